@@ -1,0 +1,32 @@
+cmake_minimum_required(VERSION 3.22)
+project(grouser VERSION 0.1.0 LANGUAGES C
+  DESCRIPTION "Asset pipeline, scene compiler and runtime for tracked vehicles")
+
+include(CMakeDependentOption)
+option(GROUSER_TOOLS "Build the compiler and the grouser program, not just the runtime" ${PROJECT_IS_TOP_LEVEL})
+option(GROUSER_SCRIPT "Build Lua scripting" ${GROUSER_TOOLS})
+option(GROUSER_RENDER "Build the renderer, and with it render, pick and play" ${GROUSER_TOOLS})
+cmake_dependent_option(GROUSER_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL} GROUSER_TOOLS OFF)
+cmake_dependent_option(GROUSER_BENCHMARKS "Build the benchmarks" OFF GROUSER_TESTS OFF)
+option(GROUSER_WERROR "Treat warnings as errors" OFF)
+set(GROUSER_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Debug, Release or RelWithDebInfo" FORCE)
+endif()
+
+include(GNUInstallDirs)
+include(cmake/flags.cmake)
+include(cmake/dependencies.cmake)
+include(cmake/libraries.cmake)
+
+if(GROUSER_TOOLS)
+  add_subdirectory(cli)
+  add_subdirectory(man)
+  add_subdirectory(samples)
+endif()
+
+if(GROUSER_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,37 @@
+// Turns INPUT operands (models, model files, scenes and packs) into packs, compiling as needed.
+#pragma once
+
+#include <grouser/scene.h>
+
+#include "cli/command.h"
+
+typedef enum cli_input_kind { CLI_BARE_MODEL, CLI_MODEL_FILE, CLI_SCENE_FILE, CLI_PACK } cli_input_kind;
+
+// What a bare model is taken for when --vehicle is not given.
+typedef enum cli_bare_role { CLI_AS_PROP, CLI_AS_VEHICLE, CLI_AS_EITHER } cli_bare_role;
+
+typedef struct cli_input {
+    const char *path;
+    cli_input_kind kind;
+    bool ok;
+    bool reused;                // every model came from the cache or was a pack already
+    gr_diagnostics diagnostics; // this input's own; the context has them too
+    gr_bytes bytes;             // the pack
+    // Set by cli_open_input:
+    struct gr_pack *pack;
+    gr_assets assets;
+} cli_input;
+
+// Compiles many inputs at once, on all workers. One that fails does not stop the others.
+cli_input *cli_compile_inputs(cli *context, gr_strings paths, cli_bare_role role);
+
+// Verifies a compiled input's pack and decodes `sections` of it (GR_LOAD_* bits) into `assets`.
+// All of it lives as long as `arena`.
+bool cli_open_input(cli *context, cli_input *input, uint32_t sections, gr_arena *arena);
+
+// Both steps for one input, in the context's arena. NULL if it was refused, and the diagnostics say why.
+cli_input *cli_load_input(cli *context, const char *path, cli_bare_role role, uint32_t sections);
+
+// The input's scene of that name, or its first if the name is NULL. For a lone model, a scene made up of it:
+// alone at the origin, or with `on_ground`, as a dynamic body that stands on a ground box.
+const gr_scene *cli_input_scene(cli *context, const cli_input *input, const char *name, bool on_ground);

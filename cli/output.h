@@ -1,0 +1,30 @@
+// Everything that leaves the program: files, JSON, text and diagnostics.
+#pragma once
+
+#include "cli/command.h"
+
+#include <jansson.h>
+
+// Writes a file whole or not at all, making its folder if need be. Refuses a file that this run has read.
+// A failure is reported.
+bool cli_write_file(cli *context, const char *path, const void *data, size_t size);
+
+// The same for a file that the command means to edit, and so may have read.
+bool cli_replace_file(cli *context, const char *path, const void *data, size_t size);
+
+// Prints the command's one JSON object, and frees it.
+void cli_print_json(cli *context, json_t *object);
+
+// A user's text with control characters and broken UTF-8 escaped, so that it stays text on a terminal.
+const char *cli_printable(cli *context, const char *text);
+
+// Prints the diagnostics that have gathered, and forgets them. The counts stay.
+void cli_flush_diagnostics(cli *context);
+
+typedef enum cli_color { CLI_PLAIN, CLI_BOLD, CLI_RED, CLI_GREEN, CLI_YELLOW } cli_color;
+
+// The escape code of a colour if stdout is a terminal, else "".
+const char *cli_paint(cli_color color);
+
+// Seconds from some fixed moment.
+double cli_clock(void);

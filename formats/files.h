@@ -1,0 +1,53 @@
+// The one way that the compiler reads files. It keeps a list of what it read and what it looked for, which
+// the cache and the depfile are made from, and it enforces the size limit and --root.
+#pragma once
+
+#include "base/arena.h"
+
+#define GR_MAX_FILE_SIZE ((size_t)2 << 30)
+
+// A NUL follows the last byte of a file that was read.
+typedef struct gr_bytes {
+    uint8_t *data;
+    size_t size;
+} gr_bytes;
+
+typedef struct gr_digest {
+    uint64_t low, high;
+} gr_digest;
+
+typedef enum gr_use_kind {
+    GR_USE_READ,    // the digest is of the file's bytes
+    GR_USE_MISSING, // it was not there
+    GR_USE_SOUGHT,  // in any letter case; the digest is of the names that matched
+} gr_use_kind;
+
+typedef struct gr_file_use {
+    gr_use_kind kind;
+    const char *path;
+    gr_digest digest;
+} gr_file_use;
+
+// Start with `gr_files files = {.arena = arena};`.
+typedef struct gr_files {
+    gr_arena *arena;
+    const char *root; // a real path that every read must lie under, or NULL
+    GR_ARRAY(gr_file_use) uses;
+} gr_files;
+
+typedef GR_ARRAY(const char *) gr_strings;
+
+gr_digest gr_digest_of(const void *data, size_t size);
+
+// Reads a whole file into `arena`, with room for the NUL. A missing file is GR_ERROR_NOT_FOUND.
+// The message does not repeat the path: "cannot read it: No such file or directory".
+gr_status gr_read_file(gr_files *files, const char *path, gr_arena *arena, gr_bytes *bytes, gr_error *error);
+
+// The files that `path` names if letter case is ignored, sorted. If one has exactly that path, just that one.
+gr_strings gr_seek_file(gr_files *files, const char *path);
+
+// Adds a use that another process made.
+void gr_note_use(gr_files *files, gr_file_use use);
+
+// Whether the same use now would have the same outcome.
+bool gr_use_still_holds(gr_files *files, gr_file_use use);

@@ -1,0 +1,43 @@
+// Small tools that all internal code uses.
+#pragma once
+
+#include <grouser/base.h>
+
+#include <string.h>
+
+#define GR_COUNT(array) (sizeof(array) / sizeof((array)[0]))
+#define GR_MIN(a, b) ((a) < (b) ? (a) : (b))
+#define GR_MAX(a, b) ((a) > (b) ? (a) : (b))
+
+#define GR_SWAP(type, a, b) \
+    do { \
+        type swapped_ = (a); \
+        (a) = (b); \
+        (b) = swapped_; \
+    } while (0)
+
+// Hands a failure on to the caller. Only for functions that have nothing to clean up.
+#define GR_TRY(call) \
+    do { \
+        gr_status tried_ = (call); \
+        if (tried_ != GR_OK) { \
+            return tried_; \
+        } \
+    } while (0)
+
+#ifdef __MINGW32__
+#define GR_PRINTF(format_index) __attribute__((format(gnu_printf, format_index, (format_index) + 1)))
+#else
+#define GR_PRINTF(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
+#endif
+
+void gr_set_error(gr_error *error, gr_status status, const char *format, ...) GR_PRINTF(3);
+
+// Fills in `error` and yields `status`: `return gr_fail(error, GR_ERROR_INPUT, "...")`.
+// A macro, so that static analysis sees which status comes back.
+#define gr_fail(error, status, ...) (gr_set_error(error, status, __VA_ARGS__), (status))
+#define gr_fail_memory(error) gr_fail(error, GR_ERROR_MEMORY, "out of memory")
+
+// A definition struct starts with its `uint32_t size`, so that it can grow. This lays a caller's
+// definition, which may be older and shorter, over `full`, which holds today's defaults.
+gr_status gr_read_definition(void *full, const void *given, gr_error *error);

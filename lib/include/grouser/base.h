@@ -1,0 +1,72 @@
+// What every part of grouser shares: results, errors, memory hooks and task hooks.
+#ifndef GROUSER_BASE_H
+#define GROUSER_BASE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define GR_VERSION "0.1.0"
+
+#ifdef __cplusplus
+#define GR_BEGIN_DECLS extern "C" {
+#define GR_END_DECLS }
+#else
+#define GR_BEGIN_DECLS
+#define GR_END_DECLS
+#endif
+
+#if defined(__GNUC__) && !defined(_WIN32)
+#define GR_API __attribute__((visibility("default")))
+#else
+#define GR_API
+#endif
+
+// The index that refers to nothing.
+#define GR_NONE (-1)
+
+GR_BEGIN_DECLS
+
+typedef enum gr_status {
+    GR_OK = 0,
+    GR_ERROR_MEMORY,      // the allocator refused
+    GR_ERROR_ARGUMENT,    // a non-finite or absurd value, or a stale id
+    GR_ERROR_INPUT,       // damaged or invalid data
+    GR_ERROR_UNSUPPORTED, // valid, but newer than this version or left out of this build
+    GR_ERROR_LIMIT,       // past a stated limit
+    GR_ERROR_NOT_FOUND,
+    GR_ERROR_IO,
+    GR_ERROR_SCRIPT,
+} gr_status;
+
+// Filled in on failure by every function that takes one. NULL is always accepted.
+typedef struct gr_error {
+    gr_status status;
+    char message[1020]; // "what is wrong; what to do"
+} gr_error;
+
+// Zeroed hooks mean the C library's heap. `alignment` is a power of two, at most 64.
+typedef struct gr_allocator {
+    void *(*allocate)(void *user, size_t size, size_t alignment);
+    void (*release)(void *user, void *memory, size_t size);
+    void *user;
+} gr_allocator;
+
+// One share of a parallel job. `worker` is below gr_tasks.workers.
+typedef void gr_task_function(void *context, uint32_t worker);
+
+// The engine's threads. Zeroed hooks mean that all work happens on the calling thread.
+// `run` calls `function` once for each worker index, and returns when all those calls have returned.
+// The calls may overlap or follow each other in any order: the result is the same.
+typedef struct gr_tasks {
+    void (*run)(void *user, gr_task_function *function, void *context);
+    uint32_t workers;
+    void *user;
+} gr_tasks;
+
+// The version of the library that is linked, which may be newer than GR_VERSION.
+GR_API const char *gr_version(void);
+
+GR_END_DECLS
+
+#endif

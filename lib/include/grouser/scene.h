@@ -1,0 +1,172 @@
+// A linked scene, as a pack stores it. Treat what a pack hands out as read-only.
+#ifndef GROUSER_SCENE_H
+#define GROUSER_SCENE_H
+
+#include <grouser/model.h>
+
+// How deep values may nest.
+#define GR_MAX_VALUE_DEPTH 32
+
+GR_BEGIN_DECLS
+
+typedef enum gr_value_type {
+    GR_VALUE_NULL,
+    GR_VALUE_BOOL,
+    GR_VALUE_NUMBER,
+    GR_VALUE_STRING,
+    GR_VALUE_LIST,
+    GR_VALUE_MAP,
+} gr_value_type;
+
+// A user's own data, as JSON would hold it. Zeroed, it is null.
+typedef struct gr_value {
+    gr_value_type type;
+    uint32_t count;  // of a list's or map's items
+    const char *key; // set on the items of a map, which keep the order that they were written in
+    union {
+        bool boolean;
+        double number;
+        const char *string;
+        struct gr_value *items;
+    };
+} gr_value;
+
+typedef enum gr_motion { GR_STATIC, GR_KINEMATIC, GR_DYNAMIC } gr_motion;
+
+typedef enum gr_surface { GR_SURFACE_PLAIN, GR_SURFACE_MUD, GR_SURFACE_WATER } gr_surface;
+
+// What an entity is to see and to touch.
+typedef struct gr_form {
+    const char *name; // of this state of a switch; "" if the entity has no switch
+    int32_t model;    // into the assets' models, or GR_NONE: then a box, sphere or capsule collider is drawn
+    int32_t collider; // into the scene's colliders, at the entity's scale; GR_NONE takes the model's own
+} gr_form;
+
+typedef struct gr_scene_body {
+    gr_motion motion;
+    float mass; // 0 takes the collider's
+    gr_vec3 velocity, angular_velocity;
+    float linear_damping, angular_damping, rolling_resistance, gravity_scale;
+} gr_scene_body;
+
+typedef struct gr_drive {
+    float left, right;             // throttles, -1 to 1
+    float left_brake, right_brake; // 0 to 1
+} gr_drive;
+
+// Looks along the entity's -Z.
+typedef struct gr_camera {
+    float field_of_view; // vertical, radians
+    float near_plane, far_plane;
+} gr_camera;
+
+typedef enum gr_light_type { GR_LIGHT_SUN, GR_LIGHT_POINT, GR_LIGHT_SPOT } gr_light_type;
+
+// Shines along the entity's -Z.
+typedef struct gr_light {
+    gr_light_type type;
+    gr_vec3 color;   // linear
+    float intensity; // 1 is daylight; for a point or spot, at 1 m
+    float range;
+    float angle; // from a spot's axis to its edge, radians
+} gr_light;
+
+// How to draw an entity whose collider is a heightfield.
+typedef struct gr_terrain {
+    int32_t texture; // into the scene's textures, or GR_NONE
+    float tile;      // metres for each repeat of the texture
+} gr_terrain;
+
+typedef enum gr_trigger { GR_ON_CONTACT, GR_ON_ENTER, GR_ON_LEAVE, GR_ON_TIMER, GR_ON_SWITCH } gr_trigger;
+
+typedef enum gr_effect { GR_DO_SWITCH, GR_DO_SET, GR_DO_IMPULSE, GR_DO_SPAWN, GR_DO_REMOVE } gr_effect;
+
+// Besides an entity's index, what an action may be aimed at.
+enum { GR_TARGET_SELF = -1, GR_TARGET_OTHER = -2, GR_TARGET_SCENE = -3 };
+
+typedef struct gr_action {
+    gr_trigger trigger;
+    int32_t with;      // contact, enter, leave: only this entity sets it off; GR_NONE for any
+    float min_speed;   // contact: the least speed of approach
+    float period;      // timer: seconds
+    const char *state; // switch: the state that the owner enters; "" for any
+    float delay;
+    bool once;
+
+    gr_effect effect;
+    int32_t target;
+    const char *to_state; // switch
+    gr_value values;      // set: a map to lay over the target's data
+    gr_vec3 vector;       // impulse: N s in world space; spawn: the place, in the target's space
+    int32_t prefab;       // spawn
+} gr_action;
+
+// Parents come before their children. Components that an entity lacks are NULL.
+typedef struct gr_scene_entity {
+    const char *name;
+    int32_t parent;
+    gr_transform transform; // relative to the parent's position and rotation
+    gr_vec3 scale;          // of its own model; children do not inherit it
+
+    gr_form *forms; // none for an empty entity, several for a switch
+    uint32_t form_count, first_form;
+
+    gr_vec3 color; // linear; of a shape or terrain, and a tint on a model
+    bool visible, sensor;
+    gr_surface surface;
+    float friction, restitution;
+    uint32_t layers, mask; // two bodies meet if each one's layers have a bit in the other's mask
+
+    gr_scene_body *body; // NULL: static, or dynamic for a vehicle
+    gr_drive *drive;
+    gr_camera *camera;
+    gr_light *light;
+    gr_terrain *terrain;
+    gr_named_number *pose; // joint angles, radians
+    gr_action *actions;
+    uint32_t pose_count, action_count;
+
+    int32_t script;      // into the scene's scripts, or GR_NONE
+    gr_value data;       // a map or null
+    gr_value components; // a map or null: data for the engine's own components, by their names
+} gr_scene_entity;
+
+// Entities to spawn together. The first is the root; entity indices within count from it.
+typedef struct gr_prefab {
+    const char *name;
+    gr_scene_entity *entities;
+    uint32_t entity_count;
+} gr_prefab;
+
+typedef struct gr_script_source {
+    const char *name; // its path from the scene file, for messages
+    const char *text;
+} gr_script_source;
+
+typedef struct gr_scene {
+    const char *name;
+    gr_vec3 gravity;
+    bool sleep;
+    uint32_t seed;
+    gr_value data;   // a map or null
+    gr_vec3 ambient; // linear; scales the light from the sky
+    int32_t skybox;  // an equirectangular texture, or GR_NONE
+
+    gr_scene_entity *entities;
+    gr_prefab *prefabs;
+    gr_collider *colliders;
+    gr_script_source *scripts;
+    gr_texture *textures;
+    uint32_t entity_count, prefab_count, collider_count, script_count, texture_count;
+} gr_scene;
+
+// All that one pack holds. A model's pack has no scenes.
+typedef struct gr_assets {
+    gr_model *models;
+    gr_scene *scenes; // the first is where a run starts
+    uint32_t model_count, scene_count;
+} gr_assets;
+
+GR_END_DECLS
+
+#endif

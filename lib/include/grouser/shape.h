@@ -1,0 +1,107 @@
+// Collision shapes as plain data, ready to use. A shape points to its hull, compound, mesh tree or
+// heightfield and does not own it: that memory must outlive every body that uses the shape.
+#ifndef GROUSER_SHAPE_H
+#define GROUSER_SHAPE_H
+
+#include <grouser/math.h>
+
+#define GR_MAX_HULL_VERTICES 255
+
+GR_BEGIN_DECLS
+
+// Half-edges come in pairs: the twin of edge i is edge i ^ 1.
+typedef struct gr_half_edge {
+    uint16_t next;   // around the face, counter-clockwise from outside
+    uint16_t origin; // a vertex
+    uint16_t face;
+} gr_half_edge;
+
+// A convex polyhedron with volume. Coplanar faces are merged.
+typedef struct gr_hull {
+    const gr_vec3 *vertices;
+    const gr_half_edge *edges;
+    const gr_plane *planes;     // one a face
+    const uint16_t *face_edges; // one half-edge of each face
+    uint32_t vertex_count, edge_count, face_count;
+    gr_vec3 centroid;
+    float volume;
+    gr_aabb bounds;
+} gr_hull;
+
+// Triangles under a bounding volume tree.
+typedef struct gr_mesh_tree {
+    const gr_vec3 *vertices;
+    const uint32_t *indices;
+    uint32_t vertex_count, triangle_count;
+    gr_aabb bounds;
+} gr_mesh_tree;
+
+// A grid of heights, centred on the origin in X and Z. Sample (column, row) is heights[row * columns +
+// column] and lies at x = (column - (columns - 1) / 2) * scale.x, y = height * scale.y, z = (row - (rows - 1)
+// / 2) * scale.z. Each cell is split along the diagonal from (column + 1, row) to (column, row + 1).
+typedef struct gr_heightfield {
+    const uint16_t *heights;
+    uint32_t columns, rows;
+    gr_vec3 scale;
+    gr_aabb bounds;
+} gr_heightfield;
+
+// The points within `radius` of the segment from a to b.
+typedef struct gr_capsule {
+    gr_vec3 a, b;
+    float radius;
+} gr_capsule;
+
+typedef enum gr_shape_type {
+    GR_SHAPE_NONE,
+    GR_SHAPE_SPHERE,
+    GR_SHAPE_CAPSULE,
+    GR_SHAPE_BOX,
+    GR_SHAPE_HULL,
+    GR_SHAPE_COMPOUND,
+    GR_SHAPE_MESH,
+    GR_SHAPE_HEIGHTFIELD,
+} gr_shape_type;
+
+typedef struct gr_compound gr_compound;
+
+typedef struct gr_shape {
+    gr_shape_type type;
+    union {
+        gr_sphere sphere;
+        gr_capsule capsule;
+        gr_obb box;
+        const gr_hull *hull;
+        const gr_compound *compound;
+        const gr_mesh_tree *mesh;
+        const gr_heightfield *heightfield;
+    };
+} gr_shape;
+
+typedef struct gr_compound_child {
+    gr_shape shape; // a sphere, capsule, box or hull
+    gr_transform transform;
+    int32_t node;  // the model's node that carries it, or GR_NONE
+    int32_t track; // the vehicle's track whose volume it fills, or GR_NONE
+} gr_compound_child;
+
+struct gr_compound {
+    const gr_compound_child *children;
+    uint32_t child_count;
+};
+
+typedef struct gr_mass {
+    float mass;
+    gr_vec3 center;
+    gr_mat3 inertia; // about the centre
+} gr_mass;
+
+// A shape and the mass that it has as a moving body.
+typedef struct gr_collider {
+    gr_shape shape;
+    gr_mass mass;
+} gr_collider;
+
+GR_END_DECLS
+
+#endif
