@@ -1,0 +1,39 @@
+// Turns an imported model into a tracked vehicle.
+#pragma once
+
+#include <grouser/model.h>
+
+#include "rig/hints.h"
+
+typedef struct gr_rig_request {
+    const gr_rig_hints *hints;
+    const gr_model *link; // the model that hints->link_source names, or NULL
+    gr_location location; // what diagnostics point at
+    bool up_is_given;     // the user has said which way is up, so the rigger must not correct it
+    bool align;           // make rig space the model's space
+    bool may_be_prop;     // finding no tracks is then no error
+} gr_rig_request;
+
+// What the rigger saw, beyond what the model keeps.
+typedef struct gr_rig_findings {
+    // From the model as it came to the model as it is now: a corrected up axis, and `align`. Whatever was set
+    // aside beforehand (levels of detail, colliders) must be moved by it too.
+    gr_transform correction;
+    gr_vec3 up;            // which way was up in the model as it came
+    const char *up_reason; // why, in words
+    const char *forward_reason;
+    GR_ARRAY(const char *) doubts; // what lowered the confidence
+    struct gr_cut_result *cuts;    // of each track, with its source geometry, for the preview
+} gr_rig_findings;
+
+typedef enum gr_rig_outcome {
+    GR_RIGGED,
+    GR_RIG_PROP,    // no tracks, and `may_be_prop`: the model is as it was, and nothing is reported
+    GR_RIG_REFUSED, // the diagnostics say why
+} gr_rig_outcome;
+
+// Takes a model with one level of detail, all of whose parts are GR_PART_BODY. Sets its `rig` and replaces
+// its meshes and parts: the wheels become parts of their own, and each track becomes the parts of one link.
+// Nodes and materials keep their indices; those of a link model are added after them, with its textures.
+gr_rig_outcome gr_rig_model(gr_arena *arena, gr_model *model, const gr_rig_request *request,
+                            gr_rig_findings *findings, gr_diagnostics *diagnostics);
