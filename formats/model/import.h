@@ -1,0 +1,42 @@
+// Reads an artist's model (OBJ, FBX, Collada or glTF) through Assimp. Assimp's log and last error are
+// globals, so one thread of a process may import at a time.
+#pragma once
+
+#include <grouser/model.h>
+
+#include "base/diagnostics.h"
+#include "formats/files.h"
+
+enum { GR_MAX_TRIANGLES = 20 * 1000 * 1000, GR_MAX_NODES = 1000 * 1000, GR_MAX_NODE_DEPTH = 1000 };
+
+// Metres from the origin. Farther out, a float cannot tell one metre from the next.
+#define GR_MAX_COORDINATE 1e7f
+
+// An image that a material asks for. It has not been looked for yet.
+typedef struct gr_image_source {
+    const char *path;    // as the artist's machine had it; NULL if there is no image
+    const char *model;   // the file that asks for it
+    const uint8_t *data; // the image file's bytes, if the model holds them
+    size_t size;
+    bool exact; // the path is from the working folder, and is not to be sought elsewhere
+} gr_image_source;
+
+// What one texture is to be made of. Older formats keep opacity, metal and roughness in grey images.
+typedef struct gr_texture_recipe {
+    gr_image_source image;              // all its channels
+    gr_image_source green, blue, alpha; // grey images that each fill one channel
+    bool may_be_heights;                // a "bump" map, which holds either normals or heights
+} gr_texture_recipe;
+
+// A model on its way through the compiler. Its `textures` are not made yet: the materials' texture indices
+// refer to `recipes`.
+typedef struct gr_draft {
+    gr_model model;
+    GR_ARRAY(gr_texture_recipe) recipes;
+} gr_draft;
+
+// Fills in nodes, materials, welded meshes with normals, and one level of parts, in metres with Y up.
+// Node 0 is the root. A mesh that is used once lies in model space, and its part has the identity transform.
+// `adjust` turns and scales the whole model about its origin.
+bool gr_import_model(gr_arena *arena, gr_files *files, const char *path, gr_mat3 adjust, gr_draft *draft,
+                     gr_diagnostics *diagnostics);
