@@ -1,0 +1,99 @@
+// Turns one rigid, modelled track into a chain and a single link that repeats along it.
+// Everything here is in rig space, or in its side view (grouser/rig.h).
+#pragma once
+
+#include <grouser/model.h>
+
+#include "base/diagnostics.h"
+
+enum { GR_MIN_LINKS = 6, GR_MAX_LINKS = 2048 };
+
+// Where some triangles get their normals, UVs, colours and material.
+typedef struct gr_cut_surface {
+    const gr_mesh *mesh;
+    gr_quat rotation; // from the mesh to rig space
+} gr_cut_surface;
+
+typedef struct gr_cut_triangle {
+    gr_vec3 corners[3]; // in the order of the mesh's indices
+    uint32_t surface;
+    uint32_t triangle; // within that surface's mesh
+    uint32_t piece;    // any number that the triangles of one welded, connected piece share
+} gr_cut_triangle;
+
+typedef struct gr_cut_geometry {
+    const gr_cut_surface *surfaces;
+    const gr_cut_triangle *triangles;
+    uint32_t surface_count, triangle_count;
+} gr_cut_geometry;
+
+typedef enum gr_point_action {
+    GR_POINT_MOVE,   // the point near `at` goes to `to`
+    GR_POINT_ADD,    // a new, free point at `at`
+    GR_POINT_ATTACH, // the point near `at` follows the nearest wheel
+    GR_POINT_FREE,
+    GR_POINT_REMOVE,
+} gr_point_action;
+
+typedef struct gr_point_override {
+    gr_point_action action;
+    gr_vec2 at, to;
+    gr_location location;
+} gr_point_override;
+
+// Changes the span that passes near `at`. A negative value leaves that setting as it was found.
+typedef struct gr_span_override {
+    gr_vec2 at;
+    float sag, strength, speed;
+    int32_t drape; // 0 or 1
+    gr_location location;
+} gr_span_override;
+
+typedef enum gr_link_style { GR_LINK_AUTO, GR_LINK_RIGID, GR_LINK_BENDING } gr_link_style;
+
+// Zeroed, it overrules nothing.
+typedef struct gr_cut_overrides {
+    uint32_t link_count;
+    gr_link_style style;
+    const gr_point_override *points; // applied in order
+    const gr_span_override *spans;
+    uint32_t point_count, span_count;
+} gr_cut_overrides;
+
+typedef struct gr_cut_input {
+    const char *name;     // for messages: "the left track"
+    gr_location location; // for messages
+    gr_cut_geometry source;
+    gr_track_kind kind; // only GR_TRACK_SOLID is taken on trust; the others are told apart here
+
+    // The modelled wheels, in any order, with everything but chain_radius filled in.
+    const gr_wheel *wheels;
+    uint32_t wheel_count;
+
+    gr_cut_overrides overrides;
+
+    // A link to use in place of a cut one, unless it has no triangles. It lies anywhere, with +Y into the
+    // loop; the longer of its two level extents is its width. Its materials are the vehicle's.
+    gr_cut_geometry link;
+} gr_cut_input;
+
+typedef struct gr_polygon {
+    gr_vec2 *points;
+    uint32_t count;
+} gr_polygon;
+
+typedef struct gr_cut_track {
+    gr_track track;         // all but quality.leftovers and quality.leftover_position
+    uint32_t *wheel_places; // for each wheel of the input, its index in track.wheels
+
+    gr_mesh *link_meshes; // in link space, one for each material
+    uint32_t link_mesh_count;
+
+    // For the preview.
+    gr_polygon contour;
+    gr_vec2 *source_edges; // two points for each
+    uint32_t source_edge_count;
+} gr_cut_track;
+
+// The result lives in `arena`. False after reporting an error.
+bool gr_cut(gr_arena *arena, const gr_cut_input *input, gr_cut_track *cut, gr_diagnostics *diagnostics);
