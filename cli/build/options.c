@@ -1,0 +1,68 @@
+#include "cli/build/options.h"
+
+#include "cli/options.h"
+#include "formats/path.h"
+
+#include <limits.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum { MAX_JOBS = 256, DEFAULT_CACHE_MEGABYTES = 2048, DEFAULT_TIME_LIMIT = 300 };
+
+const cli_option cli_compile_options[] = {
+    {"vehicle", 0, NULL, "rig a bare model, and fail if it has no tracks"},
+    {"up", 0, "AXIS", "a bare model's up axis: x, y, z, -x, -y or -z"},
+    {"scale", 0, "S", "multiply a bare model's size by S"},
+    {"jobs", 'j', "N", "work on N cores (default: all)"},
+    {"cache", 0, "DIR", "keep compiled models in DIR (default: ~/.cache/grouser)"},
+    {"cache-size", 0, "MB", "the most that the cache may hold (default: 2048)"},
+    {"no-cache", 0, NULL, "compile everything afresh, and keep nothing"},
+    {"root", 0, "DIR", "read no file outside DIR"},
+    {"time-limit", 0, "SECONDS", "give up on a model that takes longer (default: 300)"},
+    {"strict", 0, NULL, "fail on a warning"},
+    {0},
+};
+
+static const char *cache_folder(const cli *context) {
+    const char *given = cli_text(context, "cache");
+    const char *caches = getenv("XDG_CACHE_HOME");
+    const char *home = getenv("HOME");
+    if (cli_flag(context, "no-cache")) {
+        return NULL;
+    }
+    if (given) {
+        return given;
+    }
+    if (caches && *caches) {
+        return gr_path_join(context->arena, caches, "grouser");
+    }
+    return home && *home ? gr_path_join(context->arena, home, ".cache/grouser") : NULL;
+}
+
+static const char *root_folder(cli *context) {
+    const char *given = cli_text(context, "root");
+    char real[PATH_MAX];
+    if (given && realpath(given, real)) {
+        return gr_arena_string(context->arena, real);
+    }
+    if (given) {
+        cli_misuse(context, "--root names '%s', which does not exist", given);
+    }
+    return NULL;
+}
+
+void cli_read_compile_options(cli *context) {
+    static const char *const axes[] = {"x", "y", "z", "-x", "-y", "-z", NULL};
+    long cores = sysconf(_SC_NPROCESSORS_ONLN);
+    context->build = (cli_build_options){
+        .vehicle = cli_flag(context, "vehicle"),
+        .up = (gr_axis)(GR_AXIS_X + cli_choice(context, "up", GR_AXIS_UNSET - GR_AXIS_X, axes)),
+        .scale = (float)cli_number(context, "scale", 1.0, 1e-6, 1e6),
+        .jobs = cli_count(context, "jobs", (uint32_t)GR_MIN(GR_MAX(cores, 1), MAX_JOBS), 1, MAX_JOBS),
+        .cache = cache_folder(context),
+        .cache_limit = (uint64_t)(1e6 * cli_number(context, "cache-size", DEFAULT_CACHE_MEGABYTES, 0.0, 1e9)),
+        .time_limit = cli_number(context, "time-limit", DEFAULT_TIME_LIMIT, 0.001, 1e6),
+        .strict = cli_flag(context, "strict"),
+    };
+    context->files.root = root_folder(context);
+}

@@ -1,0 +1,140 @@
+#include "cli/output.h"
+
+#include "base/text.h"
+#include "cli/whole_file.h"
+#include "formats/json.h"
+
+#include <locale.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+#include <wchar.h>
+#include <wctype.h>
+
+static const char *const severity_names[] = {"note", "warning", "error"};
+
+bool cli_replace_file(cli *context, const char *path, const void *data, size_t size) {
+    int failure = cli_write_whole_file(context->arena, path, data, size);
+    return !failure ||
+           gr_report_error(&context->diagnostics, gr_in_file(path), "cannot write it: %s", strerror(failure));
+}
+
+static bool was_read(const gr_files *files, const char *path) {
+    struct stat output;
+    if (stat(path, &output) != 0) {
+        return false;
+    }
+    for (uint32_t i = 0; i < files->uses.count; i++) {
+        struct stat input;
+        if (files->uses.items[i].kind == GR_USE_READ && stat(files->uses.items[i].path, &input) == 0 &&
+            input.st_dev == output.st_dev && input.st_ino == output.st_ino) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool cli_may_write(cli *context, const char *path) {
+    return !was_read(&context->files, path) ||
+           gr_report_error(&context->diagnostics, gr_in_file(path),
+                           "this output is also an input; choose another name");
+}
+
+bool cli_write_file(cli *context, const char *path, const void *data, size_t size) {
+    return cli_may_write(context, path) && cli_replace_file(context, path, data, size);
+}
+
+void cli_print_json(cli *context, json_t *object) {
+    size_t style = JSON_REAL_PRECISION(DBL_DIG) | (isatty(STDOUT_FILENO) ? JSON_INDENT(2) : 0);
+    json_dumpf(object, stdout, style);
+    putchar('\n');
+    json_decref(object);
+    context->printed_json = true;
+}
+
+json_t *cli_json_diagnostics(const gr_diagnostics *diagnostics) {
+    json_t *list = json_array();
+    for (uint32_t i = 0; i < diagnostics->list.count; i++) {
+        const gr_diagnostic *item = &diagnostics->list.items[i];
+        json_array_append_new(list, json_pack("{ss so si si so}", "severity", severity_names[item->severity],
+                                              "file", gr_json_text(item->location.file), "line",
+                                              (int)item->location.line, "column", (int)item->location.column,
+                                              "message", gr_json_text(item->message)));
+    }
+    return list;
+}
+
+// Names are UTF-8 whatever the user's locale, so that is the locale to judge them in.
+static locale_t utf8_locale(void) {
+    static locale_t locale;
+    if (!locale) {
+        locale = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
+    }
+    return locale;
+}
+
+const char *cli_printable(cli *context, const char *text) {
+    gr_text safe = {.arena = context->arena};
+    locale_t before = uselocale(utf8_locale());
+    for (size_t left = strlen(text); left > 0;) {
+        wchar_t letter = 0;
+        size_t length = mbrtowc(&letter, text, left, &(mbstate_t){0});
+        if (length > left || iswcntrl((wint_t)letter)) {
+            length = 1;
+            gr_text_format(&safe, "\\x%02x", (uint8_t)*text);
+        } else {
+            gr_text_append(&safe, text, length);
+        }
+        text += length;
+        left -= length;
+    }
+    uselocale(before);
+    return gr_text_string(&safe);
+}
+
+static const char *paint(int stream, cli_color color) {
+    static const char *const codes[] = {"\033[0m", "\033[1m", "\033[1;31m", "\033[1;32m", "\033[1;33m"};
+    return isatty(stream) && !getenv("NO_COLOR") ? codes[color] : "";
+}
+
+const char *cli_paint(cli_color color) { return paint(STDOUT_FILENO, color); }
+
+static const char *describe(cli *context, const gr_diagnostic *diagnostic, const char *color,
+                            const char *plain) {
+    gr_location at = diagnostic->location;
+    gr_text line = {.arena = context->arena};
+    gr_text_add(&line, at.file ? cli_printable(context, at.file) : "grouser");
+    if (at.line) {
+        gr_text_format(&line, ":%u:%u", at.line, GR_MAX(at.column, 1));
+    }
+    gr_text_format(&line, ": %s%s:%s %s", color, severity_names[diagnostic->severity], plain,
+                   cli_printable(context, diagnostic->message));
+    return line.data;
+}
+
+const char *cli_describe(cli *context, const gr_diagnostic *diagnostic) {
+    return describe(context, diagnostic, "", "");
+}
+
+void cli_flush_diagnostics(cli *context) {
+    static const cli_color colors[] = {CLI_BOLD, CLI_YELLOW, CLI_RED};
+    const gr_diagnostics *diagnostics = &context->diagnostics;
+    fflush(stdout);
+    while (context->printed_diagnostics < diagnostics->list.count) {
+        const gr_diagnostic *item = &diagnostics->list.items[context->printed_diagnostics++];
+        fprintf(stderr, "%s\n",
+                describe(context, item, paint(STDERR_FILENO, colors[item->severity]),
+                         paint(STDERR_FILENO, CLI_PLAIN)));
+        if (context->printed_diagnostics == GR_MAX_DIAGNOSTICS) {
+            fprintf(stderr, "grouser: note: only the first %d messages are shown\n", GR_MAX_DIAGNOSTICS);
+        }
+    }
+}
+
+double cli_clock(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
