@@ -6,6 +6,11 @@
 #include <grouser/math.h>
 
 #define GR_MAX_HULL_VERTICES 255
+#define GR_MAX_COMPOUND_CHILDREN 4096
+#define GR_MAX_MESH_TRIANGLES (1 << 27)
+#define GR_MAX_HEIGHTFIELD_SIDE 16385
+// No part of a shape lies farther than this from its origin along any axis, in metres.
+#define GR_MAX_SHAPE_REACH 1e7f
 
 GR_BEGIN_DECLS
 
@@ -28,13 +33,37 @@ typedef struct gr_hull {
     gr_aabb bounds;
 } gr_hull;
 
-// Triangles under a bounding volume tree.
+// Four boxes and what lies in each. A coordinate q stands for the tree's bounds.min + q * cell.
+// A child is a node's index times 16, or a leaf: its first triangle times 16 plus its count of triangles,
+// from 1 to 8. Child 0 is unused, and has its low at 65535 and its high at 0.
+typedef struct gr_mesh_node {
+    uint16_t low[3][4], high[3][4]; // by axis, then by child
+    uint32_t children[4];
+} gr_mesh_node;
+
+// Three vertices, the second and third counted from the first.
+typedef struct gr_mesh_triangle {
+    uint32_t first;
+    int16_t second, third;
+} gr_mesh_triangle;
+
+// Triangles under a bounding volume tree. Both of their sides collide.
 typedef struct gr_mesh_tree {
     const gr_vec3 *vertices;
-    const uint32_t *indices;
-    uint32_t vertex_count, triangle_count;
+    const gr_mesh_triangle *triangles;
+    const uint16_t *bends;     // one a triangle: how the surface folds at each of its edges
+    const uint32_t *tags;      // one a triangle, or NULL; in a model's tree, the node that it came from
+    const gr_mesh_node *nodes; // depth first, from the root
+    uint32_t vertex_count, triangle_count, node_count;
     gr_aabb bounds;
+    gr_vec3 cell;
 } gr_mesh_tree;
+
+// The index of a triangle's vertex; `corner` is 0, 1 or 2.
+static inline uint32_t gr_mesh_corner(gr_mesh_triangle triangle, int corner) {
+    const int32_t offsets[3] = {0, triangle.second, triangle.third};
+    return triangle.first + (uint32_t)offsets[corner];
+}
 
 // A grid of heights, centred on the origin in X and Z. Sample (column, row) is heights[row * columns +
 // column] and lies at x = (column - (columns - 1) / 2) * scale.x, y = height * scale.y, z = (row - (rows - 1)

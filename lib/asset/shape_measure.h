@@ -1,0 +1,28 @@
+// Bounds and mass of valid shapes.
+#pragma once
+
+#include <grouser/shape.h>
+
+static inline bool gr_shape_is_convex(const gr_shape *shape) {
+    return shape->type >= GR_SHAPE_SPHERE && shape->type <= GR_SHAPE_HULL;
+}
+
+// Meshes and heightfields have no inside, and so no mass.
+static inline bool gr_shape_is_surface(const gr_shape *shape) {
+    return shape->type == GR_SHAPE_MESH || shape->type == GR_SHAPE_HEIGHTFIELD;
+}
+
+// Tight, except around a turned surface.
+gr_aabb gr_shape_aabb(const gr_shape *shape, gr_transform transform);
+
+// How far the shape extends from a point in its own space: the radius of a bounding sphere there.
+float gr_shape_reach(const gr_shape *shape, gr_vec3 from);
+
+// Holds the shape, though it need not be the smallest sphere that does.
+gr_sphere gr_shape_bounding_sphere(const gr_shape *shape);
+
+// A sphere inside the shape; for a compound, the smallest among its children's. Of radius 0 for a surface.
+gr_sphere gr_shape_inner_sphere(const gr_shape *shape);
+
+// `density` is in kg/m^3. Where a compound's children overlap, both count. Zero for a surface.
+gr_mass gr_shape_mass(const gr_shape *shape, float density);

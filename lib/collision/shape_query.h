@@ -1,0 +1,61 @@
+// Questions put to one shape of any type. Everything is in world space, and nothing allocates.
+#pragma once
+
+#include <grouser/shape.h>
+
+typedef struct gr_shape_hit {
+    float fraction;          // of the translation or the path
+    gr_vec3 point, normal;   // on the target; the normal faces what hit it
+    int32_t child, triangle; // of the target, or GR_NONE
+} gr_shape_hit;
+
+// The points origin + t * translation, for t from 0 to max_fraction, which may exceed 1.
+typedef struct gr_shape_ray {
+    gr_vec3 origin, translation;
+    float max_fraction;
+    bool any; // the first hit that is found will do
+} gr_shape_ray;
+
+// A ray misses a convex shape that it starts inside. It hits triangles from both sides.
+// Here and below, a miss leaves `hit` as it was.
+bool gr_shape_cast_ray(const gr_shape *target, const gr_transform *at, const gr_shape_ray *ray,
+                       gr_shape_hit *hit);
+
+typedef struct gr_shape_gap {
+    float distance;           // 0 if they touch or overlap
+    gr_vec3 point_a, point_b; // the nearest points
+    gr_vec3 normal;           // from A to B; may be zero if they overlap
+    int32_t child, triangle;  // of B, or GR_NONE
+} gr_shape_gap;
+
+// False if the shapes are more than `max_distance` apart. Here and below, the first shape is convex or a
+// compound, and the second is of any type.
+bool gr_shape_distance(const gr_shape *a, const gr_transform *at_a, const gr_shape *b,
+                       const gr_transform *at_b, float max_distance, gr_shape_gap *gap);
+
+// `gap`, which may be NULL, says where.
+bool gr_shapes_overlap(const gr_shape *a, const gr_transform *at_a, const gr_shape *b,
+                       const gr_transform *at_b, gr_shape_gap *gap);
+
+// Slides a shape without turning it. If it overlaps the target from the start, that is a hit at fraction 0.
+bool gr_shape_sweep(const gr_shape *moving, const gr_transform *from, gr_vec3 translation, float max_fraction,
+                    const gr_shape *target, const gr_transform *at, gr_shape_hit *hit);
+
+// A body's motion over a step: its centre of mass goes straight, while it turns by gr_quat_nlerp.
+typedef struct gr_path {
+    gr_vec3 local_center;
+    gr_vec3 start_center, end_center;
+    gr_quat start_rotation, end_rotation;
+} gr_path;
+
+static inline gr_transform gr_path_at(const gr_path *path, float fraction) {
+    gr_quat rotation = gr_quat_nlerp(path->start_rotation, path->end_rotation, fraction);
+    gr_vec3 center = gr_lerp3(path->start_center, path->end_center, fraction);
+    return gr_transform_at(gr_sub(center, gr_rotate(rotation, path->local_center)), rotation);
+}
+
+// Where continuous collision must stop a body: about GR_LINEAR_SLOP short of a target that stands still, at
+// a fraction above 0. What the shape touches already, or only skims along, is left to contacts, and stops it
+// only if its core would go through.
+bool gr_time_of_impact(const gr_shape *moving, const gr_path *path, float max_fraction,
+                       const gr_shape *target, const gr_transform *at, gr_shape_hit *hit);
