@@ -1,0 +1,37 @@
+// Runs a scene for a command: a world, its scripts, and their moves from one scene to another.
+#pragma once
+
+#include <grouser/world.h>
+
+#include "cli/command.h"
+
+#define CLI_STEP_SECONDS (1.0f / 60.0f)
+
+// Fill in the first group, zero the rest, and start it.
+typedef struct cli_session {
+    cli *context;
+    const char *path; // of the input, for diagnostics
+    const gr_assets *assets;
+    gr_tasks tasks;
+    uint32_t seed; // added to the scene's
+    bool without_scripts, without_chains;
+    uint64_t instructions; // the scripts' budgets; 0 takes the default
+    size_t bytes;
+
+    gr_world *world; // another after each change of scene
+    struct gr_scripts *scripts;
+    uint64_t steps; // in all scenes
+    bool finished;  // a script has ended the run
+} cli_session;
+
+// Starts the scene, in place of any that was running. A failure is reported, and leaves that one as it was.
+bool cli_session_start(cli_session *session, const gr_scene *scene);
+
+// One step, then any change of scene. False if it failed or a script finished with failure; that is reported.
+bool cli_session_step(cli_session *session);
+
+// Steps that many times, or until a script finishes the run.
+bool cli_session_run(cli_session *session, uint32_t steps);
+
+// Takes a cli_session, started or not. Fit for gr_arena_defer.
+void cli_session_stop(void *session);

@@ -1,0 +1,326 @@
+// A running scene. An entity is an id, a component is plain data in a dense array, and a system is code
+// that is told when entities gain or lose the components that it needs.
+//
+// A world points into the assets that it is given, so they must outlive it. A function that is handed a
+// stale id returns GR_ERROR_ARGUMENT, false or NULL. Pointers that a world hands out last until it is next
+// changed or stepped.
+#ifndef GROUSER_WORLD_H
+#define GROUSER_WORLD_H
+
+#include <grouser/physics.h>
+#include <grouser/scene.h>
+#include <grouser/vehicle.h>
+
+#define GR_MAX_ENTITIES 4000000
+#define GR_MAX_COMPONENTS 64
+#define GR_MAX_PARENTS 256
+
+GR_BEGIN_DECLS
+
+typedef struct gr_world gr_world;
+
+// Zeroed, it is no entity.
+typedef struct gr_entity {
+    uint32_t index, generation;
+} gr_entity;
+
+static inline gr_entity gr_no_entity(void) {
+    gr_entity none = {0, 0};
+    return none;
+}
+
+static inline bool gr_same_entity(gr_entity a, gr_entity b) {
+    return a.index == b.index && a.generation == b.generation;
+}
+
+// Worlds
+
+typedef struct gr_world_def {
+    uint32_t size;
+    bool without_scripts; // run a scripted scene although no system takes its scripts
+    bool without_chains;  // leave the tracks' chains at rest, as a server may
+    gr_allocator allocator;
+    gr_tasks tasks;
+} gr_world_def;
+
+static inline gr_world_def gr_default_world_def(void) {
+    gr_world_def def = {sizeof def, false, false, {NULL, NULL, NULL}, {NULL, 0, NULL}};
+    return def;
+}
+
+GR_API gr_status gr_world_create(const gr_world_def *def, gr_world **created, gr_error *error);
+GR_API void gr_world_destroy(gr_world *world);
+
+// Makes the scene's entities, which take the indices that they have in it. Call it once, after adding
+// components and systems and before spawning.
+GR_API gr_status gr_world_start(gr_world *world, const gr_assets *assets, const gr_scene *scene,
+                                gr_error *error);
+
+// Lets the models and prefabs of another pack be spawned. Where names clash, the earlier pack wins.
+GR_API gr_status gr_world_add_assets(gr_world *world, const gr_assets *assets, gr_error *error);
+
+// Runs every system once. After a failure the world can be read and destroyed, but not stepped.
+GR_API gr_status gr_world_step(gr_world *world, float dt, gr_error *error);
+
+GR_API const gr_scene *gr_world_scene(const gr_world *world);
+GR_API const gr_assets *gr_world_assets(const gr_world *world); // those that it was started with
+GR_API gr_physics *gr_world_physics(const gr_world *world);
+GR_API uint64_t gr_world_steps(const gr_world *world);
+GR_API double gr_world_time(const gr_world *world);
+
+// Covers all simulated state but the visual chain and levels of detail.
+GR_API gr_status gr_world_hash(gr_world *world, uint64_t *hash, gr_error *error);
+
+// Levels of detail go by the distance from here. Until it is set, the scene's first camera is the viewer;
+// with none, everything is at its nearest level. Takes effect at once.
+GR_API gr_status gr_world_set_viewer(gr_world *world, gr_vec3 position, gr_error *error);
+
+// Named numbers for scripts and systems to read, such as "throttle". One that was never set is 0.
+GR_API gr_status gr_world_set_input(gr_world *world, const char *name, float value, gr_error *error);
+GR_API float gr_world_input(const gr_world *world, const char *name);
+
+// Entities
+
+typedef struct gr_spawn_def {
+    uint32_t size;
+    const char *what; // the name of a prefab or a model; NULL makes an empty entity
+    const char *name; // NULL makes one up, such as "crate#3"
+    gr_entity parent;
+    gr_transform transform; // relative to the parent
+    gr_motion motion;       // of a model; a prefab says its own
+} gr_spawn_def;
+
+static inline gr_spawn_def gr_default_spawn_def(void) {
+    gr_spawn_def def = {sizeof def, NULL, NULL, {0, 0}, {{0, 0, 0}, {0, 0, 0, 1}}, GR_DYNAMIC};
+    return def;
+}
+
+GR_API gr_status gr_world_spawn(gr_world *world, const gr_spawn_def *def, gr_entity *spawned,
+                                gr_error *error);
+
+// Its children go with it.
+GR_API gr_status gr_entity_destroy(gr_world *world, gr_entity entity, gr_error *error);
+
+GR_API bool gr_entity_exists(const gr_world *world, gr_entity entity);
+GR_API gr_entity gr_world_find(const gr_world *world, const char *name);
+
+// Walks all entities by index: `for (gr_entity e = gr_no_entity(); gr_world_next(world, &e);)`.
+GR_API bool gr_world_next(const gr_world *world, gr_entity *entity);
+
+// The entity that has this index now, if any.
+GR_API gr_entity gr_world_entity_at(const gr_world *world, uint32_t index);
+
+// All that a renderer or a tool asks about an entity.
+typedef struct gr_entity_view {
+    const char *name;
+    gr_entity parent;
+    const gr_scene_entity *source; // what it was made from: colour, camera, light, terrain; never NULL
+    const gr_scene *scene;         // which holds the source's textures and scripts; NULL for a spawned model
+    const char *state;             // of its switch, or ""
+    const gr_model *model;         // in that state, or NULL
+    const gr_shape *shape;         // its collider as it is now posed and scaled, or NULL
+    gr_transform transform;        // to world space
+    gr_vec3 scale;                 // of its model: the source's times `size`
+    float size;                    // the uniform scale that it was given at run time
+    gr_aabb bounds;                // in world space
+    uint32_t lod;                  // into the model's levels
+    float dirt, wetness;           // 0 to 1
+    bool has_body;
+    gr_body body;
+    gr_vehicle *vehicle; // or NULL
+} gr_entity_view;
+
+GR_API bool gr_entity_inspect(const gr_world *world, gr_entity entity, gr_entity_view *view);
+GR_API const char *gr_entity_name(const gr_world *world, gr_entity entity);
+
+// Transforms. A dynamic body goes its own way, whatever its parent does.
+
+// To world space, `blend` of the way from the step before (0) to the latest (1). A stale id gives the
+// identity.
+GR_API gr_transform gr_entity_transform(const gr_world *world, gr_entity entity, float blend);
+
+// Puts it there at once, in world space. Its children follow.
+GR_API gr_status gr_entity_place(gr_world *world, gr_entity entity, gr_transform transform, gr_error *error);
+
+// Moves and turns it in its own space.
+GR_API gr_status gr_entity_move(gr_world *world, gr_entity entity, gr_transform by, gr_error *error);
+
+// It stays where it is in the world. gr_no_entity() sets it free.
+GR_API gr_status gr_entity_set_parent(gr_world *world, gr_entity entity, gr_entity parent, gr_error *error);
+
+// Scales its model, collider and mass, from the size that it was built at. Children keep their own.
+GR_API gr_status gr_entity_set_size(gr_world *world, gr_entity entity, float size, gr_error *error);
+
+// Poses
+
+// Turns a joint toward an angle in radians, within its limits and at its speed.
+GR_API gr_status gr_entity_set_joint(gr_world *world, gr_entity entity, const char *joint, float angle,
+                                     gr_error *error);
+GR_API gr_status gr_entity_joint(const gr_world *world, gr_entity entity, const char *joint, float *angle,
+                                 gr_error *error);
+
+// Turns a joint so that what faced forward at rest faces a point in the world, as nearly as it can.
+GR_API gr_status gr_entity_aim_joint(gr_world *world, gr_entity entity, const char *joint, gr_vec3 point,
+                                     gr_error *error);
+
+// For each of the model's nodes, the motion from rest to its pose, in the unscaled model's space. NULL if
+// the model has no joints. A part's vertex v is at transform * scale * poses[part.node] * part.transform * v.
+GR_API const gr_transform *gr_entity_poses(const gr_world *world, gr_entity entity);
+
+// Where a named node, such as a muzzle, is in the world.
+GR_API gr_status gr_entity_node(const gr_world *world, gr_entity entity, const char *node,
+                                gr_transform *transform, gr_error *error);
+
+// Switches
+
+// Takes effect at once. The entity keeps its id and its velocity.
+GR_API gr_status gr_entity_set_state(gr_world *world, gr_entity entity, const char *state, gr_error *error);
+
+// Vehicles
+
+// A wreck takes the order and ignores it.
+GR_API gr_status gr_entity_drive(gr_world *world, gr_entity entity, gr_drive drive, gr_error *error);
+
+// Contacts and hits
+
+GR_API gr_entity gr_world_entity_of(const gr_world *world, gr_body body);
+
+// The name of the node that carries a child of the entity's compound collider, or "".
+GR_API const char *gr_entity_part(const gr_world *world, gr_entity entity, int32_t child);
+
+typedef struct gr_entity_hit {
+    gr_entity entity;
+    const char *part; // or ""
+    gr_vec3 point, normal;
+    float distance;
+} gr_entity_hit;
+
+// The first solid thing between two points, other than `ignored`.
+GR_API bool gr_world_cast_ray(const gr_world *world, gr_vec3 from, gr_vec3 to, gr_entity ignored,
+                              gr_entity_hit *hit);
+
+typedef enum gr_event_type {
+    GR_EVENT_CONTACT,
+    GR_EVENT_SEPARATE,
+    GR_EVENT_ENTER,
+    GR_EVENT_LEAVE,
+    GR_EVENT_SWITCH,
+} gr_event_type;
+
+// Either entity may have been destroyed since.
+typedef struct gr_event {
+    gr_event_type type;
+    gr_entity a, b;        // enter and leave: a is the sensor; switch: there is no b
+    gr_vec3 point, normal; // contact: the normal points from a to b
+    float speed;           // contact: of approach
+    const char *state;     // switch: the one that a entered
+} gr_event;
+
+// What the latest step's physics found, and the switches since the one before it.
+GR_API const gr_event *gr_world_events(const gr_world *world, uint32_t *count);
+
+// Data stores. Each entity has one, and gr_no_entity() names the scene's.
+
+// Always a map. It lasts until this store is next read or changed.
+GR_API gr_status gr_world_data(gr_world *world, gr_entity owner, const gr_value **data, gr_error *error);
+
+// Copies the value. A null one removes the key.
+GR_API gr_status gr_world_set_data(gr_world *world, gr_entity owner, const char *key, const gr_value *value,
+                                   gr_error *error);
+
+// The item of a map with that key, or NULL.
+GR_API const gr_value *gr_value_find(const gr_value *map, const char *key);
+
+// A scripting language keeps the stores that its scripts use as its own tables, and the world asks for them.
+typedef struct gr_data_keeper {
+    // Leaves `*data` NULL if it does not keep this store. The world copies what it is given.
+    gr_status (*read)(void *user, gr_entity owner, const gr_value **data, gr_error *error);
+    gr_status (*write)(void *user, gr_entity owner, const char *key, const gr_value *value, gr_error *error);
+    void *user;
+} gr_data_keeper;
+
+GR_API void gr_world_set_data_keeper(gr_world *world, gr_data_keeper keeper);
+
+// Components
+
+typedef uint32_t gr_component_id;
+typedef uint64_t gr_component_set;
+#define GR_SET(component) ((gr_component_set)1 << (component))
+
+// The world's own, for systems to declare. Their data is reached through the functions above.
+enum {
+    GR_COMPONENT_TRANSFORM, // every entity has one
+    GR_COMPONENT_FORM,      // a model, a collider or both
+    GR_COMPONENT_SWITCH,
+    GR_COMPONENT_POSE,
+    GR_COMPONENT_BODY,
+    GR_COMPONENT_VEHICLE,
+    GR_COMPONENT_DIRT,
+    GR_COMPONENT_LOD,
+    GR_COMPONENT_ACTIONS,
+    GR_COMPONENT_SCRIPT,
+    GR_COMPONENT_DATA,
+    GR_COMPONENT_BUILT_IN_COUNT,
+};
+
+typedef struct gr_component_def {
+    uint32_t size;
+    const char *name; // its key under an entity's `components` in the scene file
+    uint32_t item_size;
+    // Fills in a zeroed item from the scene file's value. If NULL, the item stays zeroed.
+    gr_status (*load)(void *user, const gr_value *value, void *item, gr_error *error);
+    void *user;
+} gr_component_def;
+
+static inline gr_component_def gr_default_component_def(void) {
+    gr_component_def def = {sizeof def, NULL, 0, NULL, NULL};
+    return def;
+}
+
+GR_API gr_status gr_world_add_component(gr_world *world, const gr_component_def *def, gr_component_id *id,
+                                        gr_error *error);
+
+// These four are for an engine's own components. Attaching copies the item, over any that was there.
+GR_API gr_status gr_entity_attach(gr_world *world, gr_entity entity, gr_component_id component,
+                                  const void *item, gr_error *error);
+GR_API gr_status gr_entity_detach(gr_world *world, gr_entity entity, gr_component_id component,
+                                  gr_error *error);
+GR_API void *gr_entity_component(const gr_world *world, gr_entity entity, gr_component_id component);
+
+// The dense array of all items, and beside it their owners.
+GR_API void *gr_world_components(const gr_world *world, gr_component_id component, const gr_entity **owners,
+                                 uint32_t *count);
+
+// Systems
+
+typedef enum gr_phase { GR_PHASE_SCRIPTS, GR_PHASE_BEFORE_PHYSICS, GR_PHASE_AFTER_PHYSICS } gr_phase;
+
+// Any callback may be NULL. `gained` and `lost` must not make or destroy entities.
+typedef struct gr_system_def {
+    uint32_t size;
+    const char *name;
+    gr_phase phase;         // within one, the world's own systems run first, then others as they were added
+    gr_component_set needs; // an entity is the system's concern while it has all of these
+    // What `update` touches. Neighbours that do not conflict run at once on the engine's threads.
+    gr_component_set reads, writes;
+    // It runs alone, on the stepping thread. Only such a system may call functions that change the world.
+    bool exclusive;
+    gr_status (*gained)(void *user, gr_world *world, gr_entity entity, gr_error *error);
+    void (*lost)(void *user, gr_world *world, gr_entity entity); // its components are still there
+    gr_status (*update)(void *user, gr_world *world, float dt, gr_error *error);
+    void (*destroy)(void *user); // with the world
+    void *user;
+} gr_system_def;
+
+static inline gr_system_def gr_default_system_def(void) {
+    gr_system_def def = {sizeof def, NULL, GR_PHASE_BEFORE_PHYSICS, 0, 0, 0, false, NULL, NULL, NULL,
+                         NULL,       NULL};
+    return def;
+}
+
+// Before gr_world_start.
+GR_API gr_status gr_world_add_system(gr_world *world, const gr_system_def *def, gr_error *error);
+
+GR_END_DECLS
+
+#endif
