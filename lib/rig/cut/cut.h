@@ -4,9 +4,9 @@
 
 #include <grouser/model.h>
 
-#include "base/diagnostics.h"
+#include "rig/hints.h"
 
-enum { GR_MIN_LINKS = 6, GR_MAX_LINKS = 2048 };
+enum { GR_MIN_LINKS = 3, GR_MAX_LINKS = 2048, GR_MAX_SEGMENTS = 64 };
 
 // Where some triangles get their normals, UVs, colours and material.
 typedef struct gr_cut_surface {
@@ -27,39 +27,6 @@ typedef struct gr_cut_geometry {
     uint32_t surface_count, triangle_count;
 } gr_cut_geometry;
 
-typedef enum gr_point_action {
-    GR_POINT_MOVE,   // the point near `at` goes to `to`
-    GR_POINT_ADD,    // a new, free point at `at`
-    GR_POINT_ATTACH, // the point near `at` follows the nearest wheel
-    GR_POINT_FREE,
-    GR_POINT_REMOVE,
-} gr_point_action;
-
-typedef struct gr_point_override {
-    gr_point_action action;
-    gr_vec2 at, to;
-    gr_location location;
-} gr_point_override;
-
-// Changes the span that passes near `at`. A negative value leaves that setting as it was found.
-typedef struct gr_span_override {
-    gr_vec2 at;
-    float sag, strength, speed;
-    int32_t drape; // 0 or 1
-    gr_location location;
-} gr_span_override;
-
-typedef enum gr_link_style { GR_LINK_AUTO, GR_LINK_RIGID, GR_LINK_BENDING } gr_link_style;
-
-// Zeroed, it overrules nothing.
-typedef struct gr_cut_overrides {
-    uint32_t link_count;
-    gr_link_style style;
-    const gr_point_override *points; // applied in order
-    const gr_span_override *spans;
-    uint32_t point_count, span_count;
-} gr_cut_overrides;
-
 typedef struct gr_cut_input {
     const char *name;     // for messages: "the left track"
     gr_location location; // for messages
@@ -70,7 +37,8 @@ typedef struct gr_cut_input {
     const gr_wheel *wheels;
     uint32_t wheel_count;
 
-    gr_cut_overrides overrides;
+    const gr_rig_hints *hints; // its links, bends, points and spans apply here
+    uint32_t index, count;     // which of the vehicle's tracks this is, from the left
 
     // A link to use in place of a cut one, unless it has no triangles. It lies anywhere, with +Y into the
     // loop; the longer of its two level extents is its width. Its materials are the vehicle's.
