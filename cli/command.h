@@ -54,6 +54,8 @@ struct cli {
     GR_ARRAY(cli_given_option) given;
     cli_build_options build;
     bool misused; // an option had a bad value, and that has been said
+    bool printed_json;
+    uint32_t printed_diagnostics;
 };
 
 extern const cli_command cli_build_command, cli_info_command, cli_rig_command, cli_check_command,

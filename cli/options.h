@@ -4,6 +4,9 @@
 
 #include "cli/command.h"
 
+// The options that every command has.
+extern const cli_option cli_help_options[];
+
 // Fills in the context from what follows the command's name. A word such as -1.5 is an operand.
 void cli_parse_arguments(cli *context, int count, char **arguments);
 

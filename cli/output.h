@@ -9,16 +9,26 @@
 // A failure is reported.
 bool cli_write_file(cli *context, const char *path, const void *data, size_t size);
 
+// Just that refusal, for a command that would rather know before it writes anything.
+bool cli_may_write(cli *context, const char *path);
+
 // The same for a file that the command means to edit, and so may have read.
 bool cli_replace_file(cli *context, const char *path, const void *data, size_t size);
 
 // Prints the command's one JSON object, and frees it.
 void cli_print_json(cli *context, json_t *object);
 
+// The list that JSON output has under "diagnostics". A command that is refused before it prints any JSON
+// gets an object with that key alone.
+json_t *cli_json_diagnostics(const gr_diagnostics *diagnostics);
+
+// "file:line:column: error: message", safe to print.
+const char *cli_describe(cli *context, const gr_diagnostic *diagnostic);
+
 // A user's text with control characters and broken UTF-8 escaped, so that it stays text on a terminal.
 const char *cli_printable(cli *context, const char *text);
 
-// Prints the diagnostics that have gathered, and forgets them. The counts stay.
+// Prints the diagnostics that have gathered since the last call.
 void cli_flush_diagnostics(cli *context);
 
 typedef enum cli_color { CLI_PLAIN, CLI_BOLD, CLI_RED, CLI_GREEN, CLI_YELLOW } cli_color;

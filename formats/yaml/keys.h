@@ -62,8 +62,11 @@ gr_read_function gr_read_paths;   // gr_strings
 gr_read_function gr_read_choice;  // an enum or int32_t: the index among `choices`
 gr_read_function gr_read_struct;  // a nested struct, by `keys`
 gr_read_function gr_read_list;    // a GR_ARRAY of structs of `item_size`, each by `keys`
-gr_read_function gr_read_node;    // const gr_yaml *: kept for later
-gr_read_function gr_read_data;    // gr_value: a map of the user's own
+gr_read_function gr_read_named;   // the same from a map; each struct starts with its `const char *name`
+gr_read_function gr_read_optional; // a pointer to one new such struct
+gr_read_function gr_read_name;     // const gr_yaml *: a text that refers to something, kept with its place
+gr_read_function gr_read_node;     // const gr_yaml *: kept for later
+gr_read_function gr_read_data;     // gr_value: a map of the user's own
 
 // A row {.name = "", .read = gr_read_location} stores where the map itself stands, as a gr_location.
 gr_read_function gr_read_location;
@@ -76,6 +79,9 @@ bool gr_expect_kind(gr_reader *reader, const gr_yaml *node, gr_yaml_kind kind, c
 
 // Reports "unknown <what> '<name>'", with the nearest right one if that is not NULL. Returns false.
 bool gr_report_unknown(gr_reader *reader, const gr_yaml *name, const char *what, const char *nearest);
+
+// Reports a file that could not be read: at `from` if a line asked for it, else in the file itself.
+bool gr_report_unread(gr_reader *reader, gr_location from, const char *path, const gr_error *error);
 
 // Reads and parses a YAML file. `from` is where it was asked for.
 const gr_yaml *gr_load_yaml(gr_reader *reader, const char *path, gr_location from);
