@@ -1,0 +1,302 @@
+// Carries and drives a hull in grouser's physics.
+//
+// Every contact of the running gear becomes one of the solver's supports: a spring with a hard stop, and
+// friction that drags it along at the track's speed. The throttles govern that speed, not a torque, so the
+// vehicle climbs whatever its grip allows, and steers by skidding when the two speeds differ.
+//
+// Each spring is rated for the share of the weight that its wheel bears. All of them then sag alike, and the
+// vehicle stands as the artist modelled it, wherever its centre of mass is.
+#include "vehicle/gear.h"
+
+#include "asset/chain.h"
+
+static const float COASTING_DRAG = 0.12f;    // over the weight
+static const float NORMAL_FRICTION = 0.6f;   // of the ground that the grips are stated for
+static const float STEERING_SLOWS = 1.2f;    // the top speed, for each unit between the throttles
+static const float LEAST_SHARE = 0.15f;      // of an even share of the weight
+static const float STANCE_MARGIN = 5.0f;     // default springs resist a tilt this much more than it topples
+static const float TIPPING_MARGIN = 0.5f;    // default throttle and brakes stay this far from tipping it
+static const float STRETCH_STIFFNESS = 2.0f; // of the track between two wheels, over a wheel's
+
+typedef struct hull_body {
+    const gr_physics *physics;
+    gr_query_filter filter;
+    gr_transform pose; // of rig space
+    float mass;
+    gr_vec3 center; // of mass, in rig space and the rig's units
+} hull_body;
+
+// The springs and grip of one step.
+typedef struct rating {
+    float rate;        // the square of the hull's angular frequency
+    float damping;     // per second
+    float sag;         // m
+    gr_vec2 tilt;      // how a wheel's share grows along rig X and Z
+    float share_total; // of the carrying wheels
+    bool coasting;
+    gr_body_id ground; // the last that was asked about
+    float grip;        // on that ground
+} rating;
+
+static gr_status read_hull(const gr_vehicle *vehicle, const gr_physics *physics, gr_body_id body,
+                           hull_body *hull, gr_error *error) {
+    gr_body_def def = gr_default_body_def();
+    if (gr_body_definition(physics, body, &def) != GR_OK || def.motion != GR_DYNAMIC) {
+        return gr_fail(error, GR_ERROR_ARGUMENT,
+                       "the vehicle's hull is gone or is not dynamic; use gr_vehicle_animate for such a one");
+    }
+    *hull = (hull_body){
+        .physics = physics,
+        .filter = {.mask = def.mask, .ignore = body},
+        .pose = gr_rig_pose(vehicle, gr_body_transform(physics, body)),
+        .mass = def.mass.mass,
+        .center = gr_untransform_point(vehicle->rig->frame, gr_scale(def.mass.center, 1.0f / vehicle->scale)),
+    };
+    return GR_OK;
+}
+
+static void cast_in_physics(const void *context, gr_ground_ray *rays, gr_body_id *bodies, uint32_t count) {
+    const hull_body *hull = context;
+    if (hull->filter.mask == 0) { // a body that meets nothing; to a query, zero means every layer
+        memset(bodies, 0, count * sizeof *bodies);
+        return;
+    }
+    gr_physics_ray casts[GR_RAY_BATCH];
+    gr_body_hit hits[GR_RAY_BATCH];
+    for (uint32_t i = 0; i < count; i++) {
+        casts[i] = (gr_physics_ray){rays[i].origin, rays[i].translation};
+    }
+    gr_physics_cast_rays(hull->physics, casts, count, &hull->filter, hits);
+    for (uint32_t i = 0; i < count; i++) {
+        rays[i].fraction = hits[i].fraction;
+        rays[i].normal = hits[i].normal;
+        bodies[i] = hits[i].body;
+    }
+}
+
+// Track speeds
+
+static bool is_coasting(gr_drive controls) {
+    return controls.left == 0.0f && controls.right == 0.0f && controls.left_brake == 0.0f &&
+           controls.right_brake == 0.0f;
+}
+
+// The setting if the rig gives it; else the default, or less if that would tip a tall vehicle over.
+static float safe_rate(const gr_vehicle *vehicle, const hull_body *hull, float given, float setting) {
+    float half_base = sqrtf(3.0f * vehicle->footprint.variance.y);
+    float tipping = GR_STANDARD_GRAVITY * half_base / gr_max(hull->center.y, FLT_EPSILON);
+    return given > 0.0f ? setting : gr_clamp(TIPPING_MARGIN * tipping, 0.25f * setting, setting);
+}
+
+static float governed_speed(const gr_vehicle *vehicle, const hull_body *hull, const gr_gear *gear, float dt) {
+    gr_drive controls = vehicle->state->controls;
+    // A track in the middle follows both sides.
+    uint32_t place = 2 * (uint32_t)(gear - vehicle->gears) + 1;
+    uint32_t count = vehicle->rig->track_count;
+    float side = place == count ? 0.5f : (place < count ? 0.0f : 1.0f);
+    float throttle = (1.0f - side) * controls.left + side * controls.right;
+    float brake = (1.0f - side) * controls.left_brake + side * controls.right_brake;
+
+    const gr_drive_settings *settings = &vehicle->settings;
+    float top = settings->top_speed / (1.0f + STEERING_SLOWS * fabsf(controls.left - controls.right));
+    float target = throttle * (1.0f - brake) * top;
+    float speed = gear->motion->speed;
+    float rate = safe_rate(vehicle, hull, vehicle->rig->drive.acceleration, settings->acceleration);
+    if (brake > 0.0f && (target - speed) * speed < 0.0f) {
+        float braking = safe_rate(vehicle, hull, vehicle->rig->drive.braking, settings->braking);
+        rate = gr_lerp(COASTING_DRAG * GR_STANDARD_GRAVITY, braking, brake);
+    }
+    return fabsf(target - speed) <= rate * dt ? target : speed + copysignf(rate * dt, target - speed);
+}
+
+// A free track runs as fast as the ground passes beneath it, and keeps its speed in the air.
+static float coasting_speed(const gr_vehicle *vehicle, const hull_body *hull, const gr_gear *gear, float dt) {
+    for (uint32_t i = 0; i < gr_contact_count(gear); i++) {
+        if (gear->contacts[i].load > 0.0f) {
+            gr_vec3 place = gr_from_side_view(gear->contacts[i].point, gear->track->x);
+            gr_vec3 point = gr_transform_point(hull->pose, gr_scale(place, vehicle->scale));
+            gr_vec3 velocity = gr_sub(gr_body_velocity_at(hull->physics, hull->filter.ignore, point),
+                                      gr_body_velocity_at(hull->physics, gear->grounds[i], point));
+            return -gr_unrotate(hull->pose.rotation, velocity).z;
+        }
+    }
+    float speed = gear->motion->speed;
+    return copysignf(gr_max(fabsf(speed) - COASTING_DRAG * GR_STANDARD_GRAVITY * dt, 0.0f), speed);
+}
+
+// Supports
+
+// A carrying wheel's load over an even share: the plane of loads that balances the hull.
+static float share_at(const gr_vehicle *vehicle, const rating *springs, float x, float z) {
+    gr_vec2 arm = gr_sub2(gr_v2(x, z), vehicle->footprint.center);
+    return gr_max(1.0f + gr_dot2(springs->tilt, arm), LEAST_SHARE);
+}
+
+static rating rate_springs(const gr_vehicle *vehicle, const hull_body *hull) {
+    const gr_footprint *footprint = &vehicle->footprint;
+    float frequency = 2.0f * GR_PI * vehicle->settings.frequency;
+    rating springs = {.rate = frequency * frequency, .coasting = is_coasting(vehicle->state->controls)};
+    if (footprint->variance.x > 0.0f && footprint->variance.y > 0.0f) {
+        springs.tilt = gr_v2((hull->center.x - footprint->center.x) / footprint->variance.x,
+                             (hull->center.z - footprint->center.y) / footprint->variance.y);
+        float narrowest = gr_min(footprint->variance.x, footprint->variance.y) * vehicle->scale;
+        float steady = STANCE_MARGIN * GR_STANDARD_GRAVITY * hull->center.y / narrowest;
+        if (vehicle->rig->drive.frequency <= 0.0f) {
+            springs.rate = gr_clamp(steady, springs.rate, 16.0f * springs.rate);
+        }
+    }
+    springs.damping = 2.0f * vehicle->settings.damping * sqrtf(springs.rate);
+    springs.sag = GR_STANDARD_GRAVITY / springs.rate;
+    for (uint32_t t = 0; t < vehicle->rig->track_count; t++) {
+        const gr_gear *gear = &vehicle->gears[t];
+        for (uint32_t i = 0; i < gear->low_count; i++) {
+            const gr_gear_wheel *wheel = &gear->wheels[gear->low_wheels[i]];
+            springs.share_total +=
+                wheel->carries ? share_at(vehicle, &springs, gear->track->x, wheel->center.x) : 0.0f;
+        }
+    }
+    if (footprint->count == 0) {
+        springs.share_total = 0.5f * (float)vehicle->support_count;
+    }
+    return springs;
+}
+
+// Negative if the ground is gone.
+static float grip_on(const hull_body *hull, rating *springs, gr_body_id ground) {
+    if (!gr_same_body(ground, springs->ground)) {
+        gr_body_def def = gr_default_body_def();
+        bool exists = gr_body_definition(hull->physics, ground, &def) == GR_OK;
+        springs->ground = ground;
+        springs->grip = exists ? sqrtf(def.friction / NORMAL_FRICTION) : -1.0f;
+    }
+    return springs->grip;
+}
+
+// Fills in a support's spring, and returns the part of the hull's mass that it is rated for; or 0 if it
+// hangs in the air.
+static float load_spring(const gr_vehicle *vehicle, const rating *springs, const gr_gear *gear,
+                         uint32_t index, gr_support *support) {
+    const gr_gear_contact *contact = &gear->contacts[index];
+    const gr_gear_wheel *wheel = &gear->wheels[gear->low_wheels[index / 2]];
+    float share = 1.0f;
+    if (index % 2 == 1) {
+        support->compression = contact->depth * vehicle->scale;
+        share = STRETCH_STIFFNESS;
+    } else if (wheel->carries) {
+        float clearance = wheel->center.y - wheel->reach;
+        support->compression =
+            (springs->sag + (contact->depth + clearance) * vehicle->scale) * contact->normal.y;
+        share = share_at(vehicle, springs, gear->track->x, wheel->center.x);
+        if (contact->depth < -wheel->down && support->compression > 0.0f) {
+            return 0.0f;
+        }
+    } else {
+        support->compression = contact->depth * vehicle->scale * contact->normal.y;
+    }
+    support->max_compression = gr_max(support->compression + contact->room * vehicle->scale, 0.0f);
+    return share / springs->share_total;
+}
+
+static gr_support *place_supports(const gr_vehicle *vehicle, const hull_body *hull, rating *springs,
+                                  const gr_gear *gear, gr_support *support) {
+    gr_mat3 axes = gr_mat3_from_quat(hull->pose.rotation);
+    for (uint32_t i = 0; i < gr_contact_count(gear); i++, support++) {
+        const gr_gear_contact *contact = &gear->contacts[i];
+        *support = (gr_support){0};
+        if (gr_same_body(gear->grounds[i], (gr_body_id){0})) {
+            continue;
+        }
+        float grip = grip_on(hull, springs, gear->grounds[i]);
+        float mass = hull->mass * load_spring(vehicle, springs, gear, i, support);
+        if (grip < 0.0f || mass <= 0.0f) {
+            *support = (gr_support){0};
+            continue;
+        }
+        gr_vec3 place = gr_scale(gr_from_side_view(contact->point, gear->track->x), vehicle->scale);
+        support->ground = gear->grounds[i];
+        support->point = gr_add(hull->pose.position, gr_mat3_apply(axes, place));
+        support->normal = gr_mat3_apply(axes, contact->normal);
+        support->forward = gr_normalize(gr_cross(support->normal, axes.x));
+        support->stiffness = mass * springs->rate;
+        support->damping = mass * springs->damping;
+        support->speed = springs->coasting ? 0.0f : gear->motion->speed;
+        support->max_drive =
+            GR_STANDARD_GRAVITY * (springs->coasting ? COASTING_DRAG * mass : 10.0f * hull->mass);
+        support->forward_friction = grip * vehicle->settings.grip_along;
+        support->side_friction = grip * vehicle->settings.grip_across;
+    }
+    return support;
+}
+
+static bool same_controls(gr_drive a, gr_drive b) {
+    return a.left == b.left && a.right == b.right && a.left_brake == b.left_brake &&
+           a.right_brake == b.right_brake;
+}
+
+static bool same_pose(gr_transform a, gr_transform b) {
+    return gr_length_squared(gr_sub(a.position, b.position)) == 0.0f && a.rotation.x == b.rotation.x &&
+           a.rotation.y == b.rotation.y && a.rotation.z == b.rotation.z && a.rotation.w == b.rotation.w;
+}
+
+gr_status gr_vehicle_drive(gr_vehicle *vehicle, gr_physics *physics, gr_body_id hull, float dt,
+                           gr_error *error) {
+    GR_TRY(gr_check_time_step(dt, error));
+    gr_vehicle_state *state = vehicle->state;
+    bool steered = !same_controls(state->controls, state->applied);
+    if (!gr_is_vehicle(vehicle->rig) || (!steered && gr_body_island(physics, hull) != GR_NONE)) {
+        return GR_OK;
+    }
+    hull_body body;
+    GR_TRY(read_hull(vehicle, physics, hull, &body, error));
+    if (steered) {
+        GR_TRY(gr_body_wake(physics, hull));
+        state->applied = state->controls;
+    }
+    // The ground was sensed after the last step, but a hull that is new, moved or just woken needs it afresh.
+    if (vehicle->state->still || !same_pose(body.pose, state->pose)) {
+        gr_meet_ground(vehicle, body.pose, (gr_ground_source){cast_in_physics, &body});
+    }
+
+    rating springs = rate_springs(vehicle, &body);
+    gr_support *next = vehicle->supports;
+    for (uint32_t i = 0; i < vehicle->rig->track_count; i++) {
+        gr_gear *gear = &vehicle->gears[i];
+        float speed = springs.coasting ? coasting_speed(vehicle, &body, gear, dt)
+                                       : governed_speed(vehicle, &body, gear, dt);
+        gr_set_track_speed(vehicle, gear, speed, dt);
+        gear->motion->effort = springs.coasting ? 0.0f : gear->motion->effort;
+        next = place_supports(vehicle, &body, &springs, gear, next);
+    }
+    gr_status status = gr_body_set_supports(physics, hull, vehicle->supports, vehicle->support_count);
+    if (status == GR_ERROR_MEMORY) {
+        return gr_fail_memory(error);
+    }
+    return status == GR_OK
+               ? GR_OK
+               : gr_fail(error, status, "the vehicle's springs are absurd; check its mass and settings");
+}
+
+static void read_loads(gr_vehicle *vehicle, const gr_physics *physics, gr_body_id hull) {
+    uint32_t count = 0;
+    const gr_support *support = gr_body_supports(physics, hull, &count);
+    for (uint32_t t = 0; t < vehicle->rig->track_count && count == vehicle->support_count; t++) {
+        gr_gear *gear = &vehicle->gears[t];
+        for (uint32_t i = 0; i < gr_contact_count(gear); i++) {
+            gear->contacts[i].load = support++->load;
+        }
+    }
+}
+
+gr_status gr_vehicle_follow(gr_vehicle *vehicle, gr_physics *physics, gr_body_id hull, float dt,
+                            gr_error *error) {
+    GR_TRY(gr_check_time_step(dt, error));
+    if (!gr_is_vehicle(vehicle->rig) || gr_body_island(physics, hull) != GR_NONE) {
+        gr_hold_gear(vehicle);
+        return GR_OK;
+    }
+    hull_body body;
+    GR_TRY(read_hull(vehicle, physics, hull, &body, error));
+    gr_step_gear(vehicle, body.pose, (gr_ground_source){cast_in_physics, &body}, dt);
+    read_loads(vehicle, physics, hull);
+    return GR_OK;
+}

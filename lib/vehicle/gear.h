@@ -1,0 +1,187 @@
+// A vehicle's running gear, as the steps of lib/vehicle share it.
+//
+// Each track is solved in its own side view, in the rig's units:
+//
+//   ground.c       rays give the ground's profile beneath the track
+//   suspension.c   each wheel rides on that profile, and each stretch between two wheels may touch it
+//   drive.c        those contacts become the solver's supports, which carry and drive the hull
+//   chain_shape.c  the chain follows the wheels, and keeps out of them and of the ground
+#pragma once
+
+#include <grouser/vehicle.h>
+
+#include "base/common.h"
+
+// Springs are rated for this gravity, so a vehicle rides higher on the Moon, as a real one would.
+#define GR_STANDARD_GRAVITY 9.81f
+
+enum {
+    GR_GAP_PROBES = 14,         // along a track's whole length, where it has no wheels
+    GR_EDGE_PROBES = 24,        // that may be added in one step to locate edges
+    GR_CHAIN_STEPS = 112,       // the most pieces that a chain's long edges are cut into
+    GR_MAX_CHAIN_POINTS = 4096, // in a rig
+    GR_BLOCKERS = 2,            // the wheels that one chain point is tested against
+};
+
+typedef struct gr_gear_wheel {
+    gr_vec2 center;
+    float chain_radius;
+    float reach;    // from the centre to the outside of the track
+    float up, down; // its travel
+    bool carries;   // it stands on flat ground at rest, on a loaded spring
+} gr_gear_wheel;
+
+typedef struct gr_wheel_motion {
+    float offset, angle;
+} gr_wheel_motion;
+
+// Where a wheel, or the track between two, meets the ground.
+typedef struct gr_gear_contact {
+    gr_vec2 point;
+    gr_vec3 normal;
+    float depth; // a wheel's offset if its travel had no bounds; for a stretch, how far it is pushed in
+    float room;  // how much deeper it can go, along the normal
+    float load;
+} gr_gear_contact;
+
+typedef struct gr_ground_point {
+    gr_vec2 position;
+    gr_vec2 slope; // the rise for each unit along rig X, and along rig Z
+    gr_body_id body;
+    bool hit;
+    bool at_edge; // added to locate an edge
+} gr_ground_point;
+
+// A point of the chain. An anchor follows a wheel; the others belong to a span.
+typedef struct gr_chain_node {
+    gr_vec2 rest;
+    gr_vec2 outward; // the way that a wheel pushes it
+    float along;     // 0 to 1 within its span
+    float rise;      // when the span is taut
+    float fall;      // when it is slack
+    int32_t wheel;   // of an anchor, or GR_NONE
+    int32_t blockers[GR_BLOCKERS];
+    float radii[GR_BLOCKERS]; // that it keeps from each of those
+} gr_chain_node;
+
+// The nodes strictly between two anchors.
+typedef struct gr_chain_span {
+    uint32_t first, last; // the anchors
+    float pull;           // its tension when the track drives forward: up to 1 for taut, -1 for slack
+    float speed;
+    bool drape;
+    bool underside;
+} gr_chain_span;
+
+typedef struct gr_track_motion {
+    float speed;   // m/s
+    float effort;  // -1 to 1: which way, and how hard, the sprocket pulls
+    float advance; // of the links along the chain, as a fraction of the loop
+    float run;     // how far the track ran in the last step
+} gr_track_motion;
+
+typedef struct gr_gear {
+    const gr_track *track;
+    gr_track_motion *motion;
+
+    gr_gear_wheel *wheels;
+    gr_wheel_motion *wheel_motions;
+    float *previous_offsets;
+    uint32_t *low_wheels; // those that the ground can touch, front to back
+    uint32_t low_count;
+
+    // Low wheel i has contact 2i, and the stretch behind it has 2i + 1.
+    gr_gear_contact *contacts;
+    gr_body_id *grounds;
+
+    float *probes; // along rig Z, front to back
+    uint32_t probe_count;
+    float probe_top, probe_bottom;
+    gr_ground_point *profile;
+    uint32_t profile_count;
+
+    // The loop starts and ends with the same anchor, so these arrays hold one more than `node_count`.
+    gr_chain_node *nodes;
+    gr_vec2 *points, *previous_points;
+    float *pushes;     // scratch
+    uint32_t *corners; // scratch
+    uint32_t node_count;
+    gr_chain_span *spans;
+    float *tensions;
+    uint32_t span_count;
+    float chain_length, first_link; // at rest; the start of link 0 as a fraction of the loop
+} gr_gear;
+
+typedef struct gr_vehicle_state {
+    gr_drive controls;
+    gr_drive applied;  // the controls of the last step
+    gr_transform pose; // of rig space, when the ground was last sensed; zeroed before that
+    uint32_t still;    // the hull sleeps, and the last two steps are drawn alike
+} gr_vehicle_state;
+
+// How the carrying wheels are spread, in rig X and Z.
+typedef struct gr_footprint {
+    gr_vec2 center, variance;
+    uint32_t count;
+} gr_footprint;
+
+// One allocation holds this and all its arrays. What is saved lies together: the bodies' ids, then the
+// simulated floats, then the visual ones.
+struct gr_vehicle {
+    const gr_rig *rig;
+    float scale;
+    gr_drive_settings settings; // speeds and frequency at this scale; travel in the rig's units
+    gr_footprint footprint;
+    bool chain_enabled;
+
+    gr_vehicle_state *state;
+    gr_gear *gears;
+    gr_ground_ray *rays;
+    gr_support *supports;
+    uint32_t ray_count, support_count;
+
+    size_t ids_at, floats_at, visual_at, size;
+    gr_allocator allocator;
+};
+
+static inline bool gr_is_vehicle(const gr_rig *rig) { return rig->track_count > 1; }
+
+static inline uint32_t gr_contact_count(const gr_gear *gear) {
+    return gear->low_count > 0 ? 2 * gear->low_count - 1 : 0;
+}
+
+static inline gr_vec2 gr_wheel_center(const gr_gear *gear, uint32_t wheel) {
+    gr_vec2 center = gear->wheels[wheel].center;
+    return gr_v2(center.x, center.y + gear->wheel_motions[wheel].offset);
+}
+
+// Casts rays, and names the body of each hit if it can.
+typedef struct gr_ground_source {
+    void (*cast)(const void *context, gr_ground_ray *rays, gr_body_id *bodies, uint32_t count);
+    const void *context;
+} gr_ground_source;
+
+enum { GR_RAY_BATCH = 64 }; // the most rays in one cast
+
+// layout.c and chain_layout.c: these fill in arrays that are large enough.
+void gr_lay_out_wheels(gr_gear *gear, const gr_drive_settings *settings);
+void gr_lay_out_probes(gr_gear *gear);
+void gr_lay_out_chain(gr_gear *gear);
+
+// The steps, for one track. `rays` has room for its probes.
+void gr_sense_ground(const gr_vehicle *vehicle, gr_gear *gear, gr_ground_source source, gr_ground_ray *rays);
+void gr_ride_ground(const gr_vehicle *vehicle, gr_gear *gear);
+void gr_shape_chain(gr_gear *gear, float dt);
+
+// step.c: for all tracks.
+void gr_meet_ground(gr_vehicle *vehicle, gr_transform pose, gr_ground_source source);
+void gr_set_track_speed(const gr_vehicle *vehicle, gr_gear *gear, float speed, float dt);
+void gr_step_gear(gr_vehicle *vehicle, gr_transform pose, gr_ground_source source, float dt);
+void gr_hold_gear(gr_vehicle *vehicle);
+gr_status gr_check_time_step(float dt, gr_error *error);
+
+// From rig space, once scaled, to the world.
+static inline gr_transform gr_rig_pose(const gr_vehicle *vehicle, gr_transform hull) {
+    gr_transform frame = vehicle->rig->frame;
+    return gr_transform_mul(hull, gr_transform_at(gr_scale(frame.position, vehicle->scale), frame.rotation));
+}

@@ -1,0 +1,119 @@
+// The part of a step that needs no physics, and the whole of one for an engine that has its own.
+#include "vehicle/gear.h"
+
+// Above this part of its top speed, a cruising track is pulled fully taut.
+static const float TAUT_SPEED = 0.2f;
+
+gr_status gr_check_time_step(float dt, gr_error *error) {
+    if (!(dt >= 1e-5f && dt <= 1.0f)) {
+        return gr_fail(error, GR_ERROR_ARGUMENT, "the time step is %g s; give one from 0.00001 to 1",
+                       (double)dt);
+    }
+    return GR_OK;
+}
+
+void gr_meet_ground(gr_vehicle *vehicle, gr_transform pose, gr_ground_source source) {
+    vehicle->state->pose = pose;
+    vehicle->ray_count = 0;
+    for (uint32_t i = 0; i < vehicle->rig->track_count; i++) {
+        gr_gear *gear = &vehicle->gears[i];
+        gr_sense_ground(vehicle, gear, source, vehicle->rays + vehicle->ray_count);
+        gr_ride_ground(vehicle, gear);
+        vehicle->ray_count += gear->probe_count;
+    }
+}
+
+void gr_set_track_speed(const gr_vehicle *vehicle, gr_gear *gear, float speed, float dt) {
+    speed = gr_clamp(speed, -GR_MAX_SPEED, GR_MAX_SPEED);
+    float cruising = gr_clamp(speed / (TAUT_SPEED * vehicle->settings.top_speed), -1.0f, 1.0f);
+    float gaining = (speed - gear->motion->speed) / (vehicle->settings.acceleration * dt);
+    gear->motion->effort = gr_clamp(cruising + gaining, -1.0f, 1.0f);
+    gear->motion->speed = speed;
+}
+
+static float wrap(float value, float period) {
+    return value >= 0.0f && value < period ? value : value - period * floorf(value / period);
+}
+
+static void run_track(gr_gear *gear, float distance) {
+    gear->motion->run = distance;
+    gear->motion->advance = wrap(gear->motion->advance + distance / gear->chain_length, 1.0f);
+    for (uint32_t i = 0; i < gear->track->wheel_count; i++) {
+        float *angle = &gear->wheel_motions[i].angle;
+        *angle = wrap(*angle + distance / gear->wheels[i].chain_radius, 2.0f * GR_PI);
+    }
+}
+
+static void remember_gear(gr_gear *gear) {
+    for (uint32_t i = 0; i < gear->track->wheel_count; i++) {
+        gear->previous_offsets[i] = gear->wheel_motions[i].offset;
+    }
+    memcpy(gear->previous_points, gear->points, (gear->node_count + 1) * sizeof *gear->points);
+}
+
+void gr_step_gear(gr_vehicle *vehicle, gr_transform pose, gr_ground_source source, float dt) {
+    for (uint32_t i = 0; i < vehicle->rig->track_count; i++) {
+        remember_gear(&vehicle->gears[i]);
+    }
+    gr_meet_ground(vehicle, pose, source);
+    for (uint32_t i = 0; i < vehicle->rig->track_count; i++) {
+        gr_gear *gear = &vehicle->gears[i];
+        if (vehicle->chain_enabled) {
+            gr_shape_chain(gear, dt);
+        }
+        run_track(gear, gear->motion->speed * dt / vehicle->scale);
+    }
+    vehicle->state->still = false;
+}
+
+void gr_hold_gear(gr_vehicle *vehicle) {
+    for (uint32_t i = 0; i < vehicle->rig->track_count && !vehicle->state->still; i++) {
+        remember_gear(&vehicle->gears[i]);
+        gr_track_motion *motion = vehicle->gears[i].motion;
+        *motion = (gr_track_motion){.advance = motion->advance};
+    }
+    vehicle->state->still = true;
+}
+
+static void cast_for_engine(const void *context, gr_ground_ray *rays, gr_body_id *bodies, uint32_t count) {
+    const gr_vehicle_motion *motion = context;
+    memset(bodies, 0, count * sizeof *bodies);
+    motion->cast(motion->user, rays, count);
+}
+
+// The speed at which a track must have run to bring the hull to `pose` without slipping.
+static float rolling_speed(const gr_vehicle *vehicle, const gr_gear *gear, gr_transform pose, float dt) {
+    gr_transform before = vehicle->state->pose;
+    if (!gr_quat_is_unit(before.rotation)) {
+        return 0.0f;
+    }
+    gr_vec3 middle = gr_v3(gear->track->x * vehicle->scale, 0.0f, 0.0f);
+    gr_vec3 moved = gr_sub(gr_transform_point(pose, middle), gr_transform_point(before, middle));
+    return -gr_unrotate(pose.rotation, moved).z / dt;
+}
+
+gr_status gr_vehicle_animate(gr_vehicle *vehicle, const gr_vehicle_motion *motion, float dt,
+                             gr_error *error) {
+    GR_TRY(gr_check_time_step(dt, error));
+    bool valid = motion && motion->cast && gr_transform_is_valid(motion->hull) &&
+                 gr_largest(gr_abs(motion->hull.position)) <= GR_MAX_COORDINATE;
+    for (uint32_t i = 0; valid && motion->track_speeds && i < vehicle->rig->track_count; i++) {
+        valid = fabsf(motion->track_speeds[i]) <= GR_MAX_SPEED;
+    }
+    if (!valid) {
+        return gr_fail(error, GR_ERROR_ARGUMENT,
+                       "the vehicle's motion is not valid; give a ray function, a finite position, a unit "
+                       "rotation and finite speeds");
+    }
+    if (!gr_is_vehicle(vehicle->rig)) {
+        return GR_OK;
+    }
+    gr_transform pose = gr_rig_pose(vehicle, motion->hull);
+    for (uint32_t i = 0; i < vehicle->rig->track_count; i++) {
+        gr_gear *gear = &vehicle->gears[i];
+        float speed = motion->track_speeds ? motion->track_speeds[i] : rolling_speed(vehicle, gear, pose, dt);
+        gr_set_track_speed(vehicle, gear, speed, dt);
+    }
+    gr_step_gear(vehicle, pose, (gr_ground_source){cast_for_engine, motion}, dt);
+    return GR_OK;
+}

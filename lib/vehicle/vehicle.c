@@ -1,0 +1,254 @@
+// Creating a vehicle, its controls, and its saved state.
+#include "vehicle/gear.h"
+
+#include "base/memory.h"
+#include "base/random.h"
+
+enum { MAX_TRACKS = 64 };
+
+static const float LARGEST_LENGTH = 1e5f;
+static const float SMALLEST_RADIUS = 1e-7f;
+static const float LARGEST_STATE = 1e18f; // its square is still finite
+
+static bool is_length(float value) { return fabsf(value) <= LARGEST_LENGTH; }
+
+// What is wrong with a track, or NULL.
+static const char *track_fault(const gr_track *track) {
+    if (track->point_count < 3 || track->point_count > GR_MAX_CHAIN_POINTS || track->link_count == 0 ||
+        track->segments == 0) {
+        return "has no chain, or one of more than 4096 points";
+    }
+    bool finite = is_length(track->x) && is_length(track->outer) && is_length(track->phase) &&
+                  is_length(gr_length(track->size));
+    bool anchored = false;
+    for (uint32_t i = 0; i < track->point_count; i++) {
+        const gr_chain_point *point = &track->points[i];
+        if (point->wheel != GR_NONE && (uint32_t)point->wheel >= track->wheel_count) {
+            return "has a point on a wheel that it lacks";
+        }
+        anchored = anchored || point->wheel != GR_NONE;
+        finite = finite && is_length(point->position.x) && is_length(point->position.y);
+    }
+    for (uint32_t i = 0; i < track->wheel_count; i++) {
+        const gr_wheel *wheel = &track->wheels[i];
+        finite = finite && is_length(gr_length(wheel->center)) && is_length(wheel->chain_radius) &&
+                 wheel->chain_radius >= SMALLEST_RADIUS && is_length(wheel->travel_up) &&
+                 is_length(wheel->travel_down);
+    }
+    if (!finite || track->outer < 0.0f) {
+        return "has a size or a position that is absurd";
+    }
+    return anchored ? NULL : "has no point attached to a wheel";
+}
+
+static gr_status check_definition(const gr_vehicle_def *def, gr_error *error) {
+    const gr_rig *rig = def->rig;
+    if (!rig || rig->track_count == 0 || !gr_transform_is_valid(rig->frame) ||
+        !(def->scale >= 1e-6f && def->scale <= 1e6f)) {
+        return gr_fail(error, GR_ERROR_ARGUMENT, "a vehicle needs a rig with tracks, and a positive scale");
+    }
+    uint64_t wheels = 0;
+    for (uint32_t i = 0; i < rig->track_count; i++) {
+        wheels += rig->tracks[i].wheel_count;
+    }
+    if (rig->track_count > MAX_TRACKS || wheels > GR_MAX_SUPPORTS / 2) {
+        return gr_fail(error, GR_ERROR_LIMIT, "a vehicle may have at most %d tracks and %d wheels",
+                       MAX_TRACKS, GR_MAX_SUPPORTS / 2);
+    }
+    for (uint32_t i = 0; i < rig->track_count; i++) {
+        const char *fault = track_fault(&rig->tracks[i]);
+        if (fault) {
+            return gr_fail(error, GR_ERROR_ARGUMENT, "track %u %s; rig the model again", i, fault);
+        }
+    }
+    return GR_OK;
+}
+
+// Hands out the pieces of one allocation. With no base, it only counts them.
+typedef struct block {
+    char *base;
+    size_t size;
+} block;
+
+static void *take(block *memory, size_t count, size_t item_size) {
+    size_t at = memory->size;
+    memory->size += (count * item_size + 7) / 8 * 8;
+    return memory->base ? memory->base + at : NULL;
+}
+
+#define TAKE(memory, pointer, count) ((pointer) = take(memory, count, sizeof *(pointer)))
+
+static size_t most_probes(const gr_track *track) {
+    return 2 * (size_t)track->wheel_count + GR_GAP_PROBES + 4;
+}
+static size_t most_nodes(const gr_track *track) { return (size_t)track->point_count + GR_CHAIN_STEPS + 1; }
+
+static size_t most_spans(const gr_track *track) {
+    size_t count = 0;
+    for (uint32_t i = 0; i < track->point_count; i++) {
+        int32_t wheel = track->points[i].wheel;
+        count += wheel != GR_NONE && wheel != track->points[(i + 1) % track->point_count].wheel;
+    }
+    return count;
+}
+
+static void take_working_arrays(block *memory, gr_gear *gear, const gr_track *track) {
+    TAKE(memory, gear->wheels, track->wheel_count);
+    TAKE(memory, gear->low_wheels, track->wheel_count);
+    TAKE(memory, gear->probes, most_probes(track));
+    TAKE(memory, gear->profile, most_probes(track) + GR_EDGE_PROBES);
+    TAKE(memory, gear->spans, most_spans(track));
+    TAKE(memory, gear->nodes, most_nodes(track));
+    TAKE(memory, gear->pushes, most_nodes(track));
+    TAKE(memory, gear->corners, most_nodes(track));
+}
+
+// Places every array. `gears` is where to note the tracks' own.
+static void take_arrays(block *memory, gr_vehicle *vehicle, gr_gear *gears) {
+    const gr_track *tracks = vehicle->rig->tracks;
+    uint32_t count = vehicle->rig->track_count;
+    take(memory, 1, sizeof *vehicle);
+    TAKE(memory, vehicle->gears, count);
+    size_t probes = 0;
+    size_t contacts = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        take_working_arrays(memory, &gears[i], &tracks[i]);
+        probes += most_probes(&tracks[i]);
+        contacts += 2 * (size_t)tracks[i].wheel_count;
+    }
+    TAKE(memory, vehicle->rays, probes);
+    TAKE(memory, vehicle->supports, contacts);
+
+    vehicle->ids_at = memory->size;
+    for (uint32_t i = 0; i < count; i++) {
+        TAKE(memory, gears[i].grounds, 2 * (size_t)tracks[i].wheel_count);
+    }
+    vehicle->floats_at = memory->size;
+    TAKE(memory, vehicle->state, 1);
+    for (uint32_t i = 0; i < count; i++) {
+        TAKE(memory, gears[i].motion, 1);
+        TAKE(memory, gears[i].wheel_motions, tracks[i].wheel_count);
+        TAKE(memory, gears[i].contacts, 2 * (size_t)tracks[i].wheel_count);
+    }
+    vehicle->visual_at = memory->size;
+    for (uint32_t i = 0; i < count; i++) {
+        TAKE(memory, gears[i].previous_offsets, tracks[i].wheel_count);
+        TAKE(memory, gears[i].tensions, most_spans(&tracks[i]));
+        TAKE(memory, gears[i].points, most_nodes(&tracks[i]));
+        TAKE(memory, gears[i].previous_points, most_nodes(&tracks[i]));
+    }
+    vehicle->size = memory->size;
+}
+
+static gr_footprint measure_footprint(const gr_vehicle *vehicle) {
+    gr_footprint footprint = {0};
+    for (uint32_t t = 0; t < vehicle->rig->track_count; t++) {
+        const gr_gear *gear = &vehicle->gears[t];
+        for (uint32_t i = 0; i < gear->track->wheel_count; i++) {
+            if (gear->wheels[i].carries) { // Welford's running mean and variance
+                gr_vec2 place = gr_v2(gear->track->x, gear->wheels[i].center.x);
+                gr_vec2 before = gr_sub2(place, footprint.center);
+                float weight = 1.0f / (float)++footprint.count;
+                footprint.center = gr_add_scaled2(footprint.center, before, weight);
+                gr_vec2 after = gr_sub2(place, footprint.center);
+                footprint.variance =
+                    gr_lerp2(footprint.variance, gr_v2(before.x * after.x, before.y * after.y), weight);
+            }
+        }
+    }
+    return footprint;
+}
+
+gr_status gr_vehicle_create(const gr_vehicle_def *def, gr_vehicle **vehicle, gr_error *error) {
+    *vehicle = NULL;
+    gr_vehicle_def full = gr_default_vehicle_def();
+    GR_TRY(gr_read_definition(&full, def, error));
+    GR_TRY(check_definition(&full, error));
+
+    gr_vehicle plan = {
+        .rig = full.rig, .scale = full.scale, .allocator = full.allocator, .chain_enabled = true};
+    plan.settings = gr_rig_drive_settings(full.rig);
+    plan.settings.top_speed *= sqrtf(full.scale);
+    plan.settings.frequency /= sqrtf(full.scale);
+    gr_gear gears[MAX_TRACKS];
+    memset(gears, 0, full.rig->track_count * sizeof *gears);
+    take_arrays(&(block){0}, &plan, gears);
+    gr_vehicle *made = gr_allocate(&plan.allocator, plan.size, 1);
+    if (!made) {
+        return gr_fail_memory(error);
+    }
+    *made = plan;
+    take_arrays(&(block){.base = (char *)made}, made, gears);
+
+    for (uint32_t i = 0; i < full.rig->track_count; i++) {
+        gr_gear *gear = &made->gears[i];
+        *gear = gears[i];
+        gear->track = &full.rig->tracks[i];
+        gr_lay_out_wheels(gear, &made->settings);
+        gr_lay_out_probes(gear);
+        gr_lay_out_chain(gear);
+        made->support_count += gr_contact_count(gear);
+    }
+    made->footprint = measure_footprint(made);
+    *vehicle = made;
+    return GR_OK;
+}
+
+void gr_vehicle_destroy(gr_vehicle *vehicle) {
+    if (vehicle) {
+        gr_allocator allocator = vehicle->allocator;
+        gr_release(&allocator, vehicle, vehicle->size, 1);
+    }
+}
+
+gr_status gr_vehicle_set_controls(gr_vehicle *vehicle, gr_drive controls, gr_error *error) {
+    if (!gr_finite(controls.left) || !gr_finite(controls.right) || !gr_finite(controls.left_brake) ||
+        !gr_finite(controls.right_brake)) {
+        return gr_fail(error, GR_ERROR_ARGUMENT, "a throttle or a brake is not a finite number");
+    }
+    vehicle->state->controls = (gr_drive){
+        .left = gr_clamp(controls.left, -1.0f, 1.0f),
+        .right = gr_clamp(controls.right, -1.0f, 1.0f),
+        .left_brake = gr_clamp(controls.left_brake, 0.0f, 1.0f),
+        .right_brake = gr_clamp(controls.right_brake, 0.0f, 1.0f),
+    };
+    return GR_OK;
+}
+
+gr_drive gr_vehicle_controls(const gr_vehicle *vehicle) { return vehicle->state->controls; }
+
+void gr_vehicle_enable_chain(gr_vehicle *vehicle, bool enabled) { vehicle->chain_enabled = enabled; }
+
+uint64_t gr_vehicle_hash(const gr_vehicle *vehicle) {
+    uint64_t hash = 0;
+    for (size_t at = vehicle->ids_at; at < vehicle->visual_at; at += sizeof hash) {
+        uint64_t word;
+        memcpy(&word, (const char *)vehicle + at, sizeof word);
+        hash = gr_mix_bits(hash + word + at - vehicle->ids_at);
+    }
+    return hash;
+}
+
+size_t gr_vehicle_state_size(const gr_vehicle *vehicle) { return vehicle->size - vehicle->ids_at; }
+
+void gr_vehicle_save(const gr_vehicle *vehicle, void *state) {
+    memcpy(state, (const char *)vehicle + vehicle->ids_at, gr_vehicle_state_size(vehicle));
+}
+
+gr_status gr_vehicle_restore(gr_vehicle *vehicle, const void *state, size_t size, gr_error *error) {
+    if (size != gr_vehicle_state_size(vehicle)) {
+        return gr_fail(error, GR_ERROR_INPUT,
+                       "the saved vehicle has another rig; load the pack that it was saved with");
+    }
+    // The state holds no index, and the physics checks ids, so any ordinary numbers are safe.
+    for (size_t at = vehicle->floats_at - vehicle->ids_at; at < size; at += sizeof(float)) {
+        float value;
+        memcpy(&value, (const char *)state + at, sizeof value);
+        if (!(fabsf(value) <= LARGEST_STATE)) {
+            return gr_fail(error, GR_ERROR_INPUT, "the saved vehicle is damaged: it holds an absurd number");
+        }
+    }
+    memcpy((char *)vehicle + vehicle->ids_at, state, size);
+    vehicle->ray_count = 0;
+    return GR_OK;
+}
