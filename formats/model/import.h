@@ -16,6 +16,7 @@ enum { GR_MAX_TRIANGLES = 20 * 1000 * 1000, GR_MAX_NODES = 1000 * 1000, GR_MAX_N
 typedef struct gr_image_source {
     const char *path;    // as the artist's machine had it; NULL if there is no image
     const char *model;   // the file that asks for it
+    gr_strings folders;  // of that file's material libraries
     const uint8_t *data; // the image file's bytes, if the model holds them
     size_t size;
     bool exact; // the path is from the working folder, and is not to be sought elsewhere
@@ -25,6 +26,7 @@ typedef struct gr_image_source {
 typedef struct gr_texture_recipe {
     gr_image_source image;              // all its channels
     gr_image_source green, blue, alpha; // grey images that each fill one channel
+    bool replaces_color;                // the image stands for the material's colour, and is not tinted by it
     bool may_be_heights;                // a "bump" map, which holds either normals or heights
 } gr_texture_recipe;
 

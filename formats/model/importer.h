@@ -1,0 +1,49 @@
+// What the files of the importer share.
+#pragma once
+
+#include "base/dvec3.h"
+#include "formats/model/assimp_scene.h"
+#include "formats/model/import.h"
+
+// Columns. Double precision keeps a deep hierarchy from adding error of its own.
+typedef struct gr_affine {
+    gr_dvec3 x, y, z, origin;
+} gr_affine;
+
+static inline gr_dvec3 gr_affine_turn(const gr_affine *m, gr_dvec3 v) {
+    return gr_dadd(gr_dadd(gr_dscale(m->x, v.x), gr_dscale(m->y, v.y)), gr_dscale(m->z, v.z));
+}
+
+static inline gr_dvec3 gr_affine_point(const gr_affine *m, gr_dvec3 p) {
+    return gr_dadd(gr_affine_turn(m, p), m->origin);
+}
+
+typedef struct gr_importer {
+    gr_arena *arena, *scratch;
+    gr_diagnostics *diagnostics;
+    gr_assimp_scene source;
+    gr_draft *draft;
+    GR_ARRAY(gr_material) materials;
+    uint32_t *material_numbers; // for each of Assimp's, from 1; 0 until it is used
+    const uint8_t **embedded;   // the copy of each of Assimp's textures, once it is used
+} gr_importer;
+
+// How a material scales and shifts a set of UVs, with V up the image.
+typedef struct gr_uv_change {
+    gr_vec2 scale, offset;
+} gr_uv_change;
+
+// A copy in which bytes that are not UTF-8 are question marks.
+const char *gr_import_name(gr_arena *arena, const char *name);
+
+// The index of our material for one of Assimp's, which is converted on first use.
+uint32_t gr_import_material(gr_importer *importer, uint32_t source_index);
+
+gr_uv_change gr_import_uv_change(const gr_importer *importer, uint32_t source_index, int uv_set);
+
+// The triangles that a mesh's faces will make. Points and lines make none.
+uint64_t gr_count_triangles(const struct aiMesh *source);
+
+// Triangulates, welds and transforms a mesh. `node` names it in messages.
+bool gr_import_mesh(gr_importer *importer, const struct aiMesh *source, const gr_affine *transform,
+                    const char *node, gr_mesh *mesh);

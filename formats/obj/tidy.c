@@ -1,0 +1,341 @@
+// Assimp skips an OBJ line that it does not understand, and a skipped vertex shifts every index after it. So
+// nothing reaches it unchecked: each statement is either written again plainly, left out because it draws no
+// surface, or refused at its line and column.
+#include "formats/obj/tidy.h"
+
+#include "formats/obj/lines.h"
+
+enum { POSITIONS, UVS, NORMALS, LIST_COUNT };
+enum { MOST_NUMBERS = 7, MOST_WHOLE_DIGITS = 18, LONGEST_QUOTE = 40, MOST_WARNINGS = 5 };
+
+// One of the lists that faces refer to. They may refer ahead, so the highest index is checked at the end.
+typedef struct list {
+    int64_t count, highest;
+    gr_location highest_location;
+} list;
+
+typedef struct tidier {
+    gr_arena *arena;
+    gr_files *files;
+    gr_diagnostics *diagnostics;
+    gr_obj_lines lines;
+    gr_tidy_obj *tidy;
+    char *out; // where the geometry's text goes on
+    list lists[LIST_COUNT];
+    int64_t colored; // vertices with a colour
+    bool pad_colors; // make the others white
+    gr_slice object, group, material;
+    bool names_changed;
+    uint32_t warnings;
+} tidier;
+
+static const char *const list_names[LIST_COUNT] = {"vertex", "texture coordinate", "normal"};
+
+static const char *const surfaceless_keywords[] = {
+    "s",        "l",        "p",    "vp",     "cstype", "deg",        "bmat",      "step",  "curv", "curv2",
+    "surf",     "parm",     "trim", "hole",   "scrv",   "sp",         "end",       "con",   "mg",   "bevel",
+    "c_interp", "d_interp", "lod",  "usemap", "maplib", "shadow_obj", "trace_obj", "ctech", "stech"};
+
+static bool is_digit(char c) { return c >= '0' && c <= '9'; }
+static int quoted_size(gr_slice text) { return (int)GR_MIN(gr_slice_size(text), (size_t)LONGEST_QUOTE); }
+static bool is_spent(gr_slice text) { return text.start == text.end || *text.start == '#'; }
+
+// Makes room to write so many bytes at `out`.
+static void reserve(tidier *job, size_t size) {
+    gr_text *text = &job->tidy->geometry;
+    text->size = (size_t)(job->out - text->data);
+    if (text->size + size >= text->capacity) {
+        size_t capacity = text->capacity + text->capacity / 4 + size;
+        char *data = gr_new(job->arena, char, capacity);
+        memcpy(data, text->data, text->size);
+        gr_arena_release(job->arena, text->data, text->capacity, 1);
+        *text = (gr_text){job->arena, data, text->size, capacity};
+        job->out = data + text->size;
+    }
+}
+
+static void put_slice(tidier *job, gr_slice text) {
+    if (text.start) {
+        memcpy(job->out, text.start, gr_slice_size(text));
+        job->out += gr_slice_size(text);
+    }
+}
+
+static void put(tidier *job, const char *text) { put_slice(job, (gr_slice){text, text + strlen(text)}); }
+
+static const char *copy_digits(const char *in, char **out) {
+    char *to = *out;
+    while (is_digit(*in)) {
+        *to++ = *in++;
+    }
+    *out = to;
+    return in;
+}
+
+// Copies the number at the head of the text. Its decimal mark may be a comma, and may come first or last.
+static bool copy_number(tidier *job, gr_slice *text) {
+    const char *in = text->start;
+    char *out = job->out;
+    *out++ = ' ';
+    *out = '-';
+    out += *in == '-';
+    in += *in == '-' || *in == '+';
+    const char *whole = in;
+    in = copy_digits(in, &out);
+    bool valid = in > whole && in - whole <= MOST_WHOLE_DIGITS;
+    if (*in == '.' || *in == ',') {
+        if (in == whole) {
+            *out++ = '0';
+            valid = is_digit(in[1]);
+        }
+        *out = '.';
+        out += is_digit(in[1]);
+        in = copy_digits(in + 1, &out);
+    }
+    if (*in == 'e' || *in == 'E') {
+        *out++ = *in++;
+        if (*in == '-' || *in == '+') {
+            *out++ = *in++;
+        }
+        valid = valid && is_digit(*in);
+        in = copy_digits(in, &out);
+    }
+    if (!valid || !(gr_is_blank(*in) || *in == '#')) {
+        gr_slice word = gr_take_word(text);
+        return gr_report_error(job->diagnostics, gr_obj_location(&job->lines, word.start),
+                               "'%.*s' is not a finite number; write one such as -1.5 or 2e-3, with spaces "
+                               "between numbers",
+                               quoted_size(word), word.start);
+    }
+    job->out = out;
+    text->start = in;
+    gr_skip_blanks(text);
+    return true;
+}
+
+static bool tidy_vertex(tidier *job, int kind, gr_slice rest) {
+    static const char *const keywords[LIST_COUNT] = {"v", "vt", "vn"};
+    static const char *const forms[LIST_COUNT] = {"x y z, or x y z r g b", "u v", "x y z"};
+    static const unsigned allowed_counts[LIST_COUNT] = {1 << 3 | 1 << 4 | 1 << 6 | 1 << 7,
+                                                        1 << 1 | 1 << 2 | 1 << 3, 1 << 3};
+    char *ends[MOST_NUMBERS + 2];
+    int count = 0;
+    put(job, keywords[kind]);
+    while (!is_spent(rest) && count <= MOST_NUMBERS) {
+        if (!copy_number(job, &rest)) {
+            return false;
+        }
+        ends[++count] = job->out;
+    }
+    if (count == 0 || !(allowed_counts[kind] >> count & 1)) {
+        return gr_report_error(job->diagnostics, gr_obj_location(&job->lines, job->lines.line_start),
+                               "this %s has the wrong count of numbers; write %s", list_names[kind],
+                               forms[kind]);
+    }
+    // A position's weight, a colour's alpha and a third texture coordinate are left out.
+    int kept = kind == UVS ? 2 : count - count % 3;
+    job->out = ends[GR_MIN(kept, count)];
+    if (count < kept) {
+        put(job, " 0");
+    } else if (kind == POSITIONS && kept == 3 && job->pad_colors) {
+        put(job, " 1 1 1");
+    }
+    *job->out++ = '\n';
+    job->colored += kept == 6;
+    job->lists[kind].count++;
+    return true;
+}
+
+// Copies one index of a corner. NULL if it is wrong.
+static const char *copy_index(tidier *job, int kind, const char *start) {
+    bool backward = *start == '-';
+    const char *in = start + (backward || *start == '+');
+    const char *digits = in;
+    char *out = job->out;
+    *out = '-';
+    out += backward;
+    int64_t index = 0;
+    for (; is_digit(*in); in++) {
+        index = GR_MIN(index * 10 + (*in - '0'), (int64_t)UINT32_MAX);
+        *out = *in;
+        out += index != 0;
+    }
+    job->out = out;
+    list *target = &job->lists[kind];
+    if (in == digits || index == 0 || (backward && index > target->count)) {
+        gr_slice word = gr_take_word(&(gr_slice){start, job->lines.end});
+        gr_report(job->diagnostics, GR_SEVERITY_ERROR, gr_obj_location(&job->lines, start),
+                  "'%.*s' is not the index of a %s; count from 1, or back from -1", quoted_size(word), start,
+                  list_names[kind]);
+        return NULL;
+    }
+    if (!backward && index > target->highest) {
+        target->highest = index;
+        target->highest_location = gr_obj_location(&job->lines, start);
+    }
+    return in;
+}
+
+// Copies v, v/t, v//n or v/t/n. Returns a bit for each index that it has, or 0 if it is wrong.
+static unsigned copy_corner(tidier *job, gr_slice *text) {
+    *job->out++ = ' ';
+    const char *in = copy_index(job, POSITIONS, text->start);
+    unsigned form = 1;
+    for (int kind = UVS; in && *in == '/' && kind < LIST_COUNT; kind++) {
+        in++;
+        if (*in != '/' && !gr_is_blank(*in)) {
+            put(job, kind == NORMALS && form == 1 ? "//" : "/");
+            in = copy_index(job, kind, in);
+            form |= 1u << kind;
+        }
+    }
+    if (in && !gr_is_blank(*in) && *in != '#') {
+        return gr_report_error(
+            job->diagnostics, gr_obj_location(&job->lines, in),
+            "this is not a face's corner; write v, v/t, v//n or v/t/n, with spaces between");
+    }
+    text->start = in ? in : text->end;
+    gr_skip_blanks(text);
+    return in ? form : 0;
+}
+
+static void put_group(tidier *job) {
+    put(job, "g ");
+    put_slice(job, job->object);
+    *job->out++ = GR_TIDY_GROUP_MARK;
+    put_slice(job, job->group);
+    put(job, "\n");
+}
+
+static bool tidy_face(tidier *job, gr_slice rest) {
+    if (job->names_changed) {
+        put_group(job);
+        put(job, "usemtl ");
+        put_slice(job, job->material);
+        put(job, job->material.start == job->material.end ? "DefaultMaterial\n" : "\n");
+        job->names_changed = false;
+    }
+    *job->out++ = 'f';
+    unsigned first_form = 0;
+    size_t count = 0;
+    for (; !is_spent(rest); count++) {
+        const char *start = rest.start;
+        unsigned form = copy_corner(job, &rest);
+        if (!form) {
+            return false;
+        }
+        if (count && form != first_form) {
+            return gr_report_error(
+                job->diagnostics, gr_obj_location(&job->lines, start),
+                "this corner's indices are not of the same kinds as the first's; give all of "
+                "a face's corners a texture coordinate or normal, or none");
+        }
+        first_form = form;
+    }
+    *job->out++ = '\n';
+    return count >= 3 ||
+           gr_report_error(job->diagnostics, gr_obj_location(&job->lines, job->lines.line_start),
+                           "this face has fewer than three corners; is the file cut short?");
+}
+
+// What might be a mistyped vertex or face is an error, since leaving it out would change the model.
+static bool skip_statement(tidier *job, gr_slice keyword) {
+    for (size_t i = 0; i < GR_COUNT(surfaceless_keywords); i++) {
+        if (gr_slice_is(keyword, surfaceless_keywords[i])) {
+            return true;
+        }
+    }
+    size_t letters = strspn(keyword.start, "vVtTnNfF");
+    char after = keyword.start[letters];
+    bool suspect = letters ? strchr("0123456789+-.,;:", after) || (after & 0x80)
+                           : job->lists[POSITIONS].count && (after & 0x80);
+    if (suspect || (!job->pad_colors && job->warnings++ < MOST_WARNINGS)) {
+        gr_report(job->diagnostics, suspect ? GR_SEVERITY_ERROR : GR_SEVERITY_WARNING,
+                  gr_obj_location(&job->lines, keyword.start), "'%.*s' is not an OBJ statement; %s",
+                  quoted_size(keyword), keyword.start,
+                  suspect ? "put plain spaces between a keyword and its numbers"
+                          : "the line is ignored, and # at its start would make it a comment");
+    }
+    return !suspect;
+}
+
+static bool tidy_other(tidier *job, gr_slice keyword, gr_slice rest) {
+    if (gr_slice_is(keyword, "o")) {
+        job->object = rest;
+        job->group = (gr_slice){0};
+        put_group(job);
+    } else if (gr_slice_is(keyword, "g")) {
+        job->group = rest;
+    } else if (gr_slice_is(keyword, "usemtl")) {
+        job->material = rest;
+    } else if (gr_slice_is(keyword, "mtllib")) {
+        return job->pad_colors ||
+               gr_tidy_libraries(job->files, gr_obj_location(&job->lines, rest.start),
+                                 gr_arena_substring(job->arena, rest.start, gr_slice_size(rest)), job->tidy,
+                                 job->diagnostics);
+    } else {
+        return skip_statement(job, keyword);
+    }
+    job->names_changed = true;
+    return true;
+}
+
+static bool tidy_statement(tidier *job, gr_slice statement) {
+    // A number grows by a leading zero at most, and a face may bring the names before it.
+    reserve(job, 2 * gr_slice_size(statement) + gr_slice_size(job->object) + gr_slice_size(job->group) +
+                     gr_slice_size(job->material) + sizeof "g \nusemtl DefaultMaterial\n 1 1 1");
+    gr_slice keyword = gr_take_word(&statement);
+    size_t size = gr_slice_size(keyword);
+    int first = keyword.start[0] | ' ';
+    int last = keyword.end[-1] | ' ';
+    if (first == 'f' && size == 1) {
+        return tidy_face(job, statement);
+    }
+    if (first == 'v' && size == 1) {
+        return tidy_vertex(job, POSITIONS, statement);
+    }
+    if (first == 'v' && size == 2 && (last == 't' || last == 'n')) {
+        return tidy_vertex(job, last == 't' ? UVS : NORMALS, statement);
+    }
+    return tidy_other(job, keyword, statement);
+}
+
+static bool tidy_statements(tidier *job) {
+    job->out = job->tidy->geometry.data;
+    job->names_changed = true;
+    put(job, "mtllib " GR_TIDY_LIBRARY "\n");
+    for (gr_slice statement; gr_next_obj_statement(&job->lines, &statement);) {
+        if (!tidy_statement(job, statement)) {
+            return false;
+        }
+    }
+    reserve(job, 0);
+    for (int kind = 0; kind < LIST_COUNT; kind++) {
+        const list *target = &job->lists[kind];
+        if (target->highest > target->count) {
+            return gr_report_error(job->diagnostics, target->highest_location,
+                                   "%s index %lld is out of range, since the file has %lld; export it again",
+                                   list_names[kind], (long long)target->highest, (long long)target->count);
+        }
+    }
+    return true;
+}
+
+bool gr_tidy_obj_file(gr_arena *arena, gr_files *files, const char *path, gr_bytes bytes, gr_tidy_obj *tidy,
+                      gr_diagnostics *diagnostics) {
+    size_t capacity = bytes.size + 4096;
+    *tidy = (gr_tidy_obj){.geometry = {arena, gr_new(arena, char, capacity), 0, capacity},
+                          .materials = {.arena = arena}};
+    gr_text_add(&tidy->materials, "# Assimp takes an empty library for a missing one.\n");
+    tidier start = {.arena = arena, .files = files, .diagnostics = diagnostics, .tidy = tidy};
+    if (!gr_open_obj_lines(arena, path, bytes, &start.lines, diagnostics)) {
+        return false;
+    }
+    tidier job = start;
+    if (!tidy_statements(&job)) {
+        return false;
+    }
+    // Assimp keeps colours in a list of their own, which must match the vertices one for one.
+    start.pad_colors = job.colored && job.colored < job.lists[POSITIONS].count;
+    return !start.pad_colors || tidy_statements(&start);
+}

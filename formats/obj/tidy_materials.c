@@ -1,0 +1,115 @@
+// Finds an OBJ file's material libraries, and writes them again as one.
+#include "formats/obj/lines.h"
+#include "formats/obj/tidy.h"
+#include "formats/path.h"
+
+// The statements that reach a material. Assimp tells them apart by a letter or two, and misreads others.
+static const struct {
+    const char *keyword;
+    int numbers; // 0 if a name follows
+} statements[] = {{"newmtl", 0},   {"Kd", 3},   {"Ks", 3},   {"Ke", 3},     {"Ns", 1},     {"d", 1},
+                  {"Tr", 1},       {"Pr", 1},   {"Pm", 1},   {"map_Kd", 0}, {"map_Ke", 0}, {"map_d", 0},
+                  {"map_bump", 0}, {"bump", 0}, {"norm", 0}, {"map_Kn", 0}, {"map_Pr", 0}, {"map_Pm", 0}};
+
+// A colour that is given as one number is grey.
+static bool tidy_numbers(const gr_obj_lines *lines, gr_slice rest, int count, gr_text *out,
+                         gr_diagnostics *diagnostics) {
+    gr_slice word = {rest.start, rest.start};
+    for (int i = 0; i < count; i++) {
+        if (rest.start < rest.end && *rest.start != '#') {
+            word = gr_take_word(&rest);
+        }
+        size_t size = strspn(word.start, "0123456789+-.,eE");
+        if (!size || (size < gr_slice_size(word) && word.start[size] != '#')) {
+            return gr_report_error(diagnostics, gr_obj_location(lines, word.start),
+                                   "this is not a finite number; write one such as 0.5");
+        }
+        gr_text_format(out, " %.*s", (int)size, word.start);
+    }
+    return true;
+}
+
+static bool tidy_statement(const gr_obj_lines *lines, gr_slice rest, gr_text *out,
+                           gr_diagnostics *diagnostics) {
+    gr_slice keyword = gr_take_word(&rest);
+    for (size_t i = 0; i < GR_COUNT(statements); i++) {
+        if (!gr_slice_is(keyword, statements[i].keyword)) {
+            continue;
+        }
+        gr_text_add(out, statements[i].keyword);
+        if (!statements[i].numbers) {
+            gr_text_format(out, " %.*s", (int)gr_slice_size(rest), rest.start);
+        } else if (!tidy_numbers(lines, rest, statements[i].numbers, out, diagnostics)) {
+            return false;
+        }
+        gr_text_add(out, "\n");
+    }
+    return true;
+}
+
+// As the file names it, or else beside the OBJ file. In any letter case.
+static gr_strings seek_library(gr_arena *arena, gr_files *files, const char *obj, const char *name) {
+    const char *folder = gr_path_folder(arena, obj);
+    const char *path = gr_path_join(arena, folder, name);
+    gr_strings found = gr_seek_file(files, path);
+    return found.count ? found : gr_seek_file(files, gr_path_join(arena, folder, gr_path_name(path)));
+}
+
+static bool add_library(gr_files *files, gr_location location, gr_strings found, gr_tidy_obj *tidy,
+                        gr_diagnostics *diagnostics) {
+    gr_arena *arena = tidy->materials.arena;
+    if (found.count > 1) {
+        return gr_report_error(diagnostics, location,
+                               "both %s and %s could be this material library; remove one", found.items[0],
+                               found.items[1]);
+    }
+    const char *path = found.items[0];
+    for (uint32_t i = 0; i < tidy->libraries.count; i++) {
+        if (!strcmp(tidy->libraries.items[i], path)) {
+            return true;
+        }
+    }
+    gr_push(arena, &tidy->libraries, path);
+    gr_bytes bytes;
+    gr_error error;
+    gr_obj_lines lines;
+    if (gr_read_file(files, path, arena, &bytes, &error) != GR_OK) {
+        return gr_report_error(diagnostics, gr_in_file(path), "%s", error.message);
+    }
+    if (!gr_open_obj_lines(arena, path, bytes, &lines, diagnostics)) {
+        return false;
+    }
+    for (gr_slice statement; gr_next_obj_statement(&lines, &statement);) {
+        if (!tidy_statement(&lines, statement, &tidy->materials, diagnostics)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool gr_tidy_libraries(gr_files *files, gr_location location, const char *names, gr_tidy_obj *tidy,
+                       gr_diagnostics *diagnostics) {
+    gr_arena *arena = tidy->materials.arena;
+    gr_slice rest = {names, names + strlen(names)};
+    // A name may hold spaces, so each runs up to the word that ends in .mtl.
+    while (rest.start < rest.end && *rest.start != '#') {
+        const char *start = rest.start;
+        const char *name;
+        do {
+            const char *end = gr_take_word(&rest).end;
+            bool quoted = *start == '"' && end - start > 1 && end[-1] == '"';
+            name = gr_arena_substring(arena, start + quoted, (size_t)(end - start - 2 * quoted));
+        } while (rest.start < rest.end && !gr_path_has_extension(name, ".mtl"));
+
+        gr_strings found = seek_library(arena, files, location.file, name);
+        if (!found.count) {
+            gr_report_warning(
+                diagnostics, location,
+                "the material library '%s' is missing, so its materials are plain grey; put it in %s", name,
+                gr_path_folder(arena, location.file));
+        } else if (!add_library(files, location, found, tidy, diagnostics)) {
+            return false;
+        }
+    }
+    return true;
+}
