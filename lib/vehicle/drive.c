@@ -57,7 +57,8 @@ static gr_status read_hull(const gr_vehicle *vehicle, const gr_physics *physics,
 
 static void cast_in_physics(const void *context, gr_ground_ray *rays, gr_body_id *bodies, uint32_t count) {
     const hull_body *hull = context;
-    if (hull->filter.mask == 0) { // a body that meets nothing; to a query, zero means every layer
+    // A body with no mask meets nothing, but to a query that would mean every layer.
+    if (count == 0 || hull->filter.mask == 0) {
         memset(bodies, 0, count * sizeof *bodies);
         return;
     }

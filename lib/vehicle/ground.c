@@ -108,11 +108,14 @@ static bool close_in_on_edges(const sensor *s, gr_gear *gear) {
             places[count++] = z;
         }
     }
+    if (count == 0) {
+        return false;
+    }
     gr_ground_ray rays[GR_EDGE_PROBES];
     gr_ground_point points[GR_EDGE_PROBES];
     probe(s, places, count, rays, points);
     merge_into_profile(gear, points, count);
-    return count > 0;
+    return true;
 }
 
 void gr_sense_ground(const gr_vehicle *vehicle, gr_gear *gear, gr_ground_source source, gr_ground_ray *rays) {

@@ -67,12 +67,6 @@ GR_API uint32_t gr_physics_awake_count(const gr_physics *physics);
 
 // Bodies
 
-typedef enum gr_motion {
-    GR_STATIC,
-    GR_KINEMATIC, // moves at the velocity that it is given, whatever it meets
-    GR_DYNAMIC,
-} gr_motion;
-
 // What a body is, as opposed to where it is and how fast it goes.
 typedef struct gr_body_def {
     uint32_t size;

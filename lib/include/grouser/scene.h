@@ -31,8 +31,6 @@ typedef struct gr_value {
     };
 } gr_value;
 
-typedef enum gr_motion { GR_STATIC, GR_KINEMATIC, GR_DYNAMIC } gr_motion;
-
 typedef enum gr_surface { GR_SURFACE_PLAIN, GR_SURFACE_MUD, GR_SURFACE_WATER } gr_surface;
 
 // What an entity is to see and to touch.

@@ -119,6 +119,12 @@ struct gr_compound {
     uint32_t child_count;
 };
 
+typedef enum gr_motion {
+    GR_STATIC,
+    GR_KINEMATIC, // moves at the velocity that it is given, whatever it meets
+    GR_DYNAMIC,
+} gr_motion;
+
 typedef struct gr_mass {
     float mass;
     gr_vec3 center;

@@ -69,7 +69,7 @@ typedef void gr_ground_function(void *user, gr_ground_ray *rays, uint32_t count)
 typedef struct gr_vehicle_motion {
     gr_transform hull;         // from model space to the world
     const float *track_speeds; // m/s, one a track; NULL takes them from how the hull has moved
-    gr_ground_function *cast;  // called once, and a few times more near an edge in the ground
+    gr_ground_function *cast;  // called once a track, and a few times more near an edge in the ground
     void *user;
 } gr_vehicle_motion;
 
