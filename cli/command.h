@@ -42,6 +42,7 @@ typedef struct cli_build_options {
     uint64_t cache_limit;
     double time_limit; // seconds for one model
     bool strict;
+    bool uncompressed;
 } cli_build_options;
 
 // The whole command runs under the arena's guard. Diagnostics are printed when it returns.

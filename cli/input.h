@@ -1,7 +1,7 @@
 // Turns INPUT operands (models, model files, scenes and packs) into packs, compiling as needed.
 #pragma once
 
-#include <grouser/scene.h>
+#include <grouser/pack.h>
 
 #include "cli/command.h"
 
@@ -10,20 +10,33 @@ typedef enum cli_input_kind { CLI_BARE_MODEL, CLI_MODEL_FILE, CLI_SCENE_FILE, CL
 // What a bare model is taken for when --vehicle is not given.
 typedef enum cli_bare_role { CLI_AS_PROP, CLI_AS_VEHICLE, CLI_AS_EITHER } cli_bare_role;
 
+typedef struct cli_input_model {
+    const char *name, *source;
+    bool reused;
+} cli_input_model;
+
 typedef struct cli_input {
     const char *path;
+    gr_bytes text; // stands in for the file at `path`, unless it is empty
+    GR_ARRAY(cli_input_model) models;
     cli_input_kind kind;
     bool ok;
     bool reused;                // every model came from the cache or was a pack already
     gr_diagnostics diagnostics; // this input's own; the context has them too
     gr_bytes bytes;             // the pack
     // Set by cli_open_input:
-    struct gr_pack *pack;
+    gr_pack *pack;
     gr_assets assets;
 } cli_input;
 
 // Compiles many inputs at once, on all workers. One that fails does not stop the others.
 cli_input *cli_compile_inputs(cli *context, gr_strings paths, cli_bare_role role);
+
+// Compiles YAML as if it were the file at `path`.
+cli_input *cli_compile_text(cli *context, const char *path, gr_bytes text);
+
+// What --vehicle, --up and --scale make of a bare model.
+gr_model_settings cli_bare_settings(cli *context, const char *path, cli_bare_role role);
 
 // Verifies a compiled input's pack and decodes `sections` of it (GR_LOAD_* bits) into `assets`.
 // All of it lives as long as `arena`.

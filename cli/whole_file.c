@@ -23,7 +23,8 @@ static void make_folders(gr_arena *arena, const char *folder) {
     }
 }
 
-static int write_all(int file, const uint8_t *data, size_t size) {
+int cli_write_all(int file, const void *bytes, size_t size) {
+    const uint8_t *data = bytes;
     while (size > 0) {
         ssize_t written = write(file, data, size);
         if (written < 0 && errno != EINTR) {
@@ -41,7 +42,7 @@ static int write_in_place(const char *path, const void *data, size_t size) {
     if (file < 0) {
         return errno;
     }
-    int failure = write_all(file, data, size);
+    int failure = cli_write_all(file, data, size);
     close(file);
     return failure;
 }
@@ -75,7 +76,7 @@ static int write_hidden(const char *folder, const char *hidden, const struct sta
     if (old) {
         fchmod(file, old->st_mode & 0777);
     }
-    int failure = write_all(file, data, size);
+    int failure = cli_write_all(file, data, size);
     if (!failure && nameless) {
         failure = give_name(file, hidden);
     }

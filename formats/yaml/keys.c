@@ -3,13 +3,31 @@
 
 #include "base/text.h"
 
-bool gr_report_unknown(gr_reader *reader, const gr_yaml *name, const char *what, const char *nearest) {
-    if (nearest) {
-        return gr_report_error(reader->diagnostics, name->location, "unknown %s '%s'; did you mean '%s'?",
-                               what, name->text, nearest);
+int32_t gr_look_up(gr_reader *reader, const gr_name_map *known, const gr_yaml *name, const char *what) {
+    // Searching a large scene for the nearest name is slow, and helps only with the first errors.
+    enum { ERRORS_WITH_ADVICE = 50 };
+    if (!gr_expect_kind(reader, name, GR_YAML_SCALAR, what)) {
+        return GR_NONE;
     }
-    return gr_report_error(reader->diagnostics, name->location,
-                           "unknown %s '%s'; there is none to choose from", what, name->text);
+    int32_t index = gr_name_map_find(known, name->text);
+    if (index != GR_NONE) {
+        return index;
+    }
+    const char *nearest =
+        reader->diagnostics->errors < ERRORS_WITH_ADVICE ? gr_name_map_nearest(known, name->text) : NULL;
+    if (nearest) {
+        gr_report_error(reader->diagnostics, name->location, "unknown %s '%s'; did you mean '%s'?", what,
+                        name->text, nearest);
+    } else {
+        gr_report_error(reader->diagnostics, name->location, "unknown %s '%s'; define it, or remove this",
+                        what, name->text);
+    }
+    return GR_NONE;
+}
+
+bool gr_read_elsewhere(gr_reader *reader, const gr_yaml *node, const gr_key *key, void *field) {
+    (void)reader, (void)node, (void)key, (void)field;
+    return true;
 }
 
 static bool read_pair(gr_reader *reader, const gr_yaml *const *pair, const gr_key *keys, const char *what,

@@ -10,6 +10,7 @@
 // and returns false after one; reading goes on, so that one run finds them all.
 #pragma once
 
+#include "base/name_map.h"
 #include "formats/yaml/tree.h"
 
 #include <stddef.h>
@@ -54,6 +55,7 @@ gr_read_function gr_read_float;   // float
 gr_read_function gr_read_degrees; // float, stored as radians
 gr_read_function gr_read_vec2;    // gr_vec2
 gr_read_function gr_read_vec3;    // gr_vec3
+gr_read_function gr_read_size;    // gr_vec3: three numbers, or one for all
 gr_read_function gr_read_color;   // gr_vec3, linear: [r, g, b] as it is, or "#rrggbb" from sRGB
 gr_read_function gr_read_text;    // const char *: any scalar as it was written, so `no` and `007` stay
 gr_read_function gr_read_texts;   // gr_strings: one text or a list of them
@@ -68,6 +70,9 @@ gr_read_function gr_read_name;     // const gr_yaml *: a text that refers to som
 gr_read_function gr_read_node;     // const gr_yaml *: kept for later
 gr_read_function gr_read_data;     // gr_value: a map of the user's own
 
+// For a key that other code reads from the tree, so that it still counts as known.
+gr_read_function gr_read_elsewhere;
+
 // A row {.name = "", .read = gr_read_location} stores where the map itself stands, as a gr_location.
 gr_read_function gr_read_location;
 
@@ -77,8 +82,9 @@ gr_read_function gr_read_location;
 bool gr_read_floats(gr_reader *reader, const gr_yaml *node, const gr_key *key, float *values, uint32_t count);
 bool gr_expect_kind(gr_reader *reader, const gr_yaml *node, gr_yaml_kind kind, const char *name);
 
-// Reports "unknown <what> '<name>'", with the nearest right one if that is not NULL. Returns false.
-bool gr_report_unknown(gr_reader *reader, const gr_yaml *name, const char *what, const char *nearest);
+// The index of what a name refers to. If it is unknown, reports that with the nearest name, and gives
+// GR_NONE.
+int32_t gr_look_up(gr_reader *reader, const gr_name_map *known, const gr_yaml *name, const char *what);
 
 // Reports a file that could not be read: at `from` if a line asked for it, else in the file itself.
 bool gr_report_unread(gr_reader *reader, gr_location from, const char *path, const gr_error *error);

@@ -123,6 +123,18 @@ bool gr_read_vec3(gr_reader *reader, const gr_yaml *node, const gr_key *key, voi
     return gr_read_floats(reader, node, key, values, 3) && memcpy(field, values, sizeof values);
 }
 
+bool gr_read_size(gr_reader *reader, const gr_yaml *node, const gr_key *key, void *field) {
+    float all = 0.0f;
+    if (node->kind != GR_YAML_SCALAR) {
+        return gr_read_vec3(reader, node, key, field);
+    }
+    if (!gr_read_float(reader, node, key, &all)) {
+        return false;
+    }
+    *(gr_vec3 *)field = gr_splat(all);
+    return true;
+}
+
 static float linear_from_srgb(unsigned long byte) {
     double value = (double)(byte & 0xff) / 255.0;
     return (float)(value <= 0.04045 ? value / 12.92 : pow((value + 0.055) / 1.055, 2.4));

@@ -28,6 +28,9 @@ bool gr_yaml_is_null(const gr_yaml *node) {
 }
 
 const gr_yaml *gr_yaml_overlay(gr_arena *arena, const gr_yaml *base, const gr_yaml *over) {
+    if (base && base->kind == GR_YAML_MAP && over->plain && gr_yaml_is(over, "")) {
+        return base;
+    }
     if (!base || base == over || base->kind != GR_YAML_MAP || over->kind != GR_YAML_MAP) {
         return over;
     }

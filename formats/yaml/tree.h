@@ -47,6 +47,7 @@ bool gr_yaml_is_null(const gr_yaml *node);
 bool gr_yaml_is(const gr_yaml *node, const char *word);
 
 // Lays one node over another. Maps merge key by key, at every depth; anything else replaces.
+// A key with nothing after it, as is left when its lines are commented out, changes no map.
 const gr_yaml *gr_yaml_overlay(gr_arena *arena, const gr_yaml *base, const gr_yaml *over);
 
 // A copy of a map that lacks one key.

@@ -17,3 +17,34 @@ void gr_report(gr_diagnostics *diagnostics, gr_severity severity, gr_location lo
     }
     gr_push(diagnostics->arena, &diagnostics->list, (gr_diagnostic){severity, location, message});
 }
+
+static bool same_file(const gr_diagnostic *a, const gr_diagnostic *b) {
+    return strcmp(a->location.file ? a->location.file : "", b->location.file ? b->location.file : "") == 0;
+}
+
+static uint64_t position_of(const gr_diagnostic *item) {
+    return (uint64_t)item->location.line << 32 | item->location.column;
+}
+
+// An insertion sort, since the list is short.
+void gr_tidy_diagnostics(gr_diagnostics *diagnostics) {
+    gr_diagnostic *items = diagnostics->list.items;
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < diagnostics->list.count; i++) {
+        gr_diagnostic item = items[i];
+        uint32_t place = kept;
+        bool repeats = false;
+        for (uint32_t other = kept; other-- > 0 && !repeats;) {
+            if (same_file(&items[other], &item)) {
+                place = position_of(&items[other]) > position_of(&item) ? other : place;
+                repeats = position_of(&items[other]) == position_of(&item) &&
+                          strcmp(items[other].message, item.message) == 0;
+            }
+        }
+        if (!repeats) {
+            memmove(&items[place + 1], &items[place], (kept++ - place) * sizeof item);
+            items[place] = item;
+        }
+    }
+    diagnostics->list.count = kept;
+}

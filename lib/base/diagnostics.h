@@ -32,6 +32,10 @@ static inline gr_location gr_in_file(const char *file) { return (gr_location){.f
 void gr_report(gr_diagnostics *diagnostics, gr_severity severity, gr_location location, const char *format,
                ...) GR_PRINTF(4);
 
+// Orders each file's diagnostics by line, and drops repeats, as an error in a prefab has for each instance.
+// Files keep the order in which they first came up.
+void gr_tidy_diagnostics(gr_diagnostics *diagnostics);
+
 // Yields false, so that a reader can `return gr_report_error(...)`.
 #define gr_report_error(diagnostics, location, ...) \
     (gr_report(diagnostics, GR_SEVERITY_ERROR, location, __VA_ARGS__), gr_refused())

@@ -1,0 +1,73 @@
+#include "cli/build/depfile.h"
+
+#include "base/name_map.h"
+#include "base/text.h"
+#include "cli/output.h"
+#include "formats/path.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+// No spelling of these is read as part of a name by both Make and Ninja.
+static const char unwritable[] = "\n\r\t;|=\\*?";
+
+static bool add_name(cli *context, gr_text *text, const char *name) {
+    if (strpbrk(name, unwritable)) {
+        return gr_report_error(
+            &context->diagnostics, gr_in_file(name),
+            "a depfile cannot hold a name with a line break, a tab or any of ; | = \\ * ?; rename it");
+    }
+    for (; *name; name++) {
+        gr_text_format(text, "%s%c", *name == '$' ? "$" : strchr(" #:", *name) ? "\\" : "", *name);
+    }
+    return true;
+}
+
+// A file that appears changes its folder, and a folder that appears changes the one above it.
+static const char *dependency_of(gr_arena *arena, gr_file_use use) {
+    if (use.kind == GR_USE_READ) {
+        return use.path;
+    }
+    if (access(use.path, F_OK) == 0) {
+        return NULL;
+    }
+    const char *folder = gr_path_folder(arena, use.path);
+    while (access(folder, F_OK) != 0 && strcmp(folder, ".") != 0 && strcmp(folder, "/") != 0) {
+        folder = gr_path_folder(arena, folder);
+    }
+    return folder;
+}
+
+bool cli_write_depfile(cli *context, const char *path, gr_strings outputs) {
+    gr_arena *arena = context->arena;
+    gr_text rule = {.arena = arena};
+    gr_text excuses = {.arena = arena}; // empty rules, so that a deleted file rebuilds and does not stop Make
+    bool ok = true;
+    for (uint32_t i = 0; i < outputs.count; i++) {
+        ok &= add_name(context, &rule, outputs.items[i]);
+        gr_text_add(&rule, i + 1 < outputs.count ? " " : ":");
+    }
+    gr_name_map listed = {.arena = arena};
+    for (uint32_t i = 0; i < context->files.uses.count; i++) {
+        const char *name = dependency_of(arena, context->files.uses.items[i]);
+        if (!name || gr_name_map_add(&listed, name, i) != GR_NONE) {
+            continue;
+        }
+        gr_text_add(&rule, " \\\n  ");
+        ok &= add_name(context, &rule, name);
+        if (ok && !strchr(name, '%')) {
+            add_name(context, &excuses, name);
+            gr_text_add(&excuses, ":\n");
+        }
+    }
+    gr_text_format(&rule, "\n%s", gr_text_string(&excuses));
+    if (!ok || !cli_write_file(context, path, rule.data, rule.size)) {
+        return false;
+    }
+    // Writing has changed the outputs' folder, which may be on the list. They must not look older than it.
+    for (uint32_t i = 0; i < outputs.count; i++) {
+        utimensat(AT_FDCWD, outputs.items[i], NULL, 0);
+    }
+    return true;
+}

@@ -1,0 +1,19 @@
+// What a worker hands back, and the bytes that carry it through a pipe and into the cache.
+#pragma once
+
+#include "base/diagnostics.h"
+#include "formats/files.h"
+
+typedef struct cli_outcome {
+    gr_bytes bytes;
+    gr_diagnostics diagnostics; // it failed if these hold an error
+    gr_files files;
+    bool reused; // it came from the cache
+} cli_outcome;
+
+gr_bytes cli_encode_outcome(gr_arena *arena, const cli_outcome *outcome);
+
+// False if the bytes are cut short or damaged. The outcome points into them.
+bool cli_decode_outcome(gr_arena *arena, gr_bytes encoded, cli_outcome *outcome);
+
+void cli_append_diagnostics(gr_diagnostics *to, const gr_diagnostics *from);

@@ -1,0 +1,90 @@
+// Opens compiled inputs. build/compile.c makes them.
+#include "cli/input.h"
+
+#include "asset/defaults.h"
+#include "asset/shape_measure.h"
+#include "base/text.h"
+#include "formats/pack/write/write.h"
+
+static gr_status open_pack(cli_input *input, uint32_t sections, gr_arena *arena, gr_error *error) {
+    GR_TRY(gr_open_pack_in(arena, input->bytes, &input->pack, error));
+    GR_TRY(gr_pack_verify(input->pack, error));
+    return gr_pack_load(input->pack, sections, &input->assets, error);
+}
+
+bool cli_open_input(cli *context, cli_input *input, uint32_t sections, gr_arena *arena) {
+    gr_error error;
+    if (input->ok && open_pack(input, sections, arena, &error) != GR_OK) {
+        gr_report_error(&input->diagnostics, gr_in_file(input->path), "%s", error.message);
+        input->ok = gr_report_error(&context->diagnostics, gr_in_file(input->path), "%s", error.message);
+    }
+    return input->ok;
+}
+
+cli_input *cli_load_input(cli *context, const char *path, cli_bare_role role, uint32_t sections) {
+    cli_input *input = cli_compile_inputs(context, (gr_strings){&path, 1, 1}, role);
+    return cli_open_input(context, input, sections, context->arena) ? input : NULL;
+}
+
+// A box under the model, ample for it to drive about on.
+static gr_scene_entity lay_ground(gr_arena *arena, const gr_model *model, gr_scene *scene) {
+    const float radii_across = 400.0f;
+    const float widest = 1e5f;
+    float reach = gr_min(0.5f * radii_across * model->sphere.radius, widest);
+    gr_obb box = {.half_extents = {reach, gr_max(model->sphere.radius, 1.0f), reach},
+                  .rotation = gr_quat_identity()};
+    gr_collider collider = {.shape = {.type = GR_SHAPE_BOX, .box = box}};
+    collider.mass = gr_shape_mass(&collider.shape, GR_DEFAULT_DENSITY);
+    scene->colliders = gr_copy(arena, gr_collider, &collider, 1);
+    scene->collider_count = 1;
+
+    gr_scene_entity ground = gr_blank_entity(strcmp(model->name, "ground") == 0 ? "floor" : "ground");
+    ground.transform.position =
+        gr_v3(model->sphere.center.x, model->aabb.min.y - box.half_extents.y, model->sphere.center.z);
+    ground.color = gr_v3(0.25f, 0.24f, 0.2f);
+    ground.forms = gr_copy(arena, gr_form, (&(gr_form){"", GR_NONE, 0}), 1);
+    ground.form_count = 1;
+    return ground;
+}
+
+static const gr_scene *make_scene(gr_arena *arena, const gr_model *model, bool on_ground) {
+    gr_scene *scene = gr_new(arena, gr_scene, 1);
+    *scene = gr_blank_scene("main");
+    scene->entities = gr_new(arena, gr_scene_entity, 2);
+    gr_scene_entity *entity = &scene->entities[scene->entity_count++];
+    *entity = gr_blank_entity(model->name);
+    entity->forms = gr_copy(arena, gr_form, (&(gr_form){"", 0, GR_NONE}), 1);
+    entity->form_count = 1;
+    bool can_move =
+        model->collider.shape.type != GR_SHAPE_NONE && !gr_shape_is_surface(&model->collider.shape);
+    if (on_ground && can_move) {
+        entity->body =
+            gr_copy(arena, gr_scene_body, (&(gr_scene_body){.motion = GR_DYNAMIC, .gravity_scale = 1.0f}), 1);
+    }
+    if (on_ground) {
+        scene->entities[scene->entity_count++] = lay_ground(arena, model, scene);
+    }
+    return scene;
+}
+
+const gr_scene *cli_input_scene(cli *context, const cli_input *input, const char *name, bool on_ground) {
+    const gr_assets *assets = &input->assets;
+    if (!name && assets->scene_count == 0 && assets->model_count > 0) {
+        return make_scene(context->arena, &assets->models[0], on_ground);
+    }
+    gr_nearest nearest = {.wanted = name};
+    for (uint32_t i = 0; i < assets->scene_count; i++) {
+        if (!name || strcmp(assets->scenes[i].name, name) == 0) {
+            return &assets->scenes[i];
+        }
+        gr_nearest_offer(&nearest, assets->scenes[i].name);
+    }
+    if (nearest.best) {
+        gr_report_error(&context->diagnostics, gr_in_file(input->path),
+                        "unknown scene '%s'; did you mean '%s'?", name, nearest.best);
+    } else {
+        gr_report_error(&context->diagnostics, gr_in_file(input->path),
+                        "it holds no scene; give a scene file, or a pack built from one");
+    }
+    return NULL;
+}

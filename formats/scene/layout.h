@@ -1,0 +1,41 @@
+// The first pass over entities: expands prefabs and children into one list, with names and with parents
+// first.
+#pragma once
+
+#include "formats/yaml/keys.h"
+
+typedef GR_ARRAY(const gr_yaml *) gr_yaml_nodes;
+
+// Named nodes gathered from all the files of a scene.
+typedef struct gr_definitions {
+    gr_name_map index;
+    gr_yaml_nodes names, nodes;
+} gr_definitions;
+
+typedef struct gr_prefabs {
+    gr_definitions definitions;
+    uint64_t *sizes; // how many entities each one makes; 0 if it is broken, and that has been reported
+} gr_prefabs;
+
+typedef struct gr_slot {
+    const gr_yaml *node; // laid over its prefab
+    const char *name;
+    const char *scope; // the prefix of the names of its fellows in a prefab's instance, or ""
+    int32_t parent;
+} gr_slot;
+
+typedef struct gr_layout {
+    GR_ARRAY(gr_slot) slots;
+    gr_name_map index;
+} gr_layout;
+
+// Fills in the sizes, and reports cycles.
+void gr_measure_prefabs(gr_reader *reader, gr_prefabs *prefabs);
+
+// `budget` is how many more entities the file may make.
+gr_layout gr_lay_out_entities(gr_reader *reader, const gr_prefabs *prefabs, gr_yaml_nodes entities,
+                              uint64_t *budget);
+gr_layout gr_lay_out_prefab(gr_reader *reader, const gr_prefabs *prefabs, uint32_t prefab, uint64_t *budget);
+
+// The slot that a name means where `from` uses it: a fellow in the same instance, or else any.
+int32_t gr_find_slot(gr_reader *reader, const gr_layout *layout, const gr_slot *from, const gr_yaml *name);
