@@ -29,3 +29,22 @@ static inline float gr_bend_half_sine(uint32_t level) {
 static inline gr_vec3 gr_mesh_vertex(const gr_mesh_tree *tree, uint32_t triangle, int corner) {
     return tree->vertices[gr_mesh_corner(tree->triangles[triangle], corner)];
 }
+
+// The bend at the edge from `start` to `end` of a triangle whose third corner is `own`, where the neighbour's
+// is `far`. Which way the neighbour is wound does not matter.
+static inline uint32_t gr_measure_bend(gr_vec3 start, gr_vec3 end, gr_vec3 own, gr_vec3 far) {
+    // Rounding bends a flat floor by up to this much of a level.
+    const float noise = 0.2f;
+    gr_vec3 edge = gr_sub(end, start);
+    gr_vec3 normal = gr_normalize(gr_cross(edge, gr_sub(own, start)));
+    gr_vec3 beyond = gr_normalize(gr_cross(gr_sub(far, start), edge));
+    float level = (float)GR_BEND_LEVELS * sqrtf(0.5f * gr_distance(normal, beyond));
+    if (level < noise) {
+        return 0;
+    }
+    // A neighbour that is folded right back is the same sheet's other side.
+    if (!(level < (float)GR_BEND_LEVELS - 0.01f)) {
+        return GR_BEND_OPEN;
+    }
+    return ((uint32_t)level + 1) | (gr_dot(normal, gr_sub(far, start)) > 0.0f ? GR_BEND_VALLEY : 0u);
+}

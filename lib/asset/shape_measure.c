@@ -1,0 +1,111 @@
+#include "asset/shape_measure.h"
+
+static gr_aabb hull_aabb(const gr_hull *hull, gr_transform transform) {
+    gr_mat3 axes = gr_mat3_from_quat(transform.rotation);
+    gr_aabb box = gr_aabb_empty();
+    for (uint32_t i = 0; i < hull->vertex_count; i++) {
+        box = gr_aabb_add(box, gr_mat3_apply(axes, hull->vertices[i]));
+    }
+    return gr_aabb_between(gr_add(box.min, transform.position), gr_add(box.max, transform.position));
+}
+
+static gr_aabb compound_aabb(const gr_compound *compound, gr_transform transform) {
+    gr_aabb box = gr_aabb_empty();
+    for (uint32_t i = 0; i < compound->child_count; i++) {
+        const gr_compound_child *child = &compound->children[i];
+        box = gr_aabb_union(box, gr_shape_aabb(&child->shape, gr_transform_mul(transform, child->transform)));
+    }
+    return box;
+}
+
+gr_aabb gr_shape_aabb(const gr_shape *shape, gr_transform transform) {
+    switch (shape->type) {
+    case GR_SHAPE_SPHERE:
+        return gr_aabb_around(gr_transform_point(transform, shape->sphere.center),
+                              gr_splat(shape->sphere.radius));
+    case GR_SHAPE_CAPSULE: {
+        gr_vec3 a = gr_transform_point(transform, shape->capsule.a);
+        gr_vec3 b = gr_transform_point(transform, shape->capsule.b);
+        return gr_aabb_grow(gr_aabb_between(gr_min3(a, b), gr_max3(a, b)), shape->capsule.radius);
+    }
+    case GR_SHAPE_BOX:
+        return gr_aabb_transform(
+            gr_transform_mul(transform, gr_transform_at(shape->box.center, shape->box.rotation)),
+            gr_aabb_around(gr_splat(0.0f), shape->box.half_extents));
+    case GR_SHAPE_HULL:
+        return hull_aabb(shape->hull, transform);
+    case GR_SHAPE_COMPOUND:
+        return compound_aabb(shape->compound, transform);
+    case GR_SHAPE_MESH:
+        return gr_aabb_transform(transform, shape->mesh->bounds);
+    case GR_SHAPE_HEIGHTFIELD:
+        return gr_aabb_transform(transform, shape->heightfield->bounds);
+    default:
+        return gr_aabb_between(transform.position, transform.position);
+    }
+}
+
+float gr_shape_reach(const gr_shape *shape, gr_vec3 from) {
+    float reach = 0.0f;
+    switch (shape->type) {
+    case GR_SHAPE_SPHERE:
+        return gr_distance(shape->sphere.center, from) + shape->sphere.radius;
+    case GR_SHAPE_CAPSULE:
+        return gr_max(gr_distance(shape->capsule.a, from), gr_distance(shape->capsule.b, from)) +
+               shape->capsule.radius;
+    case GR_SHAPE_BOX:
+        return gr_length(gr_add(gr_abs(gr_unrotate(shape->box.rotation, gr_sub(from, shape->box.center))),
+                                shape->box.half_extents));
+    case GR_SHAPE_HULL:
+        for (uint32_t i = 0; i < shape->hull->vertex_count; i++) {
+            reach = gr_max(reach, gr_length_squared(gr_sub(shape->hull->vertices[i], from)));
+        }
+        return sqrtf(reach);
+    case GR_SHAPE_COMPOUND:
+        for (uint32_t i = 0; i < shape->compound->child_count; i++) {
+            const gr_compound_child *child = &shape->compound->children[i];
+            reach =
+                gr_max(reach, gr_shape_reach(&child->shape, gr_untransform_point(child->transform, from)));
+        }
+        return reach;
+    default: {
+        gr_aabb box = gr_shape_aabb(shape, gr_transform_identity());
+        return gr_length(gr_max3(gr_sub(box.max, from), gr_sub(from, box.min)));
+    }
+    }
+}
+
+gr_sphere gr_shape_bounding_sphere(const gr_shape *shape) {
+    gr_vec3 center = gr_aabb_center(gr_shape_aabb(shape, gr_transform_identity()));
+    return (gr_sphere){center, gr_shape_reach(shape, center)};
+}
+
+gr_sphere gr_shape_inner_sphere(const gr_shape *shape) {
+    gr_sphere least = {.radius = FLT_MAX};
+    switch (shape->type) {
+    case GR_SHAPE_SPHERE:
+        return shape->sphere;
+    case GR_SHAPE_CAPSULE:
+        return (gr_sphere){gr_lerp3(shape->capsule.a, shape->capsule.b, 0.5f), shape->capsule.radius};
+    case GR_SHAPE_BOX:
+        return (gr_sphere){shape->box.center, gr_smallest(shape->box.half_extents)};
+    case GR_SHAPE_HULL:
+        least.center = shape->hull->centroid;
+        for (uint32_t i = 0; i < shape->hull->face_count; i++) {
+            gr_plane plane = shape->hull->planes[i];
+            least.radius = gr_clamp(plane.offset - gr_dot(plane.normal, least.center), 0.0f, least.radius);
+        }
+        return least;
+    case GR_SHAPE_COMPOUND:
+        for (uint32_t i = 0; i < shape->compound->child_count; i++) {
+            const gr_compound_child *child = &shape->compound->children[i];
+            gr_sphere inner = gr_shape_inner_sphere(&child->shape);
+            if (inner.radius < least.radius) {
+                least = (gr_sphere){gr_transform_point(child->transform, inner.center), inner.radius};
+            }
+        }
+        return least;
+    default:
+        return (gr_sphere){0};
+    }
+}

@@ -1,0 +1,94 @@
+// Four floats side by side, in the compiler's own vectors: SSE2 on x86, NEON on ARM, scalar code elsewhere.
+// Each lane does plain IEEE arithmetic, so all three give the same bits.
+#pragma once
+
+#include <grouser/math.h>
+
+#include <string.h>
+
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
+typedef float gr_float4 __attribute__((vector_size(16)));
+typedef int32_t gr_int4 __attribute__((vector_size(16)));
+
+typedef struct gr_vec3x4 {
+    gr_float4 x, y, z;
+} gr_vec3x4;
+
+static inline gr_float4 gr_splat4(float a) { return (gr_float4){a, a, a, a}; }
+
+static inline gr_float4 gr_load4(const void *floats) {
+    gr_float4 lanes;
+    memcpy(&lanes, floats, sizeof lanes);
+    return lanes;
+}
+
+static inline gr_int4 gr_select4(gr_int4 mask, gr_int4 yes, gr_int4 no) {
+    return (mask & yes) | (~mask & no);
+}
+
+#ifdef __SSE2__
+
+static inline gr_float4 gr_min4(gr_float4 a, gr_float4 b) { return _mm_min_ps(a, b); }
+static inline gr_float4 gr_max4(gr_float4 a, gr_float4 b) { return _mm_max_ps(a, b); }
+static inline uint32_t gr_mask_bits(gr_int4 mask) { return (uint32_t)_mm_movemask_ps((gr_float4)mask); }
+
+static inline gr_float4 gr_widen4(const uint16_t *values) {
+    return _mm_cvtepi32_ps(_mm_unpacklo_epi16(_mm_loadl_epi64((const void *)values), _mm_setzero_si128()));
+}
+
+#else
+
+static inline gr_float4 gr_min4(gr_float4 a, gr_float4 b) {
+    return (gr_float4)gr_select4(a < b, (gr_int4)a, (gr_int4)b);
+}
+static inline gr_float4 gr_max4(gr_float4 a, gr_float4 b) {
+    return (gr_float4)gr_select4(a > b, (gr_int4)a, (gr_int4)b);
+}
+
+static inline uint32_t gr_mask_bits(gr_int4 mask) {
+    gr_int4 bits = mask & (gr_int4){1, 2, 4, 8};
+    return (uint32_t)(bits[0] | bits[1] | bits[2] | bits[3]);
+}
+
+static inline gr_float4 gr_widen4(const uint16_t *values) {
+    return __builtin_convertvector((gr_int4){values[0], values[1], values[2], values[3]}, gr_float4);
+}
+
+#endif
+
+static inline gr_float4 gr_dot4(gr_vec3x4 a, gr_vec3 b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
+
+// Four vectors that follow each other in memory.
+static inline gr_vec3x4 gr_load_vectors(const gr_vec3 *vectors) {
+    const char *bytes = (const char *)vectors;
+    gr_float4 a = gr_load4(bytes);
+    gr_float4 b = gr_load4(bytes + sizeof a);
+    gr_float4 c = gr_load4(bytes + 2 * sizeof a);
+    gr_float4 early = __builtin_shufflevector(a, b, 1, 2, 4, 5);
+    gr_float4 late = __builtin_shufflevector(b, c, 2, 3, 5, 6);
+    return (gr_vec3x4){__builtin_shufflevector(a, late, 0, 3, 4, 6),
+                       __builtin_shufflevector(early, late, 0, 2, 5, 7),
+                       __builtin_shufflevector(early, c, 1, 3, 4, 7)};
+}
+
+// How far a point lies in front of each of four planes that follow each other in memory.
+static inline gr_float4 gr_plane_distances(const gr_plane *planes, gr_vec3 point) {
+    gr_float4 xy01 = __builtin_shufflevector(gr_load4(planes), gr_load4(planes + 1), 0, 4, 1, 5);
+    gr_float4 zw01 = __builtin_shufflevector(gr_load4(planes), gr_load4(planes + 1), 2, 6, 3, 7);
+    gr_float4 xy23 = __builtin_shufflevector(gr_load4(planes + 2), gr_load4(planes + 3), 0, 4, 1, 5);
+    gr_float4 zw23 = __builtin_shufflevector(gr_load4(planes + 2), gr_load4(planes + 3), 2, 6, 3, 7);
+    gr_vec3x4 normals = {__builtin_shufflevector(xy01, xy23, 0, 1, 4, 5),
+                         __builtin_shufflevector(xy01, xy23, 2, 3, 6, 7),
+                         __builtin_shufflevector(zw01, zw23, 0, 1, 4, 5)};
+    return gr_dot4(normals, point) - __builtin_shufflevector(zw01, zw23, 2, 3, 6, 7);
+}
+
+// The first lane that holds the largest value.
+static inline int gr_largest_lane(gr_float4 values) {
+    gr_float4 top = gr_max4(values, __builtin_shufflevector(values, values, 1, 0, 3, 2));
+    top = gr_max4(top, __builtin_shufflevector(top, top, 2, 3, 0, 1));
+    return __builtin_ctz(gr_mask_bits(values == top) | 8);
+}

@@ -1,0 +1,183 @@
+// Chooses the test for a pair of shapes. Compounds and surfaces meet piece by piece, and the many small
+// manifolds that result are gathered by their normals, so that a box on fifty triangles of a floor still
+// costs the solver four points.
+#include "collision/manifold.h"
+
+#include "asset/shape_measure.h"
+#include "base/common.h"
+#include "base/random.h"
+#include "collision/pair_triangle.h"
+#include "collision/pieces.h"
+
+// Normals within three degrees share a manifold.
+static const float COSINE_OF_MERGE = 0.9986f;
+
+enum { GROUP_POINTS = 32 };
+
+typedef struct group {
+    gr_manifold manifold; // its normal and features are those of the deepest contact
+    float separation;
+    bool firm; // some of it is on a solid or the front of a triangle
+    uint32_t count;
+    gr_manifold_point points[GROUP_POINTS];
+} group;
+
+// One child of B against all of A, in A's space.
+typedef struct gathering {
+    const gr_shape *a;
+    gr_solid solid;
+    int32_t child;
+    float margin;
+    uint32_t count;
+    group groups[GR_MAX_MANIFOLDS];
+} gathering;
+
+void gr_collide_solids(const gr_solid *a, const gr_solid *b, float margin, gr_pair_cache *cache,
+                       gr_manifold *manifold) {
+    if (a->type < b->type) {
+        gr_collide_solids(b, a, margin, cache, manifold);
+        manifold->normal = gr_neg(manifold->normal);
+    } else if (!b->hull) {
+        gr_collide_round(a, b, margin, cache, manifold);
+    } else if (a->type == GR_SHAPE_BOX) {
+        gr_collide_boxes(a, b, margin, manifold);
+    } else {
+        gr_collide_hulls(a, b, margin, cache, manifold);
+    }
+}
+
+// The group for a normal. When all are taken, the shallowest gives way; NULL if that is the newcomer.
+static group *find_group(gathering *g, gr_vec3 normal, float separation) {
+    group *shallowest = g->groups;
+    for (group *each = g->groups; each < g->groups + g->count; each++) {
+        if (gr_dot(each->manifold.normal, normal) > COSINE_OF_MERGE) {
+            return each;
+        }
+        shallowest = each->separation > shallowest->separation ? each : shallowest;
+    }
+    if (g->count == GR_MAX_MANIFOLDS && shallowest->separation <= separation) {
+        return NULL;
+    }
+    group *fresh = g->count < GR_MAX_MANIFOLDS ? &g->groups[g->count++] : shallowest;
+    fresh->separation = FLT_MAX;
+    fresh->firm = false;
+    fresh->count = 0;
+    return fresh;
+}
+
+static void gather_piece(void *context, const gr_piece *piece) {
+    gathering *g = context;
+    gr_manifold found;
+    bool firm = true;
+    if (piece->triangle == GR_NONE) {
+        gr_collide_solids(&piece->solid, &g->solid, g->margin, &(gr_pair_cache){0}, &found);
+    } else {
+        firm =
+            gr_collide_triangle(g->a, (uint32_t)piece->triangle, &piece->solid, &g->solid, g->margin, &found);
+    }
+    float separation = gr_least_separation(&found);
+    group *home = separation < FLT_MAX ? find_group(g, found.normal, separation) : NULL;
+    if (!home) {
+        return;
+    }
+    if (separation < home->separation) {
+        home->separation = separation;
+        home->manifold = (gr_manifold){.normal = found.normal,
+                                       .child_a = piece->child,
+                                       .child_b = g->child,
+                                       .triangle = piece->triangle};
+    }
+    home->firm |= firm;
+    if (home->count + found.point_count > GROUP_POINTS) {
+        gr_reduce_points(home->points, home->count, &home->manifold);
+        home->count = home->manifold.point_count;
+        memcpy(home->points, home->manifold.points, sizeof home->manifold.points);
+    }
+    uint64_t pieces =
+        gr_mix_bits((uint64_t)(uint32_t)GR_MAX(piece->child, piece->triangle) << 32 | (uint32_t)g->child);
+    for (uint32_t i = 0; i < found.point_count; i++) {
+        found.points[i].id = (uint32_t)gr_mix_bits(pieces + found.points[i].id);
+        home->points[home->count++] = found.points[i];
+    }
+}
+
+static gr_vec3 on_surface(gr_manifold_point point, gr_vec3 normal) {
+    return gr_add_scaled(point.anchor, normal, -0.5f * point.separation);
+}
+
+// Whether a contact with a rim or a back face lies wholly in the floor that the shape rests on. It is then
+// a seam between triangles that share no edge, or the wall below a ledge, and no obstacle.
+static bool is_sunk(const gathering *g, const group *doubtful) {
+    for (const group *floor = g->groups; floor < g->groups + g->count; floor++) {
+        bool sunk = floor->firm;
+        gr_vec3 up = floor->manifold.normal;
+        for (uint32_t i = 0; sunk && i < doubtful->count; i++) {
+            float height = gr_dot(up, gr_sub(on_surface(doubtful->points[i], doubtful->manifold.normal),
+                                             on_surface(floor->points[0], up)));
+            sunk =
+                height < 0.5f * GR_LINEAR_SLOP && height > gr_min(floor->separation, 0.0f) - GR_LINEAR_SLOP;
+        }
+        if (sunk) {
+            return true;
+        }
+    }
+    return false;
+}
+
+// B is convex or a compound. The manifolds are in A's space.
+static uint32_t collide_pieces(const gr_shape *a, const gr_shape *b, gr_transform b_in_a, float margin,
+                               gr_manifold *manifolds) {
+    gathering g;
+    g.a = a;
+    g.margin = margin;
+    g.count = 0;
+    for (uint32_t i = 0; i < gr_child_count(b); i++) {
+        gr_compound_child child = gr_child_at(b, i);
+        gr_transform at = gr_transform_mul(b_in_a, child.transform);
+        gr_solid_place(&g.solid, &child.shape, at);
+        g.child = b->type == GR_SHAPE_COMPOUND ? (int32_t)i : GR_NONE;
+        gr_probe probe = gr_probe_of(gr_shape_aabb(&child.shape, at), margin);
+        gr_visit_pieces(a, &probe, gather_piece, &g);
+    }
+    uint32_t count = 0;
+    for (group *each = g.groups; each < g.groups + g.count; each++) {
+        if (each->firm || !is_sunk(&g, each)) {
+            gr_reduce_points(each->points, each->count, &each->manifold);
+            manifolds[count++] = each->manifold;
+        }
+    }
+    return count;
+}
+
+uint32_t gr_collide(const gr_shape *a, const gr_transform *at_a, const gr_shape *b, const gr_transform *at_b,
+                    float margin, gr_pair_cache *cache, gr_manifold *manifolds) {
+    if (gr_shape_is_convex(a) && gr_shape_is_convex(b)) {
+        gr_solid solid_a;
+        gr_solid solid_b;
+        gr_solid_place(&solid_a, a, gr_transform_at(gr_splat(0.0f), at_a->rotation));
+        gr_solid_place(&solid_b, b, gr_transform_at(gr_sub(at_b->position, at_a->position), at_b->rotation));
+        gr_collide_solids(&solid_a, &solid_b, margin, cache, manifolds);
+        manifolds->child_a = manifolds->child_b = manifolds->triangle = GR_NONE;
+        return manifolds->point_count > 0;
+    }
+    if (gr_shape_is_surface(a) && gr_shape_is_surface(b)) {
+        return 0;
+    }
+
+    bool swapped = a->type < b->type;
+    const gr_transform *space = swapped ? at_b : at_a;
+    uint32_t count =
+        collide_pieces(swapped ? b : a, swapped ? a : b,
+                       gr_transform_relative(*space, swapped ? *at_a : *at_b), margin, manifolds);
+    gr_frame frame = gr_frame_of(gr_transform_at(gr_sub(space->position, at_a->position), space->rotation));
+    for (gr_manifold *m = manifolds; m < manifolds + count; m++) {
+        m->normal = gr_frame_vector(&frame, swapped ? gr_neg(m->normal) : m->normal);
+        for (uint32_t i = 0; i < m->point_count; i++) {
+            m->points[i].anchor = gr_frame_point(&frame, m->points[i].anchor);
+        }
+        if (swapped) {
+            GR_SWAP(int32_t, m->child_a, m->child_b);
+        }
+    }
+    return count;
+}

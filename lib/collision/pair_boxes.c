@@ -1,0 +1,138 @@
+// Two boxes: all fifteen separating axes, from the nine cosines between their own (Gottschalk, Lin and
+// Manocha, 1996). That is quick enough to need no cache.
+#include "base/float4.h"
+#include "collision/pairs.h"
+
+// Edges nearer to parallel than this squared sine give no axis of their own.
+static const float LEAST_SQUARED_SINE = 1e-4f;
+
+// B as A sees it. Lane j of a row is about B's axis j.
+typedef struct view {
+    gr_float4 cosines[3], spreads[3]; // row i is about A's axis i; the second without their signs
+    gr_float4 half_a, half_b, offset;
+} view;
+
+static gr_float4 lanes(gr_vec3 v) { return (gr_float4){v.x, v.y, v.z, 0.0f}; }
+static gr_float4 magnitude(gr_float4 v) { return (gr_float4)((gr_int4)v & INT32_MAX); }
+static gr_float4 next_lanes(gr_float4 v) { return __builtin_shufflevector(v, v, 1, 2, 0, 3); }
+
+static gr_vec3 box_axis(const gr_solid *box, uint32_t axis) {
+    const gr_mat3 *axes = &box->frame.axes;
+    return axis == 0 ? axes->x : axis == 1 ? axes->y : axes->z;
+}
+
+static view view_from(const gr_solid *a, const gr_solid *b) {
+    view v = {.half_a = lanes(a->box.bounds.max),
+              .half_b = lanes(b->box.bounds.max),
+              .offset = lanes(gr_local_point(&a->frame, b->frame.origin))};
+    gr_mat3 rows = gr_mat3_transpose(b->frame.axes);
+    gr_vec3x4 axes_b = {lanes(rows.x), lanes(rows.y), lanes(rows.z)};
+    for (uint32_t i = 0; i < 3; i++) {
+        v.cosines[i] = gr_dot4(axes_b, box_axis(a, i));
+        v.spreads[i] = magnitude(v.cosines[i]);
+    }
+    return v;
+}
+
+static gr_parting best_face(gr_axis_kind kind, gr_float4 offsets, gr_float4 reach) {
+    gr_float4 gaps = magnitude(offsets) - reach + (gr_float4){0.0f, 0.0f, 0.0f, -FLT_MAX};
+    int axis = gr_largest_lane(gaps) % 3;
+    uint32_t face = 2 * (uint32_t)axis + (offsets[axis] > 0.0f);
+    return (gr_parting){.kind = kind, .index_a = face, .index_b = face ^ 1, .separation = gaps[axis]};
+}
+
+static gr_parting part_by_faces(const view *v) {
+    gr_float4 b_along_a = {0};
+    gr_float4 a_along_b = {0};
+    gr_float4 offset_b = {0};
+    for (int i = 0; i < 3; i++) {
+        gr_float4 reach = v->spreads[i] * v->half_b;
+        b_along_a[i] = reach[0] + reach[1] + reach[2];
+        a_along_b += v->spreads[i] * v->half_a[i];
+        offset_b += v->cosines[i] * v->offset[i];
+    }
+    gr_parting of_a = best_face(GR_AXIS_FACE_A, v->offset, v->half_a + b_along_a);
+    gr_parting of_b = best_face(GR_AXIS_FACE_B, offset_b, v->half_b + a_along_b);
+    return of_b.separation > of_a.separation + GR_AXIS_BIAS ? of_b : of_a;
+}
+
+// Keeps the kind GR_AXIS_UNKNOWN unless a pair of edges parts the boxes by more than `to_beat`.
+static gr_parting part_by_edges(const view *v, float to_beat) {
+    gr_parting best = {.separation = to_beat};
+    gr_float4 half_next = next_lanes(v->half_b);
+    for (uint32_t i = 0; i < 3; i++) {
+        uint32_t j = (i + 1) % 3;
+        uint32_t k = (i + 2) % 3;
+        gr_float4 spread_next = next_lanes(v->spreads[i]);
+        gr_float4 gaps = magnitude(v->cosines[j] * v->offset[k] - v->cosines[k] * v->offset[j]) -
+                         (v->spreads[k] * v->half_a[j] + v->spreads[j] * v->half_a[k]) -
+                         (next_lanes(spread_next) * half_next + spread_next * next_lanes(half_next));
+        gr_float4 squares = v->cosines[j] * v->cosines[j] + v->cosines[k] * v->cosines[k];
+        // Signed squares compare as the gaps themselves would, and spare the roots.
+        gr_int4 better = gaps * magnitude(gaps) > squares * (best.separation * fabsf(best.separation));
+        for (uint32_t bits = gr_mask_bits(better & (squares > LEAST_SQUARED_SINE)); bits; bits &= bits - 1) {
+            uint32_t lane = (uint32_t)__builtin_ctz(bits);
+            float gap = gaps[lane] / sqrtf(squares[lane]);
+            if (gap > best.separation) {
+                best = (gr_parting){.kind = GR_AXIS_EDGES, .index_a = i, .index_b = lane, .separation = gap};
+            }
+        }
+    }
+    return best;
+}
+
+static void collide_face(const gr_solid *reference, uint32_t face, const gr_solid *incident, float margin,
+                         gr_manifold *manifold) {
+    gr_plane plane = gr_solid_plane(reference, face);
+    gr_float4 facing = lanes(gr_local_vector(&incident->frame, plane.normal));
+    int axis = gr_largest_lane(magnitude(facing)) % 3;
+    gr_polygon outline;
+    gr_polygon patch;
+    gr_solid_polygon(reference, face, &outline);
+    gr_solid_polygon(incident, 2 * (uint32_t)axis + (facing[axis] < 0.0f), &patch);
+    gr_clip_polygon(&patch, &outline, plane.normal);
+    gr_patch_manifold(&patch, 0.0f, plane, plane.normal, margin, manifold);
+}
+
+// Finds the edge along an axis that is farthest in a direction, and returns a number for it.
+static uint32_t outermost_edge(const gr_solid *box, uint32_t axis, gr_vec3 direction, gr_vec3 *ends) {
+    gr_vec3 local = gr_local_vector(&box->frame, direction);
+    uint32_t vertex =
+        (uint32_t)((local.x > 0.0f) | (local.y > 0.0f) << 1 | (local.z > 0.0f) << 2) | 1u << axis;
+    ends[0] = gr_frame_point(&box->frame, box->box_vertices[vertex]);
+    ends[1] = gr_frame_point(&box->frame, box->box_vertices[vertex ^ 1u << axis]);
+    return 8 * axis + vertex;
+}
+
+void gr_collide_boxes(const gr_solid *a, const gr_solid *b, float margin, gr_manifold *manifold) {
+    manifold->point_count = 0;
+    view v = view_from(a, b);
+    gr_parting face = part_by_faces(&v);
+    if (face.separation > margin) {
+        return;
+    }
+    gr_parting edges = part_by_edges(&v, face.separation + GR_AXIS_BIAS);
+    if (edges.kind == GR_AXIS_EDGES && edges.separation > margin) {
+        return;
+    }
+
+    if (face.kind == GR_AXIS_FACE_A) {
+        collide_face(a, face.index_a, b, margin, manifold);
+    } else {
+        collide_face(b, face.index_b, a, margin, manifold);
+        gr_flip_manifold(manifold);
+    }
+    if (edges.kind != GR_AXIS_EDGES) {
+        return;
+    }
+
+    gr_vec3 normal = gr_normalize(gr_cross(box_axis(a, edges.index_a), box_axis(b, edges.index_b)));
+    normal = gr_dot(normal, gr_sub(b->frame.origin, a->frame.origin)) < 0.0f ? gr_neg(normal) : normal;
+    if (manifold->point_count == 0 || gr_dot(normal, manifold->normal) < GR_COSINE_OF_FLUSH) {
+        gr_vec3 on_a[2];
+        gr_vec3 on_b[2];
+        uint32_t id = outermost_edge(a, edges.index_a, normal, on_a) << 16;
+        id |= outermost_edge(b, edges.index_b, gr_neg(normal), on_b);
+        gr_edge_manifold(on_a[0], on_a[1], on_b[0], on_b[1], normal, id, margin, manifold);
+    }
+}

@@ -1,0 +1,153 @@
+// Taken alone, a triangle has a rim that a sliding box would run into. But it is part of a surface, and knows
+// how that folds at each edge. A normal found at the rim stands only if it is a normal of the surface too,
+// which is to say that no neighbour rises in its direction. Otherwise the triangle pushes along its own
+// normal, on just the part of the solid that is over it, and leaves the rest to its neighbours.
+#include "collision/pair_triangle.h"
+
+#include "asset/mesh_layout.h"
+#include "base/common.h"
+#include "collision/gjk.h"
+#include "collision/pieces.h"
+
+// A normal within a degree of the triangle's own is taken for it.
+static const float COSINE_OF_SNAP = 0.99985f;
+// The sine of the angle by which a neighbour may rise toward a normal.
+static const float RISE_TOLERANCE = 0.015f;
+// Ridges up to this level, under 5 degrees, are too gentle for their edges to matter.
+enum { GENTLE_LEVEL = 3 };
+
+// The side of the triangle that the solid is on.
+typedef struct facet {
+    gr_solid triangle; // counter-clockwise from that side
+    gr_polygon outline;
+    gr_plane plane;
+    uint32_t ridges[3]; // the level of each edge; 0 if flat or a valley
+} facet;
+
+static void read_ridges(facet *f, uint32_t bends, bool back) {
+    for (uint32_t i = 0; i < 3; i++) {
+        uint32_t bend = bends >> GR_BEND_BITS * (back ? 2 - i : i) & (GR_BEND_VALLEY | GR_BEND_LEVELS);
+        bool valley = ((bend & GR_BEND_VALLEY) != 0) != back;
+        f->ridges[i] = bend == GR_BEND_OPEN ? GR_BEND_LEVELS : valley ? 0 : bend & GR_BEND_LEVELS;
+    }
+}
+
+static bool is_surface_normal(const facet *f, gr_vec3 normal) {
+    const gr_vec3 *corners = f->triangle.points;
+    float top = gr_solid_extent(&f->triangle, normal) - GR_AXIS_BIAS;
+    for (uint32_t i = 0; i < 3; i++) {
+        gr_vec3 start = corners[i];
+        gr_vec3 end = corners[(i + 1) % 3];
+        if (gr_max(gr_dot(start, normal), gr_dot(end, normal)) < top) {
+            continue;
+        }
+        float half_sine = gr_bend_half_sine(f->ridges[i]);
+        float cosine = 1.0f - 2.0f * half_sine * half_sine;
+        float outward = gr_dot(normal, gr_normalize(gr_cross(gr_sub(end, start), f->plane.normal)));
+        float rise = outward * cosine - gr_dot(normal, f->plane.normal) * sqrtf(1.0f - cosine * cosine);
+        if (outward > 0.0f && rise > RISE_TOLERANCE) {
+            return false;
+        }
+    }
+    return true;
+}
+
+// What lies under the triangle's plane may have got there around the rim, without touching it.
+static void drop_if_much_deeper(gr_manifold *manifold, float separation) {
+    if (gr_least_separation(manifold) < 4.0f * gr_min(separation, 0.0f) - GR_LINEAR_SLOP) {
+        manifold->point_count = 0;
+    }
+}
+
+static bool collide_round(const facet *f, const gr_solid *round, bool one_sided, float margin,
+                          gr_manifold *manifold) {
+    gr_core_gap gap = gr_gjk(&f->triangle, round);
+    float separation = gap.distance - round->radius;
+    if (separation > margin) {
+        return false;
+    }
+    float cosine = gr_dot(gap.normal, f->plane.normal);
+    bool snapped = cosine > COSINE_OF_SNAP;
+    bool at_rim =
+        !snapped && gap.distance > 0.0f && !(one_sided && cosine < 0.0f) && is_surface_normal(f, gap.normal);
+    gr_vec3 normal = at_rim ? gap.normal : f->plane.normal;
+    gr_round_manifold(&f->outline, f->plane, round, normal, margin, manifold);
+    if ((snapped || at_rim) && fabsf(gr_least_separation(manifold) - separation) > GR_LINEAR_SLOP) {
+        gr_point_manifold(gap.point_a, normal, separation, UINT16_MAX, margin, manifold);
+    } else if (gap.distance > 0.0f) {
+        drop_if_much_deeper(manifold, separation);
+    }
+    return !at_rim;
+}
+
+static void collide_rim(const facet *f, const gr_solid *hull, gr_parting axis, float margin,
+                        gr_manifold *manifold) {
+    if (axis.kind == GR_AXIS_EDGES) {
+        const gr_vec3 *corners = f->triangle.points;
+        gr_hull_edge edge = gr_frame_edge(&hull->frame, gr_hull_edge_at(hull->hull, axis.index_a));
+        gr_edge_manifold(edge.start, edge.end, corners[axis.index_b], corners[(axis.index_b + 1) % 3],
+                         axis.normal, axis.index_a << 16 | axis.index_b, margin, manifold);
+    } else {
+        gr_polygon outline;
+        gr_polygon patch;
+        gr_solid_polygon(hull, axis.index_a, &outline);
+        gr_solid_polygon(&f->triangle, 0, &patch);
+        gr_clip_polygon(&patch, &outline, axis.normal);
+        gr_patch_manifold(&patch, 0.0f, gr_solid_plane(hull, axis.index_a), axis.normal, margin, manifold);
+    }
+    gr_flip_manifold(manifold);
+}
+
+static bool collide_hull(const facet *f, const gr_solid *hull, gr_vec3 deepest, bool one_sided, float margin,
+                         gr_manifold *manifold) {
+    gr_face_manifold(&f->outline, f->plane, hull, deepest, margin, manifold);
+    bool gentle = GR_MAX(f->ridges[0], GR_MAX(f->ridges[1], f->ridges[2])) <= GENTLE_LEVEL;
+    float over_face = gr_plane_distance(f->plane, deepest);
+    if (gentle && gr_least_separation(manifold) > -GR_LINEAR_SLOP) {
+        return true;
+    }
+
+    gr_parting axis = gr_part_hull_and_points(hull, &f->triangle);
+    if (axis.separation > margin) {
+        manifold->point_count = 0;
+        return false;
+    }
+    gr_vec3 normal = gr_neg(axis.normal);
+    float cosine = gr_dot(normal, f->plane.normal);
+    bool flush = cosine > (axis.kind == GR_AXIS_EDGES ? GR_COSINE_OF_FLUSH : COSINE_OF_SNAP) &&
+                 manifold->point_count > 0;
+    if (flush || axis.separation <= over_face + GR_AXIS_BIAS) {
+        return true;
+    }
+    if ((one_sided && cosine < 0.0f) || !is_surface_normal(f, normal)) {
+        drop_if_much_deeper(manifold, axis.separation);
+        return true;
+    }
+    collide_rim(f, hull, axis, margin, manifold);
+    return false;
+}
+
+bool gr_collide_triangle(const gr_shape *surface, uint32_t index, const gr_solid *triangle,
+                         const gr_solid *solid, float margin, gr_manifold *manifold) {
+    const gr_vec3 *corners = triangle->points;
+    bool one_sided = surface->type == GR_SHAPE_HEIGHTFIELD;
+    gr_vec3 normal = gr_triangle_normal(corners);
+    bool back = !one_sided && gr_dot(normal, gr_sub(gr_solid_center(solid), corners[0])) < 0.0f;
+
+    facet f;
+    f.plane.normal = back ? gr_neg(normal) : normal;
+    f.plane.offset = gr_dot(f.plane.normal, corners[0]);
+    gr_vec3 deepest = gr_solid_support(solid, gr_neg(f.plane.normal));
+    manifold->point_count = 0;
+    if (gr_plane_distance(f.plane, deepest) - solid->radius > margin || gr_length_squared(normal) == 0.0f) {
+        return false;
+    }
+    gr_solid_triangle(&f.triangle, corners[0], corners[back ? 2 : 1], corners[back ? 1 : 2]);
+    gr_solid_polygon(&f.triangle, 0, &f.outline);
+    read_ridges(&f,
+                one_sided ? gr_heightfield_bends(surface->heightfield, index) : surface->mesh->bends[index],
+                back);
+    bool on_face = solid->hull ? collide_hull(&f, solid, deepest, one_sided, margin, manifold)
+                               : collide_round(&f, solid, one_sided, margin, manifold);
+    return on_face && !back;
+}

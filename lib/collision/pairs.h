@@ -1,0 +1,43 @@
+// Manifolds of two solids, in the space that they share. No points means no contact.
+#pragma once
+
+#include "collision/patch.h"
+
+typedef enum gr_axis_kind { GR_AXIS_UNKNOWN, GR_AXIS_FACE_A, GR_AXIS_FACE_B, GR_AXIS_EDGES } gr_axis_kind;
+
+// An axis must part two solids by this much more to displace one found before it, so that ties do not
+// flicker.
+#define GR_AXIS_BIAS (0.05f * GR_LINEAR_SLOP)
+
+// Where crossing edges have a normal this near to a face's, the face's patch is the steadier contact.
+#define GR_COSINE_OF_FLUSH 0.998f
+
+// A direction from A to B, the features that give it, and the gap between the solids along it.
+typedef struct gr_parting {
+    gr_axis_kind kind;
+    uint32_t index_a, index_b;
+    float separation;
+    gr_vec3 normal;
+} gr_parting;
+
+// Any two solids but triangles.
+void gr_collide_solids(const gr_solid *a, const gr_solid *b, float margin, gr_pair_cache *cache,
+                       gr_manifold *manifold);
+
+void gr_collide_boxes(const gr_solid *a, const gr_solid *b, float margin, gr_manifold *manifold);
+void gr_collide_hulls(const gr_solid *a, const gr_solid *b, float margin, gr_pair_cache *cache,
+                      gr_manifold *manifold);
+
+// B is a sphere or a capsule, and A's type is not before B's.
+void gr_collide_round(const gr_solid *a, const gr_solid *b, float margin, gr_pair_cache *cache,
+                      gr_manifold *manifold);
+
+// The axis along which two hulls overlap least; if they are apart, some axis that shows it.
+gr_parting gr_part_hulls(const gr_solid *a, const gr_solid *b);
+
+// The same for a hull and the core of a capsule or a triangle, leaving out the triangle's own normal.
+gr_parting gr_part_hull_and_points(const gr_solid *a, const gr_solid *b);
+
+// The manifold of a face and a sphere or capsule along a given normal, which may lean from the face's.
+void gr_round_manifold(const gr_polygon *face, gr_plane plane, const gr_solid *round, gr_vec3 normal,
+                       float margin, gr_manifold *manifold);

@@ -1,0 +1,249 @@
+// The tree is built from the top, by the surface area heuristic over bins (Wald, "On fast Construction of
+// SAH-based Bounding Volume Hierarchies", 2007). A node starts with one range of triangles and splits its
+// largest until it has four. Triangles are then stored in the order of the leaves, and vertices in the order
+// of their first use, so that what a ray needs lies together.
+#include "geometry/mesh_tree.h"
+
+#include "asset/mesh_layout.h"
+#include "base/float4.h"
+#include "geometry/mesh_join.h"
+
+enum {
+    BINS = 16,
+    // From this depth on, ranges are halved by count, so that the largest mesh ends within GR_MESH_MAX_DEPTH.
+    LAST_FREE_DEPTH = GR_MESH_MAX_DEPTH - 16,
+};
+
+typedef struct box {
+    gr_float4 low, high;
+} box;
+
+typedef struct range {
+    uint32_t first, count;
+    box bounds;
+} range;
+
+typedef struct builder {
+    gr_arena *scratch;
+    gr_mesh_tree *tree;
+    box *boxes;      // of the triangles
+    uint32_t *order; // which triangle each box is of
+    GR_ARRAY(gr_mesh_node) nodes;
+} builder;
+
+static box no_box(void) { return (box){gr_splat4(FLT_MAX), gr_splat4(-FLT_MAX)}; }
+static box both(box a, box b) { return (box){gr_min4(a.low, b.low), gr_max4(a.high, b.high)}; }
+
+static float half_area(box b) {
+    gr_float4 size = b.high - b.low;
+    return size[0] * size[1] + size[1] * size[2] + size[2] * size[0];
+}
+
+static range range_of(const builder *b, uint32_t first, uint32_t count) {
+    range r = {first, count, no_box()};
+    for (uint32_t i = first; i < first + count; i++) {
+        r.bounds = both(r.bounds, b->boxes[i]);
+    }
+    return r;
+}
+
+// Gives each box's bin along all three axes at once.
+typedef struct binning {
+    gr_float4 origin, scale;
+} binning;
+
+static gr_int4 bins_of(binning bins, box b) {
+    return __builtin_convertvector(gr_min4((b.low + b.high - bins.origin) * bins.scale, gr_splat4(BINS - 1)),
+                                   gr_int4);
+}
+
+typedef struct cut {
+    float cost;
+    int axis, bin; // the first bin of the second half
+    range halves[2];
+} cut;
+
+static void try_cuts(const range *bins, int axis, cut *best) {
+    range after[BINS];
+    range sum = {.bounds = no_box()};
+    for (int i = BINS - 1; i > 0; i--) {
+        after[i] = sum = (range){0, sum.count + bins[i].count, both(sum.bounds, bins[i].bounds)};
+    }
+    sum = bins[0];
+    for (int i = 1; i < BINS && after[i].count > 0; i++) {
+        // A ray tests four triangles for the price of one.
+        uint32_t groups[2] = {(sum.count + 3) / 4, (after[i].count + 3) / 4};
+        float cost = half_area(sum.bounds) * (float)groups[0] + half_area(after[i].bounds) * (float)groups[1];
+        if (sum.count > 0 && cost < best->cost) {
+            *best = (cut){cost, axis, i, {sum, after[i]}};
+        }
+        sum = (range){0, sum.count + bins[i].count, both(sum.bounds, bins[i].bounds)};
+    }
+}
+
+static cut find_cut(const builder *b, range whole, binning binner) {
+    range bins[3][BINS];
+    for (int i = 0; i < 3 * BINS; i++) {
+        bins[i / BINS][i % BINS] = (range){.bounds = no_box()};
+    }
+    for (uint32_t i = whole.first; i < whole.first + whole.count; i++) {
+        gr_int4 places = bins_of(binner, b->boxes[i]);
+        for (int axis = 0; axis < 3; axis++) {
+            range *bin = &bins[axis][places[axis]];
+            bin->bounds = both(bin->bounds, b->boxes[i]);
+            bin->count++;
+        }
+    }
+    cut best = {.cost = FLT_MAX};
+    for (int axis = 0; axis < 3; axis++) {
+        try_cuts(bins[axis], axis, &best);
+    }
+    return best;
+}
+
+static binning binning_for(const builder *b, range whole) {
+    box centers = no_box();
+    for (uint32_t i = whole.first; i < whole.first + whole.count; i++) {
+        gr_float4 center = b->boxes[i].low + b->boxes[i].high;
+        centers = both(centers, (box){center, center});
+    }
+    return (binning){centers.low, (float)BINS / gr_max4(centers.high - centers.low, gr_splat4(1e-20f))};
+}
+
+static void split(builder *b, range whole, uint32_t depth, range *halves) {
+    binning binner = binning_for(b, whole);
+    cut best = depth < LAST_FREE_DEPTH ? find_cut(b, whole, binner) : (cut){.cost = FLT_MAX};
+    if (best.cost == FLT_MAX) {
+        halves[0] = range_of(b, whole.first, whole.count / 2);
+        halves[1] = range_of(b, whole.first + whole.count / 2, whole.count - whole.count / 2);
+        return;
+    }
+    uint32_t middle = whole.first;
+    for (uint32_t i = whole.first; i < whole.first + whole.count; i++) {
+        if (bins_of(binner, b->boxes[i])[best.axis] < best.bin) {
+            GR_SWAP(box, b->boxes[i], b->boxes[middle]);
+            GR_SWAP(uint32_t, b->order[i], b->order[middle]);
+            middle++;
+        }
+    }
+    halves[0] = (range){whole.first, best.halves[0].count, best.halves[0].bounds};
+    halves[1] = (range){middle, best.halves[1].count, best.halves[1].bounds};
+}
+
+static void store_box(const gr_mesh_tree *tree, box bounds, gr_mesh_node *node, uint32_t child) {
+    for (int axis = 0; axis < 3; axis++) {
+        double origin = (double)gr_component(tree->bounds.min, axis);
+        double cell = (double)gr_component(tree->cell, axis);
+        node->low[axis][child] =
+            (uint16_t)fmin(floor(((double)bounds.low[axis] - origin) / cell), GR_MESH_GRID);
+        node->high[axis][child] =
+            (uint16_t)fmin(ceil(((double)bounds.high[axis] - origin) / cell), GR_MESH_GRID);
+    }
+}
+
+static uint32_t build_node(builder *b, range whole, uint32_t depth) {
+    range parts[4] = {whole};
+    uint32_t count = 1;
+    for (; count < 4; count++) {
+        uint32_t largest = 0;
+        for (uint32_t i = 1; i < count; i++) {
+            largest = parts[i].count > parts[largest].count ? i : largest;
+        }
+        if (parts[largest].count <= GR_MESH_LEAF_SIZE / 2) {
+            break;
+        }
+        memmove(&parts[largest + 1], &parts[largest], (count - largest) * sizeof *parts);
+        split(b, parts[largest], depth, &parts[largest]);
+    }
+
+    uint32_t index = b->nodes.count;
+    gr_mesh_node node = {0};
+    memset(node.low, 0xff, sizeof node.low);
+    gr_push(b->scratch, &b->nodes, node);
+    for (uint32_t i = 0; i < count; i++) {
+        store_box(b->tree, parts[i].bounds, &node, i);
+        node.children[i] = parts[i].count <= GR_MESH_LEAF_SIZE
+                               ? gr_mesh_child(parts[i].first, parts[i].count)
+                               : gr_mesh_child(build_node(b, parts[i], depth + 1), 0);
+    }
+    b->nodes.items[index] = node;
+    return index;
+}
+
+static void build_nodes(gr_arena *arena, builder *b, const gr_vec3 *vertices, const uint32_t *corners) {
+    gr_mesh_tree *tree = b->tree;
+    b->boxes = gr_new(b->scratch, box, tree->triangle_count);
+    b->order = gr_new(b->scratch, uint32_t, tree->triangle_count);
+    for (uint32_t i = 0; i < tree->triangle_count; i++) {
+        b->order[i] = i;
+        b->boxes[i] = no_box();
+        for (uint32_t k = 0; k < 3; k++) {
+            gr_vec3 p = vertices[corners[3 * i + k]];
+            b->boxes[i] = both(b->boxes[i], (box){{p.x, p.y, p.z, 0.0f}, {p.x, p.y, p.z, 0.0f}});
+        }
+    }
+    range whole = range_of(b, 0, tree->triangle_count);
+    box all = whole.bounds;
+    tree->bounds = (gr_aabb){{all.low[0], all.low[1], all.low[2]}, {all.high[0], all.high[1], all.high[2]}};
+    // A flat mesh still needs cells of some height.
+    gr_vec3 size = gr_aabb_size(tree->bounds);
+    tree->cell =
+        gr_scale(gr_max3(size, gr_splat(1e-3f * gr_largest(size) + 1e-9f)), 1.0f / (GR_MESH_GRID - 1));
+
+    build_node(b, whole, 0);
+    gr_arena_release(b->scratch, b->boxes, tree->triangle_count, sizeof *b->boxes);
+    tree->nodes = gr_copy(arena, gr_mesh_node, b->nodes.items, b->nodes.count);
+    tree->node_count = b->nodes.count;
+}
+
+// A vertex that was stored too long ago for a triangle's short offsets is stored again.
+static void store_triangles(gr_arena *arena, const builder *b, const gr_vec3 *vertices, uint32_t vertex_count,
+                            const uint32_t *corners) {
+    gr_mesh_tree *tree = b->tree;
+    gr_mesh_triangle *triangles = gr_new(arena, gr_mesh_triangle, tree->triangle_count);
+    uint32_t *places = gr_new(b->scratch, uint32_t, vertex_count); // counted from 1
+    GR_ARRAY(gr_vec3) stored = {0};
+    for (uint32_t i = 0; i < tree->triangle_count; i++) {
+        int32_t at[3];
+        for (uint32_t k = 0; k < 3; k++) {
+            uint32_t vertex = corners[3 * b->order[i] + k];
+            if (places[vertex] == 0 || stored.count - places[vertex] > INT16_MAX - 3) {
+                gr_push(b->scratch, &stored, vertices[vertex]);
+                places[vertex] = stored.count;
+            }
+            at[k] = (int32_t)places[vertex] - 1;
+        }
+        triangles[i] =
+            (gr_mesh_triangle){(uint32_t)at[0], (int16_t)(at[1] - at[0]), (int16_t)(at[2] - at[0])};
+    }
+    tree->triangles = triangles;
+    tree->vertices = gr_copy(arena, gr_vec3, stored.items, stored.count);
+    tree->vertex_count = stored.count;
+}
+
+gr_mesh_tree *gr_build_mesh_tree(gr_arena *arena, const gr_vec3 *vertices, uint32_t vertex_count,
+                                 const uint32_t *indices, const uint32_t *tags, uint32_t triangle_count) {
+    if (triangle_count > GR_MAX_MESH_TRIANGLES) {
+        return NULL;
+    }
+    builder b = {.scratch = gr_arena_scratch(arena)};
+    gr_joined_mesh mesh = gr_join_mesh(b.scratch, vertices, vertex_count, indices, triangle_count);
+    if (mesh.triangle_count > 0) {
+        b.tree = gr_new(arena, gr_mesh_tree, 1);
+        b.tree->triangle_count = mesh.triangle_count;
+        build_nodes(arena, &b, vertices, mesh.corners);
+        store_triangles(arena, &b, vertices, vertex_count, mesh.corners);
+        uint16_t *bends = gr_new(arena, uint16_t, mesh.triangle_count);
+        uint32_t *kept_tags = tags ? gr_new(arena, uint32_t, mesh.triangle_count) : NULL;
+        for (uint32_t i = 0; i < mesh.triangle_count; i++) {
+            bends[i] = mesh.bends[b.order[i]];
+            if (tags) {
+                kept_tags[i] = tags[mesh.sources[b.order[i]]];
+            }
+        }
+        b.tree->bends = bends;
+        b.tree->tags = kept_tags;
+    }
+    gr_arena_destroy(b.scratch);
+    return b.tree;
+}
