@@ -91,3 +91,7 @@ typedef struct gr_rig_hints {
 static inline bool gr_side_includes(gr_side side, uint32_t index, uint32_t count) {
     return side == GR_SIDE_BOTH || (side == GR_SIDE_LEFT ? 2 * index < count : 2 * index + 1 >= count);
 }
+
+static inline bool gr_selector_is_given(const gr_selector *selector) {
+    return selector->node || selector->material || selector->region;
+}

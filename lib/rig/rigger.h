@@ -3,7 +3,7 @@
 
 #include <grouser/model.h>
 
-#include "rig/hints.h"
+#include "rig/cut/cut.h"
 
 typedef struct gr_rig_request {
     const gr_rig_hints *hints;
@@ -21,9 +21,10 @@ typedef struct gr_rig_findings {
     gr_transform correction;
     gr_vec3 up;            // which way was up in the model as it came
     const char *up_reason; // why, in words
+    gr_vec3 forward;       // once up is Y, and before `align`
     const char *forward_reason;
     GR_ARRAY(const char *) doubts; // what lowered the confidence
-    struct gr_cut_result *cuts;    // of each track, with its source geometry, for the preview
+    gr_cut_track *cuts;            // of each track, with its source geometry, for the preview
 } gr_rig_findings;
 
 typedef enum gr_rig_outcome {
@@ -34,6 +35,8 @@ typedef enum gr_rig_outcome {
 
 // Takes a model with one level of detail, all of whose parts are GR_PART_BODY. Sets its `rig` and replaces
 // its meshes and parts: the wheels become parts of their own, and each track becomes the parts of one link.
-// Nodes and materials keep their indices; those of a link model are added after them, with its textures.
+// Nodes and materials keep their indices; those of a link model are added after them.
 gr_rig_outcome gr_rig_model(gr_arena *arena, gr_model *model, const gr_rig_request *request,
                             gr_rig_findings *findings, gr_diagnostics *diagnostics);
+
+uint32_t gr_modelled_wheels(const gr_track *track);

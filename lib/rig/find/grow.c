@@ -1,0 +1,285 @@
+// What goes round with a track. Nearness is not enough: fenders, rollers and brackets touch a belt too. But
+// they stay on one stretch of it, whereas a second ring goes all the way round, and so do cleats or teeth
+// when those of one shape are taken together. So the pieces that lie in the band along the belt are grouped
+// by shape, and a group joins if it is spread round the loop. That repeats, since teeth may touch only an
+// inner ring that has just joined.
+#include "rig/find/loop.h"
+
+#include "rig/find/sets.h"
+
+#include <stdlib.h>
+
+enum { SHADOW_ROWS = 64, STRETCHES = 16, GROWTH_ROUNDS = 4, LEAST_FAMILY = 6 };
+
+// Of the loop's height:
+static const float TOUCH = 0.04f;
+static const float WIDEST_BAND = 0.3f;
+static const float NARROWEST_BAND = 0.12f;
+// Of the loop's width:
+static const float SIDE_GAP = 0.12f;
+static const float CARD_WIDTH = 0.02f;
+// Of the stretches that the loop covers:
+static const float ALL_ROUND = 0.7f;
+static const float EACH_RUN = 0.25f;
+
+static const float BAND_OF_HOLE = 0.7f;  // a plate that fills the loop reaches the middle of its hole
+static const float LONGEST_LINK = 0.25f; // of the loop's length
+static const float SAME_AREA = 1.35f;    // links stretch where an artist has bent them round a wheel
+
+static const uint32_t LOWER_RUN = (1u << STRETCHES) - 1u;
+
+// A piece in the band along the belt.
+typedef struct neighbour {
+    uint32_t piece, triangle_count;
+    float area;
+    float nearest, farthest; // from the belt
+    uint32_t stretches;      // a bit for each stretch of the lower run that it lies along, then of the upper
+} neighbour;
+
+typedef GR_ARRAY(neighbour) neighbours;
+
+typedef struct growth {
+    gr_arena *arena, *scratch;
+    gr_loop *loop;
+    gr_shadow belt;
+    bool *taken;
+    gr_aabb seed_box;
+    float height, band;
+    float midline[STRETCHES];
+    uint32_t stretches; // that the loop covers
+} growth;
+
+static int stretch_at(const growth *g, float along) {
+    float place = (along - g->seed_box.min.z) / gr_aabb_size(g->seed_box).z;
+    return (int)gr_clamp(place * STRETCHES, 0.0f, STRETCHES - 1);
+}
+
+static uint32_t stretches_of(const growth *g, uint32_t piece) {
+    const gr_piece *shape = &g->loop->view->pieces->items[piece];
+    uint32_t stretches = 0;
+    for (uint32_t t = 0; t < shape->triangle_count; t++) {
+        gr_vec3 at[3];
+        gr_view_triangle(g->loop->view, shape->first_triangle + t, at);
+        int first = stretch_at(g, gr_min(at[0].z, gr_min(at[1].z, at[2].z)));
+        int last = stretch_at(g, gr_max(at[0].z, gr_max(at[1].z, at[2].z)));
+        bool upper = at[0].y + at[1].y + at[2].y > 1.5f * (g->midline[first] + g->midline[last]);
+        stretches |= ((2u << last) - (1u << first)) << (upper ? STRETCHES : 0);
+    }
+    return stretches;
+}
+
+// Whether `stretches` hold a share of those that the loop covers among `run`.
+static bool covers(const growth *g, uint32_t stretches, uint32_t run, float share) {
+    uint32_t wanted = g->stretches & run;
+    return (float)__builtin_popcount(stretches & wanted) >= share * (float)__builtin_popcount(wanted);
+}
+
+// A solid has no hole, so its belt is its outline.
+static float distance_to_belt(const growth *g, gr_vec3 point) {
+    float distance = gr_shadow_distance(&g->belt, gr_from_side(point));
+    bool within = distance == 0.0f && g->loop->form == GR_LOOP_SOLID;
+    return within ? gr_max(gr_profile_depth(&g->loop->profile, gr_from_side(point)), 0.0f) : distance;
+}
+
+// False if the piece leaves the band. The middles of its edges count too, or a plate would pass for a ring.
+static bool measure_neighbour(const growth *g, uint32_t piece, neighbour *found) {
+    const gr_side_view *view = g->loop->view;
+    const gr_piece *shape = &view->pieces->items[piece];
+    *found = (neighbour){piece, shape->triangle_count, shape->area, .nearest = FLT_MAX};
+    for (uint32_t p = 0; p < shape->point_count && found->farthest <= g->band; p++) {
+        float distance = distance_to_belt(g, view->points[shape->first_point + p]);
+        found->nearest = gr_min(found->nearest, distance);
+        found->farthest = gr_max(found->farthest, distance);
+    }
+    bool large = gr_aabb_size(view->boxes[piece]).y > g->band;
+    for (uint32_t t = 0; large && t < shape->triangle_count && found->farthest <= g->band; t++) {
+        gr_vec3 at[3];
+        gr_view_triangle(view, shape->first_triangle + t, at);
+        for (int i = 0; i < 3; i++) {
+            found->farthest =
+                gr_max(found->farthest, distance_to_belt(g, gr_lerp3(at[i], at[(i + 1) % 3], 0.5f)));
+        }
+    }
+    return found->farthest <= g->band;
+}
+
+static int compare_shapes(const void *left, const void *right) {
+    const neighbour *a = left;
+    const neighbour *b = right;
+    if (a->triangle_count != b->triangle_count) {
+        return GR_ORDER(a->triangle_count, b->triangle_count);
+    }
+    return a->area != b->area ? GR_ORDER(a->area, b->area) : GR_ORDER(a->piece, b->piece);
+}
+
+// The free pieces that touch the belt, sorted by shape. Beside the belt, a piece must follow it closely.
+static neighbours find_neighbours(const growth *g) {
+    const gr_loop *loop = g->loop;
+    const gr_pieces *pieces = loop->view->pieces;
+    float width = gr_aabb_size(loop->box).x;
+    gr_aabb room = gr_pad_box(loop->box, gr_v3(1.5f * width, g->band, g->band));
+    neighbours list = {0};
+    for (uint32_t i = 0; i < pieces->count; i++) {
+        gr_aabb box = loop->view->boxes[i];
+        float shared = gr_shared_width(box, loop->box);
+        neighbour found;
+        if (g->taken[i] || pieces->items[i].mark > GR_MARK_TRACK || !gr_aabb_contains(room, box) ||
+            shared < -SIDE_GAP * width || !measure_neighbour(g, i, &found)) {
+            continue;
+        }
+        bool beside = shared < 0.0f || 3.0f * shared < gr_aabb_size(box).x;
+        if (found.nearest <= TOUCH * g->height && (!beside || found.farthest <= NARROWEST_BAND * g->height)) {
+            found.stretches = stretches_of(g, i);
+            gr_push(g->scratch, &list, found);
+        }
+    }
+    if (list.count > 0) {
+        qsort(list.items, list.count, sizeof *list.items, compare_shapes);
+    }
+    return list;
+}
+
+static void take(growth *g, uint32_t piece) {
+    g->taken[piece] = true;
+    gr_push(g->arena, &g->loop->pieces, piece);
+    g->loop->box = gr_aabb_union(g->loop->box, g->loop->view->boxes[piece]);
+    gr_shade_piece(&g->belt, g->loop->view, piece);
+}
+
+static bool is_inside(const growth *g, gr_aabb box) {
+    return gr_profile_depth(&g->loop->profile, gr_from_side(gr_aabb_center(box))) >= 0.0f;
+}
+
+// A second ring, or an upright card of guide teeth, which may serve only one run.
+static bool is_ring(const growth *g, const neighbour *n) {
+    gr_aabb box = g->loop->view->boxes[n->piece];
+    bool card =
+        gr_aabb_size(box).x <= CARD_WIDTH * gr_aabb_size(g->loop->box).x &&
+        gr_aabb_contains(gr_pad_box(g->loop->box, gr_v3(0.0f, g->belt.cell, g->belt.cell)), box) &&
+        gr_shared_width(box, gr_aabb_grow(g->loop->box, -SIDE_GAP * gr_aabb_size(g->loop->box).x)) >= 0.0f;
+    return covers(g, n->stretches, UINT32_MAX, card ? EACH_RUN : ALL_ROUND);
+}
+
+static bool goes_round(const growth *g, const neighbour *family, uint32_t count) {
+    uint32_t stretches = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        stretches |= family[i].stretches;
+        if (gr_aabb_size(g->loop->view->boxes[family[i].piece]).z >
+            LONGEST_LINK * gr_aabb_size(g->seed_box).z) {
+            return false;
+        }
+    }
+    gr_disc disc;
+    if (gr_piece_is_round(g->scratch, g->loop->view, family[0].piece, &disc) &&
+        gr_is_wheel_sized(g->loop, disc)) {
+        return count >= 2 * STRETCHES && covers(g, stretches, UINT32_MAX, ALL_ROUND);
+    }
+    // Artists leave teeth out where the wheels would hide them, but then the rest are away from the ends.
+    uint32_t ends = 0x3u | 0x3u << (STRETCHES - 2);
+    uint32_t lower = LOWER_RUN & ~ends;
+    return count >= LEAST_FAMILY && covers(g, stretches, lower, EACH_RUN) &&
+           covers(g, stretches, lower << STRETCHES, EACH_RUN);
+}
+
+static bool take_what_goes_round(growth *g, neighbours list) {
+    uint32_t before = g->loop->pieces.count;
+    for (uint32_t first = 0, end = 0; first < list.count; first = end) {
+        const neighbour *family = &list.items[first];
+        for (end = first + 1; end < list.count && list.items[end].triangle_count == family->triangle_count &&
+                              list.items[end].area <= SAME_AREA * list.items[end - 1].area;) {
+            end++;
+        }
+        bool together = goes_round(g, family, end - first);
+        for (uint32_t i = first; i < end; i++) {
+            if (together || is_ring(g, &list.items[i])) {
+                take(g, list.items[i].piece);
+            }
+        }
+    }
+    gr_spread_shadow(&g->belt);
+    return g->loop->pieces.count > before;
+}
+
+// What is left lies in the belt itself (a sliver of a cracked surface), fills a gap in it (a master link),
+// was picked by the rig file, or stays behind.
+static void take_odd_pieces(growth *g, neighbours list) {
+    gr_loop *loop = g->loop;
+    gr_vec3 size = gr_aabb_size(loop->box);
+    gr_aabb lane = gr_aabb_grow(loop->box, 0.5f * SIDE_GAP * size.x);
+    for (uint32_t i = 0; i < list.count; i++) {
+        const neighbour *n = &list.items[i];
+        gr_aabb box = loop->view->boxes[n->piece];
+        bool in_lane = gr_aabb_contains(lane, box);
+        bool link_sized = gr_aabb_size(box).z <= LONGEST_LINK * size.z;
+        bool in_belt = in_lane && n->farthest <= 1.5f * g->belt.cell && loop->form != GR_LOOP_SOLID;
+        bool odd_link = loop->seed == GR_SEED_REPEATS && in_lane && link_sized && is_inside(g, box) &&
+                        gr_aabb_size(box).x >= (1.0f - SIDE_GAP) * gr_aabb_size(g->seed_box).x;
+        if (g->taken[n->piece]) {
+            continue;
+        }
+        if (in_belt || odd_link || loop->view->pieces->items[n->piece].mark == GR_MARK_TRACK) {
+            take(g, n->piece);
+        } else if (in_lane && link_sized && n->nearest == 0.0f && n->farthest <= TOUCH * g->height) {
+            gr_push(g->arena, &loop->leftovers, n->piece);
+        }
+    }
+}
+
+// A solid's outline shell, or its double.
+static void take_twins(growth *g) {
+    const gr_pieces *pieces = g->loop->view->pieces;
+    gr_vec3 slack = gr_scale(gr_aabb_size(g->seed_box), SIDE_GAP);
+    slack.z = slack.y;
+    for (uint32_t i = 0; i < pieces->count; i++) {
+        gr_aabb box = g->loop->view->boxes[i];
+        if (!g->taken[i] && pieces->items[i].mark <= GR_MARK_TRACK &&
+            gr_aabb_contains(gr_pad_box(g->seed_box, slack), box) &&
+            gr_aabb_contains(gr_pad_box(box, slack), g->seed_box)) {
+            take(g, i);
+        }
+    }
+}
+
+static void start_growth(growth *g) {
+    gr_loop *loop = g->loop;
+    gr_piece_list seed = loop->pieces;
+    float hole = 0.0f;
+    loop->pieces = (gr_piece_list){0};
+    for (uint32_t i = 0; i < seed.count; i++) {
+        take(g, seed.items[i]);
+    }
+    gr_spread_shadow(&g->belt);
+    for (int i = 0; i < STRETCHES; i++) {
+        float along = gr_lerp(loop->box.min.z, loop->box.max.z, ((float)i + 0.5f) / STRETCHES);
+        gr_vec2 heights = gr_profile_heights(&loop->profile, along);
+        g->midline[i] = 0.5f * (heights.x + heights.y);
+        hole = gr_max(hole, distance_to_belt(g, gr_v3(0.0f, g->midline[i], along)));
+    }
+    g->band = gr_clamp(BAND_OF_HOLE * hole, NARROWEST_BAND * g->height, WIDEST_BAND * g->height);
+    for (uint32_t i = 0; i < seed.count; i++) {
+        g->stretches |= stretches_of(g, seed.items[i]);
+    }
+}
+
+void gr_grow_loop(gr_arena *arena, gr_loop *loop) {
+    gr_arena *scratch = gr_arena_scratch(arena);
+    growth g = {.arena = arena,
+                .scratch = scratch,
+                .loop = loop,
+                .belt = gr_make_shadow(scratch, loop->box, SHADOW_ROWS),
+                .taken = gr_new(scratch, bool, loop->view->pieces->count),
+                .seed_box = loop->box,
+                .height = gr_aabb_size(loop->box).y};
+    start_growth(&g);
+    if (loop->form == GR_LOOP_SOLID) {
+        take_twins(&g);
+    }
+    neighbours list = find_neighbours(&g);
+    for (int round = 0; round < GROWTH_ROUNDS && take_what_goes_round(&g, list); round++) {
+        list = find_neighbours(&g);
+    }
+    gr_make_profile(scratch, loop->view, loop->pieces, &loop->profile);
+    gr_find_wheels(arena, loop, &g.belt, g.taken);
+    take_odd_pieces(&g, list);
+    gr_arena_destroy(scratch);
+}

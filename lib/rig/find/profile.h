@@ -1,0 +1,41 @@
+// The convex outline of some pieces, seen from the side.
+#pragma once
+
+#include "rig/find/view.h"
+
+enum { GR_MAX_PROFILE_POINTS = 128 };
+
+// Counter-clockwise. It has fewer than three points if the pieces are a line from the side.
+typedef struct gr_profile {
+    gr_vec2 points[GR_MAX_PROFILE_POINTS];
+    uint32_t count;
+} gr_profile;
+
+typedef struct gr_disc {
+    gr_vec2 center;
+    float radius;
+    float roundness; // how much of the circle the profile fills: 0.64 for a square, 0.83 for a hexagon
+} gr_disc;
+
+void gr_make_profile(gr_arena *arena, const gr_side_view *view, gr_piece_list list, gr_profile *profile);
+
+// The circle about the profile's centroid that holds it.
+gr_disc gr_profile_disc(const gr_profile *profile);
+
+// The same for one piece.
+gr_disc gr_piece_disc(gr_arena *arena, const gr_side_view *view, uint32_t piece);
+
+// Whether a piece is round from the side, and if so its disc.
+bool gr_piece_is_round(gr_arena *arena, const gr_side_view *view, uint32_t piece, gr_disc *disc);
+
+float gr_profile_perimeter(const gr_profile *profile);
+
+// How far inside a point lies. Outside, it is negative.
+float gr_profile_depth(const gr_profile *profile, gr_vec2 point);
+
+// The lowest (x) and highest (y) height of the profile at a place along it.
+gr_vec2 gr_profile_heights(const gr_profile *profile, float along);
+
+static inline gr_vec2 gr_profile_point(const gr_profile *profile, uint32_t index) {
+    return profile->points[index < profile->count ? index : index - profile->count];
+}

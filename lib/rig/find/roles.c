@@ -1,0 +1,70 @@
+// The wheel that the belt wraps at each end is an idler or a sprocket. Of the rest, a small one under the top
+// run is a return roller, and any other is a road wheel.
+#include "rig/find/layout.h"
+
+// Of a wheel's radius:
+static const float END_GAP = 0.7f; // a wheel no farther than this from the loop's end is wrapped by it
+static const float SAME_LEVEL = 0.2f;
+static const float LARGEST_ROLLER = 0.22f; // a radius, of the loop's height there
+static const float ON_GROUND = 0.2f;       // of the track's height, where no road wheel shows the level
+
+// The wheel at the view's near (-1) or far (1) end of the loop, or GR_NONE.
+static int32_t wheel_at_end(const gr_loop *loop, float end) {
+    int32_t best = GR_NONE;
+    float least = FLT_MAX;
+    for (uint32_t i = 0; i < loop->wheels.count; i++) {
+        gr_disc disc = loop->wheels.items[i].disc;
+        float gap =
+            (end > 0.0f ? loop->box.max.z - disc.center.x : disc.center.x - loop->box.min.z) - disc.radius;
+        if (gap < least && gap <= END_GAP * disc.radius + 0.15f * gr_aabb_size(loop->box).y) {
+            least = gap;
+            best = (int32_t)i;
+        }
+    }
+    return best;
+}
+
+static bool is_roller(const gr_layout *layout, const gr_loop *loop, gr_disc disc) {
+    gr_vec2 heights = gr_profile_heights(&loop->profile, disc.center.x);
+    float above_middle = layout->flips.y * (disc.center.y - 0.5f * (heights.x + heights.y));
+    return above_middle > 0.0f &&
+           disc.radius <= gr_max(LARGEST_ROLLER * (heights.y - heights.x), above_middle);
+}
+
+static float bottom_of(const gr_wheel *wheel) { return wheel->center.y - wheel->radius; }
+
+// An end wheel that stands as low as the road wheels carries the hull as they do.
+static void let_grounded_ends_travel(gr_laid_track *track) {
+    float level = FLT_MAX;
+    for (uint32_t i = 0; i < track->wheels.count; i++) {
+        const gr_wheel *wheel = &track->wheels.items[i].wheel;
+        level = wheel->role == GR_WHEEL_ROAD ? gr_min(level, bottom_of(wheel)) : level;
+    }
+    level = level == FLT_MAX ? track->box.min.y + ON_GROUND * gr_aabb_size(track->box).y : level;
+    for (uint32_t i = 0; i < track->wheels.count; i++) {
+        gr_wheel *wheel = &track->wheels.items[i].wheel;
+        wheel->travels =
+            wheel->role == GR_WHEEL_ROAD ||
+            (wheel->role != GR_WHEEL_ROLLER && bottom_of(wheel) <= level + SAME_LEVEL * wheel->radius);
+    }
+}
+
+void gr_cast_wheels(const gr_layout *layout, gr_laid_track *track) {
+    const gr_loop *loop = track->loop;
+    const gr_loop_wheel *found = loop->wheels.items;
+    for (uint32_t i = 0; i < loop->wheels.count; i++) {
+        track->wheels.items[i].wheel.role =
+            is_roller(layout, loop, found[i].disc) ? GR_WHEEL_ROLLER : GR_WHEEL_ROAD;
+    }
+    int32_t front = wheel_at_end(loop, -layout->flips.z);
+    int32_t rear = wheel_at_end(loop, layout->flips.z);
+    // Teeth tell the sprocket. Without them, most vehicles are driven from the rear.
+    bool front_drives = front != GR_NONE && found[front].toothed && (rear == GR_NONE || !found[rear].toothed);
+    if (front != GR_NONE) {
+        track->wheels.items[front].wheel.role = front_drives ? GR_WHEEL_SPROCKET : GR_WHEEL_IDLER;
+    }
+    if (rear != GR_NONE) {
+        track->wheels.items[rear].wheel.role = front_drives ? GR_WHEEL_IDLER : GR_WHEEL_SPROCKET;
+    }
+    let_grounded_ends_travel(track);
+}

@@ -1,0 +1,221 @@
+// However a track is built, its parts lie in one lane: they start and end at the same places sideways. So
+// pieces are sorted into lanes, and each lane is cut into clusters of neighbours.
+#include "rig/find/seeds.h"
+
+#include "rig/find/profile.h"
+#include "rig/find/sets.h"
+
+#include <stdlib.h>
+
+enum { LEAST_REPEATS = 10, MOST_SEEDS = 256, MOST_NEIGHBOURS = 64 };
+
+static const float SHORTEST_TRACK = 0.04f; // of the model's size
+static const float LEAST_ELONGATION = 1.15f;
+static const float MOST_ELONGATION = 20.0f;
+static const float NARROWEST_TRACK = 0.015f; // of its length
+static const float WIDEST_TRACK = 0.6f;
+static const float LANE_TOLERANCE = 0.06f; // of a piece's width
+
+// How far apart neighbours may be, in widths: first for a tight chain, then for cleats or a chain with gaps.
+static const float REACHES[] = {0.15f, 1.5f};
+
+typedef struct member {
+    uint32_t piece;
+    uint32_t shape; // members are alike only if this is equal
+    float key;      // what they are being sorted by
+} member;
+
+typedef struct search {
+    gr_arena *arena;
+    const gr_side_view *view;
+    gr_seed_kind kind;
+    gr_seeds seeds;
+} search;
+
+static int compare_members(const void *left, const void *right) {
+    const member *a = left;
+    const member *b = right;
+    if (a->shape != b->shape) {
+        return GR_ORDER(a->shape, b->shape);
+    }
+    return a->key != b->key ? GR_ORDER(a->key, b->key) : GR_ORDER(a->piece, b->piece);
+}
+
+static bool has_track_proportions(const search *s, gr_aabb box) {
+    gr_vec3 size = gr_aabb_size(box);
+    if (s->kind == GR_SEED_PICKED) {
+        return size.y > 0.0f && size.z >= size.y && size.x > 0.0f;
+    }
+    return size.z > SHORTEST_TRACK * s->view->pieces->size && size.z >= LEAST_ELONGATION * size.y &&
+           size.z <= MOST_ELONGATION * size.y && size.x >= NARROWEST_TRACK * size.z &&
+           size.x <= WIDEST_TRACK * size.z;
+}
+
+static void offer(search *s, const member *members, uint32_t count) {
+    gr_seed seed = {.kind = s->kind, .box = gr_aabb_empty()};
+    for (uint32_t i = 0; i < count; i++) {
+        seed.box = gr_aabb_union(seed.box, s->view->boxes[members[i].piece]);
+    }
+    if (has_track_proportions(s, seed.box)) {
+        for (uint32_t i = 0; i < count; i++) {
+            gr_push(s->arena, &seed.pieces, members[i].piece);
+        }
+        gr_push(s->arena, &s->seeds, seed);
+    }
+}
+
+static uint32_t least_members(const search *s) { return s->kind == GR_SEED_REPEATS ? LEAST_REPEATS : 2; }
+
+// Sweeps along the lane, whose members are sorted by where they start.
+static void join_neighbours(const search *s, const member *lane, uint32_t count, float reach,
+                            uint32_t *sets) {
+    for (uint32_t i = 0; i < count; i++) {
+        gr_aabb box = s->view->boxes[lane[i].piece];
+        gr_vec3 size = gr_aabb_size(box);
+        float link = s->kind == GR_SEED_REPEATS ? gr_largest(size) : size.x;
+        box = gr_aabb_grow(box, reach * link);
+        for (uint32_t k = i + 1; k < count && k <= i + MOST_NEIGHBOURS && lane[k].key <= box.max.z; k++) {
+            if (gr_aabb_overlaps(box, s->view->boxes[lane[k].piece])) {
+                gr_join_sets(sets, i, k);
+            }
+        }
+    }
+}
+
+static void offer_clusters(search *s, member *lane, uint32_t count) {
+    for (uint32_t i = 0; i < count; i++) {
+        lane[i].key = s->view->boxes[lane[i].piece].min.z;
+    }
+    qsort(lane, count, sizeof *lane, compare_members);
+    uint32_t *sets = gr_make_sets(s->arena, count);
+    uint32_t *offered = gr_new(s->arena, uint32_t, count); // each cluster's size when it was last offered
+    member *sorted = gr_new(s->arena, member, count);
+    for (size_t r = 0; r < GR_COUNT(REACHES); r++) {
+        join_neighbours(s, lane, count, REACHES[r], sets);
+        for (uint32_t i = 0; i < count; i++) {
+            sorted[i] = (member){.piece = lane[i].piece, .shape = gr_set_of(sets, i)};
+        }
+        qsort(sorted, count, sizeof *sorted, compare_members);
+        for (uint32_t first = 0, end = 0; first < count; first = end) {
+            uint32_t cluster = sorted[first].shape;
+            while (end < count && sorted[end].shape == cluster) {
+                end++;
+            }
+            if (end - first >= least_members(s) && end - first != offered[cluster]) {
+                offered[cluster] = end - first;
+                offer(s, sorted + first, end - first);
+            }
+        }
+    }
+}
+
+// Cuts members into runs that agree on one edge, and then each of those by the other edge.
+static void split_into_lanes(search *s, member *members, uint32_t count, bool by_far_edge) {
+    const gr_aabb *boxes = s->view->boxes;
+    for (uint32_t i = 0; i < count; i++) {
+        members[i].key = by_far_edge ? boxes[members[i].piece].max.x : boxes[members[i].piece].min.x;
+    }
+    qsort(members, count, sizeof *members, compare_members);
+    uint32_t first = 0;
+    for (uint32_t i = 1; i <= count; i++) {
+        if (i < count && members[i].shape == members[first].shape) {
+            float width =
+                gr_max(gr_aabb_size(boxes[members[i - 1].piece]).x, gr_aabb_size(boxes[members[i].piece]).x);
+            if (members[i].key - members[i - 1].key <= LANE_TOLERANCE * width) {
+                continue;
+            }
+        }
+        if (i - first >= least_members(s) && by_far_edge) {
+            offer_clusters(s, members + first, i - first);
+        } else if (i - first >= least_members(s)) {
+            split_into_lanes(s, members + first, i - first, true);
+        }
+        first = i;
+    }
+}
+
+// Whatever the rig file picks is cut only where it leaves a gap sideways.
+static void split_into_sides(search *s, member *members, uint32_t count) {
+    for (uint32_t i = 0; i < count; i++) {
+        members[i].key = s->view->boxes[members[i].piece].min.x;
+    }
+    qsort(members, count, sizeof *members, compare_members);
+    uint32_t first = 0;
+    float edge = -FLT_MAX;
+    for (uint32_t i = 0; i < count; i++) {
+        edge = gr_max(edge, s->view->boxes[members[i].piece].max.x);
+        if (i + 1 == count || members[i + 1].key > edge) {
+            offer(s, members + first, i + 1 - first);
+            first = i + 1;
+        }
+    }
+}
+
+static bool may_be_member(const search *s, uint32_t piece) {
+    gr_vec3 size = gr_aabb_size(s->view->boxes[piece]);
+    if (s->kind == GR_SEED_PICKED) {
+        return true;
+    }
+    if (size.x < NARROWEST_TRACK * gr_max(size.z, SHORTEST_TRACK * s->view->pieces->size)) {
+        return false;
+    }
+    gr_disc disc;
+    return s->kind != GR_SEED_SEGMENTS || !gr_piece_is_round(s->arena, s->view, piece, &disc);
+}
+
+static uint32_t list_members(const search *s, uint32_t mark, member *members) {
+    const gr_pieces *pieces = s->view->pieces;
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < pieces->count; i++) {
+        if (pieces->items[i].mark == mark && may_be_member(s, i)) {
+            uint32_t shape = s->kind == GR_SEED_REPEATS ? pieces->items[i].triangle_count : 0;
+            members[count++] = (member){.piece = i, .shape = shape};
+        }
+    }
+    return count;
+}
+
+static int compare_seeds(const void *left, const void *right) {
+    const gr_seed *a = left;
+    const gr_seed *b = right;
+    gr_seed_kind rank_a = GR_MAX(a->kind, GR_SEED_REPEATS);
+    gr_seed_kind rank_b = GR_MAX(b->kind, GR_SEED_REPEATS);
+    float length_a = gr_aabb_size(a->box).z;
+    float length_b = gr_aabb_size(b->box).z;
+    if (rank_a != rank_b) {
+        return GR_ORDER(rank_a, rank_b);
+    }
+    if (length_a != length_b) {
+        return GR_ORDER(length_b, length_a);
+    }
+    return a->pieces.count != b->pieces.count ? GR_ORDER(a->pieces.count, b->pieces.count)
+                                              : GR_ORDER(a->pieces.items[0], b->pieces.items[0]);
+}
+
+gr_seeds gr_find_seeds(gr_arena *arena, const gr_side_view *view, uint32_t mark) {
+    search s = {.arena = arena, .view = view, .kind = GR_SEED_PIECE};
+    member *members = gr_new(arena, member, view->pieces->count);
+    uint32_t count = list_members(&s, mark, members);
+    for (uint32_t i = 0; i < count; i++) {
+        offer(&s, &members[i], 1);
+    }
+    for (s.kind = GR_SEED_REPEATS; s.kind <= GR_SEED_SEGMENTS; s.kind++) {
+        split_into_lanes(&s, members, list_members(&s, mark, members), false);
+    }
+    if (mark == GR_MARK_TRACK) {
+        s.kind = GR_SEED_PICKED;
+        split_into_sides(&s, members, list_members(&s, mark, members));
+    }
+    if (s.seeds.count > 0) {
+        qsort(s.seeds.items, s.seeds.count, sizeof(gr_seed), compare_seeds);
+    }
+    // Each seed costs a pass over all the pieces, and the short ones of a crowded model are clutter.
+    uint32_t kept = 0;
+    uint32_t of_kind[GR_SEED_PICKED + 1] = {0};
+    for (uint32_t i = 0; i < s.seeds.count; i++) {
+        s.seeds.items[kept] = s.seeds.items[i];
+        kept += of_kind[s.seeds.items[i].kind]++ < MOST_SEEDS;
+    }
+    s.seeds.count = kept;
+    return s.seeds;
+}

@@ -1,0 +1,33 @@
+// Shares a model's triangles out among its body, wheels and tracks, and makes the parts of each.
+#pragma once
+
+#include "rig/cut/cut.h"
+#include "rig/find/layout.h"
+
+typedef struct gr_owner {
+    gr_part_role role;    // GR_PART_LINK for a track's own triangles
+    int32_t track, wheel; // the wheel as the layout counts it
+} gr_owner;
+
+// Indices of owners. The body is 0.
+typedef struct gr_claim {
+    uint32_t owner;
+    uint32_t other; // of a wheel that runs through two tracks; else 0
+} gr_claim;
+
+typedef struct gr_shares {
+    const gr_model *model;
+    const gr_soup *soup;
+    const gr_layout *layout;
+    gr_transform frame; // from rig space to model space
+    GR_ARRAY(gr_owner) owners;
+    gr_claim *claims; // on each triangle of the soup
+} gr_shares;
+
+gr_shares gr_share_out(gr_arena *arena, const gr_model *model, const gr_soup *soup, const gr_layout *layout);
+
+// A track's own triangles, in rig space.
+gr_cut_geometry gr_track_geometry(gr_arena *arena, const gr_shares *shares, uint32_t track);
+
+// Replaces the model's meshes and parts with those of its body, its wheels and each track's link.
+void gr_make_parts(gr_arena *arena, const gr_shares *shares, const gr_cut_track *cuts, gr_model *model);

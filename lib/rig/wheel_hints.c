@@ -1,0 +1,123 @@
+#include "rig/wheel_hints.h"
+
+#include "base/text.h"
+#include "rig/find/refusal.h"
+
+enum { WHEELS_LISTED = 3 };
+
+const char *const gr_wheel_role_words[] = {"road", "roller", "sprocket", "idler", NULL};
+
+static float distance_to(const gr_wheel *wheel, gr_vec2 at) {
+    return gr_distance2(gr_from_side(wheel->center), at);
+}
+
+static void change(gr_wheel *wheel, const gr_wheel_hint *hint) {
+    if (hint->has_role && hint->role != wheel->role) {
+        wheel->role = hint->role;
+        wheel->travels = hint->role == GR_WHEEL_ROAD;
+    }
+    wheel->travels |= hint->travel_up > 0.0f || hint->travel_down > 0.0f;
+    wheel->travels = hint->travels == GR_CHOICE_UNSET ? wheel->travels : hint->travels == GR_CHOICE_YES;
+    wheel->radius = hint->radius > 0.0f ? hint->radius : wheel->radius;
+    wheel->travel_up = hint->travel_up > 0.0f ? hint->travel_up : wheel->travel_up;
+    wheel->travel_down = hint->travel_down > 0.0f ? hint->travel_down : wheel->travel_down;
+}
+
+static void add_wheel(gr_arena *arena, gr_laid_track *track, const gr_wheel_hint *hint) {
+    gr_wheel wheel = {.role = GR_WHEEL_ROAD,
+                      .travels = true,
+                      .center = gr_v3(gr_aabb_center(track->box).x, hint->at->y, hint->at->x),
+                      .width = gr_aabb_size(track->box).x};
+    change(&wheel, hint);
+    gr_push(arena, &track->wheels, (gr_laid_wheel){.wheel = wheel, .hint = GR_NONE});
+}
+
+// Changes the wheel whose centre is nearest to the hint's place, if that place is within it.
+static bool edit_wheel_at(gr_laid_track *track, const gr_wheel_hint *hint) {
+    gr_laid_wheel *nearest = NULL;
+    for (uint32_t i = 0; i < track->wheels.count; i++) {
+        gr_laid_wheel *each = &track->wheels.items[i];
+        float distance = distance_to(&each->wheel, *hint->at);
+        if (distance <= each->wheel.radius &&
+            (!nearest || distance < distance_to(&nearest->wheel, *hint->at))) {
+            nearest = each;
+        }
+    }
+    if (nearest && hint->remove) {
+        *nearest = track->wheels.items[--track->wheels.count];
+    } else if (nearest) {
+        change(&nearest->wheel, hint);
+    }
+    return nearest != NULL;
+}
+
+void gr_edit_found_wheels(gr_wheel_edit *edit, gr_laid_track *track) {
+    edit->applied = gr_new(edit->arena, bool, edit->hints->wheels.count);
+    for (uint32_t i = 0; i < edit->hints->wheels.count; i++) {
+        const gr_wheel_hint *hint = &edit->hints->wheels.items[i];
+        edit->applied[i] = true;
+        if (!gr_side_includes(hint->side, edit->index, edit->count)) {
+            continue;
+        }
+        if (hint->add) {
+            add_wheel(edit->arena, track, hint);
+        } else if (hint->at) {
+            edit->applied[i] = edit_wheel_at(track, hint);
+        }
+        for (uint32_t k = 0; k < track->wheels.count; k++) {
+            if (track->wheels.items[k].hint == (int32_t)i) {
+                change(&track->wheels.items[k].wheel, hint);
+            }
+        }
+    }
+}
+
+// The nearest wheel that is farther away than `beyond`, or NULL.
+static gr_wheel *nearest_wheel(const gr_track *track, gr_vec2 at, float beyond) {
+    gr_wheel *nearest = NULL;
+    for (uint32_t i = 0; i < track->wheel_count; i++) {
+        float distance = distance_to(&track->wheels[i], at);
+        if (distance > beyond && (!nearest || distance < distance_to(nearest, at))) {
+            nearest = &track->wheels[i];
+        }
+    }
+    return nearest;
+}
+
+static bool report_unmatched(const gr_wheel_edit *edit, const char *name, const gr_track *track,
+                             const gr_wheel_hint *hint) {
+    gr_text near = {.arena = edit->arena};
+    const gr_wheel *wheel = nearest_wheel(track, *hint->at, -1.0f);
+    for (int i = 0; i < WHEELS_LISTED && wheel; i++) {
+        gr_text_format(&near, "%s%s at [%s, %s]", i > 0 ? ", " : "", gr_wheel_role_words[wheel->role],
+                       gr_round_length(edit->arena, wheel->center.z, track->size.x),
+                       gr_round_length(edit->arena, wheel->center.y, track->size.x));
+        wheel = nearest_wheel(track, *hint->at, distance_to(wheel, *hint->at));
+    }
+    return gr_report_error(edit->diagnostics, hint->location,
+                           "%s has no wheel at [%g, %g]; the nearest are %s", name, (double)hint->at->x,
+                           (double)hint->at->y, gr_text_string(&near));
+}
+
+bool gr_edit_support_wheels(const gr_wheel_edit *edit, const char *track_name, gr_track *track) {
+    bool ok = true;
+    for (uint32_t i = 0; i < edit->hints->wheels.count; i++) {
+        const gr_wheel_hint *hint = &edit->hints->wheels.items[i];
+        if (edit->applied[i]) {
+            continue;
+        }
+        gr_wheel *wheel = nearest_wheel(track, *hint->at, -1.0f);
+        if (!wheel || distance_to(wheel, *hint->at) > wheel->radius) {
+            ok = report_unmatched(edit, track_name, track, hint);
+        } else if (hint->remove || hint->radius > 0.0f) {
+            ok = gr_report_error(
+                edit->diagnostics, hint->location,
+                "this wheel of %s is a support that the chain needs, so it keeps its place and "
+                "size; to replace it, write a wheel with 'add: true'",
+                track_name);
+        } else {
+            change(wheel, hint);
+        }
+    }
+    return ok;
+}

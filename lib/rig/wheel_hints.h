@@ -1,0 +1,20 @@
+// Applies a rig file's `wheels`.
+#pragma once
+
+#include "rig/find/layout.h"
+
+typedef struct gr_wheel_edit {
+    gr_arena *arena;
+    const gr_rig_hints *hints;
+    gr_diagnostics *diagnostics;
+    uint32_t index, count; // which of the vehicle's tracks this is, from the left
+    bool *applied;         // for each hint
+} gr_wheel_edit;
+
+// Before the track is cut: adds, removes and changes the wheels that were found.
+void gr_edit_found_wheels(gr_wheel_edit *edit, gr_laid_track *track);
+
+// After it: changes the supports that cutting added. False after reporting each hint that matches nothing.
+bool gr_edit_support_wheels(const gr_wheel_edit *edit, const char *track_name, gr_track *track);
+
+extern const char *const gr_wheel_role_words[]; // ends with NULL
