@@ -1,9 +1,9 @@
 // A running scene. An entity is an id, a component is plain data in a dense array, and a system is code
 // that is told when entities gain or lose the components that it needs.
 //
-// A world points into the assets that it is given, so they must outlive it. A function that is handed a
-// stale id returns GR_ERROR_ARGUMENT, false or NULL. Pointers that a world hands out last until it is next
-// changed or stepped.
+// A world points into the assets that it is given, so they must outlive it, gr_assets struct and all. A
+// function that is handed a stale id returns GR_ERROR_ARGUMENT, false or NULL. Pointers that a world hands
+// out last until it is next changed or stepped.
 #ifndef GROUSER_WORLD_H
 #define GROUSER_WORLD_H
 
@@ -38,13 +38,14 @@ static inline bool gr_same_entity(gr_entity a, gr_entity b) {
 typedef struct gr_world_def {
     uint32_t size;
     bool without_scripts; // run a scripted scene although no system takes its scripts
+    bool all_contacts;    // report them all, not just those of entities with a script or actions
     bool without_chains;  // leave the tracks' chains at rest, as a server may
     gr_allocator allocator;
     gr_tasks tasks;
 } gr_world_def;
 
 static inline gr_world_def gr_default_world_def(void) {
-    gr_world_def def = {sizeof def, false, false, {NULL, NULL, NULL}, {NULL, 0, NULL}};
+    gr_world_def def = {sizeof def, false, false, false, {NULL, NULL, NULL}, {NULL, 0, NULL}};
     return def;
 }
 
@@ -126,20 +127,20 @@ typedef struct gr_entity_view {
     uint32_t lod;                  // into the model's levels
     float dirt, wetness;           // 0 to 1
     bool has_body;
-    gr_body body;
+    gr_body_id body;
     gr_vehicle *vehicle; // or NULL
 } gr_entity_view;
 
 GR_API bool gr_entity_inspect(const gr_world *world, gr_entity entity, gr_entity_view *view);
 GR_API const char *gr_entity_name(const gr_world *world, gr_entity entity);
 
-// Transforms. A dynamic body goes its own way, whatever its parent does.
+// Transforms. A dynamic or kinematic body goes its own way when physics moves its parent.
 
 // To world space, `blend` of the way from the step before (0) to the latest (1). A stale id gives the
 // identity.
 GR_API gr_transform gr_entity_transform(const gr_world *world, gr_entity entity, float blend);
 
-// Puts it there at once, in world space. Its children follow.
+// Puts it there at once, in world space. All its children follow, dynamic ones too.
 GR_API gr_status gr_entity_place(gr_world *world, gr_entity entity, gr_transform transform, gr_error *error);
 
 // Moves and turns it in its own space.
@@ -183,9 +184,9 @@ GR_API gr_status gr_entity_drive(gr_world *world, gr_entity entity, gr_drive dri
 
 // Contacts and hits
 
-GR_API gr_entity gr_world_entity_of(const gr_world *world, gr_body body);
+GR_API gr_entity gr_world_entity_of(const gr_world *world, gr_body_id body);
 
-// The name of the node that carries a child of the entity's compound collider, or "".
+// The name of the node that a hit's child belongs to, in the entity's compound or mesh; or "".
 GR_API const char *gr_entity_part(const gr_world *world, gr_entity entity, int32_t child);
 
 typedef struct gr_entity_hit {
@@ -280,14 +281,15 @@ static inline gr_component_def gr_default_component_def(void) {
 GR_API gr_status gr_world_add_component(gr_world *world, const gr_component_def *def, gr_component_id *id,
                                         gr_error *error);
 
-// These four are for an engine's own components. Attaching copies the item, over any that was there.
+// These three are for an engine's own components. Attaching copies the item, over any that was there; it
+// must not lie in the component's own array.
 GR_API gr_status gr_entity_attach(gr_world *world, gr_entity entity, gr_component_id component,
                                   const void *item, gr_error *error);
 GR_API gr_status gr_entity_detach(gr_world *world, gr_entity entity, gr_component_id component,
                                   gr_error *error);
 GR_API void *gr_entity_component(const gr_world *world, gr_entity entity, gr_component_id component);
 
-// The dense array of all items, and beside it their owners.
+// The dense array of all items, and beside it their owners. The world's own components give only owners.
 GR_API void *gr_world_components(const gr_world *world, gr_component_id component, const gr_entity **owners,
                                  uint32_t *count);
 

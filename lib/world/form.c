@@ -1,0 +1,154 @@
+#include "world/form.h"
+
+#include "asset/shape_measure.h"
+#include "world/shape_copy.h"
+
+static const float smallest_size = 1e-3f, largest_size = 1e3f;
+
+static gr_collider choose_collider(const gr_figure *figure) {
+    const gr_model *model = figure->model;
+    if (figure->baked || !model) {
+        return figure->baked ? *figure->baked : (gr_collider){0};
+    }
+    bool jointed = model->joint_count > 0 && model->collider.shape.type == GR_SHAPE_COMPOUND;
+    if (figure->motion == GR_STATIC && !jointed && model->static_collider.type != GR_SHAPE_NONE) {
+        return (gr_collider){.shape = model->static_collider};
+    }
+    return model->collider;
+}
+
+static gr_aabb measure(const gr_figure *figure, gr_vec3 scale) {
+    if (figure->model) {
+        gr_aabb box = gr_aabb_add(gr_aabb_empty(), gr_mul(figure->model->aabb.min, scale));
+        return gr_aabb_add(box, gr_mul(figure->model->aabb.max, scale));
+    }
+    if (figure->collider.shape.type == GR_SHAPE_NONE) {
+        return (gr_aabb){0};
+    }
+    return gr_shape_aabb(&figure->collider.shape, gr_transform_identity());
+}
+
+// Works out the collider and bounds of a figure whose model, baked collider and motion are set.
+static gr_status build_figure(const gr_world *world, gr_entity entity, gr_figure *figure, gr_error *error) {
+    gr_collider built = choose_collider(figure);
+    gr_vec3 scale = gr_scale_of(world, entity);
+    figure->collider_scale = figure->baked ? gr_placement_of(world, entity)->size : gr_largest(gr_abs(scale));
+    figure->collider = built;
+    bool jointed = figure->model && figure->model->joint_count > 0 && built.shape.type == GR_SHAPE_COMPOUND;
+    if (jointed || figure->collider_scale != 1.0f) {
+        size_t size = gr_shape_copy_size(&built.shape, figure->collider_scale);
+        if (size > 0 && !gr_allocate_block(world, &figure->copy, size)) {
+            return gr_fail_memory(error);
+        }
+        figure->collider.shape = gr_copy_shape(&built.shape, figure->collider_scale, figure->copy.memory);
+        figure->collider.mass = gr_scale_mass(built.mass, figure->collider_scale);
+    }
+    if (jointed) {
+        figure->children = figure->copy.memory;
+        figure->rest = built.shape.compound->children;
+    }
+    figure->bounds = measure(figure, scale);
+    return GR_OK;
+}
+
+// Puts a figure in place of the entity's own. If a system refuses it, the old one comes back.
+static gr_status replace_figure(gr_world *world, gr_entity entity, gr_figure figure, gr_error *error) {
+    GR_TRY(build_figure(world, entity, &figure, error));
+    GR_SWAP(gr_figure, figure, *(gr_figure *)gr_item(world, entity, GR_COMPONENT_FORM));
+    gr_status status = gr_announce(world, entity, GR_COMPONENT_FORM, error);
+    if (status != GR_OK) {
+        GR_SWAP(gr_figure, figure, *(gr_figure *)gr_item(world, entity, GR_COMPONENT_FORM));
+        if (gr_announce(world, entity, GR_COMPONENT_FORM, NULL) != GR_OK) {
+            // Better no body than one whose shape is about to be freed.
+            gr_detach(world, entity, GR_COMPONENT_VEHICLE);
+            gr_detach(world, entity, GR_COMPONENT_BODY);
+        }
+    }
+    gr_release_block(world, &figure.copy);
+    return status;
+}
+
+static gr_status attach_figure(gr_world *world, gr_entity entity, gr_figure figure, gr_error *error) {
+    gr_figure *attached = gr_attach(world, entity, GR_COMPONENT_FORM);
+    if (!attached) {
+        return gr_fail_memory(error);
+    }
+    *attached = figure;
+    gr_placement_of(world, entity)->roams = figure.motion != GR_STATIC;
+    GR_TRY(build_figure(world, entity, attached, error));
+    return gr_announce(world, entity, GR_COMPONENT_FORM, error);
+}
+
+static gr_figure describe_form(const gr_record *record, uint32_t index, gr_motion motion) {
+    gr_figure figure = {.motion = motion};
+    if (index < record->source->form_count) {
+        const gr_form *form = &record->source->forms[index];
+        figure.model = form->model == GR_NONE ? NULL : &record->origin.assets->models[form->model];
+        figure.baked = form->collider == GR_NONE ? NULL : &record->origin.scene->colliders[form->collider];
+    }
+    return figure;
+}
+
+// What is a vehicle in one state is dynamic in all, so that its wreck rolls on.
+static gr_motion choose_motion(const gr_record *record) {
+    if (record->source->body) {
+        return record->source->body->motion;
+    }
+    for (uint32_t i = 0; i < record->source->form_count; i++) {
+        const gr_model *model = describe_form(record, i, GR_STATIC).model;
+        if (model && model->rig) {
+            return GR_DYNAMIC;
+        }
+    }
+    return GR_STATIC;
+}
+
+gr_status gr_attach_form(gr_world *world, gr_entity entity, gr_error *error) {
+    const gr_record *record = gr_record_of(world, entity);
+    const gr_scene_entity *source = record->source;
+    if (source->form_count > 1 || (source->form_count == 1 && source->forms[0].name[0] != '\0')) {
+        gr_switch *lever = gr_attach(world, entity, GR_COMPONENT_SWITCH);
+        if (!lever) {
+            return gr_fail_memory(error);
+        }
+        lever->state = source->first_form;
+    }
+    return attach_figure(world, entity, describe_form(record, source->first_form, choose_motion(record)),
+                         error);
+}
+
+gr_status gr_attach_model(gr_world *world, gr_entity entity, const gr_model *model, gr_motion motion,
+                          gr_error *error) {
+    return attach_figure(world, entity, (gr_figure){.model = model, .motion = motion}, error);
+}
+
+gr_status gr_take_form(gr_world *world, gr_entity entity, uint32_t form, gr_error *error) {
+    const gr_figure *old = gr_item(world, entity, GR_COMPONENT_FORM);
+    return replace_figure(world, entity, describe_form(gr_record_of(world, entity), form, old->motion),
+                          error);
+}
+
+gr_status gr_entity_set_size(gr_world *world, gr_entity entity, float size, gr_error *error) {
+    GR_TRY(gr_require_entity(world, entity, error));
+    if (!(size >= smallest_size && size <= largest_size)) {
+        return gr_fail(error, GR_ERROR_ARGUMENT, "a size must be from %g to %g", (double)smallest_size,
+                       (double)largest_size);
+    }
+    GR_SWAP(float, size, gr_placement_of(world, entity)->size);
+    const gr_figure *old = gr_find_item(world, entity, GR_COMPONENT_FORM);
+    if (!old) {
+        return GR_OK;
+    }
+    gr_figure figure = {.model = old->model, .baked = old->baked, .motion = old->motion};
+    gr_status status = replace_figure(world, entity, figure, error);
+    if (status != GR_OK) {
+        gr_placement_of(world, entity)->size = size;
+        gr_announce(world, entity, GR_COMPONENT_FORM, NULL);
+    }
+    return status;
+}
+
+void gr_release_figure(gr_world *world, gr_entity owner, void *item) {
+    (void)owner;
+    gr_release_block(world, &((gr_figure *)item)->copy);
+}

@@ -1,0 +1,16 @@
+// What an entity is to see and to touch: its model and its collider, at its size.
+#pragma once
+
+#include "world/state.h"
+
+// Gives a new entity its source's first form, and its switch if it has one.
+gr_status gr_attach_form(gr_world *world, gr_entity entity, gr_error *error);
+
+// Gives a new entity a model that no scene describes.
+gr_status gr_attach_model(gr_world *world, gr_entity entity, const gr_model *model, gr_motion motion,
+                          gr_error *error);
+
+// Changes to another of the source's forms. On failure the entity keeps the one that it had.
+gr_status gr_take_form(gr_world *world, gr_entity entity, uint32_t form, gr_error *error);
+
+gr_release_function gr_release_figure;

@@ -1,0 +1,195 @@
+#include "world/hierarchy.h"
+
+static gr_placement *placement_at(const gr_world *world, int32_t index) {
+    return gr_placement_of(world, gr_entity_with_index(world, index));
+}
+
+// Repeated products would otherwise drift from unit length.
+static gr_transform compose(gr_transform a, gr_transform b) {
+    gr_transform product = gr_transform_mul(a, b);
+    product.rotation = gr_quat_normalize(product.rotation);
+    return product;
+}
+
+gr_status gr_check_transform(gr_transform transform, gr_error *error) {
+    if (!gr_transform_is_valid(transform) || gr_largest(gr_abs(transform.position)) > GR_MAX_COORDINATE) {
+        return gr_fail(
+            error, GR_ERROR_ARGUMENT,
+            "the position is not within %.0f m of the origin, or the rotation is not a unit quaternion",
+            (double)GR_MAX_COORDINATE);
+    }
+    return GR_OK;
+}
+
+// Links
+
+static uint32_t count_generations_below(const gr_world *world, const gr_placement *placement) {
+    uint32_t deepest = 0;
+    for (int32_t i = placement->first_child; i != GR_NONE; i = placement_at(world, i)->next_sibling) {
+        uint32_t depth = 1 + count_generations_below(world, placement_at(world, i));
+        deepest = GR_MAX(deepest, depth);
+    }
+    return deepest;
+}
+
+static gr_status check_parent(const gr_world *world, gr_entity entity, gr_entity parent, gr_error *error) {
+    GR_TRY(gr_require_entity(world, parent, error));
+    const char *name = gr_record_of(world, entity)->name;
+    uint32_t depth = count_generations_below(world, gr_placement_of(world, entity));
+    for (int32_t i = (int32_t)parent.index; i != GR_NONE; i = placement_at(world, i)->parent) {
+        if (i == (int32_t)entity.index) {
+            return gr_fail(error, GR_ERROR_ARGUMENT, "'%s' would be its own ancestor", name);
+        }
+        depth++;
+    }
+    if (depth > GR_MAX_PARENTS) {
+        return gr_fail(error, GR_ERROR_LIMIT, "entities would nest more than %d deep at '%s'", GR_MAX_PARENTS,
+                       name);
+    }
+    return GR_OK;
+}
+
+static void link_to_parent(const gr_world *world, gr_entity entity, gr_entity parent) {
+    gr_placement *placement = gr_placement_of(world, entity);
+    gr_placement *above = gr_placement_of(world, parent);
+    placement->parent = (int32_t)parent.index;
+    placement->next_sibling = above->first_child;
+    if (above->first_child != GR_NONE) {
+        placement_at(world, above->first_child)->previous_sibling = (int32_t)entity.index;
+    }
+    above->first_child = (int32_t)entity.index;
+}
+
+static void unlink_from_parent(const gr_world *world, gr_placement *placement) {
+    if (placement->previous_sibling != GR_NONE) {
+        placement_at(world, placement->previous_sibling)->next_sibling = placement->next_sibling;
+    } else if (placement->parent != GR_NONE) {
+        placement_at(world, placement->parent)->first_child = placement->next_sibling;
+    }
+    if (placement->next_sibling != GR_NONE) {
+        placement_at(world, placement->next_sibling)->previous_sibling = placement->previous_sibling;
+    }
+    placement->parent = placement->next_sibling = placement->previous_sibling = GR_NONE;
+}
+
+gr_status gr_attach_placement(gr_world *world, gr_entity entity, gr_entity parent, gr_transform local,
+                              gr_error *error) {
+    gr_placement *placement = gr_attach(world, entity, GR_COMPONENT_TRANSFORM);
+    if (!placement) {
+        return gr_fail_memory(error);
+    }
+    *placement = (gr_placement){.world = local, .local = local, .size = 1.0f};
+    placement->parent = placement->first_child = GR_NONE;
+    placement->next_sibling = placement->previous_sibling = GR_NONE;
+    if (parent.generation != 0) {
+        GR_TRY(check_parent(world, entity, parent, error));
+        link_to_parent(world, entity, parent);
+        placement->world = compose(gr_placement_of(world, parent)->world, local);
+    }
+    placement->previous = placement->world;
+    return gr_check_transform(placement->world, error);
+}
+
+gr_entity gr_carrier_of(const gr_world *world, gr_entity entity) {
+    for (int32_t i = gr_placement_of(world, entity)->parent; i != GR_NONE;
+         i = placement_at(world, i)->parent) {
+        if (placement_at(world, i)->roams) {
+            return gr_entity_with_index(world, i);
+        }
+    }
+    return gr_no_entity();
+}
+
+gr_status gr_entity_destroy(gr_world *world, gr_entity entity, gr_error *error) {
+    GR_TRY(gr_require_entity(world, entity, error));
+    // Destroying a child moves other placements about in their pool.
+    if (gr_find_item(world, entity, GR_COMPONENT_TRANSFORM)) {
+        for (int32_t child; (child = gr_placement_of(world, entity)->first_child) != GR_NONE;) {
+            GR_TRY(gr_entity_destroy(world, gr_entity_with_index(world, child), error));
+        }
+        gr_leave_systems(world, entity, 0);
+        unlink_from_parent(world, gr_placement_of(world, entity));
+    }
+    gr_forget_entity(world, entity);
+    return GR_OK;
+}
+
+// Moves
+
+gr_status gr_carry_children(gr_world *world, gr_entity entity, gr_error *error) {
+    const gr_placement *placement = gr_placement_of(world, entity);
+    for (int32_t i = placement->first_child; i != GR_NONE; i = placement_at(world, i)->next_sibling) {
+        gr_placement *child = placement_at(world, i);
+        if (!child->roams) {
+            gr_advance_placement(world, child, compose(placement->world, child->local));
+            GR_TRY(gr_announce(world, gr_entity_with_index(world, i), GR_COMPONENT_TRANSFORM, error));
+            GR_TRY(gr_carry_children(world, gr_entity_with_index(world, i), error));
+        }
+    }
+    return GR_OK;
+}
+
+// Moves an entity and all its descendants as one. A jump is not blended.
+static gr_status relocate(gr_world *world, gr_entity entity, gr_transform to, bool jump, gr_error *error) {
+    gr_placement *placement = gr_placement_of(world, entity);
+    gr_transform from = placement->world;
+    gr_advance_placement(world, placement, to);
+    if (jump) {
+        placement->previous = to;
+    }
+    GR_TRY(gr_announce(world, entity, GR_COMPONENT_TRANSFORM, error));
+    for (int32_t i = placement->first_child; i != GR_NONE; i = placement_at(world, i)->next_sibling) {
+        const gr_placement *child = placement_at(world, i);
+        gr_transform local = child->roams ? gr_transform_relative(from, child->world) : child->local;
+        GR_TRY(relocate(world, gr_entity_with_index(world, i), compose(to, local), jump, error));
+    }
+    return GR_OK;
+}
+
+static void set_local(const gr_world *world, gr_placement *placement, gr_transform in_world) {
+    placement->local = placement->parent == GR_NONE
+                           ? in_world
+                           : gr_transform_relative(placement_at(world, placement->parent)->world, in_world);
+}
+
+static gr_status send_to(gr_world *world, gr_entity entity, gr_transform to, bool jump, gr_error *error) {
+    GR_TRY(gr_require_entity(world, entity, error));
+    GR_TRY(gr_check_transform(to, error));
+    set_local(world, gr_placement_of(world, entity), to);
+    return relocate(world, entity, to, jump, error);
+}
+
+gr_status gr_entity_place(gr_world *world, gr_entity entity, gr_transform transform, gr_error *error) {
+    return send_to(world, entity, transform, true, error);
+}
+
+gr_status gr_entity_move(gr_world *world, gr_entity entity, gr_transform by, gr_error *error) {
+    GR_TRY(gr_check_transform(by, error));
+    return send_to(world, entity, compose(gr_entity_transform(world, entity, 1.0f), by), false, error);
+}
+
+gr_status gr_entity_set_parent(gr_world *world, gr_entity entity, gr_entity parent, gr_error *error) {
+    GR_TRY(gr_require_entity(world, entity, error));
+    if (parent.generation != 0) {
+        GR_TRY(check_parent(world, entity, parent, error));
+    }
+    gr_placement *placement = gr_placement_of(world, entity);
+    unlink_from_parent(world, placement);
+    if (parent.generation != 0) {
+        link_to_parent(world, entity, parent);
+    }
+    // It goes nowhere, but its colliders may now ride on another body.
+    return send_to(world, entity, placement->world, false, error);
+}
+
+gr_transform gr_entity_transform(const gr_world *world, gr_entity entity, float blend) {
+    if (!gr_entity_exists(world, entity)) {
+        return gr_transform_identity();
+    }
+    const gr_placement *placement = gr_placement_of(world, entity);
+    if (placement->moved_in != world->steps || !(blend < 1.0f)) {
+        return placement->world;
+    }
+    return gr_transform_at(gr_lerp3(placement->previous.position, placement->world.position, blend),
+                           gr_quat_nlerp(placement->previous.rotation, placement->world.rotation, blend));
+}

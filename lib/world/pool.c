@@ -1,0 +1,40 @@
+#include "world/pool.h"
+
+bool gr_pool_add(const gr_allocator *allocator, gr_pool *pool, gr_entity owner) {
+    if (gr_pool_has(pool, owner.index)) {
+        return true;
+    }
+    uint32_t place = pool->owners.count;
+    bool fits = pool->item_size == 0 || place < pool->item_capacity ||
+                gr_array_grow(allocator, &pool->items, &pool->item_capacity, place + 1, pool->item_size);
+    if (!fits || !gr_array_reserve(allocator, &pool->slots, owner.index + 1) ||
+        !gr_array_push(allocator, &pool->owners, owner)) {
+        return false;
+    }
+    pool->slots.items[owner.index] = place + 1;
+    if (pool->item_size > 0) {
+        memset(gr_pool_at(pool, place), 0, pool->item_size);
+    }
+    return true;
+}
+
+void gr_pool_remove(gr_pool *pool, uint32_t index) {
+    if (!gr_pool_has(pool, index)) {
+        return;
+    }
+    uint32_t place = pool->slots.items[index] - 1;
+    uint32_t last = --pool->owners.count;
+    gr_entity moved = pool->owners.items[last];
+    pool->owners.items[place] = moved;
+    pool->slots.items[moved.index] = place + 1;
+    pool->slots.items[index] = 0;
+    if (pool->item_size > 0 && place != last) {
+        memcpy(gr_pool_at(pool, place), gr_pool_at(pool, last), pool->item_size);
+    }
+}
+
+void gr_pool_release(const gr_allocator *allocator, gr_pool *pool) {
+    gr_array_release(allocator, &pool->owners);
+    gr_array_release(allocator, &pool->slots);
+    gr_release(allocator, pool->items, pool->item_capacity, pool->item_size);
+}

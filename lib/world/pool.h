@@ -1,0 +1,36 @@
+// A sparse set: items in a dense array, each found in constant time from its owner's index.
+#pragma once
+
+#include <grouser/world.h>
+
+#include "base/memory.h"
+
+// Start with `gr_pool pool = {.item_size = size};`. With a size of 0 it is a set of entities.
+typedef struct gr_pool {
+    uint32_t item_size;
+    GR_ARRAY(gr_entity) owners;
+    GR_ARRAY(uint32_t) slots; // by entity index: the item's place plus one, or 0
+    uint8_t *items;
+    uint32_t item_capacity;
+} gr_pool;
+
+static inline bool gr_pool_has(const gr_pool *pool, uint32_t index) {
+    return index < pool->slots.capacity && pool->slots.items[index] != 0;
+}
+
+static inline void *gr_pool_at(const gr_pool *pool, uint32_t place) {
+    return pool->items + (size_t)place * pool->item_size;
+}
+
+// The entity must be in the pool.
+static inline void *gr_pool_item(const gr_pool *pool, uint32_t index) {
+    return gr_pool_at(pool, pool->slots.items[index] - 1);
+}
+
+// Adds a zeroed item unless the entity has one. False if memory ran out.
+bool gr_pool_add(const gr_allocator *allocator, gr_pool *pool, gr_entity owner);
+
+// The last item takes its place.
+void gr_pool_remove(gr_pool *pool, uint32_t index);
+
+void gr_pool_release(const gr_allocator *allocator, gr_pool *pool);

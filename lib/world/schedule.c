@@ -1,0 +1,141 @@
+// Which systems an entity belongs to, and the order in which systems run.
+#include "world/state.h"
+
+gr_status gr_install_system(gr_world *world, const gr_system *system, gr_error *error) {
+    if (world->systems.count == GR_MAX_SYSTEMS) {
+        return gr_fail(error, GR_ERROR_LIMIT, "a world has at most %d systems", GR_MAX_SYSTEMS);
+    }
+    if (!gr_array_push(world->allocator, &world->systems, *system)) {
+        return gr_fail_memory(error);
+    }
+    gr_system *systems = world->systems.items;
+    for (uint32_t i = world->systems.count - 1; i > 0 && systems[i - 1].def.phase > systems[i].def.phase;
+         i--) {
+        GR_SWAP(gr_system, systems[i - 1], systems[i]);
+    }
+    return GR_OK;
+}
+
+gr_status gr_world_add_system(gr_world *world, const gr_system_def *def, gr_error *error) {
+    gr_system system = {.def = gr_default_system_def()};
+    GR_TRY(gr_read_definition(&system.def, def, error));
+    if (world->physics) {
+        return gr_fail(error, GR_ERROR_ARGUMENT, "the world has started; add systems before gr_world_start");
+    }
+    if ((uint32_t)system.def.phase > GR_PHASE_AFTER_PHYSICS) {
+        return gr_fail(error, GR_ERROR_ARGUMENT, "the system's phase is not a gr_phase");
+    }
+    return gr_install_system(world, &system, error);
+}
+
+// Membership
+
+gr_status gr_join_systems(gr_world *world, gr_entity entity, gr_error *error) {
+    gr_record *record = gr_record_of(world, entity);
+    for (uint32_t i = 0; i < world->systems.count && record->complete; i++) {
+        const gr_system_def *system = &world->systems.items[i].def;
+        if (system->needs == 0 || (system->needs & ~record->components) || (record->systems & GR_SET(i))) {
+            continue;
+        }
+        record->systems |= GR_SET(i);
+        gr_status status = system->gained ? system->gained(system->user, world, entity, error) : GR_OK;
+        if (status != GR_OK) {
+            record->systems &= ~GR_SET(i);
+            return status;
+        }
+    }
+    return GR_OK;
+}
+
+void gr_leave_systems(gr_world *world, gr_entity entity, gr_component_set kept) {
+    gr_record *record = gr_record_of(world, entity);
+    for (uint32_t i = 0; i < world->systems.count && record->systems != 0; i++) {
+        const gr_system_def *system = &world->systems.items[i].def;
+        if ((record->systems & GR_SET(i)) && (system->needs & ~kept)) {
+            record->systems &= ~GR_SET(i);
+            if (system->lost) {
+                system->lost(system->user, world, entity);
+            }
+        }
+    }
+}
+
+gr_status gr_announce(gr_world *world, gr_entity entity, gr_component_id component, gr_error *error) {
+    for (uint32_t i = 0; i < world->systems.count; i++) {
+        const gr_system *system = &world->systems.items[i];
+        if (system->watches & GR_SET(component)) {
+            GR_TRY(system->changed(world, entity, component, error));
+        }
+    }
+    return gr_join_systems(world, entity, error);
+}
+
+// Running
+
+// Neighbouring systems that can run at once.
+typedef struct wave {
+    gr_world *world;
+    float dt;
+    gr_system *systems;
+    uint32_t count, workers;
+} wave;
+
+static uint32_t count_independent(const gr_system *systems, uint32_t available) {
+    gr_component_set reads = 0;
+    gr_component_set writes = 0;
+    for (uint32_t i = 0; i < available; i++) {
+        const gr_system_def *next = &systems[i].def;
+        if (next->exclusive || (next->writes & (reads | writes)) || (next->reads & writes)) {
+            return GR_MAX(i, 1);
+        }
+        reads |= next->reads;
+        writes |= next->writes;
+    }
+    return available;
+}
+
+static void run_share(void *context, uint32_t worker) {
+    const wave *running = context;
+    for (uint32_t i = worker; i < running->count; i += running->workers) {
+        const gr_system_def *system = &running->systems[i].def;
+        gr_error *result = &running->systems[i].result;
+        result->status =
+            system->update ? system->update(system->user, running->world, running->dt, result) : GR_OK;
+    }
+}
+
+static gr_status run_wave(wave *running, gr_error *error) {
+    const gr_tasks *tasks = &running->world->def.tasks;
+    // The world's own systems are too quick to be worth waking a thread for.
+    uint32_t engines = 0;
+    for (uint32_t i = 0; i < running->count; i++) {
+        engines += !running->systems[i].built_in;
+    }
+    if (engines > 1 && tasks->run && tasks->workers > 1) {
+        running->workers = tasks->workers;
+        tasks->run(tasks->user, run_share, running);
+    } else {
+        run_share(running, 0);
+    }
+    for (uint32_t i = 0; i < running->count; i++) {
+        const gr_system *system = &running->systems[i];
+        if (system->result.status != GR_OK && system->result.message[0] == '\0') {
+            return gr_fail(error, system->result.status, "the system '%s' failed",
+                           system->def.name ? system->def.name : "");
+        }
+        if (system->result.status != GR_OK) {
+            return gr_fail(error, system->result.status, "%s", system->result.message);
+        }
+    }
+    return GR_OK;
+}
+
+gr_status gr_run_systems(gr_world *world, float dt, gr_error *error) {
+    for (uint32_t first = 0; first < world->systems.count;) {
+        gr_system *systems = &world->systems.items[first];
+        wave running = {world, dt, systems, count_independent(systems, world->systems.count - first), 1};
+        GR_TRY(run_wave(&running, error));
+        first += running.count;
+    }
+    return GR_OK;
+}

@@ -1,0 +1,176 @@
+// What a world is made of.
+//
+// Each entity has a record, and each kind of component a pool. Systems never call each other. One that
+// changes a component announces it, and those that watch the component hear of it at once: a switch sets the
+// form, and physics, pose and level of detail each catch up in their own way. Nothing loops over all
+// entities in a step. A system works from the bodies that moved, from events, or from an agenda.
+#pragma once
+
+#include "world/agenda.h"
+#include "world/components.h"
+#include "world/pool.h"
+
+enum { GR_MAX_SYSTEMS = 64 };
+
+// Where an entity's definition came from, and so what the indices in it refer to.
+typedef struct gr_origin {
+    const gr_assets *assets;
+    const gr_scene *scene; // NULL for a spawned model
+} gr_origin;
+
+typedef struct gr_record {
+    uint32_t generation; // odd while the entity exists
+    int32_t next;        // in its name's bucket, or in the list of free records
+    uint32_t name_hash;
+    bool complete; // until then, no system is told that it has gained the entity
+    const char *name;
+    gr_block name_copy; // unless the name lies in the assets
+    const gr_scene_entity *source;
+    gr_origin origin;
+    gr_component_set components;
+    uint64_t systems; // a bit for each that has gained it
+} gr_record;
+
+typedef void gr_release_function(gr_world *world, gr_entity owner, void *item);
+
+typedef struct gr_component_kind {
+    gr_pool pool;
+    gr_component_def def;
+    gr_release_function *release; // or NULL
+} gr_component_kind;
+
+typedef struct gr_system {
+    gr_system_def def;
+    bool built_in;
+    gr_component_set watches;
+    // A watched component was attached or has changed.
+    gr_status (*changed)(gr_world *world, gr_entity entity, gr_component_id component, gr_error *error);
+    gr_error result; // of `update`, when it runs beside others
+} gr_system;
+
+// An action that waits for its timer or its delay.
+typedef struct gr_errand {
+    gr_entity owner, target;
+    const gr_action *action;
+    gr_origin origin;
+    bool timer;
+} gr_errand;
+
+typedef struct gr_input {
+    gr_block name;
+    float value;
+} gr_input;
+
+struct gr_world {
+    gr_world_def def;
+    const gr_allocator *allocator;
+    gr_origin origin;
+    GR_ARRAY(const gr_assets *) packs;
+    gr_physics *physics;
+    uint64_t steps;
+    double time;
+    bool stepping;
+    gr_error failure;
+
+    GR_ARRAY(gr_record) records;
+    GR_ARRAY(int32_t) buckets; // of names; the count is a power of two
+    int32_t first_free;
+    uint64_t names_made;
+
+    gr_component_kind components[GR_MAX_COMPONENTS];
+    uint32_t component_count;
+    GR_ARRAY(gr_system) systems;
+
+    GR_ARRAY(gr_entity) moved;   // by this step's physics
+    GR_ARRAY(gr_event) events;   // as of the latest physics
+    GR_ARRAY(gr_event) switches; // since then
+    GR_ARRAY(gr_input) inputs;
+    gr_store store;
+    gr_data_keeper keeper;
+
+    // Each of these belongs to one system.
+    gr_pool turning;
+    bool has_surfaces; // of mud or water
+    struct {
+        gr_agenda agenda;
+        GR_ARRAY(gr_errand) errands;
+        GR_ARRAY(uint32_t) free;
+        double horizon; // all that was due before this has been done
+    } actions;
+    struct {
+        gr_agenda agenda;
+        gr_vec3 viewer;
+        double travelled;
+        bool has_viewer;
+        gr_entity camera; // that is the viewer, until the host sets one
+    } lod;
+};
+
+// Entities
+
+static inline gr_record *gr_record_of(const gr_world *world, gr_entity entity) {
+    return &world->records.items[entity.index];
+}
+
+static inline gr_entity gr_entity_with_index(const gr_world *world, int32_t index) {
+    return (gr_entity){(uint32_t)index, world->records.items[index].generation};
+}
+
+// Fails for a stale id.
+gr_status gr_require_entity(const gr_world *world, gr_entity entity, gr_error *error);
+
+// An entity with no components. The name is copied if `copy_name` is set.
+gr_status gr_create_entity(gr_world *world, const char *name, bool copy_name, gr_entity *created,
+                           gr_error *error);
+
+// Takes away its components and frees its record. It must have no relatives.
+void gr_forget_entity(gr_world *world, gr_entity entity);
+
+// Components. These trust their ids.
+
+// The item, or NULL.
+static inline void *gr_find_item(const gr_world *world, gr_entity entity, gr_component_id component) {
+    const gr_pool *pool = &world->components[component].pool;
+    return gr_pool_has(pool, entity.index) ? gr_pool_item(pool, entity.index) : NULL;
+}
+
+// The item of a component that the entity is known to have.
+static inline void *gr_item(const gr_world *world, gr_entity entity, gr_component_id component) {
+    return gr_pool_item(&world->components[component].pool, entity.index);
+}
+
+static inline gr_placement *gr_placement_of(const gr_world *world, gr_entity entity) {
+    return gr_item(world, entity, GR_COMPONENT_TRANSFORM);
+}
+
+// NULL if the entity has no model.
+static inline const gr_model *gr_model_of(const gr_world *world, gr_entity entity) {
+    const gr_figure *figure = gr_find_item(world, entity, GR_COMPONENT_FORM);
+    return figure ? figure->model : NULL;
+}
+
+static inline gr_vec3 gr_scale_of(const gr_world *world, gr_entity entity) {
+    return gr_scale(gr_record_of(world, entity)->source->scale, gr_placement_of(world, entity)->size);
+}
+
+// The item, zeroed if it is new, or NULL if memory ran out. Fill it in and then announce it.
+void *gr_attach(gr_world *world, gr_entity entity, gr_component_id component);
+void gr_detach(gr_world *world, gr_entity entity, gr_component_id component);
+
+bool gr_allocate_block(const gr_world *world, gr_block *block, size_t size);
+bool gr_copy_text(const gr_world *world, gr_block *block, const char *text);
+void gr_release_block(const gr_world *world, gr_block *block);
+
+// Systems
+
+// Tells the systems that watch a component that it has changed, and any that now need the entity.
+gr_status gr_announce(gr_world *world, gr_entity entity, gr_component_id component, gr_error *error);
+
+// Tells each system that has come to need the entity.
+gr_status gr_join_systems(gr_world *world, gr_entity entity, gr_error *error);
+
+// Tells each system that needs more than the components that it will keep.
+void gr_leave_systems(gr_world *world, gr_entity entity, gr_component_set kept);
+
+gr_status gr_install_system(gr_world *world, const gr_system *system, gr_error *error);
+gr_status gr_run_systems(gr_world *world, float dt, gr_error *error);

@@ -1,0 +1,210 @@
+// The physics system: keeps a body for each form that collides or moves, and turns what the bodies do into
+// entities' transforms and events.
+//
+// A fixed collider beneath a roaming entity rides on it as a kinematic body, which follows after each step.
+// It shares its carrier's group, or else it would push the very body that carries it.
+#include "asset/shape_measure.h"
+#include "world/hierarchy.h"
+#include "world/systems/systems.h"
+
+// A body with no collider to weigh turns as a ball of this radius does.
+static const float stand_in_radius = 0.5f;
+
+static uint64_t pack_entity(gr_entity entity) { return (uint64_t)entity.generation << 32 | entity.index; }
+static gr_entity unpack_entity(uint64_t user) { return (gr_entity){(uint32_t)user, (uint32_t)(user >> 32)}; }
+
+// An engine may put bodies of its own in the world's physics, with any user value.
+static gr_body_link *link_of(const gr_world *world, gr_entity entity, gr_body_id body) {
+    gr_body_link *link =
+        gr_entity_exists(world, entity) ? gr_find_item(world, entity, GR_COMPONENT_BODY) : NULL;
+    return link && gr_same_body(link->id, body) ? link : NULL;
+}
+
+gr_entity gr_world_entity_of(const gr_world *world, gr_body_id body) {
+    gr_entity entity = unpack_entity(world->physics ? gr_body_user(world->physics, body) : 0);
+    return link_of(world, entity, body) ? entity : gr_no_entity();
+}
+
+// Bodies
+
+static gr_mass weigh(const gr_figure *figure, const gr_scene_body *given, float size, float density) {
+    gr_mass mass = figure->collider.mass;
+    if (!(mass.mass > 0.0f)) {
+        const gr_shape *shape = &figure->collider.shape;
+        gr_shape ball = {.type = GR_SHAPE_SPHERE, .sphere.radius = stand_in_radius * size};
+        mass = gr_shape_mass(shape->type == GR_SHAPE_NONE ? &ball : shape, density);
+    }
+    if (given && given->mass > 0.0f && mass.mass > 0.0f) {
+        float wanted = given->mass * size * size * size;
+        mass.inertia = gr_mat3_scale(mass.inertia, wanted / mass.mass);
+        mass.mass = wanted;
+    }
+    return mass;
+}
+
+static gr_entity find_carrier(const gr_world *world, gr_entity entity) {
+    return gr_placement_of(world, entity)->roams ? gr_no_entity() : gr_carrier_of(world, entity);
+}
+
+static gr_body_def describe_body(const gr_world *world, gr_entity entity, gr_entity carrier) {
+    const gr_scene_entity *source = gr_record_of(world, entity)->source;
+    const gr_figure *figure = gr_item(world, entity, GR_COMPONENT_FORM);
+    bool rides = carrier.generation != 0;
+    gr_body_def def = gr_default_body_def();
+    def.motion = rides ? GR_KINEMATIC : figure->motion;
+    def.shape = figure->collider.shape;
+    def.friction = source->friction;
+    def.restitution = source->restitution;
+    def.layers = source->layers;
+    def.mask = source->mask;
+    def.sensor = source->sensor;
+    def.events = world->def.all_contacts || source->script != GR_NONE || source->action_count > 0;
+    def.user = pack_entity(entity);
+    if (def.motion == GR_DYNAMIC) {
+        def.mass = weigh(figure, source->body, gr_placement_of(world, entity)->size, def.density);
+    }
+    if (source->body) {
+        def.linear_damping = source->body->linear_damping;
+        def.angular_damping = source->body->angular_damping;
+        def.rolling_resistance = source->body->rolling_resistance;
+        def.gravity_scale = source->body->gravity_scale;
+    }
+    return def;
+}
+
+static gr_status create_body(gr_world *world, gr_entity entity, const gr_body_def *def, gr_error *error) {
+    gr_body_link *link = gr_attach(world, entity, GR_COMPONENT_BODY);
+    if (!link) {
+        return gr_fail_memory(error);
+    }
+    const gr_placement *placement = gr_placement_of(world, entity);
+    gr_status status = gr_create_body(world->physics, def, placement->world, &link->id, error);
+    const gr_scene_body *given = gr_record_of(world, entity)->source->body;
+    if (status == GR_OK && given && placement->roams &&
+        gr_body_set_velocity(world->physics, link->id, given->velocity, given->angular_velocity) != GR_OK) {
+        status =
+            gr_fail(error, GR_ERROR_ARGUMENT, "its velocity is over the limit of %g", (double)GR_MAX_SPEED);
+    }
+    if (status != GR_OK) {
+        gr_detach(world, entity, GR_COMPONENT_BODY);
+    }
+    return status;
+}
+
+static gr_status refresh_body(gr_world *world, gr_entity entity, gr_error *error) {
+    const gr_figure *figure = gr_item(world, entity, GR_COMPONENT_FORM);
+    if (figure->collider.shape.type == GR_SHAPE_NONE && figure->motion == GR_STATIC) {
+        gr_detach(world, entity, GR_COMPONENT_BODY);
+        return GR_OK;
+    }
+    gr_entity carrier = find_carrier(world, entity);
+    gr_body_def def = describe_body(world, entity, carrier);
+    const gr_body_link *old = gr_find_item(world, entity, GR_COMPONENT_BODY);
+    GR_TRY(old ? gr_redefine_body(world->physics, old->id, &def, error)
+               : create_body(world, entity, &def, error));
+    ((gr_body_link *)gr_item(world, entity, GR_COMPONENT_BODY))->carrier = carrier;
+    return gr_announce(world, entity, GR_COMPONENT_BODY, error);
+}
+
+static gr_status follow_transform(gr_world *world, gr_entity entity, gr_error *error) {
+    const gr_body_link *link = gr_item(world, entity, GR_COMPONENT_BODY);
+    gr_body_id body = link->id;
+    gr_entity carrier = find_carrier(world, entity);
+    if (!gr_same_entity(carrier, link->carrier)) {
+        GR_TRY(refresh_body(world, entity, error));
+    }
+    gr_status status = gr_body_set_transform(world->physics, body, gr_placement_of(world, entity)->world);
+    if (status != GR_OK) {
+        return gr_fail(error, status, "the body of '%s' cannot be moved there",
+                       gr_entity_name(world, entity));
+    }
+    const gr_body_link *bearer = carrier.generation ? gr_find_item(world, carrier, GR_COMPONENT_BODY) : NULL;
+    if (bearer) {
+        // Friction then drags along what stands on it.
+        gr_vec3 velocity =
+            gr_body_velocity_at(world->physics, bearer->id, gr_body_center(world->physics, body));
+        gr_body_set_velocity(world->physics, body, velocity,
+                             gr_body_angular_velocity(world->physics, bearer->id));
+    }
+    return GR_OK;
+}
+
+static gr_status changed(gr_world *world, gr_entity entity, gr_component_id component, gr_error *error) {
+    bool has_body = gr_find_item(world, entity, GR_COMPONENT_BODY) != NULL;
+    if (component == GR_COMPONENT_TRANSFORM) {
+        return has_body ? follow_transform(world, entity, error) : GR_OK;
+    }
+    const gr_figure *figure = gr_item(world, entity, GR_COMPONENT_FORM);
+    bool matters = component == GR_COMPONENT_FORM || (has_body && figure->children);
+    return matters ? refresh_body(world, entity, error) : GR_OK;
+}
+
+void gr_release_body(gr_world *world, gr_entity owner, void *item) {
+    (void)owner;
+    if (world->physics) {
+        gr_destroy_body(world->physics, ((gr_body_link *)item)->id);
+    }
+}
+
+// The step
+
+static gr_status gather_moves(gr_world *world, gr_error *error) {
+    uint32_t count;
+    const gr_body_move *moves = gr_physics_moves(world->physics, &count);
+    world->moved.count = 0;
+    if (!gr_array_reserve(world->allocator, &world->moved, count)) {
+        return gr_fail_memory(error);
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        gr_entity entity = unpack_entity(moves[i].user);
+        const gr_body_link *link = link_of(world, entity, moves[i].body);
+        if (link && link->carrier.generation == 0) {
+            gr_advance_placement(world, gr_placement_of(world, entity), moves[i].transform);
+            world->moved.items[world->moved.count++] = entity;
+        }
+    }
+    return GR_OK;
+}
+
+static gr_status gather_events(gr_world *world, gr_error *error) {
+    static const gr_event_type types[] = {[GR_CONTACT_BEGIN] = GR_EVENT_CONTACT,
+                                          [GR_CONTACT_END] = GR_EVENT_SEPARATE,
+                                          [GR_SENSOR_BEGIN] = GR_EVENT_ENTER,
+                                          [GR_SENSOR_END] = GR_EVENT_LEAVE};
+    uint32_t count;
+    const gr_contact_event *found = gr_physics_events(world->physics, &count);
+    world->events.count = 0;
+    if (!gr_array_reserve(world->allocator, &world->events, (size_t)world->switches.count + count)) {
+        return gr_fail_memory(error);
+    }
+    for (uint32_t i = 0; i < world->switches.count; i++) {
+        world->events.items[world->events.count++] = world->switches.items[i];
+    }
+    world->switches.count = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        const gr_contact_event *event = &found[i];
+        world->events.items[world->events.count++] = (gr_event){
+            .type = types[event->type],
+            .a = unpack_entity(event->user_a),
+            .b = unpack_entity(event->user_b),
+            .point = event->point,
+            .normal = event->normal,
+            .speed = event->approach_speed,
+            .state = "",
+        };
+    }
+    return GR_OK;
+}
+
+static gr_status update(void *user, gr_world *world, float dt, gr_error *error) {
+    (void)user;
+    GR_TRY(gr_physics_step(world->physics, dt, error));
+    GR_TRY(gather_moves(world, error));
+    return gather_events(world, error);
+}
+
+const gr_system gr_physics_system = {
+    .def = {.name = "physics", .phase = GR_PHASE_AFTER_PHYSICS, .exclusive = true, .update = update},
+    .watches = GR_SET(GR_COMPONENT_TRANSFORM) | GR_SET(GR_COMPONENT_FORM) | GR_SET(GR_COMPONENT_POSE),
+    .changed = changed,
+};

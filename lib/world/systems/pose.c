@@ -1,0 +1,258 @@
+// The pose system: turns a model's joints toward their targets, and with them its nodes and colliders.
+// It visits only the entities that have a joint still on its way.
+#include "base/text.h"
+#include "world/systems/systems.h"
+
+static const float whole_turn = 2.0f * GR_PI;
+static const float turn_slack = 1e-4f; // by which limits written in degrees may miss a whole turn
+static const float largest_angle = 1e4f;
+static const float level_axis = 0.5f; // an axis that rises less than this raises a gun; others swing it
+
+static bool is_unlimited(const gr_joint *joint) { return joint->max - joint->min >= whole_turn - turn_slack; }
+
+// The same direction, within half a turn of `middle`.
+static float wrap(float angle, float middle) {
+    return angle - whole_turn * roundf((angle - middle) / whole_turn);
+}
+
+static float limit(const gr_joint *joint, float angle) {
+    return is_unlimited(joint) ? wrap(angle, 0.0f) : gr_clamp(angle, joint->min, joint->max);
+}
+
+static int32_t find_joint(const gr_model *model, const char *name) {
+    for (uint32_t i = 0; model && name && i < model->joint_count; i++) {
+        if (strcmp(model->joints[i].name, name) == 0) {
+            return (int32_t)i;
+        }
+    }
+    return GR_NONE;
+}
+
+// Exact for an entity whose scale is the same on all axes.
+static gr_transform scale_motion(gr_transform motion, gr_vec3 scale) {
+    return gr_transform_at(gr_mul(motion.position, scale), motion.rotation);
+}
+
+static void place_nodes(const gr_pose *pose) {
+    const gr_model *model = pose->model;
+    for (uint32_t i = 0; i < model->node_count; i++) {
+        pose->nodes[i] = gr_transform_identity();
+    }
+    for (uint32_t i = 0; i < model->joint_count; i++) {
+        const gr_joint *joint = &model->joints[i];
+        gr_quat turn = gr_quat_from_axis_angle(joint->axis, pose->joints[i].angle);
+        gr_transform about_pivot = {gr_sub(joint->pivot, gr_rotate(turn, joint->pivot)), turn};
+        pose->nodes[joint->node] = gr_transform_mul(pose->nodes[joint->node], about_pivot);
+    }
+    for (uint32_t i = 0; i < model->node_count; i++) {
+        if (model->nodes[i].parent != GR_NONE) {
+            pose->nodes[i] = gr_transform_mul(pose->nodes[model->nodes[i].parent], pose->nodes[i]);
+        }
+    }
+}
+
+static void apply_angles(const gr_world *world, gr_entity entity, const gr_pose *pose) {
+    place_nodes(pose);
+    const gr_figure *figure = gr_item(world, entity, GR_COMPONENT_FORM);
+    gr_vec3 scale = gr_scale_of(world, entity);
+    for (uint32_t i = 0; figure->children && i < figure->collider.shape.compound->child_count; i++) {
+        const gr_compound_child *rest = &figure->rest[i];
+        if ((uint32_t)rest->node < pose->model->node_count) {
+            figure->children[i].transform =
+                gr_transform_mul(scale_motion(pose->nodes[rest->node], scale),
+                                 scale_motion(rest->transform, gr_splat(figure->collider_scale)));
+        }
+    }
+}
+
+// A joint keeps its angle from the entity's last model, or else takes the scene's.
+static gr_joint_state first_state(const gr_joint *joint, const gr_pose *old, const gr_scene_entity *source) {
+    int32_t before = find_joint(old->model, joint->name);
+    gr_joint_state state = {0};
+    for (uint32_t i = 0; i < source->pose_count; i++) {
+        if (strcmp(source->pose[i].name, joint->name) == 0) {
+            state.angle = state.target = source->pose[i].value;
+        }
+    }
+    state = before == GR_NONE ? state : old->joints[before];
+    return (gr_joint_state){limit(joint, state.angle), limit(joint, state.target)};
+}
+
+static gr_status changed(gr_world *world, gr_entity entity, gr_component_id component, gr_error *error) {
+    (void)component;
+    gr_pose fresh = {.model = gr_model_of(world, entity)};
+    if (!fresh.model || fresh.model->joint_count == 0) {
+        gr_detach(world, entity, GR_COMPONENT_POSE);
+        return GR_OK;
+    }
+    size_t node_bytes = fresh.model->node_count * sizeof *fresh.nodes;
+    gr_pose *pose = gr_attach(world, entity, GR_COMPONENT_POSE);
+    if (!pose || !gr_allocate_block(world, &fresh.block,
+                                    node_bytes + fresh.model->joint_count * sizeof *fresh.joints)) {
+        gr_detach(world, entity, GR_COMPONENT_POSE);
+        return gr_fail_memory(error);
+    }
+    fresh.nodes = fresh.block.memory;
+    fresh.joints = (void *)(fresh.nodes + fresh.model->node_count);
+    for (uint32_t i = 0; i < fresh.model->joint_count; i++) {
+        fresh.joints[i] = first_state(&fresh.model->joints[i], pose, gr_record_of(world, entity)->source);
+    }
+    gr_release_block(world, &pose->block);
+    *pose = fresh;
+    apply_angles(world, entity, pose);
+    return GR_OK;
+}
+
+void gr_release_pose(gr_world *world, gr_entity owner, void *item) {
+    gr_pool_remove(&world->turning, owner.index);
+    gr_release_block(world, &((gr_pose *)item)->block);
+}
+
+// Returns whether it has arrived.
+static bool turn_joint(const gr_joint *joint, gr_joint_state *state, float dt) {
+    float way = state->target - state->angle;
+    way = is_unlimited(joint) ? wrap(way, 0.0f) : way;
+    float reach = joint->speed * dt;
+    bool arrives = joint->speed == 0.0f || fabsf(way) <= reach;
+    state->angle = arrives ? state->target : limit(joint, state->angle + copysignf(reach, way));
+    return arrives;
+}
+
+static gr_status update(void *user, gr_world *world, float dt, gr_error *error) {
+    (void)user;
+    // Backward, since those that arrive leave the set.
+    for (uint32_t i = world->turning.owners.count; i-- > 0;) {
+        gr_entity entity = world->turning.owners.items[i];
+        const gr_pose *pose = gr_item(world, entity, GR_COMPONENT_POSE);
+        bool arrived = true;
+        for (uint32_t j = 0; j < pose->model->joint_count; j++) {
+            arrived &= turn_joint(&pose->model->joints[j], &pose->joints[j], dt);
+        }
+        if (arrived) {
+            gr_pool_remove(&world->turning, entity.index);
+        }
+        apply_angles(world, entity, pose);
+        GR_TRY(gr_announce(world, entity, GR_COMPONENT_POSE, error));
+    }
+    return GR_OK;
+}
+
+const gr_system gr_pose_system = {
+    .def = {.name = "pose", .phase = GR_PHASE_BEFORE_PHYSICS, .exclusive = true, .update = update},
+    .watches = GR_SET(GR_COMPONENT_FORM),
+    .changed = changed,
+};
+
+// The API
+
+typedef struct named_joint {
+    const gr_pose *pose;
+    const gr_joint *joint;
+    gr_joint_state *state;
+} named_joint;
+
+static gr_status look_up_joint(const gr_world *world, gr_entity entity, const char *name, named_joint *found,
+                               gr_error *error) {
+    GR_TRY(gr_require_entity(world, entity, error));
+    const gr_pose *pose = gr_find_item(world, entity, GR_COMPONENT_POSE);
+    if (!pose || !name) {
+        return gr_fail(error, GR_ERROR_NOT_FOUND, "'%s' has no joints; list them in its model file",
+                       gr_entity_name(world, entity));
+    }
+    int32_t index = find_joint(pose->model, name);
+    if (index == GR_NONE) {
+        gr_nearest nearest = {.wanted = name};
+        for (uint32_t i = 0; i < pose->model->joint_count; i++) {
+            gr_nearest_offer(&nearest, pose->model->joints[i].name);
+        }
+        return gr_fail(error, GR_ERROR_NOT_FOUND, "'%s' has no joint '%s'; did you mean '%s'?",
+                       gr_entity_name(world, entity), name, nearest.best);
+    }
+    *found = (named_joint){pose, &pose->model->joints[index], &pose->joints[index]};
+    return GR_OK;
+}
+
+static gr_status set_target(gr_world *world, gr_entity entity, named_joint found, float angle,
+                            gr_error *error) {
+    if (!(fabsf(angle) <= largest_angle)) {
+        return gr_fail(error, GR_ERROR_ARGUMENT, "the joint's angle is not finite, or is absurdly large");
+    }
+    angle = limit(found.joint, angle);
+    if (angle != found.state->angle && !gr_pool_add(world->allocator, &world->turning, entity)) {
+        return gr_fail_memory(error);
+    }
+    found.state->target = angle;
+    return GR_OK;
+}
+
+gr_status gr_entity_set_joint(gr_world *world, gr_entity entity, const char *joint, float angle,
+                              gr_error *error) {
+    named_joint found;
+    GR_TRY(look_up_joint(world, entity, joint, &found, error));
+    return set_target(world, entity, found, angle, error);
+}
+
+gr_status gr_entity_joint(const gr_world *world, gr_entity entity, const char *joint, float *angle,
+                          gr_error *error) {
+    named_joint found;
+    GR_TRY(look_up_joint(world, entity, joint, &found, error));
+    *angle = found.state->angle;
+    return GR_OK;
+}
+
+gr_status gr_entity_aim_joint(gr_world *world, gr_entity entity, const char *joint, gr_vec3 point,
+                              gr_error *error) {
+    named_joint found;
+    GR_TRY(look_up_joint(world, entity, joint, &found, error));
+    const gr_model *model = found.pose->model;
+    gr_vec3 scale = gr_scale_of(world, entity);
+    gr_vec3 seen = gr_untransform_point(gr_placement_of(world, entity)->world, point);
+    seen = gr_v3(seen.x / scale.x, seen.y / scale.y, seen.z / scale.z);
+    int32_t mount = model->nodes[found.joint->node].parent;
+    seen = mount == GR_NONE ? seen : gr_untransform_point(found.pose->nodes[mount], seen);
+    gr_vec3 way = gr_sub(seen, found.joint->pivot);
+
+    gr_vec3 axis = found.joint->axis;
+    gr_vec3 ahead = gr_rotate(model->rig ? model->rig->frame.rotation : gr_quat_identity(), gr_v3(0, 0, -1));
+    gr_vec3 across = gr_normalize(gr_cross(axis, ahead));
+    float rise = gr_dot(way, across);
+    float run = gr_dot(way, gr_cross(across, axis));
+    if (fabsf(axis.y) < level_axis) {
+        // A gun takes the elevation that it will need once its turret has come round.
+        run = gr_length2(gr_v2(run, gr_dot(way, axis)));
+    }
+    float middle = is_unlimited(found.joint) ? 0.0f : 0.5f * (found.joint->min + found.joint->max);
+    return set_target(world, entity, found, gr_finite3(way) ? wrap(gr_atan2(rise, run), middle) : NAN, error);
+}
+
+const gr_transform *gr_entity_poses(const gr_world *world, gr_entity entity) {
+    const gr_pose *pose =
+        gr_entity_exists(world, entity) ? gr_find_item(world, entity, GR_COMPONENT_POSE) : NULL;
+    return pose ? pose->nodes : NULL;
+}
+
+gr_status gr_entity_node(const gr_world *world, gr_entity entity, const char *node, gr_transform *transform,
+                         gr_error *error) {
+    GR_TRY(gr_require_entity(world, entity, error));
+    const gr_model *model = gr_model_of(world, entity);
+    if (!model || model->node_count == 0 || !node) {
+        return gr_fail(error, GR_ERROR_NOT_FOUND, "'%s' has no model, and so no nodes",
+                       gr_entity_name(world, entity));
+    }
+    const gr_transform *poses = gr_entity_poses(world, entity);
+    for (uint32_t i = 0; i < model->node_count; i++) {
+        if (strcmp(model->nodes[i].name, node) == 0) {
+            gr_transform posed =
+                poses ? gr_transform_mul(poses[i], model->nodes[i].rest) : model->nodes[i].rest;
+            *transform = gr_transform_mul(gr_placement_of(world, entity)->world,
+                                          scale_motion(posed, gr_scale_of(world, entity)));
+            return GR_OK;
+        }
+    }
+    gr_nearest nearest = {.wanted = node};
+    for (uint32_t i = 0; i < model->node_count; i++) {
+        gr_nearest_offer(&nearest, model->nodes[i].name);
+    }
+    return gr_fail(error, GR_ERROR_NOT_FOUND, "'%s' has no node '%s'; did you mean '%s'?",
+                   gr_entity_name(world, entity), node, nearest.best);
+}

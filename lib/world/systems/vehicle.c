@@ -1,0 +1,112 @@
+// The vehicle system: a dynamic body whose model has a rig gets suspension, drive and chains.
+#include "world/systems/systems.h"
+
+static gr_status changed(gr_world *world, gr_entity entity, gr_component_id component, gr_error *error) {
+    (void)component;
+    const gr_figure *figure = gr_item(world, entity, GR_COMPONENT_FORM);
+    if (!figure->model || !figure->model->rig || figure->motion != GR_DYNAMIC) {
+        gr_detach(world, entity, GR_COMPONENT_VEHICLE);
+        return GR_OK;
+    }
+    gr_vehicle_def def = gr_default_vehicle_def();
+    def.rig = figure->model->rig;
+    def.scale = gr_largest(gr_abs(gr_scale_of(world, entity)));
+    def.allocator = world->def.allocator;
+    const gr_driver *old = gr_find_item(world, entity, GR_COMPONENT_VEHICLE);
+    if (old && old->rig == def.rig && old->scale == def.scale) {
+        return GR_OK;
+    }
+
+    // The scene's throttles are for the start alone: a mended wreck waits for its driver.
+    const gr_record *record = gr_record_of(world, entity);
+    gr_drive controls = !record->complete && record->source->drive ? *record->source->drive : (gr_drive){0};
+    controls = old ? gr_vehicle_controls(old->vehicle) : controls;
+    gr_vehicle *vehicle;
+    GR_TRY(gr_vehicle_create(&def, &vehicle, error));
+    gr_driver *driver = gr_attach(world, entity, GR_COMPONENT_VEHICLE);
+    if (!driver) {
+        gr_vehicle_destroy(vehicle);
+        return gr_fail_memory(error);
+    }
+    gr_vehicle_destroy(driver->vehicle);
+    *driver = (gr_driver){vehicle, def.rig, def.scale, GR_NONE};
+    GR_TRY(gr_vehicle_set_controls(vehicle, controls, error));
+    return gr_announce(world, entity, GR_COMPONENT_VEHICLE, error);
+}
+
+void gr_release_driver(gr_world *world, gr_entity owner, void *item) {
+    const gr_body_link *body = gr_find_item(world, owner, GR_COMPONENT_BODY);
+    if (body && world->physics) {
+        gr_body_set_supports(world->physics, body->id, NULL, 0);
+    }
+    gr_vehicle_destroy(((gr_driver *)item)->vehicle);
+}
+
+gr_status gr_entity_drive(gr_world *world, gr_entity entity, gr_drive drive, gr_error *error) {
+    GR_TRY(gr_require_entity(world, entity, error));
+    const gr_driver *driver = gr_find_item(world, entity, GR_COMPONENT_VEHICLE);
+    if (driver) {
+        return gr_vehicle_set_controls(driver->vehicle, drive, error);
+    }
+    if (gr_find_item(world, entity, GR_COMPONENT_SWITCH)) {
+        return GR_OK;
+    }
+    return gr_fail(error, GR_ERROR_ARGUMENT,
+                   "'%s' is not a vehicle; it needs a model with `vehicle: auto` and a dynamic body",
+                   gr_entity_name(world, entity));
+}
+
+static bool draws_links(const gr_lod *lod) {
+    for (uint32_t i = 0; i < lod->part_count; i++) {
+        if (lod->parts[i].role == GR_PART_LINK) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void suit_chain_to_detail(const gr_world *world, gr_entity entity, gr_driver *driver) {
+    const gr_detail *detail = gr_find_item(world, entity, GR_COMPONENT_LOD);
+    int32_t level = detail ? (int32_t)detail->level : 0;
+    if (level != driver->lod) {
+        driver->lod = level;
+        bool seen = level == 0 || draws_links(&gr_model_of(world, entity)->lods[level]);
+        gr_vehicle_enable_chain(driver->vehicle, seen && !world->def.without_chains);
+    }
+}
+
+typedef gr_status half_step(gr_vehicle *vehicle, gr_physics *physics, gr_body_id hull, float dt,
+                            gr_error *error);
+
+static gr_status step_vehicles(gr_world *world, half_step *step, float dt, gr_error *error) {
+    const gr_pool *drivers = &world->components[GR_COMPONENT_VEHICLE].pool;
+    for (uint32_t i = 0; i < drivers->owners.count; i++) {
+        gr_entity entity = drivers->owners.items[i];
+        gr_driver *driver = gr_pool_at(drivers, i);
+        const gr_body_link *hull = gr_item(world, entity, GR_COMPONENT_BODY);
+        suit_chain_to_detail(world, entity, driver);
+        GR_TRY(step(driver->vehicle, world->physics, hull->id, dt, error));
+    }
+    return GR_OK;
+}
+
+static gr_status drive(void *user, gr_world *world, float dt, gr_error *error) {
+    (void)user;
+    return step_vehicles(world, gr_vehicle_drive, dt, error);
+}
+
+static gr_status follow(void *user, gr_world *world, float dt, gr_error *error) {
+    (void)user;
+    return step_vehicles(world, gr_vehicle_follow, dt, error);
+}
+
+// It opens the last phase, so that no engine's system comes between it and the physics.
+const gr_system gr_vehicle_drive_system = {
+    .def = {.name = "vehicle drive", .phase = GR_PHASE_AFTER_PHYSICS, .exclusive = true, .update = drive},
+    .watches = GR_SET(GR_COMPONENT_BODY),
+    .changed = changed,
+};
+
+const gr_system gr_vehicle_follow_system = {
+    .def = {.name = "vehicle follow", .phase = GR_PHASE_AFTER_PHYSICS, .exclusive = true, .update = follow},
+};

@@ -1,0 +1,85 @@
+// What a host reads of an entity.
+#include "world/state.h"
+
+// Which geometry a joint carries is not known here, so each joint that has turned takes the whole box along.
+static gr_aabb bounds_of(const gr_world *world, gr_entity entity, const gr_figure *figure) {
+    gr_transform transform = gr_placement_of(world, entity)->world;
+    gr_aabb bounds = gr_aabb_transform(transform, figure ? figure->bounds : (gr_aabb){0});
+    const gr_pose *pose = gr_find_item(world, entity, GR_COMPONENT_POSE);
+    for (uint32_t i = 0; figure && pose && i < pose->model->joint_count; i++) {
+        if (pose->joints[i].angle != 0.0f) {
+            gr_transform turn = pose->nodes[pose->model->joints[i].node];
+            turn.position = gr_mul(turn.position, gr_scale_of(world, entity));
+            bounds =
+                gr_aabb_union(bounds, gr_aabb_transform(gr_transform_mul(transform, turn), figure->bounds));
+        }
+    }
+    return bounds;
+}
+
+bool gr_entity_inspect(const gr_world *world, gr_entity entity, gr_entity_view *view) {
+    if (!gr_entity_exists(world, entity)) {
+        return false;
+    }
+    const gr_record *record = gr_record_of(world, entity);
+    const gr_placement *placement = gr_placement_of(world, entity);
+    const gr_figure *figure = gr_find_item(world, entity, GR_COMPONENT_FORM);
+    const gr_switch *lever = gr_find_item(world, entity, GR_COMPONENT_SWITCH);
+    const gr_detail *detail = gr_find_item(world, entity, GR_COMPONENT_LOD);
+    const gr_grime *grime = gr_find_item(world, entity, GR_COMPONENT_DIRT);
+    const gr_body_link *body = gr_find_item(world, entity, GR_COMPONENT_BODY);
+    const gr_driver *driver = gr_find_item(world, entity, GR_COMPONENT_VEHICLE);
+    *view = (gr_entity_view){
+        .name = record->name,
+        .parent =
+            placement->parent == GR_NONE ? gr_no_entity() : gr_entity_with_index(world, placement->parent),
+        .source = record->source,
+        .scene = record->origin.scene,
+        .state = lever ? record->source->forms[lever->state].name : "",
+        .model = figure ? figure->model : NULL,
+        .shape = figure && figure->collider.shape.type != GR_SHAPE_NONE ? &figure->collider.shape : NULL,
+        .transform = placement->world,
+        .scale = gr_scale_of(world, entity),
+        .size = placement->size,
+        .bounds = bounds_of(world, entity, figure),
+        .lod = detail ? detail->level : 0,
+        .dirt = grime ? grime->dirt : 0.0f,
+        .wetness = grime ? grime->wetness : 0.0f,
+        .has_body = body != NULL,
+        .body = body ? body->id : (gr_body_id){0},
+        .vehicle = driver ? driver->vehicle : NULL,
+    };
+    return true;
+}
+
+const char *gr_entity_part(const gr_world *world, gr_entity entity, int32_t child) {
+    const gr_model *model = gr_entity_exists(world, entity) ? gr_model_of(world, entity) : NULL;
+    if (!model) {
+        return "";
+    }
+    const gr_shape *shape = &((const gr_figure *)gr_item(world, entity, GR_COMPONENT_FORM))->collider.shape;
+    uint32_t node = model->node_count;
+    if (shape->type == GR_SHAPE_COMPOUND && (uint32_t)child < shape->compound->child_count) {
+        node = (uint32_t)shape->compound->children[child].node;
+    } else if (shape->type == GR_SHAPE_MESH && shape->mesh->tags &&
+               (uint32_t)child < shape->mesh->triangle_count) {
+        node = shape->mesh->tags[child];
+    }
+    return node < model->node_count ? model->nodes[node].name : "";
+}
+
+bool gr_world_cast_ray(const gr_world *world, gr_vec3 from, gr_vec3 to, gr_entity ignored,
+                       gr_entity_hit *hit) {
+    const gr_body_link *own =
+        gr_entity_exists(world, ignored) ? gr_find_item(world, ignored, GR_COMPONENT_BODY) : NULL;
+    gr_query_filter filter = {.ignore = own ? own->id : (gr_body_id){0}};
+    gr_physics_ray ray = {from, gr_sub(to, from)};
+    gr_body_hit found;
+    if (!world->physics || !gr_physics_cast_ray(world->physics, ray, &filter, &found)) {
+        return false;
+    }
+    gr_entity entity = gr_world_entity_of(world, found.body);
+    *hit = (gr_entity_hit){entity, gr_entity_part(world, entity, found.child), found.point, found.normal,
+                           found.fraction * gr_length(ray.translation)};
+    return true;
+}

@@ -1,0 +1,177 @@
+// A world's life: creating, stepping and destroying it.
+#include "world/form.h"
+#include "world/store.h"
+#include "world/systems/systems.h"
+
+enum { MAX_INPUTS = 1024 };
+
+static const float shortest_step = 1e-5f, longest_step = 1.0f;
+
+static const struct {
+    uint32_t item_size;
+    gr_release_function *release;
+} built_in_components[GR_COMPONENT_BUILT_IN_COUNT] = {
+    [GR_COMPONENT_TRANSFORM] = {sizeof(gr_placement), NULL},
+    [GR_COMPONENT_FORM] = {sizeof(gr_figure), gr_release_figure},
+    [GR_COMPONENT_SWITCH] = {sizeof(gr_switch), NULL},
+    [GR_COMPONENT_POSE] = {sizeof(gr_pose), gr_release_pose},
+    [GR_COMPONENT_BODY] = {sizeof(gr_body_link), gr_release_body},
+    [GR_COMPONENT_VEHICLE] = {sizeof(gr_driver), gr_release_driver},
+    [GR_COMPONENT_DIRT] = {sizeof(gr_grime), NULL},
+    [GR_COMPONENT_LOD] = {sizeof(gr_detail), gr_release_detail},
+    [GR_COMPONENT_ACTIONS] = {sizeof(gr_actions), gr_release_actions},
+    [GR_COMPONENT_SCRIPT] = {1, NULL}, // a tag: the source names the script
+    [GR_COMPONENT_DATA] = {sizeof(gr_store), gr_release_store},
+};
+
+static const gr_system *const built_in_systems[] = {
+    &gr_pose_system,           &gr_vehicle_drive_system, &gr_physics_system, &gr_transform_system,
+    &gr_vehicle_follow_system, &gr_action_system,        &gr_dirt_system,    &gr_lod_system,
+};
+
+gr_status gr_world_create(const gr_world_def *def, gr_world **created, gr_error *error) {
+    *created = NULL;
+    gr_world_def full = gr_default_world_def();
+    GR_TRY(gr_read_definition(&full, def, error));
+    gr_world *world = gr_allocate(&full.allocator, 1, sizeof *world);
+    if (!world) {
+        return gr_fail_memory(error);
+    }
+    world->def = full;
+    world->allocator = &world->def.allocator;
+    world->first_free = GR_NONE;
+    world->component_count = GR_COMPONENT_BUILT_IN_COUNT;
+    for (gr_component_id i = 0; i < GR_COMPONENT_BUILT_IN_COUNT; i++) {
+        world->components[i].pool.item_size = built_in_components[i].item_size;
+        world->components[i].release = built_in_components[i].release;
+    }
+    for (size_t i = 0; i < GR_COUNT(built_in_systems); i++) {
+        gr_system system = *built_in_systems[i];
+        system.built_in = true;
+        gr_status status = gr_install_system(world, &system, error);
+        if (status != GR_OK) {
+            gr_world_destroy(world);
+            return status;
+        }
+    }
+    *created = world;
+    return GR_OK;
+}
+
+static void release_entities(gr_world *world) {
+    for (gr_entity entity = gr_no_entity(); gr_world_next(world, &entity);) {
+        gr_leave_systems(world, entity, 0);
+    }
+    // All the bodies go at once, which is much quicker than one by one.
+    gr_destroy_physics(world->physics);
+    world->physics = NULL;
+    for (gr_entity entity = gr_no_entity(); gr_world_next(world, &entity);) {
+        gr_forget_entity(world, entity);
+    }
+    for (gr_component_id i = 0; i < world->component_count; i++) {
+        gr_pool_release(world->allocator, &world->components[i].pool);
+    }
+    gr_array_release(world->allocator, &world->records);
+    gr_array_release(world->allocator, &world->buckets);
+}
+
+void gr_world_destroy(gr_world *world) {
+    if (!world) {
+        return;
+    }
+    release_entities(world);
+    for (uint32_t i = 0; i < world->systems.count; i++) {
+        const gr_system_def *system = &world->systems.items[i].def;
+        if (system->destroy) {
+            system->destroy(system->user);
+        }
+    }
+    for (uint32_t i = 0; i < world->inputs.count; i++) {
+        gr_release_block(world, &world->inputs.items[i].name);
+    }
+    gr_release_block(world, &world->store.block);
+
+    gr_allocator allocator = world->def.allocator;
+    gr_array_release(&allocator, &world->packs);
+    gr_array_release(&allocator, &world->systems);
+    gr_array_release(&allocator, &world->moved);
+    gr_array_release(&allocator, &world->events);
+    gr_array_release(&allocator, &world->switches);
+    gr_array_release(&allocator, &world->inputs);
+    gr_pool_release(&allocator, &world->turning);
+    gr_agenda_release(&allocator, &world->actions.agenda);
+    gr_array_release(&allocator, &world->actions.errands);
+    gr_array_release(&allocator, &world->actions.free);
+    gr_agenda_release(&allocator, &world->lod.agenda);
+    gr_release(&allocator, world, 1, sizeof *world);
+}
+
+gr_status gr_world_step(gr_world *world, float dt, gr_error *error) {
+    if (world->failure.status == GR_OK) {
+        if (!world->physics || world->stepping) {
+            return gr_fail(error, GR_ERROR_ARGUMENT,
+                           "the world has not been started, or is in a step already");
+        }
+        if (!(dt >= shortest_step && dt <= longest_step)) {
+            return gr_fail(error, GR_ERROR_ARGUMENT, "a step must last from %g to %g seconds",
+                           (double)shortest_step, (double)longest_step);
+        }
+        world->stepping = true;
+        world->steps++;
+        world->time += (double)dt;
+        world->failure.status = gr_run_systems(world, dt, &world->failure);
+        world->stepping = false;
+    }
+    if (world->failure.status != GR_OK && error) {
+        *error = world->failure;
+    }
+    return world->failure.status;
+}
+
+const gr_scene *gr_world_scene(const gr_world *world) { return world->origin.scene; }
+const gr_assets *gr_world_assets(const gr_world *world) { return world->origin.assets; }
+gr_physics *gr_world_physics(const gr_world *world) { return world->physics; }
+uint64_t gr_world_steps(const gr_world *world) { return world->steps; }
+double gr_world_time(const gr_world *world) { return world->time; }
+
+const gr_event *gr_world_events(const gr_world *world, uint32_t *count) {
+    *count = world->events.count;
+    return world->events.items;
+}
+
+// Input
+
+static gr_input *find_input(const gr_world *world, const char *name) {
+    for (uint32_t i = 0; i < world->inputs.count && name; i++) {
+        if (strcmp(world->inputs.items[i].name.memory, name) == 0) {
+            return &world->inputs.items[i];
+        }
+    }
+    return NULL;
+}
+
+gr_status gr_world_set_input(gr_world *world, const char *name, float value, gr_error *error) {
+    if (!name || !gr_finite(value)) {
+        return gr_fail(error, GR_ERROR_ARGUMENT, "an input needs a name and a finite value");
+    }
+    gr_input *known = find_input(world, name);
+    if (known) {
+        known->value = value;
+        return GR_OK;
+    }
+    if (world->inputs.count == MAX_INPUTS) {
+        return gr_fail(error, GR_ERROR_LIMIT, "a world has at most %d inputs", MAX_INPUTS);
+    }
+    gr_input input = {.value = value};
+    if (!gr_array_reserve(world->allocator, &world->inputs, world->inputs.count + 1) ||
+        !gr_copy_text(world, &input.name, name)) {
+        return gr_fail_memory(error);
+    }
+    world->inputs.items[world->inputs.count++] = input;
+    return GR_OK;
+}
+
+float gr_world_input(const gr_world *world, const char *name) {
+    const gr_input *input = find_input(world, name);
+    return input ? input->value : 0.0f;
+}
