@@ -58,15 +58,16 @@ static gr_status read_hull(const gr_vehicle *vehicle, const gr_physics *physics,
 static void cast_in_physics(const void *context, gr_ground_ray *rays, gr_body_id *bodies, uint32_t count) {
     const hull_body *hull = context;
     // A body with no mask meets nothing, but to a query that would mean every layer.
-    if (count == 0 || hull->filter.mask == 0) {
+    if (hull->filter.mask == 0) {
         memset(bodies, 0, count * sizeof *bodies);
         return;
     }
     gr_physics_ray casts[GR_RAY_BATCH];
     gr_body_hit hits[GR_RAY_BATCH];
-    for (uint32_t i = 0; i < count; i++) {
-        casts[i] = (gr_physics_ray){rays[i].origin, rays[i].translation};
-    }
+    uint32_t filled = 0;
+    do {
+        casts[filled] = (gr_physics_ray){rays[filled].origin, rays[filled].translation};
+    } while (++filled < count);
     gr_physics_cast_rays(hull->physics, casts, count, &hull->filter, hits);
     for (uint32_t i = 0; i < count; i++) {
         rays[i].fraction = hits[i].fraction;

@@ -161,7 +161,7 @@ typedef struct gr_ground_source {
     const void *context;
 } gr_ground_source;
 
-enum { GR_RAY_BATCH = 64 }; // the most rays in one cast
+enum { GR_RAY_BATCH = 64 }; // a cast has from one ray to this many
 
 // layout.c and chain_layout.c: these fill in arrays that are large enough.
 void gr_lay_out_wheels(gr_gear *gear, const gr_drive_settings *settings);
