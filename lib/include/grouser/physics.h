@@ -15,6 +15,8 @@
 #define GR_MAX_SPEED 1e3f      // m/s and rad/s
 #define GR_MIN_MASS 1e-6f      // kg
 #define GR_MAX_MASS 1e12f
+#define GR_MIN_STEP 1e-5f // s
+#define GR_MAX_STEP 1.0f
 #define GR_MAX_BODIES (1 << 22)
 #define GR_MAX_SUPPORTS 1024 // on one body
 
@@ -54,7 +56,7 @@ static inline gr_physics_def gr_default_physics_def(void) {
 GR_API gr_status gr_create_physics(const gr_physics_def *def, gr_physics **physics, gr_error *error);
 GR_API void gr_destroy_physics(gr_physics *physics);
 
-// Advances by `dt` seconds, from 0.00001 to 1. If memory runs out, no body has moved, and the step can be
+// Advances by `dt` seconds. If memory runs out, no body has moved, and the step can be
 // tried again.
 GR_API gr_status gr_physics_step(gr_physics *physics, float dt, gr_error *error);
 
@@ -80,6 +82,7 @@ typedef struct gr_body_def {
     float linear_damping, angular_damping; // per second
     float gravity_scale;
     uint32_t layers, mask; // two bodies meet if each one's mask shares a bit with the other's layers
+    uint32_t group;        // bodies that share one, other than 0, never meet
     bool sensor;           // reports the moving bodies that enter and leave it, and pushes on nothing
     bool events;           // reports its contacts
     bool sleep;            // may fall asleep
@@ -158,9 +161,9 @@ typedef struct gr_support {
     float load, drive, side; // along the normal, `forward`, and cross(normal, forward)
 } gr_support;
 
-// Replaces a dynamic body's supports, and does not wake it. Call it before every step in which the body is
+// Replaces a dynamic body's supports. Call it before every step in which the body is
 // awake, with each wheel at the same index, since last step's forces are the solver's first guess.
-// A body sleeps and wakes together with what it stands on, and stays awake while any `speed` is not zero.
+// A body sleeps and wakes together with what it stands on, and is awake while any `speed` is not zero.
 GR_API gr_status gr_body_set_supports(gr_physics *physics, gr_body_id body, const gr_support *supports,
                                       uint32_t count);
 GR_API const gr_support *gr_body_supports(const gr_physics *physics, gr_body_id body, uint32_t *count);
@@ -216,8 +219,8 @@ GR_API uint32_t gr_physics_contacts(const gr_physics *physics, gr_body_id body, 
 
 // Zeroed or NULL, it admits every body but sensors.
 typedef struct gr_query_filter {
-    uint32_t mask; // admits the bodies with one of these layers; 0 admits all
-    gr_body_id ignore;
+    uint32_t mask;     // admits the bodies with one of these layers; 0 admits all
+    gr_body_id ignore; // and all of its group
     bool sensors;
 } gr_query_filter;
 

@@ -1,0 +1,33 @@
+// A tree of boxes that come, move and go. Its items are small integers that the caller chooses.
+#pragma once
+
+#include <grouser/math.h>
+
+#include "base/memory.h"
+
+// Zeroed, it is empty.
+typedef struct gr_dynamic_tree {
+    GR_ARRAY(struct gr_tree_node) nodes;    // the first is the root
+    GR_ARRAY(struct gr_tree_leaf) leaves;   // room to rebuild in
+    GR_ARRAY(uint32_t) places;              // for each item: its node, times four, plus its slot
+    uint32_t item_count, first_unused_node; // 0 if none is
+} gr_dynamic_tree;
+
+void gr_release_dynamic_tree(const gr_allocator *allocator, gr_dynamic_tree *tree);
+
+// Makes room to insert `item`. Nothing else allocates.
+bool gr_dynamic_tree_reserve(const gr_allocator *allocator, gr_dynamic_tree *tree, uint32_t item);
+
+void gr_dynamic_tree_insert(gr_dynamic_tree *tree, uint32_t item, gr_aabb box);
+void gr_dynamic_tree_move(gr_dynamic_tree *tree, uint32_t item, gr_aabb box);
+void gr_dynamic_tree_remove(gr_dynamic_tree *tree, uint32_t item);
+
+// Returns false to end the search. The order of visits depends on the tree's history.
+typedef bool gr_item_visitor(void *context, uint32_t item);
+
+// Both searches return false if the visitor ended them.
+bool gr_dynamic_tree_overlap(const gr_dynamic_tree *tree, gr_aabb box, gr_item_visitor *visit, void *context);
+
+// Visits what a box meets as it slides, nearest first more or less. The visitor may lower `*max_fraction`.
+bool gr_dynamic_tree_sweep(const gr_dynamic_tree *tree, gr_aabb box, gr_vec3 translation,
+                           const float *max_fraction, gr_item_visitor *visit, void *context);

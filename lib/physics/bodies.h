@@ -1,0 +1,42 @@
+// The lives of bodies, and their sleep.
+#pragma once
+
+#include "physics/state.h"
+
+// body.c
+
+// Makes room for a body at `index` in all the arrays and sets that go by body.
+bool gr_reserve_body(gr_physics *physics, uint32_t index);
+
+// Checks a definition, and fills in the mass that it leaves to the shape.
+gr_status gr_complete_body_def(gr_body_def *def, gr_error *error);
+
+// Works out all that follows from a body's `def`.
+void gr_derive_body(gr_body *body);
+
+// Moves the shape's origin and the axes of inertia to where `center` and `rotation` put them.
+void gr_follow_center(gr_body *body);
+
+// Gives a body a new box, good for a few steps, if its own will not do for the next or has grown far too
+// large.
+bool gr_renew_box(gr_body *body, float dt);
+
+// NULL for a body with no shape.
+gr_dynamic_tree *gr_tree_of_body(gr_physics *physics, const gr_body *body);
+
+// Has the next step look for the body's new pairs.
+void gr_mark_boxed_anew(gr_physics *physics, uint32_t index);
+
+// islands.c
+
+// A body and all that fell asleep with it. Static bodies stay as they are.
+void gr_wake_body(gr_physics *physics, uint32_t index);
+
+// All that a body touches or carries.
+void gr_wake_neighbours(gr_physics *physics, uint32_t index);
+
+// One body alone, with its pairs.
+void gr_set_awake(gr_physics *physics, uint32_t index, bool awake);
+
+// Puts to sleep each group of touching bodies in which all are ready. Follows gr_solve.
+void gr_sleep_islands(gr_physics *physics);

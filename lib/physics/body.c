@@ -1,0 +1,320 @@
+// Makes, changes and destroys bodies.
+#include "physics/bodies.h"
+
+#include "asset/shape_measure.h"
+#include "asset/shape_validate.h"
+#include "physics/inertia.h"
+#include "physics/pairs.h"
+#include "physics/solver.h"
+
+// A new box allows for this many steps at the present velocity, and this many contact margins all round.
+#define STEPS_AHEAD 3.0f
+#define AMPLE_MARGINS 3.0f
+
+#define MAX_FRICTION 1e3f
+#define MAX_DAMPING 1e6f
+#define MAX_GRAVITY_SCALE 1e3f
+
+bool gr_reserve_body(gr_physics *physics, uint32_t index) {
+    const gr_allocator *allocator = &physics->def.allocator;
+    return gr_array_reserve(allocator, &physics->bodies, index + 1) &&
+           gr_array_reserve(allocator, &physics->island_roots, index + 1) &&
+           gr_set_reserve(allocator, &physics->free_bodies, index) &&
+           gr_set_reserve(allocator, &physics->awake_bodies, index) &&
+           gr_set_reserve(allocator, &physics->boxed_anew, index) &&
+           gr_set_reserve(allocator, &physics->supported_bodies, index) &&
+           gr_solver_reserve_bodies(allocator, physics->solver, index + 1);
+}
+
+static gr_status check_ranges(const gr_body_def *def, gr_error *error) {
+    const struct {
+        const char *name;
+        float value, low, high;
+    } ranges[] = {
+        {"density", def->density, 0.0f, GR_MAX_MASS},
+        {"friction", def->friction, 0.0f, MAX_FRICTION},
+        {"restitution", def->restitution, 0.0f, 1.0f},
+        {"rolling resistance", def->rolling_resistance, 0.0f, MAX_FRICTION},
+        {"linear damping", def->linear_damping, 0.0f, MAX_DAMPING},
+        {"angular damping", def->angular_damping, 0.0f, MAX_DAMPING},
+        {"gravity scale", def->gravity_scale, -MAX_GRAVITY_SCALE, MAX_GRAVITY_SCALE},
+    };
+    for (size_t i = 0; i < GR_COUNT(ranges); i++) {
+        if (!gr_in_range(ranges[i].value, ranges[i].low, ranges[i].high)) {
+            return gr_fail(error, GR_ERROR_ARGUMENT, "a body's %s is %g; give one from %g to %g",
+                           ranges[i].name, (double)ranges[i].value, (double)ranges[i].low,
+                           (double)ranges[i].high);
+        }
+    }
+    return GR_OK;
+}
+
+static gr_status complete_mass(gr_body_def *def, gr_error *error) {
+    if (gr_shape_is_surface(&def->shape)) {
+        return gr_fail(error, GR_ERROR_ARGUMENT,
+                       "a mesh or a heightfield cannot be dynamic; use a hull or a compound");
+    }
+    if (def->mass.mass == 0.0f && def->shape.type != GR_SHAPE_NONE) {
+        def->mass = gr_shape_mass(&def->shape, def->density);
+    }
+    if (!gr_in_range(def->mass.mass, GR_MIN_MASS, GR_MAX_MASS)) {
+        return gr_fail(error, GR_ERROR_ARGUMENT, "a dynamic body's mass is %g kg; give one from %g to %g",
+                       (double)def->mass.mass, (double)GR_MIN_MASS, (double)GR_MAX_MASS);
+    }
+    if (!gr_is_within(def->mass.center, GR_MAX_COORDINATE) || !gr_inertia_is_valid(&def->mass)) {
+        return gr_fail(
+            error, GR_ERROR_ARGUMENT,
+            "a body's centre of mass or inertia is impossible; leave its whole mass zero to have it "
+            "worked out");
+    }
+    return GR_OK;
+}
+
+gr_status gr_complete_body_def(gr_body_def *def, gr_error *error) {
+    if ((uint32_t)def->motion > GR_DYNAMIC) {
+        return gr_fail(error, GR_ERROR_ARGUMENT,
+                       "a body's motion is unknown; make it static, kinematic or dynamic");
+    }
+    GR_TRY(check_ranges(def, error));
+    if (def->shape.type != GR_SHAPE_NONE && gr_validate_shape_outline(&def->shape, error) != GR_OK) {
+        if (error) {
+            error->status = GR_ERROR_ARGUMENT;
+        }
+        return GR_ERROR_ARGUMENT;
+    }
+    if (def->motion == GR_DYNAMIC) {
+        return complete_mass(def, error);
+    }
+    def->mass = (gr_mass){0};
+    return GR_OK;
+}
+
+static void measure_shape(gr_body *body) {
+    const gr_shape *shape = &body->def.shape;
+    if (shape->type == GR_SHAPE_NONE) {
+        body->reach = body->turn_reach = body->thickness = 1.0f;
+        return;
+    }
+    gr_vec3 size = gr_aabb_size(gr_shape_aabb(shape, gr_transform_identity()));
+    body->reach = gr_shape_reach(shape, body->def.mass.center);
+    body->turn_reach = shape->type == GR_SHAPE_SPHERE
+                           ? gr_distance(shape->sphere.center, body->def.mass.center)
+                           : body->reach;
+    body->thickness = gr_shape_inner_sphere(shape).radius;
+    // One thin part, such as an aerial, does not make a compound thin.
+    if (shape->type == GR_SHAPE_COMPOUND) {
+        body->thickness = gr_max(body->thickness, 0.25f * gr_smallest(size));
+    }
+}
+
+void gr_derive_body(gr_body *body) {
+    body->motion = (uint8_t)body->def.motion;
+    body->shape_type = (uint8_t)body->def.shape.type;
+    measure_shape(body);
+
+    gr_inertia inertia = {.axes = gr_quat_identity(), .agility = gr_splat(1.0f)};
+    body->inverse_mass = 0.0f;
+    if (body->motion == GR_DYNAMIC) {
+        inertia = gr_principal_inertia(body->def.mass.inertia);
+        body->inverse_mass = 1.0f / body->def.mass.mass;
+    }
+    body->local_principal = inertia.axes;
+    body->agility = inertia.agility;
+    body->gyroscopic = inertia.gyroscopic;
+}
+
+void gr_follow_center(gr_body *body) {
+    body->position = gr_sub(body->center, gr_rotate(body->rotation, body->def.mass.center));
+    body->principal = gr_quat_mul(body->rotation, body->local_principal);
+}
+
+static gr_aabb stretch_box(gr_aabb box, gr_vec3 travel, float margin) {
+    box.min = gr_add(box.min, gr_min3(travel, gr_splat(0.0f)));
+    box.max = gr_add(box.max, gr_max3(travel, gr_splat(0.0f)));
+    return gr_aabb_grow(box, margin);
+}
+
+bool gr_renew_box(gr_body *body, float dt) {
+    gr_aabb tight = gr_shape_aabb(&body->def.shape, gr_transform_of_body(body));
+    if (body->motion == GR_STATIC) {
+        body->box = tight;
+        return true;
+    }
+    // Contacts look no further ahead than a body is wide, so its box need not either.
+    gr_vec3 limit = gr_splat(2.0f * body->thickness);
+    gr_vec3 travel = gr_max3(gr_min3(gr_scale(body->velocity, dt), limit), gr_neg(limit));
+    float margin = gr_contact_margin(body);
+    gr_aabb ample = stretch_box(tight, gr_scale(travel, STEPS_AHEAD), AMPLE_MARGINS * margin);
+    float excess = AMPLE_MARGINS * margin + STEPS_AHEAD * gr_largest(gr_abs(travel));
+    if (gr_aabb_contains(body->box, stretch_box(tight, travel, margin)) &&
+        gr_aabb_contains(gr_aabb_grow(ample, excess), body->box)) {
+        return false;
+    }
+    body->box = ample;
+    return true;
+}
+
+static gr_dynamic_tree *tree_for(gr_physics *physics, const gr_body_def *def) {
+    if (def->shape.type == GR_SHAPE_NONE) {
+        return NULL;
+    }
+    return def->motion == GR_STATIC ? &physics->static_tree : &physics->moving_tree;
+}
+
+gr_dynamic_tree *gr_tree_of_body(gr_physics *physics, const gr_body *body) {
+    return tree_for(physics, &body->def);
+}
+
+static bool reserve_in_tree(gr_physics *physics, const gr_body_def *def, uint32_t index) {
+    gr_dynamic_tree *tree = tree_for(physics, def);
+    return !tree || gr_dynamic_tree_reserve(&physics->def.allocator, tree, index);
+}
+
+void gr_mark_boxed_anew(gr_physics *physics, uint32_t index) {
+    physics->bodies.items[index].boxed_anew = true;
+    gr_set_add(&physics->boxed_anew, index);
+}
+
+// Puts a body at a transform, in its tree, and awake.
+static void place_body(gr_physics *physics, uint32_t index, gr_transform transform) {
+    gr_body *body = &physics->bodies.items[index];
+    body->rotation = gr_quat_normalize(transform.rotation);
+    body->position = transform.position;
+    body->center = gr_transform_point(gr_transform_of_body(body), body->def.mass.center);
+    body->principal = gr_quat_mul(body->rotation, body->local_principal);
+    gr_dynamic_tree *tree = gr_tree_of_body(physics, body);
+    if (tree) {
+        body->box = gr_aabb_empty();
+        gr_renew_box(body, physics->dt);
+        gr_dynamic_tree_insert(tree, index, body->box);
+        gr_mark_boxed_anew(physics, index);
+    }
+    gr_wake_body(physics, index);
+}
+
+// The opposite. What rested on the body wakes, and its contacts will be found afresh.
+static void lift_body(gr_physics *physics, uint32_t index) {
+    gr_body *body = &physics->bodies.items[index];
+    gr_wake_body(physics, index);
+    gr_wake_neighbours(physics, index);
+    for (uint32_t link = body->first_link; link != GR_END; link = physics->links.items[link].next) {
+        gr_outdate_pair(physics, link / 2);
+    }
+    gr_dynamic_tree *tree = gr_tree_of_body(physics, body);
+    if (tree) {
+        gr_dynamic_tree_remove(tree, index);
+    }
+    body->boxed_anew = false;
+    gr_set_remove(&physics->boxed_anew, index);
+}
+
+// Leaves a lifted body with no pairs and no supports, and not awake.
+static void isolate_body(gr_physics *physics, uint32_t index) {
+    gr_body *body = &physics->bodies.items[index];
+    uint32_t first_event = physics->coming_events.count;
+    while (body->first_link != GR_END) {
+        gr_destroy_pair(physics, body->first_link / 2);
+    }
+    gr_sort_coming_events(physics, first_event);
+    gr_array_release(&physics->def.allocator, &body->supports);
+    gr_set_remove(&physics->supported_bodies, index);
+    body->driven = false;
+    gr_set_awake(physics, index, false);
+}
+
+static gr_status read_body_def(gr_body_def *def, const gr_body_def *given, gr_error *error) {
+    *def = gr_default_body_def();
+    GR_TRY(gr_read_definition(def, given, error));
+    return gr_complete_body_def(def, error);
+}
+
+gr_status gr_create_body(gr_physics *physics, const gr_body_def *def, gr_transform transform,
+                         gr_body_id *body, gr_error *error) {
+    *body = (gr_body_id){0};
+    gr_body_def full;
+    GR_TRY(read_body_def(&full, def, error));
+    if (!gr_is_sane_transform(transform)) {
+        return gr_fail(error, GR_ERROR_ARGUMENT,
+                       "a body's transform is impossible; give a unit rotation, and a position within %g m",
+                       (double)GR_MAX_COORDINATE);
+    }
+    uint32_t index =
+        physics->free_bodies.count ? gr_set_lowest(&physics->free_bodies) : physics->bodies.count;
+    if (index >= GR_MAX_BODIES) {
+        return gr_fail(error, GR_ERROR_LIMIT, "there are %d bodies already, which is the limit",
+                       GR_MAX_BODIES);
+    }
+    if (!gr_reserve_body(physics, index) || !reserve_in_tree(physics, &full, index)) {
+        return gr_fail_memory(error);
+    }
+    gr_set_remove(&physics->free_bodies, index);
+    physics->bodies.count = GR_MAX(physics->bodies.count, index + 1);
+
+    gr_body *made = &physics->bodies.items[index];
+    uint32_t generation = GR_MAX(made->generation + 1, 1);
+    *made = (gr_body){.exists = true,
+                      .generation = generation,
+                      .first_link = GR_END,
+                      .island = index,
+                      .next_in_island = GR_END,
+                      .def = full};
+    gr_derive_body(made);
+    place_body(physics, index, transform);
+    *body = gr_id_of_body(physics, index);
+    return GR_OK;
+}
+
+gr_status gr_destroy_body(gr_physics *physics, gr_body_id body) {
+    gr_body *found = gr_find_body(physics, body);
+    if (!found) {
+        return GR_ERROR_ARGUMENT;
+    }
+    lift_body(physics, body.index);
+    isolate_body(physics, body.index);
+    *found = (gr_body){.generation = body.generation};
+    gr_set_add(&physics->free_bodies, body.index);
+    return GR_OK;
+}
+
+static bool forms_same_pairs(const gr_body_def *a, const gr_body_def *b) {
+    return a->motion == b->motion && a->layers == b->layers && a->mask == b->mask && a->group == b->group &&
+           a->sensor == b->sensor && a->events == b->events &&
+           (a->shape.type == GR_SHAPE_NONE) == (b->shape.type == GR_SHAPE_NONE);
+}
+
+gr_status gr_redefine_body(gr_physics *physics, gr_body_id body, const gr_body_def *def, gr_error *error) {
+    gr_body *found = gr_find_body(physics, body);
+    if (!found) {
+        return gr_fail(error, GR_ERROR_ARGUMENT, "the body no longer exists");
+    }
+    gr_body_def full;
+    GR_TRY(read_body_def(&full, def, error));
+    if (!reserve_in_tree(physics, &full, body.index)) {
+        return gr_fail_memory(error);
+    }
+    lift_body(physics, body.index);
+    if (!forms_same_pairs(&found->def, &full)) {
+        isolate_body(physics, body.index);
+    }
+    found->def = full;
+    if (full.motion == GR_STATIC) {
+        found->velocity = found->spin = gr_splat(0.0f);
+    }
+    if (full.motion != GR_DYNAMIC) {
+        found->force = found->torque = gr_splat(0.0f);
+    }
+    found->island = body.index;
+    found->next_in_island = GR_END;
+    gr_derive_body(found);
+    place_body(physics, body.index, gr_transform_of_body(found));
+    return GR_OK;
+}
+
+gr_status gr_body_set_transform(gr_physics *physics, gr_body_id body, gr_transform transform) {
+    if (!gr_find_body(physics, body) || !gr_is_sane_transform(transform)) {
+        return GR_ERROR_ARGUMENT;
+    }
+    lift_body(physics, body.index);
+    place_body(physics, body.index, transform);
+    return GR_OK;
+}

@@ -1,0 +1,205 @@
+// The solver's passes over bodies: into movers, along through the substeps, and back.
+#include "physics/solver.h"
+
+#include "collision/shape_query.h"
+#include "physics/bodies.h"
+#include "physics/inertia.h"
+#include "physics/pairs.h"
+
+// A body sleeps once no point of it has outrun the lesser of these for long enough.
+#define SLEEP_SPEED 0.05f        // m/s
+#define SLEEP_REACHES_PER_S 0.2f // of its own size
+#define SLEEP_DELAY 0.5f
+
+// Contacts are linear in the angle turned, so only a ball may turn more than this in a step.
+#define MAX_TURN (0.25f * GR_PI)
+
+// A body that moves more than this share of its thickness in a step is swept against static ones.
+#define FAST_SHARE 0.5f
+
+static gr_vec4 add4(gr_vec4 a, gr_vec4 b) { return (gr_vec4){a.x + b.x, a.y + b.y, a.z + b.z, a.w + b.w}; }
+static gr_vec4 sub4(gr_vec4 a, gr_vec4 b) { return (gr_vec4){a.x - b.x, a.y - b.y, a.z - b.z, a.w - b.w}; }
+static gr_vec4 scale4(gr_vec4 a, float s) { return (gr_vec4){a.x * s, a.y * s, a.z * s, a.w * s}; }
+
+static gr_vec3 limit_length(gr_vec3 v, float limit) {
+    float square = gr_length_squared(v);
+    return square > limit * limit ? gr_scale(v, limit / sqrtf(square)) : v;
+}
+
+static float max_spin(const gr_body *body, float dt) {
+    bool is_free = body->motion != GR_DYNAMIC || body->shape_type == GR_SHAPE_SPHERE;
+    return is_free ? GR_MAX_SPEED : gr_min(MAX_TURN / dt, GR_MAX_SPEED);
+}
+
+static void coast(gr_coasting *coasting, gr_vec4 velocity, gr_vec4 spin) {
+    coasting->velocity = scale4(add4(velocity, coasting->velocity_gain), coasting->velocity_kept);
+    coasting->spin = scale4(add4(spin, coasting->spin_gain), coasting->spin_kept);
+}
+
+void gr_begin_bodies(void *context, uint32_t begin, uint32_t end) {
+    const gr_physics *physics = context;
+    float h = physics->solver->substep;
+    for (uint32_t i = begin; i < end; i++) {
+        uint32_t index = physics->body_list.items[i];
+        const gr_body *body = &physics->bodies.items[index];
+        gr_coasting *coasting = &physics->solver->coasting.items[i];
+        *coasting = (gr_coasting){.velocity_kept = 1.0f, .spin_kept = 1.0f};
+        if (body->motion == GR_DYNAMIC) {
+            gr_vec3 gravity = gr_scale(physics->def.gravity, body->def.gravity_scale);
+            coasting->velocity_gain =
+                gr_padded(gr_scale(gr_add_scaled(gravity, body->force, body->inverse_mass), h));
+            if (!gr_is_within(body->torque, 0.0f)) {
+                coasting->spin_gain = gr_padded(gr_scale(gr_scaled_torque(body, body->torque), h));
+            }
+            coasting->velocity_kept = 1.0f / (1.0f + h * body->def.linear_damping);
+            coasting->spin_kept = 1.0f / (1.0f + h * body->def.angular_damping);
+        }
+        gr_vec3 spin = gr_unrotate(body->principal, limit_length(body->spin, max_spin(body, physics->dt)));
+        coast(coasting, gr_padded(body->velocity),
+              (gr_vec4){spin.x / body->agility.x, spin.y / body->agility.y, spin.z / body->agility.z, 0.0f});
+        physics->solver->movers.items[index] =
+            (gr_mover){.velocity = coasting->velocity, .spin = coasting->spin};
+    }
+}
+
+void gr_advance_bodies(void *context, uint32_t begin, uint32_t end) {
+    const gr_physics *physics = context;
+    float h = physics->solver->substep;
+    for (uint32_t i = begin; i < end; i++) {
+        gr_mover *mover = &physics->solver->movers.items[physics->body_list.items[i]];
+        mover->shift = add4(mover->shift, scale4(mover->velocity, h));
+        mover->turn = add4(mover->turn, scale4(mover->spin, h));
+    }
+}
+
+void gr_restart_bodies(void *context, uint32_t begin, uint32_t end) {
+    const gr_physics *physics = context;
+    for (uint32_t i = begin; i < end; i++) {
+        gr_mover *mover = &physics->solver->movers.items[physics->body_list.items[i]];
+        gr_coasting *coasting = &physics->solver->coasting.items[i];
+        gr_vec4 velocity_change = sub4(mover->velocity, coasting->velocity);
+        gr_vec4 spin_change = sub4(mover->spin, coasting->spin);
+        coast(coasting, mover->velocity, mover->spin);
+        mover->velocity = add4(coasting->velocity, velocity_change);
+        mover->spin = add4(coasting->spin, spin_change);
+    }
+}
+
+// The rotation about a vector by its length. Up to MAX_TURN, three terms of each series are exact enough.
+static gr_quat rotation_by(gr_vec3 turn) {
+    float square = gr_length_squared(turn);
+    if (square > MAX_TURN * MAX_TURN) {
+        return gr_quat_from_axis_angle(gr_normalize(turn), sqrtf(square));
+    }
+    return gr_quaternion(gr_scale(turn, 0.5f - square * (1.0f / 48.0f - square * (1.0f / 3840.0f))),
+                         1.0f - square * (1.0f / 8.0f - square * (1.0f / 384.0f)));
+}
+
+typedef struct impact_search {
+    const gr_physics *physics;
+    const gr_body *body;
+    gr_path path;
+    float fraction;
+} impact_search;
+
+static bool consider_obstacle(void *context, uint32_t index) {
+    impact_search *search = context;
+    const gr_body *obstacle = &search->physics->bodies.items[index];
+    gr_transform at = gr_transform_of_body(obstacle);
+    gr_shape_hit hit;
+    // Each obstacle gets the whole path, so that the order of visits has no bearing on the result.
+    if (!obstacle->def.sensor && gr_bodies_may_meet(search->body, obstacle) &&
+        gr_time_of_impact(&search->body->def.shape, &search->path, 1.0f, &obstacle->def.shape, &at, &hit)) {
+        search->fraction = gr_min(search->fraction, hit.fraction);
+    }
+    return true;
+}
+
+// Cuts a path short at the first static body in its way. The body keeps its velocity, for next step's
+// contact.
+static void stop_at_impact(const gr_physics *physics, const gr_body *body, gr_path *path) {
+    impact_search search = {physics, body, *path, 1.0f};
+    gr_dynamic_tree_sweep(&physics->static_tree, gr_aabb_around(path->start_center, gr_splat(body->reach)),
+                          gr_sub(path->end_center, path->start_center), &(float){1.0f}, consider_obstacle,
+                          &search);
+    if (search.fraction < 1.0f) {
+        path->end_center = gr_lerp3(path->start_center, path->end_center, search.fraction);
+        path->end_rotation = gr_quat_nlerp(path->start_rotation, path->end_rotation, search.fraction);
+    }
+}
+
+// Returns how far any point of the body has gone, at most.
+static float move_body(const gr_physics *physics, gr_body *body, const gr_mover *mover) {
+    float dt = physics->dt;
+    gr_vec3 shift = limit_length(gr_xyz(mover->shift), 2.0f * GR_MAX_SPEED * dt);
+    gr_vec3 turn = limit_length(gr_mul(gr_xyz(mover->turn), body->agility), max_spin(body, dt) * dt);
+    gr_vec3 world_edge = gr_splat(GR_MAX_CENTER);
+    gr_path path = {
+        body->def.mass.center, body->center,
+        gr_max3(gr_min3(gr_add(body->center, shift), world_edge), gr_neg(world_edge)), body->rotation,
+        gr_quat_normalize(gr_quat_mul(rotation_by(gr_rotate(body->principal, turn)), body->rotation))};
+    float distance = gr_length(shift);
+    float angle = gr_length(turn);
+    if (distance + angle * body->turn_reach > FAST_SHARE * body->thickness && physics->def.continuous &&
+        body->motion == GR_DYNAMIC && body->shape_type != GR_SHAPE_NONE && !body->def.sensor) {
+        stop_at_impact(physics, body, &path);
+    }
+    body->center = path.end_center;
+    body->rotation = path.end_rotation;
+    gr_follow_center(body);
+    return distance + angle * body->reach;
+}
+
+static void take_velocity(gr_body *body, const gr_mover *mover, float dt) {
+    gr_vec3 spin = limit_length(gr_mul(gr_xyz(mover->spin), body->agility), max_spin(body, dt));
+    if (body->shape_type != GR_SHAPE_SPHERE && !gr_is_within(body->gyroscopic, 0.0f)) {
+        spin = gr_precess(spin, body->agility, body->gyroscopic, dt);
+    }
+    body->spin = limit_length(gr_rotate(body->principal, spin), GR_MAX_SPEED);
+    body->velocity = limit_length(gr_xyz(mover->velocity), GR_MAX_SPEED);
+    body->force = body->torque = gr_splat(0.0f);
+}
+
+static bool is_ready_to_sleep(const gr_physics *physics, gr_body *body, float travel) {
+    if (body->motion == GR_KINEMATIC) {
+        return gr_is_within(body->velocity, 0.0f) && gr_is_within(body->spin, 0.0f);
+    }
+    if (!physics->def.sleep || !body->def.sleep) {
+        return false;
+    }
+    // Being pushed out of an overlap is travel with no velocity.
+    float speed =
+        gr_max(gr_length(body->velocity) + gr_length(body->spin) * body->reach, 0.5f * travel / physics->dt);
+    bool still = speed < gr_min(SLEEP_SPEED, SLEEP_REACHES_PER_S * body->reach);
+    body->still_time = still ? gr_min(body->still_time + physics->dt, SLEEP_DELAY) : 0.0f;
+    return body->still_time >= SLEEP_DELAY && !body->driven;
+}
+
+static bool is_finite_mover(const gr_mover *mover) {
+    gr_vec4 sum = add4(add4(mover->velocity, mover->spin), add4(mover->shift, mover->turn));
+    return gr_finite(gr_length_squared(gr_xyz(sum)));
+}
+
+void gr_finish_bodies(void *context, uint32_t begin, uint32_t end) {
+    gr_physics *physics = context;
+    for (uint32_t i = begin; i < end; i++) {
+        uint32_t index = physics->body_list.items[i];
+        gr_body *body = &physics->bodies.items[index];
+        gr_mover *mover = &physics->solver->movers.items[index];
+        // Values at the far ends of what is allowed can still overflow together. Such a body stops dead.
+        if (!is_finite_mover(mover)) {
+            *mover = (gr_mover){0};
+        }
+        float travel = move_body(physics, body, mover);
+        if (body->motion == GR_DYNAMIC) {
+            take_velocity(body, mover, physics->dt);
+        }
+        uint8_t outcome = is_ready_to_sleep(physics, body, travel) ? GR_READY_TO_SLEEP : 0;
+        if (body->shape_type != GR_SHAPE_NONE && gr_renew_box(body, physics->dt)) {
+            outcome |= GR_LEFT_ITS_BOX;
+        }
+        physics->solver->outcomes.items[i] = outcome;
+        physics->moves.items[i] =
+            (gr_body_move){gr_id_of_body(physics, index), body->def.user, gr_transform_of_body(body), false};
+    }
+}

@@ -1,0 +1,20 @@
+// Shares work out among the engine's threads.
+#pragma once
+
+#include <grouser/base.h>
+
+typedef void gr_range_function(void *context, uint32_t begin, uint32_t end);
+
+// Items that do not depend on each other. A thread takes `grain` of them at a time.
+typedef struct gr_stage {
+    gr_range_function *function;
+    uint32_t begin, end, grain;
+} gr_stage;
+
+// Each stage ends before the next begins.
+void gr_run_stages(const gr_tasks *tasks, const gr_stage *stages, uint32_t count, void *context);
+
+static inline void gr_run_range(const gr_tasks *tasks, gr_range_function *function, uint32_t count,
+                                uint32_t grain, void *context) {
+    gr_run_stages(tasks, &(gr_stage){function, 0, count, grain}, 1, context);
+}

@@ -1,0 +1,245 @@
+// The solver's passes over contacts, one contact to a lane. Define GR_LANES, include this, and make a
+// gr_kernel from GR_KERNEL. Lanes never mix, and spare ones repeat the last contact, so every width gives the
+// same bits.
+#pragma once
+
+#include "physics/kernel_prepare.h"
+
+// A slower impact does not bounce, so that bouncing comes to an end.
+#define MIN_BOUNCE_SPEED 1.0f
+
+// The points of a face must agree on a bounce, or it would come out spinning.
+enum { BOUNCE_ITERATIONS = 6 };
+
+// The velocity along the normal is carried from point to point, and reaches the bodies once.
+typedef struct normal_motion {
+    gr_lanes speed, response, impulse;
+} normal_motion;
+
+GR_INLINE normal_motion begin_normal(const batch *lanes, const motion *now) {
+    return (normal_motion){.speed = gr_wdot(lanes->normal, gr_wsub(now->velocity_b, now->velocity_a)),
+                           .response = lanes->inverse_mass_a + lanes->inverse_mass_b};
+}
+
+GR_INLINE void push_point(const row *point, gr_lanes impulse, normal_motion *normal, motion *now,
+                          bool anchored) {
+    normal->speed += normal->response * impulse;
+    normal->impulse += impulse;
+    apply_spin(point, impulse, now, anchored);
+}
+
+// Changes a point's impulse, which can never pull.
+GR_INLINE void adjust_point(row *point, gr_lanes wanted, normal_motion *normal, motion *now, bool anchored) {
+    gr_lanes total = gr_lanes_max(wanted, gr_lanes_of(0.0f));
+    gr_lanes change = total - point->impulse;
+    point->impulse = total;
+    push_point(point, change, normal, now, anchored);
+}
+
+// A gap may close within the substep and no more. An overlap is a spring.
+GR_INLINE void push_batch(const pass *run, batch *lanes, bool anchored) {
+    gr_softness soft = run->softness;
+    motion now = load_motion(run, lanes);
+    normal_motion normal = begin_normal(lanes, &now);
+    for (uint32_t i = 0; i < run->point_count; i++) {
+        point_row *point = &lanes->points[i];
+        gr_lane_mask apart = point->separation > 0.0f;
+        gr_lanes spring = gr_lanes_max(point->separation * soft.bias_rate, gr_lanes_of(-GR_MAX_PUSH_SPEED));
+        gr_lanes bias = gr_select(apart, point->separation * run->rate, spring);
+        gr_lanes mass = gr_select(apart, point->row.mass, point->row.mass * soft.mass_scale);
+        gr_lanes kept =
+            gr_select(apart, point->row.impulse, point->row.impulse * (1.0f - soft.impulse_scale));
+        gr_lanes speed = normal.speed + bias + spin_speed(&point->row, &now);
+        adjust_point(&point->row, kept - mass * speed, &normal, &now, anchored);
+    }
+    apply_force(lanes, gr_wscale(lanes->normal, normal.impulse), &now, anchored);
+    store_motion(run, lanes, &now, anchored);
+
+    if (run->lively) {
+        lively_rows *lively = lively_part(run, lanes);
+        for (uint32_t i = 0; i < run->point_count; i++) {
+            lively->pushed += lanes->points[i].row.impulse;
+        }
+    }
+}
+
+// Sets two rows' impulses to (x, y), shortened to `limit`, and turns (x, y) into the change.
+GR_INLINE void limit_pair(row rows[2], gr_lanes *x, gr_lanes *y, gr_lanes limit) {
+    gr_lanes length = gr_lanes_sqrt(*x * *x + *y * *y);
+    gr_lanes scale = gr_lanes_min(limit / (length + TINY), gr_lanes_of(1.0f));
+    gr_lanes first = *x * scale;
+    gr_lanes second = *y * scale;
+    *x = first - rows[0].impulse;
+    *y = second - rows[1].impulse;
+    rows[0].impulse = first;
+    rows[1].impulse = second;
+}
+
+GR_INLINE void resist_rolling(row rows[2], gr_lanes limit, motion *now, bool anchored) {
+    gr_lanes x = rows[0].impulse - rows[0].mass * spin_speed(&rows[0], now);
+    gr_lanes y = rows[1].impulse - rows[1].mass * spin_speed(&rows[1], now);
+    limit_pair(rows, &x, &y, limit);
+    apply_spin(&rows[0], x, now, anchored);
+    apply_spin(&rows[1], y, now, anchored);
+}
+
+GR_INLINE void resist_twisting(row *twist, gr_lanes limit, motion *now, bool anchored) {
+    gr_lanes wanted = twist->impulse - twist->mass * spin_speed(twist, now);
+    gr_lanes total = gr_lanes_max(gr_lanes_min(wanted, limit), -limit);
+    apply_spin(twist, total - twist->impulse, now, anchored);
+    twist->impulse = total;
+}
+
+// Returns the impulse, of which only the turning has been applied.
+GR_INLINE gr_lanes3 resist_sliding(batch *lanes, gr_lanes limit, motion *now, bool anchored) {
+    gr_lanes3 slip = gr_wsub(now->velocity_b, now->velocity_a);
+    gr_lanes x = gr_wdot(slip, lanes->tangents[0]) + spin_speed(&lanes->slide[0], now);
+    gr_lanes y = gr_wdot(slip, lanes->tangents[1]) + spin_speed(&lanes->slide[1], now);
+    x = lanes->slide[0].impulse - lanes->slide[0].mass * x;
+    y = lanes->slide[1].impulse - lanes->slide[1].mass * y;
+    limit_pair(lanes->slide, &x, &y, limit);
+    apply_spin(&lanes->slide[0], x, now, anchored);
+    apply_spin(&lanes->slide[1], y, now, anchored);
+    return gr_wadd_scaled(gr_wscale(lanes->tangents[0], x), lanes->tangents[1], y);
+}
+
+GR_INLINE void update_separations(const pass *run, batch *lanes) {
+    gr_lanes3 shift = gr_wsub(GATHER(run->movers, shift, lanes->b).v, GATHER(run->movers, shift, lanes->a).v);
+    gr_lanes parted = gr_wdot(lanes->normal, shift);
+    motion turned = {.spin_a = GATHER(run->movers, turn, lanes->a).v,
+                     .spin_b = GATHER(run->movers, turn, lanes->b).v};
+    for (uint32_t i = 0; i < run->point_count; i++) {
+        point_row *point = &lanes->points[i];
+        point->separation = point->first_separation + parted + spin_speed(&point->row, &turned);
+    }
+}
+
+// Rigid, and with no push. The separations that this finds also serve the next substep's push.
+GR_INLINE void relax_batch(const pass *run, batch *lanes, bool anchored) {
+    update_separations(run, lanes);
+    motion now = load_motion(run, lanes);
+    normal_motion normal = begin_normal(lanes, &now);
+    gr_lanes load = {0.0f};
+    gr_lanes leverage = {0.0f};
+    for (uint32_t i = 0; i < run->point_count; i++) {
+        point_row *point = &lanes->points[i];
+        gr_lanes bias = gr_lanes_max(point->separation, gr_lanes_of(0.0f)) * run->rate;
+        gr_lanes speed = normal.speed + bias + spin_speed(&point->row, &now);
+        adjust_point(&point->row, point->row.impulse - point->row.mass * speed, &normal, &now, anchored);
+        load += point->row.impulse;
+        leverage += point->row.impulse * point->lever;
+    }
+
+    gr_lanes twist_limit = lanes->friction * leverage;
+    if (run->lively) {
+        lively_rows *lively = lively_part(run, lanes);
+        lively->pushed += load;
+        twist_limit += lively->rolling * load;
+        resist_rolling(lively->roll, lively->rolling * load, &now, anchored);
+    }
+    if (run->twists) {
+        resist_twisting(&lanes->twist, twist_limit, &now, anchored);
+    }
+    gr_lanes3 friction = resist_sliding(lanes, lanes->friction * load, &now, anchored);
+    apply_force(lanes, gr_wadd_scaled(friction, lanes->normal, normal.impulse), &now, anchored);
+    store_motion(run, lanes, &now, anchored);
+}
+
+GR_INLINE gr_lanes fastest_approach(const pass *run, const lively_rows *lively) {
+    gr_lanes fastest = {0.0f};
+    for (uint32_t i = 0; i < run->point_count; i++) {
+        fastest = gr_lanes_max(fastest, lively->approach[i]);
+    }
+    return fastest;
+}
+
+// The last relaxation, after which the forces go back to the contacts.
+GR_INLINE void finish_batch(const pass *run, batch *lanes, bool anchored) {
+    relax_batch(run, lanes, anchored);
+
+    gr_lanes rate = gr_lanes_of(run->rate);
+    gr_lanes loads[GR_MANIFOLD_POINTS] = {{0.0f}};
+    for (uint32_t i = 0; i < run->point_count; i++) {
+        loads[i] = lanes->points[i].row.impulse * rate;
+    }
+    SCATTER(run->contacts, loads, lanes->contacts, ((gr_lanes4){{loads[0], loads[1], loads[2]}, loads[3]}));
+    gr_lanes4 slide = {gr_wscale(tangent_impulse(lanes, lanes->slide), rate), lanes->twist.impulse * rate};
+    SCATTER(run->contacts, slide, lanes->contacts, slide);
+    if (run->lively) {
+        const lively_rows *lively = lively_part(run, lanes);
+        gr_lanes4 roll = {
+            gr_wscale(tangent_impulse(lanes, lively->roll), rate),
+            gr_select(lively->pushed > 0.0f, fastest_approach(run, lively), gr_lanes_of(-1.0f))};
+        SCATTER(run->contacts, roll, lanes->contacts, roll);
+    }
+}
+
+// The substeps have stopped the impact. This sends it back at its share of the speed that it came with.
+GR_INLINE void bounce_batch(const pass *run, batch *lanes, bool anchored) {
+    const lively_rows *lively = lively_part(run, lanes);
+    gr_lane_mask bounces = (lively->restitution > 0.0f) & (lively->pushed > 0.0f);
+    for (uint32_t i = 0; i < run->point_count; i++) {
+        point_row *point = &lanes->points[i];
+        gr_lane_mask arrived = point->separation * run->rate < lively->approach[i];
+        gr_lane_mask hit = bounces & arrived & (lively->approach[i] > MIN_BOUNCE_SPEED);
+        point->row.mass = gr_select(hit, point->row.mass, gr_lanes_of(0.0f));
+        point->row.impulse = gr_lanes_of(0.0f);
+    }
+    motion now = load_motion(run, lanes);
+    normal_motion normal = begin_normal(lanes, &now);
+    for (uint32_t round = 0; round < (run->point_count > 1 ? BOUNCE_ITERATIONS : 1); round++) {
+        for (uint32_t i = 0; i < run->point_count; i++) {
+            row *point = &lanes->points[i].row;
+            gr_lanes excess =
+                normal.speed + spin_speed(point, &now) - lively->restitution * lively->approach[i];
+            adjust_point(point, point->impulse - point->mass * excess, &normal, &now, anchored);
+        }
+    }
+    apply_force(lanes, gr_wscale(lanes->normal, normal.impulse), &now, anchored);
+    store_motion(run, lanes, &now, anchored);
+}
+
+typedef void batch_function(const pass *run, batch *lanes, bool anchored);
+
+// Inlines `function` twice, so that each copy knows whether it is anchored.
+GR_INLINE void for_each_batch(gr_physics *physics, uint32_t begin, uint32_t end, uint32_t needed_kind,
+                              batch_function *function) {
+    for (uint32_t i = begin; i < end; i++) {
+        const gr_block *block = &physics->solver->blocks.items[i];
+        if ((block->kind & needed_kind) != needed_kind) {
+            continue;
+        }
+        pass run = begin_pass(physics, block);
+        gr_lanes *vectors = (gr_lanes *)physics->solver->rows.items + block->offset;
+        for (; run.first < run.end; run.first += GR_LANES, vectors += batch_vectors(block->kind)) {
+            if (block->kind & GR_KIND_ANCHORED) {
+                function(&run, (batch *)vectors, true);
+            } else {
+                function(&run, (batch *)vectors, false);
+            }
+        }
+    }
+}
+
+static void prepare_blocks(void *physics, uint32_t begin, uint32_t end) {
+    for_each_batch(physics, begin, end, 0, prepare_batch);
+}
+
+static void push_blocks(void *physics, uint32_t begin, uint32_t end) {
+    for_each_batch(physics, begin, end, 0, push_batch);
+}
+
+static void relax_blocks(void *physics, uint32_t begin, uint32_t end) {
+    for_each_batch(physics, begin, end, 0, relax_batch);
+}
+
+static void finish_blocks(void *physics, uint32_t begin, uint32_t end) {
+    for_each_batch(physics, begin, end, 0, finish_batch);
+}
+
+static void bounce_blocks(void *physics, uint32_t begin, uint32_t end) {
+    for_each_batch(physics, begin, end, GR_KIND_LIVELY, bounce_batch);
+}
+
+#define GR_KERNEL \
+    { GR_LANES, batch_vectors, prepare_blocks, push_blocks, relax_blocks, finish_blocks, bounce_blocks }

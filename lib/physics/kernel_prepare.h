@@ -1,0 +1,182 @@
+// Part of kernel.h: turns contacts into rows, and applies last step's forces as a first guess.
+#pragma once
+
+#include "physics/kernel_rows.h"
+
+// Friction acts among the points that touch. One that is this far away, in metres, counts half.
+#define HALF_WEIGHT_GAP 0.002f
+
+// The two bodies of each lane.
+typedef struct frames {
+    gr_lanes3x3 axes_a, axes_b; // principal axes times agility
+    gr_lanes3 offset;           // from A's centre to B's
+    gr_lanes response;          // the sum of the inverse masses
+    bool anchored;
+} frames;
+
+GR_INLINE gr_lanes3x3 load_axes(const gr_body *bodies, const uint32_t *indices) {
+    gr_lanes3x3 axes = gr_wmatrix_from_quat(GATHER(bodies, principal, indices));
+    gr_lanes3 agility = GATHER(bodies, agility, indices).v;
+    return (gr_lanes3x3){gr_wscale(axes.x, agility.x), gr_wscale(axes.y, agility.y),
+                         gr_wscale(axes.z, agility.z)};
+}
+
+GR_INLINE void set_row(row *direction, const frames *both, gr_lanes3 torque_a, gr_lanes3 torque_b,
+                       gr_lanes response) {
+    direction->turn_a = gr_wapply_transposed(&both->axes_a, torque_a);
+    direction->turn_b = gr_wapply_transposed(&both->axes_b, torque_b);
+    response += gr_wdot(direction->turn_b, direction->turn_b);
+    if (!both->anchored) {
+        response += gr_wdot(direction->turn_a, direction->turn_a);
+    }
+    direction->mass = 1.0f / response;
+}
+
+GR_INLINE void set_linear_row(row *direction, const frames *both, gr_lanes3 arm_b, gr_lanes3 axis) {
+    gr_lanes3 arm_a = gr_wadd(arm_b, both->offset);
+    set_row(direction, both, gr_wcross(arm_a, axis), gr_wcross(arm_b, axis), both->response);
+}
+
+GR_INLINE void set_angular_row(row *direction, const frames *both, gr_lanes3 axis) {
+    set_row(direction, both, axis, axis, gr_lanes_of(TINY));
+}
+
+// Two rows that are limited together share a mass. With unequal ones, the force would not oppose the slip.
+GR_INLINE void share_mass(row rows[2]) {
+    rows[0].mass = gr_lanes_min(rows[0].mass, rows[1].mass);
+    rows[1].mass = rows[0].mass;
+}
+
+// Duff et al., "Building an Orthonormal Basis, Revisited" (2017).
+GR_INLINE void set_tangents(batch *lanes) {
+    gr_lanes3 n = lanes->normal;
+    gr_lanes sign = gr_select(n.y < 0.0f, gr_lanes_of(-1.0f), gr_lanes_of(1.0f));
+    gr_lanes a = -1.0f / (sign + n.y);
+    gr_lanes b = n.z * n.x * a;
+    lanes->tangents[0] = (gr_lanes3){sign * b, -sign * n.z, 1.0f + sign * n.z * n.z * a};
+    lanes->tangents[1] = (gr_lanes3){sign + n.x * n.x * a, -n.x, b};
+}
+
+// Fills in the normal and the points' rows, and the points' arms from B's centre.
+GR_INLINE void prepare_points(const pass *run, batch *lanes, const frames *both, gr_lanes3 *arms) {
+    gr_lanes3x3 rotation_a = gr_wmatrix_from_quat(GATHER(run->bodies, rotation, lanes->a));
+    gr_lanes3x3 rotation_b = gr_wmatrix_from_quat(GATHER(run->bodies, rotation, lanes->b));
+    gr_lanes4 normal_and_radius = GATHER(run->contacts, normal, lanes->contacts);
+    gr_lanes3 normal = gr_wapply(&rotation_a, normal_and_radius.v);
+    gr_lanes radius = normal_and_radius.w;
+    gr_lanes height = gr_wdot(both->offset, normal) - radius;
+    gr_lanes4 stored = GATHER(run->contacts, loads, lanes->contacts);
+    const gr_lanes loads[GR_MANIFOLD_POINTS] = {stored.v.x, stored.v.y, stored.v.z, stored.w};
+
+    lanes->normal = normal;
+    for (uint32_t i = 0; i < run->point_count; i++) {
+        point_row *point = &lanes->points[i];
+        gr_lanes4 anchor_and_plane = GATHER(run->contacts, points[i], lanes->contacts);
+        gr_lanes3 anchor = gr_wapply(&rotation_b, anchor_and_plane.v);
+        point->separation = height - anchor_and_plane.w + gr_wdot(anchor, normal);
+        point->first_separation = point->separation;
+        arms[i] = gr_wsub_scaled(anchor, normal, radius);
+        set_linear_row(&point->row, both, arms[i], normal);
+        point->row.impulse = loads[i] * run->substep;
+    }
+}
+
+GR_INLINE void prepare_friction(const pass *run, batch *lanes, const frames *both, const gr_lanes3 *arms) {
+    gr_lanes3 center = gr_lanes3_of(gr_splat(0.0f));
+    gr_lanes weights = {0.0f};
+    for (uint32_t i = 0; i < run->point_count; i++) {
+        gr_lanes weight =
+            1.0f / (gr_lanes_max(lanes->points[i].separation, gr_lanes_of(0.0f)) + HALF_WEIGHT_GAP);
+        center = gr_wadd_scaled(center, arms[i], weight);
+        weights += weight;
+    }
+    center = gr_wscale(center, 1.0f / weights);
+    for (uint32_t i = 0; i < run->point_count; i++) {
+        gr_lanes3 lever = gr_wsub(arms[i], center);
+        lanes->points[i].lever = gr_lanes_sqrt(gr_wdot(lever, lever));
+    }
+
+    set_tangents(lanes);
+    gr_lanes4 slide_and_twist = GATHER(run->contacts, slide, lanes->contacts);
+    for (int i = 0; i < 2; i++) {
+        set_linear_row(&lanes->slide[i], both, center, lanes->tangents[i]);
+        lanes->slide[i].impulse = gr_wdot(slide_and_twist.v, lanes->tangents[i]) * run->substep;
+    }
+    share_mass(lanes->slide);
+    lanes->twist.impulse = gr_lanes_of(0.0f);
+    if (run->twists) {
+        set_angular_row(&lanes->twist, both, lanes->normal);
+        lanes->twist.impulse = slide_and_twist.w * run->substep;
+    }
+}
+
+GR_INLINE void prepare_lively(const pass *run, batch *lanes, const frames *both, const gr_lanes3 *arms) {
+    lively_rows *lively = lively_part(run, lanes);
+    gr_lanes3 torque = GATHER(run->contacts, roll, lanes->contacts).v;
+    for (int i = 0; i < 2; i++) {
+        set_angular_row(&lively->roll[i], both, lanes->tangents[i]);
+        lively->roll[i].impulse = gr_wdot(torque, lanes->tangents[i]) * run->substep;
+    }
+    share_mass(lively->roll);
+    lively->pushed = gr_lanes_of(0.0f);
+
+    // The bodies still hold the velocities that the step began with.
+    gr_lanes3 closing =
+        gr_wsub(GATHER(run->bodies, velocity, lanes->a).v, GATHER(run->bodies, velocity, lanes->b).v);
+    gr_lanes3 spin_a = GATHER(run->bodies, spin, lanes->a).v;
+    gr_lanes3 spin_b = GATHER(run->bodies, spin, lanes->b).v;
+    for (uint32_t i = 0; i < run->point_count; i++) {
+        gr_lanes3 turning =
+            gr_wsub(gr_wcross(spin_a, gr_wadd(arms[i], both->offset)), gr_wcross(spin_b, arms[i]));
+        lively->approach[i] = gr_wdot(gr_wadd(closing, turning), lanes->normal);
+    }
+}
+
+GR_INLINE void warm_start(const pass *run, batch *lanes, bool anchored) {
+    motion now = load_motion(run, lanes);
+    gr_lanes load = {0.0f};
+    for (uint32_t i = 0; i < run->point_count; i++) {
+        load += lanes->points[i].row.impulse;
+        apply_spin(&lanes->points[i].row, lanes->points[i].row.impulse, &now, anchored);
+    }
+    for (int i = 0; i < 2; i++) {
+        apply_spin(&lanes->slide[i], lanes->slide[i].impulse, &now, anchored);
+        if (run->lively) {
+            const row *roll = &lively_part(run, lanes)->roll[i];
+            apply_spin(roll, roll->impulse, &now, anchored);
+        }
+    }
+    if (run->twists) {
+        apply_spin(&lanes->twist, lanes->twist.impulse, &now, anchored);
+    }
+    apply_force(lanes, gr_wadd_scaled(tangent_impulse(lanes, lanes->slide), lanes->normal, load), &now,
+                anchored);
+    store_motion(run, lanes, &now, anchored);
+}
+
+GR_INLINE void prepare_batch(const pass *run, batch *lanes, bool anchored) {
+    for (int i = 0; i < GR_LANES; i++) {
+        uint32_t index = run->first[GR_MIN(i, run->end - run->first - 1)];
+        lanes->contacts[i] = index;
+        lanes->a[i] = run->contacts[index].a;
+        lanes->b[i] = run->contacts[index].b;
+    }
+    gr_lanes4 a = GATHER(run->bodies, center, lanes->a);
+    gr_lanes4 b = GATHER(run->bodies, center, lanes->b);
+    lanes->inverse_mass_a = a.w;
+    lanes->inverse_mass_b = b.w;
+    frames both = {load_axes(run->bodies, lanes->a), load_axes(run->bodies, lanes->b), gr_wsub(b.v, a.v),
+                   a.w + b.w, anchored};
+
+    gr_lanes3 arms[GR_MANIFOLD_POINTS];
+    prepare_points(run, lanes, &both, arms);
+    prepare_friction(run, lanes, &both, arms);
+    gr_lanes3 material = GATHER(run->contacts, friction, lanes->contacts).v;
+    lanes->friction = material.x;
+    if (run->lively) {
+        lively_part(run, lanes)->restitution = material.y;
+        lively_part(run, lanes)->rolling = material.z;
+        prepare_lively(run, lanes, &both, arms);
+    }
+    warm_start(run, lanes, anchored);
+}

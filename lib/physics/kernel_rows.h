@@ -1,0 +1,123 @@
+// Part of kernel.h: how a batch of contacts is laid out, and how it reaches its bodies.
+#pragma once
+
+#include "base/lanes.h"
+#include "physics/solver.h"
+
+// Keeps a divisor from zero, and is too small to change any other.
+#define TINY 1e-30f
+
+// Four floats, starting at a member of the structs that `indices` pick from an array.
+#define GATHER(array, member, indices) gr_gather(&(array)->member, sizeof *(array), indices)
+#define SCATTER(array, member, indices, values) gr_scatter(&(array)->member, sizeof *(array), indices, values)
+
+// One direction in which a contact acts.
+typedef struct row {
+    gr_lanes3 turn_a, turn_b; // the angular Jacobians, as a gr_mover takes them
+    gr_lanes mass, impulse;
+} row;
+
+typedef struct point_row {
+    row row;
+    gr_lanes first_separation, separation;
+    gr_lanes lever; // from the centre of friction
+} point_row;
+
+// What the push reads comes last, next to the points.
+typedef struct batch {
+    uint32_t contacts[GR_LANES];
+    row twist, slide[2];
+    gr_lanes3 tangents[2];
+    gr_lanes friction;
+    uint32_t a[GR_LANES], b[GR_LANES];
+    gr_lanes3 normal;
+    gr_lanes inverse_mass_a, inverse_mass_b;
+    point_row points[];
+} batch;
+
+// Follows the points of a lively batch.
+typedef struct lively_rows {
+    row roll[2];
+    gr_lanes rolling, restitution;
+    gr_lanes pushed; // above zero once any point has
+    gr_lanes approach[GR_MANIFOLD_POINTS];
+} lively_rows;
+
+static uint32_t batch_vectors(uint32_t kind) {
+    size_t points = ((kind & GR_KIND_POINTS) + 1) * sizeof(point_row);
+    size_t lively = kind & GR_KIND_LIVELY ? sizeof(lively_rows) : 0;
+    return (uint32_t)((sizeof(batch) + points + lively) / sizeof(gr_lanes));
+}
+
+// What the batches of a block have in common.
+typedef struct pass {
+    const gr_body *bodies;
+    gr_contact *contacts;
+    gr_mover *movers;
+    const uint32_t *first, *end; // the contacts that are still to do
+    uint32_t point_count;
+    bool lively, twists;
+    float substep, rate;
+    gr_softness softness;
+} pass;
+
+GR_INLINE pass begin_pass(gr_physics *physics, const gr_block *block) {
+    const gr_solver *solver = physics->solver;
+    return (pass){.bodies = physics->bodies.items,
+                  .contacts = physics->contacts.items,
+                  .movers = solver->movers.items,
+                  .first = solver->order.items + block->first,
+                  .end = solver->order.items + block->first + block->count,
+                  .point_count = (block->kind & GR_KIND_POINTS) + 1,
+                  .lively = block->kind & GR_KIND_LIVELY,
+                  .twists = block->kind & (GR_KIND_LIVELY | GR_KIND_POINTS),
+                  .substep = solver->substep,
+                  .rate = 1.0f / solver->substep,
+                  .softness = solver->softness[(block->kind & GR_KIND_ANCHORED) != 0]};
+}
+
+GR_INLINE lively_rows *lively_part(const pass *run, batch *lanes) {
+    return (lively_rows *)&lanes->points[run->point_count];
+}
+
+typedef struct motion {
+    gr_lanes3 velocity_a, spin_a, velocity_b, spin_b;
+} motion;
+
+GR_INLINE motion load_motion(const pass *run, const batch *lanes) {
+    return (motion){GATHER(run->movers, velocity, lanes->a).v, GATHER(run->movers, spin, lanes->a).v,
+                    GATHER(run->movers, velocity, lanes->b).v, GATHER(run->movers, spin, lanes->b).v};
+}
+
+// An anchor may be in many batches at once, and is never written.
+GR_INLINE void store_motion(const pass *run, const batch *lanes, const motion *now, bool anchored) {
+    if (!anchored) {
+        SCATTER(run->movers, velocity, lanes->a, (gr_lanes4){.v = now->velocity_a});
+        SCATTER(run->movers, spin, lanes->a, (gr_lanes4){.v = now->spin_a});
+    }
+    SCATTER(run->movers, velocity, lanes->b, (gr_lanes4){.v = now->velocity_b});
+    SCATTER(run->movers, spin, lanes->b, (gr_lanes4){.v = now->spin_b});
+}
+
+GR_INLINE gr_lanes spin_speed(const row *direction, const motion *now) {
+    return gr_wdot(direction->turn_b, now->spin_b) - gr_wdot(direction->turn_a, now->spin_a);
+}
+
+GR_INLINE void apply_spin(const row *direction, gr_lanes impulse, motion *now, bool anchored) {
+    if (!anchored) {
+        now->spin_a = gr_wsub_scaled(now->spin_a, direction->turn_a, impulse);
+    }
+    now->spin_b = gr_wadd_scaled(now->spin_b, direction->turn_b, impulse);
+}
+
+GR_INLINE void apply_force(const batch *lanes, gr_lanes3 impulse, motion *now, bool anchored) {
+    if (!anchored) {
+        now->velocity_a = gr_wsub_scaled(now->velocity_a, impulse, lanes->inverse_mass_a);
+    }
+    now->velocity_b = gr_wadd_scaled(now->velocity_b, impulse, lanes->inverse_mass_b);
+}
+
+GR_INLINE gr_lanes3 tangent_impulse(const batch *lanes, const row rows[2]) {
+    return gr_wadd_scaled(gr_wscale(lanes->tangents[0], rows[0].impulse), lanes->tangents[1],
+                          rows[1].impulse);
+}

@@ -1,0 +1,227 @@
+// Keeps the awake pairs' contacts up to date.
+//
+// The exact test is the last resort. Contacts are found out to a margin, and stay true while B strays less
+// than that in A's frame; failing that, bounding spheres may show that the bodies are apart. Workers update
+// what they can in place. What needs memory, or touches another pair, waits for a serial pass in order of
+// index.
+#include "physics/pairs.h"
+
+#include "collision/shape_query.h"
+#include "physics/bodies.h"
+#include "physics/solver.h"
+#include "physics/supports.h"
+
+#include <stdatomic.h>
+
+enum { PAIRS_PER_PIECE = 64 };
+
+// What the serial pass must do for a pair.
+enum { UNCHANGED, PARTED, FRESH_CONTACTS, NO_ROOM, SENSOR_TOGGLED, TOUCHES_SLEEPER };
+
+typedef struct narrow_phase {
+    gr_physics *physics;
+    atomic_uint fresh_count; // may pass the room in `fresh_contacts`
+} narrow_phase;
+
+// Where B stands in A's frame, and how wide a gap contacts must span in this step.
+typedef struct stance {
+    gr_vec3 offset;
+    gr_quat turn;
+    float margin, travel;
+} stance;
+
+static stance take_stance(const gr_physics *physics, const gr_body *a, const gr_body *b) {
+    gr_quat to_a = gr_quat_inverse(a->rotation);
+    const gr_body *thinner = a->motion == GR_DYNAMIC && a->thickness < b->thickness ? a : b;
+    stance now = {gr_rotate(to_a, gr_sub(b->center, a->center)), gr_quat_mul(to_a, b->rotation),
+                  gr_contact_margin(thinner), 0.0f};
+    // Looking ahead can stop a body at a corner that it would have cleared. Against static bodies, continuous
+    // collision does that job better, unless there is to be a bounce.
+    if (a->motion != GR_STATIC || a->def.restitution > 0.0f || b->def.restitution > 0.0f) {
+        now.travel = gr_min(gr_distance(a->velocity, b->velocity) * physics->dt, 2.0f * thinner->thickness);
+    }
+    return now;
+}
+
+static bool contacts_still_hold(const gr_pair *pair, const gr_body *a, const gr_body *b, const stance *now) {
+    // A normal that was fixed in a ball would roll away with it.
+    if (gr_is_round(a) && a->motion != GR_STATIC && pair->first_contact != GR_END) {
+        return false;
+    }
+    gr_vec3 half_turn = gr_quat_vector(gr_quat_mul(gr_quat_inverse(pair->turn), now->turn));
+    float strayed = gr_distance(now->offset, pair->offset) + 2.0f * gr_length(half_turn) * b->turn_reach;
+    return strayed + now->travel < pair->slack;
+}
+
+// Returns how many contacts the pair has now, and leaves it to the caller to store them.
+static uint32_t collide(const gr_physics *physics, gr_pair *pair, const stance *now, gr_contact *contacts) {
+    const gr_body *a = &physics->bodies.items[pair->a];
+    const gr_body *b = &physics->bodies.items[pair->b];
+    float margin = now->margin + now->travel;
+    float sphere_gap = gr_length(now->offset) - a->reach - b->reach;
+    pair->offset = now->offset;
+    pair->turn = now->turn;
+    pair->slack = gr_max(margin, sphere_gap);
+    return sphere_gap > margin ? 0 : gr_find_contacts(physics, pair, margin, &pair->cache, contacts);
+}
+
+static bool replace_in_place(gr_physics *physics, const gr_pair *pair, gr_contact *fresh, uint32_t count) {
+    uint32_t old_count = 0;
+    for (uint32_t i = pair->first_contact; i != GR_END; i = physics->contacts.items[i].next) {
+        old_count++;
+    }
+    if (old_count != count) {
+        return false;
+    }
+    for (uint32_t i = pair->first_contact; i != GR_END; i = physics->contacts.items[i].next, fresh++) {
+        fresh->next = physics->contacts.items[i].next;
+        physics->contacts.items[i] = *fresh;
+    }
+    return true;
+}
+
+static uint8_t refresh_contacts(narrow_phase *phase, gr_pair *pair, const stance *now,
+                                gr_pair_update *update) {
+    gr_physics *physics = phase->physics;
+    gr_pair before = *pair;
+    gr_contact fresh[GR_MAX_MANIFOLDS];
+    uint32_t count = collide(physics, pair, now, fresh);
+    if (replace_in_place(physics, pair, fresh, count)) {
+        return UNCHANGED;
+    }
+    *update = (gr_pair_update){count ? atomic_fetch_add(&phase->fresh_count, count) : 0, count};
+    if (update->first + count > physics->fresh_contacts.capacity) {
+        *pair = before;
+        return NO_ROOM;
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        physics->fresh_contacts.items[update->first + i] = fresh[i];
+    }
+    return FRESH_CONTACTS;
+}
+
+static bool shapes_overlap(const gr_body *a, const gr_body *b) {
+    if (a->shape_type >= GR_SHAPE_MESH) {
+        GR_SWAP(const gr_body *, a, b);
+    }
+    gr_transform at_a = gr_transform_of_body(a);
+    gr_transform at_b = gr_transform_of_body(b);
+    return a->shape_type < GR_SHAPE_MESH &&
+           gr_shapes_overlap(&a->def.shape, &at_a, &b->def.shape, &at_b, NULL);
+}
+
+static uint8_t update_pair(narrow_phase *phase, gr_pair *pair, gr_pair_update *update) {
+    const gr_body *a = &phase->physics->bodies.items[pair->a];
+    const gr_body *b = &phase->physics->bodies.items[pair->b];
+    if (!gr_aabb_overlaps(a->box, b->box)) {
+        return PARTED;
+    }
+    if (pair->sensor) {
+        return shapes_overlap(a, b) != pair->touching ? SENSOR_TOGGLED : UNCHANGED;
+    }
+    stance now = take_stance(phase->physics, a, b);
+    uint8_t change =
+        contacts_still_hold(pair, a, b, &now) ? UNCHANGED : refresh_contacts(phase, pair, &now, update);
+    bool has_sleeper = gr_is_asleep(a) || gr_is_asleep(b);
+    return change == UNCHANGED && has_sleeper && pair->first_contact != GR_END ? TOUCHES_SLEEPER : change;
+}
+
+static gr_pair_report report_on(const gr_physics *physics, const gr_pair *pair, uint8_t change) {
+    gr_pair_report report = {.a = pair->a,
+                             .b = pair->b,
+                             .first_contact = pair->first_contact,
+                             .change = change,
+                             .reports = pair->reports && pair->exists && !pair->sensor};
+    if (pair->first_contact != GR_END) {
+        const gr_contact *contact = &physics->contacts.items[pair->first_contact];
+        report.kind =
+            gr_contact_kind(contact, physics->bodies.items[pair->a].motion != GR_DYNAMIC, pair->reports);
+        report.several_contacts = contact->next != GR_END;
+    }
+    return report;
+}
+
+static void update_pairs(void *context, uint32_t begin, uint32_t end) {
+    narrow_phase *phase = context;
+    gr_physics *physics = phase->physics;
+    for (uint32_t i = begin; i < end; i++) {
+        gr_pair *pair = &physics->pairs.items[physics->pair_list.items[i]];
+        physics->reports.items[i] =
+            report_on(physics, pair, update_pair(phase, pair, &physics->updates.items[i]));
+    }
+}
+
+static bool store_contacts(gr_physics *physics, gr_pair *pair, uint8_t change, gr_pair_update update) {
+    bool stored;
+    if (change == NO_ROOM) {
+        gr_contact fresh[GR_MAX_MANIFOLDS];
+        stance now = take_stance(physics, &physics->bodies.items[pair->a], &physics->bodies.items[pair->b]);
+        uint32_t count = collide(physics, pair, &now, fresh);
+        stored = gr_set_contacts(physics, pair, fresh, count);
+    } else {
+        stored = gr_set_contacts(physics, pair, &physics->fresh_contacts.items[update.first], update.count);
+    }
+    if (!stored) {
+        pair->slack = 0.0f;
+    }
+    return stored;
+}
+
+static void wake_sleeper(gr_physics *physics, const gr_pair *pair) {
+    if (gr_is_asleep(&physics->bodies.items[pair->a])) {
+        gr_wake_body(physics, pair->a);
+    } else if (gr_is_asleep(&physics->bodies.items[pair->b])) {
+        gr_wake_body(physics, pair->b);
+    }
+}
+
+static bool apply_changes(gr_physics *physics) {
+    bool stored = true;
+    for (uint32_t i = 0; i < physics->reports.count; i++) {
+        uint8_t change = physics->reports.items[i].change;
+        if (change == UNCHANGED) {
+            continue;
+        }
+        gr_pair *pair = &physics->pairs.items[physics->pair_list.items[i]];
+        if (change == PARTED) {
+            gr_destroy_pair(physics, physics->pair_list.items[i]);
+        } else if (change == SENSOR_TOGGLED) {
+            (pair->touching ? gr_report_end : gr_report_sensor_begin)(physics, pair);
+        } else if (change != TOUCHES_SLEEPER) {
+            stored &= store_contacts(physics, pair, change, physics->updates.items[i]);
+        }
+        if (pair->first_contact != GR_END) {
+            wake_sleeper(physics, pair);
+        }
+        physics->reports.items[i] = report_on(physics, pair, UNCHANGED);
+    }
+    return stored;
+}
+
+static bool update_awake_pairs(gr_physics *physics) {
+    const gr_allocator *allocator = &physics->def.allocator;
+    uint32_t count = physics->awake_pairs.count;
+    if (!gr_set_list(allocator, &physics->awake_pairs, &physics->pair_list) ||
+        !gr_array_reserve(allocator, &physics->reports, count) ||
+        !gr_array_reserve(allocator, &physics->updates, count) ||
+        !gr_array_reserve(allocator, &physics->fresh_contacts, count / 8 + GR_MAX_MANIFOLDS)) {
+        return false;
+    }
+    physics->reports.count = count;
+    narrow_phase phase = {.physics = physics};
+    gr_run_range(&physics->def.tasks, update_pairs, count, PAIRS_PER_PIECE, &phase);
+    return apply_changes(physics);
+}
+
+// Bodies that wake bring their own pairs, which may wake others in turn.
+bool gr_update_pairs(gr_physics *physics) {
+    uint32_t awake_before;
+    do {
+        gr_wake_grounds(physics);
+        awake_before = physics->awake_bodies.count;
+        if (!update_awake_pairs(physics)) {
+            return false;
+        }
+    } while (physics->awake_bodies.count != awake_before);
+    return true;
+}

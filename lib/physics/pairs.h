@@ -1,0 +1,56 @@
+// Pairs of bodies and their contacts, from the broad phase to the events that they give.
+#pragma once
+
+#include "physics/state.h"
+
+// pairs.c
+
+static inline uint64_t gr_pair_key(uint32_t a, uint32_t b) {
+    return (uint64_t)GR_MIN(a, b) << 32 | GR_MAX(a, b);
+}
+
+bool gr_pair_exists(const gr_physics *physics, uint64_t key);
+bool gr_bodies_may_meet(const gr_body *a, const gr_body *b);
+
+// Makes room for a pair at `index`, and for one more in the table.
+bool gr_reserve_pair(gr_physics *physics, uint32_t index);
+
+// Fills a free, reserved index.
+void gr_create_pair(gr_physics *physics, uint32_t index, uint32_t a, uint32_t b);
+void gr_destroy_pair(gr_physics *physics, uint32_t index);
+
+// Has the next step find a pair's contacts afresh. Until then they serve only to hand on their forces.
+void gr_outdate_pair(gr_physics *physics, uint32_t index);
+
+// Replaces a pair's contacts. False if memory ran out, and then it has the old ones.
+bool gr_set_contacts(gr_physics *physics, gr_pair *pair, const gr_contact *contacts, uint32_t count);
+
+// broad_phase.c: makes the pairs of the bodies that are boxed anew. False if memory ran out.
+bool gr_find_pairs(gr_physics *physics);
+
+// narrow_phase.c: brings the awake pairs' contacts up to date, wakes what they touch, and leaves `pair_list`
+// and `reports` describing them. False if memory ran out.
+bool gr_update_pairs(gr_physics *physics);
+
+// contacts.c
+
+// Finds a pair's contacts as its bodies now stand, with the forces of its old ones carried over.
+uint32_t gr_find_contacts(const gr_physics *physics, const gr_pair *pair, float margin, gr_pair_cache *cache,
+                          gr_contact *contacts);
+
+// One point of a contact, as the bodies now stand.
+gr_body_contact gr_describe_point(const gr_physics *physics, const gr_contact *contact, uint32_t point);
+
+// events.c
+
+// Makes room for all the events that the pairs can give until the next step, so that none of them can fail.
+bool gr_reserve_events(gr_physics *physics);
+
+void gr_report_end(gr_physics *physics, gr_pair *pair);
+void gr_report_sensor_begin(gr_physics *physics, gr_pair *pair);
+
+// Those from `first` on.
+void gr_sort_coming_events(gr_physics *physics, uint32_t first);
+
+// Follows gr_solve: reports which pairs have begun or ceased to touch, and hands the events over.
+void gr_publish_events(gr_physics *physics);

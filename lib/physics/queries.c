@@ -1,0 +1,216 @@
+// Rays, sweeps and overlaps against all bodies. Ties go to the lower index, so that no answer depends on the
+// shape of a tree.
+#include "asset/shape_measure.h"
+#include "asset/shape_validate.h"
+#include "collision/shape_query.h"
+#include "physics/state.h"
+
+// Rays share a search if there are at most this many bodies near them all.
+enum { BUNDLE_RAYS = 64, BUNDLE_BODIES = 12 };
+
+typedef struct query {
+    const gr_physics *physics;
+    gr_query_filter filter;
+    uint32_t ignored_group;
+
+    gr_shape_ray ray;      // for a sweep, its translation and fraction
+    const gr_shape *shape; // NULL for a ray
+    gr_transform at;
+    gr_body_hit *hit;
+
+    gr_body_id *bodies;
+    uint32_t count, capacity;
+} query;
+
+static query begin_query(const gr_physics *physics, const gr_query_filter *filter) {
+    query search = {.physics = physics};
+    if (filter) {
+        const gr_body *ignored = gr_find_body(physics, filter->ignore);
+        search.filter = *filter;
+        search.ignored_group = ignored ? ignored->def.group : 0;
+    }
+    return search;
+}
+
+// NULL if the filter does not admit it.
+static const gr_body *admit(const query *search, uint32_t index) {
+    const gr_body *body = &search->physics->bodies.items[index];
+    bool ignored = gr_same_body(search->filter.ignore, (gr_body_id){index, body->generation}) ||
+                   (search->ignored_group && body->def.group == search->ignored_group);
+    bool in_layer = !search->filter.mask || search->filter.mask & body->def.layers;
+    return !ignored && in_layer && (search->filter.sensors || !body->def.sensor) ? body : NULL;
+}
+
+static void cast_at_body(query *search, const gr_body *body, uint32_t index) {
+    gr_transform at = gr_transform_of_body(body);
+    gr_shape_hit hit;
+    bool found = search->shape ? gr_shape_sweep(search->shape, &search->at, search->ray.translation, 1.0f,
+                                                &body->def.shape, &at, &hit)
+                               : gr_shape_cast_ray(&body->def.shape, &at, &search->ray, &hit);
+    const gr_body_hit *best = search->hit;
+    if (found && (!best->body.generation || hit.fraction < best->fraction ||
+                  (hit.fraction == best->fraction && index < best->body.index))) {
+        int32_t child = hit.child != GR_NONE ? hit.child : hit.triangle;
+        *search->hit = (gr_body_hit){{index, body->generation}, child, hit.fraction, hit.point, hit.normal};
+        // A little past the hit, so that a tie is still seen.
+        search->ray.max_fraction = gr_min(hit.fraction * (1.0f + 1e-5f) + FLT_MIN, 1.0f);
+    }
+}
+
+static bool cast_at(void *context, uint32_t index) {
+    query *search = context;
+    const gr_body *body = admit(search, index);
+    if (body) {
+        cast_at_body(search, body, index);
+    }
+    return !(search->ray.any && search->hit->body.generation);
+}
+
+static bool cast_through_trees(query *search, gr_aabb box) {
+    const gr_physics *physics = search->physics;
+    const gr_shape_ray *ray = &search->ray;
+    if (gr_dynamic_tree_sweep(&physics->static_tree, box, ray->translation, &ray->max_fraction, cast_at,
+                              search)) {
+        gr_dynamic_tree_sweep(&physics->moving_tree, box, ray->translation, &ray->max_fraction, cast_at,
+                              search);
+    }
+    return search->hit->body.generation;
+}
+
+static bool is_sane_ray(gr_physics_ray ray) {
+    return gr_is_within(ray.origin, GR_MAX_CENTER) && gr_is_within(ray.translation, GR_MAX_CENTER);
+}
+
+// False if there is no point in looking.
+static bool aim(query *search, gr_physics_ray ray, gr_body_hit *hit) {
+    *hit = (gr_body_hit){.child = GR_NONE, .fraction = 1.0f};
+    search->hit = hit;
+    search->ray = (gr_shape_ray){ray.origin, ray.translation, 1.0f, search->ray.any};
+    return is_sane_ray(ray);
+}
+
+static bool cast_ray(query *search, gr_physics_ray ray, gr_body_hit *hit) {
+    return aim(search, ray, hit) && cast_through_trees(search, gr_aabb_between(ray.origin, ray.origin));
+}
+
+bool gr_physics_cast_ray(const gr_physics *physics, gr_physics_ray ray, const gr_query_filter *filter,
+                         gr_body_hit *hit) {
+    query search = begin_query(physics, filter);
+    return cast_ray(&search, ray, hit);
+}
+
+bool gr_physics_ray_is_blocked(const gr_physics *physics, gr_physics_ray ray, const gr_query_filter *filter) {
+    query search = begin_query(physics, filter);
+    gr_body_hit hit;
+    search.ray.any = true;
+    return cast_ray(&search, ray, &hit);
+}
+
+static bool overlap_trees(query *search, gr_aabb box, gr_item_visitor *visit) {
+    return gr_dynamic_tree_overlap(&search->physics->static_tree, box, visit, search) &&
+           gr_dynamic_tree_overlap(&search->physics->moving_tree, box, visit, search);
+}
+
+static bool gather_nearby(void *context, uint32_t index) {
+    query *search = context;
+    if (!admit(search, index)) {
+        return true;
+    }
+    if (search->count == search->capacity) {
+        return false;
+    }
+    search->bodies[search->count++] = gr_id_of_body(search->physics, index);
+    return true;
+}
+
+static gr_aabb ray_box(gr_physics_ray ray) {
+    return gr_aabb_add(gr_aabb_between(ray.origin, ray.origin), gr_add(ray.origin, ray.translation));
+}
+
+static uint32_t cast_bundle(query *search, const gr_physics_ray *rays, uint32_t count, gr_body_hit *hits) {
+    gr_aabb box = gr_aabb_empty();
+    for (uint32_t i = 0; i < count; i++) {
+        box = is_sane_ray(rays[i]) ? gr_aabb_union(box, ray_box(rays[i])) : box;
+    }
+    search->count = 0;
+    bool few_nearby = overlap_trees(search, box, gather_nearby);
+
+    uint32_t hit_count = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        if (!few_nearby) {
+            cast_ray(search, rays[i], &hits[i]);
+        } else if (aim(search, rays[i], &hits[i])) {
+            for (uint32_t j = 0; j < search->count; j++) {
+                const gr_body *body = &search->physics->bodies.items[search->bodies[j].index];
+                if (gr_aabb_overlaps(body->box, ray_box(rays[i]))) {
+                    cast_at_body(search, body, search->bodies[j].index);
+                }
+            }
+        }
+        hit_count += hits[i].body.generation != 0;
+    }
+    return hit_count;
+}
+
+uint32_t gr_physics_cast_rays(const gr_physics *physics, const gr_physics_ray *rays, uint32_t count,
+                              const gr_query_filter *filter, gr_body_hit *hits) {
+    gr_body_id nearby[BUNDLE_BODIES];
+    query search = begin_query(physics, filter);
+    search.bodies = nearby;
+    search.capacity = BUNDLE_BODIES;
+    uint32_t hit_count = 0;
+    for (size_t first = 0; first < count; first += BUNDLE_RAYS) {
+        hit_count +=
+            cast_bundle(&search, rays + first, (uint32_t)GR_MIN(count - first, BUNDLE_RAYS), hits + first);
+    }
+    return hit_count;
+}
+
+// False if the shape cannot be used to ask.
+static bool hold_shape(query *search, const gr_shape *shape, gr_transform at) {
+    search->shape = shape;
+    search->at = gr_transform_at(at.position, gr_quat_normalize(at.rotation));
+    return gr_is_sane_transform(at) && !gr_shape_is_surface(shape) &&
+           gr_validate_shape_outline(shape, NULL) == GR_OK;
+}
+
+bool gr_physics_sweep(const gr_physics *physics, const gr_shape *shape, gr_transform start,
+                      gr_vec3 translation, const gr_query_filter *filter, gr_body_hit *hit) {
+    query search = begin_query(physics, filter);
+    return aim(&search, (gr_physics_ray){start.position, translation}, hit) &&
+           hold_shape(&search, shape, start) &&
+           cast_through_trees(&search, gr_aabb_grow(gr_shape_aabb(shape, search.at), GR_LINEAR_SLOP));
+}
+
+static bool gather_overlapping(void *context, uint32_t index) {
+    query *search = context;
+    const gr_body *body = admit(search, index);
+    if (!body) {
+        return true;
+    }
+    gr_transform at = gr_transform_of_body(body);
+    if (gr_shapes_overlap(search->shape, &search->at, &body->def.shape, &at, NULL)) {
+        uint32_t place = GR_MIN(search->count, search->capacity);
+        for (; place > 0 && search->bodies[place - 1].index > index; place--) {
+            if (place < search->capacity) {
+                search->bodies[place] = search->bodies[place - 1];
+            }
+        }
+        if (place < search->capacity) {
+            search->bodies[place] = gr_id_of_body(search->physics, index);
+        }
+        search->count++;
+    }
+    return true;
+}
+
+uint32_t gr_physics_overlap(const gr_physics *physics, const gr_shape *shape, gr_transform transform,
+                            const gr_query_filter *filter, gr_body_id *bodies, uint32_t capacity) {
+    query search = begin_query(physics, filter);
+    search.bodies = bodies;
+    search.capacity = capacity;
+    if (hold_shape(&search, shape, transform)) {
+        overlap_trees(&search, gr_shape_aabb(shape, search.at), gather_overlapping);
+    }
+    return search.count;
+}

@@ -1,0 +1,187 @@
+// What a simulation holds.
+//
+// Two bodies whose boxes overlap form a pair, and a pair that touches, or nearly does, has contacts. Bodies
+// and pairs keep their indices for life, and a new one takes the lowest that is free. Everything that bears
+// on results happens in order of those indices. So they are all that a saved state needs of its history:
+// trees, tables and lists can be rebuilt in any shape.
+#pragma once
+
+#include <grouser/physics.h>
+
+#include "collision/dynamic_tree.h"
+#include "collision/manifold.h"
+#include "physics/index_set.h"
+#include "physics/jobs.h"
+
+// Ends a list of pairs, contacts or bodies.
+#define GR_END UINT32_MAX
+
+typedef struct gr_body {
+    // The solver loads these in fours.
+    _Alignas(64) gr_vec3 center;
+    float inverse_mass;
+    gr_quat rotation;
+    gr_quat principal; // the axes of inertia, in the world
+    gr_vec3 agility;   // about each of those, one over the root of the inertia; ones if not dynamic
+    float reach;       // from the centre to the farthest point
+
+    gr_vec3 velocity;
+    float thickness; // about the radius of a ball inside it
+    gr_vec3 spin;
+    float turn_reach; // how far its surface can move for each radian that it turns; 0 for a ball
+    gr_aabb box;      // with room to move in
+    uint8_t motion, shape_type;
+    bool exists, awake, boxed_anew; // the last, until its new pairs have been found
+    bool driven;                    // one of its supports has a speed
+    bool carries;                   // it may be the ground of a support
+
+    uint32_t generation;
+    uint32_t first_link;             // see gr_link
+    uint32_t island, next_in_island; // while asleep: the lowest index in the island, and the next one up
+    float still_time;
+    gr_vec3 position; // of the shape's origin
+    gr_vec3 force, torque;
+    gr_quat local_principal;
+    gr_vec3 gyroscopic; // the coefficients of Euler's equations
+    GR_ARRAY(gr_support) supports;
+    gr_body_def def; // its mass is zero unless it is dynamic
+} gr_body;
+
+// If only one body is dynamic, it is B.
+typedef struct gr_pair {
+    _Alignas(64) uint32_t a;
+    uint32_t b;
+    uint32_t first_contact;
+    bool exists, sensor, reports, touching; // the last is kept only if it reports events
+    // B's centre and rotation as A saw them when the contacts were found, and how far B may stray from there
+    // before they must be found again.
+    gr_vec3 offset;
+    gr_quat turn;
+    float slack;
+    gr_pair_cache cache;
+} gr_pair;
+
+// A body's pairs form a list. Link 2 * i puts pair i in the list of its A, and 2 * i + 1 in that of its B.
+typedef struct gr_link {
+    uint32_t previous, next;
+} gr_link;
+
+typedef struct gr_contact_point {
+    gr_vec3 anchor; // in B's frame, from its centre
+    float plane;    // how far A's surface lies along the normal from A's centre
+} gr_contact_point;
+
+// Up to four points of B against planes of A that share a normal. As they are fixed in the bodies, a contact
+// stays true for as long as these move little against each other. The solver loads the floats in fours.
+typedef struct gr_contact {
+    gr_vec3 normal; // in A's frame
+    float radius;   // the anchors of a ball or a capsule lie this far inside it, so that it can roll
+    gr_contact_point points[GR_MANIFOLD_POINTS];
+    float friction, restitution, rolling, unused;
+
+    // The forces and torques on B at the end of the last step, in the world's frame.
+    float loads[GR_MANIFOLD_POINTS];
+    gr_vec3 slide;
+    float twist;
+    gr_vec3 roll;
+    float approach; // of a lively contact: the speed at which it closed, or -1 if it never pushed
+
+    int32_t child_a, child_b;
+    uint32_t point_count;
+    uint32_t a, b, next;
+} gr_contact;
+
+// What the narrow phase learned of an awake pair: all that the serial passes after it need to read.
+typedef struct gr_pair_report {
+    uint32_t a, b;
+    uint32_t first_contact;
+    uint8_t kind; // of the first contact
+    uint8_t change;
+    bool several_contacts, reports;
+} gr_pair_report;
+
+// Contacts that a worker found for a pair, where it could not put them in place of the old ones.
+typedef struct gr_pair_update {
+    uint32_t first, count; // in `fresh_contacts`
+} gr_pair_update;
+
+typedef GR_ARRAY(gr_contact_event) gr_contact_events;
+
+struct gr_physics {
+    gr_physics_def def;
+
+    GR_ARRAY(gr_body) bodies;
+    gr_index_set free_bodies, awake_bodies, boxed_anew, supported_bodies;
+    uint32_t awake_dynamic_count;
+    gr_dynamic_tree static_tree, moving_tree;
+
+    GR_ARRAY(gr_pair) pairs;
+    GR_ARRAY(gr_link) links;
+    gr_index_set free_pairs, awake_pairs; // a pair is awake if either body is
+    uint32_t reporting_pair_count;
+    struct gr_pair_table {
+        uint64_t *keys;
+        uint32_t capacity;
+    } pair_table;
+
+    GR_ARRAY(gr_contact) contacts;
+    uint32_t first_free_contact, contact_count;
+
+    gr_contact_events events, coming_events;
+    GR_ARRAY(gr_body_move) moves;
+
+    // The rest is room for a step to work in.
+    float dt;
+    gr_indices body_list, pair_list, boxed_list;
+    GR_ARRAY(uint64_t) found_pairs;
+    GR_ARRAY(gr_pair_report) reports; // one for each of pair_list
+    GR_ARRAY(struct gr_pair_update) updates;
+    GR_ARRAY(gr_contact) fresh_contacts;
+    gr_indices island_roots;
+    struct gr_solver *solver;
+};
+
+// NULL if the id is stale.
+static inline gr_body *gr_find_body(const gr_physics *physics, gr_body_id id) {
+    gr_body *body = id.index < physics->bodies.count ? &physics->bodies.items[id.index] : NULL;
+    return body && body->exists && body->generation == id.generation ? body : NULL;
+}
+
+static inline gr_body_id gr_id_of_body(const gr_physics *physics, uint32_t index) {
+    return (gr_body_id){index, physics->bodies.items[index].generation};
+}
+
+static inline gr_transform gr_transform_of_body(const gr_body *body) {
+    return gr_transform_at(body->position, body->rotation);
+}
+
+static inline bool gr_is_asleep(const gr_body *body) { return body->motion == GR_DYNAMIC && !body->awake; }
+
+static inline bool gr_is_round(const gr_body *body) {
+    return body->shape_type == GR_SHAPE_SPHERE || body->shape_type == GR_SHAPE_CAPSULE;
+}
+
+// The body at the far end of a link.
+static inline uint32_t gr_linked_body(const gr_physics *physics, uint32_t link) {
+    const gr_pair *pair = &physics->pairs.items[link / 2];
+    return link % 2 ? pair->a : pair->b;
+}
+
+// Contacts are made across a gap this wide, so that the solver sees them coming.
+static inline float gr_contact_margin(const gr_body *body) { return gr_min(0.02f, 0.2f * body->thickness); }
+
+// False for NaN too.
+static inline bool gr_in_range(float value, float low, float high) { return value >= low && value <= high; }
+
+static inline bool gr_is_within(gr_vec3 v, float limit) {
+    return fabsf(v.x) <= limit && fabsf(v.y) <= limit && fabsf(v.z) <= limit;
+}
+
+static inline bool gr_is_sane_transform(gr_transform transform) {
+    return gr_is_within(transform.position, GR_MAX_COORDINATE) && gr_quat_is_unit(transform.rotation);
+}
+
+// Bodies stop here. It leaves room for a centre of mass that is far from its shape's origin.
+#define GR_MAX_CENTER (4.0f * GR_MAX_COORDINATE)
+#define GR_MAX_ACCELERATION 1e6f
+#define GR_MAX_FORCE (GR_MAX_ACCELERATION * GR_MAX_MASS)
