@@ -19,11 +19,12 @@ typedef struct gr_pack gr_pack;
 typedef struct gr_pack_def {
     uint32_t size;
     gr_allocator allocator;
-    uint64_t max_memory; // that the pack may hold at once, and that any one section may unpack to
+    uint64_t max_memory;   // bytes that the open pack may hold at once
+    uint64_t max_unpacked; // bytes that all its sections together may unpack to
 } gr_pack_def;
 
 static inline gr_pack_def gr_default_pack_def(void) {
-    gr_pack_def def = {sizeof(gr_pack_def), {NULL, NULL, NULL}, (uint64_t)4 << 30};
+    gr_pack_def def = {sizeof(gr_pack_def), {NULL, NULL, NULL}, (uint64_t)4 << 30, (uint64_t)16 << 30};
     return def;
 }
 

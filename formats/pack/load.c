@@ -1,0 +1,161 @@
+#include "formats/pack/load.h"
+
+#include "formats/pack/mesh_section.h"
+
+// What models and scenes have in common.
+typedef struct owner {
+    const gr_pack_entry *entry;
+    gr_entry_state *state;
+    gr_mesh *meshes;
+    gr_texture *textures;
+    uint32_t mesh_count, texture_count;
+} owner;
+
+static gr_status read_section(gr_pack *pack, gr_record_reader *reader, int32_t index, uint32_t tag,
+                              const gr_record *record, void *object, gr_error *error) {
+    gr_view bytes;
+    GR_TRY(gr_expect_section(pack, index, tag, error));
+    GR_TRY(gr_keep_section(pack, index, &bytes, error));
+    return gr_read_record(reader, bytes, record, object, error);
+}
+
+// The record and the directory must agree, since the sizes in the one are trusted for the sections of the other.
+static gr_status match_directory(gr_pack *pack, const owner *o, const gr_record_reader *reader, gr_error *error) {
+    const gr_pack_entry *entry = o->entry;
+    if (o->mesh_count != entry->mesh_count || o->texture_count != entry->texture_count ||
+        reader->surfaces.count != entry->surface_count) {
+        return gr_fail(error, GR_ERROR_INPUT, "the directory lists other sections than it has");
+    }
+    for (uint32_t i = 0; i < o->mesh_count; i++) {
+        GR_TRY(gr_expect_mesh_section(pack, entry->meshes[i].section, &o->meshes[i], error));
+    }
+    for (uint32_t i = 0; i < o->texture_count; i++) {
+        GR_TRY(gr_expect_section(pack, entry->textures[i].section, GR_TAG_TEXTURE, error));
+        if (pack->sections[entry->textures[i].section].row.size != o->textures[i].size) {
+            return gr_fail(error, GR_ERROR_INPUT, "texture %u has the wrong size", i);
+        }
+    }
+    o->state->surfaces = reader->surfaces.items;
+    o->state->read = true;
+    return GR_OK;
+}
+
+static gr_status load_surface(gr_pack *pack, int32_t index, gr_awaited_surface surface, gr_error *error) {
+    bool is_mesh = surface.type == GR_SHAPE_MESH;
+    uint32_t tag = is_mesh ? GR_TAG_MESH_TREE : GR_TAG_HEIGHTFIELD;
+    GR_TRY(gr_expect_section(pack, index, tag, error));
+    gr_section *section = &pack->sections[index];
+    if (!section->object) {
+        const gr_record *record = is_mesh ? &gr_mesh_tree_record : &gr_heightfield_record;
+        void *object = gr_arena_allocate(pack->arena, 1, record->size);
+        GR_TRY(read_section(pack, &(gr_record_reader){0}, index, tag, record, object, error));
+        section->object = object;
+    }
+    *surface.shape = is_mesh ? (gr_shape){.type = surface.type, .mesh = section->object}
+                             : (gr_shape){.type = surface.type, .heightfield = section->object};
+    return GR_OK;
+}
+
+static gr_status try_texture(gr_pack *pack, int32_t index, gr_error *error) {
+    gr_section *section = &pack->sections[index];
+    if (section->verified || section->kept) {
+        return GR_OK;
+    }
+    gr_view bytes;
+    gr_status status = gr_borrow_section(pack, index, &bytes, error);
+    gr_return_section(pack, index, bytes);
+    section->verified = status == GR_OK;
+    return status;
+}
+
+static gr_status load_bulk(gr_pack *pack, const owner *o, uint32_t sections, gr_error *error) {
+    const gr_pack_entry *entry = o->entry;
+    uint32_t wanted = sections & ~o->state->sections;
+    for (uint32_t i = 0; wanted & GR_LOAD_COLLISION && i < entry->surface_count; i++) {
+        if (entry->surfaces[i].section != GR_NONE) {
+            GR_TRY(load_surface(pack, entry->surfaces[i].section, o->state->surfaces[i], error));
+        }
+    }
+    for (uint32_t i = 0; i < o->mesh_count; i++) {
+        if (wanted & GR_LOAD_GEOMETRY) {
+            GR_TRY(gr_load_mesh(pack, entry->meshes[i], &o->meshes[i], error));
+        } else if (wanted & GR_LOAD_TRIAL) {
+            GR_TRY(gr_try_mesh(pack, entry->meshes[i], &o->meshes[i], error));
+        }
+    }
+    for (uint32_t i = 0; i < o->texture_count; i++) {
+        if (wanted & GR_LOAD_TEXTURES) {
+            gr_view bytes;
+            GR_TRY(gr_keep_section(pack, entry->textures[i].section, &bytes, error));
+            o->textures[i].data = bytes.data;
+        } else if (wanted & GR_LOAD_TRIAL) {
+            GR_TRY(try_texture(pack, entry->textures[i].section, error));
+        }
+    }
+    o->state->sections |= wanted;
+    return GR_OK;
+}
+
+static gr_status load_model(gr_pack *pack, uint32_t index, uint32_t sections, gr_error *error) {
+    const gr_pack_entry *entry = &pack->directory.models[index];
+    gr_entry_state *state = &pack->model_states[index];
+    gr_model *model = &pack->assets.models[index];
+    gr_record_reader reader = {.arena = pack->arena};
+    if (!state->read) {
+        *model = (gr_model){.name = entry->name};
+        GR_TRY(read_section(pack, &reader, entry->colliders, GR_TAG_COLLIDERS, &gr_model_colliders_record, model, error));
+        GR_TRY(read_section(pack, &reader, entry->record, GR_TAG_MODEL, &gr_model_record, model, error));
+    }
+    owner o = {entry, state, model->meshes, model->textures, model->mesh_count, model->texture_count};
+    if (!state->read) {
+        GR_TRY(match_directory(pack, &o, &reader, error));
+    }
+    return load_bulk(pack, &o, sections, error);
+}
+
+static gr_status check_forms(const gr_pack *pack, const gr_scene *scene, const gr_scene_entity *entities,
+                             uint32_t count, gr_error *error) {
+    for (uint32_t i = 0; i < count; i++) {
+        for (uint32_t f = 0; f < entities[i].form_count; f++) {
+            const gr_form *form = &entities[i].forms[f];
+            if (form->model != GR_NONE && form->collider != GR_NONE &&
+                !gr_shape_fits_model(&scene->colliders[form->collider].shape, &pack->assets.models[form->model])) {
+                return gr_fail(error, GR_ERROR_INPUT, "the collider of entity %u was not made for its model", i);
+            }
+        }
+    }
+    return GR_OK;
+}
+
+static gr_status load_scene(gr_pack *pack, uint32_t index, uint32_t sections, gr_error *error) {
+    const gr_pack_entry *entry = &pack->directory.scenes[index];
+    gr_entry_state *state = &pack->scene_states[index];
+    gr_scene *scene = &pack->assets.scenes[index];
+    gr_record_reader reader = {.arena = pack->arena, .counts[GR_SCOPE_MODELS] = pack->assets.model_count};
+    if (!state->read) {
+        *scene = (gr_scene){.name = entry->name};
+        GR_TRY(read_section(pack, &reader, entry->colliders, GR_TAG_COLLIDERS, &gr_scene_colliders_record, scene, error));
+        GR_TRY(read_section(pack, &reader, entry->record, GR_TAG_SCENE, &gr_scene_record, scene, error));
+        GR_TRY(check_forms(pack, scene, scene->entities, scene->entity_count, error));
+        for (uint32_t i = 0; i < scene->prefab_count; i++) {
+            GR_TRY(check_forms(pack, scene, scene->prefabs[i].entities, scene->prefabs[i].entity_count, error));
+        }
+    }
+    owner o = {entry, state, NULL, scene->textures, 0, scene->texture_count};
+    if (!state->read) {
+        GR_TRY(match_directory(pack, &o, &reader, error));
+    }
+    return load_bulk(pack, &o, sections, error);
+}
+
+static gr_status blame(gr_status status, const char *kind, const char *name, gr_error *error) {
+    return status == GR_OK ? GR_OK : gr_fail(error, status, "%s '%.100s': %s", kind, name, error->message);
+}
+
+gr_status gr_load_model(gr_pack *pack, uint32_t index, uint32_t sections, gr_error *error) {
+    return blame(load_model(pack, index, sections, error), "model", pack->directory.models[index].name, error);
+}
+
+gr_status gr_load_scene(gr_pack *pack, uint32_t index, uint32_t sections, gr_error *error) {
+    return blame(load_scene(pack, index, sections, error), "scene", pack->directory.scenes[index].name, error);
+}

@@ -1,0 +1,155 @@
+// How models are stored.
+#include "formats/pack/rows.h"
+
+static const gr_field node_rows[] = {
+    {TEXT(gr_node, name)},
+    {INDEX_OR_NONE(gr_node, parent, NODES)},
+    {MODEST(gr_node, rest.position)},
+    {ROTATION(gr_node, rest.rotation)},
+};
+static const gr_record node_record = {RECORD_OF(gr_node, node_rows)};
+
+static const gr_field joint_rows[] = {
+    {TEXT(gr_joint, name)},  {INDEX(gr_joint, node, NODES)}, {MODEST(gr_joint, pivot)},
+    {MODEST(gr_joint, axis)}, {FINITE(gr_joint, min)},        {FINITE(gr_joint, max)},
+    {AMOUNT(gr_joint, speed)},
+};
+static const gr_record joint_record = {RECORD_OF(gr_joint, joint_rows)};
+
+static gr_status finish_texture(void *object, gr_error *error) {
+    gr_texture *texture = object;
+    if (texture->format > GR_TEXTURE_BC5) {
+        return gr_fail(error, GR_ERROR_UNSUPPORTED, "texture format %u is unknown", texture->format);
+    }
+    if (GR_MAX(texture->width, texture->height) >> (texture->mip_count - 1) == 0) {
+        return gr_fail(error, GR_ERROR_INPUT, "it has more mipmaps than its size allows");
+    }
+    for (uint32_t level = 0; level < texture->mip_count; level++) {
+        size_t width = GR_MAX(texture->width >> level, 1);
+        size_t height = GR_MAX(texture->height >> level, 1);
+        size_t blocks = ((width + 3) / 4) * ((height + 3) / 4);
+        size_t block_size = texture->format == GR_TEXTURE_BC1 ? 8 : 16;
+        texture->size += texture->format == GR_TEXTURE_RGBA8 ? 4 * width * height : blocks * block_size;
+    }
+    return GR_OK;
+}
+
+static const gr_field texture_rows[] = {
+    {TEXT(gr_texture, name)},
+    {INTEGER(gr_texture, format, GR_TEXTURE_RGBA8, UINT8_MAX)},
+    {FLAG(gr_texture, srgb)},
+    {INTEGER(gr_texture, width, 1, GR_MAX_PACK_TEXTURE_SIDE)},
+    {INTEGER(gr_texture, height, 1, GR_MAX_PACK_TEXTURE_SIDE)},
+    {INTEGER(gr_texture, mip_count, 1, 15)},
+};
+const gr_record gr_texture_record = {RECORD_OF(gr_texture, texture_rows), .finish = finish_texture};
+
+static const gr_field material_rows[] = {
+    {TEXT(gr_material, name)},
+    {FINITE(gr_material, base_color)},
+    {FINITE(gr_material, emission)},
+    {FINITE(gr_material, metallic)},
+    {FINITE(gr_material, roughness)},
+    {ENUM(gr_material, alpha_mode, GR_ALPHA_BLEND)},
+    {FINITE(gr_material, alpha_cutoff)},
+    {FLAG(gr_material, double_sided)},
+    {INDEX_OR_NONE(gr_material, textures, TEXTURES)},
+    {BYTES(gr_material, uv_sets, GR_MAX_UV_SETS - 1)},
+};
+static const gr_record material_record = {RECORD_OF(gr_material, material_rows)};
+
+static const gr_field mesh_rows[] = {
+    {INTEGER(gr_mesh, vertex_count, 0, 3 * GR_MAX_PACK_TRIANGLES)},
+    {INTEGER(gr_mesh, triangle_count, 0, GR_MAX_PACK_TRIANGLES)},
+    {INDEX(gr_mesh, material, MATERIALS)},
+};
+static const gr_record mesh_record = {RECORD_OF(gr_mesh, mesh_rows)};
+
+static const gr_field part_rows[] = {
+    {INDEX(gr_part, mesh, MESHES)},
+    {INDEX(gr_part, node, NODES)},
+    {MODEST(gr_part, transform.position)},
+    {ROTATION(gr_part, transform.rotation)},
+    {ENUM(gr_part, role, GR_PART_RIGID_TRACK)},
+    {INTEGER(gr_part, track, GR_NONE, GR_MAX_PACK_ITEMS)},
+    {INTEGER(gr_part, wheel, GR_NONE, GR_MAX_PACK_ITEMS)},
+};
+static const gr_record part_record = {RECORD_OF(gr_part, part_rows)};
+
+static const gr_field lod_rows[] = {
+    {LIST(gr_lod, parts, part_count, part_record)},
+    {AMOUNT(gr_lod, distance)},
+};
+static const gr_record lod_record = {RECORD_OF(gr_lod, lod_rows)};
+
+static const gr_field flaw_rows[] = {{TEXT(gr_flaw, check)}, {TEXT(gr_flaw, where)}, {FINITE(gr_flaw, value)}};
+static const gr_record flaw_record = {RECORD_OF(gr_flaw, flaw_rows)};
+
+static const gr_field named_number_rows[] = {{TEXT(gr_named_number, name)}, {FINITE(gr_named_number, value)}};
+const gr_record gr_named_number_record = {RECORD_OF(gr_named_number, named_number_rows)};
+
+bool gr_shape_fits_model(const gr_shape *shape, const gr_model *model) {
+    int32_t tracks = model->rig ? (int32_t)model->rig->track_count : 0;
+    for (uint32_t i = 0; shape->type == GR_SHAPE_COMPOUND && i < shape->compound->child_count; i++) {
+        const gr_compound_child *child = &shape->compound->children[i];
+        if (child->node >= (int32_t)model->node_count || child->track >= tracks) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool part_fits_rig(const gr_part *part, const gr_rig *rig) {
+    if (part->role == GR_PART_BODY) {
+        return true;
+    }
+    return rig && (uint32_t)part->track < rig->track_count &&
+           (part->role != GR_PART_WHEEL || (uint32_t)part->wheel < rig->tracks[part->track].wheel_count);
+}
+
+static gr_status finish_model(void *object, gr_error *error) {
+    const gr_model *model = object;
+    for (uint32_t i = 0; i < model->node_count; i++) {
+        if (model->nodes[i].parent >= (int32_t)i) {
+            return gr_fail(error, GR_ERROR_INPUT, "node %u does not come after its parent", i);
+        }
+    }
+    for (uint32_t level = 0; level < model->lod_count; level++) {
+        for (uint32_t i = 0; i < model->lods[level].part_count; i++) {
+            if (!part_fits_rig(&model->lods[level].parts[i], model->rig)) {
+                return gr_fail(error, GR_ERROR_INPUT, "part %u of level %u is on no track or wheel", i, level);
+            }
+        }
+    }
+    if (!gr_shape_fits_model(&model->collider.shape, model) || !gr_shape_fits_model(&model->static_collider, model)) {
+        return gr_fail(error, GR_ERROR_INPUT, "its collider names a node or a track that it lacks");
+    }
+    return GR_OK;
+}
+
+static const gr_field model_rows[] = {
+    {BITS(gr_model, triangle_count)},
+    {MODEST(gr_model, aabb)},
+    {MODEST(gr_model, sphere.center)},
+    {MODEST_AMOUNT(gr_model, sphere.radius)},
+    {MODEST(gr_model, obb.center)},
+    {MODEST_AMOUNT(gr_model, obb.half_extents)},
+    {ROTATION(gr_model, obb.rotation)},
+    {LIST(gr_model, nodes, node_count, node_record), .scope = GR_SCOPE_NODES},
+    {LIST(gr_model, joints, joint_count, joint_record)},
+    {LIST(gr_model, textures, texture_count, gr_texture_record), .scope = GR_SCOPE_TEXTURES},
+    {LIST(gr_model, materials, material_count, material_record), .scope = GR_SCOPE_MATERIALS},
+    {LIST(gr_model, meshes, mesh_count, mesh_record), .scope = GR_SCOPE_MESHES},
+    {SHORT_LIST(gr_model, lods, lod_count, lod_record, UINT8_MAX), .min = 1},
+    {OPTIONAL(gr_model, rig, gr_rig_record)},
+    {LIST(gr_model, flaws, flaw_count, flaw_record)},
+    {LIST(gr_model, limits, limit_count, gr_named_number_record)},
+};
+const gr_record gr_model_record = {RECORD_OF(gr_model, model_rows), .finish = finish_model};
+
+static const gr_field model_colliders_rows[] = {
+    {POINTER(gr_model, hull, gr_hull_record)},
+    {RECORD(gr_model, collider, gr_collider_record)},
+    {RECORD(gr_model, static_collider, gr_shape_record)},
+};
+const gr_record gr_model_colliders_record = {RECORD_OF(gr_model, model_colliders_rows)};

@@ -1,0 +1,31 @@
+// Gathers sections, each only once, and lays them out as a pack.
+#pragma once
+
+#include "base/name_map.h"
+#include "formats/files.h"
+#include "formats/pack/record_reader.h"
+
+typedef struct gr_built_section {
+    gr_table_row row; // but for its offset and checksum
+    const uint8_t *stored;
+} gr_built_section;
+
+typedef struct gr_pack_builder {
+    gr_arena *arena;
+    bool uncompressed;
+    GR_ARRAY(gr_built_section) sections; // the first is the directory's
+    gr_name_map digests;                 // of sections as stored
+    gr_name_map unpacked_digests;        // which spare compressing the same bytes twice
+    void *compressor;
+} gr_pack_builder;
+
+gr_pack_builder gr_start_pack(gr_arena *arena, bool uncompressed);
+
+// Compresses a section made of several runs of bytes, and returns its index. Each run of some length gets
+// entropy tables of its own.
+int32_t gr_add_section(gr_pack_builder *builder, uint32_t tag, const gr_view *runs, uint32_t run_count);
+
+// Adds a section of another pack. Its bytes must last until the pack is finished.
+int32_t gr_add_stored_section(gr_pack_builder *builder, const gr_table_row *row, const uint8_t *stored);
+
+gr_bytes gr_finish_pack(gr_pack_builder *builder, const gr_pack_directory *directory, gr_arena *arena);

@@ -1,0 +1,167 @@
+#include "formats/pack/write/write.h"
+
+#include "formats/pack/mesh_section.h"
+#include "formats/pack/write/builder.h"
+#include "formats/pack/write/mesh_encode.h"
+#include "formats/pack/write/record_writer.h"
+
+static int32_t add_record(gr_pack_builder *builder, uint32_t tag, const gr_record *record, const void *object,
+                          gr_surfaces *surfaces) {
+    gr_text bytes = gr_write_record(builder->arena, record, object, surfaces);
+    int32_t index = gr_add_section(builder, tag, &(gr_view){(uint8_t *)bytes.data, bytes.size}, 1);
+    gr_arena_release(builder->arena, bytes.data, bytes.capacity, 1);
+    return index;
+}
+
+static void add_colliders(gr_pack_builder *builder, const gr_record *record, const void *owner, gr_pack_entry *entry) {
+    gr_surfaces surfaces = {0};
+    entry->colliders = add_record(builder, GR_TAG_COLLIDERS, record, owner, &surfaces);
+    entry->surfaces = gr_new(builder->arena, gr_section_use, surfaces.count);
+    entry->surface_count = surfaces.count;
+    for (uint32_t i = 0; i < surfaces.count; i++) {
+        const gr_shape *shape = surfaces.items[i];
+        entry->surfaces[i].section =
+            shape->type == GR_SHAPE_MESH
+                ? add_record(builder, GR_TAG_MESH_TREE, &gr_mesh_tree_record, shape->mesh, NULL)
+                : add_record(builder, GR_TAG_HEIGHTFIELD, &gr_heightfield_record, shape->heightfield, NULL);
+    }
+}
+
+static void add_textures(gr_pack_builder *builder, const gr_texture *textures, uint32_t count, gr_pack_entry *entry) {
+    entry->textures = gr_new(builder->arena, gr_section_use, count);
+    entry->texture_count = count;
+    for (uint32_t i = 0; i < count; i++) {
+        entry->textures[i].section =
+            gr_add_section(builder, GR_TAG_TEXTURE, &(gr_view){textures[i].data, textures[i].size}, 1);
+    }
+}
+
+// Welding may change the count of vertices.
+static gr_section_use add_mesh(gr_pack_builder *builder, gr_mesh *mesh) {
+    gr_section_use use = {.attributes = gr_attributes_of(mesh)};
+    if (builder->uncompressed) {
+        use.section = add_record(builder, GR_TAG_PLAIN_MESH, &gr_plain_mesh_record, mesh, NULL);
+        return use;
+    }
+    gr_arena *scratch = gr_arena_scratch(builder->arena);
+    gr_coded_mesh coded = gr_encode_mesh(scratch, mesh);
+    use.section = gr_add_section(builder, GR_TAG_CODED_MESH, coded.runs.items, coded.runs.count);
+    mesh->vertex_count = coded.vertex_count;
+    gr_arena_destroy(scratch);
+    return use;
+}
+
+static gr_pack_entry add_model(gr_pack_builder *builder, gr_model model) {
+    gr_pack_entry entry = {.name = model.name,
+                           .meshes = gr_new(builder->arena, gr_section_use, model.mesh_count),
+                           .mesh_count = model.mesh_count};
+    model.meshes = gr_copy(builder->arena, gr_mesh, model.meshes, model.mesh_count);
+    for (uint32_t i = 0; i < model.mesh_count; i++) {
+        entry.meshes[i] = add_mesh(builder, &model.meshes[i]);
+    }
+    entry.record = add_record(builder, GR_TAG_MODEL, &gr_model_record, &model, NULL);
+    add_colliders(builder, &gr_model_colliders_record, &model, &entry);
+    add_textures(builder, model.textures, model.texture_count, &entry);
+    return entry;
+}
+
+static gr_pack_entry add_scene(gr_pack_builder *builder, const gr_scene *scene) {
+    gr_pack_entry entry = {.name = scene->name};
+    entry.record = add_record(builder, GR_TAG_SCENE, &gr_scene_record, scene, NULL);
+    add_colliders(builder, &gr_scene_colliders_record, scene, &entry);
+    add_textures(builder, scene->textures, scene->texture_count, &entry);
+    return entry;
+}
+
+gr_bytes gr_write_model_pack(gr_arena *arena, const gr_model *model) {
+    gr_pack_builder builder = gr_start_pack(gr_arena_scratch(arena), false);
+    gr_pack_entry entry = add_model(&builder, *model);
+    gr_bytes pack = gr_finish_pack(&builder, &(gr_pack_directory){.models = &entry, .model_count = 1}, arena);
+    gr_arena_destroy(builder.arena);
+    return pack;
+}
+
+// Changes `section` from its index in the old pack to its index in the new.
+static gr_status copy_section(gr_pack_builder *builder, const gr_pack *from, int32_t *section, gr_error *error) {
+    gr_view stored;
+    if (*section != GR_NONE) {
+        GR_TRY(gr_stored_section(from, *section, &stored, error));
+        *section = gr_add_stored_section(builder, &from->sections[*section].row, stored.data);
+    }
+    return GR_OK;
+}
+
+static gr_status copy_uses(gr_pack_builder *builder, const gr_pack *from, gr_section_use **uses, uint32_t count,
+                           gr_error *error) {
+    *uses = gr_copy(builder->arena, gr_section_use, *uses, count);
+    for (uint32_t i = 0; i < count; i++) {
+        GR_TRY(copy_section(builder, from, &(*uses)[i].section, error));
+    }
+    return GR_OK;
+}
+
+// In add_model's order, so that linking a model alone gives its own pack again.
+static gr_status copy_model(gr_pack_builder *builder, const gr_linked_model *link, const gr_model *model,
+                            gr_pack_entry *entry, gr_error *error) {
+    const gr_pack *from = link->pack;
+    *entry = from->directory.models[link->index];
+    entry->name = link->name;
+    entry->surfaces = gr_copy(builder->arena, gr_section_use, entry->surfaces, entry->surface_count);
+    for (uint32_t i = 0; link->drop_mesh_tree && i < entry->surface_count; i++) {
+        gr_awaited_surface surface = from->model_states[link->index].surfaces[i];
+        if (surface.shape == &model->static_collider && surface.type == GR_SHAPE_MESH) {
+            entry->surfaces[i].section = GR_NONE;
+        }
+    }
+    GR_TRY(copy_uses(builder, from, &entry->meshes, entry->mesh_count, error));
+    GR_TRY(copy_section(builder, from, &entry->record, error));
+    GR_TRY(copy_section(builder, from, &entry->colliders, error));
+    GR_TRY(copy_uses(builder, from, &entry->surfaces, entry->surface_count, error));
+    return copy_uses(builder, from, &entry->textures, entry->texture_count, error);
+}
+
+static gr_status link_model(gr_pack_builder *builder, const gr_linked_model *link, gr_pack_entry *entry,
+                            gr_error *error) {
+    bool recode = builder->uncompressed != (bool)(link->pack->header.flags & GR_PACK_UNCOMPRESSED);
+    const gr_model *model = NULL;
+    GR_TRY(gr_load_model_at(link->pack, link->index, recode ? GR_LOAD_ALL : 0, &model, error));
+    if (!recode) {
+        return copy_model(builder, link, model, entry, error);
+    }
+    gr_model renamed = *model;
+    renamed.name = link->name;
+    if (link->drop_mesh_tree && renamed.static_collider.type == GR_SHAPE_MESH) {
+        renamed.static_collider.type = GR_SHAPE_NONE;
+    }
+    *entry = add_model(builder, renamed);
+    return GR_OK;
+}
+
+gr_status gr_link_pack(gr_arena *arena, const gr_pack_contents *contents, gr_bytes *pack, gr_error *error) {
+    gr_pack_builder builder = gr_start_pack(gr_arena_scratch(arena), contents->uncompressed);
+    gr_pack_directory directory = {.model_count = contents->model_count, .scene_count = contents->scene_count};
+    directory.models = gr_new(builder.arena, gr_pack_entry, directory.model_count);
+    directory.scenes = gr_new(builder.arena, gr_pack_entry, directory.scene_count);
+    gr_status status = GR_OK;
+    for (uint32_t i = 0; status == GR_OK && i < directory.model_count; i++) {
+        status = link_model(&builder, &contents->models[i], &directory.models[i], error);
+    }
+    if (status == GR_OK) {
+        for (uint32_t i = 0; i < directory.scene_count; i++) {
+            directory.scenes[i] = add_scene(&builder, &contents->scenes[i]);
+        }
+        *pack = gr_finish_pack(&builder, &directory, arena);
+    }
+    gr_arena_destroy(builder.arena);
+    return status;
+}
+
+static void close_pack(void *pack) { gr_pack_close(pack); }
+
+gr_status gr_open_pack_in(gr_arena *arena, gr_bytes bytes, gr_pack **pack, gr_error *error) {
+    gr_pack_def def = gr_default_pack_def();
+    def.allocator = *gr_arena_allocator(arena);
+    GR_TRY(gr_pack_open(bytes.data, bytes.size, &def, pack, error));
+    gr_arena_defer(arena, close_pack, *pack);
+    return GR_OK;
+}
