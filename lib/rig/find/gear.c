@@ -2,7 +2,9 @@
 
 #include "rig/reorient.h"
 
-static const float BURIED = 0.25f; // with this share of the model beyond each side, a loop is on no ground
+static const float BURIED = 0.2f;  // with this share of the model beyond each side, a loop is on no ground
+static const float CLUTTER = 0.3f; // of the length of a sure track: anything shorter is passed over
+static const float WHOLE_MODEL = 2.5f; // a model within this many track lengths has room for one vehicle only
 static const float SAME_HEADING = 0.707f; // a cosine
 
 typedef struct search {
@@ -10,6 +12,8 @@ typedef struct search {
     const gr_rig_hints *hints;
     bool upright, picked;
     gr_loops loops;
+    float sure_length; // of the longest sure track so far
+    uint32_t wheeled;  // how many sure tracks have a row of wheels
 } search;
 
 static bool is_mostly_claimed(const gr_seed *seed, const bool *claimed) {
@@ -33,6 +37,22 @@ static bool is_buried(gr_arena *arena, const gr_side_view *view, const gr_seed *
     return gr_min(trial.beyond[0].share, trial.beyond[1].share) > BURIED;
 }
 
+static void examine(search *s, gr_loop *loop) {
+    // Most solids are plates and boxes on the hull, and no cleats or wheels would save them.
+    gr_measure_stance(s->arena, loop);
+    if (s->picked || loop->form != GR_LOOP_SOLID || gr_may_be_grounded(loop)) {
+        gr_grow_loop(s->arena, loop);
+        gr_measure_stance(s->arena, loop);
+    } else {
+        loop->pieces.items = gr_copy(s->arena, uint32_t, loop->pieces.items, loop->pieces.count);
+    }
+    gr_judge_loop(loop, s->upright, s->picked);
+    if (loop->sure && !s->picked) {
+        s->sure_length = gr_max(s->sure_length, gr_aabb_size(loop->box).z);
+        s->wheeled += loop->form == GR_LOOP_CLOSED && loop->wheels.count >= GR_ROW_OF_WHEELS;
+    }
+}
+
 static void search_view(search *s, const gr_pieces *pieces, gr_mat3 axes) {
     gr_arena *scratch = gr_arena_scratch(s->arena);
     gr_side_view *view = gr_new(s->arena, gr_side_view, 1);
@@ -43,13 +63,12 @@ static void search_view(search *s, const gr_pieces *pieces, gr_mat3 axes) {
     for (uint32_t i = 0; i < seeds.count; i++) {
         const gr_seed *seed = &seeds.items[i];
         gr_loop loop;
-        if (is_mostly_claimed(seed, claimed) || (!s->picked && is_buried(scratch, view, seed)) ||
+        if (gr_aabb_size(seed->box).z < CLUTTER * s->sure_length || is_mostly_claimed(seed, claimed) ||
+            (!s->picked && is_buried(scratch, view, seed)) ||
             !gr_measure_loop(scratch, view, seed, s->picked, &loop)) {
             continue;
         }
-        gr_grow_loop(s->arena, &loop);
-        gr_measure_stance(scratch, &loop);
-        gr_judge_loop(&loop, s->upright, s->picked);
+        examine(s, &loop);
         if (!loop.objection && (loop.form == GR_LOOP_CLOSED || s->picked || loop.sure)) {
             claim(loop.pieces, claimed);
         }
@@ -79,6 +98,10 @@ static gr_gear search_pieces(search *s, const gr_soup *soup, bool part_by_part) 
     }
     s->loops = (gr_loops){0};
     for (uint32_t i = 0; i < guesses.count; i++) {
+        bool settled = s->wheeled >= 2 && soup->size <= WHOLE_MODEL * s->sure_length;
+        if (settled && i > 0 && gr_dot(guesses.items[i].y, guesses.items[i - 1].y) == 0.0f) {
+            break;
+        }
         if (agrees_with_hints(s, guesses.items[i])) {
             search_view(s, pieces, guesses.items[i]);
         }
@@ -95,6 +118,7 @@ gr_gear gr_find_gear(gr_arena *arena, const gr_soup *soup, const gr_rig_hints *h
     bool several_parts = soup->triangles[0].part != soup->triangles[soup->triangle_count - 1].part;
     if (gear.tracks.count == 0 && gear.vehicles.count == 0 && several_parts) {
         // Tracks that share their edges with the hull may still be meshes of their own.
+        s.wheeled = 0;
         gr_gear parted = search_pieces(&s, soup, true);
         return parted.tracks.count > 0 ? parted : gear;
     }

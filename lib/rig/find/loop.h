@@ -6,6 +6,9 @@
 #include "rig/find/seeds.h"
 #include "rig/find/shadow.h"
 
+// So many wheels inside a loop are no accident.
+enum { GR_ROW_OF_WHEELS = 3 };
+
 typedef enum gr_loop_form {
     GR_LOOP_CLOSED, // hollow, all the way round
     GR_LOOP_OPEN,   // hollow, with one run missing
@@ -74,6 +77,9 @@ void gr_find_wheels(gr_arena *arena, gr_loop *loop, const gr_shadow *belt, bool 
 
 // Whether it is large enough, beside this loop, to be one of its wheels.
 bool gr_is_wheel_sized(const gr_loop *loop, gr_disc disc);
+
+// Whether, by its stance, one of its long sides may be the lowest thing about.
+bool gr_may_be_grounded(const gr_loop *loop);
 
 // Fills in the verdict. With `upright`, the view's +Y is known to be up. What is `picked` is taken on trust.
 void gr_judge_loop(gr_loop *loop, bool upright, bool picked);

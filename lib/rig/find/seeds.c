@@ -7,7 +7,7 @@
 
 #include <stdlib.h>
 
-enum { LEAST_REPEATS = 10, MOST_SEEDS = 256, MOST_NEIGHBOURS = 64 };
+enum { LEAST_REPEATS = 10, MOST_SEEDS = 128, MOST_NEIGHBOURS = 64 };
 
 static const float SHORTEST_TRACK = 0.04f; // of the model's size
 static const float LEAST_ELONGATION = 1.15f;
@@ -101,7 +101,8 @@ static void offer_clusters(search *s, member *lane, uint32_t count) {
             while (end < count && sorted[end].shape == cluster) {
                 end++;
             }
-            if (end - first >= least_members(s) && end - first != offered[cluster]) {
+            uint32_t least = r == 0 ? least_members(s) : LEAST_REPEATS;
+            if (end - first >= least && end - first != offered[cluster]) {
                 offered[cluster] = end - first;
                 offer(s, sorted + first, end - first);
             }

@@ -45,6 +45,8 @@ void gr_measure_stance(gr_arena *arena, gr_loop *loop) {
     const gr_pieces *pieces = loop->view->pieces;
     gr_vec3 size = gr_aabb_size(loop->box);
     gr_aabb nearby = gr_aabb_grow(loop->box, size.z);
+    memset(loop->beyond, 0, sizeof loop->beyond);
+    loop->own_share = 0.0f;
     gr_arena *scratch = gr_arena_scratch(arena);
     gr_piece_list sizeable = {0};
     gr_dvec3 moment = {0};

@@ -9,7 +9,6 @@
 enum { BRIDGE_STEPS = 32 };
 
 static const float SAME_SIZE = 0.2f;    // of the length or height
-static const float BRIDGED = 0.6f;      // of the gap between two tracks
 static const float WIDEST_GAUGE = 2.5f; // track lengths
 static const float MINOR = 0.35f;       // of the best score: such a vehicle is a toy on the deck
 static const float TIE = 1.002f;        // so that rounding does not choose between views
@@ -37,7 +36,15 @@ static bool compete(const gr_loop *a, const gr_loop *b) {
     return gr_aabb_overlaps(core_of(a->box), b->box) || gr_aabb_overlaps(a->box, core_of(b->box));
 }
 
-// Whether pieces fill most of the gap between two loops, along the axis that parts them most.
+static int longest_run(uint32_t bits) {
+    int length = 0;
+    for (; bits; bits &= bits << 1) {
+        length++;
+    }
+    return length;
+}
+
+// Whether pieces cross the gap between two loops, leaving no void as wide as a track.
 static bool is_bridged(const gr_loop *a, const gr_loop *b) {
     gr_vec3 starts = gr_min3(a->box.max, b->box.max);
     gr_vec3 gaps = gr_sub(gr_max3(a->box.min, b->box.min), starts);
@@ -62,7 +69,7 @@ static bool is_bridged(const gr_loop *a, const gr_loop *b) {
             filled |= ((uint64_t)1 << last) - ((uint64_t)1 << first);
         }
     }
-    return (float)__builtin_popcountll(filled) >= BRIDGED * BRIDGE_STEPS;
+    return filled && gap * (float)longest_run(~(uint32_t)filled) <= size.x * BRIDGE_STEPS;
 }
 
 static bool are_abreast(const gr_loop *a, const gr_loop *b) {

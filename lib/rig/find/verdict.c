@@ -7,6 +7,7 @@
 static const float CLEAR_OVERHANG = 0.01f;
 static const float MOST_BELOW = 0.15f; // a blade or a bucket may dig in
 static const float MOST_OF_MODEL = 0.5f;
+static const float LEAST_OF_MODEL = 0.01f; // less is a handle
 // In heights of the loop:
 static const float GROUND_TOLERANCE = 0.1f;
 static const float ROUNDED_CORNER = 0.05f;
@@ -19,8 +20,6 @@ static const float STUBBIEST_PRISM = 2.2f;
 static const float SLIMMEST_PRISM = 9.0f;
 // Width over length:
 static const float NARROWEST_BARE_LOOP = 0.04f;
-
-enum { ROW_OF_WHEELS = 3 };
 
 // How many more wheels lie by the lower run than by the upper.
 static int lower_wheel_surplus(const gr_loop *loop) {
@@ -42,7 +41,7 @@ static void choose_up(gr_loop *loop) {
     if (gr_max(above, below) >= CLEAR_OVERHANG + 2.0f * gr_min(above, below)) {
         loop->up = above > below ? 1 : -1;
         loop->up_reason = "the body stands out on that side of the tracks";
-    } else if (surplus >= ROW_OF_WHEELS || surplus <= -ROW_OF_WHEELS) {
+    } else if (surplus >= GR_ROW_OF_WHEELS || surplus <= -GR_ROW_OF_WHEELS) {
         loop->up = surplus > 0 ? 1 : -1;
         loop->up_reason = "the road wheels lie along the other side";
     } else if (fabsf(offset) >= CLEAR_OFFSET) {
@@ -62,21 +61,20 @@ static bool has_rounded_ends(const gr_loop *loop) {
 static bool wheels_prove_it(const gr_loop *loop) {
     uint32_t wheels = loop->wheels.count;
     if (loop->form == GR_LOOP_CLOSED) {
-        return wheels >= ROW_OF_WHEELS || (wheels == 2 && has_rounded_ends(loop));
+        return wheels >= GR_ROW_OF_WHEELS || (wheels == 2 && has_rounded_ends(loop));
     }
     bool no_fender = loop->open_side == loop->up || loop->curls || loop->seed == GR_SEED_REPEATS;
-    return loop->form == GR_LOOP_OPEN && wheels >= ROW_OF_WHEELS && no_fender;
+    return loop->form == GR_LOOP_OPEN && wheels >= GR_ROW_OF_WHEELS && no_fender && has_rounded_ends(loop);
 }
 
 static const char *object_to_prism(const gr_loop *loop) {
     gr_vec3 size = gr_aabb_size(loop->box);
     const float *lower_corners = loop->corners[loop->up < 0];
-    float body_height = (loop->body_center.y - gr_aabb_center(loop->box).y) * (float)loop->up;
+
     if (gr_min(lower_corners[0], lower_corners[1]) < RAMP) {
         return "it is solid, has no wheels, and does not rise at both ends";
     }
-    if (size.z < STUBBIEST_PRISM * size.y || size.z > SLIMMEST_PRISM * size.y ||
-        body_height > HIGHEST_BODY * size.y) {
+    if (size.z < STUBBIEST_PRISM * size.y || size.z > SLIMMEST_PRISM * size.y) {
         return "it is solid, has no wheels, and lacks a track's proportions";
     }
     return NULL;
@@ -91,8 +89,12 @@ static const char *object_to_unproven(const gr_loop *loop) {
     if (gr_beyond(loop, -loop->up)->reach > GROUND_TOLERANCE) {
         return "other parts reach below it";
     }
-    if (loop->form == GR_LOOP_SOLID && wheels >= ROW_OF_WHEELS) {
+    if (loop->form == GR_LOOP_SOLID && wheels >= GR_ROW_OF_WHEELS) {
         return NULL;
+    }
+    float body_height = (loop->body_center.y - gr_aabb_center(loop->box).y) * (float)loop->up;
+    if (body_height > HIGHEST_BODY * size.y || loop->own_share < LEAST_OF_MODEL) {
+        return "it is too small for what it would carry";
     }
     if (!has_rounded_ends(loop)) {
         return "its ends are square";
@@ -118,6 +120,11 @@ static float score(const gr_loop *loop) {
     float wheels = 1.0f + 0.25f * (float)GR_MIN(loop->wheels.count, 4u);
     float pieced = loop->seed >= GR_SEED_SEGMENTS ? 0.8f : 1.0f;
     return FORM_WEIGHTS[loop->form] * wheels * pieced * loop->squareness * gr_aabb_size(loop->box).z;
+}
+
+bool gr_may_be_grounded(const gr_loop *loop) {
+    // Twice the tolerance, since cleats may yet join it.
+    return gr_min(loop->beyond[0].reach, loop->beyond[1].reach) <= 2.0f * GROUND_TOLERANCE;
 }
 
 void gr_judge_loop(gr_loop *loop, bool upright, bool picked) {
