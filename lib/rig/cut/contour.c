@@ -1,0 +1,226 @@
+// The contour: one closed curve along the middle of the belt.
+//
+// It starts as the convex hull of the side view, which any track has, whether it is a ribbon, loose links or
+// only the half that a camera sees. Then each station moves inward to the mean depth of the surface that
+// faces in or out there. Weighing by that surface makes plates count for much and teeth and pins for little,
+// and it finds a sagging run. Where a run is missing, the hull goes round the wheels.
+#include "rig/cut/stages.h"
+
+enum { COLUMNS = 1024, PROBES = 7 };
+
+// In stations: the reach of a loop's directions, and the width over which unknown relief is averaged.
+enum { WIDE_REACH = GR_STATIONS / 64, FINE_REACH = GR_STATIONS / 256, ROUGH_WINDOW = GR_STATIONS / 32 };
+
+// A bare stretch of more stations than this is a missing run, not the gap between two links.
+enum { MISSING_RUN = GR_STATIONS / 16 };
+
+enum { WHEEL_SIDES = 48 };
+
+// A loop that encloses less than this share of its length squared is only a line.
+static const float least_area = 0.002f;
+
+// The lowest and highest point in each narrow column of the side view: all that a hull needs, ready sorted.
+typedef struct skyline {
+    float start, scale;
+    gr_vec2 low[COLUMNS], high[COLUMNS];
+    bool used[COLUMNS];
+} skyline;
+
+static void add_to_skyline(skyline *line, gr_vec2 point) {
+    uint32_t column = (uint32_t)gr_clamp((point.x - line->start) * line->scale, 0.0f, COLUMNS - 1.0f);
+    if (!line->used[column] || point.y < line->low[column].y) {
+        line->low[column] = point;
+    }
+    if (!line->used[column] || point.y > line->high[column].y) {
+        line->high[column] = point;
+    }
+    line->used[column] = true;
+}
+
+// Andrew's monotone chain (1979).
+static gr_polygon hull_of(gr_arena *arena, const skyline *line) {
+    gr_polygon hull = {gr_new(arena, gr_vec2, (size_t)2 * COLUMNS), 0};
+    for (int half = 0; half < 2; half++) {
+        uint32_t base = hull.count;
+        for (uint32_t i = 0; i < COLUMNS; i++) {
+            uint32_t column = half ? COLUMNS - 1 - i : i;
+            if (!line->used[column]) {
+                continue;
+            }
+            gr_vec2 point = half ? line->high[column] : line->low[column];
+            for (; hull.count >= base + 2; hull.count--) {
+                gr_vec2 last = hull.points[hull.count - 1];
+                if (gr_cross2(gr_sub2(last, hull.points[hull.count - 2]), gr_sub2(point, last)) > 0.0f) {
+                    break;
+                }
+            }
+            hull.points[hull.count++] = point;
+        }
+    }
+    return hull;
+}
+
+static float polygon_area(gr_polygon polygon) {
+    float twice = 0.0f;
+    for (uint32_t i = 2; i < polygon.count; i++) {
+        twice += gr_cross2(gr_sub2(polygon.points[i - 1], polygon.points[0]),
+                           gr_sub2(polygon.points[i], polygon.points[0]));
+    }
+    return 0.5f * twice;
+}
+
+static skyline *skyline_of_source(const gr_cutting *cutting) {
+    const gr_cut_input *input = cutting->input;
+    float start = cutting->bounds.min.z;
+    float end = cutting->bounds.max.z;
+    for (uint32_t i = 0; i < input->wheel_count; i++) {
+        start = gr_min(start, input->wheels[i].center.z - 1.5f * input->wheels[i].radius);
+        end = gr_max(end, input->wheels[i].center.z + 1.5f * input->wheels[i].radius);
+    }
+    skyline *line = gr_new(cutting->scratch, skyline, 1);
+    line->start = start;
+    line->scale = COLUMNS / (end - start);
+    for (uint32_t i = 0; i < input->source.triangle_count; i++) {
+        for (int corner = 0; corner < 3; corner++) {
+            add_to_skyline(line, gr_side_view(input->source.triangles[i].corners[corner]));
+        }
+    }
+    return line;
+}
+
+// Marks the stations of every missing run. False if there is none.
+static bool find_missing_runs(const gr_survey *survey, bool missing[GR_STATIONS]) {
+    bool any = false;
+    int32_t bare = 0;
+    for (int32_t i = 0; i < 2 * GR_STATIONS; i++) {
+        bare = survey->cover[gr_station(i)] > 0.0f ? 0 : bare + 1;
+        for (int32_t back = 0; back < (bare == MISSING_RUN ? bare : bare > MISSING_RUN); back++) {
+            any = missing[gr_station(i - back)] = true;
+        }
+    }
+    return any;
+}
+
+// Adds the rims of the wheels, where they face a missing run, as thickly clad as the belt would leave them.
+static void add_bare_wheels(const gr_cutting *cutting, const gr_survey *survey, const bool *missing,
+                            skyline *line) {
+    float belt = gr_survey_mean(survey, survey->depth) + gr_survey_mean(survey, survey->spread);
+    for (uint32_t i = 0; i < cutting->input->wheel_count; i++) {
+        const gr_wheel *wheel = &cutting->input->wheels[i];
+        for (int side = 0; side < WHEEL_SIDES; side++) {
+            float angle = 2.0f * GR_PI * (float)side / WHEEL_SIDES;
+            gr_vec2 point = gr_add_scaled2(gr_side_view(wheel->center), gr_v2(gr_cos(angle), gr_sin(angle)),
+                                           wheel->radius + belt);
+            if (missing[(uint32_t)gr_loop_locate(survey->loop, point)]) {
+                add_to_skyline(line, point);
+            }
+        }
+    }
+}
+
+// Moves each point inward by the mean of the depths within a window. Bare stations take the belt's mean.
+static gr_loop *sink_to_depths(const gr_cutting *cutting, const gr_survey *survey, gr_vec2 *points,
+                               float *depths, float window, int32_t reach) {
+    float usual = gr_survey_mean(survey, depths);
+    float trace = 1e-4f * gr_aabb_size(cutting->bounds).x;
+    float *weights = gr_copy(cutting->scratch, float, survey->cover, GR_STATIONS);
+    for (uint32_t i = 0; i < GR_STATIONS; i++) {
+        depths[i] = depths[i] * weights[i] + usual * trace;
+        weights[i] += trace;
+    }
+    gr_blur_stations(depths, window);
+    gr_blur_stations(weights, window);
+    for (uint32_t i = 0; i < GR_STATIONS; i++) {
+        depths[i] /= weights[i];
+    }
+    gr_blur_stations(depths, 0.5f * window);
+    for (uint32_t i = 0; i < GR_STATIONS; i++) {
+        points[i] = gr_add_scaled2(points[i], gr_perp2(survey->loop->along[i]), depths[i]);
+    }
+    return gr_make_loop(cutting->scratch, (gr_polygon){points, GR_STATIONS}, reach);
+}
+
+gr_loop *gr_trace_contour(const gr_cutting *cutting) {
+    gr_arena *scratch = cutting->scratch;
+    skyline *line = skyline_of_source(cutting);
+    gr_polygon hull = hull_of(scratch, line);
+    if (!(polygon_area(hull) > least_area * cutting->length * cutting->length)) {
+        return NULL;
+    }
+    if (cutting->solid) {
+        return gr_make_loop(scratch, hull, WIDE_REACH);
+    }
+
+    const gr_survey *survey = gr_survey_track(cutting, gr_make_loop(scratch, hull, WIDE_REACH));
+    bool *missing = gr_new(scratch, bool, GR_STATIONS);
+    if (cutting->input->wheel_count > 0 && find_missing_runs(survey, missing)) {
+        add_bare_wheels(cutting, survey, missing, line);
+        survey = gr_survey_track(cutting, gr_make_loop(scratch, hull_of(scratch, line), WIDE_REACH));
+    }
+    return sink_to_depths(cutting, survey, gr_copy(scratch, gr_vec2, survey->loop->points, GR_STATIONS),
+                          gr_copy(scratch, float, survey->depth, GR_STATIONS), ROUGH_WINDOW, FINE_REACH);
+}
+
+// A window of one period removes the ripple exactly, but draws the curves in. Measuring the depths afresh
+// from the smoothed curve gives that back (Tukey's "twicing").
+gr_loop *gr_settle_contour(const gr_cutting *cutting, const gr_survey *survey, float period) {
+    const gr_loop *loop = survey->loop;
+    float *along = gr_new(cutting->scratch, float, GR_STATIONS);
+    float *up = gr_new(cutting->scratch, float, GR_STATIONS);
+    for (uint32_t i = 0; i < GR_STATIONS; i++) {
+        along[i] = loop->points[i].x;
+        up[i] = loop->points[i].y;
+    }
+    gr_blur_stations(along, period);
+    gr_blur_stations(up, period);
+
+    gr_vec2 *points = gr_new(cutting->scratch, gr_vec2, GR_STATIONS);
+    float *depths = gr_new(cutting->scratch, float, GR_STATIONS);
+    for (uint32_t i = 0; i < GR_STATIONS; i++) {
+        points[i] = gr_v2(along[i], up[i]);
+        depths[i] = survey->depth[i] + gr_cross2(loop->along[i], gr_sub2(loop->points[i], points[i]));
+    }
+    return sink_to_depths(cutting, survey, points, depths, period, FINE_REACH);
+}
+
+gr_loop *gr_inset_contour(const gr_cutting *cutting, const gr_loop *loop, float depth) {
+    // Directions this wide keep a sharp corner from folding over itself.
+    float reach = gr_max(FINE_REACH, 2.0f * fabsf(depth) / loop->step);
+    gr_polygon inset = {gr_new(cutting->scratch, gr_vec2, GR_STATIONS), GR_STATIONS};
+    for (uint32_t i = 0; i < GR_STATIONS; i++) {
+        gr_vec2 inward = gr_perp2(gr_loop_direction(loop, (float)i, reach));
+        inset.points[i] = gr_add_scaled2(loop->points[i], inward, depth);
+    }
+    return gr_make_loop(cutting->scratch, inset, FINE_REACH);
+}
+
+static bool covers(const gr_vec3 corners[3], gr_vec2 point) {
+    gr_vec2 a = gr_sub2(gr_side_view(corners[0]), point);
+    gr_vec2 b = gr_sub2(gr_side_view(corners[1]), point);
+    gr_vec2 c = gr_sub2(gr_side_view(corners[2]), point);
+    gr_vec3 sides = gr_v3(gr_cross2(a, b), gr_cross2(b, c), gr_cross2(c, a));
+    return (gr_smallest(sides) >= 0.0f) != (gr_largest(sides) <= 0.0f);
+}
+
+// Whether most of a row of probes along the middle of the side view strike the source.
+bool gr_fills_its_outline(const gr_cutting *cutting) {
+    gr_vec2 center = gr_side_view(gr_aabb_center(cutting->bounds));
+    float spacing = 0.08f * gr_aabb_size(cutting->bounds).z;
+    bool struck[PROBES] = {false};
+    uint32_t strikes = 0;
+    for (uint32_t i = 0; i < cutting->input->source.triangle_count; i++) {
+        const gr_vec3 *corners = cutting->input->source.triangles[i].corners;
+        bool above = corners[0].y > center.y;
+        if (above == (corners[1].y > center.y) && above == (corners[2].y > center.y)) {
+            continue;
+        }
+        for (int probe = 0; probe < PROBES; probe++) {
+            gr_vec2 point = gr_v2(center.x + spacing * ((float)probe - 0.5f * (PROBES - 1)), center.y);
+            if (!struck[probe] && covers(corners, point)) {
+                struck[probe] = true;
+                strikes++;
+            }
+        }
+    }
+    return strikes >= PROBES - 1;
+}

@@ -1,0 +1,191 @@
+// The method is that of World of Tanks Blitz: take the track's contour from its side view, divide that into
+// equal links, and cut one link out of the bottom run. There an artist guides each step; here they are
+// measured. stages.h lists them.
+#include "rig/cut/stages.h"
+
+// Shares of the track's length.
+static const float default_pitch = 0.04f;
+static const float longest_segment = 0.025f;
+static const float thinnest_belt = 0.0005f; // anything thinner is a ribbon
+static const float narrowest_track = 1e-4f;
+
+// A segment is also no longer than this share of the track's height, so that it can round the end wheels.
+static const float longest_segment_of_height = 0.14f;
+
+enum { CONTOUR_STRIDE = 4 };
+
+static gr_aabb bounds_of(const gr_cut_geometry *geometry) {
+    gr_aabb bounds = gr_aabb_empty();
+    for (uint32_t i = 0; i < geometry->triangle_count; i++) {
+        const gr_vec3 *corners = geometry->triangles[i].corners;
+        bounds = gr_aabb_add(gr_aabb_add(gr_aabb_add(bounds, corners[0]), corners[1]), corners[2]);
+    }
+    return bounds;
+}
+
+static uint32_t links_of_length(const gr_loop *contour, float pitch) {
+    return (uint32_t)gr_clamp(contour->length / pitch + 0.5f, GR_MIN_LINKS, GR_MAX_LINKS);
+}
+
+// Decides whether the link bends, and in how many steps.
+static void choose_segments(const gr_cutting *cutting, bool loose_links, uint32_t shoes, gr_track *track) {
+    gr_choice bends = cutting->input->hints->bends;
+    track->bends = bends == GR_CHOICE_UNSET ? !loose_links || shoes > 1 : bends == GR_CHOICE_YES;
+    if (!track->bends || (loose_links && bends == GR_CHOICE_UNSET)) {
+        track->segments = track->bends ? shoes : 1;
+        return;
+    }
+    float longest = gr_min(longest_segment * cutting->length,
+                           longest_segment_of_height * gr_aabb_size(cutting->bounds).y);
+    track->segments = (uint32_t)gr_clamp(ceilf(track->pitch / longest), 1.0f, GR_MAX_SEGMENTS);
+}
+
+static gr_track_kind kind_of(const gr_cutting *cutting, const gr_survey *survey, bool loose_links) {
+    if (cutting->solid) {
+        return GR_TRACK_SOLID;
+    }
+    if (loose_links) {
+        return GR_TRACK_LINKS;
+    }
+    bool thick = gr_survey_mean(survey, survey->spread) > 0.5f * thinnest_belt * cutting->length;
+    return thick ? GR_TRACK_BELT : GR_TRACK_RIBBON;
+}
+
+static gr_link_faces use_given_link(const gr_cutting *cutting, const gr_loop *contour, gr_track *track) {
+    float pitch = 0.0f;
+    gr_link_faces link = gr_adopt_link(cutting, &pitch);
+    if (link.count == 0) {
+        return link;
+    }
+    uint32_t given = cutting->input->hints->links;
+    track->link_count = given ? given : links_of_length(contour, pitch);
+    track->pitch_source = GR_PITCH_GIVEN;
+    track->pitch = contour->length / (float)track->link_count;
+    choose_segments(cutting, true, 1, track);
+    return gr_fit_link(cutting, link, pitch, track);
+}
+
+// Finds the contour and the link. `phase` is the place on the contour where a link starts.
+static gr_link_faces make_link(const gr_cutting *cutting, const gr_loop **contour, float *phase,
+                               gr_track *track) {
+    const gr_survey *survey = gr_survey_track(cutting, *contour);
+    gr_track_pieces pieces = gr_gather_track_pieces(cutting);
+    gr_rhythm rhythm = gr_find_rhythm(cutting, survey, &pieces, contour);
+    bool loose_links = pieces.all_small && rhythm.source == GR_PITCH_PIECES;
+    track->kind = kind_of(cutting, survey, loose_links);
+    if (cutting->input->link.triangle_count > 0) {
+        return use_given_link(cutting, *contour, track);
+    }
+
+    uint32_t given = cutting->input->hints->links;
+    uint32_t found = rhythm.count ? rhythm.count : links_of_length(*contour, default_pitch * cutting->length);
+    track->link_count = given ? given : found;
+    track->pitch_source = rhythm.source;
+    track->pitch = (*contour)->length / (float)track->link_count;
+    choose_segments(cutting, loose_links, rhythm.shoes, track);
+
+    gr_stretch stretch = gr_choose_stretch(cutting, *contour, survey, &pieces, &rhythm, track->link_count);
+    stretch.mirrored = stretch.mirrored && track->bends;
+    track->segments += stretch.mirrored ? track->segments % 2 : 0;
+    *phase = stretch.phase;
+    gr_link_faces link = gr_cut_link(cutting, *contour, &pieces, stretch, track);
+    gr_close_seam(cutting, link, track);
+    track->pitch_source = given ? GR_PITCH_GIVEN : rhythm.source;
+    return link;
+}
+
+// The chain is a little shorter than the contour, or whatever hints made it. The link is scaled to match.
+static void fit_link_to_chain(gr_link_faces link, float phase_in_turns, gr_track *track) {
+    float length = 0.0f;
+    for (uint32_t i = 0; i < track->point_count; i++) {
+        length +=
+            gr_distance2(track->points[i].position, track->points[(i + 1) % track->point_count].position);
+    }
+    float pitch = length / (float)track->link_count;
+    for (uint32_t i = 0; i < 3 * link.count; i++) {
+        float *z = &link.items[i / 3].corners[i % 3].position.z;
+        *z = *z / track->pitch * pitch;
+    }
+    float links = phase_in_turns * (float)track->link_count;
+    track->pitch = pitch;
+    track->phase = (links - floorf(links)) * pitch;
+}
+
+// The source's extent, and that of any run that it lacks.
+static gr_vec3 track_size(const gr_cutting *cutting, const gr_loop *contour, const gr_track *track) {
+    gr_aabb bounds = gr_aabb_add(cutting->bounds, gr_from_side_view(contour->min, track->x));
+    gr_vec3 size = gr_aabb_size(gr_aabb_add(bounds, gr_from_side_view(contour->max, track->x)));
+    return gr_v3(size.z, size.y, size.x);
+}
+
+static gr_polygon thin_out(gr_arena *arena, const gr_loop *contour) {
+    gr_polygon polygon = {gr_new(arena, gr_vec2, GR_STATIONS / CONTOUR_STRIDE), GR_STATIONS / CONTOUR_STRIDE};
+    for (uint32_t i = 0; i < polygon.count; i++) {
+        polygon.points[i] = contour->points[i * CONTOUR_STRIDE];
+    }
+    return polygon;
+}
+
+static bool cut_track(gr_cutting *cutting, gr_cut_track *cut, gr_diagnostics *diagnostics) {
+    const gr_cut_input *input = cutting->input;
+    gr_vec3 size = gr_aabb_size(cutting->bounds);
+    cutting->length = gr_max(size.y, size.z);
+    bool has_volume =
+        input->source.triangle_count > 0 && gr_smallest(size) > narrowest_track * cutting->length;
+    cutting->solid = has_volume && (input->kind == GR_TRACK_SOLID || gr_fills_its_outline(cutting));
+    const gr_loop *contour = has_volume ? gr_trace_contour(cutting) : NULL;
+    if (!contour) {
+        return gr_report_error(diagnostics, input->location,
+                               "%s is flat, not a loop; pick the whole track under `tracks` in a rig file",
+                               input->name);
+    }
+
+    gr_track *track = &cut->track;
+    track->x = gr_aabb_center(cutting->bounds).x;
+    float phase = 0.0f;
+    gr_link_faces link = make_link(cutting, &contour, &phase, track);
+    gr_measure_belt(cutting, link, track);
+    track->size = track_size(cutting, contour, track);
+
+    gr_place_wheels(cutting, contour, cut);
+    uint32_t first_station = gr_place_points(cutting, contour, track);
+    if (!gr_apply_point_hints(cutting, track, diagnostics)) {
+        return false;
+    }
+    gr_find_spans(cutting, track);
+    if (!gr_apply_span_hints(cutting, track, diagnostics)) {
+        return false;
+    }
+
+    fit_link_to_chain(link, (phase - (float)first_station) / GR_STATIONS, track);
+    gr_make_link_meshes(cutting, link, cut);
+    if (cut->link_mesh_count == 0) {
+        return gr_report_error(diagnostics, input->location,
+                               "no link with any surface could be made for %s; pick the whole track under "
+                               "`tracks` in a rig file, or name a model of one link under `link`",
+                               input->name);
+    }
+    gr_measure_rebuilt_track(cutting, cut);
+    cut->contour = thin_out(cutting->arena, contour);
+    gr_outline_source(cutting, cut);
+    return true;
+}
+
+bool gr_cut(gr_arena *arena, const gr_cut_input *input, gr_cut_track *cut, gr_diagnostics *diagnostics) {
+    *cut = (gr_cut_track){0};
+    uint32_t links = input->hints->links;
+    if (links != 0 && (links < GR_MIN_LINKS || links > GR_MAX_LINKS)) {
+        return gr_report_error(diagnostics, input->hints->location,
+                               "a track cannot have %u links; give %d to %d", links, GR_MIN_LINKS,
+                               GR_MAX_LINKS);
+    }
+    gr_cutting cutting = {
+        .arena = arena,
+        .scratch = gr_arena_scratch(arena),
+        .input = input,
+        .bounds = bounds_of(&input->source),
+    };
+    bool done = cut_track(&cutting, cut, diagnostics);
+    gr_arena_destroy(cutting.scratch);
+    return done;
+}

@@ -1,0 +1,169 @@
+// Settles how many times the source repeats, and where the chain must run for those repeats to be even.
+#include "rig/cut/stages.h"
+
+#include <stdlib.h>
+
+// Marks are even if this share of their gaps are within this much of a whole number of periods.
+static const float even_share = 0.7f;
+static const float even_gap = 0.22f;
+
+// They must also stand along this share of the loop.
+static const float least_presence = 0.25f;
+
+// Marks closer than this share of the track's length are twins, as of a link and its outline shell.
+static const float twin_distance = 0.002f;
+
+// A texture's tile holds a whole number of grousers if it comes this near to one.
+static const float tile_tolerance = 0.03f;
+
+enum { FEWEST_MARKS = 5, MOST_PER_TILE = 8 };
+
+static int earlier_mark_first(const void *a, const void *b) {
+    float left = ((const gr_mark *)a)->place;
+    float right = ((const gr_mark *)b)->place;
+    return (left > right) - (left < right);
+}
+
+static float gap_after(const gr_mark *marks, uint32_t count, uint32_t i) {
+    return i + 1 < count ? marks[i + 1].place - marks[i].place
+                         : marks[0].place + GR_STATIONS - marks[i].place;
+}
+
+static uint32_t order_marks(const gr_cutting *cutting, const gr_loop *loop, gr_mark *marks, uint32_t count) {
+    for (uint32_t i = 0; i < count; i++) {
+        marks[i].place = gr_loop_locate(loop, marks[i].point);
+    }
+    qsort(marks, count, sizeof *marks, earlier_mark_first);
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        if (gap_after(marks, count, i) * loop->step > twin_distance * cutting->length) {
+            marks[kept++] = marks[i];
+        }
+    }
+    return kept;
+}
+
+// The mean of the gaps that are near the median.
+static float usual_gap(const gr_cutting *cutting, const gr_mark *marks, uint32_t count) {
+    float *gaps = gr_new(cutting->scratch, float, count);
+    for (uint32_t i = 0; i < count; i++) {
+        gaps[i] = gap_after(marks, count, i);
+    }
+    float median = gr_median(gaps, count);
+    float sum = 0.0f;
+    float near = 0.0f;
+    for (uint32_t i = 0; i < count; i++) {
+        if (fabsf(gaps[i] - median) <= even_gap * median + 1.0f) {
+            sum += gaps[i];
+            near += 1.0f;
+        }
+    }
+    return sum / near;
+}
+
+gr_rhythm gr_count_marks(const gr_cutting *cutting, const gr_loop *loop, gr_mark *marks,
+                         uint32_t mark_count) {
+    uint32_t count = mark_count < FEWEST_MARKS ? 0 : order_marks(cutting, loop, marks, mark_count);
+    if (count < FEWEST_MARKS) {
+        return (gr_rhythm){0};
+    }
+    float period = usual_gap(cutting, marks, count);
+    uint32_t index = 0;
+    uint32_t even = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        float periods = gap_after(marks, count, i) / period;
+        float whole = floorf(periods + 0.5f);
+        marks[i].index = index;
+        index += (uint32_t)whole;
+        even += whole == 1.0f && fabsf(periods - whole) <= even_gap + 0.5f / period;
+    }
+    if ((float)even < even_share * (float)count || (float)count < least_presence * (float)index ||
+        index > GR_MAX_LINKS) {
+        return (gr_rhythm){0};
+    }
+    return (gr_rhythm){.count = index, .shoes = 1, .marks = marks, .mark_count = count};
+}
+
+// Moves the marks to another loop that starts at about the same point.
+static void relocate_marks(gr_rhythm *rhythm, const gr_loop *loop) {
+    for (uint32_t i = 0; i < rhythm->mark_count; i++) {
+        gr_mark *mark = &rhythm->marks[i];
+        float place = gr_loop_locate(loop, mark->point);
+        mark->place = place + GR_STATIONS * floorf((mark->place - place) / GR_STATIONS + 0.5f);
+    }
+}
+
+// Repeats are evenly spaced at one depth only: the line of the pins. Moving the chain in by d shortens it by
+// d for each radian that it turns, so a least-squares fit of the marks' lead against the turn gives d.
+static float depth_of_even_spacing(const gr_loop *loop, const gr_rhythm *rhythm) {
+    float period = GR_STATIONS / (float)rhythm->count;
+    float count = (float)rhythm->mark_count;
+    gr_vec2 previous = gr_loop_direction(loop, rhythm->marks[0].place, 0.5f * period);
+    float angle = 0.0f;
+    gr_vec2 sum = gr_v2(0.0f, 0.0f);
+    float squares = 0.0f;
+    float products = 0.0f;
+    for (uint32_t i = 0; i < rhythm->mark_count; i++) {
+        const gr_mark *mark = &rhythm->marks[i];
+        gr_vec2 direction = gr_loop_direction(loop, mark->place, 0.5f * period);
+        float turned = gr_atan2(gr_cross2(previous, direction), gr_dot2(previous, direction));
+        angle += turned < -0.5f * GR_PI ? turned + 2.0f * GR_PI : turned;
+        previous = direction;
+        float turn = angle - 2.0f * GR_PI * (float)mark->index / (float)rhythm->count;
+        float lead = (mark->place - rhythm->marks[0].place - (float)mark->index * period) * loop->step;
+        sum = gr_add2(sum, gr_v2(turn, lead));
+        squares += turn * turn;
+        products += turn * lead;
+    }
+    // A circle turns evenly at every depth; the small term makes its answer 0.
+    return (products - sum.x * sum.y / count) / (squares - sum.x * sum.x / count + 0.01f * count);
+}
+
+// Where one tile of texture spans several grousers, the link must span them too, or the picture would jump.
+static void fit_to_tile(gr_rhythm *rhythm, float loop_length) {
+    float ratio = rhythm->tile * (float)rhythm->count / loop_length;
+    uint32_t per_tile = (uint32_t)(ratio + 0.5f);
+    if (per_tile < 2 || per_tile > MOST_PER_TILE || fabsf(ratio / (float)per_tile - 1.0f) > tile_tolerance ||
+        rhythm->count % per_tile != 0 || rhythm->count < per_tile * GR_MIN_LINKS) {
+        return;
+    }
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < rhythm->mark_count; i++) {
+        if (rhythm->marks[i].index % per_tile == 0) {
+            rhythm->marks[kept] = rhythm->marks[i];
+            rhythm->marks[kept++].index /= per_tile;
+        }
+    }
+    rhythm->mark_count = kept;
+    rhythm->count /= per_tile;
+}
+
+gr_rhythm gr_find_rhythm(const gr_cutting *cutting, const gr_survey *survey, const gr_track_pieces *pieces,
+                         const gr_loop **contour) {
+    const gr_loop *loop = survey->loop;
+    gr_rhythm rhythm = gr_rhythm_of_pieces(cutting, loop, pieces);
+    if (rhythm.count == 0) {
+        rhythm = gr_rhythm_of_relief(cutting, survey);
+    }
+    rhythm.tile = gr_texture_period(cutting, loop);
+    if (rhythm.count == 0) {
+        rhythm.shoes = 1;
+        rhythm.source = rhythm.tile > 0.0f ? GR_PITCH_UVS : GR_PITCH_DEFAULT;
+        rhythm.count = rhythm.tile > 0.0f ? (uint32_t)(loop->length / rhythm.tile + 0.5f) : 0;
+        *contour =
+            cutting->solid ? gr_inset_contour(cutting, loop, 0.5f * gr_solid_belt_thickness(cutting)) : loop;
+        return rhythm;
+    }
+
+    loop = gr_settle_contour(cutting, survey, GR_STATIONS / (float)rhythm.count);
+    relocate_marks(&rhythm, loop);
+    float within_belt = 2.0f * gr_survey_mean(survey, survey->spread);
+    loop = gr_inset_contour(cutting, loop,
+                            gr_clamp(depth_of_even_spacing(loop, &rhythm), -within_belt, within_belt));
+    relocate_marks(&rhythm, loop);
+    if (rhythm.source == GR_PITCH_RELIEF) {
+        fit_to_tile(&rhythm, loop->length);
+    }
+    *contour = loop;
+    return rhythm;
+}

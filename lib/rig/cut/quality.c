@@ -1,0 +1,211 @@
+// How far the rebuilt track is from its source, and the reverse.
+//
+// Points are spread evenly over one surface and sorted into a grid. The other surface's triangles then stream
+// past once, each bringing the points near it closer. So no tree is built, and the rebuilt track is never
+// stored.
+#include "rig/cut/stages.h"
+
+enum { PROBES = 1500, IGNORED = PROBES / 100, COLUMNS = 128, ROWS = 64 };
+
+// Triangles are sought this far from a point, as a share of the track's length; then farther, if need be.
+static const float first_reach = 0.004f;
+static const float reach_growth = 4.0f;
+
+typedef struct probe {
+    gr_vec3 point;
+    float distance;
+} probe;
+
+typedef struct probe_grid {
+    probe *probes;
+    uint32_t count;
+    uint16_t starts[ROWS * COLUMNS + 1];
+    gr_vec2 origin, scale;
+    float reach;
+} probe_grid;
+
+// One link's worth of the rebuilt track at a time.
+typedef struct rebuilder {
+    const gr_cut_track *cut;
+    gr_vec2 *samples;
+    gr_vec3 *placed;
+    gr_cut_triangle *triangles;
+    uint32_t triangle_count;
+} rebuilder;
+
+gr_surface_sample *gr_sample_surface(gr_arena *arena, const gr_cut_triangle *triangles,
+                                     uint32_t triangle_count, uint32_t count) {
+    double total = 0.0;
+    for (uint32_t i = 0; i < triangle_count; i++) {
+        total += (double)gr_length(gr_triangle_area(triangles[i].corners));
+    }
+    gr_surface_sample *samples = gr_new(arena, gr_surface_sample, count);
+    uint32_t triangle = 0;
+    double reached = (double)gr_length(gr_triangle_area(triangles[0].corners));
+    for (uint32_t i = 0; i < count; i++) {
+        // Irrational steps keep the points from falling in step with the links, and spread them in each face.
+        float jitter = (float)((i * 0x9e3779b9u) >> 8) * 0x1p-24f;
+        float u = (float)((i * 0xc13fa9a9u + 0x80000000u) >> 8) * 0x1p-24f;
+        float v = (float)((i * 0x91e10da5u + 0x40000000u) >> 8) * 0x1p-24f;
+        while (reached <= total * (i + (double)jitter) / count && triangle + 1 < triangle_count) {
+            reached += (double)gr_length(gr_triangle_area(triangles[++triangle].corners));
+        }
+        const gr_vec3 *corners = triangles[triangle].corners;
+        samples[i].point = gr_lerp3(corners[0], gr_lerp3(corners[1], corners[2], v), sqrtf(u));
+        samples[i].triangle = triangle;
+    }
+    return samples;
+}
+
+static float squared_distance_to_edge(gr_vec3 offset, gr_vec3 edge) {
+    float t = gr_clamp(gr_dot(offset, edge) / gr_max(gr_length_squared(edge), FLT_MIN), 0.0f, 1.0f);
+    return gr_length_squared(gr_add_scaled(offset, edge, -t));
+}
+
+static float distance_to_triangle(gr_vec3 point, const gr_vec3 corners[3]) {
+    gr_vec3 normal = gr_normalize(gr_triangle_area(corners));
+    float least = FLT_MAX;
+    for (int i = 0; i < 3; i++) {
+        gr_vec3 edge = gr_sub(corners[(i + 1) % 3], corners[i]);
+        gr_vec3 offset = gr_sub(point, corners[i]);
+        if (gr_dot(gr_cross(edge, offset), normal) <= 0.0f) {
+            least = gr_min(least, squared_distance_to_edge(offset, edge));
+        }
+    }
+    return least < FLT_MAX ? sqrtf(least) : fabsf(gr_dot(gr_sub(point, corners[0]), normal));
+}
+
+static uint32_t column_of(const probe_grid *grid, float z) {
+    return (uint32_t)gr_clamp((z - grid->origin.x) * grid->scale.x, 0.0f, COLUMNS - 1.0f);
+}
+
+static uint32_t row_of(const probe_grid *grid, float y) {
+    return (uint32_t)gr_clamp((y - grid->origin.y) * grid->scale.y, 0.0f, ROWS - 1.0f);
+}
+
+static uint32_t cell_of(const probe_grid *grid, gr_vec3 point) {
+    return row_of(grid, point.y) * COLUMNS + column_of(grid, point.z);
+}
+
+static probe_grid *make_grid(const gr_cutting *cutting, const probe *probes, uint32_t count, float reach) {
+    probe_grid *grid = gr_new(cutting->scratch, probe_grid, 1);
+    grid->probes = gr_new(cutting->scratch, probe, count);
+    grid->count = count;
+    grid->origin = gr_side_view(cutting->bounds.min);
+    grid->scale = gr_v2(COLUMNS / cutting->length, ROWS / cutting->length);
+    grid->reach = reach;
+    for (uint32_t i = 0; i < count; i++) {
+        grid->starts[cell_of(grid, probes[i].point)]++;
+    }
+    for (uint32_t cell = 1; cell <= ROWS * COLUMNS; cell++) {
+        grid->starts[cell] = (uint16_t)(grid->starts[cell] + grid->starts[cell - 1]);
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        grid->probes[--grid->starts[cell_of(grid, probes[i].point)]] = (probe){probes[i].point, reach};
+    }
+    return grid;
+}
+
+static void stream(probe_grid *grid, const gr_cut_triangle *triangles, uint32_t count) {
+    for (uint32_t i = 0; i < count; i++) {
+        const gr_vec3 *corners = triangles[i].corners;
+        gr_vec3 low = gr_min3(corners[0], gr_min3(corners[1], corners[2]));
+        gr_vec3 high = gr_max3(corners[0], gr_max3(corners[1], corners[2]));
+        uint32_t first = column_of(grid, low.z - grid->reach);
+        uint32_t last = column_of(grid, high.z + grid->reach);
+        uint32_t last_row = row_of(grid, high.y + grid->reach);
+        for (uint32_t row = row_of(grid, low.y - grid->reach); row <= last_row; row++) {
+            const uint16_t *starts = &grid->starts[row * COLUMNS];
+            for (probe *near = &grid->probes[starts[first]]; near < &grid->probes[starts[last + 1]]; near++) {
+                gr_vec3 outside = gr_sub(gr_min3(gr_max3(near->point, low), high), near->point);
+                if (gr_length_squared(outside) < near->distance * near->distance) {
+                    near->distance = gr_min(near->distance, distance_to_triangle(near->point, corners));
+                }
+            }
+        }
+    }
+}
+
+// With `link` as GR_NONE, the triangles stay in link space.
+static void rebuild_link(rebuilder *rebuilt, int32_t link) {
+    gr_cut_triangle *triangle = rebuilt->triangles;
+    for (uint32_t i = 0; i < rebuilt->cut->link_mesh_count; i++) {
+        const gr_mesh *mesh = &rebuilt->cut->link_meshes[i];
+        for (uint32_t v = 0; v < mesh->vertex_count; v++) {
+            rebuilt->placed[v] = link == GR_NONE ? mesh->positions[v]
+                                                 : gr_place_on_chain(&rebuilt->cut->track, rebuilt->samples,
+                                                                     (uint32_t)link, mesh->positions[v])
+                                                       .position;
+        }
+        for (uint32_t t = 0; t < mesh->triangle_count; t++, triangle++) {
+            for (uint32_t corner = 0; corner < 3; corner++) {
+                triangle->corners[corner] = rebuilt->placed[mesh->indices[3 * t + corner]];
+            }
+        }
+    }
+}
+
+// The distance within which 99% of the probes find the rebuilt track or, if that is NULL, the source.
+static float distance_of_most(const gr_cutting *cutting, probe *probes, rebuilder *rebuilt) {
+    float distances[PROBES];
+    uint32_t settled = 0;
+    uint32_t open = PROBES;
+    float reach = first_reach * cutting->length;
+    while (open > IGNORED && reach <= reach_growth * cutting->length) {
+        probe_grid *grid = make_grid(cutting, probes, open, reach);
+        for (uint32_t link = 0; rebuilt && link < rebuilt->cut->track.link_count; link++) {
+            rebuild_link(rebuilt, (int32_t)link);
+            stream(grid, rebuilt->triangles, rebuilt->triangle_count);
+        }
+        if (!rebuilt) {
+            stream(grid, cutting->input->source.triangles, cutting->input->source.triangle_count);
+        }
+        open = 0;
+        for (uint32_t i = 0; i < grid->count; i++) {
+            if (grid->probes[i].distance < reach) {
+                distances[settled++] = grid->probes[i].distance;
+            } else {
+                probes[open++] = grid->probes[i];
+            }
+        }
+        reach *= reach_growth;
+    }
+    gr_median(distances, settled);
+    return open > IGNORED ? reach : distances[PROBES - IGNORED - 1];
+}
+
+static rebuilder make_rebuilder(gr_arena *arena, const gr_cut_track *cut) {
+    rebuilder rebuilt = {.cut = cut, .samples = gr_new(arena, gr_vec2, gr_chain_sample_count(&cut->track))};
+    gr_sample_rest_chain(&cut->track, rebuilt.samples);
+    uint32_t most_vertices = 0;
+    for (uint32_t i = 0; i < cut->link_mesh_count; i++) {
+        most_vertices = GR_MAX(most_vertices, cut->link_meshes[i].vertex_count);
+        rebuilt.triangle_count += cut->link_meshes[i].triangle_count;
+    }
+    rebuilt.placed = gr_new(arena, gr_vec3, most_vertices);
+    rebuilt.triangles = gr_new(arena, gr_cut_triangle, rebuilt.triangle_count);
+    return rebuilt;
+}
+
+void gr_measure_rebuilt_track(const gr_cutting *cutting, gr_cut_track *cut) {
+    gr_arena *scratch = cutting->scratch;
+    const gr_cut_geometry *source = &cutting->input->source;
+    gr_track *track = &cut->track;
+    rebuilder rebuilt = make_rebuilder(scratch, cut);
+    probe *probes = gr_new(scratch, probe, PROBES);
+
+    rebuild_link(&rebuilt, GR_NONE);
+    gr_surface_sample *samples =
+        gr_sample_surface(scratch, rebuilt.triangles, rebuilt.triangle_count, PROBES);
+    for (uint32_t i = 0; i < PROBES; i++) {
+        uint32_t link = (uint32_t)((uint64_t)(uint32_t)(i * 0x6a09e667u) * track->link_count >> 32);
+        probes[i].point = gr_place_on_chain(track, rebuilt.samples, link, samples[i].point).position;
+    }
+    track->quality.to_source = distance_of_most(cutting, probes, NULL);
+
+    samples = gr_sample_surface(scratch, source->triangles, source->triangle_count, PROBES);
+    for (uint32_t i = 0; i < PROBES; i++) {
+        probes[i].point = samples[i].point;
+    }
+    track->quality.from_source = distance_of_most(cutting, probes, &rebuilt);
+}

@@ -1,0 +1,172 @@
+// The pitch of a belt whose grousers or teeth are part of it.
+//
+// The survey's measures are signals round the loop. Their autocorrelation gives a period, much as YIN
+// (de Cheveigné and Kawahara, 2002) finds the pitch of a voice. That is not exact enough to count by, since
+// artists space their grousers unevenly and differently on curves. So one period then serves as a template
+// that steps round the loop and marks each repeat where it really is.
+#include "rig/cut/stages.h"
+
+enum { CHANNELS = 6, SHORTEST_PERIOD = 4, OCTAVES = 6, LONGEST_PERIOD = SHORTEST_PERIOD << OCTAVES };
+
+// A measure that strays from its trend by less than this share of the track's length is only noise.
+static const float noise = 1.5e-4f;
+
+// No single flaw may outweigh the pattern: signals are clipped at this many times their mean size.
+static const float clip_level = 3.0f;
+
+// Correlations: the least for a period and for a mark, and the share of the best that a shorter period needs.
+static const float least_periodicity = 0.3f;
+static const float least_match = 0.45f;
+static const float near_best = 0.8f;
+
+// How far from where it is expected a repeat is sought, in periods.
+static const float search_reach = 0.3f;
+
+typedef struct signals {
+    float values[GR_STATIONS][CHANNELS];
+} signals;
+
+// Keeps the waves that matter at about this period, and scales them to a common size.
+static void isolate(const gr_cutting *cutting, const gr_survey *survey, float period, signals *out) {
+    const float *measures[CHANNELS] = {survey->cover, survey->depth, survey->spread,
+                                       survey->girth, survey->lean,  survey->walls};
+    for (int channel = 0; channel < CHANNELS; channel++) {
+        float wave[GR_STATIONS];
+        float trend[GR_STATIONS];
+        memcpy(wave, measures[channel], sizeof wave);
+        gr_blur_stations(wave, gr_max(0.2f * period, 1.5f));
+        memcpy(trend, wave, sizeof trend);
+        gr_blur_stations(trend, 2.0f * period);
+        float size = 0.0f;
+        for (uint32_t i = 0; i < GR_STATIONS; i++) {
+            wave[i] -= trend[i];
+            size += fabsf(wave[i]) / GR_STATIONS;
+        }
+        float scale = size > noise * cutting->length ? 1.0f / size : 0.0f;
+        for (uint32_t i = 0; i < GR_STATIONS; i++) {
+            out->values[i][channel] = gr_clamp(wave[i] * scale, -clip_level, clip_level);
+        }
+    }
+}
+
+// The sum of products over `length` stations from `a` and from `b`.
+static float product(const signals *waves, int32_t a, int32_t b, int32_t length, int32_t stride) {
+    float sums[CHANNELS] = {0.0f};
+    for (int32_t i = 0; i < length; i += stride) {
+        const float *left = waves->values[gr_station(a + i)];
+        const float *right = waves->values[gr_station(b + i)];
+        for (int channel = 0; channel < CHANNELS; channel++) {
+            sums[channel] += left[channel] * right[channel];
+        }
+    }
+    float sum = 0.0f;
+    for (int channel = 0; channel < CHANNELS; channel++) {
+        sum += sums[channel];
+    }
+    return sum;
+}
+
+// Scores each lag of one octave that is a peak of the autocorrelation by how far it stands above shorter
+// lags.
+static void score_octave(const signals *waves, int32_t shortest, float *scores) {
+    int32_t stride = (shortest / 6) | 1;
+    float energy = product(waves, 0, 0, GR_STATIONS, stride);
+    if (energy <= 0.0f) {
+        return;
+    }
+    float correlations[LONGEST_PERIOD + 2] = {1.0f};
+    for (int32_t lag = 1; lag <= 2 * shortest + 1; lag++) {
+        correlations[lag] = product(waves, 0, lag, GR_STATIONS, stride) / energy;
+    }
+    float sum = 0.0f;
+    for (int32_t lag = 1; lag <= 2 * shortest; lag++) {
+        sum += correlations[lag];
+        if (lag >= shortest && correlations[lag] >= gr_max(correlations[lag - 1], correlations[lag + 1])) {
+            scores[lag] = gr_max(scores[lag], correlations[lag] - gr_max(sum / (float)lag, 0.0f));
+        }
+    }
+}
+
+// 1 for stretches that are the same, and less if they differ in shape or in strength.
+static float likeness(const signals *waves, int32_t a, int32_t b, int32_t period) {
+    int32_t stride = period / 16 + 1;
+    float energy = product(waves, a, a, period, stride) + product(waves, b, b, period, stride);
+    return energy > 0.0f ? 2.0f * product(waves, a, b, period, stride) / energy : 0.0f;
+}
+
+// The start of the period that is most like those before and after it.
+static int32_t choose_template(const signals *waves, int32_t period) {
+    int32_t best = 0;
+    float most = -FLT_MAX;
+    for (int32_t start = 0; start < GR_STATIONS; start += period) {
+        float score = 0.0f;
+        for (int32_t step = -2; step <= 2; step++) {
+            score += likeness(waves, start, start + step * period, period);
+        }
+        if (score > most) {
+            most = score;
+            best = start;
+        }
+    }
+    return best;
+}
+
+static gr_rhythm follow_template(const gr_cutting *cutting, const gr_loop *loop, const signals *waves,
+                                 int32_t period) {
+    int32_t origin = choose_template(waves, period);
+    int32_t reach = (int32_t)(search_reach * (float)period + 0.5f);
+    GR_ARRAY(gr_mark) marks = {0};
+    for (int32_t expected = origin; expected < origin + GR_STATIONS - period / 2; expected += period) {
+        int32_t found = expected;
+        float most = least_match;
+        for (int32_t place = expected - reach; place <= expected + reach; place++) {
+            float match = likeness(waves, origin, place, period);
+            if (match > most) {
+                most = match;
+                found = place;
+            }
+        }
+        if (most > least_match) {
+            gr_vec2 middle = gr_loop_point(loop, (float)found + 0.5f * (float)period);
+            gr_push(cutting->scratch, &marks, (gr_mark){.point = middle});
+            expected = found;
+        }
+    }
+    return gr_count_marks(cutting, loop, marks.items, marks.count);
+}
+
+// The facets round two wheels repeat too, but relief goes on along the straight runs.
+static bool reaches_the_runs(const gr_survey *survey, const gr_rhythm *rhythm) {
+    uint32_t covered = 0;
+    for (uint32_t i = 0; i < GR_STATIONS; i++) {
+        covered += survey->cover[i] > 0.0f;
+    }
+    return (float)rhythm->mark_count / (float)rhythm->count > 0.5f * (float)covered / GR_STATIONS;
+}
+
+gr_rhythm gr_rhythm_of_relief(const gr_cutting *cutting, const gr_survey *survey) {
+    signals *waves = gr_new(cutting->scratch, signals, 1);
+    float scores[LONGEST_PERIOD + 1] = {0.0f};
+    for (int32_t shortest = SHORTEST_PERIOD; shortest < LONGEST_PERIOD; shortest *= 2) {
+        isolate(cutting, survey, 1.4f * (float)shortest, waves);
+        score_octave(waves, shortest, scores);
+    }
+    float best = 0.0f;
+    for (int32_t lag = 0; lag <= LONGEST_PERIOD; lag++) {
+        best = gr_max(best, scores[lag]);
+    }
+
+    // Every multiple of the period scores well too, so the shortest good one is wanted.
+    for (int32_t period = SHORTEST_PERIOD; period <= LONGEST_PERIOD; period++) {
+        if (scores[period] < gr_max(near_best * best, least_periodicity)) {
+            continue;
+        }
+        isolate(cutting, survey, (float)period, waves);
+        gr_rhythm rhythm = follow_template(cutting, survey->loop, waves, period);
+        if (rhythm.count > 0 && reaches_the_runs(survey, &rhythm)) {
+            rhythm.source = GR_PITCH_RELIEF;
+            return rhythm;
+        }
+    }
+    return (gr_rhythm){0};
+}

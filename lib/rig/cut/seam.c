@@ -1,0 +1,145 @@
+// Where one clipped link meets the next. The source is never perfectly periodic, so the link's end is drawn
+// onto the outline of its start, and its UVs onto the same spot of the texture.
+#include "rig/cut/stages.h"
+
+// The farthest that a corner is moved, as a share of the track's length.
+static const float snap_reach = 0.004f;
+
+// The most that UVs are stretched to close a tile.
+static const float uv_snap_reach = 0.08f;
+
+// An outline with more edges than this is compared by a sample of them.
+enum { MOST_MEASURED_EDGES = 256 };
+
+typedef struct seam_edge {
+    const gr_link_face *face;
+    const gr_link_corner *from, *to;
+} seam_edge;
+
+typedef GR_ARRAY(seam_edge) seam_outline;
+
+static gr_vec2 in_section(const gr_link_corner *corner) {
+    return gr_v2(corner->position.x, corner->position.y);
+}
+
+static seam_outline outline_at(gr_arena *arena, gr_link_faces link, float z) {
+    seam_outline outline = {0};
+    for (uint32_t i = 0; i < link.count; i++) {
+        const gr_link_face *face = &link.items[i];
+        for (int corner = 0; face->clipped && corner < 3; corner++) {
+            seam_edge edge = {face, &face->corners[corner], &face->corners[(corner + 1) % 3]};
+            if (edge.from->position.z == z && edge.to->position.z == z &&
+                face->corners[(corner + 2) % 3].position.z != z &&
+                gr_distance2(in_section(edge.from), in_section(edge.to)) > 0.0f) {
+                gr_push(arena, &outline, edge);
+            }
+        }
+    }
+    return outline;
+}
+
+// Where a point falls along an edge: 0 at its start and 1 at its end.
+static float share_along(const seam_edge *edge, gr_vec2 point) {
+    gr_vec2 run = gr_sub2(in_section(edge->to), in_section(edge->from));
+    return gr_dot2(gr_sub2(point, in_section(edge->from)), run) / gr_max(gr_dot2(run, run), FLT_MIN);
+}
+
+// With a `heading`, only edges that run against it count: those are the ones that continue its surface.
+static const seam_edge *nearest_edge(seam_outline outline, gr_vec2 point, gr_vec2 heading, float *distance) {
+    const seam_edge *best = NULL;
+    *distance = FLT_MAX;
+    for (uint32_t i = 0; i < outline.count; i++) {
+        gr_vec2 from = in_section(outline.items[i].from);
+        gr_vec2 to = in_section(outline.items[i].to);
+        if (gr_dot2(gr_sub2(to, from), heading) > 0.0f || point.x < gr_min(from.x, to.x) - *distance ||
+            point.x > gr_max(from.x, to.x) + *distance) {
+            continue;
+        }
+        float here = gr_distance_to_edge(point, from, to);
+        if (here < *distance) {
+            *distance = here;
+            best = &outline.items[i];
+        }
+    }
+    return best;
+}
+
+// The nearest point of the outline; or a corner of it that is nearly as near, so that corners meet corners.
+static gr_vec2 snapped(seam_outline outline, gr_vec2 point, float reach) {
+    float distance;
+    const seam_edge *edge = nearest_edge(outline, point, gr_v2(0.0f, 0.0f), &distance);
+    if (!edge || distance > reach) {
+        return point;
+    }
+    float share = share_along(edge, point);
+    gr_vec2 corner = in_section(share < 0.5f ? edge->from : edge->to);
+    if (gr_distance2(point, corner) <= gr_min(4.0f * distance, reach)) {
+        return corner;
+    }
+    return gr_lerp2(in_section(edge->from), in_section(edge->to), gr_clamp(share, 0.0f, 1.0f));
+}
+
+// How far a corner's UV is from continuing into the next link, less any whole tiles.
+static gr_vec2 uv_jump(seam_outline start, const gr_link_face *face, int index, bool *tiles) {
+    // The neighbour across the seam is found from just inside this face's own edge along it.
+    const gr_link_corner *corner = &face->corners[index];
+    const gr_link_corner *next = &face->corners[(index + 1) % 3];
+    const gr_link_corner *previous = &face->corners[(index + 2) % 3];
+    gr_vec2 point = in_section(corner);
+    gr_vec2 inside = gr_lerp2(point, gr_lerp2(in_section(next), in_section(previous), 0.5f), 0.05f);
+    gr_vec3 area =
+        gr_cross(gr_sub(next->position, corner->position), gr_sub(previous->position, corner->position));
+    float distance;
+    const seam_edge *edge = nearest_edge(start, inside, gr_v2(area.y, -area.x), &distance);
+    if (!edge) {
+        return gr_v2(0.0f, 0.0f);
+    }
+    gr_vec2 jump = gr_sub2(corner->uvs[0], gr_lerp2(edge->from->uvs[0], edge->to->uvs[0],
+                                                    gr_clamp(share_along(edge, point), -0.5f, 1.5f)));
+    gr_vec2 whole = gr_v2(floorf(jump.x + 0.5f), floorf(jump.y + 0.5f));
+    *tiles = whole.x != 0.0f || whole.y != 0.0f;
+    return gr_sub2(jump, whole);
+}
+
+static float widest_gap(seam_outline from, seam_outline to) {
+    float widest = 0.0f;
+    for (uint32_t i = 0; i < from.count && to.count > 0; i += from.count / MOST_MEASURED_EDGES + 1) {
+        for (int half = 0; half < 2; half++) {
+            gr_vec2 point =
+                gr_lerp2(in_section(from.items[i].from), in_section(from.items[i].to), 0.5f * (float)half);
+            float distance;
+            nearest_edge(to, point, gr_v2(0.0f, 0.0f), &distance);
+            widest = gr_max(widest, distance);
+        }
+    }
+    return widest;
+}
+
+void gr_close_seam(const gr_cutting *cutting, gr_link_faces link, gr_track *track) {
+    seam_outline start = outline_at(cutting->scratch, link, 0.0f);
+    seam_outline end = outline_at(cutting->scratch, link, track->pitch);
+    for (uint32_t i = 0; i < link.count; i++) {
+        gr_link_face *face = &link.items[i];
+        gr_vec3 z =
+            gr_v3(face->corners[0].position.z, face->corners[1].position.z, face->corners[2].position.z);
+        for (int index = 0; face->clipped && index < 3; index++) {
+            gr_link_corner *corner = &face->corners[index];
+            if (corner->position.z != track->pitch) {
+                continue;
+            }
+            gr_vec2 point = snapped(start, in_section(corner), snap_reach * cutting->length);
+            corner->position = gr_v3(point.x, point.y, track->pitch);
+            if (!face->mesh->uvs[0] || gr_smallest(z) == track->pitch) {
+                continue;
+            }
+            bool tiles = false;
+            gr_vec2 jump = uv_jump(start, face, index, &tiles);
+            if (gr_length2(jump) < uv_snap_reach && (tiles || track->pitch_source == GR_PITCH_UVS)) {
+                corner->uvs[0] = gr_sub2(corner->uvs[0], jump);
+            } else {
+                track->quality.uv_seam = gr_max(track->quality.uv_seam, gr_length2(jump));
+            }
+        }
+    }
+    track->quality.seam = gr_max(widest_gap(start, end), widest_gap(end, start));
+}

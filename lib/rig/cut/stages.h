@@ -1,0 +1,189 @@
+// The stages of gr_cut, in the order that they run. Each has a file of its own.
+#pragma once
+
+#include "rig/cut/loop.h"
+
+// What every stage knows of the track.
+typedef struct gr_cutting {
+    gr_arena *arena; // for results
+    gr_arena *scratch;
+    const gr_cut_input *input;
+    gr_aabb bounds; // of the source
+    float length;   // the source's longer extent in the side view; tolerances are shares of it
+    bool solid;
+} gr_cutting;
+
+static inline gr_vec3 gr_triangle_middle(const gr_vec3 corners[3]) {
+    return gr_scale(gr_add(gr_add(corners[0], corners[1]), corners[2]), 1.0f / 3.0f);
+}
+
+// Along the normal, and as long as the triangle's area.
+static inline gr_vec3 gr_triangle_area(const gr_vec3 corners[3]) {
+    return gr_scale(gr_cross(gr_sub(corners[1], corners[0]), gr_sub(corners[2], corners[0])), 0.5f);
+}
+
+static inline bool gr_faces_sideways(const gr_vec3 corners[3]) {
+    gr_vec3 area = gr_triangle_area(corners);
+    return area.x * area.x > 0.8f * gr_length_squared(area);
+}
+
+// survey.c
+
+// The source's cross-section at each station of a loop. Depths go into the loop.
+typedef struct gr_survey {
+    const gr_loop *loop;
+    float cover[GR_STATIONS];  // the section's length as seen from outside the loop, layers added up
+    float depth[GR_STATIONS];  // the mean depth of that cover
+    float spread[GR_STATIONS]; // and its standard deviation
+    float girth[GR_STATIONS];  // the section's whole length
+    float lean[GR_STATIONS];   // how much more of that lies on the right than on the left
+    float walls[GR_STATIONS];  // the area that faces along the loop here, for each unit of its length
+} gr_survey;
+
+gr_survey *gr_survey_track(const gr_cutting *cutting, const gr_loop *loop);
+
+// The mean over the loop of one of a survey's measures, by cover.
+float gr_survey_mean(const gr_survey *survey, const float *values);
+
+// contour.c
+
+bool gr_fills_its_outline(const gr_cutting *cutting);
+
+// A first contour, along the middle of the belt. NULL if the source encloses nothing.
+gr_loop *gr_trace_contour(const gr_cutting *cutting);
+
+// The surveyed contour without the ripple of links that are `period` stations long.
+gr_loop *gr_settle_contour(const gr_cutting *cutting, const gr_survey *survey, float period);
+
+gr_loop *gr_inset_contour(const gr_cutting *cutting, const gr_loop *loop, float depth);
+
+// pieces.c
+
+typedef struct gr_track_piece {
+    gr_aabb bounds;
+    gr_vec3 center; // of its area
+    float area;
+    uint32_t triangle_count;
+    bool small; // it fits in a link: a shoe, a pin or a cleat, and not a belt
+} gr_track_piece;
+
+typedef struct gr_track_pieces {
+    gr_track_piece *items;
+    uint32_t count;
+    uint32_t *of_triangle;
+    bool all_small;
+} gr_track_pieces;
+
+gr_track_pieces gr_gather_track_pieces(const gr_cutting *cutting);
+
+// pitch.c, with pieces.c, relief.c and tiles.c
+
+// The same spot on one of the repeats.
+typedef struct gr_mark {
+    gr_vec2 point;
+    float place;
+    uint32_t index; // counts on past repeats that are missing or unclear
+} gr_mark;
+
+// How the source repeats.
+typedef struct gr_rhythm {
+    gr_pitch_source source;
+    uint32_t count; // of repeats in the whole loop; 0 if none was found
+    uint32_t shoes; // in one repeat: 2 where two shapes alternate
+    float tile;     // the length after which the texture repeats; 0 if it does not
+    gr_mark *marks; // in order; none unless the source is pieces or relief
+    uint32_t mark_count;
+} gr_rhythm;
+
+// Puts marks that have only their points in order and numbers them. The count is 0 if they are uneven.
+gr_rhythm gr_count_marks(const gr_cutting *cutting, const gr_loop *loop, gr_mark *marks, uint32_t mark_count);
+
+gr_rhythm gr_rhythm_of_pieces(const gr_cutting *cutting, const gr_loop *loop, const gr_track_pieces *pieces);
+gr_rhythm gr_rhythm_of_relief(const gr_cutting *cutting, const gr_survey *survey);
+float gr_texture_period(const gr_cutting *cutting, const gr_loop *loop);
+
+// Finds the rhythm, and with it the final contour, on which its marks are then placed.
+gr_rhythm gr_find_rhythm(const gr_cutting *cutting, const gr_survey *survey, const gr_track_pieces *pieces,
+                         const gr_loop **contour);
+
+// stretch.c
+
+// The part of the contour that the link is cut from, in stations.
+typedef struct gr_stretch {
+    float start, length;
+    float phase;   // where a link starts when evenly spaced links best match the source's
+    bool mirrored; // nothing repeats, so the link is the first half of this and its mirror image
+} gr_stretch;
+
+gr_stretch gr_choose_stretch(const gr_cutting *cutting, const gr_loop *contour, const gr_survey *survey,
+                             const gr_track_pieces *pieces, const gr_rhythm *rhythm, uint32_t link_count);
+
+// link.c, seam.c and link_mesh.c
+
+// Nothing but floats, so that all of it blends alike.
+typedef struct gr_link_corner {
+    gr_vec3 position, normal;
+    gr_vec4 tangent, color;
+    gr_vec2 uvs[GR_MAX_UV_SETS];
+} gr_link_corner;
+
+typedef struct gr_link_face {
+    gr_link_corner corners[3];
+    const gr_mesh *mesh; // that it came from
+    bool clipped;        // from a belt, so it may end at a seam
+} gr_link_face;
+
+typedef GR_ARRAY(gr_link_face) gr_link_faces;
+
+gr_link_face gr_read_link_face(const gr_cut_geometry *geometry, uint32_t triangle);
+gr_link_corner gr_blend_link_corners(const gr_link_corner *a, const gr_link_corner *b, float t);
+
+// The track gives the link's pitch and segments, and its x.
+gr_link_faces gr_cut_link(const gr_cutting *cutting, const gr_loop *contour, const gr_track_pieces *pieces,
+                          gr_stretch stretch, const gr_track *track);
+
+// The thickness of the belt that takes a solid track's place.
+float gr_solid_belt_thickness(const gr_cutting *cutting);
+
+// The input's separate link in link space, at the track's width, and the pitch at which it interlocks.
+gr_link_faces gr_adopt_link(const gr_cutting *cutting, float *pitch);
+
+// Stretches an adopted link from its own pitch to the track's, and divides it if it is to bend.
+gr_link_faces gr_fit_link(const gr_cutting *cutting, gr_link_faces link, float pitch, const gr_track *track);
+
+// Makes a clipped link's end meet its start, and records in the track's quality what gap remains.
+void gr_close_seam(const gr_cutting *cutting, gr_link_faces link, gr_track *track);
+
+void gr_measure_belt(const gr_cutting *cutting, gr_link_faces link, gr_track *track);
+void gr_make_link_meshes(const gr_cutting *cutting, gr_link_faces link, gr_cut_track *cut);
+
+// supports.c, points.c and spans.c
+
+// Fits the modelled wheels to the contour, adds supports, and fills in the track's wheels.
+void gr_place_wheels(const gr_cutting *cutting, const gr_loop *contour, gr_cut_track *cut);
+
+// Fills in the track's points. Returns the station of the first.
+uint32_t gr_place_points(const gr_cutting *cutting, const gr_loop *contour, gr_track *track);
+
+bool gr_apply_point_hints(const gr_cutting *cutting, gr_track *track, gr_diagnostics *diagnostics);
+void gr_find_spans(const gr_cutting *cutting, gr_track *track);
+bool gr_apply_span_hints(const gr_cutting *cutting, gr_track *track, gr_diagnostics *diagnostics);
+
+// quality.c
+
+typedef struct gr_surface_sample {
+    gr_vec3 point;
+    uint32_t triangle;
+} gr_surface_sample;
+
+// `count` points spread evenly over the area.
+gr_surface_sample *gr_sample_surface(gr_arena *arena, const gr_cut_triangle *triangles,
+                                     uint32_t triangle_count, uint32_t count);
+
+// Fills in the track's distances to and from the source.
+void gr_measure_rebuilt_track(const gr_cutting *cutting, gr_cut_track *cut);
+
+// outline.c
+
+// Fills in the source's edges for the preview.
+void gr_outline_source(const gr_cutting *cutting, gr_cut_track *cut);

@@ -1,0 +1,162 @@
+// Chooses where to cut: a straight, ordinary stretch, on the bottom run if there is one, with its ends where
+// the belt is plainest.
+#include "rig/cut/stages.h"
+
+enum { UNMARKED_CANDIDATES = 97, BEND_PROBES = 8, NEIGHBOURS = 6, OFFSETS = 24 };
+
+// What each fault of a stretch costs, against a bend as deep as the stretch is long.
+static const float cost_of_oddness = 0.3f;
+static const float cost_of_unevenness = 0.1f;
+static const float cost_of_top_run = 0.02f;
+static const float cost_of_run_end = 0.002f;
+
+// Two directions belong to the same straight run if their dot product is above this.
+static const float same_run = 0.997f;
+
+typedef struct chooser {
+    const gr_loop *contour;
+    const gr_survey *survey;
+    const gr_rhythm *rhythm;
+    float period; // in stations
+} chooser;
+
+static uint32_t surveyed_station(const chooser *at, float place) {
+    return (uint32_t)gr_loop_locate(at->survey->loop, gr_loop_point(at->contour, place));
+}
+
+// How far the contour strays from a straight line over a link and a little more, in link lengths.
+static float bend_at(const chooser *at, float middle) {
+    float reach = 0.75f * at->period;
+    gr_vec2 from = gr_loop_point(at->contour, middle - reach);
+    gr_vec2 to = gr_loop_point(at->contour, middle + reach);
+    float most = 0.0f;
+    for (int i = 1; i < BEND_PROBES; i++) {
+        gr_vec2 point = gr_loop_point(at->contour, middle + reach * (2.0f * (float)i / BEND_PROBES - 1.0f));
+        most = gr_max(most, gr_distance_to_edge(point, from, to));
+    }
+    return most / (at->period * at->contour->step);
+}
+
+// How far a mark's neighbours are from one period either side of it, in periods.
+static float unevenness_at(const chooser *at, uint32_t mark) {
+    const gr_mark *marks = at->rhythm->marks;
+    if (mark == 0 || mark + 1 >= at->rhythm->mark_count) {
+        return at->rhythm->mark_count > 0 ? 0.5f : 0.0f;
+    }
+    float before = marks[mark].place - marks[mark - 1].place;
+    float after = marks[mark + 1].place - marks[mark].place;
+    return gr_min((fabsf(before - at->period) + fabsf(after - at->period)) / at->period, 1.0f);
+}
+
+static float candidate_place(const chooser *at, uint32_t i) {
+    return at->rhythm->mark_count ? at->rhythm->marks[i].place
+                                  : ((float)i + 0.5f) * GR_STATIONS / UNMARKED_CANDIDATES;
+}
+
+static uint32_t cleanest_candidate(const gr_cutting *cutting, const chooser *at) {
+    uint32_t count = at->rhythm->mark_count ? at->rhythm->mark_count : UNMARKED_CANDIDATES;
+    float *girths = gr_copy(cutting->scratch, float, at->survey->girth, GR_STATIONS);
+    gr_blur_stations(girths, 2.0f * at->period);
+    float *present = gr_new(cutting->scratch, float, GR_STATIONS);
+    uint32_t present_count = 0;
+    for (uint32_t i = 0; i < GR_STATIONS; i++) {
+        if (at->survey->girth[i] > 0.0f) {
+            present[present_count++] = girths[i];
+        }
+    }
+    float usual = gr_max(gr_median(present, present_count), FLT_MIN);
+
+    uint32_t best = 0;
+    float least = FLT_MAX;
+    for (uint32_t i = 0; i < count; i++) {
+        float place = candidate_place(at, i);
+        float off_middle = fabsf(gr_loop_point(at->contour, place).x - gr_aabb_center(cutting->bounds).z);
+        float cost = bend_at(at, place) +
+                     cost_of_oddness * fabsf(girths[surveyed_station(at, place)] / usual - 1.0f) +
+                     cost_of_unevenness * unevenness_at(at, i) +
+                     cost_of_top_run * (1.0f - gr_loop_direction(at->contour, place, at->period).x) +
+                     cost_of_run_end * off_middle / cutting->length;
+        if (cost < least) {
+            least = cost;
+            best = i;
+        }
+    }
+    return best;
+}
+
+// The source's own period about a mark, measured over as much of its straight run as there is.
+static float local_period(const chooser *at, uint32_t mark) {
+    const gr_mark *marks = at->rhythm->marks;
+    gr_vec2 direction = gr_loop_direction(at->contour, marks[mark].place, at->period);
+    uint32_t ends[2] = {mark, mark};
+    for (int side = 0; side < 2; side++) {
+        for (int step = 0; step < NEIGHBOURS; step++) {
+            uint32_t next = side ? ends[side] + 1 : ends[side] - 1;
+            if (next >= at->rhythm->mark_count ||
+                gr_dot2(direction, gr_loop_direction(at->contour, marks[next].place, at->period)) <
+                    same_run ||
+                fabsf(fabsf(marks[next].place - marks[ends[side]].place) / at->period - 1.0f) > 0.3f) {
+                break;
+            }
+            ends[side] = next;
+        }
+    }
+    uint32_t gaps = ends[1] - ends[0];
+    return gaps >= 2 ? (marks[ends[1]].place - marks[ends[0]].place) / (float)gaps : at->period;
+}
+
+// The start, within half a period of `start`, that puts both ends farthest from walls and thick sections.
+static float plainest_start(const gr_cutting *cutting, const chooser *at, float start, float length) {
+    float *busy = gr_new(cutting->scratch, float, GR_STATIONS);
+    for (uint32_t i = 0; i < GR_STATIONS; i++) {
+        busy[i] = at->survey->walls[i] + at->survey->girth[i] + at->survey->spread[i];
+    }
+    gr_blur_stations(busy, 0.15f * length);
+    gr_blur_stations(busy, 0.15f * length);
+    float best = start;
+    float least = FLT_MAX;
+    for (int i = 0; i < OFFSETS; i++) {
+        float offset = (float)i / OFFSETS - 0.5f;
+        float place = start + offset * length;
+        float cost = busy[surveyed_station(at, place)] + busy[surveyed_station(at, place + length)];
+        cost *= 1.0f + 0.01f * fabsf(offset);
+        if (cost < least) {
+            least = cost;
+            best = place;
+        }
+    }
+    return best;
+}
+
+// Where the first mark would be if all were evenly spaced, and as near to their places as can be.
+static float even_first_place(const chooser *at) {
+    float earliest = FLT_MAX;
+    float latest = -FLT_MAX;
+    float sum = 0.0f;
+    for (uint32_t i = 0; i < at->rhythm->mark_count; i++) {
+        float place = at->rhythm->marks[i].place - (float)at->rhythm->marks[i].index * at->period;
+        earliest = gr_min(earliest, place);
+        latest = gr_max(latest, place);
+        sum += place;
+    }
+    // Halfway between the choices that make the mean error and the worst error least.
+    return 0.5f * sum / (float)at->rhythm->mark_count + 0.25f * (earliest + latest);
+}
+
+gr_stretch gr_choose_stretch(const gr_cutting *cutting, const gr_loop *contour, const gr_survey *survey,
+                             const gr_track_pieces *pieces, const gr_rhythm *rhythm, uint32_t link_count) {
+    chooser at = {contour, survey, rhythm, GR_STATIONS / (float)(rhythm->count ? rhythm->count : link_count)};
+    uint32_t best = cleanest_candidate(cutting, &at);
+    float middle = candidate_place(&at, best);
+    if (rhythm->mark_count == 0) {
+        float length = rhythm->tile > 0.0f ? rhythm->tile / contour->step : at.period;
+        float start = middle - 0.5f * length;
+        return (gr_stretch){start, length, start, rhythm->count == 0};
+    }
+
+    float length = local_period(&at, best);
+    float start = pieces->all_small ? middle - 0.5f * length / (float)rhythm->shoes
+                                    : plainest_start(cutting, &at, middle - 0.5f * length, length);
+    float even_middle = even_first_place(&at) + (float)rhythm->marks[best].index * at.period;
+    return (gr_stretch){start, length, even_middle + (start - middle) * at.period / length, false};
+}

@@ -1,0 +1,108 @@
+// Cross-sections of the source all round a loop. They depend on its shape alone, and not on how the artist
+// divided that into triangles, so one quad along the whole bottom run counts as much as a thousand.
+#include "rig/cut/stages.h"
+
+// A face is a wall if this much of its normal lies along the loop.
+static const float wall_facing = 0.35f;
+
+// Of a solid track, only a skin is belt. As a share of its height:
+static const float solid_skin = 0.15f;
+
+typedef struct surveyor {
+    gr_survey *survey;
+    float middle, width; // of the track, sideways
+    float deepest;
+} surveyor;
+
+// Adds one edge of a section, from (x, depth) `a` to `b`. Depth and spread hold sums until the end.
+static void add_edge(const surveyor *at, uint32_t station, gr_vec2 a, gr_vec2 b) {
+    if (gr_max(a.y, b.y) > at->deepest) {
+        return;
+    }
+    gr_survey *survey = at->survey;
+    float cover = fabsf(b.x - a.x);
+    float length = gr_distance2(a, b);
+    survey->cover[station] += cover;
+    survey->depth[station] += cover * 0.5f * (a.y + b.y);
+    survey->spread[station] += cover * (a.y * a.y + a.y * b.y + b.y * b.y) * (1.0f / 3.0f);
+    survey->girth[station] += length;
+    survey->lean[station] += length * (a.x + b.x - 2.0f * at->middle) / at->width;
+}
+
+// False if the triangle does not reach this station.
+static bool slice(const surveyor *at, const gr_vec3 corners[3], uint32_t station) {
+    gr_vec2 origin = at->survey->loop->points[station];
+    gr_vec2 along = at->survey->loop->along[station];
+    float ahead[3];
+    gr_vec2 flat[3];
+    for (int i = 0; i < 3; i++) {
+        gr_vec2 offset = gr_sub2(gr_side_view(corners[i]), origin);
+        ahead[i] = gr_dot2(offset, along);
+        flat[i] = gr_v2(corners[i].x, gr_cross2(along, offset));
+    }
+    bool first = ahead[0] > 0.0f;
+    bool second = ahead[1] > 0.0f;
+    bool third = ahead[2] > 0.0f;
+    if (first == second && second == third) {
+        return false;
+    }
+    int alone = first == second ? 2 : (first == third ? 1 : 0);
+    int next = (alone + 1) % 3;
+    int last = (alone + 2) % 3;
+    add_edge(at, station, gr_lerp2(flat[alone], flat[next], ahead[alone] / (ahead[alone] - ahead[next])),
+             gr_lerp2(flat[alone], flat[last], ahead[alone] / (ahead[alone] - ahead[last])));
+    return true;
+}
+
+static void add_triangle(const surveyor *at, const gr_vec3 corners[3], bool solid) {
+    const gr_loop *loop = at->survey->loop;
+    gr_vec3 area = gr_triangle_area(corners);
+    if (solid && gr_faces_sideways(corners)) {
+        return;
+    }
+    float place = gr_loop_locate(loop, gr_side_view(gr_triangle_middle(corners)));
+    int32_t home = (int32_t)place;
+    for (int32_t i = home; i > home - GR_STATIONS / 2 && slice(at, corners, gr_station(i));) {
+        i--;
+    }
+    for (int32_t i = home + 1; i <= home + GR_STATIONS / 2 && slice(at, corners, gr_station(i));) {
+        i++;
+    }
+
+    // A thin cleat may stand between two stations, so walls are counted where they are.
+    float wall = fabsf(gr_dot2(gr_side_view(area), loop->along[gr_station(home)]));
+    if (wall * wall > wall_facing * wall_facing * gr_length_squared(area)) {
+        float share = place - (float)home;
+        at->survey->walls[gr_station(home)] += (1.0f - share) * wall / loop->step;
+        at->survey->walls[gr_station(home + 1)] += share * wall / loop->step;
+    }
+}
+
+gr_survey *gr_survey_track(const gr_cutting *cutting, const gr_loop *loop) {
+    gr_survey *survey = gr_new(cutting->scratch, gr_survey, 1);
+    survey->loop = loop;
+    gr_vec3 size = gr_aabb_size(cutting->bounds);
+    surveyor at = {survey, gr_aabb_center(cutting->bounds).x, size.x,
+                   cutting->solid ? solid_skin * size.y : FLT_MAX};
+    const gr_cut_geometry *source = &cutting->input->source;
+    for (uint32_t i = 0; i < source->triangle_count; i++) {
+        add_triangle(&at, source->triangles[i].corners, cutting->solid);
+    }
+    for (uint32_t i = 0; i < GR_STATIONS; i++) {
+        float cover = gr_max(survey->cover[i], FLT_MIN);
+        float depth = survey->depth[i] / cover;
+        survey->depth[i] = depth;
+        survey->spread[i] = sqrtf(gr_max(survey->spread[i] / cover - depth * depth, 0.0f));
+    }
+    return survey;
+}
+
+float gr_survey_mean(const gr_survey *survey, const float *values) {
+    float sum = 0.0f;
+    float weight = FLT_MIN;
+    for (uint32_t i = 0; i < GR_STATIONS; i++) {
+        sum += values[i] * survey->cover[i];
+        weight += survey->cover[i];
+    }
+    return sum / weight;
+}

@@ -1,0 +1,83 @@
+// The pitch of a track whose links are only painted on.
+#include "rig/cut/stages.h"
+
+enum { SAMPLES = 256 };
+
+// A face belongs to the tread if this much of its normal points into or out of the loop.
+static const float tread_facing = 0.8f;
+
+// UVs that differ by less than this share of a face's own span are the same.
+static const float same_uv = 0.02f;
+
+// How a face's UVs run along the track, in the one of U and V that changes faster.
+typedef struct uv_run {
+    float rate; // tiles for each metre
+    float low, high;
+} uv_run;
+
+static bool measure_run(const gr_cut_geometry *source, uint32_t triangle, gr_vec2 along, uv_run *run) {
+    gr_link_face face = gr_read_link_face(source, triangle);
+    gr_vec3 area = gr_triangle_area(source->triangles[triangle].corners);
+    if (!face.mesh->uvs[0] || fabsf(gr_cross2(along, gr_side_view(area))) <= tread_facing * gr_length(area)) {
+        return false;
+    }
+    // The gradient of a value over a triangle is the sum of each corner's times its opposite edge, turned.
+    gr_vec3 direction = gr_normalize(gr_cross(area, gr_v3(1.0f, 0.0f, 0.0f)));
+    gr_vec2 rates = gr_v2(0.0f, 0.0f);
+    for (int i = 1; i < 3; i++) {
+        gr_vec3 edge = gr_sub(face.corners[(i + 2) % 3].position, face.corners[(i + 1) % 3].position);
+        float weight = gr_dot(gr_cross(gr_normalize(area), edge), direction) / (2.0f * gr_length(area));
+        rates = gr_add_scaled2(rates, gr_sub2(face.corners[i].uvs[0], face.corners[0].uvs[0]), weight);
+    }
+    bool in_u = fabsf(rates.x) > fabsf(rates.y);
+    *run = (uv_run){fabsf(in_u ? rates.x : rates.y), FLT_MAX, -FLT_MAX};
+    for (int i = 0; i < 3; i++) {
+        float value = in_u ? face.corners[i].uvs[0].x : face.corners[i].uvs[0].y;
+        run->low = gr_min(run->low, value);
+        run->high = gr_max(run->high, value);
+    }
+    return gr_finite(run->rate);
+}
+
+// The span of UV after which the picture comes again: a whole tile if the UVs run on past the image's edge,
+// or the patch of an atlas that most faces share. 0 if it never does.
+static float repeating_span(const uv_run *runs, uint32_t count) {
+    float lows[SAMPLES];
+    float highs[SAMPLES];
+    for (uint32_t i = 0; i < count; i++) {
+        lows[i] = runs[i].low;
+        highs[i] = runs[i].high;
+    }
+    float low = gr_median(lows, count);
+    float high = gr_median(highs, count);
+    uint32_t sharing = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        sharing += fabsf(runs[i].low - low) + fabsf(runs[i].high - high) < same_uv * (high - low);
+    }
+    if (high - low < 1.0f && sharing * 2 > count) {
+        return high - low;
+    }
+    return highs[count - 1] - lows[0] > 1.0f - same_uv ? 1.0f : 0.0f;
+}
+
+float gr_texture_period(const gr_cutting *cutting, const gr_loop *loop) {
+    const gr_cut_geometry *source = &cutting->input->source;
+    gr_surface_sample *samples =
+        gr_sample_surface(cutting->scratch, source->triangles, source->triangle_count, SAMPLES);
+    uv_run runs[SAMPLES];
+    float rates[SAMPLES];
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < SAMPLES; i++) {
+        gr_vec2 along = loop->along[(uint32_t)gr_loop_locate(loop, gr_side_view(samples[i].point))];
+        if (measure_run(source, samples[i].triangle, along, &runs[count])) {
+            rates[count] = runs[count].rate;
+            count++;
+        }
+    }
+    if (count == 0) {
+        return 0.0f;
+    }
+    float span = repeating_span(runs, count);
+    float repeats = span > 0.0f ? loop->length * gr_median(rates, count) / span : 0.0f;
+    return repeats > GR_MIN_LINKS - 0.5f && repeats < GR_MAX_LINKS ? loop->length / repeats : 0.0f;
+}
