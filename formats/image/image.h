@@ -12,6 +12,8 @@ typedef struct gr_image {
     uint32_t width, height;
 } gr_image;
 
+static inline size_t gr_pixel_count(gr_image image) { return (size_t)image.width * image.height; }
+
 // Grey levels from 0 to 65535. An 8-bit file's 255 becomes 65535.
 typedef struct gr_heightmap {
     uint16_t *heights;

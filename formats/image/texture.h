@@ -17,5 +17,7 @@ gr_texture gr_make_texture(gr_arena *arena, const char *name, gr_image image, gr
 gr_image gr_resize_image(gr_arena *arena, gr_image image, gr_texture_kind kind, uint32_t width,
                          uint32_t height);
 
+bool gr_image_has_alpha(gr_image image);
+
 // The largest mipmap.
 gr_image gr_texture_image(gr_arena *arena, const gr_texture *texture);

@@ -3,6 +3,7 @@
 
 #include "formats/model/import.h"
 #include "formats/scene/model_file.h"
+#include "rig/rigger.h"
 
 bool gr_compile_model(gr_arena *arena, gr_files *files, const gr_model_settings *settings, gr_model *model,
                       gr_diagnostics *diagnostics);
@@ -11,3 +12,7 @@ bool gr_compile_model(gr_arena *arena, gr_files *files, const gr_model_settings 
 // distant levels and colliders. The model has one level, which holds just what is drawn from nearby.
 bool gr_prepare_model(gr_arena *arena, gr_files *files, const gr_model_settings *settings, gr_model *model,
                       gr_diagnostics *diagnostics);
+
+// The same and then the rigger, for settings that have `vehicle`.
+bool gr_prepare_vehicle(gr_arena *arena, gr_files *files, const gr_model_settings *settings, gr_model *model,
+                        gr_rig_findings *findings, gr_diagnostics *diagnostics);

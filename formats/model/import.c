@@ -148,7 +148,7 @@ static bool add_uses(walker *walk, const struct aiNode *node, uint32_t index, co
     gr_location location = gr_in_file(walk->importer.source.path);
     gr_diagnostics *diagnostics = walk->importer.diagnostics;
     gr_transform rest = walk->nodes.items[index].rest;
-    if (!gr_transform_is_valid(rest) || gr_largest(gr_abs(rest.position)) > GR_MAX_COORDINATE) {
+    if (!gr_transform_is_valid(rest) || gr_largest(gr_abs(rest.position)) > GR_MAX_MODEL_COORDINATE) {
         return gr_report_error(
             diagnostics, location,
             "the transform of '%s' is not finite, or is past the limit of 10,000 km from the "

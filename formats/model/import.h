@@ -10,7 +10,7 @@
 enum { GR_MAX_TRIANGLES = 20 * 1000 * 1000, GR_MAX_NODES = 1000 * 1000, GR_MAX_NODE_DEPTH = 1000 };
 
 // Metres from the origin. Farther out, a float cannot tell one metre from the next.
-#define GR_MAX_COORDINATE 1e7f
+#define GR_MAX_MODEL_COORDINATE 1e7f
 
 // An image that a material asks for. It has not been looked for yet.
 typedef struct gr_image_source {

@@ -79,7 +79,7 @@ static const char *copy_positions(gr_arena *arena, const struct aiMesh *source, 
         if (!gr_finite3(position)) {
             return "a position that is not a finite number; mend it in the modeller";
         }
-        if (gr_largest(gr_abs(position)) > GR_MAX_COORDINATE) {
+        if (gr_largest(gr_abs(position)) > GR_MAX_MODEL_COORDINATE) {
             return "a position past the limit of 10,000 km from the origin; move it, or give a smaller scale";
         }
         // Adding zero turns -0 into 0, so that equal positions have equal bits.

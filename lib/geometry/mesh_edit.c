@@ -80,6 +80,25 @@ void gr_move_mesh(gr_mesh *mesh, gr_transform transform) {
     }
 }
 
+void gr_scale_mesh(gr_mesh *mesh, gr_vec3 scale) {
+    gr_vec3 inverse = gr_v3(1.0f / scale.x, 1.0f / scale.y, 1.0f / scale.z);
+    bool mirrored = scale.x * scale.y * scale.z < 0.0f;
+    for (uint32_t i = 0; i < mesh->vertex_count; i++) {
+        mesh->positions[i] = gr_mul(mesh->positions[i], scale);
+        if (mesh->normals) {
+            mesh->normals[i] = gr_normalize(gr_mul(mesh->normals[i], inverse));
+        }
+        if (mesh->tangents) {
+            gr_vec4 old = mesh->tangents[i];
+            gr_vec3 scaled = gr_normalize(gr_mul(gr_v3(old.x, old.y, old.z), scale));
+            mesh->tangents[i] = (gr_vec4){scaled.x, scaled.y, scaled.z, mirrored ? -old.w : old.w};
+        }
+    }
+    for (size_t t = 0; mirrored && t < mesh->triangle_count; t++) {
+        GR_SWAP(uint32_t, mesh->indices[3 * t + 1], mesh->indices[3 * t + 2]);
+    }
+}
+
 uint32_t gr_number_positions(const gr_mesh *mesh, uint32_t *numbers) {
     return (uint32_t)meshopt_generateVertexRemap(numbers, NULL, mesh->vertex_count, mesh->positions,
                                                  mesh->vertex_count, sizeof(gr_vec3));

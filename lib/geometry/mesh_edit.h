@@ -12,11 +12,18 @@ gr_mesh gr_gather_vertices(gr_arena *arena, const gr_mesh *mesh, const uint32_t 
 gr_mesh gr_mesh_of_triangles(gr_arena *arena, const gr_mesh *mesh, const uint32_t *indices,
                              uint32_t triangle_count);
 
+static inline gr_mesh gr_copy_mesh(gr_arena *arena, const gr_mesh *mesh) {
+    return gr_mesh_of_triangles(arena, mesh, mesh->indices, mesh->triangle_count);
+}
+
 // Gives a large mesh's memory back early.
 void gr_release_mesh(gr_arena *arena, gr_mesh *mesh);
 
 // Moves positions, normals and tangents in place.
 void gr_move_mesh(gr_mesh *mesh, gr_transform transform);
+
+// The same for a scale along each axis, none of it zero. A mirrored mesh still faces outward.
+void gr_scale_mesh(gr_mesh *mesh, gr_vec3 scale);
 
 // For each vertex, a number that it shares with exactly those at the same position. Returns how many there
 // are.

@@ -1,0 +1,298 @@
+#include "formats/gltf/write.h"
+
+#include "base/name_map.h"
+#include "base/text.h"
+#include "formats/gltf/screen.h"
+#include "formats/image/texture.h"
+#include "formats/json.h"
+#include "geometry/mesh_edit.h"
+
+#include <stdlib.h>
+
+// The numbers that glTF takes from OpenGL, and those of its container.
+enum { UNSIGNED_BYTE = 5121, UNSIGNED_INT = 5125, FLOAT = 5126, VERTEX_TARGET = 34962, INDEX_TARGET = 34963 };
+enum { GLB_VERSION = 2, GLB_HEADER_SIZE = 12, CHUNK_HEADER_SIZE = 8 };
+
+// Two uses of a mesh lie alike in their nodes if they differ by less than this share of the coordinates.
+static const float rounding = 1e-6f;
+
+// A mesh as it was last written, in some node's space.
+typedef struct written_mesh {
+    json_t *primitive; // borrowed
+    gr_transform offset;
+} written_mesh;
+
+typedef struct writer {
+    gr_arena *arena;
+    const gr_model *model;
+    json_t *document;
+    json_t *primitives; // keeps the written meshes alive
+    gr_text buffer;
+    written_mesh *written;
+} writer;
+
+static void release_json(void *value) { json_decref(value); }
+
+static void set(writer *self, json_t *object, const char *key, json_t *value) {
+    if (json_object_set_new(object, key, value)) {
+        gr_arena_fail(self->arena);
+    }
+}
+
+// Appends to an array of an object, which is made on first use since glTF allows no empty one.
+static int append(writer *self, json_t *object, const char *key, json_t *value) {
+    if (!json_object_get(object, key)) {
+        json_object_set_new(object, key, json_array());
+    }
+    json_t *array = json_object_get(object, key);
+    if (json_array_append_new(array, value)) {
+        gr_arena_fail(self->arena);
+    }
+    return (int)json_array_size(array) - 1;
+}
+
+static void pad(gr_text *text, char filler) {
+    while (text->size % 4) {
+        gr_text_append(text, &filler, 1);
+    }
+}
+
+static int add_view(writer *self, const void *data, size_t size, int target) {
+    json_t *view = json_pack("{si sI sI}", "buffer", 0, "byteOffset", (json_int_t)self->buffer.size,
+                             "byteLength", (json_int_t)size);
+    int index = append(self, self->document, "bufferViews", view);
+    if (target) {
+        set(self, view, "target", json_integer(target));
+    }
+    gr_text_append(&self->buffer, data, size);
+    pad(&self->buffer, 0);
+    return index;
+}
+
+// Adds an accessor, and gives its index to `key` of `user`.
+static json_t *add_accessor(writer *self, json_t *user, const char *key, const void *items, size_t count,
+                            int width, int component) {
+    static const char *const types[] = {"SCALAR", "VEC2", "VEC3", "VEC4"};
+    size_t size = count * (size_t)width * (component == UNSIGNED_BYTE ? 1 : 4);
+    int view = add_view(self, items, size, width == 1 ? INDEX_TARGET : VERTEX_TARGET);
+    json_t *accessor = json_pack("{si si sI ss}", "bufferView", view, "componentType", component, "count",
+                                 (json_int_t)count, "type", types[width - 1]);
+    set(self, user, key, json_integer(append(self, self->document, "accessors", accessor)));
+    return accessor;
+}
+
+// Every set up to the last that the mesh has or its material uses must be there.
+static void add_uvs(writer *self, gr_arena *scratch, json_t *attributes, const gr_mesh *mesh) {
+    const gr_material *material = &self->model->materials[mesh->material];
+    int count = 0;
+    for (int uv_set = 0; uv_set < GR_MAX_UV_SETS; uv_set++) {
+        count = mesh->uvs[uv_set] ? uv_set + 1 : count;
+    }
+    for (int slot = 0; slot < GR_SLOT_COUNT; slot++) {
+        count = material->textures[slot] == GR_NONE ? count : GR_MAX(count, material->uv_sets[slot] + 1);
+    }
+    for (int uv_set = 0; uv_set < count; uv_set++) {
+        const gr_vec2 *uvs =
+            mesh->uvs[uv_set] ? mesh->uvs[uv_set] : gr_new(scratch, gr_vec2, mesh->vertex_count);
+        add_accessor(self, attributes, gr_arena_format(scratch, "TEXCOORD_%d", uv_set), uvs,
+                     mesh->vertex_count, 2, FLOAT);
+    }
+}
+
+static json_t *add_primitive(writer *self, const gr_mesh *source, gr_transform offset) {
+    gr_arena *scratch = gr_arena_scratch(self->arena);
+    gr_mesh mesh = gr_copy_mesh(scratch, source);
+    gr_move_mesh(&mesh, offset);
+    json_t *primitive = json_pack("{s{} si}", "attributes", "material", (int)mesh.material);
+    append(self, self->primitives, "all", primitive);
+    json_t *attributes = json_object_get(primitive, "attributes");
+
+    gr_aabb box = gr_aabb_empty();
+    for (uint32_t i = 0; i < mesh.vertex_count; i++) {
+        box = gr_aabb_add(box, mesh.positions[i]);
+    }
+    json_t *positions =
+        add_accessor(self, attributes, "POSITION", mesh.positions, mesh.vertex_count, 3, FLOAT);
+    set(self, positions, "min", gr_json_vec3(box.min));
+    set(self, positions, "max", gr_json_vec3(box.max));
+    if (mesh.normals) {
+        for (uint32_t i = 0; i < mesh.vertex_count; i++) {
+            mesh.normals[i] = gr_normalize(mesh.normals[i]);
+        }
+        add_accessor(self, attributes, "NORMAL", mesh.normals, mesh.vertex_count, 3, FLOAT);
+    }
+    if (mesh.normals && mesh.tangents) {
+        add_accessor(self, attributes, "TANGENT", mesh.tangents, mesh.vertex_count, 4, FLOAT);
+    }
+    if (mesh.colors) {
+        set(self, add_accessor(self, attributes, "COLOR_0", mesh.colors, mesh.vertex_count, 4, UNSIGNED_BYTE),
+            "normalized", json_true());
+    }
+    add_uvs(self, scratch, attributes, &mesh);
+    add_accessor(self, primitive, "indices", mesh.indices, 3 * (size_t)mesh.triangle_count, 1, UNSIGNED_INT);
+    gr_arena_destroy(scratch);
+    return primitive;
+}
+
+// glTF keeps a mesh in its node's space.
+static json_t *part_primitive(writer *self, const gr_part *part) {
+    gr_transform rest = self->model->nodes[part->node].rest;
+    gr_transform offset = gr_transform_relative(rest, part->transform);
+    written_mesh *known = &self->written[part->mesh];
+    gr_vec3 turn = gr_quat_vector(gr_quat_mul(gr_quat_inverse(known->offset.rotation), offset.rotation));
+    float reach = gr_length(rest.position) + gr_length(part->transform.position);
+    if (!known->primitive || gr_length(turn) > rounding ||
+        gr_distance(known->offset.position, offset.position) > rounding * reach) {
+        *known = (written_mesh){add_primitive(self, &self->model->meshes[part->mesh], offset), offset};
+    }
+    return known->primitive;
+}
+
+// Nodes that draw the same primitives share a mesh.
+static void add_meshes(writer *self) {
+    const gr_lod *lod = &self->model->lods[0];
+    struct drawing {
+        GR_ARRAY(json_t *) primitives;
+        gr_text key;
+    } *drawings = gr_new(self->arena, struct drawing, self->model->node_count);
+    for (const gr_part *part = lod->parts; part < lod->parts + lod->part_count; part++) {
+        if (self->model->meshes[part->mesh].triangle_count) {
+            struct drawing *drawing = &drawings[part->node];
+            json_t *primitive = part_primitive(self, part);
+            gr_push(self->arena, &drawing->primitives, primitive);
+            drawing->key.arena = self->arena;
+            gr_text_format(&drawing->key, "%p ", (void *)primitive);
+        }
+    }
+    gr_name_map meshes = {.arena = self->arena};
+    for (uint32_t n = 0; n < self->model->node_count; n++) {
+        if (!drawings[n].primitives.count) {
+            continue;
+        }
+        int32_t index = gr_name_map_add(&meshes, drawings[n].key.data, meshes.count);
+        if (index == GR_NONE) {
+            json_t *mesh = json_pack("{so}", "name", gr_json_text(self->model->nodes[n].name));
+            index = append(self, self->document, "meshes", mesh);
+            for (uint32_t i = 0; i < drawings[n].primitives.count; i++) {
+                append(self, mesh, "primitives", json_incref(drawings[n].primitives.items[i]));
+            }
+        }
+        set(self, json_array_get(json_object_get(self->document, "nodes"), n), "mesh", json_integer(index));
+    }
+}
+
+static void add_nodes(writer *self) {
+    const gr_model *model = self->model;
+    json_t *scene = json_pack("{so}", "name", gr_json_text(model->name));
+    set(self, self->document, "scene", json_integer(append(self, self->document, "scenes", scene)));
+    for (const gr_node *node = model->nodes; node < model->nodes + model->node_count; node++) {
+        bool is_root = node->parent == GR_NONE;
+        gr_transform local =
+            is_root ? node->rest : gr_transform_relative(model->nodes[node->parent].rest, node->rest);
+        gr_quat q = gr_quat_normalize(local.rotation);
+        q = gr_quaternion(gr_min3(gr_max3(gr_quat_vector(q), gr_splat(-1.0f)), gr_splat(1.0f)),
+                          gr_clamp(q.w, -1.0f, 1.0f));
+        int index = append(self, self->document, "nodes",
+                           json_pack("{so so so}", "name", gr_json_text(node->name), "translation",
+                                     gr_json_vec3(local.position), "rotation", gr_json_quat(q)));
+        json_t *holder =
+            is_root ? scene : json_array_get(json_object_get(self->document, "nodes"), (size_t)node->parent);
+        append(self, holder, is_root ? "nodes" : "children", json_integer(index));
+    }
+}
+
+static double unit(float value) { return (double)gr_clamp(value, 0.0f, 1.0f); }
+
+static void add_material(writer *self, const gr_material *material) {
+    static const char *const modes[] = {"OPAQUE", "MASK", "BLEND"};
+    static const char *const slots[GR_SLOT_COUNT] = {"baseColorTexture", "normalTexture",
+                                                     "metallicRoughnessTexture", "occlusionTexture",
+                                                     "emissiveTexture"};
+    gr_vec4 color = material->base_color;
+    gr_vec3 glow = material->emission;
+    json_t *object =
+        json_pack("{so s{s[ffff] sf sf} s[fff] ss sb}", "name", gr_json_text(material->name),
+                  "pbrMetallicRoughness", "baseColorFactor", unit(color.x), unit(color.y), unit(color.z),
+                  unit(color.w), "metallicFactor", unit(material->metallic), "roughnessFactor",
+                  unit(material->roughness), "emissiveFactor", unit(glow.x), unit(glow.y), unit(glow.z),
+                  "alphaMode", modes[material->alpha_mode], "doubleSided", material->double_sided);
+    append(self, self->document, "materials", object);
+    if (material->alpha_mode == GR_ALPHA_MASK) {
+        set(self, object, "alphaCutoff", json_real(unit(material->alpha_cutoff)));
+    }
+    for (int slot = 0; slot < GR_SLOT_COUNT; slot++) {
+        bool inner = slot == GR_SLOT_BASE_COLOR || slot == GR_SLOT_METAL_ROUGHNESS;
+        if (material->textures[slot] != GR_NONE) {
+            set(self, inner ? json_object_get(object, "pbrMetallicRoughness") : object, slots[slot],
+                json_pack("{si si}", "index", material->textures[slot], "texCoord", material->uv_sets[slot]));
+        }
+    }
+}
+
+static void add_texture(writer *self, const gr_texture *texture) {
+    gr_arena *scratch = gr_arena_scratch(self->arena);
+    gr_bytes png = gr_encode_png(scratch, gr_texture_image(scratch, texture));
+    int view = add_view(self, png.data, png.size, 0);
+    int image = append(self, self->document, "images",
+                       json_pack("{so ss si}", "name", gr_json_text(texture->name), "mimeType", "image/png",
+                                 "bufferView", view));
+    append(self, self->document, "textures", json_pack("{si}", "source", image));
+    gr_arena_destroy(scratch);
+}
+
+static void put_size(gr_text *out, size_t size) {
+    const uint8_t bytes[4] = {(uint8_t)size, (uint8_t)(size >> 8), (uint8_t)(size >> 16),
+                              (uint8_t)(size >> 24)};
+    gr_text_append(out, bytes, sizeof bytes);
+}
+
+static void put_chunk(gr_text *out, const char *type, const gr_text *content) {
+    put_size(out, content->size);
+    gr_text_append(out, type, 4);
+    gr_text_append(out, content->data, content->size);
+}
+
+static void *owned(gr_arena *arena, void (*release)(void *), void *object) {
+    if (!object) {
+        gr_arena_fail(arena);
+    }
+    gr_arena_defer(arena, release, object);
+    return object;
+}
+
+gr_status gr_write_glb(gr_arena *arena, const gr_model *model, gr_bytes *glb, gr_error *error) {
+    writer self = {.arena = arena,
+                   .model = model,
+                   .buffer = {.arena = arena},
+                   .written = gr_new(arena, written_mesh, model->mesh_count)};
+    self.document =
+        owned(arena, release_json,
+              json_pack("{s{ssss}}", "asset", "version", "2.0", "generator", "grouser " GR_VERSION));
+    self.primitives = owned(arena, release_json, json_object());
+    add_nodes(&self);
+    add_meshes(&self);
+    for (uint32_t m = 0; m < model->material_count; m++) {
+        add_material(&self, &model->materials[m]);
+    }
+    for (uint32_t t = 0; t < model->texture_count; t++) {
+        add_texture(&self, &model->textures[t]);
+    }
+    append(&self, self.document, "buffers", json_pack("{sI}", "byteLength", (json_int_t)self.buffer.size));
+
+    gr_text json = {.arena = arena};
+    gr_text_add(&json, owned(arena, free, json_dumps(self.document, JSON_COMPACT | JSON_REAL_PRECISION(9))));
+    pad(&json, ' ');
+    size_t size = GLB_HEADER_SIZE + 2 * CHUNK_HEADER_SIZE + json.size + self.buffer.size;
+    if (size > UINT32_MAX) {
+        return gr_fail(error, GR_ERROR_LIMIT,
+                       "it would be past the limit of 4 GB that a GLB file has; export less at once");
+    }
+    gr_text out = {.arena = arena};
+    gr_text_add(&out, GR_GLB_MAGIC);
+    put_size(&out, GLB_VERSION);
+    put_size(&out, size);
+    put_chunk(&out, "JSON", &json);
+    put_chunk(&out, "BIN", &self.buffer);
+    *glb = (gr_bytes){(uint8_t *)out.data, out.size};
+    return GR_OK;
+}

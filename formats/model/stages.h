@@ -1,0 +1,60 @@
+// The stages that make a model, in their order, and the work that they hand on to each other.
+#pragma once
+
+#include "formats/model/compile.h"
+#include "geometry/joined_surface.h"
+
+typedef enum gr_aside_kind {
+    GR_ASIDE_LEVEL,
+    GR_ASIDE_HULL,
+    GR_ASIDE_BOX,
+    GR_ASIDE_SPHERE,
+    GR_ASIDE_CAPSULE,
+    GR_ASIDE_SURFACE, // a mesh tree where it stands still, and a hull where it moves
+} gr_aside_kind;
+
+// A part of the source that is not drawn from nearby: it is of a distant level, or a collider.
+typedef struct gr_aside {
+    gr_aside_kind kind;
+    gr_mesh mesh; // in model space
+    uint32_t node;
+    uint32_t owner; // the drawn node that it stands for, and moves with
+    uint32_t level;
+} gr_aside;
+
+typedef struct gr_compilation {
+    gr_arena *arena;
+    gr_files *files;
+    gr_diagnostics *diagnostics;
+    const gr_model_settings *settings;
+    gr_draft draft;
+    GR_ARRAY(gr_aside) asides;
+    int32_t *families;       // for each node, the owner of the levels that replace it, or GR_NONE
+    uint32_t family_count;   // of nodes that `families` covers
+    gr_transform correction; // how the rigger moved the model
+    GR_ARRAY(gr_flaw) flaws;
+} gr_compilation;
+
+// Imports another file with the model's `up` and `scale`.
+bool gr_import_like_source(gr_compilation *job, const char *path, gr_draft *draft);
+
+// Imports the source and sets parts aside.
+bool gr_prepare_draft(gr_compilation *job);
+
+bool gr_set_parts_aside(gr_compilation *job);
+bool gr_rig_vehicle(gr_compilation *job, gr_rig_findings *findings);
+void gr_find_flaws(gr_compilation *job);
+bool gr_add_levels(gr_compilation *job);
+bool gr_add_joints(gr_compilation *job);
+bool gr_finish_materials(gr_compilation *job);
+// `surface` is the nearest level's.
+bool gr_add_colliders(gr_compilation *job, const gr_joined_surface *surface);
+
+// Copies another draft's recipes into the job's, and makes that draft's materials refer to them there.
+void gr_adopt_recipes(gr_compilation *job, const gr_draft *other);
+
+// The length of a name without its _LOD1, and that number or GR_NONE.
+size_t gr_level_of_name(const char *name, int32_t *level);
+
+// Drops the meshes that no part uses.
+void gr_drop_unused_meshes(gr_arena *arena, gr_model *model);

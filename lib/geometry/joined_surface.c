@@ -1,0 +1,90 @@
+#include "geometry/joined_surface.h"
+
+#include "asset/chain.h"
+#include "geometry/mesh_edit.h"
+
+#include <meshoptimizer.h>
+
+void gr_join_mesh(gr_joined_surface *surface, const gr_mesh *mesh, gr_transform transform, uint32_t node) {
+    gr_arena *scratch = gr_arena_scratch(surface->arena);
+    uint32_t *numbers = gr_new(scratch, uint32_t, mesh->vertex_count);
+    uint32_t place_count = gr_number_positions(mesh, numbers);
+    uint32_t first = surface->positions.count;
+    size_t index_count = 3 * (size_t)mesh->triangle_count;
+    gr_reserve(surface->arena, &surface->positions, (size_t)first + place_count);
+    gr_reserve(surface->arena, &surface->indices, surface->indices.count + index_count);
+    gr_reserve(surface->arena, &surface->nodes, (size_t)surface->nodes.count + mesh->triangle_count);
+    for (uint32_t i = 0; i < mesh->vertex_count; i++) {
+        surface->positions.items[first + numbers[i]] = gr_transform_point(transform, mesh->positions[i]);
+    }
+    surface->positions.count += place_count;
+    for (size_t i = 0; i < index_count; i++) {
+        surface->indices.items[surface->indices.count++] = first + numbers[mesh->indices[i]];
+    }
+    for (uint32_t t = 0; t < mesh->triangle_count; t++) {
+        surface->nodes.items[surface->nodes.count++] = node;
+    }
+    gr_arena_destroy(scratch);
+}
+
+gr_joined_surface gr_join_parts(gr_arena *arena, const gr_model *model, unsigned roles) {
+    gr_joined_surface surface = {.arena = arena};
+    for (uint32_t p = 0; p < model->lods[0].part_count; p++) {
+        const gr_part *part = &model->lods[0].parts[p];
+        const gr_mesh *mesh = &model->meshes[part->mesh];
+        if (!(roles >> part->role & 1)) {
+            continue;
+        }
+        if (part->role == GR_PART_LINK) {
+            gr_mesh laid = gr_lay_links(arena, model->rig->frame, &model->rig->tracks[part->track], mesh);
+            gr_join_mesh(&surface, &laid, gr_transform_identity(), part->node);
+        } else {
+            gr_join_mesh(&surface, mesh, part->transform, part->node);
+        }
+    }
+    return surface;
+}
+
+uint32_t *gr_number_surface_places(gr_arena *arena, const gr_joined_surface *surface) {
+    uint32_t count = surface->positions.count;
+    uint32_t *nodes = gr_new(arena, uint32_t, count);
+    for (uint32_t i = 0; i < surface->indices.count; i++) {
+        nodes[surface->indices.items[i]] = surface->nodes.items[i / 3];
+    }
+    const struct meshopt_Stream streams[] = {{surface->positions.items, sizeof(gr_vec3), sizeof(gr_vec3)},
+                                             {nodes, sizeof *nodes, sizeof *nodes}};
+    uint32_t *places = gr_new(arena, uint32_t, count);
+    meshopt_generateVertexRemapMulti(places, surface->indices.items, surface->indices.count, count, streams,
+                                     GR_COUNT(streams));
+    return places;
+}
+
+static uint32_t find_leader(uint32_t *leaders, uint32_t place) {
+    while (leaders[place] != place) {
+        leaders[place] = leaders[leaders[place]];
+        place = leaders[place];
+    }
+    return place;
+}
+
+uint32_t gr_label_surface_pieces(gr_arena *arena, const gr_joined_surface *surface, const uint32_t *places,
+                                 uint32_t *labels) {
+    const uint32_t *indices = surface->indices.items;
+    uint32_t *leaders = gr_new(arena, uint32_t, surface->positions.count);
+    for (uint32_t i = 0; i < surface->positions.count; i++) {
+        leaders[i] = i;
+    }
+    for (uint32_t i = 0; i < surface->indices.count; i++) {
+        uint32_t a = find_leader(leaders, places[indices[i - i % 3]]);
+        uint32_t b = find_leader(leaders, places[indices[i]]);
+        leaders[GR_MAX(a, b)] = GR_MIN(a, b);
+    }
+    uint32_t *numbers = gr_new(arena, uint32_t, surface->positions.count); // counted from 1
+    uint32_t count = 0;
+    for (size_t t = 0; t < surface->nodes.count; t++) {
+        uint32_t *number = &numbers[find_leader(leaders, places[indices[3 * t]])];
+        *number = *number ? *number : ++count;
+        labels[t] = *number - 1;
+    }
+    return count;
+}
