@@ -22,7 +22,7 @@ static gr_shape authored_static_shape(const gr_compilation *job) {
         const gr_aside *aside = &job->asides.items[i];
         wanted |= aside->kind == GR_ASIDE_SURFACE;
         if (aside->kind != GR_ASIDE_LEVEL) {
-            gr_join_mesh(&surface, &aside->mesh, gr_transform_identity(), aside->owner);
+            gr_add_to_surface(&surface, &aside->mesh, gr_transform_identity(), aside->owner);
         }
     }
     gr_shape shape = wanted ? mesh_shape(job->arena, &surface) : (gr_shape){0};

@@ -121,7 +121,7 @@ void gr_add_authored_shapes(gr_compilation *job, gr_children *children) {
     for (const gr_aside *first = job->asides.items, *next; first < end; first = next) {
         gr_joined_surface surface = {.arena = gr_arena_scratch(job->arena)};
         for (next = first; next < end && next->node == first->node; next++) {
-            gr_join_mesh(&surface, &next->mesh, gr_transform_identity(), next->owner);
+            gr_add_to_surface(&surface, &next->mesh, gr_transform_identity(), next->owner);
         }
         if (first->kind != GR_ASIDE_LEVEL) {
             add_authored_shape(job, first, &surface, children);

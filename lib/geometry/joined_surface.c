@@ -5,7 +5,8 @@
 
 #include <meshoptimizer.h>
 
-void gr_join_mesh(gr_joined_surface *surface, const gr_mesh *mesh, gr_transform transform, uint32_t node) {
+void gr_add_to_surface(gr_joined_surface *surface, const gr_mesh *mesh, gr_transform transform,
+                       uint32_t node) {
     gr_arena *scratch = gr_arena_scratch(surface->arena);
     uint32_t *numbers = gr_new(scratch, uint32_t, mesh->vertex_count);
     uint32_t place_count = gr_number_positions(mesh, numbers);
@@ -37,9 +38,9 @@ gr_joined_surface gr_join_parts(gr_arena *arena, const gr_model *model, unsigned
         }
         if (part->role == GR_PART_LINK) {
             gr_mesh laid = gr_lay_links(arena, model->rig->frame, &model->rig->tracks[part->track], mesh);
-            gr_join_mesh(&surface, &laid, gr_transform_identity(), part->node);
+            gr_add_to_surface(&surface, &laid, gr_transform_identity(), part->node);
         } else {
-            gr_join_mesh(&surface, mesh, part->transform, part->node);
+            gr_add_to_surface(&surface, mesh, part->transform, part->node);
         }
     }
     return surface;

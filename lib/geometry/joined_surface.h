@@ -17,7 +17,8 @@ typedef struct gr_joined_surface {
 enum { GR_ROLES_BODY = 1 << GR_PART_BODY, GR_ROLES_LINK = 1 << GR_PART_LINK, GR_ROLES_ALL = 15 };
 
 // Vertices at one position become one.
-void gr_join_mesh(gr_joined_surface *surface, const gr_mesh *mesh, gr_transform transform, uint32_t node);
+void gr_add_to_surface(gr_joined_surface *surface, const gr_mesh *mesh, gr_transform transform,
+                       uint32_t node);
 
 // The nearest level's parts of these roles, in model space, with every link in its place.
 gr_joined_surface gr_join_parts(gr_arena *arena, const gr_model *model, unsigned roles);
