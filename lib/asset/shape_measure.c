@@ -75,11 +75,6 @@ float gr_shape_reach(const gr_shape *shape, gr_vec3 from) {
     }
 }
 
-gr_sphere gr_shape_bounding_sphere(const gr_shape *shape) {
-    gr_vec3 center = gr_aabb_center(gr_shape_aabb(shape, gr_transform_identity()));
-    return (gr_sphere){center, gr_shape_reach(shape, center)};
-}
-
 gr_sphere gr_shape_inner_sphere(const gr_shape *shape) {
     gr_sphere least = {.radius = FLT_MAX};
     switch (shape->type) {

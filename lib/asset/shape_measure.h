@@ -18,9 +18,6 @@ gr_aabb gr_shape_aabb(const gr_shape *shape, gr_transform transform);
 // How far the shape extends from a point in its own space: the radius of a bounding sphere there.
 float gr_shape_reach(const gr_shape *shape, gr_vec3 from);
 
-// Holds the shape, though it need not be the smallest sphere that does.
-gr_sphere gr_shape_bounding_sphere(const gr_shape *shape);
-
 // A sphere inside the shape; for a compound, the smallest among its children's. Of radius 0 for a surface.
 gr_sphere gr_shape_inner_sphere(const gr_shape *shape);
 

@@ -5,7 +5,6 @@
 
 #include "asset/shape_measure.h"
 #include "base/common.h"
-#include "base/random.h"
 #include "collision/pair_triangle.h"
 #include "collision/pieces.h"
 
@@ -17,7 +16,7 @@ enum { GROUP_POINTS = 32 };
 typedef struct group {
     gr_manifold manifold; // its normal and features are those of the deepest contact
     float separation;
-    bool firm; // some of it is on a solid or the front of a triangle
+    gr_touch touch; // the least doubtful of its contacts'
     uint32_t count;
     gr_manifold_point points[GROUP_POINTS];
 } group;
@@ -60,7 +59,7 @@ static group *find_group(gathering *g, gr_vec3 normal, float separation) {
     }
     group *fresh = g->count < GR_MAX_MANIFOLDS ? &g->groups[g->count++] : shallowest;
     fresh->separation = FLT_MAX;
-    fresh->firm = false;
+    fresh->touch = GR_TOUCH_BACK;
     fresh->count = 0;
     return fresh;
 }
@@ -68,11 +67,11 @@ static group *find_group(gathering *g, gr_vec3 normal, float separation) {
 static void gather_piece(void *context, const gr_piece *piece) {
     gathering *g = context;
     gr_manifold found;
-    bool firm = true;
+    gr_touch touch = GR_TOUCH_FRONT;
     if (piece->triangle == GR_NONE) {
         gr_collide_solids(&piece->solid, &g->solid, g->margin, &(gr_pair_cache){0}, &found);
     } else {
-        firm =
+        touch =
             gr_collide_triangle(g->a, (uint32_t)piece->triangle, &piece->solid, &g->solid, g->margin, &found);
     }
     float separation = gr_least_separation(&found);
@@ -87,16 +86,15 @@ static void gather_piece(void *context, const gr_piece *piece) {
                                        .child_b = g->child,
                                        .triangle = piece->triangle};
     }
-    home->firm |= firm;
+    home->touch = GR_MAX(home->touch, touch);
     if (home->count + found.point_count > GROUP_POINTS) {
         gr_reduce_points(home->points, home->count, &home->manifold);
         home->count = home->manifold.point_count;
         memcpy(home->points, home->manifold.points, sizeof home->manifold.points);
     }
-    uint64_t pieces =
-        gr_mix_bits((uint64_t)(uint32_t)GR_MAX(piece->child, piece->triangle) << 32 | (uint32_t)g->child);
+
     for (uint32_t i = 0; i < found.point_count; i++) {
-        found.points[i].id = (uint32_t)gr_mix_bits(pieces + found.points[i].id);
+
         home->points[home->count++] = found.points[i];
     }
 }
@@ -109,7 +107,9 @@ static gr_vec3 on_surface(gr_manifold_point point, gr_vec3 normal) {
 // a seam between triangles that share no edge, or the wall below a ledge, and no obstacle.
 static bool is_sunk(const gathering *g, const group *doubtful) {
     for (const group *floor = g->groups; floor < g->groups + g->count; floor++) {
-        bool sunk = floor->firm;
+        bool sunk = floor->touch == GR_TOUCH_FRONT &&
+                    (doubtful->touch == GR_TOUCH_BACK ||
+                     doubtful->separation > floor->separation + 0.5f * GR_AXIS_BIAS);
         gr_vec3 up = floor->manifold.normal;
         for (uint32_t i = 0; sunk && i < doubtful->count; i++) {
             float height = gr_dot(up, gr_sub(on_surface(doubtful->points[i], doubtful->manifold.normal),
@@ -141,7 +141,7 @@ static uint32_t collide_pieces(const gr_shape *a, const gr_shape *b, gr_transfor
     }
     uint32_t count = 0;
     for (group *each = g.groups; each < g.groups + g.count; each++) {
-        if (each->firm || !is_sunk(&g, each)) {
+        if (each->touch == GR_TOUCH_FRONT || !is_sunk(&g, each)) {
             gr_reduce_points(each->points, each->count, &each->manifold);
             manifolds[count++] = each->manifold;
         }

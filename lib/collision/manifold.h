@@ -1,4 +1,4 @@
-// Where two shapes touch, or are about to.
+// Where two shapes touch, or are about to. Points carry no ids: the solver knows them again by their places.
 #pragma once
 
 #include <grouser/shape.h>
@@ -11,7 +11,7 @@ enum { GR_MANIFOLD_POINTS = 4, GR_MAX_MANIFOLDS = 8 };
 typedef struct gr_manifold_point {
     gr_vec3 anchor;   // midway between the surfaces; along world axes, from the position of A's transform
     float separation; // negative where the shapes overlap
-    uint32_t id;      // the same while the same features meet; distinct among all of a pair's manifolds
+
 } gr_manifold_point;
 
 typedef struct gr_manifold {

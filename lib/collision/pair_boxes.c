@@ -94,14 +94,13 @@ static void collide_face(const gr_solid *reference, uint32_t face, const gr_soli
     gr_patch_manifold(&patch, 0.0f, plane, plane.normal, margin, manifold);
 }
 
-// Finds the edge along an axis that is farthest in a direction, and returns a number for it.
-static uint32_t outermost_edge(const gr_solid *box, uint32_t axis, gr_vec3 direction, gr_vec3 *ends) {
+// Finds the edge along an axis that is farthest in a direction.
+static void outermost_edge(const gr_solid *box, uint32_t axis, gr_vec3 direction, gr_vec3 *ends) {
     gr_vec3 local = gr_local_vector(&box->frame, direction);
     uint32_t vertex =
         (uint32_t)((local.x > 0.0f) | (local.y > 0.0f) << 1 | (local.z > 0.0f) << 2) | 1u << axis;
     ends[0] = gr_frame_point(&box->frame, box->box_vertices[vertex]);
     ends[1] = gr_frame_point(&box->frame, box->box_vertices[vertex ^ 1u << axis]);
-    return 8 * axis + vertex;
 }
 
 void gr_collide_boxes(const gr_solid *a, const gr_solid *b, float margin, gr_manifold *manifold) {
@@ -120,7 +119,7 @@ void gr_collide_boxes(const gr_solid *a, const gr_solid *b, float margin, gr_man
         collide_face(a, face.index_a, b, margin, manifold);
     } else {
         collide_face(b, face.index_b, a, margin, manifold);
-        gr_flip_manifold(manifold);
+        manifold->normal = gr_neg(manifold->normal);
     }
     if (edges.kind != GR_AXIS_EDGES) {
         return;
@@ -131,8 +130,8 @@ void gr_collide_boxes(const gr_solid *a, const gr_solid *b, float margin, gr_man
     if (manifold->point_count == 0 || gr_dot(normal, manifold->normal) < GR_COSINE_OF_FLUSH) {
         gr_vec3 on_a[2];
         gr_vec3 on_b[2];
-        uint32_t id = outermost_edge(a, edges.index_a, normal, on_a) << 16;
-        id |= outermost_edge(b, edges.index_b, gr_neg(normal), on_b);
-        gr_edge_manifold(on_a[0], on_a[1], on_b[0], on_b[1], normal, id, margin, manifold);
+        outermost_edge(a, edges.index_a, normal, on_a);
+        outermost_edge(b, edges.index_b, gr_neg(normal), on_b);
+        gr_edge_manifold(on_a[0], on_a[1], on_b[0], on_b[1], normal, margin, manifold);
     }
 }

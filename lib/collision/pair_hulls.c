@@ -170,7 +170,7 @@ static float collide_face(const gr_solid *a, const gr_solid *b, const gr_pair_ca
         gr_solid_polygon(reference, face, &outline);
         gr_face_manifold(&outline, plane, incident, deepest, margin, manifold);
         if (flipped) {
-            gr_flip_manifold(manifold);
+            manifold->normal = gr_neg(manifold->normal);
         }
     }
     return gap;
@@ -186,10 +186,9 @@ static float collide_edges(const gr_solid *a, const gr_solid *b, const gr_pair_c
     if (gap > margin || gap == -FLT_MAX) {
         return gap;
     }
-    uint32_t id = (uint32_t)axis->index_a << 16 | axis->index_b;
-    return gr_edge_manifold(of_a.start, of_a.end, of_b.start, of_b.end, normal, id, margin, manifold)
-               ? gap
-               : -FLT_MAX;
+
+    return gr_edge_manifold(of_a.start, of_a.end, of_b.start, of_b.end, normal, margin, manifold) ? gap
+                                                                                                  : -FLT_MAX;
 }
 
 static bool cached_axis_holds(const gr_solid *a, const gr_solid *b, const gr_pair_cache *cache, float margin,

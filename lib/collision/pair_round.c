@@ -10,7 +10,7 @@ static void collide_points(gr_vec3 a, float radius_a, gr_vec3 b, float radius_b,
                            float margin, gr_manifold *manifold) {
     float distance = gr_distance(a, b);
     gr_vec3 normal = distance > CORE_TOUCH ? gr_scale(gr_sub(b, a), 1.0f / distance) : fallback;
-    gr_point_manifold(gr_add_scaled(a, normal, radius_a), normal, distance - radius_a - radius_b, 0, margin,
+    gr_point_manifold(gr_add_scaled(a, normal, radius_a), normal, distance - radius_a - radius_b, margin,
                       manifold);
 }
 
@@ -25,7 +25,7 @@ static void spread_along(const gr_solid *a, const gr_solid *b, float margin, gr_
         float separation = distance - a->radius - b->radius;
         if (separation <= margin && distance > GR_COSINE_OF_FLUSH * gr_length(between)) {
             gr_vec3 anchor = gr_add_scaled(on_a, manifold->normal, a->radius + 0.5f * separation);
-            points[count++] = (gr_manifold_point){anchor, separation, end + 1};
+            points[count++] = (gr_manifold_point){anchor, separation};
         }
     }
     bool ends_suffice = count == 3 && gr_min(points[1].separation, points[2].separation) <
@@ -33,17 +33,21 @@ static void spread_along(const gr_solid *a, const gr_solid *b, float margin, gr_
     gr_reduce_points(points + ends_suffice, count - ends_suffice, manifold);
 }
 
+gr_vec3 gr_across_cores(const gr_solid *a, const gr_solid *b) {
+    gr_vec3 along = gr_normalize(gr_sub(a->points[a->point_count - 1], a->points[0]));
+    gr_vec3 across = gr_cross(along, gr_normalize(gr_sub(b->points[b->point_count - 1], b->points[0])));
+    if (gr_length_squared(across) > FLT_EPSILON) {
+        return gr_normalize(across);
+    }
+    return gr_length_squared(along) > 0.0f ? gr_perpendicular(along) : gr_v3(0.0f, 1.0f, 0.0f);
+}
+
 static void collide_capsule(const gr_solid *a, const gr_solid *b, float margin, gr_manifold *manifold) {
-    gr_vec3 last_b = b->points[b->point_count - 1];
     gr_vec3 on_a;
     gr_vec3 on_b;
-    gr_nearest_between_segments(a->points[0], a->points[1], b->points[0], last_b, &on_a, &on_b);
-    gr_vec3 along = gr_normalize(gr_sub(a->points[1], a->points[0]));
-    gr_vec3 across = gr_normalize(gr_cross(along, gr_sub(last_b, b->points[0])));
-    if (gr_length_squared(across) == 0.0f) {
-        across = gr_length_squared(along) > 0.0f ? gr_perpendicular(along) : gr_v3(0.0f, 1.0f, 0.0f);
-    }
-    collide_points(on_a, a->radius, on_b, b->radius, across, margin, manifold);
+    gr_nearest_between_segments(a->points[0], a->points[1], b->points[0], b->points[b->point_count - 1],
+                                &on_a, &on_b);
+    collide_points(on_a, a->radius, on_b, b->radius, gr_across_cores(a, b), margin, manifold);
     if (manifold->point_count > 0 && b->point_count == 2) {
         spread_along(a, b, margin, manifold);
     }
@@ -54,7 +58,7 @@ static void collide_face_and_sphere(const gr_solid *hull, uint32_t face, const g
     gr_plane plane = gr_solid_plane(hull, face);
     float height = gr_plane_distance(plane, sphere->points[0]);
     gr_point_manifold(gr_add_scaled(sphere->points[0], plane.normal, -height), plane.normal,
-                      height - sphere->radius, 0, margin, manifold);
+                      height - sphere->radius, margin, manifold);
 }
 
 static void collide_box_and_sphere(const gr_solid *box, const gr_solid *sphere, float margin,
@@ -68,7 +72,7 @@ static void collide_box_and_sphere(const gr_solid *box, const gr_solid *sphere, 
     }
     gr_vec3 normal = gr_frame_vector(&box->frame, gr_scale(outside, 1.0f / distance));
     gr_point_manifold(gr_add_scaled(sphere->points[0], normal, -distance), normal, distance - sphere->radius,
-                      0, margin, manifold);
+                      margin, manifold);
 }
 
 // Finds the point of a face's rim that is nearest, unless `point` is over the face. In the hull's own space.
@@ -171,7 +175,7 @@ static void collide_hull_and_capsule(const gr_solid *hull, const gr_solid *capsu
     gr_round_manifold(&outline, gr_solid_plane(hull, face), capsule, axis.normal, margin, manifold);
     float separation = axis.separation - capsule->radius;
     if (fabsf(gr_least_separation(manifold) - separation) > 4.0f * GR_AXIS_BIAS) {
-        gr_point_manifold(gap.point_a, axis.normal, separation, UINT16_MAX, margin, manifold);
+        gr_point_manifold(gap.point_a, axis.normal, separation, margin, manifold);
     }
 }
 

@@ -35,12 +35,15 @@ static void read_ridges(facet *f, uint32_t bends, bool back) {
 static bool is_surface_normal(const facet *f, gr_vec3 normal) {
     const gr_vec3 *corners = f->triangle.points;
     float top = gr_solid_extent(&f->triangle, normal) - GR_AXIS_BIAS;
+    const bool leads[3] = {gr_dot(corners[0], normal) >= top, gr_dot(corners[1], normal) >= top,
+                           gr_dot(corners[2], normal) >= top};
     for (uint32_t i = 0; i < 3; i++) {
-        gr_vec3 start = corners[i];
-        gr_vec3 end = corners[(i + 1) % 3];
-        if (gr_max(gr_dot(start, normal), gr_dot(end, normal)) < top) {
+        // The edges that matter are the one that leads, or the two that meet at the corner that does.
+        if (leads[(i + 2) % 3] && !(leads[i] && leads[(i + 1) % 3])) {
             continue;
         }
+        gr_vec3 start = corners[i];
+        gr_vec3 end = corners[(i + 1) % 3];
         float half_sine = gr_bend_half_sine(f->ridges[i]);
         float cosine = 1.0f - 2.0f * half_sine * half_sine;
         float outward = gr_dot(normal, gr_normalize(gr_cross(gr_sub(end, start), f->plane.normal)));
@@ -59,6 +62,7 @@ static void drop_if_much_deeper(gr_manifold *manifold, float separation) {
     }
 }
 
+// This and collide_hull return whether the contact is along the triangle's normal.
 static bool collide_round(const facet *f, const gr_solid *round, bool one_sided, float margin,
                           gr_manifold *manifold) {
     gr_core_gap gap = gr_gjk(&f->triangle, round);
@@ -73,7 +77,7 @@ static bool collide_round(const facet *f, const gr_solid *round, bool one_sided,
     gr_vec3 normal = at_rim ? gap.normal : f->plane.normal;
     gr_round_manifold(&f->outline, f->plane, round, normal, margin, manifold);
     if ((snapped || at_rim) && fabsf(gr_least_separation(manifold) - separation) > GR_LINEAR_SLOP) {
-        gr_point_manifold(gap.point_a, normal, separation, UINT16_MAX, margin, manifold);
+        gr_point_manifold(gap.point_a, normal, separation, margin, manifold);
     } else if (gap.distance > 0.0f) {
         drop_if_much_deeper(manifold, separation);
     }
@@ -86,7 +90,7 @@ static void collide_rim(const facet *f, const gr_solid *hull, gr_parting axis, f
         const gr_vec3 *corners = f->triangle.points;
         gr_hull_edge edge = gr_frame_edge(&hull->frame, gr_hull_edge_at(hull->hull, axis.index_a));
         gr_edge_manifold(edge.start, edge.end, corners[axis.index_b], corners[(axis.index_b + 1) % 3],
-                         axis.normal, axis.index_a << 16 | axis.index_b, margin, manifold);
+                         axis.normal, margin, manifold);
     } else {
         gr_polygon outline;
         gr_polygon patch;
@@ -95,7 +99,7 @@ static void collide_rim(const facet *f, const gr_solid *hull, gr_parting axis, f
         gr_clip_polygon(&patch, &outline, axis.normal);
         gr_patch_manifold(&patch, 0.0f, gr_solid_plane(hull, axis.index_a), axis.normal, margin, manifold);
     }
-    gr_flip_manifold(manifold);
+    manifold->normal = gr_neg(manifold->normal);
 }
 
 static bool collide_hull(const facet *f, const gr_solid *hull, gr_vec3 deepest, bool one_sided, float margin,
@@ -127,8 +131,8 @@ static bool collide_hull(const facet *f, const gr_solid *hull, gr_vec3 deepest, 
     return false;
 }
 
-bool gr_collide_triangle(const gr_shape *surface, uint32_t index, const gr_solid *triangle,
-                         const gr_solid *solid, float margin, gr_manifold *manifold) {
+gr_touch gr_collide_triangle(const gr_shape *surface, uint32_t index, const gr_solid *triangle,
+                             const gr_solid *solid, float margin, gr_manifold *manifold) {
     const gr_vec3 *corners = triangle->points;
     bool one_sided = surface->type == GR_SHAPE_HEIGHTFIELD;
     gr_vec3 normal = gr_triangle_normal(corners);
@@ -140,7 +144,7 @@ bool gr_collide_triangle(const gr_shape *surface, uint32_t index, const gr_solid
     gr_vec3 deepest = gr_solid_support(solid, gr_neg(f.plane.normal));
     manifold->point_count = 0;
     if (gr_plane_distance(f.plane, deepest) - solid->radius > margin || gr_length_squared(normal) == 0.0f) {
-        return false;
+        return GR_TOUCH_FRONT;
     }
     gr_solid_triangle(&f.triangle, corners[0], corners[back ? 2 : 1], corners[back ? 1 : 2]);
     gr_solid_polygon(&f.triangle, 0, &f.outline);
@@ -149,5 +153,5 @@ bool gr_collide_triangle(const gr_shape *surface, uint32_t index, const gr_solid
                 back);
     bool on_face = solid->hull ? collide_hull(&f, solid, deepest, one_sided, margin, manifold)
                                : collide_round(&f, solid, one_sided, margin, manifold);
-    return on_face && !back;
+    return !on_face ? GR_TOUCH_RIM : back ? GR_TOUCH_BACK : GR_TOUCH_FRONT;
 }

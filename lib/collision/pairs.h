@@ -38,6 +38,9 @@ gr_parting gr_part_hulls(const gr_solid *a, const gr_solid *b);
 // The same for a hull and the core of a capsule or a triangle, leaving out the triangle's own normal.
 gr_parting gr_part_hull_and_points(const gr_solid *a, const gr_solid *b);
 
+// The way out for two spheres or capsules whose cores meet.
+gr_vec3 gr_across_cores(const gr_solid *a, const gr_solid *b);
+
 // The manifold of a face and a sphere or capsule along a given normal, which may lean from the face's.
 void gr_round_manifold(const gr_polygon *face, gr_plane plane, const gr_solid *round, gr_vec3 normal,
                        float margin, gr_manifold *manifold);

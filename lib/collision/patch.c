@@ -2,45 +2,35 @@
 
 #include "base/common.h"
 
-// A corner this little outside a face is kept as it is, so that boxes stacked flush keep their ids.
+// A corner this little outside a face is kept as it is, so that boxes stacked flush meet at their corners.
 static const float CLIP_TOLERANCE = 0.1f * GR_LINEAR_SLOP;
-
-// Marks an edge of the reference face within an id.
-enum { REFERENCE_EDGE = 0x8000, EDGE_MASK = 0xffff };
 
 void gr_solid_polygon(const gr_solid *solid, uint32_t face, gr_polygon *polygon) {
     const gr_hull *hull = solid->hull;
     if (!hull) {
         polygon->count = solid->point_count;
-        for (uint32_t i = 0, before = polygon->count - 1; i < polygon->count; before = i++) {
-            polygon->corners[i] = (gr_corner){solid->points[i], before << 16 | i};
-        }
+        memcpy(polygon->corners, solid->points, sizeof solid->points);
         return;
     }
     uint32_t count = 0;
     uint32_t first = hull->face_edges[face];
     uint32_t edge = first;
     do {
-        uint32_t next = hull->edges[edge].next;
-        polygon->corners[count++] = (gr_corner){
-            gr_frame_point(&solid->frame, hull->vertices[hull->edges[next].origin]), edge << 16 | next};
-        edge = next;
+        polygon->corners[count++] = gr_frame_point(&solid->frame, hull->vertices[hull->edges[edge].origin]);
+        edge = hull->edges[edge].next;
     } while (edge != first);
     polygon->count = count;
 }
 
 // Sutherland and Hodgman's step. Corners with a positive height go.
-static uint32_t cut(const gr_corner *corners, const float *heights, uint32_t count, uint32_t edge,
-                    gr_corner *kept) {
+static uint32_t cut(const gr_vec3 *corners, const float *heights, uint32_t count, gr_vec3 *kept) {
     uint32_t total = 0;
     for (uint32_t i = 0, before = count - 1; i < count && total + 2 <= GR_POLYGON_CAPACITY; before = i++) {
         bool inside = heights[i] <= 0.0f;
         // A segment has one side, not two.
         if (inside != (heights[before] <= 0.0f) && (count > 2 || i == 1)) {
-            gr_vec3 point = gr_lerp3(corners[before].point, corners[i].point,
-                                     heights[before] / (heights[before] - heights[i]));
-            uint32_t side = corners[before].id & EDGE_MASK;
-            kept[total++] = (gr_corner){point, inside ? edge << 16 | side : side << 16 | edge};
+            kept[total++] =
+                gr_lerp3(corners[before], corners[i], heights[before] / (heights[before] - heights[i]));
         }
         kept[total] = corners[i];
         total += inside;
@@ -49,23 +39,23 @@ static uint32_t cut(const gr_corner *corners, const float *heights, uint32_t cou
 }
 
 void gr_clip_polygon(gr_polygon *incident, const gr_polygon *reference, gr_vec3 normal) {
-    gr_corner spare[GR_POLYGON_CAPACITY];
+    gr_vec3 spare[GR_POLYGON_CAPACITY];
     float heights[GR_POLYGON_CAPACITY];
-    gr_corner *from = incident->corners;
-    gr_corner *to = spare;
+    gr_vec3 *from = incident->corners;
+    gr_vec3 *to = spare;
     uint32_t count = incident->count;
     for (uint32_t i = 0, before = reference->count - 1; i < reference->count && count > 0; before = i++) {
-        const gr_corner *start = &reference->corners[before];
-        gr_vec3 outward = gr_cross(gr_sub(reference->corners[i].point, start->point), normal);
-        float limit = gr_dot(outward, start->point) + CLIP_TOLERANCE * gr_largest(gr_abs(outward));
+        gr_vec3 start = reference->corners[before];
+        gr_vec3 outward = gr_cross(gr_sub(reference->corners[i], start), normal);
+        float limit = gr_dot(outward, start) + CLIP_TOLERANCE * gr_largest(gr_abs(outward));
         float highest = 0.0f;
         for (uint32_t c = 0; c < count; c++) {
-            heights[c] = gr_dot(outward, from[c].point) - limit;
+            heights[c] = gr_dot(outward, from[c]) - limit;
             highest = gr_max(highest, heights[c]);
         }
         if (highest > 0.0f) {
-            count = cut(from, heights, count, (start->id & EDGE_MASK) | REFERENCE_EDGE, to);
-            GR_SWAP(gr_corner *, from, to);
+            count = cut(from, heights, count, to);
+            GR_SWAP(gr_vec3 *, from, to);
         }
     }
     incident->count = count;
@@ -81,10 +71,10 @@ void gr_patch_manifold(const gr_polygon *patch, float radius, gr_plane plane, gr
     float stretch = 1.0f / gr_dot(plane.normal, normal);
     uint32_t count = 0;
     for (uint32_t i = 0; i < patch->count; i++) {
-        gr_corner corner = patch->corners[i];
-        float separation = gr_plane_distance(plane, corner.point) * stretch - radius;
-        points[count] = (gr_manifold_point){gr_add_scaled(corner.point, normal, -radius - 0.5f * separation),
-                                            separation, corner.id};
+        gr_vec3 corner = patch->corners[i];
+        float separation = gr_plane_distance(plane, corner) * stretch - radius;
+        points[count] =
+            (gr_manifold_point){gr_add_scaled(corner, normal, -radius - 0.5f * separation), separation};
         count += separation <= margin;
     }
     manifold->normal = normal;
@@ -182,8 +172,8 @@ void gr_nearest_between_segments(gr_vec3 a0, gr_vec3 a1, gr_vec3 b0, gr_vec3 b1,
     *on_a = gr_nearest_on_segment(a0, a1, *on_b);
 }
 
-bool gr_edge_manifold(gr_vec3 a0, gr_vec3 a1, gr_vec3 b0, gr_vec3 b1, gr_vec3 normal, uint32_t id,
-                      float margin, gr_manifold *manifold) {
+bool gr_edge_manifold(gr_vec3 a0, gr_vec3 a1, gr_vec3 b0, gr_vec3 b1, gr_vec3 normal, float margin,
+                      gr_manifold *manifold) {
     gr_vec3 on_a;
     gr_vec3 on_b;
     gr_nearest_between_segments(a0, a1, b0, b1, &on_a, &on_b);
@@ -193,7 +183,6 @@ bool gr_edge_manifold(gr_vec3 a0, gr_vec3 a1, gr_vec3 b0, gr_vec3 b1, gr_vec3 no
     if (!crossing && separation > 0.0f) {
         separation = gr_length(between);
     }
-    gr_point_manifold(on_a, normal, separation, id | REFERENCE_EDGE | (uint32_t)REFERENCE_EDGE << 16, margin,
-                      manifold);
+    gr_point_manifold(on_a, normal, separation, margin, manifold);
     return crossing;
 }

@@ -6,16 +6,10 @@
 
 enum { GR_POLYGON_CAPACITY = 2 * GR_MAX_HULL_VERTICES };
 
-// A corner is known by the edges that enter and leave it, in the high and low halves of its id.
-typedef struct gr_corner {
-    gr_vec3 point;
-    uint32_t id;
-} gr_corner;
-
 // Convex, and counter-clockwise from outside. It may be a segment or a point.
 typedef struct gr_polygon {
     uint32_t count;
-    gr_corner corners[GR_POLYGON_CAPACITY];
+    gr_vec3 corners[GR_POLYGON_CAPACITY];
 } gr_polygon;
 
 // A hull's face; or for any other solid, its points.
@@ -36,19 +30,11 @@ void gr_face_manifold(const gr_polygon *face, gr_plane plane, const gr_solid *in
 void gr_reduce_points(const gr_manifold_point *points, uint32_t count, gr_manifold *manifold);
 
 // A manifold of one point, given on A's surface.
-static inline void gr_point_manifold(gr_vec3 on_a, gr_vec3 normal, float separation, uint32_t id,
-                                     float margin, gr_manifold *manifold) {
+static inline void gr_point_manifold(gr_vec3 on_a, gr_vec3 normal, float separation, float margin,
+                                     gr_manifold *manifold) {
     manifold->normal = normal;
     manifold->point_count = separation <= margin;
-    manifold->points[0] = (gr_manifold_point){gr_add_scaled(on_a, normal, 0.5f * separation), separation, id};
-}
-
-// Makes B the first shape.
-static inline void gr_flip_manifold(gr_manifold *manifold) {
-    manifold->normal = gr_neg(manifold->normal);
-    for (uint32_t i = 0; i < manifold->point_count; i++) {
-        manifold->points[i].id ^= 0x4000u;
-    }
+    manifold->points[0] = (gr_manifold_point){gr_add_scaled(on_a, normal, 0.5f * separation), separation};
 }
 
 // FLT_MAX if there are no points.
@@ -76,5 +62,5 @@ void gr_nearest_between_segments(gr_vec3 a0, gr_vec3 a1, gr_vec3 b0, gr_vec3 b1,
 
 // The manifold of two edges that cross, `separation` apart along `normal`.
 // Returns whether they do cross there, and not merely the lines that they lie on.
-bool gr_edge_manifold(gr_vec3 a0, gr_vec3 a1, gr_vec3 b0, gr_vec3 b1, gr_vec3 normal, uint32_t id,
-                      float margin, gr_manifold *manifold);
+bool gr_edge_manifold(gr_vec3 a0, gr_vec3 a1, gr_vec3 b0, gr_vec3 b1, gr_vec3 normal, float margin,
+                      gr_manifold *manifold);

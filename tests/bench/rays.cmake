@@ -1,0 +1,15 @@
+add_executable(rays_bench bench/rays_bench.c)
+target_link_libraries(rays_bench PRIVATE test-support)
+
+find_library(GROUSER_EMBREE embree3)
+if(GROUSER_EMBREE)
+  target_sources(rays_bench PRIVATE bench/rays_embree.c)
+  target_link_libraries(rays_bench PRIVATE ${GROUSER_EMBREE})
+endif()
+
+pkg_check_modules(RAYS_BULLET QUIET IMPORTED_TARGET bullet)
+if(RAYS_BULLET_FOUND)
+  enable_language(CXX)
+  target_sources(rays_bench PRIVATE bench/rays_bullet.cpp)
+  target_link_libraries(rays_bench PRIVATE PkgConfig::RAYS_BULLET)
+endif()

@@ -1,0 +1,236 @@
+// Rays, distances, sweeps and times of impact, held against brute force.
+#include "tests/support/shapes.h"
+#include "tests/support/test.h"
+
+#include "asset/shape_measure.h"
+#include "base/dvec3.h"
+#include "collision/manifold.h"
+#include "collision/shape_query.h"
+
+static const gr_transform ORIGIN = {.rotation.w = 1.0f};
+
+static float flat(float x, float z) { return 0.0f * x * z; }
+static float hills(float x, float z) { return 3.0f + 2.0f * gr_sin(0.3f * x) * gr_cos(0.2f * z); }
+
+static gr_shape any_shape(gr_arena *arena, gr_random *random, uint32_t number) {
+    return random_shape(arena, random, (gr_shape_type)(GR_SHAPE_SPHERE + number));
+}
+
+static gr_transform along(gr_transform at, gr_vec3 translation, float fraction) {
+    return gr_transform_at(gr_add_scaled(at.position, translation, fraction), at.rotation);
+}
+
+// Steps on by the distance to the target, which can never go through it. Gives over 1 for a miss.
+static float march(const gr_shape *moving, gr_transform from, gr_vec3 translation, const gr_shape *target,
+                   gr_transform at) {
+    float fraction = 0.0f;
+    for (int step = 0; step < 25 && fraction <= 1.0f; step++) {
+        float gap = (float)brute_separation(moving, along(from, translation, fraction), target, at);
+        if (gap < 1e-3f) {
+            break;
+        }
+        fraction += (gap - 5e-4f) / gr_length(translation);
+    }
+    return fraction;
+}
+
+static void rays_stop_at_the_first_surface(void **state) {
+    gr_random random = {1};
+    gr_shape dot = sphere_shape(0.0f);
+    uint32_t hits = 0;
+    for (uint32_t trial = 0; trial < 1400; trial++) {
+        gr_shape target = any_shape(*state, &random, trial % 7);
+        gr_transform at = random_transform(&random, 0.2f);
+        gr_transform from = along(ORIGIN, gr_random_direction(&random), 3.0f);
+        gr_shape_ray ray = {from.position,
+                            gr_sub(gr_random_point(&random, 0.4f), gr_scale(from.position, 2.0f)), 1.0f,
+                            false};
+        float clear = march(&dot, from, ray.translation, &target, at);
+        gr_shape_hit hit;
+        if (!gr_shape_cast_ray(&target, &at, &ray, &hit)) {
+            assert_true(brute_point_distance(
+                            &target, at, gr_add_scaled(ray.origin, ray.translation, clear + 0.001f)) > 0.0);
+            continue;
+        }
+        hits++;
+        assert_between(hit.fraction, clear, 1.0);
+        assert_near(brute_point_distance(&target, at, hit.point), 0.0, 2e-5);
+        assert_between(brute_point_distance(&target, at, gr_add_scaled(hit.point, hit.normal, 1e-4f)), 0.6e-4,
+                       1.2e-4);
+        assert_true(gr_dot(hit.normal, ray.translation) <= 0.0f);
+        ray.any = true;
+        assert_true(gr_shape_cast_ray(&target, &at, &ray, &(gr_shape_hit){0}));
+        ray.max_fraction = 0.999f * hit.fraction;
+        assert_false(gr_shape_cast_ray(&target, &at, &ray, &hit));
+    }
+    assert_in_range(hits, 700, 1300);
+}
+
+static void rays_miss_what_they_start_inside(void **state) {
+    gr_random random = {2};
+    for (uint32_t trial = 0; trial < 200; trial++) {
+        gr_shape target = any_shape(*state, &random, trial % 4);
+        gr_shape_ray ray = {gr_shape_inner_sphere(&target).center, gr_random_direction(&random), 5.0f, false};
+        assert_false(gr_shape_cast_ray(&target, &ORIGIN, &ray, &(gr_shape_hit){0}));
+    }
+}
+
+// The least fraction over all triangles, by Cramer's rule; 2 for a miss.
+static double brute_ray(const gr_shape *surface, gr_shape_ray ray) {
+    double least = 2.0;
+    for (uint32_t i = 0; i < surface_triangle_count(surface); i++) {
+        gr_vec3 corners[3];
+        surface_triangle(surface, i, corners);
+        gr_dvec3 ab = gr_widen(gr_sub(corners[1], corners[0]));
+        gr_dvec3 ac = gr_widen(gr_sub(corners[2], corners[0]));
+        gr_dvec3 offset = gr_dsub(gr_widen(ray.origin), gr_widen(corners[0]));
+        gr_dvec3 back = gr_widen(gr_neg(ray.translation));
+        double whole = gr_ddot(back, gr_dcross(ab, ac));
+        double t = gr_ddot(offset, gr_dcross(ab, ac)) / whole;
+        double u = gr_ddot(back, gr_dcross(offset, ac)) / whole;
+        double v = gr_ddot(back, gr_dcross(ab, offset)) / whole;
+        least = u >= 0.0 && v >= 0.0 && u + v <= 1.0 && t >= 0.0 && t <= 1.0 ? fmin(least, t) : least;
+    }
+    return least;
+}
+
+static void rays_find_the_nearest_triangle(void **state) {
+    gr_random random = {3};
+    const gr_shape grounds[] = {grid_shape(*state, make_grid(*state, 37, 1.5f, hills)),
+                                heightfield_shape(*state, 37, 1.5f, hills)};
+    for (uint32_t trial = 0; trial < 2000; trial++) {
+        gr_shape_ray ray = {.origin = gr_mul(gr_random_point(&random, 35.0f), gr_v3(1.0f, 0.2f, 1.0f)),
+                            .max_fraction = 1.0f};
+        ray.translation =
+            gr_mul(gr_random_point(&random, 60.0f), gr_v3((float)(trial % 3), 0.2f, (float)(trial % 5 > 0)));
+        gr_shape_hit hit = {.fraction = 2.0f};
+        gr_shape_cast_ray(&grounds[trial % 2], &ORIGIN, &ray, &hit);
+        assert_near(hit.fraction, brute_ray(&grounds[trial % 2], ray), 1e-4);
+    }
+}
+
+static void no_ray_slips_between_triangles(void **state) {
+    gr_random random = {4};
+    const gr_shape grounds[] = {grid_shape(*state, make_grid(*state, 200, 0.7f, hills)),
+                                heightfield_shape(*state, 200, 0.7f, hills)};
+    for (uint32_t trial = 0; trial < 100000; trial++) {
+        const gr_shape *ground = &grounds[trial % 2];
+        gr_vec3 corners[3];
+        surface_triangle(ground, gr_random_below(&random, surface_triangle_count(ground)), corners);
+        gr_vec3 aim =
+            gr_lerp3(corners[0], corners[1], trial % 3 ? gr_random_between(&random, 0.0f, 1.0f) : 0.0f);
+        gr_vec3 way = gr_add(gr_v3(0.0f, -100.0f, 0.0f), gr_random_point(&random, trial % 5 ? 50.0f : 0.0f));
+        gr_shape_ray ray = {gr_sub(aim, way), way, 2.0f, false};
+        gr_shape_hit hit;
+        if (gr_largest(gr_abs(aim)) < 69.0f) {
+            assert_true(gr_shape_cast_ray(ground, &ORIGIN, &ray, &hit));
+            assert_near3(hit.point, aim, 1e-3);
+        }
+    }
+}
+
+static void distances_and_overlaps_are_exact(void **state) {
+    gr_random random = {5};
+    for (uint32_t trial = 0; trial < 700; trial++) {
+        gr_shape a = any_shape(*state, &random, trial % 5);
+        gr_shape b = any_shape(*state, &random, trial % 7);
+        gr_transform at_a = random_transform(&random, 0.8f);
+        gr_transform at_b = random_transform(&random, 0.8f);
+        double truth = brute_separation(&a, at_a, &b, at_b);
+        gr_shape_gap gap;
+        assert_true(gr_shape_distance(&a, &at_a, &b, &at_b, FLT_MAX, &gap));
+        assert_near(gap.distance, fmax(truth, 0.0), 1e-5);
+        assert_between(brute_point_distance(&a, at_a, gap.point_a), -1.0, 1e-5);
+        assert_between(brute_point_distance(&b, at_b, gap.point_b), -1.0, 1e-5);
+        assert_int_equal(gr_shapes_overlap(&a, &at_a, &b, &at_b, NULL), truth <= 0.0);
+    }
+}
+
+static void sweeps_stop_at_the_first_touch(void **state) {
+    gr_random random = {6};
+    uint32_t hits = 0;
+    for (uint32_t trial = 0; trial < 140; trial++) {
+        gr_shape moving = any_shape(*state, &random, trial % 5);
+        gr_shape target = any_shape(*state, &random, trial % 7);
+        gr_transform at = random_transform(&random, 0.5f);
+        gr_vec3 way = gr_scale(gr_random_direction(&random), 6.0f);
+        gr_transform from = along(random_transform(&random, 0.6f), way, -0.6f);
+        float clear = march(&moving, from, way, &target, at);
+        gr_shape_hit hit = {.fraction = 2.0f};
+        if (gr_shape_sweep(&moving, &from, way, 1.0f, &target, &at, &hit)) {
+            hits++;
+            assert_between(hit.fraction, clear, 1.0);
+            assert_between(brute_separation(&moving, along(from, way, hit.fraction), &target, at), 0.0, 1e-4);
+            assert_near(brute_point_distance(&target, at, hit.point), 0.0, 1e-4);
+            assert_true(gr_dot(hit.normal, way) < 0.0f);
+        } else {
+            assert_true(brute_separation(&moving, along(from, way, clear + 0.001f), &target, at) > 0.0);
+        }
+    }
+    assert_in_range(hits, 70, 135);
+}
+
+static void a_sweep_may_leave_what_it_touches(void **state) {
+    (void)state;
+    gr_shape ball = sphere_shape(0.5f);
+    gr_shape ground = box_shape(gr_v3(200.0f, 1.0f, 200.0f));
+    gr_transform resting = {{3.0f, 1.50002f, 0.0f}, gr_quat_identity()};
+    gr_transform sunk = along(resting, gr_v3(0.0f, -0.1f, 0.0f), 1.0f);
+    gr_shape_hit hit;
+    assert_false(gr_shape_sweep(&ball, &resting, gr_v3(5.0f, 0.0f, 1.0f), 1.0f, &ground, &ORIGIN, &hit));
+    assert_true(gr_shape_sweep(&ball, &sunk, gr_v3(5.0f, 0.0f, 1.0f), 1.0f, &ground, &ORIGIN, &hit));
+    assert_near(hit.fraction, 0.0, 0.0);
+}
+
+static void a_fast_spinning_box_stops_short_of_the_ground(void **state) {
+    gr_random random = {7};
+    const gr_shape grounds[] = {grid_shape(*state, make_grid(*state, 16, 2.0f, hills)),
+                                heightfield_shape(*state, 16, 2.0f, hills),
+                                box_shape(gr_v3(200.0f, 0.01f, 200.0f))};
+    gr_shape box = box_shape(gr_splat(0.1f));
+    for (uint32_t trial = 0; trial < 3000; trial++) {
+        const gr_shape *ground = &grounds[trial % 3];
+        gr_path path = {.start_center = gr_random_point(&random, 10.0f),
+                        .start_rotation = gr_random_rotation(&random)};
+        path.end_center = gr_add(path.start_center, gr_random_point(&random, 4.0f));
+        path.end_rotation =
+            gr_quat_mul(gr_quat_from_axis_angle(gr_random_direction(&random), 0.8f), path.start_rotation);
+        path.start_center.y = 6.0f;
+        path.end_center.y = -1.0f;
+        gr_shape_hit hit;
+        assert_true(gr_time_of_impact(&box, &path, 1.0f, ground, &ORIGIN, &hit));
+        gr_transform stop = gr_path_at(&path, hit.fraction);
+        gr_shape_gap gap;
+        assert_true(gr_shape_distance(&box, &stop, ground, &ORIGIN, 1.0f, &gap));
+        assert_between(gap.distance, 0.4f * GR_LINEAR_SLOP, 1.6f * GR_LINEAR_SLOP);
+    }
+}
+
+static void a_box_that_skims_a_floor_is_not_stopped(void **state) {
+    gr_shape floor = grid_shape(*state, make_grid(*state, 16, 1.0f, flat));
+    gr_shape box = box_shape(gr_splat(0.1f));
+    gr_path path = {.start_center = {-3.3f, 0.099f, 0.2f},
+                    .end_center = {3.0f, 0.099f, 1.0f},
+                    .start_rotation = gr_quat_identity(),
+                    .end_rotation = gr_quat_identity()};
+    gr_shape_hit hit;
+    assert_false(gr_time_of_impact(&box, &path, 1.0f, &floor, &ORIGIN, &hit));
+    path.end_center.y = -1.0f;
+    assert_true(gr_time_of_impact(&box, &path, 1.0f, &floor, &ORIGIN, &hit));
+    assert_true(gr_path_at(&path, hit.fraction).position.y > 0.0f);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        arena_test(rays_stop_at_the_first_surface),
+        arena_test(rays_miss_what_they_start_inside),
+        arena_test(rays_find_the_nearest_triangle),
+        arena_test(no_ray_slips_between_triangles),
+        arena_test(distances_and_overlaps_are_exact),
+        arena_test(sweeps_stop_at_the_first_touch),
+        arena_test(a_sweep_may_leave_what_it_touches),
+        arena_test(a_fast_spinning_box_stops_short_of_the_ground),
+        arena_test(a_box_that_skims_a_floor_is_not_stopped),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
