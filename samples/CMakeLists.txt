@@ -1,1 +1,15 @@
-# The generator of our own tanks.
+# The generator of our own tanks, and the sample that it makes.
+
+grouser_sources(sources generator)
+add_library(tank-generator STATIC ${sources})
+target_include_directories(tank-generator PUBLIC generator)
+target_link_libraries(tank-generator PUBLIC grouser)
+
+add_executable(make-tank make_tank.c)
+target_link_libraries(make-tank PRIVATE tank-generator deps::stb)
+set_target_properties(make-tank PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+set(tank ${CMAKE_CURRENT_BINARY_DIR}/tank)
+add_custom_command(OUTPUT ${tank}.obj ${tank}.mtl ${tank}-paint.png ${tank}-tread.png
+  COMMAND make-tank ${tank}.obj DEPENDS make-tank VERBATIM)
+add_custom_target(sample-tank ALL DEPENDS ${tank}.obj)

@@ -1,0 +1,36 @@
+// The parts of a tank, each made in a file of its own.
+#pragma once
+
+#include "shapes.h"
+
+// A wheel in the side view, with x = Z.
+typedef struct tank_circle {
+    gr_wheel_role role;
+    gr_vec2 center;
+    float radius; // to the belt's inner face
+} tank_circle;
+
+// One side's running gear.
+typedef struct tank_gear {
+    float x;
+    tank_circle wheels[TANK_MAX_WHEELS]; // in the order that the track meets them, from the idler
+    uint32_t wheel_count;
+    float inner, outer;     // the belt's thickness either side of its path
+    GR_ARRAY(gr_vec2) path; // closed, and counter-clockwise
+    float top;              // the highest point of the track
+} tank_gear;
+
+// layout.c. `side` is -1 for the left and 1 for the right.
+tank_gear tank_lay_out_gear(gr_arena *arena, const tank_plan *plan, float side);
+
+// track.c
+void tank_add_track(tank_shop *shop, const tank_plan *plan, const tank_gear *gear);
+
+// wheels.c. Returns the wheel's outermost radius.
+float tank_add_wheel(tank_shop *shop, const tank_plan *plan, const tank_gear *gear, uint32_t index);
+
+// body.c. `deck` is the height of the fenders.
+void tank_add_body(tank_shop *shop, const tank_plan *plan, float deck);
+
+// paint.c
+void tank_add_materials(gr_arena *arena, uint64_t seed, gr_model *model);

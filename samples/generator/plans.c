@@ -1,0 +1,84 @@
+#include "tank.h"
+
+#include "base/random.h"
+
+tank_plan tank_sample_plan(void) {
+    return (tank_plan){
+        .seed = 5,
+        .length = 5.5f,
+        .gauge = 2.6f,
+        .track_width = 0.56f,
+        .wheel_radius = 0.35f,
+        .road_wheels = 6,
+        .rollers = 3,
+        .links = 72,
+        .track = GR_TRACK_BELT,
+        .teeth = true,
+    };
+}
+
+const char *tank_kind_name(tank_kind kind) {
+    static const char *const names[TANK_KIND_COUNT] = {
+        "belt",       "relief",      "ribbon", "toothed-ribbon", "links",  "alternating-links",
+        "bottomless", "interleaved", "egg",    "sagging",        "uneven", "paired-wheels",
+        "skirts",     "stray",       "square", "yawed",          "solid",
+    };
+    return names[kind];
+}
+
+static tank_plan seeded_proportions(gr_random *random) {
+    tank_plan plan = tank_sample_plan();
+    plan.seed = gr_random_bits(random);
+    plan.length = gr_random_between(random, 4.2f, 6.4f);
+    plan.gauge = plan.length * gr_random_between(random, 0.42f, 0.54f);
+    plan.track_width = plan.gauge * gr_random_between(random, 0.16f, 0.24f);
+    plan.road_wheels = 5 + gr_random_below(random, 3);
+    plan.wheel_radius = plan.length / (float)plan.road_wheels * gr_random_between(random, 0.31f, 0.38f);
+    plan.rollers = 2 + gr_random_below(random, 3);
+    plan.links = 56 + gr_random_below(random, 40);
+    return plan;
+}
+
+static void choose_track(tank_plan *plan, tank_kind kind, gr_random *random) {
+    plan->teeth = kind != TANK_RELIEF && kind != TANK_RIBBON && kind != TANK_SOLID;
+    if (kind == TANK_RIBBON || kind == TANK_TOOTHED_RIBBON) {
+        plan->track = GR_TRACK_RIBBON;
+        plan->links = 12 + gr_random_below(random, 70);
+    } else if (kind == TANK_LINKS || kind == TANK_ALTERNATING_LINKS || kind == TANK_BOTTOMLESS) {
+        plan->track = GR_TRACK_LINKS;
+    } else if (kind == TANK_SOLID) {
+        plan->track = GR_TRACK_SOLID;
+    } else if (kind != TANK_BELT && kind != TANK_RELIEF) {
+        // What is odd about the other kinds goes with any sort of track.
+        const gr_track_kind sorts[] = {GR_TRACK_BELT, GR_TRACK_RIBBON, GR_TRACK_LINKS};
+        plan->track = sorts[gr_random_below(random, GR_COUNT(sorts))];
+        plan->teeth = gr_random_below(random, 2) == 1;
+    }
+}
+
+tank_plan tank_seeded_plan(tank_kind kind, uint64_t seed) {
+    gr_random random = {seed * TANK_KIND_COUNT + kind};
+    tank_plan plan = seeded_proportions(&random);
+    choose_track(&plan, kind, &random);
+    plan.alternating = kind == TANK_ALTERNATING_LINKS;
+    plan.bottomless = kind == TANK_BOTTOMLESS;
+    plan.interleaved = kind == TANK_INTERLEAVED;
+    plan.egg = kind == TANK_EGG;
+    plan.uneven = kind == TANK_UNEVEN;
+    plan.paired_wheels = kind == TANK_PAIRED_WHEELS;
+    plan.skirts = kind == TANK_SKIRTS;
+    plan.stray = kind == TANK_STRAY;
+    if (plan.alternating) {
+        plan.links = 52 + gr_random_below(&random, 20);
+    } else if (plan.interleaved) {
+        plan.road_wheels = 7 + gr_random_below(&random, 3);
+        plan.wheel_radius = plan.length * gr_random_between(&random, 0.068f, 0.076f);
+    } else if (kind == TANK_SAGGING) {
+        plan.sag = gr_random_between(&random, 0.03f, 0.06f);
+    } else if (kind == TANK_SQUARE) {
+        plan.gauge = plan.length + 2.0f * plan.wheel_radius - plan.track_width;
+    } else if (kind == TANK_YAWED) {
+        plan.yaw = gr_random_between(&random, 2.0f, 7.0f) * (seed % 2 ? GR_DEGREE : -GR_DEGREE);
+    }
+    return plan;
+}

@@ -1,0 +1,134 @@
+#include "parts.h"
+
+#include <meshoptimizer.h>
+
+enum { USUAL_SIDES = 24 };
+
+static void add_wheels(tank_shop *shop, const tank_plan *plan, const tank_gear *gear, const char *side,
+                       tank_answer *answer) {
+    static const char *const roles[] = {"road_wheel", "roller", "sprocket", "idler"};
+    for (uint32_t i = 0; i < gear->wheel_count; i++) {
+        const tank_circle *circle = &gear->wheels[i];
+        gr_vec3 center = gr_v3(gear->x, circle->center.y, circle->center.x);
+        const char *name =
+            gr_arena_format(shop->arena, "%s_%s%u", roles[circle->role], plan->paired_wheels ? "" : side, i);
+        tank_use_node(shop, name, 0, center);
+        tank_wheel wheel = {circle->role, gr_rotate(shop->yaw, center), tank_add_wheel(shop, plan, gear, i)};
+
+        uint32_t place = 0;
+        for (uint32_t other = 0; other < gear->wheel_count; other++) {
+            float z = gear->wheels[other].center.x;
+            place += z < center.z || (z == center.z && other < i);
+        }
+        answer->wheels[place] = wheel;
+    }
+    answer->wheel_count = gear->wheel_count;
+}
+
+// Returns the height of the track.
+static float add_running_gear(tank_shop *shop, tank_plan plan, bool right, tank_answer *answer) {
+    tank_gear gear = tank_lay_out_gear(shop->arena, &plan, right ? 1.0f : -1.0f);
+    plan.links -= plan.uneven && right ? plan.links / 10 : 0;
+    tank_use_node(shop, right ? "track_right" : "track_left", 0, gr_v3(gear.x, 0.0f, 0.0f));
+    shop->bounds = gr_aabb_empty();
+    tank_add_track(shop, &plan, &gear);
+    gr_vec3 size = gr_aabb_size(shop->bounds);
+    *answer = (tank_answer){
+        .size = gr_v3(size.z, size.y, size.x),
+        .links = plan.track == GR_TRACK_SOLID ? 0 : plan.links,
+        .node = shop->node,
+    };
+    add_wheels(shop, &plan, &gear, right ? "right_" : "left_", answer);
+    return gear.top;
+}
+
+static tank_shop assemble(gr_arena *arena, const tank_plan *plan, uint32_t sides, uint32_t division,
+                          tank_answer answers[2]) {
+    tank_shop shop = {
+        .arena = arena,
+        .frame = gr_transform_identity(),
+        .yaw = gr_quat_from_axis_angle(gr_v3(0.0f, 1.0f, 0.0f), plan->yaw),
+        .sides = sides,
+        .division = division,
+    };
+    gr_push(arena, &shop.nodes, (gr_node){"tank", GR_NONE, gr_transform_identity()});
+    add_running_gear(&shop, *plan, true, &answers[1]);
+    float top = add_running_gear(&shop, *plan, false, &answers[0]);
+    tank_add_body(&shop, plan, top + 0.022f * plan->length);
+    return shop;
+}
+
+// Dividing faces gets most of the way to a triangle count, and rounder wheels the rest.
+static void choose_detail(gr_arena *arena, const tank_plan *plan, uint32_t *sides, uint32_t *division) {
+    tank_answer unused[2];
+    float usual = (float)assemble(arena, plan, USUAL_SIDES, 1, unused).triangles;
+    float per_side =
+        ((float)assemble(arena, plan, 2 * USUAL_SIDES, 1, unused).triangles - usual) / USUAL_SIDES;
+    *division = (uint32_t)gr_max(sqrtf((float)plan->triangles / usual), 1.0f);
+    float wanted = (float)plan->triangles / (float)(*division * *division);
+    *sides = USUAL_SIDES + (uint32_t)gr_max((wanted - usual) / per_side + 0.5f, 0.0f);
+}
+
+static gr_mesh weld(gr_arena *arena, gr_arena *scratch, const tank_surface *surface) {
+    uint32_t *remap = gr_new(scratch, uint32_t, surface->vertices.count);
+    gr_mesh mesh = {.triangle_count = surface->indices.count / 3, .material = surface->material};
+    mesh.vertex_count =
+        (uint32_t)meshopt_generateVertexRemap(remap, NULL, surface->vertices.count, surface->vertices.items,
+                                              surface->vertices.count, sizeof(tank_vertex));
+    mesh.positions = gr_new(arena, gr_vec3, mesh.vertex_count);
+    mesh.normals = gr_new(arena, gr_vec3, mesh.vertex_count);
+    mesh.uvs[0] = gr_new(arena, gr_vec2, mesh.vertex_count);
+    mesh.indices = gr_new(arena, uint32_t, surface->indices.count);
+    for (uint32_t i = 0; i < surface->vertices.count; i++) {
+        mesh.positions[remap[i]] = surface->vertices.items[i].position;
+        mesh.normals[remap[i]] = surface->vertices.items[i].normal;
+        mesh.uvs[0][remap[i]] = surface->vertices.items[i].uv;
+    }
+    for (uint32_t i = 0; i < surface->indices.count; i++) {
+        mesh.indices[i] = remap[surface->indices.items[i]];
+    }
+    return mesh;
+}
+
+static gr_model make_model(gr_arena *arena, const tank_shop *shop) {
+    uint32_t count = shop->surfaces.count;
+    gr_model model = {
+        .name = "tank",
+        .triangle_count = shop->triangles,
+        .nodes = gr_copy(arena, gr_node, shop->nodes.items, shop->nodes.count),
+        .node_count = shop->nodes.count,
+        .meshes = gr_new(arena, gr_mesh, count),
+        .mesh_count = count,
+        .lods = gr_new(arena, gr_lod, 1),
+        .lod_count = 1,
+    };
+    for (uint32_t i = 0; i < model.node_count; i++) {
+        model.nodes[i].name = gr_arena_string(arena, model.nodes[i].name);
+    }
+    model.lods[0] = (gr_lod){.parts = gr_new(arena, gr_part, count), .part_count = count};
+    for (uint32_t i = 0; i < count; i++) {
+        model.meshes[i] = weld(arena, shop->arena, &shop->surfaces.items[i]);
+        model.lods[0].parts[i] = (gr_part){
+            i, shop->surfaces.items[i].node, gr_transform_identity(), GR_PART_BODY, GR_NONE, GR_NONE};
+    }
+    return model;
+}
+
+tank tank_make(gr_arena *arena, tank_plan plan) {
+    gr_arena *scratch = gr_arena_scratch(arena);
+    uint32_t sides = USUAL_SIDES;
+    uint32_t division = 1;
+    if (plan.triangles > 0) {
+        choose_detail(scratch, &plan, &sides, &division);
+    }
+    tank made = {0};
+    tank_shop shop = assemble(scratch, &plan, sides, division, made.tracks);
+    made.model = make_model(arena, &shop);
+    made.forward = gr_rotate(shop.yaw, gr_v3(0.0f, 0.0f, -1.0f));
+    tank_add_materials(arena, plan.seed, &made.model);
+    for (uint32_t i = 0; i < made.model.material_count; i++) {
+        made.model.materials[i].double_sided = i == TANK_TREAD && plan.track == GR_TRACK_RIBBON;
+    }
+    gr_arena_destroy(scratch);
+    return made;
+}

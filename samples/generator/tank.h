@@ -1,0 +1,85 @@
+// Tanks of our own: the sample, and seeded variations whose tracks and wheels are known, for tests.
+// A tank stands on y = 0 and faces -Z before it is yawed.
+#pragma once
+
+#include <grouser/model.h>
+
+#include "base/arena.h"
+
+enum { TANK_MAX_WHEELS = 16 };
+
+// Everything that can differ between two tanks. Lengths are in metres.
+typedef struct tank_plan {
+    uint64_t seed;      // of the paint
+    uint32_t triangles; // about this many in all; 0, or too few, gives what the shape needs
+    float length;       // from the idler's centre to the sprocket's
+    float gauge;        // between the middles of the tracks
+    float track_width, wheel_radius;
+    uint32_t road_wheels, rollers; // on each side, at most 9 and 4
+    uint32_t links;                // repeats of the link on each side
+
+    gr_track_kind track;
+    bool teeth;       // guide teeth: loose pieces on a belt, or an upright second ribbon
+    bool alternating; // separate links come in two shapes, so that a repeat is two of them
+    bool bottomless;  // separate links are missing from the ground run
+    bool egg;         // the loop has no straight run
+    float sag;        // of the top run, as a share of each span
+
+    bool interleaved;   // the road wheels overlap in two rows
+    bool paired_wheels; // one mesh holds a left wheel and the right one
+    bool uneven;        // the right track is shorter, with one road wheel fewer
+    bool skirts;        // plates hide the top run
+    bool stray;         // a crate lies far away
+    float yaw;          // radians about +Y
+} tank_plan;
+
+typedef enum tank_kind {
+    TANK_BELT,   // like the sample
+    TANK_RELIEF, // a belt whose pitch shows only in its grousers
+    TANK_RIBBON,
+    TANK_TOOTHED_RIBBON,
+    TANK_LINKS,
+    TANK_ALTERNATING_LINKS,
+    TANK_BOTTOMLESS,
+    TANK_INTERLEAVED,
+    TANK_EGG,
+    TANK_SAGGING,
+    TANK_UNEVEN,
+    TANK_PAIRED_WHEELS,
+    TANK_SKIRTS,
+    TANK_STRAY,
+    TANK_SQUARE, // as wide as it is long
+    TANK_YAWED,
+    TANK_SOLID,
+    TANK_KIND_COUNT,
+} tank_kind;
+
+typedef struct tank_wheel {
+    gr_wheel_role role;
+    gr_vec3 center; // in model space
+    float radius;   // a sprocket's is to the tips of its teeth
+} tank_wheel;
+
+// What a rigger should find of one track.
+typedef struct tank_answer {
+    gr_vec3 size;                       // length, height and width, with any run that is missing
+    uint32_t links;                     // 0 if nothing in the model shows them
+    uint32_t node;                      // that holds the track and nothing else
+    tank_wheel wheels[TANK_MAX_WHEELS]; // front to back
+    uint32_t wheel_count;
+} tank_answer;
+
+typedef struct tank {
+    gr_model model; // as an importer leaves it: one level of body parts, RGBA8 textures, and no bounds
+    gr_vec3 forward;
+    tank_answer tracks[2]; // left, right
+} tank;
+
+tank_plan tank_sample_plan(void);
+
+// A tank of one kind, with proportions from the seed.
+tank_plan tank_seeded_plan(tank_kind kind, uint64_t seed);
+
+const char *tank_kind_name(tank_kind kind);
+
+tank tank_make(gr_arena *arena, tank_plan plan);
