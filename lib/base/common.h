@@ -35,7 +35,7 @@ void gr_set_error(gr_error *error, gr_status status, const char *format, ...) GR
 
 // Fills in `error` and yields `status`: `return gr_fail(error, GR_ERROR_INPUT, "...")`.
 // A macro, so that static analysis sees which status comes back.
-#define gr_fail(error, status, ...) (gr_set_error(error, status, __VA_ARGS__), (status))
+#define gr_fail(error, status, ...) (gr_set_error(error, status, __VA_ARGS__), (gr_status)(status))
 #define gr_fail_memory(error) gr_fail(error, GR_ERROR_MEMORY, "out of memory")
 
 // A definition struct starts with its `uint32_t size`, so that it can grow. This lays a caller's

@@ -1,0 +1,302 @@
+// Compiles inputs as a C toolchain does: read what each one asks for, compile every model alone, then link.
+#include "formats/model/compile.h"
+#include "base/name_map.h"
+#include "cli/build/cache.h"
+#include "cli/build/workers.h"
+#include "cli/input.h"
+#include "formats/pack/write/write.h"
+#include "formats/path.h"
+#include "formats/scene/link.h"
+#include "formats/scene/model_keys.h"
+#include "rig/hints.h"
+
+#ifdef GROUSER_SCRIPT
+#include <grouser/script.h>
+#pragma weak gr_script_check
+#endif
+
+// One input on its way to a pack.
+typedef struct plan {
+    cli_input *input;
+    gr_scene_file file; // a lone model is a file with one model and no scenes
+    int32_t *jobs;      // beside the models; GR_NONE for one that needs no compiling
+} plan;
+
+typedef struct model_order {
+    gr_model_settings settings;
+    gr_digest toolchain;
+} model_order;
+
+typedef struct build {
+    cli *context;
+    gr_arena *arena; // for all that the packs outlast
+    GR_ARRAY(cli_job) jobs;
+    gr_name_map job_index;
+    gr_digest toolchain;
+} build;
+
+static gr_reader reader_for(const build *b, cli_input *input) {
+    return (gr_reader){.arena = b->arena, .diagnostics = &input->diagnostics, .files = &b->context->files};
+}
+
+gr_model_settings cli_bare_settings(cli *context, const char *path, cli_bare_role role) {
+    const cli_build_options *options = &context->build;
+    gr_model_settings settings = gr_default_model_settings(context->arena, path);
+    settings.up = options->up;
+    settings.scale = options->scale;
+    if (options->vehicle || role != CLI_AS_PROP) {
+        settings.vehicle = gr_new(context->arena, gr_rig_hints, 1);
+        settings.vehicle->location = settings.location;
+        settings.may_be_prop = !options->vehicle && role == CLI_AS_EITHER;
+        settings.generate_lods = true;
+    }
+    settings.fingerprint =
+        gr_arena_format(context->arena, "up %d scale %a vehicle %d %d", settings.up, (double)settings.scale,
+                        settings.vehicle != NULL, settings.may_be_prop);
+    return settings;
+}
+
+static void check_scripts(gr_diagnostics *diagnostics, const gr_scene_draft *draft) {
+    for (uint32_t i = 0; i < draft->scene.script_count; i++) {
+        gr_location location = gr_in_file(draft->script_paths.items[i]);
+#ifdef GROUSER_SCRIPT
+        gr_error error;
+        if (gr_script_check &&
+            gr_script_check(draft->scene.scripts[i].text, &location.line, &error) != GR_OK) {
+            gr_report_error(diagnostics, location, "%s", error.message);
+        }
+#else
+        gr_report_warning(diagnostics, location,
+                          "its syntax was not checked; build grouser with GROUSER_SCRIPT on");
+#endif
+    }
+}
+
+static void read_yaml(const build *b, plan *p) {
+    gr_reader reader = reader_for(b, p->input);
+    const char *path = p->input->path;
+    const gr_yaml *root = p->input->text.data
+                              ? gr_parse_yaml(b->arena, path, p->input->text, reader.diagnostics)
+                              : gr_load_yaml(&reader, path, gr_in_file(NULL));
+    p->input->kind = gr_is_model_file(root) ? CLI_MODEL_FILE : CLI_SCENE_FILE;
+    gr_model_settings settings;
+    if (root && p->input->kind == CLI_SCENE_FILE) {
+        gr_read_scene_file(&reader, root, &p->file);
+    } else if (root && gr_read_model_settings(&reader, root, gr_path_stem(b->arena, path), &settings)) {
+        gr_push(b->arena, &p->file.models, settings);
+    }
+    for (uint32_t i = 0; i < p->file.scenes.count; i++) {
+        check_scripts(reader.diagnostics, &p->file.scenes.items[i]);
+    }
+}
+
+static void read_input(const build *b, plan *p, cli_bare_role role) {
+    cli_input *input = p->input;
+    const cli_build_options *options = &b->context->build;
+    gr_error error;
+    if (gr_is_yaml_path(input->path)) {
+        read_yaml(b, p);
+    } else if (gr_is_pack_path(input->path)) {
+        input->kind = CLI_PACK;
+        if (gr_read_file(&b->context->files, input->path, b->context->arena, &input->bytes, &error) !=
+            GR_OK) {
+            gr_report_error(&input->diagnostics, gr_in_file(input->path), "%s", error.message);
+        }
+    } else {
+        gr_push(b->arena, &p->file.models, cli_bare_settings(b->context, input->path, role));
+        return;
+    }
+    if (options->up != GR_AXIS_UNSET || options->scale != 1.0f) {
+        gr_report_error(&input->diagnostics, gr_in_file(input->path),
+                        "--up and --scale are for a bare model; set up and scale in its model file");
+    }
+    if (options->vehicle && input->kind == CLI_MODEL_FILE && p->file.models.count &&
+        !p->file.models.items[0].vehicle) {
+        gr_report_error(&input->diagnostics, gr_in_file(input->path),
+                        "--vehicle is for a bare model; add `vehicle: auto` to this file");
+    }
+}
+
+// Models with the same source and settings are compiled once. A model is named only when it is linked.
+static int32_t order_model(build *b, const gr_model_settings *settings) {
+    if (!settings->source || gr_is_pack_path(settings->source)) {
+        return GR_NONE;
+    }
+    const char *key = gr_arena_format(b->arena, "%s\n%s", settings->source, settings->fingerprint);
+    if (gr_name_map_add(&b->job_index, key, b->jobs.count) == GR_NONE) {
+        if (b->jobs.count == 0 && b->context->build.cache) {
+            b->toolchain = cli_toolchain_digest(b->arena);
+        }
+        model_order order = {*settings, b->toolchain};
+        order.settings.name = gr_path_stem(b->arena, settings->source);
+        gr_push(b->arena, &b->jobs,
+                (cli_job){.path = settings->source, .subject = gr_copy(b->arena, model_order, &order, 1)});
+    }
+    return gr_name_map_find(&b->job_index, key);
+}
+
+static void compile_model(cli *context, const void *subject, cli_outcome *outcome) {
+    const model_order *order = subject;
+    const char *entry = cli_cache_entry(context, order->toolchain, &order->settings);
+    if (entry && cli_cache_fetch(context, entry, &order->settings, outcome)) {
+        return;
+    }
+    gr_model model;
+    if (gr_compile_model(context->arena, &outcome->files, &order->settings, &model, &outcome->diagnostics)) {
+        outcome->bytes = gr_write_model_pack(context->arena, &model);
+    }
+    if (entry && outcome->diagnostics.errors == 0) {
+        cli_cache_store(context, entry, &order->settings, outcome);
+    }
+}
+
+static gr_status open_verified(gr_arena *arena, gr_bytes bytes, gr_pack **pack, gr_error *error) {
+    GR_TRY(gr_open_pack_in(arena, bytes, pack, error));
+    return gr_pack_verify(*pack, error);
+}
+
+// From a pack that was built elsewhere: its model of the wanted name, or its only one.
+static gr_status open_prebuilt(gr_reader *reader, const gr_model_settings *settings, gr_linked_model *linked,
+                               gr_error *error) {
+    gr_bytes bytes;
+    GR_TRY(gr_read_file(reader->files, settings->source, reader->arena, &bytes, error));
+    GR_TRY(open_verified(reader->arena, bytes, &linked->pack, error));
+    uint32_t count = 0;
+    for (; gr_pack_model_name(linked->pack, count); count++) {
+        if (strcmp(gr_pack_model_name(linked->pack, count), settings->name) == 0) {
+            linked->index = count;
+            return GR_OK;
+        }
+    }
+    return count == 1 ? GR_OK
+                      : gr_fail(error, GR_ERROR_NOT_FOUND,
+                                "it holds %u models and none is called '%s'; use one of their names, or a "
+                                "model's own pack",
+                                count, settings->name);
+}
+
+static gr_status open_model(const build *b, gr_reader *reader, const plan *p, uint32_t index,
+                            gr_linked_model *linked, const gr_model **model, gr_error *error) {
+    const gr_model_settings *settings = &p->file.models.items[index];
+    if (p->jobs[index] == GR_NONE) {
+        GR_TRY(open_prebuilt(reader, settings, linked, error));
+    } else {
+        GR_TRY(gr_open_pack_in(reader->arena, b->jobs.items[p->jobs[index]].outcome.bytes, &linked->pack,
+                               error));
+    }
+    const gr_model *loaded = NULL;
+    GR_TRY(gr_pack_load_model(linked->pack, gr_pack_model_name(linked->pack, linked->index),
+                              p->file.scenes.count ? GR_LOAD_COLLISION : 0, &loaded, error));
+    if (settings->vehicle && !settings->may_be_prop && !loaded->rig) {
+        return gr_fail(error, GR_ERROR_INPUT, "it was built as a prop; build it again with --vehicle");
+    }
+    gr_model *named = gr_copy(reader->arena, gr_model, loaded, 1);
+    named->name = settings->name;
+    *model = named;
+    return GR_OK;
+}
+
+// Takes over what the model's worker said. False if there is no model to link.
+static bool take_outcome(const build *b, const plan *p, uint32_t index) {
+    if (p->jobs[index] == GR_NONE) {
+        return p->file.models.items[index].source != NULL;
+    }
+    const cli_outcome *outcome = &b->jobs.items[p->jobs[index]].outcome;
+    cli_append_diagnostics(&p->input->diagnostics, &outcome->diagnostics);
+    p->input->reused &= outcome->reused;
+    return outcome->diagnostics.errors == 0;
+}
+
+static void link_input(const build *b, plan *p) {
+    cli_input *input = p->input;
+    gr_reader reader = reader_for(b, input);
+    gr_arena *arena = reader.arena = gr_arena_scratch(b->arena);
+    uint32_t count = p->file.models.count;
+    gr_linked_model *linked = gr_new(arena, gr_linked_model, count);
+    const gr_model **models = gr_new(arena, const gr_model *, count);
+    gr_error error;
+    for (uint32_t i = 0; i < count; i++) {
+        const gr_model_settings *settings = &p->file.models.items[i];
+        linked[i].name = settings->name;
+        if (take_outcome(b, p, i) && open_model(b, &reader, p, i, &linked[i], &models[i], &error) != GR_OK) {
+            gr_report_unread(&reader, settings->location, settings->source, &error);
+        }
+        if (models[i]) {
+            gr_push(b->context->arena, &input->models,
+                    (cli_input_model){gr_arena_string(b->context->arena, settings->name),
+                                      gr_arena_string(b->context->arena, settings->source),
+                                      p->jobs[i] == GR_NONE || b->jobs.items[p->jobs[i]].outcome.reused});
+        }
+    }
+    bool *needs_mesh_tree = gr_new(arena, bool, count);
+    gr_pack_contents contents = {
+        .models = linked,
+        .model_count = count,
+        .scenes = gr_link_scenes(b->arena, reader.diagnostics, &p->file, models, needs_mesh_tree),
+        .scene_count = p->file.scenes.count,
+        .uncompressed = b->context->build.uncompressed,
+    };
+    for (uint32_t i = 0; i < count; i++) {
+        linked[i].drop_mesh_tree = contents.scene_count > 0 && !needs_mesh_tree[i];
+    }
+    if (input->diagnostics.errors == 0 &&
+        gr_link_pack(b->context->arena, &contents, &input->bytes, &error) != GR_OK) {
+        gr_report_error(&input->diagnostics, gr_in_file(input->path), "%s", error.message);
+    }
+    gr_arena_destroy(arena);
+}
+
+static void conclude(cli *context, cli_input *input) {
+    gr_tidy_diagnostics(&input->diagnostics);
+    if (context->build.strict && input->diagnostics.warnings > 0 && input->diagnostics.errors == 0) {
+        gr_report_error(&input->diagnostics, gr_in_file(input->path),
+                        "it has warnings, which --strict refuses; mend them");
+    }
+    input->ok = input->diagnostics.errors == 0;
+    input->reused &= input->ok;
+    cli_append_diagnostics(&context->diagnostics, &input->diagnostics);
+}
+
+static void compile_all(cli *context, cli_input *inputs, uint32_t count, cli_bare_role role) {
+    gr_arena *arena = gr_arena_scratch(context->arena);
+    build b = {.context = context, .arena = arena, .job_index.arena = arena};
+    plan *plans = gr_new(arena, plan, count);
+    for (uint32_t i = 0; i < count; i++) {
+        plan *p = &plans[i];
+        p->input = &inputs[i];
+        p->input->diagnostics.arena = context->arena;
+        p->input->reused = true;
+        read_input(&b, p, role);
+        p->jobs = gr_new(arena, int32_t, p->file.models.count);
+        for (uint32_t model = 0; model < p->file.models.count; model++) {
+            p->jobs[model] = order_model(&b, &p->file.models.items[model]);
+        }
+    }
+    cli_run_jobs(context, b.jobs.items, b.jobs.count, compile_model);
+    for (uint32_t i = 0; i < count; i++) {
+        if (inputs[i].kind != CLI_PACK) {
+            link_input(&b, &plans[i]);
+        }
+        conclude(context, &inputs[i]);
+    }
+    if (b.jobs.count > 0) {
+        cli_cache_trim(context);
+    }
+    gr_arena_destroy(arena);
+}
+
+cli_input *cli_compile_inputs(cli *context, gr_strings paths, cli_bare_role role) {
+    cli_input *inputs = gr_new(context->arena, cli_input, paths.count);
+    for (uint32_t i = 0; i < paths.count; i++) {
+        inputs[i].path = paths.items[i];
+    }
+    compile_all(context, inputs, paths.count, role);
+    return inputs;
+}
+
+cli_input *cli_compile_text(cli *context, const char *path, gr_bytes text) {
+    cli_input *input = gr_new(context->arena, cli_input, 1);
+    *input = (cli_input){.path = path, .text = text};
+    compile_all(context, input, 1, CLI_AS_PROP);
+    return input;
+}
