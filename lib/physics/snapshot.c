@@ -188,7 +188,8 @@ void gr_seal_snapshot(void *bytes, size_t size) {
     gr_stream_hash(&stream);
 }
 
-static void write_pair(gr_stream *stream, const gr_physics *physics, gr_pair pair) {
+static void write_pair(gr_stream *stream, const gr_physics *physics, uint32_t index) {
+    gr_pair pair = physics->pairs.items[index];
     gr_stream_pair(stream, &pair);
     if (!pair.exists) {
         return;
@@ -219,7 +220,7 @@ static void write_state(gr_stream *stream, const gr_physics *physics) {
         }
     }
     for (uint32_t i = 0; i < head.pair_slots; i++) {
-        write_pair(stream, physics, physics->pairs.items[i]);
+        write_pair(stream, physics, i);
     }
     for (uint32_t i = 0; i < head.event_count; i++) {
         gr_contact_event event = physics->coming_events.items[i];

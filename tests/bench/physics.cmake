@@ -1,0 +1,12 @@
+add_executable(physics_bench bench/physics_bench.c)
+target_link_libraries(physics_bench PRIVATE test-support)
+
+pkg_check_modules(GROUSER_bullet QUIET IMPORTED_TARGET bullet)
+include(CheckLanguage)
+check_language(CXX)
+if(GROUSER_bullet_FOUND AND CMAKE_CXX_COMPILER)
+  enable_language(CXX)
+  target_sources(physics_bench PRIVATE bench/physics_bullet.cpp)
+  target_compile_definitions(physics_bench PRIVATE BENCH_PEERS=bullet_engine)
+  target_link_libraries(physics_bench PRIVATE PkgConfig::GROUSER_bullet)
+endif()
