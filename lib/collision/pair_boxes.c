@@ -12,8 +12,6 @@ typedef struct view {
     gr_float4 half_a, half_b, offset;
 } view;
 
-static gr_float4 lanes(gr_vec3 v) { return (gr_float4){v.x, v.y, v.z, 0.0f}; }
-static gr_float4 magnitude(gr_float4 v) { return (gr_float4)((gr_int4)v & INT32_MAX); }
 static gr_float4 next_lanes(gr_float4 v) { return __builtin_shufflevector(v, v, 1, 2, 0, 3); }
 
 static gr_vec3 box_axis(const gr_solid *box, uint32_t axis) {
@@ -22,20 +20,21 @@ static gr_vec3 box_axis(const gr_solid *box, uint32_t axis) {
 }
 
 static view view_from(const gr_solid *a, const gr_solid *b) {
-    view v = {.half_a = lanes(a->box.bounds.max),
-              .half_b = lanes(b->box.bounds.max),
-              .offset = lanes(gr_local_point(&a->frame, b->frame.origin))};
+    view v = {.half_a = gr_lanes_of(a->box.bounds.max),
+              .half_b = gr_lanes_of(b->box.bounds.max),
+              .offset = gr_lanes_of(gr_local_point(&a->frame, b->frame.origin))};
     gr_mat3 rows = gr_mat3_transpose(b->frame.axes);
-    gr_vec3x4 axes_b = {lanes(rows.x), lanes(rows.y), lanes(rows.z)};
+    gr_vec3x4 axes_b = {gr_lanes_of(rows.x), gr_lanes_of(rows.y), gr_lanes_of(rows.z)};
+#pragma GCC unroll 4
     for (uint32_t i = 0; i < 3; i++) {
         v.cosines[i] = gr_dot4(axes_b, box_axis(a, i));
-        v.spreads[i] = magnitude(v.cosines[i]);
+        v.spreads[i] = gr_abs4(v.cosines[i]);
     }
     return v;
 }
 
 static gr_parting best_face(gr_axis_kind kind, gr_float4 offsets, gr_float4 reach) {
-    gr_float4 gaps = magnitude(offsets) - reach + (gr_float4){0.0f, 0.0f, 0.0f, -FLT_MAX};
+    gr_float4 gaps = gr_abs4(offsets) - reach + (gr_float4){0.0f, 0.0f, 0.0f, -FLT_MAX};
     int axis = gr_largest_lane(gaps) % 3;
     uint32_t face = 2 * (uint32_t)axis + (offsets[axis] > 0.0f);
     return (gr_parting){.kind = kind, .index_a = face, .index_b = face ^ 1, .separation = gaps[axis]};
@@ -45,6 +44,7 @@ static gr_parting part_by_faces(const view *v) {
     gr_float4 b_along_a = {0};
     gr_float4 a_along_b = {0};
     gr_float4 offset_b = {0};
+#pragma GCC unroll 4
     for (int i = 0; i < 3; i++) {
         gr_float4 reach = v->spreads[i] * v->half_b;
         b_along_a[i] = reach[0] + reach[1] + reach[2];
@@ -60,16 +60,17 @@ static gr_parting part_by_faces(const view *v) {
 static gr_parting part_by_edges(const view *v, float to_beat) {
     gr_parting best = {.separation = to_beat};
     gr_float4 half_next = next_lanes(v->half_b);
+#pragma GCC unroll 4
     for (uint32_t i = 0; i < 3; i++) {
         uint32_t j = (i + 1) % 3;
         uint32_t k = (i + 2) % 3;
         gr_float4 spread_next = next_lanes(v->spreads[i]);
-        gr_float4 gaps = magnitude(v->cosines[j] * v->offset[k] - v->cosines[k] * v->offset[j]) -
+        gr_float4 gaps = gr_abs4(v->cosines[j] * v->offset[k] - v->cosines[k] * v->offset[j]) -
                          (v->spreads[k] * v->half_a[j] + v->spreads[j] * v->half_a[k]) -
                          (next_lanes(spread_next) * half_next + spread_next * next_lanes(half_next));
         gr_float4 squares = v->cosines[j] * v->cosines[j] + v->cosines[k] * v->cosines[k];
         // Signed squares compare as the gaps themselves would, and spare the roots.
-        gr_int4 better = gaps * magnitude(gaps) > squares * (best.separation * fabsf(best.separation));
+        gr_int4 better = gaps * gr_abs4(gaps) > squares * (best.separation * fabsf(best.separation));
         for (uint32_t bits = gr_mask_bits(better & (squares > LEAST_SQUARED_SINE)); bits; bits &= bits - 1) {
             uint32_t lane = (uint32_t)__builtin_ctz(bits);
             float gap = gaps[lane] / sqrtf(squares[lane]);
@@ -84,8 +85,8 @@ static gr_parting part_by_edges(const view *v, float to_beat) {
 static void collide_face(const gr_solid *reference, uint32_t face, const gr_solid *incident, float margin,
                          gr_manifold *manifold) {
     gr_plane plane = gr_solid_plane(reference, face);
-    gr_float4 facing = lanes(gr_local_vector(&incident->frame, plane.normal));
-    int axis = gr_largest_lane(magnitude(facing)) % 3;
+    gr_float4 facing = gr_lanes_of(gr_local_vector(&incident->frame, plane.normal));
+    int axis = gr_largest_lane(gr_abs4(facing)) % 3;
     gr_polygon outline;
     gr_polygon patch;
     gr_solid_polygon(reference, face, &outline);

@@ -27,10 +27,12 @@ static void record(caster *c, float fraction, gr_vec3 normal, int32_t child, int
 }
 
 // Takes four triangles by corner. Returns the lane that is hit first, or GR_NONE.
-static inline int cast_at_triangles(const caster *c, const gr_vec3 *corners[3][4], float *fraction) {
+static inline __attribute__((always_inline)) int
+cast_at_triangles(const caster *c, const gr_vec3 *corners[3][4], float *fraction) {
     gr_float4 x[3];
     gr_float4 y[3];
     gr_vec3x4 offsets[3];
+#pragma GCC unroll 4
     for (int k = 0; k < 3; k++) {
         const gr_vec3 **p = corners[k];
         offsets[k] = (gr_vec3x4){(gr_float4){p[0]->x, p[1]->x, p[2]->x, p[3]->x} - c->probe.center.x,
@@ -73,8 +75,10 @@ static void cast_at_mesh(caster *c, const gr_mesh_tree *tree) {
         uint32_t last = gr_mesh_child_index(leaf) + gr_mesh_child_triangles(leaf) - 1;
         for (uint32_t first = gr_mesh_child_index(leaf); first <= last; first += 4) {
             const gr_vec3 *corners[3][4];
+#pragma GCC unroll 4
             for (uint32_t lane = 0; lane < 4; lane++) {
                 gr_mesh_triangle triangle = tree->triangles[GR_MIN(first + lane, last)];
+#pragma GCC unroll 4
                 for (int k = 0; k < 3; k++) {
                     corners[k][lane] = &tree->vertices[gr_mesh_corner(triangle, k)];
                 }
