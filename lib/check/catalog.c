@@ -1,7 +1,7 @@
 #include "check/catalog.h"
 
 const gr_check_kind gr_check_kinds[GR_CHECK_COUNT] = {
-    [GR_CHECK_MIN_SIZE] = {"min_size", "m", 0.01f, true, "the model's longest side"},
+    [GR_CHECK_MIN_SIZE] = {"min_size", "m", 0.1f, true, "the model's longest side"},
     [GR_CHECK_MAX_SIZE] = {"max_size", "m", 50.0f, false, "the model's longest side"},
     [GR_CHECK_DEGENERATE_TRIANGLES] = {"degenerate_triangles", "", 0.0f, false, "triangles with no area"},
     [GR_CHECK_INSIDE_OUT] = {"inside_out", "", 0.0f, false, "closed pieces whose faces point inward"},
@@ -34,7 +34,7 @@ const gr_check_kind gr_check_kinds[GR_CHECK_COUNT] = {
     [GR_CHECK_BRAKING] = {"braking", "lengths", 3.0f, false, "the distance in which it stops"},
     [GR_CHECK_SLOPE_HOLD] = {"slope_hold", "%", 1.0f, false,
                              "how far it slides when braked on the slope, over the track's length"},
-    [GR_CHECK_WHEEL_CONTACT] = {"wheel_contact", "%", 70.0f, true,
+    [GR_CHECK_WHEEL_CONTACT] = {"wheel_contact", "%", 80.0f, true,
                                 "the share of road wheels that touch, on the flat and the bumps"},
     [GR_CHECK_BOTTOMING] = {"bottoming", "%", 10.0f, false,
                             "the share of time that a wheel is at the top of its travel"},
@@ -53,5 +53,5 @@ const gr_check_kind gr_check_kinds[GR_CHECK_COUNT] = {
     [GR_CHECK_FALLS_OUT] = {"falls_out", "", 0.0f, false, "bodies that fall out of the world"},
     [GR_CHECK_SETTLES] = {"settles", "", 0.0f, false, "undriven bodies that still move after 30 s"},
 
-    [GR_CHECK_COMPILES] = {"compiles", "", 0.0f, false, "errors in reading the input"},
+    [GR_CHECK_COMPILES] = {"compiles", "", 0.0f, false, "errors in reading or running the input"},
 };

@@ -115,6 +115,15 @@ static void drape_span(gr_gear *gear, const gr_chain_span *span, gr_vec2 directi
     }
 }
 
+// A span that the ground has lifted goes round the wheels beside the obstacle, not through them.
+static void wrap_wheels(gr_gear *gear, const gr_chain_span *span) {
+    for (uint32_t i = span->first + 1; i < span->last; i++) {
+        const gr_chain_node *node = &gear->nodes[i];
+        gear->points[i] =
+            gr_add_scaled2(gear->points[i], node->outward, wheel_push(gear, node, gear->points[i]));
+    }
+}
+
 // The tension at which a slack span would just clear the wheels that it has sunk into.
 static float clearing_tension(const gr_gear *gear, const gr_chain_span *span, float tension) {
     float spared = 0.0f;
@@ -145,6 +154,7 @@ void gr_shape_chain(gr_gear *gear, float dt) {
         }
         if (span->underside && gear->profile_count > 1 && find_ground_pushes(gear, span, &cursor)) {
             drape_span(gear, span, gr_v2(0.0f, 1.0f));
+            wrap_wheels(gear, span);
         }
     }
 }

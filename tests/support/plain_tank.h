@@ -1,0 +1,32 @@
+// A vehicle whose rig is written out by hand, so that tests of the runtime do not depend on the rigger.
+#pragma once
+
+#include <grouser/vehicle.h>
+
+#include "base/arena.h"
+
+// A track's wheels, front to back.
+enum { PLAIN_SPROCKET = 0, PLAIN_FIRST_ROAD = 1, PLAIN_LAST_ROAD = 7, PLAIN_IDLER = 8, PLAIN_WHEELS = 9 };
+
+// Tracks of that length, with a front sprocket, and a box for a hull. Model space is rig space.
+gr_model *plain_tank(gr_arena *arena, float length);
+
+// A physics world with vehicles in it. All of it goes with the arena.
+typedef struct yard {
+    gr_arena *arena;
+    gr_physics *physics;
+    GR_ARRAY(struct yard_tank {
+        gr_vehicle *vehicle;
+        gr_body_id hull;
+    })
+    tanks;
+} yard;
+
+typedef struct yard_tank yard_tank;
+
+yard open_yard(gr_arena *arena);
+gr_body_id add_block(yard *place, gr_motion motion, gr_vec3 size, gr_transform at);
+yard_tank add_tank(yard *place, const gr_model *model, gr_transform at, float scale);
+
+// Steps at 60 Hz.
+void run_yard(yard *place, float seconds);
