@@ -196,10 +196,19 @@ static void a_prop_in_the_wrong_units_warns_and_then_fails(void **state) {
     gr_verdict verdict = check(*state, model);
     assert_true(is_as_expected(result_of(&verdict, GR_CHECK_MAX_SIZE), GR_WARN, "centimetres"));
     model = plain_tank(*state, 4000.0f);
-    model->collider.mass = gr_shape_mass(&model->collider.shape, 1.0f);
+
     model->rig = NULL;
     verdict = check(*state, model);
     assert_true(is_as_expected(result_of(&verdict, GR_CHECK_MAX_SIZE), GR_FAIL, "centimetres"));
+}
+
+static void a_prop_that_keeps_rocking_fails(void **state) {
+    gr_model *model = plain_tank(*state, 40.0f);
+    model->rig = NULL;
+    model->collider.shape = (gr_shape){.type = GR_SHAPE_SPHERE, .sphere = {.radius = 40.0f}};
+    model->collider.mass = gr_shape_mass(&model->collider.shape, 1.0f);
+    model->collider.mass.center.x = 20.0f;
+    gr_verdict verdict = check(*state, model);
     assert_true(is_as_expected(result_of(&verdict, GR_CHECK_COMES_TO_REST), GR_FAIL, "dropped"));
 }
 
@@ -218,6 +227,7 @@ int main(void) {
         arena_test(each_check_finds_its_fault),
         arena_test(a_source_flaw_warns_unless_its_limit_is_given),
         arena_test(a_prop_in_the_wrong_units_warns_and_then_fails),
+        arena_test(a_prop_that_keeps_rocking_fails),
         arena_test(a_lone_track_gets_the_checks_at_rest),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
