@@ -1,7 +1,7 @@
 #include "formats/scene/rig_keys.h"
 
 #include "rig/cut/cut.h"
-#include "rig/wheel_hints.h"
+#include "rig/words.h"
 
 static const char *const side_names[] = {"both", "left", "right", NULL};
 static const char *const axis_names[] = {"x", "-x", "z", "-z", NULL};

@@ -84,20 +84,21 @@ static bool cut_track(job *j, const gr_shares *shares, const gr_wheel_edit *edit
     return gr_edit_support_wheels(edit, laid->name, &cut->track);
 }
 
-static bool picked_wheels_were_found(const job *j) {
+static bool wheel_hints_reach_tracks(const job *j) {
     const gr_rig_hints *hints = j->request->hints;
     bool ok = true;
     for (uint32_t h = 0; h < hints->wheels.count; h++) {
-        bool found = !gr_selector_is_given(&hints->wheels.items[h].geometry);
+        const gr_wheel_hint *hint = &hints->wheels.items[h];
+        bool found = false;
         for (uint32_t i = 0; i < j->layout.track_count; i++) {
+            found |= hint->at && gr_wheel_hint_applies(hint, &j->layout.tracks[i], i, j->layout.track_count);
             for (uint32_t k = 0; k < j->layout.tracks[i].wheels.count; k++) {
                 found |= j->layout.tracks[i].wheels.items[k].hint == (int32_t)h;
             }
         }
         if (!found) {
-            ok = gr_report_error(
-                j->diagnostics, hints->wheels.items[h].location,
-                "what this picks lies in no track, or a later line picks it too; pick a wheel");
+            ok = gr_report_error(j->diagnostics, hint->location,
+                                 "this lies in no track; give a wheel's place, or pick its geometry");
         }
     }
     return ok;
@@ -138,7 +139,7 @@ static void reorient(job *j, gr_rig *rig) {
 static bool build_rig(job *j) {
     const gr_rig_hints *hints = j->request->hints;
     uint32_t count = j->layout.track_count;
-    bool ok = picked_wheels_were_found(j);
+    bool ok = wheel_hints_reach_tracks(j);
     gr_wheel_edit *edits = gr_new(j->scratch, gr_wheel_edit, count);
     for (uint32_t i = 0; i < count; i++) {
         edits[i] = (gr_wheel_edit){j->scratch, hints, j->diagnostics, .index = i, .count = count};

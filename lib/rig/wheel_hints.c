@@ -2,10 +2,15 @@
 
 #include "base/text.h"
 #include "rig/find/refusal.h"
+#include "rig/words.h"
 
 enum { WHEELS_LISTED = 3 };
 
-const char *const gr_wheel_role_words[] = {"road", "roller", "sprocket", "idler", NULL};
+bool gr_wheel_hint_applies(const gr_wheel_hint *hint, const gr_laid_track *track, uint32_t index,
+                           uint32_t count) {
+    return gr_side_includes(hint->side, index, count) &&
+           (count <= 2 || !hint->at || (hint->at->x >= track->box.min.z && hint->at->x <= track->box.max.z));
+}
 
 static float distance_to(const gr_wheel *wheel, gr_vec2 at) {
     return gr_distance2(gr_from_side(wheel->center), at);
@@ -56,7 +61,7 @@ void gr_edit_found_wheels(gr_wheel_edit *edit, gr_laid_track *track) {
     for (uint32_t i = 0; i < edit->hints->wheels.count; i++) {
         const gr_wheel_hint *hint = &edit->hints->wheels.items[i];
         edit->applied[i] = true;
-        if (!gr_side_includes(hint->side, edit->index, edit->count)) {
+        if (!gr_wheel_hint_applies(hint, track, edit->index, edit->count)) {
             continue;
         }
         if (hint->add) {

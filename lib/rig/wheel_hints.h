@@ -17,4 +17,6 @@ void gr_edit_found_wheels(gr_wheel_edit *edit, gr_laid_track *track);
 // After it: changes the supports that cutting added. False after reporting each hint that matches nothing.
 bool gr_edit_support_wheels(const gr_wheel_edit *edit, const char *track_name, gr_track *track);
 
-extern const char *const gr_wheel_role_words[]; // ends with NULL
+// Whether a hint speaks of a track. Where a side has several, its place tells which.
+bool gr_wheel_hint_applies(const gr_wheel_hint *hint, const gr_laid_track *track, uint32_t index,
+                           uint32_t count);

@@ -160,7 +160,7 @@ static bool is_ring(const growth *g, const neighbour *n) {
     return covers(g, n->stretches, UINT32_MAX, card ? EACH_RUN : ALL_ROUND);
 }
 
-static bool goes_round(const growth *g, const neighbour *family, uint32_t count) {
+static bool goes_round(const growth *g, const neighbour *family, uint32_t count, bool wheels_known) {
     uint32_t stretches = 0;
     for (uint32_t i = 0; i < count; i++) {
         stretches |= family[i].stretches;
@@ -177,11 +177,11 @@ static bool goes_round(const growth *g, const neighbour *family, uint32_t count)
     // Artists leave teeth out where the wheels would hide them, but then the rest are away from the ends.
     uint32_t ends = 0x3u | 0x3u << (STRETCHES - 2);
     uint32_t lower = LOWER_RUN & ~ends;
-    return count >= LEAST_FAMILY && covers(g, stretches, lower, EACH_RUN) &&
+    return wheels_known && count >= LEAST_FAMILY && covers(g, stretches, lower, EACH_RUN) &&
            covers(g, stretches, lower << STRETCHES, EACH_RUN);
 }
 
-static bool take_what_goes_round(growth *g, neighbours list) {
+static bool take_what_goes_round(growth *g, neighbours list, bool wheels_known) {
     uint32_t before = g->loop->pieces.count;
     for (uint32_t first = 0, end = 0; first < list.count; first = end) {
         const neighbour *family = &list.items[first];
@@ -189,15 +189,25 @@ static bool take_what_goes_round(growth *g, neighbours list) {
                               list.items[end].area <= SAME_AREA * list.items[end - 1].area;) {
             end++;
         }
-        bool together = goes_round(g, family, end - first);
+        bool together = goes_round(g, family, end - first, wheels_known);
         for (uint32_t i = first; i < end; i++) {
             if (together || is_ring(g, &list.items[i])) {
                 take(g, list.items[i].piece);
             }
         }
     }
-    gr_spread_shadow(&g->belt);
     return g->loop->pieces.count > before;
+}
+
+// Returns the neighbours that are left.
+static neighbours grow(growth *g, bool wheels_known) {
+    neighbours list = find_neighbours(g);
+    for (int round = 0; round < GROWTH_ROUNDS && take_what_goes_round(g, list, wheels_known); round++) {
+        gr_spread_shadow(&g->belt);
+        gr_make_profile(g->scratch, g->loop->view, g->loop->pieces, &g->loop->profile);
+        list = find_neighbours(g);
+    }
+    return list;
 }
 
 // What is left lies in the belt itself (a sliver of a cracked surface), fills a gap in it (a master link),
@@ -274,12 +284,12 @@ void gr_grow_loop(gr_arena *arena, gr_loop *loop) {
     if (loop->form == GR_LOOP_SOLID) {
         take_twins(&g);
     }
-    neighbours list = find_neighbours(&g);
-    for (int round = 0; round < GROWTH_ROUNDS && take_what_goes_round(&g, list); round++) {
-        list = find_neighbours(&g);
-    }
-    gr_make_profile(scratch, loop->view, loop->pieces, &loop->profile);
+    // Rings and pins come before the wheels, which bear on them. Teeth come after, so that a sprocket keeps
+    // its own.
+    grow(&g, false);
     gr_find_wheels(arena, loop, &g.belt, g.taken);
-    take_odd_pieces(&g, list);
+    neighbours rest = grow(&g, true);
+    gr_finish_wheels(arena, loop, g.taken);
+    take_odd_pieces(&g, rest);
     gr_arena_destroy(scratch);
 }

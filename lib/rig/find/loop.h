@@ -75,6 +75,9 @@ void gr_grow_loop(gr_arena *arena, gr_loop *loop);
 // Finds the wheels among the pieces that are not taken, and takes theirs.
 void gr_find_wheels(gr_arena *arena, gr_loop *loop, const gr_shadow *belt, bool *taken);
 
+// Gives each wheel what lies embedded in it, once the track has taken the teeth that pass through it.
+void gr_finish_wheels(gr_arena *arena, gr_loop *loop, bool *taken);
+
 // Whether it is large enough, beside this loop, to be one of its wheels.
 bool gr_is_wheel_sized(const gr_loop *loop, gr_disc disc);
 

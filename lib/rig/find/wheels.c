@@ -18,10 +18,13 @@ static const float LEAST_REACH = 0.08f; // a wheel may be this far from the belt
 static const float SIDE_ROOM = 0.3f;
 // Of a wheel's radius:
 static const float OFF_AXLE = 0.12f;
+static const float HUB = 0.5f;
 static const float RIM_SLACK = 1.06f;
 static const float TOOTH_REACH = 1.35f;
 static const float TOOTH_DEPTH = 0.05f;
 static const float SAME_ORBIT = 0.04f;
+
+static const float SAME_AREA = 1.05f;
 
 typedef struct round_piece {
     uint32_t piece;
@@ -32,6 +35,8 @@ typedef struct round_piece {
 // A piece within a wheel's disc.
 typedef struct fitting {
     uint32_t piece, triangle_count;
+    float area;
+    uint32_t shape; // shared by like pieces
     gr_vec2 offset; // of its middle from the axle
     float orbit;    // the length of that
     float reach;    // of its farthest point from the axle
@@ -159,13 +164,31 @@ static void start_round_wheels(search *s) {
     }
 }
 
+static int compare_sizes(const void *left, const void *right) {
+    const fitting *a = left;
+    const fitting *b = right;
+    return a->triangle_count != b->triangle_count ? GR_ORDER(a->triangle_count, b->triangle_count)
+                                                  : GR_ORDER(a->area, b->area);
+}
+
 static int compare_fittings(const void *left, const void *right) {
     const fitting *a = left;
     const fitting *b = right;
-    if (a->triangle_count != b->triangle_count) {
-        return GR_ORDER(a->triangle_count, b->triangle_count);
+    if (a->shape != b->shape) {
+        return GR_ORDER(a->shape, b->shape);
     }
     return a->orbit != b->orbit ? GR_ORDER(a->orbit, b->orbit) : GR_ORDER(a->piece, b->piece);
+}
+
+static void sort_by_shape_and_orbit(fittings list) {
+    qsort(list.items, list.count, sizeof *list.items, compare_sizes);
+    for (uint32_t i = 1; i < list.count; i++) {
+        const fitting *before = &list.items[i - 1];
+        bool alike = list.items[i].triangle_count == before->triangle_count &&
+                     list.items[i].area <= SAME_AREA * before->area;
+        list.items[i].shape = before->shape + !alike;
+    }
+    qsort(list.items, list.count, sizeof *list.items, compare_fittings);
 }
 
 static fittings find_fittings(const search *s, gr_disc disc) {
@@ -178,7 +201,7 @@ static fittings find_fittings(const search *s, gr_disc disc) {
             continue;
         }
         const gr_piece *shape = &s->view->pieces->items[piece];
-        fitting found = {.piece = piece, .triangle_count = shape->triangle_count};
+        fitting found = {.piece = piece, .triangle_count = shape->triangle_count, .area = shape->area};
         for (uint32_t p = 0; p < shape->point_count; p++) {
             gr_vec2 point = gr_from_side(s->view->points[shape->first_point + p]);
             found.reach = gr_max(found.reach, gr_distance2(point, disc.center));
@@ -190,9 +213,40 @@ static fittings find_fittings(const search *s, gr_disc disc) {
         }
     }
     if (list.count > 0) {
-        qsort(list.items, list.count, sizeof *list.items, compare_fittings);
+        sort_by_shape_and_orbit(list);
     }
     return list;
+}
+
+// Whether like fittings lie evenly round the axle. A track's teeth do not, even where they pass both over and
+// under a wheel: doubling their angles shows that.
+static bool is_balanced(const fitting *family, uint32_t count, float radius) {
+    gr_vec2 sum = {0};
+    gr_vec2 doubled = {0};
+    for (uint32_t i = 0; i < count; i++) {
+        gr_vec2 way = gr_normalize2(family[i].offset);
+        sum = gr_add2(sum, family[i].offset);
+        doubled = gr_add2(doubled, gr_v2(way.x * way.x - way.y * way.y, 2.0f * way.x * way.y));
+    }
+    return gr_length2(sum) <= OFF_AXLE * radius * (float)count &&
+           (family->orbit < HUB * radius || gr_length2(doubled) <= 2.0f * OFF_AXLE * (float)count);
+}
+
+// Takes the fittings if they are balanced and within the rim, or are teeth on it.
+static void take_family(search *s, gr_loop_wheel *wheel, const fitting *family, uint32_t count,
+                        float radius) {
+    float reach = 0.0f;
+    for (uint32_t i = 0; i < count; i++) {
+        reach = gr_max(reach, family[i].reach);
+    }
+    bool teeth = count >= LEAST_TEETH && reach > radius && family->orbit > HUB * radius;
+    if (is_balanced(family, count, radius) && (teeth || reach <= RIM_SLACK * radius)) {
+        wheel->toothed |= teeth;
+        wheel->disc.radius = teeth ? gr_max(wheel->disc.radius, reach) : wheel->disc.radius;
+        for (uint32_t i = 0; i < count; i++) {
+            add_to_wheel(s, wheel, family[i].piece);
+        }
+    }
 }
 
 static void take_balanced(search *s, gr_loop_wheel *wheel) {
@@ -200,22 +254,11 @@ static void take_balanced(search *s, gr_loop_wheel *wheel) {
     fittings list = find_fittings(s, wheel->disc);
     for (uint32_t first = 0, end = 0; first < list.count; first = end) {
         const fitting *family = &list.items[first];
-        gr_vec2 sum = {0};
-        float reach = 0.0f;
-        for (; end < list.count && list.items[end].triangle_count == family->triangle_count &&
-               list.items[end].orbit - family->orbit <= SAME_ORBIT * radius;
-             end++) {
-            sum = gr_add2(sum, list.items[end].offset);
-            reach = gr_max(reach, list.items[end].reach);
+        while (end < list.count && list.items[end].shape == family->shape &&
+               list.items[end].orbit - family->orbit <= SAME_ORBIT * radius) {
+            end++;
         }
-        uint32_t count = end - first;
-        bool teeth = count >= LEAST_TEETH && reach > radius && family->orbit > 0.5f * radius;
-        if (gr_length2(sum) <= OFF_AXLE * radius * (float)count && (teeth || reach <= RIM_SLACK * radius)) {
-            wheel->toothed |= teeth;
-            for (uint32_t i = first; i < end; i++) {
-                add_to_wheel(s, wheel, list.items[i].piece);
-            }
-        }
+        take_family(s, wheel, family, end - first, radius);
     }
 }
 
@@ -264,9 +307,8 @@ static bool has_teeth(const search *s, const gr_loop_wheel *wheel) {
     return dips >= LEAST_TEETH && wheel->disc.roundness > 0.9f;
 }
 
-void gr_find_wheels(gr_arena *arena, gr_loop *loop, const gr_shadow *belt, bool *taken) {
-    search s = {
-        .arena = arena, .scratch = gr_arena_scratch(arena), .loop = loop, .view = loop->view, .belt = belt};
+static search start_search(gr_arena *arena, gr_loop *loop, bool *taken) {
+    search s = {.arena = arena, .scratch = gr_arena_scratch(arena), .loop = loop, .view = loop->view};
     s.taken = taken;
     gr_vec3 size = gr_aabb_size(loop->box);
     gr_aabb room = gr_pad_box(loop->box, gr_v3(SIDE_ROOM * size.x, 0.5f * size.y, 0.0f));
@@ -276,14 +318,25 @@ void gr_find_wheels(gr_arena *arena, gr_loop *loop, const gr_shadow *belt, bool 
             gr_push(s.scratch, &s.nearby, i);
         }
     }
+    return s;
+}
+
+void gr_find_wheels(gr_arena *arena, gr_loop *loop, const gr_shadow *belt, bool *taken) {
+    search s = start_search(arena, loop, taken);
+    s.belt = belt;
     start_picked_wheels(&s);
     start_round_wheels(&s);
     for (uint32_t i = 0; i < loop->wheels.count; i++) {
+        loop->wheels.items[i].toothed = has_teeth(&s, &loop->wheels.items[i]);
         take_balanced(&s, &loop->wheels.items[i]);
     }
+    gr_arena_destroy(s.scratch);
+}
+
+void gr_finish_wheels(gr_arena *arena, gr_loop *loop, bool *taken) {
+    search s = start_search(arena, loop, taken);
     for (uint32_t i = 0; i < loop->wheels.count; i++) {
         take_embedded(&s, &loop->wheels.items[i]);
-        loop->wheels.items[i].toothed |= has_teeth(&s, &loop->wheels.items[i]);
     }
     gr_arena_destroy(s.scratch);
 }

@@ -1,0 +1,2 @@
+add_executable(rig_bench bench/rig_bench.c)
+target_link_libraries(rig_bench PRIVATE test-support)

@@ -1,0 +1,17 @@
+// Rigging a model in a test.
+#pragma once
+
+#include "rig/rigger.h"
+
+typedef struct test_rigged {
+    gr_model model; // its rig is NULL if it was refused
+    gr_rig_findings findings;
+    const char *error; // the first, or ""
+} test_rigged;
+
+// NULL hints leave everything to the rigger.
+test_rigged rig_in_test(gr_arena *arena, gr_model model, const gr_rig_hints *hints);
+
+// Whether every disguise of the model gets the same tracks, sizes, wheels and links. Prints those that do
+// not.
+bool rigs_alike_in_disguise(gr_arena *arena, const gr_model *model, const char *name);
