@@ -18,6 +18,8 @@ static gr_contact blank_contact(const gr_pair *pair, const gr_body *a, const gr_
                         .friction = sqrtf(a->def.friction * b->def.friction),
                         .restitution = gr_max(a->def.restitution, b->def.restitution),
                         .rolling = gr_max(a->def.rolling_resistance, b->def.rolling_resistance) * radius,
+                        .gravity_scale =
+                            b->def.gravity_scale - (a->motion == GR_DYNAMIC ? a->def.gravity_scale : 0.0f),
                         .approach = -1.0f,
                         .a = pair->a,
                         .b = pair->b};

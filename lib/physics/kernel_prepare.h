@@ -110,7 +110,7 @@ GR_INLINE void prepare_friction(const pass *run, batch *lanes, const frames *bot
     }
 }
 
-GR_INLINE void prepare_lively(const pass *run, batch *lanes, const frames *both, const gr_lanes3 *arms) {
+GR_INLINE void prepare_rolling(const pass *run, batch *lanes, const frames *both) {
     lively_rows *lively = lively_part(run, lanes);
     gr_lanes3 torque = GATHER(run->contacts, roll, lanes->contacts).v;
     for (int i = 0; i < 2; i++) {
@@ -118,9 +118,15 @@ GR_INLINE void prepare_lively(const pass *run, batch *lanes, const frames *both,
         lively->roll[i].impulse = gr_wdot(torque, lanes->tangents[i]) * run->substep;
     }
     share_mass(lively->roll);
-    lively->pushed = gr_lanes_of(0.0f);
+}
 
-    // The bodies still hold the velocities that the step began with.
+// The speed at which each point will meet: what the bodies began the step with, and what falling through the
+// gap adds to that.
+GR_INLINE void measure_approach(const pass *run, batch *lanes, const frames *both, const gr_lanes3 *arms,
+                                gr_lanes gravity_scale) {
+    lively_rows *lively = lively_part(run, lanes);
+    lively->pushed = gr_lanes_of(0.0f);
+    gr_lanes fall = -2.0f * gravity_scale * gr_wdot(gr_lanes3_of(run->gravity), lanes->normal);
     gr_lanes3 closing =
         gr_wsub(GATHER(run->bodies, velocity, lanes->a).v, GATHER(run->bodies, velocity, lanes->b).v);
     gr_lanes3 spin_a = GATHER(run->bodies, spin, lanes->a).v;
@@ -128,7 +134,9 @@ GR_INLINE void prepare_lively(const pass *run, batch *lanes, const frames *both,
     for (uint32_t i = 0; i < run->point_count; i++) {
         gr_lanes3 turning =
             gr_wsub(gr_wcross(spin_a, gr_wadd(arms[i], both->offset)), gr_wcross(spin_b, arms[i]));
-        lively->approach[i] = gr_wdot(gr_wadd(closing, turning), lanes->normal);
+        gr_lanes speed = gr_lanes_max(gr_wdot(gr_wadd(closing, turning), lanes->normal), gr_lanes_of(0.0f));
+        gr_lanes gap = gr_lanes_min(lanes->points[i].separation, speed * run->step);
+        lively->approach[i] = gr_lanes_sqrt(gr_lanes_max(speed * speed + fall * gap, gr_lanes_of(0.0f)));
     }
 }
 
@@ -171,12 +179,13 @@ GR_INLINE void prepare_batch(const pass *run, batch *lanes, bool anchored) {
     gr_lanes3 arms[GR_MANIFOLD_POINTS];
     prepare_points(run, lanes, &both, arms);
     prepare_friction(run, lanes, &both, arms);
-    gr_lanes3 material = GATHER(run->contacts, friction, lanes->contacts).v;
-    lanes->friction = material.x;
+    gr_lanes4 material = GATHER(run->contacts, friction, lanes->contacts);
+    lanes->friction = material.v.x;
     if (run->lively) {
-        lively_part(run, lanes)->restitution = material.y;
-        lively_part(run, lanes)->rolling = material.z;
-        prepare_lively(run, lanes, &both, arms);
+        lively_part(run, lanes)->restitution = material.v.y;
+        lively_part(run, lanes)->rolling = material.v.z;
+        prepare_rolling(run, lanes, &both);
+        measure_approach(run, lanes, &both, arms, material.w);
     }
     warm_start(run, lanes, anchored);
 }

@@ -57,7 +57,8 @@ typedef struct pass {
     const uint32_t *first, *end; // the contacts that are still to do
     uint32_t point_count;
     bool lively, twists;
-    float substep, rate;
+    float step, substep, rate;
+    gr_vec3 gravity;
     gr_softness softness;
 } pass;
 
@@ -71,8 +72,10 @@ GR_INLINE pass begin_pass(gr_physics *physics, const gr_block *block) {
                   .point_count = (block->kind & GR_KIND_POINTS) + 1,
                   .lively = block->kind & GR_KIND_LIVELY,
                   .twists = block->kind & (GR_KIND_LIVELY | GR_KIND_POINTS),
+                  .step = physics->dt,
                   .substep = solver->substep,
                   .rate = 1.0f / solver->substep,
+                  .gravity = physics->def.gravity,
                   .softness = solver->softness[(block->kind & GR_KIND_ANCHORED) != 0]};
 }
 

@@ -5,11 +5,11 @@
 
 enum { BODIES_PER_PIECE = 128, FINISHES_PER_PIECE = 32, SUPPORTED_PER_PIECE = 8 };
 
-// Contacts are springs as stiff as substeps allow: these shares of the substep rate.
-#define DYNAMIC_FREQUENCY 0.125f
+// Contacts are springs, with these shares of the substep rate as their frequencies. Any stiffer, and a light
+// body under a heavy one rings. So stiffness goes with the square of the number of substeps.
+#define DYNAMIC_FREQUENCY 0.18f
 #define ANCHORED_FREQUENCY 0.25f
-#define DYNAMIC_DAMPING_RATIO 10.0f
-#define ANCHORED_DAMPING_RATIO 5.0f
+#define DAMPING_RATIO 5.0f
 
 static const gr_kernel *choose_kernel(uint32_t max_lanes) {
     max_lanes = max_lanes ? max_lanes : UINT32_MAX;
@@ -56,9 +56,9 @@ bool gr_solver_reserve_bodies(const gr_allocator *allocator, gr_solver *solver, 
 }
 
 // A damped spring, integrated implicitly: Catto, "Soft Constraints" (GDC 2011).
-static gr_softness make_softness(float cycles_per_substep, float damping_ratio, float substep) {
+static gr_softness make_softness(float cycles_per_substep, float substep) {
     float angle = 2.0f * GR_PI * cycles_per_substep;
-    float damping = 2.0f * damping_ratio + angle;
+    float damping = 2.0f * DAMPING_RATIO + angle;
     float yielding = 1.0f / (1.0f + angle * damping);
     return (gr_softness){angle / (damping * substep), 1.0f - yielding, yielding};
 }
@@ -115,8 +115,8 @@ bool gr_solve(gr_physics *physics) {
         return false;
     }
     solver->substep = physics->dt / (float)substeps;
-    solver->softness[0] = make_softness(DYNAMIC_FREQUENCY, DYNAMIC_DAMPING_RATIO, solver->substep);
-    solver->softness[1] = make_softness(ANCHORED_FREQUENCY, ANCHORED_DAMPING_RATIO, solver->substep);
+    solver->softness[0] = make_softness(DYNAMIC_FREQUENCY, solver->substep);
+    solver->softness[1] = make_softness(ANCHORED_FREQUENCY, solver->substep);
     physics->moves.count = body_count;
     plan_stages(solver, body_count, substeps);
     gr_run_stages(&physics->def.tasks, solver->stages.items, solver->stages.count, physics);

@@ -77,7 +77,8 @@ typedef struct gr_contact {
     gr_vec3 normal; // in A's frame
     float radius;   // the anchors of a ball or a capsule lie this far inside it, so that it can roll
     gr_contact_point points[GR_MANIFOLD_POINTS];
-    float friction, restitution, rolling, unused;
+    float friction, restitution, rolling;
+    float gravity_scale; // B's, less A's
 
     // The forces and torques on B at the end of the last step, in the world's frame.
     float loads[GR_MANIFOLD_POINTS];

@@ -38,7 +38,7 @@ static inline bool gr_same_body(gr_body_id a, gr_body_id b) {
 typedef struct gr_physics_def {
     uint32_t size;
     gr_vec3 gravity;
-    uint32_t substeps;  // 1 to 64
+    uint32_t substeps;  // 1 to 64; twice as many make contacts four times as stiff
     uint32_t max_lanes; // the widest SIMD that the solver may use; 0 for the processor's widest
     bool sleep;
     bool continuous; // keeps fast bodies from passing through static ones
@@ -47,7 +47,7 @@ typedef struct gr_physics_def {
 } gr_physics_def;
 
 static inline gr_physics_def gr_default_physics_def(void) {
-    gr_physics_def def = {sizeof def,         {0.0f, -9.81f, 0.0f}, 4, 0, true, true,
+    gr_physics_def def = {sizeof def,         {0.0f, -9.81f, 0.0f}, 8, 0, true, true,
                           {NULL, NULL, NULL}, {NULL, 0, NULL}};
     return def;
 }
