@@ -1,6 +1,7 @@
 #include "formats/report/preview.h"
 
 #include "asset/chain.h"
+#include "formats/report/markup.h"
 
 // In pixels.
 enum {
@@ -12,6 +13,9 @@ enum {
     HEADING = 56,
     TITLE = 84
 };
+
+// Only a wheel this large has room for its position.
+enum { LABELLED_RADIUS = 30 };
 
 enum { MOST_LINK_TRIANGLES = 4000 };
 
@@ -37,16 +41,6 @@ typedef struct view {
 
 static gr_vec2 project(view from, gr_vec2 point) {
     return gr_v2(from.origin.x + point.x * from.scale, from.origin.y - point.y * from.scale);
-}
-
-static void add_escaped(gr_text *svg, const char *text) {
-    for (; *text; text++) {
-        if (strchr("<>&\"'", *text)) {
-            gr_text_format(svg, "&#%d;", *text);
-        } else {
-            gr_text_append(svg, (unsigned char)*text < ' ' ? "?" : text, 1);
-        }
-    }
 }
 
 static void add_step(gr_text *svg, char command, gr_vec2 pixel) {
@@ -164,6 +158,9 @@ static void add_side_view(gr_text *svg, const gr_cut_track *cut, view from, gr_v
         gr_vec2 center = gr_side_view(wheel->center);
         gr_vec2 pixel = project(from, center);
         add_circle(svg, role_names[wheel->role], !wheel->modelled, pixel, wheel->radius * from.scale);
+        if (wheel->radius * from.scale < LABELLED_RADIUS) {
+            continue;
+        }
         gr_text_format(
             svg, "<text class=\"small\" text-anchor=\"middle\" x=\"%.1f\" y=\"%.1f\">%.2f, %.2f</text>\n",
             (double)pixel.x, (double)pixel.y + 4.0, (double)center.x, (double)center.y);
@@ -224,7 +221,7 @@ void gr_write_preview(gr_text *svg, const char *title, const gr_cut_track *track
         "<style>%s</style>\n<rect width=\"100%%\" height=\"100%%\" fill=\"#1c2128\"/>\n"
         "<text class=\"title\" x=\"%d\" y=\"34\">",
         PAGE_WIDTH, (double)top, PAGE_WIDTH, (double)top, style, MARGIN);
-    add_escaped(svg, title);
+    gr_add_markup_text(svg, title);
     gr_text_add(svg, "</text>\n");
     add_legend(svg);
     gr_text_add(svg, gr_text_string(&body));

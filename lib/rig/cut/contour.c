@@ -11,9 +11,6 @@ enum { COLUMNS = 1024, PROBES = 7 };
 // In stations: the reach of a loop's directions, and the width over which unknown relief is averaged.
 enum { WIDE_REACH = GR_STATIONS / 64, FINE_REACH = GR_STATIONS / 256, ROUGH_WINDOW = GR_STATIONS / 32 };
 
-// A bare stretch of more stations than this is a missing run, not the gap between two links.
-enum { MISSING_RUN = GR_STATIONS / 16 };
-
 enum { WHEEL_SIDES = 48 };
 
 // A loop that encloses less than this share of its length squared is only a line.
@@ -88,22 +85,8 @@ static skyline *skyline_of_source(const gr_cutting *cutting) {
     return line;
 }
 
-// Marks the stations of every missing run. False if there is none.
-static bool find_missing_runs(const gr_survey *survey, bool missing[GR_STATIONS]) {
-    bool any = false;
-    int32_t bare = 0;
-    for (int32_t i = 0; i < 2 * GR_STATIONS; i++) {
-        bare = survey->cover[gr_station(i)] > 0.0f ? 0 : bare + 1;
-        for (int32_t back = 0; back < (bare == MISSING_RUN ? bare : bare > MISSING_RUN); back++) {
-            any = missing[gr_station(i - back)] = true;
-        }
-    }
-    return any;
-}
-
 // Adds the rims of the wheels, where they face a missing run, as thickly clad as the belt would leave them.
-static void add_bare_wheels(const gr_cutting *cutting, const gr_survey *survey, const bool *missing,
-                            skyline *line) {
+static void add_bare_wheels(const gr_cutting *cutting, const gr_survey *survey, skyline *line) {
     float belt = gr_survey_mean(survey, survey->depth) + gr_survey_mean(survey, survey->spread);
     for (uint32_t i = 0; i < cutting->input->wheel_count; i++) {
         const gr_wheel *wheel = &cutting->input->wheels[i];
@@ -111,7 +94,7 @@ static void add_bare_wheels(const gr_cutting *cutting, const gr_survey *survey, 
             float angle = 2.0f * GR_PI * (float)side / WHEEL_SIDES;
             gr_vec2 point = gr_add_scaled2(gr_side_view(wheel->center), gr_v2(gr_cos(angle), gr_sin(angle)),
                                            wheel->radius + belt);
-            if (missing[(uint32_t)gr_loop_locate(survey->loop, point)]) {
+            if (survey->missing[(uint32_t)gr_loop_locate(survey->loop, point)]) {
                 add_to_skyline(line, point);
             }
         }
@@ -152,35 +135,51 @@ gr_loop *gr_trace_contour(const gr_cutting *cutting) {
     }
 
     const gr_survey *survey = gr_survey_track(cutting, gr_make_loop(scratch, hull, WIDE_REACH));
-    bool *missing = gr_new(scratch, bool, GR_STATIONS);
-    if (cutting->input->wheel_count > 0 && find_missing_runs(survey, missing)) {
-        add_bare_wheels(cutting, survey, missing, line);
+
+    if (cutting->input->wheel_count > 0 && survey->open) {
+        add_bare_wheels(cutting, survey, line);
         survey = gr_survey_track(cutting, gr_make_loop(scratch, hull_of(scratch, line), WIDE_REACH));
     }
     return sink_to_depths(cutting, survey, gr_copy(scratch, gr_vec2, survey->loop->points, GR_STATIONS),
                           gr_copy(scratch, float, survey->depth, GR_STATIONS), ROUGH_WINDOW, FINE_REACH);
 }
 
-// A window of one period removes the ripple exactly, but draws the curves in. Measuring the depths afresh
-// from the smoothed curve gives that back (Tukey's "twicing").
-gr_loop *gr_settle_contour(const gr_cutting *cutting, const gr_survey *survey, float period) {
-    const gr_loop *loop = survey->loop;
+static gr_vec2 *smoothed_points(const gr_cutting *cutting, const gr_loop *loop, float window) {
     float *along = gr_new(cutting->scratch, float, GR_STATIONS);
     float *up = gr_new(cutting->scratch, float, GR_STATIONS);
     for (uint32_t i = 0; i < GR_STATIONS; i++) {
         along[i] = loop->points[i].x;
         up[i] = loop->points[i].y;
     }
-    gr_blur_stations(along, period);
-    gr_blur_stations(up, period);
-
+    gr_blur_stations(along, window);
+    gr_blur_stations(up, window);
     gr_vec2 *points = gr_new(cutting->scratch, gr_vec2, GR_STATIONS);
-    float *depths = gr_new(cutting->scratch, float, GR_STATIONS);
     for (uint32_t i = 0; i < GR_STATIONS; i++) {
         points[i] = gr_v2(along[i], up[i]);
+    }
+    return points;
+}
+
+// A window of one period removes the ripple exactly, but draws the curves in. Measuring the depths afresh
+// from the smoothed curve gives that back (Tukey's "twicing").
+gr_loop *gr_settle_contour(const gr_cutting *cutting, const gr_survey *survey, float period) {
+    const gr_loop *loop = survey->loop;
+    gr_vec2 *points = smoothed_points(cutting, loop, period);
+    float *depths = gr_new(cutting->scratch, float, GR_STATIONS);
+    for (uint32_t i = 0; i < GR_STATIONS; i++) {
         depths[i] = survey->depth[i] + gr_cross2(loop->along[i], gr_sub2(loop->points[i], points[i]));
     }
     return sink_to_depths(cutting, survey, points, depths, period, FINE_REACH);
+}
+
+// On a curve, a rigid shoe lies inside its pins by two thirds of its sagitta on average. That is twice as
+// much as smoothing over one shoe draws the curve in.
+gr_loop *gr_contour_through_pins(const gr_cutting *cutting, const gr_loop *loop, float shoe) {
+    gr_polygon pins = {smoothed_points(cutting, loop, shoe), GR_STATIONS};
+    for (uint32_t i = 0; i < GR_STATIONS; i++) {
+        pins.points[i] = gr_lerp2(loop->points[i], pins.points[i], -2.0f);
+    }
+    return gr_make_loop(cutting->scratch, pins, FINE_REACH);
 }
 
 gr_loop *gr_inset_contour(const gr_cutting *cutting, const gr_loop *loop, float depth) {

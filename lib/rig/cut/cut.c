@@ -12,6 +12,9 @@ static const float narrowest_track = 1e-4f;
 // A segment is also no longer than this share of the track's height, so that it can round the end wheels.
 static const float longest_segment_of_height = 0.14f;
 
+// In tiles: about a texel.
+static const float faintest_uv_seam = 0.001f;
+
 enum { CONTOUR_STRIDE = 4 };
 
 static gr_aabb bounds_of(const gr_cut_geometry *geometry) {
@@ -65,10 +68,30 @@ static gr_link_faces use_given_link(const gr_cutting *cutting, const gr_loop *co
     return gr_fit_link(cutting, link, pitch, track);
 }
 
+static gr_link_faces cut_without_seam(const gr_cutting *cutting, const gr_loop *contour,
+                                      const gr_track_pieces *pieces, gr_stretch *stretch, gr_track *track) {
+    gr_track halved = *track;
+    halved.segments += track->segments % 2;
+    stretch->mirrored = stretch->mirrored && track->bends;
+    *track = stretch->mirrored ? halved : *track;
+    gr_link_faces link = gr_cut_link(cutting, contour, pieces, *stretch, track);
+    gr_close_seam(cutting, link, track);
+    if (track->quality.uv_seam <= faintest_uv_seam || !track->bends) {
+        return link;
+    }
+    gr_link_faces symmetric = gr_cut_symmetric_link(cutting, contour, pieces, link, stretch, &halved);
+    if (symmetric.count == 0) {
+        return link;
+    }
+    *track = halved;
+    gr_close_seam(cutting, symmetric, track);
+    return symmetric;
+}
+
 // Finds the contour and the link. `phase` is the place on the contour where a link starts.
-static gr_link_faces make_link(const gr_cutting *cutting, const gr_loop **contour, float *phase,
-                               gr_track *track) {
-    const gr_survey *survey = gr_survey_track(cutting, *contour);
+static gr_link_faces make_link(const gr_cutting *cutting, const gr_survey *survey, const gr_loop **contour,
+                               float *phase, gr_track *track) {
+
     gr_track_pieces pieces = gr_gather_track_pieces(cutting);
     gr_rhythm rhythm = gr_find_rhythm(cutting, survey, &pieces, contour);
     bool loose_links = pieces.all_small && rhythm.source == GR_PITCH_PIECES;
@@ -85,11 +108,11 @@ static gr_link_faces make_link(const gr_cutting *cutting, const gr_loop **contou
     choose_segments(cutting, loose_links, rhythm.shoes, track);
 
     gr_stretch stretch = gr_choose_stretch(cutting, *contour, survey, &pieces, &rhythm, track->link_count);
-    stretch.mirrored = stretch.mirrored && track->bends;
-    track->segments += stretch.mirrored ? track->segments % 2 : 0;
+    gr_link_faces link = cut_without_seam(cutting, *contour, &pieces, &stretch, track);
     *phase = stretch.phase;
-    gr_link_faces link = gr_cut_link(cutting, *contour, &pieces, stretch, track);
-    gr_close_seam(cutting, link, track);
+    if (rhythm.mark_count == 0) {
+        gr_level_normals(link);
+    }
     track->pitch_source = given ? GR_PITCH_GIVEN : rhythm.source;
     return link;
 }
@@ -143,7 +166,8 @@ static bool cut_track(gr_cutting *cutting, gr_cut_track *cut, gr_diagnostics *di
     gr_track *track = &cut->track;
     track->x = gr_aabb_center(cutting->bounds).x;
     float phase = 0.0f;
-    gr_link_faces link = make_link(cutting, &contour, &phase, track);
+    const gr_survey *survey = gr_survey_track(cutting, contour);
+    gr_link_faces link = make_link(cutting, survey, &contour, &phase, track);
     gr_measure_belt(cutting, link, track);
     track->size = track_size(cutting, contour, track);
 
@@ -165,7 +189,7 @@ static bool cut_track(gr_cutting *cutting, gr_cut_track *cut, gr_diagnostics *di
                                "`tracks` in a rig file, or name a model of one link under `link`",
                                input->name);
     }
-    gr_measure_rebuilt_track(cutting, cut);
+    gr_measure_rebuilt_track(cutting, survey, cut);
     cut->contour = thin_out(cutting->arena, contour);
     gr_outline_source(cutting, cut);
     return true;

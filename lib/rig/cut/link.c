@@ -283,7 +283,7 @@ gr_link_faces gr_cut_link(const gr_cutting *cutting, const gr_loop *contour, con
 
     for (uint32_t i = 0; i < source->triangle_count; i++) {
         uint32_t piece = pieces->of_triangle[i];
-        bool whole = pieces->items[piece].small && !stretch.mirrored;
+        bool whole = pieces->items[piece].small && track->pitch_source != GR_PITCH_DEFAULT;
         if (whole ? !chosen[piece]
                   : !reaches_between(source->triangles[i].corners, gates[0], gates[segments], cut.margin)) {
             continue;
@@ -311,7 +311,9 @@ gr_link_faces gr_cut_link(const gr_cutting *cutting, const gr_loop *contour, con
 
     for (uint32_t i = stretch.mirrored ? cut.faces.count : 0; i-- > 0;) {
         gr_link_face image = mirror(cut.faces.items[i], track->pitch);
-        gr_push(cut.arena, &cut.faces, image);
+        if (image.clipped) {
+            gr_push(cut.arena, &cut.faces, image);
+        }
     }
     if (cutting->solid) {
         thicken_tread(&cut);

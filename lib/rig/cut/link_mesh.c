@@ -8,6 +8,9 @@ enum { CORNER_FLOATS = sizeof(gr_link_corner) / sizeof(float), LEVELS = 64 };
 // The belt's inner side is the highest level at which this share of the link is still covered.
 static const float belt_cover = 0.4f;
 
+// A face runs along the track if no more than this much of its normal does.
+static const float level_face = 0.1f;
+
 gr_link_face gr_read_link_face(const gr_cut_geometry *geometry, uint32_t triangle) {
     const gr_cut_triangle *source = &geometry->triangles[triangle];
     const gr_cut_surface *surface = &geometry->surfaces[source->surface];
@@ -47,8 +50,8 @@ gr_link_corner gr_blend_link_corners(const gr_link_corner *a, const gr_link_corn
 }
 
 static gr_vec3 face_area(const gr_link_face *face) {
-    gr_vec3 corners[3] = {face->corners[0].position, face->corners[1].position, face->corners[2].position};
-    return gr_triangle_area(corners);
+    gr_cut_triangle triangle = gr_link_triangle(face);
+    return gr_triangle_area(triangle.corners);
 }
 
 static float face_height(const gr_link_face *face) {
@@ -62,7 +65,7 @@ void gr_measure_belt(const gr_cutting *cutting, gr_link_faces link, gr_track *tr
         lowest = gr_min(lowest, link.items[i / 3].corners[i % 3].position.y);
         highest = gr_max(highest, link.items[i / 3].corners[i % 3].position.y);
     }
-    track->outer = -lowest;
+    track->outer = fabsf(lowest);
 
     float cover[LEVELS] = {0.0f};
     float moment[LEVELS] = {0.0f};
@@ -79,6 +82,16 @@ void gr_measure_belt(const gr_cutting *cutting, gr_link_faces link, gr_track *tr
     for (uint32_t level = LEVELS; level-- > 0 && wanted > 0.0f;) {
         wanted -= cover[level];
         track->inner = wanted <= 0.0f ? moment[level] / cover[level] : 0.0f;
+    }
+}
+
+void gr_level_normals(gr_link_faces link) {
+    for (uint32_t i = 0; i < link.count; i++) {
+        gr_link_face *face = &link.items[i];
+        gr_vec3 area = face_area(face);
+        for (int corner = 0; fabsf(area.z) <= level_face * gr_length(area) && corner < 3; corner++) {
+            face->corners[corner].normal.z = 0.0f;
+        }
     }
 }
 

@@ -13,6 +13,11 @@ static const float sideways_tolerance = 0.02f;
 // A kind with less than this share of the commonest kind's area does not make links alternate.
 static const float telling_area = 0.05f;
 
+// A second shoe has this share of the first one's area, and stands halfway between two of those, to within
+// this share of their spacing.
+static const float shoe_area = 0.5f;
+static const float halfway_tolerance = 0.15f;
+
 enum { MOST_KINDS = 64, FEWEST_ALIKE = 5, MOST_SHOES = 4 };
 
 typedef struct piece_kind {
@@ -66,9 +71,9 @@ gr_track_pieces gr_gather_track_pieces(const gr_cutting *cutting) {
     return pieces;
 }
 
-static bool are_alike(const gr_track_piece *a, const gr_track_piece *b, float width) {
+static bool are_alike(const gr_track_piece *a, const gr_track_piece *b, float width, bool exactly) {
     float sideways = sideways_tolerance * width;
-    return a->triangle_count == b->triangle_count &&
+    return (!exactly || a->triangle_count == b->triangle_count) &&
            fabsf(a->area - b->area) <= area_tolerance * gr_max(a->area, b->area) &&
            fabsf(a->center.x - b->center.x) <= sideways &&
            fabsf(a->bounds.min.x - b->bounds.min.x) <= sideways &&
@@ -85,7 +90,8 @@ static int larger_piece_first(const void *a, const void *b) {
 }
 
 // The largest pieces found their kinds first, so a crowd of odd bolts cannot use up the kinds.
-static uint32_t sort_into_kinds(const gr_cutting *cutting, const gr_track_pieces *pieces, piece_kind *kinds) {
+static uint32_t sort_into_kinds(const gr_cutting *cutting, const gr_track_pieces *pieces, bool exactly,
+                                piece_kind *kinds) {
     const gr_track_piece **order = gr_new(cutting->scratch, const gr_track_piece *, pieces->count);
     for (uint32_t i = 0; i < pieces->count; i++) {
         order[i] = &pieces->items[i];
@@ -96,7 +102,7 @@ static uint32_t sort_into_kinds(const gr_cutting *cutting, const gr_track_pieces
     uint32_t count = 0;
     for (uint32_t i = 0; i < pieces->count; i++) {
         uint32_t kind = 0;
-        while (kind < count && !are_alike(kinds[kind].first, order[i], width)) {
+        while (kind < count && !are_alike(kinds[kind].first, order[i], width, exactly)) {
             kind++;
         }
         if (!order[i]->small || kind == MOST_KINDS) {
@@ -111,10 +117,21 @@ static uint32_t sort_into_kinds(const gr_cutting *cutting, const gr_track_pieces
     return count;
 }
 
-gr_rhythm gr_rhythm_of_pieces(const gr_cutting *cutting, const gr_loop *loop, const gr_track_pieces *pieces) {
+// Whether a kind of piece comes between the chief's, as the other of two alternating shoes does.
+static bool comes_between(const gr_rhythm *kind, const gr_rhythm *chief) {
+    float place = kind->marks[kind->mark_count / 2].place;
+    float nearest = FLT_MAX;
+    for (uint32_t i = 0; i < chief->mark_count; i++) {
+        nearest = gr_min(nearest, fabsf(chief->marks[i].place - place));
+    }
+    return fabsf(nearest * (float)chief->count / GR_STATIONS - 0.5f) < halfway_tolerance;
+}
+
+static gr_rhythm rhythm_of_kinds(const gr_cutting *cutting, const gr_loop *loop,
+                                 const gr_track_pieces *pieces, bool exactly) {
     piece_kind kinds[MOST_KINDS] = {0};
     gr_rhythm rhythms[MOST_KINDS] = {0};
-    uint32_t kind_count = sort_into_kinds(cutting, pieces, kinds);
+    uint32_t kind_count = sort_into_kinds(cutting, pieces, exactly, kinds);
     int32_t chief = GR_NONE;
     for (uint32_t i = 0; i < kind_count; i++) {
         if (kinds[i].marks.count >= FEWEST_ALIKE) {
@@ -140,15 +157,19 @@ gr_rhythm gr_rhythm_of_pieces(const gr_cutting *cutting, const gr_loop *loop, co
         }
     }
 
-    // The shoes in a repeat are as many as the pieces of about the chief's size.
-    uint32_t shoes = 0;
+    bool alternates = false;
     for (uint32_t i = 0; i < kind_count; i++) {
-        const gr_track_piece *piece = kinds[i].first;
-        const gr_track_piece *shoe = kinds[chief].first;
-        bool abreast = piece->center.x < shoe->bounds.min.x || piece->center.x > shoe->bounds.max.x;
-        shoes += !abreast && piece->area > 0.5f * shoe->area ? rhythms[i].count : 0;
+        alternates = alternates || (rhythms[i].count == rhythms[chief].count &&
+                                    kinds[i].first->area > shoe_area * kinds[chief].first->area &&
+                                    comes_between(&rhythms[i], &rhythms[chief]));
     }
-    rhythm.shoes = GR_MAX(1u, GR_MIN((uint32_t)MOST_SHOES, (shoes + rhythm.count / 2) / rhythm.count));
+    rhythm.shoes = (rhythms[chief].count + rhythm.count / 2) / rhythm.count * (alternates ? 2 : 1);
     rhythm.source = GR_PITCH_PIECES;
     return rhythm;
+}
+
+// Copies have the same number of triangles, unless the model was simplified afterwards.
+gr_rhythm gr_rhythm_of_pieces(const gr_cutting *cutting, const gr_loop *loop, const gr_track_pieces *pieces) {
+    gr_rhythm rhythm = rhythm_of_kinds(cutting, loop, pieces, true);
+    return rhythm.count > 0 ? rhythm : rhythm_of_kinds(cutting, loop, pieces, false);
 }

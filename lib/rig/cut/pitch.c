@@ -7,6 +7,10 @@
 static const float even_share = 0.7f;
 static const float even_gap = 0.22f;
 
+// Between these numbers of periods, a gap is one repeat that was placed by eye.
+static const float shortest_gap = 0.3f;
+static const float longest_gap = 1.7f;
+
 // They must also stand along this share of the loop.
 static const float least_presence = 0.25f;
 
@@ -72,7 +76,7 @@ gr_rhythm gr_count_marks(const gr_cutting *cutting, const gr_loop *loop, gr_mark
     uint32_t even = 0;
     for (uint32_t i = 0; i < count; i++) {
         float periods = gap_after(marks, count, i) / period;
-        float whole = floorf(periods + 0.5f);
+        float whole = periods > shortest_gap && periods < longest_gap ? 1.0f : floorf(periods + 0.5f);
         marks[i].index = index;
         index += (uint32_t)whole;
         even += whole == 1.0f && fabsf(periods - whole) <= even_gap + 0.5f / period;
@@ -155,7 +159,11 @@ gr_rhythm gr_find_rhythm(const gr_cutting *cutting, const gr_survey *survey, con
         return rhythm;
     }
 
-    loop = gr_settle_contour(cutting, survey, GR_STATIONS / (float)rhythm.count);
+    float period = GR_STATIONS / (float)rhythm.count;
+    loop = gr_settle_contour(cutting, survey, period);
+    if (pieces->all_small && rhythm.source == GR_PITCH_PIECES) {
+        loop = gr_contour_through_pins(cutting, loop, period / (float)rhythm.shoes);
+    }
     relocate_marks(&rhythm, loop);
     float within_belt = 2.0f * gr_survey_mean(survey, survey->spread);
     loop = gr_inset_contour(cutting, loop,

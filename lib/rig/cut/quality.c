@@ -62,7 +62,7 @@ static float squared_distance_to_edge(gr_vec3 offset, gr_vec3 edge) {
     return gr_length_squared(gr_add_scaled(offset, edge, -t));
 }
 
-static float distance_to_triangle(gr_vec3 point, const gr_vec3 corners[3]) {
+float gr_distance_to_triangle(gr_vec3 point, const gr_vec3 corners[3]) {
     gr_vec3 normal = gr_normalize(gr_triangle_area(corners));
     float least = FLT_MAX;
     for (int i = 0; i < 3; i++) {
@@ -119,7 +119,7 @@ static void stream(probe_grid *grid, const gr_cut_triangle *triangles, uint32_t 
             for (probe *near = &grid->probes[starts[first]]; near < &grid->probes[starts[last + 1]]; near++) {
                 gr_vec3 outside = gr_sub(gr_min3(gr_max3(near->point, low), high), near->point);
                 if (gr_length_squared(outside) < near->distance * near->distance) {
-                    near->distance = gr_min(near->distance, distance_to_triangle(near->point, corners));
+                    near->distance = gr_min(near->distance, gr_distance_to_triangle(near->point, corners));
                 }
             }
         }
@@ -187,18 +187,37 @@ static rebuilder make_rebuilder(gr_arena *arena, const gr_cut_track *cut) {
     return rebuilt;
 }
 
-void gr_measure_rebuilt_track(const gr_cutting *cutting, gr_cut_track *cut) {
+// The links with neither end in a missing run, or else the first link.
+static uint32_t list_comparable_links(const gr_survey *survey, const rebuilder *rebuilt, uint32_t *links) {
+    const gr_track *track = &rebuilt->cut->track;
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < track->link_count; i++) {
+        bool missing = false;
+        for (uint32_t end = i; survey->open && end <= i + 1; end++) {
+            gr_vec2 point = rebuilt->samples[end % track->link_count * track->segments];
+            missing = missing || survey->missing[(uint32_t)gr_loop_locate(survey->loop, point)];
+        }
+        if (!missing) {
+            links[count++] = i;
+        }
+    }
+    return GR_MAX(count, 1u);
+}
+
+void gr_measure_rebuilt_track(const gr_cutting *cutting, const gr_survey *survey, gr_cut_track *cut) {
     gr_arena *scratch = cutting->scratch;
     const gr_cut_geometry *source = &cutting->input->source;
     gr_track *track = &cut->track;
     rebuilder rebuilt = make_rebuilder(scratch, cut);
     probe *probes = gr_new(scratch, probe, PROBES);
 
+    uint32_t *links = gr_new(scratch, uint32_t, track->link_count);
+    uint32_t link_count = list_comparable_links(survey, &rebuilt, links);
     rebuild_link(&rebuilt, GR_NONE);
     gr_surface_sample *samples =
         gr_sample_surface(scratch, rebuilt.triangles, rebuilt.triangle_count, PROBES);
     for (uint32_t i = 0; i < PROBES; i++) {
-        uint32_t link = (uint32_t)((uint64_t)(uint32_t)(i * 0x6a09e667u) * track->link_count >> 32);
+        uint32_t link = links[(uint64_t)(uint32_t)(i * 0x6a09e667u) * link_count >> 32];
         probes[i].point = gr_place_on_chain(track, rebuilt.samples, link, samples[i].point).position;
     }
     track->quality.to_source = distance_of_most(cutting, probes, NULL);

@@ -2,8 +2,9 @@
 // onto the outline of its start, and its UVs onto the same spot of the texture.
 #include "rig/cut/stages.h"
 
-// The farthest that a corner is moved, as a share of the track's length.
+// Shares of the track's length: the farthest that a corner is moved, and a distance that is only rounding.
 static const float snap_reach = 0.004f;
+static const float same_spot = 1e-5f;
 
 // The most that UVs are stretched to close a tile.
 static const float uv_snap_reach = 0.08f;
@@ -12,7 +13,6 @@ static const float uv_snap_reach = 0.08f;
 enum { MOST_MEASURED_EDGES = 256 };
 
 typedef struct seam_edge {
-    const gr_link_face *face;
     const gr_link_corner *from, *to;
 } seam_edge;
 
@@ -27,7 +27,7 @@ static seam_outline outline_at(gr_arena *arena, gr_link_faces link, float z) {
     for (uint32_t i = 0; i < link.count; i++) {
         const gr_link_face *face = &link.items[i];
         for (int corner = 0; face->clipped && corner < 3; corner++) {
-            seam_edge edge = {face, &face->corners[corner], &face->corners[(corner + 1) % 3]};
+            seam_edge edge = {&face->corners[corner], &face->corners[(corner + 1) % 3]};
             if (edge.from->position.z == z && edge.to->position.z == z &&
                 face->corners[(corner + 2) % 3].position.z != z &&
                 gr_distance2(in_section(edge.from), in_section(edge.to)) > 0.0f) {
@@ -44,15 +44,13 @@ static float share_along(const seam_edge *edge, gr_vec2 point) {
     return gr_dot2(gr_sub2(point, in_section(edge->from)), run) / gr_max(gr_dot2(run, run), FLT_MIN);
 }
 
-// With a `heading`, only edges that run against it count: those are the ones that continue its surface.
-static const seam_edge *nearest_edge(seam_outline outline, gr_vec2 point, gr_vec2 heading, float *distance) {
+static const seam_edge *nearest_edge(seam_outline outline, gr_vec2 point, float *distance) {
     const seam_edge *best = NULL;
     *distance = FLT_MAX;
     for (uint32_t i = 0; i < outline.count; i++) {
         gr_vec2 from = in_section(outline.items[i].from);
         gr_vec2 to = in_section(outline.items[i].to);
-        if (gr_dot2(gr_sub2(to, from), heading) > 0.0f || point.x < gr_min(from.x, to.x) - *distance ||
-            point.x > gr_max(from.x, to.x) + *distance) {
+        if (point.x < gr_min(from.x, to.x) - *distance || point.x > gr_max(from.x, to.x) + *distance) {
             continue;
         }
         float here = gr_distance_to_edge(point, from, to);
@@ -67,7 +65,7 @@ static const seam_edge *nearest_edge(seam_outline outline, gr_vec2 point, gr_vec
 // The nearest point of the outline; or a corner of it that is nearly as near, so that corners meet corners.
 static gr_vec2 snapped(seam_outline outline, gr_vec2 point, float reach) {
     float distance;
-    const seam_edge *edge = nearest_edge(outline, point, gr_v2(0.0f, 0.0f), &distance);
+    const seam_edge *edge = nearest_edge(outline, point, &distance);
     if (!edge || distance > reach) {
         return point;
     }
@@ -79,26 +77,27 @@ static gr_vec2 snapped(seam_outline outline, gr_vec2 point, float reach) {
     return gr_lerp2(in_section(edge->from), in_section(edge->to), gr_clamp(share, 0.0f, 1.0f));
 }
 
-// How far a corner's UV is from continuing into the next link, less any whole tiles.
-static gr_vec2 uv_jump(seam_outline start, const gr_link_face *face, int index, bool *tiles) {
-    // The neighbour across the seam is found from just inside this face's own edge along it.
-    const gr_link_corner *corner = &face->corners[index];
-    const gr_link_corner *next = &face->corners[(index + 1) % 3];
-    const gr_link_corner *previous = &face->corners[(index + 2) % 3];
+// How far a corner's UV is from continuing into the next link, less any whole tiles. Several surfaces may
+// meet at the corner, or lie on each other there. The one that it continues best is taken to be its own.
+static gr_vec2 uv_jump(seam_outline start, const gr_link_corner *corner, float slack, bool *tiles) {
     gr_vec2 point = in_section(corner);
-    gr_vec2 inside = gr_lerp2(point, gr_lerp2(in_section(next), in_section(previous), 0.5f), 0.05f);
-    gr_vec3 area =
-        gr_cross(gr_sub(next->position, corner->position), gr_sub(previous->position, corner->position));
     float distance;
-    const seam_edge *edge = nearest_edge(start, inside, gr_v2(area.y, -area.x), &distance);
-    if (!edge) {
-        return gr_v2(0.0f, 0.0f);
+    nearest_edge(start, point, &distance);
+    gr_vec2 least = gr_v2(start.count > 0 ? 1.0f : 0.0f, 0.0f);
+    for (uint32_t i = 0; i < start.count; i++) {
+        const seam_edge *edge = &start.items[i];
+        if (gr_distance_to_edge(point, in_section(edge->from), in_section(edge->to)) > distance + slack) {
+            continue;
+        }
+        float share = gr_clamp(share_along(edge, point), 0.0f, 1.0f);
+        gr_vec2 jump = gr_sub2(corner->uvs[0], gr_lerp2(edge->from->uvs[0], edge->to->uvs[0], share));
+        gr_vec2 whole = gr_v2(floorf(jump.x + 0.5f), floorf(jump.y + 0.5f));
+        if (gr_distance2(jump, whole) < gr_length2(least)) {
+            least = gr_sub2(jump, whole);
+            *tiles = whole.x != 0.0f || whole.y != 0.0f;
+        }
     }
-    gr_vec2 jump = gr_sub2(corner->uvs[0], gr_lerp2(edge->from->uvs[0], edge->to->uvs[0],
-                                                    gr_clamp(share_along(edge, point), -0.5f, 1.5f)));
-    gr_vec2 whole = gr_v2(floorf(jump.x + 0.5f), floorf(jump.y + 0.5f));
-    *tiles = whole.x != 0.0f || whole.y != 0.0f;
-    return gr_sub2(jump, whole);
+    return least;
 }
 
 static float widest_gap(seam_outline from, seam_outline to) {
@@ -108,7 +107,7 @@ static float widest_gap(seam_outline from, seam_outline to) {
             gr_vec2 point =
                 gr_lerp2(in_section(from.items[i].from), in_section(from.items[i].to), 0.5f * (float)half);
             float distance;
-            nearest_edge(to, point, gr_v2(0.0f, 0.0f), &distance);
+            nearest_edge(to, point, &distance);
             widest = gr_max(widest, distance);
         }
     }
@@ -116,6 +115,7 @@ static float widest_gap(seam_outline from, seam_outline to) {
 }
 
 void gr_close_seam(const gr_cutting *cutting, gr_link_faces link, gr_track *track) {
+    track->quality.uv_seam = 0.0f;
     seam_outline start = outline_at(cutting->scratch, link, 0.0f);
     seam_outline end = outline_at(cutting->scratch, link, track->pitch);
     for (uint32_t i = 0; i < link.count; i++) {
@@ -133,7 +133,7 @@ void gr_close_seam(const gr_cutting *cutting, gr_link_faces link, gr_track *trac
                 continue;
             }
             bool tiles = false;
-            gr_vec2 jump = uv_jump(start, face, index, &tiles);
+            gr_vec2 jump = uv_jump(start, corner, same_spot * cutting->length, &tiles);
             if (gr_length2(jump) < uv_snap_reach && (tiles || track->pitch_source == GR_PITCH_UVS)) {
                 corner->uvs[0] = gr_sub2(corner->uvs[0], jump);
             } else {

@@ -38,6 +38,8 @@ typedef struct gr_survey {
     float girth[GR_STATIONS];  // the section's whole length
     float lean[GR_STATIONS];   // how much more of that lies on the right than on the left
     float walls[GR_STATIONS];  // the area that faces along the loop here, for each unit of its length
+    bool missing[GR_STATIONS]; // the artist left this run out
+    bool open;                 // some run is missing
 } gr_survey;
 
 gr_survey *gr_survey_track(const gr_cutting *cutting, const gr_loop *loop);
@@ -54,6 +56,9 @@ gr_loop *gr_trace_contour(const gr_cutting *cutting);
 
 // The surveyed contour without the ripple of links that are `period` stations long.
 gr_loop *gr_settle_contour(const gr_cutting *cutting, const gr_survey *survey, float period);
+
+// From a contour along the middles of rigid shoes, each `shoe` stations long, to one through their hinges.
+gr_loop *gr_contour_through_pins(const gr_cutting *cutting, const gr_loop *loop, float shoe);
 
 gr_loop *gr_inset_contour(const gr_cutting *cutting, const gr_loop *loop, float depth);
 
@@ -112,13 +117,13 @@ gr_rhythm gr_find_rhythm(const gr_cutting *cutting, const gr_survey *survey, con
 typedef struct gr_stretch {
     float start, length;
     float phase;   // where a link starts when evenly spaced links best match the source's
-    bool mirrored; // nothing repeats, so the link is the first half of this and its mirror image
+    bool mirrored; // the belt is the first half of this and its mirror image, so it cannot have a seam
 } gr_stretch;
 
 gr_stretch gr_choose_stretch(const gr_cutting *cutting, const gr_loop *contour, const gr_survey *survey,
                              const gr_track_pieces *pieces, const gr_rhythm *rhythm, uint32_t link_count);
 
-// link.c, seam.c and link_mesh.c
+// link.c and link_model.c
 
 // Nothing but floats, so that all of it blends alike.
 typedef struct gr_link_corner {
@@ -134,6 +139,11 @@ typedef struct gr_link_face {
 } gr_link_face;
 
 typedef GR_ARRAY(gr_link_face) gr_link_faces;
+
+static inline gr_cut_triangle gr_link_triangle(const gr_link_face *face) {
+    return (gr_cut_triangle){
+        .corners = {face->corners[0].position, face->corners[1].position, face->corners[2].position}};
+}
 
 gr_link_face gr_read_link_face(const gr_cut_geometry *geometry, uint32_t triangle);
 gr_link_corner gr_blend_link_corners(const gr_link_corner *a, const gr_link_corner *b, float t);
@@ -151,8 +161,21 @@ gr_link_faces gr_adopt_link(const gr_cutting *cutting, float *pitch);
 // Stretches an adopted link from its own pitch to the track's, and divides it if it is to bend.
 gr_link_faces gr_fit_link(const gr_cutting *cutting, gr_link_faces link, float pitch, const gr_track *track);
 
+// symmetry.c
+
+// For a link whose texture jumps at the seam: the mirrored link that has the same shape, if there is one.
+// Otherwise no faces. It moves the stretch to put the mirror in the middle of the relief.
+gr_link_faces gr_cut_symmetric_link(const gr_cutting *cutting, const gr_loop *contour,
+                                    const gr_track_pieces *pieces, gr_link_faces link, gr_stretch *stretch,
+                                    const gr_track *track);
+
+// seam.c and link_mesh.c
+
 // Makes a clipped link's end meet its start, and records in the track's quality what gap remains.
 void gr_close_seam(const gr_cutting *cutting, gr_link_faces link, gr_track *track);
+
+// A smooth-shaded belt's normals lean toward the ends of its run. Repeated, that would show as stripes.
+void gr_level_normals(gr_link_faces link);
 
 void gr_measure_belt(const gr_cutting *cutting, gr_link_faces link, gr_track *track);
 void gr_make_link_meshes(const gr_cutting *cutting, gr_link_faces link, gr_cut_track *cut);
@@ -180,8 +203,10 @@ typedef struct gr_surface_sample {
 gr_surface_sample *gr_sample_surface(gr_arena *arena, const gr_cut_triangle *triangles,
                                      uint32_t triangle_count, uint32_t count);
 
-// Fills in the track's distances to and from the source.
-void gr_measure_rebuilt_track(const gr_cutting *cutting, gr_cut_track *cut);
+float gr_distance_to_triangle(gr_vec3 point, const gr_vec3 corners[3]);
+
+// Fills in the track's distances to and from the source. A run that the source lacks is not compared.
+void gr_measure_rebuilt_track(const gr_cutting *cutting, const gr_survey *survey, gr_cut_track *cut);
 
 // outline.c
 

@@ -6,7 +6,7 @@ static const float ground_slope = 0.15f;
 
 // Shares of the track's length.
 static const float touch = 0.006f;       // a circle this near to the contour touches it
-static const float loose_gap = 0.02f;    // a wheel may float this far from the belt, or by its own radius
+static const float loose_gap = 0.035f;   // a wheel may float this far from the belt, or by its own radius
 static const float longest_bare = 0.22f; // of the ground run, between the rims of two wheels
 static const float bare_end = 0.07f;     // of the ground run, beyond its last wheel's rim
 static const float support_spacing = 0.17f;
@@ -14,6 +14,9 @@ static const float support_spacing = 0.17f;
 // Shares of the track's height: the radius of a support on the ground run, and the least of any.
 static const float support_radius = 0.2f;
 static const float least_radius = 0.08f;
+
+// A wheel stands on the ground run if that is within this many chain radii of its centre.
+static const float standing_reach = 1.15f;
 
 // An end of the loop is carried if it is within this many chain radii of a wheel's centre.
 static const float end_reach = 1.45f;
@@ -66,10 +69,14 @@ static uint32_t nearest_ground_station(const wheel_fitter *fit, gr_vec2 point) {
     return best;
 }
 
-static bool stands_on_ground(const wheel_fitter *fit, const gr_wheel *wheel) {
+static float distance_to_ground(const wheel_fitter *fit, const gr_wheel *wheel) {
     gr_vec2 center = gr_side_view(wheel->center);
-    float distance = gr_distance2(center, fit->contour->points[nearest_ground_station(fit, center)]);
-    return distance <= wheel->chain_radius + touch * fit->cutting->length;
+    return gr_distance2(center, fit->contour->points[nearest_ground_station(fit, center)]);
+}
+
+static bool stands_on_ground(const wheel_fitter *fit, const gr_wheel *wheel) {
+    return distance_to_ground(fit, wheel) <=
+           standing_reach * wheel->chain_radius + touch * fit->cutting->length;
 }
 
 static gr_wheel fit_modelled(const wheel_fitter *fit, gr_wheel wheel) {
@@ -132,7 +139,7 @@ static void support_end(wheel_fitter *fit, float heading) {
     bool driven = false;
     for (uint32_t i = 0; i < fit->wheels.count; i++) {
         const gr_wheel *wheel = &fit->wheels.items[i];
-        float reach = end_reach * wheel->chain_radius + loose_gap * fit->cutting->length;
+        float reach = end_reach * wheel->chain_radius + 0.5f * loose_gap * fit->cutting->length;
         if (gr_distance2(gr_side_view(wheel->center), end) <= reach) {
             return;
         }
@@ -213,7 +220,10 @@ void gr_place_wheels(const gr_cutting *cutting, const gr_loop *contour, gr_cut_t
     uint32_t *origins = gr_new(cutting->scratch, uint32_t, count);
     for (uint32_t i = 0; i < count; i++) {
         origins[i] = i;
-        wheels[i].travels = wheels[i].travels || stands_on_ground(&fit, &wheels[i]);
+        if (stands_on_ground(&fit, &wheels[i])) {
+            wheels[i].travels = true;
+            wheels[i].chain_radius = gr_max(wheels[i].chain_radius, distance_to_ground(&fit, &wheels[i]));
+        }
     }
     sort_front_to_back(wheels, origins, count);
     cut->wheel_places = gr_new(cutting->arena, uint32_t, input->wheel_count);

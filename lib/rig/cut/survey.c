@@ -5,8 +5,15 @@
 // A face is a wall if this much of its normal lies along the loop.
 static const float wall_facing = 0.35f;
 
+// A face is followed round a bend only while the loop's direction keeps this much in common with that at its
+// middle. Beyond, it would be seen from another run.
+static const float same_run = 0.35f;
+
 // Of a solid track, only a skin is belt. As a share of its height:
 static const float solid_skin = 0.15f;
+
+// A bare stretch of more stations than this is a missing run, not the gap between two links.
+enum { MISSING_RUN = GR_STATIONS / 16 };
 
 typedef struct surveyor {
     gr_survey *survey;
@@ -62,11 +69,13 @@ static void add_triangle(const surveyor *at, const gr_vec3 corners[3], bool soli
     }
     float place = gr_loop_locate(loop, gr_side_view(gr_triangle_middle(corners)));
     int32_t home = (int32_t)place;
-    for (int32_t i = home; i > home - GR_STATIONS / 2 && slice(at, corners, gr_station(i));) {
-        i--;
-    }
-    for (int32_t i = home + 1; i <= home + GR_STATIONS / 2 && slice(at, corners, gr_station(i));) {
-        i++;
+    for (int32_t step = -1; step <= 1; step += 2) {
+        uint32_t i = gr_station(home + (step > 0));
+        for (uint32_t walked = 0; walked < GR_STATIONS / 2; walked++, i = gr_station((int32_t)i + step)) {
+            if (gr_dot2(loop->along[i], loop->along[gr_station(home)]) < same_run || !slice(at, corners, i)) {
+                break;
+            }
+        }
     }
 
     // A thin cleat may stand between two stations, so walls are counted where they are.
@@ -75,6 +84,17 @@ static void add_triangle(const surveyor *at, const gr_vec3 corners[3], bool soli
         float share = place - (float)home;
         at->survey->walls[gr_station(home)] += (1.0f - share) * wall / loop->step;
         at->survey->walls[gr_station(home + 1)] += share * wall / loop->step;
+    }
+}
+
+static void find_missing_runs(gr_survey *survey) {
+    int32_t bare = 0;
+    for (int32_t i = 0; i < 2 * GR_STATIONS; i++) {
+        bare = survey->cover[gr_station(i)] > 0.0f ? 0 : bare + 1;
+        for (int32_t back = 0; back < (bare == MISSING_RUN ? bare : bare > MISSING_RUN); back++) {
+            survey->missing[gr_station(i - back)] = true;
+            survey->open = true;
+        }
     }
 }
 
@@ -94,6 +114,7 @@ gr_survey *gr_survey_track(const gr_cutting *cutting, const gr_loop *loop) {
         survey->depth[i] = depth;
         survey->spread[i] = sqrtf(gr_max(survey->spread[i] / cover - depth * depth, 0.0f));
     }
+    find_missing_runs(survey);
     return survey;
 }
 

@@ -9,6 +9,10 @@ static const float tread_facing = 0.8f;
 // UVs that differ by less than this share of a face's own span are the same.
 static const float same_uv = 0.02f;
 
+// A belt that was unwrapped in a few strips, or painted from above, also crosses its image a few times. So
+// fewer tiles than this count only if the UVs run on all the way round.
+static const float few_tiles = 8.0f;
+
 // How a face's UVs run along the track, in the one of U and V that changes faster.
 typedef struct uv_run {
     float rate; // tiles for each metre
@@ -40,8 +44,9 @@ static bool measure_run(const gr_cut_geometry *source, uint32_t triangle, gr_vec
 }
 
 // The span of UV after which the picture comes again: a whole tile if the UVs run on past the image's edge,
-// or the patch of an atlas that most faces share. 0 if it never does.
-static float repeating_span(const uv_run *runs, uint32_t count) {
+// or the patch of an atlas that most faces share. 0 if it never does. `travel` is the UVs' path round the
+// loop.
+static float repeating_span(const uv_run *runs, uint32_t count, float travel) {
     float lows[SAMPLES];
     float highs[SAMPLES];
     for (uint32_t i = 0; i < count; i++) {
@@ -54,10 +59,11 @@ static float repeating_span(const uv_run *runs, uint32_t count) {
     for (uint32_t i = 0; i < count; i++) {
         sharing += fabsf(runs[i].low - low) + fabsf(runs[i].high - high) < same_uv * (high - low);
     }
-    if (high - low < 1.0f && sharing * 2 > count) {
+    if (high - low < 1.0f + same_uv && sharing * 2 > count) {
         return high - low;
     }
-    return highs[count - 1] - lows[0] > 1.0f - same_uv ? 1.0f : 0.0f;
+    float range = highs[count - 1] - lows[0];
+    return range > (travel < few_tiles ? 0.8f * travel : 1.0f - same_uv) ? 1.0f : 0.0f;
 }
 
 float gr_texture_period(const gr_cutting *cutting, const gr_loop *loop) {
@@ -77,7 +83,8 @@ float gr_texture_period(const gr_cutting *cutting, const gr_loop *loop) {
     if (count == 0) {
         return 0.0f;
     }
-    float span = repeating_span(runs, count);
-    float repeats = span > 0.0f ? loop->length * gr_median(rates, count) / span : 0.0f;
+    float travel = loop->length * gr_median(rates, count);
+    float span = repeating_span(runs, count, travel);
+    float repeats = span > 0.0f ? travel / span : 0.0f;
     return repeats > GR_MIN_LINKS - 0.5f && repeats < GR_MAX_LINKS ? loop->length / repeats : 0.0f;
 }
