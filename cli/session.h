@@ -20,8 +20,9 @@ typedef struct cli_session {
 
     gr_world *world; // another after each change of scene
     struct gr_scripts *scripts;
-    uint64_t steps; // in all scenes
-    bool finished;  // a script has ended the run
+    uint64_t steps;      // in all scenes
+    bool finished;       // a script has ended the run
+    const char *message; // that it gave, or ""
 } cli_session;
 
 // Starts the scene, in place of any that was running. A failure is reported, and leaves that one as it was.

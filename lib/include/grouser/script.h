@@ -31,13 +31,18 @@ GR_API gr_status gr_scripts_attach(gr_world *world, const gr_scripts_def *def, g
 
 // What the scripts ask of the host, which looks after each step.
 typedef struct gr_script_requests {
-    bool finish;
-    int status;            // to finish with: 0 or 1
-    const char *message;   // to finish with, or ""
+    bool finish; // a script has ended the run, or has failed
+    bool failed;
+    const char *message; // why it finished, or ""
+    const char *script;  // and where, or ""
+    uint32_t line;
+
     const gr_scene *scene; // to move to, or NULL
+    gr_value data;         // a map to lay over that scene's data, or null
 } gr_script_requests;
 
-GR_API gr_script_requests gr_scripts_requests(const gr_scripts *scripts);
+// It lasts until the next step.
+GR_API const gr_script_requests *gr_scripts_requests(const gr_scripts *scripts);
 
 // Compiles a script and runs none of it. On a syntax error, gives its line and a message without the line.
 GR_API gr_status gr_script_check(const char *text, uint32_t *line, gr_error *error);

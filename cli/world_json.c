@@ -1,0 +1,83 @@
+#include "cli/world_json.h"
+
+#include "formats/json.h"
+
+bool cli_is_asleep(const gr_world *world, const gr_entity_view *view) {
+    return view->has_body && gr_body_island(gr_world_physics(world), view->body) != GR_NONE;
+}
+
+bool cli_can_move(const gr_world *world, const gr_entity_view *view) {
+    gr_body_def def = gr_default_body_def();
+    gr_body_definition(gr_world_physics(world), view->body, &def);
+    return def.motion != GR_STATIC || view->source->script != GR_NONE;
+}
+
+json_t *cli_json_store(gr_world *world, gr_entity owner, gr_error *error) {
+    const gr_value *data;
+    return gr_world_data(world, owner, &data, error) == GR_OK ? gr_json_value(data) : NULL;
+}
+
+static json_t *describe_vehicle(const gr_entity_view *view) {
+    const gr_rig *rig = view->model->rig;
+    json_t *tracks = json_array();
+    for (uint32_t t = 0; t < rig->track_count; t++) {
+        json_t *wheels = json_array();
+        for (uint32_t w = 0; w < rig->tracks[t].wheel_count; w++) {
+            gr_wheel_state wheel = gr_vehicle_wheel_state(view->vehicle, t, w);
+            json_array_append_new(wheels,
+                                  json_pack("{so so sb}", "offset", gr_json_float(wheel.offset), "load",
+                                            gr_json_float(wheel.load), "touching", wheel.touching));
+        }
+        float speed = gr_vehicle_track_speed(view->vehicle, t);
+        json_array_append_new(tracks, json_pack("{so so}", "speed", gr_json_float(speed), "wheels", wheels));
+    }
+    return json_pack("{so so so}", "dirt", gr_json_float(view->dirt), "wetness", gr_json_float(view->wetness),
+                     "tracks", tracks);
+}
+
+static json_t *describe_pose(const gr_world *world, gr_entity entity, const gr_model *model) {
+    json_t *pose = json_object();
+    for (uint32_t i = 0; i < model->joint_count; i++) {
+        float angle = 0.0f;
+        gr_entity_joint(world, entity, model->joints[i].name, &angle, NULL);
+        json_object_set_new(pose, model->joints[i].name, gr_json_float(angle / GR_DEGREE));
+    }
+    return pose;
+}
+
+static json_t *describe_entity(const gr_world *world, gr_entity entity, const gr_entity_view *view) {
+    const gr_physics *physics = gr_world_physics(world);
+    gr_vec3 spin = gr_scale(gr_body_angular_velocity(physics, view->body), 1.0f / GR_DEGREE);
+    json_t *object =
+        json_pack("{so so so so so sb}", "name", gr_json_text(view->name), "position",
+                  gr_json_vec3(view->transform.position), "rotation", gr_json_quat(view->transform.rotation),
+                  "velocity", gr_json_vec3(gr_body_velocity(physics, view->body)), "angular_velocity",
+                  gr_json_vec3(spin), "asleep", cli_is_asleep(world, view));
+    if (view->state[0]) {
+        json_object_set_new(object, "state", gr_json_text(view->state));
+    }
+    if (view->model && view->model->joint_count > 0) {
+        json_object_set_new(object, "pose", describe_pose(world, entity, view->model));
+    }
+    if (view->model && view->vehicle) {
+        json_object_set_new(object, "vehicle", describe_vehicle(view));
+    }
+    return object;
+}
+
+json_t *cli_json_entities(gr_world *world, bool moving_only, gr_error *error) {
+    json_t *entities = json_array();
+    gr_entity_view view;
+    for (gr_entity entity = gr_no_entity(); gr_world_next(world, &entity);) {
+        if (!gr_entity_inspect(world, entity, &view) || (moving_only && !cli_can_move(world, &view))) {
+            continue;
+        }
+        json_t *object = describe_entity(world, entity, &view);
+        json_array_append_new(entities, object);
+        if (!moving_only && json_object_set_new(object, "data", cli_json_store(world, entity, error)) != 0) {
+            json_decref(entities);
+            return NULL;
+        }
+    }
+    return entities;
+}

@@ -1,0 +1,109 @@
+// An order for a table's keys. Lua's own depends on addresses and on the time of day.
+#include "script/host.h"
+
+#include <stdlib.h>
+
+typedef struct sort_key {
+    enum { NUMBER, STRING, BOOLEAN, ENTITY } rank;
+    double number;
+    lua_Integer integer; // tells apart large integers that round to the same number
+    const char *text;    // kept alive by the table
+    size_t length;
+    lua_Integer slot;
+} sort_key;
+
+static sort_key read_key(lua_State *lua, int index) {
+    sort_key key = {.text = ""};
+    const gr_entity *entity = NULL;
+    if (lua_type(lua, index) == LUA_TNUMBER) {
+        key.number = lua_tonumber(lua, index);
+        key.integer = lua_isinteger(lua, index) ? lua_tointeger(lua, index) : LUA_MAXINTEGER;
+    } else if (lua_type(lua, index) == LUA_TSTRING) {
+        key.rank = STRING;
+        key.text = lua_tolstring(lua, index, &key.length);
+    } else if (lua_isboolean(lua, index)) {
+        key.rank = BOOLEAN;
+        key.integer = lua_toboolean(lua, index);
+    } else if ((entity = luaL_testudata(lua, index, GR_ENTITY)) != NULL) {
+        key = (sort_key){ENTITY, entity->index, entity->generation, .text = ""};
+    } else {
+        luaL_error(lua,
+                   "a key that is a %s has no repeatable order; use numbers, strings or entities as keys",
+                   luaL_typename(lua, index));
+    }
+    return key;
+}
+
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
+static int compare_keys(const void *left, const void *right) {
+    const sort_key *a = left;
+    const sort_key *b = right;
+    int order = COMPARE(a->rank, b->rank);
+    order = order ? order : COMPARE(a->number, b->number);
+    order = order ? order : COMPARE(a->integer, b->integer);
+    order = order ? order : memcmp(a->text, b->text, GR_MIN(a->length, b->length));
+    return order ? order : COMPARE(a->length, b->length);
+}
+
+// Of comparing it, in instructions.
+static double cost_of(const sort_key *key) { return 2.0 + (double)key->length / 256.0; }
+
+void gr_push_sorted_keys(lua_State *lua, int table) {
+    table = lua_absindex(lua, table);
+    lua_newtable(lua);
+    int found = lua_gettop(lua);
+    lua_Integer count = 0;
+    for (lua_pushnil(lua); lua_next(lua, table);) {
+        lua_copy(lua, -2, -1);
+        lua_rawseti(lua, found, ++count);
+    }
+    sort_key *keys = lua_newuserdatauv(lua, (size_t)count * sizeof *keys, 0);
+    double cost = 0.0;
+    for (lua_Integer i = 0; i < count; i++) {
+        lua_rawgeti(lua, found, i + 1);
+        keys[i] = read_key(lua, -1);
+        keys[i].slot = i + 1;
+        cost += cost_of(&keys[i]);
+        lua_pop(lua, 1);
+    }
+    // The host's own reading, on the main thread, is on no script's account.
+    if (lua != gr_host(lua)->main) {
+        gr_charge(lua, cost);
+    }
+    qsort(keys, (size_t)count, sizeof *keys, compare_keys);
+    lua_createtable(lua, (int)count, 0);
+    for (lua_Integer i = 0; i < count; i++) {
+        lua_rawgeti(lua, found, keys[i].slot);
+        lua_rawseti(lua, -2, i + 1);
+    }
+    lua_replace(lua, found);
+    lua_settop(lua, found);
+}
+
+int gr_ordered_next(lua_State *lua) {
+    enum { TABLE = 1, AFTER, LEAST };
+    luaL_checktype(lua, TABLE, LUA_TTABLE);
+    lua_settop(lua, AFTER);
+    lua_pushnil(lua);
+    bool from_start = lua_isnil(lua, AFTER);
+    sort_key after = from_start ? (sort_key){.text = ""} : read_key(lua, AFTER);
+    sort_key least = after;
+    double cost = 0.0;
+    for (lua_pushnil(lua); lua_next(lua, TABLE); lua_pop(lua, 1)) {
+        sort_key key = read_key(lua, -2);
+        cost += cost_of(&key);
+        if ((from_start || compare_keys(&after, &key) < 0) &&
+            (lua_isnil(lua, LEAST) || compare_keys(&key, &least) < 0)) {
+            least = key;
+            lua_copy(lua, -2, LEAST);
+        }
+    }
+    gr_charge(lua, cost);
+    if (lua_isnil(lua, LEAST)) {
+        return 1;
+    }
+    lua_pushvalue(lua, LEAST);
+    lua_rawget(lua, TABLE);
+    return 2;
+}

@@ -1,0 +1,80 @@
+// Builds the scripts' standard library. sandbox.lua chooses what they get; this gives it what Lua cannot do.
+#include "script/host.h"
+
+#include <lualib.h>
+
+extern const char gr_sandbox_lua[], gr_patterns_lua[], gr_vector_lua[];
+
+static const double print_cost = 1000.0; // in instructions
+
+static int charge(lua_State *lua) {
+    gr_charge(lua, luaL_checknumber(lua, 1));
+    return 0;
+}
+
+// Returns its arguments, unless a budget is spent.
+static int pass_on(lua_State *lua) {
+    gr_charge(lua, 0.0);
+    return lua_gettop(lua);
+}
+
+static int is_spent(lua_State *lua) {
+    lua_pushboolean(lua, gr_host(lua)->overrun != GR_WITHIN_BUDGET);
+    return 1;
+}
+
+static int sorted_keys(lua_State *lua) {
+    luaL_checktype(lua, 1, LUA_TTABLE);
+    gr_push_sorted_keys(lua, 1);
+    return 1;
+}
+
+// Sees past __metatable.
+static int metafield(lua_State *lua) {
+    if (luaL_getmetafield(lua, 1, luaL_checkstring(lua, 2)) == LUA_TNIL) {
+        lua_pushnil(lua);
+    }
+    return 1;
+}
+
+static int print_line(lua_State *lua) {
+    const gr_scripts *scripts = gr_host(lua);
+    gr_charge(lua, print_cost + (double)lua_rawlen(lua, 1));
+    if (scripts->def.print) {
+        scripts->def.print(scripts->def.user, luaL_checkstring(lua, 1));
+    }
+    return 0;
+}
+
+static void load_library(lua_State *lua, const char *text) {
+    if (luaL_loadbufferx(lua, text, strlen(text), "=" GR_LIBRARY_CHUNK, "t") != LUA_OK) {
+        lua_error(lua);
+    }
+}
+
+void gr_open_sandbox(lua_State *lua) {
+    static const luaL_Reg libraries[] = {{LUA_GNAME, luaopen_base},       {LUA_COLIBNAME, luaopen_coroutine},
+                                         {LUA_MATHLIBNAME, luaopen_math}, {LUA_STRLIBNAME, luaopen_string},
+                                         {LUA_TABLIBNAME, luaopen_table}, {LUA_UTF8LIBNAME, luaopen_utf8}};
+    static const luaL_Reg natives[] = {{"charge", charge},         {"pass_on", pass_on},
+                                       {"is_spent", is_spent},     {"sorted_keys", sorted_keys},
+                                       {"next", gr_ordered_next},  {"metafield", metafield},
+                                       {"print_line", print_line}, {NULL, NULL}};
+    int globals = lua_gettop(lua);
+    for (size_t i = 0; i < GR_COUNT(libraries); i++) {
+        luaL_requiref(lua, libraries[i].name, libraries[i].func, true);
+        lua_pop(lua, 1);
+    }
+
+    load_library(lua, gr_sandbox_lua);
+    lua_pushvalue(lua, globals);
+    lua_newtable(lua);
+    luaL_setfuncs(lua, natives, 0);
+    load_library(lua, gr_patterns_lua);
+    lua_call(lua, 3, 0);
+
+    load_library(lua, gr_vector_lua);
+    lua_call(lua, 0, 2);
+    lua_setfield(lua, LUA_REGISTRYINDEX, GR_VECTOR);
+    lua_setfield(lua, globals, "vec");
+}

@@ -1,0 +1,167 @@
+// The global `scene`.
+#include "base/text.h"
+#include "script/host.h"
+
+#include <stdio.h>
+
+// In instructions.
+static const double spawn_cost = 100.0, ray_cost = 50.0;
+
+static uint32_t count_entities(const gr_world *world) {
+    uint32_t count;
+    gr_world_components(world, GR_COMPONENT_TRANSFORM, NULL, &count);
+    return count;
+}
+
+static int elapsed(lua_State *lua) {
+    lua_pushnumber(lua, gr_world_time(gr_host(lua)->world));
+    return 1;
+}
+
+static int step(lua_State *lua) {
+    lua_pushinteger(lua, (lua_Integer)gr_world_steps(gr_host(lua)->world));
+    return 1;
+}
+
+static int input(lua_State *lua) {
+    lua_pushnumber(lua, (double)gr_world_input(gr_host(lua)->world, luaL_checkstring(lua, 1)));
+    return 1;
+}
+
+static int find(lua_State *lua) {
+    gr_push_entity(lua, gr_world_find(gr_host(lua)->world, luaL_checkstring(lua, 1)));
+    return 1;
+}
+
+static int entities(lua_State *lua) {
+    const gr_world *world = gr_host(lua)->world;
+    size_t length;
+    const char *prefix = luaL_optlstring(lua, 1, "", &length);
+    gr_charge(lua, count_entities(world));
+    lua_newtable(lua);
+    lua_Integer count = 0;
+    for (gr_entity entity = gr_no_entity(); gr_world_next(world, &entity);) {
+        if (strncmp(gr_entity_name(world, entity), prefix, length) == 0) {
+            gr_push_entity(lua, entity);
+            lua_rawseti(lua, -2, ++count);
+        }
+    }
+    return 1;
+}
+
+static void read_spawn_option(lua_State *lua, const char *key, gr_spawn_def *def) {
+    static const char *const motions[] = {"static", "kinematic", "dynamic", NULL};
+    int value = lua_gettop(lua);
+    if (strcmp(key, "position") == 0) {
+        def->transform.position = gr_check_vector(lua, value);
+    } else if (strcmp(key, "rotation") == 0) {
+        def->transform.rotation = gr_quat_from_euler(gr_scale(gr_check_vector(lua, value), GR_DEGREE));
+    } else if (strcmp(key, "parent") == 0) {
+        def->parent = gr_check_entity(lua, value);
+    } else if (strcmp(key, "motion") == 0) {
+        def->motion = (gr_motion)luaL_checkoption(lua, value, NULL, motions);
+    } else if (strcmp(key, "name") == 0 && lua_type(lua, value) == LUA_TSTRING) {
+        def->name = lua_tostring(lua, value);
+    } else {
+        luaL_error(lua, "spawn takes a table such as {position = {0, 1, 0}}, whose keys may be position, "
+                        "rotation, parent, motion and name (a string)");
+    }
+}
+
+static int spawn(lua_State *lua) {
+    gr_world *world = gr_host(lua)->world;
+    gr_spawn_def def = gr_default_spawn_def();
+    def.what = luaL_optstring(lua, 1, NULL);
+    if (!lua_isnoneornil(lua, 2)) {
+        luaL_checktype(lua, 2, LUA_TTABLE);
+        for (lua_pushnil(lua); lua_next(lua, 2); lua_pop(lua, 1)) {
+            read_spawn_option(lua, lua_type(lua, -2) == LUA_TSTRING ? lua_tostring(lua, -2) : "", &def);
+        }
+    }
+    uint32_t before = count_entities(world);
+    gr_entity spawned;
+    gr_error error;
+    gr_check_status(lua, gr_world_spawn(world, &def, &spawned, &error), &error);
+    gr_charge(lua, spawn_cost * (count_entities(world) - before));
+    gr_push_entity(lua, spawned);
+    return 1;
+}
+
+static int ray(lua_State *lua) {
+    gr_vec3 from = gr_check_vector(lua, 1);
+    gr_vec3 to = gr_check_vector(lua, 2);
+    gr_charge(lua, ray_cost);
+    gr_entity_hit hit;
+    if (!gr_world_cast_ray(gr_host(lua)->world, from, to, gr_optional_entity(lua, 3), &hit)) {
+        lua_pushnil(lua);
+        return 1;
+    }
+    lua_createtable(lua, 0, 5);
+    gr_push_entity(lua, hit.entity);
+    lua_setfield(lua, -2, "entity");
+    lua_pushstring(lua, hit.part[0] ? hit.part : NULL);
+    lua_setfield(lua, -2, "part");
+    gr_push_vector(lua, hit.point);
+    lua_setfield(lua, -2, "point");
+    gr_push_vector(lua, hit.normal);
+    lua_setfield(lua, -2, "normal");
+    lua_pushnumber(lua, (double)hit.distance);
+    lua_setfield(lua, -2, "distance");
+    return 1;
+}
+
+// Of several in one step, the first failure counts, or else the last success.
+static int finish(lua_State *lua) {
+    gr_scripts *scripts = gr_host(lua);
+    // To Lua 1 is true, and to a shell it is a failure, so neither reading is guessed at.
+    luaL_argexpected(lua, lua_isnone(lua, 1) || lua_isnil(lua, 1) || lua_isboolean(lua, 1), 1,
+                     "true or false");
+    bool failed = !lua_isnone(lua, 1) && !lua_toboolean(lua, 1);
+    const char *message = luaL_optstring(lua, 2, failed ? "the script finished the run as a failure" : "");
+    if (!scripts->requests.failed) {
+        snprintf(scripts->message, sizeof scripts->message, failed ? "%.400s (entity '%s')" : "%s", message,
+                 scripts->entity_name);
+        gr_locate(lua);
+        scripts->located = false;
+        scripts->requests.finish = true;
+        scripts->requests.failed = failed;
+    }
+    return 0;
+}
+
+static int change(lua_State *lua) {
+    gr_scripts *scripts = gr_host(lua);
+    const gr_assets *assets = gr_world_assets(scripts->world);
+    gr_nearest nearest = {.wanted = luaL_checkstring(lua, 1)};
+    luaL_argexpected(lua, lua_isnoneornil(lua, 2) || lua_istable(lua, 2), 2, "table");
+    for (uint32_t i = 0; i < assets->scene_count; i++) {
+        if (strcmp(assets->scenes[i].name, nearest.wanted) == 0) {
+            lua_settop(lua, 2);
+            lua_setfield(lua, LUA_REGISTRYINDEX, GR_HANDOVER);
+            scripts->requests.scene = &assets->scenes[i];
+            return 0;
+        }
+        gr_nearest_offer(&nearest, assets->scenes[i].name);
+    }
+    return luaL_error(lua, "there is no scene '%s'; did you mean '%s'?", nearest.wanted,
+                      nearest.best ? nearest.best : "main");
+}
+
+void gr_open_scene(lua_State *lua) {
+    static const luaL_Reg functions[] = {
+        {"time", elapsed}, {"step", step}, {"input", input},   {"find", find},     {"entities", entities},
+        {"spawn", spawn},  {"ray", ray},   {"finish", finish}, {"change", change}, {NULL, NULL}};
+    gr_world *world = gr_host(lua)->world;
+    lua_newtable(lua);
+    luaL_setfuncs(lua, functions, 0);
+    lua_pushstring(lua, gr_world_scene(world)->name);
+    lua_setfield(lua, -2, "name");
+    const gr_value *data;
+    gr_error error;
+    gr_check_status(lua, gr_world_data(world, gr_no_entity(), &data, &error), &error);
+    gr_push_value(lua, data);
+    lua_setfield(lua, -2, "data");
+    lua_pushvalue(lua, -1);
+    lua_setfield(lua, LUA_REGISTRYINDEX, GR_SCENE);
+    lua_setfield(lua, -2, "scene");
+}
