@@ -4,10 +4,14 @@ project(grouser VERSION 0.1.0 LANGUAGES C
 
 include(CMakeDependentOption)
 option(GROUSER_TOOLS "Build the compiler and the grouser program, not just the runtime" ${PROJECT_IS_TOP_LEVEL})
+cmake_dependent_option(GROUSER_BAKE "Build the maker of hulls and mesh trees" OFF "NOT GROUSER_TOOLS" ON)
 option(GROUSER_SCRIPT "Build Lua scripting" ${GROUSER_TOOLS})
 option(GROUSER_RENDER "Build the renderer, and with it render, pick and play" ${GROUSER_TOOLS})
 cmake_dependent_option(GROUSER_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL} GROUSER_TOOLS OFF)
 cmake_dependent_option(GROUSER_BENCHMARKS "Build the benchmarks" OFF GROUSER_TESTS OFF)
+cmake_dependent_option(GROUSER_SHARED_LIBRARIES "Build shared libraries beside the static ones"
+  ${PROJECT_IS_TOP_LEVEL} "UNIX;NOT APPLE" OFF)
+option(GROUSER_INSTALL "Add rules to install and package" ${PROJECT_IS_TOP_LEVEL})
 option(GROUSER_WERROR "Treat warnings as errors" OFF)
 set(GROUSER_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
@@ -19,11 +23,18 @@ include(GNUInstallDirs)
 include(cmake/flags.cmake)
 include(cmake/dependencies.cmake)
 include(cmake/libraries.cmake)
+include(cmake/grouser-add-pack.cmake)
 
 if(GROUSER_TOOLS)
   add_subdirectory(cli)
-  add_subdirectory(man)
+endif()
+
+if(GROUSER_TOOLS AND (PROJECT_IS_TOP_LEVEL OR GROUSER_TESTS))
   add_subdirectory(samples)
+endif()
+
+if(GROUSER_INSTALL)
+  include(cmake/install.cmake)
 endif()
 
 if(GROUSER_TESTS)

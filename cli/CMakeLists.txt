@@ -12,3 +12,5 @@ target_link_libraries(grouser-commands PUBLIC grouser-formats Threads::Threads
 add_executable(grouser-program main.c)
 target_link_libraries(grouser-program PRIVATE grouser-commands)
 set_target_properties(grouser-program PROPERTIES OUTPUT_NAME grouser RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+set_target_properties(grouser-program PROPERTIES EXPORT_NAME program)
+add_executable(grouser::program ALIAS grouser-program)

@@ -1,32 +1,81 @@
 # The libraries, lowest first. Each takes every C file in its folders.
 
+# The root and lib/ are for grouser's own code. A project that links a library sees only the public headers.
+include_directories(lib .)
+
 function(grouser_library name)
   cmake_parse_arguments(PARSE_ARGV 1 ARG "" "" "FOLDERS;LINKS")
   grouser_sources(sources ${ARG_FOLDERS})
   add_library(${name} STATIC ${sources} lib/base/common.h)
   set_target_properties(${name} PROPERTIES LINKER_LANGUAGE C)
-  target_include_directories(${name} PUBLIC lib/include lib .)
   target_link_libraries(${name} PUBLIC ${ARG_LINKS})
 endfunction()
 
-grouser_library(grouser
+# A library that engines link, as grouser::<AS> and grouser::<AS>-shared. NEEDS names its dependencies.
+function(grouser_public_library name)
+  cmake_parse_arguments(PARSE_ARGV 1 ARG "" "AS;ABOUT" "FOLDERS;NEEDS")
+  if(name STREQUAL "grouser")
+    set(base "")
+  else()
+    set(base grouser)
+  endif()
+  grouser_library(${name} FOLDERS ${ARG_FOLDERS} LINKS ${base})
+  foreach(need IN LISTS ARG_NEEDS)
+    target_link_libraries(${name} PUBLIC $<BUILD_INTERFACE:deps::${need}>)
+    list(APPEND flags ${GROUSER_${need}_LDFLAGS})
+  endforeach()
+  target_link_libraries(${name} PUBLIC "$<INSTALL_INTERFACE:${flags}>" m)
+  set_target_properties(${name} PROPERTIES EXPORT_NAME ${ARG_AS} GROUSER_ABOUT ${ARG_ABOUT} GROUSER_FLAGS "${flags}")
+  set(targets ${name})
+
+  if(GROUSER_SHARED_LIBRARIES)
+    add_library(${name}-shared SHARED $<TARGET_OBJECTS:${name}> lib/base/common.h)
+    add_dependencies(${name}-shared ${name})
+    set_target_properties(${name}-shared PROPERTIES OUTPUT_NAME ${name} EXPORT_NAME ${ARG_AS}-shared
+      LINKER_LANGUAGE C VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR} INSTALL_RPATH $ORIGIN)
+    if(base)
+      # The helpers that libgrouser.so hides come from its archive.
+      target_link_libraries(${name}-shared PUBLIC grouser-shared PRIVATE grouser)
+    endif()
+    list(TRANSFORM ARG_NEEDS PREPEND deps::)
+    target_link_libraries(${name}-shared PRIVATE ${ARG_NEEDS} PUBLIC m)
+    target_link_options(${name}-shared PRIVATE LINKER:--exclude-libs,ALL LINKER:--gc-sections LINKER:--as-needed
+      $<$<NOT:$<BOOL:${GROUSER_SANITIZE}>>:LINKER:--no-undefined>)
+    list(APPEND targets ${name}-shared)
+  endif()
+
+  foreach(target IN LISTS targets)
+    get_target_property(alias ${target} EXPORT_NAME)
+    add_library(grouser::${alias} ALIAS ${target})
+    target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/lib/include>)
+  endforeach()
+  set(GROUSER_LIBRARIES ${GROUSER_LIBRARIES} ${name} PARENT_SCOPE)
+endfunction()
+
+grouser_public_library(grouser AS grouser ABOUT "Packs, collision, physics, tracked vehicles and scenes"
   FOLDERS lib/base lib/asset lib/collision lib/physics lib/vehicle lib/world lib/world/systems formats/pack
-  LINKS deps::zstd ${GROUSER_MESHOPTIMIZER} m)
+  NEEDS zstd meshoptimizer)
+target_include_directories(grouser SYSTEM PRIVATE ${GROUSER_xxhash_INCLUDE_DIRS})
+
+if(GROUSER_BAKE)
+  grouser_public_library(grouser-bake AS bake ABOUT "Makes hulls and mesh trees for grouser"
+    FOLDERS lib/geometry lib/rig lib/rig/find lib/rig/cut NEEDS qhull meshoptimizer)
+endif()
 
 if(GROUSER_SCRIPT)
-  grouser_library(grouser-script FOLDERS lib/script LINKS grouser deps::lua)
+  grouser_public_library(grouser-script AS script ABOUT "Lua scripts for grouser" FOLDERS lib/script NEEDS lua)
   target_compile_definitions(grouser-script PUBLIC GROUSER_SCRIPT)
   grouser_embed_all(grouser-script lib/script/*.lua)
 endif()
 
 if(GROUSER_RENDER)
-  grouser_library(grouser-render FOLDERS lib/render LINKS grouser deps::epoxy)
+  grouser_public_library(grouser-render AS render ABOUT "An OpenGL renderer for grouser"
+    FOLDERS lib/render NEEDS epoxy)
   target_compile_definitions(grouser-render PUBLIC GROUSER_RENDER)
   grouser_embed_all(grouser-render lib/render/shaders/*)
 endif()
 
 if(GROUSER_TOOLS)
-  grouser_library(grouser-bake FOLDERS lib/geometry lib/rig lib/rig/find lib/rig/cut LINKS grouser deps::qhull)
   grouser_library(grouser-check FOLDERS lib/check LINKS grouser-bake)
   grouser_library(grouser-formats
     FOLDERS formats formats/gltf formats/image formats/model formats/obj formats/pack/write formats/report

@@ -13,3 +13,7 @@ set(tank ${CMAKE_CURRENT_BINARY_DIR}/tank)
 add_custom_command(OUTPUT ${tank}.obj ${tank}.mtl ${tank}-paint.png ${tank}-tread.png
   COMMAND make-tank ${tank}.obj DEPENDS make-tank VERBATIM)
 add_custom_target(sample-tank ALL DEPENDS ${tank}.obj)
+
+# The engine is a project of its own. Building it here too holds it to the same warnings.
+add_executable(sample-engine engine/engine.c)
+target_link_libraries(sample-engine PRIVATE grouser)
