@@ -18,9 +18,6 @@ gr_sphere gr_bounding_sphere(const gr_vec3 *points, size_t count);
 // Tight, and never larger than the AABB.
 gr_obb gr_bounding_obb(gr_arena *arena, const gr_vec3 *points, size_t count);
 
-// The same, for points whose exact hull is at hand.
-gr_obb gr_obb_from_hull(gr_arena *arena, const gr_polytope *exact, const gr_vec3 *points, size_t count);
-
 // All four, for little more than the cost of the hull.
 gr_bounds gr_make_bounds(gr_arena *arena, const gr_vec3 *points, size_t count, uint32_t hull_budget);
 

@@ -1,38 +1,17 @@
-// From an exact hull to one that fits a budget: keep the vertices that matter most, collapse edges outward,
+// A hull that fits a budget: keep the vertices that matter most, collapse edges outward,
 // merge coplanar faces, and at last swell the result by whatever those steps and rounding left outside.
 #include "geometry/hull.h"
 
 #include "geometry/collapse.h"
-#include "geometry/point_frame.h"
+#include "geometry/outer_points.h"
 
-// Beyond this many vertices, the rest change a sphere's volume by less than 1%.
-enum { MOST_COLLAPSED = 1000 };
+// Beyond this many vertices, the rest change a sphere's volume by about 2%.
+enum { MOST_COLLAPSED = 600 };
 
 // As a share of half the size. It is a little more than a pack's rounding of positions.
 static const double coplanar = 1.5e-4;
 // What a vertex may stick out by and count as on the surface, in the same measure.
 static const double touching = 1e-9;
-
-typedef struct framed_points {
-    gr_point_frame frame;
-    gr_dvec3 *points;
-    uint32_t count;
-} framed_points;
-
-// Its sources are indices of `all`.
-static gr_polyhedron wrap_outstanding(gr_arena *arena, const framed_points *all) {
-    uint32_t count = MOST_COLLAPSED;
-    const uint32_t *chosen = gr_outstanding_points(arena, all->points, all->count, &count);
-    gr_dvec3 *points = gr_new(arena, gr_dvec3, count);
-    for (uint32_t i = 0; i < count; i++) {
-        points[i] = all->points[chosen[i]];
-    }
-    gr_polyhedron shape = gr_wrap_points(arena, points, count, coplanar);
-    for (uint32_t i = 0; i < shape.vertex_count; i++) {
-        shape.sources[i] = chosen[shape.sources[i]];
-    }
-    return shape;
-}
 
 static gr_polyhedron simplify(gr_arena *arena, gr_polyhedron shape, uint32_t budget) {
     static const gr_dvec3 cube[] = {{-1, -1, -1}, {1, -1, -1}, {-1, 1, -1}, {1, 1, -1},
@@ -53,15 +32,16 @@ static double rounding_along(const gr_point_frame *frame, gr_dvec3 normal) {
 
 // The factor by which the shape must grow about its centroid to hold all the points, even after its
 // vertices are rounded. Exactly 1 if its vertices are already floats and it holds them as it is.
-static double needed_growth(gr_arena *arena, const gr_polyhedron *shape, const framed_points *all, bool moved) {
+static double needed_growth(gr_arena *arena, const gr_polyhedron *shape, const gr_outer_points *all,
+                            bool moved) {
     // Merged faces are not quite flat, so it is the hull of the vertices that counts.
     gr_polyhedron unmerged = gr_wrap_points(arena, shape->vertices, shape->vertex_count, 0);
     double growth = 1;
     for (uint32_t f = 0; f < unmerged.face_count; f++) {
         const gr_polyhedron_face *face = &unmerged.faces[f];
         double highest = -DBL_MAX;
-        for (uint32_t i = 0; i < all->count; i++) {
-            highest = GR_MAX(gr_height_over(face, all->points[i]), highest);
+        for (size_t i = 0; i < all->count; i++) {
+            highest = GR_MAX(gr_height_over(face, all->framed[i]), highest);
         }
         moved |= highest > touching;
         highest += rounding_along(&all->frame, face->normal);
@@ -82,7 +62,8 @@ static void pair_half_edges(gr_arena *arena, const gr_polyhedron *shape, gr_hull
     }
     for (uint32_t i = 0; i < shape->corner_count; i++) {
         const gr_polyhedron_corner *corner = &shape->corners[i];
-        edges[numbers[i]] = (gr_half_edge){numbers[corner->next], (uint16_t)corner->vertex, (uint16_t)corner->face};
+        edges[numbers[i]] =
+            (gr_half_edge){numbers[corner->next], (uint16_t)corner->vertex, (uint16_t)corner->face};
         face_edges[corner->face] = numbers[i];
     }
     hull->edges = edges;
@@ -90,10 +71,12 @@ static void pair_half_edges(gr_arena *arena, const gr_polyhedron *shape, gr_hull
 }
 
 // The normals come from before rounding, which could turn a sliver of a face any way at all.
-static void fit_planes(gr_arena *arena, const gr_polyhedron *shape, const gr_dvec3 *unrounded, gr_hull *hull) {
+static void fit_planes(gr_arena *arena, const gr_polyhedron *shape, const gr_dvec3 *unrounded,
+                       gr_hull *hull) {
     gr_plane *planes = gr_new(arena, gr_plane, shape->face_count);
     for (uint32_t face = 0; face < shape->face_count; face++) {
-        planes[face] = (gr_plane){gr_narrow(gr_dnormalize(gr_face_area_vector(shape, unrounded, face))), -FLT_MAX};
+        planes[face] =
+            (gr_plane){gr_narrow(gr_dnormalize(gr_face_area_vector(shape, unrounded, face))), -FLT_MAX};
         for (uint32_t i = 0; i < hull->vertex_count; i++) {
             planes[face].offset = gr_max(planes[face].offset, gr_dot(planes[face].normal, hull->vertices[i]));
         }
@@ -102,33 +85,30 @@ static void fit_planes(gr_arena *arena, const gr_polyhedron *shape, const gr_dve
     hull->face_count = shape->face_count;
 }
 
-const gr_hull *gr_budget_hull(gr_arena *arena, const gr_polytope *exact, uint32_t budget) {
+const gr_hull *gr_hull_around(gr_arena *arena, const gr_outer_points *outer, uint32_t budget) {
     gr_arena *scratch = gr_arena_scratch(arena);
-    framed_points all = {gr_fit_point_frame(exact->vertices, exact->vertex_count),
-                         gr_new(scratch, gr_dvec3, exact->vertex_count), exact->vertex_count};
-    for (uint32_t i = 0; i < all.count; i++) {
-        all.points[i] = gr_into_frame(&all.frame, exact->vertices[i]);
-    }
     budget = GR_MIN(GR_MAX(budget, GR_MIN_HULL_BUDGET), GR_MAX_HULL_VERTICES);
-    gr_polyhedron shape = wrap_outstanding(scratch, &all);
+    gr_polyhedron shape = gr_wrap_outstanding(scratch, outer, MOST_COLLAPSED, coplanar);
     bool simplified = shape.vertex_count > budget;
     if (simplified) {
         shape = simplify(scratch, shape, budget);
     }
-    double growth = needed_growth(scratch, &shape, &all, simplified);
+    double growth = needed_growth(scratch, &shape, outer, simplified);
 
     gr_hull *hull = gr_new(arena, gr_hull, 1);
     gr_vec3 *vertices = gr_new(arena, gr_vec3, shape.vertex_count);
     gr_dvec3 *unrounded = gr_new(scratch, gr_dvec3, shape.vertex_count);
-    *hull = (gr_hull){.vertices = vertices,
-                      .vertex_count = shape.vertex_count,
-                      .centroid = gr_narrow(gr_out_of_frame(&all.frame, shape.centroid)),
-                      .volume = (float)(shape.volume * growth * growth * growth * gr_frame_volume_scale(&all.frame)),
-                      .bounds = gr_aabb_empty()};
+    *hull = (gr_hull){
+        .vertices = vertices,
+        .vertex_count = shape.vertex_count,
+        .centroid = gr_narrow(gr_out_of_frame(&outer->frame, shape.centroid)),
+        .volume = (float)(shape.volume * growth * growth * growth * gr_frame_volume_scale(&outer->frame)),
+        .bounds = gr_aabb_empty()};
     for (uint32_t i = 0; i < shape.vertex_count; i++) {
-        gr_dvec3 grown = gr_dadd(shape.centroid, gr_dscale(gr_dsub(shape.vertices[i], shape.centroid), growth));
-        unrounded[i] = simplified || growth > 1 ? gr_out_of_frame(&all.frame, grown)
-                                                : gr_widen(exact->vertices[shape.sources[i]]);
+        gr_dvec3 grown =
+            gr_dadd(shape.centroid, gr_dscale(gr_dsub(shape.vertices[i], shape.centroid), growth));
+        unrounded[i] = simplified || growth > 1 ? gr_out_of_frame(&outer->frame, grown)
+                                                : gr_widen(outer->points[shape.sources[i]]);
         vertices[i] = gr_narrow(unrounded[i]);
         hull->bounds = gr_aabb_add(hull->bounds, vertices[i]);
     }
@@ -140,8 +120,8 @@ const gr_hull *gr_budget_hull(gr_arena *arena, const gr_polytope *exact, uint32_
 
 const gr_hull *gr_make_hull(gr_arena *arena, const gr_vec3 *points, size_t count, uint32_t budget) {
     gr_arena *scratch = gr_arena_scratch(arena);
-    gr_polytope exact = gr_exact_hull(scratch, points, count);
-    const gr_hull *hull = gr_budget_hull(arena, &exact, budget);
+    gr_outer_points outer = gr_find_outer_points(scratch, points, count);
+    const gr_hull *hull = gr_hull_around(arena, &outer, budget);
     gr_arena_destroy(scratch);
     return hull;
 }

@@ -19,8 +19,5 @@ typedef struct gr_polytope {
 // is always a volume.
 gr_polytope gr_exact_hull(gr_arena *arena, const gr_vec3 *points, size_t count);
 
-// A hull of at most `budget` vertices (GR_MIN_HULL_BUDGET to GR_MAX_HULL_VERTICES) that holds all of `exact`.
-const gr_hull *gr_budget_hull(gr_arena *arena, const gr_polytope *exact, uint32_t budget);
-
-// Both steps.
+// A hull of at most `budget` vertices (GR_MIN_HULL_BUDGET to GR_MAX_HULL_VERTICES) that holds all the points.
 const gr_hull *gr_make_hull(gr_arena *arena, const gr_vec3 *points, size_t count, uint32_t budget);

@@ -2,8 +2,7 @@
 // the best turn about it is that of the outline's smallest rectangle (Freeman and Shapira, 1975). So this
 // tries the normals of the largest faces, and then each axis of the best box in turn until none gains.
 #include "geometry/bounds.h"
-#include "geometry/point_frame.h"
-#include "geometry/polyhedron.h"
+#include "geometry/outer_points.h"
 #include "geometry/silhouette.h"
 
 #include <stdlib.h>
@@ -50,8 +49,8 @@ static gr_silhouette_point best_side(gr_silhouette outline) {
 static bool try_axis(box_search *search, gr_dvec3 axis) {
     gr_dvec3 x = gr_dnormalize(gr_dcross(axis, gr_widen(gr_perpendicular(gr_narrow(axis)))));
     gr_dvec3 y = gr_dcross(axis, x);
-    gr_silhouette_point side =
-        best_side(gr_find_silhouette(search->arena, search->points, search->count, search->best.center, x, y));
+    gr_silhouette_point side = best_side(
+        gr_find_silhouette(search->arena, search->points, search->count, search->best.center, x, y));
     gr_dvec3 along = gr_dnormalize(gr_dadd(gr_dscale(x, side.x), gr_dscale(y, side.y)));
     gr_point_frame box = {.axes = {along, gr_dcross(axis, along), axis}};
     gr_stretch_point_frame(&box, search->points, search->count);
@@ -70,37 +69,30 @@ static int by_falling_length(const void *first, const void *second) {
 }
 
 // Searches among the hull's most telling vertices, and tries the largest faces between them.
-static void try_faces(box_search *search, const gr_polytope *exact) {
+static void try_faces(box_search *search, const gr_outer_points *outer) {
     gr_arena *arena = search->arena;
-    gr_dvec3 *framed = gr_new(arena, gr_dvec3, exact->vertex_count);
-    for (uint32_t i = 0; i < exact->vertex_count; i++) {
-        framed[i] = gr_into_frame(&search->best, exact->vertices[i]);
-    }
-    search->count = MOST_POINTS;
-    const uint32_t *chosen = gr_outstanding_points(arena, framed, exact->vertex_count, &search->count);
+    gr_polyhedron shape = gr_wrap_outstanding(arena, outer, MOST_POINTS, 0);
+    search->count = shape.vertex_count;
     search->points = gr_new(arena, gr_vec3, search->count);
     gr_dvec3 *kept = gr_new(arena, gr_dvec3, search->count);
     for (uint32_t i = 0; i < search->count; i++) {
-        search->points[i] = exact->vertices[chosen[i]];
-        kept[i] = framed[chosen[i]];
-    }
-    gr_polyhedron shape = gr_wrap_points(arena, kept, search->count, 0);
-    for (uint32_t i = 0; i < shape.vertex_count; i++) {
-        kept[i] = gr_widen(search->points[shape.sources[i]]);
+        search->points[i] = outer->points[shape.sources[i]];
+        kept[i] = gr_widen(search->points[i]);
     }
     gr_dvec3 *areas = gr_new(arena, gr_dvec3, shape.face_count);
     for (uint32_t face = 0; face < shape.face_count; face++) {
         areas[face] = gr_face_area_vector(&shape, kept, face);
     }
     qsort(areas, shape.face_count, sizeof *areas, by_falling_length);
-    for (uint32_t face = 0; face < GR_MIN(shape.face_count, MOST_FACES) && gr_dlength(areas[face]) > 0; face++) {
+    for (uint32_t face = 0; face < GR_MIN(shape.face_count, MOST_FACES) && gr_dlength(areas[face]) > 0;
+         face++) {
         try_axis(search, gr_dnormalize(areas[face]));
     }
 }
 
-static gr_quat best_rotation(gr_arena *arena, const gr_polytope *exact) {
-    box_search search = {.arena = arena, .best = gr_fit_point_frame(exact->vertices, exact->vertex_count)};
-    try_faces(&search, exact);
+static gr_quat best_rotation(gr_arena *arena, const gr_outer_points *outer) {
+    box_search search = {.arena = arena, .best = outer->frame};
+    try_faces(&search, outer);
     try_axis(&search, (gr_dvec3){1, 0, 0});
     try_axis(&search, (gr_dvec3){0, 1, 0});
     try_axis(&search, (gr_dvec3){0, 0, 1});
@@ -129,9 +121,9 @@ static gr_obb fit_box(gr_quat rotation, const gr_vec3 *points, size_t count) {
 static double volume_of(gr_dvec3 half) { return half.x * half.y * half.z; }
 static double area_of(gr_dvec3 half) { return half.x * half.y + half.y * half.z + half.z * half.x; }
 
-gr_obb gr_obb_from_hull(gr_arena *arena, const gr_polytope *exact, const gr_vec3 *points, size_t count) {
+gr_obb gr_obb_around(gr_arena *arena, const gr_outer_points *outer, const gr_vec3 *points, size_t count) {
     gr_arena *scratch = gr_arena_scratch(arena);
-    gr_obb turned = fit_box(best_rotation(scratch, exact), points, count);
+    gr_obb turned = fit_box(best_rotation(scratch, outer), points, count);
     gr_obb upright = fit_box(gr_quat_identity(), points, count);
     gr_arena_destroy(scratch);
     gr_dvec3 a = gr_widen(turned.half_extents);

@@ -59,7 +59,9 @@ static void compare(const char *name, gr_vec3 (*next_point)(gr_random *random), 
         double start = milliseconds();
         gr_polytope polytope = gr_exact_hull(arena, points, count);
         exact = fmin(exact, milliseconds() - start);
-        excess = (double)gr_budget_hull(arena, &polytope, GR_DEFAULT_HULL_BUDGET)->volume / polytope.volume - 1;
+        start = milliseconds();
+        excess =
+            (double)gr_make_hull(arena, points, count, GR_DEFAULT_HULL_BUDGET)->volume / polytope.volume - 1;
         budgeted = fmin(budgeted, milliseconds() - start);
     }
     printf("%-22s %8.0f %8.0f %5.1fx %11.0f %5.1fx %+7.1f%%\n", name, peer, exact, peer / exact, budgeted,

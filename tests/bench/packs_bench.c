@@ -15,7 +15,8 @@
 
 enum { IMPORTS = 5, DECODES = 50 };
 
-static const char *const models[] = {"opera-d37-bulldozer/d37pxi24-body.dae", "opera-zx120-excavator/zx120-crawler.dae",
+static const char *const models[] = {"opera-d37-bulldozer/d37pxi24-body.dae",
+                                     "opera-zx120-excavator/zx120-crawler.dae",
                                      "subt-hd2-robot/meshes/hd2.dae"};
 
 typedef struct figures {
@@ -36,7 +37,8 @@ static void require(bool condition, const char *what) {
 static gr_bytes run_peer(gr_arena *arena, const char *command, const char *output) {
     require(system(command) == 0, command);
     gr_bytes bytes;
-    require(gr_read_file(&(gr_files){.arena = arena}, output, arena, &bytes, NULL) == GR_OK, "read a peer's output");
+    require(gr_read_file(&(gr_files){.arena = arena}, output, arena, &bytes, NULL) == GR_OK,
+            "read a peer's output");
     remove(output);
     return bytes;
 }
@@ -47,7 +49,8 @@ static void measure_peers(gr_arena *arena, const char *path, figures *f) {
         double start = milliseconds();
         const struct aiScene *scene = aiImportFile(path, aiProcess_Triangulate);
         f->importing = fmin(f->importing, milliseconds() - start);
-        require(scene && (run > 0 || aiExportScene(scene, "objnomtl", "peer.obj", 0) == aiReturn_SUCCESS), "export an OBJ");
+        require(scene && (run > 0 || aiExportScene(scene, "obj", "peer.obj", 0) == aiReturn_SUCCESS),
+                "export an OBJ");
         aiReleaseImport(scene);
     }
     gr_bytes glb = run_peer(arena, "gltfpack -cc -i peer.obj -o peer.glb", "peer.glb");
@@ -56,12 +59,15 @@ static void measure_peers(gr_arena *arena, const char *path, figures *f) {
     const char *draco = "draco_encoder -cl 10 -qp 14 -qn 8 -qt 12 -i peer.obj -o peer.drc >/dev/null";
     f->draco = (double)run_peer(arena, draco, "peer.drc").size / 1e3;
     remove("peer.obj");
+    remove("peer.mtl");
 }
 
 static void measure_ours(gr_arena *arena, const char *path, figures *f) {
     gr_model_settings settings = gr_default_model_settings(arena, path);
     gr_model model;
-    require(gr_compile_model(arena, &(gr_files){.arena = arena}, &settings, &model, &(gr_diagnostics){.arena = arena}), "compile a model");
+    require(gr_compile_model(arena, &(gr_files){.arena = arena}, &settings, &model,
+                             &(gr_diagnostics){.arena = arena}),
+            "compile a model");
     gr_bytes bytes = gr_write_model_pack(arena, &model);
     f->decoding = DBL_MAX;
     for (int run = 0; run < DECODES; run++) {
@@ -70,7 +76,8 @@ static void measure_ours(gr_arena *arena, const char *path, figures *f) {
         gr_assets assets;
         gr_pack_sizes sizes;
         require(gr_pack_open(bytes.data, bytes.size, NULL, &pack, NULL) == GR_OK &&
-                    gr_pack_load(pack, GR_LOAD_GEOMETRY, &assets, NULL) == GR_OK, "load a pack");
+                    gr_pack_load(pack, GR_LOAD_GEOMETRY, &assets, NULL) == GR_OK,
+                "load a pack");
         f->decoding = fmin(f->decoding, milliseconds() - start);
         require(gr_pack_measure(pack, NULL, &sizes, NULL) == GR_OK, "measure a pack");
         f->ours = (double)sizes.geometry / 1e3;
@@ -79,8 +86,8 @@ static void measure_ours(gr_arena *arena, const char *path, figures *f) {
 }
 
 static void print_row(const char *name, figures f) {
-    printf("%-18s %7.1f %9.1f %5.2f %7.1f %5.2f %10.2f %7.1f %5.1fx\n", name, f.ours, f.gltfpack, f.ours / f.gltfpack, f.draco,
-           f.ours / f.draco, f.decoding, f.importing, f.importing / f.decoding);
+    printf("%-18s %7.1f %9.1f %5.2f %7.1f %5.2f %10.2f %7.1f %5.1fx\n", name, f.ours, f.gltfpack,
+           f.ours / f.gltfpack, f.draco, f.ours / f.draco, f.decoding, f.importing, f.importing / f.decoding);
 }
 
 int main(void) {
@@ -91,17 +98,20 @@ int main(void) {
     require(mkdtemp(scratch) && chdir(scratch) == 0, "make a folder to work in");
     gr_arena *arena = gr_arena_create(NULL);
     figures sum = {0};
-    printf("%-18s %7s %9s %5s %7s %5s %10s %7s\n", "", "kB", "gltfpack", "ratio", "Draco", "ratio", "decode ms", "Assimp");
+    printf("%-18s %7s %9s %5s %7s %5s %10s %7s\n", "", "kB", "gltfpack", "ratio", "Draco", "ratio",
+           "decode ms", "Assimp");
     for (size_t i = 0; i < GR_COUNT(models); i++) {
         const char *path = gr_arena_format(arena, "%s/models/%s", folder, models[i]);
         figures f;
         measure_peers(arena, path, &f);
         measure_ours(arena, path, &f);
         print_row(gr_path_name(path), f);
-        sum = (figures){sum.ours + f.ours, sum.gltfpack + f.gltfpack, sum.draco + f.draco, sum.decoding + f.decoding, sum.importing + f.importing};
+        sum = (figures){sum.ours + f.ours, sum.gltfpack + f.gltfpack, sum.draco + f.draco,
+                        sum.decoding + f.decoding, sum.importing + f.importing};
     }
     print_row("in all", sum);
-    printf("targets: at most 0.8 of gltfpack -cc and zstd -19, aiming for Draco; 20 times faster than Assimp in all\n");
+    printf("targets: at most 0.8 of gltfpack -cc and zstd -19, aiming for Draco; 20 times faster than Assimp "
+           "in all\n");
     gr_arena_destroy(arena);
     rmdir(scratch);
     free(folder);
