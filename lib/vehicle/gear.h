@@ -164,7 +164,7 @@ typedef struct gr_ground_source {
 enum { GR_RAY_BATCH = 64 }; // a cast has from one ray to this many
 
 // layout.c and chain_layout.c: these fill in arrays that are large enough.
-void gr_lay_out_wheels(gr_gear *gear, const gr_drive_settings *settings);
+void gr_lay_out_wheels(gr_gear *gear, const gr_rig *rig);
 void gr_lay_out_probes(gr_gear *gear);
 void gr_lay_out_chain(gr_gear *gear);
 

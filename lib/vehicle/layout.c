@@ -5,11 +5,35 @@
 
 // Wheels closer together than this part of the track's length need no probe between them.
 static const float NARROW_GAP = 0.05f;
+// How far a wheel comes down to stand on flat ground, over the default downward travel.
+static const float LONGEST_REACH_DOWN = 1.5f;
+// A wheel within this many of its radii of an end of the loop holds that end.
+static const float NEAR_END = 2.0f;
 
-// A wheel with track beneath it. A raised sprocket or a return roller has none.
+// If a wheel is near the front (-1) or the back (1) of the loop, how far the lower half of that end is from
+// its centre; else zero.
+static float end_radius(const gr_track *track, const gr_wheel *wheel, float direction) {
+    float radius = 0.0f;
+    for (uint32_t i = 0; i < track->point_count; i++) {
+        gr_vec2 arm = gr_sub2(track->points[i].position, gr_side_view(wheel->center));
+        if (direction * arm.x > NEAR_END * wheel->chain_radius) {
+            return 0.0f;
+        }
+        radius = direction * arm.x > 0.0f && arm.y < 0.0f ? gr_max(radius, gr_length2(arm)) : radius;
+    }
+    return radius;
+}
+
+static float either_end_radius(const gr_track *track, const gr_wheel *wheel) {
+    return wheel->role == GR_WHEEL_ROLLER
+               ? 0.0f
+               : gr_max(end_radius(track, wheel, -1.0f), end_radius(track, wheel, 1.0f));
+}
+
+// A wheel at an end of the loop, or with track beneath it. A return roller is neither.
 static bool is_low(const gr_track *track, uint32_t index) {
     const gr_wheel *wheel = &track->wheels[index];
-    bool low = wheel->travels || wheel->role == GR_WHEEL_ROAD;
+    bool low = wheel->travels || wheel->role == GR_WHEEL_ROAD || either_end_radius(track, wheel) > 0.0f;
     for (uint32_t i = 0; i < track->point_count && !low; i++) {
         const gr_chain_point *point = &track->points[i];
         low = point->wheel == (int32_t)index &&
@@ -18,17 +42,25 @@ static bool is_low(const gr_track *track, uint32_t index) {
     return low;
 }
 
-static gr_gear_wheel lay_out_wheel(const gr_track *track, const gr_wheel *wheel,
-                                   const gr_drive_settings *settings) {
+static gr_gear_wheel lay_out_wheel(const gr_track *track, const gr_wheel *wheel, const gr_rig *rig) {
     gr_gear_wheel laid = {.center = gr_side_view(wheel->center), .chain_radius = wheel->chain_radius};
+    // Where an end of the loop is wider than its wheel, the ground meets the track first.
+    float radius = gr_max(wheel->chain_radius, wheel->travels ? 0.0f : either_end_radius(track, wheel));
     // Rig space has the ground at zero, so a wheel that seems to reach below that was measured large.
-    laid.reach = gr_min(wheel->chain_radius + track->outer, gr_max(wheel->center.y, wheel->chain_radius));
-    if (wheel->travels) {
-        float down = wheel->travel_down > 0.0f ? wheel->travel_down : settings->travel_down;
-        laid.up = wheel->travel_up > 0.0f ? wheel->travel_up : settings->travel_up;
-        // One that the artist left well clear of the ground stays up there.
-        laid.carries = laid.center.y - laid.reach <= 0.5f * down;
-        laid.down = laid.carries ? down : 0.0f;
+    laid.reach = gr_min(radius + track->outer, gr_max(wheel->center.y, wheel->chain_radius));
+    if (!wheel->travels) {
+        return laid;
+    }
+    gr_drive_settings settings = gr_rig_drive_settings(rig);
+    laid.up = wheel->travel_up > 0.0f ? wheel->travel_up : settings.travel_up;
+    float down = wheel->travel_down > 0.0f ? wheel->travel_down : settings.travel_down;
+    // On a bottom run that curves, the wheels come down to the ground, or the vehicle would rock like a
+    // cradle. One that the artist left well clear of it stays up there.
+    float clearance = gr_max(laid.center.y - laid.reach, 0.0f);
+    bool given = wheel->travel_down > 0.0f || rig->drive.travel_down > 0.0f;
+    laid.carries = clearance <= (given ? 1.0f : LONGEST_REACH_DOWN) * down;
+    if (laid.carries) {
+        laid.down = given ? down : down + clearance;
     }
     return laid;
 }
@@ -42,10 +74,10 @@ static void add_low_wheel(gr_gear *gear, uint32_t wheel) {
     gear->low_wheels[place] = wheel;
 }
 
-void gr_lay_out_wheels(gr_gear *gear, const gr_drive_settings *settings) {
+void gr_lay_out_wheels(gr_gear *gear, const gr_rig *rig) {
     const gr_track *track = gear->track;
     for (uint32_t i = 0; i < track->wheel_count; i++) {
-        gear->wheels[i] = lay_out_wheel(track, &track->wheels[i], settings);
+        gear->wheels[i] = lay_out_wheel(track, &track->wheels[i], rig);
         if (is_low(track, i)) {
             add_low_wheel(gear, i);
         }
@@ -65,10 +97,17 @@ void gr_lay_out_probes(gr_gear *gear) {
     }
     const gr_gear_wheel *first = &gear->wheels[gear->low_wheels[0]];
     const gr_gear_wheel *last = &gear->wheels[gear->low_wheels[gear->low_count - 1]];
-    float length = gr_max(last->center.x - first->center.x + first->reach + last->reach, FLT_MIN);
+    float nose = first->center.x;
+    float tail = last->center.x;
+    for (uint32_t i = 0; i < gear->low_count; i++) {
+        const gr_gear_wheel *wheel = &gear->wheels[gear->low_wheels[i]];
+        nose = gr_min(nose, wheel->center.x - wheel->reach);
+        tail = gr_max(tail, wheel->center.x + wheel->reach);
+    }
+    float length = gr_max(tail - nose, FLT_MIN);
 
-    add_probe(gear, first->center.x - first->reach);
-    add_probe(gear, first->center.x - 0.5f * first->reach);
+    add_probe(gear, nose);
+    add_probe(gear, 0.5f * (nose + first->center.x));
     for (uint32_t i = 0; i < gear->low_count; i++) {
         const gr_gear_wheel *wheel = &gear->wheels[gear->low_wheels[i]];
         add_probe(gear, wheel->center.x);
@@ -83,6 +122,6 @@ void gr_lay_out_probes(gr_gear *gear) {
             add_probe(gear, wheel->center.x + gap * (float)k / (float)(between + 1));
         }
     }
-    add_probe(gear, last->center.x + 0.5f * last->reach);
-    add_probe(gear, last->center.x + last->reach);
+    add_probe(gear, 0.5f * (last->center.x + tail));
+    add_probe(gear, tail);
 }

@@ -40,6 +40,11 @@ void gr_vehicle_chain_points(const gr_vehicle *vehicle, uint32_t track, float bl
     }
 }
 
+int32_t gr_vehicle_chain_point_wheel(const gr_vehicle *vehicle, uint32_t track, uint32_t point) {
+    const gr_gear *gear = find_gear(vehicle, track);
+    return gear && point < gear->node_count ? gear->nodes[point].wheel : GR_NONE;
+}
+
 void gr_vehicle_chain_samples(const gr_vehicle *vehicle, uint32_t track, float blend, gr_vec2 *samples) {
     const gr_gear *gear = find_gear(vehicle, track);
     if (!gear) {

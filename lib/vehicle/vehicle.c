@@ -184,7 +184,7 @@ gr_status gr_vehicle_create(const gr_vehicle_def *def, gr_vehicle **vehicle, gr_
         gr_gear *gear = &made->gears[i];
         *gear = gears[i];
         gear->track = &full.rig->tracks[i];
-        gr_lay_out_wheels(gear, &made->settings);
+        gr_lay_out_wheels(gear, full.rig);
         gr_lay_out_probes(gear);
         gr_lay_out_chain(gear);
         made->support_count += gr_contact_count(gear);

@@ -82,6 +82,11 @@ static void at_rest_the_links_are_where_the_rig_has_them(void **state) {
     for (uint32_t i = 0; i < track->link_count; i++) {
         assert_near(gr_distance2(samples[i], expected[i]), 0.0f, 1e-4f);
     }
+    uint32_t attached = 0;
+    for (uint32_t i = 0; i <= bench.count; i++) {
+        attached += gr_vehicle_chain_point_wheel(bench.vehicle, 0, i) != GR_NONE;
+    }
+    assert_int_equal(attached, track->point_count - 1);
 }
 
 static void the_chain_cuts_neither_wheels_nor_ground(void **state) {

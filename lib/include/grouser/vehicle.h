@@ -87,6 +87,9 @@ GR_API gr_transform gr_vehicle_wheel_transform(const gr_vehicle *vehicle, uint32
 GR_API uint32_t gr_vehicle_chain_point_count(const gr_vehicle *vehicle, uint32_t track);
 GR_API void gr_vehicle_chain_points(const gr_vehicle *vehicle, uint32_t track, float blend, gr_vec2 *points);
 
+// The wheel that one of those points follows, or GR_NONE if it is free.
+GR_API int32_t gr_vehicle_chain_point_wheel(const gr_vehicle *vehicle, uint32_t track, uint32_t point);
+
 // What a vertex shader needs: link_count * segments points at equal steps along the chain, in the side view,
 // the first at the start of link 0. They advance as the track runs.
 GR_API void gr_vehicle_chain_samples(const gr_vehicle *vehicle, uint32_t track, float blend,
