@@ -42,13 +42,15 @@ static gr_status finish_track(void *object, gr_error *error) {
     for (uint32_t i = 0; i < track->span_count; i++) {
         const gr_span *span = &track->spans[i];
         spanned += span->point_count;
-        bool fits = spanned < track->point_count && is_attached(track, span->first_point + track->point_count - 1) &&
+        bool fits = spanned < track->point_count &&
+                    is_attached(track, span->first_point + track->point_count - 1) &&
                     is_attached(track, span->first_point + span->point_count);
         for (uint32_t point = 0; fits && point < span->point_count; point++) {
             fits = !is_attached(track, span->first_point + point);
         }
         if (!fits) {
-            return gr_fail(error, GR_ERROR_INPUT, "span %u is not a run of free points between attached ones", i);
+            return gr_fail(error, GR_ERROR_INPUT, "span %u is not a run of free points between attached ones",
+                           i);
         }
     }
     return GR_OK;
@@ -61,7 +63,8 @@ static const gr_field track_rows[] = {
     {MODEST(gr_track, inner)},
     {MODEST(gr_track, outer)},
     {SHORT_LIST(gr_track, wheels, wheel_count, wheel_record, MOST_WHEELS), .scope = GR_SCOPE_WHEELS},
-    {SHORT_LIST(gr_track, points, point_count, point_record, MOST_POINTS), .min = 3, .scope = GR_SCOPE_POINTS},
+    {SHORT_LIST(gr_track, points, point_count, point_record, MOST_POINTS), .min = 3,
+     .scope = GR_SCOPE_POINTS},
     {SHORT_LIST(gr_track, spans, span_count, span_record, MOST_POINTS)},
     {INTEGER(gr_track, link_count, 3, MOST_LINKS)},
     {FLOATS(gr_track, pitch, 1e-9, 1e9)},
@@ -71,6 +74,7 @@ static const gr_field track_rows[] = {
     {INTEGER(gr_track, segments, 1, MOST_SEGMENTS)},
     {AMOUNT(gr_track, quality.to_source)},
     {AMOUNT(gr_track, quality.from_source)},
+    {AMOUNT(gr_track, quality.slip)},
     {AMOUNT(gr_track, quality.seam)},
     {AMOUNT(gr_track, quality.uv_seam)},
     {INTEGER(gr_track, quality.leftovers, 0, INT32_MAX)},

@@ -9,8 +9,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#define UPRIGHT {0, 0, 0, 1}
-#define TURNED {0, 0.6f, 0, 0.8f}
+#define UPRIGHT \
+    { 0, 0, 0, 1 }
+#define TURNED \
+    { 0, 0.6f, 0, 0.8f }
 #define COPY(arena, items) gr_arena_copy(arena, items, GR_COUNT(items), sizeof *(items))
 
 gr_mesh sample_mesh(gr_arena *arena, uint32_t side, gr_vec3 origin, float size) {
@@ -45,14 +47,29 @@ static const uint8_t pixels[] = "four by two, two by one and one by one: 44 b";
 static const gr_texture textures[] = {{"paint", GR_TEXTURE_RGBA8, true, 4, 2, 3, pixels, 44},
                                       {"bumps", GR_TEXTURE_BC5, false, 3, 4, 2, pixels, 32}};
 
-static gr_wheel wheels[] = {
-    {GR_WHEEL_SPROCKET, true, true, {-1, 0.5f, -1}, 0.4f, 0.2f, 0.5f, 0.1f, 0.05f},
-    {GR_WHEEL_ROAD, false, true, {-1, 0.5f, 1}, 0.4f, 0.2f, 0.5f, 0.1f, 0.05f}};
-static gr_chain_point points[] = {{{-1, 0}, 0}, {{1, 0}, 1},  {{1.5f, 0.5f}, 1}, {{1, 1}, 1},
+static gr_wheel wheels[] = {{GR_WHEEL_SPROCKET, true, true, {-1, 0.5f, -1}, 0.4f, 0.2f, 0.5f, 0.1f, 0.05f},
+                            {GR_WHEEL_ROAD, false, true, {-1, 0.5f, 1}, 0.4f, 0.2f, 0.5f, 0.1f, 0.05f}};
+static gr_chain_point points[] = {{{-1, 0}, 0},         {{1, 0}, 1},  {{1.5f, 0.5f}, 1}, {{1, 1}, 1},
                                   {{0, 0.9f}, GR_NONE}, {{-1, 1}, 0}, {{-1.5f, 0.5f}, 0}};
 static gr_span spans[] = {{4, 1, 0.03f, true, 0.8f, 4}};
-static gr_track tracks[] = {{GR_TRACK_LINKS, -1, {3, 1, 0.3f}, 0.02f, 0.03f, points, spans, wheels, 7, 1, 2, 12, 0.57f,
-                             0.1f, GR_PITCH_UVS, true, 2, {1e-3f, 2e-3f, 3e-3f, 4e-3f, 5, {6, 7, 8}}}};
+static gr_track tracks[] = {{GR_TRACK_LINKS,
+                             -1,
+                             {3, 1, 0.3f},
+                             0.02f,
+                             0.03f,
+                             points,
+                             spans,
+                             wheels,
+                             7,
+                             1,
+                             2,
+                             12,
+                             0.57f,
+                             0.1f,
+                             GR_PITCH_UVS,
+                             true,
+                             2,
+                             {1e-3f, 2e-3f, 2.5e-3f, 3e-3f, 4e-3f, 5, {6, 7, 8}}}};
 static gr_rig rig = {{{0, 0.1f, 0}, TURNED}, tracks, 1, 0.9f, {5, 2, 6, 1.5f, 0.5f, 0.9f, 0.7f, 0.2f, 0.1f}};
 
 static gr_node nodes[] = {{"hull", GR_NONE, {{0, 0, 0}, UPRIGHT}}, {"башня", 0, {{0, 1, 0}, TURNED}}};
@@ -63,7 +80,16 @@ static gr_part parts[] = {{0, 1, {{1, 2, 3}, TURNED}, GR_PART_BODY, GR_NONE, GR_
                           {2, 0, {{0, 0, 0}, UPRIGHT}, GR_PART_RIGID_TRACK, 0, GR_NONE}};
 static gr_lod lods[] = {{parts, 3, 0}, {parts + 3, 1, 40}};
 static gr_material materials[] = {
-    {"steel", {0.1f, 0.2f, 0.3f, 0.4f}, {5, 6, 7}, 0.8f, 0.9f, GR_ALPHA_MASK, 0.25f, true, {0, 1, -1, -1, 0}, {0, 2, 0, 0, 2}},
+    {"steel",
+     {0.1f, 0.2f, 0.3f, 0.4f},
+     {5, 6, 7},
+     0.8f,
+     0.9f,
+     GR_ALPHA_MASK,
+     0.25f,
+     true,
+     {0, 1, -1, -1, 0},
+     {0, 2, 0, 0, 2}},
     {"rubber", {0, 0, 0, 1}, {0, 0, 0}, 0, 1, GR_ALPHA_OPAQUE, 0.5f, false, {-1, -1, -1, -1, -1}, {0}}};
 static gr_flaw flaws[] = {{"inside_out", "hull", 2}};
 static gr_named_number numbers[] = {{"turret", 0.5f}};
@@ -78,13 +104,28 @@ static const gr_mass mass = {900, {0, 0.8f, 0.1f}, {{800, 1, 2}, {1, 900, 3}, {2
 static void set_mesh_tree(gr_arena *arena, gr_shape *shape, const gr_mesh *mesh) {
     const uint32_t *tags = gr_new(arena, uint32_t, mesh->triangle_count);
     shape->type = GR_SHAPE_MESH;
-    shape->mesh = gr_build_mesh_tree(arena, mesh->positions, mesh->vertex_count, mesh->indices, tags, mesh->triangle_count);
+    shape->mesh = gr_build_mesh_tree(arena, mesh->positions, mesh->vertex_count, mesh->indices, tags,
+                                     mesh->triangle_count);
 }
 
 gr_model *sample_model(gr_arena *arena) {
-    static const gr_model fixed = {.name = "first", .triangle_count = 34, .nodes = nodes, .joints = joints, .lods = lods,
-        .materials = materials, .node_count = 2, .joint_count = 1, .lod_count = 2, .mesh_count = 3, .material_count = 2,
-        .texture_count = 2, .rig = &rig, .flaws = flaws, .limits = numbers, .flaw_count = 1, .limit_count = 1};
+    static const gr_model fixed = {.name = "first",
+                                   .triangle_count = 34,
+                                   .nodes = nodes,
+                                   .joints = joints,
+                                   .lods = lods,
+                                   .materials = materials,
+                                   .node_count = 2,
+                                   .joint_count = 1,
+                                   .lod_count = 2,
+                                   .mesh_count = 3,
+                                   .material_count = 2,
+                                   .texture_count = 2,
+                                   .rig = &rig,
+                                   .flaws = flaws,
+                                   .limits = numbers,
+                                   .flaw_count = 1,
+                                   .limit_count = 1};
     gr_model *model = gr_copy(arena, gr_model, &fixed, 1);
     model->textures = COPY(arena, textures);
     model->meshes = gr_new(arena, gr_mesh, model->mesh_count);
@@ -94,7 +135,8 @@ gr_model *sample_model(gr_arena *arena) {
         model->meshes[i] = i ? bare : mesh;
     }
     gr_snap_model(arena, model, 0);
-    gr_bounds bounds = gr_make_bounds(arena, model->meshes->positions, model->meshes->vertex_count, GR_MIN_HULL_BUDGET);
+    gr_bounds bounds =
+        gr_make_bounds(arena, model->meshes->positions, model->meshes->vertex_count, GR_MIN_HULL_BUDGET);
     model->aabb = bounds.aabb;
     model->sphere = bounds.sphere;
     model->obb = bounds.obb;
@@ -116,7 +158,8 @@ static gr_value items[] = {{GR_VALUE_NULL, 0, NULL, {0}}, {GR_VALUE_NUMBER, .num
 static gr_value entries[] = {{GR_VALUE_BOOL, .key = "alert", .boolean = true},
                              {GR_VALUE_STRING, .key = "", .string = "text"},
                              {GR_VALUE_LIST, 2, "list", .items = items}};
-#define STORE {GR_VALUE_MAP, 3, .items = entries}
+#define STORE \
+    { GR_VALUE_MAP, 3, .items = entries }
 
 static gr_form forms[] = {{"whole", 0, GR_NONE}, {"ball", GR_NONE, 0}, {"", GR_NONE, 1}, {"", GR_NONE, 2}};
 static gr_scene_body body = {GR_DYNAMIC, 3, {1, 0, 0}, {0, 1, 0}, 0.1f, 0.2f, 0.3f, 0.9f};
@@ -126,34 +169,50 @@ static gr_light light = {GR_LIGHT_SPOT, {1, 0.5f, 0.25f}, 2, 30, 0.4f};
 static gr_terrain terrain = {1, 8};
 static gr_action actions[] = {
     {GR_ON_TIMER, GR_NONE, 0, 0.05f, "", 0.02f, true, GR_DO_SPAWN, GR_TARGET_SELF, "", {0}, {0, 3, 0}, 0},
-    {GR_ON_CONTACT, 0, 0.5f, 0, "whole", 0, false, GR_DO_SET, GR_TARGET_SCENE, "ball", STORE, {0, 0, 0}, GR_NONE}};
+    {GR_ON_CONTACT,
+     0,
+     0.5f,
+     0,
+     "whole",
+     0,
+     false,
+     GR_DO_SET,
+     GR_TARGET_SCENE,
+     "ball",
+     STORE,
+     {0, 0, 0},
+     GR_NONE}};
 
-#define ENTITY(called, x, y) .name = (called), .transform = {{x, y, 0}, TURNED}, .scale = {1, 1, 1}, .layers = 1, .mask = UINT32_MAX
+#define ENTITY(called, x, y) \
+    .name = (called), .transform = {{x, y, 0}, TURNED}, .scale = {1, 1, 1}, .layers = 1, .mask = UINT32_MAX
 static gr_scene_entity entities[] = {
     {ENTITY("ground", 0, 0), .parent = GR_NONE, .forms = forms + 2, .form_count = 1, .terrain = &terrain,
      .surface = GR_SURFACE_MUD, .friction = 0.6f, .script = GR_NONE},
-    {ENTITY("tank", 0, 0.5f), .parent = GR_NONE, .forms = forms, .form_count = 1, .color = {1, 2, 3}, .visible = true,
-     .drive = &drive, .pose = numbers, .pose_count = 1, .script = 0, .data = STORE, .components = STORE},
+    {ENTITY("tank", 0, 0.5f), .parent = GR_NONE, .forms = forms, .form_count = 1, .color = {1, 2, 3},
+     .visible = true, .drive = &drive, .pose = numbers, .pose_count = 1, .script = 0, .data = STORE,
+     .components = STORE},
     {ENTITY("eye", 0, 4), .parent = 1, .camera = &camera, .light = &light, .script = GR_NONE},
-    {ENTITY("ball", 3, 0.8f), .parent = GR_NONE, .forms = forms, .form_count = 2, .first_form = 1, .restitution = 0.5f,
-     .body = &body, .actions = actions, .action_count = 2, .script = GR_NONE},
+    {ENTITY("ball", 3, 0.8f), .parent = GR_NONE, .forms = forms, .form_count = 2, .first_form = 1,
+     .restitution = 0.5f, .body = &body, .actions = actions, .action_count = 2, .script = GR_NONE},
     {ENTITY("ramp", 3, 0.2f), .parent = GR_NONE, .forms = forms + 3, .form_count = 1, .script = GR_NONE},
-    {ENTITY("zone", 3, 1), .parent = GR_NONE, .forms = forms + 1, .form_count = 1, .sensor = true, .script = GR_NONE}};
-static gr_scene_entity shell[] = {
-    {ENTITY("shell", 0, 0), .parent = GR_NONE, .forms = forms + 1, .form_count = 1, .body = &body, .script = GR_NONE}};
+    {ENTITY("zone", 3, 1), .parent = GR_NONE, .forms = forms + 1, .form_count = 1, .sensor = true,
+     .script = GR_NONE}};
+static gr_scene_entity shell[] = {{ENTITY("shell", 0, 0), .parent = GR_NONE, .forms = forms + 1,
+                                   .form_count = 1, .body = &body, .script = GR_NONE}};
 static gr_prefab prefabs[] = {{"shell", shell, 1}};
 static gr_script_source scripts[] = {{"idle.lua", "return {}"}};
 
 static const uint16_t heights[] = {0, 1, 2, 3, 4, 5};
 static const gr_heightfield field = {heights, 3, 2, {8, 0.03125f, 16}, {{-8, 0, -8}, {8, 0.15625f, 8}}};
-static const gr_collider colliders[] = {
-    {{GR_SHAPE_SPHERE, .sphere = {{0, 0, 0}, 0.5f}}, {2, {0, 0, 0}, {{0.2f, 0, 0}, {0, 0.2f, 0}, {0, 0, 0.2f}}}},
-    {.shape = {GR_SHAPE_HEIGHTFIELD, .heightfield = &field}},
-    {.shape = {GR_SHAPE_MESH, .mesh = NULL}}};
+static const gr_collider colliders[] = {{{GR_SHAPE_SPHERE, .sphere = {{0, 0, 0}, 0.5f}},
+                                         {2, {0, 0, 0}, {{0.2f, 0, 0}, {0, 0.2f, 0}, {0, 0, 0.2f}}}},
+                                        {.shape = {GR_SHAPE_HEIGHTFIELD, .heightfield = &field}},
+                                        {.shape = {GR_SHAPE_MESH, .mesh = NULL}}};
 
 gr_scene *sample_scene(gr_arena *arena) {
-    static const gr_scene fixed = {"yard", {0, -9, 1}, true, 0x80000007, STORE, {0.1f, 0.2f, 0.3f}, 0,
-        entities, prefabs, NULL, scripts, NULL, GR_COUNT(entities), 1, 3, 1, 2};
+    static const gr_scene fixed = {"yard",   {0, -9, 1}, true, 0x80000007, STORE, {0.1f, 0.2f, 0.3f}, 0,
+                                   entities, prefabs,    NULL, scripts,    NULL,  GR_COUNT(entities), 1,
+                                   3,        1,          2};
     gr_scene *scene = gr_copy(arena, gr_scene, &fixed, 1);
     gr_mesh ramp = sample_mesh(arena, 1, gr_splat(0), 2);
     scene->textures = COPY(arena, textures);
@@ -170,7 +229,8 @@ gr_bytes sample_pack(gr_arena *arena, bool uncompressed) {
     }
     gr_linked_model models[] = {{"first", pack, 0, false}, {"second", pack, 0, true}};
     gr_error error;
-    if (gr_link_pack(arena, &(gr_pack_contents){models, sample_scene(arena), 2, 1, uncompressed}, &bytes, &error) != GR_OK) {
+    if (gr_link_pack(arena, &(gr_pack_contents){models, sample_scene(arena), 2, 1, uncompressed}, &bytes,
+                     &error) != GR_OK) {
         fputs(error.message, stderr);
         abort();
     }

@@ -58,6 +58,7 @@ typedef enum gr_track_kind { GR_TRACK_BELT, GR_TRACK_RIBBON, GR_TRACK_LINKS, GR_
 typedef struct gr_track_quality {
     float to_source;    // 99% of the rebuilt surface lies within this of the source
     float from_source;  // and the reverse
+    float slip;         // how far the source's own repeats stand from even spacing, at worst
     float seam;         // the widest crack between two links
     float uv_seam;      // the largest jump of texture between two links, in tiles
     uint32_t leftovers; // pieces that stay frozen in the track's path

@@ -11,6 +11,10 @@ enum { COLUMNS = 1024, PROBES = 7 };
 // In stations: the reach of a loop's directions, and the width over which unknown relief is averaged.
 enum { WIDE_REACH = GR_STATIONS / 64, FINE_REACH = GR_STATIONS / 256, ROUGH_WINDOW = GR_STATIONS / 32 };
 
+// A corner is too sharp if the directions either side of it have a smaller dot product than this.
+enum { CORNER_REACH = GR_STATIONS / 160, ROUNDING_WINDOW = GR_STATIONS / 56 };
+static const float sharp_corner = 0.5f;
+
 enum { WHEEL_SIDES = 48 };
 
 // A loop that encloses less than this share of its length squared is only a line.
@@ -180,6 +184,20 @@ gr_loop *gr_contour_through_pins(const gr_cutting *cutting, const gr_loop *loop,
         pins.points[i] = gr_lerp2(loop->points[i], pins.points[i], -2.0f);
     }
     return gr_make_loop(cutting->scratch, pins, FINE_REACH);
+}
+
+gr_loop *gr_round_contour(const gr_cutting *cutting, const gr_loop *loop) {
+    float sharpness[GR_STATIONS];
+    for (int32_t i = 0; i < GR_STATIONS; i++) {
+        gr_vec2 before = loop->along[gr_station(i - CORNER_REACH)];
+        sharpness[i] = gr_dot2(before, loop->along[gr_station(i + CORNER_REACH)]) < sharp_corner;
+    }
+    gr_blur_stations(sharpness, ROUNDING_WINDOW);
+    gr_polygon rounded = {smoothed_points(cutting, loop, ROUNDING_WINDOW), GR_STATIONS};
+    for (uint32_t i = 0; i < GR_STATIONS; i++) {
+        rounded.points[i] = gr_lerp2(loop->points[i], rounded.points[i], gr_min(8.0f * sharpness[i], 1.0f));
+    }
+    return gr_make_loop(cutting->scratch, rounded, FINE_REACH);
 }
 
 gr_loop *gr_inset_contour(const gr_cutting *cutting, const gr_loop *loop, float depth) {

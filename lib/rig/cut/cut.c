@@ -110,6 +110,7 @@ static gr_link_faces make_link(const gr_cutting *cutting, const gr_survey *surve
     gr_stretch stretch = gr_choose_stretch(cutting, *contour, survey, &pieces, &rhythm, track->link_count);
     gr_link_faces link = cut_without_seam(cutting, *contour, &pieces, &stretch, track);
     *phase = stretch.phase;
+    track->quality.slip = stretch.slip * (*contour)->step;
     if (rhythm.mark_count == 0) {
         gr_level_normals(link);
     }

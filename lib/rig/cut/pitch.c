@@ -154,8 +154,9 @@ gr_rhythm gr_find_rhythm(const gr_cutting *cutting, const gr_survey *survey, con
         rhythm.shoes = 1;
         rhythm.source = rhythm.tile > 0.0f ? GR_PITCH_UVS : GR_PITCH_DEFAULT;
         rhythm.count = rhythm.tile > 0.0f ? (uint32_t)(loop->length / rhythm.tile + 0.5f) : 0;
-        *contour =
+        loop =
             cutting->solid ? gr_inset_contour(cutting, loop, 0.5f * gr_solid_belt_thickness(cutting)) : loop;
+        *contour = gr_round_contour(cutting, loop);
         return rhythm;
     }
 

@@ -11,6 +11,9 @@ enum { CHANNELS = 6, SHORTEST_PERIOD = 4, OCTAVES = 6, LONGEST_PERIOD = SHORTEST
 // A measure that strays from its trend by less than this share of the track's length is only noise.
 static const float noise = 1.5e-4f;
 
+// Relief shows along at least this share of the belt.
+static const float least_extent = 0.6f;
+
 // No single flaw may outweigh the pattern: signals are clipped at this many times their mean size.
 static const float clip_level = 3.0f;
 
@@ -26,10 +29,31 @@ typedef struct signals {
     float values[GR_STATIONS][CHANNELS];
 } signals;
 
+// The mean size of a wave; or 0 unless it stands above the noise along most of the belt.
+static float strength_of(const gr_cutting *cutting, const gr_survey *survey, const float *wave,
+                         float period) {
+    float sizes[GR_STATIONS];
+    for (uint32_t i = 0; i < GR_STATIONS; i++) {
+        sizes[i] = fabsf(wave[i]);
+    }
+    gr_blur_stations(sizes, period);
+    float sum = 0.0f;
+    uint32_t present = 0;
+    uint32_t clear = 0;
+    for (uint32_t i = 0; i < GR_STATIONS; i++) {
+        sum += sizes[i];
+        present += !survey->missing[i];
+        clear += !survey->missing[i] && sizes[i] > noise * cutting->length;
+    }
+    return (float)clear > least_extent * (float)present ? sum / GR_STATIONS : 0.0f;
+}
+
 // Keeps the waves that matter at about this period, and scales them to a common size.
 static void isolate(const gr_cutting *cutting, const gr_survey *survey, float period, signals *out) {
-    const float *measures[CHANNELS] = {survey->cover, survey->depth, survey->spread,
-                                       survey->girth, survey->lean,  survey->walls};
+    // Depth comes last: a belt that only wavers, with the same section throughout, is sagging or faceted.
+    const float *measures[CHANNELS] = {survey->cover, survey->spread, survey->girth,
+                                       survey->lean,  survey->walls,  survey->depth};
+    bool any = false;
     for (int channel = 0; channel < CHANNELS; channel++) {
         float wave[GR_STATIONS];
         float trend[GR_STATIONS];
@@ -37,12 +61,12 @@ static void isolate(const gr_cutting *cutting, const gr_survey *survey, float pe
         gr_blur_stations(wave, gr_max(0.2f * period, 1.5f));
         memcpy(trend, wave, sizeof trend);
         gr_blur_stations(trend, 2.0f * period);
-        float size = 0.0f;
         for (uint32_t i = 0; i < GR_STATIONS; i++) {
             wave[i] -= trend[i];
-            size += fabsf(wave[i]) / GR_STATIONS;
         }
-        float scale = size > noise * cutting->length ? 1.0f / size : 0.0f;
+        float strength = any || channel + 1 < CHANNELS ? strength_of(cutting, survey, wave, period) : 0.0f;
+        float scale = strength > 0.0f ? 1.0f / strength : 0.0f;
+        any = any || strength > 0.0f;
         for (uint32_t i = 0; i < GR_STATIONS; i++) {
             out->values[i][channel] = gr_clamp(wave[i] * scale, -clip_level, clip_level);
         }

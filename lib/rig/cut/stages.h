@@ -60,6 +60,9 @@ gr_loop *gr_settle_contour(const gr_cutting *cutting, const gr_survey *survey, f
 // From a contour along the middles of rigid shoes, each `shoe` stations long, to one through their hinges.
 gr_loop *gr_contour_through_pins(const gr_cutting *cutting, const gr_loop *loop, float shoe);
 
+// Rounds off any corner that is too sharp for a belt to follow.
+gr_loop *gr_round_contour(const gr_cutting *cutting, const gr_loop *loop);
+
 gr_loop *gr_inset_contour(const gr_cutting *cutting, const gr_loop *loop, float depth);
 
 // pieces.c
@@ -117,6 +120,7 @@ gr_rhythm gr_find_rhythm(const gr_cutting *cutting, const gr_survey *survey, con
 typedef struct gr_stretch {
     float start, length;
     float phase;   // where a link starts when evenly spaced links best match the source's
+    float slip;    // and how far from its place that leaves the worst of them
     bool mirrored; // the belt is the first half of this and its mirror image, so it cannot have a seam
 } gr_stretch;
 

@@ -129,7 +129,7 @@ static float plainest_start(const gr_cutting *cutting, const chooser *at, float 
 }
 
 // Where the first mark would be if all were evenly spaced, and as near to their places as can be.
-static float even_first_place(const chooser *at) {
+static float even_first_place(const chooser *at, float *slip) {
     float earliest = FLT_MAX;
     float latest = -FLT_MAX;
     float sum = 0.0f;
@@ -140,7 +140,9 @@ static float even_first_place(const chooser *at) {
         sum += place;
     }
     // Halfway between the choices that make the mean error and the worst error least.
-    return 0.5f * sum / (float)at->rhythm->mark_count + 0.25f * (earliest + latest);
+    float place = 0.5f * sum / (float)at->rhythm->mark_count + 0.25f * (earliest + latest);
+    *slip = gr_max(place - earliest, latest - place);
+    return place;
 }
 
 gr_stretch gr_choose_stretch(const gr_cutting *cutting, const gr_loop *contour, const gr_survey *survey,
@@ -151,12 +153,13 @@ gr_stretch gr_choose_stretch(const gr_cutting *cutting, const gr_loop *contour, 
     if (rhythm->mark_count == 0) {
         float length = rhythm->tile > 0.0f ? rhythm->tile / contour->step : at.period;
         float start = middle - 0.5f * length;
-        return (gr_stretch){start, length, start, rhythm->count == 0};
+        return (gr_stretch){start, length, start, 0.0f, rhythm->count == 0};
     }
 
     float length = local_period(&at, best);
     float start = pieces->all_small ? middle - 0.5f * length / (float)rhythm->shoes
                                     : plainest_start(cutting, &at, middle - 0.5f * length, length);
-    float even_middle = even_first_place(&at) + (float)rhythm->marks[best].index * at.period;
-    return (gr_stretch){start, length, even_middle + (start - middle) * at.period / length, false};
+    float slip = 0.0f;
+    float even_middle = even_first_place(&at, &slip) + (float)rhythm->marks[best].index * at.period;
+    return (gr_stretch){start, length, even_middle + (start - middle) * at.period / length, slip, false};
 }

@@ -1,0 +1,68 @@
+// The real models' tracks, rebuilt from one link, lie on their sources.
+#include "formats/model/compile.h"
+#include "tests/support/test.h"
+#include "tests/support/track_match.h"
+
+static gr_model import(gr_arena *arena, const char *name) {
+    gr_files files = {.arena = arena};
+    gr_diagnostics diagnostics = {.arena = arena};
+    gr_model_settings settings = {
+        .source = shared_path(arena, gr_arena_format(arena, "models/%s", name)),
+        .scale = 1.0f,
+    };
+    gr_model model;
+    assert_true(gr_prepare_model(arena, &files, &settings, &model, &diagnostics));
+    return model;
+}
+
+static track_match match_model(gr_arena *arena, const char *name, const gr_track **first) {
+    gr_model source = import(arena, name);
+    test_rigged rigged = rig_in_test(arena, import(arena, name), NULL);
+    assert_non_null(rigged.model.rig);
+    *first = &rigged.model.rig->tracks[0];
+    track_match match = match_tracks(arena, &source, &rigged, 0.01f);
+    print_message("%-46s %6.2f%% %6.2f%%\n", name, 100.0 * (double)match.rebuilt,
+                  100.0 * (double)match.source);
+    assert_true((*first)->quality.seam < 0.001f * (*first)->size.x);
+    assert_true((*first)->quality.uv_seam < 0.002f);
+    return match;
+}
+
+static void nearly_all_of_a_hollow_track_is_within_one_percent(void **state) {
+    static const char *const names[] = {
+        "quaternius-tank1/Tank.fbx",
+        "opera-zx120-excavator/zx120-crawler.dae",
+        "opera-mst110-carrier/mst110cr-crawler.dae",
+        "taurob-tracker/tracker_chassis.dae",
+        "subt-hd2-robot/meshes/hd2.dae",
+        "stylized-tank/tank.glb",
+        "subt-absolem-flipper/meshes/flipper.dae",
+        "subt-marv-belt/meshes/belt.dae",
+
+    };
+    for (size_t i = 0; i < GR_COUNT(names); i++) {
+        const gr_track *track;
+        track_match match = match_model(*state, names[i], &track);
+        assert_between(match.rebuilt, 0.99, 1.0);
+        assert_between(match.source, 0.99, 1.0);
+    }
+}
+
+// The bulldozer's grousers stand a tenth farther apart on the ground than on top, so equal links cannot all
+// lie on them. The rigger must say so, and be no farther off than that explains.
+static void uneven_grousers_are_measured_as_slip(void **state) {
+    const gr_track *track;
+    track_match match = match_model(*state, "opera-d37-bulldozer/d37pxi24-body.dae", &track);
+    assert_between(gr_min(match.rebuilt, match.source), 0.93, 0.99);
+    assert_between(track->quality.slip / track->size.x, 0.015, 0.025);
+    assert_between(track->quality.from_source, 0.01f * track->size.x, track->quality.slip);
+    assert_between(track->quality.to_source, 0.01f * track->size.x, track->quality.slip);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        arena_test(nearly_all_of_a_hollow_track_is_within_one_percent),
+        arena_test(uneven_grousers_are_measured_as_slip),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
