@@ -9,6 +9,18 @@
 
 #include <stdio.h>
 
+#ifdef GROUSER_SCRIPT
+#include <grouser/script.h>
+
+static gr_status attach_scripts(gr_world *world, gr_error *error) {
+    gr_scripts_def def = gr_default_scripts_def();
+    gr_scripts *scripts = NULL;
+    return gr_scripts_attach(world, &def, &scripts, error);
+}
+#else
+static gr_world_preparer *const attach_scripts = NULL;
+#endif
+
 static void add_refusal(gr_checked_input *checked, uint32_t errors, const char *message) {
     gr_arena *arena = checked->verdict.arena;
     gr_push(arena, &checked->verdict.results,
@@ -54,7 +66,8 @@ static void check_input(cli *context, cli_input *input, gr_checked_input *checke
         const gr_assets *assets = &input->assets;
         gr_error error;
         for (uint32_t i = 0; i < assets->scene_count; i++) {
-            if (gr_check_scene(&checked->verdict, assets, &assets->scenes[i], NULL, &error) != GR_OK) {
+            if (gr_check_scene(&checked->verdict, assets, &assets->scenes[i], attach_scripts, &error) !=
+                GR_OK) {
                 add_refusal(checked, 1, error.message);
             }
         }

@@ -144,7 +144,7 @@ function drawChain(context, track, state, pixel) {
   context.closePath();
   context.lineJoin = "round";
   context.stroke();
-  context.lineWidth = Math.max(2 * Math.min(track.inner, track.outer), 4 * pixel);
+  context.lineWidth = Math.max(Math.min(track.inner, track.outer), 4 * pixel);
   context.setLineDash([0.75 * pitch, 0.25 * pitch]);
   context.lineDashOffset = -state.run * length / loopLength(track.points);
   context.stroke();
@@ -154,7 +154,7 @@ function drawView(canvas, run, track, time) {
   const { context, width, height } = freshContext(canvas);
   const state = run.stateAt(time, track);
   const tall = Math.max(0.4 * run.course.length, ...run.silhouette.map(([low, high]) => low <= high ? high : 0));
-  const zoom = Math.min(width / (1.5 * run.course.length), 0.62 * height / Math.min(tall, 0.6 * run.course.length));
+  const zoom = Math.min(width / (1.5 * run.course.length), 0.62 * height / Math.min(tall, 1.2 * run.course.length));
   context.fillStyle = color("sky");
   context.fillRect(0, 0, width, height);
   context.translate(width / 2, 0.75 * height);

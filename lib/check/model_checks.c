@@ -17,8 +17,12 @@ static void check_size(const gr_judge *judge) {
     float size = longest_side(judge->model);
     gr_judge_finding(judge, GR_CHECK_MIN_SIZE, gr_found(size),
                      "it is only %.3g m across; check the exporter's units, or set scale", (double)size);
+    gr_finding span = gr_found(size);
+    // A vehicle of a sound size with something left lying about still works.
+    const gr_rig *rig = judge->model->rig;
+    span.excused = rig && rig->tracks[0].size.x <= gr_limit(judge, GR_CHECK_MAX_SIZE);
     gr_judge_finding(
-        judge, GR_CHECK_MAX_SIZE, gr_found(size),
+        judge, GR_CHECK_MAX_SIZE, span,
         "it is %.4g m across; if the file is in centimetres, set scale: 0.01, and look for stray "
         "objects far from the rest",
         (double)size);
@@ -101,10 +105,13 @@ static void check_collider(const gr_judge *judge) {
             }
         }
     }
-    gr_judge_finding(judge, GR_CHECK_COLLIDER_FIT, gr_found(100.0f * worst / longest_side(model)),
-                     "\"%s\" sticks %.3g m out of the collider at %s; enlarge the authored collider, or set "
-                     "collider: hull or parts",
-                     node, (double)worst, gr_name_point(judge, where));
+    gr_finding finding = gr_found(100.0f * worst / longest_side(model));
+    finding.excused = raised && worst > model->rig->tracks[0].size.x;
+    gr_judge_finding(judge, GR_CHECK_COLLIDER_FIT, finding,
+                     "\"%s\" sticks %.3g m out of the collider at %s; %s", node, (double)worst,
+                     gr_name_point(judge, where),
+                     finding.excused ? "delete it if it is a stray object"
+                                     : "enlarge the authored collider, or set collider: hull or parts");
 }
 
 // Drops the model, a little askew, on a floor that is wide for its size.

@@ -10,10 +10,11 @@
 
 #include "asset/chain.h"
 
-static const float COASTING_DRAG = 0.12f;    // over the weight
-static const float NORMAL_FRICTION = 0.6f;   // of the ground that the grips are stated for
-static const float STEERING_SLOWS = 1.2f;    // the top speed, for each unit between the throttles
-static const float PIVOT_EAGERNESS = 1.5f;   // added to the acceleration when the tracks oppose
+static const float COASTING_DRAG = 0.12f;  // over the weight
+static const float NORMAL_FRICTION = 0.6f; // of the ground that the grips are stated for
+static const float STEERING_SLOWS = 1.2f;  // the top speed, for each unit between the throttles
+
+static const float ANY_FORCE = 1e18f;        // N: a governed track pulls as hard as it can grip
 static const float LEAST_SHARE = 0.15f;      // of an even share of the weight
 static const float STANCE_MARGIN = 5.0f;     // default springs resist a tilt this much more than it topples
 static const float TIPPING_MARGIN = 0.5f;    // default throttle and brakes stay this far from tipping it
@@ -105,7 +106,7 @@ static float governed_speed(const gr_vehicle *vehicle, const hull_body *hull, co
     float target = throttle * (1.0f - brake) * top;
     float speed = gear->motion->speed;
     float rate = safe_rate(vehicle, hull, vehicle->rig->drive.acceleration, settings->acceleration);
-    rate *= 1.0f + PIVOT_EAGERNESS * gr_max(-controls.left * controls.right, 0.0f);
+
     if (brake > 0.0f && (target - speed) * speed < 0.0f) {
         float braking = safe_rate(vehicle, hull, vehicle->rig->drive.braking, settings->braking);
         rate = gr_lerp(COASTING_DRAG * GR_STANDARD_GRAVITY, braking, brake);
@@ -224,8 +225,7 @@ static gr_support *place_supports(const gr_vehicle *vehicle, const hull_body *hu
         support->stiffness = mass * springs->rate;
         support->damping = mass * springs->damping;
         support->speed = springs->coasting ? 0.0f : gear->motion->speed;
-        support->max_drive =
-            GR_STANDARD_GRAVITY * (springs->coasting ? COASTING_DRAG * mass : 10.0f * hull->mass);
+        support->max_drive = springs->coasting ? COASTING_DRAG * GR_STANDARD_GRAVITY * mass : ANY_FORCE;
         support->forward_friction = grip * vehicle->settings.grip_along;
         support->side_friction = grip * vehicle->settings.grip_across;
     }

@@ -10,6 +10,7 @@ static gr_track *left(gr_model *model) { return &model->rig->tracks[0]; }
 
 static void shrink(gr_model *model) { model->aabb.max = gr_add(model->aabb.min, gr_splat(0.05f)); }
 static void add_stray_object(gr_model *model) { model->aabb.max.x = 400.0f; }
+static void use_centimetres(gr_model *model) { model->aabb.max.z = left(model)->size.x = 600.0f; }
 static void outgrow_collider(gr_model *model) { model->meshes[0].positions[7].y += 1.0f; }
 static void lose_a_link(gr_model *model) { left(model)->link_count--; }
 static void cross_chain(gr_model *model) { left(model)->points[0].position.y = -1.0f; }
@@ -91,7 +92,8 @@ static const struct breakage {
     const char *says;
 } BREAKAGES[] = {
     {shrink, GR_CHECK_MIN_SIZE, GR_FAIL, "units"},
-    {add_stray_object, GR_CHECK_MAX_SIZE, GR_FAIL, "stray"},
+    {add_stray_object, GR_CHECK_MAX_SIZE, GR_WARN, "stray"},
+    {use_centimetres, GR_CHECK_MAX_SIZE, GR_FAIL, "scale: 0.01"},
     {outgrow_collider, GR_CHECK_COLLIDER_FIT, GR_FAIL, "\"hull\" sticks 1 m out"},
     {lose_a_link, GR_CHECK_CLOSED_CHAIN, GR_FAIL, "the left track's links do not close"},
     {cross_chain, GR_CHECK_CLOSED_CHAIN, GR_FAIL, "crosses itself"},

@@ -1,0 +1,151 @@
+grouser-check(1)
+
+# NAME
+
+grouser-check - prove models, rigs and scenes
+
+# SYNOPSIS
+
+*grouser check* _INPUT_... [*--report* _FILE_] [*--junit* _FILE_] [*--json*] [*--strict*]
+
+# DESCRIPTION
+
+Measures each model, drives each vehicle over a course that is scaled to it, and
+runs each scene. A bare model is taken for a vehicle if it has tracks; with
+*--vehicle*, having none is a failure. A pack gets the same verdict as its source.
+
+Each check gives its value and its limit, and if it is past that, the part at fault
+and what to change. A flaw that the source model has at rest is a warning, and
+passes unless *--strict* is given. A model file can set the limit of any check of
+a model or a rig, and a value past such a limit always fails:
+
+```
+limits: {max_size: 300, missing_textures: 0}
+```
+
+# OPTIONS
+
+*--report* _FILE_
+	Writes one page that needs no network: the verdict, then each vehicle's run
+	with plots of wheel travel and chain stretch. Clicking a check jumps to its
+	worst moment. For many inputs it opens on a table, worst first, and holds the
+	runs of the worst 32 vehicles.
+
+*--junit* _FILE_
+	Writes JUnit XML, with a suite for each input.
+
+*--json*
+	Prints the results as JSON; see check.schema.json.
+
+*--all*
+	Lists the checks that pass too. That is the default for a single model.
+
+*--strict*
+	A warning fails.
+
+The options that compile an _INPUT_ are in *grouser*(1).
+
+# CHECKS
+
+The default limit follows each name. L and H are a track's length and height. A
+check marked (w) is a warning when it fails.
+
+## Any input
+
+*compiles* (0 errors)
+	Listed only if the input was refused, or a script failed.
+
+## A model
+
+*min_size* (0.1 m; 5 mm for a prop), *max_size* (50 m)
+	Its longest side. A prop of up to 1 km is a warning, and so is a vehicle
+	whose tracks are within the limit.
+
+*degenerate_triangles*, *inside_out*, *missing_textures* (0 each) (w)
+	Triangles with no area, closed pieces that face inward, and images that were
+	not found.
+
+*collider_fit* (5% of its size)
+	How far the mesh sticks out of the collider.
+
+*comes_to_rest* (20 s)
+	A prop is dropped from half its size on a floor with some rolling resistance.
+
+## A rig at rest
+
+*closed_chain* (25% of a link), *even_links* (25%)
+	The links close a loop that does not cross itself, and bends do not shorten
+	them.
+
+*source_distance* (1% of L)
+	Between the rebuilt track and the source's. It is a warning for a solid
+	track, and where links only fill a gap.
+
+*seams* (0.5% of L), *texture_seams* (0.05 tiles) (w)
+	The crack, and the texture's jump, between two links.
+
+*wheels_inside* (10% of H)
+	How far a wheel sticks out. It is a warning while its centre is inside.
+
+*leftovers* (0) (w)
+	Pieces that stay frozen in a track's path.
+
+*symmetry* (5%) (w)
+	Left against right: size, wheels and links.
+
+*ride_height* (50% of travel_up), *level_stance* (2 degrees)
+	How it stands on flat ground. They are warnings if its tracks are not
+	modelled level.
+
+## A rig in motion
+
+The stages are rest, flat, braking, reverse, pivot turn, bumps, one-sided bumps,
+step, trench, a slope of 20 degrees, and drop. A vehicle that gets stuck is carried
+to the next. A lone track skips these checks and the last three above.
+
+*course* (0 stages missed), *upright* (50 degrees), *straight* (2 degrees)
+	It gets through, does not tip, and does not veer with equal throttles.
+
+*acceleration* (6 s), *pivot* (at least 20 degrees), *braking* (3 L)
+	The time from rest to 2 L, the turn in 2 s, and the distance to stop from the
+	speed reached at 2 L.
+
+*slope_hold* (1% of L)
+	How far it slides in a second, braked on the slope.
+
+*wheel_contact* (at least 80%), *bottoming* (10%)
+	From the flat to the one-sided bumps: how much of the time road wheels touch,
+	and how much of it the worst one is at the top of its travel.
+
+*chain_stretch* (6%)
+	The most that a chain's length changes.
+
+*links_in_wheels* (5% of H), *links_in_hull* (20%), *links_in_ground* (10%)
+	How deep the track cuts into each. For the hull, the top run is measured.
+
+*jitter* (0.05% of L)
+	How far the hull or a chain moves in a second at rest, with sleep off.
+
+## A scene
+
+Each of its models gets the checks above. Scripts run.
+
+*start_overlap* (5% of the smaller body)
+	How deep a dynamic body starts inside another body.
+
+*falls_out* (0 bodies)
+	Bodies that fall 5 m below everything that was there at the start. One that
+	a throttle or a script drives, or that was spawned, is a warning.
+
+*settles* (0 bodies)
+	Undriven bodies that still move after 30 s. It is a warning if something else
+	in the scene is driven.
+
+# EXIT STATUS
+
+0 if every input passes, 1 if one fails or a file cannot be written, 2 for wrong
+usage.
+
+# SEE ALSO
+
+*grouser*(1), *grouser-rig*(1), *grouser-sim*(1)
