@@ -126,6 +126,7 @@ static bool add_vehicle_collider(gr_compilation *job) {
         return false;
     }
     model->collider.mass = weigh(job, &model->collider.shape);
+    gr_ballast(model->rig, &model->collider.mass);
     gr_raise_off_ground(job, &children);
     return true;
 }

@@ -30,8 +30,9 @@ bool gr_compile_model(gr_arena *arena, gr_files *files, const gr_model_settings 
         return false;
     }
     gr_find_flaws(&job);
-    // These do not depend on each other's success, so one run reports the mistakes of all three.
+    // These do not depend on each other's success, so one run reports the mistakes of all.
     bool ok = gr_add_levels(&job);
+    ok = gr_edit_nodes(&job) && ok;
     ok = gr_add_joints(&job) && ok;
     ok = gr_finish_materials(&job) && ok;
     if (!ok || !add_bounds_and_colliders(&job)) {

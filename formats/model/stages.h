@@ -45,6 +45,7 @@ bool gr_set_parts_aside(gr_compilation *job);
 bool gr_rig_vehicle(gr_compilation *job, gr_rig_findings *findings);
 void gr_find_flaws(gr_compilation *job);
 bool gr_add_levels(gr_compilation *job);
+bool gr_edit_nodes(gr_compilation *job);
 bool gr_add_joints(gr_compilation *job);
 bool gr_finish_materials(gr_compilation *job);
 // `surface` is the nearest level's.
@@ -52,6 +53,9 @@ bool gr_add_colliders(gr_compilation *job, const gr_joined_surface *surface);
 
 // Copies another draft's recipes into the job's, and makes that draft's materials refer to them there.
 void gr_adopt_recipes(gr_compilation *job, const gr_draft *other);
+
+// Reports a name that no node has, or that several have.
+bool gr_find_named_node(const gr_compilation *job, const char *name, gr_location location, uint32_t *found);
 
 // The length of a name without its _LOD1, and that number or GR_NONE.
 size_t gr_level_of_name(const char *name, int32_t *level);

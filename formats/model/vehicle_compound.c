@@ -13,12 +13,68 @@ enum { BODY_CHUNKS = 4, BODY_BUDGET = 24, TRACK_BUDGET = 32 };
 // The belly clears the ground by this many times the wheels' upward travel.
 static const float belly_clearance = 1.5f;
 
+// Pieces are joined if the gap between them is under this share of a track's length.
+static const float widest_joint = 0.05f;
+
+// The centre of mass is at most this share of the way from the middle of the wheels to their edge, and at
+// most this many times as high as the nearest edge is far.
+static const float farthest_center = 0.5f;
+static const float highest_center = 0.8f;
+
+// The space in which a piece counts as part of the vehicle at first: within a track's length of the tracks.
+static gr_aabb home_box(const gr_rig *rig) {
+    gr_aabb box = gr_aabb_empty();
+    for (const gr_track *track = rig->tracks; track < rig->tracks + rig->track_count; track++) {
+        for (uint32_t i = 0; i < track->point_count; i++) {
+            box = gr_aabb_union(box, gr_aabb_around(gr_from_side_view(track->points[i].position, track->x),
+                                                    gr_splat(track->size.x)));
+        }
+    }
+    return box;
+}
+
+// A crate that the artist left far off in the file is drawn, but would tip the vehicle over if it had weight.
+// A bucket at the end of a long arm is as far off, but is reached through the arm.
+static void drop_strays(gr_joined_surface *body, const gr_rig *rig) {
+    uint32_t *labels = gr_new(body->arena, uint32_t, body->nodes.count);
+    uint32_t count =
+        gr_label_surface_pieces(body->arena, body, gr_number_surface_places(body->arena, body), labels);
+    gr_aabb *boxes = gr_new(body->arena, gr_aabb, count);
+    for (uint32_t i = 0; i < count; i++) {
+        boxes[i] = gr_aabb_empty();
+    }
+    for (uint32_t i = 0; i < body->indices.count; i++) {
+        boxes[labels[i / 3]] = gr_aabb_add(boxes[labels[i / 3]], gr_surface_corner(body, i / 3, i % 3));
+    }
+    gr_aabb home = home_box(rig);
+    for (gr_aabb before = gr_aabb_empty(); !gr_aabb_contains(before, home);) {
+        before = home;
+        for (uint32_t i = 0; i < count; i++) {
+            if (gr_aabb_overlaps(home, boxes[i])) {
+                home = gr_aabb_union(home, gr_aabb_grow(boxes[i], widest_joint * rig->tracks[0].size.x));
+            }
+        }
+    }
+    size_t kept = 0;
+    for (size_t t = 0; t < body->nodes.count; t++) {
+        if (gr_aabb_overlaps(home, boxes[labels[t]])) {
+            memmove(&body->indices.items[3 * kept], &body->indices.items[3 * t], 3 * sizeof(uint32_t));
+            body->nodes.items[kept++] = body->nodes.items[t];
+        }
+    }
+    body->nodes.count = (uint32_t)kept;
+    body->indices.count = 3 * (uint32_t)kept;
+}
+
 void gr_add_body_hulls(gr_compilation *job, gr_children *children) {
     const gr_model *model = &job->draft.model;
     gr_arena *scratch = gr_arena_scratch(job->arena);
     gr_joined_surface body = gr_join_parts(scratch, model, GR_ROLES_BODY);
     for (uint32_t i = 0; i < body.positions.count; i++) {
         body.positions.items[i] = gr_untransform_point(model->rig->frame, body.positions.items[i]);
+    }
+    if (body.nodes.count) {
+        drop_strays(&body, model->rig);
     }
     uint32_t budget = GR_MIN(job->settings->hull_vertices, (uint32_t)BODY_BUDGET);
     gr_collider_kind kind = job->settings->collider;
@@ -105,5 +161,21 @@ void gr_raise_off_ground(gr_compilation *job, gr_children *children) {
         } else {
             raise_child(job->arena, rig->frame, belly_clearance * travel, child);
         }
+    }
+}
+
+void gr_ballast(const gr_rig *rig, gr_mass *mass) {
+    gr_aabb stance = gr_aabb_empty();
+    for (const gr_track *track = rig->tracks; track < rig->tracks + rig->track_count; track++) {
+        for (const gr_wheel *wheel = track->wheels; wheel < track->wheels + track->wheel_count; wheel++) {
+            stance = wheel->travels ? gr_aabb_add(stance, gr_v3(track->x, 0.0f, wheel->center.z)) : stance;
+        }
+    }
+    gr_vec3 half = gr_scale(gr_aabb_size(stance), 0.5f);
+    if (half.x > 0.0f && half.z > 0.0f) {
+        gr_aabb allowed = gr_aabb_around(gr_aabb_center(stance), gr_scale(half, farthest_center));
+        allowed.max.y = highest_center * gr_min(half.x, half.z);
+        gr_vec3 center = gr_untransform_point(rig->frame, mass->center);
+        mass->center = gr_transform_point(rig->frame, gr_min3(gr_max3(center, allowed.min), allowed.max));
     }
 }

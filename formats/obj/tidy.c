@@ -100,7 +100,8 @@ static bool copy_number(tidier *job, gr_slice *text) {
         valid = valid && is_digit(*in);
         in = copy_digits(in, &out);
     }
-    if (!valid || !(gr_is_blank(*in) || *in == '#')) {
+    // A comment may follow at once, but 1.#INF and 1.#QNAN are how Windows prints what is not a number.
+    if (!valid || !(gr_is_blank(*in) || (*in == '#' && in[-1] != '.'))) {
         gr_slice word = gr_take_word(text);
         return gr_report_error(job->diagnostics, gr_obj_location(&job->lines, word.start),
                                "'%.*s' is not a finite number; write one such as -1.5 or 2e-3, with spaces "

@@ -20,7 +20,8 @@ static bool tidy_numbers(const gr_obj_lines *lines, gr_slice rest, int count, gr
             word = gr_take_word(&rest);
         }
         size_t size = strspn(word.start, "0123456789+-.,eE");
-        if (!size || (size < gr_slice_size(word) && word.start[size] != '#')) {
+        if (!size ||
+            (size < gr_slice_size(word) && (word.start[size] != '#' || word.start[size - 1] == '.'))) {
             return gr_report_error(diagnostics, gr_obj_location(lines, word.start),
                                    "this is not a finite number; write one such as 0.5");
         }
@@ -52,7 +53,21 @@ static gr_strings seek_library(gr_arena *arena, gr_files *files, const char *obj
     const char *folder = gr_path_folder(arena, obj);
     const char *path = gr_path_join(arena, folder, name);
     gr_strings found = gr_seek_file(files, path);
-    return found.count ? found : gr_seek_file(files, gr_path_join(arena, folder, gr_path_name(path)));
+    return found.count || !strpbrk(name, "/\\")
+               ? found
+               : gr_seek_file(files, gr_path_join(arena, folder, gr_path_name(path)));
+}
+
+// People rename an OBJ file and its library together, and leave the old name inside.
+static gr_strings seek_namesake(gr_arena *arena, gr_files *files, gr_location location, const char *missing,
+                                gr_diagnostics *diagnostics) {
+    const char *name = gr_arena_format(arena, "%s.mtl", gr_path_stem(arena, location.file));
+    gr_strings found = seek_library(arena, files, location.file, name);
+    gr_report_warning(
+        diagnostics, location, "the material library '%s' is missing, so %s; put it in %s", missing,
+        found.count ? gr_arena_format(arena, "%s stands in for it", name) : "its materials are plain grey",
+        gr_path_folder(arena, location.file));
+    return found;
 }
 
 static bool add_library(gr_files *files, gr_location location, gr_strings found, gr_tidy_obj *tidy,
@@ -102,12 +117,8 @@ bool gr_tidy_libraries(gr_files *files, gr_location location, const char *names,
         } while (rest.start < rest.end && !gr_path_has_extension(name, ".mtl"));
 
         gr_strings found = seek_library(arena, files, location.file, name);
-        if (!found.count) {
-            gr_report_warning(
-                diagnostics, location,
-                "the material library '%s' is missing, so its materials are plain grey; put it in %s", name,
-                gr_path_folder(arena, location.file));
-        } else if (!add_library(files, location, found, tidy, diagnostics)) {
+        found = found.count ? found : seek_namesake(arena, files, location, name, diagnostics);
+        if (found.count && !add_library(files, location, found, tidy, diagnostics)) {
             return false;
         }
     }

@@ -51,6 +51,14 @@ typedef struct gr_lod_settings {
     float ratio;        // of triangles to keep when generating; 0 takes a default
 } gr_lod_settings;
 
+// Changes a node. With a position, it makes an empty one if the model has none of that name.
+typedef struct gr_node_settings {
+    const char *name;
+    gr_location location;
+    const char *parent;
+    gr_vec3 *position, *rotation; // in model space, and in degrees; NULL keeps the node's
+} gr_node_settings;
+
 typedef struct gr_joint_settings {
     const char *name;
     gr_location location;
@@ -80,6 +88,7 @@ typedef struct gr_model_settings {
     GR_ARRAY(gr_material_override) materials;
     bool generate_lods; // `lods: auto`
     GR_ARRAY(gr_lod_settings) lods;
+    GR_ARRAY(gr_node_settings) nodes;
     GR_ARRAY(gr_joint_settings) joints;
     GR_ARRAY(gr_named_number) limits;
 

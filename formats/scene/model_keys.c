@@ -106,11 +106,19 @@ static bool read_lods(gr_reader *reader, const gr_yaml *node, const gr_key *key,
     return settings->generate_lods || gr_read_list(reader, node, key, &settings->lods);
 }
 
-static bool read_pivot(gr_reader *reader, const gr_yaml *node, const gr_key *key, void *field) {
-    gr_vec3 **pivot = field;
-    *pivot = gr_new(reader->arena, gr_vec3, 1);
-    return gr_read_vec3(reader, node, key, *pivot);
+static bool read_new_vec3(gr_reader *reader, const gr_yaml *node, const gr_key *key, void *field) {
+    gr_vec3 **vector = field;
+    *vector = gr_new(reader->arena, gr_vec3, 1);
+    return gr_read_vec3(reader, node, key, *vector);
 }
+
+static const gr_key node_keys[] = {
+    GR_KEY(gr_node_settings, "", location, gr_read_location),
+    GR_KEY(gr_node_settings, "parent", parent, gr_read_text),
+    GR_KEY(gr_node_settings, "position", position, read_new_vec3, .min = -1e6, .max = 1e6),
+    GR_KEY(gr_node_settings, "rotation", rotation, read_new_vec3, .min = -360, .max = 360),
+    {0},
+};
 
 // An axis by its name, or any direction.
 static bool read_axis(gr_reader *reader, const gr_yaml *node, const gr_key *key, void *field) {
@@ -136,7 +144,7 @@ static const gr_joint_settings free_joint = {.axis = {0, 1, 0}, .min = -GR_PI, .
 static const gr_key joint_keys[] = {
     GR_KEY(gr_joint_settings, "", location, gr_read_location),
     GR_KEY(gr_joint_settings, "node", node, gr_read_text),
-    GR_KEY(gr_joint_settings, "pivot", pivot, read_pivot, .min = -1e6, .max = 1e6),
+    GR_KEY(gr_joint_settings, "pivot", pivot, read_new_vec3, .min = -1e6, .max = 1e6),
     GR_KEY(gr_joint_settings, "axis", axis, read_axis, .choices = axis_names),
     GR_KEY(gr_joint_settings, "min", min, gr_read_degrees, .min = -360, .max = 360),
     GR_KEY(gr_joint_settings, "max", max, gr_read_degrees, .min = -360, .max = 360),
@@ -197,6 +205,7 @@ static const gr_key model_keys[] = {
     MODEL_KEY("materials", materials, gr_read_named, .keys = material_keys, .item_size = sizeof keep_material,
               .defaults = &keep_material),
     GR_WHOLE_KEY("lods", read_lods, .keys = lod_keys, .item_size = sizeof(gr_lod_settings)),
+    MODEL_KEY("nodes", nodes, gr_read_named, .keys = node_keys, .item_size = sizeof(gr_node_settings)),
     GR_WHOLE_KEY("joints", read_joints, .keys = joint_keys, .item_size = sizeof free_joint,
                  .defaults = &free_joint),
     GR_WHOLE_KEY("limits", read_limits),

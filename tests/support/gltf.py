@@ -43,7 +43,7 @@ class Glb:
         return Image.open(io.BytesIO(self.view(self.json["images"][source]["bufferView"])))
 
     def parent(self, node):
-        index = self.json["nodes"].index(node)
+        index = next(i for i, other in enumerate(self.json["nodes"]) if other is node)
         return next((other for other in self.json["nodes"] if index in other.get("children", [])), None)
 
     def matrix(self, node):
@@ -86,17 +86,24 @@ def data_uri(data, kind="application/octet-stream"):
     return f"data:{kind};base64,{base64.b64encode(data).decode()}"
 
 
+def add_accessor(document, rows, kind):
+    """Adds an array in a buffer of its own, and returns its index."""
+    index = len(document["accessors"])
+    component = next(code for code, name in COMPONENTS.items() if rows.dtype == name)
+    document["buffers"].append({"byteLength": rows.nbytes, "uri": data_uri(rows.tobytes())})
+    document["bufferViews"].append({"buffer": index, "byteLength": rows.nbytes})
+    document["accessors"].append({"bufferView": index, "type": kind, "componentType": component, "count": len(rows)})
+    return index
+
+
 def tetrahedron_gltf(nodes, last_index=3, **more):
     """A document whose mesh 0 is the corner of a unit cube, with two UV sets. Node 0 is the root."""
-    arrays = [struct.pack("<12f", 0, 0, 0, 1, 0, 0, 0, 1, 0, 0, 0, 1), struct.pack("<8f", 0, 0, 1, 0, 0, 1, 1, 1),
-              struct.pack("<8f", *[0.25] * 8), struct.pack("<12I", 0, 2, 1, 0, 1, 3, 0, 3, 2, 1, 2, last_index)]
-    kinds = [("VEC3", 5126, 4), ("VEC2", 5126, 4), ("VEC2", 5126, 4), ("SCALAR", 5125, 12)]
     primitive = {"attributes": {"POSITION": 0, "TEXCOORD_0": 1, "TEXCOORD_1": 2}, "indices": 3}
-    return {
-        "asset": {"version": "2.0"}, "scene": 0, "scenes": [{"nodes": [0]}], "nodes": nodes,
-        "meshes": [{"primitives": [dict(primitive, material=0) if "materials" in more else primitive]}],
-        "buffers": [{"byteLength": len(array), "uri": data_uri(array)} for array in arrays],
-        "bufferViews": [{"buffer": i, "byteLength": len(array)} for i, array in enumerate(arrays)],
-        "accessors": [{"bufferView": i, "type": kind, "componentType": component, "count": count}
-                      for i, (kind, component, count) in enumerate(kinds)],
-        **more}
+    document = {"asset": {"version": "2.0"}, "scene": 0, "scenes": [{"nodes": [0]}], "nodes": nodes,
+                "meshes": [{"primitives": [dict(primitive, material=0) if "materials" in more else primitive]}],
+                "buffers": [], "bufferViews": [], "accessors": [], **more}
+    add_accessor(document, numpy.array([[0, 0, 0], [1, 0, 0], [0, 1, 0], [0, 0, 1]], "<f4"), "VEC3")
+    add_accessor(document, numpy.array([[0, 0], [1, 0], [0, 1], [1, 1]], "<f4"), "VEC2")
+    add_accessor(document, numpy.full((4, 2), 0.25, "<f4"), "VEC2")
+    add_accessor(document, numpy.array([0, 2, 1, 0, 1, 3, 0, 3, 2, 1, 2, last_index], "<u4"), "SCALAR")
+    return document

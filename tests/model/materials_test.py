@@ -1,0 +1,96 @@
+"""Older materials, the search for their textures, and the model file's say over both."""
+import harness
+from gltf import Glb, png
+
+QUAD = "mtllib m.mtl\no quad\nv 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nvt 0 0\nvt 1 0\nvt 1 1\nvt 0 1\n" \
+       "usemtl paint\nf 1/1 2/2 3/3 4/4\n"
+RED, BLUE, BLACK, WHITE = (255, 0, 0, 255), (0, 0, 255, 255), (0, 0, 0, 255), (255, 255, 255, 255)
+
+
+class Materials(harness.Case):
+    def model(self, statements, settings=""):
+        self.write("art/m.obj", QUAD)
+        self.write("art/m.mtl", f"newmtl paint\n{statements}\n")
+        return self.write("m.yaml", f"source: art/m.obj\n{settings}\n")
+
+    def export(self, statements, settings=""):
+        """The material, with its metallic-roughness values among the rest."""
+        self.said = self.grouser("export", self.model(statements, settings), "-o", "out.glb").stderr
+        self.glb = Glb(self.folder / "out.glb")
+        material = self.glb.materials["paint"]
+        return {**material, **material["pbrMetallicRoughness"]}
+
+    def color(self, material, slot="baseColorTexture", x=0):
+        return self.glb.image(material[slot]).getpixel((x, 0))
+
+    def test_phong_becomes_metallic_roughness(self):
+        glossy = self.export("Kd 1 0.5 0\nKs 1 1 1\nNs 30\nKe 0 0 0.5")
+        self.assertEqual([glossy[key] for key in ["baseColorFactor", "metallicFactor", "roughnessFactor"]],
+                         [[1, 0.5, 0, 1], 0, 0.5])
+        self.assertEqual(glossy["emissiveFactor"], [0, 0, 0.5])
+        self.assertEqual(self.export("Ks 0 0 0\nNs 30")["roughnessFactor"], 1)
+        stated = self.export("Ks 1 1 1\nNs 30\nPr 0.25\nPm 1")
+        self.assertEqual([stated["roughnessFactor"], stated["metallicFactor"]], [0.25, 1])
+
+    def test_grey_maps_are_packed(self):
+        self.write("art/red.png", png(RED))
+        self.write("art/left.png", png(WHITE, BLACK))
+        self.write("art/right.png", png(BLACK, WHITE))
+        material = self.export("Kd 0 0 0\nmap_Kd red.png\nmap_d left.png\nmap_Pr left.png\nmap_Pm right.png")
+        self.assertEqual([material["baseColorFactor"], material["alphaMode"]], [[1, 1, 1, 1], "MASK"])
+        self.assertEqual([self.color(material, x=x)[3] for x in (0, 7)], [255, 0])
+        self.assertEqual([self.color(material, "metallicRoughnessTexture", x)[1:3] for x in (0, 7)],
+                         [(255, 0), (0, 255)])
+
+    def test_a_bump_map_is_kept_if_it_holds_normals(self):
+        self.write("art/bump.png", png((128, 128, 255)))
+        self.assertIn("normalTexture", self.export("map_Bump -bm 1 bump.png"))
+        self.assertNear(self.glb.attribute("quad", "TANGENT")[0], [1, 0, 0, 1], 0.02)
+        self.write("art/bump.png", png(WHITE, BLACK))
+        self.assertNotIn("normalTexture", self.export("bump bump.png"))
+        self.assertIn("holds heights", self.said)
+
+    def test_the_artists_path_is_sought_in_any_case(self):
+        for place, settings in [("art/my tex.png", ""), ("art/Textures/MY TEX.png", ""),
+                                ("lib/my tex.png", "textures: {search: [lib]}")]:
+            with self.subTest(place):
+                path = self.write(place, png(RED))
+                self.assertEqual(self.color(self.export(r"map_Kd D:\work\My Tex.PNG", settings)), RED)
+                self.assertEqual(self.said, "")
+                path.unlink()
+
+    def test_a_missing_texture_says_where_it_was_sought(self):
+        material = self.export("Kd 0 1 0\nmap_Kd gone.png", "textures: {search: [.]}")
+        self.assertEqual(material["baseColorFactor"], [0, 1, 0, 1])
+        self.assertRegex(self.said, r"warning: the texture 'gone.png' is missing \(looked in .*art/textures")
+
+    def test_two_candidates_are_an_error_unless_equal(self):
+        self.write("art/tex.png", png(RED))
+        self.write("art/TEX.png", png(BLUE))
+        self.assertRegex(self.refused("info", self.model("map_Kd Tex.png")), "both .*TEX.png and .*tex.png")
+        self.write("art/TEX.png", png(RED))
+        self.assertEqual(self.color(self.export("map_Kd Tex.png")), RED)
+
+    def test_a_damaged_texture_is_an_error(self):
+        self.write("art/tex.png", png(RED)[:50])
+        self.assertRegex(self.refused("info", self.model("map_Kd tex.png")), "tex.png: error: .*damaged")
+
+    def test_the_model_file_overrules(self):
+        self.write("blue.png", png(BLUE))
+        material = self.export("map_Kd gone.png\nnorm gone.png", """
+textures: {max_size: 4}
+materials:
+  paint: {base_color: [1, 1, 1, 0.5], roughness: 0.125, metallic: 1, double_sided: true,
+          base_color_texture: blue.png, normal_texture: none}""")
+        self.assertEqual(self.said, "")
+        self.assertEqual([material[key] for key in ["roughnessFactor", "metallicFactor", "doubleSided", "alphaMode"]],
+                         [0.125, 1, True, "BLEND"])
+        self.assertEqual(self.color(material), BLUE)
+        self.assertEqual(self.glb.image(material["baseColorTexture"]).size, (4, 4))
+        self.assertIn("did you mean 'paint'", self.refused("info", self.model("", "materials: {pant: {metallic: 1}}")))
+        gone = self.model("", "materials: {paint: {normal_texture: gone.png}}")
+        self.assertIn("gone.png", self.refused("info", gone))
+
+
+if __name__ == "__main__":
+    harness.main()

@@ -1,0 +1,103 @@
+"""OBJ and MTL files as people really save them."""
+import harness
+from gltf import Glb
+
+CLEAN = """mtllib paint.mtl
+o left part
+v 0.5 0 0
+v 0 2 0
+v 0 0 3
+v 0 0 -0.25
+vt 0.25 0.5
+usemtl Paint #2
+f 1/1 2/1 3/1
+f 1/1 4/1 2/1
+"""
+PAINT = "newmtl Paint #2\nKd 0.5 0.5 0.5\nd 0.25\n"
+
+SPELLINGS = {
+    "crlf": lambda text: text.replace("\n", "\r\n"),
+    "cr": lambda text: text.replace("\n", "\r"),
+    "bom": lambda text: "\ufeff" + text,
+    "utf-16": lambda text: text.encode("utf-16"),
+    "no final newline": lambda text: text.rstrip(),
+    "end of file mark": lambda text: text + "\x1a",
+    "indented, with trailing blanks": lambda text: " \t" + text.replace("\n", " \t\n\n  "),
+    "tabs": lambda text: text.replace(" 0", "\t0"),
+    "leading dots": lambda text: text.replace("0.", "."),
+    "decimal commas": lambda text: text.replace("0.", "0,"),
+    "exponents and signs": lambda text: text.replace(" 0.5", " +5E-1").replace(" 2 ", " 2. "),
+    "comments": lambda text: "# \\\n" + text.replace("5\n", "5 # five\n").replace("/1\n", "/1# face\n"),
+    "continued lines": lambda text: text.replace(" 0.5 ", " 0.5 \\\r\n"),
+    "upper case": lambda text: text.replace("\nv", "\nV").replace("\nf", "\nF").replace("Kd", "KD"),
+    "weights": lambda text: text.replace("v 0 2 0", "v 0 2 0 2").replace("vt 0.25 0.5", "vt 0.25 0.5 0"),
+    "one number for grey": lambda text: text.replace("0.5 0.5 0.5", "0.5"),
+    "negative indices": lambda text: text.replace("f 1/1 2/1 3/1", "f -4/-1 -3/-1 -2/-1"),
+    "library in any case": lambda text: text.replace("paint.mtl", "C:\\Art\\PAINT.MTL"),
+    "library last": lambda text: text.replace("mtllib paint.mtl\n", "") + "mtllib paint.mtl\n" * ("mtllib" in text),
+    "lines and smoothing": lambda text: text.replace("\nf", "\ns 1\nl 1 2\nf"),
+}
+
+FAULTS = {
+    "v 1 2\n": "1:1: error: this vertex has the wrong count",
+    "v 1,2,3\n": "1:3: error: '1,2,3' is not a finite number",
+    "v 1 -1.#IND 3\n": "1:5: error: '-1.#IND' is not a finite number",
+    "v 1 \u22122 3\n": "is not a finite number",
+    "v\u00a01 2 3\n": "put plain spaces",
+    "v 1e39 0 0\nv 0 1 0\nv 0 0 1\nf 1 2 3\n": "not a finite number",
+    "v 1e8 0 0\nv 0 1 0\nv 0 0 1\nf 1 2 3\n": "limit of 10,000 km",
+    "v 1 0 0\nf 0 1 1\n": "2:3: error: '0' is not the index of a vertex",
+    "v 1 0 0\nf 1 1 -2\n": "2:7: error: '-2' is not the index",
+    "v 1 0 0\nf 1//1 1//1 1//1\n": "normal index 1 is out of range",
+    "v 1 0 0\nf 1 1": "fewer than three corners",
+    "v 1 0 0\nv 0 1 0\nl 1 2\n": "no triangles",
+    "version https://git-lfs.github.com/spec/v1\n": "git lfs pull",
+}
+
+
+class Obj(harness.Case):
+    def export(self, obj, mtl=PAINT):
+        self.write("part.OBJ", obj)
+        self.write("paint.mtl", mtl)
+        self.grouser("export", "part.OBJ", "--strict", "-o", "out.glb")
+        return self.folder / "out.glb"
+
+    def test_the_clean_file_gives_its_values(self):
+        glb = Glb(self.export(CLEAN))
+        self.assertNear(glb.bounds("left part"), [0, 0, -0.25, 0.5, 2, 3], 0)
+        self.assertNear(glb.attribute("left part", "TEXCOORD_0")[0], [0.25, 0.5], 0)
+        self.assertEqual(glb.materials["Paint #2"]["pbrMetallicRoughness"]["baseColorFactor"], [0.5, 0.5, 0.5, 0.25])
+
+    def test_every_spelling_gives_the_same_bytes(self):
+        clean = self.export(CLEAN).read_bytes()
+        for name, respell in SPELLINGS.items():
+            with self.subTest(name):
+                self.assertNotEqual((respell(CLEAN), respell(PAINT)), (CLEAN, PAINT))
+                self.assertEqual(self.export(respell(CLEAN), respell(PAINT)).read_bytes(), clean)
+
+    def test_faults_are_named(self):
+        for text, message in FAULTS.items():
+            with self.subTest(text):
+                self.assertIn(message, self.refused("info", self.write("bad.obj", text)))
+
+    def test_groups_hang_from_objects_and_may_be_taken_up_again(self):
+        glb = Glb(self.export("v 1 0 0\nv 0 1 0\nv 0 0 1\no tank\ng hull\nf 1 2 3\ng gun\nf 1 2 3\n"
+                              "g hull\nf 3 2 1\no muzzle\n"))
+        self.assertEqual(list(glb.nodes), ["root", "tank", "hull", "gun", "muzzle"])
+        self.assertEqual(glb.parent(glb.nodes["gun"])["name"], "tank")
+        self.assertEqual(len(glb.triangles("hull")), 2)
+
+    def test_vertices_without_a_colour_are_white(self):
+        glb = Glb(self.export("o a\nv 0 0 0\nv 1 0 0 1 0 0\nv 0 1 0\nf 1 2 3\n"))
+        for position, color in zip(glb.attribute("a", "POSITION"), glb.attribute("a", "COLOR_0")):
+            self.assertEqual(list(color), [255, 0, 0, 255] if position[0] else [255] * 4)
+
+    def test_a_missing_library_is_a_warning(self):
+        self.assertIn("'paint.mtl' is missing", self.grouser("info", self.write("old.obj", CLEAN)).stderr)
+        self.write("old.mtl", PAINT)
+        self.assertIn("old.mtl stands in", self.grouser("export", "old.obj", "-o", "out.glb").stderr)
+        self.assertEqual(Glb(self.folder / "out.glb").materials["Paint #2"]["alphaMode"], "BLEND")
+
+
+if __name__ == "__main__":
+    harness.main()
