@@ -7,6 +7,14 @@
 // A wheel that finds itself past its stop, as on a kerb, lifts the body no faster than this, in m/s.
 #define MAX_STOP_SPEED 1.0f
 
+// No spring swings through more than this angle in a substep. One that asks to is held to that stiffness, and
+// up to this many times as much acts as damping.
+#define MAX_SPRING_ANGLE 0.6f
+#define OVERDAMPING 8.0f
+
+// An impulse, in N s, below which there is no grip.
+#define MIN_GRIP 1e-15f
+
 // The supported body, while its rows are solved.
 typedef struct rider {
     gr_vec3 velocity, spin;
@@ -64,6 +72,12 @@ static void prepare_row(gr_support_row *row, const gr_body *body, const gr_body 
     row->ground_inverse_mass = ground->inverse_mass;
     row->compression = support->compression;
     row->response = prepare_axis(row, &row->normal, support->normal, body, ground);
+    float stiffest = MAX_SPRING_ANGLE * MAX_SPRING_ANGLE / (h * h * row->response);
+    row->stiffness = gr_min(support->stiffness, stiffest);
+    float resistance = h * (support->damping + h * gr_min(support->stiffness, OVERDAMPING * stiffest));
+    row->gap_rate = resistance / h;
+    row->yielding = 1.0f / (1.0f + resistance * row->response);
+    row->spring_mass = resistance * row->yielding;
     row->friction_mass =
         1.0f /
         gr_max(prepare_axis(row, &row->forward, support->forward, body, ground),
@@ -71,54 +85,75 @@ static void prepare_row(gr_support_row *row, const gr_body *body, const gr_body 
 
     bool on_stop = support->compression > support->max_compression - NEAR_STOP;
     row->stop_impulse =
-        on_stop ? gr_max(support->load - support->stiffness * support->max_compression, 0.0f) * h : 0.0f;
+        on_stop ? gr_max(support->load - row->stiffness * support->max_compression, 0.0f) * h : 0.0f;
     set_impulse(row, &row->normal, support->load * h, now);
     set_impulse(row, &row->forward, support->drive * h, now);
     set_impulse(row, &row->side, support->side * h, now);
 }
 
-static inline void solve_normal(const gr_solver *solver, gr_support_row *row, bool pushing, rider *body) {
+// Across a gap, neither spring nor damper acts until the gap has closed.
+static inline float spring_impulse(const gr_support_row *row, float speed, float h) {
     const gr_support *support = row->support;
+    float stored = row->compression > 0.0f
+                       ? h * row->stiffness * gr_min(row->compression, support->max_compression)
+                       : row->gap_rate * row->compression;
+    float spring = row->normal.impulse - row->stop_impulse;
+    return gr_max(spring + (stored - spring) * row->yielding - row->spring_mass * speed, 0.0f);
+}
+
+// The stop is a contact like any other.
+static inline void solve_stop(gr_support_row *row, float speed, gr_softness soft, float h) {
+    float room = row->support->max_compression - row->compression;
+    soft = room > 0.0f ? (gr_softness){1.0f / h, 1.0f, 0.0f} : soft;
+    float bias = gr_max(soft.bias_rate * room, -MAX_STOP_SPEED);
+    float kept = row->stop_impulse * (1.0f - soft.impulse_scale);
+    row->stop_impulse = gr_max(kept - soft.mass_scale * (speed + bias) / row->response, 0.0f);
+}
+
+static inline void push_normal(const gr_solver *solver, gr_support_row *row, rider *body) {
     float h = solver->substep;
     float speed = speed_along(row, &row->normal, body);
-
-    // Across a gap, neither spring nor damper acts until the gap has closed.
-    float spring = row->normal.impulse - row->stop_impulse;
-    float resistance = h * (support->damping + h * support->stiffness);
-    float stored = row->compression > 0.0f
-                       ? h * support->stiffness * gr_min(row->compression, support->max_compression)
-                       : resistance * row->compression / h;
-    float new_spring =
-        gr_max(spring + (stored - resistance * speed - spring) / (1.0f + resistance * row->response), 0.0f);
-    speed += (new_spring - spring) * row->response;
-
-    float room = support->max_compression - row->compression;
-    if (row->stop_impulse > 0.0f || speed * h + room < 0.0f || room < 0.0f) {
-        gr_softness soft = {room > 0.0f ? 1.0f / h : 0.0f, 1.0f, 0.0f};
-        soft = pushing && room <= 0.0f ? solver->softness[1] : soft;
-        float bias = gr_max(soft.bias_rate * room, -MAX_STOP_SPEED);
-        row->stop_impulse = gr_max(row->stop_impulse * (1.0f - soft.impulse_scale) -
-                                       soft.mass_scale * (speed + bias) / row->response,
-                                   0.0f);
+    float spring = spring_impulse(row, speed, h);
+    speed += (spring + row->stop_impulse - row->normal.impulse) * row->response;
+    if (row->stop_impulse > 0.0f ||
+        row->compression - gr_min(speed, 0.0f) * h > row->support->max_compression) {
+        solve_stop(row, speed, solver->softness[1], h);
     }
-    set_impulse(row, &row->normal, new_spring + row->stop_impulse, body);
+    set_impulse(row, &row->normal, spring + row->stop_impulse, body);
+}
+
+// A spring's push is real, so only the stop's is taken away again.
+static inline void relax_normal(gr_support_row *row, float h, rider *body) {
+    if (row->stop_impulse > 0.0f) {
+        float spring = gr_max(row->normal.impulse - row->stop_impulse, 0.0f);
+        solve_stop(row, speed_along(row, &row->normal, body), (gr_softness){0.0f, 1.0f, 0.0f}, h);
+        set_impulse(row, &row->normal, spring + row->stop_impulse, body);
+    }
 }
 
 static inline void solve_friction(gr_support_row *row, float h, rider *body) {
     const gr_support *support = row->support;
+    if (row->normal.impulse == 0.0f && row->forward.impulse == 0.0f && row->side.impulse == 0.0f) {
+        return;
+    }
     float forward_grip = support->forward_friction * row->normal.impulse;
     float side_grip = support->side_friction * row->normal.impulse;
+    float max_drive = forward_grip > MIN_GRIP ? support->max_drive * h : 0.0f;
+    gr_vec2 inverse_grip = {1.0f / gr_max(forward_grip, MIN_GRIP), 1.0f / gr_max(side_grip, MIN_GRIP)};
+
     float drive =
         row->forward.impulse - row->friction_mass * (speed_along(row, &row->forward, body) - support->speed);
     float side = row->side.impulse - row->friction_mass * speed_along(row, &row->side, body);
-    drive = forward_grip > FLT_MIN ? gr_clamp(drive, -support->max_drive * h, support->max_drive * h) : 0.0f;
-    side = side_grip > FLT_MIN ? side : 0.0f;
-
-    gr_vec2 demand = {drive / gr_max(forward_grip, FLT_MIN), side / gr_max(side_grip, FLT_MIN)};
-    float square = gr_dot2(demand, demand);
-    float scale = square > 1.0f ? 1.0f / sqrtf(square) : 1.0f;
-    set_impulse(row, &row->forward, drive * scale, body);
-    set_impulse(row, &row->side, side * scale, body);
+    drive = gr_clamp(drive, -max_drive, max_drive);
+    side = side_grip > MIN_GRIP ? side : 0.0f;
+    gr_vec2 demand = {drive * inverse_grip.x, side * inverse_grip.y};
+    if (gr_dot2(demand, demand) > 1.0f) {
+        float scale = 1.0f / gr_length2(demand);
+        drive *= scale;
+        side *= scale;
+    }
+    set_impulse(row, &row->forward, drive, body);
+    set_impulse(row, &row->side, side, body);
 }
 
 static rider load_rider(const gr_physics *physics, uint32_t index) {
@@ -161,7 +196,7 @@ void gr_push_supports(void *context, uint32_t begin, uint32_t end) {
         gr_supported_body entry = solver->supported.items[i];
         rider now = load_rider(physics, entry.body);
         for (uint32_t j = 0; j < entry.row_count; j++) {
-            solve_normal(solver, &solver->support_rows.items[entry.first_row + j], true, &now);
+            push_normal(solver, &solver->support_rows.items[entry.first_row + j], &now);
         }
         store_rider(physics, entry.body, &now);
     }
@@ -180,10 +215,8 @@ void gr_relax_supports(void *context, uint32_t begin, uint32_t end) {
                 row->ground ? (const gr_vec4[]){row->ground->shift, row->ground->turn} : NULL;
             row->compression = row->support->compression -
                                along(&row->normal, gr_xyz(mover->shift), gr_xyz(mover->turn), ground);
-            solve_normal(solver, row, false, &now);
-        }
-        for (uint32_t j = 0; j < entry.row_count; j++) {
-            solve_friction(&solver->support_rows.items[entry.first_row + j], solver->substep, &now);
+            relax_normal(row, solver->substep, &now);
+            solve_friction(row, solver->substep, &now);
         }
         store_rider(physics, entry.body, &now);
     }

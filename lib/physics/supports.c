@@ -4,7 +4,7 @@
 #include "physics/bodies.h"
 
 #define UNIT_TOLERANCE 0.01f
-#define MAX_GRIP 1e3f
+#define MAX_FRICTION 1e3f
 
 static bool is_unit(gr_vec3 v) { return fabsf(gr_length_squared(v) - 1.0f) < UNIT_TOLERANCE; }
 
@@ -19,8 +19,8 @@ bool gr_support_is_valid(const gr_support *support) {
             gr_in_range(support->max_compression, 0.0f, GR_MAX_COORDINATE) &&
             gr_in_range(support->stiffness, 0.0f, GR_MAX_FORCE) &&
             gr_in_range(support->damping, 0.0f, GR_MAX_FORCE) && support->max_drive >= 0.0f &&
-            gr_in_range(support->forward_friction, 0.0f, MAX_GRIP) &&
-            gr_in_range(support->side_friction, 0.0f, MAX_GRIP));
+            gr_in_range(support->forward_friction, 0.0f, MAX_FRICTION) &&
+            gr_in_range(support->side_friction, 0.0f, MAX_FRICTION));
 }
 
 static bool store_supports(gr_physics *physics, uint32_t index, const gr_support *supports, uint32_t count) {

@@ -21,7 +21,9 @@ typedef struct gr_support_row {
     float ground_inverse_mass; // zero if it is not dynamic
     gr_support_axis normal, forward, side;
     float stop_impulse; // the part of the normal's that is not the spring's
-    float response, friction_mass;
+    float response;     // the change in speed along the normal that a unit impulse makes
+    float stiffness, gap_rate, yielding, spring_mass; // of the spring and damper, integrated implicitly
+    float friction_mass;
     float compression;
 } gr_support_row;
 

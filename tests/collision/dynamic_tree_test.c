@@ -1,0 +1,77 @@
+// The dynamic tree against a plain list of boxes.
+#include "collision/dynamic_tree.h"
+
+#include "base/random.h"
+#include "tests/support/test.h"
+
+enum { ITEMS = 500 };
+
+static bool count_visit(void *visits, uint32_t item) {
+    ((uint32_t *)visits)[item]++;
+    return true;
+}
+
+static gr_aabb random_box(gr_random *random, gr_vec3 near, float reach) {
+    gr_vec3 center = gr_add(near, gr_random_point(random, reach));
+    return gr_aabb_around(center, gr_abs(gr_random_point(random, 2.0f)));
+}
+
+static void finds_exactly_what_overlaps(void **state) {
+    (void)state;
+    gr_dynamic_tree tree = {0};
+    gr_random random = {3};
+    gr_aabb boxes[ITEMS];
+    bool present[ITEMS] = {false};
+    for (int change = 0; change < 30000; change++) {
+        uint32_t item = gr_random_below(&random, ITEMS);
+        bool emptying = change / 5000 % 2;
+        if (!present[item] && !emptying) {
+            assert_true(gr_dynamic_tree_reserve(NULL, &tree, item));
+            boxes[item] = random_box(&random, gr_splat(0.0f), change % 3 ? 20.0f : 0.0f);
+            gr_dynamic_tree_insert(&tree, item, boxes[item]);
+            present[item] = true;
+        } else if (present[item] && (emptying || change % 5 == 0)) {
+            gr_dynamic_tree_remove(&tree, item);
+            present[item] = false;
+        } else if (present[item]) {
+            boxes[item] = random_box(&random, gr_aabb_center(boxes[item]), change % 7 ? 0.5f : 10.0f);
+            gr_dynamic_tree_move(&tree, item, boxes[item]);
+        }
+        assert_true(tree.nodes.count <= tree.nodes.capacity);
+        if (change % 20 == 0) {
+            uint32_t visits[ITEMS] = {0};
+            gr_aabb query = gr_aabb_grow(random_box(&random, gr_splat(0.0f), 15.0f), 3.0f);
+            assert_true(gr_dynamic_tree_overlap(&tree, query, count_visit, visits));
+            for (uint32_t i = 0; i < ITEMS; i++) {
+                assert_int_equal(visits[i], present[i] && gr_aabb_overlaps(query, boxes[i]));
+            }
+        }
+    }
+    gr_release_dynamic_tree(NULL, &tree);
+}
+
+// A tree that never rebalanced would be a list by now, and its search would overflow the stack.
+static void stays_shallow_when_filled_in_order(void **state) {
+    enum { COUNT = 100000 };
+    gr_dynamic_tree tree = {0};
+    for (uint32_t i = 0; i < COUNT; i++) {
+        assert_true(gr_dynamic_tree_reserve(NULL, &tree, i));
+        gr_dynamic_tree_insert(&tree, i, gr_aabb_around(gr_v3((float)i, 0.0f, 0.0f), gr_splat(0.25f)));
+    }
+    uint32_t *visits = gr_new(*state, uint32_t, COUNT);
+    gr_aabb start = gr_aabb_around(gr_v3(COUNT - 10.5f, 0.0f, 0.0f), gr_splat(0.0f));
+    assert_true(
+        gr_dynamic_tree_sweep(&tree, start, gr_v3(8.0f, 0.0f, 0.0f), &(float){0.5f}, count_visit, visits));
+    for (uint32_t i = 0; i < COUNT; i++) {
+        assert_int_equal(visits[i], i >= COUNT - 10 && i < COUNT - 6);
+    }
+    gr_release_dynamic_tree(NULL, &tree);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(finds_exactly_what_overlaps),
+        arena_test(stays_shallow_when_filled_in_order),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

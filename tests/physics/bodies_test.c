@@ -1,0 +1,217 @@
+// Sleep, events, filters, and changes to living bodies.
+#include "tests/support/physics_stage.h"
+
+static const gr_vec3 zero = {0.0f, 0.0f, 0.0f};
+static const gr_vec3 resting = {0.0f, 0.5f, 0.0f};
+
+// Runs on, and returns how many events there were, of which the first few go in `log`.
+static uint32_t log_events(gr_physics *physics, uint32_t steps, gr_contact_event log[4]) {
+    uint32_t total = 0;
+    for (uint32_t step = 0; step < steps; step++) {
+        run_steps(physics, 1);
+        uint32_t count;
+        const gr_contact_event *events = gr_physics_events(physics, &count);
+        for (uint32_t i = 0; i < count; i++, total++) {
+            log[GR_MIN(total, 3)] = events[i];
+        }
+    }
+    return total;
+}
+
+static void islands_sleep_wake_merge_and_split(void **state) {
+    gr_physics *physics = new_stage(*state, NULL);
+    add_ground(physics);
+    gr_body_id left = add_body(physics, cube_def(1.0f), gr_v3(-1.0f, 0.5f, 0.0f));
+    gr_body_id right = add_body(physics, cube_def(1.0f), gr_v3(1.0f, 0.5f, 0.0f));
+    assert_int_equal(gr_body_island(physics, left), GR_NONE);
+    run_steps(physics, 40);
+    assert_int_equal(gr_physics_awake_count(physics), 0);
+    assert_int_not_equal(gr_body_island(physics, left), gr_body_island(physics, right));
+
+    gr_body_id lintel =
+        add_body(physics, box_def(GR_DYNAMIC, gr_v3(1.5f, 0.1f, 0.5f)), gr_v3(0.0f, 1.3f, 0.0f));
+    run_steps(physics, 20);
+    assert_int_equal(gr_physics_awake_count(physics), 3);
+    run_steps(physics, 60);
+    assert_int_not_equal(gr_body_island(physics, left), GR_NONE);
+    assert_int_equal(gr_body_island(physics, left), gr_body_island(physics, right));
+    assert_ok(gr_body_wake(physics, right));
+    assert_int_equal(gr_physics_awake_count(physics), 3);
+
+    assert_ok(gr_destroy_body(physics, lintel));
+    for (int step = 0; step < 40; step++) {
+        assert_ok(gr_body_wake(physics, right));
+        run_steps(physics, 1);
+    }
+    assert_false(gr_body_is_awake(physics, left));
+    assert_true(gr_body_is_awake(physics, right));
+}
+
+static void moves_list_only_what_was_awake(void **state) {
+    gr_physics *physics = new_stage(*state, NULL);
+    add_ground(physics);
+    gr_body_def def = cube_def(1.0f);
+    def.user = 77;
+    gr_body_id cube = add_body(physics, def, gr_v3(0.0f, 1.0f, 0.0f));
+    uint32_t count;
+    while (gr_body_is_awake(physics, cube)) {
+        run_steps(physics, 1);
+        const gr_body_move *move = gr_physics_moves(physics, &count);
+        assert_int_equal(count, 1);
+        assert_int_equal(move->user, gr_body_user(physics, cube));
+        assert_near3(move->transform.position, position_of(physics, cube), 0.0);
+        assert_int_equal(move->fell_asleep, !gr_body_is_awake(physics, cube));
+    }
+    run_steps(physics, 1);
+    gr_physics_moves(physics, &count);
+    assert_int_equal(count, 0);
+
+    gr_body_contact contacts[4];
+    assert_int_equal(gr_physics_contacts(physics, cube, contacts, 4), 4);
+    assert_near(contacts[0].force + contacts[1].force + contacts[2].force + contacts[3].force, 1e4, 10.0);
+    assert_near3(gr_abs(contacts[2].point), gr_v3(0.5f, 0.0f, 0.5f), 0.01);
+}
+
+static void a_contact_begins_and_ends_once(void **state) {
+    gr_physics *physics = new_stage(*state, NULL);
+    gr_body_def def = assorted_def(*state, 4); // a hammer, whose second child is its head
+    def.events = true;
+    def.user = 5;
+    gr_body_id ground = add_ground(physics);
+    gr_body_id hammer = add_body(physics, def, gr_v3(0.0f, 1.4f, 0.0f));
+    add_body(physics, cube_def(1.0f), gr_v3(5.0f, 1.0f, 0.0f));
+    gr_contact_event log[4] = {0};
+    assert_int_equal(log_events(physics, 200, log), 1);
+    assert_true(log[0].type == GR_CONTACT_BEGIN && gr_same_body(log[0].a, ground) &&
+                gr_same_body(log[0].b, hammer));
+    assert_int_equal(log[0].user_b, 5);
+    assert_int_equal(log[0].child_a, GR_NONE);
+    assert_int_equal(log[0].child_b, 1);
+    assert_near(log[0].approach_speed, 5.0, 0.2);
+    assert_near3(log[0].normal, gr_v3(0.0f, 1.0f, 0.0f), 1e-3);
+    assert_near(log[0].point.y, 0.0, 0.02);
+
+    launch(physics, hammer, gr_v3(0.0f, 3.0f, 0.0f));
+    assert_int_equal(log_events(physics, 200, log), 2);
+    assert_true(log[0].type == GR_CONTACT_END && log[1].type == GR_CONTACT_BEGIN);
+    assert_ok(gr_destroy_body(physics, hammer));
+    assert_int_equal(log_events(physics, 5, log), 1);
+    assert_true(log[0].type == GR_CONTACT_END && log[0].user_b == 5);
+}
+
+static void a_sensor_reports_and_does_not_push(void **state) {
+    for (gr_motion motion = GR_KINEMATIC; motion <= GR_DYNAMIC; motion++) {
+        gr_physics *physics = new_stage(*state, NULL);
+        gr_body_def def = ball_def(0.5f);
+        def.motion = motion;
+        def.gravity_scale = 0.0f;
+        gr_body_id ball = add_body(physics, def, gr_v3(-3.0f, 0.0f, 0.0f));
+        def = box_def(GR_STATIC, gr_splat(1.0f));
+        add_body(physics, def, gr_v3(0.0f, -1.8f, 0.0f));
+        def.sensor = true;
+        gr_body_id sensor = add_body(physics, def, zero);
+        launch(physics, ball, gr_v3(3.0f, 0.0f, 0.0f));
+        gr_contact_event log[4] = {0};
+        assert_int_equal(log_events(physics, 29, log), 0);
+        assert_int_equal(log_events(physics, 4, log), 1);
+        assert_true(log[0].type == GR_SENSOR_BEGIN && gr_same_body(log[0].a, sensor) &&
+                    gr_same_body(log[0].b, ball));
+        assert_int_equal(log_events(physics, 55, log), 0);
+        assert_int_equal(log_events(physics, 30, log), 1);
+        assert_int_equal(log[0].type, GR_SENSOR_END);
+        assert_near3(gr_body_velocity(physics, ball), gr_v3(3.0f, 0.0f, 0.0f), 0.0);
+    }
+}
+
+static void a_sensor_notices_a_sleeper(void **state) {
+    for (gr_motion motion = GR_STATIC; motion <= GR_KINEMATIC; motion++) {
+        gr_physics *physics = new_stage(*state, NULL);
+        add_ground(physics);
+        add_body(physics, cube_def(1.0f), resting);
+        run_steps(physics, 60);
+        gr_body_def def = box_def(motion, gr_splat(1.0f));
+        def.sensor = true;
+        gr_body_id sensor = add_body(physics, def, zero);
+        gr_contact_event log[4] = {0};
+        assert_int_equal(log_events(physics, 60, log), 1);
+        assert_ok(
+            gr_body_set_transform(physics, sensor, gr_transform_at(gr_splat(9.0f), gr_quat_identity())));
+        assert_int_equal(log_events(physics, 1, log), 1);
+        assert_int_equal(log[0].type, GR_SENSOR_END);
+    }
+}
+
+static void layers_and_groups_choose_what_meets(void **state) {
+    const struct {
+        uint32_t layers, mask, group;
+        bool lands;
+    } cases[] = {{2, 1, 0, true}, {4, 1, 0, false}, {2, 2, 0, false}, {2, 1, 7, false}, {2, 1, 8, true}};
+    for (size_t i = 0; i < GR_COUNT(cases); i++) {
+        gr_physics *physics = new_stage(*state, NULL);
+        gr_body_def floor = box_def(GR_STATIC, gr_splat(1.0f));
+        floor.mask = 2;
+        floor.group = 7;
+        add_body(physics, floor, gr_v3(0.0f, -1.0f, 0.0f));
+        gr_body_def def = cube_def(0.2f);
+        def.layers = cases[i].layers;
+        def.mask = cases[i].mask;
+        def.group = cases[i].group;
+        gr_body_id cube = add_body(physics, def, gr_v3(0.0f, 3.0f, 0.0f));
+        run_steps(physics, 90);
+        assert_int_equal(position_of(physics, cube).y > 0.0f, cases[i].lands);
+    }
+}
+
+static void a_kinematic_platform_carries_its_load(void **state) {
+    gr_physics *physics = new_stage(*state, NULL);
+    gr_body_id platform = add_body(physics, box_def(GR_KINEMATIC, gr_v3(5.0f, 0.5f, 5.0f)), gr_neg(resting));
+    gr_body_id cube = add_body(physics, cube_def(1.0f), gr_v3(1.0f, 0.5f, 0.0f));
+    run_steps(physics, 60);
+    assert_false(gr_body_is_awake(physics, platform) || gr_body_is_awake(physics, cube));
+    assert_ok(
+        gr_body_set_velocity(physics, platform, gr_v3(0.0f, 0.01f, 0.0f), gr_v3(0.0f, GR_PI / 200.0f, 0.0f)));
+    run_steps(physics, 6000);
+    assert_near3(position_of(physics, platform), resting, 1e-3);
+    assert_near3(position_of(physics, cube), gr_v3(0.0f, 1.5f, -1.0f), 0.01);
+}
+
+static void redefining_keeps_the_id_and_velocity(void **state) {
+    gr_physics *physics = new_stage(*state, NULL);
+    add_ground(physics);
+    gr_body_id body = add_body(physics, cube_def(1.0f), resting);
+    launch(physics, body, gr_v3(3.0f, 0.0f, 0.0f));
+    run_steps(physics, 5);
+    gr_vec3 velocity = gr_body_velocity(physics, body);
+    gr_body_def def = cube_def(0.4f);
+    assert_ok(gr_redefine_body(physics, body, &def, NULL));
+    assert_near3(gr_body_velocity(physics, body), velocity, 0.0);
+    assert_ok(gr_body_definition(physics, body, &def));
+    assert_near(def.mass.mass, 64.0, 1e-3);
+    run_steps(physics, 200);
+    assert_near(position_of(physics, body).y, 0.2, 1e-3);
+
+    def.motion = GR_STATIC;
+    assert_ok(gr_redefine_body(physics, body, &def, NULL));
+    assert_ok(
+        gr_body_set_transform(physics, body, gr_transform_at(gr_v3(0.0f, 5.0f, 0.0f), gr_quat_identity())));
+    run_steps(physics, 30);
+    assert_near(position_of(physics, body).y, 5.0, 0.0);
+    def.motion = GR_DYNAMIC;
+    assert_ok(gr_redefine_body(physics, body, &def, NULL));
+    run_steps(physics, 120);
+    assert_near(position_of(physics, body).y, 0.2, 1e-3);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        arena_test(islands_sleep_wake_merge_and_split),
+        arena_test(moves_list_only_what_was_awake),
+        arena_test(a_contact_begins_and_ends_once),
+        arena_test(a_sensor_reports_and_does_not_push),
+        arena_test(a_sensor_notices_a_sleeper),
+        arena_test(layers_and_groups_choose_what_meets),
+        arena_test(a_kinematic_platform_carries_its_load),
+        arena_test(redefining_keeps_the_id_and_velocity),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
