@@ -32,10 +32,10 @@ static json_t *describe_track(const gr_rig *rig, const gr_track *track) {
                                         point.wheel == GR_NONE ? json_null() : json_integer(point.wheel)));
     }
     const gr_track_quality *quality = &track->quality;
-    json_t *figures =
-        json_pack("{so so so so si}", "to_source", gr_json_float(quality->to_source), "from_source",
-                  gr_json_float(quality->from_source), "seam", gr_json_float(quality->seam), "uv_seam",
-                  gr_json_float(quality->uv_seam), "leftovers", (int)quality->leftovers);
+    json_t *figures = json_pack("{so so so so so si}", "to_source", gr_json_float(quality->to_source),
+                                "from_source", gr_json_float(quality->from_source), "slip",
+                                gr_json_float(quality->slip), "seam", gr_json_float(quality->seam), "uv_seam",
+                                gr_json_float(quality->uv_seam), "leftovers", (int)quality->leftovers);
     return json_pack("{ss so si so ss sb si so so so}", "kind", gr_track_kind_words[track->kind], "size",
                      gr_json_vec3(track->size), "links", (int)track->link_count, "pitch",
                      gr_json_float(track->pitch), "pitch_source", gr_pitch_source_words[track->pitch_source],

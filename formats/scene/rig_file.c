@@ -79,8 +79,8 @@ static void write_span(const writer *w, const gr_track *track, const gr_span *sp
     gr_vec2 middle = track->points[(span->first_point + span->point_count / 2) % track->point_count].position;
     const char *sag =
         span->sag < 0.0f ? "" : gr_arena_format(w->text->arena, "sag: %.3g, ", (double)span->sag);
-    gr_text_format(w->text, "    # - {at: [%s, %s], %s%sdrape: %s}\n", length_text(w, middle.x),
-                   length_text(w, middle.y), side, sag, span->drape ? "true" : "false");
+    gr_text_format(w->text, "    # - {at: [%s, %s], %s%sdrape: true}\n", length_text(w, middle.x),
+                   length_text(w, middle.y), side, sag);
 }
 
 static const char *side_key(const gr_rig *rig, uint32_t index) {
@@ -103,10 +103,12 @@ static void write_lists(const writer *w) {
     }
     if (w->given->spans.count == 0 && w->rig->track_count <= 2) {
         gr_text_add(w->text,
-                    "  spans:  # the free runs of the chain; each also takes sag, strength and speed\n");
+                    "  spans:  # the free runs along the top; each also takes sag, strength and speed\n");
         for (uint32_t i = 0; i < tracks; i++) {
             for (uint32_t k = 0; k < w->rig->tracks[i].span_count; k++) {
-                write_span(w, &w->rig->tracks[i], &w->rig->tracks[i].spans[k], side_key(w->rig, i));
+                if (w->rig->tracks[i].spans[k].drape) {
+                    write_span(w, &w->rig->tracks[i], &w->rig->tracks[i].spans[k], side_key(w->rig, i));
+                }
             }
         }
     }

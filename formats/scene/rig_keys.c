@@ -164,6 +164,7 @@ static bool read_link(gr_reader *reader, const gr_yaml *node, const gr_key *key,
 static const gr_key vehicle_keys[] = {
     VEHICLE_KEY("", location, gr_read_location),
     VEHICLE_KEY("select", select, read_selection),
+    VEHICLE_KEY("around", around, read_selection),
     VEHICLE_KEY("tracks", tracks, read_selection),
     VEHICLE_KEY("body", body, read_selection),
     VEHICLE_KEY("forward", forward, read_forward, .choices = axis_names),

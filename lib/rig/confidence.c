@@ -14,19 +14,21 @@ float gr_weigh_doubts(gr_arena *arena, const gr_gear *gear, const gr_layout *lay
     bool open = false;
     bool bare = false;
     bool unlike = false;
+    bool uneven = false;
     bool unfaithful = false;
     bool leftovers = false;
     for (uint32_t i = 0; i < rig->track_count; i++) {
         const gr_track *track = &rig->tracks[i];
         gr_loop_form form = layout->tracks[i].loop->form;
-        float error =
-            gr_max(track->quality.from_source, form == GR_LOOP_OPEN ? 0.0f : track->quality.to_source);
+        float error = gr_max(track->quality.from_source, track->quality.to_source);
+        bool strays = form != GR_LOOP_SOLID && !hints->link_source && error > FAITHFUL * track->size.x;
         solid |= form == GR_LOOP_SOLID;
         open |= form == GR_LOOP_OPEN;
         bare |= layout->tracks[i].wheels.count == 0;
         unlike |= rig->track_count == 2 && (gr_modelled_wheels(track) != gr_modelled_wheels(rig->tracks) ||
                                             track->link_count != rig->tracks->link_count);
-        unfaithful |= form != GR_LOOP_SOLID && !hints->link_source && error > FAITHFUL * track->size.x;
+        uneven |= strays && error <= track->quality.slip;
+        unfaithful |= strays && error > track->quality.slip;
         leftovers |= track->quality.leftovers > 0;
     }
     bool found = hints->tracks.count == 0;
@@ -39,6 +41,7 @@ float gr_weigh_doubts(gr_arena *arena, const gr_gear *gear, const gr_layout *lay
         {unlike, 0.85f, "the two sides differ in their wheels or links"},
         {findings->up.y != 1.0f, 0.95f, "the file's up axis was corrected"},
         {gear->spares.count > 0, 0.8f, "another track lies apart from the vehicle, and stays rigid"},
+        {uneven, 0.9f, "the source's links are unevenly spaced, and were evened out"},
         {unfaithful, 0.6f, "the rebuilt track strays from the source by more than 1% of its length"},
         {leftovers, 0.85f, "some pieces stay behind in a track's path"},
     };

@@ -81,7 +81,7 @@ static bool cut_track(job *j, const gr_shares *shares, const gr_wheel_edit *edit
         gr_vec3 place = gr_aabb_center(j->layout.view->boxes[leftovers.items[0]]);
         cut->track.quality.leftover_position = gr_in_rig(&j->layout, place);
     }
-    return gr_edit_support_wheels(edit, laid->name, &cut->track);
+    return gr_edit_cut_wheels(edit, laid, cut);
 }
 
 static bool wheel_hints_reach_tracks(const job *j) {

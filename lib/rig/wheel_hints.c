@@ -28,13 +28,18 @@ static void change(gr_wheel *wheel, const gr_wheel_hint *hint) {
     wheel->travel_down = hint->travel_down > 0.0f ? hint->travel_down : wheel->travel_down;
 }
 
+static void change_found(gr_laid_wheel *found, const gr_wheel_hint *hint) {
+    change(&found->wheel, hint);
+    found->pinned |= hint->travels != GR_CHOICE_UNSET || hint->travel_up > 0.0f || hint->travel_down > 0.0f;
+}
+
 static void add_wheel(gr_arena *arena, gr_laid_track *track, const gr_wheel_hint *hint) {
     gr_wheel wheel = {.role = GR_WHEEL_ROAD,
                       .travels = true,
                       .center = gr_v3(gr_aabb_center(track->box).x, hint->at->y, hint->at->x),
                       .width = gr_aabb_size(track->box).x};
-    change(&wheel, hint);
     gr_push(arena, &track->wheels, (gr_laid_wheel){.wheel = wheel, .hint = GR_NONE});
+    change_found(&track->wheels.items[track->wheels.count - 1], hint);
 }
 
 // Changes the wheel whose centre is nearest to the hint's place, if that place is within it.
@@ -51,7 +56,7 @@ static bool edit_wheel_at(gr_laid_track *track, const gr_wheel_hint *hint) {
     if (nearest && hint->remove) {
         *nearest = track->wheels.items[--track->wheels.count];
     } else if (nearest) {
-        change(&nearest->wheel, hint);
+        change_found(nearest, hint);
     }
     return nearest != NULL;
 }
@@ -71,7 +76,7 @@ void gr_edit_found_wheels(gr_wheel_edit *edit, gr_laid_track *track) {
         }
         for (uint32_t k = 0; k < track->wheels.count; k++) {
             if (track->wheels.items[k].hint == (int32_t)i) {
-                change(&track->wheels.items[k].wheel, hint);
+                change_found(&track->wheels.items[k], hint);
             }
         }
     }
@@ -104,7 +109,13 @@ static bool report_unmatched(const gr_wheel_edit *edit, const char *name, const 
                            (double)hint->at->y, gr_text_string(&near));
 }
 
-bool gr_edit_support_wheels(const gr_wheel_edit *edit, const char *track_name, gr_track *track) {
+bool gr_edit_cut_wheels(const gr_wheel_edit *edit, const gr_laid_track *laid, gr_cut_track *cut) {
+    gr_track *track = &cut->track;
+    for (uint32_t i = 0; i < laid->wheels.count; i++) {
+        if (laid->wheels.items[i].pinned) {
+            track->wheels[cut->wheel_places[i]].travels = laid->wheels.items[i].wheel.travels;
+        }
+    }
     bool ok = true;
     for (uint32_t i = 0; i < edit->hints->wheels.count; i++) {
         const gr_wheel_hint *hint = &edit->hints->wheels.items[i];
@@ -113,13 +124,13 @@ bool gr_edit_support_wheels(const gr_wheel_edit *edit, const char *track_name, g
         }
         gr_wheel *wheel = nearest_wheel(track, *hint->at, -1.0f);
         if (!wheel || distance_to(wheel, *hint->at) > wheel->radius) {
-            ok = report_unmatched(edit, track_name, track, hint);
+            ok = report_unmatched(edit, laid->name, track, hint);
         } else if (hint->remove || hint->radius > 0.0f) {
             ok = gr_report_error(
                 edit->diagnostics, hint->location,
                 "this wheel of %s is a support that the chain needs, so it keeps its place and "
                 "size; to replace it, write a wheel with 'add: true'",
-                track_name);
+                laid->name);
         } else {
             change(wheel, hint);
         }

@@ -53,6 +53,21 @@ static void examine(search *s, gr_loop *loop) {
     }
 }
 
+// A row of pads or pins makes a loop before the plates that they sit on do. The whole replaces its part.
+static void drop_parts_of(search *s, const gr_loop *whole, uint32_t first) {
+    uint32_t kept = first;
+    for (uint32_t i = first; i < s->loops.count; i++) {
+        bool within = false;
+        for (uint32_t k = 0; k < whole->pieces.count; k++) {
+            within |= whole->pieces.items[k] == s->loops.items[i]->pieces.items[0];
+        }
+        s->loops.items[kept] = s->loops.items[i];
+        kept += !within || s->loops.items[i]->pieces.count >= whole->pieces.count ||
+                s->loops.items[i]->form < whole->form;
+    }
+    s->loops.count = kept;
+}
+
 static void search_view(search *s, const gr_pieces *pieces, gr_mat3 axes) {
     gr_arena *scratch = gr_arena_scratch(s->arena);
     gr_side_view *view = gr_new(s->arena, gr_side_view, 1);
@@ -71,6 +86,7 @@ static void search_view(search *s, const gr_pieces *pieces, gr_mat3 axes) {
         examine(s, &loop);
         if (!loop.objection && (loop.form == GR_LOOP_CLOSED || s->picked || loop.sure)) {
             claim(loop.pieces, claimed);
+            drop_parts_of(s, &loop, before);
         }
         gr_push(s->arena, &s->loops, gr_copy(s->arena, gr_loop, &loop, 1));
     }

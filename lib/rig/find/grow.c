@@ -12,7 +12,9 @@
 enum { SHADOW_ROWS = 64, STRETCHES = 16, GROWTH_ROUNDS = 4, LEAST_FAMILY = 6 };
 
 // Of the loop's height:
-static const float TOUCH = 0.04f;
+static const float TOUCH = 0.025f;
+static const float RING_GAP = 0.06f;
+static const float SHALLOWEST_CLEAT = 0.015f;
 static const float WIDEST_BAND = 0.3f;
 static const float NARROWEST_BAND = 0.12f;
 // Of the loop's width:
@@ -112,6 +114,10 @@ static int compare_shapes(const void *left, const void *right) {
     return a->area != b->area ? GR_ORDER(a->area, b->area) : GR_ORDER(a->piece, b->piece);
 }
 
+static bool is_long(const growth *g, uint32_t piece) {
+    return gr_aabb_size(g->loop->view->boxes[piece]).z > LONGEST_LINK * gr_aabb_size(g->seed_box).z;
+}
+
 // The free pieces that touch the belt, sorted by shape. Beside the belt, a piece must follow it closely.
 static neighbours find_neighbours(const growth *g) {
     const gr_loop *loop = g->loop;
@@ -128,7 +134,8 @@ static neighbours find_neighbours(const growth *g) {
             continue;
         }
         bool beside = shared < 0.0f || 3.0f * shared < gr_aabb_size(box).x;
-        if (found.nearest <= TOUCH * g->height && (!beside || found.farthest <= NARROWEST_BAND * g->height)) {
+        if (found.nearest <= (is_long(g, i) ? RING_GAP : TOUCH) * g->height &&
+            (!beside || found.farthest <= NARROWEST_BAND * g->height)) {
             found.stretches = stretches_of(g, i);
             gr_push(g->scratch, &list, found);
         }
@@ -164,8 +171,7 @@ static bool goes_round(const growth *g, const neighbour *family, uint32_t count,
     uint32_t stretches = 0;
     for (uint32_t i = 0; i < count; i++) {
         stretches |= family[i].stretches;
-        if (gr_aabb_size(g->loop->view->boxes[family[i].piece]).z >
-            LONGEST_LINK * gr_aabb_size(g->seed_box).z) {
+        if (is_long(g, family[i].piece)) {
             return false;
         }
     }
@@ -220,7 +226,7 @@ static void take_odd_pieces(growth *g, neighbours list) {
         const neighbour *n = &list.items[i];
         gr_aabb box = loop->view->boxes[n->piece];
         bool in_lane = gr_aabb_contains(lane, box);
-        bool link_sized = gr_aabb_size(box).z <= LONGEST_LINK * size.z;
+        bool link_sized = !is_long(g, n->piece);
         bool in_belt = in_lane && n->farthest <= 1.5f * g->belt.cell && loop->form != GR_LOOP_SOLID;
         bool odd_link = loop->seed == GR_SEED_REPEATS && in_lane && link_sized && is_inside(g, box) &&
                         gr_aabb_size(box).x >= (1.0f - SIDE_GAP) * gr_aabb_size(g->seed_box).x;
@@ -248,6 +254,26 @@ static void take_twins(growth *g) {
             take(g, i);
         }
     }
+}
+
+// How often the belt comes up to its convex outline and falls away again. The poorer run counts for both,
+// since a comb or a boot has teeth along one side only.
+static uint32_t count_cleats(const growth *g) {
+    const gr_profile *profile = &g->loop->profile;
+    uint32_t cleats[2] = {0, 0};
+    bool touching = true;
+    for (uint32_t i = 0; i < profile->count; i++) {
+        gr_vec2 a = profile->points[i];
+        gr_vec2 b = gr_profile_point(profile, i + 1);
+        int steps = (int)(gr_distance2(a, b) / g->belt.cell) + 1;
+        for (int k = 0; k < steps; k++) {
+            float gap = gr_shadow_distance(&g->belt, gr_lerp2(a, b, (float)k / (float)steps));
+            bool falls = touching && gap > gr_max(SHALLOWEST_CLEAT * g->height, g->belt.cell);
+            cleats[a.x > b.x] += falls;
+            touching = gap == 0.0f || (touching && !falls);
+        }
+    }
+    return 2 * GR_MIN(cleats[0], cleats[1]);
 }
 
 static void start_growth(growth *g) {
@@ -291,5 +317,6 @@ void gr_grow_loop(gr_arena *arena, gr_loop *loop) {
     neighbours rest = grow(&g, true);
     gr_finish_wheels(arena, loop, g.taken);
     take_odd_pieces(&g, rest);
+    loop->cleats = count_cleats(&g);
     gr_arena_destroy(scratch);
 }

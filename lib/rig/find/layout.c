@@ -99,7 +99,7 @@ static gr_laid_track lay_track(gr_arena *arena, const gr_layout *layout, const g
                           .center = gr_in_rig(layout, center),
                           .radius = found->disc.radius,
                           .width = gr_max(right - left, 0.02f * gr_aabb_size(loop->box).x)};
-        gr_push(arena, &track.wheels, (gr_laid_wheel){wheel, found->pieces, found->hint});
+        gr_push(arena, &track.wheels, (gr_laid_wheel){wheel, found->pieces, .hint = found->hint});
     }
     if (track.wheels.count > 0) {
         gr_cast_wheels(layout, &track);

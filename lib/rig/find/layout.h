@@ -7,6 +7,7 @@ typedef struct gr_laid_wheel {
     gr_wheel wheel;
     gr_piece_list pieces;
     int32_t hint; // the wheel hint that picked its geometry, or GR_NONE
+    bool pinned;  // the rig file has said whether it travels
 } gr_laid_wheel;
 
 typedef struct gr_laid_track {

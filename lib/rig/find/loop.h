@@ -43,10 +43,12 @@ typedef struct gr_loop {
     bool smooth;         // it has no sharp corner
     float corners[2][2]; // how far the profile stays from its box's corners, in heights: [top?][far end?]
     float tread;         // its surface that lies across the view, over its perimeter times its width
+    uint32_t cleats;     // bumps round its outline
     float squareness;    // 1 if both its ends are in the same lane; less if the view is askew
 
     gr_overhang beyond[2]; // below, above
     gr_vec3 body_center;   // of the surface nearby
+    bool on_stand;         // a floor or a plinth is there, which those leave out
     float own_share;       // of the surface nearby
 
     GR_ARRAY(gr_loop_wheel) wheels;

@@ -5,8 +5,9 @@
 enum { MOST_LISTED = 8 };
 
 static const char PICK_TRACKS[] =
-    "if it has tracks, pick them in a rig file: 'vehicle: {tracks: {node: NAME}}', or by 'material: NAME' or "
-    "'region: [[x, y, z], [x, y, z]]'";
+    "if its tracks are welded into the hull, pick them in a rig file with 'vehicle: {tracks: {node: NAME}}', "
+    "or by 'material: NAME' or 'region: [[x, y, z], [x, y, z]]'; if it is one link of a track, name it in a "
+    "vehicle's rig file with 'link: FILE'";
 
 typedef struct refusal {
     gr_arena *arena;
@@ -52,35 +53,6 @@ static const char *describe_loop(const refusal *r, const gr_loop *loop) {
                            r->model->nodes[node_of_piece(r, loop->view->pieces, loop->pieces.items[0])].name);
 }
 
-// The pieces that stand over a vehicle's tracks.
-static gr_piece_list pieces_over(const refusal *r, gr_loops tracks) {
-    const gr_side_view *view = tracks.items[0]->view;
-    gr_aabb footprint = gr_box_of_loops(tracks);
-    float length = gr_aabb_size(footprint).z;
-    gr_aabb column = gr_pad_box(footprint, gr_v3(0.0f, 2.0f * length, 0.0f));
-    gr_piece_list list = {0};
-    for (uint32_t i = 0; i < view->pieces->count; i++) {
-        if (gr_aabb_overlaps(column, view->boxes[i]) &&
-            gr_aabb_contains(gr_aabb_grow(column, length), view->boxes[i])) {
-            gr_push(r->arena, &list, i);
-        }
-    }
-    return list;
-}
-
-// The lowest node that has all the pieces beneath it. Parents come before their children.
-static uint32_t common_node(const refusal *r, const gr_pieces *pieces, gr_piece_list list) {
-    uint32_t common = node_of_piece(r, pieces, list.items[0]);
-    for (uint32_t i = 1; i < list.count; i++) {
-        uint32_t node = node_of_piece(r, pieces, list.items[i]);
-        while (node != common) {
-            uint32_t *later = node > common ? &node : &common;
-            *later = (uint32_t)GR_MAX(r->model->nodes[*later].parent, 0);
-        }
-    }
-    return common;
-}
-
 static bool is_beneath(const gr_model *model, uint32_t node, uint32_t ancestor) {
     while (node > ancestor) {
         node = (uint32_t)GR_MAX(model->nodes[node].parent, 0);
@@ -88,25 +60,35 @@ static bool is_beneath(const gr_model *model, uint32_t node, uint32_t ancestor) 
     return node == ancestor;
 }
 
-// By its node, if it has one that the other vehicles are not in; or else by the room that it takes.
+static uint32_t node_of_vehicle(const refusal *r, gr_loops tracks) {
+    return node_of_piece(r, tracks.items[0]->view->pieces, tracks.items[0]->pieces.items[0]);
+}
+
+// Whether the name of a vehicle's node picks that node alone, and no other vehicle with it.
+static bool name_tells_it_apart(const refusal *r, const gr_gear *gear, uint32_t index, uint32_t node) {
+    const char *name = r->model->nodes[node].name;
+    bool apart = name[0] && !strpbrk(name, "\"\\*");
+    for (uint32_t i = 0; i < r->model->node_count; i++) {
+        apart &= i == node || strcmp(r->model->nodes[i].name, name) != 0;
+    }
+    for (uint32_t i = 0; i < gear->vehicles.count; i++) {
+        apart &= i == index || !is_beneath(r->model, node_of_vehicle(r, gear->vehicles.items[i]), node);
+    }
+    return apart;
+}
+
+// A part of the vehicle: a track's node, or else the room that its tracks take.
 static const char *selector_of(const refusal *r, const gr_gear *gear, uint32_t index) {
     gr_loops tracks = gear->vehicles.items[index];
-    const gr_side_view *view = tracks.items[0]->view;
-    gr_piece_list pieces = pieces_over(r, tracks);
-    uint32_t node = common_node(r, view->pieces, pieces);
-    const char *name = r->model->nodes[node].name;
-    bool usable = name[0] && !strpbrk(name, "\"\\*");
-    for (uint32_t i = 0; i < gear->vehicles.count; i++) {
-        uint32_t other = node_of_piece(r, view->pieces, gear->vehicles.items[i].items[0]->pieces.items[0]);
-        usable &= i == index || !is_beneath(r->model, other, node);
-    }
-    if (usable) {
-        return gr_arena_format(r->arena, "{node: \"%s\"}", name);
+    uint32_t node = node_of_vehicle(r, tracks);
+    if (name_tells_it_apart(r, gear, index, node)) {
+        return gr_arena_format(r->arena, "{node: \"%s\"}", r->model->nodes[node].name);
     }
     float length = gr_aabb_size(tracks.items[0]->box).z;
-    gr_aabb room = gr_aabb_grow(gr_box_in_model(view, gr_box_of_pieces(view, pieces)), 0.05f * length);
-    return gr_arena_format(r->arena, "{region: [%s, %s]}", point_text(r, room.min, 10.0f * length),
-                           point_text(r, room.max, 10.0f * length));
+    gr_aabb room =
+        gr_aabb_grow(gr_box_in_model(tracks.items[0]->view, gr_box_of_loops(tracks)), 0.02f * length);
+    return gr_arena_format(r->arena, "{region: [%s, %s]}", point_text(r, room.min, length),
+                           point_text(r, room.max, length));
 }
 
 static const char *list_vehicles(const refusal *r, const gr_gear *gear) {
@@ -115,7 +97,7 @@ static const char *list_vehicles(const refusal *r, const gr_gear *gear) {
                    "the model holds %u tracked vehicles; pick one in a rig file, under 'vehicle:', with ",
                    gear->vehicles.count);
     for (uint32_t i = 0; i < GR_MIN(gear->vehicles.count, (uint32_t)MOST_LISTED); i++) {
-        gr_text_format(&text, "%s'select: %s'", i > 0 ? " or " : "", selector_of(r, gear, i));
+        gr_text_format(&text, "%s'around: %s'", i > 0 ? " or " : "", selector_of(r, gear, i));
     }
     return text.data;
 }
@@ -130,6 +112,10 @@ void gr_explain_refusal(gr_arena *arena, const gr_model *model, const gr_soup *s
         gr_report_error(diagnostics, hints->tracks.items[0].location,
                         "what 'tracks' picks does not go round an outline, seen from any side that 'up' and "
                         "'forward' allow; pick the whole of each track");
+    } else if (hints->select.count > 0 && !gear->lopsided) {
+        gr_report_error(diagnostics, hints->select.items[0].location,
+                        "found no tracks in what 'select' picks; list all of the vehicle's nodes, or write "
+                        "'around' in its place, which brings along what touches them");
     } else if (gear->lopsided) {
         gr_report_error(
             diagnostics, location,
@@ -137,17 +123,13 @@ void gr_explain_refusal(gr_arena *arena, const gr_model *model, const gr_soup *s
             "welded to the hull; pick the tracks in a rig file: 'vehicle: {tracks: {node: NAME}}'",
             describe_loop(&r, gear->lopsided));
     } else if (miss) {
-        gr_report_error(
-            diagnostics, location,
-            "found no tracks: the nearest thing is %s, but %s, and tracks that are welded into the hull "
-            "cannot be told from it; %s",
-            describe_loop(&r, miss), miss->objection ? miss->objection : "it has no twin across the body",
-            PICK_TRACKS);
+        gr_report_error(diagnostics, location, "found no tracks; the nearest thing is %s, but %s; %s",
+                        describe_loop(&r, miss),
+                        miss->objection ? miss->objection : "it has no twin across the body", PICK_TRACKS);
     } else {
-        gr_report_error(
-            diagnostics, location,
-            "found no tracks: no piece or row of pieces has a track's outline and proportions from any "
-            "side; %s; if it is one link of a track, name it there as 'link: FILE'",
-            PICK_TRACKS);
+        gr_report_error(diagnostics, location,
+                        "found no tracks; no piece or row of pieces has a track's outline and proportions "
+                        "from any side; %s",
+                        PICK_TRACKS);
     }
 }

@@ -14,6 +14,7 @@ static const float LEAST_ELONGATION = 1.15f;
 static const float MOST_ELONGATION = 20.0f;
 static const float NARROWEST_TRACK = 0.015f; // of its length
 static const float WIDEST_TRACK = 0.6f;
+static const float STOWAGE = 0.3f;         // of its height
 static const float LANE_TOLERANCE = 0.06f; // of a piece's width
 
 // How far apart neighbours may be, in widths: first for a tight chain, then for cleats or a chain with gaps.
@@ -44,24 +45,52 @@ static int compare_members(const void *left, const void *right) {
 static bool has_track_proportions(const search *s, gr_aabb box) {
     gr_vec3 size = gr_aabb_size(box);
     if (s->kind == GR_SEED_PICKED) {
-        return size.y > 0.0f && size.z >= size.y && size.x > 0.0f;
+        return size.y > 0.0f && size.z >= size.y && size.x > 0.0f && size.x <= size.z;
     }
     return size.z > SHORTEST_TRACK * s->view->pieces->size && size.z >= LEAST_ELONGATION * size.y &&
            size.z <= MOST_ELONGATION * size.y && size.x >= NARROWEST_TRACK * size.z &&
            size.x <= WIDEST_TRACK * size.z;
 }
 
-static void offer(search *s, const member *members, uint32_t count) {
-    gr_seed seed = {.kind = s->kind, .box = gr_aabb_empty()};
-    for (uint32_t i = 0; i < count; i++) {
-        seed.box = gr_aabb_union(seed.box, s->view->boxes[members[i].piece]);
+// Spare links that are stowed on a fender are in the track's lane too, but a run lies between them and the
+// middle.
+static bool is_stowed(const search *s, const member *members, uint32_t count, uint32_t index, gr_aabb all) {
+    gr_aabb box = s->view->boxes[members[index].piece];
+    gr_vec3 place = gr_aabb_center(box);
+    float middle = gr_aabb_center(all).y;
+    float height = gr_aabb_size(all).y;
+    if (place.z - all.min.z < 0.5f * height || all.max.z - place.z < 0.5f * height) {
+        return false;
     }
-    if (has_track_proportions(s, seed.box)) {
-        for (uint32_t i = 0; i < count; i++) {
+    uint32_t first = index - GR_MIN(index, (uint32_t)MOST_NEIGHBOURS);
+    for (uint32_t i = first; i < count && i <= index + MOST_NEIGHBOURS; i++) {
+        gr_aabb other = s->view->boxes[members[i].piece];
+        float gap = place.y > middle ? box.min.y - other.max.y : other.min.y - box.max.y;
+        if (gap > 0.0f && gap < STOWAGE * height && other.min.z < box.max.z && box.min.z < other.max.z &&
+            fabsf(gr_aabb_center(other).z - place.z) < 0.75f * gr_aabb_size(box).z &&
+            (gr_aabb_center(other).y > middle) == (place.y > middle)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void offer(search *s, const member *members, uint32_t count) {
+    gr_aabb all = gr_aabb_empty();
+    for (uint32_t i = 0; i < count; i++) {
+        all = gr_aabb_union(all, s->view->boxes[members[i].piece]);
+    }
+    if (!has_track_proportions(s, all)) {
+        return;
+    }
+    gr_seed seed = {.kind = s->kind};
+    for (uint32_t i = 0; i < count; i++) {
+        if (s->kind != GR_SEED_REPEATS || !is_stowed(s, members, count, i, all)) {
             gr_push(s->arena, &seed.pieces, members[i].piece);
         }
-        gr_push(s->arena, &s->seeds, seed);
     }
+    seed.box = gr_box_of_pieces(s->view, seed.pieces);
+    gr_push(s->arena, &s->seeds, seed);
 }
 
 static uint32_t least_members(const search *s) { return s->kind == GR_SEED_REPEATS ? LEAST_REPEATS : 2; }
@@ -93,7 +122,7 @@ static void offer_clusters(search *s, member *lane, uint32_t count) {
     for (size_t r = 0; r < GR_COUNT(REACHES); r++) {
         join_neighbours(s, lane, count, REACHES[r], sets);
         for (uint32_t i = 0; i < count; i++) {
-            sorted[i] = (member){.piece = lane[i].piece, .shape = gr_set_of(sets, i)};
+            sorted[i] = (member){.piece = lane[i].piece, .shape = gr_set_of(sets, i), .key = lane[i].key};
         }
         qsort(sorted, count, sizeof *sorted, compare_members);
         for (uint32_t first = 0, end = 0; first < count; first = end) {

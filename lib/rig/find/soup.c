@@ -2,6 +2,7 @@
 
 #include "base/dvec3.h"
 #include "base/text.h"
+#include "rig/find/around.h"
 
 // A triangle this many times the mean distance from the middle is a stray.
 static const double STRAY_DISTANCE = 4.0;
@@ -199,6 +200,14 @@ bool gr_make_soup(gr_arena *arena, const gr_model *model, const gr_rig_hints *hi
         if (!mark_selection(arena, model, soup, &hints->select, GR_MARK_BODY, diagnostics)) {
             return false;
         }
+        keep_marked(soup);
+    }
+    if (hints->around.count > 0) {
+        if (!mark_selection(arena, model, soup, &hints->around, GR_MARK_BODY, diagnostics)) {
+            return false;
+        }
+        measure_bulk(arena, soup);
+        gr_spread_marks(arena, soup);
         keep_marked(soup);
     }
     bool ok = mark_selection(arena, model, soup, &hints->tracks, GR_MARK_TRACK, diagnostics);

@@ -23,6 +23,6 @@ typedef struct gr_soup {
     float size;     // about the length of that bulk
 } gr_soup;
 
-// Leaves out what `select` does not pick. False after reporting each selector that picks nothing.
+// Leaves out what `select` and `around` do not pick. False after reporting each selector that picks nothing.
 bool gr_make_soup(gr_arena *arena, const gr_model *model, const gr_rig_hints *hints, gr_soup *soup,
                   gr_diagnostics *diagnostics);

@@ -14,14 +14,13 @@ static float reach_beyond(const gr_loop *loop, gr_aabb box, int top) {
     return top ? box.max.y - loop->box.max.y : loop->box.min.y - box.min.y;
 }
 
-// A floor or a plinth: it lies wholly to one side, and reaches out all round.
+// A floor, a plinth or a patch of ground: it lies to one side, and reaches out all round.
 static bool is_stand(const gr_loop *loop, gr_aabb box) {
     gr_vec3 size = gr_aabb_size(loop->box);
     gr_aabb footprint = gr_aabb_grow(loop->box, STAND_MARGIN * size.z);
-    float slack = 2.0f * LEVEL_TOLERANCE * size.y;
+    float middle = gr_aabb_center(loop->box).y;
     return box.min.x < footprint.min.x && box.max.x > footprint.max.x && box.min.z < footprint.min.z &&
-           box.max.z > footprint.max.z &&
-           (box.max.y < loop->box.min.y + slack || box.min.y > loop->box.max.y - slack);
+           box.max.z > footprint.max.z && (box.max.y < middle || box.min.y > middle);
 }
 
 static bool wheels_reach_farthest(gr_arena *arena, const gr_loop *loop, gr_piece_list sizeable, int top) {
@@ -54,7 +53,11 @@ void gr_measure_stance(gr_arena *arena, gr_loop *loop) {
     double areas[2] = {0.0, 0.0};
     for (uint32_t i = 0; i < pieces->count; i++) {
         gr_aabb box = loop->view->boxes[i];
-        if (!gr_aabb_overlaps(nearby, box) || is_stand(loop, box)) {
+        if (!gr_aabb_overlaps(nearby, box)) {
+            continue;
+        }
+        if (is_stand(loop, box)) {
+            loop->on_stand = true;
             continue;
         }
         double area = (double)pieces->items[i].area;

@@ -84,7 +84,7 @@ static bool are_partners(const gr_loop *a, const gr_loop *b) {
     float widest = gr_max(widths[0], widths[1]);
     return are_abreast(a, b) && 1.5f * gr_min(widths[0], widths[1]) >= widest &&
            -gr_shared_width(a->box, b->box) >= 0.5f * widest &&
-           (is_bridged(a, b) || (a->form != GR_LOOP_SOLID && b->form != GR_LOOP_SOLID));
+           (is_bridged(a, b) || (a->form != GR_LOOP_SOLID && b->form != GR_LOOP_SOLID && !a->on_stand));
 }
 
 static bool has_partner(const gr_loop *loop, gr_loops loops) {
@@ -181,10 +181,14 @@ static bool is_lopsided(const gr_loop *loop) {
     return fabsf(loop->body_center.x - gr_aabb_center(loop->box).x) > gr_max(size.x, 0.1f * size.z);
 }
 
+static float nearness(const gr_loop *loop) {
+    return gr_may_be_grounded(loop) ? loop->score : MINOR * loop->score;
+}
+
 static const gr_loop *nearest_miss(gr_loops loops) {
     const gr_loop *best = NULL;
     for (uint32_t i = 0; i < loops.count; i++) {
-        if (!best || loops.items[i]->score > TIE * best->score) {
+        if (!best || nearness(loops.items[i]) > TIE * nearness(best)) {
             best = loops.items[i];
         }
     }

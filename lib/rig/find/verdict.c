@@ -5,8 +5,10 @@
 
 // Shares of the surface nearby:
 static const float CLEAR_OVERHANG = 0.01f;
-static const float MOST_BELOW = 0.15f; // a blade or a bucket may dig in
+static const float BODY_OVERHANG = 0.05f; // less may be a blade, if the wheels say so
+static const float MOST_BELOW = 0.15f;    // a blade or a bucket may dig in
 static const float MOST_OF_MODEL = 0.5f;
+static const float MUCH_OF_MODEL = 0.2f;
 static const float LEAST_OF_MODEL = 0.01f; // less is a handle
 // In heights of the loop:
 static const float GROUND_TOLERANCE = 0.1f;
@@ -16,10 +18,12 @@ static const float HIGHEST_BODY = 2.5f;
 static const float CLEAR_OFFSET = 0.2f;
 // Length over height:
 static const float STUBBIEST_BARE_RING = 1.5f;
-static const float STUBBIEST_PRISM = 2.2f;
+static const float STUBBIEST_PRISM = 2.0f;
 static const float SLIMMEST_PRISM = 9.0f;
 // Width over length:
 static const float NARROWEST_BARE_LOOP = 0.04f;
+
+enum { ROW_OF_CLEATS = 16 };
 
 // How many more wheels lie by the lower run than by the upper.
 static int lower_wheel_surplus(const gr_loop *loop) {
@@ -38,10 +42,11 @@ static void choose_up(gr_loop *loop) {
     float above = loop->beyond[1].share;
     int surplus = lower_wheel_surplus(loop);
     float offset = (loop->body_center.y - gr_aabb_center(loop->box).y) / gr_aabb_size(loop->box).y;
-    if (gr_max(above, below) >= CLEAR_OVERHANG + 2.0f * gr_min(above, below)) {
+    bool row = surplus >= GR_ROW_OF_WHEELS || surplus <= -GR_ROW_OF_WHEELS;
+    if (gr_max(above, below) >= (row ? BODY_OVERHANG : CLEAR_OVERHANG) + 2.0f * gr_min(above, below)) {
         loop->up = above > below ? 1 : -1;
         loop->up_reason = "the body stands out on that side of the tracks";
-    } else if (surplus >= GR_ROW_OF_WHEELS || surplus <= -GR_ROW_OF_WHEELS) {
+    } else if (row) {
         loop->up = surplus > 0 ? 1 : -1;
         loop->up_reason = "the road wheels lie along the other side";
     } else if (fabsf(offset) >= CLEAR_OFFSET) {
@@ -86,8 +91,14 @@ static const char *object_to_unproven(const gr_loop *loop) {
     if (loop->beyond[0].wheeled || loop->beyond[1].wheeled) {
         return "the model stands on wheels";
     }
-    if (gr_beyond(loop, -loop->up)->reach > GROUND_TOLERANCE) {
+    const gr_overhang *below = gr_beyond(loop, -loop->up);
+    bool cleated = loop->cleats >= ROW_OF_CLEATS;
+    if (cleated && loop->form == GR_LOOP_CLOSED ? below->share > MOST_BELOW
+                                                : below->reach > GROUND_TOLERANCE) {
         return "other parts reach below it";
+    }
+    if (size.x < NARROWEST_BARE_LOOP * size.z) {
+        return "it is too narrow";
     }
     if (loop->form == GR_LOOP_SOLID && wheels >= GR_ROW_OF_WHEELS) {
         return NULL;
@@ -99,18 +110,30 @@ static const char *object_to_unproven(const gr_loop *loop) {
     if (!has_rounded_ends(loop)) {
         return "its ends are square";
     }
-    if (size.x < NARROWEST_BARE_LOOP * size.z) {
-        return "it is too narrow";
-    }
+
     if (loop->form == GR_LOOP_OPEN && !(loop->curls && (wheels >= 2 || loop->seed == GR_SEED_REPEATS))) {
         return "it does not close, and has too few wheels";
     }
     if (loop->form == GR_LOOP_SOLID) {
-        return wheels == 2 ? NULL : object_to_prism(loop);
+        return wheels == 2 || cleated ? NULL : object_to_prism(loop);
     }
-    return size.z < STUBBIEST_BARE_RING * size.y && loop->seed != GR_SEED_REPEATS
+    return size.z < STUBBIEST_BARE_RING * size.y && loop->seed != GR_SEED_REPEATS && !cleated
                ? "it is nearly round, and has no wheels"
                : NULL;
+}
+
+// A belt or a track unit that is the model, with no vehicle to it.
+static bool is_track_unit(const gr_loop *loop) {
+    if (loop->on_stand || loop->form == GR_LOOP_OPEN) {
+        return false;
+    }
+    if (loop->seed == GR_SEED_REPEATS) {
+        return loop->own_share >= MOST_OF_MODEL;
+    }
+    if (loop->cleats >= ROW_OF_CLEATS) {
+        return loop->own_share >= (loop->form == GR_LOOP_SOLID ? MOST_OF_MODEL : MUCH_OF_MODEL);
+    }
+    return loop->form == GR_LOOP_CLOSED && loop->smooth && loop->own_share >= MOST_OF_MODEL;
 }
 
 // Where loops compete for one place, a hollow one beats a solid one, and a whole one a broken one.
@@ -140,8 +163,7 @@ void gr_judge_loop(gr_loop *loop, bool upright, bool picked) {
         loop->score *= gr_min(loop->tread, 1.0f) * (1.0f - below->share);
     } else if (!wheels_prove_it(loop)) {
         loop->objection = object_to_unproven(loop);
-        loop->sure = !loop->objection && loop->form == GR_LOOP_CLOSED && loop->own_share >= MOST_OF_MODEL &&
-                     (loop->smooth || loop->seed == GR_SEED_REPEATS);
+        loop->sure = !loop->objection && is_track_unit(loop);
     } else if (below->share > MOST_BELOW) {
         loop->objection = "much of the model lies below it";
     } else if (below->wheeled && loop->form == GR_LOOP_CLOSED) {

@@ -20,11 +20,13 @@ static const float SIDE_ROOM = 0.3f;
 static const float OFF_AXLE = 0.12f;
 static const float HUB = 0.5f;
 static const float RIM_SLACK = 1.06f;
-static const float TOOTH_REACH = 1.35f;
+static const float TOOTH_REACH = 1.7f;
 static const float TOOTH_DEPTH = 0.05f;
 static const float SAME_ORBIT = 0.04f;
 
-static const float SAME_AREA = 1.05f;
+// How much like pieces may differ in area: first exact copies, which a track's teeth cannot hide among, then
+// copies that an exporter has rounded.
+static const float SAME_AREA[] = {1.001f, 1.1f};
 
 typedef struct round_piece {
     uint32_t piece;
@@ -40,6 +42,7 @@ typedef struct fitting {
     gr_vec2 offset; // of its middle from the axle
     float orbit;    // the length of that
     float reach;    // of its farthest point from the axle
+    bool flat;      // a card, which may well be a square with teeth painted on it
 } fitting;
 
 typedef GR_ARRAY(fitting) fittings;
@@ -180,12 +183,12 @@ static int compare_fittings(const void *left, const void *right) {
     return a->orbit != b->orbit ? GR_ORDER(a->orbit, b->orbit) : GR_ORDER(a->piece, b->piece);
 }
 
-static void sort_by_shape_and_orbit(fittings list) {
+static void sort_by_shape_and_orbit(fittings list, float same_area) {
     qsort(list.items, list.count, sizeof *list.items, compare_sizes);
     for (uint32_t i = 1; i < list.count; i++) {
         const fitting *before = &list.items[i - 1];
         bool alike = list.items[i].triangle_count == before->triangle_count &&
-                     list.items[i].area <= SAME_AREA * before->area;
+                     list.items[i].area <= same_area * before->area;
         list.items[i].shape = before->shape + !alike;
     }
     qsort(list.items, list.count, sizeof *list.items, compare_fittings);
@@ -201,7 +204,10 @@ static fittings find_fittings(const search *s, gr_disc disc) {
             continue;
         }
         const gr_piece *shape = &s->view->pieces->items[piece];
-        fitting found = {.piece = piece, .triangle_count = shape->triangle_count, .area = shape->area};
+        fitting found = {.piece = piece,
+                         .triangle_count = shape->triangle_count,
+                         .area = shape->area,
+                         .flat = gr_aabb_size(box).x <= 0.1f * SAME_ORBIT * disc.radius};
         for (uint32_t p = 0; p < shape->point_count; p++) {
             gr_vec2 point = gr_from_side(s->view->points[shape->first_point + p]);
             found.reach = gr_max(found.reach, gr_distance2(point, disc.center));
@@ -211,9 +217,6 @@ static fittings find_fittings(const search *s, gr_disc disc) {
             found.orbit = gr_length2(found.offset);
             gr_push(s->scratch, &list, found);
         }
-    }
-    if (list.count > 0) {
-        sort_by_shape_and_orbit(list);
     }
     return list;
 }
@@ -239,8 +242,9 @@ static void take_family(search *s, gr_loop_wheel *wheel, const fitting *family, 
     for (uint32_t i = 0; i < count; i++) {
         reach = gr_max(reach, family[i].reach);
     }
-    bool teeth = count >= LEAST_TEETH && reach > radius && family->orbit > HUB * radius;
-    if (is_balanced(family, count, radius) && (teeth || reach <= RIM_SLACK * radius)) {
+    bool teeth = count >= LEAST_TEETH && reach > radius && fabsf(family->orbit - radius) < HUB * radius;
+    bool card = family->flat && family->orbit <= SAME_ORBIT * radius;
+    if (is_balanced(family, count, radius) && (teeth || card || reach <= RIM_SLACK * radius)) {
         wheel->toothed |= teeth;
         wheel->disc.radius = teeth ? gr_max(wheel->disc.radius, reach) : wheel->disc.radius;
         for (uint32_t i = 0; i < count; i++) {
@@ -249,9 +253,13 @@ static void take_family(search *s, gr_loop_wheel *wheel, const fitting *family, 
     }
 }
 
-static void take_balanced(search *s, gr_loop_wheel *wheel) {
+static void take_balanced(search *s, gr_loop_wheel *wheel, float same_area) {
     float radius = wheel->disc.radius;
     fittings list = find_fittings(s, wheel->disc);
+    if (list.count == 0) {
+        return;
+    }
+    sort_by_shape_and_orbit(list, same_area);
     for (uint32_t first = 0, end = 0; first < list.count; first = end) {
         const fitting *family = &list.items[first];
         while (end < list.count && list.items[end].shape == family->shape &&
@@ -328,7 +336,9 @@ void gr_find_wheels(gr_arena *arena, gr_loop *loop, const gr_shadow *belt, bool 
     start_round_wheels(&s);
     for (uint32_t i = 0; i < loop->wheels.count; i++) {
         loop->wheels.items[i].toothed = has_teeth(&s, &loop->wheels.items[i]);
-        take_balanced(&s, &loop->wheels.items[i]);
+        for (size_t k = 0; k < GR_COUNT(SAME_AREA); k++) {
+            take_balanced(&s, &loop->wheels.items[i], SAME_AREA[k]);
+        }
     }
     gr_arena_destroy(s.scratch);
 }

@@ -1,0 +1,77 @@
+"""Builds small OBJ models out of extrusions. X is sideways; an outline is a list of (z, y), counter-clockwise."""
+import math
+
+
+def circle(z, y, radius, sides=16):
+    return [(z + radius * math.cos(2 * math.pi * i / sides), y + radius * math.sin(2 * math.pi * i / sides))
+            for i in range(sides)]
+
+
+def rectangle(z0, y0, z1, y1):
+    return [(z0, y0), (z1, y0), (z1, y1), (z0, y1)]
+
+
+def stadium(reach, y, radius, z=0, steps=8):
+    """Two half circles, `reach` to either side of z."""
+    angles = [math.pi * (i / steps - 0.5) for i in range(steps + 1)]
+    return [(z + end * (reach + radius * math.cos(a)), y + end * radius * math.sin(a)) for end in (1, -1) for a in angles]
+
+
+def along(outline, count):
+    """Evenly spaced places round an outline, each with its direction."""
+    edges = list(zip(outline, outline[1:] + outline[:1]))
+    pitch = sum(math.dist(a, b) for a, b in edges) / count
+    places, ahead = [], pitch / 2
+    for a, b in edges:
+        length = math.dist(a, b)
+        way = ((b[0] - a[0]) / length, (b[1] - a[1]) / length)
+        while ahead < length:
+            places.append(((a[0] + way[0] * ahead, a[1] + way[1] * ahead), way))
+            ahead += pitch
+        ahead -= length
+    return places
+
+
+class Model:
+    def __init__(self):
+        self.lines = []
+        self.vertices = 0
+
+    def __str__(self):
+        return "\n".join(self.lines) + "\n"
+
+    def node(self, name):
+        self.lines.append(f"o {name}")
+        return self
+
+    def face(self, *corners):
+        self.lines += [f"v {x:.6f} {y:.6f} {z:.6f}" for x, y, z in corners]
+        self.lines.append("f " + " ".join(str(self.vertices + i + 1) for i in range(len(corners))))
+        self.vertices += len(corners)
+        return self
+
+    def ribbon(self, outline, x0, x1, closed=True):
+        for (za, ya), (zb, yb) in zip(outline, outline[1:] + outline[:closed]):
+            self.face((x0, ya, za), (x0, yb, zb), (x1, yb, zb), (x1, ya, za))
+        return self
+
+    def prism(self, outline, x0, x1):
+        self.face(*[(x0, y, z) for z, y in outline[::-1]]).face(*[(x1, y, z) for z, y in outline])
+        return self.ribbon(outline, x0, x1)
+
+    def ring(self, outer, inner, x0, x1):
+        """Both outlines have the same number of points."""
+        for i in range(len(outer)):
+            corners = [outer[i - 1], outer[i], inner[i], inner[i - 1]]
+            self.face(*[(x0, y, z) for z, y in corners[::-1]]).face(*[(x1, y, z) for z, y in corners])
+        return self.ribbon(outer, x0, x1).ribbon(inner[::-1], x0, x1)
+
+    def box(self, x0, y0, z0, x1, y1, z1):
+        return self.prism(rectangle(z0, y0, z1, y1), x0, x1)
+
+    def blocks(self, outline, count, length, depth, x0, x1, inset=0):
+        """Like blocks round an outline, from `inset` inside it to `depth` farther in."""
+        for (z, y), (dz, dy) in along(outline, count):
+            corners = rectangle(-length / 2, inset, length / 2, inset + depth)
+            self.prism([(z + dz * u - dy * v, y + dy * u + dz * v) for u, v in corners], x0, x1)
+        return self
