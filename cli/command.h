@@ -28,6 +28,7 @@ typedef struct cli_command {
     const char *about;   // a paragraph or two for --help; may be NULL
     const cli_option *options;
     bool compiles; // it takes an INPUT, and so --vehicle, --up, --scale, -j, --cache and the like
+    bool left_out; // of this build, so it runs, to say that, whatever its arguments
     uint32_t min_operands, max_operands;
     cli_exit (*run)(cli *context);
 } cli_command;

@@ -4,6 +4,7 @@
 #include "asset/defaults.h"
 #include "asset/shape_measure.h"
 #include "base/text.h"
+#include "check/course.h"
 #include "formats/pack/write/write.h"
 
 static gr_status open_pack(cli_input *input, uint32_t sections, gr_arena *arena, gr_error *error) {
@@ -86,5 +87,15 @@ const gr_scene *cli_input_scene(cli *context, const cli_input *input, const char
         gr_report_error(&context->diagnostics, gr_in_file(input->path),
                         "it holds no scene; give a scene file, or a pack built from one");
     }
+    return NULL;
+}
+
+const gr_scene *cli_course_scene(cli *context, const cli_input *input) {
+    const gr_assets *assets = &input->assets;
+    if (assets->scene_count == 0 && assets->model_count > 0 && assets->models[0].rig) {
+        return gr_make_course_scene(context->arena, assets, 0);
+    }
+    gr_report_error(&context->diagnostics, gr_in_file(input->path),
+                    "the proving ground takes a lone vehicle; give its model or rig file");
     return NULL;
 }

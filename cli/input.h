@@ -48,3 +48,6 @@ cli_input *cli_load_input(cli *context, const char *path, cli_bare_role role, ui
 // The input's scene of that name, or its first if the name is NULL. For a lone model, a scene made up of it:
 // alone at the origin, or with `on_ground`, as a dynamic body that stands on a ground box.
 const gr_scene *cli_input_scene(cli *context, const cli_input *input, const char *name, bool on_ground);
+
+// The proving ground, with the input's lone vehicle at its start. NULL, and an error, for any other input.
+const gr_scene *cli_course_scene(cli *context, const cli_input *input);

@@ -35,6 +35,9 @@ static const cli_command *find_command(cli *context, const char *name) {
 
 static cli_exit run_command(cli *context, int count, char **arguments) {
     const cli_command *command = context->command;
+    if (command->left_out) {
+        return command->run(context);
+    }
     cli_parse_arguments(context, count, arguments);
     if (cli_flag(context, "help")) {
         cli_print_help(command);

@@ -140,11 +140,8 @@ uint32_t cli_count(cli *context, const char *name, uint32_t fallback, uint32_t m
     return (uint32_t)value;
 }
 
-int cli_choice(cli *context, const char *name, int fallback, const char *const *choices) {
-    const char *text = cli_text(context, name);
-    if (!text) {
-        return fallback;
-    }
+int cli_parse_choice(cli *context, const char *what, const char *text, int fallback,
+                     const char *const *choices) {
     gr_text all = {.arena = context->arena};
     for (int i = 0; choices[i]; i++) {
         if (strcmp(choices[i], text) == 0) {
@@ -152,8 +149,13 @@ int cli_choice(cli *context, const char *name, int fallback, const char *const *
         }
         gr_text_format(&all, "%s%s", i ? ", " : "", choices[i]);
     }
-    cli_misuse(context, "--%s must be one of %s, not '%s'", name, gr_text_string(&all), text);
+    cli_misuse(context, "%s must be one of %s, not '%s'", what, gr_text_string(&all), text);
     return fallback;
+}
+
+int cli_choice(cli *context, const char *name, int fallback, const char *const *choices) {
+    const char *text = cli_text(context, name);
+    return text ? cli_parse_choice(context, spell(context, name), text, fallback, choices) : fallback;
 }
 
 gr_vec3 cli_vector(cli *context, const char *name, gr_vec3 fallback) {

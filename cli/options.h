@@ -29,6 +29,8 @@ gr_vec3 cli_vector(cli *context, const char *name, gr_vec3 fallback);
 
 // The same conversions for any text. `what` names it in the message.
 double cli_parse_number(cli *context, const char *what, const char *text, double min, double max);
+int cli_parse_choice(cli *context, const char *what, const char *text, int fallback,
+                     const char *const *choices);
 gr_vec3 cli_parse_vector(cli *context, const char *what, const char *text);
 
 // Says what is wrong with the command line. Sets `misused` and returns CLI_USAGE.

@@ -37,6 +37,10 @@ typedef struct gr_files {
 
 typedef GR_ARRAY(const char *) gr_strings;
 
+static inline gr_bytes gr_bytes_of(gr_arena *arena, const char *text) {
+    return (gr_bytes){(uint8_t *)gr_arena_string(arena, text), strlen(text)};
+}
+
 gr_digest gr_digest_of(const void *data, size_t size);
 
 // Reads a whole file into `arena`, with room for the NUL. A missing file is GR_ERROR_NOT_FOUND.

@@ -12,7 +12,6 @@
 
 #ifdef GROUSER_SCRIPT
 #include <grouser/script.h>
-#pragma weak gr_script_check
 #endif
 
 // One input on its way to a pack.
@@ -61,8 +60,7 @@ static void check_scripts(gr_diagnostics *diagnostics, const gr_scene_draft *dra
         gr_location location = gr_in_file(draft->script_paths.items[i]);
 #ifdef GROUSER_SCRIPT
         gr_error error;
-        if (gr_script_check &&
-            gr_script_check(draft->scene.scripts[i].text, &location.line, &error) != GR_OK) {
+        if (gr_script_check(draft->scene.scripts[i].text, &location.line, &error) != GR_OK) {
             gr_report_error(diagnostics, location, "%s", error.message);
         }
 #else

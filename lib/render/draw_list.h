@@ -1,0 +1,56 @@
+// What a world looks like at one moment, as a list of meshes and lights. No GL: the picture, the shadows and
+// both kinds of picking are all made from this list, and an engine's own renderer would start the same way.
+#pragma once
+
+#include <grouser/render.h>
+
+#include "render/pointer_map.h"
+
+// A transform that may also scale.
+typedef struct gr_placement {
+    gr_mat3 axes;
+    gr_vec3 origin;
+} gr_placement;
+
+static inline gr_vec3 gr_place_point(gr_placement place, gr_vec3 point) {
+    return gr_add(gr_mat3_apply(place.axes, point), place.origin);
+}
+
+// From an entity's model space to the world.
+gr_placement gr_entity_placement(const gr_world *world, gr_entity entity, const gr_entity_view *view,
+                                 float blend);
+
+// `inner` first, then `outer`.
+gr_placement gr_place_within(gr_placement outer, gr_transform inner);
+
+typedef struct gr_draw {
+    gr_entity entity;
+    const gr_mesh *mesh;
+    gr_material material;       // with the entity's colour in it
+    const gr_texture *textures; // that the material counts in
+    gr_placement place;         // for a link, from rig space
+    gr_aabb bounds;             // in the world
+
+    // The mesh is a link, and is drawn once for each of the track's.
+    const gr_track *track;
+    const gr_vec2 *samples;
+
+    float dirt, wetness;
+    gr_plane ground; // that dirt climbs from, scaled so that the top of the model is at 1
+    float checker;   // the size of the faint squares that show the scale of a plain shape; 0 for none
+    float tile;      // the size of a texture that is laid on from above, as on terrain; 0 to use the UVs
+} gr_draw;
+
+typedef struct gr_placed_light {
+    gr_light light;
+    gr_vec3 position, direction;
+} gr_placed_light;
+
+typedef struct gr_draw_list {
+    GR_ARRAY(gr_draw) draws;
+    GR_ARRAY(gr_placed_light) lights;
+} gr_draw_list;
+
+// Meshes that are made here, for shapes and terrain, are kept in `meshes` from one frame to the next.
+gr_draw_list gr_list_draws(gr_arena *arena, gr_pointer_map *meshes, const gr_world *world,
+                           const gr_frame_def *frame);

@@ -1,0 +1,195 @@
+#include "render/overlays.h"
+
+#include "asset/chain.h"
+#include "base/random.h"
+
+static const gr_rgba white = {255, 255, 255, 255};
+static const gr_rgba red = {255, 0, 0, 255};
+static const gr_rgba green = {40, 255, 90, 255};
+static const gr_rgba yellow = {255, 225, 40, 255};
+static const gr_rgba cyan = {40, 220, 255, 255};
+static const gr_rgba magenta = {255, 60, 255, 255};
+static const gr_rgba orange = {255, 140, 0, 255};
+static const gr_rgba grey = {150, 150, 150, 255};
+
+typedef struct sketch {
+    const gr_pass *pass;
+    gr_marks lines, points;
+} sketch;
+
+static void add_point(sketch *s, gr_vec3 at, gr_rgba color) {
+    gr_push(s->pass->arena, &s->points, (gr_mark){at, color});
+}
+
+static void add_line(sketch *s, gr_vec3 from, gr_vec3 to, gr_rgba color) {
+    gr_push(s->pass->arena, &s->lines, (gr_mark){from, color});
+    gr_push(s->pass->arena, &s->lines, (gr_mark){to, color});
+}
+
+static gr_placement rigid(gr_transform transform) {
+    return (gr_placement){gr_mat3_from_quat(transform.rotation), transform.position};
+}
+
+static void add_box(sketch *s, gr_placement place, gr_aabb box, gr_rgba color) {
+    for (uint32_t corner = 0; corner < 8; corner++) {
+        for (uint32_t axis = 1; axis < 8; axis *= 2) {
+            if (!(corner & axis)) {
+                add_line(s, gr_place_point(place, gr_aabb_corner(box, corner)),
+                         gr_place_point(place, gr_aabb_corner(box, corner | axis)), color);
+            }
+        }
+    }
+}
+
+static void add_obb(sketch *s, gr_placement place, gr_obb box, gr_rgba color) {
+    add_box(s, gr_place_within(place, gr_transform_at(box.center, box.rotation)),
+            gr_aabb_around(gr_splat(0.0f), box.half_extents), color);
+}
+
+// As its three great circles.
+static void add_sphere(sketch *s, gr_placement place, gr_sphere sphere, gr_rgba color) {
+    enum { SEGMENTS = 48 };
+    gr_vec3 before[3] = {{0}};
+    for (int step = 0; step <= SEGMENTS; step++) {
+        float angle = 2.0f * GR_PI * (float)step / SEGMENTS;
+        float a = sphere.radius * gr_cos(angle);
+        float b = sphere.radius * gr_sin(angle);
+        const gr_vec3 offsets[3] = {{a, b, 0}, {0, a, b}, {b, 0, a}};
+        for (int circle = 0; circle < 3; circle++) {
+            gr_vec3 point = gr_place_point(place, gr_add(sphere.center, offsets[circle]));
+            if (step > 0) {
+                add_line(s, before[circle], point, color);
+            }
+            before[circle] = point;
+        }
+    }
+}
+
+// Meshes and heightfields are left out: they are what is drawn already.
+static void add_shape(sketch *s, gr_placement place, const gr_shape *shape) {
+    if (shape->type == GR_SHAPE_SPHERE) {
+        add_sphere(s, place, shape->sphere, green);
+    } else if (shape->type == GR_SHAPE_BOX) {
+        add_obb(s, place, shape->box, green);
+    } else if (shape->type == GR_SHAPE_CAPSULE) {
+        add_sphere(s, place, (gr_sphere){shape->capsule.a, shape->capsule.radius}, green);
+        add_sphere(s, place, (gr_sphere){shape->capsule.b, shape->capsule.radius}, green);
+        add_line(s, gr_place_point(place, shape->capsule.a), gr_place_point(place, shape->capsule.b), green);
+    }
+    for (uint32_t edge = 0; shape->type == GR_SHAPE_HULL && edge < shape->hull->edge_count; edge += 2) {
+        const gr_hull *hull = shape->hull;
+        add_line(s, gr_place_point(place, hull->vertices[hull->edges[edge].origin]),
+                 gr_place_point(place, hull->vertices[hull->edges[edge + 1].origin]), green);
+    }
+    for (uint32_t i = 0; shape->type == GR_SHAPE_COMPOUND && i < shape->compound->child_count; i++) {
+        const gr_compound_child *child = &shape->compound->children[i];
+        add_shape(s, gr_place_within(place, child->transform), &child->shape);
+    }
+}
+
+// On the outer face of the track, where the wheels do not hide its course.
+static void add_chain(sketch *s, gr_placement place, const gr_entity_view *view, uint32_t index) {
+    const gr_track *track = &view->model->rig->tracks[index];
+    uint32_t count = view->vehicle ? gr_vehicle_chain_point_count(view->vehicle, index) : track->point_count;
+    gr_vec2 *points = gr_new(s->pass->arena, gr_vec2, count);
+    if (view->vehicle) {
+        gr_vehicle_chain_points(view->vehicle, index, s->pass->frame.blend, points);
+    }
+    float x = track->x + copysignf(0.5f * track->size.z, track->x);
+    for (uint32_t i = 0; i < count && !view->vehicle; i++) {
+        points[i] = track->points[i].position;
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        gr_vec3 point = gr_place_point(place, gr_from_side_view(points[i], x));
+        int32_t wheel = view->vehicle ? GR_NONE /* PENDING */ : track->points[i].wheel;
+        add_line(s, point, gr_place_point(place, gr_from_side_view(points[(i + 1) % count], x)), grey);
+        add_point(s, point, wheel == GR_NONE ? white : red);
+    }
+}
+
+static void add_rays(sketch *s, const gr_vehicle *vehicle) {
+    uint32_t count = 0;
+    const gr_ground_ray *rays = gr_vehicle_rays(vehicle, &count);
+    for (uint32_t i = 0; i < count; i++) {
+        gr_vec3 end = gr_add_scaled(rays[i].origin, rays[i].translation, rays[i].fraction);
+        add_line(s, rays[i].origin, end, rays[i].fraction < 1.0f ? yellow : grey);
+    }
+}
+
+static void add_contacts(sketch *s) {
+    const float normal_share = 0.02f; // of the distance to the eye
+    const gr_physics *physics = gr_world_physics(s->pass->world);
+    uint32_t count = gr_physics_contacts(physics, (gr_body_id){0}, NULL, 0);
+    gr_body_contact *contacts = gr_new(s->pass->arena, gr_body_contact, count);
+    gr_physics_contacts(physics, (gr_body_id){0}, contacts, count);
+    for (uint32_t i = 0; i < count; i++) {
+        gr_vec3 point = contacts[i].point;
+        add_point(s, point, magenta);
+        add_line(s, point,
+                 gr_add_scaled(point, contacts[i].normal,
+                               normal_share * gr_distance(point, s->pass->frame.eye.position)),
+                 magenta);
+    }
+}
+
+// Bodies of one island share a colour.
+static void add_island(sketch *s, const gr_entity_view *view) {
+    int32_t island = gr_body_island(gr_world_physics(s->pass->world), view->body);
+    if (island != GR_NONE) {
+        uint64_t bits = gr_mix_bits((uint64_t)island + 1);
+        gr_rgba color = {(uint8_t)(bits | 64), (uint8_t)(bits >> 8 | 64), (uint8_t)(bits >> 16 | 64), 255};
+        add_box(s, rigid(gr_transform_identity()), view->bounds, color);
+    }
+}
+
+static void add_entity(sketch *s, gr_entity entity, const gr_entity_view *view) {
+    const gr_frame_def *frame = &s->pass->frame;
+    const gr_model *model = view->model;
+    gr_placement world = rigid(gr_transform_identity());
+    gr_placement place = gr_entity_placement(s->pass->world, entity, view, frame->blend);
+    if (frame->overlays & GR_OVERLAY_BOXES && (model || view->shape)) {
+        add_box(s, world, view->bounds, yellow);
+    }
+    if (frame->overlays & GR_OVERLAY_BOXES && model) {
+        add_obb(s, place, model->obb, cyan);
+    }
+    if (frame->overlays & GR_OVERLAY_SPHERES && model) {
+        add_sphere(s, place, model->sphere, cyan);
+    }
+    if (frame->overlays & GR_OVERLAY_HULLS && view->shape) {
+        add_shape(s, rigid(gr_entity_transform(s->pass->world, entity, frame->blend)), view->shape);
+    }
+    if (frame->overlays & GR_OVERLAY_HULLS && model && model->hull &&
+        (!view->shape || view->shape->type == GR_SHAPE_MESH)) {
+        add_shape(s, place, &(gr_shape){.type = GR_SHAPE_HULL, .hull = model->hull});
+    }
+    if (frame->overlays & GR_OVERLAY_ISLANDS && view->has_body) {
+        add_island(s, view);
+    }
+    if (frame->overlays & GR_OVERLAY_RAYS && view->vehicle) {
+        add_rays(s, view->vehicle);
+    }
+    for (uint32_t i = 0;
+         frame->overlays & GR_OVERLAY_CHAIN && model && model->rig && i < model->rig->track_count; i++) {
+        add_chain(s, gr_place_within(place, model->rig->frame), view, i);
+    }
+}
+
+void gr_draw_overlays(const gr_pass *pass, const gr_mat4 *view) {
+    sketch s = {.pass = pass};
+    gr_entity_view seen;
+    for (gr_entity entity = gr_no_entity(); pass->frame.overlays && gr_world_next(pass->world, &entity);) {
+        if (gr_entity_inspect(pass->world, entity, &seen) && gr_view_may_see(view, seen.bounds)) {
+            add_entity(&s, entity, &seen);
+        }
+    }
+    if (pass->frame.overlays & GR_OVERLAY_CONTACTS) {
+        add_contacts(&s);
+    }
+    if (gr_entity_inspect(pass->world, pass->frame.selected, &seen)) {
+        add_box(&s, rigid(gr_transform_identity()), seen.bounds, orange);
+        add_point(&s, seen.transform.position, orange);
+    }
+    gr_draw_marks(pass->renderer, view, GL_LINES, s.lines);
+    gr_draw_marks(pass->renderer, view, GL_POINTS, s.points);
+}

@@ -1,0 +1,98 @@
+// Picking with no GL: the ray through a pixel, against each draw's bounds and then its triangles.
+#include "asset/chain.h"
+#include "render/draw_list.h"
+#include "render/view.h"
+
+// Depths count in lengths of `direction`, so they hold in any space.
+typedef struct sight {
+    gr_vec3 origin, direction;
+    float near, far;
+} sight;
+
+static bool meets_box(sight ray, gr_aabb box) {
+    for (int axis = 0; axis < 3; axis++) {
+        float inverse = 1.0f / gr_component(ray.direction, axis);
+        float a = (gr_component(box.min, axis) - gr_component(ray.origin, axis)) * inverse;
+        float b = (gr_component(box.max, axis) - gr_component(ray.origin, axis)) * inverse;
+        ray.near = fmaxf(ray.near, fminf(a, b));
+        ray.far = fminf(ray.far, fmaxf(a, b));
+    }
+    return ray.near <= ray.far;
+}
+
+// Moeller and Trumbore (1997). Shortens the ray to a hit.
+static void meet_triangle(sight *ray, const gr_vec3 corners[3], bool double_sided) {
+    // So that a ray along an edge does not slip between its two triangles.
+    const float overlap = 1e-5f;
+    gr_vec3 first = gr_sub(corners[1], corners[0]);
+    gr_vec3 second = gr_sub(corners[2], corners[0]);
+    gr_vec3 across = gr_cross(ray->direction, second);
+    float facing = gr_dot(first, across);
+    if (facing == 0.0f || (facing < 0.0f && !double_sided)) {
+        return;
+    }
+    gr_vec3 offset = gr_sub(ray->origin, corners[0]);
+    gr_vec3 along = gr_cross(offset, first);
+    float u = gr_dot(offset, across) / facing;
+    float v = gr_dot(ray->direction, along) / facing;
+    float depth = gr_dot(second, along) / facing;
+    if (u >= -overlap && v >= -overlap && u + v <= 1.0f + overlap && depth >= ray->near && depth < ray->far) {
+        ray->far = depth;
+    }
+}
+
+static float meet_draw(sight ray, const gr_draw *draw) {
+    gr_mat3 inverse = gr_mat3_inverse(draw->place.axes);
+    ray.origin = gr_mat3_apply(inverse, gr_sub(ray.origin, draw->place.origin));
+    ray.direction = gr_mat3_apply(inverse, ray.direction);
+    const gr_mesh *mesh = draw->mesh;
+    for (uint32_t link = 0; link < (draw->track ? draw->track->link_count : 1); link++) {
+        for (uint32_t triangle = 0; triangle < mesh->triangle_count; triangle++) {
+            gr_vec3 corners[3];
+            for (uint32_t i = 0; i < 3; i++) {
+                gr_vec3 corner = mesh->positions[mesh->indices[3 * triangle + i]];
+                corners[i] = draw->track
+                                 ? gr_place_on_chain(draw->track, draw->samples, link, corner).position
+                                 : corner;
+            }
+            meet_triangle(&ray, corners, draw->material.double_sided);
+        }
+    }
+    return ray.far;
+}
+
+typedef struct picking {
+    gr_arena *arena;
+    const gr_world *world;
+    gr_frame_def frame;
+    gr_vec2 point;
+    gr_pick *pick;
+} picking;
+
+static gr_status cast(void *argument) {
+    const picking *p = argument;
+    gr_pointer_map meshes = {.arena = p->arena};
+    gr_draw_list list = gr_list_draws(p->arena, &meshes, p->world, &p->frame);
+    sight ray = {p->frame.eye.position, gr_view_ray(&p->frame, p->point.x, p->point.y),
+                 p->frame.camera.near_plane, p->frame.camera.far_plane};
+    for (uint32_t i = 0; i < list.draws.count; i++) {
+        const gr_draw *draw = &list.draws.items[i];
+        float depth = meets_box(ray, draw->bounds) ? meet_draw(ray, draw) : ray.far;
+        if (depth < ray.far) {
+            ray.far = depth;
+            *p->pick = (gr_pick){draw->entity, gr_add_scaled(ray.origin, ray.direction, depth)};
+        }
+    }
+    return GR_OK;
+}
+
+gr_status gr_ray_pick(const gr_world *world, const gr_frame_def *frame, uint32_t x, uint32_t y,
+                      const gr_allocator *allocator, gr_pick *pick, gr_error *error) {
+    picking p = {.world = world, .point = {(float)x + 0.5f, (float)y + 0.5f}, .pick = pick};
+    *pick = (gr_pick){0};
+    GR_TRY(gr_read_frame(frame, &p.frame, error));
+    p.arena = gr_arena_create(allocator);
+    gr_status status = p.arena ? gr_arena_guard(p.arena, cast, &p, error) : gr_fail_memory(error);
+    gr_arena_destroy(p.arena);
+    return status;
+}

@@ -1,0 +1,88 @@
+// What the passes of the renderer share.
+#pragma once
+
+#include "render/draw_list.h"
+#include "render/gpu.h"
+#include "render/view.h"
+
+enum { GR_MAX_CASCADES = 3 };
+
+// Texture units. A material's slots take the first ones.
+enum { GR_UNIT_CHAIN = GR_SLOT_COUNT, GR_UNIT_SKYBOX, GR_UNIT_SHADOWS };
+
+struct gr_renderer {
+    gr_arena *arena;
+    gr_quality quality;
+    GLuint surface_program, shadow_program, pick_program, sky_program, marks_program;
+    GLuint chain_texture, shadow_texture, shadow_framebuffer, sky_array, marks_array, marks_buffer;
+
+    // Both in one arena, which gr_renderer_forget drops.
+    gr_pointer_map meshes, copies;
+
+    struct {
+        gr_arena *arena;
+        GLuint framebuffer;
+        uint32_t width, height;
+    } canvas;
+
+    gr_render_counts counts;
+};
+
+// One frame being drawn.
+typedef struct gr_pass {
+    gr_renderer *renderer;
+    gr_arena *arena;
+    const gr_world *world;
+    gr_frame_def frame;
+    gr_draw_list list;
+    gr_error *error;
+} gr_pass;
+
+// Lists the draws, and runs `work` under a guard.
+gr_status gr_run_pass(gr_renderer *renderer, const gr_world *world, const gr_frame_def *frame,
+                      gr_status (*work)(const gr_pass *pass, void *argument), void *argument,
+                      gr_error *error);
+
+// Uniforms of the program in use, by name. One that the program lacks is ignored.
+static inline void gr_set_int(GLuint program, const char *name, int value) {
+    glUniform1i(glGetUniformLocation(program, name), value);
+}
+static inline void gr_set_float(GLuint program, const char *name, float value) {
+    glUniform1f(glGetUniformLocation(program, name), value);
+}
+static inline void gr_set_vec3(GLuint program, const char *name, gr_vec3 v) {
+    glUniform3f(glGetUniformLocation(program, name), v.x, v.y, v.z);
+}
+static inline void gr_set_vec4(GLuint program, const char *name, gr_vec4 v) {
+    glUniform4f(glGetUniformLocation(program, name), v.x, v.y, v.z, v.w);
+}
+static inline void gr_set_mat3(GLuint program, const char *name, gr_mat3 m) {
+    const float columns[9] = {m.x.x, m.x.y, m.x.z, m.y.x, m.y.y, m.y.z, m.z.x, m.z.y, m.z.z};
+    glUniformMatrix3fv(glGetUniformLocation(program, name), 1, GL_FALSE, columns);
+}
+
+// mesh_pass.c. Starts to use a program, with a view.
+void gr_use_program(GLuint program, const gr_mat4 *view);
+// One draw call, with the program in use.
+void gr_submit_draw(const gr_pass *pass, GLuint program, const gr_draw *draw);
+
+// shadows.c
+typedef struct gr_shadows {
+    gr_mat4 views[GR_MAX_CASCADES];
+    float texels[GR_MAX_CASCADES];
+    int count;
+} gr_shadows;
+
+void gr_prepare_shadows(gr_renderer *renderer);
+gr_shadows gr_draw_shadows(const gr_pass *pass, gr_vec3 sun_direction);
+
+// marks.c. Points, lines and triangles of flat sRGB colour, over whatever has been drawn.
+typedef struct gr_mark {
+    gr_vec3 position;
+    gr_rgba color;
+} gr_mark;
+
+typedef GR_ARRAY(gr_mark) gr_marks;
+
+void gr_prepare_marks(gr_renderer *renderer);
+void gr_draw_marks(const gr_renderer *renderer, const gr_mat4 *view, GLenum mode, gr_marks marks);

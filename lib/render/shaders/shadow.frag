@@ -1,0 +1,5 @@
+// Follows material.glsl.
+
+void main() {
+    base_color_or_discard();
+}
