@@ -42,7 +42,7 @@ static const gr_key drive_keys[] = {
     {0},
 };
 
-static const gr_camera default_camera = {50.0f * GR_DEGREE, 0.1f, 2000.0f};
+static const gr_camera default_camera = {GR_DEFAULT_FIELD_OF_VIEW, 0.1f, 2000.0f};
 
 static const gr_key camera_keys[] = {
     GR_KEY(gr_camera, "fov", field_of_view, gr_read_degrees, .min = 1, .max = 170),

@@ -3,6 +3,8 @@
 
 #include <grouser/scene.h>
 
+#define GR_DEFAULT_FIELD_OF_VIEW (50.0f * GR_DEGREE)
+
 // In kg/m^3.
 #define GR_DEFAULT_DENSITY 1000.0f
 
