@@ -54,7 +54,8 @@ static gr_status read_header(gr_pack *pack, size_t size, gr_error *error) {
         return gr_fail(error, GR_ERROR_UNSUPPORTED, "its format is version %u", header->version);
     }
     if (header->size != size) {
-        return gr_fail(error, GR_ERROR_INPUT, "it has %zu bytes and should have %" PRIu64, size, header->size);
+        return gr_fail(error, GR_ERROR_INPUT, "it has %zu bytes and should have %" PRIu64, size,
+                       header->size);
     }
     size_t checked = offsetof(gr_pack_header, size);
     if (header->version == 0 || header->section_count == 0 || table_end(header) > size ||
@@ -62,7 +63,8 @@ static gr_status read_header(gr_pack *pack, size_t size, gr_error *error) {
         return gr_fail(error, GR_ERROR_INPUT, "its header does not match its checksum");
     }
     if (header->section_count > GR_MAX_PACK_SECTIONS) {
-        return gr_fail(error, GR_ERROR_LIMIT, "it has more sections than the limit of %d", GR_MAX_PACK_SECTIONS);
+        return gr_fail(error, GR_ERROR_LIMIT, "it has more sections than the limit of %d",
+                       GR_MAX_PACK_SECTIONS);
     }
     return GR_OK;
 }
@@ -97,13 +99,15 @@ gr_status gr_read_table(gr_pack *pack, size_t size, gr_error *error) {
         }
         allowance -= row->size;
     }
-    return end_before(pack, count) == size ? GR_OK : gr_fail(error, GR_ERROR_INPUT, "bytes follow its last section");
+    return end_before(pack, count) == size ? GR_OK
+                                           : gr_fail(error, GR_ERROR_INPUT, "bytes follow its last section");
 }
 
 gr_status gr_stored_section(const gr_pack *pack, int32_t index, gr_view *stored, gr_error *error) {
     const gr_table_row *row = &pack->sections[index].row;
     size_t start = (size_t)end_before(pack, (uint32_t)index);
-    if (gr_pack_checksum(pack->data + start, (size_t)(row->offset + row->stored_size) - start) != row->checksum) {
+    if (gr_pack_checksum(pack->data + start, (size_t)(row->offset + row->stored_size) - start) !=
+        row->checksum) {
         return gr_fail(error, GR_ERROR_INPUT, "section %d (%s) does not match its checksum", index,
                        name_of(row->tag).text);
     }
@@ -126,7 +130,7 @@ gr_status gr_fail_memory_limit(const gr_pack *pack, gr_error *error) {
 static size_t lines_for(uint64_t size) { return (size_t)(size / GR_PLAIN_ALIGNMENT + 1); }
 
 gr_status gr_borrow_memory(const gr_pack *pack, uint64_t size, void **memory, gr_error *error) {
-    if (size > pack->def.max_memory - pack->memory || size > SIZE_MAX / 2) {
+    if (!gr_within_memory_limit(pack, size) || size > SIZE_MAX / 2) {
         return gr_fail_memory_limit(pack, error);
     }
     *memory = gr_allocate_raw(&pack->def.allocator, lines_for(size), GR_PLAIN_ALIGNMENT);
@@ -137,6 +141,26 @@ void gr_return_memory(const gr_pack *pack, const void *memory, uint64_t size) {
     void *owned;
     memcpy(&owned, &memory, sizeof owned);
     gr_release(&pack->def.allocator, owned, lines_for(size), GR_PLAIN_ALIGNMENT);
+}
+
+typedef struct kept_memory {
+    gr_pack *pack;
+    void *memory;
+    uint64_t size;
+} kept_memory;
+
+static void return_kept_memory(void *object) {
+    const kept_memory *kept = object;
+    gr_return_memory(kept->pack, kept->memory, kept->size);
+}
+
+gr_status gr_keep_memory(gr_pack *pack, uint64_t size, void **memory, gr_error *error) {
+    kept_memory *kept = gr_new(pack->arena, kept_memory, 1);
+    GR_TRY(gr_borrow_memory(pack, size, memory, error));
+    *kept = (kept_memory){pack, *memory, size};
+    gr_arena_defer(pack->arena, return_kept_memory, kept);
+    pack->memory += size;
+    return GR_OK;
 }
 
 gr_status gr_unpack_section(const gr_pack *pack, int32_t index, void *into, gr_error *error) {
@@ -150,17 +174,19 @@ gr_status gr_unpack_section(const gr_pack *pack, int32_t index, void *into, gr_e
     size_t context_size = ZSTD_estimateDCtxSize();
     void *memory = NULL;
     GR_TRY(gr_borrow_memory(pack, context_size, &memory, error));
-    size_t size =
-        ZSTD_decompressDCtx(ZSTD_initStaticDCtx(memory, context_size), into, (size_t)row->size, stored.data, stored.size);
+    size_t size = ZSTD_decompressDCtx(ZSTD_initStaticDCtx(memory, context_size), into, (size_t)row->size,
+                                      stored.data, stored.size);
     gr_return_memory(pack, memory, context_size);
     if (ZSTD_isError(size) || size != row->size) {
-        return gr_fail(error, GR_ERROR_INPUT, "section %d (%s) does not decompress", index, name_of(row->tag).text);
+        return gr_fail(error, GR_ERROR_INPUT, "section %d (%s) does not decompress", index,
+                       name_of(row->tag).text);
     }
     return GR_OK;
 }
 
 static bool lies_ready(const gr_pack *pack, int32_t index) {
-    return !(pack->sections[index].row.flags & GR_SECTION_ZSTD) && (uintptr_t)pack->data % GR_PLAIN_ALIGNMENT == 0;
+    return !(pack->sections[index].row.flags & GR_SECTION_ZSTD) &&
+           (uintptr_t)pack->data % GR_PLAIN_ALIGNMENT == 0;
 }
 
 gr_status gr_borrow_section(const gr_pack *pack, int32_t index, gr_view *bytes, gr_error *error) {
@@ -186,10 +212,8 @@ gr_status gr_keep_section(gr_pack *pack, int32_t index, gr_view *bytes, gr_error
         GR_TRY(gr_stored_section(pack, index, bytes, error));
         section->kept = bytes->data;
     } else if (!section->kept) {
-        if (section->row.size > GR_MIN(pack->def.max_memory, SIZE_MAX / 2)) {
-            return gr_fail_memory_limit(pack, error);
-        }
-        void *memory = gr_arena_allocate(pack->arena, lines_for(section->row.size), GR_PLAIN_ALIGNMENT);
+        void *memory = NULL;
+        GR_TRY(gr_keep_memory(pack, section->row.size, &memory, error));
         GR_TRY(gr_unpack_section(pack, index, memory, error));
         section->kept = memory;
     }

@@ -9,9 +9,9 @@ typedef struct gr_mesh_outline {
 
 typedef struct gr_section {
     gr_table_row row;
-    const uint8_t *kept; // its unpacked bytes, once something points into them
-    void *object;        // the mesh, mesh tree or heightfield that was made from it
-    bool verified;       // its mesh or texture has been decoded for a trial
+    const uint8_t *kept;     // its unpacked bytes, once something points into them
+    void *object;            // the mesh, mesh tree or heightfield that was made from it
+    bool verified;           // its mesh or texture has been decoded for a trial
     gr_mesh_outline outline; // that its mesh had then
 } gr_section;
 
@@ -30,7 +30,7 @@ struct gr_pack {
     gr_pack_directory directory;
 
     gr_arena *arena;
-    uint64_t memory; // that the arena holds
+    uint64_t memory; // that it holds
     bool over_limit; // why its last allocation failed
 
     gr_assets assets;
@@ -59,6 +59,13 @@ gr_status gr_keep_section(gr_pack *pack, int32_t index, gr_view *bytes, gr_error
 // Memory from the caller's hooks for a moment's use, aligned to 64 bytes and within the limit.
 gr_status gr_borrow_memory(const gr_pack *pack, uint64_t size, void **memory, gr_error *error);
 void gr_return_memory(const gr_pack *pack, const void *memory, uint64_t size);
+
+// The same, but it lasts as long as the pack. Unlike the arena's, it is not cleared. Needs the arena's guard.
+gr_status gr_keep_memory(gr_pack *pack, uint64_t size, void **memory, gr_error *error);
+
+static inline bool gr_within_memory_limit(const gr_pack *pack, uint64_t more) {
+    return more <= pack->def.max_memory - GR_MIN(pack->memory, pack->def.max_memory);
+}
 
 gr_status gr_fail_memory_limit(const gr_pack *pack, gr_error *error);
 

@@ -1,83 +1,75 @@
 // The coding of meshes: what its encoder and its decoder share.
 //
-// Hard edges and UV seams split a model's vertices, often into two or three for each position. So triangles
-// are first stored between positions alone, where they form whole surfaces that meshoptimizer's index codec
-// does well on. One byte a triangle then says which of a position's vertices each corner takes.
-//
-// Every value is a few integers on a grid, and is predicted from the triangle in which it first appears:
-// from its other two corners, and from the parallelogram across their edge (Touma and Gotsman, 1998) or,
-// for a normal, the triangle's own. A byte says which prediction each integer takes and whether it is exact,
-// as it very often is on machined shapes. All streams are whole bytes, so that zstd finds repeated parts.
+// Triangles go through meshoptimizer's index codec, and vertices follow in the order of their first use.
+// Hard edges and UV seams give several vertices the same position, and flat faces the same normal, so each
+// attribute starts with a byte for each vertex that says how far back its value was last seen. Only the fresh
+// values are stored: as integers on a grid, each as its difference from the one before, and split into planes
+// of like bytes. All of it is whole bytes, so zstd finds the parts that a machine repeats, such as its links.
+// Decoding is a few passes with no branches, and needs no memory besides its output.
 #pragma once
 
 #include <grouser/pack.h>
 
 #include "base/common.h"
 
-// A corner makes a new vertex, or takes one of its position's latest few.
-enum { GR_CORNER_CHOICES = 6, GR_NEW_VERTEX = 0 };
-
-// Each of three predictions is either exact or has a remainder.
-enum { GR_PREDICTIONS = 3, GR_VALUE_MODES = 2 * GR_PREDICTIONS };
-
-// A remainder's first byte is the whole of it, or its high bits and then one more byte, or then four more.
-enum { GR_SHORT_REMAINDERS = 192, GR_LONG_REMAINDER = 255 };
+enum { GR_INDEX_CODEC_VERSION = 1, GR_FARTHEST_REPEAT = 255 };
 
 // An exponent says that floats are integers times that power of two; this one, that they are their own bits.
 enum { GR_FLOAT_BITS = 127, GR_LEAST_EXPONENT = -126, GR_GREATEST_EXPONENT = 64 };
 
-enum { GR_OCTAHEDRAL_ONE = 127 };
+typedef enum gr_coding {
+    GR_CODING_GRID,      // an exponent, and an integer for each float
+    GR_CODING_DIRECTION, // two integers on the octahedron; a third is 1 for a tangent's negative sign
+    GR_CODING_WORD,      // the item's four bytes as one integer
+} gr_coding;
 
-// Up to three integers. Sums wrap.
-typedef struct gr_grid_value {
-    uint32_t at[3];
-} gr_grid_value;
+typedef struct gr_vertex_attribute {
+    uint32_t bit;    // among GR_MESH_*; 0 for positions
+    uint32_t offset; // of its array's pointer in a gr_mesh
+    uint32_t words;  // in an item
+    gr_coding coding;
+} gr_vertex_attribute;
 
-// The earlier items that predict a new one, counted from 1. Item 0 is all zeros.
-typedef struct gr_predictors {
-    uint32_t a, b, opposite;
-    uint32_t triangle;
-} gr_predictors;
+enum { GR_ATTRIBUTE_COUNT = 4 + GR_MAX_UV_SETS };
 
-// The last triangle's other corners, for an item.
-typedef struct gr_latest_corner {
-    uint32_t next, previous;
-} gr_latest_corner;
+// In the order that they are stored.
+extern const gr_vertex_attribute gr_vertex_attributes[GR_ATTRIBUTE_COUNT];
 
-// Finds each item's predictors. False unless the indices use exactly `count` items, in order of first use.
-// `latest` is room for `count` items.
-bool gr_find_predictors(const uint32_t *indices, uint32_t triangle_count, uint32_t count,
-                        gr_predictors *predictors, gr_latest_corner *latest);
-
-// What the third prediction needs, if it is to be a triangle's normal. Positions count from 1.
-typedef struct gr_facets {
-    const uint32_t *corners;
-    const gr_grid_value *positions;
-} gr_facets;
-
-gr_grid_value gr_facet_normal(const gr_facets *facets, uint32_t triangle);
-
-static inline gr_grid_value gr_parallelogram(const gr_grid_value *values, gr_predictors from) {
-    gr_grid_value sum;
-    for (int i = 0; i < 3; i++) {
-        sum.at[i] = values[from.a].at[i] + values[from.b].at[i] - values[from.opposite].at[i];
-    }
-    return sum;
+static inline uint32_t gr_integers_in(const gr_vertex_attribute *attribute) {
+    return attribute->words - (attribute->coding == GR_CODING_DIRECTION);
 }
 
-// Directions lie on an octahedron that is unfolded into a square (Meyer and others, 2010). Zero becomes +Z.
-gr_grid_value gr_fold_direction(double x, double y, double z);
+static inline void *gr_array_of(const gr_mesh *mesh, const gr_vertex_attribute *attribute) {
+    void *array;
+    memcpy(&array, (const uint8_t *)mesh + attribute->offset, sizeof array);
+    return array;
+}
 
-static inline gr_vec3 gr_unfold_direction(gr_grid_value value) {
-    float x = (float)(int32_t)value.at[0];
-    float y = (float)(int32_t)value.at[1];
+// Directions lie on an octahedron that is unfolded into a square (Meyer and others, 2010).
+enum { GR_OCTAHEDRAL_ONE = 127 };
+
+typedef struct gr_folded_direction {
+    int8_t u, v;
+} gr_folded_direction;
+
+// Zero becomes +Z.
+static inline gr_folded_direction gr_fold_direction(gr_vec3 direction) {
+    gr_vec3 size = gr_abs(direction);
+    float sum = size.x + size.y + size.z;
+    size = sum > 1e-30f && gr_finite(sum) ? gr_scale(size, GR_OCTAHEDRAL_ONE / sum) : gr_splat(0);
+    int u = (int)(0.5f + (direction.z < 0 ? GR_OCTAHEDRAL_ONE - size.y : size.x));
+    int v = (int)(0.5f + (direction.z < 0 ? GR_OCTAHEDRAL_ONE - size.x : size.y));
+    return (gr_folded_direction){(int8_t)(direction.x < 0 ? -u : u), (int8_t)(direction.y < 0 ? -v : v)};
+}
+
+static inline gr_vec3 gr_unfold_direction(gr_folded_direction folded) {
+    float x = folded.u;
+    float y = folded.v;
     float z = GR_OCTAHEDRAL_ONE - fabsf(x) - fabsf(y);
-    float under = gr_max(-z, 0.0f);
+    float under = 0.5f * (fabsf(z) - z);
     gr_vec3 direction = gr_v3(x - copysignf(under, x), y - copysignf(under, y), z);
     return gr_scale(direction, 1.0f / gr_length(direction));
 }
 
-uint64_t gr_mesh_workspace_size(const gr_mesh *counts);
-
 // Writes to those arrays that are not NULL. False unless the bytes are a valid mesh with these counts.
-bool gr_decode_mesh(const uint8_t *data, size_t size, uint32_t attributes, const gr_mesh *into, void *workspace);
+bool gr_decode_mesh(const uint8_t *data, size_t size, uint32_t attributes, const gr_mesh *into);

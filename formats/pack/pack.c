@@ -12,7 +12,7 @@ typedef struct request {
 
 static void *allocate_within_limit(void *user, size_t size, size_t alignment) {
     gr_pack *pack = user;
-    pack->over_limit = size > pack->def.max_memory - pack->memory;
+    pack->over_limit = !gr_within_memory_limit(pack, size);
     if (pack->over_limit) {
         return NULL;
     }
@@ -37,9 +37,12 @@ static gr_status advise(gr_status status, const gr_error *cause, gr_error *error
     case GR_ERROR_INPUT:
         return gr_fail(error, status, "the pack is damaged: %s; build or copy it again", cause->message);
     case GR_ERROR_UNSUPPORTED:
-        return gr_fail(error, status, "the pack is newer than grouser " GR_VERSION ": %s; upgrade, or build it again", cause->message);
+        return gr_fail(error, status,
+                       "the pack is newer than grouser " GR_VERSION ": %s; upgrade, or build it again",
+                       cause->message);
     case GR_ERROR_LIMIT:
-        return gr_fail(error, status, "the pack is too large: %s; split it into smaller ones", cause->message);
+        return gr_fail(error, status, "the pack is too large: %s; split it into smaller ones",
+                       cause->message);
     default:
         return gr_fail_memory(error);
     }
@@ -74,7 +77,8 @@ static gr_status read_directory(void *context) {
     return GR_OK;
 }
 
-gr_status gr_pack_open(const void *data, size_t size, const gr_pack_def *def, gr_pack **pack, gr_error *error) {
+gr_status gr_pack_open(const void *data, size_t size, const gr_pack_def *def, gr_pack **pack,
+                       gr_error *error) {
     *pack = NULL;
     gr_pack_def full = gr_default_pack_def();
     GR_TRY(gr_read_definition(&full, def, error));
@@ -195,7 +199,8 @@ static const gr_section_use *find_mesh(const gr_pack *pack, const gr_mesh *mesh)
     for (uint32_t i = 0; !use && i < pack->assets.model_count; i++) {
         const gr_model *model = &pack->assets.models[i];
         if (pack->model_states[i].read) {
-            use = use_of(mesh, model->meshes, sizeof *mesh, pack->directory.models[i].meshes, model->mesh_count);
+            use = use_of(mesh, model->meshes, sizeof *mesh, pack->directory.models[i].meshes,
+                         model->mesh_count);
         }
     }
     return use;
@@ -206,13 +211,15 @@ static const gr_section_use *find_texture(const gr_pack *pack, const gr_texture 
     for (uint32_t i = 0; !use && i < pack->assets.model_count; i++) {
         const gr_model *model = &pack->assets.models[i];
         if (pack->model_states[i].read) {
-            use = use_of(texture, model->textures, sizeof *texture, pack->directory.models[i].textures, model->texture_count);
+            use = use_of(texture, model->textures, sizeof *texture, pack->directory.models[i].textures,
+                         model->texture_count);
         }
     }
     for (uint32_t i = 0; !use && i < pack->assets.scene_count; i++) {
         const gr_scene *scene = &pack->assets.scenes[i];
         if (pack->scene_states[i].read) {
-            use = use_of(texture, scene->textures, sizeof *texture, pack->directory.scenes[i].textures, scene->texture_count);
+            use = use_of(texture, scene->textures, sizeof *texture, pack->directory.scenes[i].textures,
+                         scene->texture_count);
         }
     }
     return use;
@@ -223,10 +230,12 @@ uint32_t gr_pack_mesh_attributes(const gr_pack *pack, const gr_mesh *mesh) {
     return use ? use->attributes : 0;
 }
 
-gr_status gr_pack_decode_mesh(const gr_pack *pack, const gr_mesh *mesh, const gr_mesh *into, gr_error *error) {
+gr_status gr_pack_decode_mesh(const gr_pack *pack, const gr_mesh *mesh, const gr_mesh *into,
+                              gr_error *error) {
     const gr_section_use *use = find_mesh(pack, mesh);
     if (!use) {
-        return gr_fail(error, GR_ERROR_ARGUMENT, "the mesh is not this pack's; pass the one in its model, not a copy");
+        return gr_fail(error, GR_ERROR_ARGUMENT,
+                       "the mesh is not this pack's; pass the one in its model, not a copy");
     }
     gr_mesh sized = *into;
     sized.vertex_count = mesh->vertex_count;
@@ -235,7 +244,8 @@ gr_status gr_pack_decode_mesh(const gr_pack *pack, const gr_mesh *mesh, const gr
     return advise(gr_decode_mesh_section(pack, *use, &sized, &cause), &cause, error);
 }
 
-gr_status gr_pack_decode_texture(const gr_pack *pack, const gr_texture *texture, void *into, gr_error *error) {
+gr_status gr_pack_decode_texture(const gr_pack *pack, const gr_texture *texture, void *into,
+                                 gr_error *error) {
     const gr_section_use *use = find_texture(pack, texture);
     if (!use) {
         return gr_fail(error, GR_ERROR_ARGUMENT,

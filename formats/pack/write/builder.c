@@ -5,8 +5,10 @@
 #include <inttypes.h>
 #include <zstd.h>
 
-// A shorter run would gain less from tables of its own than they take.
-enum { WORTH_OWN_TABLES = 200 };
+// A shorter run would gain less from tables of its own than they take to store and to read.
+enum { WORTH_OWN_TABLES = 2000 };
+
+enum { LARGE_MESH = 32 << 10 };
 
 gr_pack_builder gr_start_pack(gr_arena *arena, bool uncompressed) {
     gr_pack_builder builder = {.arena = arena,
@@ -29,7 +31,8 @@ static int level_for(uint32_t tag, size_t size) {
 
 static void free_compressor(void *compressor) { ZSTD_freeCCtx(compressor); }
 
-static gr_view compress(gr_pack_builder *builder, uint32_t tag, const gr_view *runs, uint32_t run_count, size_t size) {
+static gr_view compress(gr_pack_builder *builder, uint32_t tag, const gr_view *runs, uint32_t run_count,
+                        size_t size) {
     if (!builder->compressor) {
         builder->compressor = ZSTD_createCCtx();
         gr_arena_defer(builder->arena, free_compressor, builder->compressor);
@@ -39,13 +42,16 @@ static gr_view compress(gr_pack_builder *builder, uint32_t tag, const gr_view *r
         gr_arena_fail(builder->arena);
     }
     ZSTD_CCtx_setParameter(compressor, ZSTD_c_compressionLevel, level_for(tag, size));
+    // Shorter matches make a large mesh 3% smaller, and a fifth slower to decompress. 0 is the level's own.
+    ZSTD_CCtx_setParameter(compressor, ZSTD_c_minMatch,
+                           tag == GR_TAG_CODED_MESH && size > LARGE_MESH ? 5 : 0);
     ZSTD_CCtx_setPledgedSrcSize(compressor, size);
     size_t room = ZSTD_compressBound(size) + run_count * ZSTD_compressBound(0);
     ZSTD_outBuffer out = {gr_new(builder->arena, uint8_t, room), room, 0};
     for (uint32_t i = 0; i < run_count; i++) {
         ZSTD_inBuffer in = {runs[i].data, runs[i].size, 0};
         bool last = i + 1 == run_count;
-        bool breaks = !last && GR_MAX(runs[i].size, runs[i + 1].size) >= WORTH_OWN_TABLES;
+        bool breaks = !last && runs[i].size >= WORTH_OWN_TABLES;
         ZSTD_EndDirective then = last ? ZSTD_e_end : breaks ? ZSTD_e_flush : ZSTD_e_continue;
         size_t left = 0;
         do {
@@ -60,7 +66,8 @@ static gr_view compress(gr_pack_builder *builder, uint32_t tag, const gr_view *r
     return stored;
 }
 
-static gr_built_section build_section(gr_pack_builder *builder, uint32_t tag, const gr_view *runs, uint32_t run_count) {
+static gr_built_section build_section(gr_pack_builder *builder, uint32_t tag, const gr_view *runs,
+                                      uint32_t run_count) {
     size_t size = 0;
     for (uint32_t i = 0; i < run_count; i++) {
         size += runs[i].size;
@@ -108,7 +115,8 @@ int32_t gr_add_stored_section(gr_pack_builder *builder, const gr_table_row *row,
 gr_bytes gr_finish_pack(gr_pack_builder *builder, const gr_pack_directory *directory, gr_arena *arena) {
     gr_built_section *sections = builder->sections.items;
     gr_text listing = gr_write_record(builder->arena, &gr_directory_record, directory, NULL);
-    sections[0] = build_section(builder, GR_TAG_DIRECTORY, &(gr_view){(uint8_t *)listing.data, listing.size}, 1);
+    sections[0] =
+        build_section(builder, GR_TAG_DIRECTORY, &(gr_view){(uint8_t *)listing.data, listing.size}, 1);
 
     gr_pack_header header = {.version = GR_PACK_VERSION,
                              .flags = builder->uncompressed ? GR_PACK_UNCOMPRESSED : 0,
@@ -117,11 +125,13 @@ gr_bytes gr_finish_pack(gr_pack_builder *builder, const gr_pack_directory *direc
     header.size = table_end;
     for (uint32_t i = 0; i < header.section_count; i++) {
         gr_table_row *row = &sections[i].row;
-        row->offset = header.size + (0 - header.size) % (row->flags & GR_SECTION_ZSTD ? GR_ZSTD_ALIGNMENT : GR_PLAIN_ALIGNMENT);
+        row->offset = header.size + (0 - header.size) % (row->flags & GR_SECTION_ZSTD ? GR_ZSTD_ALIGNMENT
+                                                                                      : GR_PLAIN_ALIGNMENT);
         header.size = row->offset + row->stored_size;
     }
 
-    uint8_t *data = gr_arena_allocate(arena, (size_t)header.size / GR_PLAIN_ALIGNMENT + 1, GR_PLAIN_ALIGNMENT);
+    uint8_t *data =
+        gr_arena_allocate(arena, (size_t)header.size / GR_PLAIN_ALIGNMENT + 1, GR_PLAIN_ALIGNMENT);
     size_t start = table_end;
     for (uint32_t i = 0; i < header.section_count; i++) {
         gr_table_row *row = &sections[i].row;

@@ -8,10 +8,10 @@
 #include "geometry/bounds.h"
 
 static const double error_of_size = 1.0 / 16384;
-static const double greatest_error = 1e-3;                // metres
-static const double half_diagonal = 0.8660254037844387;   // of a cell: the farthest that rounding moves a point
-static const double coarsest_uv_step = 1.0 / 4096;           // of a tile, for textures up to 1024 pixels
-static const double uv_steps_a_pixel = 4;
+static const double greatest_error = 1e-3;              // metres
+static const double half_diagonal = 0.8660254037844387; // of a cell: the farthest that rounding moves a point
+static const double coarsest_uv_step = 1.0 / 4096;      // of a tile, for textures up to 2048 pixels
+static const double uv_steps_a_pixel = 2;
 
 // The greatest power of two that is at most `limit`.
 static double step_within(double limit) {
@@ -45,8 +45,8 @@ static struct step_slot *slot_for(const step_table *table, gr_vec3 position) {
     size_t index = gr_mix_bits(gr_mix_bits((uint64_t)bits[0] << 32 | bits[1]) + bits[2]) % table->capacity;
     for (;; index = index + 1 == table->capacity ? 0 : index + 1) {
         struct step_slot *slot = &table->slots[index];
-        if (slot->step == 0 ||
-            (slot->position.x == position.x && slot->position.y == position.y && slot->position.z == position.z)) {
+        if (slot->step == 0 || (slot->position.x == position.x && slot->position.y == position.y &&
+                                slot->position.z == position.z)) {
             return slot;
         }
     }
@@ -91,7 +91,7 @@ static void snap_positions(gr_arena *arena, gr_model *model, float precision) {
 }
 
 static gr_vec3 snap_direction(float x, float y, float z) {
-    return gr_unfold_direction(gr_fold_direction((double)x, (double)y, (double)z));
+    return gr_unfold_direction(gr_fold_direction(gr_v3(x, y, z)));
 }
 
 static double uv_step(const gr_model *model, const gr_mesh *mesh) {
