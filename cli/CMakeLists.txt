@@ -2,6 +2,8 @@
 grouser_sources(sources . build)
 if(GROUSER_RENDER)
   grouser_sources(window_sources window)
+else()
+  list(FILTER sources EXCLUDE REGEX "/(render|pick|play)\\.c$")
 endif()
 list(FILTER sources EXCLUDE REGEX "/main\\.c$")
 add_library(grouser-commands STATIC ${sources} ${window_sources})
@@ -11,6 +13,6 @@ target_link_libraries(grouser-commands PUBLIC grouser-formats Threads::Threads
 
 add_executable(grouser-program main.c)
 target_link_libraries(grouser-program PRIVATE grouser-commands)
-set_target_properties(grouser-program PROPERTIES OUTPUT_NAME grouser RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-set_target_properties(grouser-program PROPERTIES EXPORT_NAME program)
+set_target_properties(grouser-program PROPERTIES OUTPUT_NAME grouser EXPORT_NAME program
+  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 add_executable(grouser::program ALIAS grouser-program)

@@ -19,6 +19,9 @@ add_compile_options(
   -fno-semantic-interposition
   -ffunction-sections -fdata-sections)
 
+# -O3 makes the runtime a quarter larger and no faster.
+string(REPLACE "-O3" "-O2" CMAKE_C_FLAGS_RELEASE "${CMAKE_C_FLAGS_RELEASE}")
+
 if(GROUSER_SANITIZE)
   add_compile_options(-fsanitize=${GROUSER_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${GROUSER_SANITIZE})

@@ -39,6 +39,8 @@ install(FILES LICENSE TYPE DOC RENAME copyright)
 install(DIRECTORY docs/ TYPE DOC)
 install(DIRECTORY samples/engine DESTINATION ${CMAKE_INSTALL_DOCDIR}/examples)
 
+install(FILES lib/render/shaders/track_link.glsl DESTINATION ${CMAKE_INSTALL_DATADIR}/grouser)
+
 if(GROUSER_TOOLS)
   add_subdirectory(man)
   install(TARGETS grouser-program EXPORT grouser)

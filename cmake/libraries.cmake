@@ -6,8 +6,7 @@ include_directories(lib .)
 function(grouser_library name)
   cmake_parse_arguments(PARSE_ARGV 1 ARG "" "" "FOLDERS;LINKS")
   grouser_sources(sources ${ARG_FOLDERS})
-  add_library(${name} STATIC ${sources} lib/base/common.h)
-  set_target_properties(${name} PROPERTIES LINKER_LANGUAGE C)
+  add_library(${name} STATIC ${sources})
   target_link_libraries(${name} PUBLIC ${ARG_LINKS})
 endfunction()
 
@@ -29,7 +28,7 @@ function(grouser_public_library name)
   set(targets ${name})
 
   if(GROUSER_SHARED_LIBRARIES)
-    add_library(${name}-shared SHARED $<TARGET_OBJECTS:${name}> lib/base/common.h)
+    add_library(${name}-shared SHARED $<TARGET_OBJECTS:${name}>)
     add_dependencies(${name}-shared ${name})
     set_target_properties(${name}-shared PROPERTIES OUTPUT_NAME ${name} EXPORT_NAME ${ARG_AS}-shared
       LINKER_LANGUAGE C VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR} INSTALL_RPATH $ORIGIN)
@@ -56,6 +55,13 @@ grouser_public_library(grouser AS grouser ABOUT "Packs, collision, physics, trac
   FOLDERS lib/base lib/asset lib/collision lib/physics lib/vehicle lib/world lib/world/systems formats/pack
   NEEDS zstd meshoptimizer)
 target_include_directories(grouser SYSTEM PRIVATE ${GROUSER_xxhash_INCLUDE_DIRS})
+
+# Every engine carries these, but they take no time worth saving. The scalar solver is only a reference wherever
+# there is SIMD.
+file(GLOB seldom_run formats/pack/*.c lib/asset/shape_mass.c lib/asset/shape_validate.c lib/physics/kernel_scalar.c
+  lib/vehicle/*layout.c lib/vehicle/settings.c lib/world/shape_copy.c)
+list(FILTER seldom_run EXCLUDE REGEX "/(mesh_[a-z]+|checksum|record_reader)\\.c$")
+set_source_files_properties(${seldom_run} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-Os>)
 
 if(GROUSER_BAKE)
   grouser_public_library(grouser-bake AS bake ABOUT "Makes hulls and mesh trees for grouser"

@@ -19,6 +19,9 @@ typedef struct gr_vec3x4 {
 
 static inline gr_float4 gr_splat4(float a) { return (gr_float4){a, a, a, a}; }
 
+static inline gr_vec3x4 gr_splat_vector(gr_vec3 v) {
+    return (gr_vec3x4){gr_splat4(v.x), gr_splat4(v.y), gr_splat4(v.z)};
+}
 static inline gr_float4 gr_lanes_of(gr_vec3 v) { return (gr_float4){v.x, v.y, v.z, 0.0f}; }
 static inline gr_float4 gr_abs4(gr_float4 a) { return (gr_float4)((gr_int4)a & INT32_MAX); }
 

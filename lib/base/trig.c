@@ -23,7 +23,7 @@ static double series(double angle, int first_power) {
 static double shifted_sine(double angle, int quarter_turns) {
     double quarters = floor(angle * (2.0 / pi) + 0.5);
     if (!(fabs(quarters) < 1e15)) {
-        return NAN;
+        return (double)NAN;
     }
     int64_t quadrant = ((int64_t)quarters + quarter_turns) & 3;
     double value = series(angle - quarters * (pi / 2.0), quadrant % 2 == 0);

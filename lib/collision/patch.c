@@ -107,6 +107,12 @@ static uint32_t deepest_point(const gr_manifold_point *points, uint32_t count) {
     return deepest;
 }
 
+// A point counts for less the higher it stands above the deepest. By spread alone, points that are only near
+// would crowd out those that bear the load, and the body would rock for ever.
+static float weight_of(gr_manifold_point point, const gr_manifold *chosen) {
+    return GR_LINEAR_SLOP / (GR_LINEAR_SLOP + gr_max(point.separation - chosen->points[0].separation, 0.0f));
+}
+
 // The point farthest outside the polygon of those chosen so far, by the area that it would add; or `count`.
 static uint32_t widest_point(const gr_manifold_point *points, uint32_t count, const gr_manifold *chosen,
                              uint32_t *side) {
@@ -121,8 +127,9 @@ static uint32_t widest_point(const gr_manifold_point *points, uint32_t count, co
         float least = 0.2f * GR_LINEAR_SLOP * gr_largest(gr_abs(outward));
         for (uint32_t i = 0; i < count; i++) {
             float area = gr_dot(gr_sub(points[i].anchor, start), outward);
-            if (area > gr_max(most * lead, least)) {
-                most = area;
+            float score = area * weight_of(points[i], chosen);
+            if (area > least && score > most * lead) {
+                most = score;
                 widest = i;
                 *side = s;
             }
@@ -143,6 +150,7 @@ void gr_reduce_points(const gr_manifold_point *points, uint32_t count, gr_manifo
     for (uint32_t i = 0; i < count; i++) {
         float square =
             gr_length_squared(gr_cross(gr_sub(points[i].anchor, kept[0].anchor), manifold->normal));
+        square *= weight_of(points[i], manifold) * weight_of(points[i], manifold);
         if (square > farthest) {
             farthest = square;
             kept[1] = points[i];

@@ -21,6 +21,10 @@ typedef struct gr_shape_ray {
 bool gr_shape_cast_ray(const gr_shape *target, const gr_transform *at, const gr_shape_ray *ray,
                        gr_shape_hit *hit);
 
+// Up to 64 rays, which is quicker if they lie close together. Returns a bit for each that hits.
+uint64_t gr_shape_cast_rays(const gr_shape *target, const gr_transform *at, const gr_shape_ray *rays,
+                            uint32_t count, gr_shape_hit *hits);
+
 typedef struct gr_shape_gap {
     float distance;           // 0 if they touch or overlap
     gr_vec3 point_a, point_b; // the nearest points

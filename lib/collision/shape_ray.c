@@ -1,7 +1,10 @@
 // Rays against each kind of shape, in the shape's own space.
+#include "asset/shape_measure.h"
 #include "base/common.h"
 #include "collision/mesh_walk.h"
 #include "collision/shape_query.h"
+
+enum { LEAST_BUNDLE = 4, NEARBY_TRIANGLES = 48 };
 
 // Triangles are tested as they look down the ray (after Woop, Benthin and Wald, "Watertight Ray/Triangle
 // Intersection", 2013). Two that share an edge compute the very same area for it, with opposite signs, so no
@@ -26,18 +29,22 @@ static void record(caster *c, float fraction, gr_vec3 normal, int32_t child, int
     c->found = true;
 }
 
-// Takes four triangles by corner. Returns the lane that is hit first, or GR_NONE.
-static inline __attribute__((always_inline)) int
-cast_at_triangles(const caster *c, const gr_vec3 *corners[3][4], float *fraction) {
+static inline gr_vec3x4 gather(const gr_vec3 *const p[4]) {
+    return (gr_vec3x4){{p[0]->x, p[1]->x, p[2]->x, p[3]->x},
+                       {p[0]->y, p[1]->y, p[2]->y, p[3]->y},
+                       {p[0]->z, p[1]->z, p[2]->z, p[3]->z}};
+}
+
+// Takes the three corners of four triangles. Returns the lane that is hit first, or GR_NONE.
+static inline __attribute__((always_inline)) int cast_at_triangles(const caster *c, const gr_vec3x4 *corners,
+                                                                   float *fraction) {
     gr_float4 x[3];
     gr_float4 y[3];
     gr_vec3x4 offsets[3];
 #pragma GCC unroll 4
     for (int k = 0; k < 3; k++) {
-        const gr_vec3 **p = corners[k];
-        offsets[k] = (gr_vec3x4){(gr_float4){p[0]->x, p[1]->x, p[2]->x, p[3]->x} - c->probe.center.x,
-                                 (gr_float4){p[0]->y, p[1]->y, p[2]->y, p[3]->y} - c->probe.center.y,
-                                 (gr_float4){p[0]->z, p[1]->z, p[2]->z, p[3]->z} - c->probe.center.z};
+        offsets[k] = (gr_vec3x4){corners[k].x - c->probe.center.x, corners[k].y - c->probe.center.y,
+                                 corners[k].z - c->probe.center.z};
         x[k] = gr_dot4(offsets[k], c->right);
         y[k] = gr_dot4(offsets[k], c->up);
     }
@@ -62,8 +69,7 @@ cast_at_triangles(const caster *c, const gr_vec3 *corners[3][4], float *fraction
     return lane;
 }
 
-static void record_triangle(caster *c, float fraction, const gr_vec3 *corners, uint32_t triangle) {
-    gr_vec3 normal = gr_triangle_normal(corners);
+static void record_triangle(caster *c, float fraction, gr_vec3 normal, uint32_t triangle) {
     record(c, fraction, gr_dot(normal, c->forward) > 0.0f ? gr_neg(normal) : normal, GR_NONE,
            (int32_t)triangle);
 }
@@ -83,11 +89,12 @@ static void cast_at_mesh(caster *c, const gr_mesh_tree *tree) {
                     corners[k][lane] = &tree->vertices[gr_mesh_corner(triangle, k)];
                 }
             }
+            const gr_vec3x4 lanes[3] = {gather(corners[0]), gather(corners[1]), gather(corners[2])};
             float fraction = 0.0f;
-            int lane = cast_at_triangles(c, corners, &fraction);
+            int lane = cast_at_triangles(c, lanes, &fraction);
             if (lane != GR_NONE) {
                 const gr_vec3 hit[3] = {*corners[0][lane], *corners[1][lane], *corners[2][lane]};
-                record_triangle(c, fraction, hit, GR_MIN(first + (uint32_t)lane, last));
+                record_triangle(c, fraction, gr_triangle_normal(hit), GR_MIN(first + (uint32_t)lane, last));
             }
         }
     }
@@ -95,10 +102,10 @@ static void cast_at_mesh(caster *c, const gr_mesh_tree *tree) {
 
 static void cast_at_lone_triangle(caster *c, const gr_piece *piece) {
     const gr_vec3 *p = piece->solid.points;
-    const gr_vec3 *corners[3][4] = {{p, p, p, p}, {p + 1, p + 1, p + 1, p + 1}, {p + 2, p + 2, p + 2, p + 2}};
+    const gr_vec3x4 corners[3] = {gr_splat_vector(p[0]), gr_splat_vector(p[1]), gr_splat_vector(p[2])};
     float fraction = 0.0f;
     if (cast_at_triangles(c, corners, &fraction) != GR_NONE) {
-        record_triangle(c, fraction, p, (uint32_t)piece->triangle);
+        record_triangle(c, fraction, gr_triangle_normal(p), (uint32_t)piece->triangle);
     }
 }
 
@@ -168,8 +175,67 @@ static void cast_at_piece(void *context, const gr_piece *piece) {
     }
 }
 
-bool gr_shape_cast_ray(const gr_shape *target, const gr_transform *at, const gr_shape_ray *ray,
-                       gr_shape_hit *hit) {
+// The few triangles of a surface that a bundle of rays could hit, ready for each ray in turn.
+typedef struct nearby {
+    gr_probe probe;
+    uint32_t count;
+    gr_vec3x4 corners[NEARBY_TRIANGLES / 4][3];
+    gr_vec3 normals[NEARBY_TRIANGLES];
+    uint32_t triangles[NEARBY_TRIANGLES];
+} nearby;
+
+static void keep_triangle(void *context, const gr_piece *piece) {
+    nearby *near = context;
+    if (near->count == NEARBY_TRIANGLES) {
+        near->probe.max_fraction = -1.0f;
+        return;
+    }
+    uint32_t lane = near->count % 4;
+    for (int k = 0; k < 3; k++) {
+        gr_vec3x4 *corner = &near->corners[near->count / 4][k];
+        gr_vec3 point = piece->solid.points[k];
+        // Lanes that stay unused repeat the first, which wins the tie.
+        if (lane == 0) {
+            *corner = gr_splat_vector(point);
+        }
+        corner->x[lane] = point.x;
+        corner->y[lane] = point.y;
+        corner->z[lane] = point.z;
+    }
+    near->normals[near->count] = gr_triangle_normal(piece->solid.points);
+    near->triangles[near->count++] = (uint32_t)piece->triangle;
+}
+
+// False if there are too many.
+static bool find_nearby(nearby *near, const gr_shape *surface, const gr_transform *at,
+                        const gr_shape_ray *rays, uint32_t count) {
+    gr_aabb box = gr_aabb_empty();
+    for (const gr_shape_ray *ray = rays; ray < rays + count; ray++) {
+        box = gr_aabb_add(gr_aabb_add(box, ray->origin),
+                          gr_add_scaled(ray->origin, ray->translation, ray->max_fraction));
+    }
+    float rounding =
+        1e-6f * gr_largest(gr_add(gr_max3(gr_abs(box.min), gr_abs(box.max)), gr_abs(at->position)));
+    near->probe = gr_probe_of(gr_aabb_transform(gr_transform_inverse(*at), box), rounding);
+    near->count = 0;
+    gr_visit_pieces(surface, &near->probe, keep_triangle, near);
+    return near->probe.max_fraction >= 0.0f;
+}
+
+static void cast_at_nearby(caster *c, const nearby *near) {
+    for (uint32_t first = 0; first < near->count; first += 4) {
+        float fraction = 0.0f;
+        int lane = cast_at_triangles(c, near->corners[first / 4], &fraction);
+        if (lane != GR_NONE) {
+            record_triangle(c, fraction, near->normals[first + (uint32_t)lane],
+                            near->triangles[first + (uint32_t)lane]);
+        }
+    }
+}
+
+// `near` stands in for the target unless it is NULL.
+static bool cast(const gr_shape *target, const nearby *near, const gr_transform *at, const gr_shape_ray *ray,
+                 gr_shape_hit *hit) {
     if (!(gr_length_squared(ray->translation) > FLT_MIN)) {
         return false;
     }
@@ -187,7 +253,9 @@ bool gr_shape_cast_ray(const gr_shape *target, const gr_transform *at, const gr_
     }
     aim(&c);
 
-    if (target->type == GR_SHAPE_MESH) {
+    if (near) {
+        cast_at_nearby(&c, near);
+    } else if (target->type == GR_SHAPE_MESH) {
         cast_at_mesh(&c, target->mesh);
     } else {
         gr_visit_pieces(target, &c.probe, cast_at_piece, &c);
@@ -198,4 +266,21 @@ bool gr_shape_cast_ray(const gr_shape *target, const gr_transform *at, const gr_
         hit->normal = turned ? gr_rotate(at->rotation, hit->normal) : hit->normal;
     }
     return c.found;
+}
+
+bool gr_shape_cast_ray(const gr_shape *target, const gr_transform *at, const gr_shape_ray *ray,
+                       gr_shape_hit *hit) {
+    return cast(target, NULL, at, ray, hit);
+}
+
+uint64_t gr_shape_cast_rays(const gr_shape *target, const gr_transform *at, const gr_shape_ray *rays,
+                            uint32_t count, gr_shape_hit *hits) {
+    nearby near;
+    bool shared =
+        count >= LEAST_BUNDLE && gr_shape_is_surface(target) && find_nearby(&near, target, at, rays, count);
+    uint64_t found = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        found |= (uint64_t)cast(target, shared ? &near : NULL, at, &rays[i], &hits[i]) << i;
+    }
+    return found;
 }

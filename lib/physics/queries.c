@@ -41,17 +41,24 @@ static const gr_body *admit(const query *search, uint32_t index) {
     return !ignored && in_layer && (search->filter.sensors || !body->def.sensor) ? body : NULL;
 }
 
+// Returns whether the hit is the best so far, and keeps it if so.
+static bool offer_hit(gr_body_hit *best, const gr_shape_hit *hit, gr_body_id body) {
+    bool better = !best->body.generation || hit->fraction < best->fraction ||
+                  (hit->fraction == best->fraction && body.index < best->body.index);
+    if (better) {
+        *best = (gr_body_hit){body, hit->child != GR_NONE ? hit->child : hit->triangle, hit->fraction,
+                              hit->point, hit->normal};
+    }
+    return better;
+}
+
 static void cast_at_body(query *search, const gr_body *body, uint32_t index) {
     gr_transform at = gr_transform_of_body(body);
     gr_shape_hit hit;
     bool found = search->shape ? gr_shape_sweep(search->shape, &search->at, search->ray.translation, 1.0f,
                                                 &body->def.shape, &at, &hit)
                                : gr_shape_cast_ray(&body->def.shape, &at, &search->ray, &hit);
-    const gr_body_hit *best = search->hit;
-    if (found && (!best->body.generation || hit.fraction < best->fraction ||
-                  (hit.fraction == best->fraction && index < best->body.index))) {
-        int32_t child = hit.child != GR_NONE ? hit.child : hit.triangle;
-        *search->hit = (gr_body_hit){{index, body->generation}, child, hit.fraction, hit.point, hit.normal};
+    if (found && offer_hit(search->hit, &hit, (gr_body_id){index, body->generation})) {
         // A little past the hit, so that a tie is still seen.
         search->ray.max_fraction = gr_min(hit.fraction * (1.0f + 1e-5f) + FLT_MIN, 1.0f);
     }
@@ -127,27 +134,43 @@ static gr_aabb ray_box(gr_physics_ray ray) {
     return gr_aabb_add(gr_aabb_between(ray.origin, ray.origin), gr_add(ray.origin, ray.translation));
 }
 
+static void cast_bundle_at(const gr_physics *physics, gr_body_id id, const gr_physics_ray *rays,
+                           const gr_aabb *boxes, uint32_t count, gr_body_hit *hits) {
+    const gr_body *body = &physics->bodies.items[id.index];
+    gr_shape_ray near[BUNDLE_RAYS];
+    uint32_t numbers[BUNDLE_RAYS];
+    uint32_t near_count = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        near[near_count] = (gr_shape_ray){rays[i].origin, rays[i].translation, 1.0f, false};
+        numbers[near_count] = i;
+        near_count += gr_aabb_overlaps(body->box, boxes[i]);
+    }
+    gr_transform at = gr_transform_of_body(body);
+    gr_shape_hit found[BUNDLE_RAYS];
+    uint64_t bits = near_count > 0 ? gr_shape_cast_rays(&body->def.shape, &at, near, near_count, found) : 0;
+    for (uint32_t i = 0; i < near_count; i++) {
+        if (bits >> i & 1) {
+            offer_hit(&hits[numbers[i]], &found[i], id);
+        }
+    }
+}
+
 static uint32_t cast_bundle(query *search, const gr_physics_ray *rays, uint32_t count, gr_body_hit *hits) {
+    gr_aabb boxes[BUNDLE_RAYS];
     gr_aabb box = gr_aabb_empty();
     for (uint32_t i = 0; i < count; i++) {
-        box = is_sane_ray(rays[i]) ? gr_aabb_union(box, ray_box(rays[i])) : box;
+        boxes[i] = aim(search, rays[i], &hits[i]) ? ray_box(rays[i]) : gr_aabb_empty();
+        box = gr_aabb_union(box, boxes[i]);
     }
     search->count = 0;
     bool few_nearby = overlap_trees(search, box, gather_nearby);
+    for (uint32_t i = 0; few_nearby && i < search->count; i++) {
+        cast_bundle_at(search->physics, search->bodies[i], rays, boxes, count, hits);
+    }
 
     uint32_t hit_count = 0;
     for (uint32_t i = 0; i < count; i++) {
-        if (!few_nearby) {
-            cast_ray(search, rays[i], &hits[i]);
-        } else if (aim(search, rays[i], &hits[i])) {
-            for (uint32_t j = 0; j < search->count; j++) {
-                const gr_body *body = &search->physics->bodies.items[search->bodies[j].index];
-                if (gr_aabb_overlaps(body->box, ray_box(rays[i]))) {
-                    cast_at_body(search, body, search->bodies[j].index);
-                }
-            }
-        }
-        hit_count += hits[i].body.generation != 0;
+        hit_count += few_nearby ? hits[i].body.generation != 0 : cast_ray(search, rays[i], &hits[i]);
     }
     return hit_count;
 }

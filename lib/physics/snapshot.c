@@ -180,7 +180,7 @@ bool gr_stream_hash(gr_stream *stream) {
 
 void gr_seal_snapshot(void *bytes, size_t size) {
     gr_stream stream = {.input = bytes, .size = size};
-    for (uint32_t word; stream.offset + sizeof(uint64_t) < size;) {
+    for (uint32_t word = 0; stream.offset + sizeof(uint64_t) < size;) {
         stream_word(&stream, &word);
     }
     stream.input = NULL;

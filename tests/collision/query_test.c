@@ -109,6 +109,37 @@ static void rays_find_the_nearest_triangle(void **state) {
     }
 }
 
+static void a_bundle_hits_what_its_rays_hit_alone(void **state) {
+    gr_random random = {8};
+    const gr_shape targets[] = {grid_shape(*state, make_grid(*state, 20, 1.5f, hills)),
+                                heightfield_shape(*state, 20, 1.5f, hills),
+                                box_shape(gr_v3(9.0f, 3.0f, 9.0f))};
+    uint32_t hit_count = 0;
+    for (uint32_t trial = 0; trial < 600; trial++) {
+        gr_transform at = trial % 2 ? random_transform(&random, 50.0f) : ORIGIN;
+        gr_vec3 place = gr_mul(gr_random_point(&random, 15.0f), gr_v3(1.0f, 0.0f, 1.0f));
+        gr_shape_ray rays[64];
+        gr_shape_hit hits[64];
+        uint32_t count = 1 + trial % 64;
+        for (uint32_t i = 0; i < count; i++) {
+            gr_vec3 from = gr_add(place, gr_random_point(&random, trial % 5 ? 1.0f : 9.0f));
+            from.y = hills(from.x, from.z) + gr_random_between(&random, 0.0f, 1.5f);
+            rays[i] = (gr_shape_ray){gr_transform_point(at, from),
+                                     gr_rotate(at.rotation, gr_v3(0.1f, -1.0f, 0.0f)), 1.0f, false};
+        }
+        uint64_t bits = gr_shape_cast_rays(&targets[trial % 3], &at, rays, count, hits);
+        for (uint32_t i = 0; i < count; i++) {
+            gr_shape_hit alone;
+            assert_int_equal(bits >> i & 1, gr_shape_cast_ray(&targets[trial % 3], &at, &rays[i], &alone));
+            if (bits >> i & 1) {
+                assert_memory_equal(&hits[i], &alone, sizeof alone);
+                hit_count++;
+            }
+        }
+    }
+    assert_true(hit_count > 5000);
+}
+
 static void no_ray_slips_between_triangles(void **state) {
     gr_random random = {4};
     const gr_shape grounds[] = {grid_shape(*state, make_grid(*state, 200, 0.7f, hills)),
@@ -225,6 +256,7 @@ int main(void) {
         arena_test(rays_stop_at_the_first_surface),
         arena_test(rays_miss_what_they_start_inside),
         arena_test(rays_find_the_nearest_triangle),
+        arena_test(a_bundle_hits_what_its_rays_hit_alone),
         arena_test(no_ray_slips_between_triangles),
         arena_test(distances_and_overlaps_are_exact),
         arena_test(sweeps_stop_at_the_first_touch),
