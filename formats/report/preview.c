@@ -178,16 +178,18 @@ static void add_heading(gr_text *svg, const gr_track *track, uint32_t index, uin
     } else {
         gr_text_format(svg, "Track %u", index + 1);
     }
-    gr_text_format(svg, ": %s, %u %s links of %.3g m (%s)</text>\n", kind_names[track->kind],
-                   track->link_count, track->bends ? "bending" : "rigid", (double)track->pitch,
-                   pitch_names[track->pitch_source]);
+    gr_text_format(svg, ": %s, %u %s links of %.3g m (%s); the front is on the left</text>\n",
+                   kind_names[track->kind], track->link_count, track->bends ? "bending" : "rigid",
+                   (double)track->pitch, pitch_names[track->pitch_source]);
+    if (track->quality.to_source == 0.0f) {
+        return; // a separate link model is not compared with the source
+    }
     double percent = 100.0 / (double)track->size.x;
-    gr_text_format(
-        svg,
-        "<text class=\"small\" x=\"%d\" y=\"%.0f\">Front is left. As shares of its length: %.2f%% to "
-        "the source, %.2f%% from it, seam %.2f%%.</text>\n",
-        MARGIN, (double)top + 34.0, (double)track->quality.to_source * percent,
-        (double)track->quality.from_source * percent, (double)track->quality.seam * percent);
+    gr_text_format(svg,
+                   "<text class=\"small\" x=\"%d\" y=\"%.0f\">As shares of its length: %.2f%% to "
+                   "the source, %.2f%% from it, seam %.2f%%.</text>\n",
+                   MARGIN, (double)top + 34.0, (double)track->quality.to_source * percent,
+                   (double)track->quality.from_source * percent, (double)track->quality.seam * percent);
 }
 
 // Returns the height that it took.

@@ -1,5 +1,6 @@
 // The real models' tracks, rebuilt from one link, lie on their sources.
 #include "formats/model/compile.h"
+#include "tank.h"
 #include "tests/support/test.h"
 #include "tests/support/track_match.h"
 
@@ -59,10 +60,26 @@ static void uneven_grousers_are_measured_as_slip(void **state) {
     assert_between(track->quality.to_source, 0.01f * track->size.x, track->quality.slip);
 }
 
+// The M113's pitch is six inches, on a track fifteen inches wide. Its file is Z up.
+static void a_link_model_is_turned_scaled_and_interlocked(void **state) {
+    gr_arena *arena = *state;
+    gr_model shoe = import(arena, "chrono-m113-shoe/TrackShoeSinglePin.obj");
+    gr_model model = tank_make(arena, tank_sample_plan()).model;
+    gr_diagnostics diagnostics = {.arena = arena};
+    gr_rig_request request = {.hints = gr_new(arena, gr_rig_hints, 1), .link = &shoe};
+    assert_int_equal(gr_rig_model(arena, &model, &request, gr_new(arena, gr_rig_findings, 1), &diagnostics),
+                     GR_RIGGED);
+    const gr_track *track = &model.rig->tracks[0];
+    assert_false(track->bends);
+    assert_near(track->pitch / track->size.z, 6.0 / 15.0, 0.02);
+    assert_between(track->outer, 0.03, 0.08); // the pad, and not the guide horn
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         arena_test(nearly_all_of_a_hollow_track_is_within_one_percent),
         arena_test(uneven_grousers_are_measured_as_slip),
+        arena_test(a_link_model_is_turned_scaled_and_interlocked),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

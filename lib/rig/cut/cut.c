@@ -190,7 +190,9 @@ static bool cut_track(gr_cutting *cutting, gr_cut_track *cut, gr_diagnostics *di
                                "`tracks` in a rig file, or name a model of one link under `link`",
                                input->name);
     }
-    gr_measure_rebuilt_track(cutting, survey, cut);
+    if (input->link.triangle_count == 0) {
+        gr_measure_rebuilt_track(cutting, survey, cut);
+    }
     cut->contour = thin_out(cutting->arena, contour);
     gr_outline_source(cutting, cut);
     return true;

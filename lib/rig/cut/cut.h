@@ -40,8 +40,8 @@ typedef struct gr_cut_input {
     const gr_rig_hints *hints; // its links, bends, points and spans apply here
     uint32_t index, count;     // which of the vehicle's tracks this is, from the left
 
-    // A link to use in place of a cut one, unless it has no triangles. It lies anywhere, with +Y into the
-    // loop; the longer of its two level extents is its width. Its materials are the vehicle's.
+    // A link to use in place of a cut one, unless it has no triangles. It may lie anywhere along any axes,
+    // and is scaled to the track's width. Its materials are the vehicle's.
     gr_cut_geometry link;
 } gr_cut_input;
 

@@ -6,6 +6,9 @@ enum { STRIPS = 64 };
 // The hinges are taken to be as high as what lies within this share of the link's length from its ends.
 static const float hinge_reach = 0.1f;
 
+// A guide horn is narrower than this share of the link's other side.
+static const float horn_width = 0.3f;
+
 static gr_aabb bounds_of(gr_link_faces link) {
     gr_aabb bounds = gr_aabb_empty();
     for (uint32_t i = 0; i < 3 * link.count; i++) {
@@ -14,13 +17,51 @@ static gr_aabb bounds_of(gr_link_faces link) {
     return bounds;
 }
 
-static void turn_a_quarter(gr_link_faces link) {
+// `axes` are what becomes X, Y and Z.
+static void turn_link(gr_link_faces link, gr_mat3 axes) {
+    gr_mat3 turn = gr_mat3_transpose(axes);
     for (uint32_t i = 0; i < 3 * link.count; i++) {
         gr_link_corner *corner = &link.items[i / 3].corners[i % 3];
-        corner->position = gr_v3(-corner->position.z, corner->position.y, corner->position.x);
-        corner->normal = gr_v3(-corner->normal.z, corner->normal.y, corner->normal.x);
-        corner->tangent =
-            (gr_vec4){-corner->tangent.z, corner->tangent.y, corner->tangent.x, corner->tangent.w};
+        gr_vec3 tangent = gr_mat3_apply(turn, gr_v3(corner->tangent.x, corner->tangent.y, corner->tangent.z));
+        corner->position = gr_mat3_apply(turn, corner->position);
+        corner->normal = gr_mat3_apply(turn, corner->normal);
+        corner->tangent = (gr_vec4){tangent.x, tangent.y, tangent.z, corner->tangent.w};
+    }
+}
+
+// A link is longest across the track, and shows most of its surface to the ground and the wheels.
+static gr_mat3 natural_axes(gr_link_faces link) {
+    const gr_vec3 units[3] = {{1.0f, 0.0f, 0.0f}, {0.0f, 1.0f, 0.0f}, {0.0f, 0.0f, 1.0f}};
+    gr_vec3 size = gr_aabb_size(bounds_of(link));
+    gr_vec3 facing = gr_splat(0.0f);
+    for (uint32_t i = 0; i < link.count; i++) {
+        gr_cut_triangle triangle = gr_link_triangle(&link.items[i]);
+        facing = gr_add(facing, gr_abs(gr_triangle_area(triangle.corners)));
+    }
+    int across = size.x >= gr_largest(size) ? 0 : (size.z >= size.y ? 2 : 1);
+    int up = (across + 1) % 3;
+    up = gr_component(facing, (across + 2) % 3) > gr_component(facing, up) ? (across + 2) % 3 : up;
+    return gr_mat3_columns(units[across], units[up], gr_cross(units[across], units[up]));
+}
+
+// The width of what stands in the top or the bottom quarter of the link.
+static float width_at_extreme(gr_link_faces link, gr_aabb bounds, bool top) {
+    gr_aabb found = gr_aabb_empty();
+    for (uint32_t i = 0; i < 3 * link.count; i++) {
+        gr_vec3 position = link.items[i / 3].corners[i % 3].position;
+        if ((top ? bounds.max.y - position.y : position.y - bounds.min.y) <= 0.25f * gr_aabb_size(bounds).y) {
+            found = gr_aabb_add(found, position);
+        }
+    }
+    return gr_aabb_size(found).x;
+}
+
+// The side that was up stays inside the loop, unless a guide horn on the other side says otherwise.
+static void orient(gr_link_faces link) {
+    turn_link(link, natural_axes(link));
+    gr_aabb bounds = bounds_of(link);
+    if (width_at_extreme(link, bounds, false) < horn_width * width_at_extreme(link, bounds, true)) {
+        turn_link(link, gr_mat3_diagonal(gr_v3(-1.0f, -1.0f, 1.0f)));
     }
 }
 
@@ -65,15 +106,11 @@ gr_link_faces gr_adopt_link(const gr_cutting *cutting, float *pitch) {
     for (uint32_t i = 0; i < model->triangle_count; i++) {
         gr_push(cutting->scratch, &link, gr_read_link_face(model, i));
     }
-    gr_vec3 size = gr_aabb_size(bounds_of(link));
-    if (!(gr_min(size.x, size.z) > 0.0f)) {
+    orient(link);
+    gr_aabb bounds = bounds_of(link);
+    if (!(gr_aabb_size(bounds).z > 0.0f)) {
         return (gr_link_faces){0};
     }
-    if (size.z > size.x) {
-        turn_a_quarter(link);
-    }
-
-    gr_aabb bounds = bounds_of(link);
     float own_pitch = nesting_pitch(link, bounds);
     gr_vec3 center = gr_aabb_center(bounds);
     gr_vec3 origin = gr_v3(center.x, hinge_height(link, bounds), center.z - 0.5f * own_pitch);

@@ -5,6 +5,8 @@
 
 enum { GRID = 1500, MOST_EDGES = 12000, SLOTS = 1 << 15 };
 
+static const uint64_t large_prime = 2654435761u;
+
 static uint64_t grid_point(const gr_cutting *cutting, gr_vec3 point) {
     gr_vec2 cell = gr_scale2(gr_side_view(gr_sub(point, cutting->bounds.min)), GRID / cutting->length);
     return (uint64_t)(uint32_t)cell.x << 16 | (uint32_t)cell.y;
@@ -14,8 +16,10 @@ void gr_outline_source(const gr_cutting *cutting, gr_cut_track *cut) {
     const gr_cut_geometry *source = &cutting->input->source;
     uint64_t *drawn = gr_new(cutting->scratch, uint64_t, SLOTS);
     GR_ARRAY(gr_vec2) ends = {0};
+    // The triangles are visited in a scattered order, so that a dense track is thinned evenly and not cut
+    // short.
     for (uint32_t i = 0; i < source->triangle_count && ends.count < 2 * MOST_EDGES; i++) {
-        const gr_vec3 *corners = source->triangles[i].corners;
+        const gr_vec3 *corners = source->triangles[i * large_prime % source->triangle_count].corners;
         // The edges of these are mostly diagonals.
         if (gr_faces_sideways(corners)) {
             continue;
