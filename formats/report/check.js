@@ -81,8 +81,8 @@ function fleetPage() {
       const input = results.inputs[index];
       const first = problemsOf(input)[0];
       return element("tr", { className: "jumps", onclick: () => { location.hash = index + 1; } },
-        cell(statusOf(input), statusOf(input)), cell(element("a", { href: `#${index + 1}` }, input.input)), cell(input.kind),
-        cell(count(index, "fail")), cell(count(index, "warn")), cell(first ? `${first.name}: ${first.message}` : "", "wraps"));
+        cell(statusOf(input), statusOf(input)), cell(element("a", { href: `#${index + 1}` }, input.input), "path"),
+        cell(input.kind), cell(count(index, "fail")), cell(count(index, "warn")), cell(first ? `${first.name}: ${first.message}` : "", "wraps"));
     })),
   ];
 }

@@ -97,7 +97,12 @@ static void judge_source_distance(const gr_judge *judge, const rest_findings *fo
         worst.excused = true;
         problem = "has links where the source has a gap or another shape; compare them with grouser export";
     }
-    if (worst.track != GR_NONE && judge->model->rig->tracks[worst.track].kind == GR_TRACK_SOLID) {
+    const gr_track *track = &judge->model->rig->tracks[GR_MAX(worst.track, 0)];
+    if (worst.value <= 100.0f * track->quality.slip / track->size.x) {
+        worst.excused = true;
+        problem = "has unevenly spaced links in the source, which are evened out; space them evenly to keep "
+                  "their places";
+    } else if (track->kind == GR_TRACK_SOLID) {
         worst.excused = true;
         problem =
             "is a solid block in the source and becomes a belt; model it as a belt to choose how it looks";

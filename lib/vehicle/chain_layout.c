@@ -95,6 +95,10 @@ static void walk_loop(gr_gear *gear, uint32_t start) {
     gear->node_count--; // the last is the first again
 }
 
+static uint32_t nodes_between(const gr_gear *gear, uint32_t from, uint32_t to) {
+    return to >= from ? to - from : to + gear->node_count - from;
+}
+
 // Driving forward, the chain runs from the ground to the sprocket, which pulls it taut, and from there
 // back to the ground, slack. The ground run itself is neither.
 static void direct_spans(gr_gear *gear) {
@@ -116,13 +120,12 @@ static void direct_spans(gr_gear *gear) {
             sprocket = i;
         }
     }
-    uint32_t count = gear->node_count;
-    uint32_t pulled = sprocket == UINT32_MAX ? 0 : (sprocket + count - lift_off) % count;
+    uint32_t pulled = sprocket == UINT32_MAX ? 0 : nodes_between(gear, lift_off, sprocket);
     for (uint32_t i = 0; i < gear->span_count; i++) {
         gr_chain_span *span = &gear->spans[i];
         bool on_ground = span->underside && gear->wheels[gear->nodes[span->first].wheel].carries &&
                          gear->wheels[gear->nodes[span->last].wheel].carries;
-        bool taut = (span->first + count - lift_off) % count < pulled;
+        bool taut = nodes_between(gear, lift_off, span->first) < pulled;
         span->pull *= on_ground ? 0.0f : (taut ? 1.0f : -1.0f);
     }
 }

@@ -29,12 +29,13 @@ class Page(Case):
         if not chromium:
             self.skipTest("Chromium is not installed")
         page = self.write("driven.html", (self.folder / "report.html").read_text("utf-8") + DRIVER % actions)
-        flags = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
-                 "--disable-component-update", "--disable-sync", f"--user-data-dir={self.folder / 'profile'}",
-                 "--virtual-time-budget=5000", "--dump-dom"]
+        flags = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync",
+                 "--disable-background-networking", "--disable-component-update",
+                 f"--user-data-dir={self.folder / 'profile'}", "--virtual-time-budget=5000", "--dump-dom"]
         if os.geteuid() == 0:
             flags.append("--no-sandbox")
-        dom = subprocess.run([chromium, *flags, page.as_uri()], capture_output=True, text=True, timeout=300).stdout
+        dom = subprocess.run([chromium, *flags, page.as_uri()], capture_output=True, encoding="utf-8",
+                             timeout=300).stdout
         return json.loads(html.unescape(re.findall(r"<pre>(.*?)</pre>", dom)[-1]))
 
     def test_a_run_scrubs_plays_and_jumps_to_a_failure(self):
@@ -77,7 +78,8 @@ class Page(Case):
             one("tr.jumps").click();
             await after("hashchange");
             return {...seen, opened: texts("h1"), views: texts("canvas.view").length};""")
-        self.assertEqual(seen, {"order": ["slow.yaml", name], "markup": [], "opened": ["Failed slow.yaml"], "views": 1})
+        self.assertEqual(seen, {"order": ["slow.yaml", name], "markup": [], "opened": ["Failed slow.yaml"],
+                                "views": 1})
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 // Wheels, chains and links with no physics: the test is the engine, and casts the rays.
 #include "asset/chain.h"
+#include "base/random.h"
 #include "check/polygon.h"
 #include "tests/support/plain_tank.h"
 #include "tests/support/test.h"
@@ -230,6 +231,40 @@ static void bad_input_is_refused_and_changes_nothing(void **state) {
     assert_contains(error.message, "track 1 has a point on a wheel that it lacks");
 }
 
+// A pack may come from a stranger, so any rig that is accepted must be safe to step and to draw.
+static void a_scrambled_rig_is_refused_or_stays_finite(void **state) {
+    gr_random random = {5};
+    int accepted = 0;
+    for (int round = 0; round < 300; round++) {
+        gr_model *model = plain_tank(*state, 6.0f);
+        gr_track *track = &model->rig->tracks[0];
+        for (int change = 0; change < 6; change++) {
+            gr_wheel *wheel = &track->wheels[gr_random_below(&random, PLAIN_WHEELS)];
+            gr_chain_point *point = &track->points[gr_random_below(&random, track->point_count)];
+            float *fields[] = {&wheel->center.y,  &wheel->center.z,    &wheel->chain_radius,
+                               &wheel->travel_up, &point->position.x,  &point->position.y,
+                               &track->size.y,    &track->spans[0].sag};
+            const float values[] = {0.0f, 1e-6f, 0.33f, -2.0f, 1e4f, gr_random_between(&random, -3.0f, 3.0f)};
+            float value = values[gr_random_below(&random, GR_COUNT(values))];
+            *fields[gr_random_below(&random, GR_COUNT(fields))] = value;
+            point->wheel = (int32_t)gr_random_below(&random, PLAIN_WHEELS + 1) - 1;
+            wheel->travels = gr_random_below(&random, 2);
+        }
+        gr_vehicle_def def = gr_default_vehicle_def();
+        def.rig = model->rig;
+        rig_bench bench = {.model = model, .floor = {-1.0f, 0.2f, 0.2f}};
+        if (gr_vehicle_create(&def, &bench.vehicle, NULL) != GR_OK) {
+            continue;
+        }
+        accepted++;
+        run_in_place(&bench, -4.0f, 5);
+        gr_vehicle_chain_samples(bench.vehicle, 0, 0.5f, bench.points);
+        gr_vehicle_destroy(bench.vehicle);
+        assert_true(gr_finite(gr_loop_length(bench.points, track->link_count)));
+    }
+    assert_in_range(accepted, 100, 299);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         arena_test(at_rest_the_links_are_where_the_rig_has_them),
@@ -239,6 +274,7 @@ int main(void) {
         arena_test(a_slack_span_drapes_only_if_it_may),
         arena_test(links_and_wheels_roll_without_slipping_between_steps),
         arena_test(bad_input_is_refused_and_changes_nothing),
+        arena_test(a_scrambled_rig_is_refused_or_stays_finite),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
