@@ -17,3 +17,9 @@ add_custom_target(sample-tank ALL DEPENDS ${tank}.obj)
 # The engine is a project of its own. Building it here too holds it to the same warnings.
 add_executable(sample-engine engine/engine.c)
 target_link_libraries(sample-engine PRIVATE grouser)
+
+# The level refers to the generated tank, so it is copied to lie beside it.
+file(GLOB level_files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} level/*)
+foreach(file IN LISTS level_files)
+  configure_file(${file} ${file} COPYONLY)
+endforeach()

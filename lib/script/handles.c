@@ -186,19 +186,19 @@ static int answer_store_call(lua_State *lua) {
 
 static gr_status make_store_call(const gr_scripts *scripts, store_call *call, gr_error *error) {
     lua_State *lua = scripts->main;
+    gr_overrun before = scripts->overrun;
     lua_pushcfunction(lua, answer_store_call);
     lua_pushlightuserdata(lua, call);
     int result = lua_pcall(lua, 1, 0, 0);
-    if (result == LUA_OK) {
-        return GR_OK;
+    gr_status status = GR_OK;
+    if (result == LUA_ERRMEM || scripts->overrun != before) {
+        char text[256];
+        status = scripts->overrun == GR_OUT_OF_MEMORY ? GR_ERROR_MEMORY : GR_ERROR_SCRIPT;
+        gr_set_error(error, status, "%s", gr_describe_overrun(scripts, text, sizeof text));
+    } else if (result != LUA_OK) {
+        status = gr_fail(error, GR_ERROR_SCRIPT, "%s", lua_tostring(lua, -1));
     }
-    char text[256];
-    gr_status status =
-        result == LUA_ERRMEM && scripts->overrun == GR_OUT_OF_MEMORY ? GR_ERROR_MEMORY : GR_ERROR_SCRIPT;
-    gr_set_error(error, status, "%s",
-                 result == LUA_ERRMEM ? gr_describe_overrun(scripts, text, sizeof text)
-                                      : lua_tostring(lua, -1));
-    lua_pop(lua, 1);
+    lua_pop(lua, result != LUA_OK);
     return status;
 }
 

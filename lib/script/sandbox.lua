@@ -191,7 +191,7 @@ function globals.print(...)
     for i = 1, words.n do
         words[i] = tostring(without_address(words[i]))
     end
-    native.print_line(table.concat(words, "\t"))
+    native.print_line(table.concat(words, " "))
 end
 
 local strings = pick(string, {"byte", "char", "len", "lower", "reverse", "sub", "upper"})

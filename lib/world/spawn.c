@@ -1,5 +1,6 @@
 #include "world/spawn.h"
 
+#include "asset/defaults.h"
 #include "world/form.h"
 #include "world/hierarchy.h"
 #include "world/systems/systems.h"
@@ -9,20 +10,6 @@
 
 // A spawned name is at most this long, with its NUL.
 enum { NAME_SIZE = 512 };
-
-// What an entity is when no scene says more.
-static const gr_scene_entity plain_source = {
-    .name = "",
-    .parent = GR_NONE,
-    .transform.rotation.w = 1.0f,
-    .scale = {1.0f, 1.0f, 1.0f},
-    .color = {1.0f, 1.0f, 1.0f},
-    .visible = true,
-    .friction = 0.6f,
-    .layers = 1,
-    .mask = UINT32_MAX,
-    .script = GR_NONE,
-};
 
 // Entities that are made together and refer to each other by index: a scene's or a prefab's.
 typedef struct family {
@@ -179,6 +166,7 @@ gr_status gr_world_start(gr_world *world, const gr_assets *assets, const gr_scen
     }
     GR_TRY(check_scripts(world, scene, error));
     world->origin = (gr_origin){assets, scene};
+    world->blank_source = gr_blank_entity("");
     world->failure.status = populate(world, &world->failure);
     if (world->failure.status != GR_OK && error) {
         *error = world->failure;
@@ -233,7 +221,7 @@ static gr_status spawn_from(gr_world *world, gr_origin origin, const gr_spawn_de
     }
     for (uint32_t i = 0; i < assets->model_count; i++) {
         if (strcmp(assets->models[i].name, def->what) == 0) {
-            family made = {{assets, NULL}, &plain_source, 1, def, .model = &assets->models[i]};
+            family made = {{assets, NULL}, &world->blank_source, 1, def, .model = &assets->models[i]};
             return spawn_family(world, made, def->what, spawned, error);
         }
     }
@@ -248,7 +236,7 @@ gr_status gr_world_spawn(gr_world *world, const gr_spawn_def *def, gr_entity *sp
     }
     GR_TRY(gr_check_transform(full.transform, error));
     if (!full.what) {
-        family made = {{world->origin.assets, NULL}, &plain_source, 1, .spawn = &full};
+        family made = {{world->origin.assets, NULL}, &world->blank_source, 1, .spawn = &full};
         return spawn_family(world, made, "entity", spawned, error);
     }
     gr_status status = spawn_from(world, world->origin, &full, spawned, error);

@@ -66,6 +66,7 @@ struct gr_world {
     const gr_allocator *allocator;
     gr_origin origin;
     GR_ARRAY(const gr_assets *) packs;
+    gr_scene_entity blank_source; // of entities that no scene describes
     gr_physics *physics;
     uint64_t steps;
     double time;

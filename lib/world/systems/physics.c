@@ -57,6 +57,7 @@ static gr_body_def describe_body(const gr_world *world, gr_entity entity, gr_ent
     def.restitution = source->restitution;
     def.layers = source->layers;
     def.mask = source->mask;
+    def.group = def.motion == GR_STATIC ? 0 : (rides ? carrier : entity).index + 1;
     def.sensor = source->sensor;
     def.events = world->def.all_contacts || source->script != GR_NONE || source->action_count > 0;
     def.user = pack_entity(entity);

@@ -1,0 +1,329 @@
+grouser-script(5)
+
+# NAME
+
+grouser-script - the Lua scripts of a scene
+
+# DESCRIPTION
+
+An entity's *script* key names a Lua 5.4 file, which returns a table of
+callbacks. A pack stores its source. A syntax error stops the build. An error at
+run time names the script, the line and the entity, and ends *grouser sim* with
+status 1, so a scene with *assert* in it is a test.
+
+Lengths are metres, angles are degrees and Y is up, as in the scene file. Each
+example on this page is a whole _example.lua_ for this scene, whose _tank.obj_ is
+the sample tank:
+
+```
+data: {alert: false}
+models:
+  tank:
+    source: tank.obj
+    vehicle: auto
+    joints: {turret: {pivot: [0, 1.62, 0], speed: 90}}
+prefabs:
+  shell: {sphere: 0.1, body: {mass: 5}}
+entities:
+  - {name: ground, box: [200, 2, 200], position: [0, -1, 0]}
+  - {name: t1, model: tank, script: example.lua, data: {health: 100}}
+  - {name: crate, box: 1, position: [10, 0.5, 0], body: {mass: 10}}
+  - {name: zone, box: [8, 4, 2], position: [0, 2, -8], sensor: true}
+  - name: wall
+    position: [0, 2, -16]
+    states: {whole: {box: [6, 4, 0.5]}, destroyed: {}}
+scenes:
+  ending: {entities: [{name: flag}]}
+```
+
+# CALLBACKS
+
+A step runs scripts first, then physics. Among scripts, it calls *start* for new
+entities, then reports the last step's events, then calls *update*. An entity
+that a script spawns starts in the next step.
+
+*start*(_self_)
+	Once, before its other callbacks.
+
+*update*(_self_, _dt_)
+	In every step. _dt_ is in seconds. Without it, an entity costs nothing while
+	nothing happens to it.
+
+*contact*(_self_, _other_, _hit_), *separate*(_self_, _other_)
+	Two bodies begin or cease to touch. _hit_ has *point*, *normal* (toward
+	_self_) and *speed* (of approach). A vehicle's wheels make no contacts.
+
+*enter*(_self_, _other_), *leave*(_self_, _other_)
+	A moving body enters or leaves a sensor. Both are told. In *separate* and
+	*leave*, _other_ is nil if it has been removed.
+
+*switch*(_self_, _state_)
+	Its switch has changed state.
+
+```
+return {
+    start = function(self) self:drive(0.5, 0.5) end,
+    enter = function(self, sensor) scene.data.alert = sensor.name == "zone" end,
+    contact = function(self, other, hit)
+        if other.name == "wall" then
+            assert(scene.data.alert and hit.speed > 1 and hit.normal.z > 0.5)
+            other:set_state("destroyed")
+            scene.finish(other:state() == "destroyed")
+        end
+    end,
+}
+```
+
+# STORES
+
+_entity_*.data* and *scene.data* are tables that start from the scene file,
+outlive each call, and appear in *sim --json*. Any script may read and change any
+of them, and so may actions. They hold what JSON can: booleans, finite numbers,
+text, and tables nested up to 32 deep. A vector is written as a list and an
+entity as its name. Anything else is an error when the host reads the store.
+
+Other fields of an entity, such as *self.target*, may hold anything and are not
+reported. A file is run once, so entities that use the same script share its
+local and global variables. Different scripts do not.
+
+```
+return {
+    update = function(self, dt)
+        self.data.health = self.data.health - 60 * dt
+        scene.find("crate").data.seen_by = self
+        if self.data.health < 50 then
+            scene.data.alert = true
+            scene.finish(true, "ran low after " .. scene.step() .. " steps")
+        end
+    end,
+}
+```
+
+# THE SCENE
+
+*scene.name*
+	Its name; "main" for a file's own entities.
+
+*scene.time*(), *scene.step*()
+	The seconds at the end of this step, and its number, from 1.
+
+*scene.input*(_name_)
+	A number that the host has set, or 0. See *grouser-sim*(1).
+
+*scene.find*(_name_)
+	The entity, or nil.
+
+*scene.entities*([_prefix_])
+	A list of those whose names begin so.
+
+*scene.spawn*(_what_ [, _options_])
+	Makes a prefab or a model, or an empty entity for nil, and returns it. The
+	options are *position*, *rotation*, *parent*, *name*, and for a model,
+	*motion*: "dynamic" unless "static" or "kinematic". With no name it gets
+	one such as "shell#1". A prefab's children are named "shell#1/child".
+
+*scene.ray*(_from_, _to_ [, _ignored_])
+	The first solid thing on the way, or nil: a table of *entity*, *point*,
+	*normal*, *distance* and *part*, the model's node if the collider has parts.
+
+*scene.finish*([_passed_ [, _message_]])
+	Ends the run after this step; with status 1 if _passed_ is false or nil.
+
+*scene.change*(_name_ [, _data_])
+	Moves to a scene of the pack after this step, or restarts this one. Nothing
+	is kept but _data_, which is laid over that scene's store.
+
+```
+return {
+    start = function(self)
+        local shell = scene.spawn("shell", {position = {5, 2, 0}})
+        assert(#scene.entities("shell") == 1 and scene.input("fire") == 0)
+        local hit = scene.ray({5, 10, 0}, {5, -10, 0})
+        assert(hit.entity == shell and math.abs(hit.distance - 7.9) < 0.001)
+        shell:remove()
+        assert(not shell:exists() and scene.find(shell.name) == nil)
+        scene.change("ending", {came_from = scene.name, after = scene.time()})
+    end,
+}
+```
+
+# ENTITIES
+
+An entity has a *name*, and always compares equal to itself. A _point_ is a
+vector or an entity. Calling a method of a removed entity is an error.
+
+*:exists*(), *:remove*()
+	Its children are removed with it.
+
+*:parent*(), *:set_parent*(_entity_)
+	It stays where it is. Nil sets it free.
+
+*:state*(), *:set_state*(_name_)
+	Of its switch. It keeps its velocity. A state whose model is not a vehicle
+	is a wreck, which ignores *drive*.
+
+## Place
+
+Heading space has X to the right, Y up and -Z forward. For a vehicle those are
+its driver's, however it was modelled.
+
+*:position*(), *:set_position*(_point_)
+	Of its origin, in the world.
+
+*:rotation*(), *:set_rotation*(_degrees_), *:look_at*(_point_)
+	About the world's X, then Y, then Z.
+
+*:move*(_vector_), *:turn*(_degrees_)
+	In heading space. One number turns it to the left; a vector, about each axis.
+
+*:forward*(), *:right*(), *:up*()
+	Unit vectors in the world.
+
+*:to_world*(_vector_), *:to_local*(_point_)
+	From heading space, and to it.
+
+*:bearing*(_point_)
+	Degrees to the left of forward, from -180 to 180.
+
+*:size*(), *:set_size*(_factor_)
+	Scales its model, collider and mass from how it was built, by 0.001 to 1000.
+
+*:bounds*()
+	The least and the greatest corner of a box around it, in the world.
+
+```
+local function near(a, b) return vec(a):distance(b) < 0.001 end
+return {
+    start = function(self)
+        local crate = scene.find("crate")
+        crate:set_position({0, 5, 20})
+        crate:turn(90)
+        crate:move({0, 0, -2})
+        assert(near(crate:position(), {-2, 5, 20}))
+        assert(near(crate:forward(), {-1, 0, 0}) and near(crate:up(), {0, 1, 0}))
+        assert(near(crate:to_world({1, 0, 0}), crate:position() + crate:right()))
+        crate:look_at(self)
+        assert(math.abs(crate:bearing(self)) < 0.01 and crate:to_local(self).z < 0)
+        crate:set_rotation({0, 0, 0})
+        crate:set_size(2)
+        local low, high = crate:bounds()
+        assert(crate:size() == 2 and near(high - low, {2, 2, 2}))
+        crate:set_parent(self)
+        assert(crate:parent() == self and near(crate:rotation(), {0, 0, 0}))
+        scene.finish()
+    end,
+}
+```
+
+## Motion
+
+Vectors are in the world. Forces last for one step, and do nothing to an entity
+that is not dynamic.
+
+*:velocity*(), *:set_velocity*(_vector_)
+	Metres a second.
+
+*:angular_velocity*(), *:set_angular_velocity*(_vector_)
+	Degrees a second.
+
+*:add_force*(_newtons_ [, _at_]), *:add_impulse*(_vector_ [, _at_]), *:add_torque*(_vector_)
+	At the centre of mass, unless a place is given.
+
+*:mass*(), *:asleep*()
+	The mass is 0 unless it is dynamic.
+
+```
+return {
+    start = function(self)
+        local crate = scene.find("crate")
+        crate:set_velocity({0, 1, 0})
+        crate:add_impulse(vec(0, 4, 0) * crate:mass())
+        assert(math.abs(crate:velocity().y - 5) < 0.001)
+        crate:set_angular_velocity({0, 90, 0})
+        assert(crate:angular_velocity().y > 89)
+        crate:add_force({100, 0, 0})
+        crate:add_torque({0, 5, 0})
+    end,
+    update = function(self)
+        if scene.find("crate"):asleep() then scene.finish() end
+    end,
+}
+```
+
+## Vehicles and joints
+
+*:drive*(_left_, _right_ [, _brake_ [, _right_brake_]])
+	Throttles from -1 to 1 and brakes from 0 to 1. They hold until changed.
+
+*:dirt*()
+	Its dirt and its wetness, each from 0 to 1.
+
+*:joint*(_name_), *:set_joint*(_name_, _degrees_)
+	A joint turns toward its angle at its own speed, within its limits.
+
+*:aim*(_joint_, _point_)
+	Sets the angle at which what faced forward at rest faces the point.
+
+*:node*(_name_)
+	The place of one of the model's nodes, such as a muzzle, and the direction
+	that was forward at rest, both as now posed.
+
+```
+return {
+    start = function(self)
+        self:drive(0, 0, 1)
+        self:set_joint("turret", 10)
+        assert(self:dirt() == 0)
+    end,
+    update = function(self)
+        self:aim("turret", scene.find("crate"))
+        if math.abs(self:joint("turret") + 90) < 1 then
+            local _, direction = self:node("turret")
+            scene.finish(direction.x > 0.99)
+        end
+    end,
+}
+```
+
+# VECTORS
+
+*vec*(_x_, _y_, _z_) or *vec*(_list_) makes a vector, with fields *x*, *y* and
+*z*. Vectors add, subtract, negate and compare, and multiply or divide by a
+number. They have *:dot*(_v_), *:cross*(_v_), *:length*(), *:distance*(_v_) and
+*:unit*(). Wherever one is taken, a list of three numbers will do.
+
+```
+local v = vec(3, 0, 4)
+assert(v:length() == 5 and v:unit() == v / 5 and v:dot({1, 0, 0}) == v.x)
+assert(vec(1, 0, 0):cross({0, 1, 0}) == -vec(0, 0, -1))
+return {start = function() scene.finish() end}
+```
+
+# THE SANDBOX
+
+A pack may come from a stranger, so scripts have no files, processes or clock.
+They have Lua's basic functions and its *coroutine*, *math*, *string*, *table*
+and *utf8* libraries, without *collectgarbage*, *dofile*, *load*, *loadfile*,
+*require*, *warn*, *coroutine.close*, *string.dump*, *string.pack* and its kin,
+or the metamethods *\_\_gc* and *\_\_mode*. *print* writes to the host's log.
+
+With the same seed, a run gives the same result:
+
+- *pairs* and *next* visit numbers, then strings, booleans and entities, each in
+  ascending order. They refuse other keys. *pairs* is the quicker.
+- *table.sort* is stable, and *tostring* shows no address.
+- *math.random* starts from the scene's *seed*.
+- The *math* functions give the same bits on every machine. Two operators are
+  the host's own: *^* with a power other than 2, and *<* on strings, which
+  follows the engine's locale.
+
+# LIMITS
+
+A callback may run 1,000,000 instructions. Work inside a library call counts
+too, and so do allocation, spawning, and handling long strings. All of a scene's
+scripts may hold 64 MiB together, and a string may have 64 KiB. *pcall* cannot
+catch a spent budget. The host can change the first two; see *grouser-sim*(1).
+
+# SEE ALSO
+
+*grouser-scene*(5), *grouser-sim*(1)

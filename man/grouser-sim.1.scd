@@ -1,0 +1,102 @@
+grouser-sim(1)
+
+# NAME
+
+grouser-sim - run a scene with no display, and say how it ended
+
+# SYNOPSIS
+
+*grouser sim* _INPUT_ [*--steps* _N_] [*-j* _N_] [*--json*] [_OPTION_...]
+
+# DESCRIPTION
+
+Compiles _INPUT_ unless it is a pack, and runs its scene and scripts at 60 steps
+a second. A lone model is stood on the ground. The result has the same bits on
+every run, with any *-j*.
+
+The summary lists what can move or has changed its state, and the scene's data.
+What scripts print goes to standard error.
+
+# OPTIONS
+
+*--steps* _N_
+	Run _N_ steps, unless a script finishes the run sooner. The default is 600.
+
+*--json*
+	Print the final state as one JSON object, as _sim.schema.json_ describes
+	it. It is printed after a script fails, too.
+
+*--scene* _NAME_
+	Start in that scene, not the pack's first.
+
+*--input* _FILE_
+	Feed *scene.input* from a file. See *INPUT FILE*.
+
+*--trace* _FILE_
+	Write each step's state. See *TRACE*.
+
+*--seed* _N_
+	Add _N_ to the scene's seed for *math.random*.
+
+*--no-scripts*
+	Run the scene without its scripts.
+
+*--script-instructions* _N_, *--script-memory* _MB_
+	Set the budgets of *grouser-script*(5). The defaults are 1000000 and 64.
+
+*-j* _N_
+	Compile, and then step, on _N_ cores. *grouser*(1) describes the other
+	options for compiling.
+
+# OUTPUT
+
+*hash*
+	Covers bodies, vehicles, transforms, poses, switches, dirt, waiting actions
+	and data stores. It leaves out the visual chain, levels of detail, and what
+	scripts keep outside their stores.
+
+*step_ms*
+	The mean wall time of a step, without loading or tracing.
+
+*awake*
+	The dynamic bodies that are not asleep.
+
+*entities*
+	Each has its *position* (of its origin) and *rotation* in the world, its
+	*velocity*, *angular_velocity* in degrees a second, *asleep* and *data*.
+	Where it has them, it also has its switch's *state*, its joints' *pose* in
+	degrees, and its *vehicle*: dirt, wetness, each track's speed, and each
+	wheel's offset and load.
+
+# INPUT FILE
+
+A YAML map from steps, in order, to the inputs that change at them. The first
+step is 1. A value is a number, or *true* or *false* for 1 or 0, and holds until
+it is changed.
+
+```
+1: {throttle: 1}
+120: {throttle: 0.5, steer: -1, fire: true}
+121: {fire: false}
+```
+
+# TRACE
+
+One JSON object a line, for each step: *step*, *time*, the scene's *data*, and
+the *entities* that can move or have a script, without their stores. A trace may
+take up to 1000 MB. This gives a table of one entity's height over time:
+
+```
+grouser sim level.yaml --trace run.jsonl
+jq -r '[.time, (.entities[] | select(.name == "t1") | .position[1])] | @csv' run.jsonl
+```
+
+# EXIT STATUS
+
+0 if the steps were run or a script finished with success. 1 if the input was
+refused, or a script failed an assertion, raised an error, spent a budget or
+finished with failure. 2 for wrong usage.
+
+# SEE ALSO
+
+*grouser*(1), *grouser-check*(1), *grouser-scene*(5), *grouser-script*(5)

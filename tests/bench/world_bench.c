@@ -1,0 +1,166 @@
+// What idle entities cost in the sample level, and how building, loading and stepping grow with a scene.
+// Usage: world_bench [idle | growth [LARGEST]]
+#include <grouser/pack.h>
+#include <grouser/script.h>
+
+#include "formats/files.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+#define SCENE_PATH GROUSER_BUILD_DIR "/world_bench.yaml"
+#define PACK_PATH GROUSER_BUILD_DIR "/world_bench.gpack"
+
+enum { IDLE_ENTITIES = 5000, LEVEL_STEPS = 1000, ROUNDS = 9, GROWTH_STEPS = 10, FALLING_EVERY = 10 };
+
+static gr_error error;
+
+static void must(gr_status status) {
+    if (status != GR_OK) {
+        fprintf(stderr, "world_bench: %s\n", error.message);
+        exit(1);
+    }
+}
+
+static double cpu_seconds(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+static double children_seconds(void) {
+    struct rusage usage;
+    getrusage(RUSAGE_CHILDREN, &usage);
+    return (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
+           1e-6 * (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec);
+}
+
+// Idle entities are what a level is dressed with: models with levels of detail and colliders, switches with
+// actions, shapes, sleeping bodies, and markers with data. They stand on a floor of their own, out of the
+// way.
+static void write_entity(FILE *file, uint32_t i, uint32_t side, bool falling) {
+    static const char *const kinds[] = {"model: tank, body: {motion: static}", "prefab: fence", "box: 1",
+                                        "data: {loot: 1}", "box: 1, body: {}"};
+    fprintf(file, "  - {name: e%u, position: [%d, %s, %d], %s}\n", i, 12 * (int)(i % side) - 6 * (int)side,
+            falling ? "-90" : "-99.5", 12 * (int)(i / side) - 6 * (int)side,
+            kinds[falling ? 4 : i % 4 + (i % 20 == 3)]);
+}
+
+// Returns the CPU time that the build took.
+static double build(uint32_t count, bool in_level) {
+    FILE *file = fopen(SCENE_PATH, "w");
+    must(file ? GR_OK : gr_fail(&error, GR_ERROR_IO, "cannot write " SCENE_PATH));
+    fprintf(file, "include: samples/level/%s.yaml\nentities:\n", in_level ? "level" : "kit");
+    fprintf(file, "  - {name: floor, box: [9000, 2, 9000], position: [0, -101, 0]}\n");
+    for (uint32_t i = 0; i < count; i++) {
+        write_entity(file, i, (uint32_t)sqrt(count) + 1, !in_level && i % FALLING_EVERY == 0);
+    }
+    fclose(file);
+    double before = children_seconds();
+    if (fork() == 0) {
+        freopen("/dev/null", "w", stdout);
+        execl(GROUSER_BUILD_DIR "/grouser", "grouser", "build", SCENE_PATH, "-o", PACK_PATH, (char *)NULL);
+        _exit(1);
+    }
+    int status = 1;
+    wait(&status);
+    must(status == 0 ? GR_OK : gr_fail(&error, GR_ERROR_IO, "the build failed"));
+    return children_seconds() - before;
+}
+
+static void close_pack(void *pack) { gr_pack_close(pack); }
+
+static const gr_assets *load(gr_arena *arena) {
+    gr_bytes bytes;
+    gr_pack *pack;
+    gr_assets *assets = gr_new(arena, gr_assets, 1);
+    must(gr_read_file(&(gr_files){.arena = arena}, PACK_PATH, arena, &bytes, &error));
+    must(gr_pack_open(bytes.data, bytes.size, NULL, &pack, &error));
+    gr_arena_defer(arena, close_pack, pack);
+    must(gr_pack_load(pack, GR_LOAD_COLLISION, assets, &error));
+    return assets;
+}
+
+static gr_world *start(const gr_assets *assets) {
+    gr_world *world;
+    must(gr_world_create(NULL, &world, &error));
+    must(gr_scripts_attach(world, NULL, NULL, &error));
+    must(gr_world_start(world, assets, assets->scenes, &error));
+    return world;
+}
+
+static double time_steps(gr_world *world, uint32_t steps) {
+    double before = cpu_seconds();
+    for (uint32_t i = 0; i < steps; i++) {
+        must(gr_world_step(world, 1.0f / 60.0f, &error));
+    }
+    return cpu_seconds() - before;
+}
+
+// The two levels take turns, a few steps at a time, and each stretch counts at its quickest over all rounds.
+static void measure_idle(gr_arena *arena) {
+    enum { SETTLING = 100, STRETCH = 20, STRETCHES = (LEVEL_STEPS - SETTLING) / STRETCH };
+    const gr_assets *levels[2];
+    double quickest[2][STRETCHES];
+    for (uint32_t i = 0; i < 2; i++) {
+        build(i * IDLE_ENTITIES, true);
+        levels[i] = load(arena);
+    }
+    for (int round = 0; round < ROUNDS; round++) {
+        gr_world *worlds[2] = {start(levels[0]), start(levels[1])};
+        time_steps(worlds[0], SETTLING);
+        time_steps(worlds[1], SETTLING);
+        for (int i = 0; i < 2 * STRETCHES; i++) {
+            int which = (i + round) % 2;
+            double seconds = time_steps(worlds[which], STRETCH);
+            quickest[which][i / 2] = round == 0 ? seconds : GR_MIN(seconds, quickest[which][i / 2]);
+        }
+        gr_world_destroy(worlds[0]);
+        gr_world_destroy(worlds[1]);
+    }
+    double step[2] = {0};
+    for (int i = 0; i < 2 * STRETCHES; i++) {
+        step[i % 2] += 1e6 * quickest[i % 2][i / 2] / (STRETCHES * STRETCH);
+    }
+    printf("sample level: %.2f us a step; with %d idle entities %.2f us: %+.2f%% (target: under 1%%)\n",
+           step[0], IDLE_ENTITIES, step[1], 100.0 * (step[1] / step[0] - 1.0));
+}
+
+static void measure_growth(uint32_t largest) {
+    printf("microseconds for each entity, one in %d of them falling (target: level)\n", FALLING_EVERY);
+    printf("%10s %8s %8s %8s\n", "entities", "build", "load", "step");
+    build(0, false); // so that the models are in the cache
+    double fixed = build(0, false);
+    for (uint32_t count = GR_MAX(largest / 100, 1); count <= largest; count *= 10) {
+        double building = build(count, false) - fixed;
+        gr_arena *arena = gr_arena_create(NULL);
+        double before = cpu_seconds();
+        gr_world *world = start(load(arena));
+        time_steps(world, 1);
+        double loading = cpu_seconds() - before;
+        double stepping = time_steps(world, GROWTH_STEPS) / GROWTH_STEPS;
+        printf("%10u %8.2f %8.2f %8.4f\n", count, 1e6 * building / count, 1e6 * loading / count,
+               1e6 * stepping / count);
+        gr_world_destroy(world);
+        gr_arena_destroy(arena);
+    }
+}
+
+int main(int count, char **arguments) {
+    setvbuf(stdout, NULL, _IONBF, 0);
+    if (count < 2 || strcmp(arguments[1], "idle") == 0) {
+        gr_arena *arena = gr_arena_create(NULL);
+        measure_idle(arena);
+        gr_arena_destroy(arena);
+    }
+    if (count < 2 || strcmp(arguments[1], "growth") == 0) {
+        measure_growth(count > 2 ? (uint32_t)strtoul(arguments[2], NULL, 10) : 500000);
+    }
+    remove(SCENE_PATH);
+    remove(PACK_PATH);
+    return 0;
+}

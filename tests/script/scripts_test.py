@@ -1,0 +1,175 @@
+"""What scripts can do, what they cannot, and what their authors are told."""
+import harness
+
+SCENE = """\
+data: {alert: false, list: [1, null, 3], empty: []}
+prefabs:
+  pair: {box: 1, children: [{name: tip, position: [0, 1, 0]}]}
+entities:
+  - {name: hero, script: hero.lua, data: {health: 100}}
+  - {name: friend, data: {health: 5}, actions: [{on: timer, every: 0.05, set: {rung: true}}]}
+"""
+
+
+class Scripts(harness.Case):
+    def script(self, body):
+        """Writes a script whose start callback has that body, on line 2."""
+        self.write("scene.yaml", SCENE)
+        self.write("hero.lua", f"return {{start = function(self)\n{body}\nend}}\n")
+
+    def run_body(self, body, *options):
+        self.script(body)
+        return self.json("sim", "scene.yaml", "--steps", 10, *options)
+
+    def fails(self, body, message):
+        self.script(body)
+        said = self.grouser("sim", "scene.yaml", "--steps", 10, status=1, timeout=120).stderr
+        self.assertRegex(said, r"hero\.lua:2:1: error: .*\(entity 'hero'\)", body)
+        self.assertIn(message, said, body)
+
+    def test_stores_are_plain_tables_that_actions_share(self):
+        result = self.run_body("""
+            local friend = scene.find("friend")
+            friend.data.health = friend.data.health + self.data.health
+            local log = {}
+            self.data = {log = log, at = vec(1, 2, 3), who = friend, [7] = 0.5}
+            table.insert(log, "health " .. friend.data.health)
+            scene.data.alert = nil""")
+        self.assertEqual(result["data"], {"list": [1, None, 3], "empty": []})
+        hero, friend = (entity["data"] for entity in result["entities"])
+        self.assertEqual(hero, {"log": ["health 105"], "at": [1, 2, 3], "who": "friend", "7": 0.5})
+        self.assertEqual(friend, {"health": 105, "rung": True})
+
+    def test_a_store_refuses_what_json_cannot_hold(self):
+        for value, message in [("print", "data.x of entity 'hero' is a function"), ("0 / 0", "not a finite"),
+                               ("self.data", "holds itself"), ("{[{}] = 1}", "no repeatable order"),
+                               ("{} for i = 1, 30 do self.data.x = {self.data.x, self.data.x} end", "budget")]:
+            self.script(f"self.data.x = {value}")
+            self.assertIn(message, self.refused("sim", "scene.yaml", "--steps", 1, "--script-memory", 1))
+
+    def test_syntax_errors_stop_the_build(self):
+        self.script("local x = = 1")
+        self.assertIn("hero.lua:2:1: error: unexpected symbol", self.refused("build", "scene.yaml", "-o", "a.gpack"))
+        self.write("hero.lua", b"\x1bLua")
+        self.assertIn("binary chunk", self.refused("build", "scene.yaml", "-o", "a.gpack"))
+
+    def test_errors_name_the_script_line_and_entity(self):
+        for body, message in [
+                ("assert(false, 'too few')", "too few"), ("error({})", "not a string"),
+                ("local x = nil + 1", "arithmetic on a nil"), ("scene.finish(false, 'lost')", "lost"),
+                ("scene.finish(1)", "true or false"), ("self.position()", "colon"),
+                ("self:move({1, 2})", "three finite numbers"), ("self:set_position({1e9, 0, 0})", "1000000 m"),
+                ("self:drive(1, 1)", "not a vehicle"), ("self:set_velocity({1, 0, 0})", "static"),
+                ("self.position = 1", "cannot be assigned"), ("self:remove() self:position()", "removed"),
+                ("scene.spawn('pear')", "'pear'"), ("scene.spawn('pair', {name = 'hero'})", "already"),
+                ("scene.spawn('pair', {0, 1, 0})", "position"), ("scene.change('mian')", "did you mean 'main'"),
+                ("self:set_parent(self)", "own ancestor"), ("table.sort({1, 'a'})", "compare"),
+                ("coroutine.wrap(function() error('inner') end)()", "error: inner"), ("coroutine.yield()", "yield")]:
+            self.fails(body, message)
+
+    def test_a_script_that_could_never_run_is_refused(self):
+        self.script("")
+        for text, message in [("local x = 1", "returns no table"), ("return {update = 1}", "make it a function"),
+                              ("return {Update = print}", "'update'"), ("return {on_contact = print}", "'contact'")]:
+            self.write("hero.lua", text)
+            self.assertIn(message, self.refused("sim", "scene.yaml"))
+
+    def test_a_failed_run_still_shows_its_state(self):
+        self.script("self.data.health = 1 error('no')")
+        result = self.json("sim", "scene.yaml", status=1)
+        self.assertEqual((result["steps"], result["entities"][0]["data"]), (1, {"health": 1}))
+        self.assertFalse(self.json("sim", "scene.yaml", "--no-scripts")["finished"])
+
+    def test_runaways_spend_a_budget(self):
+        spin = "function() while true do end end"
+        closer = f"setmetatable({{}}, {{__close = {spin}}})"
+        for body in [
+                "while true do end", f"while true do pcall({spin}) end", f"while true do xpcall({spin}, {spin}) end",
+                f"while true do coroutine.resume(coroutine.create({spin})) end",
+                f"coroutine.wrap(function() local x <close> = {closer} while true do end end)()",
+                "local function f(...) return f(1, ...) end f()", "('a'):rep(50):find(('a?'):rep(50) .. 'b')",
+                "('a'):rep(9000):gsub('.-.-.-b', '')", "string.rep('', 1e18)", "table.move({}, 1, 1e18, 2)",
+                "table.insert(setmetatable({}, {__len = function() return 1 << 60 end}), 1, 0)",
+                "local s = 'x' while true do pcall(function() s = s .. s end) end", "pcall(string.rep, 'x', 1e6)",
+                "local a = ('a'):rep(60000) local b = a .. 'b' while a < b do end",
+                "while true do scene.spawn('pair') end"]:
+            self.fails(body, "budget")
+
+    def test_memory_budget(self):
+        self.script("local t = {} for i = 1, 40000 do t[i] = {i} end")
+        self.grouser("sim", "scene.yaml")
+        self.assertIn("hero.lua:2:1: error: the scripts spent their memory budget",
+                      self.refused("sim", "scene.yaml", "--script-memory", 1))
+        self.script("for i = 1, 40000 do local garbage = {i} end")
+        self.grouser("sim", "scene.yaml", "--script-memory", 1)
+        self.assertIn("1000 instructions", self.refused("sim", "scene.yaml", "--script-instructions", 1000))
+
+    def test_nothing_outside_is_in_reach(self):
+        self.run_body("""
+            for _, name in ipairs {"io", "os", "debug", "package", "require", "load", "dofile", "loadfile",
+                                   "collectgarbage"} do
+                assert(_G[name] == nil, name)
+            end
+            assert(("").dump == nil and getmetatable("") == "string" and getmetatable(self) == "entity")
+            assert(not pcall(setmetatable, {}, {__gc = print}) and not pcall(string.format, "%p", {}))
+            assert(tostring({}) == "table" and ("%s"):format(print) == "function")""")
+
+    def test_the_seed_alone_decides_the_result(self):
+        body = """
+            local keys, order = {[true] = 0, [self] = 0, [2.5] = 0, 0}, {}
+            for i = 1, 50 do keys["key" .. math.random(1000)] = i end
+            for key in pairs(keys) do order[#order + 1] = tostring(key) end
+            assert(order[1] == "1" and order[2] == "2.5" and order[#order] == "hero")
+            assert(tostring(next(keys, 2.5)) == order[3])
+            self.data.order = order"""
+        first, again, other = (self.run_body(body, "--seed", seed) for seed in (1, 1, 2))
+        self.assertEqual((first["hash"], first["entities"]), (again["hash"], again["entities"]))
+        self.assertNotEqual(first["hash"], other["hash"])
+        names = first["entities"][0]["data"]["order"][2:-2]
+        self.assertEqual(names, sorted(names))
+
+    def test_a_spawned_prefab_brings_its_children(self):
+        result = self.run_body("scene.spawn('pair', {position = {5, 0, 0}, rotation = {0, 0, 90}})")
+        self.assertEqual([entity["name"] for entity in result["entities"][2:]], ["pair#1", "pair#1/tip"])
+        self.assertNear(result["entities"][3]["position"], [4, 0, 0], 1e-5)
+
+    def test_both_parties_hear_of_each_event_in_order(self):
+        self.write("log.lua", """
+            local function logger(event)
+                return function(self, other)
+                    table.insert(scene.data.log, self.name .. " " .. event .. " " .. tostring(other))
+                    if event == "contact" and self.name == "ball" then other:set_state("gone") end
+                end
+            end
+            local callbacks = {}
+            for _, event in ipairs {"contact", "separate", "enter", "leave", "switch"} do
+                callbacks[event] = logger(event)
+            end
+            return callbacks""")
+        self.write("scene.yaml", """
+            data: {log: []}
+            entities:
+              - {name: ball, sphere: 0.2, position: [0, 3, 0], body: {}, script: log.lua}
+              - {name: ring, box: 0.5, position: [0, 2, 0], sensor: true, script: log.lua}
+              - {name: floor, states: {there: {box: 1}, gone: {}}, script: log.lua}""")
+        log = self.json("sim", "scene.yaml", "--steps", 90)["data"]["log"]
+        self.assertEqual([line for line in log if line.startswith("ball")],
+                         ["ball enter ring", "ball leave ring", "ball contact floor", "ball separate floor"])
+        self.assertEqual([line for line in log if not line.startswith("ball")],
+                         ["ring enter ball", "ring leave ball", "floor contact ball", "floor switch gone",
+                          "floor separate ball"])
+
+    def test_input_from_a_file(self):
+        self.write("scene.yaml", SCENE)
+        self.write("hero.lua", "return {update = function(self) self.data[scene.step()] = scene.input('x') end}")
+        self.write("input.yaml", "2: {x: 0.5}\n4: {x: true, y: 3}\n")
+        result = self.json("sim", "scene.yaml", "--steps", 4, "--input", "input.yaml")
+        self.assertEqual(result["entities"][0]["data"], {"1": 0, "2": 0.5, "3": 0.5, "4": 1, "health": 100})
+        self.write("input.yaml", "4: {x: 1}\n2: {x: fast}\n")
+        said = self.refused("sim", "scene.yaml", "--input", "input.yaml")
+        self.assertIn("input.yaml:2:1: error: step 2 comes after step 4", said)
+        self.assertIn("input.yaml:2:8:", said)
+
+
+if __name__ == "__main__":
+    harness.main()
