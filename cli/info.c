@@ -17,15 +17,25 @@ static const char *in_bytes(cli *context, uint64_t size) {
         return gr_arena_format(context->arena, "%" PRIu64 " B", size);
     }
     bool small = size < 999950;
-    return gr_arena_format(context->arena, "%.1f %s", (double)size / (small ? 1e3 : 1e6), small ? "kB" : "MB");
+    return gr_arena_format(context->arena, "%.1f %s", (double)size / (small ? 1e3 : 1e6),
+                           small ? "kB" : "MB");
 }
 
-static const char *triple(cli *context, gr_vec3 v, const char *between) {
-    float noise = 1e-6f * gr_largest(gr_abs(v));
+// What is tiny beside `scale` is rounding, and shows as 0.
+static const char *triple(cli *context, gr_vec3 v, float scale, const char *between) {
+    float noise = 1e-6f * scale;
     double x = fabsf(v.x) > noise ? (double)v.x : 0;
     double y = fabsf(v.y) > noise ? (double)v.y : 0;
     double z = fabsf(v.z) > noise ? (double)v.z : 0;
     return gr_arena_format(context->arena, "%.5g%s%.5g%s%.5g", x, between, y, between, z);
+}
+
+static const char *in_size(cli *context, gr_vec3 size) {
+    return triple(context, size, gr_largest(size), " x ");
+}
+
+static const char *in_place(cli *context, const gr_model *model, gr_vec3 point) {
+    return triple(context, point, model->sphere.radius, ", ");
 }
 
 static const char *counted(cli *context, uint64_t count, const char *noun) {
@@ -33,7 +43,8 @@ static const char *counted(cli *context, uint64_t count, const char *noun) {
 }
 
 // Of structs that start with their name.
-static void print_names(cli *context, const char *label, const void *items, uint32_t count, size_t item_size) {
+static void print_names(cli *context, const char *label, const void *items, uint32_t count,
+                        size_t item_size) {
     if (count == 0) {
         return;
     }
@@ -48,18 +59,24 @@ static void print_names(cli *context, const char *label, const void *items, uint
 
 static void print_textures(cli *context, const gr_texture *textures, uint32_t count) {
     for (uint32_t i = 0; i < count; i++) {
-        printf("  texture    %s: %u x %u, %s, %s\n", cli_printable(context, textures[i].name), textures[i].width,
-               textures[i].height, gr_texture_format_word(textures[i].format), counted(context, textures[i].mip_count, "mipmap"));
+        printf("  texture    %s: %u x %u, %s, %s\n", cli_printable(context, textures[i].name),
+               textures[i].width, textures[i].height, gr_texture_format_word(textures[i].format),
+               counted(context, textures[i].mip_count, "mipmap"));
     }
 }
 
 static void print_sizes(cli *context, const gr_pack_sizes *sizes) {
-    uint64_t sections = sizes->geometry + sizes->lods + sizes->collision + sizes->textures + sizes->models + sizes->scenes;
+    uint64_t sections =
+        sizes->geometry + sizes->lods + sizes->collision + sizes->textures + sizes->models + sizes->scenes;
     const struct {
         const char *label;
         uint64_t size;
-    } rows[] = {{"geometry", sizes->geometry}, {"distant levels", sizes->lods}, {"collision", sizes->collision},
-                {"textures", sizes->textures}, {"nodes, materials, rigs", sizes->models}, {"scenes", sizes->scenes},
+    } rows[] = {{"geometry", sizes->geometry},
+                {"distant levels", sizes->lods},
+                {"collision", sizes->collision},
+                {"textures", sizes->textures},
+                {"nodes, materials, rigs", sizes->models},
+                {"scenes", sizes->scenes},
                 {"header and directory", sizes->total - sections}};
     for (size_t i = 0; i < GR_COUNT(rows); i++) {
         if (rows[i].size) {
@@ -70,8 +87,8 @@ static void print_sizes(cli *context, const gr_pack_sizes *sizes) {
 }
 
 static void print_track(cli *context, const gr_track *track, uint32_t index) {
-    printf("  track %-4u %u %s links of %.4g m; %s m\n", index, track->link_count, track->bends ? "bending" : "rigid",
-           (double)track->pitch, triple(context, track->size, " x "));
+    printf("  track %-4u %u %s links of %.4g m; %s m\n", index, track->link_count,
+           track->bends ? "bending" : "rigid", (double)track->pitch, in_size(context, track->size));
     uint32_t roles[GR_WHEEL_IDLER + 1] = {0};
     uint32_t added = 0;
     for (uint32_t i = 0; i < track->wheel_count; i++) {
@@ -92,29 +109,36 @@ static void print_collider(cli *context, const gr_model *model) {
         printf(" of %u", collider->shape.compound->child_count);
     }
     if (collider->mass.mass > 0) {
-        printf(", %.6g kg centred at (%s)", (double)collider->mass.mass, triple(context, collider->mass.center, ", "));
+        printf(", %.6g kg centred at (%s)", (double)collider->mass.mass,
+               in_place(context, model, collider->mass.center));
     }
-    printf(model->static_collider.type == GR_SHAPE_NONE ? "\n" : "; %s when static\n", gr_shape_word(model->static_collider.type));
+    printf(model->static_collider.type == GR_SHAPE_NONE ? "\n" : "; %s when static\n",
+           gr_shape_word(model->static_collider.type));
 }
 
 static void print_model(cli *context, const gr_model *model, const gr_pack_sizes *sizes) {
-    printf("\n%smodel %s%s: %s, %s\n", cli_paint(CLI_BOLD), cli_printable(context, model->name), cli_paint(CLI_PLAIN),
-           counted(context, model->triangle_count, "triangle"), in_bytes(context, sizes->total));
-    printf("  size       %s m, from (%s)\n", triple(context, gr_aabb_size(model->aabb), " x "), triple(context, model->aabb.min, ", "));
-    printf("  sphere     radius %.5g m at (%s)\n", (double)model->sphere.radius, triple(context, model->sphere.center, ", "));
-    printf("  tight box  %s m\n", triple(context, gr_scale(model->obb.half_extents, 2), " x "));
-    printf("  hull       %u vertices, %u faces, %.5g m^3\n", model->hull->vertex_count, model->hull->face_count, (double)model->hull->volume);
+    printf("\n%smodel %s%s: %s, %s\n", cli_paint(CLI_BOLD), cli_printable(context, model->name),
+           cli_paint(CLI_PLAIN), counted(context, model->triangle_count, "triangle"),
+           in_bytes(context, sizes->total));
+    printf("  size       %s m, from (%s)\n", in_size(context, gr_aabb_size(model->aabb)),
+           in_place(context, model, model->aabb.min));
+    printf("  sphere     radius %.5g m at (%s)\n", (double)model->sphere.radius,
+           in_place(context, model, model->sphere.center));
+    printf("  tight box  %s m\n", in_size(context, gr_scale(model->obb.half_extents, 2)));
+    printf("  hull       %u vertices, %u faces, %.5g m^3\n", model->hull->vertex_count,
+           model->hull->face_count, (double)model->hull->volume);
     print_collider(context, model);
     print_names(context, "nodes", model->nodes, model->node_count, sizeof(gr_node));
     print_names(context, "joints", model->joints, model->joint_count, sizeof(gr_joint));
     print_names(context, "materials", model->materials, model->material_count, sizeof(gr_material));
     print_textures(context, model->textures, model->texture_count);
     for (uint32_t level = 1; level < model->lod_count; level++) {
-        printf("  level %-4u %s from %.4g m\n", level, counted(context, gr_triangles_drawn(model, level), "triangle"),
+        printf("  level %-4u %s from %.4g m\n", level,
+               counted(context, gr_triangles_drawn(model, level), "triangle"),
                (double)model->lods[level].distance);
     }
     if (model->rig) {
-        printf("  vehicle    forward is (%s)\n", triple(context, gr_rig_forward(model->rig), ", "));
+        printf("  vehicle    forward is (%s)\n", triple(context, gr_rig_forward(model->rig), 1, ", "));
         for (uint32_t i = 0; i < model->rig->track_count; i++) {
             print_track(context, &model->rig->tracks[i], i);
         }
@@ -122,19 +146,20 @@ static void print_model(cli *context, const gr_model *model, const gr_pack_sizes
 }
 
 static void print_scene(cli *context, const gr_scene *scene) {
-    printf("\n%sscene %s%s: %u %s\n", cli_paint(CLI_BOLD), cli_printable(context, scene->name), cli_paint(CLI_PLAIN),
-           scene->entity_count, scene->entity_count == 1 ? "entity" : "entities");
+    printf("\n%sscene %s%s: %u %s\n", cli_paint(CLI_BOLD), cli_printable(context, scene->name),
+           cli_paint(CLI_PLAIN), scene->entity_count, scene->entity_count == 1 ? "entity" : "entities");
     print_names(context, "entities", scene->entities, scene->entity_count, sizeof(gr_scene_entity));
     print_names(context, "prefabs", scene->prefabs, scene->prefab_count, sizeof(gr_prefab));
     print_names(context, "scripts", scene->scripts, scene->script_count, sizeof(gr_script_source));
     print_textures(context, scene->textures, scene->texture_count);
 }
 
-static void print_pack(cli *context, const cli_input *input, const gr_pack_sizes *sizes, const gr_pack_sizes *model_sizes) {
+static void print_pack(cli *context, const cli_input *input, const gr_pack_sizes *sizes,
+                       const gr_pack_sizes *model_sizes) {
     const gr_assets *assets = &input->assets;
-    printf("%s%s%s: %s and %s in %s (format %d)\n", cli_paint(CLI_BOLD), cli_printable(context, input->path), cli_paint(CLI_PLAIN),
-           counted(context, assets->model_count, "model"), counted(context, assets->scene_count, "scene"),
-           in_bytes(context, sizes->total), GR_PACK_VERSION);
+    printf("%s%s%s: %s and %s in %s (format %d)\n", cli_paint(CLI_BOLD), cli_printable(context, input->path),
+           cli_paint(CLI_PLAIN), counted(context, assets->model_count, "model"),
+           counted(context, assets->scene_count, "scene"), in_bytes(context, sizes->total), GR_PACK_VERSION);
     print_sizes(context, sizes);
     for (uint32_t i = 0; i < assets->model_count; i++) {
         print_model(context, &assets->models[i], &model_sizes[i]);
@@ -152,7 +177,8 @@ static cli_exit run(cli *context) {
     // The whole pack's, and then each model's. The pack is verified, so only memory can fail.
     gr_pack_sizes *sizes = gr_new(context->arena, gr_pack_sizes, input->assets.model_count + 1);
     for (uint32_t i = 0; i <= input->assets.model_count; i++) {
-        if (gr_pack_measure(input->pack, i ? input->assets.models[i - 1].name : NULL, &sizes[i], NULL) != GR_OK) {
+        if (gr_pack_measure(input->pack, i ? input->assets.models[i - 1].name : NULL, &sizes[i], NULL) !=
+            GR_OK) {
             gr_arena_fail(context->arena);
         }
     }
@@ -165,14 +191,16 @@ static cli_exit run(cli *context) {
     return CLI_DONE;
 }
 
-static const cli_option options[] = {{"json", 0, NULL, "print one JSON object, with every list in full"}, {0}};
+static const cli_option options[] = {{"json", 0, NULL, "print one JSON object, with every list in full"},
+                                     {0}};
 
 const cli_command cli_info_command = {
     .name = "info",
     .summary = "say what is inside a model, scene or pack",
     .usage = "INPUT [--json]",
-    .about = "Shows where the pack's bytes go; each model's bounds, collider, materials and tracks; and each\n"
-             "scene's entities. A pack is verified first.",
+    .about =
+        "Shows where the pack's bytes go; each model's bounds, collider, materials and tracks; and each\n"
+        "scene's entities. A pack is verified first.",
     .options = options,
     .compiles = true,
     .min_operands = 1,

@@ -1,0 +1,526 @@
+grouser-pack(5)
+
+# NAME
+
+grouser-pack - the .gpack file format, version 1
+
+# DESCRIPTION
+
+A pack holds compiled models and scenes, ready to use. It is a header, a table
+of sections, and the sections. This page is enough to write a reader.
+
+Numbers are little-endian. *u8*, *u16*, *u32* and *u64* are unsigned, *i8*,
+*i16* and *i32* are two's complement, and *f32* and *f64* are IEEE 754 and must
+be finite. A checksum is XXH64 with seed 0. Units are metres, kilograms, seconds
+and radians. Space is right-handed with Y up. Triangles wind counter-clockwise
+from outside. UV (0, 0) is an image's top left corner. Colours are linear.
+
+# HEADER AND TABLE
+
+```
+offset  type   header
+0       u8[8]  "GPACK", 13, 10, 26
+8       u64    checksum of the bytes from offset 16 to the end of the table
+16      u64    size of the file
+24      u16    version: 1
+26      u16    flags: 1 if no section is compressed or coded
+28      u32    number of sections, at least 1
+32             the table: 40 bytes for each section
+
+offset  type   a row of the table
+0       u8[4]  tag
+4       u32    flags: 1 required, 2 compressed
+8       u64    offset in the file
+16      u64    size as stored
+24      u64    size unpacked
+32      u64    checksum
+```
+
+Sections are numbered from 0, lie in the table's order and do not overlap. The
+last ends the file. A section's checksum covers the bytes from the end of the
+one before it (or of the table) to its own end, and so its padding too.
+
+A compressed section is a zstd frame, at an offset that is a multiple of 8. Any
+other is at a multiple of 64, so that it can be used in place from a mapped file.
+
+```
+DIRS  a Directory; always section 0
+MODL  a Model
+SCEN  a Scene
+COLL  a model's ModelColliders, or a scene's SceneColliders
+TREE  a MeshTree
+HFLD  a Heightfield
+VERT  a PlainMesh
+MESH  a coded mesh; see CODED MESHES
+TEXR  a texture's mipmaps; see TEXTURES
+```
+
+## Later versions
+
+A reader refuses a greater version. It refuses a required section whose tag or
+flags it does not know, and skips an optional one. It skips any bytes of a
+record that follow the fields that it knows. So a later writer adds fields and
+optional sections without changing the version.
+
+# RECORDS
+
+A record is a *u32* that counts the bytes after it, and then its fields, in
+order and without padding. A field is one of these:
+
+```
+f32[3]          that many numbers
+bool            a u8, 0 or 1
+quat            f32[4]: x, y, z, w, of unit length to within 0.05%
+text            UTF-8, ended by a zero byte
+Name            a record of that name
+list:Name       a u32 count, then that many records
+count*type      a block: an earlier field's count of items, after zero bytes
+                up to a multiple of 4 from the start of the section, or of
+                64 for an item of 64 bytes; + joins the parts of an item
+?field          a bool, then the field if that is 1
+n=field         present only if the record's first field is n
+```
+
+An index counts from 0, and an *i32* index of -1 refers to nothing. Where words
+follow a *u32*, it is the number of one of them, from 0.
+
+## The directory
+
+Only the directory holds the names of models and scenes and the numbers of
+sections. Equal sections are stored once, so several entries may share one.
+
+```
+Directory
+  models       list:Entry
+  scenes       list:Entry     a run starts in the first
+Entry
+  name         text
+  record       u32            its MODL or SCEN section
+  colliders    u32            its COLL section
+  meshes       list:Use       MESH or VERT, for each of the record's meshes
+  textures     list:Use       TEXR, for each of the record's textures
+  surfaces     list:Use       TREE or HFLD, for each such Shape in COLL
+Use
+  section      i32            -1 for a dropped surface: the Shape is then none
+  attributes   u32            of a mesh: 1 normals, 2 tangents, 4 colours,
+                              8, 16, 32 and 64 the four UV sets
+```
+
+## Models
+
+```
+Model
+  triangles    u32            drawn at the nearest level, with every link
+  aabb         f32[6]         least and greatest corners
+  sphere       f32[4]         centre and radius
+  obb          f32[6]         centre and half extents
+  obb_rotation quat
+  nodes        list:Node
+  joints       list:Joint
+  textures     list:Texture
+  materials    list:Material
+  meshes       list:Mesh
+  lods         list:Lod       nearest first; at least one
+  rig          ?Rig
+  flaws        list:Flaw      that the compiler saw in the source
+  limits       list:Number    of checks
+Node
+  name         text
+  parent       i32            an earlier node
+  position     f32[3]         in model space, at rest
+  rotation     quat
+Joint
+  name         text
+  node         u32            which turns, with all beneath it
+  pivot        f32[3]         in model space, at rest
+  axis         f32[3]
+  range        f32[2]         a whole turn or more means no limit
+  speed        f32            0 is at once
+Texture
+  name         text
+  format       u32            1 RGBA8, 2 BC1, 3 BC3, 4 BC5
+  srgb         bool
+  width        u32
+  height       u32
+  mipmaps      u32            at least 1, and none after 1 by 1
+Material
+  name         text           the values are as in glTF 2.0
+  base_color   f32[4]
+  emission     f32[3]
+  metallic     f32
+  roughness    f32
+  alpha_mode   u32            opaque, mask, blend
+  alpha_cutoff f32
+  double_sided bool
+  textures     i32[5]         base colour, normal, metal and roughness,
+                              occlusion, emission
+  uv_sets      u8[5]          0 to 3, for each of those
+Mesh
+  vertices     u32            at most 3 for each triangle
+  triangles    u32
+  material     u32
+Lod
+  parts        list:Part
+  distance     f32            from which it is drawn
+Part
+  mesh         u32
+  node         u32
+  position     f32[3]         from the mesh to model space, at rest
+  rotation     quat
+  role         u32            body, wheel, link, rigid track
+  track        i32            for all but a body
+  wheel        i32            within that track, for a wheel
+Flaw
+  check        text
+  where        text
+  value        f32
+Number
+  name         text
+  value        f32
+PlainMesh
+  vertices     u32
+  triangles    u32
+  indices      triangles*u32[3]
+  positions    vertices*f32[3]
+  normals      ?vertices*f32[3]
+  tangents     ?vertices*f32[4]  bitangent = cross(normal, xyz) * w
+  colors       ?vertices*u8[4]
+  uv0          ?vertices*f32[2]
+  uv1          ?vertices*f32[2]
+  uv2          ?vertices*f32[2]
+  uv3          ?vertices*f32[2]
+```
+
+## Rigs
+
+Rig space has +X to the driver's right and -Z forward, with its origin on the
+ground between the tracks. Its side view is (Z, Y), and a chain runs
+counter-clockwise there. A link's mesh is in link space: the chain enters it at
+the origin and leaves it at (0, 0, pitch), and +Y points into the loop.
+
+```
+Rig
+  position     f32[3]         from rig space to model space
+  rotation     quat
+  tracks       list:Track     left to right; at least one
+  confidence   f32            0 to 1
+  drive        f32[9]         top speed, acceleration, braking, spring
+                              frequency, damping ratio, grip along and across,
+                              travel up and down; 0 takes a default
+Track
+  kind         u32            belt, ribbon, links, solid
+  x            f32            of its middle
+  size         f32[3]         length, height, width
+  thickness    f32[2]         inside and outside the chain
+  wheels       list:Wheel     front to back
+  points       list:Point     the closed chain; at least 3
+  spans        list:Span
+  links        u32            at least 3
+  pitch        f32            above 0
+  phase        f32            along the chain from point 0 to link 0
+  pitch_source u32            pieces, relief, UVs, default, given
+  bends        bool           whether a link follows the chain or is rigid
+  segments     u32            steps of chain that place one link; at least 1
+  errors       f32[5]         distance to and from the source, unevenness of
+                              its links, widest seam, largest UV jump
+  leftovers    u32            pieces left in the track's path
+  leftover_at  f32[3]
+Wheel
+  role         u32            road, roller, sprocket, idler
+  modelled     bool
+  travels      bool           whether it is sprung
+  center       f32[3]
+  radius       f32            above 0
+  width        f32
+  chain_radius f32
+  travel       f32[2]         up and down; 0 takes the rig's
+Point
+  position     f32[2]         in the side view
+  wheel        i32            that it follows; -1 if it is free
+Span
+  first        u32            a run of free points between two that are not;
+  count        u32            it may wrap past the last point
+  sag          f32            as a share of its length; negative is default
+  drape        bool
+  strength     f32            0 to 1
+  speed        f32
+```
+
+## Shapes
+
+```
+ModelColliders
+  hull         Hull           of the whole model
+  collider     Collider
+  static       Shape          for static entities, unless it is none
+SceneColliders
+  colliders    list:Collider
+Collider
+  shape        Shape
+  mass         f32
+  center       f32[3]         of mass
+  inertia      f32[9]         about that centre
+Shape
+  type         u32            none, sphere, capsule, box, hull, compound,
+                              mesh, heightfield; the last two are surfaces
+  sphere       1=f32[4]       centre and radius
+  capsule      2=f32[7]       two ends and radius
+  box          3=f32[6]       centre and half extents
+  rotation     3=quat
+  hull         4=Hull
+  compound     5=Compound
+Compound
+  children     list:Child     at least one
+Child
+  shape        Shape          a sphere, capsule, box or hull
+  position     f32[3]
+  rotation     quat
+  node         i32            of the model, that carries it
+  track        i32            whose volume it fills
+Hull
+  vertices     u32            at least 4
+  edges        u32            half-edges; the twin of edge i is i xor 1
+  faces        u32
+  positions    vertices*f32[3]
+  links        edges*u16[3]   the next edge counter-clockwise, the vertex
+                              that it leaves, and its face
+  planes       faces*f32[4]   outward normal, and offset along it
+  face_edges   faces*u16      one edge of each face
+  centroid     f32[3]
+  volume       f32
+  bounds       f32[6]
+MeshTree
+  vertices     u32
+  triangles    u32
+  nodes        u32
+  positions    vertices*f32[3]
+  corners      triangles*u32+i16[2]  a vertex, and two counted from it
+  bends        triangles*u16
+  tags         ?triangles*u32        the model's node that it came from
+  boxes        nodes*u16[24]+u32[4]
+  bounds       f32[6]
+  cell         f32[3]
+Heightfield
+  columns      u32            at least 2
+  rows         u32            at least 2
+  heights      columns*rows*u16      row by row
+  scale        f32[3]
+  bounds       f32[6]
+```
+
+A mesh tree's nodes are in depth-first order from the root, at most 40 deep, and
+its leaves list the triangles in order. A node holds its four children's least
+X, Y and Z, then their greatest, where _q_ stands for the least bound plus
+_q_ times the cell. A child is 0 if unused, 16 times a node's index, or 16 times
+a leaf's first triangle plus its count of 1 to 8.
+
+Bits 5i to 5i + 4 of a bend are for the edge from corner i to the next. The low
+four are a level: the sine of half the fold is at most the square of level / 15.
+The fifth is set for a valley. A valley of level 0 is an edge with no neighbour.
+
+A heightfield is centred on the origin in X and Z. Columns run along X, and the
+scale is that of a column, a unit of height and a row. Each cell is split from
+(column + 1, row) to (column, row + 1).
+
+## Scenes
+
+*grouser-scene*(5) says what these values do.
+
+```
+Scene
+  gravity      f32[3]
+  sleep        bool
+  seed         u32
+  data         Value          a map or null
+  ambient      f32[3]
+  textures     list:Texture
+  skybox       i32            an equirectangular texture
+  scripts      list:Script
+  prefabs      list:Prefab
+  entities     list:Entity
+Script
+  name         text
+  source       text           Lua
+Prefab
+  name         text
+  entities     list:Entity    the first is its root; indices count from it
+Entity
+  name         text
+  parent       i32            an earlier entity
+  position     f32[3]         relative to the parent
+  rotation     quat
+  scale        f32[3]         of its own model
+  forms        list:Form      several for a switch
+  first_form   u32
+  color        f32[3]
+  visible      bool
+  sensor       bool
+  surface      u32            plain, mud, water
+  friction     f32
+  restitution  f32
+  layers       u32
+  mask         u32
+  body         ?Body
+  drive        ?Drive
+  camera       ?Camera
+  light        ?Light
+  terrain      ?Terrain
+  pose         list:Number    joint angles
+  actions      list:Action
+  script       i32
+  data         Value          a map or null
+  components   Value          a map or null
+Form
+  name         text
+  model        i32            among the directory's models
+  collider     i32            among the scene's; -1 takes the model's
+Body
+  motion       u32            static, kinematic, dynamic
+  mass         f32            0 takes the collider's
+  velocity     f32[3]
+  spin         f32[3]
+  damping      f32[3]         linear, angular, rolling resistance
+  gravity      f32            its scale
+Drive
+  throttles    f32[2]         left and right, -1 to 1
+  brakes       f32[2]         0 to 1
+Camera
+  fov          f32            vertical
+  planes       f32[2]         near and far
+Light
+  type         u32            sun, point, spot
+  color        f32[3]
+  intensity    f32
+  range        f32
+  angle        f32            from a spot's axis to its edge
+Terrain
+  texture      i32
+  tile         f32            metres for each repeat
+Action
+  trigger      u32            contact, enter, leave, timer, switch
+  with         i32            only this entity sets it off
+  min_speed    f32
+  period       f32
+  state        text           that the owner enters; empty for any
+  delay        f32
+  once         bool
+  effect       u32            switch, set, impulse, spawn, remove
+  target       i32            an entity, or -1 self, -2 other, -3 the scene
+  to_state     text
+  values       Value          a map or null
+  vector       f32[3]         an impulse, or where to spawn
+  prefab       i32
+Value
+  type         u32            null, boolean, number, string, list, map
+  boolean      1=bool
+  number       2=f64
+  string       3=text
+  items        4=list:Value
+  entries      5=list:Member
+Member
+  type         u32            as in a Value
+  boolean      1=bool
+  number       2=f64
+  string       3=text
+  items        4=list:Value
+  entries      5=list:Member
+  key          text
+```
+
+# TEXTURES
+
+A TEXR section is the mipmaps, largest first, each top row first, with no
+padding. Each side halves, rounding down, to at least 1. RGBA8 has 4 bytes a
+pixel. The others have blocks of 4 by 4 pixels, rounding up: 8 bytes for BC1 and
+16 for BC3 and BC5. BC5 holds a normal's X and Y.
+
+# CODED MESHES
+
+The mesh's record gives its counts, and the directory its attributes. A MESH
+section is a *u32* size and that many bytes of triangles; then the positions;
+then each attribute that the mesh has, in the order of their bits. Nothing
+follows.
+
+## Attributes
+
+```
+i8     the exponent, for positions and UVs only
+u8[v]  a repeat for each of the v vertices
+       then for each of an item's integers:
+u8     a number of planes p, from 0 to 4
+u8[f]  p times: a byte for each of the f fresh items, the least significant first
+```
+
+A repeat of _r_ above 0 copies the item of the vertex _r_ places before. A repeat
+of 0 takes the next fresh item.
+
+An item's bytes in the planes make a number _n_, which stands for _n_ / 2 if it is
+even and for -(_n_ + 1) / 2 if it is odd. Adding that to the same integer of the
+fresh item before (or to 0), modulo 2^32, gives the integer.
+
+*Positions* (3 integers) and *UVs* (2)
+	Each is an *i32*, rounded to an *f32* and multiplied by 2 to the exponent,
+	which is from -126 to 64. If the exponent is 127, it is the bits of an *f32*.
+
+*Normals* (2 integers)
+	Their low bytes, as *i8*, are _x_ and _y_. Let _z_ = 127 - |_x_| - |_y_|. If
+	_z_ is negative, move _x_ and _y_ each by -_z_ toward zero, counting zero as
+	positive. The normal is (_x_, _y_, _z_), scaled to unit length.
+
+*Tangents* (3 integers)
+	The first two are as for a normal. _w_ is -1 if the third is odd, else 1.
+
+*Colours* (1 integer)
+	Its bytes, from the lowest, are red, green, blue and alpha.
+
+## Triangles
+
+These are in version 1 of meshoptimizer's index codec, as in glTF's
+EXT\_meshopt\_compression: the byte 0xe1, a code byte for each triangle, extra
+bytes that are read as they are needed, and a table of 16 bytes.
+
+The decoder keeps a list of edges and a list of vertices, where 0 is the latest
+added, and two numbers, _next_ and _last_, which start at 0. To take a _new_
+vertex is to take _next_ and then add 1 to it. To take a _free_ vertex is to read
+an unsigned LEB128 number from the extra bytes, make it signed as _n_ is above, add
+it to _last_, and take that. Let _h_ and _l_ be the code's high and low four bits.
+
+If _h_ is below 15, corners _a_ and _b_ are edge _h_. Corner _c_ is new if _l_ is 0,
+vertex _l_ if that is 1 to 12, _last_ after subtracting 1 from it if 13, _last_
+after adding 1 if 14, and free if 15. Add _c_ to the vertices unless it came from
+them. Add the edges (_c_, _b_) and (_a_, _c_).
+
+Otherwise a second byte is entry _l_ of the table if _l_ is below 14, or else the
+next extra byte; an extra byte of 0 resets _next_ to 0. Corner _a_ is free if _l_
+is 15, and else new. The second byte's high four bits give _b_ and its low four
+_c_: 0 is new, 15 is free, and any other _k_ is vertex _k_ - 1. Then add to the
+vertices, in order, each corner that did not come from them. Add the edges
+(_b_, _a_), (_c_, _b_) and (_a_, _c_).
+
+# LIMITS
+
+grouser refuses a pack that is past any of these, and names the limit.
+
+```
+sections                                 4,194,304
+items in a list                          16,777,216
+nesting of lists and maps in a Value     32
+triangles in a mesh or mesh tree         134,217,728
+side of a texture; of a heightfield      16,384; 16,385
+vertices of a hull                       255
+children of a compound                   4,096
+levels of detail                         255
+tracks of a rig                          64
+wheels; points; links of a track         256; 65,536; 2,048
+segments of a link                       64
+reach of a shape from its origin         10,000 km
+other positions, sizes and speeds        1e9
+memory held by an open pack              4 GiB
+all sections unpacked                    16 GiB
+```
+
+An engine sets the last two in its *gr_pack_def*.
+
+# SEE ALSO
+
+*grouser-build*(1), *grouser-info*(1), *grouser-scene*(5)

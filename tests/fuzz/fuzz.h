@@ -1,0 +1,32 @@
+// What libFuzzer calls and offers.
+#pragma once
+
+#include "formats/files.h"
+
+#include <stdlib.h>
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned int seed);
+size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t max_size);
+
+static inline void fuzz_require(bool promise) {
+    if (!promise) {
+        abort();
+    }
+}
+
+// For binary formats, where moving bytes spoils all that follows: changes a few in place, or now and then
+// starts afresh from a valid sample.
+static inline size_t fuzz_mutate_in_place(uint8_t *data, size_t size, size_t max_size, unsigned int seed,
+                                          gr_bytes sample) {
+    enum { WINDOW = 12, AFRESH = 50, FREELY = 31 };
+    if ((size < sample.size / 2 || seed % AFRESH == 0) && sample.size <= max_size) {
+        memcpy(data, sample.data, sample.size);
+        size = sample.size;
+    }
+    if (size <= WINDOW || seed % FREELY == 0) {
+        return LLVMFuzzerMutate(data, size, max_size);
+    }
+    LLVMFuzzerMutate(data + seed / AFRESH % (size - WINDOW), WINDOW, WINDOW);
+    return size;
+}

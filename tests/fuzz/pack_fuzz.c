@@ -1,0 +1,106 @@
+// Makes a pack's checksums right, so that it reaches the validators, and then uses whatever loads.
+#include <grouser/script.h>
+
+#include "asset/chain.h"
+#include "formats/pack/container.h"
+#include "formats/pack/write/builder.h"
+#include "formats/report/pack_summary.h"
+#include "tests/fuzz/fuzz.h"
+#include "tests/support/sample_assets.h"
+
+enum { STEPS = 6, MOST_MEMORY = 64 << 20 };
+
+// The sample with its meshes coded but nothing compressed, since changes to zstd's bytes only test zstd.
+static gr_bytes coded_sample(gr_arena *arena) {
+    gr_pack *pack = NULL;
+    gr_error error;
+    fuzz_require(gr_open_pack_in(arena, sample_pack(arena, false), &pack, &error) == GR_OK);
+    gr_pack_builder builder = gr_start_pack(arena, true);
+    for (int32_t i = 1; i < (int32_t)pack->header.section_count; i++) {
+        gr_view bytes;
+        fuzz_require(gr_keep_section(pack, i, &bytes, &error) == GR_OK);
+        fuzz_require(gr_add_section(&builder, pack->sections[i].row.tag, &bytes, 1) == i);
+    }
+    return gr_finish_pack(&builder, &pack->directory, arena);
+}
+
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned int seed) {
+    static gr_arena *arena;
+    static gr_bytes samples[3];
+    if (!arena) {
+        arena = gr_arena_create(NULL);
+        samples[0] = coded_sample(arena);
+        samples[1] = sample_pack(arena, true);
+        samples[2] = sample_pack(arena, false);
+    }
+    return fuzz_mutate_in_place(data, size, max_size, seed, samples[seed % GR_COUNT(samples)]);
+}
+
+static void run_scene(const gr_assets *assets, const gr_scene *scene) {
+    gr_world *world = NULL;
+    gr_scripts *scripts = NULL;
+    fuzz_require(gr_world_create(NULL, &world, NULL) == GR_OK);
+    fuzz_require(gr_scripts_attach(world, NULL, &scripts, NULL) == GR_OK);
+    gr_status status = gr_world_start(world, assets, scene, NULL);
+    for (int step = 0; status == GR_OK && step < STEPS; step++) {
+        status = gr_world_step(world, 1.0f / 60, NULL);
+    }
+    if (status == GR_OK) {
+        uint64_t hash = 0;
+        gr_world_hash(world, &hash, NULL);
+        gr_world_cast_ray(world, gr_v3(0.1f, 9, 0.1f), gr_v3(3.5f, -2, 0), gr_no_entity(),
+                          &(gr_entity_hit){0});
+        for (gr_entity entity = gr_no_entity(); gr_world_next(world, &entity);) {
+            gr_entity_inspect(world, entity, &(gr_entity_view){0});
+        }
+    }
+    gr_world_destroy(world);
+}
+
+static void lay_links(gr_arena *arena, const gr_model *model) {
+    for (uint32_t i = 0; i < model->lods[0].part_count; i++) {
+        const gr_part *part = &model->lods[0].parts[i];
+        if (part->role == GR_PART_LINK) {
+            gr_lay_links(arena, model->rig->frame, &model->rig->tracks[part->track],
+                         &model->meshes[part->mesh]);
+        }
+    }
+}
+
+static void use_pack(gr_arena *arena, gr_pack *pack) {
+    gr_assets assets;
+    bool verified = gr_pack_verify(pack, NULL) == GR_OK;
+    gr_status status = gr_pack_load(pack, GR_LOAD_ALL, &assets, NULL);
+    fuzz_require(!verified || status != GR_ERROR_INPUT);
+    if (status != GR_OK) {
+        return;
+    }
+    gr_pack_sizes *sizes = gr_new(arena, gr_pack_sizes, assets.model_count + 1);
+    gr_pack_measure(pack, NULL, sizes, NULL);
+    json_decref(gr_summarize_pack(&assets, sizes, sizes));
+    for (uint32_t i = 0; i < assets.model_count; i++) {
+        lay_links(arena, &assets.models[i]);
+    }
+    for (uint32_t i = 0; i < assets.scene_count; i++) {
+        run_scene(&assets, &assets.scenes[i]);
+    }
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    gr_arena *arena = gr_arena_create(NULL);
+    uint8_t *sealed = gr_arena_allocate(arena, size / GR_PLAIN_ALIGNMENT + 1, GR_PLAIN_ALIGNMENT);
+    // Out of alignment, each section is copied to memory of its own, where a read past its end shows.
+    sealed += size && data[size / 2] % 2;
+    memcpy(sealed, data, size);
+    reseal_pack(sealed, size);
+
+    gr_pack_def def = gr_default_pack_def();
+    def.max_memory = def.max_unpacked = MOST_MEMORY;
+    gr_pack *pack = NULL;
+    if (gr_pack_open(sealed, size, &def, &pack, NULL) == GR_OK) {
+        use_pack(arena, pack);
+    }
+    gr_pack_close(pack);
+    gr_arena_destroy(arena);
+    return 0;
+}
