@@ -281,6 +281,12 @@ static void place_entity(flattener *self, const gr_assets *assets, const gr_scen
     }
 }
 
+static flattener start(gr_arena *arena, bool colliders) {
+    flattener self = {.arena = arena, .colliders = colliders, .known = {.arena = arena}};
+    gr_reserve(arena, &self.nodes, 1);
+    return self;
+}
+
 static gr_model finish(const flattener *self, const char *name) {
     gr_lod lod = {.parts = self->parts.items, .part_count = self->parts.count};
     return (gr_model){.name = name,
@@ -298,7 +304,7 @@ static gr_model finish(const flattener *self, const char *name) {
 }
 
 gr_model gr_flatten_model(gr_arena *arena, const gr_model *model, bool colliders) {
-    flattener self = {.arena = arena, .known = {.arena = arena}};
+    flattener self = start(arena, colliders);
     placing place = {model, GR_NONE, gr_transform_identity(), gr_splat(1.0f), gr_splat(1.0f), 0};
     place_model(&self, &place);
     if (colliders) {
@@ -308,7 +314,7 @@ gr_model gr_flatten_model(gr_arena *arena, const gr_model *model, bool colliders
 }
 
 gr_model gr_flatten_scene(gr_arena *arena, const gr_assets *assets, const gr_scene *scene, bool colliders) {
-    flattener self = {.arena = arena, .colliders = colliders, .known = {.arena = arena}};
+    flattener self = start(arena, colliders);
     for (const gr_scene_entity *entity = scene->entities; entity < scene->entities + scene->entity_count;
          entity++) {
         gr_transform parent =

@@ -18,6 +18,7 @@ enum { RECENT_STRETCHES = 8 };
 typedef struct mesh_use {
     uint32_t mesh, node;
     gr_affine world;
+    GR_ARRAY(const struct aiMesh *) meshes; // that mesh, and any that are joined to it
 } mesh_use;
 
 typedef struct stretched_mesh {
@@ -37,6 +38,7 @@ typedef struct walker {
     GR_ARRAY(gr_affine) worlds; // of the nodes
     gr_name_map nodes_by_source_name;
     GR_ARRAY(mesh_use) uses;
+    gr_name_map uses_by_material;
     source_mesh *sources;
     GR_ARRAY(gr_mesh) meshes;
     uint64_t triangle_count;
@@ -144,6 +146,23 @@ static int32_t add_obj_node(walker *walk, const char *name, descent at) {
     return *group && strcmp(group, object) != 0 ? find_or_add_node(walk, name, group, &at) : at.parent;
 }
 
+// Assimp starts a mesh at each of an OBJ's changes of material, and some exporters change with every face.
+static void add_use(walker *walk, uint32_t index, uint32_t node, const gr_affine *world) {
+    gr_arena *scratch = walk->importer.scratch;
+    const struct aiMesh *mesh = walk->importer.source.scene->mMeshes[index];
+    int32_t known = GR_NONE;
+    if (walk->importer.source.format == GR_FORMAT_OBJ) {
+        known =
+            gr_name_map_add(&walk->uses_by_material,
+                            gr_arena_format(scratch, "%u %u", node, mesh->mMaterialIndex), walk->uses.count);
+    }
+    if (known == GR_NONE) {
+        known = (int32_t)walk->uses.count;
+        gr_push(scratch, &walk->uses, (mesh_use){.mesh = index, .node = node, .world = *world});
+    }
+    gr_push(scratch, &walk->uses.items[known].meshes, mesh);
+}
+
 static bool add_uses(walker *walk, const struct aiNode *node, uint32_t index, const gr_affine *world) {
     gr_location location = gr_in_file(walk->importer.source.path);
     gr_diagnostics *diagnostics = walk->importer.diagnostics;
@@ -164,7 +183,7 @@ static bool add_uses(walker *walk, const struct aiNode *node, uint32_t index, co
         walk->triangle_count += source->triangle_count;
         if (source->triangle_count) {
             source->use_count++;
-            gr_push(walk->importer.scratch, &walk->uses, (mesh_use){node->mMeshes[i], index, *world});
+            add_use(walk, node->mMeshes[i], index, world);
         }
     }
     return walk->triangle_count <= GR_MAX_TRIANGLES ||
@@ -245,8 +264,8 @@ static bool make_part(walker *walk, const mesh_use *use, gr_part *part) {
     }
     gr_push(importer->scratch, &source->versions, (stretched_mesh){stretch, part->mesh});
     gr_push(importer->arena, &walk->meshes, (gr_mesh){0});
-    return gr_import_mesh(importer, mesh, &stretch, walk->nodes.items[use->node].name,
-                          &walk->meshes.items[part->mesh]);
+    return gr_import_mesh(importer, use->meshes.items, use->meshes.count, &stretch,
+                          walk->nodes.items[use->node].name, &walk->meshes.items[part->mesh]);
 }
 
 static bool convert_scene(walker *walk, gr_mat3 adjust) {
@@ -302,7 +321,8 @@ bool gr_import_model(gr_arena *arena, gr_files *files, const char *path, gr_mat3
     gr_arena *scratch = gr_arena_scratch(arena);
     walker walk = {
         .importer = {.arena = arena, .scratch = scratch, .diagnostics = diagnostics, .draft = draft},
-        .nodes_by_source_name = {.arena = scratch}};
+        .nodes_by_source_name = {.arena = scratch},
+        .uses_by_material = {.arena = scratch}};
     bool ok = gr_load_assimp_scene(scratch, files, path, &walk.importer.source, diagnostics) &&
               convert_scene(&walk, adjust);
     gr_arena_destroy(scratch);

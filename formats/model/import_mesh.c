@@ -1,16 +1,37 @@
+// Assimp hands over a vertex for every corner of every face. They are triangulated and welded as they come,
+// so that only the distinct ones are ever copied, checked and transformed.
 #include "formats/model/importer.h"
 
+#include "base/random.h"
 #include "geometry/mesh_edit.h"
 #include "geometry/shading.h"
 #include "geometry/triangulate.h"
-
-#include <meshoptimizer.h>
 
 _Static_assert(sizeof(struct aiVector3D) == sizeof(gr_vec3), "Assimp must be built with single precision");
 
 enum { MOST_CORNERS = 65535 };
 
-static gr_dvec3 widen(struct aiVector3D v) { return (gr_dvec3){(double)v.x, (double)v.y, (double)v.z}; }
+// A vertex is a row of floats: its position, its normal, its colour if the mesh has any, and its UVs.
+enum {
+    NORMAL_AT = 3,
+    COLOR_AT = 6,
+    COLOR_SIZE = 4,
+    LONGEST_ROW = COLOR_AT + COLOR_SIZE + 2 * GR_MAX_UV_SETS
+};
+
+typedef struct slot {
+    uint32_t hash, number; // of the vertex, counted from 1
+} slot;
+
+typedef struct welder {
+    gr_arena *arena;
+    bool colored;
+    size_t uv_sets, uvs_at, row_size;
+    GR_ARRAY(float) rows;
+    uint32_t vertex_count;
+    slot *table;
+    uint32_t table_size; // a power of two
+} welder;
 
 uint64_t gr_count_triangles(const struct aiMesh *source) {
     uint64_t count = 0;
@@ -20,10 +41,89 @@ uint64_t gr_count_triangles(const struct aiMesh *source) {
     return count;
 }
 
-// Returns what is wrong, or NULL.
-static const char *triangulate(gr_arena *arena, const struct aiMesh *source, uint32_t *indices) {
-    for (uint32_t f = 0; f < source->mNumFaces; f++) {
-        const struct aiFace *face = &source->mFaces[f];
+static welder start_welder(gr_arena *arena, const struct aiMesh *const *sources, uint32_t count,
+                           uint32_t triangle_count) {
+    welder self = {.arena = arena, .table_size = 16};
+    for (uint32_t i = 0; i < count; i++) {
+        self.colored |= sources[i]->mColors[0] != NULL;
+        while (self.uv_sets < GR_MAX_UV_SETS && sources[i]->mTextureCoords[self.uv_sets]) {
+            self.uv_sets++;
+        }
+    }
+    self.uvs_at = COLOR_AT + (self.colored ? COLOR_SIZE : 0);
+    self.row_size = self.uvs_at + 2 * self.uv_sets;
+    // A smooth surface has half as many vertices as triangles, and a little more for its seams.
+    gr_reserve(arena, &self.rows, (triangle_count / 2 + triangle_count / 8 + 1) * self.row_size);
+    while (self.table_size < triangle_count) {
+        self.table_size *= 2;
+    }
+    self.table = gr_new(arena, slot, self.table_size);
+    return self;
+}
+
+static void grow_table(welder *self) {
+    uint32_t mask = 2 * self->table_size - 1;
+    slot *table = gr_new(self->arena, slot, (size_t)mask + 1);
+    for (const slot *old = self->table; old < self->table + self->table_size; old++) {
+        uint32_t place = old->hash & mask;
+        while (old->number && table[place].number) {
+            place = (place + 1) & mask;
+        }
+        table[place] = old->number ? *old : table[place];
+    }
+    gr_arena_release(self->arena, self->table, self->table_size, sizeof(slot));
+    self->table = table;
+    self->table_size = mask + 1;
+}
+
+// What the source lacks is zero, or white.
+static void read_row(const welder *self, const struct aiMesh *source, uint32_t vertex, float *row) {
+    static const float nothing[3] = {0};
+    static const float white[COLOR_SIZE] = {1.0f, 1.0f, 1.0f, 1.0f};
+    memcpy(row, &source->mVertices[vertex], sizeof(gr_vec3));
+    memcpy(row + NORMAL_AT, source->mNormals ? &source->mNormals[vertex].x : nothing, sizeof(gr_vec3));
+    if (self->colored) {
+        memcpy(row + COLOR_AT, source->mColors[0] ? &source->mColors[0][vertex].r : white, sizeof white);
+    }
+    for (size_t set = 0; set < self->uv_sets; set++) {
+        const struct aiVector3D *uvs = source->mTextureCoords[set];
+        memcpy(row + self->uvs_at + 2 * set, uvs ? &uvs[vertex].x : nothing, sizeof(gr_vec2));
+    }
+}
+
+// The index of the vertex with the same bits, which is added if there is none.
+static uint32_t weld(welder *self, const struct aiMesh *source, uint32_t vertex) {
+    float row[LONGEST_ROW];
+    read_row(self, source, vertex, row);
+    uint64_t mixed = 0;
+    for (size_t i = 0; i < self->row_size; i++) {
+        uint32_t bits;
+        memcpy(&bits, &row[i], sizeof bits);
+        mixed = mixed * 0x100000001b3u + bits;
+    }
+    uint32_t hash = (uint32_t)gr_mix_bits(mixed);
+    size_t size = self->row_size * sizeof(float);
+    uint32_t place = hash & (self->table_size - 1);
+    for (; self->table[place].number; place = (place + 1) & (self->table_size - 1)) {
+        uint32_t known = self->table[place].number - 1;
+        if (self->table[place].hash == hash &&
+            !memcmp(&self->rows.items[known * self->row_size], row, size)) {
+            return known;
+        }
+    }
+    gr_reserve(self->arena, &self->rows, self->rows.count + self->row_size);
+    memcpy(&self->rows.items[self->rows.count], row, size);
+    self->rows.count += (uint32_t)self->row_size;
+    self->table[place] = (slot){hash, ++self->vertex_count};
+    if (self->vertex_count > self->table_size / 4 * 3) {
+        grow_table(self);
+    }
+    return self->vertex_count - 1;
+}
+
+// This and the functions below return what is wrong, or NULL.
+static const char *add_faces(welder *self, const struct aiMesh *source, gr_mesh *mesh) {
+    for (const struct aiFace *face = source->mFaces; face < source->mFaces + source->mNumFaces; face++) {
         if (face->mNumIndices > MOST_CORNERS) {
             return "a face with more corners than the limit of 65535; split it";
         }
@@ -32,50 +132,31 @@ static const char *triangulate(gr_arena *arena, const struct aiMesh *source, uin
                 return "a vertex index that is out of range; export it again";
             }
         }
-        if (face->mNumIndices == 3) {
-            memcpy(indices, face->mIndices, 3 * sizeof *indices);
-        } else if (face->mNumIndices > 3) {
-            gr_triangulate_polygon(arena, (const gr_vec3 *)source->mVertices, face->mIndices,
+        uint32_t *indices = &mesh->indices[3 * (size_t)mesh->triangle_count];
+        uint32_t triangle_count = GR_MAX(face->mNumIndices, 2u) - 2;
+        if (triangle_count > 1) {
+            gr_triangulate_polygon(self->arena, (const gr_vec3 *)source->mVertices, face->mIndices,
                                    face->mNumIndices, indices);
         }
-        indices += 3 * (size_t)(GR_MAX(face->mNumIndices, 2u) - 2);
+        for (uint32_t i = 0; i < 3 * triangle_count; i++) {
+            indices[i] = weld(self, source, triangle_count > 1 ? indices[i] : face->mIndices[i]);
+        }
+        mesh->triangle_count += triangle_count;
     }
     return NULL;
 }
 
-// Joins the vertices that are the same in every attribute, and returns a source vertex for each that is left.
-static uint32_t *weld(gr_arena *scratch, const struct aiMesh *source, gr_mesh *mesh) {
-    struct meshopt_Stream streams[3 + GR_MAX_UV_SETS];
-    size_t stream_count = 0;
-    streams[stream_count++] = (struct meshopt_Stream){source->mVertices, sizeof(gr_vec3), sizeof(gr_vec3)};
-    if (source->mNormals) {
-        streams[stream_count++] = (struct meshopt_Stream){source->mNormals, sizeof(gr_vec3), sizeof(gr_vec3)};
-    }
-    if (source->mColors[0]) {
-        streams[stream_count++] =
-            (struct meshopt_Stream){source->mColors[0], sizeof(gr_vec4), sizeof(gr_vec4)};
-    }
-    for (int set = 0; set < GR_MAX_UV_SETS && source->mTextureCoords[set]; set++) {
-        streams[stream_count++] =
-            (struct meshopt_Stream){source->mTextureCoords[set], sizeof(gr_vec2), sizeof(gr_vec3)};
-    }
-    size_t index_count = 3 * (size_t)mesh->triangle_count;
-    uint32_t *remap = gr_new(scratch, uint32_t, source->mNumVertices);
-    mesh->vertex_count = (uint32_t)meshopt_generateVertexRemapMulti(
-        remap, mesh->indices, index_count, source->mNumVertices, streams, stream_count);
-    uint32_t *sources = gr_new(scratch, uint32_t, mesh->vertex_count);
-    for (size_t i = 0; i < index_count; i++) {
-        sources[remap[mesh->indices[i]]] = mesh->indices[i];
-        mesh->indices[i] = remap[mesh->indices[i]];
-    }
-    return sources;
+static const float *field(const welder *self, uint32_t vertex, size_t at) {
+    return &self->rows.items[vertex * self->row_size + at];
 }
 
-static const char *copy_positions(gr_arena *arena, const struct aiMesh *source, const uint32_t *sources,
-                                  const gr_affine *transform, gr_mesh *mesh) {
+static gr_dvec3 widen(const float *v) { return gr_widen(gr_v3(v[0], v[1], v[2])); }
+
+static const char *copy_positions(gr_arena *arena, const welder *from, const gr_affine *transform,
+                                  gr_mesh *mesh) {
     mesh->positions = gr_new(arena, gr_vec3, mesh->vertex_count);
     for (uint32_t i = 0; i < mesh->vertex_count; i++) {
-        gr_vec3 position = gr_narrow(gr_affine_point(transform, widen(source->mVertices[sources[i]])));
+        gr_vec3 position = gr_narrow(gr_affine_point(transform, widen(field(from, i, 0))));
         if (!gr_finite3(position)) {
             return "a position that is not a finite number; mend it in the modeller";
         }
@@ -88,16 +169,15 @@ static const char *copy_positions(gr_arena *arena, const struct aiMesh *source, 
     return NULL;
 }
 
-// Normals that the source lacks stay zero.
-static const char *copy_normals(gr_arena *arena, const struct aiMesh *source, const uint32_t *sources,
-                                const gr_affine *transform, bool mirrored, gr_mesh *mesh) {
+static const char *copy_normals(gr_arena *arena, const welder *from, const gr_affine *transform,
+                                bool mirrored, gr_mesh *mesh) {
     gr_affine cofactors = {.x = gr_dcross(transform->y, transform->z),
                            .y = gr_dcross(transform->z, transform->x),
                            .z = gr_dcross(transform->x, transform->y)};
     mesh->normals = gr_new(arena, gr_vec3, mesh->vertex_count);
-    for (uint32_t i = 0; source->mNormals && i < mesh->vertex_count; i++) {
+    for (uint32_t i = 0; i < mesh->vertex_count; i++) {
         gr_vec3 normal =
-            gr_narrow(gr_dnormalize(gr_affine_turn(&cofactors, widen(source->mNormals[sources[i]]))));
+            gr_narrow(gr_dnormalize(gr_affine_turn(&cofactors, widen(field(from, i, NORMAL_AT)))));
         if (!gr_finite3(normal)) {
             return "a normal that is not a finite number; recalculate its normals in the modeller";
         }
@@ -106,15 +186,15 @@ static const char *copy_normals(gr_arena *arena, const struct aiMesh *source, co
     return NULL;
 }
 
-static const char *copy_uvs(gr_importer *importer, const struct aiMesh *source, const uint32_t *sources,
+static const char *copy_uvs(gr_importer *importer, const welder *from, uint32_t source_material,
                             gr_mesh *mesh) {
-    for (int set = 0; set < GR_MAX_UV_SETS && source->mTextureCoords[set]; set++) {
-        gr_uv_change change = gr_import_uv_change(importer, source->mMaterialIndex, set);
+    for (size_t set = 0; set < from->uv_sets; set++) {
+        gr_uv_change change = gr_import_uv_change(importer, source_material, (int)set);
         mesh->uvs[set] = gr_new(importer->arena, gr_vec2, mesh->vertex_count);
         for (uint32_t i = 0; i < mesh->vertex_count; i++) {
-            struct aiVector3D given = source->mTextureCoords[set][sources[i]];
-            gr_vec2 uv = {given.x * change.scale.x + change.offset.x,
-                          1.0f - (given.y * change.scale.y + change.offset.y)};
+            const float *given = field(from, i, from->uvs_at + 2 * set);
+            gr_vec2 uv = {given[0] * change.scale.x + change.offset.x,
+                          1.0f - (given[1] * change.scale.y + change.offset.y)};
             if (!gr_finite(uv.x) || !gr_finite(uv.y)) {
                 return "a texture coordinate that is not a finite number; unwrap it again";
             }
@@ -126,16 +206,15 @@ static const char *copy_uvs(gr_importer *importer, const struct aiMesh *source, 
 
 static uint8_t color_byte(float value) { return (uint8_t)(gr_clamp(value, 0.0f, 1.0f) * 255.0f + 0.5f); }
 
-static const char *copy_colors(gr_arena *arena, const struct aiMesh *source, const uint32_t *sources,
-                               gr_mesh *mesh) {
-    mesh->colors = source->mColors[0] ? gr_new(arena, gr_rgba, mesh->vertex_count) : NULL;
+static const char *copy_colors(gr_arena *arena, const welder *from, gr_mesh *mesh) {
+    mesh->colors = from->colored ? gr_new(arena, gr_rgba, mesh->vertex_count) : NULL;
     for (uint32_t i = 0; mesh->colors && i < mesh->vertex_count; i++) {
-        struct aiColor4D color = source->mColors[0][sources[i]];
-        if (!gr_finite(color.r + color.g + color.b + color.a)) {
+        const float *color = field(from, i, COLOR_AT);
+        if (!gr_finite(color[0] + color[1] + color[2] + color[3])) {
             return "a vertex colour that is not a finite number; mend it in the modeller";
         }
         mesh->colors[i] =
-            (gr_rgba){color_byte(color.r), color_byte(color.g), color_byte(color.b), color_byte(color.a)};
+            (gr_rgba){color_byte(color[0]), color_byte(color[1]), color_byte(color[2]), color_byte(color[3])};
     }
     return NULL;
 }
@@ -151,22 +230,27 @@ static void complete_normals(gr_arena *arena, gr_mesh *mesh) {
     }
 }
 
-bool gr_import_mesh(gr_importer *importer, const struct aiMesh *source, const gr_affine *transform,
-                    const char *node, gr_mesh *mesh) {
+bool gr_import_mesh(gr_importer *importer, const struct aiMesh *const *sources, uint32_t count,
+                    const gr_affine *transform, const char *node, gr_mesh *mesh) {
     gr_arena *arena = importer->arena;
-    gr_arena *scratch = gr_arena_scratch(arena);
+    uint32_t triangle_count = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        triangle_count += (uint32_t)gr_count_triangles(sources[i]);
+    }
+    *mesh = (gr_mesh){.indices = gr_new(arena, uint32_t, 3 * (size_t)triangle_count),
+                      .material = gr_import_material(importer, sources[0]->mMaterialIndex)};
+    welder vertices = start_welder(gr_arena_scratch(arena), sources, count, triangle_count);
+    const char *fault = NULL;
+    for (uint32_t i = 0; !fault && i < count; i++) {
+        fault = add_faces(&vertices, sources[i], mesh);
+    }
+    mesh->vertex_count = vertices.vertex_count;
     bool mirrored = gr_ddot(transform->x, gr_dcross(transform->y, transform->z)) < 0.0;
-    *mesh = (gr_mesh){.triangle_count = (uint32_t)gr_count_triangles(source),
-                      .material = gr_import_material(importer, source->mMaterialIndex)};
-    mesh->indices = gr_new(arena, uint32_t, 3 * (size_t)mesh->triangle_count);
-
-    const char *fault = triangulate(scratch, source, mesh->indices);
-    const uint32_t *sources = fault ? NULL : weld(scratch, source, mesh);
-    fault = fault ? fault : copy_positions(arena, source, sources, transform, mesh);
-    fault = fault ? fault : copy_normals(arena, source, sources, transform, mirrored, mesh);
-    fault = fault ? fault : copy_uvs(importer, source, sources, mesh);
-    fault = fault ? fault : copy_colors(arena, source, sources, mesh);
-    gr_arena_destroy(scratch);
+    fault = fault ? fault : copy_positions(arena, &vertices, transform, mesh);
+    fault = fault ? fault : copy_normals(arena, &vertices, transform, mirrored, mesh);
+    fault = fault ? fault : copy_uvs(importer, &vertices, sources[0]->mMaterialIndex, mesh);
+    fault = fault ? fault : copy_colors(arena, &vertices, mesh);
+    gr_arena_destroy(vertices.arena);
     if (fault) {
         return gr_report_error(importer->diagnostics, gr_in_file(importer->source.path), "'%s' has %s", node,
                                fault);

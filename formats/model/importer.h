@@ -44,6 +44,6 @@ gr_uv_change gr_import_uv_change(const gr_importer *importer, uint32_t source_in
 // The triangles that a mesh's faces will make. Points and lines make none.
 uint64_t gr_count_triangles(const struct aiMesh *source);
 
-// Triangulates, welds and transforms a mesh. `node` names it in messages.
-bool gr_import_mesh(gr_importer *importer, const struct aiMesh *source, const gr_affine *transform,
-                    const char *node, gr_mesh *mesh);
+// Triangulates, welds and transforms meshes of one material into one. `node` names it in messages.
+bool gr_import_mesh(gr_importer *importer, const struct aiMesh *const *sources, uint32_t count,
+                    const gr_affine *transform, const char *node, gr_mesh *mesh);

@@ -165,7 +165,7 @@ static outcome follow_recipe(maker *self, const int32_t *ingredients, gr_texture
     gr_image whole = {0};
     const located *first = NULL;
     for (int i = 0; i < INGREDIENTS; i++) {
-        gr_image pixels;
+        gr_image pixels = {0};
         located *image = ingredients[i] == GR_NONE ? NULL : &self->images.items[ingredients[i]];
         result.used[i] = image && decode(self, arena, image, &pixels);
         if (result.used[i] && i == WHOLE) {

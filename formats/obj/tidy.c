@@ -119,7 +119,7 @@ static bool tidy_vertex(tidier *job, int kind, gr_slice rest) {
     static const char *const forms[LIST_COUNT] = {"x y z, or x y z r g b", "u v", "x y z"};
     static const unsigned allowed_counts[LIST_COUNT] = {1 << 3 | 1 << 4 | 1 << 6 | 1 << 7,
                                                         1 << 1 | 1 << 2 | 1 << 3, 1 << 3};
-    char *ends[MOST_NUMBERS + 2];
+    char *ends[MOST_NUMBERS + 2] = {0};
     int count = 0;
     put(job, keywords[kind]);
     while (!is_spent(rest) && count <= MOST_NUMBERS) {

@@ -1,31 +1,26 @@
 #include "geometry/joined_surface.h"
 
 #include "asset/chain.h"
-#include "geometry/mesh_edit.h"
 
 #include <meshoptimizer.h>
 
 void gr_add_to_surface(gr_joined_surface *surface, const gr_mesh *mesh, gr_transform transform,
                        uint32_t node) {
-    gr_arena *scratch = gr_arena_scratch(surface->arena);
-    uint32_t *numbers = gr_new(scratch, uint32_t, mesh->vertex_count);
-    uint32_t place_count = gr_number_positions(mesh, numbers);
     uint32_t first = surface->positions.count;
     size_t index_count = 3 * (size_t)mesh->triangle_count;
-    gr_reserve(surface->arena, &surface->positions, (size_t)first + place_count);
+    gr_reserve(surface->arena, &surface->positions, (size_t)first + mesh->vertex_count);
     gr_reserve(surface->arena, &surface->indices, surface->indices.count + index_count);
     gr_reserve(surface->arena, &surface->nodes, (size_t)surface->nodes.count + mesh->triangle_count);
     for (uint32_t i = 0; i < mesh->vertex_count; i++) {
-        surface->positions.items[first + numbers[i]] = gr_transform_point(transform, mesh->positions[i]);
+        surface->positions.items[surface->positions.count++] =
+            gr_transform_point(transform, mesh->positions[i]);
     }
-    surface->positions.count += place_count;
     for (size_t i = 0; i < index_count; i++) {
-        surface->indices.items[surface->indices.count++] = first + numbers[mesh->indices[i]];
+        surface->indices.items[surface->indices.count++] = first + mesh->indices[i];
     }
     for (uint32_t t = 0; t < mesh->triangle_count; t++) {
         surface->nodes.items[surface->nodes.count++] = node;
     }
-    gr_arena_destroy(scratch);
 }
 
 gr_joined_surface gr_join_parts(gr_arena *arena, const gr_model *model, unsigned roles) {

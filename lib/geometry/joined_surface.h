@@ -16,7 +16,6 @@ typedef struct gr_joined_surface {
 // A set of GR_PART_* roles.
 enum { GR_ROLES_BODY = 1 << GR_PART_BODY, GR_ROLES_LINK = 1 << GR_PART_LINK, GR_ROLES_ALL = 15 };
 
-// Vertices at one position become one.
 void gr_add_to_surface(gr_joined_surface *surface, const gr_mesh *mesh, gr_transform transform,
                        uint32_t node);
 

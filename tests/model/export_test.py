@@ -26,7 +26,7 @@ class Export(harness.Case):
         return Glb(self.folder / to)
 
     def make_tank(self, kind="sample"):
-        subprocess.run([harness.BUILD / "make-tank", self.folder / "tank.obj", kind], check=True, capture_output=True)
+        subprocess.check_output([harness.BUILD / "make-tank", self.folder / "tank.obj", kind])
         return "tank.obj"
 
     def make_scene(self):
@@ -36,8 +36,8 @@ class Export(harness.Case):
     def validate(self, *paths):
         if not os.environ.get("GROUSER_GLTF_VALIDATOR"):
             raise unittest.SkipTest("GROUSER_GLTF_VALIDATOR is not set")
-        result = subprocess.run(["node", harness.SOURCE / "tests/model/validate_glb.js", *paths], cwd=self.folder,
-                                capture_output=True, text=True)
+        script = harness.SOURCE / "tests/model/validate_glb.js"
+        result = subprocess.run(["node", script, *paths], cwd=self.folder, capture_output=True, text=True)
         self.assertEqual((result.returncode, result.stdout), (0, ""), result.stderr)
 
     def test_a_vehicle_has_every_wheel_and_link_in_place(self):
@@ -67,14 +67,16 @@ class Export(harness.Case):
         self.assertNear(glb.bounds("ball"), [-0.5, 2.5, -0.5, 0.5, 3.5, 0.5], 1e-5)
         self.assertNear(glb.bounds("crate"), [-5.5, 0.5, -0.5, 5.5, 1.5, 22], 1e-5)
         self.assertEqual(len(glb.json["meshes"]), 4)
-        self.assertNear(self.export("level.yaml", "--colliders").bounds("UCX_"), [-0.5, 0.5, 18, 0.5, 1.5, 22], 1e-3)
+        shapes = self.export("level.yaml", "--colliders")
+        self.assertNear(shapes.bounds("UCX_"), [-0.5, 0.5, 18, 0.5, 1.5, 22], 1e-3)
         self.assertEqual(len(self.export("level.yaml", "--model", "crate").triangles()), 12)
 
     def test_names_stay_text(self):
         name = "../../x\nv 9 9 9\\"
         self.write("x.png", png((1, 2, 3)))
         self.write("odd.gltf", json.dumps(tetrahedron_gltf(
-            [{"name": name, "mesh": 0}], textures=[{"source": 0}], images=[{"uri": "art/../x.png", "name": name}],
+            [{"name": name, "mesh": 0}], textures=[{"source": 0}],
+            images=[{"uri": "art/../x.png", "name": name}],
             materials=[{"name": name, "pbrMetallicRoughness": {"baseColorTexture": {"index": 0}}}])))
         self.assertIn(name, self.export("odd.gltf").nodes)
         self.grouser("export", "odd.gltf", "-o", "out/odd.obj")
@@ -103,18 +105,19 @@ class Export(harness.Case):
 
     @unittest.skipUnless(ASSIMP_MODELS.is_dir(), "assimp-testmodels is not installed")
     def test_assimps_own_models_load_or_say_why_not(self):
-        paths = [path for folder in ["OBJ", "FBX", "Collada"] for path in sorted((ASSIMP_MODELS / folder).rglob("*"))
+        paths = [path for folder in ["OBJ", "FBX", "Collada"]
+                 for path in sorted((ASSIMP_MODELS / folder).rglob("*"))
                  if path.suffix.lower() in (".obj", ".fbx", ".dae")]
         loaded = 0
         for path in paths:
-            result = subprocess.run([harness.GROUSER, "info", path, "--json"], env=self.env, capture_output=True,
-                                    text=True)
+            command = [harness.GROUSER, "info", path, "--json"]
+            result = subprocess.run(command, env=self.env, capture_output=True, text=True)
             if result.returncode == 0:
                 self.assertGreater(json.loads(result.stdout)["models"][0]["triangles"], 0, path)
                 loaded += 1
             else:
                 self.assertEqual(result.returncode, 1, path)
-                self.assertRegex(result.stderr, "no triangles|Assimp cannot read it: .|not a finite number", path)
+                self.assertRegex(result.stderr, "no triangles|Assimp cannot read it: .|not a finite number")
         self.assertGreaterEqual(loaded, len(paths) - 10)
 
 

@@ -47,7 +47,8 @@ class Gltf(harness.Case):
                "metallicRoughnessTexture": {"index": 0}}
         glb = self.export(tetrahedron_gltf(
             [{"name": "a", "mesh": 0}], extensionsUsed=list(moved), textures=[{"source": 0}, {"source": 1}],
-            images=[{"uri": data_uri(png(pixel), "image/png")} for pixel in [(255, 0, 0, 102), (128, 128, 255)]],
+            images=[{"uri": data_uri(png(pixel), "image/png")}
+                    for pixel in [(255, 0, 0, 102), (128, 128, 255)]],
             materials=[{"name": "m", "pbrMetallicRoughness": pbr, "alphaMode": "MASK", "alphaCutoff": 0.25,
                         "doubleSided": True, "emissiveFactor": [0, 1, 0], "normalTexture": {"index": 1},
                         "occlusionTexture": {"index": 0}}]))
@@ -55,8 +56,8 @@ class Gltf(harness.Case):
         found = material["pbrMetallicRoughness"]
         for key in ["baseColorFactor", "metallicFactor", "roughnessFactor"]:
             self.assertEqual(found[key], pbr[key])
-        self.assertEqual([material[key] for key in ["alphaMode", "alphaCutoff", "doubleSided", "emissiveFactor"]],
-                         ["MASK", 0.25, True, [0, 1, 0]])
+        keys = ["alphaMode", "alphaCutoff", "doubleSided", "emissiveFactor"]
+        self.assertEqual([material[key] for key in keys], ["MASK", 0.25, True, [0, 1, 0]])
         self.assertEqual(glb.image(found["baseColorTexture"]).getpixel((0, 0)), (255, 0, 0, 102))
         self.assertEqual(found["baseColorTexture"]["texCoord"], 1)
         self.assertEqual(found["metallicRoughnessTexture"], material["occlusionTexture"])
@@ -87,7 +88,8 @@ class Gltf(harness.Case):
         deep = [{"children": [i + 1]} for i in range(1100)] + [{"mesh": 0}]
         self.assertIn("1000 deep", self.refused("info", self.save(tetrahedron_gltf(deep))))
         crowd = tetrahedron_gltf([{"children": list(range(1, 1002))}] + [{"mesh": 0}] * 1001)
-        crowd["meshes"][0]["primitives"][0]["indices"] = add_accessor(crowd, numpy.zeros((60000, 1), "u1"), "SCALAR")
+        indices = add_accessor(crowd, numpy.zeros(60000, "u1"), "SCALAR")
+        crowd["meshes"][0]["primitives"][0]["indices"] = indices
         self.assertIn("limit of 20000000", self.refused("info", self.save(crowd)))
 
 

@@ -83,11 +83,12 @@ materials:
   paint: {base_color: [1, 1, 1, 0.5], roughness: 0.125, metallic: 1, double_sided: true,
           base_color_texture: blue.png, normal_texture: none}""")
         self.assertEqual(self.said, "")
-        self.assertEqual([material[key] for key in ["roughnessFactor", "metallicFactor", "doubleSided", "alphaMode"]],
-                         [0.125, 1, True, "BLEND"])
+        keys = ["roughnessFactor", "metallicFactor", "doubleSided", "alphaMode"]
+        self.assertEqual([material[key] for key in keys], [0.125, 1, True, "BLEND"])
         self.assertEqual(self.color(material), BLUE)
         self.assertEqual(self.glb.image(material["baseColorTexture"]).size, (4, 4))
-        self.assertIn("did you mean 'paint'", self.refused("info", self.model("", "materials: {pant: {metallic: 1}}")))
+        mistyped = self.model("", "materials: {pant: {metallic: 1}}")
+        self.assertIn("did you mean 'paint'", self.refused("info", mistyped))
         gone = self.model("", "materials: {paint: {normal_texture: gone.png}}")
         self.assertIn("gone.png", self.refused("info", gone))
 

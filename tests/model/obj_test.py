@@ -1,4 +1,6 @@
 """OBJ and MTL files as people really save them."""
+import re
+
 import harness
 from gltf import Glb
 
@@ -34,7 +36,7 @@ SPELLINGS = {
     "one number for grey": lambda text: text.replace("0.5 0.5 0.5", "0.5"),
     "negative indices": lambda text: text.replace("f 1/1 2/1 3/1", "f -4/-1 -3/-1 -2/-1"),
     "library in any case": lambda text: text.replace("paint.mtl", "C:\\Art\\PAINT.MTL"),
-    "library last": lambda text: text.replace("mtllib paint.mtl\n", "") + "mtllib paint.mtl\n" * ("mtllib" in text),
+    "library last": lambda text: re.sub("(mtllib .*?\n)(.*)", r"\2\1", text, flags=re.S),
     "lines and smoothing": lambda text: text.replace("\nf", "\ns 1\nl 1 2\nf"),
 }
 
@@ -66,7 +68,8 @@ class Obj(harness.Case):
         glb = Glb(self.export(CLEAN))
         self.assertNear(glb.bounds("left part"), [0, 0, -0.25, 0.5, 2, 3], 0)
         self.assertNear(glb.attribute("left part", "TEXCOORD_0")[0], [0.25, 0.5], 0)
-        self.assertEqual(glb.materials["Paint #2"]["pbrMetallicRoughness"]["baseColorFactor"], [0.5, 0.5, 0.5, 0.25])
+        paint = glb.materials["Paint #2"]["pbrMetallicRoughness"]
+        self.assertEqual(paint["baseColorFactor"], [0.5, 0.5, 0.5, 0.25])
 
     def test_every_spelling_gives_the_same_bytes(self):
         clean = self.export(CLEAN).read_bytes()
@@ -86,6 +89,12 @@ class Obj(harness.Case):
         self.assertEqual(list(glb.nodes), ["root", "tank", "hull", "gun", "muzzle"])
         self.assertEqual(glb.parent(glb.nodes["gun"])["name"], "tank")
         self.assertEqual(len(glb.triangles("hull")), 2)
+
+    def test_a_material_that_is_taken_up_again_is_one_mesh(self):
+        faces = "usemtl a\nf 1 2 3\nusemtl b\nf 3 2 1\n" * 50
+        glb = Glb(self.export("o part\nv 1 0 0\nv 0 1 0\nv 0 0 1\n" + faces))
+        sizes = [len(glb.array(primitive["indices"])) for primitive in glb.primitives(glb.nodes["part"])]
+        self.assertEqual(sizes, [150, 150])
 
     def test_vertices_without_a_colour_are_white(self):
         glb = Glb(self.export("o a\nv 0 0 0\nv 1 0 0 1 0 0\nv 0 1 0\nf 1 2 3\n"))

@@ -92,7 +92,8 @@ def add_accessor(document, rows, kind):
     component = next(code for code, name in COMPONENTS.items() if rows.dtype == name)
     document["buffers"].append({"byteLength": rows.nbytes, "uri": data_uri(rows.tobytes())})
     document["bufferViews"].append({"buffer": index, "byteLength": rows.nbytes})
-    document["accessors"].append({"bufferView": index, "type": kind, "componentType": component, "count": len(rows)})
+    document["accessors"].append({"bufferView": index, "type": kind,
+                                  "componentType": component, "count": len(rows)})
     return index
 
 
@@ -100,8 +101,10 @@ def tetrahedron_gltf(nodes, last_index=3, **more):
     """A document whose mesh 0 is the corner of a unit cube, with two UV sets. Node 0 is the root."""
     primitive = {"attributes": {"POSITION": 0, "TEXCOORD_0": 1, "TEXCOORD_1": 2}, "indices": 3}
     document = {"asset": {"version": "2.0"}, "scene": 0, "scenes": [{"nodes": [0]}], "nodes": nodes,
-                "meshes": [{"primitives": [dict(primitive, material=0) if "materials" in more else primitive]}],
-                "buffers": [], "bufferViews": [], "accessors": [], **more}
+                "meshes": [{"primitives": [primitive]}], "buffers": [], "bufferViews": [], "accessors": [],
+                **more}
+    if "materials" in more:
+        primitive["material"] = 0
     add_accessor(document, numpy.array([[0, 0, 0], [1, 0, 0], [0, 1, 0], [0, 0, 1]], "<f4"), "VEC3")
     add_accessor(document, numpy.array([[0, 0], [1, 0], [0, 1], [1, 1]], "<f4"), "VEC2")
     add_accessor(document, numpy.full((4, 2), 0.25, "<f4"), "VEC2")
