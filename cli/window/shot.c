@@ -139,20 +139,23 @@ bool cli_start_shot(cli_shot *shot, bool on_ground) {
     return ok && cli_session_run(session, shot->steps);
 }
 
-// Front, left and the rest are a focused vehicle's own; only its heading counts, so that the horizon is
-// level.
-static gr_vec3 view_direction(const cli_shot *shot, const gr_entity_view *focus) {
-    gr_vec3 direction = shot->view == 0 ? cli_corner_view : side_views[shot->view - 1];
-    if (!focus || !focus->model || !focus->model->rig) {
-        return direction;
+float cli_heading(const gr_entity_view *view) {
+    if (!view->model || !view->model->rig) {
+        return 0.0f;
     }
     gr_vec3 forward =
-        gr_rotate(gr_quat_mul(focus->transform.rotation, focus->model->rig->frame.rotation), gr_v3(0, 0, -1));
-    return gr_rotate(gr_quat_from_axis_angle(gr_v3(0, 1, 0), gr_atan2(-forward.x, -forward.z)), direction);
+        gr_rotate(gr_quat_mul(view->transform.rotation, view->model->rig->frame.rotation), gr_v3(0, 0, -1));
+    return gr_atan2(-forward.x, -forward.z);
+}
+
+// Front, left and the rest are a focused vehicle's own.
+static gr_vec3 view_direction(const cli_shot *shot, const gr_entity_view *focus) {
+    gr_vec3 direction = shot->view == 0 ? cli_corner_view : side_views[shot->view - 1];
+    return gr_rotate(gr_quat_from_axis_angle(gr_v3(0, 1, 0), focus ? cli_heading(focus) : 0.0f), direction);
 }
 
 bool cli_aim_shot(cli_shot *shot) {
-    const float narrow_view = 30.0f * GR_DEGREE;
+
     gr_world *world = shot->session.world;
     gr_frame_def *frame = &shot->frame;
     gr_entity_view view;
@@ -164,13 +167,10 @@ bool cli_aim_shot(cli_shot *shot) {
         frame->eye = view.transform;
         frame->camera = *view.source->camera;
     } else {
-        gr_aabb all = gr_visible_bounds(world);
-        gr_aabb box = shot->focus ? view.bounds : all;
-        box = gr_largest(gr_aabb_size(box)) == 0.0f ? gr_aabb_grow(box, 1.0f) : box;
-        frame->camera.field_of_view = narrow_view;
-        gr_view_frame_box(frame, box, view_direction(shot, shot->focus ? &view : NULL));
-        gr_view_fit_planes(frame, gr_distance(frame->eye.position, gr_aabb_center(box)),
-                           gr_aabb_union(all, box));
+        gr_vec3 center;
+        frame->camera.field_of_view = CLI_FIELD_OF_VIEW;
+        gr_view_frame(frame, world, shot->focus ? gr_world_find(world, shot->focus) : gr_no_entity(),
+                      view_direction(shot, shot->focus ? &view : NULL), &center);
     }
     // What is framed on its own is there to be looked at closely, whatever the distance.
     if (frame->lod == GR_NONE && gr_world_assets(world)->scene_count == 0) {

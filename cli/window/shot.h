@@ -22,6 +22,9 @@
 // In the order of the GR_OVERLAY_* bits, and of gr_quality. Each ends with NULL.
 extern const char *const cli_overlay_names[], *const cli_quality_names[];
 
+// Of every view but a scene camera's own.
+#define CLI_FIELD_OF_VIEW (30.0f * GR_DEGREE)
+
 // From the eye to what it looks at, in the default view.
 extern const gr_vec3 cli_corner_view;
 
@@ -34,6 +37,9 @@ typedef struct cli_shot {
     bool drives;
     gr_drive drive;
 } cli_shot;
+
+// The turn about Y from -Z to where a vehicle faces; 0 for anything else.
+float cli_heading(const gr_entity_view *view);
 
 // Reads --size into a frame.
 void cli_read_size(cli *context, gr_frame_def *frame);

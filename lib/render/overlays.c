@@ -101,7 +101,8 @@ static void add_chain(sketch *s, gr_placement place, const gr_entity_view *view,
     }
     for (uint32_t i = 0; i < count; i++) {
         gr_vec3 point = gr_place_point(place, gr_from_side_view(points[i], x));
-        int32_t wheel = view->vehicle ? GR_NONE /* PENDING */ : track->points[i].wheel;
+        int32_t wheel =
+            view->vehicle ? gr_vehicle_chain_point_wheel(view->vehicle, index, i) : track->points[i].wheel;
         add_line(s, point, gr_place_point(place, gr_from_side_view(points[(i + 1) % count], x)), grey);
         add_point(s, point, wheel == GR_NONE ? white : red);
     }

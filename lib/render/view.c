@@ -73,32 +73,58 @@ void gr_view_fit_planes(gr_frame_def *frame, float distance, gr_aabb world) {
     frame->camera.far_plane = far;
 }
 
-void gr_view_frame_box(gr_frame_def *frame, gr_aabb box, gr_vec3 forward) {
-    const float margin = 1.06f;
-    const float least_distance = 1e-4f;
-    if (box.min.x > box.max.x) {
-        box = gr_aabb_around(gr_splat(0.0f), gr_splat(1.0f));
+// The points of a model's hull, or else the corners of the entity's bounds.
+static uint32_t outline_of(const gr_entity_view *view, gr_vec3 points[GR_MAX_HULL_VERTICES]) {
+    const gr_hull *hull = view->model && view->model->joint_count == 0 ? view->model->hull : NULL;
+    gr_aabb box =
+        gr_largest(gr_aabb_size(view->bounds)) > 0.0f ? view->bounds : gr_aabb_grow(view->bounds, 1.0f);
+    uint32_t count = hull ? hull->vertex_count : 8;
+    for (uint32_t i = 0; i < count; i++) {
+        points[i] = hull ? gr_transform_point(view->transform, gr_mul(hull->vertices[i], view->scale))
+                         : gr_aabb_corner(box, i);
     }
+    return count;
+}
+
+static bool is_drawn(const gr_entity_view *view) {
+    return view->source->visible && (view->model || view->shape);
+}
+
+float gr_view_frame(gr_frame_def *frame, const gr_world *world, gr_entity subject, gr_vec3 forward,
+                    gr_vec3 *center) {
+    const float margin = 1.08f;
+    const float empty_distance = 10.0f;
+    gr_aabb all = gr_visible_bounds(world);
+    gr_entity_view view;
+    bool is_one = gr_entity_inspect(world, subject, &view);
+    *center = gr_aabb_center(is_one ? view.bounds : all);
     // Seen from straight above or below, -Z is up in the picture.
     bool vertical = forward.x == 0.0f && forward.z == 0.0f;
     gr_quat rotation = gr_quat_look(forward, vertical ? gr_v3(0, 0, -1) : gr_v3(0, 1, 0));
     gr_vec2 spread = gr_scale2(half_spread(frame), 1.0f / margin);
-    gr_vec3 center = gr_aabb_center(box);
-    float distance = least_distance;
-    for (uint32_t corner = 0; corner < 8; corner++) {
-        gr_vec3 seen = gr_unrotate(rotation, gr_sub(gr_aabb_corner(box, corner), center));
-        distance =
-            gr_max(distance, margin * seen.z + gr_max(fabsf(seen.x) / spread.x, fabsf(seen.y) / spread.y));
+    float distance = 0.0f;
+    for (gr_entity entity = gr_no_entity();
+         gr_world_next(world, &entity) && gr_entity_inspect(world, entity, &view);) {
+        gr_vec3 points[GR_MAX_HULL_VERTICES];
+        uint32_t count =
+            (is_one ? gr_same_entity(entity, subject) : is_drawn(&view)) ? outline_of(&view, points) : 0;
+        for (uint32_t i = 0; i < count; i++) {
+            gr_vec3 seen = gr_unrotate(rotation, gr_sub(points[i], *center));
+            distance = gr_max(distance,
+                              margin * seen.z + gr_max(fabsf(seen.x) / spread.x, fabsf(seen.y) / spread.y));
+        }
     }
-    frame->eye = gr_transform_at(gr_add_scaled(center, gr_normalize(forward), -distance), rotation);
-    gr_view_fit_planes(frame, distance, box);
+    distance = distance > 0.0f ? distance : empty_distance;
+    frame->eye = gr_transform_at(gr_add_scaled(*center, gr_normalize(forward), -distance), rotation);
+    gr_view_fit_planes(frame, distance, all);
+    return distance;
 }
 
 gr_aabb gr_visible_bounds(const gr_world *world) {
     gr_aabb bounds = gr_aabb_empty();
     gr_entity_view view;
     for (gr_entity entity = gr_no_entity(); gr_world_next(world, &entity);) {
-        if (gr_entity_inspect(world, entity, &view) && view.source->visible && (view.model || view.shape)) {
+        if (gr_entity_inspect(world, entity, &view) && is_drawn(&view)) {
             bounds = gr_aabb_union(bounds, view.bounds);
         }
     }

@@ -20,8 +20,10 @@ bool gr_view_may_see(const gr_mat4 *view, gr_aabb box);
 // The direction from the eye through a point of the picture, scaled to a depth of 1.
 gr_vec3 gr_view_ray(const gr_frame_def *frame, float x, float y);
 
-// Looks along `forward` at the middle of a box, from just far enough to see all of it.
-void gr_view_frame_box(gr_frame_def *frame, gr_aabb box, gr_vec3 forward);
+// Looks along `forward` at the centre of an entity, or with no entity of all that is drawn, from just far
+// enough to see all of it. Returns that distance.
+float gr_view_frame(gr_frame_def *frame, const gr_world *world, gr_entity subject, gr_vec3 forward,
+                    gr_vec3 *center);
 
 // Sets the near and far planes for an eye that looks at something `distance` away, in a world of those
 // bounds.

@@ -1,0 +1,64 @@
+grouser-build(1)
+
+# NAME
+
+grouser-build - compile models and scenes into packs
+
+# SYNOPSIS
+
+*grouser build* _INPUT_... *-o* _OUT_ [_OPTIONS_]
+
+# DESCRIPTION
+
+Compiles each input into a pack. Each model compiles alone, in a worker process,
+so an importer's crash or hang is one diagnostic. A scene then links its models.
+A model that is given as a pack is linked as it is, and gives the same bytes as
+its source would.
+
+An input that fails does not stop the others, and leaves its earlier output as it
+was. The exit status is then 1.
+
+# OPTIONS
+
+*-o*, *--output* _OUT_
+	A .gpack file for one input. If it is a folder, or has no extension, each input
+	gets a pack in it, named for the input. Two inputs that would write the same
+	file are an error.
+
+*--depfile* _FILE_
+	Write a rule for Make or Ninja that lists every file that was read, also on a
+	cache hit, and each folder in which a missing file was sought. A name with a
+	line break, a tab or any of ; | = \\ \* ? cannot be listed, and is an error.
+
+*--uncompressed*
+	Store the pack so that an engine can use it in place, from a mapped file.
+
+*-q*, *--quiet*
+	Print only diagnostics.
+
+*--json*
+	Report each input, its outputs, its models and whether they were reused.
+
+*grouser*(1) describes the options for compiling, such as *--vehicle*, *-j*,
+*--cache*, *--root* and *--strict*.
+
+# CACHE
+
+A compiled model is reused while its source's path and bytes, its settings, every
+other file that it read or looked for, and the program and its libraries are the
+same. Times do not count, so a touched file rebuilds nothing. Warnings are repeated
+on a hit.
+
+Builds may share a cache at the same time. A damaged entry is rebuilt. Past
+*--cache-size*, the entries that were used longest ago are removed.
+
+# EXAMPLES
+
+```
+grouser build level.yaml -o level.gpack --depfile level.d
+grouser build --vehicle tanks/*.fbx -o packs/
+```
+
+# SEE ALSO
+
+*grouser*(1), *grouser-scene*(5), *grouser-model*(5), *grouser-pack*(5)

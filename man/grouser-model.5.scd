@@ -1,0 +1,89 @@
+grouser-model(5)
+
+# NAME
+
+grouser-model - the model file
+
+# DESCRIPTION
+
+A model file is YAML that says how to compile one model. Each of a scene's *models* holds
+the same keys. One that describes a vehicle is also called a rig file. Paths, units and
+colours are as in *grouser-scene*(5). model.schema.json describes the file for editors.
+
+```
+source: crate.obj
+scale: 2
+collider: box
+mass: 40
+lods: [{distance: 30, ratio: 0.5}]
+limits: {max_size: 5}
+```
+
+# KEYS
+
+*source*
+	A model, another model file, or a pack. A pack is compiled already, and takes no settings.
+
+*extends*
+	A model file or a list of them, which need no source. This file's keys lie over theirs:
+	maps merge, and anything else replaces.
+
+*up*
+	The source's true up axis: x, y, z, -x, -y or -z.
+
+*scale*
+	Multiplies its size.
+
+*vehicle*
+	auto finds the running gear, and fails if there are no tracks. *grouser-rig*(5) describes
+	the map that overrules what is found.
+
+*align*
+	true turns a vehicle to face -Z, with its origin on the ground between the tracks.
+	Otherwise a model keeps its own origin and heading.
+
+*collider*
+	box, sphere, capsule, hull, parts (a hull for each part), mesh or none. The default, auto,
+	takes the colliders that the artist made, or else gives moving entities a hull and static
+	ones the mesh. A vehicle or a model with joints gets a compound.
+
+*hull_vertices*
+	The most that a hull may have, from 8 to 255. Default 64.
+
+*density*, *mass*
+	In kg/m^3, default 1,000; or the whole mass in kg.
+
+*precision*
+	The largest error of a stored position, in metres. By default it is 1/16384 of the part's
+	size, and at most 1 mm.
+
+*textures*
+	*max_size* in pixels (2048), *compress* (true), and *search*, more folders to look in.
+
+*materials*
+	A map from a material's name to the values that overrule it: *base_color* (with alpha as a
+	fourth number), *emission*, *metallic*, *roughness*, *alpha* (opaque, mask or blend),
+	*alpha_cutoff*, *double_sided*, and *base_color_texture*, *normal_texture*,
+	*metal_roughness_texture*, *occlusion_texture* and *emission_texture*, each a path or none.
+
+*lods*
+	auto generates levels of detail, and is a vehicle's default; none does not. A list gives the
+	levels after the nearest, each with a *distance*, and a *source* or the *ratio* of triangles
+	to keep. Meshes named as \_LOD1 and so on are levels too.
+
+*nodes*
+	A map from a node's name to its *parent*, and its *position* and *rotation* in the model's
+	space. A name that the model lacks makes an empty node, such as a muzzle. Meshes stay where
+	they are.
+
+*joints*
+	A map from names to parts that turn, each with its *node* (by default the same name), *pivot*
+	(the node's origin), *axis* (y; a name or a direction), *min* and *max* (a whole turn), and
+	*speed* in degrees a second (at once).
+
+*limits*
+	A map from the names of checks to their limits. See *grouser-check*(1).
+
+# SEE ALSO
+
+*grouser*(1), *grouser-scene*(5), *grouser-rig*(5)

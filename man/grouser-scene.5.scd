@@ -1,0 +1,209 @@
+grouser-scene(5)
+
+# NAME
+
+grouser-scene - the scene file
+
+# DESCRIPTION
+
+A scene file is YAML, in UTF-8 or in UTF-16 with a byte order mark. Anchors and merge
+keys work. A path is relative to the file that it is written in, and may use
+backslashes. A name is kept as it is written, so an entity may be called no or 007.
+One run reports every error, with its line and column.
+
+Units are metres, kilograms, seconds and degrees. A colour is three linear numbers, or
+sRGB in quotes as "#rrggbb". scene.schema.json describes the file for editors.
+
+```
+gravity: [0, -9.81, 0]
+models:
+  crate: {source: crate.obj, collider: hull}
+entities:
+  - {name: ground, box: [200, 2, 200], position: [0, -1, 0]}
+  - {name: ball, sphere: 0.5, position: [0, 3, 0], restitution: 0.5, body: {mass: 2}}
+  - {name: crate, model: crate, position: [3, 2, 0], rotation: [0, 45, 0], body: {}}
+```
+
+# THE SCENE
+
+*gravity*
+	Default [0, -9.81, 0].
+
+*sleep*
+	Whether bodies at rest fall asleep. Default true.
+
+*seed*
+	Of the scripts' random numbers. Default 0.
+
+*data*
+	The scene's store: a map of anything. Only true and false are truth values; yes, no,
+	on, off and numbers with a leading zero stay text, with a warning unless quoted.
+
+*ambient*
+	A number or a colour that scales the light from the sky. Default 1.
+
+*skybox*
+	An equirectangular image, whose middle lies along -Z. It also lights the scene.
+
+*models*
+	A map from names to what a model file holds (see *grouser-model*(5)), or to just a
+	source's path. A pack keeps every listed model, since a script may spawn it.
+
+*entities*
+	A list of entities.
+
+*prefabs*
+	A map from names to entities, to be used by *prefab* or spawned.
+
+*include*
+	A scene file or a list of them. Their models, prefabs and entities come first, and
+	their settings lie under this file's. A file that is reached twice counts once.
+
+*scenes*
+	A map from names to scenes, each written in place or as a file's path. They share all
+	models and prefabs, and start from this file's settings. The file's own entities are
+	the scene main.
+
+*start*
+	The scene that a run starts with. By default it is the first.
+
+# AN ENTITY
+
+*name*
+	Unique in its scene. An entity with none is called #1, #2 and so on, by its place.
+
+*prefab*
+	A prefab to start from. The entity's keys lie over it: maps merge, lists replace, and
+	null takes back a shape or a component. A prefab's children are called
+	_instance_/_child_. A prefab can refer only to its own entities.
+
+*parent*, *children*
+	Another entity's name; a list of entities. A child's position and rotation count from
+	its parent's. It does not inherit scale, and a dynamic child goes its own way.
+
+*position*, *rotation*, *look_at*
+	*rotation* turns about the fixed X, then Y, then Z axis. *look_at* instead points -Z at
+	a place.
+
+*scale*
+	One number or three. It is baked into the collider. A sphere or capsule takes only one,
+	and a vehicle none: scale its model.
+
+*model*, *box*, *sphere*, *capsule*, *terrain*
+	At most one: a model's name; a box's full size; a radius; {*radius*, *height*}, upright,
+	with the caps in the height; or {*heightmap*, *size*, *texture*, *tile*}. A heightmap is an 8- or
+	16-bit image, centred on the entity with its top edge toward -Z. *size* is its width, the
+	height of white, and its depth. The texture repeats every *tile* metres (default 8).
+
+*collider*
+	none, for a model that is only to be seen.
+
+*states*, *state*
+	A switch, in place of the keys above: a map from each state's name to a model's name, to
+	a map of those keys, or to null for nothing. *state* is the one to start in, by default
+	the first.
+
+*body*
+	Makes it move. Without one an entity is static, unless it is a vehicle. Its keys are
+	*motion* (dynamic, the default, kinematic or static), *mass* (by default the model's, or from
+	1,000 kg/m^3), *velocity*, *angular_velocity*, *linear_damping*, *angular_damping*,
+	*rolling_resistance* (all 0) and *gravity_scale* (1). A mesh collider cannot be dynamic.
+
+*friction*, *restitution*
+	Defaults 0.6 and 0. A contact takes the geometric mean of the two frictions, and the
+	larger restitution.
+
+*layers*, *mask*
+	Sets of 32 bits, such as 0x6. Two bodies meet if each one's layers have a bit in the
+	other's mask. The defaults are 1 and all bits.
+
+*sensor*
+	It reports what enters and leaves it, and stops nothing. A plain shape that is a sensor
+	is not drawn unless *visible* says so.
+
+*surface*
+	plain, mud or water. A vehicle gathers dirt in mud, is washed in water, and dries.
+
+*color*, *visible*
+	The colour of a shape, or a tint on a model; whether it is drawn.
+
+*drive*
+	A vehicle's controls: throttles *left* and *right* from -1 to 1, and *brake*, or
+	*left_brake* and *right_brake*, from 0 to 1.
+
+*pose*
+	A map from the model's joints to their angles.
+
+*camera*
+	Looks along -Z. Its keys are *fov* (vertical, 50), *near* (0.1) and *far* (2000).
+
+*light*
+	Shines along -Z. Its keys are *type* (sun, the default, point or spot), *color*,
+	*intensity* (1 is daylight; for a point or spot, at 1 m), *range* (30) and a spot's *angle*
+	from its axis (30).
+
+*script*, *data*
+	A Lua file, as in *grouser-script*(5); the entity's store.
+
+*components*
+	A map from the names of an engine's own components to their data.
+
+*actions*
+	A list of actions.
+
+# AN ACTION
+
+*on*
+	contact; enter or leave, for a sensor; timer; or switch, when the owner changes state.
+
+*with*, *min_speed*, *every*, *state*
+	Narrow the trigger: to one other entity; to contacts at that speed or more; a timer's
+	period in seconds; the state that the owner enters.
+
+*delay*, *once*
+	Seconds until the effect; whether it happens only the first time.
+
+*target*
+	self (the default), other (what set it off), scene, or an entity's name.
+
+An action has one of these effects.
+
+*switch*
+	Puts the target in that state.
+
+*set*
+	Lays a map over the target's store.
+
+*impulse*
+	Pushes the target, in newton seconds along the world's axes.
+
+*spawn*, *at*
+	Makes a prefab, at a place in the target's space.
+
+*remove*
+	true: removes the target.
+
+```
+data: {alert: false}
+models: {crate: crate.obj}
+prefabs:
+  debris: {box: 0.2, body: {}}
+  fragile:
+    states: {whole: crate, broken: {box: [1, 0.2, 1]}}
+    actions:
+      - {on: contact, min_speed: 2, switch: broken, once: true}
+      - {on: switch, state: broken, spawn: debris, at: [0, 1, 0]}
+entities:
+  - {name: ground, box: [50, 2, 50], position: [0, -1, 0]}
+  - {name: crate, prefab: fragile, position: [0, 0.5, 0]}
+  - {name: rock, sphere: 0.3, position: [0, 4, 0], body: {}}
+  - name: tripwire
+    box: [4, 0.1, 4]
+    position: [0, 2, 0]
+    sensor: true
+    actions: [{on: enter, with: rock, target: scene, set: {alert: true}}]
+```
+
+# SEE ALSO
+
+*grouser*(1), *grouser-scene*(1), *grouser-model*(5), *grouser-script*(5)
