@@ -218,5 +218,7 @@ int gr_run_callbacks(lua_State *lua) {
         gr_renew_budget(lua);
         scripts->requests.data = *gr_keep_value(lua, "the next scene", KEPT_HANDOVER);
     }
+    // Lua tries a refused allocation again, so one may have passed unnoticed.
+    gr_charge(lua, 0.0);
     return 0;
 }

@@ -66,13 +66,10 @@ typedef struct gr_driver {
     int32_t lod; // for which the chain was last turned on or off
 } gr_driver;
 
-enum { GR_MAX_PUDDLES = 8 };
-
 // GR_COMPONENT_DIRT
 typedef struct gr_grime {
     float dirt, wetness;
-    gr_entity puddles[GR_MAX_PUDDLES]; // the sensors of mud or water that it is in
-    uint32_t puddle_count;
+    gr_surface surface; // that it was last seen on or in
 } gr_grime;
 
 // GR_COMPONENT_LOD

@@ -6,42 +6,48 @@ static const float lengths_to_cake = 4.0f; // of track that must run through mud
 static const float seconds_to_wash = 3.0f;
 static const float seconds_to_soak = 0.5f;
 static const float seconds_to_dry = 20.0f;
+static const float thinnest_box = 1e-3f;
+
+enum { MAX_NEIGHBOURS = 64 };
+
+// Steps between two looks at what a vehicle is in. One that sleeps looks too, since water may rise around it.
+enum { AWAKE_INTERVAL = 6, ASLEEP_INTERVAL = 60 };
 
 static gr_surface surface_of(const gr_world *world, gr_entity entity) {
     return gr_entity_exists(world, entity) ? gr_record_of(world, entity)->source->surface : GR_SURFACE_PLAIN;
 }
 
-static void note_crossing(const gr_world *world, const gr_event *event) {
-    gr_grime *grime =
-        gr_entity_exists(world, event->b) ? gr_find_item(world, event->b, GR_COMPONENT_DIRT) : NULL;
-    if (!grime) {
-        return;
-    }
-    for (uint32_t i = grime->puddle_count; i-- > 0;) {
-        if (gr_same_entity(grime->puddles[i], event->a)) {
-            grime->puddles[i] = grime->puddles[--grime->puddle_count];
+// Water outweighs mud, and mud plain ground, as they are ordered in gr_surface.
+static gr_surface wetter(gr_surface a, gr_surface b) { return GR_MAX(a, b); }
+
+// A vehicle's collider stops short of the ground, so its bounds are what meets a shallow puddle.
+static gr_surface find_puddle(const gr_world *world, gr_entity entity, gr_body_id hull) {
+    gr_aabb bounds = ((const gr_figure *)gr_item(world, entity, GR_COMPONENT_FORM))->bounds;
+    gr_vec3 half_extents = gr_max3(gr_scale(gr_aabb_size(bounds), 0.5f), gr_splat(thinnest_box));
+    gr_shape box = {.type = GR_SHAPE_BOX, .box = {gr_aabb_center(bounds), half_extents, gr_quat_identity()}};
+    gr_query_filter filter = {.ignore = hull, .sensors = true};
+    gr_body_id bodies[MAX_NEIGHBOURS];
+    uint32_t count = gr_physics_overlap(world->physics, &box, gr_placement_of(world, entity)->world, &filter,
+                                        bodies, MAX_NEIGHBOURS);
+    gr_surface found = GR_SURFACE_PLAIN;
+    for (uint32_t i = 0; i < GR_MIN(count, MAX_NEIGHBOURS); i++) {
+        gr_entity other = gr_world_entity_of(world, bodies[i]);
+        if (gr_entity_exists(world, other) && gr_record_of(world, other)->source->sensor) {
+            found = wetter(found, surface_of(world, other));
         }
     }
-    if (event->type == GR_EVENT_ENTER && surface_of(world, event->a) != GR_SURFACE_PLAIN &&
-        grime->puddle_count < GR_MAX_PUDDLES) {
-        grime->puddles[grime->puddle_count++] = event->a;
-    }
+    return found;
 }
 
-// Water outweighs mud, and mud plain ground, as they are ordered in gr_surface.
-static gr_surface find_surface(const gr_world *world, const gr_grime *grime, const gr_driver *driver) {
+static gr_surface find_ground(const gr_world *world, const gr_driver *driver) {
     gr_surface found = GR_SURFACE_PLAIN;
-    for (uint32_t i = 0; i < grime->puddle_count; i++) {
-        found = GR_MAX(found, surface_of(world, grime->puddles[i]));
-    }
     gr_body_id last = {0};
     for (uint32_t t = 0; driver && t < driver->rig->track_count; t++) {
         for (uint32_t w = 0; w < driver->rig->tracks[t].wheel_count; w++) {
             gr_wheel_state wheel = gr_vehicle_wheel_state(driver->vehicle, t, w);
             if (wheel.touching && !gr_same_body(wheel.body, last)) {
                 last = wheel.body;
-                gr_surface ground = surface_of(world, gr_world_entity_of(world, last));
-                found = GR_MAX(found, ground);
+                found = wetter(found, surface_of(world, gr_world_entity_of(world, last)));
             }
         }
     }
@@ -60,13 +66,17 @@ static float churn(const gr_driver *driver) {
 
 static void weather(const gr_world *world, gr_entity entity, gr_grime *grime, float dt) {
     const gr_driver *driver = gr_find_item(world, entity, GR_COMPONENT_VEHICLE);
-    gr_surface surface = find_surface(world, grime, driver);
-    if (surface == GR_SURFACE_WATER) {
+    const gr_body_link *hull = gr_find_item(world, entity, GR_COMPONENT_BODY);
+    uint32_t interval = hull && gr_body_is_awake(world->physics, hull->id) ? AWAKE_INTERVAL : ASLEEP_INTERVAL;
+    if (hull && (world->steps + entity.index) % interval == 0) {
+        grime->surface = wetter(find_ground(world, driver), find_puddle(world, entity, hull->id));
+    }
+    if (grime->surface == GR_SURFACE_WATER) {
         grime->dirt = gr_max(grime->dirt - dt / seconds_to_wash, 0.0f);
         grime->wetness = gr_min(grime->wetness + dt / seconds_to_soak, 1.0f);
         return;
     }
-    if (surface == GR_SURFACE_MUD) {
+    if (grime->surface == GR_SURFACE_MUD) {
         grime->dirt = gr_min(grime->dirt + churn(driver) * dt / lengths_to_cake, 1.0f);
     }
     grime->wetness = gr_max(grime->wetness - dt / seconds_to_dry, 0.0f);
@@ -76,12 +86,6 @@ static gr_status update(void *user, gr_world *world, float dt, gr_error *error) 
     (void)user, (void)error;
     if (!world->has_surfaces) {
         return GR_OK;
-    }
-    for (uint32_t i = 0; i < world->events.count; i++) {
-        const gr_event *event = &world->events.items[i];
-        if (event->type == GR_EVENT_ENTER || event->type == GR_EVENT_LEAVE) {
-            note_crossing(world, event);
-        }
     }
     const gr_pool *pool = &world->components[GR_COMPONENT_DIRT].pool;
     for (uint32_t i = 0; i < pool->owners.count; i++) {
@@ -102,7 +106,8 @@ static gr_status changed(gr_world *world, gr_entity entity, gr_component_id comp
 const gr_system gr_dirt_system = {
     .def = {.name = "dirt",
             .phase = GR_PHASE_AFTER_PHYSICS,
-            .reads = GR_SET(GR_COMPONENT_VEHICLE) | GR_SET(GR_COMPONENT_BODY),
+            .reads = GR_SET(GR_COMPONENT_TRANSFORM) | GR_SET(GR_COMPONENT_FORM) | GR_SET(GR_COMPONENT_BODY) |
+                     GR_SET(GR_COMPONENT_VEHICLE),
             .writes = GR_SET(GR_COMPONENT_DIRT),
             .update = update},
     .watches = GR_SET(GR_COMPONENT_VEHICLE) | GR_SET(GR_COMPONENT_BODY),
