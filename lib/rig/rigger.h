@@ -7,11 +7,12 @@
 
 typedef struct gr_rig_request {
     const gr_rig_hints *hints;
-    const gr_model *link; // the model that hints->link_source names, or NULL
-    gr_location location; // what diagnostics point at
-    bool up_is_given;     // the user has said which way is up, so the rigger must not correct it
-    bool align;           // make rig space the model's space
-    bool may_be_prop;     // finding no tracks is then no error
+    const gr_model *link;  // the model that hints->link_source names, or NULL
+    gr_paint_source paint; // the materials' pictures, if the host has them
+    gr_location location;  // what diagnostics point at
+    bool up_is_given;      // the user has said which way is up, so the rigger must not correct it
+    bool align;            // make rig space the model's space
+    bool may_be_prop;      // finding no tracks is then no error
 } gr_rig_request;
 
 // What the rigger saw, beyond what the model keeps.

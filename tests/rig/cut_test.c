@@ -173,6 +173,41 @@ static void textures_do_not_jump_between_links(void **state) {
     assert_near(cut(atlas)->quality.uv_seam, 1.0 / 70.0, 1e-3);
 }
 
+enum { PICTURE_ROWS = 1024, PAINTED_LINKS = 40 };
+
+static gr_paint read_picture(void *pixels, uint32_t material) {
+    (void)material;
+    return (gr_paint){pixels, 1, PICTURE_ROWS};
+}
+
+// V runs once round the loop from the idler. The ground run lies in shadow, and dark lines part the links.
+static void a_link_is_cut_where_the_paint_is_typical_and_whole(void **state) {
+    tank_plan plan = tank_seeded_plan(TANK_RIBBON, 1);
+    bench *b = set_up(*state, plan);
+    scale_uvs(b, 1.0f / (float)plan.links);
+    uint32_t unpainted_count = cut(b)->link_count;
+
+    gr_rgba pixels[PICTURE_ROWS];
+    for (uint32_t row = 0; row < PICTURE_ROWS; row++) {
+        bool line = (row * PAINTED_LINKS + PICTURE_ROWS / 10) % PICTURE_ROWS < PICTURE_ROWS / 5;
+        uint8_t shade =
+            (uint8_t)((line ? 40 : 200) / (row > PICTURE_ROWS / 10 && row < PICTURE_ROWS / 2 ? 3 : 1));
+        pixels[row] = (gr_rgba){shade, shade, shade, 255};
+    }
+    b->input.paint = (gr_paint_source){read_picture, pixels};
+    assert_int_equal(cut(b)->link_count, unpainted_count);
+    const gr_mesh *link = &b->cut.link_meshes[0];
+    float low = FLT_MAX;
+    float high = 0.0f;
+    for (uint32_t i = 0; i < link->vertex_count; i++) {
+        low = gr_min(low, link->uvs[0][i].y * PAINTED_LINKS);
+        high = gr_max(high, link->uvs[0][i].y * PAINTED_LINKS);
+    }
+    assert_between(low, 0.5 * PAINTED_LINKS, PAINTED_LINKS);
+    assert_near(low, floorf(low + 0.5f), 0.1);
+    assert_near(high - low, 0.5, 0.05); // the other half is its mirror image
+}
+
 static void a_belt_with_no_wheels_gets_supports(void **state) {
     bench *b = set_up(*state, tank_sample_plan());
     b->input.wheel_count = 0;
@@ -267,6 +302,7 @@ int main(void) {
         arena_test(welded_links_are_counted_from_few_to_many),
         arena_test(a_sagging_ribbon_is_not_relief_and_keeps_its_sag),
         arena_test(textures_do_not_jump_between_links),
+        arena_test(a_link_is_cut_where_the_paint_is_typical_and_whole),
         arena_test(a_belt_with_no_wheels_gets_supports),
         arena_test(hints_find_points_and_spans_by_position),
         arena_test(what_is_no_loop_is_refused_or_survived),

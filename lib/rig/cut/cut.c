@@ -101,7 +101,9 @@ static gr_link_faces make_link(const gr_cutting *cutting, const gr_survey *surve
     }
 
     uint32_t given = cutting->input->hints->links;
-    uint32_t found = rhythm.count ? rhythm.count : links_of_length(*contour, default_pitch * cutting->length);
+    uint32_t found = rhythm.source != GR_PITCH_DEFAULT
+                         ? rhythm.count
+                         : links_of_length(*contour, default_pitch * cutting->length);
     track->link_count = given ? given : found;
     track->pitch_source = rhythm.source;
     track->pitch = (*contour)->length / (float)track->link_count;
@@ -111,7 +113,7 @@ static gr_link_faces make_link(const gr_cutting *cutting, const gr_survey *surve
     gr_link_faces link = cut_without_seam(cutting, *contour, &pieces, &stretch, track);
     *phase = stretch.phase;
     track->quality.slip = stretch.slip * (*contour)->step;
-    if (rhythm.mark_count == 0) {
+    if (rhythm.source == GR_PITCH_UVS || rhythm.source == GR_PITCH_DEFAULT) {
         gr_level_normals(link);
     }
     track->pitch_source = given ? GR_PITCH_GIVEN : rhythm.source;

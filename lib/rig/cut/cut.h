@@ -27,11 +27,24 @@ typedef struct gr_cut_geometry {
     uint32_t surface_count, triangle_count;
 } gr_cut_geometry;
 
+// A material's base colour, top row first; no pixels if it has no such texture in the first UV set.
+typedef struct gr_paint {
+    const gr_rgba *pixels;
+    uint32_t width, height;
+} gr_paint;
+
+// `read` is called often, but only for a track that was unwrapped into an atlas. It may be NULL.
+typedef struct gr_paint_source {
+    gr_paint (*read)(void *user, uint32_t material);
+    void *user;
+} gr_paint_source;
+
 typedef struct gr_cut_input {
     const char *name;     // for messages: "the left track"
     gr_location location; // for messages
     gr_cut_geometry source;
-    gr_track_kind kind; // only GR_TRACK_SOLID is taken on trust; the others are told apart here
+    gr_paint_source paint; // helps to choose the link; the count of links never depends on it
+    gr_track_kind kind;    // only GR_TRACK_SOLID is taken on trust; the others are told apart here
 
     // The modelled wheels, in any order, with everything but chain_radius filled in.
     const gr_wheel *wheels;

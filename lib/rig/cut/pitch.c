@@ -142,37 +142,51 @@ static void fit_to_tile(gr_rhythm *rhythm, float loop_length) {
     rhythm->count /= per_tile;
 }
 
+// The contour on which the marked repeats are most evenly spaced.
+static const gr_loop *contour_for_repeats(const gr_cutting *cutting, const gr_survey *survey, bool rigid,
+                                          gr_rhythm *rhythm) {
+    float period = GR_STATIONS / (float)rhythm->count;
+    const gr_loop *loop = gr_settle_contour(cutting, survey, period);
+    if (rigid) {
+        loop = gr_contour_through_pins(cutting, loop, period / (float)rhythm->shoes);
+    }
+    relocate_marks(rhythm, loop);
+    float within_belt = 2.0f * gr_survey_mean(survey, survey->spread);
+    return gr_inset_contour(cutting, loop,
+                            gr_clamp(depth_of_even_spacing(loop, rhythm), -within_belt, within_belt));
+}
+
+static const gr_loop *contour_for_smooth_belt(const gr_cutting *cutting, const gr_loop *loop) {
+    if (cutting->solid) {
+        loop = gr_inset_contour(cutting, loop, 0.5f * gr_solid_belt_thickness(cutting));
+    }
+    return gr_round_contour(cutting, loop);
+}
+
 gr_rhythm gr_find_rhythm(const gr_cutting *cutting, const gr_survey *survey, const gr_track_pieces *pieces,
                          const gr_loop **contour) {
     const gr_loop *loop = survey->loop;
+    float tile = gr_texture_period(cutting, loop);
+    const float *shades = tile > 0.0f ? NULL : gr_survey_paint(cutting, loop);
     gr_rhythm rhythm = gr_rhythm_of_pieces(cutting, loop, pieces);
     if (rhythm.count == 0) {
         rhythm = gr_rhythm_of_relief(cutting, survey);
     }
-    rhythm.tile = gr_texture_period(cutting, loop);
-    if (rhythm.count == 0) {
+    if (rhythm.count > 0) {
+        *contour = contour_for_repeats(cutting, survey, pieces->all_small && rhythm.source == GR_PITCH_PIECES,
+                                       &rhythm);
+    } else {
+        *contour = contour_for_smooth_belt(cutting, loop);
+        rhythm = shades ? gr_rhythm_of_paint(cutting, survey, shades) : rhythm;
+        rhythm.source = tile > 0.0f ? GR_PITCH_UVS : GR_PITCH_DEFAULT;
+        rhythm.count = tile > 0.0f ? (uint32_t)(loop->length / tile + 0.5f) : rhythm.count;
         rhythm.shoes = 1;
-        rhythm.source = rhythm.tile > 0.0f ? GR_PITCH_UVS : GR_PITCH_DEFAULT;
-        rhythm.count = rhythm.tile > 0.0f ? (uint32_t)(loop->length / rhythm.tile + 0.5f) : 0;
-        loop =
-            cutting->solid ? gr_inset_contour(cutting, loop, 0.5f * gr_solid_belt_thickness(cutting)) : loop;
-        *contour = gr_round_contour(cutting, loop);
-        return rhythm;
     }
-
-    float period = GR_STATIONS / (float)rhythm.count;
-    loop = gr_settle_contour(cutting, survey, period);
-    if (pieces->all_small && rhythm.source == GR_PITCH_PIECES) {
-        loop = gr_contour_through_pins(cutting, loop, period / (float)rhythm.shoes);
-    }
-    relocate_marks(&rhythm, loop);
-    float within_belt = 2.0f * gr_survey_mean(survey, survey->spread);
-    loop = gr_inset_contour(cutting, loop,
-                            gr_clamp(depth_of_even_spacing(loop, &rhythm), -within_belt, within_belt));
-    relocate_marks(&rhythm, loop);
+    rhythm.tile = tile;
+    rhythm.shades = shades;
+    relocate_marks(&rhythm, *contour);
     if (rhythm.source == GR_PITCH_RELIEF) {
-        fit_to_tile(&rhythm, loop->length);
+        fit_to_tile(&rhythm, (*contour)->length);
     }
-    *contour = loop;
     return rhythm;
 }

@@ -52,6 +52,7 @@ gr_surface_sample *gr_sample_surface(gr_arena *arena, const gr_cut_triangle *tri
         }
         const gr_vec3 *corners = triangles[triangle].corners;
         samples[i].point = gr_lerp3(corners[0], gr_lerp3(corners[1], corners[2], v), sqrtf(u));
+        samples[i].weights = gr_v3(1.0f - sqrtf(u), sqrtf(u) * (1.0f - v), sqrtf(u) * v);
         samples[i].triangle = triangle;
     }
     return samples;

@@ -1,4 +1,4 @@
-// The pitch of a belt whose grousers or teeth are part of it.
+// The pitch of a belt whose grousers or teeth are part of it, or painted on it.
 //
 // The survey's measures are signals round the loop. Their autocorrelation gives a period, much as YIN
 // (de Cheveigné and Kawahara, 2002) finds the pitch of a voice. That is not exact enough to count by, since
@@ -25,13 +25,23 @@ static const float near_best = 0.8f;
 // How far from where it is expected a repeat is sought, in periods.
 static const float search_reach = 0.3f;
 
+// Painted links differ from the belt's trend by more than this, of the way from black to white.
+static const float paint_noise = 0.01f;
+
+// What is listened to. Unused channels are NULL.
+typedef struct measures {
+    const gr_survey *survey;
+    const float *channels[CHANNELS];
+    float noise;
+} measures;
+
 typedef struct signals {
     float values[GR_STATIONS][CHANNELS];
 } signals;
 
 // The mean size of a wave; or 0 unless it stands above the noise along most of the belt.
-static float strength_of(const gr_cutting *cutting, const gr_survey *survey, const float *wave,
-                         float period) {
+static float strength_of(const measures *heard, const float *wave, float period) {
+    const gr_survey *survey = heard->survey;
     float sizes[GR_STATIONS];
     for (uint32_t i = 0; i < GR_STATIONS; i++) {
         sizes[i] = fabsf(wave[i]);
@@ -43,28 +53,26 @@ static float strength_of(const gr_cutting *cutting, const gr_survey *survey, con
     for (uint32_t i = 0; i < GR_STATIONS; i++) {
         sum += sizes[i];
         present += !survey->missing[i];
-        clear += !survey->missing[i] && sizes[i] > noise * cutting->length;
+        clear += !survey->missing[i] && sizes[i] > heard->noise;
     }
     return (float)clear > least_extent * (float)present ? sum / GR_STATIONS : 0.0f;
 }
 
-// Keeps the waves that matter at about this period, and scales them to a common size.
-static void isolate(const gr_cutting *cutting, const gr_survey *survey, float period, signals *out) {
-    // Depth comes last: a belt that only wavers, with the same section throughout, is sagging or faceted.
-    const float *measures[CHANNELS] = {survey->cover, survey->spread, survey->girth,
-                                       survey->lean,  survey->walls,  survey->depth};
+// Keeps the waves that matter at about this period, and scales them to a common size. The last channel counts
+// only if another does.
+static void isolate(const measures *heard, float period, signals *out) {
     bool any = false;
-    for (int channel = 0; channel < CHANNELS; channel++) {
+    for (int channel = 0; channel < CHANNELS && heard->channels[channel]; channel++) {
         float wave[GR_STATIONS];
         float trend[GR_STATIONS];
-        memcpy(wave, measures[channel], sizeof wave);
+        memcpy(wave, heard->channels[channel], sizeof wave);
         gr_blur_stations(wave, gr_max(0.2f * period, 1.5f));
         memcpy(trend, wave, sizeof trend);
         gr_blur_stations(trend, 2.0f * period);
         for (uint32_t i = 0; i < GR_STATIONS; i++) {
             wave[i] -= trend[i];
         }
-        float strength = any || channel + 1 < CHANNELS ? strength_of(cutting, survey, wave, period) : 0.0f;
+        float strength = any || channel + 1 < CHANNELS ? strength_of(heard, wave, period) : 0.0f;
         float scale = strength > 0.0f ? 1.0f / strength : 0.0f;
         any = any || strength > 0.0f;
         for (uint32_t i = 0; i < GR_STATIONS; i++) {
@@ -168,11 +176,12 @@ static bool reaches_the_runs(const gr_survey *survey, const gr_rhythm *rhythm) {
     return (float)rhythm->mark_count / (float)rhythm->count > 0.5f * (float)covered / GR_STATIONS;
 }
 
-gr_rhythm gr_rhythm_of_relief(const gr_cutting *cutting, const gr_survey *survey) {
+static gr_rhythm listen(const gr_cutting *cutting, const measures *heard) {
+    const gr_survey *survey = heard->survey;
     signals *waves = gr_new(cutting->scratch, signals, 1);
     float scores[LONGEST_PERIOD + 1] = {0.0f};
     for (int32_t shortest = SHORTEST_PERIOD; shortest < LONGEST_PERIOD; shortest *= 2) {
-        isolate(cutting, survey, 1.4f * (float)shortest, waves);
+        isolate(heard, 1.4f * (float)shortest, waves);
         score_octave(waves, shortest, scores);
     }
     float best = 0.0f;
@@ -185,12 +194,27 @@ gr_rhythm gr_rhythm_of_relief(const gr_cutting *cutting, const gr_survey *survey
         if (scores[period] < gr_max(near_best * best, least_periodicity)) {
             continue;
         }
-        isolate(cutting, survey, (float)period, waves);
+        isolate(heard, (float)period, waves);
         gr_rhythm rhythm = follow_template(cutting, survey->loop, waves, period);
         if (rhythm.count > 0 && reaches_the_runs(survey, &rhythm)) {
-            rhythm.source = GR_PITCH_RELIEF;
+
             return rhythm;
         }
     }
     return (gr_rhythm){0};
+}
+
+gr_rhythm gr_rhythm_of_relief(const gr_cutting *cutting, const gr_survey *survey) {
+    // Depth comes last: a belt that only wavers, with the same section throughout, is sagging or faceted.
+    measures heard = {
+        survey,
+        {survey->cover, survey->spread, survey->girth, survey->lean, survey->walls, survey->depth},
+        noise * cutting->length};
+    gr_rhythm rhythm = listen(cutting, &heard);
+    rhythm.source = GR_PITCH_RELIEF;
+    return rhythm;
+}
+
+gr_rhythm gr_rhythm_of_paint(const gr_cutting *cutting, const gr_survey *survey, const float *shades) {
+    return listen(cutting, &(measures){survey, {shades}, paint_noise});
 }

@@ -47,6 +47,11 @@ gr_survey *gr_survey_track(const gr_cutting *cutting, const gr_loop *loop);
 // The mean over the loop of one of a survey's measures, by cover.
 float gr_survey_mean(const gr_survey *survey, const float *values);
 
+// paint.c
+
+// The tread's lightness at each station, from 0 to 1. NULL unless each link has texels of its own.
+float *gr_survey_paint(const gr_cutting *cutting, const gr_loop *loop);
+
 // contour.c
 
 bool gr_fills_its_outline(const gr_cutting *cutting);
@@ -96,10 +101,11 @@ typedef struct gr_mark {
 // How the source repeats.
 typedef struct gr_rhythm {
     gr_pitch_source source;
-    uint32_t count; // of repeats in the whole loop; 0 if none was found
-    uint32_t shoes; // in one repeat: 2 where two shapes alternate
-    float tile;     // the length after which the texture repeats; 0 if it does not
-    gr_mark *marks; // in order; none unless the source is pieces or relief
+    uint32_t count;      // of repeats in the whole loop; 0 if none was found
+    uint32_t shoes;      // in one repeat: 2 where two shapes alternate
+    float tile;          // the length after which the texture repeats; 0 if it does not
+    const float *shades; // see gr_survey_paint
+    gr_mark *marks; // in order. With the default pitch they are painted links, which only say what to cut
     uint32_t mark_count;
 } gr_rhythm;
 
@@ -108,6 +114,7 @@ gr_rhythm gr_count_marks(const gr_cutting *cutting, const gr_loop *loop, gr_mark
 
 gr_rhythm gr_rhythm_of_pieces(const gr_cutting *cutting, const gr_loop *loop, const gr_track_pieces *pieces);
 gr_rhythm gr_rhythm_of_relief(const gr_cutting *cutting, const gr_survey *survey);
+gr_rhythm gr_rhythm_of_paint(const gr_cutting *cutting, const gr_survey *survey, const float *shades);
 float gr_texture_period(const gr_cutting *cutting, const gr_loop *loop);
 
 // Finds the rhythm, and with it the final contour, on which its marks are then placed.
@@ -200,6 +207,7 @@ bool gr_apply_span_hints(const gr_cutting *cutting, gr_track *track, gr_diagnost
 
 typedef struct gr_surface_sample {
     gr_vec3 point;
+    gr_vec3 weights; // of the triangle's corners
     uint32_t triangle;
 } gr_surface_sample;
 

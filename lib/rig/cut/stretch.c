@@ -5,10 +5,14 @@
 enum { UNMARKED_CANDIDATES = 97, BEND_PROBES = 8, NEIGHBOURS = 6, OFFSETS = 24 };
 
 // What each fault of a stretch costs, against a bend as deep as the stretch is long.
-static const float cost_of_oddness = 0.3f;
+static const float cost_of_odd_shape = 0.3f;
+static const float cost_of_odd_shade = 0.25f;
 static const float cost_of_unevenness = 0.1f;
 static const float cost_of_top_run = 0.02f;
 static const float cost_of_run_end = 0.002f;
+
+// Shadow is likelier than glare to be baked in, so the usual shade is taken this far up the range.
+static const float usual_shade = 0.65f;
 
 // Two directions belong to the same straight run if their dot product is above this.
 static const float same_run = 0.997f;
@@ -53,27 +57,41 @@ static float candidate_place(const chooser *at, uint32_t i) {
                                   : ((float)i + 0.5f) * GR_STATIONS / UNMARKED_CANDIDATES;
 }
 
-static uint32_t cleanest_candidate(const gr_cutting *cutting, const chooser *at) {
-    uint32_t count = at->rhythm->mark_count ? at->rhythm->mark_count : UNMARKED_CANDIDATES;
-    float *girths = gr_copy(cutting->scratch, float, at->survey->girth, GR_STATIONS);
-    gr_blur_stations(girths, 2.0f * at->period);
-    float *present = gr_new(cutting->scratch, float, GR_STATIONS);
-    uint32_t present_count = 0;
+// How far a measure, taken over two periods, is from its usual value at each station, as a share of that. The
+// usual value is `rank` of the way through its sorted values. With no measure, nothing is odd.
+static float *oddness_of(gr_arena *arena, const chooser *at, const float *measure, float rank) {
+    if (!measure) {
+        return gr_new(arena, float, GR_STATIONS);
+    }
+    float *values = gr_copy(arena, float, measure, GR_STATIONS);
+    gr_blur_stations(values, 2.0f * at->period);
+    float *present = gr_new(arena, float, GR_STATIONS);
+    uint32_t count = 0;
     for (uint32_t i = 0; i < GR_STATIONS; i++) {
         if (at->survey->girth[i] > 0.0f) {
-            present[present_count++] = girths[i];
+            present[count++] = values[i];
         }
     }
-    float usual = gr_max(gr_median(present, present_count), FLT_MIN);
+    gr_median(present, count);
+    float usual = gr_max(present[(uint32_t)(rank * (float)count)], 1e-20f);
+    for (uint32_t i = 0; i < GR_STATIONS; i++) {
+        values[i] = fabsf(values[i] / usual - 1.0f);
+    }
+    return values;
+}
 
+static uint32_t cleanest_candidate(const gr_cutting *cutting, const chooser *at) {
+    uint32_t count = at->rhythm->mark_count ? at->rhythm->mark_count : UNMARKED_CANDIDATES;
+    const float *odd_shape = oddness_of(cutting->scratch, at, at->survey->girth, 0.5f);
+    const float *odd_shade = oddness_of(cutting->scratch, at, at->rhythm->shades, usual_shade);
     uint32_t best = 0;
     float least = FLT_MAX;
     for (uint32_t i = 0; i < count; i++) {
         float place = candidate_place(at, i);
+        uint32_t station = surveyed_station(at, place);
         float off_middle = fabsf(gr_loop_point(at->contour, place).x - gr_aabb_center(cutting->bounds).z);
-        float cost = bend_at(at, place) +
-                     cost_of_oddness * fabsf(girths[surveyed_station(at, place)] / usual - 1.0f) +
-                     cost_of_unevenness * unevenness_at(at, i) +
+        float cost = bend_at(at, place) + cost_of_odd_shape * odd_shape[station] +
+                     cost_of_odd_shade * odd_shade[station] + cost_of_unevenness * unevenness_at(at, i) +
                      cost_of_top_run * (1.0f - gr_loop_direction(at->contour, place, at->period).x) +
                      cost_of_run_end * off_middle / cutting->length;
         if (cost < least) {
@@ -105,11 +123,14 @@ static float local_period(const chooser *at, uint32_t mark) {
     return gaps >= 2 ? (marks[ends[1]].place - marks[ends[0]].place) / (float)gaps : at->period;
 }
 
-// The start, within half a period of `start`, that puts both ends farthest from walls and thick sections.
+// The start, within half a period of `start`, that puts both ends farthest from walls and thick sections; or,
+// between painted links, in the darkest line.
 static float plainest_start(const gr_cutting *cutting, const chooser *at, float start, float length) {
     float *busy = gr_new(cutting->scratch, float, GR_STATIONS);
     for (uint32_t i = 0; i < GR_STATIONS; i++) {
-        busy[i] = at->survey->walls[i] + at->survey->girth[i] + at->survey->spread[i];
+        busy[i] = at->rhythm->source == GR_PITCH_DEFAULT
+                      ? at->rhythm->shades[i]
+                      : at->survey->walls[i] + at->survey->girth[i] + at->survey->spread[i];
     }
     gr_blur_stations(busy, 0.15f * length);
     gr_blur_stations(busy, 0.15f * length);
@@ -157,8 +178,13 @@ gr_stretch gr_choose_stretch(const gr_cutting *cutting, const gr_loop *contour, 
     }
 
     float length = local_period(&at, best);
-    float start = pieces->all_small ? middle - 0.5f * length / (float)rhythm->shoes
-                                    : plainest_start(cutting, &at, middle - 0.5f * length, length);
+    float start = pieces->all_small && rhythm->source == GR_PITCH_PIECES
+                      ? middle - 0.5f * length / (float)rhythm->shoes
+                      : plainest_start(cutting, &at, middle - 0.5f * length, length);
+    if (rhythm->source == GR_PITCH_DEFAULT) {
+        float painted_links = gr_max(floorf((float)rhythm->count / (float)link_count + 0.5f), 1.0f);
+        return (gr_stretch){start, painted_links * length, start, 0.0f, true};
+    }
     float slip = 0.0f;
     float even_middle = even_first_place(&at, &slip) + (float)rhythm->marks[best].index * at.period;
     return (gr_stretch){start, length, even_middle + (start - middle) * at.period / length, slip, false};
