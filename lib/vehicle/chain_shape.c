@@ -8,7 +8,7 @@
 #include "vehicle/gear.h"
 
 // How far a point must move outward to leave its blockers.
-static float wheel_push(const gr_gear *gear, const gr_chain_node *node, gr_vec2 point) {
+static inline float wheel_push(const gr_gear *gear, const gr_chain_node *node, gr_vec2 point) {
     float push = 0.0f;
     for (int k = 0; k < GR_BLOCKERS && node->blockers[k] != GR_NONE; k++) {
         gr_vec2 arm = gr_sub2(point, gr_wheel_center(gear, (uint32_t)node->blockers[k]));

@@ -15,6 +15,7 @@ static const float NORMAL_FRICTION = 0.6f; // of the ground that the grips are s
 static const float STEERING_SLOWS = 1.2f;  // the top speed, for each unit between the throttles
 
 static const float ANY_FORCE = 1e18f;        // N: a governed track pulls as hard as it can grip
+static const float GAP_MARGIN = 0.5f;        // of the travel: a gap this small may always close
 static const float LEAST_SHARE = 0.15f;      // of an even share of the weight
 static const float STANCE_MARGIN = 5.0f;     // default springs resist a tilt this much more than it topples
 static const float TIPPING_MARGIN = 0.5f;    // default throttle and brakes stay this far from tipping it
@@ -78,6 +79,12 @@ static void cast_in_physics(const void *context, gr_ground_ray *rays, gr_body_id
     }
 }
 
+// The hull's velocity over the ground at a point.
+static gr_vec3 slip_at(const hull_body *hull, gr_body_id ground, gr_vec3 point) {
+    return gr_sub(gr_body_velocity_at(hull->physics, hull->filter.ignore, point),
+                  gr_body_velocity_at(hull->physics, ground, point));
+}
+
 // Track speeds
 
 static bool is_coasting(gr_drive controls) {
@@ -120,9 +127,7 @@ static float coasting_speed(const gr_vehicle *vehicle, const hull_body *hull, co
         if (gear->contacts[i].load > 0.0f) {
             gr_vec3 place = gr_from_side_view(gear->contacts[i].point, gear->track->x);
             gr_vec3 point = gr_transform_point(hull->pose, gr_scale(place, vehicle->scale));
-            gr_vec3 velocity = gr_sub(gr_body_velocity_at(hull->physics, hull->filter.ignore, point),
-                                      gr_body_velocity_at(hull->physics, gear->grounds[i], point));
-            return -gr_unrotate(hull->pose.rotation, velocity).z;
+            return -gr_unrotate(hull->pose.rotation, slip_at(hull, gear->grounds[i], point)).z;
         }
     }
     float speed = gear->motion->speed;
@@ -202,8 +207,16 @@ static float load_spring(const gr_vehicle *vehicle, const rating *springs, const
     return share / springs->share_total;
 }
 
+// A gap that cannot close in this step is not worth the solver's time.
+static bool is_out_of_reach(const gr_vehicle *vehicle, const hull_body *hull, const gr_support *support,
+                            float dt) {
+    float gap = -support->compression - GAP_MARGIN * vehicle->settings.travel_up * vehicle->scale;
+    return gap > 0.0f &&
+           gap > -2.0f * dt * gr_dot(slip_at(hull, support->ground, support->point), support->normal);
+}
+
 static gr_support *place_supports(const gr_vehicle *vehicle, const hull_body *hull, rating *springs,
-                                  const gr_gear *gear, gr_support *support) {
+                                  const gr_gear *gear, float dt, gr_support *support) {
     gr_mat3 axes = gr_mat3_from_quat(hull->pose.rotation);
     for (uint32_t i = 0; i < gr_contact_count(gear); i++, support++) {
         const gr_gear_contact *contact = &gear->contacts[i];
@@ -221,6 +234,10 @@ static gr_support *place_supports(const gr_vehicle *vehicle, const hull_body *hu
         support->ground = gear->grounds[i];
         support->point = gr_add(hull->pose.position, gr_mat3_apply(axes, place));
         support->normal = gr_mat3_apply(axes, contact->normal);
+        if (is_out_of_reach(vehicle, hull, support, dt)) {
+            *support = (gr_support){0};
+            continue;
+        }
         support->forward = gr_normalize(gr_cross(support->normal, axes.x));
         support->stiffness = mass * springs->rate;
         support->damping = mass * springs->damping;
@@ -269,7 +286,7 @@ gr_status gr_vehicle_drive(gr_vehicle *vehicle, gr_physics *physics, gr_body_id 
                                        : governed_speed(vehicle, &body, gear, dt);
         gr_set_track_speed(vehicle, gear, speed, dt);
         gear->motion->effort = springs.coasting ? 0.0f : gear->motion->effort;
-        next = place_supports(vehicle, &body, &springs, gear, next);
+        next = place_supports(vehicle, &body, &springs, gear, dt, next);
     }
     gr_status status = gr_body_set_supports(physics, hull, vehicle->supports, vehicle->support_count);
     if (status == GR_ERROR_MEMORY) {

@@ -26,9 +26,10 @@ enum {
 typedef struct gr_gear_wheel {
     gr_vec2 center;
     float chain_radius;
-    float reach;    // from the centre to the outside of the track
-    float up, down; // its travel
-    bool carries;   // it stands on flat ground at rest, on a loaded spring
+    float reach;          // from the centre to the outside of the track
+    float up, down;       // its travel
+    uint32_t first_probe; // of a low wheel: the last that is ahead of all of it
+    bool carries;         // it stands on flat ground at rest, on a loaded spring
 } gr_gear_wheel;
 
 typedef struct gr_wheel_motion {

@@ -124,4 +124,12 @@ void gr_lay_out_probes(gr_gear *gear) {
     }
     add_probe(gear, 0.5f * (last->center.x + tail));
     add_probe(gear, tail);
+
+    for (uint32_t i = 0; i < gear->low_count; i++) {
+        gr_gear_wheel *wheel = &gear->wheels[gear->low_wheels[i]];
+        for (uint32_t k = 0; k < gear->probe_count && gear->probes[k] <= wheel->center.x - wheel->reach;
+             k++) {
+            wheel->first_probe = k;
+        }
+    }
 }

@@ -13,7 +13,7 @@ static const float STRETCH_SLACK = 0.05f;
 static const float FIXED_GIVE = 0.5f;
 
 // A normal in the side view, leant sideways as the ground is.
-static gr_vec3 leaning_normal(gr_vec2 normal, const gr_ground_point *ground) {
+static inline gr_vec3 leaning_normal(gr_vec2 normal, const gr_ground_point *ground) {
     return gr_normalize(gr_v3(-ground->slope.x * normal.y, normal.y, normal.x));
 }
 
@@ -118,29 +118,27 @@ static void ride_stretch(const gr_vehicle *vehicle, gr_gear *gear, uint32_t low,
     }
 }
 
-// Moves `cursor` to the last point of the profile that is ahead of all of a low wheel.
-static uint32_t seek_wheel(const gr_gear *gear, uint32_t low, uint32_t cursor) {
+// The last point of the profile that is ahead of all of a low wheel. Points that locate edges push it back.
+static uint32_t seek_wheel(const gr_gear *gear, uint32_t low) {
     const gr_gear_wheel *wheel = &gear->wheels[gear->low_wheels[low]];
-    float front = wheel->center.x - wheel->reach;
-    while (cursor > 0 && gear->profile[cursor].position.x > front) {
-        cursor--;
+    uint32_t point = wheel->first_probe;
+    while (point + 1 < gear->profile_count &&
+           gear->profile[point + 1].position.x <= wheel->center.x - wheel->reach) {
+        point++;
     }
-    while (cursor + 1 < gear->profile_count && gear->profile[cursor + 1].position.x <= front) {
-        cursor++;
-    }
-    return cursor;
+    return point;
 }
 
 void gr_ride_ground(const gr_vehicle *vehicle, gr_gear *gear) {
-    for (uint32_t i = 0, cursor = 0; i < gear->low_count; i++) {
-        cursor = seek_wheel(gear, i, cursor);
-        ride_wheel(gear, i, cursor);
+    for (uint32_t i = 0; i < gear->low_count; i++) {
+
+        ride_wheel(gear, i, seek_wheel(gear, i));
     }
     for (uint32_t i = 1; i + 1 < gear->low_count; i++) {
         bridge_wheel(gear, i);
     }
-    for (uint32_t i = 0, cursor = 0; i + 1 < gear->low_count; i++) {
-        cursor = seek_wheel(gear, i, cursor);
-        ride_stretch(vehicle, gear, i, cursor);
+    for (uint32_t i = 0; i + 1 < gear->low_count; i++) {
+
+        ride_stretch(vehicle, gear, i, seek_wheel(gear, i));
     }
 }

@@ -60,7 +60,8 @@ static void make_top_heavy(gr_model *model) {
 
 static void lift_left_wheels(gr_model *model) {
     for (uint32_t i = 0; i < PLAIN_WHEELS; i++) {
-        left(model)->wheels[i].center.y += 1.0f;
+        left(model)->wheels[i].chain_radius *= 0.05f;
+        left(model)->wheels[i].center.y = 1.0f;
     }
 }
 
