@@ -8,10 +8,9 @@
 
 #include <stdlib.h>
 
-static const double slack = 1e-9;        // how far under a face a point may be and count as on it
-static const double farthest = 8;        // that a new vertex may be from the origin, on each axis
-static const double round_share = 0.3;   // of the surplus vertices, the most that one round takes
-static const double round_flatness = 1e-7;
+static const double slack = 1e-9;      // how far under a face a point may be and count as on it
+static const double farthest = 8;      // that a new vertex may be from the origin, on each axis
+static const double round_share = 0.3; // of the surplus vertices, the most that one round takes
 
 typedef struct collapse {
     uint32_t corner;
@@ -65,7 +64,8 @@ static const gr_polyhedron_face *highest_above(const face_set *set, gr_dvec3 poi
 // point is under moves it along whichever edge gets there most cheaply.
 static bool lowest_point_over(const face_set *set, gr_dvec3 rise, gr_dvec3 *result) {
     enum { MOST_PIVOTS = 40 };
-    gr_dvec3 edges[3] = {{rise.x < 0 ? -1 : 1, 0, 0}, {0, rise.y < 0 ? -1 : 1, 0}, {0, 0, rise.z < 0 ? -1 : 1}};
+    gr_dvec3 edges[3] = {
+        {rise.x < 0 ? -1 : 1, 0, 0}, {0, rise.y < 0 ? -1 : 1, 0}, {0, 0, rise.z < 0 ? -1 : 1}};
     gr_dvec3 point = gr_dscale(gr_dadd(gr_dadd(edges[0], edges[1]), edges[2]), -farthest);
     for (int pivot = 0; pivot < MOST_PIVOTS; pivot++) {
         const gr_polyhedron_face *face = highest_above(set, point);
@@ -133,7 +133,8 @@ static bool price_collapse(face_set *set, uint32_t corner, collapse *priced) {
 static int by_cost(const void *first, const void *second) {
     const collapse *a = first;
     const collapse *b = second;
-    return a->cost != b->cost ? (a->cost > b->cost) - (a->cost < b->cost) : (a->corner > b->corner) - (a->corner < b->corner);
+    return a->cost != b->cost ? (a->cost > b->cost) - (a->cost < b->cost)
+                              : (a->corner > b->corner) - (a->corner < b->corner);
 }
 
 static uint32_t price_edges(gr_arena *arena, const gr_polyhedron *shape, collapse *collapses) {
@@ -164,7 +165,8 @@ static void remove_vertex(const gr_polyhedron *shape, uint32_t first, vertex_fat
 }
 
 // Writes the points that are left, and returns how many.
-static uint32_t collapse_round(gr_arena *arena, const gr_polyhedron *shape, uint32_t wanted, gr_dvec3 *points) {
+static uint32_t collapse_round(gr_arena *arena, const gr_polyhedron *shape, uint32_t wanted,
+                               gr_dvec3 *points) {
     collapse *collapses = gr_new(arena, collapse, shape->corner_count / 2);
     vertex_fate *fates = gr_new(arena, vertex_fate, shape->vertex_count);
     uint32_t priced = price_edges(arena, shape, collapses);
@@ -194,7 +196,7 @@ gr_polyhedron gr_collapse_outward(gr_arena *arena, gr_polyhedron shape, uint32_t
         uint32_t wanted = (uint32_t)ceil(round_share * (shape.vertex_count - budget));
         uint32_t count = collapse_round(scratch, &shape, wanted, points);
         bool stuck = count == shape.vertex_count;
-        shape = gr_wrap_points(arena, points, count, round_flatness);
+        shape = gr_wrap_points(arena, points, count, 0);
         gr_arena_destroy(scratch);
         if (stuck) {
             break;

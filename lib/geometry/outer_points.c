@@ -8,7 +8,7 @@ enum { FRAME_SAMPLES = 20000 };
 static const double flat_ratio = 2e-5;  // of thickness to length, below which points count as flat
 static const double flat_roundings = 2; // or of thickness to the spacing of floats
 static const double thickening = 4;     // flat points become this many times that thick
-static const double point_size = 1e-6;  // metres, for points that are all in one place
+static const double least_size = 1e-6;  // metres; smaller points get the thickness that this would
 
 // The corners of a thin prism around flat points. Its frame has been given a volume.
 static const gr_vec3 *thicken(gr_arena *arena, const gr_point_frame *frame, bool is_line,
@@ -30,7 +30,7 @@ static const gr_vec3 *thicken(gr_arena *arena, const gr_point_frame *frame, bool
 }
 
 static double flat_limit(const gr_point_frame *frame) {
-    double length = frame->half[0] > 0 ? frame->half[0] : point_size;
+    double length = GR_MAX(frame->half[0], least_size);
     return GR_MAX(flat_ratio * length, flat_roundings * gr_frame_rounding(frame));
 }
 

@@ -111,7 +111,8 @@ static bool pair_edges(gr_arena *scratch, gr_polyhedron *shape) {
         uint32_t from = corners[i].vertex;
         uint32_t to = corners[corners[i].next].vertex;
         uint32_t *link = &latest[GR_MIN(from, to)];
-        while (*link && (corners[*link - 1].vertex != to || corners[corners[*link - 1].next].vertex != from)) {
+        while (*link &&
+               (corners[*link - 1].vertex != to || corners[corners[*link - 1].next].vertex != from)) {
             link = &earlier[*link - 1];
         }
         if (*link) {
@@ -167,23 +168,49 @@ static bool try_wrap(gr_arena *arena, const gr_dvec3 *points, size_t count, cons
     bool wrapped = qh && list_loops(scratch, qh, &loops) &&
                    gather_faces(arena, scratch, &loops, points, count, shape) && pair_edges(scratch, shape);
     gr_arena_destroy(scratch);
+    if (wrapped) {
+        measure(shape);
+    }
     return wrapped;
 }
 
+// On a gentle curve, qhull merges one face after another until the whole is far from flat.
+static bool faces_are_flat(const gr_polyhedron *shape, const gr_dvec3 *points, size_t count,
+                           double tolerance) {
+    bool flat = true;
+    for (uint32_t i = 0; i < shape->corner_count; i++) {
+        const gr_polyhedron_corner *corner = &shape->corners[i];
+        flat &= gr_height_over(&shape->faces[corner->face], shape->vertices[corner->vertex]) >= -tolerance;
+    }
+    for (uint32_t face = 0; flat && face < shape->face_count; face++) {
+        for (size_t i = 0; i < count; i++) {
+            flat &= gr_height_over(&shape->faces[face], points[i]) <= tolerance;
+        }
+    }
+    return flat;
+}
+
 gr_polyhedron gr_wrap_points(gr_arena *arena, const gr_dvec3 *points, size_t count, double flatness) {
-    // The merge distance is written without a decimal point, which qhull would read by the locale.
-    const char *merging = gr_arena_format(arena, "C-%.0fe-9", flatness * 1e9);
+    const double leeway = 5;
+    const double shares[] = {1, 0.1, 0.01};
     gr_polyhedron shape;
-    // Where merging fails, qhull's last resort is to joggle the points until all faces are triangles.
-    if (!(flatness > 0 && try_wrap(arena, points, count, merging, &shape)) &&
-        !try_wrap(arena, points, count, "", &shape) && !try_wrap(arena, points, count, "QJ", &shape)) {
+    for (size_t i = 0; flatness > 0 && i < GR_COUNT(shares); i++) {
+        // The distance is written without a decimal point, which qhull would read by the locale.
+        const char *merging = gr_arena_format(arena, "C-%.0fe-9", shares[i] * flatness * 1e9);
+        if (try_wrap(arena, points, count, merging, &shape) &&
+            faces_are_flat(&shape, points, count, leeway * flatness)) {
+            return shape;
+        }
+    }
+    // qhull's last resort is to joggle the points until no two faces are in doubt.
+    if (!try_wrap(arena, points, count, "", &shape) && !try_wrap(arena, points, count, "QJ", &shape)) {
         gr_arena_fail(arena);
     }
-    measure(&shape);
     return shape;
 }
 
-uint32_t *gr_outstanding_points(gr_arena *arena, const gr_dvec3 *points, size_t point_count, uint32_t *count) {
+uint32_t *gr_outstanding_points(gr_arena *arena, const gr_dvec3 *points, size_t point_count,
+                                uint32_t *count) {
     gr_arena *scratch = gr_arena_scratch(arena);
     // Always add the furthest point of all, and stop early.
     const char *options = gr_arena_format(scratch, "Q9 TA%u", *count);

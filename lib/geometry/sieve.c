@@ -4,13 +4,15 @@
 // most the blend of its values at the cell's corners. The second pass drops each point for which that blend
 // is below 1.
 //
-// A dense, smooth surface still leaves very many. So the second pass also notes the point that sticks out
-// most in each cell of a finer map. With the inner hull's, those tell nearly all there is to know.
+// A dense, smooth surface still leaves very many. So the second pass also notes, in each cell of a finer map,
+// the point that sticks out most and the farthest, which finds corners. With the inner hull's, those tell
+// nearly all there is to know.
 #include "geometry/sieve.h"
 
 #include "geometry/polyhedron.h"
 
-enum { CELLS = 10, CORNERS = CELLS + 1, CUBE_FACES = 6, FINER = 3, MIDDLE_SAMPLES = 4096, FEW_ENOUGH = 8000 };
+enum { CELLS = 10, CORNERS = CELLS + 1, CUBE_FACES = 6, ALL_CELLS = CUBE_FACES * CELLS * CELLS, FINER = 3 };
+enum { MIDDLE_SAMPLES = 4096, WORTH_SIEVING = 8000, WORTH_THINNING = 20000 };
 
 static const double sieve_margin = 1e-5; // far above the rounding of the sieve's floats
 
@@ -74,8 +76,7 @@ typedef struct champions {
     uint32_t cell_count;
 } champions;
 
-static champions start_contest(gr_arena *arena, uint32_t side) {
-    uint32_t count = CUBE_FACES * side * side;
+static champions start_contest(gr_arena *arena, uint32_t count) {
     return (champions){gr_new(arena, float, count), gr_new(arena, size_t, count), count};
 }
 
@@ -100,7 +101,7 @@ static uint32_t end_contest(champions *best) {
 static uint32_t cell_of(cube_place place) { return (place.face * CELLS + place.row) * CELLS + place.column; }
 
 static void find_inner_points(gr_arena *arena, sieve *s) {
-    champions farthest = start_contest(arena, CELLS);
+    champions farthest = start_contest(arena, ALL_CELLS);
     for (size_t i = 0; i < s->count; i++) {
         gr_vec3 p = from_middle(s, i);
         compete(&farthest, cell_of(place_on_cube(p)), i, gr_length_squared(p));
@@ -168,7 +169,7 @@ static uint32_t finer_cell_of(cube_place place) {
 gr_sieved_points gr_sieve_points(gr_arena *arena, const gr_point_frame *frame, const gr_vec3 *points,
                                  size_t count) {
     gr_sieved_points all = {points, count, count};
-    if (count <= FEW_ENOUGH) {
+    if (count <= WORTH_SIEVING) {
         return all;
     }
     sieve *s = start_sieve(arena, frame, points, count);
@@ -178,17 +179,19 @@ gr_sieved_points gr_sieve_points(gr_arena *arena, const gr_point_frame *frame, c
     }
     // The thinner the points, the more the frame magnifies rounding.
     float inside = (float)(1.0 - sieve_margin * frame->half[0] / GR_MIN(frame->half[1], frame->half[2]));
-    champions outmost = start_contest(arena, FINER * CELLS);
+    champions outmost = start_contest(arena, 2 * FINER * FINER * ALL_CELLS);
     GR_ARRAY(gr_vec3) kept = {0};
     for (size_t i = 0; i < count; i++) {
-        cube_place place = place_on_cube(from_middle(s, i));
+        gr_vec3 p = from_middle(s, i);
+        cube_place place = place_on_cube(p);
         float gauge = gauge_of(s, place);
         if (gauge >= inside) {
             gr_push(arena, &kept, points[i]);
-            compete(&outmost, finer_cell_of(place), i, gauge);
+            compete(&outmost, 2 * finer_cell_of(place), i, gauge);
+            compete(&outmost, 2 * finer_cell_of(place) + 1, i, gr_length_squared(p));
         }
     }
-    if (kept.count <= FEW_ENOUGH) {
+    if (kept.count <= WORTH_THINNING) {
         return (gr_sieved_points){kept.items, kept.count, kept.count};
     }
     size_t telling = s->inner.count + end_contest(&outmost);

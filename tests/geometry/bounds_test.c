@@ -6,7 +6,17 @@
 #include "geometry/bounds.h"
 #include "geometry/polyhedron.h"
 
-typedef enum cloud_kind { SPHERE, BALL, CUBE, LATTICE, CYLINDER, CONE, TORUS, SPIKES, CLOUD_KINDS } cloud_kind;
+typedef enum cloud_kind {
+    SPHERE,
+    BALL,
+    CUBE,
+    LATTICE,
+    CYLINDER,
+    CONE,
+    TORUS,
+    SPIKES,
+    CLOUD_KINDS
+} cloud_kind;
 
 static gr_vec3 cloud_point(gr_random *random, cloud_kind kind) {
     gr_vec3 direction = gr_random_direction(random);
@@ -21,7 +31,8 @@ static gr_vec3 cloud_point(gr_random *random, cloud_kind kind) {
     case CUBE:
         return inside;
     case LATTICE:
-        return gr_scale(gr_v3(roundf(2.4f * inside.x), roundf(2.4f * inside.y), roundf(2.4f * inside.z)), 0.5f);
+        return gr_scale(gr_v3(roundf(2.4f * inside.x), roundf(2.4f * inside.y), roundf(2.4f * inside.z)),
+                        0.5f);
     case CYLINDER:
         return gr_v3(rim.x, inside.y < 0 ? -1.0f : 1.0f, rim.z);
     case CONE:
@@ -52,18 +63,25 @@ static void assert_hull_holds(gr_arena *arena, const gr_hull *hull, const gr_vec
     double farthest = 0;
     for (uint32_t t = 0; t < faces.triangle_count; t++) {
         gr_dvec3 a = gr_widen(faces.vertices[faces.indices[3 * t]]);
-        gr_dvec3 normal = gr_dnormalize(gr_dcross(gr_dsub(gr_widen(faces.vertices[faces.indices[3 * t + 1]]), a),
-                                                  gr_dsub(gr_widen(faces.vertices[faces.indices[3 * t + 2]]), a)));
+        gr_dvec3 normal =
+            gr_dnormalize(gr_dcross(gr_dsub(gr_widen(faces.vertices[faces.indices[3 * t + 1]]), a),
+                                    gr_dsub(gr_widen(faces.vertices[faces.indices[3 * t + 2]]), a)));
         for (uint32_t i = 0; i < count; i++) {
             farthest = GR_MAX(farthest, gr_ddot(normal, gr_dsub(gr_widen(points[i]), a)));
         }
     }
     for (uint32_t f = 0; f < hull->face_count; f++) {
         for (uint32_t i = 0; i < count; i++) {
-            farthest = GR_MAX(farthest, (double)(gr_dot(hull->planes[f].normal, points[i]) - hull->planes[f].offset));
+            farthest = GR_MAX(farthest,
+                              (double)(gr_dot(hull->planes[f].normal, points[i]) - hull->planes[f].offset));
         }
     }
     assert_between(farthest, 0, tolerance);
+    float bulge = 2e-3f * gr_length(gr_aabb_size(hull->bounds)) + 2 * tolerance;
+    for (uint32_t i = 0; i < hull->edge_count; i++) {
+        gr_plane plane = hull->planes[hull->edges[i].face];
+        assert_near(gr_dot(plane.normal, hull->vertices[hull->edges[i].origin]), plane.offset, bulge);
+    }
 }
 
 static double box_volume(gr_vec3 size) { return (double)size.x * (double)size.y * (double)size.z; }
@@ -84,17 +102,22 @@ static gr_bounds assert_bounds_hold(gr_arena *arena, const gr_vec3 *points, uint
 }
 
 static void bounds_hold_clouds_of_any_shape_size_and_place(void **state) {
-    const gr_vec3 scales[] = {{1, 1, 1},    {5, 2, 0.3f},      {1, 0, 1},           {1, 1e-4f, 1},   {3, 0, 0},
-                              {0, 0, 0},    {1e-4f, 9, 1e-4f}, {1e-5f, 1e-5f, 1e-5f}, {900, 40, 700}};
+    const gr_vec3 scales[] = {{1, 1, 1},         {5, 2, 0.3f},
+                              {1, 0, 1},         {1, 1e-4f, 1},
+                              {3, 0, 0},         {0, 0, 0},
+                              {1e-4f, 9, 1e-4f}, {1e-5f, 1e-5f, 1e-5f},
+                              {900, 40, 700},    {1e-16f, 1e-16f, 1e-16f}};
     const uint32_t budgets[] = {8, 16, 64, 255};
     gr_random random = {1};
     for (uint32_t round = 0; round < 600; round++) {
         gr_arena *arena = gr_arena_scratch(*state);
         gr_vec3 scale = scales[gr_random_below(&random, GR_COUNT(scales))];
-        gr_transform place = {gr_random_point(&random, round % 3 == 0 ? 5000 * gr_min(gr_largest(scale), 1) : 0),
-                              round % 2 ? gr_random_rotation(&random) : gr_quat_identity()};
+        gr_transform place = {
+            gr_random_point(&random, round % 3 == 0 ? 5000 * gr_min(gr_largest(scale), 1) : 0),
+            round % 2 ? gr_random_rotation(&random) : gr_quat_identity()};
         uint32_t count = 1 + gr_random_below(&random, round % 5 ? 500 : 6);
-        const gr_vec3 *points = make_cloud(arena, &random, gr_random_below(&random, CLOUD_KINDS), count, scale, place);
+        const gr_vec3 *points =
+            make_cloud(arena, &random, gr_random_below(&random, CLOUD_KINDS), count, scale, place);
         assert_bounds_hold(arena, points, count, budgets[gr_random_below(&random, GR_COUNT(budgets))]);
         gr_arena_destroy(arena);
     }
@@ -107,7 +130,8 @@ static void the_default_hull_is_within_a_tenth_of_the_exact_one(void **state) {
             gr_transform place = {gr_v3(1, 2, 3), gr_random_rotation(&random)};
             const gr_vec3 *points = make_cloud(*state, &random, kind, count, gr_v3(4, 1, 2), place);
             gr_bounds bounds = assert_bounds_hold(*state, points, count, GR_DEFAULT_HULL_BUDGET);
-            assert_between((double)bounds.hull->volume / gr_exact_hull(*state, points, count).volume, 0.9999, 1.1);
+            assert_between((double)bounds.hull->volume / gr_exact_hull(*state, points, count).volume, 0.9999,
+                           1.1);
         }
     }
 }
@@ -147,7 +171,8 @@ static void a_turned_box_is_found_again(void **state) {
 
 static void an_upright_cube_keeps_its_exact_corners(void **state) {
     gr_random random = {5};
-    const gr_vec3 *points = make_cloud(*state, &random, LATTICE, 2000, gr_splat(0.5f), gr_transform_identity());
+    const gr_vec3 *points =
+        make_cloud(*state, &random, LATTICE, 2000, gr_splat(0.5f), gr_transform_identity());
     gr_bounds bounds = gr_make_bounds(*state, points, 2000, GR_DEFAULT_HULL_BUDGET);
     for (uint32_t i = 0; i < bounds.hull->vertex_count; i++) {
         assert_near3(gr_abs(bounds.hull->vertices[i]), gr_splat(0.5f), 0);
