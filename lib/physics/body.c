@@ -110,6 +110,7 @@ static void measure_shape(gr_body *body) {
 void gr_derive_body(gr_body *body) {
     body->motion = (uint8_t)body->def.motion;
     body->shape_type = (uint8_t)body->def.shape.type;
+    body->bounces = body->def.restitution > 0.0f;
     measure_shape(body);
 
     gr_inertia inertia = {.axes = gr_quat_identity(), .agility = gr_splat(1.0f)};

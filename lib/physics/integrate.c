@@ -17,6 +17,8 @@
 // A body that moves more than this share of its thickness in a step is swept against static ones.
 #define FAST_SHARE 0.5f
 
+static gr_vec3 xyz(gr_vec4 a) { return gr_v3(a.x, a.y, a.z); }
+static gr_vec4 padded(gr_vec3 a) { return (gr_vec4){a.x, a.y, a.z, 0.0f}; }
 static gr_vec4 add4(gr_vec4 a, gr_vec4 b) { return (gr_vec4){a.x + b.x, a.y + b.y, a.z + b.z, a.w + b.w}; }
 static gr_vec4 sub4(gr_vec4 a, gr_vec4 b) { return (gr_vec4){a.x - b.x, a.y - b.y, a.z - b.z, a.w - b.w}; }
 static gr_vec4 scale4(gr_vec4 a, float s) { return (gr_vec4){a.x * s, a.y * s, a.z * s, a.w * s}; }
@@ -47,15 +49,16 @@ void gr_begin_bodies(void *context, uint32_t begin, uint32_t end) {
         if (body->motion == GR_DYNAMIC) {
             gr_vec3 gravity = gr_scale(physics->def.gravity, body->def.gravity_scale);
             coasting->velocity_gain =
-                gr_padded(gr_scale(gr_add_scaled(gravity, body->force, body->inverse_mass), h));
+                padded(gr_scale(gr_add_scaled(gravity, body->force, body->inverse_mass), h));
             if (!gr_is_within(body->torque, 0.0f)) {
-                coasting->spin_gain = gr_padded(gr_scale(gr_scaled_torque(body, body->torque), h));
+                gr_vec3 torque = gr_mul(gr_unrotate(body->principal, body->torque), body->agility);
+                coasting->spin_gain = padded(gr_scale(torque, h));
             }
             coasting->velocity_kept = 1.0f / (1.0f + h * body->def.linear_damping);
             coasting->spin_kept = 1.0f / (1.0f + h * body->def.angular_damping);
         }
         gr_vec3 spin = gr_unrotate(body->principal, limit_length(body->spin, max_spin(body, physics->dt)));
-        coast(coasting, gr_padded(body->velocity),
+        coast(coasting, padded(body->velocity),
               (gr_vec4){spin.x / body->agility.x, spin.y / body->agility.y, spin.z / body->agility.z, 0.0f});
         physics->solver->movers.items[index] =
             (gr_mover){.velocity = coasting->velocity, .spin = coasting->spin};
@@ -131,8 +134,8 @@ static void stop_at_impact(const gr_physics *physics, const gr_body *body, gr_pa
 // Returns how far any point of the body has gone, at most.
 static float move_body(const gr_physics *physics, gr_body *body, const gr_mover *mover) {
     float dt = physics->dt;
-    gr_vec3 shift = limit_length(gr_xyz(mover->shift), 2.0f * GR_MAX_SPEED * dt);
-    gr_vec3 turn = limit_length(gr_mul(gr_xyz(mover->turn), body->agility), max_spin(body, dt) * dt);
+    gr_vec3 shift = limit_length(xyz(mover->shift), 2.0f * GR_MAX_SPEED * dt);
+    gr_vec3 turn = limit_length(gr_mul(xyz(mover->turn), body->agility), max_spin(body, dt) * dt);
     gr_vec3 world_edge = gr_splat(GR_MAX_CENTER);
     gr_path path = {
         body->def.mass.center, body->center,
@@ -151,12 +154,12 @@ static float move_body(const gr_physics *physics, gr_body *body, const gr_mover 
 }
 
 static void take_velocity(gr_body *body, const gr_mover *mover, float dt) {
-    gr_vec3 spin = limit_length(gr_mul(gr_xyz(mover->spin), body->agility), max_spin(body, dt));
+    gr_vec3 spin = limit_length(gr_mul(xyz(mover->spin), body->agility), max_spin(body, dt));
     if (body->shape_type != GR_SHAPE_SPHERE && !gr_is_within(body->gyroscopic, 0.0f)) {
         spin = gr_precess(spin, body->agility, body->gyroscopic, dt);
     }
     body->spin = limit_length(gr_rotate(body->principal, spin), GR_MAX_SPEED);
-    body->velocity = limit_length(gr_xyz(mover->velocity), GR_MAX_SPEED);
+    body->velocity = limit_length(xyz(mover->velocity), GR_MAX_SPEED);
     body->force = body->torque = gr_splat(0.0f);
 }
 
@@ -177,7 +180,7 @@ static bool is_ready_to_sleep(const gr_physics *physics, gr_body *body, float tr
 
 static bool is_finite_mover(const gr_mover *mover) {
     gr_vec4 sum = add4(add4(mover->velocity, mover->spin), add4(mover->shift, mover->turn));
-    return gr_finite(gr_length_squared(gr_xyz(sum)));
+    return gr_finite(gr_length_squared(xyz(sum)));
 }
 
 void gr_finish_bodies(void *context, uint32_t begin, uint32_t end) {

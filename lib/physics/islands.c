@@ -110,8 +110,9 @@ static void join_touching_bodies(gr_physics *physics) {
             join(physics, report->a, report->b);
         }
     }
-    for (uint32_t i = 0; i < physics->solver->supported.count; i++) {
-        uint32_t index = physics->solver->supported.items[i].body;
+    for (uint32_t i = 0; i < physics->solver->support_groups.count * GR_SUPPORT_LANES; i++) {
+        uint32_t index =
+            physics->solver->support_groups.items[i / GR_SUPPORT_LANES].bodies[i % GR_SUPPORT_LANES];
         const gr_body *body = &physics->bodies.items[index];
         for (uint32_t j = 0; j < body->supports.count; j++) {
             if (gr_find_body(physics, body->supports.items[j].ground)) {

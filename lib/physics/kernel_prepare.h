@@ -1,50 +1,13 @@
 // Part of kernel.h: turns contacts into rows, and applies last step's forces as a first guess.
 #pragma once
 
-#include "physics/kernel_rows.h"
+#include "physics/kernel_batch.h"
 
 // Friction acts among the points that touch. One that is this far away, in metres, counts half.
 #define HALF_WEIGHT_GAP 0.002f
 
-// The two bodies of each lane.
-typedef struct frames {
-    gr_lanes3x3 axes_a, axes_b; // principal axes times agility
-    gr_lanes3 offset;           // from A's centre to B's
-    gr_lanes response;          // the sum of the inverse masses
-    bool anchored;
-} frames;
-
-GR_INLINE gr_lanes3x3 load_axes(const gr_body *bodies, const uint32_t *indices) {
-    gr_lanes3x3 axes = gr_wmatrix_from_quat(GATHER(bodies, principal, indices));
-    gr_lanes3 agility = GATHER(bodies, agility, indices).v;
-    return (gr_lanes3x3){gr_wscale(axes.x, agility.x), gr_wscale(axes.y, agility.y),
-                         gr_wscale(axes.z, agility.z)};
-}
-
-GR_INLINE void set_row(row *direction, const frames *both, gr_lanes3 torque_a, gr_lanes3 torque_b,
-                       gr_lanes response) {
-    direction->turn_a = gr_wapply_transposed(&both->axes_a, torque_a);
-    direction->turn_b = gr_wapply_transposed(&both->axes_b, torque_b);
-    response += gr_wdot(direction->turn_b, direction->turn_b);
-    if (!both->anchored) {
-        response += gr_wdot(direction->turn_a, direction->turn_a);
-    }
-    direction->mass = 1.0f / response;
-}
-
-GR_INLINE void set_linear_row(row *direction, const frames *both, gr_lanes3 arm_b, gr_lanes3 axis) {
-    gr_lanes3 arm_a = gr_wadd(arm_b, both->offset);
-    set_row(direction, both, gr_wcross(arm_a, axis), gr_wcross(arm_b, axis), both->response);
-}
-
 GR_INLINE void set_angular_row(row *direction, const frames *both, gr_lanes3 axis) {
     set_row(direction, both, axis, axis, gr_lanes_of(TINY));
-}
-
-// Two rows that are limited together share a mass. With unequal ones, the force would not oppose the slip.
-GR_INLINE void share_mass(row rows[2]) {
-    rows[0].mass = gr_lanes_min(rows[0].mass, rows[1].mass);
-    rows[1].mass = rows[0].mass;
 }
 
 // Duff et al., "Building an Orthonormal Basis, Revisited" (2017).
@@ -162,7 +125,18 @@ GR_INLINE void warm_start(const pass *run, batch *lanes, bool anchored) {
     store_motion(run, lanes, &now, anchored);
 }
 
+// Contacts lie anywhere in memory, so those of the next batch are asked for now.
+GR_INLINE void prefetch_contacts(const pass *run) {
+    for (int i = GR_LANES; i < 2 * GR_LANES && i < run->last - run->first; i++) {
+        const gr_contact *contact = &run->contacts[run->first[i]];
+        __builtin_prefetch(&contact->normal);
+        __builtin_prefetch(&contact->loads);
+        __builtin_prefetch(&contact->a);
+    }
+}
+
 GR_INLINE void prepare_batch(const pass *run, batch *lanes, bool anchored) {
+    prefetch_contacts(run);
     for (int i = 0; i < GR_LANES; i++) {
         uint32_t index = run->first[GR_MIN(i, run->end - run->first - 1)];
         lanes->contacts[i] = index;

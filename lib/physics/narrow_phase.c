@@ -8,12 +8,11 @@
 
 #include "collision/shape_query.h"
 #include "physics/bodies.h"
-#include "physics/solver.h"
 #include "physics/supports.h"
 
 #include <stdatomic.h>
 
-enum { PAIRS_PER_PIECE = 64 };
+enum { PAIRS_PER_PIECE = 128, PREFETCH_DISTANCE = 6 };
 
 // What the serial pass must do for a pair.
 enum { UNCHANGED, PARTED, FRESH_CONTACTS, NO_ROOM, SENSOR_TOGGLED, TOUCHES_SLEEPER };
@@ -37,7 +36,7 @@ static stance take_stance(const gr_physics *physics, const gr_body *a, const gr_
                   gr_contact_margin(thinner), 0.0f};
     // Looking ahead can stop a body at a corner that it would have cleared. Against static bodies, continuous
     // collision does that job better, unless there is to be a bounce.
-    if (a->motion != GR_STATIC || a->def.restitution > 0.0f || b->def.restitution > 0.0f) {
+    if (a->motion != GR_STATIC || a->bounces || b->bounces) {
         now.travel = gr_min(gr_distance(a->velocity, b->velocity) * physics->dt, 2.0f * thinner->thickness);
     }
     return now;
@@ -65,28 +64,13 @@ static uint32_t collide(const gr_physics *physics, gr_pair *pair, const stance *
     return sphere_gap > margin ? 0 : gr_find_contacts(physics, pair, margin, &pair->cache, contacts);
 }
 
-static bool replace_in_place(gr_physics *physics, const gr_pair *pair, gr_contact *fresh, uint32_t count) {
-    uint32_t old_count = 0;
-    for (uint32_t i = pair->first_contact; i != GR_END; i = physics->contacts.items[i].next) {
-        old_count++;
-    }
-    if (old_count != count) {
-        return false;
-    }
-    for (uint32_t i = pair->first_contact; i != GR_END; i = physics->contacts.items[i].next, fresh++) {
-        fresh->next = physics->contacts.items[i].next;
-        physics->contacts.items[i] = *fresh;
-    }
-    return true;
-}
-
 static uint8_t refresh_contacts(narrow_phase *phase, gr_pair *pair, const stance *now,
                                 gr_pair_update *update) {
     gr_physics *physics = phase->physics;
     gr_pair before = *pair;
     gr_contact fresh[GR_MAX_MANIFOLDS];
     uint32_t count = collide(physics, pair, now, fresh);
-    if (replace_in_place(physics, pair, fresh, count)) {
+    if (gr_overwrite_contacts(physics, pair, fresh, count)) {
         return UNCHANGED;
     }
     *update = (gr_pair_update){count ? atomic_fetch_add(&phase->fresh_count, count) : 0, count};
@@ -126,28 +110,33 @@ static uint8_t update_pair(narrow_phase *phase, gr_pair *pair, gr_pair_update *u
     return change == UNCHANGED && has_sleeper && pair->first_contact != GR_END ? TOUCHES_SLEEPER : change;
 }
 
-static gr_pair_report report_on(const gr_physics *physics, const gr_pair *pair, uint8_t change) {
-    gr_pair_report report = {.a = pair->a,
-                             .b = pair->b,
-                             .first_contact = pair->first_contact,
-                             .change = change,
-                             .reports = pair->reports && pair->exists && !pair->sensor};
-    if (pair->first_contact != GR_END) {
-        const gr_contact *contact = &physics->contacts.items[pair->first_contact];
-        report.kind =
-            gr_contact_kind(contact, physics->bodies.items[pair->a].motion != GR_DYNAMIC, pair->reports);
-        report.several_contacts = contact->next != GR_END;
-    }
-    return report;
+static gr_pair_report report_on(const gr_pair *pair, uint8_t change) {
+    return (gr_pair_report){.a = pair->a,
+                            .b = pair->b,
+                            .first_contact = pair->first_contact,
+                            .kind = pair->kind,
+                            .change = change,
+                            .several_contacts = pair->several_contacts,
+                            .reports = pair->reports && pair->exists && !pair->sensor};
+}
+
+static void prefetch_bodies(const gr_physics *physics, uint32_t index) {
+    const gr_pair *pair = &physics->pairs.items[index];
+    const gr_body *a = &physics->bodies.items[pair->a];
+    const gr_body *b = &physics->bodies.items[pair->b];
+    __builtin_prefetch(&a->center);
+    __builtin_prefetch(&a->velocity);
+    __builtin_prefetch(&b->center);
+    __builtin_prefetch(&b->velocity);
 }
 
 static void update_pairs(void *context, uint32_t begin, uint32_t end) {
     narrow_phase *phase = context;
     gr_physics *physics = phase->physics;
     for (uint32_t i = begin; i < end; i++) {
+        prefetch_bodies(physics, physics->pair_list.items[GR_MIN(i + PREFETCH_DISTANCE, end - 1)]);
         gr_pair *pair = &physics->pairs.items[physics->pair_list.items[i]];
-        physics->reports.items[i] =
-            report_on(physics, pair, update_pair(phase, pair, &physics->updates.items[i]));
+        physics->reports.items[i] = report_on(pair, update_pair(phase, pair, &physics->updates.items[i]));
     }
 }
 
@@ -193,7 +182,7 @@ static bool apply_changes(gr_physics *physics) {
         if (pair->first_contact != GR_END) {
             wake_sleeper(physics, pair);
         }
-        physics->reports.items[i] = report_on(physics, pair, UNCHANGED);
+        physics->reports.items[i] = report_on(pair, UNCHANGED);
     }
     return stored;
 }

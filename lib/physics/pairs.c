@@ -1,6 +1,8 @@
 // Stores pairs and their contacts. A hash table with linear probing says which pairs exist.
 #include "physics/pairs.h"
 
+#include "physics/solver.h"
+
 // No body pairs with itself, so no key is zero.
 enum { EMPTY_KEY = 0, FIRST_TABLE_CAPACITY = 64, MAX_PAIRS = 1 << 28 };
 
@@ -151,6 +153,33 @@ void gr_outdate_pair(gr_physics *physics, uint32_t index) {
     }
 }
 
+static void note_kind(const gr_physics *physics, gr_pair *pair, const gr_contact *contacts, uint32_t count) {
+    bool anchored = physics->bodies.items[pair->a].motion != GR_DYNAMIC;
+    pair->kind = count ? gr_contact_kind(contacts, anchored, pair->reports) : 0;
+    pair->several_contacts = count > 1;
+}
+
+uint32_t gr_count_contacts(const gr_physics *physics, const gr_pair *pair) {
+    uint32_t count = 0;
+    for (uint32_t i = pair->first_contact; i != GR_END; i = physics->contacts.items[i].next) {
+        count++;
+    }
+    return count;
+}
+
+bool gr_overwrite_contacts(gr_physics *physics, gr_pair *pair, const gr_contact *contacts, uint32_t count) {
+    if (gr_count_contacts(physics, pair) != count) {
+        return false;
+    }
+    note_kind(physics, pair, contacts, count);
+    for (uint32_t i = pair->first_contact; i != GR_END; i = physics->contacts.items[i].next) {
+        uint32_t next = physics->contacts.items[i].next;
+        physics->contacts.items[i] = *contacts++;
+        physics->contacts.items[i].next = next;
+    }
+    return true;
+}
+
 bool gr_set_contacts(gr_physics *physics, gr_pair *pair, const gr_contact *contacts, uint32_t count) {
     if (!gr_array_reserve(&physics->def.allocator, &physics->contacts, physics->contact_count + count)) {
         return false;
@@ -168,5 +197,6 @@ bool gr_set_contacts(gr_physics *physics, gr_pair *pair, const gr_contact *conta
         pair->first_contact = index;
     }
     physics->contact_count += count;
+    note_kind(physics, pair, contacts, count);
     return true;
 }

@@ -22,8 +22,13 @@ void gr_destroy_pair(gr_physics *physics, uint32_t index);
 // Has the next step find a pair's contacts afresh. Until then they serve only to hand on their forces.
 void gr_outdate_pair(gr_physics *physics, uint32_t index);
 
+uint32_t gr_count_contacts(const gr_physics *physics, const gr_pair *pair);
+
 // Replaces a pair's contacts. False if memory ran out, and then it has the old ones.
 bool gr_set_contacts(gr_physics *physics, gr_pair *pair, const gr_contact *contacts, uint32_t count);
+
+// The same, if it has just as many as before; else false. Threads may do this for different pairs at once.
+bool gr_overwrite_contacts(gr_physics *physics, gr_pair *pair, const gr_contact *contacts, uint32_t count);
 
 // broad_phase.c: makes the pairs of the bodies that are boxed anew. False if memory ran out.
 bool gr_find_pairs(gr_physics *physics);

@@ -1,6 +1,7 @@
 #include "physics/snapshot.h"
 
 #include "base/random.h"
+#include "physics/pairs.h"
 
 static void stream_word(gr_stream *stream, uint32_t *word) {
     bool fits = stream->offset + sizeof *word <= stream->size;
@@ -194,10 +195,7 @@ static void write_pair(gr_stream *stream, const gr_physics *physics, uint32_t in
     if (!pair.exists) {
         return;
     }
-    uint32_t count = 0;
-    for (uint32_t i = pair.first_contact; i != GR_END; i = physics->contacts.items[i].next) {
-        count++;
-    }
+    uint32_t count = gr_count_contacts(physics, &pair);
     stream_word(stream, &count);
     for (uint32_t i = pair.first_contact; i != GR_END; i = physics->contacts.items[i].next) {
         gr_contact contact = physics->contacts.items[i];

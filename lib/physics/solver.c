@@ -3,7 +3,7 @@
 
 #include "physics/supports.h"
 
-enum { BODIES_PER_PIECE = 128, FINISHES_PER_PIECE = 32, SUPPORTED_PER_PIECE = 8 };
+enum { BODIES_PER_PIECE = 128, FINISHES_PER_PIECE = 32, GROUPS_PER_PIECE = 4 };
 
 // Contacts are springs, with these shares of the substep rate as their frequencies. Any stiffer, and a light
 // body under a heavy one rings. So stiffness goes with the square of the number of substeps.
@@ -43,7 +43,7 @@ void gr_destroy_solver(const gr_allocator *allocator, gr_solver *solver) {
     gr_array_release(allocator, &solver->order);
     gr_array_release(allocator, &solver->blocks);
     gr_array_release(allocator, &solver->rows);
-    gr_array_release(allocator, &solver->supported);
+    gr_array_release(allocator, &solver->support_groups);
     gr_array_release(allocator, &solver->support_rows);
     gr_array_release(allocator, &solver->outcomes);
     gr_array_release(allocator, &solver->stages);
@@ -73,9 +73,9 @@ static void add_stage(gr_solver *solver, gr_range_function *function, uint32_t b
 // One pass over all constraints. Supports on dynamic ground may share that ground, so they run in order.
 static void add_pass(gr_solver *solver, gr_range_function *supports, gr_range_function *contacts) {
     if (supports) {
-        add_stage(solver, supports, 0, solver->independent_count, SUPPORTED_PER_PIECE);
-        add_stage(solver, supports, solver->independent_count, solver->supported.count,
-                  solver->supported.count);
+        add_stage(solver, supports, 0, solver->independent_count, GROUPS_PER_PIECE);
+        add_stage(solver, supports, solver->independent_count, solver->support_groups.count,
+                  solver->support_groups.count);
     }
     for (uint32_t i = 0; i < solver->color_count; i++) {
         add_stage(solver, contacts, solver->colors[i].begin, solver->colors[i].end, solver->colors[i].grain);
@@ -108,7 +108,7 @@ bool gr_solve(gr_physics *physics) {
     uint32_t body_count = physics->awake_bodies.count;
     uint32_t substeps = physics->def.substeps;
     if (!gr_set_list(allocator, &physics->awake_bodies, &physics->body_list) || !gr_color_contacts(physics) ||
-        !gr_list_supports(physics) || !gr_array_reserve(allocator, &solver->coasting, body_count) ||
+        !gr_group_supports(physics) || !gr_array_reserve(allocator, &solver->coasting, body_count) ||
         !gr_array_reserve(allocator, &solver->outcomes, body_count) ||
         !gr_array_reserve(allocator, &physics->moves, body_count) ||
         !gr_array_reserve(allocator, &solver->stages, (2 * substeps + 2) * (solver->color_count + 3))) {

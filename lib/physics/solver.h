@@ -85,8 +85,8 @@ typedef struct gr_solver {
     bool bounces;
     GR_ARRAY(gr_cache_line) rows;
 
-    GR_ARRAY(struct gr_supported_body) supported; // those that stand on no dynamic body come first
-    GR_ARRAY(struct gr_support_row) support_rows;
+    GR_ARRAY(struct gr_support_group) support_groups; // those that stand on no dynamic body come first
+    GR_ARRAY(gr_cache_line) support_rows;
     uint32_t independent_count;
 
     // For each of body_list.
@@ -123,11 +123,3 @@ static inline uint8_t gr_contact_kind(const gr_contact *contact, bool anchored, 
 
 // integrate.c: the passes over `body_list`.
 gr_range_function gr_begin_bodies, gr_advance_bodies, gr_restart_bodies, gr_finish_bodies;
-
-static inline gr_vec3 gr_xyz(gr_vec4 a) { return gr_v3(a.x, a.y, a.z); }
-static inline gr_vec4 gr_padded(gr_vec3 a) { return (gr_vec4){a.x, a.y, a.z, 0.0f}; }
-
-// A torque or an angular Jacobian, in the terms of a gr_mover.
-static inline gr_vec3 gr_scaled_torque(const gr_body *body, gr_vec3 torque) {
-    return gr_mul(gr_unrotate(body->principal, torque), body->agility);
-}

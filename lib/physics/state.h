@@ -33,7 +33,8 @@ typedef struct gr_body {
     uint8_t motion, shape_type;
     bool exists, awake, boxed_anew; // the last, until its new pairs have been found
     bool driven;                    // one of its supports has a speed
-    bool carries;                   // it may be the ground of a support
+    bool bounces;
+    bool carries; // it may be the ground of a support
 
     uint32_t generation;
     uint32_t first_link;             // see gr_link
@@ -59,6 +60,8 @@ typedef struct gr_pair {
     gr_quat turn;
     float slack;
     gr_pair_cache cache;
+    uint8_t kind; // of the first contact; these two spare a step from reading it
+    bool several_contacts;
 } gr_pair;
 
 // A body's pairs form a list. Link 2 * i puts pair i in the list of its A, and 2 * i + 1 in that of its B.
@@ -74,8 +77,8 @@ typedef struct gr_contact_point {
 // Up to four points of B against planes of A that share a normal. As they are fixed in the bodies, a contact
 // stays true for as long as these move little against each other. The solver loads the floats in fours.
 typedef struct gr_contact {
-    gr_vec3 normal; // in A's frame
-    float radius;   // the anchors of a ball or a capsule lie this far inside it, so that it can roll
+    _Alignas(64) gr_vec3 normal; // in A's frame
+    float radius; // the anchors of a ball or a capsule lie this far inside it, so that it can roll
     gr_contact_point points[GR_MANIFOLD_POINTS];
     float friction, restitution, rolling;
     float gravity_scale; // B's, less A's
@@ -96,8 +99,7 @@ typedef struct gr_contact {
 typedef struct gr_pair_report {
     uint32_t a, b;
     uint32_t first_contact;
-    uint8_t kind; // of the first contact
-    uint8_t change;
+    uint8_t kind, change;
     bool several_contacts, reports;
 } gr_pair_report;
 

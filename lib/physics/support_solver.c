@@ -1,6 +1,12 @@
 // A support is an implicit spring and damper along its normal, a hard stop behind that, and friction within
-// an ellipse whose centre moves at the driven speed.
+// an ellipse whose centre moves at the driven speed. In its rows, A is the ground and B the body that it
+// carries. There are four lanes on every processor, so that which bodies share them cannot change a bit.
 #include "physics/supports.h"
+
+#define GR_LANES 4
+#include "physics/rows.h"
+
+_Static_assert(GR_LANES == GR_SUPPORT_LANES, "a group fills the lanes");
 
 // Within this of the stop, in metres, last step's load is taken to have rested on it.
 #define NEAR_STOP 0.002f
@@ -15,223 +21,299 @@
 // An impulse, in N s, below which there is no grip.
 #define MIN_GRIP 1e-15f
 
-// The supported body, while its rows are solved.
-typedef struct rider {
-    gr_vec3 velocity, spin;
-    float inverse_mass;
-} rider;
+enum { FORWARD, SIDE, NORMAL, AXES };
 
-static inline float along(const gr_support_axis *axis, gr_vec3 linear, gr_vec3 angular,
-                          const gr_vec4 *ground) {
-    float own = gr_dot(axis->direction, linear) + gr_dot(axis->turn, angular);
-    return ground ? own - gr_dot(axis->direction, gr_xyz(ground[0])) -
-                        gr_dot(axis->ground_turn, gr_xyz(ground[1]))
-                  : own;
+typedef struct support_row {
+    gr_lanes3 directions[AXES];
+    row axes[AXES];
+    gr_lanes stop_impulse; // the part of the normal's that is not the spring's
+    gr_lanes first_compression, compression, max_compression;
+    gr_lanes spring_rate, gap_rate; // impulse for each metre of compression, and of gap
+    gr_lanes yielding, spring_mass; // of the spring and damper, integrated implicitly
+    gr_lanes speed, max_drive, grips[2];
+    gr_lanes ground_inverse_mass;
+    uint32_t grounds[GR_LANES];
+    gr_support *supports[GR_LANES]; // NULL in the lane of a body that has fewer
+    bool ground_moves, anchored;
+} support_row;
+
+const size_t gr_support_row_size = sizeof(support_row);
+
+// A group, while its rows are solved.
+typedef struct riders {
+    const gr_solver *solver;
+    const uint32_t *bodies;
+    support_row *rows, *end;
+    gr_lanes inverse_mass;
+    motion now;
+} riders;
+
+GR_INLINE riders load_riders(const gr_physics *physics, uint32_t index) {
+    const gr_solver *solver = physics->solver;
+    const gr_support_group *group = &solver->support_groups.items[index];
+    support_row *rows = (support_row *)solver->support_rows.items + group->first_row;
+    return (riders){solver,
+                    group->bodies,
+                    rows,
+                    rows + group->row_count,
+                    GATHER(physics->bodies.items, center, group->bodies).w,
+                    {.velocity_b = GATHER(solver->movers.items, velocity, group->bodies).v,
+                     .spin_b = GATHER(solver->movers.items, spin, group->bodies).v}};
 }
 
-static inline float speed_along(const gr_support_row *row, const gr_support_axis *axis, const rider *body) {
-    const gr_vec4 *ground = row->ground ? (const gr_vec4[]){row->ground->velocity, row->ground->spin} : NULL;
-    return along(axis, body->velocity, body->spin, ground);
+GR_INLINE void store_riders(const riders *group) {
+    SCATTER(group->solver->movers.items, velocity, group->bodies, (gr_lanes4){.v = group->now.velocity_b});
+    SCATTER(group->solver->movers.items, spin, group->bodies, (gr_lanes4){.v = group->now.spin_b});
 }
 
-static inline void apply(const gr_support_row *row, const gr_support_axis *axis, float impulse, rider *body) {
-    body->velocity = gr_add_scaled(body->velocity, axis->direction, impulse * body->inverse_mass);
-    body->spin = gr_add_scaled(body->spin, axis->turn, impulse);
-    if (row->ground_inverse_mass > 0.0f) {
-        gr_mover *ground = row->ground;
-        ground->velocity = gr_padded(
-            gr_add_scaled(gr_xyz(ground->velocity), axis->direction, -impulse * row->ground_inverse_mass));
-        ground->spin = gr_padded(gr_add_scaled(gr_xyz(ground->spin), axis->ground_turn, -impulse));
+GR_INLINE void load_ground(riders *group, const support_row *support) {
+    if (support->ground_moves) {
+        group->now.velocity_a = GATHER(group->solver->movers.items, velocity, support->grounds).v;
+        group->now.spin_a = GATHER(group->solver->movers.items, spin, support->grounds).v;
     }
 }
 
-static inline void set_impulse(const gr_support_row *row, gr_support_axis *axis, float impulse, rider *body) {
-    apply(row, axis, impulse - axis->impulse, body);
-    axis->impulse = impulse;
-}
-
-// Returns the change in speed that a unit impulse makes.
-static float prepare_axis(const gr_support_row *row, gr_support_axis *axis, gr_vec3 direction,
-                          const gr_body *body, const gr_body *ground) {
-    gr_vec3 point = row->support->point;
-    *axis =
-        (gr_support_axis){.direction = direction,
-                          .turn = gr_scaled_torque(body, gr_cross(gr_sub(point, body->center), direction))};
-    if (row->ground) {
-        axis->ground_turn = gr_scaled_torque(ground, gr_cross(gr_sub(point, ground->center), direction));
-    }
-    float response = body->inverse_mass + gr_length_squared(axis->turn);
-    return ground->inverse_mass > 0.0f
-               ? response + ground->inverse_mass + gr_length_squared(axis->ground_turn)
-               : response;
-}
-
-static void prepare_row(gr_support_row *row, const gr_body *body, const gr_body *ground, float h,
-                        rider *now) {
-    const gr_support *support = row->support;
-    row->ground_inverse_mass = ground->inverse_mass;
-    row->compression = support->compression;
-    row->response = prepare_axis(row, &row->normal, support->normal, body, ground);
-    float stiffest = MAX_SPRING_ANGLE * MAX_SPRING_ANGLE / (h * h * row->response);
-    row->stiffness = gr_min(support->stiffness, stiffest);
-    float resistance = h * (support->damping + h * gr_min(support->stiffness, OVERDAMPING * stiffest));
-    row->gap_rate = resistance / h;
-    row->yielding = 1.0f / (1.0f + resistance * row->response);
-    row->spring_mass = resistance * row->yielding;
-    row->friction_mass =
-        1.0f /
-        gr_max(prepare_axis(row, &row->forward, support->forward, body, ground),
-               prepare_axis(row, &row->side, gr_cross(support->normal, support->forward), body, ground));
-
-    bool on_stop = support->compression > support->max_compression - NEAR_STOP;
-    row->stop_impulse =
-        on_stop ? gr_max(support->load - row->stiffness * support->max_compression, 0.0f) * h : 0.0f;
-    set_impulse(row, &row->normal, support->load * h, now);
-    set_impulse(row, &row->forward, support->drive * h, now);
-    set_impulse(row, &row->side, support->side * h, now);
-}
-
-// Across a gap, neither spring nor damper acts until the gap has closed.
-static inline float spring_impulse(const gr_support_row *row, float speed, float h) {
-    const gr_support *support = row->support;
-    float stored = row->compression > 0.0f
-                       ? h * row->stiffness * gr_min(row->compression, support->max_compression)
-                       : row->gap_rate * row->compression;
-    float spring = row->normal.impulse - row->stop_impulse;
-    return gr_max(spring + (stored - spring) * row->yielding - row->spring_mass * speed, 0.0f);
-}
-
-// The stop is a contact like any other.
-static inline void solve_stop(gr_support_row *row, float speed, gr_softness soft, float h) {
-    float room = row->support->max_compression - row->compression;
-    soft = room > 0.0f ? (gr_softness){1.0f / h, 1.0f, 0.0f} : soft;
-    float bias = gr_max(soft.bias_rate * room, -MAX_STOP_SPEED);
-    float kept = row->stop_impulse * (1.0f - soft.impulse_scale);
-    row->stop_impulse = gr_max(kept - soft.mass_scale * (speed + bias) / row->response, 0.0f);
-}
-
-static inline void push_normal(const gr_solver *solver, gr_support_row *row, rider *body) {
-    float h = solver->substep;
-    float speed = speed_along(row, &row->normal, body);
-    float spring = spring_impulse(row, speed, h);
-    speed += (spring + row->stop_impulse - row->normal.impulse) * row->response;
-    if (row->stop_impulse > 0.0f ||
-        row->compression - gr_min(speed, 0.0f) * h > row->support->max_compression) {
-        solve_stop(row, speed, solver->softness[1], h);
-    }
-    set_impulse(row, &row->normal, spring + row->stop_impulse, body);
-}
-
-// A spring's push is real, so only the stop's is taken away again.
-static inline void relax_normal(gr_support_row *row, float h, rider *body) {
-    if (row->stop_impulse > 0.0f) {
-        float spring = gr_max(row->normal.impulse - row->stop_impulse, 0.0f);
-        solve_stop(row, speed_along(row, &row->normal, body), (gr_softness){0.0f, 1.0f, 0.0f}, h);
-        set_impulse(row, &row->normal, spring + row->stop_impulse, body);
+GR_INLINE void store_ground(const riders *group, const support_row *support) {
+    if (!support->anchored) {
+        SCATTER(group->solver->movers.items, velocity, support->grounds,
+                (gr_lanes4){.v = group->now.velocity_a});
+        SCATTER(group->solver->movers.items, spin, support->grounds, (gr_lanes4){.v = group->now.spin_a});
     }
 }
 
-static inline void solve_friction(gr_support_row *row, float h, rider *body) {
-    const gr_support *support = row->support;
-    if (row->normal.impulse == 0.0f && row->forward.impulse == 0.0f && row->side.impulse == 0.0f) {
-        return;
+GR_INLINE gr_lanes speed_along(const support_row *support, int axis, const motion *now) {
+    if (!support->ground_moves) {
+        return gr_wdot(support->directions[axis], now->velocity_b) +
+               gr_wdot(support->axes[axis].turn_b, now->spin_b);
     }
-    float forward_grip = support->forward_friction * row->normal.impulse;
-    float side_grip = support->side_friction * row->normal.impulse;
-    float max_drive = forward_grip > MIN_GRIP ? support->max_drive * h : 0.0f;
-    gr_vec2 inverse_grip = {1.0f / gr_max(forward_grip, MIN_GRIP), 1.0f / gr_max(side_grip, MIN_GRIP)};
-
-    float drive =
-        row->forward.impulse - row->friction_mass * (speed_along(row, &row->forward, body) - support->speed);
-    float side = row->side.impulse - row->friction_mass * speed_along(row, &row->side, body);
-    drive = gr_clamp(drive, -max_drive, max_drive);
-    side = side_grip > MIN_GRIP ? side : 0.0f;
-    gr_vec2 demand = {drive * inverse_grip.x, side * inverse_grip.y};
-    if (gr_dot2(demand, demand) > 1.0f) {
-        float scale = 1.0f / gr_length2(demand);
-        drive *= scale;
-        side *= scale;
-    }
-    set_impulse(row, &row->forward, drive, body);
-    set_impulse(row, &row->side, side, body);
+    return gr_wdot(support->directions[axis], gr_wsub(now->velocity_b, now->velocity_a)) +
+           spin_speed(&support->axes[axis], now);
 }
 
-static rider load_rider(const gr_physics *physics, uint32_t index) {
-    const gr_mover *mover = &physics->solver->movers.items[index];
-    return (rider){gr_xyz(mover->velocity), gr_xyz(mover->spin), physics->bodies.items[index].inverse_mass};
+GR_INLINE void set_impulse(support_row *support, int axis, gr_lanes impulse, riders *group) {
+    motion *now = &group->now;
+    gr_lanes change = impulse - support->axes[axis].impulse;
+    support->axes[axis].impulse = impulse;
+    apply_spin(&support->axes[axis], change, now, support->anchored);
+    now->velocity_b =
+        gr_wadd_scaled(now->velocity_b, support->directions[axis], change * group->inverse_mass);
+    if (!support->anchored) {
+        now->velocity_a =
+            gr_wsub_scaled(now->velocity_a, support->directions[axis], change * support->ground_inverse_mass);
+    }
 }
 
-static void store_rider(const gr_physics *physics, uint32_t index, const rider *body) {
-    physics->solver->movers.items[index].velocity = gr_padded(body->velocity);
-    physics->solver->movers.items[index].spin = gr_padded(body->spin);
+// Gives each lane its body's next support that is on the ground. A lane that has run out keeps the geometry
+// of its last, with no strength.
+static void take_supports(const gr_physics *physics, const uint32_t *bodies, uint32_t *cursors,
+                          gr_support *taken, support_row *support) {
+    support->ground_moves = false;
+    support->anchored = true;
+    for (int lane = 0; lane < GR_LANES; lane++) {
+        const gr_body *body = &physics->bodies.items[bodies[lane]];
+        while (cursors[lane] < body->supports.count &&
+               !body->supports.items[cursors[lane]].ground.generation) {
+            cursors[lane]++;
+        }
+        gr_support *next =
+            cursors[lane] < body->supports.count ? &body->supports.items[cursors[lane]++] : NULL;
+        const gr_support *last = &taken[lane];
+        taken[lane] = next ? *next
+                           : (gr_support){last->ground, last->point, last->normal, last->forward,
+                                          .max_compression = GR_MAX_COORDINATE};
+        const gr_body *ground = &physics->bodies.items[taken[lane].ground.index];
+        support->supports[lane] = next;
+        support->grounds[lane] = taken[lane].ground.index;
+        support->ground_moves |= ground->awake;
+        support->anchored &= ground->motion != GR_DYNAMIC;
+    }
+}
+
+static const uint32_t each_lane[GR_LANES] = {0, 1, 2, 3};
+
+// `both` has B's axes, and its offset is B's centre.
+GR_INLINE void prepare_axes(const gr_physics *physics, const gr_support *taken, frames both,
+                            support_row *support) {
+    gr_lanes3 arm = gr_wsub(GATHER(taken, point, each_lane).v, both.offset);
+    gr_lanes4 ground = GATHER(physics->bodies.items, center, support->grounds);
+    support->ground_inverse_mass = ground.w;
+    both.offset = gr_wsub(both.offset, ground.v);
+    both.response += ground.w;
+    both.anchored = support->anchored;
+    if (support->ground_moves) {
+        both.axes_a = load_axes(physics->bodies.items, support->grounds);
+    }
+    support->directions[NORMAL] = GATHER(taken, normal, each_lane).v;
+    support->directions[FORWARD] = GATHER(taken, forward, each_lane).v;
+    support->directions[SIDE] = gr_wcross(support->directions[NORMAL], support->directions[FORWARD]);
+    for (int axis = 0; axis < AXES; axis++) {
+        set_linear_row(&support->axes[axis], &both, arm, support->directions[axis]);
+        support->axes[axis].impulse = gr_lanes_of(0.0f);
+    }
+    share_mass(support->axes);
+}
+
+// One float of each lane's support.
+#define LANES_OF(member) ((gr_lanes){taken[0].member, taken[1].member, taken[2].member, taken[3].member})
+
+GR_INLINE void prepare_strength(const gr_support *taken, float h, support_row *support) {
+    gr_lanes mass = support->axes[NORMAL].mass;
+    gr_lanes asked_rate = LANES_OF(stiffness) * h;
+    gr_lanes highest_rate = mass * (MAX_SPRING_ANGLE * MAX_SPRING_ANGLE / h);
+    support->spring_rate = gr_lanes_min(asked_rate, highest_rate);
+    support->gap_rate = LANES_OF(damping) + gr_lanes_min(asked_rate, OVERDAMPING * highest_rate);
+    support->yielding = mass / (mass + support->gap_rate * h);
+    support->spring_mass = support->gap_rate * h * support->yielding;
+
+    support->compression = support->first_compression = LANES_OF(compression);
+    support->max_compression = LANES_OF(max_compression);
+    support->speed = LANES_OF(speed);
+    support->max_drive = LANES_OF(max_drive) * h;
+    support->grips[FORWARD] = LANES_OF(forward_friction);
+    support->grips[SIDE] = LANES_OF(side_friction);
+
+    gr_lanes beyond_spring = LANES_OF(load) * h - support->spring_rate * support->max_compression;
+    gr_lane_mask on_stop =
+        (support->compression > support->max_compression - NEAR_STOP) & (beyond_spring > 0.0f);
+    support->stop_impulse = gr_select(on_stop, beyond_spring, gr_lanes_of(0.0f));
 }
 
 void gr_prepare_supports(void *context, uint32_t begin, uint32_t end) {
     const gr_physics *physics = context;
-    const gr_solver *solver = physics->solver;
+    float h = physics->solver->substep;
     for (uint32_t i = begin; i < end; i++) {
-        gr_supported_body entry = solver->supported.items[i];
-        const gr_body *body = &physics->bodies.items[entry.body];
-        rider now = load_rider(physics, entry.body);
-        for (uint32_t j = 0, next_row = entry.first_row; j < body->supports.count; j++) {
-            gr_support *support = &body->supports.items[j];
-            const gr_body *ground = gr_find_body(physics, support->ground);
-            if (!ground) {
-                *support = (gr_support){.speed = support->speed};
-                continue;
-            }
-            gr_support_row *row = &solver->support_rows.items[next_row++];
-            row->support = support;
-            row->ground = ground->awake ? &solver->movers.items[support->ground.index] : NULL;
-            prepare_row(row, body, ground, solver->substep, &now);
+        riders group = load_riders(physics, i);
+        frames both = {.axes_b = load_axes(physics->bodies.items, group.bodies),
+                       .offset = GATHER(physics->bodies.items, center, group.bodies).v,
+                       .response = group.inverse_mass};
+        uint32_t cursors[GR_LANES] = {0};
+        gr_support taken[GR_LANES] = {0};
+        for (support_row *support = group.rows; support < group.end; support++) {
+            take_supports(physics, group.bodies, cursors, taken, support);
+            prepare_axes(physics, taken, both, support);
+            prepare_strength(taken, h, support);
+            load_ground(&group, support);
+            set_impulse(support, NORMAL, LANES_OF(load) * h, &group);
+            set_impulse(support, FORWARD, LANES_OF(drive) * h, &group);
+            set_impulse(support, SIDE, LANES_OF(side) * h, &group);
+            store_ground(&group, support);
         }
-        store_rider(physics, entry.body, &now);
+        store_riders(&group);
     }
+}
+
+// The stop is a contact like any other.
+GR_INLINE void solve_stop(support_row *support, gr_lanes speed, gr_softness soft, float rate) {
+    gr_lanes room = support->max_compression - support->compression;
+    gr_lanes push = gr_lanes_max(room * soft.bias_rate, gr_lanes_of(-MAX_STOP_SPEED));
+    gr_lanes mass = support->axes[NORMAL].mass;
+    gr_lanes apart = support->stop_impulse - mass * (speed + room * rate);
+    gr_lanes pressed =
+        support->stop_impulse * (1.0f - soft.impulse_scale) - mass * soft.mass_scale * (speed + push);
+    support->stop_impulse = gr_lanes_max(gr_select(room > 0.0f, apart, pressed), gr_lanes_of(0.0f));
+}
+
+GR_INLINE void push_normal(support_row *support, float rate, riders *group) {
+    const row *normal = &support->axes[NORMAL];
+    // Across a gap, neither spring nor damper acts until the gap has closed.
+    gr_lanes stored =
+        gr_select(support->compression > 0.0f,
+                  support->spring_rate * gr_lanes_min(support->compression, support->max_compression),
+                  support->gap_rate * support->compression);
+    gr_lanes before = normal->impulse - support->stop_impulse;
+    gr_lanes speed = speed_along(support, NORMAL, &group->now);
+    gr_lanes spring = gr_lanes_max(
+        before + (stored - before) * support->yielding - support->spring_mass * speed, gr_lanes_of(0.0f));
+    speed += (spring - before) / normal->mass;
+    gr_lanes closing =
+        (support->compression - support->max_compression) * rate - gr_lanes_min(speed, gr_lanes_of(0.0f));
+    if (gr_lane_bits((support->stop_impulse > 0.0f) | (closing > 0.0f))) {
+        solve_stop(support, speed, group->solver->softness[1], rate);
+    }
+    set_impulse(support, NORMAL, spring + support->stop_impulse, group);
 }
 
 void gr_push_supports(void *context, uint32_t begin, uint32_t end) {
-    const gr_physics *physics = context;
-    const gr_solver *solver = physics->solver;
     for (uint32_t i = begin; i < end; i++) {
-        gr_supported_body entry = solver->supported.items[i];
-        rider now = load_rider(physics, entry.body);
-        for (uint32_t j = 0; j < entry.row_count; j++) {
-            push_normal(solver, &solver->support_rows.items[entry.first_row + j], &now);
+        riders group = load_riders(context, i);
+        float rate = 1.0f / group.solver->substep;
+        for (support_row *support = group.rows; support < group.end; support++) {
+            load_ground(&group, support);
+            push_normal(support, rate, &group);
+            store_ground(&group, support);
         }
-        store_rider(physics, entry.body, &now);
+        store_riders(&group);
     }
 }
 
-void gr_relax_supports(void *context, uint32_t begin, uint32_t end) {
-    const gr_physics *physics = context;
-    const gr_solver *solver = physics->solver;
-    for (uint32_t i = begin; i < end; i++) {
-        gr_supported_body entry = solver->supported.items[i];
-        const gr_mover *mover = &solver->movers.items[entry.body];
-        rider now = load_rider(physics, entry.body);
-        for (uint32_t j = 0; j < entry.row_count; j++) {
-            gr_support_row *row = &solver->support_rows.items[entry.first_row + j];
-            const gr_vec4 *ground =
-                row->ground ? (const gr_vec4[]){row->ground->shift, row->ground->turn} : NULL;
-            row->compression = row->support->compression -
-                               along(&row->normal, gr_xyz(mover->shift), gr_xyz(mover->turn), ground);
-            relax_normal(row, solver->substep, &now);
-            solve_friction(row, solver->substep, &now);
+// A spring's push is real, so only the stop's is taken away again.
+GR_INLINE void relax_normal(support_row *support, float rate, riders *group) {
+    gr_lane_mask stopped = support->stop_impulse > 0.0f;
+    if (gr_lane_bits(stopped)) {
+        gr_lanes spring =
+            gr_lanes_max(support->axes[NORMAL].impulse - support->stop_impulse, gr_lanes_of(0.0f));
+        solve_stop(support, speed_along(support, NORMAL, &group->now), (gr_softness){0.0f, 1.0f, 0.0f}, rate);
+        support->stop_impulse = gr_select(stopped, support->stop_impulse, gr_lanes_of(0.0f));
+        set_impulse(support, NORMAL, spring + support->stop_impulse, group);
+    }
+}
+
+GR_INLINE void solve_friction(support_row *support, riders *group) {
+    gr_lanes wanted[2];
+    gr_lanes demand = {0.0f};
+    for (int axis = FORWARD; axis <= SIDE; axis++) {
+        gr_lanes grip = support->grips[axis] * support->axes[NORMAL].impulse;
+        gr_lanes slip = speed_along(support, axis, &group->now);
+        slip = axis == FORWARD ? slip - support->speed : slip;
+        gr_lanes impulse = support->axes[axis].impulse - support->axes[axis].mass * slip;
+        if (axis == FORWARD) {
+            impulse = gr_lanes_max(gr_lanes_min(impulse, support->max_drive), -support->max_drive);
         }
-        store_rider(physics, entry.body, &now);
+        wanted[axis] = gr_select(grip > MIN_GRIP, impulse, gr_lanes_of(0.0f));
+        gr_lanes share = wanted[axis] * (1.0f / gr_lanes_max(grip, gr_lanes_of(MIN_GRIP)));
+        demand += share * share;
+    }
+    gr_lanes scale = 1.0f / gr_lanes_sqrt(gr_lanes_max(demand, gr_lanes_of(1.0f)));
+    set_impulse(support, FORWARD, wanted[FORWARD] * scale, group);
+    set_impulse(support, SIDE, wanted[SIDE] * scale, group);
+}
+
+void gr_relax_supports(void *context, uint32_t begin, uint32_t end) {
+    for (uint32_t i = begin; i < end; i++) {
+        riders group = load_riders(context, i);
+        const gr_mover *movers = group.solver->movers.items;
+        float rate = 1.0f / group.solver->substep;
+        motion moved = {.velocity_b = GATHER(movers, shift, group.bodies).v,
+                        .spin_b = GATHER(movers, turn, group.bodies).v};
+        for (support_row *support = group.rows; support < group.end; support++) {
+            if (support->ground_moves) {
+                moved.velocity_a = GATHER(movers, shift, support->grounds).v;
+                moved.spin_a = GATHER(movers, turn, support->grounds).v;
+            }
+            support->compression = support->first_compression - speed_along(support, NORMAL, &moved);
+            load_ground(&group, support);
+            relax_normal(support, rate, &group);
+            solve_friction(support, &group);
+            store_ground(&group, support);
+        }
+        store_riders(&group);
     }
 }
 
 void gr_finish_supports(void *context, uint32_t begin, uint32_t end) {
-    const gr_solver *solver = ((const gr_physics *)context)->solver;
     gr_relax_supports(context, begin, end);
     for (uint32_t i = begin; i < end; i++) {
-        gr_supported_body entry = solver->supported.items[i];
-        for (uint32_t j = 0; j < entry.row_count; j++) {
-            const gr_support_row *row = &solver->support_rows.items[entry.first_row + j];
-            row->support->load = row->normal.impulse / solver->substep;
-            row->support->drive = row->forward.impulse / solver->substep;
-            row->support->side = row->side.impulse / solver->substep;
+        riders group = load_riders(context, i);
+        float rate = 1.0f / group.solver->substep;
+        for (const support_row *support = group.rows; support < group.end; support++) {
+            for (int lane = 0; lane < GR_LANES; lane++) {
+                gr_support *result = support->supports[lane];
+                if (result) {
+                    result->load = support->axes[NORMAL].impulse[lane] * rate;
+                    result->drive = support->axes[FORWARD].impulse[lane] * rate;
+                    result->side = support->axes[SIDE].impulse[lane] * rate;
+                }
+            }
         }
     }
 }

@@ -104,29 +104,64 @@ void gr_wake_grounds(gr_physics *physics) {
     } while (physics->awake_bodies.count != awake_before);
 }
 
-bool gr_list_supports(gr_physics *physics) {
+// Returns how many of a body's supports are on the ground. Those whose ground has gone are now in the air.
+static uint32_t count_grounded(const gr_physics *physics, const gr_body *body, bool *on_dynamic) {
+    uint32_t count = 0;
+    *on_dynamic = false;
+    for (uint32_t i = 0; i < body->supports.count; i++) {
+        gr_support *support = &body->supports.items[i];
+        const gr_body *ground = gr_find_body(physics, support->ground);
+        if (ground) {
+            count++;
+            *on_dynamic |= ground->motion == GR_DYNAMIC;
+        } else if (support->ground.generation) {
+            *support = (gr_support){.speed = support->speed};
+        }
+    }
+    return count;
+}
+
+bool gr_group_supports(gr_physics *physics) {
     gr_solver *solver = physics->solver;
-    if (!gr_array_reserve(&physics->def.allocator, &solver->supported, physics->supported_bodies.count)) {
+    const gr_allocator *allocator = &physics->def.allocator;
+    if (!gr_array_reserve(allocator, &solver->support_groups, physics->supported_bodies.count)) {
         return false;
     }
-    uint32_t row_count = 0;
-    solver->supported.count = solver->independent_count = 0;
+    gr_support_group *groups = solver->support_groups.items;
+    uint32_t count = 0;
+    uint32_t independent = 0;
+    uint32_t next_lane = 0; // in the last independent group
     for (uint32_t i = next_supported(physics, 0); i != GR_END; i = next_supported(physics, i + 1)) {
-        const gr_body *body = &physics->bodies.items[i];
-        gr_supported_body entry = {i, row_count, 0};
-        bool independent = true;
-        for (uint32_t j = 0; j < body->supports.count; j++) {
-            const gr_body *ground = gr_find_body(physics, body->supports.items[j].ground);
-            entry.row_count += ground != NULL;
-            independent &= !ground || ground->motion != GR_DYNAMIC;
+        bool on_dynamic;
+        uint32_t rows = count_grounded(physics, &physics->bodies.items[i], &on_dynamic);
+        if (rows == 0) {
+            continue;
         }
-        row_count += entry.row_count;
-        solver->supported.items[solver->supported.count++] = entry;
-        if (independent) {
-            solver->supported.items[solver->supported.count - 1] =
-                solver->supported.items[solver->independent_count];
-            solver->supported.items[solver->independent_count++] = entry;
+        if (on_dynamic || next_lane == 0) {
+            groups[count++] = (gr_support_group){{i, i, i, i}, 0, rows};
         }
+        if (on_dynamic) {
+            continue;
+        }
+        if (next_lane == 0) {
+            GR_SWAP(gr_support_group, groups[independent], groups[count - 1]);
+            independent++;
+        }
+        gr_support_group *group = &groups[independent - 1];
+        for (uint32_t lane = next_lane; lane < GR_SUPPORT_LANES; lane++) {
+            group->bodies[lane] = i;
+        }
+        group->row_count = GR_MAX(group->row_count, rows);
+        next_lane = (next_lane + 1) % GR_SUPPORT_LANES;
     }
-    return gr_array_reserve(&physics->def.allocator, &solver->support_rows, row_count);
+    solver->support_groups.count = count;
+    solver->independent_count = independent;
+
+    size_t row_count = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        groups[i].first_row = (uint32_t)row_count;
+        row_count += groups[i].row_count;
+    }
+    size_t lines = (row_count * gr_support_row_size + sizeof(gr_cache_line) - 1) / sizeof(gr_cache_line);
+    return gr_array_reserve(allocator, &solver->support_rows, lines);
 }

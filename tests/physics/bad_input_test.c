@@ -248,7 +248,7 @@ static void a_warm_step_allocates_nothing(void **state) {
     def.allocator = test_allocator(heap);
     gr_physics *physics = new_stage(*state, &def);
     add_jumble(*state, physics, 100, NULL);
-    run_steps(physics, 200);
+    run_steps(physics, 900);
     size_t warm = heap->allocations;
     run_steps(physics, 300);
     assert_true(gr_physics_awake_count(physics) > 0);

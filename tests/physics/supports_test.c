@@ -115,6 +115,33 @@ static void a_sleeper_wakes_when_its_ground_moves_or_goes(void **state) {
     assert_near(position_of(car.physics, car.body).y, -0.875, 0.003);
 }
 
+// Bodies share SIMD lanes, whatever their number of supports, and must not feel it.
+static void bodies_with_unequal_supports_stay_independent(void **state) {
+    gr_physics *physics = new_stage(*state, NULL);
+    gr_body_id grounds[] = {add_ground(physics), add_body(physics, cube_def(1.0f), gr_v3(0.0f, 0.5f, 0.0f))};
+    gr_body_id bodies[7];
+    for (uint32_t i = 0; i < GR_COUNT(bodies); i++) {
+        bodies[i] = add_body(physics, cube_def(1.0f), gr_v3(0.0f, 5.0f * (float)(i + 1), 0.0f));
+    }
+    for (int step = 0; step < 240; step++) {
+        for (uint32_t i = 0; i < GR_COUNT(bodies); i++) {
+            gr_support supports[2 * GR_COUNT(bodies)] = {0};
+            float sag = 5.0f * (float)(i + 1) - position_of(physics, bodies[i]).y;
+            for (uint32_t j = 0; j <= i; j++) {
+                supports[2 * j + 1] = (gr_support){
+                    grounds[i == 2],    .normal = {0.0f, 1.0f, 0.0f}, .forward = {1.0f, 0.0f, 0.0f},
+                    .compression = sag, .max_compression = 1.0f,      .stiffness = 1e5f,
+                    .damping = 1e4f};
+            }
+            assert_ok(gr_body_set_supports(physics, bodies[i], supports, 2 * i + 2));
+        }
+        run_steps(physics, 1);
+    }
+    for (uint32_t i = 0; i < GR_COUNT(bodies); i++) {
+        assert_near(position_of(physics, bodies[i]).y, 5.0f * (float)(i + 1) - 0.1f / (float)(i + 1), 1e-3);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         arena_test(springs_follow_hooke_up_to_their_stop),
@@ -122,6 +149,7 @@ int main(void) {
         arena_test(grip_differs_along_and_across),
         arena_test(a_support_pushes_back_and_shares_sleep),
         arena_test(a_sleeper_wakes_when_its_ground_moves_or_goes),
+        arena_test(bodies_with_unequal_supports_stay_independent),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

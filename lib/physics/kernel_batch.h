@@ -1,21 +1,7 @@
 // Part of kernel.h: how a batch of contacts is laid out, and how it reaches its bodies.
 #pragma once
 
-#include "base/lanes.h"
-#include "physics/solver.h"
-
-// Keeps a divisor from zero, and is too small to change any other.
-#define TINY 1e-30f
-
-// Four floats, starting at a member of the structs that `indices` pick from an array.
-#define GATHER(array, member, indices) gr_gather(&(array)->member, sizeof *(array), indices)
-#define SCATTER(array, member, indices, values) gr_scatter(&(array)->member, sizeof *(array), indices, values)
-
-// One direction in which a contact acts.
-typedef struct row {
-    gr_lanes3 turn_a, turn_b; // the angular Jacobians, as a gr_mover takes them
-    gr_lanes mass, impulse;
-} row;
+#include "physics/rows.h"
 
 typedef struct point_row {
     row row;
@@ -55,6 +41,7 @@ typedef struct pass {
     gr_contact *contacts;
     gr_mover *movers;
     const uint32_t *first, *end; // the contacts that are still to do
+    const uint32_t *last;        // the end of all blocks
     uint32_t point_count;
     bool lively, twists;
     float step, substep, rate;
@@ -69,6 +56,7 @@ GR_INLINE pass begin_pass(gr_physics *physics, const gr_block *block) {
                   .movers = solver->movers.items,
                   .first = solver->order.items + block->first,
                   .end = solver->order.items + block->first + block->count,
+                  .last = solver->order.items + solver->colored.count,
                   .point_count = (block->kind & GR_KIND_POINTS) + 1,
                   .lively = block->kind & GR_KIND_LIVELY,
                   .twists = block->kind & (GR_KIND_LIVELY | GR_KIND_POINTS),
@@ -83,10 +71,6 @@ GR_INLINE lively_rows *lively_part(const pass *run, batch *lanes) {
     return (lively_rows *)&lanes->points[run->point_count];
 }
 
-typedef struct motion {
-    gr_lanes3 velocity_a, spin_a, velocity_b, spin_b;
-} motion;
-
 GR_INLINE motion load_motion(const pass *run, const batch *lanes) {
     return (motion){GATHER(run->movers, velocity, lanes->a).v, GATHER(run->movers, spin, lanes->a).v,
                     GATHER(run->movers, velocity, lanes->b).v, GATHER(run->movers, spin, lanes->b).v};
@@ -100,17 +84,6 @@ GR_INLINE void store_motion(const pass *run, const batch *lanes, const motion *n
     }
     SCATTER(run->movers, velocity, lanes->b, (gr_lanes4){.v = now->velocity_b});
     SCATTER(run->movers, spin, lanes->b, (gr_lanes4){.v = now->spin_b});
-}
-
-GR_INLINE gr_lanes spin_speed(const row *direction, const motion *now) {
-    return gr_wdot(direction->turn_b, now->spin_b) - gr_wdot(direction->turn_a, now->spin_a);
-}
-
-GR_INLINE void apply_spin(const row *direction, gr_lanes impulse, motion *now, bool anchored) {
-    if (!anchored) {
-        now->spin_a = gr_wsub_scaled(now->spin_a, direction->turn_a, impulse);
-    }
-    now->spin_b = gr_wadd_scaled(now->spin_b, direction->turn_b, impulse);
 }
 
 GR_INLINE void apply_force(const batch *lanes, gr_lanes3 impulse, motion *now, bool anchored) {
