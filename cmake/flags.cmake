@@ -27,6 +27,12 @@ if(GROUSER_SANITIZE)
   add_link_options(-fsanitize=${GROUSER_SANITIZE})
 endif()
 
+# libFuzzer comes with Clang, and steers by the coverage that this records.
+if(GROUSER_SANITIZE MATCHES "address" AND CMAKE_C_COMPILER_ID MATCHES "Clang")
+  set(GROUSER_FUZZ ON)
+  add_compile_options(-fsanitize=fuzzer-no-link)
+endif()
+
 # Lists the C files in some folders. A file named for an x86 instruction set is compiled for it;
 # its caller checks the processor first.
 function(grouser_sources result)

@@ -38,8 +38,10 @@ function(grouser_public_library name)
     endif()
     list(TRANSFORM ARG_NEEDS PREPEND deps::)
     target_link_libraries(${name}-shared PRIVATE ${ARG_NEEDS} PUBLIC m)
-    target_link_options(${name}-shared PRIVATE LINKER:--exclude-libs,ALL LINKER:--gc-sections LINKER:--as-needed
-      $<$<NOT:$<BOOL:${GROUSER_SANITIZE}>>:LINKER:--no-undefined>)
+    target_link_options(${name}-shared PRIVATE LINKER:--exclude-libs,ALL LINKER:--gc-sections LINKER:--as-needed)
+    if(NOT GROUSER_SANITIZE)
+      target_link_options(${name}-shared PRIVATE LINKER:--no-undefined)
+    endif()
     list(APPEND targets ${name}-shared)
   endif()
 

@@ -91,8 +91,12 @@ static void measure_bends(gr_arena *arena, gr_joined_mesh *mesh, const gr_vec3 *
                high_end(mesh, edges[end]) == high_end(mesh, edges[first])) {
             end++;
         }
+        // Two triangles that agree on their front see the same bend.
+        bool twins = end - first == 2 && mesh->corners[edges[first]] != mesh->corners[edges[first + 1]];
+        uint32_t bend = 0;
         for (uint32_t i = first; i < end; i++) {
-            uint32_t bend = smoothest_bend(mesh, vertices, edges[i], edges + first, end - first);
+            bend = twins && i > first ? bend
+                                      : smoothest_bend(mesh, vertices, edges[i], edges + first, end - first);
             mesh->bends[edges[i] / 3] |= (uint16_t)(bend << GR_BEND_BITS * (edges[i] % 3));
         }
     }

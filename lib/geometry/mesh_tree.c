@@ -10,6 +10,7 @@
 
 enum {
     BINS = 16,
+    SAMPLES = 128, // of a range's triangles, to choose its cut by
     // From this depth on, ranges are halved by count, so that the largest mesh ends within GR_MESH_MAX_DEPTH.
     LAST_FREE_DEPTH = GR_MESH_MAX_DEPTH - 16,
 };
@@ -47,87 +48,77 @@ static range range_of(const builder *b, uint32_t first, uint32_t count) {
     return r;
 }
 
-// Gives each box's bin along all three axes at once.
+// Equal steps along the axis on which some boxes' centres are spread widest.
 typedef struct binning {
-    gr_float4 origin, scale;
+    int axis;
+    float origin, scale;
 } binning;
 
-static gr_int4 bins_of(binning bins, box b) {
-    return __builtin_convertvector(gr_min4((b.low + b.high - bins.origin) * bins.scale, gr_splat4(BINS - 1)),
-                                   gr_int4);
+static int bin_of(binning bins, const box *b) {
+    return (int)gr_clamp((b->low[bins.axis] + b->high[bins.axis] - bins.origin) * bins.scale, 0.0f, BINS - 1);
 }
 
-typedef struct cut {
-    float cost;
-    int axis, bin; // the first bin of the second half
-    range halves[2];
-} cut;
+static binning binning_for(const builder *b, range whole, uint32_t stride) {
+    box centers = no_box();
+    for (uint32_t i = whole.first; i < whole.first + whole.count; i += stride) {
+        gr_float4 center = b->boxes[i].low + b->boxes[i].high;
+        centers = both(centers, (box){center, center});
+    }
+    gr_float4 spread = centers.high - centers.low;
+    int axis = gr_largest_lane(spread);
+    return (binning){axis, centers.low[axis], (float)BINS / gr_max(spread[axis], 1e-20f)};
+}
 
-static void try_cuts(const range *bins, int axis, cut *best) {
-    range after[BINS];
+static range joined(range a, range b) { return (range){0, a.count + b.count, both(a.bounds, b.bounds)}; }
+
+// A ray tests four triangles for the price of one.
+static float cost_of(range r) {
+    uint32_t groups = (r.count + 3) / 4;
+    return half_area(r.bounds) * (float)groups;
+}
+
+// The first bin of the second half, or 0 if all is in one bin.
+static int find_cut(const builder *b, range whole, uint32_t stride, binning binner) {
+    range bins[BINS];
+    for (int i = 0; i < BINS; i++) {
+        bins[i] = (range){.bounds = no_box()};
+    }
+    for (uint32_t i = whole.first; i < whole.first + whole.count; i += stride) {
+        range *bin = &bins[bin_of(binner, &b->boxes[i])];
+        *bin = joined(*bin, (range){0, 1, b->boxes[i]});
+    }
+    float costs_after[BINS];
     range sum = {.bounds = no_box()};
     for (int i = BINS - 1; i > 0; i--) {
-        after[i] = sum = (range){0, sum.count + bins[i].count, both(sum.bounds, bins[i].bounds)};
+        sum = joined(sum, bins[i]);
+        costs_after[i] = sum.count > 0 ? cost_of(sum) : INFINITY;
     }
+    int best = 0;
+    float least = INFINITY;
     sum = bins[0];
-    for (int i = 1; i < BINS && after[i].count > 0; i++) {
-        // A ray tests four triangles for the price of one.
-        uint32_t groups[2] = {(sum.count + 3) / 4, (after[i].count + 3) / 4};
-        float cost = half_area(sum.bounds) * (float)groups[0] + half_area(after[i].bounds) * (float)groups[1];
-        if (sum.count > 0 && cost < best->cost) {
-            *best = (cut){cost, axis, i, {sum, after[i]}};
-        }
-        sum = (range){0, sum.count + bins[i].count, both(sum.bounds, bins[i].bounds)};
-    }
-}
-
-static cut find_cut(const builder *b, range whole, binning binner) {
-    range bins[3][BINS];
-    for (int i = 0; i < 3 * BINS; i++) {
-        bins[i / BINS][i % BINS] = (range){.bounds = no_box()};
-    }
-    for (uint32_t i = whole.first; i < whole.first + whole.count; i++) {
-        gr_int4 places = bins_of(binner, b->boxes[i]);
-        for (int axis = 0; axis < 3; axis++) {
-            range *bin = &bins[axis][places[axis]];
-            bin->bounds = both(bin->bounds, b->boxes[i]);
-            bin->count++;
-        }
-    }
-    cut best = {.cost = FLT_MAX};
-    for (int axis = 0; axis < 3; axis++) {
-        try_cuts(bins[axis], axis, &best);
+    for (int i = 1; i < BINS; sum = joined(sum, bins[i++])) {
+        float cost = cost_of(sum) + costs_after[i];
+        best = cost < least ? i : best;
+        least = gr_min(cost, least);
     }
     return best;
 }
 
-static binning binning_for(const builder *b, range whole) {
-    box centers = no_box();
-    for (uint32_t i = whole.first; i < whole.first + whole.count; i++) {
-        gr_float4 center = b->boxes[i].low + b->boxes[i].high;
-        centers = both(centers, (box){center, center});
-    }
-    return (binning){centers.low, (float)BINS / gr_max4(centers.high - centers.low, gr_splat4(1e-20f))};
-}
-
 static void split(builder *b, range whole, uint32_t depth, range *halves) {
-    binning binner = binning_for(b, whole);
-    cut best = depth < LAST_FREE_DEPTH ? find_cut(b, whole, binner) : (cut){.cost = FLT_MAX};
-    if (best.cost == FLT_MAX) {
-        halves[0] = range_of(b, whole.first, whole.count / 2);
-        halves[1] = range_of(b, whole.first + whole.count / 2, whole.count - whole.count / 2);
-        return;
+    // An odd stride does not fall in step with the rows of a grid.
+    uint32_t stride = whole.count / SAMPLES | 1;
+    binning binner = binning_for(b, whole, stride);
+    int cut = depth < LAST_FREE_DEPTH ? find_cut(b, whole, stride, binner) : 0;
+    uint32_t end = whole.first + whole.count;
+    uint32_t middle = whole.first + (cut == 0 ? whole.count / 2 : 0);
+    for (uint32_t i = whole.first; i < end && cut > 0; i++) {
+        bool early = bin_of(binner, &b->boxes[i]) < cut;
+        GR_SWAP(box, b->boxes[i], b->boxes[middle]);
+        GR_SWAP(uint32_t, b->order[i], b->order[middle]);
+        middle += early;
     }
-    uint32_t middle = whole.first;
-    for (uint32_t i = whole.first; i < whole.first + whole.count; i++) {
-        if (bins_of(binner, b->boxes[i])[best.axis] < best.bin) {
-            GR_SWAP(box, b->boxes[i], b->boxes[middle]);
-            GR_SWAP(uint32_t, b->order[i], b->order[middle]);
-            middle++;
-        }
-    }
-    halves[0] = (range){whole.first, best.halves[0].count, best.halves[0].bounds};
-    halves[1] = (range){middle, best.halves[1].count, best.halves[1].bounds};
+    halves[0] = range_of(b, whole.first, middle - whole.first);
+    halves[1] = range_of(b, middle, end - middle);
 }
 
 static void store_box(const gr_mesh_tree *tree, box bounds, gr_mesh_node *node, uint32_t child) {
