@@ -106,9 +106,14 @@ static void print_track(const json_t *track, size_t index, size_t count) {
     } else {
         printf("\ntrack %zu", index + 1);
     }
-    printf(": %.0f %s links of %.3g m, within %.2g%% of its length of the source\n",
-           number_of(track, "links"), json_is_true(json_object_get(track, "bends")) ? "bending" : "rigid",
-           number_of(track, "pitch"), 100.0 * error / item_of(track, "size", 0));
+    printf(": %.0f %s links of %.3g m", number_of(track, "links"),
+           json_is_true(json_object_get(track, "bends")) ? "bending" : "rigid", number_of(track, "pitch"));
+    // A link model is not compared with the source.
+    if (error > 0.0) {
+        printf("; it strays from the source by %.2f%% of its length",
+               100.0 * error / item_of(track, "size", 0));
+    }
+    printf("\n");
     const json_t *wheels = json_object_get(track, "wheels");
     for (size_t i = 0; i < json_array_size(wheels); i++) {
         const json_t *wheel = json_array_get(wheels, i);

@@ -3,6 +3,7 @@
 #include "formats/scene/rig_file.h"
 
 #include "formats/scene/model_keys.h"
+#include "formats/yaml/emit.h"
 #include "rig/find/refusal.h"
 #include "rig/reorient.h"
 #include "rig/words.h"
@@ -33,20 +34,6 @@ bool gr_rig_file_is_untouched(gr_arena *arena, gr_bytes bytes) {
     size_t seal = strlen(seal_of(arena, "", 0));
     return bytes.size >= seal &&
            memcmp(bytes.data + bytes.size - seal, seal_of(arena, bytes.data, bytes.size - seal), seal) == 0;
-}
-
-static void write_quoted(gr_text *text, const char *string) {
-    gr_text_add(text, "\"");
-    for (const unsigned char *at = (const unsigned char *)string; *at; at++) {
-        if (at[0] == 0xc2 && at[1] >= 0x80 && at[1] <= 0x9f) {
-            gr_text_format(text, "\\x%02x", *++at);
-        } else if (*at < 0x20 || *at == 0x7f || *at == '"' || *at == '\\') {
-            gr_text_format(text, "\\x%02x", *at);
-        } else {
-            gr_text_append(text, at, 1);
-        }
-    }
-    gr_text_add(text, "\"");
 }
 
 static const char *length_text(const writer *w, float value) {
@@ -148,7 +135,7 @@ void gr_write_rig_file(gr_text *text, const char *source, const gr_model_setting
         text,
         "# What grouser found is commented out. Uncomment a line to overrule it; see grouser-rig(5).\n");
     gr_text_add(text, extends ? "extends: " : "source: ");
-    write_quoted(text, source);
+    gr_text_add(text, gr_yaml_quoted(text->arena, source));
     gr_text_add(text, "\n");
     if (!extends && settings->scale != 1.0f) {
         gr_text_format(text, "scale: %.7g\n", (double)settings->scale);

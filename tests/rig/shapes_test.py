@@ -94,6 +94,14 @@ def studded(model, x0, x1):
     return model.blocks(OUTER, 60, 0.19, 0.05, x0, x1, 0.01).blocks(OUTER, 60, 0.05, 0.01, x0 + 0.2, x0 + 0.29)
 
 
+def railed(model, x0, x1):
+    """Shoes on a deep chain, which small rollers run on."""
+    model.blocks(OUTER, 60, 0.18, 0.03, x0, x1).blocks(OUTER, 60, 0.12, 0.15, x0 + 0.2, x1 - 0.2, 0.03)
+    for z in AXLES[1:-1]:
+        model.prism(circle(z, 0.27, 0.09), x0 + 0.1, x1 - 0.1)
+    return wheels(model, x0, x1, 0.32, [-2, 2])
+
+
 def with_fittings(model, x0, x1):
     """A fender that rests on the belt, with spare links on it, and a skirt."""
     fender = [(2.6, 0.6), (2.3, 1.01), (-2.3, 1.01), (-2.6, 0.6)]
@@ -114,6 +122,7 @@ def vehicles():
         "belt in strips": tank(lambda m, a, b: belt(belt(m, a, a + 0.24), a + 0.26, b)),
         "double-pin links": tank(double_pin),
         "studded links": tank(studded),
+        "rollers on rails": on_both_sides(railed, hull()),
         "fittings": tank(with_fittings),
         "on a plinth": tank(model=hull().box(-4, -0.8, -5, 4, 0, 5)),
         "on a floor": tank(model=hull().face((-99, 0, -99), (-99, 0, 99), (99, 0, 99), (99, 0, -99))),

@@ -7,6 +7,8 @@ static const float CLUTTER = 0.3f; // of the length of a sure track: anything sh
 static const float WHOLE_MODEL = 2.5f; // a model within this many track lengths has room for one vehicle only
 static const float SAME_HEADING = 0.707f; // a cosine
 
+enum { FEW_PIECES = 2000 }; // a pass over so many costs about what a seed's shadow does
+
 typedef struct search {
     gr_arena *arena;
     const gr_rig_hints *hints;
@@ -35,6 +37,20 @@ static bool is_buried(gr_arena *arena, const gr_side_view *view, const gr_seed *
     gr_loop trial = {.view = view, .box = seed->box};
     gr_measure_stance(arena, &trial);
     return gr_min(trial.beyond[0].share, trial.beyond[1].share) > BURIED;
+}
+
+// Whether a seed has a track's shape and may be on the ground. The test that costs less comes first.
+static bool screen(const search *s, gr_arena *scratch, const gr_side_view *view, const gr_seed *seed,
+                   gr_loop *loop) {
+    size_t triangles = 0;
+    for (uint32_t i = 0; i < seed->pieces.count; i++) {
+        triangles += view->pieces->items[seed->pieces.items[i]].triangle_count;
+    }
+    if (!s->picked && view->pieces->count < triangles + FEW_PIECES) {
+        return !is_buried(scratch, view, seed) && gr_measure_loop(scratch, view, seed, false, loop);
+    }
+    return gr_measure_loop(scratch, view, seed, s->picked, loop) &&
+           (s->picked || !is_buried(scratch, view, seed));
 }
 
 static void examine(search *s, gr_loop *loop) {
@@ -79,8 +95,7 @@ static void search_view(search *s, const gr_pieces *pieces, gr_mat3 axes) {
         const gr_seed *seed = &seeds.items[i];
         gr_loop loop;
         if (gr_aabb_size(seed->box).z < CLUTTER * s->sure_length || is_mostly_claimed(seed, claimed) ||
-            (!s->picked && is_buried(scratch, view, seed)) ||
-            !gr_measure_loop(scratch, view, seed, s->picked, &loop)) {
+            !screen(s, scratch, view, seed, &loop)) {
             continue;
         }
         examine(s, &loop);

@@ -314,7 +314,12 @@ void gr_grow_loop(gr_arena *arena, gr_loop *loop) {
     // its own.
     grow(&g, false);
     gr_find_wheels(arena, loop, &g.belt, g.taken);
+    uint32_t rings = loop->pieces.count;
     neighbours rest = grow(&g, true);
+    if (loop->pieces.count > rings) {
+        // A bulldozer's rollers run on the rails that have just joined.
+        gr_find_wheels(arena, loop, &g.belt, g.taken);
+    }
     gr_finish_wheels(arena, loop, g.taken);
     take_odd_pieces(&g, rest);
     loop->cleats = count_cleats(&g);

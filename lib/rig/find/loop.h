@@ -48,6 +48,7 @@ typedef struct gr_loop {
 
     gr_overhang beyond[2]; // below, above
     gr_vec3 body_center;   // of the surface nearby
+    float alongside;       // the share of that surface which lies between its ends
     bool on_stand;         // a floor or a plinth is there, which those leave out
     float own_share;       // of the surface nearby
 
@@ -74,7 +75,7 @@ void gr_measure_stance(gr_arena *arena, gr_loop *loop);
 // Adds the rings, links, cleats and teeth that go round with the loop, and finds its wheels.
 void gr_grow_loop(gr_arena *arena, gr_loop *loop);
 
-// Finds the wheels among the pieces that are not taken, and takes theirs.
+// Adds the wheels that are among the pieces not yet taken, and takes theirs.
 void gr_find_wheels(gr_arena *arena, gr_loop *loop, const gr_shadow *belt, bool *taken);
 
 // Gives each wheel what lies embedded in it, once the track has taken the teeth that pass through it.

@@ -81,6 +81,11 @@ static bool name_tells_it_apart(const refusal *r, const gr_gear *gear, uint32_t 
 static const char *selector_of(const refusal *r, const gr_gear *gear, uint32_t index) {
     gr_loops tracks = gear->vehicles.items[index];
     uint32_t node = node_of_vehicle(r, tracks);
+    // Exporters put a mesh in a nameless or numbered child of the node that the artist knows.
+    int32_t parent = r->model->nodes[node].parent;
+    if (parent != GR_NONE && name_tells_it_apart(r, gear, index, (uint32_t)parent)) {
+        node = (uint32_t)parent;
+    }
     if (name_tells_it_apart(r, gear, index, node)) {
         return gr_arena_format(r->arena, "{node: \"%s\"}", r->model->nodes[node].name);
     }

@@ -7,7 +7,13 @@
 
 #include <stdlib.h>
 
-enum { LEAST_REPEATS = 10, MOST_SEEDS = 128, MOST_NEIGHBOURS = 64 };
+enum {
+    LEAST_TRIANGLES = 6,
+    LEAST_REPEATS = 10,
+    MOST_SEEDS = 128,
+    MOST_NEIGHBOURS = 64,
+    MOST_IN_LANE = 16384
+};
 
 static const float SHORTEST_TRACK = 0.04f; // of the model's size
 static const float LEAST_ELONGATION = 1.15f;
@@ -155,10 +161,10 @@ static void split_into_lanes(search *s, member *members, uint32_t count, bool by
                 continue;
             }
         }
-        if (i - first >= least_members(s) && by_far_edge) {
-            offer_clusters(s, members + first, i - first);
-        } else if (i - first >= least_members(s)) {
+        if (i - first >= least_members(s) && !by_far_edge) {
             split_into_lanes(s, members + first, i - first, true);
+        } else if (i - first >= least_members(s) && i - first <= MOST_IN_LANE) {
+            offer_clusters(s, members + first, i - first);
         }
         first = i;
     }
@@ -227,7 +233,9 @@ gr_seeds gr_find_seeds(gr_arena *arena, const gr_side_view *view, uint32_t mark)
     member *members = gr_new(arena, member, view->pieces->count);
     uint32_t count = list_members(&s, mark, members);
     for (uint32_t i = 0; i < count; i++) {
-        offer(&s, &members[i], 1);
+        if (view->pieces->items[members[i].piece].triangle_count >= LEAST_TRIANGLES) {
+            offer(&s, &members[i], 1);
+        }
     }
     for (s.kind = GR_SEED_REPEATS; s.kind <= GR_SEED_SEGMENTS; s.kind++) {
         split_into_lanes(&s, members, list_members(&s, mark, members), false);

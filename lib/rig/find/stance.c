@@ -14,6 +14,11 @@ static float reach_beyond(const gr_loop *loop, gr_aabb box, int top) {
     return top ? box.max.y - loop->box.max.y : loop->box.min.y - box.min.y;
 }
 
+static float share_alongside(const gr_loop *loop, gr_aabb box) {
+    float shared = gr_min(box.max.z, loop->box.max.z) - gr_max(box.min.z, loop->box.min.z);
+    return shared < 0.0f ? 0.0f : (shared + FLT_MIN) / (gr_aabb_size(box).z + FLT_MIN);
+}
+
 // A floor, a plinth or a patch of ground: it lies to one side, and reaches out all round.
 static bool is_stand(const gr_loop *loop, gr_aabb box) {
     gr_vec3 size = gr_aabb_size(loop->box);
@@ -50,6 +55,7 @@ void gr_measure_stance(gr_arena *arena, gr_loop *loop) {
     gr_piece_list sizeable = {0};
     gr_dvec3 moment = {0};
     double total = DBL_MIN;
+    double alongside = 0.0;
     double areas[2] = {0.0, 0.0};
     for (uint32_t i = 0; i < pieces->count; i++) {
         gr_aabb box = loop->view->boxes[i];
@@ -62,6 +68,7 @@ void gr_measure_stance(gr_arena *arena, gr_loop *loop) {
         }
         double area = (double)pieces->items[i].area;
         total += area;
+        alongside += area * (double)share_alongside(loop, box);
         moment = gr_dadd(moment, gr_dscale(gr_widen(gr_aabb_center(box)), area));
         for (int top = 0; top < 2; top++) {
             float reach = reach_beyond(loop, box, top);
@@ -83,6 +90,7 @@ void gr_measure_stance(gr_arena *arena, gr_loop *loop) {
     for (uint32_t i = 0; i < loop->pieces.count; i++) {
         loop->own_share += (float)((double)pieces->items[loop->pieces.items[i]].area / total);
     }
+    loop->alongside = (float)(alongside / total);
     loop->body_center = gr_narrow(gr_dscale(moment, 1.0 / total));
     gr_arena_destroy(scratch);
 }

@@ -100,6 +100,9 @@ static const char *object_to_unproven(const gr_loop *loop) {
     if (size.x < NARROWEST_BARE_LOOP * size.z) {
         return "it is too narrow";
     }
+    if (loop->form == GR_LOOP_SOLID && loop->alongside < MOST_OF_MODEL) {
+        return "it is solid, and much shorter than the model";
+    }
     if (loop->form == GR_LOOP_SOLID && wheels >= GR_ROW_OF_WHEELS) {
         return NULL;
     }

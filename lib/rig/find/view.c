@@ -7,6 +7,7 @@ enum { ANGLE_BINS = 256, YAWS_PER_AXIS = 2, PEAK_BINS = 3 };
 
 static const float LEVEL_SLOPE = 2e-3f;  // an edge that rises less is level
 static const float SQUARE_ANGLE = 1e-3f; // an edge this near an axis is not yawed
+static const float LEAST_SHARE = 0.05f;  // of the weight of the yawed edges: four times an even spread
 static const float LEAST_PEAK = 0.2f;    // of the weight of the edges that are not yawed
 
 // A level edge, turned by quarter turns into the first quadrant. Its angle runs from 0 to 1 there, though not
@@ -17,7 +18,7 @@ typedef struct vote {
 
 typedef struct ballot {
     GR_ARRAY(vote) yawed;
-    double bins[ANGLE_BINS], square;
+    double bins[ANGLE_BINS], square, askew;
 } ballot;
 
 static gr_vec3 unit_axis(int axis) { return gr_v3(axis % 3 == 0, axis % 3 == 1, axis % 3 == 2); }
@@ -33,6 +34,7 @@ static void cast_vote(gr_arena *arena, ballot *box, float rise, float u, float v
     double weight = (double)sqrtf(length);
     if (angle > SQUARE_ANGLE && angle < 1.0f - SQUARE_ANGLE) {
         box->bins[(int)(angle * ANGLE_BINS)] += weight;
+        box->askew += weight;
         gr_push(arena, &box->yawed, (vote){angle, length});
     } else {
         box->square += weight;
@@ -98,7 +100,7 @@ gr_axes_list gr_guess_axes(gr_arena *arena, const gr_pieces *pieces) {
         gr_vec3 v = unit_axis(axis + 2);
         add_both_headings(arena, &list, unit_axis(axis), u);
         float angle = 0.0f;
-        double least = (double)LEAST_PEAK * box->square;
+        double least = fmax((double)LEAST_PEAK * box->square, (double)LEAST_SHARE * box->askew);
         for (int i = 0; i < YAWS_PER_AXIS && take_peak(box, &angle) > least; i++) {
             add_both_headings(arena, &list, unit_axis(axis),
                               gr_normalize(gr_lerp3(u, v, sharpen_peak(box, angle))));

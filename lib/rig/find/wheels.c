@@ -159,7 +159,7 @@ static void start_round_wheels(search *s) {
     qsort(rounds.items, rounds.count, sizeof *rounds.items, compare_round_pieces);
     // Discs beside the lane are wheels on the face of a solid track, but housings and hatches by a hollow
     // one.
-    bool lane_only = rounds.items[0].in_lane && s->loop->form != GR_LOOP_SOLID;
+    bool lane_only = (rounds.items[0].in_lane || s->loop->wheels.count > 0) && s->loop->form != GR_LOOP_SOLID;
     for (uint32_t i = 0; i < rounds.count && (rounds.items[i].in_lane || !lane_only); i++) {
         if (!is_part_of_a_wheel(s, rounds.items[i].disc)) {
             start_wheel(s, rounds.items[i].disc, rounds.items[i].piece, GR_NONE);
@@ -332,9 +332,10 @@ static search start_search(gr_arena *arena, gr_loop *loop, bool *taken) {
 void gr_find_wheels(gr_arena *arena, gr_loop *loop, const gr_shadow *belt, bool *taken) {
     search s = start_search(arena, loop, taken);
     s.belt = belt;
+    uint32_t known = loop->wheels.count;
     start_picked_wheels(&s);
     start_round_wheels(&s);
-    for (uint32_t i = 0; i < loop->wheels.count; i++) {
+    for (uint32_t i = known; i < loop->wheels.count; i++) {
         loop->wheels.items[i].toothed = has_teeth(&s, &loop->wheels.items[i]);
         for (size_t k = 0; k < GR_COUNT(SAME_AREA); k++) {
             take_balanced(&s, &loop->wheels.items[i], SAME_AREA[k]);

@@ -1,0 +1,132 @@
+grouser-rig(5)
+
+# NAME
+
+grouser-rig - what a model file can say about a tracked vehicle
+
+# DESCRIPTION
+
+A rig file is a model file (*grouser-model*(5)) with a *vehicle* key. That key is
+*auto*, *none*, or a map of the keys below. Each key overrules one thing, and the
+rest is found afresh from the model. _vehicle.schema.json_ describes the map.
+
+```
+source: tank.fbx
+extends: fleet.yaml
+align: true
+vehicle:
+  forward: x
+  links: 84
+  wheels:
+    - {at: [2.7, 0.9], role: sprocket}
+  spans:
+    - {at: [0, 1.1], sag: 0.05}
+  expect: {tracks: 2, wheels: 11}
+```
+
+Of the model file's own keys, *up* stops the rigger from correcting the up axis,
+and *align: true* turns the vehicle to face -Z, with its origin on the ground
+between the tracks.
+
+## Places
+
+A _PLACE_ is [_behind_, _above_]: metres behind the middle of the tracks, and
+above the ground. *grouser rig* prints the wheels' places, its preview shows them,
+and its JSON has those of the chain's points. A place that matches nothing is an
+error that lists what is near.
+
+Each wheel, point and span also takes *side*: *left*, *right* or *both*, the
+default. Left and right are the driver's.
+
+## Selections
+
+A _SELECTION_ is one selector or a list of them. A selector is a node's name, or
+a map that picks the triangles that meet all of its keys:
+
+*node* _NAME_
+	The node and all beneath it. In a name, \* stands for any text.
+
+*material* _NAME_
+	Triangles of that material.
+
+*region* [[_x_, _y_, _z_], [_x_, _y_, _z_]]
+	Triangles wholly inside the box with those corners. It is in the model's
+	space after *up* and *scale*, and before anything that the rigger turns.
+
+A selector that picks nothing is an error.
+
+# KEYS
+
+*select* _SELECTION_
+	Keep only this of the model.
+
+*around* _SELECTION_
+	Keep only this and what touches it, directly or through other pieces. Any
+	part of a vehicle picks the whole of it out of a kit.
+
+*tracks* _SELECTION_
+	Seek tracks only here, and take them on trust. This also cuts them free of
+	a hull that they are welded to. Wheels among what is picked stay wheels.
+
+*body* _SELECTION_
+	This is neither track nor wheel, whatever its shape.
+
+*forward* *x*|*-x*|*z*|*-z*|[_x_, 0, _z_]
+	The way that the vehicle faces, once up is Y.
+
+*links* _COUNT_
+	The number of links on each track, from 3 to 2048.
+
+*bends* *true*|*false*
+	Whether a link follows the chain's curve, as a stretch of belt does, or
+	stays straight, as a steel shoe does.
+
+*link* _FILE_
+	A model of one link, to use in place of the cut one. It may lie along any
+	axes, and is scaled to the track's width.
+
+*wheels* _LIST_
+	Each item finds a wheel by *at* _PLACE_, anywhere within the wheel. Or it
+	makes wheels of the geometry that *node*, *material* or *region* picks: one
+	for each group of pieces that overlap from the side. Then:
+
+	*role*: *road*, *roller*, *sprocket* or *idler*.++
+*radius*: in metres.++
+*travels*: whether it carries the hull on a spring.++
+*travel_up*, *travel_down*: how far, in metres from rest.++
+*remove: true*: it is no wheel, and its geometry stays on the hull.++
+*add: true*: put an unmodelled wheel of that *radius* at that place.
+
+*points* _LIST_
+	Each item finds the chain point near *at* _PLACE_. Then:
+
+	*move_to* _PLACE_: move it.++
+*attach* _PLACE_: make it follow the wheel there.++
+*free: true*: make it follow no wheel.++
+*add: true*: put a new point at that place, in place of finding one.
+
+*spans* _LIST_
+	Each item finds the run of free points that passes *at* _PLACE_. Then:
+
+	*sag*: how far it hangs when slack, as a share of its length, up to 0.5.++
+*drape*: whether it may come to lie on the wheels beneath it.++
+*strength*: how much of the way to taut or slack it goes, from 0 to 1.++
+*speed*: how quickly it goes there, per second.
+
+*expect* {*tracks*, *wheels*, *links*}
+	Counts that the rig must have, so that a bad re-export fails the build.
+	Modelled wheels and links are counted on each track.
+
+*drive* _MAP_
+	How the vehicle drives. The defaults follow from its size.
+
+	*top_speed*: of a track, in m/s.++
+*acceleration*, *braking*: on the flat, in m/s².++
+*frequency*: of the hull on its springs, in Hz.++
+*damping*: as a ratio to critical damping.++
+*grip_along*, *grip_across*: the tracks' friction.++
+*travel_up*, *travel_down*: of each wheel that gives none, in metres.
+
+# SEE ALSO
+
+*grouser-rig*(1), *grouser-check*(1), *grouser-model*(5)
