@@ -13,7 +13,13 @@ static bool report(const cli_session *session, const gr_error *error) {
 
 #ifdef GROUSER_SCRIPT
 
-static void print_line(void *user, const char *line) { fprintf(stderr, "%s\n", cli_printable(user, line)); }
+// A script may print for hours, so each line's memory is given back.
+static void print_line(void *user, const char *line) {
+    cli context = *(cli *)user;
+    context.arena = gr_arena_scratch(context.arena);
+    fprintf(stderr, "%s\n", cli_printable(&context, line));
+    gr_arena_destroy(context.arena);
+}
 
 static gr_status attach_scripts(const cli_session *session, gr_world *world, gr_scripts **scripts,
                                 gr_error *error) {

@@ -43,6 +43,7 @@ static void *reallocate(void *user, void *old, size_t old_size, size_t size) {
         if (old) {
             memcpy(fresh, old, GR_MIN(held, size));
         }
+        scripts->largest_block = GR_MAX(scripts->largest_block, size);
         scripts->work += size / BYTES_PER_INSTRUCTION;
     }
     gr_release(&scripts->def.allocator, old, held, 1);

@@ -44,7 +44,7 @@ struct gr_scripts {
     gr_random random;
     float dt;
 
-    size_t bytes;
+    size_t bytes, largest_block;
     uint64_t work; // in instructions, since the callback began
     gr_overrun overrun;
 

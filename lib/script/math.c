@@ -91,7 +91,8 @@ static int math_random(lua_State *lua) {
     lua_Integer high = luaL_checkinteger(lua, count > 1 ? 2 : 1);
     luaL_argcheck(lua, low <= high, count, "interval is empty");
     uint64_t span = (uint64_t)high - (uint64_t)low + 1;
-    lua_pushinteger(lua, (lua_Integer)((uint64_t)low + (span == 0 ? bits : bits % span)));
+    uint64_t drawn = (uint64_t)low + (span == 0 ? bits : bits % span);
+    lua_pushinteger(lua, (lua_Integer)drawn);
     return 1;
 }
 

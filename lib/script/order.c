@@ -49,6 +49,9 @@ static int compare_keys(const void *left, const void *right) {
 // Of comparing it, in instructions.
 static double cost_of(const sort_key *key) { return 2.0 + (double)key->length / 256.0; }
 
+// A walk passes a table's empty slots too. Lua does not tell how many there are, so this assumes the worst.
+static double cost_of_walk(lua_State *lua) { return (double)gr_host(lua)->largest_block / 8192.0; }
+
 void gr_push_sorted_keys(lua_State *lua, int table) {
     table = lua_absindex(lua, table);
     lua_newtable(lua);
@@ -59,7 +62,7 @@ void gr_push_sorted_keys(lua_State *lua, int table) {
         lua_rawseti(lua, found, ++count);
     }
     sort_key *keys = lua_newuserdatauv(lua, (size_t)count * sizeof *keys, 0);
-    double cost = 0.0;
+    double cost = cost_of_walk(lua);
     for (lua_Integer i = 0; i < count; i++) {
         lua_rawgeti(lua, found, i + 1);
         keys[i] = read_key(lua, -1);
@@ -89,7 +92,7 @@ int gr_ordered_next(lua_State *lua) {
     bool from_start = lua_isnil(lua, AFTER);
     sort_key after = from_start ? (sort_key){.text = ""} : read_key(lua, AFTER);
     sort_key least = after;
-    double cost = 0.0;
+    double cost = cost_of_walk(lua);
     for (lua_pushnil(lua); lua_next(lua, TABLE); lua_pop(lua, 1)) {
         sort_key key = read_key(lua, -2);
         cost += cost_of(&key);

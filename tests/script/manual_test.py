@@ -24,7 +24,8 @@ class Manual(harness.Case):
                 self.assertTrue(result["finished"] or result["data"].get("came_from") == "main")
 
     def test_each_function_is_described_and_used(self):
-        methods = names_in("entity_api.c", r"METHOD\((\w+)\),") | names_in("entity_api.c", r'\{"(\w+)", \w+\}')
+        methods = names_in("entity_api.c", r"METHOD\((\w+)\),")
+        methods |= names_in("entity_api.c", r'\{"(\w+)", \w+\}')
         methods |= names_in("vector.lua", r"function methods\.(\w+)")
         functions = names_in("scene_api.c", r'\{"(\w+)", \w+\}')
         self.assertGreater(min(len(methods), len(functions)), 8)

@@ -41,15 +41,18 @@ class Scripts(harness.Case):
         self.assertEqual(friend, {"health": 105, "rung": True})
 
     def test_a_store_refuses_what_json_cannot_hold(self):
-        for value, message in [("print", "data.x of entity 'hero' is a function"), ("0 / 0", "not a finite"),
+        for value, message in [("print", "data.x of entity 'hero' is a function"),
+                               ("0 / 0", "not a finite"),
                                ("self.data", "holds itself"), ("{[{}] = 1}", "no repeatable order"),
-                               ("{} for i = 1, 30 do self.data.x = {self.data.x, self.data.x} end", "budget")]:
+                               ("{} for i = 1, 30 do self.data.x = {self.data.x, self.data.x} end",
+                                "budget")]:
             self.script(f"self.data.x = {value}")
             self.assertIn(message, self.refused("sim", "scene.yaml", "--steps", 1, "--script-memory", 1))
 
     def test_syntax_errors_stop_the_build(self):
         self.script("local x = = 1")
-        self.assertIn("hero.lua:2:1: error: unexpected symbol", self.refused("build", "scene.yaml", "-o", "a.gpack"))
+        self.assertIn("hero.lua:2:1: error: unexpected symbol",
+                      self.refused("build", "scene.yaml", "-o", "a.gpack"))
         self.write("hero.lua", b"\x1bLua")
         self.assertIn("binary chunk", self.refused("build", "scene.yaml", "-o", "a.gpack"))
 
@@ -58,19 +61,24 @@ class Scripts(harness.Case):
                 ("assert(false, 'too few')", "too few"), ("error({})", "not a string"),
                 ("local x = nil + 1", "arithmetic on a nil"), ("scene.finish(false, 'lost')", "lost"),
                 ("scene.finish(1)", "true or false"), ("self.position()", "colon"),
-                ("self:move({1, 2})", "three finite numbers"), ("self:set_position({1e9, 0, 0})", "1000000 m"),
+                ("self:move({1, 2})", "three finite numbers"),
+                ("self:set_position({1e9, 0, 0})", "1000000 m"),
                 ("self:drive(1, 1)", "not a vehicle"), ("self:set_velocity({1, 0, 0})", "static"),
                 ("self.position = 1", "cannot be assigned"), ("self:remove() self:position()", "removed"),
                 ("scene.spawn('pear')", "'pear'"), ("scene.spawn('pair', {name = 'hero'})", "already"),
-                ("scene.spawn('pair', {0, 1, 0})", "position"), ("scene.change('mian')", "did you mean 'main'"),
+                ("scene.spawn('pair', {0, 1, 0})", "position"),
+                ("scene.change('mian')", "did you mean 'main'"),
                 ("self:set_parent(self)", "own ancestor"), ("table.sort({1, 'a'})", "compare"),
-                ("coroutine.wrap(function() error('inner') end)()", "error: inner"), ("coroutine.yield()", "yield")]:
+                ("coroutine.wrap(function() error('inner') end)()", "error: inner"),
+                ("coroutine.yield()", "yield")]:
             self.fails(body, message)
 
     def test_a_script_that_could_never_run_is_refused(self):
         self.script("")
-        for text, message in [("local x = 1", "returns no table"), ("return {update = 1}", "make it a function"),
-                              ("return {Update = print}", "'update'"), ("return {on_contact = print}", "'contact'")]:
+        for text, message in [("local x = 1", "returns no table"),
+                              ("return {update = 1}", "make it a function"),
+                              ("return {Update = print}", "'update'"),
+                              ("return {on_contact = print}", "'contact'")]:
             self.write("hero.lua", text)
             self.assertIn(message, self.refused("sim", "scene.yaml"))
 
@@ -84,13 +92,15 @@ class Scripts(harness.Case):
         spin = "function() while true do end end"
         closer = f"setmetatable({{}}, {{__close = {spin}}})"
         for body in [
-                "while true do end", f"while true do pcall({spin}) end", f"while true do xpcall({spin}, {spin}) end",
+                "while true do end", f"while true do pcall({spin}) end",
+                f"while true do xpcall({spin}, {spin}) end",
                 f"while true do coroutine.resume(coroutine.create({spin})) end",
                 f"coroutine.wrap(function() local x <close> = {closer} while true do end end)()",
                 "local function f(...) return f(1, ...) end f()", "('a'):rep(50):find(('a?'):rep(50) .. 'b')",
                 "('a'):rep(9000):gsub('.-.-.-b', '')", "string.rep('', 1e18)", "table.move({}, 1, 1e18, 2)",
                 "table.insert(setmetatable({}, {__len = function() return 1 << 60 end}), 1, 0)",
-                "local s = 'x' while true do pcall(function() s = s .. s end) end", "pcall(string.rep, 'x', 1e6)",
+                "local s = 'x' while true do pcall(function() s = s .. s end) end",
+                "pcall(string.rep, 'x', 1e6)",
                 "local a = ('a'):rep(60000) local b = a .. 'b' while a < b do end",
                 "while true do scene.spawn('pair') end"]:
             self.fails(body, "budget")
@@ -161,7 +171,8 @@ class Scripts(harness.Case):
 
     def test_input_from_a_file(self):
         self.write("scene.yaml", SCENE)
-        self.write("hero.lua", "return {update = function(self) self.data[scene.step()] = scene.input('x') end}")
+        self.write("hero.lua",
+                   "return {update = function(self) self.data[scene.step()] = scene.input('x') end}")
         self.write("input.yaml", "2: {x: 0.5}\n4: {x: true, y: 3}\n")
         result = self.json("sim", "scene.yaml", "--steps", 4, "--input", "input.yaml")
         self.assertEqual(result["entities"][0]["data"], {"1": 0, "2": 0.5, "3": 0.5, "4": 1, "health": 100})

@@ -10,7 +10,8 @@ TANK = "models:\n  tank: {source: tank.obj, vehicle: auto}\n"
 class Sim(harness.Case):
     def run_scene(self, entities, steps, head=""):
         """Returns the final entities by name, and the scene's data under None."""
-        self.write("scene.yaml", f"{head}entities:\n{GROUND}" + "".join(f"  - {entity}\n" for entity in entities))
+        listed = "".join(f"  - {entity}\n" for entity in entities)
+        self.write("scene.yaml", f"{head}entities:\n{GROUND}{listed}")
         result = self.json("sim", "scene.yaml", "--steps", steps)
         return {None: result["data"], **{entity["name"]: entity for entity in result["entities"]}}
 
@@ -21,7 +22,8 @@ class Sim(harness.Case):
     def test_a_pack_runs_without_its_sources(self):
         self.fetch_tank()
         self.write("crate.obj", harness.box_obj())
-        self.run_scene(["{name: tank, model: tank}", "{name: crate, model: crate, position: [6, 4, 0], body: {}}"],
+        self.run_scene(["{name: tank, model: tank}",
+                        "{name: crate, model: crate, position: [6, 4, 0], body: {}}"],
                        0, TANK + "  crate: {source: crate.obj, collider: hull}\n")
         self.grouser("build", "scene.yaml", "-o", "out/scene.gpack")
         for file in self.folder.glob("*.*"):
@@ -31,13 +33,15 @@ class Sim(harness.Case):
         self.assertNear(tank["position"], [0, 0, 0], 0.03)
         self.assertNear(crate["position"], [6, 0.5, 0], 0.02)
         self.assertEqual((crate["asleep"], result["awake"], result["steps"]), (True, 0, 300))
-        self.assertRegex(self.grouser("sim", "out/scene.gpack").stdout, r"crate +[56]\.\d\d +0\.50 +-?0\.0\d +asleep")
+        summary = self.grouser("sim", "out/scene.gpack").stdout
+        self.assertRegex(summary, r"crate +[56]\.\d\d +0\.50 +-?0\.0\d +asleep")
 
     def test_children_follow_and_do_not_push_their_carrier(self):
         end = self.run_scene([
             "{name: lift, position: [0, 1, 0], body: {motion: kinematic, velocity: [1, 0, 0]}, children: ["
             "{name: deck, box: [4, 0.2, 4]}, {name: load, box: 1, position: [0, 0.6, 0], body: {}}]}",
-            "{name: cart, box: 1, position: [0, 0.5, 9], body: {}, children: [{name: inner, sphere: 0.4}]}"], 120)
+            "{name: cart, box: 1, position: [0, 0.5, 9], body: {}, children: [{name: inner, sphere: 0.4}]}"],
+            120)
         self.assertNear(end["deck"]["position"], [2, 1, 0], 1e-3)
         self.assertNear(end["load"]["velocity"], [1, 0, 0], 0.01)
         self.assertNear(end["inner"]["position"], [0, 0.5, 9], 0.01)
@@ -57,7 +61,8 @@ class Sim(harness.Case):
         self.assertNotIn("vehicle", after)
 
     def test_timers_delays_and_once(self):
-        clock = ["{name: clock, position: [0, 5, 0], actions: [{on: timer, every: 0.5, spawn: mark, at: [1, 0, 0]},"
+        clock = ["{name: clock, position: [0, 5, 0], actions: ["
+                 " {on: timer, every: 0.5, spawn: mark, at: [1, 0, 0]},"
                  " {on: timer, every: 0.5, once: true, spawn: flag},"
                  " {on: timer, every: 1, delay: 0.25, target: scene, set: {late: [1, {a: b}]}}]}"]
         head = "prefabs: {mark: {}, flag: {}}\n"
@@ -68,11 +73,13 @@ class Sim(harness.Case):
 
     def test_contacts_and_sensors_filter_by_speed_and_name(self):
         end = self.run_scene([
-            "{name: pad, box: [9, 1, 2], actions: [{on: contact, min_speed: 5, target: other, remove: true}]}",
+            "{name: pad, box: [9, 1, 2], actions: ["
+            "{on: contact, min_speed: 5, target: other, remove: true}]}",
             "{name: fast, sphere: 0.2, position: [-2, 5, 0], body: {}}",
             "{name: slow, sphere: 0.2, position: [2, 1, 0], body: {}}",
             "{name: fan, box: [9, 1, 2], position: [0, 1, 9], sensor: true, actions: ["
-            "{on: enter, with: leaf, target: other, impulse: [0, 0, 20]}, {on: leave, target: other, set: {out: 1}}]}",
+            "{on: enter, with: leaf, target: other, impulse: [0, 0, 20]},"
+            "{on: leave, target: other, set: {out: 1}}]}",
             "{name: leaf, sphere: 0.2, position: [-2, 2, 9], body: {mass: 2}}",
             "{name: rock, sphere: 0.2, position: [2, 2, 9], body: {mass: 2}}"], 90)
         self.assertEqual(("fast" in end, "slow" in end), (False, True))
@@ -81,16 +88,18 @@ class Sim(harness.Case):
         self.assertEqual(end["rock"]["data"], {"out": 1})
 
     def test_a_ring_of_switches_takes_a_step_each(self):
-        ring = ["{name: lamp, states: {a: {}, b: {}, c: {}}, actions: [{on: timer, every: 0.001, once: true, switch: b},"
+        ring = ["{name: lamp, states: {a: {}, b: {}, c: {}}, actions: ["
+                " {on: timer, every: 0.001, once: true, switch: b},"
                 " {on: switch, state: b, switch: c}, {on: switch, state: c, switch: b}]}"]
         self.assertEqual([self.run_scene(ring, steps)["lamp"]["state"] for steps in range(4)], list("abcb"))
 
     def test_muddy_ground_dirties_only_what_churns_it(self):
         self.fetch_tank()
-        end = self.run_scene(["{name: bog, box: [30, 1, 90], position: [0, -0.4, 0], surface: mud}",
-                              "{name: moving, model: tank, position: [-6, 0.1, 20], drive: {left: 1, right: 1}}",
-                              "{name: parked, model: tank, position: [6, 0.1, 20], drive: {brake: 1}}",
-                              "{name: away, model: tank, position: [40, 0, 20], drive: {left: 1, right: 1}}"], 240, TANK)
+        end = self.run_scene([
+            "{name: bog, box: [30, 1, 90], position: [0, -0.4, 0], surface: mud}",
+            "{name: moving, model: tank, position: [-6, 0.1, 20], drive: {left: 1, right: 1}}",
+            "{name: parked, model: tank, position: [6, 0.1, 20], drive: {brake: 1}}",
+            "{name: away, model: tank, position: [40, 0, 20], drive: {left: 1, right: 1}}"], 240, TANK)
         self.assertGreater(end["moving"]["vehicle"]["dirt"], 0.3)
         self.assertNear([end[name]["vehicle"]["dirt"] for name in ("parked", "away")], [0, 0], 0.01)
 
