@@ -14,6 +14,11 @@ typedef struct list {
     gr_location highest_location;
 } list;
 
+typedef struct material_use {
+    gr_slice name;
+    gr_location location;
+} material_use;
+
 typedef struct tidier {
     gr_arena *arena;
     gr_files *files;
@@ -26,6 +31,7 @@ typedef struct tidier {
     bool pad_colors; // make the others white
     gr_slice object, group, material;
     bool names_changed;
+    GR_ARRAY(material_use) material_uses;
     uint32_t warnings;
 } tidier;
 
@@ -269,6 +275,8 @@ static bool tidy_other(tidier *job, gr_slice keyword, gr_slice rest) {
         job->group = rest;
     } else if (gr_slice_is(keyword, "usemtl")) {
         job->material = rest;
+        gr_push(job->arena, &job->material_uses,
+                (material_use){rest, gr_obj_location(&job->lines, rest.start)});
     } else if (gr_slice_is(keyword, "mtllib")) {
         return job->pad_colors ||
                gr_tidy_libraries(job->files, gr_obj_location(&job->lines, rest.start),
@@ -322,11 +330,26 @@ static bool tidy_statements(tidier *job) {
     return true;
 }
 
+// Without any library, materials are mere names, which a model file may fill in.
+static void warn_of_undefined_materials(tidier *job) {
+    gr_name_map_add(&job->tidy->defined, "(null)", 0); // Blender's word for none
+    for (uint32_t i = 0; job->tidy->libraries.count && i < job->material_uses.count; i++) {
+        material_use use = job->material_uses.items[i];
+        const char *name = gr_arena_substring(job->arena, use.name.start, gr_slice_size(use.name));
+        if (*name && gr_name_map_add(&job->tidy->defined, name, 0) == GR_NONE) {
+            gr_report_warning(job->diagnostics, use.location,
+                              "the material '%s' is not in %s, so it is plain grey; export both files again",
+                              name, job->tidy->libraries.items[0]);
+        }
+    }
+}
+
 bool gr_tidy_obj_file(gr_arena *arena, gr_files *files, const char *path, gr_bytes bytes, gr_tidy_obj *tidy,
                       gr_diagnostics *diagnostics) {
     size_t capacity = bytes.size + 4096;
     *tidy = (gr_tidy_obj){.geometry = {arena, gr_new(arena, char, capacity), 0, capacity},
-                          .materials = {.arena = arena}};
+                          .materials = {.arena = arena},
+                          .defined = {.arena = arena}};
     gr_text_add(&tidy->materials, "# Assimp takes an empty library for a missing one.\n");
     tidier start = {.arena = arena, .files = files, .diagnostics = diagnostics, .tidy = tidy};
     if (!gr_open_obj_lines(arena, path, bytes, &start.lines, diagnostics)) {
@@ -336,6 +359,7 @@ bool gr_tidy_obj_file(gr_arena *arena, gr_files *files, const char *path, gr_byt
     if (!tidy_statements(&job)) {
         return false;
     }
+    warn_of_undefined_materials(&job);
     // Assimp keeps colours in a list of their own, which must match the vertices one for one.
     start.pad_colors = job.colored && job.colored < job.lists[POSITIONS].count;
     return !start.pad_colors || tidy_statements(&start);

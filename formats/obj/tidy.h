@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/diagnostics.h"
+#include "base/name_map.h"
 #include "base/text.h"
 #include "formats/files.h"
 
@@ -15,6 +16,7 @@ typedef struct gr_tidy_obj {
     gr_text geometry;
     gr_text materials;    // all its libraries, end to end
     gr_strings libraries; // their paths
+    gr_name_map defined;  // the names of their materials
 } gr_tidy_obj;
 
 // `bytes` is the content of `path`, and is overwritten.

@@ -30,9 +30,13 @@ static bool tidy_numbers(const gr_obj_lines *lines, gr_slice rest, int count, gr
     return true;
 }
 
-static bool tidy_statement(const gr_obj_lines *lines, gr_slice rest, gr_text *out,
+static bool tidy_statement(const gr_obj_lines *lines, gr_slice rest, gr_tidy_obj *tidy,
                            gr_diagnostics *diagnostics) {
+    gr_text *out = &tidy->materials;
     gr_slice keyword = gr_take_word(&rest);
+    if (gr_slice_is(keyword, "newmtl")) {
+        gr_name_map_add(&tidy->defined, gr_arena_substring(out->arena, rest.start, gr_slice_size(rest)), 0);
+    }
     for (size_t i = 0; i < GR_COUNT(statements); i++) {
         if (!gr_slice_is(keyword, statements[i].keyword)) {
             continue;
@@ -95,7 +99,7 @@ static bool add_library(gr_files *files, gr_location location, gr_strings found,
         return false;
     }
     for (gr_slice statement; gr_next_obj_statement(&lines, &statement);) {
-        if (!tidy_statement(&lines, statement, &tidy->materials, diagnostics)) {
+        if (!tidy_statement(&lines, statement, tidy, diagnostics)) {
             return false;
         }
     }

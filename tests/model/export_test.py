@@ -41,7 +41,7 @@ class Export(harness.Case):
         self.assertEqual((result.returncode, result.stdout), (0, ""), result.stderr)
 
     def test_a_vehicle_has_every_wheel_and_link_in_place(self):
-        model = self.json("info", self.make_tank("links"),  "--vehicle")["models"][0]
+        model = self.json("info", self.make_tank("links"), "--vehicle")["models"][0]
         glb = self.export("tank.obj", "--vehicle")
         track = model["vehicle"]["tracks"][0]
         self.assertEqual(sum(name.startswith("track0_link") for name in glb.nodes), track["links"])

@@ -103,6 +103,8 @@ class Obj(harness.Case):
 
     def test_a_missing_library_is_a_warning(self):
         self.assertIn("'paint.mtl' is missing", self.grouser("info", self.write("old.obj", CLEAN)).stderr)
+        self.write("old.mtl", "")
+        self.assertIn("8:8: warning: the material 'Paint #2'", self.grouser("info", "old.obj").stderr)
         self.write("old.mtl", PAINT)
         self.assertIn("old.mtl stands in", self.grouser("export", "old.obj", "-o", "out.glb").stderr)
         self.assertEqual(Glb(self.folder / "out.glb").materials["Paint #2"]["alphaMode"], "BLEND")
