@@ -133,6 +133,49 @@ static void welded_links_are_counted_from_few_to_many(void **state) {
     }
 }
 
+// The same corner always moves the same way, so that the belt stays whole.
+static void roughen(bench *b, float reach) {
+    for (uint32_t i = 0; i < 3 * b->input.source.triangle_count; i++) {
+        gr_vec3 *corner = &b->triangles[i / 3].corners[i % 3];
+        gr_random random = {(uint64_t)(int64_t)(1e5f * gr_dot(*corner, gr_v3(3.0f, 5.0f, 7.0f)))};
+        *corner = gr_add(*corner, gr_random_point(&random, reach));
+    }
+}
+
+static void a_rough_belt_or_one_with_no_top_run_keeps_its_count(void **state) {
+    for (uint64_t seed = 0; seed < 6; seed++) {
+        tank_plan plan = tank_seeded_plan(TANK_RELIEF, seed);
+        bench *rough = set_up(*state, plan);
+        roughen(rough, 0.0006f * plan.length);
+        assert_int_equal(cut(rough)->link_count, plan.links);
+
+        bench *open = set_up(*state, plan);
+        uint32_t kept = 0;
+        for (uint32_t i = 0; i < open->input.source.triangle_count; i++) {
+            gr_vec3 corner = open->triangles[i].corners[0];
+            if (corner.y < 2.0f * plan.wheel_radius || fabsf(corner.z) > 0.45f * plan.length) {
+                open->triangles[kept++] = open->triangles[i];
+            }
+        }
+        open->input.source.triangle_count = kept;
+        assert_int_equal(cut(open)->link_count, plan.links);
+        check_chain(&open->cut.track);
+    }
+}
+
+// Every second grouser is made to lean to one side.
+static void staggered_relief_repeats_every_second_grouser(void **state) {
+    tank_plan plan = tank_seeded_plan(TANK_RELIEF, 1);
+    plan.links = 64;
+    bench *b = set_up(*state, plan);
+    const gr_mesh *mesh = b->input.source.surfaces[b->triangles[0].surface].mesh;
+    for (uint32_t i = 0; i < 3 * b->input.source.triangle_count; i++) {
+        float v = mesh->uvs[0][mesh->indices[3 * b->triangles[i / 3].triangle + i % 3]].y;
+        b->triangles[i / 3].corners[i % 3].x += 0.05f * plan.track_width * gr_sin(GR_PI * v);
+    }
+    assert_int_equal(cut(b)->link_count, 32);
+}
+
 static void a_sagging_ribbon_is_not_relief_and_keeps_its_sag(void **state) {
     for (uint64_t seed = 0; seed < 8; seed++) {
         tank_plan plan = tank_seeded_plan(TANK_RIBBON, seed);
@@ -300,6 +343,8 @@ int main(void) {
         arena_test(every_kind_gives_its_links_back),
         arena_test(the_pitch_says_where_it_came_from),
         arena_test(welded_links_are_counted_from_few_to_many),
+        arena_test(a_rough_belt_or_one_with_no_top_run_keeps_its_count),
+        arena_test(staggered_relief_repeats_every_second_grouser),
         arena_test(a_sagging_ribbon_is_not_relief_and_keeps_its_sag),
         arena_test(textures_do_not_jump_between_links),
         arena_test(a_link_is_cut_where_the_paint_is_typical_and_whole),

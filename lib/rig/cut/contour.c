@@ -190,7 +190,8 @@ gr_loop *gr_round_contour(const gr_cutting *cutting, const gr_loop *loop) {
     float sharpness[GR_STATIONS];
     for (int32_t i = 0; i < GR_STATIONS; i++) {
         gr_vec2 before = loop->along[gr_station(i - CORNER_REACH)];
-        sharpness[i] = gr_dot2(before, loop->along[gr_station(i + CORNER_REACH)]) < sharp_corner;
+        sharpness[i] =
+            gr_dot2(before, loop->along[gr_station(i + CORNER_REACH)]) < sharp_corner ? 1.0f : 0.0f;
     }
     gr_blur_stations(sharpness, ROUNDING_WINDOW);
     gr_polygon rounded = {smoothed_points(cutting, loop, ROUNDING_WINDOW), GR_STATIONS};

@@ -6,7 +6,13 @@
 // that steps round the loop and marks each repeat where it really is.
 #include "rig/cut/stages.h"
 
-enum { CHANNELS = 6, SHORTEST_PERIOD = 4, OCTAVES = 6, LONGEST_PERIOD = SHORTEST_PERIOD << OCTAVES };
+enum {
+    CHANNELS = 6,
+    MOST_PARTS = 4,
+    SHORTEST_PERIOD = 4,
+    OCTAVES = 6,
+    LONGEST_PERIOD = SHORTEST_PERIOD << OCTAVES
+};
 
 // A measure that strays from its trend by less than this share of the track's length is only noise.
 static const float noise = 1.5e-4f;
@@ -20,7 +26,10 @@ static const float clip_level = 3.0f;
 // Correlations: the least for a period and for a mark, and the share of the best that a shorter period needs.
 static const float least_periodicity = 0.3f;
 static const float least_match = 0.45f;
-static const float near_best = 0.8f;
+static const float near_best = 0.65f;
+
+// A repeat is only part of a longer one if its neighbour is this much less like it than a later one is.
+static const float alternation = 0.12f;
 
 // How far from where it is expected a repeat is sought, in periods.
 static const float search_reach = 0.3f;
@@ -39,7 +48,25 @@ typedef struct signals {
     float values[GR_STATIONS][CHANNELS];
 } signals;
 
-// The mean size of a wave; or 0 unless it stands above the noise along most of the belt.
+// Whether a wave comes round again within a few periods. If not, it would only drown out those that do.
+static bool recurs(const float *wave, float period, float limit) {
+    int32_t stride = (int32_t)(period / 8.0f) | 1;
+    float energy = 0.0f;
+    for (int32_t lag = 0; (float)lag < 4.0f * period;
+         lag += lag ? (stride + 1) / 2 : (int32_t)(0.6f * period)) {
+        float sum = 0.0f;
+        for (int32_t i = 0; i < GR_STATIONS; i += stride) {
+            sum += gr_clamp(wave[i], -limit, limit) * gr_clamp(wave[gr_station(i + lag)], -limit, limit);
+        }
+        if (lag > 0 && sum > least_periodicity * energy) {
+            return true;
+        }
+        energy = lag == 0 ? sum : energy;
+    }
+    return false;
+}
+
+// The mean size of a wave; or 0 unless it stands above the noise along most of the belt, and recurs.
 static float strength_of(const measures *heard, const float *wave, float period) {
     const gr_survey *survey = heard->survey;
     float sizes[GR_STATIONS];
@@ -55,7 +82,10 @@ static float strength_of(const measures *heard, const float *wave, float period)
         present += !survey->missing[i];
         clear += !survey->missing[i] && sizes[i] > heard->noise;
     }
-    return (float)clear > least_extent * (float)present ? sum / GR_STATIONS : 0.0f;
+    float strength = sum / GR_STATIONS;
+    return (float)clear > least_extent * (float)present && recurs(wave, period, clip_level * strength)
+               ? strength
+               : 0.0f;
 }
 
 // Keeps the waves that matter at about this period, and scales them to a common size. The last channel counts
@@ -176,8 +206,35 @@ static bool reaches_the_runs(const gr_survey *survey, const gr_rhythm *rhythm) {
     return (float)rhythm->mark_count / (float)rhythm->count > 0.5f * (float)covered / GR_STATIONS;
 }
 
+// Staggered cleats, or a grouser's two flanks, are alike enough to pass for repeats, but every second is more
+// so.
+static bool repeats_each_time(const signals *waves, const gr_rhythm *rhythm, int32_t period) {
+    float means[MOST_PARTS + 1] = {0.0f};
+    for (uint32_t apart = 1; apart <= MOST_PARTS; apart++) {
+        float count = 0.0f;
+        for (const gr_mark *mark = rhythm->marks; mark + apart < rhythm->marks + rhythm->mark_count; mark++) {
+            float match = likeness(waves, (int32_t)(mark->place + 0.5f) - period / 2,
+                                   (int32_t)(mark[apart].place + 0.5f) - period / 2, period);
+            count += 1.0f;
+            means[apart] += (match - means[apart]) / count;
+        }
+        if (means[apart] > means[1] + alternation) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static gr_rhythm try_period(const gr_cutting *cutting, const measures *heard, int32_t period,
+                            signals *waves) {
+    isolate(heard, (float)period, waves);
+    gr_rhythm rhythm = follow_template(cutting, heard->survey->loop, waves, period);
+    bool sound = rhythm.count > 0 && reaches_the_runs(heard->survey, &rhythm) &&
+                 repeats_each_time(waves, &rhythm, period);
+    return sound ? rhythm : (gr_rhythm){0};
+}
+
 static gr_rhythm listen(const gr_cutting *cutting, const measures *heard) {
-    const gr_survey *survey = heard->survey;
     signals *waves = gr_new(cutting->scratch, signals, 1);
     float scores[LONGEST_PERIOD + 1] = {0.0f};
     for (int32_t shortest = SHORTEST_PERIOD; shortest < LONGEST_PERIOD; shortest *= 2) {
@@ -194,11 +251,12 @@ static gr_rhythm listen(const gr_cutting *cutting, const measures *heard) {
         if (scores[period] < gr_max(near_best * best, least_periodicity)) {
             continue;
         }
-        isolate(heard, (float)period, waves);
-        gr_rhythm rhythm = follow_template(cutting, survey->loop, waves, period);
-        if (rhythm.count > 0 && reaches_the_runs(survey, &rhythm)) {
-
-            return rhythm;
+        gr_rhythm rhythm = try_period(cutting, heard, period, waves);
+        if (rhythm.count > 0) {
+            // Uneven spacing lowers a period's own score more than it does that of its double.
+            gr_rhythm halves =
+                period >= 2 * SHORTEST_PERIOD ? try_period(cutting, heard, period / 2, waves) : rhythm;
+            return 2 * halves.mark_count > 3 * rhythm.mark_count ? halves : rhythm;
         }
     }
     return (gr_rhythm){0};
