@@ -1,6 +1,7 @@
 // meshoptimizer collapses edges but keeps every seam, and on a machine nearly every edge is a seam of the
 // normals. So it is shown the mesh without them, and normals are made afresh. What still will not shrink,
-// such as a heap of small closed pieces, has its vertices clustered.
+// such as a heap of small closed pieces, has its vertices clustered; but not if it has UVs, which clustering
+// would smear across the image.
 #include "geometry/simplify.h"
 
 #include "geometry/mesh_edit.h"
@@ -51,7 +52,7 @@ bool gr_simplify_mesh(gr_arena *arena, const gr_mesh *mesh, float ratio, float m
     uint32_t *indices = gr_new(scratch, uint32_t, full);
     size_t count = meshopt_simplify(indices, smooth.indices, full, positions, smooth.vertex_count,
                                     sizeof(gr_vec3), target, error, 0, NULL);
-    if ((float)count > tolerable_excess * (float)target) {
+    if (!smooth.uvs[0] && (float)count > tolerable_excess * (float)target) {
         uint32_t *clustered = gr_new(scratch, uint32_t, full);
         size_t fewer = meshopt_simplifySloppy(clustered, smooth.indices, full, positions, smooth.vertex_count,
                                               sizeof(gr_vec3), target, error, NULL);
