@@ -37,15 +37,18 @@ class RealModels(Case):
             source = shared("models") / row["file"]
             offers = re.findall(r"'(around: \{node: .*?\})'", self.refused("rig", source))
             self.assertEqual(len(offers), 3)
-            files = [self.write(f"{i}.yaml", f"source: '{source}'\nvehicle:\n  {line}\n") for i, line in enumerate(offers)]
+            files = [self.write(f"{i}.yaml", f"source: '{source}'\nvehicle:\n  {line}\n")
+                     for i, line in enumerate(offers)]
             vehicles = [result["vehicle"] for result in self.json("rig", *files)["inputs"]]
             self.assertEqual([len(vehicle["tracks"]) for vehicle in vehicles], [2, 2, 2])
-            self.assertMatches(min(vehicles, key=lambda vehicle: vehicle["tracks"][0]["modelled_wheels"]), row)
+            self.assertEqual(sorted(each["tracks"][0]["modelled_wheels"] for each in vehicles), [3, 3, 7])
+            self.assertMatches(min(vehicles, key=lambda each: each["tracks"][0]["modelled_wheels"]), row)
 
     def test_refusals_say_what_to_write(self):
         for row in rows("refused"):
             with self.subTest(row["file"]):
-                self.assertRegex(self.refused("rig", shared("models") / row["file"]), "found no tracks.*rig file.*tracks:")
+                said = self.refused("rig", shared("models") / row["file"])
+                self.assertRegex(said, "found no tracks.*rig file.*tracks:")
 
     def test_welded_tracks_rig_once_they_are_picked(self):
         self.write("pods.yaml", f"""source: '{shared("models/rltanks-tank/Tank.fbx")}'

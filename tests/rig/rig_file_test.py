@@ -6,8 +6,8 @@ from xml.etree import ElementTree
 import yaml
 
 from harness import BUILD, Case, box_obj, main, validate
-from modeller import Model, rectangle
-from shapes_test import belt, hull, on_both_sides, tank
+from modeller import Model
+from shapes_test import LANES, belt, hull, on_both_sides, tank
 
 
 class RigFile(Case):
@@ -27,7 +27,8 @@ class RigFile(Case):
         return next(wheel for wheel in track["wheels"] if abs(wheel["at"][0] - z) < 0.01)
 
     def test_a_written_file_changes_nothing_whichever_line_is_uncommented(self):
-        subprocess.run([BUILD / "make-tank", self.folder / "uneven.obj", "uneven"], check=True, capture_output=True)
+        subprocess.run([BUILD / "make-tank", self.folder / "uneven.obj", "uneven"],
+                       check=True, capture_output=True)
         for source in ("tank.obj", "uneven.obj"):
             found = self.json("rig", source, "-o", "rigs/out.yaml")["inputs"][0]["vehicle"]
             lines = (self.folder / "rigs/out.yaml").read_text().splitlines()
@@ -61,7 +62,8 @@ class RigFile(Case):
         name = 'T-34 "85": #1 <é>'
         self.write(f"{name}.obj", str(tank()))
         self.write("crate.obj", box_obj())
-        table = self.grouser("rig", "tank.obj", "crate.obj", f"{name}.obj", "-o", "out", "--preview", "out", status=1).stdout
+        table = self.grouser("rig", "tank.obj", "crate.obj", f"{name}.obj",
+                             "-o", "out", "--preview", "out", status=1).stdout
         self.assertRegex(table, r"100% +2 +belt +5 x 1 x 0.5 +5 .* tank.obj\nrefused +crate.obj\n100%")
         ElementTree.parse(self.folder / f"out/{name}.svg")
         self.grouser("rig", f"out/{name}.yaml")
@@ -75,7 +77,7 @@ class RigFile(Case):
 
     def test_forward_and_align(self):
         self.assertNear(self.rig("{forward: z}")["forward"], [0, 0, 1], 1e-6)
-        self.write("moved.obj", re.sub(r"v (\S+) (\S+) (\S+)", lambda v: f"v {float(v[3]) + 7} {v[1]} {float(v[2]) + 3}", str(tank())))
+        self.write("moved.obj", str(tank(model=hull(Model(lambda x, y, z: (z + 7, x, y + 3))))))
         vehicle = self.rig("{forward: x}", "moved.obj", "align: true")
         self.assertEqual(vehicle["up"], "z")
         self.assertNear(vehicle["forward"], [0, 0, -1], 1e-6)
@@ -84,46 +86,66 @@ class RigFile(Case):
         self.assertNear(bounds["min"] + bounds["max"], [-1.5, 0, -2.5, 1.5, 2.1, 2.5], 0.02)
 
     def test_a_corrected_up_axis_is_baked_in_as_the_flag_would_be(self):
-        for up, order in {"z": "{0} -{2} {1}", "-z": "{0} {2} -{1}", "x": "{1} -{0} {2}", "-y": "{0} -{1} -{2}"}.items():
-            self.write("lying.obj", re.sub(r"v (\S+) (\S+) (\S+)", lambda v: "v " + order.format(*v.groups()).replace("--", ""),
-                                           str(tank(model=hull().box(0, 2, 0, 0.1, 3, 0.3)))))
+        poses = {"z": lambda x, y, z: (x, -z, y), "-z": lambda x, y, z: (x, z, -y),
+                 "x": lambda x, y, z: (y, -x, z), "-y": lambda x, y, z: (x, -y, -z)}
+        for up, pose in poses.items():
+            self.write("lying.obj", str(tank(model=hull(Model(pose)).box(0, 2, 0, 0.1, 3, 0.3))))
             found = self.json("info", "lying.obj", "--vehicle")["models"][0]
             given = self.json("info", "lying.obj", "--vehicle", "--up", up)["models"][0]
-            self.assertNear(found["aabb"]["min"] + found["aabb"]["max"], given["aabb"]["min"] + given["aabb"]["max"], 1e-3)
+            for corner in ("min", "max"):
+                self.assertNear(found["aabb"][corner], given["aabb"][corner], 1e-3)
             self.assertNear(found["sphere"]["center"], given["sphere"]["center"], 1e-2)
 
     def test_wheels_are_found_by_place(self):
-        left, right = self.rig("""{wheels: [{at: [-1.1, 0.4], side: left, remove: true}, {at: [0, 0.5], travels: false},
-            {at: [1, 0.5], role: roller, radius: 0.4}, {at: [0.5, 0.2], add: true, radius: 0.14}]}""")["tracks"]
+        left, right = self.rig("""{wheels: [
+            {at: [-1.1, 0.4], side: left, remove: true}, {at: [0, 0.5], travels: false},
+            {at: [1, 0.5], role: roller, radius: 0.4}, {at: [0.5, 0.2], add: true, radius: 0.14}
+            ]}""")["tracks"]
         self.assertEqual((left["modelled_wheels"], right["modelled_wheels"]), (4, 5))
         self.assertFalse(self.wheel(right, 0)["travels"])
         self.assertEqual((self.wheel(right, 1)["role"], self.wheel(right, 1)["radius"]), ("roller", 0.4))
         self.assertFalse(self.wheel(right, 0.5)["modelled"])
         self.assertRegex(self.refusal("{wheels: [{at: [0.5, 3], travels: false}]}"),
-                         r"rig.yaml:2:\d+: error: the left track has no wheel at \[0.5, 3\]; the nearest are road at \[[01], 0.5\]")
+                         r"rig.yaml:2:\d+: error: the left track has no wheel at \[0.5, 3\]; "
+                         r"the nearest are road at \[[01], 0.5\]")
 
     def test_wheels_and_body_are_picked_by_node(self):
-        model = on_both_sides(lambda m, a, b: belt(m.node("belt"), a, b).node(f"bogie{a}").box(a + 0.1, 0.07, -0.3, b - 0.1, 0.67, 0.3), hull())
+        model = hull()
+        for x0, x1 in LANES:
+            belt(model.node("belt"), x0, x1).node(f"bogie{x0}").box(x0 + 0.1, 0.07, -0.3, x1 - 0.1, 0.67, 0.3)
         self.write("square.obj", str(model))
         self.assertEqual(self.rig("auto", "square.obj")["tracks"][0]["modelled_wheels"], 0)
-        self.assertEqual(self.rig("{wheels: [{node: bogie*}]}", "square.obj")["tracks"][1]["modelled_wheels"], 1)
-        self.assertEqual([track["modelled_wheels"] for track in self.rig("{body: wheels-1.5}")["tracks"]], [0, 5])
+        tracks = self.rig("{wheels: [{node: bogie*}]}", "square.obj")["tracks"]
+        self.assertEqual([track["modelled_wheels"] for track in tracks], [1, 1])
+        tracks = self.rig("{body: wheels-1.5}")["tracks"]
+        self.assertEqual([track["modelled_wheels"] for track in tracks], [0, 5])
         self.assertIn("no node 'whels1.0'; the nearest is 'wheels1.0'", self.refusal("{body: whels1.0}"))
 
     def test_picked_tracks_are_taken_on_trust(self):
-        self.write("boxes.obj", str(on_both_sides(lambda m, a, b: m.node(f"pod{a}").prism(rectangle(-2, 0, 2, 1), a, b), hull())))
+        model = on_both_sides(lambda m, a, b: m.node(f"pod{a}").box(a, 0, -2, b, 1, 2), hull())
+        self.write("boxes.obj", str(model))
         self.assertIn("ends are square", self.refused("rig", "boxes.obj"))
         for track in self.rig("{tracks: {node: pod*}}", "boxes.obj")["tracks"]:
             self.assertNear(track["size"], [4, 1, 0.5], 0.01)
 
     def test_one_vehicle_of_several(self):
-        other = re.sub(r"v (\S+)", lambda v: f"v {float(v[1]) + 6}", str(tank()).replace("\no ", "\no b_").replace("o hull", "o b_hull"))
-        count = other.count("\nv ")
-        self.write("two.obj", str(tank()) + re.sub(r"(?m)^f .*", lambda f: "f " + " ".join(str(int(i) + count) for i in f[0].split()[1:]), other))
+        model = tank()
+        model.prefix, model.place = "b_", lambda x, y, z: (x + 6, y, z)
+        self.write("two.obj", str(tank(model=hull(model))))
         self.assertIn("2 tracked vehicles", self.refused("rig", "two.obj"))
         for settings in ("{select: b_*}", "{around: b_hull}", "{select: {region: [[4, -1, -3], [8, 3, 3]]}}"):
-            self.assertNear(self.wheel(self.rig(settings, "two.obj")["tracks"][0], 0)["center"], [4.75, 0.5, 0], 1e-3)
-            self.assertAlmostEqual(self.json("info", "rig.yaml")["models"][0]["aabb"]["min"][0], 4.5, delta=0.01)
+            left = self.rig(settings, "two.obj")["tracks"][0]
+            self.assertNear(self.wheel(left, 0)["center"], [4.75, 0.5, 0], 1e-3)
+            self.assertNear(self.json("info", "rig.yaml")["models"][0]["aabb"]["min"], [4.5, 0, -2.5], 0.02)
+
+    def test_points_and_spans_are_found_by_place(self):
+        left, right = self.rig("""{spans: [{at: [0.5, 1], sag: 0.05, drape: false}], points: [
+            {at: [0.3, 1.02], add: true, side: left}, {at: [0.3, 1.02], attach: [0, 0.5], side: left}
+            ]}""")["tracks"]
+        self.assertEqual(len(left["points"]), len(right["points"]) + 1)
+        added = next(point for point in left["points"] if point["at"] == [0.3, 1.02])
+        self.assertEqual(left["wheels"][added["wheel"]], self.wheel(left, 0))
+        self.assertIn("no span at [0, 9]", self.refusal("{spans: [{at: [0, 9], sag: 0.1}]}"))
 
     def test_expect_pins_counts(self):
         self.rig("{links: 40, expect: {tracks: 2, wheels: 5, links: 40}}")
@@ -138,7 +160,8 @@ class RigFile(Case):
         self.grouser("build", "rig.yaml", "-o", "rig.gpack")
 
     def test_mistakes_are_all_reported(self):
-        said = self.refusal("{link_count: 3, forward: [0, 1, 0], tracks: {region: [1, 2, 3]}, wheels: [{at: [0, 0], role: rode}]}")
+        said = self.refusal("{link_count: 3, forward: [0, 1, 0], tracks: {region: [1, 2, 3]}, "
+                            "wheels: [{at: [0, 0], role: rode}]}")
         for words in ("link_count", "level direction", "two opposite corners", "'road'"):
             self.assertIn(words, said)
         self.assertIn("needs a 'radius'", self.refusal("{wheels: [{at: [0, 0], add: true}]}"))

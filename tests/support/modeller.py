@@ -1,4 +1,4 @@
-"""Builds small OBJ models out of extrusions. X is sideways; an outline is a list of (z, y), counter-clockwise."""
+"""Small OBJ models made of extrusions. X is sideways; an outline is a list of (z, y), counter-clockwise."""
 import math
 
 
@@ -14,7 +14,8 @@ def rectangle(z0, y0, z1, y1):
 def stadium(reach, y, radius, z=0, steps=8):
     """Two half circles, `reach` to either side of z."""
     angles = [math.pi * (i / steps - 0.5) for i in range(steps + 1)]
-    return [(z + end * (reach + radius * math.cos(a)), y + end * radius * math.sin(a)) for end in (1, -1) for a in angles]
+    return [(z + end * (reach + radius * math.cos(a)), y + end * radius * math.sin(a))
+            for end in (1, -1) for a in angles]
 
 
 def along(outline, count):
@@ -33,7 +34,10 @@ def along(outline, count):
 
 
 class Model:
-    def __init__(self):
+    def __init__(self, place=lambda x, y, z: (x, y, z)):
+        """`place` moves every vertex that is added."""
+        self.place = place
+        self.prefix = ""  # of the nodes that are added
         self.lines = []
         self.vertices = 0
 
@@ -41,11 +45,11 @@ class Model:
         return "\n".join(self.lines) + "\n"
 
     def node(self, name):
-        self.lines.append(f"o {name}")
+        self.lines.append(f"o {self.prefix}{name}")
         return self
 
     def face(self, *corners):
-        self.lines += [f"v {x:.6f} {y:.6f} {z:.6f}" for x, y, z in corners]
+        self.lines += ["v {:.6f} {:.6f} {:.6f}".format(*self.place(*corner)) for corner in corners]
         self.lines.append("f " + " ".join(str(self.vertices + i + 1) for i in range(len(corners))))
         self.vertices += len(corners)
         return self

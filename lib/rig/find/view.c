@@ -21,7 +21,10 @@ typedef struct ballot {
     double bins[ANGLE_BINS], square, askew;
 } ballot;
 
-static gr_vec3 unit_axis(int axis) { return gr_v3(axis % 3 == 0, axis % 3 == 1, axis % 3 == 2); }
+static gr_vec3 unit_axis(int axis) {
+    static const gr_vec3 axes[] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
+    return axes[axis % 3];
+}
 
 static void cast_vote(gr_arena *arena, ballot *box, float rise, float u, float v) {
     float sum = fabsf(u) + fabsf(v);

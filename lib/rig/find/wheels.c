@@ -58,7 +58,9 @@ typedef struct search {
 
 bool gr_is_wheel_sized(const gr_loop *loop, gr_disc disc) {
     float height = gr_aabb_size(loop->box).y;
-    return disc.radius >= SMALLEST_RADIUS * height && disc.radius <= LARGEST_RADIUS * height;
+    // Half a track may reach no higher than the axles.
+    float whole = loop->form == GR_LOOP_OPEN ? 2.0f * height : height;
+    return disc.radius >= SMALLEST_RADIUS * height && disc.radius <= LARGEST_RADIUS * whole;
 }
 
 static bool bears_on_belt(const search *s, gr_disc disc) {
