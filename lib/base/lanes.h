@@ -12,7 +12,12 @@
 // Only inlined functions pass vectors, so the calling convention that this warns of is never used.
 #pragma GCC diagnostic ignored "-Wpsabi"
 
+// One lane is the reference that the other widths are held to, and is better small than fast.
+#if GR_LANES == 1
+#define GR_INLINE static inline __attribute__((unused))
+#else
 #define GR_INLINE static inline __attribute__((always_inline, unused))
+#endif
 
 typedef float gr_lanes __attribute__((vector_size(4 * GR_LANES)));
 // What a comparison gives: all ones or all zeros in each lane.

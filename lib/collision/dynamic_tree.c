@@ -1,7 +1,7 @@
 // Each node holds four boxes side by side, so one SIMD test serves them all.
 //
 // A change does the least that keeps the tree correct, and wears the nodes above it. A subtree that has
-// taken wear in proportion to its size is rebuilt by median splits, as in a scapegoat tree (Galperin and
+// taken wear in proportion to its size is rebuilt, as in a scapegoat tree (Galperin and
 // Rivest, 1993). So the depth stays logarithmic in any order of insertion, and parts where nothing moves are
 // left alone.
 #include "collision/dynamic_tree.h"
@@ -11,8 +11,11 @@
 
 enum { ROOT = 0, SLOTS = 4 };
 
-// An insertion wears more than a move, since it can unbalance the tree.
-enum { MOVE_WEAR = 1, INSERT_WEAR = 8, WEAR_PER_LEAF = 4, WEAR_ALLOWANCE = 8 };
+// A change wears more the more it can unbalance the tree.
+enum { MOVE_WEAR = 1, JUMP_WEAR = 2, INSERT_WEAR = 64, WEAR_PER_LEAF = 32, WEAR_ALLOWANCE = 32 };
+
+// Large sets near the root are split where the surface areas say, however unevenly. Others are halved.
+enum { BINS = 8, MIN_BINNED_LEAVES = 32, MAX_BINNED_DEPTH = 8 };
 
 // A child is a node, or an item with this bit set. The root is no one's child, so 0 marks an empty slot.
 #define LEAF 0x80000000u
@@ -145,9 +148,62 @@ static void select_nth(tree_leaf *leaves, int32_t count, int32_t nth) {
     }
 }
 
-// Parts the leaves across their longest spread, and returns the size of the first part. That is a multiple
-// of four, so that the lowest nodes come out full.
-static uint32_t split_leaves(tree_leaf *leaves, uint32_t count) {
+// Twice a leaf's centre along an axis.
+static void set_keys(tree_leaf *leaves, uint32_t count, int axis) {
+    for (uint32_t i = 0; i < count; i++) {
+        leaves[i].key = gr_component(leaves[i].box.min, axis) + gr_component(leaves[i].box.max, axis);
+    }
+}
+
+typedef struct bin {
+    gr_aabb box;
+    uint32_t count;
+} bin;
+
+static bin merge_bins(bin a, bin b) { return (bin){gr_aabb_union(a.box, b.box), a.count + b.count}; }
+
+static float bin_cost(bin part) {
+    gr_vec3 size = gr_aabb_size(part.box);
+    return (size.x * size.y + size.y * size.z + size.z * size.x) * (float)part.count;
+}
+
+typedef struct split {
+    int axis;
+    uint32_t first; // how many leaves lie before it
+    float cost;
+} split;
+
+// The binned surface area heuristic (Wald, 2007). A split must beat `best`.
+static split try_axis(tree_leaf *leaves, uint32_t count, gr_aabb centers, int axis, split best) {
+    float low = gr_component(centers.min, axis);
+    float width = gr_component(centers.max, axis) - low;
+    if (width <= FLT_EPSILON) {
+        return best;
+    }
+    bin bins[BINS];
+    bin rest[BINS];
+    for (int i = 0; i < BINS; i++) {
+        bins[i] = (bin){gr_aabb_empty(), 0};
+    }
+    set_keys(leaves, count, axis);
+    for (uint32_t i = 0; i < count; i++) {
+        bin *home = &bins[(int)gr_min((leaves[i].key - low) * (BINS / width), BINS - 1)];
+        *home = merge_bins(*home, (bin){leaves[i].box, 1});
+    }
+    for (int i = BINS - 1; i > 0; i--) {
+        rest[i] = i == BINS - 1 ? bins[i] : merge_bins(bins[i], rest[i + 1]);
+    }
+    for (int i = 1; i < BINS; i++) {
+        float cost = bin_cost(bins[i - 1]) + bin_cost(rest[i]);
+        best = cost < best.cost ? (split){axis, bins[i - 1].count, cost} : best;
+        bins[i] = merge_bins(bins[i - 1], bins[i]);
+    }
+    return best;
+}
+
+// Parts the leaves in two, and returns the size of the first part. Halves are rounded to a multiple of four,
+// so that the lowest nodes come out full.
+static uint32_t split_leaves(tree_leaf *leaves, uint32_t count, uint32_t depth) {
     if (count <= SLOTS) {
         return count;
     }
@@ -156,22 +212,24 @@ static uint32_t split_leaves(tree_leaf *leaves, uint32_t count) {
         centers = gr_aabb_add(centers, gr_add(leaves[i].box.min, leaves[i].box.max));
     }
     gr_vec3 spread = gr_aabb_size(centers);
-    int axis = spread.x == gr_largest(spread) ? 0 : spread.z == gr_largest(spread) ? 2 : 1;
-    for (uint32_t i = 0; i < count; i++) {
-        leaves[i].key = gr_component(leaves[i].box.min, axis) + gr_component(leaves[i].box.max, axis);
+    int longest = spread.x == gr_largest(spread) ? 0 : spread.z == gr_largest(spread) ? 2 : 1;
+    split best = {longest, (count + SLOTS) / (2 * SLOTS) * SLOTS, FLT_MAX};
+    for (int axis = 0; axis < 3 && count >= MIN_BINNED_LEAVES && depth < MAX_BINNED_DEPTH; axis++) {
+        best = try_axis(leaves, count, centers, axis, best);
     }
-    uint32_t first = (count + SLOTS) / (2 * SLOTS) * SLOTS;
-    select_nth(leaves, (int32_t)count, (int32_t)first);
-    return first;
+    set_keys(leaves, count, best.axis);
+    select_nth(leaves, (int32_t)count, (int32_t)best.first);
+    return best.first;
 }
 
-static void build_node(gr_dynamic_tree *tree, uint32_t index, tree_leaf *leaves, uint32_t count) {
+static void build_node(gr_dynamic_tree *tree, uint32_t index, tree_leaf *leaves, uint32_t count,
+                       uint32_t depth) {
     clear_node(&tree->nodes.items[index], count);
     uint32_t ends[SLOTS + 1] = {0, GR_MIN(1, count), GR_MIN(2, count), GR_MIN(3, count), count};
     if (count > SLOTS) {
-        ends[2] = split_leaves(leaves, count);
-        ends[1] = split_leaves(leaves, ends[2]);
-        ends[3] = ends[2] + split_leaves(leaves + ends[2], count - ends[2]);
+        ends[2] = split_leaves(leaves, count, depth);
+        ends[1] = split_leaves(leaves, ends[2], depth);
+        ends[3] = ends[2] + split_leaves(leaves + ends[2], count - ends[2], depth);
     }
     for (uint32_t slot = 0; slot < SLOTS; slot++) {
         tree_leaf *part = leaves + ends[slot];
@@ -180,7 +238,7 @@ static void build_node(gr_dynamic_tree *tree, uint32_t index, tree_leaf *leaves,
             set_child(tree, index * SLOTS + slot, part->item, part->box);
         } else if (part_count > 1) {
             uint32_t child = take_node(tree);
-            build_node(tree, child, part, part_count);
+            build_node(tree, child, part, part_count, depth + 1);
             set_child(tree, index * SLOTS + slot, child, node_box(&tree->nodes.items[child]));
         }
     }
@@ -189,10 +247,14 @@ static void build_node(gr_dynamic_tree *tree, uint32_t index, tree_leaf *leaves,
 // Refits the boxes above a changed node, and rebuilds the highest node that the change wears out.
 static void repair(gr_dynamic_tree *tree, uint32_t index, int32_t wear) {
     int64_t worn_out = GR_NONE;
-    for (;;) {
+    uint32_t depth = 0; // of that node
+    for (;; depth++) {
         tree_node *node = &tree->nodes.items[index];
         node->life -= wear;
-        worn_out = node->life < 0 ? index : worn_out;
+        if (node->life < 0) {
+            worn_out = index;
+            depth = 0;
+        }
         if (index == ROOT) {
             break;
         }
@@ -202,7 +264,7 @@ static void repair(gr_dynamic_tree *tree, uint32_t index, int32_t wear) {
     if (worn_out != GR_NONE) {
         tree->leaves.count = 0;
         collect_leaves(tree, (uint32_t)worn_out);
-        build_node(tree, (uint32_t)worn_out, tree->leaves.items, tree->leaves.count);
+        build_node(tree, (uint32_t)worn_out, tree->leaves.items, tree->leaves.count, depth);
     }
 }
 
@@ -227,7 +289,7 @@ static uint32_t cheapest_slot(const tree_node *node, gr_aabb box) {
     return best;
 }
 
-void gr_dynamic_tree_insert(gr_dynamic_tree *tree, uint32_t item, gr_aabb box) {
+static void insert(gr_dynamic_tree *tree, uint32_t item, gr_aabb box, int32_t wear) {
     if (tree->nodes.count == 0) {
         clear_node(&tree->nodes.items[take_node(tree)], 0);
     }
@@ -251,7 +313,11 @@ void gr_dynamic_tree_insert(gr_dynamic_tree *tree, uint32_t item, gr_aabb box) {
     }
     set_child(tree, index * SLOTS + slot, item | LEAF, box);
     tree->item_count++;
-    repair(tree, index, INSERT_WEAR);
+    repair(tree, index, wear);
+}
+
+void gr_dynamic_tree_insert(gr_dynamic_tree *tree, uint32_t item, gr_aabb box) {
+    insert(tree, item, box, INSERT_WEAR);
 }
 
 void gr_dynamic_tree_remove(gr_dynamic_tree *tree, uint32_t item) {
@@ -287,7 +353,7 @@ void gr_dynamic_tree_move(gr_dynamic_tree *tree, uint32_t item, gr_aabb box) {
         repair(tree, place / SLOTS, MOVE_WEAR);
     } else {
         gr_dynamic_tree_remove(tree, item);
-        gr_dynamic_tree_insert(tree, item, box);
+        insert(tree, item, box, JUMP_WEAR);
     }
 }
 

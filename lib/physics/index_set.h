@@ -10,7 +10,7 @@ typedef GR_ARRAY(uint32_t) gr_indices;
 typedef struct gr_index_set {
     GR_ARRAY(uint64_t) words;
     uint32_t count;
-    uint32_t first_word; // no member lies before this word
+    uint32_t first_word, last_word; // no member lies outside these
 } gr_index_set;
 
 static inline bool gr_set_reserve(const gr_allocator *allocator, gr_index_set *set, uint32_t limit) {
@@ -23,6 +23,7 @@ static inline bool gr_set_has(const gr_index_set *set, uint32_t index) {
 
 static inline void gr_set_add(gr_index_set *set, uint32_t index) {
     set->first_word = set->count ? GR_MIN(set->first_word, index / 64) : index / 64;
+    set->last_word = set->count ? GR_MAX(set->last_word, index / 64) : index / 64;
     set->count += !gr_set_has(set, index);
     set->words.items[index / 64] |= (uint64_t)1 << index % 64;
 }
@@ -42,8 +43,9 @@ static inline uint32_t gr_set_lowest(gr_index_set *set) {
 
 // The lowest member from `index` on, or UINT32_MAX.
 static inline uint32_t gr_set_next(const gr_index_set *set, uint32_t index) {
+    index = GR_MAX(index, set->first_word * 64);
     uint64_t wanted = UINT64_MAX << index % 64;
-    for (uint32_t word = index / 64; set->count && word < set->words.capacity; word++, wanted = UINT64_MAX) {
+    for (uint32_t word = index / 64; set->count && word <= set->last_word; word++, wanted = UINT64_MAX) {
         if (set->words.items[word] & wanted) {
             return word * 64 + (uint32_t)__builtin_ctzll(set->words.items[word] & wanted);
         }

@@ -153,10 +153,9 @@ GR_INLINE gr_lanes fastest_approach(const pass *run, const lively_rows *lively) 
     return fastest;
 }
 
-// The last relaxation, after which the forces go back to the contacts.
-GR_INLINE void finish_batch(const pass *run, batch *lanes, bool anchored) {
-    relax_batch(run, lanes, anchored);
-
+// Hands the forces back to the contacts.
+GR_INLINE void store_batch(const pass *run, batch *lanes, bool anchored) {
+    (void)anchored;
     gr_lanes rate = gr_lanes_of(run->rate);
     gr_lanes loads[GR_MANIFOLD_POINTS] = {{0.0f}};
     for (uint32_t i = 0; i < run->point_count; i++) {
@@ -201,44 +200,51 @@ GR_INLINE void bounce_batch(const pass *run, batch *lanes, bool anchored) {
 
 typedef void batch_function(const pass *run, batch *lanes, bool anchored);
 
-// Inlines `function` twice, so that each copy knows whether it is anchored.
-GR_INLINE void for_each_batch(gr_physics *physics, uint32_t begin, uint32_t end, uint32_t needed_kind,
+// A pass that runs in every substep is worth compiling twice, so that each copy knows whether it is anchored.
+typedef enum coverage { ALL_BLOCKS, ALL_BLOCKS_OFTEN, LIVELY_BLOCKS } coverage;
+
+GR_INLINE void for_each_batch(gr_physics *physics, uint32_t begin, uint32_t end, coverage covers,
                               batch_function *function) {
     for (uint32_t i = begin; i < end; i++) {
         const gr_block *block = &physics->solver->blocks.items[i];
-        if ((block->kind & needed_kind) != needed_kind) {
+        if (covers == LIVELY_BLOCKS && !(block->kind & GR_KIND_LIVELY)) {
             continue;
         }
         pass run = begin_pass(physics, block);
         gr_lanes *vectors = (gr_lanes *)physics->solver->rows.items + block->offset;
         for (; run.first < run.end; run.first += GR_LANES, vectors += batch_vectors(block->kind)) {
-            if (block->kind & GR_KIND_ANCHORED) {
-                function(&run, (batch *)vectors, true);
-            } else {
+            bool anchored = block->kind & GR_KIND_ANCHORED;
+            if (covers == ALL_BLOCKS_OFTEN && !anchored) {
                 function(&run, (batch *)vectors, false);
+            } else {
+                function(&run, (batch *)vectors, anchored);
             }
         }
     }
 }
 
 static void prepare_blocks(void *physics, uint32_t begin, uint32_t end) {
-    for_each_batch(physics, begin, end, 0, prepare_batch);
+    for_each_batch(physics, begin, end, ALL_BLOCKS, prepare_batch);
 }
 
 static void push_blocks(void *physics, uint32_t begin, uint32_t end) {
-    for_each_batch(physics, begin, end, 0, push_batch);
+    for_each_batch(physics, begin, end, ALL_BLOCKS_OFTEN, push_batch);
 }
 
 static void relax_blocks(void *physics, uint32_t begin, uint32_t end) {
-    for_each_batch(physics, begin, end, 0, relax_batch);
+    for_each_batch(physics, begin, end, ALL_BLOCKS_OFTEN, relax_batch);
 }
 
+// The last relaxation. Each block's forces are stored while it is still in the cache.
 static void finish_blocks(void *physics, uint32_t begin, uint32_t end) {
-    for_each_batch(physics, begin, end, 0, finish_batch);
+    for (uint32_t i = begin; i < end; i++) {
+        relax_blocks(physics, i, i + 1);
+        for_each_batch(physics, i, i + 1, ALL_BLOCKS, store_batch);
+    }
 }
 
 static void bounce_blocks(void *physics, uint32_t begin, uint32_t end) {
-    for_each_batch(physics, begin, end, GR_KIND_LIVELY, bounce_batch);
+    for_each_batch(physics, begin, end, LIVELY_BLOCKS, bounce_batch);
 }
 
 #define GR_KERNEL \

@@ -9,8 +9,11 @@
 #define TINY 1e-30f
 
 // Four floats, starting at a member of the structs that `indices` pick from an array.
-#define GATHER(array, member, indices) gr_gather(&(array)->member, sizeof *(array), indices)
-#define SCATTER(array, member, indices, values) gr_scatter(&(array)->member, sizeof *(array), indices, values)
+#define OFFSET(array, member) offsetof(__typeof__(*(array)), member)
+#define GATHER(array, member, indices) \
+    gr_gather((const char *)(array) + OFFSET(array, member), sizeof *(array), indices)
+#define SCATTER(array, member, indices, values) \
+    gr_scatter((char *)(array) + OFFSET(array, member), sizeof *(array), indices, values)
 
 // One direction in which a constraint acts.
 typedef struct row {

@@ -40,6 +40,7 @@ void gr_destroy_solver(const gr_allocator *allocator, gr_solver *solver) {
     gr_array_release(allocator, &solver->coasting);
     gr_array_release(allocator, &solver->colors_taken);
     gr_array_release(allocator, &solver->colored);
+    gr_array_release(allocator, &solver->buckets);
     gr_array_release(allocator, &solver->order);
     gr_array_release(allocator, &solver->blocks);
     gr_array_release(allocator, &solver->rows);

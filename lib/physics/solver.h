@@ -63,6 +63,10 @@ extern const gr_kernel gr_kernel_scalar, gr_kernel_128, gr_kernel_avx2, gr_kerne
 // The last colour takes the contacts that fit no other, and runs them one at a time.
 enum { GR_COLORS = 65 };
 
+typedef struct gr_buckets {
+    uint32_t sizes[GR_COLORS][GR_KINDS];
+} gr_buckets;
+
 typedef struct gr_cache_line {
     _Alignas(64) float floats[16];
 } gr_cache_line;
@@ -77,7 +81,7 @@ typedef struct gr_solver {
     GR_ARRAY(uint64_t) colors_taken;
 
     GR_ARRAY(struct gr_colored_contact) colored;
-    uint32_t bucket_sizes[GR_COLORS][GR_KINDS];
+    GR_ARRAY(gr_buckets) buckets; // for each region
     gr_indices order;
     GR_ARRAY(gr_block) blocks;
     gr_stage colors[GR_COLORS]; // ranges of blocks, with no function
@@ -98,7 +102,7 @@ typedef struct gr_solver {
 
 typedef struct gr_colored_contact {
     uint32_t contact;
-    uint8_t color, kind;
+    uint8_t region, color, kind;
 } gr_colored_contact;
 
 // What became of a body in a step.

@@ -1,13 +1,14 @@
 // One scene must give one hash: at every SIMD width, with any threads, and across a save and a restore.
 #include "tests/support/physics_stage.h"
 
+#include "base/random.h"
 #include "cli/threads.h"
 
 // No processor is needed for this width: it falls back to plain loops.
 #define GR_LANES 16
 #include "physics/kernel.h"
 
-enum { BODIES = 300, STEPS = 120 };
+enum { BODIES = 600, STEPS = 70 };
 
 static uint64_t hash_of_run(gr_arena *arena, const gr_physics_def *def, const gr_kernel *kernel) {
     gr_physics *physics = new_stage(arena, def);
@@ -131,12 +132,87 @@ static void a_run_can_be_rolled_back(void **state) {
     assert_contains(error.message, "body 0 was saved with another shape");
 }
 
+static gr_body_def random_def(gr_random *random, const gr_shape *shapes, uint32_t shape_count) {
+    gr_body_def def = gr_default_body_def();
+    def.user = gr_random_below(random, shape_count);
+    def.shape = shapes[def.user];
+    uint32_t roll = gr_random_below(random, 8);
+    def.motion = roll < GR_DYNAMIC ? (gr_motion)roll : GR_DYNAMIC;
+    def.sensor = gr_random_below(random, 8) == 0;
+    def.events = gr_random_below(random, 2);
+    def.group = gr_random_below(random, 8) == 0;
+    def.linear_damping = def.angular_damping = 2.0f;
+    return def;
+}
+
+// Any call at all, valid or not. The same seed gives the same call.
+static gr_status call_at_random(gr_physics *physics, gr_random random, const gr_shape *shapes,
+                                uint32_t shape_count) {
+    gr_body_id ids[2];
+    for (int i = 0; i < 2; i++) {
+        uint32_t index = 1 + gr_random_below(&random, 40);
+        ids[i] = index < physics->bodies.count ? gr_id_of_body(physics, index) : (gr_body_id){0};
+    }
+    gr_body_def def = random_def(&random, shapes, shape_count);
+    gr_vec3 point =
+        gr_add(gr_mul(gr_random_point(&random, 3.0f), gr_v3(1.0f, 0.2f, 1.0f)), gr_v3(0.0f, 1.0f, 0.0f));
+    gr_transform at = gr_transform_at(point, gr_random_rotation(&random));
+    gr_support support = {ids[1], point, {0.0f, 1.0f, 0.0f}, {1.0f, 0.0f, 0.0f},
+                          0.01f,  0.1f,  .stiffness = 1e4f};
+    switch (gr_random_below(&random, 8)) {
+    case 0:
+        return gr_destroy_body(physics, ids[0]);
+    case 1:
+        return gr_redefine_body(physics, ids[0], &def, NULL);
+    case 2:
+        return gr_body_set_transform(physics, ids[0], at);
+    case 3:
+        return gr_body_set_velocity(physics, ids[0], gr_splat(0.0f), gr_scale(point, (float)def.events));
+    case 4:
+        return gr_body_set_supports(physics, ids[0], &support, 1);
+    case 5:
+        return gr_body_add_impulse(physics, ids[0], gr_scale(point, 100.0f), point);
+    default:
+        return gr_create_body(physics, &def, at, &ids[0], NULL);
+    }
+}
+
+// The copy is restored afresh for every step, so anything that a state leaves out shows at once.
+static void random_calls_leave_nothing_unsaved(void **state) {
+    gr_shape shapes[7] = {{GR_SHAPE_NONE}, terrain_def(*state, GR_SHAPE_HEIGHTFIELD, 2, 0.3f).shape};
+    for (uint32_t i = 2; i < GR_COUNT(shapes); i++) {
+        shapes[i] = assorted_def(*state, i).shape;
+    }
+    gr_physics *original = new_stage(*state, NULL);
+    gr_physics *copy = new_stage(*state, NULL);
+    add_ground(original);
+    enum { ROOM = 1 << 20 };
+    uint8_t *bytes = gr_new(*state, uint8_t, ROOM);
+    gr_random random = {11};
+    for (uint32_t step = 0; step < 1500; step++) {
+        size_t size = gr_physics_save(original, bytes, ROOM);
+        assert_between(size, 1, ROOM);
+        assert_ok(gr_physics_restore(copy, bytes, size, shape_by_user, shapes, NULL));
+        for (uint32_t calls = step % 50 ? 0 : 12; calls > 0; calls--) {
+            gr_random call = {gr_random_bits(&random)};
+            assert_int_equal(call_at_random(copy, call, shapes, GR_COUNT(shapes)),
+                             call_at_random(original, call, shapes, GR_COUNT(shapes)));
+        }
+        run_steps(original, 1);
+        run_steps(copy, 1);
+        assert_int_equal(gr_physics_hash(copy), gr_physics_hash(original));
+        assert_same_events(original, copy);
+    }
+    assert_true(original->contact_count > 20);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         arena_test(every_width_agrees),
         arena_test(any_threads_agree),
         arena_test(a_restored_run_continues_the_same),
         arena_test(a_run_can_be_rolled_back),
+        arena_test(random_calls_leave_nothing_unsaved),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
