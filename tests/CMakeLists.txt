@@ -32,6 +32,10 @@ foreach(file IN LISTS tests)
     "GROUSER_BUILD=${PROJECT_BINARY_DIR};GROUSER_SANITIZE=${GROUSER_SANITIZE};PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}/support")
 endforeach()
 
+# portability/same_bits compiles this in many ways. Building it here too holds it to the same warnings.
+add_library(hash-pack OBJECT portability/hash_pack.c)
+target_link_libraries(hash-pack PRIVATE grouser)
+
 if(GROUSER_BENCHMARKS)
   file(GLOB benchmarks CONFIGURE_DEPENDS bench/*.cmake)
   foreach(benchmark IN LISTS benchmarks)

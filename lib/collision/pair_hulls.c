@@ -8,6 +8,7 @@
 // leaves a handful of faces and edges on the sides that face each other.
 #include "base/common.h"
 #include "base/float4.h"
+#include "collision/gjk.h"
 #include "collision/pairs.h"
 
 // How far the gap along a cached axis may move before the search is made afresh.
@@ -78,23 +79,18 @@ static uint32_t list_edges(const side *s, float to_beat, uint16_t *listed) {
     float needed = to_beat + s->other_radius;
     uint32_t count = 0;
     for (uint32_t i = 0; i < hull->edge_count; i += 2) {
-        listed[count] = (uint16_t)(i / 2);
-        count += gr_max(s->heights[hull->edges[i].face], s->heights[hull->edges[i + 1].face]) >
-                 gr_min(needed, 0.0f);
-    }
-    if (needed <= 0.0f) {
-        return count;
-    }
-    // Between two faces' normals, a height grows by at most the secant of half the angle between them.
-    uint32_t kept = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        const gr_half_edge *pair = &hull->edges[2 * listed[i]];
+        const gr_half_edge *pair = &hull->edges[i];
         float height = gr_max(s->heights[pair[0].face], s->heights[pair[1].face]);
+        if (height <= gr_min(needed, 0.0f)) {
+            continue;
+        }
+        // Between two faces' normals, a height grows by at most the secant of half the angle between them.
         float cosine = gr_dot(hull->planes[pair[0].face].normal, hull->planes[pair[1].face].normal);
-        listed[kept] = listed[i];
-        kept += 2.0f * height * height > needed * needed * (1.0f + cosine);
+        if (needed <= 0.0f || 2.0f * height * height > needed * needed * (1.0f + cosine)) {
+            listed[count++] = (uint16_t)(i / 2);
+        }
     }
-    return kept;
+    return count;
 }
 
 static gr_hull_edge placed_edge(const gr_solid *solid, uint32_t index) {
@@ -212,6 +208,21 @@ static gr_pair_cache remember(gr_parting axis) {
                            axis.separation};
 }
 
+// A patch misses the nearest points where a corner nears a corner or an edge, and where faces are very small.
+static void mend_near_miss(const gr_solid *a, const gr_solid *b, gr_parting axis, float margin,
+                           gr_manifold *manifold) {
+    float to_beat = gr_least_separation(manifold) - 4.0f * GR_AXIS_BIAS;
+    if (axis.separation > margin || to_beat < gr_max(axis.separation, 0.0f)) {
+        return;
+    }
+    gr_core_gap gap = gr_gjk(a, b);
+    if (gap.distance < to_beat) {
+        bool apart = gap.distance > GR_AXIS_BIAS;
+        gr_point_manifold(gap.point_a, apart ? gap.normal : axis.normal,
+                          apart ? gap.distance : axis.separation, margin, manifold);
+    }
+}
+
 void gr_collide_hulls(const gr_solid *a, const gr_solid *b, float margin, gr_pair_cache *cache,
                       gr_manifold *manifold) {
     manifold->point_count = 0;
@@ -238,6 +249,7 @@ void gr_collide_hulls(const gr_solid *a, const gr_solid *b, float margin, gr_pai
         *cache = remember(edges);
         collide_edges(a, b, cache, margin, manifold);
     }
+    mend_near_miss(a, b, crossed ? edges : face, margin, manifold);
 }
 
 gr_parting gr_part_hull_and_points(const gr_solid *a, const gr_solid *b) {

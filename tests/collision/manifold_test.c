@@ -4,6 +4,7 @@
 
 #include "collision/patch.h"
 #include "collision/shape_query.h"
+#include "geometry/hull.h"
 
 static const float MARGIN = 0.02f;
 
@@ -52,6 +53,42 @@ static void convex_pairs_give_the_true_depth(void **state) {
             float way_out = gr_max(-gr_least_separation(&manifold), 0.0f);
             assert_between(brute_separation(&a, at_a, &b, moved(at_b, manifold.normal, way_out)), -0.002,
                            1.0);
+        }
+    }
+}
+
+// A ball of 255 vertices, a drum whose ends have 120, a thin plate and a pebble.
+static gr_shape extreme_hull(gr_arena *arena, gr_random *random, uint32_t kind) {
+    const gr_vec3 sizes[] = {
+        {0.5f, 0.5f, 0.5f}, {0.5f, 0.3f, 0.5f}, {0.9f, 0.01f, 0.6f}, {0.03f, 0.02f, 0.03f}};
+    gr_vec3 points[GR_MAX_HULL_VERTICES];
+    for (uint32_t i = 0; i < GR_COUNT(points); i++) {
+        float angle = (float)(i % 120) * GR_PI / 60.0f;
+        gr_vec3 on_drum = {gr_cos(angle), i < 120 ? 1.0f : -1.0f, gr_sin(angle)};
+        points[i] = gr_mul(kind == 1 ? on_drum : gr_random_direction(random), sizes[kind]);
+    }
+    return (gr_shape){
+        .type = GR_SHAPE_HULL,
+        .hull = gr_make_hull(arena, points, GR_COUNT(points), kind < 2 ? GR_MAX_HULL_VERTICES : 24)};
+}
+
+static void extreme_hulls_meet_where_gjk_says(void **state) {
+    gr_random random = {5};
+    gr_shape shapes[7] = {[4] = box_shape(gr_v3(1.0f, 0.005f, 0.02f)),
+                          sphere_shape(0.02f),
+                          random_shape(*state, &random, GR_SHAPE_CAPSULE)};
+    for (uint32_t kind = 0; kind < 4; kind++) {
+        shapes[kind] = extreme_hull(*state, &random, kind);
+    }
+    for (uint32_t trial = 0; trial < 4900; trial++) {
+        const gr_shape *a = &shapes[trial % 7];
+        const gr_shape *b = &shapes[trial / 7 % 7];
+        gr_transform at_a = random_transform(&random, 5.0f);
+        gr_transform at_b = near_touch(&random, a, at_a, b, -0.002f);
+        gr_manifold manifold;
+        if (gr_shapes_overlap(a, &at_a, b, &at_b, NULL)) {
+            assert_int_equal(gr_collide(a, &at_a, b, &at_b, MARGIN, &(gr_pair_cache){0}, &manifold), 1);
+            assert_between(gr_least_separation(&manifold), -0.004, 0.001);
         }
     }
 }
@@ -152,6 +189,7 @@ static void compounds_and_surfaces_meet_every_moving_shape(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         arena_test(convex_pairs_give_the_true_depth),
+        arena_test(extreme_hulls_meet_where_gjk_says),
         arena_test(deep_overlaps_have_a_way_out),
         arena_test(a_cached_axis_keeps_up_with_motion),
         arena_test(flat_contacts_have_a_whole_patch),

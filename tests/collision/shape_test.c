@@ -129,13 +129,10 @@ static void awkward_meshes_make_valid_trees(void **state) {
     }
 }
 
-static void *writable(const void *data) {
-    return (void *)(uintptr_t)data;
-} // NOLINT(performance-no-int-to-ptr)
-
 // Flips each bit of an array in turn. Whatever passes validation must then be safe to use.
 static uint32_t count_refusals(const gr_shape *shape, const void *array, size_t size) {
-    uint8_t *bytes = writable(array);
+    uint8_t *bytes; // the arena's memory is not really constant
+    memcpy((void *)&bytes, (const void *)&array, sizeof bytes);
     gr_shape probes[] = {box_shape(gr_splat(0.3f)), sphere_shape(0.3f), *shape};
     gr_transform origin = gr_transform_identity();
     gr_random random = {3};

@@ -30,26 +30,34 @@ def height(x, z):
 def ground_obj(side=21):
     vertices = [f"v {x - 10} {height(x, z):.3f} {z - 10}\n" for z in range(side) for x in range(side)]
     corners = [z * side + x + 1 for z in range(side - 1) for x in range(side - 1)]
-    return "".join(vertices + [f"f {i} {i + side} {i + 1}\nf {i + 1} {i + side} {i + side + 1}\n" for i in corners])
+    return "".join(vertices + [f"f {i} {i + side} {i + 1}\nf {i + 1} {i + side} {i + side + 1}\n"
+                               for i in corners])
 
 
 def ground_png(side=21):
     rows = b"".join(b"\0" + bytes(int(400 * height(x, z)) for x in range(side)) for z in range(side))
-    chunks = [b"IHDR" + struct.pack(">IIBBBBB", side, side, 8, 0, 0, 0, 0), b"IDAT" + zlib.compress(rows), b"IEND"]
-    return b"\x89PNG\r\n\x1a\n" + b"".join(struct.pack(">I", len(c) - 4) + c + struct.pack(">I", zlib.crc32(c))
+    chunks = [b"IHDR" + struct.pack(">IIBBBBB", side, side, 8, 0, 0, 0, 0), b"IDAT" + zlib.compress(rows),
+              b"IEND"]
+    return b"\x89PNG\r\n\x1a\n" + b"".join(struct.pack(">I", len(c) - 4) + c + struct.pack(">I",
+                                                                                           zlib.crc32(c))
                                            for c in chunks)
 
 
 def scene():
-    """Every shape falls on a mesh and a heightfield, a tank drives from one to the other, and a bullet lands."""
-    shapes = [{"box": [0.6, 0.4, 0.5]}, {"sphere": 0.3}, {"capsule": {"radius": 0.2, "height": 0.9}}, {"model": "rock"}]
+    """Every shape falls on a mesh and a heightfield, a tank drives between them, and a bullet lands."""
+    shapes = [{"box": [0.6, 0.4, 0.5]}, {"sphere": 0.3}, {"capsule": {"radius": 0.2, "height": 0.9}},
+              {"model": "rock"}]
     entities = [{"name": "mesh", "model": "ground"},
-                {"name": "field", "terrain": {"heightmap": "ground.png", "size": [20, 0.6, 20]}, "position": [0, 0, -20]},
-                {"name": "tank", "model": "tank", "position": [0, 0.7, -4], "drive": {"left": 1, "right": 0.8}},
-                {"name": "bullet", "box": [0.2, 0.2, 0.2], "position": [6, 30, 5], "body": {"velocity": [0, -200, 0]}}]
+                {"name": "field", "terrain": {"heightmap": "ground.png", "size": [20, 0.6, 20]},
+                 "position": [0, 0, -20]},
+                {"name": "tank", "model": "tank", "position": [0, 0.7, -4], "drive": {"left": 1,
+                                                                                      "right": 0.8}},
+                {"name": "bullet", "box": [0.2, 0.2, 0.2], "position": [6, 30, 5],
+                 "body": {"velocity": [0, -200, 0]}}]
     for i in range(200):
         entities.append({"name": f"body{i}", **shapes[i % 4], "body": {}, "restitution": i % 3 / 4,
-                         "position": [i % 5 - 2 + i / 500, 1.5 + i // 25, i // 5 % 5 - 12.5], "rotation": [i, 2 * i, 3 * i]})
+                         "position": [i % 5 - 2 + i / 500, 1.5 + i // 25, i // 5 % 5 - 12.5],
+                         "rotation": [i, 2 * i, 3 * i]})
     models = {"ground": {"source": "ground.obj"}, "rock": {"source": "rock.obj"},
               "tank": {"source": str(harness.BUILD / "samples/tank.obj"), "vehicle": "auto"}}
     return json.dumps({"models": models, "entities": entities})
@@ -71,15 +79,18 @@ class SameBits(harness.Case):
         folder = tempfile.TemporaryDirectory()
         cls.addClassCleanup(folder.cleanup)
         cls.inputs = pathlib.Path(folder.name)
-        rock = "".join(f"v {0.4 * math.sin(i) * math.cos(7 * i):.3f} {0.4 * math.cos(i):.3f} "
-                       f"{0.4 * math.sin(i) * math.sin(7 * i):.3f}\n" for i in range(15))
+        points = [(math.sin(i) * math.cos(7 * i), math.cos(i), math.sin(i) * math.sin(7 * i))
+                  for i in range(15)]
+        rock = "".join(f"v {0.4 * x:.3f} {0.4 * y:.3f} {0.4 * z:.3f}\n" for x, y, z in points)
         (cls.inputs / "rock.obj").write_text(rock + "".join(f"f {i} {i + 1} {i + 2}\n" for i in range(1, 14)))
         (cls.inputs / "ground.obj").write_text(ground_obj())
         (cls.inputs / "ground.png").write_bytes(ground_png())
         (cls.inputs / "scene.yaml").write_text(scene())
         cls.pack = cls.inputs / "scene.gpack"
-        run(harness.GROUSER, "build", cls.inputs / "scene.yaml", "-o", cls.pack, "--uncompressed", "--no-cache")
-        cls.hash = json.loads(run(harness.GROUSER, "sim", cls.pack, "--steps", 150, "-j", 1, "--json"))["hash"]
+        run(harness.GROUSER, "build", cls.inputs / "scene.yaml", "-o", cls.pack, "--uncompressed",
+            "--no-cache")
+        cls.hash = json.loads(run(harness.GROUSER, "sim", cls.pack, "--steps", 150, "-j", 1,
+                                  "--json"))["hash"]
 
         includes = pathlib.Path(run("pkg-config", "--variable=includedir", "libzstd").strip())
         for header in ("zstd.h", "zstd_errors.h", "xxhash.h", "meshoptimizer.h"):
@@ -93,7 +104,8 @@ class SameBits(harness.Case):
         def compile_one(number, source_and_flags):
             source, flags = source_and_flags
             flags = [flag for flag in flags if not (flag.startswith("-m") and compiler.startswith("aarch64"))]
-            run(compiler, "-c", source, "-o", self.folder / f"{number}.o", *flags, *options, "-isystem", self.inputs,
+            run(compiler, "-c", source, "-o", self.folder / f"{number}.o", *flags, *options, "-isystem",
+                self.inputs,
                 cwd=harness.BUILD)
             return self.folder / f"{number}.o"
 
@@ -131,11 +143,13 @@ class SameBits(harness.Case):
         need("qemu-x86_64")
         if platform.machine() != "x86_64":
             self.skipTest("the program is not for x86")
-        output = run("qemu-x86_64", "-cpu", "Nehalem", harness.GROUSER, "sim", self.pack, "--steps", 150, "--json")
+        output = run("qemu-x86_64", "-cpu", "Nehalem", harness.GROUSER, "sim", self.pack, "--steps", 150,
+                     "--json")
         self.assertEqual(json.loads(output)["hash"], self.hash)
 
     def test_the_engine_builds_for_windows(self):
-        program = self.build("x86_64-w64-mingw32-gcc", "-O0", mains=[harness.SOURCE / "samples/engine/engine.c"])
+        program = self.build("x86_64-w64-mingw32-gcc", "-O0",
+                             mains=[harness.SOURCE / "samples/engine/engine.c"])
         self.assertEqual(program.read_bytes()[:2], b"MZ")
 
 
