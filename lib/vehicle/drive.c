@@ -182,71 +182,64 @@ static float grip_on(const hull_body *hull, rating *springs, gr_body_id ground) 
     return springs->grip;
 }
 
-// Fills in a support's spring, and returns the part of the hull's mass that it is rated for; or 0 if it
-// hangs in the air.
-static float load_spring(const gr_vehicle *vehicle, const rating *springs, const gr_gear *gear,
-                         uint32_t index, gr_support *support) {
+typedef struct spring_state {
+    float compression; // m
+    float share;       // of the hull's mass that it is rated for; 0 if it hangs in the air
+} spring_state;
+
+static spring_state press_spring(const gr_vehicle *vehicle, const rating *springs, const gr_gear *gear,
+                                 uint32_t index) {
     const gr_gear_contact *contact = &gear->contacts[index];
     const gr_gear_wheel *wheel = &gear->wheels[gear->low_wheels[index / 2]];
-    float share = 1.0f;
+    float depth = contact->depth * vehicle->scale;
     if (index % 2 == 1) {
-        support->compression = contact->depth * vehicle->scale;
-        share = STRETCH_STIFFNESS;
-    } else if (wheel->carries) {
-        float clearance = wheel->center.y - wheel->reach;
-        support->compression =
-            (springs->sag + (contact->depth + clearance) * vehicle->scale) * contact->normal.y;
-        share = share_at(vehicle, springs, gear->track->x, wheel->center.x);
-        if (contact->depth < -wheel->down && support->compression > 0.0f) {
-            return 0.0f;
-        }
-    } else {
-        support->compression = contact->depth * vehicle->scale * contact->normal.y;
+        return (spring_state){depth, STRETCH_STIFFNESS / springs->share_total};
     }
-    support->max_compression = gr_max(support->compression + contact->room * vehicle->scale, 0.0f);
-    return share / springs->share_total;
+    if (!wheel->carries) {
+        return (spring_state){depth * contact->normal.y, 1.0f / springs->share_total};
+    }
+    float preload = springs->sag + (wheel->center.y - wheel->reach) * vehicle->scale;
+    bool hangs = contact->depth < -wheel->down && preload + depth > 0.0f;
+    float share = hangs ? 0.0f : share_at(vehicle, springs, gear->track->x, wheel->center.x);
+    return (spring_state){(preload + depth) * contact->normal.y, share / springs->share_total};
 }
 
-// A gap that cannot close in this step is not worth the solver's time.
-static bool is_out_of_reach(const gr_vehicle *vehicle, const hull_body *hull, const gr_support *support,
-                            float dt) {
-    float gap = -support->compression - GAP_MARGIN * vehicle->settings.travel_up * vehicle->scale;
-    return gap > 0.0f &&
-           gap > -2.0f * dt * gr_dot(slip_at(hull, support->ground, support->point), support->normal);
-}
-
-static gr_support *place_supports(const gr_vehicle *vehicle, const hull_body *hull, rating *springs,
-                                  const gr_gear *gear, float dt, gr_support *support) {
+// Fills in the supports that may touch, of those that start zeroed.
+static void place_supports(const gr_vehicle *vehicle, const hull_body *hull, rating *springs,
+                           const gr_gear *gear, float dt, gr_support *supports) {
     gr_mat3 axes = gr_mat3_from_quat(hull->pose.rotation);
-    for (uint32_t i = 0; i < gr_contact_count(gear); i++, support++) {
+    for (uint32_t i = 0; i < gr_contact_count(gear); i++) {
         const gr_gear_contact *contact = &gear->contacts[i];
-        *support = (gr_support){0};
-        if (gr_same_body(gear->grounds[i], (gr_body_id){0})) {
-            continue;
-        }
-        float grip = grip_on(hull, springs, gear->grounds[i]);
-        float mass = hull->mass * load_spring(vehicle, springs, gear, i, support);
-        if (grip < 0.0f || mass <= 0.0f) {
-            *support = (gr_support){0};
+        gr_body_id ground = gear->grounds[i];
+        if (gr_same_body(ground, (gr_body_id){0})) {
             continue;
         }
         gr_vec3 place = gr_scale(gr_from_side_view(contact->point, gear->track->x), vehicle->scale);
-        support->ground = gear->grounds[i];
-        support->point = gr_add(hull->pose.position, gr_mat3_apply(axes, place));
-        support->normal = gr_mat3_apply(axes, contact->normal);
-        if (is_out_of_reach(vehicle, hull, support, dt)) {
-            *support = (gr_support){0};
+        gr_vec3 point = gr_add(hull->pose.position, gr_mat3_apply(axes, place));
+        gr_vec3 normal = gr_mat3_apply(axes, contact->normal);
+        spring_state spring = press_spring(vehicle, springs, gear, i);
+        float gap = -spring.compression - GAP_MARGIN * vehicle->settings.travel_up * vehicle->scale;
+        bool stays_open = gap > 0.0f && gap > -2.0f * dt * gr_dot(slip_at(hull, ground, point), normal);
+        float grip = grip_on(hull, springs, ground);
+        if (spring.share == 0.0f || stays_open || grip < 0.0f) {
             continue;
         }
-        support->forward = gr_normalize(gr_cross(support->normal, axes.x));
-        support->stiffness = mass * springs->rate;
-        support->damping = mass * springs->damping;
-        support->speed = springs->coasting ? 0.0f : gear->motion->speed;
-        support->max_drive = springs->coasting ? COASTING_DRAG * GR_STANDARD_GRAVITY * mass : ANY_FORCE;
-        support->forward_friction = grip * vehicle->settings.grip_along;
-        support->side_friction = grip * vehicle->settings.grip_across;
+        float mass = hull->mass * spring.share;
+        supports[i] = (gr_support){
+            .ground = ground,
+            .point = point,
+            .normal = normal,
+            .forward = gr_normalize(gr_cross(normal, axes.x)),
+            .compression = spring.compression,
+            .max_compression = gr_max(spring.compression + contact->room * vehicle->scale, 0.0f),
+            .stiffness = mass * springs->rate,
+            .damping = mass * springs->damping,
+            .speed = springs->coasting ? 0.0f : gear->motion->speed,
+            .max_drive = springs->coasting ? COASTING_DRAG * GR_STANDARD_GRAVITY * mass : ANY_FORCE,
+            .forward_friction = grip * vehicle->settings.grip_along,
+            .side_friction = grip * vehicle->settings.grip_across,
+        };
     }
-    return support;
 }
 
 static bool same_controls(gr_drive a, gr_drive b) {
@@ -279,14 +272,15 @@ gr_status gr_vehicle_drive(gr_vehicle *vehicle, gr_physics *physics, gr_body_id 
     }
 
     rating springs = rate_springs(vehicle, &body);
-    gr_support *next = vehicle->supports;
+    gr_support *next = memset(vehicle->supports, 0, vehicle->support_count * sizeof *next);
     for (uint32_t i = 0; i < vehicle->rig->track_count; i++) {
         gr_gear *gear = &vehicle->gears[i];
         float speed = springs.coasting ? coasting_speed(vehicle, &body, gear, dt)
                                        : governed_speed(vehicle, &body, gear, dt);
         gr_set_track_speed(vehicle, gear, speed, dt);
         gear->motion->effort = springs.coasting ? 0.0f : gear->motion->effort;
-        next = place_supports(vehicle, &body, &springs, gear, dt, next);
+        place_supports(vehicle, &body, &springs, gear, dt, next);
+        next += gr_contact_count(gear);
     }
     gr_status status = gr_body_set_supports(physics, hull, vehicle->supports, vehicle->support_count);
     if (status == GR_ERROR_MEMORY) {
