@@ -1,0 +1,2 @@
+collider: hull
+limits: {max_size: 9}

@@ -1,0 +1,2 @@
+prefabs:
+  post: {capsule: {radius: 0.2, height: 2}}

@@ -1,0 +1,80 @@
+// Reads a scene. One that is accepted must link into a pack that loads, and its world is then stepped.
+#include "formats/model/compile.h"
+#include "formats/pack/write/write.h"
+#include "formats/scene/link.h"
+#include "tests/fuzz/yaml_input.h"
+
+#include <grouser/world.h>
+
+enum { STEPS = 4, MOST_ENTITIES = 300 };
+
+// Stands in for every model that a scene lists.
+static gr_pack *crate_pack(void) {
+    static gr_pack *pack;
+    static gr_arena *arena;
+    if (!pack) {
+        arena = gr_arena_create(NULL);
+        gr_reader reader = fuzz_reader(arena);
+        gr_model_settings settings = gr_default_model_settings(arena, FUZZ_FILES "/crate.obj");
+        gr_model model;
+        fuzz_require(gr_compile_model(arena, reader.files, &settings, &model, reader.diagnostics));
+        fuzz_require(gr_open_pack_in(arena, gr_write_model_pack(arena, &model), &pack, NULL) == GR_OK);
+    }
+    return pack;
+}
+
+static void run_scenes(const gr_assets *assets) {
+    gr_world_def def = gr_default_world_def();
+    def.without_scripts = true;
+    for (uint32_t i = 0; i < assets->scene_count; i++) {
+        gr_world *world = NULL;
+        fuzz_require(gr_world_create(&def, &world, NULL) == GR_OK);
+        gr_status status = assets->scenes[i].entity_count > MOST_ENTITIES
+                               ? GR_ERROR_LIMIT
+                               : gr_world_start(world, assets, &assets->scenes[i], NULL);
+        for (int step = 0; status == GR_OK && step < STEPS; step++) {
+            status = gr_world_step(world, 1.0f / 60.0f, NULL);
+        }
+        gr_world_destroy(world);
+    }
+}
+
+static void link_and_run(gr_reader *reader, gr_scene_file *file) {
+    gr_arena *arena = reader->arena;
+    uint32_t count = file->models.count;
+    const gr_model **models = gr_new(arena, const gr_model *, count);
+    gr_linked_model *linked = gr_new(arena, gr_linked_model, count);
+    for (uint32_t i = 0; i < count; i++) {
+        linked[i] = (gr_linked_model){.name = file->models.items[i].name, .pack = crate_pack()};
+        fuzz_require(gr_pack_load_model(crate_pack(), NULL, GR_LOAD_COLLISION, &models[i], NULL) == GR_OK);
+    }
+    const gr_scene *scenes =
+        gr_link_scenes(arena, reader->diagnostics, file, models, gr_new(arena, bool, count));
+    if (reader->diagnostics->errors == 0) {
+        gr_bytes bytes;
+        gr_pack *pack;
+        gr_assets assets;
+        gr_error error;
+        bool loads = gr_link_pack(arena, &(gr_pack_contents){linked, scenes, count, file->scenes.count, true},
+                                  &bytes, &error) == GR_OK &&
+                     gr_open_pack_in(arena, bytes, &pack, &error) == GR_OK &&
+                     gr_pack_load(pack, GR_LOAD_ALL, &assets, &error) == GR_OK;
+        fuzz_require_that(loads, error.message);
+        run_scenes(&assets);
+    }
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    gr_arena *arena = gr_arena_create(NULL);
+    gr_reader reader = fuzz_reader(arena);
+    const gr_yaml *root = gr_parse_yaml(arena, FUZZ_PATH, fuzz_text(arena, data, size), reader.diagnostics);
+    gr_scene_file file;
+    if (root) {
+        gr_read_scene_file(&reader, root, &file);
+        link_and_run(&reader, &file);
+    }
+    fuzz_require(root || reader.diagnostics->errors > 0);
+    gr_tidy_diagnostics(reader.diagnostics);
+    gr_arena_destroy(arena);
+    return 0;
+}

@@ -1,0 +1,26 @@
+include: kit.yaml
+gravity: [0, -9.81, 0]
+sleep: true
+seed: 3
+ambient: "#808080"
+data: {alert: false, list: [1, two, {three: null}]}
+models: {crate: {source: crate.obj, collider: box}}
+prefabs:
+  debris: {box: 0.2, body: {mass: 1}, children: [{name: spark, light: {type: point, range: 3}}]}
+entities:
+  - {name: ground, terrain: {heightmap: ramp.png, size: [20, 1, 20], texture: ramp.png, tile: 2}}
+  - &ball {name: ball, sphere: 0.5, position: [0, 2, 0], restitution: 0.5, body: {velocity: [1, 0, 0]}}
+  - {<<: *ball, name: twin, parent: pole, layers: 0x2, mask: 3, script: idle.lua}
+  - {name: pole, prefab: post, rotation: [0, 45, 0], color: [1, 0, 0], surface: mud}
+  - {name: eye, camera: {fov: 40, near: 1, far: 9}, look_at: [1, 1, 1], components: {hum: 1}}
+  - name: crate
+    scale: [1, 2, 1]
+    states: {whole: crate, broken: {box: [1, 0.2, 1]}, gone: null}
+    state: whole
+    actions:
+      - {on: contact, with: ball, min_speed: 0, switch: broken, once: true}
+      - {on: switch, state: broken, spawn: debris, at: [0, 1, 0], delay: 0.01}
+      - {on: timer, every: 0.02, target: ball, impulse: [0, 1, 0]}
+  - {name: wire, box: 4, sensor: true, actions: [{on: enter, target: other, remove: true}, {on: leave, set: {a: 1}}]}
+scenes: {second: {entities: [{prefab: debris}]}, third: kit.yaml}
+start: main
