@@ -103,7 +103,7 @@ static double time_steps(gr_world *world, uint32_t steps) {
 
 // The two levels take turns, a few steps at a time, and each stretch counts at its quickest over all rounds.
 static void measure_idle(gr_arena *arena) {
-    enum { SETTLING = 100, STRETCH = 20, STRETCHES = (LEVEL_STEPS - SETTLING) / STRETCH };
+    enum { SETTLING = 100, STRETCH = 100, STRETCHES = (LEVEL_STEPS - SETTLING) / STRETCH };
     const gr_assets *levels[2];
     double quickest[2][STRETCHES];
     for (uint32_t i = 0; i < 2; i++) {
