@@ -84,6 +84,12 @@ limits: {max_size: 5}
 *limits*
 	A map from the names of checks to their limits. See *grouser-check*(1).
 
+# LIMITS
+
+A model may have 20 million triangles, counting instances; a million nodes, 1,000 deep; 65,535
+corners in a face; 8 levels of detail; and 4,096 shapes in its collider. It must lie within
+10,000 km of its origin.
+
 # SEE ALSO
 
 *grouser*(1), *grouser-scene*(5), *grouser-rig*(5)

@@ -18,8 +18,8 @@ add_custom_target(sample-tank ALL DEPENDS ${tank}.obj)
 add_executable(sample-engine engine/engine.c)
 target_link_libraries(sample-engine PRIVATE grouser)
 
-# The level refers to the generated tank, so it is copied to lie beside it.
-file(GLOB level_files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} level/*)
-foreach(file IN LISTS level_files)
+# The scenes refer to the generated tank, so they are copied to lie beside it.
+file(GLOB scene_files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} level/* yard/*)
+foreach(file IN LISTS scene_files)
   configure_file(${file} ${file} COPYONLY)
 endforeach()

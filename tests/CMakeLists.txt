@@ -36,6 +36,10 @@ endforeach()
 add_library(hash-pack OBJECT portability/hash_pack.c)
 target_link_libraries(hash-pack PRIVATE grouser)
 
+if(GROUSER_FUZZ)
+  add_subdirectory(fuzz)
+endif()
+
 if(GROUSER_BENCHMARKS)
   file(GLOB benchmarks CONFIGURE_DEPENDS bench/*.cmake)
   foreach(benchmark IN LISTS benchmarks)

@@ -71,7 +71,7 @@ class Play(Case):
 
     def test_drive_a_tank_then_select_drag_and_save(self):
         # The script tells how far the run has come, however slow the machine is.
-        self.write("odometer.lua", "return {update = function(self) if input('throttle') > 0 then\n"
+        self.write("odometer.lua", "return {update = function(self) if scene.input('throttle') > 0 then\n"
                                    "  self.data.steps = (self.data.steps or 0) + 1\n"
                                    "  if self.data.steps == 120 then print('driven') end end end}")
         text = SCENE.replace("10, 1, 10", "14, 1, 24").replace("box: 2", "box: 3") + f"""\

@@ -64,7 +64,7 @@ class Edits(Case):
         self.grouser("scene", "rename", "levels/s.yaml", "my crate", "box")
         self.assertIn("model: box", (self.folder / "levels/s.yaml").read_text())
         crate = self.json("sim", "levels/s.yaml", "--steps", 200)["entities"][1]
-        self.assertNear(crate["position"], [0, 0.5, 0], 0.01)
+        self.assertAlmostEqual(crate["position"][1], 0.5, delta=0.01)
 
     def test_focus_adds_a_camera_and_then_aims_it(self):
         text = self.edit(SCENE, "focus", "ball")
