@@ -58,12 +58,8 @@ grouser_public_library(grouser AS grouser ABOUT "Packs, collision, physics, trac
   NEEDS zstd meshoptimizer)
 target_include_directories(grouser SYSTEM PRIVATE ${GROUSER_xxhash_INCLUDE_DIRS})
 
-# Every engine carries these, but they take no time worth saving. The scalar solver is only a reference wherever
-# there is SIMD.
-file(GLOB seldom_run formats/pack/*.c lib/asset/shape_mass.c lib/asset/shape_validate.c lib/physics/kernel_scalar.c
-  lib/vehicle/*layout.c lib/vehicle/settings.c lib/world/shape_copy.c)
-list(FILTER seldom_run EXCLUDE REGEX "/(mesh_[a-z]+|checksum|record_reader)\\.c$")
-set_source_files_properties(${seldom_run} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-Os>)
+# Every engine carries the scalar solver, though it is only a reference wherever there is SIMD.
+set_source_files_properties(lib/physics/kernel_scalar.c PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-Os>)
 
 if(GROUSER_BAKE)
   grouser_public_library(grouser-bake AS bake ABOUT "Makes hulls and mesh trees for grouser"

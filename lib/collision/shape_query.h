@@ -58,8 +58,13 @@ static inline gr_transform gr_path_at(const gr_path *path, float fraction) {
     return gr_transform_at(gr_sub(center, gr_rotate(rotation, path->local_center)), rotation);
 }
 
-// Where continuous collision must stop a body: about GR_LINEAR_SLOP short of a target that stands still, at
-// a fraction above 0. What the shape touches already, or only skims along, is left to contacts, and stops it
-// only if its core would go through.
-bool gr_time_of_impact(const gr_shape *moving, const gr_path *path, float max_fraction,
-                       const gr_shape *target, const gr_transform *at, gr_shape_hit *hit);
+// The shares of its path's shift and turn that a body may make.
+typedef struct gr_impact {
+    float shift, turn;
+} gr_impact;
+
+// Stops a body about `clearance` short of a target that stands still. What it touches already, or only skims
+// along, is left to contacts, and just its centre is kept from going through. It then turns on, as a plank
+// must to lie flat.
+gr_impact gr_time_of_impact(const gr_shape *moving, const gr_path *path, float clearance,
+                            const gr_shape *target, const gr_transform *at);

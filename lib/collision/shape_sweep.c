@@ -12,10 +12,12 @@ enum { MAX_PLANES = 32, MAX_ROOT_STEPS = 32 };
 typedef struct sweep {
     gr_path path;
     gr_compound_child child; // of the moving shape
-    gr_compound_child core;  // a small sphere in it, for times of impact
+    gr_sphere core;          // a small sphere in that child, in the moving shape's space
     gr_probe probe;
     float clearance; // the gap to stop at, give or take half
-    bool found;
+    float noise;     // a gap that rounding could close
+    bool alone;      // the child is all of the shape
+    bool found, by_core;
     gr_shape_hit hit;
 } sweep;
 
@@ -76,10 +78,11 @@ static bool advance(const sweep *s, const gr_compound_child *mover, const gr_pie
     return true;
 }
 
-static void record(sweep *s, gr_shape_hit hit) {
+static void record(sweep *s, gr_shape_hit hit, bool by_core) {
     if (s->found ? hit.fraction < s->probe.max_fraction : hit.fraction <= s->probe.max_fraction) {
         s->hit = hit;
         s->found = true;
+        s->by_core = by_core;
         s->probe.max_fraction = hit.fraction;
     }
 }
@@ -92,7 +95,7 @@ static void sweep_piece(void *context, const gr_piece *piece) {
     float gap = 0.0f;
     if (advance(s, &s->child, piece, &hit, &gap) &&
         (gap <= 0.0f || gr_dot(hit.normal, gr_normalize(s->probe.translation)) < -least_sine)) {
-        record(s, hit);
+        record(s, hit, false);
     }
 }
 
@@ -100,11 +103,27 @@ static void sweep_piece(void *context, const gr_piece *piece) {
 // rim of the next triangle is no obstacle; or on a ledge, about to pass the back of the wall below.
 static bool only_core_matters(const sweep *s, const gr_vec3 *corners) {
     gr_vec3 normal = gr_triangle_normal(corners);
-    gr_sphere core = s->core.shape.sphere;
-    gr_vec3 center = gr_transform_point(s->core.transform, core.center);
+    gr_vec3 center = s->core.center;
     float start = gr_dot(normal, gr_sub(gr_transform_point(gr_path_at(&s->path, 0.0f), center), corners[0]));
     float end = gr_dot(normal, gr_sub(gr_transform_point(gr_path_at(&s->path, 1.0f), center), corners[0]));
-    return start < 0.0f || start - end < core.radius;
+    return start < 0.0f || start - end < s->core.radius;
+}
+
+// Stops the centre a core's radius from the piece; or if it is about that near already, halfway there.
+static void stop_core(sweep *s, const gr_piece *piece) {
+    gr_compound_child center = {.shape = {.type = GR_SHAPE_SPHERE, .sphere.center = s->core.center},
+                                .transform = gr_transform_identity()};
+    gr_solid solid;
+    place(&solid, s, &center, 0.0f);
+    gr_core_gap start = gr_gjk(&solid, &piece->solid);
+    float gap = start.distance - piece->solid.radius;
+    sweep closer = *s;
+    closer.clearance = gr_max(gr_min(s->core.radius, 0.5f * gap), s->noise);
+    gr_shape_hit hit;
+    if (gap > 0.0f && advance(&closer, &center, piece, &hit, &gap) &&
+        (hit.fraction > 0.0f || (gr_dot(s->probe.translation, start.normal) > 0.5f * gap && s->alone))) {
+        record(s, hit, true);
+    }
 }
 
 static void impact_piece(void *context, const gr_piece *piece) {
@@ -115,8 +134,10 @@ static void impact_piece(void *context, const gr_piece *piece) {
     if (!core_only && !advance(s, &s->child, piece, &hit, &gap)) {
         return;
     }
-    if (hit.fraction > 0.0f || (advance(s, &s->core, piece, &hit, &gap) && hit.fraction > 0.0f)) {
-        record(s, hit);
+    if (hit.fraction > 0.0f) {
+        record(s, hit, false);
+    } else {
+        stop_core(s, piece);
     }
 }
 
@@ -141,22 +162,21 @@ static gr_probe probe_along(const sweep *s) {
     return probe;
 }
 
-static bool sweep_children(sweep *s, const gr_shape *moving, const gr_shape *target, const gr_transform *at,
-                           gr_piece_visitor *visit, gr_shape_hit *hit) {
+static void sweep_children(sweep *s, const gr_shape *moving, const gr_shape *target,
+                           gr_piece_visitor *visit) {
     const float core_share = 0.25f;
+    s->noise = 0.01f * GR_LINEAR_SLOP + 2.0f * FLT_EPSILON * gr_largest(gr_abs(s->path.start_center));
+    s->clearance = gr_max(s->clearance, s->noise);
+    s->probe.max_fraction = 1.0f;
+    s->alone = gr_child_count(moving) == 1;
     for (uint32_t i = 0; i < gr_child_count(moving); i++) {
-        s->child = s->core = gr_child_at(moving, i);
-        s->core.shape = (gr_shape){.type = GR_SHAPE_SPHERE, .sphere = gr_shape_inner_sphere(&s->child.shape)};
-        s->core.shape.sphere.radius *= core_share;
+        s->child = gr_child_at(moving, i);
+        gr_sphere inner = gr_shape_inner_sphere(&s->child.shape);
+        s->core =
+            (gr_sphere){gr_transform_point(s->child.transform, inner.center), core_share * inner.radius};
         s->probe = probe_along(s);
         gr_visit_pieces(target, &s->probe, visit, s);
     }
-    if (s->found) {
-        *hit = s->hit;
-        hit->point = gr_transform_point(*at, hit->point);
-        hit->normal = gr_rotate(at->rotation, hit->normal);
-    }
-    return s->found;
 }
 
 bool gr_shape_sweep(const gr_shape *moving, const gr_transform *from, gr_vec3 translation, float max_fraction,
@@ -167,17 +187,19 @@ bool gr_shape_sweep(const gr_shape *moving, const gr_transform *from, gr_vec3 tr
                     .end_center = end,
                     .start_rotation = from->rotation,
                     .end_rotation = from->rotation};
-    sweep s = {.path = path_in(at, path), .probe.max_fraction = 1.0f};
-    s.clearance = 0.01f * GR_LINEAR_SLOP + 2.0f * FLT_EPSILON * gr_largest(gr_abs(s.path.start_center));
-    if (!sweep_children(&s, moving, target, at, sweep_piece, hit)) {
-        return false;
+    sweep s = {.path = path_in(at, path)};
+    sweep_children(&s, moving, target, sweep_piece);
+    if (s.found) {
+        *hit = (gr_shape_hit){s.hit.fraction * max_fraction, gr_transform_point(*at, s.hit.point),
+                              gr_rotate(at->rotation, s.hit.normal), s.hit.child, s.hit.triangle};
     }
-    hit->fraction *= max_fraction;
-    return true;
+    return s.found;
 }
 
-bool gr_time_of_impact(const gr_shape *moving, const gr_path *path, float max_fraction,
-                       const gr_shape *target, const gr_transform *at, gr_shape_hit *hit) {
-    sweep s = {.path = path_in(at, *path), .probe.max_fraction = max_fraction, .clearance = GR_LINEAR_SLOP};
-    return sweep_children(&s, moving, target, at, impact_piece, hit);
+gr_impact gr_time_of_impact(const gr_shape *moving, const gr_path *path, float clearance,
+                            const gr_shape *target, const gr_transform *at) {
+    sweep s = {.path = path_in(at, *path), .clearance = clearance};
+    sweep_children(&s, moving, target, impact_piece);
+    // Turning would carry the centres of a compound's children on.
+    return (gr_impact){s.probe.max_fraction, s.by_core && s.alone ? 1.0f : s.probe.max_fraction};
 }

@@ -102,18 +102,21 @@ typedef struct impact_search {
     const gr_physics *physics;
     const gr_body *body;
     gr_path path;
-    float fraction;
+    gr_impact first;
 } impact_search;
 
 static bool consider_obstacle(void *context, uint32_t index) {
     impact_search *search = context;
     const gr_body *obstacle = &search->physics->bodies.items[index];
     gr_transform at = gr_transform_of_body(obstacle);
-    gr_shape_hit hit;
     // Each obstacle gets the whole path, so that the order of visits has no bearing on the result.
-    if (!obstacle->def.sensor && gr_bodies_may_meet(search->body, obstacle) &&
-        gr_time_of_impact(&search->body->def.shape, &search->path, 1.0f, &obstacle->def.shape, &at, &hit)) {
-        search->fraction = gr_min(search->fraction, hit.fraction);
+    if (!obstacle->def.sensor && gr_bodies_may_meet(search->body, obstacle)) {
+        // Well within the margin, so that the next step finds the contact.
+        float clearance = 0.25f * gr_contact_margin(search->body);
+        gr_impact impact =
+            gr_time_of_impact(&search->body->def.shape, &search->path, clearance, &obstacle->def.shape, &at);
+        search->first =
+            (gr_impact){gr_min(search->first.shift, impact.shift), gr_min(search->first.turn, impact.turn)};
     }
     return true;
 }
@@ -121,13 +124,13 @@ static bool consider_obstacle(void *context, uint32_t index) {
 // Cuts a path short at the first static body in its way. The body keeps its velocity, for next step's
 // contact.
 static void stop_at_impact(const gr_physics *physics, const gr_body *body, gr_path *path) {
-    impact_search search = {physics, body, *path, 1.0f};
+    impact_search search = {physics, body, *path, {1.0f, 1.0f}};
     gr_dynamic_tree_sweep(&physics->static_tree, gr_aabb_around(path->start_center, gr_splat(body->reach)),
                           gr_sub(path->end_center, path->start_center), &(float){1.0f}, consider_obstacle,
                           &search);
-    if (search.fraction < 1.0f) {
-        path->end_center = gr_lerp3(path->start_center, path->end_center, search.fraction);
-        path->end_rotation = gr_quat_nlerp(path->start_rotation, path->end_rotation, search.fraction);
+    if (search.first.shift < 1.0f) {
+        path->end_center = gr_lerp3(path->start_center, path->end_center, search.first.shift);
+        path->end_rotation = gr_quat_nlerp(path->start_rotation, path->end_rotation, search.first.turn);
     }
 }
 

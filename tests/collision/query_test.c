@@ -228,9 +228,8 @@ static void a_fast_spinning_box_stops_short_of_the_ground(void **state) {
             gr_quat_mul(gr_quat_from_axis_angle(gr_random_direction(&random), 0.8f), path.start_rotation);
         path.start_center.y = 6.0f;
         path.end_center.y = -1.0f;
-        gr_shape_hit hit;
-        assert_true(gr_time_of_impact(&box, &path, 1.0f, ground, &ORIGIN, &hit));
-        gr_transform stop = gr_path_at(&path, hit.fraction);
+        gr_transform stop =
+            gr_path_at(&path, gr_time_of_impact(&box, &path, GR_LINEAR_SLOP, ground, &ORIGIN).shift);
         gr_shape_gap gap;
         assert_true(gr_shape_distance(&box, &stop, ground, &ORIGIN, 1.0f, &gap));
         assert_between(gap.distance, 0.4f * GR_LINEAR_SLOP, 1.6f * GR_LINEAR_SLOP);
@@ -244,11 +243,15 @@ static void a_box_that_skims_a_floor_is_not_stopped(void **state) {
                     .end_center = {3.0f, 0.099f, 1.0f},
                     .start_rotation = gr_quat_identity(),
                     .end_rotation = gr_quat_identity()};
-    gr_shape_hit hit;
-    assert_false(gr_time_of_impact(&box, &path, 1.0f, &floor, &ORIGIN, &hit));
-    path.end_center.y = -1.0f;
-    assert_true(gr_time_of_impact(&box, &path, 1.0f, &floor, &ORIGIN, &hit));
-    assert_true(gr_path_at(&path, hit.fraction).position.y > 0.0f);
+    assert_near(gr_time_of_impact(&box, &path, GR_LINEAR_SLOP, &floor, &ORIGIN).shift, 1.0, 0.0);
+
+    // However often it is driven down, its centre stays above.
+    for (int step = 0; step < 30; step++) {
+        path.end_center = gr_add(path.start_center, gr_v3(0.1f, -1.0f, 0.0f));
+        path.start_center =
+            gr_path_at(&path, gr_time_of_impact(&box, &path, GR_LINEAR_SLOP, &floor, &ORIGIN).shift).position;
+        assert_between(path.start_center.y, 1e-6, 0.05);
+    }
 }
 
 int main(void) {

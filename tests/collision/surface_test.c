@@ -1,4 +1,6 @@
 // Contacts with meshes and heightfields: whatever slides over them must meet the surface, not its triangles.
+#include <grouser/physics.h>
+
 #include "tests/support/shapes.h"
 #include "tests/support/test.h"
 
@@ -140,6 +142,40 @@ static void rough_ground_holds_every_shape_up(void **state) {
     }
 }
 
+static void thin_things_do_not_slap_through_the_ground(void **state) {
+    enum { COUNT = 100 };
+    const gr_shape grounds[] = {grid_shape(*state, make_grid(*state, 60, 1.0f, flat)),
+                                heightfield_shape(*state, 60, 1.0f, flat)};
+    gr_random random = {7};
+    for (size_t g = 0; g < GR_COUNT(grounds); g++) {
+        gr_physics *physics;
+        gr_body_id bodies[COUNT];
+        gr_body_def def = gr_default_body_def();
+        def.shape = grounds[g];
+        assert_ok(gr_create_physics(NULL, &physics, NULL));
+        assert_ok(gr_create_body(physics, &def, ORIGIN, bodies, NULL));
+        def.motion = GR_DYNAMIC;
+        def.group = 1;
+        for (int i = 0; i < COUNT; i++) {
+            def.shape =
+                box_shape(gr_v3(0.4f, gr_random_between(&random, 0.003f, 0.05f), i % 2 ? 0.3f : 0.03f));
+            gr_transform at = random_transform(&random, 10.0f);
+            at.position.y = 2.0f;
+            assert_ok(gr_create_body(physics, &def, at, &bodies[i], NULL));
+            assert_ok(
+                gr_body_set_velocity(physics, bodies[i], gr_scale(UP, -0.3f * (float)i), gr_splat(0.0f)));
+        }
+        for (int step = 0; step < 300; step++) {
+            assert_ok(gr_physics_step(physics, 1.0f / 60.0f, NULL));
+        }
+        for (int i = 0; i < COUNT; i++) {
+            assert_between(gr_body_center(physics, bodies[i]).y, 0.0, 0.41);
+        }
+        assert_int_equal(gr_physics_awake_count(physics), 0);
+        gr_destroy_physics(physics);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         arena_test(a_flat_mesh_has_no_edges),
@@ -149,6 +185,7 @@ int main(void) {
         arena_test(a_box_slides_over_a_ridge),
         arena_test(a_box_slides_off_a_ledge),
         arena_test(rough_ground_holds_every_shape_up),
+        arena_test(thin_things_do_not_slap_through_the_ground),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
