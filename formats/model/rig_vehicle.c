@@ -2,7 +2,24 @@
 #include "formats/model/stages.h"
 
 #include "formats/model/paint.h"
+#include "geometry/bounds.h"
 #include "geometry/mesh_edit.h"
+
+// Colliders and levels that do not touch the selected vehicle belong to the other things in its file.
+static void drop_foreign_asides(gr_compilation *job) {
+    gr_arena *scratch = gr_arena_scratch(job->arena);
+    gr_joined_surface surface = gr_join_parts(scratch, &job->draft.model, GR_ROLES_ALL);
+    gr_aabb vehicle = gr_bounding_aabb(surface.positions.items, surface.positions.count);
+    gr_arena_destroy(scratch);
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < job->asides.count; i++) {
+        gr_aside aside = job->asides.items[i];
+        if (gr_aabb_overlaps(vehicle, gr_bounding_aabb(aside.mesh.positions, aside.mesh.vertex_count))) {
+            job->asides.items[kept++] = aside;
+        }
+    }
+    job->asides.count = kept;
+}
 
 bool gr_rig_vehicle(gr_compilation *job, gr_rig_findings *findings) {
     const gr_model_settings *settings = job->settings;
@@ -27,6 +44,9 @@ bool gr_rig_vehicle(gr_compilation *job, gr_rig_findings *findings) {
         job->correction = findings->correction;
         for (uint32_t i = 0; i < job->asides.count; i++) {
             gr_move_mesh(&job->asides.items[i].mesh, job->correction);
+        }
+        if (settings->vehicle->select.count) {
+            drop_foreign_asides(job);
         }
     }
     return outcome != GR_RIG_REFUSED;

@@ -125,30 +125,31 @@ static bool tidy_vertex(tidier *job, int kind, gr_slice rest) {
     static const char *const forms[LIST_COUNT] = {"x y z, or x y z r g b", "u v", "x y z"};
     static const unsigned allowed_counts[LIST_COUNT] = {1 << 3 | 1 << 4 | 1 << 6 | 1 << 7,
                                                         1 << 1 | 1 << 2 | 1 << 3, 1 << 3};
-    char *ends[MOST_NUMBERS + 2] = {0};
-    int count = 0;
     put(job, keywords[kind]);
+    // A position's weight, a colour's alpha and a third texture coordinate are left out.
+    char *kept_end = job->out;
+    int count = 0;
     while (!is_spent(rest) && count <= MOST_NUMBERS) {
         if (!copy_number(job, &rest)) {
             return false;
         }
-        ends[++count] = job->out;
+        count++;
+        kept_end = (kind == UVS ? count <= 2 : count % 3 == 0) ? job->out : kept_end;
     }
     if (count == 0 || !(allowed_counts[kind] >> count & 1)) {
         return gr_report_error(job->diagnostics, gr_obj_location(&job->lines, job->lines.line_start),
                                "this %s has the wrong count of numbers; write %s", list_names[kind],
                                forms[kind]);
     }
-    // A position's weight, a colour's alpha and a third texture coordinate are left out.
-    int kept = kind == UVS ? 2 : count - count % 3;
-    job->out = ends[GR_MIN(kept, count)];
-    if (count < kept) {
+    bool colored = count >= 6;
+    job->out = kept_end;
+    if (count == 1) {
         put(job, " 0");
-    } else if (kind == POSITIONS && kept == 3 && job->pad_colors) {
+    } else if (kind == POSITIONS && !colored && job->pad_colors) {
         put(job, " 1 1 1");
     }
     *job->out++ = '\n';
-    job->colored += kept == 6;
+    job->colored += colored;
     job->lists[kind].count++;
     return true;
 }

@@ -1,6 +1,7 @@
 #include "geometry/joined_surface.h"
 
 #include "asset/chain.h"
+#include "base/sets.h"
 
 #include <meshoptimizer.h>
 
@@ -55,30 +56,17 @@ uint32_t *gr_number_surface_places(gr_arena *arena, const gr_joined_surface *sur
     return places;
 }
 
-static uint32_t find_leader(uint32_t *leaders, uint32_t place) {
-    while (leaders[place] != place) {
-        leaders[place] = leaders[leaders[place]];
-        place = leaders[place];
-    }
-    return place;
-}
-
 uint32_t gr_label_surface_pieces(gr_arena *arena, const gr_joined_surface *surface, const uint32_t *places,
                                  uint32_t *labels) {
     const uint32_t *indices = surface->indices.items;
-    uint32_t *leaders = gr_new(arena, uint32_t, surface->positions.count);
-    for (uint32_t i = 0; i < surface->positions.count; i++) {
-        leaders[i] = i;
-    }
+    uint32_t *sets = gr_make_sets(arena, surface->positions.count);
     for (uint32_t i = 0; i < surface->indices.count; i++) {
-        uint32_t a = find_leader(leaders, places[indices[i - i % 3]]);
-        uint32_t b = find_leader(leaders, places[indices[i]]);
-        leaders[GR_MAX(a, b)] = GR_MIN(a, b);
+        gr_join_sets(sets, places[indices[i - i % 3]], places[indices[i]]);
     }
     uint32_t *numbers = gr_new(arena, uint32_t, surface->positions.count); // counted from 1
     uint32_t count = 0;
     for (size_t t = 0; t < surface->nodes.count; t++) {
-        uint32_t *number = &numbers[find_leader(leaders, places[indices[3 * t]])];
+        uint32_t *number = &numbers[gr_set_of(sets, places[indices[3 * t]])];
         *number = *number ? *number : ++count;
         labels[t] = *number - 1;
     }

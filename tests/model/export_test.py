@@ -51,6 +51,15 @@ class Export(harness.Case):
         self.assertEqual(len(glb.triangles()), model["triangles"])
         self.assertNear(glb.bounds(), model["aabb"]["min"] + model["aabb"]["max"], 1e-4)
 
+    def test_a_selected_vehicle_keeps_only_its_own_colliders(self):
+        corners = "v {0} 1 0\nv {0} 2 0\nv {0} 1 1\nv {0}.5 1 0\nf -1 -2 -3 -4\n"
+        with open(self.folder / self.make_tank(), "a") as obj:
+            obj.write("o UCX_near\n" + corners.format(0) + "o UCX_far\n" + corners.format(90))
+        self.write("rig.yaml", "source: tank.obj\nvehicle: {select: {region: [[-9, -9, -9], [9, 9, 9]]}}")
+        glb = self.export("rig.yaml", "--colliders")
+        self.assertNear(glb.bounds("UCX_UCX_near"), [0, 1, 0, 0.5, 2, 1], 1e-3)
+        self.assertLess(glb.bounds()[3], 9)
+
     def test_obj_reads_back_the_same_with_its_textures(self):
         direct = self.export(self.make_tank())
         self.grouser("export", "tank.obj", "-o", "out/my tank.obj")

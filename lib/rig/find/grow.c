@@ -5,7 +5,7 @@
 // inner ring that has just joined.
 #include "rig/find/loop.h"
 
-#include "rig/find/sets.h"
+#include "base/sets.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 #include "rig/find/layout.h"
 
-#include "rig/find/sets.h"
+#include "base/sets.h"
 #include "rig/reorient.h"
 
 #include <stdlib.h>

@@ -4,7 +4,7 @@
 // whatever they meet. No step depends on the order of the triangles.
 #include "rig/find/pieces.h"
 
-#include "rig/find/sets.h"
+#include "base/sets.h"
 #include "rig/find/weld.h"
 
 #include <stdlib.h>

@@ -2,8 +2,8 @@
 // pieces are sorted into lanes, and each lane is cut into clusters of neighbours.
 #include "rig/find/seeds.h"
 
+#include "base/sets.h"
 #include "rig/find/profile.h"
-#include "rig/find/sets.h"
 
 #include <stdlib.h>
 

@@ -2,7 +2,7 @@
 // claim the same place, the best stays. Tracks with something between them are one vehicle's.
 #include "rig/find/gear.h"
 
-#include "rig/find/sets.h"
+#include "base/sets.h"
 
 #include <stdlib.h>
 

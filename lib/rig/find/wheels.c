@@ -4,7 +4,7 @@
 // spokes, teeth). Suspension arms and brackets are not balanced, and stay on the hull.
 #include "rig/find/loop.h"
 
-#include "rig/find/sets.h"
+#include "base/sets.h"
 
 #include <stdlib.h>
 
