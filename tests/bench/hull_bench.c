@@ -1,6 +1,7 @@
 // The hull of many points, beside qhull when it is handed all of them.
 #include "base/random.h"
 #include "geometry/bounds.h"
+#include "tests/support/exact_hull.h"
 
 #include <libqhull_r/qhull_ra.h>
 #include <time.h>
@@ -57,11 +58,11 @@ static void compare(const char *name, gr_vec3 (*next_point)(gr_random *random), 
     for (int run = 0; run < RUNS; run++) {
         peer = fmin(peer, time_qhull(arena, points, count));
         double start = milliseconds();
-        gr_polytope polytope = gr_exact_hull(arena, points, count);
+        polytope whole = exact_hull(arena, points, count);
         exact = fmin(exact, milliseconds() - start);
         start = milliseconds();
         excess =
-            (double)gr_make_hull(arena, points, count, GR_DEFAULT_HULL_BUDGET)->volume / polytope.volume - 1;
+            (double)gr_make_hull(arena, points, count, GR_DEFAULT_HULL_BUDGET)->volume / whole.volume - 1;
         budgeted = fmin(budgeted, milliseconds() - start);
     }
     printf("%-22s %8.0f %8.0f %5.1fx %11.0f %5.1fx %+7.1f%%\n", name, peer, exact, peer / exact, budgeted,

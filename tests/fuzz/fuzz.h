@@ -1,6 +1,7 @@
 // What libFuzzer calls and offers.
 #pragma once
 
+#include "base/random.h"
 #include "formats/files.h"
 
 #include <stdlib.h>
@@ -27,6 +28,13 @@ static inline size_t fuzz_mutate_in_place(uint8_t *data, size_t size, size_t max
     if (size <= WINDOW || seed % FREELY == 0) {
         return LLVMFuzzerMutate(data, size, max_size);
     }
-    LLVMFuzzerMutate(data + seed / AFRESH % (size - WINDOW), WINDOW, WINDOW);
+    static const float extremes[] = {0, 1e-38f, 1e-9f, 1e-4f, -1, 1e4f, 9e6f, -9e6f, 1e9f, -1e9f, 3e38f};
+    uint64_t dice = gr_mix_bits(seed);
+    uint8_t *place = data + (dice >> 32) % (size - WINDOW);
+    if (dice % 2) {
+        memcpy(place, &extremes[dice / 2 % GR_COUNT(extremes)], sizeof(float));
+    } else {
+        LLVMFuzzerMutate(place, WINDOW, WINDOW);
+    }
     return size;
 }

@@ -24,19 +24,7 @@ static gr_bytes coded_sample(gr_arena *arena) {
     return gr_finish_pack(&builder, &pack->directory, arena);
 }
 
-size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned int seed) {
-    static gr_arena *arena;
-    static gr_bytes samples[3];
-    if (!arena) {
-        arena = gr_arena_create(NULL);
-        samples[0] = coded_sample(arena);
-        samples[1] = sample_pack(arena, true);
-        samples[2] = sample_pack(arena, false);
-    }
-    return fuzz_mutate_in_place(data, size, max_size, seed, samples[seed % GR_COUNT(samples)]);
-}
-
-static void run_scene(const gr_assets *assets, const gr_scene *scene) {
+static bool run_scene(const gr_assets *assets, const gr_scene *scene) {
     gr_world *world = NULL;
     gr_scripts *scripts = NULL;
     fuzz_require(gr_world_create(NULL, &world, NULL) == GR_OK);
@@ -55,6 +43,7 @@ static void run_scene(const gr_assets *assets, const gr_scene *scene) {
         }
     }
     gr_world_destroy(world);
+    return status == GR_OK;
 }
 
 static void lay_links(gr_arena *arena, const gr_model *model) {
@@ -67,13 +56,13 @@ static void lay_links(gr_arena *arena, const gr_model *model) {
     }
 }
 
-static void use_pack(gr_arena *arena, gr_pack *pack) {
+static bool use_pack(gr_arena *arena, gr_pack *pack) {
     gr_assets assets;
     bool verified = gr_pack_verify(pack, NULL) == GR_OK;
     gr_status status = gr_pack_load(pack, GR_LOAD_ALL, &assets, NULL);
     fuzz_require(!verified || status != GR_ERROR_INPUT);
     if (status != GR_OK) {
-        return;
+        return false;
     }
     gr_pack_sizes *sizes = gr_new(arena, gr_pack_sizes, assets.model_count + 1);
     gr_pack_measure(pack, NULL, sizes, NULL);
@@ -81,12 +70,15 @@ static void use_pack(gr_arena *arena, gr_pack *pack) {
     for (uint32_t i = 0; i < assets.model_count; i++) {
         lay_links(arena, &assets.models[i]);
     }
+    bool ran = false;
     for (uint32_t i = 0; i < assets.scene_count; i++) {
-        run_scene(&assets, &assets.scenes[i]);
+        ran |= run_scene(&assets, &assets.scenes[i]);
     }
+    return ran;
 }
 
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+// Whether a scene of it ran.
+static bool try_pack(const uint8_t *data, size_t size) {
     gr_arena *arena = gr_arena_create(NULL);
     uint8_t *sealed = gr_arena_allocate(arena, size / GR_PLAIN_ALIGNMENT + 1, GR_PLAIN_ALIGNMENT);
     // Out of alignment, each section is copied to memory of its own, where a read past its end shows.
@@ -97,10 +89,27 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     gr_pack_def def = gr_default_pack_def();
     def.max_memory = def.max_unpacked = MOST_MEMORY;
     gr_pack *pack = NULL;
-    if (gr_pack_open(sealed, size, &def, &pack, NULL) == GR_OK) {
-        use_pack(arena, pack);
-    }
+    bool ran = gr_pack_open(sealed, size, &def, &pack, NULL) == GR_OK && use_pack(arena, pack);
     gr_pack_close(pack);
     gr_arena_destroy(arena);
+    return ran;
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    try_pack(data, size);
     return 0;
+}
+
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned int seed) {
+    static gr_arena *arena;
+    static gr_bytes samples[3];
+    if (!arena) {
+        arena = gr_arena_create(NULL);
+        samples[0] = coded_sample(arena);
+        samples[1] = sample_pack(arena, true);
+        samples[2] = sample_pack(arena, false);
+        // Unless the sample runs, its mutants would test only the reader.
+        fuzz_require(try_pack(samples[0].data, samples[0].size));
+    }
+    return fuzz_mutate_in_place(data, size, max_size, seed, samples[seed % GR_COUNT(samples)]);
 }

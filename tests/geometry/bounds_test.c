@@ -1,4 +1,5 @@
 // Bounds and hulls of seeded point clouds, of many shapes, sizes and places.
+#include "tests/support/exact_hull.h"
 #include "tests/support/test.h"
 
 #include "asset/shape_validate.h"
@@ -59,7 +60,7 @@ static void assert_hull_holds(gr_arena *arena, const gr_hull *hull, const gr_vec
     gr_error error = {0};
     gr_validate_hull(hull, &error);
     assert_string_equal(error.message, "");
-    gr_polytope faces = gr_exact_hull(arena, hull->vertices, hull->vertex_count);
+    polytope faces = exact_hull(arena, hull->vertices, hull->vertex_count);
     double farthest = 0;
     for (uint32_t t = 0; t < faces.triangle_count; t++) {
         gr_dvec3 a = gr_widen(faces.vertices[faces.indices[3 * t]]);
@@ -130,7 +131,7 @@ static void the_default_hull_is_within_a_tenth_of_the_exact_one(void **state) {
             gr_transform place = {gr_v3(1, 2, 3), gr_random_rotation(&random)};
             const gr_vec3 *points = make_cloud(*state, &random, kind, count, gr_v3(4, 1, 2), place);
             gr_bounds bounds = assert_bounds_hold(*state, points, count, GR_DEFAULT_HULL_BUDGET);
-            assert_between((double)bounds.hull->volume / gr_exact_hull(*state, points, count).volume, 0.9999,
+            assert_between((double)bounds.hull->volume / exact_hull(*state, points, count).volume, 0.9999,
                            1.1);
         }
     }
@@ -148,7 +149,7 @@ static void sieving_many_points_loses_no_vertex(void **state) {
             wide[i] = gr_widen(points[i]);
         }
         gr_polyhedron all = gr_wrap_points(*state, wide, COUNT, 0);
-        gr_polytope sieved = gr_exact_hull(*state, points, COUNT);
+        polytope sieved = exact_hull(*state, points, COUNT);
         assert_int_equal(sieved.vertex_count, all.vertex_count);
         assert_near(sieved.volume / all.volume, 1, 1e-9);
     }

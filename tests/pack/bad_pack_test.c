@@ -1,4 +1,6 @@
 // Damaged, newer and oversized packs are refused, and so is running out of memory.
+#include <grouser/world.h>
+
 #include "tests/support/sample_assets.h"
 #include "tests/support/test.h"
 
@@ -60,15 +62,34 @@ static void resealed_changes_are_refused_or_harmless(void **state) {
     assert_between(refused, bytes.size / 4, bytes.size - 1);
 }
 
+static gr_status run_pack(gr_bytes bytes, gr_allocator allocator) {
+    gr_pack_def pack_def = gr_default_pack_def();
+    gr_world_def world_def = gr_default_world_def();
+    pack_def.allocator = world_def.allocator = allocator;
+    world_def.without_scripts = true;
+    gr_pack *pack = NULL;
+    gr_world *world = NULL;
+    gr_assets assets = {0};
+    gr_status status = use_pack(bytes, &pack_def, NULL);
+    status = status != GR_OK ? status : gr_pack_open(bytes.data, bytes.size, &pack_def, &pack, NULL);
+    status = status != GR_OK ? status : gr_pack_load_scene(pack, NULL, GR_LOAD_COLLISION, &assets, NULL);
+    status = status != GR_OK ? status : gr_world_create(&world_def, &world, NULL);
+    status = status != GR_OK ? status : gr_world_start(world, &assets, assets.scenes, NULL);
+    for (int step = 0; status == GR_OK && step < 20; step++) {
+        status = gr_world_step(world, 1.0f / 60, NULL);
+    }
+    gr_world_destroy(world);
+    gr_pack_close(pack);
+    return status;
+}
+
 static void each_allocation_may_fail(void **state) {
     for (int uncompressed = 0; uncompressed < 2; uncompressed++) {
         gr_bytes bytes = sample_pack(*state, uncompressed);
         gr_status status = GR_ERROR_MEMORY;
         for (size_t turn = 1; status != GR_OK; turn++) {
             test_heap heap = {.fail_at = turn};
-            gr_pack_def def = gr_default_pack_def();
-            def.allocator = test_allocator(&heap);
-            status = use_pack(bytes, &def, NULL);
+            status = run_pack(bytes, test_allocator(&heap));
             assert_int_equal(status, heap.allocations >= turn ? GR_ERROR_MEMORY : GR_OK);
             assert_int_equal(heap.live_bytes, 0);
         }
@@ -135,7 +156,8 @@ static void what_is_newer_is_skipped_or_refused_by_name(void **state) {
     assert_ok(use_pack(optional, NULL, NULL));
     optional.data[optional.size - 1] ^= 1;
     assert_refused(optional, NULL, GR_ERROR_INPUT, "(FOG2) does not match its checksum");
-    assert_refused(with_new_section(*state, bytes, GR_SECTION_REQUIRED), NULL, GR_ERROR_UNSUPPORTED, "'FOG2'");
+    assert_refused(with_new_section(*state, bytes, GR_SECTION_REQUIRED), NULL, GR_ERROR_UNSUPPORTED,
+                   "'FOG2'");
     ((gr_pack_header *)bytes.data)->version = GR_PACK_VERSION + 1;
     assert_refused(bytes, NULL, GR_ERROR_UNSUPPORTED, "version 2");
 }
@@ -181,7 +203,8 @@ static void values_nest_only_so_deep(void **state) {
         nest[depth] = (gr_value){GR_VALUE_MAP, 1, "inner", .items = &nest[depth + 1]};
     }
     assert_ok(use_pack(pack_scene(*state, &(gr_scene){.skybox = GR_NONE, .data = nest[1]}), NULL, NULL));
-    assert_refused(pack_scene(*state, &(gr_scene){.skybox = GR_NONE, .data = nest[0]}), NULL, GR_ERROR_LIMIT, "limit of 32");
+    assert_refused(pack_scene(*state, &(gr_scene){.skybox = GR_NONE, .data = nest[0]}), NULL, GR_ERROR_LIMIT,
+                   "limit of 32");
 }
 
 static void a_bad_field_is_named(void **state) {

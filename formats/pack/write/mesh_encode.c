@@ -150,7 +150,7 @@ static void encode_integers(encoder *e, integers *values, uint32_t count, uint32
         values[i].at[which] = difference << 1 ^ (0 - (difference >> 31));
         all_bits |= values[i].at[which];
     }
-    uint8_t plane_count = all_bits ? (uint8_t)(4 - __builtin_clz(all_bits) / 8) : 0;
+    uint8_t plane_count = (uint8_t)(all_bits ? 4 - __builtin_clz(all_bits) / 8 : 0);
     add_byte(e, plane_count);
     for (uint32_t plane = 0; plane < plane_count; plane++) {
         uint8_t *bytes = gr_new(e->arena, uint8_t, count);

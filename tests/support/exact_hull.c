@@ -1,15 +1,16 @@
-#include "geometry/hull.h"
+#include "tests/support/exact_hull.h"
+
 #include "geometry/outer_points.h"
 
-gr_polytope gr_exact_hull(gr_arena *arena, const gr_vec3 *points, size_t count) {
+polytope exact_hull(gr_arena *arena, const gr_vec3 *points, size_t count) {
     gr_arena *scratch = gr_arena_scratch(arena);
     gr_outer_points outer = gr_find_outer_points(scratch, points, count);
     gr_polyhedron shape = gr_wrap_points(scratch, outer.framed, outer.count, 0);
 
-    gr_polytope exact = {.vertices = gr_new(arena, gr_vec3, shape.vertex_count),
-                         .indices = gr_new(arena, uint32_t, 3 * (shape.corner_count - 2 * shape.face_count)),
-                         .vertex_count = shape.vertex_count,
-                         .volume = shape.volume * gr_frame_volume_scale(&outer.frame)};
+    polytope exact = {.vertices = gr_new(arena, gr_vec3, shape.vertex_count),
+                      .indices = gr_new(arena, uint32_t, 3 * (shape.corner_count - 2 * shape.face_count)),
+                      .vertex_count = shape.vertex_count,
+                      .volume = shape.volume * gr_frame_volume_scale(&outer.frame)};
     for (uint32_t i = 0; i < shape.vertex_count; i++) {
         exact.vertices[i] = outer.points[shape.sources[i]];
     }
