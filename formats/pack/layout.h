@@ -77,4 +77,4 @@ typedef struct gr_pack_directory {
     uint32_t model_count, scene_count;
 } gr_pack_directory;
 
-uint64_t gr_pack_checksum(const void *data, size_t size);
+uint64_t gr_pack_checksum(const void *data, size_t size) __attribute__((nonnull));

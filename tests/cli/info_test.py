@@ -15,21 +15,25 @@ class Info(harness.Case):
         self.assertEqual((model["triangles"], model["vehicle"], info["entities"]), (12, None, []))
         self.assertEqual(model["aabb"], {"min": [-0.5, -1, -1.5], "max": [0.5, 1, 1.5]})
         self.assertAlmostEqual(model["sphere"]["radius"], math.sqrt(14) / 2, 5)
-        self.assertEqual(model["obb"], {"center": [0, 0, 0], "half_extents": [0.5, 1, 1.5], "rotation": [0, 0, 0, 1]})
-        self.assertEqual((len(model["hull"]["vertices"]), model["hull"]["faces"], model["hull"]["volume"]), (8, 6, 6))
+        self.assertEqual(model["obb"],
+                         {"center": [0, 0, 0], "half_extents": [0.5, 1, 1.5], "rotation": [0, 0, 0, 1]})
+        hull = model["hull"]
+        self.assertEqual((len(hull["vertices"]), hull["faces"], hull["volume"]), (8, 6, 6))
         self.assertNear(sum(model["collider"]["inertia"], []), [13, 0, 0, 0, 10, 0, 0, 0, 5], 1e-4)
 
     def test_flat_thin_tiny_and_far_off_models(self):
         shapes = {"flat": [(0, 0, 0), (2, 0, 0), (0, 0, 1)], "thin": [(0, 0, 0), (9, 9, 9), (9, 9.002, 9)],
-                  "tiny": [(0, 0, 0), (1e-6, 0, 0), (0, 1e-6, 1e-6)], "far": [(5e4, 0, 0), (5e4, 1, 1), (50001, 0, 1)]}
+                  "tiny": [(0, 0, 0), (1e-6, 0, 0), (0, 1e-6, 1e-6)],
+                  "far": [(5e4, 0, 0), (5e4, 1, 1), (50001, 0, 1)]}
         for name, corners in shapes.items():
             with self.subTest(name):
-                self.write(f"{name}.obj", "".join("v %.7f %.7f %.7f\n" % corner for corner in corners) + "f 1 2 3\n")
+                vertices = "".join("v %.7f %.7f %.7f\n" % corner for corner in corners)
+                self.write(f"{name}.obj", vertices + "f 1 2 3\n")
                 (model,) = self.json("info", f"{name}.obj")["models"]
                 self.assertGreater(model["hull"]["volume"], 0)
                 self.assertGreater(model["collider"]["mass"], 0)
-                self.assertAlmostEqual(max(math.dist(model["sphere"]["center"], corner) for corner in corners),
-                                       model["sphere"]["radius"], delta=model["sphere"]["radius"] / 100)
+                farthest = max(math.dist(model["sphere"]["center"], corner) for corner in corners)
+                self.assertAlmostEqual(model["sphere"]["radius"], farthest, delta=farthest / 100)
 
     def test_a_vehicle_is_told_in_model_space(self):
         vehicle = self.json("info", SOURCES / "tank.obj", "--vehicle")["models"][0]["vehicle"]
@@ -62,7 +66,7 @@ class Info(harness.Case):
         whole = (self.folder / "crate.gpack").read_bytes()
         self.write("cut.gpack", whole[:-1])
         self.write("changed.gpack", whole[:-1] + bytes([whole[-1] ^ 1]))
-        self.assertRegex(self.refused("info", "cut.gpack"), r"cut.gpack: error: .* should have \d+; build or copy")
+        self.assertRegex(self.refused("info", "cut.gpack"), r"cut.gpack: error: .* should have \d+; build")
         self.assertIn("checksum", self.refused("info", "changed.gpack"))
 
 

@@ -17,7 +17,8 @@ class Golden(harness.Case):
     def test_scenes_and_rig_files_compile_to_what_they_did(self):
         for name in SOURCES:
             with self.subTest(name):
-                self.assertEqual(outline(self.json("info", FOLDER / "sources" / name)), expected("sources")[name])
+                info = self.json("info", FOLDER / "sources" / name)
+                self.assertEqual(outline(info), expected("sources")[name])
 
     def test_a_scene_of_shapes_runs_to_the_same_bits_from_its_source(self):
         run = self.json("sim", FOLDER / "sources" / "shapes.yaml", "--steps", STEPS, "-j", 2)

@@ -37,7 +37,8 @@ def outline(info: dict) -> dict:
 
 def outcome(path: pathlib.Path) -> dict:
     run = grouser("sim", path, "--steps", STEPS)
-    return {"hash": run["hash"], "data": run["data"], "entities": [entity["name"] for entity in run["entities"]]}
+    names = [entity["name"] for entity in run["entities"]]
+    return {"hash": run["hash"], "data": run["data"], "entities": names}
 
 
 def write(name: str, content: dict) -> None:

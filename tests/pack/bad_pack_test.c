@@ -59,7 +59,7 @@ static void resealed_changes_are_refused_or_harmless(void **state) {
         reseal_pack(changed.data, changed.size);
         refused += use_pack(changed, NULL, NULL) != GR_OK;
     }
-    assert_between(refused, bytes.size / 4, bytes.size - 1);
+    assert_between(refused, 0.25 * (double)bytes.size, bytes.size - 1);
 }
 
 static gr_status run_pack(gr_bytes bytes, gr_allocator allocator) {

@@ -8,13 +8,17 @@ GOLDEN = harness.SOURCE / "tests" / "golden"
 ARRAYS = ["positions", "normals", "tangents", "colors", "uv0", "uv1", "uv2", "uv3"]
 
 
+def names(items):
+    return [item["name"] for item in items]
+
+
 class SecondReader(harness.Case):
     def assert_reads(self, path):
         pack = pack_reader.read_pack(path.read_bytes())
         info = self.json("info", path)
         entities = pack["scenes"][0]["entities"] if pack["scenes"] else []
-        self.assertEqual([entity["name"] for entity in entities], [entity["name"] for entity in info["entities"]])
-        self.assertEqual([model["name"] for model in pack["models"]], [model["name"] for model in info["models"]])
+        self.assertEqual(names(entities), names(info["entities"]))
+        self.assertEqual(names(pack["models"]), names(info["models"]))
         for model, told in zip(pack["models"], info["models"]):
             self.assertEqual(model["triangles"], told["triangles"])
             self.assertNear(model["aabb"], told["aabb"]["min"] + told["aabb"]["max"], 1e-6)
@@ -54,7 +58,8 @@ materials: {{tread: {{normal_texture: {GOLDEN}/sources/heights.png}}}}""")
         self.assert_decodes_as_the_program_does(self.folder / "tank.gpack")
 
     def test_a_real_model(self):
-        self.grouser("build", harness.shared("models/opera-d37-bulldozer/d37pxi24-body.dae"), "-o", "real.gpack")
+        source = harness.shared("models/opera-d37-bulldozer/d37pxi24-body.dae")
+        self.grouser("build", source, "-o", "real.gpack")
         self.assert_decodes_as_the_program_does(self.folder / "real.gpack")
 
 

@@ -1,4 +1,4 @@
-"""A second reader of packs, written from grouser-pack(5) alone. It takes its records from that page's text."""
+"""A second reader of packs, written from grouser-pack(5) alone. It takes its records from that page."""
 import ctypes
 import math
 import pathlib
@@ -155,7 +155,8 @@ def decode_mesh(data, mesh, attributes):
     cursor = Cursor(data)
     arrays = {"indices": TriangleDecoder(cursor.take(cursor.numbers("u32")), mesh["triangles"]).triangles}
     for name, bit, width, coding in ATTRIBUTES:
-        arrays[name] = decode_attribute(cursor, mesh["vertices"], width, coding) if attributes & bit == bit else None
+        present = attributes & bit == bit
+        arrays[name] = decode_attribute(cursor, mesh["vertices"], width, coding) if present else None
     assert cursor.at == len(data)
     return arrays
 
@@ -184,10 +185,14 @@ def read_pack(data):
         return Cursor(sections[index][1]).record(name)
 
     def load(entry, kind):
-        whole = {"name": entry["name"], **record(entry["record"], kind), **record(entry["colliders"], kind + "Colliders")}
+        whole = {"name": entry["name"], **record(entry["record"], kind)}
+        whole.update(record(entry["colliders"], kind + "Colliders"))
         for mesh, use in zip(whole.get("meshes", []), entry["meshes"]):
             tag, content = sections[use["section"]]
-            mesh.update(decode_mesh(content, mesh, use["attributes"]) if tag == "MESH" else record(use["section"], "PlainMesh"))
+            if tag == "MESH":
+                mesh.update(decode_mesh(content, mesh, use["attributes"]))
+            else:
+                mesh.update(record(use["section"], "PlainMesh"))
         for texture, use in zip(whole["textures"], entry["textures"]):
             texture["data"] = sections[use["section"]][1]
         names = {"TREE": "MeshTree", "HFLD": "Heightfield"}
