@@ -52,10 +52,16 @@ GR_INLINE gr_lanes gr_select(gr_lane_mask mask, gr_lanes yes, gr_lanes no) {
     return (gr_lanes)((mask & (gr_lane_mask)yes) | (~mask & (gr_lane_mask)no));
 }
 
+GR_INLINE gr_lanes gr_lanes_abs(gr_lanes a) { return (gr_lanes)((gr_lane_mask)a & INT32_MAX); }
+
 // Bit i is set if lane i is.
 GR_INLINE uint32_t gr_lane_bits(gr_lane_mask mask) {
 #if GR_LANES == 4 && defined(__SSE2__)
     return (uint32_t)_mm_movemask_ps((__m128)mask);
+#elif GR_LANES == 8 && defined(__AVX2__)
+    return (uint32_t)_mm256_movemask_ps((__m256)mask);
+#elif GR_LANES == 16 && defined(__AVX512F__)
+    return _mm512_test_epi32_mask((__m512i)mask, (__m512i)mask);
 #else
     uint32_t bits = 0;
     for (int i = 0; i < GR_LANES; i++) {
@@ -79,6 +85,11 @@ GR_INLINE gr_lanes3 gr_wsub_scaled(gr_lanes3 a, gr_lanes3 b, gr_lanes s) {
     return gr_wsub(a, gr_wscale(b, s));
 }
 GR_INLINE gr_lanes gr_wdot(gr_lanes3 a, gr_lanes3 b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
+
+GR_INLINE gr_lanes3 gr_wselect(gr_lane_mask mask, gr_lanes3 yes, gr_lanes3 no) {
+    return (gr_lanes3){gr_select(mask, yes.x, no.x), gr_select(mask, yes.y, no.y),
+                       gr_select(mask, yes.z, no.z)};
+}
 
 GR_INLINE gr_lanes3 gr_wcross(gr_lanes3 a, gr_lanes3 b) {
     return (gr_lanes3){a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};

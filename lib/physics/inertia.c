@@ -44,7 +44,7 @@ gr_inertia gr_principal_inertia(gr_mat3 tensor) {
         int axis = fabsf(products.x) == worst ? 0 : fabsf(products.y) == worst ? 1 : 2;
         float difference = gr_component(moments, (axis + 1) % 3) - gr_component(moments, (axis + 2) % 3);
         float angle = 0.5f * gr_atan2(2.0f * gr_component(products, axis), difference);
-        gr_vec3 about = {axis == 0, axis == 1, axis == 2};
+        gr_vec3 about = {(float)(axis == 0), (float)(axis == 1), (float)(axis == 2)};
         axes = gr_quat_normalize(gr_quat_mul(axes, gr_quat_from_axis_angle(about, angle)));
     }
 

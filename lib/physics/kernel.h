@@ -8,53 +8,99 @@
 // A slower impact does not bounce, so that bouncing comes to an end.
 #define MIN_BOUNCE_SPEED 1.0f
 
-// The points of a face must agree on a bounce, or it would come out spinning.
-enum { BOUNCE_ITERATIONS = 6 };
+// One sweep over a face's points leaves it spinning, by a share of the change that the sweep made. So after a
+// change of more than the first speed, in m/s, sweeps go on until the change is below the second.
+#define IMPACT_SPEED 0.1f
+#define SETTLED_SPEED 0.001f
+enum { MAX_EXTRA_SWEEPS = 8 };
 
-// The velocity along the normal is carried from point to point, and reaches the bodies once.
-typedef struct normal_motion {
-    gr_lanes speed, response, impulse;
-} normal_motion;
+typedef enum sweep_kind { PUSH, RELAX, BOUNCE } sweep_kind;
 
-GR_INLINE normal_motion begin_normal(const batch *lanes, const motion *now) {
-    return (normal_motion){.speed = gr_wdot(lanes->normal, gr_wsub(now->velocity_b, now->velocity_a)),
-                           .response = lanes->inverse_mass_a + lanes->inverse_mass_b};
-}
-
-GR_INLINE void push_point(const row *point, gr_lanes impulse, normal_motion *normal, motion *now,
-                          bool anchored) {
-    normal->speed += normal->response * impulse;
-    normal->impulse += impulse;
-    apply_spin(point, impulse, now, anchored);
-}
-
-// Changes a point's impulse, which can never pull.
-GR_INLINE void adjust_point(row *point, gr_lanes wanted, normal_motion *normal, motion *now, bool anchored) {
-    gr_lanes total = gr_lanes_max(wanted, gr_lanes_of(0.0f));
-    gr_lanes change = total - point->impulse;
-    point->impulse = total;
-    push_point(point, change, normal, now, anchored);
-}
-
-// A gap may close within the substep and no more. An overlap is a spring.
-GR_INLINE void push_batch(const pass *run, batch *lanes, bool anchored) {
-    gr_softness soft = run->softness;
-    motion now = load_motion(run, lanes);
-    normal_motion normal = begin_normal(lanes, &now);
-    for (uint32_t i = 0; i < run->point_count; i++) {
-        point_row *point = &lanes->points[i];
-        gr_lane_mask apart = point->separation > 0.0f;
-        gr_lanes spring = gr_lanes_max(point->separation * soft.bias_rate, gr_lanes_of(-GR_MAX_PUSH_SPEED));
-        gr_lanes bias = gr_select(apart, point->separation * run->rate, spring);
-        gr_lanes mass = gr_select(apart, point->row.mass, point->row.mass * soft.mass_scale);
-        gr_lanes kept =
-            gr_select(apart, point->row.impulse, point->row.impulse * (1.0f - soft.impulse_scale));
-        gr_lanes speed = normal.speed + bias + spin_speed(&point->row, &now);
-        adjust_point(&point->row, kept - mass * speed, &normal, &now, anchored);
+// The impulse that would bring a point from this speed along the normal to the one that the sweep is after.
+GR_INLINE gr_lanes wanted_impulse(const pass *run, batch *lanes, uint32_t index, gr_lanes speed,
+                                  sweep_kind kind) {
+    const point_row *point = &lanes->points[index];
+    gr_lanes impulse = point->row.impulse;
+    gr_lanes mass = point->row.mass;
+    if (kind == BOUNCE) {
+        const lively_rows *lively = lively_part(run, lanes);
+        return impulse - mass * (speed - lively->restitution * lively->approach[index]);
     }
-    apply_force(lanes, gr_wscale(lanes->normal, normal.impulse), &now, anchored);
-    store_motion(run, lanes, &now, anchored);
+    // A gap may close within the substep and no more. An overlap is a spring when pushing, and otherwise
+    // rigid.
+    gr_lanes bias = gr_lanes_max(point->separation, gr_lanes_of(0.0f)) * run->rate;
+    if (kind == PUSH) {
+        gr_lane_mask apart = point->separation > 0.0f;
+        gr_lanes spring =
+            gr_lanes_max(point->separation * run->softness.bias_rate, gr_lanes_of(-GR_MAX_PUSH_SPEED));
+        bias = gr_select(apart, bias, spring);
+        mass = gr_select(apart, mass, mass * run->softness.mass_scale);
+        impulse = gr_select(apart, impulse, impulse * (1.0f - run->softness.impulse_scale));
+    }
+    return impulse - mass * (speed + bias);
+}
 
+// Solves each point in turn; none can pull. The speed along the normal is carried from point to point, and
+// reaches the bodies once. Returns how much the points changed that speed, regardless of sign.
+GR_INLINE gr_lanes sweep_points(const pass *run, batch *lanes, motion *now, sweep_kind kind, bool anchored) {
+    gr_lanes speed = gr_wdot(lanes->normal, gr_wsub(now->velocity_b, now->velocity_a));
+    gr_lanes response = lanes->inverse_mass_a + lanes->inverse_mass_b;
+    gr_lanes sum = {0.0f};
+    gr_lanes unrest = {0.0f};
+    for (uint32_t i = 0; i < run->point_count; i++) {
+        row *point = &lanes->points[i].row;
+        gr_lanes total = gr_lanes_max(wanted_impulse(run, lanes, i, speed + spin_speed(point, now), kind),
+                                      gr_lanes_of(0.0f));
+        gr_lanes change = total - point->impulse;
+        point->impulse = total;
+        speed += response * change;
+        sum += change;
+        unrest += gr_lanes_abs(change);
+        apply_spin(point, change, now, anchored);
+    }
+    apply_force(lanes, gr_wscale(lanes->normal, sum), now, anchored);
+    return unrest * response;
+}
+
+// Lanes that have settled must keep their very bits, or a result would depend on its neighbours.
+__attribute__((noinline)) static void settle_points(const pass *run, batch *lanes, motion *now,
+                                                    const gr_lane_mask *struck, sweep_kind kind,
+                                                    bool anchored) {
+    gr_lane_mask unsettled = *struck;
+    for (int sweep = 0; sweep < MAX_EXTRA_SWEEPS && gr_lane_bits(unsettled); sweep++) {
+        motion next = *now;
+        gr_lanes before[GR_MANIFOLD_POINTS];
+        for (uint32_t i = 0; i < run->point_count; i++) {
+            before[i] = lanes->points[i].row.impulse;
+        }
+        gr_lanes change = sweep_points(run, lanes, &next, kind, anchored);
+        for (uint32_t i = 0; i < run->point_count; i++) {
+            lanes->points[i].row.impulse = gr_select(unsettled, lanes->points[i].row.impulse, before[i]);
+        }
+        *now = (motion){gr_wselect(unsettled, next.velocity_a, now->velocity_a),
+                        gr_wselect(unsettled, next.spin_a, now->spin_a),
+                        gr_wselect(unsettled, next.velocity_b, now->velocity_b),
+                        gr_wselect(unsettled, next.spin_b, now->spin_b)};
+        unsettled &= change > SETTLED_SPEED;
+    }
+}
+
+GR_INLINE motion solve_points(const pass *run, batch *lanes, sweep_kind kind, bool anchored) {
+    motion now = load_motion(run, lanes);
+    gr_lane_mask struck = sweep_points(run, lanes, &now, kind, anchored) > IMPACT_SPEED;
+    if (run->point_count > 1 && gr_lane_bits(struck)) {
+        // Copies, so that the usual path can keep its values in registers.
+        motion settled = now;
+        pass copy = *run;
+        settle_points(&copy, lanes, &settled, &struck, kind, anchored);
+        return settled;
+    }
+    return now;
+}
+
+GR_INLINE void push_batch(const pass *run, batch *lanes, bool anchored) {
+    motion now = solve_points(run, lanes, PUSH, anchored);
+    store_motion(run, lanes, &now, anchored);
     if (run->lively) {
         lively_rows *lively = lively_part(run, lanes);
         for (uint32_t i = 0; i < run->point_count; i++) {
@@ -90,8 +136,7 @@ GR_INLINE void resist_twisting(row *twist, gr_lanes limit, motion *now, bool anc
     twist->impulse = total;
 }
 
-// Returns the impulse, of which only the turning has been applied.
-GR_INLINE gr_lanes3 resist_sliding(batch *lanes, gr_lanes limit, motion *now, bool anchored) {
+GR_INLINE void resist_sliding(batch *lanes, gr_lanes limit, motion *now, bool anchored) {
     gr_lanes3 slip = gr_wsub(now->velocity_b, now->velocity_a);
     gr_lanes x = gr_wdot(slip, lanes->tangents[0]) + spin_speed(&lanes->slide[0], now);
     gr_lanes y = gr_wdot(slip, lanes->tangents[1]) + spin_speed(&lanes->slide[1], now);
@@ -100,7 +145,8 @@ GR_INLINE gr_lanes3 resist_sliding(batch *lanes, gr_lanes limit, motion *now, bo
     limit_pair(lanes->slide, &x, &y, limit);
     apply_spin(&lanes->slide[0], x, now, anchored);
     apply_spin(&lanes->slide[1], y, now, anchored);
-    return gr_wadd_scaled(gr_wscale(lanes->tangents[0], x), lanes->tangents[1], y);
+    apply_force(lanes, gr_wadd_scaled(gr_wscale(lanes->tangents[0], x), lanes->tangents[1], y), now,
+                anchored);
 }
 
 GR_INLINE void update_separations(const pass *run, batch *lanes) {
@@ -117,15 +163,11 @@ GR_INLINE void update_separations(const pass *run, batch *lanes) {
 // Rigid, and with no push. The separations that this finds also serve the next substep's push.
 GR_INLINE void relax_batch(const pass *run, batch *lanes, bool anchored) {
     update_separations(run, lanes);
-    motion now = load_motion(run, lanes);
-    normal_motion normal = begin_normal(lanes, &now);
+    motion now = solve_points(run, lanes, RELAX, anchored);
     gr_lanes load = {0.0f};
     gr_lanes leverage = {0.0f};
     for (uint32_t i = 0; i < run->point_count; i++) {
-        point_row *point = &lanes->points[i];
-        gr_lanes bias = gr_lanes_max(point->separation, gr_lanes_of(0.0f)) * run->rate;
-        gr_lanes speed = normal.speed + bias + spin_speed(&point->row, &now);
-        adjust_point(&point->row, point->row.impulse - point->row.mass * speed, &normal, &now, anchored);
+        const point_row *point = &lanes->points[i];
         load += point->row.impulse;
         leverage += point->row.impulse * point->lever;
     }
@@ -140,8 +182,7 @@ GR_INLINE void relax_batch(const pass *run, batch *lanes, bool anchored) {
     if (run->twists) {
         resist_twisting(&lanes->twist, twist_limit, &now, anchored);
     }
-    gr_lanes3 friction = resist_sliding(lanes, lanes->friction * load, &now, anchored);
-    apply_force(lanes, gr_wadd_scaled(friction, lanes->normal, normal.impulse), &now, anchored);
+    resist_sliding(lanes, lanes->friction * load, &now, anchored);
     store_motion(run, lanes, &now, anchored);
 }
 
@@ -184,17 +225,7 @@ GR_INLINE void bounce_batch(const pass *run, batch *lanes, bool anchored) {
         point->row.mass = gr_select(hit, point->row.mass, gr_lanes_of(0.0f));
         point->row.impulse = gr_lanes_of(0.0f);
     }
-    motion now = load_motion(run, lanes);
-    normal_motion normal = begin_normal(lanes, &now);
-    for (uint32_t round = 0; round < (run->point_count > 1 ? BOUNCE_ITERATIONS : 1); round++) {
-        for (uint32_t i = 0; i < run->point_count; i++) {
-            row *point = &lanes->points[i].row;
-            gr_lanes excess =
-                normal.speed + spin_speed(point, &now) - lively->restitution * lively->approach[i];
-            adjust_point(point, point->impulse - point->mass * excess, &normal, &now, anchored);
-        }
-    }
-    apply_force(lanes, gr_wscale(lanes->normal, normal.impulse), &now, anchored);
+    motion now = solve_points(run, lanes, BOUNCE, anchored);
     store_motion(run, lanes, &now, anchored);
 }
 

@@ -98,7 +98,7 @@ static void take_away(gr_physics *physics, gr_body_id support, gr_body_def def, 
     } else if (way == LOWERED) {
         launch(physics, support, gr_v3(0.0f, -0.8f, 0.0f));
     } else {
-        def.shape = way == SHRUNK ? (gr_shape){GR_SHAPE_NONE} : def.shape;
+        def.shape = way == SHRUNK ? (gr_shape){.type = GR_SHAPE_NONE} : def.shape;
         def.mask = way == FILTERED ? 0 : def.mask;
         def.motion = GR_STATIC;
         assert_ok(gr_redefine_body(physics, support, &def, NULL));
@@ -124,6 +124,20 @@ static void a_sleeper_falls_when_its_support_goes(void **state) {
         take_away(physics, support, def, way);
         run_steps(physics, 300);
         assert_between(position_of(physics, top).y, 0.49, 1.51);
+    }
+}
+
+static void a_cube_dropped_flat_lands_where_it_fell(void **state) {
+    const float sizes[] = {0.1f, 1.0f, 17.0f};
+    for (size_t i = 0; i < 8 * GR_COUNT(sizes); i++) {
+        float size = sizes[i / 8];
+        gr_physics *physics = new_stage(*state, NULL);
+        add_ground(physics);
+        gr_body_id cube =
+            add_body(physics, cube_def(size), gr_v3(0.0f, 0.5f * size + 0.5f * (float)(i % 8 + 1), 0.0f));
+        run_steps(physics, 120);
+        assert_near3(position_of(physics, cube), gr_v3(0.0f, 0.5f * size, 0.0f), 1e-3);
+        assert_near3(gr_quat_vector(gr_body_transform(physics, cube).rotation), zero, 1e-3);
     }
 }
 
@@ -199,7 +213,8 @@ static void every_shape_comes_to_rest_on_every_ground(void **state) {
             gr_body_def def = assorted_def(*state, i);
             def.rolling_resistance = i % 5 < 2 ? 0.2f : 0.0f;
             uint32_t layer = i / 16;
-            gr_vec3 cell = {(float)(i % 4), (float)layer + 1.0f, (float)(i / 4 % 4)};
+            uint32_t row = i / 4 % 4;
+            gr_vec3 cell = {(float)(i % 4), (float)layer + 1.0f, (float)row};
             add_turned_body(physics, def, gr_scale(cell, 1.3f), gr_random_rotation(&random));
         }
         run_steps(physics, 1200);
@@ -221,6 +236,7 @@ int main(void) {
         arena_test(a_fast_box_stays_above_terrain),
         arena_test(a_fast_body_stops_at_a_thin_wall),
         arena_test(a_sleeper_falls_when_its_support_goes),
+        arena_test(a_cube_dropped_flat_lands_where_it_fell),
         arena_test(a_tall_stack_stands_still),
         arena_test(a_light_body_bears_a_heavy_one),
         arena_test(a_plate_bears_more_bodies_than_there_are_colors),

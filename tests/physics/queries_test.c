@@ -127,7 +127,7 @@ static void sweeps_agree(void **state) {
                                   ray.translation, &filter, &hit);
         assert_same_hit(hit, cast_at_each(all, filter, ray, &shape));
     }
-    assert_between(total, QUERIES / 10, QUERIES - QUERIES / 10);
+    assert_between(total, 0.1 * QUERIES, 0.9 * QUERIES);
 }
 
 static void overlaps_agree(void **state) {

@@ -179,7 +179,7 @@ static gr_status call_at_random(gr_physics *physics, gr_random random, const gr_
 
 // The copy is restored afresh for every step, so anything that a state leaves out shows at once.
 static void random_calls_leave_nothing_unsaved(void **state) {
-    gr_shape shapes[7] = {{GR_SHAPE_NONE}, terrain_def(*state, GR_SHAPE_HEIGHTFIELD, 2, 0.3f).shape};
+    gr_shape shapes[7] = {{.type = GR_SHAPE_NONE}, terrain_def(*state, GR_SHAPE_HEIGHTFIELD, 2, 0.3f).shape};
     for (uint32_t i = 2; i < GR_COUNT(shapes); i++) {
         shapes[i] = assorted_def(*state, i).shape;
     }

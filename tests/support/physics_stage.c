@@ -56,7 +56,7 @@ static const gr_mesh_tree *mesh_of(gr_arena *arena, const gr_heightfield *field)
     uint32_t side = field->columns;
     gr_vec3 *vertices = gr_new(arena, gr_vec3, side * side);
     GR_ARRAY(uint32_t) indices = {0};
-    for (uint32_t i = 0; i < side * side; i++) {
+    for (uint32_t i = 0; side > 1 && i < side * side; i++) {
         uint32_t row = i / side;
         gr_vec3 sample = {(float)(i % side), field->heights[i], (float)row};
         vertices[i] =
