@@ -74,6 +74,9 @@ typedef struct gr_grime {
 
 // GR_COMPONENT_LOD
 typedef struct gr_detail {
+    const gr_model *model;
+    gr_vec3 center; // in the world
+    float scale;
     uint32_t level;
 } gr_detail;
 

@@ -188,11 +188,11 @@ static void levels_of_detail_follow_the_viewer_with_hysteresis(void **state) {
         for (int i = 0; i < COUNT; i++) {
             gr_entity_view view = view_of(world, towers[i]);
             float distance = gr_distance(view.transform.position, viewer);
-            assert_between(distance, 0.949f * distances[view.lod], 1.051f * distances[view.lod + 1]);
+            assert_between(distance, 0.899f * distances[view.lod], 1.101f * distances[view.lod + 1]);
             if (view.lod != levels[i] && i != move % COUNT) {
                 changes++;
-                assert_true(view.lod > levels[i] ? distance > 1.049f * distances[view.lod]
-                                                 : distance < 0.951f * distances[view.lod + 1]);
+                assert_true(view.lod > levels[i] ? distance > 1.039f * distances[view.lod]
+                                                 : distance < 0.961f * distances[view.lod + 1]);
             }
             levels[i] = view.lod;
         }

@@ -5,33 +5,41 @@
 // the viewer's mileage instead of a clock, and is looked at again only when it falls due or moves.
 #include "world/systems/systems.h"
 
-// A level changes this fraction past its distance, either way, so that it does not flicker there.
-static const float hysteresis = 0.05f;
+// A level changes between these two fractions past its distance, either way. The first is the hysteresis that
+// keeps it from flickering. The gap to the second is the least slack, or else an entity near a change would
+// fall due ever more often.
+static const float earliest_change = 0.04f, latest_change = 0.1f;
 
-static void review(gr_world *world, gr_entity entity) {
-    gr_detail *detail = gr_item(world, entity, GR_COMPONENT_LOD);
-    const gr_model *model = gr_model_of(world, entity);
+// It reads nothing but the component and the model, since what falls due is seldom in the cache.
+static void review(gr_world *world, uint32_t index) {
+    gr_detail *detail = gr_pool_item(&world->components[GR_COMPONENT_LOD].pool, index);
     float slack = 0.0f;
     if (world->lod.has_viewer) {
-        gr_vec3 scale = gr_scale_of(world, entity);
-        gr_vec3 center =
-            gr_transform_point(gr_placement_of(world, entity)->world, gr_mul(model->sphere.center, scale));
-        float distance = gr_distance(center, world->lod.viewer);
-        float outward = gr_largest(gr_abs(scale)) * (1.0f + hysteresis);
-        float inward = gr_largest(gr_abs(scale)) * (1.0f - hysteresis);
+        const gr_lod *lods = detail->model->lods;
+        uint32_t last = detail->model->lod_count - 1;
         uint32_t level = detail->level;
-        while (level + 1 < model->lod_count && distance >= model->lods[level + 1].distance * outward) {
+        float distance = gr_distance(detail->center, world->lod.viewer) / detail->scale;
+        while (level < last && distance >= lods[level + 1].distance * (1.0f + earliest_change)) {
             level++;
         }
-        while (level > 0 && distance < model->lods[level].distance * inward) {
+        while (level > 0 && distance < lods[level].distance * (1.0f - earliest_change)) {
             level--;
         }
-        float farther = level + 1 < model->lod_count ? model->lods[level + 1].distance * outward : FLT_MAX;
-        float nearer = level > 0 ? model->lods[level].distance * inward : -FLT_MAX;
-        slack = gr_max(gr_min(farther - distance, distance - nearer), 0.0f);
+        float farther = level < last ? lods[level + 1].distance * (1.0f + latest_change) : FLT_MAX;
+        float nearer = level > 0 ? lods[level].distance * (1.0f - latest_change) : -FLT_MAX;
+        slack = gr_max(gr_min(farther - distance, distance - nearer) * detail->scale, 0.0f);
         detail->level = level;
     }
-    gr_agenda_move(&world->lod.agenda, entity.index, world->lod.travelled + (double)slack);
+    gr_agenda_move(&world->lod.agenda, index, world->lod.travelled + (double)slack);
+}
+
+static void follow(gr_world *world, gr_entity entity) {
+    gr_detail *detail = gr_item(world, entity, GR_COMPONENT_LOD);
+    gr_vec3 scale = gr_scale_of(world, entity);
+    detail->center = gr_transform_point(gr_placement_of(world, entity)->world,
+                                        gr_mul(detail->model->sphere.center, scale));
+    detail->scale = gr_largest(gr_abs(scale));
+    review(world, entity.index);
 }
 
 static void move_viewer(gr_world *world, gr_vec3 position) {
@@ -40,7 +48,7 @@ static void move_viewer(gr_world *world, gr_vec3 position) {
     world->lod.viewer = position;
     world->lod.has_viewer = true;
     for (const gr_appointment *next; (next = gr_agenda_next(&world->lod.agenda, world->lod.travelled));) {
-        review(world, gr_world_entity_at(world, next->id));
+        review(world, next->id);
     }
 }
 
@@ -70,7 +78,8 @@ static gr_status changed(gr_world *world, gr_entity entity, gr_component_id comp
     if (component == GR_COMPONENT_FORM) {
         detail->level = 0;
     }
-    review(world, entity);
+    detail->model = model;
+    follow(world, entity);
     return GR_OK;
 }
 
@@ -93,10 +102,10 @@ static gr_status update(void *user, gr_world *world, float dt, gr_error *error) 
     if (gr_entity_exists(world, world->lod.camera)) {
         move_viewer(world, gr_placement_of(world, world->lod.camera)->world.position);
     }
-    for (uint32_t i = 0; i < world->moved.count && world->lod.has_viewer; i++) {
+    for (uint32_t i = 0; i < world->moved.count; i++) {
         gr_entity entity = world->moved.items[i];
         if (gr_entity_exists(world, entity) && gr_find_item(world, entity, GR_COMPONENT_LOD)) {
-            review(world, entity);
+            follow(world, entity);
         }
     }
     return GR_OK;
