@@ -52,7 +52,7 @@ lights shine. A scene with no lights gets a sun, and one with no skybox a sky.
 
 *--overlay* _LIST_
 	Any of these, with commas between: boxes (yellow in the world, blue fitted to the
-	model), spheres, hulls (the colliders), contacts, islands (a colour each), rays (of
+	model), spheres, hulls (the colliders), contacts, islands (dark if asleep), rays (of
 	the suspension) and chain (attached points red, free ones white).
 
 *--quality* _PRESET_

@@ -2,6 +2,7 @@
 
 #include "asset/chain.h"
 #include "base/random.h"
+#include "base/sets.h"
 
 static const gr_rgba white = {255, 255, 255, 255};
 static const gr_rgba red = {255, 0, 0, 255};
@@ -15,6 +16,9 @@ static const gr_rgba grey = {150, 150, 150, 255};
 typedef struct sketch {
     const gr_pass *pass;
     gr_marks lines, points;
+    gr_body_contact *contacts;
+    uint32_t *islands; // sets of body indices
+    uint32_t contact_count, body_count;
 } sketch;
 
 static void add_point(sketch *s, gr_vec3 at, gr_rgba color) {
@@ -117,29 +121,50 @@ static void add_rays(sketch *s, const gr_vehicle *vehicle) {
     }
 }
 
+static void list_contacts(sketch *s) {
+    const gr_physics *physics = gr_world_physics(s->pass->world);
+    s->contact_count = gr_physics_contacts(physics, (gr_body_id){0}, NULL, 0);
+    s->contacts = gr_new(s->pass->arena, gr_body_contact, s->contact_count);
+    gr_physics_contacts(physics, (gr_body_id){0}, s->contacts, s->contact_count);
+}
+
 static void add_contacts(sketch *s) {
     const float normal_share = 0.02f; // of the distance to the eye
-    const gr_physics *physics = gr_world_physics(s->pass->world);
-    uint32_t count = gr_physics_contacts(physics, (gr_body_id){0}, NULL, 0);
-    gr_body_contact *contacts = gr_new(s->pass->arena, gr_body_contact, count);
-    gr_physics_contacts(physics, (gr_body_id){0}, contacts, count);
-    for (uint32_t i = 0; i < count; i++) {
-        gr_vec3 point = contacts[i].point;
-        add_point(s, point, magenta);
-        add_line(s, point,
-                 gr_add_scaled(point, contacts[i].normal,
-                               normal_share * gr_distance(point, s->pass->frame.eye.position)),
-                 magenta);
+    for (const gr_body_contact *contact = s->contacts; contact < s->contacts + s->contact_count; contact++) {
+        float length = normal_share * gr_distance(contact->point, s->pass->frame.eye.position);
+        add_point(s, contact->point, magenta);
+        add_line(s, contact->point, gr_add_scaled(contact->point, contact->normal, length), magenta);
     }
 }
 
-// Bodies of one island share a colour.
+// The physics numbers only the islands that sleep. Those that are awake are found from their contacts.
+static void find_islands(sketch *s) {
+    const gr_physics *physics = gr_world_physics(s->pass->world);
+    for (uint32_t i = 0; i < s->contact_count; i++) {
+        s->body_count = GR_MAX(s->body_count, GR_MAX(s->contacts[i].a.index, s->contacts[i].b.index) + 1);
+    }
+    s->islands = gr_make_sets(s->pass->arena, s->body_count);
+    for (const gr_body_contact *contact = s->contacts; contact < s->contacts + s->contact_count; contact++) {
+        if (gr_body_is_awake(physics, contact->a) && gr_body_is_awake(physics, contact->b)) {
+            gr_join_sets(s->islands, contact->a.index, contact->b.index);
+        }
+    }
+}
+
+// Bodies of one island share a colour, which is dark while they sleep.
 static void add_island(sketch *s, const gr_entity_view *view) {
-    int32_t island = gr_body_island(gr_world_physics(s->pass->world), view->body);
-    if (island != GR_NONE) {
+    const gr_physics *physics = gr_world_physics(s->pass->world);
+    int32_t sleeping = gr_body_island(physics, view->body);
+    bool awake = gr_body_is_awake(physics, view->body);
+    if (awake || sleeping != GR_NONE) {
+        uint32_t body = view->body.index;
+        uint32_t island = !awake                 ? (uint32_t)sleeping
+                          : body < s->body_count ? gr_set_of(s->islands, body)
+                                                 : body;
         uint64_t bits = gr_mix_bits((uint64_t)island + 1);
-        gr_rgba color = {(uint8_t)(bits | 64), (uint8_t)(bits >> 8 | 64), (uint8_t)(bits >> 16 | 64), 255};
-        add_box(s, rigid(gr_transform_identity()), view->bounds, color);
+        bits = awake ? bits | 0x404040 : bits & 0x5f5f5f;
+        add_box(s, rigid(gr_transform_identity()), view->bounds,
+                (gr_rgba){(uint8_t)bits, (uint8_t)(bits >> 8), (uint8_t)(bits >> 16), 255});
     }
 }
 
@@ -178,6 +203,10 @@ static void add_entity(sketch *s, gr_entity entity, const gr_entity_view *view) 
 
 void gr_draw_overlays(const gr_pass *pass, const gr_mat4 *view) {
     sketch s = {.pass = pass};
+    if (pass->frame.overlays & (GR_OVERLAY_CONTACTS | GR_OVERLAY_ISLANDS)) {
+        list_contacts(&s);
+        find_islands(&s);
+    }
     gr_entity_view seen;
     for (gr_entity entity = gr_no_entity(); pass->frame.overlays && gr_world_next(pass->world, &entity);) {
         if (gr_entity_inspect(pass->world, entity, &seen) && gr_view_may_see(view, seen.bounds)) {

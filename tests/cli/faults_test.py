@@ -31,14 +31,22 @@ class Faults(Case):
         self.write("out/a.gpack", "the old pack")
 
     def assertUntouched(self):
-        self.assertEqual({path.name: path.read_bytes() for path in (self.folder / "out").iterdir()}, {"a.gpack": b"the old pack"})
+        self.assertEqual(
+            {path.name: path.read_bytes() for path in (self.folder / "out").iterdir()},
+            {"a.gpack": b"the old pack"},
+        )
 
     def start_stuck_build(self, *options):
         """Returns the build and its worker, which has been stopped as if it hung."""
         self.write("slow.obj", slow_obj())
-        build = subprocess.Popen([GROUSER, "build", "slow.obj", "-o", "out/a.gpack", "--no-cache", *options], cwd=self.folder,
-                                 env=self.env, stderr=subprocess.PIPE, text=True,
-                                 preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
+        build = subprocess.Popen(
+            [GROUSER, "build", "slow.obj", "-o", "out/a.gpack", "--no-cache", *options],
+            cwd=self.folder,
+            env=self.env,
+            stderr=subprocess.PIPE,
+            text=True,
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        )
         self.addCleanup(build.stderr.close)
         self.addCleanup(build.kill)
         while build.poll() is None:
@@ -53,8 +61,14 @@ class Faults(Case):
         self.assertUntouched()
 
     def test_a_full_disk(self):
-        result = self.grouser("build", "box.obj", "-o", "out/a.gpack", status=1,
-                              preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100)))
+        result = self.grouser(
+            "build",
+            "box.obj",
+            "-o",
+            "out/a.gpack",
+            status=1,
+            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100)),
+        )
         self.assertIn("out/a.gpack: error: cannot write it", result.stderr)
         self.assertUntouched()
         self.assertIn("No space left", self.refused("build", "box.obj", "-o", "/dev/full"))
@@ -65,8 +79,16 @@ class Faults(Case):
         self.addCleanup((self.folder / "out").chmod, 0o755)
         # Nothing is read-only to root. The program is opened first, since its folder may be closed to others.
         with open(GROUSER, "rb") as program:
-            result = self.grouser("build", "box.obj", "-o", "out/a.gpack", status=1, user=NOBODY if os.geteuid() == 0 else None,
-                                  executable=f"/proc/self/fd/{program.fileno()}", pass_fds=[program.fileno()])
+            result = self.grouser(
+                "build",
+                "box.obj",
+                "-o",
+                "out/a.gpack",
+                status=1,
+                user=NOBODY if os.geteuid() == 0 else None,
+                executable=f"/proc/self/fd/{program.fileno()}",
+                pass_fds=[program.fileno()],
+            )
         self.assertIn("cannot write it: Permission denied", result.stderr)
         self.assertUntouched()
 
@@ -99,8 +121,13 @@ class Faults(Case):
     def test_a_closed_pipe(self):
         reader, writer = os.pipe()
         os.close(reader)
-        result = subprocess.run([GROUSER, "build", "box.obj", "-o", "b.gpack", "--json"], cwd=self.folder, env=self.env,
-                                stdout=writer, stderr=subprocess.PIPE)
+        result = subprocess.run(
+            [GROUSER, "build", "box.obj", "-o", "b.gpack", "--json"],
+            cwd=self.folder,
+            env=self.env,
+            stdout=writer,
+            stderr=subprocess.PIPE,
+        )
         os.close(writer)
         self.assertEqual((result.returncode, result.stderr), (1, b""))
         self.assertEqual(self.json("info", "b.gpack")["models"][0]["triangles"], 12)

@@ -17,8 +17,12 @@ entities:
 
 class MainJob(Case):
     def runs_without_its_sources(self, model, links):
-        shutil.copytree(model.parent, self.folder / "art", copy_function=shutil.copyfile,
-                        ignore=lambda folder, names: [name for name in names if not name.lower().startswith("tank")])
+        shutil.copytree(
+            model.parent,
+            self.folder / "art",
+            copy_function=shutil.copyfile,
+            ignore=lambda folder, names: [name for name in names if not name.lower().startswith("tank")],
+        )
         (self.folder / "art").chmod(0o755)
         self.write("art/crate.obj", box_obj())
         tank = self.json("info", f"art/{model.name}", "--vehicle")["models"][0]
@@ -43,7 +47,9 @@ class MainJob(Case):
         self.runs_without_its_sources(shared("models/quaternius-tank1/Tank.fbx"), 22)
 
     def test_a_lone_belt(self):
-        self.grouser("build", shared("models/subt-marv-belt/meshes/belt.dae"), "--vehicle", "-o", "belt.gpack")
+        self.grouser(
+            "build", shared("models/subt-marv-belt/meshes/belt.dae"), "--vehicle", "-o", "belt.gpack"
+        )
         self.assertEqual(len(self.json("info", "belt.gpack")["models"][0]["vehicle"]["tracks"]), 1)
         self.grouser("export", "belt.gpack", "-o", "belt.obj")
         self.assertEqual(self.json("sim", "belt.gpack", "--steps", 600)["awake"], 0)

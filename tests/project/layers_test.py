@@ -22,12 +22,26 @@ BELOW = {
     "cli": ["formats", "script", "render"],
 }
 
-PUBLIC = {"math": "base", "shape": "asset", "rig": "asset", "model": "asset", "scene": "asset", "terrain": "world",
-          "bake": "geometry"}
+PUBLIC = {
+    "math": "base",
+    "shape": "asset",
+    "rig": "asset",
+    "model": "asset",
+    "scene": "asset",
+    "terrain": "world",
+    "bake": "geometry",
+}
 
 # The layers that may use each outside library.
-LIBRARIES = {"assimp": {"formats", "cli"}, "yaml": {"formats"}, "libqhull": {"geometry", "cli"}, "lua": {"script"},
-             "epoxy": {"render", "cli"}, "SDL": {"cli"}, "jansson": {"formats", "cli"}}
+LIBRARIES = {
+    "assimp": {"formats", "cli"},
+    "yaml": {"formats"},
+    "libqhull": {"geometry", "cli"},
+    "lua": {"script"},
+    "epoxy": {"render", "cli"},
+    "SDL": {"cli"},
+    "jansson": {"formats", "cli"},
+}
 
 
 def layer_of(path):

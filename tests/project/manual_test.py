@@ -34,7 +34,9 @@ class Manual(Case):
         for command in commands:
             with self.subTest(command):
                 own, _, shared = self.grouser(command, "--help").stdout.partition("compiling the input:")
-                own, shared = (set(re.findall(r"^ +(?:-\w, )?(--[\w-]+)", part, re.M)) for part in (own, shared))
+                own, shared = (
+                    set(re.findall(r"^ +(?:-\w, )?(--[\w-]+)", part, re.M)) for part in (own, shared)
+                )
                 described = set(re.findall(r"\*(--[\w-]+)\*", page(f"grouser-{command}.1")))
                 self.assertLessEqual(own - {"--help"}, described)
                 self.assertLessEqual(described, own | shared)
@@ -42,13 +44,22 @@ class Manual(Case):
                 self.assertIn(f"*grouser-{command}*(1)", page("grouser.1"))
 
     def test_every_key_is_in_its_schema_and_its_page(self):
-        for name, files in [("scene", ["scene_file.c", "entity_keys.c", "forms.c", "actions.c"]), ("model", ["model_keys.c"])]:
+        for name, files in [
+            ("scene", ["scene_file.c", "entity_keys.c", "forms.c", "actions.c"]),
+            ("model", ["model_keys.c"]),
+        ]:
             keys = table_keys(*files)
-            self.assertEqual(keys, schema_keys(json.loads((SOURCE / f"schemas/{name}.schema.json").read_text())))
+            self.assertEqual(
+                keys, schema_keys(json.loads((SOURCE / f"schemas/{name}.schema.json").read_text()))
+            )
             self.assertLessEqual(keys, set(re.findall(r"\*(\w+)\*", page(f"grouser-{name}.5"))))
 
     def test_the_samples_fit_the_schema(self):
-        samples = [path for path in (SOURCE / "samples").rglob("*.yaml") if re.search("^(entities|models):", path.read_text(), re.M)]
+        samples = [
+            path
+            for path in (SOURCE / "samples").rglob("*.yaml")
+            if re.search("^(entities|models):", path.read_text(), re.M)
+        ]
         self.assertGreaterEqual(len(samples), 4)
         for path in samples:
             validate(load(path.read_text()), "scene")
@@ -65,7 +76,10 @@ class Manual(Case):
     def test_the_example_edits_work(self):
         for line in re.search(r"```\n(.*?)```", page("grouser-scene.1"), re.S)[1].splitlines():
             self.grouser(*line.split()[1:])
-        self.assertEqual([entity["name"] for entity in self.json("info", "yard.yaml")["entities"]], ["ground", "football", "camera"])
+        self.assertEqual(
+            [entity["name"] for entity in self.json("info", "yard.yaml")["entities"]],
+            ["ground", "football", "camera"],
+        )
 
     def test_links_in_the_docs_lead_somewhere(self):
         for path in [SOURCE / "README.md", *(SOURCE / "docs").glob("*.md")]:

@@ -53,6 +53,7 @@ static void place_on_gpu(GLuint program, const gr_track *track, const gr_vec2 *s
 static void the_shader_places_links_as_the_cpu_does(void **state) {
     static const gr_vec2 polygon[] = {{-2, 0},   {2, 0},        {2.6f, 0.5f}, {2.3f, 1.1f},
                                       {0, 0.8f}, {-2.4f, 1.2f}, {-2.7f, 0.6f}};
+    const double rounding = 1e-4;
     assert_non_null(cli_start_headless(make_context(*state), GR_QUALITY_LOW));
     gr_arena *arena = gr_arena_scratch(*state);
     GLuint program;
@@ -78,11 +79,11 @@ static void the_shader_places_links_as_the_cpu_does(void **state) {
         place_on_gpu(program, &track, samples, point, true, directions);
         for (uint32_t link = 0; link < LINKS; link++) {
             gr_link_place place = gr_place_on_chain(&track, samples, link, point);
-            assert_near3(positions[link], place.position, 1e-4);
-            assert_near3(directions[link], gr_turn_with_chain(place.along, point), 1e-4);
+            assert_near3(positions[link], place.position, rounding);
+            assert_near3(directions[link], gr_turn_with_chain(place.along, point), rounding);
             if (!track.bends) {
                 assert_near3(positions[link],
-                             gr_transform_point(gr_link_transform(&track, samples, link), point), 1e-4);
+                             gr_transform_point(gr_link_transform(&track, samples, link), point), rounding);
             }
         }
     }

@@ -27,7 +27,9 @@ def mostly(pixels, channel):
 class PictureCase(Case):
     def picture(self, source, *options):
         source = self.write("scene.yaml", source) if isinstance(source, str) else source
-        self.counts = self.json("render", source, "-o", "a.png", "--size", SIZE, "--quality", "low", *options)["pictures"][0]
+        self.counts = self.json(
+            "render", source, "-o", "a.png", "--size", SIZE, "--quality", "low", *options
+        )["pictures"][0]
         with Image.open(self.folder / "a.png") as image:
             self.assertEqual(image.size, (WIDTH, HEIGHT))
             return numpy.asarray(image.convert("RGB")).astype(int)
@@ -44,20 +46,34 @@ class Pictures(PictureCase):
     def test_a_camera_sees_a_sphere_at_its_true_size_and_culls_the_rest(self):
         area = mostly(self.picture(BALLS, "--camera", "eye"), 0).sum()
         radius = HEIGHT / 2 * math.tan(math.asin(1 / 9)) / math.tan(math.radians(15))
-        self.assertAlmostEqual(area / (math.pi * radius ** 2), 1, delta=0.12)
+        self.assertAlmostEqual(area / (math.pi * radius**2), 1, delta=0.12)
         self.assertEqual(self.counts["culled"], 1)
 
     def test_a_state_can_be_chosen(self):
         self.assertGreater(mostly(self.picture(BALLS, "--view", "top"), 2).sum(), 100)
         self.assertEqual(mostly(self.picture(BALLS, "--view", "top", "--state", "sign=down"), 2).sum(), 0)
-        self.assertIn("did you mean 'eye'", self.refused("render", "scene.yaml", "-o", "a.png", "--camera", "ey"))
+        self.assertIn(
+            "did you mean 'eye'", self.refused("render", "scene.yaml", "-o", "a.png", "--camera", "ey")
+        )
 
     def test_the_sun_casts_a_shadow_unless_quality_is_low(self):
         scene = BALLS + "  - {light: {type: sun}, position: [0, 1, 1], look_at: [0, 0, 0]}\n"
-        darker = (self.picture(scene, "--view", "top") - self.picture(scene, "--view", "top", "--quality", "high")).min(axis=-1) > 30
-        rows, columns = numpy.nonzero(darker[:, :WIDTH // 2 - 5])
+        darker = (
+            self.picture(scene, "--view", "top") - self.picture(scene, "--view", "top", "--quality", "high")
+        ).min(axis=-1) > 30
+        rows, columns = numpy.nonzero(darker[:, : WIDTH // 2 - 5])
         self.assertGreater(len(rows), 60)
-        where = self.json("pick", "scene.yaml", int(numpy.median(columns)), int(numpy.median(rows)), "--size", SIZE, "--view", "top", "--ray")
+        where = self.json(
+            "pick",
+            "scene.yaml",
+            int(numpy.median(columns)),
+            int(numpy.median(rows)),
+            "--size",
+            SIZE,
+            "--view",
+            "top",
+            "--ray",
+        )
         self.assertNear(where["position"], [-3, 0, -2], 0.7)
 
     def test_a_lamp_lights_a_dark_scene_in_its_own_colour(self):
@@ -71,7 +87,9 @@ class Pictures(PictureCase):
         sky = Image.new("RGB", (64, 32), "red")
         sky.paste("blue", (0, 16, 64, 32))
         sky.save(self.folder / "sky.png")
-        pixels = self.picture("skybox: sky.png\nentities: [{sphere: 1}, {light: {intensity: 0}}]", "--view", "front")
+        pixels = self.picture(
+            "skybox: sky.png\nentities: [{sphere: 1}, {light: {intensity: 0}}]", "--view", "front"
+        )
         self.assertTrue(mostly(pixels, 0)[2, 2] and mostly(pixels, 2)[-2, 2])
         self.assertTrue(mostly(pixels, 0)[HEIGHT // 5, WIDTH // 2])
 
@@ -80,8 +98,11 @@ class Pictures(PictureCase):
         image.paste("red", (0, 0, 16, 16))
         image.save(self.folder / "t.png")
         self.write("q.mtl", "newmtl m\nKd 1 1 1\nmap_Kd t.png\n")
-        quad = self.write("q.obj", "mtllib q.mtl\nusemtl m\nv 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\n"
-                                   "vt 0 0\nvt 1 0\nvt 1 1\nvt 0 1\nf 1/1 2/2 3/3 4/4\n")
+        quad = self.write(
+            "q.obj",
+            "mtllib q.mtl\nusemtl m\nv 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\n"
+            "vt 0 0\nvt 1 0\nvt 1 1\nvt 0 1\nf 1/1 2/2 3/3 4/4\n",
+        )
         rows, columns = numpy.nonzero(mostly(self.picture(quad, "--view", "back"), 0))
         self.assertTrue(len(rows) > 1500 and rows.max() <= HEIGHT / 2 + 2 and columns.max() <= WIDTH / 2 + 2)
 
@@ -89,16 +110,39 @@ class Pictures(PictureCase):
         heights = numpy.random.default_rng(1).integers(0, 256, (513, 513), dtype=numpy.uint8)
         Image.fromarray(heights).save(self.folder / "h.png")
         Image.new("RGB", (8, 4), "red").save(self.folder / "sky.png")
-        pixels = self.picture("skybox: sky.png\nambient: 0\nentities:\n  - {terrain: {heightmap: h.png, size: [512, 0.5, 512]}}\n"
-                              "  - {name: eye, camera: {fov: 14}, position: [0, 60, 250], look_at: [0, 0, 50]}\n", "--camera", "eye")
+        pixels = self.picture(
+            "skybox: sky.png\nambient: 0\nentities:\n  - {terrain: {heightmap: h.png, size: [512, 0.5, 512]}}\n"
+            "  - {name: eye, camera: {fov: 14}, position: [0, 60, 250], look_at: [0, 0, 50]}\n",
+            "--camera",
+            "eye",
+        )
         self.assertEqual(mostly(pixels, 0).sum(), 0)
         self.assertLess(self.counts["triangles"], 0.5 * 2048 * self.counts["draw_calls"])
 
     def test_frames_show_a_ball_falling(self):
         self.write("scene.yaml", BALLS.replace("name: red,", "name: red, body: {},"))
-        self.grouser("render", "scene.yaml", "-o", "f.png", "--size", SIZE, "--view", "back", "--frames", 2, "--every", 30, "--quality", "low")
-        first, second = (numpy.nonzero(mostly(numpy.asarray(Image.open(self.folder / f"f-000{i}.png"))[..., :3].astype(int), 0))[0].mean()
-                         for i in (1, 2))
+        self.grouser(
+            "render",
+            "scene.yaml",
+            "-o",
+            "f.png",
+            "--size",
+            SIZE,
+            "--view",
+            "back",
+            "--frames",
+            2,
+            "--every",
+            30,
+            "--quality",
+            "low",
+        )
+        first, second = (
+            numpy.nonzero(
+                mostly(numpy.asarray(Image.open(self.folder / f"f-000{i}.png"))[..., :3].astype(int), 0)
+            )[0].mean()
+            for i in (1, 2)
+        )
         self.assertGreater(second, first + 4)
 
 
@@ -115,22 +159,42 @@ class Vehicles(PictureCase):
 
     def test_overlays(self):
         options = ["--vehicle", "--view", "left", "--steps", 5]
-        for overlay, color in [("chain", (255, 0, 0)), ("chain", (255, 255, 255)), ("hulls", (40, 255, 90)), ("rays", (255, 225, 40)),
-                               ("spheres", (40, 220, 255))]:
-            self.assertGreater((self.picture(TANK, *options, "--overlay", overlay) == color).all(axis=-1).sum(), 20, overlay)
+        for overlay, color in [
+            ("chain", (255, 0, 0)),
+            ("chain", (255, 255, 255)),
+            ("hulls", (40, 255, 90)),
+            ("rays", (255, 225, 40)),
+            ("spheres", (40, 220, 255)),
+        ]:
+            self.assertGreater(
+                (self.picture(TANK, *options, "--overlay", overlay) == color).all(axis=-1).sum(), 20, overlay
+            )
         resting = "entities: [{box: [4, 1, 4]}, {box: 1, position: [0, 1, 0], body: {}}]"
         plain = self.picture(resting, "--steps", 5)
         for overlay in ["boxes", "contacts", "islands"]:
-            self.assertGreater((self.picture(resting, "--steps", 5, "--overlay", overlay) != plain).any(axis=-1).sum(), 20, overlay)
+            self.assertGreater(
+                (self.picture(resting, "--steps", 5, "--overlay", overlay) != plain).any(axis=-1).sum(),
+                20,
+                overlay,
+            )
 
     def test_dirt_climbs_from_the_ground(self):
         def after_driving_through(surface):
-            return self.picture(f"""\
+            return self.picture(
+                f"""\
 models: {{tank: {{source: '{TANK}', vehicle: auto}}}}
 entities:
   - {{box: [99, 2, 99], position: [0, -1, 0], visible: false, surface: {surface}}}
   - {{name: tank, model: tank, drive: {{left: 0.4, right: 0.4}}}}
-""", "--steps", 300, "--focus", "tank", "--view", "left")
+""",
+                "--steps",
+                300,
+                "--focus",
+                "tank",
+                "--view",
+                "left",
+            )
+
         clean = after_driving_through("plain")
         rows = numpy.nonzero(abs(after_driving_through("mud") - clean).max(axis=-1) > 12)[0]
         self.assertGreater(len(rows), 200)
@@ -152,15 +216,27 @@ class Picking(Case):
         self.write("scene.yaml", BALLS)
         self.env["__EGL_VENDOR_LIBRARY_FILENAMES"] = str(self.folder / "no-driver.json")
         self.assertIn("install Mesa", self.refused("render", "scene.yaml", "-o", "a.png"))
-        self.assertEqual(self.json("pick", "scene.yaml", 640, 360, "--ray", "--camera", "eye")["entity"], "red")
+        self.assertEqual(
+            self.json("pick", "scene.yaml", 640, 360, "--ray", "--camera", "eye")["entity"], "red"
+        )
 
 
 class Shaders(Case):
     def test_they_compile_as_glsl_es(self):
-        for names in ["track_link.glsl mesh.vert", "material.glsl sky.glsl surface.frag", "material.glsl shadow.frag",
-                      "material.glsl pick.frag", "sky.vert", "sky.glsl sky.frag", "marks.vert", "marks.frag"]:
+        for names in [
+            "track_link.glsl mesh.vert",
+            "material.glsl sky.glsl surface.frag",
+            "material.glsl shadow.frag",
+            "material.glsl pick.frag",
+            "sky.vert",
+            "sky.glsl sky.frag",
+            "marks.vert",
+            "marks.frag",
+        ]:
             text = "".join((SOURCE / "lib/render/shaders" / name).read_text() for name in names.split())
-            path = self.write(names.split()[-1], "#version 300 es\nprecision highp float;\nprecision highp int;\n" + text)
+            path = self.write(
+                names.split()[-1], "#version 300 es\nprecision highp float;\nprecision highp int;\n" + text
+            )
             result = subprocess.run(["glslangValidator", path], capture_output=True, text=True)
             self.assertEqual(result.returncode, 0, result.stdout)
 

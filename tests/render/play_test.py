@@ -23,8 +23,11 @@ class Play(Case):
         super().setUp()
         reader, writer = os.pipe()
         # With no window manager, the window fills the screen and gets the keys while the pointer is on it.
-        server = subprocess.Popen(["Xvfb", "-displayfd", str(writer), "-nolisten", "tcp", "-screen", "0", f"{SIZE}x24"],
-                                  pass_fds=[writer], stderr=subprocess.DEVNULL)
+        server = subprocess.Popen(
+            ["Xvfb", "-displayfd", str(writer), "-nolisten", "tcp", "-screen", "0", f"{SIZE}x24"],
+            pass_fds=[writer],
+            stderr=subprocess.DEVNULL,
+        )
         self.addCleanup(server.wait)
         self.addCleanup(server.terminate)
         os.close(writer)
@@ -33,8 +36,14 @@ class Play(Case):
         self.env.pop("WAYLAND_DISPLAY", None)
 
     def play(self, source, *options):
-        self.game = subprocess.Popen([GROUSER, "play", source, "--size", SIZE, "--quality", "low", *options], cwd=self.folder,
-                                     env=self.env, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+        self.game = subprocess.Popen(
+            [GROUSER, "play", source, "--size", SIZE, "--quality", "low", *options],
+            cwd=self.folder,
+            env=self.env,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+        )
         self.addCleanup(self.game.wait)
         self.addCleanup(self.game.kill)
         self.lines = queue.Queue()
@@ -44,6 +53,7 @@ class Play(Case):
                 for line in stream:
                     lines.put(line)
             lines.put(None)
+
         threading.Thread(target=listen, args=(self.game.stdout, self.lines), daemon=True).start()
         self.expect("^(playing|editing) ")
         self.do("mousemove", 160, 120, "search", "--name", "grouser - ", "windowfocus", "--sync")
@@ -71,14 +81,20 @@ class Play(Case):
 
     def test_drive_a_tank_then_select_drag_and_save(self):
         # The script tells how far the run has come, however slow the machine is.
-        self.write("odometer.lua", "return {update = function(self) if scene.input('throttle') > 0 then\n"
-                                   "  self.data.steps = (self.data.steps or 0) + 1\n"
-                                   "  if self.data.steps == 120 then print('driven') end end end}")
-        text = SCENE.replace("10, 1, 10", "14, 1, 24").replace("box: 2", "box: 3") + f"""\
+        self.write(
+            "odometer.lua",
+            "return {update = function(self) if scene.input('throttle') > 0 then\n"
+            "  self.data.steps = (self.data.steps or 0) + 1\n"
+            "  if self.data.steps == 120 then print('driven') end end end}",
+        )
+        text = (
+            SCENE.replace("10, 1, 10", "14, 1, 24").replace("box: 2", "box: 3")
+            + f"""\
   - {{name: tank, model: tank, position: [-5, 0, 7]}}
   - {{script: odometer.lua}}
 models: {{tank: {{source: '{BUILD}/samples/tank.obj', vehicle: auto}}}}
 """
+        )
         path = self.write("scene.yaml", text)
         self.play("scene.yaml")
         self.do("keydown", "Up")
@@ -103,10 +119,20 @@ models: {{tank: {{source: '{BUILD}/samples/tank.obj', vehicle: auto}}}}
         self.expect("selected crate")
         self.press("l", "^locked")
         self.do("mousemove", 5, 5, "click", 1)
-        for key, outcome in [("bracketleft", "turned crate"), ("equal", "scaled crate"), ("d", "added crate-2"),
-                             ("Delete", "deleted crate-2"), ("a", "added box"), ("ctrl+z", "undone"), ("ctrl+s", "saved")]:
+        for key, outcome in [
+            ("bracketleft", "turned crate"),
+            ("equal", "scaled crate"),
+            ("d", "added crate-2"),
+            ("Delete", "deleted crate-2"),
+            ("a", "added box"),
+            ("ctrl+z", "undone"),
+            ("ctrl+s", "saved"),
+        ]:
             self.press(key, outcome)
-        self.assertEqual(path.read_text(), SCENE.replace("[0, 1, 0]}", "[0, 1, 0], rotation: [0, 15, 0], scale: [1.25, 1.25, 1.25]}"))
+        self.assertEqual(
+            path.read_text(),
+            SCENE.replace("[0, 1, 0]}", "[0, 1, 0], rotation: [0, 15, 0], scale: [1.25, 1.25, 1.25]}"),
+        )
 
     def test_work_is_never_lost(self):
         path = self.write("scene.yaml", SCENE)

@@ -60,7 +60,9 @@ class Edits(Case):
         self.grouser("scene", "new", "levels/s.yaml")
         self.assertIn("exists already", self.refused("scene", "new", "levels/s.yaml"))
         self.grouser("scene", "add", "levels/s.yaml", "ground", "box=20,2,20", "position=0,-1,0")
-        self.grouser("scene", "add", "levels/s.yaml", "crate", "model=art/my crate.obj", "body={}", "position=0,2,0")
+        self.grouser(
+            "scene", "add", "levels/s.yaml", "crate", "model=art/my crate.obj", "body={}", "position=0,2,0"
+        )
         self.grouser("scene", "rename", "levels/s.yaml", "my crate", "box")
         self.assertIn("model: box", (self.folder / "levels/s.yaml").read_text())
         crate = self.json("sim", "levels/s.yaml", "--steps", 200)["entities"][1]
@@ -93,8 +95,14 @@ entities:
   - {name: c, position: &p [1, 2, 3]}
   - {name: d, position: *p}
 """
-        for words in [("move", "a", "1,1,1"), ("remove", "a"), ("set", "b", "body.mass=2"), ("move", "c", "1,1,1"),
-                      ("move", "d", "1,1,1"), ("remove", "c")]:
+        for words in [
+            ("move", "a", "1,1,1"),
+            ("remove", "a"),
+            ("set", "b", "body.mass=2"),
+            ("move", "c", "1,1,1"),
+            ("move", "d", "1,1,1"),
+            ("remove", "c"),
+        ]:
             with self.subTest(words):
                 self.assertIn("alias", self.refusal(text, *words))
         self.assertEqual(self.edit(text, "set", "b", "box=2"), text.replace("name: b}", "name: b, box: 2}"))
@@ -102,7 +110,9 @@ entities:
     def test_a_script_that_mentions_a_renamed_entity_is_pointed_out(self):
         self.write("guard.lua", 'local quarry = "ball"\nreturn {}')
         self.write("s.yaml", "entities: [{name: ball, script: guard.lua}]")
-        self.assertIn("guard.lua still mentions 'ball'", self.grouser("scene", "rename", "s.yaml", "ball", "b").stderr)
+        self.assertIn(
+            "guard.lua still mentions 'ball'", self.grouser("scene", "rename", "s.yaml", "ball", "b").stderr
+        )
 
 
 if __name__ == "__main__":

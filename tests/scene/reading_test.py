@@ -38,7 +38,8 @@ class AsSaved(SceneCase):
         clean = self.pack(CLEAN)
         merged = CLEAN.replace("- {name: a,", "- &a {name: a,").replace(
             "{name: b, model: crate, position: [3, 0.5, 0], body: {mass: 2}}",
-            "{<<: *a, name: b, position: [3, .5, 0]}")
+            "{<<: *a, name: b, position: [3, .5, 0]}",
+        )
         for label, text in {
             "CRLF": CLEAN.replace("\n", "\r\n"),
             "BOM": "\ufeff" + CLEAN,
@@ -87,7 +88,8 @@ class AsSaved(SceneCase):
 
 class Mistakes(SceneCase):
     def test_one_run_reports_every_error_in_order(self):
-        lines = self.errors("""\
+        lines = self.errors(
+            """\
 gravty: [0, 1, 0]
 models:
   crate: {source: art/crate.obj, collider: mesh}
@@ -97,11 +99,19 @@ entities:
   - {name: a, sphere: -1, friction: high}
   - {name: c, box: [1, 1, 1], box: 2, restitution: 2}
   - {name: d, model: crate, body: {}, drive: {left: 2}}
-""").splitlines()
+"""
+        ).splitlines()
         expected = [
-            "1:1: .*'gravty'.*did you mean 'gravity'", "6:22: .*did you mean 'crate'", "7:12: .*duplicate name 'a'",
-            "7:23: .*sphere must be above 0", "7:37: .*friction must be a finite number", "8:31: .*duplicate key 'box'",
-            "8:52: .*from 0 to 1", "9:35: .*mesh collider", "9:46: .*not a vehicle", "9:53: .*from -1 to 1",
+            "1:1: .*'gravty'.*did you mean 'gravity'",
+            "6:22: .*did you mean 'crate'",
+            "7:12: .*duplicate name 'a'",
+            "7:23: .*sphere must be above 0",
+            "7:37: .*friction must be a finite number",
+            "8:31: .*duplicate key 'box'",
+            "8:52: .*from 0 to 1",
+            "9:35: .*mesh collider",
+            "9:46: .*not a vehicle",
+            "9:53: .*from -1 to 1",
         ]
         own = [line for line in lines if "lost.obj" not in line]
         self.assertEqual(len(own), len(expected), lines)
@@ -149,7 +159,8 @@ entities:
 
 class Composition(SceneCase):
     def test_prefabs_take_overrides_and_name_their_children(self):
-        found = self.entities("""\
+        found = self.entities(
+            """\
 prefabs:
   post: {box: 1, position: [0, 5, 0], data: {a: 1, b: 2}, children: [{name: lamp, position: [0, 1, 0]}]}
   tall: {prefab: post, position: [0, 9, 0]}
@@ -157,7 +168,8 @@ entities:
   - {name: flag, parent: two/lamp, position: [1, 0, 0]}
   - {name: one, prefab: post, data: {b: 3}}
   - {name: two, prefab: tall, box: null, sphere: 1, rotation: [0, 90, 0]}
-""")
+"""
+        )
         self.assertEqual(set(found), {"one", "one/lamp", "two", "two/lamp", "flag"})
         self.assertEqual(found["one"]["data"], {"a": 1, "b": 3})
         self.assertNear(found["one/lamp"]["position"], [0, 6, 0], 1e-5)
@@ -171,7 +183,9 @@ entities:
 
     def test_named_scenes_share_models(self):
         self.write("second.yaml", "entities: [{name: two, model: crate}]")
-        text = "models: {crate: art/crate.obj}\nscenes: {a: {entities: [{name: one}]}, b: second.yaml}\nstart: b"
+        text = (
+            "models: {crate: art/crate.obj}\nscenes: {a: {entities: [{name: one}]}, b: second.yaml}\nstart: b"
+        )
         self.assertEqual(list(self.entities(text)), ["two"])
         self.assertEqual(list(self.entities(text, "--scene", "a")), ["one"])
 
@@ -191,7 +205,9 @@ entities:
   - {{name: plain, model: crate}}
   - {{name: tall, model: crate, position: [9, 0, 0], scale: [1, 3, 1]}}
 """
-                hits = self.grouser("query", self.write("scene.yaml", scene), "ray", "0,9,0", "0,0,0", "9,9,0", "9,0,0")
+                hits = self.grouser(
+                    "query", self.write("scene.yaml", scene), "ray", "0,9,0", "0,0,0", "9,9,0", "9,0,0"
+                )
                 plain, tall = (9 - float(d) for d in re.findall(r"([\d.]+) m", hits.stdout))
                 self.assertAlmostEqual(tall / plain, 3, delta=0.15)
 
@@ -199,10 +215,12 @@ entities:
 class Limits(SceneCase):
     def refusal(self, text):
         """Under a cap on memory and on processor time."""
+
         def cap():
             resource.setrlimit(resource.RLIMIT_CPU, (20, 20))
             if not SANITIZED:
                 resource.setrlimit(resource.RLIMIT_AS, (1 << 30, 1 << 30))
+
         return self.errors(text, preexec_fn=cap)
 
     def test_aliases(self):
@@ -214,8 +232,12 @@ class Limits(SceneCase):
         self.assertIn("limit of 32 levels", self.refusal("data: " + "{a: " * 40 + "1" + "}" * 40))
 
     def test_entities(self):
-        levels = "".join(f"  p{i}: {{children: [{', '.join([f'{{prefab: p{i - 1}}}'] * 9)}]}}\n" for i in range(1, 12))
-        self.assertIn("limit of 2000000", self.refusal("entities: [{prefab: p11}]\nprefabs:\n  p0: {}\n" + levels))
+        levels = "".join(
+            f"  p{i}: {{children: [{', '.join([f'{{prefab: p{i - 1}}}'] * 9)}]}}\n" for i in range(1, 12)
+        )
+        self.assertIn(
+            "limit of 2000000", self.refusal("entities: [{prefab: p11}]\nprefabs:\n  p0: {}\n" + levels)
+        )
 
     def test_includes(self):
         for i in range(40):

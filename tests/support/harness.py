@@ -45,8 +45,13 @@ class Case(unittest.TestCase):
         self.addCleanup(folder.cleanup)
         self.folder = pathlib.Path(folder.name).resolve()
         # A sanitizer's report must not pass for a refusal, whose status is 1.
-        self.env = dict(os.environ, XDG_CACHE_HOME=str(self.folder / ".cache"),
-                        ASAN_OPTIONS="exitcode=99", UBSAN_OPTIONS="exitcode=99")
+        self.env = dict(
+            os.environ,
+            XDG_CACHE_HOME=str(self.folder / ".cache"),
+            MESA_SHADER_CACHE_DIR=str(BUILD / "shader-cache"),
+            ASAN_OPTIONS="exitcode=99",
+            UBSAN_OPTIONS="exitcode=99",
+        )
 
     def write(self, name, content):
         path = self.folder / name
@@ -57,7 +62,9 @@ class Case(unittest.TestCase):
     def grouser(self, *arguments, status=0, **options):
         """Runs the program and asserts its exit status."""
         options = {"cwd": self.folder, "env": self.env, "timeout": 600, **options}
-        result = subprocess.run([GROUSER, *map(str, arguments)], capture_output=True, encoding="utf-8", **options)
+        result = subprocess.run(
+            [GROUSER, *map(str, arguments)], capture_output=True, encoding="utf-8", **options
+        )
         self.assertEqual(result.returncode, status, f"grouser {arguments}\n{result.stdout}{result.stderr}")
         return result
 

@@ -36,6 +36,7 @@ vec3 gr_place_on_chain(gr_track_shape track, int link, vec3 point, out mat3 turn
         base = 0.5 * (gr_wrapped_sample(track, link) + gr_wrapped_sample(track, link + 1));
         base += along * (point.z - 0.5 * track.pitch);
     }
-    turn = mat3(1.0, 0.0, 0.0, 0.0, along.x, -along.y, 0.0, along.y, along.x);
-    return vec3(track.x + point.x, base.y, base.x) + turn[1] * point.y;
+    vec2 unit = normalize(along);
+    turn = mat3(1.0, 0.0, 0.0, 0.0, unit.x, -unit.y, 0.0, unit.y, unit.x);
+    return vec3(track.x + point.x, base.y + along.x * point.y, base.x - along.y * point.y);
 }
