@@ -78,7 +78,8 @@ class Pictures(PictureCase):
 
     def test_a_lamp_lights_a_dark_scene_in_its_own_colour(self):
         floor = "ambient: 0\nentities:\n  - {box: [12, 1, 12]}\n"
-        spot = "  - {light: {type: spot, color: [0, 1, 0], intensity: 9, angle: 20}, position: [0, 4, 0], rotation: [-90, 0, 0]}\n"
+        spot = "  - {position: [0, 4, 0], rotation: [-90, 0, 0],\n"
+        spot += "     light: {type: spot, color: [0, 1, 0], intensity: 9, angle: 20}}\n"
         pixels = self.picture(floor + spot, "--view", "top")
         self.assertTrue(mostly(pixels, 1)[HEIGHT // 2, WIDTH // 2])
         self.assertLess(pixels[HEIGHT // 2, WIDTH // 2 + 35].max(), 10)
@@ -111,7 +112,8 @@ class Pictures(PictureCase):
         Image.fromarray(heights).save(self.folder / "h.png")
         Image.new("RGB", (8, 4), "red").save(self.folder / "sky.png")
         pixels = self.picture(
-            "skybox: sky.png\nambient: 0\nentities:\n  - {terrain: {heightmap: h.png, size: [512, 0.5, 512]}}\n"
+            "skybox: sky.png\nambient: 0\nentities:\n"
+            "  - {terrain: {heightmap: h.png, size: [512, 0.5, 512]}}\n"
             "  - {name: eye, camera: {fov: 14}, position: [0, 60, 250], look_at: [0, 0, 50]}\n",
             "--camera",
             "eye",
