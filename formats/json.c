@@ -30,7 +30,10 @@ json_t *gr_json_quat(gr_quat value) {
 }
 
 json_t *gr_json_text(const char *text) {
-    json_t *string = text ? json_string(text) : json_null();
+    if (!text) {
+        return json_null();
+    }
+    json_t *string = json_string(text);
     if (string) {
         return string;
     }

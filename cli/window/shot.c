@@ -155,7 +155,6 @@ static gr_vec3 view_direction(const cli_shot *shot, const gr_entity_view *focus)
 }
 
 bool cli_aim_shot(cli_shot *shot) {
-
     gr_world *world = shot->session.world;
     gr_frame_def *frame = &shot->frame;
     gr_entity_view view;

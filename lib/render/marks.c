@@ -9,8 +9,8 @@ void gr_prepare_marks(gr_renderer *renderer) {
     glBindBuffer(GL_ARRAY_BUFFER, renderer->marks_buffer);
     glVertexAttribPointer(0, 3, GL_FLOAT, GL_FALSE, sizeof(gr_mark), NULL);
     // NOLINTNEXTLINE(performance-no-int-to-ptr): GL takes an offset as a pointer
-    glVertexAttribPointer(1, 4, GL_UNSIGNED_BYTE, GL_TRUE, sizeof(gr_mark),
-                          (const void *)offsetof(gr_mark, color));
+    const void *color_offset = (const void *)offsetof(gr_mark, color);
+    glVertexAttribPointer(1, 4, GL_UNSIGNED_BYTE, GL_TRUE, sizeof(gr_mark), color_offset);
     glEnableVertexAttribArray(0);
     glEnableVertexAttribArray(1);
 }

@@ -24,7 +24,7 @@ class Play(Case):
         reader, writer = os.pipe()
         # With no window manager, the window fills the screen and gets the keys while the pointer is on it.
         server = subprocess.Popen(
-            ["Xvfb", "-displayfd", str(writer), "-nolisten", "tcp", "-screen", "0", f"{SIZE}x24"],
+            ["Xvfb", "-displayfd", str(writer), "-nolisten", "tcp", "-noreset", "-screen", "0", f"{SIZE}x24"],
             pass_fds=[writer],
             stderr=subprocess.DEVNULL,
         )
