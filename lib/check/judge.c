@@ -93,13 +93,13 @@ const char *gr_name_gear(const gr_judge *judge, gr_finding finding) {
                            gr_name_point(judge, gr_transform_point(rig->frame, wheel->center)));
 }
 
-static void destroy_physics(void *physics) { gr_destroy_physics(physics); }
+static void destroy_physics(void *physics) { gr_physics_destroy(physics); }
 
 gr_status gr_create_check_physics(gr_arena *arena, bool sleep, gr_physics **physics, gr_error *error) {
     gr_physics_def def = gr_default_physics_def();
     def.allocator = *gr_arena_allocator(arena);
     def.sleep = sleep;
-    GR_TRY(gr_create_physics(&def, physics, error));
+    GR_TRY(gr_physics_create(&def, physics, error));
     gr_arena_defer(arena, destroy_physics, *physics);
     return GR_OK;
 }

@@ -121,7 +121,7 @@ static gr_status drop_model(const gr_model *model, gr_physics *physics, gr_body_
     gr_vec3 half = gr_scale(gr_v3(50.0f, 1.0f, 50.0f), gr_max(size, 0.2f));
     floor.shape =
         (gr_shape){.type = GR_SHAPE_BOX, .box = {gr_v3(0.0f, -half.y, 0.0f), half, gr_quat_identity()}};
-    GR_TRY(gr_create_body(physics, &floor, gr_transform_identity(), body, error));
+    GR_TRY(gr_body_create(physics, &floor, gr_transform_identity(), body, error));
 
     gr_body_def def = gr_default_body_def();
     def.motion = GR_DYNAMIC;
@@ -133,7 +133,7 @@ static gr_status drop_model(const gr_model *model, gr_physics *physics, gr_body_
     gr_aabb bounds = gr_shape_aabb(&def.shape, start);
     gr_vec3 center = gr_aabb_center(bounds);
     start.position = gr_v3(-center.x, DROP_HEIGHT * size - bounds.min.y, -center.z);
-    return gr_create_body(physics, &def, start, body, error);
+    return gr_body_create(physics, &def, start, body, error);
 }
 
 static gr_status check_drop(const gr_judge *judge, gr_error *error) {

@@ -38,7 +38,7 @@ static void read_pose(gr_trial *trial) {
 
 static gr_status simulate(gr_trial *trial, gr_drive controls) {
     GR_TRY(gr_vehicle_set_controls(trial->vehicle, controls, trial->error));
-    GR_TRY(gr_vehicle_drive(trial->vehicle, trial->physics, trial->hull, GR_CHECK_STEP, trial->error));
+    GR_TRY(gr_vehicle_push(trial->vehicle, trial->physics, trial->hull, GR_CHECK_STEP, trial->error));
     GR_TRY(gr_physics_step(trial->physics, GR_CHECK_STEP, trial->error));
     return gr_vehicle_follow(trial->vehicle, trial->physics, trial->hull, GR_CHECK_STEP, trial->error);
 }
@@ -238,12 +238,12 @@ static gr_status set_up(gr_trial *trial) {
     for (uint32_t i = 0; i < trial->course.pieces.count; i++) {
         gr_body_id piece;
         body.shape = gr_course_shape(&trial->course.pieces.items[i]);
-        GR_TRY(gr_create_body(trial->physics, &body, gr_transform_identity(), &piece, trial->error));
+        GR_TRY(gr_body_create(trial->physics, &body, gr_transform_identity(), &piece, trial->error));
     }
     body.motion = GR_DYNAMIC;
     body.shape = model->collider.shape;
     body.mass = model->collider.mass;
-    return gr_create_body(trial->physics, &body, gr_course_placement(model, gr_v2(0.0f, 0.0f), 0.0f),
+    return gr_body_create(trial->physics, &body, gr_course_placement(model, gr_v2(0.0f, 0.0f), 0.0f),
                           &trial->hull, trial->error);
 }
 

@@ -107,7 +107,7 @@ gr_status gr_bake_mesh(const gr_vec3 *vertices, uint32_t vertex_count, const uin
 
 gr_shape gr_baked_shape(const gr_baked *baked) { return baked->shape; }
 
-void gr_destroy_baked(gr_baked *baked) {
+void gr_baked_destroy(gr_baked *baked) {
     if (baked) {
         gr_arena_destroy(baked->arena);
     }

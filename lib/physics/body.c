@@ -229,7 +229,7 @@ static gr_status read_body_def(gr_body_def *def, const gr_body_def *given, gr_er
     return gr_complete_body_def(def, error);
 }
 
-gr_status gr_create_body(gr_physics *physics, const gr_body_def *def, gr_transform transform,
+gr_status gr_body_create(gr_physics *physics, const gr_body_def *def, gr_transform transform,
                          gr_body_id *body, gr_error *error) {
     *body = (gr_body_id){0};
     gr_body_def full;
@@ -265,7 +265,7 @@ gr_status gr_create_body(gr_physics *physics, const gr_body_def *def, gr_transfo
     return GR_OK;
 }
 
-gr_status gr_destroy_body(gr_physics *physics, gr_body_id body) {
+gr_status gr_body_destroy(gr_physics *physics, gr_body_id body) {
     gr_body *found = gr_find_body(physics, body);
     if (!found) {
         return GR_ERROR_ARGUMENT;
@@ -283,7 +283,7 @@ static bool forms_same_pairs(const gr_body_def *a, const gr_body_def *b) {
            (a->shape.type == GR_SHAPE_NONE) == (b->shape.type == GR_SHAPE_NONE);
 }
 
-gr_status gr_redefine_body(gr_physics *physics, gr_body_id body, const gr_body_def *def, gr_error *error) {
+gr_status gr_body_redefine(gr_physics *physics, gr_body_id body, const gr_body_def *def, gr_error *error) {
     gr_body *found = gr_find_body(physics, body);
     if (!found) {
         return gr_fail(error, GR_ERROR_ARGUMENT, "the body no longer exists");

@@ -21,7 +21,7 @@ static gr_status check_def(const gr_physics_def *def, gr_error *error) {
     return GR_OK;
 }
 
-gr_status gr_create_physics(const gr_physics_def *def, gr_physics **physics, gr_error *error) {
+gr_status gr_physics_create(const gr_physics_def *def, gr_physics **physics, gr_error *error) {
     *physics = NULL;
     gr_physics_def full = gr_default_physics_def();
     GR_TRY(gr_read_definition(&full, def, error));
@@ -33,14 +33,14 @@ gr_status gr_create_physics(const gr_physics_def *def, gr_physics **physics, gr_
     *made = (gr_physics){.def = full, .first_free_contact = GR_END, .dt = USUAL_STEP};
     made->solver = gr_create_solver(&full);
     if (!made->solver) {
-        gr_destroy_physics(made);
+        gr_physics_destroy(made);
         return gr_fail_memory(error);
     }
     *physics = made;
     return GR_OK;
 }
 
-void gr_destroy_physics(gr_physics *physics) {
+void gr_physics_destroy(gr_physics *physics) {
     if (!physics) {
         return;
     }

@@ -223,7 +223,7 @@ static gr_status read_state(restoring *job) {
             "the state was saved in format %u, and this is %d; restore it with the version that saved it",
             head.version, GR_SNAPSHOT_VERSION);
     }
-    gr_status status = gr_create_physics(&head.def, &job->physics, job->error);
+    gr_status status = gr_physics_create(&head.def, &job->physics, job->error);
     if (status == GR_ERROR_ARGUMENT || !is_sound(&job->stream) ||
         !gr_in_range(head.dt, GR_MIN_STEP, GR_MAX_STEP)) {
         return refuse(job, "a setting");
@@ -253,6 +253,6 @@ gr_status gr_physics_restore(gr_physics *physics, const void *bytes, size_t size
     if (status == GR_OK) {
         GR_SWAP(gr_physics, *physics, *job.physics);
     }
-    gr_destroy_physics(job.physics);
+    gr_physics_destroy(job.physics);
     return status;
 }

@@ -252,8 +252,8 @@ static bool same_pose(gr_transform a, gr_transform b) {
            a.rotation.y == b.rotation.y && a.rotation.z == b.rotation.z && a.rotation.w == b.rotation.w;
 }
 
-gr_status gr_vehicle_drive(gr_vehicle *vehicle, gr_physics *physics, gr_body_id hull, float dt,
-                           gr_error *error) {
+gr_status gr_vehicle_push(gr_vehicle *vehicle, gr_physics *physics, gr_body_id hull, float dt,
+                          gr_error *error) {
     GR_TRY(gr_check_time_step(dt, error));
     gr_vehicle_state *state = vehicle->state;
     bool steered = !same_controls(state->controls, state->applied);

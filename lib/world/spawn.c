@@ -152,7 +152,7 @@ static gr_status populate(gr_world *world, gr_error *error) {
     def.sleep = scene->sleep;
     def.allocator = world->def.allocator;
     def.tasks = world->def.tasks;
-    GR_TRY(gr_create_physics(&def, &world->physics, error));
+    GR_TRY(gr_physics_create(&def, &world->physics, error));
     if (!gr_array_reserve(world->allocator, &world->records, scene->entity_count + 1)) {
         return gr_fail_memory(error);
     }

@@ -25,8 +25,8 @@ static const struct {
 };
 
 static const gr_system *const built_in_systems[] = {
-    &gr_pose_system,           &gr_vehicle_drive_system, &gr_physics_system, &gr_transform_system,
-    &gr_vehicle_follow_system, &gr_action_system,        &gr_dirt_system,    &gr_lod_system,
+    &gr_pose_system,           &gr_vehicle_push_system, &gr_physics_system, &gr_transform_system,
+    &gr_vehicle_follow_system, &gr_action_system,       &gr_dirt_system,    &gr_lod_system,
 };
 
 gr_status gr_world_create(const gr_world_def *def, gr_world **created, gr_error *error) {
@@ -63,7 +63,7 @@ static void release_entities(gr_world *world) {
         gr_leave_systems(world, entity, 0);
     }
     // All the bodies go at once, which is much quicker than one by one.
-    gr_destroy_physics(world->physics);
+    gr_physics_destroy(world->physics);
     world->physics = NULL;
     for (gr_entity entity = gr_no_entity(); gr_world_next(world, &entity);) {
         gr_forget_entity(world, entity);

@@ -55,7 +55,7 @@ static void *create_ours(const bench_scene *scene) {
     def.sleep = scene->sleep;
     def.tasks = world->tasks;
     def.allocator = test_allocator(&world->heap);
-    require(gr_create_physics(&def, &world->physics, NULL));
+    require(gr_physics_create(&def, &world->physics, NULL));
 
     const gr_hull *hull = gr_make_hull(arena, scene->hull, BENCH_HULL_POINTS, GR_DEFAULT_HULL_BUDGET);
     for (uint32_t i = 0; i < scene->body_count; i++) {
@@ -65,7 +65,7 @@ static void *create_ours(const bench_scene *scene) {
         body_def.shape = our_shape(body, hull);
         body_def.friction = BENCH_FRICTION;
         gr_transform at = gr_transform_at(body->position, gr_quat_identity());
-        require(gr_create_body(world->physics, &body_def, at, &world->bodies[i], NULL));
+        require(gr_body_create(world->physics, &body_def, at, &world->bodies[i], NULL));
         require(gr_body_set_velocity(world->physics, world->bodies[i], body->velocity, gr_splat(0.0f)));
     }
     return world;
@@ -82,7 +82,7 @@ static gr_vec3 our_position(void *context, uint32_t body) {
 
 static void destroy_ours(void *context) {
     our_world *world = context;
-    gr_destroy_physics(world->physics);
+    gr_physics_destroy(world->physics);
     cli_stop_threads(&world->tasks);
     gr_arena_destroy(world->arena);
 }

@@ -34,10 +34,10 @@ static void *create(const gr_vec3 *vertices, uint32_t vertex_count, const uint32
     gr_error error;
     gr_status status =
         gr_bake_mesh(vertices, vertex_count, indices, triangle_count, NULL, &scene.terrain, &error);
-    if (status == GR_OK && (status = gr_create_physics(NULL, &scene.physics, &error)) == GR_OK) {
+    if (status == GR_OK && (status = gr_physics_create(NULL, &scene.physics, &error)) == GR_OK) {
         gr_body_def def = gr_default_body_def();
         def.shape = gr_baked_shape(scene.terrain);
-        status = gr_create_body(scene.physics, &def, gr_transform_identity(), &(gr_body_id){0}, &error);
+        status = gr_body_create(scene.physics, &def, gr_transform_identity(), &(gr_body_id){0}, &error);
     }
     if (status != GR_OK) {
         fprintf(stderr, "%s\n", error.message);
@@ -52,8 +52,8 @@ static float cast(void *scene, const gr_physics_ray *ray) {
 }
 
 static void destroy(void *scene) {
-    gr_destroy_physics(((own_scene *)scene)->physics);
-    gr_destroy_baked(((own_scene *)scene)->terrain);
+    gr_physics_destroy(((own_scene *)scene)->physics);
+    gr_baked_destroy(((own_scene *)scene)->terrain);
 }
 
 static double cpu_seconds(void) { return (double)clock() / CLOCKS_PER_SEC; }

@@ -25,7 +25,7 @@ static double race(gr_arena *parent, const char *name, const gr_model *model, gr
     gr_physics_set_gravity(place.physics, gr_v3(0.0f, -10.0f, 0.0f));
     gr_body_def ground = gr_default_body_def();
     ground.shape = terrain;
-    gr_create_body(place.physics, &ground, gr_transform_identity(), &(gr_body_id){0}, NULL);
+    gr_body_create(place.physics, &ground, gr_transform_identity(), &(gr_body_id){0}, NULL);
     uint32_t count = columns * rows;
     gr_vec3 *starts = gr_new(arena, gr_vec3, count);
     for (uint32_t i = 0; i < count; i++) {

@@ -152,8 +152,8 @@ static void thin_things_do_not_slap_through_the_ground(void **state) {
         gr_body_id bodies[COUNT];
         gr_body_def def = gr_default_body_def();
         def.shape = grounds[g];
-        assert_ok(gr_create_physics(NULL, &physics, NULL));
-        assert_ok(gr_create_body(physics, &def, ORIGIN, bodies, NULL));
+        assert_ok(gr_physics_create(NULL, &physics, NULL));
+        assert_ok(gr_body_create(physics, &def, ORIGIN, bodies, NULL));
         def.motion = GR_DYNAMIC;
         def.group = 1;
         for (int i = 0; i < COUNT; i++) {
@@ -161,7 +161,7 @@ static void thin_things_do_not_slap_through_the_ground(void **state) {
                 box_shape(gr_v3(0.4f, gr_random_between(&random, 0.003f, 0.05f), i % 2 ? 0.3f : 0.03f));
             gr_transform at = random_transform(&random, 10.0f);
             at.position.y = 2.0f;
-            assert_ok(gr_create_body(physics, &def, at, &bodies[i], NULL));
+            assert_ok(gr_body_create(physics, &def, at, &bodies[i], NULL));
             assert_ok(
                 gr_body_set_velocity(physics, bodies[i], gr_scale(UP, -0.3f * (float)i), gr_splat(0.0f)));
         }
@@ -172,7 +172,7 @@ static void thin_things_do_not_slap_through_the_ground(void **state) {
             assert_between(gr_body_center(physics, bodies[i]).y, 0.0, 0.41);
         }
         assert_int_equal(gr_physics_awake_count(physics), 0);
-        gr_destroy_physics(physics);
+        gr_physics_destroy(physics);
     }
 }
 

@@ -34,7 +34,7 @@ static gr_body_id add_body(yard *y, gr_motion motion, gr_shape shape, gr_vec3 po
     def.sensor = sensor;
     def.events = true;
     gr_body_id body;
-    fuzz_require(gr_create_body(y->physics, &def, gr_transform_at(position, gr_quat_identity()), &body,
+    fuzz_require(gr_body_create(y->physics, &def, gr_transform_at(position, gr_quat_identity()), &body,
                                 NULL) == GR_OK);
     return body;
 }
@@ -46,7 +46,7 @@ static yard create_yard(void) {
     yard y = {0};
     gr_vehicle_def def = gr_default_vehicle_def();
     def.rig = model->rig;
-    fuzz_require(gr_create_physics(NULL, &y.physics, NULL) == GR_OK &&
+    fuzz_require(gr_physics_create(NULL, &y.physics, NULL) == GR_OK &&
                  gr_vehicle_create(&def, &y.vehicle, NULL) == GR_OK);
     add_body(&y, GR_STATIC, shapes()->scene->colliders[1].shape, gr_splat(0), false);
     add_body(&y, GR_STATIC, model->static_collider, gr_v3(4, 0.2f, 0), false);
@@ -61,13 +61,13 @@ static yard create_yard(void) {
 
 static void destroy_yard(yard y) {
     gr_vehicle_destroy(y.vehicle);
-    gr_destroy_physics(y.physics);
+    gr_physics_destroy(y.physics);
 }
 
 static void step_yard(yard y, int steps) {
     const float dt = 1.0f / 60;
     for (int step = 0; step < steps; step++) {
-        gr_vehicle_drive(y.vehicle, y.physics, y.hull, dt, NULL);
+        gr_vehicle_push(y.vehicle, y.physics, y.hull, dt, NULL);
         gr_physics_step(y.physics, dt, NULL);
         gr_vehicle_follow(y.vehicle, y.physics, y.hull, dt, NULL);
     }

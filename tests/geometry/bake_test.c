@@ -25,7 +25,7 @@ static void each_failed_allocation_is_an_error_and_no_leak(void **state) {
                 assert_true(mesh ? shape.mesh->triangle_count == 1 && shape.mesh->tags[0] == 1
                                  : shape.hull->face_count == 4);
             }
-            gr_destroy_baked(baked);
+            gr_baked_destroy(baked);
             assert_int_equal(heap.live_bytes, 0);
         }
         assert_ok(status);

@@ -21,7 +21,7 @@ int main() {
         gr_shape hull = gr_baked_shape(baked);
         gr_test_shapes(&hull, gr_transform_identity(), &hull, gr_transform_identity(), &overlap, nullptr);
     }
-    gr_destroy_baked(baked);
+    gr_baked_destroy(baked);
     return !overlap.hit;
 }
 """

@@ -31,10 +31,10 @@ static void try_absurd_definitions(gr_physics *physics, gr_body_id body, float v
         *fields[i] = value;
         gr_body_id made;
         gr_error error = {0};
-        assert_refused(gr_create_body(physics, &def, gr_transform_identity(), &made, &error));
+        assert_refused(gr_body_create(physics, &def, gr_transform_identity(), &made, &error));
         assert_refused(error.status);
         assert_false(gr_body_exists(physics, made));
-        assert_refused(gr_redefine_body(physics, body, &def, NULL));
+        assert_refused(gr_body_redefine(physics, body, &def, NULL));
     }
 }
 
@@ -79,14 +79,14 @@ static void impossible_definitions_say_why(void **state) {
     def.motion = GR_DYNAMIC;
     gr_body_id body;
     gr_error error;
-    assert_refused(gr_create_body(physics, &def, gr_transform_identity(), &body, &error));
+    assert_refused(gr_body_create(physics, &def, gr_transform_identity(), &body, &error));
     assert_contains(error.message, "cannot be dynamic; use a hull");
-    assert_refused(gr_create_body(physics, &(gr_body_def){0}, gr_transform_identity(), &body, &error));
+    assert_refused(gr_body_create(physics, &(gr_body_def){0}, gr_transform_identity(), &body, &error));
     assert_contains(error.message, "default function");
 
     gr_physics_def settings = stage_def();
     settings.substeps = 0;
-    assert_refused(gr_create_physics(&settings, &physics, &error));
+    assert_refused(gr_physics_create(&settings, &physics, &error));
     assert_contains(error.message, "substeps");
     assert_null(physics);
 }
@@ -94,13 +94,13 @@ static void impossible_definitions_say_why(void **state) {
 static void a_stale_id_names_nothing(void **state) {
     gr_physics *physics = new_stage(*state, NULL);
     gr_body_id gone = add_body(physics, cube_def(1.0f), zero);
-    assert_ok(gr_destroy_body(physics, gone));
+    assert_ok(gr_body_destroy(physics, gone));
     gr_body_id heir = add_body(physics, cube_def(1.0f), gr_splat(3.0f));
     assert_int_equal(heir.index, gone.index);
     const gr_body_id stale[] = {gone, {0, 0}, {UINT32_MAX, 1}};
     for (size_t i = 0; i < GR_COUNT(stale); i++) {
         assert_false(gr_body_exists(physics, stale[i]));
-        assert_refused(gr_destroy_body(physics, stale[i]));
+        assert_refused(gr_body_destroy(physics, stale[i]));
         assert_refused(gr_body_wake(physics, stale[i]));
         assert_refused(gr_body_add_torque(physics, stale[i], zero));
         assert_near3(position_of(physics, stale[i]), zero, 0.0);
@@ -151,7 +151,7 @@ static saved_state save_small_state(gr_arena *arena) {
     run_steps(physics, 60);
     gr_support support = {{0, 1}, zero, {0.0f, 1.0f, 0.0f}, {1.0f, 0.0f, 0.0f}, .stiffness = 1e3f};
     assert_ok(gr_body_set_supports(physics, rider, &support, 1));
-    assert_ok(gr_destroy_body(physics, (gr_body_id){5, 1}));
+    assert_ok(gr_body_destroy(physics, (gr_body_id){5, 1}));
     saved_state saved = {physics, NULL, gr_physics_save(physics, NULL, 0)};
     saved.bytes = gr_new(arena, uint8_t, saved.size + 1);
     gr_physics_save(physics, saved.bytes, saved.size);
@@ -193,18 +193,18 @@ static void a_resealed_state_is_refused_or_safe_to_step(void **state) {
         memcpy(changed.bytes + i / GR_COUNT(words) * 4, &words[i % GR_COUNT(words)], 4);
         gr_seal_snapshot(changed.bytes, changed.size);
         gr_physics *physics;
-        assert_ok(gr_create_physics(NULL, &physics, NULL));
+        assert_ok(gr_physics_create(NULL, &physics, NULL));
         if (gr_physics_restore(physics, changed.bytes, changed.size, shape_in, saved.physics, NULL) ==
             GR_OK) {
             accepted++;
             run_steps(physics, 2);
             for (uint32_t j = 0; j < saved.physics->bodies.count; j++) {
                 assert_true(gr_transform_is_valid(gr_body_transform(physics, (gr_body_id){j, 1})));
-                gr_destroy_body(physics, (gr_body_id){j, 1});
+                gr_body_destroy(physics, (gr_body_id){j, 1});
             }
             run_steps(physics, 1);
         }
-        gr_destroy_physics(physics);
+        gr_physics_destroy(physics);
     }
     assert_between(accepted, 100, saved.size);
 }
@@ -217,11 +217,11 @@ static void run_with_heap(test_heap *heap, const saved_state *saved) {
     gr_body_id body;
     gr_body_def cube = cube_def(0.4f);
 #define RETRY(call) assert_true((call) == GR_OK || (heap->allocations == heap->fail_at && (call) == GR_OK))
-    RETRY(gr_create_physics(&def, &physics, NULL));
+    RETRY(gr_physics_create(&def, &physics, NULL));
     RETRY(gr_physics_restore(physics, saved->bytes, saved->size, shape_in, saved->physics, NULL));
     for (int step = 0; step < 40; step++) {
         gr_transform at = gr_transform_at(gr_v3(0.45f * (float)(step % 8), 0.8f, 1.0f), gr_quat_identity());
-        RETRY(gr_create_body(physics, &cube, at, &body, NULL));
+        RETRY(gr_body_create(physics, &cube, at, &body, NULL));
         gr_status status = gr_physics_step(physics, STAGE_STEP, NULL);
         if (status != GR_OK) {
             assert_int_equal(status, GR_ERROR_MEMORY);
@@ -229,7 +229,7 @@ static void run_with_heap(test_heap *heap, const saved_state *saved) {
             run_steps(physics, 1);
         }
     }
-    gr_destroy_physics(physics);
+    gr_physics_destroy(physics);
     assert_int_equal(heap->live_bytes, 0);
 }
 

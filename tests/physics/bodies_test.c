@@ -38,7 +38,7 @@ static void islands_sleep_wake_merge_and_split(void **state) {
     assert_ok(gr_body_wake(physics, right));
     assert_int_equal(gr_physics_awake_count(physics), 3);
 
-    assert_ok(gr_destroy_body(physics, lintel));
+    assert_ok(gr_body_destroy(physics, lintel));
     for (int step = 0; step < 40; step++) {
         assert_ok(gr_body_wake(physics, right));
         run_steps(physics, 1);
@@ -94,7 +94,7 @@ static void a_contact_begins_and_ends_once(void **state) {
     launch(physics, hammer, gr_v3(0.0f, 3.0f, 0.0f));
     assert_int_equal(log_events(physics, 200, log), 2);
     assert_true(log[0].type == GR_CONTACT_END && log[1].type == GR_CONTACT_BEGIN);
-    assert_ok(gr_destroy_body(physics, hammer));
+    assert_ok(gr_body_destroy(physics, hammer));
     assert_int_equal(log_events(physics, 5, log), 1);
     assert_true(log[0].type == GR_CONTACT_END && log[0].user_b == 5);
 }
@@ -183,7 +183,7 @@ static void redefining_keeps_the_id_and_velocity(void **state) {
     run_steps(physics, 5);
     gr_vec3 velocity = gr_body_velocity(physics, body);
     gr_body_def def = cube_def(0.4f);
-    assert_ok(gr_redefine_body(physics, body, &def, NULL));
+    assert_ok(gr_body_redefine(physics, body, &def, NULL));
     assert_near3(gr_body_velocity(physics, body), velocity, 0.0);
     assert_ok(gr_body_definition(physics, body, &def));
     assert_near(def.mass.mass, 64.0, 1e-3);
@@ -191,13 +191,13 @@ static void redefining_keeps_the_id_and_velocity(void **state) {
     assert_near(position_of(physics, body).y, 0.2, 1e-3);
 
     def.motion = GR_STATIC;
-    assert_ok(gr_redefine_body(physics, body, &def, NULL));
+    assert_ok(gr_body_redefine(physics, body, &def, NULL));
     assert_ok(
         gr_body_set_transform(physics, body, gr_transform_at(gr_v3(0.0f, 5.0f, 0.0f), gr_quat_identity())));
     run_steps(physics, 30);
     assert_near(position_of(physics, body).y, 5.0, 0.0);
     def.motion = GR_DYNAMIC;
-    assert_ok(gr_redefine_body(physics, body, &def, NULL));
+    assert_ok(gr_body_redefine(physics, body, &def, NULL));
     run_steps(physics, 120);
     assert_near(position_of(physics, body).y, 0.2, 1e-3);
 }

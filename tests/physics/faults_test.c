@@ -60,7 +60,7 @@ static uint32_t count_tunnelling(gr_arena *arena, gr_shape_type surface, bool co
             above = is_above_terrain(physics, body);
         }
         lost += !above;
-        assert_ok(gr_destroy_body(physics, body));
+        assert_ok(gr_body_destroy(physics, body));
     }
     return lost;
 }
@@ -87,7 +87,7 @@ enum { DESTROYED, TELEPORTED, KNOCKED, SHRUNK, FILTERED, LOWERED, WAYS_TO_LOSE_S
 
 static void take_away(gr_physics *physics, gr_body_id support, gr_body_def def, int way) {
     if (way == DESTROYED) {
-        assert_ok(gr_destroy_body(physics, support));
+        assert_ok(gr_body_destroy(physics, support));
     } else if (way == TELEPORTED) {
         assert_ok(gr_body_set_transform(physics, support,
                                         gr_transform_at(gr_v3(9.0f, 0.5f, 0.0f), gr_quat_identity())));
@@ -101,7 +101,7 @@ static void take_away(gr_physics *physics, gr_body_id support, gr_body_def def, 
         def.shape = way == SHRUNK ? (gr_shape){.type = GR_SHAPE_NONE} : def.shape;
         def.mask = way == FILTERED ? 0 : def.mask;
         def.motion = GR_STATIC;
-        assert_ok(gr_redefine_body(physics, support, &def, NULL));
+        assert_ok(gr_body_redefine(physics, support, &def, NULL));
     }
 }
 

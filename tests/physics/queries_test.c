@@ -26,7 +26,7 @@ static crowd *make_crowd(gr_arena *arena) {
         def.sensor = i % 11 == 0;
         def.group = i % 7 == 0;
         def.gravity_scale = 0.01f;
-        gr_destroy_body(made->physics, made->bodies[slot]);
+        gr_body_destroy(made->physics, made->bodies[slot]);
         gr_vec3 position = gr_random_point(&made->random, 6.0f);
         made->bodies[slot] = add_turned_body(made->physics, def, position, gr_random_rotation(&made->random));
         launch(made->physics, made->bodies[slot], gr_random_point(&made->random, 1.0f));

@@ -63,7 +63,7 @@ static void meddle(gr_physics *physics, uint32_t step) {
         return;
     }
     if (step % 23 == 0) {
-        assert_ok(gr_destroy_body(physics, body));
+        assert_ok(gr_body_destroy(physics, body));
     } else if (step % 29 == 0) {
         add_body(physics, cube_def(0.5f), gr_v3(5.0f, 3.0f, 1.0f));
     } else if (step % 31 == 0) {
@@ -161,9 +161,9 @@ static gr_status call_at_random(gr_physics *physics, gr_random random, const gr_
                           0.01f,  0.1f,  .stiffness = 1e4f};
     switch (gr_random_below(&random, 8)) {
     case 0:
-        return gr_destroy_body(physics, ids[0]);
+        return gr_body_destroy(physics, ids[0]);
     case 1:
-        return gr_redefine_body(physics, ids[0], &def, NULL);
+        return gr_body_redefine(physics, ids[0], &def, NULL);
     case 2:
         return gr_body_set_transform(physics, ids[0], at);
     case 3:
@@ -173,7 +173,7 @@ static gr_status call_at_random(gr_physics *physics, gr_random random, const gr_
     case 5:
         return gr_body_add_impulse(physics, ids[0], gr_scale(point, 100.0f), point);
     default:
-        return gr_create_body(physics, &def, at, &ids[0], NULL);
+        return gr_body_create(physics, &def, at, &ids[0], NULL);
     }
 }
 

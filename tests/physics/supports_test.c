@@ -110,7 +110,7 @@ static void a_sleeper_wakes_when_its_ground_moves_or_goes(void **state) {
     launch(car.physics, car.ground, gr_splat(0.0f));
     drive(&car, 120);
     assert_false(gr_body_is_awake(car.physics, car.body));
-    assert_ok(gr_destroy_body(car.physics, car.ground));
+    assert_ok(gr_body_destroy(car.physics, car.ground));
     run_steps(car.physics, 120);
     assert_near(position_of(car.physics, car.body).y, -0.875, 0.003);
 }

@@ -10,12 +10,12 @@ gr_physics_def stage_def(void) {
     return def;
 }
 
-static void destroy_stage(void *physics) { gr_destroy_physics(physics); }
+static void destroy_stage(void *physics) { gr_physics_destroy(physics); }
 
 gr_physics *new_stage(gr_arena *arena, const gr_physics_def *def) {
     gr_physics_def usual = stage_def();
     gr_physics *physics;
-    assert_ok(gr_create_physics(def ? def : &usual, &physics, NULL));
+    assert_ok(gr_physics_create(def ? def : &usual, &physics, NULL));
     gr_arena_defer(arena, destroy_stage, physics);
     return physics;
 }
@@ -40,7 +40,7 @@ gr_body_def ball_def(float radius) {
 
 gr_body_id add_turned_body(gr_physics *physics, gr_body_def def, gr_vec3 position, gr_quat rotation) {
     gr_body_id body;
-    assert_ok(gr_create_body(physics, &def, gr_transform_at(position, rotation), &body, NULL));
+    assert_ok(gr_body_create(physics, &def, gr_transform_at(position, rotation), &body, NULL));
     return body;
 }
 

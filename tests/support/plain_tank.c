@@ -128,12 +128,12 @@ gr_model *plain_tank(gr_arena *arena, float length) {
     return gr_copy(arena, gr_model, &model, 1);
 }
 
-static void destroy_physics(void *physics) { gr_destroy_physics(physics); }
+static void destroy_physics(void *physics) { gr_physics_destroy(physics); }
 static void destroy_vehicle(void *vehicle) { gr_vehicle_destroy(vehicle); }
 
 yard open_yard(gr_arena *arena) {
     yard place = {.arena = arena};
-    assert_ok(gr_create_physics(NULL, &place.physics, NULL));
+    assert_ok(gr_physics_create(NULL, &place.physics, NULL));
     gr_arena_defer(arena, destroy_physics, place.physics);
     return place;
 }
@@ -143,7 +143,7 @@ gr_body_id add_block(yard *place, gr_motion motion, gr_vec3 size, gr_transform a
     def.motion = motion;
     def.shape = (gr_shape){.type = GR_SHAPE_BOX, .box = {{0}, gr_scale(size, 0.5f), gr_quat_identity()}};
     gr_body_id body = {0};
-    assert_ok(gr_create_body(place->physics, &def, at, &body, NULL));
+    assert_ok(gr_body_create(place->physics, &def, at, &body, NULL));
     return body;
 }
 
@@ -159,7 +159,7 @@ yard_tank add_tank(yard *place, const gr_model *model, gr_transform at, float sc
     body.motion = GR_DYNAMIC;
     body.shape = model->collider.shape;
     body.mass = model->collider.mass;
-    assert_ok(gr_create_body(place->physics, &body, at, &tank.hull, NULL));
+    assert_ok(gr_body_create(place->physics, &body, at, &tank.hull, NULL));
     gr_push(place->arena, &place->tanks, tank);
     return tank;
 }
@@ -169,7 +169,7 @@ void run_yard(yard *place, float seconds) {
     const yard_tank *tanks = place->tanks.items;
     for (long step = lroundf(seconds / dt); step > 0; step--) {
         for (uint32_t i = 0; i < place->tanks.count; i++) {
-            assert_ok(gr_vehicle_drive(tanks[i].vehicle, place->physics, tanks[i].hull, dt, NULL));
+            assert_ok(gr_vehicle_push(tanks[i].vehicle, place->physics, tanks[i].hull, dt, NULL));
         }
         assert_ok(gr_physics_step(place->physics, dt, NULL));
         for (uint32_t i = 0; i < place->tanks.count; i++) {

@@ -119,7 +119,7 @@ static yard icy_yard(gr_arena *arena) {
     gr_body_def def = gr_default_body_def();
     assert_ok(gr_body_definition(place.physics, ice, &def));
     def.friction = 0.0f;
-    assert_ok(gr_redefine_body(place.physics, ice, &def, NULL));
+    assert_ok(gr_body_redefine(place.physics, ice, &def, NULL));
     return place;
 }
 
@@ -151,7 +151,7 @@ static void wakes_when_its_ground_goes(void **state) {
     yard_tank tank = add_tank(&place, plain_tank(*state, 6.0f), at(0.0f, 1.0f, 0.0f), 1.0f);
     run_yard(&place, 2.0f);
     assert_false(gr_body_is_awake(place.physics, tank.hull));
-    assert_ok(gr_destroy_body(place.physics, stand));
+    assert_ok(gr_body_destroy(place.physics, stand));
     run_yard(&place, 4.0f);
     assert_near(pose(&place, tank).position.y, 0.0f, 0.01f);
 }
@@ -219,9 +219,9 @@ static void refuses_a_hull_that_is_not_dynamic(void **state) {
     yard_tank tank = add_tank(&place, plain_tank(*state, 6.0f), at(0.0f, 0.0f, 0.0f), 1.0f);
     gr_body_id wall = add_block(&place, GR_STATIC, gr_splat(1.0f), at(20.0f, 0.0f, 0.0f));
     gr_error error;
-    assert_int_equal(gr_vehicle_drive(tank.vehicle, place.physics, wall, 0.01f, &error), GR_ERROR_ARGUMENT);
+    assert_int_equal(gr_vehicle_push(tank.vehicle, place.physics, wall, 0.01f, &error), GR_ERROR_ARGUMENT);
     assert_contains(error.message, "gr_vehicle_animate");
-    assert_int_equal(gr_vehicle_drive(tank.vehicle, place.physics, tank.hull, NAN, NULL), GR_ERROR_ARGUMENT);
+    assert_int_equal(gr_vehicle_push(tank.vehicle, place.physics, tank.hull, NAN, NULL), GR_ERROR_ARGUMENT);
     assert_int_equal(gr_vehicle_set_controls(tank.vehicle, (gr_drive){.left = NAN}, NULL), GR_ERROR_ARGUMENT);
 }
 

@@ -24,7 +24,7 @@ GR_API gr_status gr_bake_mesh(const gr_vec3 *vertices, uint32_t vertex_count, co
 GR_API gr_shape gr_baked_shape(const gr_baked *baked);
 
 // Not while a body has its shape. NULL is ignored.
-GR_API void gr_destroy_baked(gr_baked *baked);
+GR_API void gr_baked_destroy(gr_baked *baked);
 
 GR_END_DECLS
 

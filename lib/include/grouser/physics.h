@@ -53,8 +53,8 @@ static inline gr_physics_def gr_default_physics_def(void) {
 }
 
 // A NULL definition means the default one.
-GR_API gr_status gr_create_physics(const gr_physics_def *def, gr_physics **physics, gr_error *error);
-GR_API void gr_destroy_physics(gr_physics *physics);
+GR_API gr_status gr_physics_create(const gr_physics_def *def, gr_physics **physics, gr_error *error);
+GR_API void gr_physics_destroy(gr_physics *physics);
 
 // Advances by `dt` seconds. If memory runs out, no body has moved, and the step can be
 // tried again.
@@ -103,10 +103,10 @@ static inline gr_body_def gr_default_body_def(void) {
 }
 
 // `transform` places the shape's origin. The body starts awake and at rest.
-GR_API gr_status gr_create_body(gr_physics *physics, const gr_body_def *def, gr_transform transform,
+GR_API gr_status gr_body_create(gr_physics *physics, const gr_body_def *def, gr_transform transform,
                                 gr_body_id *body, gr_error *error);
 // Wakes whatever it held up.
-GR_API gr_status gr_destroy_body(gr_physics *physics, gr_body_id body);
+GR_API gr_status gr_body_destroy(gr_physics *physics, gr_body_id body);
 GR_API bool gr_body_exists(const gr_physics *physics, gr_body_id body);
 
 // Fills in a definition that came from gr_default_body_def. A dynamic body's `mass` is the one in use.
@@ -114,7 +114,7 @@ GR_API gr_status gr_body_definition(const gr_physics *physics, gr_body_id body, 
 
 // Changes the shape, motion or anything else, and keeps the id, transform and velocity. Call it too after
 // moving the children of a body's compound.
-GR_API gr_status gr_redefine_body(gr_physics *physics, gr_body_id body, const gr_body_def *def,
+GR_API gr_status gr_body_redefine(gr_physics *physics, gr_body_id body, const gr_body_def *def,
                                   gr_error *error);
 
 // For a stale id, these give zero or the identity.

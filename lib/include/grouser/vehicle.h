@@ -2,7 +2,7 @@
 //
 // With grouser's physics, the hull is an ordinary dynamic body, and each step is
 //
-//     gr_vehicle_drive(vehicle, physics, hull, dt);     springs and tracks push the hull
+//     gr_vehicle_push(vehicle, physics, hull, dt);      springs and tracks push the hull
 //     gr_physics_step(physics, dt, ...);
 //     gr_vehicle_follow(vehicle, physics, hull, dt);    wheels and chains meet the ground where it now is
 //
@@ -49,8 +49,8 @@ GR_API void gr_vehicle_enable_chain(gr_vehicle *vehicle, bool enabled);
 // Stepping with grouser's physics. `hull` is a dynamic body whose origin is the model's.
 // Both do next to nothing while it sleeps. A throttle wakes it, and so does a change in what it stands on.
 
-GR_API gr_status gr_vehicle_drive(gr_vehicle *vehicle, gr_physics *physics, gr_body_id hull, float dt,
-                                  gr_error *error);
+GR_API gr_status gr_vehicle_push(gr_vehicle *vehicle, gr_physics *physics, gr_body_id hull, float dt,
+                                 gr_error *error);
 GR_API gr_status gr_vehicle_follow(gr_vehicle *vehicle, gr_physics *physics, gr_body_id hull, float dt,
                                    gr_error *error);
 

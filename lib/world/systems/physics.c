@@ -79,7 +79,7 @@ static gr_status create_body(gr_world *world, gr_entity entity, const gr_body_de
         return gr_fail_memory(error);
     }
     const gr_placement *placement = gr_placement_of(world, entity);
-    gr_status status = gr_create_body(world->physics, def, placement->world, &link->id, error);
+    gr_status status = gr_body_create(world->physics, def, placement->world, &link->id, error);
     const gr_scene_body *given = gr_record_of(world, entity)->source->body;
     if (status == GR_OK && given && placement->roams &&
         gr_body_set_velocity(world->physics, link->id, given->velocity, given->angular_velocity) != GR_OK) {
@@ -101,7 +101,7 @@ static gr_status refresh_body(gr_world *world, gr_entity entity, gr_error *error
     gr_entity carrier = find_carrier(world, entity);
     gr_body_def def = describe_body(world, entity, carrier);
     const gr_body_link *old = gr_find_item(world, entity, GR_COMPONENT_BODY);
-    GR_TRY(old ? gr_redefine_body(world->physics, old->id, &def, error)
+    GR_TRY(old ? gr_body_redefine(world->physics, old->id, &def, error)
                : create_body(world, entity, &def, error));
     ((gr_body_link *)gr_item(world, entity, GR_COMPONENT_BODY))->carrier = carrier;
     return gr_announce(world, entity, GR_COMPONENT_BODY, error);
@@ -143,7 +143,7 @@ static gr_status changed(gr_world *world, gr_entity entity, gr_component_id comp
 void gr_release_body(gr_world *world, gr_entity owner, void *item) {
     (void)owner;
     if (world->physics) {
-        gr_destroy_body(world->physics, ((gr_body_link *)item)->id);
+        gr_body_destroy(world->physics, ((gr_body_link *)item)->id);
     }
 }
 

@@ -90,9 +90,9 @@ static gr_status step_vehicles(gr_world *world, half_step *step, float dt, gr_er
     return GR_OK;
 }
 
-static gr_status drive(void *user, gr_world *world, float dt, gr_error *error) {
+static gr_status push(void *user, gr_world *world, float dt, gr_error *error) {
     (void)user;
-    return step_vehicles(world, gr_vehicle_drive, dt, error);
+    return step_vehicles(world, gr_vehicle_push, dt, error);
 }
 
 static gr_status follow(void *user, gr_world *world, float dt, gr_error *error) {
@@ -101,8 +101,8 @@ static gr_status follow(void *user, gr_world *world, float dt, gr_error *error) 
 }
 
 // It opens the last phase, so that no engine's system comes between it and the physics.
-const gr_system gr_vehicle_drive_system = {
-    .def = {.name = "vehicle drive", .phase = GR_PHASE_AFTER_PHYSICS, .exclusive = true, .update = drive},
+const gr_system gr_vehicle_push_system = {
+    .def = {.name = "vehicle push", .phase = GR_PHASE_AFTER_PHYSICS, .exclusive = true, .update = push},
     .watches = GR_SET(GR_COMPONENT_BODY),
     .changed = changed,
 };
