@@ -45,7 +45,8 @@ static bool name_outputs(cli *context, const char *out, gr_strings *outputs) {
         gr_push(arena, outputs, path);
     }
     const char *depfile = cli_text(context, "depfile");
-    if (depfile && gr_name_map_find(&taken, depfile) != GR_NONE) {
+    if (depfile &&
+        (gr_name_map_find(&taken, depfile) != GR_NONE || gr_path_has_extension(depfile, ".gpack"))) {
         ok = gr_report_error(&context->diagnostics, gr_in_file(depfile),
                              "the depfile would overwrite a pack; choose another name");
     }
@@ -102,6 +103,9 @@ static cli_exit run(cli *context) {
     const char *depfile = cli_text(context, "depfile");
     if (!out || !*out) {
         return cli_misuse(context, "name the output with -o");
+    }
+    if (strcmp(out, "-") == 0) {
+        return cli_misuse(context, "a pack goes to a file, not to stdout; name one with -o");
     }
     gr_strings outputs = {0};
     if (!name_outputs(context, out, &outputs)) {

@@ -114,6 +114,7 @@ const cli_command cli_export_command = {
              "An OBJ file gets an MTL file and PNG textures beside it.",
     .options = options,
     .compiles = true,
+    .writes_sources = true,
     .min_operands = 1,
     .max_operands = 1,
     .run = run,

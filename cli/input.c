@@ -13,9 +13,17 @@ static gr_status open_pack(cli_input *input, uint32_t sections, gr_arena *arena,
     return gr_pack_load(input->pack, sections, &input->assets, error);
 }
 
+// A pack gets the same verdict from --vehicle as its source would.
+static gr_status require_vehicle(const gr_assets *assets, gr_error *error) {
+    bool is_prop = assets->scene_count == 0 && assets->model_count > 0 && !assets->models[0].rig;
+    return is_prop ? gr_fail(error, GR_ERROR_INPUT, "it was built as a prop; build it again with --vehicle")
+                   : GR_OK;
+}
+
 bool cli_open_input(cli *context, cli_input *input, uint32_t sections, gr_arena *arena) {
     gr_error error;
-    if (input->ok && open_pack(input, sections, arena, &error) != GR_OK) {
+    if (input->ok && (open_pack(input, sections, arena, &error) != GR_OK ||
+                      (context->build.vehicle && require_vehicle(&input->assets, &error) != GR_OK))) {
         gr_report_error(&input->diagnostics, gr_in_file(input->path), "%s", error.message);
         input->ok = gr_report_error(&context->diagnostics, gr_in_file(input->path), "%s", error.message);
     }

@@ -13,8 +13,9 @@ cli_exit cli_misuse(cli *context, const char *format, ...) {
     const char *message = gr_arena_vformat(context->arena, format, arguments);
     va_end(arguments);
     const char *name = context->command ? context->command->name : NULL;
-    gr_report_error(&context->diagnostics, gr_in_file(NULL), "%s; see grouser %s%s--help", message,
-                    name ? name : "", name ? " " : "");
+    gr_report_error(&context->diagnostics, gr_in_file(NULL), "%s%s grouser %s%s--help", message,
+                    message[strlen(message) - 1] == '?' ? " See" : "; see", name ? name : "",
+                    name ? " " : "");
     context->misused = true;
     return CLI_USAGE;
 }

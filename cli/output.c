@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "cli/whole_file.h"
 #include "formats/json.h"
+#include "formats/path.h"
 
 #include <locale.h>
 #include <stdio.h>
@@ -36,10 +37,25 @@ static bool was_read(const gr_files *files, const char *path) {
     return false;
 }
 
+static bool is_source(const char *path) {
+    static const char *const extensions[] = {".obj", ".mtl", ".fbx", ".dae",  ".gltf", ".glb", ".yaml",
+                                             ".yml", ".lua", ".png", ".jpeg", ".jpg",  ".tga"};
+    bool named_so = false;
+    for (size_t i = 0; i < GR_COUNT(extensions); i++) {
+        named_so |= gr_path_has_extension(path, extensions[i]);
+    }
+    return named_so && access(path, F_OK) == 0;
+}
+
 bool cli_may_write(cli *context, const char *path) {
-    return !was_read(&context->files, path) ||
+    if (was_read(&context->files, path)) {
+        return gr_report_error(&context->diagnostics, gr_in_file(path),
+                               "this output is also an input; choose another name");
+    }
+    // A forgotten name, as in `check --report *.fbx`, must not cost the first model.
+    return context->command->writes_sources || !is_source(path) ||
            gr_report_error(&context->diagnostics, gr_in_file(path),
-                           "this output is also an input; choose another name");
+                           "this output would replace a source file; choose another name");
 }
 
 bool cli_write_file(cli *context, const char *path, const void *data, size_t size) {

@@ -5,8 +5,8 @@
 
 #include <jansson.h>
 
-// Writes a file whole or not at all, making its folder if need be. Refuses a file that this run has read.
-// A failure is reported.
+// Writes a file whole or not at all, making its folder if need be. Refuses a file that this run has read,
+// and a source file unless the command writes those. A failure is reported.
 bool cli_write_file(cli *context, const char *path, const void *data, size_t size);
 
 // Just that refusal, for a command that would rather know before it writes anything.

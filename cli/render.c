@@ -102,6 +102,7 @@ const cli_command cli_render_command = {
     .about = "Draws the input to a PNG, framed on everything. It needs no display and no GPU.",
     .options = options,
     .compiles = true,
+    .writes_sources = true,
     .min_operands = 1,
     .max_operands = 1,
     .run = run,

@@ -204,6 +204,7 @@ const cli_command cli_rig_command = {
              "A MODEL may be a rig file, to see what your edits do. See grouser-rig(5) for its keys.",
     .options = options,
     .compiles = true,
+    .writes_sources = true,
     .min_operands = 1,
     .max_operands = UINT32_MAX,
     .run = run,

@@ -31,13 +31,20 @@ typedef struct request {
     uint32_t count;
 } request;
 
-// The shell's way to write a value is YAML's, and also X,Y,Z for a vector and #rrggbb for a colour.
+// The shell's way to write a value is YAML's, and also X,Y,Z for a vector. A # starts no comment there.
 static const char *read_value(const request *r, const char *key, const char *text) {
     gr_arena *arena = r->context->arena;
     const char *comma = strchr(text, ',');
-    if (comma && comma != strrchr(text, ',') && !text[strspn(text, "0123456789+-.eE, ")]) {
+    bool is_numbers = comma && strpbrk(text, "0123456789") && !text[strspn(text, "0123456789+-.eE, ")];
+    if (is_numbers && comma == strrchr(text, ',')) {
+        gr_report_error(&r->context->diagnostics, gr_in_file(NULL),
+                        "%s=%s may have a decimal comma; write a point, or three numbers as X,Y,Z", key,
+                        text);
+        return NULL;
+    }
+    if (is_numbers) {
         text = gr_arena_format(arena, "[%s]", text);
-    } else if (text[0] == '#') {
+    } else if (text[0] == '#' || (strstr(text, " #") && !strchr("[{'\"", text[0]))) {
         return gr_yaml_quoted(arena, text);
     }
     gr_diagnostics faults = {.arena = arena};

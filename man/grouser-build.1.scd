@@ -23,7 +23,8 @@ was. The exit status is then 1.
 *-o*, *--output* _OUT_
 	A .gpack file for one input. If it is a folder, or has no extension, each input
 	gets a pack in it, named for the input. Two inputs that would write the same
-	file are an error.
+	file are an error, and so is an output that would replace a model, an image, a
+	script or a YAML file.
 
 *--depfile* _FILE_
 	Write a rule for Make or Ninja that lists every file that was read, also on a
@@ -31,7 +32,8 @@ was. The exit status is then 1.
 	line break, a tab or any of ; | = \\ \* ? cannot be listed, and is an error.
 
 *--uncompressed*
-	Store the pack so that an engine can use it in place, from a mapped file.
+	Store the pack so that an engine can use it in place, from a mapped file. An
+	input that is a pack already is refused.
 
 *-q*, *--quiet*
 	Print only diagnostics.

@@ -51,7 +51,8 @@ limits: {max_size: 5}
 	The most that a hull may have, from 8 to 255. Default 64.
 
 *density*, *mass*
-	In kg/m^3, default 1,000; or the whole mass in kg.
+	In kg/m^3, default 1,000; or the whole mass in kg, which wins. An entity's scale changes
+	that mass as it changes the volume.
 
 *precision*
 	The largest error of a stored position, in metres. By default it is 1/16384 of the part's
@@ -69,12 +70,13 @@ limits: {max_size: 5}
 *lods*
 	auto generates levels of detail, and is a vehicle's default; none does not. A list gives the
 	levels after the nearest, each with a *distance*, and a *source* or the *ratio* of triangles
-	to keep. Meshes named as \_LOD1 and so on are levels too.
+	to keep. A distance that is left out follows from the model's size. Meshes named as
+	\_LOD1 and so on are levels too.
 
 *nodes*
 	A map from a node's name to its *parent*, and its *position* and *rotation* in the model's
-	space. A name that the model lacks makes an empty node, such as a muzzle. Meshes stay where
-	they are.
+	space. A name that the model lacks makes an empty node, such as a muzzle, if it has a
+	*position*. Meshes stay where they are.
 
 *joints*
 	A map from names to parts that turn, each with its *node* (by default the same name), *pivot*
@@ -88,7 +90,7 @@ limits: {max_size: 5}
 
 A model may have 20 million triangles, counting instances; a million nodes, 1,000 deep; 65,535
 corners in a face; 8 levels of detail; and 4,096 shapes in its collider. It must lie within
-10,000 km of its origin.
+10,000 km of its origin, and within 1,000 km to be simulated.
 
 # SEE ALSO
 

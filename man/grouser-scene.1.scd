@@ -35,7 +35,8 @@ if the entity is written in an included file or a prefab, or if the file is UTF-
 	The keys are those of *grouser-scene*(5), and a _KEY_ may be a path such as
 	body.mass. A _VALUE_ is YAML, or _X_,_Y_,_Z_; an empty one removes the key.
 	model=_FILE_ also adds that file to the scene's models, with *--vehicle* as a
-	vehicle.
+	vehicle. That path counts from the working folder; any other is written as it is
+	given, and so counts from the scene file.
 
 *move*
 	Sets an entity's position.

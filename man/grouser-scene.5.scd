@@ -37,7 +37,8 @@ entities:
 
 *data*
 	The scene's store: a map of anything. Only true and false are truth values; yes, no,
-	on, off and numbers with a leading zero stay text, with a warning unless quoted.
+	on, off and numbers with a leading zero stay text, with a warning unless quoted. A
+	whole number of 2^53 or more must be quoted.
 
 *ambient*
 	A number or a colour that scales the light from the sky. Default 1.
@@ -106,8 +107,10 @@ entities:
 *body*
 	Makes it move. Without one an entity is static, unless it is a vehicle. Its keys are
 	*motion* (dynamic, the default, kinematic or static), *mass* (by default the model's, or from
-	1,000 kg/m^3), *velocity*, *angular_velocity*, *linear_damping*, *angular_damping*,
-	*rolling_resistance* (all 0) and *gravity_scale* (1). A mesh collider cannot be dynamic.
+	1,000 kg/m^3), *velocity*, *angular_velocity* (degrees a second), *linear_damping*,
+	*angular_damping*, *rolling_resistance* (all 0) and *gravity_scale* (1). Velocities are along the
+	world's axes, also in a child or a spawned prefab. A mass is held to between 1 mg and
+	10^12 kg. A mesh collider cannot be dynamic.
 
 *friction*, *restitution*
 	Defaults 0.6 and 0. A contact takes the geometric mean of the two frictions, and the
@@ -129,7 +132,7 @@ entities:
 
 *drive*
 	A vehicle's controls: throttles *left* and *right* from -1 to 1, and *brake*, or
-	*left_brake* and *right_brake*, from 0 to 1.
+	*left_brake* and *right_brake*, which overrule it, from 0 to 1.
 
 *pose*
 	A map from the model's joints to their angles.

@@ -14,6 +14,8 @@
 #include <grouser/script.h>
 #endif
 
+#include <unistd.h>
+
 // One input on its way to a pack.
 typedef struct plan {
     cli_input *input;
@@ -108,6 +110,10 @@ static void read_input(const build *b, plan *p, cli_bare_role role) {
         gr_report_error(&input->diagnostics, gr_in_file(input->path),
                         "--up and --scale are for a bare model; set up and scale in its model file");
     }
+    if (options->uncompressed && input->kind == CLI_PACK) {
+        gr_report_error(&input->diagnostics, gr_in_file(input->path),
+                        "--uncompressed cannot change a pack; build it from its source");
+    }
     if (options->vehicle && input->kind == CLI_MODEL_FILE && p->file.models.count &&
         !p->file.models.items[0].vehicle) {
         gr_report_error(&input->diagnostics, gr_in_file(input->path),
@@ -200,6 +206,12 @@ static bool take_outcome(const build *b, const plan *p, uint32_t index) {
         return p->file.models.items[index].source != NULL;
     }
     const cli_outcome *outcome = &b->jobs.items[p->jobs[index]].outcome;
+    const gr_model_settings *settings = &p->file.models.items[index];
+    // A missing source is the fault of the line that names it.
+    if (outcome->diagnostics.errors && settings->location.line && access(settings->source, F_OK) != 0) {
+        return gr_report_error(&p->input->diagnostics, settings->location, "%s: %s", settings->source,
+                               outcome->diagnostics.list.items[0].message);
+    }
     cli_append_diagnostics(&p->input->diagnostics, &outcome->diagnostics);
     p->input->reused &= outcome->reused;
     return outcome->diagnostics.errors == 0;

@@ -136,16 +136,44 @@ static void check_state(gr_reader *reader, const gr_scene_entity *entity, const 
     }
 }
 
-void gr_check_action_states(gr_reader *reader, const gr_scene_entity *entities, uint32_t owner) {
+// A model may turn out to be a vehicle, which is dynamic without a body.
+static bool may_be_dynamic(const gr_scene_entity *entity) {
+    bool has_model = false;
+    for (uint32_t i = 0; i < entity->form_count; i++) {
+        has_model |= entity->forms[i].model != GR_NONE;
+    }
+    return entity->body ? entity->body->motion == GR_DYNAMIC : has_model;
+}
+
+static void warn_if_idle(gr_reader *reader, const gr_yaml *node, const gr_action *action,
+                         const gr_scene_entity *owner, const gr_scene_entity *target) {
+    const gr_yaml *trigger = gr_yaml_find(node, "on");
+    if (trigger && gr_yaml_is(trigger, "contact") && owner->sensor) {
+        gr_report_warning(reader->diagnostics, trigger->location,
+                          "'%s' is a sensor, which makes no contacts; write on: enter", owner->name);
+    }
+    if (action->effect == GR_DO_IMPULSE && target && !may_be_dynamic(target)) {
+        gr_report_warning(reader->diagnostics, node->location,
+                          "an impulse cannot move '%s'; give it a dynamic body, or name another target",
+                          target->name);
+    }
+}
+
+void gr_check_actions(gr_reader *reader, const gr_scene_entity *entities, uint32_t owner) {
     const gr_scene_builder *builder = reader->context;
     const gr_scene_entity *entity = &entities[owner];
     for (uint32_t i = 0; i < entity->action_count; i++) {
         const gr_yaml *node = gr_yaml_find(builder->layout->slots.items[owner].node, "actions")->items[i];
-        int32_t target = entity->actions[i].target;
+        const gr_action *action = &entity->actions[i];
+        const gr_scene_entity *target = action->target == GR_TARGET_SELF ? entity
+                                        : action->target >= 0            ? &entities[action->target]
+                                                                         : NULL;
         check_state(reader, entity, gr_yaml_find(node, "state"));
-        if (target >= GR_TARGET_SELF) {
-            check_state(reader, target == GR_TARGET_SELF ? entity : &entities[target],
-                        gr_yaml_find(node, "switch"));
+        if (target) {
+            check_state(reader, target, gr_yaml_find(node, "switch"));
+        }
+        if (!builder->in_prefab) {
+            warn_if_idle(reader, node, action, entity, target);
         }
     }
 }

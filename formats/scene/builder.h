@@ -32,9 +32,9 @@ gr_read_function gr_read_script, gr_read_scene_texture;
 void gr_read_forms(gr_reader *reader, const gr_form_fields *own, const gr_yaml *states, const gr_yaml *first,
                    gr_scene_entity *entity);
 
-// actions.c. Both take the whole entity. States are checked once all entities have been read.
+// actions.c. Both take the whole entity. What actions refer to is checked once all entities have been read.
 gr_read_function gr_read_actions;
-void gr_check_action_states(gr_reader *reader, const gr_scene_entity *entities, uint32_t owner);
+void gr_check_actions(gr_reader *reader, const gr_scene_entity *entities, uint32_t owner);
 
 // entity_keys.c
 gr_scene_entity *gr_read_entities(gr_reader *reader, const gr_layout *layout);

@@ -15,28 +15,41 @@ static bool read_spin(gr_reader *reader, const gr_yaml *node, const gr_key *key,
     return ok;
 }
 
+static bool refuse_in_body(gr_reader *reader, const gr_yaml *node, const gr_key *key, void *field) {
+    (void)field;
+    return gr_report_error(reader->diagnostics, node->location,
+                           "%s is a key of the entity, not of its body; move it out", key->name);
+}
+
 static const gr_key body_keys[] = {
     GR_KEY(gr_scene_body, "motion", motion, gr_read_choice, .choices = motion_names),
-    GR_KEY(gr_scene_body, "mass", mass, gr_read_float, .above = true),
+    GR_KEY(gr_scene_body, "mass", mass, gr_read_float, .min = 1e-6),
     GR_KEY(gr_scene_body, "velocity", velocity, gr_read_vec3, .min = -1e3, .max = 1e3),
     GR_KEY(gr_scene_body, "angular_velocity", angular_velocity, read_spin, .min = -3e4, .max = 3e4),
     GR_KEY(gr_scene_body, "linear_damping", linear_damping, gr_read_float, .max = 1000),
     GR_KEY(gr_scene_body, "angular_damping", angular_damping, gr_read_float, .max = 1000),
     GR_KEY(gr_scene_body, "rolling_resistance", rolling_resistance, gr_read_float, .max = 1),
     GR_KEY(gr_scene_body, "gravity_scale", gravity_scale, gr_read_float, .min = -100, .max = 100),
+    GR_WHOLE_KEY("friction", refuse_in_body),
+    GR_WHOLE_KEY("restitution", refuse_in_body),
     {0},
 };
 
-static bool read_brakes(gr_reader *reader, const gr_yaml *node, const gr_key *key, void *target) {
+// It is given the whole map, before any key is read, so that a side's own brake wins wherever it stands.
+static bool read_both_brakes(gr_reader *reader, const gr_yaml *map, const gr_key *key, void *target) {
+    (void)key;
     gr_drive *drive = target;
-    return gr_read_float(reader, node, key, &drive->left_brake) &&
-           gr_read_float(reader, node, key, &drive->right_brake);
+    const gr_yaml *node = gr_yaml_find(map, "brake");
+    bool ok = !node || gr_read_float(reader, node, &(gr_key){.name = "brake", .max = 1}, &drive->left_brake);
+    drive->right_brake = drive->left_brake;
+    return ok;
 }
 
 static const gr_key drive_keys[] = {
     GR_KEY(gr_drive, "left", left, gr_read_float, .min = -1, .max = 1),
     GR_KEY(gr_drive, "right", right, gr_read_float, .min = -1, .max = 1),
-    GR_WHOLE_KEY("brake", read_brakes, .max = 1),
+    GR_WHOLE_KEY("", read_both_brakes),
+    GR_WHOLE_KEY("brake", gr_read_elsewhere),
     GR_KEY(gr_drive, "left_brake", left_brake, gr_read_float, .max = 1),
     GR_KEY(gr_drive, "right_brake", right_brake, gr_read_float, .max = 1),
     {0},
@@ -187,6 +200,11 @@ static void check_needs(gr_reader *reader, const entity_fields *fields, gr_scene
     if (entity->body && entity->body->motion == GR_DYNAMIC && entity->form_count == 0) {
         refuse_key(reader, "body", "has a body but no shape; add a model, box, sphere or capsule");
     }
+    if (entity->body && entity->body->motion == GR_STATIC &&
+        gr_length_squared(entity->body->velocity) + gr_length_squared(entity->body->angular_velocity) >
+            0.0f) {
+        refuse_key(reader, "body", "is static, so it can have no velocity; make its motion kinematic");
+    }
     if (entity->sensor && entity->form_count == 0) {
         refuse_key(reader, "sensor", "is a sensor with no shape; add a model, box, sphere or capsule");
     }
@@ -225,7 +243,7 @@ gr_scene_entity *gr_read_entities(gr_reader *reader, const gr_layout *layout) {
         read_entity(reader, builder->slot, &entities[i]);
     }
     for (uint32_t i = 0; i < layout->slots.count; i++) {
-        gr_check_action_states(reader, entities, i);
+        gr_check_actions(reader, entities, i);
     }
     return entities;
 }

@@ -137,6 +137,17 @@ static int32_t read_terrain(gr_reader *reader, const gr_yaml *node, gr_scene_ent
     return add_collider(reader, shape, fields.size);
 }
 
+static int32_t read_model(gr_reader *reader, const gr_yaml *name) {
+    const gr_scene_builder *builder = reader->context;
+    if (name->kind == GR_YAML_SCALAR && gr_name_map_find(builder->models, name->text) == GR_NONE &&
+        strpbrk(name->text, "./")) {
+        gr_report_error(reader->diagnostics, name->location,
+                        "unknown model '%s'; list a file under models, and give its name here", name->text);
+        return GR_NONE;
+    }
+    return gr_look_up(reader, builder->models, name, "model");
+}
+
 // Null takes back what a prefab gave.
 static bool is_given(const gr_yaml *node) { return node && !gr_yaml_is_null(node); }
 
@@ -161,7 +172,7 @@ static void read_form(gr_reader *reader, const gr_form_fields *fields, gr_scene_
                         "'%s' has more than one of model, box, sphere, capsule and terrain; keep one",
                         entity->name);
     } else if (is_given(fields->model)) {
-        form->model = gr_look_up(reader, builder->models, fields->model, "model");
+        form->model = read_model(reader, fields->model);
     } else if (is_given(fields->box)) {
         form->collider = read_box(reader, fields->box, entity->scale);
     } else if (is_given(fields->sphere)) {

@@ -199,7 +199,7 @@ static const gr_key model_keys[] = {
     MODEL_KEY("hull_vertices", hull_vertices, gr_read_count, .min = GR_MIN_HULL_BUDGET,
               .max = GR_MAX_HULL_VERTICES),
     MODEL_KEY("density", density, gr_read_float, .above = true, .max = 1e6),
-    MODEL_KEY("mass", mass, gr_read_float, .above = true),
+    MODEL_KEY("mass", mass, gr_read_float, .min = 1e-6),
     MODEL_KEY("precision", precision, gr_read_float, .above = true, .max = 1000),
     MODEL_KEY("textures", textures, gr_read_struct, .keys = texture_keys),
     MODEL_KEY("materials", materials, gr_read_named, .keys = material_keys, .item_size = sizeof keep_material,
@@ -250,6 +250,11 @@ static const gr_yaml *load_base(gr_reader *reader, const gr_yaml *name, const gr
     const gr_yaml *root = gr_trail_is_sound(reader, &step, name->location, "extends")
                               ? gr_load_yaml(reader, path, name->location)
                               : NULL;
+    if (gr_yaml_find(root, "entities")) {
+        gr_report_error(reader->diagnostics, name->location,
+                        "%s is a scene, not a model file; take it in with include", path);
+        return NULL;
+    }
     return root ? merge_files(reader, root, &step, files) : NULL;
 }
 
@@ -337,6 +342,10 @@ bool gr_read_model_settings(gr_reader *reader, const gr_yaml *node, const char *
     if (!merged || !gr_read_keys(reader, merged, model_keys, what, settings) ||
         !refuse_settings_of_pack(reader, merged, settings)) {
         return false;
+    }
+    if (settings->align && !gr_yaml_find(merged, "vehicle")) {
+        gr_report_warning(reader->diagnostics, gr_yaml_find(merged, "align")->location,
+                          "align turns only a vehicle; add `vehicle: auto`, or remove it");
     }
     settings->generate_lods |= settings->vehicle && !gr_yaml_find(merged, "lods");
     gr_text fingerprint = {.arena = reader->arena};

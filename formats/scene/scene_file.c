@@ -95,7 +95,10 @@ static void include(gathering *g, const gr_yaml *name, const gr_trail *trail, sc
         gr_push(reader->arena, &g->files, gr_load_yaml(reader, path, name->location));
     }
     const gr_yaml *file = g->files.items[gr_name_map_find(&g->file_index, step.identity)];
-    if (file) {
+    if (gr_yaml_find(file, "source")) {
+        gr_report_error(reader->diagnostics, name->location,
+                        "%s is a model file, not a scene; list it under models", path);
+    } else if (file) {
         gather(g, file, &step, parts);
     }
 }
@@ -149,6 +152,10 @@ static scene_list gather_scenes(gathering *g, const gr_yaml *root) {
         if (main.has_entities && strcmp(name->text, main.name) == 0) {
             gr_report_error(reader->diagnostics, name->location,
                             "duplicate name 'main', which the file's own entities have; rename this scene");
+        }
+        if (gr_yaml_find(node, "start")) {
+            gr_report_error(reader->diagnostics, gr_yaml_find(node, "start")->location,
+                            "start chooses among the file's scenes; move it beside 'scenes'");
         }
         (node->kind == GR_YAML_SCALAR ? include : gather)(g, node, &start, &parts);
         gr_push(reader->arena, &scenes, parts);

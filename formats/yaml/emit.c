@@ -1,6 +1,7 @@
 #include "formats/yaml/emit.h"
 
 #include <ctype.h>
+#include <float.h>
 #include <stdlib.h>
 #include <strings.h>
 
@@ -61,10 +62,22 @@ const char *gr_yaml_quoted(gr_arena *arena, const char *text) {
     return plain ? text : in_quotes(arena, text);
 }
 
-static double tidy(float value) { return fabsf(value) < 1e-6f ? 0.0 : (double)value; }
+// Six digits hide the noise of arithmetic. Far from the origin it takes more to keep the millimetres.
+static const char *spell_number(gr_arena *arena, float value) {
+    const float negligible = 1e-6f;
+    const float tolerance = 1e-4f;
+    for (int digits = FLT_DIG;; digits++) {
+        const char *text =
+            gr_arena_format(arena, "%.*g", digits, fabsf(value) < negligible ? 0.0 : (double)value);
+        if (digits == FLT_DECIMAL_DIG || fabsf(strtof(text, NULL) - value) <= tolerance) {
+            return text;
+        }
+    }
+}
 
 const char *gr_yaml_vector(gr_arena *arena, gr_vec3 vector) {
-    return gr_arena_format(arena, "[%g, %g, %g]", tidy(vector.x), tidy(vector.y), tidy(vector.z));
+    return gr_arena_format(arena, "[%s, %s, %s]", spell_number(arena, vector.x),
+                           spell_number(arena, vector.y), spell_number(arena, vector.z));
 }
 
 static void add_node(gr_text *out, const gr_yaml *node) {

@@ -30,12 +30,26 @@ bool gr_read_elsewhere(gr_reader *reader, const gr_yaml *node, const gr_key *key
     return true;
 }
 
+static const gr_key *find_key(const gr_key *keys, const char *name) {
+    for (const gr_key *key = keys; key && key->name; key++) {
+        if (key->name[0] && strcmp(key->name, name) == 0) {
+            return key;
+        }
+    }
+    return NULL;
+}
+
 static bool read_pair(gr_reader *reader, const gr_yaml *const *pair, const gr_key *keys, const char *what,
                       uint8_t *target) {
     const gr_yaml *name = pair[0];
+    const gr_key *known = find_key(keys, name->text);
+    if (known) {
+        return known->read(reader, pair[1], known, target + known->offset);
+    }
     for (const gr_key *key = keys; key->name; key++) {
-        if (key->name[0] && strcmp(key->name, name->text) == 0) {
-            return key->read(reader, pair[1], key, target + key->offset);
+        if (find_key(key->keys, name->text)) {
+            return gr_report_error(reader->diagnostics, name->location,
+                                   "unknown key '%s' in %s; put it under '%s'", name->text, what, key->name);
         }
     }
     if (strchr(name->text, ':')) {

@@ -6,6 +6,8 @@
 
 #include <yaml.h>
 
+#define NO_BREAK_SPACE "\xc2\xa0"
+
 typedef struct parser {
     gr_arena *arena, *scratch;
     gr_diagnostics *diagnostics;
@@ -45,6 +47,9 @@ static bool report_syntax(const parser *p) {
     }
     if (yaml->error == YAML_SCANNER_ERROR && yaml->buffer.pointer[0] == '\t') {
         return gr_report_error(p->diagnostics, at, "YAML does not allow a tab for indentation; use spaces");
+    }
+    if (strcmp(yaml->problem, "found unexpected ':'") == 0) {
+        return gr_report_error(p->diagnostics, at, "a key runs into its value; put a space after the colon");
     }
     if (yaml->context && strstr(yaml->context, "quoted") &&
         strstr(yaml->problem, "found unexpected") == NULL) {
@@ -204,12 +209,21 @@ static bool parse_collection(parser *p, gr_yaml *node, uint32_t depth) {
     return true;
 }
 
+// A no-break space where a space would have meant something: as indentation, or after a comma or a colon.
+static bool has_false_space(const char *text) {
+    return strstr(text, NO_BREAK_SPACE) == text || strstr(text, ":" NO_BREAK_SPACE);
+}
+
 static void parse_scalar(const parser *p, gr_yaml *node) {
     const char *tag = (const char *)p->event.data.scalar.tag;
     const char *text = (const char *)p->event.data.scalar.value;
     node->text = gr_arena_string(p->arena, text);
     node->plain =
         p->event.data.scalar.style == YAML_PLAIN_SCALAR_STYLE && !(tag && strcmp(tag, YAML_STR_TAG) == 0);
+    if (node->plain && has_false_space(text)) {
+        gr_report_error(p->diagnostics, node->location,
+                        "a no-break space, as web pages give, is no space to YAML; type an ordinary one");
+    }
     if (tag && strncmp(tag, "tag:yaml.org,", strlen("tag:yaml.org,")) != 0) {
         gr_report_error(p->diagnostics, node->location, "unknown tag %s; quote text that starts with !", tag);
     }

@@ -248,6 +248,8 @@ bool gr_read_choice(gr_reader *reader, const gr_yaml *node, const gr_key *key, v
                            gr_text_string(&all), describe(reader, node), nearest.best ? nearest.best : "");
 }
 
+static const double first_inexact_integer = 0x1p53;
+
 static gr_value scalar_value(gr_reader *reader, const gr_yaml *node) {
     const char *text = node->text;
     gr_value string = {.type = GR_VALUE_STRING, .string = text};
@@ -261,8 +263,13 @@ static gr_value scalar_value(gr_reader *reader, const gr_yaml *node) {
     if (gr_yaml_is(node, "true") || gr_yaml_is(node, "false")) {
         return (gr_value){.type = GR_VALUE_BOOL, .boolean = gr_yaml_is(node, "true")};
     }
-    bool padded = text[0] == '0' && text[1] >= '0' && text[1] <= '9';
+    const char *digits = text + (text[0] == '-' || text[0] == '+');
+    bool padded = digits[0] == '0' && digits[1] >= '0' && digits[1] <= '9';
     if (!padded && parse_number(text, &number)) {
+        if (fabs(number) >= first_inexact_integer && !digits[strspn(digits, "0123456789")]) {
+            gr_report_error(reader->diagnostics, node->location,
+                            "%s has more digits than a number can hold; quote it to keep them", text);
+        }
         return (gr_value){.type = GR_VALUE_NUMBER, .number = number};
     }
     if (has_decimal_comma(text)) {

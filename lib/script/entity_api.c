@@ -185,7 +185,9 @@ static int move(lua_State *lua) {
 static int turn(lua_State *lua) {
     call c;
     begin(lua, &c);
-    gr_vec3 degrees = lua_istable(lua, 2) ? gr_check_vector(lua, 2) : gr_scale(upward, check_float(lua, 2));
+    // Three loose numbers are a mistaken vector, not an angle and two to spare.
+    bool is_vector = lua_istable(lua, 2) || !lua_isnoneornil(lua, 3);
+    gr_vec3 degrees = is_vector ? gr_check_vector(lua, 2) : gr_scale(upward, check_float(lua, 2));
     gr_quat turned = gr_quat_mul(facing(&c), gr_quat_from_euler(gr_scale(degrees, GR_DEGREE)));
     gr_transform by = {gr_splat(0.0f), gr_quat_mul(turned, gr_quat_inverse(facing(&c)))};
     return finish(lua, &c, gr_entity_move(c.world, c.entity, by, &c.error));

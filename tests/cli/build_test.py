@@ -49,6 +49,20 @@ class Outputs(BuildCase):
             self.assertIn("also an input", self.refused("build", *arguments))
         self.assertEqual(self.read("plain.obj").decode(), box_obj())
 
+    def test_no_output_replaces_a_source_or_the_pack(self):
+        self.write("other.obj", "mine")
+        for arguments in [("build", "-o"), ("build", "-o", "x.gpack", "--depfile"), ("check", "--report"),
+                          ("check", "--junit"), ("sim", "--trace")]:
+            self.assertIn("would replace a source", self.refused(*arguments, "other.obj", "plain.obj"))
+        self.assertEqual(self.read("other.obj"), b"mine")
+        self.assertIn("overwrite a pack", self.refused("build", "plain.obj", "-ox.gpack", "--depfile=./x.gpack"))
+        self.grouser("build", "plain.obj", "-o", "-", status=2)
+
+    def test_options_that_a_pack_cannot_follow_are_refused(self):
+        self.grouser("build", "plain.obj", "-o", "a.gpack")
+        self.assertIn("cannot change a pack", self.refused("build", "a.gpack", "-ob.gpack", "--uncompressed"))
+        self.assertIn("built as a prop", self.refused("check", "a.gpack", "--vehicle"))
+
     def test_the_same_bytes_from_any_folder_jobs_cache_or_prebuilt_packs(self):
         self.paint("red")
         self.grouser("build", "scene.yaml", "-o", "a.gpack", "-j", 1, "--no-cache")

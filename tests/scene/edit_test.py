@@ -40,6 +40,8 @@ class Edits(Case):
             (["move", "ground", "5,-1,0"], "[0, -1.0, 0]", "[5, -1.0, 0]"),
             (["move", "ball", "0", "-1.5", "0", "--relative"], "- 3   # up", "- 1.5   # up"),
             (["move", "flag", "1,2,3"], "parent: ball}", "parent: ball, position: [1, 2, 3]}"),
+            (["move", "ground", "5000.125,-1,0"], "[0, -1.0, 0]", "[5000.125, -1.0, 0]"),
+            (["set", "flag", "data.note=see #3"], "parent: ball}", 'parent: ball, data: {note: "see #3"}}'),
             (["set", "ball", "sphere=2"], "0.5   #", "2   #"),
             (["set", "ball", "body.mass=2"], "true}}\n", "true}}\n    body: {mass: 2}\n"),
             (["set", "ground", "color=#ff0000"], "-1.0, 0]}", '-1.0, 0], color: "#ff0000"}'),
@@ -54,6 +56,9 @@ class Edits(Case):
             for save in saves:
                 with self.subTest(words):
                     self.assertEqual(self.edit(save(SCENE), *words), save(SCENE.replace(old, new)))
+
+    def test_a_decimal_comma_is_not_taken_for_text(self):
+        self.assertIn("decimal comma", self.refusal(SCENE, "set", "ball", "data.health=1,5"))
 
     def test_a_scene_from_nothing(self):
         self.write("art/my crate.obj", box_obj())

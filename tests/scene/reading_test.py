@@ -80,6 +80,10 @@ class AsSaved(SceneCase):
             ('models: {a: "art\\crate.obj"}\n', "backslash"),
             ("entities: []\n---\nentities: []\n", "second document"),
             ("entities: [{name: caf\xe9}]\n".encode("latin-1"), "UTF-8"),
+            ("entities: [{position:[0, 1, 0]}]\n", "space after the colon"),
+            ("entities: [{name: a,\u00a0box: 1}]\n", "no-break space"),
+            ("data:\n  a:\u00a01\n  b: 2\n", "no-break space"),
+            ("data: {id: 9007199254740993}\n", "quote it to keep them"),
             ("", "empty"),
         ]:
             with self.subTest(cause):
@@ -102,21 +106,13 @@ entities:
 """
         ).splitlines()
         expected = [
-            "1:1: .*'gravty'.*did you mean 'gravity'",
-            "6:22: .*did you mean 'crate'",
-            "7:12: .*duplicate name 'a'",
-            "7:23: .*sphere must be above 0",
-            "7:37: .*friction must be a finite number",
-            "8:31: .*duplicate key 'box'",
-            "8:52: .*from 0 to 1",
-            "9:35: .*mesh collider",
-            "9:46: .*not a vehicle",
-            "9:53: .*from -1 to 1",
+            "1:1: .*'gravty'.*did you mean 'gravity'", "4:18: error: art/lost.obj: cannot read it",
+            "6:22: .*did you mean 'crate'", "7:12: .*duplicate name 'a'", "7:23: .*sphere must be above 0",
+            "7:37: .*friction must be a finite number", "8:31: .*duplicate key 'box'", "8:52: .*from 0 to 1",
+            "9:35: .*mesh collider", "9:46: .*not a vehicle", "9:53: .*from -1 to 1",
         ]
-        own = [line for line in lines if "lost.obj" not in line]
-        self.assertEqual(len(own), len(expected), lines)
-        self.assertEqual(len(lines), len(expected) + 1)
-        for line, pattern in zip(own, expected):
+        self.assertEqual(len(lines), len(expected), lines)
+        for line, pattern in zip(lines, expected):
             self.assertRegex(line, "^scene.yaml:" + pattern)
 
     def test_impossible_entities(self):
@@ -134,9 +130,31 @@ entities:
             ("{actions: [{on: timer, every: 1}]}", "exactly one"),
             ("{script: lost.lua}", "lost.lua: cannot read it"),
             ("{camera: {near: 5, far: 1}}", "near plane"),
+            ("{box: 1, mass: 3}", "put it under 'body'"),
+            ("{box: 1, body: {friction: 1}}", "not of its body"),
+            ("{box: 1, body: {mass: 1e-30}}", "mass must be from 1e-06"),
+            ("{box: 1, body: {motion: static, velocity: [1, 0, 0]}}", "make its motion kinematic"),
+            ("{model: art/crate.obj}", "list a file under models"),
         ]:
             with self.subTest(entity):
                 self.assertIn(cause, self.errors(f"models: {{crate: art/crate.obj}}\nentities: [{entity}]"))
+
+    def test_what_would_do_nothing_gets_a_warning(self):
+        for text, cause in [
+            ("entities: [{box: 1, sensor: true, actions: [{on: contact, remove: true}]}]", "on: enter"),
+            ("entities: [{box: 1, actions: [{on: contact, impulse: [0, 1, 0]}]}]", "cannot move '#1'"),
+            ("{source: art/crate.obj, align: true}", "align turns only a vehicle"),
+            ("data: {code: -007}", "kept as text"),
+        ]:
+            with self.subTest(cause):
+                self.assertIn(cause, self.grouser("info", self.write("scene.yaml", text)).stderr)
+
+    def test_a_file_or_key_in_the_wrong_place(self):
+        self.write("model.yaml", "source: art/crate.obj")
+        self.write("other.yaml", "entities: []")
+        self.assertIn("list it under models", self.errors("include: model.yaml"))
+        self.assertIn("take it in with include", self.errors("models: {a: other.yaml}"))
+        self.assertIn("beside 'scenes'", self.errors("scenes: {a: {start: b}, b: {}}"))
 
     def test_a_script_is_checked_when_it_is_built(self):
         self.write("bad.lua", "local a = 1\nreturn {{\n  update = function( end\n")
@@ -188,6 +206,20 @@ entities:
         )
         self.assertEqual(list(self.entities(text)), ["two"])
         self.assertEqual(list(self.entities(text, "--scene", "a")), ["one"])
+
+    def test_a_grain_of_sand_falls_and_rests(self):
+        self.write("scene.yaml", "entities: [{box: 2, position: [0, -1, 0]},\n"
+                                 "  {sphere: 0.0002, position: [0, 0.1, 0], body: {}}]")
+        grain = self.json("sim", "scene.yaml", "--steps", 120)["entities"][1]
+        self.assertTrue(grain["asleep"])
+        self.assertNear(grain["position"], [0, 0.0002, 0], 1e-4)
+
+    def test_the_order_of_brakes_does_not_matter(self):
+        scene = "prefabs: {p: {drive: {%s}}}\nentities: []"
+        spelled_out = self.pack(scene % "left_brake: 0.25, right_brake: 1")
+        self.assertEqual(self.pack(scene % "left_brake: 0.25, brake: 1"), spelled_out)
+        self.assertEqual(self.pack(scene % "brake: 1, left_brake: 0.25"), spelled_out)
+        self.assertNotEqual(self.pack(scene % "brake: 1"), spelled_out)
 
     def test_a_model_file_extends_another(self):
         self.write("art/fleet.yaml", "scale: 3\ncollider: box")

@@ -61,7 +61,7 @@ class Scripts(harness.Case):
                 ("assert(false, 'too few')", "too few"), ("error({})", "not a string"),
                 ("local x = nil + 1", "arithmetic on a nil"), ("scene.finish(false, 'lost')", "lost"),
                 ("scene.finish(1)", "true or false"), ("self.position()", "colon"),
-                ("self:move({1, 2})", "three finite numbers"),
+                ("self:move({1, 2})", "three finite numbers"), ("self:turn(0, 90, 0)", "vec(x, y, z)"),
                 ("self:set_position({1e9, 0, 0})", "1000000 m"),
                 ("self:drive(1, 1)", "not a vehicle"), ("self:set_velocity({1, 0, 0})", "static"),
                 ("self.position = 1", "cannot be assigned"), ("self:remove() self:position()", "removed"),

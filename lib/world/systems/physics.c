@@ -34,8 +34,10 @@ static gr_mass weigh(const gr_figure *figure, const gr_scene_body *given, float 
         gr_shape ball = {.type = GR_SHAPE_SPHERE, .sphere.radius = stand_in_radius * size};
         mass = gr_shape_mass(shape->type == GR_SHAPE_NONE ? &ball : shape, density);
     }
-    if (given && given->mass > 0.0f && mass.mass > 0.0f) {
-        float wanted = given->mass * size * size * size;
+    // A grain of sand or a mountain weighs the nearest that a body can.
+    float wanted = given && given->mass > 0.0f ? given->mass * size * size * size : mass.mass;
+    wanted = gr_clamp(wanted, GR_MIN_MASS, GR_MAX_MASS);
+    if (mass.mass > 0.0f) {
         mass.inertia = gr_mat3_scale(mass.inertia, wanted / mass.mass);
         mass.mass = wanted;
     }
