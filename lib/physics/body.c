@@ -107,6 +107,18 @@ static void measure_shape(gr_body *body) {
     }
 }
 
+static gr_vec3 measure_swing(const gr_body *body) {
+    if (body->motion != GR_DYNAMIC || body->shape_type == GR_SHAPE_NONE) {
+        return gr_splat(body->reach);
+    }
+    gr_transform principal = gr_transform_at(body->def.mass.center, body->local_principal);
+    gr_aabb box = gr_shape_aabb(&body->def.shape, gr_transform_inverse(principal));
+    gr_vec3 outer = gr_max3(gr_abs(box.min), gr_abs(box.max));
+    gr_vec3 swing = {gr_length2(gr_v2(outer.y, outer.z)), gr_length2(gr_v2(outer.z, outer.x)),
+                     gr_length2(gr_v2(outer.x, outer.y))};
+    return gr_min3(swing, gr_splat(body->reach));
+}
+
 void gr_derive_body(gr_body *body) {
     body->motion = (uint8_t)body->def.motion;
     body->shape_type = (uint8_t)body->def.shape.type;
@@ -122,6 +134,7 @@ void gr_derive_body(gr_body *body) {
     body->local_principal = inertia.axes;
     body->agility = inertia.agility;
     body->gyroscopic = inertia.gyroscopic;
+    body->swing = measure_swing(body);
 }
 
 void gr_follow_center(gr_body *body) {
@@ -142,7 +155,7 @@ bool gr_renew_box(gr_body *body, float dt) {
         return true;
     }
     // Contacts look no further ahead than a body is wide, so its box need not either.
-    gr_vec3 limit = gr_splat(2.0f * body->thickness);
+    gr_vec3 limit = gr_splat(2.0f * gr_body_girth(body));
     gr_vec3 travel = gr_max3(gr_min3(gr_scale(body->velocity, dt), limit), gr_neg(limit));
     float margin = gr_contact_margin(body);
     gr_aabb ample = stretch_box(tight, gr_scale(travel, STEPS_AHEAD), AMPLE_MARGINS * margin);

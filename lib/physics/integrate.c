@@ -134,8 +134,7 @@ static void stop_at_impact(const gr_physics *physics, const gr_body *body, gr_pa
     }
 }
 
-// Returns how far any point of the body has gone, at most.
-static float move_body(const gr_physics *physics, gr_body *body, const gr_mover *mover) {
+static void move_body(const gr_physics *physics, gr_body *body, const gr_mover *mover) {
     float dt = physics->dt;
     gr_vec3 shift = limit_length(xyz(mover->shift), 2.0f * GR_MAX_SPEED * dt);
     gr_vec3 turn = limit_length(gr_mul(xyz(mover->turn), body->agility), max_spin(body, dt) * dt);
@@ -144,16 +143,14 @@ static float move_body(const gr_physics *physics, gr_body *body, const gr_mover 
         body->def.mass.center, body->center,
         gr_max3(gr_min3(gr_add(body->center, shift), world_edge), gr_neg(world_edge)), body->rotation,
         gr_quat_normalize(gr_quat_mul(rotation_by(gr_rotate(body->principal, turn)), body->rotation))};
-    float distance = gr_length(shift);
-    float angle = gr_length(turn);
-    if (distance + angle * body->turn_reach > FAST_SHARE * body->thickness && physics->def.continuous &&
-        body->motion == GR_DYNAMIC && body->shape_type != GR_SHAPE_NONE && !body->def.sensor) {
+    float travel = gr_length(shift) + gr_length(turn) * body->turn_reach;
+    if (travel > FAST_SHARE * body->thickness && physics->def.continuous && body->motion == GR_DYNAMIC &&
+        body->shape_type != GR_SHAPE_NONE && !body->def.sensor) {
         stop_at_impact(physics, body, &path);
     }
     body->center = path.end_center;
     body->rotation = path.end_rotation;
     gr_follow_center(body);
-    return distance + angle * body->reach;
 }
 
 static void take_velocity(gr_body *body, const gr_mover *mover, float dt) {
@@ -166,7 +163,12 @@ static void take_velocity(gr_body *body, const gr_mover *mover, float dt) {
     body->force = body->torque = gr_splat(0.0f);
 }
 
-static bool is_ready_to_sleep(const gr_physics *physics, gr_body *body, float travel) {
+// About how far a shift and a turn of a mover take the body's outermost point.
+static float outermost_motion(const gr_body *body, gr_vec4 linear, gr_vec4 angular) {
+    return gr_length(xyz(linear)) + gr_length(gr_mul(gr_mul(xyz(angular), body->agility), body->swing));
+}
+
+static bool is_ready_to_sleep(const gr_physics *physics, gr_body *body, const gr_mover *mover) {
     if (body->motion == GR_KINEMATIC) {
         return gr_is_within(body->velocity, 0.0f) && gr_is_within(body->spin, 0.0f);
     }
@@ -174,8 +176,8 @@ static bool is_ready_to_sleep(const gr_physics *physics, gr_body *body, float tr
         return false;
     }
     // Being pushed out of an overlap is travel with no velocity.
-    float speed =
-        gr_max(gr_length(body->velocity) + gr_length(body->spin) * body->reach, 0.5f * travel / physics->dt);
+    float speed = gr_max(outermost_motion(body, mover->velocity, mover->spin),
+                         0.5f * outermost_motion(body, mover->shift, mover->turn) / physics->dt);
     bool still = speed < gr_min(SLEEP_SPEED, SLEEP_REACHES_PER_S * body->reach);
     body->still_time = still ? gr_min(body->still_time + physics->dt, SLEEP_DELAY) : 0.0f;
     return body->still_time >= SLEEP_DELAY && !body->driven;
@@ -196,11 +198,11 @@ void gr_finish_bodies(void *context, uint32_t begin, uint32_t end) {
         if (!is_finite_mover(mover)) {
             *mover = (gr_mover){0};
         }
-        float travel = move_body(physics, body, mover);
+        move_body(physics, body, mover);
         if (body->motion == GR_DYNAMIC) {
             take_velocity(body, mover, physics->dt);
         }
-        uint8_t outcome = is_ready_to_sleep(physics, body, travel) ? GR_READY_TO_SLEEP : 0;
+        uint8_t outcome = is_ready_to_sleep(physics, body, mover) ? GR_READY_TO_SLEEP : 0;
         if (body->shape_type != GR_SHAPE_NONE && gr_renew_box(body, physics->dt)) {
             outcome |= GR_LEFT_ITS_BOX;
         }

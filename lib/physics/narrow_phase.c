@@ -12,7 +12,7 @@
 
 #include <stdatomic.h>
 
-enum { PAIRS_PER_PIECE = 128, PREFETCH_DISTANCE = 6 };
+enum { PAIRS_PER_PIECE = 128, PREFETCH_DISTANCE = 8 };
 
 // What the serial pass must do for a pair.
 enum { UNCHANGED, PARTED, FRESH_CONTACTS, NO_ROOM, SENSOR_TOGGLED, TOUCHES_SLEEPER };
@@ -31,13 +31,14 @@ typedef struct stance {
 
 static stance take_stance(const gr_physics *physics, const gr_body *a, const gr_body *b) {
     gr_quat to_a = gr_quat_inverse(a->rotation);
-    const gr_body *thinner = a->motion == GR_DYNAMIC && a->thickness < b->thickness ? a : b;
+    const gr_body *thinner = a->motion == GR_DYNAMIC && gr_body_girth(a) < gr_body_girth(b) ? a : b;
     stance now = {gr_rotate(to_a, gr_sub(b->center, a->center)), gr_quat_mul(to_a, b->rotation),
                   gr_contact_margin(thinner), 0.0f};
     // Looking ahead can stop a body at a corner that it would have cleared. Against static bodies, continuous
     // collision does that job better, unless there is to be a bounce.
     if (a->motion != GR_STATIC || a->bounces || b->bounces) {
-        now.travel = gr_min(gr_distance(a->velocity, b->velocity) * physics->dt, 2.0f * thinner->thickness);
+        now.travel =
+            gr_min(gr_distance(a->velocity, b->velocity) * physics->dt, 2.0f * gr_body_girth(thinner));
     }
     return now;
 }
@@ -67,6 +68,13 @@ static uint32_t collide(const gr_physics *physics, gr_pair *pair, const stance *
 static uint8_t refresh_contacts(narrow_phase *phase, gr_pair *pair, const stance *now,
                                 gr_pair_update *update) {
     gr_physics *physics = phase->physics;
+    // These are needed once the exact test is done.
+    if (pair->first_contact != GR_END) {
+        const gr_contact *old = &physics->contacts.items[pair->first_contact];
+        __builtin_prefetch(&old->normal);
+        __builtin_prefetch(&old->loads);
+        __builtin_prefetch(&old->next);
+    }
     gr_pair before = *pair;
     gr_contact fresh[GR_MAX_MANIFOLDS];
     uint32_t count = collide(physics, pair, now, fresh);
@@ -120,8 +128,14 @@ static gr_pair_report report_on(const gr_pair *pair, uint8_t change) {
                             .reports = pair->reports && pair->exists && !pair->sensor};
 }
 
-static void prefetch_bodies(const gr_physics *physics, uint32_t index) {
-    const gr_pair *pair = &physics->pairs.items[index];
+// In a large scene, most of this pass is spent waiting for memory. So each pair is asked for well ahead, and
+// later what it points to. GCC would drop a call that does nothing else, unless it is inlined.
+__attribute__((always_inline)) static inline void prefetch_ahead(const gr_physics *physics, uint32_t i,
+                                                                 uint32_t end) {
+    __builtin_prefetch(
+        &physics->pairs.items[physics->pair_list.items[GR_MIN(i + 2 * PREFETCH_DISTANCE, end - 1)]]);
+    const gr_pair *pair =
+        &physics->pairs.items[physics->pair_list.items[GR_MIN(i + PREFETCH_DISTANCE, end - 1)]];
     const gr_body *a = &physics->bodies.items[pair->a];
     const gr_body *b = &physics->bodies.items[pair->b];
     __builtin_prefetch(&a->center);
@@ -134,7 +148,7 @@ static void update_pairs(void *context, uint32_t begin, uint32_t end) {
     narrow_phase *phase = context;
     gr_physics *physics = phase->physics;
     for (uint32_t i = begin; i < end; i++) {
-        prefetch_bodies(physics, physics->pair_list.items[GR_MIN(i + PREFETCH_DISTANCE, end - 1)]);
+        prefetch_ahead(physics, i, end);
         gr_pair *pair = &physics->pairs.items[physics->pair_list.items[i]];
         physics->reports.items[i] = report_on(pair, update_pair(phase, pair, &physics->updates.items[i]));
     }

@@ -43,6 +43,7 @@ typedef struct gr_body {
     gr_vec3 position; // of the shape's origin
     gr_vec3 force, torque;
     gr_quat local_principal;
+    gr_vec3 swing;      // how far it extends from each principal axis
     gr_vec3 gyroscopic; // the coefficients of Euler's equations
     GR_ARRAY(gr_support) supports;
     gr_body_def def; // its mass is zero unless it is dynamic
@@ -170,8 +171,14 @@ static inline uint32_t gr_linked_body(const gr_physics *physics, uint32_t link) 
     return link % 2 ? pair->a : pair->b;
 }
 
-// Contacts are made across a gap this wide, so that the solver sees them coming.
-static inline float gr_contact_margin(const gr_body *body) { return gr_min(0.02f, 0.2f * body->thickness); }
+// About a body's radius. A sheet or a needle counts as thicker than it is, or contacts would come too late
+// for it.
+static inline float gr_body_girth(const gr_body *body) { return gr_max(body->thickness, 0.1f * body->reach); }
+
+// Contacts are made across a gap this wide, in metres, so that the solver sees them coming.
+static inline float gr_contact_margin(const gr_body *body) {
+    return gr_clamp(0.2f * gr_body_girth(body), 0.002f, 0.02f);
+}
 
 // False for NaN too.
 static inline bool gr_in_range(float value, float low, float high) { return value >= low && value <= high; }

@@ -1,6 +1,6 @@
 // Times the rigid body scenes, beside any peers that are linked in.
 //
-// usage: physics_bench [--alone] [pyramid] [pile] [sleeping] [threads] [scaling]
+// usage: physics_bench [--alone] [pyramid] [pile] [sleeping] [threads] [scaling] [large]
 //
 // Engines take turns of a few steps each, so that a change in the machine's load falls on all alike.
 #include <grouser/physics.h>
@@ -263,16 +263,15 @@ static void measure_threads(gr_arena *arena) {
     destroy_ours(runners[1].world);
 }
 
-static void measure_scaling(gr_arena *arena) {
-    runner runners[] = {{&ours, make_pile(arena, 20, 20), NULL, 0.0},
-                        {&ours, make_pile(arena, 80, 50), NULL, 0.0}};
+static void measure_scaling(const char *title, bench_scene fewer, bench_scene more) {
+    runner runners[] = {{&ours, fewer, NULL, 0.0}, {&ours, more, NULL, 0.0}};
     race(runners, 2, 0, CLOCK_PROCESS_CPUTIME_ID);
     const our_world *worlds[] = {runners[0].world, runners[1].world};
     double small = 1e-6 * (double)worlds[0]->heap.peak_bytes;
     double large = 1e-6 * (double)worlds[1]->heap.peak_bytes;
-    printf("pile of 4,000, then of 40,000 (targets: 13x the time, 11x the memory)\n"
+    printf("%s (targets: 13x the time, 11x the memory)\n"
            "  %.3f ms, then %.3f ms: %.1fx\n  %.1f MB at the peak, then %.1f MB: %.1fx\n",
-           runners[0].milliseconds, runners[1].milliseconds,
+           title, runners[0].milliseconds, runners[1].milliseconds,
            runners[1].milliseconds / runners[0].milliseconds, small, large, large / small);
     destroy_ours(runners[0].world);
     destroy_ours(runners[1].world);
@@ -305,7 +304,10 @@ int main(int count, char **arguments) {
         measure_threads(arena);
     }
     if (all || is_given(arguments, "scaling")) {
-        measure_scaling(arena);
+        measure_scaling("pile of 400, then of 4,000", make_pile(arena, 8, 5), make_pile(arena, 20, 20));
+    }
+    if (all || is_given(arguments, "large")) {
+        measure_scaling("pile of 4,000, then of 40,000", make_pile(arena, 20, 20), make_pile(arena, 80, 50));
     }
     gr_arena_destroy(arena);
     return 0;

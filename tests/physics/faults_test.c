@@ -141,6 +141,30 @@ static void a_cube_dropped_flat_lands_where_it_fell(void **state) {
     }
 }
 
+static void thin_and_tiny_bodies_come_to_rest(void **state) {
+    const gr_vec3 sizes[] = {{1.0f, 2e-4f, 1.0f},
+                             {1e-3f, 1e-3f, 3.0f},
+                             {10.0f, 0.01f, 10.0f},
+                             {0.01f, 0.01f, 0.01f},
+                             {0.1f, 1e-3f, 0.05f}};
+    gr_random random = {6};
+    for (size_t i = 0; i < 12 * GR_COUNT(sizes); i++) {
+        gr_vec3 size = sizes[i / 12];
+        gr_physics *physics = new_stage(*state, NULL);
+        if (i % 2) {
+            add_body(physics, terrain_def(*state, GR_SHAPE_MESH, 32, 0.0f), zero);
+        } else {
+            add_ground(physics);
+        }
+        gr_quat rotation = i % 12 < 2 ? gr_quat_identity() : gr_random_rotation(&random);
+        gr_body_id body = add_turned_body(physics, box_def(GR_DYNAMIC, gr_scale(size, 0.5f)),
+                                          gr_v3(0.0f, 0.5f + gr_largest(size), 0.0f), rotation);
+        run_steps(physics, 1800);
+        assert_false(gr_body_is_awake(physics, body));
+        assert_near(position_of(physics, body).y, 0.5f * size.y, 3e-4);
+    }
+}
+
 static void a_tall_stack_stands_still(void **state) {
     const struct {
         float size;
@@ -221,9 +245,10 @@ static void every_shape_comes_to_rest_on_every_ground(void **state) {
         // Over a ridge, a few bodies in ten thousand need more than four points, and rock. See
         // docs/physics.md.
         assert_between(gr_physics_awake_count(physics), 0, ground < 2);
-        gr_body_contact contacts[1000];
-        uint32_t count = gr_physics_contacts(physics, (gr_body_id){0}, contacts, GR_COUNT(contacts));
-        assert_between(count, 100, GR_COUNT(contacts));
+        enum { ROOM = 1000 };
+        gr_body_contact contacts[ROOM];
+        uint32_t count = gr_physics_contacts(physics, (gr_body_id){0}, contacts, ROOM);
+        assert_between(count, 100, ROOM);
         for (uint32_t i = 0; i < count; i++) {
             assert_between(contacts[i].separation, -0.005, 0.005);
         }
@@ -237,6 +262,7 @@ int main(void) {
         arena_test(a_fast_body_stops_at_a_thin_wall),
         arena_test(a_sleeper_falls_when_its_support_goes),
         arena_test(a_cube_dropped_flat_lands_where_it_fell),
+        arena_test(thin_and_tiny_bodies_come_to_rest),
         arena_test(a_tall_stack_stands_still),
         arena_test(a_light_body_bears_a_heavy_one),
         arena_test(a_plate_bears_more_bodies_than_there_are_colors),
