@@ -41,10 +41,24 @@ static size_t next_line(const gr_document *document, size_t end) {
     return line_break ? (size_t)(line_break - text) + 1 : document->text.size;
 }
 
+// YAML also ends a line at a lone CR, U+0085, U+2028 and U+2029. Edits know only LF and CRLF.
+static bool has_unusual_breaks(const char *text) {
+    for (const char *carriage = strchr(text, '\r'); carriage; carriage = strchr(carriage + 1, '\r')) {
+        if (carriage[1] != '\n') {
+            return true;
+        }
+    }
+    return strstr(text, "\xc2\x85") || strstr(text, "\xe2\x80\xa8") || strstr(text, "\xe2\x80\xa9");
+}
+
 bool gr_open_document(gr_document *document) {
     if (strlen(text_of(document)) != document->text.size) {
         return gr_report_error(document->diagnostics, gr_in_file(document->path),
                                "only UTF-8 can be edited in place; save the file as UTF-8");
+    }
+    if (has_unusual_breaks(text_of(document))) {
+        return gr_report_error(document->diagnostics, gr_in_file(document->path),
+                               "it has line breaks that cannot be edited in place; save it with LF or CRLF");
     }
     document->root = gr_parse_yaml(document->arena, document->path, document->text, document->diagnostics);
     return document->root != NULL;

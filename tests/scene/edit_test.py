@@ -92,6 +92,10 @@ class Edits(Case):
         self.assertIn("did you mean 'ball'", self.refusal(SCENE, "move", "bal", "0,0,0"))
         self.assertIn("UTF-8", self.refusal(SCENE.encode("utf-16"), "remove", "flag"))
 
+    def test_other_line_breaks_are_refused(self):
+        for text in [SCENE.replace("\n", "\r"), SCENE.replace("# flat\n", "# flat\u2029")]:
+            self.assertIn("LF or CRLF", self.refusal(text, "add", "post"))
+
     def test_what_an_alias_shares_is_refused(self):
         text = """\
 entities:
