@@ -7,6 +7,8 @@
 #include "check/course.h"
 #include "formats/pack/write/write.h"
 
+#include <grouser/physics.h>
+
 static gr_status open_pack(cli_input *input, uint32_t sections, gr_arena *arena, gr_error *error) {
     GR_TRY(gr_open_pack_in(arena, input->bytes, &input->pack, error));
     GR_TRY(gr_pack_verify(input->pack, error));
@@ -79,7 +81,15 @@ static const gr_scene *make_scene(gr_arena *arena, const gr_model *model, bool o
 const gr_scene *cli_input_scene(cli *context, const cli_input *input, const char *name, bool on_ground) {
     const gr_assets *assets = &input->assets;
     if (!name && assets->scene_count == 0 && assets->model_count > 0) {
-        return make_scene(context->arena, &assets->models[0], on_ground);
+        const gr_model *model = &assets->models[0];
+        if (on_ground && gr_length(model->sphere.center) > GR_MAX_COORDINATE) {
+            gr_report_error(
+                &context->diagnostics, gr_in_file(input->path),
+                "it lies past the limit of %g km for simulating; move it to the origin in the modeller",
+                (double)GR_MAX_COORDINATE / 1e3);
+            return NULL;
+        }
+        return make_scene(context->arena, model, on_ground);
     }
     gr_nearest nearest = {.wanted = name};
     for (uint32_t i = 0; i < assets->scene_count; i++) {

@@ -70,6 +70,11 @@ static void check_use(const linker *l, const gr_model_use *use, const gr_model *
                         "'%s' is not a vehicle, so it cannot drive; give model '%s' `vehicle: auto`",
                         entity->name, model->name);
     }
+    if (entity->drive && is_first && model->rig && motion_of(l, entity) != GR_DYNAMIC) {
+        gr_report_warning(diagnostics, place_of(use, "drive"),
+                          "'%s' is not dynamic, so it will not drive; remove its motion, or this",
+                          entity->name);
+    }
     if (entity->pose_count && is_first) {
         check_pose(l, use, model);
     }

@@ -143,11 +143,6 @@ bool gr_read_node(gr_reader *reader, const gr_yaml *node, const gr_key *key, voi
     return true;
 }
 
-bool gr_read_name(gr_reader *reader, const gr_yaml *node, const gr_key *key, void *field) {
-    const char *text;
-    return gr_read_text(reader, node, key, &text) && gr_read_node(reader, node, key, field);
-}
-
 bool gr_read_location(gr_reader *reader, const gr_yaml *node, const gr_key *key, void *field) {
     (void)reader, (void)key;
     *(gr_location *)field = node->location;

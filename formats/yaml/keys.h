@@ -58,15 +58,13 @@ gr_read_function gr_read_vec3;    // gr_vec3
 gr_read_function gr_read_size;    // gr_vec3: three numbers, or one for all
 gr_read_function gr_read_color;   // gr_vec3, linear: [r, g, b] as it is, or "#rrggbb" from sRGB
 gr_read_function gr_read_text;    // const char *: any scalar as it was written, so `no` and `007` stay
-gr_read_function gr_read_texts;   // gr_strings: one text or a list of them
 gr_read_function gr_read_path;    // const char *: from the working folder; it was relative to its own file
-gr_read_function gr_read_paths;   // gr_strings
+gr_read_function gr_read_paths;   // gr_strings: one path or a list of them
 gr_read_function gr_read_choice;  // an enum or int32_t: the index among `choices`
 gr_read_function gr_read_struct;  // a nested struct, by `keys`
 gr_read_function gr_read_list;    // a GR_ARRAY of structs of `item_size`, each by `keys`
 gr_read_function gr_read_named;   // the same from a map; each struct starts with its `const char *name`
 gr_read_function gr_read_optional; // a pointer to one new such struct
-gr_read_function gr_read_name;     // const gr_yaml *: a text that refers to something, kept with its place
 gr_read_function gr_read_node;     // const gr_yaml *: kept for later
 gr_read_function gr_read_data;     // gr_value: a map of the user's own
 

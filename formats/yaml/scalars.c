@@ -201,28 +201,20 @@ bool gr_read_path(gr_reader *reader, const gr_yaml *node, const gr_key *key, voi
     return true;
 }
 
-static bool read_strings(gr_reader *reader, const gr_yaml *node, const gr_key *key, gr_read_function *read,
-                         gr_strings *strings) {
+bool gr_read_paths(gr_reader *reader, const gr_yaml *node, const gr_key *key, void *field) {
+    gr_strings *paths = field;
     bool is_list = node->kind == GR_YAML_LIST;
     bool ok = true;
-    *strings = (gr_strings){0};
+    *paths = (gr_strings){0};
     for (uint32_t i = 0; i < (is_list ? node->count : 1); i++) {
-        const char *text = NULL;
-        if (read(reader, is_list ? node->items[i] : node, key, &text)) {
-            gr_push(reader->arena, strings, text);
+        const char *path = NULL;
+        if (gr_read_path(reader, is_list ? node->items[i] : node, key, &path)) {
+            gr_push(reader->arena, paths, path);
         } else {
             ok = false;
         }
     }
     return ok;
-}
-
-bool gr_read_texts(gr_reader *reader, const gr_yaml *node, const gr_key *key, void *field) {
-    return read_strings(reader, node, key, gr_read_text, field);
-}
-
-bool gr_read_paths(gr_reader *reader, const gr_yaml *node, const gr_key *key, void *field) {
-    return read_strings(reader, node, key, gr_read_path, field);
 }
 
 bool gr_read_choice(gr_reader *reader, const gr_yaml *node, const gr_key *key, void *field) {

@@ -3,7 +3,7 @@ import os
 import re
 import resource
 
-from harness import SANITIZED, Case, box_obj, main
+from harness import SANITIZED, SOURCE, Case, box_obj, main
 
 CLEAN = """\
 models:
@@ -140,10 +140,13 @@ entities:
                 self.assertIn(cause, self.errors(f"models: {{crate: art/crate.obj}}\nentities: [{entity}]"))
 
     def test_what_would_do_nothing_gets_a_warning(self):
+        self.write("tank.obj", (SOURCE / "tests/golden/sources/tank.obj").read_bytes())
         for text, cause in [
             ("entities: [{box: 1, sensor: true, actions: [{on: contact, remove: true}]}]", "on: enter"),
             ("entities: [{box: 1, actions: [{on: contact, impulse: [0, 1, 0]}]}]", "cannot move '#1'"),
             ("{source: art/crate.obj, align: true}", "align turns only a vehicle"),
+            ("models: {t: {source: tank.obj, vehicle: auto}}\n"
+             "entities: [{model: t, body: {motion: static}, drive: {left: 1}}]", "will not drive"),
             ("data: {code: -007}", "kept as text"),
         ]:
             with self.subTest(cause):
@@ -155,6 +158,11 @@ entities:
         self.assertIn("list it under models", self.errors("include: model.yaml"))
         self.assertIn("take it in with include", self.errors("models: {a: other.yaml}"))
         self.assertIn("beside 'scenes'", self.errors("scenes: {a: {start: b}, b: {}}"))
+
+    def test_a_model_too_far_out_to_simulate(self):
+        self.write("far.obj", "v 0 0 4e6\nv 9 0 4e6\nv 0 9 4e6\nf 1 2 3\n")
+        self.grouser("info", "far.obj")
+        self.assertIn("move it to the origin", self.refused("sim", "far.obj"))
 
     def test_a_script_is_checked_when_it_is_built(self):
         self.write("bad.lua", "local a = 1\nreturn {{\n  update = function( end\n")
