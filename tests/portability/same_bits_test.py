@@ -64,11 +64,11 @@ def scene():
 
 
 def runtime_sources():
-    """Each source of libgrouser with its flags, but for those that choose optimisation and debugging."""
+    """Each source of libgrouser with its flags, but for those that choose warnings and optimisation."""
     for entry in json.loads((harness.BUILD / "compile_commands.json").read_text()):
         if "CMakeFiles/grouser.dir/" in entry["command"]:
             words = shlex.split(entry["command"])
-            flags = [word for word in words if word.startswith(("-I", "-D", "-W", "-f", "-m", "-std"))]
+            flags = [word for word in words if word.startswith(("-I", "-D", "-f", "-m", "-std"))]
             yield pathlib.Path(entry["directory"], entry["file"]), flags
 
 
