@@ -108,7 +108,7 @@ static cli_exit run(cli *context) {
 const cli_command cli_export_command = {
     .name = "export",
     .summary = "write a model or a scene as OBJ or GLB",
-    .usage = "INPUT -o FILE.obj|FILE.glb [OPTION...]",
+    .usage = "INPUT -o FILE.obj|FILE.glb [OPTIONS]",
     .about = "Writes what the pack holds: the nearest level of detail, in its rest pose, with every link in "
              "place.\n"
              "An OBJ file gets an MTL file and PNG textures beside it.",

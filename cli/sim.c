@@ -10,7 +10,6 @@
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 enum { DEFAULT_STEPS = 600, MAX_STEPS = 1000000000, MAX_ROWS = 20, MAX_TRACE_MEGABYTES = 1000 };
 
@@ -49,14 +48,12 @@ static bool add_to_trace(simulation *run) {
                              gr_json_float((float)session->steps / 60.0f), "data",
                              cli_json_store(session->world, gr_no_entity(), &error), "entities",
                              cli_json_entities(session->world, true, &error));
-    char *text = line ? json_dumps(line, JSON_COMPACT | JSON_REAL_PRECISION(FLT_DECIMAL_DIG)) : NULL;
-    json_decref(line);
-    if (!text) {
+    if (!line) {
         return refuse(session, &error);
     }
-    gr_text_add(&run->trace, text);
+    gr_json_append(&run->trace, line, FLT_DECIMAL_DIG);
     gr_text_add(&run->trace, "\n");
-    free(text);
+    json_decref(line);
     return run->trace.size <= (size_t)MAX_TRACE_MEGABYTES * 1000000 ||
            gr_report_error(&session->context->diagnostics, gr_in_file(run->trace_path),
                            "the trace is past the limit of %d MB; run fewer steps", MAX_TRACE_MEGABYTES);

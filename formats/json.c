@@ -4,6 +4,16 @@
 #include <stdlib.h>
 #include <string.h>
 
+static void release_json(void *value) { json_decref(value); }
+
+json_t *gr_json_owned(gr_arena *arena, json_t *value) {
+    if (!value) {
+        gr_arena_fail(arena);
+    }
+    gr_arena_defer(arena, release_json, value);
+    return value;
+}
+
 json_t *gr_json_float(float value) {
     if (!gr_finite(value)) {
         return json_null();
@@ -81,5 +91,17 @@ json_t *gr_json_value(const gr_value *value) {
         return container;
     default:
         return json_null();
+    }
+}
+
+static int append_piece(const char *piece, size_t size, void *text) {
+    gr_text_append(text, piece, size);
+    return 0;
+}
+
+void gr_json_append(gr_text *text, const json_t *value, int digits) {
+    if (json_dump_callback(value, append_piece, text, JSON_COMPACT | JSON_REAL_PRECISION((size_t)digits)) !=
+        0) {
+        gr_arena_fail(text->arena);
     }
 }

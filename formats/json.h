@@ -3,7 +3,12 @@
 
 #include <grouser/scene.h>
 
+#include "base/text.h"
+
 #include <jansson.h>
+
+// Hands a new value to the arena, which releases it. NULL means that memory ran out.
+json_t *gr_json_owned(gr_arena *arena, json_t *value);
 
 // The shortest decimal that reads back as the same float. A non-finite number is null.
 json_t *gr_json_float(float value);
@@ -14,3 +19,6 @@ json_t *gr_json_quat(gr_quat value);
 json_t *gr_json_text(const char *text);
 
 json_t *gr_json_value(const gr_value *value);
+
+// Writes a value out on one line, with that many significant digits in its numbers.
+void gr_json_append(gr_text *text, const json_t *value, int digits);

@@ -6,7 +6,7 @@ grouser-export - write a model or a scene as OBJ or GLB
 
 # SYNOPSIS
 
-*grouser export* _INPUT_ *-o* _FILE_ [_OPTION_...]
+*grouser export* _INPUT_ *-o* _FILE_ [_OPTIONS_]
 
 # DESCRIPTION
 

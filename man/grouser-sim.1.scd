@@ -6,7 +6,7 @@ grouser-sim - run a scene with no display, and say how it ended
 
 # SYNOPSIS
 
-*grouser sim* _INPUT_ [*--steps* _N_] [*-j* _N_] [*--json*] [_OPTION_...]
+*grouser sim* _INPUT_ [*--steps* _N_] [*-j* _N_] [*--json*] [_OPTIONS_]
 
 # DESCRIPTION
 

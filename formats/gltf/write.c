@@ -7,8 +7,6 @@
 #include "formats/json.h"
 #include "geometry/mesh_edit.h"
 
-#include <stdlib.h>
-
 // The numbers that glTF takes from OpenGL, and those of its container.
 enum { UNSIGNED_BYTE = 5121, UNSIGNED_INT = 5125, FLOAT = 5126, VERTEX_TARGET = 34962, INDEX_TARGET = 34963 };
 enum { GLB_VERSION = 2, GLB_HEADER_SIZE = 12, CHUNK_HEADER_SIZE = 8 };
@@ -30,8 +28,6 @@ typedef struct writer {
     gr_text buffer;
     written_mesh *written;
 } writer;
-
-static void release_json(void *value) { json_decref(value); }
 
 static void set(writer *self, json_t *object, const char *key, json_t *value) {
     if (json_object_set_new(object, key, value)) {
@@ -252,23 +248,14 @@ static void put_chunk(gr_text *out, const char *type, const gr_text *content) {
     gr_text_append(out, content->data, content->size);
 }
 
-static void *owned(gr_arena *arena, void (*release)(void *), void *object) {
-    if (!object) {
-        gr_arena_fail(arena);
-    }
-    gr_arena_defer(arena, release, object);
-    return object;
-}
-
 gr_status gr_write_glb(gr_arena *arena, const gr_model *model, gr_bytes *glb, gr_error *error) {
     writer self = {.arena = arena,
                    .model = model,
                    .buffer = {.arena = arena},
                    .written = gr_new(arena, written_mesh, model->mesh_count)};
-    self.document =
-        owned(arena, release_json,
-              json_pack("{s{ssss}}", "asset", "version", "2.0", "generator", "grouser " GR_VERSION));
-    self.primitives = owned(arena, release_json, json_object());
+    self.document = gr_json_owned(
+        arena, json_pack("{s{ssss}}", "asset", "version", "2.0", "generator", "grouser " GR_VERSION));
+    self.primitives = gr_json_owned(arena, json_object());
     add_nodes(&self);
     add_meshes(&self);
     for (uint32_t m = 0; m < model->material_count; m++) {
@@ -280,7 +267,7 @@ gr_status gr_write_glb(gr_arena *arena, const gr_model *model, gr_bytes *glb, gr
     append(&self, self.document, "buffers", json_pack("{sI}", "byteLength", (json_int_t)self.buffer.size));
 
     gr_text json = {.arena = arena};
-    gr_text_add(&json, owned(arena, free, json_dumps(self.document, JSON_COMPACT | JSON_REAL_PRECISION(9))));
+    gr_json_append(&json, self.document, FLT_DECIMAL_DIG);
     pad(&json, ' ');
     size_t size = GLB_HEADER_SIZE + 2 * CHUNK_HEADER_SIZE + json.size + self.buffer.size;
     if (size > UINT32_MAX) {

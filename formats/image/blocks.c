@@ -6,14 +6,7 @@
 
 enum { SIDE = 4, PIXELS = SIDE * SIDE };
 
-static size_t block_size(gr_texture_format format) { return format == GR_TEXTURE_BC1 ? 8 : 16; }
-
-size_t gr_mipmap_size(gr_texture_format format, uint32_t width, uint32_t height) {
-    if (format == GR_TEXTURE_RGBA8) {
-        return (size_t)width * height * sizeof(gr_rgba);
-    }
-    return (size_t)((width + SIDE - 1) / SIDE) * ((height + SIDE - 1) / SIDE) * block_size(format);
-}
+static size_t block_size(gr_texture_format format) { return gr_mipmap_size(format, SIDE, SIDE); }
 
 // Where a block overhangs the image, it repeats the edge.
 static gr_rgba *block_pixel(gr_image image, uint32_t left, uint32_t top, uint32_t index) {

@@ -1,9 +1,8 @@
 // One mipmap's pixels in a texture's format, and back.
 #pragma once
 
+#include "asset/mipmaps.h"
 #include "formats/image/image.h"
-
-size_t gr_mipmap_size(gr_texture_format format, uint32_t width, uint32_t height);
 
 void gr_encode_mipmap(gr_texture_format format, gr_image image, uint8_t *data);
 

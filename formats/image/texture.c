@@ -37,8 +37,6 @@ gr_image gr_resize_image(gr_arena *arena, gr_image image, gr_texture_kind kind, 
     return resized;
 }
 
-static uint32_t mipmap_side(uint32_t side, uint32_t level) { return GR_MAX(side >> level, 1u); }
-
 static gr_texture_format choose_format(gr_image image, gr_texture_kind kind, bool compress) {
     if (!compress) {
         return GR_TEXTURE_RGBA8;
@@ -62,15 +60,15 @@ gr_texture gr_make_texture(gr_arena *arena, const char *name, gr_image image, gr
     texture.width = image.width;
     texture.height = image.height;
     for (; (texture.width | texture.height) >> texture.mip_count; texture.mip_count++) {
-        texture.size += gr_mipmap_size(texture.format, mipmap_side(texture.width, texture.mip_count),
-                                       mipmap_side(texture.height, texture.mip_count));
+        texture.size += gr_mipmap_size(texture.format, gr_mipmap_side(texture.width, texture.mip_count),
+                                       gr_mipmap_side(texture.height, texture.mip_count));
     }
     uint8_t *data = gr_new(arena, uint8_t, texture.size);
     texture.data = data;
     for (uint32_t level = 0; level < texture.mip_count; level++) {
         if (level) {
-            image = gr_resize_image(scratch, image, kind, mipmap_side(image.width, 1),
-                                    mipmap_side(image.height, 1));
+            image = gr_resize_image(scratch, image, kind, gr_mipmap_side(image.width, 1),
+                                    gr_mipmap_side(image.height, 1));
         }
         gr_encode_mipmap(texture.format, image, data);
         data += gr_mipmap_size(texture.format, image.width, image.height);

@@ -121,8 +121,6 @@ static int add_json_piece(const char *piece, size_t size, void *page) {
     return 0;
 }
 
-static void release_json(void *json) { json_decref(json); }
-
 // Copies the template up to a marker, and returns what follows that.
 static const char *copy_up_to(gr_text *page, const char *template, const char *marker) {
     const char *found = strstr(template, marker);
@@ -131,8 +129,7 @@ static const char *copy_up_to(gr_text *page, const char *template, const char *m
 }
 
 gr_text gr_check_page(gr_arena *arena, const gr_check_report *report) {
-    json_t *results = gr_check_json(report);
-    gr_arena_defer(arena, release_json, results);
+    json_t *results = gr_json_owned(arena, gr_check_json(report));
     add_runs(arena, report, json_object_get(results, "inputs"));
 
     gr_text page = {.arena = arena};

@@ -4,7 +4,7 @@
 #include "check/trial.h"
 
 #include "asset/chain.h"
-#include "check/polygon.h"
+#include "base/polygon.h"
 
 enum { NEAR_PIECES = 8 };
 

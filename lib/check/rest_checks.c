@@ -2,7 +2,7 @@
 #include "check/judge.h"
 
 #include "asset/chain.h"
-#include "check/polygon.h"
+#include "base/polygon.h"
 
 typedef struct rest_findings {
     gr_finding closure, unevenness, to_source, from_source, seam, uv_seam, protrusion, leftovers;

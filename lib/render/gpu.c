@@ -1,5 +1,7 @@
 #include "render/gpu.h"
 
+#include "asset/mipmaps.h"
+
 static void delete_program(void *name) { glDeleteProgram(*(GLuint *)name); }
 static void delete_buffer(void *name) { glDeleteBuffers(1, name); }
 static void delete_vertex_array(void *name) { glDeleteVertexArrays(1, name); }
@@ -128,19 +130,18 @@ static void upload_texture(const gr_texture *texture) {
     };
     GLenum format = formats[texture->format][texture->srgb];
     const uint8_t *data = texture->data;
-    for (GLint level = 0; level < (GLint)texture->mip_count; level++) {
-        GLsizei width = (GLsizei)GR_MAX(texture->width >> level, 1);
-        GLsizei height = (GLsizei)GR_MAX(texture->height >> level, 1);
+    for (uint32_t level = 0; level < texture->mip_count; level++) {
+        uint32_t width = gr_mipmap_side(texture->width, level);
+        uint32_t height = gr_mipmap_side(texture->height, level);
+        size_t size = gr_mipmap_size(texture->format, width, height);
         if (texture->format == GR_TEXTURE_RGBA8) {
-            glTexImage2D(GL_TEXTURE_2D, level, (GLint)format, width, height, 0, GL_RGBA, GL_UNSIGNED_BYTE,
-                         data);
-            data += 4 * (size_t)width * (size_t)height;
+            glTexImage2D(GL_TEXTURE_2D, (GLint)level, (GLint)format, (GLsizei)width, (GLsizei)height, 0,
+                         GL_RGBA, GL_UNSIGNED_BYTE, data);
         } else {
-            GLsizei size =
-                (width + 3) / 4 * ((height + 3) / 4) * (texture->format == GR_TEXTURE_BC1 ? 8 : 16);
-            glCompressedTexImage2D(GL_TEXTURE_2D, level, format, width, height, 0, size, data);
-            data += size;
+            glCompressedTexImage2D(GL_TEXTURE_2D, (GLint)level, format, (GLsizei)width, (GLsizei)height, 0,
+                                   (GLsizei)size, data);
         }
+        data += size;
     }
     glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAX_LEVEL, (GLint)texture->mip_count - 1);
     glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_LINEAR_MIPMAP_LINEAR);

@@ -3,6 +3,7 @@
 #include "vehicle/gear.h"
 
 #include "asset/chain.h"
+#include "base/polygon.h"
 
 static const gr_gear *find_gear(const gr_vehicle *vehicle, uint32_t track) {
     return track < vehicle->rig->track_count ? &vehicle->gears[track] : NULL;
@@ -52,10 +53,7 @@ void gr_vehicle_chain_samples(const gr_vehicle *vehicle, uint32_t track, float b
     }
     gr_vec2 points[GR_MAX_CHAIN_POINTS + GR_CHAIN_STEPS];
     gr_vehicle_chain_points(vehicle, track, blend, points);
-    float length = 0.0f;
-    for (uint32_t i = 0, before = gear->node_count - 1; i < gear->node_count; before = i++) {
-        length += gr_distance2(points[before], points[i]);
-    }
+    float length = gr_loop_length(points, gear->node_count);
     float advance = gear->motion->advance - remaining(blend) * gear->motion->run / gear->chain_length;
     gr_sample_chain(points, gear->node_count, (gear->first_link + advance) * length, samples,
                     gr_chain_sample_count(gear->track));

@@ -1,7 +1,7 @@
 #include "tests/support/plain_tank.h"
 
 #include "asset/shape_measure.h"
-#include "check/polygon.h"
+#include "base/polygon.h"
 #include "tests/support/test.h"
 
 // In track lengths.

@@ -1,7 +1,7 @@
 // Wheels, chains and links with no physics: the test is the engine, and casts the rays.
 #include "asset/chain.h"
+#include "base/polygon.h"
 #include "base/random.h"
-#include "check/polygon.h"
 #include "tests/support/plain_tank.h"
 #include "tests/support/test.h"
 

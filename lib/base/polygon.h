@@ -1,4 +1,4 @@
-// Measurements of a chain's polygon.
+// Measurements of a closed polygon in the plane.
 #pragma once
 
 #include <grouser/math.h>
