@@ -115,7 +115,7 @@ Model
   sphere       f32[4]         centre and radius
   obb          f32[6]         centre and half extents
   obb_rotation quat
-  nodes        list:Node
+  nodes        list:Node      at least one
   joints       list:Joint
   textures     list:Texture
   materials    list:Material
@@ -220,7 +220,7 @@ Track
   phase        f32            along the chain from point 0 to link 0
   pitch_source u32            pieces, relief, UVs, default, given
   bends        bool           whether a link follows the chain or is rigid
-  segments     u32            steps of chain that place one link; at least 1
+  segments     u32            steps of chain that place one link; 1 if rigid
   errors       f32[5]         distance to and from the source, unevenness of
                               its links, widest seam, largest UV jump
   leftovers    u32            pieces left in the track's path
@@ -307,6 +307,9 @@ Heightfield
   scale        f32[3]
   bounds       f32[6]
 ```
+
+The nodes and tracks that a Child or a tag names are those of the model that uses
+the collider, which must have them. With no model, they mean nothing.
 
 A mesh tree's nodes are in depth-first order from the root, at most 40 deep, and
 its leaves list the triangles in order. A node holds its four children's least
@@ -395,7 +398,7 @@ Light
   angle        f32            from a spot's axis to its edge
 Terrain
   texture      i32
-  tile         f32            metres for each repeat
+  tile         f32            metres for each repeat; above 0
 Action
   trigger      u32            contact, enter, leave, timer, switch
   with         i32            only this entity sets it off
@@ -511,7 +514,7 @@ vertices of a hull                       255
 children of a compound                   4,096
 levels of detail                         255
 tracks of a rig                          64
-wheels; points; links of a track         256; 65,536; 2,048
+wheels; points; links of a track         256; 4,096; 2,048
 segments of a link                       64
 reach of a shape from its origin         10,000 km
 other positions, sizes and speeds        1e9

@@ -19,8 +19,10 @@ static gr_status read_section(gr_pack *pack, gr_record_reader *reader, int32_t i
     return gr_read_record(reader, bytes, record, object, error);
 }
 
-// The record and the directory must agree, since the sizes in the one are trusted for the sections of the other.
-static gr_status match_directory(gr_pack *pack, const owner *o, const gr_record_reader *reader, gr_error *error) {
+// The record and the directory must agree, since the sizes in the one are trusted for the sections of the
+// other.
+static gr_status match_directory(gr_pack *pack, const owner *o, const gr_record_reader *reader,
+                                 gr_error *error) {
     const gr_pack_entry *entry = o->entry;
     if (o->mesh_count != entry->mesh_count || o->texture_count != entry->texture_count ||
         reader->surfaces.count != entry->surface_count) {
@@ -40,6 +42,33 @@ static gr_status match_directory(gr_pack *pack, const owner *o, const gr_record_
     return GR_OK;
 }
 
+// Many colliders may share a tree, so its tags are gone through once.
+typedef struct tagged_tree {
+    gr_mesh_tree tree;
+    uint64_t nodes_needed;
+} tagged_tree;
+
+static void count_nodes_needed(tagged_tree *tagged) {
+    for (uint32_t i = 0; tagged->tree.tags && i < tagged->tree.triangle_count; i++) {
+        tagged->nodes_needed = GR_MAX(tagged->nodes_needed, (uint64_t)tagged->tree.tags[i] + 1);
+    }
+}
+
+// Whether a collider names only nodes and tracks that the model has.
+static bool fits_model(const gr_shape *shape, const gr_model *model) {
+    if (shape->type == GR_SHAPE_MESH) {
+        return ((const tagged_tree *)shape->mesh)->nodes_needed <= model->node_count;
+    }
+    int32_t tracks = model->rig ? (int32_t)model->rig->track_count : 0;
+    for (uint32_t i = 0; shape->type == GR_SHAPE_COMPOUND && i < shape->compound->child_count; i++) {
+        const gr_compound_child *child = &shape->compound->children[i];
+        if (child->node >= (int32_t)model->node_count || child->track >= tracks) {
+            return false;
+        }
+    }
+    return true;
+}
+
 static gr_status load_surface(gr_pack *pack, int32_t index, gr_awaited_surface surface, gr_error *error) {
     bool is_mesh = surface.type == GR_SHAPE_MESH;
     uint32_t tag = is_mesh ? GR_TAG_MESH_TREE : GR_TAG_HEIGHTFIELD;
@@ -47,12 +76,24 @@ static gr_status load_surface(gr_pack *pack, int32_t index, gr_awaited_surface s
     gr_section *section = &pack->sections[index];
     if (!section->object) {
         const gr_record *record = is_mesh ? &gr_mesh_tree_record : &gr_heightfield_record;
-        void *object = gr_arena_allocate(pack->arena, 1, record->size);
+        void *object = gr_arena_allocate(pack->arena, 1, is_mesh ? sizeof(tagged_tree) : record->size);
         GR_TRY(read_section(pack, &(gr_record_reader){0}, index, tag, record, object, error));
+        if (is_mesh) {
+            count_nodes_needed(object);
+        }
         section->object = object;
     }
     *surface.shape = is_mesh ? (gr_shape){.type = surface.type, .mesh = section->object}
                              : (gr_shape){.type = surface.type, .heightfield = section->object};
+    return GR_OK;
+}
+
+static gr_status load_surfaces(gr_pack *pack, const owner *o, gr_error *error) {
+    for (uint32_t i = 0; i < o->entry->surface_count; i++) {
+        if (o->entry->surfaces[i].section != GR_NONE) {
+            GR_TRY(load_surface(pack, o->entry->surfaces[i].section, o->state->surfaces[i], error));
+        }
+    }
     return GR_OK;
 }
 
@@ -71,11 +112,6 @@ static gr_status try_texture(gr_pack *pack, int32_t index, gr_error *error) {
 static gr_status load_bulk(gr_pack *pack, const owner *o, uint32_t sections, gr_error *error) {
     const gr_pack_entry *entry = o->entry;
     uint32_t wanted = sections & ~o->state->sections;
-    for (uint32_t i = 0; wanted & GR_LOAD_COLLISION && i < entry->surface_count; i++) {
-        if (entry->surfaces[i].section != GR_NONE) {
-            GR_TRY(load_surface(pack, entry->surfaces[i].section, o->state->surfaces[i], error));
-        }
-    }
     for (uint32_t i = 0; i < o->mesh_count; i++) {
         if (wanted & GR_LOAD_GEOMETRY) {
             GR_TRY(gr_load_mesh(pack, entry->meshes[i], &o->meshes[i], error));
@@ -96,6 +132,11 @@ static gr_status load_bulk(gr_pack *pack, const owner *o, uint32_t sections, gr_
     return GR_OK;
 }
 
+static gr_status check_colliders(const gr_model *model, gr_error *error) {
+    bool fit = fits_model(&model->collider.shape, model) && fits_model(&model->static_collider, model);
+    return fit ? GR_OK : gr_fail(error, GR_ERROR_INPUT, "its collider names a node or a track that it lacks");
+}
+
 static gr_status load_model(gr_pack *pack, uint32_t index, uint32_t sections, gr_error *error) {
     const gr_pack_entry *entry = &pack->directory.models[index];
     gr_entry_state *state = &pack->model_states[index];
@@ -103,12 +144,18 @@ static gr_status load_model(gr_pack *pack, uint32_t index, uint32_t sections, gr
     gr_record_reader reader = {.arena = pack->arena};
     if (!state->read) {
         *model = (gr_model){.name = entry->name};
-        GR_TRY(read_section(pack, &reader, entry->colliders, GR_TAG_COLLIDERS, &gr_model_colliders_record, model, error));
+        GR_TRY(read_section(pack, &reader, entry->colliders, GR_TAG_COLLIDERS, &gr_model_colliders_record,
+                            model, error));
         GR_TRY(read_section(pack, &reader, entry->record, GR_TAG_MODEL, &gr_model_record, model, error));
+        GR_TRY(check_colliders(model, error));
     }
     owner o = {entry, state, model->meshes, model->textures, model->mesh_count, model->texture_count};
     if (!state->read) {
         GR_TRY(match_directory(pack, &o, &reader, error));
+    }
+    if (sections & ~state->sections & GR_LOAD_COLLISION) {
+        GR_TRY(load_surfaces(pack, &o, error));
+        GR_TRY(check_colliders(model, error));
     }
     return load_bulk(pack, &o, sections, error);
 }
@@ -119,12 +166,20 @@ static gr_status check_forms(const gr_pack *pack, const gr_scene *scene, const g
         for (uint32_t f = 0; f < entities[i].form_count; f++) {
             const gr_form *form = &entities[i].forms[f];
             if (form->model != GR_NONE && form->collider != GR_NONE &&
-                !gr_shape_fits_model(&scene->colliders[form->collider].shape, &pack->assets.models[form->model])) {
-                return gr_fail(error, GR_ERROR_INPUT, "the collider of entity %u was not made for its model", i);
+                !fits_model(&scene->colliders[form->collider].shape, &pack->assets.models[form->model])) {
+                return gr_fail(error, GR_ERROR_INPUT, "the collider of entity %u was not made for its model",
+                               i);
             }
         }
     }
     return GR_OK;
+}
+
+static gr_status check_all_forms(const gr_pack *pack, const gr_scene *scene, gr_error *error) {
+    for (uint32_t i = 0; i < scene->prefab_count; i++) {
+        GR_TRY(check_forms(pack, scene, scene->prefabs[i].entities, scene->prefabs[i].entity_count, error));
+    }
+    return check_forms(pack, scene, scene->entities, scene->entity_count, error);
 }
 
 static gr_status load_scene(gr_pack *pack, uint32_t index, uint32_t sections, gr_error *error) {
@@ -134,16 +189,18 @@ static gr_status load_scene(gr_pack *pack, uint32_t index, uint32_t sections, gr
     gr_record_reader reader = {.arena = pack->arena, .counts[GR_SCOPE_MODELS] = pack->assets.model_count};
     if (!state->read) {
         *scene = (gr_scene){.name = entry->name};
-        GR_TRY(read_section(pack, &reader, entry->colliders, GR_TAG_COLLIDERS, &gr_scene_colliders_record, scene, error));
+        GR_TRY(read_section(pack, &reader, entry->colliders, GR_TAG_COLLIDERS, &gr_scene_colliders_record,
+                            scene, error));
         GR_TRY(read_section(pack, &reader, entry->record, GR_TAG_SCENE, &gr_scene_record, scene, error));
-        GR_TRY(check_forms(pack, scene, scene->entities, scene->entity_count, error));
-        for (uint32_t i = 0; i < scene->prefab_count; i++) {
-            GR_TRY(check_forms(pack, scene, scene->prefabs[i].entities, scene->prefabs[i].entity_count, error));
-        }
+        GR_TRY(check_all_forms(pack, scene, error));
     }
     owner o = {entry, state, NULL, scene->textures, 0, scene->texture_count};
     if (!state->read) {
         GR_TRY(match_directory(pack, &o, &reader, error));
+    }
+    if (sections & ~state->sections & GR_LOAD_COLLISION) {
+        GR_TRY(load_surfaces(pack, &o, error));
+        GR_TRY(check_all_forms(pack, scene, error));
     }
     return load_bulk(pack, &o, sections, error);
 }
@@ -153,9 +210,11 @@ static gr_status blame(gr_status status, const char *kind, const char *name, gr_
 }
 
 gr_status gr_load_model(gr_pack *pack, uint32_t index, uint32_t sections, gr_error *error) {
-    return blame(load_model(pack, index, sections, error), "model", pack->directory.models[index].name, error);
+    return blame(load_model(pack, index, sections, error), "model", pack->directory.models[index].name,
+                 error);
 }
 
 gr_status gr_load_scene(gr_pack *pack, uint32_t index, uint32_t sections, gr_error *error) {
-    return blame(load_scene(pack, index, sections, error), "scene", pack->directory.scenes[index].name, error);
+    return blame(load_scene(pack, index, sections, error), "scene", pack->directory.scenes[index].name,
+                 error);
 }

@@ -1,4 +1,5 @@
 // How models are stored.
+#include "asset/mipmaps.h"
 #include "formats/pack/rows.h"
 
 static const gr_field node_rows[] = {
@@ -10,8 +11,8 @@ static const gr_field node_rows[] = {
 static const gr_record node_record = {RECORD_OF(gr_node, node_rows)};
 
 static const gr_field joint_rows[] = {
-    {TEXT(gr_joint, name)},  {INDEX(gr_joint, node, NODES)}, {MODEST(gr_joint, pivot)},
-    {MODEST(gr_joint, axis)}, {FINITE(gr_joint, min)},        {FINITE(gr_joint, max)},
+    {TEXT(gr_joint, name)},    {INDEX(gr_joint, node, NODES)}, {MODEST(gr_joint, pivot)},
+    {MODEST(gr_joint, axis)},  {FINITE(gr_joint, min)},        {FINITE(gr_joint, max)},
     {AMOUNT(gr_joint, speed)},
 };
 static const gr_record joint_record = {RECORD_OF(gr_joint, joint_rows)};
@@ -25,11 +26,8 @@ static gr_status finish_texture(void *object, gr_error *error) {
         return gr_fail(error, GR_ERROR_INPUT, "it has more mipmaps than its size allows");
     }
     for (uint32_t level = 0; level < texture->mip_count; level++) {
-        size_t width = GR_MAX(texture->width >> level, 1);
-        size_t height = GR_MAX(texture->height >> level, 1);
-        size_t blocks = ((width + 3) / 4) * ((height + 3) / 4);
-        size_t block_size = texture->format == GR_TEXTURE_BC1 ? 8 : 16;
-        texture->size += texture->format == GR_TEXTURE_RGBA8 ? 4 * width * height : blocks * block_size;
+        texture->size += gr_mipmap_size(texture->format, gr_mipmap_side(texture->width, level),
+                                        gr_mipmap_side(texture->height, level));
     }
     return GR_OK;
 }
@@ -82,22 +80,12 @@ static const gr_field lod_rows[] = {
 };
 static const gr_record lod_record = {RECORD_OF(gr_lod, lod_rows)};
 
-static const gr_field flaw_rows[] = {{TEXT(gr_flaw, check)}, {TEXT(gr_flaw, where)}, {FINITE(gr_flaw, value)}};
+static const gr_field flaw_rows[] = {
+    {TEXT(gr_flaw, check)}, {TEXT(gr_flaw, where)}, {FINITE(gr_flaw, value)}};
 static const gr_record flaw_record = {RECORD_OF(gr_flaw, flaw_rows)};
 
 static const gr_field named_number_rows[] = {{TEXT(gr_named_number, name)}, {FINITE(gr_named_number, value)}};
 const gr_record gr_named_number_record = {RECORD_OF(gr_named_number, named_number_rows)};
-
-bool gr_shape_fits_model(const gr_shape *shape, const gr_model *model) {
-    int32_t tracks = model->rig ? (int32_t)model->rig->track_count : 0;
-    for (uint32_t i = 0; shape->type == GR_SHAPE_COMPOUND && i < shape->compound->child_count; i++) {
-        const gr_compound_child *child = &shape->compound->children[i];
-        if (child->node >= (int32_t)model->node_count || child->track >= tracks) {
-            return false;
-        }
-    }
-    return true;
-}
 
 static bool part_fits_rig(const gr_part *part, const gr_rig *rig) {
     if (part->role == GR_PART_BODY) {
@@ -117,12 +105,10 @@ static gr_status finish_model(void *object, gr_error *error) {
     for (uint32_t level = 0; level < model->lod_count; level++) {
         for (uint32_t i = 0; i < model->lods[level].part_count; i++) {
             if (!part_fits_rig(&model->lods[level].parts[i], model->rig)) {
-                return gr_fail(error, GR_ERROR_INPUT, "part %u of level %u is on no track or wheel", i, level);
+                return gr_fail(error, GR_ERROR_INPUT, "part %u of level %u is on no track or wheel", i,
+                               level);
             }
         }
-    }
-    if (!gr_shape_fits_model(&model->collider.shape, model) || !gr_shape_fits_model(&model->static_collider, model)) {
-        return gr_fail(error, GR_ERROR_INPUT, "its collider names a node or a track that it lacks");
     }
     return GR_OK;
 }
@@ -135,7 +121,7 @@ static const gr_field model_rows[] = {
     {MODEST(gr_model, obb.center)},
     {MODEST_AMOUNT(gr_model, obb.half_extents)},
     {ROTATION(gr_model, obb.rotation)},
-    {LIST(gr_model, nodes, node_count, node_record), .scope = GR_SCOPE_NODES},
+    {LIST(gr_model, nodes, node_count, node_record), .min = 1, .scope = GR_SCOPE_NODES},
     {LIST(gr_model, joints, joint_count, joint_record)},
     {LIST(gr_model, textures, texture_count, gr_texture_record), .scope = GR_SCOPE_TEXTURES},
     {LIST(gr_model, materials, material_count, material_record), .scope = GR_SCOPE_MATERIALS},

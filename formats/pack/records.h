@@ -64,8 +64,8 @@ struct gr_record {
 };
 
 extern const gr_record gr_directory_record, gr_model_record, gr_model_colliders_record, gr_scene_record,
-    gr_scene_colliders_record, gr_shape_record, gr_collider_record, gr_hull_record, gr_mesh_tree_record, gr_heightfield_record,
-    gr_plain_mesh_record, gr_texture_record, gr_named_number_record, gr_rig_record;
+    gr_scene_colliders_record, gr_shape_record, gr_collider_record, gr_hull_record, gr_mesh_tree_record,
+    gr_heightfield_record, gr_plain_mesh_record, gr_texture_record, gr_named_number_record, gr_rig_record;
 
 static inline uint32_t gr_u32_at(const void *bytes, size_t offset) {
     uint32_t value;
@@ -86,6 +86,3 @@ static inline uint64_t gr_block_size(const gr_field *field, const void *object) 
 static inline size_t gr_block_alignment(const gr_field *field) {
     return field->size % GR_PLAIN_ALIGNMENT == 0 ? GR_PLAIN_ALIGNMENT : 4;
 }
-
-// Whether a compound's children name only nodes and tracks that the model has.
-bool gr_shape_fits_model(const gr_shape *shape, const gr_model *model);

@@ -1,7 +1,7 @@
 // How rigs are stored, and what the vehicle may take for granted about one.
 #include "formats/pack/rows.h"
 
-enum { MOST_TRACKS = 64, MOST_WHEELS = 256, MOST_POINTS = 1 << 16, MOST_LINKS = 2048, MOST_SEGMENTS = 64 };
+enum { MOST_TRACKS = 64, MOST_WHEELS = 256, MOST_POINTS = 4096, MOST_LINKS = 2048, MOST_SEGMENTS = 64 };
 
 static const gr_field wheel_rows[] = {
     {ENUM(gr_wheel, role, GR_WHEEL_IDLER)},
@@ -38,6 +38,9 @@ static bool is_attached(const gr_track *track, uint32_t point) {
 
 static gr_status finish_track(void *object, gr_error *error) {
     const gr_track *track = object;
+    if (!track->bends && track->segments != 1) {
+        return gr_fail(error, GR_ERROR_INPUT, "its links are rigid, yet have several segments");
+    }
     uint32_t spanned = 0;
     for (uint32_t i = 0; i < track->span_count; i++) {
         const gr_span *span = &track->spans[i];

@@ -21,7 +21,8 @@ static gr_status finish_store(void *object, gr_error *error) {
     bool fits = value->type == GR_VALUE_NULL || value->type == GR_VALUE_MAP;
     return fits ? GR_OK : gr_fail(error, GR_ERROR_INPUT, "it is neither a map nor null");
 }
-static const gr_record store_record = {value_rows, GR_COUNT(value_rows) - 1, sizeof(gr_value), true, finish_store};
+static const gr_record store_record = {value_rows, GR_COUNT(value_rows) - 1, sizeof(gr_value), true,
+                                       finish_store};
 
 static const gr_field form_rows[] = {
     {TEXT(gr_form, name)},
@@ -58,12 +59,16 @@ static const gr_field camera_rows[] = {
 static const gr_record camera_record = {RECORD_OF(gr_camera, camera_rows)};
 
 static const gr_field light_rows[] = {
-    {ENUM(gr_light, type, GR_LIGHT_SPOT)}, {AMOUNT(gr_light, color)}, {AMOUNT(gr_light, intensity)},
-    {AMOUNT(gr_light, range)},             {AMOUNT(gr_light, angle)},
+    {ENUM(gr_light, type, GR_LIGHT_SPOT)},
+    {AMOUNT(gr_light, color)},
+    {AMOUNT(gr_light, intensity)},
+    {AMOUNT(gr_light, range)},
+    {AMOUNT(gr_light, angle)},
 };
 static const gr_record light_record = {RECORD_OF(gr_light, light_rows)};
 
-static const gr_field terrain_rows[] = {{INDEX_OR_NONE(gr_terrain, texture, TEXTURES)}, {AMOUNT(gr_terrain, tile)}};
+static const gr_field terrain_rows[] = {{INDEX_OR_NONE(gr_terrain, texture, TEXTURES)},
+                                        {FLOATS(gr_terrain, tile, 1e-9, 1e9)}};
 static const gr_record terrain_record = {RECORD_OF(gr_terrain, terrain_rows)};
 
 static gr_status finish_action(void *object, gr_error *error) {

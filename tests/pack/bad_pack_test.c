@@ -221,6 +221,70 @@ static void a_bad_field_is_named(void **state) {
     assert_refused(pack_scene(*state, sample_scene(*state)), NULL, GR_ERROR_INPUT, "forms: item 0: model");
 }
 
+// A tree whose last triangle is tagged with that node.
+static gr_shape tagged_mesh(gr_arena *arena, gr_shape shape, uint32_t node) {
+    gr_mesh_tree *tree = gr_copy(arena, gr_mesh_tree, shape.mesh, 1);
+    uint32_t *tags = gr_new(arena, uint32_t, tree->triangle_count);
+    tags[tree->triangle_count - 1] = node;
+    tree->tags = tags;
+    return (gr_shape){.type = GR_SHAPE_MESH, .mesh = tree};
+}
+
+// The sample model, on an entity that has a collider of the scene's.
+static gr_bytes pack_with_collider(gr_arena *arena, gr_shape shape) {
+    gr_pack *pack = NULL;
+    assert_ok(gr_open_pack_in(arena, gr_write_model_pack(arena, sample_model(arena)), &pack, NULL));
+    gr_scene *scene = sample_scene(arena);
+    scene->colliders[2].shape = shape;
+    scene->entities = gr_copy(arena, gr_scene_entity, scene->entities, scene->entity_count);
+    scene->entities[1].forms = &(gr_form){"", .model = 0, .collider = 2};
+    gr_linked_model model = {"first", pack, 0, false};
+    gr_bytes bytes;
+    assert_ok(gr_link_pack(arena, &(gr_pack_contents){&model, scene, 1, 1, false}, &bytes, NULL));
+    return bytes;
+}
+
+static void a_collider_names_only_what_its_model_has(void **state) {
+    gr_model *model = sample_model(*state);
+    gr_shape last = tagged_mesh(*state, model->static_collider, model->node_count - 1);
+    assert_ok(use_pack(pack_with_collider(*state, last), NULL, NULL));
+    const uint32_t wild_nodes[] = {model->node_count, UINT32_MAX};
+    for (size_t i = 0; i < GR_COUNT(wild_nodes); i++) {
+        model->static_collider = tagged_mesh(*state, last, wild_nodes[i]);
+        assert_refused(gr_write_model_pack(*state, model), NULL, GR_ERROR_INPUT,
+                       "a node or a track that it lacks");
+        assert_refused(pack_with_collider(*state, model->static_collider), NULL, GR_ERROR_INPUT,
+                       "not made for its model");
+    }
+    gr_compound_child child = model->collider.shape.compound->children[0];
+    child.node = (int32_t)model->node_count;
+    model->static_collider = (gr_shape){.type = GR_SHAPE_COMPOUND, .compound = &(gr_compound){&child, 1}};
+    assert_refused(gr_write_model_pack(*state, model), NULL, GR_ERROR_INPUT,
+                   "a node or a track that it lacks");
+    assert_refused(pack_with_collider(*state, model->static_collider), NULL, GR_ERROR_INPUT,
+                   "not made for its model");
+}
+
+static void what_drawing_takes_for_granted_is_checked(void **state) {
+    gr_model *model = sample_model(*state);
+    gr_model rootless = {
+        .name = "", .obb = model->obb, .hull = model->hull, .lods = &(gr_lod){0}, .lod_count = 1};
+    assert_refused(gr_write_model_pack(*state, &rootless), NULL, GR_ERROR_INPUT, "nodes: ");
+
+    model->rig = gr_copy(*state, gr_rig, model->rig, 1);
+    model->rig->tracks = gr_copy(*state, gr_track, model->rig->tracks, model->rig->track_count);
+    model->rig->tracks[0].bends = false;
+    model->rig->tracks[0].segments = 2;
+    assert_refused(gr_write_model_pack(*state, model), NULL, GR_ERROR_INPUT,
+                   "rigid, yet have several segments");
+
+    gr_scene *scene = sample_scene(*state);
+    scene->entities = gr_copy(*state, gr_scene_entity, scene->entities, 1);
+    scene->entities[0].terrain = &(gr_terrain){GR_NONE, .tile = 0};
+    scene->entity_count = 1;
+    assert_refused(pack_scene(*state, scene), NULL, GR_ERROR_INPUT, "terrain: tile");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         arena_test(every_truncation_and_changed_byte_is_refused),
@@ -233,6 +297,8 @@ int main(void) {
         arena_test(limits_are_named),
         arena_test(values_nest_only_so_deep),
         arena_test(a_bad_field_is_named),
+        arena_test(a_collider_names_only_what_its_model_has),
+        arena_test(what_drawing_takes_for_granted_is_checked),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
