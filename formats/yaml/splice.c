@@ -278,14 +278,17 @@ bool gr_set_pair(gr_document *document, const gr_yaml *map, const char *key, con
     return remove_pair(document, map, name, gr_yaml_value(map, (uint32_t)pair));
 }
 
-// Where the dash of a block list's item stands.
+// Where the dash of a block list's item stands: first on its line, and before the item, which may have
+// dashes of its own.
 static size_t find_dash(const gr_document *document, const gr_yaml *item) {
     const char *text = text_of(document);
-    size_t start = line_start(document, byte_of(document, item->start));
-    while (start > first_byte(document) && text[start + strspn(text + start, " ")] != '-') {
-        start = line_start(document, start - 1);
+    size_t item_start = byte_of(document, item->start);
+    for (size_t start = line_start(document, item_start);; start = line_start(document, start - 1)) {
+        size_t dash = start + strspn(text + start, " ");
+        if ((text[dash] == '-' && dash < item_start) || start <= first_byte(document)) {
+            return dash;
+        }
     }
-    return start + strspn(text + start, " ");
 }
 
 bool gr_append_item(gr_document *document, const gr_yaml *map, const char *key, const char *value) {

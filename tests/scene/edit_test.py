@@ -92,6 +92,13 @@ class Edits(Case):
         self.assertIn("did you mean 'ball'", self.refusal(SCENE, "move", "bal", "0,0,0"))
         self.assertIn("UTF-8", self.refusal(SCENE.encode("utf-16"), "remove", "flag"))
 
+    def test_an_item_on_the_line_after_its_dash(self):
+        self.assertEqual(self.edit("entities:\n  -\n    name: a\n", "add", "b"),
+                         "entities:\n  -\n    name: a\n  - {name: b}\n")
+        # The mistake is in the first item alone: the new one does not land inside it.
+        said = self.refusal("entities:\n  -\n    - name: a\n", "add", "b", "box=1")
+        self.assertIn("s.yaml:3:5: error: an entity must be a map", said)
+
     def test_other_line_breaks_are_refused(self):
         for text in [SCENE.replace("\n", "\r"), SCENE.replace("# flat\n", "# flat\u2029")]:
             self.assertIn("LF or CRLF", self.refusal(text, "add", "post"))
