@@ -1,5 +1,6 @@
 #include "cli/rig_report.h"
 
+#include "asset/chain.h"
 #include "cli/output.h"
 #include "formats/json.h"
 #include "formats/scene/rig_file.h"
@@ -18,6 +19,10 @@ static json_t *describe_wheel(const gr_rig *rig, const gr_wheel *wheel) {
                      wheel->modelled, "travels", wheel->travels);
 }
 
+static json_t *describe_distance(const gr_track *track, float distance) {
+    return gr_was_compared_with_source(track) ? gr_json_float(distance) : json_null();
+}
+
 static json_t *describe_track(const gr_rig *rig, const gr_track *track) {
     json_t *wheels = json_array();
     for (uint32_t i = 0; i < track->wheel_count; i++) {
@@ -32,10 +37,11 @@ static json_t *describe_track(const gr_rig *rig, const gr_track *track) {
                                         point.wheel == GR_NONE ? json_null() : json_integer(point.wheel)));
     }
     const gr_track_quality *quality = &track->quality;
-    json_t *figures = json_pack("{so so so so so si}", "to_source", gr_json_float(quality->to_source),
-                                "from_source", gr_json_float(quality->from_source), "slip",
-                                gr_json_float(quality->slip), "seam", gr_json_float(quality->seam), "uv_seam",
-                                gr_json_float(quality->uv_seam), "leftovers", (int)quality->leftovers);
+    json_t *figures =
+        json_pack("{so so so so so si}", "to_source", describe_distance(track, quality->to_source),
+                  "from_source", describe_distance(track, quality->from_source), "slip",
+                  gr_json_float(quality->slip), "seam", gr_json_float(quality->seam), "uv_seam",
+                  gr_json_float(quality->uv_seam), "leftovers", (int)quality->leftovers);
     return json_pack("{ss so si so ss sb si so so so}", "kind", gr_track_kind_words[track->kind], "size",
                      gr_json_vec3(track->size), "links", (int)track->link_count, "pitch",
                      gr_json_float(track->pitch), "pitch_source", gr_pitch_source_words[track->pitch_source],
@@ -108,8 +114,9 @@ static void print_track(const json_t *track, size_t index, size_t count) {
     }
     printf(": %.0f %s links of %.3g m", number_of(track, "links"),
            json_is_true(json_object_get(track, "bends")) ? "bending" : "rigid", number_of(track, "pitch"));
-    // A link model is not compared with the source.
-    if (error > 0.0) {
+    if (json_is_null(json_object_get(quality, "to_source"))) {
+        printf("; a link model is not compared with the source");
+    } else {
         printf("; it strays from the source by %.2f%% of its length",
                100.0 * error / item_of(track, "size", 0));
     }

@@ -83,7 +83,8 @@ A selector that picks nothing is an error.
 
 *link* _FILE_
 	A model of one link, to use in place of the cut one. It may lie along any
-	axes, and is scaled to the track's width.
+	axes, and is scaled to the track's width. The track that it makes is not
+	compared with the source.
 
 *wheels* _LIST_
 	Each item finds a wheel by *at* _PLACE_, anywhere within the wheel. Or it

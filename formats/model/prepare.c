@@ -8,6 +8,14 @@ static const gr_vec3 up_vectors[] = {
     [GR_AXIS_Z] = {0, 0, 1},       [GR_AXIS_MINUS_X] = {-1, 0, 0}, [GR_AXIS_MINUS_Y] = {0, -1, 0},
     [GR_AXIS_MINUS_Z] = {0, 0, -1}};
 
+gr_axis gr_axis_along(gr_vec3 direction) {
+    gr_axis axis = GR_AXIS_X;
+    while (axis < GR_AXIS_MINUS_Z && gr_dot(up_vectors[axis], direction) <= 0.0f) {
+        axis++;
+    }
+    return axis;
+}
+
 bool gr_import_like_source(gr_compilation *job, const char *path, gr_draft *draft) {
     gr_mat3 adjust = gr_mat3_scale(gr_turn_up(up_vectors[job->settings->up]), job->settings->scale);
     return gr_import_model(job->arena, job->files, path, adjust, draft, job->diagnostics);

@@ -35,6 +35,9 @@ typedef struct gr_compilation {
     GR_ARRAY(gr_flaw) flaws;
 } gr_compilation;
 
+// The name of a signed coordinate axis.
+gr_axis gr_axis_along(gr_vec3 direction);
+
 // Imports another file with the model's `up` and `scale`.
 bool gr_import_like_source(gr_compilation *job, const char *path, gr_draft *draft);
 

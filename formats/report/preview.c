@@ -181,8 +181,12 @@ static void add_heading(gr_text *svg, const gr_track *track, uint32_t index, uin
     gr_text_format(svg, ": %s, %u %s links of %.3g m (%s); the front is on the left</text>\n",
                    kind_names[track->kind], track->link_count, track->bends ? "bending" : "rigid",
                    (double)track->pitch, pitch_names[track->pitch_source]);
-    if (track->quality.to_source == 0.0f) {
-        return; // a separate link model is not compared with the source
+    if (!gr_was_compared_with_source(track)) {
+        gr_text_format(svg,
+                       "<text class=\"small\" x=\"%d\" y=\"%.0f\">A link model is not compared with the "
+                       "source.</text>\n",
+                       MARGIN, (double)top + 34.0);
+        return;
     }
     double percent = 100.0 / (double)track->size.x;
     gr_text_format(svg,

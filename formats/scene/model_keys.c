@@ -194,7 +194,7 @@ static const gr_key model_keys[] = {
     MODEL_KEY("up", up, gr_read_choice, .choices = axis_names),
     MODEL_KEY("scale", scale, gr_read_float, .min = 1e-6, .max = 1e6),
     MODEL_KEY("align", align, gr_read_bool),
-    MODEL_KEY("vehicle", vehicle, gr_read_vehicle),
+    MODEL_KEY("vehicle", vehicle, gr_read_vehicle, .keys = gr_vehicle_keys),
     MODEL_KEY("collider", collider, gr_read_choice, .choices = collider_names),
     MODEL_KEY("hull_vertices", hull_vertices, gr_read_count, .min = GR_MIN_HULL_BUDGET,
               .max = GR_MAX_HULL_VERTICES),

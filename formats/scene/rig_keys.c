@@ -161,7 +161,7 @@ static bool read_link(gr_reader *reader, const gr_yaml *node, const gr_key *key,
     return gr_read_path(reader, node, key, &hints->link_source);
 }
 
-static const gr_key vehicle_keys[] = {
+const gr_key gr_vehicle_keys[] = {
     VEHICLE_KEY("", location, gr_read_location),
     VEHICLE_KEY("select", select, read_selection),
     VEHICLE_KEY("around", around, read_selection),
@@ -225,5 +225,5 @@ bool gr_read_vehicle(gr_reader *reader, const gr_yaml *node, const gr_key *key, 
         return gr_report_error(reader->diagnostics, node->location,
                                "vehicle must be auto, none or a map of settings; see grouser-rig(5)");
     }
-    return gr_read_keys(reader, node, vehicle_keys, key->name, *hints) && check_hints(reader, *hints);
+    return gr_read_keys(reader, node, gr_vehicle_keys, key->name, *hints) && check_hints(reader, *hints);
 }

@@ -24,6 +24,12 @@ static inline uint32_t gr_chain_sample_count(const gr_track *track) {
     return track->link_count * track->segments;
 }
 
+// False for a track made of a separate link model, whose distances from the source were not measured.
+static inline bool gr_was_compared_with_source(const gr_track *track) {
+    return track->pitch_source != GR_PITCH_GIVEN || track->quality.to_source != 0.0f ||
+           track->quality.from_source != 0.0f;
+}
+
 // Writes `sample_count` points at equal steps round a closed polygon, the first at `phase` from point 0.
 // The phase is a distance and may be any finite number. Returns the polygon's length.
 float gr_sample_chain(const gr_vec2 *points, uint32_t point_count, float phase, gr_vec2 *samples,

@@ -89,6 +89,11 @@ static void measure_track(const gr_judge *judge, uint32_t index, rest_findings *
 }
 
 static void judge_source_distance(const gr_judge *judge, const rest_findings *found) {
+    if (!gr_was_compared_with_source(judge->model->rig->tracks)) {
+        gr_skip_checks(judge, GR_CHECK_SOURCE_DISTANCE, GR_CHECK_SOURCE_DISTANCE + 1,
+                       "a link model is not compared with the source");
+        return;
+    }
     gr_finding worst = found->from_source;
     const char *problem =
         "leaves out part of the source track; pick the track's pieces or set its links in a rig file";

@@ -39,7 +39,6 @@ float gr_weigh_doubts(gr_arena *arena, const gr_gear *gear, const gr_layout *lay
         {bare, 0.85f, "a track has no modelled wheels"},
         {rig->track_count % 2 == 1 && found, 0.9f, "a track has no partner"},
         {unlike, 0.85f, "the two sides differ in their wheels or links"},
-        {findings->up.y != 1.0f, 0.95f, "the file's up axis was corrected"},
         {gear->spares.count > 0, 0.8f, "another track lies apart from the vehicle, and stays rigid"},
         {uneven, 0.9f, "the source's links are unevenly spaced, and were evened out"},
         {unfaithful, 0.6f, "the rebuilt track strays from the source by more than 1% of its length"},

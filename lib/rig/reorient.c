@@ -65,3 +65,29 @@ void gr_move_model(gr_arena *arena, gr_model *model, gr_mat3 turn, gr_vec3 shift
         model->nodes[i].rest = moved(model->nodes[i].rest, turn, shift);
     }
 }
+
+static void turn_region(gr_arena *arena, gr_selector *selector, gr_mat3 turn) {
+    if (selector->region) {
+        gr_vec3 a = gr_mat3_apply(turn, selector->region->min);
+        gr_vec3 b = gr_mat3_apply(turn, selector->region->max);
+        selector->region = gr_new(arena, gr_aabb, 1);
+        *selector->region = gr_aabb_between(gr_min3(a, b), gr_max3(a, b));
+    }
+}
+
+gr_rig_hints *gr_turn_hints(gr_arena *arena, const gr_rig_hints *hints, gr_mat3 turn) {
+    gr_rig_hints *turned = gr_copy(arena, gr_rig_hints, hints, 1);
+    gr_selection *selections[] = {&turned->select, &turned->around, &turned->tracks, &turned->body};
+    for (size_t i = 0; i < GR_COUNT(selections); i++) {
+        gr_selection *selection = selections[i];
+        selection->items = gr_copy(arena, gr_selector, selection->items, selection->count);
+        for (uint32_t k = 0; k < selection->count; k++) {
+            turn_region(arena, &selection->items[k], turn);
+        }
+    }
+    turned->wheels.items = gr_copy(arena, gr_wheel_hint, hints->wheels.items, hints->wheels.count);
+    for (uint32_t i = 0; i < hints->wheels.count; i++) {
+        turn_region(arena, &turned->wheels.items[i].geometry, turn);
+    }
+    return turned;
+}

@@ -4,6 +4,7 @@
 #include <grouser/model.h>
 
 #include "base/arena.h"
+#include "rig/hints.h"
 
 // The signed coordinate axis that is nearest to a direction.
 gr_vec3 gr_nearest_axis(gr_vec3 direction);
@@ -16,3 +17,6 @@ gr_mat3 gr_turn_up(gr_vec3 up);
 
 // Turns the nodes and the nearest level of a model, then shifts them. Links stay in link space.
 void gr_move_model(gr_arena *arena, gr_model *model, gr_mat3 turn, gr_vec3 shift);
+
+// A copy of the hints whose regions pick the same triangles once the model has had these quarter turns.
+gr_rig_hints *gr_turn_hints(gr_arena *arena, const gr_rig_hints *hints, gr_mat3 turn);

@@ -1,5 +1,6 @@
 #include "rig/rigger.h"
 
+#include "asset/travel.h"
 #include "rig/confidence.h"
 #include "rig/find/refusal.h"
 #include "rig/reorient.h"
@@ -159,10 +160,37 @@ static bool build_rig(job *j) {
         return false;
     }
     rig->confidence = gr_weigh_doubts(j->arena, &j->gear, &j->layout, rig, hints, j->findings);
-    gr_make_parts(j->arena, &shares, j->findings->cuts, j->model);
+    gr_make_parts(j->arena, &shares, j->findings->cuts, gr_rig_travel_up(rig), j->model);
     reorient(j, rig);
     j->model->rig = rig;
     return true;
+}
+
+// The keys whose values hide tracks that would be found without them, or NULL.
+static const char *misleading_keys(const job *j) {
+    bool up = j->request->up_is_given;
+    gr_rig_hints hints = *j->request->hints;
+    bool forward = gr_length_squared(hints.forward) > 0.0f;
+    hints.forward = gr_splat(0.0f);
+    if (forward && gr_find_gear(j->scratch, &j->soup, &hints, up).tracks.count > 0) {
+        return "'forward'";
+    }
+    if (up && gr_find_gear(j->scratch, &j->soup, &hints, false).tracks.count > 0) {
+        return forward ? "'up' and 'forward'" : "'up'";
+    }
+    return NULL;
+}
+
+static void refuse(const job *j) {
+    const gr_rig_request *request = j->request;
+    const char *keys = j->gear.vehicles.count == 0 ? misleading_keys(j) : NULL;
+    if (keys) {
+        gr_report_error(j->diagnostics, request->location,
+                        "its tracks do not agree with the %s given; leave that out to have it found", keys);
+    } else {
+        gr_explain_refusal(j->scratch, j->model, &j->soup, &j->gear, request->hints, request->location,
+                           j->diagnostics);
+    }
 }
 
 static gr_rig_outcome rig_model(job *j) {
@@ -175,8 +203,7 @@ static gr_rig_outcome rig_model(job *j) {
         if (request->may_be_prop && j->gear.vehicles.count == 0 && !j->gear.lopsided) {
             return GR_RIG_PROP;
         }
-        gr_explain_refusal(j->scratch, j->model, &j->soup, &j->gear, request->hints, request->location,
-                           j->diagnostics);
+        refuse(j);
         return GR_RIG_REFUSED;
     }
     j->layout = gr_lay_out(j->scratch, &j->gear, request->hints->forward);

@@ -2,6 +2,7 @@
 
 #include "geometry/mesh_edit.h"
 #include "rig/halve.h"
+#include "rig/side_plates.h"
 
 // Of a solid track's height:
 static const float TREAD_DEPTH = 0.25f;
@@ -29,14 +30,18 @@ static void claim_pieces(gr_arena *arena, gr_shares *shares, gr_piece_list list,
     const gr_loop *loop = shares->layout->tracks[owner.track].loop;
     uint32_t index = shares->owners.count;
     gr_push(arena, &shares->owners, owner);
+    uint32_t plates = shares->owners.count;
+    if (owner.role == GR_PART_LINK) {
+        gr_push(arena, &shares->owners, (gr_owner){GR_PART_BODY, owner.track, GR_NONE});
+    }
     for (uint32_t i = 0; i < list.count; i++) {
         const gr_piece *piece = &pieces->items[list.items[i]];
         bool solid = owner.role == GR_PART_LINK && loop->form == GR_LOOP_SOLID &&
                      gr_aabb_size(loop->view->boxes[list.items[i]]).y > 0.5f * gr_aabb_size(loop->box).y;
         for (uint32_t t = piece->first_triangle; t < piece->first_triangle + piece->triangle_count; t++) {
             gr_claim *claim = &shares->claims[pieces->triangles[t].source];
-            if (claim->owner == 0 && (!solid || is_tread(loop, t))) {
-                claim->owner = index;
+            if (claim->owner == 0) {
+                claim->owner = solid && !is_tread(loop, t) ? plates : index;
             } else if (owner.role == GR_PART_WHEEL &&
                        shares->owners.items[claim->owner].role == GR_PART_WHEEL) {
                 claim->other = index;
@@ -81,7 +86,8 @@ gr_cut_geometry gr_track_geometry(gr_arena *arena, const gr_shares *shares, uint
         gr_reserve(arena, &triangles, triangles.count + piece->triangle_count);
         for (uint32_t t = piece->first_triangle; t < piece->first_triangle + piece->triangle_count; t++) {
             uint32_t source = view->pieces->triangles[t].source;
-            if (shares->owners.items[shares->claims[source].owner].track != (int32_t)track) {
+            gr_owner owner = shares->owners.items[shares->claims[source].owner];
+            if (owner.role != GR_PART_LINK || owner.track != (int32_t)track) {
                 continue;
             }
             const gr_soup_triangle *from = &shares->soup->triangles[source];
@@ -106,6 +112,7 @@ typedef struct assembly {
     gr_arena *arena;
     const gr_shares *shares;
     const gr_cut_track *cuts;
+    float travel_up;
     GR_ARRAY(gr_mesh) meshes;
     GR_ARRAY(gr_part) parts;
     uint32_t *kept_meshes; // for each source mesh, its new index plus one
@@ -142,12 +149,26 @@ static void add_halves(assembly *a, const gr_part *source, const gr_mesh *mesh, 
     }
 }
 
+static void add_side_plates(assembly *a, const gr_part *source, const gr_mesh *mesh, int32_t track) {
+    gr_side_plates plates = {.mesh = mesh,
+                             .from_rig = gr_transform_relative(source->transform, a->shares->frame),
+                             .layout = a->shares->layout,
+                             .outline = &a->shares->layout->tracks[track].loop->profile};
+    gr_mesh trimmed = gr_trim_side_plates(a->arena, &plates, &a->cuts[track].track, a->travel_up);
+    if (trimmed.triangle_count > 0) {
+        add_part(a, source, add_mesh(a, trimmed), 0);
+    }
+}
+
 static void add_lot(assembly *a, const gr_part *source, const lot *share) {
     const gr_mesh *mesh = &a->shares->model->meshes[source->mesh];
     gr_owner owner = a->shares->owners.items[share->claim.owner];
     uint32_t count = share->indices.count / 3;
     if (owner.role == GR_PART_LINK) {
         a->link_nodes[owner.track] = source->node;
+    } else if (owner.role == GR_PART_BODY && owner.track != GR_NONE) {
+        gr_mesh plates = gr_mesh_of_triangles(a->arena, mesh, share->indices.items, count);
+        add_side_plates(a, source, &plates, owner.track);
     } else if (count == mesh->triangle_count && !share->claim.other) {
         // A mesh that stays whole stays shared among its instances.
         if (!a->kept_meshes[source->mesh]) {
@@ -194,10 +215,12 @@ static uint32_t split_part(assembly *a, uint32_t first) {
     return t;
 }
 
-void gr_make_parts(gr_arena *arena, const gr_shares *shares, const gr_cut_track *cuts, gr_model *model) {
+void gr_make_parts(gr_arena *arena, const gr_shares *shares, const gr_cut_track *cuts, float travel_up,
+                   gr_model *model) {
     assembly a = {.arena = arena,
                   .shares = shares,
                   .cuts = cuts,
+                  .travel_up = travel_up,
                   .kept_meshes = gr_new(arena, uint32_t, model->mesh_count),
                   .link_nodes = gr_new(arena, uint32_t, shares->layout->track_count)};
     for (uint32_t first = 0; first < shares->soup->triangle_count;) {

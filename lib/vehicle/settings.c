@@ -3,8 +3,8 @@
 // and grip are rated by the hull's own weight.
 #include "vehicle/gear.h"
 
-static const float TRAVEL_OF_LENGTH = 0.035f;
-static const float TRAVEL_OF_HEIGHT = 0.18f;
+#include "asset/travel.h"
+
 static const float SAG_OF_TRAVEL = 0.6f; // how far the hull's weight compresses the springs
 static const float FROUDE_NUMBER = 1.2f;
 
@@ -16,7 +16,7 @@ gr_drive_settings gr_rig_drive_settings(const gr_rig *rig) {
         size = gr_max3(size, rig->tracks[i].size);
     }
     const gr_drive_settings *given = &rig->drive;
-    float travel = given_or(given->travel_up, gr_min(TRAVEL_OF_LENGTH * size.x, TRAVEL_OF_HEIGHT * size.y));
+    float travel = gr_rig_travel_up(rig);
     float travel_down = given_or(given->travel_down, 0.8f * travel);
     float sag = gr_min(SAG_OF_TRAVEL * travel, travel_down);
     return (gr_drive_settings){

@@ -5,6 +5,7 @@ from xml.etree import ElementTree
 
 import yaml
 
+from gltf import Glb
 from harness import BUILD, Case, box_obj, main, validate
 from modeller import Model
 from shapes_test import LANES, belt, hull, on_both_sides, tank
@@ -90,11 +91,20 @@ class RigFile(Case):
                  "x": lambda x, y, z: (y, -x, z), "-y": lambda x, y, z: (x, -y, -z)}
         for up, pose in poses.items():
             self.write("lying.obj", str(tank(model=hull(Model(pose)).box(0, 2, 0, 0.1, 3, 0.3))))
-            found = self.json("info", "lying.obj", "--vehicle")["models"][0]
-            given = self.json("info", "lying.obj", "--vehicle", "--up", up)["models"][0]
-            for corner in ("min", "max"):
-                self.assertNear(found["aabb"][corner], given["aabb"][corner], 1e-3)
-            self.assertNear(found["sphere"]["center"], given["sphere"]["center"], 1e-2)
+            self.grouser("build", "lying.obj", "--vehicle", "-o", "found.gpack")
+            self.grouser("build", "lying.obj", "--vehicle", "--up", up, "-o", "given.gpack")
+            self.assertEqual(*[(self.folder / f"{name}.gpack").read_bytes() for name in ("found", "given")])
+
+    def test_a_region_is_in_the_file_s_space_though_up_is_corrected(self):
+        model = tank(model=hull(Model(lambda x, y, z: (x, -z, y + 5))))
+        self.write("lying.obj", "mtllib lost.mtl\n" + str(model))
+        vehicle = self.rig("{select: {region: [[-2, -3, 4], [2, 3, 8]]}}", "lying.obj")
+        self.assertEqual((vehicle["up"], len(vehicle["tracks"])), ("z", 2))
+        self.assertEqual(self.grouser("rig", "rig.yaml").stderr.count("warning:"), 1)
+
+    def test_a_wrong_up_or_forward_is_named(self):
+        self.assertIn("the 'forward' given", self.refusal("{forward: x}"))
+        self.assertIn("the 'up' given", self.refused("rig", "tank.obj", "--up", "z"))
 
     def test_wheels_are_found_by_place(self):
         left, right = self.rig("""{wheels: [
@@ -131,12 +141,26 @@ class RigFile(Case):
     def test_one_vehicle_of_several(self):
         model = tank()
         model.prefix, model.place = "b_", lambda x, y, z: (x + 6, y, z)
-        self.write("two.obj", str(tank(model=hull(model))))
+        tank(model=hull(model)).node("hull_LOD1").box(-1, 0.3, -2, 1, 2, 2)
+
+        def levels():
+            return [level["triangles"] for level in self.json("info", "rig.yaml")["models"][0]["lods"]]
+
+        self.write("two.obj", str(model))
+        self.rig("{select: b_*}", "two.obj")
+        alone = levels()
+        # One distant level, and one collider, now hold both vehicles.
+        model.box(-7, 0.3, -2, -5, 2, 2).prefix = ""
+        model.node("UCX_both").box(-1, 0.3, -2, 1, 2, 2).box(-7, 0.3, -2, -5, 2, 2)
+        self.write("two.obj", str(model))
         self.assertIn("2 tracked vehicles", self.refused("rig", "two.obj"))
         for settings in ("{select: b_*}", "{around: b_hull}", "{select: {region: [[4, -1, -3], [8, 3, 3]]}}"):
             left = self.rig(settings, "two.obj")["tracks"][0]
             self.assertNear(self.wheel(left, 0)["center"], [4.75, 0.5, 0], 1e-3)
             self.assertNear(self.json("info", "rig.yaml")["models"][0]["aabb"]["min"], [4.5, 0, -2.5], 0.02)
+            self.grouser("export", "rig.yaml", "--colliders", "-o", "out.glb")
+            self.assertGreater(Glb(self.folder / "out.glb").bounds()[0], 4)
+            self.assertEqual(levels(), alone)
 
     def test_points_and_spans_are_found_by_place(self):
         left, right = self.rig("""{spans: [{at: [0.5, 1], sag: 0.05, drape: false}], points: [
@@ -157,13 +181,18 @@ class RigFile(Case):
         self.write("shoe.obj", str(Model().box(-0.25, 0, 0, 0.25, 0.06, 0.2)))
         track = self.rig("{link: shoe.obj, drive: {top_speed: 9}}")["tracks"][0]
         self.assertAlmostEqual(track["pitch"], 0.2, delta=0.02)
-        self.grouser("build", "rig.yaml", "-o", "rig.gpack")
+        self.assertEqual((track["quality"]["to_source"], track["quality"]["from_source"]), (None, None))
+        self.assertIn("not compared with the source", self.grouser("rig", "rig.yaml").stdout)
+        checks = self.json("check", "rig.yaml")["inputs"][0]["checks"]
+        self.assertEqual([c["status"] for c in checks if c["name"] == "source_distance"], ["skipped"])
 
     def test_mistakes_are_all_reported(self):
         said = self.refusal("{link_count: 3, forward: [0, 1, 0], tracks: {region: [1, 2, 3]}, "
                             "wheels: [{at: [0, 0], role: rode}]}")
         for words in ("link_count", "level direction", "two opposite corners", "'road'"):
             self.assertIn(words, said)
+        self.assertIn("put it under 'vehicle'",
+                      self.refused("rig", self.write("flat.yaml", "{source: tank.obj, links: 40}")))
         self.assertIn("needs a 'radius'", self.refusal("{wheels: [{at: [0, 0], add: true}]}"))
 
 

@@ -62,6 +62,21 @@ def motorcycle():
     return model.prism(circle(-0.7, 0.33, 0.33), -0.06, 0.06).prism(circle(0.7, 0.33, 0.33), -0.08, 0.08)
 
 
+def welded_under_fenders(lanes):
+    """The belts are one piece with the hull, so only the fenders go round the wheels."""
+    fender = [(2.7, 0.7), (2.2, 1.05), (-2.2, 1.05), (-2.7, 0.7)]
+    model = on_both_sides(lambda m, a, b: m.ribbon(fender, a, b, closed=False), lanes=lanes)
+    model.prism(stadium(2, 0.25, 0.75), -1.5, 1.5).box(-0.4, 1.06, -0.5, 0.4, 1.6, 0.5)
+    return on_both_sides(lambda m, a, b: wheels(m, a, b, 0.3), model)
+
+
+def drive_belt(model, reach, y, radius):
+    model.ring(stadium(reach, y, radius), stadium(reach, y, 0.9 * radius), -0.1, 0.1)
+    for z in (-reach, 0, reach):
+        model.prism(circle(z, y, 0.89 * radius), -0.09, 0.09)
+    return model
+
+
 def props():
     frame = (rectangle(-1, 0, 1, 1), rectangle(-0.9, 0.1, 0.9, 0.9))
     skid = [(-1.1, 0), (1.1, 0), (1.2, 0.1), (-1.2, 0.1)]
@@ -85,6 +100,9 @@ def props():
         "six-wheeler": car((-1.3, 0.6, 1.3)),
         "lorry": lorry(),
         "motorcycle": motorcycle(),
+        "machine with a belt on top": drive_belt(car(), 0.25, 1.52, 0.1),
+        "deck over wheels": welded_under_fenders([(-1.5, 1.5)]),
+        "fenders over wheels": welded_under_fenders(LANES),
     }
 
 
@@ -136,6 +154,7 @@ def vehicles():
         "studded links": tank(studded),
         "rollers on rails": on_both_sides(railed, hull()),
         "fittings": tank(with_fittings),
+        "a drive belt under the hull": tank(model=drive_belt(hull(), 1.5, 0.4, 0.25)),
         "on a plinth": tank(model=hull().box(-4, -0.8, -5, 4, 0, 5)),
         "on a floor": tank(model=hull().face((-99, 0, -99), (-99, 0, 99), (99, 0, 99), (99, 0, -99))),
         "half-track": tank(model=on_both_sides(lambda m, a, b: wheels(m, a, b, 0.5, [-4]),
@@ -180,6 +199,44 @@ class Shapes(Case):
         unit.blocks(OUTER, 40, 0.05, 0.06, 0, 0.5)
         tracks = self.rig_all({"unit": unit}, 0)["unit"]["vehicle"]["tracks"]
         self.assertEqual([track["links"] for track in tracks], [40])
+
+    def left_track(self, model):
+        return self.rig_all({"tank": model}, 0)["tank"]["vehicle"]["tracks"][0]
+
+    def test_wheels_may_stand_up_through_the_top_run(self):
+        low = stadium(2.4, 0.35, 0.35)
+        track = self.left_track(on_both_sides(lambda m, a, b: wheels(m.ribbon(low, a, b), a, b, 0.48), hull()))
+        self.assertEqual(track["modelled_wheels"], 5)
+
+    def test_a_small_wheel_in_a_pointed_end_is_no_roller(self):
+        outer = [(-2.3, 0), (2.3, 0), (3.3, 1), (-3.3, 1)]
+        inner = [(-2.28, 0.04), (2.28, 0.04), (3.2, 0.96), (-3.2, 0.96)]
+        model = on_both_sides(lambda m, a, b: wheels(m.ring(outer, inner, a, b), a, b), hull())
+        for z in (-2.8, 2.8):
+            on_both_sides(lambda m, a, b: m.prism(circle(z, 0.8, 0.15), a + 0.1, b - 0.1), model)
+        roles = [wheel["role"] for wheel in self.left_track(model)["wheels"] if wheel["modelled"]]
+        self.assertEqual(roles, ["idler"] + ["road"] * 5 + ["sprocket"])
+
+    def test_a_tile_that_fits_on_no_run_is_not_the_pitch(self):
+        for tiles, source in ((3, "default"), (12, "uvs")):
+            model = on_both_sides(lambda m, a, b: wheels(m.ribbon(OUTER, a, b, tiles=tiles), a, b), hull())
+            track = self.left_track(model)
+            self.assertEqual(track["pitch_source"], source)
+            self.assertLess(track["quality"]["from_source"], 0.01 * track["size"][0])
+
+    def test_a_solid_s_sides_end_where_its_belt_can_rise_to(self):
+        outline = [(-2, 0), (2, 0), (2.5, 0.5), (2.5, 1), (-2.5, 1), (-2.5, 0.5)]
+        self.write("solid.obj", str(on_both_sides(lambda m, a, b: m.prism(outline, a, b), hull())))
+        for travel in (0.1, 0.2):
+            self.write("rig.yaml", f"source: solid.obj\nvehicle: {{drive: {{travel_up: {travel}}}}}")
+            self.grouser("export", "rig.yaml", "-o", "out.obj")
+            lines = (self.folder / "out.obj").read_text().splitlines()
+            points = [[float(word) for word in line.split()[1:4]] for line in lines if line.startswith("v ")]
+            # The belt is a little wider than the plate.
+            plate = [(abs(z), y) for x, y, z in points if abs(x - 1.5) < 0.001]
+            self.assertAlmostEqual(min(y for _, y in plate), travel, 2)
+            self.assertAlmostEqual(min(y for z, y in plate if z > 2.49), 0.5 + travel, 2)
+            self.assertAlmostEqual(max(y for _, y in plate), 1, 2)
 
     def test_a_track_on_one_side_only_is_refused(self):
         model = on_both_sides(lambda m, a, b: wheels(belt(m, a, b), a, b), hull(), LANES[:1])

@@ -48,15 +48,22 @@ class Model:
         self.lines.append(f"o {self.prefix}{name}")
         return self
 
-    def face(self, *corners):
+    def face(self, *corners, uvs=()):
+        uvs = uvs or [(0, 0)] * len(corners)
         self.lines += ["v {:.6f} {:.6f} {:.6f}".format(*self.place(*corner)) for corner in corners]
-        self.lines.append("f " + " ".join(str(self.vertices + i + 1) for i in range(len(corners))))
+        self.lines += ["vt {:.6f} {:.6f}".format(*uv) for uv in uvs]
+        self.lines.append("f " + " ".join("{0}/{0}".format(self.vertices + i + 1) for i in range(len(corners))))
         self.vertices += len(corners)
         return self
 
-    def ribbon(self, outline, x0, x1, closed=True):
-        for (za, ya), (zb, yb) in zip(outline, outline[1:] + outline[:closed]):
-            self.face((x0, ya, za), (x0, yb, zb), (x1, yb, zb), (x1, ya, za))
+    def ribbon(self, outline, x0, x1, closed=True, tiles=0):
+        """Its texture repeats `tiles` times along it."""
+        edges = list(zip(outline, outline[1:] + outline[:closed]))
+        rate, u = tiles / sum(math.dist(*edge) for edge in edges), 0
+        for (za, ya), (zb, yb) in edges:
+            start, u = u, u + rate * math.dist((za, ya), (zb, yb))
+            self.face((x0, ya, za), (x0, yb, zb), (x1, yb, zb), (x1, ya, za),
+                      uvs=[(start, 0), (u, 0), (u, 1), (start, 1)] if tiles else ())
         return self
 
     def prism(self, outline, x0, x1):

@@ -148,10 +148,12 @@ static gr_span describe_span(const gr_track *track, uint32_t first, uint32_t cou
                               gr_max(gr_dot2(chord, chord), FLT_MIN));
     }
     bool on_top = chord.x < -fabsf(chord.y);
+    // A solid track's side plates would show above a slack run.
+    float unmodelled_sag = track->kind == GR_TRACK_SOLID && on_top ? 0.0f : -1.0f;
     return (gr_span){
         .first_point = first,
         .point_count = count,
-        .sag = on_top && sag > modelled_sag ? gr_min(sag, 0.5f) : -1.0f,
+        .sag = on_top && sag > modelled_sag ? gr_min(sag, 0.5f) : unmodelled_sag,
         .drape = on_top,
         .strength = 1.0f,
         .speed = default_speed,

@@ -13,6 +13,9 @@ static const float same_uv = 0.02f;
 // fewer tiles than this count only if the UVs run on all the way round.
 static const float few_tiles = 8.0f;
 
+// A tile longer than this share of the track fits on no run, so no link could be cut to it.
+static const float longest_tile = 0.6f;
+
 // How a face's UVs run along the track, in the one of U and V that changes faster.
 typedef struct uv_run {
     float rate; // tiles for each metre
@@ -86,5 +89,6 @@ float gr_texture_period(const gr_cutting *cutting, const gr_loop *loop) {
     float travel = loop->length * gr_median(rates, count);
     float span = repeating_span(runs, count, travel);
     float repeats = span > 0.0f ? travel / span : 0.0f;
-    return repeats > GR_MIN_LINKS - 0.5f && repeats < GR_MAX_LINKS ? loop->length / repeats : 0.0f;
+    bool fits = loop->length < repeats * longest_tile * cutting->length;
+    return fits && repeats < GR_MAX_LINKS ? loop->length / repeats : 0.0f;
 }

@@ -7,28 +7,34 @@ static const float END_GAP = 0.7f; // a wheel no farther than this from the loop
 static const float SAME_LEVEL = 0.2f;
 static const float LARGEST_ROLLER = 0.22f; // a radius, of the loop's height there
 static const float ON_GROUND = 0.2f;       // of the track's height, where no road wheel shows the level
-
-// The wheel at the view's near (-1) or far (1) end of the loop, or GR_NONE.
-static int32_t wheel_at_end(const gr_loop *loop, float end) {
-    int32_t best = GR_NONE;
-    float least = FLT_MAX;
-    for (uint32_t i = 0; i < loop->wheels.count; i++) {
-        gr_disc disc = loop->wheels.items[i].disc;
-        float gap =
-            (end > 0.0f ? loop->box.max.z - disc.center.x : disc.center.x - loop->box.min.z) - disc.radius;
-        if (gap < least && gap <= END_GAP * disc.radius + 0.15f * gr_aabb_size(loop->box).y) {
-            least = gap;
-            best = (int32_t)i;
-        }
-    }
-    return best;
-}
+// Of the loop's height, how much farther than END_GAP an end may reach:
+static const float BLUNT_END = 0.15f;
+static const float POINTED_END = 0.4f;
 
 static bool is_roller(const gr_layout *layout, const gr_loop *loop, gr_disc disc) {
     gr_vec2 heights = gr_profile_heights(&loop->profile, disc.center.x);
     float above_middle = layout->flips.y * (disc.center.y - 0.5f * (heights.x + heights.y));
     return above_middle > 0.0f &&
            disc.radius <= gr_max(LARGEST_ROLLER * (heights.y - heights.x), above_middle);
+}
+
+// The wheel at the view's near (-1) or far (1) end of the loop, or GR_NONE. A pointed end keeps its wheel,
+// a raised one, farther off.
+static int32_t wheel_at_end(const gr_layout *layout, const gr_loop *loop, float end) {
+    int32_t best = GR_NONE;
+    float least = FLT_MAX;
+    for (uint32_t i = 0; i < loop->wheels.count; i++) {
+        gr_disc disc = loop->wheels.items[i].disc;
+        float gap =
+            (end > 0.0f ? loop->box.max.z - disc.center.x : disc.center.x - loop->box.min.z) - disc.radius;
+        bool raised = layout->flips.y * (disc.center.y - gr_aabb_center(loop->box).y) > disc.radius;
+        float tip = raised ? POINTED_END : BLUNT_END;
+        if (gap < least && gap <= END_GAP * disc.radius + tip * gr_aabb_size(loop->box).y) {
+            least = gap;
+            best = (int32_t)i;
+        }
+    }
+    return best;
 }
 
 static float bottom_of(const gr_wheel *wheel) { return wheel->center.y - wheel->radius; }
@@ -56,8 +62,8 @@ void gr_cast_wheels(const gr_layout *layout, gr_laid_track *track) {
         track->wheels.items[i].wheel.role =
             is_roller(layout, loop, found[i].disc) ? GR_WHEEL_ROLLER : GR_WHEEL_ROAD;
     }
-    int32_t front = wheel_at_end(loop, -layout->flips.z);
-    int32_t rear = wheel_at_end(loop, layout->flips.z);
+    int32_t front = wheel_at_end(layout, loop, -layout->flips.z);
+    int32_t rear = wheel_at_end(layout, loop, layout->flips.z);
     // Teeth tell the sprocket. Without them, most vehicles are driven from the rear.
     bool front_drives = front != GR_NONE && found[front].toothed && (rear == GR_NONE || !found[rear].toothed);
     if (front != GR_NONE) {

@@ -8,10 +8,12 @@
 
 enum { BRIDGE_STEPS = 32 };
 
-static const float SAME_SIZE = 0.2f;    // of the length or height
-static const float WIDEST_GAUGE = 2.5f; // track lengths
-static const float MINOR = 0.35f;       // of the best score: such a vehicle is a toy on the deck
-static const float TIE = 1.002f;        // so that rounding does not choose between views
+static const float SAME_SIZE = 0.2f;     // of the length or height
+static const float WIDEST_GAUGE = 2.5f;  // track lengths
+static const float MINOR = 0.35f;        // of the best score: such a vehicle is a toy on the deck
+static const float OFF_GROUND = 0.05f;   // of the tracks' height
+static const float SHORTEST_LONE = 0.3f; // of the model's size: less is a drive belt on some machine
+static const float TIE = 1.002f;         // so that rounding does not choose between views
 
 gr_aabb gr_box_of_loops(gr_loops loops) {
     gr_aabb box = gr_aabb_empty();
@@ -122,6 +124,16 @@ static gr_loops rank_tracks(gr_arena *arena, gr_loops loops) {
     return ranked;
 }
 
+// Between the tracks and off the ground: the hull's belly round its torsion bars, or a drive belt.
+static bool is_in_hull(const gr_loop *loop, gr_loops vehicle) {
+    gr_aabb tracks = gr_box_of_loops(vehicle);
+    gr_vec3 place = gr_aabb_center(loop->box);
+    float clearance =
+        vehicle.items[0]->up > 0 ? loop->box.min.y - tracks.min.y : tracks.max.y - loop->box.max.y;
+    return place.x > tracks.min.x && place.x < tracks.max.x && loop->box.min.z >= tracks.min.z &&
+           loop->box.max.z <= tracks.max.z && clearance > OFF_GROUND * gr_aabb_size(tracks).y;
+}
+
 // Beside surer tracks, a loop with less to show is a skirt, a sponson or the hull. The other side's track may
 // well be a poorer copy, though.
 static bool belongs_with(const gr_loop *loop, gr_loops vehicle) {
@@ -154,7 +166,8 @@ static gr_loops gather_vehicle(gr_arena *arena, gr_loops ranked, uint32_t first,
     gr_loops vehicle = {0};
     gr_push(arena, &vehicle, ranked.items[first]);
     for (uint32_t i = first + 1; i < ranked.count; i++) {
-        if (attached[i] && belongs_with(ranked.items[i], vehicle)) {
+        if (attached[i] && (picked || !is_in_hull(ranked.items[i], vehicle)) &&
+            belongs_with(ranked.items[i], vehicle)) {
             gr_push(arena, &vehicle, ranked.items[i]);
         }
     }
@@ -176,9 +189,18 @@ static bool lies_on(gr_loops a, gr_loops b) {
     return gr_aabb_overlaps(core_of(first), gr_pad_box(second, headroom));
 }
 
+static bool is_dwarfed(const gr_loop *loop) {
+    return gr_aabb_size(loop->box).z < SHORTEST_LONE * loop->view->pieces->size;
+}
+
 static bool is_lopsided(const gr_loop *loop) {
     gr_vec3 size = gr_aabb_size(loop->box);
     return fabsf(loop->body_center.x - gr_aabb_center(loop->box).x) > gr_max(size.x, 0.1f * size.z);
+}
+
+// One open loop over all the wheels is a deck or a belly, unless it is made of links.
+static bool stands_alone(const gr_loop *loop, bool picked) {
+    return loop->sure && (picked || loop->form != GR_LOOP_OPEN || loop->seed == GR_SEED_REPEATS);
 }
 
 static float nearness(const gr_loop *loop) {
@@ -212,7 +234,7 @@ gr_gear gr_choose_gear(gr_arena *arena, gr_loops loops, bool picked) {
         }
         if (apart && vehicle.count > 1) {
             gr_push(arena, &gear.vehicles, vehicle);
-        } else if (apart && vehicle.items[0]->sure) {
+        } else if (apart && stands_alone(vehicle.items[0], picked)) {
             gr_push(arena, &lone, vehicle.items[0]);
         }
     }
@@ -226,6 +248,8 @@ gr_gear gr_choose_gear(gr_arena *arena, gr_loops loops, bool picked) {
                 gr_push(arena, &gear.spares, lone.items[i]);
             }
         }
+    } else if (lone.count > 0 && !picked && is_dwarfed(lone.items[0])) {
+        gear.nearest_miss = lone.items[0];
     } else if (lone.count > 0 && !picked && is_lopsided(lone.items[0])) {
         gear.lopsided = lone.items[0];
     } else if (lone.count > 0) {

@@ -63,13 +63,20 @@ static bool has_rounded_ends(const gr_loop *loop) {
            gr_max(loop->corners[0][1], loop->corners[1][1]) >= ROUNDED_CORNER;
 }
 
+// A fender over its wheels, seen upside down, is a track with no top run. Only the turret that it would then
+// stand on gives it away, so such a loop is not forgiven a blade or a bucket beneath it.
+static bool is_no_fender(const gr_loop *loop) {
+    bool lowest = gr_beyond(loop, -loop->up)->reach <= GROUND_TOLERANCE;
+    return (loop->open_side == loop->up && lowest) || loop->curls || loop->seed == GR_SEED_REPEATS;
+}
+
 static bool wheels_prove_it(const gr_loop *loop) {
     uint32_t wheels = loop->wheels.count;
     if (loop->form == GR_LOOP_CLOSED) {
         return wheels >= GR_ROW_OF_WHEELS || (wheels == 2 && has_rounded_ends(loop));
     }
-    bool no_fender = loop->open_side == loop->up || loop->curls || loop->seed == GR_SEED_REPEATS;
-    return loop->form == GR_LOOP_OPEN && wheels >= GR_ROW_OF_WHEELS && no_fender && has_rounded_ends(loop);
+    return loop->form == GR_LOOP_OPEN && wheels >= GR_ROW_OF_WHEELS && is_no_fender(loop) &&
+           has_rounded_ends(loop);
 }
 
 static const char *object_to_prism(const gr_loop *loop) {

@@ -19,6 +19,7 @@ static const float SIDE_ROOM = 0.3f;
 // Of a wheel's radius:
 static const float OFF_AXLE = 0.12f;
 static const float HUB = 0.5f;
+static const float RESTING_GAP = 0.2f;
 static const float RIM_SLACK = 1.06f;
 static const float TOOTH_REACH = 1.7f;
 static const float TOOTH_DEPTH = 0.05f;
@@ -63,6 +64,13 @@ bool gr_is_wheel_sized(const gr_loop *loop, gr_disc disc) {
     return disc.radius >= SMALLEST_RADIUS * height && disc.radius <= LARGEST_RADIUS * whole;
 }
 
+// Where the hull hides the top run, artists let the wheels stand up through it.
+static bool rests_on_a_run(const gr_loop *loop, gr_disc disc) {
+    gr_vec2 heights = gr_profile_heights(&loop->profile, disc.center.x);
+    float gap = gr_max(disc.center.y - heights.x, heights.y - disc.center.y) - disc.radius;
+    return gap >= -SAME_ORBIT * disc.radius && gap <= RESTING_GAP * disc.radius;
+}
+
 static bool bears_on_belt(const search *s, gr_disc disc) {
     const gr_loop *loop = s->loop;
     float depth = gr_profile_depth(&loop->profile, disc.center);
@@ -75,6 +83,9 @@ static bool bears_on_belt(const search *s, gr_disc disc) {
         if (between_ends && fabsf(beyond) <= disc.radius + reach) {
             return true;
         }
+    }
+    if (loop->form == GR_LOOP_CLOSED && depth > 0.0f && rests_on_a_run(loop, disc)) {
+        return true;
     }
     float distance = loop->form == GR_LOOP_SOLID ? depth : gr_shadow_distance(s->belt, disc.center);
     return depth >= 0.6f * disc.radius && distance <= disc.radius + reach;
