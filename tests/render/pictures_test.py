@@ -155,9 +155,16 @@ class Vehicles(PictureCase):
         rigged = self.picture(TANK, "--view", "left", "--vehicle")
         self.assertLess((abs(source - rigged).max(axis=-1) > 60).mean(), 0.02)
         self.assertEqual(self.counts["track_draw_calls"], 4)
-        near = self.counts["triangles"]
-        self.picture(TANK, "--vehicle", "--lod", 9)
-        self.assertTrue(self.counts["track_draw_calls"] == 0 and self.counts["triangles"] < near / 3)
+
+    def test_each_level_of_detail_can_be_chosen_and_the_last_has_rigid_tracks(self):
+        levels = [level["triangles"] for level in self.json("info", TANK, "--vehicle")["models"][0]["lods"]]
+        drawn = []
+        for level in range(len(levels) + 1):
+            self.picture(TANK, "--vehicle", "--lod", level)
+            drawn.append(self.counts["triangles"])
+        self.assertEqual(drawn, levels + levels[-1:])
+        self.assertTrue(levels[0] > levels[1] > levels[2])
+        self.assertEqual(self.counts["track_draw_calls"], 0)
 
     def test_overlays(self):
         options = ["--vehicle", "--view", "left", "--steps", 5]
