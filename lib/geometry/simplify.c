@@ -1,9 +1,9 @@
 // meshoptimizer collapses edges but keeps every seam, and on a machine nearly every edge is a seam of the
 // normals. So it is shown the mesh without them, and normals are made afresh. What still will not shrink,
-// such as a heap of small closed pieces, has its vertices clustered; but not if it has UVs, which clustering
-// would smear across the image.
+// such as a heap of small closed pieces, has its vertices clustered.
 #include "geometry/simplify.h"
 
+#include "geometry/cluster.h"
 #include "geometry/mesh_edit.h"
 #include "geometry/shading.h"
 
@@ -52,18 +52,17 @@ bool gr_simplify_mesh(gr_arena *arena, const gr_mesh *mesh, float ratio, float m
     uint32_t *indices = gr_new(scratch, uint32_t, full);
     size_t count = meshopt_simplify(indices, smooth.indices, full, positions, smooth.vertex_count,
                                     sizeof(gr_vec3), target, error, 0, NULL);
-    if (!smooth.uvs[0] && (float)count > tolerable_excess * (float)target) {
-        uint32_t *clustered = gr_new(scratch, uint32_t, full);
-        size_t fewer = meshopt_simplifySloppy(clustered, smooth.indices, full, positions, smooth.vertex_count,
-                                              sizeof(gr_vec3), target, error, NULL);
+    gr_mesh kept = gr_mesh_of_triangles(scratch, &smooth, indices, (uint32_t)(count / 3));
+    if ((float)count > tolerable_excess * (float)target) {
+        gr_mesh clustered = gr_cluster_mesh(scratch, &smooth, (uint32_t)(target / 3), error);
+        size_t fewer = 3 * (size_t)clustered.triangle_count;
         if (fewer >= target / 2 && fewer < count) {
-            indices = clustered;
+            kept = clustered;
             count = fewer;
         }
     }
     bool useful = count && (float)count <= largest_useful_ratio * (float)full;
     if (useful) {
-        gr_mesh kept = gr_mesh_of_triangles(scratch, &smooth, indices, (uint32_t)(count / 3));
         kept.normals = gr_new(scratch, gr_vec3, kept.vertex_count);
         *simpler = gr_with_normals(arena, &kept);
     }

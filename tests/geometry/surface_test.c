@@ -124,6 +124,27 @@ static void simplifying_keeps_to_its_ratio_or_its_error(void **state) {
     assert_false(gr_simplify_mesh(*state, &ball, 0.25f, 1e-4f, &simpler));
 }
 
+// Each triangle has a spot of an atlas to itself, so every edge is a seam and none can be collapsed.
+static void a_mesh_that_is_all_seams_shrinks_without_smearing(void **state) {
+    gr_mesh ball = gr_tessellate_shape(*state, &(gr_shape){GR_SHAPE_SPHERE, .sphere.radius = 1});
+    uint32_t corners = 3 * ball.triangle_count;
+    gr_mesh soup = gr_gather_vertices(*state, &ball, ball.indices, corners);
+    soup.indices = gr_new(*state, uint32_t, corners);
+    soup.triangle_count = ball.triangle_count;
+    soup.uvs[0] = gr_new(*state, gr_vec2, corners);
+    for (uint32_t i = 0; i < corners; i++) {
+        soup.indices[i] = i;
+        soup.uvs[0][i] = gr_v2((float)(i - i % 3), 0);
+    }
+    gr_mesh simpler;
+    assert_true(gr_simplify_mesh(*state, &soup, 0.5f, FLT_MAX, &simpler));
+    assert_between(simpler.triangle_count, 0.25 * ball.triangle_count, 0.9 * ball.triangle_count);
+    for (uint32_t i = 0; i < 3 * simpler.triangle_count; i++) {
+        assert_true(simpler.uvs[0][simpler.indices[i]].x == simpler.uvs[0][simpler.indices[i - i % 3]].x);
+        assert_between(gr_length(simpler.positions[simpler.indices[i]]), 0.95, 1.001);
+    }
+}
+
 static void chunks_take_a_gun_off_its_hull(void **state) {
     gr_joined_surface surface = {.arena = *state};
     gr_mesh hull = box_mesh(*state, gr_splat(0.0f), gr_v3(1.5f, 0.5f, 2.0f));
@@ -144,6 +165,7 @@ int main(void) {
                                        arena_test(a_fitted_capsule_is_the_capsule),
                                        arena_test(tangents_follow_u_and_split_at_a_mirror),
                                        arena_test(simplifying_keeps_to_its_ratio_or_its_error),
+                                       arena_test(a_mesh_that_is_all_seams_shrinks_without_smearing),
                                        arena_test(chunks_take_a_gun_off_its_hull)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
