@@ -38,8 +38,9 @@ static bool was_read(const gr_files *files, const char *path) {
 }
 
 static bool is_source(const char *path) {
-    static const char *const extensions[] = {".obj", ".mtl", ".fbx", ".dae",  ".gltf", ".glb", ".yaml",
-                                             ".yml", ".lua", ".png", ".jpeg", ".jpg",  ".tga"};
+    static const char *const extensions[] = {".obj", ".mtl",  ".fbx", ".dae", ".zae", ".gltf",
+                                             ".glb", ".yaml", ".yml", ".lua", ".png", ".jpeg",
+                                             ".jpg", ".tga",  ".bmp", ".psd", ".gif"};
     bool named_so = false;
     for (size_t i = 0; i < GR_COUNT(extensions); i++) {
         named_so |= gr_path_has_extension(path, extensions[i]);
