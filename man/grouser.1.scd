@@ -48,7 +48,7 @@ grouser - compile models and scenes into packs, and rig and prove tracked vehicl
 # INPUTS
 
 An _INPUT_ is known by its extension, in any letter case: a model (.obj, .fbx,
-.dae, .gltf, .glb), a model file or a scene (.yaml, .yml), or a pack (.gpack).
+.dae, .zae, .gltf, .glb), a model file or a scene (.yaml, .yml), or a pack (.gpack).
 Every command compiles its input as needed. The same input gives the same bytes
 in any folder, at any time and with any number of jobs.
 
