@@ -121,6 +121,11 @@ static bool collide_hull(const facet *f, const gr_solid *hull, gr_vec3 deepest, 
     bool flush = cosine > (axis.kind == GR_AXIS_EDGES ? GR_COSINE_OF_FLUSH : COSINE_OF_SNAP) &&
                  manifold->point_count > 0;
     if (flush || axis.separation <= over_face + GR_AXIS_BIAS) {
+        if (manifold->point_count == 0 && gr_max(over_face, axis.separation) < 0.0f) {
+            // A sliver's lowest face may be seen edge-on, and leave no patch.
+            gr_point_manifold(gr_add_scaled(deepest, f->plane.normal, -over_face), f->plane.normal, over_face,
+                              margin, manifold);
+        }
         return true;
     }
     if ((one_sided && cosine < 0.0f) || !is_surface_normal(f, normal)) {

@@ -165,7 +165,8 @@ static void thin_things_do_not_slap_through_the_ground(void **state) {
             assert_ok(
                 gr_body_set_velocity(physics, bodies[i], gr_scale(UP, -0.3f * (float)i), gr_splat(0.0f)));
         }
-        for (int step = 0; step < 300; step++) {
+        // Some tumble for seconds before they lie still.
+        for (int step = 0; step < 600 && gr_physics_awake_count(physics) > 0; step++) {
             assert_ok(gr_physics_step(physics, 1.0f / 60.0f, NULL));
         }
         for (int i = 0; i < COUNT; i++) {
