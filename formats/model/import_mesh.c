@@ -9,7 +9,7 @@
 
 _Static_assert(sizeof(struct aiVector3D) == sizeof(gr_vec3), "Assimp must be built with single precision");
 
-enum { MOST_CORNERS = 65535 };
+enum { MOST_CORNERS = 65535, WELD_BATCH = 32 };
 
 // A vertex is a row of floats: its position, its normal, its colour if the mesh has any, and its UVs.
 enum {
@@ -91,17 +91,18 @@ static void read_row(const welder *self, const struct aiMesh *source, uint32_t v
     }
 }
 
-// The index of the vertex with the same bits, which is added if there is none.
-static uint32_t weld(welder *self, const struct aiMesh *source, uint32_t vertex) {
-    float row[LONGEST_ROW];
-    read_row(self, source, vertex, row);
+static uint32_t hash_row(const welder *self, const float *row) {
     uint64_t mixed = 0;
     for (size_t i = 0; i < self->row_size; i++) {
         uint32_t bits;
         memcpy(&bits, &row[i], sizeof bits);
         mixed = mixed * 0x100000001b3u + bits;
     }
-    uint32_t hash = (uint32_t)gr_mix_bits(mixed);
+    return (uint32_t)gr_mix_bits(mixed);
+}
+
+// The index of the vertex with the same bits, which is added if there is none.
+static uint32_t weld(welder *self, const float *row, uint32_t hash) {
     size_t size = self->row_size * sizeof(float);
     uint32_t place = hash & (self->table_size - 1);
     for (; self->table[place].number; place = (place + 1) & (self->table_size - 1)) {
@@ -121,8 +122,24 @@ static uint32_t weld(welder *self, const struct aiMesh *source, uint32_t vertex)
     return self->vertex_count - 1;
 }
 
+// Turns the source's indices into welded ones. A batch asks for all its slots of the table before it reads
+// any, so that it waits for memory once.
+static void weld_batch(welder *self, const struct aiMesh *source, uint32_t *indices, size_t count) {
+    float rows[WELD_BATCH][LONGEST_ROW];
+    uint32_t hashes[WELD_BATCH];
+    for (size_t i = 0; i < count; i++) {
+        read_row(self, source, indices[i], rows[i]);
+        hashes[i] = hash_row(self, rows[i]);
+        __builtin_prefetch(&self->table[hashes[i] & (self->table_size - 1)]);
+    }
+    for (size_t i = 0; i < count; i++) {
+        indices[i] = weld(self, rows[i], hashes[i]);
+    }
+}
+
 // This and the functions below return what is wrong, or NULL.
 static const char *add_faces(welder *self, const struct aiMesh *source, gr_mesh *mesh) {
+    size_t first = 3 * (size_t)mesh->triangle_count;
     for (const struct aiFace *face = source->mFaces; face < source->mFaces + source->mNumFaces; face++) {
         if (face->mNumIndices > MOST_CORNERS) {
             return "a face with more corners than the limit of 65535; split it";
@@ -137,11 +154,13 @@ static const char *add_faces(welder *self, const struct aiMesh *source, gr_mesh 
         if (triangle_count > 1) {
             gr_triangulate_polygon(self->arena, (const gr_vec3 *)source->mVertices, face->mIndices,
                                    face->mNumIndices, indices);
-        }
-        for (uint32_t i = 0; i < 3 * triangle_count; i++) {
-            indices[i] = weld(self, source, triangle_count > 1 ? indices[i] : face->mIndices[i]);
+        } else if (triangle_count == 1) {
+            memcpy(indices, face->mIndices, 3 * sizeof *indices);
         }
         mesh->triangle_count += triangle_count;
+    }
+    for (size_t end = 3 * (size_t)mesh->triangle_count; first < end; first += WELD_BATCH) {
+        weld_batch(self, source, &mesh->indices[first], GR_MIN(end - first, (size_t)WELD_BATCH));
     }
     return NULL;
 }

@@ -158,19 +158,22 @@ static bool tidy_vertex(tidier *job, int kind, gr_slice rest) {
 static const char *copy_index(tidier *job, int kind, const char *start) {
     bool backward = *start == '-';
     const char *in = start + (backward || *start == '+');
-    const char *digits = in;
     char *out = job->out;
     *out = '-';
     out += backward;
-    int64_t index = 0;
+    while (*in == '0') {
+        in++;
+    }
+    const char *digits = in;
+    uint64_t value = 0;
     for (; is_digit(*in); in++) {
-        index = GR_MIN(index * 10 + (*in - '0'), (int64_t)UINT32_MAX);
-        *out = *in;
-        out += index != 0;
+        value = value * 10 + (uint64_t)(*in - '0');
+        *out++ = *in;
     }
     job->out = out;
+    int64_t index = in - digits > MOST_WHOLE_DIGITS || value > UINT32_MAX ? UINT32_MAX : (int64_t)value;
     list *target = &job->lists[kind];
-    if (in == digits || index == 0 || (backward && index > target->count)) {
+    if (index == 0 || (backward && index > target->count)) {
         gr_slice word = gr_take_word(&(gr_slice){start, job->lines.end});
         gr_report(job->diagnostics, GR_SEVERITY_ERROR, gr_obj_location(&job->lines, start),
                   "'%.*s' is not the index of a %s; count from 1, or back from -1", quoted_size(word), start,
@@ -192,7 +195,10 @@ static unsigned copy_corner(tidier *job, gr_slice *text) {
     for (int kind = UVS; in && *in == '/' && kind < LIST_COUNT; kind++) {
         in++;
         if (*in != '/' && !gr_is_blank(*in)) {
-            put(job, kind == NORMALS && form == 1 ? "//" : "/");
+            if (kind == NORMALS && form == 1) {
+                *job->out++ = '/';
+            }
+            *job->out++ = '/';
             in = copy_index(job, kind, in);
             form |= 1u << kind;
         }

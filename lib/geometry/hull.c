@@ -30,21 +30,34 @@ static double rounding_along(const gr_point_frame *frame, gr_dvec3 normal) {
     return gr_dlength(stretched) * gr_frame_rounding(frame) / 2;
 }
 
+// For each face, of any point over it. The points may be far too many for the cache, so they are read once.
+static double *greatest_heights(gr_arena *arena, const gr_polyhedron *shape, const gr_outer_points *all) {
+    double *heights = gr_new(arena, double, shape->face_count);
+    for (uint32_t f = 0; f < shape->face_count; f++) {
+        heights[f] = -DBL_MAX;
+    }
+    for (size_t i = 0; i < all->count; i++) {
+        gr_dvec3 point = all->framed[i];
+        for (uint32_t f = 0; f < shape->face_count; f++) {
+            double height = gr_height_over(&shape->faces[f], point);
+            heights[f] = GR_MAX(height, heights[f]);
+        }
+    }
+    return heights;
+}
+
 // The factor by which the shape must grow about its centroid to hold all the points, even after its
 // vertices are rounded. Exactly 1 if its vertices are already floats and it holds them as it is.
 static double needed_growth(gr_arena *arena, const gr_polyhedron *shape, const gr_outer_points *all,
                             bool moved) {
     // Merged faces are not quite flat, so it is the hull of the vertices that counts.
     gr_polyhedron unmerged = gr_wrap_points(arena, shape->vertices, shape->vertex_count, 0);
+    const double *heights = greatest_heights(arena, &unmerged, all);
     double growth = 1;
     for (uint32_t f = 0; f < unmerged.face_count; f++) {
         const gr_polyhedron_face *face = &unmerged.faces[f];
-        double highest = -DBL_MAX;
-        for (size_t i = 0; i < all->count; i++) {
-            highest = GR_MAX(gr_height_over(face, all->framed[i]), highest);
-        }
-        moved |= highest > touching;
-        highest += rounding_along(&all->frame, face->normal);
+        moved |= heights[f] > touching;
+        double highest = heights[f] + rounding_along(&all->frame, face->normal);
         growth = GR_MAX(growth, 1 - highest / gr_height_over(face, shape->centroid));
     }
     return moved ? growth : 1;

@@ -2,8 +2,7 @@
 
 #include "asset/chain.h"
 #include "base/sets.h"
-
-#include <meshoptimizer.h>
+#include "geometry/vertex_numbers.h"
 
 void gr_add_to_surface(gr_joined_surface *surface, const gr_mesh *mesh, gr_transform transform,
                        uint32_t node) {
@@ -48,20 +47,19 @@ uint32_t *gr_number_surface_places(gr_arena *arena, const gr_joined_surface *sur
     for (uint32_t i = 0; i < surface->indices.count; i++) {
         nodes[surface->indices.items[i]] = surface->nodes.items[i / 3];
     }
-    const struct meshopt_Stream streams[] = {{surface->positions.items, sizeof(gr_vec3), sizeof(gr_vec3)},
-                                             {nodes, sizeof *nodes, sizeof *nodes}};
-    uint32_t *places = gr_new(arena, uint32_t, count);
-    meshopt_generateVertexRemapMulti(places, surface->indices.items, surface->indices.count, count, streams,
-                                     GR_COUNT(streams));
-    return places;
+    const gr_vertex_stream streams[] = {{surface->positions.items, 3}, {nodes, 1}};
+    gr_vertex_numbers places = gr_number_vertices(arena, streams, GR_COUNT(streams), count,
+                                                  surface->indices.items, surface->indices.count);
+    return places.of;
 }
 
 uint32_t gr_label_surface_pieces(gr_arena *arena, const gr_joined_surface *surface, const uint32_t *places,
                                  uint32_t *labels) {
     const uint32_t *indices = surface->indices.items;
     uint32_t *sets = gr_make_sets(arena, surface->positions.count);
-    for (uint32_t i = 0; i < surface->indices.count; i++) {
-        gr_join_sets(sets, places[indices[i - i % 3]], places[indices[i]]);
+    for (uint32_t i = 0; i < surface->indices.count; i += 3) {
+        gr_join_sets(sets, places[indices[i]], places[indices[i + 1]]);
+        gr_join_sets(sets, places[indices[i]], places[indices[i + 2]]);
     }
     uint32_t *numbers = gr_new(arena, uint32_t, surface->positions.count); // counted from 1
     uint32_t count = 0;

@@ -1,33 +1,36 @@
 #include "geometry/mesh_join.h"
 
 #include "asset/mesh_layout.h"
-#include "base/random.h"
+#include "geometry/vertex_numbers.h"
+
+#include <stdlib.h>
 
 // Where more triangles than this share an edge, each looks at only so many of them.
 enum { MAX_NEIGHBOURS = 8 };
 
-// For each vertex, the first at the same position.
-static uint32_t *find_firsts(gr_arena *arena, const gr_vec3 *vertices, uint32_t count) {
-    size_t capacity = 16;
-    while (capacity < 2 * (size_t)count) {
-        capacity *= 2;
-    }
-    uint32_t *slots = gr_new(arena, uint32_t, capacity); // counted from 1
-    uint32_t *firsts = gr_new(arena, uint32_t, count);
+// A vertex seldom has more edges than this, and so few are sorted quickest by insertion.
+enum { FEW_EDGES = 24 };
+
+// For each vertex in use, the first at the same position.
+static uint32_t *find_firsts(gr_arena *arena, const gr_vec3 *vertices, uint32_t count,
+                             const uint32_t *indices, size_t index_count) {
+    gr_vec3 *positions = gr_new(arena, gr_vec3, count);
     for (uint32_t i = 0; i < count; i++) {
-        // Adding zero turns -0 into 0.
-        gr_vec3 p = gr_add(vertices[i], gr_splat(0.0f));
-        uint32_t bits[3];
-        memcpy(bits, &p, sizeof bits);
-        size_t slot = gr_mix_bits(gr_mix_bits((uint64_t)bits[0] << 32 | bits[1]) + bits[2]) & (capacity - 1);
-        while (slots[slot] != 0 && gr_largest(gr_abs(gr_sub(vertices[slots[slot] - 1], p))) != 0.0f) {
-            slot = (slot + 1) & (capacity - 1);
-        }
-        slots[slot] = slots[slot] != 0 ? slots[slot] : i + 1;
-        firsts[i] = slots[slot] - 1;
+        positions[i] = gr_add(vertices[i], gr_splat(0.0f)); // turns -0 into 0
     }
-    gr_arena_release(arena, slots, capacity, sizeof *slots);
-    return firsts;
+    gr_vertex_numbers numbers =
+        gr_number_vertices(arena, &(gr_vertex_stream){positions, 3}, 1, count, indices, index_count);
+    gr_arena_release(arena, positions, count, sizeof *positions);
+    uint32_t *firsts = gr_new(arena, uint32_t, numbers.count); // counted from 1
+    for (uint32_t i = 0; i < count; i++) {
+        if (numbers.of[i] != UINT32_MAX) {
+            uint32_t *first = &firsts[numbers.of[i]];
+            *first = *first ? *first : i + 1;
+            numbers.of[i] = *first - 1;
+        }
+    }
+    gr_arena_release(arena, firsts, numbers.count, sizeof *firsts);
+    return numbers.of;
 }
 
 // Edge e runs from corner e to the next corner of the same triangle.
@@ -35,43 +38,69 @@ static uint32_t corner_after(const gr_joined_mesh *mesh, uint32_t edge, uint32_t
     return mesh->corners[edge - edge % 3 + (edge + steps) % 3];
 }
 
-static uint32_t low_end(const gr_joined_mesh *mesh, uint32_t edge) {
-    return GR_MIN(mesh->corners[edge], corner_after(mesh, edge, 1));
-}
-static uint32_t high_end(const gr_joined_mesh *mesh, uint32_t edge) {
-    return GR_MAX(mesh->corners[edge], corner_after(mesh, edge, 1));
-}
+// An edge, filed under the lower of its two vertices.
+typedef struct spoke {
+    uint32_t far_end, edge;
+} spoke;
 
-// One stable counting sort of the edges by one of their ends. NULL stands for all of them in order.
-static inline uint32_t *sort_edges(gr_arena *arena, const gr_joined_mesh *mesh, uint32_t vertex_count,
-                                   const uint32_t *edges, uint32_t (*end)(const gr_joined_mesh *, uint32_t)) {
+// A counting sort. Each vertex's spokes stop at its entry in `ends`, and are in the order of their edges.
+static spoke *file_spokes(gr_arena *arena, const gr_joined_mesh *mesh, uint32_t vertex_count,
+                          uint32_t *ends) {
     uint32_t count = 3 * mesh->triangle_count;
-    uint32_t *starts = gr_new(arena, uint32_t, (size_t)vertex_count + 1);
-    for (uint32_t edge = 0; edge < count; edge++) {
-        starts[end(mesh, edge) + 1]++;
+    for (const uint32_t *corners = mesh->corners; corners < mesh->corners + count; corners += 3) {
+        ends[GR_MIN(corners[0], corners[1]) + 1]++;
+        ends[GR_MIN(corners[1], corners[2]) + 1]++;
+        ends[GR_MIN(corners[2], corners[0]) + 1]++;
     }
     for (uint32_t v = 0; v < vertex_count; v++) {
-        starts[v + 1] += starts[v];
+        ends[v + 1] += ends[v];
     }
-    uint32_t *sorted = gr_new(arena, uint32_t, count);
-    for (uint32_t i = 0; i < count; i++) {
-        uint32_t edge = edges ? edges[i] : i;
-        sorted[starts[end(mesh, edge)]++] = edge;
+    spoke *spokes = gr_new(arena, spoke, count);
+    for (uint32_t first = 0; first < count; first += 3) {
+        for (uint32_t k = 0; k < 3; k++) {
+            uint32_t from = mesh->corners[first + k];
+            uint32_t to = mesh->corners[first + (k == 2 ? 0 : k + 1)];
+            spokes[ends[GR_MIN(from, to)]++] = (spoke){GR_MAX(from, to), first + k};
+        }
     }
-    return sorted;
+    return spokes;
+}
+
+static int compare_spokes(const void *first, const void *second) {
+    const spoke *a = first;
+    const spoke *b = second;
+    if (a->far_end != b->far_end) {
+        return a->far_end < b->far_end ? -1 : 1;
+    }
+    return (a->edge > b->edge) - (a->edge < b->edge);
+}
+
+static void sort_spokes(spoke *spokes, uint32_t count) {
+    if (count > FEW_EDGES) {
+        qsort(spokes, count, sizeof *spokes, compare_spokes);
+        return;
+    }
+    for (uint32_t i = 1; i < count; i++) {
+        spoke moving = spokes[i];
+        uint32_t place = i;
+        for (; place > 0 && spokes[place - 1].far_end > moving.far_end; place--) {
+            spokes[place] = spokes[place - 1];
+        }
+        spokes[place] = moving;
+    }
 }
 
 // Of several neighbours, the one that carries the surface on most smoothly counts.
 static uint32_t smoothest_bend(const gr_joined_mesh *mesh, const gr_vec3 *vertices, uint32_t edge,
-                               const uint32_t *sharers, uint32_t count) {
+                               const spoke *sharers, uint32_t count) {
     uint32_t best = GR_BEND_OPEN;
     for (uint32_t i = 0; i < GR_MIN(count, MAX_NEIGHBOURS); i++) {
-        if (sharers[i] == edge) {
+        if (sharers[i].edge == edge) {
             continue;
         }
         uint32_t bend = gr_measure_bend(vertices[mesh->corners[edge]], vertices[corner_after(mesh, edge, 1)],
                                         vertices[corner_after(mesh, edge, 2)],
-                                        vertices[corner_after(mesh, sharers[i], 2)]);
+                                        vertices[corner_after(mesh, sharers[i].edge, 2)]);
         if (bend != GR_BEND_OPEN &&
             (best == GR_BEND_OPEN || (bend & GR_BEND_LEVELS) < (best & GR_BEND_LEVELS))) {
             best = bend;
@@ -80,24 +109,30 @@ static uint32_t smoothest_bend(const gr_joined_mesh *mesh, const gr_vec3 *vertic
     return best;
 }
 
+static void measure_shared_edge(gr_joined_mesh *mesh, const gr_vec3 *vertices, const spoke *sharers,
+                                uint32_t count) {
+    // Two triangles that agree on their front see the same bend.
+    bool twins = count == 2 && mesh->corners[sharers[0].edge] != mesh->corners[sharers[1].edge];
+    uint32_t bend = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t edge = sharers[i].edge;
+        bend = twins && i > 0 ? bend : smoothest_bend(mesh, vertices, edge, sharers, count);
+        mesh->bends[edge / 3] |= (uint16_t)(bend << GR_BEND_BITS * (edge % 3));
+    }
+}
+
 static void measure_bends(gr_arena *arena, gr_joined_mesh *mesh, const gr_vec3 *vertices,
                           uint32_t vertex_count) {
     gr_arena *scratch = gr_arena_scratch(arena);
-    const uint32_t *edges = sort_edges(scratch, mesh, vertex_count,
-                                       sort_edges(scratch, mesh, vertex_count, NULL, high_end), low_end);
-    uint32_t count = 3 * mesh->triangle_count;
-    for (uint32_t first = 0, end = 0; first < count; first = end) {
-        while (end < count && low_end(mesh, edges[end]) == low_end(mesh, edges[first]) &&
-               high_end(mesh, edges[end]) == high_end(mesh, edges[first])) {
-            end++;
-        }
-        // Two triangles that agree on their front see the same bend.
-        bool twins = end - first == 2 && mesh->corners[edges[first]] != mesh->corners[edges[first + 1]];
-        uint32_t bend = 0;
-        for (uint32_t i = first; i < end; i++) {
-            bend = twins && i > first ? bend
-                                      : smoothest_bend(mesh, vertices, edges[i], edges + first, end - first);
-            mesh->bends[edges[i] / 3] |= (uint16_t)(bend << GR_BEND_BITS * (edges[i] % 3));
+    uint32_t *ends = gr_new(scratch, uint32_t, (size_t)vertex_count + 1);
+    spoke *spokes = file_spokes(scratch, mesh, vertex_count, ends);
+    for (uint32_t v = 0, first = 0; v < vertex_count; v++) {
+        sort_spokes(spokes + first, ends[v] - first);
+        for (uint32_t end = first; first < ends[v]; first = end) {
+            while (end < ends[v] && spokes[end].far_end == spokes[first].far_end) {
+                end++;
+            }
+            measure_shared_edge(mesh, vertices, spokes + first, end - first);
         }
     }
     gr_arena_destroy(scratch);
@@ -105,7 +140,7 @@ static void measure_bends(gr_arena *arena, gr_joined_mesh *mesh, const gr_vec3 *
 
 gr_joined_mesh gr_join_mesh(gr_arena *arena, const gr_vec3 *vertices, uint32_t vertex_count,
                             const uint32_t *indices, uint32_t triangle_count) {
-    uint32_t *firsts = find_firsts(arena, vertices, vertex_count);
+    uint32_t *firsts = find_firsts(arena, vertices, vertex_count, indices, 3 * (size_t)triangle_count);
     gr_joined_mesh mesh = {.corners = gr_new(arena, uint32_t, 3 * (size_t)triangle_count),
                            .sources = gr_new(arena, uint32_t, triangle_count),
                            .bends = gr_new(arena, uint16_t, triangle_count)};

@@ -87,18 +87,26 @@ static int find_cut(const builder *b, range whole, uint32_t stride, binning binn
         range *bin = &bins[bin_of(binner, &b->boxes[i])];
         *bin = joined(*bin, (range){0, 1, b->boxes[i]});
     }
+    // Most ranges are so small that they leave most bins empty.
+    int used[BINS];
+    int used_count = 0;
+    for (int i = 0; i < BINS; i++) {
+        used[used_count] = i;
+        used_count += bins[i].count > 0;
+    }
     float costs_after[BINS];
     range sum = {.bounds = no_box()};
-    for (int i = BINS - 1; i > 0; i--) {
-        sum = joined(sum, bins[i]);
-        costs_after[i] = sum.count > 0 ? cost_of(sum) : INFINITY;
+    for (int i = used_count - 1; i > 0; i--) {
+        sum = joined(sum, bins[used[i]]);
+        costs_after[i] = cost_of(sum);
     }
     int best = 0;
     float least = INFINITY;
-    sum = bins[0];
-    for (int i = 1; i < BINS; sum = joined(sum, bins[i++])) {
+    sum = (range){.bounds = no_box()};
+    for (int i = 1; i < used_count; i++) {
+        sum = joined(sum, bins[used[i - 1]]);
         float cost = cost_of(sum) + costs_after[i];
-        best = cost < least ? i : best;
+        best = cost < least ? used[i - 1] + 1 : best;
         least = gr_min(cost, least);
     }
     return best;
@@ -125,10 +133,10 @@ static void store_box(const gr_mesh_tree *tree, box bounds, gr_mesh_node *node, 
     for (int axis = 0; axis < 3; axis++) {
         double origin = (double)gr_component(tree->bounds.min, axis);
         double cell = (double)gr_component(tree->cell, axis);
-        node->low[axis][child] =
-            (uint16_t)fmin(floor(((double)bounds.low[axis] - origin) / cell), GR_MESH_GRID);
-        node->high[axis][child] =
-            (uint16_t)fmin(ceil(((double)bounds.high[axis] - origin) / cell), GR_MESH_GRID);
+        double low = GR_MIN(((double)bounds.low[axis] - origin) / cell, GR_MESH_GRID);
+        double high = GR_MIN(((double)bounds.high[axis] - origin) / cell, GR_MESH_GRID);
+        node->low[axis][child] = (uint16_t)low;
+        node->high[axis][child] = (uint16_t)((uint16_t)high + ((uint16_t)high < high));
     }
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/random.h"
 #include "formats/pack/mesh_codec.h"
+#include "geometry/vertex_numbers.h"
 
 #include <meshoptimizer.h>
 
@@ -25,39 +26,36 @@ static void add_run(encoder *e, const void *data, size_t size) {
 
 static void add_byte(encoder *e, uint8_t byte) { add_run(e, gr_copy(e->arena, uint8_t, &byte, 1), 1); }
 
-// Gives equal vertices the same number and unused ones UINT32_MAX, and returns how many numbers there are.
-static size_t weld(const gr_mesh *mesh, uint32_t *numbers) {
-    struct meshopt_Stream streams[GR_ATTRIBUTE_COUNT];
+static gr_vertex_numbers weld(gr_arena *arena, const gr_mesh *mesh) {
+    gr_vertex_stream streams[GR_ATTRIBUTE_COUNT];
     size_t stream_count = 0;
     for (size_t i = 0; i < GR_ATTRIBUTE_COUNT; i++) {
         const void *array = gr_array_of(mesh, &gr_vertex_attributes[i]);
-        size_t size = gr_vertex_attributes[i].words * sizeof(uint32_t);
-        streams[stream_count] = (struct meshopt_Stream){array, size, size};
+        streams[stream_count] = (gr_vertex_stream){array, gr_vertex_attributes[i].words};
         stream_count += i == 0 || array;
     }
-    return meshopt_generateVertexRemapMulti(numbers, mesh->indices, 3 * (size_t)mesh->triangle_count,
-                                            mesh->vertex_count, streams, stream_count);
+    return gr_number_vertices(arena, streams, stream_count, mesh->vertex_count, mesh->indices,
+                              3 * (size_t)mesh->triangle_count);
 }
 
 // Welds the vertices, orders the triangles in strips and the vertices by their first use, and writes indices.
 static void reorder(encoder *e, gr_arena *scratch, uint32_t *indices) {
     const gr_mesh *mesh = e->mesh;
     size_t count = 3 * (size_t)mesh->triangle_count;
-    uint32_t *welded = gr_new(scratch, uint32_t, mesh->vertex_count);
-    size_t welded_count = weld(mesh, welded);
-    meshopt_remapIndexBuffer(indices, mesh->indices, count, welded);
+    gr_vertex_numbers welded = weld(scratch, mesh);
+    meshopt_remapIndexBuffer(indices, mesh->indices, count, welded.of);
     if (mesh->triangle_count <= MOST_TRIANGLES_IN_BEST_ORDER) {
-        meshopt_optimizeVertexCacheStrip(indices, indices, count, welded_count);
+        meshopt_optimizeVertexCacheStrip(indices, indices, count, welded.count);
     } else {
-        meshopt_optimizeVertexCacheFifo(indices, indices, count, welded_count, FIFO_SIZE);
+        meshopt_optimizeVertexCacheFifo(indices, indices, count, welded.count, FIFO_SIZE);
     }
-    uint32_t *ordered = gr_new(scratch, uint32_t, welded_count);
-    e->coded.vertex_count = (uint32_t)meshopt_optimizeVertexFetchRemap(ordered, indices, count, welded_count);
+    uint32_t *ordered = gr_new(scratch, uint32_t, welded.count);
+    e->coded.vertex_count = (uint32_t)meshopt_optimizeVertexFetchRemap(ordered, indices, count, welded.count);
     meshopt_remapIndexBuffer(indices, indices, count, ordered);
     e->sources = gr_new(e->arena, uint32_t, e->coded.vertex_count);
     for (uint32_t i = 0; i < mesh->vertex_count; i++) {
-        if (welded[i] != UINT32_MAX) {
-            e->sources[ordered[welded[i]]] = i;
+        if (welded.of[i] != UINT32_MAX) {
+            e->sources[ordered[welded.of[i]]] = i;
         }
     }
 }
