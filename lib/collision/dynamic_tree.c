@@ -17,6 +17,9 @@ enum { MOVE_WEAR = 1, JUMP_WEAR = 2, INSERT_WEAR = 64, WEAR_PER_LEAF = 32, WEAR_
 // Large sets near the root are split where the surface areas say, however unevenly. Others are halved.
 enum { BINS = 8, MIN_BINNED_LEAVES = 32, MAX_BINNED_DEPTH = 8 };
 
+// A fourth axis to split on. It lifts a floor to the top, where it does not draw every search down to a leaf.
+enum { BY_SIZE = 3 };
+
 // A child is a node, or an item with this bit set. The root is no one's child, so 0 marks an empty slot.
 #define LEAF 0x80000000u
 
@@ -42,7 +45,7 @@ void gr_release_dynamic_tree(const gr_allocator *allocator, gr_dynamic_tree *tre
 
 // Every node but the root has two children or more, so there are no more nodes than items.
 bool gr_dynamic_tree_reserve(const gr_allocator *allocator, gr_dynamic_tree *tree, uint32_t item) {
-    return gr_array_reserve(allocator, &tree->nodes, tree->item_count + 1) &&
+    return (tree->held || gr_array_reserve(allocator, &tree->nodes, tree->item_count + 1)) &&
            gr_array_reserve(allocator, &tree->leaves, tree->item_count + 1) &&
            gr_array_reserve(allocator, &tree->places, item + 1);
 }
@@ -148,10 +151,14 @@ static void select_nth(tree_leaf *leaves, int32_t count, int32_t nth) {
     }
 }
 
-// Twice a leaf's centre along an axis.
+static float size_of(gr_aabb box) { return gr_largest(gr_aabb_size(box)); }
+
+// Twice a leaf's centre along an axis, or its size.
 static void set_keys(tree_leaf *leaves, uint32_t count, int axis) {
     for (uint32_t i = 0; i < count; i++) {
-        leaves[i].key = gr_component(leaves[i].box.min, axis) + gr_component(leaves[i].box.max, axis);
+        const gr_aabb *box = &leaves[i].box;
+        leaves[i].key =
+            axis == BY_SIZE ? size_of(*box) : gr_component(box->min, axis) + gr_component(box->max, axis);
     }
 }
 
@@ -174,9 +181,7 @@ typedef struct split {
 } split;
 
 // The binned surface area heuristic (Wald, 2007). A split must beat `best`.
-static split try_axis(tree_leaf *leaves, uint32_t count, gr_aabb centers, int axis, split best) {
-    float low = gr_component(centers.min, axis);
-    float width = gr_component(centers.max, axis) - low;
+static split try_axis(tree_leaf *leaves, uint32_t count, int axis, float low, float width, split best) {
     if (width <= FLT_EPSILON) {
         return best;
     }
@@ -208,14 +213,21 @@ static uint32_t split_leaves(tree_leaf *leaves, uint32_t count, uint32_t depth) 
         return count;
     }
     gr_aabb centers = gr_aabb_empty();
+    float largest = 0.0f;
     for (uint32_t i = 0; i < count; i++) {
         centers = gr_aabb_add(centers, gr_add(leaves[i].box.min, leaves[i].box.max));
+        largest = gr_max(largest, size_of(leaves[i].box));
     }
     gr_vec3 spread = gr_aabb_size(centers);
     int longest = spread.x == gr_largest(spread) ? 0 : spread.z == gr_largest(spread) ? 2 : 1;
     split best = {longest, (count + SLOTS) / (2 * SLOTS) * SLOTS, FLT_MAX};
-    for (int axis = 0; axis < 3 && count >= MIN_BINNED_LEAVES && depth < MAX_BINNED_DEPTH; axis++) {
-        best = try_axis(leaves, count, centers, axis, best);
+    if (count >= MIN_BINNED_LEAVES && depth < MAX_BINNED_DEPTH) {
+        for (int axis = 0; axis < 3; axis++) {
+            best = try_axis(leaves, count, axis, gr_component(centers.min, axis), gr_component(spread, axis),
+                            best);
+        }
+        bool spans_the_rest = largest > 0.25f * gr_largest(spread);
+        best = spans_the_rest ? try_axis(leaves, count, BY_SIZE, 0.0f, largest, best) : best;
     }
     set_keys(leaves, count, best.axis);
     select_nth(leaves, (int32_t)count, (int32_t)best.first);
@@ -268,7 +280,25 @@ static void repair(gr_dynamic_tree *tree, uint32_t index, int32_t wear) {
     }
 }
 
+void gr_dynamic_tree_hold(gr_dynamic_tree *tree) { tree->held = true; }
+
+bool gr_dynamic_tree_build(const gr_allocator *allocator, gr_dynamic_tree *tree) {
+    if (!gr_array_reserve(allocator, &tree->nodes, tree->item_count)) {
+        return false;
+    }
+    if (tree->item_count > 0) {
+        build_node(tree, take_node(tree), tree->leaves.items, tree->item_count, 0);
+    }
+    tree->held = false;
+    return true;
+}
+
 // Changes
+
+static void list_leaf(gr_dynamic_tree *tree, uint32_t place, tree_leaf leaf) {
+    tree->leaves.items[place] = leaf;
+    tree->places.items[leaf.item & ~LEAF] = place;
+}
 
 // The slot whose surface area grows least by taking the box in.
 static uint32_t cheapest_slot(const tree_node *node, gr_aabb box) {
@@ -317,11 +347,19 @@ static void insert(gr_dynamic_tree *tree, uint32_t item, gr_aabb box, int32_t we
 }
 
 void gr_dynamic_tree_insert(gr_dynamic_tree *tree, uint32_t item, gr_aabb box) {
-    insert(tree, item, box, INSERT_WEAR);
+    if (tree->held) {
+        list_leaf(tree, tree->item_count++, (tree_leaf){box, item | LEAF, 0.0f});
+    } else {
+        insert(tree, item, box, INSERT_WEAR);
+    }
 }
 
 void gr_dynamic_tree_remove(gr_dynamic_tree *tree, uint32_t item) {
     uint32_t place = tree->places.items[item];
+    if (tree->held) {
+        list_leaf(tree, place, tree->leaves.items[--tree->item_count]);
+        return;
+    }
     uint32_t index = place / SLOTS;
     const tree_node *node = &tree->nodes.items[index];
     set_child(tree, place, 0, gr_aabb_empty());
@@ -343,8 +381,12 @@ void gr_dynamic_tree_remove(gr_dynamic_tree *tree, uint32_t item) {
 
 void gr_dynamic_tree_move(gr_dynamic_tree *tree, uint32_t item, gr_aabb box) {
     uint32_t place = tree->places.items[item];
+    if (tree->held) {
+        tree->leaves.items[place].box = box;
+        return;
+    }
     const tree_node *node = &tree->nodes.items[place / SLOTS];
-    gr_aabb reach = gr_aabb_grow(box, gr_largest(gr_aabb_size(box)));
+    gr_aabb reach = gr_aabb_grow(box, size_of(box));
     gr_lanes3 min = gr_lanes3_of(reach.min);
     gr_lanes3 max = gr_lanes3_of(reach.max);
     bool has_neighbour = overlapping_slots(node, &min, &max) & ~(1u << place % SLOTS);
@@ -386,7 +428,7 @@ bool gr_dynamic_tree_overlap(const gr_dynamic_tree *tree, gr_aabb box, gr_item_v
                           .max = gr_lanes3_of(box.max),
                           .visit = visit,
                           .context = context};
-    return tree->item_count == 0 || overlap_node(&search, search.nodes);
+    return tree->nodes.count == 0 || overlap_node(&search, search.nodes);
 }
 
 GR_INLINE void clip_to_slab(gr_lanes low, gr_lanes high, gr_lanes inverse, gr_lanes *enter, gr_lanes *leave) {
@@ -437,5 +479,5 @@ bool gr_dynamic_tree_sweep(const gr_dynamic_tree *tree, gr_aabb box, gr_vec3 tra
                           max_fraction,
                           visit,
                           context};
-    return tree->item_count == 0 || sweep_node(&search, search.nodes);
+    return tree->nodes.count == 0 || sweep_node(&search, search.nodes);
 }

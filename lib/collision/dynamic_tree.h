@@ -11,16 +11,23 @@ typedef struct gr_dynamic_tree {
     GR_ARRAY(struct gr_tree_leaf) leaves;   // room to rebuild in
     GR_ARRAY(uint32_t) places;              // for each item: its node, times four, plus its slot
     uint32_t item_count, first_unused_node; // 0 if none is
+    bool held;                              // all items wait in `leaves`, and `places` says where
 } gr_dynamic_tree;
 
 void gr_release_dynamic_tree(const gr_allocator *allocator, gr_dynamic_tree *tree);
 
-// Makes room to insert `item`. Nothing else allocates.
+// Makes room to insert `item`. No change allocates.
 bool gr_dynamic_tree_reserve(const gr_allocator *allocator, gr_dynamic_tree *tree, uint32_t item);
 
 void gr_dynamic_tree_insert(gr_dynamic_tree *tree, uint32_t item, gr_aabb box);
 void gr_dynamic_tree_move(gr_dynamic_tree *tree, uint32_t item, gr_aabb box);
 void gr_dynamic_tree_remove(gr_dynamic_tree *tree, uint32_t item);
+
+// Many items are quicker to add all at once, and make a better tree. A new tree can be held: it then only
+// lists its items, and searches find nothing, until it is built.
+// Building returns false if memory ran out.
+void gr_dynamic_tree_hold(gr_dynamic_tree *tree);
+bool gr_dynamic_tree_build(const gr_allocator *allocator, gr_dynamic_tree *tree);
 
 // Returns false to end the search. The order of visits depends on the tree's history.
 typedef bool gr_item_visitor(void *context, uint32_t item);

@@ -190,7 +190,7 @@ void gr_mark_boxed_anew(gr_physics *physics, uint32_t index) {
 }
 
 // Puts a body at a transform, in its tree, and awake.
-static void place_body(gr_physics *physics, uint32_t index, gr_transform transform) {
+static void place_body(gr_physics *physics, uint32_t index, gr_transform transform, bool keeps_tree) {
     gr_body *body = &physics->bodies.items[index];
     body->rotation = gr_quat_normalize(transform.rotation);
     body->position = transform.position;
@@ -200,14 +200,20 @@ static void place_body(gr_physics *physics, uint32_t index, gr_transform transfo
     if (tree) {
         body->box = gr_aabb_empty();
         gr_renew_box(body, physics->dt);
-        gr_dynamic_tree_insert(tree, index, body->box);
+        if (keeps_tree) {
+            gr_dynamic_tree_move(tree, index, body->box);
+        } else {
+            gr_dynamic_tree_insert(tree, index, body->box);
+        }
         gr_mark_boxed_anew(physics, index);
     }
     gr_wake_body(physics, index);
 }
 
 // The opposite. What rested on the body wakes, and its contacts will be found afresh.
-static void lift_body(gr_physics *physics, uint32_t index) {
+// A body that will come back to the same tree stays in it, since a move wears a tree far less than an
+// insertion.
+static void lift_body(gr_physics *physics, uint32_t index, bool keeps_tree) {
     gr_body *body = &physics->bodies.items[index];
     gr_wake_body(physics, index);
     gr_wake_neighbours(physics, index);
@@ -215,7 +221,7 @@ static void lift_body(gr_physics *physics, uint32_t index) {
         gr_outdate_pair(physics, link / 2);
     }
     gr_dynamic_tree *tree = gr_tree_of_body(physics, body);
-    if (tree) {
+    if (tree && !keeps_tree) {
         gr_dynamic_tree_remove(tree, index);
     }
     body->boxed_anew = false;
@@ -273,7 +279,7 @@ gr_status gr_body_create(gr_physics *physics, const gr_body_def *def, gr_transfo
                       .next_in_island = GR_END,
                       .def = full};
     gr_derive_body(made);
-    place_body(physics, index, transform);
+    place_body(physics, index, transform, false);
     *body = gr_id_of_body(physics, index);
     return GR_OK;
 }
@@ -283,7 +289,7 @@ gr_status gr_body_destroy(gr_physics *physics, gr_body_id body) {
     if (!found) {
         return GR_ERROR_ARGUMENT;
     }
-    lift_body(physics, body.index);
+    lift_body(physics, body.index, false);
     isolate_body(physics, body.index);
     *found = (gr_body){.generation = body.generation};
     gr_set_add(&physics->free_bodies, body.index);
@@ -306,7 +312,8 @@ gr_status gr_body_redefine(gr_physics *physics, gr_body_id body, const gr_body_d
     if (!reserve_in_tree(physics, &full, body.index)) {
         return gr_fail_memory(error);
     }
-    lift_body(physics, body.index);
+    bool same_tree = tree_for(physics, &full) == gr_tree_of_body(physics, found);
+    lift_body(physics, body.index, same_tree);
     if (!forms_same_pairs(&found->def, &full)) {
         isolate_body(physics, body.index);
     }
@@ -320,7 +327,7 @@ gr_status gr_body_redefine(gr_physics *physics, gr_body_id body, const gr_body_d
     found->island = body.index;
     found->next_in_island = GR_END;
     gr_derive_body(found);
-    place_body(physics, body.index, gr_transform_of_body(found));
+    place_body(physics, body.index, gr_transform_of_body(found), same_tree);
     return GR_OK;
 }
 
@@ -328,7 +335,7 @@ gr_status gr_body_set_transform(gr_physics *physics, gr_body_id body, gr_transfo
     if (!gr_find_body(physics, body) || !gr_is_sane_transform(transform)) {
         return GR_ERROR_ARGUMENT;
     }
-    lift_body(physics, body.index);
-    place_body(physics, body.index, transform);
+    lift_body(physics, body.index, true);
+    place_body(physics, body.index, transform, true);
     return GR_OK;
 }

@@ -17,6 +17,8 @@
 // A body that moves more than this share of its thickness in a step is swept against static ones.
 #define FAST_SHARE 0.5f
 
+enum { BODIES_AHEAD = 4, MOVERS_AHEAD = 24 };
+
 static gr_vec3 xyz(gr_vec4 a) { return gr_v3(a.x, a.y, a.z); }
 static gr_vec4 padded(gr_vec3 a) { return (gr_vec4){a.x, a.y, a.z, 0.0f}; }
 static gr_vec4 add4(gr_vec4 a, gr_vec4 b) { return (gr_vec4){a.x + b.x, a.y + b.y, a.z + b.z, a.w + b.w}; }
@@ -38,10 +40,28 @@ static void coast(gr_coasting *coasting, gr_vec4 velocity, gr_vec4 spin) {
     coasting->spin = scale4(add4(spin, coasting->spin_gain), coasting->spin_kept);
 }
 
+// In a large scene the awake bodies lie far apart and out of the cache, so each pass asks ahead for its own.
+static uint32_t body_ahead(const gr_physics *physics, uint32_t i, uint32_t distance) {
+    return physics->body_list.items[GR_MIN(i + distance, physics->body_list.count - 1)];
+}
+
+static void prefetch_mover(const gr_physics *physics, uint32_t i) {
+    __builtin_prefetch(&physics->solver->movers.items[body_ahead(physics, i, MOVERS_AHEAD)]);
+}
+
+static void prefetch_body(const gr_physics *physics, uint32_t i) {
+    const char *body = (const char *)&physics->bodies.items[body_ahead(physics, i, BODIES_AHEAD)];
+    for (size_t offset = 0; offset < sizeof(gr_body); offset += _Alignof(gr_body)) {
+        __builtin_prefetch(body + offset);
+    }
+    prefetch_mover(physics, i);
+}
+
 void gr_begin_bodies(void *context, uint32_t begin, uint32_t end) {
     const gr_physics *physics = context;
     float h = physics->solver->substep;
     for (uint32_t i = begin; i < end; i++) {
+        prefetch_body(physics, i);
         uint32_t index = physics->body_list.items[i];
         const gr_body *body = &physics->bodies.items[index];
         gr_coasting *coasting = &physics->solver->coasting.items[i];
@@ -69,6 +89,7 @@ void gr_advance_bodies(void *context, uint32_t begin, uint32_t end) {
     const gr_physics *physics = context;
     float h = physics->solver->substep;
     for (uint32_t i = begin; i < end; i++) {
+        prefetch_mover(physics, i);
         gr_mover *mover = &physics->solver->movers.items[physics->body_list.items[i]];
         mover->shift = add4(mover->shift, scale4(mover->velocity, h));
         mover->turn = add4(mover->turn, scale4(mover->spin, h));
@@ -78,6 +99,7 @@ void gr_advance_bodies(void *context, uint32_t begin, uint32_t end) {
 void gr_restart_bodies(void *context, uint32_t begin, uint32_t end) {
     const gr_physics *physics = context;
     for (uint32_t i = begin; i < end; i++) {
+        prefetch_mover(physics, i);
         gr_mover *mover = &physics->solver->movers.items[physics->body_list.items[i]];
         gr_coasting *coasting = &physics->solver->coasting.items[i];
         gr_vec4 velocity_change = sub4(mover->velocity, coasting->velocity);
@@ -191,6 +213,7 @@ static bool is_finite_mover(const gr_mover *mover) {
 void gr_finish_bodies(void *context, uint32_t begin, uint32_t end) {
     gr_physics *physics = context;
     for (uint32_t i = begin; i < end; i++) {
+        prefetch_body(physics, i);
         uint32_t index = physics->body_list.items[i];
         gr_body *body = &physics->bodies.items[index];
         gr_mover *mover = &physics->solver->movers.items[index];

@@ -73,12 +73,15 @@ static void withdraw_name(const gr_world *world, gr_entity entity) {
     gr_release_block(world, &record->name_copy);
 }
 
-// Keeps a bucket for each record, and one more.
-static bool reserve_name(gr_world *world) {
-    if (world->records.count < world->buckets.count) {
+// Keeps at least a bucket for each record.
+static bool reserve_names(gr_world *world, uint32_t record_count) {
+    if (record_count <= world->buckets.count) {
         return true;
     }
-    uint32_t count = GR_MAX(64, 2 * world->buckets.count);
+    uint32_t count = 64;
+    while (count < record_count) {
+        count *= 2;
+    }
     if (!gr_array_reserve(world->allocator, &world->buckets, count)) {
         return false;
     }
@@ -94,6 +97,10 @@ static bool reserve_name(gr_world *world) {
 
 // Records
 
+bool gr_reserve_entities(gr_world *world, uint32_t count) {
+    return gr_array_reserve(world->allocator, &world->records, count) && reserve_names(world, count);
+}
+
 gr_status gr_create_entity(gr_world *world, const char *name, bool copy_name, gr_entity *created,
                            gr_error *error) {
     if (gr_world_find(world, name).generation != 0) {
@@ -104,8 +111,8 @@ gr_status gr_create_entity(gr_world *world, const char *name, bool copy_name, gr
         return gr_fail(error, GR_ERROR_LIMIT, "a world holds at most %d entities", GR_MAX_ENTITIES);
     }
     gr_block copy = {0};
-    if (!gr_array_reserve(world->allocator, &world->records, world->records.count + 1) ||
-        !reserve_name(world) || (copy_name && !gr_copy_text(world, &copy, name))) {
+    if (!gr_reserve_entities(world, world->records.count + 1) ||
+        (copy_name && !gr_copy_text(world, &copy, name))) {
         return gr_fail_memory(error);
     }
 

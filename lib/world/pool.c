@@ -1,13 +1,17 @@
 #include "world/pool.h"
 
+bool gr_pool_reserve(const gr_allocator *allocator, gr_pool *pool, uint32_t count) {
+    return pool->item_size == 0 || count <= pool->item_capacity ||
+           gr_array_grow(allocator, &pool->items, &pool->item_capacity, count, pool->item_size);
+}
+
 bool gr_pool_add(const gr_allocator *allocator, gr_pool *pool, gr_entity owner) {
     if (gr_pool_has(pool, owner.index)) {
         return true;
     }
     uint32_t place = pool->owners.count;
-    bool fits = pool->item_size == 0 || place < pool->item_capacity ||
-                gr_array_grow(allocator, &pool->items, &pool->item_capacity, place + 1, pool->item_size);
-    if (!fits || !gr_array_reserve(allocator, &pool->slots, owner.index + 1) ||
+    if (!gr_pool_reserve(allocator, pool, place + 1) ||
+        !gr_array_reserve(allocator, &pool->slots, owner.index + 1) ||
         !gr_array_push(allocator, &pool->owners, owner)) {
         return false;
     }

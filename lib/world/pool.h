@@ -27,6 +27,19 @@ static inline void *gr_pool_item(const gr_pool *pool, uint32_t index) {
     return gr_pool_at(pool, pool->slots.items[index] - 1);
 }
 
+// Asks for an item that will soon be needed, if there is one.
+static inline void gr_pool_prefetch(const gr_pool *pool, uint32_t index) {
+    if (gr_pool_has(pool, index)) {
+        const uint8_t *item = gr_pool_item(pool, index);
+        __builtin_prefetch(item);
+        __builtin_prefetch(item + pool->item_size / 2);
+        __builtin_prefetch(item + pool->item_size - 1);
+    }
+}
+
+// Makes room for so many items in all. False if memory ran out.
+bool gr_pool_reserve(const gr_allocator *allocator, gr_pool *pool, uint32_t count);
+
 // Adds a zeroed item unless the entity has one. False if memory ran out.
 bool gr_pool_add(const gr_allocator *allocator, gr_pool *pool, gr_entity owner);
 

@@ -1,6 +1,7 @@
 #include "world/spawn.h"
 
 #include "asset/defaults.h"
+#include "physics/loading.h"
 #include "world/form.h"
 #include "world/hierarchy.h"
 #include "world/systems/systems.h"
@@ -80,6 +81,8 @@ static gr_status load_components(gr_world *world, gr_entity entity, const gr_val
     return GR_OK;
 }
 
+static bool has_form(const gr_scene_entity *source) { return source->form_count > 0 || source->body; }
+
 static gr_status furnish_member(gr_world *world, const family *made, uint32_t index, gr_error *error) {
     const gr_scene_entity *source = &made->sources[index];
     gr_entity entity = made->members[index];
@@ -88,7 +91,7 @@ static gr_status furnish_member(gr_world *world, const family *made, uint32_t in
     }
     if (made->model) {
         GR_TRY(gr_attach_model(world, entity, made->model, made->spawn->motion, error));
-    } else if (source->form_count > 0 || source->body) {
+    } else if (has_form(source)) {
         GR_TRY(gr_attach_form(world, entity, error));
     }
     if (source->action_count > 0) {
@@ -102,21 +105,27 @@ static gr_status complete_member(gr_world *world, const family *made, uint32_t i
     return gr_join_systems(world, made->members[index], error);
 }
 
-// In passes, so that each member can refer to any other, and systems meet only whole entities.
-static gr_status run_passes(gr_world *world, const family *made, gr_error *error) {
-    static gr_status (*const passes[])(gr_world *, const family *, uint32_t,
-                                       gr_error *) = {create_member, furnish_member, complete_member};
-    for (size_t pass = 0; pass < GR_COUNT(passes); pass++) {
-        for (uint32_t i = 0; i < made->count; i++) {
-            gr_status status = passes[pass](world, made, i, error);
+static gr_status run_pass(gr_world *world, const family *made,
+                          gr_status (*pass)(gr_world *, const family *, uint32_t, gr_error *),
+                          gr_error *error) {
+    for (uint32_t i = 0; i < made->count; i++) {
+        gr_status status = pass(world, made, i, error);
+        if (status != GR_OK) {
             const char *name = gr_entity_name(world, made->members[i]);
-            if (status != GR_OK) {
-                return error && name ? gr_fail(error, status, "entity '%s': %s", name, error->message)
-                                     : status;
-            }
+            return error && name ? gr_fail(error, status, "entity '%s': %s", name, error->message) : status;
         }
     }
     return GR_OK;
+}
+
+// In passes, so that each member can refer to any other, and systems meet only whole entities.
+static gr_status run_passes(gr_world *world, const family *made, gr_error *error) {
+    GR_TRY(run_pass(world, made, create_member, error));
+    GR_TRY(run_pass(world, made, furnish_member, error));
+    if (!made->spawn && !gr_end_loading_bodies(world->physics)) {
+        return gr_fail_memory(error);
+    }
+    return run_pass(world, made, complete_member, error);
 }
 
 // Makes all of the family or none.
@@ -145,6 +154,21 @@ gr_status gr_world_add_assets(gr_world *world, const gr_assets *assets, gr_error
     return gr_array_push(world->allocator, &world->packs, assets) ? GR_OK : gr_fail_memory(error);
 }
 
+// A large array that grew as it filled would be copied several times over. A little is left to spawn into.
+static bool make_room(gr_world *world, const gr_scene *scene) {
+    enum { SPARE = 16 };
+    uint32_t forms = 0;
+    for (uint32_t i = 0; i < scene->entity_count; i++) {
+        forms += has_form(&scene->entities[i]);
+    }
+    gr_component_kind *kinds = world->components;
+    return gr_reserve_entities(world, scene->entity_count + SPARE) &&
+           gr_pool_reserve(world->allocator, &kinds[GR_COMPONENT_TRANSFORM].pool,
+                           scene->entity_count + SPARE) &&
+           gr_pool_reserve(world->allocator, &kinds[GR_COMPONENT_FORM].pool, forms + SPARE) &&
+           gr_begin_loading_bodies(world->physics, forms + SPARE);
+}
+
 static gr_status populate(gr_world *world, gr_error *error) {
     const gr_scene *scene = world->origin.scene;
     gr_physics_def def = gr_default_physics_def();
@@ -153,7 +177,7 @@ static gr_status populate(gr_world *world, gr_error *error) {
     def.allocator = world->def.allocator;
     def.tasks = world->def.tasks;
     GR_TRY(gr_physics_create(&def, &world->physics, error));
-    if (!gr_array_reserve(world->allocator, &world->records, scene->entity_count + 1)) {
+    if (!make_room(world, scene)) {
         return gr_fail_memory(error);
     }
     family made = {.origin = world->origin, .sources = scene->entities, .count = scene->entity_count};

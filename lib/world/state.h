@@ -120,6 +120,9 @@ static inline gr_entity gr_entity_with_index(const gr_world *world, int32_t inde
 // Fails for a stale id.
 gr_status gr_require_entity(const gr_world *world, gr_entity entity, gr_error *error);
 
+// Makes room for the records and names of so many in all. False if memory ran out.
+bool gr_reserve_entities(gr_world *world, uint32_t count);
+
 // An entity with no components. The name is copied if `copy_name` is set.
 gr_status gr_create_entity(gr_world *world, const char *name, bool copy_name, gr_entity *created,
                            gr_error *error);

@@ -15,7 +15,9 @@
 #define SCENE_PATH GROUSER_BUILD_DIR "/world_bench.yaml"
 #define PACK_PATH GROUSER_BUILD_DIR "/world_bench.gpack"
 
-enum { IDLE_ENTITIES = 5000, LEVEL_STEPS = 1000, ROUNDS = 9, GROWTH_STEPS = 10, FALLING_EVERY = 10 };
+enum { PLAIN, DRESSED, PLAIN_AGAIN, WORLDS };
+enum { SETTLING_STEPS = 100, STRETCH_STEPS = 20, STRETCHES = 45, ROUNDS = 25 };
+enum { IDLE_ENTITIES = 5000, GROWTH_STEPS = 10, FALLING_EVERY = 10 };
 
 static gr_error error;
 
@@ -101,33 +103,62 @@ static double time_steps(gr_world *world, uint32_t steps) {
     return cpu_seconds() - before;
 }
 
-// The two levels take turns, a few steps at a time, and each stretch counts at its quickest over all rounds.
+static int compare_doubles(const void *a, const void *b) {
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+static double median(double *values) {
+    qsort(values, ROUNDS, sizeof *values, compare_doubles);
+    return values[ROUNDS / 2];
+}
+
+// The worlds take turns, a short stretch of steps at a time, and in every order.
+static void time_round(const gr_assets *const *levels, int round, double seconds[WORLDS][STRETCHES][ROUNDS]) {
+    gr_world *worlds[WORLDS];
+    for (int i = 0; i < WORLDS; i++) {
+        int which = (i + round) % WORLDS;
+        worlds[which] = start(levels[which]);
+        time_steps(worlds[which], SETTLING_STEPS);
+    }
+    for (int stretch = 0; stretch < STRETCHES; stretch++) {
+        for (int i = 0; i < WORLDS; i++) {
+            int which = ((round % 2 ? i : WORLDS - i) + round + stretch) % WORLDS;
+            seconds[which][stretch][round] = time_steps(worlds[which], STRETCH_STEPS);
+        }
+    }
+    for (int i = 0; i < WORLDS; i++) {
+        gr_world_destroy(worlds[i]);
+    }
+}
+
+// A machine's speed drifts by far more than 1%, so a stretch is only compared with the same stretch of the
+// plain level, a moment apart, and counts at its median over the rounds. A second plain level shows the
+// noise.
 static void measure_idle(gr_arena *arena) {
-    enum { SETTLING = 100, STRETCH = 100, STRETCHES = (LEVEL_STEPS - SETTLING) / STRETCH };
-    const gr_assets *levels[2];
-    double quickest[2][STRETCHES];
-    for (uint32_t i = 0; i < 2; i++) {
-        build(i * IDLE_ENTITIES, true);
+    static double seconds[WORLDS][STRETCHES][ROUNDS];
+    const gr_assets *levels[WORLDS];
+    for (int i = 0; i < WORLDS; i++) {
+        build(i == DRESSED ? IDLE_ENTITIES : 0, true);
         levels[i] = load(arena);
     }
     for (int round = 0; round < ROUNDS; round++) {
-        gr_world *worlds[2] = {start(levels[0]), start(levels[1])};
-        time_steps(worlds[0], SETTLING);
-        time_steps(worlds[1], SETTLING);
-        for (int i = 0; i < 2 * STRETCHES; i++) {
-            int which = (i + round) % 2;
-            double seconds = time_steps(worlds[which], STRETCH);
-            quickest[which][i / 2] = round == 0 ? seconds : GR_MIN(seconds, quickest[which][i / 2]);
+        time_round(levels, round, seconds);
+    }
+    double plain = 0.0;
+    double extra[WORLDS] = {0};
+    for (int stretch = 0; stretch < STRETCHES; stretch++) {
+        for (int i = DRESSED; i < WORLDS; i++) {
+            for (int round = 0; round < ROUNDS; round++) {
+                seconds[i][stretch][round] -= seconds[PLAIN][stretch][round];
+            }
+            extra[i] += median(seconds[i][stretch]);
         }
-        gr_world_destroy(worlds[0]);
-        gr_world_destroy(worlds[1]);
+        plain += median(seconds[PLAIN][stretch]);
     }
-    double step[2] = {0};
-    for (int i = 0; i < 2 * STRETCHES; i++) {
-        step[i % 2] += 1e6 * quickest[i % 2][i / 2] / (STRETCHES * STRETCH);
-    }
-    printf("sample level: %.2f us a step; with %d idle entities %.2f us: %+.2f%% (target: under 1%%)\n",
-           step[0], IDLE_ENTITIES, step[1], 100.0 * (step[1] / step[0] - 1.0));
+    printf("sample level: %.2f us a step\n", 1e6 * plain / (STRETCHES * STRETCH_STEPS));
+    printf("  with %d idle entities  %+.2f%% (target: under 1%%)\n", IDLE_ENTITIES,
+           100.0 * extra[DRESSED] / plain);
+    printf("  the same level again     %+.2f%% (the noise)\n", 100.0 * extra[PLAIN_AGAIN] / plain);
 }
 
 static void measure_growth(uint32_t largest) {

@@ -16,18 +16,23 @@ static gr_aabb random_box(gr_random *random, gr_vec3 near, float reach) {
     return gr_aabb_around(center, gr_abs(gr_random_point(random, 2.0f)));
 }
 
-static void finds_exactly_what_overlaps(void **state) {
-    (void)state;
+// The tree is held for its first changes.
+static void check_against_list(int held_changes) {
     gr_dynamic_tree tree = {0};
+    gr_dynamic_tree_hold(&tree);
     gr_random random = {3};
     gr_aabb boxes[ITEMS];
     bool present[ITEMS] = {false};
     for (int change = 0; change < 30000; change++) {
+        if (change == held_changes) {
+            assert_true(gr_dynamic_tree_build(NULL, &tree));
+        }
         uint32_t item = gr_random_below(&random, ITEMS);
         bool emptying = change / 5000 % 2;
         if (!present[item] && !emptying) {
             assert_true(gr_dynamic_tree_reserve(NULL, &tree, item));
             boxes[item] = random_box(&random, gr_splat(0.0f), change % 3 ? 20.0f : 0.0f);
+            boxes[item] = gr_aabb_grow(boxes[item], item % 100 ? 0.0f : 300.0f);
             gr_dynamic_tree_insert(&tree, item, boxes[item]);
             present[item] = true;
         } else if (present[item] && (emptying || change % 5 == 0)) {
@@ -43,11 +48,20 @@ static void finds_exactly_what_overlaps(void **state) {
             gr_aabb query = gr_aabb_grow(random_box(&random, gr_splat(0.0f), 15.0f), 3.0f);
             assert_true(gr_dynamic_tree_overlap(&tree, query, count_visit, visits));
             for (uint32_t i = 0; i < ITEMS; i++) {
-                assert_int_equal(visits[i], present[i] && gr_aabb_overlaps(query, boxes[i]));
+                assert_int_equal(visits[i],
+                                 change >= held_changes && present[i] && gr_aabb_overlaps(query, boxes[i]));
             }
         }
     }
     gr_release_dynamic_tree(NULL, &tree);
+}
+
+static void finds_exactly_what_overlaps(void **state) {
+    (void)state;
+    const int held_changes[] = {0, 1, 2000};
+    for (size_t i = 0; i < GR_COUNT(held_changes); i++) {
+        check_against_list(held_changes[i]);
+    }
 }
 
 // A tree that never rebalanced would be a list by now, and its search would overflow the stack.

@@ -104,7 +104,7 @@ static gr_status update(void *user, gr_world *world, float dt, gr_error *error) 
     }
     for (uint32_t i = 0; i < world->moved.count; i++) {
         gr_entity entity = world->moved.items[i];
-        if (gr_entity_exists(world, entity) && gr_find_item(world, entity, GR_COMPONENT_LOD)) {
+        if (gr_find_item(world, entity, GR_COMPONENT_LOD) && gr_entity_exists(world, entity)) {
             follow(world, entity);
         }
     }
