@@ -164,6 +164,7 @@ class Vehicles(PictureCase):
             drawn.append(self.counts["triangles"])
         self.assertEqual(drawn, levels + levels[-1:])
         self.assertTrue(levels[0] > levels[1] > levels[2])
+        self.assertLess(levels[-1], levels[0] / 3)
         self.assertEqual(self.counts["track_draw_calls"], 0)
 
     def test_overlays(self):
