@@ -205,8 +205,8 @@ class Shapes(Case):
 
     def test_wheels_may_stand_up_through_the_top_run(self):
         low = stadium(2.4, 0.35, 0.35)
-        track = self.left_track(on_both_sides(lambda m, a, b: wheels(m.ribbon(low, a, b), a, b, 0.48), hull()))
-        self.assertEqual(track["modelled_wheels"], 5)
+        model = on_both_sides(lambda m, a, b: wheels(m.ribbon(low, a, b), a, b, 0.48), hull())
+        self.assertEqual(self.left_track(model)["modelled_wheels"], 5)
 
     def test_a_small_wheel_in_a_pointed_end_is_no_roller(self):
         outer = [(-2.3, 0), (2.3, 0), (3.3, 1), (-3.3, 1)]

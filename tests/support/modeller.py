@@ -52,7 +52,8 @@ class Model:
         uvs = uvs or [(0, 0)] * len(corners)
         self.lines += ["v {:.6f} {:.6f} {:.6f}".format(*self.place(*corner)) for corner in corners]
         self.lines += ["vt {:.6f} {:.6f}".format(*uv) for uv in uvs]
-        self.lines.append("f " + " ".join("{0}/{0}".format(self.vertices + i + 1) for i in range(len(corners))))
+        numbers = range(self.vertices + 1, self.vertices + len(corners) + 1)
+        self.lines.append("f " + " ".join(f"{i}/{i}" for i in numbers))
         self.vertices += len(corners)
         return self
 
