@@ -46,7 +46,8 @@ gr_status gr_pack_measure(gr_pack *pack, const char *model, gr_pack_sizes *sizes
     const gr_model *one = NULL;
     gr_assets all = {0};
     GR_TRY(model ? gr_pack_load_model(pack, model, 0, &one, error) : gr_pack_load(pack, 0, &all, error));
-    tally t = {.pack = pack, .counted = gr_allocate(&pack->def.allocator, pack->header.section_count, sizeof(bool))};
+    tally t = {.pack = pack,
+               .counted = gr_allocate(&pack->def.allocator, pack->header.section_count, sizeof(bool))};
     if (!t.counted) {
         return gr_fail_memory(error);
     }

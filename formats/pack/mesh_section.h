@@ -1,4 +1,5 @@
-// A mesh's section, whether coded or plain. In each of these, the mesh's counts say what the section must hold.
+// A mesh's section, whether coded or plain. In each of these, the mesh's counts say what the section must
+// hold.
 #pragma once
 
 #include "formats/pack/container.h"
@@ -7,7 +8,8 @@
 gr_status gr_expect_mesh_section(const gr_pack *pack, int32_t index, const gr_mesh *mesh, gr_error *error);
 
 // Writes to those arrays that are not NULL.
-gr_status gr_decode_mesh_section(const gr_pack *pack, gr_section_use use, const gr_mesh *into, gr_error *error);
+gr_status gr_decode_mesh_section(const gr_pack *pack, gr_section_use use, const gr_mesh *into,
+                                 gr_error *error);
 
 // Points the mesh at arrays that last as long as the pack. Needs the arena's guard.
 gr_status gr_load_mesh(gr_pack *pack, gr_section_use use, gr_mesh *mesh, gr_error *error);

@@ -25,5 +25,5 @@ typedef struct gr_record_reader {
 
 // Fills in a zeroed struct from a section that is one record. Texts and blocks point into the section,
 // which must be aligned to 64 bytes. `error` must not be NULL; its message says where the fault lies.
-gr_status gr_read_record(gr_record_reader *reader, gr_view section, const gr_record *record,
-                         void *object, gr_error *error);
+gr_status gr_read_record(gr_record_reader *reader, gr_view section, const gr_record *record, void *object,
+                         gr_error *error);

@@ -9,7 +9,8 @@
 
 #define BYTES(type, member, most) NUMBERS(type, member, GR_FIELD_BYTES), .max = (most)
 #define FLAG(type, member) BYTES(type, member, 1)
-#define INTEGER(type, member, least, most) NUMBERS(type, member, GR_FIELD_INTEGERS), .min = (least), .max = (most)
+#define INTEGER(type, member, least, most) \
+    NUMBERS(type, member, GR_FIELD_INTEGERS), .min = (least), .max = (most)
 #define ENUM(type, member, last) INTEGER(type, member, 0, last)
 #define BITS(type, member) INTEGER(type, member, INT32_MIN, INT32_MAX)
 #define INDEX(type, member, of) NUMBERS(type, member, GR_FIELD_INDICES), .scope = GR_SCOPE_##of

@@ -4,7 +4,9 @@
 
 static gr_status finish_hull(void *hull, gr_error *error) { return gr_validate_hull(hull, error); }
 static gr_status finish_mesh_tree(void *tree, gr_error *error) { return gr_validate_mesh_tree(tree, error); }
-static gr_status finish_heightfield(void *field, gr_error *error) { return gr_validate_heightfield(field, error); }
+static gr_status finish_heightfield(void *field, gr_error *error) {
+    return gr_validate_heightfield(field, error);
+}
 
 // A surface is GR_SHAPE_NONE until its section is loaded.
 static gr_status finish_shape(void *object, gr_error *error) {
@@ -47,7 +49,8 @@ static const gr_field heightfield_rows[] = {
     {MODEST_AMOUNT(gr_heightfield, scale)},
     {MODEST(gr_heightfield, bounds)},
 };
-const gr_record gr_heightfield_record = {RECORD_OF(gr_heightfield, heightfield_rows), .finish = finish_heightfield};
+const gr_record gr_heightfield_record = {RECORD_OF(gr_heightfield, heightfield_rows),
+                                         .finish = finish_heightfield};
 
 static const gr_record compound_record;
 

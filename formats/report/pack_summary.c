@@ -5,7 +5,8 @@
 #include "rig/words.h"
 
 const char *gr_shape_word(gr_shape_type type) {
-    static const char *const words[] = {"none", "sphere", "capsule", "box", "hull", "compound", "mesh", "heightfield"};
+    static const char *const words[] = {"none", "sphere",   "capsule", "box",
+                                        "hull", "compound", "mesh",    "heightfield"};
     return words[type];
 }
 
@@ -22,26 +23,30 @@ gr_vec3 gr_rig_forward(const gr_rig *rig) {
 static json_t *index_or_null(int32_t index) { return index == GR_NONE ? json_null() : json_integer(index); }
 
 static json_t *summarize_sizes(const gr_pack_sizes *sizes) {
-    return json_pack("{sI sI sI sI sI sI sI}", "total", (json_int_t)sizes->total, "geometry", (json_int_t)sizes->geometry,
-                     "collision", (json_int_t)sizes->collision, "textures", (json_int_t)sizes->textures, "lods",
-                     (json_int_t)sizes->lods, "models", (json_int_t)sizes->models, "scenes", (json_int_t)sizes->scenes);
+    return json_pack("{sI sI sI sI sI sI sI}", "total", (json_int_t)sizes->total, "geometry",
+                     (json_int_t)sizes->geometry, "collision", (json_int_t)sizes->collision, "textures",
+                     (json_int_t)sizes->textures, "lods", (json_int_t)sizes->lods, "models",
+                     (json_int_t)sizes->models, "scenes", (json_int_t)sizes->scenes);
 }
 
 static json_t *summarize_track(const gr_track *track, gr_transform frame) {
     json_t *points = json_array();
     for (const gr_chain_point *point = track->points; point < track->points + track->point_count; point++) {
         gr_vec3 position = gr_transform_point(frame, gr_from_side_view(point->position, track->x));
-        json_array_append_new(points, json_pack("{so so}", "position", gr_json_vec3(position), "wheel", index_or_null(point->wheel)));
+        json_array_append_new(points, json_pack("{so so}", "position", gr_json_vec3(position), "wheel",
+                                                index_or_null(point->wheel)));
     }
     json_t *wheels = json_array();
     for (uint32_t i = 0; i < track->wheel_count; i++) {
         const gr_wheel *wheel = &track->wheels[i];
-        json_array_append_new(wheels, json_pack("{ss so so sb}", "role", gr_wheel_role_words[wheel->role], "center",
-                                                gr_json_vec3(gr_transform_point(frame, wheel->center)), "radius",
-                                                gr_json_float(wheel->radius), "modelled", wheel->modelled));
+        json_array_append_new(wheels,
+                              json_pack("{ss so so sb}", "role", gr_wheel_role_words[wheel->role], "center",
+                                        gr_json_vec3(gr_transform_point(frame, wheel->center)), "radius",
+                                        gr_json_float(wheel->radius), "modelled", wheel->modelled));
     }
-    return json_pack("{si so so sb so so}", "links", (int)track->link_count, "pitch", gr_json_float(track->pitch), "size",
-                     gr_json_vec3(track->size), "bends", track->bends, "points", points, "wheels", wheels);
+    return json_pack("{si so so sb so so}", "links", (int)track->link_count, "pitch",
+                     gr_json_float(track->pitch), "size", gr_json_vec3(track->size), "bends", track->bends,
+                     "points", points, "wheels", wheels);
 }
 
 static json_t *summarize_rig(const gr_rig *rig) {
@@ -52,8 +57,8 @@ static json_t *summarize_rig(const gr_rig *rig) {
     for (uint32_t i = 0; i < rig->track_count; i++) {
         json_array_append_new(tracks, summarize_track(&rig->tracks[i], rig->frame));
     }
-    return json_pack("{so so so}", "forward", gr_json_vec3(gr_rig_forward(rig)), "confidence", gr_json_float(rig->confidence),
-                     "tracks", tracks);
+    return json_pack("{so so so}", "forward", gr_json_vec3(gr_rig_forward(rig)), "confidence",
+                     gr_json_float(rig->confidence), "tracks", tracks);
 }
 
 static json_t *summarize_hull(const gr_hull *hull) {
@@ -61,24 +66,28 @@ static json_t *summarize_hull(const gr_hull *hull) {
     for (uint32_t i = 0; i < hull->vertex_count; i++) {
         json_array_append_new(vertices, gr_json_vec3(hull->vertices[i]));
     }
-    return json_pack("{so si so}", "vertices", vertices, "faces", (int)hull->face_count, "volume", gr_json_float(hull->volume));
+    return json_pack("{so si so}", "vertices", vertices, "faces", (int)hull->face_count, "volume",
+                     gr_json_float(hull->volume));
 }
 
 static json_t *summarize_collider(const gr_model *model) {
     const gr_mass *mass = &model->collider.mass;
     gr_shape_type type = model->collider.shape.type;
-    gr_shape_type static_type = model->static_collider.type == GR_SHAPE_NONE ? type : model->static_collider.type;
-    return json_pack("{ss ss so so s[ooo]}", "shape", gr_shape_word(type), "static_shape", gr_shape_word(static_type), "mass",
-                     gr_json_float(mass->mass), "center_of_mass", gr_json_vec3(mass->center), "inertia",
-                     gr_json_vec3(mass->inertia.x), gr_json_vec3(mass->inertia.y), gr_json_vec3(mass->inertia.z));
+    gr_shape_type static_type =
+        model->static_collider.type == GR_SHAPE_NONE ? type : model->static_collider.type;
+    return json_pack("{ss ss so so s[ooo]}", "shape", gr_shape_word(type), "static_shape",
+                     gr_shape_word(static_type), "mass", gr_json_float(mass->mass), "center_of_mass",
+                     gr_json_vec3(mass->center), "inertia", gr_json_vec3(mass->inertia.x),
+                     gr_json_vec3(mass->inertia.y), gr_json_vec3(mass->inertia.z));
 }
 
 static json_t *summarize_textures(const gr_texture *textures, uint32_t count) {
     json_t *list = json_array();
     for (uint32_t i = 0; i < count; i++) {
-        json_array_append_new(list, json_pack("{so ss si si si}", "name", gr_json_text(textures[i].name), "format",
-                                              gr_texture_format_word(textures[i].format), "width", (int)textures[i].width,
-                                              "height", (int)textures[i].height, "mipmaps", (int)textures[i].mip_count));
+        json_array_append_new(list, json_pack("{so ss si si si}", "name", gr_json_text(textures[i].name),
+                                              "format", gr_texture_format_word(textures[i].format), "width",
+                                              (int)textures[i].width, "height", (int)textures[i].height,
+                                              "mipmaps", (int)textures[i].mip_count));
     }
     return list;
 }
@@ -88,27 +97,32 @@ static void add_lists(json_t *summary, const gr_model *model) {
     for (uint32_t i = 0; i < model->node_count; i++) {
         const gr_node *node = &model->nodes[i];
         json_array_append_new(nodes, json_pack("{so so so}", "name", gr_json_text(node->name), "parent",
-                                               index_or_null(node->parent), "position", gr_json_vec3(node->rest.position)));
+                                               index_or_null(node->parent), "position",
+                                               gr_json_vec3(node->rest.position)));
     }
     json_t *joints = json_array();
     for (uint32_t i = 0; i < model->joint_count; i++) {
-        json_array_append_new(joints, json_pack("{so si}", "name", gr_json_text(model->joints[i].name), "node", (int)model->joints[i].node));
+        json_array_append_new(joints, json_pack("{so si}", "name", gr_json_text(model->joints[i].name),
+                                                "node", (int)model->joints[i].node));
     }
     json_t *materials = json_array();
     for (uint32_t i = 0; i < model->material_count; i++) {
         const gr_material *material = &model->materials[i];
         gr_vec4 color = material->base_color;
-        json_array_append_new(materials, json_pack("{so s[oooo] so so}", "name", gr_json_text(material->name), "base_color",
-            gr_json_float(color.x), gr_json_float(color.y), gr_json_float(color.z), gr_json_float(color.w),
-            "metallic", gr_json_float(material->metallic), "roughness", gr_json_float(material->roughness)));
+        json_array_append_new(
+            materials, json_pack("{so s[oooo] so so}", "name", gr_json_text(material->name), "base_color",
+                                 gr_json_float(color.x), gr_json_float(color.y), gr_json_float(color.z),
+                                 gr_json_float(color.w), "metallic", gr_json_float(material->metallic),
+                                 "roughness", gr_json_float(material->roughness)));
     }
     json_t *lods = json_array();
     for (uint32_t i = 0; i < model->lod_count; i++) {
-        json_array_append_new(lods, json_pack("{so sI}", "distance", gr_json_float(model->lods[i].distance), "triangles",
-                                              (json_int_t)gr_triangles_drawn(model, i)));
+        json_array_append_new(lods, json_pack("{so sI}", "distance", gr_json_float(model->lods[i].distance),
+                                              "triangles", (json_int_t)gr_triangles_drawn(model, i)));
     }
-    json_object_update_new(summary, json_pack("{so so so so so}", "nodes", nodes, "joints", joints, "lods", lods, "materials",
-                                              materials, "textures", summarize_textures(model->textures, model->texture_count)));
+    json_object_update_new(summary, json_pack("{so so so so so}", "nodes", nodes, "joints", joints, "lods",
+                                              lods, "materials", materials, "textures",
+                                              summarize_textures(model->textures, model->texture_count)));
 }
 
 uint64_t gr_triangles_drawn(const gr_model *model, uint32_t level) {
@@ -122,12 +136,14 @@ uint64_t gr_triangles_drawn(const gr_model *model, uint32_t level) {
 }
 
 static json_t *summarize_model(const gr_model *model, const gr_pack_sizes *sizes) {
-    json_t *summary = json_pack("{so sI so s{so so} s{so so} s{so so so} so so so}", "name", gr_json_text(model->name), "triangles",
-        (json_int_t)model->triangle_count, "bytes", summarize_sizes(sizes),
-        "aabb", "min", gr_json_vec3(model->aabb.min), "max", gr_json_vec3(model->aabb.max),
-        "sphere", "center", gr_json_vec3(model->sphere.center), "radius", gr_json_float(model->sphere.radius),
-        "obb", "center", gr_json_vec3(model->obb.center), "half_extents", gr_json_vec3(model->obb.half_extents), "rotation", gr_json_quat(model->obb.rotation),
-        "hull", summarize_hull(model->hull), "collider", summarize_collider(model), "vehicle", summarize_rig(model->rig));
+    json_t *summary = json_pack(
+        "{so sI so s{so so} s{so so} s{so so so} so so so}", "name", gr_json_text(model->name), "triangles",
+        (json_int_t)model->triangle_count, "bytes", summarize_sizes(sizes), "aabb", "min",
+        gr_json_vec3(model->aabb.min), "max", gr_json_vec3(model->aabb.max), "sphere", "center",
+        gr_json_vec3(model->sphere.center), "radius", gr_json_float(model->sphere.radius), "obb", "center",
+        gr_json_vec3(model->obb.center), "half_extents", gr_json_vec3(model->obb.half_extents), "rotation",
+        gr_json_quat(model->obb.rotation), "hull", summarize_hull(model->hull), "collider",
+        summarize_collider(model), "vehicle", summarize_rig(model->rig));
     add_lists(summary, model);
     return summary;
 }
@@ -137,13 +153,16 @@ static json_t *summarize_entities(const gr_assets *assets, const gr_scene *scene
     for (uint32_t i = 0; scene && i < scene->entity_count; i++) {
         const gr_scene_entity *entity = &scene->entities[i];
         int32_t model = entity->form_count ? entity->forms[entity->first_form].model : GR_NONE;
-        json_array_append_new(entities, json_pack("{so so so}", "name", gr_json_text(entity->name), "parent", index_or_null(entity->parent),
-                                                  "model", gr_json_text(model == GR_NONE ? NULL : assets->models[model].name)));
+        json_array_append_new(entities,
+                              json_pack("{so so so}", "name", gr_json_text(entity->name), "parent",
+                                        index_or_null(entity->parent), "model",
+                                        gr_json_text(model == GR_NONE ? NULL : assets->models[model].name)));
     }
     return entities;
 }
 
-json_t *gr_summarize_pack(const gr_assets *assets, const gr_pack_sizes *sizes, const gr_pack_sizes *model_sizes) {
+json_t *gr_summarize_pack(const gr_assets *assets, const gr_pack_sizes *sizes,
+                          const gr_pack_sizes *model_sizes) {
     json_t *models = json_array();
     for (uint32_t i = 0; i < assets->model_count; i++) {
         json_array_append_new(models, summarize_model(&assets->models[i], &model_sizes[i]));
@@ -151,9 +170,14 @@ json_t *gr_summarize_pack(const gr_assets *assets, const gr_pack_sizes *sizes, c
     json_t *scenes = json_array();
     for (uint32_t i = 0; i < assets->scene_count; i++) {
         const gr_scene *scene = &assets->scenes[i];
-        json_array_append_new(scenes, json_pack("{so si si si so}", "name", gr_json_text(scene->name), "entities", (int)scene->entity_count,
-            "prefabs", (int)scene->prefab_count, "scripts", (int)scene->script_count, "textures", summarize_textures(scene->textures, scene->texture_count)));
+        json_array_append_new(scenes,
+                              json_pack("{so si si si so}", "name", gr_json_text(scene->name), "entities",
+                                        (int)scene->entity_count, "prefabs", (int)scene->prefab_count,
+                                        "scripts", (int)scene->script_count, "textures",
+                                        summarize_textures(scene->textures, scene->texture_count)));
     }
-    return json_pack("{si so so so so}", "format_version", GR_PACK_VERSION, "bytes", summarize_sizes(sizes), "scenes", scenes,
-                     "entities", summarize_entities(assets, assets->scene_count ? assets->scenes : NULL), "models", models);
+    return json_pack("{si so so so so}", "format_version", GR_PACK_VERSION, "bytes", summarize_sizes(sizes),
+                     "scenes", scenes, "entities",
+                     summarize_entities(assets, assets->scene_count ? assets->scenes : NULL), "models",
+                     models);
 }

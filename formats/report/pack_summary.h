@@ -6,7 +6,8 @@
 #include <jansson.h>
 
 // `model_sizes` has an item for each model.
-json_t *gr_summarize_pack(const gr_assets *assets, const gr_pack_sizes *sizes, const gr_pack_sizes *model_sizes);
+json_t *gr_summarize_pack(const gr_assets *assets, const gr_pack_sizes *sizes,
+                          const gr_pack_sizes *model_sizes);
 
 // "box", "mesh", "none" and so on.
 const char *gr_shape_word(gr_shape_type type);

@@ -75,13 +75,10 @@ static bool find_editable(const gr_scene_edit *edit, const char *name, listed *f
         return !found->shared || gr_is_editable(&edit->document, found->shared);
     }
     const char *advice = nearest.best && nearest.best[0]
-                             ? gr_arena_format(edit->document.arena, "did you mean '%s'? ", nearest.best)
-                             : "";
-    return has_scene(edit) &&
-           gr_report_error(
-               edit->document.diagnostics, gr_in_file(edit->document.path),
-               "no entity '%s' is written in this scene; %sOne from an include or a prefab is edited there",
-               name, advice);
+                             ? gr_arena_format(edit->document.arena, "did you mean '%s'?", nearest.best)
+                             : "edit the include or prefab that holds it";
+    return has_scene(edit) && gr_report_error(edit->document.diagnostics, gr_in_file(edit->document.path),
+                                              "no entity '%s' is written in this scene; %s", name, advice);
 }
 
 // The rest of a path as nested maps: "a.b" and "1" give {a: {b: 1}}.

@@ -26,7 +26,8 @@ static gr_dvec3 circumcenter(const ball *b) {
     gr_dvec3 v = gr_dsub(b->supports[2], b->supports[0]);
     // With three points, the third condition is to stay in their plane.
     gr_dvec3 w = b->support_count == 3 ? gr_dcross(u, v) : gr_dsub(b->supports[3], b->supports[0]);
-    gr_dvec3 sum = gr_dadd(gr_dscale(gr_dcross(v, w), gr_ddot(u, u)), gr_dscale(gr_dcross(w, u), gr_ddot(v, v)));
+    gr_dvec3 sum =
+        gr_dadd(gr_dscale(gr_dcross(v, w), gr_ddot(u, u)), gr_dscale(gr_dcross(w, u), gr_ddot(v, v)));
     sum = gr_dadd(sum, gr_dscale(gr_dcross(u, v), b->support_count == 3 ? 0 : gr_ddot(w, w)));
     return gr_dadd(b->supports[0], gr_dscale(sum, 0.5 / gr_ddot(u, gr_dcross(v, w))));
 }

@@ -46,7 +46,8 @@ static void compare_pointers(const gr_record *record, uint8_t *a, uint8_t *b) {
         } else if (field->kind == GR_FIELD_SURFACE) {
             assert_same(field->when == GR_SHAPE_MESH ? &gr_mesh_tree_record : &gr_heightfield_record, x, y);
         } else {
-            for (size_t i = 0; i < (field->kind == GR_FIELD_LIST ? gr_u32_at(a, field->count_offset) : 1); i++) {
+            for (size_t i = 0; i < (field->kind == GR_FIELD_LIST ? gr_u32_at(a, field->count_offset) : 1);
+                 i++) {
                 assert_same(field->record, x + i * field->record->size, y + i * field->record->size);
             }
         }
@@ -66,11 +67,12 @@ static void assert_same(const gr_record *record, const void *first, const void *
         return;
     }
     if (record == &gr_texture_record) {
-        assert_memory_equal(take_pointer(a + offsetof(gr_texture, data)), take_pointer(b + offsetof(gr_texture, data)),
-                            ((const gr_texture *)first)->size);
+        assert_memory_equal(take_pointer(a + offsetof(gr_texture, data)),
+                            take_pointer(b + offsetof(gr_texture, data)), ((const gr_texture *)first)->size);
     } else if (record == &gr_model_record || record == &gr_scene_record) {
         assert_string_equal(take_pointer(a), take_pointer(b));
-        compare_pointers(record == &gr_model_record ? &gr_model_colliders_record : &gr_scene_colliders_record, a, b);
+        compare_pointers(record == &gr_model_record ? &gr_model_colliders_record : &gr_scene_colliders_record,
+                         a, b);
     }
     compare_pointers(record, a, b);
     assert_memory_equal(a, b, record->size);
@@ -108,13 +110,16 @@ static corner *list_triangles(gr_arena *arena, const gr_mesh *mesh) {
 
 static void assert_same_triangles(gr_arena *arena, const gr_mesh *a, const gr_mesh *b) {
     assert_int_equal(a->triangle_count, b->triangle_count);
-    assert_int_equal(memcmp(list_triangles(arena, a), list_triangles(arena, b), 9 * a->triangle_count * sizeof(corner)), 0);
+    assert_int_equal(
+        memcmp(list_triangles(arena, a), list_triangles(arena, b), 9 * a->triangle_count * sizeof(corner)),
+        0);
 }
 
 static void every_field_comes_back(void **state) {
     for (int uncompressed = 0; uncompressed < 2; uncompressed++) {
         gr_assets assets;
-        assert_ok(gr_pack_load(open_verified(*state, sample_pack(*state, uncompressed)), GR_LOAD_ALL, &assets, NULL));
+        assert_ok(gr_pack_load(open_verified(*state, sample_pack(*state, uncompressed)), GR_LOAD_ALL, &assets,
+                               NULL));
         const gr_model *model = sample_model(*state);
         assert_int_equal(assets.model_count, 2);
         assert_same(&gr_model_record, model, &assets.models[0]);
@@ -129,7 +134,8 @@ static void every_field_comes_back(void **state) {
 
 static const gr_mesh *store_mesh(gr_arena *arena, gr_model *model) {
     const gr_model *loaded = NULL;
-    assert_ok(gr_pack_load_model(open_verified(arena, gr_write_model_pack(arena, model)), NULL, GR_LOAD_ALL, &loaded, NULL));
+    assert_ok(gr_pack_load_model(open_verified(arena, gr_write_model_pack(arena, model)), NULL, GR_LOAD_ALL,
+                                 &loaded, NULL));
     return loaded->meshes;
 }
 
@@ -163,7 +169,8 @@ static void tangled_and_unsnapped_meshes_come_back(void **state) {
         gr_snap_model(*state, model, 0);
         gr_random random = {positions};
         for (uint32_t i = 0; i < mesh->vertex_count; i++) {
-            mesh->positions[i] = i < positions ? gr_random_point(&random, 1e-3f * (float)(i * i + 1)) : mesh->positions[i % positions];
+            mesh->positions[i] = i < positions ? gr_random_point(&random, 1e-3f * (float)(i * i + 1))
+                                               : mesh->positions[i % positions];
             mesh->indices[i] = gr_random_below(&random, mesh->vertex_count);
         }
         assert_same_triangles(*state, mesh, store_mesh(*state, model));
@@ -192,7 +199,8 @@ static void sections_load_on_demand(void **state) {
     const gr_model *source = sample_model(*state);
     gr_mesh own = sample_mesh(*state, 2, gr_splat(9), 9);
     uint8_t pixels[44];
-    assert_int_equal(gr_pack_mesh_attributes(pack, model->meshes), GR_MESH_NORMALS | GR_MESH_TANGENTS | GR_MESH_COLORS | 5 * GR_MESH_UV0);
+    assert_int_equal(gr_pack_mesh_attributes(pack, model->meshes),
+                     GR_MESH_NORMALS | GR_MESH_TANGENTS | GR_MESH_COLORS | 5 * GR_MESH_UV0);
     assert_ok(gr_pack_decode_mesh(pack, model->meshes, &own, NULL));
     assert_same_triangles(*state, source->meshes, &own);
     assert_ok(gr_pack_decode_texture(pack, model->textures, pixels, NULL));
@@ -208,7 +216,9 @@ static void sections_load_on_demand(void **state) {
     assert_null(gr_pack_scene_name(pack, 1));
 }
 
-static bool lies_in(const void *pointer, gr_bytes bytes) { return (uintptr_t)pointer - (uintptr_t)bytes.data < bytes.size; }
+static bool lies_in(const void *pointer, gr_bytes bytes) {
+    return (uintptr_t)pointer - (uintptr_t)bytes.data < bytes.size;
+}
 
 static void an_uncompressed_pack_is_used_in_place_if_aligned(void **state) {
     gr_bytes bytes = sample_pack(*state, true);

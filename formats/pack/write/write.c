@@ -13,7 +13,8 @@ static int32_t add_record(gr_pack_builder *builder, uint32_t tag, const gr_recor
     return index;
 }
 
-static void add_colliders(gr_pack_builder *builder, const gr_record *record, const void *owner, gr_pack_entry *entry) {
+static void add_colliders(gr_pack_builder *builder, const gr_record *record, const void *owner,
+                          gr_pack_entry *entry) {
     gr_surfaces surfaces = {0};
     entry->colliders = add_record(builder, GR_TAG_COLLIDERS, record, owner, &surfaces);
     entry->surfaces = gr_new(builder->arena, gr_section_use, surfaces.count);
@@ -27,7 +28,8 @@ static void add_colliders(gr_pack_builder *builder, const gr_record *record, con
     }
 }
 
-static void add_textures(gr_pack_builder *builder, const gr_texture *textures, uint32_t count, gr_pack_entry *entry) {
+static void add_textures(gr_pack_builder *builder, const gr_texture *textures, uint32_t count,
+                         gr_pack_entry *entry) {
     entry->textures = gr_new(builder->arena, gr_section_use, count);
     entry->texture_count = count;
     for (uint32_t i = 0; i < count; i++) {
@@ -82,7 +84,8 @@ gr_bytes gr_write_model_pack(gr_arena *arena, const gr_model *model) {
 }
 
 // Changes `section` from its index in the old pack to its index in the new.
-static gr_status copy_section(gr_pack_builder *builder, const gr_pack *from, int32_t *section, gr_error *error) {
+static gr_status copy_section(gr_pack_builder *builder, const gr_pack *from, int32_t *section,
+                              gr_error *error) {
     gr_view stored;
     if (*section != GR_NONE) {
         GR_TRY(gr_stored_section(from, *section, &stored, error));
@@ -91,8 +94,8 @@ static gr_status copy_section(gr_pack_builder *builder, const gr_pack *from, int
     return GR_OK;
 }
 
-static gr_status copy_uses(gr_pack_builder *builder, const gr_pack *from, gr_section_use **uses, uint32_t count,
-                           gr_error *error) {
+static gr_status copy_uses(gr_pack_builder *builder, const gr_pack *from, gr_section_use **uses,
+                           uint32_t count, gr_error *error) {
     *uses = gr_copy(builder->arena, gr_section_use, *uses, count);
     for (uint32_t i = 0; i < count; i++) {
         GR_TRY(copy_section(builder, from, &(*uses)[i].section, error));
@@ -139,7 +142,8 @@ static gr_status link_model(gr_pack_builder *builder, const gr_linked_model *lin
 
 gr_status gr_link_pack(gr_arena *arena, const gr_pack_contents *contents, gr_bytes *pack, gr_error *error) {
     gr_pack_builder builder = gr_start_pack(gr_arena_scratch(arena), contents->uncompressed);
-    gr_pack_directory directory = {.model_count = contents->model_count, .scene_count = contents->scene_count};
+    gr_pack_directory directory = {.model_count = contents->model_count,
+                                   .scene_count = contents->scene_count};
     directory.models = gr_new(builder.arena, gr_pack_entry, directory.model_count);
     directory.scenes = gr_new(builder.arena, gr_pack_entry, directory.scene_count);
     gr_status status = GR_OK;
