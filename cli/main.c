@@ -8,6 +8,11 @@
 #include <signal.h>
 #include <stdio.h>
 
+#ifdef __GLIBC__
+#include <limits.h>
+#include <malloc.h>
+#endif
+
 static const cli_command *const commands[] = {
     &cli_build_command, &cli_info_command,  &cli_rig_command,    &cli_check_command,
     &cli_sim_command,   &cli_query_command, &cli_export_command, &cli_render_command,
@@ -104,10 +109,20 @@ static gr_status run(void *argument) {
     return GR_OK;
 }
 
+// Each stage of a build then reuses the pages that the last one freed, which is quicker than getting new
+// ones.
+static void keep_freed_memory(void) {
+#ifdef __GLIBC__
+    mallopt(M_MMAP_MAX, 0);
+    mallopt(M_TRIM_THRESHOLD, INT_MAX);
+#endif
+}
+
 int main(int argc, char **argv) {
     // A closed pipe or a file past its size limit is a failed write to clean up after, not sudden death.
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
+    keep_freed_memory();
 
     gr_arena *arena = gr_arena_create(NULL);
     invocation call = {

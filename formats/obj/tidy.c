@@ -154,8 +154,15 @@ static bool tidy_vertex(tidier *job, int kind, gr_slice rest) {
     return true;
 }
 
+static void report_index(tidier *job, int kind, const char *start) {
+    gr_slice word = gr_take_word(&(gr_slice){start, job->lines.end});
+    gr_report(job->diagnostics, GR_SEVERITY_ERROR, gr_obj_location(&job->lines, start),
+              "'%.*s' is not the index of a %s; count from 1, or back from -1", quoted_size(word), start,
+              list_names[kind]);
+}
+
 // Copies one index of a corner. NULL if it is wrong.
-static const char *copy_index(tidier *job, int kind, const char *start) {
+static inline const char *copy_index(tidier *job, int kind, const char *start) {
     bool backward = *start == '-';
     const char *in = start + (backward || *start == '+');
     char *out = job->out;
@@ -174,10 +181,7 @@ static const char *copy_index(tidier *job, int kind, const char *start) {
     int64_t index = in - digits > MOST_WHOLE_DIGITS || value > UINT32_MAX ? UINT32_MAX : (int64_t)value;
     list *target = &job->lists[kind];
     if (index == 0 || (backward && index > target->count)) {
-        gr_slice word = gr_take_word(&(gr_slice){start, job->lines.end});
-        gr_report(job->diagnostics, GR_SEVERITY_ERROR, gr_obj_location(&job->lines, start),
-                  "'%.*s' is not the index of a %s; count from 1, or back from -1", quoted_size(word), start,
-                  list_names[kind]);
+        report_index(job, kind, start);
         return NULL;
     }
     if (!backward && index > target->highest) {

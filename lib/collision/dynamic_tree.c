@@ -283,7 +283,8 @@ static void repair(gr_dynamic_tree *tree, uint32_t index, int32_t wear) {
 void gr_dynamic_tree_hold(gr_dynamic_tree *tree) { tree->held = true; }
 
 bool gr_dynamic_tree_build(const gr_allocator *allocator, gr_dynamic_tree *tree) {
-    if (!gr_array_reserve(allocator, &tree->nodes, tree->item_count)) {
+    // With room to spare, or the very next insertion would copy all the nodes.
+    if (!gr_array_reserve(allocator, &tree->nodes, gr_grown_capacity(tree->item_count, 0))) {
         return false;
     }
     if (tree->item_count > 0) {
@@ -410,11 +411,17 @@ typedef struct tree_search {
     void *context;
 } tree_search;
 
+// Most of a search is a descent with one way down, so a node's last child is taken in the loop.
 static bool overlap_node(const tree_search *search, const tree_node *node) {
-    for (uint32_t slots = overlapping_slots(node, &search->min, &search->max); slots; slots &= slots - 1) {
+    uint32_t slots = overlapping_slots(node, &search->min, &search->max);
+    while (slots) {
         uint32_t child = node->children[__builtin_ctz(slots)];
-        if (!(child & LEAF ? search->visit(search->context, child & ~LEAF)
-                           : overlap_node(search, &search->nodes[child]))) {
+        slots &= slots - 1;
+        if (!slots && !(child & LEAF)) {
+            node = &search->nodes[child];
+            slots = overlapping_slots(node, &search->min, &search->max);
+        } else if (!(child & LEAF ? search->visit(search->context, child & ~LEAF)
+                                  : overlap_node(search, &search->nodes[child]))) {
             return false;
         }
     }

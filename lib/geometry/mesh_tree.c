@@ -54,9 +54,11 @@ typedef struct binning {
     float origin, scale;
 } binning;
 
-static int bin_of(binning bins, const box *b) {
-    return (int)gr_clamp((b->low[bins.axis] + b->high[bins.axis] - bins.origin) * bins.scale, 0.0f, BINS - 1);
+static float bin_position(binning bins, const box *b) {
+    return (b->low[bins.axis] + b->high[bins.axis] - bins.origin) * bins.scale;
 }
+
+static int bin_of(binning bins, const box *b) { return (int)gr_clamp(bin_position(bins, b), 0.0f, BINS - 1); }
 
 static binning binning_for(const builder *b, range whole, uint32_t stride) {
     box centers = no_box();
@@ -112,19 +114,27 @@ static int find_cut(const builder *b, range whole, uint32_t stride, binning binn
     return best;
 }
 
+// Moves the triangles of the bins before `cut` to the front, and returns where the others start.
+static uint32_t partition(const builder *b, range whole, binning binner, int cut) {
+    box *boxes = b->boxes;
+    uint32_t *order = b->order;
+    uint32_t middle = whole.first;
+    for (uint32_t i = whole.first; i < whole.first + whole.count; i++) {
+        bool early = bin_position(binner, &boxes[i]) < (float)cut;
+        GR_SWAP(box, boxes[i], boxes[middle]);
+        GR_SWAP(uint32_t, order[i], order[middle]);
+        middle += early;
+    }
+    return middle;
+}
+
 static void split(builder *b, range whole, uint32_t depth, range *halves) {
     // An odd stride does not fall in step with the rows of a grid.
     uint32_t stride = whole.count / SAMPLES | 1;
     binning binner = binning_for(b, whole, stride);
     int cut = depth < LAST_FREE_DEPTH ? find_cut(b, whole, stride, binner) : 0;
     uint32_t end = whole.first + whole.count;
-    uint32_t middle = whole.first + (cut == 0 ? whole.count / 2 : 0);
-    for (uint32_t i = whole.first; i < end && cut > 0; i++) {
-        bool early = bin_of(binner, &b->boxes[i]) < cut;
-        GR_SWAP(box, b->boxes[i], b->boxes[middle]);
-        GR_SWAP(uint32_t, b->order[i], b->order[middle]);
-        middle += early;
-    }
+    uint32_t middle = cut > 0 ? partition(b, whole, binner, cut) : whole.first + whole.count / 2;
     halves[0] = range_of(b, whole.first, middle - whole.first);
     halves[1] = range_of(b, middle, end - middle);
 }
