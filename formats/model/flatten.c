@@ -1,6 +1,7 @@
 #include "formats/model/flatten.h"
 
 #include "asset/chain.h"
+#include "asset/collider_choice.h"
 #include "base/name_map.h"
 #include "geometry/mesh_edit.h"
 #include "geometry/tessellate.h"
@@ -254,9 +255,8 @@ static const gr_shape *entity_shape(const gr_scene *scene, const gr_scene_entity
     if (collider != GR_NONE || !model) {
         return collider != GR_NONE ? &scene->colliders[collider].shape : NULL;
     }
-    bool moves = model->rig || (entity->body && entity->body->motion != GR_STATIC);
-    return moves || model->static_collider.type == GR_SHAPE_NONE ? &model->collider.shape
-                                                                 : &model->static_collider;
+    gr_motion motion = entity->body ? entity->body->motion : model->rig ? GR_DYNAMIC : GR_STATIC;
+    return gr_takes_static_collider(model, motion) ? &model->static_collider : &model->collider.shape;
 }
 
 // Entity i has node i.

@@ -1,5 +1,6 @@
 #include "formats/scene/link.h"
 
+#include "asset/collider_choice.h"
 #include "asset/shape_measure.h"
 #include "geometry/scale_collider.h"
 
@@ -114,7 +115,7 @@ static void link_use(linker *l, const gr_model_use *use) {
         return;
     }
     gr_vec3 scale = use->entity->scale;
-    bool is_static = motion_of(l, use->entity) == GR_STATIC && model->static_collider.type != GR_SHAPE_NONE;
+    bool is_static = gr_takes_static_collider(model, motion_of(l, use->entity));
     if (gr_smallest(scale) != 1.0f || gr_largest(scale) != 1.0f) {
         bake_scale(l, use, model, is_static);
     } else {

@@ -1,5 +1,6 @@
 #include "world/form.h"
 
+#include "asset/collider_choice.h"
 #include "asset/shape_measure.h"
 #include "world/shape_copy.h"
 
@@ -10,8 +11,7 @@ static gr_collider choose_collider(const gr_figure *figure) {
     if (figure->baked || !model) {
         return figure->baked ? *figure->baked : (gr_collider){0};
     }
-    bool jointed = model->joint_count > 0 && model->collider.shape.type == GR_SHAPE_COMPOUND;
-    if (figure->motion == GR_STATIC && !jointed && model->static_collider.type != GR_SHAPE_NONE) {
+    if (gr_takes_static_collider(model, figure->motion)) {
         return (gr_collider){.shape = model->static_collider};
     }
     return model->collider;

@@ -34,6 +34,8 @@ class Play(Case):
         with os.fdopen(reader) as number:
             self.env["DISPLAY"] = ":" + number.readline().strip()
         self.env.pop("WAYLAND_DISPLAY", None)
+        # D-Bus and the GLX driver leak, in libraries that SDL has unloaded by then, so none can be named.
+        self.env["ASAN_OPTIONS"] += ":detect_leaks=0"
 
     def play(self, source, *options):
         self.game = subprocess.Popen(

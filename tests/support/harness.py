@@ -87,6 +87,6 @@ class Case(unittest.TestCase):
 def main():
     """Runs the calling module's tests. CTest shows it as skipped if all of them were."""
     result = unittest.main(exit=False, verbosity=2).result
-    if not result.wasSuccessful() or result.testsRun == 0:
+    if not result.wasSuccessful() or result.testsRun + len(result.skipped) == 0:
         sys.exit(1)
     sys.exit(CTEST_SKIPPED if len(result.skipped) >= result.testsRun else 0)
