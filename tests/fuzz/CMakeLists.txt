@@ -11,7 +11,10 @@ foreach(harness IN LISTS harnesses)
   target_link_options(${program} PRIVATE -fsanitize=fuzzer)
 
   file(GLOB seeds CONFIGURE_DEPENDS seeds/${name}/*)
-  list(JOIN seeds "," seeds)
+  if(seeds)
+    list(JOIN seeds "," seeds)
+    set(seeds "-seed_inputs=${seeds}")
+  endif()
   add_test(NAME fuzz/${name}
-    COMMAND ${program} -seed=1 -runs=3000 -max_len=32768 -timeout=60 "-seed_inputs=${seeds}")
+    COMMAND ${program} -seed=1 -runs=3000 -max_len=32768 -timeout=60 ${seeds})
 endforeach()
