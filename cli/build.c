@@ -7,6 +7,7 @@
 #include "formats/json.h"
 #include "formats/path.h"
 
+#include <fcntl.h>
 #include <stdio.h>
 #include <sys/stat.h>
 
@@ -53,10 +54,21 @@ static bool name_outputs(cli *context, const char *out, gr_strings *outputs) {
     return ok;
 }
 
+// An output that has these very bytes was verified when it was written, and needs only a new time.
+static bool refresh_if_same(gr_arena *scratch, gr_bytes pack, const char *path) {
+    gr_files own = {.arena = scratch};
+    gr_bytes old;
+    return gr_read_file(&own, path, scratch, &old, NULL) == GR_OK && old.size == pack.size &&
+           memcmp(old.data, pack.data, pack.size) == 0 && utimensat(AT_FDCWD, path, NULL, 0) == 0;
+}
+
 static bool write_pack(cli *context, cli_input *input, const char *path) {
     gr_arena *scratch = gr_arena_scratch(context->arena);
-    input->ok = cli_open_input(context, input, 0, scratch) &&
-                cli_write_file(context, path, input->bytes.data, input->bytes.size);
+    input->ok = input->ok && cli_may_write(context, path);
+    if (input->ok && (input->kind == CLI_PACK || !refresh_if_same(scratch, input->bytes, path))) {
+        input->ok = cli_open_input(context, input, 0, scratch) &&
+                    cli_replace_file(context, path, input->bytes.data, input->bytes.size);
+    }
     gr_arena_destroy(scratch);
     if (input->ok && strchr(gr_path_name(path), '.') && !gr_path_has_extension(path, ".gpack")) {
         gr_report_warning(&context->diagnostics, gr_in_file(path),

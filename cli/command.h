@@ -19,6 +19,10 @@ typedef struct cli_given_option {
     const char *name, *value;
 } cli_given_option;
 
+typedef struct cli_file_identity {
+    uint64_t device, inode;
+} cli_file_identity;
+
 typedef struct cli cli;
 
 typedef struct cli_command {
@@ -53,6 +57,7 @@ struct cli {
     const cli_command *command;
     gr_diagnostics diagnostics;
     gr_files files;
+    GR_ARRAY(cli_file_identity) read_files; // beside the files' uses, as far as they have been needed
     gr_strings operands;
     GR_ARRAY(cli_given_option) given;
     cli_build_options build;

@@ -22,15 +22,20 @@ bool cli_replace_file(cli *context, const char *path, const void *data, size_t s
            gr_report_error(&context->diagnostics, gr_in_file(path), "cannot write it: %s", strerror(failure));
 }
 
-static bool was_read(const gr_files *files, const char *path) {
-    struct stat output;
-    if (stat(path, &output) != 0) {
-        return false;
+// Each file that was read is looked at once, however many outputs are held against it.
+static bool was_read(cli *context, const char *path) {
+    const gr_files *files = &context->files;
+    struct stat facts;
+    while (context->read_files.count < files->uses.count) {
+        const gr_file_use *use = &files->uses.items[context->read_files.count];
+        bool found = use->kind == GR_USE_READ && stat(use->path, &facts) == 0;
+        gr_push(context->arena, &context->read_files,
+                found ? (cli_file_identity){facts.st_dev, facts.st_ino} : (cli_file_identity){0});
     }
-    for (uint32_t i = 0; i < files->uses.count; i++) {
-        struct stat input;
-        if (files->uses.items[i].kind == GR_USE_READ && stat(files->uses.items[i].path, &input) == 0 &&
-            input.st_dev == output.st_dev && input.st_ino == output.st_ino) {
+    bool exists = stat(path, &facts) == 0;
+    for (uint32_t i = 0; exists && i < context->read_files.count; i++) {
+        const cli_file_identity *input = &context->read_files.items[i];
+        if (input->device == facts.st_dev && input->inode == facts.st_ino) {
             return true;
         }
     }
@@ -49,7 +54,7 @@ static bool is_source(const char *path) {
 }
 
 bool cli_may_write(cli *context, const char *path) {
-    if (was_read(&context->files, path)) {
+    if (was_read(context, path)) {
         return gr_report_error(&context->diagnostics, gr_in_file(path),
                                "this output is also an input; choose another name");
     }

@@ -1,8 +1,26 @@
+#define _DEFAULT_SOURCE // NOLINT(bugprone-reserved-identifier): the C library's switch for madvise
+
 #include "base/memory.h"
 
 #include <stdlib.h>
+#ifdef __linux__
+#include <sys/mman.h>
+#endif
 
 enum { USUAL_ALIGNMENT = 16, CACHE_LINE = 64 };
+
+// Large arrays are swept whole, again and again. In huge pages they take far fewer faults and TLB misses.
+static void ask_for_huge_pages(uint8_t *block, size_t size) {
+#ifdef MADV_HUGEPAGE
+    const size_t huge_page = (size_t)2 << 20;
+    size_t skipped = (huge_page - (uintptr_t)block % huge_page) % huge_page;
+    if (size >= skipped + huge_page) {
+        madvise(block + skipped, (size - skipped) / huge_page * huge_page, MADV_HUGEPAGE);
+    }
+#else
+    (void)block, (void)size;
+#endif
+}
 
 // The C library's heap, aligned by hand because Windows has no aligned_alloc. The byte before the
 // memory holds its distance from the start of the block.
@@ -11,6 +29,7 @@ static void *heap_allocate(size_t size, size_t alignment) {
     if (!block) {
         return NULL;
     }
+    ask_for_huge_pages(block, size);
     size_t offset = alignment - (uintptr_t)block % alignment;
     block[offset - 1] = (uint8_t)offset;
     return block + offset;

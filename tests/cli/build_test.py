@@ -132,6 +132,15 @@ class Cache(BuildCase):
         self.assertEqual(self.compiled(), ["plain"])
         self.assertEqual(self.compiled("--no-cache"), ["plain", "sign"])
 
+    def test_an_unchanged_output_gets_a_new_time_and_a_damaged_one_is_written_again(self):
+        self.compiled()
+        good = self.read("a.gpack")
+        os.utime(self.folder / "a.gpack", (0, 0))
+        self.compiled()
+        self.assertGreater((self.folder / "a.gpack").stat().st_mtime, 0)
+        self.write("a.gpack", good[:-1] + bytes([good[-1] ^ 1]))
+        self.assertEqual((self.compiled(), self.read("a.gpack")), ([], good))
+
     def test_a_damaged_entry_is_rebuilt(self):
         self.compiled()
         good = self.read("a.gpack")

@@ -23,10 +23,10 @@ static const char *key_of(gr_arena *arena, uint32_t tag, gr_digest digest) {
     return gr_arena_format(arena, "%" PRIx32 " %" PRIx64 " %" PRIx64, tag, digest.high, digest.low);
 }
 
-// The best levels take too long on large sections, and gain little on what is not coded for them.
+// Level 19 would make meshes 4% smaller, and nearly double the time of a whole build.
 static int level_for(uint32_t tag, size_t size) {
     size_t ample = tag == GR_TAG_CODED_MESH ? 512 << 10 : 16 << 10;
-    return size <= ample ? 19 : size <= (2 << 20) ? 7 : 1;
+    return size <= ample ? 9 : size <= (2 << 20) ? 7 : 1;
 }
 
 static void free_compressor(void *compressor) { ZSTD_freeCCtx(compressor); }
