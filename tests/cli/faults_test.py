@@ -45,6 +45,8 @@ class Faults(Case):
             env=self.env,
             stderr=subprocess.PIPE,
             text=True,
+            # The kernel hangs up on a whole process group that is orphaned while one of it is stopped.
+            start_new_session=True,
             preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         )
         self.addCleanup(build.stderr.close)
