@@ -59,6 +59,10 @@ static bool export_obj(cli *context, const gr_model *flat, const char *path) {
             GR_MAX_TRIANGLES);
     }
     gr_obj_files files = gr_write_obj(context->arena, flat, gr_path_stem(context->arena, path));
+    for (uint32_t i = 0; i < files.losses.count; i++) {
+        gr_report_warning(&context->diagnostics, gr_in_file(path),
+                          "OBJ cannot hold %s; export a .glb to keep it", files.losses.items[i]);
+    }
     int folder_size = (int)(gr_path_name(path) - path);
     const char **paths = gr_new(context->arena, const char *, files.companions.count);
     bool ok = cli_may_write(context, path);

@@ -23,8 +23,9 @@ The extension of _FILE_ chooses the format.
 
 *.obj*
 	One object for each node that draws something. _NAME_.mtl and a PNG file for
-	each texture, _NAME_-\*.png, go beside _NAME_.obj. OBJ holds one UV set and
-	no occlusion map, and is limited to 20 million triangles.
+	each texture, _NAME_-\*.png, go beside _NAME_.obj. OBJ holds one UV set, and
+	no occlusion map, mirror wrapping or nearest filtering: each loss is a warning.
+	It is limited to 20 million triangles.
 
 A vehicle gains the nodes *track0*, *track1* and so on, from left to right.
 Beneath each are its wheels, such as *track0_wheel2*, which turn about their own

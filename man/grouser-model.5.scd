@@ -64,7 +64,8 @@ limits: {max_size: 5}
 *materials*
 	A map from a material's name to the values that overrule it: *base_color* (with alpha as a
 	fourth number), *emission*, *metallic*, *roughness*, *alpha* (opaque, mask or blend),
-	*alpha_cutoff*, *double_sided*, and *base_color_texture*, *normal_texture*,
+	*alpha_cutoff*, *double_sided*, *wrap* (repeat, clamp or mirror) and *filter* (linear or
+	nearest) for all its textures, and *base_color_texture*, *normal_texture*,
 	*metal_roughness_texture*, *occlusion_texture* and *emission_texture*, each a path or none.
 
 *lods*

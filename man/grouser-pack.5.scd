@@ -60,7 +60,8 @@ TEXR  a texture's mipmaps; see TEXTURES
 A reader refuses a greater version. It refuses a required section whose tag or
 flags it does not know, and skips an optional one. It skips any bytes of a
 record that follow the fields that it knows. So a later writer adds fields and
-optional sections without changing the version.
+optional sections without changing the version. A reader that knows such a
+field takes it as zero where a record ends before it.
 
 # RECORDS
 
@@ -79,6 +80,7 @@ count*type      a block: an earlier field's count of items, after zero bytes
                 64 for an item of 64 bytes; + joins the parts of an item
 ?field          a bool, then the field if that is 1
 n=field         present only if the record's first field is n
+~field          zero if the record ends before it
 ```
 
 An index counts from 0, and an *i32* index of -1 refers to nothing. Where words
@@ -155,6 +157,9 @@ Material
   textures     i32[5]         base colour, normal, metal and roughness,
                               occlusion, emission
   uv_sets      u8[5]          0 to 3, for each of those
+  samplers     ~u8[15]        for each of those, its wrapping in U and in V
+                              (0 repeat, 1 clamp, 2 mirror), and 1 if it is
+                              magnified with no blending, or else 0
 Mesh
   vertices     u32            at most 3 for each triangle
   triangles    u32

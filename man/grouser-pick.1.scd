@@ -20,7 +20,7 @@ exit status is still 0.
 
 *--ray*
 	Cast a ray through the pixel, against bounds and then triangles. This needs no
-	GL. It does not see through the holes of a cut-out texture.
+	GL.
 
 *--json*
 	Print *entity* and *position*.

@@ -1,6 +1,6 @@
 #include "formats/gltf/screen.h"
 
-#include <jansson.h>
+#include "formats/json.h"
 
 enum { GLB_JSON_SIZE_AT = 12, GLB_JSON_AT = 20 };
 
@@ -19,6 +19,36 @@ static const char *unreadable_extension(const json_t *document) {
         }
     }
     return NULL;
+}
+
+// Whether any texture within this part of a material has a transform that names a UV set.
+static bool transform_names_uv_set(json_t *object) {
+    bool found = json_object_get(json_object_get(object, "KHR_texture_transform"), "texCoord") != NULL;
+    for (void *at = json_object_iter(object); at && !found; at = json_object_iter_next(object, at)) {
+        found = transform_names_uv_set(json_object_iter_value(at));
+    }
+    return found;
+}
+
+static void warn_of_materials(const char *path, const json_t *document, gr_diagnostics *diagnostics) {
+    const json_t *materials = json_object_get(document, "materials");
+    for (size_t i = 0; i < json_array_size(materials); i++) {
+        json_t *material = json_array_get(materials, i);
+        json_t *extensions = json_object_get(material, "extensions");
+        for (void *at = json_object_iter(extensions); at; at = json_object_iter_next(extensions, at)) {
+            const char *name = json_object_iter_key(at);
+            if (strstr(name, "KHR_materials_") == name &&
+                strcmp(name, "KHR_materials_pbrSpecularGlossiness") != 0) {
+                gr_report_warning(diagnostics, gr_in_file(path),
+                                  "a material's %s is left out; export it as plain metallic-roughness", name);
+            }
+        }
+        if (transform_names_uv_set(material)) {
+            gr_report_warning(
+                diagnostics, gr_in_file(path),
+                "the texCoord of a KHR_texture_transform is left out; give it to the texture itself");
+        }
+    }
 }
 
 bool gr_screen_gltf(const char *path, gr_bytes *bytes, gr_diagnostics *diagnostics) {
@@ -40,8 +70,10 @@ bool gr_screen_gltf(const char *path, gr_bytes *bytes, gr_diagnostics *diagnosti
         return gr_report_error(diagnostics, location,
                                "this is not the UTF-8 JSON that glTF needs: %s; export it again", error.text);
     }
-    const char *extension = unreadable_extension(document);
-    json_decref(document);
+    gr_arena *scratch = gr_arena_scratch(diagnostics->arena);
+    const char *extension = unreadable_extension(gr_json_owned(scratch, document));
+    warn_of_materials(path, document, diagnostics);
+    gr_arena_destroy(scratch);
     return !extension ||
            gr_report_error(
                diagnostics, gr_in_file(path),

@@ -9,6 +9,7 @@
 
 // The numbers that glTF takes from OpenGL, and those of its container.
 enum { UNSIGNED_BYTE = 5121, UNSIGNED_INT = 5125, FLOAT = 5126, VERTEX_TARGET = 34962, INDEX_TARGET = 34963 };
+enum { NEAREST = 9728, LINEAR = 9729, REPEAT = 10497, CLAMP_TO_EDGE = 33071, MIRRORED_REPEAT = 33648 };
 enum { GLB_VERSION = 2, GLB_HEADER_SIZE = 12, CHUNK_HEADER_SIZE = 8 };
 
 // Two uses of a mesh lie alike in their nodes if they differ by less than this share of the coordinates.
@@ -27,6 +28,7 @@ typedef struct writer {
     json_t *primitives; // keeps the written meshes alive
     gr_text buffer;
     written_mesh *written;
+    gr_name_map samplers, textures; // by their contents
 } writer;
 
 static void set(writer *self, json_t *object, const char *key, json_t *value) {
@@ -199,6 +201,23 @@ static void add_nodes(writer *self) {
 
 static double unit(float value) { return (double)gr_clamp(value, 0.0f, 1.0f); }
 
+static int add_once(writer *self, gr_name_map *known, const char *key, json_t *value) {
+    gr_text text = {.arena = self->arena};
+    gr_json_append(&text, gr_json_owned(self->arena, value), FLT_DECIMAL_DIG);
+    int32_t index = gr_name_map_add(known, text.data, known->count);
+    return index != GR_NONE ? index : append(self, self->document, key, json_incref(value));
+}
+
+// What glTF calls a texture is an image and a way to read it.
+static int add_texture(writer *self, int32_t image, gr_sampler how) {
+    static const int wraps[] = {REPEAT, CLAMP_TO_EDGE, MIRRORED_REPEAT};
+    int sampler = add_once(self, &self->samplers, "samplers",
+                           json_pack("{si si si}", "wrapS", wraps[how.wrap_u], "wrapT", wraps[how.wrap_v],
+                                     "magFilter", how.nearest ? NEAREST : LINEAR));
+    return add_once(self, &self->textures, "textures",
+                    json_pack("{si si}", "source", image, "sampler", sampler));
+}
+
 static void add_material(writer *self, const gr_material *material) {
     static const char *const modes[] = {"OPAQUE", "MASK", "BLEND"};
     static const char *const slots[GR_SLOT_COUNT] = {"baseColorTexture", "normalTexture",
@@ -219,20 +238,20 @@ static void add_material(writer *self, const gr_material *material) {
     for (int slot = 0; slot < GR_SLOT_COUNT; slot++) {
         bool inner = slot == GR_SLOT_BASE_COLOR || slot == GR_SLOT_METAL_ROUGHNESS;
         if (material->textures[slot] != GR_NONE) {
+            int texture = add_texture(self, material->textures[slot], material->samplers[slot]);
             set(self, inner ? json_object_get(object, "pbrMetallicRoughness") : object, slots[slot],
-                json_pack("{si si}", "index", material->textures[slot], "texCoord", material->uv_sets[slot]));
+                json_pack("{si si}", "index", texture, "texCoord", material->uv_sets[slot]));
         }
     }
 }
 
-static void add_texture(writer *self, const gr_texture *texture) {
+static void add_image(writer *self, const gr_texture *texture) {
     gr_arena *scratch = gr_arena_scratch(self->arena);
     gr_bytes png = gr_encode_png(scratch, gr_texture_image(scratch, texture));
     int view = add_view(self, png.data, png.size, 0);
-    int image = append(self, self->document, "images",
-                       json_pack("{so ss si}", "name", gr_json_text(texture->name), "mimeType", "image/png",
-                                 "bufferView", view));
-    append(self, self->document, "textures", json_pack("{si}", "source", image));
+    append(self, self->document, "images",
+           json_pack("{so ss si}", "name", gr_json_text(texture->name), "mimeType", "image/png", "bufferView",
+                     view));
     gr_arena_destroy(scratch);
 }
 
@@ -252,6 +271,8 @@ gr_status gr_write_glb(gr_arena *arena, const gr_model *model, gr_bytes *glb, gr
     writer self = {.arena = arena,
                    .model = model,
                    .buffer = {.arena = arena},
+                   .samplers = {.arena = arena},
+                   .textures = {.arena = arena},
                    .written = gr_new(arena, written_mesh, model->mesh_count)};
     self.document = gr_json_owned(
         arena, json_pack("{s{ssss}}", "asset", "version", "2.0", "generator", "grouser " GR_VERSION));
@@ -262,7 +283,7 @@ gr_status gr_write_glb(gr_arena *arena, const gr_model *model, gr_bytes *glb, gr
         add_material(&self, &model->materials[m]);
     }
     for (uint32_t t = 0; t < model->texture_count; t++) {
-        add_texture(&self, &model->textures[t]);
+        add_image(&self, &model->textures[t]);
     }
     append(&self, self.document, "buffers", json_pack("{sI}", "byteLength", (json_int_t)self.buffer.size));
 

@@ -43,18 +43,14 @@ void gr_encode_mipmap(gr_texture_format format, gr_image image, uint8_t *data) {
     }
 }
 
-static uint8_t blend(uint32_t from, uint32_t to, uint32_t step, uint32_t steps) {
-    return (uint8_t)((from * (steps - step) + to * step + steps / 2) / steps);
-}
-
 static gr_rgba blend_colors(gr_rgba from, gr_rgba to, uint32_t step, uint32_t steps) {
-    return (gr_rgba){blend(from.r, to.r, step, steps), blend(from.g, to.g, step, steps),
-                     blend(from.b, to.b, step, steps), 255};
+    return (gr_rgba){gr_blend_levels(from.r, to.r, step, steps), gr_blend_levels(from.g, to.g, step, steps),
+                     gr_blend_levels(from.b, to.b, step, steps), 255};
 }
 
 static gr_rgba from_565(uint32_t bits) {
-    return (gr_rgba){blend(0, 255, bits >> 11, 31), blend(0, 255, bits >> 5 & 63, 63),
-                     blend(0, 255, bits & 31, 31), 255};
+    return (gr_rgba){gr_blend_levels(0, 255, bits >> 11, 31), gr_blend_levels(0, 255, bits >> 5 & 63, 63),
+                     gr_blend_levels(0, 255, bits & 31, 31), 255};
 }
 
 static gr_rgba decode_color(const uint8_t *data, uint32_t pixel, bool always_four) {
@@ -70,29 +66,17 @@ static gr_rgba decode_color(const uint8_t *data, uint32_t pixel, bool always_fou
     return code == 2 ? blend_colors(from_565(first), from_565(second), 1, 2) : (gr_rgba){0, 0, 0, 255};
 }
 
-static uint8_t decode_channel(const uint8_t *data, uint32_t pixel) {
-    const uint8_t *half = data + 2 + 3 * (pixel / 8);
-    uint32_t code = (half[0] | (uint32_t)half[1] << 8 | (uint32_t)half[2] << 16) >> 3 * (pixel % 8) & 7;
-    if (code < 2) {
-        return data[code];
-    }
-    if (data[0] > data[1]) {
-        return blend(data[0], data[1], code - 1, 7);
-    }
-    return code < 6 ? blend(data[0], data[1], code - 1, 5) : blend(0, 255, code - 6, 1);
-}
-
 static gr_rgba decode_pixel(gr_texture_format format, const uint8_t *data, uint32_t pixel) {
     if (format == GR_TEXTURE_BC1) {
         return decode_color(data, pixel, false);
     }
     if (format == GR_TEXTURE_BC3) {
         gr_rgba color = decode_color(data + 8, pixel, true);
-        color.a = decode_channel(data, pixel);
+        color.a = gr_block_channel(data, pixel);
         return color;
     }
-    gr_vec3 normal =
-        gr_pixel_normal((gr_rgba){.r = decode_channel(data, pixel), .g = decode_channel(data + 8, pixel)});
+    gr_vec3 normal = gr_pixel_normal(
+        (gr_rgba){.r = gr_block_channel(data, pixel), .g = gr_block_channel(data + 8, pixel)});
     normal.z = sqrtf(gr_max(1.0f - normal.x * normal.x - normal.y * normal.y, 0.0f));
     return gr_normal_pixel(normal);
 }

@@ -129,6 +129,30 @@ static const struct aiScene *run_assimp(server *self, const char *alias) {
     return scene;
 }
 
+static bool holds(gr_bytes bytes, const char *sought, size_t size) {
+    const uint8_t *end = bytes.data + bytes.size;
+    for (const uint8_t *at = bytes.data; (at = memchr(at, *sought, (size_t)(end - at))); at++) {
+        if (size <= (size_t)(end - at) && !memcmp(at, sought, size)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+#define HOLDS(bytes, literal) holds(bytes, literal, sizeof(literal) - 1)
+#define FBX_TEXT_CLAMPS(name) name "\", \"enum\", \"\", \"\",1"
+#define FBX_BINARY_CLAMPS(name) name "S\4\0\0\0enumS\0\0\0\0S\0\0\0\0I\1"
+
+// Assimp reads neither an FBX texture's wrap mode nor a Collada sampler's.
+static bool hides_wrapping(gr_model_format format, gr_bytes bytes) {
+    if (format == GR_FORMAT_FBX) {
+        return HOLDS(bytes, FBX_TEXT_CLAMPS("WrapModeU")) || HOLDS(bytes, FBX_TEXT_CLAMPS("WrapModeV")) ||
+               HOLDS(bytes, FBX_BINARY_CLAMPS("WrapModeU")) || HOLDS(bytes, FBX_BINARY_CLAMPS("WrapModeV"));
+    }
+    return format == GR_FORMAT_COLLADA &&
+           (HOLDS(bytes, "CLAMP</wrap_") || HOLDS(bytes, "MIRROR</wrap_") || HOLDS(bytes, "BORDER</wrap_"));
+}
+
 // Reads the model itself, and mends or refuses what Assimp would misread.
 static bool serve_model(server *self, gr_arena *arena, const char *alias, gr_assimp_scene *source,
                         gr_diagnostics *diagnostics) {
@@ -148,6 +172,7 @@ static bool serve_model(server *self, gr_arena *arena, const char *alias, gr_ass
     }
     if (source->format != GR_FORMAT_OBJ) {
         bool readable = source->format != GR_FORMAT_GLTF || gr_screen_gltf(source->path, &bytes, diagnostics);
+        source->hides_wrapping = hides_wrapping(source->format, bytes);
         serve(self, alias, bytes.data, bytes.size);
         return readable;
     }
@@ -160,6 +185,10 @@ static bool serve_model(server *self, gr_arena *arena, const char *alias, gr_ass
     serve(self, GR_TIDY_LIBRARY, tidy.materials.data, tidy.materials.size);
     for (uint32_t i = 0; i < tidy.libraries.count; i++) {
         gr_push(arena, &source->libraries, gr_arena_string(arena, tidy.libraries.items[i]));
+    }
+    for (uint32_t i = 0; i < tidy.maps.count; i++) {
+        tidy.maps.items[i].path = gr_arena_string(arena, tidy.maps.items[i].path);
+        gr_push(arena, &source->maps, tidy.maps.items[i]);
     }
     return true;
 }

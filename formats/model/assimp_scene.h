@@ -3,6 +3,7 @@
 
 #include "base/diagnostics.h"
 #include "formats/files.h"
+#include "formats/obj/map.h"
 
 #include <assimp/scene.h>
 
@@ -18,6 +19,8 @@ typedef struct gr_assimp_scene {
     const char *path;
     gr_model_format format;
     gr_strings libraries; // an OBJ's MTL files
+    gr_obj_maps maps;     // and the images that they name
+    bool hides_wrapping;  // it clamps or mirrors some texture, in a way that Assimp does not read
 } gr_assimp_scene;
 
 // The scene is as Assimp read it, with no processing. It lives as long as the arena.

@@ -272,7 +272,8 @@ static bool convert_scene(walker *walk, gr_mat3 adjust) {
     gr_importer *importer = &walk->importer;
     const struct aiScene *scene = importer->source.scene;
     gr_location location = gr_in_file(importer->source.path);
-    importer->material_numbers = gr_new(importer->scratch, uint32_t, (size_t)scene->mNumMaterials + 1);
+    importer->known_materials =
+        gr_new(importer->scratch, gr_imported_material, (size_t)scene->mNumMaterials + 1);
     importer->embedded = gr_new(importer->scratch, const uint8_t *, scene->mNumTextures);
     walk->sources = gr_new(importer->scratch, source_mesh, scene->mNumMeshes);
     for (uint32_t i = 0; i < scene->mNumMeshes; i++) {
@@ -302,6 +303,7 @@ static bool convert_scene(walker *walk, gr_mat3 adjust) {
             importer->diagnostics, location,
             "its animation is dropped, and it keeps its rest pose; export it without animation");
     }
+    importer->draft->hides_wrapping = importer->source.hides_wrapping;
     importer->draft->model = (gr_model){.name = "",
                                         .triangle_count = (uint32_t)walk->triangle_count,
                                         .nodes = walk->nodes.items,

@@ -28,6 +28,8 @@ typedef struct gr_texture_recipe {
     gr_image_source green, blue, alpha; // grey images that each fill one channel
     bool replaces_color;                // the image stands for the material's colour, and is not tinted by it
     bool may_be_heights;                // a "bump" map, which holds either normals or heights
+    const char *model;                  // the file that it comes from
+    gr_strings losses;                  // warnings of what that file says and the texture cannot keep
 } gr_texture_recipe;
 
 // A model on its way through the compiler. Its `textures` are not made yet: the materials' texture indices
@@ -35,6 +37,7 @@ typedef struct gr_texture_recipe {
 typedef struct gr_draft {
     gr_model model;
     GR_ARRAY(gr_texture_recipe) recipes;
+    bool hides_wrapping; // the source clamps or mirrors some texture, and Assimp does not say which
 } gr_draft;
 
 // Fills in nodes, materials, welded meshes with normals, and one level of parts, in metres with Y up.

@@ -205,15 +205,19 @@ static const char *copy_normals(gr_arena *arena, const welder *from, const gr_af
     return NULL;
 }
 
-static const char *copy_uvs(gr_importer *importer, const welder *from, uint32_t source_material,
-                            gr_mesh *mesh) {
-    for (size_t set = 0; set < from->uv_sets; set++) {
-        gr_uv_change change = gr_import_uv_change(importer, source_material, (int)set);
-        mesh->uvs[set] = gr_new(importer->arena, gr_vec2, mesh->vertex_count);
+// Collada and FBX name a texture's set in ways that Assimp can only guess at, so a set that the mesh lacks
+// means its first.
+static const char *copy_uvs(gr_arena *arena, const welder *from, const gr_uv_plan *plan, gr_mesh *mesh) {
+    for (uint32_t set = 0; from->uv_sets && set < GR_MAX_UV_SETS; set++) {
+        if (!plan->claimed[set] && set >= from->uv_sets) {
+            continue;
+        }
+        gr_uv_change change = plan->claimed[set] ? plan->changes[set] : gr_no_uv_change(set);
+        size_t at = from->uvs_at + 2 * (size_t)(change.source < from->uv_sets ? change.source : 0);
+        mesh->uvs[set] = gr_new(arena, gr_vec2, mesh->vertex_count);
         for (uint32_t i = 0; i < mesh->vertex_count; i++) {
-            const float *given = field(from, i, from->uvs_at + 2 * set);
-            gr_vec2 uv = {given[0] * change.scale.x + change.offset.x,
-                          1.0f - (given[1] * change.scale.y + change.offset.y)};
+            gr_vec3 given = {field(from, i, at)[0], field(from, i, at)[1], 1.0f};
+            gr_vec2 uv = {gr_dot(change.u, given), 1.0f - gr_dot(change.v, given)};
             if (!gr_finite(uv.x) || !gr_finite(uv.y)) {
                 return "a texture coordinate that is not a finite number; unwrap it again";
             }
@@ -256,8 +260,9 @@ bool gr_import_mesh(gr_importer *importer, const struct aiMesh *const *sources, 
     for (uint32_t i = 0; i < count; i++) {
         triangle_count += (uint32_t)gr_count_triangles(sources[i]);
     }
+    const gr_imported_material *material = gr_import_material(importer, sources[0]->mMaterialIndex);
     *mesh = (gr_mesh){.indices = gr_new(arena, uint32_t, 3 * (size_t)triangle_count),
-                      .material = gr_import_material(importer, sources[0]->mMaterialIndex)};
+                      .material = material->index};
     welder vertices = start_welder(gr_arena_scratch(arena), sources, count, triangle_count);
     const char *fault = NULL;
     for (uint32_t i = 0; !fault && i < count; i++) {
@@ -267,7 +272,7 @@ bool gr_import_mesh(gr_importer *importer, const struct aiMesh *const *sources, 
     bool mirrored = gr_ddot(transform->x, gr_dcross(transform->y, transform->z)) < 0.0;
     fault = fault ? fault : copy_positions(arena, &vertices, transform, mesh);
     fault = fault ? fault : copy_normals(arena, &vertices, transform, mirrored, mesh);
-    fault = fault ? fault : copy_uvs(importer, &vertices, sources[0]->mMaterialIndex, mesh);
+    fault = fault ? fault : copy_uvs(arena, &vertices, &material->uv_plan, mesh);
     fault = fault ? fault : copy_colors(arena, &vertices, mesh);
     gr_arena_destroy(vertices.arena);
     if (fault) {

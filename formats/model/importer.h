@@ -18,28 +18,41 @@ static inline gr_dvec3 gr_affine_point(const gr_affine *m, gr_dvec3 p) {
     return gr_dadd(gr_affine_turn(m, p), m->origin);
 }
 
+// Makes a set of UVs from one of the source's. Each row multiplies (u, v, 1), with V up the image.
+typedef struct gr_uv_change {
+    uint32_t source;
+    gr_vec3 u, v;
+} gr_uv_change;
+
+static inline gr_uv_change gr_no_uv_change(uint32_t set) { return (gr_uv_change){set, {1, 0, 0}, {0, 1, 0}}; }
+
+// The sets of UVs that a material's textures ask for. The others stay as the source has them.
+typedef struct gr_uv_plan {
+    bool claimed[GR_MAX_UV_SETS];
+    gr_uv_change changes[GR_MAX_UV_SETS];
+} gr_uv_plan;
+
+typedef struct gr_imported_material {
+    bool converted;
+    uint32_t index;
+    gr_uv_plan uv_plan;
+} gr_imported_material;
+
 typedef struct gr_importer {
     gr_arena *arena, *scratch;
     gr_diagnostics *diagnostics;
     gr_assimp_scene source;
     gr_draft *draft;
     GR_ARRAY(gr_material) materials;
-    uint32_t *material_numbers; // for each of Assimp's, from 1; 0 until it is used
-    const uint8_t **embedded;   // the copy of each of Assimp's textures, once it is used
+    gr_imported_material *known_materials; // for each of Assimp's
+    const uint8_t **embedded;              // the copy of each of Assimp's textures, once it is used
 } gr_importer;
-
-// How a material scales and shifts a set of UVs, with V up the image.
-typedef struct gr_uv_change {
-    gr_vec2 scale, offset;
-} gr_uv_change;
 
 // A copy in which bytes that are not UTF-8 are question marks.
 const char *gr_import_name(gr_arena *arena, const char *name);
 
-// The index of our material for one of Assimp's, which is converted on first use.
-uint32_t gr_import_material(gr_importer *importer, uint32_t source_index);
-
-gr_uv_change gr_import_uv_change(const gr_importer *importer, uint32_t source_index, int uv_set);
+// Our material for one of Assimp's, which is converted on first use.
+const gr_imported_material *gr_import_material(gr_importer *importer, uint32_t source_index);
 
 // The triangles that a mesh's faces will make. Points and lines make none.
 uint64_t gr_count_triangles(const struct aiMesh *source);

@@ -28,6 +28,11 @@ static void override_values(const gr_material_override *given, gr_material *mate
     material->roughness = given->roughness >= 0.0f ? given->roughness : material->roughness;
     material->alpha_cutoff = given->alpha_cutoff >= 0.0f ? given->alpha_cutoff : material->alpha_cutoff;
     material->double_sided = given->double_sided >= 0 ? given->double_sided != 0 : material->double_sided;
+    for (gr_sampler *sampler = material->samplers; sampler < material->samplers + GR_SLOT_COUNT; sampler++) {
+        sampler->wrap_u = given->wrap >= 0 ? (uint8_t)given->wrap : sampler->wrap_u;
+        sampler->wrap_v = given->wrap >= 0 ? (uint8_t)given->wrap : sampler->wrap_v;
+        sampler->nearest = given->nearest >= 0 ? given->nearest != 0 : sampler->nearest;
+    }
     if (given->alpha_mode >= 0) {
         material->alpha_mode = (gr_alpha_mode)given->alpha_mode;
     } else if (given->base_color.x >= 0.0f && given->base_color.w < 1.0f) {
@@ -90,6 +95,19 @@ static void add_tangents(gr_arena *arena, gr_model *model) {
     }
 }
 
+static void warn_of_hidden_wrapping(const gr_compilation *job) {
+    bool settled = !job->draft.hides_wrapping || !job->draft.model.texture_count;
+    for (uint32_t i = 0; i < job->settings->materials.count; i++) {
+        settled |= job->settings->materials.items[i].wrap >= 0;
+    }
+    if (!settled) {
+        gr_report_warning(
+            job->diagnostics, gr_in_file(job->settings->source),
+            "a texture's clamp or mirror wrapping cannot be read from this format, so it repeats; "
+            "give its material a `wrap` in a model file");
+    }
+}
+
 bool gr_finish_materials(gr_compilation *job) {
     gr_model *model = &job->draft.model;
     bool ok = check_override_names(job);
@@ -110,6 +128,7 @@ bool gr_finish_materials(gr_compilation *job) {
             override_values(given, &model->materials[m]);
         }
     }
+    warn_of_hidden_wrapping(job);
     add_tangents(job->arena, model);
     return ok;
 }

@@ -220,6 +220,9 @@ static void make_slot(maker *self, gr_material *material, gr_texture_slot slot) 
     outcome made = make_once(self, recipe, kinds[slot],
                              slot == GR_SLOT_BASE_COLOR && material->alpha_mode != GR_ALPHA_OPAQUE);
     material->textures[slot] = made.texture;
+    for (uint32_t i = 0; made.texture != GR_NONE && i < recipe->losses.count; i++) {
+        gr_report_warning(self->job->diagnostics, gr_in_file(recipe->model), "%s", recipe->losses.items[i]);
+    }
     if (slot == GR_SLOT_EMISSION && !made.used[WHOLE]) {
         material->emission = gr_splat(0.0f);
     } else if (slot == GR_SLOT_EMISSION && recipe->replaces_color) {

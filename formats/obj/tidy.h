@@ -5,6 +5,7 @@
 #include "base/name_map.h"
 #include "base/text.h"
 #include "formats/files.h"
+#include "formats/obj/map.h"
 
 // The one material library that a tidy OBJ names.
 #define GR_TIDY_LIBRARY "materials.mtl"
@@ -17,6 +18,7 @@ typedef struct gr_tidy_obj {
     gr_text materials;    // all its libraries, end to end
     gr_strings libraries; // their paths
     gr_name_map defined;  // the names of their materials
+    gr_obj_maps maps;     // their images; `materials` has the number of each in place of its path
 } gr_tidy_obj;
 
 // `bytes` is the content of `path`, and is overwritten.

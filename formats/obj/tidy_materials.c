@@ -7,9 +7,12 @@
 static const struct {
     const char *keyword;
     int numbers; // 0 if a name follows
-} statements[] = {{"newmtl", 0},   {"Kd", 3},   {"Ks", 3},   {"Ke", 3},     {"Ns", 1},     {"d", 1},
-                  {"Tr", 1},       {"Pr", 1},   {"Pm", 1},   {"map_Kd", 0}, {"map_Ke", 0}, {"map_d", 0},
-                  {"map_bump", 0}, {"bump", 0}, {"norm", 0}, {"map_Kn", 0}, {"map_Pr", 0}, {"map_Pm", 0}};
+} statements[] = {{"newmtl", 0}, {"Kd", 3}, {"Ks", 3}, {"Ke", 3}, {"Ns", 1},
+                  {"d", 1},      {"Tr", 1}, {"Pr", 1}, {"Pm", 1}};
+
+static const char *const map_keywords[] = {"map_Kd", "map_Ke",   "map_d",  "map_bump", "bump",
+                                           "norm",   "map_Kn",   "map_Pr", "map_Pm",   "map_Ks",
+                                           "map_Ns", "map_disp", "disp"};
 
 // A colour that is given as one number is grey.
 static bool tidy_numbers(const gr_obj_lines *lines, gr_slice rest, int count, gr_text *out,
@@ -37,6 +40,14 @@ static bool tidy_statement(const gr_obj_lines *lines, gr_slice rest, gr_tidy_obj
     if (gr_slice_is(keyword, "newmtl")) {
         gr_name_map_add(&tidy->defined, gr_arena_substring(out->arena, rest.start, gr_slice_size(rest)), 0);
     }
+    for (size_t i = 0; i < GR_COUNT(map_keywords); i++) {
+        if (gr_slice_is(keyword, map_keywords[i])) {
+            gr_text_format(out, "%s %u\n", map_keywords[i], tidy->maps.count);
+            gr_push(out->arena, &tidy->maps, (gr_obj_map){0});
+            return gr_read_obj_map(out->arena, lines, rest, &tidy->maps.items[tidy->maps.count - 1],
+                                   diagnostics);
+        }
+    }
     for (size_t i = 0; i < GR_COUNT(statements); i++) {
         if (!gr_slice_is(keyword, statements[i].keyword)) {
             continue;
@@ -48,6 +59,11 @@ static bool tidy_statement(const gr_obj_lines *lines, gr_slice rest, gr_tidy_obj
             return false;
         }
         gr_text_add(out, "\n");
+    }
+    if (gr_slice_is(keyword, "refl") || gr_slice_is(keyword, "map_refl") || gr_slice_is(keyword, "decal")) {
+        gr_report_warning(
+            diagnostics, gr_obj_location(lines, keyword.start),
+            "this kind of map is left out; remove it, or write map_Pm if it shows what is metal");
     }
     return true;
 }

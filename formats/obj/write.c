@@ -49,8 +49,20 @@ static const char *file_word(gr_arena *arena, const char *name) {
     return word;
 }
 
-static void write_map(writer *self, gr_text *out, const char *keyword, int32_t index, channels wanted) {
+// OBJ has one set of UVs, which goes to a material's first texture.
+static uint8_t written_uv_set(const gr_material *material) {
+    for (int slot = 0; slot < GR_SLOT_COUNT; slot++) {
+        if (material->textures[slot] != GR_NONE && slot != GR_SLOT_OCCLUSION) {
+            return material->uv_sets[slot];
+        }
+    }
+    return 0;
+}
+
+static void write_map(writer *self, gr_text *out, const char *keyword, const gr_material *material,
+                      gr_texture_slot slot, channels wanted) {
     static const char *const endings[CHANNEL_CHOICES] = {"", "-roughness", "-metal"};
+    int32_t index = material->textures[slot];
     if (index == GR_NONE) {
         return;
     }
@@ -69,7 +81,20 @@ static void write_map(writer *self, gr_text *out, const char *keyword, int32_t i
                 (gr_named_file){*name, gr_encode_png(self->arena, image)});
         gr_arena_destroy(scratch);
     }
-    gr_text_format(out, "%s %s\n", keyword, *name);
+    gr_sampler sampler = material->samplers[slot];
+    bool clamps = sampler.wrap_u == GR_WRAP_CLAMP && sampler.wrap_v == GR_WRAP_CLAMP;
+    gr_text_format(out, "%s %s%s\n", keyword, clamps ? "-clamp on " : "", *name);
+}
+
+// What OBJ cannot say of one of a material's textures, or NULL.
+static const char *loss_of(const gr_material *material, gr_texture_slot slot) {
+    gr_sampler sampler = material->samplers[slot];
+    return slot == GR_SLOT_OCCLUSION                                              ? "occlusion texture"
+           : material->uv_sets[slot] != written_uv_set(material)                  ? "second UV set"
+           : sampler.wrap_u == GR_WRAP_MIRROR || sampler.wrap_v == GR_WRAP_MIRROR ? "mirror wrapping"
+           : sampler.wrap_u != sampler.wrap_v ? "wrapping that differs in U and V"
+           : sampler.nearest                  ? "nearest filtering"
+                                              : NULL;
 }
 
 static void write_material(writer *self, gr_text *out, const gr_material *material, const char *name) {
@@ -82,15 +107,22 @@ static void write_material(writer *self, gr_text *out, const gr_material *materi
                    (double)(2.0f / (alpha * alpha) - 2.0f), (double)glow.x, (double)glow.y, (double)glow.z,
                    (double)material->roughness, (double)material->metallic,
                    material->alpha_mode == GR_ALPHA_OPAQUE ? 1.0 : (double)color.w);
-    write_map(self, out, "map_Kd", material->textures[GR_SLOT_BASE_COLOR], ALL_CHANNELS);
+    write_map(self, out, "map_Kd", material, GR_SLOT_BASE_COLOR, ALL_CHANNELS);
     if (material->alpha_mode != GR_ALPHA_OPAQUE) {
-        write_map(self, out, "map_d", material->textures[GR_SLOT_BASE_COLOR], ALL_CHANNELS);
+        write_map(self, out, "map_d", material, GR_SLOT_BASE_COLOR, ALL_CHANNELS);
     }
-    write_map(self, out, "norm", material->textures[GR_SLOT_NORMAL], ALL_CHANNELS);
-    write_map(self, out, "map_Pr", material->textures[GR_SLOT_METAL_ROUGHNESS], GREEN);
-    write_map(self, out, "map_Pm", material->textures[GR_SLOT_METAL_ROUGHNESS], BLUE);
-    write_map(self, out, "map_Ke", material->textures[GR_SLOT_EMISSION], ALL_CHANNELS);
+    write_map(self, out, "norm", material, GR_SLOT_NORMAL, ALL_CHANNELS);
+    write_map(self, out, "map_Pr", material, GR_SLOT_METAL_ROUGHNESS, GREEN);
+    write_map(self, out, "map_Pm", material, GR_SLOT_METAL_ROUGHNESS, BLUE);
+    write_map(self, out, "map_Ke", material, GR_SLOT_EMISSION, ALL_CHANNELS);
     gr_text_add(out, "\n");
+    for (gr_texture_slot slot = 0; slot < GR_SLOT_COUNT; slot++) {
+        const char *loss = material->textures[slot] == GR_NONE ? NULL : loss_of(material, slot);
+        if (loss) {
+            gr_push(self->arena, &self->files.losses,
+                    gr_arena_format(self->arena, "the %s of '%s'", loss, name));
+        }
+    }
 }
 
 // Nine digits give back the same float.
@@ -115,7 +147,7 @@ static void write_vertices(gr_text *out, const gr_mesh *mesh, const gr_vec2 *uvs
 
 static void write_part(writer *self, gr_text *out, const gr_part *part, const char *const *material_names) {
     const gr_mesh *mesh = &self->model->meshes[part->mesh];
-    const gr_vec2 *uvs = mesh->uvs[self->model->materials[mesh->material].uv_sets[GR_SLOT_BASE_COLOR]];
+    const gr_vec2 *uvs = mesh->uvs[written_uv_set(&self->model->materials[mesh->material])];
     write_vertices(out, mesh, uvs, part->transform);
     gr_text_format(out, "usemtl %s\n", material_names[mesh->material]);
     for (size_t i = 0; i < 3 * (size_t)mesh->triangle_count; i++) {

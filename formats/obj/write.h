@@ -13,6 +13,7 @@ typedef struct gr_named_file {
 typedef struct gr_obj_files {
     gr_bytes obj;
     GR_ARRAY(gr_named_file) companions; // to go beside it
+    gr_strings losses; // what the format cannot hold, such as "the mirror wrapping of 'paint'"
 } gr_obj_files;
 
 // The companions' names start with `stem`, and hold nothing else that the model could choose but letters and

@@ -42,6 +42,16 @@ static const gr_field texture_rows[] = {
 };
 const gr_record gr_texture_record = {RECORD_OF(gr_texture, texture_rows), .finish = finish_texture};
 
+static gr_status finish_material(void *object, gr_error *error) {
+    const gr_material *material = object;
+    for (int slot = 0; slot < GR_SLOT_COUNT; slot++) {
+        if (*(const uint8_t *)&material->samplers[slot].nearest > 1) {
+            return gr_fail(error, GR_ERROR_INPUT, "sampler %d has no known filter", slot);
+        }
+    }
+    return GR_OK;
+}
+
 static const gr_field material_rows[] = {
     {TEXT(gr_material, name)},
     {FINITE(gr_material, base_color)},
@@ -53,8 +63,9 @@ static const gr_field material_rows[] = {
     {FLAG(gr_material, double_sided)},
     {INDEX_OR_NONE(gr_material, textures, TEXTURES)},
     {BYTES(gr_material, uv_sets, GR_MAX_UV_SETS - 1)},
+    {BYTES(gr_material, samplers, GR_WRAP_MIRROR), .later = true},
 };
-static const gr_record material_record = {RECORD_OF(gr_material, material_rows)};
+static const gr_record material_record = {RECORD_OF(gr_material, material_rows), .finish = finish_material};
 
 static const gr_field mesh_rows[] = {
     {INTEGER(gr_mesh, vertex_count, 0, 3 * GR_MAX_PACK_TRIANGLES)},

@@ -164,7 +164,8 @@ static gr_status read_record(cursor *c, const gr_record *record, uint8_t *object
         return gr_fail(c->error, GR_ERROR_LIMIT, "it nests deeper than the limit of %d", GR_MAX_VALUE_DEPTH);
     }
     for (const gr_field *field = record->fields; field < record->fields + record->field_count; field++) {
-        gr_status status = gr_field_applies(field, object) ? read_field(&inside, field, object) : GR_OK;
+        bool stored = gr_field_applies(field, object) && !(field->later && inside.at == inside.end);
+        gr_status status = stored ? read_field(&inside, field, object) : GR_OK;
         if (status != GR_OK) {
             return gr_fail(c->error, status, "%s: %s", field->name, c->error->message);
         }

@@ -2,6 +2,7 @@
 //
 // A record is its length in bytes and then its fields in the order of their rows. A reader skips whatever
 // follows the fields that it knows, so a later version can append a row and older readers still work.
+// Such a row is marked `later`, so that the packs which were stored without it still open.
 #pragma once
 
 #include "formats/pack/layout.h"
@@ -52,6 +53,7 @@ typedef struct gr_field {
     uint8_t scope;
     uint8_t when;  // if not 0, the field is there only when the record's first field has this value
     bool optional; // a pointer or block may be NULL
+    bool later;    // the record may end before it, and then it is zero
 } gr_field;
 
 struct gr_record {

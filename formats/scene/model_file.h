@@ -40,7 +40,7 @@ typedef struct gr_material_override {
     gr_vec4 base_color;
     gr_vec3 emission;
     float metallic, roughness, alpha_cutoff;
-    int32_t alpha_mode, double_sided;
+    int32_t alpha_mode, double_sided, wrap, nearest;
     const char *textures[GR_SLOT_COUNT]; // paths; "" removes the source's
 } gr_material_override;
 

@@ -14,6 +14,8 @@ static const char *const axis_names[] = {"", "x", "y", "z", "-x", "-y", "-z", NU
 static const char *const collider_names[] = {"auto",  "box",  "sphere", "capsule", "hull",
                                              "parts", "mesh", "none",   NULL};
 static const char *const alpha_names[] = {"opaque", "mask", "blend", NULL};
+static const char *const wrap_names[] = {"repeat", "clamp", "mirror", NULL};
+static const char *const filter_names[] = {"linear", "nearest", NULL};
 
 bool gr_is_yaml_path(const char *path) {
     return gr_path_has_extension(path, ".yaml") || gr_path_has_extension(path, ".yml");
@@ -58,6 +60,8 @@ static const gr_material_override keep_material = {
     .alpha_cutoff = -1,
     .alpha_mode = GR_NONE,
     .double_sided = GR_NONE,
+    .wrap = GR_NONE,
+    .nearest = GR_NONE,
 };
 
 #define MATERIAL_KEY(...) GR_KEY(gr_material_override, __VA_ARGS__)
@@ -70,6 +74,8 @@ static const gr_key material_keys[] = {
     MATERIAL_KEY("alpha", alpha_mode, gr_read_choice, .choices = alpha_names),
     MATERIAL_KEY("alpha_cutoff", alpha_cutoff, gr_read_float, .max = 1),
     MATERIAL_KEY("double_sided", double_sided, gr_read_flag),
+    MATERIAL_KEY("wrap", wrap, gr_read_choice, .choices = wrap_names),
+    MATERIAL_KEY("filter", nearest, gr_read_choice, .choices = filter_names),
     MATERIAL_KEY("base_color_texture", textures[GR_SLOT_BASE_COLOR], read_texture_path),
     MATERIAL_KEY("normal_texture", textures[GR_SLOT_NORMAL], read_texture_path),
     MATERIAL_KEY("metal_roughness_texture", textures[GR_SLOT_METAL_ROUGHNESS], read_texture_path),

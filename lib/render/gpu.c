@@ -6,6 +6,7 @@ static void delete_program(void *name) { glDeleteProgram(*(GLuint *)name); }
 static void delete_buffer(void *name) { glDeleteBuffers(1, name); }
 static void delete_vertex_array(void *name) { glDeleteVertexArrays(1, name); }
 static void delete_texture(void *name) { glDeleteTextures(1, name); }
+static void delete_sampler(void *name) { glDeleteSamplers(1, name); }
 static void delete_framebuffer(void *name) { glDeleteFramebuffers(1, name); }
 static void delete_renderbuffer(void *name) { glDeleteRenderbuffers(1, name); }
 
@@ -29,6 +30,16 @@ GLuint gr_gpu_new_vertex_array(gr_arena *arena) {
 GLuint gr_gpu_new_texture(gr_arena *arena) { return generate(arena, glGenTextures, delete_texture); }
 GLuint gr_gpu_new_framebuffer(gr_arena *arena) {
     return generate(arena, glGenFramebuffers, delete_framebuffer);
+}
+
+GLuint gr_gpu_new_sampler(gr_arena *arena, gr_sampler how) {
+    static const GLint wraps[] = {GL_REPEAT, GL_CLAMP_TO_EDGE, GL_MIRRORED_REPEAT};
+    GLuint sampler = generate(arena, glGenSamplers, delete_sampler);
+    glSamplerParameteri(sampler, GL_TEXTURE_WRAP_S, wraps[how.wrap_u]);
+    glSamplerParameteri(sampler, GL_TEXTURE_WRAP_T, wraps[how.wrap_v]);
+    glSamplerParameteri(sampler, GL_TEXTURE_MIN_FILTER, GL_LINEAR_MIPMAP_LINEAR);
+    glSamplerParameteri(sampler, GL_TEXTURE_MAG_FILTER, how.nearest ? GL_NEAREST : GL_LINEAR);
+    return sampler;
 }
 
 void gr_gpu_attach(gr_arena *arena, GLenum attachment, GLenum format, uint32_t width, uint32_t height,

@@ -16,6 +16,7 @@ GLuint gr_gpu_new_buffer(gr_arena *arena);
 GLuint gr_gpu_new_vertex_array(gr_arena *arena);
 GLuint gr_gpu_new_texture(gr_arena *arena);
 GLuint gr_gpu_new_framebuffer(gr_arena *arena);
+GLuint gr_gpu_new_sampler(gr_arena *arena, gr_sampler how);
 
 // Attaches new storage to the framebuffer that is bound.
 void gr_gpu_attach(gr_arena *arena, GLenum attachment, GLenum format, uint32_t width, uint32_t height,

@@ -19,6 +19,14 @@ void gr_use_program(GLuint program, const gr_mat4 *view) {
     }
 }
 
+static void bind_sampler(gr_renderer *renderer, gr_sampler how, uint32_t unit) {
+    GLuint *sampler = &renderer->samplers[how.wrap_u][how.wrap_v][how.nearest];
+    if (!*sampler) {
+        *sampler = gr_gpu_new_sampler(renderer->arena, how);
+    }
+    glBindSampler(unit, *sampler);
+}
+
 static void set_material(const gr_pass *pass, GLuint program, const gr_draw *draw) {
     const gr_material *material = &draw->material;
     GLint uv_sets[GR_SLOT_COUNT];
@@ -27,6 +35,7 @@ static void set_material(const gr_pass *pass, GLuint program, const gr_draw *dra
         bool bound = texture != GR_NONE &&
                      gr_gpu_bind_texture(&pass->renderer->copies, &draw->textures[texture], slot);
         uv_sets[slot] = bound ? material->uv_sets[slot] : GR_NONE;
+        bind_sampler(pass->renderer, material->samplers[slot], slot);
     }
     glUniform1iv(glGetUniformLocation(program, "u_uv_sets"), GR_SLOT_COUNT, uv_sets);
     gr_set_vec4(program, "u_base_color", material->base_color);

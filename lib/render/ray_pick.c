@@ -1,5 +1,6 @@
 // Picking with no GL: the ray through a pixel, against each draw's bounds and then its triangles.
 #include "asset/chain.h"
+#include "asset/mipmaps.h"
 #include "render/draw_list.h"
 #include "render/view.h"
 
@@ -20,15 +21,61 @@ static bool meets_box(sight ray, gr_aabb box) {
     return ray.near <= ray.far;
 }
 
+static uint32_t pixel_at(float coordinate, uint8_t wrap, uint32_t side) {
+    float place = wrap == GR_WRAP_REPEAT   ? coordinate - floorf(coordinate)
+                  : wrap == GR_WRAP_MIRROR ? fabsf(coordinate - 2.0f * floorf(0.5f * coordinate + 0.5f))
+                                           : coordinate;
+    return (uint32_t)fminf(fmaxf(place * (float)side, 0.0f), (float)(side - 1));
+}
+
+// Of the nearest pixel of the largest mipmap, from 0 to 255.
+static uint8_t texture_alpha(const gr_texture *texture, gr_sampler sampler, gr_vec2 uv) {
+    uint32_t x = pixel_at(uv.x, sampler.wrap_u, texture->width);
+    uint32_t y = pixel_at(uv.y, sampler.wrap_v, texture->height);
+    if (texture->data && texture->format == GR_TEXTURE_RGBA8) {
+        return ((const gr_rgba *)texture->data)[(size_t)y * texture->width + x].a;
+    }
+    if (texture->data && texture->format == GR_TEXTURE_BC3) {
+        size_t rows_above = gr_mipmap_size(GR_TEXTURE_BC3, texture->width, y - y % 4);
+        size_t blocks_before = gr_mipmap_size(GR_TEXTURE_BC3, x - x % 4, 1);
+        return gr_block_channel(texture->data + rows_above + blocks_before, y % 4 * 4 + x % 4);
+    }
+    return UINT8_MAX;
+}
+
+// What material.glsl discards, at the point with these weights of a triangle's corners.
+static bool is_cut_out(const gr_draw *draw, const uint32_t indices[3], gr_vec3 weights) {
+    const gr_material *material = &draw->material;
+    if (material->alpha_mode != GR_ALPHA_MASK) {
+        return false;
+    }
+    const gr_vec2 *uvs = draw->mesh->uvs[material->uv_sets[GR_SLOT_BASE_COLOR]];
+    const gr_rgba *colors = draw->mesh->colors;
+    gr_vec2 uv = {0};
+    float alpha = 0.0f;
+    for (int i = 0; i < 3; i++) {
+        float weight = gr_component(weights, i);
+        uv = uvs ? gr_add2(uv, gr_scale2(uvs[indices[i]], weight)) : uv;
+        alpha += weight * (colors ? (float)colors[indices[i]].a / 255.0f : 1.0f);
+    }
+    int32_t texture = material->textures[GR_SLOT_BASE_COLOR];
+    if (texture != GR_NONE) {
+        alpha *= (float)texture_alpha(&draw->textures[texture], material->samplers[GR_SLOT_BASE_COLOR], uv) /
+                 255.0f;
+    }
+    return alpha * material->base_color.w < material->alpha_cutoff;
+}
+
 // Moeller and Trumbore (1997). Shortens the ray to a hit.
-static void meet_triangle(sight *ray, const gr_vec3 corners[3], bool double_sided) {
+static void meet_triangle(sight *ray, const gr_draw *draw, const uint32_t indices[3],
+                          const gr_vec3 corners[3]) {
     // So that a ray along an edge does not slip between its two triangles.
     const float overlap = 1e-5f;
     gr_vec3 first = gr_sub(corners[1], corners[0]);
     gr_vec3 second = gr_sub(corners[2], corners[0]);
     gr_vec3 across = gr_cross(ray->direction, second);
     float facing = gr_dot(first, across);
-    if (facing == 0.0f || (facing < 0.0f && !double_sided)) {
+    if (facing == 0.0f || (facing < 0.0f && !draw->material.double_sided)) {
         return;
     }
     gr_vec3 offset = gr_sub(ray->origin, corners[0]);
@@ -36,7 +83,8 @@ static void meet_triangle(sight *ray, const gr_vec3 corners[3], bool double_side
     float u = gr_dot(offset, across) / facing;
     float v = gr_dot(ray->direction, along) / facing;
     float depth = gr_dot(second, along) / facing;
-    if (u >= -overlap && v >= -overlap && u + v <= 1.0f + overlap && depth >= ray->near && depth < ray->far) {
+    if (u >= -overlap && v >= -overlap && u + v <= 1.0f + overlap && depth >= ray->near && depth < ray->far &&
+        !is_cut_out(draw, indices, gr_v3(1.0f - u - v, u, v))) {
         ray->far = depth;
     }
 }
@@ -48,14 +96,15 @@ static float meet_draw(sight ray, const gr_draw *draw) {
     const gr_mesh *mesh = draw->mesh;
     for (uint32_t link = 0; link < (draw->track ? draw->track->link_count : 1); link++) {
         for (uint32_t triangle = 0; triangle < mesh->triangle_count; triangle++) {
+            const uint32_t *indices = &mesh->indices[3 * (size_t)triangle];
             gr_vec3 corners[3];
             for (uint32_t i = 0; i < 3; i++) {
-                gr_vec3 corner = mesh->positions[mesh->indices[3 * triangle + i]];
+                gr_vec3 corner = mesh->positions[indices[i]];
                 corners[i] = draw->track
                                  ? gr_place_on_chain(draw->track, draw->samples, link, corner).position
                                  : corner;
             }
-            meet_triangle(&ray, corners, draw->material.double_sided);
+            meet_triangle(&ray, draw, indices, corners);
         }
     }
     return ray.far;

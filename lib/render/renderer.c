@@ -101,6 +101,10 @@ gr_status gr_run_pass(gr_renderer *renderer, const gr_world *world, const gr_fra
     running r = {{.renderer = renderer, .world = world, .error = error}, work, argument};
     GR_TRY(gr_read_frame(frame, &r.pass.frame, error));
     gr_status status = gr_arena_guard(renderer->arena, run, &r, error);
+    // One that stayed bound would overrule the settings of the host's own textures.
+    for (GLuint unit = 0; unit < GR_SLOT_COUNT; unit++) {
+        glBindSampler(unit, 0);
+    }
     gr_arena_destroy(r.pass.arena);
     return status;
 }

@@ -4,7 +4,7 @@ import json
 import numpy
 
 import harness
-from gltf import Glb, add_accessor, data_uri, png, tetrahedron_gltf
+from gltf import CLAMP, MIRROR, NEAREST, Glb, add_accessor, data_uri, png, tetrahedron_gltf
 
 QUARTER_TURN_Y = [0, 0.5 ** 0.5, 0, 0.5 ** 0.5]
 
@@ -63,6 +63,41 @@ class Gltf(harness.Case):
         self.assertEqual(found["metallicRoughnessTexture"], material["occlusionTexture"])
         self.assertNear(glb.attribute("a", "TEXCOORD_1")[0], [1, 1], 1e-3)
         self.assertEqual(glb.attribute("a", "TANGENT").shape[1], 4)
+
+    def textured(self, material, **more):
+        return tetrahedron_gltf([{"name": "a", "mesh": 0}], materials=[{"name": "m", **material}],
+                                images=[{"uri": data_uri(png((128, 128, 255)), "image/png")}],
+                                **{"textures": [{"source": 0}], **more})
+
+    def test_each_use_of_an_image_keeps_its_sampler(self):
+        samplers = [{"wrapS": CLAMP, "wrapT": MIRROR, "magFilter": NEAREST},
+                    {"wrapS": MIRROR, "wrapT": CLAMP, "magFilter": 9729}]
+        glb = self.export(self.textured(
+            {"pbrMetallicRoughness": {"baseColorTexture": {"index": 0}}, "emissiveTexture": {"index": 1}},
+            samplers=samplers, textures=[{"source": 0, "sampler": 0}, {"source": 0, "sampler": 1}]))
+        material = glb.materials["m"]
+        uses = [material["pbrMetallicRoughness"]["baseColorTexture"], material["emissiveTexture"]]
+        self.assertEqual([glb.sampler(use) for use in uses], samplers)
+        self.assertEqual(len(glb.json["images"]), 1)
+
+    def test_each_texture_keeps_its_own_transform(self):
+        turned = {"KHR_texture_transform": {"scale": [2, 3], "offset": [0.5, 0.25], "rotation": 0.5}}
+        glb = self.export(self.textured(
+            {"pbrMetallicRoughness": {"baseColorTexture": {"index": 0}},
+             "emissiveTexture": {"index": 0, "extensions": turned}}, extensionsUsed=list(turned)))
+        self.assertEqual(glb.materials["m"]["emissiveTexture"]["texCoord"], 2)
+        plain, second, moved = (glb.attribute("a", f"TEXCOORD_{n}") for n in range(3))
+        turn = numpy.array([[numpy.cos(0.5), -numpy.sin(0.5)], [numpy.sin(0.5), numpy.cos(0.5)]])
+        self.assertEqual((set(plain.flat), set(second.flat)), ({0, 1}, {0.25}))
+        self.assertNear(moved.flatten(), (plain * [2, 3] @ turn + [0.5, 0.25]).flatten(), 1e-3)
+
+    def test_what_a_material_loses_is_named(self):
+        other_set = {"KHR_texture_transform": {"texCoord": 1}}
+        for material, loss in [({"normalTexture": {"index": 0, "scale": 2}}, "strength"),
+                               ({"occlusionTexture": {"index": 0, "strength": 0.5}}, "strength"),
+                               ({"emissiveTexture": {"index": 0, "extensions": other_set}}, "texCoord"),
+                               ({"extensions": {"KHR_materials_unlit": {}}}, "KHR_materials_unlit")]:
+            self.assertIn(loss, self.grouser("info", self.save(self.textured(material))).stderr)
 
     def test_a_skin_is_placed_by_its_bones(self):
         document = tetrahedron_gltf([{"name": "root", "children": [1, 2], "translation": [0, 10, 0]},

@@ -1,6 +1,6 @@
 """Older materials, the search for their textures, and the model file's say over both."""
 import harness
-from gltf import Glb, png
+from gltf import CLAMP, MIRROR, REPEAT, Glb, png
 
 QUAD = "mtllib m.mtl\no quad\nv 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nvt 0 0\nvt 1 0\nvt 1 1\nvt 0 1\n" \
        "usemtl paint\nf 1/1 2/2 3/3 4/4\n"
@@ -22,6 +22,10 @@ class Materials(harness.Case):
 
     def color(self, material, slot="baseColorTexture", x=0):
         return self.glb.image(material[slot]).getpixel((x, 0))
+
+    def glb_sampler(self, material):
+        sampler = self.glb.sampler(material["baseColorTexture"])
+        return [sampler["wrapS"], sampler["wrapT"]]
 
     def test_phong_becomes_metallic_roughness(self):
         glossy = self.export("Kd 1 0.5 0\nKs 1 1 1\nNs 30\nKe 0 0 0.5")
@@ -49,6 +53,43 @@ class Materials(harness.Case):
         self.write("art/bump.png", png(WHITE, BLACK))
         self.assertNotIn("normalTexture", self.export("bump bump.png"))
         self.assertIn("holds heights", self.said)
+
+    def test_a_maps_options_are_kept_or_named(self):
+        self.write("art/2 red.png", png(RED))
+        for statement in ["-s 2 3 -o 0.5 0.25 -clamp on ./2 red.png", '-clamp ON -o 0,5 .25 0 -s 2 3 1 "2 red.png"',
+                          "2 red.png -s 2 3 1 -o 0.5 0.25 -clamp on # bricks"]:
+            with self.subTest(statement):
+                sampler = self.glb_sampler(self.export(f"map_Kd {statement}"))
+                self.assertEqual((self.said, sampler), ("", [CLAMP, CLAMP]))
+                uvs = self.glb.attribute("quad", "TEXCOORD_0")
+                self.assertNear([*uvs.min(axis=0), *uvs.max(axis=0)], [0.5, -2.25, 2.5, 0.75], 1e-3)
+        self.grouser("export", "m.yaml", "-o", "out.obj")
+        self.assertIn("map_Kd -clamp on out-", (self.folder / "out.mtl").read_text())
+        self.assertRegex(self.refused("info", self.model("map_Kd -s x.png")), "m.mtl:2:8: .*-s lacks")
+        self.export("map_Kd -mm 0 2 2 red.png\nmap_d -s 2 ./2 red.png\nmap_Ks a.png\nrefl b.png")
+        for loss in ["option -mm", "own scale", "specular map 'a.png'", "m.mtl:5:1: warning"]:
+            self.assertIn(loss, self.said)
+
+    def test_the_model_file_sets_wrapping_and_obj_says_that_it_cannot(self):
+        self.write("art/red.png", png(RED))
+        self.assertEqual(self.glb_sampler(self.export("map_Kd red.png")), [REPEAT, REPEAT])
+        mirrored = self.export("map_Kd -clamp on red.png", "materials: {paint: {wrap: mirror}}")
+        self.assertEqual(self.glb_sampler(mirrored), [MIRROR, MIRROR])
+        self.assertIn("mirror wrapping of 'paint'", self.grouser("export", "m.yaml", "-o", "out.obj").stderr)
+
+    def test_wrapping_that_assimp_hides_is_a_warning(self):
+        inputs = harness.SOURCE / "tests/model/inputs"
+        self.write("red.png", png(RED))
+        for name, plain, clamped in [
+                ("boxes.dae", b"</COLLADA>", b"<extra><wrap_s>CLAMP</wrap_s></extra></COLLADA>"),
+                ("boxes-default.fbx", b"Objects:", b'Texture: {\nP: "WrapModeU", "enum", "", "",1\n}\nObjects:')]:
+            self.write(name, (inputs / name).read_bytes().replace(plain, clamped, 1))
+            self.grouser("export", name, "-o", "out.glb")
+            material = next(iter(Glb(self.folder / "out.glb").materials))
+            for more, warns in [("", True), (", wrap: clamp", False)]:
+                self.write("m.yaml", f"source: {name}\n"
+                                     f"materials: {{'{material}': {{base_color_texture: red.png{more}}}}}")
+                self.assertEqual("clamp or mirror" in self.grouser("info", "m.yaml").stderr, warns)
 
     def test_the_artists_path_is_sought_in_any_case(self):
         for place, settings in [("art/my tex.png", ""), ("art/Textures/MY TEX.png", ""),

@@ -5,6 +5,7 @@ import subprocess
 import numpy
 from PIL import Image
 
+from gltf import png
 from harness import BUILD, SOURCE, Case, main
 
 TANK = BUILD / "samples/tank.obj"
@@ -210,6 +211,32 @@ entities:
         self.assertGreater(len(rows), 200)
         self.assertGreater(rows.min(), HEIGHT / 2 - 12)
         self.assertGreater((abs(after_driving_through("water") - clean).max(axis=-1) > 8).sum(), 500)
+
+
+class Wrapping(PictureCase):
+    """A sign whose texture is red and then blue or clear, and whose U runs from 0 to 2."""
+
+    def sign(self, second, settings):
+        self.write("sign.png", png((255, 0, 0), second))
+        self.write("sign.mtl", "newmtl paint\nmap_Kd sign.png\n")
+        self.write("sign.obj", "mtllib sign.mtl\nusemtl paint\nv -2 -1 0\nv 2 -1 0\nv 2 1 0\nv -2 1 0\n"
+                               "vt 0 0\nvt 2 0\nvt 2 1\nvt 0 1\nf 1/1 2/2 3/3 4/4\n")
+        return self.write("scene.yaml", f"models: {{sign: {{source: sign.obj, {settings}}}}}\nentities:\n"
+                                        "  - {name: sign, model: sign}\n"
+                                        "  - {name: eye, camera: {fov: 90}, position: [0, 0, 1.5]}\n")
+
+    def test_the_picture_follows_it(self):
+        for wrap, stripes in [("repeat", [0, 2, 0, 2]), ("clamp", [0, 2, 2, 2]), ("mirror", [0, 2, 2, 0])]:
+            scene = self.sign((0, 0, 255), f"materials: {{paint: {{wrap: {wrap}}}}}")
+            self.assertEqual(list(self.picture(scene, "--camera", "eye")[60, 20::40].argmax(axis=1)), stripes)
+
+    def test_both_ways_of_picking_see_through_holes(self):
+        for compress, way in [("true", ()), ("true", ("--ray",)), ("false", ("--ray",))]:
+            scene = self.sign((0, 0, 0, 0), f"textures: {{compress: {compress}}}, "
+                                            "materials: {paint: {wrap: mirror, alpha: mask}}")
+            found = [self.json("pick", scene, x, 40, "--size", SIZE, "--camera", "eye", *way)["entity"]
+                     for x in range(20, WIDTH, 40)]
+            self.assertEqual(found, ["sign", None, None, "sign"])
 
 
 class Picking(Case):

@@ -8,6 +8,7 @@ import numpy
 from PIL import Image
 
 COMPONENTS = {5121: "u1", 5125: "<u4", 5126: "<f4"}
+REPEAT, CLAMP, MIRROR, NEAREST = 10497, 33071, 33648, 9728
 WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4}
 
 
@@ -41,6 +42,9 @@ class Glb:
     def image(self, texture):
         source = self.json["textures"][texture["index"]]["source"]
         return Image.open(io.BytesIO(self.view(self.json["images"][source]["bufferView"])))
+
+    def sampler(self, texture):
+        return self.json["samplers"][self.json["textures"][texture["index"]]["sampler"]]
 
     def parent(self, node):
         index = next(i for i, other in enumerate(self.json["nodes"]) if other is node)

@@ -67,8 +67,10 @@ class Cursor:
         record = {}
         for field, kind in RECORDS[name]:
             when, _, kind = kind.rpartition("=")
-            if not when or int(when) == record["type"]:
-                record[field] = self.field(kind, record)
+            if kind[0] == "~" and self.at == end:
+                record[field] = Cursor(bytes(64)).field(kind[1:], record)
+            elif not when or int(when) == record["type"]:
+                record[field] = self.field(kind.lstrip("~"), record)
         # A reader would skip what is left. Here it means that the page has missed a field.
         assert self.at == end, f"the page's {name} is not the pack's"
         return record

@@ -83,6 +83,14 @@ typedef enum gr_texture_slot {
 
 typedef enum gr_alpha_mode { GR_ALPHA_OPAQUE, GR_ALPHA_MASK, GR_ALPHA_BLEND } gr_alpha_mode;
 
+typedef enum gr_wrap { GR_WRAP_REPEAT, GR_WRAP_CLAMP, GR_WRAP_MIRROR } gr_wrap;
+
+// How a material reads one of its textures.
+typedef struct gr_sampler {
+    uint8_t wrap_u, wrap_v; // each a gr_wrap: what lies outside 0 to 1
+    bool nearest;           // magnified, its pixels stay square
+} gr_sampler;
+
 // Metallic-roughness, as in glTF: linear factors that multiply their textures.
 typedef struct gr_material {
     const char *name;
@@ -94,6 +102,7 @@ typedef struct gr_material {
     bool double_sided;
     int32_t textures[GR_SLOT_COUNT]; // into the model's textures, or GR_NONE
     uint8_t uv_sets[GR_SLOT_COUNT];
+    gr_sampler samplers[GR_SLOT_COUNT];
 } gr_material;
 
 // A node that turns, with everything beneath it: a turret, a gun.
