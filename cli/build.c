@@ -66,7 +66,7 @@ static bool write_pack(cli *context, cli_input *input, const char *path) {
     gr_arena *scratch = gr_arena_scratch(context->arena);
     input->ok = input->ok && cli_may_write(context, path);
     if (input->ok && (input->kind == CLI_PACK || !refresh_if_same(scratch, input->bytes, path))) {
-        input->ok = cli_open_input(context, input, 0, scratch) &&
+        input->ok = (input->verified || cli_open_input(context, input, 0, scratch)) &&
                     cli_replace_file(context, path, input->bytes.data, input->bytes.size);
     }
     gr_arena_destroy(scratch);

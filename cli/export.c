@@ -64,18 +64,15 @@ static bool export_obj(cli *context, const gr_model *flat, const char *path) {
                           "OBJ cannot hold %s; export a .glb to keep it", files.losses.items[i]);
     }
     int folder_size = (int)(gr_path_name(path) - path);
-    const char **paths = gr_new(context->arena, const char *, files.companions.count);
-    bool ok = cli_may_write(context, path);
-    for (uint32_t i = 0; ok && i < files.companions.count; i++) {
-        paths[i] =
+    GR_ARRAY(cli_whole_file) outputs = {0};
+    for (uint32_t i = 0; i < files.companions.count; i++) {
+        const char *beside =
             gr_arena_format(context->arena, "%.*s%s", folder_size, path, files.companions.items[i].name);
-        ok = cli_may_write(context, paths[i]);
-    }
-    for (uint32_t i = 0; ok && i < files.companions.count; i++) {
         gr_bytes bytes = files.companions.items[i].bytes;
-        ok = cli_write_file(context, paths[i], bytes.data, bytes.size);
+        gr_push(context->arena, &outputs, (cli_whole_file){beside, bytes.data, bytes.size});
     }
-    return ok && cli_write_file(context, path, files.obj.data, files.obj.size);
+    gr_push(context->arena, &outputs, (cli_whole_file){path, files.obj.data, files.obj.size});
+    return cli_may_write(context, path) && cli_write_files(context, outputs.items, outputs.count);
 }
 
 static bool export_glb(cli *context, const gr_model *flat, const char *path) {

@@ -11,7 +11,7 @@
 
 static gr_status open_pack(cli_input *input, uint32_t sections, gr_arena *arena, gr_error *error) {
     GR_TRY(gr_open_pack_in(arena, input->bytes, &input->pack, error));
-    GR_TRY(gr_pack_verify(input->pack, error));
+    GR_TRY(input->verified ? GR_OK : gr_pack_verify(input->pack, error));
     return gr_pack_load(input->pack, sections, &input->assets, error);
 }
 

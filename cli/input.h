@@ -22,6 +22,7 @@ typedef struct cli_input {
     cli_input_kind kind;
     bool ok;
     bool reused;                // every model came from the cache or was a pack already
+    bool verified;              // its pack has passed gr_pack_verify
     gr_diagnostics diagnostics; // this input's own; the context has them too
     gr_bytes bytes;             // the pack
     // Set by cli_open_input:

@@ -1,7 +1,6 @@
 #include "cli/output.h"
 
 #include "base/text.h"
-#include "cli/whole_file.h"
 #include "formats/json.h"
 #include "formats/path.h"
 
@@ -16,10 +15,15 @@
 
 static const char *const severity_names[] = {"note", "warning", "error"};
 
+static bool replace_files(cli *context, const cli_whole_file *files, uint32_t count) {
+    const char *failed = NULL;
+    int failure = cli_write_whole_files(context->arena, files, count, &failed);
+    return !failure || gr_report_error(&context->diagnostics, gr_in_file(failed), "cannot write it: %s",
+                                       strerror(failure));
+}
+
 bool cli_replace_file(cli *context, const char *path, const void *data, size_t size) {
-    int failure = cli_write_whole_file(context->arena, path, data, size);
-    return !failure ||
-           gr_report_error(&context->diagnostics, gr_in_file(path), "cannot write it: %s", strerror(failure));
+    return replace_files(context, &(cli_whole_file){path, data, size}, 1);
 }
 
 // Each file that was read is looked at once, however many outputs are held against it.
@@ -64,8 +68,17 @@ bool cli_may_write(cli *context, const char *path) {
                            "this output would replace a source file; choose another name");
 }
 
+bool cli_write_files(cli *context, const cli_whole_file *files, uint32_t count) {
+    for (uint32_t i = 0; i < count; i++) {
+        if (!cli_may_write(context, files[i].path)) {
+            return false;
+        }
+    }
+    return replace_files(context, files, count);
+}
+
 bool cli_write_file(cli *context, const char *path, const void *data, size_t size) {
-    return cli_may_write(context, path) && cli_replace_file(context, path, data, size);
+    return cli_write_files(context, &(cli_whole_file){path, data, size}, 1);
 }
 
 void cli_print_json(cli *context, json_t *object) {

@@ -2,12 +2,16 @@
 #pragma once
 
 #include "cli/command.h"
+#include "cli/whole_file.h"
 
 #include <jansson.h>
 
 // Writes a file whole or not at all, making its folder if need be. Refuses a file that this run has read,
 // and a source file unless the command writes those. A failure is reported.
 bool cli_write_file(cli *context, const char *path, const void *data, size_t size);
+
+// The same for files that belong together: if one cannot be written, none changes.
+bool cli_write_files(cli *context, const cli_whole_file *files, uint32_t count);
 
 // Just that refusal, for a command that would rather know before it writes anything.
 bool cli_may_write(cli *context, const char *path);

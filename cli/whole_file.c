@@ -9,6 +9,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <limits.h>
 #include <signal.h>
 #include <stdio.h>
@@ -62,52 +63,86 @@ static int give_name(int file, const char *name) {
     return linkat(AT_FDCWD, handle, AT_FDCWD, name, AT_SYMLINK_FOLLOW) == 0 ? 0 : errno;
 }
 
-static int write_hidden(const char *folder, const char *hidden, const struct stat *old, const void *data,
-                        size_t size) {
-    unlink(hidden);
-    int file = open_nameless(folder);
+typedef struct replacement {
+    const cli_whole_file *file;
+    const char *target, *folder, *hidden;
+    bool exists;
+    mode_t mode; // of the file that exists
+} replacement;
+
+// The hidden name is random, because processes in two containers may share a folder and a process number.
+static replacement plan_replacement(gr_arena *arena, const cli_whole_file *file) {
+    struct stat old = {0};
+    replacement plan = {.file = file, .exists = stat(file->path, &old) == 0};
+    plan.mode = old.st_mode;
+    // A symbolic link stays one: its target is what changes.
+    char real[PATH_MAX];
+    plan.target = plan.exists && realpath(file->path, real) ? gr_arena_string(arena, real) : file->path;
+    plan.folder = gr_path_folder(arena, plan.target);
+    uint64_t mark = 0;
+    mark = getentropy(&mark, sizeof mark) == 0 ? mark : (uintptr_t)file;
+    plan.hidden = gr_arena_format(arena, "%s/.grouser-%016" PRIx64 ".tmp", plan.folder, mark);
+    return plan;
+}
+
+static int write_hidden(const replacement *plan) {
+    int file = open_nameless(plan->folder);
     bool nameless = file >= 0;
     if (!nameless) {
-        file = open(hidden, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+        file = open(plan->hidden, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     }
     if (file < 0) {
         return errno;
     }
-    if (old) {
-        fchmod(file, old->st_mode & 0777);
+    if (plan->exists) {
+        fchmod(file, plan->mode & 0777);
     }
-    int failure = cli_write_all(file, data, size);
+    int failure = cli_write_all(file, plan->file->data, plan->file->size);
     if (!failure && nameless) {
-        failure = give_name(file, hidden);
+        failure = give_name(file, plan->hidden);
     }
     return close(file) != 0 && !failure ? errno : failure;
 }
 
-int cli_write_whole_file(gr_arena *arena, const char *path, const void *data, size_t size) {
-    struct stat old;
-    bool exists = stat(path, &old) == 0;
-    if (exists && !S_ISREG(old.st_mode)) {
-        return write_in_place(path, data, size);
-    }
-    // A symbolic link stays one: its target is what changes.
-    char real[PATH_MAX];
-    const char *target = exists && realpath(path, real) ? real : path;
-    const char *folder = gr_path_folder(arena, target);
-    const char *hidden = gr_arena_format(arena, "%s/.grouser-%ld.tmp", folder, (long)getpid());
-    make_folders(arena, folder);
-
-    // Ctrl-C waits until the hidden name is gone.
+static int replace_all(const replacement *plans, uint32_t count, const char **failed) {
+    // Ctrl-C waits until the hidden names are gone.
     sigset_t all;
     sigset_t before;
     sigfillset(&all);
     pthread_sigmask(SIG_BLOCK, &all, &before);
-    int failure = write_hidden(folder, hidden, exists ? &old : NULL, data, size);
-    if (!failure && rename(hidden, target) != 0) {
-        failure = errno;
+    int failure = 0;
+    for (uint32_t i = 0; !failure && i < count; i++) {
+        *failed = plans[i].file->path;
+        failure = write_hidden(&plans[i]);
     }
-    if (failure) {
-        unlink(hidden);
+    for (uint32_t i = 0; !failure && i < count; i++) {
+        *failed = plans[i].file->path;
+        failure = rename(plans[i].hidden, plans[i].target) == 0 ? 0 : errno;
+    }
+    for (uint32_t i = 0; failure && i < count; i++) {
+        unlink(plans[i].hidden);
     }
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     return failure;
+}
+
+int cli_write_whole_files(gr_arena *arena, const cli_whole_file *files, uint32_t count, const char **failed) {
+    GR_ARRAY(replacement) plans = {0};
+    int failure = 0;
+    for (uint32_t i = 0; !failure && i < count; i++) {
+        replacement plan = plan_replacement(arena, &files[i]);
+        if (plan.exists && !S_ISREG(plan.mode)) {
+            *failed = files[i].path;
+            failure = write_in_place(files[i].path, files[i].data, files[i].size);
+        } else {
+            make_folders(arena, plan.folder);
+            gr_push(arena, &plans, plan);
+        }
+    }
+    return failure ? failure : replace_all(plans.items, plans.count, failed);
+}
+
+int cli_write_whole_file(gr_arena *arena, const char *path, const void *data, size_t size) {
+    const char *failed;
+    return cli_write_whole_files(arena, &(cli_whole_file){path, data, size}, 1, &failed);
 }

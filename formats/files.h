@@ -43,9 +43,17 @@ static inline gr_bytes gr_bytes_of(gr_arena *arena, const char *text) {
 
 gr_digest gr_digest_of(const void *data, size_t size);
 
+static inline bool gr_same_digest(gr_digest a, gr_digest b) { return a.low == b.low && a.high == b.high; }
+
 // Reads a whole file into `arena`, with room for the NUL. A missing file is GR_ERROR_NOT_FOUND.
 // The message does not repeat the path: "cannot read it: No such file or directory".
 gr_status gr_read_file(gr_files *files, const char *path, gr_arena *arena, gr_bytes *bytes, gr_error *error);
+
+// Reads a file just for its digest, a piece at a time. False if gr_read_file would fail.
+bool gr_digest_file(gr_files *files, const char *path, gr_digest *digest);
+
+// The names in a folder, in no order; none if it cannot be read. This is not noted as a use.
+gr_strings gr_list_folder(gr_arena *arena, const char *folder);
 
 // The files that `path` names if letter case is ignored, sorted. If one has exactly that path, just that one.
 gr_strings gr_seek_file(gr_files *files, const char *path);

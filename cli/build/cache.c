@@ -1,14 +1,15 @@
 #include "cli/build/cache.h"
 
+#include "cli/threads.h"
 #include "cli/whole_file.h"
 #include "formats/path.h"
 #include "formats/scene/model_keys.h"
 
 #include <assimp/version.h>
-#include <dirent.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <libqhull_r/libqhull_r.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -18,64 +19,131 @@ static const char entry_extension[] = ".gcache";
 
 static gr_digest digest_of_text(const char *text) { return gr_digest_of(text, strlen(text)); }
 
-// Zero if it cannot be read.
-static gr_digest digest_of_file(gr_arena *arena, const char *root, const char *path) {
-    gr_files files = {.arena = gr_arena_scratch(arena), .root = root};
-    gr_bytes bytes;
-    bool readable = gr_read_file(&files, path, files.arena, &bytes, NULL) == GR_OK;
-    gr_digest digest = readable ? files.uses.items[0].digest : (gr_digest){0};
-    gr_arena_destroy(files.arena);
-    return digest;
-}
-
 // The program's own bytes cover its version and those of the headers that it was compiled against.
-gr_digest cli_toolchain_digest(gr_arena *arena) {
-    gr_digest program = digest_of_file(arena, NULL, "/proc/self/exe");
+static gr_digest toolchain_digest(gr_arena *arena) {
+    gr_digest program = {0};
+    gr_digest_file(&(gr_files){.arena = arena}, "/proc/self/exe", &program);
     return digest_of_text(gr_arena_format(arena, "%s %" PRIx64 " assimp %u.%u.%u.%x zstd %u qhull %s",
                                           gr_version(), program.low, aiGetVersionMajor(), aiGetVersionMinor(),
                                           aiGetVersionPatch(), aiGetVersionRevision(), ZSTD_versionNumber(),
                                           qh_version));
 }
 
-const char *cli_cache_entry(cli *context, gr_digest toolchain, const gr_model_settings *settings) {
-    gr_arena *arena = context->arena;
-    gr_digest source =
-        context->build.cache ? digest_of_file(arena, context->files.root, settings->source) : (gr_digest){0};
-    if (source.low == 0 && source.high == 0) {
-        return NULL;
-    }
+static const char *entry_for(const cli *context, gr_arena *arena, const cli_cache_query *query,
+                             gr_digest source) {
     const char *root = context->files.root ? context->files.root : "";
     gr_digest key = digest_of_text(gr_arena_format(arena, "%" PRIx64 " %" PRIx64 " %" PRIx64 "\n%s\n%s\n%s",
-                                                   toolchain.low, source.low, source.high, root,
-                                                   settings->source, settings->fingerprint));
+                                                   query->toolchain.low, source.low, source.high, root,
+                                                   query->settings.source, query->settings.fingerprint));
     return gr_arena_format(arena, "%s/%016" PRIx64 "%016" PRIx64 "%s", context->build.cache, key.high,
                            key.low, entry_extension);
 }
 
-bool cli_cache_fetch(cli *context, const char *entry, const gr_model_settings *settings,
-                     cli_outcome *outcome) {
-    gr_files own = {.arena = context->arena};
+static bool is_read_of_source(const cli_cache_query *query, gr_file_use use) {
+    return use.kind == GR_USE_READ && strcmp(use.path, query->settings.source) == 0;
+}
+
+bool cli_cache_fetch(const cli_cache_query *query, cli_outcome *outcome) {
+    gr_files own = {.arena = outcome->files.arena};
     gr_bytes bytes;
     cli_outcome stored;
-    if (gr_read_file(&own, entry, context->arena, &bytes, NULL) != GR_OK ||
-        !cli_decode_outcome(context->arena, bytes, &stored)) {
+    if (!query->entry || gr_read_file(&own, query->entry, own.arena, &bytes, NULL) != GR_OK ||
+        !cli_decode_outcome(own.arena, bytes, &stored)) {
         return false;
     }
     for (uint32_t i = 0; i < stored.files.uses.count; i++) {
         gr_file_use use = stored.files.uses.items[i];
-        bool is_in_key = use.kind == GR_USE_READ && strcmp(use.path, settings->source) == 0;
-        if (!is_in_key && !gr_use_still_holds(&outcome->files, use)) {
+        if (!is_read_of_source(query, use) && !gr_use_still_holds(&outcome->files, use)) {
             return false;
         }
     }
     for (uint32_t i = 0; i < stored.diagnostics.list.count; i++) {
         gr_location *location = &stored.diagnostics.list.items[i].location;
-        *location = location->file ? *location : settings->location;
+        *location = location->file ? *location : query->settings.location;
     }
-    utimensat(AT_FDCWD, entry, NULL, 0);
+    utimensat(AT_FDCWD, query->entry, NULL, 0);
     *outcome = stored;
     outcome->reused = true;
     return true;
+}
+
+typedef struct look_up {
+    const cli *context;
+    cli_cache_query *queries;
+    cli_job *jobs;
+    uint32_t count;
+    gr_arena **arenas; // one for each thread
+    atomic_uint next;
+} look_up;
+
+typedef struct look_up_share {
+    look_up *all;
+    gr_arena *arena;
+} look_up_share;
+
+static gr_status answer_queries(void *argument) {
+    const look_up_share *share = argument;
+    look_up *all = share->all;
+    for (uint32_t i = all->next++; i < all->count; i = all->next++) {
+        cli_cache_query *query = &all->queries[i];
+        gr_files files = {.arena = share->arena, .root = all->context->files.root};
+        gr_digest source;
+        if (gr_digest_file(&files, query->settings.source, &source)) {
+            query->entry = entry_for(all->context, share->arena, query, source);
+            all->jobs[i].outcome.files = files;
+            cli_cache_fetch(query, &all->jobs[i].outcome);
+        }
+    }
+    return GR_OK;
+}
+
+// Running out of memory is just a miss.
+static void answer_share(void *all, uint32_t thread) {
+    look_up_share share = {all, ((look_up *)all)->arenas[thread]};
+    if (share.arena) {
+        gr_arena_guard(share.arena, answer_queries, &share, NULL);
+    }
+}
+
+static void destroy_arena(void *arena) { gr_arena_destroy(arena); }
+
+void cli_cache_look_up(cli *context, cli_cache_query *queries, cli_job *jobs, uint32_t count) {
+    if (!context->build.cache || count == 0) {
+        return;
+    }
+    gr_digest toolchain = toolchain_digest(context->arena);
+    for (uint32_t i = 0; i < count; i++) {
+        queries[i].toolchain = toolchain;
+    }
+    uint32_t thread_count = GR_MIN(GR_MAX(context->build.jobs, 1), count);
+    look_up all = {context, queries, jobs, count, gr_new(context->arena, gr_arena *, thread_count), 0};
+    for (uint32_t i = 0; i < thread_count; i++) {
+        all.arenas[i] = gr_arena_create(NULL);
+        gr_arena_defer(context->arena, destroy_arena, all.arenas[i]);
+    }
+    gr_tasks threads = cli_start_threads(thread_count);
+    if (threads.run) {
+        threads.run(threads.user, answer_share, &all);
+    } else {
+        answer_share(&all, 0);
+    }
+    cli_stop_threads(&threads);
+}
+
+// The bytes that were compiled name the entry, whatever the file held before or holds now. NULL if the source
+// was read twice and changed in between.
+static const char *entry_for_outcome(cli *context, const cli_cache_query *query, const gr_files *files) {
+    const gr_digest *source = NULL;
+    for (uint32_t i = 0; i < files->uses.count; i++) {
+        const gr_file_use *use = &files->uses.items[i];
+        if (is_read_of_source(query, *use)) {
+            if (source && !gr_same_digest(*source, use->digest)) {
+                return NULL;
+            }
+            source = &use->digest;
+        }
+    }
+    return source ? entry_for(context, context->arena, query, *source) : NULL;
 }
 
 static bool same_place(gr_location a, gr_location b) {
@@ -84,23 +152,19 @@ static bool same_place(gr_location a, gr_location b) {
 
 // Lines of a YAML file move without changing the key. So a warning at the model's own line is stored without
 // its place, and a model with a warning at any other line of YAML is not stored.
-void cli_cache_store(cli *context, const char *entry, const gr_model_settings *settings,
-                     const cli_outcome *outcome) {
+void cli_cache_store(cli *context, const cli_cache_query *query, const cli_outcome *outcome) {
+    const char *entry = query->entry ? entry_for_outcome(context, query, &outcome->files) : NULL;
+    if (!entry) {
+        return;
+    }
     cli_outcome stored = *outcome;
     stored.diagnostics = (gr_diagnostics){.arena = context->arena};
     cli_append_diagnostics(&stored.diagnostics, &outcome->diagnostics);
     for (uint32_t i = 0; i < stored.diagnostics.list.count; i++) {
         gr_location *location = &stored.diagnostics.list.items[i].location;
-        if (same_place(*location, settings->location)) {
+        if (same_place(*location, query->settings.location)) {
             *location = gr_in_file(NULL);
         } else if (location->file && gr_is_yaml_path(location->file)) {
-            return;
-        }
-    }
-    // A source that changed while it was compiled does not belong under this key.
-    for (uint32_t i = 0; i < outcome->files.uses.count; i++) {
-        gr_file_use use = outcome->files.uses.items[i];
-        if (strcmp(use.path, settings->source) == 0 && !gr_use_still_holds(&stored.files, use)) {
             return;
         }
     }
@@ -119,21 +183,16 @@ static int latest_first(const void *a, const void *b) {
     return (difference > 0.0) - (difference < 0.0);
 }
 
-static void close_folder(void *folder) { closedir(folder); }
-
 void cli_cache_trim(cli *context) {
     gr_arena *scratch = gr_arena_scratch(context->arena);
     GR_ARRAY(entry_facts) entries = {0};
-    DIR *folder = context->build.cache ? opendir(context->build.cache) : NULL;
-    if (folder) {
-        gr_arena_defer(scratch, close_folder, folder);
-        for (struct dirent *item = readdir(folder); item; item = readdir(folder)) {
-            const char *path = gr_arena_format(scratch, "%s/%s", context->build.cache, item->d_name);
-            struct stat facts;
-            if (gr_path_has_extension(path, entry_extension) && stat(path, &facts) == 0) {
-                double used = (double)facts.st_mtim.tv_sec + 1e-9 * (double)facts.st_mtim.tv_nsec;
-                gr_push(scratch, &entries, (entry_facts){path, (uint64_t)facts.st_size, used});
-            }
+    gr_strings names = context->build.cache ? gr_list_folder(scratch, context->build.cache) : (gr_strings){0};
+    for (uint32_t i = 0; i < names.count; i++) {
+        const char *path = gr_arena_format(scratch, "%s/%s", context->build.cache, names.items[i]);
+        struct stat facts;
+        if (gr_path_has_extension(path, entry_extension) && stat(path, &facts) == 0) {
+            double used = (double)facts.st_mtim.tv_sec + 1e-9 * (double)facts.st_mtim.tv_nsec;
+            gr_push(scratch, &entries, (entry_facts){path, (uint64_t)facts.st_size, used});
         }
     }
     if (entries.count > 1) {

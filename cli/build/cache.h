@@ -6,19 +6,23 @@
 // be read or written only makes a build slower.
 #pragma once
 
-#include "cli/build/outcome.h"
-#include "cli/command.h"
+#include "cli/build/workers.h"
 
-// Tells this build of the program and its libraries from any other.
-gr_digest cli_toolchain_digest(gr_arena *arena);
+// What one model is wanted from.
+typedef struct cli_cache_query {
+    gr_model_settings settings;
+    gr_digest toolchain;
+    const char *entry; // that it would be in; NULL if there is no cache or no source
+} cli_cache_query;
 
-// The path of the entry for a model, or NULL if there is no cache or no source.
-const char *cli_cache_entry(cli *context, gr_digest toolchain, const gr_model_settings *settings);
+// Completes the queries, on all cores. The job beside one that the cache can answer gets its
+// outcome, and so needs no worker.
+void cli_cache_look_up(cli *context, cli_cache_query *queries, cli_job *jobs, uint32_t count);
 
-bool cli_cache_fetch(cli *context, const char *entry, const gr_model_settings *settings,
-                     cli_outcome *outcome);
-void cli_cache_store(cli *context, const char *entry, const gr_model_settings *settings,
-                     const cli_outcome *outcome);
+// Tries a completed query again, since another build may have made the entry meanwhile.
+bool cli_cache_fetch(const cli_cache_query *query, cli_outcome *outcome);
+
+void cli_cache_store(cli *context, const cli_cache_query *query, const cli_outcome *outcome);
 
 // Removes the entries that were used longest ago, until the rest fit the cache's limit.
 void cli_cache_trim(cli *context);

@@ -23,17 +23,12 @@ typedef struct plan {
     int32_t *jobs;      // beside the models; GR_NONE for one that needs no compiling
 } plan;
 
-typedef struct model_order {
-    gr_model_settings settings;
-    gr_digest toolchain;
-} model_order;
-
 typedef struct build {
     cli *context;
-    gr_arena *arena; // for all that the packs outlast
-    GR_ARRAY(cli_job) jobs;
+    gr_arena *arena;                  // for all that the packs outlast
+    GR_ARRAY(cli_cache_query) orders; // the models to compile
+    cli_job *jobs;                    // beside them
     gr_name_map job_index;
-    gr_digest toolchain;
 } build;
 
 static gr_reader reader_for(const build *b, cli_input *input) {
@@ -127,36 +122,48 @@ static int32_t order_model(build *b, const gr_model_settings *settings) {
         return GR_NONE;
     }
     const char *key = gr_arena_format(b->arena, "%s\n%s", settings->source, settings->fingerprint);
-    if (gr_name_map_add(&b->job_index, key, b->jobs.count) == GR_NONE) {
-        if (b->jobs.count == 0 && b->context->build.cache) {
-            b->toolchain = cli_toolchain_digest(b->arena);
-        }
-        model_order order = {*settings, b->toolchain};
+    if (gr_name_map_add(&b->job_index, key, b->orders.count) == GR_NONE) {
+        cli_cache_query order = {.settings = *settings};
         order.settings.name = gr_path_stem(b->arena, settings->source);
-        gr_push(b->arena, &b->jobs,
-                (cli_job){.path = settings->source, .subject = gr_copy(b->arena, model_order, &order, 1)});
+        gr_push(b->arena, &b->orders, order);
     }
     return gr_name_map_find(&b->job_index, key);
-}
-
-static void compile_model(cli *context, const void *subject, cli_outcome *outcome) {
-    const model_order *order = subject;
-    const char *entry = cli_cache_entry(context, order->toolchain, &order->settings);
-    if (entry && cli_cache_fetch(context, entry, &order->settings, outcome)) {
-        return;
-    }
-    gr_model model;
-    if (gr_compile_model(context->arena, &outcome->files, &order->settings, &model, &outcome->diagnostics)) {
-        outcome->bytes = gr_write_model_pack(context->arena, &model);
-    }
-    if (entry && outcome->diagnostics.errors == 0) {
-        cli_cache_store(context, entry, &order->settings, outcome);
-    }
 }
 
 static gr_status open_verified(gr_arena *arena, gr_bytes bytes, gr_pack **pack, gr_error *error) {
     GR_TRY(gr_open_pack_in(arena, bytes, pack, error));
     return gr_pack_verify(*pack, error);
+}
+
+static void compile_model(cli *context, const void *subject, cli_outcome *outcome) {
+    const cli_cache_query *order = subject;
+    gr_model model;
+    if (cli_cache_fetch(order, outcome) ||
+        !gr_compile_model(context->arena, &outcome->files, &order->settings, &model, &outcome->diagnostics)) {
+        return;
+    }
+    outcome->bytes = gr_write_model_pack(context->arena, &model);
+    gr_pack *pack;
+    gr_error error;
+    if (open_verified(context->arena, outcome->bytes, &pack, &error) != GR_OK) {
+        gr_report_error(&outcome->diagnostics, gr_in_file(order->settings.source), "%s", error.message);
+    }
+    if (outcome->diagnostics.errors == 0) {
+        cli_cache_store(context, order, outcome);
+    }
+}
+
+static void compile_models(build *b) {
+    uint32_t count = b->orders.count;
+    b->jobs = gr_new(b->arena, cli_job, count);
+    for (uint32_t i = 0; i < count; i++) {
+        b->jobs[i] = (cli_job){.path = b->orders.items[i].settings.source, .subject = &b->orders.items[i]};
+    }
+    cli_cache_look_up(b->context, b->orders.items, b->jobs, count);
+    cli_run_jobs(b->context, b->jobs, count, compile_model);
+    if (count > 0) {
+        cli_cache_trim(b->context);
+    }
 }
 
 // From a pack that was built elsewhere: its model of the wanted name, or its only one.
@@ -185,8 +192,7 @@ static gr_status open_model(const build *b, gr_reader *reader, const plan *p, ui
     if (p->jobs[index] == GR_NONE) {
         GR_TRY(open_prebuilt(reader, settings, linked, error));
     } else {
-        GR_TRY(gr_open_pack_in(reader->arena, b->jobs.items[p->jobs[index]].outcome.bytes, &linked->pack,
-                               error));
+        GR_TRY(gr_open_pack_in(reader->arena, b->jobs[p->jobs[index]].outcome.bytes, &linked->pack, error));
     }
     const gr_model *loaded = NULL;
     GR_TRY(gr_pack_load_model(linked->pack, gr_pack_model_name(linked->pack, linked->index),
@@ -205,7 +211,7 @@ static bool take_outcome(const build *b, const plan *p, uint32_t index) {
     if (p->jobs[index] == GR_NONE) {
         return p->file.models.items[index].source != NULL;
     }
-    const cli_outcome *outcome = &b->jobs.items[p->jobs[index]].outcome;
+    const cli_outcome *outcome = &b->jobs[p->jobs[index]].outcome;
     const gr_model_settings *settings = &p->file.models.items[index];
     // A missing source is the fault of the line that names it.
     if (outcome->diagnostics.errors && settings->location.line && access(settings->source, F_OK) != 0) {
@@ -215,6 +221,30 @@ static bool take_outcome(const build *b, const plan *p, uint32_t index) {
     cli_append_diagnostics(&p->input->diagnostics, &outcome->diagnostics);
     p->input->reused &= outcome->reused;
     return outcome->diagnostics.errors == 0;
+}
+
+static void list_model(const build *b, const plan *p, uint32_t index) {
+    gr_arena *arena = b->context->arena;
+    const gr_model_settings *settings = &p->file.models.items[index];
+    bool reused = p->jobs[index] == GR_NONE || b->jobs[p->jobs[index]].outcome.reused;
+    gr_push(arena, &p->input->models,
+            (cli_input_model){gr_arena_string(arena, settings->name),
+                              gr_arena_string(arena, settings->source), reused});
+}
+
+// Linking a model alone, under the name that it was compiled with, would give the same pack again.
+static bool is_linked_already(const build *b, const plan *p) {
+    return p->file.scenes.count == 0 && p->file.models.count == 1 && p->jobs[0] != GR_NONE &&
+           !b->context->build.uncompressed &&
+           strcmp(p->file.models.items[0].name, b->orders.items[p->jobs[0]].settings.name) == 0;
+}
+
+static void adopt_model_pack(const build *b, const plan *p) {
+    if (take_outcome(b, p, 0)) {
+        list_model(b, p, 0);
+        p->input->bytes = b->jobs[p->jobs[0]].outcome.bytes;
+        p->input->verified = true;
+    }
 }
 
 static void link_input(const build *b, plan *p) {
@@ -232,10 +262,7 @@ static void link_input(const build *b, plan *p) {
             gr_report_unread(&reader, settings->location, settings->source, &error);
         }
         if (models[i]) {
-            gr_push(b->context->arena, &input->models,
-                    (cli_input_model){gr_arena_string(b->context->arena, settings->name),
-                                      gr_arena_string(b->context->arena, settings->source),
-                                      p->jobs[i] == GR_NONE || b->jobs.items[p->jobs[i]].outcome.reused});
+            list_model(b, p, i);
         }
     }
     bool *needs_mesh_tree = gr_new(arena, bool, count);
@@ -282,15 +309,14 @@ static void compile_all(cli *context, cli_input *inputs, uint32_t count, cli_bar
             p->jobs[model] = order_model(&b, &p->file.models.items[model]);
         }
     }
-    cli_run_jobs(context, b.jobs.items, b.jobs.count, compile_model);
+    compile_models(&b);
     for (uint32_t i = 0; i < count; i++) {
-        if (inputs[i].kind != CLI_PACK) {
+        if (is_linked_already(&b, &plans[i])) {
+            adopt_model_pack(&b, &plans[i]);
+        } else if (inputs[i].kind != CLI_PACK) {
             link_input(&b, &plans[i]);
         }
         conclude(context, &inputs[i]);
-    }
-    if (b.jobs.count > 0) {
-        cli_cache_trim(context);
     }
     gr_arena_destroy(arena);
 }

@@ -9,6 +9,7 @@
 #include <poll.h>
 #include <signal.h>
 #include <stdio.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 #ifdef __linux__
@@ -32,8 +33,19 @@ typedef struct assignment {
     int pipe;
 } assignment;
 
+// A fresh process takes a fault for each page that it touches, mostly for an importer's many small pieces. A
+// large allocation asks for huge pages, and the heap keeps those when it is given back.
+static void prepare_heap(const char *model) {
+    const size_t least = (size_t)64 << 20;
+    const size_t times_the_file = 5;
+    struct stat facts;
+    size_t size = least + (stat(model, &facts) == 0 ? times_the_file * (size_t)facts.st_size : 0);
+    gr_release(NULL, gr_allocate_raw(NULL, size, 1), size, 1);
+}
+
 static gr_status work_and_answer(void *argument) {
     const assignment *task = argument;
+    prepare_heap(task->job->path);
     gr_arena *arena = task->context->arena;
     cli_outcome outcome = {.diagnostics.arena = arena,
                            .files = {.arena = arena, .root = task->context->files.root}};
@@ -153,18 +165,24 @@ static void show_progress(cli *context, uint32_t done, uint32_t count, const cha
 }
 
 void cli_run_jobs(cli *context, cli_job *jobs, uint32_t count, cli_work *work) {
-    uint32_t worker_count = GR_MIN(GR_MAX(context->build.jobs, 1), count);
+    GR_ARRAY(cli_job *) due = {0};
+    for (uint32_t i = 0; i < count; i++) {
+        if (!jobs[i].outcome.reused) {
+            gr_push(context->arena, &due, &jobs[i]);
+        }
+    }
+    uint32_t worker_count = GR_MIN(GR_MAX(context->build.jobs, 1), due.count);
     worker *workers = gr_new(context->arena, worker, worker_count);
     struct pollfd *pipes = gr_new(context->arena, struct pollfd, worker_count);
-    bool on_terminal = count > 0 && isatty(STDERR_FILENO);
+    bool on_terminal = due.count > 0 && isatty(STDERR_FILENO);
     fflush(stdout);
-    for (uint32_t started = 0, busy = 0; started < count || busy > 0;) {
-        for (uint32_t i = 0; i < worker_count && started < count; i++) {
+    for (uint32_t started = 0, busy = 0; started < due.count || busy > 0;) {
+        for (uint32_t i = 0; i < worker_count && started < due.count; i++) {
             if (!workers[i].job) {
                 if (on_terminal) {
-                    show_progress(context, started - busy, count, jobs[started].path);
+                    show_progress(context, started - busy, due.count, due.items[started]->path);
                 }
-                start(context, &workers[i], &jobs[started++], work);
+                start(context, &workers[i], due.items[started++], work);
                 busy += workers[i].job != NULL;
             }
         }

@@ -14,5 +14,6 @@ typedef struct cli_job {
 // the outcome's diagnostics and files are ready to use.
 typedef void cli_work(cli *context, const void *subject, cli_outcome *outcome);
 
+// Skips a job whose outcome is marked as reused.
 // Obeys the context's job count and time limit. The files that the jobs used are noted in the context too.
 void cli_run_jobs(cli *context, cli_job *jobs, uint32_t count, cli_work *work);

@@ -8,11 +8,7 @@
 bool gr_compile_model(gr_arena *arena, gr_files *files, const gr_model_settings *settings, gr_model *model,
                       gr_diagnostics *diagnostics);
 
-// The stages before rigging: imports the source, applies `up` and `scale`, and sets aside the meshes of
-// distant levels and colliders. The model has one level, which holds just what is drawn from nearby.
-bool gr_prepare_model(gr_arena *arena, gr_files *files, const gr_model_settings *settings, gr_model *model,
-                      gr_diagnostics *diagnostics);
-
-// The same and then the rigger, for settings that have `vehicle`.
+// Just the first stages, for settings that have `vehicle`: imports the source, applies `up` and `scale`, sets
+// aside the meshes of distant levels and colliders, and rigs it. The model has one level.
 bool gr_prepare_vehicle(gr_arena *arena, gr_files *files, const gr_model_settings *settings, gr_model *model,
                         gr_rig_findings *findings, gr_diagnostics *diagnostics);

@@ -35,11 +35,3 @@ bool gr_prepare_draft(gr_compilation *job) {
     job->correction = gr_transform_identity();
     return gr_import_like_source(job, job->settings->source, &job->draft) && gr_set_parts_aside(job);
 }
-
-bool gr_prepare_model(gr_arena *arena, gr_files *files, const gr_model_settings *settings, gr_model *model,
-                      gr_diagnostics *diagnostics) {
-    gr_compilation job = {.arena = arena, .files = files, .diagnostics = diagnostics, .settings = settings};
-    bool ok = gr_prepare_draft(&job);
-    *model = job.draft.model;
-    return ok;
-}

@@ -148,7 +148,7 @@ static void *try_take(gr_arena *arena, size_t size, size_t alignment) {
     return arena->shared + start;
 }
 
-static void *take(gr_arena *arena, size_t count, size_t item_size) {
+void *gr_arena_allocate_raw(gr_arena *arena, size_t count, size_t item_size) {
     if (item_size && count > SIZE_MAX / 4 / item_size) {
         gr_arena_fail(arena);
     }
@@ -170,11 +170,11 @@ void gr_arena_defer(gr_arena *arena, void (*cleanup)(void *object), void *object
 }
 
 void *gr_arena_allocate(gr_arena *arena, size_t count, size_t item_size) {
-    return memset(take(arena, count, item_size), 0, count * item_size);
+    return memset(gr_arena_allocate_raw(arena, count, item_size), 0, count * item_size);
 }
 
 void *gr_arena_copy(gr_arena *arena, const void *items, size_t count, size_t item_size) {
-    void *memory = take(arena, count, item_size);
+    void *memory = gr_arena_allocate_raw(arena, count, item_size);
     return count ? memcpy(memory, items, count * item_size) : memory;
 }
 
@@ -198,12 +198,14 @@ void gr_arena_reserve(gr_arena *arena, void *items, uint32_t *capacity, size_t n
     if (grown > INT32_MAX) {
         gr_arena_fail(arena);
     }
-    void *fresh = gr_arena_allocate(arena, grown, item_size);
+    uint8_t *fresh = gr_arena_allocate_raw(arena, grown, item_size);
     void *old;
     memcpy(&old, items, sizeof old);
+    size_t kept = old ? *capacity * item_size : 0;
     if (old) {
-        memcpy(fresh, old, *capacity * item_size);
+        memcpy(fresh, old, kept);
     }
+    memset(fresh + kept, 0, grown * item_size - kept);
     gr_arena_release(arena, old, *capacity, item_size);
     memcpy(items, &fresh, sizeof fresh);
     *capacity = (uint32_t)grown;

@@ -34,6 +34,8 @@ const gr_allocator *gr_arena_allocator(const gr_arena *arena);
 
 // Zeroed, and aligned as gr_allocate's memory is.
 void *gr_arena_allocate(gr_arena *arena, size_t count, size_t item_size) __attribute__((returns_nonnull));
+// The same but not zeroed, for a caller that fills it.
+void *gr_arena_allocate_raw(gr_arena *arena, size_t count, size_t item_size) __attribute__((returns_nonnull));
 void *gr_arena_copy(gr_arena *arena, const void *items, size_t count, size_t item_size)
     __attribute__((returns_nonnull));
 

@@ -3,6 +3,7 @@
 #include "check/check.h"
 #include "formats/model/compile.h"
 #include "tests/support/plain_tank.h"
+#include "tests/support/rigging.h"
 #include "tests/support/shapes.h"
 
 #include <stdio.h>
@@ -59,12 +60,12 @@ static bool time_check(gr_arena *arena, gr_model *sample) {
     gr_diagnostics diagnostics = {.arena = arena};
     gr_model_settings settings = gr_default_model_settings(arena, GROUSER_SAMPLE_TANK);
     double start = cpu_seconds();
-    bool ok = gr_prepare_model(arena, &files, &settings, sample, &diagnostics);
+    import_in_test(arena, settings.source);
     double importing = cpu_seconds() - start;
 
     settings.vehicle = gr_new(arena, gr_rig_hints, 1);
     start = cpu_seconds();
-    ok = ok && gr_compile_model(arena, &files, &settings, sample, &diagnostics);
+    bool ok = gr_compile_model(arena, &files, &settings, sample, &diagnostics);
     double compiling = cpu_seconds() - start - importing;
 
     gr_verdict verdict = {.arena = arena, .record = true};

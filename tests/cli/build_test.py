@@ -7,7 +7,7 @@ import time
 
 from PIL import Image
 
-from harness import GROUSER, Case, box_obj, main
+from harness import GROUSER, Case, box_obj, main, slow_obj
 
 TEXTURED = "mtllib {0}.mtl\nusemtl paint\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nvt 1 0\nvt 0 1\nf 1/1 2/2 3/3\n"
 
@@ -105,7 +105,7 @@ class Outputs(BuildCase):
     def test_progress_shows_only_on_a_terminal(self):
         self.assertEqual(self.grouser("build", "plain.obj", "-o", "a.gpack").stderr, "")
         screen, terminal = pty.openpty()
-        subprocess.run([GROUSER, "build", "plain.obj", "-o", "a.gpack"], cwd=self.folder, env=self.env,
+        subprocess.run([GROUSER, "build", "plain.obj", "-o", "a.gpack", "--no-cache"], cwd=self.folder, env=self.env,
                        stdout=terminal, stderr=terminal, check=True)
         os.close(terminal)
         self.assertIn(b"] 0/1 plain.obj", os.read(screen, 4096))
@@ -151,6 +151,19 @@ class Cache(BuildCase):
         flipped.write_bytes(data)
         self.assertEqual(self.compiled(), ["plain", "sign"])
         self.assertEqual((self.compiled(), self.read("a.gpack")), ([], good))
+
+    def test_a_source_that_changes_during_the_build_is_stored_as_what_was_compiled(self):
+        self.write("slow.obj", slow_obj())
+        build = subprocess.Popen([GROUSER, "build", "slow.obj", "plain.obj", "-o", "out", "-j1", "-q", "--cache", "cache"],
+                                 cwd=self.folder, env=self.env)
+        # Both have been looked up by the time that the first has a worker.
+        while build.poll() is None and subprocess.run(["pgrep", "-P", str(build.pid)], capture_output=True).returncode:
+            pass
+        self.write("plain.obj", box_obj(5))
+        self.assertEqual(build.wait(), 0)
+        for width in (5, 1):
+            self.write("plain.obj", box_obj(width))
+            self.assertEqual(self.json("info", "plain.obj", "--cache", "cache")["models"][0]["aabb"]["max"][0], width / 2)
 
     def test_its_size_is_capped(self):
         other = self.write("cache/not ours.txt", "kept")

@@ -6,15 +6,9 @@ import signal
 import subprocess
 import time
 
-from harness import GROUSER, SANITIZED, Case, box_obj, main
+from harness import GROUSER, SANITIZED, Case, box_obj, main, slow_obj
 
 NOBODY = 65534
-
-
-def slow_obj(side=300):
-    rows = [f"v {x} {(x * 7 + z * 13) % 11} {z}\n" for x in range(side) for z in range(side)]
-    cells = (x * side + z + 1 for x in range(side - 1) for z in range(side - 1))
-    return "".join(rows) + "".join(f"f {i} {i + 1} {i + side + 1} {i + side}\n" for i in cells)
 
 
 def is_running(process):
@@ -74,6 +68,19 @@ class Faults(Case):
         self.assertIn("out/a.gpack: error: cannot write it", result.stderr)
         self.assertUntouched()
         self.assertIn("No space left", self.refused("build", "box.obj", "-o", "/dev/full"))
+
+    def test_an_export_changes_all_its_files_or_none(self):
+        def export(color, **options):
+            self.write("grid.mtl", f"newmtl paint\nKd {color}\n")
+            self.grouser("export", "grid.obj", "-o", "export/a.obj", "--no-cache", **options)
+            return {path.name: path.read_bytes() for path in (self.folder / "export").iterdir()}
+
+        self.write("grid.obj", "mtllib grid.mtl\nusemtl paint\n" + slow_obj(20))
+        red = export("1 0 0")
+        room = len(red["a.obj"]) // 2
+        self.assertLess(len(red["a.mtl"]), room)
+        self.assertEqual(export("0 0 1", status=1, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))), red)
+        self.assertNotEqual(export("0 0 1")["a.mtl"], red["a.mtl"])
 
     def test_a_read_only_folder(self):
         self.folder.chmod(0o755)

@@ -1,6 +1,6 @@
 // Real models get the same rig however they are named, merged, ordered, scaled, mirrored or turned, and none
 // at all once their tracks are gone.
-#include "formats/model/compile.h"
+#include "formats/files.h"
 #include "tests/support/disguise.h"
 #include "tests/support/rigging.h"
 #include "tests/support/test.h"
@@ -10,13 +10,7 @@
 typedef bool model_check(gr_arena *arena, const gr_model *model, const char *name);
 
 static gr_model import(gr_arena *arena, const char *name) {
-    gr_files files = {.arena = arena};
-    gr_diagnostics diagnostics = {.arena = arena};
-    gr_model_settings settings = {.source = shared_path(arena, gr_arena_format(arena, "models/%s", name)),
-                                  .scale = 1.0f};
-    gr_model model;
-    assert_true(gr_prepare_model(arena, &files, &settings, &model, &diagnostics));
-    return model;
+    return import_in_test(arena, shared_path(arena, gr_arena_format(arena, "models/%s", name)));
 }
 
 static void check_each_that_rigs_alone(gr_arena *arena, model_check *check) {

@@ -1,19 +1,10 @@
 // The real models' tracks, rebuilt from one link, lie on their sources.
-#include "formats/model/compile.h"
 #include "tank.h"
 #include "tests/support/test.h"
 #include "tests/support/track_match.h"
 
 static gr_model import(gr_arena *arena, const char *name) {
-    gr_files files = {.arena = arena};
-    gr_diagnostics diagnostics = {.arena = arena};
-    gr_model_settings settings = {
-        .source = shared_path(arena, gr_arena_format(arena, "models/%s", name)),
-        .scale = 1.0f,
-    };
-    gr_model model;
-    assert_true(gr_prepare_model(arena, &files, &settings, &model, &diagnostics));
-    return model;
+    return import_in_test(arena, shared_path(arena, gr_arena_format(arena, "models/%s", name)));
 }
 
 static track_match match_model(gr_arena *arena, const char *name, const gr_track **first) {

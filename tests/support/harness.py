@@ -39,6 +39,13 @@ def box_obj(x=1, y=1, z=1):
     return "".join(corners) + "f 1 2 4 3\nf 5 7 8 6\nf 1 5 6 2\nf 3 4 8 7\nf 1 3 7 5\nf 2 6 8 4\n"
 
 
+def slow_obj(side=300):
+    """The text of an OBJ that keeps a worker busy for a while."""
+    rows = [f"v {x} {(x * 7 + z * 13) % 11} {z}\n" for x in range(side) for z in range(side)]
+    cells = (x * side + z + 1 for x in range(side - 1) for z in range(side - 1))
+    return "".join(rows) + "".join(f"f {i} {i + 1} {i + side + 1} {i + side}\n" for i in cells)
+
+
 class Case(unittest.TestCase):
     def setUp(self):
         folder = tempfile.TemporaryDirectory()

@@ -1,10 +1,22 @@
 #include "tests/support/rigging.h"
 
+#include "formats/model/stages.h"
 #include "tests/support/disguise.h"
+#include "tests/support/test.h"
 
 #include <stdio.h>
 
 static const float SAME_SIZE = 0.005f; // of a track's length
+
+gr_model import_in_test(gr_arena *arena, const char *path) {
+    gr_files files = {.arena = arena};
+    gr_diagnostics diagnostics = {.arena = arena};
+    gr_model_settings settings = {.source = path, .scale = 1.0f};
+    gr_compilation job = {
+        .arena = arena, .files = &files, .diagnostics = &diagnostics, .settings = &settings};
+    assert_true(gr_prepare_draft(&job));
+    return job.draft.model;
+}
 
 test_rigged rig_in_test(gr_arena *arena, gr_model model, const gr_rig_hints *hints) {
     static const gr_rig_hints none = {0};

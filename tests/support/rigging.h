@@ -9,6 +9,9 @@ typedef struct test_rigged {
     const char *error; // the first, or ""
 } test_rigged;
 
+// A model's file as the rigger gets it, with its distant levels and colliders set aside.
+gr_model import_in_test(gr_arena *arena, const char *path);
+
 // NULL hints leave everything to the rigger.
 test_rigged rig_in_test(gr_arena *arena, gr_model model, const gr_rig_hints *hints);
 
