@@ -10,7 +10,7 @@ option(GROUSER_RENDER "Build the renderer, and with it render, pick and play" ${
 cmake_dependent_option(GROUSER_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL} GROUSER_TOOLS OFF)
 cmake_dependent_option(GROUSER_BENCHMARKS "Build the benchmarks" OFF GROUSER_TESTS OFF)
 cmake_dependent_option(GROUSER_SHARED_LIBRARIES "Build shared libraries beside the static ones"
-  ${PROJECT_IS_TOP_LEVEL} "UNIX;NOT APPLE" OFF)
+  ${PROJECT_IS_TOP_LEVEL} "NOT APPLE" OFF)
 option(GROUSER_INSTALL "Add rules to install and package" ${PROJECT_IS_TOP_LEVEL})
 option(GROUSER_WERROR "Treat warnings as errors" OFF)
 set(GROUSER_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")

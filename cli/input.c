@@ -53,7 +53,7 @@ static gr_scene_entity lay_ground(gr_arena *arena, const gr_model *model, gr_sce
     ground.transform.position =
         gr_v3(model->sphere.center.x, model->aabb.min.y - box.half_extents.y, model->sphere.center.z);
     ground.color = gr_v3(0.25f, 0.24f, 0.2f);
-    ground.forms = gr_copy(arena, gr_form, (&(gr_form){"", GR_NONE, 0}), 1);
+    ground.forms = gr_copy(arena, gr_form, (&(gr_form){.name = "", .model = GR_NONE, .collider = 0}), 1);
     ground.form_count = 1;
     return ground;
 }
@@ -64,7 +64,7 @@ static const gr_scene *make_scene(gr_arena *arena, const gr_model *model, bool o
     scene->entities = gr_new(arena, gr_scene_entity, 2);
     gr_scene_entity *entity = &scene->entities[scene->entity_count++];
     *entity = gr_blank_entity(model->name);
-    entity->forms = gr_copy(arena, gr_form, (&(gr_form){"", 0, GR_NONE}), 1);
+    entity->forms = gr_copy(arena, gr_form, (&(gr_form){.name = "", .model = 0, .collider = GR_NONE}), 1);
     entity->form_count = 1;
     bool can_move =
         model->collider.shape.type != GR_SHAPE_NONE && !gr_shape_is_surface(&model->collider.shape);

@@ -28,7 +28,16 @@ function(grouser_public_library name)
   set(targets ${name})
 
   if(GROUSER_SHARED_LIBRARIES)
-    add_library(${name}-shared SHARED $<TARGET_OBJECTS:${name}>)
+    if(WIN32)
+      # What a DLL exports is marked in its objects, and a program that linked those would export it too.
+      add_library(${name}-shared SHARED $<TARGET_PROPERTY:${name},SOURCES>)
+      target_compile_definitions(${name}-shared PRIVATE GR_BUILDING_DLL)
+      target_include_directories(${name}-shared SYSTEM PRIVATE ${GROUSER_xxhash_INCLUDE_DIRS})
+      # A helper from the archive may bring a function that is also imported.
+      target_link_options(${name}-shared PRIVATE LINKER:--allow-multiple-definition)
+    else()
+      add_library(${name}-shared SHARED $<TARGET_OBJECTS:${name}>)
+    endif()
     add_dependencies(${name}-shared ${name})
     set_target_properties(${name}-shared PROPERTIES OUTPUT_NAME ${name} EXPORT_NAME ${ARG_AS}-shared
       LINKER_LANGUAGE C VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR} INSTALL_RPATH $ORIGIN)

@@ -34,8 +34,10 @@ static group *gather_groups(gr_arena *arena, const gr_joined_surface *surface, c
 }
 
 static void add_child(gr_compilation *job, gr_shape shape, uint32_t node, gr_children *children) {
-    gr_push(job->arena, children,
-            (gr_compound_child){shape, gr_transform_identity(), (int32_t)node, GR_NONE});
+    gr_push(
+        job->arena, children,
+        (gr_compound_child){
+            .shape = shape, .transform = gr_transform_identity(), .node = (int32_t)node, .track = GR_NONE});
 }
 
 static void add_hulls(gr_compilation *job, const group *groups, uint32_t count, uint32_t budget,

@@ -41,7 +41,7 @@ static bool is_new(flattener *self, const void *source, gr_vec3 variation, uint3
 }
 
 static uint32_t add_node(flattener *self, const char *name, int32_t parent, gr_transform rest) {
-    gr_push(self->arena, &self->nodes, (gr_node){name, parent, rest});
+    gr_push(self->arena, &self->nodes, (gr_node){.name = name, .parent = parent, .rest = rest});
     return self->nodes.count - 1;
 }
 
@@ -52,7 +52,13 @@ static uint32_t add_mesh(flattener *self, gr_mesh mesh, uint32_t material) {
 }
 
 static void add_part(flattener *self, uint32_t mesh, uint32_t node, gr_transform transform) {
-    gr_push(self->arena, &self->parts, (gr_part){mesh, node, transform, GR_PART_BODY, GR_NONE, GR_NONE});
+    gr_push(self->arena, &self->parts,
+            (gr_part){.mesh = mesh,
+                      .node = node,
+                      .transform = transform,
+                      .role = GR_PART_BODY,
+                      .track = GR_NONE,
+                      .wheel = GR_NONE});
     self->triangle_count += self->meshes.items[mesh].triangle_count;
 }
 

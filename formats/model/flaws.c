@@ -47,7 +47,9 @@ static void add_flaws(gr_compilation *job, gr_check_id check, const uint32_t *co
     for (uint32_t n = 0; n < model->node_count; n++) {
         if (counts[n]) {
             gr_push(job->arena, &job->flaws,
-                    (gr_flaw){gr_check_kinds[check].name, model->nodes[n].name, (float)counts[n]});
+                    (gr_flaw){.check = gr_check_kinds[check].name,
+                              .where = model->nodes[n].name,
+                              .value = (float)counts[n]});
         }
     }
 }

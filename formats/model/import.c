@@ -124,7 +124,8 @@ static int32_t add_node(walker *walk, const char *name, const descent *at) {
     gr_transform rest = split(at->frame ? at->frame : &at->world, &stretch);
     rest.position = at->pivot ? gr_narrow(*at->pivot) : rest.position;
     gr_arena *arena = walk->importer.arena;
-    gr_push(arena, &walk->nodes, (gr_node){gr_import_name(arena, name), at->parent, rest});
+    gr_push(arena, &walk->nodes,
+            (gr_node){.name = gr_import_name(arena, name), .parent = at->parent, .rest = rest});
     gr_push(walk->importer.scratch, &walk->worlds, at->world);
     return (int32_t)walk->nodes.count - 1;
 }

@@ -38,7 +38,12 @@ static uint32_t add_mesh(leveller *self, gr_mesh mesh) {
 }
 
 static void add_body_part(leveller *self, gr_mesh mesh, uint32_t node, gr_transform transform) {
-    gr_part part = {add_mesh(self, mesh), node, transform, GR_PART_BODY, GR_NONE, GR_NONE};
+    gr_part part = {.mesh = add_mesh(self, mesh),
+                    .node = node,
+                    .transform = transform,
+                    .role = GR_PART_BODY,
+                    .track = GR_NONE,
+                    .wheel = GR_NONE};
     gr_push(self->job->arena, &self->parts, part);
 }
 

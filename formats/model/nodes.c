@@ -101,7 +101,8 @@ bool gr_edit_nodes(gr_compilation *job) {
     for (uint32_t i = 0; i < edit_count; i++) {
         uint32_t found = 0;
         if (edits[i].position && !match_name(model, edits[i].name, &found)) {
-            nodes[model->node_count++] = (gr_node){edits[i].name, 0, gr_transform_identity()};
+            nodes[model->node_count++] =
+                (gr_node){.name = edits[i].name, .parent = 0, .rest = gr_transform_identity()};
         }
     }
     bool ok = true;

@@ -48,7 +48,9 @@ static void note_missing(maker *self, located *image) {
     gr_compilation *job = self->job;
     image->missing = true;
     gr_push(job->arena, &job->flaws,
-            (gr_flaw){gr_check_kinds[GR_CHECK_MISSING_TEXTURES].name, image->name, 1.0f});
+            (gr_flaw){.check = gr_check_kinds[GR_CHECK_MISSING_TEXTURES].name,
+                      .where = image->name,
+                      .value = 1.0f});
 }
 
 static void read_located(maker *self, const gr_image_source *source, located *image) {

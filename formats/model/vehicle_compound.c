@@ -113,7 +113,10 @@ static gr_compound_child lone_track_child(gr_compilation *job) {
     const gr_hull *hull =
         gr_make_hull(job->arena, links.positions.items, links.positions.count, job->settings->hull_vertices);
     gr_arena_destroy(scratch);
-    return (gr_compound_child){{.type = GR_SHAPE_HULL, .hull = hull}, gr_transform_identity(), GR_NONE, 0};
+    return (gr_compound_child){.shape = {.type = GR_SHAPE_HULL, .hull = hull},
+                               .transform = gr_transform_identity(),
+                               .node = GR_NONE,
+                               .track = 0};
 }
 
 void gr_add_track_hulls(gr_compilation *job, gr_children *children) {
@@ -124,7 +127,9 @@ void gr_add_track_hulls(gr_compilation *job, gr_children *children) {
     }
     for (uint32_t t = 0; t < rig->track_count; t++) {
         gr_shape shape = {.type = GR_SHAPE_HULL, .hull = chain_hull(job->arena, &rig->tracks[t], 0.0f)};
-        gr_push(job->arena, children, (gr_compound_child){shape, rig->frame, GR_NONE, (int32_t)t});
+        gr_push(job->arena, children,
+                (gr_compound_child){
+                    .shape = shape, .transform = rig->frame, .node = GR_NONE, .track = (int32_t)t});
     }
 }
 

@@ -160,7 +160,10 @@ gr_status gr_pack_load_scene(gr_pack *pack, const char *name, uint32_t sections,
     GR_TRY(find_entry(pack->directory.scenes, r.scene_count, "scene", name, &r.first_scene, error));
     r.scene_count = 1;
     GR_TRY(serve(load, &r, error));
-    *assets = (gr_assets){pack->assets.models, &pack->assets.scenes[r.first_scene], r.model_count, 1};
+    *assets = (gr_assets){.models = pack->assets.models,
+                          .scenes = &pack->assets.scenes[r.first_scene],
+                          .model_count = r.model_count,
+                          .scene_count = 1};
     return GR_OK;
 }
 

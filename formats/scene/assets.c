@@ -49,7 +49,8 @@ bool gr_read_script(gr_reader *reader, const gr_yaml *node, const gr_key *key, v
             return false;
         }
         gr_name_map_add(&builder->script_index, path, builder->scripts.count);
-        gr_push(reader->arena, &builder->scripts, (gr_script_source){name_within(builder, path), text});
+        gr_push(reader->arena, &builder->scripts,
+                (gr_script_source){.name = name_within(builder, path), .text = text});
         gr_push(reader->arena, &builder->draft->script_paths, path);
     }
     *(int32_t *)field = gr_name_map_find(&builder->script_index, path);

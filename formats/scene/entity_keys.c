@@ -55,7 +55,8 @@ static const gr_key drive_keys[] = {
     {0},
 };
 
-static const gr_camera default_camera = {GR_DEFAULT_FIELD_OF_VIEW, 0.1f, 2000.0f};
+static const gr_camera default_camera = {
+    .field_of_view = GR_DEFAULT_FIELD_OF_VIEW, .near_plane = 0.1f, .far_plane = 2000.0f};
 
 static const gr_key camera_keys[] = {
     GR_KEY(gr_camera, "fov", field_of_view, gr_read_degrees, .min = 1, .max = 170),
@@ -64,7 +65,11 @@ static const gr_key camera_keys[] = {
     {0},
 };
 
-static const gr_light default_light = {GR_LIGHT_SUN, {1.0f, 1.0f, 1.0f}, 1.0f, 30.0f, 30.0f * GR_DEGREE};
+static const gr_light default_light = {.type = GR_LIGHT_SUN,
+                                       .color = {1.0f, 1.0f, 1.0f},
+                                       .intensity = 1.0f,
+                                       .range = 30.0f,
+                                       .angle = 30.0f * GR_DEGREE};
 
 static const gr_key light_keys[] = {
     GR_KEY(gr_light, "type", type, gr_read_choice, .choices = light_names),

@@ -112,7 +112,7 @@ static const gr_key terrain_keys[] = {
 
 static int32_t read_terrain(gr_reader *reader, const gr_yaml *node, gr_scene_entity *entity) {
     const float default_tile = 8.0f;
-    terrain_fields fields = {.look = {GR_NONE, default_tile}};
+    terrain_fields fields = {.look = {.texture = GR_NONE, .tile = default_tile}};
     if (!gr_read_keys(reader, node, terrain_keys, "a terrain", &fields) ||
         !is_sane_size(reader, node, gr_mul(fields.size, entity->scale))) {
         return GR_NONE;

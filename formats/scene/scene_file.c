@@ -201,8 +201,9 @@ static void read_scene(gathering *g, const scene_parts *parts, const char *folde
     scene->prefabs = gr_new(arena, gr_prefab, scene->prefab_count);
     for (uint32_t i = 0; i < scene->prefab_count; i++) {
         layout = gr_lay_out_prefab(&reader, &g->prefabs, i, &g->entity_budget);
-        scene->prefabs[i] = (gr_prefab){g->prefabs.definitions.names.items[i]->text,
-                                        gr_read_entities(&reader, &layout), layout.slots.count};
+        scene->prefabs[i] = (gr_prefab){.name = g->prefabs.definitions.names.items[i]->text,
+                                        .entities = gr_read_entities(&reader, &layout),
+                                        .entity_count = layout.slots.count};
     }
 
     scene->scripts = builder.scripts.items;

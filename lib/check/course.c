@@ -180,7 +180,8 @@ gr_scene *gr_make_course_scene(gr_arena *arena, const gr_assets *assets, uint32_
     scene->colliders = gr_new(arena, gr_collider, count);
     scene->collider_count = count;
     scene->entities[0] =
-        make_entity(arena, model->name, (gr_form){"", (int32_t)vehicle, GR_NONE}, gr_splat(1.0f));
+        make_entity(arena, model->name, (gr_form){.name = "", .model = (int32_t)vehicle, .collider = GR_NONE},
+                    gr_splat(1.0f));
     scene->entities[0].transform = gr_course_placement(model, gr_v2(0.0f, 0.0f), 0.0f);
     for (uint32_t i = 0; i < count; i++) {
         const gr_course_piece *piece = &course.pieces.items[i];
@@ -188,7 +189,8 @@ gr_scene *gr_make_course_scene(gr_arena *arena, const gr_assets *assets, uint32_
         gr_vec3 color =
             piece->stage % 2 == 1 && !piece->round ? gr_v3(0.3f, 0.27f, 0.19f) : gr_v3(0.24f, 0.19f, 0.13f);
         scene->colliders[i].shape = gr_course_shape(piece);
-        scene->entities[i + 1] = make_entity(arena, name, (gr_form){"", GR_NONE, (int32_t)i}, color);
+        scene->entities[i + 1] =
+            make_entity(arena, name, (gr_form){.name = "", .model = GR_NONE, .collider = (int32_t)i}, color);
     }
     return scene;
 }

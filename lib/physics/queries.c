@@ -46,8 +46,11 @@ static bool offer_hit(gr_body_hit *best, const gr_shape_hit *hit, gr_body_id bod
     bool better = !best->body.generation || hit->fraction < best->fraction ||
                   (hit->fraction == best->fraction && body.index < best->body.index);
     if (better) {
-        *best = (gr_body_hit){body, hit->child != GR_NONE ? hit->child : hit->triangle, hit->fraction,
-                              hit->point, hit->normal};
+        *best = (gr_body_hit){.body = body,
+                              .child = hit->child != GR_NONE ? hit->child : hit->triangle,
+                              .fraction = hit->fraction,
+                              .point = hit->point,
+                              .normal = hit->normal};
     }
     return better;
 }

@@ -51,8 +51,8 @@ static gr_status pick_pixel(const gr_pass *pass, void *argument) {
     glReadPixels(0, 0, 1, 1, GL_RGBA, GL_FLOAT, &position);
     uint32_t id = color.r | (uint32_t)color.g << 8 | (uint32_t)color.b << 16;
     if (id > 0) {
-        *wanted->pick =
-            (gr_pick){gr_world_entity_at(pass->world, id - 1), {position.x, position.y, position.z}};
+        *wanted->pick = (gr_pick){.entity = gr_world_entity_at(pass->world, id - 1),
+                                  .position = {position.x, position.y, position.z}};
     }
     return GR_OK;
 }

@@ -129,7 +129,8 @@ static gr_status cast(void *argument) {
         float depth = meets_box(ray, draw->bounds) ? meet_draw(ray, draw) : ray.far;
         if (depth < ray.far) {
             ray.far = depth;
-            *p->pick = (gr_pick){draw->entity, gr_add_scaled(ray.origin, ray.direction, depth)};
+            *p->pick = (gr_pick){.entity = draw->entity,
+                                 .position = gr_add_scaled(ray.origin, ray.direction, depth)};
         }
     }
     return GR_OK;

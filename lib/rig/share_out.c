@@ -124,7 +124,12 @@ static void add_part(assembly *a, const gr_part *source, uint32_t mesh, uint32_t
     int32_t wheel =
         owner.role == GR_PART_WHEEL ? (int32_t)a->cuts[owner.track].wheel_places[owner.wheel] : GR_NONE;
     gr_push(a->arena, &a->parts,
-            (gr_part){mesh, source->node, source->transform, owner.role, owner.track, wheel});
+            (gr_part){.mesh = mesh,
+                      .node = source->node,
+                      .transform = source->transform,
+                      .role = owner.role,
+                      .track = owner.track,
+                      .wheel = wheel});
 }
 
 static uint32_t add_mesh(assembly *a, gr_mesh mesh) {
@@ -229,9 +234,13 @@ void gr_make_parts(gr_arena *arena, const gr_shares *shares, const gr_cut_track 
     for (uint32_t i = 0; i < shares->layout->track_count; i++) {
         for (uint32_t k = 0; k < cuts[i].link_mesh_count; k++) {
             uint32_t mesh = add_mesh(&a, cuts[i].link_meshes[k]);
-            gr_push(
-                arena, &a.parts,
-                (gr_part){mesh, a.link_nodes[i], gr_transform_identity(), GR_PART_LINK, (int32_t)i, GR_NONE});
+            gr_push(arena, &a.parts,
+                    (gr_part){.mesh = mesh,
+                              .node = a.link_nodes[i],
+                              .transform = gr_transform_identity(),
+                              .role = GR_PART_LINK,
+                              .track = (int32_t)i,
+                              .wheel = GR_NONE});
         }
     }
     model->meshes = a.meshes.items;

@@ -79,7 +79,10 @@ bool gr_world_cast_ray(const gr_world *world, gr_vec3 from, gr_vec3 to, gr_entit
         return false;
     }
     gr_entity entity = gr_world_entity_of(world, found.body);
-    *hit = (gr_entity_hit){entity, gr_entity_part(world, entity, found.child), found.point, found.normal,
-                           found.fraction * gr_length(ray.translation)};
+    *hit = (gr_entity_hit){.entity = entity,
+                           .part = gr_entity_part(world, entity, found.child),
+                           .point = found.point,
+                           .normal = found.normal,
+                           .distance = found.fraction * gr_length(ray.translation)};
     return true;
 }

@@ -59,14 +59,14 @@ static gr_texture paint_texture(gr_arena *arena, const char *name, uint32_t widt
             pixels[y * width + x] = (gr_rgba){(uint8_t)color.x, (uint8_t)color.y, (uint8_t)color.z, 255};
         }
     }
-    return (gr_texture){name,
-                        GR_TEXTURE_RGBA8,
-                        true,
-                        width,
-                        height,
-                        1,
-                        (const uint8_t *)pixels,
-                        (size_t)width * height * sizeof *pixels};
+    return (gr_texture){.name = name,
+                        .format = GR_TEXTURE_RGBA8,
+                        .srgb = true,
+                        .width = width,
+                        .height = height,
+                        .mip_count = 1,
+                        .data = (const uint8_t *)pixels,
+                        .size = (size_t)width * height * sizeof *pixels};
 }
 
 void tank_add_materials(gr_arena *arena, uint64_t seed, gr_model *model) {

@@ -10,7 +10,9 @@ void tank_use_node(tank_shop *shop, const char *name, int32_t parent, gr_vec3 or
         }
     }
     gr_push(shop->arena, &shop->nodes,
-            (gr_node){name, parent, gr_transform_at(gr_rotate(shop->yaw, origin), shop->yaw)});
+            (gr_node){.name = name,
+                      .parent = parent,
+                      .rest = gr_transform_at(gr_rotate(shop->yaw, origin), shop->yaw)});
 }
 
 static tank_surface *current_surface(tank_shop *shop) {

@@ -51,7 +51,8 @@ static tank_shop assemble(gr_arena *arena, const tank_plan *plan, uint32_t sides
         .sides = sides,
         .division = division,
     };
-    gr_push(arena, &shop.nodes, (gr_node){"tank", GR_NONE, gr_transform_identity()});
+    gr_push(arena, &shop.nodes,
+            (gr_node){.name = "tank", .parent = GR_NONE, .rest = gr_transform_identity()});
     add_running_gear(&shop, *plan, true, &answers[1]);
     float top = add_running_gear(&shop, *plan, false, &answers[0]);
     tank_add_body(&shop, plan, top + 0.022f * plan->length);
@@ -108,8 +109,12 @@ static gr_model make_model(gr_arena *arena, const tank_shop *shop) {
     model.lods[0] = (gr_lod){.parts = gr_new(arena, gr_part, count), .part_count = count};
     for (uint32_t i = 0; i < count; i++) {
         model.meshes[i] = weld(arena, shop->arena, &shop->surfaces.items[i]);
-        model.lods[0].parts[i] = (gr_part){
-            i, shop->surfaces.items[i].node, gr_transform_identity(), GR_PART_BODY, GR_NONE, GR_NONE};
+        model.lods[0].parts[i] = (gr_part){.mesh = i,
+                                           .node = shop->surfaces.items[i].node,
+                                           .transform = gr_transform_identity(),
+                                           .role = GR_PART_BODY,
+                                           .track = GR_NONE,
+                                           .wheel = GR_NONE};
     }
     return model;
 }

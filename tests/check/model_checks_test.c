@@ -183,7 +183,7 @@ static void a_source_flaw_warns_unless_its_limit_is_given(void **state) {
     for (gr_check_id id = GR_CHECK_DEGENERATE_TRIANGLES; id <= GR_CHECK_MISSING_TEXTURES; id++) {
         gr_model *model = plain_tank(*state, 1.0f);
         model->rig = NULL;
-        model->flaws = &(gr_flaw){gr_check_kinds[id].name, "lid", 3.0f};
+        model->flaws = &(gr_flaw){.check = gr_check_kinds[id].name, .where = "lid", .value = 3.0f};
         model->flaw_count = 1;
         gr_verdict verdict = check(*state, model);
         assert_true(is_as_expected(result_of(&verdict, id), GR_WARN, "\"lid\""));

@@ -80,10 +80,10 @@ class Materials(harness.Case):
     def test_wrapping_that_assimp_hides_is_a_warning(self):
         inputs = harness.SOURCE / "tests/model/inputs"
         self.write("red.png", png(RED))
-        for name, plain, clamped in [
-                ("boxes.dae", b"</COLLADA>", b"<extra><wrap_s>CLAMP</wrap_s></extra></COLLADA>"),
-                ("boxes-default.fbx", b"Objects:", b'Texture: {\nP: "WrapModeU", "enum", "", "",1\n}\nObjects:')]:
-            self.write(name, (inputs / name).read_bytes().replace(plain, clamped, 1))
+        # Each file ends with the bytes that say so, where Assimp ignores them.
+        for name, clamps in [("boxes.dae", b"<!-- <wrap_s>CLAMP</wrap_s> -->"),
+                             ("boxes-default.fbx", b"WrapModeUS\4\0\0\0enumS\0\0\0\0S\0\0\0\0I\1\0\0\0")]:
+            self.write(name, (inputs / name).read_bytes() + clamps)
             self.grouser("export", name, "-o", "out.glb")
             material = next(iter(Glb(self.folder / "out.glb").materials))
             for more, warns in [("", True), (", wrap: clamp", False)]:

@@ -5,6 +5,8 @@
 #include "tests/support/test.h"
 
 #include "formats/pack/layout.h"
+#include "formats/pack/record_reader.h"
+#include "formats/pack/rows.h"
 
 // All that a user can do with a pack.
 static gr_status use_pack(gr_bytes bytes, const gr_pack_def *def, gr_error *error) {
@@ -175,6 +177,20 @@ static void a_field_that_a_later_version_appended_is_skipped(void **state) {
     assert_ok(use_pack(bytes, NULL, NULL));
 }
 
+static void a_field_that_an_earlier_version_lacked_is_zero(void **state) {
+    gr_field rows[] = {{TEXT(gr_named_number, name)}, {FINITE(gr_named_number, value)}};
+    const gr_record record = {RECORD_OF(gr_named_number, rows)};
+    const gr_view just_a_name = {(const uint8_t *)"\2\0\0\0a", 6};
+    gr_record_reader reader = {.arena = *state};
+    gr_named_number number = {0};
+    gr_error error;
+    assert_int_equal(gr_read_record(&reader, just_a_name, &record, &number, &error), GR_ERROR_INPUT);
+    rows[1].later = true;
+    assert_ok(gr_read_record(&reader, just_a_name, &record, &number, &error));
+    assert_string_equal(number.name, "a");
+    assert_true(number.value == 0.0f);
+}
+
 static void limits_are_named(void **state) {
     gr_bytes bytes = sample_pack(*state, false);
     test_heap heap = {0};
@@ -294,6 +310,7 @@ int main(void) {
         arena_test(a_server_never_touches_textures_or_meshes),
         arena_test(what_is_newer_is_skipped_or_refused_by_name),
         arena_test(a_field_that_a_later_version_appended_is_skipped),
+        arena_test(a_field_that_an_earlier_version_lacked_is_zero),
         arena_test(limits_are_named),
         arena_test(values_nest_only_so_deep),
         arena_test(a_bad_field_is_named),

@@ -69,7 +69,11 @@ static gr_body_hit cast_at_each(const crowd *all, gr_query_filter filter, gr_phy
                    : gr_shape_cast_ray(&target, &at,
                                        &(gr_shape_ray){ray.origin, ray.translation, 1.0f, false}, &hit)) &&
             hit.fraction < best.fraction) {
-            best = (gr_body_hit){*body, GR_MAX(hit.child, hit.triangle), hit.fraction, hit.point, hit.normal};
+            best = (gr_body_hit){.body = *body,
+                                 .child = GR_MAX(hit.child, hit.triangle),
+                                 .fraction = hit.fraction,
+                                 .point = hit.point,
+                                 .normal = hit.normal};
         }
     }
     return best;

@@ -1,7 +1,8 @@
 """Holds the public interface against abi.txt: every function, enumerator and struct layout.
 
-After a deliberate change, run this with GROUSER_UPDATE=1 and review the difference. Lines may be added, and a
-definition struct may grow at its end; anything else breaks programs that were built earlier.
+After a deliberate change, run this with GROUSER_UPDATE=1 and review the difference. Lines may be added, a
+definition may grow at its end, and new members may take a struct's reserved words. Anything else breaks
+programs that were built earlier.
 """
 import json
 import os
@@ -13,10 +14,15 @@ from toolchain import HEADERS, need, run
 
 RECORD = pathlib.Path(__file__).with_name("abi.txt")
 
+# Besides those of math.h and collision.h, the structs that will never gain a member.
+FINAL = """error allocator tasks entity body_id rgba sampler named_number value drive data_keeper
+    shape capsule hull half_edge compound mesh_tree mesh_node mesh_triangle mass collider
+    chain_point track_quality chunk chunk_detail support body_move physics_ray ground_ray""".split()
 
-def ask_clang(option):
+
+def ask_clang(option, code=""):
     return run("clang", "-xc", "-", "-fsyntax-only", f"-I{harness.SOURCE}/lib/include", "-Xclang", option,
-               input="".join(f"#include <grouser/{header.name}>\n" for header in HEADERS))
+               input="".join(f"#include <grouser/{header.name}>\n" for header in HEADERS) + code)
 
 
 def declarations():
@@ -74,6 +80,20 @@ class Interface(harness.Case):
         self.assertTrue(definitions)
         for layout in definitions:
             self.assertRegex(layout, r"^sizeof=\d+; 0 uint32_t size;")
+
+    def test_definitions_end_with_no_padding(self):
+        """A later member would lie in it, where an earlier program leaves any bytes."""
+        need("clang")
+        last = {name: layout.split()[-1] for name, layout in layouts().items() if name.endswith("_def")}
+        ask_clang("-w", "".join(f'_Static_assert(offsetof({name}, {member}) + sizeof(({name} *)0)->{member} '
+                                f'== sizeof({name}), "");' for name, member in last.items()))
+
+    def test_every_other_struct_has_room_or_is_final(self):
+        need("clang")
+        values = "".join(header.read_text() for header in HEADERS if header.stem in ("math", "collision"))
+        cramped = [name[3:] for name, layout in layouts().items() if " " not in name
+                   and not (name.endswith("_def") or layout.endswith(" reserved") or f"}} {name};" in values)]
+        self.assertCountEqual(cramped, FINAL)
 
     def test_shared_libraries_export_just_the_headers_functions(self):
         need("clang", "nm")

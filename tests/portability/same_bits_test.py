@@ -9,6 +9,7 @@ import math
 import os
 import pathlib
 import platform
+import re
 import shlex
 import shutil
 import struct
@@ -16,7 +17,7 @@ import tempfile
 import zlib
 
 import harness
-from toolchain import need, run
+from toolchain import HEADERS, need, run
 
 HERE = pathlib.Path(__file__).parent
 DECODERS = ["ZSTD_decompressDCtx", "ZSTD_estimateDCtxSize", "ZSTD_initStaticDCtx", "ZSTD_isError",
@@ -98,7 +99,7 @@ class SameBits(harness.Case):
         (cls.inputs / "decoders.c").write_text("#include <stdlib.h>\n" + "".join(
             f"void {name}(void) {{ abort(); }}\n" for name in DECODERS))
 
-    def build(self, compiler, *options, mains=(HERE / "hash_pack.c", harness.SOURCE / "cli/threads.c")):
+    def build(self, compiler, *options):
         need(compiler)
 
         def compile_one(number, source_and_flags):
@@ -112,7 +113,8 @@ class SameBits(harness.Case):
         sources = list(runtime_sources())
         with concurrent.futures.ThreadPoolExecutor(os.cpu_count()) as pool:
             objects = list(pool.map(compile_one, range(len(sources)), sources))
-        program = self.folder / "program.exe"
+        program = self.folder / "program"
+        mains = [HERE / "hash_pack.c", harness.SOURCE / "cli/threads.c"]
         run(compiler, *mains, self.inputs / "decoders.c", *objects, *options, f"-I{harness.SOURCE}",
             f"-I{harness.SOURCE}/lib/include", "-pthread", "-lm", "-o", program)
         return program
@@ -147,10 +149,32 @@ class SameBits(harness.Case):
                      "--json")
         self.assertEqual(json.loads(output)["hash"], self.hash)
 
-    def test_the_engine_builds_for_windows(self):
-        program = self.build("x86_64-w64-mingw32-gcc", "-O0",
-                             mains=[harness.SOURCE / "samples/engine/engine.c"])
-        self.assertEqual(program.read_bytes()[:2], b"MZ")
+    def test_an_engine_links_for_windows_with_the_archive_or_the_dll(self):
+        tool = "x86_64-w64-mingw32-"
+        need(f"{tool}gcc", "cmake", "ninja")
+        run(f"{tool}gcc", "-c", self.inputs / "decoders.c", "-o", self.folder / "decoders.o")
+        run(f"{tool}ar", "rc", self.folder / "libdecoders.a", self.folder / "decoders.o")
+        for module in ("libzstd", "libxxhash"):
+            self.write(f"{module}.pc", f"Name: {module}\nDescription: stubs\nVersion: 1\n"
+                                       f"Cflags: -I{self.inputs}\nLibs: -L{self.folder} -ldecoders\n")
+        build = self.folder / "build"
+        run("cmake", "-S", harness.SOURCE, "-B", build, "-GNinja", "-DCMAKE_SYSTEM_NAME=Windows",
+            "-DCMAKE_SYSTEM_PROCESSOR=AMD64", f"-DCMAKE_C_COMPILER={tool}gcc", "-DCMAKE_BUILD_TYPE=Debug",
+            "-DGROUSER_TOOLS=OFF", f"-DGROUSER_MESHOPTIMIZER={self.folder}/libdecoders.a",
+            f"-DGROUSER_MESHOPTIMIZER_HEADERS={self.inputs}",
+            env={**os.environ, "PKG_CONFIG_LIBDIR": str(self.folder)})
+        run("cmake", "--build", build, "--parallel", os.cpu_count())
+
+        def exports(path):
+            return set(re.findall(r"^\t\[ *\d+\] (\w+)$", run(f"{tool}objdump", "-p", path), re.M))
+
+        for library in ("libgrouser.a", "libgrouser.dll.a"):
+            run(f"{tool}gcc", harness.SOURCE / "samples/engine/engine.c", f"-I{harness.SOURCE}/lib/include",
+                build / library, self.folder / "libdecoders.a", "-o", self.folder / "engine.exe")
+            self.assertEqual(exports(self.folder / "engine.exe"), set())
+        headers = "".join(h.read_text() for h in HEADERS if h.stem not in ("bake", "render", "script"))
+        declared = set(re.findall(r"^GR_API .*?(\w+)\(", headers, re.M))
+        self.assertEqual(exports(build / "libgrouser.dll"), declared)
 
 
 if __name__ == "__main__":

@@ -46,7 +46,7 @@ static void run_in_sandbox(const char *source, gr_text *printed) {
     entity.script = 0;
     gr_scene scene = gr_blank_scene("main");
     scene.entities = &entity;
-    scene.scripts = &(gr_script_source){"test.lua", source};
+    scene.scripts = &(gr_script_source){.name = "test.lua", .text = source};
     scene.entity_count = scene.script_count = 1;
     gr_assets assets = {.scenes = &scene, .scene_count = 1};
     gr_scripts_def def = gr_default_scripts_def();

@@ -93,7 +93,12 @@ gr_model disguise_model(gr_arena *arena, const gr_model *model, const test_disgu
         if (disguise->shuffled) {
             shuffle(&copy.meshes[m]);
         }
-        parts.parts[m] = (gr_part){m, 0, gr_transform_identity(), GR_PART_BODY, GR_NONE, GR_NONE};
+        parts.parts[m] = (gr_part){.mesh = m,
+                                   .node = 0,
+                                   .transform = gr_transform_identity(),
+                                   .role = GR_PART_BODY,
+                                   .track = GR_NONE,
+                                   .wheel = GR_NONE};
     }
     return copy;
 }

@@ -103,9 +103,14 @@ static gr_shape random_hull(gr_arena *arena, uint32_t seed) {
 
 static gr_shape hammer(gr_arena *arena) {
     const gr_compound_child parts[] = {
-        {box_def(GR_DYNAMIC, gr_v3(0.4f, 0.1f, 0.1f)).shape, gr_transform_identity(), GR_NONE, GR_NONE},
-        {box_def(GR_DYNAMIC, gr_v3(0.15f, 0.15f, 0.3f)).shape,
-         gr_transform_at(gr_v3(0.4f, 0.0f, 0.0f), gr_quat_identity()), GR_NONE, GR_NONE}};
+        {.shape = box_def(GR_DYNAMIC, gr_v3(0.4f, 0.1f, 0.1f)).shape,
+         .transform = gr_transform_identity(),
+         .node = GR_NONE,
+         .track = GR_NONE},
+        {.shape = box_def(GR_DYNAMIC, gr_v3(0.15f, 0.15f, 0.3f)).shape,
+         .transform = gr_transform_at(gr_v3(0.4f, 0.0f, 0.0f), gr_quat_identity()),
+         .node = GR_NONE,
+         .track = GR_NONE}};
     gr_compound *compound = gr_new(arena, gr_compound, 1);
     *compound = (gr_compound){.children = gr_copy(arena, gr_compound_child, parts, 2), .child_count = 2};
     return (gr_shape){GR_SHAPE_COMPOUND, .compound = compound};

@@ -81,7 +81,10 @@ static gr_track plain_track(gr_arena *arena, float x, float length) {
 
 static gr_compound_child box_child(gr_vec3 center, gr_vec3 half, float length, int32_t track) {
     gr_obb box = {gr_scale(center, length), gr_scale(half, length), gr_quat_identity()};
-    return (gr_compound_child){{.type = GR_SHAPE_BOX, .box = box}, gr_transform_identity(), 0, track};
+    return (gr_compound_child){.shape = {.type = GR_SHAPE_BOX, .box = box},
+                               .transform = gr_transform_identity(),
+                               .node = 0,
+                               .track = track};
 }
 
 static gr_mesh *box_mesh(gr_arena *arena, gr_obb box) {
@@ -112,7 +115,7 @@ gr_model *plain_tank(gr_arena *arena, float length) {
     gr_shape shape = {.type = GR_SHAPE_COMPOUND, .compound = gr_copy(arena, gr_compound, &compound, 1)};
     gr_part part = {.transform = gr_transform_identity(), .track = GR_NONE, .wheel = GR_NONE};
     gr_lod lod = {.parts = gr_copy(arena, gr_part, &part, 1), .part_count = 1};
-    gr_node node = {"hull", GR_NONE, gr_transform_identity()};
+    gr_node node = {.name = "hull", .parent = GR_NONE, .rest = gr_transform_identity()};
     gr_model model = {
         .name = "plain",
         .aabb = {gr_scale(gr_v3(-0.275f, 0.0f, -0.5f), length), gr_scale(gr_v3(0.275f, 0.3f, 0.5f), length)},

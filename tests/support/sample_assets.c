@@ -44,61 +44,144 @@ gr_mesh sample_mesh(gr_arena *arena, uint32_t side, gr_vec3 origin, float size) 
 }
 
 static const uint8_t pixels[] = "four by two, two by one and one by one: 44 b";
-static const gr_texture textures[] = {{"paint", GR_TEXTURE_RGBA8, true, 4, 2, 3, pixels, 44},
-                                      {"bumps", GR_TEXTURE_BC5, false, 3, 4, 2, pixels, 32}};
+static const gr_texture textures[] = {{.name = "paint",
+                                       .format = GR_TEXTURE_RGBA8,
+                                       .srgb = true,
+                                       .width = 4,
+                                       .height = 2,
+                                       .mip_count = 3,
+                                       .data = pixels,
+                                       .size = 44},
+                                      {.name = "bumps",
+                                       .format = GR_TEXTURE_BC5,
+                                       .srgb = false,
+                                       .width = 3,
+                                       .height = 4,
+                                       .mip_count = 2,
+                                       .data = pixels,
+                                       .size = 32}};
 
-static gr_wheel wheels[] = {{GR_WHEEL_SPROCKET, true, true, {-1, 0.5f, -1}, 0.4f, 0.2f, 0.5f, 0.1f, 0.05f},
-                            {GR_WHEEL_ROAD, false, true, {-1, 0.5f, 1}, 0.4f, 0.2f, 0.5f, 0.1f, 0.05f}};
+static gr_wheel wheels[] = {{.role = GR_WHEEL_SPROCKET,
+                             .modelled = true,
+                             .travels = true,
+                             .center = {-1, 0.5f, -1},
+                             .radius = 0.4f,
+                             .width = 0.2f,
+                             .chain_radius = 0.5f,
+                             .travel_up = 0.1f,
+                             .travel_down = 0.05f},
+                            {.role = GR_WHEEL_ROAD,
+                             .modelled = false,
+                             .travels = true,
+                             .center = {-1, 0.5f, 1},
+                             .radius = 0.4f,
+                             .width = 0.2f,
+                             .chain_radius = 0.5f,
+                             .travel_up = 0.1f,
+                             .travel_down = 0.05f}};
 static gr_chain_point points[] = {{{-1, 0}, 0},         {{1, 0}, 1},  {{1.5f, 0.5f}, 1}, {{1, 1}, 1},
                                   {{0, 0.9f}, GR_NONE}, {{-1, 1}, 0}, {{-1.5f, 0.5f}, 0}};
-static gr_span spans[] = {{4, 1, 0.03f, true, 0.8f, 4}};
-static gr_track tracks[] = {{GR_TRACK_LINKS,
-                             -1,
-                             {3, 1, 0.3f},
-                             0.02f,
-                             0.03f,
-                             points,
-                             spans,
-                             wheels,
-                             7,
-                             1,
-                             2,
-                             12,
-                             0.57f,
-                             0.1f,
-                             GR_PITCH_UVS,
-                             true,
-                             2,
-                             {1e-3f, 2e-3f, 2.5e-3f, 3e-3f, 4e-3f, 5, {6, 7, 8}}}};
-static gr_rig rig = {{{0, 0.1f, 0}, TURNED}, tracks, 1, 0.9f, {5, 2, 6, 1.5f, 0.5f, 0.9f, 0.7f, 0.2f, 0.1f}};
+static gr_span spans[] = {
+    {.first_point = 4, .point_count = 1, .sag = 0.03f, .drape = true, .strength = 0.8f, .speed = 4}};
+static gr_track tracks[] = {{.kind = GR_TRACK_LINKS,
+                             .x = -1,
+                             .size = {3, 1, 0.3f},
+                             .inner = 0.02f,
+                             .outer = 0.03f,
+                             .points = points,
+                             .spans = spans,
+                             .wheels = wheels,
+                             .point_count = 7,
+                             .span_count = 1,
+                             .wheel_count = 2,
+                             .link_count = 12,
+                             .pitch = 0.57f,
+                             .phase = 0.1f,
+                             .pitch_source = GR_PITCH_UVS,
+                             .bends = true,
+                             .segments = 2,
+                             .quality = {1e-3f, 2e-3f, 2.5e-3f, 3e-3f, 4e-3f, 5, {6, 7, 8}}}};
+static gr_rig rig = {.frame = {{0, 0.1f, 0}, TURNED},
+                     .tracks = tracks,
+                     .track_count = 1,
+                     .confidence = 0.9f,
+                     .drive = {.top_speed = 5,
+                               .acceleration = 2,
+                               .braking = 6,
+                               .frequency = 1.5f,
+                               .damping = 0.5f,
+                               .grip_along = 0.9f,
+                               .grip_across = 0.7f,
+                               .travel_up = 0.2f,
+                               .travel_down = 0.1f}};
 
-static gr_node nodes[] = {{"hull", GR_NONE, {{0, 0, 0}, UPRIGHT}}, {"башня", 0, {{0, 1, 0}, TURNED}}};
-static gr_joint joints[] = {{"turret", 1, {0, 1, 0.5f}, {0, 1, 0}, -1, 2, 3}};
-static gr_part parts[] = {{0, 1, {{1, 2, 3}, TURNED}, GR_PART_BODY, GR_NONE, GR_NONE},
-                          {1, 0, {{0, 0, 0}, UPRIGHT}, GR_PART_WHEEL, 0, 1},
-                          {1, 0, {{0, 0, 0}, UPRIGHT}, GR_PART_LINK, 0, GR_NONE},
-                          {2, 0, {{0, 0, 0}, UPRIGHT}, GR_PART_RIGID_TRACK, 0, GR_NONE}};
-static gr_lod lods[] = {{parts, 3, 0}, {parts + 3, 1, 40}};
-static gr_material materials[] = {
-    {"steel",
-     {0.1f, 0.2f, 0.3f, 0.4f},
-     {5, 6, 7},
-     0.8f,
-     0.9f,
-     GR_ALPHA_MASK,
-     0.25f,
-     true,
-     {0, 1, -1, -1, 0},
-     {0, 2, 0, 0, 2}},
-    {"rubber", {0, 0, 0, 1}, {0, 0, 0}, 0, 1, GR_ALPHA_OPAQUE, 0.5f, false, {-1, -1, -1, -1, -1}, {0}}};
-static gr_flaw flaws[] = {{"inside_out", "hull", 2}};
+static gr_node nodes[] = {{.name = "hull", .parent = GR_NONE, .rest = {{0, 0, 0}, UPRIGHT}},
+                          {.name = "башня", .parent = 0, .rest = {{0, 1, 0}, TURNED}}};
+static gr_joint joints[] = {
+    {.name = "turret", .node = 1, .pivot = {0, 1, 0.5f}, .axis = {0, 1, 0}, .min = -1, .max = 2, .speed = 3}};
+static gr_part parts[] = {
+    {.mesh = 0,
+     .node = 1,
+     .transform = {{1, 2, 3}, TURNED},
+     .role = GR_PART_BODY,
+     .track = GR_NONE,
+     .wheel = GR_NONE},
+    {.mesh = 1, .node = 0, .transform = {{0, 0, 0}, UPRIGHT}, .role = GR_PART_WHEEL, .track = 0, .wheel = 1},
+    {.mesh = 1,
+     .node = 0,
+     .transform = {{0, 0, 0}, UPRIGHT},
+     .role = GR_PART_LINK,
+     .track = 0,
+     .wheel = GR_NONE},
+    {.mesh = 2,
+     .node = 0,
+     .transform = {{0, 0, 0}, UPRIGHT},
+     .role = GR_PART_RIGID_TRACK,
+     .track = 0,
+     .wheel = GR_NONE}};
+static gr_lod lods[] = {{.parts = parts, .part_count = 3, .distance = 0},
+                        {.parts = parts + 3, .part_count = 1, .distance = 40}};
+static gr_material materials[] = {{.name = "steel",
+                                   .base_color = {0.1f, 0.2f, 0.3f, 0.4f},
+                                   .emission = {5, 6, 7},
+                                   .metallic = 0.8f,
+                                   .roughness = 0.9f,
+                                   .alpha_mode = GR_ALPHA_MASK,
+                                   .alpha_cutoff = 0.25f,
+                                   .double_sided = true,
+                                   .textures = {0, 1, -1, -1, 0},
+                                   .uv_sets = {0, 2, 0, 0, 2},
+                                   .samplers = {{GR_WRAP_CLAMP, GR_WRAP_MIRROR, true}}},
+                                  {.name = "rubber",
+                                   .base_color = {0, 0, 0, 1},
+                                   .emission = {0, 0, 0},
+                                   .metallic = 0,
+                                   .roughness = 1,
+                                   .alpha_mode = GR_ALPHA_OPAQUE,
+                                   .alpha_cutoff = 0.5f,
+                                   .double_sided = false,
+                                   .textures = {-1, -1, -1, -1, -1},
+                                   .uv_sets = {0}}};
+static gr_flaw flaws[] = {{.check = "inside_out", .where = "hull", .value = 2}};
 static gr_named_number numbers[] = {{"turret", 0.5f}};
 
 static const gr_compound_child children[] = {
-    {{GR_SHAPE_BOX, .box = {{0, 1, 0}, {1, 0.4f, 1.5f}, TURNED}}, {{0, 0.1f, 0}, UPRIGHT}, 0, GR_NONE},
-    {{GR_SHAPE_SPHERE, .sphere = {{0, 1.5f, 0}, 0.5f}}, {{0, 0, 0}, TURNED}, 1, GR_NONE},
-    {{GR_SHAPE_CAPSULE, .capsule = {{-1, 0.5f, -1}, {-1, 0.5f, 1}, 0.3f}}, {{0, 0, 0}, UPRIGHT}, GR_NONE, 0},
-    {{GR_SHAPE_HULL, .hull = NULL}, {{0, 1, 0}, UPRIGHT}, GR_NONE, GR_NONE}};
+    {.shape = {GR_SHAPE_BOX, .box = {{0, 1, 0}, {1, 0.4f, 1.5f}, TURNED}},
+     .transform = {{0, 0.1f, 0}, UPRIGHT},
+     .node = 0,
+     .track = GR_NONE},
+    {.shape = {GR_SHAPE_SPHERE, .sphere = {{0, 1.5f, 0}, 0.5f}},
+     .transform = {{0, 0, 0}, TURNED},
+     .node = 1,
+     .track = GR_NONE},
+    {.shape = {GR_SHAPE_CAPSULE, .capsule = {{-1, 0.5f, -1}, {-1, 0.5f, 1}, 0.3f}},
+     .transform = {{0, 0, 0}, UPRIGHT},
+     .node = GR_NONE,
+     .track = 0},
+    {.shape = {GR_SHAPE_HULL, .hull = NULL},
+     .transform = {{0, 1, 0}, UPRIGHT},
+     .node = GR_NONE,
+     .track = GR_NONE}};
 static const gr_mass mass = {900, {0, 0.8f, 0.1f}, {{800, 1, 2}, {1, 900, 3}, {2, 3, 700}}};
 
 static void set_mesh_tree(gr_arena *arena, gr_shape *shape, const gr_mesh *mesh) {
@@ -161,27 +244,49 @@ static gr_value entries[] = {{GR_VALUE_BOOL, .key = "alert", .boolean = true},
 #define STORE \
     { GR_VALUE_MAP, 3, .items = entries }
 
-static gr_form forms[] = {{"whole", 0, GR_NONE}, {"ball", GR_NONE, 0}, {"", GR_NONE, 1}, {"", GR_NONE, 2}};
-static gr_scene_body body = {GR_DYNAMIC, 3, {1, 0, 0}, {0, 1, 0}, 0.1f, 0.2f, 0.3f, 0.9f};
+static gr_form forms[] = {{.name = "whole", .model = 0, .collider = GR_NONE},
+                          {.name = "ball", .model = GR_NONE, .collider = 0},
+                          {.name = "", .model = GR_NONE, .collider = 1},
+                          {.name = "", .model = GR_NONE, .collider = 2}};
+static gr_scene_body body = {.motion = GR_DYNAMIC,
+                             .mass = 3,
+                             .velocity = {1, 0, 0},
+                             .angular_velocity = {0, 1, 0},
+                             .linear_damping = 0.1f,
+                             .angular_damping = 0.2f,
+                             .rolling_resistance = 0.3f,
+                             .gravity_scale = 0.9f};
 static gr_drive drive = {1, -0.5f, 0.25f, 0.125f};
-static gr_camera camera = {1, 0.1f, 500};
-static gr_light light = {GR_LIGHT_SPOT, {1, 0.5f, 0.25f}, 2, 30, 0.4f};
-static gr_terrain terrain = {1, 8};
-static gr_action actions[] = {
-    {GR_ON_TIMER, GR_NONE, 0, 0.05f, "", 0.02f, true, GR_DO_SPAWN, GR_TARGET_SELF, "", {0}, {0, 3, 0}, 0},
-    {GR_ON_CONTACT,
-     0,
-     0.5f,
-     0,
-     "whole",
-     0,
-     false,
-     GR_DO_SET,
-     GR_TARGET_SCENE,
-     "ball",
-     STORE,
-     {0, 0, 0},
-     GR_NONE}};
+static gr_camera camera = {.field_of_view = 1, .near_plane = 0.1f, .far_plane = 500};
+static gr_light light = {
+    .type = GR_LIGHT_SPOT, .color = {1, 0.5f, 0.25f}, .intensity = 2, .range = 30, .angle = 0.4f};
+static gr_terrain terrain = {.texture = 1, .tile = 8};
+static gr_action actions[] = {{.trigger = GR_ON_TIMER,
+                               .with = GR_NONE,
+                               .min_speed = 0,
+                               .period = 0.05f,
+                               .state = "",
+                               .delay = 0.02f,
+                               .once = true,
+                               .effect = GR_DO_SPAWN,
+                               .target = GR_TARGET_SELF,
+                               .to_state = "",
+                               .values = {0},
+                               .vector = {0, 3, 0},
+                               .prefab = 0},
+                              {.trigger = GR_ON_CONTACT,
+                               .with = 0,
+                               .min_speed = 0.5f,
+                               .period = 0,
+                               .state = "whole",
+                               .delay = 0,
+                               .once = false,
+                               .effect = GR_DO_SET,
+                               .target = GR_TARGET_SCENE,
+                               .to_state = "ball",
+                               .values = STORE,
+                               .vector = {0, 0, 0},
+                               .prefab = GR_NONE}};
 
 #define ENTITY(called, x, y) \
     .name = (called), .transform = {{x, y, 0}, TURNED}, .scale = {1, 1, 1}, .layers = 1, .mask = UINT32_MAX
@@ -199,20 +304,38 @@ static gr_scene_entity entities[] = {
      .script = GR_NONE}};
 static gr_scene_entity shell[] = {{ENTITY("shell", 0, 0), .parent = GR_NONE, .forms = forms + 1,
                                    .form_count = 1, .body = &body, .script = GR_NONE}};
-static gr_prefab prefabs[] = {{"shell", shell, 1}};
-static gr_script_source scripts[] = {{"idle.lua", "return {}"}};
+static gr_prefab prefabs[] = {{.name = "shell", .entities = shell, .entity_count = 1}};
+static gr_script_source scripts[] = {{.name = "idle.lua", .text = "return {}"}};
 
 static const uint16_t heights[] = {0, 1, 2, 3, 4, 5};
-static const gr_heightfield field = {heights, 3, 2, {8, 0.03125f, 16}, {{-8, 0, -8}, {8, 0.15625f, 8}}};
+static const gr_heightfield field = {.heights = heights,
+                                     .columns = 3,
+                                     .rows = 2,
+                                     .scale = {8, 0.03125f, 16},
+                                     .bounds = {{-8, 0, -8}, {8, 0.15625f, 8}}};
 static const gr_collider colliders[] = {{{GR_SHAPE_SPHERE, .sphere = {{0, 0, 0}, 0.5f}},
                                          {2, {0, 0, 0}, {{0.2f, 0, 0}, {0, 0.2f, 0}, {0, 0, 0.2f}}}},
                                         {.shape = {GR_SHAPE_HEIGHTFIELD, .heightfield = &field}},
                                         {.shape = {GR_SHAPE_MESH, .mesh = NULL}}};
 
 gr_scene *sample_scene(gr_arena *arena) {
-    static const gr_scene fixed = {"yard",   {0, -9, 1}, true, 0x80000007, STORE, {0.1f, 0.2f, 0.3f}, 0,
-                                   entities, prefabs,    NULL, scripts,    NULL,  GR_COUNT(entities), 1,
-                                   3,        1,          2};
+    static const gr_scene fixed = {.name = "yard",
+                                   .gravity = {0, -9, 1},
+                                   .sleep = true,
+                                   .seed = 0x80000007,
+                                   .data = STORE,
+                                   .ambient = {0.1f, 0.2f, 0.3f},
+                                   .skybox = 0,
+                                   .entities = entities,
+                                   .prefabs = prefabs,
+                                   .colliders = NULL,
+                                   .scripts = scripts,
+                                   .textures = NULL,
+                                   .entity_count = GR_COUNT(entities),
+                                   .prefab_count = 1,
+                                   .collider_count = 3,
+                                   .script_count = 1,
+                                   .texture_count = 2};
     gr_scene *scene = gr_copy(arena, gr_scene, &fixed, 1);
     gr_mesh ramp = sample_mesh(arena, 1, gr_splat(0), 2);
     scene->textures = COPY(arena, textures);

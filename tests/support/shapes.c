@@ -45,7 +45,11 @@ gr_shape heightfield_shape(gr_arena *arena, uint32_t cells, float cell_size,
     const float step = 1.0f / 4096.0f;
     grid_mesh grid = make_grid(arena, cells, cell_size, height);
     uint16_t *heights = gr_new(arena, uint16_t, grid.vertex_count);
-    gr_heightfield field = {heights, cells + 1, cells + 1, {cell_size, step, cell_size}, gr_aabb_empty()};
+    gr_heightfield field = {.heights = heights,
+                            .columns = cells + 1,
+                            .rows = cells + 1,
+                            .scale = {cell_size, step, cell_size},
+                            .bounds = gr_aabb_empty()};
     for (uint32_t i = 0; i < grid.vertex_count; i++) {
         heights[i] = (uint16_t)gr_clamp(roundf(grid.vertices[i].y / step), 0.0f, UINT16_MAX);
         grid.vertices[i].y = (float)heights[i] * step;

@@ -21,19 +21,36 @@ static gr_collider weighed(gr_shape shape) {
 }
 
 static gr_model make_tower(gr_arena *arena) {
-    gr_compound parts = {KEEP(gr_compound_child, {box(2, 1, 2), at(0, 0.5f, 0), 0, GR_NONE},
-                              {box(0.2f, 0.2f, 2), at(0, 2, -2), 2, GR_NONE}),
-                         2};
+    gr_compound parts = {
+        KEEP(gr_compound_child,
+             {.shape = box(2, 1, 2), .transform = at(0, 0.5f, 0), .node = 0, .track = GR_NONE},
+             {.shape = box(0.2f, 0.2f, 2), .transform = at(0, 2, -2), .node = 2, .track = GR_NONE}),
+        2};
     gr_shape shape = {.type = GR_SHAPE_COMPOUND, .compound = gr_copy(arena, gr_compound, &parts, 1)};
     return (gr_model){
         .name = "tower",
         .aabb = {{-1, 0, -3}, {1, 2.1f, 1}},
         .sphere.radius = 4,
         .collider = weighed(shape),
-        .nodes = KEEP(gr_node, {"base", GR_NONE, at(0, 0, 0)}, {"turret", 0, at(0, 1, 0)},
-                      {"gun", 1, at(0, 2, -1)}, {"muzzle", 2, at(0, 2, -3)}),
-        .joints = KEEP(gr_joint, {"turret", 1, {0, 1, 0}, {0, 1, 0}, -GR_PI, GR_PI, GR_PI},
-                       {"gun", 2, {0, 2, -1}, {1, 0, 0}, -0.1f, 0.5f, 0}),
+        .nodes = KEEP(gr_node, {.name = "base", .parent = GR_NONE, .rest = at(0, 0, 0)},
+                      {.name = "turret", .parent = 0, .rest = at(0, 1, 0)},
+                      {.name = "gun", .parent = 1, .rest = at(0, 2, -1)},
+                      {.name = "muzzle", .parent = 2, .rest = at(0, 2, -3)}),
+        .joints = KEEP(gr_joint,
+                       {.name = "turret",
+                        .node = 1,
+                        .pivot = {0, 1, 0},
+                        .axis = {0, 1, 0},
+                        .min = -GR_PI,
+                        .max = GR_PI,
+                        .speed = GR_PI},
+                       {.name = "gun",
+                        .node = 2,
+                        .pivot = {0, 2, -1},
+                        .axis = {1, 0, 0},
+                        .min = -0.1f,
+                        .max = 0.5f,
+                        .speed = 0}),
         .lods = KEEP(gr_lod, {.distance = 0}, {.distance = 10}, {.distance = 100}),
         .node_count = 4,
         .joint_count = 2,
@@ -45,7 +62,7 @@ static gr_scene_entity formed(gr_arena *arena, const char *name, int32_t model, 
                               gr_transform place) {
     gr_scene_entity entity = gr_blank_entity(name);
     entity.transform = place;
-    entity.forms = KEEP(gr_form, {"", model, collider});
+    entity.forms = KEEP(gr_form, {.name = "", .model = model, .collider = collider});
     entity.form_count = 1;
     return entity;
 }
@@ -74,7 +91,9 @@ gr_assets *stage_assets(gr_arena *arena) {
     scene.colliders = KEEP(gr_collider, weighed(box(200, 2, 200)),
                            weighed((gr_shape){.type = GR_SHAPE_SPHERE, .sphere.radius = 0.5f}));
     scene.collider_count = 2;
-    scene.prefabs = KEEP(gr_prefab, {"spark", KEEP(gr_scene_entity, gr_blank_entity("spark")), 1});
+    scene.prefabs = KEEP(
+        gr_prefab,
+        {.name = "spark", .entities = KEEP(gr_scene_entity, gr_blank_entity("spark")), .entity_count = 1});
     scene.prefab_count = 1;
     scene.entities =
         KEEP(gr_scene_entity, formed(arena, "ground", GR_NONE, 0, at(0, -1, 0)),
@@ -83,13 +102,17 @@ gr_assets *stage_assets(gr_arena *arena) {
     scene.entity_count = STAGE_ENTITIES;
     scene.entities[STAGE_GROUND].surface = GR_SURFACE_MUD;
     scene.entities[STAGE_TOWER].components = map_of(arena, "fuel", 40);
-    scene.entities[STAGE_TANK].forms = KEEP(gr_form, {"whole", 1, GR_NONE}, {"wreck", 0, GR_NONE});
+    scene.entities[STAGE_TANK].forms = KEEP(gr_form, {.name = "whole", .model = 1, .collider = GR_NONE},
+                                            {.name = "wreck", .model = 0, .collider = GR_NONE});
     scene.entities[STAGE_TANK].form_count = 2;
     scene.entities[STAGE_LAMP].parent = STAGE_TANK;
 
     gr_model *models = KEEP(gr_model, make_tower(arena), *plain_tank(arena, 5));
     models[1].name = "tank";
-    return KEEP(gr_assets, {models, gr_copy(arena, gr_scene, &scene, 1), 2, 1});
+    return KEEP(gr_assets, {.models = models,
+                            .scenes = gr_copy(arena, gr_scene, &scene, 1),
+                            .model_count = 2,
+                            .scene_count = 1});
 }
 
 static void destroy_world(void *world) { gr_world_destroy(world); }

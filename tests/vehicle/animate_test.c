@@ -50,7 +50,7 @@ static rig_bench mount(gr_arena *arena, gr_model *model) {
 static void step(rig_bench *bench, float z, const float *speeds) {
     gr_transform place = gr_transform_at(gr_v3(0.0f, 0.0f, z), gr_quat_identity());
     gr_transform hull = gr_transform_mul(place, gr_transform_inverse(bench->model->rig->frame));
-    gr_vehicle_motion motion = {hull, speeds, cast, &bench->floor};
+    gr_vehicle_motion motion = {.hull = hull, .track_speeds = speeds, .cast = cast, .user = &bench->floor};
     assert_ok(gr_vehicle_animate(bench->vehicle, &motion, DT, NULL));
     gr_vehicle_chain_points(bench->vehicle, 0, 1.0f, bench->points);
 }
@@ -205,7 +205,10 @@ static void bad_input_is_refused_and_changes_nothing(void **state) {
     rig_bench bench = mount(*state, plain_tank(*state, 6.0f));
     run_in_place(&bench, 2.0f, 5);
     uint64_t hash = gr_vehicle_hash(bench.vehicle);
-    gr_vehicle_motion motion = {gr_transform_identity(), (const float[]){0.0f, INFINITY}, cast, &bench.floor};
+    gr_vehicle_motion motion = {.hull = gr_transform_identity(),
+                                .track_speeds = (const float[]){0.0f, INFINITY},
+                                .cast = cast,
+                                .user = &bench.floor};
     assert_int_equal(gr_vehicle_animate(bench.vehicle, &motion, DT, NULL), GR_ERROR_ARGUMENT);
 
     size_t size = gr_vehicle_state_size(bench.vehicle);

@@ -164,8 +164,9 @@ static gr_status live(gr_world *world, const gr_assets *assets, gr_allocator all
 static void each_allocation_may_fail(void **state) {
     gr_assets *assets = stage_assets(*state);
     assets->scenes->scripts = &(gr_script_source){
-        "ball.lua",
-        "return {start = function(self) pcall(scene.spawn, 'spark') self.data.at = self:position() end}"};
+        .name = "ball.lua",
+        .text =
+            "return {start = function(self) pcall(scene.spawn, 'spark') self.data.at = self:position() end}"};
     assets->scenes->script_count = 1;
     assets->scenes->entities[STAGE_BALL].script = 0;
     for (size_t fail_at = 1;; fail_at++) {

@@ -13,7 +13,11 @@ static gr_heightfield *rough_field(gr_arena *arena, uint32_t columns, uint32_t r
         heights[i] = (uint16_t)gr_random_below(&random, 1024);
     }
     gr_vec3 corner = {0.5f * (float)(columns - 1), 1, 0.5f * (float)(rows - 1)};
-    gr_heightfield field = {heights, columns, rows, {1, 1.0f / 1024, 1}, {{-corner.x, 0, -corner.z}, corner}};
+    gr_heightfield field = {.heights = heights,
+                            .columns = columns,
+                            .rows = rows,
+                            .scale = {1, 1.0f / 1024, 1},
+                            .bounds = {{-corner.x, 0, -corner.z}, corner}};
     return gr_copy(arena, gr_heightfield, &field, 1);
 }
 

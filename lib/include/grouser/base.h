@@ -16,11 +16,18 @@
 #define GR_END_DECLS
 #endif
 
-#if defined(__GNUC__) && !defined(_WIN32)
+// A program needs no setting to use a DLL: its import library has every function.
+#if defined(_WIN32) && defined(GR_BUILDING_DLL)
+#define GR_API __declspec(dllexport)
+#elif defined(__GNUC__) && !defined(_WIN32)
 #define GR_API __attribute__((visibility("default")))
 #else
 #define GR_API
 #endif
+
+// Ends a struct whose size is a promise, and is where a later release puts new members. Zero in those will
+// mean what the struct means today, so start one of your own from `= {0}` or from designated members.
+#define GR_ROOM(words) uint64_t reserved[words]
 
 // The index that refers to nothing.
 #define GR_NONE (-1)

@@ -49,6 +49,7 @@ typedef struct gr_pack_sizes {
     uint64_t textures;
     uint64_t models; // hierarchies, materials and rigs
     uint64_t scenes; // entities, data and scripts
+    GR_ROOM(4);
 } gr_pack_sizes;
 
 // Reads only the header and the directory. `data` is not copied and must outlive the pack. If it is aligned

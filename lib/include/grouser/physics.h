@@ -197,6 +197,7 @@ typedef struct gr_contact_event {
     int32_t child_a, child_b; // of a compound, or GR_NONE
     gr_vec3 point, normal;    // from a to b
     float approach_speed;     // along the normal, before the step
+    GR_ROOM(2);
 } gr_contact_event;
 
 // In order of the bodies' ids.
@@ -208,6 +209,7 @@ typedef struct gr_body_contact {
     gr_vec3 point, normal; // from a to b
     float separation;      // negative where they overlap
     float force;           // N along the normal
+    GR_ROOM(1);
 } gr_body_contact;
 
 // The points at which a body touches others, or those of all bodies if `body` is zeroed. Returns how many
@@ -222,6 +224,7 @@ typedef struct gr_query_filter {
     uint32_t mask;     // admits the bodies with one of these layers; 0 admits all
     gr_body_id ignore; // and all of its group
     bool sensors;
+    GR_ROOM(2);
 } gr_query_filter;
 
 // From `origin` to `origin + translation`.
@@ -234,6 +237,7 @@ typedef struct gr_body_hit {
     int32_t child;   // a compound's child, a mesh's or heightfield's triangle, or GR_NONE
     float fraction;  // of the translation; 1 for a miss
     gr_vec3 point, normal;
+    GR_ROOM(1);
 } gr_body_hit;
 
 // Finds the closest hit.

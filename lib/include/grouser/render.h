@@ -58,9 +58,16 @@ typedef struct gr_frame_def {
 } gr_frame_def;
 
 static inline gr_frame_def gr_default_frame_def(void) {
-    gr_frame_def def = {
-        sizeof def, 1280,   720, {{0, 0, 0}, {0, 0, 0, 1}}, {40.0f * GR_DEGREE, 0.1f, 2000.0f}, 1.0f, GR_NONE,
-        0,          {0, 0}, 0};
+    gr_frame_def def = {sizeof def,
+                        1280,
+                        720,
+                        {{0, 0, 0}, {0, 0, 0, 1}},
+                        {40.0f * GR_DEGREE, 0.1f, 2000.0f, {0}},
+                        1.0f,
+                        GR_NONE,
+                        0,
+                        {0, 0},
+                        0};
     return def;
 }
 
@@ -73,6 +80,7 @@ typedef struct gr_render_counts {
     uint32_t draw_calls, track_draw_calls;
     uint32_t culled; // draws that lay outside the view
     uint64_t triangles;
+    GR_ROOM(2);
 } gr_render_counts;
 
 GR_API gr_render_counts gr_renderer_counts(const gr_renderer *renderer);
@@ -80,6 +88,7 @@ GR_API gr_render_counts gr_renderer_counts(const gr_renderer *renderer);
 typedef struct gr_pick {
     gr_entity entity; // gr_no_entity() where there is only sky
     gr_vec3 position;
+    GR_ROOM(2);
 } gr_pick;
 
 // What is seen at the middle of a pixel, counted from the top left. Draws each entity in a colour that

@@ -39,6 +39,7 @@ typedef struct gr_script_requests {
 
     const gr_scene *scene; // to move to, or NULL
     gr_value data;         // a map to lay over that scene's data, or null
+    GR_ROOM(2);
 } gr_script_requests;
 
 // It lasts until the next step.

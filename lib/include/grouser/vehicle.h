@@ -71,6 +71,7 @@ typedef struct gr_vehicle_motion {
     const float *track_speeds; // m/s, one a track; NULL takes them from how the hull has moved
     gr_ground_function *cast;  // called once a track, and a few times more near an edge in the ground
     void *user;
+    GR_ROOM(2);
 } gr_vehicle_motion;
 
 GR_API gr_status gr_vehicle_animate(gr_vehicle *vehicle, const gr_vehicle_motion *motion, float dt,
@@ -108,6 +109,7 @@ typedef struct gr_wheel_state {
     bool touching;
     float load;      // newtons
     gr_body_id body; // that it touches
+    GR_ROOM(1);
 } gr_wheel_state;
 
 GR_API gr_wheel_state gr_vehicle_wheel_state(const gr_vehicle *vehicle, uint32_t track, uint32_t wheel);

@@ -129,6 +129,7 @@ typedef struct gr_entity_view {
     bool has_body;
     gr_body_id body;
     gr_vehicle *vehicle; // or NULL
+    GR_ROOM(6);
 } gr_entity_view;
 
 GR_API bool gr_entity_inspect(const gr_world *world, gr_entity entity, gr_entity_view *view);
@@ -194,6 +195,7 @@ typedef struct gr_entity_hit {
     const char *part; // or ""
     gr_vec3 point, normal;
     float distance;
+    GR_ROOM(2);
 } gr_entity_hit;
 
 // The first solid thing between two points, other than `ignored`.
@@ -215,6 +217,7 @@ typedef struct gr_event {
     gr_vec3 point, normal; // contact: the normal points from a to b
     float speed;           // contact: of approach
     const char *state;     // switch: the one that a entered
+    GR_ROOM(4);
 } gr_event;
 
 // What the latest step's physics found, and the switches since the one before it.
@@ -261,7 +264,8 @@ enum {
     GR_COMPONENT_ACTIONS,
     GR_COMPONENT_SCRIPT,
     GR_COMPONENT_DATA,
-    GR_COMPONENT_BUILT_IN_COUNT,
+    GR_COMPONENT_BUILT_IN_COUNT, // a later release may have more, so take your ids from
+                                 // gr_world_add_component
 };
 
 typedef struct gr_component_def {
