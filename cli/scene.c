@@ -284,7 +284,8 @@ static bool edit_file(request *r, bool (*apply)(request *r)) {
         return gr_report_error(&context->diagnostics, gr_in_file(document->path),
                                "it changed meanwhile, and was not overwritten; try again");
     }
-    return cli_replace_file(context, document->path, document->text.data, document->text.size);
+    gr_bytes file = gr_document_file(document);
+    return cli_replace_file(context, document->path, file.data, file.size);
 }
 
 static cli_exit run(cli *context) {

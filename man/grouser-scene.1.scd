@@ -22,10 +22,10 @@ grouser-scene - edit a scene file
 
 # DESCRIPTION
 
-An edit changes only the bytes that it must, so comments, order, spacing and line
-ends stay. The result is compiled before it replaces the file. An edit is refused,
+An edit changes only the bytes that it must, so comments, order, spacing, line
+ends and encoding stay. The result is compiled before it replaces the file. An edit is refused,
 with the reason, if it would not compile, if an alias shares what it would change,
-if the entity is written in an included file or a prefab, or if the file is UTF-16.
+or if the entity is written in an included file or a prefab.
 
 *new*
 	Writes an empty scene. It does not overwrite a file.

@@ -109,7 +109,7 @@ gr_entity cli_editor_selection(const cli_editor *editor) {
 static gr_scene_edit begin(const cli_editor *editor) {
     gr_arena *arena = gr_arena_scratch(lasting_arena(editor));
     gr_diagnostics *diagnostics = gr_copy(arena, gr_diagnostics, &(gr_diagnostics){.arena = arena}, 1);
-    gr_scene_edit edit = {{arena, diagnostics, editor->stage->path, present_text(editor), NULL},
+    gr_scene_edit edit = {{arena, diagnostics, editor->stage->path, present_text(editor), NULL, NULL},
                           editor->stage->scene};
     gr_open_document(&edit.document);
     return edit;
@@ -121,8 +121,9 @@ static bool commit(cli_editor *editor, const gr_scene_edit *edit, bool made, con
     const gr_document *document = &edit->document;
     bool kept = made && cli_stage_load(editor->stage, document->text);
     if (kept) {
-        gr_push(lasting_arena(editor), &editor->texts,
-                gr_bytes_of(lasting_arena(editor), (const char *)document->text.data));
+        gr_bytes file = gr_document_file(document);
+        file.data = gr_copy(lasting_arena(editor), uint8_t, file.data, file.size + 1);
+        gr_push(lasting_arena(editor), &editor->texts, file);
         cli_editor_say(editor, "%s %s", verb, name);
     } else {
         cli_editor_say(editor, "not %s: %s", verb,

@@ -1,30 +1,15 @@
 #include "formats/obj/lines.h"
 
-#include <iconv.h>
+#include "formats/encoding.h"
+
 #include <strings.h>
 
 static const char byte_order_mark[] = "\xef\xbb\xbf";
 
-static bool convert_utf16(gr_arena *arena, gr_bytes *bytes) {
-    size_t room = 2 * bytes->size;
-    char *text = gr_new(arena, char, room + 1);
-    char *in = (char *)bytes->data;
-    char *out = text;
-    iconv_t converter = iconv_open("UTF-8", "UTF-16");
-    if ((intptr_t)converter == -1) {
-        return false;
-    }
-    bool converted = iconv(converter, &in, &bytes->size, &out, &room) != (size_t)-1;
-    iconv_close(converter);
-    *bytes = (gr_bytes){(uint8_t *)text, (size_t)(out - text)};
-    return converted;
-}
-
 bool gr_open_obj_lines(gr_arena *arena, const char *file, gr_bytes bytes, gr_obj_lines *lines,
                        gr_diagnostics *diagnostics) {
-    bool utf16 =
-        bytes.size >= 2 && (!memcmp(bytes.data, "\xff\xfe", 2) || !memcmp(bytes.data, "\xfe\xff", 2));
-    bool decoded = !utf16 || convert_utf16(arena, &bytes);
+    const char *wide = gr_wide_encoding(bytes);
+    bool decoded = !wide || gr_recode(arena, wide, "UTF-8", &bytes);
     while (bytes.size && bytes.data[bytes.size - 1] == 0) {
         bytes.size--;
     }

@@ -33,8 +33,9 @@ static const char *load_script(gr_reader *reader, const char *path, gr_location 
                         path);
         return NULL;
     }
-    return text +
-           (strncmp(text, byte_order_mark, strlen(byte_order_mark)) == 0 ? strlen(byte_order_mark) : 0);
+    // As the Lua program does, pass over a byte order mark and a first line such as #!/usr/bin/lua.
+    text += strncmp(text, byte_order_mark, strlen(byte_order_mark)) == 0 ? strlen(byte_order_mark) : 0;
+    return text + (*text == '#' ? strcspn(text, "\r\n") : 0);
 }
 
 bool gr_read_script(gr_reader *reader, const gr_yaml *node, const gr_key *key, void *field) {

@@ -1,5 +1,6 @@
 #include "formats/yaml/splice.h"
 
+#include "formats/encoding.h"
 #include "formats/yaml/emit.h"
 
 #include <stdlib.h>
@@ -27,8 +28,10 @@ static size_t byte_of(const gr_document *document, uint32_t character) {
     return skip_characters(document, first_byte(document), character);
 }
 
+static bool ends_line(const char *c) { return *c == '\n' || (*c == '\r' && c[1] != '\n'); }
+
 static size_t line_start(const gr_document *document, size_t at) {
-    while (at > first_byte(document) && text_of(document)[at - 1] != '\n') {
+    while (at > first_byte(document) && !ends_line(text_of(document) + at - 1)) {
         at--;
     }
     return at;
@@ -36,25 +39,32 @@ static size_t line_start(const gr_document *document, size_t at) {
 
 // Just past the break of the line that a node ends on. A block scalar ends after its own.
 static size_t next_line(const gr_document *document, size_t end) {
-    const char *text = text_of(document);
-    const char *line_break = end > 0 && text[end - 1] == '\n' ? &text[end - 1] : strchr(text + end, '\n');
-    return line_break ? (size_t)(line_break - text) + 1 : document->text.size;
+    while (end < document->text.size && !(end > 0 && ends_line(text_of(document) + end - 1))) {
+        end++;
+    }
+    return end;
 }
 
-// YAML also ends a line at a lone CR, U+0085, U+2028 and U+2029. Edits know only LF and CRLF.
+// YAML also ends a line at U+0085, U+2028 and U+2029, which no editor writes.
 static bool has_unusual_breaks(const char *text) {
-    for (const char *carriage = strchr(text, '\r'); carriage; carriage = strchr(carriage + 1, '\r')) {
-        if (carriage[1] != '\n') {
-            return true;
-        }
-    }
     return strstr(text, "\xc2\x85") || strstr(text, "\xe2\x80\xa8") || strstr(text, "\xe2\x80\xa9");
 }
 
+gr_bytes gr_document_file(const gr_document *document) {
+    gr_bytes file = document->text;
+    // It has been parsed, so it is UTF-8, and only memory can be lacking.
+    if (document->encoding && !gr_recode(document->arena, "UTF-8", document->encoding, &file)) {
+        gr_arena_fail(document->arena);
+    }
+    return file;
+}
+
 bool gr_open_document(gr_document *document) {
-    if (strlen(text_of(document)) != document->text.size) {
+    document->encoding = gr_wide_encoding(document->text);
+    if ((document->encoding && !gr_recode(document->arena, document->encoding, "UTF-8", &document->text)) ||
+        strlen(text_of(document)) != document->text.size) {
         return gr_report_error(document->diagnostics, gr_in_file(document->path),
-                               "only UTF-8 can be edited in place; save the file as UTF-8");
+                               "it is not text in a known encoding; save the file as UTF-8");
     }
     if (has_unusual_breaks(text_of(document))) {
         return gr_report_error(document->diagnostics, gr_in_file(document->path),
@@ -93,13 +103,14 @@ static bool splice(gr_document *document, const gr_yaml *edited, size_t from, si
 }
 
 static const char *line_break(const gr_document *document) {
-    return strstr(text_of(document), "\r\n") ? "\r\n" : "\n";
+    const char *text = text_of(document);
+    return strstr(text, "\r\n") ? "\r\n" : strchr(text, '\r') && !strchr(text, '\n') ? "\r" : "\n";
 }
 
 // A file with no final line break still has none afterwards.
 static bool add_line(gr_document *document, const gr_yaml *edited, size_t end, int indent, const char *line) {
     size_t at = next_line(document, end);
-    bool after_break = at <= first_byte(document) || text_of(document)[at - 1] == '\n';
+    bool after_break = at <= first_byte(document) || ends_line(text_of(document) + at - 1);
     const char *ending = line_break(document);
     return splice(document, edited, at, at,
                   gr_arena_format(document->arena, "%s%*s%s%s", after_break ? "" : ending, indent, "", line,

@@ -11,10 +11,14 @@ typedef struct gr_document {
     const char *path;
     gr_bytes text;
     const gr_yaml *root;
+    const char *encoding; // of the file, if it is not UTF-8
 } gr_document;
 
-// Parses `text`, given the fields before it.
+// Turns `text` into UTF-8 and parses it, given the fields before it.
 bool gr_open_document(gr_document *document);
+
+// The text in the encoding that it came in.
+gr_bytes gr_document_file(const gr_document *document);
 
 // Refuses a node that an alias shares, since a change to it would show in several places.
 bool gr_is_editable(const gr_document *document, const gr_yaml *node);

@@ -46,7 +46,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     gr_arena *arena = gr_arena_create(NULL);
     gr_reader reader = fuzz_reader(arena);
     gr_scene_edit opened = {
-        .document = {arena, reader.diagnostics, FUZZ_PATH, fuzz_text(arena, data, size), NULL}};
+        .document = {arena, reader.diagnostics, FUZZ_PATH, fuzz_text(arena, data, size), NULL, NULL}};
     bool editable = gr_open_document(&opened.document) && reader.diagnostics->errors == 0;
     for (int kind = 0; editable && kind < EDIT_KINDS; kind++) {
         const char *name = names[(size + (size_t)kind) % GR_COUNT(names)];

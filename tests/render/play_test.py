@@ -6,6 +6,10 @@ import subprocess
 import threading
 import time
 
+import numpy
+import yaml
+from PIL import ImageGrab
+
 from harness import BUILD, GROUSER, Case, main
 
 SIZE = "320x240"
@@ -75,6 +79,20 @@ class Play(Case):
         self.do("key", key)
         return self.expect(pattern)
 
+    def see(self, wanted, measure):
+        """Waits for a picture whose measure is as wanted, and returns that measure."""
+        deadline = time.monotonic() + PATIENCE
+        while True:
+            found = measure(numpy.asarray(ImageGrab.grab(xdisplay=self.env["DISPLAY"])).astype(int))
+            if wanted(found):
+                return found
+            self.assertLess(time.monotonic(), deadline, found)
+            time.sleep(0.05)
+
+    def drag(self, button, right, down):
+        self.do("mousemove", 160, 110, "mousedown", button, "mousemove", 160 + right, 110 + down,
+                "mouseup", button)
+
     def drag_crate(self):
         self.do("mousemove", 160, 110, "mousedown", 1)
         self.expect("selected crate")
@@ -135,6 +153,56 @@ models: {{tank: {{source: '{BUILD}/samples/tank.obj', vehicle: auto}}}}
             path.read_text(),
             SCENE.replace("[0, 1, 0]}", "[0, 1, 0], rotation: [0, 15, 0], scale: [1.25, 1.25, 1.25]}"),
         )
+
+    def test_dragging_in_the_upright_planes(self):
+        path = self.write("scene.yaml", SCENE)
+        self.play("scene.yaml", "--edit")
+        for still_axis in (2, 0):
+            self.do("key", "g")
+            self.drag(1, 30, -40)
+            self.expect("moved crate")
+            self.press("ctrl+s", "saved")
+            position = yaml.safe_load(path.read_text())["entities"][1]["position"]
+            self.assertEqual(position[still_axis], 0)
+            self.assertTrue(position[1] > 1.5 and position[2 - still_axis] < -0.5, position)
+            self.press("ctrl+z", "undone")
+
+    def test_the_camera_and_the_overlays(self):
+        def red(pixels):
+            rows, columns = numpy.nonzero(pixels[..., 0] > pixels[..., 1:].max(axis=-1) + 70)
+            return (len(rows), columns.mean(), rows.mean()) if len(rows) else (0, 0, 0)
+
+        def yellow(pixels):
+            return (pixels[..., :2].min(axis=-1) > pixels[..., 2] + 120).sum()
+
+        self.write("scene.yaml", SCENE + "  - {name: ball, sphere: 0.7, position: [-4, 1, 0], color: [1, 0, 0]}\n")
+        self.play("scene.yaml", "--edit")
+        self.do("key", "h")
+        area, x, y = self.see(lambda ball: ball[0] > 0 and ball[1] > 180, red)
+        self.drag(2, -20, 10)
+        self.see(lambda ball: abs(ball[1] - (x - 20)) < 5 and abs(ball[2] - (y + 10)) < 5, red)
+        self.do("click", "--repeat", 4, "--delay", 10, 5)
+        self.see(lambda ball: 0.3 * area < ball[0] < 0.5 * area, red)
+        for _ in range(4):
+            self.drag(3, 150, 0)
+        _, x, y = self.see(lambda ball: 0 < ball[1] < 140, red)
+        for wanted in (lambda count: count > 100, lambda count: count == 0):
+            self.do("key", 1)
+            _, x, y = self.see(lambda seen: wanted(seen[0]), lambda pixels: (yellow(pixels), *red(pixels)[1:]))
+        self.do("mousemove", round(x), round(y), "click", 1)
+        self.expect("selected ball")
+        self.do("key", "f")
+        self.see(lambda ball: ball[0] > 10 * area and abs(ball[1] - 160) < 10, red)
+
+    def test_pause_and_single_steps(self):
+        self.write("count.lua", "local n = 0\nreturn {update = function() n = n + 1; print('step ' .. n) end}")
+        self.write("scene.yaml", SCENE + "  - {script: count.lua}\n")
+        self.play("scene.yaml")
+        self.do("key", "p")
+        self.press("r", "reset")
+        self.do("key", "n", "n", "sleep", 0.3, "key", "r")
+        self.assertEqual([self.expect(r"step \d+|reset")[0] for _ in range(3)], ["step 1", "step 2", "reset"])
+        self.press("p", "step 10")
 
     def test_work_is_never_lost(self):
         path = self.write("scene.yaml", SCENE)

@@ -51,7 +51,8 @@ class Edits(Case):
             (["remove", "flag"], "  - {name: flag, parent: ball}\n", ""),
             (["rename", "ground", "a: b"], "ground", '"a: b"'),
         ]
-        saves = [str, lambda text: "\ufeff" + text.replace("\n", "\r\n").rstrip()]
+        saves = [str, lambda text: "\ufeff" + text.replace("\n", "\r\n").rstrip(),
+                 lambda text: text.replace("\n", "\r")]
         for words, old, new in cases:
             for save in saves:
                 with self.subTest(words):
@@ -90,7 +91,7 @@ class Edits(Case):
         self.assertIn("did you mean 'friction'", self.refusal(SCENE, "set", "ball", "frction=1"))
         self.assertIn("taken", self.refusal(SCENE, "rename", "ball", "flag"))
         self.assertIn("did you mean 'ball'", self.refusal(SCENE, "move", "bal", "0,0,0"))
-        self.assertIn("UTF-8", self.refusal(SCENE.encode("utf-16"), "remove", "flag"))
+        self.assertIn("UTF-8", self.refusal(SCENE.encode("utf-16")[:-1], "remove", "flag"))
 
     def test_an_item_on_the_line_after_its_dash(self):
         self.assertEqual(self.edit("entities:\n  -\n    name: a\n", "add", "b"),
@@ -100,8 +101,13 @@ class Edits(Case):
         self.assertIn("s.yaml:3:5: error: an entity must be a map", said)
 
     def test_other_line_breaks_are_refused(self):
-        for text in [SCENE.replace("\n", "\r"), SCENE.replace("# flat\n", "# flat\u2029")]:
-            self.assertIn("LF or CRLF", self.refusal(text, "add", "post"))
+        self.assertIn("LF or CRLF", self.refusal(SCENE.replace("# flat\n", "# flat\u2029"), "add", "post"))
+
+    def test_utf16_stays_utf16(self):
+        for encoding in ["utf-16-le", "utf-16-be"]:
+            path = self.write("s.yaml", f"\ufeff{SCENE}".encode(encoding))
+            self.grouser("scene", "rename", "s.yaml", "flag", "флаг🚩")
+            self.assertEqual(path.read_bytes().decode(encoding), "\ufeff" + SCENE.replace("flag", "флаг🚩"))
 
     def test_what_an_alias_shares_is_refused(self):
         text = """\

@@ -27,6 +27,13 @@ class Scripts(harness.Case):
         self.assertRegex(said, r"hero\.lua:2:1: error: .*\(entity 'hero'\)", body)
         self.assertIn(message, said, body)
 
+    def test_a_file_is_read_as_the_lua_program_reads_it(self):
+        self.write("scene.yaml", SCENE)
+        for mark, ending in [("", "\n"), ("\ufeff", "\r\n")]:
+            lines = [f"{mark}#!/usr/bin/env lua", "return {start = function()", "error(#[[a", "b]] .. ' long') end}"]
+            self.write("hero.lua", ending.join(lines))
+            self.assertRegex(self.refused("sim", "scene.yaml", "--steps", 1), r"hero\.lua:3:1: error: 3 long")
+
     def test_stores_are_plain_tables_that_actions_share(self):
         result = self.run_body("""
             local friend = scene.find("friend")
