@@ -226,10 +226,13 @@ Track
   pitch_source u32            pieces, relief, UVs, default, given
   bends        bool           whether a link follows the chain or is rigid
   segments     u32            steps of chain that place one link; 1 if rigid
-  errors       f32[5]         distance to and from the source, unevenness of
-                              its links, widest seam, largest UV jump
+  errors       f32[5]         distance to and from the source, worst slip of
+                              a link, widest seam, largest UV jump
   leftovers    u32            pieces left in the track's path
   leftover_at  f32[3]
+  lengths      list:Length    one for each link if they bend and differ, or none
+Length
+  pitches      f32            0.5 to 2; the links share the chain in proportion
 Wheel
   role         u32            road, roller, sprocket, idler
   modelled     bool

@@ -79,7 +79,8 @@ A selector that picks nothing is an error.
 
 *bends* *true*|*false*
 	Whether a link follows the chain's curve, as a stretch of belt does, or
-	stays straight, as a steel shoe does.
+	stays straight, as a steel shoe does. Only links that bend can keep the
+	places of a source whose links are unevenly spaced.
 
 *link* _FILE_
 	A model of one link, to use in place of the cut one. It may lie along any

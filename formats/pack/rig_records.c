@@ -32,6 +32,11 @@ static const gr_field span_rows[] = {
 };
 static const gr_record span_record = {RECORD_OF(gr_span, span_rows)};
 
+static const gr_field link_length_rows[] = {
+    {.name = "length", .kind = GR_FIELD_FLOATS, .size = sizeof(float), .min = 0.5, .max = 2.0},
+};
+static const gr_record link_length_record = {RECORD_OF(float, link_length_rows)};
+
 static bool is_attached(const gr_track *track, uint32_t point) {
     return track->points[point % track->point_count].wheel != GR_NONE;
 }
@@ -40,6 +45,9 @@ static gr_status finish_track(void *object, gr_error *error) {
     const gr_track *track = object;
     if (!track->bends && track->segments != 1) {
         return gr_fail(error, GR_ERROR_INPUT, "its links are rigid, yet have several segments");
+    }
+    if (track->link_length_count != 0 && (track->link_length_count != track->link_count || !track->bends)) {
+        return gr_fail(error, GR_ERROR_INPUT, "its links have lengths, but are rigid or more or fewer");
     }
     uint32_t spanned = 0;
     for (uint32_t i = 0; i < track->span_count; i++) {
@@ -82,6 +90,7 @@ static const gr_field track_rows[] = {
     {AMOUNT(gr_track, quality.uv_seam)},
     {INTEGER(gr_track, quality.leftovers, 0, INT32_MAX)},
     {MODEST(gr_track, quality.leftover_position)},
+    {SHORT_LIST(gr_track, link_lengths, link_length_count, link_length_record, MOST_LINKS)},
 };
 static const gr_record track_record = {RECORD_OF(gr_track, track_rows), .finish = finish_track};
 

@@ -21,52 +21,78 @@ static float loop_length(loop polygon) {
     return length;
 }
 
-static float sample_loop(loop polygon, float phase, gr_vec2 *samples, uint32_t sample_count) {
-    float length = loop_length(polygon);
-    float step = length / (float)sample_count;
-    if (!(step > 0.0f) || !gr_finite(phase / step)) {
-        for (uint32_t i = 0; i < sample_count; i++) {
-            samples[i] = corner(polygon, 0);
-        }
-        return length;
-    }
+// A walk round a polygon, which only goes forward.
+typedef struct walk {
+    loop polygon;
+    uint32_t edge;
+    gr_vec2 from, to;
+    float edge_start, edge_length;
+} walk;
 
-    // One walk from point 0 meets the samples in order, starting with whichever lies first.
-    float steps = fmodf(phase, length) / step;
-    float whole = floorf(steps);
-    float first = (steps - whole) * step;
-    uint32_t sample = (uint32_t)(((int64_t)sample_count * 2 - (int64_t)whole) % sample_count);
-
-    uint32_t edge = 0;
+static walk start_walk(loop polygon) {
     gr_vec2 from = corner(polygon, 0);
     gr_vec2 to = corner(polygon, 1);
-    float edge_start = 0.0f;
-    float edge_length = gr_distance2(from, to);
-    for (uint32_t i = 0; i < sample_count; i++) {
-        float distance = first + (float)i * step;
-        while (distance >= edge_start + edge_length && edge + 1 < polygon.count) {
-            edge++;
-            from = to;
-            to = corner(polygon, edge + 1);
-            edge_start += edge_length;
-            edge_length = gr_distance2(from, to);
+    return (walk){polygon, 0, from, to, 0.0f, gr_distance2(from, to)};
+}
+
+static inline gr_vec2 walk_to(walk *at, float distance) {
+    while (distance >= at->edge_start + at->edge_length && at->edge + 1 < at->polygon.count) {
+        at->edge++;
+        at->from = at->to;
+        at->to = corner(at->polygon, at->edge + 1);
+        at->edge_start += at->edge_length;
+        at->edge_length = gr_distance2(at->from, at->to);
+    }
+    float past = distance - at->edge_start;
+    return gr_lerp2(at->from, at->to, at->edge_length > 0.0f ? past / at->edge_length : 0.0f);
+}
+
+// The length of all the links, in pitches.
+static float total_length(const gr_track *track) {
+    float total = track->link_length_count > 0 ? 0.0f : (float)track->link_count;
+    for (uint32_t i = 0; i < track->link_length_count; i++) {
+        total += track->link_lengths[i];
+    }
+    return total;
+}
+
+static float sample_loop(loop polygon, float phase, const gr_track *track, gr_vec2 *samples) {
+    float length = loop_length(polygon);
+    float pitch = length / total_length(track);
+    float start = length > 0.0f && gr_finite(phase) ? fmodf(phase, length) : 0.0f;
+    start += start < 0.0f ? length : 0.0f;
+
+    walk at = start_walk(polygon);
+    float link_start = 0.0f; // in pitches
+    for (uint32_t link = 0; link < track->link_count; link++) {
+        float step = gr_link_length(track, link) * pitch / (float)track->segments;
+        for (uint32_t i = 0; i < track->segments; i++) {
+            float distance = link_start * pitch + (float)i * step;
+            if (start + distance >= length) {
+                start -= length;
+                at = start_walk(polygon);
+            }
+            *samples++ = walk_to(&at, start + distance);
         }
-        samples[sample] =
-            gr_lerp2(from, to, edge_length > 0.0f ? (distance - edge_start) / edge_length : 0.0f);
-        sample = sample + 1 < sample_count ? sample + 1 : 0;
+        link_start += gr_link_length(track, link);
     }
     return length;
 }
 
 float gr_sample_chain(const gr_vec2 *points, uint32_t point_count, float phase, gr_vec2 *samples,
                       uint32_t sample_count) {
-    return sample_loop((loop){(const char *)points, sizeof *points, point_count}, phase, samples,
-                       sample_count);
+    gr_track even = {.link_count = 1, .segments = sample_count};
+    return sample_loop((loop){(const char *)points, sizeof *points, point_count}, phase, &even, samples);
+}
+
+void gr_sample_moved_chain(const gr_track *track, const gr_vec2 *points, uint32_t point_count, float phase,
+                           gr_vec2 *samples) {
+    sample_loop((loop){(const char *)points, sizeof *points, point_count}, phase, track, samples);
 }
 
 void gr_sample_rest_chain(const gr_track *track, gr_vec2 *samples) {
     loop polygon = {(const char *)track->points, sizeof *track->points, track->point_count};
-    sample_loop(polygon, track->phase, samples, gr_chain_sample_count(track));
+    sample_loop(polygon, track->phase, track, samples);
 }
 
 static gr_vec2 direction_between(gr_vec2 from, gr_vec2 to) {

@@ -1,7 +1,8 @@
 // How links lie on a chain: the one definition that the rigger, the runtime and the shaders share.
 //
-// The chain's polygon is sampled at link_count * segments equal steps. From then on only the samples
-// matter. With s = the samples, indices wrapping, and a link-space point (x, y, z) of link i:
+// Each link takes its share of the chain's polygon, and samples it at `segments` equal steps. From then on
+// only the samples matter. With s = the samples, indices wrapping, and a link-space point (x, y, z) of link
+// i:
 //
 //   rigid     along = normalize(s[i + 1] - s[i])
 //             base  = (s[i] + s[i + 1]) / 2 + along * (z - pitch / 2)
@@ -24,6 +25,11 @@ static inline uint32_t gr_chain_sample_count(const gr_track *track) {
     return track->link_count * track->segments;
 }
 
+// In pitches.
+static inline float gr_link_length(const gr_track *track, uint32_t link) {
+    return track->link_length_count > 0 ? track->link_lengths[link] : 1.0f;
+}
+
 // False for a track made of a separate link model, whose distances from the source were not measured.
 static inline bool gr_was_compared_with_source(const gr_track *track) {
     return track->pitch_source != GR_PITCH_GIVEN || track->quality.to_source != 0.0f ||
@@ -35,7 +41,9 @@ static inline bool gr_was_compared_with_source(const gr_track *track) {
 float gr_sample_chain(const gr_vec2 *points, uint32_t point_count, float phase, gr_vec2 *samples,
                       uint32_t sample_count);
 
-// The same for a track at rest: writes gr_chain_sample_count samples.
+// These write a track's gr_chain_sample_count samples: on any such polygon, and on its own at rest.
+void gr_sample_moved_chain(const gr_track *track, const gr_vec2 *points, uint32_t point_count, float phase,
+                           gr_vec2 *samples);
 void gr_sample_rest_chain(const gr_track *track, gr_vec2 *samples);
 
 // From link space to rig space for a rigid link; for a bending one, the nearest rigid placement.

@@ -13,7 +13,7 @@ const gr_check_kind gr_check_kinds[GR_CHECK_COUNT] = {
     [GR_CHECK_CLOSED_CHAIN] = {"closed_chain", "%", 25.0f, false,
                                "the gap or overlap where the links close the loop, over the pitch"},
     [GR_CHECK_EVEN_LINKS] = {"even_links", "%", 25.0f, false,
-                             "the most that a link's span differs from the pitch"},
+                             "the most that a link's span differs from its length"},
     [GR_CHECK_SOURCE_DISTANCE] = {"source_distance", "%", 1.0f, false,
                                   "between the rebuilt and the source track, over the track's length"},
     [GR_CHECK_SEAMS] = {"seams", "%", 0.5f, false, "the widest crack between links, over the track's length"},

@@ -49,6 +49,7 @@ static gr_recorded_track describe_track(gr_arena *arena, const gr_trial *trial, 
     gr_track track = trial->judge->model->rig->tracks[index];
     track.points = NULL;
     track.spans = NULL;
+    track.link_lengths = gr_copy(arena, float, track.link_lengths, track.link_length_count);
     track.wheels = gr_copy(arena, gr_wheel, track.wheels, track.wheel_count);
     gr_recorded_track recorded = {
         .track = track,

@@ -34,7 +34,7 @@ static bool is_simple_loop(const gr_vec2 *points, uint32_t count) {
     return area > 0.0f;
 }
 
-// A rigid link spans a chord, which a tight bend makes shorter than the pitch.
+// A rigid link spans a chord, which a tight bend makes shorter than the link.
 static float unevenness(const gr_judge *judge, const gr_track *track) {
     uint32_t count = gr_chain_sample_count(track);
     gr_vec2 *samples = gr_new(judge->scratch, gr_vec2, count);
@@ -45,7 +45,7 @@ static float unevenness(const gr_judge *judge, const gr_track *track) {
         for (uint32_t i = link * track->segments; i < (link + 1) * track->segments; i++) {
             span += gr_distance2(samples[i], samples[(i + 1) % count]);
         }
-        worst = gr_max(worst, fabsf(span / track->pitch - 1.0f));
+        worst = gr_max(worst, fabsf(span / (gr_link_length(track, link) * track->pitch) - 1.0f));
     }
     return worst;
 }
@@ -105,8 +105,8 @@ static void judge_source_distance(const gr_judge *judge, const rest_findings *fo
     const gr_track *track = &judge->model->rig->tracks[GR_MAX(worst.track, 0)];
     if (worst.value <= 100.0f * track->quality.slip / track->size.x) {
         worst.excused = true;
-        problem = "has unevenly spaced links in the source, which are evened out; space them evenly to keep "
-                  "their places";
+        problem = "has links in the source that are too unevenly spaced to keep their places; space them "
+                  "more evenly";
     } else if (track->kind == GR_TRACK_SOLID) {
         worst.excused = true;
         problem =

@@ -40,7 +40,7 @@ float gr_weigh_doubts(gr_arena *arena, const gr_gear *gear, const gr_layout *lay
         {rig->track_count % 2 == 1 && found, 0.9f, "a track has no partner"},
         {unlike, 0.85f, "the two sides differ in their wheels or links"},
         {gear->spares.count > 0, 0.8f, "another track lies apart from the vehicle, and stays rigid"},
-        {uneven, 0.9f, "the source's links are unevenly spaced, and were evened out"},
+        {uneven, 0.9f, "the source's links are too unevenly spaced to keep their places"},
         {unfaithful, 0.6f, "the rebuilt track strays from the source by more than 1% of its length"},
         {leftovers, 0.85f, "some pieces stay behind in a track's path"},
     };

@@ -55,8 +55,8 @@ void gr_vehicle_chain_samples(const gr_vehicle *vehicle, uint32_t track, float b
     gr_vehicle_chain_points(vehicle, track, blend, points);
     float length = gr_loop_length(points, gear->node_count);
     float advance = gear->motion->advance - remaining(blend) * gear->motion->run / gear->chain_length;
-    gr_sample_chain(points, gear->node_count, (gear->first_link + advance) * length, samples,
-                    gr_chain_sample_count(gear->track));
+    gr_sample_moved_chain(gear->track, points, gear->node_count, (gear->first_link + advance) * length,
+                          samples);
 }
 
 void gr_vehicle_link_transforms(const gr_vehicle *vehicle, uint32_t track, const gr_vec2 *samples,

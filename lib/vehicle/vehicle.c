@@ -8,6 +8,7 @@ enum { MAX_TRACKS = 64 };
 
 static const float LARGEST_LENGTH = 1e5f;
 static const float SMALLEST_RADIUS = 1e-7f;
+static const float SHORTEST_LINK = 0.5f;  // in pitches
 static const float LARGEST_STATE = 1e18f; // its square is still finite
 
 static bool is_length(float value) { return fabsf(value) <= LARGEST_LENGTH; }
@@ -34,6 +35,12 @@ static const char *track_fault(const gr_track *track) {
         finite = finite && is_length(gr_length(wheel->center)) && is_length(wheel->chain_radius) &&
                  wheel->chain_radius >= SMALLEST_RADIUS && is_length(wheel->travel_up) &&
                  is_length(wheel->travel_down);
+    }
+    for (uint32_t i = 0; i < track->link_length_count; i++) {
+        finite = finite && is_length(track->link_lengths[i]) && track->link_lengths[i] >= SHORTEST_LINK;
+    }
+    if (track->link_length_count != 0 && track->link_length_count != track->link_count) {
+        return "has lengths for only some of its links";
     }
     if (!finite || track->outer < 0.0f) {
         return "has a size or a position that is absurd";

@@ -21,7 +21,7 @@ const char *tank_kind_name(tank_kind kind) {
     static const char *const names[TANK_KIND_COUNT] = {
         "belt",       "relief",      "ribbon", "toothed-ribbon", "links",  "alternating-links",
         "bottomless", "interleaved", "egg",    "sagging",        "uneven", "paired-wheels",
-        "skirts",     "stray",       "square", "yawed",          "solid",
+        "skirts",     "stray",       "square", "yawed",          "solid",  "stretched",
     };
     return names[kind];
 }
@@ -48,6 +48,9 @@ static void choose_track(tank_plan *plan, tank_kind kind, gr_random *random) {
         plan->track = GR_TRACK_LINKS;
     } else if (kind == TANK_SOLID) {
         plan->track = GR_TRACK_SOLID;
+    } else if (kind == TANK_STRETCHED) {
+        plan->track = gr_random_below(random, 2) ? GR_TRACK_BELT : GR_TRACK_LINKS;
+        plan->teeth = gr_random_below(random, 2) == 1;
     } else if (kind != TANK_BELT && kind != TANK_RELIEF) {
         // What is odd about the other kinds goes with any sort of track.
         const gr_track_kind sorts[] = {GR_TRACK_BELT, GR_TRACK_RIBBON, GR_TRACK_LINKS};
@@ -57,7 +60,7 @@ static void choose_track(tank_plan *plan, tank_kind kind, gr_random *random) {
 }
 
 tank_plan tank_seeded_plan(tank_kind kind, uint64_t seed) {
-    gr_random random = {seed * TANK_KIND_COUNT + kind};
+    gr_random random = {seed << 8 | kind};
     tank_plan plan = seeded_proportions(&random);
     choose_track(&plan, kind, &random);
     plan.alternating = kind == TANK_ALTERNATING_LINKS;
@@ -75,6 +78,8 @@ tank_plan tank_seeded_plan(tank_kind kind, uint64_t seed) {
         plan.wheel_radius = plan.length * gr_random_between(&random, 0.068f, 0.076f);
     } else if (kind == TANK_SAGGING) {
         plan.sag = gr_random_between(&random, 0.03f, 0.06f);
+    } else if (kind == TANK_STRETCHED) {
+        plan.stretch = gr_random_between(&random, 0.05f, 0.12f);
     } else if (kind == TANK_SQUARE) {
         plan.gauge = plan.length + 2.0f * plan.wheel_radius - plan.track_width;
     } else if (kind == TANK_YAWED) {

@@ -24,6 +24,7 @@ typedef struct tank_plan {
     bool bottomless;  // separate links are missing from the ground run
     bool egg;         // the loop has no straight run
     float sag;        // of the top run, as a share of each span
+    float stretch;    // links on the ground are longer by this share, and those on top shorter
 
     bool interleaved;   // the road wheels overlap in two rows
     bool paired_wheels; // one mesh holds a left wheel and the right one
@@ -51,6 +52,7 @@ typedef enum tank_kind {
     TANK_SQUARE, // as wide as it is long
     TANK_YAWED,
     TANK_SOLID,
+    TANK_STRETCHED, // its links are unevenly spaced
     TANK_KIND_COUNT,
 } tank_kind;
 

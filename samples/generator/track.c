@@ -2,6 +2,7 @@
 #include "parts.h"
 
 #include "asset/chain.h"
+#include "base/polygon.h"
 
 // A belt's outline over one link: where along it, and whether up on the grouser.
 static const struct {
@@ -11,17 +12,26 @@ static const struct {
 
 enum { STEPS_PER_LINK = 50 };
 
-// The path in equal steps.
+// The path, with each link in equal steps.
 typedef struct ruled_path {
     gr_vec2 *points;
     uint32_t count;
     float pitch;
+    const float *lengths; // of each link, in pitches
 } ruled_path;
 
-static ruled_path rule_path(gr_arena *arena, const tank_gear *gear, uint32_t links) {
-    ruled_path path = {gr_new(arena, gr_vec2, (size_t)links * STEPS_PER_LINK), links * STEPS_PER_LINK, 0.0f};
-    path.pitch =
-        gr_sample_chain(gear->path.items, gear->path.count, 0.0f, path.points, path.count) / (float)links;
+static ruled_path rule_path(gr_arena *arena, const tank_plan *plan, const tank_gear *gear, uint32_t links) {
+    gr_track track = {.link_count = links,
+                      .segments = STEPS_PER_LINK,
+                      .link_lengths = gr_new(arena, float, links),
+                      .link_length_count = links};
+    // The path starts at the idler, so the first half of it is the lower.
+    for (uint32_t i = 0; i < links; i++) {
+        track.link_lengths[i] = 1.0f + (i < links / 2 ? plan->stretch : -plan->stretch);
+    }
+    ruled_path path = {gr_new(arena, gr_vec2, (size_t)links * STEPS_PER_LINK), links * STEPS_PER_LINK,
+                       gr_loop_length(gear->path.items, gear->path.count) / (float)links, track.link_lengths};
+    gr_sample_moved_chain(&track, gear->path.items, gear->path.count, 0.0f, path.points);
     return path;
 }
 
@@ -65,7 +75,7 @@ static void add_tooth(tank_shop *shop, const tank_plan *plan, const tank_gear *g
 
 static void add_belt(tank_shop *shop, const tank_plan *plan, const tank_gear *gear) {
     static const gr_vec2 faces[4] = {{0.0f, 1.0f}, {1.0f, 0.95f}, {1.0f, 0.0f}, {0.05f, 0.0f}};
-    ruled_path path = rule_path(shop->arena, gear, plan->links);
+    ruled_path path = rule_path(shop->arena, plan, gear, plan->links);
     for (uint32_t corner = 0; corner < plan->links * GR_COUNT(belt_profile); corner++) {
         gr_vec3 from[5];
         gr_vec3 to[5];
@@ -99,13 +109,13 @@ static void add_shoe(tank_shop *shop, const tank_plan *plan, const tank_gear *ge
 
 static void add_links(tank_shop *shop, const tank_plan *plan, const tank_gear *gear) {
     uint32_t shoes = plan->links * (plan->alternating ? 2 : 1);
-    ruled_path path = rule_path(shop->arena, gear, shoes);
+    ruled_path path = rule_path(shop->arena, plan, gear, shoes);
     for (uint32_t shoe = 0; shoe < shoes; shoe++) {
         gr_vec2 from = step_of(path, shoe * STEPS_PER_LINK);
         gr_vec2 to = step_of(path, (shoe + 1) * STEPS_PER_LINK);
         stand_on_chord(shop, gear, from, to);
         shop->hidden = plan->bottomless && gr_max(from.y, to.y) < 1.01f * gear->outer;
-        add_shoe(shop, plan, gear, path.pitch, plan->alternating && shoe % 2 == 1);
+        add_shoe(shop, plan, gear, path.lengths[shoe] * path.pitch, plan->alternating && shoe % 2 == 1);
     }
     shop->hidden = false;
 }
@@ -113,7 +123,7 @@ static void add_links(tank_shop *shop, const tank_plan *plan, const tank_gear *g
 // One quad for each edge of the path: across the track, or standing up from its middle.
 static void add_ribbon(tank_shop *shop, const tank_plan *plan, const tank_gear *gear, bool upright) {
     uint32_t count = gear->path.count;
-    float pitch = rule_path(shop->arena, gear, plan->links).pitch;
+    float pitch = rule_path(shop->arena, plan, gear, plan->links).pitch;
     float v = 0.0f;
     for (uint32_t i = 0; i < count; i++) {
         gr_vec3 lines[2][2];

@@ -92,7 +92,9 @@ static void every_kind_gives_its_links_back(void **state) {
         for (uint32_t side = 0; side < 2; side++) {
             const gr_track *track = &rigged.model.rig->tracks[side];
             assert_int_equal(track->kind, plan.track);
-            assert_int_equal(track->bends, plan.track != GR_TRACK_LINKS || plan.alternating);
+            assert_int_equal(track->bends,
+                             plan.track != GR_TRACK_LINKS || plan.alternating || kind == TANK_STRETCHED);
+            assert_int_equal(track->link_length_count, kind == TANK_STRETCHED ? track->link_count : 0);
             assert_int_equal(track->wheel_count, made.tracks[side].wheel_count);
             assert_near3(track->size, made.tracks[side].size, 0.01f * plan.length);
             assert_true(track->link_count == made.tracks[side].links || kind == TANK_SOLID);
@@ -188,6 +190,56 @@ static void a_sagging_ribbon_is_not_relief_and_keeps_its_sag(void **state) {
         }
         assert_int_equal(hanging, plan.rollers + 1);
     }
+}
+
+// The mean length of the links along the middle of the ground run (1) or of the top run (-1).
+static float length_along_run(gr_arena *arena, const gr_track *track, float run) {
+    gr_vec2 *samples = gr_new(arena, gr_vec2, gr_chain_sample_count(track));
+    gr_sample_rest_chain(track, samples);
+    float sum = 0.0f;
+    float count = 0.0f;
+    for (uint32_t i = 0; i < track->link_count; i++) {
+        gr_vec2 start = samples[i * track->segments];
+        gr_vec2 end = samples[(i + 1) % track->link_count * track->segments];
+        if (fabsf(start.x) < 0.25f * track->size.x && run * (end.x - start.x) > 0.0f) {
+            sum += gr_distance2(start, end);
+            count += 1.0f;
+        }
+    }
+    return sum / count;
+}
+
+static void uneven_spacing_is_kept(void **state) {
+    for (uint64_t seed = 0; seed < 8; seed++) {
+        tank_plan plan = tank_seeded_plan(TANK_STRETCHED, seed);
+        plan.track = seed % 4 < 2 ? GR_TRACK_BELT : GR_TRACK_LINKS;
+        plan.teeth = seed % 2;
+        plan.links += plan.links % 2;
+        tank made = tank_make(*state, plan);
+        test_rigged rigged = rig_in_test(*state, tank_make(*state, plan).model, NULL);
+        const gr_track *track = &rigged.model.rig->tracks[0];
+        assert_int_equal(track->link_count, plan.links);
+        float lower = length_along_run(*state, track, 1.0f);
+        float upper = length_along_run(*state, track, -1.0f);
+        assert_near((lower - upper) / (lower + upper), plan.stretch, 0.01);
+        assert_between(track->quality.slip, 0.0, 0.003f * track->size.x);
+        assert_between(track->quality.seam, 0.0, 1e-4f * plan.length);
+        assert_near(rigged.model.rig->confidence, 1.0, 0.0);
+        track_match match = match_tracks(*state, &made.model, &rigged, 0.004f);
+        assert_between(gr_min(match.source, match.rebuilt), 0.99, 1.0);
+    }
+}
+
+static void links_that_are_rigid_or_counted_anew_are_evened_out(void **state) {
+    tank_plan plan = tank_seeded_plan(TANK_RELIEF, 1);
+    plan.stretch = 0.08f;
+    bench *b = set_up(*state, plan);
+    assert_int_equal(cut(b)->link_length_count, plan.links);
+    b->hints.links = plan.links + 1;
+    assert_int_equal(cut(b)->link_length_count, 0);
+    b->hints = (gr_rig_hints){.bends = GR_CHOICE_NO};
+    assert_int_equal(cut(b)->link_length_count, 0);
+    assert_between(b->cut.track.quality.slip, 0.02f * plan.length, 0.08f * plan.length);
 }
 
 static void scale_uvs(bench *b, float scale) {
@@ -346,6 +398,8 @@ int main(void) {
         arena_test(a_rough_belt_or_one_with_no_top_run_keeps_its_count),
         arena_test(staggered_relief_repeats_every_second_grouser),
         arena_test(a_sagging_ribbon_is_not_relief_and_keeps_its_sag),
+        arena_test(uneven_spacing_is_kept),
+        arena_test(links_that_are_rigid_or_counted_anew_are_evened_out),
         arena_test(textures_do_not_jump_between_links),
         arena_test(a_link_is_cut_where_the_paint_is_typical_and_whole),
         arena_test(a_belt_with_no_wheels_gets_supports),

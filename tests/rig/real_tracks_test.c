@@ -23,6 +23,7 @@ static track_match match_model(gr_arena *arena, const char *name, const gr_track
 static void nearly_all_of_a_hollow_track_is_within_one_percent(void **state) {
     static const char *const names[] = {
         "quaternius-tank1/Tank.fbx",
+        "opera-d37-bulldozer/d37pxi24-body.dae",
         "opera-zx120-excavator/zx120-crawler.dae",
         "opera-mst110-carrier/mst110cr-crawler.dae",
         "taurob-tracker/tracker_chassis.dae",
@@ -30,7 +31,6 @@ static void nearly_all_of_a_hollow_track_is_within_one_percent(void **state) {
         "stylized-tank/tank.glb",
         "subt-absolem-flipper/meshes/flipper.dae",
         "subt-marv-belt/meshes/belt.dae",
-
     };
     for (size_t i = 0; i < GR_COUNT(names); i++) {
         const gr_track *track;
@@ -38,17 +38,6 @@ static void nearly_all_of_a_hollow_track_is_within_one_percent(void **state) {
         assert_between(match.rebuilt, 0.99, 1.0);
         assert_between(match.source, 0.99, 1.0);
     }
-}
-
-// The bulldozer's grousers stand a tenth farther apart on the ground than on top, so equal links cannot all
-// lie on them. The rigger must say so, and be no farther off than that explains.
-static void uneven_grousers_are_measured_as_slip(void **state) {
-    const gr_track *track;
-    track_match match = match_model(*state, "opera-d37-bulldozer/d37pxi24-body.dae", &track);
-    assert_between(gr_min(match.rebuilt, match.source), 0.93, 0.99);
-    assert_between(track->quality.slip / track->size.x, 0.015, 0.025);
-    assert_between(track->quality.from_source, 0.01f * track->size.x, track->quality.slip);
-    assert_between(track->quality.to_source, 0.01f * track->size.x, track->quality.slip);
 }
 
 // The M113's pitch is six inches, on a track fifteen inches wide. Its file is Z up.
@@ -69,7 +58,6 @@ static void a_link_model_is_turned_scaled_and_interlocked(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         arena_test(nearly_all_of_a_hollow_track_is_within_one_percent),
-        arena_test(uneven_grousers_are_measured_as_slip),
         arena_test(a_link_model_is_turned_scaled_and_interlocked),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -83,6 +83,7 @@ static gr_chain_point points[] = {{{-1, 0}, 0},         {{1, 0}, 1},  {{1.5f, 0.
                                   {{0, 0.9f}, GR_NONE}, {{-1, 1}, 0}, {{-1.5f, 0.5f}, 0}};
 static gr_span spans[] = {
     {.first_point = 4, .point_count = 1, .sag = 0.03f, .drape = true, .strength = 0.8f, .speed = 4}};
+static float link_lengths[12] = {1, 1, 0.9f, 0.8f, 0.9f, 1, 1, 1.1f, 1.2f, 1.1f, 1, 1};
 static gr_track tracks[] = {{.kind = GR_TRACK_LINKS,
                              .x = -1,
                              .size = {3, 1, 0.3f},
@@ -100,6 +101,8 @@ static gr_track tracks[] = {{.kind = GR_TRACK_LINKS,
                              .pitch_source = GR_PITCH_UVS,
                              .bends = true,
                              .segments = 2,
+                             .link_lengths = link_lengths,
+                             .link_length_count = 12,
                              .quality = {1e-3f, 2e-3f, 2.5e-3f, 3e-3f, 4e-3f, 5, {6, 7, 8}}}};
 static gr_rig rig = {.frame = {{0, 0.1f, 0}, TURNED},
                      .tracks = tracks,

@@ -201,6 +201,40 @@ static void links_and_wheels_roll_without_slipping_between_steps(void **state) {
     }
 }
 
+static void unequal_links_keep_their_lengths_and_do_not_slide(void **state) {
+    gr_model *model = plain_tank(*state, 6.0f);
+    gr_track *track = &model->rig->tracks[0];
+    track->link_lengths = gr_new(*state, float, track->link_count);
+    track->link_length_count = track->link_count;
+    for (uint32_t i = 0; i < track->link_count; i++) {
+        track->link_lengths[i] = 1.0f + 0.2f * gr_sin(2.0f * GR_PI * (float)i / (float)track->link_count);
+    }
+    rig_bench bench = mount(*state, model);
+    run_in_place(&bench, 3.0f, 100);
+    for (int i = 0; i < 300; i++) {
+        run_in_place(&bench, 3.0f, 1);
+        gr_vec2 before[MAX_POINTS];
+        gr_vec2 after[MAX_POINTS];
+        gr_vehicle_chain_samples(bench.vehicle, 0, 0.0f, before);
+        gr_vehicle_chain_samples(bench.vehicle, 0, 1.0f, after);
+        uint32_t grounded = 0;
+        for (uint32_t k = 0; k < track->link_count; k++) {
+            if (before[k].y < 0.1f && fabsf(before[k].x) < 1.0f) {
+                float length = after[(k + 1) % track->link_count].x - after[k].x;
+                assert_near(after[k].x - before[k].x, 3.0f * DT, 1e-3f);
+                assert_near(length / track->pitch, track->link_lengths[k], 0.01f);
+                grounded++;
+            }
+        }
+        assert_true(grounded >= 3);
+    }
+
+    gr_vehicle_def def = gr_default_vehicle_def();
+    def.rig = model->rig;
+    track->link_length_count--;
+    assert_int_equal(gr_vehicle_create(&def, &bench.vehicle, NULL), GR_ERROR_ARGUMENT);
+}
+
 static void bad_input_is_refused_and_changes_nothing(void **state) {
     rig_bench bench = mount(*state, plain_tank(*state, 6.0f));
     run_in_place(&bench, 2.0f, 5);
@@ -276,6 +310,7 @@ int main(void) {
         arena_test(the_pulled_span_goes_taut_and_the_other_slack),
         arena_test(a_slack_span_drapes_only_if_it_may),
         arena_test(links_and_wheels_roll_without_slipping_between_steps),
+        arena_test(unequal_links_keep_their_lengths_and_do_not_slide),
         arena_test(bad_input_is_refused_and_changes_nothing),
         arena_test(a_scrambled_rig_is_refused_or_stays_finite),
     };

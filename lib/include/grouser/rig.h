@@ -61,7 +61,7 @@ typedef enum gr_track_kind { GR_TRACK_BELT, GR_TRACK_RIBBON, GR_TRACK_LINKS, GR_
 typedef struct gr_track_quality {
     float to_source;    // 99% of the rebuilt surface lies within this of the source
     float from_source;  // and the reverse
-    float slip;         // how far the source's own repeats stand from even spacing, at worst
+    float slip;         // how far a link stands from its repeat in the source, at worst
     float seam;         // the widest crack between two links
     float uv_seam;      // the largest jump of texture between two links, in tiles
     uint32_t leftovers; // pieces that stay frozen in the track's path
@@ -85,6 +85,11 @@ typedef struct gr_track {
     gr_pitch_source pitch_source;
     bool bends;        // a stretch of belt follows the chain; a steel shoe stays straight between its ends
     uint32_t segments; // how many steps of chain place one link: 1 if it is rigid
+
+    // Where the artist spaced the links unevenly, the length of each, in pitches. A link keeps its length as
+    // it goes round. Only links that bend can differ.
+    float *link_lengths;
+    uint32_t link_length_count; // link_count, or 0 if they are all alike
 
     gr_track_quality quality;
     GR_ROOM(4);

@@ -91,7 +91,7 @@ GR_API void gr_vehicle_chain_points(const gr_vehicle *vehicle, uint32_t track, f
 // The wheel that one of those points follows, or GR_NONE if it is free.
 GR_API int32_t gr_vehicle_chain_point_wheel(const gr_vehicle *vehicle, uint32_t track, uint32_t point);
 
-// What a vertex shader needs: link_count * segments points at equal steps along the chain, in the side view,
+// What a vertex shader needs: `segments` points along each link of the chain, in the side view,
 // the first at the start of link 0. They advance as the track runs.
 GR_API void gr_vehicle_chain_samples(const gr_vehicle *vehicle, uint32_t track, float blend,
                                      gr_vec2 *samples);

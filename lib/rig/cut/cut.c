@@ -1,5 +1,5 @@
 // The method is that of World of Tanks Blitz: take the track's contour from its side view, divide that into
-// equal links, and cut one link out of the bottom run. There an artist guides each step; here they are
+// links, and cut one link out of the bottom run. There an artist guides each step; here they are
 // measured. stages.h lists them.
 #include "rig/cut/stages.h"
 
@@ -30,10 +30,12 @@ static uint32_t links_of_length(const gr_loop *contour, float pitch) {
     return (uint32_t)gr_clamp(contour->length / pitch + 0.5f, GR_MIN_LINKS, GR_MAX_LINKS);
 }
 
-// Decides whether the link bends, and in how many steps.
-static void choose_segments(const gr_cutting *cutting, bool loose_links, uint32_t shoes, gr_track *track) {
+// Decides whether the link bends, and in how many steps. Loose links are rigid unless a repeat is several
+// shoes, or is to be stretched.
+static void choose_segments(const gr_cutting *cutting, bool loose_links, uint32_t shoes, bool stretched,
+                            gr_track *track) {
     gr_choice bends = cutting->input->hints->bends;
-    track->bends = bends == GR_CHOICE_UNSET ? !loose_links || shoes > 1 : bends == GR_CHOICE_YES;
+    track->bends = bends == GR_CHOICE_UNSET ? !loose_links || shoes > 1 || stretched : bends == GR_CHOICE_YES;
     if (!track->bends || (loose_links && bends == GR_CHOICE_UNSET)) {
         track->segments = track->bends ? shoes : 1;
         return;
@@ -64,7 +66,7 @@ static gr_link_faces use_given_link(const gr_cutting *cutting, const gr_loop *co
     track->link_count = given ? given : links_of_length(contour, pitch);
     track->pitch_source = GR_PITCH_GIVEN;
     track->pitch = contour->length / (float)track->link_count;
-    choose_segments(cutting, true, 1, track);
+    choose_segments(cutting, true, 1, false, track);
     return gr_fit_link(cutting, link, pitch, track);
 }
 
@@ -91,7 +93,6 @@ static gr_link_faces cut_without_seam(const gr_cutting *cutting, const gr_loop *
 // Finds the contour and the link. `phase` is the place on the contour where a link starts.
 static gr_link_faces make_link(const gr_cutting *cutting, const gr_survey *survey, const gr_loop **contour,
                                float *phase, gr_track *track) {
-
     gr_track_pieces pieces = gr_gather_track_pieces(cutting);
     gr_rhythm rhythm = gr_find_rhythm(cutting, survey, &pieces, contour);
     bool loose_links = pieces.all_small && rhythm.source == GR_PITCH_PIECES;
@@ -107,12 +108,12 @@ static gr_link_faces make_link(const gr_cutting *cutting, const gr_survey *surve
     track->link_count = given ? given : found;
     track->pitch_source = rhythm.source;
     track->pitch = (*contour)->length / (float)track->link_count;
-    choose_segments(cutting, loose_links, rhythm.shoes, track);
+    bool stretched = track->link_count == rhythm.count && gr_is_spaced_unevenly(cutting, *contour, &rhythm);
+    choose_segments(cutting, loose_links, rhythm.shoes, stretched, track);
 
     gr_stretch stretch = gr_choose_stretch(cutting, *contour, survey, &pieces, &rhythm, track->link_count);
     gr_link_faces link = cut_without_seam(cutting, *contour, &pieces, &stretch, track);
-    *phase = stretch.phase;
-    track->quality.slip = stretch.slip * (*contour)->step;
+    *phase = gr_space_links(cutting, *contour, &rhythm, stretch, track);
     if (rhythm.source == GR_PITCH_UVS || rhythm.source == GR_PITCH_DEFAULT) {
         gr_level_normals(link);
     }
@@ -132,9 +133,8 @@ static void fit_link_to_chain(gr_link_faces link, float phase_in_turns, gr_track
         float *z = &link.items[i / 3].corners[i % 3].position.z;
         *z = *z / track->pitch * pitch;
     }
-    float links = phase_in_turns * (float)track->link_count;
     track->pitch = pitch;
-    track->phase = (links - floorf(links)) * pitch;
+    track->phase = (phase_in_turns - floorf(phase_in_turns)) * length;
 }
 
 // The source's extent, and that of any run that it lacks.

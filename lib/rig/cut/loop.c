@@ -96,13 +96,6 @@ void gr_blur_stations(float *values, float width) {
     }
 }
 
-float gr_distance_to_edge(gr_vec2 point, gr_vec2 from, gr_vec2 to) {
-    gr_vec2 edge = gr_sub2(to, from);
-    float square = gr_dot2(edge, edge);
-    float t = square > 0.0f ? gr_clamp(gr_dot2(gr_sub2(point, from), edge) / square, 0.0f, 1.0f) : 0.0f;
-    return gr_distance2(point, gr_add_scaled2(from, edge, t));
-}
-
 static int compare_floats(const void *a, const void *b) {
     float left = *(const float *)a;
     float right = *(const float *)b;

@@ -31,7 +31,5 @@ float gr_loop_locate(const gr_loop *loop, gr_vec2 point);
 // Replaces each station's value with the mean over a window about it, `width` stations wide.
 void gr_blur_stations(float *values, float width);
 
-float gr_distance_to_edge(gr_vec2 point, gr_vec2 from, gr_vec2 to);
-
 // Reorders the values.
 float gr_median(float *values, uint32_t count);

@@ -11,6 +11,9 @@ static const float even_gap = 0.22f;
 static const float shortest_gap = 0.3f;
 static const float longest_gap = 1.7f;
 
+// The period of one run may be this many times that of another.
+static const float most_stretch = 1.4f;
+
 // They must also stand along this share of the loop.
 static const float least_presence = 0.25f;
 
@@ -20,7 +23,10 @@ static const float twin_distance = 0.002f;
 // A texture's tile holds a whole number of grousers if it comes this near to one.
 static const float tile_tolerance = 0.03f;
 
-enum { FEWEST_MARKS = 5, MOST_PER_TILE = 8 };
+// In radians squared: a chain whose turning varies by no more than this says little of its depth.
+static const float least_turning = 0.3f;
+
+enum { FEWEST_MARKS = 5, NEIGHBOURS = 4, MOST_PER_TILE = 8 };
 
 static int earlier_mark_first(const void *a, const void *b) {
     float left = ((const gr_mark *)a)->place;
@@ -65,17 +71,29 @@ static float usual_gap(const gr_cutting *cutting, const gr_mark *marks, uint32_t
     return sum / near;
 }
 
+// The period about one gap, which differs from the usual where a whole run was stretched.
+static float period_near(const gr_mark *marks, uint32_t count, uint32_t gap, float usual) {
+    float gaps[2 * NEIGHBOURS + 1];
+    for (uint32_t i = 0; i < GR_COUNT(gaps); i++) {
+        gaps[i] = gap_after(marks, count, (gap + count - NEIGHBOURS + i) % count);
+    }
+    float period = gr_median(gaps, GR_COUNT(gaps));
+    return period < most_stretch * usual && usual < most_stretch * period ? period : usual;
+}
+
 gr_rhythm gr_count_marks(const gr_cutting *cutting, const gr_loop *loop, gr_mark *marks,
                          uint32_t mark_count) {
     uint32_t count = mark_count < FEWEST_MARKS ? 0 : order_marks(cutting, loop, marks, mark_count);
     if (count < FEWEST_MARKS) {
         return (gr_rhythm){0};
     }
-    float period = usual_gap(cutting, marks, count);
+    float usual = usual_gap(cutting, marks, count);
     uint32_t index = 0;
     uint32_t even = 0;
     for (uint32_t i = 0; i < count; i++) {
-        float periods = gap_after(marks, count, i) / period;
+        float period = period_near(marks, count, i, usual);
+        float gap = gap_after(marks, count, i);
+        float periods = gap / (gap < NEIGHBOURS * usual ? period : usual);
         float whole = periods > shortest_gap && periods < longest_gap ? 1.0f : floorf(periods + 0.5f);
         marks[i].index = index;
         index += (uint32_t)whole;
@@ -97,30 +115,54 @@ static void relocate_marks(gr_rhythm *rhythm, const gr_loop *loop) {
     }
 }
 
-// Repeats are evenly spaced at one depth only: the line of the pins. Moving the chain in by d shortens it by
-// d for each radian that it turns, so a least-squares fit of the marks' lead against the turn gives d.
-static float depth_of_even_spacing(const gr_loop *loop, const gr_rhythm *rhythm) {
+// For each mark, how far ahead of even spacing it stands: in the chain's turn (x) and in its length (y).
+static gr_vec2 *leads_of_marks(gr_arena *arena, const gr_loop *loop, const gr_rhythm *rhythm) {
     float period = GR_STATIONS / (float)rhythm->count;
-    float count = (float)rhythm->mark_count;
+    gr_vec2 *leads = gr_new(arena, gr_vec2, rhythm->mark_count);
     gr_vec2 previous = gr_loop_direction(loop, rhythm->marks[0].place, 0.5f * period);
     float angle = 0.0f;
-    gr_vec2 sum = gr_v2(0.0f, 0.0f);
-    float squares = 0.0f;
-    float products = 0.0f;
     for (uint32_t i = 0; i < rhythm->mark_count; i++) {
         const gr_mark *mark = &rhythm->marks[i];
         gr_vec2 direction = gr_loop_direction(loop, mark->place, 0.5f * period);
         float turned = gr_atan2(gr_cross2(previous, direction), gr_dot2(previous, direction));
         angle += turned < -0.5f * GR_PI ? turned + 2.0f * GR_PI : turned;
         previous = direction;
-        float turn = angle - 2.0f * GR_PI * (float)mark->index / (float)rhythm->count;
-        float lead = (mark->place - rhythm->marks[0].place - (float)mark->index * period) * loop->step;
-        sum = gr_add2(sum, gr_v2(turn, lead));
-        squares += turn * turn;
-        products += turn * lead;
+        leads[i] = gr_v2(angle - 2.0f * GR_PI * (float)mark->index / (float)rhythm->count,
+                         (mark->place - rhythm->marks[0].place - (float)mark->index * period) * loop->step);
     }
-    // A circle turns evenly at every depth; the small term makes its answer 0.
-    return (products - sum.x * sum.y / count) / (squares - sum.x * sum.x / count + 0.01f * count);
+    return leads;
+}
+
+// By least squares. A circle turns evenly at every depth; the small term makes its answer 0.
+static float slope_of(const gr_vec2 *leads, uint32_t count) {
+    gr_vec2 sum = gr_v2(0.0f, 0.0f);
+    float squares = 0.0f;
+    float products = 0.0f;
+    for (uint32_t i = 0; i < count; i++) {
+        sum = gr_add2(sum, leads[i]);
+        squares += leads[i].x * leads[i].x;
+        products += leads[i].x * leads[i].y;
+    }
+    return (products - sum.x * sum.y / (float)count) /
+           (squares - sum.x * sum.x / (float)count + least_turning);
+}
+
+// Repeats are evenly spaced at one depth only: the line of the pins. Moving the chain in by d shortens it by
+// d for each radian that it turns, so the slope of the marks' lead against the turn gives d. Leads that build
+// up along whole runs would swamp that, so `by_gaps` fits only what each gap adds.
+static const gr_loop *contour_of_pins(const gr_cutting *cutting, const gr_survey *survey, const gr_loop *loop,
+                                      bool by_gaps, gr_rhythm *rhythm) {
+    relocate_marks(rhythm, loop);
+    gr_vec2 *leads = leads_of_marks(cutting->scratch, loop, rhythm);
+    uint32_t count = rhythm->mark_count - by_gaps;
+    for (uint32_t i = 0; by_gaps && i < count; i++) {
+        float links = (float)GR_MAX(rhythm->marks[i + 1].index - rhythm->marks[i].index, 1u);
+        leads[i] = gr_scale2(gr_sub2(leads[i + 1], leads[i]), 1.0f / links);
+    }
+    float within_belt = 2.0f * gr_survey_mean(survey, survey->spread);
+    loop = gr_inset_contour(cutting, loop, gr_clamp(slope_of(leads, count), -within_belt, within_belt));
+    relocate_marks(rhythm, loop);
+    return loop;
 }
 
 // Where one tile of texture spans several grousers, the link must span them too, or the picture would jump.
@@ -150,10 +192,9 @@ static const gr_loop *contour_for_repeats(const gr_cutting *cutting, const gr_su
     if (rigid) {
         loop = gr_contour_through_pins(cutting, loop, period / (float)rhythm->shoes);
     }
-    relocate_marks(rhythm, loop);
-    float within_belt = 2.0f * gr_survey_mean(survey, survey->spread);
-    return gr_inset_contour(cutting, loop,
-                            gr_clamp(depth_of_even_spacing(loop, rhythm), -within_belt, within_belt));
+    const gr_loop *pins = contour_of_pins(cutting, survey, loop, false, rhythm);
+    return gr_is_spaced_unevenly(cutting, pins, rhythm) ? contour_of_pins(cutting, survey, loop, true, rhythm)
+                                                        : pins;
 }
 
 static const gr_loop *contour_for_smooth_belt(const gr_cutting *cutting, const gr_loop *loop) {

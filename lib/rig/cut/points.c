@@ -2,6 +2,8 @@
 // free points between, with more wherever the shape needs them.
 #include "rig/cut/stages.h"
 
+#include "base/polygon.h"
+
 // The belt lies on a wheel where it is within this share of the chain radius from it, and a faceted belt may
 // lift off by the second share between two such places.
 static const float contact = 0.03f;
@@ -77,7 +79,7 @@ static int32_t farthest_between(const point_chooser *at, int32_t first, int32_t 
     float most = tolerance * at->length;
     for (int32_t i = first + 1; i < last; i++) {
         gr_vec2 point = at->contour->points[gr_station(i)];
-        float distance = gr_distance_to_edge(point, from, to);
+        float distance = gr_distance_to_segment(point, from, to);
         if (distance > most && !(outward && gr_cross2(gr_sub2(to, from), gr_sub2(point, from)) > 0.0f)) {
             most = distance;
             best = i;

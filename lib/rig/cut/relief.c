@@ -206,19 +206,21 @@ static bool reaches_the_runs(const gr_survey *survey, const gr_rhythm *rhythm) {
     return (float)rhythm->mark_count / (float)rhythm->count > 0.5f * (float)covered / GR_STATIONS;
 }
 
+static float likeness_of_marks(const signals *waves, const gr_mark *a, const gr_mark *b, int32_t period) {
+    return likeness(waves, (int32_t)(a->place + 0.5f) - period / 2, (int32_t)(b->place + 0.5f) - period / 2,
+                    period);
+}
+
 // Staggered cleats, or a grouser's two flanks, are alike enough to pass for repeats, but every second is more
-// so.
+// so. That must hold for most of them, since it also does on a run that sags between every second.
 static bool repeats_each_time(const signals *waves, const gr_rhythm *rhythm, int32_t period) {
-    float means[MOST_PARTS + 1] = {0.0f};
-    for (uint32_t apart = 1; apart <= MOST_PARTS; apart++) {
-        float count = 0.0f;
+    for (uint32_t apart = 2; apart <= MOST_PARTS; apart++) {
+        uint32_t alternating = 0;
         for (const gr_mark *mark = rhythm->marks; mark + apart < rhythm->marks + rhythm->mark_count; mark++) {
-            float match = likeness(waves, (int32_t)(mark->place + 0.5f) - period / 2,
-                                   (int32_t)(mark[apart].place + 0.5f) - period / 2, period);
-            count += 1.0f;
-            means[apart] += (match - means[apart]) / count;
+            alternating += likeness_of_marks(waves, mark, mark + apart, period) >
+                           likeness_of_marks(waves, mark, mark + 1, period) + alternation;
         }
-        if (means[apart] > means[1] + alternation) {
+        if (2 * alternating > rhythm->mark_count) {
             return false;
         }
     }
@@ -229,9 +231,25 @@ static gr_rhythm try_period(const gr_cutting *cutting, const measures *heard, in
                             signals *waves) {
     isolate(heard, (float)period, waves);
     gr_rhythm rhythm = follow_template(cutting, heard->survey->loop, waves, period);
+    // Depth helps to place the repeats, but a sag would make like ones differ in it.
+    for (uint32_t i = 0; i < GR_STATIONS; i++) {
+        waves->values[i][CHANNELS - 1] = 0.0f;
+    }
     bool sound = rhythm.count > 0 && reaches_the_runs(heard->survey, &rhythm) &&
                  repeats_each_time(waves, &rhythm, period);
     return sound ? rhythm : (gr_rhythm){0};
+}
+
+// Uneven spacing lowers a period's own score more than it does those of its multiples.
+static gr_rhythm finest_rhythm(const gr_cutting *cutting, const measures *heard, gr_rhythm rhythm,
+                               int32_t period, signals *waves) {
+    for (int32_t parts = 2; parts <= 3 && period >= parts * SHORTEST_PERIOD; parts++) {
+        gr_rhythm finer = try_period(cutting, heard, period / parts, waves);
+        if (2 * finer.mark_count > 3 * rhythm.mark_count) {
+            return finest_rhythm(cutting, heard, finer, period / parts, waves);
+        }
+    }
+    return rhythm;
 }
 
 static gr_rhythm listen(const gr_cutting *cutting, const measures *heard) {
@@ -253,10 +271,7 @@ static gr_rhythm listen(const gr_cutting *cutting, const measures *heard) {
         }
         gr_rhythm rhythm = try_period(cutting, heard, period, waves);
         if (rhythm.count > 0) {
-            // Uneven spacing lowers a period's own score more than it does that of its double.
-            gr_rhythm halves =
-                period >= 2 * SHORTEST_PERIOD ? try_period(cutting, heard, period / 2, waves) : rhythm;
-            return 2 * halves.mark_count > 3 * rhythm.mark_count ? halves : rhythm;
+            return finest_rhythm(cutting, heard, rhythm, period, waves);
         }
     }
     return (gr_rhythm){0};

@@ -2,6 +2,8 @@
 // onto the outline of its start, and its UVs onto the same spot of the texture.
 #include "rig/cut/stages.h"
 
+#include "base/polygon.h"
+
 // Shares of the track's length: the farthest that a corner is moved, and a distance that is only rounding.
 static const float snap_reach = 0.004f;
 static const float same_spot = 1e-5f;
@@ -53,7 +55,7 @@ static const seam_edge *nearest_edge(seam_outline outline, gr_vec2 point, float 
         if (point.x < gr_min(from.x, to.x) - *distance || point.x > gr_max(from.x, to.x) + *distance) {
             continue;
         }
-        float here = gr_distance_to_edge(point, from, to);
+        float here = gr_distance_to_segment(point, from, to);
         if (here < *distance) {
             *distance = here;
             best = &outline.items[i];
@@ -86,7 +88,7 @@ static gr_vec2 uv_jump(seam_outline start, const gr_link_corner *corner, float s
     gr_vec2 least = gr_v2(start.count > 0 ? 1.0f : 0.0f, 0.0f);
     for (uint32_t i = 0; i < start.count; i++) {
         const seam_edge *edge = &start.items[i];
-        if (gr_distance_to_edge(point, in_section(edge->from), in_section(edge->to)) > distance + slack) {
+        if (gr_distance_to_segment(point, in_section(edge->from), in_section(edge->to)) > distance + slack) {
             continue;
         }
         float share = gr_clamp(share_along(edge, point), 0.0f, 1.0f);

@@ -1,6 +1,7 @@
 // The chain's spans, and what a rig file says about them and about its points.
 #include "rig/cut/stages.h"
 
+#include "base/polygon.h"
 #include "base/text.h"
 
 // How near a hint must be to what it means, as shares of the track's length.
@@ -81,8 +82,8 @@ static gr_vec2 point_at(const gr_track *track, uint32_t index) {
 static int32_t insert_point(gr_arena *arena, gr_track *track, gr_vec2 position) {
     uint32_t edge = 0;
     for (uint32_t i = 1; i < track->point_count; i++) {
-        if (gr_distance_to_edge(position, point_at(track, i), point_at(track, i + 1)) <
-            gr_distance_to_edge(position, point_at(track, edge), point_at(track, edge + 1))) {
+        if (gr_distance_to_segment(position, point_at(track, i), point_at(track, i + 1)) <
+            gr_distance_to_segment(position, point_at(track, edge), point_at(track, edge + 1))) {
             edge = i;
         }
     }
@@ -183,7 +184,7 @@ static int32_t match_span(const matcher *hint, const gr_track *track) {
         candidates[i] = (candidate){point_at(track, span->first_point + span->point_count / 2), FLT_MAX};
         for (uint32_t edge = 0; edge <= span->point_count; edge++) {
             uint32_t end = span->first_point + edge + track->point_count;
-            float distance = gr_distance_to_edge(hint->at, point_at(track, end - 1), point_at(track, end));
+            float distance = gr_distance_to_segment(hint->at, point_at(track, end - 1), point_at(track, end));
             candidates[i].distance = gr_min(candidates[i].distance, distance);
         }
     }

@@ -126,13 +126,21 @@ gr_rhythm gr_find_rhythm(const gr_cutting *cutting, const gr_survey *survey, con
 // The part of the contour that the link is cut from, in stations.
 typedef struct gr_stretch {
     float start, length;
-    float phase;   // where a link starts when evenly spaced links best match the source's
-    float slip;    // and how far from its place that leaves the worst of them
+    float mark;    // the place of the repeat that it holds, if repeats were marked
     bool mirrored; // the belt is the first half of this and its mirror image, so it cannot have a seam
 } gr_stretch;
 
 gr_stretch gr_choose_stretch(const gr_cutting *cutting, const gr_loop *contour, const gr_survey *survey,
                              const gr_track_pieces *pieces, const gr_rhythm *rhythm, uint32_t link_count);
+
+// spacing.c
+
+// Whether equal links would stand too far from the source's repeats.
+bool gr_is_spaced_unevenly(const gr_cutting *cutting, const gr_loop *contour, const gr_rhythm *rhythm);
+
+// Fills in the track's slip and, if they are to differ, its links' lengths. Returns where link 0 starts.
+float gr_space_links(const gr_cutting *cutting, const gr_loop *contour, const gr_rhythm *rhythm,
+                     gr_stretch stretch, gr_track *track);
 
 // link.c and link_model.c
 

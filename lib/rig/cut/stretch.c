@@ -2,6 +2,8 @@
 // the belt is plainest.
 #include "rig/cut/stages.h"
 
+#include "base/polygon.h"
+
 enum { UNMARKED_CANDIDATES = 97, BEND_PROBES = 8, NEIGHBOURS = 6, OFFSETS = 24 };
 
 // What each fault of a stretch costs, against a bend as deep as the stretch is long.
@@ -36,7 +38,7 @@ static float bend_at(const chooser *at, float middle) {
     float most = 0.0f;
     for (int i = 1; i < BEND_PROBES; i++) {
         gr_vec2 point = gr_loop_point(at->contour, middle + reach * (2.0f * (float)i / BEND_PROBES - 1.0f));
-        most = gr_max(most, gr_distance_to_edge(point, from, to));
+        most = gr_max(most, gr_distance_to_segment(point, from, to));
     }
     return most / (at->period * at->contour->step);
 }
@@ -149,23 +151,6 @@ static float plainest_start(const gr_cutting *cutting, const chooser *at, float 
     return best;
 }
 
-// Where the first mark would be if all were evenly spaced, and as near to their places as can be.
-static float even_first_place(const chooser *at, float *slip) {
-    float earliest = FLT_MAX;
-    float latest = -FLT_MAX;
-    float sum = 0.0f;
-    for (uint32_t i = 0; i < at->rhythm->mark_count; i++) {
-        float place = at->rhythm->marks[i].place - (float)at->rhythm->marks[i].index * at->period;
-        earliest = gr_min(earliest, place);
-        latest = gr_max(latest, place);
-        sum += place;
-    }
-    // Halfway between the choices that make the mean error and the worst error least.
-    float place = 0.5f * sum / (float)at->rhythm->mark_count + 0.25f * (earliest + latest);
-    *slip = gr_max(place - earliest, latest - place);
-    return place;
-}
-
 gr_stretch gr_choose_stretch(const gr_cutting *cutting, const gr_loop *contour, const gr_survey *survey,
                              const gr_track_pieces *pieces, const gr_rhythm *rhythm, uint32_t link_count) {
     chooser at = {contour, survey, rhythm, GR_STATIONS / (float)(rhythm->count ? rhythm->count : link_count)};
@@ -173,8 +158,7 @@ gr_stretch gr_choose_stretch(const gr_cutting *cutting, const gr_loop *contour, 
     float middle = candidate_place(&at, best);
     if (rhythm->mark_count == 0) {
         float length = rhythm->tile > 0.0f ? rhythm->tile / contour->step : at.period;
-        float start = middle - 0.5f * length;
-        return (gr_stretch){start, length, start, 0.0f, rhythm->count == 0};
+        return (gr_stretch){middle - 0.5f * length, length, middle, rhythm->count == 0};
     }
 
     float length = local_period(&at, best);
@@ -183,9 +167,7 @@ gr_stretch gr_choose_stretch(const gr_cutting *cutting, const gr_loop *contour, 
                       : plainest_start(cutting, &at, middle - 0.5f * length, length);
     if (rhythm->source == GR_PITCH_DEFAULT) {
         float painted_links = gr_max(floorf((float)rhythm->count / (float)link_count + 0.5f), 1.0f);
-        return (gr_stretch){start, painted_links * length, start, 0.0f, true};
+        return (gr_stretch){start, painted_links * length, middle, true};
     }
-    float slip = 0.0f;
-    float even_middle = even_first_place(&at, &slip) + (float)rhythm->marks[best].index * at.period;
-    return (gr_stretch){start, length, even_middle + (start - middle) * at.period / length, slip, false};
+    return (gr_stretch){start, length, middle, false};
 }

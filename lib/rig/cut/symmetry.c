@@ -61,8 +61,7 @@ gr_link_faces gr_cut_symmetric_link(const gr_cutting *cutting, const gr_loop *co
                                     const gr_track *track) {
     float offset = relief_offset(link, track->pitch);
     float stations = offset / track->pitch * stretch->length;
-    gr_stretch centred = {stretch->start + stations, stretch->length, stretch->phase + stations,
-                          stretch->slip, true};
+    gr_stretch centred = {stretch->start + stations, stretch->length, stretch->mark, true};
     gr_link_faces mirrored = gr_cut_link(cutting, contour, pieces, centred, track);
     if (!lies_on(cutting, link, mirrored, offset, track->pitch) ||
         !lies_on(cutting, mirrored, link, -offset, track->pitch)) {

@@ -241,6 +241,35 @@ static void take_odd_pieces(growth *g, neighbours list) {
     }
 }
 
+static bool is_copy_of_a_piece(const growth *g, const neighbour *n) {
+    for (uint32_t i = 0; i < g->loop->pieces.count; i++) {
+        const gr_piece *piece = &g->loop->view->pieces->items[g->loop->pieces.items[i]];
+        if (piece->triangle_count == n->triangle_count && n->area <= SAME_AREA * piece->area &&
+            piece->area <= SAME_AREA * n->area) {
+            return true;
+        }
+    }
+    return false;
+}
+
+// The pins, pads and teeth of an odd link were out of the belt's reach until it joined.
+static void take_what_odd_links_carry(growth *g, uint32_t first_odd) {
+    gr_spread_shadow(&g->belt);
+    neighbours list = find_neighbours(g);
+    uint32_t end = g->loop->pieces.count;
+    for (uint32_t k = 0; k < list.count; k++) {
+        const neighbour *n = &list.items[k];
+        gr_aabb box = gr_aabb_grow(g->loop->view->boxes[n->piece], g->belt.cell);
+        bool carried = false;
+        for (uint32_t i = first_odd; i < end && !carried; i++) {
+            carried = gr_aabb_overlaps(box, g->loop->view->boxes[g->loop->pieces.items[i]]);
+        }
+        if (carried && is_copy_of_a_piece(g, n)) {
+            take(g, n->piece);
+        }
+    }
+}
+
 // A solid's outline shell, or its double.
 static void take_twins(growth *g) {
     const gr_pieces *pieces = g->loop->view->pieces;
@@ -321,7 +350,11 @@ void gr_grow_loop(gr_arena *arena, gr_loop *loop) {
         gr_find_wheels(arena, loop, &g.belt, g.taken);
     }
     gr_finish_wheels(arena, loop, g.taken);
+    uint32_t first_odd = loop->pieces.count;
     take_odd_pieces(&g, rest);
+    if (loop->seed == GR_SEED_REPEATS && loop->pieces.count > first_odd) {
+        take_what_odd_links_carry(&g, first_odd);
+    }
     loop->cleats = count_cleats(&g);
     gr_arena_destroy(scratch);
 }
