@@ -3,6 +3,7 @@
 // such as a heap of small closed pieces, has its vertices clustered.
 #include "geometry/simplify.h"
 
+#include "geometry/bounds.h"
 #include "geometry/cluster.h"
 #include "geometry/mesh_edit.h"
 #include "geometry/shading.h"
@@ -20,11 +21,19 @@ static const float tolerable_excess = 1.5f;
 
 static const float largest_useful_ratio = 0.9f;
 
+// A limb that is thinner than the error can vanish, however long it is, as a gun's barrel would. One is kept
+// if it is at least this long and this thick, as multiples of the error.
+static const float shortest_limb = 4.0f;
+static const float thinnest_limb = 0.4f;
+
 static uint32_t *indices_without_creases(gr_arena *arena, const gr_mesh *mesh) {
-    struct meshopt_Stream streams[3] = {{mesh->positions, sizeof(gr_vec3), sizeof(gr_vec3)}};
+    struct meshopt_Stream streams[2 + GR_MAX_UV_SETS] = {{mesh->positions, sizeof(gr_vec3), sizeof(gr_vec3)}};
     size_t stream_count = 1;
-    if (mesh->uvs[0]) {
-        streams[stream_count++] = (struct meshopt_Stream){mesh->uvs[0], sizeof(gr_vec2), sizeof(gr_vec2)};
+    for (int set = 0; set < GR_MAX_UV_SETS; set++) {
+        if (mesh->uvs[set]) {
+            streams[stream_count++] =
+                (struct meshopt_Stream){mesh->uvs[set], sizeof(gr_vec2), sizeof(gr_vec2)};
+        }
     }
     if (mesh->colors) {
         streams[stream_count++] = (struct meshopt_Stream){mesh->colors, sizeof(gr_rgba), sizeof(gr_rgba)};
@@ -36,6 +45,28 @@ static uint32_t *indices_without_creases(gr_arena *arena, const gr_mesh *mesh) {
     return indices;
 }
 
+// `target` counts indices, and `error` is a share of the mesh's size.
+static gr_mesh reduce(gr_arena *arena, const gr_mesh *mesh, size_t target, float error) {
+    size_t full = 3 * (size_t)mesh->triangle_count;
+    uint32_t *indices = gr_new(arena, uint32_t, full);
+    size_t count = meshopt_simplify(indices, mesh->indices, full, &mesh->positions->x, mesh->vertex_count,
+                                    sizeof(gr_vec3), target, error, 0, NULL);
+    if ((float)count > tolerable_excess * (float)target) {
+        gr_mesh clustered = gr_cluster_mesh(arena, mesh, (uint32_t)(target / 3), error);
+        size_t fewer = 3 * (size_t)clustered.triangle_count;
+        if (fewer >= target / 2 && fewer < count) {
+            return clustered;
+        }
+    }
+    return gr_mesh_of_triangles(arena, mesh, indices, (uint32_t)(count / 3));
+}
+
+static bool loses_a_limb(const gr_mesh *whole, const gr_mesh *reduced, float max_error) {
+    gr_vec3 before = gr_aabb_size(gr_bounding_aabb(whole->positions, whole->vertex_count));
+    gr_vec3 after = gr_aabb_size(gr_bounding_aabb(reduced->positions, reduced->vertex_count));
+    return gr_largest(gr_sub(before, after)) / shortest_limb > max_error;
+}
+
 bool gr_simplify_mesh(gr_arena *arena, const gr_mesh *mesh, float ratio, float max_error, gr_mesh *simpler) {
     size_t target = 3 * GR_MAX((size_t)((float)mesh->triangle_count * ratio), (size_t)FEWEST_TRIANGLES);
     size_t full = 3 * (size_t)mesh->triangle_count;
@@ -45,23 +76,15 @@ bool gr_simplify_mesh(gr_arena *arena, const gr_mesh *mesh, float ratio, float m
     gr_arena *scratch = gr_arena_scratch(arena);
     gr_mesh smooth =
         gr_mesh_of_triangles(scratch, mesh, indices_without_creases(scratch, mesh), mesh->triangle_count);
-    const float *positions = &smooth.positions->x;
-    float size = meshopt_simplifyScale(positions, smooth.vertex_count, sizeof(gr_vec3));
+    float size = meshopt_simplifyScale(&smooth.positions->x, smooth.vertex_count, sizeof(gr_vec3));
     float error = max_error < largest_relative_error * size ? max_error / size : largest_relative_error;
-
-    uint32_t *indices = gr_new(scratch, uint32_t, full);
-    size_t count = meshopt_simplify(indices, smooth.indices, full, positions, smooth.vertex_count,
-                                    sizeof(gr_vec3), target, error, 0, NULL);
-    gr_mesh kept = gr_mesh_of_triangles(scratch, &smooth, indices, (uint32_t)(count / 3));
-    if ((float)count > tolerable_excess * (float)target) {
-        gr_mesh clustered = gr_cluster_mesh(scratch, &smooth, (uint32_t)(target / 3), error);
-        size_t fewer = 3 * (size_t)clustered.triangle_count;
-        if (fewer >= target / 2 && fewer < count) {
-            kept = clustered;
-            count = fewer;
-        }
+    gr_mesh kept = reduce(scratch, &smooth, target, error);
+    if (kept.triangle_count && loses_a_limb(&smooth, &kept, max_error)) {
+        gr_mesh finer = reduce(scratch, &smooth, target, thinnest_limb * error);
+        kept = loses_a_limb(&smooth, &finer, max_error) ? kept : finer;
     }
-    bool useful = count && (float)count <= largest_useful_ratio * (float)full;
+    bool useful = kept.triangle_count &&
+                  (float)kept.triangle_count <= largest_useful_ratio * (float)mesh->triangle_count;
     if (useful) {
         kept.normals = gr_new(scratch, gr_vec3, kept.vertex_count);
         *simpler = gr_with_normals(arena, &kept);

@@ -1,5 +1,6 @@
 // Triangulation, normals, tangents, simplification and shapes as meshes.
 #include "base/random.h"
+#include "geometry/bounds.h"
 #include "geometry/chunks.h"
 #include "geometry/mesh_edit.h"
 #include "geometry/shading.h"
@@ -124,6 +125,22 @@ static void simplifying_keeps_to_its_ratio_or_its_error(void **state) {
     assert_false(gr_simplify_mesh(*state, &ball, 0.25f, 1e-4f, &simpler));
 }
 
+static void simplifying_keeps_a_barrel_that_is_thinner_than_its_error(void **state) {
+    gr_mesh ball = ball_mesh(*state);
+    gr_mesh barrel = box_mesh(*state, gr_v3(0, 0, -3), gr_v3(0.06f, 0.06f, 2));
+    gr_joined_surface both = {.arena = *state};
+    gr_add_to_surface(&both, &ball, gr_transform_identity(), 0);
+    gr_add_to_surface(&both, &barrel, gr_transform_identity(), 0);
+    gr_mesh turret = {.positions = both.positions.items,
+                      .vertex_count = both.positions.count,
+                      .indices = both.indices.items,
+                      .triangle_count = both.nodes.count};
+    gr_mesh simpler;
+    assert_true(gr_simplify_mesh(*state, &turret, 0.02f, 0.2f, &simpler));
+    assert_between(simpler.triangle_count, 12, 0.25 * turret.triangle_count);
+    assert_between(gr_bounding_aabb(simpler.positions, simpler.vertex_count).min.z, -5.01, -4.9);
+}
+
 // Each triangle has a spot of an atlas to itself, so every edge is a seam and none can be collapsed.
 static void a_mesh_that_is_all_seams_shrinks_without_smearing(void **state) {
     gr_mesh ball = gr_tessellate_shape(*state, &(gr_shape){GR_SHAPE_SPHERE, .sphere.radius = 1});
@@ -165,6 +182,7 @@ int main(void) {
                                        arena_test(a_fitted_capsule_is_the_capsule),
                                        arena_test(tangents_follow_u_and_split_at_a_mirror),
                                        arena_test(simplifying_keeps_to_its_ratio_or_its_error),
+                                       arena_test(simplifying_keeps_a_barrel_that_is_thinner_than_its_error),
                                        arena_test(a_mesh_that_is_all_seams_shrinks_without_smearing),
                                        arena_test(chunks_take_a_gun_off_its_hull)};
     return cmocka_run_group_tests(tests, NULL, NULL);
