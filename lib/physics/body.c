@@ -5,7 +5,6 @@
 #include "asset/shape_validate.h"
 #include "physics/inertia.h"
 #include "physics/pairs.h"
-#include "physics/solver.h"
 
 // A new box allows for this many steps at the present velocity, and this many contact margins all round.
 #define STEPS_AHEAD 3.0f
@@ -23,7 +22,8 @@ bool gr_reserve_body(gr_physics *physics, uint32_t index) {
            gr_set_reserve(allocator, &physics->awake_bodies, index) &&
            gr_set_reserve(allocator, &physics->boxed_anew, index) &&
            gr_set_reserve(allocator, &physics->supported_bodies, index) &&
-           gr_solver_reserve_bodies(allocator, physics->solver, index + 1);
+           gr_array_reserve(allocator, &physics->regions.extents, index + 1) &&
+ gr_array_reserve(allocator, &physics->regions.seats, index + 1);
 }
 
 static gr_status check_ranges(const gr_body_def *def, gr_error *error) {
@@ -187,6 +187,7 @@ static bool reserve_in_tree(gr_physics *physics, const gr_body_def *def, uint32_
 void gr_mark_boxed_anew(gr_physics *physics, uint32_t index) {
     physics->bodies.items[index].boxed_anew = true;
     gr_set_add(&physics->boxed_anew, index);
+    gr_note_extent(physics, index);
 }
 
 // Puts a body at a transform, in its tree, and awake.

@@ -1,159 +1,154 @@
-// Gives each contact a colour that no other contact of its dynamic bodies has, so that one colour can be
-// spread over lanes and threads with no effect on the result. Greedy colouring from scratch takes a few
+// Gives each contact of a zone a colour that no other contact of its dynamic bodies has there, so that one
+// colour can be spread over lanes with no effect on the result. Greedy colouring from scratch takes a few
 // nanoseconds a contact, and leaves nothing to keep up or to save.
-//
-// Within a colour any order gives the same result, so it is chosen for the caches: by region, which is a run
-// of body indices, and then by kind. A thread thus meets much the same bodies in every colour.
 #include "physics/solver.h"
 
-// A multiple of every SIMD width.
-enum { BLOCK_SIZE = 32, LEFT_OVER = GR_COLORS - 1 };
-
-// A colour with so few contacts is not worth the threads' meeting for.
-enum { FEW_CONTACTS = 96, BLOCKS_PER_PIECE = 2 };
-
-enum { MAX_REGIONS = 16, MIN_REGION_BODIES = 256, USUAL_REGION_BODIES = 4096 };
+enum { LEFT_OVER = GR_COLORS - 1 };
 
 // Anchored contacts take colours from the top, so they are solved last and what holds the world up has the
 // last word.
-static uint8_t take_color(uint64_t *taken, const gr_pair_report *report) {
-    bool anchored = report->kind & GR_KIND_ANCHORED;
-    uint64_t open = ~(taken[report->a] | taken[report->b]);
+static uint8_t take_color(uint64_t *taken, uint32_t a, uint32_t b, bool anchored) {
+    uint64_t open = ~(taken[a] | taken[b]);
     if (!open) {
         return LEFT_OVER;
     }
     int color = anchored ? 63 - __builtin_clzll(open) : __builtin_ctzll(open);
-    taken[report->a] |= (uint64_t)!anchored << color;
-    taken[report->b] |= (uint64_t)1 << color;
+    taken[a] |= (uint64_t)1 << color;
+    taken[b] |= (uint64_t)1 << color;
     return (uint8_t)color;
 }
 
-// Returns the colours that are in use, but for the last.
-static uint64_t assign_colors(gr_physics *physics) {
-    gr_solver *solver = physics->solver;
-    gr_colored_contact *colored = solver->colored.items;
-    const gr_indices *awake = &physics->body_list;
-    uint32_t lowest = awake->count ? awake->items[0] : 0;
-    uint32_t span = awake->count ? awake->items[awake->count - 1] - lowest + 1 : 1;
-    uint64_t regions_per_index = ((uint64_t)solver->buckets.count << 32) / span;
-    for (uint32_t i = 0; i < physics->reports.count; i++) {
-        const gr_pair_report *report = &physics->reports.items[i];
-        uint8_t kind = report->kind;
-        uint8_t region =
-            (uint8_t)GR_MIN((report->b - lowest) * regions_per_index >> 32, solver->buckets.count - 1);
-        for (uint32_t contact = report->first_contact; contact != GR_END;) {
-            uint8_t color = take_color(solver->colors_taken.items, report);
-            *colored++ = (gr_colored_contact){contact, region, color, kind};
-            solver->buckets.items[region].sizes[color][kind]++;
-            contact = report->several_contacts ? physics->contacts.items[contact].next : GR_END;
-            if (contact != GR_END) {
-                kind = gr_contact_kind(&physics->contacts.items[contact], kind & GR_KIND_ANCHORED,
-                                       report->reports);
-            }
-        }
-    }
-    solver->colored.count = (uint32_t)(colored - solver->colored.items);
-
-    uint64_t used = 0;
-    for (uint32_t i = 0; i < physics->body_list.count; i++) {
-        used |= solver->colors_taken.items[physics->body_list.items[i]];
-        solver->colors_taken.items[physics->body_list.items[i]] = 0;
-    }
-    return used;
+static uint8_t kind_of(const gr_pair_report *report, const gr_contact *contact) {
+    return gr_contact_kind(contact, report->kind & GR_KIND_ANCHORED, report->reports);
 }
 
-// How far `order` and the rows have been handed out.
-typedef struct layout {
-    uint32_t contacts;
-    size_t vectors;
-} layout;
+static uint32_t second_contact(const gr_physics *physics, const gr_pair_report *report) {
+    return report->several_contacts ? physics->contacts.items[report->first_contact].next : GR_END;
+}
 
-// Cuts buckets into blocks, and turns each bucket's size into its place in `order`.
-static void make_blocks(gr_solver *solver, uint32_t sizes[GR_KINDS], uint32_t block_size, layout *next) {
-    uint32_t lanes = solver->kernel->lanes;
+static void count_contact(gr_zone_plan *plan, uint8_t color, uint8_t kind) {
+    if (color != LEFT_OVER && !(plan->colors >> color & 1)) {
+        plan->colors |= (uint64_t)1 << color;
+        memset(plan->buckets[color], 0, sizeof plan->buckets[color]);
+    }
+    plan->buckets[color][kind]++;
+}
+
+// Insides and seams are coloured at the same time, so each has its own record of a body's colours.
+static uint64_t *clear_colors(gr_physics *physics, uint32_t index) {
+    const gr_zone *zone = &physics->regions.zones.items[index];
+    uint64_t *taken = physics->solver->colors_taken.items + (size_t)(index % 2) * physics->regions.seated.count;
+    memset(taken + zone->slots.begin, 0, (zone->slots.end - zone->slots.begin) * sizeof *taken);
+    for (uint32_t i = zone->pairs.begin; index % 2 && i < zone->pairs.end; i++) {
+        const gr_pair_report *report = &physics->reports.items[i];
+        if (report->first_contact != GR_END) {
+            taken[gr_slot_of(physics, report->a)] = taken[gr_slot_of(physics, report->b)] = 0;
+        }
+    }
+    return taken;
+}
+
+static void assign_colors(gr_physics *physics, uint32_t zone, gr_zone_plan *plan) {
+    uint64_t *taken = clear_colors(physics, zone);
+    gr_range pairs = physics->regions.zones.items[zone].pairs;
+    plan->colors = 0;
+    memset(plan->buckets[LEFT_OVER], 0, sizeof plan->buckets[LEFT_OVER]);
+    for (uint32_t i = pairs.begin; i < pairs.end; i++) {
+        gr_pair_report *report = &physics->reports.items[i];
+        if (report->first_contact == GR_END) {
+            continue;
+        }
+        bool anchored = report->kind & GR_KIND_ANCHORED;
+        uint32_t b = gr_slot_of(physics, report->b);
+        uint32_t a = anchored ? b : gr_slot_of(physics, report->a);
+        report->color = take_color(taken, a, b, anchored);
+        count_contact(plan, report->color, report->kind);
+        for (uint32_t j = second_contact(physics, report); j != GR_END; j = physics->contacts.items[j].next) {
+            gr_contact *contact = &physics->contacts.items[j];
+            contact->color = take_color(taken, a, b, anchored);
+            count_contact(plan, contact->color, kind_of(report, contact));
+        }
+    }
+}
+
+// Cuts a colour's buckets into blocks, and moves `next` past them. Given where to write them, it also turns each
+// bucket's size into its place in `order`.
+static void add_color(const gr_kernel *kernel, gr_zone_plan *plan, uint32_t color, gr_room *next, gr_block *blocks) {
     for (uint32_t kind = 0; kind < GR_KINDS; kind++) {
-        uint32_t left = sizes[kind];
-        sizes[kind] = next->contacts;
-        solver->bounces |= left && kind & GR_KIND_LIVELY;
+        uint32_t left = plan->buckets[color][kind];
+        plan->buckets[color][kind] = blocks ? next->contacts : left;
+        plan->bounces |= left && kind & GR_KIND_LIVELY;
         while (left > 0) {
-            uint32_t count = GR_MIN(left, block_size);
-            solver->blocks.items[solver->blocks.count++] =
-                (gr_block){next->contacts, count, kind, (uint32_t)next->vectors};
+            uint32_t count = color == LEFT_OVER ? 1 : left;
+            if (blocks) {
+                blocks[next->blocks] = (gr_block){next->contacts, count, kind, (uint32_t)next->vectors};
+            }
+            next->blocks++;
             next->contacts += count;
-            next->vectors += (count + lanes - 1) / lanes * solver->kernel->batch_vectors(kind);
+            next->vectors += (size_t)((count + kernel->lanes - 1) / kernel->lanes) * kernel->batch_vectors(kind);
             left -= count;
         }
     }
 }
 
-static void add_color(gr_solver *solver, uint32_t color, layout *next) {
-    uint32_t first_block = solver->blocks.count;
-    uint32_t first_contact = next->contacts;
-    for (uint32_t region = 0; region < solver->buckets.count; region++) {
-        make_blocks(solver, solver->buckets.items[region].sizes[color], color == LEFT_OVER ? 1 : BLOCK_SIZE,
-                    next);
+static gr_room add_colors(const gr_kernel *kernel, gr_zone_plan *plan, gr_room next, gr_block *blocks) {
+    plan->bounces = false;
+    for (uint64_t colors = plan->colors; colors; colors &= colors - 1) {
+        add_color(kernel, plan, (uint32_t)__builtin_ctzll(colors), &next, blocks);
     }
-
-    // A stage whose grain is all of it runs on one thread and in order, so it can take in the next such
-    // colour.
-    gr_stage stage = {NULL, first_block, solver->blocks.count, BLOCKS_PER_PIECE};
-    if (color == LEFT_OVER || next->contacts - first_contact <= FEW_CONTACTS) {
-        const gr_stage *last = solver->color_count ? &solver->colors[solver->color_count - 1] : NULL;
-        if (last && last->grain >= last->end - last->begin) {
-            stage.begin = last->begin;
-            solver->color_count--;
-        }
-        stage.grain = stage.end - stage.begin;
-    }
-    if (stage.end > stage.begin) {
-        solver->colors[solver->color_count++] = stage;
-    }
+    add_color(kernel, plan, LEFT_OVER, &next, blocks);
+    return next;
 }
 
-static uint32_t count_left_over(const gr_solver *solver) {
-    uint32_t count = 0;
-    for (uint32_t i = 0; i < solver->buckets.count * GR_KINDS; i++) {
-        count += solver->buckets.items[i / GR_KINDS].sizes[LEFT_OVER][i % GR_KINDS];
+static void color_zones(void *context, uint32_t begin, uint32_t end) {
+    gr_physics *physics = context;
+    for (uint32_t zone = begin; zone < end; zone++) {
+        gr_zone_plan *plan = &physics->solver->plans.items[zone];
+        assign_colors(physics, zone, plan);
+        plan->size = add_colors(physics->solver->kernel, plan, (gr_room){0}, NULL);
     }
-    return count;
-}
-
-static bool lay_out(gr_solver *solver, const gr_allocator *allocator, uint64_t used) {
-    uint32_t part_filled = (uint32_t)__builtin_popcountll(used) * GR_KINDS * solver->buckets.count;
-    if (!gr_array_reserve(allocator, &solver->blocks,
-                          solver->colored.count / BLOCK_SIZE + part_filled + count_left_over(solver))) {
-        return false;
-    }
-    layout next = {0};
-    solver->blocks.count = solver->color_count = 0;
-    solver->bounces = false;
-    for (; used; used &= used - 1) {
-        add_color(solver, (uint32_t)__builtin_ctzll(used), &next);
-    }
-    add_color(solver, LEFT_OVER, &next);
-
-    for (uint32_t i = 0; i < solver->colored.count; i++) {
-        gr_colored_contact colored = solver->colored.items[i];
-        solver->order.items[solver->buckets.items[colored.region].sizes[colored.color][colored.kind]++] =
-            colored.contact;
-    }
-    size_t lines = next.vectors * solver->kernel->lanes * sizeof(float) / sizeof(gr_cache_line) + 1;
-    return next.vectors <= UINT32_MAX && gr_array_reserve(allocator, &solver->rows, lines);
 }
 
 bool gr_color_contacts(gr_physics *physics) {
     gr_solver *solver = physics->solver;
     const gr_allocator *allocator = &physics->def.allocator;
-    uint32_t awake = physics->body_list.count;
-    uint32_t regions = GR_MAX(GR_MIN(physics->def.tasks.workers, awake / MIN_REGION_BODIES),
-                              awake / USUAL_REGION_BODIES + 1);
-    regions = GR_MIN(regions, MAX_REGIONS);
-    if (!gr_array_reserve(allocator, &solver->buckets, regions) ||
-        !gr_array_reserve(allocator, &solver->colored, physics->contact_count + 1) ||
-        !gr_array_reserve(allocator, &solver->order, physics->contact_count)) {
+    uint32_t zone_count = physics->regions.zones.count;
+    if (!gr_array_reserve(allocator, &solver->plans, zone_count) ||
+        !gr_array_reserve(allocator, &solver->colors_taken, 2 * physics->regions.seated.count)) {
         return false;
     }
-    solver->buckets.count = regions;
-    memset(solver->buckets.items, 0, regions * sizeof(gr_buckets));
-    return lay_out(solver, allocator, assign_colors(physics));
+    // A piece is a region's inside and the seam above it.
+    gr_run_range(&physics->def.tasks, color_zones, zone_count, 2, physics);
+
+    gr_room total = {0};
+    solver->bounces = false;
+    for (gr_zone_plan *plan = solver->plans.items; plan < solver->plans.items + zone_count; plan++) {
+        plan->start = total;
+        total = (gr_room){total.contacts + plan->size.contacts, total.blocks + plan->size.blocks,
+                          total.vectors + plan->size.vectors};
+        solver->bounces |= plan->bounces;
+    }
+    solver->order.count = total.contacts;
+    solver->row_bytes = total.vectors * solver->kernel->lanes * sizeof(float);
+    return total.vectors <= UINT32_MAX && gr_array_reserve(allocator, &solver->order, total.contacts + 1) &&
+           gr_array_reserve(allocator, &solver->blocks, total.blocks + 1) &&
+           gr_array_reserve(allocator, &solver->rows, solver->row_bytes / sizeof(gr_cache_line) + 1);
+}
+
+void gr_make_blocks(gr_physics *physics, uint32_t zone) {
+    gr_solver *solver = physics->solver;
+    gr_zone_plan *plan = &solver->plans.items[zone];
+    gr_range pairs = physics->regions.zones.items[zone].pairs;
+    add_colors(solver->kernel, plan, plan->start, solver->blocks.items);
+    for (uint32_t i = pairs.begin; i < pairs.end; i++) {
+        const gr_pair_report *report = &physics->reports.items[i];
+        if (report->first_contact == GR_END) {
+            continue;
+        }
+        solver->order.items[plan->buckets[report->color][report->kind]++] = report->first_contact;
+        for (uint32_t j = second_contact(physics, report); j != GR_END; j = physics->contacts.items[j].next) {
+            const gr_contact *contact = &physics->contacts.items[j];
+            solver->order.items[plan->buckets[contact->color][kind_of(report, contact)]++] = j;
+        }
+    }
 }

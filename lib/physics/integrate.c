@@ -17,7 +17,7 @@
 // A body that moves more than this share of its thickness in a step is swept against static ones.
 #define FAST_SHARE 0.5f
 
-enum { BODIES_AHEAD = 4, MOVERS_AHEAD = 24 };
+enum { BODIES_AHEAD = 4 };
 
 static gr_vec3 xyz(gr_vec4 a) { return gr_v3(a.x, a.y, a.z); }
 static gr_vec4 padded(gr_vec3 a) { return (gr_vec4){a.x, a.y, a.z, 0.0f}; }
@@ -40,30 +40,21 @@ static void coast(gr_coasting *coasting, gr_vec4 velocity, gr_vec4 spin) {
     coasting->spin = scale4(add4(spin, coasting->spin_gain), coasting->spin_kept);
 }
 
-// In a large scene the awake bodies lie far apart and out of the cache, so each pass asks ahead for its own.
-static uint32_t body_ahead(const gr_physics *physics, uint32_t i, uint32_t distance) {
-    return physics->body_list.items[GR_MIN(i + distance, physics->body_list.count - 1)];
-}
-
-static void prefetch_mover(const gr_physics *physics, uint32_t i) {
-    __builtin_prefetch(&physics->solver->movers.items[body_ahead(physics, i, MOVERS_AHEAD)]);
-}
-
-static void prefetch_body(const gr_physics *physics, uint32_t i) {
-    const char *body = (const char *)&physics->bodies.items[body_ahead(physics, i, BODIES_AHEAD)];
+// In a large scene the awake bodies lie far apart and out of the cache, so a pass asks ahead for them.
+__attribute__((always_inline)) static inline void prefetch_body(const gr_physics *physics, uint32_t slot, uint32_t end) {
+    uint32_t index = physics->regions.seated.items[GR_MIN(slot + BODIES_AHEAD, end - 1)];
+    const char *body = (const char *)&physics->bodies.items[index];
     for (size_t offset = 0; offset < sizeof(gr_body); offset += _Alignof(gr_body)) {
         __builtin_prefetch(body + offset);
     }
-    prefetch_mover(physics, i);
 }
 
 void gr_begin_bodies(void *context, uint32_t begin, uint32_t end) {
     const gr_physics *physics = context;
     float h = physics->solver->substep;
     for (uint32_t i = begin; i < end; i++) {
-        prefetch_body(physics, i);
-        uint32_t index = physics->body_list.items[i];
-        const gr_body *body = &physics->bodies.items[index];
+        prefetch_body(physics, i, end);
+        const gr_body *body = &physics->bodies.items[physics->regions.seated.items[i]];
         gr_coasting *coasting = &physics->solver->coasting.items[i];
         *coasting = (gr_coasting){.velocity_kept = 1.0f, .spin_kept = 1.0f};
         if (body->motion == GR_DYNAMIC) {
@@ -80,7 +71,7 @@ void gr_begin_bodies(void *context, uint32_t begin, uint32_t end) {
         gr_vec3 spin = gr_unrotate(body->principal, limit_length(body->spin, max_spin(body, physics->dt)));
         coast(coasting, padded(body->velocity),
               (gr_vec4){spin.x / body->agility.x, spin.y / body->agility.y, spin.z / body->agility.z, 0.0f});
-        physics->solver->movers.items[index] =
+        physics->solver->movers.items[i] =
             (gr_mover){.velocity = coasting->velocity, .spin = coasting->spin};
     }
 }
@@ -89,8 +80,7 @@ void gr_advance_bodies(void *context, uint32_t begin, uint32_t end) {
     const gr_physics *physics = context;
     float h = physics->solver->substep;
     for (uint32_t i = begin; i < end; i++) {
-        prefetch_mover(physics, i);
-        gr_mover *mover = &physics->solver->movers.items[physics->body_list.items[i]];
+        gr_mover *mover = &physics->solver->movers.items[i];
         mover->shift = add4(mover->shift, scale4(mover->velocity, h));
         mover->turn = add4(mover->turn, scale4(mover->spin, h));
     }
@@ -99,8 +89,7 @@ void gr_advance_bodies(void *context, uint32_t begin, uint32_t end) {
 void gr_restart_bodies(void *context, uint32_t begin, uint32_t end) {
     const gr_physics *physics = context;
     for (uint32_t i = begin; i < end; i++) {
-        prefetch_mover(physics, i);
-        gr_mover *mover = &physics->solver->movers.items[physics->body_list.items[i]];
+        gr_mover *mover = &physics->solver->movers.items[i];
         gr_coasting *coasting = &physics->solver->coasting.items[i];
         gr_vec4 velocity_change = sub4(mover->velocity, coasting->velocity);
         gr_vec4 spin_change = sub4(mover->spin, coasting->spin);
@@ -213,10 +202,14 @@ static bool is_finite_mover(const gr_mover *mover) {
 void gr_finish_bodies(void *context, uint32_t begin, uint32_t end) {
     gr_physics *physics = context;
     for (uint32_t i = begin; i < end; i++) {
-        prefetch_body(physics, i);
-        uint32_t index = physics->body_list.items[i];
+        prefetch_body(physics, i, end);
+        uint32_t index = physics->regions.seated.items[i];
         gr_body *body = &physics->bodies.items[index];
-        gr_mover *mover = &physics->solver->movers.items[index];
+        gr_mover *mover = &physics->solver->movers.items[i];
+        if (body->motion == GR_KINEMATIC) {
+            mover->shift = scale4(mover->velocity, physics->dt);
+            mover->turn = scale4(mover->spin, physics->dt);
+        }
         // Values at the far ends of what is allowed can still overflow together. Such a body stops dead.
         if (!is_finite_mover(mover)) {
             *mover = (gr_mover){0};
@@ -230,7 +223,7 @@ void gr_finish_bodies(void *context, uint32_t begin, uint32_t end) {
             outcome |= GR_LEFT_ITS_BOX;
         }
         physics->solver->outcomes.items[i] = outcome;
-        physics->moves.items[i] =
+        physics->moves.items[i - 1] =
             (gr_body_move){gr_id_of_body(physics, index), body->def.user, gr_transform_of_body(body), false};
     }
 }

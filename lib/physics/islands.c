@@ -16,10 +16,11 @@ void gr_set_awake(gr_physics *physics, uint32_t index, bool awake) {
     if (awake) {
         gr_set_add(&physics->awake_bodies, index);
         physics->awake_dynamic_count += body->motion == GR_DYNAMIC;
+        gr_note_extent(physics, index);
     } else {
         gr_set_remove(&physics->awake_bodies, index);
         physics->awake_dynamic_count -= body->motion == GR_DYNAMIC;
-        physics->solver->movers.items[index] = (gr_mover){0};
+        physics->regions.seats.items[index] = (gr_seat){0};
     }
     for (uint32_t link = body->first_link; link != GR_END; link = physics->links.items[link].next) {
         if (awake) {
@@ -137,8 +138,8 @@ static void thread_islands(gr_physics *physics) {
             bodies[root].next_in_island = index;
         }
         bodies[index].velocity = bodies[index].spin = gr_splat(0.0f);
+        physics->moves.items[gr_slot_of(physics, index) - 1].fell_asleep = true;
         gr_set_awake(physics, index, false);
-        physics->moves.items[i].fell_asleep = true;
     }
 }
 
@@ -148,7 +149,7 @@ void gr_sleep_islands(gr_physics *physics) {
     for (uint32_t i = 0; i < physics->body_list.count; i++) {
         uint32_t index = physics->body_list.items[i];
         physics->island_roots.items[index] = GR_END;
-        if (!(outcomes[i] & GR_READY_TO_SLEEP)) {
+        if (!(outcomes[gr_slot_of(physics, index)] & GR_READY_TO_SLEEP)) {
             continue;
         }
         if (physics->bodies.items[index].motion == GR_KINEMATIC) {

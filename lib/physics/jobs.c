@@ -1,4 +1,4 @@
-// The solver has hundreds of short stages, too many to hand to the engine one by one. So all the workers
+// The solver has dozens of short stages, too many to hand to the engine one by one. So all the workers
 // walk the list of stages inside one task. Each has a share of every stage, which keeps the same data in the
 // same core's cache, and then takes what is left of the others' shares. A worker only ever waits for pieces
 // that another is running, so the engine may start the workers late, or one after the other.
@@ -78,7 +78,7 @@ static void work(void *context, uint32_t worker) {
 
 static bool is_worth_sharing(const gr_stage *stages, uint32_t count) {
     for (uint32_t i = 0; i < count; i++) {
-        if (piece_count(&stages[i]) > 2) {
+        if (piece_count(&stages[i]) > 1) {
             return true;
         }
     }
@@ -86,7 +86,7 @@ static bool is_worth_sharing(const gr_stage *stages, uint32_t count) {
 }
 
 void gr_run_stages(const gr_tasks *tasks, const gr_stage *stages, uint32_t count, void *context) {
-    if (tasks->run && tasks->workers > 1 && is_worth_sharing(stages, count)) {
+    if (gr_has_threads(tasks) && is_worth_sharing(stages, count)) {
         job shared = {.stages = stages,
                       .stage_count = count,
                       .workers = GR_MIN(tasks->workers, MAX_WORKERS),

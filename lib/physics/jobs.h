@@ -3,6 +3,10 @@
 
 #include <grouser/base.h>
 
+typedef struct gr_range {
+    uint32_t begin, end;
+} gr_range;
+
 typedef void gr_range_function(void *context, uint32_t begin, uint32_t end);
 
 // Items that do not depend on each other. A thread takes `grain` of them at a time.
@@ -10,6 +14,8 @@ typedef struct gr_stage {
     gr_range_function *function;
     uint32_t begin, end, grain;
 } gr_stage;
+
+static inline bool gr_has_threads(const gr_tasks *tasks) { return tasks->run && tasks->workers > 1; }
 
 // Each stage ends before the next begins.
 void gr_run_stages(const gr_tasks *tasks, const gr_stage *stages, uint32_t count, void *context);

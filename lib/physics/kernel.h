@@ -149,20 +149,19 @@ GR_INLINE void resist_sliding(batch *lanes, gr_lanes limit, motion *now, bool an
                 anchored);
 }
 
-GR_INLINE void update_separations(const pass *run, batch *lanes) {
-    gr_lanes3 shift = gr_wsub(GATHER(run->movers, shift, lanes->b).v, GATHER(run->movers, shift, lanes->a).v);
-    gr_lanes parted = gr_wdot(lanes->normal, shift);
-    motion turned = {.spin_a = GATHER(run->movers, turn, lanes->a).v,
-                     .spin_b = GATHER(run->movers, turn, lanes->b).v};
+GR_INLINE void update_separations(const pass *run, batch *lanes, bool anchored) {
+    motion moved = {.velocity_b = GATHER(run->movers, shift, lanes->b).v, .spin_b = GATHER(run->movers, turn, lanes->b).v};
+    load_travel_of_a(run->movers, lanes->a, anchored, run->elapsed, &moved);
+    gr_lanes parted = gr_wdot(lanes->normal, gr_wsub(moved.velocity_b, moved.velocity_a));
     for (uint32_t i = 0; i < run->point_count; i++) {
         point_row *point = &lanes->points[i];
-        point->separation = point->first_separation + parted + spin_speed(&point->row, &turned);
+        point->separation = point->first_separation + parted + spin_speed(&point->row, &moved);
     }
 }
 
 // Rigid, and with no push. The separations that this finds also serve the next substep's push.
 GR_INLINE void relax_batch(const pass *run, batch *lanes, bool anchored) {
-    update_separations(run, lanes);
+    update_separations(run, lanes, anchored);
     motion now = solve_points(run, lanes, RELAX, anchored);
     gr_lanes load = {0.0f};
     gr_lanes leverage = {0.0f};
@@ -234,14 +233,14 @@ typedef void batch_function(const pass *run, batch *lanes, bool anchored);
 // A pass that runs in every substep is worth compiling twice, so that each copy knows whether it is anchored.
 typedef enum coverage { ALL_BLOCKS, ALL_BLOCKS_OFTEN, LIVELY_BLOCKS } coverage;
 
-GR_INLINE void for_each_batch(gr_physics *physics, uint32_t begin, uint32_t end, coverage covers,
+GR_INLINE void for_each_batch(gr_physics *physics, gr_range blocks, float elapsed, coverage covers,
                               batch_function *function) {
-    for (uint32_t i = begin; i < end; i++) {
+    for (uint32_t i = blocks.begin; i < blocks.end; i++) {
         const gr_block *block = &physics->solver->blocks.items[i];
         if (covers == LIVELY_BLOCKS && !(block->kind & GR_KIND_LIVELY)) {
             continue;
         }
-        pass run = begin_pass(physics, block);
+        pass run = begin_pass(physics, block, &physics->solver->blocks.items[blocks.end - 1], elapsed);
         gr_lanes *vectors = (gr_lanes *)physics->solver->rows.items + block->offset;
         for (; run.first < run.end; run.first += GR_LANES, vectors += batch_vectors(block->kind)) {
             bool anchored = block->kind & GR_KIND_ANCHORED;
@@ -254,29 +253,25 @@ GR_INLINE void for_each_batch(gr_physics *physics, uint32_t begin, uint32_t end,
     }
 }
 
-static void prepare_blocks(void *physics, uint32_t begin, uint32_t end) {
-    for_each_batch(physics, begin, end, ALL_BLOCKS, prepare_batch);
+static void prepare_blocks(gr_physics *physics, gr_range blocks) {
+    for_each_batch(physics, blocks, 0.0f, ALL_BLOCKS, prepare_batch);
 }
 
-static void push_blocks(void *physics, uint32_t begin, uint32_t end) {
-    for_each_batch(physics, begin, end, ALL_BLOCKS_OFTEN, push_batch);
+static void push_blocks(gr_physics *physics, gr_range blocks) {
+    for_each_batch(physics, blocks, 0.0f, ALL_BLOCKS_OFTEN, push_batch);
 }
 
-static void relax_blocks(void *physics, uint32_t begin, uint32_t end) {
-    for_each_batch(physics, begin, end, ALL_BLOCKS_OFTEN, relax_batch);
+static void relax_blocks(gr_physics *physics, gr_range blocks, float elapsed) {
+    for_each_batch(physics, blocks, elapsed, ALL_BLOCKS_OFTEN, relax_batch);
 }
 
-// The last relaxation. Each block's forces are stored while it is still in the cache.
-static void finish_blocks(void *physics, uint32_t begin, uint32_t end) {
-    for (uint32_t i = begin; i < end; i++) {
-        relax_blocks(physics, i, i + 1);
-        for_each_batch(physics, i, i + 1, ALL_BLOCKS, store_batch);
-    }
+static void store_blocks(gr_physics *physics, gr_range blocks) {
+    for_each_batch(physics, blocks, 0.0f, ALL_BLOCKS, store_batch);
 }
 
-static void bounce_blocks(void *physics, uint32_t begin, uint32_t end) {
-    for_each_batch(physics, begin, end, LIVELY_BLOCKS, bounce_batch);
+static void bounce_blocks(gr_physics *physics, gr_range blocks) {
+    for_each_batch(physics, blocks, 0.0f, LIVELY_BLOCKS, bounce_batch);
 }
 
 #define GR_KERNEL \
-    { GR_LANES, batch_vectors, prepare_blocks, push_blocks, relax_blocks, finish_blocks, bounce_blocks }
+    { GR_LANES, batch_vectors, prepare_blocks, push_blocks, relax_blocks, store_blocks, bounce_blocks }

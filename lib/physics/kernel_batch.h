@@ -15,7 +15,7 @@ typedef struct batch {
     row twist, slide[2];
     gr_lanes3 tangents[2];
     gr_lanes friction;
-    uint32_t a[GR_LANES], b[GR_LANES];
+    uint32_t a[GR_LANES], b[GR_LANES]; // slots
     gr_lanes3 normal;
     gr_lanes inverse_mass_a, inverse_mass_b;
     point_row points[];
@@ -39,30 +39,33 @@ static uint32_t batch_vectors(uint32_t kind) {
 typedef struct pass {
     const gr_body *bodies;
     gr_contact *contacts;
+    const gr_seat *seats;
     gr_mover *movers;
     const uint32_t *first, *end; // the contacts that are still to do
-    const uint32_t *last;        // the end of all blocks
+    const uint32_t *last;        // the end of the blocks in this pass
     uint32_t point_count;
     bool lively, twists;
-    float step, substep, rate;
+    float step, substep, rate, elapsed;
     gr_vec3 gravity;
     gr_softness softness;
 } pass;
 
-GR_INLINE pass begin_pass(gr_physics *physics, const gr_block *block) {
+GR_INLINE pass begin_pass(gr_physics *physics, const gr_block *block, const gr_block *last, float elapsed) {
     const gr_solver *solver = physics->solver;
     return (pass){.bodies = physics->bodies.items,
                   .contacts = physics->contacts.items,
+                  .seats = physics->regions.seats.items,
                   .movers = solver->movers.items,
                   .first = solver->order.items + block->first,
                   .end = solver->order.items + block->first + block->count,
-                  .last = solver->order.items + solver->colored.count,
+                  .last = solver->order.items + last->first + last->count,
                   .point_count = (block->kind & GR_KIND_POINTS) + 1,
                   .lively = block->kind & GR_KIND_LIVELY,
                   .twists = block->kind & (GR_KIND_LIVELY | GR_KIND_POINTS),
                   .step = physics->dt,
                   .substep = solver->substep,
                   .rate = 1.0f / solver->substep,
+                  .elapsed = elapsed,
                   .gravity = physics->def.gravity,
                   .softness = solver->softness[(block->kind & GR_KIND_ANCHORED) != 0]};
 }

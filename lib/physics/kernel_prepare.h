@@ -6,6 +6,10 @@
 // Friction acts among the points that touch. One that is this far away, in metres, counts half.
 #define HALF_WEIGHT_GAP 0.002f
 
+typedef struct body_indices {
+    uint32_t a[GR_LANES], b[GR_LANES];
+} body_indices;
+
 GR_INLINE void set_angular_row(row *direction, const frames *both, gr_lanes3 axis) {
     set_row(direction, both, axis, axis, gr_lanes_of(TINY));
 }
@@ -21,9 +25,9 @@ GR_INLINE void set_tangents(batch *lanes) {
 }
 
 // Fills in the normal and the points' rows, and the points' arms from B's centre.
-GR_INLINE void prepare_points(const pass *run, batch *lanes, const frames *both, gr_lanes3 *arms) {
-    gr_lanes3x3 rotation_a = gr_wmatrix_from_quat(GATHER(run->bodies, rotation, lanes->a));
-    gr_lanes3x3 rotation_b = gr_wmatrix_from_quat(GATHER(run->bodies, rotation, lanes->b));
+GR_INLINE void prepare_points(const pass *run, batch *lanes, const body_indices *bodies, const frames *both, gr_lanes3 *arms) {
+    gr_lanes3x3 rotation_a = gr_wmatrix_from_quat(GATHER(run->bodies, rotation, bodies->a));
+    gr_lanes3x3 rotation_b = gr_wmatrix_from_quat(GATHER(run->bodies, rotation, bodies->b));
     gr_lanes4 normal_and_radius = GATHER(run->contacts, normal, lanes->contacts);
     gr_lanes3 normal = gr_wapply(&rotation_a, normal_and_radius.v);
     gr_lanes radius = normal_and_radius.w;
@@ -85,15 +89,15 @@ GR_INLINE void prepare_rolling(const pass *run, batch *lanes, const frames *both
 
 // The speed at which each point will meet: what the bodies began the step with, and what falling through the
 // gap adds to that.
-GR_INLINE void measure_approach(const pass *run, batch *lanes, const frames *both, const gr_lanes3 *arms,
+GR_INLINE void measure_approach(const pass *run, batch *lanes, const body_indices *bodies, const frames *both, const gr_lanes3 *arms,
                                 gr_lanes gravity_scale) {
     lively_rows *lively = lively_part(run, lanes);
     lively->pushed = gr_lanes_of(0.0f);
     gr_lanes fall = -2.0f * gravity_scale * gr_wdot(gr_lanes3_of(run->gravity), lanes->normal);
     gr_lanes3 closing =
-        gr_wsub(GATHER(run->bodies, velocity, lanes->a).v, GATHER(run->bodies, velocity, lanes->b).v);
-    gr_lanes3 spin_a = GATHER(run->bodies, spin, lanes->a).v;
-    gr_lanes3 spin_b = GATHER(run->bodies, spin, lanes->b).v;
+        gr_wsub(GATHER(run->bodies, velocity, bodies->a).v, GATHER(run->bodies, velocity, bodies->b).v);
+    gr_lanes3 spin_a = GATHER(run->bodies, spin, bodies->a).v;
+    gr_lanes3 spin_b = GATHER(run->bodies, spin, bodies->b).v;
     for (uint32_t i = 0; i < run->point_count; i++) {
         gr_lanes3 turning =
             gr_wsub(gr_wcross(spin_a, gr_wadd(arms[i], both->offset)), gr_wcross(spin_b, arms[i]));
@@ -135,23 +139,30 @@ GR_INLINE void prefetch_contacts(const pass *run) {
     }
 }
 
-GR_INLINE void prepare_batch(const pass *run, batch *lanes, bool anchored) {
-    prefetch_contacts(run);
+GR_INLINE void take_contacts(const pass *run, batch *lanes, body_indices *bodies) {
     for (int i = 0; i < GR_LANES; i++) {
         uint32_t index = run->first[GR_MIN(i, run->end - run->first - 1)];
         lanes->contacts[i] = index;
-        lanes->a[i] = run->contacts[index].a;
-        lanes->b[i] = run->contacts[index].b;
+        bodies->a[i] = run->contacts[index].a;
+        bodies->b[i] = run->contacts[index].b;
+        lanes->a[i] = run->seats[bodies->a[i]].slot;
+        lanes->b[i] = run->seats[bodies->b[i]].slot;
     }
-    gr_lanes4 a = GATHER(run->bodies, center, lanes->a);
-    gr_lanes4 b = GATHER(run->bodies, center, lanes->b);
+}
+
+GR_INLINE void prepare_batch(const pass *run, batch *lanes, bool anchored) {
+    body_indices bodies;
+    prefetch_contacts(run);
+    take_contacts(run, lanes, &bodies);
+    gr_lanes4 a = GATHER(run->bodies, center, bodies.a);
+    gr_lanes4 b = GATHER(run->bodies, center, bodies.b);
     lanes->inverse_mass_a = a.w;
     lanes->inverse_mass_b = b.w;
-    frames both = {load_axes(run->bodies, lanes->a), load_axes(run->bodies, lanes->b), gr_wsub(b.v, a.v),
+    frames both = {load_axes(run->bodies, bodies.a), load_axes(run->bodies, bodies.b), gr_wsub(b.v, a.v),
                    a.w + b.w, anchored};
 
     gr_lanes3 arms[GR_MANIFOLD_POINTS];
-    prepare_points(run, lanes, &both, arms);
+    prepare_points(run, lanes, &bodies, &both, arms);
     prepare_friction(run, lanes, &both, arms);
     gr_lanes4 material = GATHER(run->contacts, friction, lanes->contacts);
     lanes->friction = material.v.x;
@@ -159,7 +170,7 @@ GR_INLINE void prepare_batch(const pass *run, batch *lanes, bool anchored) {
         lively_part(run, lanes)->restitution = material.v.y;
         lively_part(run, lanes)->rolling = material.v.z;
         prepare_rolling(run, lanes, &both);
-        measure_approach(run, lanes, &both, arms, material.w);
+        measure_approach(run, lanes, &bodies, &both, arms, material.w);
     }
     warm_start(run, lanes, anchored);
 }

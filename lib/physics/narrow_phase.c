@@ -2,8 +2,7 @@
 //
 // The exact test is the last resort. Contacts are found out to a margin, and stay true while B strays less
 // than that in A's frame; failing that, bounding spheres may show that the bodies are apart. Workers update
-// what they can in place. What needs memory, or touches another pair, waits for a serial pass in order of
-// index.
+// what they can in place. What needs memory, or touches another pair, waits for a serial pass.
 #include "physics/pairs.h"
 
 #include "collision/shape_query.h"
@@ -118,12 +117,11 @@ static uint8_t update_pair(narrow_phase *phase, gr_pair *pair, gr_pair_update *u
     return change == UNCHANGED && has_sleeper && pair->first_contact != GR_END ? TOUCHES_SLEEPER : change;
 }
 
-static gr_pair_report report_on(const gr_pair *pair, uint8_t change) {
+static gr_pair_report report_on(const gr_pair *pair) {
     return (gr_pair_report){.a = pair->a,
                             .b = pair->b,
                             .first_contact = pair->first_contact,
                             .kind = pair->kind,
-                            .change = change,
                             .several_contacts = pair->several_contacts,
                             .reports = pair->reports && pair->exists && !pair->sensor};
 }
@@ -150,7 +148,8 @@ static void update_pairs(void *context, uint32_t begin, uint32_t end) {
     for (uint32_t i = begin; i < end; i++) {
         prefetch_ahead(physics, i, end);
         gr_pair *pair = &physics->pairs.items[physics->pair_list.items[i]];
-        physics->reports.items[i] = report_on(pair, update_pair(phase, pair, &physics->updates.items[i]));
+        physics->changes.items[i] = update_pair(phase, pair, &physics->updates.items[i]);
+        physics->reports.items[i] = report_on(pair);
     }
 }
 
@@ -181,7 +180,7 @@ static void wake_sleeper(gr_physics *physics, const gr_pair *pair) {
 static bool apply_changes(gr_physics *physics) {
     bool stored = true;
     for (uint32_t i = 0; i < physics->reports.count; i++) {
-        uint8_t change = physics->reports.items[i].change;
+        uint8_t change = physics->changes.items[i];
         if (change == UNCHANGED) {
             continue;
         }
@@ -196,7 +195,7 @@ static bool apply_changes(gr_physics *physics) {
         if (pair->first_contact != GR_END) {
             wake_sleeper(physics, pair);
         }
-        physics->reports.items[i] = report_on(pair, UNCHANGED);
+        physics->reports.items[i] = report_on(pair);
     }
     return stored;
 }
@@ -204,7 +203,7 @@ static bool apply_changes(gr_physics *physics) {
 static bool update_awake_pairs(gr_physics *physics) {
     const gr_allocator *allocator = &physics->def.allocator;
     uint32_t count = physics->awake_pairs.count;
-    if (!gr_set_list(allocator, &physics->awake_pairs, &physics->pair_list) ||
+    if (!gr_cut_regions(physics) || !gr_array_reserve(allocator, &physics->changes, count) ||
         !gr_array_reserve(allocator, &physics->reports, count) ||
         !gr_array_reserve(allocator, &physics->updates, count) ||
         !gr_array_reserve(allocator, &physics->fresh_contacts, count / 8 + GR_MAX_MANIFOLDS)) {

@@ -73,6 +73,7 @@ bool gr_bodies_may_meet(const gr_body *a, const gr_body *b) {
 bool gr_reserve_pair(gr_physics *physics, uint32_t index) {
     const gr_allocator *allocator = &physics->def.allocator;
     return index < MAX_PAIRS && gr_array_reserve(allocator, &physics->pairs, index + 1) &&
+           gr_array_reserve(allocator, &physics->pair_ends, index + 1) &&
            gr_array_reserve(allocator, &physics->links, 2 * (index + 1)) &&
            gr_set_reserve(allocator, &physics->free_pairs, index) &&
            gr_set_reserve(allocator, &physics->awake_pairs, index) &&
@@ -107,6 +108,7 @@ void gr_create_pair(gr_physics *physics, uint32_t index, uint32_t a, uint32_t b)
     bool reports = sensor || body_a->def.events || body_b->def.events;
     physics->pairs.items[index] = (gr_pair){
         .a = a, .b = b, .first_contact = GR_END, .exists = true, .sensor = sensor, .reports = reports};
+    physics->pair_ends.items[index] = (gr_pair_ends){a, b};
     physics->pairs.count = GR_MAX(physics->pairs.count, index + 1);
     physics->reporting_pair_count += reports;
     gr_set_remove(&physics->free_pairs, index);

@@ -60,6 +60,7 @@ void gr_physics_destroy(gr_physics *physics) {
     }
     gr_array_release(&hooks, &physics->bodies);
     gr_array_release(&hooks, &physics->pairs);
+    gr_array_release(&hooks, &physics->pair_ends);
     gr_array_release(&hooks, &physics->links);
     gr_array_release(&hooks, &physics->contacts);
     gr_array_release(&hooks, &physics->events);
@@ -67,19 +68,21 @@ void gr_physics_destroy(gr_physics *physics) {
     gr_array_release(&hooks, &physics->moves);
     gr_array_release(&hooks, &physics->found_pairs);
     gr_array_release(&hooks, &physics->reports);
+    gr_array_release(&hooks, &physics->changes);
     gr_array_release(&hooks, &physics->updates);
     gr_array_release(&hooks, &physics->fresh_contacts);
     gr_release_dynamic_tree(&hooks, &physics->static_tree);
     gr_release_dynamic_tree(&hooks, &physics->moving_tree);
     gr_release(&hooks, physics->pair_table.keys, physics->pair_table.capacity, sizeof(uint64_t));
+    gr_release_regions(&hooks, &physics->regions);
     gr_destroy_solver(&hooks, physics->solver);
     gr_release(&hooks, physics, 1, sizeof *physics);
 }
 
 static void move_boxes(gr_physics *physics) {
-    for (uint32_t i = 0; i < physics->body_list.count; i++) {
-        if (physics->solver->outcomes.items[i] & GR_LEFT_ITS_BOX) {
-            uint32_t index = physics->body_list.items[i];
+    for (uint32_t slot = 1; slot < physics->regions.seated.count; slot++) {
+        if (physics->solver->outcomes.items[slot] & GR_LEFT_ITS_BOX) {
+            uint32_t index = physics->regions.seated.items[slot];
             gr_dynamic_tree_move(&physics->moving_tree, index, physics->bodies.items[index].box);
             gr_mark_boxed_anew(physics, index);
         }

@@ -36,6 +36,17 @@ GR_INLINE void apply_spin(const row *direction, gr_lanes impulse, motion *now, b
     now->spin_b = gr_wadd_scaled(now->spin_b, direction->turn_b, impulse);
 }
 
+// Puts how far A has gone in this step where a motion has its speeds.
+GR_INLINE void load_travel_of_a(const gr_mover *movers, const uint32_t *slots, bool anchored, float elapsed, motion *moved) {
+    if (anchored) {
+        moved->velocity_a = gr_wscale(GATHER(movers, velocity, slots).v, gr_lanes_of(elapsed));
+        moved->spin_a = gr_wscale(GATHER(movers, spin, slots).v, gr_lanes_of(elapsed));
+    } else {
+        moved->velocity_a = GATHER(movers, shift, slots).v;
+        moved->spin_a = GATHER(movers, turn, slots).v;
+    }
+}
+
 // The two bodies of each lane.
 typedef struct frames {
     gr_lanes3x3 axes_a, axes_b; // principal axes times agility

@@ -9,14 +9,14 @@
 // - Spins are scaled by the root of the inertia. One vector then serves a row both to measure a spin and to
 //   change it, which halves what a row stores.
 // - Only the first substep is warm started from the contacts. The impulses that a substep ends with sum to
-// the
-//   change in velocity that it made, so the next one starts by making that change again, body by body.
+//   the change in velocity that it made, so the next one starts by making that change again, body by body.
 #pragma once
 
 #include "physics/state.h"
 
-// A body's velocity, and how far it has gone in this step. All zero unless it is awake. Angular parts are
-// about its principal axes, divided by its agility. The fourth floats are zero.
+// A body's velocity, and how far it has gone in this step. Angular parts are about its principal axes,
+// divided by its agility. The fourth floats are zero. A kinematic body's is read by every zone, so it stays as
+// it is, and how far that body has gone is worked out from the time.
 typedef struct gr_mover {
     gr_vec4 velocity, spin, shift, turn;
 } gr_mover;
@@ -50,11 +50,15 @@ typedef struct gr_softness {
     float bias_rate, mass_scale, impulse_scale;
 } gr_softness;
 
-// The passes over blocks, compiled for one SIMD width. Their context is the gr_physics.
+// The passes over blocks, compiled for one SIMD width.
 typedef struct gr_kernel {
     uint32_t lanes;
     uint32_t (*batch_vectors)(uint32_t kind); // the room that one contact in each lane takes
-    gr_range_function *prepare, *push, *relax, *finish, *bounce;
+    void (*prepare)(gr_physics *physics, gr_range blocks);
+    void (*push)(gr_physics *physics, gr_range blocks);
+    void (*relax)(gr_physics *physics, gr_range blocks, float elapsed);
+    void (*store)(gr_physics *physics, gr_range blocks);
+    void (*bounce)(gr_physics *physics, gr_range blocks);
 } gr_kernel;
 
 // Those that this build lacks have no lanes.
@@ -63,9 +67,21 @@ extern const gr_kernel gr_kernel_scalar, gr_kernel_128, gr_kernel_avx2, gr_kerne
 // The last colour takes the contacts that fit no other, and runs them one at a time.
 enum { GR_COLORS = 65 };
 
-typedef struct gr_buckets {
-    uint32_t sizes[GR_COLORS][GR_KINDS];
-} gr_buckets;
+// A place in the solver's `order`, `blocks` and `rows`, or an amount of each.
+typedef struct gr_room {
+    uint32_t contacts, blocks;
+    size_t vectors;
+} gr_room;
+
+// What the solver has to do in a zone.
+typedef struct gr_zone_plan {
+    _Alignas(64) gr_room start;
+    gr_room size;
+    gr_range support_groups;
+    bool bounces;
+    uint64_t colors; // those in use, but for the last
+    uint32_t buckets[GR_COLORS][GR_KINDS];
+} gr_zone_plan;
 
 typedef struct gr_cache_line {
     _Alignas(64) float floats[16];
@@ -76,48 +92,37 @@ typedef struct gr_solver {
     float substep;
     gr_softness softness[2]; // between dynamic bodies, and anchored
 
-    // For each body.
+    // For each slot.
     GR_ARRAY(gr_mover) movers;
-    GR_ARRAY(uint64_t) colors_taken;
-
-    GR_ARRAY(struct gr_colored_contact) colored;
-    GR_ARRAY(gr_buckets) buckets; // for each region
-    gr_indices order;
-    GR_ARRAY(gr_block) blocks;
-    gr_stage colors[GR_COLORS]; // ranges of blocks, with no function
-    uint32_t color_count;
-    bool bounces;
-    GR_ARRAY(gr_cache_line) rows;
-
-    GR_ARRAY(struct gr_support_group) support_groups; // those that stand on no dynamic body come first
-    GR_ARRAY(gr_cache_line) support_rows;
-    uint32_t independent_count;
-
-    // For each of body_list.
     GR_ARRAY(gr_coasting) coasting;
     GR_ARRAY(uint8_t) outcomes;
+    GR_ARRAY(uint64_t) colors_taken; // for insides, and then again for seams
+
+    GR_ARRAY(gr_zone_plan) plans;
+    gr_indices order;
+    GR_ARRAY(gr_block) blocks;
+    GR_ARRAY(gr_cache_line) rows;
+    size_t row_bytes;
+    bool bounces;
+
+    GR_ARRAY(struct gr_support_group) support_groups;
+    GR_ARRAY(gr_cache_line) support_rows;
 
     GR_ARRAY(gr_stage) stages;
 } gr_solver;
-
-typedef struct gr_colored_contact {
-    uint32_t contact;
-    uint8_t region, color, kind;
-} gr_colored_contact;
 
 // What became of a body in a step.
 enum { GR_LEFT_ITS_BOX = 1, GR_READY_TO_SLEEP = 2 };
 
 gr_solver *gr_create_solver(const gr_physics_def *def);
 void gr_destroy_solver(const gr_allocator *allocator, gr_solver *solver);
-bool gr_solver_reserve_bodies(const gr_allocator *allocator, gr_solver *solver, uint32_t count);
 
-// Solves the contacts of `reports` and moves the bodies of `body_list`. If memory runs out, nothing has
-// moved.
+// Solves the contacts of `reports` and moves the awake bodies. If memory runs out, nothing has moved.
 bool gr_solve(gr_physics *physics);
 
-// coloring.c: sorts the contacts into blocks and colours.
+// coloring.c: colours all contacts and makes room for their rows; then sorts one zone's into blocks.
 bool gr_color_contacts(gr_physics *physics);
+void gr_make_blocks(gr_physics *physics, uint32_t zone);
 
 static inline uint8_t gr_contact_kind(const gr_contact *contact, bool anchored, bool reports) {
     bool lively = reports || contact->restitution > 0.0f || contact->rolling > 0.0f;
@@ -125,5 +130,5 @@ static inline uint8_t gr_contact_kind(const gr_contact *contact, bool anchored, 
                      (lively ? GR_KIND_LIVELY : 0));
 }
 
-// integrate.c: the passes over `body_list`.
+// integrate.c: the passes over slots.
 gr_range_function gr_begin_bodies, gr_advance_bodies, gr_restart_bodies, gr_finish_bodies;

@@ -2,7 +2,7 @@
 //
 // Two bodies whose boxes overlap form a pair, and a pair that touches, or nearly does, has contacts. Bodies
 // and pairs keep their indices for life, and a new one takes the lowest that is free. Everything that bears
-// on results happens in order of those indices. So they are all that a saved state needs of its history:
+// on results happens in an order that follows from those indices and the bodies' boxes. So they are all that a saved state needs of its history:
 // trees, tables and lists can be rebuilt in any shape.
 #pragma once
 
@@ -10,8 +10,7 @@
 
 #include "collision/dynamic_tree.h"
 #include "collision/manifold.h"
-#include "physics/index_set.h"
-#include "physics/jobs.h"
+#include "physics/regions.h"
 
 // Ends a list of pairs, contacts or bodies.
 #define GR_END UINT32_MAX
@@ -70,6 +69,11 @@ typedef struct gr_link {
     uint32_t previous, next;
 } gr_link;
 
+// A copy of a pair's bodies, for the passes that need no more of it.
+typedef struct gr_pair_ends {
+    uint32_t a, b;
+} gr_pair_ends;
+
 typedef struct gr_contact_point {
     gr_vec3 anchor; // in B's frame, from its centre
     float plane;    // how far A's surface lies along the normal from A's centre
@@ -94,13 +98,14 @@ typedef struct gr_contact {
     int32_t child_a, child_b;
     uint32_t point_count;
     uint32_t a, b, next;
+    uint8_t color; // in this step, unless it is its pair's first
 } gr_contact;
 
-// What the narrow phase learned of an awake pair: all that the serial passes after it need to read.
+// What the narrow phase learned of an awake pair: all that the passes after it need to read.
 typedef struct gr_pair_report {
     uint32_t a, b;
     uint32_t first_contact;
-    uint8_t kind, change;
+    uint8_t kind, color; // of the first contact
     bool several_contacts, reports;
 } gr_pair_report;
 
@@ -120,6 +125,7 @@ struct gr_physics {
     gr_dynamic_tree static_tree, moving_tree;
 
     GR_ARRAY(gr_pair) pairs;
+    GR_ARRAY(gr_pair_ends) pair_ends;
     GR_ARRAY(gr_link) links;
     gr_index_set free_pairs, awake_pairs; // a pair is awake if either body is
     uint32_t reporting_pair_count;
@@ -132,13 +138,15 @@ struct gr_physics {
     uint32_t first_free_contact, contact_count;
 
     gr_contact_events events, coming_events;
-    GR_ARRAY(gr_body_move) moves;
+    GR_ARRAY(gr_body_move) moves; // one for each slot but the first
+    gr_regions regions;
 
     // The rest is room for a step to work in.
     float dt;
     gr_indices body_list, pair_list, boxed_list;
     GR_ARRAY(uint64_t) found_pairs;
-    GR_ARRAY(gr_pair_report) reports; // one for each of pair_list
+    GR_ARRAY(gr_pair_report) reports; // these three have one for each of pair_list
+    GR_ARRAY(uint8_t) changes;
     GR_ARRAY(struct gr_pair_update) updates;
     GR_ARRAY(gr_contact) fresh_contacts;
     gr_indices island_roots;
@@ -167,8 +175,12 @@ static inline bool gr_is_round(const gr_body *body) {
 
 // The body at the far end of a link.
 static inline uint32_t gr_linked_body(const gr_physics *physics, uint32_t link) {
-    const gr_pair *pair = &physics->pairs.items[link / 2];
-    return link % 2 ? pair->a : pair->b;
+    gr_pair_ends ends = physics->pair_ends.items[link / 2];
+    return link % 2 ? ends.a : ends.b;
+}
+
+static inline uint32_t gr_slot_of(const gr_physics *physics, uint32_t index) {
+    return physics->regions.seats.items[index].slot;
 }
 
 // About a body's radius. A sheet or a needle counts as thicker than it is, or contacts would come too late

@@ -32,7 +32,7 @@ typedef struct support_row {
     gr_lanes yielding, spring_mass; // of the spring and damper, integrated implicitly
     gr_lanes speed, max_drive, grips[2];
     gr_lanes ground_inverse_mass;
-    uint32_t grounds[GR_LANES];
+    uint32_t grounds[GR_LANES], ground_slots[GR_LANES];
     gr_support *supports[GR_LANES]; // NULL in the lane of a body that has fewer
     bool ground_moves, anchored;
 } support_row;
@@ -42,7 +42,7 @@ const size_t gr_support_row_size = sizeof(support_row);
 // A group, while its rows are solved.
 typedef struct riders {
     const gr_solver *solver;
-    const uint32_t *bodies;
+    const uint32_t *bodies, *slots;
     support_row *rows, *end;
     gr_lanes inverse_mass;
     motion now;
@@ -54,30 +54,31 @@ GR_INLINE riders load_riders(const gr_physics *physics, uint32_t index) {
     support_row *rows = (support_row *)solver->support_rows.items + group->first_row;
     return (riders){solver,
                     group->bodies,
+group->slots,
                     rows,
                     rows + group->row_count,
                     GATHER(physics->bodies.items, center, group->bodies).w,
-                    {.velocity_b = GATHER(solver->movers.items, velocity, group->bodies).v,
-                     .spin_b = GATHER(solver->movers.items, spin, group->bodies).v}};
+                    {.velocity_b = GATHER(solver->movers.items, velocity, group->slots).v,
+                     .spin_b = GATHER(solver->movers.items, spin, group->slots).v}};
 }
 
 GR_INLINE void store_riders(const riders *group) {
-    SCATTER(group->solver->movers.items, velocity, group->bodies, (gr_lanes4){.v = group->now.velocity_b});
-    SCATTER(group->solver->movers.items, spin, group->bodies, (gr_lanes4){.v = group->now.spin_b});
+    SCATTER(group->solver->movers.items, velocity, group->slots, (gr_lanes4){.v = group->now.velocity_b});
+    SCATTER(group->solver->movers.items, spin, group->slots, (gr_lanes4){.v = group->now.spin_b});
 }
 
 GR_INLINE void load_ground(riders *group, const support_row *support) {
     if (support->ground_moves) {
-        group->now.velocity_a = GATHER(group->solver->movers.items, velocity, support->grounds).v;
-        group->now.spin_a = GATHER(group->solver->movers.items, spin, support->grounds).v;
+        group->now.velocity_a = GATHER(group->solver->movers.items, velocity, support->ground_slots).v;
+        group->now.spin_a = GATHER(group->solver->movers.items, spin, support->ground_slots).v;
     }
 }
 
 GR_INLINE void store_ground(const riders *group, const support_row *support) {
     if (!support->anchored) {
-        SCATTER(group->solver->movers.items, velocity, support->grounds,
+        SCATTER(group->solver->movers.items, velocity, support->ground_slots,
                 (gr_lanes4){.v = group->now.velocity_a});
-        SCATTER(group->solver->movers.items, spin, support->grounds, (gr_lanes4){.v = group->now.spin_a});
+        SCATTER(group->solver->movers.items, spin, support->ground_slots, (gr_lanes4){.v = group->now.spin_a});
     }
 }
 
@@ -124,6 +125,7 @@ static void take_supports(const gr_physics *physics, const uint32_t *bodies, uin
         const gr_body *ground = &physics->bodies.items[taken[lane].ground.index];
         support->supports[lane] = next;
         support->grounds[lane] = taken[lane].ground.index;
+        support->ground_slots[lane] = gr_slot_of(physics, support->grounds[lane]);
         support->ground_moves |= ground->awake;
         support->anchored &= ground->motion != GR_DYNAMIC;
     }
@@ -178,10 +180,9 @@ GR_INLINE void prepare_strength(const gr_support *taken, float h, support_row *s
     support->stop_impulse = gr_select(on_stop, beyond_spring, gr_lanes_of(0.0f));
 }
 
-void gr_prepare_supports(void *context, uint32_t begin, uint32_t end) {
-    const gr_physics *physics = context;
+void gr_prepare_supports(const gr_physics *physics, gr_range groups) {
     float h = physics->solver->substep;
-    for (uint32_t i = begin; i < end; i++) {
+    for (uint32_t i = groups.begin; i < groups.end; i++) {
         riders group = load_riders(physics, i);
         frames both = {.axes_b = load_axes(physics->bodies.items, group.bodies),
                        .offset = GATHER(physics->bodies.items, center, group.bodies).v,
@@ -233,9 +234,9 @@ GR_INLINE void push_normal(support_row *support, float rate, riders *group) {
     set_impulse(support, NORMAL, spring + support->stop_impulse, group);
 }
 
-void gr_push_supports(void *context, uint32_t begin, uint32_t end) {
-    for (uint32_t i = begin; i < end; i++) {
-        riders group = load_riders(context, i);
+void gr_push_supports(const gr_physics *physics, gr_range groups) {
+    for (uint32_t i = groups.begin; i < groups.end; i++) {
+        riders group = load_riders(physics, i);
         float rate = 1.0f / group.solver->substep;
         for (support_row *support = group.rows; support < group.end; support++) {
             load_ground(&group, support);
@@ -278,17 +279,16 @@ GR_INLINE void solve_friction(support_row *support, riders *group) {
     set_impulse(support, SIDE, wanted[SIDE] * scale, group);
 }
 
-void gr_relax_supports(void *context, uint32_t begin, uint32_t end) {
-    for (uint32_t i = begin; i < end; i++) {
-        riders group = load_riders(context, i);
+void gr_relax_supports(const gr_physics *physics, gr_range groups, float elapsed) {
+    for (uint32_t i = groups.begin; i < groups.end; i++) {
+        riders group = load_riders(physics, i);
         const gr_mover *movers = group.solver->movers.items;
         float rate = 1.0f / group.solver->substep;
-        motion moved = {.velocity_b = GATHER(movers, shift, group.bodies).v,
-                        .spin_b = GATHER(movers, turn, group.bodies).v};
+        motion moved = {.velocity_b = GATHER(movers, shift, group.slots).v,
+                        .spin_b = GATHER(movers, turn, group.slots).v};
         for (support_row *support = group.rows; support < group.end; support++) {
             if (support->ground_moves) {
-                moved.velocity_a = GATHER(movers, shift, support->grounds).v;
-                moved.spin_a = GATHER(movers, turn, support->grounds).v;
+                load_travel_of_a(movers, support->ground_slots, support->anchored, elapsed, &moved);
             }
             support->compression = support->first_compression - speed_along(support, NORMAL, &moved);
             load_ground(&group, support);
@@ -300,10 +300,9 @@ void gr_relax_supports(void *context, uint32_t begin, uint32_t end) {
     }
 }
 
-void gr_finish_supports(void *context, uint32_t begin, uint32_t end) {
-    gr_relax_supports(context, begin, end);
-    for (uint32_t i = begin; i < end; i++) {
-        riders group = load_riders(context, i);
+void gr_store_supports(const gr_physics *physics, gr_range groups) {
+    for (uint32_t i = groups.begin; i < groups.end; i++) {
+        riders group = load_riders(physics, i);
         float rate = 1.0f / group.solver->substep;
         for (const support_row *support = group.rows; support < group.end; support++) {
             for (int lane = 0; lane < GR_LANES; lane++) {

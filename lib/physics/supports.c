@@ -47,6 +47,7 @@ static bool store_supports(gr_physics *physics, uint32_t index, const gr_support
     }
     body->supports.count = count;
     (count ? gr_set_add : gr_set_remove)(&physics->supported_bodies, index);
+    gr_note_extent(physics, index);
     return true;
 }
 
@@ -79,8 +80,7 @@ const gr_support *gr_body_supports(const gr_physics *physics, gr_body_id body, u
     return found ? found->supports.items : NULL;
 }
 
-// The first awake body with supports from `index` on, or GR_END.
-static uint32_t next_supported(const gr_physics *physics, uint32_t index) {
+uint32_t gr_next_supported(const gr_physics *physics, uint32_t index) {
     index = gr_set_next(&physics->supported_bodies, index);
     while (index != GR_END && !gr_set_has(&physics->awake_bodies, index)) {
         index = gr_set_next(&physics->supported_bodies, index + 1);
@@ -92,7 +92,7 @@ void gr_wake_grounds(gr_physics *physics) {
     uint32_t awake_before;
     do {
         awake_before = physics->awake_bodies.count;
-        for (uint32_t i = next_supported(physics, 0); i != GR_END; i = next_supported(physics, i + 1)) {
+        for (uint32_t i = gr_next_supported(physics, 0); i != GR_END; i = gr_next_supported(physics, i + 1)) {
             const gr_body *body = &physics->bodies.items[i];
             for (uint32_t j = 0; j < body->supports.count; j++) {
                 const gr_body *ground = gr_find_body(physics, body->supports.items[j].ground);
@@ -104,21 +104,60 @@ void gr_wake_grounds(gr_physics *physics) {
     } while (physics->awake_bodies.count != awake_before);
 }
 
-// Returns how many of a body's supports are on the ground. Those whose ground has gone are now in the air.
-static uint32_t count_grounded(const gr_physics *physics, const gr_body *body, bool *on_dynamic) {
-    uint32_t count = 0;
-    *on_dynamic = false;
+typedef struct footing {
+    uint32_t grounded; // how many supports are on the ground
+    uint32_t zone;
+    bool on_dynamic;
+} footing;
+
+// Supports whose ground has gone are now in the air.
+static footing find_footing(const gr_physics *physics, uint32_t index) {
+    const gr_body *body = &physics->bodies.items[index];
+    const gr_seat *seats = physics->regions.seats.items;
+    footing found = {.zone = gr_zone_between(seats[index], seats[index])};
     for (uint32_t i = 0; i < body->supports.count; i++) {
         gr_support *support = &body->supports.items[i];
         const gr_body *ground = gr_find_body(physics, support->ground);
-        if (ground) {
-            count++;
-            *on_dynamic |= ground->motion == GR_DYNAMIC;
-        } else if (support->ground.generation) {
+        if (ground && ground->motion == GR_DYNAMIC) {
+            // The body's extent holds its ground's, so the ground is in no lower region.
+            uint32_t zone = gr_zone_between(seats[support->ground.index], seats[index]);
+            found.zone = GR_MAX(found.zone, zone);
+            found.on_dynamic = true;
+        } else if (!ground && support->ground.generation) {
             *support = (gr_support){.speed = support->speed};
         }
+        found.grounded += ground != NULL;
     }
-    return count;
+    return found;
+}
+
+static void fill_lanes(gr_support_group *group, uint32_t first_lane, uint32_t index, uint32_t slot, uint32_t rows) {
+    for (uint32_t lane = first_lane; lane < GR_SUPPORT_LANES; lane++) {
+        group->bodies[lane] = index;
+        group->slots[lane] = slot;
+    }
+    group->row_count = first_lane ? GR_MAX(group->row_count, rows) : rows;
+}
+
+static void group_zone(gr_physics *physics, uint32_t zone) {
+    gr_solver *solver = physics->solver;
+    gr_range slots = physics->regions.zones.items[zone - zone % 2].slots;
+    gr_support_group *shared = NULL;
+    uint32_t next_lane = 0; // in that group
+    for (uint32_t slot = slots.begin; physics->supported_bodies.count && slot < slots.end; slot++) {
+        uint32_t index = physics->regions.seated.items[slot];
+        footing found = gr_set_has(&physics->supported_bodies, index) ? find_footing(physics, index) : (footing){0};
+        if (found.grounded == 0 || found.zone != zone) {
+            continue;
+        }
+        if (found.on_dynamic) {
+            fill_lanes(&solver->support_groups.items[solver->support_groups.count++], 0, index, slot, found.grounded);
+            continue;
+        }
+        shared = next_lane ? shared : &solver->support_groups.items[solver->support_groups.count++];
+        fill_lanes(shared, next_lane, index, slot, found.grounded);
+        next_lane = (next_lane + 1) % GR_SUPPORT_LANES;
+    }
 }
 
 bool gr_group_supports(gr_physics *physics) {
@@ -127,38 +166,16 @@ bool gr_group_supports(gr_physics *physics) {
     if (!gr_array_reserve(allocator, &solver->support_groups, physics->supported_bodies.count)) {
         return false;
     }
-    gr_support_group *groups = solver->support_groups.items;
-    uint32_t count = 0;
-    uint32_t independent = 0;
-    uint32_t next_lane = 0; // in the last independent group
-    for (uint32_t i = next_supported(physics, 0); i != GR_END; i = next_supported(physics, i + 1)) {
-        bool on_dynamic;
-        uint32_t rows = count_grounded(physics, &physics->bodies.items[i], &on_dynamic);
-        if (rows == 0) {
-            continue;
-        }
-        if (on_dynamic || next_lane == 0) {
-            groups[count++] = (gr_support_group){{i, i, i, i}, 0, rows};
-        }
-        if (on_dynamic) {
-            continue;
-        }
-        if (next_lane == 0) {
-            GR_SWAP(gr_support_group, groups[independent], groups[count - 1]);
-            independent++;
-        }
-        gr_support_group *group = &groups[independent - 1];
-        for (uint32_t lane = next_lane; lane < GR_SUPPORT_LANES; lane++) {
-            group->bodies[lane] = i;
-        }
-        group->row_count = GR_MAX(group->row_count, rows);
-        next_lane = (next_lane + 1) % GR_SUPPORT_LANES;
+    solver->support_groups.count = 0;
+    for (uint32_t zone = 0; zone < physics->regions.zones.count; zone++) {
+        uint32_t first = solver->support_groups.count;
+        group_zone(physics, zone);
+        solver->plans.items[zone].support_groups = (gr_range){first, solver->support_groups.count};
     }
-    solver->support_groups.count = count;
-    solver->independent_count = independent;
 
+    gr_support_group *groups = solver->support_groups.items;
     size_t row_count = 0;
-    for (uint32_t i = 0; i < count; i++) {
+    for (uint32_t i = 0; i < solver->support_groups.count; i++) {
         groups[i].first_row = (uint32_t)row_count;
         row_count += groups[i].row_count;
     }

@@ -5,23 +5,23 @@
 // Engines take turns of a few steps each, so that a change in the machine's load falls on all alike.
 #include <grouser/physics.h>
 
+#include "base/memory.h"
 #include "base/random.h"
 #include "cli/threads.h"
 #include "geometry/hull.h"
 #include "physics_engine.h"
-#include "tests/support/test.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
 
-enum { TIMED_STEPS = 300, STEPS_PER_TURN = 30 };
+enum { TIMED_STEPS = 300, STEPS_PER_TURN = 30, CACHE_LINE = 64 };
 
 // grouser
 
 typedef struct our_world {
     gr_arena *arena;
-    test_heap heap;
+    size_t live_bytes, peak_bytes;
     gr_tasks tasks;
     gr_physics *physics;
     gr_body_id *bodies;
@@ -32,6 +32,20 @@ static void require(gr_status status) {
         fprintf(stderr, "physics_bench: a call failed with status %d\n", status);
         exit(1);
     }
+}
+
+// The default allocator, with a count of what it hands out. No alignment is larger than a line.
+static void *counted_allocate(void *user, size_t size, size_t alignment) {
+    (void)alignment;
+    our_world *world = user;
+    world->live_bytes += size;
+    world->peak_bytes = GR_MAX(world->peak_bytes, world->live_bytes);
+    return gr_allocate_raw(NULL, size / CACHE_LINE + 1, CACHE_LINE);
+}
+
+static void counted_release(void *user, void *memory, size_t size) {
+    ((our_world *)user)->live_bytes -= size;
+    gr_release(NULL, memory, size / CACHE_LINE + 1, CACHE_LINE);
 }
 
 static gr_shape our_shape(const bench_body *body, const gr_hull *hull) {
@@ -54,7 +68,7 @@ static void *create_ours(const bench_scene *scene) {
     def.gravity.y = -BENCH_GRAVITY;
     def.sleep = scene->sleep;
     def.tasks = world->tasks;
-    def.allocator = test_allocator(&world->heap);
+    def.allocator = (gr_allocator){counted_allocate, counted_release, world};
     require(gr_physics_create(&def, &world->physics, NULL));
 
     const gr_hull *hull = gr_make_hull(arena, scene->hull, BENCH_HULL_POINTS, GR_DEFAULT_HULL_BUDGET);
@@ -267,8 +281,8 @@ static void measure_scaling(const char *title, bench_scene fewer, bench_scene mo
     runner runners[] = {{&ours, fewer, NULL, 0.0}, {&ours, more, NULL, 0.0}};
     race(runners, 2, 0, CLOCK_PROCESS_CPUTIME_ID);
     const our_world *worlds[] = {runners[0].world, runners[1].world};
-    double small = 1e-6 * (double)worlds[0]->heap.peak_bytes;
-    double large = 1e-6 * (double)worlds[1]->heap.peak_bytes;
+    double small = 1e-6 * (double)worlds[0]->peak_bytes;
+    double large = 1e-6 * (double)worlds[1]->peak_bytes;
     printf("%s (targets: 13x the time, 11x the memory)\n"
            "  %.3f ms, then %.3f ms: %.1fx\n  %.1f MB at the peak, then %.1f MB: %.1fx\n",
            title, runners[0].milliseconds, runners[1].milliseconds,

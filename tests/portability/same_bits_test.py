@@ -59,6 +59,9 @@ def scene():
         entities.append({"name": f"body{i}", **shapes[i % 4], "body": {}, "restitution": i % 3 / 4,
                          "position": [i % 5 - 2 + i / 500, 1.5 + i // 25, i // 5 % 5 - 12.5],
                          "rotation": [i, 2 * i, 3 * i]})
+    # Hail never lands, but makes bodies enough for two regions, whose seam runs through the heap.
+    entities += [{"name": f"hail{i}", "sphere": 0.1, "body": {}, "position": [0.3 * (i - 425), 60, 0]}
+                 for i in range(850)]
     models = {"ground": {"source": "ground.obj"}, "rock": {"source": "rock.obj"},
               "tank": {"source": str(harness.BUILD / "samples/tank.obj"), "vehicle": "auto"}}
     return json.dumps({"models": models, "entities": entities})

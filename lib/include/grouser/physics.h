@@ -177,7 +177,7 @@ typedef struct gr_body_move {
     bool fell_asleep;
 } gr_body_move;
 
-// Every body that was awake, by index.
+// Every body that was awake. Their order is the same in every run, but changes from step to step.
 GR_API const gr_body_move *gr_physics_moves(const gr_physics *physics, uint32_t *count);
 
 typedef enum gr_contact_event_type {

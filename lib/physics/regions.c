@@ -1,0 +1,224 @@
+#include "physics/regions.h"
+
+#include "physics/supports.h"
+
+// A lighter region would leave too many SIMD lanes empty.
+enum { MIN_REGION_WEIGHT = 512 };
+
+// Cuts fall between bins, which span this many mean deviations each way from the bodies' mean. Bodies beyond
+// go in the end bins, so that a stray one does not crowd the rest together.
+enum { BINS = 1024 };
+#define DEVIATIONS 3.0f
+#define MIN_DEVIATION 1e-3f
+
+// Another axis takes over only if bodies spread this much more along it, so that a square heap keeps its cut.
+#define AXIS_BIAS 1.2f
+
+_Static_assert(GR_MAX_BODIES < 1 << 24 && 2 * GR_MAX_REGIONS <= 1 << 8, "seats and zones are this wide");
+
+void gr_release_regions(const gr_allocator *allocator, gr_regions *regions) {
+    gr_array_release(allocator, &regions->extents);
+    gr_array_release(allocator, &regions->seats);
+    gr_array_release(allocator, &regions->seated);
+    gr_array_release(allocator, &regions->zones);
+    gr_array_release(allocator, &regions->unsorted_pairs);
+    gr_array_release(allocator, &regions->pair_zones);
+}
+
+void gr_note_extent(gr_physics *physics, uint32_t index) {
+    const gr_body *body = &physics->bodies.items[index];
+    gr_extent extent = {body->box, body->motion == GR_DYNAMIC};
+    for (uint32_t i = 0; gr_set_has(&physics->supported_bodies, index) && i < body->supports.count; i++) {
+        const gr_body *ground = gr_find_body(physics, body->supports.items[i].ground);
+        if (ground && ground->motion == GR_DYNAMIC) {
+            extent.box = gr_aabb_union(extent.box, ground->box);
+        }
+        extent.weight++;
+    }
+    physics->regions.extents.items[index] = extent;
+}
+
+// The cut
+
+typedef struct ruler {
+    int axis;
+    float start, bins_per_metre;
+} ruler;
+
+static uint32_t bin_of(const ruler *along, gr_vec3 point) {
+    float place = (gr_component(point, along->axis) - along->start) * along->bins_per_metre;
+    return (uint32_t)gr_clamp(place, 0.0f, BINS - 1);
+}
+
+static ruler lay_ruler(const gr_extent *extents, const gr_indices *awake) {
+    float share = 1.0f / (float)awake->count;
+    gr_vec3 mean = {0};
+    gr_vec3 deviation = {0};
+    for (uint32_t i = 0; i < awake->count; i++) {
+        mean = gr_add(mean, extents[awake->items[i]].box.min);
+    }
+    mean = gr_scale(mean, share);
+    for (uint32_t i = 0; i < awake->count; i++) {
+        deviation = gr_add(deviation, gr_abs(gr_sub(extents[awake->items[i]].box.min, mean)));
+    }
+    int axis = deviation.z > AXIS_BIAS * deviation.x ? 2 : 0;
+    axis = deviation.y > AXIS_BIAS * gr_component(deviation, axis) ? 1 : axis;
+    float half = DEVIATIONS * gr_max(gr_component(deviation, axis) * share, MIN_DEVIATION);
+    return (ruler){axis, gr_component(mean, axis) - half, 0.5f * BINS / half};
+}
+
+// A body counts in the bin where its box begins.
+typedef struct census {
+    uint32_t weights[BINS];
+    uint16_t reaches[BINS]; // the last bin that a body from this bin or below extends into
+} census;
+
+// Leaves each dynamic body's bin as its slot, for now.
+static void take_census(gr_regions *regions, const gr_indices *awake, census *bins) {
+    ruler along = lay_ruler(regions->extents.items, awake);
+    memset(bins, 0, sizeof *bins);
+    for (uint32_t i = 0; i < awake->count; i++) {
+        const gr_extent *extent = &regions->extents.items[awake->items[i]];
+        if (extent->weight) {
+            uint32_t first = bin_of(&along, extent->box.min);
+            uint16_t last = (uint16_t)bin_of(&along, extent->box.max);
+            bins->weights[first] += extent->weight;
+            bins->reaches[first] = GR_MAX(bins->reaches[first], last);
+            regions->seats.items[awake->items[i]] = (gr_seat){.slot = first & (BINS - 1)};
+        }
+    }
+    for (uint32_t bin = 1; bin < BINS; bin++) {
+        bins->reaches[bin] = GR_MAX(bins->reaches[bin], bins->reaches[bin - 1]);
+    }
+}
+
+// Cuts at each equal share of the weight, unless the region would be too thin. Returns how many regions it made.
+static uint32_t choose_cuts(const census *bins, uint64_t weight, uint32_t shares, uint8_t *region_of_bin) {
+    uint32_t region = 1;
+    uint32_t next_share = 1;
+    uint32_t earliest_cut = 1;
+    uint64_t below = 0;
+    for (uint32_t bin = 0; bin < BINS; bin++) {
+        uint32_t shares_below = (uint32_t)(below * shares / weight);
+        if (shares_below >= next_share && below < weight) {
+            next_share = shares_below + 1;
+            if (bin >= earliest_cut) {
+                region++;
+                earliest_cut = bins->reaches[bins->reaches[bin - 1]] + 1u;
+            }
+        }
+        region_of_bin[bin] = (uint8_t)region;
+        below += bins->weights[bin];
+    }
+    return region;
+}
+
+// Gives each awake body its region, and returns how many there are. A power of two shares out evenly.
+static uint32_t assign_regions(gr_regions *regions, const gr_indices *awake) {
+    uint64_t weight = 0;
+    for (uint32_t i = 0; i < awake->count; i++) {
+        uint32_t own = regions->extents.items[awake->items[i]].weight;
+        regions->seats.items[awake->items[i]] = (gr_seat){.region = own > 0};
+        weight += own;
+    }
+    uint32_t shares = 1;
+    while (shares < GR_MAX_REGIONS && weight / shares / 2 >= MIN_REGION_WEIGHT) {
+        shares *= 2;
+    }
+    if (shares == 1) {
+        return 1;
+    }
+    census bins;
+    uint8_t region_of_bin[BINS];
+    take_census(regions, awake, &bins);
+    uint32_t count = choose_cuts(&bins, weight, shares, region_of_bin);
+    for (uint32_t i = 0; i < awake->count; i++) {
+        gr_seat *seat = &regions->seats.items[awake->items[i]];
+        seat->region = regions->extents.items[awake->items[i]].weight ? region_of_bin[seat->slot] : 0;
+    }
+    return count;
+}
+
+// Sorting into zones. Both are counting sorts, which keep the order of indices within a zone.
+
+static gr_range take_range(uint32_t *next, uint32_t *count) {
+    gr_range range = {*next, *next + *count};
+    *count = range.begin;
+    *next = range.end;
+    return range;
+}
+
+static void seat_bodies(gr_regions *regions, const gr_indices *awake) {
+    uint32_t cursors[GR_MAX_REGIONS + 1];
+    memset(cursors, 0, (regions->zones.count / 2 + 2) * sizeof *cursors);
+    for (uint32_t i = 0; i < awake->count; i++) {
+        cursors[regions->seats.items[awake->items[i]].region]++;
+    }
+    uint32_t next = 1;
+    for (uint32_t zone = 0; zone < regions->zones.count; zone++) {
+        regions->zones.items[zone].slots = zone % 2 ? (gr_range){0} : take_range(&next, &cursors[zone / 2 + 1]);
+    }
+    regions->kinematic_slots = take_range(&next, &cursors[0]);
+    regions->seated.count = next;
+    for (uint32_t i = 0; i < awake->count; i++) {
+        gr_seat *seat = &regions->seats.items[awake->items[i]];
+        uint32_t slot = cursors[seat->region]++;
+        seat->slot = slot & 0xffffff;
+        regions->seated.items[slot] = awake->items[i];
+    }
+}
+
+// A pair whose boxes have parted may land in any zone, since it is about to be destroyed.
+static bool list_pairs(gr_physics *physics) {
+    const gr_allocator *allocator = &physics->def.allocator;
+    gr_regions *regions = &physics->regions;
+    uint32_t count = physics->awake_pairs.count;
+    if (regions->zones.count == 1) {
+        regions->zones.items[0].pairs = (gr_range){0, count};
+        return gr_set_list(allocator, &physics->awake_pairs, &physics->pair_list);
+    }
+    if (!gr_set_list(allocator, &physics->awake_pairs, &regions->unsorted_pairs) ||
+        !gr_array_reserve(allocator, &regions->pair_zones, count) ||
+        !gr_array_reserve(allocator, &physics->pair_list, count)) {
+        return false;
+    }
+    const uint32_t *pairs = regions->unsorted_pairs.items;
+    const gr_pair_ends *ends = physics->pair_ends.items;
+    const gr_seat *seats = regions->seats.items;
+    uint8_t *zones = regions->pair_zones.items;
+    uint32_t cursors[2 * GR_MAX_REGIONS] = {0};
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t zone = gr_zone_between(seats[ends[pairs[i]].a], seats[ends[pairs[i]].b]);
+        zones[i] = (uint8_t)zone;
+        cursors[zone]++;
+    }
+    uint32_t next = 0;
+    for (uint32_t zone = 0; zone < regions->zones.count; zone++) {
+        regions->zones.items[zone].pairs = take_range(&next, &cursors[zone]);
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        physics->pair_list.items[cursors[zones[i]]++] = pairs[i];
+    }
+    physics->pair_list.count = count;
+    return true;
+}
+
+bool gr_cut_regions(gr_physics *physics) {
+    const gr_allocator *allocator = &physics->def.allocator;
+    gr_regions *regions = &physics->regions;
+    if (!gr_set_list(allocator, &physics->awake_bodies, &physics->body_list) ||
+        !gr_array_reserve(allocator, &regions->seated, physics->body_list.count + 1)) {
+        return false;
+    }
+    // What these stand on may have moved.
+    for (uint32_t i = gr_next_supported(physics, 0); i != GR_END; i = gr_next_supported(physics, i + 1)) {
+        gr_note_extent(physics, i);
+    }
+    uint32_t zone_count = 2 * assign_regions(regions, &physics->body_list) - 1;
+    if (!gr_array_reserve(allocator, &regions->zones, zone_count)) {
+        return false;
+    }
+    regions->zones.count = zone_count;
+    seat_bodies(regions, &physics->body_list);
+    return list_pairs(physics);
+}
