@@ -206,7 +206,9 @@ static gr_rig_outcome rig_model(job *j) {
         refuse(j);
         return GR_RIG_REFUSED;
     }
-    j->layout = gr_lay_out(j->scratch, &j->gear, request->hints->forward);
+    const uint8_t *words =
+        gr_words_of_pieces(j->scratch, j->model, &j->soup, j->gear.tracks.items[0]->view->pieces);
+    j->layout = gr_lay_out(j->scratch, &j->gear, words, request->hints->forward);
     j->findings->up = gr_nearest_axis(j->layout.axes.y);
     j->findings->up_reason = j->gear.up_reason;
     j->findings->forward = gr_neg(gr_mat3_apply(gr_turn_up(j->findings->up), j->layout.axes.z));

@@ -238,6 +238,33 @@ class Shapes(Case):
             self.assertAlmostEqual(min(y for z, y in plate if z > 2.49), 0.5 + travel, 2)
             self.assertAlmostEqual(max(y for _, y in plate), 1, 2)
 
+    def test_names_tell_the_front_only_where_shape_does_not(self):
+        def forward(name, gun=False):
+            model = tank().node(name).box(-0.2, 1, 2.3, 0.2, 1.2, 2.4)
+            if gun:
+                model.node("gun").box(-0.05, 1.8, -3, 0.05, 1.9, -0.8)
+            return round(self.rig_all({"tank": model}, 0)["tank"]["vehicle"]["forward"][2])
+
+        for name in ("front_lamp", "LampFront.001", "LFrontLamp", "HEADLIGHTS"):
+            self.assertEqual(forward(name), 1, name)
+        for name in ("lamp", "frontier", "confront", "rear_lamp"):
+            self.assertEqual(forward(name), -1, name)
+        self.assertEqual(forward("front_lamp", gun=True), -1)
+
+    def test_names_tell_the_sprocket_only_where_teeth_do_not(self):
+        def first_role(front, rear, teeth=False):
+            model = on_both_sides(lambda m, a, b: wheels(belt(m, a, b), a, b, axles=AXLES[1:-1]), hull())
+            on_both_sides(lambda m, a, b: wheels(m, a, b, axles=[-2]), model.node(front))
+            on_both_sides(lambda m, a, b: wheels(m, a, b, 0.38, [2]), model.node(rear))
+            if teeth:
+                on_both_sides(lambda m, a, b: m.blocks(circle(2, 0.5, 0.43, 48), 12, 0.06, 0.06, a + 0.1, b - 0.1), model)
+            return self.left_track(model)["wheels"][0]["role"]
+
+        self.assertEqual(first_role("a", "b"), "idler")
+        self.assertEqual(first_role("DriveWheel", "b"), "sprocket")
+        self.assertEqual(first_role("a", "idler_1"), "sprocket")
+        self.assertEqual(first_role("sprocket", "idler", teeth=True), "idler")
+
     def test_a_track_on_one_side_only_is_refused(self):
         model = on_both_sides(lambda m, a, b: wheels(belt(m, a, b), a, b), hull(), LANES[:1])
         self.assertIn("none on the other side", self.refused("rig", self.write("half.obj", str(model))))

@@ -10,6 +10,8 @@ static const float SHORTEST_GUN = 0.15f;
 static const float CLEAR_OVERHANG = 0.15f;
 static const float GUN_SLIMNESS = 4.0f; // length over thickness
 
+enum { CLEAR_MAJORITY = 3 }; // to one
+
 // The way along the view's Z that a gun points, or 0. A gun is the longest slim piece above the middle of the
 // tracks; failing that, whatever overhangs one end of them.
 static int gun_heading(const gr_gear *gear, gr_aabb tracks) {
@@ -41,17 +43,43 @@ static int gun_heading(const gr_gear *gear, gr_aabb tracks) {
     return GR_ORDER(gun, 0.0f);
 }
 
-static int choose_heading(const gr_gear *gear, gr_vec3 given, const char **reason) {
+// The way along the view's Z to which nearly all the pieces named for the front or the rear point, or 0. A
+// name that spreads over both ends, such as the whole vehicle's, says nothing.
+static int named_heading(const gr_side_view *view, const uint8_t *words, gr_aabb tracks) {
+    int votes[2] = {0, 0};
+    gr_aabb nearby = gr_aabb_grow(tracks, gr_aabb_size(tracks).z);
+    for (uint32_t i = 0; i < view->pieces->count; i++) {
+        int end = ((words[i] & GR_WORD_FRONT) != 0) - ((words[i] & GR_WORD_REAR) != 0);
+        float offset = (gr_aabb_center(view->boxes[i]).z - gr_aabb_center(tracks).z) / gr_aabb_size(tracks).z;
+        if (end != 0 && gr_aabb_overlaps(nearby, view->boxes[i])) {
+            votes[0] += (float)end * offset < CLEAR_OVERHANG;
+            votes[1] += (float)end * offset > -CLEAR_OVERHANG;
+        }
+    }
+    return (votes[1] > CLEAR_MAJORITY * votes[0]) - (votes[0] > CLEAR_MAJORITY * votes[1]);
+}
+
+static int choose_heading(const gr_gear *gear, const uint8_t *words, gr_vec3 given, const char **reason) {
     gr_mat3 axes = gear->tracks.items[0]->view->axes;
     gr_vec3 along = gr_mat3_apply(gr_turn_up(gr_scale(axes.y, (float)gear->up)), axes.z);
     if (gr_length_squared(given) > 0.0f) {
         *reason = "given";
         return gr_dot(along, given) > 0.0f ? 1 : -1;
     }
-    int gun = gun_heading(gear, gr_box_of_loops(gear->tracks));
-    *reason = gun ? "a gun or an arm points that way" : "assumed, since nothing shows which end is the front";
+    gr_aabb tracks = gr_box_of_loops(gear->tracks);
+    int gun = gun_heading(gear, tracks);
+    if (gun) {
+        *reason = "a gun or an arm points that way";
+        return gun;
+    }
+    int named = named_heading(gear->tracks.items[0]->view, words, tracks);
+    if (named) {
+        *reason = "the names of its parts say so";
+        return named;
+    }
     // Games mostly face -Z, and robots +X.
-    return gun ? gun : along.x - along.z > 0.0f ? 1 : -1;
+    *reason = "assumed, since nothing shows which end is the front";
+    return along.x - along.z > 0.0f ? 1 : -1;
 }
 
 // Where a run is missing, the ground is a belt's thickness beneath the wheels.
@@ -113,10 +141,11 @@ static bool comes_before(gr_aabb a, gr_aabb b) {
     return in_line ? a.min.z < b.min.z : a.min.x < b.min.x;
 }
 
-gr_layout gr_lay_out(gr_arena *arena, const gr_gear *gear, gr_vec3 forward) {
-    gr_layout layout = {.view = gear->tracks.items[0]->view, .track_count = gear->tracks.count};
+gr_layout gr_lay_out(gr_arena *arena, const gr_gear *gear, const uint8_t *words, gr_vec3 forward) {
+    gr_layout layout = {
+        .view = gear->tracks.items[0]->view, .words = words, .track_count = gear->tracks.count};
     float up = (float)gear->up;
-    float back = (float)-choose_heading(gear, forward, &layout.forward_reason);
+    float back = (float)-choose_heading(gear, words, forward, &layout.forward_reason);
     layout.flips = gr_v3(up * back, up, back);
     layout.axes = gr_mat3_mul(layout.view->axes, gr_mat3_diagonal(layout.flips));
     layout.origin = gr_aabb_center(gr_box_of_loops(gear->tracks));

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "rig/find/gear.h"
+#include "rig/find/names.h"
 
 typedef struct gr_laid_wheel {
     gr_wheel wheel;
@@ -19,16 +20,17 @@ typedef struct gr_laid_track {
 
 typedef struct gr_layout {
     const gr_side_view *view;
-    gr_vec3 flips;  // 1 or -1: the view's axes along the rig's
-    gr_vec3 origin; // of rig space, in the view
-    gr_mat3 axes;   // of rig space, in model space
+    const uint8_t *words; // in the name of each piece (names.h)
+    gr_vec3 flips;        // 1 or -1: the view's axes along the rig's
+    gr_vec3 origin;       // of rig space, in the view
+    gr_mat3 axes;         // of rig space, in model space
     const char *forward_reason;
     gr_laid_track *tracks;
     uint32_t track_count;
 } gr_layout;
 
 // `forward` is the rig file's, or zero.
-gr_layout gr_lay_out(gr_arena *arena, const gr_gear *gear, gr_vec3 forward);
+gr_layout gr_lay_out(gr_arena *arena, const gr_gear *gear, const uint8_t *words, gr_vec3 forward);
 
 // Gives roles to a track's wheels, which are in the order of its loop's.
 void gr_cast_wheels(const gr_layout *layout, gr_laid_track *track);

@@ -1,6 +1,7 @@
 #include "rig/find/refusal.h"
 
 #include "base/text.h"
+#include "rig/find/names.h"
 
 enum { MOST_LISTED = 8 };
 
@@ -39,18 +40,13 @@ static const char *point_text(const refusal *r, gr_vec3 offset, float scale) {
                            gr_round_length(r->arena, point.z, scale));
 }
 
-static uint32_t node_of_piece(const refusal *r, const gr_pieces *pieces, uint32_t piece) {
-    uint32_t triangle = pieces->triangles[pieces->items[piece].first_triangle].source;
-    return r->model->lods[0].parts[r->soup->triangles[triangle].part].node;
-}
-
 static const char *describe_loop(const refusal *r, const gr_loop *loop) {
     gr_vec3 size = gr_aabb_size(loop->box);
-    return gr_arena_format(r->arena, "%s %.3g m long, %.3g high and %.3g wide at %s, in node '%s'",
-                           loop->form == GR_LOOP_SOLID ? "a solid" : "a loop", (double)size.z, (double)size.y,
-                           (double)size.x,
-                           point_text(r, gr_aabb_center(gr_box_in_model(loop->view, loop->box)), size.z),
-                           r->model->nodes[node_of_piece(r, loop->view->pieces, loop->pieces.items[0])].name);
+    return gr_arena_format(
+        r->arena, "%s %.3g m long, %.3g high and %.3g wide at %s, in node '%s'",
+        loop->form == GR_LOOP_SOLID ? "a solid" : "a loop", (double)size.z, (double)size.y, (double)size.x,
+        point_text(r, gr_aabb_center(gr_box_in_model(loop->view, loop->box)), size.z),
+        r->model->nodes[gr_node_of_piece(r->model, r->soup, loop->view->pieces, loop->pieces.items[0])].name);
 }
 
 static bool is_beneath(const gr_model *model, uint32_t node, uint32_t ancestor) {
@@ -61,7 +57,8 @@ static bool is_beneath(const gr_model *model, uint32_t node, uint32_t ancestor) 
 }
 
 static uint32_t node_of_vehicle(const refusal *r, gr_loops tracks) {
-    return node_of_piece(r, tracks.items[0]->view->pieces, tracks.items[0]->pieces.items[0]);
+    return gr_node_of_piece(r->model, r->soup, tracks.items[0]->view->pieces,
+                            tracks.items[0]->pieces.items[0]);
 }
 
 // Whether the name of a vehicle's node picks that node alone, and no other vehicle with it.

@@ -55,6 +55,16 @@ static void let_grounded_ends_travel(gr_laid_track *track) {
     }
 }
 
+// How much speaks for an end wheel being the sprocket. Its teeth outweigh any name.
+static int signs_of_drive(const gr_layout *layout, const gr_loop *loop, int32_t end) {
+    if (end == GR_NONE) {
+        return 0;
+    }
+    const gr_loop_wheel *wheel = &loop->wheels.items[end];
+    uint8_t words = layout->words[wheel->pieces.items[0]];
+    return 3 * wheel->toothed + ((words & GR_WORD_SPROCKET) != 0) - ((words & GR_WORD_IDLER) != 0);
+}
+
 void gr_cast_wheels(const gr_layout *layout, gr_laid_track *track) {
     const gr_loop *loop = track->loop;
     const gr_loop_wheel *found = loop->wheels.items;
@@ -64,8 +74,8 @@ void gr_cast_wheels(const gr_layout *layout, gr_laid_track *track) {
     }
     int32_t front = wheel_at_end(layout, loop, -layout->flips.z);
     int32_t rear = wheel_at_end(layout, loop, layout->flips.z);
-    // Teeth tell the sprocket. Without them, most vehicles are driven from the rear.
-    bool front_drives = front != GR_NONE && found[front].toothed && (rear == GR_NONE || !found[rear].toothed);
+    // Where nothing tells, most vehicles are driven from the rear.
+    bool front_drives = signs_of_drive(layout, loop, front) > signs_of_drive(layout, loop, rear);
     if (front != GR_NONE) {
         track->wheels.items[front].wheel.role = front_drives ? GR_WHEEL_SPROCKET : GR_WHEEL_IDLER;
     }
