@@ -13,7 +13,7 @@
 #include <unistd.h>
 #include <zstd.h>
 
-enum { IMPORTS = 5, DECODES = 50 };
+enum { TURNS = 20, DECODES_A_TURN = 10 };
 
 static const char *const models[] = {"opera-d37-bulldozer/d37pxi24-body.dae",
                                      "opera-zx120-excavator/zx120-crawler.dae",
@@ -44,15 +44,9 @@ static gr_bytes run_peer(gr_arena *arena, const char *command, const char *outpu
 }
 
 static void measure_peers(gr_arena *arena, const char *path, figures *f) {
-    f->importing = DBL_MAX;
-    for (int run = 0; run < IMPORTS; run++) {
-        double start = milliseconds();
-        const struct aiScene *scene = aiImportFile(path, aiProcess_Triangulate);
-        f->importing = fmin(f->importing, milliseconds() - start);
-        require(scene && (run > 0 || aiExportScene(scene, "obj", "peer.obj", 0) == aiReturn_SUCCESS),
-                "export an OBJ");
-        aiReleaseImport(scene);
-    }
+    const struct aiScene *scene = aiImportFile(path, aiProcess_Triangulate);
+    require(scene && aiExportScene(scene, "obj", "peer.obj", 0) == aiReturn_SUCCESS, "export an OBJ");
+    aiReleaseImport(scene);
     gr_bytes glb = run_peer(arena, "gltfpack -cc -i peer.obj -o peer.glb", "peer.glb");
     size_t room = ZSTD_compressBound(glb.size);
     f->gltfpack = (double)ZSTD_compress(gr_new(arena, uint8_t, room), room, glb.data, glb.size, 19) / 1e3;
@@ -62,6 +56,15 @@ static void measure_peers(gr_arena *arena, const char *path, figures *f) {
     remove("peer.mtl");
 }
 
+static void time_import(const char *path, figures *f) {
+    double start = milliseconds();
+    const struct aiScene *scene = aiImportFile(path, aiProcess_Triangulate);
+    f->importing = fmin(f->importing, milliseconds() - start);
+    require(scene, "import a model");
+    aiReleaseImport(scene);
+}
+
+// Importing and decoding take turns, so that both meet the machine's changes of speed.
 static void measure_ours(gr_arena *arena, const char *path, figures *f) {
     gr_model_settings settings = gr_default_model_settings(arena, path);
     gr_model model;
@@ -69,8 +72,11 @@ static void measure_ours(gr_arena *arena, const char *path, figures *f) {
                              &(gr_diagnostics){.arena = arena}),
             "compile a model");
     gr_bytes bytes = gr_write_model_pack(arena, &model);
-    f->decoding = DBL_MAX;
-    for (int run = 0; run < DECODES; run++) {
+    f->decoding = f->importing = DBL_MAX;
+    for (int run = 0; run < TURNS * DECODES_A_TURN; run++) {
+        if (run % DECODES_A_TURN == 0) {
+            time_import(path, f);
+        }
         double start = milliseconds();
         gr_pack *pack = NULL;
         gr_assets assets;
