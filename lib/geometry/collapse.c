@@ -6,6 +6,8 @@
 // again. That keeps the shape convex, and leaves no mesh to patch up.
 #include "geometry/collapse.h"
 
+#include "geometry/rough_hull.h"
+
 #include <stdlib.h>
 
 static const double slack = 1e-9;      // how far under a face a point may be and count as on it
@@ -196,7 +198,9 @@ gr_polyhedron gr_collapse_outward(gr_arena *arena, gr_polyhedron shape, uint32_t
         uint32_t wanted = (uint32_t)ceil(round_share * (shape.vertex_count - budget));
         uint32_t count = collapse_round(scratch, &shape, wanted, points);
         bool stuck = count == shape.vertex_count;
-        shape = gr_wrap_points(arena, points, count, 0);
+        if (!gr_wrap_roughly(arena, points, count, count, &shape)) {
+            shape = gr_wrap_points(arena, points, count, 0);
+        }
         gr_arena_destroy(scratch);
         if (stuck) {
             break;

@@ -1,5 +1,6 @@
 #include "geometry/outer_points.h"
 
+#include "geometry/rough_hull.h"
 #include "geometry/sieve.h"
 #include "geometry/silhouette.h"
 
@@ -77,9 +78,19 @@ gr_outer_points gr_find_outer_points(gr_arena *arena, const gr_vec3 *points, siz
     return (gr_outer_points){chosen.points, framed, chosen.count, chosen.telling, frame};
 }
 
+static const uint32_t *choose_outstanding(gr_arena *arena, const gr_outer_points *outer, uint32_t *count) {
+    gr_polyhedron rough;
+    if (outer->telling > *count &&
+        gr_wrap_roughly(arena, outer->framed, (uint32_t)outer->telling, *count + 4, &rough)) {
+        *count = rough.vertex_count;
+        return rough.sources;
+    }
+    return gr_outstanding_points(arena, outer->framed, outer->telling, count);
+}
+
 gr_polyhedron gr_wrap_outstanding(gr_arena *arena, const gr_outer_points *outer, uint32_t most,
                                   double flatness) {
-    const uint32_t *chosen = gr_outstanding_points(arena, outer->framed, outer->telling, &most);
+    const uint32_t *chosen = choose_outstanding(arena, outer, &most);
     gr_dvec3 *points = gr_new(arena, gr_dvec3, most);
     for (uint32_t i = 0; i < most; i++) {
         points[i] = outer->framed[chosen[i]];

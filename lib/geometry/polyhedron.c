@@ -139,7 +139,7 @@ gr_dvec3 gr_face_area_vector(const gr_polyhedron *shape, const gr_dvec3 *vertice
     return sum;
 }
 
-static void measure(gr_polyhedron *shape) {
+void gr_measure_polyhedron(gr_polyhedron *shape) {
     gr_dvec3 moment = {0};
     for (uint32_t f = 0; f < shape->face_count; f++) {
         gr_polyhedron_face *face = &shape->faces[f];
@@ -169,7 +169,7 @@ static bool try_wrap(gr_arena *arena, const gr_dvec3 *points, size_t count, cons
                    gather_faces(arena, scratch, &loops, points, count, shape) && pair_edges(scratch, shape);
     gr_arena_destroy(scratch);
     if (wrapped) {
-        measure(shape);
+        gr_measure_polyhedron(shape);
     }
     return wrapped;
 }

@@ -33,6 +33,9 @@ gr_polyhedron gr_wrap_points(gr_arena *arena, const gr_dvec3 *points, size_t cou
 // The indices of the `*count` or so points that matter most to their hull. Updates the count.
 uint32_t *gr_outstanding_points(gr_arena *arena, const gr_dvec3 *points, size_t point_count, uint32_t *count);
 
+// Fills in the faces' planes and areas, the volume and the centroid, which must be zero before.
+void gr_measure_polyhedron(gr_polyhedron *shape);
+
 // Twice a face's area, along its normal, with its vertices at `vertices`.
 gr_dvec3 gr_face_area_vector(const gr_polyhedron *shape, const gr_dvec3 *vertices, uint32_t face);
 

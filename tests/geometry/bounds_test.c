@@ -5,7 +5,7 @@
 #include "asset/shape_validate.h"
 #include "base/random.h"
 #include "geometry/bounds.h"
-#include "geometry/polyhedron.h"
+#include "geometry/rough_hull.h"
 
 typedef enum cloud_kind {
     SPHERE,
@@ -155,6 +155,28 @@ static void sieving_many_points_loses_no_vertex(void **state) {
     }
 }
 
+static void a_rough_hull_is_qhulls_or_stops_at_its_limit(void **state) {
+    enum { COUNT = 700, FEW = 12 };
+    gr_random random = {7};
+    gr_dvec3 wide[COUNT];
+    gr_polyhedron rough;
+    for (uint32_t round = 0; round < 10 * CLOUD_KINDS; round++) {
+        gr_transform place = {gr_splat(0), round % 3 ? gr_random_rotation(&random) : gr_quat_identity()};
+        const gr_vec3 *points = make_cloud(*state, &random, round % CLOUD_KINDS, COUNT, gr_splat(1), place);
+        for (uint32_t i = 0; i < COUNT; i++) {
+            wide[i] = gr_widen(points[i]);
+        }
+        assert_true(gr_wrap_roughly(*state, wide, COUNT, COUNT, &rough));
+        assert_near(rough.volume / gr_wrap_points(*state, wide, COUNT, 0).volume, 1, 1e-8);
+        assert_true(gr_wrap_roughly(*state, wide, COUNT, FEW, &rough));
+        assert_between(rough.vertex_count, 4, FEW);
+    }
+    for (uint32_t i = 0; i < COUNT; i++) {
+        wide[i].y = 0;
+    }
+    assert_false(gr_wrap_roughly(*state, wide, COUNT, COUNT, &rough));
+}
+
 static void a_turned_box_is_found_again(void **state) {
     gr_random random = {4};
     for (int round = 0; round < 50; round++) {
@@ -206,6 +228,7 @@ int main(void) {
         arena_test(bounds_hold_clouds_of_any_shape_size_and_place),
         arena_test(the_default_hull_is_within_a_tenth_of_the_exact_one),
         arena_test(sieving_many_points_loses_no_vertex),
+        arena_test(a_rough_hull_is_qhulls_or_stops_at_its_limit),
         arena_test(a_turned_box_is_found_again),
         arena_test(an_upright_cube_keeps_its_exact_corners),
         arena_test(the_sphere_is_the_smallest),
