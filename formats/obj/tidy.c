@@ -3,7 +3,7 @@
 // surface, or refused at its line and column.
 #include "formats/obj/tidy.h"
 
-#include "formats/obj/lines.h"
+#include "formats/obj/repeats.h"
 
 enum { POSITIONS, UVS, NORMALS, LIST_COUNT };
 enum { MOST_NUMBERS = 7, MOST_WHOLE_DIGITS = 18, LONGEST_QUOTE = 40, MOST_WARNINGS = 5 };
@@ -12,6 +12,7 @@ enum { MOST_NUMBERS = 7, MOST_WHOLE_DIGITS = 18, LONGEST_QUOTE = 40, MOST_WARNIN
 typedef struct list {
     int64_t count, highest;
     gr_location highest_location;
+    gr_obj_repeats repeats;
 } list;
 
 typedef struct material_use {
@@ -27,7 +28,7 @@ typedef struct tidier {
     gr_tidy_obj *tidy;
     char *out; // where the geometry's text goes on
     list lists[LIST_COUNT];
-    int64_t colored; // vertices with a colour
+    int64_t colored; // kept vertices with a colour
     bool pad_colors; // make the others white
     gr_slice object, group, material;
     bool names_changed;
@@ -52,7 +53,7 @@ static void reserve(tidier *job, size_t size) {
     text->size = (size_t)(job->out - text->data);
     if (text->size + size >= text->capacity) {
         size_t capacity = text->capacity + text->capacity / 4 + size;
-        char *data = gr_new(job->arena, char, capacity);
+        char *data = gr_arena_allocate_raw(job->arena, capacity, 1);
         memcpy(data, text->data, text->size);
         gr_arena_release(job->arena, text->data, text->capacity, 1);
         *text = (gr_text){job->arena, data, text->size, capacity};
@@ -125,6 +126,10 @@ static bool tidy_vertex(tidier *job, int kind, gr_slice rest) {
     static const char *const forms[LIST_COUNT] = {"x y z, or x y z r g b", "u v", "x y z"};
     static const unsigned allowed_counts[LIST_COUNT] = {1 << 3 | 1 << 4 | 1 << 6 | 1 << 7,
                                                         1 << 1 | 1 << 2 | 1 << 3, 1 << 3};
+    job->lists[kind].count++;
+    if (!gr_keep_obj_line(&job->lists[kind].repeats, rest)) {
+        return true;
+    }
     put(job, keywords[kind]);
     // A position's weight, a colour's alpha and a third texture coordinate are left out.
     char *kept_end = job->out;
@@ -150,7 +155,6 @@ static bool tidy_vertex(tidier *job, int kind, gr_slice rest) {
     }
     *job->out++ = '\n';
     job->colored += colored;
-    job->lists[kind].count++;
     return true;
 }
 
@@ -161,13 +165,21 @@ static void report_index(tidier *job, int kind, const char *start) {
               list_names[kind]);
 }
 
-// Copies one index of a corner. NULL if it is wrong.
+static char *put_index(char *out, uint32_t index) {
+    for (uint32_t rest = index; rest; rest /= 10) {
+        out++;
+    }
+    for (char *digit = out; index; index /= 10) {
+        *--digit = (char)('0' + index % 10);
+    }
+    return out;
+}
+
+// Copies one index of a corner, counted forward among the lines that were kept. NULL if it is wrong.
 static inline const char *copy_index(tidier *job, int kind, const char *start) {
     bool backward = *start == '-';
     const char *in = start + (backward || *start == '+');
     char *out = job->out;
-    *out = '-';
-    out += backward;
     while (*in == '0') {
         in++;
     }
@@ -177,7 +189,6 @@ static inline const char *copy_index(tidier *job, int kind, const char *start) {
         value = value * 10 + (uint64_t)(*in - '0');
         *out++ = *in;
     }
-    job->out = out;
     int64_t index = in - digits > MOST_WHOLE_DIGITS || value > UINT32_MAX ? UINT32_MAX : (int64_t)value;
     list *target = &job->lists[kind];
     if (index == 0 || (backward && index > target->count)) {
@@ -188,6 +199,9 @@ static inline const char *copy_index(tidier *job, int kind, const char *start) {
         target->highest = index;
         target->highest_location = gr_obj_location(&job->lines, start);
     }
+    uint32_t kept =
+        gr_kept_obj_index(&target->repeats, (uint32_t)(backward ? target->count + 1 - index : index));
+    job->out = kept == index ? out : put_index(job->out, kept);
     return in;
 }
 
@@ -301,8 +315,8 @@ static bool tidy_other(tidier *job, gr_slice keyword, gr_slice rest) {
 }
 
 static bool tidy_statement(tidier *job, gr_slice statement) {
-    // A number grows by a leading zero at most, and a face may bring the names before it.
-    reserve(job, 2 * gr_slice_size(statement) + gr_slice_size(job->object) + gr_slice_size(job->group) +
+    // " -1" may grow to ten digits, and a face may bring the names before it.
+    reserve(job, 4 * gr_slice_size(statement) + gr_slice_size(job->object) + gr_slice_size(job->group) +
                      gr_slice_size(job->material) + sizeof "g \nusemtl DefaultMaterial\n 1 1 1");
     gr_slice keyword = gr_take_word(&statement);
     size_t size = gr_slice_size(keyword);
@@ -321,15 +335,21 @@ static bool tidy_statement(tidier *job, gr_slice statement) {
 }
 
 static bool tidy_statements(tidier *job) {
+    gr_arena *scratch = gr_arena_scratch(job->arena);
     job->out = job->tidy->geometry.data;
     job->names_changed = true;
+    for (int kind = 0; kind < LIST_COUNT; kind++) {
+        job->lists[kind].repeats.arena = scratch;
+    }
     put(job, "mtllib " GR_TIDY_LIBRARY "\n");
     for (gr_slice statement; gr_next_obj_statement(&job->lines, &statement);) {
         if (!tidy_statement(job, statement)) {
             return false;
         }
     }
+    gr_arena_destroy(scratch);
     reserve(job, 0);
+    *job->out = '\0';
     for (int kind = 0; kind < LIST_COUNT; kind++) {
         const list *target = &job->lists[kind];
         if (target->highest > target->count) {
@@ -358,7 +378,7 @@ static void warn_of_undefined_materials(tidier *job) {
 bool gr_tidy_obj_file(gr_arena *arena, gr_files *files, const char *path, gr_bytes bytes, gr_tidy_obj *tidy,
                       gr_diagnostics *diagnostics) {
     size_t capacity = bytes.size + 4096;
-    *tidy = (gr_tidy_obj){.geometry = {arena, gr_new(arena, char, capacity), 0, capacity},
+    *tidy = (gr_tidy_obj){.geometry = {arena, gr_arena_allocate_raw(arena, capacity, 1), 0, capacity},
                           .materials = {.arena = arena},
                           .defined = {.arena = arena}};
     gr_text_add(&tidy->materials, "# Assimp takes an empty library for a missing one.\n");
@@ -372,6 +392,6 @@ bool gr_tidy_obj_file(gr_arena *arena, gr_files *files, const char *path, gr_byt
     }
     warn_of_undefined_materials(&job);
     // Assimp keeps colours in a list of their own, which must match the vertices one for one.
-    start.pad_colors = job.colored && job.colored < job.lists[POSITIONS].count;
+    start.pad_colors = job.colored && job.colored < job.lists[POSITIONS].repeats.kept;
     return !start.pad_colors || tidy_statements(&start);
 }

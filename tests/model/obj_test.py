@@ -35,6 +35,10 @@ SPELLINGS = {
     "weights": lambda text: text.replace("v 0 2 0", "v 0 2 0 2").replace("vt 0.25 0.5", "vt 0.25 0.5 0"),
     "one number for grey": lambda text: text.replace("0.5 0.5 0.5", "0.5"),
     "negative indices": lambda text: text.replace("f 1/1 2/1 3/1", "f -4/-1 -3/-1 -2/-1"),
+    "repeated lines": lambda text: text.replace("v 0 2 0\n", "v 0.5 0 0\nvt 0.25 0.5\nv 0 2 0\n").replace(
+        "f 1/1 2/1 3/1", "f 2/2 3/1 -2/-1").replace("f 1/1 4/1 2/1", "f -5/1 5/2 3/2"),
+    "repeated lines after their faces": lambda text: text.replace("v 0 0 -0.25\n", "v 0 0 3\n").replace(
+        "f 1/1 4/1 2/1", "f 1/1 6/1 7/2\nv 0 0 3\nv 0 0 -0.25\nv 0 2 0\nvt 0.25 0.5"),
     "library in any case": lambda text: text.replace("paint.mtl", "C:\\Art\\PAINT.MTL"),
     "library last": lambda text: re.sub("(mtllib .*?\n)(.*)", r"\2\1", text, flags=re.S),
     "lines and smoothing": lambda text: text.replace("\nf", "\ns 1\nl 1 2\nf"),

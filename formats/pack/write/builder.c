@@ -23,10 +23,11 @@ static const char *key_of(gr_arena *arena, uint32_t tag, gr_digest digest) {
     return gr_arena_format(arena, "%" PRIx32 " %" PRIx64 " %" PRIx64, tag, digest.high, digest.low);
 }
 
-// Level 19 would make meshes 4% smaller, and nearly double the time of a whole build.
+// Level 19 would make meshes 4% smaller, and nearly double the time of a whole build. On a small section,
+// level 9 searches a tree, which takes nearly twice as long as level 7 and finds no more.
 static int level_for(uint32_t tag, size_t size) {
-    size_t ample = tag == GR_TAG_CODED_MESH ? 512 << 10 : 16 << 10;
-    return size <= ample ? 9 : size <= (2 << 20) ? 7 : 1;
+    bool middling_mesh = tag == GR_TAG_CODED_MESH && size > (16 << 10) && size <= (512 << 10);
+    return middling_mesh ? 9 : size <= (2 << 20) ? 7 : 1;
 }
 
 static void free_compressor(void *compressor) { ZSTD_freeCCtx(compressor); }
