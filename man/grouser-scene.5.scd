@@ -122,7 +122,7 @@ entities:
 
 *sensor*
 	It reports what enters and leaves it, and stops nothing. A plain shape that is a sensor
-	is not drawn unless *visible* says so.
+	is not drawn unless it is mud or water, or *visible* says so.
 
 *surface*
 	plain, mud or water. A vehicle gathers dirt in mud, is washed in water, and dries.

@@ -7,7 +7,8 @@ grouser-script - the Lua scripts of a scene
 # DESCRIPTION
 
 An entity's *script* key names a Lua 5.4 file, which returns a table of
-callbacks. A pack stores its source. A syntax error stops the build. An error at
+callbacks. A pack stores its source. A first line that starts with # is skipped.
+A syntax error stops the build. An error at
 run time names the script, the line and the entity, and ends *grouser sim* with
 status 1, so a scene with *assert* in it is a test.
 
@@ -51,7 +52,8 @@ that a script spawns starts in the next step.
 
 *contact*(_self_, _other_, _hit_), *separate*(_self_, _other_)
 	Two bodies begin or cease to touch. _hit_ has *point*, *normal* (toward
-	_self_) and *speed* (of approach). A vehicle's wheels make no contacts.
+	_self_) and *speed* (of approach). Where a collider has parts, *part* and
+	*other_part* name the nodes that met. A vehicle's wheels make no contacts.
 
 *enter*(_self_, _other_), *leave*(_self_, _other_)
 	A moving body enters or leaves a sensor. Both are told. In *separate* and
@@ -288,8 +290,8 @@ return {
 # VECTORS
 
 *vec*(_x_, _y_, _z_) or *vec*(_list_) makes a vector, with fields *x*, *y* and
-*z*. Vectors add, subtract, negate and compare, and multiply or divide by a
-number. They have *:dot*(_v_), *:cross*(_v_), *:length*(), *:distance*(_v_) and
+*z*. Vectors add, subtract, negate and compare, multiply or divide by a
+number, and join text with *..*. They have *:dot*(_v_), *:cross*(_v_), *:length*(), *:distance*(_v_) and
 *:unit*(). Wherever one is taken, a list of three numbers will do.
 
 ```

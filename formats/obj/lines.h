@@ -49,5 +49,8 @@ static inline gr_slice gr_take_word(gr_slice *text) {
 
 static inline size_t gr_slice_size(gr_slice text) { return (size_t)(text.end - text.start); }
 
+// Whether a word holds a no-break space, as text from a web page does, and so is really several.
+static inline bool gr_has_false_space(gr_slice word) { return memchr(word.start, 0xa0, gr_slice_size(word)); }
+
 // Ignores letter case.
 bool gr_slice_is(gr_slice text, const char *word);

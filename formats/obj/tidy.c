@@ -281,11 +281,12 @@ static bool skip_statement(tidier *job, gr_slice keyword) {
     char after = keyword.start[letters];
     bool suspect = letters ? strchr("0123456789+-.,;:", after) || (after & 0x80)
                            : job->lists[POSITIONS].count && (after & 0x80);
+    suspect |= gr_has_false_space(keyword);
     if (suspect || (!job->pad_colors && job->warnings++ < MOST_WARNINGS)) {
         gr_report(job->diagnostics, suspect ? GR_SEVERITY_ERROR : GR_SEVERITY_WARNING,
                   gr_obj_location(&job->lines, keyword.start), "'%.*s' is not an OBJ statement; %s",
                   quoted_size(keyword), keyword.start,
-                  suspect ? "put plain spaces between a keyword and its numbers"
+                  suspect ? "put plain spaces between a keyword and what follows"
                           : "the line is ignored, and # at its start would make it a comment");
     }
     return !suspect;

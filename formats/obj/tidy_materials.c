@@ -37,8 +37,19 @@ static bool tidy_statement(const gr_obj_lines *lines, gr_slice rest, gr_tidy_obj
                            gr_diagnostics *diagnostics) {
     gr_text *out = &tidy->materials;
     gr_slice keyword = gr_take_word(&rest);
+    if (gr_has_false_space(keyword)) {
+        return gr_report_error(
+            diagnostics, gr_obj_location(lines, keyword.start),
+            "this is not an MTL statement; put plain spaces between a keyword and what follows");
+    }
     if (gr_slice_is(keyword, "newmtl")) {
         gr_name_map_add(&tidy->defined, gr_arena_substring(out->arena, rest.start, gr_slice_size(rest)), 0);
+    }
+    // Assimp would crash on a value that belongs to no material.
+    if (!tidy->defined.count) {
+        gr_report_warning(diagnostics, gr_obj_location(lines, keyword.start),
+                          "this line belongs to no material, and is ignored; put `newmtl NAME` before it");
+        return true;
     }
     for (size_t i = 0; i < GR_COUNT(map_keywords); i++) {
         if (gr_slice_is(keyword, map_keywords[i])) {

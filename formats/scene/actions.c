@@ -152,6 +152,16 @@ static void warn_if_idle(gr_reader *reader, const gr_yaml *node, const gr_action
         gr_report_warning(reader->diagnostics, trigger->location,
                           "'%s' is a sensor, which makes no contacts; write on: enter", owner->name);
     }
+    bool senses = action->trigger == GR_ON_ENTER || action->trigger == GR_ON_LEAVE;
+    bool may_move = owner->body || owner->parent != GR_NONE || may_be_dynamic(owner);
+    if (trigger && action->trigger <= GR_ON_LEAVE && !owner->form_count) {
+        gr_report_warning(reader->diagnostics, trigger->location,
+                          "'%s' has no shape for anything to meet; give it one, such as a box", owner->name);
+    } else if (trigger && senses && !owner->sensor && !may_move) {
+        gr_report_warning(reader->diagnostics, trigger->location,
+                          "'%s' is solid, so nothing can enter it; add `sensor: true`, or write on: contact",
+                          owner->name);
+    }
     if (action->effect == GR_DO_IMPULSE && target && !may_be_dynamic(target)) {
         gr_report_warning(reader->diagnostics, node->location,
                           "an impulse cannot move '%s'; give it a dynamic body, or name another target",

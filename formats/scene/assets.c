@@ -2,16 +2,35 @@
 #include "formats/image/texture.h"
 #include "formats/path.h"
 #include "formats/scene/builder.h"
+#include "formats/scene/trail.h"
 
 enum { SCENE_TEXTURE_SIZE = 4096, MAX_SCRIPT_SIZE = 4 << 20 };
 
+// kit/../guard.lua is guard.lua.
+static const char *without_detours(gr_arena *arena, const char *path) {
+    char *name = gr_arena_string(arena, path);
+    for (char *up = strstr(name, "/../"); up; up = strstr(up, "/../")) {
+        char *folder = up;
+        while (folder > name && folder[-1] != '/') {
+            folder--;
+        }
+        if (strncmp(folder, "../", 3) == 0) {
+            up++;
+        } else {
+            memmove(folder, up + 4, strlen(up + 4) + 1);
+            up = name;
+        }
+    }
+    return name;
+}
+
 // The path without the scene's folder, so that a pack is the same wherever it is built.
-static const char *name_within(const gr_scene_builder *builder, const char *path) {
+static const char *name_within(gr_arena *arena, const gr_scene_builder *builder, const char *path) {
     size_t length = strlen(builder->folder);
     if (strncmp(path, builder->folder, length) == 0 && path[length] == '/') {
-        return path + length + 1;
+        return without_detours(arena, path + length + 1);
     }
-    return path[0] == '/' ? gr_path_name(path) : path;
+    return path[0] == '/' ? gr_path_name(path) : without_detours(arena, path);
 }
 
 static const char *load_script(gr_reader *reader, const char *path, gr_location from) {
@@ -44,15 +63,21 @@ bool gr_read_script(gr_reader *reader, const gr_yaml *node, const gr_key *key, v
     if (gr_yaml_is_null(node) || !gr_read_path(reader, node, key, &path)) {
         return gr_yaml_is_null(node);
     }
+    // Entities that use one file share its variables, by whatever path each reaches it.
     if (gr_name_map_find(&builder->script_index, path) == GR_NONE) {
-        const char *text = load_script(reader, path, node->location);
-        if (!text) {
-            return false;
+        const char *identity = gr_trail_to_file(reader->arena, NULL, path).identity;
+        if (gr_name_map_find(&builder->script_index, identity) == GR_NONE) {
+            const char *text = load_script(reader, path, node->location);
+            if (!text) {
+                return false;
+            }
+            gr_name_map_add(&builder->script_index, identity, builder->scripts.count);
+            gr_push(reader->arena, &builder->scripts,
+                    (gr_script_source){.name = name_within(reader->arena, builder, path), .text = text});
+            gr_push(reader->arena, &builder->draft->script_paths, path);
         }
-        gr_name_map_add(&builder->script_index, path, builder->scripts.count);
-        gr_push(reader->arena, &builder->scripts,
-                (gr_script_source){.name = name_within(builder, path), .text = text});
-        gr_push(reader->arena, &builder->draft->script_paths, path);
+        gr_name_map_add(&builder->script_index, path,
+                        (uint32_t)gr_name_map_find(&builder->script_index, identity));
     }
     *(int32_t *)field = gr_name_map_find(&builder->script_index, path);
     return true;

@@ -169,7 +169,8 @@ static void read_form(gr_reader *reader, const gr_form_fields *fields, gr_scene_
     const gr_yaml *last = NULL;
     if (count_given(fields, &last) > 1) {
         gr_report_error(reader->diagnostics, last->location,
-                        "'%s' has more than one of model, box, sphere, capsule and terrain; keep one",
+                        "'%s' has more than one of model, box, sphere, capsule and terrain; keep one, "
+                        "and take back a prefab's with null, as in `box: null`",
                         entity->name);
     } else if (is_given(fields->model)) {
         form->model = read_model(reader, fields->model);

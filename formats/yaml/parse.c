@@ -35,6 +35,11 @@ static gr_location locate_byte(const parser *p, size_t offset) {
     return location;
 }
 
+static bool report_false_space(const parser *p, gr_location at) {
+    return gr_report_error(p->diagnostics, at,
+                           "a no-break space, as web pages give, is no space to YAML; type an ordinary one");
+}
+
 static bool report_syntax(const parser *p) {
     const yaml_parser_t *yaml = &p->yaml;
     gr_location at = locate(p, yaml->problem_mark);
@@ -47,6 +52,13 @@ static bool report_syntax(const parser *p) {
     }
     if (yaml->error == YAML_SCANNER_ERROR && yaml->buffer.pointer[0] == '\t') {
         return gr_report_error(p->diagnostics, at, "YAML does not allow a tab for indentation; use spaces");
+    }
+    // It makes a key and its value one word, which YAML notices by the next line.
+    const char *false_space = strstr((const char *)p->text.data, ":" NO_BREAK_SPACE);
+    gr_location suspect =
+        locate_byte(p, false_space ? (size_t)(false_space + 1 - (const char *)p->text.data) : 0);
+    if (false_space && at.line - suspect.line <= 1) {
+        return report_false_space(p, suspect);
     }
     if (strcmp(yaml->problem, "found unexpected ':'") == 0) {
         return gr_report_error(p->diagnostics, at, "a key runs into its value; put a space after the colon");
@@ -221,8 +233,7 @@ static void parse_scalar(const parser *p, gr_yaml *node) {
     node->plain =
         p->event.data.scalar.style == YAML_PLAIN_SCALAR_STYLE && !(tag && strcmp(tag, YAML_STR_TAG) == 0);
     if (node->plain && has_false_space(text)) {
-        gr_report_error(p->diagnostics, node->location,
-                        "a no-break space, as web pages give, is no space to YAML; type an ordinary one");
+        report_false_space(p, node->location);
     }
     if (tag && strncmp(tag, "tag:yaml.org,", strlen("tag:yaml.org,")) != 0) {
         gr_report_error(p->diagnostics, node->location, "unknown tag %s; quote text that starts with !", tag);

@@ -91,6 +91,30 @@ static void add_shape(sketch *s, gr_placement place, const gr_shape *shape) {
     }
 }
 
+static void add_triangles(sketch *s, gr_placement place, const gr_mesh_tree *tree) {
+    for (uint32_t t = 0; t < tree->triangle_count; t++) {
+        for (int corner = 0; corner < 3; corner++) {
+            add_line(
+                s, gr_place_point(place, tree->vertices[gr_mesh_corner(tree->triangles[t], corner)]),
+                gr_place_point(place, tree->vertices[gr_mesh_corner(tree->triangles[t], (corner + 1) % 3)]),
+                green);
+        }
+    }
+}
+
+// A model that collides as what is drawn, or not at all, shows its hull. One whose artist made its colliders
+// has a compound, and its triangles are then not those that are drawn.
+static void add_collider(sketch *s, gr_placement body, gr_placement drawn, const gr_entity_view *view) {
+    const gr_model *model = view->model;
+    if (view->shape && view->shape->type != GR_SHAPE_MESH) {
+        add_shape(s, body, view->shape);
+    } else if (view->shape && model && model->collider.shape.type == GR_SHAPE_COMPOUND) {
+        add_triangles(s, body, view->shape->mesh);
+    } else if (model && model->hull) {
+        add_shape(s, drawn, &(gr_shape){.type = GR_SHAPE_HULL, .hull = model->hull});
+    }
+}
+
 // On the outer face of the track, where the wheels do not hide its course.
 static void add_chain(sketch *s, gr_placement place, const gr_entity_view *view, uint32_t index) {
     const gr_track *track = &view->model->rig->tracks[index];
@@ -182,12 +206,8 @@ static void add_entity(sketch *s, gr_entity entity, const gr_entity_view *view) 
     if (frame->overlays & GR_OVERLAY_SPHERES && model) {
         add_sphere(s, place, model->sphere, cyan);
     }
-    if (frame->overlays & GR_OVERLAY_HULLS && view->shape) {
-        add_shape(s, rigid(gr_entity_transform(s->pass->world, entity, frame->blend)), view->shape);
-    }
-    if (frame->overlays & GR_OVERLAY_HULLS && model && model->hull &&
-        (!view->shape || view->shape->type == GR_SHAPE_MESH)) {
-        add_shape(s, place, &(gr_shape){.type = GR_SHAPE_HULL, .hull = model->hull});
+    if (frame->overlays & GR_OVERLAY_HULLS) {
+        add_collider(s, rigid(gr_entity_transform(s->pass->world, entity, frame->blend)), place, view);
     }
     if (frame->overlays & GR_OVERLAY_ISLANDS && view->has_body) {
         add_island(s, view);

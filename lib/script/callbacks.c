@@ -133,14 +133,21 @@ static void start_newcomers(lua_State *lua) {
     }
 }
 
+static void set_part(lua_State *lua, const char *key, const char *part) {
+    lua_pushstring(lua, *part ? part : NULL);
+    lua_setfield(lua, -2, key);
+}
+
 static void push_contact(lua_State *lua, const gr_event *event, bool is_first) {
-    lua_createtable(lua, 0, 3);
+    lua_createtable(lua, 0, 5);
     gr_push_vector(lua, event->point);
     lua_setfield(lua, -2, "point");
     gr_push_vector(lua, is_first ? gr_neg(event->normal) : event->normal);
     lua_setfield(lua, -2, "normal");
     lua_pushnumber(lua, (double)event->speed);
     lua_setfield(lua, -2, "speed");
+    set_part(lua, "part", is_first ? event->part_a : event->part_b);
+    set_part(lua, "other_part", is_first ? event->part_b : event->part_a);
 }
 
 // If one party's callback removes it, the other party is still told who it was.

@@ -58,6 +58,10 @@ function metatable.__tostring(a)
     return string.format("(%g, %g, %g)", a[1], a[2], a[3])
 end
 
+function metatable.__concat(a, b)
+    return tostring(a) .. tostring(b)
+end
+
 -- A script could otherwise give it a __gc.
 metatable.__metatable = "vector"
 

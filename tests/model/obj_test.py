@@ -105,6 +105,13 @@ class Obj(harness.Case):
         for position, color in zip(glb.attribute("a", "POSITION"), glb.attribute("a", "COLOR_0")):
             self.assertEqual(list(color), [255, 0, 0, 255] if position[0] else [255] * 4)
 
+    def test_a_statement_is_never_passed_over_in_silence(self):
+        self.write("paint.mtl", "map_Kd a.png\n" + PAINT)
+        self.assertIn("paint.mtl:1:1: warning", self.grouser("info", self.write("m.obj", CLEAN)).stderr)
+        for obj, mtl in [(CLEAN.replace("usemtl ", "usemtl\xa0"), PAINT), (CLEAN, PAINT.replace("Kd ", "Kd\xa0"))]:
+            self.write("paint.mtl", mtl)
+            self.assertIn("put plain spaces", self.refused("info", self.write("m.obj", obj)))
+
     def test_a_missing_library_is_a_warning(self):
         self.assertIn("'paint.mtl' is missing", self.grouser("info", self.write("old.obj", CLEAN)).stderr)
         self.write("old.mtl", "")

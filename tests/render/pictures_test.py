@@ -6,7 +6,7 @@ import numpy
 from PIL import Image
 
 from gltf import png
-from harness import BUILD, SOURCE, Case, main
+from harness import BUILD, SOURCE, Case, box_obj, main
 
 TANK = BUILD / "samples/tank.obj"
 WIDTH, HEIGHT = 160, 120
@@ -49,6 +49,12 @@ class Pictures(PictureCase):
         radius = HEIGHT / 2 * math.tan(math.asin(1 / 9)) / math.tan(math.radians(15))
         self.assertAlmostEqual(area / (math.pi * radius**2), 1, delta=0.12)
         self.assertEqual(self.counts["culled"], 1)
+
+    def test_the_overlay_shows_the_artists_own_collider(self):
+        self.write("post.obj", "o post\n" + box_obj() + "o sign-colonly\nv -2 0 0\nv 2 0 0\nv 0 2 0\nf 9 10 11\n")
+        scene = "models: {post: post.obj}\nentities: [{model: post}, {name: eye, camera: {}, position: [0, 0, 6]}]"
+        columns = numpy.nonzero(mostly(self.picture(scene, "--camera", "eye", "--overlay", "hulls"), 1))[1]
+        self.assertAlmostEqual(numpy.ptp(columns), HEIGHT * 2 / 6 / math.tan(math.radians(25)), delta=3)
 
     def test_a_state_can_be_chosen(self):
         self.assertGreater(mostly(self.picture(BALLS, "--view", "top"), 2).sum(), 100)

@@ -83,6 +83,7 @@ class AsSaved(SceneCase):
             ("entities: [{position:[0, 1, 0]}]\n", "space after the colon"),
             ("entities: [{name: a,\u00a0box: 1}]\n", "no-break space"),
             ("data:\n  a:\u00a01\n  b: 2\n", "no-break space"),
+            ("seed: 1\nsleep:\u00a0true\ndata: {}\n", "no-break space"),
             ("data: {id: 9007199254740993}\n", "quote it to keep them"),
             ("", "empty"),
         ]:
@@ -144,6 +145,8 @@ entities:
         for text, cause in [
             ("entities: [{box: 1, sensor: true, actions: [{on: contact, remove: true}]}]", "on: enter"),
             ("entities: [{box: 1, actions: [{on: contact, impulse: [0, 1, 0]}]}]", "cannot move '#1'"),
+            ("entities: [{box: 1, actions: [{on: enter, remove: true}]}]", "is solid"),
+            ("entities: [{actions: [{on: contact, remove: true}]}]", "no shape"),
             ("{source: art/crate.obj, align: true}", "align turns only a vehicle"),
             ("models: {t: {source: tank.obj, vehicle: auto}}\n"
              "entities: [{model: t, body: {motion: static}, drive: {left: 1}}]", "will not drive"),

@@ -47,6 +47,23 @@ class Scripts(harness.Case):
         self.assertEqual(hero, {"log": ["health 105"], "at": [1, 2, 3], "who": "friend", "7": 0.5})
         self.assertEqual(friend, {"health": 105, "rung": True})
 
+    def test_a_contact_names_the_parts_that_met(self):
+        foot = "o foot\nv 0 -2 0\nv 1 -2 0\nv 0 -2 1\nv 0 -1 0\nf 9 10 11\nf 9 10 12\n"
+        self.write("post.obj", "o head\n" + harness.box_obj() + foot)
+        self.write("hit.lua", "return {contact = function(self, _, hit)\n"
+                              "  self.data = {own = hit.part, other = hit.other_part, at = 'at ' .. vec(1, 2, 3)} end}")
+        self.write("scene.yaml", """models: {post: {source: post.obj, collider: parts}}
+entities: [{model: post, script: hit.lua}, {sphere: 0.2, position: [0, 2, 0], body: {}, script: hit.lua}]""")
+        post, ball = (entity["data"] for entity in self.json("sim", "scene.yaml", "--steps", 60)["entities"])
+        self.assertEqual(post, {"own": "head", "at": "at (1, 2, 3)"})
+        self.assertEqual(ball, {"other": "head", "at": "at (1, 2, 3)"})
+
+    def test_a_script_is_one_by_whatever_path(self):
+        self.write("count.lua", "local n = 0 return {start = function() n = n + 1; assert(n < 2, 'shared') end}")
+        self.write("kit/kit.yaml", "entities: [{script: ../count.lua}]")
+        self.write("scene.yaml", "include: kit/kit.yaml\nentities: [{script: count.lua}]")
+        self.assertRegex(self.refused("sim", "scene.yaml"), "(?m)^count.lua:1:1: error: shared")
+
     def test_a_store_refuses_what_json_cannot_hold(self):
         for value, message in [("print", "data.x of entity 'hero' is a function"),
                                ("0 / 0", "not a finite"),

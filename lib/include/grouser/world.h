@@ -213,10 +213,11 @@ typedef enum gr_event_type {
 // Either entity may have been destroyed since.
 typedef struct gr_event {
     gr_event_type type;
-    gr_entity a, b;        // enter and leave: a is the sensor; switch: there is no b
-    gr_vec3 point, normal; // contact: the normal points from a to b
-    float speed;           // contact: of approach
-    const char *state;     // switch: the one that a entered
+    gr_entity a, b;              // enter and leave: a is the sensor; switch: there is no b
+    gr_vec3 point, normal;       // contact: the normal points from a to b
+    float speed;                 // contact: of approach
+    const char *state;           // switch: the one that a entered
+    const char *part_a, *part_b; // contact: the nodes that met, in colliders that have parts; or ""
     GR_ROOM(4);
 } gr_event;
 

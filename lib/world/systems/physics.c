@@ -198,6 +198,7 @@ static gr_status gather_events(gr_world *world, gr_error *error) {
     world->switches.count = 0;
     for (uint32_t i = 0; i < count; i++) {
         const gr_contact_event *event = &found[i];
+        bool begins = event->type == GR_CONTACT_BEGIN;
         world->events.items[world->events.count++] = (gr_event){
             .type = types[event->type],
             .a = unpack_entity(event->user_a),
@@ -206,6 +207,8 @@ static gr_status gather_events(gr_world *world, gr_error *error) {
             .normal = event->normal,
             .speed = event->approach_speed,
             .state = "",
+            .part_a = begins ? gr_entity_part(world, unpack_entity(event->user_a), event->child_a) : "",
+            .part_b = begins ? gr_entity_part(world, unpack_entity(event->user_b), event->child_b) : "",
         };
     }
     return GR_OK;

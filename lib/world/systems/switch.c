@@ -27,6 +27,7 @@ gr_status gr_entity_set_state(gr_world *world, gr_entity entity, const char *sta
     }
     GR_TRY(gr_take_form(world, entity, index, error));
     ((gr_switch *)gr_item(world, entity, GR_COMPONENT_SWITCH))->state = index;
-    gr_event event = {.type = GR_EVENT_SWITCH, .a = entity, .state = forms[index].name};
+    gr_event event = {
+        .type = GR_EVENT_SWITCH, .a = entity, .state = forms[index].name, .part_a = "", .part_b = ""};
     return gr_array_push(world->allocator, &world->switches, event) ? GR_OK : gr_fail_memory(error);
 }
