@@ -4,6 +4,8 @@
 // Of a track's length: bottom runs that differ in height by less are level with each other.
 static const float LEVEL_TOLERANCE = 0.005f;
 
+static const float GIANT = 20.0f; // metres
+
 static const char *stage_at(const gr_trial *trial, float time) {
     gr_stage stage = GR_STAGE_REST;
     while (stage + 1 < GR_STAGE_COUNT && trial->stage_times[stage + 1] < time) {
@@ -47,12 +49,21 @@ static void judge_stance(const gr_judge *judge, gr_trial *trial) {
     gr_judge_finding(judge, GR_CHECK_LEVEL_STANCE, *tilt, "the hull leans on flat ground; %s", advice);
 }
 
+// A giant is slow by nature, and is more often a model in the wrong units.
+static const char *doubt_of_units(const gr_judge *judge) {
+    float size = gr_largest(gr_aabb_size(judge->model->aabb));
+    return size > GIANT
+               ? gr_arena_format(judge->scratch, "if it is not meant to be %.3g m across, set scale; or ",
+                                 (double)size)
+               : "";
+}
+
 static void judge_driving(const gr_judge *judge, const gr_trial *trial) {
     const gr_finding *found = trial->findings;
     gr_judge_finding(
         judge, GR_CHECK_COURSE, found[GR_CHECK_COURSE],
         "it does not get through the %s stage; raise grip_along or top_speed, or lift any part of "
-        "the hull that meets the ground before the tracks",
+        "the hull that meets the ground before the tracks; if that is a floor, omit it",
         gr_stage_names[trial->first_failed]);
     gr_judge_finding(judge, GR_CHECK_UPRIGHT, found[GR_CHECK_UPRIGHT],
                      "the hull tips in the %s stage; lower acceleration and braking, or its centre of mass",
@@ -62,11 +73,14 @@ static void judge_driving(const gr_judge *judge, const gr_trial *trial) {
         "it veers in the %s stage; give both tracks the same travelling wheels, and look for a part "
         "that drags on one side",
         stage_at(trial, found[GR_CHECK_STRAIGHT].time));
+    const char *units = doubt_of_units(judge);
     gr_judge_finding(judge, GR_CHECK_ACCELERATION, found[GR_CHECK_ACCELERATION],
-                     "the drive is sluggish; raise acceleration, top_speed or grip_along");
-    gr_judge_finding(judge, GR_CHECK_PIVOT, found[GR_CHECK_PIVOT],
-                     "the tracks barely turn it on the spot; raise acceleration, top_speed or grip_along, or "
-                     "lower grip_across");
+                     "the drive is sluggish; %sraise acceleration, top_speed or grip_along", units);
+    gr_judge_finding(
+        judge, GR_CHECK_PIVOT, found[GR_CHECK_PIVOT],
+        "the tracks barely turn it on the spot; %sraise acceleration, top_speed or grip_along, or "
+        "lower grip_across",
+        units);
     gr_judge_finding(judge, GR_CHECK_BRAKING, found[GR_CHECK_BRAKING],
                      "the brakes are weak; raise braking or grip_along");
     gr_judge_finding(judge, GR_CHECK_SLOPE_HOLD, found[GR_CHECK_SLOPE_HOLD],

@@ -5,6 +5,8 @@
 static const float DEFAULT_SAG = 0.03f;
 static const float DEFAULT_SAG_OF_HEIGHT = 0.1f; // bounds the default on a long span
 static const float DEFAULT_SPEED = 6.0f;
+static const float UNDERSIDE = -0.2f; // the most that its outward direction rises
+static const float PROUD = 0.05f;     // of a wheel's radius
 
 // Short beside the wheels that move, so that an edge between two nodes barely cuts into one.
 static float node_spacing(const gr_gear *gear) {
@@ -31,7 +33,11 @@ static const gr_span *span_holding(const gr_track *track, uint32_t point) {
 static void add_node(gr_gear *gear, gr_vec2 position, int32_t wheel) {
     gr_chain_node node = {.rest = position, .wheel = wheel};
     if (wheel != GR_NONE) {
-        node.outward = gr_normalize2(gr_sub2(position, gear->wheels[wheel].center));
+        gr_vec2 arm = gr_sub2(position, gear->wheels[wheel].center);
+        float proud = gr_length2(arm) - gear->wheels[wheel].chain_radius;
+        node.outward = gr_normalize2(arm);
+        bool corner = node.outward.y < UNDERSIDE && proud > PROUD * gear->wheels[wheel].chain_radius;
+        node.give = corner ? proud / -node.outward.y : 0.0f;
     }
     gear->nodes[gear->node_count++] = node;
 }
@@ -68,7 +74,7 @@ static void add_span(gr_gear *gear, uint32_t first, const gr_span *given) {
         .pull = gr_clamp(given->strength, 0.0f, 1.0f),
         .speed = gr_max(given->speed, 0.0f),
         .drape = given->drape,
-        .underside = outward.y < -0.2f,
+        .underside = outward.y < UNDERSIDE,
     };
 }
 

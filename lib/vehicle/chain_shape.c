@@ -21,13 +21,37 @@ static inline float wheel_push(const gr_gear *gear, const gr_chain_node *node, g
     return push;
 }
 
+static inline float height_between(const gr_ground_point *ground, float z) {
+    gr_vec2 a = ground[0].position;
+    gr_vec2 b = ground[1].position;
+    return gr_lerp(a.y, b.y, gr_clamp((z - a.x) / (b.x - a.x), 0.0f, 1.0f));
+}
+
+// The wheel rides the ground as a circle, so an angular track's corner would dig in.
+static float corner_push(const gr_gear *gear, const gr_chain_node *node, gr_vec2 point) {
+    uint32_t k = 0;
+    while (k + 2 < gear->profile_count && gear->profile[k + 1].position.x <= point.x) {
+        k++;
+    }
+    return gr_clamp(height_between(&gear->profile[k], point.x) + gear->track->outer - point.y, 0.0f,
+                    node->give);
+}
+
 static void place_anchors(gr_gear *gear) {
+    // A solid track's sides stay on the hull, and would show above a belt that sank with its end wheels.
+    float lowest_on_top = gear->track->kind == GR_TRACK_SOLID ? 0.0f : -FLT_MAX;
     for (uint32_t i = 0; i <= gear->node_count; i++) {
         const gr_chain_node *node = &gear->nodes[i];
-        if (node->wheel != GR_NONE) {
-            gr_vec2 point = gr_v2(node->rest.x, node->rest.y + gear->wheel_motions[node->wheel].offset);
-            gear->points[i] = gr_add_scaled2(point, node->outward, wheel_push(gear, node, point));
+        if (node->wheel == GR_NONE) {
+            continue;
         }
+        float offset = gear->wheel_motions[node->wheel].offset;
+        gr_vec2 point = node->rest;
+        point.y += node->outward.y > 0.0f ? gr_max(offset, lowest_on_top) : offset;
+        if (node->give > 0.0f && gear->profile_count > 1) {
+            point.y += corner_push(gear, node, point);
+        }
+        gear->points[i] = gr_add_scaled2(point, node->outward, wheel_push(gear, node, point));
     }
 }
 
@@ -73,9 +97,7 @@ static bool find_ground_pushes(gr_gear *gear, const gr_chain_span *span, uint32_
                 gear->pushes[i - 1] = gr_max(gear->pushes[i - 1], push);
             }
         }
-        gr_vec2 a = ground[k].position;
-        gr_vec2 b = ground[k + 1].position;
-        float height = gr_lerp(a.y, b.y, gr_clamp((points[i].x - a.x) / (b.x - a.x), 0.0f, 1.0f));
+        float height = height_between(&ground[k], points[i].x);
         gear->pushes[i] = gr_max(push, i < span->last ? height + outer - points[i].y : 0.0f);
         most = gr_max(most, gear->pushes[i]);
     }

@@ -60,6 +60,7 @@ typedef struct gr_chain_node {
     float along;     // 0 to 1 within its span
     float rise;      // when the span is taut
     float fall;      // when it is slack
+    float give;      // of an anchor that stands proud of its wheel: how far the ground may push it up
     int32_t wheel;   // of an anchor, or GR_NONE
     int32_t blockers[GR_BLOCKERS];
     float radii[GR_BLOCKERS]; // that it keeps from each of those

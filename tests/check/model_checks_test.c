@@ -27,6 +27,10 @@ static void misplace_wheel(gr_model *model) { left(model)->wheels[PLAIN_IDLER].c
 static void widen_one_track(gr_model *model) { left(model)->size.z *= 1.3f; }
 static void lose_grip(gr_model *model) { model->rig->drive.grip_along = 0.2f; }
 static void weaken_engine(gr_model *model) { model->rig->drive.acceleration = 0.3f; }
+static void weaken_giant(gr_model *model) {
+    weaken_engine(model);
+    model->aabb.max.z = model->aabb.min.z + 40.0f;
+}
 static void weaken_brakes(gr_model *model) { model->rig->drive.braking = 1.0f; }
 static void slow_tracks(gr_model *model) { model->rig->drive.top_speed = 0.5f; }
 static void remove_droop(gr_model *model) {
@@ -118,6 +122,7 @@ static const struct breakage {
     {make_top_heavy, GR_CHECK_UPRIGHT, GR_FAIL, "tips"},
     {lift_left_wheels, GR_CHECK_STRAIGHT, GR_FAIL, "veers"},
     {weaken_engine, GR_CHECK_ACCELERATION, GR_FAIL, "acceleration"},
+    {weaken_giant, GR_CHECK_ACCELERATION, GR_FAIL, "40 m across, set scale"},
     {slow_tracks, GR_CHECK_PIVOT, GR_FAIL, "top_speed"},
     {weaken_brakes, GR_CHECK_BRAKING, GR_FAIL, "braking"},
     {lose_grip, GR_CHECK_SLOPE_HOLD, GR_FAIL, "slide"},

@@ -117,6 +117,43 @@ static void the_chain_cuts_neither_wheels_nor_ground(void **state) {
     assert_near(gr_vehicle_track_speed(bench.vehicle, 0), 0.023f / DT, 0.01f);
 }
 
+static void a_corner_that_stands_proud_of_its_wheel_gives_way_to_the_ground(void **state) {
+    gr_model *model = plain_tank(*state, 6.0f);
+    gr_track *track = &model->rig->tracks[0];
+    gr_chain_point *corner = track->points;
+    while (corner->wheel != PLAIN_FIRST_ROAD) {
+        corner++;
+    }
+    corner->position = gr_v2(track->wheels[PLAIN_FIRST_ROAD].center.z - 0.35f, track->outer);
+    rig_bench bench = mount(*state, model);
+    bench.floor = (ground){-9.0f, corner->position.x + 0.05f, 0.1f};
+    run_in_place(&bench, 0.0f, 1);
+    uint32_t found = 0;
+    for (uint32_t k = 0; k < bench.count; k++) {
+        if (bench.points[k].x == corner->position.x && bench.points[k].y < 0.5f) {
+            assert_near(bench.points[k].y, 0.1f + track->outer, 0.005f);
+            found++;
+        }
+    }
+    assert_int_equal(found, 1);
+}
+
+static void a_solid_track_s_top_does_not_sink_with_its_end_wheels(void **state) {
+    for (int solid = 0; solid < 2; solid++) {
+        gr_model *model = plain_tank(*state, 6.0f);
+        gr_track *track = &model->rig->tracks[0];
+        track->kind = solid ? GR_TRACK_SOLID : GR_TRACK_BELT;
+        track->wheels[PLAIN_IDLER].travels = track->wheels[PLAIN_SPROCKET].travels = true;
+        track->wheels[PLAIN_IDLER].center.y = track->wheels[PLAIN_SPROCKET].center.y = 0.5f;
+        rig_bench bench = mount(*state, model);
+        gr_vehicle_chain_points(bench.vehicle, 0, 1.0f, bench.points);
+        float at_rest = top_run_height(&bench);
+        bench.floor = (ground){-9.0f, 9.0f, -3.0f};
+        run_in_place(&bench, 0.0f, 1);
+        assert_int_equal(top_run_height(&bench) > at_rest - 0.01f, solid);
+    }
+}
+
 static void the_track_holds_a_wheel_over_a_hole(void **state) {
     gr_model *model = plain_tank(*state, 6.0f);
     model->rig->drive.travel_down = 0.4f;
@@ -306,6 +343,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         arena_test(at_rest_the_links_are_where_the_rig_has_them),
         arena_test(the_chain_cuts_neither_wheels_nor_ground),
+        arena_test(a_corner_that_stands_proud_of_its_wheel_gives_way_to_the_ground),
+        arena_test(a_solid_track_s_top_does_not_sink_with_its_end_wheels),
         arena_test(the_track_holds_a_wheel_over_a_hole),
         arena_test(the_pulled_span_goes_taut_and_the_other_slack),
         arena_test(a_slack_span_drapes_only_if_it_may),
