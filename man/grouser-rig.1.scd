@@ -17,7 +17,8 @@ as in 6/7, mean that the sides differ. For a single model it adds why that up
 and forward were chosen, each doubt that lowered the confidence, and every wheel.
 
 A _MODEL_ may be a rig file, to see what its edits do. A model in which no tracks
-can be told is refused, with what was seen and what a rig file could say.
+can be told is refused, with what was seen and what a rig file could say. If it
+stands on two long parts that would serve, the refusal has the whole line.
 
 # OPTIONS
 

@@ -64,6 +64,9 @@ A selector that picks nothing is an error.
 	Keep only this and what touches it, directly or through other pieces. Any
 	part of a vehicle picks the whole of it out of a kit.
 
+*omit* _SELECTION_
+	Leave this out of the model, as one would the floor that it was shown on.
+
 *tracks* _SELECTION_
 	Seek tracks only here, and take them on trust. This also cuts them free of
 	a hull that they are welded to. Wheels among what is picked stay wheels.

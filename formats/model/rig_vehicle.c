@@ -80,7 +80,8 @@ static bool rig_draft(gr_compilation *job, gr_rig_findings *findings) {
         for (uint32_t i = 0; i < job->asides.count; i++) {
             gr_move_mesh(&job->asides.items[i].mesh, job->correction);
         }
-        if (settings->vehicle->select.count || settings->vehicle->around.count) {
+        if (settings->vehicle->select.count || settings->vehicle->around.count ||
+            settings->vehicle->omit.count) {
             trim_asides(job);
         }
     }

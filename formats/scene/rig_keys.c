@@ -165,6 +165,7 @@ const gr_key gr_vehicle_keys[] = {
     VEHICLE_KEY("", location, gr_read_location),
     VEHICLE_KEY("select", select, read_selection),
     VEHICLE_KEY("around", around, read_selection),
+    VEHICLE_KEY("omit", omit, read_selection),
     VEHICLE_KEY("tracks", tracks, read_selection),
     VEHICLE_KEY("body", body, read_selection),
     VEHICLE_KEY("forward", forward, read_forward, .choices = axis_names),

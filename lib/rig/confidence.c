@@ -9,7 +9,7 @@ typedef struct doubt {
 } doubt;
 
 float gr_weigh_doubts(gr_arena *arena, const gr_gear *gear, const gr_layout *layout, const gr_rig *rig,
-                      const gr_rig_hints *hints, gr_rig_findings *findings) {
+                      const gr_rig_hints *hints, const char *floor, gr_rig_findings *findings) {
     bool solid = false;
     bool open = false;
     bool bare = false;
@@ -43,6 +43,11 @@ float gr_weigh_doubts(gr_arena *arena, const gr_gear *gear, const gr_layout *lay
         {uneven, 0.9f, "the source's links are too unevenly spaced to keep their places"},
         {unfaithful, 0.6f, "the rebuilt track strays from the source by more than 1% of its length"},
         {leftovers, 0.85f, "some pieces stay behind in a track's path"},
+        {floor != NULL, 0.6f,
+         gr_arena_format(arena,
+                         "it stands on a floor, which would drive along with it; leave that out in a rig "
+                         "file: 'vehicle: {omit: %s}'",
+                         floor ? floor : "")},
     };
     float confidence = 1.0f;
     for (size_t i = 0; i < GR_COUNT(doubts); i++) {

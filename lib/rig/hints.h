@@ -68,6 +68,7 @@ typedef struct gr_rig_hints {
 
     gr_selection select; // the vehicle, in a file that holds more; the rest is left out of the model
     gr_selection around; // some part of the vehicle; what does not touch it, even through others, is left out
+    gr_selection omit;   // what is left out of the model, such as a floor
     gr_selection tracks; // all that is track, and nothing else is
     gr_selection body;   // what is neither track nor wheel, whatever its shape
     gr_vec3 forward;     // in model space once up is Y; zero to find it

@@ -77,7 +77,8 @@ static void turn_region(gr_arena *arena, gr_selector *selector, gr_mat3 turn) {
 
 gr_rig_hints *gr_turn_hints(gr_arena *arena, const gr_rig_hints *hints, gr_mat3 turn) {
     gr_rig_hints *turned = gr_copy(arena, gr_rig_hints, hints, 1);
-    gr_selection *selections[] = {&turned->select, &turned->around, &turned->tracks, &turned->body};
+    gr_selection *selections[] = {&turned->select, &turned->around, &turned->omit, &turned->tracks,
+                                  &turned->body};
     for (size_t i = 0; i < GR_COUNT(selections); i++) {
         gr_selection *selection = selections[i];
         selection->items = gr_copy(arena, gr_selector, selection->items, selection->count);

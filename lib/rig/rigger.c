@@ -2,7 +2,9 @@
 
 #include "asset/travel.h"
 #include "rig/confidence.h"
+#include "rig/find/offer.h"
 #include "rig/find/refusal.h"
+#include "rig/find/unweld.h"
 #include "rig/reorient.h"
 #include "rig/share_out.h"
 #include "rig/wheel_hints.h"
@@ -159,7 +161,8 @@ static bool build_rig(job *j) {
     if (!ok || !meets_expectations(j, rig)) {
         return false;
     }
-    rig->confidence = gr_weigh_doubts(j->arena, &j->gear, &j->layout, rig, hints, j->findings);
+    const char *floor = gr_selector_of_floor(j->scratch, j->model, &j->soup, &j->gear);
+    rig->confidence = gr_weigh_doubts(j->arena, &j->gear, &j->layout, rig, hints, floor, j->findings);
     gr_make_parts(j->arena, &shares, j->findings->cuts, gr_rig_travel_up(rig), j->model);
     reorient(j, rig);
     j->model->rig = rig;
@@ -188,8 +191,18 @@ static void refuse(const job *j) {
         gr_report_error(j->diagnostics, request->location,
                         "its tracks do not agree with the %s given; leave that out to have it found", keys);
     } else {
-        gr_explain_refusal(j->scratch, j->model, &j->soup, &j->gear, request->hints, request->location,
+        const gr_aabb *offer =
+            gr_offer_tracks(j->scratch, &j->soup, &j->gear, request->hints, request->up_is_given);
+        gr_explain_refusal(j->scratch, j->model, &j->soup, &j->gear, request->hints, offer, request->location,
                            j->diagnostics);
+    }
+}
+
+// Wheels that are welded to something can only be sought once the tracks are known.
+static void seek_welded_wheels(job *j) {
+    if (gr_free_welded_wheels(j->scratch, &j->gear, &j->soup)) {
+        gr_gear again = gr_find_gear(j->scratch, &j->soup, j->request->hints, j->request->up_is_given);
+        j->gear = again.tracks.count == j->gear.tracks.count ? again : j->gear;
     }
 }
 
@@ -206,6 +219,7 @@ static gr_rig_outcome rig_model(job *j) {
         refuse(j);
         return GR_RIG_REFUSED;
     }
+    seek_welded_wheels(j);
     const uint8_t *words =
         gr_words_of_pieces(j->scratch, j->model, &j->soup, j->gear.tracks.items[0]->view->pieces);
     j->layout = gr_lay_out(j->scratch, &j->gear, words, request->hints->forward);

@@ -50,11 +50,10 @@ class RealModels(Case):
                 said = self.refused("rig", shared("models") / row["file"])
                 self.assertRegex(said, "found no tracks.*rig file.*tracks:")
 
-    def test_welded_tracks_rig_once_they_are_picked(self):
-        self.write("pods.yaml", f"""source: '{shared("models/rltanks-tank/Tank.fbx")}'
-vehicle:
-  tracks: [{{region: [[-3, -1, -4], [-0.99, 3, 4]]}}, {{region: [[0.99, -1, -4], [3, 3, 4]]}}]
-""")
+    def test_welded_tracks_rig_with_the_line_that_their_refusal_offers(self):
+        source = shared("models/rltanks-tank/Tank.fbx")
+        offer = re.search(r"'(vehicle: .*)'", self.refused("rig", source))[1]
+        self.write("pods.yaml", f"source: '{source}'\n{offer}\n")
         tracks = self.json("rig", "pods.yaml")["inputs"][0]["vehicle"]["tracks"]
         self.assertEqual(len(tracks), 2)
         self.assertNear(tracks[0]["size"], [6.37, 2.38, 1], 0.05)

@@ -1,4 +1,6 @@
 """Things that look a little like tracked vehicles get no tracks, and oddly built vehicles get theirs."""
+import re
+
 from harness import Case, main
 from modeller import Model, circle, rectangle, stadium
 
@@ -140,6 +142,31 @@ def with_fittings(model, x0, x1):
     return model.prism(stadium(2, 0.6, 0.38), outside, outside + 0.02)
 
 
+def on_arms(model, x0, x1):
+    """Each wheel is one piece with a stub axle, and that with an arm beside the track."""
+    inward = 1 if x0 < 0 else -1
+    outside, inside = (x0 + 0.05, x1 - 0.05)[::inward]
+    start, end = inside + 0.06 * inward, inside + 0.1 * inward
+    for z in AXLES:
+        rim, axle = circle(z, 0.5, 0.44), circle(z, 0.5, 0.08)
+        arm = [(z + (8 if u > z else 1.5) * (u - z), 0.5 + 1.5 * (v - 0.5)) for u, v in axle]
+        sections = [(outside, circle(z, 0.5, 0.1)), (outside, rim), (inside, rim), (inside, axle), (start, axle),
+                    (start, arm), (end, arm)]
+        model.loft(sections[::inward])
+    return model
+
+
+def welded_pods():
+    """One closed surface: a hull with a foot along each side."""
+    section = [(-1.5, 0), (-1, 0), (-1, 0.4), (1, 0.4), (1, 0), (1.5, 0), (1.5, 1), (1, 1), (1, 1.5), (-1, 1.5),
+               (-1, 1), (-1.5, 1)]
+    model = Model(lambda x, y, z: (z, y, -x)).ribbon(section, -2.5, 2.5)
+    for corners in ([0, 1, 2, 10, 11], [2, 3, 7, 8, 9, 10], [3, 4, 5, 6, 7]):
+        for end, order in ((-2.5, -1), (2.5, 1)):
+            model.face(*[(end, section[i][1], section[i][0]) for i in corners[::order]])
+    return model
+
+
 def vehicles():
     """Each has tracks of 5 by 1 by 0.5 m, with five wheels."""
     return {
@@ -155,6 +182,7 @@ def vehicles():
         "rollers on rails": on_both_sides(railed, hull()),
         "fittings": tank(with_fittings),
         "a drive belt under the hull": tank(model=drive_belt(hull(), 1.5, 0.4, 0.25)),
+        "wheels welded to their arms": on_both_sides(lambda m, a, b: on_arms(belt(m, a, b), a, b), hull()),
         "on a plinth": tank(model=hull().box(-4, -0.8, -5, 4, 0, 5)),
         "on a floor": tank(model=hull().face((-99, 0, -99), (-99, 0, 99), (99, 0, 99), (99, 0, -99))),
         "half-track": tank(model=on_both_sides(lambda m, a, b: wheels(m, a, b, 0.5, [-4]),
@@ -264,6 +292,45 @@ class Shapes(Case):
         self.assertEqual(first_role("DriveWheel", "b"), "sprocket")
         self.assertEqual(first_role("a", "idler_1"), "sprocket")
         self.assertEqual(first_role("sprocket", "idler", teeth=True), "idler")
+
+    def test_a_welded_wheel_turns_without_its_arm(self):
+        self.write("arms.obj", str(on_both_sides(lambda m, a, b: on_arms(belt(m, a, b), a, b), hull())))
+        self.grouser("export", "arms.obj", "--vehicle", "-o", "out.obj")
+        parts = {}
+        for words in map(str.split, (self.folder / "out.obj").read_text().splitlines()):
+            if words[:1] == ["o"]:
+                points = parts[words[1]] = []
+            elif words[:1] == ["v"]:
+                points.append([float(word) for word in words[1:4]])
+        # The stub axle goes with the wheel. Every corner of every arm stays.
+        sideways = [x for x, y, z in parts["track1_wheel2"]]
+        self.assertNear([min(sideways), max(sideways)], [0.99, 1.45], 0.002)
+        self.assertLess(max(x for x, y, z in parts["hull"]), 0.992)
+        self.assertEqual(len({(round(y, 2), round(z, 2)) for x, y, z in parts["hull"] if abs(x - 0.95) < 0.002}), 5 * 16)
+
+    def rig_as_offered(self, said):
+        self.write("rig.yaml", "source: tank.obj\n" + re.search(r"'(vehicle: .*)'", said)[1])
+        return self.json("rig", "rig.yaml")["inputs"][0]["vehicle"]
+
+    def test_a_refusal_offers_a_line_that_works(self):
+        boxes = on_both_sides(lambda m, a, b: m.box(a, 0, -2.5, b, 1, 2.5), hull())
+        lying = on_both_sides(lambda m, a, b: m.box(a, 0, -2.5, b, 1, 2.5), hull(Model(lambda x, y, z: (x, -z, y))))
+        for name, model, up in (("pods", welded_pods(), "y"), ("boxes", boxes, "y"), ("lying", lying, "z")):
+            with self.subTest(name):
+                vehicle = self.rig_as_offered(self.refused("rig", self.write("tank.obj", str(model))))
+                self.assertEqual((vehicle["up"], len(vehicle["tracks"])), (up, 2))
+                self.assertNear(vehicle["tracks"][0]["size"], [5, 1, 0.5], 0.03)
+
+    def test_nothing_is_offered_for_a_car_or_a_crate(self):
+        for name in ("car", "lorry", "crate"):
+            self.assertNotIn("stands on are", self.refused("rig", self.write("prop.obj", str(props()[name]))))
+
+    def test_a_floor_is_a_doubt_that_says_how_to_omit_it(self):
+        model = tank().node("Ground").box(-4, -0.8, -5, 4, 0, 5)
+        doubts = self.json("rig", self.write("tank.obj", str(model)))["inputs"][0]["vehicle"]["doubts"]
+        self.assertEqual(len(doubts), 1)
+        self.assertEqual(self.rig_as_offered(doubts[0])["doubts"], [])
+        self.assertNear(self.json("info", "rig.yaml")["models"][0]["aabb"]["min"], [-1.5, 0, -2.5], 0.02)
 
     def test_a_track_on_one_side_only_is_refused(self):
         model = on_both_sides(lambda m, a, b: wheels(belt(m, a, b), a, b), hull(), LANES[:1])

@@ -78,6 +78,14 @@ class Model:
             self.face(*[(x0, y, z) for z, y in corners[::-1]]).face(*[(x1, y, z) for z, y in corners])
         return self.ribbon(outer, x0, x1).ribbon(inner[::-1], x0, x1)
 
+    def loft(self, sections):
+        """Joins outlines of as many points, each given after its x, and caps both ends."""
+        for (xa, a), (xb, b) in zip(sections, sections[1:]):
+            for i in range(len(a)):
+                self.face(*[(x, y, z) for x, (z, y) in [(xa, a[i - 1]), (xb, b[i - 1]), (xb, b[i]), (xa, a[i])]])
+        (xa, a), (xb, b) = sections[0], sections[-1]
+        return self.face(*[(xa, y, z) for z, y in a]).face(*[(xb, y, z) for z, y in b[::-1]])
+
     def box(self, x0, y0, z0, x1, y1, z1):
         return self.prism(rectangle(z0, y0, z1, y1), x0, x1)
 

@@ -27,12 +27,6 @@ static bool is_mostly_claimed(const gr_seed *seed, const bool *claimed) {
     return seed->kind >= GR_SEED_SEGMENTS ? count > 0 : 2 * count > seed->pieces.count;
 }
 
-static void claim(gr_piece_list pieces, bool *claimed) {
-    for (uint32_t i = 0; i < pieces.count; i++) {
-        claimed[pieces.items[i]] = true;
-    }
-}
-
 static bool is_buried(gr_arena *arena, const gr_side_view *view, const gr_seed *seed) {
     gr_loop trial = {.view = view, .box = seed->box};
     gr_measure_stance(arena, &trial);
@@ -100,7 +94,7 @@ static void search_view(search *s, const gr_pieces *pieces, gr_mat3 axes) {
         }
         examine(s, &loop);
         if (!loop.objection && (loop.form == GR_LOOP_CLOSED || s->picked || loop.sure)) {
-            claim(loop.pieces, claimed);
+            gr_flag_pieces(loop.pieces, claimed);
             drop_parts_of(s, &loop, before);
         }
         gr_push(s->arena, &s->loops, gr_copy(s->arena, gr_loop, &loop, 1));

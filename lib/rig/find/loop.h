@@ -25,9 +25,10 @@ typedef struct gr_loop_wheel {
 
 // What the rest of the model does beyond one of a loop's long sides.
 typedef struct gr_overhang {
-    float share;  // of the surface nearby
-    float reach;  // of the farthest sizeable piece, in loop heights
-    bool wheeled; // wheels reach farthest there
+    float share;   // of the surface nearby
+    float reach;   // of the farthest sizeable piece, in loop heights
+    bool wheeled;  // wheels reach farthest there
+    int32_t stand; // the piece that is a floor or a plinth there, or GR_NONE
 } gr_overhang;
 
 typedef struct gr_loop {

@@ -26,5 +26,11 @@ typedef struct gr_pieces {
 
 typedef GR_ARRAY(uint32_t) gr_piece_list;
 
+static inline void gr_flag_pieces(gr_piece_list list, bool *flags) {
+    for (uint32_t i = 0; i < list.count; i++) {
+        flags[list.items[i]] = true;
+    }
+}
+
 // Triangles with different marks are never one piece; nor, with `part_by_part`, are those of different parts.
 gr_pieces gr_find_pieces(gr_arena *arena, const gr_soup *soup, bool part_by_part);

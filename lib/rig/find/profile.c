@@ -28,23 +28,13 @@ static void add_bulge(gr_profile *profile, gr_vec2 a, gr_vec2 b, gr_vec2 *points
     }
 }
 
-void gr_make_profile(gr_arena *arena, const gr_side_view *view, gr_piece_list list, gr_profile *profile) {
-    size_t total = 0;
-    for (uint32_t i = 0; i < list.count; i++) {
-        total += view->pieces->items[list.items[i]].point_count;
-    }
-    gr_vec2 *points = gr_new(arena, gr_vec2, total);
+void gr_profile_of_points(gr_vec2 *points, uint32_t count, gr_profile *profile) {
     gr_vec2 first = gr_v2(FLT_MAX, 0.0f);
     gr_vec2 last = gr_v2(-FLT_MAX, 0.0f);
-    uint32_t count = 0;
-    for (uint32_t i = 0; i < list.count; i++) {
-        const gr_piece *piece = &view->pieces->items[list.items[i]];
-        for (uint32_t p = 0; p < piece->point_count; p++) {
-            gr_vec2 point = gr_from_side(view->points[piece->first_point + p]);
-            first = point.x < first.x || (point.x == first.x && point.y < first.y) ? point : first;
-            last = point.x > last.x || (point.x == last.x && point.y > last.y) ? point : last;
-            points[count++] = point;
-        }
+    for (uint32_t i = 0; i < count; i++) {
+        gr_vec2 point = points[i];
+        first = point.x < first.x || (point.x == first.x && point.y < first.y) ? point : first;
+        last = point.x > last.x || (point.x == last.x && point.y > last.y) ? point : last;
     }
     float tolerance = FLATNESS * gr_distance2(first, last);
     uint32_t room = GR_MAX_PROFILE_POINTS / 2 - 1;
@@ -53,6 +43,22 @@ void gr_make_profile(gr_arena *arena, const gr_side_view *view, gr_piece_list li
     add_bulge(profile, first, last, points, count, tolerance, room);
     profile->points[profile->count++] = last;
     add_bulge(profile, last, first, points, count, tolerance, room);
+}
+
+void gr_make_profile(gr_arena *arena, const gr_side_view *view, gr_piece_list list, gr_profile *profile) {
+    size_t total = 0;
+    for (uint32_t i = 0; i < list.count; i++) {
+        total += view->pieces->items[list.items[i]].point_count;
+    }
+    gr_vec2 *points = gr_new(arena, gr_vec2, total);
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < list.count; i++) {
+        const gr_piece *piece = &view->pieces->items[list.items[i]];
+        for (uint32_t p = 0; p < piece->point_count; p++) {
+            points[count++] = gr_from_side(view->points[piece->first_point + p]);
+        }
+    }
+    gr_profile_of_points(points, count, profile);
     gr_arena_release(arena, points, total, sizeof *points);
 }
 
@@ -90,8 +96,10 @@ bool gr_piece_is_round(gr_arena *arena, const gr_side_view *view, uint32_t piece
         return false;
     }
     *disc = gr_piece_disc(arena, view, piece);
-    return disc->roundness >= LEAST_ROUNDNESS;
+    return gr_is_round(*disc);
 }
+
+bool gr_is_round(gr_disc disc) { return disc.roundness >= LEAST_ROUNDNESS; }
 
 float gr_profile_perimeter(const gr_profile *profile) {
     float perimeter = 0.0f;

@@ -17,6 +17,9 @@ typedef struct gr_disc {
     float roundness; // how much of the circle the profile fills: 0.64 for a square, 0.83 for a hexagon
 } gr_disc;
 
+// Reorders the points.
+void gr_profile_of_points(gr_vec2 *points, uint32_t count, gr_profile *profile);
+
 void gr_make_profile(gr_arena *arena, const gr_side_view *view, gr_piece_list list, gr_profile *profile);
 
 // The circle about the profile's centroid that holds it.
@@ -24,6 +27,8 @@ gr_disc gr_profile_disc(const gr_profile *profile);
 
 // The same for one piece.
 gr_disc gr_piece_disc(gr_arena *arena, const gr_side_view *view, uint32_t piece);
+
+bool gr_is_round(gr_disc disc);
 
 // Whether a piece is round from the side, and if so its disc.
 bool gr_piece_is_round(gr_arena *arena, const gr_side_view *view, uint32_t piece, gr_disc *disc);

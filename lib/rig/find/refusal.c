@@ -5,6 +5,8 @@
 
 enum { MOST_LISTED = 8 };
 
+static const float OFFER_PRECISION = 0.1f; // an offered region fits closely, so it gets one more digit
+
 static const char PICK_TRACKS[] =
     "if its tracks are welded into the hull, pick them in a rig file with 'vehicle: {tracks: {node: NAME}}', "
     "or by 'material: NAME' or 'region: [[x, y, z], [x, y, z]]'; if it is one link of a track, name it in a "
@@ -40,6 +42,12 @@ static const char *point_text(const refusal *r, gr_vec3 offset, float scale) {
                            gr_round_length(r->arena, point.z, scale));
 }
 
+// A box about the soup's centre, as a selector.
+static const char *region_text(const refusal *r, gr_aabb box, float scale) {
+    return gr_arena_format(r->arena, "{region: [%s, %s]}", point_text(r, box.min, scale),
+                           point_text(r, box.max, scale));
+}
+
 static const char *describe_loop(const refusal *r, const gr_loop *loop) {
     gr_vec3 size = gr_aabb_size(loop->box);
     return gr_arena_format(
@@ -61,13 +69,18 @@ static uint32_t node_of_vehicle(const refusal *r, gr_loops tracks) {
                             tracks.items[0]->pieces.items[0]);
 }
 
+static bool has_usable_name(const gr_model *model, uint32_t node) {
+    const char *name = model->nodes[node].name;
+    bool usable = name[0] && !strpbrk(name, "\"\\*");
+    for (uint32_t i = 0; i < model->node_count; i++) {
+        usable &= i == node || strcmp(model->nodes[i].name, name) != 0;
+    }
+    return usable;
+}
+
 // Whether the name of a vehicle's node picks that node alone, and no other vehicle with it.
 static bool name_tells_it_apart(const refusal *r, const gr_gear *gear, uint32_t index, uint32_t node) {
-    const char *name = r->model->nodes[node].name;
-    bool apart = name[0] && !strpbrk(name, "\"\\*");
-    for (uint32_t i = 0; i < r->model->node_count; i++) {
-        apart &= i == node || strcmp(r->model->nodes[i].name, name) != 0;
-    }
+    bool apart = has_usable_name(r->model, node);
     for (uint32_t i = 0; i < gear->vehicles.count; i++) {
         apart &= i == index || !is_beneath(r->model, node_of_vehicle(r, gear->vehicles.items[i]), node);
     }
@@ -89,8 +102,7 @@ static const char *selector_of(const refusal *r, const gr_gear *gear, uint32_t i
     float length = gr_aabb_size(tracks.items[0]->box).z;
     gr_aabb room =
         gr_aabb_grow(gr_box_in_model(tracks.items[0]->view, gr_box_of_loops(tracks)), 0.02f * length);
-    return gr_arena_format(r->arena, "{region: [%s, %s]}", point_text(r, room.min, length),
-                           point_text(r, room.max, length));
+    return region_text(r, room, length);
 }
 
 static const char *list_vehicles(const refusal *r, const gr_gear *gear) {
@@ -104,8 +116,20 @@ static const char *list_vehicles(const refusal *r, const gr_gear *gear) {
     return text.data;
 }
 
+static const char *advice_for(const refusal *r, const gr_aabb *offer) {
+    if (!offer) {
+        return PICK_TRACKS;
+    }
+    float scale = OFFER_PRECISION * gr_largest(gr_aabb_size(offer[0]));
+    return gr_arena_format(r->arena,
+                           "if the two parts that it stands on are its tracks, say so in a rig file: "
+                           "'vehicle: {tracks: [%s, %s]}'",
+                           region_text(r, offer[0], scale), region_text(r, offer[1], scale));
+}
+
 void gr_explain_refusal(gr_arena *arena, const gr_model *model, const gr_soup *soup, const gr_gear *gear,
-                        const gr_rig_hints *hints, gr_location location, gr_diagnostics *diagnostics) {
+                        const gr_rig_hints *hints, const gr_aabb *offer, gr_location location,
+                        gr_diagnostics *diagnostics) {
     refusal r = {arena, model, soup};
     const gr_loop *miss = gear->nearest_miss;
     if (gear->vehicles.count > 1) {
@@ -122,16 +146,38 @@ void gr_explain_refusal(gr_arena *arena, const gr_model *model, const gr_soup *s
         gr_report_error(
             diagnostics, location,
             "found one track (%s) but none on the other side of the body, where it may be missing or "
-            "welded to the hull; pick the tracks in a rig file: 'vehicle: {tracks: {node: NAME}}'",
-            describe_loop(&r, gear->lopsided));
+            "welded to the hull; %s",
+            describe_loop(&r, gear->lopsided),
+            offer ? advice_for(&r, offer)
+                  : "pick the tracks in a rig file: 'vehicle: {tracks: {node: NAME}}'");
     } else if (miss) {
         gr_report_error(diagnostics, location, "found no tracks; the nearest thing is %s, but %s; %s",
                         describe_loop(&r, miss),
-                        miss->objection ? miss->objection : "it has no twin across the body", PICK_TRACKS);
+                        miss->objection ? miss->objection : "it has no twin across the body",
+                        advice_for(&r, offer));
     } else {
         gr_report_error(diagnostics, location,
                         "found no tracks; no piece or row of pieces has a track's outline and proportions "
                         "from any side; %s",
-                        PICK_TRACKS);
+                        advice_for(&r, offer));
     }
+}
+
+const char *gr_selector_of_floor(gr_arena *arena, const gr_model *model, const gr_soup *soup,
+                                 const gr_gear *gear) {
+    const gr_side_view *view = gear->tracks.items[0]->view;
+    int32_t floor = gr_beyond(gear->tracks.items[0], -gear->up)->stand;
+    if (floor == GR_NONE) {
+        return NULL;
+    }
+    uint32_t node = gr_node_of_piece(model, soup, view->pieces, (uint32_t)floor);
+    uint32_t triangles = 0;
+    for (uint32_t i = 0; i < model->lods[0].part_count; i++) {
+        const gr_part *part = &model->lods[0].parts[i];
+        triangles += is_beneath(model, part->node, node) ? model->meshes[part->mesh].triangle_count : 0;
+    }
+    if (has_usable_name(model, node) && triangles == view->pieces->items[floor].triangle_count) {
+        return gr_arena_format(arena, "{node: \"%s\"}", model->nodes[node].name);
+    }
+    return "SELECTION";
 }

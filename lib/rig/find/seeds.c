@@ -22,6 +22,8 @@ static const float NARROWEST_TRACK = 0.015f; // of its length
 static const float WIDEST_TRACK = 0.6f;
 static const float STOWAGE = 0.3f;         // of its height
 static const float LANE_TOLERANCE = 0.06f; // of a piece's width
+static const float WIDEST_GAP = 0.15f;     // within one picked track, of its length or height
+static const float THICKEST_RUN = 0.25f;   // of its width
 
 // How far apart neighbours may be, in widths: first for a tight chain, then for cleats or a chain with gaps.
 static const float REACHES[] = {0.15f, 1.5f};
@@ -170,20 +172,38 @@ static void split_into_lanes(search *s, member *members, uint32_t count, bool by
     }
 }
 
-// Whatever the rig file picks is cut only where it leaves a gap sideways.
-static void split_into_sides(search *s, member *members, uint32_t count) {
+// Whether what the rig file picks falls in two at a gap along an axis. Any gap sideways parts two tracks. So
+// does a wide one in line; and one above the other, unless what lies beneath is as thin as a run.
+static bool parts_tracks(int axis, float gap, gr_aabb before, gr_aabb all) {
+    if (axis == 0) {
+        return gap > 0.0f;
+    }
+    bool thin = axis == 1 && gr_aabb_size(before).y < THICKEST_RUN * gr_aabb_size(before).x;
+    return gap > WIDEST_GAP * gr_component(gr_aabb_size(all), axis) && !thin;
+}
+
+static void split_at_gaps(search *s, member *members, uint32_t count, int axis) {
+    gr_aabb all = gr_aabb_empty();
     for (uint32_t i = 0; i < count; i++) {
-        members[i].key = s->view->boxes[members[i].piece].min.x;
+        members[i].key = gr_component(s->view->boxes[members[i].piece].min, axis);
+        all = gr_aabb_union(all, s->view->boxes[members[i].piece]);
     }
     qsort(members, count, sizeof *members, compare_members);
     uint32_t first = 0;
-    float edge = -FLT_MAX;
+    gr_aabb group = gr_aabb_empty();
     for (uint32_t i = 0; i < count; i++) {
-        edge = gr_max(edge, s->view->boxes[members[i].piece].max.x);
-        if (i + 1 == count || members[i + 1].key > edge) {
-            offer(s, members + first, i + 1 - first);
-            first = i + 1;
+        group = gr_aabb_union(group, s->view->boxes[members[i].piece]);
+        if (i + 1 < count &&
+            !parts_tracks(axis, members[i + 1].key - gr_component(group.max, axis), group, all)) {
+            continue;
         }
+        if (axis < 2) {
+            split_at_gaps(s, members + first, i + 1 - first, axis + 1);
+        } else {
+            offer(s, members + first, i + 1 - first);
+        }
+        first = i + 1;
+        group = gr_aabb_empty();
     }
 }
 
@@ -242,7 +262,7 @@ gr_seeds gr_find_seeds(gr_arena *arena, const gr_side_view *view, uint32_t mark)
     }
     if (mark == GR_MARK_TRACK) {
         s.kind = GR_SEED_PICKED;
-        split_into_sides(&s, members, list_members(&s, mark, members));
+        split_at_gaps(&s, members, list_members(&s, mark, members), 0);
     }
     if (s.seeds.count > 0) {
         qsort(s.seeds.items, s.seeds.count, sizeof(gr_seed), compare_seeds);

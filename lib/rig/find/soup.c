@@ -67,7 +67,7 @@ static bool check_material(const gr_model *model, const gr_selector *selector, g
                            nearest.best ? nearest.best : "");
 }
 
-static gr_aabb triangle_box(const gr_soup *soup, const gr_soup_triangle *triangle) {
+gr_aabb gr_soup_triangle_box(const gr_soup *soup, const gr_soup_triangle *triangle) {
     gr_aabb box = gr_aabb_empty();
     for (int i = 0; i < 3; i++) {
         box = gr_aabb_add(box, soup->points[triangle->corners[i]]);
@@ -78,7 +78,7 @@ static gr_aabb triangle_box(const gr_soup *soup, const gr_soup_triangle *triangl
 static bool report_empty(const gr_soup *soup, const gr_selector *selector, gr_diagnostics *diagnostics) {
     gr_aabb all = gr_aabb_empty();
     for (uint32_t i = 0; i < soup->triangle_count; i++) {
-        all = gr_aabb_union(all, triangle_box(soup, &soup->triangles[i]));
+        all = gr_aabb_union(all, gr_soup_triangle_box(soup, &soup->triangles[i]));
     }
     if (!selector->region) {
         return gr_report_error(diagnostics, selector->location,
@@ -108,7 +108,8 @@ static bool mark_picked(gr_arena *arena, const gr_model *model, gr_soup *soup, c
     for (uint32_t i = 0; i < soup->triangle_count; i++) {
         gr_soup_triangle *triangle = &soup->triangles[i];
         if (parts[triangle->part] &&
-            (!selector->region || gr_aabb_contains(*selector->region, triangle_box(soup, triangle)))) {
+            (!selector->region ||
+             gr_aabb_contains(*selector->region, gr_soup_triangle_box(soup, triangle)))) {
             triangle->mark = mark;
             any = true;
         }
@@ -125,10 +126,11 @@ static bool mark_selection(gr_arena *arena, const gr_model *model, gr_soup *soup
     return ok;
 }
 
-static void keep_marked(gr_soup *soup) {
+// Keeps the triangles that are marked, or those that are not, and clears the marks.
+static void keep(gr_soup *soup, bool marked) {
     uint32_t kept = 0;
     for (uint32_t i = 0; i < soup->triangle_count; i++) {
-        if (soup->triangles[i].mark != GR_MARK_NONE) {
+        if ((soup->triangles[i].mark != GR_MARK_NONE) == marked) {
             soup->triangles[kept] = soup->triangles[i];
             soup->triangles[kept++].mark = GR_MARK_NONE;
         }
@@ -170,7 +172,7 @@ static void measure_bulk(gr_arena *arena, gr_soup *soup) {
     uint32_t count = soup->triangle_count;
     gr_vec3 *places = gr_new(arena, gr_vec3, count);
     for (uint32_t i = 0; i < count; i++) {
-        places[i] = gr_aabb_center(triangle_box(soup, &soup->triangles[i]));
+        places[i] = gr_aabb_center(gr_soup_triangle_box(soup, &soup->triangles[i]));
     }
     for (int round = 0; round < TRIMMING_ROUNDS && count > 0; round++) {
         gr_dvec3 sum = {0};
@@ -200,7 +202,13 @@ bool gr_make_soup(gr_arena *arena, const gr_model *model, const gr_rig_hints *hi
         if (!mark_selection(arena, model, soup, &hints->select, GR_MARK_BODY, diagnostics)) {
             return false;
         }
-        keep_marked(soup);
+        keep(soup, true);
+    }
+    if (hints->omit.count > 0) {
+        if (!mark_selection(arena, model, soup, &hints->omit, GR_MARK_BODY, diagnostics)) {
+            return false;
+        }
+        keep(soup, false);
     }
     if (hints->around.count > 0) {
         if (!mark_selection(arena, model, soup, &hints->around, GR_MARK_BODY, diagnostics)) {
@@ -208,7 +216,7 @@ bool gr_make_soup(gr_arena *arena, const gr_model *model, const gr_rig_hints *hi
         }
         measure_bulk(arena, soup);
         gr_spread_marks(arena, soup);
-        keep_marked(soup);
+        keep(soup, true);
     }
     bool ok = mark_selection(arena, model, soup, &hints->tracks, GR_MARK_TRACK, diagnostics);
     for (uint32_t i = 0; i < hints->wheels.count; i++) {

@@ -5,8 +5,9 @@
 
 #include "rig/hints.h"
 
-// The geometry of wheel hint i is marked GR_MARK_WHEEL + i.
-enum { GR_MARK_NONE, GR_MARK_TRACK, GR_MARK_BODY, GR_MARK_WHEEL };
+// The geometry of wheel hint i is marked GR_MARK_WHEEL + i. What is freed is the rigger's own doing
+// (unweld.h).
+enum { GR_MARK_NONE, GR_MARK_TRACK, GR_MARK_BODY, GR_MARK_FREED, GR_MARK_WHEEL };
 
 typedef struct gr_soup_triangle {
     uint32_t corners[3];
@@ -23,6 +24,9 @@ typedef struct gr_soup {
     float size;     // about the length of that bulk
 } gr_soup;
 
-// Leaves out what `select` and `around` do not pick. False after reporting each selector that picks nothing.
+gr_aabb gr_soup_triangle_box(const gr_soup *soup, const gr_soup_triangle *triangle);
+
+// Leaves out what `omit` picks, and what `select` and `around` do not. False after reporting each selector
+// that picks nothing.
 bool gr_make_soup(gr_arena *arena, const gr_model *model, const gr_rig_hints *hints, gr_soup *soup,
                   gr_diagnostics *diagnostics);

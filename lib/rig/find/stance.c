@@ -49,7 +49,7 @@ void gr_measure_stance(gr_arena *arena, gr_loop *loop) {
     const gr_pieces *pieces = loop->view->pieces;
     gr_vec3 size = gr_aabb_size(loop->box);
     gr_aabb nearby = gr_aabb_grow(loop->box, size.z);
-    memset(loop->beyond, 0, sizeof loop->beyond);
+    loop->beyond[0] = loop->beyond[1] = (gr_overhang){.stand = GR_NONE};
     loop->own_share = 0.0f;
     gr_arena *scratch = gr_arena_scratch(arena);
     gr_piece_list sizeable = {0};
@@ -64,6 +64,7 @@ void gr_measure_stance(gr_arena *arena, gr_loop *loop) {
         }
         if (is_stand(loop, box)) {
             loop->on_stand = true;
+            loop->beyond[gr_aabb_center(box).y > gr_aabb_center(loop->box).y].stand = (int32_t)i;
             continue;
         }
         double area = (double)pieces->items[i].area;

@@ -1,0 +1,241 @@
+// A wheel that is one piece with its arm is not round, but its rim still is: a closed band of faces that look
+// away from an axle, which the wheel's flat sides part from everything else. So such bands are sought in each
+// track's lane. The wheel is then what lies within the rim, as far to either side as the first face that
+// leaves the circle, which is the arm's.
+#include "rig/find/unweld.h"
+
+#include "base/sets.h"
+
+static const float RIM_TILT = 0.5f; // the sine of the most that a face of a rim leans sideways
+// Of the loop's height:
+static const float SMALLEST_RADIUS = 0.08f; // less may be a pivot or a bump stop
+static const float WIDEST_GAP = 0.2f;       // between a rim and the outside of the track
+// Of a rim's radius:
+static const float RIM_SLACK = 1.02f;
+static const float SUNKEN = 0.1f; // the most that it may stand out of the track
+static const float OFF_AXLE = 0.12f;
+static const float SAME_PLANE = 0.002f;
+// Of the area of its cylinder:
+static const float LEAST_COVER = 0.6f;
+
+enum { LEAST_FACES = 12, MOST_WHEELS = 64 }; // each wheel costs a few passes over its piece
+
+typedef struct rim {
+    gr_piece_list triangles;
+    gr_aabb box;
+    gr_disc disc;
+} rim;
+
+typedef GR_ARRAY(rim) rims;
+
+typedef struct search {
+    gr_arena *arena;
+    gr_soup *soup;
+    const gr_loop *loop;
+    const gr_side_view *view;
+    const gr_piece *piece;
+} search;
+
+static gr_aabb box_of(const gr_vec3 at[3]) {
+    return gr_aabb_between(gr_min3(at[0], gr_min3(at[1], at[2])), gr_max3(at[0], gr_max3(at[1], at[2])));
+}
+
+static gr_vec3 area_of(const gr_vec3 at[3]) {
+    return gr_scale(gr_cross(gr_sub(at[1], at[0]), gr_sub(at[2], at[0])), 0.5f);
+}
+
+static gr_vec2 middle_of(const gr_vec3 at[3]) {
+    return gr_from_side(gr_scale(gr_add(at[0], gr_add(at[1], at[2])), 1.0f / 3.0f));
+}
+
+// Groups the piece's faces that look across the axles into bands.
+static rims find_bands(const search *s) {
+    gr_aabb room = gr_aabb_grow(s->loop->box, 0.5f * gr_aabb_size(s->loop->box).x);
+    uint32_t first = s->piece->first_point;
+    uint32_t *sets = gr_make_sets(s->arena, s->piece->point_count);
+    gr_piece_list faces = {0};
+    for (uint32_t t = s->piece->first_triangle; t < s->piece->first_triangle + s->piece->triangle_count;
+         t++) {
+        gr_vec3 at[3];
+        gr_view_triangle(s->view, t, at);
+        if (gr_aabb_contains(room, box_of(at)) && fabsf(area_of(at).x) < RIM_TILT * gr_length(area_of(at))) {
+            const uint32_t *corners = s->view->pieces->triangles[t].corners;
+            gr_join_sets(sets, corners[0] - first, corners[1] - first);
+            gr_join_sets(sets, corners[0] - first, corners[2] - first);
+            gr_push(s->arena, &faces, t);
+        }
+    }
+    rims bands = {0};
+    uint32_t *numbers = gr_new(s->arena, uint32_t, s->piece->point_count); // of each set's band, plus one
+    for (uint32_t i = 0; i < faces.count; i++) {
+        uint32_t *number =
+            &numbers[gr_set_of(sets, s->view->pieces->triangles[faces.items[i]].corners[0] - first)];
+        if (*number == 0) {
+            gr_push(s->arena, &bands, (rim){.box = gr_aabb_empty()});
+            *number = bands.count;
+        }
+        rim *band = &bands.items[*number - 1];
+        gr_vec3 at[3];
+        gr_view_triangle(s->view, faces.items[i], at);
+        band->box = gr_aabb_union(band->box, box_of(at));
+        gr_push(s->arena, &band->triangles, faces.items[i]);
+    }
+    return bands;
+}
+
+// Whether a band is a cylinder, seen from outside. Fills in its disc.
+static bool is_rim(const search *s, rim *band) {
+    gr_vec2 *points = gr_new(s->arena, gr_vec2, (size_t)3 * band->triangles.count);
+    for (uint32_t i = 0; i < 3 * band->triangles.count; i++) {
+        points[i] = gr_from_side(
+            s->view->points[s->view->pieces->triangles[band->triangles.items[i / 3]].corners[i % 3]]);
+    }
+    gr_profile profile;
+    gr_profile_of_points(points, 3 * band->triangles.count, &profile);
+    band->disc = gr_profile_disc(&profile);
+    float cover = 0.0f;
+    for (uint32_t i = 0; i < band->triangles.count; i++) {
+        gr_vec3 at[3];
+        gr_view_triangle(s->view, band->triangles.items[i], at);
+        cover += gr_dot2(gr_from_side(area_of(at)), gr_normalize2(gr_sub2(middle_of(at), band->disc.center)));
+    }
+    return gr_is_round(band->disc) &&
+           cover >= LEAST_COVER * 2.0f * GR_PI * band->disc.radius * gr_aabb_size(band->box).x;
+}
+
+// Whether the belt would run on it, in a place where the track has no wheel yet.
+static bool carries_belt(const gr_loop *loop, const rim *band) {
+    gr_disc disc = band->disc;
+    for (uint32_t i = 0; i < loop->wheels.count; i++) {
+        gr_disc wheel = loop->wheels.items[i].disc;
+        if (gr_distance2(wheel.center, disc.center) < gr_max(wheel.radius, disc.radius)) {
+            return false;
+        }
+    }
+    float height = gr_aabb_size(loop->box).y;
+    float gap = gr_profile_depth(&loop->profile, disc.center) - disc.radius;
+    return gr_shared_width(band->box, loop->box) > 0.5f * gr_aabb_size(band->box).x &&
+           disc.radius >= SMALLEST_RADIUS * height && gap >= -SUNKEN * disc.radius &&
+           gap <= WIDEST_GAP * height;
+}
+
+static int corners_within(const gr_vec3 at[3], gr_disc disc) {
+    int count = 0;
+    for (int i = 0; i < 3; i++) {
+        count += gr_distance2(gr_from_side(at[i]), disc.center) <= RIM_SLACK * disc.radius;
+    }
+    return count;
+}
+
+// How far along its axle the wheel reaches, to the left (x) and to the right (y). False if the arm joins it
+// within the rim's own width, where the wheel could not turn.
+static bool find_reach(const search *s, const rim *band, gr_vec2 *reach) {
+    float slack = SAME_PLANE * band->disc.radius;
+    float lane = gr_aabb_size(s->loop->box).x;
+    *reach = gr_v2(band->box.min.x - lane, band->box.max.x + lane);
+    for (uint32_t t = 0; t < s->piece->triangle_count; t++) {
+        gr_vec3 at[3];
+        gr_view_triangle(s->view, s->piece->first_triangle + t, at);
+        gr_aabb box = box_of(at);
+        if (corners_within(at, band->disc) % 3 == 0) {
+            continue;
+        }
+        if (gr_shared_width(box, band->box) > slack) {
+            return false;
+        }
+        if (box.min.x < band->box.min.x + slack) {
+            reach->x = gr_max(reach->x, box.max.x);
+        } else {
+            reach->y = gr_min(reach->y, box.min.x);
+        }
+    }
+    return true;
+}
+
+// A face that lies in the very plane where the arm starts is the arm's.
+static bool is_within(const gr_vec3 at[3], gr_disc disc, gr_vec2 reach) {
+    float slack = SAME_PLANE * disc.radius;
+    gr_aabb box = box_of(at);
+    return box.min.x >= reach.x - slack && box.max.x <= reach.y + slack && box.max.x > reach.x + slack &&
+           box.min.x < reach.y - slack && corners_within(at, disc) == 3;
+}
+
+// Whether what lies there is even about the axle, as a hub is and a short crank is not.
+static bool is_balanced(const search *s, gr_disc disc, gr_vec2 reach) {
+    gr_vec2 moment = {0};
+    float total = 0.0f;
+    for (uint32_t t = 0; t < s->piece->triangle_count; t++) {
+        gr_vec3 at[3];
+        gr_view_triangle(s->view, s->piece->first_triangle + t, at);
+        float area = is_within(at, disc, reach) ? gr_length(area_of(at)) : 0.0f;
+        moment = gr_add_scaled2(moment, gr_sub2(middle_of(at), disc.center), area);
+        total += area;
+    }
+    return gr_length2(moment) <= OFF_AXLE * disc.radius * total;
+}
+
+static bool free_wheel(const search *s, const rim *band) {
+    gr_vec2 reach;
+    if (!find_reach(s, band, &reach)) {
+        return false;
+    }
+    float beside = 2.0f * SAME_PLANE * band->disc.radius;
+    if (!is_balanced(s, band->disc, gr_v2(reach.x, band->box.min.x))) {
+        reach.x = band->box.min.x - beside;
+    }
+    if (!is_balanced(s, band->disc, gr_v2(band->box.max.x, reach.y))) {
+        reach.y = band->box.max.x + beside;
+    }
+    for (uint32_t t = s->piece->first_triangle; t < s->piece->first_triangle + s->piece->triangle_count;
+         t++) {
+        gr_vec3 at[3];
+        gr_view_triangle(s->view, t, at);
+        if (is_within(at, band->disc, reach)) {
+            s->soup->triangles[s->view->pieces->triangles[t].source].mark = GR_MARK_FREED;
+        }
+    }
+    return true;
+}
+
+static bool free_wheels_of_piece(const search *s) {
+    rims bands = find_bands(s);
+    uint32_t freed = 0;
+    for (uint32_t i = 0; i < bands.count && freed < MOST_WHEELS; i++) {
+        rim *band = &bands.items[i];
+        freed += band->triangles.count >= LEAST_FACES && is_rim(s, band) && carries_belt(s->loop, band) &&
+                 free_wheel(s, band);
+    }
+    return freed > 0;
+}
+
+static bool *pieces_of_gear(gr_arena *arena, const gr_gear *gear) {
+    bool *taken = gr_new(arena, bool, gear->tracks.items[0]->view->pieces->count);
+    for (uint32_t i = 0; i < gear->tracks.count; i++) {
+        const gr_loop *loop = gear->tracks.items[i];
+        gr_flag_pieces(loop->pieces, taken);
+        for (uint32_t k = 0; k < loop->wheels.count; k++) {
+            gr_flag_pieces(loop->wheels.items[k].pieces, taken);
+        }
+    }
+    return taken;
+}
+
+bool gr_free_welded_wheels(gr_arena *arena, const gr_gear *gear, gr_soup *soup) {
+    gr_arena *scratch = gr_arena_scratch(arena);
+    const gr_side_view *view = gear->tracks.items[0]->view;
+    const bool *taken = pieces_of_gear(scratch, gear);
+    bool any = false;
+    for (uint32_t i = 0; i < gear->tracks.count; i++) {
+        // A wheel that left the side of a solid track would leave a hole in it.
+        const gr_loop *loop = gear->tracks.items[i];
+        for (uint32_t k = 0; loop->form != GR_LOOP_SOLID && k < view->pieces->count; k++) {
+            const gr_piece *piece = &view->pieces->items[k];
+            if (!taken[k] && piece->mark <= GR_MARK_TRACK && piece->triangle_count > LEAST_FACES &&
+                gr_aabb_overlaps(loop->box, view->boxes[k])) {
+                any |= free_wheels_of_piece(&(search){scratch, soup, loop, view, piece});
+            }
+        }
+    }
+    gr_arena_destroy(scratch);
+    return any;
+}
