@@ -224,7 +224,8 @@ static void add_material(writer *self, const gr_material *material) {
                                                      "metallicRoughnessTexture", "occlusionTexture",
                                                      "emissiveTexture"};
     gr_vec4 color = material->base_color;
-    gr_vec3 glow = material->emission;
+    float strength = gr_max(gr_largest(material->emission), 1.0f);
+    gr_vec3 glow = gr_scale(material->emission, 1.0f / strength);
     json_t *object =
         json_pack("{so s{s[ffff] sf sf} s[fff] ss sb}", "name", gr_json_text(material->name),
                   "pbrMetallicRoughness", "baseColorFactor", unit(color.x), unit(color.y), unit(color.z),
@@ -232,6 +233,12 @@ static void add_material(writer *self, const gr_material *material) {
                   unit(material->roughness), "emissiveFactor", unit(glow.x), unit(glow.y), unit(glow.z),
                   "alphaMode", modes[material->alpha_mode], "doubleSided", material->double_sided);
     append(self, self->document, "materials", object);
+    if (strength > 1.0f) {
+        static const char extension[] = "KHR_materials_emissive_strength";
+        set(self, object, "extensions",
+            json_pack("{s{sf}}", extension, "emissiveStrength", (double)strength));
+        set(self, self->document, "extensionsUsed", json_pack("[s]", extension));
+    }
     if (material->alpha_mode == GR_ALPHA_MASK) {
         set(self, object, "alphaCutoff", json_real(unit(material->alpha_cutoff)));
     }

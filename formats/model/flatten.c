@@ -2,11 +2,15 @@
 
 #include "asset/chain.h"
 #include "asset/collider_choice.h"
+#include "asset/defaults.h"
 #include "base/name_map.h"
 #include "geometry/mesh_edit.h"
 #include "geometry/tessellate.h"
 
-static const gr_vec4 collider_color = {0.1f, 0.9f, 0.3f, 0.4f};
+static const gr_material collider_material = {.base_color = {0.1f, 0.9f, 0.3f, 0.4f},
+                                              .roughness = 1.0f,
+                                              .alpha_mode = GR_ALPHA_BLEND,
+                                              .textures = {GR_NONE, GR_NONE, GR_NONE, GR_NONE, GR_NONE}};
 
 typedef struct flattener {
     gr_arena *arena;
@@ -87,16 +91,14 @@ static uint32_t add_material(flattener *self, const placing *place, const gr_mat
     return index;
 }
 
-static uint32_t add_plain_material(flattener *self, const char *name, gr_vec4 color, int32_t texture) {
+// `kind` and the colour tell one with no texture from the others.
+static uint32_t add_plain_material(flattener *self, const char *kind, gr_material material) {
     uint32_t index = self->materials.count;
-    if (texture != GR_NONE || is_new(self, name, gr_v3(color.x, color.y, color.z), &index)) {
-        gr_push(self->arena, &self->materials,
-                (gr_material){.name = name,
-                              .base_color = color,
-                              .roughness = 1.0f,
-                              .alpha_cutoff = 0.5f,
-                              .alpha_mode = color.w < 1.0f ? GR_ALPHA_BLEND : GR_ALPHA_OPAQUE,
-                              .textures = {texture, GR_NONE, GR_NONE, GR_NONE, GR_NONE}});
+    gr_vec4 color = material.base_color;
+    if (material.textures[GR_SLOT_BASE_COLOR] != GR_NONE ||
+        is_new(self, kind, gr_v3(color.x, color.y, color.z), &index)) {
+        material.name = kind;
+        gr_push(self->arena, &self->materials, material);
     }
     return index;
 }
@@ -226,7 +228,7 @@ static void place_collider(flattener *self, const placing *place, const gr_shape
         uint32_t mesh = self->meshes.count;
         if (is_new(self, shape, gr_splat(-1.0f), &mesh)) {
             add_mesh(self, gr_tessellate_shape(self->arena, shape),
-                     add_plain_material(self, material_name, collider_color, GR_NONE));
+                     add_plain_material(self, material_name, collider_material));
         }
         const char *name = collider_name(self, shape->type, self->nodes.items[parent].name);
         add_part(self, mesh, add_node(self, name, (int32_t)parent, transform), transform);
@@ -236,21 +238,24 @@ static void place_collider(flattener *self, const placing *place, const gr_shape
 // An entity with no model is drawn as its shape. Terrain is textured from above.
 static void place_shape(flattener *self, const gr_scene *scene, const gr_scene_entity *entity,
                         const gr_shape *shape, uint32_t node) {
-    static const char material_name[] = "shape";
+    static const char *const kinds[] = {
+        [GR_SURFACE_PLAIN] = "shape", [GR_SURFACE_MUD] = "mud", [GR_SURFACE_WATER] = "water"};
     uint32_t index = self->meshes.count;
-    if (entity->terrain || is_new(self, shape, entity->color, &index)) {
+    if (entity->terrain || entity->surface != GR_SURFACE_PLAIN ||
+        is_new(self, shape, entity->color, &index)) {
         gr_mesh mesh = gr_tessellate_shape(self->arena, shape);
-        int32_t texture = GR_NONE;
+        gr_material material = gr_shape_material(entity);
         if (entity->terrain && entity->terrain->texture != GR_NONE) {
-            texture = add_texture(self, &scene->textures[entity->terrain->texture]);
+            material.base_color = (gr_vec4){entity->color.x, entity->color.y, entity->color.z, 1.0f};
+            material.textures[GR_SLOT_BASE_COLOR] =
+                add_texture(self, &scene->textures[entity->terrain->texture]);
             mesh.uvs[0] = gr_new(self->arena, gr_vec2, mesh.vertex_count);
             for (uint32_t i = 0; i < mesh.vertex_count; i++) {
                 mesh.uvs[0][i] =
                     gr_scale2(gr_v2(mesh.positions[i].x, mesh.positions[i].z), 1.0f / entity->terrain->tile);
             }
         }
-        gr_vec4 color = {entity->color.x, entity->color.y, entity->color.z, 1.0f};
-        add_mesh(self, mesh, add_plain_material(self, material_name, color, texture));
+        add_mesh(self, mesh, add_plain_material(self, kinds[entity->surface], material));
     }
     add_part(self, index, node, self->nodes.items[node].rest);
 }

@@ -95,6 +95,26 @@ static void add_tangents(gr_arena *arena, gr_model *model) {
     }
 }
 
+static void warn_of_missing_uvs(const gr_compilation *job) {
+    const gr_model *model = &job->draft.model;
+    bool *bare = gr_new(job->arena, bool, model->material_count);
+    for (const gr_mesh *mesh = model->meshes; mesh < model->meshes + model->mesh_count; mesh++) {
+        const gr_material *material = &model->materials[mesh->material];
+        for (int slot = 0; slot < GR_SLOT_COUNT; slot++) {
+            bare[mesh->material] |=
+                material->textures[slot] != GR_NONE && !mesh->uvs[material->uv_sets[slot]];
+        }
+    }
+    for (uint32_t m = 0; m < model->material_count; m++) {
+        if (bare[m]) {
+            gr_report_warning(
+                job->diagnostics, gr_in_file(job->settings->source),
+                "'%s' has a texture but lies on a mesh with no UVs, so one pixel shows; unwrap the mesh",
+                model->materials[m].name);
+        }
+    }
+}
+
 static void warn_of_hidden_wrapping(const gr_compilation *job) {
     bool settled = !job->draft.hides_wrapping || !job->draft.model.texture_count;
     for (uint32_t i = 0; i < job->settings->materials.count; i++) {
@@ -128,6 +148,7 @@ bool gr_finish_materials(gr_compilation *job) {
             override_values(given, &model->materials[m]);
         }
     }
+    warn_of_missing_uvs(job);
     warn_of_hidden_wrapping(job);
     add_tangents(job->arena, model);
     return ok;

@@ -16,7 +16,8 @@ static const struct {
     gr_aside_kind kind;
 } collider_marks[] = {{"UCX_", true, GR_ASIDE_HULL},         {"UBX_", true, GR_ASIDE_BOX},
                       {"USP_", true, GR_ASIDE_SPHERE},       {"UCP_", true, GR_ASIDE_CAPSULE},
-                      {"-colonly", false, GR_ASIDE_SURFACE}, {"-convcolonly", false, GR_ASIDE_HULL}};
+                      {"-colonly", false, GR_ASIDE_SURFACE}, {"-convcolonly", false, GR_ASIDE_HULL},
+                      {"_colonly", false, GR_ASIDE_SURFACE}, {"_convcolonly", false, GR_ASIDE_HULL}};
 
 typedef struct node_mark {
     bool aside;

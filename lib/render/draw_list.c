@@ -1,4 +1,5 @@
 #include "render/draw_list.h"
+#include "asset/defaults.h"
 
 #include "asset/chain.h"
 #include "render/primitives.h"
@@ -85,26 +86,6 @@ static void list_model(lister *l, const gr_entity_view *view, gr_draw draw) {
     }
 }
 
-// An entity that names no colour has white, which would glare on a bare shape.
-static gr_material plain_material(const gr_scene_entity *source) {
-    static const gr_material surfaces[] = {
-        [GR_SURFACE_PLAIN] = {.base_color = {0.42f, 0.42f, 0.42f, 1.0f}, .roughness = 0.85f},
-        [GR_SURFACE_MUD] = {.base_color = {0.09f, 0.055f, 0.028f, 1.0f}, .roughness = 0.45f},
-        [GR_SURFACE_WATER] = {.base_color = {0.03f, 0.14f, 0.22f, 0.7f},
-                              .roughness = 0.08f,
-                              .alpha_mode = GR_ALPHA_BLEND},
-    };
-    gr_material material = surfaces[source->surface];
-    if (gr_smallest(source->color) < 1.0f) {
-        material.base_color =
-            (gr_vec4){source->color.x, source->color.y, source->color.z, material.base_color.w};
-    }
-    for (int slot = 0; slot < GR_SLOT_COUNT; slot++) {
-        material.textures[slot] = GR_NONE;
-    }
-    return material;
-}
-
 typedef enum primitive { BOX, SPHERE, TUBE } primitive;
 
 static void list_primitive(lister *l, gr_draw draw, primitive kind, gr_transform inner,
@@ -125,7 +106,7 @@ static void list_shape(lister *l, const gr_entity_view *view, gr_draw draw) {
     gr_transform transform = gr_entity_transform(l->world, draw.entity, l->frame->blend);
     gr_quat upright = gr_quat_identity();
     draw.place = (gr_placement){gr_mat3_from_quat(transform.rotation), transform.position};
-    draw.material = plain_material(view->source);
+    draw.material = gr_shape_material(view->source);
     draw.checker = view->source->surface == GR_SURFACE_PLAIN ? 1.0f : 0.0f;
     if (shape->type == GR_SHAPE_BOX) {
         list_primitive(l, draw, BOX, gr_transform_at(shape->box.center, shape->box.rotation),

@@ -199,9 +199,10 @@ static void authored_colliders_are_used_and_not_drawn(void **state) {
         assert_near(gr_shape_aabb(&child->shape, child->transform).max.x, 2.5f + 2.0f * (float)i, 1e-3);
     }
     draw(&s, "ramp-colonly", cube_at(8), false);
+    draw(&s, "step_colonly", cube_at(10), false);
     model = compile(&s, save(&s));
     assert_int_equal(model.triangle_count, CUBE);
-    assert_int_equal(model.static_collider.mesh->triangle_count, 3 * CUBE + BALL);
+    assert_int_equal(model.static_collider.mesh->triangle_count, 4 * CUBE + BALL);
 }
 
 static void joints_carry_their_nodes_and_hulls(void **state) {

@@ -80,6 +80,11 @@ class Export(harness.Case):
         self.assertNear(shapes.bounds("UCX_"), [-0.5, 0.5, 18, 0.5, 1.5, 22], 1e-3)
         self.assertEqual(len(self.export("level.yaml", "--model", "crate").triangles()), 12)
 
+    def test_water_looks_as_it_is_drawn(self):
+        water = self.export(self.write("pond.yaml", "entities: [{box: 1, surface: water}]")).materials["water"]
+        red, _, blue, alpha = water["pbrMetallicRoughness"]["baseColorFactor"]
+        self.assertTrue(red < blue and alpha < 1 and water["alphaMode"] == "BLEND", water)
+
     def test_names_stay_text(self):
         name = "../../x\nv 9 9 9\\"
         self.write("x.png", png((1, 2, 3)))

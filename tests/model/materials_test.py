@@ -91,6 +91,17 @@ class Materials(harness.Case):
                                      f"materials: {{'{material}': {{base_color_texture: red.png{more}}}}}")
                 self.assertEqual("clamp or mirror" in self.grouser("info", "m.yaml").stderr, warns)
 
+    def test_a_texture_with_no_uvs_is_a_warning(self):
+        self.write("art/red.png", png(RED))
+        path = self.model("map_Kd red.png")
+        self.write("art/m.obj", "mtllib m.mtl\nusemtl paint\n" + harness.box_obj())
+        self.assertIn("no UVs", self.grouser("info", path).stderr)
+
+    def test_a_bright_emission_is_exported(self):
+        material = self.export("", "materials: {paint: {emission: [4, 2, 0]}}")
+        self.assertEqual(material["emissiveFactor"], [1, 0.5, 0])
+        self.assertEqual(material["extensions"], {"KHR_materials_emissive_strength": {"emissiveStrength": 4}})
+
     def test_the_artists_path_is_sought_in_any_case(self):
         for place, settings in [("art/my tex.png", ""), ("art/Textures/MY TEX.png", ""),
                                 ("lib/my tex.png", "textures: {search: [lib]}")]:

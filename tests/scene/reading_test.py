@@ -147,6 +147,8 @@ entities:
             ("entities: [{box: 1, actions: [{on: contact, impulse: [0, 1, 0]}]}]", "cannot move '#1'"),
             ("entities: [{box: 1, actions: [{on: enter, remove: true}]}]", "is solid"),
             ("entities: [{actions: [{on: contact, remove: true}]}]", "no shape"),
+            ("models: {c: {source: art/crate.obj, joints: {root: {min: -10, max: 30}}}}\n"
+             "entities: [{model: c, pose: {root: 80}}]", "from -10 to 30"),
             ("{source: art/crate.obj, align: true}", "align turns only a vehicle"),
             ("models: {t: {source: tank.obj, vehicle: auto}}\n"
              "entities: [{model: t, body: {motion: static}, drive: {left: 1}}]", "will not drive"),
