@@ -169,9 +169,16 @@ typedef struct bin {
 
 static bin merge_bins(bin a, bin b) { return (bin){gr_aabb_union(a.box, b.box), a.count + b.count}; }
 
+// Most searches are small, and go down a subtree by one way. So its cost is its depth, which this takes for the
+// base-two logarithm, exact at the powers of two and straight between them.
+static float depth_of(uint32_t count) {
+    int whole = 31 - __builtin_clz(count + 1);
+    return (float)(whole - 1) + (float)(count + 1) / (float)(1u << whole);
+}
+
 static float bin_cost(bin part) {
     gr_vec3 size = gr_aabb_size(part.box);
-    return (size.x * size.y + size.y * size.z + size.z * size.x) * (float)part.count;
+    return (size.x * size.y + size.y * size.z + size.z * size.x) * depth_of(part.count);
 }
 
 typedef struct split {
