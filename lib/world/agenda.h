@@ -23,6 +23,13 @@ bool gr_agenda_add(const gr_allocator *allocator, gr_agenda *agenda, uint32_t id
 // The id must be on the agenda.
 void gr_agenda_move(gr_agenda *agenda, uint32_t id, double due);
 
+// Moves it only if that brings it forward.
+static inline void gr_agenda_hasten(gr_agenda *agenda, uint32_t id, double due) {
+    if (due < agenda->heap.items[agenda->places.items[id] - 1].due) {
+        gr_agenda_move(agenda, id, due);
+    }
+}
+
 void gr_agenda_remove(gr_agenda *agenda, uint32_t id);
 
 // The earliest entry, if it is due before `now`.

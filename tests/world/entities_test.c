@@ -184,7 +184,13 @@ static void levels_of_detail_follow_the_viewer_with_hysteresis(void **state) {
     for (int move = 0; move < 2000; move++) {
         viewer = gr_add(gr_scale(viewer, 0.995f), gr_random_point(&random, 4));
         assert_ok(gr_world_set_viewer(world, viewer, NULL));
-        assert_ok(gr_entity_place(world, towers[move % COUNT], at(gr_random_point(&random, 70), 0), NULL));
+        gr_vec3 place = gr_random_point(&random, 70);
+        if (move % 3) {
+            assert_ok(gr_entity_place(world, towers[move % COUNT], at(place, 0), NULL));
+        } else {
+            assert_ok(gr_entity_destroy(world, towers[move % COUNT], NULL));
+            towers[move % COUNT] = spawn(world, "tower", gr_no_entity(), place);
+        }
         for (int i = 0; i < COUNT; i++) {
             gr_entity_view view = view_of(world, towers[i]);
             float distance = gr_distance(view.transform.position, viewer);

@@ -1,8 +1,9 @@
 // The LOD system: picks each model's level of detail by its distance from the viewer.
 //
 // The viewer moves in every frame, yet few levels change. An entity that is `slack` metres from its next
-// change cannot reach it before the viewer has travelled that far. So each waits on an agenda, which runs on
-// the viewer's mileage instead of a clock, and is looked at again only when it falls due or moves.
+// change cannot reach it before the viewer has travelled that far. So it waits on an agenda, which runs on
+// the viewer's mileage instead of a clock, and is looked at again only when it falls due or moves. What falls due
+// is seldom in the cache, so neighbours in the pool share a place on the agenda and are looked at together.
 #include "world/systems/systems.h"
 
 // A level changes between these two fractions past its distance, either way. The first is the hysteresis that
@@ -10,9 +11,16 @@
 // fall due ever more often.
 static const float earliest_change = 0.04f, latest_change = 0.1f;
 
-// It reads nothing but the component and the model, since what falls due is seldom in the cache.
-static void review(gr_world *world, uint32_t index) {
-    gr_detail *detail = gr_pool_item(&world->components[GR_COMPONENT_LOD].pool, index);
+enum { PARTY_SIZE = 16 };
+
+static const gr_pool *details_of(const gr_world *world) { return &world->components[GR_COMPONENT_LOD].pool; }
+
+static uint32_t party_of(const gr_world *world, const gr_detail *detail) {
+    return (uint32_t)(detail - (const gr_detail *)gr_pool_at(details_of(world), 0)) / PARTY_SIZE;
+}
+
+// Sets the level, and returns the slack.
+static float review(const gr_world *world, gr_detail *detail) {
     float slack = 0.0f;
     if (world->lod.has_viewer) {
         const gr_lod *lods = detail->model->lods;
@@ -30,8 +38,18 @@ static void review(gr_world *world, uint32_t index) {
         slack = gr_max(gr_min(farther - distance, distance - nearer) * detail->scale, 0.0f);
         detail->level = level;
     }
-    gr_agenda_move(&world->lod.agenda, index, world->lod.travelled + (double)slack);
+    return slack;
 }
+
+static void review_party(gr_world *world, uint32_t party) {
+    const gr_pool *details = details_of(world);
+    float slack = FLT_MAX;
+    for (uint32_t i = party * PARTY_SIZE; i < GR_MIN((party + 1) * PARTY_SIZE, details->owners.count); i++) {
+        slack = gr_min(review(world, gr_pool_at(details, i)), slack);
+    }
+    gr_agenda_move(&world->lod.agenda, party, world->lod.travelled + (double)slack);
+}
+
 
 static void follow(gr_world *world, gr_entity entity) {
     gr_detail *detail = gr_item(world, entity, GR_COMPONENT_LOD);
@@ -39,7 +57,7 @@ static void follow(gr_world *world, gr_entity entity) {
     detail->center = gr_transform_point(gr_placement_of(world, entity)->world,
                                         gr_mul(detail->model->sphere.center, scale));
     detail->scale = gr_largest(gr_abs(scale));
-    review(world, entity.index);
+    gr_agenda_hasten(&world->lod.agenda, party_of(world, detail), world->lod.travelled + (double)review(world, detail));
 }
 
 static void move_viewer(gr_world *world, gr_vec3 position) {
@@ -48,7 +66,7 @@ static void move_viewer(gr_world *world, gr_vec3 position) {
     world->lod.viewer = position;
     world->lod.has_viewer = true;
     for (const gr_appointment *next; (next = gr_agenda_next(&world->lod.agenda, world->lod.travelled));) {
-        review(world, next->id);
+        review_party(world, next->id);
     }
 }
 
@@ -61,6 +79,14 @@ gr_status gr_world_set_viewer(gr_world *world, gr_vec3 position, gr_error *error
     return GR_OK;
 }
 
+// A party keeps its place on the agenda even when it has emptied. NULL if memory ran out.
+static gr_detail *add_detail(gr_world *world, gr_entity entity) {
+    uint32_t party = details_of(world)->owners.count / PARTY_SIZE;
+    bool listed = party < world->lod.agenda.heap.count ||
+                  gr_agenda_add(world->allocator, &world->lod.agenda, party, (double)FLT_MAX);
+    return listed ? gr_attach(world, entity, GR_COMPONENT_LOD) : NULL;
+}
+
 static gr_status changed(gr_world *world, gr_entity entity, gr_component_id component, gr_error *error) {
     const gr_model *model = gr_model_of(world, entity);
     if (!model || model->lod_count < 2) {
@@ -69,9 +95,8 @@ static gr_status changed(gr_world *world, gr_entity entity, gr_component_id comp
     }
     gr_detail *detail = gr_find_item(world, entity, GR_COMPONENT_LOD);
     if (!detail) {
-        detail = gr_attach(world, entity, GR_COMPONENT_LOD);
-        if (!detail || !gr_agenda_add(world->allocator, &world->lod.agenda, entity.index, 0.0)) {
-            gr_detach(world, entity, GR_COMPONENT_LOD);
+        detail = add_detail(world, entity);
+        if (!detail) {
             return gr_fail_memory(error);
         }
     }
@@ -83,9 +108,10 @@ static gr_status changed(gr_world *world, gr_entity entity, gr_component_id comp
     return GR_OK;
 }
 
+// The pool's last item is about to take this one's place, and so to join its party.
 void gr_release_detail(gr_world *world, gr_entity owner, void *item) {
-    (void)item;
-    gr_agenda_remove(&world->lod.agenda, owner.index);
+    (void)owner;
+    gr_agenda_hasten(&world->lod.agenda, party_of(world, item), -1.0);
 }
 
 static gr_status gained(void *user, gr_world *world, gr_entity entity, gr_error *error) {
