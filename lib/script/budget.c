@@ -35,7 +35,7 @@ static void *reallocate(void *user, void *old, size_t old_size, size_t size) {
     if (size > 0) {
         gr_overrun overrun =
             size > held ? judge_growth(scripts, !old && old_size == LUA_TSTRING, size) : GR_WITHIN_BUDGET;
-        fresh = overrun ? NULL : gr_allocate_raw(&scripts->def.allocator, size, 1);
+        fresh = overrun ? NULL : gr_take_block(&scripts->def.allocator, &scripts->recycler, size);
         if (!fresh) {
             scripts->overrun = scripts->overrun ? scripts->overrun : overrun ? overrun : GR_OUT_OF_MEMORY;
             return NULL;
@@ -46,7 +46,7 @@ static void *reallocate(void *user, void *old, size_t old_size, size_t size) {
         scripts->largest_block = GR_MAX(scripts->largest_block, size);
         scripts->work += size / BYTES_PER_INSTRUCTION;
     }
-    gr_release(&scripts->def.allocator, old, held, 1);
+    gr_return_block(&scripts->def.allocator, &scripts->recycler, old, held);
     scripts->bytes = scripts->bytes - held + size;
     return fresh;
 }
@@ -55,8 +55,16 @@ lua_State *gr_new_interpreter(gr_scripts *scripts) {
     lua_State *lua = lua_newstate(reallocate, scripts);
     if (lua) {
         memcpy(lua_getextraspace(lua), &scripts, sizeof(gr_scripts *));
+    } else {
+        gr_empty_recycler(&scripts->def.allocator, &scripts->recycler);
     }
     return lua;
+}
+
+void gr_close_interpreter(lua_State *lua) {
+    gr_scripts *scripts = gr_host(lua);
+    lua_close(lua);
+    gr_empty_recycler(&scripts->def.allocator, &scripts->recycler);
 }
 
 // Collecting only a quarter past the budget keeps a script that lives near it from collecting all the time.

@@ -7,8 +7,8 @@
 
 #include <grouser/script.h>
 
-#include "base/memory.h"
 #include "base/random.h"
+#include "script/recycler.h"
 
 #include <lauxlib.h>
 #include <lua.h>
@@ -44,6 +44,7 @@ struct gr_scripts {
     gr_random random;
     float dt;
 
+    gr_recycler recycler;
     size_t bytes, largest_block;
     uint64_t work; // in instructions, since the callback began
     gr_overrun overrun;
@@ -67,6 +68,7 @@ static inline gr_scripts *gr_host(lua_State *lua) {
 
 // A state that allocates within the budget, or NULL.
 lua_State *gr_new_interpreter(gr_scripts *scripts);
+void gr_close_interpreter(lua_State *lua);
 
 // Gives the next callback on this thread its instructions.
 void gr_renew_budget(lua_State *lua);

@@ -63,7 +63,7 @@ gr_status gr_script_check(const char *text, uint32_t *line, gr_error *error) {
                      scripts.overrun ? gr_describe_overrun(&scripts, overrun, sizeof overrun)
                                      : skip_position(lua_tostring(lua, -1), "script", line));
     }
-    lua_close(lua);
+    gr_close_interpreter(lua);
     return status;
 }
 
@@ -96,7 +96,7 @@ static gr_status update(void *user, gr_world *world, float dt, gr_error *error) 
 static void destroy(void *user) {
     gr_scripts *scripts = user;
     if (scripts->main) {
-        lua_close(scripts->main);
+        gr_close_interpreter(scripts->main);
     }
     gr_allocator allocator = scripts->def.allocator;
     gr_array_release(&allocator, &scripts->starting);
