@@ -72,9 +72,13 @@ set_source_files_properties(lib/physics/kernel_scalar.c PROPERTIES COMPILE_OPTIO
 # Its loops are written for the vectoriser, which GCC holds back at -O2.
 set_source_files_properties(formats/pack/mesh_decode.c PROPERTIES COMPILE_OPTIONS -ftree-vectorize)
 
+# The code that compiles models is in no small engine, and is quicker at -O3.
+set(speed_over_size $<$<CONFIG:Release>:-O3>)
+
 if(GROUSER_BAKE)
   grouser_public_library(grouser-bake AS bake ABOUT "Makes hulls and mesh trees for grouser"
     FOLDERS lib/geometry lib/rig lib/rig/find lib/rig/cut NEEDS qhull meshoptimizer)
+  target_compile_options(grouser-bake PRIVATE ${speed_over_size})
 endif()
 
 if(GROUSER_SCRIPT)
@@ -96,6 +100,7 @@ if(GROUSER_TOOLS)
     FOLDERS formats formats/gltf formats/image formats/model formats/obj formats/pack/write formats/report
       formats/scene formats/yaml
     LINKS grouser-check deps::assimp deps::jansson deps::stb deps::xxhash deps::yaml)
+  target_compile_options(grouser-formats PRIVATE ${speed_over_size})
   target_compile_definitions(grouser-formats PUBLIC _XOPEN_SOURCE=700)
   grouser_embed_all(grouser-formats formats/report/*.css formats/report/*.js formats/report/*.html)
 endif()

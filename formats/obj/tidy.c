@@ -166,7 +166,7 @@ static void report_index(tidier *job, int kind, const char *start) {
 }
 
 static char *put_index(char *out, uint32_t index) {
-    for (uint32_t rest = index; rest; rest /= 10) {
+    for (uint64_t power = 1; power <= index; power *= 10) {
         out++;
     }
     for (char *digit = out; index; index /= 10) {

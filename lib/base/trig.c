@@ -36,6 +36,7 @@ static double arctangent(double ratio) {
         ratio /= 1.0 + sqrt(1.0 + ratio * ratio);
     }
     double sum = 0.0;
+#pragma GCC unroll 11 // which makes the divisions constants
     for (int power = 21; power > 0; power -= 2) {
         sum = 1.0 / power - ratio * ratio * sum;
     }

@@ -198,9 +198,7 @@ gr_polyhedron gr_collapse_outward(gr_arena *arena, gr_polyhedron shape, uint32_t
         uint32_t wanted = (uint32_t)ceil(round_share * (shape.vertex_count - budget));
         uint32_t count = collapse_round(scratch, &shape, wanted, points);
         bool stuck = count == shape.vertex_count;
-        if (!gr_wrap_roughly(arena, points, count, count, &shape)) {
-            shape = gr_wrap_points(arena, points, count, 0);
-        }
+        shape = gr_wrap_unmerged(arena, points, count);
         gr_arena_destroy(scratch);
         if (stuck) {
             break;

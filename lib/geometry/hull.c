@@ -4,6 +4,7 @@
 
 #include "geometry/collapse.h"
 #include "geometry/outer_points.h"
+#include "geometry/rough_hull.h"
 
 // Beyond this many vertices, the rest change a sphere's volume by about 2%.
 enum { MOST_COLLAPSED = 600 };
@@ -51,7 +52,7 @@ static double *greatest_heights(gr_arena *arena, const gr_polyhedron *shape, con
 static double needed_growth(gr_arena *arena, const gr_polyhedron *shape, const gr_outer_points *all,
                             bool moved) {
     // Merged faces are not quite flat, so it is the hull of the vertices that counts.
-    gr_polyhedron unmerged = gr_wrap_points(arena, shape->vertices, shape->vertex_count, 0);
+    gr_polyhedron unmerged = gr_wrap_unmerged(arena, shape->vertices, shape->vertex_count);
     const double *heights = greatest_heights(arena, &unmerged, all);
     double growth = 1;
     for (uint32_t f = 0; f < unmerged.face_count; f++) {

@@ -239,3 +239,9 @@ bool gr_wrap_roughly(gr_arena *arena, const gr_dvec3 *points, uint32_t count, ui
     gr_arena_destroy(scratch);
     return sound;
 }
+
+gr_polyhedron gr_wrap_unmerged(gr_arena *arena, const gr_dvec3 *points, uint32_t count) {
+    gr_polyhedron shape;
+    return gr_wrap_roughly(arena, points, count, count, &shape) ? shape
+                                                                : gr_wrap_points(arena, points, count, 0);
+}

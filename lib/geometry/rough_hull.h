@@ -8,3 +8,6 @@
 // within a few units of the origin. False if rounding left it in doubt, which only qhull can settle.
 bool gr_wrap_roughly(gr_arena *arena, const gr_dvec3 *points, uint32_t count, uint32_t most,
                      gr_polyhedron *shape);
+
+// The hull of all the points, by that or else by qhull.
+gr_polyhedron gr_wrap_unmerged(gr_arena *arena, const gr_dvec3 *points, uint32_t count);

@@ -21,6 +21,7 @@ static float corner_angle(const gr_mesh *mesh, uint32_t corner) {
 
 typedef struct smoothing {
     const gr_mesh *mesh;
+    gr_vec3 *faces; // the normals of the triangles
     uint32_t *indices, *sources;
     gr_vec3 *normals;
     uint32_t vertex_count;
@@ -31,7 +32,7 @@ static void smooth_corners(smoothing *job, const uint32_t *corners, uint32_t cou
     gr_vec3 faces[BATCH];
     float angles[BATCH];
     for (uint32_t i = 0; i < count; i++) {
-        faces[i] = gr_narrow(gr_dnormalize(gr_widen(gr_triangle_cross(job->mesh, corners[i] / 3))));
+        faces[i] = job->faces[corners[i] / 3];
         angles[i] = corner_angle(job->mesh, corners[i]);
     }
     uint32_t first_vertex = job->vertex_count;
@@ -79,9 +80,13 @@ gr_mesh gr_with_normals(gr_arena *arena, const gr_mesh *mesh) {
     }
 
     smoothing job = {.mesh = mesh,
+                     .faces = gr_new(scratch, gr_vec3, mesh->triangle_count),
                      .indices = gr_new(arena, uint32_t, corner_count),
                      .sources = gr_new(scratch, uint32_t, corner_count),
                      .normals = gr_new(scratch, gr_vec3, corner_count)};
+    for (uint32_t t = 0; t < mesh->triangle_count; t++) {
+        job.faces[t] = gr_narrow(gr_dnormalize(gr_widen(gr_triangle_cross(mesh, t))));
+    }
     for (uint32_t p = 0; p < place_count; p++) {
         for (uint32_t first = starts[p]; first < starts[p + 1]; first += BATCH) {
             smooth_corners(&job, &corners[first], GR_MIN(starts[p + 1] - first, (uint32_t)BATCH));

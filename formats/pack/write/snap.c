@@ -42,7 +42,8 @@ static struct step_slot *slot_for(const step_table *table, gr_vec3 position) {
     position = gr_add(position, gr_splat(0.0f));
     uint32_t bits[3];
     memcpy(bits, &position, sizeof bits);
-    size_t index = gr_mix_bits(gr_mix_bits((uint64_t)bits[0] << 32 | bits[1]) + bits[2]) % table->capacity;
+    uint32_t hash = (uint32_t)gr_mix_bits(gr_mix_bits((uint64_t)bits[0] << 32 | bits[1]) + bits[2]);
+    size_t index = (size_t)((uint64_t)hash * table->capacity >> 32);
     for (;; index = index + 1 == table->capacity ? 0 : index + 1) {
         struct step_slot *slot = &table->slots[index];
         if (slot->step == 0 || (slot->position.x == position.x && slot->position.y == position.y &&
