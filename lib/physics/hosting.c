@@ -1,6 +1,7 @@
-#include "physics/loading.h"
+#include "physics/hosting.h"
 
 #include "physics/bodies.h"
+#include "physics/supports.h"
 
 bool gr_begin_loading_bodies(gr_physics *physics, uint32_t expected_count) {
     gr_dynamic_tree_hold(&physics->static_tree);
@@ -11,4 +12,10 @@ bool gr_begin_loading_bodies(gr_physics *physics, uint32_t expected_count) {
 bool gr_end_loading_bodies(gr_physics *physics) {
     return gr_dynamic_tree_build(&physics->def.allocator, &physics->static_tree) &&
            gr_dynamic_tree_build(&physics->def.allocator, &physics->moving_tree);
+}
+
+bool gr_next_awake_rider(const gr_physics *physics, gr_body_id *body) {
+    uint32_t index = gr_next_supported(physics, body->generation ? body->index + 1 : 0);
+    *body = index == GR_END ? (gr_body_id){0} : gr_id_of_body(physics, index);
+    return index != GR_END;
 }
