@@ -61,7 +61,8 @@ A reader refuses a greater version. It refuses a required section whose tag or
 flags it does not know, and skips an optional one. It skips any bytes of a
 record that follow the fields that it knows. So a later writer adds fields and
 optional sections without changing the version. A reader that knows such a
-field takes it as zero where a record ends before it.
+field takes it as zero where a record ends before it. A pack that uses a new
+value of an old field has a required section or a greater version to say so.
 
 # RECORDS
 

@@ -81,7 +81,8 @@ class Export(harness.Case):
         self.assertEqual(len(self.export("level.yaml", "--model", "crate").triangles()), 12)
 
     def test_water_looks_as_it_is_drawn(self):
-        water = self.export(self.write("pond.yaml", "entities: [{box: 1, surface: water}]")).materials["water"]
+        self.write("pond.yaml", "entities: [{box: 1, surface: water}]")
+        water = self.export("pond.yaml").materials["water"]
         red, _, blue, alpha = water["pbrMetallicRoughness"]["baseColorFactor"]
         self.assertTrue(red < blue and alpha < 1 and water["alphaMode"] == "BLEND", water)
 

@@ -56,7 +56,8 @@ class Materials(harness.Case):
 
     def test_a_maps_options_are_kept_or_named(self):
         self.write("art/2 red.png", png(RED))
-        for statement in ["-s 2 3 -o 0.5 0.25 -clamp on ./2 red.png", '-clamp ON -o 0,5 .25 0 -s 2 3 1 "2 red.png"',
+        for statement in ["-s 2 3 -o 0.5 0.25 -clamp on ./2 red.png",
+                          '-clamp ON -o 0,5 .25 0 -s 2 3 1 "2 red.png"',
                           "2 red.png -s 2 3 1 -o 0.5 0.25 -clamp on # bricks"]:
             with self.subTest(statement):
                 sampler = self.glb_sampler(self.export(f"map_Kd {statement}"))

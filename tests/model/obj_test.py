@@ -108,7 +108,8 @@ class Obj(harness.Case):
     def test_a_statement_is_never_passed_over_in_silence(self):
         self.write("paint.mtl", "map_Kd a.png\n" + PAINT)
         self.assertIn("paint.mtl:1:1: warning", self.grouser("info", self.write("m.obj", CLEAN)).stderr)
-        for obj, mtl in [(CLEAN.replace("usemtl ", "usemtl\xa0"), PAINT), (CLEAN, PAINT.replace("Kd ", "Kd\xa0"))]:
+        for obj, mtl in [(CLEAN.replace("usemtl ", "usemtl\xa0"), PAINT),
+                         (CLEAN, PAINT.replace("Kd ", "Kd\xa0"))]:
             self.write("paint.mtl", mtl)
             self.assertIn("put plain spaces", self.refused("info", self.write("m.obj", obj)))
 

@@ -51,8 +51,10 @@ class Pictures(PictureCase):
         self.assertEqual(self.counts["culled"], 1)
 
     def test_the_overlay_shows_the_artists_own_collider(self):
-        self.write("post.obj", "o post\n" + box_obj() + "o sign-colonly\nv -2 0 0\nv 2 0 0\nv 0 2 0\nf 9 10 11\n")
-        scene = "models: {post: post.obj}\nentities: [{model: post}, {name: eye, camera: {}, position: [0, 0, 6]}]"
+        sign = "o sign-colonly\nv -2 0 0\nv 2 0 0\nv 0 2 0\nf 9 10 11\n"
+        self.write("post.obj", "o post\n" + box_obj() + sign)
+        scene = ("models: {post: post.obj}\n"
+                 "entities: [{model: post}, {name: eye, camera: {}, position: [0, 0, 6]}]")
         columns = numpy.nonzero(mostly(self.picture(scene, "--camera", "eye", "--overlay", "hulls"), 1))[1]
         self.assertAlmostEqual(numpy.ptp(columns), HEIGHT * 2 / 6 / math.tan(math.radians(25)), delta=3)
 

@@ -154,15 +154,15 @@ models: {{tank: {{source: '{BUILD}/samples/tank.obj', vehicle: auto}}}}
             SCENE.replace("[0, 1, 0]}", "[0, 1, 0], rotation: [0, 15, 0], scale: [1.25, 1.25, 1.25]}"),
         )
 
-    def test_dragging_in_the_upright_planes(self):
-        path = self.write("scene.yaml", SCENE)
+    def test_dragging_in_the_upright_planes_of_a_utf16_file(self):
+        path = self.write("scene.yaml", SCENE.encode("utf-16"))
         self.play("scene.yaml", "--edit")
         for still_axis in (2, 0):
             self.do("key", "g")
             self.drag(1, 30, -40)
             self.expect("moved crate")
             self.press("ctrl+s", "saved")
-            position = yaml.safe_load(path.read_text())["entities"][1]["position"]
+            position = yaml.safe_load(path.read_text("utf-16"))["entities"][1]["position"]
             self.assertEqual(position[still_axis], 0)
             self.assertTrue(position[1] > 1.5 and position[2 - still_axis] < -0.5, position)
             self.press("ctrl+z", "undone")
@@ -175,7 +175,8 @@ models: {{tank: {{source: '{BUILD}/samples/tank.obj', vehicle: auto}}}}
         def yellow(pixels):
             return (pixels[..., :2].min(axis=-1) > pixels[..., 2] + 120).sum()
 
-        self.write("scene.yaml", SCENE + "  - {name: ball, sphere: 0.7, position: [-4, 1, 0], color: [1, 0, 0]}\n")
+        self.write("scene.yaml",
+                   SCENE + "  - {name: ball, sphere: 0.7, position: [-4, 1, 0], color: [1, 0, 0]}\n")
         self.play("scene.yaml", "--edit")
         self.do("key", "h")
         area, x, y = self.see(lambda ball: ball[0] > 0 and ball[1] > 180, red)
@@ -188,20 +189,21 @@ models: {{tank: {{source: '{BUILD}/samples/tank.obj', vehicle: auto}}}}
         _, x, y = self.see(lambda ball: 0 < ball[1] < 140, red)
         for wanted in (lambda count: count > 100, lambda count: count == 0):
             self.do("key", 1)
-            _, x, y = self.see(lambda seen: wanted(seen[0]), lambda pixels: (yellow(pixels), *red(pixels)[1:]))
+            _, x, y = self.see(lambda seen: wanted(seen[0]), lambda shot: (yellow(shot), *red(shot)[1:]))
         self.do("mousemove", round(x), round(y), "click", 1)
         self.expect("selected ball")
         self.do("key", "f")
         self.see(lambda ball: ball[0] > 10 * area and abs(ball[1] - 160) < 10, red)
 
     def test_pause_and_single_steps(self):
-        self.write("count.lua", "local n = 0\nreturn {update = function() n = n + 1; print('step ' .. n) end}")
+        self.write("count.lua", "n = 0\nreturn {update = function() n = n + 1; print('step ' .. n) end}")
         self.write("scene.yaml", SCENE + "  - {script: count.lua}\n")
         self.play("scene.yaml")
         self.do("key", "p")
         self.press("r", "reset")
         self.do("key", "n", "n", "sleep", 0.3, "key", "r")
-        self.assertEqual([self.expect(r"step \d+|reset")[0] for _ in range(3)], ["step 1", "step 2", "reset"])
+        said = [self.expect(r"step \d+|reset")[0] for _ in range(3)]
+        self.assertEqual(said, ["step 1", "step 2", "reset"])
         self.press("p", "step 10")
 
     def test_work_is_never_lost(self):

@@ -30,7 +30,8 @@ class Scripts(harness.Case):
     def test_a_file_is_read_as_the_lua_program_reads_it(self):
         self.write("scene.yaml", SCENE)
         for mark, ending in [("", "\n"), ("\ufeff", "\r\n")]:
-            lines = [f"{mark}#!/usr/bin/env lua", "return {start = function()", "error(#[[a", "b]] .. ' long') end}"]
+            lines = [f"{mark}#!/usr/bin/env lua", "return {start = function()",
+                     "error(#[[a", "b]] .. ' long') end}"]
             self.write("hero.lua", ending.join(lines))
             self.assertRegex(self.refused("sim", "scene.yaml", "--steps", 1), r"hero\.lua:3:1: error: 3 long")
 
@@ -51,7 +52,8 @@ class Scripts(harness.Case):
         foot = "o foot\nv 0 -2 0\nv 1 -2 0\nv 0 -2 1\nv 0 -1 0\nf 9 10 11\nf 9 10 12\n"
         self.write("post.obj", "o head\n" + harness.box_obj() + foot)
         self.write("hit.lua", "return {contact = function(self, _, hit)\n"
-                              "  self.data = {own = hit.part, other = hit.other_part, at = 'at ' .. vec(1, 2, 3)} end}")
+                              "  self.data = {own = hit.part, other = hit.other_part,\n"
+                              "               at = 'at ' .. vec(1, 2, 3)} end}")
         self.write("scene.yaml", """models: {post: {source: post.obj, collider: parts}}
 entities: [{model: post, script: hit.lua}, {sphere: 0.2, position: [0, 2, 0], body: {}, script: hit.lua}]""")
         post, ball = (entity["data"] for entity in self.json("sim", "scene.yaml", "--steps", 60)["entities"])
@@ -59,7 +61,7 @@ entities: [{model: post, script: hit.lua}, {sphere: 0.2, position: [0, 2, 0], bo
         self.assertEqual(ball, {"other": "head", "at": "at (1, 2, 3)"})
 
     def test_a_script_is_one_by_whatever_path(self):
-        self.write("count.lua", "local n = 0 return {start = function() n = n + 1; assert(n < 2, 'shared') end}")
+        self.write("count.lua", "n = 0 return {start = function() n = n + 1; assert(n < 2, 'shared') end}")
         self.write("kit/kit.yaml", "entities: [{script: ../count.lua}]")
         self.write("scene.yaml", "include: kit/kit.yaml\nentities: [{script: count.lua}]")
         self.assertRegex(self.refused("sim", "scene.yaml"), "(?m)^count.lua:1:1: error: shared")
