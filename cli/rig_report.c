@@ -23,6 +23,17 @@ static json_t *describe_distance(const gr_track *track, float distance) {
     return gr_was_compared_with_source(track) ? gr_json_float(distance) : json_null();
 }
 
+// The shortest link and the longest.
+static json_t *describe_spacing(const gr_track *track) {
+    float least = FLT_MAX;
+    float most = 0.0f;
+    for (uint32_t i = 0; i < track->link_count; i++) {
+        least = gr_min(least, gr_link_length(track, i));
+        most = gr_max(most, gr_link_length(track, i));
+    }
+    return json_pack("[oo]", gr_json_float(least * track->pitch), gr_json_float(most * track->pitch));
+}
+
 static json_t *describe_track(const gr_rig *rig, const gr_track *track) {
     json_t *wheels = json_array();
     for (uint32_t i = 0; i < track->wheel_count; i++) {
@@ -42,11 +53,11 @@ static json_t *describe_track(const gr_rig *rig, const gr_track *track) {
                   "from_source", describe_distance(track, quality->from_source), "slip",
                   gr_json_float(quality->slip), "seam", gr_json_float(quality->seam), "uv_seam",
                   gr_json_float(quality->uv_seam), "leftovers", (int)quality->leftovers);
-    return json_pack("{ss so si so ss sb si so so so}", "kind", gr_track_kind_words[track->kind], "size",
+    return json_pack("{ss so si so so ss sb si so so so}", "kind", gr_track_kind_words[track->kind], "size",
                      gr_json_vec3(track->size), "links", (int)track->link_count, "pitch",
-                     gr_json_float(track->pitch), "pitch_source", gr_pitch_source_words[track->pitch_source],
-                     "bends", track->bends, "modelled_wheels", (int)gr_modelled_wheels(track), "wheels",
-                     wheels, "points", points, "quality", figures);
+                     gr_json_float(track->pitch), "spacing", describe_spacing(track), "pitch_source",
+                     gr_pitch_source_words[track->pitch_source], "bends", track->bends, "modelled_wheels",
+                     (int)gr_modelled_wheels(track), "wheels", wheels, "points", points, "quality", figures);
 }
 
 json_t *cli_describe_rig(gr_arena *arena, const gr_rig *rig, const gr_rig_findings *findings) {
@@ -114,6 +125,9 @@ static void print_track(const json_t *track, size_t index, size_t count) {
     }
     printf(": %.0f %s links of %.3g m", number_of(track, "links"),
            json_is_true(json_object_get(track, "bends")) ? "bending" : "rigid", number_of(track, "pitch"));
+    if (item_of(track, "spacing", 0) < item_of(track, "spacing", 1)) {
+        printf(" (%.3g to %.3g, as modelled)", item_of(track, "spacing", 0), item_of(track, "spacing", 1));
+    }
     if (json_is_null(json_object_get(quality, "to_source"))) {
         printf("; a link model is not compared with the source");
     } else {

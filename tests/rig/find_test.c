@@ -111,7 +111,8 @@ static void any_yaw_is_found(void **state) {
 }
 
 static void odd_tanks_rig_alike_in_disguise(void **state) {
-    static const tank_kind kinds[] = {TANK_BOTTOMLESS, TANK_SQUARE, TANK_YAWED, TANK_STRAY, TANK_SOLID};
+    static const tank_kind kinds[] = {TANK_BOTTOMLESS, TANK_SQUARE, TANK_YAWED,
+                                      TANK_STRAY,      TANK_SOLID,  TANK_STRETCHED};
     int unlike = 0;
     for (size_t i = 0; i < GR_COUNT(kinds); i++) {
         tank made = tank_make(*state, tank_seeded_plan(kinds[i], 1));

@@ -42,6 +42,9 @@ class RealModels(Case):
             vehicles = [result["vehicle"] for result in self.json("rig", *files)["inputs"]]
             self.assertEqual([len(vehicle["tracks"]) for vehicle in vehicles], [2, 2, 2])
             self.assertEqual(sorted(each["tracks"][0]["modelled_wheels"] for each in vehicles), [3, 3, 7])
+            for track in (track for each in vehicles for track in each["tracks"]):
+                self.assertLess(max(track["quality"]["to_source"], track["quality"]["from_source"]),
+                                0.01 * track["size"][0])
             self.assertMatches(min(vehicles, key=lambda each: each["tracks"][0]["modelled_wheels"]), row)
 
     def test_refusals_say_what_to_write(self):

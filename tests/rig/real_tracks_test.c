@@ -28,6 +28,7 @@ static void nearly_all_of_a_hollow_track_is_within_one_percent(void **state) {
         "opera-mst110-carrier/mst110cr-crawler.dae",
         "taurob-tracker/tracker_chassis.dae",
         "subt-hd2-robot/meshes/hd2.dae",
+        "hector-obelix-ugv/obelix_ugv_simple_colored_v001.dae",
         "stylized-tank/tank.glb",
         "subt-absolem-flipper/meshes/flipper.dae",
         "subt-marv-belt/meshes/belt.dae",

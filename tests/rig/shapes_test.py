@@ -183,6 +183,8 @@ def vehicles():
         "fittings": tank(with_fittings),
         "a drive belt under the hull": tank(model=drive_belt(hull(), 1.5, 0.4, 0.25)),
         "wheels welded to their arms": on_both_sides(lambda m, a, b: on_arms(belt(m, a, b), a, b), hull()),
+        "wheels welded to the belt": on_both_sides(
+            lambda m, a, b: wheels(belt(m, a, b), a - 0.05, b + 0.05), hull()),
         "on a plinth": tank(model=hull().box(-4, -0.8, -5, 4, 0, 5)),
         "on a floor": tank(model=hull().face((-99, 0, -99), (-99, 0, 99), (99, 0, 99), (99, 0, -99))),
         "half-track": tank(model=on_both_sides(lambda m, a, b: wheels(m, a, b, 0.5, [-4]),
@@ -320,6 +322,13 @@ class Shapes(Case):
                 vehicle = self.rig_as_offered(self.refused("rig", self.write("tank.obj", str(model))))
                 self.assertEqual((vehicle["up"], len(vehicle["tracks"])), (up, 2))
                 self.assertNear(vehicle["tracks"][0]["size"], [5, 1, 0.5], 0.03)
+
+    def test_four_boxes_are_offered_together(self):
+        model = hull()
+        for z in (-1.3, 1.3):
+            on_both_sides(lambda m, a, b: m.box(a, 0, z - 1, b, 0.8, z + 0.8), model)
+        vehicle = self.rig_as_offered(self.refused("rig", self.write("tank.obj", str(model))))
+        self.assertEqual(len(vehicle["tracks"]), 4)
 
     def test_nothing_is_offered_for_a_car_or_a_crate(self):
         for name in ("car", "lorry", "crate"):

@@ -13,7 +13,7 @@ static const float straightness = 0.004f;
 
 // A solid track's belt, as shares of the track's height and of its length, whichever is less.
 static const float solid_belt_of_height = 0.07f;
-static const float solid_belt_of_length = 0.015f;
+static const float solid_belt_of_length = 0.008f;
 
 // It stands this much proud of the sides, which stay on the body, so that the two do not flicker.
 static const float solid_belt_widening = 1.02f;

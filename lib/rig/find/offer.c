@@ -11,7 +11,7 @@ enum { COLUMNS = 256 };
 static const float MARGIN = 0.001f;      // of a region's length
 static const float ON_GROUND = 0.01f;    // of the model's height
 static const float SHORTEST_SOLE = 0.3f; // of the model's length: less is a tyre's or a leg's
-static const float SAME_SIZE = 0.1f;     // of a twin's length
+static const float SAME_SIZE = 0.1f;     // of a twin's height
 
 typedef struct guesser {
     gr_arena *arena;
@@ -22,7 +22,7 @@ typedef struct guesser {
     gr_aabb bounds;
 } guesser;
 
-// Pads the regions, and says whether they then give two tracks.
+// Pads the regions, and says whether they then give tracks in pairs.
 static bool give_tracks(const guesser *g, gr_aabb regions[2]) {
     gr_arena *scratch = gr_arena_scratch(g->arena);
     gr_soup soup = *g->soup;
@@ -35,26 +35,27 @@ static bool give_tracks(const guesser *g, gr_aabb regions[2]) {
             }
         }
     }
-    bool paired = gr_find_gear(scratch, &soup, &g->hints, g->upright).tracks.count == 2;
+    uint32_t count = gr_find_gear(scratch, &soup, &g->hints, g->upright).tracks.count;
     gr_arena_destroy(scratch);
-    return paired;
+    return count > 0 && count % 2 == 0;
 }
 
-// A loop, and a piece of its size abreast of it.
+// A loop, and the only other piece of its size on its level.
 static bool guess_twins(const gr_loop *loop, gr_aabb regions[2]) {
     const gr_side_view *view = loop->view;
     gr_vec3 size = gr_aabb_size(loop->box);
+    uint32_t twins = 0;
     for (uint32_t i = 0; i < view->pieces->count; i++) {
         gr_aabb box = view->boxes[i];
-        gr_vec3 unlike = gr_abs(gr_sub(gr_aabb_size(box), size));
-        gr_vec3 apart = gr_abs(gr_sub(box.min, loop->box.min));
-        if (gr_max(gr_largest(unlike), gr_max(apart.y, apart.z)) <= SAME_SIZE * size.y && apart.x > size.x) {
-            regions[0] = gr_box_in_model(view, loop->box);
+        float unlike = gr_largest(gr_abs(gr_sub(gr_aabb_size(box), size)));
+        if (gr_max(unlike, fabsf(box.min.y - loop->box.min.y)) <= SAME_SIZE * size.y &&
+            !gr_aabb_overlaps(box, loop->box)) {
             regions[1] = gr_box_in_model(view, box);
-            return true;
+            twins++;
         }
     }
-    return false;
+    regions[0] = gr_box_in_model(view, loop->box);
+    return twins == 1;
 }
 
 static float extent(gr_aabb box, int axis) { return gr_component(gr_aabb_size(box), axis); }

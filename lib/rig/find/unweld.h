@@ -1,4 +1,4 @@
-// Cuts wheels free of the arms, axles and hulls that they are welded to.
+// Cuts wheels free of the arms, hulls and belts that they are welded to.
 #pragma once
 
 #include "rig/find/gear.h"
