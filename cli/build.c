@@ -119,6 +119,9 @@ static cli_exit run(cli *context) {
     if (strcmp(out, "-") == 0) {
         return cli_misuse(context, "a pack goes to a file, not to stdout; name one with -o");
     }
+    if (depfile && !*depfile) {
+        return cli_misuse(context, "--depfile is empty; name a file");
+    }
     gr_strings outputs = {0};
     if (!name_outputs(context, out, &outputs)) {
         return CLI_REFUSED;

@@ -13,7 +13,7 @@ grouser-build - compile models and scenes into packs
 Compiles each input into a pack. Each model compiles alone, in a worker process,
 so an importer's crash or hang is one diagnostic. A scene then links its models.
 A model that is given as a pack is linked as it is, and gives the same bytes as
-its source would.
+its source would, unless only the model was built with *--uncompressed*.
 
 An input that fails does not stop the others, and leaves its earlier output as it
 was. The exit status is then 1.
@@ -29,7 +29,11 @@ was. The exit status is then 1.
 *--depfile* _FILE_
 	Write a rule for Make or Ninja that lists every file that was read, also on a
 	cache hit, and each folder in which a missing file was sought. A name with a
-	line break, a tab or any of ; | = \\ \* ? cannot be listed, and is an error.
+	line break, a tab or any of ; | = \\ \* ? cannot be listed, and is an error. So
+	is any other that Make would misread: an output with a %, a file that ends in
+	a space, ) or :, or one whose [brackets] match another file's name.
+	Ninja 1.11 misreads " ' & < > ^ and `, and then runs the rule every time. If
+	an input fails, the depfile is left as it was.
 
 *--uncompressed*
 	Store the pack so that an engine can use it in place, from a mapped file. An
@@ -50,6 +54,9 @@ A compiled model is reused while its source's path and bytes, its settings, ever
 other file that it read or looked for, and the program and its libraries are the
 same. Times do not count, so a touched file rebuilds nothing. Warnings are repeated
 on a hit.
+
+An entry is stored under the bytes that were compiled, so a file that is saved
+during a build is compiled again by the next.
 
 Builds may share a cache at the same time. A damaged entry is rebuilt. Past
 *--cache-size*, the entries that were used longest ago are removed.

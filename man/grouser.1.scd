@@ -71,7 +71,7 @@ Every command that takes an _INPUT_ has these.
 	Multiply a bare model's size by _S_.
 
 *-j*, *--jobs* _N_
-	Work on _N_ cores. The default is all of them.
+	Work on _N_ cores. The default is all that the process may run on.
 
 *--cache* _DIR_, *--cache-size* _MB_, *--no-cache*
 	Where compiled models are kept, and how much of them. The defaults are

@@ -1,3 +1,5 @@
+#define _GNU_SOURCE // NOLINT(bugprone-reserved-identifier): the C library's switch for dl_iterate_phdr
+
 #include "cli/build/cache.h"
 
 #include "cli/threads.h"
@@ -5,28 +7,44 @@
 #include "formats/path.h"
 #include "formats/scene/model_keys.h"
 
-#include <assimp/version.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <libqhull_r/libqhull_r.h>
+#include <link.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
-#include <zstd.h>
 
 static const char entry_extension[] = ".gcache";
 
+// Those that have a say in a pack's bytes.
+static const char *const shaping_libraries[] = {"libassimp", "libmeshoptimizer", "libqhull", "libstb",
+                                                "libzstd"};
+
 static gr_digest digest_of_text(const char *text) { return gr_digest_of(text, strlen(text)); }
 
-// The program's own bytes cover its version and those of the headers that it was compiled against.
+static int list_library(struct dl_phdr_info *object, size_t size, void *paths) {
+    (void)size;
+    for (size_t i = 0; i < GR_COUNT(shaping_libraries); i++) {
+        if (strncmp(gr_path_name(object->dlpi_name), shaping_libraries[i], strlen(shaping_libraries[i])) ==
+            0) {
+            ((const char **)paths)[i] = object->dlpi_name;
+        }
+    }
+    return 0;
+}
+
+// The bytes of the program and of its libraries stand for their versions, which some of them do not tell.
 static gr_digest toolchain_digest(gr_arena *arena) {
-    gr_digest program = {0};
-    gr_digest_file(&(gr_files){.arena = arena}, "/proc/self/exe", &program);
-    return digest_of_text(gr_arena_format(arena, "%s %" PRIx64 " assimp %u.%u.%u.%x zstd %u qhull %s",
-                                          gr_version(), program.low, aiGetVersionMajor(), aiGetVersionMinor(),
-                                          aiGetVersionPatch(), aiGetVersionRevision(), ZSTD_versionNumber(),
-                                          qh_version));
+    const char *paths[1 + GR_COUNT(shaping_libraries)] = {"/proc/self/exe"};
+    gr_digest digests[1 + GR_COUNT(paths)] = {digest_of_text(gr_version())};
+    dl_iterate_phdr(list_library, (void *)(paths + 1));
+    for (size_t i = 0; i < GR_COUNT(paths); i++) {
+        if (paths[i]) {
+            gr_digest_file(&(gr_files){.arena = arena}, paths[i], &digests[1 + i]);
+        }
+    }
+    return gr_digest_of(digests, sizeof digests);
 }
 
 static const char *entry_for(const cli *context, gr_arena *arena, const cli_cache_query *query,

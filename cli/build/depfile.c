@@ -6,17 +6,44 @@
 #include "formats/path.h"
 
 #include <fcntl.h>
+#include <glob.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 // No spelling of these is read as part of a name by both Make and Ninja.
 static const char unwritable[] = "\n\r\t;|=\\*?";
 
-static bool add_name(cli *context, gr_text *text, const char *name) {
+// At the end of a name, Make takes these for an archive's member or for the rule's own text.
+static bool ends_badly(const char *name) { return strchr("): ", name[strlen(name) - 1]) != NULL; }
+
+// Make takes tank[1].png for tank1.png if that exists.
+static bool matches_another(const char *name) {
+    glob_t matches = {0};
+    bool found =
+        strchr(name, '[') && glob(name, 0, NULL, &matches) == 0 && strcmp(matches.gl_pathv[0], name) != 0;
+    globfree(&matches);
+    return found;
+}
+
+// What keeps a name out of a depfile, or NULL.
+static const char *fault_of(const char *name, bool is_output) {
     if (strpbrk(name, unwritable)) {
-        return gr_report_error(
-            &context->diagnostics, gr_in_file(name),
-            "a depfile cannot hold a name with a line break, a tab or any of ; | = \\ * ?; rename it");
+        return "a name with a line break, a tab or any of ; | = \\ * ?";
+    }
+    if (is_output && strchr(name, '%')) {
+        return "an output whose name has a %";
+    }
+    if (ends_badly(name)) {
+        return "a file whose name ends in a space, ) or :";
+    }
+    return matches_another(name) ? "a name whose brackets match another file's name" : NULL;
+}
+
+static bool add_name(cli *context, gr_text *text, const char *name, bool is_output) {
+    const char *fault = fault_of(name, is_output);
+    if (fault) {
+        return gr_report_error(&context->diagnostics, gr_in_file(name), "a depfile cannot hold %s; rename it",
+                               fault);
     }
     for (; *name; name++) {
         gr_text_format(text, "%s%c", *name == '$' ? "$" : strchr(" #:", *name) ? "\\" : "", *name);
@@ -36,7 +63,7 @@ static const char *dependency_of(gr_arena *arena, gr_file_use use) {
     while (access(folder, F_OK) != 0 && strcmp(folder, ".") != 0 && strcmp(folder, "/") != 0) {
         folder = gr_path_folder(arena, folder);
     }
-    return folder;
+    return ends_badly(folder) ? gr_arena_format(arena, "%s/", folder) : folder;
 }
 
 bool cli_write_depfile(cli *context, const char *path, gr_strings outputs) {
@@ -45,7 +72,7 @@ bool cli_write_depfile(cli *context, const char *path, gr_strings outputs) {
     gr_text excuses = {.arena = arena}; // empty rules, so that a deleted file rebuilds and does not stop Make
     bool ok = true;
     for (uint32_t i = 0; i < outputs.count; i++) {
-        ok &= add_name(context, &rule, outputs.items[i]);
+        ok &= add_name(context, &rule, outputs.items[i], true);
         gr_text_add(&rule, i + 1 < outputs.count ? " " : ":");
     }
     gr_name_map listed = {.arena = arena};
@@ -55,10 +82,10 @@ bool cli_write_depfile(cli *context, const char *path, gr_strings outputs) {
             continue;
         }
         gr_text_add(&rule, " \\\n  ");
-        ok &= add_name(context, &rule, name);
+        ok &= add_name(context, &rule, name, false);
         if (ok && !strchr(name, '%')) {
-            add_name(context, &excuses, name);
-            gr_text_add(&excuses, ":\n");
+            add_name(context, &excuses, name, false);
+            gr_text_add(&excuses, " :\n"); // without the space, a final & would make a group of targets
         }
     }
     gr_text_format(&rule, "\n%s", gr_text_string(&excuses));

@@ -1,10 +1,14 @@
+#define _GNU_SOURCE // NOLINT(bugprone-reserved-identifier): the C library's switch for sched_getaffinity
+
 #include "cli/build/options.h"
 
 #include "cli/options.h"
 #include "formats/path.h"
 
 #include <limits.h>
+#include <sched.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum { MAX_JOBS = 256, DEFAULT_CACHE_MEGABYTES = 2048, DEFAULT_TIME_LIMIT = 300 };
@@ -23,12 +27,15 @@ const cli_option cli_compile_options[] = {
     {0},
 };
 
-static const char *cache_folder(const cli *context) {
+static const char *cache_folder(cli *context) {
     const char *given = cli_text(context, "cache");
     const char *caches = getenv("XDG_CACHE_HOME");
     const char *home = getenv("HOME");
     if (cli_flag(context, "no-cache")) {
         return NULL;
+    }
+    if (given && !*given) {
+        cli_misuse(context, "--cache is empty; name a folder, or give --no-cache");
     }
     if (given) {
         return given;
@@ -42,18 +49,26 @@ static const char *cache_folder(const cli *context) {
 static const char *root_folder(cli *context) {
     const char *given = cli_text(context, "root");
     char real[PATH_MAX];
-    if (given && realpath(given, real)) {
+    struct stat facts;
+    if (given && realpath(given, real) && stat(real, &facts) == 0 && S_ISDIR(facts.st_mode)) {
         return gr_arena_string(context->arena, real);
     }
     if (given) {
-        cli_misuse(context, "--root names '%s', which does not exist", given);
+        cli_misuse(context, "--root names '%s', which is not a folder", given);
     }
     return NULL;
 }
 
+// A build farm or a container may give a process only some of the machine's.
+static long count_cores(void) {
+    cpu_set_t allowed;
+    return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed)
+                                                               : sysconf(_SC_NPROCESSORS_ONLN);
+}
+
 void cli_read_compile_options(cli *context) {
     static const char *const axes[] = {"x", "y", "z", "-x", "-y", "-z", NULL};
-    long cores = sysconf(_SC_NPROCESSORS_ONLN);
+    long cores = count_cores();
     context->build = (cli_build_options){
         .vehicle = cli_flag(context, "vehicle"),
         .up = (gr_axis)(GR_AXIS_X + cli_choice(context, "up", GR_AXIS_UNSET - GR_AXIS_X, axes)),

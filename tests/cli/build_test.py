@@ -1,6 +1,7 @@
 """grouser build: its outputs, its cache and its depfile."""
 import os
 import pty
+import re
 import shutil
 import subprocess
 import time
@@ -57,6 +58,10 @@ class Outputs(BuildCase):
         self.assertEqual(self.read("other.obj"), b"mine")
         self.assertIn("overwrite a pack", self.refused("build", "plain.obj", "-ox.gpack", "--depfile=./x.gpack"))
         self.grouser("build", "plain.obj", "-o", "-", status=2)
+
+    def test_a_scripts_unset_variable_is_wrong_usage(self):
+        for option in ["--cache", "--depfile", "--root", "-o"]:
+            self.grouser("build", "plain.obj", "-o", "a.gpack", option, "", status=2)
 
     def test_options_that_a_pack_cannot_follow_are_refused(self):
         self.grouser("build", "plain.obj", "-o", "a.gpack")
@@ -132,6 +137,18 @@ class Cache(BuildCase):
         self.assertEqual(self.compiled(), ["plain"])
         self.assertEqual(self.compiled("--no-cache"), ["plain", "sign"])
 
+    def test_another_build_of_a_library_rebuilds_everything(self):
+        loaded = subprocess.run(["ldd", GROUSER], capture_output=True, text=True, check=True).stdout
+        library = re.search(r"(libmeshoptimizer\S*) => (\S+)", loaded)
+        if not library:
+            self.skipTest("meshoptimizer is part of the program")
+        self.compiled()
+        self.env["LD_PRELOAD"] = str(self.folder / "lib" / library[1])
+        self.env["ASAN_OPTIONS"] += ":verify_asan_link_order=0"
+        for added, rebuilt in [(b"", []), (b"patched", ["plain", "sign"])]:
+            self.write(self.env["LD_PRELOAD"], self.read(library[2]) + added)
+            self.assertEqual(self.compiled(), rebuilt)
+
     def test_an_unchanged_output_gets_a_new_time_and_a_damaged_one_is_written_again(self):
         self.compiled()
         good = self.read("a.gpack")
@@ -183,7 +200,7 @@ class Cache(BuildCase):
 
 
 class Depfile(BuildCase):
-    ODD = "mod èles $1 #2/戦車 x"
+    ODD = "mod èles $1 #2 (3)/戦車 [x]"
 
     def follows_changes(self, tool):
         model = self.write(f"{self.ODD}.obj", TEXTURED.format("skin"))
@@ -215,6 +232,13 @@ class Depfile(BuildCase):
     def test_a_name_that_would_be_code_is_refused(self):
         self.write("a;b.obj", box_obj())
         self.assertIn("a depfile cannot hold", self.refused("build", "a;b.obj", "-o", "a.gpack", "--depfile", "a.d"))
+
+    def test_a_name_that_make_would_misread_is_refused(self):
+        self.assertIn("has a %", self.refused("build", "plain.obj", "-o", "100%.gpack", "--depfile", "a.d"))
+        self.write("a[1].obj", box_obj())
+        self.grouser("build", "a[1].obj", "-o", "a.gpack", "--depfile", "a.d")
+        self.write("a1.obj", box_obj())
+        self.assertIn("brackets match", self.refused("build", "a[1].obj", "-o", "a.gpack", "--depfile", "a.d"))
 
 
 if __name__ == "__main__":
