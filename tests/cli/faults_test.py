@@ -79,7 +79,10 @@ class Faults(Case):
         red = export("1 0 0")
         room = len(red["a.obj"]) // 2
         self.assertLess(len(red["a.mtl"]), room)
-        self.assertEqual(export("0 0 1", status=1, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))), red)
+        after = export(
+            "0 0 1", status=1, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))
+        )
+        self.assertEqual(after, red)
         self.assertNotEqual(export("0 0 1")["a.mtl"], red["a.mtl"])
 
     def test_a_read_only_folder(self):
