@@ -169,8 +169,8 @@ typedef struct bin {
 
 static bin merge_bins(bin a, bin b) { return (bin){gr_aabb_union(a.box, b.box), a.count + b.count}; }
 
-// Most searches are small, and go down a subtree by one way. So its cost is its depth, which this takes for the
-// base-two logarithm, exact at the powers of two and straight between them.
+// Most searches are small, and go down a subtree by one way. So its cost is its depth, which this takes for
+// the base-two logarithm, exact at the powers of two and straight between them.
 static float depth_of(uint32_t count) {
     int whole = 31 - __builtin_clz(count + 1);
     return (float)(whole - 1) + (float)(count + 1) / (float)(1u << whole);
@@ -393,18 +393,23 @@ void gr_dynamic_tree_move(gr_dynamic_tree *tree, uint32_t item, gr_aabb box) {
         tree->leaves.items[place].box = box;
         return;
     }
-    const tree_node *node = &tree->nodes.items[place / SLOTS];
-    gr_aabb reach = gr_aabb_grow(box, size_of(box));
-    gr_lanes3 min = gr_lanes3_of(reach.min);
-    gr_lanes3 max = gr_lanes3_of(reach.max);
-    bool has_neighbour = overlapping_slots(node, &min, &max) & ~(1u << place % SLOTS);
-    if (has_neighbour) {
+    // It keeps its place while it is no farther from its siblings than it or they are wide.
+    set_box(tree, place, gr_aabb_empty());
+    gr_aabb siblings = node_box(&tree->nodes.items[place / SLOTS]);
+    if (gr_aabb_overlaps(gr_aabb_grow(box, gr_max(size_of(box), size_of(siblings))), siblings)) {
         set_box(tree, place, box);
         repair(tree, place / SLOTS, MOVE_WEAR);
     } else {
         gr_dynamic_tree_remove(tree, item);
         insert(tree, item, box, JUMP_WEAR);
     }
+}
+
+void gr_dynamic_tree_prefetch(const gr_dynamic_tree *tree, uint32_t later, uint32_t sooner) {
+    const tree_node *node = &tree->nodes.items[tree->places.items[sooner] / SLOTS];
+    __builtin_prefetch(&tree->places.items[later]);
+    __builtin_prefetch(&node->min);
+    __builtin_prefetch(&node->life);
 }
 
 // Searches

@@ -23,6 +23,9 @@ void gr_dynamic_tree_insert(gr_dynamic_tree *tree, uint32_t item, gr_aabb box);
 void gr_dynamic_tree_move(gr_dynamic_tree *tree, uint32_t item, gr_aabb box);
 void gr_dynamic_tree_remove(gr_dynamic_tree *tree, uint32_t item);
 
+// Asks ahead for the memory that moving two items will need. The later one should come again as the sooner.
+void gr_dynamic_tree_prefetch(const gr_dynamic_tree *tree, uint32_t later, uint32_t sooner);
+
 // Many items are quicker to add all at once, and make a better tree. A new tree can be held: it then only
 // lists its items, and searches find nothing, until it is built.
 // Building returns false if memory ran out.

@@ -23,7 +23,7 @@ bool gr_reserve_body(gr_physics *physics, uint32_t index) {
            gr_set_reserve(allocator, &physics->boxed_anew, index) &&
            gr_set_reserve(allocator, &physics->supported_bodies, index) &&
            gr_array_reserve(allocator, &physics->regions.extents, index + 1) &&
- gr_array_reserve(allocator, &physics->regions.seats, index + 1);
+           gr_array_reserve(allocator, &physics->regions.seats, index + 1);
 }
 
 static gr_status check_ranges(const gr_body_def *def, gr_error *error) {
@@ -185,7 +185,6 @@ static bool reserve_in_tree(gr_physics *physics, const gr_body_def *def, uint32_
 }
 
 void gr_mark_boxed_anew(gr_physics *physics, uint32_t index) {
-    physics->bodies.items[index].boxed_anew = true;
     gr_set_add(&physics->boxed_anew, index);
     gr_note_extent(physics, index);
 }
@@ -225,7 +224,6 @@ static void lift_body(gr_physics *physics, uint32_t index, bool keeps_tree) {
     if (tree && !keeps_tree) {
         gr_dynamic_tree_remove(tree, index);
     }
-    body->boxed_anew = false;
     gr_set_remove(&physics->boxed_anew, index);
 }
 

@@ -3,11 +3,16 @@
 #include "physics/pairs.h"
 
 #include "physics/bodies.h"
+#include "physics/solver.h"
 #include "physics/sort.h"
 
 #include <stdatomic.h>
 
 enum { BODIES_PER_PIECE = 32 };
+
+// Most of this is waiting for memory, so it asks ahead: for so many bodies or pairs, and so many keys at
+// once.
+enum { AHEAD = 4, KEYS_AT_ONCE = 64 };
 
 typedef struct pair_search {
     gr_physics *physics;
@@ -17,37 +22,57 @@ typedef struct pair_search {
 typedef struct body_search {
     pair_search *shared;
     uint32_t index;
+    uint64_t keys[KEYS_AT_ONCE]; // of boxes that overlap
+    uint32_t key_count;
 } body_search;
 
-static bool consider(void *context, uint32_t other) {
-    const body_search *search = context;
+static void keep_new_keys(body_search *search) {
     gr_physics *physics = search->shared->physics;
-    // When both search, the one with the higher index speaks for them.
-    if (other >= search->index && gr_set_has(&physics->boxed_anew, other)) {
-        return true;
-    }
-    uint64_t key = gr_pair_key(search->index, other);
-    if (!gr_pair_exists(physics, key) &&
-        gr_bodies_may_meet(&physics->bodies.items[search->index], &physics->bodies.items[other])) {
-        uint32_t slot = atomic_fetch_add(&search->shared->found, 1);
-        if (slot < physics->found_pairs.capacity) {
-            physics->found_pairs.items[slot] = key;
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < search->key_count; i++) {
+        uint64_t key = search->keys[i];
+        if (!gr_pair_exists(physics, key) &&
+            gr_bodies_may_meet(&physics->bodies.items[key >> 32], &physics->bodies.items[(uint32_t)key])) {
+            search->keys[count++] = key;
         }
+    }
+    uint32_t first = count ? atomic_fetch_add(&search->shared->found, count) : 0;
+    if (count && first + count <= physics->found_pairs.capacity) {
+        memcpy(physics->found_pairs.items + first, search->keys, count * sizeof *search->keys);
+    }
+    search->key_count = 0;
+}
+
+static bool consider(void *context, uint32_t other) {
+    body_search *search = context;
+    const gr_physics *physics = search->shared->physics;
+    // When both search, the one with the higher index speaks for them.
+    if (other < search->index || !gr_set_has(&physics->boxed_anew, other)) {
+        uint64_t key = gr_pair_key(search->index, other);
+        gr_prefetch_pair_key(physics, key);
+        search->keys[search->key_count++] = key;
+    }
+    if (search->key_count == KEYS_AT_ONCE) {
+        keep_new_keys(search);
     }
     return true;
 }
 
 static void search_trees(void *context, uint32_t begin, uint32_t end) {
-    pair_search *shared = context;
-    const gr_physics *physics = shared->physics;
+    body_search search;
+    search.shared = context;
+    search.key_count = 0;
+    const gr_physics *physics = search.shared->physics;
     for (uint32_t i = begin; i < end; i++) {
-        body_search search = {shared, physics->boxed_list.items[i]};
+        __builtin_prefetch(&physics->bodies.items[physics->boxed_list.items[GR_MIN(i + AHEAD, end - 1)]].box);
+        search.index = physics->boxed_list.items[i];
         const gr_body *body = &physics->bodies.items[search.index];
         gr_dynamic_tree_overlap(&physics->moving_tree, body->box, consider, &search);
         if (body->motion != GR_STATIC) {
             gr_dynamic_tree_overlap(&physics->static_tree, body->box, consider, &search);
         }
     }
+    keep_new_keys(&search);
 }
 
 static bool key_is_before(const uint64_t *a, const uint64_t *b) { return *a < *b; }
@@ -65,6 +90,12 @@ static bool makes_better_a(const gr_body *body, const gr_body *other) {
     return body->reach > other->reach;
 }
 
+__attribute__((always_inline)) static inline void prefetch_pair(const gr_physics *physics, uint64_t key) {
+    gr_prefetch_pair_key(physics, key);
+    gr_prefetch_body(&physics->bodies.items[key >> 32]);
+    gr_prefetch_body(&physics->bodies.items[(uint32_t)key]);
+}
+
 static bool add_pair(gr_physics *physics, uint64_t key) {
     uint32_t index = physics->free_pairs.count ? gr_set_lowest(&physics->free_pairs) : physics->pairs.count;
     if (!gr_reserve_pair(physics, index)) {
@@ -78,9 +109,9 @@ static bool add_pair(gr_physics *physics, uint64_t key) {
     }
     gr_create_pair(physics, index, a, b);
     // A static body that has just been put there must be felt.
-    if (bodies[a].motion == GR_STATIC && bodies[a].boxed_anew) {
+    if (bodies[a].motion == GR_STATIC && gr_set_has(&physics->boxed_anew, a)) {
         gr_wake_body(physics, b);
-    } else if (bodies[b].motion == GR_STATIC && bodies[b].boxed_anew) {
+    } else if (bodies[b].motion == GR_STATIC && gr_set_has(&physics->boxed_anew, b)) {
         gr_wake_body(physics, a);
     }
     return true;
@@ -103,13 +134,30 @@ bool gr_find_pairs(gr_physics *physics) {
 
     sort_keys(physics->found_pairs.items, found);
     for (uint32_t i = 0; i < found; i++) {
+        prefetch_pair(physics, physics->found_pairs.items[GR_MIN(i + AHEAD, found - 1)]);
         if (!add_pair(physics, physics->found_pairs.items[i])) {
             return false;
         }
     }
     for (uint32_t i = 0; i < physics->boxed_list.count; i++) {
-        physics->bodies.items[physics->boxed_list.items[i]].boxed_anew = false;
         gr_set_remove(&physics->boxed_anew, physics->boxed_list.items[i]);
     }
     return true;
+}
+
+void gr_move_boxes(gr_physics *physics) {
+    uint32_t *leavers = physics->boxed_list.items;
+    uint32_t count = 0;
+    for (uint32_t slot = 1; slot < physics->regions.seated.count; slot++) {
+        leavers[count] = physics->regions.seated.items[slot];
+        count += (physics->solver->outcomes.items[slot] & GR_LEFT_ITS_BOX) != 0;
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t later = leavers[GR_MIN(i + 2 * AHEAD, count - 1)];
+        __builtin_prefetch(&physics->bodies.items[later].box);
+        __builtin_prefetch(&physics->regions.extents.items[later]);
+        gr_dynamic_tree_prefetch(&physics->moving_tree, later, leavers[GR_MIN(i + AHEAD, count - 1)]);
+        gr_dynamic_tree_move(&physics->moving_tree, leavers[i], physics->bodies.items[leavers[i]].box);
+        gr_mark_boxed_anew(physics, leavers[i]);
+    }
 }

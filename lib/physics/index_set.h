@@ -41,25 +41,32 @@ static inline uint32_t gr_set_lowest(gr_index_set *set) {
     return set->first_word * 64 + (uint32_t)__builtin_ctzll(set->words.items[set->first_word]);
 }
 
-// The lowest member from `index` on, or UINT32_MAX.
-static inline uint32_t gr_set_next(const gr_index_set *set, uint32_t index) {
-    index = GR_MAX(index, set->first_word * 64);
+// The lowest member of both from `index` on, or UINT32_MAX.
+static inline uint32_t gr_set_next_shared(const gr_index_set *a, const gr_index_set *b, uint32_t index) {
+    index = GR_MAX(index, GR_MAX(a->first_word, b->first_word) * 64);
+    uint32_t end = a->count && b->count ? GR_MIN(a->last_word, b->last_word) + 1 : 0;
     uint64_t wanted = UINT64_MAX << index % 64;
-    for (uint32_t word = index / 64; set->count && word <= set->last_word; word++, wanted = UINT64_MAX) {
-        if (set->words.items[word] & wanted) {
-            return word * 64 + (uint32_t)__builtin_ctzll(set->words.items[word] & wanted);
+    for (uint32_t word = index / 64; word < end; word++, wanted = UINT64_MAX) {
+        uint64_t shared = a->words.items[word] & b->words.items[word] & wanted;
+        if (shared) {
+            return word * 64 + (uint32_t)__builtin_ctzll(shared);
         }
     }
     return UINT32_MAX;
 }
 
-// False if memory ran out.
+static inline uint32_t gr_set_next(const gr_index_set *set, uint32_t index) {
+    return gr_set_next_shared(set, set, index);
+}
+
+// Also draws the set's bounds in. False if memory ran out.
 static inline bool gr_set_list(const gr_allocator *allocator, gr_index_set *set, gr_indices *list) {
     if (!gr_array_reserve(allocator, list, set->count)) {
         return false;
     }
     uint32_t count = 0;
     for (uint32_t word = set->count ? gr_set_lowest(set) / 64 : 0; count < set->count; word++) {
+        set->last_word = word;
         for (uint64_t bits = set->words.items[word]; bits; bits &= bits - 1) {
             list->items[count++] = word * 64 + (uint32_t)__builtin_ctzll(bits);
         }

@@ -17,7 +17,7 @@
 // A body that moves more than this share of its thickness in a step is swept against static ones.
 #define FAST_SHARE 0.5f
 
-enum { BODIES_AHEAD = 4 };
+enum { BODIES_AHEAD = 6 };
 
 static gr_vec3 xyz(gr_vec4 a) { return gr_v3(a.x, a.y, a.z); }
 static gr_vec4 padded(gr_vec3 a) { return (gr_vec4){a.x, a.y, a.z, 0.0f}; }
@@ -41,19 +41,15 @@ static void coast(gr_coasting *coasting, gr_vec4 velocity, gr_vec4 spin) {
 }
 
 // In a large scene the awake bodies lie far apart and out of the cache, so a pass asks ahead for them.
-__attribute__((always_inline)) static inline void prefetch_body(const gr_physics *physics, uint32_t slot, uint32_t end) {
-    uint32_t index = physics->regions.seated.items[GR_MIN(slot + BODIES_AHEAD, end - 1)];
-    const char *body = (const char *)&physics->bodies.items[index];
-    for (size_t offset = 0; offset < sizeof(gr_body); offset += _Alignof(gr_body)) {
-        __builtin_prefetch(body + offset);
-    }
+static const gr_body *body_ahead(const gr_physics *physics, uint32_t slot, uint32_t end) {
+    return &physics->bodies.items[physics->regions.seated.items[GR_MIN(slot + BODIES_AHEAD, end - 1)]];
 }
 
 void gr_begin_bodies(void *context, uint32_t begin, uint32_t end) {
     const gr_physics *physics = context;
     float h = physics->solver->substep;
     for (uint32_t i = begin; i < end; i++) {
-        prefetch_body(physics, i, end);
+        gr_prefetch_body(body_ahead(physics, i, end));
         const gr_body *body = &physics->bodies.items[physics->regions.seated.items[i]];
         gr_coasting *coasting = &physics->solver->coasting.items[i];
         *coasting = (gr_coasting){.velocity_kept = 1.0f, .spin_kept = 1.0f};
@@ -71,8 +67,7 @@ void gr_begin_bodies(void *context, uint32_t begin, uint32_t end) {
         gr_vec3 spin = gr_unrotate(body->principal, limit_length(body->spin, max_spin(body, physics->dt)));
         coast(coasting, padded(body->velocity),
               (gr_vec4){spin.x / body->agility.x, spin.y / body->agility.y, spin.z / body->agility.z, 0.0f});
-        physics->solver->movers.items[i] =
-            (gr_mover){.velocity = coasting->velocity, .spin = coasting->spin};
+        physics->solver->movers.items[i] = (gr_mover){.velocity = coasting->velocity, .spin = coasting->spin};
     }
 }
 
@@ -202,7 +197,7 @@ static bool is_finite_mover(const gr_mover *mover) {
 void gr_finish_bodies(void *context, uint32_t begin, uint32_t end) {
     gr_physics *physics = context;
     for (uint32_t i = begin; i < end; i++) {
-        prefetch_body(physics, i, end);
+        gr_prefetch_body(body_ahead(physics, i, end));
         uint32_t index = physics->regions.seated.items[i];
         gr_body *body = &physics->bodies.items[index];
         gr_mover *mover = &physics->solver->movers.items[i];

@@ -177,25 +177,59 @@ static void wake_sleeper(gr_physics *physics, const gr_pair *pair) {
     }
 }
 
+// Returns false if memory ran out.
+static bool apply_change(gr_physics *physics, uint32_t i) {
+    uint8_t change = physics->changes.items[i];
+    gr_pair *pair = &physics->pairs.items[physics->pair_list.items[i]];
+    bool stored = true;
+    if (change == PARTED) {
+        gr_destroy_pair(physics, physics->pair_list.items[i]);
+    } else if (change == SENSOR_TOGGLED) {
+        (pair->touching ? gr_report_end : gr_report_sensor_begin)(physics, pair);
+    } else if (change != TOUCHES_SLEEPER) {
+        stored = store_contacts(physics, pair, change, physics->updates.items[i]);
+    }
+    if (pair->first_contact != GR_END) {
+        wake_sleeper(physics, pair);
+    }
+    physics->reports.items[i] = report_on(pair);
+    return stored;
+}
+
+// The first pair from `i` on that has changed, or the count. Few have, so it looks at eight at a time.
+static uint32_t next_change(const gr_physics *physics, uint32_t i) {
+    for (uint64_t eight = 0; i + sizeof eight <= physics->reports.count; i += sizeof eight) {
+        memcpy(&eight, physics->changes.items + i, sizeof eight);
+        if (eight) {
+            break;
+        }
+    }
+    while (i < physics->reports.count && physics->changes.items[i] == UNCHANGED) {
+        i++;
+    }
+    return i;
+}
+
+// What a change touches is likely to be in another core's cache, so a batch of them is asked for at once.
 static bool apply_changes(gr_physics *physics) {
     bool stored = true;
-    for (uint32_t i = 0; i < physics->reports.count; i++) {
-        uint8_t change = physics->changes.items[i];
-        if (change == UNCHANGED) {
-            continue;
+    for (uint32_t i = next_change(physics, 0); i < physics->reports.count;) {
+        uint32_t batch[PREFETCH_DISTANCE];
+        uint32_t count = 0;
+        for (; count < GR_COUNT(batch) && i < physics->reports.count; i = next_change(physics, i + 1)) {
+            uint32_t index = physics->pair_list.items[i];
+            gr_pair_ends ends = physics->pair_ends.items[index];
+            __builtin_prefetch(&physics->pairs.items[index]);
+            __builtin_prefetch(&physics->links.items[(size_t)2 * index]);
+            __builtin_prefetch(&physics->updates.items[i]);
+            __builtin_prefetch(&physics->bodies.items[ends.a].motion);
+            __builtin_prefetch(&physics->bodies.items[ends.b].motion);
+            gr_prefetch_pair_key(physics, gr_pair_key(ends.a, ends.b));
+            batch[count++] = i;
         }
-        gr_pair *pair = &physics->pairs.items[physics->pair_list.items[i]];
-        if (change == PARTED) {
-            gr_destroy_pair(physics, physics->pair_list.items[i]);
-        } else if (change == SENSOR_TOGGLED) {
-            (pair->touching ? gr_report_end : gr_report_sensor_begin)(physics, pair);
-        } else if (change != TOUCHES_SLEEPER) {
-            stored &= store_contacts(physics, pair, change, physics->updates.items[i]);
+        for (uint32_t j = 0; j < count; j++) {
+            stored &= apply_change(physics, batch[j]);
         }
-        if (pair->first_contact != GR_END) {
-            wake_sleeper(physics, pair);
-        }
-        physics->reports.items[i] = report_on(pair);
     }
     return stored;
 }

@@ -24,6 +24,12 @@ bool gr_pair_exists(const gr_physics *physics, uint64_t key) {
     return table->capacity && table->keys[find_slot(table, key)] == key;
 }
 
+void gr_prefetch_pair_key(const gr_physics *physics, uint64_t key) {
+    if (physics->pair_table.capacity) {
+        __builtin_prefetch(&physics->pair_table.keys[home_slot(&physics->pair_table, key)]);
+    }
+}
+
 // Keys that had to go past the gap move back into it, so that no search stops short of them.
 static void remove_key(struct gr_pair_table *table, uint64_t key) {
     uint32_t mask = table->capacity - 1;

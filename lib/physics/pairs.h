@@ -10,6 +10,7 @@ static inline uint64_t gr_pair_key(uint32_t a, uint32_t b) {
 }
 
 bool gr_pair_exists(const gr_physics *physics, uint64_t key);
+void gr_prefetch_pair_key(const gr_physics *physics, uint64_t key);
 bool gr_bodies_may_meet(const gr_body *a, const gr_body *b);
 
 // Makes room for a pair at `index`, and for one more in the table.
@@ -30,8 +31,13 @@ bool gr_set_contacts(gr_physics *physics, gr_pair *pair, const gr_contact *conta
 // The same, if it has just as many as before; else false. Threads may do this for different pairs at once.
 bool gr_overwrite_contacts(gr_physics *physics, gr_pair *pair, const gr_contact *contacts, uint32_t count);
 
-// broad_phase.c: makes the pairs of the bodies that are boxed anew. False if memory ran out.
+// broad_phase.c
+
+// Makes the pairs of the bodies that are boxed anew. False if memory ran out.
 bool gr_find_pairs(gr_physics *physics);
+
+// Follows gr_solve: brings the tree up to date with the bodies that left their boxes.
+void gr_move_boxes(gr_physics *physics);
 
 // narrow_phase.c: brings the awake pairs' contacts up to date, wakes what they touch, and leaves `pair_list`
 // and `reports` describing them. False if memory ran out.

@@ -79,16 +79,6 @@ void gr_physics_destroy(gr_physics *physics) {
     gr_release(&hooks, physics, 1, sizeof *physics);
 }
 
-static void move_boxes(gr_physics *physics) {
-    for (uint32_t slot = 1; slot < physics->regions.seated.count; slot++) {
-        if (physics->solver->outcomes.items[slot] & GR_LEFT_ITS_BOX) {
-            uint32_t index = physics->regions.seated.items[slot];
-            gr_dynamic_tree_move(&physics->moving_tree, index, physics->bodies.items[index].box);
-            gr_mark_boxed_anew(physics, index);
-        }
-    }
-}
-
 gr_status gr_physics_step(gr_physics *physics, float dt, gr_error *error) {
     if (!gr_in_range(dt, GR_MIN_STEP, GR_MAX_STEP)) {
         return gr_fail(error, GR_ERROR_ARGUMENT, "the step is %g s; take one of %g to %g s", (double)dt,
@@ -100,7 +90,7 @@ gr_status gr_physics_step(gr_physics *physics, float dt, gr_error *error) {
         !gr_solve(physics)) {
         return gr_fail_memory(error);
     }
-    move_boxes(physics);
+    gr_move_boxes(physics);
     gr_publish_events(physics);
     gr_sleep_islands(physics);
     return GR_OK;

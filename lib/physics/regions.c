@@ -21,6 +21,8 @@ void gr_release_regions(const gr_allocator *allocator, gr_regions *regions) {
     gr_array_release(allocator, &regions->seats);
     gr_array_release(allocator, &regions->seated);
     gr_array_release(allocator, &regions->zones);
+    gr_array_release(allocator, &regions->awake_extents);
+    gr_array_release(allocator, &regions->places);
     gr_array_release(allocator, &regions->unsorted_pairs);
     gr_array_release(allocator, &regions->pair_zones);
 }
@@ -45,21 +47,21 @@ typedef struct ruler {
     float start, bins_per_metre;
 } ruler;
 
-static uint32_t bin_of(const ruler *along, gr_vec3 point) {
+static uint16_t bin_of(const ruler *along, gr_vec3 point) {
     float place = (gr_component(point, along->axis) - along->start) * along->bins_per_metre;
-    return (uint32_t)gr_clamp(place, 0.0f, BINS - 1);
+    return (uint16_t)gr_clamp(place, 0.0f, BINS - 1);
 }
 
-static ruler lay_ruler(const gr_extent *extents, const gr_indices *awake) {
-    float share = 1.0f / (float)awake->count;
+static ruler lay_ruler(const gr_extent *extents, uint32_t count) {
+    float share = 1.0f / (float)count;
     gr_vec3 mean = {0};
     gr_vec3 deviation = {0};
-    for (uint32_t i = 0; i < awake->count; i++) {
-        mean = gr_add(mean, extents[awake->items[i]].box.min);
+    for (uint32_t i = 0; i < count; i++) {
+        mean = gr_add(mean, extents[i].box.min);
     }
     mean = gr_scale(mean, share);
-    for (uint32_t i = 0; i < awake->count; i++) {
-        deviation = gr_add(deviation, gr_abs(gr_sub(extents[awake->items[i]].box.min, mean)));
+    for (uint32_t i = 0; i < count; i++) {
+        deviation = gr_add(deviation, gr_abs(gr_sub(extents[i].box.min, mean)));
     }
     int axis = deviation.z > AXIS_BIAS * deviation.x ? 2 : 0;
     axis = deviation.y > AXIS_BIAS * gr_component(deviation, axis) ? 1 : axis;
@@ -73,26 +75,23 @@ typedef struct census {
     uint16_t reaches[BINS]; // the last bin that a body from this bin or below extends into
 } census;
 
-// Leaves each dynamic body's bin as its slot, for now.
-static void take_census(gr_regions *regions, const gr_indices *awake, census *bins) {
-    ruler along = lay_ruler(regions->extents.items, awake);
+static void take_census(const gr_extent *extents, uint32_t count, uint16_t *bin_of_body, census *bins) {
+    ruler along = lay_ruler(extents, count);
     memset(bins, 0, sizeof *bins);
-    for (uint32_t i = 0; i < awake->count; i++) {
-        const gr_extent *extent = &regions->extents.items[awake->items[i]];
-        if (extent->weight) {
-            uint32_t first = bin_of(&along, extent->box.min);
-            uint16_t last = (uint16_t)bin_of(&along, extent->box.max);
-            bins->weights[first] += extent->weight;
-            bins->reaches[first] = GR_MAX(bins->reaches[first], last);
-            regions->seats.items[awake->items[i]] = (gr_seat){.slot = first & (BINS - 1)};
-        }
+    for (uint32_t i = 0; i < count; i++) {
+        uint16_t first = bin_of(&along, extents[i].box.min);
+        uint16_t last = extents[i].weight ? bin_of(&along, extents[i].box.max) : 0;
+        bins->weights[first] += extents[i].weight;
+        bins->reaches[first] = GR_MAX(bins->reaches[first], last);
+        bin_of_body[i] = first;
     }
     for (uint32_t bin = 1; bin < BINS; bin++) {
         bins->reaches[bin] = GR_MAX(bins->reaches[bin], bins->reaches[bin - 1]);
     }
 }
 
-// Cuts at each equal share of the weight, unless the region would be too thin. Returns how many regions it made.
+// Cuts at each equal share of the weight, unless the region would be too thin. Returns how many regions it
+// made.
 static uint32_t choose_cuts(const census *bins, uint64_t weight, uint32_t shares, uint8_t *region_of_bin) {
     uint32_t region = 1;
     uint32_t next_share = 1;
@@ -113,13 +112,16 @@ static uint32_t choose_cuts(const census *bins, uint64_t weight, uint32_t shares
     return region;
 }
 
-// Gives each awake body its region, and returns how many there are. A power of two shares out evenly.
+// Leaves each awake body's region in `places`, and returns how many there are. A power of two shares out
+// evenly.
 static uint32_t assign_regions(gr_regions *regions, const gr_indices *awake) {
+    gr_extent *extents = regions->awake_extents.items;
+    uint16_t *places = regions->places.items;
     uint64_t weight = 0;
     for (uint32_t i = 0; i < awake->count; i++) {
-        uint32_t own = regions->extents.items[awake->items[i]].weight;
-        regions->seats.items[awake->items[i]] = (gr_seat){.region = own > 0};
-        weight += own;
+        extents[i] = regions->extents.items[awake->items[i]];
+        places[i] = extents[i].weight > 0;
+        weight += extents[i].weight;
     }
     uint32_t shares = 1;
     while (shares < GR_MAX_REGIONS && weight / shares / 2 >= MIN_REGION_WEIGHT) {
@@ -130,11 +132,10 @@ static uint32_t assign_regions(gr_regions *regions, const gr_indices *awake) {
     }
     census bins;
     uint8_t region_of_bin[BINS];
-    take_census(regions, awake, &bins);
+    take_census(extents, awake->count, places, &bins);
     uint32_t count = choose_cuts(&bins, weight, shares, region_of_bin);
     for (uint32_t i = 0; i < awake->count; i++) {
-        gr_seat *seat = &regions->seats.items[awake->items[i]];
-        seat->region = regions->extents.items[awake->items[i]].weight ? region_of_bin[seat->slot] : 0;
+        places[i] = extents[i].weight ? region_of_bin[places[i]] : 0;
     }
     return count;
 }
@@ -152,18 +153,19 @@ static void seat_bodies(gr_regions *regions, const gr_indices *awake) {
     uint32_t cursors[GR_MAX_REGIONS + 1];
     memset(cursors, 0, (regions->zones.count / 2 + 2) * sizeof *cursors);
     for (uint32_t i = 0; i < awake->count; i++) {
-        cursors[regions->seats.items[awake->items[i]].region]++;
+        cursors[regions->places.items[i]]++;
     }
     uint32_t next = 1;
     for (uint32_t zone = 0; zone < regions->zones.count; zone++) {
-        regions->zones.items[zone].slots = zone % 2 ? (gr_range){0} : take_range(&next, &cursors[zone / 2 + 1]);
+        regions->zones.items[zone].slots =
+            zone % 2 ? (gr_range){0} : take_range(&next, &cursors[zone / 2 + 1]);
     }
     regions->kinematic_slots = take_range(&next, &cursors[0]);
     regions->seated.count = next;
     for (uint32_t i = 0; i < awake->count; i++) {
-        gr_seat *seat = &regions->seats.items[awake->items[i]];
-        uint32_t slot = cursors[seat->region]++;
-        seat->slot = slot & 0xffffff;
+        uint8_t region = (uint8_t)regions->places.items[i];
+        uint32_t slot = cursors[region]++;
+        regions->seats.items[awake->items[i]] = (gr_seat){slot & 0xffffff, region};
         regions->seated.items[slot] = awake->items[i];
     }
 }
@@ -207,6 +209,8 @@ bool gr_cut_regions(gr_physics *physics) {
     const gr_allocator *allocator = &physics->def.allocator;
     gr_regions *regions = &physics->regions;
     if (!gr_set_list(allocator, &physics->awake_bodies, &physics->body_list) ||
+        !gr_array_reserve(allocator, &regions->awake_extents, physics->body_list.count) ||
+        !gr_array_reserve(allocator, &regions->places, physics->body_list.count) ||
         !gr_array_reserve(allocator, &regions->seated, physics->body_list.count + 1)) {
         return false;
     }

@@ -43,6 +43,9 @@ typedef struct gr_regions {
     gr_range kinematic_slots;
     GR_ARRAY(gr_zone) zones;
 
+    // Room to work in: for each awake body, and for each awake pair.
+    GR_ARRAY(gr_extent) awake_extents;
+    GR_ARRAY(uint16_t) places;
     gr_indices unsorted_pairs;
     GR_ARRAY(uint8_t) pair_zones;
 } gr_regions;
@@ -60,6 +63,6 @@ void gr_release_regions(const gr_allocator *allocator, gr_regions *regions);
 // Follows any change to an awake body's box or supports.
 void gr_note_extent(gr_physics *physics, uint32_t index);
 
-// Lists the awake bodies in `body_list` and seats them, and lists the awake pairs in `pair_list`, zone by zone.
-// False if memory ran out.
+// Lists the awake bodies in `body_list` and seats them, and lists the awake pairs in `pair_list`, zone by
+// zone. False if memory ran out.
 bool gr_cut_regions(gr_physics *physics);

@@ -27,8 +27,7 @@ static bool has_sane_motion(const gr_body *body) {
            gr_is_within(body->spin, 2.0f * GR_MAX_SPEED) && (body->awake || is_still) &&
            !(body->awake && body->def.motion == GR_STATIC) && gr_smallest(box_size) >= 0.0f &&
            gr_is_within(body->box.min, 1e3f * GR_MAX_CENTER) &&
-           gr_is_within(body->box.max, 1e3f * GR_MAX_CENTER) &&
-           !(body->boxed_anew && body->def.shape.type == GR_SHAPE_NONE);
+           gr_is_within(body->box.max, 1e3f * GR_MAX_CENTER);
 }
 
 // Gives a body its host's shape, and works out all that was not saved.
@@ -93,8 +92,10 @@ static gr_status read_body(restoring *job, uint32_t index) {
     gr_body *body = &physics->bodies.items[physics->bodies.count++];
     *body = (gr_body){
         .first_link = GR_END, .island = index, .next_in_island = GR_END, .def = gr_default_body_def()};
-    gr_stream_body(&job->stream, body);
-    if (!is_sound(&job->stream) || !body->generation || (body->exists && !has_sane_motion(body))) {
+    bool boxed_anew = false;
+    gr_stream_body(&job->stream, body, &boxed_anew);
+    if (!is_sound(&job->stream) || !body->generation || (body->exists && !has_sane_motion(body)) ||
+        (boxed_anew && body->def.shape.type == GR_SHAPE_NONE)) {
         return refuse(job, "a body");
     }
     if (!body->exists) {
@@ -112,7 +113,7 @@ static gr_status read_body(restoring *job, uint32_t index) {
         }
         gr_dynamic_tree_insert(tree, index, body->box);
     }
-    if (body->boxed_anew) {
+    if (boxed_anew) {
         gr_mark_boxed_anew(physics, index);
     }
     if (body->awake) {

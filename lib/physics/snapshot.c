@@ -104,7 +104,7 @@ static void stream_body_def(gr_stream *stream, gr_body_def *def) {
     stream_long(stream, &def->user);
 }
 
-void gr_stream_body(gr_stream *stream, gr_body *body) {
+void gr_stream_body(gr_stream *stream, gr_body *body, bool *boxed_anew) {
     stream_word(stream, &body->generation);
     stream_flag(stream, &body->exists);
     if (!body->exists) {
@@ -122,7 +122,7 @@ void gr_stream_body(gr_stream *stream, gr_body *body) {
     STREAM_FLOATS(stream, body->torque);
     STREAM_FLOATS(stream, body->box);
     STREAM_FLOATS(stream, body->still_time);
-    stream_flag(stream, &body->boxed_anew);
+    stream_flag(stream, boxed_anew);
     stream_flag(stream, &body->awake);
     if (body->def.motion == GR_DYNAMIC && !body->awake) {
         stream_word(stream, &body->island);
@@ -210,7 +210,7 @@ static void write_state(gr_stream *stream, const gr_physics *physics) {
     gr_stream_head(stream, &head);
     for (uint32_t i = 0; i < head.body_slots; i++) {
         gr_body body = physics->bodies.items[i];
-        gr_stream_body(stream, &body);
+        gr_stream_body(stream, &body, &(bool){gr_set_has(&physics->boxed_anew, i)});
         stream_word(stream, &body.supports.count);
         for (uint32_t j = 0; j < body.supports.count; j++) {
             gr_support support = body.supports.items[j];

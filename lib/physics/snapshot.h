@@ -26,7 +26,7 @@ typedef struct gr_snapshot_head {
 void gr_stream_count(gr_stream *stream, uint32_t *count, uint32_t most);
 void gr_stream_head(gr_stream *stream, gr_snapshot_head *head);
 // All but its supports, which follow it. Of a host's shape, only the type and two measures.
-void gr_stream_body(gr_stream *stream, gr_body *body);
+void gr_stream_body(gr_stream *stream, gr_body *body, bool *boxed_anew);
 void gr_stream_support(gr_stream *stream, gr_support *support);
 void gr_stream_pair(gr_stream *stream, gr_pair *pair);
 void gr_stream_contact(gr_stream *stream, gr_contact *contact);

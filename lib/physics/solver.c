@@ -1,7 +1,8 @@
 // Runs a step's passes over its zones.
 //
 // In each pass a seam follows the insides on both sides of it, and they wait for it before their next pass.
-// Any order that keeps to this gives the same bits, so threads and a lone core each take the one that suits them.
+// Any order that keeps to this gives the same bits, so threads and a lone core each take the one that suits
+// them.
 #include "physics/solver.h"
 
 #include "physics/supports.h"
@@ -64,8 +65,8 @@ static gr_softness make_softness(float cycles_per_substep, float substep) {
     return (gr_softness){angle / (damping * substep), 1.0f - yielding, yielding};
 }
 
-// Pass 0 prepares. Each substep then has one pass that pushes and one that relaxes. One for bounces may follow,
-// and the last moves the bodies.
+// Pass 0 prepares. Each substep then has one pass that pushes and one that relaxes. One for bounces may
+// follow, and the last moves the bodies.
 static uint32_t count_passes(const gr_physics *physics) {
     return 2 * physics->def.substeps + 2 + physics->solver->bounces;
 }
@@ -104,8 +105,9 @@ static void run_pass(gr_physics *physics, uint32_t pass, uint32_t zone) {
     }
 }
 
-// On one core, several passes cross the regions together, each a region behind the one before. Rows that are too
-// many for the cache are thus fetched once for all of those passes. This is time skewing (Wonnacott, 2000).
+// On one core, several passes cross the regions together, each a region behind the one before. Rows that are
+// too many for the cache are thus fetched once for all of those passes. This is time skewing (Wonnacott,
+// 2000).
 static void run_in_waves(gr_physics *physics) {
     gr_range kinematic = physics->regions.kinematic_slots;
     uint32_t regions = physics->regions.zones.count / 2 + 1;
@@ -116,7 +118,8 @@ static void run_in_waves(gr_physics *physics) {
     for (uint32_t first = 0; first < passes; first += depth) {
         uint32_t count = GR_MIN(depth, passes - first);
         for (uint32_t front = 0; front + 1 < regions + count; front++) {
-            for (uint32_t lag = front < regions ? 0 : front + 1 - regions; lag < count && lag <= front; lag++) {
+            for (uint32_t lag = front < regions ? 0 : front + 1 - regions; lag < count && lag <= front;
+                 lag++) {
                 uint32_t inside = 2 * (front - lag);
                 run_pass(physics, first + lag, inside);
                 if (inside > 0) {
@@ -164,6 +167,7 @@ bool gr_solve(gr_physics *physics) {
         !gr_array_reserve(allocator, &solver->coasting, slots) ||
         !gr_array_reserve(allocator, &solver->outcomes, slots) ||
         !gr_array_reserve(allocator, &physics->moves, slots) ||
+        !gr_array_reserve(allocator, &physics->boxed_list, slots) ||
         !gr_array_reserve(allocator, &solver->stages, 2 * count_passes(physics) + 2)) {
         return false;
     }

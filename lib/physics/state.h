@@ -2,8 +2,8 @@
 //
 // Two bodies whose boxes overlap form a pair, and a pair that touches, or nearly does, has contacts. Bodies
 // and pairs keep their indices for life, and a new one takes the lowest that is free. Everything that bears
-// on results happens in an order that follows from those indices and the bodies' boxes. So they are all that a saved state needs of its history:
-// trees, tables and lists can be rebuilt in any shape.
+// on results happens in an order that follows from those indices and the bodies' boxes. So they are all that
+// a saved state needs of its history: trees, tables and lists can be rebuilt in any shape.
 #pragma once
 
 #include <grouser/physics.h>
@@ -30,8 +30,8 @@ typedef struct gr_body {
     float turn_reach; // how far its surface can move for each radian that it turns; 0 for a ball
     gr_aabb box;      // with room to move in
     uint8_t motion, shape_type;
-    bool exists, awake, boxed_anew; // the last, until its new pairs have been found
-    bool driven;                    // one of its supports has a speed
+    bool exists, awake;
+    bool driven; // one of its supports has a speed
     bool bounces;
     bool carries; // it may be the ground of a support
 
@@ -120,7 +120,8 @@ struct gr_physics {
     gr_physics_def def;
 
     GR_ARRAY(gr_body) bodies;
-    gr_index_set free_bodies, awake_bodies, boxed_anew, supported_bodies;
+    gr_index_set free_bodies, awake_bodies, supported_bodies;
+    gr_index_set boxed_anew; // until their new pairs have been found
     uint32_t awake_dynamic_count;
     gr_dynamic_tree static_tree, moving_tree;
 
@@ -165,6 +166,13 @@ static inline gr_body_id gr_id_of_body(const gr_physics *physics, uint32_t index
 
 static inline gr_transform gr_transform_of_body(const gr_body *body) {
     return gr_transform_at(body->position, body->rotation);
+}
+
+// GCC would drop a call that does nothing else, unless it is inlined.
+__attribute__((always_inline)) static inline void gr_prefetch_body(const gr_body *body) {
+    for (size_t offset = 0; offset < sizeof *body; offset += _Alignof(gr_body)) {
+        __builtin_prefetch((const char *)body + offset);
+    }
 }
 
 static inline bool gr_is_asleep(const gr_body *body) { return body->motion == GR_DYNAMIC && !body->awake; }

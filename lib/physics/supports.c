@@ -81,11 +81,7 @@ const gr_support *gr_body_supports(const gr_physics *physics, gr_body_id body, u
 }
 
 uint32_t gr_next_supported(const gr_physics *physics, uint32_t index) {
-    index = gr_set_next(&physics->supported_bodies, index);
-    while (index != GR_END && !gr_set_has(&physics->awake_bodies, index)) {
-        index = gr_set_next(&physics->supported_bodies, index + 1);
-    }
-    return index;
+    return gr_set_next_shared(&physics->supported_bodies, &physics->awake_bodies, index);
 }
 
 void gr_wake_grounds(gr_physics *physics) {
@@ -131,7 +127,8 @@ static footing find_footing(const gr_physics *physics, uint32_t index) {
     return found;
 }
 
-static void fill_lanes(gr_support_group *group, uint32_t first_lane, uint32_t index, uint32_t slot, uint32_t rows) {
+static void fill_lanes(gr_support_group *group, uint32_t first_lane, uint32_t index, uint32_t slot,
+                       uint32_t rows) {
     for (uint32_t lane = first_lane; lane < GR_SUPPORT_LANES; lane++) {
         group->bodies[lane] = index;
         group->slots[lane] = slot;
@@ -146,12 +143,14 @@ static void group_zone(gr_physics *physics, uint32_t zone) {
     uint32_t next_lane = 0; // in that group
     for (uint32_t slot = slots.begin; physics->supported_bodies.count && slot < slots.end; slot++) {
         uint32_t index = physics->regions.seated.items[slot];
-        footing found = gr_set_has(&physics->supported_bodies, index) ? find_footing(physics, index) : (footing){0};
+        footing found =
+            gr_set_has(&physics->supported_bodies, index) ? find_footing(physics, index) : (footing){0};
         if (found.grounded == 0 || found.zone != zone) {
             continue;
         }
         if (found.on_dynamic) {
-            fill_lanes(&solver->support_groups.items[solver->support_groups.count++], 0, index, slot, found.grounded);
+            fill_lanes(&solver->support_groups.items[solver->support_groups.count++], 0, index, slot,
+                       found.grounded);
             continue;
         }
         shared = next_lane ? shared : &solver->support_groups.items[solver->support_groups.count++];

@@ -70,6 +70,7 @@ typedef struct gr_driver {
 typedef struct gr_grime {
     float dirt, wetness;
     gr_surface surface; // that it was last seen on or in
+    bool stirred;       // since then
 } gr_grime;
 
 // GR_COMPONENT_LOD

@@ -27,10 +27,16 @@ static inline void *gr_pool_item(const gr_pool *pool, uint32_t index) {
     return gr_pool_at(pool, pool->slots.items[index] - 1);
 }
 
-// Asks for an item that will soon be needed, if there is one.
-static inline void gr_pool_prefetch(const gr_pool *pool, uint32_t index) {
-    if (gr_pool_has(pool, index)) {
-        const uint8_t *item = gr_pool_item(pool, index);
+// Finding an item that is out of the cache takes two waits. This begins the first for an entity
+// that is needed later, and the second for one that is needed sooner.
+// GCC would drop a call that does nothing else, unless it is inlined.
+__attribute__((always_inline)) static inline void gr_pool_prefetch(const gr_pool *pool, uint32_t later,
+                                                                   uint32_t sooner) {
+    if (later < pool->slots.capacity) {
+        __builtin_prefetch(&pool->slots.items[later]);
+    }
+    if (gr_pool_has(pool, sooner)) {
+        const uint8_t *item = gr_pool_item(pool, sooner);
         __builtin_prefetch(item);
         __builtin_prefetch(item + pool->item_size / 2);
         __builtin_prefetch(item + pool->item_size - 1);

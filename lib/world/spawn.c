@@ -1,7 +1,7 @@
 #include "world/spawn.h"
 
 #include "asset/defaults.h"
-#include "physics/loading.h"
+#include "physics/hosting.h"
 #include "world/form.h"
 #include "world/hierarchy.h"
 #include "world/systems/systems.h"

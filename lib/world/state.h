@@ -90,7 +90,7 @@ struct gr_world {
     gr_data_keeper keeper;
 
     // Each of these belongs to one system.
-    gr_pool turning;
+    gr_pool turning, driving, weathering;
     bool has_surfaces; // of mud or water
     struct {
         gr_agenda agenda;
@@ -136,6 +136,17 @@ void gr_forget_entity(gr_world *world, gr_entity entity);
 static inline void *gr_find_item(const gr_world *world, gr_entity entity, gr_component_id component) {
     const gr_pool *pool = &world->components[component].pool;
     return gr_pool_has(pool, entity.index) ? gr_pool_item(pool, entity.index) : NULL;
+}
+
+// In a large scene, what moves is seldom in the cache. A loop over `moved` asks this far ahead for it.
+enum { GR_MOVES_AHEAD = 8 };
+
+__attribute__((always_inline)) static inline void gr_prefetch_moved(const gr_world *world, uint32_t i,
+                                                                    gr_component_id component) {
+    if (i + 2 * GR_MOVES_AHEAD < world->moved.count) {
+        gr_pool_prefetch(&world->components[component].pool, world->moved.items[i + 2 * GR_MOVES_AHEAD].index,
+                         world->moved.items[i + GR_MOVES_AHEAD].index);
+    }
 }
 
 // The item of a component that the entity is known to have.

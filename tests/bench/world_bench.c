@@ -16,7 +16,7 @@
 #define PACK_PATH GROUSER_BUILD_DIR "/world_bench.gpack"
 
 enum { PLAIN, DRESSED, PLAIN_AGAIN, WORLDS };
-enum { SETTLING_STEPS = 100, STRETCH_STEPS = 20, STRETCHES = 45, ROUNDS = 25 };
+enum { SETTLING_STEPS = 200, STRETCH_STEPS = 20, STRETCHES = 40, ROUNDS = 25 };
 enum { IDLE_ENTITIES = 5000, GROWTH_STEPS = 10, FALLING_EVERY = 10 };
 
 static gr_error error;
@@ -42,14 +42,19 @@ static double children_seconds(void) {
 }
 
 // Idle entities are what a level is dressed with: models with levels of detail and colliders, switches with
-// actions, shapes, sleeping bodies, and markers with data. They stand on a floor of their own, out of the
-// way.
-static void write_entity(FILE *file, uint32_t i, uint32_t side, bool falling) {
-    static const char *const kinds[] = {"model: tank, body: {motion: static}", "prefab: fence", "box: 1",
-                                        "data: {loot: 1}", "box: 1, body: {}"};
+// actions, shapes, sleeping bodies, parked tanks, and markers with data. They stand on a floor of their own,
+// out of the way.
+static void write_entity(FILE *file, uint32_t i, uint32_t side, bool in_level) {
+    bool falling = !in_level && i % FALLING_EVERY == 0;
+    static const char *const kinds[] = {"model: tank, body: {motion: static}",
+                                        "prefab: fence",
+                                        "box: 1",
+                                        "data: {loot: 1}",
+                                        "box: 1, body: {}",
+                                        "model: tank, drive: {brake: 1}"};
+    uint32_t kind = i % 20 == 3 ? 4 : i % 100 == 7 && in_level ? 5 : i % 4;
     fprintf(file, "  - {name: e%u, position: [%d, %s, %d], %s}\n", i, 12 * (int)(i % side) - 6 * (int)side,
-            falling ? "-90" : "-99.5", 12 * (int)(i / side) - 6 * (int)side,
-            kinds[falling ? 4 : i % 4 + (i % 20 == 3)]);
+            falling ? "-90" : "-99.5", 12 * (int)(i / side) - 6 * (int)side, kinds[falling ? 4 : kind]);
 }
 
 // Returns the CPU time that the build took.
@@ -59,7 +64,7 @@ static double build(uint32_t count, bool in_level) {
     fprintf(file, "include: samples/level/%s.yaml\nentities:\n", in_level ? "level" : "kit");
     fprintf(file, "  - {name: floor, box: [9000, 2, 9000], position: [0, -101, 0]}\n");
     for (uint32_t i = 0; i < count; i++) {
-        write_entity(file, i, (uint32_t)sqrt(count) + 1, !in_level && i % FALLING_EVERY == 0);
+        write_entity(file, i, (uint32_t)sqrt(count) + 1, in_level);
     }
     fclose(file);
     double before = children_seconds();

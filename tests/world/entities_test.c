@@ -2,6 +2,7 @@
 #include "base/random.h"
 #include "tests/support/test.h"
 #include "tests/support/world_stage.h"
+#include "world/state.h"
 
 static gr_world *start(gr_arena *arena) {
     gr_assets *assets = stage_assets(arena);
@@ -224,6 +225,47 @@ static void another_packs_tank_can_be_spawned_and_driven(void **state) {
     assert_ok(gr_entity_destroy(world, guest, NULL));
 }
 
+static gr_entity park_tank(gr_world *world) {
+    gr_entity tank = gr_world_find(world, "tank");
+    assert_ok(gr_entity_drive(world, tank, (gr_drive){.left_brake = 1, .right_brake = 1}, NULL));
+    run_world(world, 300);
+    assert_int_equal(world->driving.owners.count + world->weathering.owners.count, 0);
+    return tank;
+}
+
+static void a_parked_tank_is_left_alone_until_it_is_driven_or_moved(void **state) {
+    gr_world *world = start(*state);
+    gr_entity tank = park_tank(world);
+    gr_transform parked = view_of(world, tank).transform;
+    gr_transform aside = gr_transform_at(gr_add(parked.position, gr_v3(30, 0, 0)), parked.rotation);
+    assert_ok(gr_body_set_transform(gr_world_physics(world), view_of(world, tank).body, aside));
+    run_world(world, 2);
+    assert_near3(view_of(world, tank).transform.position, aside.position, 0.002);
+
+    park_tank(world);
+    assert_ok(gr_entity_drive(world, tank, (gr_drive){.left = 1, .right = 1}, NULL));
+    run_world(world, 120);
+    assert_true(view_of(world, tank).transform.position.z < -2 && view_of(world, tank).dirt > 0);
+}
+
+static void water_that_reaches_a_parked_tank_wets_it(void **state) {
+    gr_assets *assets = stage_assets(*state);
+    gr_scene_entity *lamp = &assets->scenes->entities[STAGE_LAMP];
+    lamp->parent = GR_NONE;
+    lamp->sensor = true;
+    lamp->surface = GR_SURFACE_WATER;
+    gr_world *world = stage_world(*state, NULL);
+    assert_ok(gr_world_start(world, assets, assets->scenes, NULL));
+    gr_entity tank = park_tank(world);
+    gr_entity water = gr_world_find(world, "lamp");
+    assert_ok(gr_entity_place(world, water, at(gr_aabb_center(view_of(world, tank).bounds), 0), NULL));
+    park_tank(world);
+    assert_near(view_of(world, tank).wetness, 1, 0);
+    assert_ok(gr_entity_destroy(world, water, NULL));
+    run_world(world, 600);
+    assert_near(view_of(world, tank).wetness, 0.5, 0.02);
+}
+
 static void the_hash_sees_data_poses_and_switches(void **state) {
     uint64_t hashes[5];
     for (int i = 0; i < 5; i++) {
@@ -249,6 +291,8 @@ int main(void) {
         arena_test(size_scales_colliders_mass_and_running_gear),
         arena_test(levels_of_detail_follow_the_viewer_with_hysteresis),
         arena_test(another_packs_tank_can_be_spawned_and_driven),
+        arena_test(a_parked_tank_is_left_alone_until_it_is_driven_or_moved),
+        arena_test(water_that_reaches_a_parked_tank_wets_it),
         arena_test(the_hash_sees_data_poses_and_switches),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -128,7 +128,7 @@ typedef struct gr_entity_view {
     float dirt, wetness;           // 0 to 1
     bool has_body;
     gr_body_id body;
-    gr_vehicle *vehicle; // or NULL
+    const gr_vehicle *vehicle; // or NULL; drive it with gr_entity_drive
     GR_ROOM(6);
 } gr_entity_view;
 

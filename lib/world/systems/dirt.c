@@ -1,5 +1,6 @@
 // The dirt system: a vehicle gathers dirt as its tracks churn mud, is washed in water, and then dries.
-// Mud or water is either the ground that its wheels stand on, or a sensor that it is in.
+// Mud or water is either the ground that its wheels stand on, or a sensor that it is in. A parked vehicle
+// that has finished washing or drying is left alone, until it moves or a sensor reaches or leaves it.
 #include "world/systems/systems.h"
 
 static const float lengths_to_cake = 4.0f; // of track that must run through mud to go from clean to caked
@@ -10,8 +11,8 @@ static const float thinnest_box = 1e-3f;
 
 enum { MAX_NEIGHBOURS = 64 };
 
-// Steps between two looks at what a vehicle is in. One that sleeps looks too, since water may rise around it.
-enum { AWAKE_INTERVAL = 6, ASLEEP_INTERVAL = 60 };
+// Steps between two looks at what a vehicle is in.
+enum { LOOK_INTERVAL = 6 };
 
 static gr_surface surface_of(const gr_world *world, gr_entity entity) {
     return gr_entity_exists(world, entity) ? gr_record_of(world, entity)->source->surface : GR_SURFACE_PLAIN;
@@ -64,13 +65,7 @@ static float churn(const gr_driver *driver) {
     return fastest;
 }
 
-static void weather(const gr_world *world, gr_entity entity, gr_grime *grime, float dt) {
-    const gr_driver *driver = gr_find_item(world, entity, GR_COMPONENT_VEHICLE);
-    const gr_body_link *hull = gr_find_item(world, entity, GR_COMPONENT_BODY);
-    uint32_t interval = hull && gr_body_is_awake(world->physics, hull->id) ? AWAKE_INTERVAL : ASLEEP_INTERVAL;
-    if (hull && (world->steps + entity.index) % interval == 0) {
-        grime->surface = wetter(find_ground(world, driver), find_puddle(world, entity, hull->id));
-    }
+static void weather(const gr_driver *driver, gr_grime *grime, float dt) {
     if (grime->surface == GR_SURFACE_WATER) {
         grime->dirt = gr_max(grime->dirt - dt / seconds_to_wash, 0.0f);
         grime->wetness = gr_min(grime->wetness + dt / seconds_to_soak, 1.0f);
@@ -82,33 +77,69 @@ static void weather(const gr_world *world, gr_entity entity, gr_grime *grime, fl
     grime->wetness = gr_max(grime->wetness - dt / seconds_to_dry, 0.0f);
 }
 
+// Returns whether there may be more to come.
+static bool visit(const gr_world *world, gr_entity entity, float dt) {
+    gr_grime *grime = gr_item(world, entity, GR_COMPONENT_DIRT);
+    const gr_driver *driver = gr_find_item(world, entity, GR_COMPONENT_VEHICLE);
+    const gr_body_link *hull = gr_find_item(world, entity, GR_COMPONENT_BODY);
+    if ((world->steps + entity.index) % LOOK_INTERVAL == 0 && grime->stirred) {
+        grime->surface = hull ? wetter(find_ground(world, driver), find_puddle(world, entity, hull->id))
+                              : GR_SURFACE_PLAIN;
+        grime->stirred = false;
+    }
+    gr_grime before = *grime;
+    weather(driver, grime, dt);
+    return grime->stirred || grime->dirt != before.dirt || grime->wetness != before.wetness;
+}
+
+// False if memory ran out.
+static bool stir(gr_world *world, gr_entity entity) {
+    gr_grime *grime = gr_find_item(world, entity, GR_COMPONENT_DIRT);
+    if (!grime || !gr_entity_exists(world, entity)) {
+        return true;
+    }
+    grime->stirred = true;
+    return gr_pool_add(world->allocator, &world->weathering, entity);
+}
+
 static gr_status update(void *user, gr_world *world, float dt, gr_error *error) {
-    (void)user, (void)error;
+    (void)user;
     if (!world->has_surfaces) {
         return GR_OK;
     }
-    const gr_pool *pool = &world->components[GR_COMPONENT_DIRT].pool;
-    for (uint32_t i = 0; i < pool->owners.count; i++) {
-        weather(world, pool->owners.items[i], gr_pool_at(pool, i), dt);
+    bool listed = true;
+    for (uint32_t i = 0; i < world->moved.count; i++) {
+        listed &= stir(world, world->moved.items[i]);
     }
-    return GR_OK;
+    for (uint32_t i = 0; i < world->events.count; i++) {
+        const gr_event *event = &world->events.items[i];
+        listed &= (event->type != GR_EVENT_ENTER && event->type != GR_EVENT_LEAVE) || stir(world, event->b);
+    }
+    for (uint32_t i = world->weathering.owners.count; i-- > 0;) {
+        gr_entity entity = world->weathering.owners.items[i];
+        if (!visit(world, entity, dt)) {
+            gr_pool_remove(&world->weathering, entity.index);
+        }
+    }
+    return listed ? GR_OK : gr_fail_memory(error);
 }
 
 // A wreck keeps the dirt that it had as a vehicle.
 static gr_status changed(gr_world *world, gr_entity entity, gr_component_id component, gr_error *error) {
     world->has_surfaces |= surface_of(world, entity) != GR_SURFACE_PLAIN;
-    if (component == GR_COMPONENT_VEHICLE && !gr_attach(world, entity, GR_COMPONENT_DIRT)) {
-        return gr_fail_memory(error);
-    }
-    return GR_OK;
+    bool attached = component != GR_COMPONENT_VEHICLE || gr_attach(world, entity, GR_COMPONENT_DIRT);
+    return attached && stir(world, entity) ? GR_OK : gr_fail_memory(error);
+}
+
+void gr_release_grime(gr_world *world, gr_entity owner, void *item) {
+    (void)item;
+    gr_pool_remove(&world->weathering, owner.index);
 }
 
 const gr_system gr_dirt_system = {
     .def = {.name = "dirt",
             .phase = GR_PHASE_AFTER_PHYSICS,
-            .reads = GR_SET(GR_COMPONENT_TRANSFORM) | GR_SET(GR_COMPONENT_FORM) | GR_SET(GR_COMPONENT_BODY) |
-                     GR_SET(GR_COMPONENT_VEHICLE),
-            .writes = GR_SET(GR_COMPONENT_DIRT),
+            .exclusive = true, // since it allocates
             .update = update},
     .watches = GR_SET(GR_COMPONENT_VEHICLE) | GR_SET(GR_COMPONENT_BODY),
     .changed = changed,

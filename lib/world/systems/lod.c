@@ -2,8 +2,9 @@
 //
 // The viewer moves in every frame, yet few levels change. An entity that is `slack` metres from its next
 // change cannot reach it before the viewer has travelled that far. So it waits on an agenda, which runs on
-// the viewer's mileage instead of a clock, and is looked at again only when it falls due or moves. What falls due
-// is seldom in the cache, so neighbours in the pool share a place on the agenda and are looked at together.
+// the viewer's mileage instead of a clock, and is looked at again only when it falls due or moves. What falls
+// due is seldom in the cache, so neighbours in the pool share a place on the agenda and are looked at
+// together.
 #include "world/systems/systems.h"
 
 // A level changes between these two fractions past its distance, either way. The first is the hysteresis that
@@ -50,14 +51,14 @@ static void review_party(gr_world *world, uint32_t party) {
     gr_agenda_move(&world->lod.agenda, party, world->lod.travelled + (double)slack);
 }
 
-
 static void follow(gr_world *world, gr_entity entity) {
     gr_detail *detail = gr_item(world, entity, GR_COMPONENT_LOD);
     gr_vec3 scale = gr_scale_of(world, entity);
     detail->center = gr_transform_point(gr_placement_of(world, entity)->world,
                                         gr_mul(detail->model->sphere.center, scale));
     detail->scale = gr_largest(gr_abs(scale));
-    gr_agenda_hasten(&world->lod.agenda, party_of(world, detail), world->lod.travelled + (double)review(world, detail));
+    gr_agenda_hasten(&world->lod.agenda, party_of(world, detail),
+                     world->lod.travelled + (double)review(world, detail));
 }
 
 static void move_viewer(gr_world *world, gr_vec3 position) {
@@ -129,6 +130,7 @@ static gr_status update(void *user, gr_world *world, float dt, gr_error *error) 
         move_viewer(world, gr_placement_of(world, world->lod.camera)->world.position);
     }
     for (uint32_t i = 0; i < world->moved.count; i++) {
+        gr_prefetch_moved(world, i, GR_COMPONENT_LOD);
         gr_entity entity = world->moved.items[i];
         if (gr_find_item(world, entity, GR_COMPONENT_LOD) && gr_entity_exists(world, entity)) {
             follow(world, entity);

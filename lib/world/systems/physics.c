@@ -151,15 +151,15 @@ void gr_release_body(gr_world *world, gr_entity owner, void *item) {
 
 // The step
 
-enum { MOVES_AHEAD = 12 };
-
-// In a large scene, what moves is seldom in the cache.
-static void prefetch_entity(const gr_world *world, uint32_t index) {
-    if (index < world->records.count) {
-        __builtin_prefetch(&world->records.items[index]);
-        gr_pool_prefetch(&world->components[GR_COMPONENT_BODY].pool, index);
-        gr_pool_prefetch(&world->components[GR_COMPONENT_TRANSFORM].pool, index);
+__attribute__((always_inline)) static inline void prefetch_entities(const gr_world *world,
+                                                                    const gr_body_move *next) {
+    uint32_t sooner = unpack_entity(next[GR_MOVES_AHEAD].user).index;
+    uint32_t later = unpack_entity(next[2 * GR_MOVES_AHEAD].user).index;
+    if (sooner < world->records.count) {
+        __builtin_prefetch(&world->records.items[sooner]);
     }
+    gr_pool_prefetch(&world->components[GR_COMPONENT_BODY].pool, later, sooner);
+    gr_pool_prefetch(&world->components[GR_COMPONENT_TRANSFORM].pool, later, sooner);
 }
 
 static gr_status gather_moves(gr_world *world, gr_error *error) {
@@ -170,7 +170,9 @@ static gr_status gather_moves(gr_world *world, gr_error *error) {
         return gr_fail_memory(error);
     }
     for (uint32_t i = 0; i < count; i++) {
-        prefetch_entity(world, unpack_entity(moves[GR_MIN(i + MOVES_AHEAD, count - 1)].user).index);
+        if (i + 2 * GR_MOVES_AHEAD < count) {
+            prefetch_entities(world, moves + i);
+        }
         gr_entity entity = unpack_entity(moves[i].user);
         const gr_body_link *link = link_of(world, entity, moves[i].body);
         if (link && link->carrier.generation == 0) {

@@ -1,5 +1,11 @@
-// The vehicle system: a dynamic body whose model has a rig gets suspension, drive and chains.
+// The vehicle system: a dynamic body whose model has a rig gets suspension, drive and chains. It steps those
+// that are awake, new or newly steered, and leaves the parked ones alone.
+#include "physics/hosting.h"
 #include "world/systems/systems.h"
+
+static gr_status start_driving(gr_world *world, gr_entity entity, gr_error *error) {
+    return gr_pool_add(world->allocator, &world->driving, entity) ? GR_OK : gr_fail_memory(error);
+}
 
 static gr_status changed(gr_world *world, gr_entity entity, gr_component_id component, gr_error *error) {
     (void)component;
@@ -14,7 +20,7 @@ static gr_status changed(gr_world *world, gr_entity entity, gr_component_id comp
     def.allocator = world->def.allocator;
     const gr_driver *old = gr_find_item(world, entity, GR_COMPONENT_VEHICLE);
     if (old && old->rig == def.rig && old->scale == def.scale) {
-        return GR_OK;
+        return start_driving(world, entity, error);
     }
 
     // The scene's throttles are for the start alone: a mended wreck waits for its driver.
@@ -31,6 +37,7 @@ static gr_status changed(gr_world *world, gr_entity entity, gr_component_id comp
     gr_vehicle_destroy(driver->vehicle);
     *driver = (gr_driver){vehicle, def.rig, def.scale, GR_NONE};
     GR_TRY(gr_vehicle_set_controls(vehicle, controls, error));
+    GR_TRY(start_driving(world, entity, error));
     return gr_announce(world, entity, GR_COMPONENT_VEHICLE, error);
 }
 
@@ -39,6 +46,7 @@ void gr_release_driver(gr_world *world, gr_entity owner, void *item) {
     if (body && world->physics) {
         gr_body_set_supports(world->physics, body->id, NULL, 0);
     }
+    gr_pool_remove(&world->driving, owner.index);
     gr_vehicle_destroy(((gr_driver *)item)->vehicle);
 }
 
@@ -46,6 +54,7 @@ gr_status gr_entity_drive(gr_world *world, gr_entity entity, gr_drive drive, gr_
     GR_TRY(gr_require_entity(world, entity, error));
     const gr_driver *driver = gr_find_item(world, entity, GR_COMPONENT_VEHICLE);
     if (driver) {
+        GR_TRY(start_driving(world, entity, error));
         return gr_vehicle_set_controls(driver->vehicle, drive, error);
     }
     if (gr_find_item(world, entity, GR_COMPONENT_SWITCH)) {
@@ -79,10 +88,15 @@ typedef gr_status half_step(gr_vehicle *vehicle, gr_physics *physics, gr_body_id
                             gr_error *error);
 
 static gr_status step_vehicles(gr_world *world, half_step *step, float dt, gr_error *error) {
-    const gr_pool *drivers = &world->components[GR_COMPONENT_VEHICLE].pool;
-    for (uint32_t i = 0; i < drivers->owners.count; i++) {
-        gr_entity entity = drivers->owners.items[i];
-        gr_driver *driver = gr_pool_at(drivers, i);
+    for (gr_body_id body = {0}; gr_next_awake_rider(world->physics, &body);) {
+        gr_entity entity = gr_world_entity_of(world, body);
+        if (entity.generation && gr_find_item(world, entity, GR_COMPONENT_VEHICLE)) {
+            GR_TRY(start_driving(world, entity, error));
+        }
+    }
+    for (uint32_t i = 0; i < world->driving.owners.count; i++) {
+        gr_entity entity = world->driving.owners.items[i];
+        gr_driver *driver = gr_item(world, entity, GR_COMPONENT_VEHICLE);
         const gr_body_link *hull = gr_item(world, entity, GR_COMPONENT_BODY);
         suit_chain_to_detail(world, entity, driver);
         GR_TRY(step(driver->vehicle, world->physics, hull->id, dt, error));
@@ -97,7 +111,15 @@ static gr_status push(void *user, gr_world *world, float dt, gr_error *error) {
 
 static gr_status follow(void *user, gr_world *world, float dt, gr_error *error) {
     (void)user;
-    return step_vehicles(world, gr_vehicle_follow, dt, error);
+    GR_TRY(step_vehicles(world, gr_vehicle_follow, dt, error));
+    for (uint32_t i = world->driving.owners.count; i-- > 0;) {
+        gr_entity entity = world->driving.owners.items[i];
+        const gr_body_link *hull = gr_item(world, entity, GR_COMPONENT_BODY);
+        if (!gr_body_is_awake(world->physics, hull->id)) {
+            gr_pool_remove(&world->driving, entity.index);
+        }
+    }
+    return GR_OK;
 }
 
 // It opens the last phase, so that no engine's system comes between it and the physics.
