@@ -83,8 +83,11 @@ static void start(cli *context, worker *w, cli_job *job, cli_work *work) {
                         "cannot start a worker: %s; try a lower -j", strerror(errno));
         close(ends[0]);
     } else {
-        *w = (worker){
-            job, process, ends[0], cli_clock() + context->build.time_limit, {.arena = context->arena}};
+        *w = (worker){job,
+                      process,
+                      ends[0],
+                      cli_clock() + context->build.time_limit,
+                      {.arena = gr_arena_scratch(context->arena)}};
     }
     close(ends[1]);
 }
@@ -120,7 +123,9 @@ static void finish(cli *context, worker *w, bool timed_out) {
     int status = 0;
     while (waitpid(w->process, &status, 0) < 0 && errno == EINTR) {
     }
-    gr_bytes answer = {(uint8_t *)w->received.data, w->received.size};
+    gr_bytes answer = {gr_copy(context->arena, uint8_t, w->received.data, w->received.size),
+                       w->received.size};
+    gr_arena_destroy(w->received.arena);
     if (!cli_decode_outcome(context->arena, answer, &w->job->outcome)) {
         report_failure(context, w->job, status, timed_out);
     }

@@ -278,7 +278,7 @@ static bool convert_scene(walker *walk, gr_mat3 adjust) {
     importer->embedded = gr_new(importer->scratch, const uint8_t *, scene->mNumTextures);
     walk->sources = gr_new(importer->scratch, source_mesh, scene->mNumMeshes);
     for (uint32_t i = 0; i < scene->mNumMeshes; i++) {
-        walk->sources[i].triangle_count = gr_count_triangles(scene->mMeshes[i]);
+        walk->sources[i].triangle_count = gr_count_triangles(importer->source.format, scene->mMeshes[i]);
     }
     gr_affine world = {.x = gr_widen(adjust.x), .y = gr_widen(adjust.y), .z = gr_widen(adjust.z)};
     if (importer->source.format == GR_FORMAT_FBX) {

@@ -3,6 +3,7 @@
 #include "formats/model/importer.h"
 
 #include "base/random.h"
+#include "formats/obj/tidy.h"
 #include "geometry/mesh_edit.h"
 #include "geometry/shading.h"
 #include "geometry/triangulate.h"
@@ -33,10 +34,25 @@ typedef struct welder {
     uint32_t table_size; // a power of two
 } welder;
 
-uint64_t gr_count_triangles(const struct aiMesh *source) {
+// What one of Assimp's faces stands for.
+typedef struct face_shape {
+    uint32_t corners, triangles;
+    bool is_polygon; // or else its corners are its triangles'
+} face_shape;
+
+static face_shape shape_of(gr_model_format format, const struct aiFace *face) {
+    uint32_t corners = face->mNumIndices;
+    if (format == GR_FORMAT_OBJ && corners == GR_TIDY_RUN_CORNERS) {
+        return (face_shape){corners, GR_TIDY_RUN_TRIANGLES, false};
+    }
+    corners -= format == GR_FORMAT_OBJ && corners > GR_TIDY_RUN_CORNERS;
+    return (face_shape){corners, GR_MAX(corners, 2u) - 2, corners > 3};
+}
+
+uint64_t gr_count_triangles(gr_model_format format, const struct aiMesh *source) {
     uint64_t count = 0;
     for (uint32_t i = 0; source->mVertices && i < source->mNumFaces; i++) {
-        count += GR_MAX(source->mFaces[i].mNumIndices, 2u) - 2;
+        count += shape_of(format, &source->mFaces[i]).triangles;
     }
     return count;
 }
@@ -138,26 +154,27 @@ static void weld_batch(welder *self, const struct aiMesh *source, uint32_t *indi
 }
 
 // This and the functions below return what is wrong, or NULL.
-static const char *add_faces(welder *self, const struct aiMesh *source, gr_mesh *mesh) {
+static const char *add_faces(welder *self, gr_model_format format, const struct aiMesh *source,
+                             gr_mesh *mesh) {
     size_t first = 3 * (size_t)mesh->triangle_count;
     for (const struct aiFace *face = source->mFaces; face < source->mFaces + source->mNumFaces; face++) {
-        if (face->mNumIndices > MOST_CORNERS) {
+        face_shape shape = shape_of(format, face);
+        if (shape.corners > MOST_CORNERS) {
             return "a face with more corners than the limit of 65535; split it";
         }
-        for (uint32_t i = 0; i < face->mNumIndices; i++) {
+        for (uint32_t i = 0; i < shape.corners; i++) {
             if (face->mIndices[i] >= source->mNumVertices) {
                 return "a vertex index that is out of range; export it again";
             }
         }
         uint32_t *indices = &mesh->indices[3 * (size_t)mesh->triangle_count];
-        uint32_t triangle_count = GR_MAX(face->mNumIndices, 2u) - 2;
-        if (triangle_count > 1) {
+        if (shape.is_polygon) {
             gr_triangulate_polygon(self->arena, (const gr_vec3 *)source->mVertices, face->mIndices,
-                                   face->mNumIndices, indices);
-        } else if (triangle_count == 1) {
-            memcpy(indices, face->mIndices, 3 * sizeof *indices);
+                                   shape.corners, indices);
+        } else if (shape.triangles) {
+            memcpy(indices, face->mIndices, shape.corners * sizeof *indices);
         }
-        mesh->triangle_count += triangle_count;
+        mesh->triangle_count += shape.triangles;
     }
     for (size_t end = 3 * (size_t)mesh->triangle_count; first < end; first += WELD_BATCH) {
         weld_batch(self, source, &mesh->indices[first], GR_MIN(end - first, (size_t)WELD_BATCH));
@@ -258,7 +275,7 @@ bool gr_import_mesh(gr_importer *importer, const struct aiMesh *const *sources, 
     gr_arena *arena = importer->arena;
     uint32_t triangle_count = 0;
     for (uint32_t i = 0; i < count; i++) {
-        triangle_count += (uint32_t)gr_count_triangles(sources[i]);
+        triangle_count += (uint32_t)gr_count_triangles(importer->source.format, sources[i]);
     }
     const gr_imported_material *material = gr_import_material(importer, sources[0]->mMaterialIndex);
     *mesh = (gr_mesh){.indices = gr_new(arena, uint32_t, 3 * (size_t)triangle_count),
@@ -266,7 +283,7 @@ bool gr_import_mesh(gr_importer *importer, const struct aiMesh *const *sources, 
     welder vertices = start_welder(gr_arena_scratch(arena), sources, count, triangle_count);
     const char *fault = NULL;
     for (uint32_t i = 0; !fault && i < count; i++) {
-        fault = add_faces(&vertices, sources[i], mesh);
+        fault = add_faces(&vertices, importer->source.format, sources[i], mesh);
     }
     mesh->vertex_count = vertices.vertex_count;
     bool mirrored = gr_ddot(transform->x, gr_dcross(transform->y, transform->z)) < 0.0;

@@ -55,7 +55,7 @@ const char *gr_import_name(gr_arena *arena, const char *name);
 const gr_imported_material *gr_import_material(gr_importer *importer, uint32_t source_index);
 
 // The triangles that a mesh's faces will make. Points and lines make none.
-uint64_t gr_count_triangles(const struct aiMesh *source);
+uint64_t gr_count_triangles(gr_model_format format, const struct aiMesh *source);
 
 // Triangulates, welds and transforms meshes of one material into one. `node` names it in messages.
 bool gr_import_mesh(gr_importer *importer, const struct aiMesh *const *sources, uint32_t count,

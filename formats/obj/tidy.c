@@ -20,6 +20,13 @@ typedef struct material_use {
     gr_location location;
 } material_use;
 
+// The latest triangles that were written one after another, with indices of the same kinds.
+typedef struct triangle_run {
+    size_t starts[GR_TIDY_RUN_TRIANGLES], end; // in the geometry's text
+    uint32_t count;
+    unsigned form;
+} triangle_run;
+
 typedef struct tidier {
     gr_arena *arena;
     gr_files *files;
@@ -32,6 +39,7 @@ typedef struct tidier {
     bool pad_colors; // make the others white
     gr_slice object, group, material;
     bool names_changed;
+    triangle_run run;
     GR_ARRAY(material_use) material_uses;
     uint32_t warnings;
 } tidier;
@@ -239,6 +247,23 @@ static void put_group(tidier *job) {
     put(job, "\n");
 }
 
+// Takes the triangle that was just written at `start`, and joins the run's lines once it is full.
+static void extend_run(tidier *job, const char *start, unsigned form) {
+    char *text = job->tidy->geometry.data;
+    triangle_run *run = &job->run;
+    if (start != text + run->end || form != run->form) {
+        run->count = 0;
+    }
+    run->starts[run->count++] = (size_t)(start - text);
+    run->end = (size_t)(job->out - text);
+    run->form = form;
+    if (run->count == GR_TIDY_RUN_TRIANGLES) {
+        while (--run->count) {
+            memset(text + run->starts[run->count] - 1, ' ', strlen("\nf"));
+        }
+    }
+}
+
 static bool tidy_face(tidier *job, gr_slice rest) {
     if (job->names_changed) {
         put_group(job);
@@ -247,11 +272,14 @@ static bool tidy_face(tidier *job, gr_slice rest) {
         put(job, job->material.start == job->material.end ? "DefaultMaterial\n" : "\n");
         job->names_changed = false;
     }
+    const char *line = job->out;
+    const char *last_corner = NULL;
     *job->out++ = 'f';
     unsigned first_form = 0;
     size_t count = 0;
     for (; !is_spent(rest); count++) {
         const char *start = rest.start;
+        last_corner = job->out;
         unsigned form = copy_corner(job, &rest);
         if (!form) {
             return false;
@@ -264,7 +292,13 @@ static bool tidy_face(tidier *job, gr_slice rest) {
         }
         first_form = form;
     }
+    if (count >= GR_TIDY_RUN_CORNERS) {
+        put_slice(job, (gr_slice){last_corner, job->out});
+    }
     *job->out++ = '\n';
+    if (count == 3) {
+        extend_run(job, line, first_form);
+    }
     return count >= 3 ||
            gr_report_error(job->diagnostics, gr_obj_location(&job->lines, job->lines.line_start),
                            "this face has fewer than three corners; is the file cut short?");

@@ -13,6 +13,11 @@
 // Assimp lays objects and groups side by side. A tidy group's name is its object's, this mark, and its own.
 #define GR_TIDY_GROUP_MARK '\x1f'
 
+// Assimp makes a dozen allocations for each face, which is much of its time and memory. So a tidy face with
+// just this many corners is a run of triangles, end to end. A polygon with as many or more has a spare last
+// one.
+enum { GR_TIDY_RUN_TRIANGLES = 32, GR_TIDY_RUN_CORNERS = 3 * GR_TIDY_RUN_TRIANGLES };
+
 typedef struct gr_tidy_obj {
     gr_text geometry;
     gr_text materials;    // all its libraries, end to end

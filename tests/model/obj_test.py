@@ -1,4 +1,5 @@
 """OBJ and MTL files as people really save them."""
+import math
 import re
 
 import harness
@@ -99,6 +100,23 @@ class Obj(harness.Case):
         glb = Glb(self.export("o part\nv 1 0 0\nv 0 1 0\nv 0 0 1\n" + faces))
         sizes = [len(glb.array(primitive["indices"])) for primitive in glb.primitives(glb.nodes["part"])]
         self.assertEqual(sizes, [150, 150])
+
+    def test_runs_of_triangles_and_large_polygons_keep_their_faces(self):
+        def area(triangles):
+            sides = ((b - a, c - a) for a, b, c in triangles)
+            return sum(u[0] * v[1] - u[1] * v[0] for u, v in sides) / 2
+
+        rounding = 2 * math.pi * 2 / 16384  # of the positions, all round the rim
+        for corners in (95, 96, 97, 192):
+            angles = [2 * math.pi * i / corners for i in range(corners)]
+            rim = "o disc\nvt 0 0\n" + "".join(f"v {math.cos(a):f} {math.sin(a):f} 0\n" for a in angles)
+            polygon = "f " + " ".join(str(i + 1) for i in range(corners))
+            fan = "".join(f"f 1/1 {i}/1 {i + 1}/1\n" if i > 50 else f"f 1 {i} {i + 1}\n"
+                          for i in range(2, corners))
+            for faces in (polygon, fan):
+                triangles = Glb(self.export(rim + faces)).triangles("disc")
+                self.assertEqual(len(triangles), corners - 2)
+                self.assertAlmostEqual(area(triangles), corners * math.sin(angles[1]) / 2, delta=rounding)
 
     def test_vertices_without_a_colour_are_white(self):
         glb = Glb(self.export("o a\nv 0 0 0\nv 1 0 0 1 0 0\nv 0 1 0\nf 1 2 3\n"))
