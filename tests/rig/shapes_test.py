@@ -150,16 +150,16 @@ def on_arms(model, x0, x1):
     for z in AXLES:
         rim, axle = circle(z, 0.5, 0.44), circle(z, 0.5, 0.08)
         arm = [(z + (8 if u > z else 1.5) * (u - z), 0.5 + 1.5 * (v - 0.5)) for u, v in axle]
-        sections = [(outside, circle(z, 0.5, 0.1)), (outside, rim), (inside, rim), (inside, axle), (start, axle),
-                    (start, arm), (end, arm)]
+        sections = [(outside, circle(z, 0.5, 0.1)), (outside, rim), (inside, rim), (inside, axle),
+                    (start, axle), (start, arm), (end, arm)]
         model.loft(sections[::inward])
     return model
 
 
 def welded_pods():
     """One closed surface: a hull with a foot along each side."""
-    section = [(-1.5, 0), (-1, 0), (-1, 0.4), (1, 0.4), (1, 0), (1.5, 0), (1.5, 1), (1, 1), (1, 1.5), (-1, 1.5),
-               (-1, 1), (-1.5, 1)]
+    section = [(-1.5, 0), (-1, 0), (-1, 0.4), (1, 0.4), (1, 0), (1.5, 0), (1.5, 1), (1, 1), (1, 1.5),
+               (-1, 1.5), (-1, 1), (-1.5, 1)]
     model = Model(lambda x, y, z: (z, y, -x)).ribbon(section, -2.5, 2.5)
     for corners in ([0, 1, 2, 10, 11], [2, 3, 7, 8, 9, 10], [3, 4, 5, 6, 7]):
         for end, order in ((-2.5, -1), (2.5, 1)):
@@ -287,7 +287,8 @@ class Shapes(Case):
             on_both_sides(lambda m, a, b: wheels(m, a, b, axles=[-2]), model.node(front))
             on_both_sides(lambda m, a, b: wheels(m, a, b, 0.38, [2]), model.node(rear))
             if teeth:
-                on_both_sides(lambda m, a, b: m.blocks(circle(2, 0.5, 0.43, 48), 12, 0.06, 0.06, a + 0.1, b - 0.1), model)
+                for a, b in LANES:
+                    model.blocks(circle(2, 0.5, 0.43, 48), 12, 0.06, 0.06, a + 0.1, b - 0.1)
             return self.left_track(model)["wheels"][0]["role"]
 
         self.assertEqual(first_role("a", "b"), "idler")
@@ -308,15 +309,16 @@ class Shapes(Case):
         sideways = [x for x, y, z in parts["track1_wheel2"]]
         self.assertNear([min(sideways), max(sideways)], [0.99, 1.45], 0.002)
         self.assertLess(max(x for x, y, z in parts["hull"]), 0.992)
-        self.assertEqual(len({(round(y, 2), round(z, 2)) for x, y, z in parts["hull"] if abs(x - 0.95) < 0.002}), 5 * 16)
+        arms = {(round(y, 2), round(z, 2)) for x, y, z in parts["hull"] if abs(x - 0.95) < 0.002}
+        self.assertEqual(len(arms), 5 * 16)
 
     def rig_as_offered(self, said):
         self.write("rig.yaml", "source: tank.obj\n" + re.search(r"'(vehicle: .*)'", said)[1])
         return self.json("rig", "rig.yaml")["inputs"][0]["vehicle"]
 
     def test_a_refusal_offers_a_line_that_works(self):
-        boxes = on_both_sides(lambda m, a, b: m.box(a, 0, -2.5, b, 1, 2.5), hull())
-        lying = on_both_sides(lambda m, a, b: m.box(a, 0, -2.5, b, 1, 2.5), hull(Model(lambda x, y, z: (x, -z, y))))
+        boxes, lying = (on_both_sides(lambda m, a, b: m.box(a, 0, -2.5, b, 1, 2.5), hull(model))
+                        for model in (Model(), Model(lambda x, y, z: (x, -z, y))))
         for name, model, up in (("pods", welded_pods(), "y"), ("boxes", boxes, "y"), ("lying", lying, "z")):
             with self.subTest(name):
                 vehicle = self.rig_as_offered(self.refused("rig", self.write("tank.obj", str(model))))

@@ -82,7 +82,8 @@ class Model:
         """Joins outlines of as many points, each given after its x, and caps both ends."""
         for (xa, a), (xb, b) in zip(sections, sections[1:]):
             for i in range(len(a)):
-                self.face(*[(x, y, z) for x, (z, y) in [(xa, a[i - 1]), (xb, b[i - 1]), (xb, b[i]), (xa, a[i])]])
+                corners = [(xa, a[i - 1]), (xb, b[i - 1]), (xb, b[i]), (xa, a[i])]
+                self.face(*[(x, y, z) for x, (z, y) in corners])
         (xa, a), (xb, b) = sections[0], sections[-1]
         return self.face(*[(xa, y, z) for z, y in a]).face(*[(xb, y, z) for z, y in b[::-1]])
 

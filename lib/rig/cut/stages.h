@@ -2,6 +2,7 @@
 #pragma once
 
 #include "rig/cut/loop.h"
+#include "rig/triangle.h"
 
 // What every stage knows of the track.
 typedef struct gr_cutting {
@@ -12,15 +13,6 @@ typedef struct gr_cutting {
     float length;   // the source's longer extent in the side view; tolerances are shares of it
     bool solid;
 } gr_cutting;
-
-static inline gr_vec3 gr_triangle_middle(const gr_vec3 corners[3]) {
-    return gr_scale(gr_add(gr_add(corners[0], corners[1]), corners[2]), 1.0f / 3.0f);
-}
-
-// Along the normal, and as long as the triangle's area.
-static inline gr_vec3 gr_triangle_area(const gr_vec3 corners[3]) {
-    return gr_scale(gr_cross(gr_sub(corners[1], corners[0]), gr_sub(corners[2], corners[0])), 0.5f);
-}
 
 static inline bool gr_faces_sideways(const gr_vec3 corners[3]) {
     gr_vec3 area = gr_triangle_area(corners);

@@ -9,6 +9,7 @@
 #include "rig/find/unweld.h"
 
 #include "base/sets.h"
+#include "rig/triangle.h"
 
 static const float RIM_TILT = 0.5f; // the sine of the most that a face of a rim leans sideways
 // Of the loop's height:
@@ -47,16 +48,10 @@ static gr_aabb box_of(const gr_vec3 at[3]) {
     return gr_aabb_between(gr_min3(at[0], gr_min3(at[1], at[2])), gr_max3(at[0], gr_max3(at[1], at[2])));
 }
 
-static gr_vec3 area_of(const gr_vec3 at[3]) {
-    return gr_scale(gr_cross(gr_sub(at[1], at[0]), gr_sub(at[2], at[0])), 0.5f);
-}
-
-static gr_vec2 middle_of(const gr_vec3 at[3]) {
-    return gr_from_side(gr_scale(gr_add(at[0], gr_add(at[1], at[2])), 1.0f / 3.0f));
-}
+static gr_vec2 middle_of(const gr_vec3 at[3]) { return gr_from_side(gr_triangle_middle(at)); }
 
 static bool looks_sideways(const gr_vec3 at[3]) {
-    return fabsf(area_of(at).x) >= RIM_TILT * gr_length(area_of(at));
+    return fabsf(gr_triangle_area(at).x) >= RIM_TILT * gr_length(gr_triangle_area(at));
 }
 
 static bool may_be_rim(const gr_loop *loop, const gr_vec3 at[3]) {
@@ -118,7 +113,7 @@ static bool is_round(const search *s, patch *band) {
 
 // The area of a face as seen from outside the rim: negative if it looks at the axle.
 static float outward_area(const gr_vec3 at[3], gr_disc disc) {
-    return gr_dot2(gr_from_side(area_of(at)), gr_normalize2(gr_sub2(middle_of(at), disc.center)));
+    return gr_dot2(gr_from_side(gr_triangle_area(at)), gr_normalize2(gr_sub2(middle_of(at), disc.center)));
 }
 
 static bool is_cylinder(const search *s, const patch *band) {
@@ -195,7 +190,7 @@ static bool is_balanced(const search *s, gr_disc disc, gr_vec2 reach) {
     for (uint32_t t = 0; t < s->piece->triangle_count; t++) {
         gr_vec3 at[3];
         gr_view_triangle(s->view, s->piece->first_triangle + t, at);
-        float area = is_within(at, disc, reach) ? gr_length(area_of(at)) : 0.0f;
+        float area = is_within(at, disc, reach) ? gr_length(gr_triangle_area(at)) : 0.0f;
         moment = gr_add_scaled2(moment, gr_sub2(middle_of(at), disc.center), area);
         total += area;
     }
