@@ -233,6 +233,17 @@ typedef void batch_function(const pass *run, batch *lanes, bool anchored);
 // A pass that runs in every substep is worth compiling twice, so that each copy knows whether it is anchored.
 typedef enum coverage { ALL_BLOCKS, ALL_BLOCKS_OFTEN, LIVELY_BLOCKS } coverage;
 
+// When rows come from memory, the processor's own guesses do not fetch them soon enough.
+GR_INLINE void prefetch_rows(const gr_lanes *vectors, uint32_t kind, size_t first_byte) {
+    enum { BATCHES_AHEAD = 3, SECOND_CACHE = 2 };
+    size_t size = batch_vectors(kind) * sizeof(gr_lanes);
+    for (size_t offset = first_byte; offset < size; offset += sizeof(gr_cache_line)) {
+        // Past the last row, this is only an address.
+        uintptr_t address = (uintptr_t)vectors + BATCHES_AHEAD * size + offset;
+        __builtin_prefetch((const void *)address, 0, SECOND_CACHE); // NOLINT(performance-no-int-to-ptr)
+    }
+}
+
 GR_INLINE void for_each_batch(gr_physics *physics, gr_range blocks, float elapsed, coverage covers,
                               batch_function *function) {
     for (uint32_t i = blocks.begin; i < blocks.end; i++) {
@@ -243,6 +254,9 @@ GR_INLINE void for_each_batch(gr_physics *physics, gr_range blocks, float elapse
         pass run = begin_pass(physics, block, &physics->solver->blocks.items[blocks.end - 1], elapsed);
         gr_lanes *vectors = (gr_lanes *)physics->solver->rows.items + block->offset;
         for (; run.first < run.end; run.first += GR_LANES, vectors += batch_vectors(block->kind)) {
+            if (physics->solver->row_bytes > GR_CACHED_BYTES) {
+                prefetch_rows(vectors, block->kind, function == push_batch ? offsetof(batch, a) : 0);
+            }
             bool anchored = block->kind & GR_KIND_ANCHORED;
             if (covers == ALL_BLOCKS_OFTEN && !anchored) {
                 function(&run, (batch *)vectors, false);

@@ -6,6 +6,8 @@
 // Friction acts among the points that touch. One that is this far away, in metres, counts half.
 #define HALF_WEIGHT_GAP 0.002f
 
+enum { CONTACTS_AHEAD = 16 };
+
 typedef struct body_indices {
     uint32_t a[GR_LANES], b[GR_LANES];
 } body_indices;
@@ -129,13 +131,12 @@ GR_INLINE void warm_start(const pass *run, batch *lanes, bool anchored) {
     store_motion(run, lanes, &now, anchored);
 }
 
-// Contacts lie anywhere in memory, so those of the next batch are asked for now.
+// Contacts lie anywhere in memory, so those of a later batch are asked for now.
 GR_INLINE void prefetch_contacts(const pass *run) {
-    for (int i = GR_LANES; i < 2 * GR_LANES && i < run->last - run->first; i++) {
+    for (int i = CONTACTS_AHEAD; i < CONTACTS_AHEAD + GR_LANES && i < run->last - run->first; i++) {
         const gr_contact *contact = &run->contacts[run->first[i]];
         __builtin_prefetch(&contact->normal);
-        __builtin_prefetch(&contact->loads);
-        __builtin_prefetch(&contact->a);
+        __builtin_prefetch(&contact->points);
     }
 }
 
@@ -164,13 +165,13 @@ GR_INLINE void prepare_batch(const pass *run, batch *lanes, bool anchored) {
     gr_lanes3 arms[GR_MANIFOLD_POINTS];
     prepare_points(run, lanes, &bodies, &both, arms);
     prepare_friction(run, lanes, &both, arms);
-    gr_lanes4 material = GATHER(run->contacts, friction, lanes->contacts);
-    lanes->friction = material.v.x;
+    lanes->friction = GATHER(run->contacts, friction, lanes->contacts).v.x;
     if (run->lively) {
-        lively_part(run, lanes)->restitution = material.v.y;
-        lively_part(run, lanes)->rolling = material.v.z;
+        gr_lanes3 material = GATHER(run->contacts, restitution, lanes->contacts).v;
+        lively_part(run, lanes)->restitution = material.x;
+        lively_part(run, lanes)->rolling = material.y;
         prepare_rolling(run, lanes, &both);
-        measure_approach(run, lanes, &bodies, &both, arms, material.w);
+        measure_approach(run, lanes, &bodies, &both, arms, material.z);
     }
     warm_start(run, lanes, anchored);
 }

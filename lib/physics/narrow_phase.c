@@ -71,8 +71,8 @@ static uint8_t refresh_contacts(narrow_phase *phase, gr_pair *pair, const stance
     if (pair->first_contact != GR_END) {
         const gr_contact *old = &physics->contacts.items[pair->first_contact];
         __builtin_prefetch(&old->normal);
-        __builtin_prefetch(&old->loads);
-        __builtin_prefetch(&old->next);
+        __builtin_prefetch(&old->points);
+        __builtin_prefetch(&old->roll);
     }
     gr_pair before = *pair;
     gr_contact fresh[GR_MAX_MANIFOLDS];

@@ -156,7 +156,8 @@ void gr_stream_contact(gr_stream *stream, gr_contact *contact) {
     contact->point_count = stream_choice(stream, contact->point_count - 1, GR_MANIFOLD_POINTS - 1) + 1;
     contact->child_a = (int32_t)stream_choice(stream, (uint32_t)(contact->child_a + 1), INT32_MAX) - 1;
     contact->child_b = (int32_t)stream_choice(stream, (uint32_t)(contact->child_b + 1), INT32_MAX) - 1;
-    stream_float_run(stream, contact, offsetof(gr_contact, child_a));
+    stream_float_run(stream, contact, offsetof(gr_contact, a));
+    stream_float_run(stream, (char *)contact + offsetof(gr_contact, points), offsetof(gr_contact, child_a) - offsetof(gr_contact, points));
 }
 
 // Between steps, an event to come has no child.

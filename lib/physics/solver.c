@@ -9,9 +9,6 @@
 
 enum { BODIES_PER_PIECE = 128 };
 
-// Rows up to this size can be expected to stay in the processor's last cache.
-enum { CACHED_BYTES = 4 << 20 };
-
 // Contacts are springs, with these shares of the substep rate as their frequencies. Any stiffer, and a light
 // body under a heavy one rings. So stiffness goes with the square of the number of substeps.
 #define DYNAMIC_FREQUENCY 0.18f
@@ -112,7 +109,7 @@ static void run_in_waves(gr_physics *physics) {
     gr_range kinematic = physics->regions.kinematic_slots;
     uint32_t regions = physics->regions.zones.count / 2 + 1;
     uint32_t passes = count_passes(physics);
-    size_t fitting = CACHED_BYTES / (physics->solver->row_bytes / regions + 1);
+    size_t fitting = GR_CACHED_BYTES / (physics->solver->row_bytes / regions + 1);
     uint32_t depth = (uint32_t)GR_MIN(GR_MAX(fitting, 1), passes);
     gr_begin_bodies(physics, kinematic.begin, kinematic.end);
     for (uint32_t first = 0; first < passes; first += depth) {

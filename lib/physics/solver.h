@@ -83,6 +83,9 @@ typedef struct gr_zone_plan {
     uint32_t buckets[GR_COLORS][GR_KINDS];
 } gr_zone_plan;
 
+// Rows up to this size can be expected to stay in the processor's last cache.
+enum { GR_CACHED_BYTES = 4 << 20 };
+
 typedef struct gr_cache_line {
     _Alignas(64) float floats[16];
 } gr_cache_line;

@@ -84,20 +84,21 @@ typedef struct gr_contact_point {
 typedef struct gr_contact {
     _Alignas(64) gr_vec3 normal; // in A's frame
     float radius; // the anchors of a ball or a capsule lie this far inside it, so that it can roll
-    gr_contact_point points[GR_MANIFOLD_POINTS];
-    float friction, restitution, rolling;
-    float gravity_scale; // B's, less A's
-
     // The forces and torques on B at the end of the last step, in the world's frame.
     float loads[GR_MANIFOLD_POINTS];
     gr_vec3 slide;
     float twist;
-    gr_vec3 roll;
-    float approach; // of a lively contact: the speed at which it closed, or -1 if it never pushed
+    float friction;
+    uint32_t a, b, next;
+    gr_contact_point points[GR_MANIFOLD_POINTS];
 
+    // The solver reads this last cache line only for a lively contact.
+    gr_vec3 roll;
+    float approach; // the speed at which it closed, or -1 if it never pushed
+    float restitution, rolling;
+    float gravity_scale; // B's, less A's
     int32_t child_a, child_b;
     uint32_t point_count;
-    uint32_t a, b, next;
     uint8_t color; // in this step, unless it is its pair's first
 } gr_contact;
 
