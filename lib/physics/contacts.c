@@ -11,18 +11,18 @@ static float core_radius(const gr_body *body) {
     return body->shape_type == GR_SHAPE_CAPSULE ? body->def.shape.capsule.radius : 0.0f;
 }
 
-// What all of a pair's contacts have in common.
-static gr_contact blank_contact(const gr_pair *pair, const gr_body *a, const gr_body *b) {
+// What all of a pair's contacts have in common. Copying a blank is quicker than the string store that clears one.
+static void begin_contact(gr_contact *contact, const gr_pair *pair, const gr_body *a, const gr_body *b) {
+    static const gr_contact blank = {.approach = -1.0f};
     float radius = a->motion == GR_DYNAMIC ? gr_min(a->thickness, b->thickness) : b->thickness;
-    return (gr_contact){.radius = core_radius(b),
-                        .friction = sqrtf(a->def.friction * b->def.friction),
-                        .restitution = gr_max(a->def.restitution, b->def.restitution),
-                        .rolling = gr_max(a->def.rolling_resistance, b->def.rolling_resistance) * radius,
-                        .gravity_scale =
-                            b->def.gravity_scale - (a->motion == GR_DYNAMIC ? a->def.gravity_scale : 0.0f),
-                        .approach = -1.0f,
-                        .a = pair->a,
-                        .b = pair->b};
+    memcpy(contact, &blank, sizeof blank);
+    contact->radius = core_radius(b);
+    contact->friction = sqrtf(a->def.friction * b->def.friction);
+    contact->restitution = gr_max(a->def.restitution, b->def.restitution);
+    contact->rolling = gr_max(a->def.rolling_resistance, b->def.rolling_resistance) * radius;
+    contact->gravity_scale = b->def.gravity_scale - (a->motion == GR_DYNAMIC ? a->def.gravity_scale : 0.0f);
+    contact->a = pair->a;
+    contact->b = pair->b;
 }
 
 static void fix_in_bodies(gr_contact *contact, const gr_manifold *manifold, const gr_body *a,
@@ -88,7 +88,7 @@ uint32_t gr_find_contacts(const gr_physics *physics, const gr_pair *pair, float 
     gr_manifold manifolds[GR_MAX_MANIFOLDS];
     uint32_t count = gr_collide(&a->def.shape, &at_a, &b->def.shape, &at_b, margin, cache, manifolds);
     for (uint32_t i = 0; i < count; i++) {
-        contacts[i] = blank_contact(pair, a, b);
+        begin_contact(&contacts[i], pair, a, b);
         fix_in_bodies(&contacts[i], &manifolds[i], a, b);
     }
     for (uint32_t i = pair->first_contact; i != GR_END; i = physics->contacts.items[i].next) {

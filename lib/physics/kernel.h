@@ -193,15 +193,17 @@ GR_INLINE gr_lanes fastest_approach(const pass *run, const lively_rows *lively) 
     return fastest;
 }
 
+GR_INLINE gr_lanes load_on(const pass *run, const batch *lanes, uint32_t point) {
+    return point < run->point_count ? lanes->points[point].row.impulse * run->rate : gr_lanes_of(0.0f);
+}
+
 // Hands the forces back to the contacts.
 GR_INLINE void store_batch(const pass *run, batch *lanes, bool anchored) {
     (void)anchored;
+    prefetch_contacts(run, false);
     gr_lanes rate = gr_lanes_of(run->rate);
-    gr_lanes loads[GR_MANIFOLD_POINTS] = {{0.0f}};
-    for (uint32_t i = 0; i < run->point_count; i++) {
-        loads[i] = lanes->points[i].row.impulse * rate;
-    }
-    SCATTER(run->contacts, loads, lanes->contacts, ((gr_lanes4){{loads[0], loads[1], loads[2]}, loads[3]}));
+    gr_lanes4 loads = {{load_on(run, lanes, 0), load_on(run, lanes, 1), load_on(run, lanes, 2)}, load_on(run, lanes, 3)};
+    SCATTER(run->contacts, loads, lanes->contacts, loads);
     gr_lanes4 slide = {gr_wscale(tangent_impulse(lanes, lanes->slide), rate), lanes->twist.impulse * rate};
     SCATTER(run->contacts, slide, lanes->contacts, slide);
     if (run->lively) {
@@ -233,7 +235,7 @@ typedef void batch_function(const pass *run, batch *lanes, bool anchored);
 // A pass that runs in every substep is worth compiling twice, so that each copy knows whether it is anchored.
 typedef enum coverage { ALL_BLOCKS, ALL_BLOCKS_OFTEN, LIVELY_BLOCKS } coverage;
 
-// When rows come from memory, the processor's own guesses do not fetch them soon enough.
+// The processor's own guesses do not fetch rows soon enough when they come from memory, or are first written.
 GR_INLINE void prefetch_rows(const gr_lanes *vectors, uint32_t kind, size_t first_byte) {
     enum { BATCHES_AHEAD = 3, SECOND_CACHE = 2 };
     size_t size = batch_vectors(kind) * sizeof(gr_lanes);
@@ -254,7 +256,7 @@ GR_INLINE void for_each_batch(gr_physics *physics, gr_range blocks, float elapse
         pass run = begin_pass(physics, block, &physics->solver->blocks.items[blocks.end - 1], elapsed);
         gr_lanes *vectors = (gr_lanes *)physics->solver->rows.items + block->offset;
         for (; run.first < run.end; run.first += GR_LANES, vectors += batch_vectors(block->kind)) {
-            if (physics->solver->row_bytes > GR_CACHED_BYTES) {
+            if (function == prepare_batch || physics->solver->row_bytes > GR_CACHED_BYTES) {
                 prefetch_rows(vectors, block->kind, function == push_batch ? offsetof(batch, a) : 0);
             }
             bool anchored = block->kind & GR_KIND_ANCHORED;

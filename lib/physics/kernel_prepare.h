@@ -132,11 +132,13 @@ GR_INLINE void warm_start(const pass *run, batch *lanes, bool anchored) {
 }
 
 // Contacts lie anywhere in memory, so those of a later batch are asked for now.
-GR_INLINE void prefetch_contacts(const pass *run) {
+GR_INLINE void prefetch_contacts(const pass *run, bool with_points) {
     for (int i = CONTACTS_AHEAD; i < CONTACTS_AHEAD + GR_LANES && i < run->last - run->first; i++) {
         const gr_contact *contact = &run->contacts[run->first[i]];
         __builtin_prefetch(&contact->normal);
-        __builtin_prefetch(&contact->points);
+        if (with_points) {
+__builtin_prefetch(&contact->points);
+}
     }
 }
 
@@ -153,7 +155,7 @@ GR_INLINE void take_contacts(const pass *run, batch *lanes, body_indices *bodies
 
 GR_INLINE void prepare_batch(const pass *run, batch *lanes, bool anchored) {
     body_indices bodies;
-    prefetch_contacts(run);
+    prefetch_contacts(run, true);
     take_contacts(run, lanes, &bodies);
     gr_lanes4 a = GATHER(run->bodies, center, bodies.a);
     gr_lanes4 b = GATHER(run->bodies, center, bodies.b);

@@ -11,10 +11,10 @@
 
 #include <stdatomic.h>
 
-enum { PAIRS_PER_PIECE = 128, PREFETCH_DISTANCE = 8 };
+enum { PAIRS_PER_PIECE = 256, PAIRS_AT_ONCE = 32, PREFETCH_DISTANCE = 8 };
 
-// What the serial pass must do for a pair.
-enum { UNCHANGED, PARTED, FRESH_CONTACTS, NO_ROOM, SENSOR_TOGGLED, TOUCHES_SLEEPER };
+// What the serial pass must do for a pair. It never sees OUTDATED.
+enum { UNCHANGED, OUTDATED, PARTED, FRESH_CONTACTS, NO_ROOM, SENSOR_TOGGLED, TOUCHES_SLEEPER };
 
 typedef struct narrow_phase {
     gr_physics *physics;
@@ -64,21 +64,19 @@ static uint32_t collide(const gr_physics *physics, gr_pair *pair, const stance *
     return sphere_gap > margin ? 0 : gr_find_contacts(physics, pair, margin, &pair->cache, contacts);
 }
 
+static uint8_t note_sleeper(const gr_physics *physics, const gr_pair *pair) {
+    bool has_sleeper = gr_is_asleep(&physics->bodies.items[pair->a]) || gr_is_asleep(&physics->bodies.items[pair->b]);
+    return has_sleeper && pair->first_contact != GR_END ? TOUCHES_SLEEPER : UNCHANGED;
+}
+
 static uint8_t refresh_contacts(narrow_phase *phase, gr_pair *pair, const stance *now,
                                 gr_pair_update *update) {
     gr_physics *physics = phase->physics;
-    // These are needed once the exact test is done.
-    if (pair->first_contact != GR_END) {
-        const gr_contact *old = &physics->contacts.items[pair->first_contact];
-        __builtin_prefetch(&old->normal);
-        __builtin_prefetch(&old->points);
-        __builtin_prefetch(&old->roll);
-    }
     gr_pair before = *pair;
     gr_contact fresh[GR_MAX_MANIFOLDS];
     uint32_t count = collide(physics, pair, now, fresh);
     if (gr_overwrite_contacts(physics, pair, fresh, count)) {
-        return UNCHANGED;
+        return note_sleeper(physics, pair);
     }
     *update = (gr_pair_update){count ? atomic_fetch_add(&phase->fresh_count, count) : 0, count};
     if (update->first + count > physics->fresh_contacts.capacity) {
@@ -101,20 +99,18 @@ static bool shapes_overlap(const gr_body *a, const gr_body *b) {
            gr_shapes_overlap(&a->def.shape, &at_a, &b->def.shape, &at_b, NULL);
 }
 
-static uint8_t update_pair(narrow_phase *phase, gr_pair *pair, gr_pair_update *update) {
-    const gr_body *a = &phase->physics->bodies.items[pair->a];
-    const gr_body *b = &phase->physics->bodies.items[pair->b];
+// The tests that need no geometry, but for a sensor's.
+static uint8_t screen_pair(const gr_physics *physics, const gr_pair *pair, stance *now) {
+    const gr_body *a = &physics->bodies.items[pair->a];
+    const gr_body *b = &physics->bodies.items[pair->b];
     if (!gr_aabb_overlaps(a->box, b->box)) {
         return PARTED;
     }
     if (pair->sensor) {
         return shapes_overlap(a, b) != pair->touching ? SENSOR_TOGGLED : UNCHANGED;
     }
-    stance now = take_stance(phase->physics, a, b);
-    uint8_t change =
-        contacts_still_hold(pair, a, b, &now) ? UNCHANGED : refresh_contacts(phase, pair, &now, update);
-    bool has_sleeper = gr_is_asleep(a) || gr_is_asleep(b);
-    return change == UNCHANGED && has_sleeper && pair->first_contact != GR_END ? TOUCHES_SLEEPER : change;
+    *now = take_stance(physics, a, b);
+    return contacts_still_hold(pair, a, b, now) ? note_sleeper(physics, pair) : OUTDATED;
 }
 
 static gr_pair_report report_on(const gr_pair *pair) {
@@ -142,14 +138,49 @@ __attribute__((always_inline)) static inline void prefetch_ahead(const gr_physic
     __builtin_prefetch(&b->velocity);
 }
 
-static void update_pairs(void *context, uint32_t begin, uint32_t end) {
-    narrow_phase *phase = context;
+__attribute__((always_inline)) static inline void prefetch_for_refresh(const gr_physics *physics, const gr_pair *pair) {
+    const gr_body *bodies[] = {&physics->bodies.items[pair->a], &physics->bodies.items[pair->b]};
+    for (int i = 0; i < 2; i++) {
+        __builtin_prefetch(&bodies[i]->position);
+        __builtin_prefetch(&bodies[i]->def.shape);
+        __builtin_prefetch(&bodies[i]->def.mass);
+        __builtin_prefetch(&bodies[i]->def.friction);
+    }
+    if (pair->first_contact != GR_END) {
+        const gr_contact *old = &physics->contacts.items[pair->first_contact];
+        __builtin_prefetch(&old->normal);
+        __builtin_prefetch(&old->points);
+        __builtin_prefetch(&old->roll);
+    }
+}
+
+// Pairs are screened first, so that the memory of those that need the exact test can arrive meanwhile.
+static void update_some_pairs(narrow_phase *phase, uint32_t begin, uint32_t end, uint32_t limit) {
     gr_physics *physics = phase->physics;
+    stance stances[PAIRS_AT_ONCE];
+    uint32_t outdated[PAIRS_AT_ONCE];
+    uint32_t count = 0;
     for (uint32_t i = begin; i < end; i++) {
-        prefetch_ahead(physics, i, end);
-        gr_pair *pair = &physics->pairs.items[physics->pair_list.items[i]];
-        physics->changes.items[i] = update_pair(phase, pair, &physics->updates.items[i]);
+        prefetch_ahead(physics, i, limit);
+        const gr_pair *pair = &physics->pairs.items[physics->pair_list.items[i]];
+        physics->changes.items[i] = screen_pair(physics, pair, &stances[count]);
         physics->reports.items[i] = report_on(pair);
+        if (physics->changes.items[i] == OUTDATED) {
+            prefetch_for_refresh(physics, pair);
+            outdated[count++] = i;
+        }
+    }
+    for (uint32_t j = 0; j < count; j++) {
+        uint32_t i = outdated[j];
+        gr_pair *pair = &physics->pairs.items[physics->pair_list.items[i]];
+        physics->changes.items[i] = refresh_contacts(phase, pair, &stances[j], &physics->updates.items[i]);
+        physics->reports.items[i] = report_on(pair);
+    }
+}
+
+static void update_pairs(void *phase, uint32_t begin, uint32_t end) {
+    for (uint32_t first = begin; first < end; first += PAIRS_AT_ONCE) {
+        update_some_pairs(phase, first, GR_MIN(first + PAIRS_AT_ONCE, end), end);
     }
 }
 
