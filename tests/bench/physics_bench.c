@@ -15,7 +15,7 @@
 #include <stdlib.h>
 #include <time.h>
 
-enum { TIMED_STEPS = 300, STEPS_PER_TURN = 30, CACHE_LINE = 64 };
+enum { TIMED_STEPS = 300, STEPS_PER_TURN = 30, RACES = 7, LONG_RACES = 3, CACHE_LINE = 64 };
 
 // grouser
 
@@ -262,33 +262,85 @@ static void compare(const char *title, bench_scene scene, uint32_t untimed_steps
     }
 }
 
-static void measure_threads(gr_arena *arena) {
-    runner runners[] = {{&ours, make_pile(arena, 20, 20), NULL, 0.0},
-                        {&ours, make_pile(arena, 20, 20), NULL, 0.0}};
-    runners[1].scene.threads = 2;
-    race(runners, 2, 0, CLOCK_MONOTONIC);
-    const our_world *worlds[] = {runners[0].world, runners[1].world};
-    printf("pile on two threads (target: 1.6x)\n  %.3f ms, then %.3f ms: %.2fx, with %s bits\n",
-           runners[0].milliseconds, runners[1].milliseconds,
-           runners[0].milliseconds / runners[1].milliseconds,
-           gr_physics_hash(worlds[0]->physics) == gr_physics_hash(worlds[1]->physics) ? "the same"
-                                                                                      : "DIFFERENT");
-    destroy_ours(runners[0].world);
-    destroy_ours(runners[1].world);
+static int compare_doubles(const void *a, const void *b) {
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
-static void measure_scaling(const char *title, bench_scene fewer, bench_scene more) {
-    runner runners[] = {{&ours, fewer, NULL, 0.0}, {&ours, more, NULL, 0.0}};
-    race(runners, 2, 0, CLOCK_PROCESS_CPUTIME_ID);
-    const our_world *worlds[] = {runners[0].world, runners[1].world};
-    double small = 1e-6 * (double)worlds[0]->peak_bytes;
-    double large = 1e-6 * (double)worlds[1]->peak_bytes;
-    printf("%s (targets: 13x the time, 11x the memory)\n"
-           "  %.3f ms, then %.3f ms: %.1fx\n  %.1f MB at the peak, then %.1f MB: %.1fx\n",
-           title, runners[0].milliseconds, runners[1].milliseconds,
-           runners[1].milliseconds / runners[0].milliseconds, small, large, large / small);
-    destroy_ours(runners[0].world);
-    destroy_ours(runners[1].world);
+static void print_ratios(const char *title, double *ratios, uint32_t count) {
+    qsort(ratios, count, sizeof *ratios, compare_doubles);
+    printf("  %s: %.2fx, the median of %u races from %.2f to %.2f\n", title, ratios[count / 2], count,
+           ratios[0], ratios[count - 1]);
+}
+
+// Two worlds that share nothing, with a thread each, show the most that this machine's two cores can give.
+typedef struct twins {
+    gr_tasks tasks;
+    void *worlds[2];
+} twins;
+
+static void *create_twins(const bench_scene *scene) {
+    twins *both = gr_allocate(NULL, 1, sizeof *both);
+    require(both ? GR_OK : GR_ERROR_MEMORY);
+    *both = (twins){cli_start_threads(2), {create_ours(scene), create_ours(scene)}};
+    require(both->tasks.run ? GR_OK : GR_ERROR_LIMIT);
+    return both;
+}
+
+static void step_twin(void *both, uint32_t worker) { step_ours(((twins *)both)->worlds[worker]); }
+
+static void step_twins(void *context) {
+    twins *both = context;
+    both->tasks.run(both->tasks.user, step_twin, both);
+}
+
+static void destroy_twins(void *context) {
+    twins *both = context;
+    destroy_ours(both->worlds[0]);
+    destroy_ours(both->worlds[1]);
+    cli_stop_threads(&both->tasks);
+    gr_release(NULL, both, 1, sizeof *both);
+}
+
+static void measure_threads(bench_scene scene) {
+    static const bench_engine side_by_side = {"twins", create_twins, step_twins, NULL, destroy_twins};
+    double gains[RACES];
+    double ceilings[RACES];
+    printf("pile on two threads (target: 1.6x)\n");
+    for (uint32_t i = 0; i < RACES; i++) {
+        runner runners[] = {
+            {&ours, scene, NULL, 0.0}, {&ours, scene, NULL, 0.0}, {&side_by_side, scene, NULL, 0.0}};
+        runners[1].scene.threads = 2;
+        race(runners, GR_COUNT(runners), 0, CLOCK_MONOTONIC);
+        gains[i] = runners[0].milliseconds / runners[1].milliseconds;
+        ceilings[i] = 2.0 * runners[0].milliseconds / runners[2].milliseconds;
+        const our_world *worlds[] = {runners[0].world, runners[1].world};
+        if (gr_physics_hash(worlds[0]->physics) != gr_physics_hash(worlds[1]->physics)) {
+            printf("  the threads gave DIFFERENT bits\n");
+        }
+        for (size_t j = 0; j < GR_COUNT(runners); j++) {
+            runners[j].engine->destroy(runners[j].world);
+        }
+    }
+    print_ratios("over one thread", gains, RACES);
+    print_ratios("two separate piles at once", ceilings, RACES);
+}
+
+static void measure_scaling(const char *title, bench_scene fewer, bench_scene more, uint32_t races) {
+    double ratios[RACES];
+    printf("%s (targets: 13x the time, 11x the memory)\n", title);
+    for (uint32_t i = 0; i < races; i++) {
+        runner runners[] = {{&ours, fewer, NULL, 0.0}, {&ours, more, NULL, 0.0}};
+        race(runners, 2, 0, CLOCK_PROCESS_CPUTIME_ID);
+        ratios[i] = runners[1].milliseconds / runners[0].milliseconds;
+        if (i == 0) {
+            double small = 1e-6 * (double)((const our_world *)runners[0].world)->peak_bytes;
+            double large = 1e-6 * (double)((const our_world *)runners[1].world)->peak_bytes;
+            printf("  memory: %.1fx, from %.1f to %.1f MB at the peak\n", large / small, small, large);
+        }
+        destroy_ours(runners[0].world);
+        destroy_ours(runners[1].world);
+    }
+    print_ratios("time", ratios, races);
 }
 
 static bool is_given(char **arguments, const char *word) {
@@ -315,13 +367,15 @@ int main(int count, char **arguments) {
         compare("sleeping (target: Box3D takes 1x)", make_sleeping(arena), 180, alone, NULL);
     }
     if (all || is_given(arguments, "threads")) {
-        measure_threads(arena);
+        measure_threads(make_pile(arena, 20, 20));
     }
     if (all || is_given(arguments, "scaling")) {
-        measure_scaling("pile of 400, then of 4,000", make_pile(arena, 8, 5), make_pile(arena, 20, 20));
+        measure_scaling("pile of 400, then of 4,000", make_pile(arena, 8, 5), make_pile(arena, 20, 20),
+                        RACES);
     }
     if (all || is_given(arguments, "large")) {
-        measure_scaling("pile of 4,000, then of 40,000", make_pile(arena, 20, 20), make_pile(arena, 80, 50));
+        measure_scaling("pile of 4,000, then of 40,000", make_pile(arena, 20, 20), make_pile(arena, 80, 50),
+                        LONG_RACES);
     }
     gr_arena_destroy(arena);
     return 0;
