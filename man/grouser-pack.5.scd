@@ -309,6 +309,7 @@ MeshTree
   boxes        nodes*u16[24]+u32[4]
   bounds       f32[6]
   cell         f32[3]
+  only_tag     u32                   every triangle's node, if no tags
 Heightfield
   columns      u32            at least 2
   rows         u32            at least 2

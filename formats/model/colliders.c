@@ -6,10 +6,19 @@
 #include "geometry/mesh_tree.h"
 #include "geometry/solid_fit.h"
 
+// Tags are a sixth of a tree, so a surface that is all of one node, such as a terrain, goes without.
 static gr_shape mesh_shape(gr_arena *arena, const gr_joined_surface *surface) {
-    const gr_mesh_tree *tree =
+    const uint32_t *nodes = surface->nodes.items;
+    bool is_mixed = false;
+    for (uint32_t i = 1; i < surface->nodes.count; i++) {
+        is_mixed |= nodes[i] != nodes[0];
+    }
+    gr_mesh_tree *tree =
         gr_build_mesh_tree(arena, surface->positions.items, surface->positions.count, surface->indices.items,
-                           surface->nodes.items, surface->nodes.count);
+                           is_mixed ? nodes : NULL, surface->nodes.count);
+    if (tree && !is_mixed) {
+        tree->only_tag = nodes[0];
+    }
     return (gr_shape){.type = tree ? GR_SHAPE_MESH : GR_SHAPE_NONE, .mesh = tree};
 }
 

@@ -49,6 +49,7 @@ typedef struct tagged_tree {
 } tagged_tree;
 
 static void count_nodes_needed(tagged_tree *tagged) {
+    tagged->nodes_needed = tagged->tree.tags ? 0 : (uint64_t)tagged->tree.only_tag + 1;
     for (uint32_t i = 0; tagged->tree.tags && i < tagged->tree.triangle_count; i++) {
         tagged->nodes_needed = GR_MAX(tagged->nodes_needed, (uint64_t)tagged->tree.tags[i] + 1);
     }

@@ -39,6 +39,7 @@ static const gr_field mesh_tree_rows[] = {
     {BLOCK(gr_mesh_tree, nodes, node_count)},
     {MODEST(gr_mesh_tree, bounds)},
     {MODEST_AMOUNT(gr_mesh_tree, cell)},
+    {INTEGER(gr_mesh_tree, only_tag, 0, INT32_MAX)},
 };
 const gr_record gr_mesh_tree_record = {RECORD_OF(gr_mesh_tree, mesh_tree_rows), .finish = finish_mesh_tree};
 

@@ -86,8 +86,11 @@ static gr_shape scale_mesh(gr_arena *arena, const gr_mesh_tree *tree, gr_vec3 sc
     for (uint32_t i = 0; i < 3 * tree->triangle_count; i++) {
         indices[i] = gr_mesh_corner(tree->triangles[i / 3], (int)(i % 3));
     }
-    const gr_mesh_tree *scaled =
+    gr_mesh_tree *scaled =
         gr_build_mesh_tree(arena, vertices, tree->vertex_count, indices, tree->tags, tree->triangle_count);
+    if (scaled) {
+        scaled->only_tag = tree->only_tag;
+    }
     gr_arena_destroy(scratch);
     return (gr_shape){.type = scaled ? GR_SHAPE_MESH : GR_SHAPE_NONE, .mesh = scaled};
 }

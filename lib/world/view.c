@@ -61,9 +61,8 @@ const char *gr_entity_part(const gr_world *world, gr_entity entity, int32_t chil
     uint32_t node = model->node_count;
     if (shape->type == GR_SHAPE_COMPOUND && (uint32_t)child < shape->compound->child_count) {
         node = (uint32_t)shape->compound->children[child].node;
-    } else if (shape->type == GR_SHAPE_MESH && shape->mesh->tags &&
-               (uint32_t)child < shape->mesh->triangle_count) {
-        node = shape->mesh->tags[child];
+    } else if (shape->type == GR_SHAPE_MESH && (uint32_t)child < shape->mesh->triangle_count) {
+        node = shape->mesh->tags ? shape->mesh->tags[child] : shape->mesh->only_tag;
     }
     return node < model->node_count ? model->nodes[node].name : "";
 }

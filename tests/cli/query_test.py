@@ -22,6 +22,12 @@ class Query(harness.Case):
     def ask(self, words):
         return self.json("query", "scene.yaml", *words.split())
 
+    def test_a_mesh_of_one_part_still_names_it(self):
+        self.write("hut.obj", HUT.replace("o floor", "o roof").replace("f 1 2 3\no roof\n", ""))
+        for scene in (SCENE, SCENE.replace("model: hut,", "model: hut, scale: [2, 1, 3],")):
+            self.write("scene.yaml", scene)
+            self.assertEqual(self.ask("ray -5,10,0 -5,0,0")["hits"][0]["part"], "roof")
+
     def test_rays_name_the_entity_and_part(self):
         rays = "5,10,0 5,-10,0  -5,10,0 -5,0,0  -5,0.5,0 -5,9,0  0,5,0 0,9,0"
         ball, roof, floor, miss = self.ask(f"ray {rays}")["hits"]

@@ -57,6 +57,7 @@ typedef struct gr_mesh_tree {
     uint32_t vertex_count, triangle_count, node_count;
     gr_aabb bounds;
     gr_vec3 cell;
+    uint32_t only_tag; // of every triangle, if `tags` is NULL
 } gr_mesh_tree;
 
 // The index of a triangle's vertex; `corner` is 0, 1 or 2.
