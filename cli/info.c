@@ -10,7 +10,7 @@
 #include <stdio.h>
 
 // Longer lists are for --json.
-enum { MOST_NAMES = 12 };
+enum { MAX_NAMES = 12 };
 
 static const char *in_bytes(cli *context, uint64_t size) {
     if (size < 1000) {
@@ -49,12 +49,12 @@ static void print_names(cli *context, const char *label, const void *items, uint
         return;
     }
     printf("  %-10s ", label);
-    for (uint32_t i = 0; i < GR_MIN(count, MOST_NAMES); i++) {
+    for (uint32_t i = 0; i < GR_MIN(count, MAX_NAMES); i++) {
         const char *name;
         memcpy(&name, (const char *)items + i * item_size, sizeof name);
         printf("%s%s", i ? ", " : "", *name ? cli_printable(context, name) : "(unnamed)");
     }
-    printf(count > MOST_NAMES ? " and %u more\n" : "\n", count - MOST_NAMES);
+    printf(count > MAX_NAMES ? " and %u more\n" : "\n", count - MAX_NAMES);
 }
 
 static void print_textures(cli *context, const gr_texture *textures, uint32_t count) {

@@ -16,9 +16,9 @@ static const cli_option options[] = {
     {0},
 };
 
-static const double watch_seconds = 0.25;
+static const double WATCH_SECONDS = 0.25;
 // A slow machine falls behind rather than take ever more steps a frame.
-static const double longest_frame = 0.25;
+static const double LONGEST_FRAME = 0.25;
 
 typedef struct window {
     SDL_Window *handle;
@@ -137,9 +137,9 @@ static gr_status play(cli_player *player, const window *w, gr_error *error) {
             cli_player_handle(player, &event);
         }
         double now = cli_clock();
-        double seconds = GR_MIN(now - last, longest_frame);
+        double seconds = GR_MIN(now - last, LONGEST_FRAME);
         last = now;
-        if (now - watched > watch_seconds) {
+        if (now - watched > WATCH_SECONDS) {
             reload_if_changed(player);
             watched = now;
         }

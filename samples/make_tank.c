@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { MOST_TRIANGLES = 10000000 };
+enum { MAX_TRIANGLES = 10000000 };
 
 typedef struct job {
     gr_arena *arena;
@@ -113,7 +113,7 @@ static bool read_arguments(int count, char **arguments, job *wanted) {
     uint64_t seed = 1;
     uint64_t triangles = 0;
     if (count < 2 || count > 5 || (count > 3 && !read_number(arguments[3], UINT32_MAX, &seed)) ||
-        (count > 4 && !read_number(arguments[4], MOST_TRIANGLES, &triangles))) {
+        (count > 4 && !read_number(arguments[4], MAX_TRIANGLES, &triangles))) {
         return false;
     }
     wanted->path = arguments[1];
@@ -135,7 +135,7 @@ int main(int count, char **arguments) {
         for (tank_kind kind = 0; kind < TANK_KIND_COUNT; kind++) {
             fprintf(stderr, " %s", tank_kind_name(kind));
         }
-        fprintf(stderr, "\nTRIANGLES is at most %d.\n", MOST_TRIANGLES);
+        fprintf(stderr, "\nTRIANGLES is at most %d.\n", MAX_TRIANGLES);
         return 2;
     }
     wanted.arena = gr_arena_create(NULL);

@@ -6,7 +6,7 @@
 #include <stb_easy_font.h>
 
 // In the font's pixels.
-enum { PADDING = 4, WIDEST_LETTER = 7, MOST_QUADS_A_LETTER = 16 };
+enum { PADDING = 4, WIDEST_LETTER = 7, MAX_QUADS_A_LETTER = 16 };
 
 typedef struct sheet {
     gr_arena *arena;
@@ -49,7 +49,7 @@ static float add_panel(sheet *s, const char *text, float y, gr_rgba backing) {
     add_quad(s, (gr_vec3[]){{0, y, 0}, {width, y, 0}, {width, y + height, 0}, {0, y + height, 0}}, backing);
 
     // The font writes quads whose vertices are laid out as marks are.
-    size_t capacity = 4 * strlen(fitted) * MOST_QUADS_A_LETTER;
+    size_t capacity = 4 * strlen(fitted) * MAX_QUADS_A_LETTER;
     gr_mark *corners = gr_new(s->arena, gr_mark, capacity);
     int quads =
         stb_easy_font_print(PADDING, y + PADDING, fitted, NULL, corners, (int)(capacity * sizeof *corners));

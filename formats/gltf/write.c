@@ -13,7 +13,7 @@ enum { NEAREST = 9728, LINEAR = 9729, REPEAT = 10497, CLAMP_TO_EDGE = 33071, MIR
 enum { GLB_VERSION = 2, GLB_HEADER_SIZE = 12, CHUNK_HEADER_SIZE = 8 };
 
 // Two uses of a mesh lie alike in their nodes if they differ by less than this share of the coordinates.
-static const float rounding = 1e-6f;
+static const float ROUNDING = 1e-6f;
 
 // A mesh as it was last written, in some node's space.
 typedef struct written_mesh {
@@ -139,8 +139,8 @@ static json_t *part_primitive(writer *self, const gr_part *part) {
     written_mesh *known = &self->written[part->mesh];
     gr_vec3 turn = gr_quat_vector(gr_quat_mul(gr_quat_inverse(known->offset.rotation), offset.rotation));
     float reach = gr_length(rest.position) + gr_length(part->transform.position);
-    if (!known->primitive || gr_length(turn) > rounding ||
-        gr_distance(known->offset.position, offset.position) > rounding * reach) {
+    if (!known->primitive || gr_length(turn) > ROUNDING ||
+        gr_distance(known->offset.position, offset.position) > ROUNDING * reach) {
         *known = (written_mesh){add_primitive(self, &self->model->meshes[part->mesh], offset), offset};
     }
     return known->primitive;

@@ -5,7 +5,7 @@
 #include "geometry/solid_fit.h"
 
 // A mesh in more loose pieces than this is a cracked surface and not a set of parts.
-enum { MOST_PIECES = 64 };
+enum { MAX_PIECES = 64 };
 
 // The points of the triangles that share a label, and the node that most of them are from.
 typedef struct group {
@@ -63,8 +63,8 @@ void gr_add_part_hulls(gr_compilation *job, const gr_joined_surface *surface, ui
         uint32_t *pieces = gr_new(scratch, uint32_t, surface->nodes.count);
         uint32_t piece_count =
             gr_label_surface_pieces(scratch, surface, gr_number_surface_places(scratch, surface), pieces);
-        labels = piece_count <= MOST_PIECES ? pieces : labels;
-        count = piece_count <= MOST_PIECES ? piece_count : count;
+        labels = piece_count <= MAX_PIECES ? pieces : labels;
+        count = piece_count <= MAX_PIECES ? piece_count : count;
     }
     add_hulls(job, gather_groups(scratch, surface, labels, count), count, budget, children);
     gr_arena_destroy(scratch);

@@ -6,10 +6,10 @@
 #include "check/catalog.h"
 
 // A triangle whose height is under this share of its length has no area.
-static const double flattest_triangle = 1e-7;
+static const double FLATTEST_TRIANGLE = 1e-7;
 
 // A closed piece that holds less than this share of a cube with its area is a two-sided sheet.
-static const double thinnest_piece = 1e-4;
+static const double THINNEST_PIECE = 1e-4;
 
 typedef struct piece {
     gr_dvec3 origin;
@@ -39,7 +39,7 @@ static bool add_triangle(const gr_joined_surface *surface, const uint32_t *place
         uint64_t next = places[corners[(i + 1) % 3]];
         to->imbalance += gr_mix_bits(from << 32 | next) - gr_mix_bits(next << 32 | from);
     }
-    return 2.0 * area > flattest_triangle * fmax(gr_ddot(ab, ab), gr_ddot(ac, ac));
+    return 2.0 * area > FLATTEST_TRIANGLE * fmax(gr_ddot(ab, ab), gr_ddot(ac, ac));
 }
 
 static void add_flaws(gr_compilation *job, gr_check_id check, const uint32_t *counts) {
@@ -71,7 +71,7 @@ void gr_find_flaws(gr_compilation *job) {
         }
         for (const piece *p = pieces; p < pieces + piece_count; p++) {
             double side = sqrt(p->area / 6.0);
-            inside_out[p->node] += !p->imbalance && p->volume < -thinnest_piece * side * side * side;
+            inside_out[p->node] += !p->imbalance && p->volume < -THINNEST_PIECE * side * side * side;
         }
         add_flaws(job, GR_CHECK_DEGENERATE_TRIANGLES, degenerate);
         add_flaws(job, GR_CHECK_INSIDE_OUT, inside_out);

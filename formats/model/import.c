@@ -10,7 +10,7 @@
 #define FBX_STEP "_$AssimpFbx$_"
 
 // Instances whose stretches differ by less than this share of their size are the same.
-static const double stretch_tolerance = 2e-6;
+static const double STRETCH_TOLERANCE = 2e-6;
 
 // How many of a mesh's stretches an instance is compared with.
 enum { RECENT_STRETCHES = 8 };
@@ -241,7 +241,7 @@ static gr_affine bind_pose(const walker *walk, const struct aiMesh *mesh, gr_aff
 }
 
 static bool same_column(gr_dvec3 a, gr_dvec3 b) {
-    return gr_dlength(gr_dsub(a, b)) <= stretch_tolerance * gr_dlength(a);
+    return gr_dlength(gr_dsub(a, b)) <= STRETCH_TOLERANCE * gr_dlength(a);
 }
 
 static bool make_part(walker *walk, const mesh_use *use, gr_part *part) {

@@ -3,10 +3,10 @@
 
 #include <assimp/GltfMaterial.h>
 
-static const float default_grey = 0.8f;
+static const float DEFAULT_GREY = 0.8f;
 
 // A Phong material with a specular colour darker than this has no highlight to keep.
-static const float faintest_specular = 0.01f;
+static const float FAINTEST_SPECULAR = 0.01f;
 
 static gr_vec4 read_color(const struct aiMaterial *source, const char *key, unsigned type, unsigned index,
                           gr_vec4 fallback) {
@@ -61,7 +61,7 @@ static void read_gltf(const gr_material_reader *from) {
 static float phong_roughness(const struct aiMaterial *source) {
     gr_vec4 specular = read_color(source, AI_MATKEY_COLOR_SPECULAR, (gr_vec4){0});
     float exponent = gr_max(gr_material_number(source, AI_MATKEY_SHININESS, 0.0f), 0.0f);
-    bool shines = gr_largest(gr_v3(specular.x, specular.y, specular.z)) > faintest_specular;
+    bool shines = gr_largest(gr_v3(specular.x, specular.y, specular.z)) > FAINTEST_SPECULAR;
     return shines ? sqrtf(sqrtf(2.0f / (exponent + 2.0f))) : 1.0f;
 }
 
@@ -99,7 +99,7 @@ static void read_phong(const gr_material_reader *from) {
 static gr_material convert_material(gr_importer *importer, const struct aiMaterial *source,
                                     gr_uv_plan *uv_plan) {
     gr_material material = {.name = "",
-                            .base_color = {default_grey, default_grey, default_grey, 1.0f},
+                            .base_color = {DEFAULT_GREY, DEFAULT_GREY, DEFAULT_GREY, 1.0f},
                             .roughness = 1.0f,
                             .alpha_cutoff = 0.5f};
     for (int slot = 0; slot < GR_SLOT_COUNT; slot++) {

@@ -10,7 +10,7 @@
 
 _Static_assert(sizeof(struct aiVector3D) == sizeof(gr_vec3), "Assimp must be built with single precision");
 
-enum { MOST_CORNERS = 65535, WELD_BATCH = 32 };
+enum { MAX_CORNERS = 65535, WELD_BATCH = 32 };
 
 // A vertex is a row of floats: its position, its normal, its colour if the mesh has any, and its UVs.
 enum {
@@ -159,7 +159,7 @@ static const char *add_faces(welder *self, gr_model_format format, const struct 
     size_t first = 3 * (size_t)mesh->triangle_count;
     for (const struct aiFace *face = source->mFaces; face < source->mFaces + source->mNumFaces; face++) {
         face_shape shape = shape_of(format, face);
-        if (shape.corners > MOST_CORNERS) {
+        if (shape.corners > MAX_CORNERS) {
             return "a face with more corners than the limit of 65535; split it";
         }
         for (uint32_t i = 0; i < shape.corners; i++) {

@@ -9,18 +9,18 @@
 #include "geometry/mesh_edit.h"
 #include "geometry/simplify.h"
 
-enum { GENERATED_LEVELS = 2, FIRST_RIGID_LEVEL = 2, MOST_LEVELS = 8 };
+enum { GENERATED_LEVELS = 2, FIRST_RIGID_LEVEL = 2, MAX_LEVELS = 8 };
 
 // The first distant level starts at this many times the model's radius, and each later one so much farther.
-static const float first_distance = 12.0f;
-static const float distance_step = 2.5f;
+static const float FIRST_DISTANCE = 12.0f;
+static const float DISTANCE_STEP = 2.5f;
 
 // Of the triangles of the level before.
-static const float default_ratio = 0.4f;
+static const float DEFAULT_RATIO = 0.4f;
 
 // The angle in radians that a simplified surface may move by, as seen from where its level starts: two pixels
 // of a 1080p picture with a 60 degree view.
-static const float visible_error = 0.002f;
+static const float VISIBLE_ERROR = 0.002f;
 
 typedef GR_ARRAY(gr_part) part_list;
 
@@ -180,7 +180,7 @@ static bool set_distances(const gr_compilation *job, gr_lod *lods, uint32_t coun
     float radius = model_radius(job);
     for (uint32_t level = 1; level < count; level++) {
         float before = lods[level - 1].distance;
-        float distance = level == 1 ? first_distance * radius : distance_step * before;
+        float distance = level == 1 ? FIRST_DISTANCE * radius : DISTANCE_STEP * before;
         for (uint32_t later = count - 1; later > level; later--) {
             float given = settings_of(job, later).distance;
             distance = given > before ? gr_min(distance, 0.5f * (before + given)) : distance;
@@ -226,10 +226,10 @@ static bool make_levels(leveller *self, gr_lod *lods, uint32_t count) {
             lay_rigid_tracks(self);
         }
         // A ratio that the user gives holds whatever it costs in shape.
-        float ratio = settings.ratio > 0.0f ? settings.ratio / kept : default_ratio;
+        float ratio = settings.ratio > 0.0f ? settings.ratio / kept : DEFAULT_RATIO;
         unsigned tracks = GR_ROLES_LINK | 1 << GR_PART_RIGID_TRACK;
         simplify_parts(self, settings.source || authored ? tracks : GR_ROLES_ALL, ratio,
-                       settings.ratio > 0.0f ? FLT_MAX : visible_error * lods[level].distance);
+                       settings.ratio > 0.0f ? FLT_MAX : VISIBLE_ERROR * lods[level].distance);
         kept *= gr_min(ratio, 1.0f);
         authored = authored ? next_authored_level(job, authored) : 0;
         lods[level].parts = self->parts.items;
@@ -241,10 +241,10 @@ static bool make_levels(leveller *self, gr_lod *lods, uint32_t count) {
 bool gr_add_levels(gr_compilation *job) {
     gr_model *model = &job->draft.model;
     uint32_t count = count_levels(job);
-    if (count > MOST_LEVELS) {
+    if (count > MAX_LEVELS) {
         return gr_report_error(job->diagnostics, job->settings->location,
                                "it has %u levels of detail, and the limit is %d; remove some", count,
-                               MOST_LEVELS);
+                               MAX_LEVELS);
     }
     gr_lod *lods = gr_new(job->arena, gr_lod, count);
     lods[0] = model->lods[0];

@@ -7,7 +7,7 @@
 #include "rig/reorient.h"
 
 // A vehicle's own collider or distant level may stand out from it by this share of its size.
-static const float loosest_fit = 0.25f;
+static const float LOOSEST_FIT = 0.25f;
 
 // The connected pieces of a mesh that lie on the vehicle.
 static gr_mesh pieces_on(gr_arena *arena, const gr_mesh *mesh, gr_aabb vehicle) {
@@ -28,9 +28,9 @@ static gr_mesh pieces_on(gr_arena *arena, const gr_mesh *mesh, gr_aabb vehicle) 
     GR_ARRAY(uint32_t) indices = {0};
     for (uint32_t i = 0; i < 3 * mesh->triangle_count; i++) {
         gr_aabb box = boxes[labels[i / 3]];
-        gr_aabb core = gr_aabb_around(gr_aabb_center(box), gr_scale(gr_aabb_size(box), loosest_fit));
+        gr_aabb core = gr_aabb_around(gr_aabb_center(box), gr_scale(gr_aabb_size(box), LOOSEST_FIT));
         if (gr_aabb_overlaps(vehicle, core) &&
-            gr_aabb_contains(gr_aabb_grow(vehicle, loosest_fit * size), box)) {
+            gr_aabb_contains(gr_aabb_grow(vehicle, LOOSEST_FIT * size), box)) {
             gr_push(scratch, &indices, mesh->indices[i]);
         }
     }

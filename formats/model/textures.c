@@ -11,7 +11,7 @@
 #include <stdlib.h>
 
 // An opacity map with fewer than this share of its pixels half clear is a cutout.
-static const double cutout_share = 0.1;
+static const double CUTOUT_SHARE = 0.1;
 enum { NEARLY_CLEAR = 16, NEARLY_OPAQUE = 239 };
 
 // A bump map whose channels all lie this close together is grey, and so holds heights.
@@ -133,7 +133,7 @@ static gr_alpha_mode needed_alpha_mode(gr_image image) {
     for (size_t i = 0; i < gr_pixel_count(image); i++) {
         half_clear += image.pixels[i].a > NEARLY_CLEAR && image.pixels[i].a < NEARLY_OPAQUE;
     }
-    if ((double)half_clear >= cutout_share * (double)gr_pixel_count(image)) {
+    if ((double)half_clear >= CUTOUT_SHARE * (double)gr_pixel_count(image)) {
         return GR_ALPHA_BLEND;
     }
     return gr_image_has_alpha(image) ? GR_ALPHA_MASK : GR_ALPHA_OPAQUE;

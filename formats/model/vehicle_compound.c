@@ -11,15 +11,15 @@
 enum { BODY_CHUNKS = 4, BODY_BUDGET = 24, TRACK_BUDGET = 32 };
 
 // The belly clears the ground by this many times the wheels' upward travel.
-static const float belly_clearance = 1.5f;
+static const float BELLY_CLEARANCE = 1.5f;
 
 // Pieces are joined if the gap between them is under this share of a track's length.
-static const float widest_joint = 0.05f;
+static const float WIDEST_JOINT = 0.05f;
 
 // The centre of mass is at most this share of the way from the middle of the wheels to their edge, and at
 // most this many times as high as the nearest edge is far.
-static const float farthest_center = 0.5f;
-static const float highest_center = 0.8f;
+static const float FARTHEST_CENTER = 0.5f;
+static const float HIGHEST_CENTER = 0.8f;
 
 // The space in which a piece counts as part of the vehicle at first: within a track's length of the tracks.
 static gr_aabb home_box(const gr_rig *rig) {
@@ -51,7 +51,7 @@ static void drop_strays(gr_joined_surface *body, const gr_rig *rig) {
         before = home;
         for (uint32_t i = 0; i < count; i++) {
             if (gr_aabb_overlaps(home, boxes[i])) {
-                home = gr_aabb_union(home, gr_aabb_grow(boxes[i], widest_joint * rig->tracks[0].size.x));
+                home = gr_aabb_union(home, gr_aabb_grow(boxes[i], WIDEST_JOINT * rig->tracks[0].size.x));
             }
         }
     }
@@ -164,7 +164,7 @@ void gr_raise_off_ground(gr_compilation *job, gr_children *children) {
         if (child->track != GR_NONE) {
             child->shape.hull = chain_hull(job->arena, &rig->tracks[child->track], travel);
         } else {
-            raise_child(job->arena, rig->frame, belly_clearance * travel, child);
+            raise_child(job->arena, rig->frame, BELLY_CLEARANCE * travel, child);
         }
     }
 }
@@ -178,8 +178,8 @@ void gr_ballast(const gr_rig *rig, gr_mass *mass) {
     }
     gr_vec3 half = gr_scale(gr_aabb_size(stance), 0.5f);
     if (half.x > 0.0f && half.z > 0.0f) {
-        gr_aabb allowed = gr_aabb_around(gr_aabb_center(stance), gr_scale(half, farthest_center));
-        allowed.max.y = highest_center * gr_min(half.x, half.z);
+        gr_aabb allowed = gr_aabb_around(gr_aabb_center(stance), gr_scale(half, FARTHEST_CENTER));
+        allowed.max.y = HIGHEST_CENTER * gr_min(half.x, half.z);
         gr_vec3 center = gr_untransform_point(rig->frame, mass->center);
         mass->center = gr_transform_point(rig->frame, gr_min3(gr_max3(center, allowed.min), allowed.max));
     }

@@ -4,13 +4,13 @@
 
 #include <stdlib.h>
 
-enum { MOST_NUMBERS = 3 };
+enum { MAX_NUMBERS = 3 };
 
 typedef struct option {
     const char *name;
-    int most_numbers;          // 0 if a word follows
-    float usual[MOST_NUMBERS]; // the numbers that change nothing
-    bool shows;                // other numbers change how the image looks
+    int most_numbers;         // 0 if a word follows
+    float usual[MAX_NUMBERS]; // the numbers that change nothing
+    bool shows;               // other numbers change how the image looks
 } option;
 
 enum { SCALE, OFFSET, CLAMP };
@@ -68,7 +68,7 @@ static bool take_values(gr_arena *arena, const option *kind, gr_slice *rest, gr_
         }
         return true;
     }
-    float numbers[MOST_NUMBERS] = {kind->usual[0], kind->usual[1], kind->usual[2]};
+    float numbers[MAX_NUMBERS] = {kind->usual[0], kind->usual[1], kind->usual[2]};
     int count = 0;
     for (; count < kind->most_numbers && take_number(arena, rest, &numbers[count]); count++) {
         map->dropped = kind->shows && numbers[count] != kind->usual[count] ? kind->name : map->dropped;

@@ -6,7 +6,7 @@
 #include "formats/obj/repeats.h"
 
 enum { POSITIONS, UVS, NORMALS, LIST_COUNT };
-enum { MOST_NUMBERS = 7, MOST_WHOLE_DIGITS = 18, LONGEST_QUOTE = 40, MOST_WARNINGS = 5 };
+enum { MAX_NUMBERS = 7, MAX_WHOLE_DIGITS = 18, LONGEST_QUOTE = 40, MAX_WARNINGS = 5 };
 
 // One of the lists that faces refer to. They may refer ahead, so the highest index is checked at the end.
 typedef struct list {
@@ -97,7 +97,7 @@ static bool copy_number(tidier *job, gr_slice *text) {
     in += *in == '-' || *in == '+';
     const char *whole = in;
     in = copy_digits(in, &out);
-    bool valid = in > whole && in - whole <= MOST_WHOLE_DIGITS;
+    bool valid = in > whole && in - whole <= MAX_WHOLE_DIGITS;
     if (*in == '.' || *in == ',') {
         if (in == whole) {
             *out++ = '0';
@@ -142,7 +142,7 @@ static bool tidy_vertex(tidier *job, int kind, gr_slice rest) {
     // A position's weight, a colour's alpha and a third texture coordinate are left out.
     char *kept_end = job->out;
     int count = 0;
-    while (!is_spent(rest) && count <= MOST_NUMBERS) {
+    while (!is_spent(rest) && count <= MAX_NUMBERS) {
         if (!copy_number(job, &rest)) {
             return false;
         }
@@ -197,7 +197,7 @@ static inline const char *copy_index(tidier *job, int kind, const char *start) {
         value = value * 10 + (uint64_t)(*in - '0');
         *out++ = *in;
     }
-    int64_t index = in - digits > MOST_WHOLE_DIGITS || value > UINT32_MAX ? UINT32_MAX : (int64_t)value;
+    int64_t index = in - digits > MAX_WHOLE_DIGITS || value > UINT32_MAX ? UINT32_MAX : (int64_t)value;
     list *target = &job->lists[kind];
     if (index == 0 || (backward && index > target->count)) {
         report_index(job, kind, start);
@@ -316,7 +316,7 @@ static bool skip_statement(tidier *job, gr_slice keyword) {
     bool suspect = letters ? strchr("0123456789+-.,;:", after) || (after & 0x80)
                            : job->lists[POSITIONS].count && (after & 0x80);
     suspect |= gr_has_false_space(keyword);
-    if (suspect || (!job->pad_colors && job->warnings++ < MOST_WARNINGS)) {
+    if (suspect || (!job->pad_colors && job->warnings++ < MAX_WARNINGS)) {
         gr_report(job->diagnostics, suspect ? GR_SEVERITY_ERROR : GR_SEVERITY_WARNING,
                   gr_obj_location(&job->lines, keyword.start), "'%.*s' is not an OBJ statement; %s",
                   quoted_size(keyword), keyword.start,

@@ -15,7 +15,7 @@
 enum { GR_INDEX_CODEC_VERSION = 1, GR_FARTHEST_REPEAT = 255 };
 
 // An exponent says that floats are integers times that power of two; this one, that they are their own bits.
-enum { GR_FLOAT_BITS = 127, GR_LEAST_EXPONENT = -126, GR_GREATEST_EXPONENT = 64 };
+enum { GR_FLOAT_BITS = 127, GR_MIN_EXPONENT = -126, GR_GREATEST_EXPONENT = 64 };
 
 typedef enum gr_coding {
     GR_CODING_GRID,      // an exponent, and an integer for each float

@@ -111,7 +111,7 @@ static bool scale_from_grid(word *words, size_t count, int exponent) {
     for (size_t i = 0; i < count; i++) {
         reals[i] = (float)(int32_t)words[i] * step;
     }
-    return exponent >= GR_LEAST_EXPONENT && exponent <= GR_GREATEST_EXPONENT;
+    return exponent >= GR_MIN_EXPONENT && exponent <= GR_GREATEST_EXPONENT;
 }
 
 static inline void unfold_directions(word *words, size_t count, size_t stride) {

@@ -1,7 +1,7 @@
 // How rigs are stored, and what the vehicle may take for granted about one.
 #include "formats/pack/rows.h"
 
-enum { MOST_TRACKS = 64, MOST_WHEELS = 256, MOST_POINTS = 4096, MOST_LINKS = 2048, MOST_SEGMENTS = 64 };
+enum { MAX_TRACKS = 64, MAX_WHEELS = 256, MAX_POINTS = 4096, MAX_LINKS = 2048, MAX_SEGMENTS = 64 };
 
 static const gr_field wheel_rows[] = {
     {ENUM(gr_wheel, role, GR_WHEEL_IDLER)},
@@ -73,16 +73,15 @@ static const gr_field track_rows[] = {
     {MODEST_AMOUNT(gr_track, size)},
     {MODEST(gr_track, inner)},
     {MODEST(gr_track, outer)},
-    {SHORT_LIST(gr_track, wheels, wheel_count, wheel_record, MOST_WHEELS), .scope = GR_SCOPE_WHEELS},
-    {SHORT_LIST(gr_track, points, point_count, point_record, MOST_POINTS), .min = 3,
-     .scope = GR_SCOPE_POINTS},
-    {SHORT_LIST(gr_track, spans, span_count, span_record, MOST_POINTS)},
-    {INTEGER(gr_track, link_count, 3, MOST_LINKS)},
+    {SHORT_LIST(gr_track, wheels, wheel_count, wheel_record, MAX_WHEELS), .scope = GR_SCOPE_WHEELS},
+    {SHORT_LIST(gr_track, points, point_count, point_record, MAX_POINTS), .min = 3, .scope = GR_SCOPE_POINTS},
+    {SHORT_LIST(gr_track, spans, span_count, span_record, MAX_POINTS)},
+    {INTEGER(gr_track, link_count, 3, MAX_LINKS)},
     {FLOATS(gr_track, pitch, 1e-9, 1e9)},
     {MODEST(gr_track, phase)},
     {ENUM(gr_track, pitch_source, GR_PITCH_GIVEN)},
     {FLAG(gr_track, bends)},
-    {INTEGER(gr_track, segments, 1, MOST_SEGMENTS)},
+    {INTEGER(gr_track, segments, 1, MAX_SEGMENTS)},
     {AMOUNT(gr_track, quality.to_source)},
     {AMOUNT(gr_track, quality.from_source)},
     {AMOUNT(gr_track, quality.slip)},
@@ -90,14 +89,14 @@ static const gr_field track_rows[] = {
     {AMOUNT(gr_track, quality.uv_seam)},
     {INTEGER(gr_track, quality.leftovers, 0, INT32_MAX)},
     {MODEST(gr_track, quality.leftover_position)},
-    {SHORT_LIST(gr_track, link_lengths, link_length_count, link_length_record, MOST_LINKS)},
+    {SHORT_LIST(gr_track, link_lengths, link_length_count, link_length_record, MAX_LINKS)},
 };
 static const gr_record track_record = {RECORD_OF(gr_track, track_rows), .finish = finish_track};
 
 static const gr_field rig_rows[] = {
     {MODEST(gr_rig, frame.position)},
     {ROTATION(gr_rig, frame.rotation)},
-    {SHORT_LIST(gr_rig, tracks, track_count, track_record, MOST_TRACKS), .min = 1},
+    {SHORT_LIST(gr_rig, tracks, track_count, track_record, MAX_TRACKS), .min = 1},
     {SHARE(gr_rig, confidence)},
     {MODEST_AMOUNT(gr_rig, drive.top_speed)},
     {MODEST_AMOUNT(gr_rig, drive.acceleration)},

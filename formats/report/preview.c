@@ -17,7 +17,7 @@ enum {
 // Only a wheel this large has room for its position.
 enum { LABELLED_RADIUS = 30 };
 
-enum { MOST_LINK_TRIANGLES = 4000 };
+enum { MAX_LINK_TRIANGLES = 4000 };
 
 static const char style[] =
     "text{font:14px sans-serif;fill:#d5dae0}.title{font-size:20px}.small{font-size:12px;fill:#98a2ad}"
@@ -93,7 +93,7 @@ static void add_link(gr_text *svg, const char *kind, const link_drawing *drawing
     gr_text_format(svg, "<path class=\"%s\" d=\"", kind);
     for (uint32_t i = 0; i < drawing->cut->link_mesh_count; i++) {
         const gr_mesh *mesh = &drawing->cut->link_meshes[i];
-        for (uint32_t t = 0; t < mesh->triangle_count; t += mesh->triangle_count / MOST_LINK_TRIANGLES + 1) {
+        for (uint32_t t = 0; t < mesh->triangle_count; t += mesh->triangle_count / MAX_LINK_TRIANGLES + 1) {
             for (uint32_t corner = 0; corner < 3; corner++) {
                 add_step(svg, corner ? 'L' : 'M',
                          place(drawing, mesh->positions[mesh->indices[3 * t + corner]]));

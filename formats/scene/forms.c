@@ -4,8 +4,8 @@
 #include "formats/image/image.h"
 #include "formats/scene/builder.h"
 
-static const float smallest_size = 1e-4f;
-static const float largest_size = 1e6f;
+static const float SMALLEST_SIZE = 1e-4f;
+static const float LARGEST_SIZE = 1e6f;
 
 // Equal shapes share a collider.
 static int32_t add_collider(gr_reader *reader, gr_shape shape, gr_vec3 size) {
@@ -28,10 +28,10 @@ static int32_t add_collider(gr_reader *reader, gr_shape shape, gr_vec3 size) {
 }
 
 static bool is_sane_size(gr_reader *reader, const gr_yaml *node, gr_vec3 size) {
-    return (gr_smallest(size) >= smallest_size && gr_largest(size) <= largest_size) ||
+    return (gr_smallest(size) >= SMALLEST_SIZE && gr_largest(size) <= LARGEST_SIZE) ||
            gr_report_error(reader->diagnostics, node->location,
                            "a shape, once scaled, must measure from %g to %g m each way",
-                           (double)smallest_size, (double)largest_size);
+                           (double)SMALLEST_SIZE, (double)LARGEST_SIZE);
 }
 
 static bool is_round(gr_reader *reader, const gr_yaml *node, gr_vec3 scale) {

@@ -240,7 +240,7 @@ bool gr_read_choice(gr_reader *reader, const gr_yaml *node, const gr_key *key, v
                            gr_text_string(&all), describe(reader, node), nearest.best ? nearest.best : "");
 }
 
-static const double first_inexact_integer = 0x1p53;
+static const double FIRST_INEXACT_INTEGER = 0x1p53;
 
 static gr_value scalar_value(gr_reader *reader, const gr_yaml *node) {
     const char *text = node->text;
@@ -258,7 +258,7 @@ static gr_value scalar_value(gr_reader *reader, const gr_yaml *node) {
     const char *digits = text + (text[0] == '-' || text[0] == '+');
     bool padded = digits[0] == '0' && digits[1] >= '0' && digits[1] <= '9';
     if (!padded && parse_number(text, &number)) {
-        if (fabs(number) >= first_inexact_integer && !digits[strspn(digits, "0123456789")]) {
+        if (fabs(number) >= FIRST_INEXACT_INTEGER && !digits[strspn(digits, "0123456789")]) {
             gr_report_error(reader->diagnostics, node->location,
                             "%s has more digits than a number can hold; quote it to keep them", text);
         }

@@ -1,7 +1,7 @@
 #include "asset/travel.h"
 
-static const float travel_of_length = 0.035f;
-static const float travel_of_height = 0.18f;
+static const float TRAVEL_OF_LENGTH = 0.035f;
+static const float TRAVEL_OF_HEIGHT = 0.18f;
 
 float gr_rig_travel_up(const gr_rig *rig) {
     gr_vec3 size = gr_splat(FLT_EPSILON);
@@ -9,5 +9,5 @@ float gr_rig_travel_up(const gr_rig *rig) {
         size = gr_max3(size, rig->tracks[i].size);
     }
     return rig->drive.travel_up > 0.0f ? rig->drive.travel_up
-                                       : gr_min(travel_of_length * size.x, travel_of_height * size.y);
+                                       : gr_min(TRAVEL_OF_LENGTH * size.x, TRAVEL_OF_HEIGHT * size.y);
 }

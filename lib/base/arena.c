@@ -16,9 +16,9 @@ enum { ALIGNMENT = 16, CACHE_LINE = 64, FIRST_SHARED_BLOCK = 4096, LARGEST_SHARE
 
 // Allocations of this size and above get a block each. Under ASan all do, so that it sees overruns.
 #ifdef ADDRESS_SANITIZER
-static const size_t large_size = 1;
+static const size_t LARGE_SIZE = 1;
 #else
-static const size_t large_size = 4096;
+static const size_t LARGE_SIZE = 4096;
 #endif
 
 // The header takes a cache line, so that the memory after it is aligned for any use.
@@ -130,7 +130,7 @@ static uint8_t *try_add_block(gr_arena *arena, size_t size) {
 }
 
 static void *try_take(gr_arena *arena, size_t size, size_t alignment) {
-    if (size >= large_size) {
+    if (size >= LARGE_SIZE) {
         return try_add_block(arena, size);
     }
     size_t start = (arena->shared_used + alignment - 1) / alignment * alignment;
@@ -179,7 +179,7 @@ void *gr_arena_copy(gr_arena *arena, const void *items, size_t count, size_t ite
 }
 
 void gr_arena_release(gr_arena *arena, void *memory, size_t count, size_t item_size) {
-    if (!memory || count * item_size < large_size) {
+    if (!memory || count * item_size < LARGE_SIZE) {
         return;
     }
     block *own = (void *)((uint8_t *)memory - CACHE_LINE);

@@ -4,7 +4,7 @@
 
 #include <grouser/math.h>
 
-static const double pi = 3.14159265358979323846;
+static const double PI = 3.14159265358979323846;
 
 // Sums the series of sine (first_power 1) or cosine (0) for an angle within an eighth of a turn.
 static double series(double angle, int first_power) {
@@ -21,12 +21,12 @@ static double series(double angle, int first_power) {
 }
 
 static double shifted_sine(double angle, int quarter_turns) {
-    double quarters = floor(angle * (2.0 / pi) + 0.5);
+    double quarters = floor(angle * (2.0 / PI) + 0.5);
     if (!(fabs(quarters) < 1e15)) {
         return (double)NAN;
     }
     int64_t quadrant = ((int64_t)quarters + quarter_turns) & 3;
-    double value = series(angle - quarters * (pi / 2.0), quadrant % 2 == 0);
+    double value = series(angle - quarters * (PI / 2.0), quadrant % 2 == 0);
     return quadrant < 2 ? value : -value;
 }
 
@@ -51,9 +51,9 @@ double gr_atan2_double(double y, double x) {
     if (x == 0.0 && y == 0.0) {
         return 0.0;
     }
-    double angle = fabs(y) <= fabs(x) ? arctangent(fabs(y / x)) : pi / 2.0 - arctangent(fabs(x / y));
+    double angle = fabs(y) <= fabs(x) ? arctangent(fabs(y / x)) : PI / 2.0 - arctangent(fabs(x / y));
     if (x < 0.0) {
-        angle = pi - angle;
+        angle = PI - angle;
     }
     return y < 0.0 ? -angle : angle;
 }

@@ -9,7 +9,7 @@
 enum { NEAR_PIECES = 8 };
 
 // Where across a track's width the hull above it is sought.
-static const float CEILING_LINES[] = {-0.3f, 0.0f, 0.3f};
+static const float ceiling_lines[] = {-0.3f, 0.0f, 0.3f};
 
 static uint32_t bin_at(const gr_track_gauge *gauge, float z) {
     return (uint32_t)gr_clamp((z - gauge->front) * gauge->bins_per_metre, 0.0f, (float)(GR_CEILING_BINS - 1));
@@ -77,8 +77,8 @@ static void find_ceiling(const gr_trial *trial, const gr_track *track, gr_track_
             for (uint32_t k = 0; k < 3; k++) {
                 corners[k] = gr_transform_point(to_rig, mesh->positions[mesh->indices[3 * t + k]]);
             }
-            for (size_t k = 0; k < GR_COUNT(CEILING_LINES); k++) {
-                lower_ceiling(gauge, top_run, corners, track->x + CEILING_LINES[k] * track->size.z,
+            for (size_t k = 0; k < GR_COUNT(ceiling_lines); k++) {
+                lower_ceiling(gauge, top_run, corners, track->x + ceiling_lines[k] * track->size.z,
                               part->node);
             }
         }

@@ -18,7 +18,7 @@ static const float SPRINT_DISTANCE = 2.0f; // track lengths
 static const float LONGEST_STOP = 5.0f;    // track lengths
 static const float UPSET_TILT = 80.0f * GR_DEGREE;
 
-static const gr_drive BRAKES = {.left_brake = 1.0f, .right_brake = 1.0f};
+static const gr_drive brakes = {.left_brake = 1.0f, .right_brake = 1.0f};
 
 static float time_unit(const gr_trial *trial) { return sqrtf(trial->course.length / 9.81f); }
 static float speed_unit(const gr_trial *trial) { return trial->course.length / time_unit(trial); }
@@ -94,7 +94,7 @@ static void carry_to(gr_trial *trial, gr_vec2 point, float pitch) {
 static bool stop(gr_trial *trial) {
     float deadline = gr_trial_time(trial) + LONGEST_SPRINT;
     gr_vec3 from = trial->pose.position;
-    while (step_until(trial, deadline, BRAKES) &&
+    while (step_until(trial, deadline, brakes) &&
            gr_distance(from, trial->pose.position) < LONGEST_STOP * trial->course.length) {
         if (gr_vehicle_track_speed(trial->vehicle, 0) == 0.0f && speed(trial) < 0.01f * speed_unit(trial)) {
             return true;
@@ -109,7 +109,7 @@ static void stand(gr_trial *trial) {
     float travel = gr_rig_drive_settings(model->rig).travel_up;
     begin_stage(trial, GR_STAGE_REST);
     carry_to(trial, gr_v2(0.0f, gr_min(0.3f * travel, 0.02f * trial->course.length)), 0.0f);
-    step_for(trial, gr_max(SETTLING_TIME * time_unit(trial), 2.0f), BRAKES);
+    step_for(trial, gr_max(SETTLING_TIME * time_unit(trial), 2.0f), brakes);
 
     gr_vec3 center = gr_untransform_point(model->rig->frame, model->collider.mass.center);
     float height = gr_transform_point(trial->pose, center).y - center.y;
@@ -119,7 +119,7 @@ static void stand(gr_trial *trial) {
 
     float deadline = gr_trial_time(trial) + WATCH_TIME;
     float path = 0.0f;
-    while (step_until(trial, deadline, BRAKES)) {
+    while (step_until(trial, deadline, brakes)) {
         path += gr_trial_movement(trial);
     }
     note(trial, GR_CHECK_JITTER, 100.0f * path / trial->course.length);
@@ -195,9 +195,9 @@ static bool park_on_slope(gr_trial *trial) {
         stop(trial);
         carry_to(trial, trial->course.slope_middle, GR_SLOPE_ANGLE);
     }
-    step_for(trial, PARKING_TIME * time_unit(trial), BRAKES);
+    step_for(trial, PARKING_TIME * time_unit(trial), brakes);
     gr_vec3 from = trial->pose.position;
-    step_for(trial, WATCH_TIME, BRAKES);
+    step_for(trial, WATCH_TIME, brakes);
     // One that slid right off the slope has come to rest at its foot.
     float slid = gr_max(gr_distance(from, trial->pose.position),
                         trial->pose.position.z - trial->course.slope_middle.x - 0.5f * trial->course.length);

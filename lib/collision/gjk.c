@@ -10,7 +10,7 @@
 enum { MAX_ITERATIONS = 48 };
 
 // Both are shares of a squared length.
-static const double LEAST_PROGRESS = 1e-7;
+static const double MIN_PROGRESS = 1e-7;
 static const double ROUNDING = 1e-20;
 
 typedef struct simplex {
@@ -126,7 +126,7 @@ gr_core_gap gr_gjk(const gr_solid *a, const gr_solid *b) {
 
     for (int i = 0; i < MAX_ITERATIONS && s.count > 0 && s.count < 4 && nearest.square > touching; i++) {
         gr_dvec3 vertex = add_vertex(&s, a, b, gr_narrow(nearest.point));
-        bool promising = nearest.square - gr_ddot(vertex, nearest.point) > LEAST_PROGRESS * nearest.square;
+        bool promising = nearest.square - gr_ddot(vertex, nearest.point) > MIN_PROGRESS * nearest.square;
         blend next = promising ? nearest_on_simplex(&s) : nearest;
         if (!(next.square < nearest.square)) {
             s.count--;

@@ -4,7 +4,7 @@
 #include "collision/pairs.h"
 
 // Edges nearer to parallel than this squared sine give no axis of their own.
-static const float LEAST_SQUARED_SINE = 1e-4f;
+static const float MIN_SQUARED_SINE = 1e-4f;
 
 // B as A sees it. Lane j of a row is about B's axis j.
 typedef struct view {
@@ -71,7 +71,7 @@ static gr_parting part_by_edges(const view *v, float to_beat) {
         gr_float4 squares = v->cosines[j] * v->cosines[j] + v->cosines[k] * v->cosines[k];
         // Signed squares compare as the gaps themselves would, and spare the roots.
         gr_int4 better = gaps * gr_abs4(gaps) > squares * (best.separation * fabsf(best.separation));
-        for (uint32_t bits = gr_mask_bits(better & (squares > LEAST_SQUARED_SINE)); bits; bits &= bits - 1) {
+        for (uint32_t bits = gr_mask_bits(better & (squares > MIN_SQUARED_SINE)); bits; bits &= bits - 1) {
             uint32_t lane = (uint32_t)__builtin_ctz(bits);
             float gap = gaps[lane] / sqrtf(squares[lane]);
             if (gap > best.separation) {

@@ -4,7 +4,7 @@
 #include "collision/mesh_walk.h"
 #include "collision/shape_query.h"
 
-enum { LEAST_BUNDLE = 4, NEARBY_TRIANGLES = 48 };
+enum { MIN_BUNDLE = 4, NEARBY_TRIANGLES = 48 };
 
 // Triangles are tested as they look down the ray (after Woop, Benthin and Wald, "Watertight Ray/Triangle
 // Intersection", 2013). Two that share an edge compute the very same area for it, with opposite signs, so no
@@ -277,7 +277,7 @@ uint64_t gr_shape_cast_rays(const gr_shape *target, const gr_transform *at, cons
                             uint32_t count, gr_shape_hit *hits) {
     nearby near;
     bool shared =
-        count >= LEAST_BUNDLE && gr_shape_is_surface(target) && find_nearby(&near, target, at, rays, count);
+        count >= MIN_BUNDLE && gr_shape_is_surface(target) && find_nearby(&near, target, at, rays, count);
     uint64_t found = 0;
     for (uint32_t i = 0; i < count; i++) {
         found |= (uint64_t)cast(target, shared ? &near : NULL, at, &rays[i], &hits[i]) << i;

@@ -5,7 +5,7 @@
 enum { BINS = 32 };
 
 // A cut must save this share of the whole box's volume to be worth another shape in every collision test.
-static const float least_saving = 0.06f;
+static const float MIN_SAVING = 0.06f;
 
 typedef struct cut {
     uint32_t label;
@@ -83,7 +83,7 @@ uint32_t gr_split_into_chunks(const gr_joined_surface *surface, uint32_t *labels
         for (uint32_t other = first_new; other < label_count; other++) {
             best = better_cut(&job, other, best);
         }
-        if (best.saving <= least_saving * volume(job.whole)) {
+        if (best.saving <= MIN_SAVING * volume(job.whole)) {
             break;
         }
         for (uint32_t t = 0; t < surface->nodes.count; t++) {

@@ -10,9 +10,9 @@
 
 #include <stdlib.h>
 
-static const double slack = 1e-9;      // how far under a face a point may be and count as on it
-static const double farthest = 8;      // that a new vertex may be from the origin, on each axis
-static const double round_share = 0.3; // of the surplus vertices, the most that one round takes
+static const double SLACK = 1e-9;      // how far under a face a point may be and count as on it
+static const double FARTHEST = 8;      // that a new vertex may be from the origin, on each axis
+static const double ROUND_SHARE = 0.3; // of the surplus vertices, the most that one round takes
 
 typedef struct collapse {
     uint32_t corner;
@@ -49,7 +49,7 @@ static void add_faces_around(face_set *set, uint32_t first) {
 
 static const gr_polyhedron_face *highest_above(const face_set *set, gr_dvec3 point) {
     const gr_polyhedron_face *highest = NULL;
-    double lowest = -slack;
+    double lowest = -SLACK;
     for (uint32_t i = 0; i < set->count; i++) {
         const gr_polyhedron_face *face = &set->shape->faces[set->faces[i]];
         double height = gr_height_over(face, point);
@@ -65,21 +65,21 @@ static const gr_polyhedron_face *highest_above(const face_set *set, gr_dvec3 poi
 // the best corner of a large box and keeps three edges that lead away from the point. A face that the
 // point is under moves it along whichever edge gets there most cheaply.
 static bool lowest_point_over(const face_set *set, gr_dvec3 rise, gr_dvec3 *result) {
-    enum { MOST_PIVOTS = 40 };
+    enum { MAX_PIVOTS = 40 };
     gr_dvec3 edges[3] = {
         {rise.x < 0 ? -1 : 1, 0, 0}, {0, rise.y < 0 ? -1 : 1, 0}, {0, 0, rise.z < 0 ? -1 : 1}};
-    gr_dvec3 point = gr_dscale(gr_dadd(gr_dadd(edges[0], edges[1]), edges[2]), -farthest);
-    for (int pivot = 0; pivot < MOST_PIVOTS; pivot++) {
+    gr_dvec3 point = gr_dscale(gr_dadd(gr_dadd(edges[0], edges[1]), edges[2]), -FARTHEST);
+    for (int pivot = 0; pivot < MAX_PIVOTS; pivot++) {
         const gr_polyhedron_face *face = highest_above(set, point);
         if (!face) {
             *result = point;
-            return gr_dlength(point) < farthest;
+            return gr_dlength(point) < FARTHEST;
         }
         int best = GR_NONE;
         double climbs[3];
         for (int i = 0; i < 3; i++) {
             climbs[i] = gr_ddot(face->normal, edges[i]);
-            if (climbs[i] > slack && (best == GR_NONE || gr_ddot(rise, edges[i]) * climbs[best] <
+            if (climbs[i] > SLACK && (best == GR_NONE || gr_ddot(rise, edges[i]) * climbs[best] <
                                                              gr_ddot(rise, edges[best]) * climbs[i])) {
                 best = i;
             }
@@ -104,7 +104,7 @@ static double added_volume(face_set *set, gr_dvec3 point) {
     for (uint32_t i = 0; i < set->count; i++) {
         const gr_polyhedron_face *face = &shape->faces[set->faces[i]];
         double height = gr_height_over(face, point);
-        if (height > slack) {
+        if (height > SLACK) {
             volume += height * face->area / 3;
             for (uint32_t corner = face->first; corner < face->first + face->count; corner++) {
                 add_face(set, shape->corners[shape->corners[corner].twin].face);
@@ -195,7 +195,7 @@ gr_polyhedron gr_collapse_outward(gr_arena *arena, gr_polyhedron shape, uint32_t
     while (shape.vertex_count > budget) {
         gr_arena *scratch = gr_arena_scratch(arena);
         gr_dvec3 *points = gr_new(scratch, gr_dvec3, shape.vertex_count);
-        uint32_t wanted = (uint32_t)ceil(round_share * (shape.vertex_count - budget));
+        uint32_t wanted = (uint32_t)ceil(ROUND_SHARE * (shape.vertex_count - budget));
         uint32_t count = collapse_round(scratch, &shape, wanted, points);
         bool stuck = count == shape.vertex_count;
         shape = gr_wrap_unmerged(arena, points, count);

@@ -7,12 +7,12 @@
 #include "geometry/rough_hull.h"
 
 // Beyond this many vertices, the rest change a sphere's volume by about 2%.
-enum { MOST_COLLAPSED = 600 };
+enum { MAX_COLLAPSED = 600 };
 
 // As a share of half the size. It is a little more than a pack's rounding of positions.
-static const double coplanar = 1.5e-4;
+static const double COPLANAR = 1.5e-4;
 // What a vertex may stick out by and count as on the surface, in the same measure.
-static const double touching = 1e-9;
+static const double TOUCHING = 1e-9;
 
 static gr_polyhedron simplify(gr_arena *arena, gr_polyhedron shape, uint32_t budget) {
     static const gr_dvec3 cube[] = {{-1, -1, -1}, {1, -1, -1}, {-1, 1, -1}, {1, 1, -1},
@@ -20,9 +20,9 @@ static gr_polyhedron simplify(gr_arena *arena, gr_polyhedron shape, uint32_t bud
     const double cube_volume = 8;
     shape = gr_collapse_outward(arena, shape, budget);
     if (shape.vertex_count > budget || shape.volume > cube_volume) {
-        return gr_wrap_points(arena, cube, GR_COUNT(cube), coplanar);
+        return gr_wrap_points(arena, cube, GR_COUNT(cube), COPLANAR);
     }
-    return gr_wrap_points(arena, shape.vertices, shape.vertex_count, coplanar);
+    return gr_wrap_points(arena, shape.vertices, shape.vertex_count, COPLANAR);
 }
 
 // How far a rounding of floats can move a point along a normal, inside the frame.
@@ -57,7 +57,7 @@ static double needed_growth(gr_arena *arena, const gr_polyhedron *shape, const g
     double growth = 1;
     for (uint32_t f = 0; f < unmerged.face_count; f++) {
         const gr_polyhedron_face *face = &unmerged.faces[f];
-        moved |= heights[f] > touching;
+        moved |= heights[f] > TOUCHING;
         double highest = heights[f] + rounding_along(&all->frame, face->normal);
         growth = GR_MAX(growth, 1 - highest / gr_height_over(face, shape->centroid));
     }
@@ -102,7 +102,7 @@ static void fit_planes(gr_arena *arena, const gr_polyhedron *shape, const gr_dve
 const gr_hull *gr_hull_around(gr_arena *arena, const gr_outer_points *outer, uint32_t budget) {
     gr_arena *scratch = gr_arena_scratch(arena);
     budget = GR_MIN(GR_MAX(budget, GR_MIN_HULL_BUDGET), GR_MAX_HULL_VERTICES);
-    gr_polyhedron shape = gr_wrap_outstanding(scratch, outer, MOST_COLLAPSED, coplanar);
+    gr_polyhedron shape = gr_wrap_outstanding(scratch, outer, MAX_COLLAPSED, COPLANAR);
     bool simplified = shape.vertex_count > budget;
     if (simplified) {
         shape = simplify(scratch, shape, budget);

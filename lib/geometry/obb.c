@@ -7,10 +7,10 @@
 
 #include <stdlib.h>
 
-enum { MOST_POINTS = 200, MOST_FACES = 48, MOST_TURNS = 24 };
+enum { MAX_POINTS = 200, MAX_FACES = 48, MAX_TURNS = 24 };
 
 // A box must be smaller by this share to count as better, so that rounding does not turn an upright one.
-static const double real_gain = 1e-4;
+static const double REAL_GAIN = 1e-4;
 
 typedef struct box_search {
     gr_arena *arena;
@@ -54,7 +54,7 @@ static bool try_axis(box_search *search, gr_dvec3 axis) {
     gr_dvec3 along = gr_dnormalize(gr_dadd(gr_dscale(x, side.x), gr_dscale(y, side.y)));
     gr_point_frame box = {.axes = {along, gr_dcross(axis, along), axis}};
     gr_stretch_point_frame(&box, search->points, search->count);
-    bool better = gr_frame_volume_scale(&box) < gr_frame_volume_scale(&search->best) * (1 - real_gain);
+    bool better = gr_frame_volume_scale(&box) < gr_frame_volume_scale(&search->best) * (1 - REAL_GAIN);
     if (better) {
         search->best = box;
     }
@@ -71,7 +71,7 @@ static int by_falling_length(const void *first, const void *second) {
 // Searches among the hull's most telling vertices, and tries the largest faces between them.
 static void try_faces(box_search *search, const gr_outer_points *outer) {
     gr_arena *arena = search->arena;
-    gr_polyhedron shape = gr_wrap_outstanding(arena, outer, MOST_POINTS, 0);
+    gr_polyhedron shape = gr_wrap_outstanding(arena, outer, MAX_POINTS, 0);
     search->count = shape.vertex_count;
     search->points = gr_new(arena, gr_vec3, search->count);
     gr_dvec3 *kept = gr_new(arena, gr_dvec3, search->count);
@@ -84,7 +84,7 @@ static void try_faces(box_search *search, const gr_outer_points *outer) {
         areas[face] = gr_face_area_vector(&shape, kept, face);
     }
     qsort(areas, shape.face_count, sizeof *areas, by_falling_length);
-    for (uint32_t face = 0; face < GR_MIN(shape.face_count, MOST_FACES) && gr_dlength(areas[face]) > 0;
+    for (uint32_t face = 0; face < GR_MIN(shape.face_count, MAX_FACES) && gr_dlength(areas[face]) > 0;
          face++) {
         try_axis(search, gr_dnormalize(areas[face]));
     }
@@ -96,7 +96,7 @@ static gr_quat best_rotation(gr_arena *arena, const gr_outer_points *outer) {
     try_axis(&search, (gr_dvec3){1, 0, 0});
     try_axis(&search, (gr_dvec3){0, 1, 0});
     try_axis(&search, (gr_dvec3){0, 0, 1});
-    for (int turn = 0; turn < MOST_TURNS; turn++) {
+    for (int turn = 0; turn < MAX_TURNS; turn++) {
         if (!try_axis(&search, search.best.axes[0]) && !try_axis(&search, search.best.axes[1])) {
             break;
         }
@@ -128,7 +128,7 @@ gr_obb gr_obb_around(gr_arena *arena, const gr_outer_points *outer, const gr_vec
     gr_arena_destroy(scratch);
     gr_dvec3 a = gr_widen(turned.half_extents);
     gr_dvec3 b = gr_widen(upright.half_extents);
-    bool smaller = volume_of(b) > 0 ? volume_of(a) < volume_of(b) * (1 - real_gain)
-                                    : volume_of(a) == 0 && area_of(a) < area_of(b) * (1 - real_gain);
+    bool smaller = volume_of(b) > 0 ? volume_of(a) < volume_of(b) * (1 - REAL_GAIN)
+                                    : volume_of(a) == 0 && area_of(a) < area_of(b) * (1 - REAL_GAIN);
     return smaller ? turned : upright;
 }

@@ -6,10 +6,10 @@
 
 enum { FRAME_SAMPLES = 20000 };
 
-static const double flat_ratio = 2e-5;  // of thickness to length, below which points count as flat
-static const double flat_roundings = 2; // or of thickness to the spacing of floats
-static const double thickening = 4;     // flat points become this many times that thick
-static const double least_size = 1e-6;  // metres; smaller points get the thickness that this would
+static const double FLAT_RATIO = 2e-5;  // of thickness to length, below which points count as flat
+static const double FLAT_ROUNDINGS = 2; // or of thickness to the spacing of floats
+static const double THICKENING = 4;     // flat points become this many times that thick
+static const double MIN_SIZE = 1e-6;    // metres; smaller points get the thickness that this would
 
 // The corners of a thin prism around flat points. Its frame has been given a volume.
 static const gr_vec3 *thicken(gr_arena *arena, const gr_point_frame *frame, bool is_line,
@@ -31,8 +31,8 @@ static const gr_vec3 *thicken(gr_arena *arena, const gr_point_frame *frame, bool
 }
 
 static double flat_limit(const gr_point_frame *frame) {
-    double length = GR_MAX(frame->half[0], least_size);
-    return GR_MAX(flat_ratio * length, flat_roundings * gr_frame_rounding(frame));
+    double length = GR_MAX(frame->half[0], MIN_SIZE);
+    return GR_MAX(FLAT_RATIO * length, FLAT_ROUNDINGS * gr_frame_rounding(frame));
 }
 
 static bool is_flat(const gr_point_frame *frame) {
@@ -59,7 +59,7 @@ static gr_sieved_points choose_points(gr_arena *arena, const gr_vec3 *points, si
     if (!is_flat(&frame)) {
         return gr_sieve_points(arena, &frame, points, count);
     }
-    double least = thickening * flat_limit(&frame);
+    double least = THICKENING * flat_limit(&frame);
     bool is_line = frame.half[1] <= least;
     for (int axis = 0; axis < 3; axis++) {
         frame.half[axis] = GR_MAX(frame.half[axis], least);

@@ -3,8 +3,8 @@
 // to their rim, and the points that waited on them move to the cone or drop out.
 #include "geometry/rough_hull.h"
 
-static const double least_height = 1e-9; // of a point that counts as outside
-static const double least_view = 1e-12;  // of a point over a face that it sees
+static const double MIN_HEIGHT = 1e-9; // of a point that counts as outside
+static const double MIN_VIEW = 1e-12;  // of a point over a face that it sees
 
 // Edge i of face f leaves its point i, and has the number 3 f + i.
 typedef struct face {
@@ -39,7 +39,7 @@ static bool add_face(growth *g, uint32_t a, uint32_t b, uint32_t c) {
     gr_dvec3 normal = gr_dnormalize(gr_dcross(gr_dsub(g->points[b], origin), gr_dsub(g->points[c], origin)));
     face fresh = {normal, gr_ddot(normal, origin), {a, b, c}, {0}, GR_NONE, false};
     gr_push(g->arena, &g->faces, fresh);
-    return height_over(&fresh, g->inside) < -least_height;
+    return height_over(&fresh, g->inside) < -MIN_HEIGHT;
 }
 
 static void pair(growth *g, uint32_t edge, uint32_t twin) {
@@ -50,7 +50,7 @@ static void pair(growth *g, uint32_t edge, uint32_t twin) {
 // Has the point wait on the face that it is highest over, of those from `first` on.
 static void place(growth *g, int32_t point, uint32_t first) {
     face *best = NULL;
-    double highest = least_height;
+    double highest = MIN_HEIGHT;
     for (face *f = g->faces.items + first; f < g->faces.items + g->faces.count; f++) {
         double height = height_over(f, g->points[point]);
         best = height > highest ? f : best;
@@ -141,7 +141,7 @@ static bool raise_cone(growth *g, uint32_t start, uint32_t apex) {
         face old = g->faces.items[g->seen.items[i]];
         for (int side = 0; side < 3; side++) {
             face *beyond = &g->faces.items[old.twins[side] / 3];
-            if (!beyond->gone && height_over(beyond, g->points[apex]) > least_view) {
+            if (!beyond->gone && height_over(beyond, g->points[apex]) > MIN_VIEW) {
                 beyond->gone = true;
                 gr_push(g->arena, &g->seen, old.twins[side] / 3);
             } else if (!beyond->gone) {

@@ -4,7 +4,7 @@
 #include "geometry/hull.h"
 #include "geometry/mesh_tree.h"
 
-enum { BALL_POINTS = 96, MOST_POINTS = GR_MAX_HULL_VERTICES };
+enum { BALL_POINTS = 96, MAX_POINTS = GR_MAX_HULL_VERTICES };
 
 // Spreads points evenly over a sphere, along a Fibonacci spiral.
 static uint32_t add_ball(gr_vec3 *points, gr_vec3 center, float radius) {
@@ -54,7 +54,7 @@ static gr_shape scale_convex(gr_arena *arena, gr_shape shape, gr_transform place
         shape.box = (gr_obb){gr_mul(gr_transform_point(place, shape.box.center), scale),
                              gr_mul(shape.box.half_extents, scale), turn};
     } else {
-        gr_vec3 points[MOST_POINTS];
+        gr_vec3 points[MAX_POINTS];
         uint32_t count = outline(&shape, points);
         for (uint32_t i = 0; i < count; i++) {
             points[i] = gr_mul(gr_transform_point(place, points[i]), scale);

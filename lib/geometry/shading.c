@@ -6,7 +6,7 @@
 #include "geometry/mesh_edit.h"
 
 // The cosine of 35 degrees: a twelve-sided cylinder is round, and a 45 degree chamfer is sharp.
-static const float crease_cosine = 0.819f;
+static const float CREASE_COSINE = 0.819f;
 
 // Corners at one position are compared in batches of this many, which keeps a huge fan from being quadratic.
 enum { BATCH = 128 };
@@ -42,7 +42,7 @@ static void smooth_corners(smoothing *job, const uint32_t *corners, uint32_t cou
         if (gr_length_squared(normal) == 0.0f) {
             bool has_area = gr_length_squared(faces[i]) > 0.0f;
             for (uint32_t j = 0; j < count; j++) {
-                if (!has_area || gr_dot(faces[i], faces[j]) > crease_cosine) {
+                if (!has_area || gr_dot(faces[i], faces[j]) > CREASE_COSINE) {
                     normal = gr_add_scaled(normal, faces[j], angles[j]);
                 }
             }

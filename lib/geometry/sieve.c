@@ -14,7 +14,7 @@
 enum { CELLS = 10, CORNERS = CELLS + 1, CUBE_FACES = 6, ALL_CELLS = CUBE_FACES * CELLS * CELLS, FINER = 3 };
 enum { MIDDLE_SAMPLES = 4096, WORTH_SIEVING = 8000, WORTH_THINNING = 20000 };
 
-static const double sieve_margin = 1e-5; // far above the rounding of the sieve's floats
+static const double SIEVE_MARGIN = 1e-5; // far above the rounding of the sieve's floats
 
 // Where a direction meets the cube map, and how far out the point is.
 typedef struct cube_place {
@@ -178,7 +178,7 @@ gr_sieved_points gr_sieve_points(gr_arena *arena, const gr_point_frame *frame, c
         return all;
     }
     // The thinner the points, the more the frame magnifies rounding.
-    float inside = (float)(1.0 - sieve_margin * frame->half[0] / GR_MIN(frame->half[1], frame->half[2]));
+    float inside = (float)(1.0 - SIEVE_MARGIN * frame->half[0] / GR_MIN(frame->half[1], frame->half[2]));
     champions outmost = start_contest(arena, 2 * FINER * FINER * ALL_CELLS);
     GR_ARRAY(gr_vec3) kept = {0};
     for (size_t i = 0; i < count; i++) {

@@ -1,10 +1,10 @@
 #include "geometry/solid_fit.h"
 
 // A shape is at least this share of its length thick, and this many metres.
-static const float thinnest_share = 1e-3f;
-static const float thinnest = 1e-6f;
+static const float THINNEST_SHARE = 1e-3f;
+static const float THINNEST = 1e-6f;
 
-static float least_radius(float half_length) { return gr_max(thinnest_share * half_length, thinnest); }
+static float least_radius(float half_length) { return gr_max(THINNEST_SHARE * half_length, THINNEST); }
 
 gr_obb gr_solid_box(gr_obb box) {
     box.half_extents = gr_max3(box.half_extents, gr_splat(least_radius(gr_largest(box.half_extents))));
@@ -12,7 +12,7 @@ gr_obb gr_solid_box(gr_obb box) {
 }
 
 gr_sphere gr_solid_sphere(gr_sphere sphere) {
-    return (gr_sphere){sphere.center, gr_max(sphere.radius, thinnest)};
+    return (gr_sphere){sphere.center, gr_max(sphere.radius, THINNEST)};
 }
 
 // The thinnest capsule on that axis, with each end drawn in as far as the points allow.

@@ -4,12 +4,12 @@
 #include "base/dvec3.h"
 #include "geometry/bounds.h"
 
-enum { MOST_SUPPORTS = 4, MOST_PIVOTS = 200 };
+enum { MAX_SUPPORTS = 4, MAX_PIVOTS = 200 };
 
-static const double near_enough = 1e-9; // as a share of the squared radius
+static const double NEAR_ENOUGH = 1e-9; // as a share of the squared radius
 
 typedef struct ball {
-    gr_dvec3 supports[MOST_SUPPORTS];
+    gr_dvec3 supports[MAX_SUPPORTS];
     uint32_t support_count;
     gr_dvec3 center;
     double square; // of the radius
@@ -69,9 +69,9 @@ static gr_dvec3 farthest_from(gr_dvec3 center, const gr_vec3 *points, size_t cou
 
 gr_sphere gr_bounding_sphere(const gr_vec3 *points, size_t count) {
     ball b = {.supports = {gr_widen(points[0])}, .support_count = 1, .center = gr_widen(points[0])};
-    for (int pivot = 0; pivot < MOST_PIVOTS; pivot++) {
+    for (int pivot = 0; pivot < MAX_PIVOTS; pivot++) {
         gr_dvec3 farthest = farthest_from(b.center, points, count);
-        if (distance_squared(b.center, farthest) <= b.square * (1 + near_enough)) {
+        if (distance_squared(b.center, farthest) <= b.square * (1 + NEAR_ENOUGH)) {
             break;
         }
         b = take_in(&b, farthest);

@@ -6,7 +6,7 @@
 enum { MAX_LAMPS = 8, HIGH_SAMPLES = 4 };
 
 // How bright a light of intensity 1 makes a white surface, beside a sky of about 0.5.
-static const float daylight = 2.3f;
+static const float DAYLIGHT = 2.3f;
 
 // The first sun of the scene. A scene with no light at all gets one of ours.
 static gr_placed_light find_sun(const gr_draw_list *list) {
@@ -20,7 +20,7 @@ static gr_placed_light find_sun(const gr_draw_list *list) {
         .direction = gr_normalize(gr_v3(-0.7f, -0.68f, -0.12f))};
 }
 
-static gr_vec3 radiance(const gr_light *light) { return gr_scale(light->color, daylight * light->intensity); }
+static gr_vec3 radiance(const gr_light *light) { return gr_scale(light->color, DAYLIGHT * light->intensity); }
 
 typedef struct ranked {
     float distance;

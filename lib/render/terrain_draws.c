@@ -3,7 +3,7 @@
 #include <grouser/terrain.h>
 
 // In chunk widths: how far full detail reaches.
-static const float detail_reach = 3.0f;
+static const float DETAIL_REACH = 3.0f;
 
 // Holds only the vertices that its detail uses, so that distant chunks cost little memory.
 static gr_mesh make_chunk(gr_arena *arena, const gr_heightfield *field, gr_chunk chunk,
@@ -34,7 +34,7 @@ void gr_list_terrain(gr_arena *arena, gr_pointer_map *meshes, const gr_heightfie
     gr_vec3 viewer = gr_untransform_point(transform, frame->eye.position);
     for (uint32_t index = 0; index < chunks.column * chunks.row; index++) {
         gr_chunk chunk = {index % chunks.column, index / chunks.column};
-        gr_chunk_detail detail = gr_chunk_detail_from(field, chunk, viewer, detail_reach);
+        gr_chunk_detail detail = gr_chunk_detail_from(field, chunk, viewer, DETAIL_REACH);
         uint64_t variant = (uint64_t)index << 4 | detail.level;
         for (size_t edge = 0; edge < GR_COUNT(detail.edges); edge++) {
             variant = variant << 4 | detail.edges[edge];

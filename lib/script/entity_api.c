@@ -2,7 +2,7 @@
 #include "script/host.h"
 
 // In instructions: a call that may move a body or rebuild a collider.
-static const double change_cost = 50.0;
+static const double CHANGE_COST = 50.0;
 
 static const gr_vec3 ahead = {0.0f, 0.0f, -1.0f}, upward = {0.0f, 1.0f, 0.0f}, rightward = {1.0f, 0.0f, 0.0f};
 
@@ -32,7 +32,7 @@ static void begin_with_body(lua_State *lua, call *c) {
 
 static int finish(lua_State *lua, const call *c, gr_status status) {
     gr_check_status(lua, status, c ? &c->error : NULL);
-    gr_charge(lua, change_cost);
+    gr_charge(lua, CHANGE_COST);
     return 0;
 }
 

@@ -4,7 +4,7 @@
 #include "script/host.h"
 
 // ln 2 in two parts, so that its product with an exponent is exact in the first.
-static const double ln2_high = 0x1.62e42fee00000p-1, ln2_low = 0x1.a39ef35793c76p-33;
+static const double LN2_HIGH = 0x1.62e42fee00000p-1, LN2_LOW = 0x1.a39ef35793c76p-33;
 
 // 2^k e^r, with a Taylor series for the small remainder r.
 static double exponential(double x) {
@@ -13,8 +13,8 @@ static double exponential(double x) {
     if (!(fabs(x) < overflow)) {
         return x < 0.0 ? 0.0 : x * HUGE_VAL;
     }
-    double k = floor(x / (ln2_high + ln2_low) + 0.5);
-    double r = x - k * ln2_high - k * ln2_low;
+    double k = floor(x / (LN2_HIGH + LN2_LOW) + 0.5);
+    double r = x - k * LN2_HIGH - k * LN2_LOW;
     double sum = 1.0;
     for (int n = TERMS; n > 0; n--) {
         sum = 1.0 + sum * r / n;
@@ -39,7 +39,7 @@ static double logarithm(double x) {
     for (int power = LAST_POWER; power > 0; power -= 2) {
         sum = 1.0 / power + sum * s * s;
     }
-    return k * ln2_high + (k * ln2_low + 2.0 * s * sum);
+    return k * LN2_HIGH + (k * LN2_LOW + 2.0 * s * sum);
 }
 
 static int give(lua_State *lua, double number) {

@@ -5,7 +5,7 @@
 
 extern const char gr_sandbox_lua[], gr_patterns_lua[], gr_vector_lua[];
 
-static const double print_cost = 1000.0; // in instructions
+static const double PRINT_COST = 1000.0; // in instructions
 
 static int charge(lua_State *lua) {
     gr_charge(lua, luaL_checknumber(lua, 1));
@@ -39,7 +39,7 @@ static int metafield(lua_State *lua) {
 
 static int print_line(lua_State *lua) {
     const gr_scripts *scripts = gr_host(lua);
-    gr_charge(lua, print_cost + (double)lua_rawlen(lua, 1));
+    gr_charge(lua, PRINT_COST + (double)lua_rawlen(lua, 1));
     if (scripts->def.print) {
         scripts->def.print(scripts->def.user, luaL_checkstring(lua, 1));
     }

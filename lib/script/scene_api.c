@@ -5,7 +5,7 @@
 #include <stdio.h>
 
 // In instructions.
-static const double spawn_cost = 100.0, ray_cost = 50.0;
+static const double SPAWN_COST = 100.0, RAY_COST = 50.0;
 
 static uint32_t count_entities(const gr_world *world) {
     uint32_t count;
@@ -82,7 +82,7 @@ static int spawn(lua_State *lua) {
     gr_entity spawned;
     gr_error error;
     gr_check_status(lua, gr_world_spawn(world, &def, &spawned, &error), &error);
-    gr_charge(lua, spawn_cost * (count_entities(world) - before));
+    gr_charge(lua, SPAWN_COST * (count_entities(world) - before));
     gr_push_entity(lua, spawned);
     return 1;
 }
@@ -90,7 +90,7 @@ static int spawn(lua_State *lua) {
 static int ray(lua_State *lua) {
     gr_vec3 from = gr_check_vector(lua, 1);
     gr_vec3 to = gr_check_vector(lua, 2);
-    gr_charge(lua, ray_cost);
+    gr_charge(lua, RAY_COST);
     gr_entity_hit hit;
     if (!gr_world_cast_ray(gr_host(lua)->world, from, to, gr_optional_entity(lua, 3), &hit)) {
         lua_pushnil(lua);

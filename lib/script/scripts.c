@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static const size_t fewest_bytes = (size_t)1 << 19, most_bytes = SIZE_MAX / 4;
+static const size_t MIN_BYTES = (size_t)1 << 19, MAX_BYTES = SIZE_MAX / 4;
 
 // Messages
 
@@ -131,10 +131,9 @@ gr_status gr_scripts_attach(gr_world *world, const gr_scripts_def *def, gr_scrip
                             gr_error *error) {
     gr_scripts_def full = gr_default_scripts_def();
     GR_TRY(gr_read_definition(&full, def, error));
-    if (full.bytes < fewest_bytes || full.bytes > most_bytes) {
+    if (full.bytes < MIN_BYTES || full.bytes > MAX_BYTES) {
         return gr_fail(error, GR_ERROR_ARGUMENT,
-                       "the scripts' memory budget is absurd; give at least %.0f bytes",
-                       (double)fewest_bytes);
+                       "the scripts' memory budget is absurd; give at least %.0f bytes", (double)MIN_BYTES);
     }
     gr_scripts *scripts = gr_allocate(&full.allocator, 1, sizeof *scripts);
     if (!scripts) {

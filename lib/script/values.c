@@ -3,11 +3,11 @@
 
 #include <stdio.h>
 
-static const double exact_integers = 0x1p53;
+static const double EXACT_INTEGERS = 0x1p53;
 
 // Whole numbers become integers, so that `health: 100` prints as 100.
 static void push_number(lua_State *lua, double number) {
-    if (fabs(number) <= exact_integers && number == floor(number)) {
+    if (fabs(number) <= EXACT_INTEGERS && number == floor(number)) {
         lua_pushinteger(lua, (lua_Integer)number);
     } else {
         lua_pushnumber(lua, number);

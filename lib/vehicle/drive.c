@@ -16,7 +16,7 @@ static const float STEERING_SLOWS = 1.2f;  // the top speed, for each unit betwe
 
 static const float ANY_FORCE = 1e18f;        // N: a governed track pulls as hard as it can grip
 static const float GAP_MARGIN = 0.5f;        // of the travel: a gap this small may always close
-static const float LEAST_SHARE = 0.15f;      // of an even share of the weight
+static const float MIN_SHARE = 0.15f;        // of an even share of the weight
 static const float STANCE_MARGIN = 5.0f;     // default springs resist a tilt this much more than it topples
 static const float TIPPING_MARGIN = 0.5f;    // default throttle and brakes stay this far from tipping it
 static const float STRETCH_STIFFNESS = 2.0f; // of the track between two wheels, over a wheel's
@@ -139,7 +139,7 @@ static float coasting_speed(const gr_vehicle *vehicle, const hull_body *hull, co
 // A carrying wheel's load over an even share: the plane of loads that balances the hull.
 static float share_at(const gr_vehicle *vehicle, const rating *springs, float x, float z) {
     gr_vec2 arm = gr_sub2(gr_v2(x, z), vehicle->footprint.center);
-    return gr_max(1.0f + gr_dot2(springs->tilt, arm), LEAST_SHARE);
+    return gr_max(1.0f + gr_dot2(springs->tilt, arm), MIN_SHARE);
 }
 
 static rating rate_springs(const gr_vehicle *vehicle, const hull_body *hull) {

@@ -10,7 +10,7 @@ enum { EDGE_ROUNDS = 5 };
 // Of the track's length: a corner that stands less than this off the polyline is not worth a ray.
 static const float EDGE_TOLERANCE = 0.002f;
 // A face steeper than this is a wall, and the hull's collider deals with it.
-static const float LEAST_NORMAL_Y = 0.1f;
+static const float MIN_NORMAL_Y = 0.1f;
 
 // What turns a place along a track into a ray, and its hit into a point.
 typedef struct sensor {
@@ -36,7 +36,7 @@ static sensor make_sensor(const gr_vehicle *vehicle, const gr_gear *gear, gr_gro
 
 static gr_ground_point read_hit(const sensor *s, float z, const gr_ground_ray *ray, gr_body_id body) {
     float rise = gr_dot(ray->normal, s->axes.y);
-    if (!(ray->fraction > 0.0f && ray->fraction < 1.0f && rise > LEAST_NORMAL_Y && gr_finite3(ray->normal))) {
+    if (!(ray->fraction > 0.0f && ray->fraction < 1.0f && rise > MIN_NORMAL_Y && gr_finite3(ray->normal))) {
         return (gr_ground_point){.position = {z, s->gear->probe_bottom}};
     }
     gr_vec2 lean = gr_v2(gr_dot(ray->normal, s->axes.x), gr_dot(ray->normal, s->axes.z));

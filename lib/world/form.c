@@ -4,7 +4,7 @@
 #include "asset/shape_measure.h"
 #include "world/shape_copy.h"
 
-static const float smallest_size = 1e-3f, largest_size = 1e3f;
+static const float SMALLEST_SIZE = 1e-3f, LARGEST_SIZE = 1e3f;
 
 static gr_collider choose_collider(const gr_figure *figure) {
     const gr_model *model = figure->model;
@@ -130,9 +130,9 @@ gr_status gr_take_form(gr_world *world, gr_entity entity, uint32_t form, gr_erro
 
 gr_status gr_entity_set_size(gr_world *world, gr_entity entity, float size, gr_error *error) {
     GR_TRY(gr_require_entity(world, entity, error));
-    if (!(size >= smallest_size && size <= largest_size)) {
-        return gr_fail(error, GR_ERROR_ARGUMENT, "a size must be from %g to %g", (double)smallest_size,
-                       (double)largest_size);
+    if (!(size >= SMALLEST_SIZE && size <= LARGEST_SIZE)) {
+        return gr_fail(error, GR_ERROR_ARGUMENT, "a size must be from %g to %g", (double)SMALLEST_SIZE,
+                       (double)LARGEST_SIZE);
     }
     GR_SWAP(float, size, gr_placement_of(world, entity)->size);
     const gr_figure *old = gr_find_item(world, entity, GR_COMPONENT_FORM);

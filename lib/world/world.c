@@ -5,7 +5,7 @@
 
 enum { MAX_INPUTS = 1024 };
 
-static const float shortest_step = 1e-5f, longest_step = 1.0f;
+static const float SHORTEST_STEP = 1e-5f, LONGEST_STEP = 1.0f;
 
 static const struct {
     uint32_t item_size;
@@ -114,9 +114,9 @@ gr_status gr_world_step(gr_world *world, float dt, gr_error *error) {
             return gr_fail(error, GR_ERROR_ARGUMENT,
                            "the world has not been started, or is in a step already");
         }
-        if (!(dt >= shortest_step && dt <= longest_step)) {
+        if (!(dt >= SHORTEST_STEP && dt <= LONGEST_STEP)) {
             return gr_fail(error, GR_ERROR_ARGUMENT, "a step must last from %g to %g seconds",
-                           (double)shortest_step, (double)longest_step);
+                           (double)SHORTEST_STEP, (double)LONGEST_STEP);
         }
         world->stepping = true;
         world->steps++;

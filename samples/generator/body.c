@@ -1,9 +1,9 @@
 // The hull, the turret and the gun. Their details are drawn at the sample's size and scaled with the tank.
 #include "parts.h"
 
-static const float sample_length = 5.5f;
+static const float SAMPLE_LENGTH = 5.5f;
 
-enum { TURRET_CORNERS = 12, TURRET_RINGS = 4, MOST_PROFILE_POINTS = 20 };
+enum { TURRET_CORNERS = 12, TURRET_RINGS = 4, MAX_PROFILE_POINTS = 20 };
 
 // Heights are from the deck.
 typedef struct body {
@@ -30,7 +30,7 @@ static void rod(const body *b, tank_material material, gr_vec3 from, gr_vec3 to,
 }
 
 static void lathe(const body *b, gr_vec3 origin, gr_vec3 axis, const gr_vec2 *profile, uint32_t count) {
-    gr_vec2 scaled[MOST_PROFILE_POINTS];
+    gr_vec2 scaled[MAX_PROFILE_POINTS];
     for (uint32_t i = 0; i < count; i++) {
         scaled[i] = gr_scale2(profile[i], b->scale);
     }
@@ -167,7 +167,7 @@ static void add_gun(const body *b, gr_vec3 pivot) {
 }
 
 void tank_add_body(tank_shop *shop, const tank_plan *plan, float deck) {
-    float scale = plan->length / sample_length;
+    float scale = plan->length / SAMPLE_LENGTH;
     body b = {
         .shop = shop,
         .plan = plan,

@@ -3,8 +3,8 @@
 
 enum { EGG_STEPS = 240, COARSE_EGG_STEPS = 30, SAG_STEPS = 16, COARSE_SAG_STEPS = 4 };
 
-static const float fine_turn = 3.0f * GR_DEGREE;
-static const float coarse_turn = 22.0f * GR_DEGREE;
+static const float FINE_TURN = 3.0f * GR_DEGREE;
+static const float COARSE_TURN = 22.0f * GR_DEGREE;
 
 static void add_wheel(tank_gear *gear, gr_wheel_role role, float z, float y, float radius) {
     gear->wheels[gear->wheel_count++] = (tank_circle){role, gr_v2(z, y), radius};
@@ -55,7 +55,7 @@ static void wrap_wheels(gr_arena *arena, const tank_plan *plan, bool coarse, tan
         float dip = gr_atan2(4.0f * plan->sag, 1.0f);
         arriving -= sagged ? dip : 0.0f;
         turn += (sagged ? dip : 0.0f) + (sags ? dip : 0.0f);
-        uint32_t steps = (uint32_t)ceilf(turn / (coarse ? coarse_turn : fine_turn) - 0.05f);
+        uint32_t steps = (uint32_t)ceilf(turn / (coarse ? COARSE_TURN : FINE_TURN) - 0.05f);
         for (uint32_t step = 0; steps > 0 && step <= steps; step++) {
             gr_push(arena, &gear->path, on_wheel(gear, wheel, arriving + turn * (float)step / (float)steps));
         }

@@ -1,7 +1,7 @@
 #include "shapes.h"
 
 // Tiles of paint in a metre.
-static const float paint_density = 0.22f;
+static const float PAINT_DENSITY = 0.22f;
 
 void tank_use_node(tank_shop *shop, const char *name, int32_t parent, gr_vec3 origin) {
     for (shop->node = 0; shop->node < shop->nodes.count; shop->node++) {
@@ -34,7 +34,7 @@ static gr_vec2 projected_uv(gr_vec3 position, gr_vec3 normal) {
     } else if (facing.x > facing.z) {
         uv = gr_v2(position.z, position.y);
     }
-    return gr_scale2(uv, paint_density);
+    return gr_scale2(uv, PAINT_DENSITY);
 }
 
 // Sums in double precision, so that two faces divide their shared edge into exactly the same points.

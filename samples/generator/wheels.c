@@ -1,7 +1,7 @@
 // Wheels are twin discs, with room between them for the guide teeth.
 #include "parts.h"
 
-enum { BOLTS = 6, SPROCKET_TEETH = 11, MOST_PROFILE_POINTS = 10 };
+enum { BOLTS = 6, SPROCKET_TEETH = 11, MAX_PROFILE_POINTS = 10 };
 
 // A wheel's own space: the axis points away from the hull, and sizes are shares of the radius and track
 // width.
@@ -11,7 +11,7 @@ typedef struct wheel_space {
 } wheel_space;
 
 static void turn(tank_shop *shop, wheel_space wheel, const gr_vec2 *profile, uint32_t count, uint32_t sides) {
-    gr_vec2 scaled[MOST_PROFILE_POINTS];
+    gr_vec2 scaled[MAX_PROFILE_POINTS];
     for (uint32_t i = 0; i < count; i++) {
         scaled[i] = gr_v2(profile[i].x * wheel.width, profile[i].y * wheel.radius);
     }

@@ -11,8 +11,8 @@
 
 enum { RUNS = 2 };
 
-static const double most_time = 2.0;
-static const double most_memory = 1.5;
+static const double MAX_TIME = 2.0;
+static const double MAX_MEMORY = 1.5;
 
 typedef struct cost {
     double seconds, megabytes;
@@ -89,6 +89,6 @@ int main(int count, char **arguments) {
     printf("  Assimp's import alone  %6.2f s %6.0f MB\n", peer.seconds, peer.megabytes);
     printf("  grouser build          %6.2f s %6.0f MB\n", ours.seconds, ours.megabytes);
     printf("  ratio                  %6.2f   %6.2f    (targets: at most %.1f and %.1f)\n",
-           ours.seconds / peer.seconds, ours.megabytes / peer.megabytes, most_time, most_memory);
+           ours.seconds / peer.seconds, ours.megabytes / peer.megabytes, MAX_TIME, MAX_MEMORY);
     return 0;
 }

@@ -7,7 +7,7 @@
 #include "collision/manifold.h"
 #include "collision/shape_query.h"
 
-static const gr_transform ORIGIN = {.rotation.w = 1.0f};
+static const gr_transform origin = {.rotation.w = 1.0f};
 
 static float flat(float x, float z) { return 0.0f * x * z; }
 static float hills(float x, float z) { return 3.0f + 2.0f * gr_sin(0.3f * x) * gr_cos(0.2f * z); }
@@ -41,7 +41,7 @@ static void rays_stop_at_the_first_surface(void **state) {
     for (uint32_t trial = 0; trial < 1400; trial++) {
         gr_shape target = any_shape(*state, &random, trial % 7);
         gr_transform at = random_transform(&random, 0.2f);
-        gr_transform from = along(ORIGIN, gr_random_direction(&random), 3.0f);
+        gr_transform from = along(origin, gr_random_direction(&random), 3.0f);
         gr_shape_ray ray = {from.position,
                             gr_sub(gr_random_point(&random, 0.4f), gr_scale(from.position, 2.0f)), 1.0f,
                             false};
@@ -71,7 +71,7 @@ static void rays_miss_what_they_start_inside(void **state) {
     for (uint32_t trial = 0; trial < 200; trial++) {
         gr_shape target = any_shape(*state, &random, trial % 4);
         gr_shape_ray ray = {gr_shape_inner_sphere(&target).center, gr_random_direction(&random), 5.0f, false};
-        assert_false(gr_shape_cast_ray(&target, &ORIGIN, &ray, &(gr_shape_hit){0}));
+        assert_false(gr_shape_cast_ray(&target, &origin, &ray, &(gr_shape_hit){0}));
     }
 }
 
@@ -104,7 +104,7 @@ static void rays_find_the_nearest_triangle(void **state) {
         ray.translation =
             gr_mul(gr_random_point(&random, 60.0f), gr_v3((float)(trial % 3), 0.2f, (float)(trial % 5 > 0)));
         gr_shape_hit hit = {.fraction = 2.0f};
-        gr_shape_cast_ray(&grounds[trial % 2], &ORIGIN, &ray, &hit);
+        gr_shape_cast_ray(&grounds[trial % 2], &origin, &ray, &hit);
         assert_near(hit.fraction, brute_ray(&grounds[trial % 2], ray), 1e-4);
     }
 }
@@ -116,7 +116,7 @@ static void a_bundle_hits_what_its_rays_hit_alone(void **state) {
                                 box_shape(gr_v3(9.0f, 3.0f, 9.0f))};
     uint32_t hit_count = 0;
     for (uint32_t trial = 0; trial < 600; trial++) {
-        gr_transform at = trial % 2 ? random_transform(&random, 50.0f) : ORIGIN;
+        gr_transform at = trial % 2 ? random_transform(&random, 50.0f) : origin;
         gr_vec3 place = gr_mul(gr_random_point(&random, 15.0f), gr_v3(1.0f, 0.0f, 1.0f));
         gr_shape_ray rays[64];
         gr_shape_hit hits[64];
@@ -154,7 +154,7 @@ static void no_ray_slips_between_triangles(void **state) {
         gr_shape_ray ray = {gr_sub(aim, way), way, 2.0f, false};
         gr_shape_hit hit;
         if (gr_largest(gr_abs(aim)) < 69.0f) {
-            assert_true(gr_shape_cast_ray(ground, &ORIGIN, &ray, &hit));
+            assert_true(gr_shape_cast_ray(ground, &origin, &ray, &hit));
             assert_near3(hit.point, aim, 1e-3);
         }
     }
@@ -208,8 +208,8 @@ static void a_sweep_may_leave_what_it_touches(void **state) {
     gr_transform resting = {{3.0f, 1.50002f, 0.0f}, gr_quat_identity()};
     gr_transform sunk = along(resting, gr_v3(0.0f, -0.1f, 0.0f), 1.0f);
     gr_shape_hit hit;
-    assert_false(gr_shape_sweep(&ball, &resting, gr_v3(5.0f, 0.0f, 1.0f), 1.0f, &ground, &ORIGIN, &hit));
-    assert_true(gr_shape_sweep(&ball, &sunk, gr_v3(5.0f, 0.0f, 1.0f), 1.0f, &ground, &ORIGIN, &hit));
+    assert_false(gr_shape_sweep(&ball, &resting, gr_v3(5.0f, 0.0f, 1.0f), 1.0f, &ground, &origin, &hit));
+    assert_true(gr_shape_sweep(&ball, &sunk, gr_v3(5.0f, 0.0f, 1.0f), 1.0f, &ground, &origin, &hit));
     assert_near(hit.fraction, 0.0, 0.0);
 }
 
@@ -229,9 +229,9 @@ static void a_fast_spinning_box_stops_short_of_the_ground(void **state) {
         path.start_center.y = 6.0f;
         path.end_center.y = -1.0f;
         gr_transform stop =
-            gr_path_at(&path, gr_time_of_impact(&box, &path, GR_LINEAR_SLOP, ground, &ORIGIN).shift);
+            gr_path_at(&path, gr_time_of_impact(&box, &path, GR_LINEAR_SLOP, ground, &origin).shift);
         gr_shape_gap gap;
-        assert_true(gr_shape_distance(&box, &stop, ground, &ORIGIN, 1.0f, &gap));
+        assert_true(gr_shape_distance(&box, &stop, ground, &origin, 1.0f, &gap));
         assert_between(gap.distance, 0.4f * GR_LINEAR_SLOP, 1.6f * GR_LINEAR_SLOP);
     }
 }
@@ -243,13 +243,13 @@ static void a_box_that_skims_a_floor_is_not_stopped(void **state) {
                     .end_center = {3.0f, 0.099f, 1.0f},
                     .start_rotation = gr_quat_identity(),
                     .end_rotation = gr_quat_identity()};
-    assert_near(gr_time_of_impact(&box, &path, GR_LINEAR_SLOP, &floor, &ORIGIN).shift, 1.0, 0.0);
+    assert_near(gr_time_of_impact(&box, &path, GR_LINEAR_SLOP, &floor, &origin).shift, 1.0, 0.0);
 
     // However often it is driven down, its centre stays above.
     for (int step = 0; step < 30; step++) {
         path.end_center = gr_add(path.start_center, gr_v3(0.1f, -1.0f, 0.0f));
         path.start_center =
-            gr_path_at(&path, gr_time_of_impact(&box, &path, GR_LINEAR_SLOP, &floor, &ORIGIN).shift).position;
+            gr_path_at(&path, gr_time_of_impact(&box, &path, GR_LINEAR_SLOP, &floor, &origin).shift).position;
         assert_between(path.start_center.y, 1e-6, 0.05);
     }
 }

@@ -8,8 +8,8 @@
 #include "collision/shape_query.h"
 
 static const float MARGIN = 0.02f;
-static const gr_vec3 UP = {0.0f, 1.0f, 0.0f};
-static const gr_transform ORIGIN = {.rotation.w = 1.0f};
+static const gr_vec3 up = {0.0f, 1.0f, 0.0f};
+static const gr_transform origin = {.rotation.w = 1.0f};
 
 static float flat(float x, float z) { return 0.0f * x * z; }
 static float roof(float x, float z) { return 1.0f - 0.15f * fabsf(x) + 0.0f * z; }
@@ -17,14 +17,14 @@ static float hills(float x, float z) { return 1.0f + 0.5f * gr_sin(2.0f * x) * g
 
 static uint32_t collide(const gr_shape *ground, const gr_shape *shape, gr_transform at,
                         gr_manifold *manifolds) {
-    return gr_collide(ground, &ORIGIN, shape, &at, MARGIN, &(gr_pair_cache){0}, manifolds);
+    return gr_collide(ground, &origin, shape, &at, MARGIN, &(gr_pair_cache){0}, manifolds);
 }
 
 // Lowers a shape onto the ground, and `depth` farther.
 static gr_transform set_down(const gr_shape *ground, const gr_shape *shape, gr_transform at, float depth) {
     at.position.y = 5.0f;
     gr_shape_hit hit;
-    assert_true(gr_shape_sweep(shape, &at, gr_neg(UP), 10.0f, ground, &ORIGIN, &hit));
+    assert_true(gr_shape_sweep(shape, &at, gr_neg(up), 10.0f, ground, &origin, &hit));
     at.position.y -= hit.fraction + depth;
     return at;
 }
@@ -36,11 +36,11 @@ static void check_floor(gr_arena *arena, const gr_shape *floor, float reach) {
         gr_shape shape = upright ? box_shape(gr_splat(0.4f))
                                  : random_shape(arena, &random, (gr_shape_type)(GR_SHAPE_SPHERE + trial % 5));
         gr_transform at = random_transform(&random, reach);
-        at.rotation = upright ? gr_quat_from_axis_angle(UP, trial % 4 ? (float)trial : 0.0f) : at.rotation;
+        at.rotation = upright ? gr_quat_from_axis_angle(up, trial % 4 ? (float)trial : 0.0f) : at.rotation;
         float depth = gr_random_between(&random, -0.005f, 0.015f);
         gr_manifold manifolds[GR_MAX_MANIFOLDS];
         assert_int_equal(collide(floor, &shape, set_down(floor, &shape, at, depth), manifolds), 1);
-        assert_near3(manifolds[0].normal, UP, 1e-5);
+        assert_near3(manifolds[0].normal, up, 1e-5);
         assert_near(gr_least_separation(manifolds), -depth, 0.001);
         assert_true(!upright || manifolds[0].point_count == 4);
     }
@@ -85,7 +85,7 @@ static void tiles_that_share_no_vertices_have_no_seams(void **state) {
         gr_transform at = {{0.1f, 0.399f, -2.0f + 0.004f * (float)step}, gr_quat_identity()};
         gr_manifold manifolds[GR_MAX_MANIFOLDS];
         assert_int_equal(collide(&floor, &box, at, manifolds), 1);
-        assert_near3(manifolds[0].normal, UP, 1e-5);
+        assert_near3(manifolds[0].normal, up, 1e-5);
     }
 }
 
@@ -119,7 +119,7 @@ static void a_box_slides_off_a_ledge(void **state) {
         gr_transform at = {{1.5f + 0.001f * (float)step, 0.298f, step % 2 ? 0.0f : 1.8f}, gr_quat_identity()};
         gr_manifold manifolds[GR_MAX_MANIFOLDS];
         assert_int_equal(collide(&block, &box, at, manifolds), 1);
-        assert_near3(manifolds[0].normal, UP, 1e-5);
+        assert_near3(manifolds[0].normal, up, 1e-5);
     }
 }
 
@@ -153,7 +153,7 @@ static void thin_things_do_not_slap_through_the_ground(void **state) {
         gr_body_def def = gr_default_body_def();
         def.shape = grounds[g];
         assert_ok(gr_physics_create(NULL, &physics, NULL));
-        assert_ok(gr_body_create(physics, &def, ORIGIN, bodies, NULL));
+        assert_ok(gr_body_create(physics, &def, origin, bodies, NULL));
         def.motion = GR_DYNAMIC;
         def.group = 1;
         for (int i = 0; i < COUNT; i++) {
@@ -163,7 +163,7 @@ static void thin_things_do_not_slap_through_the_ground(void **state) {
             at.position.y = 2.0f;
             assert_ok(gr_body_create(physics, &def, at, &bodies[i], NULL));
             assert_ok(
-                gr_body_set_velocity(physics, bodies[i], gr_scale(UP, -0.3f * (float)i), gr_splat(0.0f)));
+                gr_body_set_velocity(physics, bodies[i], gr_scale(up, -0.3f * (float)i), gr_splat(0.0f)));
         }
         // Some tumble for seconds before they lie still.
         for (int step = 0; step < 600 && gr_physics_awake_count(physics) > 0; step++) {

@@ -8,7 +8,7 @@
 #include "tests/fuzz/fuzz.h"
 #include "tests/support/sample_assets.h"
 
-enum { STEPS = 6, MOST_MEMORY = 64 << 20 };
+enum { STEPS = 6, MAX_MEMORY = 64 << 20 };
 
 // The sample with its meshes coded but nothing compressed, since changes to zstd's bytes only test zstd.
 static gr_bytes coded_sample(gr_arena *arena) {
@@ -87,7 +87,7 @@ static bool try_pack(const uint8_t *data, size_t size) {
     reseal_pack(sealed, size);
 
     gr_pack_def def = gr_default_pack_def();
-    def.max_memory = def.max_unpacked = MOST_MEMORY;
+    def.max_memory = def.max_unpacked = MAX_MEMORY;
     gr_pack *pack = NULL;
     bool ran = gr_pack_open(sealed, size, &def, &pack, NULL) == GR_OK && use_pack(arena, pack);
     gr_pack_close(pack);

@@ -6,7 +6,7 @@
 
 #include <grouser/world.h>
 
-enum { STEPS = 4, MOST_ENTITIES = 300 };
+enum { STEPS = 4, MAX_ENTITIES = 300 };
 
 // Stands in for every model that a scene lists.
 static gr_pack *crate_pack(void) {
@@ -29,7 +29,7 @@ static void run_scenes(const gr_assets *assets) {
     for (uint32_t i = 0; i < assets->scene_count; i++) {
         gr_world *world = NULL;
         fuzz_require(gr_world_create(&def, &world, NULL) == GR_OK);
-        gr_status status = assets->scenes[i].entity_count > MOST_ENTITIES
+        gr_status status = assets->scenes[i].entity_count > MAX_ENTITIES
                                ? GR_ERROR_LIMIT
                                : gr_world_start(world, assets, &assets->scenes[i], NULL);
         for (int step = 0; status == GR_OK && step < STEPS; step++) {

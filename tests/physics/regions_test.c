@@ -10,7 +10,7 @@ enum { RUBBLE = 2400, RIDERS = 120, RIDER_SUPPORTS = 16, STEPS = 12 };
 // So many passes take a lone core more than one wave.
 enum { SUBSTEPS = 24 };
 
-static const float yard_length = 160.0f;
+static const float YARD_LENGTH = 160.0f;
 
 typedef struct yard {
     gr_physics *physics;
@@ -18,7 +18,7 @@ typedef struct yard {
 } yard;
 
 static gr_body_id add_belt(gr_physics *physics, gr_quat heading, gr_vec3 velocity) {
-    gr_body_def def = box_def(GR_KINEMATIC, gr_v3(yard_length, 1.0f, 20.0f));
+    gr_body_def def = box_def(GR_KINEMATIC, gr_v3(YARD_LENGTH, 1.0f, 20.0f));
     gr_body_id belt = add_turned_body(physics, def, gr_v3(0.0f, -1.0f, 0.0f), heading);
     launch(physics, belt, velocity);
     return belt;
@@ -35,7 +35,7 @@ static yard make_yard(gr_arena *arena, gr_tasks tasks, gr_quat heading) {
     for (uint32_t i = 0; i < RUBBLE; i++) {
         gr_body_def piece = i % 200 ? ball_def(0.45f) : box_def(GR_DYNAMIC, gr_v3(3.0f, 0.1f, 0.3f));
         piece.restitution = i % 7 ? 0.0f : 0.5f;
-        gr_vec3 place = gr_mul(gr_random_point(&random, 1.0f), gr_v3(0.5f * yard_length, 1.0f, 3.0f));
+        gr_vec3 place = gr_mul(gr_random_point(&random, 1.0f), gr_v3(0.5f * YARD_LENGTH, 1.0f, 3.0f));
         place = gr_rotate(heading, gr_add(place, gr_v3(0.0f, 1.4f, 0.0f)));
         gr_body_id body = add_turned_body(made.physics, piece, place, heading);
         if (i < RIDERS) {
@@ -88,7 +88,8 @@ static void check_zone(const gr_physics *physics, uint32_t zone, uint32_t *seams
     }
     gr_range groups = physics->solver->plans.items[zone].support_groups;
     for (uint32_t i = groups.begin * GR_SUPPORT_LANES; i < groups.end * GR_SUPPORT_LANES; i++) {
-        uint32_t rider = physics->solver->support_groups.items[i / GR_SUPPORT_LANES].bodies[i % GR_SUPPORT_LANES];
+        uint32_t rider =
+            physics->solver->support_groups.items[i / GR_SUPPORT_LANES].bodies[i % GR_SUPPORT_LANES];
         claim(physics, zone, rider, seams);
         claim(physics, zone, physics->bodies.items[rider].supports.items[0].ground.index, seams);
         counts[1] += zone % 2;
@@ -160,7 +161,8 @@ static void a_lift_carries_every_region(void **state) {
     gr_body_id *cubes = gr_new(*state, gr_body_id, CUBES);
     for (uint32_t i = 0; i < CUBES; i++) {
         uint32_t column = i / ROWS;
-        cubes[i] = add_body(physics, cube_def(1.0f), gr_v3(1.2f * (float)(i % ROWS) - 120.0f, 0.5f, 1.2f * (float)column));
+        cubes[i] = add_body(physics, cube_def(1.0f),
+                            gr_v3(1.2f * (float)(i % ROWS) - 120.0f, 0.5f, 1.2f * (float)column));
         launch(physics, cubes[i], gr_v3(0.0f, 1.0f, 0.0f));
     }
     add_body(physics, ball_def(0.5f), gr_v3(9e4f, 0.0f, 0.0f));

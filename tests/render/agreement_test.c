@@ -12,7 +12,7 @@
 
 extern const char gr_track_link_glsl[];
 
-enum { LINKS = 24, MOST_SEGMENTS = 3 };
+enum { LINKS = 24, MAX_SEGMENTS = 3 };
 
 static cli *make_context(gr_arena *arena) {
     cli context = {.arena = arena,
@@ -67,8 +67,8 @@ static void the_shader_places_links_as_the_cpu_does(void **state) {
     gr_random random = {3};
     for (int trial = 0; trial < 40; trial++) {
         gr_track track = {
-            .link_count = LINKS, .bends = trial % 2, .segments = trial % 2 ? MOST_SEGMENTS : 1, .x = 1.5f};
-        gr_vec2 samples[LINKS * MOST_SEGMENTS];
+            .link_count = LINKS, .bends = trial % 2, .segments = trial % 2 ? MAX_SEGMENTS : 1, .x = 1.5f};
+        gr_vec2 samples[LINKS * MAX_SEGMENTS];
         track.pitch = gr_sample_chain(polygon, GR_COUNT(polygon), (float)trial, samples,
                                       gr_chain_sample_count(&track)) /
                       LINKS;

@@ -2,9 +2,9 @@
 #include "tests/support/plain_tank.h"
 #include "tests/support/test.h"
 
-static const gr_drive AHEAD = {.left = 1.0f, .right = 1.0f};
-static const gr_drive BRAKES = {.left_brake = 1.0f, .right_brake = 1.0f};
-static const float SIZES[] = {0.6f, 6.0f, 17.0f};
+static const gr_drive ahead = {.left = 1.0f, .right = 1.0f};
+static const gr_drive brakes = {.left_brake = 1.0f, .right_brake = 1.0f};
+static const float sizes[] = {0.6f, 6.0f, 17.0f};
 
 static gr_transform at(float x, float y, float z) {
     return gr_transform_at(gr_v3(x, y, z), gr_quat_identity());
@@ -26,14 +26,14 @@ static void drive(yard *place, yard_tank tank, gr_drive controls, float seconds)
 }
 
 static void stands_as_modelled_and_sleeps(void **state) {
-    for (size_t i = 0; i < GR_COUNT(SIZES); i++) {
+    for (size_t i = 0; i < GR_COUNT(sizes); i++) {
         yard place = flat_yard(*state);
-        gr_model *model = plain_tank(*state, SIZES[i]);
-        model->collider.mass.center.z = 0.08f * SIZES[i]; // tail-heavy
-        yard_tank tank = add_tank(&place, model, at(0.0f, 0.02f * SIZES[i], 0.0f), 1.0f);
+        gr_model *model = plain_tank(*state, sizes[i]);
+        model->collider.mass.center.z = 0.08f * sizes[i]; // tail-heavy
+        yard_tank tank = add_tank(&place, model, at(0.0f, 0.02f * sizes[i], 0.0f), 1.0f);
         run_yard(&place, 6.0f);
         assert_false(gr_body_is_awake(place.physics, tank.hull));
-        assert_near(pose(&place, tank).position.y, 0.0f, 0.001f * SIZES[i]);
+        assert_near(pose(&place, tank).position.y, 0.0f, 0.001f * sizes[i]);
         assert_near(pose(&place, tank).rotation.x, 0.0f, 0.001f);
 
         float load = 0.0f;
@@ -45,12 +45,12 @@ static void stands_as_modelled_and_sleeps(void **state) {
 }
 
 static void drives_and_pivots_untuned_at_any_size(void **state) {
-    for (size_t i = 0; i < GR_COUNT(SIZES); i++) {
+    for (size_t i = 0; i < GR_COUNT(sizes); i++) {
         yard place = flat_yard(*state);
-        gr_model *model = plain_tank(*state, SIZES[i]);
+        gr_model *model = plain_tank(*state, sizes[i]);
         yard_tank runner = add_tank(&place, model, at(-50.0f, 0.0f, 0.0f), 1.0f);
         yard_tank turner = add_tank(&place, model, at(50.0f, 0.0f, 0.0f), 1.0f);
-        assert_ok(gr_vehicle_set_controls(runner.vehicle, AHEAD, NULL));
+        assert_ok(gr_vehicle_set_controls(runner.vehicle, ahead, NULL));
         drive(&place, turner, (gr_drive){.left = 1.0f, .right = -1.0f}, 0.25f);
         float turned = 0.0f;
         for (int step = 15; step < 120; step++) {
@@ -58,11 +58,11 @@ static void drives_and_pivots_untuned_at_any_size(void **state) {
             turned -= gr_body_angular_velocity(place.physics, turner.hull).y / 60.0f;
         }
         assert_between(turned / GR_DEGREE, 20.0f, 720.0f); // to the right
-        assert_near3(pose(&place, turner).position, gr_v3(50.0f, 0.0f, 0.0f), 0.1f * SIZES[i]);
+        assert_near3(pose(&place, turner).position, gr_v3(50.0f, 0.0f, 0.0f), 0.1f * sizes[i]);
 
         run_yard(&place, 4.0f);
-        assert_between(-pose(&place, runner).position.z, 2.0f * SIZES[i], 60.0f);
-        assert_near(pose(&place, runner).position.x, -50.0f, 0.02f * SIZES[i] + 0.1f);
+        assert_between(-pose(&place, runner).position.z, 2.0f * sizes[i], 60.0f);
+        assert_near(pose(&place, runner).position.x, -50.0f, 0.02f * sizes[i] + 0.1f);
     }
 }
 
@@ -71,11 +71,11 @@ static void settings_rule_the_speed(void **state) {
     gr_model *model = plain_tank(*state, 6.0f);
     model->rig->drive = (gr_drive_settings){.top_speed = 4.0f, .acceleration = 1.0f, .braking = 2.0f};
     yard_tank tank = add_tank(&place, model, at(0.0f, 0.0f, 0.0f), 1.0f);
-    drive(&place, tank, AHEAD, 2.0f);
+    drive(&place, tank, ahead, 2.0f);
     assert_near(gr_body_velocity(place.physics, tank.hull).z, -2.0f, 0.05f);
     run_yard(&place, 4.0f);
     assert_near(gr_body_velocity(place.physics, tank.hull).z, -4.0f, 0.02f);
-    drive(&place, tank, BRAKES, 1.0f);
+    drive(&place, tank, brakes, 1.0f);
     assert_near(gr_body_velocity(place.physics, tank.hull).z, -2.0f, 0.05f);
     drive(&place, tank, (gr_drive){0}, 6.0f); // coasts to a halt
     assert_false(gr_body_is_awake(place.physics, tank.hull));
@@ -88,14 +88,14 @@ static void a_scaled_rig_drives_as_a_larger_one(void **state) {
     scaled.rig = plain_tank(*state, 2.0f)->rig;
     yard_tank a = add_tank(&place, large, at(-20.0f, 0.1f, 0.0f), 1.0f);
     yard_tank b = add_tank(&place, &scaled, at(20.0f, 0.1f, 0.0f), 4.0f);
-    assert_ok(gr_vehicle_set_controls(a.vehicle, AHEAD, NULL));
-    drive(&place, b, AHEAD, 5.0f);
+    assert_ok(gr_vehicle_set_controls(a.vehicle, ahead, NULL));
+    drive(&place, b, ahead, 5.0f);
     assert_near3(gr_sub(pose(&place, b).position, pose(&place, a).position), gr_v3(40.0f, 0.0f, 0.0f), 0.05f);
 }
 
 static void brakes_hold_on_a_slope_until_released(void **state) {
-    for (size_t i = 0; i < 2 * GR_COUNT(SIZES); i++) {
-        float size = SIZES[i / 2];
+    for (size_t i = 0; i < 2 * GR_COUNT(sizes); i++) {
+        float size = sizes[i / 2];
         yard place = open_yard(*state);
         gr_vec3 axis = i % 2 == 0 ? gr_v3(1.0f, 0.0f, 0.0f) : gr_v3(0.0f, 0.0f, 1.0f);
         gr_transform slope =
@@ -103,7 +103,7 @@ static void brakes_hold_on_a_slope_until_released(void **state) {
         add_block(&place, GR_STATIC, gr_v3(200.0f, 2.0f, 200.0f),
                   gr_transform_mul(slope, at(0.0f, -1.0f, 0.0f)));
         yard_tank tank = add_tank(&place, plain_tank(*state, size), slope, 1.0f);
-        drive(&place, tank, BRAKES, 6.0f);
+        drive(&place, tank, brakes, 6.0f);
         assert_false(gr_body_is_awake(place.physics, tank.hull));
         assert_near3(pose(&place, tank).position, slope.position, 0.02f * size);
 
@@ -126,7 +126,7 @@ static yard icy_yard(gr_arena *arena) {
 static void ice_gives_no_grip(void **state) {
     yard place = icy_yard(*state);
     yard_tank tank = add_tank(&place, plain_tank(*state, 6.0f), at(0.0f, 0.0f, 0.0f), 1.0f);
-    drive(&place, tank, AHEAD, 2.0f);
+    drive(&place, tank, ahead, 2.0f);
     assert_near(pose(&place, tank).position.z, 0.0f, 0.01f);
     assert_between(gr_vehicle_track_speed(tank.vehicle, 0), 5.0f, 7.0f);
 }
@@ -139,7 +139,7 @@ static void pushes_on_what_it_drives_over(void **state) {
 
     gr_model *model = plain_tank(*state, 6.0f);
     yard_tank tank = add_tank(&place, model, at(0.0f, 0.2f, 0.0f), 1.0f);
-    drive(&place, tank, AHEAD, 1.5f);
+    drive(&place, tank, ahead, 1.5f);
     float momentum = model->collider.mass.mass * gr_body_velocity(place.physics, tank.hull).z;
     assert_between(gr_body_velocity(place.physics, raft).z, 0.5f, 3.0f);
     assert_near(def.mass.mass * gr_body_velocity(place.physics, raft).z / momentum, -1.0f, 0.02f);
@@ -209,7 +209,7 @@ static void a_lone_track_just_rests(void **state) {
     gr_model *model = plain_tank(*state, 1.0f);
     model->rig->track_count = 1;
     yard_tank tank = add_tank(&place, model, at(0.0f, 0.0f, 0.0f), 1.0f);
-    drive(&place, tank, AHEAD, 3.0f);
+    drive(&place, tank, ahead, 3.0f);
     assert_false(gr_body_is_awake(place.physics, tank.hull));
     assert_near3(pose(&place, tank).position, gr_v3(0.0f, -0.09f, 0.0f), 0.01f);
 }

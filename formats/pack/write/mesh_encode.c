@@ -7,7 +7,7 @@
 #include <meshoptimizer.h>
 
 // Above this, the quicker of meshoptimizer's orders is good enough.
-enum { MOST_TRIANGLES_IN_BEST_ORDER = 200000, FIFO_SIZE = 16 };
+enum { MAX_TRIANGLES_IN_BEST_ORDER = 200000, FIFO_SIZE = 16 };
 
 typedef struct encoder {
     gr_arena *arena;
@@ -44,7 +44,7 @@ static void reorder(encoder *e, gr_arena *scratch, uint32_t *indices) {
     size_t count = 3 * (size_t)mesh->triangle_count;
     gr_vertex_numbers welded = weld(scratch, mesh);
     meshopt_remapIndexBuffer(indices, mesh->indices, count, welded.of);
-    if (mesh->triangle_count <= MOST_TRIANGLES_IN_BEST_ORDER) {
+    if (mesh->triangle_count <= MAX_TRIANGLES_IN_BEST_ORDER) {
         meshopt_optimizeVertexCacheStrip(indices, indices, count, welded.count);
     } else {
         meshopt_optimizeVertexCacheFifo(indices, indices, count, welded.count, FIFO_SIZE);
@@ -82,7 +82,7 @@ static void encode_indices(encoder *e) {
 static int find_exponent(const float *numbers, size_t count) {
     enum { FRACTION_BITS = 23, BIAS = 127, INTEGER_BITS = 31 };
     int lowest = GR_GREATEST_EXPONENT;
-    int highest = GR_LEAST_EXPONENT;
+    int highest = GR_MIN_EXPONENT;
     for (size_t i = 0; i < count; i++) {
         uint32_t bits = gr_u32_at(numbers, i * sizeof(float)) & INT32_MAX;
         if (bits) {
@@ -91,7 +91,7 @@ static int find_exponent(const float *numbers, size_t count) {
             lowest = GR_MIN(lowest, top - FRACTION_BITS + __builtin_ctz(bits | 1u << FRACTION_BITS));
         }
     }
-    return lowest >= GR_LEAST_EXPONENT && highest - lowest < INTEGER_BITS ? lowest : GR_FLOAT_BITS;
+    return lowest >= GR_MIN_EXPONENT && highest - lowest < INTEGER_BITS ? lowest : GR_FLOAT_BITS;
 }
 
 // `scale` takes floats to their grid; if it is 0, they are taken as bits.

@@ -7,11 +7,11 @@
 #include "formats/pack/mesh_codec.h"
 #include "geometry/bounds.h"
 
-static const double error_of_size = 1.0 / 16384;
-static const double greatest_error = 1e-3;              // metres
-static const double half_diagonal = 0.8660254037844387; // of a cell: the farthest that rounding moves a point
-static const double coarsest_uv_step = 1.0 / 4096;      // of a tile, for textures up to 2048 pixels
-static const double uv_steps_a_pixel = 2;
+static const double ERROR_OF_SIZE = 1.0 / 16384;
+static const double GREATEST_ERROR = 1e-3;              // metres
+static const double HALF_DIAGONAL = 0.8660254037844387; // of a cell: the farthest that rounding moves a point
+static const double COARSEST_UV_STEP = 1.0 / 4096;      // of a tile, for textures up to 2048 pixels
+static const double UV_STEPS_A_PIXEL = 2;
 
 // The greatest power of two that is at most `limit`.
 static double step_within(double limit) {
@@ -25,8 +25,8 @@ static float snap(float number, double step) { return (float)(rint((double)numbe
 
 static double position_step(const gr_mesh *mesh, float precision) {
     double size = (double)gr_largest(gr_aabb_size(gr_bounding_aabb(mesh->positions, mesh->vertex_count)));
-    double error = precision > 0 ? (double)precision : GR_MIN(size * error_of_size, greatest_error);
-    return step_within(error / half_diagonal);
+    double error = precision > 0 ? (double)precision : GR_MIN(size * ERROR_OF_SIZE, GREATEST_ERROR);
+    return step_within(error / HALF_DIAGONAL);
 }
 
 // For each position of any mesh, the finest step among the meshes that have it.
@@ -96,12 +96,12 @@ static gr_vec3 snap_direction(float x, float y, float z) {
 }
 
 static double uv_step(const gr_model *model, const gr_mesh *mesh) {
-    double step = coarsest_uv_step;
+    double step = COARSEST_UV_STEP;
     for (int slot = 0; mesh->material < model->material_count && slot < GR_SLOT_COUNT; slot++) {
         int32_t index = model->materials[mesh->material].textures[slot];
         if (index != GR_NONE) {
             uint32_t side = GR_MAX(model->textures[index].width, model->textures[index].height);
-            step = GR_MIN(step, step_within(1 / (uv_steps_a_pixel * side)));
+            step = GR_MIN(step, step_within(1 / (UV_STEPS_A_PIXEL * side)));
         }
     }
     return step;

@@ -13,12 +13,12 @@ enum { WIDE_REACH = GR_STATIONS / 64, FINE_REACH = GR_STATIONS / 256, ROUGH_WIND
 
 // A corner is too sharp if the directions either side of it have a smaller dot product than this.
 enum { CORNER_REACH = GR_STATIONS / 160, ROUNDING_WINDOW = GR_STATIONS / 56 };
-static const float sharp_corner = 0.5f;
+static const float SHARP_CORNER = 0.5f;
 
 enum { WHEEL_SIDES = 48 };
 
 // A loop that encloses less than this share of its length squared is only a line.
-static const float least_area = 0.002f;
+static const float MIN_AREA = 0.002f;
 
 // The lowest and highest point in each narrow column of the side view: all that a hull needs, ready sorted.
 typedef struct skyline {
@@ -131,7 +131,7 @@ gr_loop *gr_trace_contour(const gr_cutting *cutting) {
     gr_arena *scratch = cutting->scratch;
     skyline *line = skyline_of_source(cutting);
     gr_polygon hull = hull_of(scratch, line);
-    if (!(polygon_area(hull) > least_area * cutting->length * cutting->length)) {
+    if (!(polygon_area(hull) > MIN_AREA * cutting->length * cutting->length)) {
         return NULL;
     }
     if (cutting->solid) {
@@ -191,7 +191,7 @@ gr_loop *gr_round_contour(const gr_cutting *cutting, const gr_loop *loop) {
     for (int32_t i = 0; i < GR_STATIONS; i++) {
         gr_vec2 before = loop->along[gr_station(i - CORNER_REACH)];
         sharpness[i] =
-            gr_dot2(before, loop->along[gr_station(i + CORNER_REACH)]) < sharp_corner ? 1.0f : 0.0f;
+            gr_dot2(before, loop->along[gr_station(i + CORNER_REACH)]) < SHARP_CORNER ? 1.0f : 0.0f;
     }
     gr_blur_stations(sharpness, ROUNDING_WINDOW);
     gr_polygon rounded = {smoothed_points(cutting, loop, ROUNDING_WINDOW), GR_STATIONS};

@@ -4,16 +4,16 @@
 #include "rig/cut/stages.h"
 
 // Shares of the track's length.
-static const float default_pitch = 0.04f;
-static const float longest_segment = 0.025f;
-static const float thinnest_belt = 0.0005f; // anything thinner is a ribbon
-static const float narrowest_track = 1e-4f;
+static const float DEFAULT_PITCH = 0.04f;
+static const float LONGEST_SEGMENT = 0.025f;
+static const float THINNEST_BELT = 0.0005f; // anything thinner is a ribbon
+static const float NARROWEST_TRACK = 1e-4f;
 
 // A segment is also no longer than this share of the track's height, so that it can round the end wheels.
-static const float longest_segment_of_height = 0.14f;
+static const float LONGEST_SEGMENT_OF_HEIGHT = 0.14f;
 
 // In tiles: about a texel.
-static const float faintest_uv_seam = 0.001f;
+static const float FAINTEST_UV_SEAM = 0.001f;
 
 enum { CONTOUR_STRIDE = 4 };
 
@@ -40,8 +40,8 @@ static void choose_segments(const gr_cutting *cutting, bool loose_links, uint32_
         track->segments = track->bends ? shoes : 1;
         return;
     }
-    float longest = gr_min(longest_segment * cutting->length,
-                           longest_segment_of_height * gr_aabb_size(cutting->bounds).y);
+    float longest = gr_min(LONGEST_SEGMENT * cutting->length,
+                           LONGEST_SEGMENT_OF_HEIGHT * gr_aabb_size(cutting->bounds).y);
     track->segments = (uint32_t)gr_clamp(ceilf(track->pitch / longest), 1.0f, GR_MAX_SEGMENTS);
 }
 
@@ -52,7 +52,7 @@ static gr_track_kind kind_of(const gr_cutting *cutting, const gr_survey *survey,
     if (loose_links) {
         return GR_TRACK_LINKS;
     }
-    bool thick = gr_survey_mean(survey, survey->spread) > 0.5f * thinnest_belt * cutting->length;
+    bool thick = gr_survey_mean(survey, survey->spread) > 0.5f * THINNEST_BELT * cutting->length;
     return thick ? GR_TRACK_BELT : GR_TRACK_RIBBON;
 }
 
@@ -78,7 +78,7 @@ static gr_link_faces cut_without_seam(const gr_cutting *cutting, const gr_loop *
     *track = stretch->mirrored ? halved : *track;
     gr_link_faces link = gr_cut_link(cutting, contour, pieces, *stretch, track);
     gr_close_seam(cutting, link, track);
-    if (track->quality.uv_seam <= faintest_uv_seam || !track->bends) {
+    if (track->quality.uv_seam <= FAINTEST_UV_SEAM || !track->bends) {
         return link;
     }
     gr_link_faces symmetric = gr_cut_symmetric_link(cutting, contour, pieces, link, stretch, &halved);
@@ -104,7 +104,7 @@ static gr_link_faces make_link(const gr_cutting *cutting, const gr_survey *surve
     uint32_t given = cutting->input->hints->links;
     uint32_t found = rhythm.source != GR_PITCH_DEFAULT
                          ? rhythm.count
-                         : links_of_length(*contour, default_pitch * cutting->length);
+                         : links_of_length(*contour, DEFAULT_PITCH * cutting->length);
     track->link_count = given ? given : found;
     track->pitch_source = rhythm.source;
     track->pitch = (*contour)->length / (float)track->link_count;
@@ -157,7 +157,7 @@ static bool cut_track(gr_cutting *cutting, gr_cut_track *cut, gr_diagnostics *di
     gr_vec3 size = gr_aabb_size(cutting->bounds);
     cutting->length = gr_max(size.y, size.z);
     bool has_volume =
-        input->source.triangle_count > 0 && gr_smallest(size) > narrowest_track * cutting->length;
+        input->source.triangle_count > 0 && gr_smallest(size) > NARROWEST_TRACK * cutting->length;
     cutting->solid = has_volume && (input->kind == GR_TRACK_SOLID || gr_fills_its_outline(cutting));
     const gr_loop *contour = has_volume ? gr_trace_contour(cutting) : NULL;
     if (!contour) {

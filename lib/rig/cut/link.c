@@ -6,27 +6,27 @@
 #include "rig/cut/stages.h"
 
 // A triangle clipped by three planes has at most six corners.
-enum { MOST_CORNERS = 8, SHIFTS = 9 };
+enum { MAX_CORNERS = 8, SHIFTS = 9 };
 
 // A stretch that strays from its chord by less than this share of its length is cut as if straight.
-static const float straightness = 0.004f;
+static const float STRAIGHTNESS = 0.004f;
 
 // A solid track's belt, as shares of the track's height and of its length, whichever is less.
-static const float solid_belt_of_height = 0.07f;
-static const float solid_belt_of_length = 0.008f;
+static const float SOLID_BELT_OF_HEIGHT = 0.07f;
+static const float SOLID_BELT_OF_LENGTH = 0.008f;
 
 // It stands this much proud of the sides, which stay on the body, so that the two do not flicker.
-static const float solid_belt_widening = 1.02f;
+static const float SOLID_BELT_WIDENING = 1.02f;
 
 // Corners nearer to a plane than this share of a segment are on it.
-static const float on_plane = 1e-3f;
+static const float ON_PLANE = 1e-3f;
 
 typedef struct gate {
     gr_vec2 point, along;
 } gate;
 
 typedef struct clip_polygon {
-    gr_link_corner corners[MOST_CORNERS];
+    gr_link_corner corners[MAX_CORNERS];
     uint32_t count;
 } clip_polygon;
 
@@ -35,7 +35,7 @@ typedef struct cutter {
     gr_link_faces faces;
     const gr_track *track;
     float deepest; // into the loop; what lies beyond is another run, or the filling of a solid track
-    float margin;  // see on_plane
+    float margin;  // see ON_PLANE
 } cutter;
 
 static float ahead_of(gate at, gr_vec3 position) {
@@ -46,7 +46,7 @@ static float ahead_of(gate at, gr_vec3 position) {
 static void clip(clip_polygon *polygon, gate at, float margin) {
     clip_polygon kept;
     kept.count = 0;
-    for (uint32_t i = 0; i < polygon->count && kept.count + 2 <= MOST_CORNERS; i++) {
+    for (uint32_t i = 0; i < polygon->count && kept.count + 2 <= MAX_CORNERS; i++) {
         const gr_link_corner *a = &polygon->corners[i];
         const gr_link_corner *b = &polygon->corners[(i + 1) % polygon->count];
         float from = ahead_of(at, a->position);
@@ -120,7 +120,7 @@ static void add_whole(cutter *cut, const gr_link_face *face) {
     float step = cut->track->pitch / (float)cut->track->segments;
     gr_vec3 z = gr_v3(face->corners[0].position.z, face->corners[1].position.z, face->corners[2].position.z);
     int32_t last = (int32_t)floorf(gr_largest(z) / step);
-    for (int32_t i = (int32_t)floorf(gr_smallest(z) / step - 2.0f * on_plane); i <= last; i++) {
+    for (int32_t i = (int32_t)floorf(gr_smallest(z) / step - 2.0f * ON_PLANE); i <= last; i++) {
         gate gates[2] = {{gr_v2((float)i * step, 0.0f), gr_v2(1.0f, 0.0f)},
                          {gr_v2((float)(i + 1) * step, 0.0f), gr_v2(1.0f, 0.0f)}};
         add_between(cut, face, gates, i);
@@ -137,7 +137,7 @@ static gate *make_gates(gr_arena *arena, const gr_loop *contour, gr_stretch stre
         gr_vec2 point = gr_loop_point(contour, stretch.start + 0.25f * (float)i * stretch.length);
         bend = gr_max(bend, fabsf(gr_cross2(gr_normalize2(gr_sub2(end, start)), gr_sub2(point, start))));
     }
-    bool straight = bend < straightness * gr_distance2(start, end);
+    bool straight = bend < STRAIGHTNESS * gr_distance2(start, end);
     for (uint32_t i = 0; i <= segments; i++) {
         float place = stretch.start + (float)i * step;
         gates[i] = straight ? (gate){gr_lerp2(start, end, (float)i / (float)segments),
@@ -221,7 +221,7 @@ static gr_link_corner raised(const cutter *cut, gr_link_corner corner, gr_vec3 n
 
 // Stands a wall on each of a face's edges that lies along a side of the track.
 static void add_side_walls(cutter *cut, const gr_link_face *face, gr_aabb bounds) {
-    float slack = on_plane * gr_aabb_size(bounds).x;
+    float slack = ON_PLANE * gr_aabb_size(bounds).x;
     for (int i = 0; i < 3; i++) {
         gr_link_corner a = face->corners[i];
         gr_link_corner b = face->corners[(i + 1) % 3];
@@ -242,7 +242,7 @@ static void thicken_tread(cutter *cut) {
     gr_aabb bounds = gr_aabb_empty();
     for (uint32_t i = 0; i < 3 * count; i++) {
         gr_link_face *face = &cut->faces.items[i / 3];
-        face->corners[i % 3].position.x *= solid_belt_widening;
+        face->corners[i % 3].position.x *= SOLID_BELT_WIDENING;
         bounds = face->clipped ? gr_aabb_add(bounds, face->corners[i % 3].position) : bounds;
     }
     for (uint32_t i = 0; i < count; i++) {
@@ -261,8 +261,8 @@ static void thicken_tread(cutter *cut) {
 }
 
 float gr_solid_belt_thickness(const gr_cutting *cutting) {
-    return gr_min(solid_belt_of_height * gr_aabb_size(cutting->bounds).y,
-                  solid_belt_of_length * cutting->length);
+    return gr_min(SOLID_BELT_OF_HEIGHT * gr_aabb_size(cutting->bounds).y,
+                  SOLID_BELT_OF_LENGTH * cutting->length);
 }
 
 gr_link_faces gr_cut_link(const gr_cutting *cutting, const gr_loop *contour, const gr_track_pieces *pieces,
@@ -278,7 +278,7 @@ gr_link_faces gr_cut_link(const gr_cutting *cutting, const gr_loop *contour, con
         .track = track,
         .deepest = cutting->solid ? 0.5f * gr_solid_belt_thickness(cutting)
                                   : clearance(contour, gates[segments / 2]),
-        .margin = on_plane * track->pitch / (float)track->segments,
+        .margin = ON_PLANE * track->pitch / (float)track->segments,
     };
 
     for (uint32_t i = 0; i < source->triangle_count; i++) {
@@ -324,7 +324,7 @@ gr_link_faces gr_cut_link(const gr_cutting *cutting, const gr_loop *contour, con
 gr_link_faces gr_fit_link(const gr_cutting *cutting, gr_link_faces link, float pitch, const gr_track *track) {
     cutter cut = {.arena = cutting->scratch,
                   .track = track,
-                  .margin = on_plane * track->pitch / (float)track->segments};
+                  .margin = ON_PLANE * track->pitch / (float)track->segments};
     for (uint32_t i = 0; i < link.count; i++) {
         gr_link_face face = link.items[i];
         for (int corner = 0; corner < 3; corner++) {

@@ -6,10 +6,10 @@
 enum { CORNER_FLOATS = sizeof(gr_link_corner) / sizeof(float), LEVELS = 64 };
 
 // The belt's inner side is the highest level at which this share of the link is still covered.
-static const float belt_cover = 0.4f;
+static const float BELT_COVER = 0.4f;
 
 // A face runs along the track if no more than this much of its normal does.
-static const float level_face = 0.1f;
+static const float LEVEL_FACE = 0.1f;
 
 gr_link_face gr_read_link_face(const gr_cut_geometry *geometry, uint32_t triangle) {
     const gr_cut_triangle *source = &geometry->triangles[triangle];
@@ -78,7 +78,7 @@ void gr_measure_belt(const gr_cutting *cutting, gr_link_faces link, gr_track *tr
             moment[level] += area * height;
         }
     }
-    float wanted = belt_cover * track->pitch * gr_aabb_size(cutting->bounds).x;
+    float wanted = BELT_COVER * track->pitch * gr_aabb_size(cutting->bounds).x;
     for (uint32_t level = LEVELS; level-- > 0 && wanted > 0.0f;) {
         wanted -= cover[level];
         track->inner = wanted <= 0.0f ? moment[level] / cover[level] : 0.0f;
@@ -89,7 +89,7 @@ void gr_level_normals(gr_link_faces link) {
     for (uint32_t i = 0; i < link.count; i++) {
         gr_link_face *face = &link.items[i];
         gr_vec3 area = face_area(face);
-        for (int corner = 0; fabsf(area.z) <= level_face * gr_length(area) && corner < 3; corner++) {
+        for (int corner = 0; fabsf(area.z) <= LEVEL_FACE * gr_length(area) && corner < 3; corner++) {
             face->corners[corner].normal.z = 0.0f;
         }
     }

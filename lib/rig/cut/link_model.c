@@ -4,10 +4,10 @@
 enum { STRIPS = 64 };
 
 // The hinges are taken to be as high as what lies within this share of the link's length from its ends.
-static const float hinge_reach = 0.1f;
+static const float HINGE_REACH = 0.1f;
 
 // A guide horn is narrower than this share of the link's other side.
-static const float horn_width = 0.3f;
+static const float HORN_WIDTH = 0.3f;
 
 static gr_aabb bounds_of(gr_link_faces link) {
     gr_aabb bounds = gr_aabb_empty();
@@ -60,7 +60,7 @@ static float width_at_extreme(gr_link_faces link, gr_aabb bounds, bool top) {
 static void orient(gr_link_faces link) {
     turn_link(link, natural_axes(link));
     gr_aabb bounds = bounds_of(link);
-    if (width_at_extreme(link, bounds, false) < horn_width * width_at_extreme(link, bounds, true)) {
+    if (width_at_extreme(link, bounds, false) < HORN_WIDTH * width_at_extreme(link, bounds, true)) {
         turn_link(link, gr_mat3_diagonal(gr_v3(-1.0f, -1.0f, 1.0f)));
     }
 }
@@ -89,7 +89,7 @@ static float nesting_pitch(gr_link_faces link, gr_aabb bounds) {
 }
 
 static float hinge_height(gr_link_faces link, gr_aabb bounds) {
-    float reach = hinge_reach * gr_aabb_size(bounds).z;
+    float reach = HINGE_REACH * gr_aabb_size(bounds).z;
     gr_aabb ends = gr_aabb_empty();
     for (uint32_t i = 0; i < 3 * link.count; i++) {
         gr_vec3 position = link.items[i / 3].corners[i % 3].position;

@@ -3,9 +3,9 @@
 
 #include "base/random.h"
 
-enum { GRID = 1500, MOST_EDGES = 12000, SLOTS = 1 << 15 };
+enum { GRID = 1500, MAX_EDGES = 12000, SLOTS = 1 << 15 };
 
-static const uint64_t large_prime = 2654435761u;
+static const uint64_t LARGE_PRIME = 2654435761u;
 
 static uint64_t grid_point(const gr_cutting *cutting, gr_vec3 point) {
     gr_vec2 cell = gr_scale2(gr_side_view(gr_sub(point, cutting->bounds.min)), GRID / cutting->length);
@@ -18,8 +18,8 @@ void gr_outline_source(const gr_cutting *cutting, gr_cut_track *cut) {
     GR_ARRAY(gr_vec2) ends = {0};
     // The triangles are visited in a scattered order, so that a dense track is thinned evenly and not cut
     // short.
-    for (uint32_t i = 0; i < source->triangle_count && ends.count < 2 * MOST_EDGES; i++) {
-        const gr_vec3 *corners = source->triangles[i * large_prime % source->triangle_count].corners;
+    for (uint32_t i = 0; i < source->triangle_count && ends.count < 2 * MAX_EDGES; i++) {
+        const gr_vec3 *corners = source->triangles[i * LARGE_PRIME % source->triangle_count].corners;
         // The edges of these are mostly diagonals.
         if (gr_faces_sideways(corners)) {
             continue;

@@ -8,13 +8,13 @@
 enum { SAMPLES = 12 * GR_STATIONS, SECTORS = 8 };
 
 // If the mean UVs of all sectors of the loop lie this close, its links share their texels.
-static const float shared_texels = 0.04f;
+static const float SHARED_TEXELS = 0.04f;
 
 // What is not the tread counts for this much.
-static const float weight_off_tread = 0.1f;
+static const float WEIGHT_OFF_TREAD = 0.1f;
 
 // The noise of sampling is averaged over this many stations.
-static const float sample_blur = 3.0f;
+static const float SAMPLE_BLUR = 3.0f;
 
 typedef struct paint_sample {
     gr_vec2 uv;
@@ -44,7 +44,7 @@ static paint_samples sample_uvs(const gr_cutting *cutting, const gr_loop *loop) 
         gr_vec3 area = gr_triangle_area(triangle->corners);
         bool tread = gr_cross2(gr_side_view(area), loop->along[station]) > 0.5f * gr_length(area);
         gr_push(cutting->scratch, &samples,
-                (paint_sample){uv, mesh->material, station, tread ? 1.0f : weight_off_tread});
+                (paint_sample){uv, mesh->material, station, tread ? 1.0f : WEIGHT_OFF_TREAD});
     }
     return samples;
 }
@@ -59,7 +59,7 @@ static bool has_texels_of_its_own(paint_samples samples) {
     for (int i = 0; i < SECTORS; i++) {
         means = sums[i].z > 0.0f ? gr_aabb_add(means, gr_scale(sums[i], 1.0f / sums[i].z)) : means;
     }
-    return samples.count > 0 && gr_largest(gr_aabb_size(means)) > shared_texels;
+    return samples.count > 0 && gr_largest(gr_aabb_size(means)) > SHARED_TEXELS;
 }
 
 static uint32_t texel_at(float coordinate, uint32_t size) {
@@ -87,8 +87,8 @@ float *gr_survey_paint(const gr_cutting *cutting, const gr_loop *loop) {
             painted = true;
         }
     }
-    gr_blur_stations(shades, sample_blur);
-    gr_blur_stations(weights, sample_blur);
+    gr_blur_stations(shades, SAMPLE_BLUR);
+    gr_blur_stations(weights, SAMPLE_BLUR);
     for (uint32_t i = 0; i < GR_STATIONS; i++) {
         shades[i] /= gr_max(weights[i], 1e-3f);
     }

@@ -4,21 +4,21 @@
 #include <stdlib.h>
 
 // A piece is small if its side view spans less than this share of the track's length.
-static const float small_span = 0.22f;
+static const float SMALL_SPAN = 0.22f;
 
 // Pieces of one kind agree this well: in area, which bending round a wheel changes, and across the track.
-static const float area_tolerance = 0.25f;
-static const float sideways_tolerance = 0.02f;
+static const float AREA_TOLERANCE = 0.25f;
+static const float SIDEWAYS_TOLERANCE = 0.02f;
 
 // A kind with less than this share of the commonest kind's area does not make links alternate.
-static const float telling_area = 0.05f;
+static const float TELLING_AREA = 0.05f;
 
 // A second shoe has this share of the first one's area, and stands halfway between two of those, to within
 // this share of their spacing.
-static const float shoe_area = 0.5f;
-static const float halfway_tolerance = 0.15f;
+static const float SHOE_AREA = 0.5f;
+static const float HALFWAY_TOLERANCE = 0.15f;
 
-enum { MOST_KINDS = 64, FEWEST_ALIKE = 5, MOST_SHOES = 4 };
+enum { MAX_KINDS = 64, MIN_ALIKE = 5, MAX_SHOES = 4 };
 
 typedef struct piece_kind {
     const gr_track_piece *first;
@@ -65,16 +65,16 @@ gr_track_pieces gr_gather_track_pieces(const gr_cutting *cutting) {
     }
     for (uint32_t i = 0; i < pieces.count; i++) {
         gr_track_piece *piece = &pieces.items[i];
-        piece->small = gr_length2(gr_side_view(gr_aabb_size(piece->bounds))) < small_span * cutting->length;
+        piece->small = gr_length2(gr_side_view(gr_aabb_size(piece->bounds))) < SMALL_SPAN * cutting->length;
         pieces.all_small = pieces.all_small && piece->small;
     }
     return pieces;
 }
 
 static bool are_alike(const gr_track_piece *a, const gr_track_piece *b, float width, bool exactly) {
-    float sideways = sideways_tolerance * width;
+    float sideways = SIDEWAYS_TOLERANCE * width;
     return (!exactly || a->triangle_count == b->triangle_count) &&
-           fabsf(a->area - b->area) <= area_tolerance * gr_max(a->area, b->area) &&
+           fabsf(a->area - b->area) <= AREA_TOLERANCE * gr_max(a->area, b->area) &&
            fabsf(a->center.x - b->center.x) <= sideways &&
            fabsf(a->bounds.min.x - b->bounds.min.x) <= sideways &&
            fabsf(a->bounds.max.x - b->bounds.max.x) <= sideways;
@@ -105,7 +105,7 @@ static uint32_t sort_into_kinds(const gr_cutting *cutting, const gr_track_pieces
         while (kind < count && !are_alike(kinds[kind].first, order[i], width, exactly)) {
             kind++;
         }
-        if (!order[i]->small || kind == MOST_KINDS) {
+        if (!order[i]->small || kind == MAX_KINDS) {
             continue;
         }
         if (kind == count) {
@@ -124,17 +124,17 @@ static bool comes_between(const gr_rhythm *kind, const gr_rhythm *chief) {
     for (uint32_t i = 0; i < chief->mark_count; i++) {
         nearest = gr_min(nearest, fabsf(chief->marks[i].place - place));
     }
-    return fabsf(nearest * (float)chief->count / GR_STATIONS - 0.5f) < halfway_tolerance;
+    return fabsf(nearest * (float)chief->count / GR_STATIONS - 0.5f) < HALFWAY_TOLERANCE;
 }
 
 static gr_rhythm rhythm_of_kinds(const gr_cutting *cutting, const gr_loop *loop,
                                  const gr_track_pieces *pieces, bool exactly) {
-    piece_kind kinds[MOST_KINDS] = {0};
-    gr_rhythm rhythms[MOST_KINDS] = {0};
+    piece_kind kinds[MAX_KINDS] = {0};
+    gr_rhythm rhythms[MAX_KINDS] = {0};
     uint32_t kind_count = sort_into_kinds(cutting, pieces, exactly, kinds);
     int32_t chief = GR_NONE;
     for (uint32_t i = 0; i < kind_count; i++) {
-        if (kinds[i].marks.count >= FEWEST_ALIKE) {
+        if (kinds[i].marks.count >= MIN_ALIKE) {
             rhythms[i] = gr_count_marks(cutting, loop, kinds[i].marks.items, kinds[i].marks.count);
         }
         if (rhythms[i].count > 0 && (chief == GR_NONE || kinds[i].area > kinds[chief].area)) {
@@ -148,9 +148,9 @@ static gr_rhythm rhythm_of_kinds(const gr_cutting *cutting, const gr_loop *loop,
     // What comes on every second link, such as a guide horn, makes the repeat two links long.
     gr_rhythm rhythm = rhythms[chief];
     for (uint32_t i = 0; i < kind_count; i++) {
-        for (uint32_t shoes = 2; shoes <= MOST_SHOES; shoes++) {
+        for (uint32_t shoes = 2; shoes <= MAX_SHOES; shoes++) {
             if (rhythms[i].count > 0 && rhythms[i].count < rhythm.count &&
-                kinds[i].area >= telling_area * kinds[chief].area &&
+                kinds[i].area >= TELLING_AREA * kinds[chief].area &&
                 abs((int32_t)(rhythms[i].count * shoes) - (int32_t)rhythms[chief].count) < (int32_t)shoes) {
                 rhythm = rhythms[i];
             }
@@ -160,7 +160,7 @@ static gr_rhythm rhythm_of_kinds(const gr_cutting *cutting, const gr_loop *loop,
     bool alternates = false;
     for (uint32_t i = 0; i < kind_count; i++) {
         alternates = alternates || (rhythms[i].count == rhythms[chief].count &&
-                                    kinds[i].first->area > shoe_area * kinds[chief].first->area &&
+                                    kinds[i].first->area > SHOE_AREA * kinds[chief].first->area &&
                                     comes_between(&rhythms[i], &rhythms[chief]));
     }
     rhythm.shoes = (rhythms[chief].count + rhythm.count / 2) / rhythm.count * (alternates ? 2 : 1);

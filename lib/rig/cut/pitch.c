@@ -4,29 +4,29 @@
 #include <stdlib.h>
 
 // Marks are even if this share of their gaps are within this much of a whole number of periods.
-static const float even_share = 0.7f;
-static const float even_gap = 0.22f;
+static const float EVEN_SHARE = 0.7f;
+static const float EVEN_GAP = 0.22f;
 
 // Between these numbers of periods, a gap is one repeat that was placed by eye.
-static const float shortest_gap = 0.3f;
-static const float longest_gap = 1.7f;
+static const float SHORTEST_GAP = 0.3f;
+static const float LONGEST_GAP = 1.7f;
 
 // The period of one run may be this many times that of another.
-static const float most_stretch = 1.4f;
+static const float MAX_STRETCH = 1.4f;
 
 // They must also stand along this share of the loop.
-static const float least_presence = 0.25f;
+static const float MIN_PRESENCE = 0.25f;
 
 // Marks closer than this share of the track's length are twins, as of a link and its outline shell.
-static const float twin_distance = 0.002f;
+static const float TWIN_DISTANCE = 0.002f;
 
 // A texture's tile holds a whole number of grousers if it comes this near to one.
-static const float tile_tolerance = 0.03f;
+static const float TILE_TOLERANCE = 0.03f;
 
 // In radians squared: a chain whose turning varies by no more than this says little of its depth.
-static const float least_turning = 0.3f;
+static const float MIN_TURNING = 0.3f;
 
-enum { FEWEST_MARKS = 5, NEIGHBOURS = 4, MOST_PER_TILE = 8 };
+enum { MIN_MARKS = 5, NEIGHBOURS = 4, MAX_PER_TILE = 8 };
 
 static int earlier_mark_first(const void *a, const void *b) {
     float left = ((const gr_mark *)a)->place;
@@ -46,7 +46,7 @@ static uint32_t order_marks(const gr_cutting *cutting, const gr_loop *loop, gr_m
     qsort(marks, count, sizeof *marks, earlier_mark_first);
     uint32_t kept = 0;
     for (uint32_t i = 0; i < count; i++) {
-        if (gap_after(marks, count, i) * loop->step > twin_distance * cutting->length) {
+        if (gap_after(marks, count, i) * loop->step > TWIN_DISTANCE * cutting->length) {
             marks[kept++] = marks[i];
         }
     }
@@ -63,7 +63,7 @@ static float usual_gap(const gr_cutting *cutting, const gr_mark *marks, uint32_t
     float sum = 0.0f;
     float near = 0.0f;
     for (uint32_t i = 0; i < count; i++) {
-        if (fabsf(gaps[i] - median) <= even_gap * median + 1.0f) {
+        if (fabsf(gaps[i] - median) <= EVEN_GAP * median + 1.0f) {
             sum += gaps[i];
             near += 1.0f;
         }
@@ -78,13 +78,13 @@ static float period_near(const gr_mark *marks, uint32_t count, uint32_t gap, flo
         gaps[i] = gap_after(marks, count, (gap + count - NEIGHBOURS + i) % count);
     }
     float period = gr_median(gaps, GR_COUNT(gaps));
-    return period < most_stretch * usual && usual < most_stretch * period ? period : usual;
+    return period < MAX_STRETCH * usual && usual < MAX_STRETCH * period ? period : usual;
 }
 
 gr_rhythm gr_count_marks(const gr_cutting *cutting, const gr_loop *loop, gr_mark *marks,
                          uint32_t mark_count) {
-    uint32_t count = mark_count < FEWEST_MARKS ? 0 : order_marks(cutting, loop, marks, mark_count);
-    if (count < FEWEST_MARKS) {
+    uint32_t count = mark_count < MIN_MARKS ? 0 : order_marks(cutting, loop, marks, mark_count);
+    if (count < MIN_MARKS) {
         return (gr_rhythm){0};
     }
     float usual = usual_gap(cutting, marks, count);
@@ -94,12 +94,12 @@ gr_rhythm gr_count_marks(const gr_cutting *cutting, const gr_loop *loop, gr_mark
         float period = period_near(marks, count, i, usual);
         float gap = gap_after(marks, count, i);
         float periods = gap / (gap < NEIGHBOURS * usual ? period : usual);
-        float whole = periods > shortest_gap && periods < longest_gap ? 1.0f : floorf(periods + 0.5f);
+        float whole = periods > SHORTEST_GAP && periods < LONGEST_GAP ? 1.0f : floorf(periods + 0.5f);
         marks[i].index = index;
         index += (uint32_t)whole;
-        even += whole == 1.0f && fabsf(periods - whole) <= even_gap + 0.5f / period;
+        even += whole == 1.0f && fabsf(periods - whole) <= EVEN_GAP + 0.5f / period;
     }
-    if ((float)even < even_share * (float)count || (float)count < least_presence * (float)index ||
+    if ((float)even < EVEN_SHARE * (float)count || (float)count < MIN_PRESENCE * (float)index ||
         index > GR_MAX_LINKS) {
         return (gr_rhythm){0};
     }
@@ -143,8 +143,7 @@ static float slope_of(const gr_vec2 *leads, uint32_t count) {
         squares += leads[i].x * leads[i].x;
         products += leads[i].x * leads[i].y;
     }
-    return (products - sum.x * sum.y / (float)count) /
-           (squares - sum.x * sum.x / (float)count + least_turning);
+    return (products - sum.x * sum.y / (float)count) / (squares - sum.x * sum.x / (float)count + MIN_TURNING);
 }
 
 // Repeats are evenly spaced at one depth only: the line of the pins. Moving the chain in by d shortens it by
@@ -169,7 +168,7 @@ static const gr_loop *contour_of_pins(const gr_cutting *cutting, const gr_survey
 static void fit_to_tile(gr_rhythm *rhythm, float loop_length) {
     float ratio = rhythm->tile * (float)rhythm->count / loop_length;
     uint32_t per_tile = (uint32_t)(ratio + 0.5f);
-    if (per_tile < 2 || per_tile > MOST_PER_TILE || fabsf(ratio / (float)per_tile - 1.0f) > tile_tolerance ||
+    if (per_tile < 2 || per_tile > MAX_PER_TILE || fabsf(ratio / (float)per_tile - 1.0f) > TILE_TOLERANCE ||
         rhythm->count % per_tile != 0 || rhythm->count < per_tile * GR_MIN_LINKS) {
         return;
     }

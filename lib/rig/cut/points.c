@@ -6,16 +6,16 @@
 
 // The belt lies on a wheel where it is within this share of the chain radius from it, and a faceted belt may
 // lift off by the second share between two such places.
-static const float contact = 0.03f;
-static const float facet = 0.25f;
+static const float CONTACT = 0.03f;
+static const float FACET = 0.25f;
 
 // Shares of the track's length.
-static const float accuracy = 0.0012f; // of the chain against the contour
-static const float free_spacing = 0.07f;
-static const float shortest_span = 0.03f;
-static const float bulge = 0.006f; // a free span cannot hold a shape that stands out by more
+static const float ACCURACY = 0.0012f; // of the chain against the contour
+static const float FREE_SPACING = 0.07f;
+static const float SHORTEST_SPAN = 0.03f;
+static const float BULGE = 0.006f; // a free span cannot hold a shape that stands out by more
 
-enum { MOST_FREE_POINTS = 7 };
+enum { MAX_FREE_POINTS = 7 };
 
 typedef struct point_chooser {
     const gr_loop *contour;
@@ -60,10 +60,10 @@ static void claim_arcs(point_chooser *at, int32_t wheel) {
     int32_t last = GR_NONE;
     for (int32_t i = farthest + 1; i <= farthest + GR_STATIONS; i++) {
         float here = i < farthest + GR_STATIONS ? lifts[gr_station(i)] : FLT_MAX;
-        if (here <= contact) {
+        if (here <= CONTACT) {
             first = first == GR_NONE ? i : first;
             last = i;
-        } else if (here > facet && first != GR_NONE) {
+        } else if (here > FACET && first != GR_NONE) {
             claim(at, wheel, first, last);
             first = GR_NONE;
         }
@@ -90,7 +90,7 @@ static int32_t farthest_between(const point_chooser *at, int32_t first, int32_t 
 
 // Douglas and Peucker (1973).
 static void refine(point_chooser *at, int32_t first, int32_t last) {
-    int32_t farthest = farthest_between(at, first, last, false, accuracy);
+    int32_t farthest = farthest_between(at, first, last, false, ACCURACY);
     if (farthest != GR_NONE) {
         at->kept[gr_station(farthest)] = true;
         refine(at, first, farthest);
@@ -116,7 +116,7 @@ static int32_t anchor_for(const point_chooser *at, int32_t station) {
 
 // Between two attached stations. A corner with no wheel behind it is pinned, or tension would flatten it.
 static void fill_span(point_chooser *at, int32_t first, int32_t last) {
-    int32_t corner = farthest_between(at, first, last, true, bulge);
+    int32_t corner = farthest_between(at, first, last, true, BULGE);
     if (corner != GR_NONE) {
         at->owners[gr_station(corner)] = anchor_for(at, corner);
         at->kept[gr_station(corner)] = true;
@@ -125,8 +125,8 @@ static void fill_span(point_chooser *at, int32_t first, int32_t last) {
         return;
     }
     float span = (float)(last - first) * at->contour->step / at->length;
-    int32_t free_points = span < shortest_span ? 0 : (int32_t)(span / free_spacing) | 1;
-    free_points = GR_MIN(free_points, MOST_FREE_POINTS);
+    int32_t free_points = span < SHORTEST_SPAN ? 0 : (int32_t)(span / FREE_SPACING) | 1;
+    free_points = GR_MIN(free_points, MAX_FREE_POINTS);
     for (int32_t i = 0; i <= free_points; i++) {
         int32_t from = first + (last - first) * i / (free_points + 1);
         at->kept[gr_station(from)] = true;

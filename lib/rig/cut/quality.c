@@ -8,8 +8,8 @@
 enum { PROBES = 1500, IGNORED = PROBES / 100, COLUMNS = 128, ROWS = 64 };
 
 // Triangles are sought this far from a point, as a share of the track's length; then farther, if need be.
-static const float first_reach = 0.004f;
-static const float reach_growth = 4.0f;
+static const float FIRST_REACH = 0.004f;
+static const float REACH_GROWTH = 4.0f;
 
 typedef struct probe {
     gr_vec3 point;
@@ -151,8 +151,8 @@ static float distance_of_most(const gr_cutting *cutting, probe *probes, rebuilde
     float distances[PROBES];
     uint32_t settled = 0;
     uint32_t open = PROBES;
-    float reach = first_reach * cutting->length;
-    while (open > IGNORED && reach <= reach_growth * cutting->length) {
+    float reach = FIRST_REACH * cutting->length;
+    while (open > IGNORED && reach <= REACH_GROWTH * cutting->length) {
         probe_grid *grid = make_grid(cutting, probes, open, reach);
         for (uint32_t link = 0; rebuilt && link < rebuilt->cut->track.link_count; link++) {
             rebuild_link(rebuilt, (int32_t)link);
@@ -169,7 +169,7 @@ static float distance_of_most(const gr_cutting *cutting, probe *probes, rebuilde
                 probes[open++] = grid->probes[i];
             }
         }
-        reach *= reach_growth;
+        reach *= REACH_GROWTH;
     }
     gr_median(distances, settled);
     return open > IGNORED ? reach : distances[PROBES - IGNORED - 1];

@@ -8,34 +8,34 @@
 
 enum {
     CHANNELS = 6,
-    MOST_PARTS = 4,
+    MAX_PARTS = 4,
     SHORTEST_PERIOD = 4,
     OCTAVES = 6,
     LONGEST_PERIOD = SHORTEST_PERIOD << OCTAVES
 };
 
 // A measure that strays from its trend by less than this share of the track's length is only noise.
-static const float noise = 1.5e-4f;
+static const float NOISE = 1.5e-4f;
 
 // Relief shows along at least this share of the belt.
-static const float least_extent = 0.6f;
+static const float MIN_EXTENT = 0.6f;
 
 // No single flaw may outweigh the pattern: signals are clipped at this many times their mean size.
-static const float clip_level = 3.0f;
+static const float CLIP_LEVEL = 3.0f;
 
 // Correlations: the least for a period and for a mark, and the share of the best that a shorter period needs.
-static const float least_periodicity = 0.3f;
-static const float least_match = 0.45f;
-static const float near_best = 0.65f;
+static const float MIN_PERIODICITY = 0.3f;
+static const float MIN_MATCH = 0.45f;
+static const float NEAR_BEST = 0.65f;
 
 // A repeat is only part of a longer one if its neighbour is this much less like it than a later one is.
-static const float alternation = 0.12f;
+static const float ALTERNATION = 0.12f;
 
 // How far from where it is expected a repeat is sought, in periods.
-static const float search_reach = 0.3f;
+static const float SEARCH_REACH = 0.3f;
 
 // Painted links differ from the belt's trend by more than this, of the way from black to white.
-static const float paint_noise = 0.01f;
+static const float PAINT_NOISE = 0.01f;
 
 // What is listened to. Unused channels are NULL.
 typedef struct measures {
@@ -58,7 +58,7 @@ static bool recurs(const float *wave, float period, float limit) {
         for (int32_t i = 0; i < GR_STATIONS; i += stride) {
             sum += gr_clamp(wave[i], -limit, limit) * gr_clamp(wave[gr_station(i + lag)], -limit, limit);
         }
-        if (lag > 0 && sum > least_periodicity * energy) {
+        if (lag > 0 && sum > MIN_PERIODICITY * energy) {
             return true;
         }
         energy = lag == 0 ? sum : energy;
@@ -83,7 +83,7 @@ static float strength_of(const measures *heard, const float *wave, float period)
         clear += !survey->missing[i] && sizes[i] > heard->noise;
     }
     float strength = sum / GR_STATIONS;
-    return (float)clear > least_extent * (float)present && recurs(wave, period, clip_level * strength)
+    return (float)clear > MIN_EXTENT * (float)present && recurs(wave, period, CLIP_LEVEL * strength)
                ? strength
                : 0.0f;
 }
@@ -106,7 +106,7 @@ static void isolate(const measures *heard, float period, signals *out) {
         float scale = strength > 0.0f ? 1.0f / strength : 0.0f;
         any = any || strength > 0.0f;
         for (uint32_t i = 0; i < GR_STATIONS; i++) {
-            out->values[i][channel] = gr_clamp(wave[i] * scale, -clip_level, clip_level);
+            out->values[i][channel] = gr_clamp(wave[i] * scale, -CLIP_LEVEL, CLIP_LEVEL);
         }
     }
 }
@@ -176,11 +176,11 @@ static int32_t choose_template(const signals *waves, int32_t period) {
 static gr_rhythm follow_template(const gr_cutting *cutting, const gr_loop *loop, const signals *waves,
                                  int32_t period) {
     int32_t origin = choose_template(waves, period);
-    int32_t reach = (int32_t)(search_reach * (float)period + 0.5f);
+    int32_t reach = (int32_t)(SEARCH_REACH * (float)period + 0.5f);
     GR_ARRAY(gr_mark) marks = {0};
     for (int32_t expected = origin; expected < origin + GR_STATIONS - period / 2; expected += period) {
         int32_t found = expected;
-        float most = least_match;
+        float most = MIN_MATCH;
         for (int32_t place = expected - reach; place <= expected + reach; place++) {
             float match = likeness(waves, origin, place, period);
             if (match > most) {
@@ -188,7 +188,7 @@ static gr_rhythm follow_template(const gr_cutting *cutting, const gr_loop *loop,
                 found = place;
             }
         }
-        if (most > least_match) {
+        if (most > MIN_MATCH) {
             gr_vec2 middle = gr_loop_point(loop, (float)found + 0.5f * (float)period);
             gr_push(cutting->scratch, &marks, (gr_mark){.point = middle});
             expected = found;
@@ -214,11 +214,11 @@ static float likeness_of_marks(const signals *waves, const gr_mark *a, const gr_
 // Staggered cleats, or a grouser's two flanks, are alike enough to pass for repeats, but every second is more
 // so. That must hold for most of them, since it also does on a run that sags between every second.
 static bool repeats_each_time(const signals *waves, const gr_rhythm *rhythm, int32_t period) {
-    for (uint32_t apart = 2; apart <= MOST_PARTS; apart++) {
+    for (uint32_t apart = 2; apart <= MAX_PARTS; apart++) {
         uint32_t alternating = 0;
         for (const gr_mark *mark = rhythm->marks; mark + apart < rhythm->marks + rhythm->mark_count; mark++) {
             alternating += likeness_of_marks(waves, mark, mark + apart, period) >
-                           likeness_of_marks(waves, mark, mark + 1, period) + alternation;
+                           likeness_of_marks(waves, mark, mark + 1, period) + ALTERNATION;
         }
         if (2 * alternating > rhythm->mark_count) {
             return false;
@@ -266,7 +266,7 @@ static gr_rhythm listen(const gr_cutting *cutting, const measures *heard) {
 
     // Every multiple of the period scores well too, so the shortest good one is wanted.
     for (int32_t period = SHORTEST_PERIOD; period <= LONGEST_PERIOD; period++) {
-        if (scores[period] < gr_max(near_best * best, least_periodicity)) {
+        if (scores[period] < gr_max(NEAR_BEST * best, MIN_PERIODICITY)) {
             continue;
         }
         gr_rhythm rhythm = try_period(cutting, heard, period, waves);
@@ -282,12 +282,12 @@ gr_rhythm gr_rhythm_of_relief(const gr_cutting *cutting, const gr_survey *survey
     measures heard = {
         survey,
         {survey->cover, survey->spread, survey->girth, survey->lean, survey->walls, survey->depth},
-        noise * cutting->length};
+        NOISE * cutting->length};
     gr_rhythm rhythm = listen(cutting, &heard);
     rhythm.source = GR_PITCH_RELIEF;
     return rhythm;
 }
 
 gr_rhythm gr_rhythm_of_paint(const gr_cutting *cutting, const gr_survey *survey, const float *shades) {
-    return listen(cutting, &(measures){survey, {shades}, paint_noise});
+    return listen(cutting, &(measures){survey, {shades}, PAINT_NOISE});
 }

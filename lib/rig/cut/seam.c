@@ -5,14 +5,14 @@
 #include "base/polygon.h"
 
 // Shares of the track's length: the farthest that a corner is moved, and a distance that is only rounding.
-static const float snap_reach = 0.004f;
-static const float same_spot = 1e-5f;
+static const float SNAP_REACH = 0.004f;
+static const float SAME_SPOT = 1e-5f;
 
 // The most that UVs are stretched to close a tile.
-static const float uv_snap_reach = 0.08f;
+static const float UV_SNAP_REACH = 0.08f;
 
 // An outline with more edges than this is compared by a sample of them.
-enum { MOST_MEASURED_EDGES = 256 };
+enum { MAX_MEASURED_EDGES = 256 };
 
 typedef struct seam_edge {
     const gr_link_corner *from, *to;
@@ -104,7 +104,7 @@ static gr_vec2 uv_jump(seam_outline start, const gr_link_corner *corner, float s
 
 static float widest_gap(seam_outline from, seam_outline to) {
     float widest = 0.0f;
-    for (uint32_t i = 0; i < from.count && to.count > 0; i += from.count / MOST_MEASURED_EDGES + 1) {
+    for (uint32_t i = 0; i < from.count && to.count > 0; i += from.count / MAX_MEASURED_EDGES + 1) {
         for (int half = 0; half < 2; half++) {
             gr_vec2 point =
                 gr_lerp2(in_section(from.items[i].from), in_section(from.items[i].to), 0.5f * (float)half);
@@ -129,14 +129,14 @@ void gr_close_seam(const gr_cutting *cutting, gr_link_faces link, gr_track *trac
             if (corner->position.z != track->pitch) {
                 continue;
             }
-            gr_vec2 point = snapped(start, in_section(corner), snap_reach * cutting->length);
+            gr_vec2 point = snapped(start, in_section(corner), SNAP_REACH * cutting->length);
             corner->position = gr_v3(point.x, point.y, track->pitch);
             if (!face->mesh->uvs[0] || gr_smallest(z) == track->pitch) {
                 continue;
             }
             bool tiles = false;
-            gr_vec2 jump = uv_jump(start, corner, same_spot * cutting->length, &tiles);
-            if (gr_length2(jump) < uv_snap_reach && (tiles || track->pitch_source == GR_PITCH_UVS)) {
+            gr_vec2 jump = uv_jump(start, corner, SAME_SPOT * cutting->length, &tiles);
+            if (gr_length2(jump) < UV_SNAP_REACH && (tiles || track->pitch_source == GR_PITCH_UVS)) {
                 corner->uvs[0] = gr_sub2(corner->uvs[0], jump);
             } else {
                 track->quality.uv_seam = gr_max(track->quality.uv_seam, gr_length2(jump));

@@ -12,11 +12,11 @@
 
 // Shares of the track's length: how far equal links may slip before they are given up, and how far unequal
 // ones may.
-static const float bearable_slip = 0.007f;
-static const float tube = 0.002f;
+static const float BEARABLE_SLIP = 0.007f;
+static const float TUBE = 0.002f;
 
 // No link is longer or shorter than the pitch by more than this share of it.
-static const float most_stretch = 0.25f;
+static const float MAX_STRETCH = 0.25f;
 
 enum { SWEEPS = 200 };
 
@@ -54,7 +54,7 @@ bool gr_is_spaced_unevenly(const gr_cutting *cutting, const gr_loop *contour, co
     float slip = 0.0f;
     common_lead(rhythm, &slip);
     // Past half a pitch, a link only comes nearer to the next repeat.
-    return gr_min(slip, 0.5f * period_of(rhythm)) * contour->step > bearable_slip * cutting->length;
+    return gr_min(slip, 0.5f * period_of(rhythm)) * contour->step > BEARABLE_SLIP * cutting->length;
 }
 
 // The lead of each link's start, which comes `before` periods ahead of its mark. Links whose marks are
@@ -106,14 +106,14 @@ static float keep_spacing(const gr_cutting *cutting, const gr_loop *contour, con
     float period = period_of(rhythm);
     const float *wanted = leads_of_starts(cutting->scratch, rhythm, before);
     float *leads = gr_copy(cutting->scratch, float, wanted, count);
-    pull_taut(leads, wanted, count, tube * cutting->length / contour->step);
-    share_out_excess(leads, count, most_stretch * period);
+    pull_taut(leads, wanted, count, TUBE * cutting->length / contour->step);
+    share_out_excess(leads, count, MAX_STRETCH * period);
 
     track->link_lengths = gr_new(cutting->arena, float, count);
     track->link_length_count = count;
     for (uint32_t i = 0; i < count; i++) {
         float stretch = (leads[(i + 1) % count] - leads[i]) / period;
-        track->link_lengths[i] = 1.0f + gr_clamp(stretch, -most_stretch, most_stretch);
+        track->link_lengths[i] = 1.0f + gr_clamp(stretch, -MAX_STRETCH, MAX_STRETCH);
         track->quality.slip = gr_max(track->quality.slip, fabsf(leads[i] - wanted[i]) * contour->step);
     }
     return leads[0];

@@ -5,13 +5,13 @@
 #include "base/text.h"
 
 // How near a hint must be to what it means, as shares of the track's length.
-static const float point_reach = 0.02f;
-static const float span_reach = 0.05f;
+static const float POINT_REACH = 0.02f;
+static const float SPAN_REACH = 0.05f;
 
 // A span that hangs by more than this share of its length was modelled so, and keeps that as its slack.
-static const float modelled_sag = 0.01f;
+static const float MODELLED_SAG = 0.01f;
 
-static const float default_speed = 6.0f;
+static const float DEFAULT_SPEED = 6.0f;
 
 enum { LISTED = 3 };
 
@@ -62,7 +62,7 @@ static int32_t match_point(const matcher *hint, const gr_track *track) {
         candidates[i] =
             (candidate){track->points[i].position, gr_distance2(track->points[i].position, hint->at)};
     }
-    return match(hint, "chain point", candidates, track->point_count, point_reach);
+    return match(hint, "chain point", candidates, track->point_count, POINT_REACH);
 }
 
 static int32_t match_wheel(const matcher *hint, const gr_track *track) {
@@ -71,7 +71,7 @@ static int32_t match_wheel(const matcher *hint, const gr_track *track) {
         gr_vec2 center = gr_side_view(track->wheels[i].center);
         candidates[i] = (candidate){center, gr_distance2(center, hint->at) - 0.5f * track->wheels[i].radius};
     }
-    return match(hint, "wheel", candidates, track->wheel_count, point_reach);
+    return match(hint, "wheel", candidates, track->wheel_count, POINT_REACH);
 }
 
 static gr_vec2 point_at(const gr_track *track, uint32_t index) {
@@ -154,10 +154,10 @@ static gr_span describe_span(const gr_track *track, uint32_t first, uint32_t cou
     return (gr_span){
         .first_point = first,
         .point_count = count,
-        .sag = on_top && sag > modelled_sag ? gr_min(sag, 0.5f) : unmodelled_sag,
+        .sag = on_top && sag > MODELLED_SAG ? gr_min(sag, 0.5f) : unmodelled_sag,
         .drape = on_top,
         .strength = 1.0f,
-        .speed = default_speed,
+        .speed = DEFAULT_SPEED,
     };
 }
 
@@ -188,7 +188,7 @@ static int32_t match_span(const matcher *hint, const gr_track *track) {
             candidates[i].distance = gr_min(candidates[i].distance, distance);
         }
     }
-    return match(hint, "span", candidates, track->span_count, span_reach);
+    return match(hint, "span", candidates, track->span_count, SPAN_REACH);
 }
 
 bool gr_apply_span_hints(const gr_cutting *cutting, gr_track *track, gr_diagnostics *diagnostics) {

@@ -7,17 +7,17 @@
 enum { UNMARKED_CANDIDATES = 97, BEND_PROBES = 8, NEIGHBOURS = 6, OFFSETS = 24 };
 
 // What each fault of a stretch costs, against a bend as deep as the stretch is long.
-static const float cost_of_odd_shape = 0.3f;
-static const float cost_of_odd_shade = 0.25f;
-static const float cost_of_unevenness = 0.1f;
-static const float cost_of_top_run = 0.02f;
-static const float cost_of_run_end = 0.002f;
+static const float COST_OF_ODD_SHAPE = 0.3f;
+static const float COST_OF_ODD_SHADE = 0.25f;
+static const float COST_OF_UNEVENNESS = 0.1f;
+static const float COST_OF_TOP_RUN = 0.02f;
+static const float COST_OF_RUN_END = 0.002f;
 
 // Shadow is likelier than glare to be baked in, so the usual shade is taken this far up the range.
-static const float usual_shade = 0.65f;
+static const float USUAL_SHADE = 0.65f;
 
 // Two directions belong to the same straight run if their dot product is above this.
-static const float same_run = 0.997f;
+static const float SAME_RUN = 0.997f;
 
 typedef struct chooser {
     const gr_loop *contour;
@@ -85,17 +85,17 @@ static float *oddness_of(gr_arena *arena, const chooser *at, const float *measur
 static uint32_t cleanest_candidate(const gr_cutting *cutting, const chooser *at) {
     uint32_t count = at->rhythm->mark_count ? at->rhythm->mark_count : UNMARKED_CANDIDATES;
     const float *odd_shape = oddness_of(cutting->scratch, at, at->survey->girth, 0.5f);
-    const float *odd_shade = oddness_of(cutting->scratch, at, at->rhythm->shades, usual_shade);
+    const float *odd_shade = oddness_of(cutting->scratch, at, at->rhythm->shades, USUAL_SHADE);
     uint32_t best = 0;
     float least = FLT_MAX;
     for (uint32_t i = 0; i < count; i++) {
         float place = candidate_place(at, i);
         uint32_t station = surveyed_station(at, place);
         float off_middle = fabsf(gr_loop_point(at->contour, place).x - gr_aabb_center(cutting->bounds).z);
-        float cost = bend_at(at, place) + cost_of_odd_shape * odd_shape[station] +
-                     cost_of_odd_shade * odd_shade[station] + cost_of_unevenness * unevenness_at(at, i) +
-                     cost_of_top_run * (1.0f - gr_loop_direction(at->contour, place, at->period).x) +
-                     cost_of_run_end * off_middle / cutting->length;
+        float cost = bend_at(at, place) + COST_OF_ODD_SHAPE * odd_shape[station] +
+                     COST_OF_ODD_SHADE * odd_shade[station] + COST_OF_UNEVENNESS * unevenness_at(at, i) +
+                     COST_OF_TOP_RUN * (1.0f - gr_loop_direction(at->contour, place, at->period).x) +
+                     COST_OF_RUN_END * off_middle / cutting->length;
         if (cost < least) {
             least = cost;
             best = i;
@@ -114,7 +114,7 @@ static float local_period(const chooser *at, uint32_t mark) {
             uint32_t next = side ? ends[side] + 1 : ends[side] - 1;
             if (next >= at->rhythm->mark_count ||
                 gr_dot2(direction, gr_loop_direction(at->contour, marks[next].place, at->period)) <
-                    same_run ||
+                    SAME_RUN ||
                 fabsf(fabsf(marks[next].place - marks[ends[side]].place) / at->period - 1.0f) > 0.3f) {
                 break;
             }

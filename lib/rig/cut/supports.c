@@ -2,24 +2,24 @@
 #include "rig/cut/stages.h"
 
 // The ground run is the part of the underside whose slope is within this of its usual slope.
-static const float ground_slope = 0.15f;
+static const float GROUND_SLOPE = 0.15f;
 
 // Shares of the track's length.
-static const float touch = 0.006f;       // a circle this near to the contour touches it
-static const float loose_gap = 0.035f;   // a wheel may float this far from the belt, or by its own radius
-static const float longest_bare = 0.22f; // of the ground run, between the rims of two wheels
-static const float bare_end = 0.07f;     // of the ground run, beyond its last wheel's rim
-static const float support_spacing = 0.17f;
+static const float TOUCH = 0.006f;       // a circle this near to the contour touches it
+static const float LOOSE_GAP = 0.035f;   // a wheel may float this far from the belt, or by its own radius
+static const float LONGEST_BARE = 0.22f; // of the ground run, between the rims of two wheels
+static const float BARE_END = 0.07f;     // of the ground run, beyond its last wheel's rim
+static const float SUPPORT_SPACING = 0.17f;
 
 // Shares of the track's height: the radius of a support on the ground run, and the least of any.
-static const float support_radius = 0.2f;
-static const float least_radius = 0.08f;
+static const float SUPPORT_RADIUS = 0.2f;
+static const float MIN_RADIUS = 0.08f;
 
 // A wheel stands on the ground run if that is within this many chain radii of its centre.
-static const float standing_reach = 1.15f;
+static const float STANDING_REACH = 1.15f;
 
 // An end of the loop is carried if it is within this many chain radii of a wheel's centre.
-static const float end_reach = 1.45f;
+static const float END_REACH = 1.45f;
 
 typedef struct wheel_fitter {
     const gr_cutting *cutting;
@@ -41,7 +41,7 @@ static void find_ground_run(wheel_fitter *fit) {
     float usual = gr_median(slopes, count);
     fit->ground_first = GR_STATIONS - 1;
     for (uint32_t i = 0; i < GR_STATIONS; i++) {
-        if (fit->contour->along[i].x > 0.0f && fabsf(fit->contour->along[i].y - usual) <= ground_slope) {
+        if (fit->contour->along[i].x > 0.0f && fabsf(fit->contour->along[i].y - usual) <= GROUND_SLOPE) {
             fit->ground_first = GR_MIN(fit->ground_first, i);
             fit->ground_last = i;
         }
@@ -76,13 +76,13 @@ static float distance_to_ground(const wheel_fitter *fit, const gr_wheel *wheel) 
 
 static bool stands_on_ground(const wheel_fitter *fit, const gr_wheel *wheel) {
     return distance_to_ground(fit, wheel) <=
-           standing_reach * wheel->chain_radius + touch * fit->cutting->length;
+           STANDING_REACH * wheel->chain_radius + TOUCH * fit->cutting->length;
 }
 
 static gr_wheel fit_modelled(const wheel_fitter *fit, gr_wheel wheel) {
     gr_vec2 center = gr_side_view(wheel.center);
     float snug = wheel.radius + fit->track->inner;
-    float farthest = snug + gr_max(wheel.radius, loose_gap * fit->cutting->length);
+    float farthest = snug + gr_max(wheel.radius, LOOSE_GAP * fit->cutting->length);
     float below = distance_to_contour(fit->contour, center, 0.0f);
     float nearest = distance_to_contour(fit->contour, center, -2.0f);
     if (wheel.role == GR_WHEEL_ROAD && below <= farthest) {
@@ -104,7 +104,7 @@ static void add_support(wheel_fitter *fit, float place, float largest, gr_wheel_
             gr_sub2(fit->contour->points[fit->ground_last], fit->contour->points[fit->ground_first]);
         inward = gr_dot2(run, run) > 0.0f ? gr_perp2(gr_normalize2(run)) : inward;
     }
-    float slack = 0.5f * touch * fit->cutting->length;
+    float slack = 0.5f * TOUCH * fit->cutting->length;
     float radius = largest;
     for (uint32_t i = 0; i < GR_STATIONS; i++) {
         gr_vec2 offset = gr_sub2(fit->contour->points[i], point);
@@ -113,7 +113,7 @@ static void add_support(wheel_fitter *fit, float place, float largest, gr_wheel_
             radius = gr_min(radius, (gr_dot2(offset, offset) - slack * slack) / (2.0f * rise));
         }
     }
-    radius = gr_max(radius, least_radius * (fit->contour->max.y - fit->contour->min.y));
+    radius = gr_max(radius, MIN_RADIUS * (fit->contour->max.y - fit->contour->min.y));
     gr_wheel wheel = {
         .role = role,
         .center = gr_from_side_view(gr_add_scaled2(point, inward, radius), fit->track->x),
@@ -139,7 +139,7 @@ static void support_end(wheel_fitter *fit, float heading) {
     bool driven = false;
     for (uint32_t i = 0; i < fit->wheels.count; i++) {
         const gr_wheel *wheel = &fit->wheels.items[i];
-        float reach = end_reach * wheel->chain_radius + 0.5f * loose_gap * fit->cutting->length;
+        float reach = END_REACH * wheel->chain_radius + 0.5f * LOOSE_GAP * fit->cutting->length;
         if (gr_distance2(gr_side_view(wheel->center), end) <= reach) {
             return;
         }
@@ -172,13 +172,13 @@ static void support_ground_run(wheel_fitter *fit) {
     }
     float length = fit->cutting->length;
     float step = fit->contour->step;
-    float radius = support_radius * (fit->contour->max.y - fit->contour->min.y);
+    float radius = SUPPORT_RADIUS * (fit->contour->max.y - fit->contour->min.y);
     for (int side = 0; side < 2; side++) {
         uint32_t end = side ? fit->ground_last : fit->ground_first;
         bool carried = false;
         for (uint32_t i = fit->ground_first; i <= fit->ground_last; i++) {
             // A lone wheel cannot carry both ends.
-            float reach = standing > 1 ? rims[i] + bare_end * length : 0.0f;
+            float reach = standing > 1 ? rims[i] + BARE_END * length : 0.0f;
             carried = carried || (rims[i] > 0.0f && fabsf((float)i - (float)end) * step <= reach);
         }
         if (!carried) {
@@ -192,8 +192,8 @@ static void support_ground_run(wheel_fitter *fit) {
             continue;
         }
         float gap = last < i ? (float)(i - last) * step : 0.0f;
-        if (last < i && gap - rims[i] - rims[last] > longest_bare * length) {
-            uint32_t parts = GR_MAX(2u, (uint32_t)(gap / (support_spacing * length) + 0.5f));
+        if (last < i && gap - rims[i] - rims[last] > LONGEST_BARE * length) {
+            uint32_t parts = GR_MAX(2u, (uint32_t)(gap / (SUPPORT_SPACING * length) + 0.5f));
             for (uint32_t part = 1; part < parts; part++) {
                 add_support(fit, gr_lerp((float)last, (float)i, (float)part / (float)parts), radius,
                             GR_WHEEL_ROAD);

@@ -3,14 +3,14 @@
 #include "rig/cut/stages.h"
 
 // A face is a wall if this much of its normal lies along the loop.
-static const float wall_facing = 0.35f;
+static const float WALL_FACING = 0.35f;
 
 // A face is followed round a bend only while the loop's direction keeps this much in common with that at its
 // middle. Beyond, it would be seen from another run.
-static const float same_run = 0.35f;
+static const float SAME_RUN = 0.35f;
 
 // Of a solid track, only a skin is belt. As a share of its height:
-static const float solid_skin = 0.15f;
+static const float SOLID_SKIN = 0.15f;
 
 // A bare stretch of more stations than this is a missing run, not the gap between two links.
 enum { MISSING_RUN = GR_STATIONS / 16 };
@@ -72,7 +72,7 @@ static void add_triangle(const surveyor *at, const gr_vec3 corners[3], bool soli
     for (int32_t step = -1; step <= 1; step += 2) {
         uint32_t i = gr_station(home + (step > 0));
         for (uint32_t walked = 0; walked < GR_STATIONS / 2; walked++, i = gr_station((int32_t)i + step)) {
-            if (gr_dot2(loop->along[i], loop->along[gr_station(home)]) < same_run || !slice(at, corners, i)) {
+            if (gr_dot2(loop->along[i], loop->along[gr_station(home)]) < SAME_RUN || !slice(at, corners, i)) {
                 break;
             }
         }
@@ -80,7 +80,7 @@ static void add_triangle(const surveyor *at, const gr_vec3 corners[3], bool soli
 
     // A thin cleat may stand between two stations, so walls are counted where they are.
     float wall = fabsf(gr_dot2(gr_side_view(area), loop->along[gr_station(home)]));
-    if (wall * wall > wall_facing * wall_facing * gr_length_squared(area)) {
+    if (wall * wall > WALL_FACING * WALL_FACING * gr_length_squared(area)) {
         float share = place - (float)home;
         at->survey->walls[gr_station(home)] += (1.0f - share) * wall / loop->step;
         at->survey->walls[gr_station(home + 1)] += share * wall / loop->step;
@@ -103,7 +103,7 @@ gr_survey *gr_survey_track(const gr_cutting *cutting, const gr_loop *loop) {
     survey->loop = loop;
     gr_vec3 size = gr_aabb_size(cutting->bounds);
     surveyor at = {survey, gr_aabb_center(cutting->bounds).x, size.x,
-                   cutting->solid ? solid_skin * size.y : FLT_MAX};
+                   cutting->solid ? SOLID_SKIN * size.y : FLT_MAX};
     const gr_cut_geometry *source = &cutting->input->source;
     for (uint32_t i = 0; i < source->triangle_count; i++) {
         add_triangle(&at, source->triangles[i].corners, cutting->solid);

@@ -3,10 +3,10 @@
 // same shape, and meet themselves at both ends.
 #include "rig/cut/stages.h"
 
-enum { PROBES = 100, MOST_STRAYS = 3 };
+enum { PROBES = 100, MAX_STRAYS = 3 };
 
 // The mirrored link is the same shape if it is this near, as a share of the track's length.
-static const float same_shape = 0.0015f;
+static const float SAME_SHAPE = 0.0015f;
 
 // How far the middle of the relief is from the middle of the link. The relief's walls weigh it.
 static float relief_offset(gr_link_faces link, float pitch) {
@@ -43,17 +43,17 @@ static bool lies_on(const gr_cutting *cutting, gr_link_faces link, gr_link_faces
     }
     const gr_surface_sample *samples = gr_sample_surface(cutting->scratch, belt, count, PROBES);
     uint32_t strays = 0;
-    for (uint32_t i = 0; i < PROBES && strays <= MOST_STRAYS; i++) {
+    for (uint32_t i = 0; i < PROBES && strays <= MAX_STRAYS; i++) {
         gr_vec3 point = samples[i].point;
         point.z = fmodf(point.z - offset + pitch, pitch);
         uint32_t near = 0;
         while (near < other_count &&
-               gr_distance_to_triangle(point, other_belt[near].corners) > same_shape * cutting->length) {
+               gr_distance_to_triangle(point, other_belt[near].corners) > SAME_SHAPE * cutting->length) {
             near++;
         }
         strays += near == other_count;
     }
-    return strays <= MOST_STRAYS;
+    return strays <= MAX_STRAYS;
 }
 
 gr_link_faces gr_cut_symmetric_link(const gr_cutting *cutting, const gr_loop *contour,

@@ -4,17 +4,17 @@
 enum { SAMPLES = 256 };
 
 // A face belongs to the tread if this much of its normal points into or out of the loop.
-static const float tread_facing = 0.8f;
+static const float TREAD_FACING = 0.8f;
 
 // UVs that differ by less than this share of a face's own span are the same.
-static const float same_uv = 0.02f;
+static const float SAME_UV = 0.02f;
 
 // A belt that was unwrapped in a few strips, or painted from above, also crosses its image a few times. So
 // fewer tiles than this count only if the UVs run on all the way round.
-static const float few_tiles = 8.0f;
+static const float FEW_TILES = 8.0f;
 
 // A tile longer than this share of the track fits on no run, so no link could be cut to it.
-static const float longest_tile = 0.6f;
+static const float LONGEST_TILE = 0.6f;
 
 // How a face's UVs run along the track, in the one of U and V that changes faster.
 typedef struct uv_run {
@@ -25,7 +25,7 @@ typedef struct uv_run {
 static bool measure_run(const gr_cut_geometry *source, uint32_t triangle, gr_vec2 along, uv_run *run) {
     gr_link_face face = gr_read_link_face(source, triangle);
     gr_vec3 area = gr_triangle_area(source->triangles[triangle].corners);
-    if (!face.mesh->uvs[0] || fabsf(gr_cross2(along, gr_side_view(area))) <= tread_facing * gr_length(area)) {
+    if (!face.mesh->uvs[0] || fabsf(gr_cross2(along, gr_side_view(area))) <= TREAD_FACING * gr_length(area)) {
         return false;
     }
     // The gradient of a value over a triangle is the sum of each corner's times its opposite edge, turned.
@@ -60,13 +60,13 @@ static float repeating_span(const uv_run *runs, uint32_t count, float travel) {
     float high = gr_median(highs, count);
     uint32_t sharing = 0;
     for (uint32_t i = 0; i < count; i++) {
-        sharing += fabsf(runs[i].low - low) + fabsf(runs[i].high - high) < same_uv * (high - low);
+        sharing += fabsf(runs[i].low - low) + fabsf(runs[i].high - high) < SAME_UV * (high - low);
     }
-    if (high - low < 1.0f + same_uv && sharing * 2 > count) {
+    if (high - low < 1.0f + SAME_UV && sharing * 2 > count) {
         return high - low;
     }
     float range = highs[count - 1] - lows[0];
-    return range > (travel < few_tiles ? 0.8f * travel : 1.0f - same_uv) ? 1.0f : 0.0f;
+    return range > (travel < FEW_TILES ? 0.8f * travel : 1.0f - SAME_UV) ? 1.0f : 0.0f;
 }
 
 float gr_texture_period(const gr_cutting *cutting, const gr_loop *loop) {
@@ -89,6 +89,6 @@ float gr_texture_period(const gr_cutting *cutting, const gr_loop *loop) {
     float travel = loop->length * gr_median(rates, count);
     float span = repeating_span(runs, count, travel);
     float repeats = span > 0.0f ? travel / span : 0.0f;
-    bool fits = loop->length < repeats * longest_tile * cutting->length;
+    bool fits = loop->length < repeats * LONGEST_TILE * cutting->length;
     return fits && repeats < GR_MAX_LINKS ? loop->length / repeats : 0.0f;
 }

@@ -9,7 +9,7 @@
 
 #include <stdlib.h>
 
-enum { SHADOW_ROWS = 64, STRETCHES = 16, GROWTH_ROUNDS = 4, LEAST_FAMILY = 6 };
+enum { SHADOW_ROWS = 64, STRETCHES = 16, GROWTH_ROUNDS = 4, MIN_FAMILY = 6 };
 
 // Of the loop's height:
 static const float TOUCH = 0.025f;
@@ -183,7 +183,7 @@ static bool goes_round(const growth *g, const neighbour *family, uint32_t count,
     // Artists leave teeth out where the wheels would hide them, but then the rest are away from the ends.
     uint32_t ends = 0x3u | 0x3u << (STRETCHES - 2);
     uint32_t lower = LOWER_RUN & ~ends;
-    return wheels_known && count >= LEAST_FAMILY && covers(g, stretches, lower, EACH_RUN) &&
+    return wheels_known && count >= MIN_FAMILY && covers(g, stretches, lower, EACH_RUN) &&
            covers(g, stretches, lower << STRETCHES, EACH_RUN);
 }
 

@@ -3,16 +3,16 @@
 
 enum { SHADOW_ROWS = 24, RIM_SAMPLES = 64, CORE_SAMPLES = 9 };
 
-static const float TREAD_TILT = 0.25f;  // the sine of the most that a tread face leans sideways
-static const float LEAST_TREAD = 0.45f; // less is a tube or a wire
-static const float LEAST_CLEAT_TREAD = 0.1f;
+static const float TREAD_TILT = 0.25f; // the sine of the most that a tread face leans sideways
+static const float MIN_TREAD = 0.45f;  // less is a tube or a wire
+static const float MIN_CLEAT_TREAD = 0.1f;
 static const float DEEPEST_SAG = 0.3f;   // of the height
 static const float CLOSED_COVER = 0.85f; // of the perimeter
 static const float OPEN_COVER = 0.5f;
 static const float ROUNDEST_TRACK = 0.8f; // rounder is a tyre
 static const float SHARP_CORNER = 0.42f;  // the cosine of the turn
 static const float LARGEST_LINK = 0.25f;  // of the loop's length
-static const float LEAST_CURL = 0.2f;     // of the height
+static const float MIN_CURL = 0.2f;       // of the height
 
 static void measure_surface(gr_loop *loop) {
     const gr_side_view *view = loop->view;
@@ -91,7 +91,7 @@ static bool is_hollow(const gr_loop *loop, const gr_shadow *shadow) {
 
 static bool curls_back(const gr_loop *loop) {
     float edge = loop->open_side > 0 ? loop->box.max.y : loop->box.min.y;
-    float least = LEAST_CURL * gr_aabb_size(loop->box).y;
+    float least = MIN_CURL * gr_aabb_size(loop->box).y;
     gr_vec2 near = gr_profile_heights(&loop->profile, loop->box.min.z);
     gr_vec2 far = gr_profile_heights(&loop->profile, loop->box.max.z);
     return fabsf(0.5f * (near.x + near.y) - edge) > least && fabsf(0.5f * (far.x + far.y) - edge) > least;
@@ -134,7 +134,7 @@ bool gr_measure_loop(gr_arena *arena, const gr_side_view *view, const gr_seed *s
         loop->seed = GR_SEED_SEGMENTS;
     }
     measure_surface(loop);
-    float least_tread = picked || loop->seed == GR_SEED_REPEATS ? LEAST_CLEAT_TREAD : LEAST_TREAD;
+    float least_tread = picked || loop->seed == GR_SEED_REPEATS ? MIN_CLEAT_TREAD : MIN_TREAD;
     if (loop->tread < OPEN_COVER * least_tread || !measure_form(arena, loop) || loop->tread < least_tread) {
         return false;
     }

@@ -1,8 +1,8 @@
 #include "rig/find/profile.h"
 
-static const float FLATNESS = 5e-4f;        // of its length: a smaller bulge is left out of a profile
-static const float LEAST_ROUNDNESS = 0.78f; // between a pentagon's and a hexagon's
-static const float MOST_OVALITY = 1.25f;
+static const float FLATNESS = 5e-4f;      // of its length: a smaller bulge is left out of a profile
+static const float MIN_ROUNDNESS = 0.78f; // between a pentagon's and a hexagon's
+static const float MAX_OVALITY = 1.25f;
 
 // Quickhull (Eddy 1977): adds the points of the hull that lie right of the line from a to b.
 static void add_bulge(gr_profile *profile, gr_vec2 a, gr_vec2 b, gr_vec2 *points, uint32_t count,
@@ -92,14 +92,14 @@ gr_disc gr_piece_disc(gr_arena *arena, const gr_side_view *view, uint32_t piece)
 
 bool gr_piece_is_round(gr_arena *arena, const gr_side_view *view, uint32_t piece, gr_disc *disc) {
     gr_vec3 size = gr_aabb_size(view->boxes[piece]);
-    if (size.y >= MOST_OVALITY * size.z || size.z >= MOST_OVALITY * size.y) {
+    if (size.y >= MAX_OVALITY * size.z || size.z >= MAX_OVALITY * size.y) {
         return false;
     }
     *disc = gr_piece_disc(arena, view, piece);
     return gr_is_round(*disc);
 }
 
-bool gr_is_round(gr_disc disc) { return disc.roundness >= LEAST_ROUNDNESS; }
+bool gr_is_round(gr_disc disc) { return disc.roundness >= MIN_ROUNDNESS; }
 
 float gr_profile_perimeter(const gr_profile *profile) {
     float perimeter = 0.0f;

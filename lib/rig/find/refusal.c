@@ -3,11 +3,11 @@
 #include "base/text.h"
 #include "rig/find/names.h"
 
-enum { MOST_LISTED = 8 };
+enum { MAX_LISTED = 8 };
 
 static const float OFFER_PRECISION = 0.1f; // an offered region fits closely, so it gets one more digit
 
-static const char PICK_TRACKS[] =
+static const char pick_tracks[] =
     "if its tracks are welded into the hull, pick them in a rig file with 'vehicle: {tracks: {node: NAME}}', "
     "or by 'material: NAME' or 'region: [[x, y, z], [x, y, z]]'; if it is one link of a track, name it in a "
     "vehicle's rig file with 'link: FILE'";
@@ -110,7 +110,7 @@ static const char *list_vehicles(const refusal *r, const gr_gear *gear) {
     gr_text_format(&text,
                    "the model holds %u tracked vehicles; pick one in a rig file, under 'vehicle:', with ",
                    gear->vehicles.count);
-    for (uint32_t i = 0; i < GR_MIN(gear->vehicles.count, (uint32_t)MOST_LISTED); i++) {
+    for (uint32_t i = 0; i < GR_MIN(gear->vehicles.count, (uint32_t)MAX_LISTED); i++) {
         gr_text_format(&text, "%s'around: %s'", i > 0 ? " or " : "", selector_of(r, gear, i));
     }
     return text.data;
@@ -118,7 +118,7 @@ static const char *list_vehicles(const refusal *r, const gr_gear *gear) {
 
 static const char *advice_for(const refusal *r, const gr_aabb *offer) {
     if (!offer) {
-        return PICK_TRACKS;
+        return pick_tracks;
     }
     float scale = OFFER_PRECISION * gr_largest(gr_aabb_size(offer[0]));
     return gr_arena_format(r->arena,

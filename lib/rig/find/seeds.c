@@ -7,17 +7,11 @@
 
 #include <stdlib.h>
 
-enum {
-    LEAST_TRIANGLES = 6,
-    LEAST_REPEATS = 10,
-    MOST_SEEDS = 128,
-    MOST_NEIGHBOURS = 64,
-    MOST_IN_LANE = 16384
-};
+enum { MIN_TRIANGLES = 6, MIN_REPEATS = 10, MAX_SEEDS = 128, MAX_NEIGHBOURS = 64, MAX_IN_LANE = 16384 };
 
 static const float SHORTEST_TRACK = 0.04f; // of the model's size
-static const float LEAST_ELONGATION = 1.15f;
-static const float MOST_ELONGATION = 20.0f;
+static const float MIN_ELONGATION = 1.15f;
+static const float MAX_ELONGATION = 20.0f;
 static const float NARROWEST_TRACK = 0.015f; // of its length
 static const float WIDEST_TRACK = 0.6f;
 static const float STOWAGE = 0.3f;         // of its height
@@ -26,7 +20,7 @@ static const float WIDEST_GAP = 0.15f;     // within one picked track, of its le
 static const float THICKEST_RUN = 0.25f;   // of its width
 
 // How far apart neighbours may be, in widths: first for a tight chain, then for cleats or a chain with gaps.
-static const float REACHES[] = {0.15f, 1.5f};
+static const float reaches[] = {0.15f, 1.5f};
 
 typedef struct member {
     uint32_t piece;
@@ -55,8 +49,8 @@ static bool has_track_proportions(const search *s, gr_aabb box) {
     if (s->kind == GR_SEED_PICKED) {
         return size.y > 0.0f && size.z >= size.y && size.x > 0.0f && size.x <= size.z;
     }
-    return size.z > SHORTEST_TRACK * s->view->pieces->size && size.z >= LEAST_ELONGATION * size.y &&
-           size.z <= MOST_ELONGATION * size.y && size.x >= NARROWEST_TRACK * size.z &&
+    return size.z > SHORTEST_TRACK * s->view->pieces->size && size.z >= MIN_ELONGATION * size.y &&
+           size.z <= MAX_ELONGATION * size.y && size.x >= NARROWEST_TRACK * size.z &&
            size.x <= WIDEST_TRACK * size.z;
 }
 
@@ -70,8 +64,8 @@ static bool is_stowed(const search *s, const member *members, uint32_t count, ui
     if (place.z - all.min.z < 0.5f * height || all.max.z - place.z < 0.5f * height) {
         return false;
     }
-    uint32_t first = index - GR_MIN(index, (uint32_t)MOST_NEIGHBOURS);
-    for (uint32_t i = first; i < count && i <= index + MOST_NEIGHBOURS; i++) {
+    uint32_t first = index - GR_MIN(index, (uint32_t)MAX_NEIGHBOURS);
+    for (uint32_t i = first; i < count && i <= index + MAX_NEIGHBOURS; i++) {
         gr_aabb other = s->view->boxes[members[i].piece];
         float gap = place.y > middle ? box.min.y - other.max.y : other.min.y - box.max.y;
         if (gap > 0.0f && gap < STOWAGE * height && other.min.z < box.max.z && box.min.z < other.max.z &&
@@ -101,7 +95,7 @@ static void offer(search *s, const member *members, uint32_t count) {
     gr_push(s->arena, &s->seeds, seed);
 }
 
-static uint32_t least_members(const search *s) { return s->kind == GR_SEED_REPEATS ? LEAST_REPEATS : 2; }
+static uint32_t least_members(const search *s) { return s->kind == GR_SEED_REPEATS ? MIN_REPEATS : 2; }
 
 // Sweeps along the lane, whose members are sorted by where they start.
 static void join_neighbours(const search *s, const member *lane, uint32_t count, float reach,
@@ -111,7 +105,7 @@ static void join_neighbours(const search *s, const member *lane, uint32_t count,
         gr_vec3 size = gr_aabb_size(box);
         float link = s->kind == GR_SEED_REPEATS ? gr_largest(size) : size.x;
         box = gr_aabb_grow(box, reach * link);
-        for (uint32_t k = i + 1; k < count && k <= i + MOST_NEIGHBOURS && lane[k].key <= box.max.z; k++) {
+        for (uint32_t k = i + 1; k < count && k <= i + MAX_NEIGHBOURS && lane[k].key <= box.max.z; k++) {
             if (gr_aabb_overlaps(box, s->view->boxes[lane[k].piece])) {
                 gr_join_sets(sets, i, k);
             }
@@ -127,8 +121,8 @@ static void offer_clusters(search *s, member *lane, uint32_t count) {
     uint32_t *sets = gr_make_sets(s->arena, count);
     uint32_t *offered = gr_new(s->arena, uint32_t, count); // each cluster's size when it was last offered
     member *sorted = gr_new(s->arena, member, count);
-    for (size_t r = 0; r < GR_COUNT(REACHES); r++) {
-        join_neighbours(s, lane, count, REACHES[r], sets);
+    for (size_t r = 0; r < GR_COUNT(reaches); r++) {
+        join_neighbours(s, lane, count, reaches[r], sets);
         for (uint32_t i = 0; i < count; i++) {
             sorted[i] = (member){.piece = lane[i].piece, .shape = gr_set_of(sets, i), .key = lane[i].key};
         }
@@ -138,7 +132,7 @@ static void offer_clusters(search *s, member *lane, uint32_t count) {
             while (end < count && sorted[end].shape == cluster) {
                 end++;
             }
-            uint32_t least = r == 0 ? least_members(s) : LEAST_REPEATS;
+            uint32_t least = r == 0 ? least_members(s) : MIN_REPEATS;
             if (end - first >= least && end - first != offered[cluster]) {
                 offered[cluster] = end - first;
                 offer(s, sorted + first, end - first);
@@ -165,7 +159,7 @@ static void split_into_lanes(search *s, member *members, uint32_t count, bool by
         }
         if (i - first >= least_members(s) && !by_far_edge) {
             split_into_lanes(s, members + first, i - first, true);
-        } else if (i - first >= least_members(s) && i - first <= MOST_IN_LANE) {
+        } else if (i - first >= least_members(s) && i - first <= MAX_IN_LANE) {
             offer_clusters(s, members + first, i - first);
         }
         first = i;
@@ -253,7 +247,7 @@ gr_seeds gr_find_seeds(gr_arena *arena, const gr_side_view *view, uint32_t mark)
     member *members = gr_new(arena, member, view->pieces->count);
     uint32_t count = list_members(&s, mark, members);
     for (uint32_t i = 0; i < count; i++) {
-        if (view->pieces->items[members[i].piece].triangle_count >= LEAST_TRIANGLES) {
+        if (view->pieces->items[members[i].piece].triangle_count >= MIN_TRIANGLES) {
             offer(&s, &members[i], 1);
         }
     }
@@ -272,7 +266,7 @@ gr_seeds gr_find_seeds(gr_arena *arena, const gr_side_view *view, uint32_t mark)
     uint32_t of_kind[GR_SEED_PICKED + 1] = {0};
     for (uint32_t i = 0; i < s.seeds.count; i++) {
         s.seeds.items[kept] = s.seeds.items[i];
-        kept += of_kind[s.seeds.items[i].kind]++ < MOST_SEEDS;
+        kept += of_kind[s.seeds.items[i].kind]++ < MAX_SEEDS;
     }
     s.seeds.count = kept;
     return s.seeds;

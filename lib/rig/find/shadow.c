@@ -1,12 +1,12 @@
 #include "rig/find/shadow.h"
 
-enum { MOST_COLUMNS_PER_ROW = 10 };
+enum { MAX_COLUMNS_PER_ROW = 10 };
 static const float FAR_AWAY = 1e6f;
 static const float DIAGONAL = 1.41421356f;
 
 gr_shadow gr_make_shadow(gr_arena *arena, gr_aabb box, int32_t rows) {
     gr_vec3 size = gr_aabb_size(box);
-    gr_shadow shadow = {.cell = gr_max(size.y, size.z / MOST_COLUMNS_PER_ROW) / (float)rows};
+    gr_shadow shadow = {.cell = gr_max(size.y, size.z / MAX_COLUMNS_PER_ROW) / (float)rows};
     // Odd counts about the box's centre: the grid is the same for a mirrored model, and the box's edges fall
     // inside cells, not on their walls.
     int32_t margin = rows / 8 + 2;

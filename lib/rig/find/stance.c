@@ -7,7 +7,7 @@
 static const float LEVEL_TOLERANCE = 0.05f; // of the loop's height
 static const float SIZEABLE = 0.08f;        // of the loop's length
 static const float STAND_MARGIN = 0.1f;     // of the loop's length
-static const float LEAST_WHEELBASE = 0.3f;  // of the loop's length
+static const float MIN_WHEELBASE = 0.3f;    // of the loop's length
 
 // How far a box reaches beyond one side of the loop.
 static float reach_beyond(const gr_loop *loop, gr_aabb box, int top) {
@@ -42,7 +42,7 @@ static bool wheels_reach_farthest(gr_arena *arena, const gr_loop *loop, gr_piece
             last = gr_max(last, disc.center.x);
         }
     }
-    return first < last && last - first >= LEAST_WHEELBASE * size.z;
+    return first < last && last - first >= MIN_WHEELBASE * size.z;
 }
 
 void gr_measure_stance(gr_arena *arena, gr_loop *loop) {

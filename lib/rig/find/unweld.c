@@ -23,10 +23,10 @@ static const float RIM_DEPTH = 0.8f;
 static const float OFF_AXLE = 0.12f;
 static const float SAME_PLANE = 0.002f;
 // Of the area of its cylinder:
-static const float LEAST_COVER = 0.6f;
+static const float MIN_COVER = 0.6f;
 static const float WHOLE_COVER = 0.9f;
 
-enum { LEAST_FACES = 12, MOST_WHEELS = 64 }; // each wheel costs a few passes over its piece
+enum { MIN_FACES = 12, MAX_WHEELS = 64 }; // each wheel costs a few passes over its piece
 
 typedef struct patch {
     gr_piece_list triangles;
@@ -123,7 +123,7 @@ static bool is_cylinder(const search *s, const patch *band) {
         gr_view_triangle(s->view, band->triangles.items[i], at);
         cover += outward_area(at, band->disc);
     }
-    return cover >= LEAST_COVER * 2.0f * GR_PI * band->disc.radius * gr_aabb_size(band->box).x;
+    return cover >= MIN_COVER * 2.0f * GR_PI * band->disc.radius * gr_aabb_size(band->box).x;
 }
 
 // Whether the belt would run on it, in a place where the track has no wheel yet.
@@ -223,9 +223,9 @@ static bool free_wheel(const search *s, const patch *band) {
 static bool free_from_arms(const search *s) {
     patches bands = find_patches(s, may_be_rim);
     uint32_t freed = 0;
-    for (uint32_t i = 0; i < bands.count && freed < MOST_WHEELS; i++) {
+    for (uint32_t i = 0; i < bands.count && freed < MAX_WHEELS; i++) {
         patch *band = &bands.items[i];
-        freed += band->triangles.count >= LEAST_FACES && is_round(s, band) && is_cylinder(s, band) &&
+        freed += band->triangles.count >= MIN_FACES && is_round(s, band) && is_cylinder(s, band) &&
                  carries_belt(s->loop, band) && free_wheel(s, band);
     }
     return freed > 0;
@@ -268,7 +268,7 @@ static bool free_from_belt(const search *s) {
     patches sides = find_patches(s, may_be_side);
     uint32_t tried = 0;
     bool any = false;
-    for (uint32_t i = 0; i < sides.count && tried < MOST_WHEELS; i++) {
+    for (uint32_t i = 0; i < sides.count && tried < MAX_WHEELS; i++) {
         patch *side = &sides.items[i];
         if (is_round(s, side) && carries_belt(s->loop, side)) {
             any |= free_wheel_of_belt(s, side->disc, 1.0f) || free_wheel_of_belt(s, side->disc, -1.0f);
@@ -295,7 +295,7 @@ static bool free_wheels_of_track(gr_arena *arena, const gr_loop *loop, const boo
     bool any = false;
     for (uint32_t i = 0; i < view->pieces->count; i++) {
         const gr_piece *piece = &view->pieces->items[i];
-        if (!taken[i] && piece->mark <= GR_MARK_TRACK && piece->triangle_count > LEAST_FACES &&
+        if (!taken[i] && piece->mark <= GR_MARK_TRACK && piece->triangle_count > MIN_FACES &&
             gr_aabb_overlaps(loop->box, view->boxes[i])) {
             any |= free_from_arms(&(search){arena, soup, loop, view, piece});
         }

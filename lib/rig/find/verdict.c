@@ -6,10 +6,10 @@
 // Shares of the surface nearby:
 static const float CLEAR_OVERHANG = 0.01f;
 static const float BODY_OVERHANG = 0.05f; // less may be a blade, if the wheels say so
-static const float MOST_BELOW = 0.15f;    // a blade or a bucket may dig in
-static const float MOST_OF_MODEL = 0.5f;
+static const float MAX_BELOW = 0.15f;     // a blade or a bucket may dig in
+static const float MAX_OF_MODEL = 0.5f;
 static const float MUCH_OF_MODEL = 0.2f;
-static const float LEAST_OF_MODEL = 0.01f; // less is a handle
+static const float MIN_OF_MODEL = 0.01f; // less is a handle
 // In heights of the loop:
 static const float GROUND_TOLERANCE = 0.1f;
 static const float ROUNDED_CORNER = 0.05f;
@@ -100,21 +100,21 @@ static const char *object_to_unproven(const gr_loop *loop) {
     }
     const gr_overhang *below = gr_beyond(loop, -loop->up);
     bool cleated = loop->cleats >= ROW_OF_CLEATS;
-    if (cleated && loop->form == GR_LOOP_CLOSED ? below->share > MOST_BELOW
+    if (cleated && loop->form == GR_LOOP_CLOSED ? below->share > MAX_BELOW
                                                 : below->reach > GROUND_TOLERANCE) {
         return "other parts reach below it";
     }
     if (size.x < NARROWEST_BARE_LOOP * size.z) {
         return "it is too narrow";
     }
-    if (loop->form == GR_LOOP_SOLID && loop->alongside < MOST_OF_MODEL) {
+    if (loop->form == GR_LOOP_SOLID && loop->alongside < MAX_OF_MODEL) {
         return "it is solid, and much shorter than the model";
     }
     if (loop->form == GR_LOOP_SOLID && wheels >= GR_ROW_OF_WHEELS) {
         return NULL;
     }
     float body_height = (loop->body_center.y - gr_aabb_center(loop->box).y) * (float)loop->up;
-    if (body_height > HIGHEST_BODY * size.y || loop->own_share < LEAST_OF_MODEL) {
+    if (body_height > HIGHEST_BODY * size.y || loop->own_share < MIN_OF_MODEL) {
         return "it is too small for what it would carry";
     }
     if (!has_rounded_ends(loop)) {
@@ -138,21 +138,21 @@ static bool is_track_unit(const gr_loop *loop) {
         return false;
     }
     if (loop->seed == GR_SEED_REPEATS) {
-        return loop->own_share >= MOST_OF_MODEL;
+        return loop->own_share >= MAX_OF_MODEL;
     }
     if (loop->cleats >= ROW_OF_CLEATS) {
-        return loop->own_share >= (loop->form == GR_LOOP_SOLID ? MOST_OF_MODEL : MUCH_OF_MODEL);
+        return loop->own_share >= (loop->form == GR_LOOP_SOLID ? MAX_OF_MODEL : MUCH_OF_MODEL);
     }
-    return loop->form == GR_LOOP_CLOSED && loop->smooth && loop->own_share >= MOST_OF_MODEL;
+    return loop->form == GR_LOOP_CLOSED && loop->smooth && loop->own_share >= MAX_OF_MODEL;
 }
 
 // Where loops compete for one place, a hollow one beats a solid one, and a whole one a broken one.
 static float score(const gr_loop *loop) {
-    static const float FORM_WEIGHTS[] = {
+    static const float form_weights[] = {
         [GR_LOOP_CLOSED] = 3.0f, [GR_LOOP_OPEN] = 1.8f, [GR_LOOP_SOLID] = 1.0f};
     float wheels = 1.0f + 0.25f * (float)GR_MIN(loop->wheels.count, 4u);
     float pieced = loop->seed >= GR_SEED_SEGMENTS ? 0.8f : 1.0f;
-    return FORM_WEIGHTS[loop->form] * wheels * pieced * loop->squareness * gr_aabb_size(loop->box).z;
+    return form_weights[loop->form] * wheels * pieced * loop->squareness * gr_aabb_size(loop->box).z;
 }
 
 bool gr_may_be_grounded(const gr_loop *loop) {
@@ -174,7 +174,7 @@ void gr_judge_loop(gr_loop *loop, bool upright, bool picked) {
     } else if (!wheels_prove_it(loop)) {
         loop->objection = object_to_unproven(loop);
         loop->sure = !loop->objection && is_track_unit(loop);
-    } else if (below->share > MOST_BELOW) {
+    } else if (below->share > MAX_BELOW) {
         loop->objection = "much of the model lies below it";
     } else if (below->wheeled && loop->form == GR_LOOP_CLOSED) {
         loop->objection = "the model stands on wheels";

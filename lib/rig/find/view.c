@@ -7,8 +7,8 @@ enum { ANGLE_BINS = 256, YAWS_PER_AXIS = 2, PEAK_BINS = 3 };
 
 static const float LEVEL_SLOPE = 2e-3f;  // an edge that rises less is level
 static const float SQUARE_ANGLE = 1e-3f; // an edge this near an axis is not yawed
-static const float LEAST_SHARE = 0.05f;  // of the weight of the yawed edges: four times an even spread
-static const float LEAST_PEAK = 0.2f;    // of the weight of the edges that are not yawed
+static const float MIN_SHARE = 0.05f;    // of the weight of the yawed edges: four times an even spread
+static const float MIN_PEAK = 0.2f;      // of the weight of the edges that are not yawed
 
 // A level edge, turned by quarter turns into the first quadrant. Its angle runs from 0 to 1 there, though not
 // evenly.
@@ -103,7 +103,7 @@ gr_axes_list gr_guess_axes(gr_arena *arena, const gr_pieces *pieces) {
         gr_vec3 v = unit_axis(axis + 2);
         add_both_headings(arena, &list, unit_axis(axis), u);
         float angle = 0.0f;
-        double least = fmax((double)LEAST_PEAK * box->square, (double)LEAST_SHARE * box->askew);
+        double least = fmax((double)MIN_PEAK * box->square, (double)MIN_SHARE * box->askew);
         for (int i = 0; i < YAWS_PER_AXIS && take_peak(box, &angle) > least; i++) {
             add_both_headings(arena, &list, unit_axis(axis),
                               gr_normalize(gr_lerp3(u, v, sharpen_peak(box, angle))));

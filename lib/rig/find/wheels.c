@@ -8,12 +8,12 @@
 
 #include <stdlib.h>
 
-enum { RIM_SECTORS = 64, LEAST_TEETH = 6 };
+enum { RIM_SECTORS = 64, MIN_TEETH = 6 };
 
 // Of the loop's height:
 static const float SMALLEST_RADIUS = 0.04f;
 static const float LARGEST_RADIUS = 0.75f;
-static const float LEAST_REACH = 0.08f; // a wheel may be this far from the belt, or as far as its radius
+static const float MIN_REACH = 0.08f; // a wheel may be this far from the belt, or as far as its radius
 // Of the loop's width:
 static const float SIDE_ROOM = 0.3f;
 // Of a wheel's radius:
@@ -27,7 +27,7 @@ static const float SAME_ORBIT = 0.04f;
 
 // How much like pieces may differ in area: first exact copies, which a track's teeth cannot hide among, then
 // copies that an exporter has rounded.
-static const float SAME_AREA[] = {1.001f, 1.1f};
+static const float area_tolerances[] = {1.001f, 1.1f};
 
 typedef struct round_piece {
     uint32_t piece;
@@ -74,7 +74,7 @@ static bool rests_on_a_run(const gr_loop *loop, gr_disc disc) {
 static bool bears_on_belt(const search *s, gr_disc disc) {
     const gr_loop *loop = s->loop;
     float depth = gr_profile_depth(&loop->profile, disc.center);
-    float reach = gr_max(disc.radius, LEAST_REACH * gr_aabb_size(loop->box).y);
+    float reach = gr_max(disc.radius, MIN_REACH * gr_aabb_size(loop->box).y);
     if (loop->form == GR_LOOP_OPEN) {
         // Where the run is missing, wheels stand out of the outline.
         gr_vec2 heights = gr_profile_heights(&loop->profile, disc.center.x);
@@ -255,7 +255,7 @@ static void take_family(search *s, gr_loop_wheel *wheel, const fitting *family, 
     for (uint32_t i = 0; i < count; i++) {
         reach = gr_max(reach, family[i].reach);
     }
-    bool teeth = count >= LEAST_TEETH && reach > radius && fabsf(family->orbit - radius) < HUB * radius;
+    bool teeth = count >= MIN_TEETH && reach > radius && fabsf(family->orbit - radius) < HUB * radius;
     bool card = family->flat && family->orbit <= SAME_ORBIT * radius;
     if (is_balanced(family, count, radius) && (teeth || card || reach <= RIM_SLACK * radius)) {
         wheel->toothed |= teeth;
@@ -325,7 +325,7 @@ static bool has_teeth(const search *s, const gr_loop_wheel *wheel) {
             low = rim[i] < floor;
         }
     }
-    return dips >= LEAST_TEETH && wheel->disc.roundness > 0.9f;
+    return dips >= MIN_TEETH && wheel->disc.roundness > 0.9f;
 }
 
 static search start_search(gr_arena *arena, gr_loop *loop, bool *taken) {
@@ -350,8 +350,8 @@ void gr_find_wheels(gr_arena *arena, gr_loop *loop, const gr_shadow *belt, bool 
     start_round_wheels(&s);
     for (uint32_t i = known; i < loop->wheels.count; i++) {
         loop->wheels.items[i].toothed = has_teeth(&s, &loop->wheels.items[i]);
-        for (size_t k = 0; k < GR_COUNT(SAME_AREA); k++) {
-            take_balanced(&s, &loop->wheels.items[i], SAME_AREA[k]);
+        for (size_t k = 0; k < GR_COUNT(area_tolerances); k++) {
+            take_balanced(&s, &loop->wheels.items[i], area_tolerances[k]);
         }
     }
     gr_arena_destroy(s.scratch);

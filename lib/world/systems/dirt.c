@@ -3,11 +3,11 @@
 // that has finished washing or drying is left alone, until it moves or a sensor reaches or leaves it.
 #include "world/systems/systems.h"
 
-static const float lengths_to_cake = 4.0f; // of track that must run through mud to go from clean to caked
-static const float seconds_to_wash = 3.0f;
-static const float seconds_to_soak = 0.5f;
-static const float seconds_to_dry = 20.0f;
-static const float thinnest_box = 1e-3f;
+static const float LENGTHS_TO_CAKE = 4.0f; // of track that must run through mud to go from clean to caked
+static const float SECONDS_TO_WASH = 3.0f;
+static const float SECONDS_TO_SOAK = 0.5f;
+static const float SECONDS_TO_DRY = 20.0f;
+static const float THINNEST_BOX = 1e-3f;
 
 enum { MAX_NEIGHBOURS = 64 };
 
@@ -24,7 +24,7 @@ static gr_surface wetter(gr_surface a, gr_surface b) { return GR_MAX(a, b); }
 // A vehicle's collider stops short of the ground, so its bounds are what meets a shallow puddle.
 static gr_surface find_puddle(const gr_world *world, gr_entity entity, gr_body_id hull) {
     gr_aabb bounds = ((const gr_figure *)gr_item(world, entity, GR_COMPONENT_FORM))->bounds;
-    gr_vec3 half_extents = gr_max3(gr_scale(gr_aabb_size(bounds), 0.5f), gr_splat(thinnest_box));
+    gr_vec3 half_extents = gr_max3(gr_scale(gr_aabb_size(bounds), 0.5f), gr_splat(THINNEST_BOX));
     gr_shape box = {.type = GR_SHAPE_BOX, .box = {gr_aabb_center(bounds), half_extents, gr_quat_identity()}};
     gr_query_filter filter = {.ignore = hull, .sensors = true};
     gr_body_id bodies[MAX_NEIGHBOURS];
@@ -67,14 +67,14 @@ static float churn(const gr_driver *driver) {
 
 static void weather(const gr_driver *driver, gr_grime *grime, float dt) {
     if (grime->surface == GR_SURFACE_WATER) {
-        grime->dirt = gr_max(grime->dirt - dt / seconds_to_wash, 0.0f);
-        grime->wetness = gr_min(grime->wetness + dt / seconds_to_soak, 1.0f);
+        grime->dirt = gr_max(grime->dirt - dt / SECONDS_TO_WASH, 0.0f);
+        grime->wetness = gr_min(grime->wetness + dt / SECONDS_TO_SOAK, 1.0f);
         return;
     }
     if (grime->surface == GR_SURFACE_MUD) {
-        grime->dirt = gr_min(grime->dirt + churn(driver) * dt / lengths_to_cake, 1.0f);
+        grime->dirt = gr_min(grime->dirt + churn(driver) * dt / LENGTHS_TO_CAKE, 1.0f);
     }
-    grime->wetness = gr_max(grime->wetness - dt / seconds_to_dry, 0.0f);
+    grime->wetness = gr_max(grime->wetness - dt / SECONDS_TO_DRY, 0.0f);
 }
 
 // Returns whether there may be more to come.

@@ -10,7 +10,7 @@
 // A level changes between these two fractions past its distance, either way. The first is the hysteresis that
 // keeps it from flickering. The gap to the second is the least slack, or else an entity near a change would
 // fall due ever more often.
-static const float earliest_change = 0.04f, latest_change = 0.1f;
+static const float EARLIEST_CHANGE = 0.04f, LATEST_CHANGE = 0.1f;
 
 enum { PARTY_SIZE = 16 };
 
@@ -28,14 +28,14 @@ static float review(const gr_world *world, gr_detail *detail) {
         uint32_t last = detail->model->lod_count - 1;
         uint32_t level = detail->level;
         float distance = gr_distance(detail->center, world->lod.viewer) / detail->scale;
-        while (level < last && distance >= lods[level + 1].distance * (1.0f + earliest_change)) {
+        while (level < last && distance >= lods[level + 1].distance * (1.0f + EARLIEST_CHANGE)) {
             level++;
         }
-        while (level > 0 && distance < lods[level].distance * (1.0f - earliest_change)) {
+        while (level > 0 && distance < lods[level].distance * (1.0f - EARLIEST_CHANGE)) {
             level--;
         }
-        float farther = level < last ? lods[level + 1].distance * (1.0f + latest_change) : FLT_MAX;
-        float nearer = level > 0 ? lods[level].distance * (1.0f - latest_change) : -FLT_MAX;
+        float farther = level < last ? lods[level + 1].distance * (1.0f + LATEST_CHANGE) : FLT_MAX;
+        float nearer = level > 0 ? lods[level].distance * (1.0f - LATEST_CHANGE) : -FLT_MAX;
         slack = gr_max(gr_min(farther - distance, distance - nearer) * detail->scale, 0.0f);
         detail->level = level;
     }

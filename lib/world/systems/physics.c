@@ -8,7 +8,7 @@
 #include "world/systems/systems.h"
 
 // A body with no collider to weigh turns as a ball of this radius does.
-static const float stand_in_radius = 0.5f;
+static const float STAND_IN_RADIUS = 0.5f;
 
 static uint64_t pack_entity(gr_entity entity) { return (uint64_t)entity.generation << 32 | entity.index; }
 static gr_entity unpack_entity(uint64_t user) { return (gr_entity){(uint32_t)user, (uint32_t)(user >> 32)}; }
@@ -31,7 +31,7 @@ static gr_mass weigh(const gr_figure *figure, const gr_scene_body *given, float 
     gr_mass mass = figure->collider.mass;
     if (!(mass.mass > 0.0f)) {
         const gr_shape *shape = &figure->collider.shape;
-        gr_shape ball = {.type = GR_SHAPE_SPHERE, .sphere.radius = stand_in_radius * size};
+        gr_shape ball = {.type = GR_SHAPE_SPHERE, .sphere.radius = STAND_IN_RADIUS * size};
         mass = gr_shape_mass(shape->type == GR_SHAPE_NONE ? &ball : shape, density);
     }
     // A grain of sand or a mountain weighs the nearest that a body can.

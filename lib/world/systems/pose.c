@@ -3,16 +3,16 @@
 #include "base/text.h"
 #include "world/systems/systems.h"
 
-static const float whole_turn = 2.0f * GR_PI;
-static const float turn_slack = 1e-4f; // by which limits written in degrees may miss a whole turn
-static const float largest_angle = 1e4f;
-static const float level_axis = 0.5f; // an axis that rises less than this raises a gun; others swing it
+static const float WHOLE_TURN = 2.0f * GR_PI;
+static const float TURN_SLACK = 1e-4f; // by which limits written in degrees may miss a whole turn
+static const float LARGEST_ANGLE = 1e4f;
+static const float LEVEL_AXIS = 0.5f; // an axis that rises less than this raises a gun; others swing it
 
-static bool is_unlimited(const gr_joint *joint) { return joint->max - joint->min >= whole_turn - turn_slack; }
+static bool is_unlimited(const gr_joint *joint) { return joint->max - joint->min >= WHOLE_TURN - TURN_SLACK; }
 
 // The same direction, within half a turn of `middle`.
 static float wrap(float angle, float middle) {
-    return angle - whole_turn * roundf((angle - middle) / whole_turn);
+    return angle - WHOLE_TURN * roundf((angle - middle) / WHOLE_TURN);
 }
 
 static float limit(const gr_joint *joint, float angle) {
@@ -174,7 +174,7 @@ static gr_status look_up_joint(const gr_world *world, gr_entity entity, const ch
 
 static gr_status set_target(gr_world *world, gr_entity entity, named_joint found, float angle,
                             gr_error *error) {
-    if (!(fabsf(angle) <= largest_angle)) {
+    if (!(fabsf(angle) <= LARGEST_ANGLE)) {
         return gr_fail(error, GR_ERROR_ARGUMENT, "the joint's angle is not finite, or is absurdly large");
     }
     angle = limit(found.joint, angle);
@@ -217,7 +217,7 @@ gr_status gr_entity_aim_joint(gr_world *world, gr_entity entity, const char *joi
     gr_vec3 across = gr_normalize(gr_cross(axis, ahead));
     float rise = gr_dot(way, across);
     float run = gr_dot(way, gr_cross(across, axis));
-    if (fabsf(axis.y) < level_axis) {
+    if (fabsf(axis.y) < LEVEL_AXIS) {
         // A gun takes the elevation that it will need once its turret has come round.
         run = gr_length2(gr_v2(run, gr_dot(way, axis)));
     }
