@@ -2,6 +2,8 @@
 // them.
 #include "formats/image/blocks.h"
 
+#include "asset/block_channel.h"
+
 #include <stb_dxt.h>
 
 enum { SIDE = 4, PIXELS = SIDE * SIDE };

@@ -155,7 +155,7 @@ static void add_side_view(gr_text *svg, const gr_cut_track *cut, view from, gr_v
 
     for (uint32_t i = 0; i < track->wheel_count; i++) {
         const gr_wheel *wheel = &track->wheels[i];
-        gr_vec2 center = gr_side_view(wheel->center);
+        gr_vec2 center = gr_to_side_view(wheel->center);
         gr_vec2 pixel = project(from, center);
         add_circle(svg, role_names[wheel->role], !wheel->modelled, pixel, wheel->radius * from.scale);
         if (wheel->radius * from.scale < LABELLED_RADIUS) {

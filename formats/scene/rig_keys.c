@@ -155,12 +155,6 @@ static const gr_key drive_keys[] = {
     DRIVE_KEY(travel_down, 1e3), {0},
 };
 
-static bool read_link(gr_reader *reader, const gr_yaml *node, const gr_key *key, void *target) {
-    gr_rig_hints *hints = target;
-    hints->link_location = node->location;
-    return gr_read_path(reader, node, key, &hints->link_source);
-}
-
 const gr_key gr_vehicle_keys[] = {
     VEHICLE_KEY("", location, gr_read_location),
     VEHICLE_KEY("select", select, read_selection),
@@ -171,7 +165,7 @@ const gr_key gr_vehicle_keys[] = {
     VEHICLE_KEY("forward", forward, read_forward, .choices = axis_names),
     VEHICLE_KEY("links", links, gr_read_count, .min = GR_MIN_LINKS, .max = GR_MAX_LINKS),
     VEHICLE_KEY("bends", bends, read_yes_or_no),
-    GR_WHOLE_KEY("link", read_link),
+    VEHICLE_KEY("link", link_source, gr_read_path),
     VEHICLE_KEY("wheels", wheels, gr_read_list, .keys = wheel_keys, .item_size = sizeof(gr_wheel_hint)),
     VEHICLE_KEY("points", points, gr_read_list, .keys = point_keys, .item_size = sizeof(gr_point_hint)),
     VEHICLE_KEY("spans", spans, gr_read_list, .keys = span_keys, .item_size = sizeof(gr_span_hint)),

@@ -1,8 +1,7 @@
 // How links lie on a chain: the one definition that the rigger, the runtime and the shaders share.
 //
 // Each link takes its share of the chain's polygon, and samples it at `segments` equal steps. From then on
-// only the samples matter. With s = the samples, indices wrapping, and a link-space point (x, y, z) of link
-// i:
+// only the samples matter. With s = the samples, indices wrapping, and a point (x, y, z) in link i's space:
 //
 //   rigid     along = normalize(s[i + 1] - s[i])
 //             base  = (s[i] + s[i + 1]) / 2 + along * (z - pitch / 2)
@@ -18,7 +17,7 @@
 
 #include "base/arena.h"
 
-static inline gr_vec2 gr_side_view(gr_vec3 point) { return gr_v2(point.z, point.y); }
+static inline gr_vec2 gr_to_side_view(gr_vec3 point) { return gr_v2(point.z, point.y); }
 static inline gr_vec3 gr_from_side_view(gr_vec2 point, float x) { return gr_v3(x, point.y, point.x); }
 
 static inline uint32_t gr_chain_sample_count(const gr_track *track) {

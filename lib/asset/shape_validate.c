@@ -167,9 +167,7 @@ gr_status gr_validate_heightfield(const gr_heightfield *field, gr_error *error) 
     return GR_OK;
 }
 
-typedef gr_status shape_check(const gr_shape *shape, gr_error *error);
-
-static gr_status check_children(const gr_compound *compound, shape_check *check, gr_error *error) {
+static gr_status check_children(const gr_compound *compound, gr_error *error) {
     require(compound && compound->children, "a compound lacks its data");
     require(compound->child_count > 0 && compound->child_count <= GR_MAX_COMPOUND_CHILDREN,
             "a compound has %u children; it must have 1 to %d", compound->child_count,
@@ -180,7 +178,7 @@ static gr_status check_children(const gr_compound *compound, shape_check *check,
                 "child %u of a compound is not a sphere, capsule, box or hull", i);
         require(is_place(child->transform.position) && gr_quat_is_unit(child->transform.rotation),
                 "child %u of a compound has an impossible position or rotation", i);
-        GR_TRY(check(&child->shape, error));
+        GR_TRY(gr_validate_shape_outline(&child->shape, error));
     }
     return GR_OK;
 }
@@ -204,27 +202,12 @@ gr_status gr_validate_shape_outline(const gr_shape *shape, gr_error *error) {
     case GR_SHAPE_HULL:
         return check_hull_outline(shape->hull, error);
     case GR_SHAPE_COMPOUND:
-        return check_children(shape->compound, gr_validate_shape_outline, error);
+        return check_children(shape->compound, error);
     case GR_SHAPE_MESH:
         return check_mesh_outline(shape->mesh, error);
     case GR_SHAPE_HEIGHTFIELD:
         return check_heightfield_outline(shape->heightfield, error);
     default:
         return gr_fail(error, GR_ERROR_INPUT, "%d is not a type of shape", (int)shape->type);
-    }
-}
-
-gr_status gr_validate_shape(const gr_shape *shape, gr_error *error) {
-    switch (shape->type) {
-    case GR_SHAPE_HULL:
-        return gr_validate_hull(shape->hull, error);
-    case GR_SHAPE_COMPOUND:
-        return check_children(shape->compound, gr_validate_shape, error);
-    case GR_SHAPE_MESH:
-        return gr_validate_mesh_tree(shape->mesh, error);
-    case GR_SHAPE_HEIGHTFIELD:
-        return gr_validate_heightfield(shape->heightfield, error);
-    default:
-        return gr_validate_shape_outline(shape, error);
     }
 }

@@ -9,9 +9,6 @@ gr_status gr_validate_hull(const gr_hull *hull, gr_error *error);
 gr_status gr_validate_mesh_tree(const gr_mesh_tree *tree, gr_error *error);
 gr_status gr_validate_heightfield(const gr_heightfield *field, gr_error *error);
 
-// Any shape but GR_SHAPE_NONE, with all that it points to. For a mesh that takes a pass over its arrays.
-gr_status gr_validate_shape(const gr_shape *shape, gr_error *error);
-
 // Checks sizes, pointers and a compound's children, but trusts what is inside a hull or a mesh tree.
 // Quick enough for every new body.
 gr_status gr_validate_shape_outline(const gr_shape *shape, gr_error *error);

@@ -1,5 +1,7 @@
 // Four floats side by side, in the compiler's own vectors: SSE2 on x86, NEON on ARM, scalar code elsewhere.
 // Each lane does plain IEEE arithmetic, so all three give the same bits.
+//
+// This is for data that comes in fours, such as a node's children. Code that runs at any width uses lanes.h.
 #pragma once
 
 #include <grouser/math.h>
@@ -22,7 +24,7 @@ static inline gr_float4 gr_splat4(float a) { return (gr_float4){a, a, a, a}; }
 static inline gr_vec3x4 gr_splat_vector(gr_vec3 v) {
     return (gr_vec3x4){gr_splat4(v.x), gr_splat4(v.y), gr_splat4(v.z)};
 }
-static inline gr_float4 gr_lanes_of(gr_vec3 v) { return (gr_float4){v.x, v.y, v.z, 0.0f}; }
+static inline gr_float4 gr_float4_of(gr_vec3 v) { return (gr_float4){v.x, v.y, v.z, 0.0f}; }
 static inline gr_float4 gr_abs4(gr_float4 a) { return (gr_float4)((gr_int4)a & INT32_MAX); }
 
 static inline gr_float4 gr_load4(const void *floats) {

@@ -47,7 +47,7 @@ static void lower_ceiling(gr_track_gauge *gauge, const float *top_run, const gr_
         gr_vec3 a = corners[before];
         gr_vec3 b = corners[i];
         if ((a.x > x) != (b.x > x)) {
-            cut[count++ % 2] = gr_side_view(gr_lerp3(a, b, (x - a.x) / (b.x - a.x)));
+            cut[count++ % 2] = gr_to_side_view(gr_lerp3(a, b, (x - a.x) / (b.x - a.x)));
         }
     }
     if (count < 2 || cut[0].x == cut[1].x) {
@@ -145,7 +145,7 @@ void gr_start_gauges(gr_trial *trial) {
         gauge->radii = gr_new(arena, float, track->wheel_count);
         for (uint32_t i = 0; i < track->wheel_count; i++) {
             const gr_wheel *wheel = &track->wheels[i];
-            float at_rest = gr_depth_in_loop(gauge->rest_points, count, gr_side_view(wheel->center));
+            float at_rest = gr_depth_in_loop(gauge->rest_points, count, gr_to_side_view(wheel->center));
             gauge->radii[i] = wheel->modelled ? gr_min(wheel->radius + track->inner, at_rest) : 0.0f;
         }
         start_ceiling(trial, t);
@@ -201,7 +201,7 @@ static float depth_in_ground(const gr_trial *trial, uint32_t index) {
     for (uint32_t i = 0; i < trial->course.pieces.count && near_count < NEAR_PIECES; i++) {
         const gr_course_piece *piece = &trial->course.pieces.items[i];
         if (origin.x > piece->left && origin.x < piece->right &&
-            gr_depth_in_piece(piece, gr_side_view(origin)) > -track->size.x) {
+            gr_depth_in_piece(piece, gr_to_side_view(origin)) > -track->size.x) {
             near[near_count++] = piece;
         }
     }
@@ -214,7 +214,7 @@ static float depth_in_ground(const gr_trial *trial, uint32_t index) {
         for (int half = 0; half < 2 && samples[i].x > samples[before].x; half++) {
             gr_vec2 point = gr_lerp2(samples[before], samples[i], 0.5f * (float)half);
             gr_vec2 place =
-                gr_side_view(gr_add_scaled(gr_add_scaled(origin, axes.z, point.x), axes.y, point.y));
+                gr_to_side_view(gr_add_scaled(gr_add_scaled(origin, axes.z, point.x), axes.y, point.y));
             for (uint32_t k = 0; k < near_count; k++) {
                 deepest = gr_max(deepest, gr_depth_in_piece(near[k], place));
             }

@@ -35,7 +35,7 @@ static void trace_silhouette(gr_arena *arena, gr_recording *recording, const gr_
             gr_vec2 corners[3];
             for (uint32_t k = 0; k < 3; k++) {
                 corners[k] =
-                    gr_side_view(gr_transform_point(to_rig, mesh->positions[mesh->indices[3 * t + k]]));
+                    gr_to_side_view(gr_transform_point(to_rig, mesh->positions[mesh->indices[3 * t + k]]));
             }
             for (uint32_t k = 0; k < 3; k++) {
                 widen_silhouette(recording, corners[k], corners[(k + 1) % 3]);

@@ -53,7 +53,7 @@ static float unevenness(const gr_judge *judge, const gr_track *track) {
 static void measure_wheels(const gr_track *track, uint32_t index, const gr_vec2 *points, gr_finding *worst) {
     for (uint32_t i = 0; i < track->wheel_count; i++) {
         const gr_wheel *wheel = &track->wheels[i];
-        float depth = gr_depth_in_loop(points, track->point_count, gr_side_view(wheel->center));
+        float depth = gr_depth_in_loop(points, track->point_count, gr_to_side_view(wheel->center));
         float protrusion = gr_max(wheel->radius - track->outer - depth, 0.0f);
         gr_finding finding = gr_found_on(100.0f * protrusion / track->size.y, index, (int32_t)i);
         // A rim through the belt is the artist's doing; a wheel outside the loop is a wrong rig.

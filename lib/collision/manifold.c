@@ -31,10 +31,11 @@ typedef struct gathering {
     group groups[GR_MAX_MANIFOLDS];
 } gathering;
 
-void gr_collide_solids(const gr_solid *a, const gr_solid *b, float margin, gr_pair_cache *cache,
-                       gr_manifold *manifold) {
+// Any two solids but triangles.
+static void collide_solids(const gr_solid *a, const gr_solid *b, float margin, gr_pair_cache *cache,
+                           gr_manifold *manifold) {
     if (a->type < b->type) {
-        gr_collide_solids(b, a, margin, cache, manifold);
+        collide_solids(b, a, margin, cache, manifold);
         manifold->normal = gr_neg(manifold->normal);
     } else if (!b->hull) {
         gr_collide_round(a, b, margin, cache, manifold);
@@ -69,7 +70,7 @@ static void gather_piece(void *context, const gr_piece *piece) {
     gr_manifold found;
     gr_touch touch = GR_TOUCH_FRONT;
     if (piece->triangle == GR_NONE) {
-        gr_collide_solids(&piece->solid, &g->solid, g->margin, &(gr_pair_cache){0}, &found);
+        collide_solids(&piece->solid, &g->solid, g->margin, &(gr_pair_cache){0}, &found);
     } else {
         touch =
             gr_collide_triangle(g->a, (uint32_t)piece->triangle, &piece->solid, &g->solid, g->margin, &found);
@@ -156,7 +157,7 @@ uint32_t gr_collide(const gr_shape *a, const gr_transform *at_a, const gr_shape 
         gr_solid solid_b;
         gr_solid_place(&solid_a, a, gr_transform_at(gr_splat(0.0f), at_a->rotation));
         gr_solid_place(&solid_b, b, gr_transform_at(gr_sub(at_b->position, at_a->position), at_b->rotation));
-        gr_collide_solids(&solid_a, &solid_b, margin, cache, manifolds);
+        collide_solids(&solid_a, &solid_b, margin, cache, manifolds);
         manifolds->child_a = manifolds->child_b = manifolds->triangle = GR_NONE;
         return manifolds->point_count > 0;
     }

@@ -69,10 +69,10 @@ static inline void gr_mesh_walk_start(gr_mesh_walk *walk, const gr_mesh_tree *tr
     const float least_speed = 1e-20f;
     const float rounding = 1e-6f;
     gr_float4 steps = 1.0f / (gr_float4){tree->cell.x, tree->cell.y, tree->cell.z, 1.0f};
-    gr_float4 center = (gr_lanes_of(probe->center) - gr_lanes_of(tree->bounds.min)) * steps;
+    gr_float4 center = (gr_float4_of(probe->center) - gr_float4_of(tree->bounds.min)) * steps;
     gr_float4 extent =
-        gr_lanes_of(probe->extent) * steps + rounding * (gr_abs4(center) + (float)GR_MESH_GRID);
-    gr_float4 speed = gr_lanes_of(probe->translation) * steps;
+        gr_float4_of(probe->extent) * steps + rounding * (gr_abs4(center) + (float)GR_MESH_GRID);
+    gr_float4 speed = gr_float4_of(probe->translation) * steps;
 
     gr_int4 signs = (gr_int4)speed & INT32_MIN;
     gr_float4 lead = (gr_float4)((gr_int4)extent | signs);
@@ -89,7 +89,7 @@ static inline void gr_mesh_walk_start(gr_mesh_walk *walk, const gr_mesh_tree *tr
 
     // Only the stretch that is within the tree's bounds counts.
     gr_float4 to_low = (-extent - center) * slowness;
-    gr_float4 to_high = ((gr_lanes_of(gr_aabb_size(tree->bounds)) * steps + extent) - center) * slowness;
+    gr_float4 to_high = ((gr_float4_of(gr_aabb_size(tree->bounds)) * steps + extent) - center) * slowness;
     gr_float4 enter = gr_min4(to_low, to_high);
     gr_float4 leave = gr_max4(to_low, to_high);
     float first = gr_max(gr_max(enter[0], enter[1]), gr_max(enter[2], 0.0f));

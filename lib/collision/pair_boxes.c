@@ -20,11 +20,11 @@ static gr_vec3 box_axis(const gr_solid *box, uint32_t axis) {
 }
 
 static view view_from(const gr_solid *a, const gr_solid *b) {
-    view v = {.half_a = gr_lanes_of(a->box.bounds.max),
-              .half_b = gr_lanes_of(b->box.bounds.max),
-              .offset = gr_lanes_of(gr_local_point(&a->frame, b->frame.origin))};
+    view v = {.half_a = gr_float4_of(a->box.bounds.max),
+              .half_b = gr_float4_of(b->box.bounds.max),
+              .offset = gr_float4_of(gr_local_point(&a->frame, b->frame.origin))};
     gr_mat3 rows = gr_mat3_transpose(b->frame.axes);
-    gr_vec3x4 axes_b = {gr_lanes_of(rows.x), gr_lanes_of(rows.y), gr_lanes_of(rows.z)};
+    gr_vec3x4 axes_b = {gr_float4_of(rows.x), gr_float4_of(rows.y), gr_float4_of(rows.z)};
 #pragma GCC unroll 4
     for (uint32_t i = 0; i < 3; i++) {
         v.cosines[i] = gr_dot4(axes_b, box_axis(a, i));
@@ -85,7 +85,7 @@ static gr_parting part_by_edges(const view *v, float to_beat) {
 static void collide_face(const gr_solid *reference, uint32_t face, const gr_solid *incident, float margin,
                          gr_manifold *manifold) {
     gr_plane plane = gr_solid_plane(reference, face);
-    gr_float4 facing = gr_lanes_of(gr_local_vector(&incident->frame, plane.normal));
+    gr_float4 facing = gr_float4_of(gr_local_vector(&incident->frame, plane.normal));
     int axis = gr_largest_lane(gr_abs4(facing)) % 3;
     gr_polygon outline;
     gr_polygon patch;

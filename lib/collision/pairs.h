@@ -20,10 +20,6 @@ typedef struct gr_parting {
     gr_vec3 normal;
 } gr_parting;
 
-// Any two solids but triangles.
-void gr_collide_solids(const gr_solid *a, const gr_solid *b, float margin, gr_pair_cache *cache,
-                       gr_manifold *manifold);
-
 void gr_collide_boxes(const gr_solid *a, const gr_solid *b, float margin, gr_manifold *manifold);
 void gr_collide_hulls(const gr_solid *a, const gr_solid *b, float margin, gr_pair_cache *cache,
                       gr_manifold *manifold);

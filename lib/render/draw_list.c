@@ -1,7 +1,7 @@
 #include "render/draw_list.h"
-#include "asset/defaults.h"
 
 #include "asset/chain.h"
+#include "asset/defaults.h"
 #include "render/primitives.h"
 #include "render/terrain_draws.h"
 

@@ -1,4 +1,5 @@
 // Picking with no GL: the ray through a pixel, against each draw's bounds and then its triangles.
+#include "asset/block_channel.h"
 #include "asset/chain.h"
 #include "asset/mipmaps.h"
 #include "render/draw_list.h"

@@ -15,8 +15,8 @@ struct gr_renderer {
     gr_quality quality;
     GLuint surface_program, shadow_program, pick_program, sky_program, marks_program;
     GLuint chain_texture, shadow_texture, shadow_framebuffer, sky_array, marks_array, marks_buffer;
-    GLuint samplers[GR_WRAP_MIRROR + 1][GR_WRAP_MIRROR + 1]
-                   [2]; // by the fields of a gr_sampler; made on first use
+    // By the fields of a gr_sampler, and made on first use.
+    GLuint samplers[GR_WRAP_MIRROR + 1][GR_WRAP_MIRROR + 1][2];
 
     // Both in one arena, which gr_renderer_forget drops.
     gr_pointer_map meshes, copies;

@@ -76,7 +76,6 @@ typedef struct gr_rig_hints {
     uint32_t links; // on each track
     gr_choice bends;
     const char *link_source; // a model of one link, as a path from the working folder
-    gr_location link_location;
 
     GR_ARRAY(gr_wheel_hint) wheels;
     GR_ARRAY(gr_point_hint) points;

@@ -15,7 +15,7 @@ static bool is_tread(const gr_loop *loop, uint32_t triangle) {
     gr_view_triangle(loop->view, triangle, at);
     float height = gr_aabb_size(loop->box).y;
     gr_vec3 middle = gr_scale(gr_add(at[0], gr_add(at[1], at[2])), 1.0f / 3.0f);
-    float depth = gr_profile_depth(&loop->profile, gr_from_side(middle));
+    float depth = gr_profile_depth(&loop->profile, gr_to_side_view(middle));
     gr_vec3 normal = gr_normalize(gr_cross(gr_sub(at[1], at[0]), gr_sub(at[2], at[0])));
     if (fabsf(normal.x) < FACING_SIDEWAYS) {
         return depth <= TREAD_DEPTH * height;

@@ -13,7 +13,7 @@ bool gr_wheel_hint_applies(const gr_wheel_hint *hint, const gr_laid_track *track
 }
 
 static float distance_to(const gr_wheel *wheel, gr_vec2 at) {
-    return gr_distance2(gr_from_side(wheel->center), at);
+    return gr_distance2(gr_to_side_view(wheel->center), at);
 }
 
 static void change(gr_wheel *wheel, const gr_wheel_hint *hint) {

@@ -15,7 +15,7 @@ static const float NEAR_END = 2.0f;
 static float end_radius(const gr_track *track, const gr_wheel *wheel, float direction) {
     float radius = 0.0f;
     for (uint32_t i = 0; i < track->point_count; i++) {
-        gr_vec2 arm = gr_sub2(track->points[i].position, gr_side_view(wheel->center));
+        gr_vec2 arm = gr_sub2(track->points[i].position, gr_to_side_view(wheel->center));
         if (direction * arm.x > NEAR_END * wheel->chain_radius) {
             return 0.0f;
         }
@@ -43,7 +43,7 @@ static bool is_low(const gr_track *track, uint32_t index) {
 }
 
 static gr_gear_wheel lay_out_wheel(const gr_track *track, const gr_wheel *wheel, const gr_rig *rig) {
-    gr_gear_wheel laid = {.center = gr_side_view(wheel->center), .chain_radius = wheel->chain_radius};
+    gr_gear_wheel laid = {.center = gr_to_side_view(wheel->center), .chain_radius = wheel->chain_radius};
     // Where an end of the loop is wider than its wheel, the ground meets the track first.
     float radius = gr_max(wheel->chain_radius, wheel->travels ? 0.0f : either_end_radius(track, wheel));
     // Rig space has the ground at zero, so a wheel that seems to reach below that was measured large.

@@ -98,7 +98,7 @@ void tank_add_quad(tank_shop *shop, const gr_vec3 corners[4], const gr_vec2 *uvs
     add_triangle(shop, v[0], v[2], v[3], !uvs);
 }
 
-void tank_add_polygon(tank_shop *shop, const gr_vec3 *corners, uint32_t count, bool reversed) {
+static void add_polygon(tank_shop *shop, const gr_vec3 *corners, uint32_t count, bool reversed) {
     for (uint32_t i = 2; i < count; i++) {
         add_triangle(shop, (tank_vertex){.position = corners[0]},
                      (tank_vertex){.position = corners[i - !reversed]},
@@ -107,7 +107,7 @@ void tank_add_polygon(tank_shop *shop, const gr_vec3 *corners, uint32_t count, b
 }
 
 void tank_add_loft(tank_shop *shop, const gr_vec3 *rings, uint32_t ring_count, uint32_t count) {
-    tank_add_polygon(shop, rings, count, true);
+    add_polygon(shop, rings, count, true);
     for (uint32_t ring = 0; ring + 1 < ring_count; ring++) {
         const gr_vec3 *low = &rings[ring * count];
         const gr_vec3 *high = low + count;
@@ -116,7 +116,7 @@ void tank_add_loft(tank_shop *shop, const gr_vec3 *rings, uint32_t ring_count, u
             tank_add_quad(shop, (gr_vec3[]){low[i], low[next], high[next], high[i]}, NULL);
         }
     }
-    tank_add_polygon(shop, &rings[(ring_count - 1) * count], count, false);
+    add_polygon(shop, &rings[(ring_count - 1) * count], count, false);
 }
 
 void tank_add_box(tank_shop *shop, gr_vec3 center, gr_vec3 size, float taper) {

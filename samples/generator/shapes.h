@@ -47,7 +47,6 @@ void tank_use_node(tank_shop *shop, const char *name, int32_t parent, gr_vec3 or
 
 // A flat-shaded face, counter-clockwise from outside. With no UVs, the paint is projected onto it.
 void tank_add_quad(tank_shop *shop, const gr_vec3 corners[4], const gr_vec2 *uvs);
-void tank_add_polygon(tank_shop *shop, const gr_vec3 *corners, uint32_t count, bool reversed);
 
 // A closed solid through convex rings of `count` points, each counter-clockwise as seen from the next.
 void tank_add_loft(tank_shop *shop, const gr_vec3 *rings, uint32_t ring_count, uint32_t count);

@@ -1,6 +1,6 @@
 // How links lie on a chain.
 #include "asset/chain.h"
-#include "base/random.h"
+#include "tests/support/random.h"
 #include "tests/support/test.h"
 
 enum { LINKS = 12, SEGMENTS = 3, SAMPLES = LINKS * SEGMENTS };
@@ -58,7 +58,7 @@ static void bending_links_meet_and_rigid_ones_follow_their_transform(void **stat
     for (int trial = 0; trial < 50; trial++) {
         gr_vec2 corners[4];
         for (int i = 0; i < 4; i++) {
-            corners[i] = gr_add2(oblong[i], gr_side_view(gr_random_point(&random, 0.8f)));
+            corners[i] = gr_add2(oblong[i], gr_to_side_view(gr_random_point(&random, 0.8f)));
         }
         gr_vec2 samples[SAMPLES];
         gr_vec2 pins[LINKS];

@@ -1,4 +1,4 @@
-#include "base/random.h"
+#include "tests/support/random.h"
 #include "tests/support/test.h"
 
 static void trigonometry_agrees_with_the_c_library(void **state) {

@@ -1,7 +1,7 @@
 // The hull of many points, beside qhull when it is handed all of them.
-#include "base/random.h"
 #include "geometry/bounds.h"
 #include "tests/support/exact_hull.h"
+#include "tests/support/random.h"
 
 #include <libqhull_r/qhull_ra.h>
 #include <time.h>

@@ -6,10 +6,10 @@
 #include <grouser/physics.h>
 
 #include "base/memory.h"
-#include "base/random.h"
 #include "cli/threads.h"
 #include "geometry/hull.h"
 #include "physics_engine.h"
+#include "tests/support/random.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -98,7 +98,7 @@ static const struct breakage {
     gr_check_id check;
     gr_outcome outcome;
     const char *says;
-} BREAKAGES[] = {
+} breakages[] = {
     {shrink, GR_CHECK_MIN_SIZE, GR_FAIL, "units"},
     {add_stray_object, GR_CHECK_MAX_SIZE, GR_WARN, "stray"},
     {use_centimetres, GR_CHECK_MAX_SIZE, GR_FAIL, "scale: 0.01"},
@@ -174,12 +174,12 @@ static void a_sound_vehicle_passes_at_any_size(void **state) {
 
 static void each_check_finds_its_fault(void **state) {
     int surprises = 0;
-    for (size_t i = 0; i < GR_COUNT(BREAKAGES); i++) {
+    for (size_t i = 0; i < GR_COUNT(breakages); i++) {
         gr_model *model = plain_tank(*state, 6.0f);
-        BREAKAGES[i].apply(model);
+        breakages[i].apply(model);
         gr_verdict verdict = check(*state, model);
         surprises +=
-            !is_as_expected(result_of(&verdict, BREAKAGES[i].check), BREAKAGES[i].outcome, BREAKAGES[i].says);
+            !is_as_expected(result_of(&verdict, breakages[i].check), breakages[i].outcome, breakages[i].says);
     }
     assert_int_equal(surprises, 0);
 }

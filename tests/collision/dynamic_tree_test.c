@@ -1,7 +1,7 @@
 // The dynamic tree against a plain list of boxes.
 #include "collision/dynamic_tree.h"
 
-#include "base/random.h"
+#include "tests/support/random.h"
 #include "tests/support/test.h"
 
 enum { ITEMS = 500 };

@@ -89,7 +89,7 @@ static void a_large_tree_keeps_every_triangle_in_three_megabytes(void **state) {
                       .mesh = gr_build_mesh_tree(*state, grid.vertices, grid.vertex_count, grid.indices, tags,
                                                  grid.triangle_count)};
     const gr_mesh_tree *tree = shape.mesh;
-    assert_ok(gr_validate_shape(&shape, NULL));
+    assert_ok(validate_whole_shape(&shape));
     assert_int_equal(tree->triangle_count, grid.triangle_count);
     for (uint32_t i = 0; i < tree->triangle_count; i++) {
         gr_vec3 corners[3];
@@ -139,7 +139,7 @@ static uint32_t count_refusals(const gr_shape *shape, const void *array, size_t 
     uint32_t refusals = 0;
     for (size_t bit = 0; bit < 8 * size; bit++) {
         bytes[bit / 8] ^= (uint8_t)(1u << bit % 8);
-        if (gr_validate_shape(shape, NULL) == GR_OK) {
+        if (validate_whole_shape(shape) == GR_OK) {
             gr_manifold manifolds[GR_MAX_MANIFOLDS];
             gr_transform at = random_transform(&random, 0.5f);
             gr_collide(shape, &origin, &probes[bit % 3], &at, 0.02f, &(gr_pair_cache){0}, manifolds);
@@ -159,7 +159,7 @@ static void damaged_shapes_are_refused_or_harmless(void **state) {
     gr_shape shape = random_shape(*state, &random, GR_SHAPE_HULL);
     const gr_hull *hull = shape.hull;
     size_t size = hull->edge_count * sizeof *hull->edges;
-    assert_ok(gr_validate_shape(&shape, NULL));
+    assert_ok(validate_whole_shape(&shape));
     assert_int_equal(count_refusals(&shape, hull->edges, size), 8 * size);
     assert_true(count_refusals(&shape, hull->face_edges, hull->face_count * sizeof *hull->face_edges) > 0);
     assert_true(count_refusals(&shape, hull->vertices, hull->vertex_count * sizeof *hull->vertices) > 0);
@@ -174,7 +174,7 @@ static void damaged_shapes_are_refused_or_harmless(void **state) {
     assert_int_equal(count_refusals(&shape, tree->bends, tree->triangle_count * sizeof *tree->bends), 0);
 
     shape = random_shape(*state, &random, GR_SHAPE_HEIGHTFIELD);
-    assert_ok(gr_validate_shape(&shape, NULL));
+    assert_ok(validate_whole_shape(&shape));
     assert_true(count_refusals(&shape, &shape.heightfield->scale, sizeof(gr_vec3)) > 0);
 }
 

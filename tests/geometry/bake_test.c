@@ -1,9 +1,8 @@
 // Hulls and mesh trees as an engine makes them.
 #include <grouser/bake.h>
 
+#include "tests/support/shapes.h"
 #include "tests/support/test.h"
-
-#include "asset/shape_validate.h"
 
 static const gr_vec3 points[] = {{0, 0, 0}, {1, 0, 0}, {0, 1, 0}, {0, 0, 1}, {NAN, 0, 0}};
 static const uint32_t indices[] = {0, 0, 1, 0, 1, 2, 0, 1, 4};
@@ -21,7 +20,7 @@ static void each_failed_allocation_is_an_error_and_no_leak(void **state) {
             if (status == GR_OK) {
                 gr_shape shape = gr_baked_shape(baked);
                 assert_true(fail_at > heap.allocations);
-                assert_ok(gr_validate_shape(&shape, NULL));
+                assert_ok(validate_whole_shape(&shape));
                 assert_true(mesh ? shape.mesh->triangle_count == 1 && shape.mesh->tags[0] == 1
                                  : shape.hull->face_count == 4);
             }

@@ -3,9 +3,9 @@
 #include "tests/support/test.h"
 
 #include "asset/shape_validate.h"
-#include "base/random.h"
 #include "geometry/bounds.h"
 #include "geometry/rough_hull.h"
+#include "tests/support/random.h"
 
 typedef enum cloud_kind {
     SPHERE,

@@ -1,5 +1,4 @@
 // Triangulation, normals, tangents, simplification and shapes as meshes.
-#include "base/random.h"
 #include "geometry/bounds.h"
 #include "geometry/chunks.h"
 #include "geometry/mesh_edit.h"
@@ -8,6 +7,7 @@
 #include "geometry/solid_fit.h"
 #include "geometry/tessellate.h"
 #include "geometry/triangulate.h"
+#include "tests/support/random.h"
 #include "tests/support/test.h"
 
 // Triangles that all face along `normal` and add up to the polygon's area cannot overlap or stick out.

@@ -2,9 +2,9 @@
 #include "tests/support/sample_assets.h"
 #include "tests/support/test.h"
 
-#include "base/random.h"
 #include "formats/pack/records.h"
 #include "formats/pack/write/snap.h"
+#include "tests/support/random.h"
 
 #include <stdlib.h>
 

@@ -1,8 +1,8 @@
 // Absurd arguments, damaged states and failing memory: each is an error that changes nothing.
 #include "tests/support/physics_stage.h"
 
-#include "base/random.h"
 #include "physics/snapshot.h"
+#include "tests/support/random.h"
 
 #define assert_refused(call) assert_int_equal(call, GR_ERROR_ARGUMENT)
 

@@ -1,7 +1,7 @@
 // The faults that rigid body engines are known for.
 #include "tests/support/physics_stage.h"
 
-#include "base/random.h"
+#include "tests/support/random.h"
 
 static const gr_shape_type surfaces[] = {GR_SHAPE_MESH, GR_SHAPE_HEIGHTFIELD};
 static const gr_vec3 zero = {0.0f, 0.0f, 0.0f};

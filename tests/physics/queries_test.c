@@ -1,8 +1,8 @@
 // Queries through the trees, against asking every body.
 #include "tests/support/physics_stage.h"
 
-#include "base/random.h"
 #include "collision/shape_query.h"
+#include "tests/support/random.h"
 
 enum { BODIES = 200, QUERIES = 400 };
 

@@ -1,9 +1,9 @@
 // A scene that is cut into many regions must be as sound and as repeatable as one that is not.
 #include "tests/support/physics_stage.h"
 
-#include "base/random.h"
 #include "cli/threads.h"
 #include "physics/supports.h"
+#include "tests/support/random.h"
 
 enum { RUBBLE = 2400, RIDERS = 120, RIDER_SUPPORTS = 16, STEPS = 12 };
 

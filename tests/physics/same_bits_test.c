@@ -1,8 +1,8 @@
 // One scene must give one hash: at every SIMD width, with any threads, and across a save and a restore.
 #include "tests/support/physics_stage.h"
 
-#include "base/random.h"
 #include "cli/threads.h"
+#include "tests/support/random.h"
 
 // No processor is needed for this width: it falls back to plain loops.
 #define GR_LANES 16

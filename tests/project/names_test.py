@@ -4,7 +4,7 @@ import unittest
 
 from harness import SOURCE, main
 
-CONSTANT = re.compile(r"^\s*static const ([\w *]+?) ?(\w+)((?:\[[^]]*\])*) =", re.MULTILINE)
+CONSTANT = re.compile(r"^\s*(?:static const ([\w *]+?)|\}) ?(\w+)((?:\[[^]]*\])*) =", re.MULTILINE)
 NUMBER = re.compile(r"float|double|int|unsigned|long|size_t|u?int\d+_t")
 
 

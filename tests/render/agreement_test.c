@@ -1,11 +1,11 @@
 // The GPU and the CPU agree: on where links lie, and on what is under a pixel.
 #include "asset/chain.h"
-#include "base/random.h"
 #include "cli/input.h"
 #include "cli/session.h"
 #include "cli/window/headless.h"
 #include "render/gpu.h"
 #include "render/view.h"
+#include "tests/support/random.h"
 #include "tests/support/test.h"
 
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 // The cutter by itself, on the left tracks of generated tanks.
 #include "asset/chain.h"
-#include "base/random.h"
 #include "formats/report/preview.h"
 #include "tank.h"
+#include "tests/support/random.h"
 #include "tests/support/test.h"
 #include "tests/support/track_match.h"
 
@@ -330,7 +330,7 @@ static void hints_find_points_and_spans_by_position(void **state) {
     gr_vec2 lower = gr_v2(near.x, near.y - 0.1f);
     gr_vec2 added = gr_lerp2(found.points[found.point_count - 2].position,
                              found.points[found.point_count - 1].position, 0.5f);
-    gr_vec2 idler = gr_side_view(found.wheels[0].center);
+    gr_vec2 idler = gr_to_side_view(found.wheels[0].center);
     float sag = 0.08f;
     gr_push(b->arena, &b->hints.points, (gr_point_hint){.at = near, .move_to = &lower});
     gr_push(b->arena, &b->hints.points, (gr_point_hint){.at = added, .add = true, .attach = &idler});

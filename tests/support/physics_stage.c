@@ -1,8 +1,8 @@
 #include "tests/support/physics_stage.h"
 
-#include "base/random.h"
 #include "geometry/hull.h"
 #include "geometry/mesh_tree.h"
+#include "tests/support/random.h"
 
 gr_physics_def stage_def(void) {
     gr_physics_def def = gr_default_physics_def();

@@ -1,5 +1,6 @@
 #include "tests/support/shapes.h"
 
+#include "asset/shape_validate.h"
 #include "base/dvec3.h"
 #include "geometry/hull.h"
 #include "geometry/mesh_tree.h"
@@ -15,6 +16,17 @@ gr_shape box_shape(gr_vec3 half_extents) {
 }
 
 gr_shape sphere_shape(float radius) { return (gr_shape){.type = GR_SHAPE_SPHERE, .sphere.radius = radius}; }
+
+gr_status validate_whole_shape(const gr_shape *shape) {
+    GR_TRY(gr_validate_shape_outline(shape, NULL));
+    for (uint32_t i = 0; shape->type == GR_SHAPE_COMPOUND && i < shape->compound->child_count; i++) {
+        GR_TRY(validate_whole_shape(&shape->compound->children[i].shape));
+    }
+    return shape->type == GR_SHAPE_HULL          ? gr_validate_hull(shape->hull, NULL)
+           : shape->type == GR_SHAPE_MESH        ? gr_validate_mesh_tree(shape->mesh, NULL)
+           : shape->type == GR_SHAPE_HEIGHTFIELD ? gr_validate_heightfield(shape->heightfield, NULL)
+                                                 : GR_OK;
+}
 
 grid_mesh make_grid(gr_arena *arena, uint32_t cells, float cell_size, float (*height)(float x, float z)) {
     uint32_t side = cells + 1;

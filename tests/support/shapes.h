@@ -4,7 +4,7 @@
 #include <grouser/shape.h>
 
 #include "base/arena.h"
-#include "base/random.h"
+#include "tests/support/random.h"
 
 // About a metre across, and not quite at its origin. A mesh is a soup, and a heightfield is rough.
 gr_shape random_shape(gr_arena *arena, gr_random *random, gr_shape_type type);
@@ -12,6 +12,9 @@ gr_transform random_transform(gr_random *random, float reach);
 
 gr_shape box_shape(gr_vec3 half_extents);
 gr_shape sphere_shape(float radius);
+
+// Checks a shape and all that it points to, as the pack reader does piece by piece.
+gr_status validate_whole_shape(const gr_shape *shape);
 
 // A square of `cells` by `cells`, centred on the origin and facing up.
 typedef struct grid_mesh {

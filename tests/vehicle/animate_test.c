@@ -108,8 +108,8 @@ static void the_chain_cuts_neither_wheels_nor_ground(void **state) {
             const gr_wheel *wheel = &track->wheels[k];
             gr_vec3 center =
                 gr_transform_point(gr_vehicle_wheel_transform(bench.vehicle, 0, k, 1.0f), wheel->center);
-            assert_between(gr_depth_in_loop(bench.points, bench.count, gr_side_view(center)), wheel->radius,
-                           1.0f);
+            assert_between(gr_depth_in_loop(bench.points, bench.count, gr_to_side_view(center)),
+                           wheel->radius, 1.0f);
             highest = gr_max(highest, center.y - wheel->center.y);
         }
     }

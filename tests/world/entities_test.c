@@ -1,5 +1,5 @@
 // Entities and the world's own systems, through the C API.
-#include "base/random.h"
+#include "tests/support/random.h"
 #include "tests/support/test.h"
 #include "tests/support/world_stage.h"
 #include "world/state.h"

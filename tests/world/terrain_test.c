@@ -1,6 +1,6 @@
 #include <grouser/terrain.h>
 
-#include "base/random.h"
+#include "tests/support/random.h"
 #include "tests/support/test.h"
 #include "tests/support/world_stage.h"
 

@@ -83,7 +83,7 @@ static skyline *skyline_of_source(const gr_cutting *cutting) {
     line->scale = COLUMNS / (end - start);
     for (uint32_t i = 0; i < input->source.triangle_count; i++) {
         for (int corner = 0; corner < 3; corner++) {
-            add_to_skyline(line, gr_side_view(input->source.triangles[i].corners[corner]));
+            add_to_skyline(line, gr_to_side_view(input->source.triangles[i].corners[corner]));
         }
     }
     return line;
@@ -96,8 +96,8 @@ static void add_bare_wheels(const gr_cutting *cutting, const gr_survey *survey, 
         const gr_wheel *wheel = &cutting->input->wheels[i];
         for (int side = 0; side < WHEEL_SIDES; side++) {
             float angle = 2.0f * GR_PI * (float)side / WHEEL_SIDES;
-            gr_vec2 point = gr_add_scaled2(gr_side_view(wheel->center), gr_v2(gr_cos(angle), gr_sin(angle)),
-                                           wheel->radius + belt);
+            gr_vec2 point = gr_add_scaled2(gr_to_side_view(wheel->center),
+                                           gr_v2(gr_cos(angle), gr_sin(angle)), wheel->radius + belt);
             if (survey->missing[(uint32_t)gr_loop_locate(survey->loop, point)]) {
                 add_to_skyline(line, point);
             }
@@ -213,16 +213,16 @@ gr_loop *gr_inset_contour(const gr_cutting *cutting, const gr_loop *loop, float 
 }
 
 static bool covers(const gr_vec3 corners[3], gr_vec2 point) {
-    gr_vec2 a = gr_sub2(gr_side_view(corners[0]), point);
-    gr_vec2 b = gr_sub2(gr_side_view(corners[1]), point);
-    gr_vec2 c = gr_sub2(gr_side_view(corners[2]), point);
+    gr_vec2 a = gr_sub2(gr_to_side_view(corners[0]), point);
+    gr_vec2 b = gr_sub2(gr_to_side_view(corners[1]), point);
+    gr_vec2 c = gr_sub2(gr_to_side_view(corners[2]), point);
     gr_vec3 sides = gr_v3(gr_cross2(a, b), gr_cross2(b, c), gr_cross2(c, a));
     return (gr_smallest(sides) >= 0.0f) != (gr_largest(sides) <= 0.0f);
 }
 
 // Whether most of a row of probes along the middle of the side view strike the source.
 bool gr_fills_its_outline(const gr_cutting *cutting) {
-    gr_vec2 center = gr_side_view(gr_aabb_center(cutting->bounds));
+    gr_vec2 center = gr_to_side_view(gr_aabb_center(cutting->bounds));
     float spacing = 0.08f * gr_aabb_size(cutting->bounds).z;
     bool struck[PROBES] = {false};
     uint32_t strikes = 0;

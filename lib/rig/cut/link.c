@@ -39,7 +39,7 @@ typedef struct cutter {
 } cutter;
 
 static float ahead_of(gate at, gr_vec3 position) {
-    return gr_dot2(gr_sub2(gr_side_view(position), at.point), at.along);
+    return gr_dot2(gr_sub2(gr_to_side_view(position), at.point), at.along);
 }
 
 // Keeps what lies ahead of a gate. An edge is always divided from its kept end, so neighbours agree exactly.
@@ -68,7 +68,7 @@ static gr_vec3 unturn(gr_vec2 along, gr_vec3 direction) {
 }
 
 static void straighten(gr_link_corner *corner, gate at, float x, float z) {
-    gr_vec2 offset = gr_sub2(gr_side_view(corner->position), at.point);
+    gr_vec2 offset = gr_sub2(gr_to_side_view(corner->position), at.point);
     corner->position = gr_v3(x, gr_cross2(at.along, offset) / gr_dot2(at.along, at.along), z);
     gr_vec2 along = gr_normalize2(at.along);
     corner->normal = unturn(along, corner->normal);
@@ -165,7 +165,7 @@ static bool *choose_pieces(gr_arena *arena, const gr_loop *contour, const gr_tra
     float *places = gr_new(arena, float, pieces->count); // in periods from the start
     for (uint32_t i = 0; i < pieces->count; i++) {
         float turns =
-            (gr_loop_locate(contour, gr_side_view(pieces->items[i].center)) - stretch.start) / GR_STATIONS;
+            (gr_loop_locate(contour, gr_to_side_view(pieces->items[i].center)) - stretch.start) / GR_STATIONS;
         places[i] = (turns - floorf(turns + 0.25f)) * GR_STATIONS / stretch.length;
     }
     float best = 0.0f;

@@ -8,7 +8,7 @@ enum { GRID = 1500, MAX_EDGES = 12000, SLOTS = 1 << 15 };
 static const uint64_t LARGE_PRIME = 2654435761u;
 
 static uint64_t grid_point(const gr_cutting *cutting, gr_vec3 point) {
-    gr_vec2 cell = gr_scale2(gr_side_view(gr_sub(point, cutting->bounds.min)), GRID / cutting->length);
+    gr_vec2 cell = gr_scale2(gr_to_side_view(gr_sub(point, cutting->bounds.min)), GRID / cutting->length);
     return (uint64_t)(uint32_t)cell.x << 16 | (uint32_t)cell.y;
 }
 
@@ -38,8 +38,8 @@ void gr_outline_source(const gr_cutting *cutting, gr_cut_track *cut) {
             }
             if (drawn[slot] == 0) {
                 drawn[slot] = edge;
-                gr_push(cutting->arena, &ends, gr_side_view(corners[a]));
-                gr_push(cutting->arena, &ends, gr_side_view(corners[b]));
+                gr_push(cutting->arena, &ends, gr_to_side_view(corners[a]));
+                gr_push(cutting->arena, &ends, gr_to_side_view(corners[b]));
             }
         }
     }

@@ -40,9 +40,9 @@ static paint_samples sample_uvs(const gr_cutting *cutting, const gr_loop *loop) 
             uint32_t vertex = mesh->indices[3 * (size_t)triangle->triangle + (size_t)corner];
             uv = gr_add_scaled2(uv, mesh->uvs[0][vertex], gr_component(spots[i].weights, corner));
         }
-        uint32_t station = (uint32_t)gr_loop_locate(loop, gr_side_view(spots[i].point));
+        uint32_t station = (uint32_t)gr_loop_locate(loop, gr_to_side_view(spots[i].point));
         gr_vec3 area = gr_triangle_area(triangle->corners);
-        bool tread = gr_cross2(gr_side_view(area), loop->along[station]) > 0.5f * gr_length(area);
+        bool tread = gr_cross2(gr_to_side_view(area), loop->along[station]) > 0.5f * gr_length(area);
         gr_push(cutting->scratch, &samples,
                 (paint_sample){uv, mesh->material, station, tread ? 1.0f : WEIGHT_OFF_TREAD});
     }

@@ -65,7 +65,8 @@ gr_track_pieces gr_gather_track_pieces(const gr_cutting *cutting) {
     }
     for (uint32_t i = 0; i < pieces.count; i++) {
         gr_track_piece *piece = &pieces.items[i];
-        piece->small = gr_length2(gr_side_view(gr_aabb_size(piece->bounds))) < SMALL_SPAN * cutting->length;
+        piece->small =
+            gr_length2(gr_to_side_view(gr_aabb_size(piece->bounds))) < SMALL_SPAN * cutting->length;
         pieces.all_small = pieces.all_small && piece->small;
     }
     return pieces;
@@ -112,7 +113,7 @@ static uint32_t sort_into_kinds(const gr_cutting *cutting, const gr_track_pieces
             kinds[count++].first = order[i];
         }
         kinds[kind].area += order[i]->area;
-        gr_push(cutting->scratch, &kinds[kind].marks, (gr_mark){.point = gr_side_view(order[i]->center)});
+        gr_push(cutting->scratch, &kinds[kind].marks, (gr_mark){.point = gr_to_side_view(order[i]->center)});
     }
     return count;
 }

@@ -28,7 +28,7 @@ typedef struct point_chooser {
 // How far outside a wheel's chain radius a station is.
 static float lift(const point_chooser *at, int32_t wheel, int32_t station) {
     const gr_wheel *on = &at->track->wheels[wheel];
-    return gr_distance2(at->contour->points[gr_station(station)], gr_side_view(on->center)) -
+    return gr_distance2(at->contour->points[gr_station(station)], gr_to_side_view(on->center)) -
            on->chain_radius;
 }
 

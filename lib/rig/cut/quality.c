@@ -92,7 +92,7 @@ static probe_grid *make_grid(const gr_cutting *cutting, const probe *probes, uin
     probe_grid *grid = gr_new(cutting->scratch, probe_grid, 1);
     grid->probes = gr_new(cutting->scratch, probe, count);
     grid->count = count;
-    grid->origin = gr_side_view(cutting->bounds.min);
+    grid->origin = gr_to_side_view(cutting->bounds.min);
     grid->scale = gr_v2(COLUMNS / cutting->length, ROWS / cutting->length);
     grid->reach = reach;
     for (uint32_t i = 0; i < count; i++) {

@@ -68,7 +68,7 @@ static int32_t match_point(const matcher *hint, const gr_track *track) {
 static int32_t match_wheel(const matcher *hint, const gr_track *track) {
     candidate *candidates = gr_new(hint->cutting->scratch, candidate, track->wheel_count);
     for (uint32_t i = 0; i < track->wheel_count; i++) {
-        gr_vec2 center = gr_side_view(track->wheels[i].center);
+        gr_vec2 center = gr_to_side_view(track->wheels[i].center);
         candidates[i] = (candidate){center, gr_distance2(center, hint->at) - 0.5f * track->wheels[i].radius};
     }
     return match(hint, "wheel", candidates, track->wheel_count, POINT_REACH);

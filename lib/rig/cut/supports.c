@@ -70,7 +70,7 @@ static uint32_t nearest_ground_station(const wheel_fitter *fit, gr_vec2 point) {
 }
 
 static float distance_to_ground(const wheel_fitter *fit, const gr_wheel *wheel) {
-    gr_vec2 center = gr_side_view(wheel->center);
+    gr_vec2 center = gr_to_side_view(wheel->center);
     return gr_distance2(center, fit->contour->points[nearest_ground_station(fit, center)]);
 }
 
@@ -80,7 +80,7 @@ static bool stands_on_ground(const wheel_fitter *fit, const gr_wheel *wheel) {
 }
 
 static gr_wheel fit_modelled(const wheel_fitter *fit, gr_wheel wheel) {
-    gr_vec2 center = gr_side_view(wheel.center);
+    gr_vec2 center = gr_to_side_view(wheel.center);
     float snug = wheel.radius + fit->track->inner;
     float farthest = snug + gr_max(wheel.radius, LOOSE_GAP * fit->cutting->length);
     float below = distance_to_contour(fit->contour, center, 0.0f);
@@ -140,7 +140,7 @@ static void support_end(wheel_fitter *fit, float heading) {
     for (uint32_t i = 0; i < fit->wheels.count; i++) {
         const gr_wheel *wheel = &fit->wheels.items[i];
         float reach = END_REACH * wheel->chain_radius + 0.5f * LOOSE_GAP * fit->cutting->length;
-        if (gr_distance2(gr_side_view(wheel->center), end) <= reach) {
+        if (gr_distance2(gr_to_side_view(wheel->center), end) <= reach) {
             return;
         }
         driven = driven || wheel->role == GR_WHEEL_SPROCKET;
@@ -165,7 +165,7 @@ static void support_ground_run(wheel_fitter *fit) {
     for (uint32_t i = 0; i < fit->wheels.count; i++) {
         const gr_wheel *wheel = &fit->wheels.items[i];
         if (stands_on_ground(fit, wheel)) {
-            float *rim = &rims[nearest_ground_station(fit, gr_side_view(wheel->center))];
+            float *rim = &rims[nearest_ground_station(fit, gr_to_side_view(wheel->center))];
             standing += *rim == 0.0f;
             *rim = wheel->chain_radius;
         }

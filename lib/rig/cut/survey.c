@@ -43,7 +43,7 @@ static bool slice(const surveyor *at, const gr_vec3 corners[3], uint32_t station
     float ahead[3];
     gr_vec2 flat[3];
     for (int i = 0; i < 3; i++) {
-        gr_vec2 offset = gr_sub2(gr_side_view(corners[i]), origin);
+        gr_vec2 offset = gr_sub2(gr_to_side_view(corners[i]), origin);
         ahead[i] = gr_dot2(offset, along);
         flat[i] = gr_v2(corners[i].x, gr_cross2(along, offset));
     }
@@ -67,7 +67,7 @@ static void add_triangle(const surveyor *at, const gr_vec3 corners[3], bool soli
     if (solid && gr_faces_sideways(corners)) {
         return;
     }
-    float place = gr_loop_locate(loop, gr_side_view(gr_triangle_middle(corners)));
+    float place = gr_loop_locate(loop, gr_to_side_view(gr_triangle_middle(corners)));
     int32_t home = (int32_t)place;
     for (int32_t step = -1; step <= 1; step += 2) {
         uint32_t i = gr_station(home + (step > 0));
@@ -79,7 +79,7 @@ static void add_triangle(const surveyor *at, const gr_vec3 corners[3], bool soli
     }
 
     // A thin cleat may stand between two stations, so walls are counted where they are.
-    float wall = fabsf(gr_dot2(gr_side_view(area), loop->along[gr_station(home)]));
+    float wall = fabsf(gr_dot2(gr_to_side_view(area), loop->along[gr_station(home)]));
     if (wall * wall > WALL_FACING * WALL_FACING * gr_length_squared(area)) {
         float share = place - (float)home;
         at->survey->walls[gr_station(home)] += (1.0f - share) * wall / loop->step;

@@ -25,7 +25,8 @@ typedef struct uv_run {
 static bool measure_run(const gr_cut_geometry *source, uint32_t triangle, gr_vec2 along, uv_run *run) {
     gr_link_face face = gr_read_link_face(source, triangle);
     gr_vec3 area = gr_triangle_area(source->triangles[triangle].corners);
-    if (!face.mesh->uvs[0] || fabsf(gr_cross2(along, gr_side_view(area))) <= TREAD_FACING * gr_length(area)) {
+    if (!face.mesh->uvs[0] ||
+        fabsf(gr_cross2(along, gr_to_side_view(area))) <= TREAD_FACING * gr_length(area)) {
         return false;
     }
     // The gradient of a value over a triangle is the sum of each corner's times its opposite edge, turned.
@@ -77,7 +78,7 @@ float gr_texture_period(const gr_cutting *cutting, const gr_loop *loop) {
     float rates[SAMPLES];
     uint32_t count = 0;
     for (uint32_t i = 0; i < SAMPLES; i++) {
-        gr_vec2 along = loop->along[(uint32_t)gr_loop_locate(loop, gr_side_view(samples[i].point))];
+        gr_vec2 along = loop->along[(uint32_t)gr_loop_locate(loop, gr_to_side_view(samples[i].point))];
         if (measure_run(source, samples[i].triangle, along, &runs[count])) {
             rates[count] = runs[count].rate;
             count++;

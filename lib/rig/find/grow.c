@@ -78,9 +78,9 @@ static bool covers(const growth *g, uint32_t stretches, uint32_t run, float shar
 
 // A solid has no hole, so its belt is its outline.
 static float distance_to_belt(const growth *g, gr_vec3 point) {
-    float distance = gr_shadow_distance(&g->belt, gr_from_side(point));
+    float distance = gr_shadow_distance(&g->belt, gr_to_side_view(point));
     bool within = distance == 0.0f && g->loop->form == GR_LOOP_SOLID;
-    return within ? gr_max(gr_profile_depth(&g->loop->profile, gr_from_side(point)), 0.0f) : distance;
+    return within ? gr_max(gr_profile_depth(&g->loop->profile, gr_to_side_view(point)), 0.0f) : distance;
 }
 
 // False if the piece leaves the band. The middles of its edges count too, or a plate would pass for a ring.
@@ -154,7 +154,7 @@ static void take(growth *g, uint32_t piece) {
 }
 
 static bool is_inside(const growth *g, gr_aabb box) {
-    return gr_profile_depth(&g->loop->profile, gr_from_side(gr_aabb_center(box))) >= 0.0f;
+    return gr_profile_depth(&g->loop->profile, gr_to_side_view(gr_aabb_center(box))) >= 0.0f;
 }
 
 // A second ring, or an upright card of guide teeth, which may serve only one run.

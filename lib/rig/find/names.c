@@ -3,7 +3,7 @@
 static const struct {
     const char *spelling;
     gr_word word;
-} VOCABULARY[] = {
+} vocabulary[] = {
     {"front", GR_WORD_FRONT}, {"headlight", GR_WORD_FRONT},   {"rear", GR_WORD_REAR},
     {"back", GR_WORD_REAR},   {"sprocket", GR_WORD_SPROCKET}, {"drive", GR_WORD_SPROCKET},
     {"idler", GR_WORD_IDLER},
@@ -32,8 +32,8 @@ static bool has_word_at(const char *name, size_t at, const char *spelling) {
 static uint8_t words_in(const char *name) {
     uint8_t words = 0;
     for (size_t at = 0; name[at]; at++) {
-        for (size_t i = 0; parts_words(name, at) && i < GR_COUNT(VOCABULARY); i++) {
-            words |= has_word_at(name, at, VOCABULARY[i].spelling) ? (uint8_t)VOCABULARY[i].word : 0;
+        for (size_t i = 0; parts_words(name, at) && i < GR_COUNT(vocabulary); i++) {
+            words |= has_word_at(name, at, vocabulary[i].spelling) ? (uint8_t)vocabulary[i].word : 0;
         }
     }
     return words;

@@ -55,7 +55,7 @@ void gr_make_profile(gr_arena *arena, const gr_side_view *view, gr_piece_list li
     for (uint32_t i = 0; i < list.count; i++) {
         const gr_piece *piece = &view->pieces->items[list.items[i]];
         for (uint32_t p = 0; p < piece->point_count; p++) {
-            points[count++] = gr_from_side(view->points[piece->first_point + p]);
+            points[count++] = gr_to_side_view(view->points[piece->first_point + p]);
         }
     }
     gr_profile_of_points(points, count, profile);
@@ -96,10 +96,10 @@ bool gr_piece_is_round(gr_arena *arena, const gr_side_view *view, uint32_t piece
         return false;
     }
     *disc = gr_piece_disc(arena, view, piece);
-    return gr_is_round(*disc);
+    return gr_disc_is_round(*disc);
 }
 
-bool gr_is_round(gr_disc disc) { return disc.roundness >= MIN_ROUNDNESS; }
+bool gr_disc_is_round(gr_disc disc) { return disc.roundness >= MIN_ROUNDNESS; }
 
 float gr_profile_perimeter(const gr_profile *profile) {
     float perimeter = 0.0f;

@@ -28,7 +28,7 @@ gr_disc gr_profile_disc(const gr_profile *profile);
 // The same for one piece.
 gr_disc gr_piece_disc(gr_arena *arena, const gr_side_view *view, uint32_t piece);
 
-bool gr_is_round(gr_disc disc);
+bool gr_disc_is_round(gr_disc disc);
 
 // Whether a piece is round from the side, and if so its disc.
 bool gr_piece_is_round(gr_arena *arena, const gr_side_view *view, uint32_t piece, gr_disc *disc);

@@ -12,7 +12,7 @@ gr_shadow gr_make_shadow(gr_arena *arena, gr_aabb box, int32_t rows) {
     int32_t margin = rows / 8 + 2;
     shadow.columns = 2 * ((int32_t)(0.5f * size.z / shadow.cell + 0.5f) + margin) + 1;
     shadow.rows = 2 * ((int32_t)(0.5f * size.y / shadow.cell + 0.5f) + margin) + 1;
-    shadow.origin = gr_add_scaled2(gr_from_side(gr_aabb_center(box)),
+    shadow.origin = gr_add_scaled2(gr_to_side_view(gr_aabb_center(box)),
                                    gr_v2((float)shadow.columns, (float)shadow.rows), -0.5f * shadow.cell);
     size_t count = (size_t)shadow.columns * (size_t)shadow.rows;
     shadow.distances = gr_new(arena, float, count);
@@ -68,7 +68,7 @@ void gr_shade_piece(gr_shadow *shadow, const gr_side_view *view, uint32_t piece)
         gr_vec2 places[3];
         gr_view_triangle(view, shaded->first_triangle + t, corners);
         for (int i = 0; i < 3; i++) {
-            places[i] = within_grid(shadow, in_cells(shadow, gr_from_side(corners[i])));
+            places[i] = within_grid(shadow, in_cells(shadow, gr_to_side_view(corners[i])));
         }
         shade_triangle(shadow, places[0], places[1], places[2]);
     }

@@ -48,7 +48,7 @@ static gr_aabb box_of(const gr_vec3 at[3]) {
     return gr_aabb_between(gr_min3(at[0], gr_min3(at[1], at[2])), gr_max3(at[0], gr_max3(at[1], at[2])));
 }
 
-static gr_vec2 middle_of(const gr_vec3 at[3]) { return gr_from_side(gr_triangle_middle(at)); }
+static gr_vec2 middle_of(const gr_vec3 at[3]) { return gr_to_side_view(gr_triangle_middle(at)); }
 
 static bool looks_sideways(const gr_vec3 at[3]) {
     return fabsf(gr_triangle_area(at).x) >= RIM_TILT * gr_length(gr_triangle_area(at));
@@ -102,18 +102,18 @@ static patches find_patches(const search *s, bool (*is_of_sort)(const gr_loop *,
 static bool is_round(const search *s, patch *band) {
     gr_vec2 *points = gr_new(s->arena, gr_vec2, (size_t)3 * band->triangles.count);
     for (uint32_t i = 0; i < 3 * band->triangles.count; i++) {
-        points[i] = gr_from_side(
+        points[i] = gr_to_side_view(
             s->view->points[s->view->pieces->triangles[band->triangles.items[i / 3]].corners[i % 3]]);
     }
     gr_profile profile;
     gr_profile_of_points(points, 3 * band->triangles.count, &profile);
     band->disc = gr_profile_disc(&profile);
-    return gr_is_round(band->disc);
+    return gr_disc_is_round(band->disc);
 }
 
 // The area of a face as seen from outside the rim: negative if it looks at the axle.
 static float outward_area(const gr_vec3 at[3], gr_disc disc) {
-    return gr_dot2(gr_from_side(gr_triangle_area(at)), gr_normalize2(gr_sub2(middle_of(at), disc.center)));
+    return gr_dot2(gr_to_side_view(gr_triangle_area(at)), gr_normalize2(gr_sub2(middle_of(at), disc.center)));
 }
 
 static bool is_cylinder(const search *s, const patch *band) {
@@ -145,7 +145,7 @@ static bool carries_belt(const gr_loop *loop, const patch *band) {
 static int corners_within(const gr_vec3 at[3], gr_disc disc) {
     int count = 0;
     for (int i = 0; i < 3; i++) {
-        count += gr_distance2(gr_from_side(at[i]), disc.center) <= RIM_SLACK * disc.radius;
+        count += gr_distance2(gr_to_side_view(at[i]), disc.center) <= RIM_SLACK * disc.radius;
     }
     return count;
 }

@@ -2,6 +2,7 @@
 // length. Which end is the top, and which the front, is settled later.
 #pragma once
 
+#include "asset/chain.h"
 #include "rig/find/pieces.h"
 
 typedef struct gr_side_view {
@@ -23,8 +24,6 @@ gr_aabb gr_box_of_pieces(const gr_side_view *view, gr_piece_list list);
 static inline gr_mat3 gr_axes_from(gr_vec3 up, gr_vec3 along) {
     return gr_mat3_columns(gr_cross(up, along), up, along);
 }
-
-static inline gr_vec2 gr_from_side(gr_vec3 point) { return gr_v2(point.z, point.y); }
 
 // How much of their width two boxes share. A gap is negative.
 static inline float gr_shared_width(gr_aabb a, gr_aabb b) {

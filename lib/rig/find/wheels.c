@@ -222,7 +222,7 @@ static fittings find_fittings(const search *s, gr_disc disc) {
                          .area = shape->area,
                          .flat = gr_aabb_size(box).x <= 0.1f * SAME_ORBIT * disc.radius};
         for (uint32_t p = 0; p < shape->point_count; p++) {
-            gr_vec2 point = gr_from_side(s->view->points[shape->first_point + p]);
+            gr_vec2 point = gr_to_side_view(s->view->points[shape->first_point + p]);
             found.reach = gr_max(found.reach, gr_distance2(point, disc.center));
         }
         if (found.reach <= limit) {
@@ -304,7 +304,7 @@ static bool has_teeth(const search *s, const gr_loop_wheel *wheel) {
         gr_view_triangle(s->view, shape->first_triangle + t, at);
         for (int i = 0; i < 6; i++) {
             gr_vec3 point = gr_lerp3(at[i / 2], at[(i / 2 + 1) % 3], i % 2 ? 0.5f : 0.0f);
-            gr_vec2 offset = gr_sub2(gr_from_side(point), wheel->disc.center);
+            gr_vec2 offset = gr_sub2(gr_to_side_view(point), wheel->disc.center);
             float distance = gr_length2(offset);
             if (distance > 0.7f * wheel->disc.radius) {
                 // A stand-in for the angle that grows with it, from 0 to 4.
