@@ -4,6 +4,7 @@
 #include "cli/build/options.h"
 
 #include <stdlib.h>
+#include <strings.h>
 
 const cli_option cli_help_options[] = {{"help", 'h', NULL, "show this help"}, {0}};
 
@@ -40,6 +41,12 @@ static bool is_option(const char *word) {
     return word[0] == '-' && word[1] && !strchr("0123456789.", word[1]);
 }
 
+// Whether a word is one of the command's options, and so no value of the one before it. The axis -z is not.
+static bool names_option(const cli *context, const char *word) {
+    return is_option(word) && (word[1] == '-' || (!word[2] && find_option(context->command, NULL, word[1],
+                                                                          &(gr_nearest){.wanted = word})));
+}
+
 // Reads --name, --name=value, --name value, -n, -nvalue or -n value. Returns how many words that took.
 static int parse_option(cli *context, const char *word, const char *next) {
     bool is_long = word[1] == '-';
@@ -49,13 +56,19 @@ static int parse_option(cli *context, const char *word, const char *next) {
     gr_nearest nearest = {.wanted = is_long ? spelling + 2 : word + 1};
     const cli_option *option =
         find_option(context->command, is_long ? spelling + 2 : NULL, word[1], &nearest);
-    if (!option) {
-        cli_misuse(context, "unknown option %s; did you mean --%s?", is_long ? spelling : word, nearest.best);
+    // -output is a dash short, and does not mean -o utput.
+    if (!option || (!is_long && find_option(context->command, word + 1, 0, &nearest))) {
+        cli_misuse(context, "unknown option %s; did you mean --%s?", is_long ? spelling : word,
+                   option ? word + 1 : nearest.best);
         return 1;
     }
     bool takes_next = option->value && !value;
-    if (takes_next && !next) {
+    if (takes_next && (!next || names_option(context, next))) {
         cli_misuse(context, "%s needs a value, %s", spelling, option->value);
+        return 1;
+    }
+    if (option->value && value && strncmp(value, "~/", 2) == 0) {
+        cli_misuse(context, "the shell leaves the ~ in %s as it is; put a space after %s", word, spelling);
     } else if (!option->value && value) {
         cli_misuse(context, "%s takes no value", spelling);
     } else {
@@ -135,8 +148,10 @@ double cli_number(cli *context, const char *name, double fallback, double min, d
 
 uint32_t cli_count(cli *context, const char *name, uint32_t fallback, uint32_t min, uint32_t max) {
     double value = cli_number(context, name, fallback, min, max);
-    if (value != floor(value)) {
-        cli_misuse(context, "--%s must be a whole number, not %s", name, cli_text(context, name));
+    const char *text = cli_text(context, name);
+    // 1.000 is a thousand in much of the world.
+    if (value != floor(value) || (text && strchr(text, '.') && !strpbrk(text, "eE"))) {
+        cli_misuse(context, "--%s must be a whole number, not %s", name, text);
     }
     return (uint32_t)value;
 }
@@ -145,7 +160,7 @@ int cli_parse_choice(cli *context, const char *what, const char *text, int fallb
                      const char *const *choices) {
     gr_text all = {.arena = context->arena};
     for (int i = 0; choices[i]; i++) {
-        if (strcmp(choices[i], text) == 0) {
+        if (strcasecmp(choices[i], text) == 0) {
             return i;
         }
         gr_text_format(&all, "%s%s", i ? ", " : "", choices[i]);

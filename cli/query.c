@@ -5,6 +5,7 @@
 #include "cli/session.h"
 #include "formats/json.h"
 
+#include <ctype.h>
 #include <stdio.h>
 
 typedef enum question_kind { RAY, SWEEP, OVERLAP } question_kind;
@@ -52,7 +53,7 @@ static gr_shape read_shape(cli *context) {
     const double most = (double)GR_MAX_COORDINATE / 10.0;
     if (cli_text(context, "box")) {
         gr_vec3 size = cli_vector(context, "box", gr_splat(1.0f));
-        if ((double)gr_smallest(size) < least || (double)gr_largest(size) > most) {
+        if (!context->misused && ((double)gr_smallest(size) < least || (double)gr_largest(size) > most)) {
             cli_misuse(context, "each side of --box must be from %g to %g", least, most);
         }
         return (gr_shape){.type = GR_SHAPE_BOX,
@@ -76,6 +77,10 @@ static question read_question(cli *context) {
         .rotation = gr_quat_from_euler(gr_scale(cli_vector(context, "rotation", gr_splat(0.0f)), GR_DEGREE)),
         .filter = {.mask = cli_count(context, "mask", UINT32_MAX, 1, UINT32_MAX),
                    .sensors = cli_flag(context, "sensors")}};
+    const char *mask = cli_text(context, "mask");
+    if (mask && mask[0] == '0' && isdigit((unsigned char)mask[1])) {
+        cli_misuse(context, "--mask %s is not read as binary; write it in decimal, or in hex after 0x", mask);
+    }
     read_operands(context, &q);
     if (context->misused) {
         return q;

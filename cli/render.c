@@ -74,6 +74,9 @@ static cli_exit run(cli *context) {
     if (!out || !gr_path_has_extension(out, ".png")) {
         return cli_misuse(context, "name a .png file with -o");
     }
+    if (cli_flag(context, "every") && !cli_flag(context, "frames")) {
+        return cli_misuse(context, "--every spaces several pictures; say how many with --frames");
+    }
     if (context->misused) {
         return CLI_USAGE;
     }

@@ -305,6 +305,12 @@ static cli_exit run(cli *context) {
         return cli_misuse(context, "too %s arguments for grouser scene %s",
                           r.count < edits[chosen].min_words ? "few" : "many", operands[0]);
     }
+    if (cli_flag(context, "relative") && edits[chosen].apply != move) {
+        return cli_misuse(context, "--relative is only for grouser scene move");
+    }
+    if (cli_flag(context, "camera") && edits[chosen].apply != focus) {
+        return cli_misuse(context, "--camera is only for grouser scene focus");
+    }
     if (!gr_is_yaml_path(operands[1])) {
         return cli_misuse(context, "a scene file's name ends with .yaml, and '%s' does not", operands[1]);
     }

@@ -182,6 +182,14 @@ static void stop(void *object) {
     cli_stop_threads(&session->tasks);
 }
 
+static bool has_scripts(const gr_assets *assets) {
+    bool any = false;
+    for (uint32_t i = 0; i < assets->scene_count; i++) {
+        any |= assets->scenes[i].script_count > 0;
+    }
+    return any;
+}
+
 static cli_exit run_sim(cli *context) {
     simulation *run = gr_new(context->arena, simulation, 1);
     cli_session *session = &run->session;
@@ -203,6 +211,12 @@ static cli_exit run_sim(cli *context) {
     const cli_input *input = cli_load_input(context, session->path, CLI_AS_PROP, GR_LOAD_COLLISION);
     const gr_scene *scene = input ? cli_input_scene(context, input, cli_text(context, "scene"), true) : NULL;
     if (!fed || !scene || (run->trace_path && !cli_may_write(context, run->trace_path))) {
+        return CLI_REFUSED;
+    }
+    if (feed_path && (session->without_scripts || !has_scripts(&input->assets))) {
+        gr_report_error(
+            &context->diagnostics, gr_in_file(session->path),
+            "only scripts read --input, and none will run; add a script, or set an entity's drive");
         return CLI_REFUSED;
     }
     session->assets = &input->assets;

@@ -109,10 +109,14 @@ static void read_input(const build *b, plan *p, cli_bare_role role) {
         gr_report_error(&input->diagnostics, gr_in_file(input->path),
                         "--uncompressed cannot change a pack; build it from its source");
     }
-    if (options->vehicle && input->kind == CLI_MODEL_FILE && p->file.models.count &&
-        !p->file.models.items[0].vehicle) {
+    bool has_vehicle = false;
+    for (uint32_t i = 0; i < p->file.models.count; i++) {
+        has_vehicle |= p->file.models.items[i].vehicle != NULL;
+    }
+    if (options->vehicle && p->file.models.count && !has_vehicle) {
         gr_report_error(&input->diagnostics, gr_in_file(input->path),
-                        "--vehicle is for a bare model; add `vehicle: auto` to this file");
+                        "--vehicle is for a bare model; add `vehicle: auto` to %s",
+                        input->kind == CLI_MODEL_FILE ? "this file" : "a model in this file");
     }
 }
 

@@ -110,6 +110,15 @@ static bool set_state(const cli_shot *shot, const char *request) {
                                                request));
 }
 
+static bool drive_all(const cli_shot *shot) {
+    gr_world *world = shot->session.world;
+    bool any = false;
+    for (gr_entity entity = gr_no_entity(); gr_world_next(world, &entity);) {
+        any |= gr_entity_drive(world, entity, shot->drive, NULL) == GR_OK;
+    }
+    return any || refuse(shot, "--drive finds no vehicle in it; give a model `vehicle: auto`");
+}
+
 bool cli_start_shot(cli_shot *shot, bool on_ground) {
     cli_session *session = &shot->session;
     cli *context = session->context;
@@ -133,10 +142,7 @@ bool cli_start_shot(cli_shot *shot, bool on_ground) {
     for (uint32_t i = 0; ok && i < states.count; i++) {
         ok = set_state(shot, states.items[i]);
     }
-    for (gr_entity entity = gr_no_entity(); ok && shot->drives && gr_world_next(session->world, &entity);) {
-        gr_entity_drive(session->world, entity, shot->drive, NULL);
-    }
-    return ok && cli_session_run(session, shot->steps);
+    return ok && (!shot->drives || drive_all(shot)) && cli_session_run(session, shot->steps);
 }
 
 float cli_heading(const gr_entity_view *view) {

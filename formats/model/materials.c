@@ -35,6 +35,8 @@ static void override_values(const gr_material_override *given, gr_material *mate
     }
     if (given->alpha_mode >= 0) {
         material->alpha_mode = (gr_alpha_mode)given->alpha_mode;
+    } else if (given->alpha_cutoff >= 0.0f) {
+        material->alpha_mode = GR_ALPHA_MASK;
     } else if (given->base_color.x >= 0.0f && given->base_color.w < 1.0f) {
         material->alpha_mode = GR_ALPHA_BLEND;
     }

@@ -36,5 +36,8 @@ void gr_read_forms(gr_reader *reader, const gr_form_fields *own, const gr_yaml *
 gr_read_function gr_read_actions;
 void gr_check_actions(gr_reader *reader, const gr_scene_entity *entities, uint32_t owner);
 
+// idle_keys.c. Warns of the keys in the entity's node that can have no effect on it.
+void gr_warn_of_idle_keys(gr_reader *reader, const gr_yaml *node, const gr_scene_entity *entity);
+
 // entity_keys.c
 gr_scene_entity *gr_read_entities(gr_reader *reader, const gr_layout *layout);

@@ -220,6 +220,7 @@ static void check_needs(gr_reader *reader, const entity_fields *fields, gr_scene
     if (entity->pose_count && !has_model) {
         refuse_key(reader, "pose", "has no model to pose; give it one that has joints");
     }
+    gr_warn_of_idle_keys(reader, builder->slot->node, entity);
 }
 
 static void read_entity(gr_reader *reader, const gr_slot *slot, gr_scene_entity *entity) {

@@ -139,17 +139,20 @@ static int32_t read_terrain(gr_reader *reader, const gr_yaml *node, gr_scene_ent
 
 static int32_t read_model(gr_reader *reader, const gr_yaml *name) {
     const gr_scene_builder *builder = reader->context;
-    if (name->kind == GR_YAML_SCALAR && gr_name_map_find(builder->models, name->text) == GR_NONE &&
-        strpbrk(name->text, "./")) {
+    const char *text = NULL;
+    if (!gr_read_text(reader, name, &(gr_key){.name = "model"}, &text)) {
+        return GR_NONE;
+    }
+    if (gr_name_map_find(builder->models, text) == GR_NONE && strpbrk(text, "./")) {
         gr_report_error(reader->diagnostics, name->location,
-                        "unknown model '%s'; list a file under models, and give its name here", name->text);
+                        "unknown model '%s'; list a file under models, and give its name here", text);
         return GR_NONE;
     }
     return gr_look_up(reader, builder->models, name, "model");
 }
 
-// Null takes back what a prefab gave.
-static bool is_given(const gr_yaml *node) { return node && !gr_yaml_is_null(node); }
+// Null takes back what a prefab gave. A key that is left empty is a mistake, which its reader reports.
+static bool is_given(const gr_yaml *node) { return node && !(gr_yaml_is_null(node) && node->text[0]); }
 
 static uint32_t count_given(const gr_form_fields *fields, const gr_yaml **last) {
     const gr_yaml *nodes[] = {fields->model, fields->box, fields->sphere, fields->capsule, fields->terrain};
@@ -214,7 +217,7 @@ static void read_states(gr_reader *reader, const gr_yaml *states, const gr_yaml 
         const gr_yaml *state = gr_yaml_value(states, i);
         gr_form_fields fields = {.name = gr_yaml_key(states, i)->text};
         if (state->kind == GR_YAML_SCALAR) {
-            fields.model = state;
+            fields.model = gr_yaml_is_null(state) ? NULL : state;
         } else {
             gr_read_keys(reader, state, state_keys, "a state", &fields);
         }

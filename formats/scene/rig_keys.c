@@ -206,6 +206,22 @@ static bool check_hints(gr_reader *reader, const gr_rig_hints *hints) {
     return ok;
 }
 
+// A rig file's lines are easily indented one level too far.
+static bool refuse_keys_of_model(gr_reader *reader, const gr_yaml *vehicle) {
+    static const char *const names[] = {"up",      "scale",    "align", "mass",
+                                        "density", "collider", "lods",  "limits"};
+    bool ok = true;
+    for (size_t i = 0; i < GR_COUNT(names); i++) {
+        const gr_yaml *value = gr_yaml_find(vehicle, names[i]);
+        if (value) {
+            ok = gr_report_error(reader->diagnostics, value->location,
+                                 "%s is a key of the model, not of its vehicle; move it out, beside source",
+                                 names[i]);
+        }
+    }
+    return ok;
+}
+
 bool gr_read_vehicle(gr_reader *reader, const gr_yaml *node, const gr_key *key, void *field) {
     gr_rig_hints **hints = field;
     if (gr_yaml_is(node, "none") || gr_yaml_is(node, "false")) {
@@ -220,5 +236,6 @@ bool gr_read_vehicle(gr_reader *reader, const gr_yaml *node, const gr_key *key, 
         return gr_report_error(reader->diagnostics, node->location,
                                "vehicle must be auto, none or a map of settings; see grouser-rig(5)");
     }
-    return gr_read_keys(reader, node, gr_vehicle_keys, key->name, *hints) && check_hints(reader, *hints);
+    return refuse_keys_of_model(reader, node) &&
+           gr_read_keys(reader, node, gr_vehicle_keys, key->name, *hints) && check_hints(reader, *hints);
 }

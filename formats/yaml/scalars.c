@@ -32,6 +32,11 @@ static bool has_decimal_comma(const char *text) {
     return strchr(text, ',') && !text[strspn(text, "+-,0123456789")] && strpbrk(text, "0123456789");
 }
 
+static bool has_leading_zero(const char *text) {
+    const char *digits = text + (text[0] == '-' || text[0] == '+');
+    return digits[0] == '0' && digits[1] >= '0' && digits[1] <= '9';
+}
+
 static bool read_number(gr_reader *reader, const gr_yaml *node, const gr_key *key, double *value) {
     gr_diagnostics *diagnostics = reader->diagnostics;
     bool is_scalar = node->kind == GR_YAML_SCALAR;
@@ -87,6 +92,12 @@ bool gr_read_count(gr_reader *reader, const gr_yaml *node, const gr_key *key, vo
     }
     if (value != floor(value)) {
         return gr_report_error(reader->diagnostics, node->location, "%s must be a whole number, not %s",
+                               key->name, node->text);
+    }
+    if (has_leading_zero(node->text)) {
+        return gr_report_error(reader->diagnostics, node->location,
+                               "%s %s may be meant as binary or octal; write it in decimal with no leading "
+                               "zero, or in hex after 0x",
                                key->name, node->text);
     }
     *(uint32_t *)field = (uint32_t)value;
@@ -256,7 +267,7 @@ static gr_value scalar_value(gr_reader *reader, const gr_yaml *node) {
         return (gr_value){.type = GR_VALUE_BOOL, .boolean = gr_yaml_is(node, "true")};
     }
     const char *digits = text + (text[0] == '-' || text[0] == '+');
-    bool padded = digits[0] == '0' && digits[1] >= '0' && digits[1] <= '9';
+    bool padded = has_leading_zero(text);
     if (!padded && parse_number(text, &number)) {
         if (fabs(number) >= FIRST_INEXACT_INTEGER && !digits[strspn(digits, "0123456789")]) {
             gr_report_error(reader->diagnostics, node->location,

@@ -68,11 +68,32 @@ class Usage(Case):
             (("build", "a.obj", "--vehicel"), "did you mean --vehicle?"),
             (("info", "a.obj", "--up", "w"), "one of x, y, z, -x"),
             (("info", "a.obj", "--scale", "1,5"), "must be a number"),
+            (("build", "a.obj", "-o", "--json"), "-o needs a value"),
+            (("build", "a.obj", "--depfile", "-o", "a.gpack"), "--depfile needs a value"),
+            (("build", "a.obj", "-output", "a.gpack"), "did you mean --output?"),
+            (("build", "a.obj", "--output=~/a.gpack"), "put a space after --output"),
+            (("sim", "a.obj", "--steps", "1.000"), "must be a whole number"),
+            (("query", "a.obj", "ray", "0,1,0", "0,0,0", "--mask", "0110"), "not read as binary"),
+            (("scene", "set", "a.yaml", "a", "position=1,0,0", "-r"), "only for grouser scene move"),
+            (("scene", "move", "a.yaml", "a", "1,0,0", "--camera", "c"), "only for grouser scene focus"),
             (("info",), "too few arguments"),
         ]:
             result = self.grouser(*arguments, status=2)
             self.assertIn(advice, result.stderr)
             self.assertEqual(result.stdout, "")
+
+    def test_an_axis_is_a_value_in_either_case(self):
+        self.write("a.obj", box_obj(1, 2, 4))
+        for axis in ["-z", "Z"]:
+            model = self.json("info", "a.obj", "--up", axis)["models"][0]
+            self.assertNear(model["aabb"]["max"], [0.5, 2, 1], 1e-3)
+
+    def test_an_option_with_nothing_to_act_on_is_refused(self):
+        self.write("a.obj", box_obj())
+        self.write("a.yaml", "models: {a: a.obj}\nentities: [{model: a}]")
+        self.write("keys.yaml", "1: {throttle: 1}")
+        self.assertIn("to a model in this file", self.refused("info", "a.yaml", "--vehicle"))
+        self.assertIn("only scripts read --input", self.refused("sim", "a.yaml", "--input", "keys.yaml"))
 
     def test_a_refusal_with_json_is_one_object(self):
         output = json.loads(self.grouser("info", "lost.obj", "--json", status=1).stdout)

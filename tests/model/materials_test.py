@@ -140,6 +140,8 @@ materials:
         self.assertEqual([material[key] for key in keys], [0.125, 1, True, "BLEND"])
         self.assertEqual(self.color(material), BLUE)
         self.assertEqual(self.glb.image(material["baseColorTexture"]).size, (4, 4))
+        cut = self.export("", "materials: {paint: {alpha_cutoff: 0.25}}")
+        self.assertEqual([cut["alphaMode"], cut["alphaCutoff"]], ["MASK", 0.25])
         mistyped = self.model("", "materials: {pant: {metallic: 1}}")
         self.assertIn("did you mean 'paint'", self.refused("info", mistyped))
         gone = self.model("", "materials: {paint: {normal_texture: gone.png}}")

@@ -58,6 +58,11 @@ class Pictures(PictureCase):
         columns = numpy.nonzero(mostly(self.picture(scene, "--camera", "eye", "--overlay", "hulls"), 1))[1]
         self.assertAlmostEqual(numpy.ptp(columns), HEIGHT * 2 / 6 / math.tan(math.radians(25)), delta=3)
 
+    def test_an_option_with_nothing_to_act_on_is_refused(self):
+        command = ["render", self.write("scene.yaml", "entities: [{box: 1}]"), "-o", "a.png"]
+        self.assertIn("finds no vehicle", self.refused(*command, "--drive", "1,1"))
+        self.assertIn("with --frames", self.grouser(*command, "--every", 5, status=2).stderr)
+
     def test_a_state_can_be_chosen(self):
         self.assertGreater(mostly(self.picture(BALLS, "--view", "top"), 2).sum(), 100)
         self.assertEqual(mostly(self.picture(BALLS, "--view", "top", "--state", "sign=down"), 2).sum(), 0)

@@ -2,6 +2,7 @@
 import os
 import re
 import resource
+import subprocess
 
 from harness import SANITIZED, SOURCE, Case, box_obj, main
 
@@ -56,8 +57,21 @@ class AsSaved(SceneCase):
             with self.subTest(label):
                 self.assertEqual(self.pack(text), clean)
         self.assertEqual(self.pack(CLEAN, "СЦЕНА 1.YML"), clean)
-        self.env["LC_ALL"] = "de_DE.UTF-8"
-        self.assertEqual(self.pack(CLEAN), clean)
+
+    def test_a_locale_with_a_decimal_comma_changes_nothing(self):
+        if not os.path.exists("/usr/share/i18n/locales/de_DE"):
+            self.skipTest("the locales' sources are not installed")
+
+        def results():
+            self.grouser("export", self.write("scene.yaml", CLEAN), "-o", "out.obj", "--no-cache")
+            hit = self.grouser("query", "scene.yaml", "ray", "0.25,9,0", "0.25,0,0", "--no-cache").stdout
+            return self.pack(CLEAN), (self.folder / "out.obj").read_bytes(), hit
+
+        clean = results()
+        subprocess.run(["localedef", "-i", "de_DE", "-f", "ISO-8859-1", self.folder / "comma"], check=True)
+        self.env.update(LOCPATH=str(self.folder), LC_ALL="comma", XDG_CACHE_HOME=str(self.folder / "fresh"))
+        self.assertEqual(subprocess.check_output(["locale", "decimal_point"], env=self.env), b",\n")
+        self.assertEqual(results(), clean)
 
     def test_names_are_kept_as_written(self):
         names = ["no", "007", "1e3", "null", "戦車 one", "true"]
@@ -85,6 +99,9 @@ class AsSaved(SceneCase):
             ("data:\n  a:\u00a01\n  b: 2\n", "no-break space"),
             ("seed: 1\nsleep:\u00a0true\ndata: {}\n", "no-break space"),
             ("data: {id: 9007199254740993}\n", "quote it to keep them"),
+            ("entities: [{box: 1, layers: 0110}]\n", "binary or octal"),
+            ("entities:\n  - box:\n    name: a\n", "box must be a finite number, not nothing"),
+            ("entities:\n  - model:\n    name: a\n", "model is empty"),
             ("", "empty"),
         ]:
             with self.subTest(cause):
@@ -153,15 +170,33 @@ entities:
             ("models: {t: {source: tank.obj, vehicle: auto}}\n"
              "entities: [{model: t, body: {motion: static}, drive: {left: 1}}]", "will not drive"),
             ("data: {code: -007}", "kept as text"),
+            ("prefabs: {p: {children: [{box: 1}]}}\nentities: [{prefab: p, scale: 2}]", "do not inherit it"),
+            ("entities: [{visible: false, children: [{box: 1}]}]", "visible does nothing"),
+            ("entities: [{light: {}, color: [1, 0, 0]}]", "put it under 'light'"),
+            ("entities: [{light: {range: 5}}]", "range does nothing for a sun"),
+            ("entities: [{light: {type: point, angle: 5}}]", "type: spot"),
+            ("entities: [{box: 1, body: {motion: kinematic, mass: 5}}]", "unless the body is dynamic"),
         ]:
             with self.subTest(cause):
                 self.assertIn(cause, self.grouser("info", self.write("scene.yaml", text)).stderr)
+
+    def test_what_an_instance_cannot_take_back_gets_no_warning(self):
+        text = """\
+prefabs: {p: {box: 1, friction: 1, body: {mass: 5}}}
+entities:
+  - {prefab: p, body: {motion: static}}
+  - {prefab: p, box: null, body: null}
+  - {scale: 2, components: {smoke: 1}}
+  - {states: {whole: {box: 1}, gone: }}
+"""
+        self.grouser("info", self.write("scene.yaml", text), "--strict")
 
     def test_a_file_or_key_in_the_wrong_place(self):
         self.write("model.yaml", "source: art/crate.obj")
         self.write("other.yaml", "entities: []")
         self.assertIn("list it under models", self.errors("include: model.yaml"))
         self.assertIn("take it in with include", self.errors("models: {a: other.yaml}"))
+        self.assertIn("beside source", self.errors("{source: art/crate.obj, vehicle: {up: z}}"))
         self.assertIn("beside 'scenes'", self.errors("scenes: {a: {start: b}, b: {}}"))
 
     def test_a_model_too_far_out_to_simulate(self):
