@@ -5,6 +5,7 @@
 #include "asset/shape_validate.h"
 #include "physics/inertia.h"
 #include "physics/pairs.h"
+#include "physics/supports.h"
 
 // A new box allows for this many steps at the present velocity, and this many contact margins all round.
 #define STEPS_AHEAD 3.0f
@@ -236,6 +237,7 @@ static void isolate_body(gr_physics *physics, uint32_t index) {
     }
     gr_sort_coming_events(physics, first_event);
     gr_array_release(&physics->def.allocator, &body->supports);
+    gr_survey_supports(body);
     gr_set_remove(&physics->supported_bodies, index);
     body->driven = false;
     gr_set_awake(physics, index, false);

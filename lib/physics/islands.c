@@ -66,7 +66,7 @@ void gr_wake_neighbours(gr_physics *physics, uint32_t index) {
     for (uint32_t i = body->carries ? gr_set_next(supported, 0) : GR_END; i != GR_END;
          i = gr_set_next(supported, i + 1)) {
         const gr_body *rider = &physics->bodies.items[i];
-        for (uint32_t j = 0; j < rider->supports.count; j++) {
+        for (uint32_t j = rider->grounds.begin; j < rider->grounds.end; j++) {
             if (gr_same_body(rider->supports.items[j].ground, gr_id_of_body(physics, index))) {
                 wake_if_asleep(physics, i);
             }
@@ -115,7 +115,7 @@ static void join_touching_bodies(gr_physics *physics) {
         uint32_t index =
             physics->solver->support_groups.items[i / GR_SUPPORT_LANES].bodies[i % GR_SUPPORT_LANES];
         const gr_body *body = &physics->bodies.items[index];
-        for (uint32_t j = 0; j < body->supports.count; j++) {
+        for (uint32_t j = body->grounds.begin; j < body->grounds.end; j++) {
             if (gr_find_body(physics, body->supports.items[j].ground)) {
                 join(physics, body->supports.items[j].ground.index, index);
             }

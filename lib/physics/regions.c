@@ -29,13 +29,12 @@ void gr_release_regions(const gr_allocator *allocator, gr_regions *regions) {
 
 void gr_note_extent(gr_physics *physics, uint32_t index) {
     const gr_body *body = &physics->bodies.items[index];
-    gr_extent extent = {body->box, body->motion == GR_DYNAMIC};
-    for (uint32_t i = 0; gr_set_has(&physics->supported_bodies, index) && i < body->supports.count; i++) {
+    gr_extent extent = {body->box, (body->motion == GR_DYNAMIC) + body->grounded};
+    for (uint32_t i = body->grounds.begin; i < body->grounds.end; i++) {
         const gr_body *ground = gr_find_body(physics, body->supports.items[i].ground);
         if (ground && ground->motion == GR_DYNAMIC) {
             extent.box = gr_aabb_union(extent.box, ground->box);
         }
-        extent.weight++;
     }
     physics->regions.extents.items[index] = extent;
 }

@@ -81,6 +81,7 @@ static gr_status read_supports(restoring *job, uint32_t index) {
         body->driven |= support->speed != 0.0f;
         gr_set_add(&job->physics->supported_bodies, index);
     }
+    gr_survey_supports(body);
     return is_sound(&job->stream) ? GR_OK : refuse(job, "a body");
 }
 

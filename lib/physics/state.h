@@ -45,6 +45,8 @@ typedef struct gr_body {
     gr_vec3 swing;      // how far it extends from each principal axis
     gr_vec3 gyroscopic; // the coefficients of Euler's equations
     GR_ARRAY(gr_support) supports;
+    gr_range grounds;  // a run of those that names every ground; mostly just one
+    uint32_t grounded; // how many name any
     gr_body_def def; // its mass is zero unless it is dynamic
 } gr_body;
 

@@ -23,6 +23,22 @@ bool gr_support_is_valid(const gr_support *support) {
             gr_in_range(support->side_friction, 0.0f, MAX_FRICTION));
 }
 
+void gr_survey_supports(gr_body *body) {
+    const gr_support *supports = body->supports.items;
+    body->grounds = (gr_range){0};
+    body->grounded = 0;
+    for (uint32_t i = 0; i < body->supports.count; i++) {
+        if (!supports[i].ground.generation) {
+            continue;
+        }
+        if (body->grounded++ == 0) {
+            body->grounds = (gr_range){i, i + 1};
+        } else if (!gr_same_body(supports[i].ground, supports[body->grounds.end - 1].ground)) {
+            body->grounds.end = i + 1;
+        }
+    }
+}
+
 static bool store_supports(gr_physics *physics, uint32_t index, const gr_support *supports, uint32_t count) {
     gr_body *body = &physics->bodies.items[index];
     if (!gr_array_reserve(&physics->def.allocator, &body->supports, count)) {
@@ -46,6 +62,7 @@ static bool store_supports(gr_physics *physics, uint32_t index, const gr_support
         body->driven |= fresh.speed != 0.0f;
     }
     body->supports.count = count;
+    gr_survey_supports(body);
     (count ? gr_set_add : gr_set_remove)(&physics->supported_bodies, index);
     gr_note_extent(physics, index);
     return true;
@@ -90,7 +107,7 @@ void gr_wake_grounds(gr_physics *physics) {
         awake_before = physics->awake_bodies.count;
         for (uint32_t i = gr_next_supported(physics, 0); i != GR_END; i = gr_next_supported(physics, i + 1)) {
             const gr_body *body = &physics->bodies.items[i];
-            for (uint32_t j = 0; j < body->supports.count; j++) {
+            for (uint32_t j = body->grounds.begin; j < body->grounds.end; j++) {
                 const gr_body *ground = gr_find_body(physics, body->supports.items[j].ground);
                 if (ground && gr_is_asleep(ground)) {
                     gr_wake_body(physics, body->supports.items[j].ground.index);
@@ -107,23 +124,35 @@ typedef struct footing {
 } footing;
 
 // Supports whose ground has gone are now in the air.
-static footing find_footing(const gr_physics *physics, uint32_t index) {
-    const gr_body *body = &physics->bodies.items[index];
-    const gr_seat *seats = physics->regions.seats.items;
-    footing found = {.zone = gr_zone_between(seats[index], seats[index])};
-    for (uint32_t i = 0; i < body->supports.count; i++) {
-        gr_support *support = &body->supports.items[i];
-        const gr_body *ground = gr_find_body(physics, support->ground);
-        if (ground && ground->motion == GR_DYNAMIC) {
-            // The body's extent holds its ground's, so the ground is in no lower region.
-            uint32_t zone = gr_zone_between(seats[support->ground.index], seats[index]);
-            found.zone = GR_MAX(found.zone, zone);
-            found.on_dynamic = true;
-        } else if (!ground && support->ground.generation) {
+static void forget_lost_grounds(const gr_physics *physics, gr_body *body) {
+    for (gr_support *support = body->supports.items; support < body->supports.items + body->supports.count; support++) {
+        if (!gr_find_body(physics, support->ground)) {
             *support = (gr_support){.speed = support->speed};
         }
-        found.grounded += ground != NULL;
     }
+    gr_survey_supports(body);
+}
+
+static footing find_footing(const gr_physics *physics, uint32_t index) {
+    gr_body *body = &physics->bodies.items[index];
+    const gr_seat *seats = physics->regions.seats.items;
+    footing found = {.zone = gr_zone_between(seats[index], seats[index])};
+    bool lost_any = false;
+    for (uint32_t i = body->grounds.begin; i < body->grounds.end; i++) {
+        gr_body_id id = body->supports.items[i].ground;
+        const gr_body *ground = gr_find_body(physics, id);
+        if (ground && ground->motion == GR_DYNAMIC) {
+            // The body's extent holds its ground's, so the ground is in no lower region.
+            uint32_t zone = gr_zone_between(seats[id.index], seats[index]);
+            found.zone = GR_MAX(found.zone, zone);
+            found.on_dynamic = true;
+        }
+        lost_any |= !ground && id.generation;
+    }
+    if (lost_any) {
+        forget_lost_grounds(physics, body);
+    }
+    found.grounded = body->grounded;
     return found;
 }
 

@@ -14,6 +14,9 @@ typedef struct gr_support_group {
 
 bool gr_support_is_valid(const gr_support *support);
 
+// Follows any change to the grounds of a body's supports.
+void gr_survey_supports(gr_body *body);
+
 // The first awake body with supports from `index` on, or GR_END.
 uint32_t gr_next_supported(const gr_physics *physics, uint32_t index);
 
