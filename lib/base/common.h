@@ -5,6 +5,8 @@
 
 #include <string.h>
 
+enum { GR_CACHE_LINE = 64 };
+
 #define GR_COUNT(array) (sizeof(array) / sizeof((array)[0]))
 #define GR_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define GR_MAX(a, b) ((a) > (b) ? (a) : (b))
@@ -30,6 +32,15 @@
 #else
 #define GR_PRINTF(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
 #endif
+
+// For a function that only asks ahead for memory. GCC would drop a call to it, unless it is inlined.
+#define GR_PREFETCHER __attribute__((always_inline, unused)) static inline
+
+GR_PREFETCHER void gr_prefetch(const void *memory, size_t size) {
+    for (size_t offset = 0; offset < size; offset += GR_CACHE_LINE) {
+        __builtin_prefetch((const char *)memory + offset);
+    }
+}
 
 void gr_set_error(gr_error *error, gr_status status, const char *format, ...) GR_PRINTF(3);
 

@@ -7,7 +7,7 @@
 #include <sys/mman.h>
 #endif
 
-enum { USUAL_ALIGNMENT = 16, CACHE_LINE = 64 };
+enum { USUAL_ALIGNMENT = 16 };
 
 // Large arrays are swept whole, again and again. In huge pages they take far fewer faults and TLB misses.
 static void ask_for_huge_pages(uint8_t *block, size_t size) {
@@ -45,7 +45,7 @@ void *gr_allocate_raw(const gr_allocator *allocator, size_t count, size_t item_s
         return NULL;
     }
     size_t size = byte_count(count, item_size);
-    size_t alignment = item_size % CACHE_LINE == 0 ? CACHE_LINE : USUAL_ALIGNMENT;
+    size_t alignment = item_size % GR_CACHE_LINE == 0 ? GR_CACHE_LINE : USUAL_ALIGNMENT;
     if (allocator && allocator->allocate) {
         return allocator->allocate(allocator->user, size, alignment);
     }

@@ -90,10 +90,10 @@ static bool makes_better_a(const gr_body *body, const gr_body *other) {
     return body->reach > other->reach;
 }
 
-__attribute__((always_inline)) static inline void prefetch_pair(const gr_physics *physics, uint64_t key) {
+GR_PREFETCHER void prefetch_pair(const gr_physics *physics, uint64_t key) {
     gr_prefetch_pair_key(physics, key);
-    gr_prefetch_body(&physics->bodies.items[key >> 32]);
-    gr_prefetch_body(&physics->bodies.items[(uint32_t)key]);
+    gr_prefetch(&physics->bodies.items[key >> 32], sizeof(gr_body));
+    gr_prefetch(&physics->bodies.items[(uint32_t)key], sizeof(gr_body));
 }
 
 static bool add_pair(gr_physics *physics, uint64_t key) {

@@ -49,7 +49,7 @@ void gr_begin_bodies(void *context, uint32_t begin, uint32_t end) {
     const gr_physics *physics = context;
     float h = physics->solver->substep;
     for (uint32_t i = begin; i < end; i++) {
-        gr_prefetch_body(body_ahead(physics, i, end));
+        gr_prefetch(body_ahead(physics, i, end), sizeof(gr_body));
         const gr_body *body = &physics->bodies.items[physics->regions.seated.items[i]];
         gr_coasting *coasting = &physics->solver->coasting.items[i];
         *coasting = (gr_coasting){.velocity_kept = 1.0f, .spin_kept = 1.0f};
@@ -197,7 +197,7 @@ static bool is_finite_mover(const gr_mover *mover) {
 void gr_finish_bodies(void *context, uint32_t begin, uint32_t end) {
     gr_physics *physics = context;
     for (uint32_t i = begin; i < end; i++) {
-        gr_prefetch_body(body_ahead(physics, i, end));
+        gr_prefetch(body_ahead(physics, i, end), sizeof(gr_body));
         uint32_t index = physics->regions.seated.items[i];
         gr_body *body = &physics->bodies.items[index];
         gr_mover *mover = &physics->solver->movers.items[i];

@@ -8,10 +8,10 @@
 
 #include <stdatomic.h>
 
-enum { MAX_WORKERS = 32, CACHE_LINE = 64 };
+enum { MAX_WORKERS = 32 };
 
 typedef struct counter {
-    _Alignas(CACHE_LINE) atomic_uint value;
+    _Alignas(GR_CACHE_LINE) atomic_uint value;
 } counter;
 
 // Pieces are counted from the first stage on.

@@ -123,8 +123,8 @@ static gr_pair_report report_on(const gr_pair *pair) {
 }
 
 // In a large scene, most of this pass is spent waiting for memory. So each pair is asked for well ahead, and
-// later what it points to. GCC would drop a call that does nothing else, unless it is inlined.
-__attribute__((always_inline)) static inline void prefetch_ahead(const gr_physics *physics, uint32_t i,
+// later what it points to.
+GR_PREFETCHER void prefetch_ahead(const gr_physics *physics, uint32_t i,
                                                                  uint32_t end) {
     __builtin_prefetch(
         &physics->pairs.items[physics->pair_list.items[GR_MIN(i + 2 * PREFETCH_DISTANCE, end - 1)]]);
@@ -138,7 +138,7 @@ __attribute__((always_inline)) static inline void prefetch_ahead(const gr_physic
     __builtin_prefetch(&b->velocity);
 }
 
-__attribute__((always_inline)) static inline void prefetch_for_refresh(const gr_physics *physics, const gr_pair *pair) {
+GR_PREFETCHER void prefetch_for_refresh(const gr_physics *physics, const gr_pair *pair) {
     const gr_body *bodies[] = {&physics->bodies.items[pair->a], &physics->bodies.items[pair->b]};
     for (int i = 0; i < 2; i++) {
         __builtin_prefetch(&bodies[i]->position);
@@ -147,10 +147,7 @@ __attribute__((always_inline)) static inline void prefetch_for_refresh(const gr_
         __builtin_prefetch(&bodies[i]->def.friction);
     }
     if (pair->first_contact != GR_END) {
-        const gr_contact *old = &physics->contacts.items[pair->first_contact];
-        __builtin_prefetch(&old->normal);
-        __builtin_prefetch(&old->points);
-        __builtin_prefetch(&old->roll);
+        gr_prefetch(&physics->contacts.items[pair->first_contact], sizeof(gr_contact));
     }
 }
 

@@ -171,13 +171,6 @@ static inline gr_transform gr_transform_of_body(const gr_body *body) {
     return gr_transform_at(body->position, body->rotation);
 }
 
-// GCC would drop a call that does nothing else, unless it is inlined.
-__attribute__((always_inline)) static inline void gr_prefetch_body(const gr_body *body) {
-    for (size_t offset = 0; offset < sizeof *body; offset += _Alignof(gr_body)) {
-        __builtin_prefetch((const char *)body + offset);
-    }
-}
-
 static inline bool gr_is_asleep(const gr_body *body) { return body->motion == GR_DYNAMIC && !body->awake; }
 
 static inline bool gr_is_round(const gr_body *body) {

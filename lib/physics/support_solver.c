@@ -183,6 +183,10 @@ GR_INLINE void prepare_strength(const gr_support *taken, float h, support_row *s
 void gr_prepare_supports(const gr_physics *physics, gr_range groups) {
     float h = physics->solver->substep;
     for (uint32_t i = groups.begin; i < groups.end; i++) {
+        for (int lane = 0; lane < GR_LANES; lane++) {
+            const gr_body *body = &physics->bodies.items[physics->solver->support_groups.items[i].bodies[lane]];
+            gr_prefetch(body->supports.items, body->supports.count * sizeof(gr_support));
+        }
         riders group = load_riders(physics, i);
         frames both = {.axes_b = load_axes(physics->bodies.items, group.bodies),
                        .offset = GATHER(physics->bodies.items, center, group.bodies).v,

@@ -44,6 +44,7 @@ static bool store_supports(gr_physics *physics, uint32_t index, const gr_support
     if (!gr_array_reserve(&physics->def.allocator, &body->supports, count)) {
         return false;
     }
+    gr_prefetch(body->supports.items, count * sizeof *supports);
     body->driven = false;
     for (uint32_t i = 0; i < count; i++) {
         gr_support *kept = &body->supports.items[i];

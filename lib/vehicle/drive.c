@@ -252,6 +252,16 @@ static bool same_pose(gr_transform a, gr_transform b) {
            a.rotation.y == b.rotation.y && a.rotation.z == b.rotation.z && a.rotation.w == b.rotation.w;
 }
 
+GR_PREFETCHER void prefetch_springs(const gr_vehicle *vehicle) {
+    for (const gr_gear *gear = vehicle->gears; gear < vehicle->gears + vehicle->rig->track_count; gear++) {
+        gr_prefetch(gear->wheels, gear->track->wheel_count * sizeof *gear->wheels);
+        gr_prefetch(gear->low_wheels, gear->low_count * sizeof *gear->low_wheels);
+        gr_prefetch(gear->contacts, gr_contact_count(gear) * sizeof *gear->contacts);
+        gr_prefetch(gear->grounds, gr_contact_count(gear) * sizeof *gear->grounds);
+    }
+    gr_prefetch(vehicle->supports, vehicle->support_count * sizeof *vehicle->supports);
+}
+
 gr_status gr_vehicle_push(gr_vehicle *vehicle, gr_physics *physics, gr_body_id hull, float dt,
                           gr_error *error) {
     GR_TRY(gr_check_time_step(dt, error));
@@ -260,6 +270,7 @@ gr_status gr_vehicle_push(gr_vehicle *vehicle, gr_physics *physics, gr_body_id h
     if (!gr_is_vehicle(vehicle->rig) || (!steered && gr_body_island(physics, hull) != GR_NONE)) {
         return GR_OK;
     }
+    prefetch_springs(vehicle);
     hull_body body;
     GR_TRY(read_hull(vehicle, physics, hull, &body, error));
     if (steered) {

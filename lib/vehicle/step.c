@@ -44,6 +44,17 @@ static void run_track(gr_gear *gear, float distance) {
     }
 }
 
+// Among many vehicles, each one's gear has left the cache since the last step.
+GR_PREFETCHER void prefetch_gear(const gr_gear *gear) {
+    gr_prefetch(gear->points, gear->node_count * sizeof *gear->points);
+    gr_prefetch(gear->previous_points, gear->node_count * sizeof *gear->points);
+    gr_prefetch(gear->probes, gear->probe_count * sizeof *gear->probes);
+    gr_prefetch(gear->profile, gear->probe_count * sizeof *gear->profile);
+    gr_prefetch(gear->wheels, gear->track->wheel_count * sizeof *gear->wheels);
+    gr_prefetch(gear->contacts, gr_contact_count(gear) * sizeof *gear->contacts);
+    gr_prefetch(gear->nodes, gear->node_count * sizeof *gear->nodes);
+}
+
 static void remember_gear(gr_gear *gear) {
     for (uint32_t i = 0; i < gear->track->wheel_count; i++) {
         gear->previous_offsets[i] = gear->wheel_motions[i].offset;
@@ -52,7 +63,9 @@ static void remember_gear(gr_gear *gear) {
 }
 
 void gr_step_gear(gr_vehicle *vehicle, gr_transform pose, gr_ground_source source, float dt) {
+    gr_prefetch(vehicle->rays, vehicle->ray_count * sizeof *vehicle->rays);
     for (uint32_t i = 0; i < vehicle->rig->track_count; i++) {
+        prefetch_gear(&vehicle->gears[i]);
         remember_gear(&vehicle->gears[i]);
     }
     gr_meet_ground(vehicle, pose, source);

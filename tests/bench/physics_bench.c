@@ -15,7 +15,7 @@
 #include <stdlib.h>
 #include <time.h>
 
-enum { TIMED_STEPS = 300, STEPS_PER_TURN = 30, RACES = 7, LONG_RACES = 3, CACHE_LINE = 64 };
+enum { TIMED_STEPS = 300, STEPS_PER_TURN = 30, RACES = 7, LONG_RACES = 3 };
 
 // grouser
 
@@ -40,12 +40,12 @@ static void *counted_allocate(void *user, size_t size, size_t alignment) {
     our_world *world = user;
     world->live_bytes += size;
     world->peak_bytes = GR_MAX(world->peak_bytes, world->live_bytes);
-    return gr_allocate_raw(NULL, size / CACHE_LINE + 1, CACHE_LINE);
+    return gr_allocate_raw(NULL, size / GR_CACHE_LINE + 1, GR_CACHE_LINE);
 }
 
 static void counted_release(void *user, void *memory, size_t size) {
     ((our_world *)user)->live_bytes -= size;
-    gr_release(NULL, memory, size / CACHE_LINE + 1, CACHE_LINE);
+    gr_release(NULL, memory, size / GR_CACHE_LINE + 1, GR_CACHE_LINE);
 }
 
 static gr_shape our_shape(const bench_body *body, const gr_hull *hull) {
