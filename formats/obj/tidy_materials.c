@@ -33,7 +33,7 @@ static bool tidy_numbers(const gr_obj_lines *lines, gr_slice rest, int count, gr
     return true;
 }
 
-static bool tidy_statement(const gr_obj_lines *lines, gr_slice rest, gr_tidy_obj *tidy,
+static bool tidy_statement(const gr_obj_lines *lines, gr_slice rest, bool in_material, gr_tidy_obj *tidy,
                            gr_diagnostics *diagnostics) {
     gr_text *out = &tidy->materials;
     gr_slice keyword = gr_take_word(&rest);
@@ -45,8 +45,8 @@ static bool tidy_statement(const gr_obj_lines *lines, gr_slice rest, gr_tidy_obj
     if (gr_slice_is(keyword, "newmtl")) {
         gr_name_map_add(&tidy->defined, gr_arena_substring(out->arena, rest.start, gr_slice_size(rest)), 0);
     }
-    // Assimp would crash on a value that belongs to no material.
-    if (!tidy->defined.count) {
+    // Assimp would crash on a value that belongs to no material, or give it to the last library's.
+    if (!in_material) {
         gr_report_warning(diagnostics, gr_obj_location(lines, keyword.start),
                           "this line belongs to no material, and is ignored; put `newmtl NAME` before it");
         return true;
@@ -125,8 +125,11 @@ static bool add_library(gr_files *files, gr_location location, gr_strings found,
     if (!gr_open_obj_lines(arena, path, bytes, &lines, diagnostics)) {
         return false;
     }
+    bool in_material = false;
     for (gr_slice statement; gr_next_obj_statement(&lines, &statement);) {
-        if (!tidy_statement(&lines, statement, tidy, diagnostics)) {
+        gr_slice rest = statement;
+        in_material |= gr_slice_is(gr_take_word(&rest), "newmtl");
+        if (!tidy_statement(&lines, statement, in_material, tidy, diagnostics)) {
             return false;
         }
     }

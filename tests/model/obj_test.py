@@ -123,6 +123,15 @@ class Obj(harness.Case):
         for position, color in zip(glb.attribute("a", "POSITION"), glb.attribute("a", "COLOR_0")):
             self.assertEqual(list(color), [255, 0, 0, 255] if position[0] else [255] * 4)
 
+    def test_a_stray_line_does_not_reach_the_library_before_it(self):
+        self.write("paint.mtl", PAINT)
+        self.write("more.mtl", "Kd 1 0 0\nnewmtl other\n")
+        self.write("m.obj", CLEAN.replace("paint.mtl", "paint.mtl more.mtl"))
+        result = self.grouser("export", "m.obj", "-o", "out.glb")
+        paint = Glb(self.folder / "out.glb").materials["Paint #2"]["pbrMetallicRoughness"]
+        self.assertEqual(paint["baseColorFactor"], [0.5, 0.5, 0.5, 0.25])
+        self.assertIn("more.mtl:1:1: warning", result.stderr)
+
     def test_a_statement_is_never_passed_over_in_silence(self):
         self.write("paint.mtl", "map_Kd a.png\n" + PAINT)
         self.assertIn("paint.mtl:1:1: warning", self.grouser("info", self.write("m.obj", CLEAN)).stderr)
