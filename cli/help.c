@@ -17,7 +17,7 @@ void cli_print_overview(const cli_command *const *commands, size_t count) {
 }
 
 static void print_options(const cli_option *options) {
-    enum { HELP_COLUMN = 28 };
+    enum { HELP_COLUMN = 30 };
     for (const cli_option *option = options; option && option->name; option++) {
         int width = option->letter ? printf("  -%c, ", option->letter) : printf("      ");
         width += printf("--%s %s", option->name, option->value ? option->value : "");

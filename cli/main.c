@@ -34,6 +34,10 @@ static const cli_command *find_command(cli *context, const char *name) {
         }
         gr_nearest_offer(&nearest, commands[i]->name);
     }
+    if (name[0] == '-' || strchr(name, '.')) {
+        cli_misuse(context, "name a command before '%s'", name);
+        return NULL;
+    }
     cli_misuse(context, "unknown command '%s'; did you mean %s?", name, nearest.best);
     return NULL;
 }

@@ -21,8 +21,8 @@ static const cli_option options[] = {
     {"trace", 0, "FILE", "write each step's state as a line of JSON"},
     {"seed", 0, "N", "add N to the scene's seed for math.random"},
     {"no-scripts", 0, NULL, "run the scene without its scripts"},
-    {"script-instructions", 0, "N", "that one callback may run (default: 1000000)"},
-    {"script-memory", 0, "MB", "that all the scripts may hold (default: 64)"},
+    {"script-instructions", 0, "N", "the most that one callback may run (default: 1000000)"},
+    {"script-memory", 0, "MB", "the most that all the scripts may hold (default: 64)"},
     {0},
 };
 

@@ -15,7 +15,8 @@ runs each scene. A bare model is taken for a vehicle if it has tracks; with
 *--vehicle*, having none is a failure. A pack gets the same verdict as its source.
 
 Each check gives its value and its limit, and if it is past that, the part at fault
-and what to change. A flaw that the source model has at rest is a warning, and
+and what to change. A wheel is named by its place, as *at* takes it in a rig file.
+A flaw that the source model has at rest is a warning, and
 passes unless *--strict* is given. A model file can set the limit of any check of
 a model or a rig, and a value past such a limit always fails:
 

@@ -64,14 +64,14 @@ limits: {max_size: 5}
 *materials*
 	A map from a material's name to the values that overrule it: *base_color* (with alpha as a
 	fourth number), *emission*, *metallic*, *roughness*, *alpha* (opaque, mask or blend),
-	*alpha_cutoff*, *double_sided*, *wrap* (repeat, clamp or mirror) and *filter* (linear or
+	*alpha_cutoff* (which implies mask), *double_sided*, *wrap* (repeat, clamp or mirror) and *filter* (linear or
 	nearest) for all its textures, and *base_color_texture*, *normal_texture*,
 	*metal_roughness_texture*, *occlusion_texture* and *emission_texture*, each a path or none.
 
 *lods*
 	auto generates levels of detail, and is a vehicle's default; none does not. A list gives the
 	levels after the nearest, each with a *distance*, and a *source* or the *ratio* of triangles
-	to keep. A distance that is left out follows from the model's size. Meshes named as
+	to keep; in a level that the artist made, *ratio* thins only the tracks. A distance that is left out follows from the model's size. Meshes named as
 	\_LOD1 and so on are levels too.
 
 *nodes*

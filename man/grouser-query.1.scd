@@ -54,7 +54,8 @@ _SHAPE_ is one of the first three.
 	Say only "blocked" or "clear" for each ray, as a line of sight needs.
 
 *--mask* _BITS_
-	Look only at entities whose *layers* share a bit with this number.
+	Look only at entities whose *layers* share a bit with this number, such as 6
+	or 0x6.
 
 *--sensors*
 	Look at sensors too.

@@ -45,7 +45,8 @@ lights shine. A scene with no lights gets a sun, and one with no skybox a sky.
 	Draw every model at this level of detail, or its last. 0 is the nearest.
 
 *--drive* _LEFT_,_RIGHT_
-	Give every vehicle these throttles. A bare model is then a vehicle.
+	Give every vehicle these throttles, for *--steps* or *--frames* to show. A bare
+	model is then a vehicle.
 
 *--course*
 	Put a lone vehicle at the start of the proving ground.

@@ -55,10 +55,10 @@ or if the entity is written in an included file or a prefab.
 # OPTIONS
 
 *-r*, *--relative*
-	Add to the position instead of setting it.
+	For *move*: add to the position instead of setting it.
 
 *--camera* _NAME_
-	The camera to aim, in place of the first.
+	For *focus*: the camera to aim, in place of the first.
 
 *--scene* _NAME_
 	Edit one of the file's named scenes.

@@ -9,7 +9,8 @@ grouser-scene - the scene file
 A scene file is YAML, in UTF-8 or in UTF-16 with a byte order mark. Anchors and merge
 keys work. A path is relative to the file that it is written in, and may use
 backslashes. A name is kept as it is written, so an entity may be called no or 007.
-One run reports every error, with its line and column.
+One run reports every error, with its line and column. A key that can have no effect
+where it stands is a warning.
 
 Units are metres, kilograms, seconds and degrees. A colour is three linear numbers, or
 sRGB in quotes as "#rrggbb". scene.schema.json describes the file for editors.
@@ -80,7 +81,8 @@ entities:
 
 *parent*, *children*
 	Another entity's name; a list of entities. A child's position and rotation count from
-	its parent's. It does not inherit scale, and a dynamic child goes its own way.
+	its parent's. It inherits nothing else, not even *scale* or *visible*, and a dynamic
+	child goes its own way.
 
 *position*, *rotation*, *look_at*
 	*rotation* turns about the fixed X, then Y, then Z axis. *look_at* instead points -Z at
@@ -109,15 +111,15 @@ entities:
 	*motion* (dynamic, the default, kinematic or static), *mass* (by default the model's, or from
 	1,000 kg/m^3), *velocity*, *angular_velocity* (degrees a second), *linear_damping*,
 	*angular_damping*, *rolling_resistance* (all 0) and *gravity_scale* (1). Velocities are along the
-	world's axes, also in a child or a spawned prefab. A mass is held to between 1 mg and
-	10^12 kg. A mesh collider cannot be dynamic.
+	world's axes, also in a child or a spawned prefab. A *mass* may be from 1 mg to 10^9 kg;
+	one that follows from a size is held to between 1 mg and 10^12 kg. A mesh collider cannot be dynamic.
 
 *friction*, *restitution*
 	Defaults 0.6 and 0. A contact takes the geometric mean of the two frictions, and the
 	larger restitution.
 
 *layers*, *mask*
-	Sets of 32 bits, such as 0x6. Two bodies meet if each one's layers have a bit in the
+	Sets of 32 bits, written as 6 or 0x6. Two bodies meet if each one's layers have a bit in the
 	other's mask. The defaults are 1 and all bits.
 
 *sensor*
@@ -142,7 +144,7 @@ entities:
 
 *light*
 	Shines along -Z. Its keys are *type* (sun, the default, point or spot), *color*,
-	*intensity* (1 is daylight; for a point or spot, at 1 m), *range* (30) and a spot's *angle*
+	*intensity* (1 is daylight; for a point or spot, at 1 m), their *range* (30), and a spot's *angle*
 	from its axis (30).
 
 *script*, *data*

@@ -30,7 +30,8 @@ What scripts print goes to standard error.
 	Start in that scene, not the pack's first.
 
 *--input* _FILE_
-	Feed *scene.input* from a file. See *INPUT FILE*.
+	Feed *scene.input* from a file. Only scripts read it, so it is refused if none
+	will run. See *INPUT FILE*.
 
 *--trace* _FILE_
 	Write each step's state. See *TRACE*.

@@ -58,7 +58,11 @@ and right are its driver's.
 
 # OPTIONS
 
-Every command that takes an _INPUT_ has these.
+A value follows its option after a space or an =. If an option is given twice, the
+last counts, but *--state* and *--overlay* add up.
+
+Every command has these. The first three are for a bare model: a model file has
+keys of the same names.
 
 *--vehicle*
 	Rig a bare model, and fail if it has no tracks. Without it a bare model is a

@@ -3,6 +3,8 @@
 #include "formats/obj/tidy.h"
 #include "formats/path.h"
 
+#include <stdlib.h>
+
 // The statements that reach a material. Assimp tells them apart by a letter or two, and misreads others.
 static const struct {
     const char *keyword;
@@ -33,6 +35,21 @@ static bool tidy_numbers(const gr_obj_lines *lines, gr_slice rest, int count, gr
     return true;
 }
 
+// Exporters do write a little over 1, which loses nothing that shows.
+static const double MIN_BYTE_COLOR = 2.0;
+
+static void warn_of_byte_color(const gr_obj_lines *lines, gr_slice rest, gr_diagnostics *diagnostics) {
+    while (rest.start < rest.end && *rest.start != '#') {
+        gr_slice word = gr_take_word(&rest);
+        if (strtod(word.start, NULL) >= MIN_BYTE_COLOR) {
+            gr_report_warning(
+                diagnostics, gr_obj_location(lines, word.start),
+                "a colour runs from 0 to 1, so this is cut to 1; if it runs to 255, divide by that");
+            return;
+        }
+    }
+}
+
 static bool tidy_statement(const gr_obj_lines *lines, gr_slice rest, bool in_material, gr_tidy_obj *tidy,
                            gr_diagnostics *diagnostics) {
     gr_text *out = &tidy->materials;
@@ -58,6 +75,9 @@ static bool tidy_statement(const gr_obj_lines *lines, gr_slice rest, bool in_mat
             return gr_read_obj_map(out->arena, lines, rest, &tidy->maps.items[tidy->maps.count - 1],
                                    diagnostics);
         }
+    }
+    if (gr_slice_is(keyword, "Kd")) {
+        warn_of_byte_color(lines, rest, diagnostics);
     }
     for (size_t i = 0; i < GR_COUNT(statements); i++) {
         if (!gr_slice_is(keyword, statements[i].keyword)) {

@@ -87,10 +87,9 @@ const char *gr_name_gear(const gr_judge *judge, gr_finding finding) {
     if (finding.track == GR_NONE || finding.wheel == GR_NONE) {
         return track;
     }
-    const gr_rig *rig = judge->model->rig;
-    const gr_wheel *wheel = &rig->tracks[finding.track].wheels[finding.wheel];
-    return gr_arena_format(judge->scratch, "%s's %s at %s", track, roles[wheel->role],
-                           gr_name_point(judge, gr_transform_point(rig->frame, wheel->center)));
+    const gr_wheel *wheel = &judge->model->rig->tracks[finding.track].wheels[finding.wheel];
+    return gr_arena_format(judge->scratch, "%s's %s at [%.3f, %.3f]", track, roles[wheel->role],
+                           (double)wheel->center.z, (double)wheel->center.y);
 }
 
 static void destroy_physics(void *physics) { gr_physics_destroy(physics); }

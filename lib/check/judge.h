@@ -53,7 +53,7 @@ void gr_judge_finding(const gr_judge *judge, gr_check_id check, gr_finding findi
 // Skips the checks from `first` up to `end`.
 void gr_skip_checks(const gr_judge *judge, gr_check_id first, gr_check_id end, const char *reason);
 
-// "the left track", or with a wheel, "road wheel 2 of the left track, at [x, y, z]".
+// "the left track", or with a wheel, "the left track's idler at [2.7, 0.8]": its place in a rig file.
 const char *gr_name_gear(const gr_judge *judge, gr_finding finding);
 
 // "[x, y, z]"

@@ -62,6 +62,7 @@ class Usage(Case):
     def test_wrong_usage_has_status_2_and_says_what_to_do(self):
         for arguments, advice in [
             ((), "name a command"),
+            (("--json", "info", "a.obj"), "name a command before '--json'"),
             (("biuld",), "did you mean build?"),
             (("build", "a.obj"), "with -o"),
             (("build", "a.obj", "-o"), "needs a value"),

@@ -36,6 +36,12 @@ class Materials(harness.Case):
         stated = self.export("Ks 1 1 1\nNs 30\nPr 0.25\nPm 1")
         self.assertEqual([stated["roughnessFactor"], stated["metallicFactor"]], [0.25, 1])
 
+    def test_a_colour_in_bytes_is_a_warning(self):
+        self.export("Kd 0 128 255")
+        self.assertIn("runs from 0 to 1", self.said)
+        self.export("Kd 1.0 0,5 0 # 255 128 0")
+        self.assertEqual(self.said, "")
+
     def test_grey_maps_are_packed(self):
         self.write("art/red.png", png(RED))
         self.write("art/left.png", png(WHITE, BLACK))

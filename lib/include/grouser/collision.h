@@ -19,7 +19,7 @@ typedef struct gr_overlap {
     gr_vec3 normal;
 } gr_overlap;
 
-// A value that is not finite, or a negative size, overlaps nothing.
+// A value that is not finite, a negative size, or a rotation that is not a unit quaternion overlaps nothing.
 GR_API gr_overlap gr_test_aabbs(gr_aabb a, gr_aabb b);
 GR_API gr_overlap gr_test_spheres(gr_sphere a, gr_sphere b);
 GR_API gr_overlap gr_test_obbs(gr_obb a, gr_obb b);
