@@ -129,6 +129,9 @@ static gr_status start_interpreter(gr_scripts *scripts, gr_error *error) {
 
 gr_status gr_scripts_attach(gr_world *world, const gr_scripts_def *def, gr_scripts **attached,
                             gr_error *error) {
+    if (attached) {
+        *attached = NULL;
+    }
     gr_scripts_def full = gr_default_scripts_def();
     GR_TRY(gr_read_definition(&full, def, error));
     if (full.bytes < MIN_BYTES || full.bytes > MAX_BYTES) {

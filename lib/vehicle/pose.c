@@ -1,5 +1,4 @@
 // What a host reads of a vehicle: wheels, chains and links, between the last two steps.
-// A track or a wheel that does not exist gives zero or the identity, and nothing is written for it.
 #include "vehicle/gear.h"
 
 #include "asset/chain.h"

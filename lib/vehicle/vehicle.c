@@ -236,26 +236,29 @@ uint64_t gr_vehicle_hash(const gr_vehicle *vehicle) {
     return hash;
 }
 
-size_t gr_vehicle_state_size(const gr_vehicle *vehicle) { return vehicle->size - vehicle->ids_at; }
+static size_t state_size(const gr_vehicle *vehicle) { return vehicle->size - vehicle->ids_at; }
 
-void gr_vehicle_save(const gr_vehicle *vehicle, void *state) {
-    memcpy(state, (const char *)vehicle + vehicle->ids_at, gr_vehicle_state_size(vehicle));
+size_t gr_vehicle_save(const gr_vehicle *vehicle, void *bytes, size_t capacity) {
+    if (bytes && capacity >= state_size(vehicle)) {
+        memcpy(bytes, (const char *)vehicle + vehicle->ids_at, state_size(vehicle));
+    }
+    return state_size(vehicle);
 }
 
-gr_status gr_vehicle_restore(gr_vehicle *vehicle, const void *state, size_t size, gr_error *error) {
-    if (size != gr_vehicle_state_size(vehicle)) {
+gr_status gr_vehicle_restore(gr_vehicle *vehicle, const void *bytes, size_t size, gr_error *error) {
+    if (size != state_size(vehicle)) {
         return gr_fail(error, GR_ERROR_INPUT,
                        "the saved vehicle has another rig; load the pack that it was saved with");
     }
     // The state holds no index, and the physics checks ids, so any ordinary numbers are safe.
     for (size_t at = vehicle->floats_at - vehicle->ids_at; at < size; at += sizeof(float)) {
         float value;
-        memcpy(&value, (const char *)state + at, sizeof value);
+        memcpy(&value, (const char *)bytes + at, sizeof value);
         if (!(fabsf(value) <= LARGEST_STATE)) {
             return gr_fail(error, GR_ERROR_INPUT, "the saved vehicle is damaged: it holds an absurd number");
         }
     }
-    memcpy((char *)vehicle + vehicle->ids_at, state, size);
+    memcpy((char *)vehicle + vehicle->ids_at, bytes, size);
     vehicle->ray_count = 0;
     return GR_OK;
 }

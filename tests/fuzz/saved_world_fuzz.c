@@ -79,10 +79,10 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsi
         yard y = create_yard();
         step_yard(y, STEPS_BEFORE_SAVING);
         size_t physics_size = gr_physics_save(y.physics, NULL, 0);
-        sample.size = physics_size + gr_vehicle_state_size(y.vehicle);
+        sample.size = physics_size + gr_vehicle_save(y.vehicle, NULL, 0);
         sample.data = malloc(sample.size);
         gr_physics_save(y.physics, sample.data, physics_size);
-        gr_vehicle_save(y.vehicle, sample.data + physics_size);
+        gr_vehicle_save(y.vehicle, sample.data + physics_size, sample.size - physics_size);
         destroy_yard(y);
     }
     return fuzz_mutate_in_place(data, size, max_size, seed, sample);
@@ -90,7 +90,7 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsi
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     yard y = create_yard();
-    size_t physics_size = size - GR_MIN(size, gr_vehicle_state_size(y.vehicle));
+    size_t physics_size = size - GR_MIN(size, gr_vehicle_save(y.vehicle, NULL, 0));
     uint8_t *sealed = malloc(physics_size + 1);
     memcpy(sealed, data, physics_size);
     gr_seal_snapshot(sealed, physics_size);

@@ -57,6 +57,9 @@ static void run_in_sandbox(const char *source, gr_text *printed) {
     gr_error error;
     assert_ok(gr_world_create(NULL, &world, NULL));
     assert_int_equal(gr_world_start(world, &assets, &scene, NULL), GR_ERROR_UNSUPPORTED);
+    gr_scripts *scripts = (gr_scripts *)world;
+    assert_int_equal(gr_scripts_attach(world, &(gr_scripts_def){0}, &scripts, NULL), GR_ERROR_ARGUMENT);
+    assert_null(scripts);
     assert_ok(gr_scripts_attach(world, &def, NULL, NULL));
     assert_ok(gr_world_start(world, &assets, &scene, NULL));
     if (gr_world_step(world, 0.1f, &error) != GR_OK) {

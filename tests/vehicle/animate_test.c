@@ -282,9 +282,11 @@ static void bad_input_is_refused_and_changes_nothing(void **state) {
                                 .user = &bench.floor};
     assert_int_equal(gr_vehicle_animate(bench.vehicle, &motion, DT, NULL), GR_ERROR_ARGUMENT);
 
-    size_t size = gr_vehicle_state_size(bench.vehicle);
+    size_t size = gr_vehicle_save(bench.vehicle, NULL, 0);
     char *saved = gr_new(*state, char, size);
-    gr_vehicle_save(bench.vehicle, saved);
+    assert_int_equal(gr_vehicle_save(bench.vehicle, saved, size - 1), size);
+    assert_memory_equal(saved, gr_new(*state, char, size), size);
+    assert_int_equal(gr_vehicle_save(bench.vehicle, saved, size), size);
     assert_int_equal(gr_vehicle_restore(bench.vehicle, saved, size - 8, NULL), GR_ERROR_INPUT);
     memset(saved + size / 2, 0xff, 8);
     assert_int_equal(gr_vehicle_restore(bench.vehicle, saved, size, NULL), GR_ERROR_INPUT);

@@ -191,11 +191,12 @@ static void restores_with_the_same_bits_and_the_chain_changes_none(void **state)
     assert_int_not_equal(gr_vehicle_hash(a.vehicle), gr_vehicle_hash(b.vehicle));
 
     size_t size = gr_physics_save(first.physics, NULL, 0);
-    void *bytes = gr_new(*state, char, size + gr_vehicle_state_size(a.vehicle));
+    size_t vehicle_size = gr_vehicle_save(a.vehicle, NULL, 0);
+    void *bytes = gr_new(*state, char, size + vehicle_size);
     gr_physics_save(first.physics, bytes, size);
     assert_ok(gr_physics_restore(second.physics, bytes, size, NULL, NULL, NULL));
-    gr_vehicle_save(a.vehicle, bytes);
-    assert_ok(gr_vehicle_restore(b.vehicle, bytes, gr_vehicle_state_size(a.vehicle), NULL));
+    gr_vehicle_save(a.vehicle, bytes, vehicle_size);
+    assert_ok(gr_vehicle_restore(b.vehicle, bytes, vehicle_size, NULL));
 
     gr_vehicle_enable_chain(b.vehicle, false);
     run_yard(&first, 2.0f);

@@ -21,9 +21,10 @@ GR_API gr_status gr_bake_mesh(const gr_vec3 *vertices, uint32_t vertex_count, co
                               uint32_t triangle_count, const gr_allocator *allocator, gr_baked **baked,
                               gr_error *error);
 
+// It points into `baked`.
 GR_API gr_shape gr_baked_shape(const gr_baked *baked);
 
-// Not while a body has its shape. NULL is ignored.
+// Not while a body has its shape.
 GR_API void gr_baked_destroy(gr_baked *baked);
 
 GR_END_DECLS

@@ -1,4 +1,11 @@
 // What every part of grouser shares: results, errors, memory hooks and task hooks.
+//
+// These hold for every header, unless it says otherwise:
+// - A NULL definition means the default one. A definition is copied, but not what it points to.
+// - What a call creates is the caller's to destroy, and is NULL if the call fails. NULL may be destroyed.
+// - Any other pointer that a call hands out belongs to the object that it came from.
+// - Calls that take an object as const may run on several threads at once, while no other call uses it.
+// - Two objects share only what they were given, so each may have a thread of its own.
 #ifndef GROUSER_BASE_H
 #define GROUSER_BASE_H
 
@@ -53,6 +60,8 @@ typedef struct gr_error {
 } gr_error;
 
 // Zeroed hooks mean the C library's heap. `alignment` is a power of two, at most 64.
+// `allocate` returns NULL to refuse, and `release` is told the size that was asked for.
+// Hooks that several threads use, by way of gr_tasks or of separate objects, must be safe for that.
 typedef struct gr_allocator {
     void *(*allocate)(void *user, size_t size, size_t alignment);
     void (*release)(void *user, void *memory, size_t size);

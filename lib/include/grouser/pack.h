@@ -24,7 +24,7 @@ typedef struct gr_pack_def {
 } gr_pack_def;
 
 static inline gr_pack_def gr_default_pack_def(void) {
-    gr_pack_def def = {sizeof(gr_pack_def), {NULL, NULL, NULL}, (uint64_t)4 << 30, (uint64_t)16 << 30};
+    gr_pack_def def = {sizeof def, {NULL, NULL, NULL}, (uint64_t)4 << 30, (uint64_t)16 << 30};
     return def;
 }
 
@@ -53,7 +53,7 @@ typedef struct gr_pack_sizes {
 } gr_pack_sizes;
 
 // Reads only the header and the directory. `data` is not copied and must outlive the pack. If it is aligned
-// to 64 bytes, as a mapped file is, uncompressed sections are used where they lie. `def` may be NULL.
+// to 64 bytes, as a mapped file is, uncompressed sections are used where they lie.
 GR_API gr_status gr_pack_open(const void *data, size_t size, const gr_pack_def *def, gr_pack **pack,
                               gr_error *error);
 GR_API void gr_pack_close(gr_pack *pack);

@@ -1,8 +1,8 @@
 // Rigid bodies: they fall, collide, sleep and answer queries. The same calls give the same bits on every
 // machine, with any number of threads and at any SIMD width.
 //
-// A call that is given a stale id, or a non-finite or absurd value, fails and changes nothing.
-// Calls that take a const gr_physics may run on several threads at once.
+// A call that is given a stale id, or a non-finite or absurd value, fails and changes nothing. One that
+// takes no gr_error can fail only so, as GR_ERROR_ARGUMENT, unless it says otherwise.
 #ifndef GROUSER_PHYSICS_H
 #define GROUSER_PHYSICS_H
 
@@ -52,12 +52,10 @@ static inline gr_physics_def gr_default_physics_def(void) {
     return def;
 }
 
-// A NULL definition means the default one.
 GR_API gr_status gr_physics_create(const gr_physics_def *def, gr_physics **physics, gr_error *error);
 GR_API void gr_physics_destroy(gr_physics *physics);
 
-// Advances by `dt` seconds. If memory runs out, no body has moved, and the step can be
-// tried again.
+// Advances by `dt` seconds. If memory runs out, no body has moved, and the step can be tried again.
 GR_API gr_status gr_physics_step(gr_physics *physics, float dt, gr_error *error);
 
 GR_API gr_vec3 gr_physics_gravity(const gr_physics *physics);
@@ -164,8 +162,10 @@ typedef struct gr_support {
 // Replaces a dynamic body's supports. Call it before every step in which the body is
 // awake, with each wheel at the same index, since last step's forces are the solver's first guess.
 // A body sleeps and wakes together with what it stands on, and is awake while any `speed` is not zero.
+// The array is copied, so GR_ERROR_MEMORY is possible. More than GR_MAX_SUPPORTS is GR_ERROR_LIMIT.
 GR_API gr_status gr_body_set_supports(gr_physics *physics, gr_body_id body, const gr_support *supports,
                                       uint32_t count);
+// With their results. They last until the simulation is next changed.
 GR_API const gr_support *gr_body_supports(const gr_physics *physics, gr_body_id body, uint32_t *count);
 
 // What the last step did. The arrays last until the next step.

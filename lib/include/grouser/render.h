@@ -1,5 +1,6 @@
 // Draws a world with OpenGL 3.3. This is a library of its own, libgrouser-render.
 // The host makes the context, and keeps it current for every call here that takes a renderer.
+// Those calls change GL's bindings and settings, and do not put them back.
 // The world's assets must have been loaded with their geometry and textures.
 #ifndef GROUSER_RENDER_H
 #define GROUSER_RENDER_H

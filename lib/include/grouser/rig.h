@@ -1,4 +1,4 @@
-// A tracked vehicle's running gear, as a pack stores it.
+// A tracked vehicle's running gear, as a pack stores it. Treat what a pack hands out as read-only.
 //
 // Rig space has +X to the driver's right, +Y up and -Z forward, with its origin on the ground between the
 // tracks. A side view of it is a gr_vec2 with x = rig Z and y = rig Y. A chain runs counter-clockwise

@@ -26,6 +26,7 @@ static inline gr_scripts_def gr_default_scripts_def(void) {
 
 // Call it before gr_world_start. The scripts are destroyed with the world. When one fails, gr_world_step
 // returns GR_ERROR_SCRIPT and the message "patrol.lua:12: what is wrong (entity 't1')".
+// `attached` may be NULL.
 GR_API gr_status gr_scripts_attach(gr_world *world, const gr_scripts_def *def, gr_scripts **attached,
                                    gr_error *error);
 

@@ -66,9 +66,13 @@ static inline uint32_t gr_mesh_corner(gr_mesh_triangle triangle, int corner) {
     return triangle.first + (uint32_t)offsets[corner];
 }
 
-// A grid of heights, centred on the origin in X and Z. Sample (column, row) is heights[row * columns +
-// column] and lies at x = (column - (columns - 1) / 2) * scale.x, y = height * scale.y, z = (row - (rows - 1)
-// / 2) * scale.z. Each cell is split along the diagonal from (column + 1, row) to (column, row + 1).
+// A grid of heights, centred on the origin in X and Z. Sample (column, row) lies at
+//
+//     x = (column - (columns - 1) / 2) * scale.x
+//     y = heights[row * columns + column] * scale.y
+//     z = (row - (rows - 1) / 2) * scale.z
+//
+// Each cell is split along the diagonal from (column + 1, row) to (column, row + 1).
 typedef struct gr_heightfield {
     const uint16_t *heights;
     uint32_t columns, rows;

@@ -8,6 +8,7 @@
 //
 // With an engine's own physics, gr_vehicle_animate takes the place of all three. Neither way allocates.
 // A rig with one track is no vehicle: it keeps its rest pose and pushes on nothing.
+// A track or a wheel that does not exist reads as zero or the identity, and nothing is written for it.
 #ifndef GROUSER_VEHICLE_H
 #define GROUSER_VEHICLE_H
 
@@ -26,7 +27,7 @@ typedef struct gr_vehicle_def {
 } gr_vehicle_def;
 
 static inline gr_vehicle_def gr_default_vehicle_def(void) {
-    gr_vehicle_def def = {sizeof(gr_vehicle_def), NULL, 1.0f, {NULL, NULL, NULL}};
+    gr_vehicle_def def = {sizeof def, NULL, 1.0f, {NULL, NULL, NULL}};
     return def;
 }
 
@@ -125,11 +126,11 @@ GR_API const gr_ground_ray *gr_vehicle_rays(const gr_vehicle *vehicle, uint32_t 
 // Covers all that the simulation depends on, and so leaves out the chains.
 GR_API uint64_t gr_vehicle_hash(const gr_vehicle *vehicle);
 
-// The state includes the controls. Restore it into a vehicle of the same rig and scale, which then continues
-// with the same bits. A state that is refused leaves the vehicle as it was.
-GR_API size_t gr_vehicle_state_size(const gr_vehicle *vehicle);
-GR_API void gr_vehicle_save(const gr_vehicle *vehicle, void *state);
-GR_API gr_status gr_vehicle_restore(gr_vehicle *vehicle, const void *state, size_t size, gr_error *error);
+// Returns the size of the state, and writes it if it fits. It includes the controls.
+GR_API size_t gr_vehicle_save(const gr_vehicle *vehicle, void *bytes, size_t capacity);
+
+// Into a vehicle of the same rig and scale, which continues with the same bits. On failure nothing changes.
+GR_API gr_status gr_vehicle_restore(gr_vehicle *vehicle, const void *bytes, size_t size, gr_error *error);
 
 GR_END_DECLS
 

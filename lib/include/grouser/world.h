@@ -85,7 +85,7 @@ GR_API float gr_world_input(const gr_world *world, const char *name);
 typedef struct gr_spawn_def {
     uint32_t size;
     const char *what; // the name of a prefab or a model; NULL makes an empty entity
-    const char *name; // NULL makes one up, such as "crate#3"
+    const char *name; // is copied; NULL makes one up, such as "crate#3"
     gr_entity parent;
     gr_transform transform; // relative to the parent
     gr_motion motion;       // of a model; a prefab says its own
@@ -96,6 +96,7 @@ static inline gr_spawn_def gr_default_spawn_def(void) {
     return def;
 }
 
+// `spawned`, which may be NULL, gets the entity or the prefab's root.
 GR_API gr_status gr_world_spawn(gr_world *world, const gr_spawn_def *def, gr_entity *spawned,
                                 gr_error *error);
 
@@ -198,7 +199,7 @@ typedef struct gr_entity_hit {
     GR_ROOM(2);
 } gr_entity_hit;
 
-// The first solid thing between two points, other than `ignored`.
+// The first solid thing between two points, other than `ignored`. A miss leaves `hit` as it was.
 GR_API bool gr_world_cast_ray(const gr_world *world, gr_vec3 from, gr_vec3 to, gr_entity ignored,
                               gr_entity_hit *hit);
 
@@ -265,13 +266,13 @@ enum {
     GR_COMPONENT_ACTIONS,
     GR_COMPONENT_SCRIPT,
     GR_COMPONENT_DATA,
-    GR_COMPONENT_BUILT_IN_COUNT, // a later release may have more, so take your ids from
-                                 // gr_world_add_component
+    // A later release may have more, so take your ids from gr_world_add_component.
+    GR_COMPONENT_BUILT_IN_COUNT,
 };
 
 typedef struct gr_component_def {
     uint32_t size;
-    const char *name; // its key under an entity's `components` in the scene file
+    const char *name; // its key under an entity's `components` in the scene file; must outlive the world
     uint32_t item_size;
     // Fills in a zeroed item from the scene file's value. If NULL, the item stays zeroed.
     gr_status (*load)(void *user, const gr_value *value, void *item, gr_error *error);
@@ -305,7 +306,7 @@ typedef enum gr_phase { GR_PHASE_SCRIPTS, GR_PHASE_BEFORE_PHYSICS, GR_PHASE_AFTE
 // Any callback may be NULL. `gained` and `lost` must not make or destroy entities.
 typedef struct gr_system_def {
     uint32_t size;
-    const char *name;
+    const char *name;       // for messages; must outlive the world
     gr_phase phase;         // within one, the world's own systems run first, then others as they were added
     gr_component_set needs; // an entity is the system's concern while it has all of these
     // What `update` touches. Neighbours that do not conflict run at once on the engine's threads.
