@@ -223,7 +223,8 @@ gr_vec3 gr_check_vector(lua_State *lua, int index) {
         lua_pop(lua, 1);
     }
     gr_vec3 vector = gr_v3(parts[0], parts[1], parts[2]);
-    if (!gr_finite3(vector)) {
+    // A fourth number is a quaternion's, or comes of a decimal comma.
+    if (!gr_finite3(vector) || lua_rawlen(lua, index) > 3) {
         luaL_error(lua, "a vector is three finite numbers; write vec(x, y, z) or {x, y, z}");
     }
     return vector;

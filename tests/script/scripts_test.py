@@ -88,6 +88,7 @@ entities: [{model: post, script: hit.lua}, {sphere: 0.2, position: [0, 2, 0], bo
                 ("local x = nil + 1", "arithmetic on a nil"), ("scene.finish(false, 'lost')", "lost"),
                 ("scene.finish(1)", "true or false"), ("self.position()", "colon"),
                 ("self:move({1, 2})", "three finite numbers"), ("self:turn(0, 90, 0)", "vec(x, y, z)"),
+                ("self:move({0,5, 1, 2})", "three finite numbers"),
                 ("self:set_position({1e9, 0, 0})", "1000000 m"),
                 ("self:drive(1, 1)", "not a vehicle"), ("self:set_velocity({1, 0, 0})", "static"),
                 ("self.position = 1", "cannot be assigned"), ("self:remove() self:position()", "removed"),
