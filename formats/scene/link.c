@@ -1,6 +1,7 @@
 #include "formats/scene/link.h"
 
 #include "asset/collider_choice.h"
+#include "asset/joint.h"
 #include "asset/shape_measure.h"
 #include "geometry/scale_collider.h"
 
@@ -49,7 +50,7 @@ static void check_pose(const linker *l, const gr_model_use *use, const gr_model 
         int32_t index = gr_look_up(l->reader, &joints, gr_yaml_key(pose, i), "joint");
         const gr_joint *joint = index == GR_NONE ? NULL : &model->joints[index];
         float angle = use->entity->pose[i].value;
-        if (joint && joint->max - joint->min < 2.0f * GR_PI && (angle < joint->min || angle > joint->max)) {
+        if (joint && !gr_joint_is_unlimited(joint) && (angle < joint->min || angle > joint->max)) {
             gr_report_warning(l->reader->diagnostics, gr_yaml_value(pose, i)->location,
                               "joint '%s' stops short of this angle; give one from %g to %g", joint->name,
                               (double)(joint->min / GR_DEGREE), (double)(joint->max / GR_DEGREE));

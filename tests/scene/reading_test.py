@@ -180,6 +180,11 @@ entities:
             with self.subTest(cause):
                 self.assertIn(cause, self.grouser("info", self.write("scene.yaml", text)).stderr)
 
+    def test_a_joint_that_turns_all_round_takes_any_pose(self):
+        text = ("models: {c: {source: art/crate.obj, joints: {root: {min: -30, max: 330}}}}\n"
+                "entities: [{model: c, pose: {root: -90}}]")
+        self.grouser("info", "--strict", self.write("scene.yaml", text))
+
     def test_what_an_instance_cannot_take_back_gets_no_warning(self):
         text = """\
 prefabs: {p: {box: 1, friction: 1, body: {mass: 5}}}
