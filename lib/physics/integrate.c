@@ -10,6 +10,8 @@
 #define SLEEP_SPEED 0.05f        // m/s
 #define SLEEP_REACHES_PER_S 0.2f // of its own size
 #define SLEEP_DELAY 0.5f
+// One that has gained this share of that speed meanwhile is only starting to slide or roll, and waits again.
+#define SLEEP_GAIN 0.1f
 
 // Contacts are linear in the angle turned, so only a ball may turn more than this in a step.
 #define MAX_TURN (0.25f * GR_PI)
@@ -184,7 +186,10 @@ static bool is_ready_to_sleep(const gr_physics *physics, gr_body *body, const gr
     // Being pushed out of an overlap is travel with no velocity.
     float speed = gr_max(outermost_motion(body, mover->velocity, mover->spin),
                          0.5f * outermost_motion(body, mover->shift, mover->turn) / physics->dt);
-    bool still = speed < gr_min(SLEEP_SPEED, SLEEP_REACHES_PER_S * body->reach);
+    float limit = gr_min(SLEEP_SPEED, SLEEP_REACHES_PER_S * body->reach);
+    body->first_still_speed = body->still_time > 0.0f ? body->first_still_speed : speed;
+    bool is_due = body->still_time < SLEEP_DELAY && body->still_time + physics->dt >= SLEEP_DELAY;
+    bool still = speed < limit && !(is_due && speed > body->first_still_speed + SLEEP_GAIN * limit);
     body->still_time = still ? gr_min(body->still_time + physics->dt, SLEEP_DELAY) : 0.0f;
     return body->still_time >= SLEEP_DELAY && !body->driven;
 }

@@ -122,6 +122,7 @@ void gr_stream_body(gr_stream *stream, gr_body *body, bool *boxed_anew) {
     STREAM_FLOATS(stream, body->torque);
     STREAM_FLOATS(stream, body->box);
     STREAM_FLOATS(stream, body->still_time);
+    STREAM_FLOATS(stream, body->first_still_speed);
     stream_flag(stream, boxed_anew);
     stream_flag(stream, &body->awake);
     if (body->def.motion == GR_DYNAMIC && !body->awake) {
@@ -157,7 +158,8 @@ void gr_stream_contact(gr_stream *stream, gr_contact *contact) {
     contact->child_a = (int32_t)stream_choice(stream, (uint32_t)(contact->child_a + 1), INT32_MAX) - 1;
     contact->child_b = (int32_t)stream_choice(stream, (uint32_t)(contact->child_b + 1), INT32_MAX) - 1;
     stream_float_run(stream, contact, offsetof(gr_contact, a));
-    stream_float_run(stream, (char *)contact + offsetof(gr_contact, points), offsetof(gr_contact, child_a) - offsetof(gr_contact, points));
+    stream_float_run(stream, (char *)contact + offsetof(gr_contact, points),
+                     offsetof(gr_contact, child_a) - offsetof(gr_contact, points));
 }
 
 // Between steps, an event to come has no child.

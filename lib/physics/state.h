@@ -38,7 +38,7 @@ typedef struct gr_body {
     uint32_t generation;
     uint32_t first_link;             // see gr_link
     uint32_t island, next_in_island; // while asleep: the lowest index in the island, and the next one up
-    float still_time;
+    float still_time, first_still_speed;
     gr_vec3 position; // of the shape's origin
     gr_vec3 force, torque;
     gr_quat local_principal;
@@ -47,7 +47,7 @@ typedef struct gr_body {
     GR_ARRAY(gr_support) supports;
     gr_range grounds;  // a run of those that names every ground; mostly just one
     uint32_t grounded; // how many name any
-    gr_body_def def; // its mass is zero unless it is dynamic
+    gr_body_def def;   // its mass is zero unless it is dynamic
 } gr_body;
 
 // If only one body is dynamic, it is B.

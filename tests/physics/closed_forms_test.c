@@ -133,9 +133,7 @@ static void rolling_resistance_stops_a_ball(void **state) {
 
 // How far a cube has gone down a slope in two seconds.
 static float slip_on_slope(gr_arena *arena, float size, float angle) {
-    gr_physics_def def = stage_def();
-    def.sleep = false;
-    gr_physics *physics = new_stage(arena, &def);
+    gr_physics *physics = new_stage(arena, NULL);
     gr_quat tilt = gr_quat_from_axis_angle(gr_v3(0.0f, 0.0f, 1.0f), angle);
     add_turned_body(physics, box_def(GR_STATIC, gr_v3(50.0f, 1.0f, 50.0f)),
                     gr_rotate(tilt, gr_v3(0.0f, -1.0f, 0.0f)), tilt);
@@ -153,6 +151,17 @@ static void slides_just_past_the_angle_of_friction(void **state) {
         assert_near(slip_on_slope(*state, sizes[i], limit - 0.5f * GR_DEGREE), 0.0, 0.005);
         assert_near(slip_on_slope(*state, sizes[i], steep), expected, 0.1f * expected);
     }
+}
+
+// It takes over two seconds to pass the speed below which bodies sleep.
+static void a_ball_on_a_faint_slope_does_not_fall_asleep(void **state) {
+    const float slope = 0.003f;
+    gr_physics *physics = new_stage(*state, NULL);
+    assert_ok(gr_physics_set_gravity(physics, gr_v3(slope * STAGE_GRAVITY, -STAGE_GRAVITY, 0.0f)));
+    add_ground(physics);
+    gr_body_id ball = add_body(physics, ball_def(0.5f), gr_v3(0.0f, 0.5f, 0.0f));
+    run_steps(physics, 300);
+    assert_near(position_of(physics, ball).x, 0.5f * (5.0f / 7.0f) * slope * STAGE_GRAVITY * 25.0f, 0.01);
 }
 
 static void a_collision_keeps_momentum(void **state) {
@@ -203,6 +212,7 @@ int main(void) {
         arena_test(a_ball_rolls_at_five_sevenths),
         arena_test(rolling_resistance_stops_a_ball),
         arena_test(slides_just_past_the_angle_of_friction),
+        arena_test(a_ball_on_a_faint_slope_does_not_fall_asleep),
         arena_test(a_collision_keeps_momentum),
         arena_test(a_glancing_collision_keeps_both_momenta),
     };
