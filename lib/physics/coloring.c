@@ -37,7 +37,8 @@ static void count_contact(gr_zone_plan *plan, uint8_t color, uint8_t kind) {
 // Insides and seams are coloured at the same time, so each has its own record of a body's colours.
 static uint64_t *clear_colors(gr_physics *physics, uint32_t index) {
     const gr_zone *zone = &physics->regions.zones.items[index];
-    uint64_t *taken = physics->solver->colors_taken.items + (size_t)(index % 2) * physics->regions.seated.count;
+    uint64_t *taken =
+        physics->solver->colors_taken.items + (size_t)(index % 2) * physics->regions.seated.count;
     memset(taken + zone->slots.begin, 0, (zone->slots.end - zone->slots.begin) * sizeof *taken);
     for (uint32_t i = zone->pairs.begin; index % 2 && i < zone->pairs.end; i++) {
         const gr_pair_report *report = &physics->reports.items[i];
@@ -71,9 +72,10 @@ static void assign_colors(gr_physics *physics, uint32_t zone, gr_zone_plan *plan
     }
 }
 
-// Cuts a colour's buckets into blocks, and moves `next` past them. Given where to write them, it also turns each
-// bucket's size into its place in `order`.
-static void add_color(const gr_kernel *kernel, gr_zone_plan *plan, uint32_t color, gr_room *next, gr_block *blocks) {
+// Cuts a colour's buckets into blocks, and moves `next` past them. Given where to write them, it also turns
+// each bucket's size into its place in `order`.
+static void add_color(const gr_kernel *kernel, gr_zone_plan *plan, uint32_t color, gr_room *next,
+                      gr_block *blocks) {
     for (uint32_t kind = 0; kind < GR_KINDS; kind++) {
         uint32_t left = plan->buckets[color][kind];
         plan->buckets[color][kind] = blocks ? next->contacts : left;
@@ -85,7 +87,8 @@ static void add_color(const gr_kernel *kernel, gr_zone_plan *plan, uint32_t colo
             }
             next->blocks++;
             next->contacts += count;
-            next->vectors += (size_t)((count + kernel->lanes - 1) / kernel->lanes) * kernel->batch_vectors(kind);
+            next->vectors +=
+                (size_t)((count + kernel->lanes - 1) / kernel->lanes) * kernel->batch_vectors(kind);
             left -= count;
         }
     }

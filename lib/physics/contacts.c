@@ -11,7 +11,8 @@ static float core_radius(const gr_body *body) {
     return body->shape_type == GR_SHAPE_CAPSULE ? body->def.shape.capsule.radius : 0.0f;
 }
 
-// What all of a pair's contacts have in common. Copying a blank is quicker than the string store that clears one.
+// What all of a pair's contacts have in common. Copying a blank is quicker than the string store that clears
+// one.
 static void begin_contact(gr_contact *contact, const gr_pair *pair, const gr_body *a, const gr_body *b) {
     static const gr_contact blank = {.approach = -1.0f};
     float radius = a->motion == GR_DYNAMIC ? gr_min(a->thickness, b->thickness) : b->thickness;

@@ -150,7 +150,8 @@ GR_INLINE void resist_sliding(batch *lanes, gr_lanes limit, motion *now, bool an
 }
 
 GR_INLINE void update_separations(const pass *run, batch *lanes, bool anchored) {
-    motion moved = {.velocity_b = GATHER(run->movers, shift, lanes->b).v, .spin_b = GATHER(run->movers, turn, lanes->b).v};
+    motion moved = {.velocity_b = GATHER(run->movers, shift, lanes->b).v,
+                    .spin_b = GATHER(run->movers, turn, lanes->b).v};
     load_travel_of_a(run->movers, lanes->a, anchored, run->elapsed, &moved);
     gr_lanes parted = gr_wdot(lanes->normal, gr_wsub(moved.velocity_b, moved.velocity_a));
     for (uint32_t i = 0; i < run->point_count; i++) {
@@ -202,7 +203,8 @@ GR_INLINE void store_batch(const pass *run, batch *lanes, bool anchored) {
     (void)anchored;
     prefetch_contacts(run, false);
     gr_lanes rate = gr_lanes_of(run->rate);
-    gr_lanes4 loads = {{load_on(run, lanes, 0), load_on(run, lanes, 1), load_on(run, lanes, 2)}, load_on(run, lanes, 3)};
+    gr_lanes4 loads = {{load_on(run, lanes, 0), load_on(run, lanes, 1), load_on(run, lanes, 2)},
+                       load_on(run, lanes, 3)};
     SCATTER(run->contacts, loads, lanes->contacts, loads);
     gr_lanes4 slide = {gr_wscale(tangent_impulse(lanes, lanes->slide), rate), lanes->twist.impulse * rate};
     SCATTER(run->contacts, slide, lanes->contacts, slide);

@@ -27,7 +27,8 @@ GR_INLINE void set_tangents(batch *lanes) {
 }
 
 // Fills in the normal and the points' rows, and the points' arms from B's centre.
-GR_INLINE void prepare_points(const pass *run, batch *lanes, const body_indices *bodies, const frames *both, gr_lanes3 *arms) {
+GR_INLINE void prepare_points(const pass *run, batch *lanes, const body_indices *bodies, const frames *both,
+                              gr_lanes3 *arms) {
     gr_lanes3x3 rotation_a = gr_wmatrix_from_quat(GATHER(run->bodies, rotation, bodies->a));
     gr_lanes3x3 rotation_b = gr_wmatrix_from_quat(GATHER(run->bodies, rotation, bodies->b));
     gr_lanes4 normal_and_radius = GATHER(run->contacts, normal, lanes->contacts);
@@ -91,8 +92,8 @@ GR_INLINE void prepare_rolling(const pass *run, batch *lanes, const frames *both
 
 // The speed at which each point will meet: what the bodies began the step with, and what falling through the
 // gap adds to that.
-GR_INLINE void measure_approach(const pass *run, batch *lanes, const body_indices *bodies, const frames *both, const gr_lanes3 *arms,
-                                gr_lanes gravity_scale) {
+GR_INLINE void measure_approach(const pass *run, batch *lanes, const body_indices *bodies, const frames *both,
+                                const gr_lanes3 *arms, gr_lanes gravity_scale) {
     lively_rows *lively = lively_part(run, lanes);
     lively->pushed = gr_lanes_of(0.0f);
     gr_lanes fall = -2.0f * gravity_scale * gr_wdot(gr_lanes3_of(run->gravity), lanes->normal);
@@ -137,8 +138,8 @@ GR_INLINE void prefetch_contacts(const pass *run, bool with_points) {
         const gr_contact *contact = &run->contacts[run->first[i]];
         __builtin_prefetch(&contact->normal);
         if (with_points) {
-__builtin_prefetch(&contact->points);
-}
+            __builtin_prefetch(&contact->points);
+        }
     }
 }
 

@@ -65,7 +65,8 @@ static uint32_t collide(const gr_physics *physics, gr_pair *pair, const stance *
 }
 
 static uint8_t note_sleeper(const gr_physics *physics, const gr_pair *pair) {
-    bool has_sleeper = gr_is_asleep(&physics->bodies.items[pair->a]) || gr_is_asleep(&physics->bodies.items[pair->b]);
+    bool has_sleeper =
+        gr_is_asleep(&physics->bodies.items[pair->a]) || gr_is_asleep(&physics->bodies.items[pair->b]);
     return has_sleeper && pair->first_contact != GR_END ? TOUCHES_SLEEPER : UNCHANGED;
 }
 
@@ -124,8 +125,7 @@ static gr_pair_report report_on(const gr_pair *pair) {
 
 // In a large scene, most of this pass is spent waiting for memory. So each pair is asked for well ahead, and
 // later what it points to.
-GR_PREFETCHER void prefetch_ahead(const gr_physics *physics, uint32_t i,
-                                                                 uint32_t end) {
+GR_PREFETCHER void prefetch_ahead(const gr_physics *physics, uint32_t i, uint32_t end) {
     __builtin_prefetch(
         &physics->pairs.items[physics->pair_list.items[GR_MIN(i + 2 * PREFETCH_DISTANCE, end - 1)]]);
     const gr_pair *pair =

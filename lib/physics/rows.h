@@ -37,7 +37,8 @@ GR_INLINE void apply_spin(const row *direction, gr_lanes impulse, motion *now, b
 }
 
 // Puts how far A has gone in this step where a motion has its speeds.
-GR_INLINE void load_travel_of_a(const gr_mover *movers, const uint32_t *slots, bool anchored, float elapsed, motion *moved) {
+GR_INLINE void load_travel_of_a(const gr_mover *movers, const uint32_t *slots, bool anchored, float elapsed,
+                                motion *moved) {
     if (anchored) {
         moved->velocity_a = gr_wscale(GATHER(movers, velocity, slots).v, gr_lanes_of(elapsed));
         moved->spin_a = gr_wscale(GATHER(movers, spin, slots).v, gr_lanes_of(elapsed));

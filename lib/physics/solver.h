@@ -15,8 +15,8 @@
 #include "physics/state.h"
 
 // A body's velocity, and how far it has gone in this step. Angular parts are about its principal axes,
-// divided by its agility. The fourth floats are zero. A kinematic body's is read by every zone, so it stays as
-// it is, and how far that body has gone is worked out from the time.
+// divided by its agility. The fourth floats are zero. A kinematic body's is read by every zone, so it stays
+// as it is, and how far that body has gone is worked out from the time.
 typedef struct gr_mover {
     gr_vec4 velocity, spin, shift, turn;
 } gr_mover;

@@ -54,7 +54,7 @@ GR_INLINE riders load_riders(const gr_physics *physics, uint32_t index) {
     support_row *rows = (support_row *)solver->support_rows.items + group->first_row;
     return (riders){solver,
                     group->bodies,
-group->slots,
+                    group->slots,
                     rows,
                     rows + group->row_count,
                     GATHER(physics->bodies.items, center, group->bodies).w,
@@ -78,7 +78,8 @@ GR_INLINE void store_ground(const riders *group, const support_row *support) {
     if (!support->anchored) {
         SCATTER(group->solver->movers.items, velocity, support->ground_slots,
                 (gr_lanes4){.v = group->now.velocity_a});
-        SCATTER(group->solver->movers.items, spin, support->ground_slots, (gr_lanes4){.v = group->now.spin_a});
+        SCATTER(group->solver->movers.items, spin, support->ground_slots,
+                (gr_lanes4){.v = group->now.spin_a});
     }
 }
 
@@ -184,7 +185,8 @@ void gr_prepare_supports(const gr_physics *physics, gr_range groups) {
     float h = physics->solver->substep;
     for (uint32_t i = groups.begin; i < groups.end; i++) {
         for (int lane = 0; lane < GR_LANES; lane++) {
-            const gr_body *body = &physics->bodies.items[physics->solver->support_groups.items[i].bodies[lane]];
+            const gr_body *body =
+                &physics->bodies.items[physics->solver->support_groups.items[i].bodies[lane]];
             gr_prefetch(body->supports.items, body->supports.count * sizeof(gr_support));
         }
         riders group = load_riders(physics, i);

@@ -126,7 +126,8 @@ typedef struct footing {
 
 // Supports whose ground has gone are now in the air.
 static void forget_lost_grounds(const gr_physics *physics, gr_body *body) {
-    for (gr_support *support = body->supports.items; support < body->supports.items + body->supports.count; support++) {
+    for (gr_support *support = body->supports.items; support < body->supports.items + body->supports.count;
+         support++) {
         if (!gr_find_body(physics, support->ground)) {
             *support = (gr_support){.speed = support->speed};
         }

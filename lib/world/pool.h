@@ -29,8 +29,7 @@ static inline void *gr_pool_item(const gr_pool *pool, uint32_t index) {
 
 // Finding an item that is out of the cache takes two waits. This begins the first for an entity
 // that is needed later, and the second for one that is needed sooner.
-GR_PREFETCHER void gr_pool_prefetch(const gr_pool *pool, uint32_t later,
-                                                                   uint32_t sooner) {
+GR_PREFETCHER void gr_pool_prefetch(const gr_pool *pool, uint32_t later, uint32_t sooner) {
     if (later < pool->slots.capacity) {
         __builtin_prefetch(&pool->slots.items[later]);
     }

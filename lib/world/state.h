@@ -141,8 +141,7 @@ static inline void *gr_find_item(const gr_world *world, gr_entity entity, gr_com
 // In a large scene, what moves is seldom in the cache. A loop over `moved` asks this far ahead for it.
 enum { GR_MOVES_AHEAD = 8 };
 
-GR_PREFETCHER void gr_prefetch_moved(const gr_world *world, uint32_t i,
-                                                                    gr_component_id component) {
+GR_PREFETCHER void gr_prefetch_moved(const gr_world *world, uint32_t i, gr_component_id component) {
     if (i + 2 * GR_MOVES_AHEAD < world->moved.count) {
         gr_pool_prefetch(&world->components[component].pool, world->moved.items[i + 2 * GR_MOVES_AHEAD].index,
                          world->moved.items[i + GR_MOVES_AHEAD].index);

@@ -151,8 +151,7 @@ void gr_release_body(gr_world *world, gr_entity owner, void *item) {
 
 // The step
 
-GR_PREFETCHER void prefetch_entities(const gr_world *world,
-                                                                    const gr_body_move *next) {
+GR_PREFETCHER void prefetch_entities(const gr_world *world, const gr_body_move *next) {
     uint32_t sooner = unpack_entity(next[GR_MOVES_AHEAD].user).index;
     uint32_t later = unpack_entity(next[2 * GR_MOVES_AHEAD].user).index;
     if (sooner < world->records.count) {
