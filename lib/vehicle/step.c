@@ -5,7 +5,7 @@
 static const float TAUT_SPEED = 0.2f;
 
 gr_status gr_check_time_step(float dt, gr_error *error) {
-    if (!(dt >= 1e-5f && dt <= 1.0f)) {
+    if (!(dt >= GR_MIN_STEP && dt <= GR_MAX_STEP)) {
         return gr_fail(error, GR_ERROR_ARGUMENT, "the time step is %g s; give one from 0.00001 to 1",
                        (double)dt);
     }

@@ -5,8 +5,6 @@
 
 enum { MAX_INPUTS = 1024 };
 
-static const float SHORTEST_STEP = 1e-5f, LONGEST_STEP = 1.0f;
-
 static const struct {
     uint32_t item_size;
     gr_release_function *release;
@@ -114,9 +112,9 @@ gr_status gr_world_step(gr_world *world, float dt, gr_error *error) {
             return gr_fail(error, GR_ERROR_ARGUMENT,
                            "the world has not been started, or is in a step already");
         }
-        if (!(dt >= SHORTEST_STEP && dt <= LONGEST_STEP)) {
+        if (!(dt >= GR_MIN_STEP && dt <= GR_MAX_STEP)) {
             return gr_fail(error, GR_ERROR_ARGUMENT, "a step must last from %g to %g seconds",
-                           (double)SHORTEST_STEP, (double)LONGEST_STEP);
+                           (double)GR_MIN_STEP, (double)GR_MAX_STEP);
         }
         world->stepping = true;
         world->steps++;

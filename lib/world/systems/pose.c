@@ -1,14 +1,12 @@
 // The pose system: turns a model's joints toward their targets, and with them its nodes and colliders.
 // It visits only the entities that have a joint still on its way.
+#include "asset/joint.h"
 #include "base/text.h"
 #include "world/systems/systems.h"
 
 static const float WHOLE_TURN = 2.0f * GR_PI;
-static const float TURN_SLACK = 1e-4f; // by which limits written in degrees may miss a whole turn
 static const float LARGEST_ANGLE = 1e4f;
 static const float LEVEL_AXIS = 0.5f; // an axis that rises less than this raises a gun; others swing it
-
-static bool is_unlimited(const gr_joint *joint) { return joint->max - joint->min >= WHOLE_TURN - TURN_SLACK; }
 
 // The same direction, within half a turn of `middle`.
 static float wrap(float angle, float middle) {
@@ -16,7 +14,7 @@ static float wrap(float angle, float middle) {
 }
 
 static float limit(const gr_joint *joint, float angle) {
-    return is_unlimited(joint) ? wrap(angle, 0.0f) : gr_clamp(angle, joint->min, joint->max);
+    return gr_joint_is_unlimited(joint) ? wrap(angle, 0.0f) : gr_clamp(angle, joint->min, joint->max);
 }
 
 static int32_t find_joint(const gr_model *model, const char *name) {
@@ -111,7 +109,7 @@ void gr_release_pose(gr_world *world, gr_entity owner, void *item) {
 // Returns whether it has arrived.
 static bool turn_joint(const gr_joint *joint, gr_joint_state *state, float dt) {
     float way = state->target - state->angle;
-    way = is_unlimited(joint) ? wrap(way, 0.0f) : way;
+    way = gr_joint_is_unlimited(joint) ? wrap(way, 0.0f) : way;
     float reach = joint->speed * dt;
     bool arrives = joint->speed == 0.0f || fabsf(way) <= reach;
     state->angle = arrives ? state->target : limit(joint, state->angle + copysignf(reach, way));
@@ -221,7 +219,7 @@ gr_status gr_entity_aim_joint(gr_world *world, gr_entity entity, const char *joi
         // A gun takes the elevation that it will need once its turret has come round.
         run = gr_length2(gr_v2(run, gr_dot(way, axis)));
     }
-    float middle = is_unlimited(found.joint) ? 0.0f : 0.5f * (found.joint->min + found.joint->max);
+    float middle = gr_joint_is_unlimited(found.joint) ? 0.0f : 0.5f * (found.joint->min + found.joint->max);
     return set_target(world, entity, found, gr_finite3(way) ? wrap(gr_atan2(rise, run), middle) : NAN, error);
 }
 
