@@ -70,8 +70,8 @@ def growth(build, folder):
 
 
 if __name__ == "__main__":
+    build_folder = pathlib.Path(sys.argv[1]).resolve()
     for part in sys.argv[2:] or ["fleet", "growth"]:
-        build_folder = pathlib.Path(sys.argv[1]).resolve()
         with tempfile.TemporaryDirectory() as temporary:
             {"fleet": fleet, "growth": growth}[part](build_folder, pathlib.Path(temporary))
             os.chdir(build_folder)
