@@ -5,14 +5,18 @@
 
 enum { LEFT_OVER = GR_COLORS - 1 };
 
-// Anchored contacts take colours from the top, so they are solved last and what holds the world up has the
-// last word.
-static uint8_t take_color(uint64_t *taken, uint32_t a, uint32_t b, bool anchored) {
+// Each colour has a part-filled batch for each kind in it. So contacts with more points, which are fewer,
+// begin at colours of their own. Anchored contacts take colours from the top, so they are solved last and
+// what holds the world up has the last word.
+static uint8_t take_color(uint64_t *taken, uint32_t a, uint32_t b, uint8_t kind) {
+    static const uint8_t first_colors[GR_MANIFOLD_POINTS] = {0, 16, 26, 36};
     uint64_t open = ~(taken[a] | taken[b]);
     if (!open) {
         return LEFT_OVER;
     }
-    int color = anchored ? 63 - __builtin_clzll(open) : __builtin_ctzll(open);
+    uint64_t preferred = open & UINT64_MAX << first_colors[kind & GR_KIND_POINTS];
+    int color =
+        kind & GR_KIND_ANCHORED ? 63 - __builtin_clzll(open) : __builtin_ctzll(preferred ? preferred : open);
     taken[a] |= (uint64_t)1 << color;
     taken[b] |= (uint64_t)1 << color;
     return (uint8_t)color;
@@ -62,11 +66,11 @@ static void assign_colors(gr_physics *physics, uint32_t zone, gr_zone_plan *plan
         bool anchored = report->kind & GR_KIND_ANCHORED;
         uint32_t b = gr_slot_of(physics, report->b);
         uint32_t a = anchored ? b : gr_slot_of(physics, report->a);
-        report->color = take_color(taken, a, b, anchored);
+        report->color = take_color(taken, a, b, report->kind);
         count_contact(plan, report->color, report->kind);
         for (uint32_t j = second_contact(physics, report); j != GR_END; j = physics->contacts.items[j].next) {
             gr_contact *contact = &physics->contacts.items[j];
-            contact->color = take_color(taken, a, b, anchored);
+            contact->color = take_color(taken, a, b, kind_of(report, contact));
             count_contact(plan, contact->color, kind_of(report, contact));
         }
     }
@@ -148,6 +152,7 @@ void gr_make_blocks(gr_physics *physics, uint32_t zone) {
         if (report->first_contact == GR_END) {
             continue;
         }
+        gr_prefetch(&physics->contacts.items[report->first_contact], offsetof(gr_contact, roll));
         solver->order.items[plan->buckets[report->color][report->kind]++] = report->first_contact;
         for (uint32_t j = second_contact(physics, report); j != GR_END; j = physics->contacts.items[j].next) {
             const gr_contact *contact = &physics->contacts.items[j];

@@ -237,14 +237,14 @@ typedef void batch_function(const pass *run, batch *lanes, bool anchored);
 // A pass that runs in every substep is worth compiling twice, so that each copy knows whether it is anchored.
 typedef enum coverage { ALL_BLOCKS, ALL_BLOCKS_OFTEN, LIVELY_BLOCKS } coverage;
 
-// The processor's own guesses do not fetch rows soon enough when they come from memory, or are first written.
+// The processor's own guesses do not fetch rows soon enough when they come from beyond the core.
 GR_INLINE void prefetch_rows(const gr_lanes *vectors, uint32_t kind, size_t first_byte) {
-    enum { BATCHES_AHEAD = 3, SECOND_CACHE = 2 };
+    enum { BATCHES_AHEAD = 2 };
     size_t size = batch_vectors(kind) * sizeof(gr_lanes);
     for (size_t offset = first_byte; offset < size; offset += sizeof(gr_cache_line)) {
         // Past the last row, this is only an address.
         uintptr_t address = (uintptr_t)vectors + BATCHES_AHEAD * size + offset;
-        __builtin_prefetch((const void *)address, 0, SECOND_CACHE); // NOLINT(performance-no-int-to-ptr)
+        __builtin_prefetch((const void *)address); // NOLINT(performance-no-int-to-ptr)
     }
 }
 
@@ -258,7 +258,7 @@ GR_INLINE void for_each_batch(gr_physics *physics, gr_range blocks, float elapse
         pass run = begin_pass(physics, block, &physics->solver->blocks.items[blocks.end - 1], elapsed);
         gr_lanes *vectors = (gr_lanes *)physics->solver->rows.items + block->offset;
         for (; run.first < run.end; run.first += GR_LANES, vectors += batch_vectors(block->kind)) {
-            if (function == prepare_batch || physics->solver->row_bytes > GR_CACHED_BYTES) {
+            if (physics->solver->row_bytes > GR_CORE_CACHE_BYTES) {
                 prefetch_rows(vectors, block->kind, function == push_batch ? offsetof(batch, a) : 0);
             }
             bool anchored = block->kind & GR_KIND_ANCHORED;

@@ -6,8 +6,6 @@
 // Friction acts among the points that touch. One that is this far away, in metres, counts half.
 #define HALF_WEIGHT_GAP 0.002f
 
-enum { CONTACTS_AHEAD = 16 };
-
 typedef struct body_indices {
     uint32_t a[GR_LANES], b[GR_LANES];
 } body_indices;
@@ -132,9 +130,9 @@ GR_INLINE void warm_start(const pass *run, batch *lanes, bool anchored) {
     store_motion(run, lanes, &now, anchored);
 }
 
-// Contacts lie anywhere in memory, so those of a later batch are asked for now.
+// Contacts lie anywhere in memory, so those of the next batch are asked for now.
 GR_INLINE void prefetch_contacts(const pass *run, bool with_points) {
-    for (int i = CONTACTS_AHEAD; i < CONTACTS_AHEAD + GR_LANES && i < run->last - run->first; i++) {
+    for (int i = GR_LANES; i < 2 * GR_LANES && i < run->last - run->first; i++) {
         const gr_contact *contact = &run->contacts[run->first[i]];
         __builtin_prefetch(&contact->normal);
         if (with_points) {

@@ -109,7 +109,7 @@ static void run_in_waves(gr_physics *physics) {
     gr_range kinematic = physics->regions.kinematic_slots;
     uint32_t regions = physics->regions.zones.count / 2 + 1;
     uint32_t passes = count_passes(physics);
-    size_t fitting = GR_CACHED_BYTES / (physics->solver->row_bytes / regions + 1);
+    size_t fitting = GR_SHARED_CACHE_BYTES / (physics->solver->row_bytes / regions + 1);
     uint32_t depth = (uint32_t)GR_MIN(GR_MAX(fitting, 1), passes);
     gr_begin_bodies(physics, kinematic.begin, kinematic.end);
     for (uint32_t first = 0; first < passes; first += depth) {

@@ -83,8 +83,8 @@ typedef struct gr_zone_plan {
     uint32_t buckets[GR_COLORS][GR_KINDS];
 } gr_zone_plan;
 
-// Rows up to this size can be expected to stay in the processor's last cache.
-enum { GR_CACHED_BYTES = 4 << 20 };
+// Rows up to these sizes can be expected to stay in a core's own cache, and in the one that cores share.
+enum { GR_CORE_CACHE_BYTES = 512 << 10, GR_SHARED_CACHE_BYTES = 4 << 20 };
 
 typedef struct gr_cache_line {
     _Alignas(64) float floats[16];
