@@ -135,7 +135,6 @@ bool gr_color_contacts(gr_physics *physics) {
                           total.vectors + plan->size.vectors};
         solver->bounces |= plan->bounces;
     }
-    solver->order.count = total.contacts;
     solver->row_bytes = total.vectors * solver->kernel->lanes * sizeof(float);
     return total.vectors <= UINT32_MAX && gr_array_reserve(allocator, &solver->order, total.contacts + 1) &&
            gr_array_reserve(allocator, &solver->blocks, total.blocks + 1) &&
