@@ -260,12 +260,35 @@ static int indent_of(const gr_yaml *map) {
     return map->count ? (int)gr_yaml_key(map, 0)->location.column - 1 : 0;
 }
 
-static bool add_pair(gr_document *document, const gr_yaml *map, const char *pair) {
+// Whether a map that begins at `start` has a key of its own by that name.
+static bool has_key_at(const gr_yaml *node, uint32_t start, const char *key) {
+    int32_t pair = node->kind == GR_YAML_MAP && node->start == start ? gr_yaml_pair(node, key) : GR_NONE;
+    bool found = pair != GR_NONE && holds(node, gr_yaml_key(node, (uint32_t)pair));
+    for (uint32_t i = 0;
+         !found && node->kind != GR_YAML_SCALAR && i < (node->kind == GR_YAML_MAP ? 2 : 1) * node->count;
+         i++) {
+        const gr_yaml *item = node->items[i];
+        found = !item->shared && item->start <= start && start < item->end && has_key_at(item, start, key);
+    }
+    return found;
+}
+
+// `rest` follows the key. Below keys that begin with `?`, a line can land in another map, and is refused.
+static bool add_pair(gr_document *document, const gr_yaml *map, const char *key, const char *rest) {
+    const char *pair = gr_arena_format(document->arena, "%s%s", gr_yaml_quoted(document->arena, key), rest);
     if (map->flow) {
         return add_to_flow(document, map, pair);
     }
-    return add_line(document, map, map->count ? byte_of(document, map->end) : document->text.size,
-                    indent_of(map), pair);
+    gr_document edited = *document;
+    if (!add_line(&edited, map, map->count ? byte_of(document, map->end) : document->text.size,
+                  indent_of(map), pair)) {
+        return false;
+    }
+    if (map->count > 0 && !has_key_at(edited.root, map->start, key)) {
+        return refuse_layout(document, map);
+    }
+    *document = edited;
+    return true;
 }
 
 bool gr_set_pair(gr_document *document, const gr_yaml *map, const char *key, const char *value) {
@@ -277,9 +300,7 @@ bool gr_set_pair(gr_document *document, const gr_yaml *map, const char *key, con
     }
     if (value) {
         return is_own ? replace_value(document, name, gr_yaml_value(map, (uint32_t)pair), value)
-                      : add_pair(document, map,
-                                 gr_arena_format(document->arena, "%s: %s",
-                                                 gr_yaml_quoted(document->arena, key), value));
+                      : add_pair(document, map, key, gr_arena_format(document->arena, ": %s", value));
     }
     if (!is_own) {
         return gr_report_error(
@@ -326,7 +347,7 @@ bool gr_append_item(gr_document *document, const gr_yaml *map, const char *key, 
     const char *block =
         gr_arena_format(arena, ":%s%*s%s", line_break(document), indent_of(map) + usual_indent, "", item);
     if (!list) {
-        return add_pair(document, map, gr_arena_format(arena, "%s%s", key, block));
+        return add_pair(document, map, key, block);
     }
     const gr_yaml *name = gr_yaml_key(map, (uint32_t)gr_yaml_pair(map, key));
     return splice(document, list, byte_of(document, name->end), byte_of(document, list->end), block);

@@ -100,6 +100,9 @@ class Edits(Case):
         said = self.refusal("entities:\n  -\n    - name: a\n", "add", "b", "box=1")
         self.assertIn("s.yaml:3:5: error: an entity must be a map", said)
 
+    def test_a_key_that_would_land_in_another_map_is_refused(self):
+        self.assertIn("by hand", self.refusal("? data\n:\n  alert: false\n", "add", "post"))
+
     def test_other_line_breaks_are_refused(self):
         self.assertIn("LF or CRLF", self.refusal(SCENE.replace("# flat\n", "# flat\u2029"), "add", "post"))
 
