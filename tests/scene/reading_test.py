@@ -70,6 +70,9 @@ class AsSaved(SceneCase):
         clean = results()
         subprocess.run(["localedef", "-i", "de_DE", "-f", "ISO-8859-1", self.folder / "comma"], check=True)
         self.env.update(LOCPATH=str(self.folder), LC_ALL="comma", XDG_CACHE_HOME=str(self.folder / "fresh"))
+        # glibc's newlocale does not free its copy of LOCPATH.
+        leaks = self.write("leaks.txt", "leak:argz_add_sep\n")
+        self.env["LSAN_OPTIONS"] = f"suppressions={leaks}:print_suppressions=0"
         self.assertEqual(subprocess.check_output(["locale", "decimal_point"], env=self.env), b",\n")
         self.assertEqual(results(), clean)
 
