@@ -1,5 +1,5 @@
 # Everything but main() is a library, so that tests can reach it.
-grouser_sources(sources . build)
+grouser_sources(sources . build commands os)
 if(GROUSER_RENDER)
   grouser_sources(window_sources window)
 else()

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/diagnostics.h"
-#include "formats/files.h"
-#include "formats/scene/model_file.h"
+#include "compile/files.h"
+#include "compile/settings.h"
 
 typedef enum cli_exit { CLI_DONE = 0, CLI_REFUSED = 1, CLI_USAGE = 2 } cli_exit;
 

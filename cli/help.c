@@ -1,6 +1,4 @@
-#include "cli/help.h"
-
-#include "cli/build/options.h"
+// What --help prints, made from the commands' own tables.
 #include "cli/options.h"
 
 #include <stdio.h>

@@ -2,7 +2,7 @@
 #include "cli/input.h"
 
 #include "asset/defaults.h"
-#include "asset/shape_measure.h"
+#include "asset/shapes.h"
 #include "base/text.h"
 #include "check/course.h"
 #include "formats/pack/write/write.h"

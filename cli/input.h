@@ -4,6 +4,7 @@
 #include <grouser/pack.h>
 
 #include "cli/command.h"
+#include "formats/scene_file/scene_file.h"
 
 typedef enum cli_input_kind { CLI_BARE_MODEL, CLI_MODEL_FILE, CLI_SCENE_FILE, CLI_PACK } cli_input_kind;
 
@@ -36,8 +37,10 @@ cli_input *cli_compile_inputs(cli *context, gr_strings paths, cli_bare_role role
 // Compiles YAML as if it were the file at `path`.
 cli_input *cli_compile_text(cli *context, const char *path, gr_bytes text);
 
-// What --vehicle, --up and --scale make of a bare model.
-gr_model_settings cli_bare_settings(cli *context, const char *path, cli_bare_role role);
+// Reads what an input asks for, and sets its kind. A lone model is a file with one model and no scenes; a
+// pack has neither. Nothing is compiled.
+void cli_read_input(cli *context, gr_reader *reader, cli_input *input, cli_bare_role role,
+                    gr_scene_file *file);
 
 // Verifies a compiled input's pack and decodes `sections` of it (GR_LOAD_* bits) into `assets`.
 // All of it lives as long as `arena`.

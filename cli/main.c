@@ -1,17 +1,9 @@
 #include "base/text.h"
-#include "cli/build/options.h"
-#include "cli/help.h"
 #include "cli/options.h"
 #include "cli/output.h"
 
 #include <errno.h>
-#include <signal.h>
 #include <stdio.h>
-
-#ifdef __GLIBC__
-#include <limits.h>
-#include <malloc.h>
-#endif
 
 static const cli_command *const commands[] = {
     &cli_build_command, &cli_info_command,  &cli_rig_command,    &cli_check_command,
@@ -113,24 +105,11 @@ static gr_status run(void *argument) {
     return GR_OK;
 }
 
-// Each stage of a build then reuses the pages that the last one freed, which is quicker than getting new
-// ones.
-static void keep_freed_memory(void) {
-#ifdef __GLIBC__
-    mallopt(M_MMAP_MAX, 0);
-    mallopt(M_TRIM_THRESHOLD, INT_MAX);
-#endif
-}
-
 int main(int argc, char **argv) {
-    // A closed pipe or a file past its size limit is a failed write to clean up after, not sudden death.
-    signal(SIGPIPE, SIG_IGN);
-    signal(SIGXFSZ, SIG_IGN);
-    keep_freed_memory();
-
+    cli_set_up_process();
     gr_arena *arena = gr_arena_create(NULL);
     invocation call = {
-        .context = {.arena = arena, .diagnostics = {.arena = arena}, .files = {.arena = arena}},
+        .context = {.arena = arena, .diagnostics = {.arena = arena}, .files = cli_files(arena)},
         .count = argc - 1,
         .arguments = argv + 1,
     };

@@ -1,7 +1,6 @@
 #include "cli/options.h"
 
 #include "base/text.h"
-#include "cli/build/options.h"
 
 #include <stdlib.h>
 #include <strings.h>

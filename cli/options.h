@@ -35,3 +35,15 @@ gr_vec3 cli_parse_vector(cli *context, const char *what, const char *text);
 
 // Says what is wrong with the command line. Sets `misused` and returns CLI_USAGE.
 cli_exit cli_misuse(cli *context, const char *format, ...) GR_PRINTF(2);
+
+// help.c
+
+void cli_print_overview(const cli_command *const *commands, size_t count);
+void cli_print_help(const cli_command *command);
+
+// options.c
+
+extern const cli_option cli_compile_options[];
+
+// Fills in `context->build` and the root of `context->files`.
+void cli_read_compile_options(cli *context);

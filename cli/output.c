@@ -1,17 +1,11 @@
 #include "cli/output.h"
 
 #include "base/text.h"
+#include "compile/path.h"
 #include "formats/json.h"
-#include "formats/path.h"
 
-#include <locale.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/stat.h>
-#include <time.h>
-#include <unistd.h>
-#include <wchar.h>
-#include <wctype.h>
 
 static const char *const severity_names[] = {"note", "warning", "error"};
 
@@ -29,17 +23,15 @@ bool cli_replace_file(cli *context, const char *path, const void *data, size_t s
 // Each file that was read is looked at once, however many outputs are held against it.
 static bool was_read(cli *context, const char *path) {
     const gr_files *files = &context->files;
-    struct stat facts;
     while (context->read_files.count < files->uses.count) {
         const gr_file_use *use = &files->uses.items[context->read_files.count];
-        bool found = use->kind == GR_USE_READ && stat(use->path, &facts) == 0;
-        gr_push(context->arena, &context->read_files,
-                found ? (cli_file_identity){facts.st_dev, facts.st_ino} : (cli_file_identity){0});
+        gr_disk_entry entry = use->kind == GR_USE_READ ? cli_inspect(use->path) : (gr_disk_entry){0};
+        gr_push(context->arena, &context->read_files, (cli_file_identity){entry.device, entry.inode});
     }
-    bool exists = stat(path, &facts) == 0;
-    for (uint32_t i = 0; exists && i < context->read_files.count; i++) {
+    gr_disk_entry output = cli_inspect(path);
+    for (uint32_t i = 0; output.is_file && i < context->read_files.count; i++) {
         const cli_file_identity *input = &context->read_files.items[i];
-        if (input->device == facts.st_dev && input->inode == facts.st_ino) {
+        if (input->device == output.device && input->inode == output.inode) {
             return true;
         }
     }
@@ -54,7 +46,11 @@ static bool is_source(const char *path) {
     for (size_t i = 0; i < GR_COUNT(extensions); i++) {
         named_so |= gr_path_has_extension(path, extensions[i]);
     }
-    return named_so && access(path, F_OK) == 0;
+    return named_so && cli_exists(path);
+}
+
+bool cli_names_folder(const char *path) {
+    return cli_exists(path) ? cli_inspect(path).is_folder : !strchr(gr_path_name(path), '.');
 }
 
 bool cli_may_write(cli *context, const char *path) {
@@ -82,7 +78,7 @@ bool cli_write_file(cli *context, const char *path, const void *data, size_t siz
 }
 
 void cli_print_json(cli *context, json_t *object) {
-    size_t style = JSON_REAL_PRECISION(DBL_DIG) | (isatty(STDOUT_FILENO) ? JSON_INDENT(2) : 0);
+    size_t style = JSON_REAL_PRECISION(DBL_DIG) | (cli_is_terminal(stdout) ? JSON_INDENT(2) : 0);
     json_dumpf(object, stdout, style);
     putchar('\n');
     json_decref(object);
@@ -101,40 +97,16 @@ json_t *cli_json_diagnostics(const gr_diagnostics *diagnostics) {
     return list;
 }
 
-// Names are UTF-8 whatever the user's locale, so that is the locale to judge them in.
-static locale_t utf8_locale(void) {
-    static locale_t locale;
-    if (!locale) {
-        locale = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
-    }
-    return locale;
-}
-
 const char *cli_printable(cli *context, const char *text) {
-    gr_text safe = {.arena = context->arena};
-    locale_t before = uselocale(utf8_locale());
-    for (size_t left = strlen(text); left > 0;) {
-        wchar_t letter = 0;
-        size_t length = mbrtowc(&letter, text, left, &(mbstate_t){0});
-        if (length > left || iswcntrl((wint_t)letter)) {
-            length = 1;
-            gr_text_format(&safe, "\\x%02x", (uint8_t)*text);
-        } else {
-            gr_text_append(&safe, text, length);
-        }
-        text += length;
-        left -= length;
-    }
-    uselocale(before);
-    return gr_text_string(&safe);
+    return cli_escape_controls(context->arena, text);
 }
 
-static const char *paint(int stream, cli_color color) {
+static const char *paint(FILE *stream, cli_color color) {
     static const char *const codes[] = {"\033[0m", "\033[1m", "\033[1;31m", "\033[1;32m", "\033[1;33m"};
-    return isatty(stream) && !getenv("NO_COLOR") ? codes[color] : "";
+    return cli_is_terminal(stream) && !getenv("NO_COLOR") ? codes[color] : "";
 }
 
-const char *cli_paint(cli_color color) { return paint(STDOUT_FILENO, color); }
+const char *cli_paint(cli_color color) { return paint(stdout, color); }
 
 static const char *describe(cli *context, const gr_diagnostic *diagnostic, const char *color,
                             const char *plain) {
@@ -160,16 +132,9 @@ void cli_flush_diagnostics(cli *context) {
     while (context->printed_diagnostics < diagnostics->list.count) {
         const gr_diagnostic *item = &diagnostics->list.items[context->printed_diagnostics++];
         fprintf(stderr, "%s\n",
-                describe(context, item, paint(STDERR_FILENO, colors[item->severity]),
-                         paint(STDERR_FILENO, CLI_PLAIN)));
+                describe(context, item, paint(stderr, colors[item->severity]), paint(stderr, CLI_PLAIN)));
         if (context->printed_diagnostics == GR_MAX_DIAGNOSTICS) {
             fprintf(stderr, "grouser: note: only the first %d messages are shown\n", GR_MAX_DIAGNOSTICS);
         }
     }
-}
-
-double cli_clock(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/command.h"
-#include "cli/whole_file.h"
+#include "cli/os/os.h"
 
 #include <jansson.h>
 
@@ -18,6 +18,9 @@ bool cli_may_write(cli *context, const char *path);
 
 // The same for a file that the command means to edit, and so may have read.
 bool cli_replace_file(cli *context, const char *path, const void *data, size_t size);
+
+// Whether an output's path means a folder: it is one, or it is missing and has no extension.
+bool cli_names_folder(const char *path);
 
 // Prints the command's one JSON object, and frees it.
 void cli_print_json(cli *context, json_t *object);
@@ -40,5 +43,7 @@ typedef enum cli_color { CLI_PLAIN, CLI_BOLD, CLI_RED, CLI_GREEN, CLI_YELLOW } c
 // The escape code of a colour if stdout is a terminal, else "".
 const char *cli_paint(cli_color color);
 
-// Seconds from some fixed moment.
-double cli_clock(void);
+// depfile.c
+
+// Lists every file that the context has read, and the folders where a missing one was sought.
+bool cli_write_depfile(cli *context, const char *path, gr_strings outputs);

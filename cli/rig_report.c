@@ -3,9 +3,9 @@
 #include "asset/chain.h"
 #include "cli/output.h"
 #include "formats/json.h"
-#include "formats/scene/rig_file.h"
+#include "formats/model_file/model_file.h"
+#include "rig/hints.h"
 #include "rig/reorient.h"
-#include "rig/words.h"
 
 #include <stdio.h>
 

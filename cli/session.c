@@ -3,7 +3,7 @@
 #include <grouser/script.h>
 
 #include "cli/output.h"
-#include "formats/path.h"
+#include "compile/path.h"
 
 #include <stdio.h>
 

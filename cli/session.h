@@ -5,6 +5,8 @@
 
 #include "cli/command.h"
 
+#include <jansson.h>
+
 #define CLI_STEP_SECONDS (1.0f / 60.0f)
 
 // Fill in the first group, zero the rest, and start it.
@@ -36,3 +38,14 @@ bool cli_session_run(cli_session *session, uint32_t steps);
 
 // Takes a cli_session, started or not. Fit for gr_arena_defer.
 void cli_session_stop(void *session);
+
+// world_json.c
+
+// Every entity with its store, or only those that can move, without. NULL if a store cannot be read.
+json_t *cli_json_entities(gr_world *world, bool moving_only, gr_error *error);
+
+// Of an entity or of the scene. NULL if it cannot be read.
+json_t *cli_json_store(gr_world *world, gr_entity owner, gr_error *error);
+
+bool cli_is_asleep(const gr_world *world, const gr_entity_view *view);
+bool cli_can_move(const gr_world *world, const gr_entity_view *view);

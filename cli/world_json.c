@@ -1,4 +1,5 @@
-#include "cli/world_json.h"
+// A running world's entities as JSON.
+#include "cli/session.h"
 
 #include "formats/json.h"
 

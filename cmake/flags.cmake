@@ -33,11 +33,18 @@ if(GROUSER_SANITIZE MATCHES "address" AND CMAKE_C_COMPILER_ID MATCHES "Clang")
   add_compile_options(-fsanitize=fuzzer-no-link)
 endif()
 
-# Lists the C files in some folders. A file named for an x86 instruction set is compiled for it;
-# its caller checks the processor first.
+# Lists the C files in some folders; FOLDER/** takes its subfolders too. A file named for an x86
+# instruction set is compiled for it, and its caller checks the processor first.
 function(grouser_sources result)
-  list(TRANSFORM ARGN APPEND "/*.c" OUTPUT_VARIABLE patterns)
-  file(GLOB sources CONFIGURE_DEPENDS ${patterns})
+  set(sources "")
+  foreach(folder IN LISTS ARGN)
+    if(folder MATCHES "^(.*)/\\*\\*$")
+      file(GLOB_RECURSE found CONFIGURE_DEPENDS ${CMAKE_MATCH_1}/*.c)
+    else()
+      file(GLOB found CONFIGURE_DEPENDS ${folder}/*.c)
+    endif()
+    list(APPEND sources ${found})
+  endforeach()
   if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
     foreach(source IN LISTS sources)
       if(source MATCHES "_avx2\\.c$")

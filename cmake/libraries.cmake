@@ -63,7 +63,7 @@ function(grouser_public_library name)
 endfunction()
 
 grouser_public_library(grouser AS grouser ABOUT "Packs, collision, physics, tracked vehicles and scenes"
-  FOLDERS lib/base lib/asset lib/collision lib/physics lib/vehicle lib/world lib/world/systems formats/pack
+  FOLDERS lib/base lib/asset lib/collision/** lib/physics/** lib/vehicle/** lib/world/** formats/pack
   NEEDS zstd meshoptimizer)
 target_include_directories(grouser SYSTEM PRIVATE ${GROUSER_xxhash_INCLUDE_DIRS})
 
@@ -77,7 +77,7 @@ set(speed_over_size $<$<CONFIG:Release>:-O3>)
 
 if(GROUSER_BAKE)
   grouser_public_library(grouser-bake AS bake ABOUT "Makes hulls and mesh trees for grouser"
-    FOLDERS lib/geometry lib/rig lib/rig/find lib/rig/cut NEEDS qhull meshoptimizer)
+    FOLDERS lib/geometry/** NEEDS qhull meshoptimizer)
   target_compile_options(grouser-bake PRIVATE ${speed_over_size})
 endif()
 
@@ -95,11 +95,13 @@ if(GROUSER_RENDER)
 endif()
 
 if(GROUSER_TOOLS)
-  grouser_library(grouser-check FOLDERS lib/check LINKS grouser-bake)
+  grouser_library(grouser-check FOLDERS lib/check/** LINKS grouser-bake)
+  grouser_library(grouser-compile FOLDERS lib/rig/** lib/compile/** LINKS grouser-check deps::stb deps::xxhash)
   grouser_library(grouser-formats
-    FOLDERS formats formats/gltf formats/image formats/model formats/obj formats/pack/write formats/report
-      formats/scene formats/yaml
-    LINKS grouser-check deps::assimp deps::jansson deps::stb deps::xxhash deps::yaml)
+    FOLDERS formats formats/gltf/** formats/image formats/import/** formats/model_file formats/obj
+      formats/pack/write formats/report formats/scene_file formats/yaml
+    LINKS grouser-compile deps::assimp deps::jansson deps::yaml)
+  target_compile_options(grouser-compile PRIVATE ${speed_over_size})
   target_compile_options(grouser-formats PRIVATE ${speed_over_size})
   target_compile_definitions(grouser-formats PUBLIC _XOPEN_SOURCE=700)
   grouser_embed_all(grouser-formats formats/report/*.css formats/report/*.js formats/report/*.html)

@@ -1,7 +1,7 @@
 // Text that Windows tools save as UTF-16.
 #pragma once
 
-#include "formats/files.h"
+#include "compile/files.h"
 
 // iconv's name for the UTF-16 that the text's byte order mark announces, or NULL if it has no such mark.
 const char *gr_wide_encoding(gr_bytes text);

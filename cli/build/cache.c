@@ -1,19 +1,12 @@
-#define _GNU_SOURCE // NOLINT(bugprone-reserved-identifier): the C library's switch for dl_iterate_phdr
-
 #include "cli/build/cache.h"
 
-#include "cli/threads.h"
-#include "cli/whole_file.h"
-#include "formats/path.h"
-#include "formats/scene/model_keys.h"
+#include "cli/os/os.h"
+#include "compile/path.h"
+#include "formats/model_file/model_file.h"
 
-#include <fcntl.h>
 #include <inttypes.h>
-#include <link.h>
 #include <stdatomic.h>
 #include <stdlib.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 static const char entry_extension[] = ".gcache";
 
@@ -23,25 +16,15 @@ static const char *const shaping_libraries[] = {"libassimp", "libmeshoptimizer",
 
 static gr_digest digest_of_text(const char *text) { return gr_digest_of(text, strlen(text)); }
 
-static int list_library(struct dl_phdr_info *object, size_t size, void *paths) {
-    (void)size;
-    for (size_t i = 0; i < GR_COUNT(shaping_libraries); i++) {
-        if (strncmp(gr_path_name(object->dlpi_name), shaping_libraries[i], strlen(shaping_libraries[i])) ==
-            0) {
-            ((const char **)paths)[i] = object->dlpi_name;
-        }
-    }
-    return 0;
-}
-
 // The bytes of the program and of its libraries stand for their versions, which some of them do not tell.
 static gr_digest toolchain_digest(gr_arena *arena) {
-    const char *paths[1 + GR_COUNT(shaping_libraries)] = {"/proc/self/exe"};
-    gr_digest digests[1 + GR_COUNT(paths)] = {digest_of_text(gr_version())};
-    dl_iterate_phdr(list_library, (void *)(paths + 1));
-    for (size_t i = 0; i < GR_COUNT(paths); i++) {
-        if (paths[i]) {
-            gr_digest_file(&(gr_files){.arena = arena}, paths[i], &digests[1 + i]);
+    gr_files files = cli_files(arena);
+    gr_digest digests[2 + GR_COUNT(shaping_libraries)] = {digest_of_text(gr_version())};
+    gr_digest_file(&files, cli_program_path(), &digests[1]);
+    for (size_t i = 0; i < GR_COUNT(shaping_libraries); i++) {
+        const char *path = cli_library_path(shaping_libraries[i]);
+        if (path) {
+            gr_digest_file(&files, path, &digests[2 + i]);
         }
     }
     return gr_digest_of(digests, sizeof digests);
@@ -62,7 +45,7 @@ static bool is_read_of_source(const cli_cache_query *query, gr_file_use use) {
 }
 
 bool cli_cache_fetch(const cli_cache_query *query, cli_outcome *outcome) {
-    gr_files own = {.arena = outcome->files.arena};
+    gr_files own = cli_files(outcome->files.arena);
     gr_bytes bytes;
     cli_outcome stored;
     if (!query->entry || gr_read_file(&own, query->entry, own.arena, &bytes, NULL) != GR_OK ||
@@ -79,7 +62,7 @@ bool cli_cache_fetch(const cli_cache_query *query, cli_outcome *outcome) {
         gr_location *location = &stored.diagnostics.list.items[i].location;
         *location = location->file ? *location : query->settings.location;
     }
-    utimensat(AT_FDCWD, query->entry, NULL, 0);
+    cli_touch(query->entry);
     *outcome = stored;
     outcome->reused = true;
     return true;
@@ -104,7 +87,7 @@ static gr_status answer_queries(void *argument) {
     look_up *all = share->all;
     for (uint32_t i = all->next++; i < all->count; i = all->next++) {
         cli_cache_query *query = &all->queries[i];
-        gr_files files = {.arena = share->arena, .root = all->context->files.root};
+        gr_files files = gr_files_like(&all->context->files, share->arena);
         gr_digest source;
         if (gr_digest_file(&files, query->settings.source, &source)) {
             query->entry = entry_for(all->context, share->arena, query, source);
@@ -193,24 +176,24 @@ void cli_cache_store(cli *context, const cli_cache_query *query, const cli_outco
 typedef struct entry_facts {
     const char *path;
     uint64_t size;
-    double used;
+    int64_t used;
 } entry_facts;
 
 static int latest_first(const void *a, const void *b) {
-    double difference = ((const entry_facts *)b)->used - ((const entry_facts *)a)->used;
-    return (difference > 0.0) - (difference < 0.0);
+    int64_t first = ((const entry_facts *)a)->used;
+    int64_t second = ((const entry_facts *)b)->used;
+    return (second > first) - (second < first);
 }
 
 void cli_cache_trim(cli *context) {
     gr_arena *scratch = gr_arena_scratch(context->arena);
     GR_ARRAY(entry_facts) entries = {0};
-    gr_strings names = context->build.cache ? gr_list_folder(scratch, context->build.cache) : (gr_strings){0};
+    gr_strings names = context->build.cache ? cli_disk.list(scratch, context->build.cache) : (gr_strings){0};
     for (uint32_t i = 0; i < names.count; i++) {
         const char *path = gr_arena_format(scratch, "%s/%s", context->build.cache, names.items[i]);
-        struct stat facts;
-        if (gr_path_has_extension(path, entry_extension) && stat(path, &facts) == 0) {
-            double used = (double)facts.st_mtim.tv_sec + 1e-9 * (double)facts.st_mtim.tv_nsec;
-            gr_push(scratch, &entries, (entry_facts){path, (uint64_t)facts.st_size, used});
+        if (gr_path_has_extension(path, entry_extension)) {
+            gr_disk_entry entry = cli_inspect(path);
+            gr_push(scratch, &entries, (entry_facts){path, entry.size, entry.modified});
         }
     }
     if (entries.count > 1) {
@@ -220,7 +203,7 @@ void cli_cache_trim(cli *context) {
     for (uint32_t i = 0; i < entries.count; i++) {
         total += entries.items[i].size;
         if (total > context->build.cache_limit) {
-            unlink(entries.items[i].path);
+            cli_remove(entries.items[i].path);
         }
     }
     gr_arena_destroy(scratch);

@@ -1,20 +1,15 @@
 // Compiles inputs as a C toolchain does: read what each one asks for, compile every model alone, then link.
-#include "formats/model/compile.h"
+#include "compile/compile.h"
 #include "base/name_map.h"
 #include "cli/build/cache.h"
 #include "cli/build/workers.h"
 #include "cli/input.h"
+#include "cli/os/os.h"
+#include "compile/link.h"
+#include "compile/path.h"
+#include "formats/import/import.h"
+#include "formats/model_file/model_file.h"
 #include "formats/pack/write/write.h"
-#include "formats/path.h"
-#include "formats/scene/link.h"
-#include "formats/scene/model_keys.h"
-#include "rig/hints.h"
-
-#ifdef GROUSER_SCRIPT
-#include <grouser/script.h>
-#endif
-
-#include <unistd.h>
 
 // One input on its way to a pack.
 typedef struct plan {
@@ -33,91 +28,6 @@ typedef struct build {
 
 static gr_reader reader_for(const build *b, cli_input *input) {
     return (gr_reader){.arena = b->arena, .diagnostics = &input->diagnostics, .files = &b->context->files};
-}
-
-gr_model_settings cli_bare_settings(cli *context, const char *path, cli_bare_role role) {
-    const cli_build_options *options = &context->build;
-    gr_model_settings settings = gr_default_model_settings(context->arena, path);
-    settings.up = options->up;
-    settings.scale = options->scale;
-    if (options->vehicle || role != CLI_AS_PROP) {
-        settings.vehicle = gr_new(context->arena, gr_rig_hints, 1);
-        settings.vehicle->location = settings.location;
-        settings.may_be_prop = !options->vehicle && role == CLI_AS_EITHER;
-        settings.generate_lods = true;
-    }
-    settings.fingerprint =
-        gr_arena_format(context->arena, "up %d scale %a vehicle %d %d", settings.up, (double)settings.scale,
-                        settings.vehicle != NULL, settings.may_be_prop);
-    return settings;
-}
-
-static void check_scripts(gr_diagnostics *diagnostics, const gr_scene_draft *draft) {
-    for (uint32_t i = 0; i < draft->scene.script_count; i++) {
-        gr_location location = gr_in_file(draft->script_paths.items[i]);
-#ifdef GROUSER_SCRIPT
-        gr_error error;
-        if (gr_script_check(draft->scene.scripts[i].text, &location.line, &error) != GR_OK) {
-            gr_report_error(diagnostics, location, "%s", error.message);
-        }
-#else
-        gr_report_warning(diagnostics, location,
-                          "its syntax was not checked; build grouser with GROUSER_SCRIPT on");
-#endif
-    }
-}
-
-static void read_yaml(const build *b, plan *p) {
-    gr_reader reader = reader_for(b, p->input);
-    const char *path = p->input->path;
-    const gr_yaml *root = p->input->text.data
-                              ? gr_parse_yaml(b->arena, path, p->input->text, reader.diagnostics)
-                              : gr_load_yaml(&reader, path, gr_in_file(NULL));
-    p->input->kind = gr_is_model_file(root) ? CLI_MODEL_FILE : CLI_SCENE_FILE;
-    gr_model_settings settings;
-    if (root && p->input->kind == CLI_SCENE_FILE) {
-        gr_read_scene_file(&reader, root, &p->file);
-    } else if (root && gr_read_model_settings(&reader, root, gr_path_stem(b->arena, path), &settings)) {
-        gr_push(b->arena, &p->file.models, settings);
-    }
-    for (uint32_t i = 0; i < p->file.scenes.count; i++) {
-        check_scripts(reader.diagnostics, &p->file.scenes.items[i]);
-    }
-}
-
-static void read_input(const build *b, plan *p, cli_bare_role role) {
-    cli_input *input = p->input;
-    const cli_build_options *options = &b->context->build;
-    gr_error error;
-    if (gr_is_yaml_path(input->path)) {
-        read_yaml(b, p);
-    } else if (gr_is_pack_path(input->path)) {
-        input->kind = CLI_PACK;
-        if (gr_read_file(&b->context->files, input->path, b->context->arena, &input->bytes, &error) !=
-            GR_OK) {
-            gr_report_error(&input->diagnostics, gr_in_file(input->path), "%s", error.message);
-        }
-    } else {
-        gr_push(b->arena, &p->file.models, cli_bare_settings(b->context, input->path, role));
-        return;
-    }
-    if (options->up != GR_AXIS_UNSET || options->scale != 1.0f) {
-        gr_report_error(&input->diagnostics, gr_in_file(input->path),
-                        "--up and --scale are for a bare model; set up and scale in its model file");
-    }
-    if (options->uncompressed && input->kind == CLI_PACK) {
-        gr_report_error(&input->diagnostics, gr_in_file(input->path),
-                        "--uncompressed cannot change a pack; build it from its source");
-    }
-    bool has_vehicle = false;
-    for (uint32_t i = 0; i < p->file.models.count; i++) {
-        has_vehicle |= p->file.models.items[i].vehicle != NULL;
-    }
-    if (options->vehicle && p->file.models.count && !has_vehicle) {
-        gr_report_error(&input->diagnostics, gr_in_file(input->path),
-                        "--vehicle is for a bare model; add `vehicle: auto` to %s",
-                        input->kind == CLI_MODEL_FILE ? "this file" : "a model in this file");
-    }
 }
 
 // Models with the same source and settings are compiled once. A model is named only when it is linked.
@@ -143,7 +53,8 @@ static void compile_model(cli *context, const void *subject, cli_outcome *outcom
     const cli_cache_query *order = subject;
     gr_model model;
     if (cli_cache_fetch(order, outcome) ||
-        !gr_compile_model(context->arena, &outcome->files, &order->settings, &model, &outcome->diagnostics)) {
+        !gr_compile_model(context->arena, &outcome->files, &gr_all_decoders, &order->settings, &model,
+                          &outcome->diagnostics)) {
         return;
     }
     outcome->bytes = gr_write_model_pack(context->arena, &model);
@@ -218,7 +129,7 @@ static bool take_outcome(const build *b, const plan *p, uint32_t index) {
     const cli_outcome *outcome = &b->jobs[p->jobs[index]].outcome;
     const gr_model_settings *settings = &p->file.models.items[index];
     // A missing source is the fault of the line that names it.
-    if (outcome->diagnostics.errors && settings->location.line && access(settings->source, F_OK) != 0) {
+    if (outcome->diagnostics.errors && settings->location.line && !cli_exists(settings->source)) {
         return gr_report_error(&p->input->diagnostics, settings->location, "%s: %s", settings->source,
                                outcome->diagnostics.list.items[0].message);
     }
@@ -307,7 +218,8 @@ static void compile_all(cli *context, cli_input *inputs, uint32_t count, cli_bar
         p->input = &inputs[i];
         p->input->diagnostics.arena = context->arena;
         p->input->reused = true;
-        read_input(&b, p, role);
+        gr_reader reader = reader_for(&b, p->input);
+        cli_read_input(context, &reader, p->input, role, &p->file);
         p->jobs = gr_new(arena, int32_t, p->file.models.count);
         for (uint32_t model = 0; model < p->file.models.count; model++) {
             p->jobs[model] = order_model(&b, &p->file.models.items[model]);

@@ -1,14 +1,9 @@
-#include "cli/build/depfile.h"
+// The list of what a build depends on, in the form that Make and Ninja both read.
+#include "cli/output.h"
 
 #include "base/name_map.h"
 #include "base/text.h"
-#include "cli/output.h"
-#include "formats/path.h"
-
-#include <fcntl.h>
-#include <glob.h>
-#include <sys/stat.h>
-#include <unistd.h>
+#include "compile/path.h"
 
 // No spelling of these is read as part of a name by both Make and Ninja.
 static const char unwritable[] = "\n\r\t;|=\\*?";
@@ -17,13 +12,7 @@ static const char unwritable[] = "\n\r\t;|=\\*?";
 static bool ends_badly(const char *name) { return strchr("): ", name[strlen(name) - 1]) != NULL; }
 
 // Make takes tank[1].png for tank1.png if that exists.
-static bool matches_another(const char *name) {
-    glob_t matches = {0};
-    bool found =
-        strchr(name, '[') && glob(name, 0, NULL, &matches) == 0 && strcmp(matches.gl_pathv[0], name) != 0;
-    globfree(&matches);
-    return found;
-}
+static bool matches_another(const char *name) { return strchr(name, '[') && cli_glob_finds_another(name); }
 
 // What keeps a name out of a depfile, or NULL.
 static const char *fault_of(const char *name, bool is_output) {
@@ -56,11 +45,11 @@ static const char *dependency_of(gr_arena *arena, gr_file_use use) {
     if (use.kind == GR_USE_READ) {
         return use.path;
     }
-    if (access(use.path, F_OK) == 0) {
+    if (cli_exists(use.path)) {
         return NULL;
     }
     const char *folder = gr_path_folder(arena, use.path);
-    while (access(folder, F_OK) != 0 && strcmp(folder, ".") != 0 && strcmp(folder, "/") != 0) {
+    while (!cli_exists(folder) && strcmp(folder, ".") != 0 && strcmp(folder, "/") != 0) {
         folder = gr_path_folder(arena, folder);
     }
     return ends_badly(folder) ? gr_arena_format(arena, "%s/", folder) : folder;
@@ -94,7 +83,7 @@ bool cli_write_depfile(cli *context, const char *path, gr_strings outputs) {
     }
     // Writing has changed the outputs' folder, which may be on the list. They must not look older than it.
     for (uint32_t i = 0; i < outputs.count; i++) {
-        utimensat(AT_FDCWD, outputs.items[i], NULL, 0);
+        cli_touch(outputs.items[i]);
     }
     return true;
 }

@@ -1,17 +1,12 @@
-#define _GNU_SOURCE // NOLINT(bugprone-reserved-identifier): the C library's switch for sched_getaffinity
-
-#include "cli/build/options.h"
-
+// The options of every command that compiles its inputs.
 #include "cli/options.h"
-#include "formats/path.h"
 
-#include <limits.h>
-#include <sched.h>
+#include "cli/os/os.h"
+#include "compile/path.h"
+
 #include <stdlib.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
-enum { MAX_JOBS = 256, DEFAULT_CACHE_MEGABYTES = 2048, DEFAULT_TIME_LIMIT = 300 };
+enum { DEFAULT_CACHE_MEGABYTES = 2048, DEFAULT_TIME_LIMIT = 300 };
 
 const cli_option cli_compile_options[] = {
     {"vehicle", 0, NULL, "rig a bare model, and fail if it has no tracks"},
@@ -48,10 +43,8 @@ static const char *cache_folder(cli *context) {
 
 static const char *root_folder(cli *context) {
     const char *given = cli_text(context, "root");
-    char real[PATH_MAX];
-    struct stat facts;
-    if (given && realpath(given, real) && stat(real, &facts) == 0 && S_ISDIR(facts.st_mode)) {
-        return gr_arena_string(context->arena, real);
+    if (given && cli_inspect(given).is_folder) {
+        return cli_disk.real_path(context->arena, given);
     }
     if (given) {
         cli_misuse(context, "--root names '%s', which is not a folder", given);
@@ -59,21 +52,14 @@ static const char *root_folder(cli *context) {
     return NULL;
 }
 
-// A build farm or a container may give a process only some of the machine's.
-static long count_cores(void) {
-    cpu_set_t allowed;
-    return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed)
-                                                               : sysconf(_SC_NPROCESSORS_ONLN);
-}
-
 void cli_read_compile_options(cli *context) {
     static const char *const axes[] = {"x", "y", "z", "-x", "-y", "-z", NULL};
-    long cores = count_cores();
+    uint32_t cores = cli_count_cores();
     context->build = (cli_build_options){
         .vehicle = cli_flag(context, "vehicle"),
         .up = (gr_axis)(GR_AXIS_X + cli_choice(context, "up", GR_AXIS_UNSET - GR_AXIS_X, axes)),
         .scale = (float)cli_number(context, "scale", 1.0, 1e-6, 1e6),
-        .jobs = cli_count(context, "jobs", (uint32_t)GR_MIN(GR_MAX(cores, 1), MAX_JOBS), 1, MAX_JOBS),
+        .jobs = cli_count(context, "jobs", GR_MIN(cores, CLI_MAX_CHILDREN), 1, CLI_MAX_CHILDREN),
         .cache = cache_folder(context),
         .cache_limit = (uint64_t)(1e6 * cli_number(context, "cache-size", DEFAULT_CACHE_MEGABYTES, 0.0, 1e9)),
         .time_limit = cli_number(context, "time-limit", DEFAULT_TIME_LIMIT, 0.001, 1e6),

@@ -2,6 +2,7 @@
 #include "cli/build/outcome.h"
 
 #include "base/text.h"
+#include "cli/os/os.h"
 
 static void put_number(gr_text *out, uint64_t number) { gr_text_append(out, &number, sizeof number); }
 
@@ -68,7 +69,7 @@ static const char *take_string(cursor *in) {
 }
 
 bool cli_decode_outcome(gr_arena *arena, gr_bytes encoded, cli_outcome *outcome) {
-    *outcome = (cli_outcome){.diagnostics.arena = arena, .files.arena = arena};
+    *outcome = (cli_outcome){.diagnostics.arena = arena, .files = cli_files(arena)};
     if (encoded.size < sizeof(gr_digest)) {
         return false;
     }

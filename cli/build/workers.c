@@ -1,27 +1,17 @@
 #include "cli/build/workers.h"
 
 #include "base/text.h"
+#include "cli/os/os.h"
 #include "cli/output.h"
-#include "cli/whole_file.h"
-#include "formats/path.h"
+#include "compile/path.h"
 
-#include <errno.h>
-#include <poll.h>
-#include <signal.h>
 #include <stdio.h>
-#include <sys/stat.h>
-#include <sys/wait.h>
-#include <unistd.h>
-#ifdef __linux__
-#include <sys/prctl.h>
-#endif
 
-enum { OUT_OF_MEMORY_EXIT = 3, POLL_MILLISECONDS = 100 };
+enum { OUT_OF_MEMORY_EXIT = 3 };
 
 typedef struct worker {
     cli_job *job; // NULL while it is idle
-    pid_t process;
-    int pipe;
+    cli_child child;
     double deadline;
     gr_text received;
 } worker;
@@ -38,8 +28,7 @@ typedef struct assignment {
 static void prepare_heap(const char *model) {
     const size_t least = (size_t)64 << 20;
     const size_t times_the_file = 5;
-    struct stat facts;
-    size_t size = least + (stat(model, &facts) == 0 ? times_the_file * (size_t)facts.st_size : 0);
+    size_t size = least + times_the_file * (size_t)cli_inspect(model).size;
     gr_release(NULL, gr_allocate_raw(NULL, size, 1), size, 1);
 }
 
@@ -47,113 +36,80 @@ static gr_status work_and_answer(void *argument) {
     const assignment *task = argument;
     prepare_heap(task->job->path);
     gr_arena *arena = task->context->arena;
-    cli_outcome outcome = {.diagnostics.arena = arena,
-                           .files = {.arena = arena, .root = task->context->files.root}};
+    cli_outcome outcome = {.diagnostics.arena = arena, .files = gr_files_like(&task->context->files, arena)};
     task->work(task->context, task->job->subject, &outcome);
     gr_bytes answer = cli_encode_outcome(arena, &outcome);
     cli_write_all(task->pipe, answer.data, answer.size);
     return GR_OK;
 }
 
-_Noreturn static void be_worker(assignment task, pid_t parent) {
-#ifdef __linux__
-    // However the build ends, even by SIGKILL, no worker outlives it.
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-#endif
-    // Nothing that a library prints may land among the results.
-    dup2(STDERR_FILENO, STDOUT_FILENO);
-    if (getppid() != parent) {
-        _exit(0);
-    }
-    _exit(gr_arena_guard(task.context->arena, work_and_answer, &task, NULL) == GR_OK ? 0
-                                                                                     : OUT_OF_MEMORY_EXIT);
+static int be_worker(void *argument, int pipe) {
+    assignment *task = argument;
+    task->pipe = pipe;
+    return gr_arena_guard(task->context->arena, work_and_answer, task, NULL) == GR_OK ? 0
+                                                                                      : OUT_OF_MEMORY_EXIT;
 }
 
 static void start(cli *context, worker *w, cli_job *job, cli_work *work) {
-    job->outcome = (cli_outcome){.diagnostics.arena = context->arena, .files.arena = context->arena};
-    int ends[2] = {-1, -1};
-    pid_t parent = getpid();
-    pid_t process = pipe(ends) == 0 ? fork() : -1;
-    if (process == 0) {
-        close(ends[0]);
-        be_worker((assignment){context, job, work, ends[1]}, parent);
-    }
-    if (process < 0) {
+    job->outcome = (cli_outcome){.diagnostics.arena = context->arena, .files = cli_files(context->arena)};
+    cli_child child;
+    int failure =
+        cli_start_child(be_worker, &(assignment){.context = context, .job = job, .work = work}, &child);
+    if (failure) {
         gr_report_error(&job->outcome.diagnostics, gr_in_file(job->path),
-                        "cannot start a worker: %s; try a lower -j", strerror(errno));
-        close(ends[0]);
+                        "cannot start a worker: %s; try a lower -j", strerror(failure));
     } else {
-        *w = (worker){job,
-                      process,
-                      ends[0],
-                      cli_clock() + context->build.time_limit,
-                      {.arena = gr_arena_scratch(context->arena)}};
+        *w = (worker){
+            job, child, cli_clock() + context->build.time_limit, {.arena = gr_arena_scratch(context->arena)}};
     }
-    close(ends[1]);
 }
 
-static void report_failure(const cli *context, cli_job *job, int status, bool timed_out) {
+static void report_failure(const cli *context, cli_job *job, cli_child_end end, bool timed_out) {
     gr_diagnostics *diagnostics = &job->outcome.diagnostics;
     gr_location location = gr_in_file(job->path);
     if (timed_out) {
         gr_report_error(diagnostics, location,
                         "it took longer than the time limit of %g s; check the file, or raise --time-limit",
                         context->build.time_limit);
-    } else if (WIFSIGNALED(status) && (WTERMSIG(status) == SIGKILL || WTERMSIG(status) == SIGTERM)) {
+    } else if (end.killed) {
         gr_report_error(diagnostics, location,
                         "its worker was killed, perhaps for lack of memory; try again with a lower -j");
-    } else if (WIFSIGNALED(status)) {
+    } else if (end.crash) {
         gr_report_error(diagnostics, location,
-                        "its worker crashed (%s); the file may be damaged, so export it again",
-                        strsignal(WTERMSIG(status)));
-    } else if (WEXITSTATUS(status) == OUT_OF_MEMORY_EXIT) {
+                        "its worker crashed (%s); the file may be damaged, so export it again", end.crash);
+    } else if (end.status == OUT_OF_MEMORY_EXIT) {
         gr_report_error(diagnostics, location, "out of memory; simplify the model");
     } else {
         gr_report_error(diagnostics, location,
-                        "its worker ended with status %d and no result; export the file again",
-                        WEXITSTATUS(status));
+                        "its worker ended with status %d and no result; export the file again", end.status);
     }
 }
 
 static void finish(cli *context, worker *w, bool timed_out) {
-    if (timed_out) {
-        kill(w->process, SIGKILL);
-    }
-    close(w->pipe);
-    int status = 0;
-    while (waitpid(w->process, &status, 0) < 0 && errno == EINTR) {
-    }
+    cli_child_end end = cli_finish_child(w->child, timed_out);
     gr_bytes answer = {gr_copy(context->arena, uint8_t, w->received.data, w->received.size),
                        w->received.size};
     gr_arena_destroy(w->received.arena);
     if (!cli_decode_outcome(context->arena, answer, &w->job->outcome)) {
-        report_failure(context, w->job, status, timed_out);
+        report_failure(context, w->job, end, timed_out);
     }
-    w->job = NULL;
-}
-
-// Returns false at the end of the answer.
-static bool receive(worker *w) {
-    char chunk[1 << 16];
-    ssize_t size = read(w->pipe, chunk, sizeof chunk);
-    if (size > 0) {
-        gr_text_append(&w->received, chunk, (size_t)size);
-    }
-    return size > 0 || (size < 0 && errno == EINTR);
+    *w = (worker){0};
 }
 
 // Waits a moment for answers. Returns how many workers are still busy.
-static uint32_t collect(cli *context, worker *workers, struct pollfd *pipes, uint32_t count) {
+static uint32_t collect(cli *context, worker *workers, uint32_t count) {
+    cli_child children[CLI_MAX_CHILDREN] = {0};
+    bool ready[CLI_MAX_CHILDREN];
     for (uint32_t i = 0; i < count; i++) {
-        pipes[i] = (struct pollfd){.fd = workers[i].job ? workers[i].pipe : -1, .events = POLLIN};
+        children[i] = workers[i].child;
     }
-    poll(pipes, count, POLL_MILLISECONDS);
+    cli_await_children(children, count, ready);
     uint32_t busy = 0;
     for (uint32_t i = 0; i < count; i++) {
         worker *w = &workers[i];
-        if (w->job && pipes[i].revents && !receive(w)) {
+        if (w->job && ready[i] && !cli_receive_from_child(w->child, &w->received)) {
             finish(context, w, false);
-        } else if (w->job && !pipes[i].revents && cli_clock() > w->deadline) {
+        } else if (w->job && !ready[i] && cli_clock() > w->deadline) {
             finish(context, w, true);
         }
         busy += w->job != NULL;
@@ -178,8 +134,7 @@ void cli_run_jobs(cli *context, cli_job *jobs, uint32_t count, cli_work *work) {
     }
     uint32_t worker_count = GR_MIN(GR_MAX(context->build.jobs, 1), due.count);
     worker *workers = gr_new(context->arena, worker, worker_count);
-    struct pollfd *pipes = gr_new(context->arena, struct pollfd, worker_count);
-    bool on_terminal = due.count > 0 && isatty(STDERR_FILENO);
+    bool on_terminal = due.count > 0 && cli_is_terminal(stderr);
     fflush(stdout);
     for (uint32_t started = 0, busy = 0; started < due.count || busy > 0;) {
         for (uint32_t i = 0; i < worker_count && started < due.count; i++) {
@@ -191,7 +146,7 @@ void cli_run_jobs(cli *context, cli_job *jobs, uint32_t count, cli_work *work) {
                 busy += workers[i].job != NULL;
             }
         }
-        busy = collect(context, workers, pipes, worker_count);
+        busy = collect(context, workers, worker_count);
     }
     if (on_terminal) {
         fputs("\r\033[K", stderr);

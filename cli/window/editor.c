@@ -1,9 +1,9 @@
 #include "cli/window/editor.h"
 
+#include "cli/os/os.h"
 #include "cli/output.h"
-#include "cli/whole_file.h"
-#include "formats/scene/edit.h"
-#include "formats/scene/model_keys.h"
+#include "formats/model_file/model_file.h"
+#include "formats/scene_file/edit.h"
 #include "formats/yaml/emit.h"
 #include "render/view.h"
 
@@ -22,7 +22,7 @@ static bool same_bytes(gr_bytes a, gr_bytes b) {
 }
 
 static gr_bytes read_disk(const cli_editor *editor) {
-    gr_files files = {.arena = lasting_arena(editor), .root = editor->stage->context->files.root};
+    gr_files files = gr_files_like(&editor->stage->context->files, lasting_arena(editor));
     gr_bytes text = {0};
     if (gr_is_yaml_path(editor->stage->path)) {
         gr_read_file(&files, editor->stage->path, files.arena, &text, NULL);

@@ -1,4 +1,5 @@
-#include "cli/window/headless.h"
+// A renderer that needs no display and no GPU.
+#include "cli/window/draw.h"
 
 #include "render/gpu.h"
 

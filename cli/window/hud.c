@@ -1,4 +1,5 @@
-#include "cli/window/hud.h"
+// Text over the picture.
+#include "cli/window/draw.h"
 
 #include "base/text.h"
 #include "render/renderer.h"

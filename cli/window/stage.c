@@ -2,37 +2,23 @@
 
 #include "cli/output.h"
 
-#include <sys/stat.h>
-
-// What changes when a file does. All zero if it is missing.
-typedef struct file_stamp {
-    int64_t seconds, nanoseconds, size, inode;
-} file_stamp;
-
 struct cli_watched_file {
     const char *path;
-    file_stamp stamp;
+    gr_disk_entry stamp;
 };
-
-static file_stamp stamp_of(const char *path) {
-    struct stat facts;
-    if (stat(path, &facts) != 0) {
-        return (file_stamp){0};
-    }
-    return (file_stamp){facts.st_mtim.tv_sec, facts.st_mtim.tv_nsec, facts.st_size, (int64_t)facts.st_ino};
-}
 
 static void watch(cli_stage *stage, const char *path) {
     gr_push(stage->attempt, &stage->watched,
-            (struct cli_watched_file){gr_arena_string(stage->attempt, path), stamp_of(path)});
+            (struct cli_watched_file){gr_arena_string(stage->attempt, path), cli_inspect(path)});
 }
 
 bool cli_stage_files_changed(cli_stage *stage) {
     bool changed = false;
     for (uint32_t i = 0; i < stage->watched.count; i++) {
         struct cli_watched_file *file = &stage->watched.items[i];
-        file_stamp now = stamp_of(file->path);
-        changed |= memcmp(&now, &file->stamp, sizeof now) != 0;
+        gr_disk_entry now = cli_inspect(file->path);
+        changed |= now.modified != file->stamp.modified || now.size != file->stamp.size ||
+                   now.inode != file->stamp.inode;
         file->stamp = now;
     }
     return changed;
@@ -80,7 +66,7 @@ bool cli_stage_load(cli_stage *stage, gr_bytes text) {
     *context = (cli){.arena = arena,
                      .command = stage->context->command,
                      .diagnostics.arena = arena,
-                     .files = {.arena = arena, .root = stage->context->files.root},
+                     .files = gr_files_like(&stage->context->files, arena),
                      .build = stage->context->build};
     gr_arena_destroy(stage->attempt);
     stage->attempt = gr_arena_scratch(stage->context->arena);

@@ -1,4 +1,5 @@
-#include "formats/gltf/screen.h"
+// Looks over a glTF or GLB file before Assimp does.
+#include "formats/gltf/gltf.h"
 
 #include "formats/json.h"
 

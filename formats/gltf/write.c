@@ -1,11 +1,12 @@
-#include "formats/gltf/write.h"
+// Writes a flattened model as binary glTF 2.0.
+#include "formats/gltf/gltf.h"
 
 #include "base/name_map.h"
 #include "base/text.h"
-#include "formats/gltf/screen.h"
-#include "formats/image/texture.h"
+#include "compile/texture/texture.h"
+#include "formats/image/image.h"
 #include "formats/json.h"
-#include "geometry/mesh_edit.h"
+#include "geometry/mesh/mesh_edit.h"
 
 // The numbers that glTF takes from OpenGL, and those of its container.
 enum { UNSIGNED_BYTE = 5121, UNSIGNED_INT = 5125, FLOAT = 5126, VERTEX_TARGET = 34962, INDEX_TARGET = 34963 };

@@ -1,18 +1,10 @@
 // Image files (PNG, JPEG, TGA, BMP, PSD, GIF and PNM) as pixels, top row first.
 #pragma once
 
-#include <grouser/model.h>
-
-#include "formats/files.h"
+#include "compile/files.h"
+#include "compile/texture/texture.h"
 
 enum { GR_MAX_IMAGE_SIDE = 16384 };
-
-typedef struct gr_image {
-    gr_rgba *pixels;
-    uint32_t width, height;
-} gr_image;
-
-static inline size_t gr_pixel_count(gr_image image) { return (size_t)image.width * image.height; }
 
 // Grey levels from 0 to 65535. An 8-bit file's 255 becomes 65535.
 typedef struct gr_heightmap {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/diagnostics.h"
-#include "formats/files.h"
+#include "compile/files.h"
 
 typedef struct gr_slice {
     const char *start, *end;

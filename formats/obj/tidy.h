@@ -4,7 +4,7 @@
 #include "base/diagnostics.h"
 #include "base/name_map.h"
 #include "base/text.h"
-#include "formats/files.h"
+#include "compile/files.h"
 #include "formats/obj/map.h"
 
 // The one material library that a tidy OBJ names.

@@ -1,7 +1,7 @@
 // Finds an OBJ file's material libraries, and writes them again as one.
+#include "compile/path.h"
 #include "formats/obj/lines.h"
 #include "formats/obj/tidy.h"
-#include "formats/path.h"
 
 #include <stdlib.h>
 

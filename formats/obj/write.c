@@ -2,7 +2,8 @@
 
 #include "base/name_map.h"
 #include "base/text.h"
-#include "formats/image/texture.h"
+#include "compile/texture/texture.h"
+#include "formats/image/image.h"
 
 enum { LONGEST_FILE_WORD = 40 };
 

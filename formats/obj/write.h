@@ -3,7 +3,7 @@
 
 #include <grouser/model.h>
 
-#include "formats/files.h"
+#include "compile/files.h"
 
 typedef struct gr_named_file {
     const char *name; // with no folder

@@ -72,3 +72,13 @@ gr_status gr_fail_memory_limit(const gr_pack *pack, gr_error *error);
 // gr_pack_load_model, by index.
 gr_status gr_load_model_at(gr_pack *pack, uint32_t index, uint32_t sections, const gr_model **model,
                            gr_error *error);
+
+// load.c
+
+// Besides the GR_LOAD_* bits: decode and check meshes and textures, and keep nothing of them.
+enum { GR_LOAD_TRIAL = 1 << 16 };
+
+gr_status gr_load_model(gr_pack *pack, uint32_t index, uint32_t sections, gr_error *error);
+
+// All the models must be loaded first.
+gr_status gr_load_scene(gr_pack *pack, uint32_t index, uint32_t sections, gr_error *error);

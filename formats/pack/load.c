@@ -1,4 +1,5 @@
-#include "formats/pack/load.h"
+// Loading one model or scene. All of this needs the arena's guard.
+#include "formats/pack/container.h"
 
 #include "formats/pack/mesh_section.h"
 

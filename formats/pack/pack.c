@@ -1,5 +1,5 @@
 // The public face of the reader. Each call runs its work under the arena's guard, and words its failure.
-#include "formats/pack/load.h"
+#include "formats/pack/container.h"
 #include "formats/pack/mesh_section.h"
 
 typedef struct request {

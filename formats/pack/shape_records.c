@@ -1,5 +1,5 @@
 // How shapes are stored.
-#include "asset/shape_validate.h"
+#include "asset/shapes.h"
 #include "formats/pack/rows.h"
 
 static gr_status finish_hull(void *hull, gr_error *error) { return gr_validate_hull(hull, error); }

@@ -1,7 +1,7 @@
 // JUnit XML, as build servers read it: a suite for each input, a case for each check.
 #include "formats/report/check_report.h"
 
-#include "formats/report/markup.h"
+#include "formats/report/svg.h"
 
 static void add_attribute(gr_text *xml, const char *name, const char *value) {
     gr_text_format(xml, " %s=\"", name);

@@ -1,4 +1,5 @@
-#include "formats/report/markup.h"
+// Users' text in XML and SVG.
+#include "formats/report/svg.h"
 
 #include "formats/json.h"
 

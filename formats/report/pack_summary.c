@@ -2,7 +2,7 @@
 
 #include "asset/chain.h"
 #include "formats/json.h"
-#include "rig/words.h"
+#include "rig/hints.h"
 
 const char *gr_shape_word(gr_shape_type type) {
     static const char *const words[] = {"none", "sphere",   "capsule", "box",

@@ -1,7 +1,7 @@
-#include "formats/report/preview.h"
+// A picture of what the rigger made of each track, as SVG.
+#include "formats/report/svg.h"
 
 #include "asset/chain.h"
-#include "formats/report/markup.h"
 
 // In pixels.
 enum {

@@ -4,25 +4,10 @@
 #include "base/text.h"
 
 int32_t gr_look_up(gr_reader *reader, const gr_name_map *known, const gr_yaml *name, const char *what) {
-    // Searching a large scene for the nearest name is slow, and helps only with the first errors.
-    enum { ERRORS_WITH_ADVICE = 50 };
     if (!gr_expect_kind(reader, name, GR_YAML_SCALAR, what)) {
         return GR_NONE;
     }
-    int32_t index = gr_name_map_find(known, name->text);
-    if (index != GR_NONE) {
-        return index;
-    }
-    const char *nearest =
-        reader->diagnostics->errors < ERRORS_WITH_ADVICE ? gr_name_map_nearest(known, name->text) : NULL;
-    if (nearest) {
-        gr_report_error(reader->diagnostics, name->location, "unknown %s '%s'; did you mean '%s'?", what,
-                        name->text, nearest);
-    } else {
-        gr_report_error(reader->diagnostics, name->location, "unknown %s '%s'; define it, or remove this",
-                        what, name->text);
-    }
-    return GR_NONE;
+    return gr_find_or_report(known, name->text, what, name->location, reader->diagnostics);
 }
 
 bool gr_read_elsewhere(gr_reader *reader, const gr_yaml *node, const gr_key *key, void *field) {

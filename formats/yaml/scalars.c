@@ -2,7 +2,7 @@
 #include "formats/yaml/keys.h"
 
 #include "base/text.h"
-#include "formats/path.h"
+#include "compile/path.h"
 
 #include <grouser/scene.h>
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/diagnostics.h"
-#include "formats/files.h"
+#include "compile/files.h"
 
 enum { GR_MAX_YAML_DEPTH = 64, GR_MAX_YAML_NODES = 50000000, GR_MAX_ALIAS_GROWTH = 10000000 };
 #define GR_MAX_YAML_SIZE ((size_t)256 << 20)

@@ -1,6 +1,6 @@
 // Mass properties. They are summed as second moments, the integrals of x x^T, which add and turn more simply
 // than inertia does; the inertia tensor is their trace times the identity, less themselves.
-#include "asset/shape_measure.h"
+#include "asset/shapes.h"
 
 typedef struct moments {
     float volume;

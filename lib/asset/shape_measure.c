@@ -1,4 +1,5 @@
-#include "asset/shape_measure.h"
+// Bounds and mass of valid shapes.
+#include "asset/shapes.h"
 
 static gr_aabb hull_aabb(const gr_hull *hull, gr_transform transform) {
     gr_mat3 axes = gr_mat3_from_quat(transform.rotation);

@@ -1,7 +1,9 @@
-#include "asset/shape_validate.h"
+// Checks of shapes that come from outside. Once one passes, no collision routine reads out of bounds or
+// loops for ever on it. The caller vouches only that each array is as long as its count says.
+// A failure is GR_ERROR_INPUT.
+#include "asset/shapes.h"
 
 #include "asset/mesh_layout.h"
-#include "asset/shape_measure.h"
 #include "base/common.h"
 
 #define require(condition, ...) \

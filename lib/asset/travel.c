@@ -1,4 +1,5 @@
-#include "asset/travel.h"
+// How far wheels rise: the suspension and the rigger must agree on it.
+#include "asset/rules.h"
 
 static const float TRAVEL_OF_LENGTH = 0.035f;
 static const float TRAVEL_OF_HEIGHT = 0.18f;

@@ -48,3 +48,20 @@ void gr_tidy_diagnostics(gr_diagnostics *diagnostics) {
     }
     diagnostics->list.count = kept;
 }
+
+int32_t gr_find_or_report(const gr_name_map *known, const char *name, const char *what, gr_location location,
+                          gr_diagnostics *diagnostics) {
+    // Searching a large scene for the nearest name is slow, and helps only with the first errors.
+    enum { ERRORS_WITH_ADVICE = 50 };
+    int32_t index = gr_name_map_find(known, name);
+    if (index != GR_NONE) {
+        return index;
+    }
+    const char *nearest = diagnostics->errors < ERRORS_WITH_ADVICE ? gr_name_map_nearest(known, name) : NULL;
+    if (nearest) {
+        gr_report_error(diagnostics, location, "unknown %s '%s'; did you mean '%s'?", what, name, nearest);
+    } else {
+        gr_report_error(diagnostics, location, "unknown %s '%s'; define it, or remove this", what, name);
+    }
+    return GR_NONE;
+}

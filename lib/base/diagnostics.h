@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/arena.h"
+#include "base/name_map.h"
 
 // Lines and columns count from 1; 0 means unknown. A NULL file means no file in particular.
 typedef struct gr_location {
@@ -35,6 +36,10 @@ void gr_report(gr_diagnostics *diagnostics, gr_severity severity, gr_location lo
 // Orders each file's diagnostics by line, and drops repeats, as an error in a prefab has for each instance.
 // Files keep the order in which they first came up.
 void gr_tidy_diagnostics(gr_diagnostics *diagnostics);
+
+// The name's index. If it is not known: GR_NONE, and an error that offers the nearest name.
+int32_t gr_find_or_report(const gr_name_map *known, const char *name, const char *what, gr_location location,
+                          gr_diagnostics *diagnostics);
 
 // Yields false, so that a reader can `return gr_report_error(...)`.
 #define gr_report_error(diagnostics, location, ...) \

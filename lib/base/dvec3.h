@@ -24,3 +24,9 @@ static inline gr_dvec3 gr_dnormalize(gr_dvec3 a) {
     double length = gr_dlength(a);
     return length > 0.0 ? gr_dscale(a, 1.0 / length) : a;
 }
+
+// trig.c
+
+double gr_sin_double(double angle);
+double gr_cos_double(double angle);
+double gr_atan2_double(double y, double x);

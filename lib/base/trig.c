@@ -1,6 +1,6 @@
 // Sine, cosine and arctangent as Taylor series in double precision, after range reduction.
 // The C library's versions differ between systems in their last bit; these do not.
-#include "base/trig.h"
+#include "base/dvec3.h"
 
 #include <grouser/math.h>
 

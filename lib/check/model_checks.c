@@ -1,7 +1,7 @@
 // The checks that any model gets: its size, its source's flaws, its collider, and a drop.
 #include "check/judge.h"
 
-#include "asset/shape_measure.h"
+#include "asset/shapes.h"
 
 static const float DROP_HEIGHT = 0.5f;    // of the model's size
 static const float LONGEST_DROP = 120.0f; // seconds, whatever the limit

@@ -1,7 +1,7 @@
 // Runs a scene and looks for bodies that start inside each other, fall out of the world or never settle.
 #include "check/judge.h"
 
-#include "asset/shape_measure.h"
+#include "asset/shapes.h"
 #include "collision/manifold.h"
 
 enum { MAX_NEIGHBOURS = 64, STEPS_BETWEEN_LOOKS = 15 };

@@ -3,9 +3,9 @@
 // costs the solver four points.
 #include "collision/manifold.h"
 
-#include "asset/shape_measure.h"
+#include "asset/shapes.h"
 #include "base/common.h"
-#include "collision/pair_triangle.h"
+#include "collision/pairs.h"
 #include "collision/pieces.h"
 
 // Normals within three degrees share a manifold.

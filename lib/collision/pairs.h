@@ -40,3 +40,12 @@ gr_vec3 gr_across_cores(const gr_solid *a, const gr_solid *b);
 // The manifold of a face and a sphere or capsule along a given normal, which may lean from the face's.
 void gr_round_manifold(const gr_polygon *face, gr_plane plane, const gr_solid *round, gr_vec3 normal,
                        float margin, gr_manifold *manifold);
+
+// pair_triangle.c
+
+// Where on a triangle a contact is, from the most doubtful to the least.
+typedef enum gr_touch { GR_TOUCH_BACK, GR_TOUCH_RIM, GR_TOUCH_FRONT } gr_touch;
+
+// The triangle is A.
+gr_touch gr_collide_triangle(const gr_shape *surface, uint32_t index, const gr_solid *triangle,
+                             const gr_solid *solid, float margin, gr_manifold *manifold);

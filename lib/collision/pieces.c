@@ -1,6 +1,6 @@
 #include "collision/pieces.h"
 
-#include "asset/shape_measure.h"
+#include "asset/shapes.h"
 #include "collision/mesh_walk.h"
 
 bool gr_probe_meets(const gr_probe *probe, gr_aabb box, float *enter, float *leave) {

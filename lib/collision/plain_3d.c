@@ -1,10 +1,9 @@
 #include <grouser/collision.h>
 
-#include "asset/shape_measure.h"
-#include "asset/shape_validate.h"
+#include "asset/shapes.h"
 #include "base/common.h"
-#include "collision/gjk.h"
 #include "collision/pairs.h"
+#include "collision/solid.h"
 
 static bool is_aabb(gr_aabb box) {
     return gr_finite3(box.min) && gr_finite3(box.max) && gr_smallest(gr_aabb_size(box)) >= 0.0f;

@@ -1,5 +1,5 @@
 // Rays against each kind of shape, in the shape's own space.
-#include "asset/shape_measure.h"
+#include "asset/shapes.h"
 #include "base/common.h"
 #include "collision/mesh_walk.h"
 #include "collision/shape_query.h"

@@ -1,11 +1,11 @@
 // Sweeps and times of impact, by advancing from one separating plane to the next (after Catto, "Continuous
 // Collision", 2013). GJK gives a plane between the two solids. The mover goes on until it reaches that plane,
 // and if the solids are still apart there, GJK gives a better one. All of it is in the target's space.
-#include "asset/shape_measure.h"
-#include "collision/gjk.h"
+#include "asset/shapes.h"
 #include "collision/manifold.h"
 #include "collision/pieces.h"
 #include "collision/shape_query.h"
+#include "collision/solid.h"
 
 enum { MAX_PLANES = 32, MAX_ROOT_STEPS = 32 };
 

@@ -116,3 +116,13 @@ static inline gr_vec3 gr_outline_normal(const gr_hull_edge *edge, gr_vec3 direct
     return gr_normalize(gr_add_scaled(gr_scale(edge->left, fabsf(gr_dot(edge->right, direction))),
                                       edge->right, fabsf(gr_dot(edge->left, direction))));
 }
+
+// gjk.c
+
+typedef struct gr_core_gap {
+    float distance; // between the cores, which leave out the radii; 0 if they meet
+    gr_vec3 point_a, point_b;
+    gr_vec3 normal; // from A to B; zero if the cores meet
+} gr_core_gap;
+
+gr_core_gap gr_gjk(const gr_solid *a, const gr_solid *b);

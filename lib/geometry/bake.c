@@ -1,7 +1,6 @@
 #include <grouser/bake.h>
 
-#include "geometry/hull.h"
-#include "geometry/mesh_tree.h"
+#include "geometry/collider.h"
 
 struct gr_baked {
     gr_arena *arena;

@@ -1,8 +1,7 @@
-#include "geometry/scale_collider.h"
+// Bakes a scale into a collider, since the runtime scales only uniformly.
+#include "geometry/collider.h"
 
-#include "asset/shape_measure.h"
-#include "geometry/hull.h"
-#include "geometry/mesh_tree.h"
+#include "asset/shapes.h"
 
 enum { BALL_POINTS = 96, MAX_POINTS = GR_MAX_HULL_VERTICES };
 

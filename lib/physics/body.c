@@ -1,8 +1,7 @@
 // Makes, changes and destroys bodies.
 #include "physics/bodies.h"
 
-#include "asset/shape_measure.h"
-#include "asset/shape_validate.h"
+#include "asset/shapes.h"
 #include "physics/inertia.h"
 #include "physics/pairs.h"
 #include "physics/supports.h"

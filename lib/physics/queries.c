@@ -1,7 +1,6 @@
 // Rays, sweeps and overlaps against all bodies. Ties go to the lower index, so that no answer depends on the
 // shape of a tree.
-#include "asset/shape_measure.h"
-#include "asset/shape_validate.h"
+#include "asset/shapes.h"
 #include "collision/shape_query.h"
 #include "physics/state.h"
 

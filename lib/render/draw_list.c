@@ -2,8 +2,6 @@
 
 #include "asset/chain.h"
 #include "asset/defaults.h"
-#include "render/primitives.h"
-#include "render/terrain_draws.h"
 
 typedef struct lister {
     gr_arena *arena;

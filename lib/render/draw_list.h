@@ -2,8 +2,10 @@
 // both kinds of picking are all made from this list, and an engine's own renderer would start the same way.
 #pragma once
 
+#include <grouser/model.h>
 #include <grouser/render.h>
 
+#include "base/arena.h"
 #include "render/pointer_map.h"
 
 // A transform that may also scale.
@@ -54,3 +56,16 @@ typedef struct gr_draw_list {
 // Meshes that are made here, for shapes and terrain, are kept in `meshes` from one frame to the next.
 gr_draw_list gr_list_draws(gr_arena *arena, gr_pointer_map *meshes, const gr_world *world,
                            const gr_frame_def *frame);
+
+// primitives.c
+
+gr_mesh gr_box_mesh(gr_arena *arena);
+gr_mesh gr_sphere_mesh(gr_arena *arena);
+// Around Y, with open ends.
+gr_mesh gr_tube_mesh(gr_arena *arena);
+
+// terrain_draws.c
+
+// Adds a copy of `draw` for each chunk, at the detail that its distance from the eye calls for.
+void gr_list_terrain(gr_arena *arena, gr_pointer_map *meshes, const gr_heightfield *field,
+                     gr_transform transform, const gr_frame_def *frame, gr_draw draw, gr_draw_list *list);

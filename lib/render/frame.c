@@ -1,5 +1,5 @@
 // The picture: shadows, solid surfaces, the sky, translucent surfaces from far to near, then overlays.
-#include "render/overlays.h"
+#include "render/renderer.h"
 
 #include <stdlib.h>
 

@@ -1,4 +1,5 @@
-#include "render/overlays.h"
+// Lines and points that show what the simulation sees.
+#include "render/renderer.h"
 
 #include "asset/chain.h"
 #include "base/random.h"

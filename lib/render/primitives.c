@@ -1,4 +1,5 @@
-#include "render/primitives.h"
+// Meshes for the shapes that an entity with no model is drawn as. Each reaches from -1 to 1 on every axis.
+#include "render/draw_list.h"
 
 enum { MERIDIANS = 40, PARALLELS = 20 };
 

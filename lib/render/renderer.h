@@ -88,3 +88,8 @@ typedef GR_ARRAY(gr_mark) gr_marks;
 
 void gr_prepare_marks(gr_renderer *renderer);
 void gr_draw_marks(const gr_renderer *renderer, const gr_mat4 *view, GLenum mode, gr_marks marks);
+
+// overlays.c
+
+// The frame's overlays, and the outline of its selection.
+void gr_draw_overlays(const gr_pass *pass, const gr_mat4 *view);

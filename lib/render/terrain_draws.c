@@ -1,4 +1,5 @@
-#include "render/terrain_draws.h"
+// A terrain's chunks as draws.
+#include "render/draw_list.h"
 
 #include <grouser/terrain.h>
 

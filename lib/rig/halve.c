@@ -1,6 +1,7 @@
-#include "rig/halve.h"
+// Cuts a mesh with a plane.
+#include "rig/share_out.h"
 
-#include "geometry/mesh_edit.h"
+#include "geometry/mesh/mesh_edit.h"
 
 // A new vertex, on the edge from the vertex that it starts as a copy of.
 typedef struct crossing {

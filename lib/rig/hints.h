@@ -96,3 +96,10 @@ static inline bool gr_side_includes(gr_side side, uint32_t index, uint32_t count
 static inline bool gr_selector_is_given(const gr_selector *selector) {
     return selector->node || selector->material || selector->region;
 }
+
+// words.c
+
+extern const char *const gr_wheel_role_words[];
+extern const char *const gr_track_kind_words[];
+extern const char *const gr_pitch_source_words[];
+extern const char *const gr_pitch_source_phrases[]; // "from the relief"

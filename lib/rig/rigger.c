@@ -1,10 +1,9 @@
 #include "rig/rigger.h"
 
-#include "asset/travel.h"
+#include "asset/rules.h"
 #include "rig/confidence.h"
-#include "rig/find/offer.h"
+#include "rig/find/gear.h"
 #include "rig/find/refusal.h"
-#include "rig/find/unweld.h"
 #include "rig/reorient.h"
 #include "rig/share_out.h"
 #include "rig/wheel_hints.h"

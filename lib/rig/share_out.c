@@ -1,7 +1,6 @@
 #include "rig/share_out.h"
 
-#include "geometry/mesh_edit.h"
-#include "rig/halve.h"
+#include "geometry/mesh/mesh_edit.h"
 #include "rig/side_plates.h"
 
 // Of a solid track's height:

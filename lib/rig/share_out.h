@@ -1,6 +1,9 @@
 // Shares a model's triangles out among its body, wheels and tracks, and makes the parts of each.
 #pragma once
 
+#include <grouser/model.h>
+
+#include "base/arena.h"
 #include "rig/cut/cut.h"
 #include "rig/find/layout.h"
 
@@ -34,3 +37,8 @@ gr_cut_geometry gr_track_geometry(gr_arena *arena, const gr_shares *shares, uint
 // `travel_up` is that of wheels with none of their own.
 void gr_make_parts(gr_arena *arena, const gr_shares *shares, const gr_cut_track *cuts, float travel_up,
                    gr_model *model);
+
+// halve.c
+
+// What lies behind the plane, with attributes interpolated at the cut, which is left open.
+gr_mesh gr_mesh_behind(gr_arena *arena, const gr_mesh *mesh, gr_plane plane);

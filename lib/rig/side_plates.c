@@ -2,8 +2,8 @@
 // underside, raised by that much.
 #include "rig/side_plates.h"
 
-#include "geometry/mesh_edit.h"
-#include "rig/halve.h"
+#include "geometry/mesh/mesh_edit.h"
+#include "rig/share_out.h"
 
 static const float UNDERSIDE = -0.1f; // the most that an edge's outward normal may rise
 

@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "rig/find/refusal.h"
-#include "rig/words.h"
+#include "rig/hints.h"
 
 enum { WHEELS_LISTED = 3 };
 

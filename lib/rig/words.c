@@ -1,4 +1,5 @@
-#include "rig/words.h"
+// The words that files and reports use for a rig's enums. Each list ends with NULL.
+#include "rig/hints.h"
 
 #include <stddef.h>
 

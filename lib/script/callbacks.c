@@ -1,4 +1,5 @@
-#include "script/callbacks.h"
+// Loading scripts and calling them.
+#include "script/host.h"
 
 #include "base/text.h"
 

@@ -1,6 +1,6 @@
 // The functions of Lua's math library that would otherwise come from the host's C library or its clock.
 // These give the same bits on every machine.
-#include "base/trig.h"
+#include "base/dvec3.h"
 #include "script/host.h"
 
 // ln 2 in two parts, so that its product with an exponent is exact in the first.

@@ -1,5 +1,5 @@
 // The script system: its place in a world, and what it says when a script fails.
-#include "script/callbacks.h"
+#include "script/host.h"
 
 #include <stdio.h>
 #include <stdlib.h>

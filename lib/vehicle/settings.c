@@ -3,7 +3,7 @@
 // and grip are rated by the hull's own weight.
 #include "vehicle/gear.h"
 
-#include "asset/travel.h"
+#include "asset/rules.h"
 
 static const float SAG_OF_TRAVEL = 0.6f; // how far the hull's weight compresses the springs
 static const float FROUDE_NUMBER = 1.2f;

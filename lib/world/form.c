@@ -1,7 +1,7 @@
 #include "world/form.h"
 
-#include "asset/collider_choice.h"
-#include "asset/shape_measure.h"
+#include "asset/rules.h"
+#include "asset/shapes.h"
 #include "world/shape_copy.h"
 
 static const float SMALLEST_SIZE = 1e-3f, LARGEST_SIZE = 1e3f;

@@ -1,4 +1,5 @@
-#include "world/spawn.h"
+// Making entities from what a scene says of them.
+#include "world/state.h"
 
 #include "asset/defaults.h"
 #include "physics/hosting.h"

@@ -188,3 +188,13 @@ void gr_leave_systems(gr_world *world, gr_entity entity, gr_component_set kept);
 
 gr_status gr_install_system(gr_world *world, const gr_system *system, gr_error *error);
 gr_status gr_run_systems(gr_world *world, float dt, gr_error *error);
+
+// spawn.c
+
+// The definition's `what` and `motion` are not read.
+gr_status gr_spawn_prefab(gr_world *world, gr_origin origin, const gr_prefab *prefab, const gr_spawn_def *def,
+                          gr_entity *spawned, gr_error *error);
+
+// store.c
+
+gr_release_function gr_release_store;

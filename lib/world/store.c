@@ -1,5 +1,5 @@
 // A store is the scene file's own value until it changes. From then on it is a copy in one block.
-#include "world/store.h"
+#include "world/state.h"
 
 static const gr_value empty_map = {.type = GR_VALUE_MAP};
 

@@ -1,6 +1,6 @@
 // A world's life: creating, stepping and destroying it.
 #include "world/form.h"
-#include "world/store.h"
+#include "world/state.h"
 #include "world/systems/systems.h"
 
 enum { MAX_INPUTS = 1024 };

@@ -1,5 +1,5 @@
 // The hull of many points, beside qhull when it is handed all of them.
-#include "geometry/bounds.h"
+#include "geometry/bounds/bounds.h"
 #include "tests/support/exact_hull.h"
 #include "tests/support/random.h"
 

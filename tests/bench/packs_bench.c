@@ -1,8 +1,10 @@
 // Stored geometry beside gltfpack's and Draco's, and the time to decode it beside Assimp's to import it.
 // Needs GROUSER_SHARED, and gltfpack and draco_encoder on the PATH. The peers read Assimp's OBJ export.
-#include "formats/model/compile.h"
+#include "cli/os/os.h"
+#include "compile/compile.h"
+#include "compile/path.h"
+#include "formats/import/import.h"
 #include "formats/pack/write/write.h"
-#include "formats/path.h"
 
 #include <assimp/cexport.h>
 #include <assimp/cimport.h>
@@ -37,7 +39,8 @@ static void require(bool condition, const char *what) {
 static gr_bytes run_peer(gr_arena *arena, const char *command, const char *output) {
     require(system(command) == 0, command);
     gr_bytes bytes;
-    require(gr_read_file(&(gr_files){.arena = arena}, output, arena, &bytes, NULL) == GR_OK,
+    require(gr_read_file(&(gr_files){.arena = arena, .disk = &cli_disk}, output, arena, &bytes, NULL) ==
+                GR_OK,
             "read a peer's output");
     remove(output);
     return bytes;
@@ -68,8 +71,8 @@ static void time_import(const char *path, figures *f) {
 static void measure_ours(gr_arena *arena, const char *path, figures *f) {
     gr_model_settings settings = gr_default_model_settings(arena, path);
     gr_model model;
-    require(gr_compile_model(arena, &(gr_files){.arena = arena}, &settings, &model,
-                             &(gr_diagnostics){.arena = arena}),
+    require(gr_compile_model(arena, &(gr_files){.arena = arena, .disk = &cli_disk}, &gr_all_decoders,
+                             &settings, &model, &(gr_diagnostics){.arena = arena}),
             "compile a model");
     gr_bytes bytes = gr_write_model_pack(arena, &model);
     f->decoding = f->importing = DBL_MAX;

@@ -6,8 +6,8 @@
 #include <grouser/physics.h>
 
 #include "base/memory.h"
-#include "cli/threads.h"
-#include "geometry/hull.h"
+#include "cli/os/os.h"
+#include "geometry/collider.h"
 #include "physics_engine.h"
 #include "tests/support/random.h"
 

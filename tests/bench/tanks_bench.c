@@ -1,7 +1,9 @@
 // Vehicles at full throttle on a terrain of 131,072 triangles, with every chain simulated, on one thread;
 // and the time to check one. To compare, give another engine's milliseconds a step for the 100 tanks.
 #include "check/check.h"
-#include "formats/model/compile.h"
+#include "cli/os/os.h"
+#include "compile/compile.h"
+#include "formats/import/import.h"
 #include "tests/support/plain_tank.h"
 #include "tests/support/rigging.h"
 #include "tests/support/shapes.h"
@@ -56,7 +58,7 @@ static double race(gr_arena *parent, const char *name, const gr_model *model, gr
 }
 
 static bool time_check(gr_arena *arena, gr_model *sample) {
-    gr_files files = {.arena = arena};
+    gr_files files = cli_files(arena);
     gr_diagnostics diagnostics = {.arena = arena};
     gr_model_settings settings = gr_default_model_settings(arena, GROUSER_SAMPLE_TANK);
     double start = cpu_seconds();
@@ -65,7 +67,7 @@ static bool time_check(gr_arena *arena, gr_model *sample) {
 
     settings.vehicle = gr_new(arena, gr_rig_hints, 1);
     start = cpu_seconds();
-    bool ok = gr_compile_model(arena, &files, &settings, sample, &diagnostics);
+    bool ok = gr_compile_model(arena, &files, &gr_all_decoders, &settings, sample, &diagnostics);
     double compiling = cpu_seconds() - start - importing;
 
     gr_verdict verdict = {.arena = arena, .record = true};

@@ -3,7 +3,8 @@
 #include <grouser/pack.h>
 #include <grouser/script.h>
 
-#include "formats/files.h"
+#include "cli/os/os.h"
+#include "compile/files.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -85,7 +86,7 @@ static const gr_assets *load(gr_arena *arena) {
     gr_bytes bytes;
     gr_pack *pack;
     gr_assets *assets = gr_new(arena, gr_assets, 1);
-    must(gr_read_file(&(gr_files){.arena = arena}, PACK_PATH, arena, &bytes, &error));
+    must(gr_read_file(&(gr_files){.arena = arena, .disk = &cli_disk}, PACK_PATH, arena, &bytes, &error));
     must(gr_pack_open(bytes.data, bytes.size, NULL, &pack, &error));
     gr_arena_defer(arena, close_pack, pack);
     must(gr_pack_load(pack, GR_LOAD_COLLISION, assets, &error));

@@ -1,5 +1,5 @@
 // A sound model passes every check, and for each check there is a broken one that does not.
-#include "asset/shape_measure.h"
+#include "asset/shapes.h"
 #include "check/check.h"
 #include "tests/support/plain_tank.h"
 #include "tests/support/test.h"

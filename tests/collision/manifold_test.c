@@ -4,7 +4,7 @@
 
 #include "collision/patch.h"
 #include "collision/shape_query.h"
-#include "geometry/hull.h"
+#include "geometry/collider.h"
 
 static const float MARGIN = 0.02f;
 

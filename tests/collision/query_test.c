@@ -2,7 +2,7 @@
 #include "tests/support/shapes.h"
 #include "tests/support/test.h"
 
-#include "asset/shape_measure.h"
+#include "asset/shapes.h"
 #include "base/dvec3.h"
 #include "collision/manifold.h"
 #include "collision/shape_query.h"

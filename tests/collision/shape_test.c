@@ -2,11 +2,10 @@
 #include "tests/support/shapes.h"
 #include "tests/support/test.h"
 
-#include "asset/shape_measure.h"
-#include "asset/shape_validate.h"
+#include "asset/shapes.h"
 #include "collision/manifold.h"
 #include "collision/shape_query.h"
-#include "geometry/mesh_tree.h"
+#include "geometry/collider.h"
 
 static float hills(float x, float z) { return 2.0f * gr_sin(0.05f * x) * gr_cos(0.04f * z); }
 

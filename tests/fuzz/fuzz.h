@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/random.h"
-#include "formats/files.h"
+#include "compile/files.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,8 @@
 // Reads a model file. Settings that are accepted are applied to a crate, and the pack that results must load.
-#include "formats/model/compile.h"
+#include "compile/compile.h"
+#include "formats/import/import.h"
+#include "formats/model_file/model_file.h"
 #include "formats/pack/write/write.h"
-#include "formats/scene/model_keys.h"
 #include "tests/fuzz/yaml_input.h"
 
 static void compile(gr_reader *reader, gr_model_settings *settings) {
@@ -13,7 +14,8 @@ static void compile(gr_reader *reader, gr_model_settings *settings) {
     for (uint32_t i = 0; i < settings->lods.count; i++) {
         settings->lods.items[i].source = settings->lods.items[i].source ? settings->source : NULL;
     }
-    if (gr_compile_model(reader->arena, reader->files, settings, &model, reader->diagnostics)) {
+    if (gr_compile_model(reader->arena, reader->files, &gr_all_decoders, settings, &model,
+                         reader->diagnostics)) {
         bool loads = gr_open_pack_in(reader->arena, gr_write_model_pack(reader->arena, &model), &pack,
                                      &error) == GR_OK &&
                      gr_pack_verify(pack, &error) == GR_OK;

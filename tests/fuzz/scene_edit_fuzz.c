@@ -1,6 +1,6 @@
 // Tries every edit on a scene's text. One that succeeds must have taken effect, and one that is refused must
 // say why and leave the text as it was.
-#include "formats/scene/edit.h"
+#include "formats/scene_file/edit.h"
 #include "tests/fuzz/yaml_input.h"
 
 typedef enum edit_kind { MOVE, SET_NESTED, UNSET, ADD, DUPLICATE, RENAME, REMOVE, EDIT_KINDS } edit_kind;

@@ -1,7 +1,8 @@
 // Reads a scene. One that is accepted must link into a pack that loads, and its world is then stepped.
-#include "formats/model/compile.h"
+#include "compile/compile.h"
+#include "compile/link.h"
+#include "formats/import/import.h"
 #include "formats/pack/write/write.h"
-#include "formats/scene/link.h"
 #include "tests/fuzz/yaml_input.h"
 
 #include <grouser/world.h>
@@ -17,7 +18,8 @@ static gr_pack *crate_pack(void) {
         gr_reader reader = fuzz_reader(arena);
         gr_model_settings settings = gr_default_model_settings(arena, FUZZ_FILES "/crate.obj");
         gr_model model;
-        fuzz_require(gr_compile_model(arena, reader.files, &settings, &model, reader.diagnostics));
+        fuzz_require(
+            gr_compile_model(arena, reader.files, &gr_all_decoders, &settings, &model, reader.diagnostics));
         fuzz_require(gr_open_pack_in(arena, gr_write_model_pack(arena, &model), &pack, NULL) == GR_OK);
     }
     return pack;

@@ -1,6 +1,7 @@
 // A fuzzer's bytes as a YAML file that lies among tests/fuzz/files, and can read nothing else.
 #pragma once
 
+#include "cli/os/os.h"
 #include "formats/yaml/keys.h"
 #include "tests/fuzz/fuzz.h"
 
@@ -12,7 +13,7 @@
 static inline gr_reader fuzz_reader(gr_arena *arena) {
     gr_reader reader = {arena, gr_new(arena, gr_diagnostics, 1), gr_new(arena, gr_files, 1), NULL};
     reader.diagnostics->arena = arena;
-    *reader.files = (gr_files){.arena = arena, .root = FUZZ_FILES};
+    *reader.files = (gr_files){.arena = arena, .disk = &cli_disk, .root = FUZZ_FILES};
     return reader;
 }
 

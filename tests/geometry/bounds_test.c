@@ -2,9 +2,9 @@
 #include "tests/support/exact_hull.h"
 #include "tests/support/test.h"
 
-#include "asset/shape_validate.h"
-#include "geometry/bounds.h"
-#include "geometry/rough_hull.h"
+#include "asset/shapes.h"
+#include "geometry/bounds/bounds.h"
+#include "geometry/hull/hull_stages.h"
 #include "tests/support/random.h"
 
 typedef enum cloud_kind {

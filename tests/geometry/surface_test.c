@@ -1,12 +1,8 @@
 // Triangulation, normals, tangents, simplification and shapes as meshes.
-#include "geometry/bounds.h"
-#include "geometry/chunks.h"
-#include "geometry/mesh_edit.h"
-#include "geometry/shading.h"
-#include "geometry/simplify.h"
-#include "geometry/solid_fit.h"
-#include "geometry/tessellate.h"
-#include "geometry/triangulate.h"
+#include "geometry/bounds/bounds.h"
+#include "geometry/collider.h"
+#include "geometry/mesh/mesh.h"
+#include "geometry/mesh/mesh_edit.h"
 #include "tests/support/random.h"
 #include "tests/support/test.h"
 

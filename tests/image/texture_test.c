@@ -1,5 +1,6 @@
-#include "formats/image/blocks.h"
-#include "formats/image/texture.h"
+#include "compile/texture/blocks.h"
+#include "compile/texture/texture.h"
+#include "formats/image/image.h"
 #include "tests/support/test.h"
 
 // Columns take the two colours in turn.

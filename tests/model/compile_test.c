@@ -1,8 +1,10 @@
 // Levels, joints, colliders and flaws, in models made of named boxes and balls.
-#include "asset/shape_measure.h"
+#include "asset/shapes.h"
 #include "base/text.h"
-#include "formats/model/compile.h"
-#include "geometry/tessellate.h"
+#include "cli/os/os.h"
+#include "compile/compile.h"
+#include "formats/import/import.h"
+#include "geometry/mesh/mesh.h"
 #include "tests/support/test.h"
 
 #include <stdio.h>
@@ -65,15 +67,15 @@ static gr_model_settings save(sketch *s) {
 
 static gr_model compile(sketch *s, gr_model_settings settings) {
     gr_model model = {0};
-    assert_true(
-        gr_compile_model(s->arena, &(gr_files){.arena = s->arena}, &settings, &model, &s->diagnostics));
+    assert_true(gr_compile_model(s->arena, &(gr_files){.arena = s->arena, .disk = &cli_disk},
+                                 &gr_all_decoders, &settings, &model, &s->diagnostics));
     return model;
 }
 
 static const char *refusal(sketch *s, gr_model_settings settings) {
     gr_model model;
-    assert_false(
-        gr_compile_model(s->arena, &(gr_files){.arena = s->arena}, &settings, &model, &s->diagnostics));
+    assert_false(gr_compile_model(s->arena, &(gr_files){.arena = s->arena, .disk = &cli_disk},
+                                  &gr_all_decoders, &settings, &model, &s->diagnostics));
     return s->diagnostics.list.items[s->diagnostics.list.count - 1].message;
 }
 
@@ -252,8 +254,8 @@ static gr_status compile_under_guard(void *context) {
     const gr_model_settings *settings = ((void **)context)[0];
     gr_arena *arena = ((void **)context)[1];
     gr_model model;
-    bool ok = gr_compile_model(arena, &(gr_files){.arena = arena}, settings, &model,
-                               &(gr_diagnostics){.arena = arena});
+    bool ok = gr_compile_model(arena, &(gr_files){.arena = arena, .disk = &cli_disk}, &gr_all_decoders,
+                               settings, &model, &(gr_diagnostics){.arena = arena});
     return ok ? GR_OK : GR_ERROR_INPUT;
 }
 

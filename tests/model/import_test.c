@@ -1,6 +1,7 @@
 // The small files that importers get wrong, each against its known surface.
-#include "formats/model/import.h"
-#include "geometry/mesh_edit.h"
+#include "cli/os/os.h"
+#include "formats/import/import.h"
+#include "geometry/mesh/mesh_edit.h"
 #include "tests/support/test.h"
 
 #include <stdio.h>
@@ -14,7 +15,7 @@ typedef struct surface {
 } surface;
 
 static bool import(gr_arena *arena, const char *name, gr_model *model, gr_diagnostics *diagnostics) {
-    gr_files files = {.arena = arena};
+    gr_files files = cli_files(arena);
     gr_draft draft;
     *diagnostics = (gr_diagnostics){.arena = arena};
     bool ok = gr_import_model(arena, &files, gr_arena_format(arena, INPUTS "%s", name),

@@ -2,8 +2,8 @@
 #include "tests/support/sample_assets.h"
 #include "tests/support/test.h"
 
+#include "compile/stages.h"
 #include "formats/pack/records.h"
-#include "formats/pack/write/snap.h"
 #include "tests/support/random.h"
 
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 // A scene that is cut into many regions must be as sound and as repeatable as one that is not.
 #include "tests/support/physics_stage.h"
 
-#include "cli/threads.h"
+#include "cli/os/os.h"
 #include "physics/supports.h"
 #include "tests/support/random.h"
 

@@ -1,7 +1,7 @@
 // One scene must give one hash: at every SIMD width, with any threads, and across a save and a restore.
 #include "tests/support/physics_stage.h"
 
-#include "cli/threads.h"
+#include "cli/os/os.h"
 #include "tests/support/random.h"
 
 // No processor is needed for this width: it falls back to plain loops.

@@ -2,7 +2,7 @@
 #include <grouser/pack.h>
 #include <grouser/world.h>
 
-#include "cli/threads.h"
+#include "cli/os/os.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -117,8 +117,9 @@ class SameBits(harness.Case):
         with concurrent.futures.ThreadPoolExecutor(os.cpu_count()) as pool:
             objects = list(pool.map(compile_one, range(len(sources)), sources))
         program = self.folder / "program"
-        mains = [HERE / "hash_pack.c", harness.SOURCE / "cli/threads.c"]
+        mains = [HERE / "hash_pack.c", harness.SOURCE / "cli/os/threads.c"]
         run(compiler, *mains, self.inputs / "decoders.c", *objects, *options, f"-I{harness.SOURCE}",
+            f"-I{harness.SOURCE}/lib",
             f"-I{harness.SOURCE}/lib/include", "-pthread", "-lm", "-o", program)
         return program
 

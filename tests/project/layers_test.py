@@ -18,7 +18,8 @@ BELOW = {
     "rig": ["geometry"],
     "check": ["world", "geometry"],
     "pack": ["asset"],
-    "formats": ["pack", "check", "rig"],
+    "compile": ["rig", "check"],
+    "formats": ["pack", "compile"],
     "cli": ["formats", "script", "render"],
 }
 
@@ -78,6 +79,12 @@ class Layers(unittest.TestCase):
     def test_lib_opens_no_file_and_prints_nothing(self):
         for path, text in sources("lib"):
             self.assertIsNone(re.search(r"(?<![\w.>])(fopen|open|printf|fprintf|puts|fputs)\(", text), path)
+
+    def test_only_cli_os_calls_the_system(self):
+        for path, text in sources("lib", "formats", "cli"):
+            if not path.startswith("cli/os/"):
+                posix = r"#include <(unistd|fcntl|dirent|poll|pthread|sched|glob|signal|sys/(stat|wait))\.h>"
+                self.assertIsNone(re.search(posix, text), path)
 
 
 if __name__ == "__main__":

@@ -22,8 +22,8 @@ def schema_keys(node):
     return set().union(*map(schema_keys, node)) if isinstance(node, list) else set()
 
 
-def table_keys(*files):
-    text = "".join((SOURCE / "formats/scene" / name).read_text() for name in files)
+def table_keys(folder, files):
+    text = "".join((SOURCE / "formats" / folder / name).read_text() for name in files)
     return set(re.findall(r'_KEY\((?:\w+,\s+)?"(\w+)"', text))
 
 
@@ -48,7 +48,7 @@ class Manual(Case):
             ("scene", ["scene_file.c", "entity_keys.c", "forms.c", "actions.c"]),
             ("model", ["model_keys.c"]),
         ]:
-            keys = table_keys(*files)
+            keys = table_keys(f"{name}_file", files)
             self.assertEqual(
                 keys, schema_keys(json.loads((SOURCE / f"schemas/{name}.schema.json").read_text()))
             )

@@ -1,8 +1,9 @@
 // The GPU and the CPU agree: on where links lie, and on what is under a pixel.
 #include "asset/chain.h"
 #include "cli/input.h"
+#include "cli/os/os.h"
 #include "cli/session.h"
-#include "cli/window/headless.h"
+#include "cli/window/draw.h"
 #include "render/gpu.h"
 #include "render/view.h"
 #include "tests/support/random.h"
@@ -17,7 +18,7 @@ enum { LINKS = 24, MAX_SEGMENTS = 3 };
 static cli *make_context(gr_arena *arena) {
     cli context = {.arena = arena,
                    .diagnostics.arena = arena,
-                   .files.arena = arena,
+                   .files = cli_files(arena),
                    .build = {.scale = 1.0f, .jobs = 1, .time_limit = 600}};
     return gr_copy(arena, cli, &context, 1);
 }

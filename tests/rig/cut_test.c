@@ -1,6 +1,6 @@
 // The cutter by itself, on the left tracks of generated tanks.
 #include "asset/chain.h"
-#include "formats/report/preview.h"
+#include "formats/report/svg.h"
 #include "tank.h"
 #include "tests/support/random.h"
 #include "tests/support/test.h"

@@ -1,6 +1,7 @@
 // Real models get the same rig however they are named, merged, ordered, scaled, mirrored or turned, and none
 // at all once their tracks are gone.
-#include "formats/files.h"
+#include "cli/os/os.h"
+#include "compile/files.h"
 #include "tests/support/disguise.h"
 #include "tests/support/rigging.h"
 #include "tests/support/test.h"
@@ -14,7 +15,7 @@ static gr_model import(gr_arena *arena, const char *name) {
 }
 
 static void check_each_that_rigs_alone(gr_arena *arena, model_check *check) {
-    gr_files files = {.arena = arena};
+    gr_files files = cli_files(arena);
     gr_bytes table;
     assert_ok(gr_read_file(&files, shared_path(arena, "models/expected.tsv"), arena, &table, NULL));
     uint32_t tried = 0;

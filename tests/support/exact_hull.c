@@ -1,6 +1,6 @@
 #include "tests/support/exact_hull.h"
 
-#include "geometry/outer_points.h"
+#include "geometry/hull/outer_points.h"
 
 polytope exact_hull(gr_arena *arena, const gr_vec3 *points, size_t count) {
     gr_arena *scratch = gr_arena_scratch(arena);

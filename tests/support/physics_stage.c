@@ -1,7 +1,6 @@
 #include "tests/support/physics_stage.h"
 
-#include "geometry/hull.h"
-#include "geometry/mesh_tree.h"
+#include "geometry/collider.h"
 #include "tests/support/random.h"
 
 gr_physics_def stage_def(void) {

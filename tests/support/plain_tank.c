@@ -1,6 +1,6 @@
 #include "tests/support/plain_tank.h"
 
-#include "asset/shape_measure.h"
+#include "asset/shapes.h"
 #include "base/polygon.h"
 #include "tests/support/test.h"
 

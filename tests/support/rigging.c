@@ -1,6 +1,8 @@
 #include "tests/support/rigging.h"
 
-#include "formats/model/stages.h"
+#include "cli/os/os.h"
+#include "compile/stages.h"
+#include "formats/import/import.h"
 #include "tests/support/disguise.h"
 #include "tests/support/test.h"
 
@@ -9,11 +11,14 @@
 static const float SAME_SIZE = 0.005f; // of a track's length
 
 gr_model import_in_test(gr_arena *arena, const char *path) {
-    gr_files files = {.arena = arena};
+    gr_files files = cli_files(arena);
     gr_diagnostics diagnostics = {.arena = arena};
     gr_model_settings settings = {.source = path, .scale = 1.0f};
-    gr_compilation job = {
-        .arena = arena, .files = &files, .diagnostics = &diagnostics, .settings = &settings};
+    gr_compilation job = {.arena = arena,
+                          .files = &files,
+                          .decoders = &gr_all_decoders,
+                          .diagnostics = &diagnostics,
+                          .settings = &settings};
     assert_true(gr_prepare_draft(&job));
     return job.draft.model;
 }

@@ -1,10 +1,10 @@
 // What can be static here is, so that its padding is zero and tests can compare whole structs.
 #include "tests/support/sample_assets.h"
 
+#include "compile/stages.h"
 #include "formats/pack/layout.h"
-#include "formats/pack/write/snap.h"
-#include "geometry/bounds.h"
-#include "geometry/mesh_tree.h"
+#include "geometry/bounds/bounds.h"
+#include "geometry/collider.h"
 
 #include <stdio.h>
 #include <stdlib.h>

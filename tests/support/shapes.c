@@ -1,9 +1,8 @@
 #include "tests/support/shapes.h"
 
-#include "asset/shape_validate.h"
+#include "asset/shapes.h"
 #include "base/dvec3.h"
-#include "geometry/hull.h"
-#include "geometry/mesh_tree.h"
+#include "geometry/collider.h"
 
 gr_transform random_transform(gr_random *random, float reach) {
     gr_vec3 position = gr_random_point(random, reach);

@@ -1,7 +1,7 @@
 #include "tests/support/world_stage.h"
 
 #include "asset/defaults.h"
-#include "asset/shape_measure.h"
+#include "asset/shapes.h"
 #include "tests/support/plain_tank.h"
 #include "tests/support/test.h"
 

@@ -1,7 +1,7 @@
 // What an engine adds to a world: components, systems, threads and its allocator.
 #include <grouser/script.h>
 
-#include "cli/threads.h"
+#include "cli/os/os.h"
 #include "tests/support/test.h"
 #include "tests/support/world_stage.h"
 

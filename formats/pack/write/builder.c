@@ -1,7 +1,5 @@
 #include "formats/pack/write/builder.h"
 
-#include "formats/pack/write/record_writer.h"
-
 #include <inttypes.h>
 #include <zstd.h>
 

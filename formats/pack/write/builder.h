@@ -2,8 +2,10 @@
 #pragma once
 
 #include "base/name_map.h"
-#include "formats/files.h"
+#include "base/text.h"
+#include "compile/files.h"
 #include "formats/pack/record_reader.h"
+#include "formats/pack/records.h"
 
 typedef struct gr_built_section {
     gr_table_row row; // but for its offset and checksum
@@ -29,3 +31,21 @@ int32_t gr_add_section(gr_pack_builder *builder, uint32_t tag, const gr_view *ru
 int32_t gr_add_stored_section(gr_pack_builder *builder, const gr_table_row *row, const uint8_t *stored);
 
 gr_bytes gr_finish_pack(gr_pack_builder *builder, const gr_pack_directory *directory, gr_arena *arena);
+
+// record_writer.c
+
+typedef GR_ARRAY(const gr_shape *) gr_surfaces;
+
+// One section's bytes, in `arena`. Adds the mesh trees and heightfields that it meets to `surfaces`.
+// A NULL text is written as an empty one.
+gr_text gr_write_record(gr_arena *arena, const gr_record *record, const void *object, gr_surfaces *surfaces);
+
+// mesh_encode.c
+
+typedef struct gr_coded_mesh {
+    GR_ARRAY(gr_view) runs; // one after another, they are the section
+    uint32_t vertex_count;  // after welding
+} gr_coded_mesh;
+
+// Keeps positions, UVs and colours exactly, and rounds normals and tangents as gr_snap_model does.
+gr_coded_mesh gr_encode_mesh(gr_arena *arena, const gr_mesh *mesh);

@@ -1,8 +1,9 @@
-#include "formats/pack/write/mesh_encode.h"
+// The encoder for formats/pack/mesh_codec.h.
+#include "formats/pack/write/builder.h"
 
 #include "base/random.h"
 #include "formats/pack/mesh_codec.h"
-#include "geometry/vertex_numbers.h"
+#include "geometry/mesh/vertex_numbers.h"
 
 #include <meshoptimizer.h>
 

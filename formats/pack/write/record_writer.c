@@ -1,4 +1,5 @@
-#include "formats/pack/write/record_writer.h"
+// Writing records by their tables.
+#include "formats/pack/write/builder.h"
 
 typedef struct writer {
     gr_text bytes;

@@ -2,8 +2,6 @@
 
 #include "formats/pack/mesh_section.h"
 #include "formats/pack/write/builder.h"
-#include "formats/pack/write/mesh_encode.h"
-#include "formats/pack/write/record_writer.h"
 
 static int32_t add_record(gr_pack_builder *builder, uint32_t tag, const gr_record *record, const void *object,
                           gr_surfaces *surfaces) {

@@ -3,7 +3,7 @@
 
 #include <grouser/pack.h>
 
-#include "formats/files.h"
+#include "compile/files.h"
 
 // One model's pack, compressed, in `arena`. Meshes keep their triangles, in an order of the codec's own.
 // Their values are kept exactly if they have been through gr_snap_model.

@@ -1,4 +1,5 @@
-#include "rig/find/around.h"
+// Cuts one vehicle out of a model that holds more, given any part of it.
+#include "rig/find/soup.h"
 
 #include "rig/find/view.h"
 

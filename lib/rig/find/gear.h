@@ -30,3 +30,14 @@ gr_aabb gr_box_of_loops(gr_loops loops);
 
 // A box of a loop's view, relative to the soup's centre in model space.
 gr_aabb gr_box_in_model(const gr_side_view *view, gr_aabb box);
+
+// offer.c
+
+// Two regions about the soup's centre which give tracks if a rig file picks them, or NULL.
+const gr_aabb *gr_offer_tracks(gr_arena *arena, const gr_soup *soup, const gr_gear *gear,
+                               const gr_rig_hints *hints, bool upright);
+
+// unweld.c
+
+// Marks their triangles in the soup, so that another search has them as pieces. False if there are none.
+bool gr_free_welded_wheels(gr_arena *arena, const gr_gear *gear, gr_soup *soup);

@@ -1,10 +1,10 @@
 // Pods that are welded into a hull, or plain boxes beside it, could as well be a sled's runners, so the
 // rigger never takes them for tracks. But it can spare the artist the measuring: it guesses two regions,
 // tries them as a rig file would, and offers them only if they work.
-#include "rig/find/offer.h"
+#include "rig/find/gear.h"
 
 #include "base/sets.h"
-#include "rig/find/weld.h"
+#include "rig/find/soup.h"
 
 enum { COLUMNS = 256 };
 

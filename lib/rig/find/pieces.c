@@ -5,7 +5,7 @@
 #include "rig/find/pieces.h"
 
 #include "base/sets.h"
-#include "rig/find/weld.h"
+#include "rig/find/soup.h"
 
 #include <stdlib.h>
 

@@ -2,7 +2,6 @@
 
 #include "base/dvec3.h"
 #include "base/text.h"
-#include "rig/find/around.h"
 
 // A triangle this many times the mean distance from the middle is a stray.
 static const double STRAY_DISTANCE = 4.0;

@@ -30,3 +30,13 @@ gr_aabb gr_soup_triangle_box(const gr_soup *soup, const gr_soup_triangle *triang
 // that picks nothing.
 bool gr_make_soup(gr_arena *arena, const gr_model *model, const gr_rig_hints *hints, gr_soup *soup,
                   gr_diagnostics *diagnostics);
+
+// weld.c
+
+// For each point, the first that lies within a hair's breadth of it.
+uint32_t *gr_weld_soup(gr_arena *arena, const gr_soup *soup);
+
+// around.c
+
+// Spreads the soup's marks to whatever touches the marked triangles, directly or through other pieces.
+void gr_spread_marks(gr_arena *arena, gr_soup *soup);

@@ -6,7 +6,7 @@
 // A wheel that is one piece with its belt shares part of its rim with it, so there its flat sides give it
 // away: they lie deeper in the loop than any belt does. Of the faces on the rim, the belt's look the other
 // way.
-#include "rig/find/unweld.h"
+#include "rig/find/gear.h"
 
 #include "base/sets.h"
 #include "rig/triangle.h"

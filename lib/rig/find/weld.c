@@ -1,4 +1,5 @@
-#include "rig/find/weld.h"
+// Finds the points of a soup that are in the same place.
+#include "rig/find/soup.h"
 
 #include "base/random.h"
 

@@ -4,7 +4,7 @@
 // causes, and none disturbs the events while they are being read. A switch that an action sets is heard in
 // the next step, so a ring of actions cannot hang a step.
 #include "world/hash.h"
-#include "world/spawn.h"
+#include "world/state.h"
 #include "world/systems/systems.h"
 
 enum { MAX_ERRANDS = 1 << 22 };

@@ -3,7 +3,7 @@
 //
 // A fixed collider beneath a roaming entity rides on it as a kinematic body, which follows after each step.
 // It shares its carrier's group, or else it would push the very body that carries it.
-#include "asset/shape_measure.h"
+#include "asset/shapes.h"
 #include "world/hierarchy.h"
 #include "world/systems/systems.h"
 

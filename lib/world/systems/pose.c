@@ -1,6 +1,6 @@
 // The pose system: turns a model's joints toward their targets, and with them its nodes and colliders.
 // It visits only the entities that have a joint still on its way.
-#include "asset/joint.h"
+#include "asset/rules.h"
 #include "base/text.h"
 #include "world/systems/systems.h"
 

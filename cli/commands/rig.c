@@ -1,0 +1,204 @@
+// grouser rig: finds the running gear of models, shows it, and writes rig files and previews.
+#include "base/name_map.h"
+#include "cli/build/workers.h"
+#include "cli/input.h"
+#include "cli/options.h"
+#include "cli/output.h"
+#include "cli/rig_report.h"
+#include "compile/compile.h"
+#include "compile/path.h"
+#include "formats/import/import.h"
+#include "formats/json.h"
+#include "formats/model_file/model_file.h"
+#include "formats/report/svg.h"
+
+static const cli_option options[] = {
+    {"output", 'o', "FILE.yaml", "write a rig file; for several models, name a folder"},
+    {"preview", 0, "FILE.svg", "draw each track from the side; for several models, name a folder"},
+    {"force", 'f', NULL, "replace a rig file even if it has been edited"},
+    {"json", 0, NULL, "report each model as JSON"},
+    {0},
+};
+
+typedef struct order {
+    const char *input;
+    const char *rig_file, *preview; // NULL if not wanted
+} order;
+
+// The path from the root, through no links. The end of it need not exist yet.
+static const char *real_path(gr_arena *arena, const char *path) {
+    const char *real = cli_disk.real_path(arena, path);
+    if (real) {
+        return real;
+    }
+    const char *folder = gr_path_folder(arena, path);
+    return strcmp(folder, path) == 0 ? path
+                                     : gr_path_join(arena, real_path(arena, folder), gr_path_name(path));
+}
+
+static const char *path_from_rig_file(gr_arena *arena, const order *o) {
+    const char *input =
+        gr_path_join(arena, real_path(arena, gr_path_folder(arena, o->input)), gr_path_name(o->input));
+    return gr_path_between(arena, real_path(arena, gr_path_folder(arena, o->rig_file)), input);
+}
+
+static bool read_settings(cli *context, const char *path, cli_outcome *outcome, gr_model_settings *settings) {
+    context->build.vehicle = false; // every input is taken for one, so the option adds nothing
+    gr_reader reader = {
+        .arena = context->arena, .diagnostics = &outcome->diagnostics, .files = &outcome->files};
+    cli_input input = {.path = path};
+    gr_scene_file file = {0};
+    cli_read_input(context, &reader, &input, CLI_AS_VEHICLE, &file);
+    if (input.kind == CLI_SCENE_FILE && file.scenes.count) {
+        return gr_report_error(reader.diagnostics, gr_in_file(path),
+                               "this is no model file; give rig a model, or a file with a 'source'");
+    }
+    if (reader.diagnostics->errors) {
+        return false;
+    }
+    if (input.kind == CLI_PACK || gr_is_pack_path(file.models.items[0].source)) {
+        return gr_report_error(
+            reader.diagnostics, file.models.count ? file.models.items[0].location : gr_in_file(path),
+            "a pack is compiled already; give rig its model, or see its rig with grouser info");
+    }
+    *settings = file.models.items[0];
+    if (!settings->vehicle) {
+        settings->vehicle = gr_new(context->arena, gr_rig_hints, 1);
+        settings->vehicle->location = gr_in_file(path);
+    }
+    return true;
+}
+
+// Hands back three texts, each with its NUL: the description, the rig file and the preview.
+static void rig_in_worker(cli *context, const void *subject, cli_outcome *outcome) {
+    const order *o = subject;
+    gr_model_settings settings;
+    gr_model model;
+    gr_rig_findings findings;
+    if (!read_settings(context, o->input, outcome, &settings) ||
+        !gr_prepare_vehicle(context->arena, &outcome->files, &gr_all_decoders, &settings, &model, &findings,
+                            &outcome->diagnostics)) {
+        return;
+    }
+    gr_text texts[3] = {{.arena = context->arena}, {.arena = context->arena}, {.arena = context->arena}};
+    json_t *description = cli_describe_rig(context->arena, model.rig, &findings);
+    size_t size = json_dumpb(description, NULL, 0, JSON_COMPACT);
+    char *json = gr_new(context->arena, char, size);
+    gr_text_append(&texts[0], json, json_dumpb(description, json, size, JSON_COMPACT));
+    json_decref(description);
+    if (o->rig_file) {
+        gr_write_rig_file(&texts[1], path_from_rig_file(context->arena, o), &settings, model.rig, &findings);
+    }
+    if (o->preview) {
+        gr_write_preview(&texts[2], gr_path_name(o->input), findings.cuts, model.rig->track_count);
+    }
+    gr_text all = {.arena = context->arena};
+    for (size_t i = 0; i < GR_COUNT(texts); i++) {
+        gr_text_append(&all, gr_text_string(&texts[i]), texts[i].size + 1);
+    }
+    outcome->bytes = (gr_bytes){(uint8_t *)all.data, all.size};
+}
+
+static bool write_rig_file(cli *context, const char *path, const char *text) {
+    gr_files unrecorded = cli_files(context->arena);
+    gr_disk_entry entry = cli_inspect(path);
+    gr_bytes old;
+    if (!cli_flag(context, "force") && entry.is_file && entry.size > 0 &&
+        (gr_read_file(&unrecorded, path, context->arena, &old, NULL) != GR_OK ||
+         !gr_rig_file_is_untouched(context->arena, old))) {
+        return gr_report_error(
+            &context->diagnostics, gr_in_file(path),
+            "this file has been edited, so it was left as it is; give --force to replace it");
+    }
+    return cli_write_file(context, path, text, strlen(text));
+}
+
+static json_t *conclude(cli *context, const order *o, const cli_outcome *outcome) {
+    cli_append_diagnostics(&context->diagnostics, &outcome->diagnostics);
+    bool ok = outcome->diagnostics.errors == 0;
+    if (ok && context->build.strict && outcome->diagnostics.warnings > 0) {
+        ok = gr_report_error(&context->diagnostics, gr_in_file(o->input),
+                             "it has warnings, which --strict refuses; mend them");
+    }
+    json_t *vehicle = json_null();
+    if (ok) {
+        const char *description = (const char *)outcome->bytes.data;
+        const char *rig_file = description + strlen(description) + 1;
+        const char *preview = rig_file + strlen(rig_file) + 1;
+        vehicle = json_loads(description, 0, NULL);
+        ok &= !o->rig_file || write_rig_file(context, o->rig_file, rig_file);
+        ok &= !o->preview || cli_write_file(context, o->preview, preview, strlen(preview));
+    }
+    return json_pack("{so sb so}", "input", gr_json_text(o->input), "ok", ok, "vehicle", vehicle);
+}
+
+// Where an option wants this input's file, or NULL.
+static const char *name_output(cli *context, const char *option, const char *extension, const char *input,
+                               gr_name_map *taken) {
+    const char *path = cli_text(context, option);
+    if (!path) {
+        return NULL;
+    }
+    bool named =
+        gr_path_has_extension(path, extension) || (gr_is_yaml_path(path) && gr_is_yaml_path(extension));
+    if (*path && cli_names_folder(path)) {
+        path = gr_path_join(
+            context->arena, path,
+            gr_arena_format(context->arena, "%s%s", gr_path_stem(context->arena, input), extension));
+    } else if (!named) {
+        cli_misuse(context, "--%s takes a %s file or a folder", option, extension);
+    }
+    if (gr_name_map_add(taken, path, 0) != GR_NONE) {
+        cli_misuse(context,
+                   "two models would both write %s; give --%s a folder, and models of different names",
+                   cli_printable(context, path), option);
+    }
+    return path;
+}
+
+static cli_exit run(cli *context) {
+    uint32_t count = context->operands.count;
+    order *orders = gr_new(context->arena, order, count);
+    cli_job *jobs = gr_new(context->arena, cli_job, count);
+    gr_name_map taken = {.arena = context->arena};
+    for (uint32_t i = 0; i < count && !context->misused; i++) {
+        orders[i].input = context->operands.items[i];
+        orders[i].rig_file = name_output(context, "output", ".yaml", orders[i].input, &taken);
+        orders[i].preview = name_output(context, "preview", ".svg", orders[i].input, &taken);
+        jobs[i] = (cli_job){.path = orders[i].input, .subject = &orders[i]};
+    }
+    if (context->misused) {
+        return CLI_USAGE;
+    }
+    cli_run_jobs(context, jobs, count, rig_in_worker);
+
+    json_t *inputs = json_array();
+    for (uint32_t i = 0; i < count; i++) {
+        json_array_append_new(inputs, conclude(context, &orders[i], &jobs[i].outcome));
+    }
+    bool ok = context->diagnostics.errors == 0;
+    if (cli_flag(context, "json")) {
+        cli_print_json(context, json_pack("{sb so so}", "ok", ok, "inputs", inputs, "diagnostics",
+                                          cli_json_diagnostics(&context->diagnostics)));
+    } else {
+        cli_flush_diagnostics(context);
+        cli_print_rigs(context, inputs);
+        json_decref(inputs);
+    }
+    return ok ? CLI_DONE : CLI_REFUSED;
+}
+
+const cli_command cli_rig_command = {
+    .name = "rig",
+    .summary = "find a vehicle's tracks and wheels, and write a rig file",
+    .usage = "MODEL... [-o FILE.yaml] [--preview FILE.svg] [OPTIONS]",
+    .about = "Finds the running gear of each model from its shape, and shows what was found and how sure "
+             "that is.\n"
+             "A MODEL may be a rig file, to see what your edits do. See grouser-rig(5) for its keys.",
+    .options = options,
+    .compiles = true,
+    .writes_sources = true,
+    .min_operands = 1,
+    .max_operands = UINT32_MAX,
+    .run = run,
+};

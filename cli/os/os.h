@@ -1,0 +1,91 @@
+// Everything that the program asks of the operating system.
+#pragma once
+
+#include "base/text.h"
+#include "compile/files.h"
+
+#include <stdio.h>
+
+// disk.c
+
+extern const gr_disk cli_disk;
+
+// A record of reads from the real disk, with no root.
+static inline gr_files cli_files(gr_arena *arena) { return (gr_files){.arena = arena, .disk = &cli_disk}; }
+
+// All zero if it is missing.
+gr_disk_entry cli_inspect(const char *path);
+bool cli_exists(const char *path);
+// Sets a file's time to now.
+bool cli_touch(const char *path);
+void cli_remove(const char *path);
+// Whether the path, taken as a shell pattern, names some other file first.
+bool cli_glob_finds_another(const char *path);
+
+// whole_file.c
+
+// Makes the file's folder if need be. Returns 0 or an errno value, and on failure leaves what was there.
+int cli_write_whole_file(gr_arena *arena, const char *path, const void *data, size_t size);
+
+typedef struct cli_whole_file {
+    const char *path;
+    const void *data;
+    size_t size;
+} cli_whole_file;
+
+// The same for files that belong together: none is replaced until all are written, and then they are in
+// order. On failure, `*failed` is the path that it was at.
+int cli_write_whole_files(gr_arena *arena, const cli_whole_file *files, uint32_t count, const char **failed);
+
+// Writes to an open file until all is written. Returns 0 or an errno value.
+int cli_write_all(int file, const void *bytes, size_t size);
+
+// threads.c
+
+// Starts `count` - 1 threads, which work beside the caller. With a count of one, or if the system gives no
+// threads, the tasks are zeroed and all work stays on the calling thread.
+gr_tasks cli_start_threads(uint32_t count);
+
+void cli_stop_threads(gr_tasks *tasks);
+
+// child.c
+
+enum { CLI_MAX_CHILDREN = 256 };
+
+// A copy of this process that sends back one answer through a pipe.
+typedef struct cli_child {
+    int process, pipe;
+} cli_child;
+
+// The child runs `work`, which writes to `pipe`, and exits with what that returns. It does not outlive its
+// parent, and its stdout is stderr. Returns 0 or an errno value.
+int cli_start_child(int (*work)(void *argument, int pipe), void *argument, cli_child *child);
+
+// Waits a moment for any of them to send or to end, and says which have. A zeroed child is passed over.
+void cli_await_children(const cli_child *children, uint32_t count, bool *ready);
+
+// Adds what has come to `answer`. False at its end.
+bool cli_receive_from_child(cli_child child, gr_text *answer);
+
+typedef struct cli_child_end {
+    bool killed;       // from outside, as when memory runs short
+    const char *crash; // the name of any other signal that ended it, or NULL
+    int status;        // if it exited
+} cli_child_end;
+
+// Waits for a child to end, or with `stop`, ends it.
+cli_child_end cli_finish_child(cli_child child, bool stop);
+
+// system.c
+
+void cli_set_up_process(void);
+// Those that this process may use: a build farm or a container may give it only some.
+uint32_t cli_count_cores(void);
+const char *cli_program_path(void);
+// Of the loaded shared library whose name starts so, or NULL.
+const char *cli_library_path(const char *prefix);
+bool cli_is_terminal(FILE *stream);
+// Control characters and broken UTF-8 become \xNN.
+const char *cli_escape_controls(gr_arena *arena, const char *text);
+// Seconds from some fixed moment.
+double cli_clock(void);

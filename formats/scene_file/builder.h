@@ -1,0 +1,43 @@
+// The second pass over entities: what its readers share. A gr_reader's context is a gr_scene_builder.
+#pragma once
+
+#include "formats/scene_file/expand.h"
+#include "formats/scene_file/scene_file.h"
+
+typedef struct gr_scene_builder {
+    const char *folder; // of the scene file
+    const gr_name_map *models, *prefabs;
+
+    gr_scene_draft *draft;
+    GR_ARRAY(gr_script_source) scripts;
+    GR_ARRAY(gr_texture) textures;
+    gr_name_map script_index, texture_index, collider_index;
+
+    const gr_layout *layout; // of the entities being read
+    bool in_prefab;          // they may lack what an instance adds
+    const gr_slot *slot;     // of the one being read
+} gr_scene_builder;
+
+// The keys that say what an entity, or one state of it, is.
+typedef struct gr_form_fields {
+    const char *name;
+    const gr_yaml *model, *box, *sphere, *capsule, *terrain, *collider;
+} gr_form_fields;
+
+// assets.c. Each takes a path and gives an int32_t index into the scene's list, where equal paths share an
+// item.
+gr_read_function gr_read_script, gr_read_scene_texture;
+
+// forms.c. Makes the entity's one form, or one for each of its `states`.
+void gr_read_forms(gr_reader *reader, const gr_form_fields *own, const gr_yaml *states, const gr_yaml *first,
+                   gr_scene_entity *entity);
+
+// actions.c. Both take the whole entity. What actions refer to is checked once all entities have been read.
+gr_read_function gr_read_actions;
+void gr_check_actions(gr_reader *reader, const gr_scene_entity *entities, uint32_t owner);
+
+// idle_keys.c. Warns of the keys in the entity's node that can have no effect on it.
+void gr_warn_of_idle_keys(gr_reader *reader, const gr_yaml *node, const gr_scene_entity *entity);
+
+// entity_keys.c
+gr_scene_entity *gr_read_entities(gr_reader *reader, const gr_layout *layout);

@@ -1,0 +1,152 @@
+// Gives a model the shapes that it collides with, and its mass.
+#include "compile/compound.h"
+
+#include "asset/defaults.h"
+#include "asset/shapes.h"
+#include "geometry/collider.h"
+
+// Tags are a sixth of a tree, so a surface that is all of one node, such as a terrain, goes without.
+static gr_shape mesh_shape(gr_arena *arena, const gr_joined_surface *surface) {
+    const uint32_t *nodes = surface->nodes.items;
+    bool is_mixed = false;
+    for (uint32_t i = 1; i < surface->nodes.count; i++) {
+        is_mixed |= nodes[i] != nodes[0];
+    }
+    gr_mesh_tree *tree =
+        gr_build_mesh_tree(arena, surface->positions.items, surface->positions.count, surface->indices.items,
+                           is_mixed ? nodes : NULL, surface->nodes.count);
+    if (tree && !is_mixed) {
+        tree->only_tag = nodes[0];
+    }
+    return (gr_shape){.type = tree ? GR_SHAPE_MESH : GR_SHAPE_NONE, .mesh = tree};
+}
+
+// Godot's -colonly asks for the triangles themselves, which only a static body can have.
+static gr_shape authored_static_shape(const gr_compilation *job) {
+    gr_arena *scratch = gr_arena_scratch(job->arena);
+    gr_joined_surface surface = {.arena = scratch};
+    bool wanted = false;
+    for (uint32_t i = 0; i < job->asides.count; i++) {
+        const gr_aside *aside = &job->asides.items[i];
+        wanted |= aside->kind == GR_ASIDE_SURFACE;
+        if (aside->kind != GR_ASIDE_LEVEL) {
+            gr_add_to_surface(&surface, &aside->mesh, gr_transform_identity(), aside->owner);
+        }
+    }
+    gr_shape shape = wanted ? mesh_shape(job->arena, &surface) : (gr_shape){0};
+    gr_arena_destroy(scratch);
+    return shape;
+}
+
+static bool has_authored_colliders(const gr_compilation *job) {
+    for (uint32_t i = 0; i < job->asides.count; i++) {
+        if (job->asides.items[i].kind != GR_ASIDE_LEVEL) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool finish_compound(const gr_compilation *job, const gr_children *children, gr_shape *shape) {
+    gr_compound compound = {children->items, children->count};
+    *shape =
+        (gr_shape){.type = GR_SHAPE_COMPOUND, .compound = gr_copy(job->arena, gr_compound, &compound, 1)};
+    return children->count <= GR_MAX_COMPOUND_CHILDREN ||
+           gr_report_error(
+               job->diagnostics, job->settings->location,
+               "its collider has %u parts, and the limit is %d; join some, or use collider: hull or mesh",
+               children->count, GR_MAX_COMPOUND_CHILDREN);
+}
+
+static bool choose_prop_shapes(gr_compilation *job, const gr_joined_surface *surface) {
+    gr_model *model = &job->draft.model;
+    gr_shape *shape = &model->collider.shape;
+    const gr_vec3 *points = surface->positions.items;
+    gr_children children = {0};
+    switch (job->settings->collider) {
+    case GR_COLLIDER_BOX:
+        *shape = (gr_shape){.type = GR_SHAPE_BOX, .box = gr_solid_box(model->obb)};
+        return true;
+    case GR_COLLIDER_SPHERE:
+        *shape = (gr_shape){.type = GR_SHAPE_SPHERE, .sphere = gr_solid_sphere(model->sphere)};
+        return true;
+    case GR_COLLIDER_CAPSULE:
+        *shape = (gr_shape){.type = GR_SHAPE_CAPSULE,
+                            .capsule = gr_fit_capsule(model->obb, points, surface->positions.count)};
+        return true;
+    case GR_COLLIDER_MESH:
+        *shape = mesh_shape(job->arena, surface);
+        return shape->type == GR_SHAPE_MESH ||
+               gr_report_error(job->diagnostics, job->settings->location,
+                               "none of its triangles has an area; use collider: hull");
+    case GR_COLLIDER_PARTS:
+        gr_add_part_hulls(job, surface, job->settings->hull_vertices, &children);
+        return finish_compound(job, &children, shape);
+    case GR_COLLIDER_NONE:
+        return true;
+    case GR_COLLIDER_HULL:
+        break;
+    case GR_COLLIDER_UNSET:
+        // A mesh tree cannot follow a joint, so a model that has one uses its compound even where it stands
+        // still.
+        if (has_authored_colliders(job)) {
+            gr_add_authored_shapes(job, &children);
+            model->static_collider = model->joint_count ? model->static_collider : authored_static_shape(job);
+            return finish_compound(job, &children, shape);
+        }
+        if (model->joint_count) {
+            gr_add_jointed_hulls(job, surface, job->settings->hull_vertices, 1, &children);
+            return finish_compound(job, &children, shape);
+        }
+        model->static_collider = mesh_shape(job->arena, surface);
+        break;
+    }
+    *shape = (gr_shape){.type = GR_SHAPE_HULL, .hull = model->hull};
+    return true;
+}
+
+static gr_mass weigh(const gr_compilation *job, const gr_shape *shape) {
+    const gr_model_settings *settings = job->settings;
+    gr_mass mass = gr_shape_mass(shape, settings->density > 0.0f ? settings->density : GR_DEFAULT_DENSITY);
+    if (settings->mass > 0.0f && mass.mass > 0.0f) {
+        mass.inertia = gr_mat3_scale(mass.inertia, settings->mass / mass.mass);
+        mass.mass = settings->mass;
+    }
+    return mass;
+}
+
+static bool add_vehicle_collider(gr_compilation *job) {
+    gr_model *model = &job->draft.model;
+    gr_collider_kind kind = job->settings->collider;
+    if (kind != GR_COLLIDER_UNSET && kind != GR_COLLIDER_HULL && kind != GR_COLLIDER_PARTS) {
+        return gr_report_error(job->diagnostics, job->settings->location,
+                               "a vehicle collides as hulls that clear the ground; use collider: hull or "
+                               "parts, or leave the key out");
+    }
+    gr_children children = {0};
+    if (kind == GR_COLLIDER_UNSET && has_authored_colliders(job)) {
+        gr_add_authored_shapes(job, &children);
+    } else {
+        gr_add_body_hulls(job, &children);
+    }
+    gr_add_track_hulls(job, &children);
+    if (!finish_compound(job, &children, &model->collider.shape)) {
+        return false;
+    }
+    model->collider.mass = weigh(job, &model->collider.shape);
+    gr_ballast(model->rig, &model->collider.mass);
+    gr_raise_off_ground(job, &children);
+    return true;
+}
+
+bool gr_add_colliders(gr_compilation *job, const gr_joined_surface *surface) {
+    gr_model *model = &job->draft.model;
+    if (model->rig) {
+        return add_vehicle_collider(job);
+    }
+    bool ok = choose_prop_shapes(job, surface);
+    if (ok && model->collider.shape.type != GR_SHAPE_NONE) {
+        model->collider.mass = weigh(job, &model->collider.shape);
+    }
+    return ok;
+}

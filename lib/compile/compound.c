@@ -1,0 +1,132 @@
+#include "compile/compound.h"
+
+#include "geometry/bounds/bounds.h"
+#include "geometry/collider.h"
+
+// A mesh in more loose pieces than this is a cracked surface and not a set of parts.
+enum { MAX_PIECES = 64 };
+
+// The points of the triangles that share a label, and the node that most of them are from.
+typedef struct group {
+    GR_ARRAY(gr_vec3) points;
+    uint32_t node, votes;
+} group;
+
+static group *gather_groups(gr_arena *arena, const gr_joined_surface *surface, const uint32_t *labels,
+                            uint32_t count) {
+    group *groups = gr_new(arena, group, count);
+    uint32_t *last_taker = gr_new(arena, uint32_t, surface->positions.count); // counted from 1
+    for (uint32_t t = 0; t < surface->nodes.count; t++) {
+        group *to = &groups[labels[t]];
+        // Boyer and Moore's majority vote.
+        to->node = to->votes ? to->node : surface->nodes.items[t];
+        to->votes = to->node == surface->nodes.items[t] ? to->votes + 1 : to->votes - 1;
+        for (uint32_t corner = 0; corner < 3; corner++) {
+            uint32_t vertex = surface->indices.items[3 * (size_t)t + corner];
+            if (last_taker[vertex] != labels[t] + 1) {
+                last_taker[vertex] = labels[t] + 1;
+                gr_push(arena, &to->points, surface->positions.items[vertex]);
+            }
+        }
+    }
+    return groups;
+}
+
+static void add_child(gr_compilation *job, gr_shape shape, uint32_t node, gr_children *children) {
+    gr_push(
+        job->arena, children,
+        (gr_compound_child){
+            .shape = shape, .transform = gr_transform_identity(), .node = (int32_t)node, .track = GR_NONE});
+}
+
+static void add_hulls(gr_compilation *job, const group *groups, uint32_t count, uint32_t budget,
+                      gr_children *children) {
+    for (const group *g = groups; g < groups + count; g++) {
+        if (g->points.count) {
+            const gr_hull *hull = gr_make_hull(job->arena, g->points.items, g->points.count, budget);
+            add_child(job, (gr_shape){.type = GR_SHAPE_HULL, .hull = hull}, g->node, children);
+        }
+    }
+}
+
+void gr_add_part_hulls(gr_compilation *job, const gr_joined_surface *surface, uint32_t budget,
+                       gr_children *children) {
+    gr_arena *scratch = gr_arena_scratch(job->arena);
+    const uint32_t *labels = surface->nodes.items;
+    uint32_t count = job->draft.model.node_count;
+    uint32_t same = 0;
+    while (same < surface->nodes.count && labels[same] == labels[0]) {
+        same++;
+    }
+    if (same == surface->nodes.count) {
+        uint32_t *pieces = gr_new(scratch, uint32_t, surface->nodes.count);
+        uint32_t piece_count =
+            gr_label_surface_pieces(scratch, surface, gr_number_surface_places(scratch, surface), pieces);
+        labels = piece_count <= MAX_PIECES ? pieces : labels;
+        count = piece_count <= MAX_PIECES ? piece_count : count;
+    }
+    add_hulls(job, gather_groups(scratch, surface, labels, count), count, budget, children);
+    gr_arena_destroy(scratch);
+}
+
+void gr_add_jointed_hulls(gr_compilation *job, const gr_joined_surface *surface, uint32_t budget,
+                          uint32_t chunks, gr_children *children) {
+    const gr_model *model = &job->draft.model;
+    gr_arena *scratch = gr_arena_scratch(job->arena);
+    uint32_t *carriers =
+        gr_new(scratch, uint32_t, model->node_count); // the nearest joint above, counted from 1
+    for (uint32_t j = 0; j < model->joint_count; j++) {
+        carriers[model->joints[j].node] = j + 1;
+    }
+    for (uint32_t n = 0; n < model->node_count; n++) {
+        int32_t parent = model->nodes[n].parent;
+        carriers[n] = carriers[n] || parent == GR_NONE ? carriers[n] : carriers[parent];
+    }
+    uint32_t *labels = gr_new(scratch, uint32_t, surface->nodes.count);
+    for (uint32_t t = 0; t < surface->nodes.count; t++) {
+        labels[t] = carriers[surface->nodes.items[t]];
+    }
+    uint32_t count = gr_split_into_chunks(surface, labels, 0, model->joint_count + 1, chunks);
+    group *groups = gather_groups(scratch, surface, labels, count);
+    for (uint32_t j = 0; j < model->joint_count; j++) {
+        groups[j + 1].node = model->joints[j].node;
+    }
+    add_hulls(job, groups, count, budget, children);
+    gr_arena_destroy(scratch);
+}
+
+static void add_authored_shape(gr_compilation *job, const gr_aside *aside, const gr_joined_surface *surface,
+                               gr_children *children) {
+    const gr_vec3 *points = surface->positions.items;
+    uint32_t count = surface->positions.count;
+    gr_shape shape;
+    if (aside->kind == GR_ASIDE_BOX) {
+        shape = (gr_shape){.type = GR_SHAPE_BOX,
+                           .box = gr_solid_box(gr_bounding_obb(surface->arena, points, count))};
+    } else if (aside->kind == GR_ASIDE_SPHERE) {
+        shape =
+            (gr_shape){.type = GR_SHAPE_SPHERE, .sphere = gr_solid_sphere(gr_bounding_sphere(points, count))};
+    } else if (aside->kind == GR_ASIDE_CAPSULE) {
+        gr_obb box = gr_bounding_obb(surface->arena, points, count);
+        shape = (gr_shape){.type = GR_SHAPE_CAPSULE, .capsule = gr_fit_capsule(box, points, count)};
+    } else {
+        gr_add_part_hulls(job, surface, job->settings->hull_vertices, children);
+        return;
+    }
+    add_child(job, shape, aside->owner, children);
+}
+
+// A node of several materials was set aside as several meshes in a row.
+void gr_add_authored_shapes(gr_compilation *job, gr_children *children) {
+    const gr_aside *end = job->asides.items + job->asides.count;
+    for (const gr_aside *first = job->asides.items, *next; first < end; first = next) {
+        gr_joined_surface surface = {.arena = gr_arena_scratch(job->arena)};
+        for (next = first; next < end && next->node == first->node; next++) {
+            gr_add_to_surface(&surface, &next->mesh, gr_transform_identity(), next->owner);
+        }
+        if (first->kind != GR_ASIDE_LEVEL) {
+            add_authored_shape(job, first, &surface, children);
+        }
+        gr_arena_destroy(surface.arena);
+    }
+}

@@ -1,0 +1,341 @@
+#include "compile/flatten.h"
+
+#include "asset/chain.h"
+#include "asset/defaults.h"
+#include "asset/rules.h"
+#include "base/name_map.h"
+#include "geometry/mesh/mesh.h"
+#include "geometry/mesh/mesh_edit.h"
+
+static const gr_material collider_material = {.base_color = {0.1f, 0.9f, 0.3f, 0.4f},
+                                              .roughness = 1.0f,
+                                              .alpha_mode = GR_ALPHA_BLEND,
+                                              .textures = {GR_NONE, GR_NONE, GR_NONE, GR_NONE, GR_NONE}};
+
+typedef struct flattener {
+    gr_arena *arena;
+    bool colliders;
+    GR_ARRAY(gr_node) nodes;
+    GR_ARRAY(gr_part) parts;
+    GR_ARRAY(gr_mesh) meshes;
+    GR_ARRAY(gr_material) materials;
+    GR_ARRAY(gr_texture) textures;
+    gr_name_map known; // what has been added already, by a key that says what it was made of
+    uint64_t triangle_count;
+} flattener;
+
+// Where and how a model appears.
+typedef struct placing {
+    const gr_model *model;
+    int32_t parent;
+    gr_transform transform;
+    gr_vec3 scale, tint;
+    uint32_t first_node; // where the model's nodes went
+} placing;
+
+static bool is_one(gr_vec3 v) { return v.x == 1.0f && v.y == 1.0f && v.z == 1.0f; }
+
+// Whether the thing of this key is new. Either way `index` is where it is, or is to go.
+static bool is_new(flattener *self, const void *source, gr_vec3 variation, uint32_t *index) {
+    const char *key = gr_arena_format(self->arena, "%p %a %a %a", source, (double)variation.x,
+                                      (double)variation.y, (double)variation.z);
+    int32_t known = gr_name_map_add(&self->known, key, *index);
+    *index = known == GR_NONE ? *index : (uint32_t)known;
+    return known == GR_NONE;
+}
+
+static uint32_t add_node(flattener *self, const char *name, int32_t parent, gr_transform rest) {
+    gr_push(self->arena, &self->nodes, (gr_node){.name = name, .parent = parent, .rest = rest});
+    return self->nodes.count - 1;
+}
+
+static uint32_t add_mesh(flattener *self, gr_mesh mesh, uint32_t material) {
+    mesh.material = material;
+    gr_push(self->arena, &self->meshes, mesh);
+    return self->meshes.count - 1;
+}
+
+static void add_part(flattener *self, uint32_t mesh, uint32_t node, gr_transform transform) {
+    gr_push(self->arena, &self->parts,
+            (gr_part){.mesh = mesh,
+                      .node = node,
+                      .transform = transform,
+                      .role = GR_PART_BODY,
+                      .track = GR_NONE,
+                      .wheel = GR_NONE});
+    self->triangle_count += self->meshes.items[mesh].triangle_count;
+}
+
+static int32_t add_texture(flattener *self, const gr_texture *texture) {
+    uint32_t index = self->textures.count;
+    if (is_new(self, texture->data, gr_splat(0.0f), &index)) {
+        gr_push(self->arena, &self->textures, *texture);
+    }
+    return (int32_t)index;
+}
+
+static uint32_t add_material(flattener *self, const placing *place, const gr_material *source) {
+    uint32_t index = self->materials.count;
+    if (is_new(self, source, place->tint, &index)) {
+        gr_material material = *source;
+        gr_vec4 color = source->base_color;
+        material.base_color =
+            (gr_vec4){color.x * place->tint.x, color.y * place->tint.y, color.z * place->tint.z, color.w};
+        for (int slot = 0; slot < GR_SLOT_COUNT; slot++) {
+            int32_t texture = source->textures[slot];
+            material.textures[slot] =
+                texture == GR_NONE ? GR_NONE : add_texture(self, &place->model->textures[texture]);
+        }
+        gr_push(self->arena, &self->materials, material);
+    }
+    return index;
+}
+
+// `kind` and the colour tell one with no texture from the others.
+static uint32_t add_plain_material(flattener *self, const char *kind, gr_material material) {
+    uint32_t index = self->materials.count;
+    gr_vec4 color = material.base_color;
+    if (material.textures[GR_SLOT_BASE_COLOR] != GR_NONE ||
+        is_new(self, kind, gr_v3(color.x, color.y, color.z), &index)) {
+        material.name = kind;
+        gr_push(self->arena, &self->materials, material);
+    }
+    return index;
+}
+
+static gr_transform in_world(const placing *place, gr_transform in_model) {
+    in_model.position = gr_mul(in_model.position, place->scale);
+    return gr_transform_mul(place->transform, in_model);
+}
+
+// Draws a mesh of the model's at `transform` in the model. Unscaled uses of a mesh share it.
+static void place_mesh(flattener *self, const placing *place, const gr_mesh *mesh, gr_transform transform,
+                       uint32_t node) {
+    uint32_t material = add_material(self, place, &place->model->materials[mesh->material]);
+    uint32_t index = self->meshes.count;
+    if (is_one(place->scale)) {
+        if (is_new(self, mesh, place->tint, &index)) {
+            add_mesh(self, *mesh, material);
+        }
+        add_part(self, index, node, in_world(place, transform));
+        return;
+    }
+    gr_mesh scaled = gr_copy_mesh(self->arena, mesh);
+    gr_move_mesh(&scaled, transform);
+    gr_scale_mesh(&scaled, place->scale);
+    add_part(self, add_mesh(self, scaled, material), node, place->transform);
+}
+
+// Rigid links are instances of one mesh, each at a node. Bending ones differ, and make one mesh together.
+static void place_links(flattener *self, const placing *place, int32_t track_index, uint32_t track_node) {
+    const gr_model *model = place->model;
+    const gr_track *track = &model->rig->tracks[track_index];
+    gr_vec2 *samples = gr_new(self->arena, gr_vec2, gr_chain_sample_count(track));
+    gr_sample_rest_chain(track, samples);
+    uint32_t first_link = self->nodes.count;
+    for (uint32_t link = 0; !track->bends && link < track->link_count; link++) {
+        gr_transform transform = gr_transform_mul(model->rig->frame, gr_link_transform(track, samples, link));
+        add_node(self, gr_arena_format(self->arena, "track%d_link%u", track_index, link), (int32_t)track_node,
+                 in_world(place, transform));
+    }
+    for (const gr_part *part = model->lods[0].parts; part < model->lods[0].parts + model->lods[0].part_count;
+         part++) {
+        const gr_mesh *mesh = &model->meshes[part->mesh];
+        if (part->role != GR_PART_LINK || part->track != track_index) {
+            continue;
+        }
+        if (track->bends) {
+            gr_mesh laid = gr_lay_links(self->arena, model->rig->frame, track, mesh);
+            place_mesh(self, place, gr_copy(self->arena, gr_mesh, &laid, 1), gr_transform_identity(),
+                       track_node);
+        }
+        for (uint32_t link = 0; !track->bends && link < track->link_count; link++) {
+            gr_transform transform =
+                gr_transform_mul(model->rig->frame, gr_link_transform(track, samples, link));
+            place_mesh(self, place, mesh, transform, first_link + link);
+        }
+    }
+}
+
+// A wheel's node is at its centre, with X along its axle.
+static void place_track(flattener *self, const placing *place, int32_t track_index) {
+    const gr_model *model = place->model;
+    const gr_track *track = &model->rig->tracks[track_index];
+    uint32_t track_node = add_node(self, gr_arena_format(self->arena, "track%d", track_index),
+                                   (int32_t)place->first_node, in_world(place, model->rig->frame));
+    for (int32_t w = 0; w < (int32_t)track->wheel_count; w++) {
+        if (!track->wheels[w].modelled) {
+            continue;
+        }
+        gr_transform center =
+            gr_transform_mul(model->rig->frame, gr_transform_at(track->wheels[w].center, gr_quat_identity()));
+        uint32_t node = add_node(self, gr_arena_format(self->arena, "track%d_wheel%d", track_index, w),
+                                 (int32_t)track_node, in_world(place, center));
+        for (uint32_t p = 0; p < model->lods[0].part_count; p++) {
+            const gr_part *part = &model->lods[0].parts[p];
+            if (part->role == GR_PART_WHEEL && part->track == track_index && part->wheel == w) {
+                place_mesh(self, place, &model->meshes[part->mesh], part->transform, node);
+            }
+        }
+    }
+    place_links(self, place, track_index, track_node);
+}
+
+static void place_model(flattener *self, placing *place) {
+    const gr_model *model = place->model;
+    place->first_node = self->nodes.count;
+    for (const gr_node *node = model->nodes; node < model->nodes + model->node_count; node++) {
+        add_node(self, node->name,
+                 node->parent == GR_NONE ? place->parent : (int32_t)place->first_node + node->parent,
+                 in_world(place, node->rest));
+    }
+    for (uint32_t p = 0; p < model->lods[0].part_count; p++) {
+        const gr_part *part = &model->lods[0].parts[p];
+        bool turns =
+            part->role == GR_PART_WHEEL && model->rig->tracks[part->track].wheels[part->wheel].modelled;
+        if (!turns && part->role != GR_PART_LINK) {
+            place_mesh(self, place, &model->meshes[part->mesh], part->transform,
+                       place->first_node + part->node);
+        }
+    }
+    for (uint32_t t = 0; model->rig && t < model->rig->track_count; t++) {
+        place_track(self, place, (int32_t)t);
+    }
+}
+
+static const char *collider_name(flattener *self, gr_shape_type type, const char *subject) {
+    static const char *const prefixes[] = {[GR_SHAPE_SPHERE] = "USP",
+                                           [GR_SHAPE_CAPSULE] = "UCP",
+                                           [GR_SHAPE_BOX] = "UBX",
+                                           [GR_SHAPE_HULL] = "UCX"};
+    return type <= GR_SHAPE_HULL
+               ? gr_arena_format(self->arena, "%s_%s_%02u", prefixes[type], subject, self->nodes.count)
+               : gr_arena_format(self->arena, "%s-colonly", subject);
+}
+
+// `place` has a model only if the shape's children name its nodes.
+static void place_collider(flattener *self, const placing *place, const gr_shape *shape,
+                           gr_transform transform, uint32_t parent) {
+    static const char material_name[] = "collider";
+    if (shape->type == GR_SHAPE_COMPOUND) {
+        for (uint32_t i = 0; i < shape->compound->child_count; i++) {
+            const gr_compound_child *child = &shape->compound->children[i];
+            bool carried = place->model && (uint32_t)child->node < place->model->node_count;
+            place_collider(self, place, &child->shape, gr_transform_mul(transform, child->transform),
+                           carried ? place->first_node + (uint32_t)child->node : parent);
+        }
+    } else if (shape->type != GR_SHAPE_NONE) {
+        uint32_t mesh = self->meshes.count;
+        if (is_new(self, shape, gr_splat(-1.0f), &mesh)) {
+            add_mesh(self, gr_tessellate_shape(self->arena, shape),
+                     add_plain_material(self, material_name, collider_material));
+        }
+        const char *name = collider_name(self, shape->type, self->nodes.items[parent].name);
+        add_part(self, mesh, add_node(self, name, (int32_t)parent, transform), transform);
+    }
+}
+
+// An entity with no model is drawn as its shape. Terrain is textured from above.
+static void place_shape(flattener *self, const gr_scene *scene, const gr_scene_entity *entity,
+                        const gr_shape *shape, uint32_t node) {
+    static const char *const kinds[] = {
+        [GR_SURFACE_PLAIN] = "shape", [GR_SURFACE_MUD] = "mud", [GR_SURFACE_WATER] = "water"};
+    uint32_t index = self->meshes.count;
+    if (entity->terrain || entity->surface != GR_SURFACE_PLAIN ||
+        is_new(self, shape, entity->color, &index)) {
+        gr_mesh mesh = gr_tessellate_shape(self->arena, shape);
+        gr_material material = gr_shape_material(entity);
+        if (entity->terrain && entity->terrain->texture != GR_NONE) {
+            material.base_color = (gr_vec4){entity->color.x, entity->color.y, entity->color.z, 1.0f};
+            material.textures[GR_SLOT_BASE_COLOR] =
+                add_texture(self, &scene->textures[entity->terrain->texture]);
+            mesh.uvs[0] = gr_new(self->arena, gr_vec2, mesh.vertex_count);
+            for (uint32_t i = 0; i < mesh.vertex_count; i++) {
+                mesh.uvs[0][i] =
+                    gr_scale2(gr_v2(mesh.positions[i].x, mesh.positions[i].z), 1.0f / entity->terrain->tile);
+            }
+        }
+        add_mesh(self, mesh, add_plain_material(self, kinds[entity->surface], material));
+    }
+    add_part(self, index, node, self->nodes.items[node].rest);
+}
+
+static const gr_shape *entity_shape(const gr_scene *scene, const gr_scene_entity *entity,
+                                    const gr_model *model) {
+    int32_t collider = entity->forms[entity->first_form].collider;
+    if (collider != GR_NONE || !model) {
+        return collider != GR_NONE ? &scene->colliders[collider].shape : NULL;
+    }
+    gr_motion motion = entity->body ? entity->body->motion : model->rig ? GR_DYNAMIC : GR_STATIC;
+    return gr_takes_static_collider(model, motion) ? &model->static_collider : &model->collider.shape;
+}
+
+// Entity i has node i.
+static void place_entity(flattener *self, const gr_assets *assets, const gr_scene *scene, uint32_t index) {
+    const gr_scene_entity *entity = &scene->entities[index];
+    int32_t model_index = entity->forms[entity->first_form].model;
+    const gr_model *model = model_index == GR_NONE ? NULL : &assets->models[model_index];
+    const gr_shape *shape = entity_shape(scene, entity, model);
+    placing place = {entity->visible ? model : NULL,
+                     (int32_t)index,
+                     self->nodes.items[index].rest,
+                     entity->scale,
+                     entity->color,
+                     0};
+    if (place.model) {
+        place_model(self, &place);
+    } else if (entity->visible && shape && shape->type != GR_SHAPE_NONE && shape->type != GR_SHAPE_COMPOUND) {
+        place_shape(self, scene, entity, shape, index);
+    }
+    if (self->colliders && shape) {
+        place_collider(self, &place, shape, place.transform, index);
+    }
+}
+
+static flattener start(gr_arena *arena, bool colliders) {
+    flattener self = {.arena = arena, .colliders = colliders, .known = {.arena = arena}};
+    gr_reserve(arena, &self.nodes, 1);
+    return self;
+}
+
+static gr_model finish(const flattener *self, const char *name) {
+    gr_lod lod = {.parts = self->parts.items, .part_count = self->parts.count};
+    return (gr_model){.name = name,
+                      .triangle_count = (uint32_t)GR_MIN(self->triangle_count, (uint64_t)UINT32_MAX),
+                      .nodes = self->nodes.items,
+                      .node_count = self->nodes.count,
+                      .lods = gr_copy(self->arena, gr_lod, &lod, 1),
+                      .lod_count = 1,
+                      .meshes = self->meshes.items,
+                      .mesh_count = self->meshes.count,
+                      .materials = self->materials.items,
+                      .material_count = self->materials.count,
+                      .textures = self->textures.items,
+                      .texture_count = self->textures.count};
+}
+
+gr_model gr_flatten_model(gr_arena *arena, const gr_model *model, bool colliders) {
+    flattener self = start(arena, colliders);
+    placing place = {model, GR_NONE, gr_transform_identity(), gr_splat(1.0f), gr_splat(1.0f), 0};
+    place_model(&self, &place);
+    if (colliders) {
+        place_collider(&self, &place, &model->collider.shape, place.transform, 0);
+    }
+    return finish(&self, model->name);
+}
+
+gr_model gr_flatten_scene(gr_arena *arena, const gr_assets *assets, const gr_scene *scene, bool colliders) {
+    flattener self = start(arena, colliders);
+    for (const gr_scene_entity *entity = scene->entities; entity < scene->entities + scene->entity_count;
+         entity++) {
+        gr_transform parent =
+            entity->parent == GR_NONE ? gr_transform_identity() : self.nodes.items[entity->parent].rest;
+        add_node(&self, entity->name, entity->parent, gr_transform_mul(parent, entity->transform));
+    }
+    for (uint32_t i = 0; i < scene->entity_count; i++) {
+        if (scene->entities[i].form_count) {
+            place_entity(&self, assets, scene, i);
+        }
+    }
+    return finish(&self, scene->name);
+}

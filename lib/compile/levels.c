@@ -1,0 +1,268 @@
+// Adds the distant levels of detail. Each is a listed file; or the level before it with the artist's _LOD
+// meshes swapped in; or the level before it simplified. A vehicle's links get simpler with each level, and
+// from the second on, the last level has them laid as rigid tracks.
+#include "compile/stages.h"
+
+#include "asset/chain.h"
+#include "base/name_map.h"
+#include "geometry/bounds/bounds.h"
+#include "geometry/mesh/mesh.h"
+#include "geometry/mesh/mesh_edit.h"
+
+enum { GENERATED_LEVELS = 2, FIRST_RIGID_LEVEL = 2, MAX_LEVELS = 8 };
+
+// The first distant level starts at this many times the model's radius, and each later one so much farther.
+static const float FIRST_DISTANCE = 12.0f;
+static const float DISTANCE_STEP = 2.5f;
+
+// Of the triangles of the level before.
+static const float DEFAULT_RATIO = 0.4f;
+
+// The angle in radians that a simplified surface may move by, as seen from where its level starts: two pixels
+// of a 1080p picture with a 60 degree view.
+static const float VISIBLE_ERROR = 0.002f;
+
+typedef GR_ARRAY(gr_part) part_list;
+
+typedef struct leveller {
+    gr_compilation *job;
+    gr_model *model;
+    GR_ARRAY(gr_mesh) meshes;
+    GR_ARRAY(gr_material) materials;
+    part_list parts; // of the level that is being made
+} leveller;
+
+static uint32_t add_mesh(leveller *self, gr_mesh mesh) {
+    gr_push(self->job->arena, &self->meshes, mesh);
+    return self->meshes.count - 1;
+}
+
+static void add_body_part(leveller *self, gr_mesh mesh, uint32_t node, gr_transform transform) {
+    gr_part part = {.mesh = add_mesh(self, mesh),
+                    .node = node,
+                    .transform = transform,
+                    .role = GR_PART_BODY,
+                    .track = GR_NONE,
+                    .wheel = GR_NONE};
+    gr_push(self->job->arena, &self->parts, part);
+}
+
+// The lowest _LOD number above this one, or 0.
+static uint32_t next_authored_level(const gr_compilation *job, uint32_t above) {
+    uint32_t next = 0;
+    for (uint32_t i = 0; i < job->asides.count; i++) {
+        const gr_aside *aside = &job->asides.items[i];
+        if (aside->kind == GR_ASIDE_LEVEL && aside->level > above && (!next || aside->level < next)) {
+            next = aside->level;
+        }
+    }
+    return next;
+}
+
+static int32_t family_of(const gr_compilation *job, uint32_t node) {
+    return node < job->family_count ? job->families[node] : GR_NONE;
+}
+
+static void swap_in_authored(leveller *self, uint32_t number) {
+    const gr_compilation *job = self->job;
+    bool *drawn = gr_new(job->arena, bool, self->model->node_count);
+    bool *replaced = gr_new(job->arena, bool, self->model->node_count);
+    for (uint32_t i = 0; i < job->asides.count; i++) {
+        const gr_aside *aside = &job->asides.items[i];
+        replaced[aside->owner] |= aside->kind == GR_ASIDE_LEVEL && aside->level == number;
+    }
+    uint32_t kept = 0;
+    for (uint32_t p = 0; p < self->parts.count; p++) {
+        int32_t family = family_of(job, self->parts.items[p].node);
+        if (family != GR_NONE && replaced[family]) {
+            drawn[family] = true;
+        } else {
+            self->parts.items[kept++] = self->parts.items[p];
+        }
+    }
+    self->parts.count = kept;
+    // A family that is not drawn belongs to something that the rig file left out.
+    for (uint32_t i = 0; i < job->asides.count; i++) {
+        const gr_aside *aside = &job->asides.items[i];
+        if (aside->kind == GR_ASIDE_LEVEL && aside->level == number && drawn[aside->owner]) {
+            add_body_part(self, aside->mesh, aside->owner, gr_transform_identity());
+        }
+    }
+}
+
+static const char *stem_of(gr_arena *arena, const char *name) {
+    int32_t level;
+    return gr_arena_substring(arena, name, gr_level_of_name(name, &level));
+}
+
+// Its nodes are matched to the model's by name, so that its turret turns too.
+static bool take_listed(leveller *self, const char *path) {
+    gr_compilation *job = self->job;
+    gr_draft draft;
+    if (!gr_import_like_source(job, path, &draft)) {
+        return false;
+    }
+    gr_adopt_recipes(job, &draft);
+    uint32_t first_material = self->materials.count;
+    for (uint32_t m = 0; m < draft.model.material_count; m++) {
+        gr_push(job->arena, &self->materials, draft.model.materials[m]);
+    }
+    gr_name_map stems = {.arena = job->arena};
+    for (uint32_t n = 0; n < self->model->node_count; n++) {
+        int32_t family = family_of(job, n);
+        if (family == (int32_t)n ||
+            !strcmp(stem_of(job->arena, self->model->nodes[n].name), self->model->nodes[n].name)) {
+            gr_name_map_add(&stems, stem_of(job->arena, self->model->nodes[n].name), n);
+        }
+    }
+    uint32_t *ours = gr_new(job->arena, uint32_t, draft.model.node_count);
+    for (uint32_t n = 1; n < draft.model.node_count; n++) {
+        int32_t same = gr_name_map_find(&stems, stem_of(job->arena, draft.model.nodes[n].name));
+        ours[n] = same != GR_NONE ? (uint32_t)same : ours[draft.model.nodes[n].parent];
+    }
+    self->parts.count = 0;
+    for (uint32_t p = 0; p < draft.model.lods[0].part_count; p++) {
+        const gr_part *part = &draft.model.lods[0].parts[p];
+        gr_mesh mesh = gr_copy_mesh(job->arena, &draft.model.meshes[part->mesh]);
+        mesh.material += first_material;
+        gr_move_mesh(&mesh, gr_transform_mul(job->correction, part->transform));
+        add_body_part(self, mesh, ours[part->node], gr_transform_identity());
+    }
+    return true;
+}
+
+static void lay_rigid_tracks(leveller *self) {
+    const gr_rig *rig = self->model->rig;
+    for (uint32_t p = 0; p < self->parts.count; p++) {
+        gr_part *part = &self->parts.items[p];
+        if (part->role == GR_PART_LINK) {
+            gr_mesh laid = gr_lay_links(self->job->arena, rig->frame, &rig->tracks[part->track],
+                                        &self->meshes.items[part->mesh]);
+            part->mesh = add_mesh(self, laid);
+            part->role = GR_PART_RIGID_TRACK;
+        }
+    }
+}
+
+static void simplify_parts(leveller *self, unsigned roles, float ratio, float max_error) {
+    uint32_t *simpler = gr_new(self->job->arena, uint32_t, self->meshes.count); // counted from 1
+    for (uint32_t p = 0; p < self->parts.count; p++) {
+        gr_part *part = &self->parts.items[p];
+        if (!(roles >> part->role & 1)) {
+            continue;
+        }
+        if (!simpler[part->mesh]) {
+            gr_mesh mesh;
+            bool made =
+                gr_simplify_mesh(self->job->arena, &self->meshes.items[part->mesh], ratio, max_error, &mesh);
+            simpler[part->mesh] = 1 + (made ? add_mesh(self, mesh) : part->mesh);
+        }
+        part->mesh = simpler[part->mesh] - 1;
+    }
+}
+
+static float model_radius(const gr_compilation *job) {
+    gr_arena *scratch = gr_arena_scratch(job->arena);
+    gr_joined_surface surface = gr_join_parts(scratch, &job->draft.model, GR_ROLES_ALL);
+    gr_aabb box = gr_bounding_aabb(surface.positions.items, surface.positions.count);
+    gr_arena_destroy(scratch);
+    return gr_max(0.5f * gr_length(gr_aabb_size(box)), FLT_EPSILON);
+}
+
+static gr_lod_settings settings_of(const gr_compilation *job, uint32_t level) {
+    const gr_model_settings *settings = job->settings;
+    return level <= settings->lods.count ? settings->lods.items[level - 1]
+                                         : (gr_lod_settings){.location = settings->location};
+}
+
+// A distance that is not given lies beyond the one before it, and short of the next that is given.
+static bool set_distances(const gr_compilation *job, gr_lod *lods, uint32_t count) {
+    float radius = model_radius(job);
+    for (uint32_t level = 1; level < count; level++) {
+        float before = lods[level - 1].distance;
+        float distance = level == 1 ? FIRST_DISTANCE * radius : DISTANCE_STEP * before;
+        for (uint32_t later = count - 1; later > level; later--) {
+            float given = settings_of(job, later).distance;
+            distance = given > before ? gr_min(distance, 0.5f * (before + given)) : distance;
+        }
+        gr_lod_settings settings = settings_of(job, level);
+        lods[level].distance = settings.distance > 0.0f ? settings.distance : distance;
+        if (lods[level].distance <= before) {
+            return gr_report_error(
+                job->diagnostics, settings.location,
+                "this level starts no farther than the one before it, at %g m; list levels nearest first",
+                (double)before);
+        }
+    }
+    return true;
+}
+
+static uint32_t count_levels(const gr_compilation *job) {
+    uint32_t authored = 0;
+    for (uint32_t number = 0; (number = next_authored_level(job, number)) != 0;) {
+        authored++;
+    }
+    uint32_t listed = job->settings->lods.count;
+    uint32_t wanted = !listed && job->settings->generate_lods ? GENERATED_LEVELS : listed;
+    return 1 + GR_MAX(authored, wanted);
+}
+
+static bool make_levels(leveller *self, gr_lod *lods, uint32_t count) {
+    gr_compilation *job = self->job;
+    uint32_t authored = next_authored_level(job, 0);
+    float kept = 1.0f; // of the nearest level's triangles
+    for (uint32_t level = 1; level < count; level++) {
+        gr_lod_settings settings = settings_of(job, level);
+        uint32_t part_count = lods[level - 1].part_count;
+        self->parts = (part_list){gr_copy(job->arena, gr_part, lods[level - 1].parts, part_count), part_count,
+                                  part_count};
+        if (settings.source && !take_listed(self, settings.source)) {
+            return false;
+        }
+        if (!settings.source && authored) {
+            swap_in_authored(self, authored);
+        }
+        if (level >= FIRST_RIGID_LEVEL && level + 1 == count) {
+            lay_rigid_tracks(self);
+        }
+        // A ratio that the user gives holds whatever it costs in shape.
+        float ratio = settings.ratio > 0.0f ? settings.ratio / kept : DEFAULT_RATIO;
+        unsigned tracks = GR_ROLES_LINK | 1 << GR_PART_RIGID_TRACK;
+        simplify_parts(self, settings.source || authored ? tracks : GR_ROLES_ALL, ratio,
+                       settings.ratio > 0.0f ? FLT_MAX : VISIBLE_ERROR * lods[level].distance);
+        kept *= gr_min(ratio, 1.0f);
+        authored = authored ? next_authored_level(job, authored) : 0;
+        lods[level].parts = self->parts.items;
+        lods[level].part_count = self->parts.count;
+    }
+    return true;
+}
+
+bool gr_add_levels(gr_compilation *job) {
+    gr_model *model = &job->draft.model;
+    uint32_t count = count_levels(job);
+    if (count > MAX_LEVELS) {
+        return gr_report_error(job->diagnostics, job->settings->location,
+                               "it has %u levels of detail, and the limit is %d; remove some", count,
+                               MAX_LEVELS);
+    }
+    gr_lod *lods = gr_new(job->arena, gr_lod, count);
+    lods[0] = model->lods[0];
+    leveller self = {.job = job,
+                     .model = model,
+                     .meshes = {gr_copy(job->arena, gr_mesh, model->meshes, model->mesh_count),
+                                model->mesh_count, model->mesh_count},
+                     .materials = {gr_copy(job->arena, gr_material, model->materials, model->material_count),
+                                   model->material_count, model->material_count}};
+    if (count > 1 && !(set_distances(job, lods, count) && make_levels(&self, lods, count))) {
+        return false;
+    }
+    model->lods = lods;
+    model->lod_count = count;
+    model->meshes = self.meshes.items;
+    model->mesh_count = self.meshes.count;
+    model->materials = self.materials.items;
+    model->material_count = self.materials.count;
+    gr_drop_unused_meshes(job->arena, model);
+    return true;
+}

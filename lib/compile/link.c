@@ -1,0 +1,143 @@
+#include "compile/link.h"
+
+#include "asset/rules.h"
+#include "asset/shapes.h"
+#include "geometry/collider.h"
+
+typedef struct linker {
+    gr_arena *arena;
+    gr_diagnostics *diagnostics;
+    const gr_model *const *models;
+    bool *needs_mesh_tree;
+    gr_scene_draft *draft;
+    gr_name_map baked; // from a model, its use and a scale to a collider
+} linker;
+
+static const gr_model *model_of(const linker *l, const gr_form *form) {
+    return form->model == GR_NONE ? NULL : l->models[form->model];
+}
+
+// In any of its states. A model that failed to compile gets the benefit of the doubt.
+static bool may_be_vehicle(const linker *l, const gr_scene_entity *entity) {
+    for (uint32_t i = 0; i < entity->form_count; i++) {
+        const gr_model *model = model_of(l, &entity->forms[i]);
+        if (entity->forms[i].model != GR_NONE && (!model || model->rig)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static gr_motion motion_of(const linker *l, const gr_scene_entity *entity) {
+    if (entity->body) {
+        return entity->body->motion;
+    }
+    return may_be_vehicle(l, entity) ? GR_DYNAMIC : GR_STATIC;
+}
+
+static void check_pose(const linker *l, const gr_model_use *use, const gr_model *model) {
+    gr_name_map joints = {.arena = l->arena};
+    for (uint32_t i = 0; i < model->joint_count; i++) {
+        gr_name_map_add(&joints, model->joints[i].name, i);
+    }
+    for (uint32_t i = 0; i < use->entity->pose_count; i++) {
+        int32_t index =
+            gr_find_or_report(&joints, use->entity->pose[i].name, "joint", use->pose[i].key, l->diagnostics);
+        const gr_joint *joint = index == GR_NONE ? NULL : &model->joints[index];
+        float angle = use->entity->pose[i].value;
+        if (joint && !gr_joint_is_unlimited(joint) && (angle < joint->min || angle > joint->max)) {
+            gr_report_warning(l->diagnostics, use->pose[i].value,
+                              "joint '%s' stops short of this angle; give one from %g to %g", joint->name,
+                              (double)(joint->min / GR_DEGREE), (double)(joint->max / GR_DEGREE));
+        }
+    }
+}
+
+static void check_use(const linker *l, const gr_model_use *use, const gr_model *model) {
+    gr_diagnostics *diagnostics = l->diagnostics;
+    const gr_scene_entity *entity = use->entity;
+    bool is_first = use->form == &entity->forms[entity->first_form];
+    gr_shape_type type = use->form->collider == GR_NONE ? model->collider.shape.type : GR_SHAPE_NONE;
+    if (motion_of(l, entity) == GR_DYNAMIC && type == GR_SHAPE_MESH) {
+        gr_report_error(
+            diagnostics, use->body,
+            "'%s' is dynamic, and a mesh collider cannot be; give model '%s' the collider hull or parts",
+            entity->name, model->name);
+    }
+    if (motion_of(l, entity) == GR_DYNAMIC && type == GR_SHAPE_NONE && entity->form_count == 1) {
+        gr_report_error(diagnostics, use->body,
+                        "'%s' is dynamic but has no collider; give model '%s' one, or remove the body",
+                        entity->name, model->name);
+    }
+    if (entity->drive && is_first && !may_be_vehicle(l, entity)) {
+        gr_report_error(diagnostics, use->drive,
+                        "'%s' is not a vehicle, so it cannot drive; give model '%s' `vehicle: auto`",
+                        entity->name, model->name);
+    }
+    if (entity->drive && is_first && model->rig && motion_of(l, entity) != GR_DYNAMIC) {
+        gr_report_warning(diagnostics, use->drive,
+                          "'%s' is not dynamic, so it will not drive; remove its motion, or this",
+                          entity->name);
+    }
+    if (entity->pose_count && is_first) {
+        check_pose(l, use, model);
+    }
+}
+
+static void bake_scale(linker *l, const gr_model_use *use, const gr_model *model, bool is_static) {
+    gr_arena *arena = l->arena;
+    gr_vec3 scale = use->entity->scale;
+    if (model->rig) {
+        gr_report_error(l->diagnostics, use->scale,
+                        "a vehicle cannot be scaled by its entity; set scale on model '%s'", model->name);
+        return;
+    }
+    gr_collider collider = is_static ? (gr_collider){.shape = model->static_collider} : model->collider;
+    if (collider.shape.type != GR_SHAPE_NONE &&
+        gr_shape_reach(&collider.shape, gr_splat(0.0f)) * gr_largest(scale) > GR_MAX_SHAPE_REACH) {
+        gr_report_error(l->diagnostics, use->scale,
+                        "'%s' reaches past the limit of %g m from its origin; scale it less",
+                        use->entity->name, (double)GR_MAX_SHAPE_REACH);
+        return;
+    }
+    const char *key = gr_arena_format(arena, "%d %d %a %a %a", use->form->model, is_static, (double)scale.x,
+                                      (double)scale.y, (double)scale.z);
+    if (gr_name_map_add(&l->baked, key, l->draft->colliders.count) == GR_NONE) {
+        gr_push(arena, &l->draft->colliders, gr_scale_collider(arena, &collider, scale));
+    }
+    use->form->collider = gr_name_map_find(&l->baked, key);
+}
+
+static void link_use(linker *l, const gr_model_use *use) {
+    const gr_model *model = model_of(l, use->form);
+    if (!model) {
+        return;
+    }
+    check_use(l, use, model);
+    if (use->form->collider != GR_NONE) {
+        return;
+    }
+    gr_vec3 scale = use->entity->scale;
+    bool is_static = gr_takes_static_collider(model, motion_of(l, use->entity));
+    if (gr_smallest(scale) != 1.0f || gr_largest(scale) != 1.0f) {
+        bake_scale(l, use, model, is_static);
+    } else {
+        l->needs_mesh_tree[use->form->model] |= is_static;
+    }
+}
+
+gr_scene *gr_link_scenes(gr_arena *arena, gr_diagnostics *diagnostics, gr_scene_file *file,
+                         const gr_model *const *models, bool *needs_mesh_tree) {
+    gr_scene *scenes = gr_new(arena, gr_scene, file->scenes.count);
+    for (uint32_t i = 0; i < file->scenes.count; i++) {
+        gr_scene_draft *draft = &file->scenes.items[i];
+        linker l = {arena, diagnostics, models, needs_mesh_tree, draft, {.arena = arena}};
+        for (uint32_t use = 0; use < draft->uses.count; use++) {
+            link_use(&l, &draft->uses.items[use]);
+        }
+        scenes[i] = draft->scene;
+        scenes[i].colliders = draft->colliders.items;
+        scenes[i].collider_count = draft->colliders.count;
+    }
+    return scenes;
+}

@@ -1,0 +1,36 @@
+// The scene linker: joins a scene file with its compiled models.
+#pragma once
+
+#include <grouser/scene.h>
+
+#include "compile/settings.h"
+
+typedef struct gr_pair_location {
+    gr_location key, value;
+} gr_pair_location;
+
+// A place where an entity takes a model, which linking comes back to.
+typedef struct gr_model_use {
+    gr_scene_entity *entity;
+    gr_form *form;
+    gr_location body, drive, scale; // of those keys, or else of the entity
+    const gr_pair_location *pose;   // beside the entity's
+} gr_model_use;
+
+typedef struct gr_scene_draft {
+    gr_scene scene; // its colliders are set when it is linked
+    GR_ARRAY(gr_collider) colliders;
+    GR_ARRAY(gr_model_use) uses;
+    gr_strings script_paths; // beside the scene's scripts
+} gr_scene_draft;
+
+typedef struct gr_scene_file {
+    GR_ARRAY(gr_model_settings) models; // `source` is NULL where the settings were refused
+    GR_ARRAY(gr_scene_draft) scenes;    // the first is where a run starts
+} gr_scene_file;
+
+// `models` stands beside the file's models; one that failed to compile is NULL. Checks what depends on them,
+// bakes scales into colliders, and marks the models whose mesh tree some entity needs.
+// Returns the file's scenes, which are fit for a pack if no error was reported.
+gr_scene *gr_link_scenes(gr_arena *arena, gr_diagnostics *diagnostics, gr_scene_file *file,
+                         const gr_model *const *models, bool *needs_mesh_tree);

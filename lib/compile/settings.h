@@ -1,0 +1,99 @@
+// What a model file says: how to compile one model. A scene's `models` hold the same.
+#pragma once
+
+#include <grouser/model.h>
+
+#include "base/diagnostics.h"
+#include "compile/files.h"
+
+typedef enum gr_axis {
+    GR_AXIS_UNSET,
+    GR_AXIS_X,
+    GR_AXIS_Y,
+    GR_AXIS_Z,
+    GR_AXIS_MINUS_X,
+    GR_AXIS_MINUS_Y,
+    GR_AXIS_MINUS_Z,
+} gr_axis;
+
+typedef enum gr_collider_kind {
+    GR_COLLIDER_UNSET, // authored colliders, else a hull and a mesh tree; for a vehicle, a compound
+    GR_COLLIDER_BOX,
+    GR_COLLIDER_SPHERE,
+    GR_COLLIDER_CAPSULE,
+    GR_COLLIDER_HULL,
+    GR_COLLIDER_PARTS,
+    GR_COLLIDER_MESH,
+    GR_COLLIDER_NONE,
+} gr_collider_kind;
+
+typedef struct gr_texture_settings {
+    uint32_t max_size;
+    bool compress;
+    gr_strings search; // more folders to look in
+} gr_texture_settings;
+
+// What the file does not give is negative or NULL, and keeps the source's value.
+typedef struct gr_material_override {
+    const char *name;
+    gr_location location;
+    gr_vec4 base_color;
+    gr_vec3 emission;
+    float metallic, roughness, alpha_cutoff;
+    int32_t alpha_mode, double_sided, wrap, nearest;
+    const char *textures[GR_SLOT_COUNT]; // paths; "" removes the source's
+} gr_material_override;
+
+typedef struct gr_lod_settings {
+    gr_location location;
+    float distance;     // 0 takes one from the model's size
+    const char *source; // a model file of this level; NULL takes _LODn meshes, or else generates it
+    float ratio;        // of triangles to keep when generating; 0 takes a default
+} gr_lod_settings;
+
+// Changes a node. With a position, it makes an empty one if the model has none of that name.
+typedef struct gr_node_settings {
+    const char *name;
+    gr_location location;
+    const char *parent;
+    gr_vec3 *position, *rotation; // in model space, and in degrees; NULL keeps the node's
+} gr_node_settings;
+
+typedef struct gr_joint_settings {
+    const char *name;
+    gr_location location;
+    const char *node; // the joint's own name unless given
+    gr_vec3 *pivot;   // in model space; NULL takes the node's origin
+    gr_vec3 axis;
+    float min, max, speed; // radians
+} gr_joint_settings;
+
+typedef struct gr_model_settings {
+    const char *name;
+    gr_location location; // of the source key, or the bare model's file
+    const char *source;   // a model or a model's pack, as a path from the working folder
+
+    gr_axis up;
+    float scale;
+    bool align;
+    struct gr_rig_hints *vehicle; // NULL for a prop
+    bool may_be_prop;             // a model with no tracks is then a prop, and no error
+
+    gr_collider_kind collider;
+    uint32_t hull_vertices;
+    float density, mass; // 0 takes the default
+    float precision;     // the largest position error in metres; 0 takes the default
+
+    gr_texture_settings textures;
+    GR_ARRAY(gr_material_override) materials;
+    bool generate_lods; // `lods: auto`
+    GR_ARRAY(gr_lod_settings) lods;
+    GR_ARRAY(gr_node_settings) nodes;
+    GR_ARRAY(gr_joint_settings) joints;
+    GR_ARRAY(gr_named_number) limits;
+
+    const char *fingerprint; // differs whenever the settings do; part of the cache key
+} gr_model_settings;
+
+// The settings of a bare model.
+gr_model_settings gr_default_model_settings(gr_arena *arena, const char *source);

@@ -1,0 +1,104 @@
+// The stages that make a model, in their order, and the work that they hand on to each other.
+#pragma once
+
+#include <grouser/model.h>
+
+#include "base/arena.h"
+#include "compile/compile.h"
+#include "compile/draft.h"
+#include "geometry/mesh/joined_surface.h"
+#include "rig/cut/cut.h"
+
+typedef enum gr_aside_kind {
+    GR_ASIDE_LEVEL,
+    GR_ASIDE_HULL,
+    GR_ASIDE_BOX,
+    GR_ASIDE_SPHERE,
+    GR_ASIDE_CAPSULE,
+    GR_ASIDE_SURFACE, // a mesh tree where it stands still, and a hull where it moves
+} gr_aside_kind;
+
+// A part of the source that is not drawn from nearby: it is of a distant level, or a collider.
+typedef struct gr_aside {
+    gr_aside_kind kind;
+    gr_mesh mesh; // in model space
+    uint32_t node;
+    uint32_t owner; // the drawn node that it stands for, and moves with
+    uint32_t level;
+} gr_aside;
+
+typedef struct gr_compilation {
+    gr_arena *arena;
+    gr_files *files;
+    const gr_decoders *decoders;
+    gr_diagnostics *diagnostics;
+    const gr_model_settings *settings;
+    gr_draft draft;
+    GR_ARRAY(gr_aside) asides;
+    int32_t *families;       // for each node, the owner of the levels that replace it, or GR_NONE
+    uint32_t family_count;   // of nodes that `families` covers
+    gr_transform correction; // how the rigger moved the model
+    GR_ARRAY(gr_flaw) flaws;
+} gr_compilation;
+
+// The name of a signed coordinate axis.
+gr_axis gr_axis_along(gr_vec3 direction);
+
+// Imports another file with the model's `up` and `scale`.
+bool gr_import_like_source(gr_compilation *job, const char *path, gr_draft *draft);
+
+// Imports the source and sets parts aside.
+bool gr_prepare_draft(gr_compilation *job);
+
+bool gr_set_parts_aside(gr_compilation *job);
+bool gr_rig_vehicle(gr_compilation *job, gr_rig_findings *findings);
+void gr_find_flaws(gr_compilation *job);
+bool gr_add_levels(gr_compilation *job);
+bool gr_edit_nodes(gr_compilation *job);
+bool gr_add_joints(gr_compilation *job);
+bool gr_finish_materials(gr_compilation *job);
+// `surface` is the nearest level's.
+bool gr_add_colliders(gr_compilation *job, const gr_joined_surface *surface);
+
+// Copies another draft's recipes into the job's, and makes that draft's materials refer to them there.
+void gr_adopt_recipes(gr_compilation *job, const gr_draft *other);
+
+// Reports a name that no node has, or that several have.
+bool gr_find_named_node(const gr_compilation *job, const char *name, gr_location location, uint32_t *found);
+
+// The length of a name without its _LOD1, and that number or GR_NONE.
+size_t gr_level_of_name(const char *name, int32_t *level);
+
+// Drops the meshes that no part uses.
+void gr_drop_unused_meshes(gr_arena *arena, gr_model *model);
+
+// find_image.c
+
+typedef struct gr_image_search {
+    gr_strings found;   // more than one only if their contents differ
+    gr_strings folders; // where it was sought
+} gr_image_search;
+
+// First by its path from the model. Then by its name alone: beside the model, in the folders where exporters
+// put textures, and in `more_folders`. Last by its absolute path. Letter case is ignored throughout.
+gr_image_search gr_find_image(gr_arena *arena, gr_files *files, const gr_image_source *image,
+                              gr_strings more_folders);
+
+// paint.c
+
+// Each image is read when first asked for, into `arena`. One that cannot be read has no pixels; making the
+// textures reports it later.
+gr_paint_source gr_paint_of_draft(gr_arena *arena, gr_compilation *job);
+
+// textures.c
+
+// Afterwards the materials refer to the model's textures, of which equal ones are made once. An image that is
+// missing is a warning and a flaw, and its material does without it.
+bool gr_make_textures(gr_compilation *job);
+
+// snap.c
+
+// Changes every mesh in place; no two may share an array. A position moves by at most `precision` metres,
+// or if that is 0, by 1/16384 of its mesh's longest side and at most 1 mm. Positions that were equal in two
+// meshes stay equal. Counts and indices stay as they are: the writer welds and reorders.
+void gr_snap_model(gr_arena *arena, gr_model *model, float precision);

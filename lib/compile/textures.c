@@ -1,0 +1,252 @@
+// Makes a model's textures from its recipes.
+#include "compile/stages.h"
+
+#include "base/name_map.h"
+#include "base/text.h"
+#include "check/catalog.h"
+#include "compile/texture/texture.h"
+
+#include <stdlib.h>
+
+// An opacity map with fewer than this share of its pixels half clear is a cutout.
+static const double CUTOUT_SHARE = 0.1;
+enum { NEARLY_CLEAR = 16, NEARLY_OPAQUE = 239 };
+
+// A bump map whose channels all lie this close together is grey, and so holds heights.
+enum { GREY_SPREAD = 8 };
+
+enum { WHOLE, GREEN, BLUE, ALPHA, INGREDIENTS };
+
+// An image that has been looked for.
+typedef struct located {
+    const char *name; // for the texture
+    const char *file; // for messages
+    const uint8_t *data;
+    size_t size;
+    bool missing;
+} located;
+
+// What became of a recipe.
+typedef struct outcome {
+    int32_t texture;
+    bool used[INGREDIENTS];
+    gr_alpha_mode alpha_mode; // that its opacity map needs
+} outcome;
+
+typedef struct maker {
+    gr_compilation *job;
+    gr_arena *scratch;
+    gr_name_map image_keys, recipe_keys;
+    GR_ARRAY(located) images;
+    GR_ARRAY(outcome) outcomes;
+    GR_ARRAY(gr_texture) textures;
+} maker;
+
+static void note_missing(maker *self, located *image) {
+    gr_compilation *job = self->job;
+    image->missing = true;
+    gr_push(job->arena, &job->flaws,
+            (gr_flaw){.check = gr_check_kinds[GR_CHECK_MISSING_TEXTURES].name,
+                      .where = image->name,
+                      .value = 1.0f});
+}
+
+static void read_located(maker *self, const gr_image_source *source, located *image) {
+    gr_compilation *job = self->job;
+    gr_image_search search = gr_find_image(self->scratch, job->files, source, job->settings->textures.search);
+    gr_location location = gr_in_file(source->model);
+    gr_bytes bytes;
+    gr_error error;
+    if (search.found.count == 0) {
+        gr_text folders = {.arena = self->scratch};
+        for (uint32_t i = 0; i < search.folders.count; i++) {
+            gr_text_format(&folders, "%s%s", i ? ", " : "", search.folders.items[i]);
+        }
+        gr_report(job->diagnostics, source->exact ? GR_SEVERITY_ERROR : GR_SEVERITY_WARNING, location,
+                  "the texture '%s' is missing (looked in %s); %s", source->path, gr_text_string(&folders),
+                  source->exact ? "correct its path" : "put it there, or add its folder to textures.search");
+        note_missing(self, image);
+    } else if (search.found.count > 1) {
+        image->missing = true;
+        gr_report_error(job->diagnostics, location,
+                        "both %s and %s could be the texture '%s'; remove one, or choose under materials",
+                        search.found.items[0], search.found.items[1], source->path);
+    } else if (gr_read_file(job->files, search.found.items[0], self->scratch, &bytes, &error) != GR_OK) {
+        image->missing = true;
+        gr_report_error(job->diagnostics, gr_in_file(search.found.items[0]), "%s", error.message);
+    } else {
+        image->file = search.found.items[0];
+        image->data = bytes.data;
+        image->size = bytes.size;
+    }
+}
+
+// The index of the image, which is looked for on first use. GR_NONE if the source names none.
+static int32_t locate(maker *self, const gr_image_source *source) {
+    if (!source->path) {
+        return GR_NONE;
+    }
+    const char *key =
+        gr_arena_format(self->scratch, "%p %s\n%s", (const void *)source->data, source->model, source->path);
+    int32_t known = gr_name_map_add(&self->image_keys, key, self->images.count);
+    if (known != GR_NONE) {
+        return known;
+    }
+    located image = {.name = source->name, .file = source->model, .data = source->data, .size = source->size};
+    if (!source->data) {
+        read_located(self, source, &image);
+    }
+    gr_push(self->scratch, &self->images, image);
+    return (int32_t)self->images.count - 1;
+}
+
+// A kind of file that cannot be read counts as missing. A damaged one is an error.
+static bool decode(maker *self, gr_arena *arena, located *image, gr_image *pixels) {
+    gr_error error;
+    if (image->missing ||
+        self->job->decoders->image(arena, image->data, image->size, pixels, &error) == GR_OK) {
+        return !image->missing;
+    }
+    gr_report(self->job->diagnostics,
+              error.status == GR_ERROR_UNSUPPORTED ? GR_SEVERITY_WARNING : GR_SEVERITY_ERROR,
+              gr_in_file(image->file), "the texture '%s' cannot be used: %s", image->name, error.message);
+    note_missing(self, image);
+    return false;
+}
+
+static bool is_grey(gr_image image) {
+    for (const gr_rgba *p = image.pixels; p < image.pixels + gr_pixel_count(image); p++) {
+        if (abs(p->r - p->g) > GREY_SPREAD || abs(p->r - p->b) > GREY_SPREAD) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static gr_alpha_mode needed_alpha_mode(gr_image image) {
+    size_t half_clear = 0;
+    for (size_t i = 0; i < gr_pixel_count(image); i++) {
+        half_clear += image.pixels[i].a > NEARLY_CLEAR && image.pixels[i].a < NEARLY_OPAQUE;
+    }
+    if ((double)half_clear >= CUTOUT_SHARE * (double)gr_pixel_count(image)) {
+        return GR_ALPHA_BLEND;
+    }
+    return gr_image_has_alpha(image) ? GR_ALPHA_MASK : GR_ALPHA_OPAQUE;
+}
+
+// Fills one channel from a grey image. A packed image gives the same channel, and an opacity map its own
+// alpha.
+static void fill_channel(gr_arena *arena, gr_image *whole, int ingredient, gr_image source, bool is_whole) {
+    if (!whole->pixels) {
+        *whole = (gr_image){gr_new(arena, gr_rgba, gr_pixel_count(source)), source.width, source.height};
+        memset(whole->pixels, 255, gr_pixel_count(source) * sizeof(gr_rgba));
+    }
+    bool own_alpha = ingredient == ALPHA && (is_whole || gr_image_has_alpha(source));
+    if (source.width != whole->width || source.height != whole->height) {
+        source = gr_resize_image(arena, source, GR_TEXTURE_DATA, whole->width, whole->height);
+    }
+    for (size_t i = 0; i < gr_pixel_count(source); i++) {
+        gr_rgba from = source.pixels[i];
+        gr_rgba *to = &whole->pixels[i];
+        to->g = ingredient == GREEN ? from.g : to->g;
+        to->b = ingredient == BLUE ? from.b : to->b;
+        to->a = ingredient != ALPHA ? to->a : own_alpha ? from.a : from.g;
+    }
+}
+
+static outcome follow_recipe(maker *self, const int32_t *ingredients, gr_texture_kind kind, bool keeps_alpha,
+                             bool may_be_heights) {
+    gr_compilation *job = self->job;
+    gr_arena *arena = gr_arena_scratch(self->scratch);
+    outcome result = {.texture = GR_NONE};
+    gr_image whole = {0};
+    const located *first = NULL;
+    for (int i = 0; i < INGREDIENTS; i++) {
+        gr_image pixels = {0};
+        located *image = ingredients[i] == GR_NONE ? NULL : &self->images.items[ingredients[i]];
+        result.used[i] = image && decode(self, arena, image, &pixels);
+        if (result.used[i] && i == WHOLE) {
+            whole = pixels;
+        } else if (result.used[i]) {
+            fill_channel(arena, &whole, i, pixels, ingredients[i] == ingredients[WHOLE]);
+        }
+        first = first || !result.used[i] ? first : image;
+    }
+    if (first && may_be_heights && is_grey(whole)) {
+        gr_report_warning(job->diagnostics, gr_in_file(first->file),
+                          "the bump map '%s' holds heights, and is left out; bake it to a normal map",
+                          first->name);
+    } else if (first) {
+        for (size_t i = 0; !keeps_alpha && !result.used[ALPHA] && i < gr_pixel_count(whole); i++) {
+            whole.pixels[i].a = 255;
+        }
+        result.alpha_mode = result.used[ALPHA] ? needed_alpha_mode(whole) : GR_ALPHA_OPAQUE;
+        result.texture = (int32_t)self->textures.count;
+        gr_push(job->arena, &self->textures,
+                gr_make_texture(job->arena, first->name, whole, kind, job->settings->textures.max_size,
+                                job->settings->textures.compress));
+    }
+    gr_arena_destroy(arena);
+    return result;
+}
+
+static outcome make_once(maker *self, const gr_texture_recipe *recipe, gr_texture_kind kind,
+                         bool keeps_alpha) {
+    const gr_image_source *sources[INGREDIENTS] = {&recipe->image, &recipe->green, &recipe->blue,
+                                                   &recipe->alpha};
+    int32_t ingredients[INGREDIENTS];
+    gr_text key = {.arena = self->scratch};
+    gr_text_format(&key, "%d %d %d", kind, keeps_alpha, recipe->may_be_heights);
+    for (int i = 0; i < INGREDIENTS; i++) {
+        ingredients[i] = locate(self, sources[i]);
+        gr_text_format(&key, " %d", ingredients[i]);
+    }
+    int32_t known = gr_name_map_add(&self->recipe_keys, key.data, self->outcomes.count);
+    if (known != GR_NONE) {
+        return self->outcomes.items[known];
+    }
+    outcome result = follow_recipe(self, ingredients, kind, keeps_alpha, recipe->may_be_heights);
+    gr_push(self->scratch, &self->outcomes, result);
+    return result;
+}
+
+static void make_slot(maker *self, gr_material *material, gr_texture_slot slot) {
+    static const gr_texture_kind kinds[GR_SLOT_COUNT] = {GR_TEXTURE_COLOR, GR_TEXTURE_NORMALS,
+                                                         GR_TEXTURE_DATA, GR_TEXTURE_DATA, GR_TEXTURE_COLOR};
+    const gr_texture_recipe *recipe = &self->job->draft.recipes.items[material->textures[slot]];
+    outcome made = make_once(self, recipe, kinds[slot],
+                             slot == GR_SLOT_BASE_COLOR && material->alpha_mode != GR_ALPHA_OPAQUE);
+    material->textures[slot] = made.texture;
+    for (uint32_t i = 0; made.texture != GR_NONE && i < recipe->losses.count; i++) {
+        gr_report_warning(self->job->diagnostics, gr_in_file(recipe->model), "%s", recipe->losses.items[i]);
+    }
+    if (slot == GR_SLOT_EMISSION && !made.used[WHOLE]) {
+        material->emission = gr_splat(0.0f);
+    } else if (slot == GR_SLOT_EMISSION && recipe->replaces_color) {
+        material->emission = gr_splat(1.0f);
+    } else if (made.used[WHOLE] && recipe->replaces_color) {
+        material->base_color = (gr_vec4){1.0f, 1.0f, 1.0f, material->base_color.w};
+    }
+    material->roughness = made.used[GREEN] ? 1.0f : material->roughness;
+    material->metallic = made.used[BLUE] ? 1.0f : material->metallic;
+    material->alpha_mode = material->alpha_mode == GR_ALPHA_OPAQUE ? made.alpha_mode : material->alpha_mode;
+}
+
+bool gr_make_textures(gr_compilation *job) {
+    gr_model *model = &job->draft.model;
+    gr_arena *scratch = gr_arena_scratch(job->arena);
+    maker self = {
+        .job = job, .scratch = scratch, .image_keys = {.arena = scratch}, .recipe_keys = {.arena = scratch}};
+    uint32_t errors = job->diagnostics->errors;
+    for (uint32_t m = 0; m < model->material_count; m++) {
+        for (gr_texture_slot slot = 0; slot < GR_SLOT_COUNT; slot++) {
+            if (model->materials[m].textures[slot] != GR_NONE) {
+                make_slot(&self, &model->materials[m], slot);
+            }
+        }
+    }
+    model->textures = self.textures.items;
+    model->texture_count = self.textures.count;
+    gr_arena_destroy(scratch);
+    return job->diagnostics->errors == errors;
+}

@@ -1,0 +1,41 @@
+// Makes and reduces render meshes.
+#pragma once
+
+#include <grouser/math.h>
+#include <grouser/model.h>
+
+#include "base/arena.h"
+
+// triangulate.c
+
+// Writes count - 2 triangles that wind as the polygon does. `corners` are indices into `positions`, and so is
+// the result. The polygon may be concave, may reach round a hole and touch itself, and need not be quite
+// flat.
+void gr_triangulate_polygon(gr_arena *arena, const gr_vec3 *positions, const uint32_t *corners,
+                            uint32_t count, uint32_t *triangles);
+
+// shading.c
+
+// A copy of the mesh in which every normal that was zero is smooth across gentle edges and sharp across
+// others.
+gr_mesh gr_with_normals(gr_arena *arena, const gr_mesh *mesh);
+
+// A copy of the mesh with tangents for a normal map on that UV set, whose green points up the image.
+gr_mesh gr_with_tangents(gr_arena *arena, const gr_mesh *mesh, int uv_set);
+
+// simplify.c
+
+// Keeps `ratio` of the triangles, or more if the surface would otherwise move by over `max_error` metres.
+// False if that saves too little to be worth another mesh.
+bool gr_simplify_mesh(gr_arena *arena, const gr_mesh *mesh, float ratio, float max_error, gr_mesh *simpler);
+
+// cluster.c
+
+// Uses the finest grid that leaves at most `target` triangles, but no cell wider than `widest`, as a share of
+// the mesh's size. Each triangle that is left keeps its own UVs and colours, so no texture is smeared.
+gr_mesh gr_cluster_mesh(gr_arena *arena, const gr_mesh *mesh, uint32_t target, float widest);
+
+// tessellate.c
+
+// Positions and normals of any shape but a compound, in the shape's own space.
+gr_mesh gr_tessellate_shape(gr_arena *arena, const gr_shape *shape);
