@@ -45,7 +45,7 @@ static gr_status fill(int file, gr_bytes bytes, gr_error *error) {
     return GR_OK;
 }
 
-static gr_status read_pieces(const char *path, size_t size, gr_bytes buffer, gr_piece_function *take,
+static gr_status read_pieces(const char *path, size_t size, gr_bytes buffer, gr_chunk_function *take,
                              void *user, gr_error *error) {
     int file = open(path, O_RDONLY | O_CLOEXEC);
     if (file < 0) {

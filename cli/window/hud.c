@@ -11,14 +11,14 @@ enum { PADDING = 4, WIDEST_LETTER = 7, MAX_QUADS_A_LETTER = 16 };
 
 typedef struct sheet {
     gr_arena *arena;
-    gr_marks marks;
+    gr_overlay_vertices marks;
     float width;
 } sheet;
 
 static void add_quad(sheet *s, const gr_vec3 corners[4], gr_rgba color) {
     static const int order[] = {0, 1, 2, 0, 2, 3};
     for (size_t i = 0; i < GR_COUNT(order); i++) {
-        gr_push(s->arena, &s->marks, (gr_mark){corners[order[i]], color});
+        gr_push(s->arena, &s->marks, (gr_overlay_vertex){corners[order[i]], color});
     }
 }
 
@@ -51,10 +51,10 @@ static float add_panel(sheet *s, const char *text, float y, gr_rgba backing) {
 
     // The font writes quads whose vertices are laid out as marks are.
     size_t capacity = 4 * strlen(fitted) * MAX_QUADS_A_LETTER;
-    gr_mark *corners = gr_new(s->arena, gr_mark, capacity);
+    gr_overlay_vertex *corners = gr_new(s->arena, gr_overlay_vertex, capacity);
     int quads =
         stb_easy_font_print(PADDING, y + PADDING, fitted, NULL, corners, (int)(capacity * sizeof *corners));
-    for (const gr_mark *quad = corners; quad < corners + 4 * quads; quad += 4) {
+    for (const gr_overlay_vertex *quad = corners; quad < corners + 4 * quads; quad += 4) {
         add_quad(s, (gr_vec3[]){quad[0].position, quad[1].position, quad[2].position, quad[3].position},
                  quad->color);
     }

@@ -13,9 +13,9 @@ typedef struct gr_scene_builder {
     GR_ARRAY(gr_texture) textures;
     gr_name_map script_index, texture_index, collider_index;
 
-    const gr_layout *layout; // of the entities being read
-    bool in_prefab;          // they may lack what an instance adds
-    const gr_slot *slot;     // of the one being read
+    const gr_entity_list *layout; // of the entities being read
+    bool in_prefab;               // they may lack what an instance adds
+    const gr_slot *slot;          // of the one being read
 } gr_scene_builder;
 
 // The keys that say what an entity, or one state of it, is.
@@ -40,4 +40,4 @@ void gr_check_actions(gr_reader *reader, const gr_scene_entity *entities, uint32
 void gr_warn_of_idle_keys(gr_reader *reader, const gr_yaml *node, const gr_scene_entity *entity);
 
 // entity_keys.c
-gr_scene_entity *gr_read_entities(gr_reader *reader, const gr_layout *layout);
+gr_scene_entity *gr_read_entities(gr_reader *reader, const gr_entity_list *layout);

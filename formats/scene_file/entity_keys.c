@@ -240,7 +240,7 @@ static void read_entity(gr_reader *reader, const gr_slot *slot, gr_scene_entity 
     check_needs(reader, &fields, entity);
 }
 
-gr_scene_entity *gr_read_entities(gr_reader *reader, const gr_layout *layout) {
+gr_scene_entity *gr_read_entities(gr_reader *reader, const gr_entity_list *layout) {
     gr_scene_builder *builder = reader->context;
     gr_scene_entity *entities = gr_new(reader->arena, gr_scene_entity, layout->slots.count);
     builder->layout = layout;

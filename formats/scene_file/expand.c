@@ -63,7 +63,7 @@ void gr_measure_prefabs(gr_reader *reader, gr_prefabs *prefabs) {
 typedef struct expansion {
     gr_reader *reader;
     const gr_prefabs *prefabs;
-    gr_layout layout;
+    gr_entity_list layout;
 } expansion;
 
 // A prefab's name stays behind: each instance has its own.
@@ -129,7 +129,8 @@ static void expand(expansion *e, const gr_yaml *node, const char *scope, int32_t
     }
 }
 
-int32_t gr_find_slot(gr_reader *reader, const gr_layout *layout, const gr_slot *from, const gr_yaml *name) {
+int32_t gr_find_slot(gr_reader *reader, const gr_entity_list *layout, const gr_slot *from,
+                     const gr_yaml *name) {
     if (from->scope[0] && name->kind == GR_YAML_SCALAR) {
         int32_t fellow =
             gr_name_map_find(&layout->index, gr_arena_format(reader->arena, "%s%s", from->scope, name->text));
@@ -141,7 +142,7 @@ int32_t gr_find_slot(gr_reader *reader, const gr_layout *layout, const gr_slot *
 }
 
 // Returns whether any parent was named.
-static bool find_parents(gr_reader *reader, gr_layout *layout) {
+static bool find_parents(gr_reader *reader, gr_entity_list *layout) {
     bool any = false;
     for (uint32_t i = 0; i < layout->slots.count; i++) {
         gr_slot *slot = &layout->slots.items[i];
@@ -183,7 +184,7 @@ static void check_ancestors(gr_reader *reader, gr_slot *slots, uint32_t index) {
 
 // Appends a slot, after its ancestors, unless it is there already. Returns its new index.
 static int32_t place(gr_arena *arena, const gr_slot *slots, int32_t index, int32_t *places,
-                     gr_layout *ordered) {
+                     gr_entity_list *ordered) {
     if (index != GR_NONE && places[index] == GR_NONE) {
         gr_slot slot = slots[index];
         slot.parent = place(arena, slots, slot.parent, places, ordered);
@@ -194,7 +195,7 @@ static int32_t place(gr_arena *arena, const gr_slot *slots, int32_t index, int32
     return index == GR_NONE ? GR_NONE : places[index];
 }
 
-static gr_layout put_parents_first(gr_reader *reader, gr_layout layout) {
+static gr_entity_list put_parents_first(gr_reader *reader, gr_entity_list layout) {
     if (!find_parents(reader, &layout)) {
         return layout;
     }
@@ -203,7 +204,7 @@ static gr_layout put_parents_first(gr_reader *reader, gr_layout layout) {
         check_ancestors(reader, layout.slots.items, i);
         places[i] = GR_NONE;
     }
-    gr_layout ordered = {.index = {.arena = reader->arena}};
+    gr_entity_list ordered = {.index = {.arena = reader->arena}};
     for (uint32_t i = 0; i < layout.slots.count; i++) {
         place(reader->arena, layout.slots.items, (int32_t)i, places, &ordered);
     }
@@ -220,8 +221,8 @@ static bool afford(gr_reader *reader, const gr_yaml *node, uint64_t size, uint64
                            GR_MAX_SCENE_ENTITIES);
 }
 
-gr_layout gr_lay_out_entities(gr_reader *reader, const gr_prefabs *prefabs, gr_yaml_nodes entities,
-                              uint64_t *budget) {
+gr_entity_list gr_lay_out_entities(gr_reader *reader, const gr_prefabs *prefabs, gr_yaml_nodes entities,
+                                   uint64_t *budget) {
     expansion e = {reader, prefabs, {.index = {.arena = reader->arena}}};
     bool *sound = gr_new(reader->arena, bool, entities.count);
     for (uint32_t i = 0; i < entities.count; i++) {
@@ -239,7 +240,8 @@ gr_layout gr_lay_out_entities(gr_reader *reader, const gr_prefabs *prefabs, gr_y
     return put_parents_first(reader, e.layout);
 }
 
-gr_layout gr_lay_out_prefab(gr_reader *reader, const gr_prefabs *prefabs, uint32_t prefab, uint64_t *budget) {
+gr_entity_list gr_lay_out_prefab(gr_reader *reader, const gr_prefabs *prefabs, uint32_t prefab,
+                                 uint64_t *budget) {
     expansion e = {reader, prefabs, {.index = {.arena = reader->arena}}};
     const gr_yaml *node = prefabs->definitions.nodes.items[prefab];
     if (prefabs->sizes[prefab] == 0 || !afford(reader, node, prefabs->sizes[prefab], budget)) {

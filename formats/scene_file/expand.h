@@ -24,18 +24,20 @@ typedef struct gr_slot {
     int32_t parent;
 } gr_slot;
 
-typedef struct gr_layout {
+typedef struct gr_entity_list {
     GR_ARRAY(gr_slot) slots;
     gr_name_map index;
-} gr_layout;
+} gr_entity_list;
 
 // Fills in the sizes, and reports cycles.
 void gr_measure_prefabs(gr_reader *reader, gr_prefabs *prefabs);
 
 // `budget` is how many more entities the file may make.
-gr_layout gr_lay_out_entities(gr_reader *reader, const gr_prefabs *prefabs, gr_yaml_nodes entities,
-                              uint64_t *budget);
-gr_layout gr_lay_out_prefab(gr_reader *reader, const gr_prefabs *prefabs, uint32_t prefab, uint64_t *budget);
+gr_entity_list gr_lay_out_entities(gr_reader *reader, const gr_prefabs *prefabs, gr_yaml_nodes entities,
+                                   uint64_t *budget);
+gr_entity_list gr_lay_out_prefab(gr_reader *reader, const gr_prefabs *prefabs, uint32_t prefab,
+                                 uint64_t *budget);
 
 // The slot that a name means where `from` uses it: a fellow in the same instance, or else any.
-int32_t gr_find_slot(gr_reader *reader, const gr_layout *layout, const gr_slot *from, const gr_yaml *name);
+int32_t gr_find_slot(gr_reader *reader, const gr_entity_list *layout, const gr_slot *from,
+                     const gr_yaml *name);

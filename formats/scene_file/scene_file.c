@@ -192,7 +192,7 @@ static void read_scene(gathering *g, const scene_parts *parts, const char *folde
         gr_read_keys(&reader, parts->settings, scene_keys, "a scene", scene);
     }
 
-    gr_layout layout = gr_lay_out_entities(&reader, &g->prefabs, parts->entities, &g->entity_budget);
+    gr_entity_list layout = gr_lay_out_entities(&reader, &g->prefabs, parts->entities, &g->entity_budget);
     scene->entities = gr_read_entities(&reader, &layout);
     scene->entity_count = layout.slots.count;
 

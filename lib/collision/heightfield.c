@@ -79,7 +79,7 @@ static void visit_cell(const gr_heightfield *field, uint32_t column, uint32_t ro
         for (int i = 0; i < 3; i++) {
             corner_of(field, column, row, cell_corners[half][i], &corners[i]);
         }
-        gr_piece piece;
+        gr_convex_part piece;
         gr_solid_triangle(&piece.solid, corners[0], corners[1], corners[2]);
         piece.child = GR_NONE;
         piece.triangle = (int32_t)(2 * (row * (field->columns - 1) + column) + half);

@@ -65,7 +65,7 @@ static group *find_group(gathering *g, gr_vec3 normal, float separation) {
     return fresh;
 }
 
-static void gather_piece(void *context, const gr_piece *piece) {
+static void gather_piece(void *context, const gr_convex_part *piece) {
     gathering *g = context;
     gr_manifold found;
     gr_touch touch = GR_TOUCH_FRONT;

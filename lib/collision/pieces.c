@@ -16,7 +16,7 @@ bool gr_probe_meets(const gr_probe *probe, gr_aabb box, float *enter, float *lea
 
 static void visit_mesh(const gr_mesh_tree *tree, const gr_probe *probe, gr_piece_visitor *visit,
                        void *context) {
-    gr_piece piece;
+    gr_convex_part piece;
     piece.child = GR_NONE;
     gr_mesh_walk walk;
     gr_mesh_walk_start(&walk, tree, probe);
@@ -40,7 +40,7 @@ static void visit_mesh(const gr_mesh_tree *tree, const gr_probe *probe, gr_piece
 
 static void visit_children(const gr_shape *shape, const gr_probe *probe, gr_piece_visitor *visit,
                            void *context) {
-    gr_piece piece;
+    gr_convex_part piece;
     piece.triangle = GR_NONE;
     for (uint32_t i = 0; i < gr_child_count(shape); i++) {
         gr_compound_child child = gr_child_at(shape, i);

@@ -29,13 +29,13 @@ static inline void gr_narrow_range(float start, float speed, float low, float hi
 // Whether the probe meets a box, and between which fractions.
 bool gr_probe_meets(const gr_probe *probe, gr_aabb box, float *enter, float *leave);
 
-typedef struct gr_piece {
+typedef struct gr_convex_part {
     gr_solid solid;
     int32_t child, triangle;
-} gr_piece;
+} gr_convex_part;
 
 // It may lower the probe's max_fraction; below zero, that ends the visit.
-typedef void gr_piece_visitor(void *context, const gr_piece *piece);
+typedef void gr_piece_visitor(void *context, const gr_convex_part *piece);
 
 void gr_visit_pieces(const gr_shape *shape, const gr_probe *probe, gr_piece_visitor *visit, void *context);
 void gr_visit_heightfield(const gr_heightfield *field, const gr_probe *probe, gr_piece_visitor *visit,

@@ -11,7 +11,7 @@ typedef struct search {
     gr_shape_gap nearest;
 } search;
 
-static void measure_piece(void *context, const gr_piece *piece) {
+static void measure_piece(void *context, const gr_convex_part *piece) {
     search *s = context;
     gr_core_gap gap = gr_gjk(&s->solid, &piece->solid);
     float distance = gr_max(gap.distance - s->solid.radius - piece->solid.radius, 0.0f);

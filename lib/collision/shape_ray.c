@@ -100,7 +100,7 @@ static void cast_at_mesh(caster *c, const gr_mesh_tree *tree) {
     }
 }
 
-static void cast_at_lone_triangle(caster *c, const gr_piece *piece) {
+static void cast_at_lone_triangle(caster *c, const gr_convex_part *piece) {
     const gr_vec3 *p = piece->solid.points;
     const gr_vec3x4 corners[3] = {gr_splat_vector(p[0]), gr_splat_vector(p[1]), gr_splat_vector(p[2])};
     float fraction = 0.0f;
@@ -121,7 +121,7 @@ static float enter_sphere(gr_vec3 start, gr_vec3 way, float radius) {
     return inside < 0.0f ? -1.0f : nearest - sqrtf(inside / square);
 }
 
-static void cast_at_round(caster *c, const gr_piece *piece) {
+static void cast_at_round(caster *c, const gr_convex_part *piece) {
     const gr_solid *solid = &piece->solid;
     gr_vec3 start = gr_sub(c->probe.center, solid->points[0]);
     gr_vec3 way = c->probe.translation;
@@ -165,7 +165,7 @@ static void cast_at_hull(caster *c, const gr_solid *solid, int32_t child) {
     }
 }
 
-static void cast_at_piece(void *context, const gr_piece *piece) {
+static void cast_at_piece(void *context, const gr_convex_part *piece) {
     if (piece->triangle != GR_NONE) {
         cast_at_lone_triangle(context, piece);
     } else if (piece->solid.hull) {
@@ -184,7 +184,7 @@ typedef struct nearby {
     uint32_t triangles[NEARBY_TRIANGLES];
 } nearby;
 
-static void keep_triangle(void *context, const gr_piece *piece) {
+static void keep_triangle(void *context, const gr_convex_part *piece) {
     nearby *near = context;
     if (near->count == NEARBY_TRIANGLES) {
         near->probe.max_fraction = -1.0f;

@@ -1,6 +1,6 @@
 // Sweeps and times of impact, by advancing from one separating plane to the next (after Catto, "Continuous
-// Collision", 2013). GJK gives a plane between the two solids. The mover goes on until it reaches that plane,
-// and if the solids are still apart there, GJK gives a better one. All of it is in the target's space.
+// Collision", 2013). GJK gives a plane between the two solids. The moving solid goes on until it reaches that
+// plane, and if the solids are still apart there, GJK gives a better one. All of it is in the target's space.
 #include "asset/shapes.h"
 #include "collision/manifold.h"
 #include "collision/pieces.h"
@@ -21,31 +21,33 @@ typedef struct sweep {
     gr_shape_hit hit;
 } sweep;
 
-static void place(gr_solid *solid, const sweep *s, const gr_compound_child *mover, float fraction) {
-    gr_solid_place(solid, &mover->shape, gr_transform_mul(gr_path_at(&s->path, fraction), mover->transform));
+static void place(gr_solid *solid, const sweep *s, const gr_compound_child *moving, float fraction) {
+    gr_solid_place(solid, &moving->shape,
+                   gr_transform_mul(gr_path_at(&s->path, fraction), moving->transform));
 }
 
-static float extent_at(const sweep *s, const gr_compound_child *mover, float fraction, gr_vec3 direction) {
+static float extent_at(const sweep *s, const gr_compound_child *moving, float fraction, gr_vec3 direction) {
     gr_solid solid;
-    place(&solid, s, mover, fraction);
+    place(&solid, s, moving, fraction);
     return gr_solid_extent(&solid, direction);
 }
 
-// Moves `fraction` on to where the mover has come `room` farther in a direction. False if it never does.
-static bool reach_plane(const sweep *s, const gr_compound_child *mover, gr_vec3 direction, float room,
+// Moves `fraction` on to where the moving solid has come `room` farther in a direction. False if it never
+// does.
+static bool reach_plane(const sweep *s, const gr_compound_child *moving, gr_vec3 direction, float room,
                         float *fraction) {
     float early = *fraction;
     float late = s->probe.max_fraction;
-    float goal = extent_at(s, mover, early, direction) + room;
+    float goal = extent_at(s, moving, early, direction) + room;
     float early_error = -room;
-    float late_error = extent_at(s, mover, late, direction) - goal;
+    float late_error = extent_at(s, moving, late, direction) - goal;
     if (!(late_error > 0.0f)) {
         return false;
     }
     for (int step = 0; step < MAX_ROOT_STEPS; step++) {
         // The secant is exact without rotation; bisection is sure with it.
         *fraction = gr_lerp(early, late, step % 2 == 0 ? early_error / (early_error - late_error) : 0.5f);
-        float error = extent_at(s, mover, *fraction, direction) - goal;
+        float error = extent_at(s, moving, *fraction, direction) - goal;
         if (fabsf(error) < 0.25f * s->clearance) {
             break;
         }
@@ -56,14 +58,14 @@ static bool reach_plane(const sweep *s, const gr_compound_child *mover, gr_vec3 
 }
 
 // A hit at fraction 0 with `*gap` at or below 0 means an overlap from the start.
-static bool advance(const sweep *s, const gr_compound_child *mover, const gr_piece *piece, gr_shape_hit *hit,
-                    float *gap) {
+static bool advance(const sweep *s, const gr_compound_child *moving, const gr_convex_part *piece,
+                    gr_shape_hit *hit, float *gap) {
     *hit = (gr_shape_hit){.normal = gr_neg(gr_normalize(s->probe.translation)),
                           .child = piece->child,
                           .triangle = piece->triangle};
     for (int plane = 0; plane < MAX_PLANES; plane++) {
         gr_solid solid;
-        place(&solid, s, mover, hit->fraction);
+        place(&solid, s, moving, hit->fraction);
         gr_core_gap cores = gr_gjk(&solid, &piece->solid);
         *gap = cores.distance - solid.radius - piece->solid.radius;
         hit->normal = cores.distance > 0.0f ? gr_neg(cores.normal) : hit->normal;
@@ -71,7 +73,7 @@ static bool advance(const sweep *s, const gr_compound_child *mover, const gr_pie
         if (*gap < 1.5f * s->clearance) {
             break;
         }
-        if (!reach_plane(s, mover, cores.normal, *gap - s->clearance, &hit->fraction)) {
+        if (!reach_plane(s, moving, cores.normal, *gap - s->clearance, &hit->fraction)) {
             return false;
         }
     }
@@ -87,7 +89,7 @@ static void record(sweep *s, gr_shape_hit hit, bool by_core) {
     }
 }
 
-static void sweep_piece(void *context, const gr_piece *piece) {
+static void sweep_piece(void *context, const gr_convex_part *piece) {
     // A shape that starts a hair from the target may still leave it, or slide along it.
     const float least_sine = 1e-4f;
     sweep *s = context;
@@ -99,8 +101,8 @@ static void sweep_piece(void *context, const gr_piece *piece) {
     }
 }
 
-// Whether only the mover's core should be stopped by a triangle. It may be skimming over a floor, where the
-// rim of the next triangle is no obstacle; or on a ledge, about to pass the back of the wall below.
+// Whether only the moving solid's core should be stopped by a triangle. It may be skimming over a floor,
+// where the rim of the next triangle is no obstacle; or on a ledge, about to pass the back of the wall below.
 static bool only_core_matters(const sweep *s, const gr_vec3 *corners) {
     gr_vec3 normal = gr_triangle_normal(corners);
     gr_vec3 center = s->core.center;
@@ -110,7 +112,7 @@ static bool only_core_matters(const sweep *s, const gr_vec3 *corners) {
 }
 
 // Stops the centre a core's radius from the piece; or if it is about that near already, halfway there.
-static void stop_core(sweep *s, const gr_piece *piece) {
+static void stop_core(sweep *s, const gr_convex_part *piece) {
     gr_compound_child center = {.shape = {.type = GR_SHAPE_SPHERE, .sphere.center = s->core.center},
                                 .transform = gr_transform_identity()};
     gr_solid solid;
@@ -126,7 +128,7 @@ static void stop_core(sweep *s, const gr_piece *piece) {
     }
 }
 
-static void impact_piece(void *context, const gr_piece *piece) {
+static void impact_piece(void *context, const gr_convex_part *piece) {
     sweep *s = context;
     gr_shape_hit hit = {0};
     float gap = 0.0f;

@@ -26,11 +26,11 @@ static gr_shape authored_static_shape(const gr_compilation *job) {
     gr_arena *scratch = gr_arena_scratch(job->arena);
     gr_joined_surface surface = {.arena = scratch};
     bool wanted = false;
-    for (uint32_t i = 0; i < job->asides.count; i++) {
-        const gr_aside *aside = &job->asides.items[i];
-        wanted |= aside->kind == GR_ASIDE_SURFACE;
-        if (aside->kind != GR_ASIDE_LEVEL) {
-            gr_add_to_surface(&surface, &aside->mesh, gr_transform_identity(), aside->owner);
+    for (uint32_t i = 0; i < job->proxies.count; i++) {
+        const gr_proxy *proxy = &job->proxies.items[i];
+        wanted |= proxy->kind == GR_PROXY_SURFACE;
+        if (proxy->kind != GR_PROXY_LEVEL) {
+            gr_add_to_surface(&surface, &proxy->mesh, gr_transform_identity(), proxy->owner);
         }
     }
     gr_shape shape = wanted ? mesh_shape(job->arena, &surface) : (gr_shape){0};
@@ -39,8 +39,8 @@ static gr_shape authored_static_shape(const gr_compilation *job) {
 }
 
 static bool has_authored_colliders(const gr_compilation *job) {
-    for (uint32_t i = 0; i < job->asides.count; i++) {
-        if (job->asides.items[i].kind != GR_ASIDE_LEVEL) {
+    for (uint32_t i = 0; i < job->proxies.count; i++) {
+        if (job->proxies.items[i].kind != GR_PROXY_LEVEL) {
             return true;
         }
     }

@@ -95,36 +95,36 @@ void gr_add_jointed_hulls(gr_compilation *job, const gr_joined_surface *surface,
     gr_arena_destroy(scratch);
 }
 
-static void add_authored_shape(gr_compilation *job, const gr_aside *aside, const gr_joined_surface *surface,
+static void add_authored_shape(gr_compilation *job, const gr_proxy *proxy, const gr_joined_surface *surface,
                                gr_children *children) {
     const gr_vec3 *points = surface->positions.items;
     uint32_t count = surface->positions.count;
     gr_shape shape;
-    if (aside->kind == GR_ASIDE_BOX) {
+    if (proxy->kind == GR_PROXY_BOX) {
         shape = (gr_shape){.type = GR_SHAPE_BOX,
                            .box = gr_solid_box(gr_bounding_obb(surface->arena, points, count))};
-    } else if (aside->kind == GR_ASIDE_SPHERE) {
+    } else if (proxy->kind == GR_PROXY_SPHERE) {
         shape =
             (gr_shape){.type = GR_SHAPE_SPHERE, .sphere = gr_solid_sphere(gr_bounding_sphere(points, count))};
-    } else if (aside->kind == GR_ASIDE_CAPSULE) {
+    } else if (proxy->kind == GR_PROXY_CAPSULE) {
         gr_obb box = gr_bounding_obb(surface->arena, points, count);
         shape = (gr_shape){.type = GR_SHAPE_CAPSULE, .capsule = gr_fit_capsule(box, points, count)};
     } else {
         gr_add_part_hulls(job, surface, job->settings->hull_vertices, children);
         return;
     }
-    add_child(job, shape, aside->owner, children);
+    add_child(job, shape, proxy->owner, children);
 }
 
 // A node of several materials was set aside as several meshes in a row.
 void gr_add_authored_shapes(gr_compilation *job, gr_children *children) {
-    const gr_aside *end = job->asides.items + job->asides.count;
-    for (const gr_aside *first = job->asides.items, *next; first < end; first = next) {
+    const gr_proxy *end = job->proxies.items + job->proxies.count;
+    for (const gr_proxy *first = job->proxies.items, *next; first < end; first = next) {
         gr_joined_surface surface = {.arena = gr_arena_scratch(job->arena)};
         for (next = first; next < end && next->node == first->node; next++) {
             gr_add_to_surface(&surface, &next->mesh, gr_transform_identity(), next->owner);
         }
-        if (first->kind != GR_ASIDE_LEVEL) {
+        if (first->kind != GR_PROXY_LEVEL) {
             add_authored_shape(job, first, &surface, children);
         }
         gr_arena_destroy(surface.arena);

@@ -37,14 +37,14 @@ typedef struct gr_disk_entry {
     int64_t modified;       // in nanoseconds
 } gr_disk_entry;
 
-typedef void gr_piece_function(void *user, gr_bytes piece);
+typedef void gr_chunk_function(void *user, gr_bytes piece);
 
 // The host's files. The compiler makes no system call of its own.
 typedef struct gr_disk {
     // Follows links. A missing entry is GR_ERROR_NOT_FOUND.
     gr_status (*inspect)(const char *path, gr_disk_entry *entry, gr_error *error);
     // Reads `size` bytes, a bufferful at a time. `take` gets each, unless it is NULL.
-    gr_status (*read)(const char *path, size_t size, gr_bytes buffer, gr_piece_function *take, void *user,
+    gr_status (*read)(const char *path, size_t size, gr_bytes buffer, gr_chunk_function *take, void *user,
                       gr_error *error);
     // The names in a folder, in no order; none if it cannot be read.
     gr_strings (*list)(gr_arena *arena, const char *folder);

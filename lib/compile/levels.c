@@ -50,10 +50,10 @@ static void add_body_part(leveller *self, gr_mesh mesh, uint32_t node, gr_transf
 // The lowest _LOD number above this one, or 0.
 static uint32_t next_authored_level(const gr_compilation *job, uint32_t above) {
     uint32_t next = 0;
-    for (uint32_t i = 0; i < job->asides.count; i++) {
-        const gr_aside *aside = &job->asides.items[i];
-        if (aside->kind == GR_ASIDE_LEVEL && aside->level > above && (!next || aside->level < next)) {
-            next = aside->level;
+    for (uint32_t i = 0; i < job->proxies.count; i++) {
+        const gr_proxy *proxy = &job->proxies.items[i];
+        if (proxy->kind == GR_PROXY_LEVEL && proxy->level > above && (!next || proxy->level < next)) {
+            next = proxy->level;
         }
     }
     return next;
@@ -67,9 +67,9 @@ static void swap_in_authored(leveller *self, uint32_t number) {
     const gr_compilation *job = self->job;
     bool *drawn = gr_new(job->arena, bool, self->model->node_count);
     bool *replaced = gr_new(job->arena, bool, self->model->node_count);
-    for (uint32_t i = 0; i < job->asides.count; i++) {
-        const gr_aside *aside = &job->asides.items[i];
-        replaced[aside->owner] |= aside->kind == GR_ASIDE_LEVEL && aside->level == number;
+    for (uint32_t i = 0; i < job->proxies.count; i++) {
+        const gr_proxy *proxy = &job->proxies.items[i];
+        replaced[proxy->owner] |= proxy->kind == GR_PROXY_LEVEL && proxy->level == number;
     }
     uint32_t kept = 0;
     for (uint32_t p = 0; p < self->parts.count; p++) {
@@ -82,10 +82,10 @@ static void swap_in_authored(leveller *self, uint32_t number) {
     }
     self->parts.count = kept;
     // A family that is not drawn belongs to something that the rig file left out.
-    for (uint32_t i = 0; i < job->asides.count; i++) {
-        const gr_aside *aside = &job->asides.items[i];
-        if (aside->kind == GR_ASIDE_LEVEL && aside->level == number && drawn[aside->owner]) {
-            add_body_part(self, aside->mesh, aside->owner, gr_transform_identity());
+    for (uint32_t i = 0; i < job->proxies.count; i++) {
+        const gr_proxy *proxy = &job->proxies.items[i];
+        if (proxy->kind == GR_PROXY_LEVEL && proxy->level == number && drawn[proxy->owner]) {
+            add_body_part(self, proxy->mesh, proxy->owner, gr_transform_identity());
         }
     }
 }

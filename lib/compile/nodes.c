@@ -86,8 +86,8 @@ static void sort_nodes(gr_compilation *job) {
             lod->parts[p].node = numbers[lod->parts[p].node] - 1;
         }
     }
-    for (uint32_t i = 0; i < job->asides.count; i++) {
-        job->asides.items[i].owner = numbers[job->asides.items[i].owner] - 1;
+    for (uint32_t i = 0; i < job->proxies.count; i++) {
+        job->proxies.items[i].owner = numbers[job->proxies.items[i].owner] - 1;
     }
 }
 

@@ -33,5 +33,5 @@ void gr_adopt_recipes(gr_compilation *job, const gr_draft *other) {
 
 bool gr_prepare_draft(gr_compilation *job) {
     job->correction = gr_transform_identity();
-    return gr_import_like_source(job, job->settings->source, &job->draft) && gr_set_parts_aside(job);
+    return gr_import_like_source(job, job->settings->source, &job->draft) && gr_separate_proxies(job);
 }

@@ -13,15 +13,15 @@
 static const struct {
     const char *mark;
     bool is_prefix;
-    gr_aside_kind kind;
-} collider_marks[] = {{"UCX_", true, GR_ASIDE_HULL},         {"UBX_", true, GR_ASIDE_BOX},
-                      {"USP_", true, GR_ASIDE_SPHERE},       {"UCP_", true, GR_ASIDE_CAPSULE},
-                      {"-colonly", false, GR_ASIDE_SURFACE}, {"-convcolonly", false, GR_ASIDE_HULL},
-                      {"_colonly", false, GR_ASIDE_SURFACE}, {"_convcolonly", false, GR_ASIDE_HULL}};
+    gr_proxy_kind kind;
+} collider_marks[] = {{"UCX_", true, GR_PROXY_HULL},         {"UBX_", true, GR_PROXY_BOX},
+                      {"USP_", true, GR_PROXY_SPHERE},       {"UCP_", true, GR_PROXY_CAPSULE},
+                      {"-colonly", false, GR_PROXY_SURFACE}, {"-convcolonly", false, GR_PROXY_HULL},
+                      {"_colonly", false, GR_PROXY_SURFACE}, {"_convcolonly", false, GR_PROXY_HULL}};
 
 typedef struct node_mark {
-    bool aside;
-    gr_aside_kind kind;
+    bool proxy;
+    gr_proxy_kind kind;
     int32_t level;  // in its own name
     int32_t marked; // the node that carries the mark
     int32_t owner;
@@ -55,7 +55,7 @@ size_t gr_level_of_name(const char *name, int32_t *level) {
 }
 
 // The name of the node that a collider is for, or NULL if the name is not a collider's.
-static const char *collider_subject(gr_arena *arena, const char *name, gr_aside_kind *kind) {
+static const char *collider_subject(gr_arena *arena, const char *name, gr_proxy_kind *kind) {
     size_t size = without_copy_number(name);
     for (size_t i = 0; i < GR_COUNT(collider_marks); i++) {
         size_t length = strlen(collider_marks[i].mark);
@@ -104,7 +104,7 @@ static gr_name_map mark_families(gr_arena *scratch, const gr_model *model, node_
         if (marks[n].level != GR_NONE) {
             marks[n].marked = (int32_t)n;
             marks[n].owner = owner;
-            marks[n].aside = marks[n].level > GR_MAX(marks[owner].level, 0);
+            marks[n].proxy = marks[n].level > GR_MAX(marks[owner].level, 0);
             marks[owner].marked = marks[owner].owner = owner;
         }
     }
@@ -126,10 +126,10 @@ static node_mark *mark_nodes(gr_arena *scratch, const gr_model *model) {
         const char *subject = collider_subject(scratch, model->nodes[n].name, &mark->kind);
         if (subject) {
             int32_t owner = gr_name_map_find(&owners, subject);
-            mark->aside = true;
+            mark->proxy = true;
             mark->owner = owner == GR_NONE ? (int32_t)n : owner;
         } else if (mark->marked == GR_NONE && above &&
-                   (above->aside || (above->marked != GR_NONE && !marks[above->marked].has_parts))) {
+                   (above->proxy || (above->marked != GR_NONE && !marks[above->marked].has_parts))) {
             // What hangs from a drawn mesh, as a gun from a turret, is a thing of its own.
             *mark = *above;
         }
@@ -155,32 +155,32 @@ void gr_drop_unused_meshes(gr_arena *arena, gr_model *model) {
     model->mesh_count = count;
 }
 
-bool gr_set_parts_aside(gr_compilation *job) {
+bool gr_separate_proxies(gr_compilation *job) {
     gr_model *model = &job->draft.model;
     gr_arena *scratch = gr_arena_scratch(job->arena);
     const node_mark *marks = mark_nodes(scratch, model);
     job->family_count = model->node_count;
     job->families = gr_new(job->arena, int32_t, model->node_count);
     for (uint32_t n = 0; n < model->node_count; n++) {
-        job->families[n] = marks[n].aside ? GR_NONE : marks[n].owner;
+        job->families[n] = marks[n].proxy ? GR_NONE : marks[n].owner;
     }
     gr_lod *nearest = &model->lods[0];
     uint32_t kept = 0;
     for (uint32_t p = 0; p < nearest->part_count; p++) {
         gr_part part = nearest->parts[p];
         const node_mark *mark = &marks[part.node];
-        if (!mark->aside) {
+        if (!mark->proxy) {
             nearest->parts[kept++] = part;
             continue;
         }
         const gr_mesh *mesh = &model->meshes[part.mesh];
-        gr_aside aside = {.kind = mark->kind,
+        gr_proxy proxy = {.kind = mark->kind,
                           .mesh = gr_copy_mesh(job->arena, mesh),
                           .node = part.node,
                           .owner = (uint32_t)mark->owner,
                           .level = (uint32_t)GR_MAX(mark->level, 0)};
-        gr_move_mesh(&aside.mesh, part.transform);
-        gr_push(job->arena, &job->asides, aside);
+        gr_move_mesh(&proxy.mesh, part.transform);
+        gr_push(job->arena, &job->proxies, proxy);
         model->triangle_count -= mesh->triangle_count;
     }
     nearest->part_count = kept;

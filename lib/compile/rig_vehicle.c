@@ -39,20 +39,20 @@ static gr_mesh pieces_on(gr_arena *arena, const gr_mesh *mesh, gr_aabb vehicle) 
 }
 
 // What lies off the picked vehicle, of colliders and levels, belongs to the other things in its file.
-static void trim_asides(gr_compilation *job) {
+static void trim_proxies(gr_compilation *job) {
     gr_arena *scratch = gr_arena_scratch(job->arena);
     gr_joined_surface surface = gr_join_parts(scratch, &job->draft.model, GR_ROLES_ALL);
     gr_aabb vehicle = gr_bounding_aabb(surface.positions.items, surface.positions.count);
     gr_arena_destroy(scratch);
     uint32_t kept = 0;
-    for (uint32_t i = 0; i < job->asides.count; i++) {
-        gr_aside aside = job->asides.items[i];
-        aside.mesh = pieces_on(job->arena, &aside.mesh, vehicle);
-        if (aside.mesh.triangle_count > 0) {
-            job->asides.items[kept++] = aside;
+    for (uint32_t i = 0; i < job->proxies.count; i++) {
+        gr_proxy proxy = job->proxies.items[i];
+        proxy.mesh = pieces_on(job->arena, &proxy.mesh, vehicle);
+        if (proxy.mesh.triangle_count > 0) {
+            job->proxies.items[kept++] = proxy;
         }
     }
-    job->asides.count = kept;
+    job->proxies.count = kept;
 }
 
 static bool rig_draft(gr_compilation *job, gr_rig_findings *findings) {
@@ -76,12 +76,12 @@ static bool rig_draft(gr_compilation *job, gr_rig_findings *findings) {
     gr_arena_destroy(pictures);
     if (outcome == GR_RIGGED) {
         job->correction = findings->correction;
-        for (uint32_t i = 0; i < job->asides.count; i++) {
-            gr_move_mesh(&job->asides.items[i].mesh, job->correction);
+        for (uint32_t i = 0; i < job->proxies.count; i++) {
+            gr_move_mesh(&job->proxies.items[i].mesh, job->correction);
         }
         if (settings->vehicle->select.count || settings->vehicle->around.count ||
             settings->vehicle->omit.count) {
-            trim_asides(job);
+            trim_proxies(job);
         }
     }
     return outcome != GR_RIG_REFUSED;

@@ -9,23 +9,23 @@
 #include "geometry/mesh/joined_surface.h"
 #include "rig/cut/cut.h"
 
-typedef enum gr_aside_kind {
-    GR_ASIDE_LEVEL,
-    GR_ASIDE_HULL,
-    GR_ASIDE_BOX,
-    GR_ASIDE_SPHERE,
-    GR_ASIDE_CAPSULE,
-    GR_ASIDE_SURFACE, // a mesh tree where it stands still, and a hull where it moves
-} gr_aside_kind;
+typedef enum gr_proxy_kind {
+    GR_PROXY_LEVEL,
+    GR_PROXY_HULL,
+    GR_PROXY_BOX,
+    GR_PROXY_SPHERE,
+    GR_PROXY_CAPSULE,
+    GR_PROXY_SURFACE, // a mesh tree where it stands still, and a hull where it moves
+} gr_proxy_kind;
 
 // A part of the source that is not drawn from nearby: it is of a distant level, or a collider.
-typedef struct gr_aside {
-    gr_aside_kind kind;
+typedef struct gr_proxy {
+    gr_proxy_kind kind;
     gr_mesh mesh; // in model space
     uint32_t node;
     uint32_t owner; // the drawn node that it stands for, and moves with
     uint32_t level;
-} gr_aside;
+} gr_proxy;
 
 typedef struct gr_compilation {
     gr_arena *arena;
@@ -34,7 +34,7 @@ typedef struct gr_compilation {
     gr_diagnostics *diagnostics;
     const gr_model_settings *settings;
     gr_draft draft;
-    GR_ARRAY(gr_aside) asides;
+    GR_ARRAY(gr_proxy) proxies;
     int32_t *families;       // for each node, the owner of the levels that replace it, or GR_NONE
     uint32_t family_count;   // of nodes that `families` covers
     gr_transform correction; // how the rigger moved the model
@@ -47,10 +47,10 @@ gr_axis gr_axis_along(gr_vec3 direction);
 // Imports another file with the model's `up` and `scale`.
 bool gr_import_like_source(gr_compilation *job, const char *path, gr_draft *draft);
 
-// Imports the source and sets parts aside.
+// Imports the source and separates its proxies.
 bool gr_prepare_draft(gr_compilation *job);
 
-bool gr_set_parts_aside(gr_compilation *job);
+bool gr_separate_proxies(gr_compilation *job);
 bool gr_rig_vehicle(gr_compilation *job, gr_rig_findings *findings);
 void gr_find_flaws(gr_compilation *job);
 bool gr_add_levels(gr_compilation *job);

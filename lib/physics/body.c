@@ -23,7 +23,7 @@ bool gr_reserve_body(gr_physics *physics, uint32_t index) {
            gr_set_reserve(allocator, &physics->boxed_anew, index) &&
            gr_set_reserve(allocator, &physics->supported_bodies, index) &&
            gr_array_reserve(allocator, &physics->regions.extents, index + 1) &&
-           gr_array_reserve(allocator, &physics->regions.seats, index + 1);
+           gr_array_reserve(allocator, &physics->regions.body_slots, index + 1);
 }
 
 static gr_status check_ranges(const gr_body_def *def, gr_error *error) {
@@ -125,14 +125,14 @@ void gr_derive_body(gr_body *body) {
     body->bounces = body->def.restitution > 0.0f;
     measure_shape(body);
 
-    gr_inertia inertia = {.axes = gr_quat_identity(), .agility = gr_splat(1.0f)};
+    gr_inertia inertia = {.axes = gr_quat_identity(), .inverse_root_inertia = gr_splat(1.0f)};
     body->inverse_mass = 0.0f;
     if (body->motion == GR_DYNAMIC) {
         inertia = gr_principal_inertia(body->def.mass.inertia);
         body->inverse_mass = 1.0f / body->def.mass.mass;
     }
     body->local_principal = inertia.axes;
-    body->agility = inertia.agility;
+    body->inverse_root_inertia = inertia.inverse_root_inertia;
     body->gyroscopic = inertia.gyroscopic;
     body->swing = measure_swing(body);
 }

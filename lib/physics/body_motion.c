@@ -127,7 +127,8 @@ static gr_status add_impulses(gr_physics *physics, gr_body_id id, gr_vec3 linear
     if (body->motion != GR_DYNAMIC) {
         return GR_OK;
     }
-    gr_vec3 local = gr_mul(gr_mul(gr_unrotate(body->principal, angular), body->agility), body->agility);
+    gr_vec3 local = gr_mul(gr_mul(gr_unrotate(body->principal, angular), body->inverse_root_inertia),
+                           body->inverse_root_inertia);
     return gr_body_set_velocity(physics, id, gr_add_scaled(body->velocity, linear, body->inverse_mass),
                                 gr_add(body->spin, gr_rotate(body->principal, local)));
 }

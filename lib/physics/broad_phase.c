@@ -148,8 +148,8 @@ bool gr_find_pairs(gr_physics *physics) {
 void gr_move_boxes(gr_physics *physics) {
     uint32_t *leavers = physics->boxed_list.items;
     uint32_t count = 0;
-    for (uint32_t slot = 1; slot < physics->regions.seated.count; slot++) {
-        leavers[count] = physics->regions.seated.items[slot];
+    for (uint32_t slot = 1; slot < physics->regions.slot_bodies.count; slot++) {
+        leavers[count] = physics->regions.slot_bodies.items[slot];
         count += (physics->solver->outcomes.items[slot] & GR_LEFT_ITS_BOX) != 0;
     }
     for (uint32_t i = 0; i < count; i++) {

@@ -42,7 +42,7 @@ static void count_contact(gr_zone_plan *plan, uint8_t color, uint8_t kind) {
 static uint64_t *clear_colors(gr_physics *physics, uint32_t index) {
     const gr_zone *zone = &physics->regions.zones.items[index];
     uint64_t *taken =
-        physics->solver->colors_taken.items + (size_t)(index % 2) * physics->regions.seated.count;
+        physics->solver->colors_taken.items + (size_t)(index % 2) * physics->regions.slot_bodies.count;
     memset(taken + zone->slots.begin, 0, (zone->slots.end - zone->slots.begin) * sizeof *taken);
     for (uint32_t i = zone->pairs.begin; index % 2 && i < zone->pairs.end; i++) {
         const gr_pair_report *report = &physics->reports.items[i];
@@ -83,7 +83,7 @@ static void add_color(const gr_kernel *kernel, gr_zone_plan *plan, uint32_t colo
     for (uint32_t kind = 0; kind < GR_KINDS; kind++) {
         uint32_t left = plan->buckets[color][kind];
         plan->buckets[color][kind] = blocks ? next->contacts : left;
-        plan->bounces |= left && kind & GR_KIND_LIVELY;
+        plan->bounces |= left && kind & GR_KIND_EXTENDED;
         while (left > 0) {
             uint32_t count = color == LEFT_OVER ? 1 : left;
             if (blocks) {
@@ -121,7 +121,7 @@ bool gr_color_contacts(gr_physics *physics) {
     const gr_allocator *allocator = &physics->def.allocator;
     uint32_t zone_count = physics->regions.zones.count;
     if (!gr_array_reserve(allocator, &solver->plans, zone_count) ||
-        !gr_array_reserve(allocator, &solver->colors_taken, 2 * physics->regions.seated.count)) {
+        !gr_array_reserve(allocator, &solver->colors_taken, 2 * physics->regions.slot_bodies.count)) {
         return false;
     }
     // A piece is a region's inside and the seam above it.

@@ -56,19 +56,21 @@ gr_inertia gr_principal_inertia(gr_mat3 tensor) {
                         gr_max3(gr_min3(euler, gr_splat(1.0f)), gr_splat(-1.0f))};
 }
 
-static float doubled_energy(gr_vec3 spin, gr_vec3 agility) {
-    return gr_length_squared(gr_v3(spin.x / agility.x, spin.y / agility.y, spin.z / agility.z));
+static float doubled_energy(gr_vec3 spin, gr_vec3 inverse_root_inertia) {
+    return gr_length_squared(gr_v3(spin.x / inverse_root_inertia.x, spin.y / inverse_root_inertia.y,
+                                   spin.z / inverse_root_inertia.z));
 }
 
 // The implicit midpoint rule keeps both energy and angular momentum. A few iterations come close, and the
 // energy is then made exact.
-gr_vec3 gr_precess(gr_vec3 spin, gr_vec3 agility, gr_vec3 gyroscopic, float dt) {
+gr_vec3 gr_precess(gr_vec3 spin, gr_vec3 inverse_root_inertia, gr_vec3 gyroscopic, float dt) {
     gr_vec3 next = spin;
     for (int i = 0; i < MIDPOINT_ITERATIONS; i++) {
         gr_vec3 mid = gr_scale(gr_add(spin, next), 0.5f);
         next =
             gr_add_scaled(spin, gr_mul(gyroscopic, gr_v3(mid.y * mid.z, mid.z * mid.x, mid.x * mid.y)), dt);
     }
-    float energy = doubled_energy(next, agility);
-    return energy > FLT_MIN ? gr_scale(next, sqrtf(doubled_energy(spin, agility) / energy)) : spin;
+    float energy = doubled_energy(next, inverse_root_inertia);
+    return energy > FLT_MIN ? gr_scale(next, sqrtf(doubled_energy(spin, inverse_root_inertia) / energy))
+                            : spin;
 }

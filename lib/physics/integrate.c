@@ -1,4 +1,4 @@
-// The solver's passes over bodies: into movers, along through the substeps, and back.
+// The solver's passes over bodies: into solver bodies, along through the substeps, and back.
 #include "physics/solver.h"
 
 #include "collision/shape_query.h"
@@ -44,7 +44,7 @@ static void coast(gr_coasting *coasting, gr_vec4 velocity, gr_vec4 spin) {
 
 // In a large scene the awake bodies lie far apart and out of the cache, so a pass asks ahead for them.
 static const gr_body *body_ahead(const gr_physics *physics, uint32_t slot, uint32_t end) {
-    return &physics->bodies.items[physics->regions.seated.items[GR_MIN(slot + BODIES_AHEAD, end - 1)]];
+    return &physics->bodies.items[physics->regions.slot_bodies.items[GR_MIN(slot + BODIES_AHEAD, end - 1)]];
 }
 
 void gr_begin_bodies(void *context, uint32_t begin, uint32_t end) {
@@ -52,7 +52,7 @@ void gr_begin_bodies(void *context, uint32_t begin, uint32_t end) {
     float h = physics->solver->substep;
     for (uint32_t i = begin; i < end; i++) {
         gr_prefetch(body_ahead(physics, i, end), sizeof(gr_body));
-        const gr_body *body = &physics->bodies.items[physics->regions.seated.items[i]];
+        const gr_body *body = &physics->bodies.items[physics->regions.slot_bodies.items[i]];
         gr_coasting *coasting = &physics->solver->coasting.items[i];
         *coasting = (gr_coasting){.velocity_kept = 1.0f, .spin_kept = 1.0f};
         if (body->motion == GR_DYNAMIC) {
@@ -60,7 +60,8 @@ void gr_begin_bodies(void *context, uint32_t begin, uint32_t end) {
             coasting->velocity_gain =
                 padded(gr_scale(gr_add_scaled(gravity, body->force, body->inverse_mass), h));
             if (!gr_is_within(body->torque, 0.0f)) {
-                gr_vec3 torque = gr_mul(gr_unrotate(body->principal, body->torque), body->agility);
+                gr_vec3 torque =
+                    gr_mul(gr_unrotate(body->principal, body->torque), body->inverse_root_inertia);
                 coasting->spin_gain = padded(gr_scale(torque, h));
             }
             coasting->velocity_kept = 1.0f / (1.0f + h * body->def.linear_damping);
@@ -68,8 +69,10 @@ void gr_begin_bodies(void *context, uint32_t begin, uint32_t end) {
         }
         gr_vec3 spin = gr_unrotate(body->principal, limit_length(body->spin, max_spin(body, physics->dt)));
         coast(coasting, padded(body->velocity),
-              (gr_vec4){spin.x / body->agility.x, spin.y / body->agility.y, spin.z / body->agility.z, 0.0f});
-        physics->solver->movers.items[i] = (gr_mover){.velocity = coasting->velocity, .spin = coasting->spin};
+              (gr_vec4){spin.x / body->inverse_root_inertia.x, spin.y / body->inverse_root_inertia.y,
+                        spin.z / body->inverse_root_inertia.z, 0.0f});
+        physics->solver->solver_bodies.items[i] =
+            (gr_solver_body){.velocity = coasting->velocity, .spin = coasting->spin};
     }
 }
 
@@ -77,22 +80,22 @@ void gr_advance_bodies(void *context, uint32_t begin, uint32_t end) {
     const gr_physics *physics = context;
     float h = physics->solver->substep;
     for (uint32_t i = begin; i < end; i++) {
-        gr_mover *mover = &physics->solver->movers.items[i];
-        mover->shift = add4(mover->shift, scale4(mover->velocity, h));
-        mover->turn = add4(mover->turn, scale4(mover->spin, h));
+        gr_solver_body *solver_body = &physics->solver->solver_bodies.items[i];
+        solver_body->shift = add4(solver_body->shift, scale4(solver_body->velocity, h));
+        solver_body->turn = add4(solver_body->turn, scale4(solver_body->spin, h));
     }
 }
 
 void gr_restart_bodies(void *context, uint32_t begin, uint32_t end) {
     const gr_physics *physics = context;
     for (uint32_t i = begin; i < end; i++) {
-        gr_mover *mover = &physics->solver->movers.items[i];
+        gr_solver_body *solver_body = &physics->solver->solver_bodies.items[i];
         gr_coasting *coasting = &physics->solver->coasting.items[i];
-        gr_vec4 velocity_change = sub4(mover->velocity, coasting->velocity);
-        gr_vec4 spin_change = sub4(mover->spin, coasting->spin);
-        coast(coasting, mover->velocity, mover->spin);
-        mover->velocity = add4(coasting->velocity, velocity_change);
-        mover->spin = add4(coasting->spin, spin_change);
+        gr_vec4 velocity_change = sub4(solver_body->velocity, coasting->velocity);
+        gr_vec4 spin_change = sub4(solver_body->spin, coasting->spin);
+        coast(coasting, solver_body->velocity, solver_body->spin);
+        solver_body->velocity = add4(coasting->velocity, velocity_change);
+        solver_body->spin = add4(coasting->spin, spin_change);
     }
 }
 
@@ -142,10 +145,11 @@ static void stop_at_impact(const gr_physics *physics, const gr_body *body, gr_pa
     }
 }
 
-static void move_body(const gr_physics *physics, gr_body *body, const gr_mover *mover) {
+static void move_body(const gr_physics *physics, gr_body *body, const gr_solver_body *solver_body) {
     float dt = physics->dt;
-    gr_vec3 shift = limit_length(xyz(mover->shift), 2.0f * GR_MAX_SPEED * dt);
-    gr_vec3 turn = limit_length(gr_mul(xyz(mover->turn), body->agility), max_spin(body, dt) * dt);
+    gr_vec3 shift = limit_length(xyz(solver_body->shift), 2.0f * GR_MAX_SPEED * dt);
+    gr_vec3 turn =
+        limit_length(gr_mul(xyz(solver_body->turn), body->inverse_root_inertia), max_spin(body, dt) * dt);
     gr_vec3 world_edge = gr_splat(GR_MAX_CENTER);
     gr_path path = {
         body->def.mass.center, body->center,
@@ -161,22 +165,24 @@ static void move_body(const gr_physics *physics, gr_body *body, const gr_mover *
     gr_follow_center(body);
 }
 
-static void take_velocity(gr_body *body, const gr_mover *mover, float dt) {
-    gr_vec3 spin = limit_length(gr_mul(xyz(mover->spin), body->agility), max_spin(body, dt));
+static void take_velocity(gr_body *body, const gr_solver_body *solver_body, float dt) {
+    gr_vec3 spin =
+        limit_length(gr_mul(xyz(solver_body->spin), body->inverse_root_inertia), max_spin(body, dt));
     if (body->shape_type != GR_SHAPE_SPHERE && !gr_is_within(body->gyroscopic, 0.0f)) {
-        spin = gr_precess(spin, body->agility, body->gyroscopic, dt);
+        spin = gr_precess(spin, body->inverse_root_inertia, body->gyroscopic, dt);
     }
     body->spin = limit_length(gr_rotate(body->principal, spin), GR_MAX_SPEED);
-    body->velocity = limit_length(xyz(mover->velocity), GR_MAX_SPEED);
+    body->velocity = limit_length(xyz(solver_body->velocity), GR_MAX_SPEED);
     body->force = body->torque = gr_splat(0.0f);
 }
 
-// About how far a shift and a turn of a mover take the body's outermost point.
+// About how far a shift and a turn of a solver body take the body's outermost point.
 static float outermost_motion(const gr_body *body, gr_vec4 linear, gr_vec4 angular) {
-    return gr_length(xyz(linear)) + gr_length(gr_mul(gr_mul(xyz(angular), body->agility), body->swing));
+    return gr_length(xyz(linear)) +
+           gr_length(gr_mul(gr_mul(xyz(angular), body->inverse_root_inertia), body->swing));
 }
 
-static bool is_ready_to_sleep(const gr_physics *physics, gr_body *body, const gr_mover *mover) {
+static bool is_ready_to_sleep(const gr_physics *physics, gr_body *body, const gr_solver_body *solver_body) {
     if (body->motion == GR_KINEMATIC) {
         return gr_is_within(body->velocity, 0.0f) && gr_is_within(body->spin, 0.0f);
     }
@@ -184,8 +190,8 @@ static bool is_ready_to_sleep(const gr_physics *physics, gr_body *body, const gr
         return false;
     }
     // Being pushed out of an overlap is travel with no velocity.
-    float speed = gr_max(outermost_motion(body, mover->velocity, mover->spin),
-                         0.5f * outermost_motion(body, mover->shift, mover->turn) / physics->dt);
+    float speed = gr_max(outermost_motion(body, solver_body->velocity, solver_body->spin),
+                         0.5f * outermost_motion(body, solver_body->shift, solver_body->turn) / physics->dt);
     float limit = gr_min(SLEEP_SPEED, SLEEP_REACHES_PER_S * body->reach);
     body->first_still_speed = body->still_time > 0.0f ? body->first_still_speed : speed;
     bool is_due = body->still_time < SLEEP_DELAY && body->still_time + physics->dt >= SLEEP_DELAY;
@@ -194,8 +200,9 @@ static bool is_ready_to_sleep(const gr_physics *physics, gr_body *body, const gr
     return body->still_time >= SLEEP_DELAY && !body->driven;
 }
 
-static bool is_finite_mover(const gr_mover *mover) {
-    gr_vec4 sum = add4(add4(mover->velocity, mover->spin), add4(mover->shift, mover->turn));
+static bool is_finite_mover(const gr_solver_body *solver_body) {
+    gr_vec4 sum =
+        add4(add4(solver_body->velocity, solver_body->spin), add4(solver_body->shift, solver_body->turn));
     return gr_finite(gr_length_squared(xyz(sum)));
 }
 
@@ -203,22 +210,22 @@ void gr_finish_bodies(void *context, uint32_t begin, uint32_t end) {
     gr_physics *physics = context;
     for (uint32_t i = begin; i < end; i++) {
         gr_prefetch(body_ahead(physics, i, end), sizeof(gr_body));
-        uint32_t index = physics->regions.seated.items[i];
+        uint32_t index = physics->regions.slot_bodies.items[i];
         gr_body *body = &physics->bodies.items[index];
-        gr_mover *mover = &physics->solver->movers.items[i];
+        gr_solver_body *solver_body = &physics->solver->solver_bodies.items[i];
         if (body->motion == GR_KINEMATIC) {
-            mover->shift = scale4(mover->velocity, physics->dt);
-            mover->turn = scale4(mover->spin, physics->dt);
+            solver_body->shift = scale4(solver_body->velocity, physics->dt);
+            solver_body->turn = scale4(solver_body->spin, physics->dt);
         }
         // Values at the far ends of what is allowed can still overflow together. Such a body stops dead.
-        if (!is_finite_mover(mover)) {
-            *mover = (gr_mover){0};
+        if (!is_finite_mover(solver_body)) {
+            *solver_body = (gr_solver_body){0};
         }
-        move_body(physics, body, mover);
+        move_body(physics, body, solver_body);
         if (body->motion == GR_DYNAMIC) {
-            take_velocity(body, mover, physics->dt);
+            take_velocity(body, solver_body, physics->dt);
         }
-        uint8_t outcome = is_ready_to_sleep(physics, body, mover) ? GR_READY_TO_SLEEP : 0;
+        uint8_t outcome = is_ready_to_sleep(physics, body, solver_body) ? GR_READY_TO_SLEEP : 0;
         if (body->shape_type != GR_SHAPE_NONE && gr_renew_box(body, physics->dt)) {
             outcome |= GR_LEFT_ITS_BOX;
         }

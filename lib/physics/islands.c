@@ -20,7 +20,7 @@ void gr_set_awake(gr_physics *physics, uint32_t index, bool awake) {
     } else {
         gr_set_remove(&physics->awake_bodies, index);
         physics->awake_dynamic_count -= body->motion == GR_DYNAMIC;
-        physics->regions.seats.items[index] = (gr_seat){0};
+        physics->regions.body_slots.items[index] = (gr_body_slot){0};
     }
     for (uint32_t link = body->first_link; link != GR_END; link = physics->links.items[link].next) {
         if (awake) {

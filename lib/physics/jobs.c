@@ -16,14 +16,14 @@ typedef struct counter {
 
 // Pieces are counted from the first stage on.
 typedef struct job {
-    const gr_stage *stages;
+    const gr_parallel_for *stages;
     uint32_t stage_count, workers;
     void *context;
     counter finished;
     counter claimed[MAX_WORKERS]; // from each share
 } job;
 
-static uint32_t piece_count(const gr_stage *stage) {
+static uint32_t piece_count(const gr_parallel_for *stage) {
     return (stage->end - stage->begin + stage->grain - 1) / stage->grain;
 }
 
@@ -37,7 +37,7 @@ static void relax_processor(void) {
 
 // Runs what is unclaimed of one share of a stage, and returns how many pieces that was. `*earlier` counts the
 // share's pieces in the stages before, and then in this one too.
-static uint32_t run_share(job *shared, const gr_stage *stage, uint32_t share, uint32_t *earlier) {
+static uint32_t run_share(job *shared, const gr_parallel_for *stage, uint32_t share, uint32_t *earlier) {
     uint32_t pieces = piece_count(stage);
     uint32_t first = (pieces * share + shared->workers - 1) / shared->workers;
     uint32_t last = (pieces * (share + 1) + shared->workers - 1) / shared->workers;
@@ -76,7 +76,7 @@ static void work(void *context, uint32_t worker) {
     }
 }
 
-static bool is_worth_sharing(const gr_stage *stages, uint32_t count) {
+static bool is_worth_sharing(const gr_parallel_for *stages, uint32_t count) {
     for (uint32_t i = 0; i < count; i++) {
         if (piece_count(&stages[i]) > 1) {
             return true;
@@ -85,7 +85,7 @@ static bool is_worth_sharing(const gr_stage *stages, uint32_t count) {
     return false;
 }
 
-void gr_run_stages(const gr_tasks *tasks, const gr_stage *stages, uint32_t count, void *context) {
+void gr_run_stages(const gr_tasks *tasks, const gr_parallel_for *stages, uint32_t count, void *context) {
     if (gr_has_threads(tasks) && is_worth_sharing(stages, count)) {
         job shared = {.stages = stages,
                       .stage_count = count,

@@ -23,8 +23,8 @@ GR_INLINE gr_lanes wanted_impulse(const pass *run, batch *lanes, uint32_t index,
     gr_lanes impulse = point->row.impulse;
     gr_lanes mass = point->row.mass;
     if (kind == BOUNCE) {
-        const lively_rows *lively = lively_part(run, lanes);
-        return impulse - mass * (speed - lively->restitution * lively->approach[index]);
+        const extended_rows *extended = extended_part(run, lanes);
+        return impulse - mass * (speed - extended->restitution * extended->approach[index]);
     }
     // A gap may close within the substep and no more. An overlap is a spring when pushing, and otherwise
     // rigid.
@@ -101,10 +101,10 @@ GR_INLINE motion solve_points(const pass *run, batch *lanes, sweep_kind kind, bo
 GR_INLINE void push_batch(const pass *run, batch *lanes, bool anchored) {
     motion now = solve_points(run, lanes, PUSH, anchored);
     store_motion(run, lanes, &now, anchored);
-    if (run->lively) {
-        lively_rows *lively = lively_part(run, lanes);
+    if (run->extended) {
+        extended_rows *extended = extended_part(run, lanes);
         for (uint32_t i = 0; i < run->point_count; i++) {
-            lively->pushed += lanes->points[i].row.impulse;
+            extended->pushed += lanes->points[i].row.impulse;
         }
     }
 }
@@ -150,9 +150,9 @@ GR_INLINE void resist_sliding(batch *lanes, gr_lanes limit, motion *now, bool an
 }
 
 GR_INLINE void update_separations(const pass *run, batch *lanes, bool anchored) {
-    motion moved = {.velocity_b = GATHER(run->movers, shift, lanes->b).v,
-                    .spin_b = GATHER(run->movers, turn, lanes->b).v};
-    load_travel_of_a(run->movers, lanes->a, anchored, run->elapsed, &moved);
+    motion moved = {.velocity_b = GATHER(run->solver_bodies, shift, lanes->b).v,
+                    .spin_b = GATHER(run->solver_bodies, turn, lanes->b).v};
+    load_travel_of_a(run->solver_bodies, lanes->a, anchored, run->elapsed, &moved);
     gr_lanes parted = gr_wdot(lanes->normal, gr_wsub(moved.velocity_b, moved.velocity_a));
     for (uint32_t i = 0; i < run->point_count; i++) {
         point_row *point = &lanes->points[i];
@@ -173,11 +173,11 @@ GR_INLINE void relax_batch(const pass *run, batch *lanes, bool anchored) {
     }
 
     gr_lanes twist_limit = lanes->friction * leverage;
-    if (run->lively) {
-        lively_rows *lively = lively_part(run, lanes);
-        lively->pushed += load;
-        twist_limit += lively->rolling * load;
-        resist_rolling(lively->roll, lively->rolling * load, &now, anchored);
+    if (run->extended) {
+        extended_rows *extended = extended_part(run, lanes);
+        extended->pushed += load;
+        twist_limit += extended->rolling * load;
+        resist_rolling(extended->roll, extended->rolling * load, &now, anchored);
     }
     if (run->twists) {
         resist_twisting(&lanes->twist, twist_limit, &now, anchored);
@@ -186,10 +186,10 @@ GR_INLINE void relax_batch(const pass *run, batch *lanes, bool anchored) {
     store_motion(run, lanes, &now, anchored);
 }
 
-GR_INLINE gr_lanes fastest_approach(const pass *run, const lively_rows *lively) {
+GR_INLINE gr_lanes fastest_approach(const pass *run, const extended_rows *extended) {
     gr_lanes fastest = {0.0f};
     for (uint32_t i = 0; i < run->point_count; i++) {
-        fastest = gr_lanes_max(fastest, lively->approach[i]);
+        fastest = gr_lanes_max(fastest, extended->approach[i]);
     }
     return fastest;
 }
@@ -208,23 +208,23 @@ GR_INLINE void store_batch(const pass *run, batch *lanes, bool anchored) {
     SCATTER(run->contacts, loads, lanes->contacts, loads);
     gr_lanes4 slide = {gr_wscale(tangent_impulse(lanes, lanes->slide), rate), lanes->twist.impulse * rate};
     SCATTER(run->contacts, slide, lanes->contacts, slide);
-    if (run->lively) {
-        const lively_rows *lively = lively_part(run, lanes);
+    if (run->extended) {
+        const extended_rows *extended = extended_part(run, lanes);
         gr_lanes4 roll = {
-            gr_wscale(tangent_impulse(lanes, lively->roll), rate),
-            gr_select(lively->pushed > 0.0f, fastest_approach(run, lively), gr_lanes_of(-1.0f))};
+            gr_wscale(tangent_impulse(lanes, extended->roll), rate),
+            gr_select(extended->pushed > 0.0f, fastest_approach(run, extended), gr_lanes_of(-1.0f))};
         SCATTER(run->contacts, roll, lanes->contacts, roll);
     }
 }
 
 // The substeps have stopped the impact. This sends it back at its share of the speed that it came with.
 GR_INLINE void bounce_batch(const pass *run, batch *lanes, bool anchored) {
-    const lively_rows *lively = lively_part(run, lanes);
-    gr_lane_mask bounces = (lively->restitution > 0.0f) & (lively->pushed > 0.0f);
+    const extended_rows *extended = extended_part(run, lanes);
+    gr_lane_mask bounces = (extended->restitution > 0.0f) & (extended->pushed > 0.0f);
     for (uint32_t i = 0; i < run->point_count; i++) {
         point_row *point = &lanes->points[i];
-        gr_lane_mask arrived = point->separation * run->rate < lively->approach[i];
-        gr_lane_mask hit = bounces & arrived & (lively->approach[i] > MIN_BOUNCE_SPEED);
+        gr_lane_mask arrived = point->separation * run->rate < extended->approach[i];
+        gr_lane_mask hit = bounces & arrived & (extended->approach[i] > MIN_BOUNCE_SPEED);
         point->row.mass = gr_select(hit, point->row.mass, gr_lanes_of(0.0f));
         point->row.impulse = gr_lanes_of(0.0f);
     }
@@ -235,7 +235,7 @@ GR_INLINE void bounce_batch(const pass *run, batch *lanes, bool anchored) {
 typedef void batch_function(const pass *run, batch *lanes, bool anchored);
 
 // A pass that runs in every substep is worth compiling twice, so that each copy knows whether it is anchored.
-typedef enum coverage { ALL_BLOCKS, ALL_BLOCKS_OFTEN, LIVELY_BLOCKS } coverage;
+typedef enum coverage { ALL_BLOCKS, ALL_BLOCKS_OFTEN, EXTENDED_BLOCKS } coverage;
 
 // The processor's own guesses do not fetch rows soon enough when they come from beyond the core.
 GR_INLINE void prefetch_rows(const gr_lanes *vectors, uint32_t kind, size_t first_byte) {
@@ -252,7 +252,7 @@ GR_INLINE void for_each_batch(gr_physics *physics, gr_range blocks, float elapse
                               batch_function *function) {
     for (uint32_t i = blocks.begin; i < blocks.end; i++) {
         const gr_block *block = &physics->solver->blocks.items[i];
-        if (covers == LIVELY_BLOCKS && !(block->kind & GR_KIND_LIVELY)) {
+        if (covers == EXTENDED_BLOCKS && !(block->kind & GR_KIND_EXTENDED)) {
             continue;
         }
         pass run = begin_pass(physics, block, &physics->solver->blocks.items[blocks.end - 1], elapsed);
@@ -288,7 +288,7 @@ static void store_blocks(gr_physics *physics, gr_range blocks) {
 }
 
 static void bounce_blocks(gr_physics *physics, gr_range blocks) {
-    for_each_batch(physics, blocks, 0.0f, LIVELY_BLOCKS, bounce_batch);
+    for_each_batch(physics, blocks, 0.0f, EXTENDED_BLOCKS, bounce_batch);
 }
 
 #define GR_KERNEL \

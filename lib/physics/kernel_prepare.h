@@ -79,21 +79,21 @@ GR_INLINE void prepare_friction(const pass *run, batch *lanes, const frames *bot
 }
 
 GR_INLINE void prepare_rolling(const pass *run, batch *lanes, const frames *both) {
-    lively_rows *lively = lively_part(run, lanes);
+    extended_rows *extended = extended_part(run, lanes);
     gr_lanes3 torque = GATHER(run->contacts, roll, lanes->contacts).v;
     for (int i = 0; i < 2; i++) {
-        set_angular_row(&lively->roll[i], both, lanes->tangents[i]);
-        lively->roll[i].impulse = gr_wdot(torque, lanes->tangents[i]) * run->substep;
+        set_angular_row(&extended->roll[i], both, lanes->tangents[i]);
+        extended->roll[i].impulse = gr_wdot(torque, lanes->tangents[i]) * run->substep;
     }
-    share_mass(lively->roll);
+    share_mass(extended->roll);
 }
 
 // The speed at which each point will meet: what the bodies began the step with, and what falling through the
 // gap adds to that.
 GR_INLINE void measure_approach(const pass *run, batch *lanes, const body_indices *bodies, const frames *both,
                                 const gr_lanes3 *arms, gr_lanes gravity_scale) {
-    lively_rows *lively = lively_part(run, lanes);
-    lively->pushed = gr_lanes_of(0.0f);
+    extended_rows *extended = extended_part(run, lanes);
+    extended->pushed = gr_lanes_of(0.0f);
     gr_lanes fall = -2.0f * gravity_scale * gr_wdot(gr_lanes3_of(run->gravity), lanes->normal);
     gr_lanes3 closing =
         gr_wsub(GATHER(run->bodies, velocity, bodies->a).v, GATHER(run->bodies, velocity, bodies->b).v);
@@ -104,7 +104,7 @@ GR_INLINE void measure_approach(const pass *run, batch *lanes, const body_indice
             gr_wsub(gr_wcross(spin_a, gr_wadd(arms[i], both->offset)), gr_wcross(spin_b, arms[i]));
         gr_lanes speed = gr_lanes_max(gr_wdot(gr_wadd(closing, turning), lanes->normal), gr_lanes_of(0.0f));
         gr_lanes gap = gr_lanes_min(lanes->points[i].separation, speed * run->step);
-        lively->approach[i] = gr_lanes_sqrt(gr_lanes_max(speed * speed + fall * gap, gr_lanes_of(0.0f)));
+        extended->approach[i] = gr_lanes_sqrt(gr_lanes_max(speed * speed + fall * gap, gr_lanes_of(0.0f)));
     }
 }
 
@@ -117,8 +117,8 @@ GR_INLINE void warm_start(const pass *run, batch *lanes, bool anchored) {
     }
     for (int i = 0; i < 2; i++) {
         apply_spin(&lanes->slide[i], lanes->slide[i].impulse, &now, anchored);
-        if (run->lively) {
-            const row *roll = &lively_part(run, lanes)->roll[i];
+        if (run->extended) {
+            const row *roll = &extended_part(run, lanes)->roll[i];
             apply_spin(roll, roll->impulse, &now, anchored);
         }
     }
@@ -147,8 +147,8 @@ GR_INLINE void take_contacts(const pass *run, batch *lanes, body_indices *bodies
         lanes->contacts[i] = index;
         bodies->a[i] = run->contacts[index].a;
         bodies->b[i] = run->contacts[index].b;
-        lanes->a[i] = run->seats[bodies->a[i]].slot;
-        lanes->b[i] = run->seats[bodies->b[i]].slot;
+        lanes->a[i] = run->body_slots[bodies->a[i]].slot;
+        lanes->b[i] = run->body_slots[bodies->b[i]].slot;
     }
 }
 
@@ -167,10 +167,10 @@ GR_INLINE void prepare_batch(const pass *run, batch *lanes, bool anchored) {
     prepare_points(run, lanes, &bodies, &both, arms);
     prepare_friction(run, lanes, &both, arms);
     lanes->friction = GATHER(run->contacts, friction, lanes->contacts).v.x;
-    if (run->lively) {
+    if (run->extended) {
         gr_lanes3 material = GATHER(run->contacts, restitution, lanes->contacts).v;
-        lively_part(run, lanes)->restitution = material.x;
-        lively_part(run, lanes)->rolling = material.y;
+        extended_part(run, lanes)->restitution = material.x;
+        extended_part(run, lanes)->rolling = material.y;
         prepare_rolling(run, lanes, &both);
         measure_approach(run, lanes, &bodies, &both, arms, material.z);
     }

@@ -14,12 +14,12 @@ enum { BINS = 1024 };
 // Another axis takes over only if bodies spread this much more along it, so that a square heap keeps its cut.
 #define AXIS_BIAS 1.2f
 
-_Static_assert(GR_MAX_BODIES < 1 << 24 && 2 * GR_MAX_REGIONS <= 1 << 8, "seats and zones are this wide");
+_Static_assert(GR_MAX_BODIES < 1 << 24 && 2 * GR_MAX_REGIONS <= 1 << 8, "body_slots and zones are this wide");
 
 void gr_release_regions(const gr_allocator *allocator, gr_regions *regions) {
     gr_array_release(allocator, &regions->extents);
-    gr_array_release(allocator, &regions->seats);
-    gr_array_release(allocator, &regions->seated);
+    gr_array_release(allocator, &regions->body_slots);
+    gr_array_release(allocator, &regions->slot_bodies);
     gr_array_release(allocator, &regions->zones);
     gr_array_release(allocator, &regions->awake_extents);
     gr_array_release(allocator, &regions->places);
@@ -148,7 +148,7 @@ static gr_range take_range(uint32_t *next, uint32_t *count) {
     return range;
 }
 
-static void seat_bodies(gr_regions *regions, const gr_indices *awake) {
+static void assign_slots(gr_regions *regions, const gr_indices *awake) {
     uint32_t cursors[GR_MAX_REGIONS + 1];
     memset(cursors, 0, (regions->zones.count / 2 + 2) * sizeof *cursors);
     for (uint32_t i = 0; i < awake->count; i++) {
@@ -160,12 +160,12 @@ static void seat_bodies(gr_regions *regions, const gr_indices *awake) {
             zone % 2 ? (gr_range){0} : take_range(&next, &cursors[zone / 2 + 1]);
     }
     regions->kinematic_slots = take_range(&next, &cursors[0]);
-    regions->seated.count = next;
+    regions->slot_bodies.count = next;
     for (uint32_t i = 0; i < awake->count; i++) {
         uint8_t region = (uint8_t)regions->places.items[i];
         uint32_t slot = cursors[region]++;
-        regions->seats.items[awake->items[i]] = (gr_seat){slot & 0xffffff, region};
-        regions->seated.items[slot] = awake->items[i];
+        regions->body_slots.items[awake->items[i]] = (gr_body_slot){slot & 0xffffff, region};
+        regions->slot_bodies.items[slot] = awake->items[i];
     }
 }
 
@@ -185,11 +185,11 @@ static bool list_pairs(gr_physics *physics) {
     }
     const uint32_t *pairs = regions->unsorted_pairs.items;
     const gr_pair_ends *ends = physics->pair_ends.items;
-    const gr_seat *seats = regions->seats.items;
+    const gr_body_slot *body_slots = regions->body_slots.items;
     uint8_t *zones = regions->pair_zones.items;
     uint32_t cursors[2 * GR_MAX_REGIONS] = {0};
     for (uint32_t i = 0; i < count; i++) {
-        uint32_t zone = gr_zone_between(seats[ends[pairs[i]].a], seats[ends[pairs[i]].b]);
+        uint32_t zone = gr_zone_between(body_slots[ends[pairs[i]].a], body_slots[ends[pairs[i]].b]);
         zones[i] = (uint8_t)zone;
         cursors[zone]++;
     }
@@ -210,7 +210,7 @@ bool gr_cut_regions(gr_physics *physics) {
     if (!gr_set_list(allocator, &physics->awake_bodies, &physics->body_list) ||
         !gr_array_reserve(allocator, &regions->awake_extents, physics->body_list.count) ||
         !gr_array_reserve(allocator, &regions->places, physics->body_list.count) ||
-        !gr_array_reserve(allocator, &regions->seated, physics->body_list.count + 1)) {
+        !gr_array_reserve(allocator, &regions->slot_bodies, physics->body_list.count + 1)) {
         return false;
     }
     // What these stand on may have moved.
@@ -222,6 +222,6 @@ bool gr_cut_regions(gr_physics *physics) {
         return false;
     }
     regions->zones.count = zone_count;
-    seat_bodies(regions, &physics->body_list);
+    assign_slots(regions, &physics->body_list);
     return list_pairs(physics);
 }

@@ -23,10 +23,10 @@ typedef struct gr_extent {
 
 // Where a body is in this step. Slots number the awake bodies from 1, region by region and the kinematic ones
 // last. All bodies at rest share slot 0.
-typedef struct gr_seat {
+typedef struct gr_body_slot {
     uint32_t slot : 24;
     uint32_t region : 8; // from 1; 0 for none
-} gr_seat;
+} gr_body_slot;
 
 // Zone 2 * i is the inside of region i + 1, and zone 2 * i + 1 the seam above it.
 typedef struct gr_zone {
@@ -37,9 +37,9 @@ typedef struct gr_zone {
 typedef struct gr_regions {
     // For each body.
     GR_ARRAY(gr_extent) extents;
-    GR_ARRAY(gr_seat) seats;
+    GR_ARRAY(gr_body_slot) body_slots;
 
-    gr_indices seated; // the body in each slot
+    gr_indices slot_bodies; // the body in each slot
     gr_range kinematic_slots;
     GR_ARRAY(gr_zone) zones;
 
@@ -51,7 +51,7 @@ typedef struct gr_regions {
 } gr_regions;
 
 // The zone of whatever joins two bodies. Any zone serves if neither is dynamic.
-static inline uint32_t gr_zone_between(gr_seat a, gr_seat b) {
+static inline uint32_t gr_zone_between(gr_body_slot a, gr_body_slot b) {
     uint32_t first = a.region;
     uint32_t second = b.region;
     uint32_t sum = (first + second) << ((first == 0) | (second == 0));
@@ -63,6 +63,6 @@ void gr_release_regions(const gr_allocator *allocator, gr_regions *regions);
 // Follows any change to an awake body's box or supports.
 void gr_note_extent(gr_physics *physics, uint32_t index);
 
-// Lists the awake bodies in `body_list` and seats them, and lists the awake pairs in `pair_list`, zone by
-// zone. False if memory ran out.
+// Lists the awake bodies in `body_list` and gives them slots, and lists the awake pairs in `pair_list`, zone
+// by zone. False if memory ran out.
 bool gr_cut_regions(gr_physics *physics);

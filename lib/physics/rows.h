@@ -17,7 +17,7 @@
 
 // One direction in which a constraint acts.
 typedef struct row {
-    gr_lanes3 turn_a, turn_b; // the angular Jacobians, as a gr_mover takes them
+    gr_lanes3 turn_a, turn_b; // the angular Jacobians, as a gr_solver_body takes them
     gr_lanes mass, impulse;
 } row;
 
@@ -37,20 +37,20 @@ GR_INLINE void apply_spin(const row *direction, gr_lanes impulse, motion *now, b
 }
 
 // Puts how far A has gone in this step where a motion has its speeds.
-GR_INLINE void load_travel_of_a(const gr_mover *movers, const uint32_t *slots, bool anchored, float elapsed,
-                                motion *moved) {
+GR_INLINE void load_travel_of_a(const gr_solver_body *solver_bodies, const uint32_t *slots, bool anchored,
+                                float elapsed, motion *moved) {
     if (anchored) {
-        moved->velocity_a = gr_wscale(GATHER(movers, velocity, slots).v, gr_lanes_of(elapsed));
-        moved->spin_a = gr_wscale(GATHER(movers, spin, slots).v, gr_lanes_of(elapsed));
+        moved->velocity_a = gr_wscale(GATHER(solver_bodies, velocity, slots).v, gr_lanes_of(elapsed));
+        moved->spin_a = gr_wscale(GATHER(solver_bodies, spin, slots).v, gr_lanes_of(elapsed));
     } else {
-        moved->velocity_a = GATHER(movers, shift, slots).v;
-        moved->spin_a = GATHER(movers, turn, slots).v;
+        moved->velocity_a = GATHER(solver_bodies, shift, slots).v;
+        moved->spin_a = GATHER(solver_bodies, turn, slots).v;
     }
 }
 
 // The two bodies of each lane.
 typedef struct frames {
-    gr_lanes3x3 axes_a, axes_b; // principal axes times agility
+    gr_lanes3x3 axes_a, axes_b; // principal axes times inverse root inertia
     gr_lanes3 offset;           // from A's centre to B's
     gr_lanes response;          // the sum of the inverse masses
     bool anchored;
@@ -58,9 +58,9 @@ typedef struct frames {
 
 GR_INLINE gr_lanes3x3 load_axes(const gr_body *bodies, const uint32_t *indices) {
     gr_lanes3x3 axes = gr_wmatrix_from_quat(GATHER(bodies, principal, indices));
-    gr_lanes3 agility = GATHER(bodies, agility, indices).v;
-    return (gr_lanes3x3){gr_wscale(axes.x, agility.x), gr_wscale(axes.y, agility.y),
-                         gr_wscale(axes.z, agility.z)};
+    gr_lanes3 inverse_root_inertia = GATHER(bodies, inverse_root_inertia, indices).v;
+    return (gr_lanes3x3){gr_wscale(axes.x, inverse_root_inertia.x), gr_wscale(axes.y, inverse_root_inertia.y),
+                         gr_wscale(axes.z, inverse_root_inertia.z)};
 }
 
 GR_INLINE void set_row(row *direction, const frames *both, gr_lanes3 torque_a, gr_lanes3 torque_b,

@@ -40,7 +40,7 @@ void gr_destroy_solver(const gr_allocator *allocator, gr_solver *solver) {
     if (!solver) {
         return;
     }
-    gr_array_release(allocator, &solver->movers);
+    gr_array_release(allocator, &solver->solver_bodies);
     gr_array_release(allocator, &solver->coasting);
     gr_array_release(allocator, &solver->colors_taken);
     gr_array_release(allocator, &solver->plans);
@@ -144,23 +144,23 @@ static void run_in_stages(gr_physics *physics) {
     gr_range kinematic = physics->regions.kinematic_slots;
     uint32_t zones = physics->regions.zones.count;
     uint32_t regions = zones / 2 + 1;
-    gr_stage *stages = physics->solver->stages.items;
+    gr_parallel_for *stages = physics->solver->stages.items;
     uint32_t count = 0;
-    stages[count++] = (gr_stage){gr_begin_bodies, kinematic.begin, kinematic.end, BODIES_PER_PIECE};
+    stages[count++] = (gr_parallel_for){gr_begin_bodies, kinematic.begin, kinematic.end, BODIES_PER_PIECE};
     for (uint32_t first = 0; first < count_passes(physics) * zones; first += zones) {
-        stages[count++] = (gr_stage){run_items, first, first + regions, 1};
-        stages[count++] = (gr_stage){run_items, first + regions, first + zones, 1};
+        stages[count++] = (gr_parallel_for){run_items, first, first + regions, 1};
+        stages[count++] = (gr_parallel_for){run_items, first + regions, first + zones, 1};
     }
-    stages[count++] = (gr_stage){gr_finish_bodies, kinematic.begin, kinematic.end, BODIES_PER_PIECE};
+    stages[count++] = (gr_parallel_for){gr_finish_bodies, kinematic.begin, kinematic.end, BODIES_PER_PIECE};
     gr_run_stages(&physics->def.tasks, stages, count, physics);
 }
 
 bool gr_solve(gr_physics *physics) {
     gr_solver *solver = physics->solver;
     const gr_allocator *allocator = &physics->def.allocator;
-    uint32_t slots = physics->regions.seated.count;
+    uint32_t slots = physics->regions.slot_bodies.count;
     if (!gr_color_contacts(physics) || !gr_group_supports(physics) ||
-        !gr_array_reserve(allocator, &solver->movers, slots) ||
+        !gr_array_reserve(allocator, &solver->solver_bodies, slots) ||
         !gr_array_reserve(allocator, &solver->coasting, slots) ||
         !gr_array_reserve(allocator, &solver->outcomes, slots) ||
         !gr_array_reserve(allocator, &physics->moves, slots) ||

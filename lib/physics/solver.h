@@ -15,11 +15,11 @@
 #include "physics/state.h"
 
 // A body's velocity, and how far it has gone in this step. Angular parts are about its principal axes,
-// divided by its agility. The fourth floats are zero. A kinematic body's is read by every zone, so it stays
-// as it is, and how far that body has gone is worked out from the time.
-typedef struct gr_mover {
+// divided by its inverse root inertia. The fourth floats are zero. A kinematic body's is read by every zone,
+// so it stays as it is, and how far that body has gone is worked out from the time.
+typedef struct gr_solver_body {
     gr_vec4 velocity, spin, shift, turn;
-} gr_mover;
+} gr_solver_body;
 
 // What a body's velocity does by itself in each substep.
 typedef struct gr_coasting {
@@ -32,7 +32,7 @@ typedef struct gr_coasting {
 enum {
     GR_KIND_POINTS = 3,
     GR_KIND_ANCHORED = 4, // A is not dynamic
-    GR_KIND_LIVELY = 8,   // it bounces, resists rolling, or is watched for events
+    GR_KIND_EXTENDED = 8, // it bounces, resists rolling, or is watched for events
     GR_KINDS = 16,
 };
 
@@ -96,7 +96,7 @@ typedef struct gr_solver {
     gr_softness softness[2]; // between dynamic bodies, and anchored
 
     // For each slot.
-    GR_ARRAY(gr_mover) movers;
+    GR_ARRAY(gr_solver_body) solver_bodies;
     GR_ARRAY(gr_coasting) coasting;
     GR_ARRAY(uint8_t) outcomes;
     GR_ARRAY(uint64_t) colors_taken; // for insides, and then again for seams
@@ -111,7 +111,7 @@ typedef struct gr_solver {
     GR_ARRAY(struct gr_support_group) support_groups;
     GR_ARRAY(gr_cache_line) support_rows;
 
-    GR_ARRAY(gr_stage) stages;
+    GR_ARRAY(gr_parallel_for) stages;
 } gr_solver;
 
 // What became of a body in a step.
@@ -128,9 +128,9 @@ bool gr_color_contacts(gr_physics *physics);
 void gr_make_blocks(gr_physics *physics, uint32_t zone);
 
 static inline uint8_t gr_contact_kind(const gr_contact *contact, bool anchored, bool reports) {
-    bool lively = reports || contact->restitution > 0.0f || contact->rolling > 0.0f;
+    bool extended = reports || contact->restitution > 0.0f || contact->rolling > 0.0f;
     return (uint8_t)((contact->point_count - 1) | (anchored ? GR_KIND_ANCHORED : 0) |
-                     (lively ? GR_KIND_LIVELY : 0));
+                     (extended ? GR_KIND_EXTENDED : 0));
 }
 
 // integrate.c: the passes over slots.

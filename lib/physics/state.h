@@ -21,8 +21,9 @@ typedef struct gr_body {
     float inverse_mass;
     gr_quat rotation;
     gr_quat principal; // the axes of inertia, in the world
-    gr_vec3 agility;   // about each of those, one over the root of the inertia; ones if not dynamic
-    float reach;       // from the centre to the farthest point
+    gr_vec3
+        inverse_root_inertia; // about each of those, one over the root of the inertia; ones if not dynamic
+    float reach;              // from the centre to the farthest point
 
     gr_vec3 velocity;
     float thickness; // about the radius of a ball inside it
@@ -94,7 +95,7 @@ typedef struct gr_contact {
     uint32_t a, b, next;
     gr_contact_point points[GR_MANIFOLD_POINTS];
 
-    // The solver reads this last cache line only for a lively contact.
+    // The solver reads this last cache line only for an extended contact.
     gr_vec3 roll;
     float approach; // the speed at which it closed, or -1 if it never pushed
     float restitution, rolling;
@@ -184,7 +185,7 @@ static inline uint32_t gr_linked_body(const gr_physics *physics, uint32_t link) 
 }
 
 static inline uint32_t gr_slot_of(const gr_physics *physics, uint32_t index) {
-    return physics->regions.seats.items[index].slot;
+    return physics->regions.body_slots.items[index].slot;
 }
 
 // About a body's radius. A sheet or a needle counts as thicker than it is, or contacts would come too late

@@ -58,27 +58,28 @@ GR_INLINE riders load_riders(const gr_physics *physics, uint32_t index) {
                     rows,
                     rows + group->row_count,
                     GATHER(physics->bodies.items, center, group->bodies).w,
-                    {.velocity_b = GATHER(solver->movers.items, velocity, group->slots).v,
-                     .spin_b = GATHER(solver->movers.items, spin, group->slots).v}};
+                    {.velocity_b = GATHER(solver->solver_bodies.items, velocity, group->slots).v,
+                     .spin_b = GATHER(solver->solver_bodies.items, spin, group->slots).v}};
 }
 
 GR_INLINE void store_riders(const riders *group) {
-    SCATTER(group->solver->movers.items, velocity, group->slots, (gr_lanes4){.v = group->now.velocity_b});
-    SCATTER(group->solver->movers.items, spin, group->slots, (gr_lanes4){.v = group->now.spin_b});
+    SCATTER(group->solver->solver_bodies.items, velocity, group->slots,
+            (gr_lanes4){.v = group->now.velocity_b});
+    SCATTER(group->solver->solver_bodies.items, spin, group->slots, (gr_lanes4){.v = group->now.spin_b});
 }
 
 GR_INLINE void load_ground(riders *group, const support_row *support) {
     if (support->ground_moves) {
-        group->now.velocity_a = GATHER(group->solver->movers.items, velocity, support->ground_slots).v;
-        group->now.spin_a = GATHER(group->solver->movers.items, spin, support->ground_slots).v;
+        group->now.velocity_a = GATHER(group->solver->solver_bodies.items, velocity, support->ground_slots).v;
+        group->now.spin_a = GATHER(group->solver->solver_bodies.items, spin, support->ground_slots).v;
     }
 }
 
 GR_INLINE void store_ground(const riders *group, const support_row *support) {
     if (!support->anchored) {
-        SCATTER(group->solver->movers.items, velocity, support->ground_slots,
+        SCATTER(group->solver->solver_bodies.items, velocity, support->ground_slots,
                 (gr_lanes4){.v = group->now.velocity_a});
-        SCATTER(group->solver->movers.items, spin, support->ground_slots,
+        SCATTER(group->solver->solver_bodies.items, spin, support->ground_slots,
                 (gr_lanes4){.v = group->now.spin_a});
     }
 }
@@ -288,13 +289,13 @@ GR_INLINE void solve_friction(support_row *support, riders *group) {
 void gr_relax_supports(const gr_physics *physics, gr_range groups, float elapsed) {
     for (uint32_t i = groups.begin; i < groups.end; i++) {
         riders group = load_riders(physics, i);
-        const gr_mover *movers = group.solver->movers.items;
+        const gr_solver_body *solver_bodies = group.solver->solver_bodies.items;
         float rate = 1.0f / group.solver->substep;
-        motion moved = {.velocity_b = GATHER(movers, shift, group.slots).v,
-                        .spin_b = GATHER(movers, turn, group.slots).v};
+        motion moved = {.velocity_b = GATHER(solver_bodies, shift, group.slots).v,
+                        .spin_b = GATHER(solver_bodies, turn, group.slots).v};
         for (support_row *support = group.rows; support < group.end; support++) {
             if (support->ground_moves) {
-                load_travel_of_a(movers, support->ground_slots, support->anchored, elapsed, &moved);
+                load_travel_of_a(solver_bodies, support->ground_slots, support->anchored, elapsed, &moved);
             }
             support->compression = support->first_compression - speed_along(support, NORMAL, &moved);
             load_ground(&group, support);

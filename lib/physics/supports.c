@@ -137,15 +137,15 @@ static void forget_lost_grounds(const gr_physics *physics, gr_body *body) {
 
 static footing find_footing(const gr_physics *physics, uint32_t index) {
     gr_body *body = &physics->bodies.items[index];
-    const gr_seat *seats = physics->regions.seats.items;
-    footing found = {.zone = gr_zone_between(seats[index], seats[index])};
+    const gr_body_slot *body_slots = physics->regions.body_slots.items;
+    footing found = {.zone = gr_zone_between(body_slots[index], body_slots[index])};
     bool lost_any = false;
     for (uint32_t i = body->grounds.begin; i < body->grounds.end; i++) {
         gr_body_id id = body->supports.items[i].ground;
         const gr_body *ground = gr_find_body(physics, id);
         if (ground && ground->motion == GR_DYNAMIC) {
             // The body's extent holds its ground's, so the ground is in no lower region.
-            uint32_t zone = gr_zone_between(seats[id.index], seats[index]);
+            uint32_t zone = gr_zone_between(body_slots[id.index], body_slots[index]);
             found.zone = GR_MAX(found.zone, zone);
             found.on_dynamic = true;
         }
@@ -173,7 +173,7 @@ static void group_zone(gr_physics *physics, uint32_t zone) {
     gr_support_group *shared = NULL;
     uint32_t next_lane = 0; // in that group
     for (uint32_t slot = slots.begin; physics->supported_bodies.count && slot < slots.end; slot++) {
-        uint32_t index = physics->regions.seated.items[slot];
+        uint32_t index = physics->regions.slot_bodies.items[slot];
         footing found =
             gr_set_has(&physics->supported_bodies, index) ? find_footing(physics, index) : (footing){0};
         if (found.grounded == 0 || found.zone != zone) {

@@ -11,16 +11,17 @@ typedef struct lister {
     gr_draw_list list;
 } lister;
 
-gr_placement gr_entity_placement(const gr_world *world, gr_entity entity, const gr_entity_view *view,
-                                 float blend) {
+gr_scaled_transform gr_entity_placement(const gr_world *world, gr_entity entity, const gr_entity_view *view,
+                                        float blend) {
     gr_transform transform = gr_entity_transform(world, entity, blend);
-    return (gr_placement){gr_mat3_mul(gr_mat3_from_quat(transform.rotation), gr_mat3_diagonal(view->scale)),
-                          transform.position};
+    return (gr_scaled_transform){
+        gr_mat3_mul(gr_mat3_from_quat(transform.rotation), gr_mat3_diagonal(view->scale)),
+        transform.position};
 }
 
-gr_placement gr_place_within(gr_placement outer, gr_transform inner) {
-    return (gr_placement){gr_mat3_mul(outer.axes, gr_mat3_from_quat(inner.rotation)),
-                          gr_place_point(outer, inner.position)};
+gr_scaled_transform gr_place_within(gr_scaled_transform outer, gr_transform inner) {
+    return (gr_scaled_transform){gr_mat3_mul(outer.axes, gr_mat3_from_quat(inner.rotation)),
+                                 gr_place_point(outer, inner.position)};
 }
 
 static gr_vec4 tinted(gr_vec4 color, gr_vec3 tint) {
@@ -38,7 +39,7 @@ static gr_vec2 *sample_track(const lister *l, const gr_entity_view *view, uint32
     return samples;
 }
 
-static gr_plane ground_plane(const gr_model *model, gr_placement place) {
+static gr_plane ground_plane(const gr_model *model, gr_scaled_transform place) {
     gr_vec3 up = gr_scale(place.axes.y, 1.0f / (gr_length_squared(place.axes.y) *
                                                 gr_max(gr_aabb_size(model->aabb).y, FLT_EPSILON)));
     return (gr_plane){up, gr_dot(up, gr_place_point(place, model->aabb.min))};
@@ -52,7 +53,7 @@ static void list_model(lister *l, const gr_entity_view *view, gr_draw draw) {
     const gr_lod *lod = &model->lods[GR_MIN(level, model->lod_count - 1)];
     const gr_transform *poses = gr_entity_poses(l->world, draw.entity);
     const gr_vec2 **samples = gr_new(l->arena, const gr_vec2 *, model->rig ? model->rig->track_count : 0);
-    gr_placement whole = gr_entity_placement(l->world, draw.entity, view, l->frame->blend);
+    gr_scaled_transform whole = gr_entity_placement(l->world, draw.entity, view, l->frame->blend);
     draw.bounds = gr_aabb_grow(draw.bounds,
                                view->vehicle ? travel_margin * gr_smallest(gr_aabb_size(draw.bounds)) : 0.0f);
     draw.ground = ground_plane(model, whole);
@@ -103,7 +104,7 @@ static void list_shape(lister *l, const gr_entity_view *view, gr_draw draw) {
     const gr_shape *shape = view->shape;
     gr_transform transform = gr_entity_transform(l->world, draw.entity, l->frame->blend);
     gr_quat upright = gr_quat_identity();
-    draw.place = (gr_placement){gr_mat3_from_quat(transform.rotation), transform.position};
+    draw.place = (gr_scaled_transform){gr_mat3_from_quat(transform.rotation), transform.position};
     draw.material = gr_shape_material(view->source);
     draw.checker = view->source->surface == GR_SURFACE_PLAIN ? 1.0f : 0.0f;
     if (shape->type == GR_SHAPE_BOX) {

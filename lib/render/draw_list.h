@@ -9,28 +9,28 @@
 #include "render/pointer_map.h"
 
 // A transform that may also scale.
-typedef struct gr_placement {
+typedef struct gr_scaled_transform {
     gr_mat3 axes;
     gr_vec3 origin;
-} gr_placement;
+} gr_scaled_transform;
 
-static inline gr_vec3 gr_place_point(gr_placement place, gr_vec3 point) {
+static inline gr_vec3 gr_place_point(gr_scaled_transform place, gr_vec3 point) {
     return gr_add(gr_mat3_apply(place.axes, point), place.origin);
 }
 
 // From an entity's model space to the world.
-gr_placement gr_entity_placement(const gr_world *world, gr_entity entity, const gr_entity_view *view,
-                                 float blend);
+gr_scaled_transform gr_entity_placement(const gr_world *world, gr_entity entity, const gr_entity_view *view,
+                                        float blend);
 
 // `inner` first, then `outer`.
-gr_placement gr_place_within(gr_placement outer, gr_transform inner);
+gr_scaled_transform gr_place_within(gr_scaled_transform outer, gr_transform inner);
 
 typedef struct gr_draw {
     gr_entity entity;
     const gr_mesh *mesh;
     gr_material material;       // with the entity's colour in it
     const gr_texture *textures; // that the material counts in
-    gr_placement place;         // for a link, from rig space
+    gr_scaled_transform place;  // for a link, from rig space
     gr_aabb bounds;             // in the world
 
     // The mesh is a link, and is drawn once for each of the track's.

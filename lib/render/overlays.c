@@ -16,26 +16,26 @@ static const gr_rgba grey = {150, 150, 150, 255};
 
 typedef struct sketch {
     const gr_pass *pass;
-    gr_marks lines, points;
+    gr_overlay_vertices lines, points;
     gr_body_contact *contacts;
     uint32_t *islands; // sets of body indices
     uint32_t contact_count, body_count;
 } sketch;
 
 static void add_point(sketch *s, gr_vec3 at, gr_rgba color) {
-    gr_push(s->pass->arena, &s->points, (gr_mark){at, color});
+    gr_push(s->pass->arena, &s->points, (gr_overlay_vertex){at, color});
 }
 
 static void add_line(sketch *s, gr_vec3 from, gr_vec3 to, gr_rgba color) {
-    gr_push(s->pass->arena, &s->lines, (gr_mark){from, color});
-    gr_push(s->pass->arena, &s->lines, (gr_mark){to, color});
+    gr_push(s->pass->arena, &s->lines, (gr_overlay_vertex){from, color});
+    gr_push(s->pass->arena, &s->lines, (gr_overlay_vertex){to, color});
 }
 
-static gr_placement rigid(gr_transform transform) {
-    return (gr_placement){gr_mat3_from_quat(transform.rotation), transform.position};
+static gr_scaled_transform rigid(gr_transform transform) {
+    return (gr_scaled_transform){gr_mat3_from_quat(transform.rotation), transform.position};
 }
 
-static void add_box(sketch *s, gr_placement place, gr_aabb box, gr_rgba color) {
+static void add_box(sketch *s, gr_scaled_transform place, gr_aabb box, gr_rgba color) {
     for (uint32_t corner = 0; corner < 8; corner++) {
         for (uint32_t axis = 1; axis < 8; axis *= 2) {
             if (!(corner & axis)) {
@@ -46,13 +46,13 @@ static void add_box(sketch *s, gr_placement place, gr_aabb box, gr_rgba color) {
     }
 }
 
-static void add_obb(sketch *s, gr_placement place, gr_obb box, gr_rgba color) {
+static void add_obb(sketch *s, gr_scaled_transform place, gr_obb box, gr_rgba color) {
     add_box(s, gr_place_within(place, gr_transform_at(box.center, box.rotation)),
             gr_aabb_around(gr_splat(0.0f), box.half_extents), color);
 }
 
 // As its three great circles.
-static void add_sphere(sketch *s, gr_placement place, gr_sphere sphere, gr_rgba color) {
+static void add_sphere(sketch *s, gr_scaled_transform place, gr_sphere sphere, gr_rgba color) {
     enum { SEGMENTS = 48 };
     gr_vec3 before[3] = {{0}};
     for (int step = 0; step <= SEGMENTS; step++) {
@@ -71,7 +71,7 @@ static void add_sphere(sketch *s, gr_placement place, gr_sphere sphere, gr_rgba 
 }
 
 // Meshes and heightfields are left out: they are what is drawn already.
-static void add_shape(sketch *s, gr_placement place, const gr_shape *shape) {
+static void add_shape(sketch *s, gr_scaled_transform place, const gr_shape *shape) {
     if (shape->type == GR_SHAPE_SPHERE) {
         add_sphere(s, place, shape->sphere, green);
     } else if (shape->type == GR_SHAPE_BOX) {
@@ -92,7 +92,7 @@ static void add_shape(sketch *s, gr_placement place, const gr_shape *shape) {
     }
 }
 
-static void add_triangles(sketch *s, gr_placement place, const gr_mesh_tree *tree) {
+static void add_triangles(sketch *s, gr_scaled_transform place, const gr_mesh_tree *tree) {
     for (uint32_t t = 0; t < tree->triangle_count; t++) {
         for (int corner = 0; corner < 3; corner++) {
             add_line(
@@ -105,7 +105,8 @@ static void add_triangles(sketch *s, gr_placement place, const gr_mesh_tree *tre
 
 // A model that collides as what is drawn, or not at all, shows its hull. One whose artist made its colliders
 // has a compound, and its triangles are then not those that are drawn.
-static void add_collider(sketch *s, gr_placement body, gr_placement drawn, const gr_entity_view *view) {
+static void add_collider(sketch *s, gr_scaled_transform body, gr_scaled_transform drawn,
+                         const gr_entity_view *view) {
     const gr_model *model = view->model;
     if (view->shape && view->shape->type != GR_SHAPE_MESH) {
         add_shape(s, body, view->shape);
@@ -117,7 +118,7 @@ static void add_collider(sketch *s, gr_placement body, gr_placement drawn, const
 }
 
 // On the outer face of the track, where the wheels do not hide its course.
-static void add_chain(sketch *s, gr_placement place, const gr_entity_view *view, uint32_t index) {
+static void add_chain(sketch *s, gr_scaled_transform place, const gr_entity_view *view, uint32_t index) {
     const gr_track *track = &view->model->rig->tracks[index];
     uint32_t count = view->vehicle ? gr_vehicle_chain_point_count(view->vehicle, index) : track->point_count;
     gr_vec2 *points = gr_new(s->pass->arena, gr_vec2, count);
@@ -196,8 +197,8 @@ static void add_island(sketch *s, const gr_entity_view *view) {
 static void add_entity(sketch *s, gr_entity entity, const gr_entity_view *view) {
     const gr_frame_def *frame = &s->pass->frame;
     const gr_model *model = view->model;
-    gr_placement world = rigid(gr_transform_identity());
-    gr_placement place = gr_entity_placement(s->pass->world, entity, view, frame->blend);
+    gr_scaled_transform world = rigid(gr_transform_identity());
+    gr_scaled_transform place = gr_entity_placement(s->pass->world, entity, view, frame->blend);
     if (frame->overlays & GR_OVERLAY_BOXES && (model || view->shape)) {
         add_box(s, world, view->bounds, yellow);
     }

@@ -79,15 +79,15 @@ void gr_prepare_shadows(gr_renderer *renderer);
 gr_shadows gr_draw_shadows(const gr_pass *pass, gr_vec3 sun_direction);
 
 // marks.c. Points, lines and triangles of flat sRGB colour, over whatever has been drawn.
-typedef struct gr_mark {
+typedef struct gr_overlay_vertex {
     gr_vec3 position;
     gr_rgba color;
-} gr_mark;
+} gr_overlay_vertex;
 
-typedef GR_ARRAY(gr_mark) gr_marks;
+typedef GR_ARRAY(gr_overlay_vertex) gr_overlay_vertices;
 
 void gr_prepare_marks(gr_renderer *renderer);
-void gr_draw_marks(const gr_renderer *renderer, const gr_mat4 *view, GLenum mode, gr_marks marks);
+void gr_draw_marks(const gr_renderer *renderer, const gr_mat4 *view, GLenum mode, gr_overlay_vertices marks);
 
 // overlays.c
 

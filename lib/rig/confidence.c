@@ -8,8 +8,9 @@ typedef struct doubt {
     const char *words;
 } doubt;
 
-float gr_weigh_doubts(gr_arena *arena, const gr_gear *gear, const gr_layout *layout, const gr_rig *rig,
-                      const gr_rig_hints *hints, const char *floor, gr_rig_findings *findings) {
+float gr_weigh_doubts(gr_arena *arena, const gr_running_gear *gear, const gr_layout *layout,
+                      const gr_rig *rig, const gr_rig_hints *hints, const char *floor,
+                      gr_rig_findings *findings) {
     bool solid = false;
     bool open = false;
     bool bare = false;

@@ -15,7 +15,7 @@ typedef struct job {
     gr_rig_findings *findings;
     gr_diagnostics *diagnostics;
     gr_soup soup;
-    gr_gear gear;
+    gr_running_gear gear;
     gr_layout layout;
 } job;
 
@@ -200,7 +200,8 @@ static void refuse(const job *j) {
 // Wheels that are welded to something can only be sought once the tracks are known.
 static void seek_welded_wheels(job *j) {
     if (gr_free_welded_wheels(j->scratch, &j->gear, &j->soup)) {
-        gr_gear again = gr_find_gear(j->scratch, &j->soup, j->request->hints, j->request->up_is_given);
+        gr_running_gear again =
+            gr_find_gear(j->scratch, &j->soup, j->request->hints, j->request->up_is_given);
         j->gear = again.tracks.count == j->gear.tracks.count ? again : j->gear;
     }
 }

@@ -3,13 +3,13 @@
 
 enum { MAX_ITEM_SIZE = 1 << 16 };
 
-bool gr_allocate_block(const gr_world *world, gr_block *block, size_t size) {
+bool gr_allocate_block(const gr_world *world, gr_allocation *block, size_t size) {
     block->memory = gr_allocate(world->allocator, size, 1);
     block->size = block->memory ? size : 0;
     return block->memory != NULL;
 }
 
-bool gr_copy_text(const gr_world *world, gr_block *block, const char *text) {
+bool gr_copy_text(const gr_world *world, gr_allocation *block, const char *text) {
     if (!gr_allocate_block(world, block, strlen(text) + 1)) {
         return false;
     }
@@ -17,9 +17,9 @@ bool gr_copy_text(const gr_world *world, gr_block *block, const char *text) {
     return true;
 }
 
-void gr_release_block(const gr_world *world, gr_block *block) {
+void gr_release_block(const gr_world *world, gr_allocation *block) {
     gr_release(world->allocator, block->memory, block->size, 1);
-    *block = (gr_block){0};
+    *block = (gr_allocation){0};
 }
 
 void *gr_attach(gr_world *world, gr_entity entity, gr_component_id component) {
@@ -31,7 +31,7 @@ void *gr_attach(gr_world *world, gr_entity entity, gr_component_id component) {
 }
 
 void gr_detach(gr_world *world, gr_entity entity, gr_component_id component) {
-    gr_record *record = gr_record_of(world, entity);
+    gr_entity_record *record = gr_record_of(world, entity);
     if (!(record->components & GR_SET(component))) {
         return;
     }

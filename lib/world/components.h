@@ -4,10 +4,10 @@
 #include <grouser/world.h>
 
 // Memory that a component owns.
-typedef struct gr_block {
+typedef struct gr_allocation {
     void *memory;
     size_t size;
-} gr_block;
+} gr_allocation;
 
 // GR_COMPONENT_TRANSFORM. Relatives are entity indices, or GR_NONE.
 typedef struct gr_placement {
@@ -28,7 +28,7 @@ typedef struct gr_figure {
 
     // Worked out from the above and the entity's size:
     gr_collider collider;
-    gr_block copy;                 // holds the collider's arrays if it is scaled or jointed
+    gr_allocation copy;            // holds the collider's arrays if it is scaled or jointed
     gr_compound_child *children;   // of a copied compound, for joints to move
     const gr_compound_child *rest; // the same children as they were built
     float collider_scale;          // from those to the copy
@@ -49,7 +49,7 @@ typedef struct gr_pose {
     const gr_model *model;
     gr_transform *nodes;
     gr_joint_state *joints;
-    gr_block block; // holds both arrays
+    gr_allocation block; // holds both arrays
 } gr_pose;
 
 // GR_COMPONENT_BODY
@@ -67,11 +67,11 @@ typedef struct gr_driver {
 } gr_driver;
 
 // GR_COMPONENT_DIRT
-typedef struct gr_grime {
+typedef struct gr_dirt_state {
     float dirt, wetness;
     gr_surface surface; // that it was last seen on or in
     bool stirred;       // since then
-} gr_grime;
+} gr_dirt_state;
 
 // GR_COMPONENT_LOD
 typedef struct gr_detail {
@@ -96,5 +96,5 @@ typedef struct gr_actions {
 // GR_COMPONENT_DATA. An entity has none until its data differs from its source's.
 typedef struct gr_store {
     gr_value value;
-    gr_block block;
+    gr_allocation block;
 } gr_store;

@@ -48,7 +48,7 @@ gr_entity gr_world_find(const gr_world *world, const char *name) {
     }
     uint32_t hash = gr_hash_name(name);
     for (int32_t i = *bucket_of(world, hash); i != GR_NONE; i = world->records.items[i].next) {
-        const gr_record *record = &world->records.items[i];
+        const gr_entity_record *record = &world->records.items[i];
         if (record->name_hash == hash && strcmp(record->name, name) == 0) {
             return gr_entity_with_index(world, i);
         }
@@ -57,14 +57,14 @@ gr_entity gr_world_find(const gr_world *world, const char *name) {
 }
 
 static void enter_name(const gr_world *world, gr_entity entity) {
-    gr_record *record = gr_record_of(world, entity);
+    gr_entity_record *record = gr_record_of(world, entity);
     int32_t *bucket = bucket_of(world, record->name_hash);
     record->next = *bucket;
     *bucket = (int32_t)entity.index;
 }
 
 static void withdraw_name(const gr_world *world, gr_entity entity) {
-    gr_record *record = gr_record_of(world, entity);
+    gr_entity_record *record = gr_record_of(world, entity);
     int32_t *link = bucket_of(world, record->name_hash);
     while (*link != (int32_t)entity.index) {
         link = &world->records.items[*link].next;
@@ -110,7 +110,7 @@ gr_status gr_create_entity(gr_world *world, const char *name, bool copy_name, gr
     if (world->first_free == GR_NONE && world->records.count == GR_MAX_ENTITIES) {
         return gr_fail(error, GR_ERROR_LIMIT, "a world holds at most %d entities", GR_MAX_ENTITIES);
     }
-    gr_block copy = {0};
+    gr_allocation copy = {0};
     if (!gr_reserve_entities(world, world->records.count + 1) ||
         (copy_name && !gr_copy_text(world, &copy, name))) {
         return gr_fail_memory(error);
@@ -122,11 +122,11 @@ gr_status gr_create_entity(gr_world *world, const char *name, bool copy_name, gr
     } else {
         world->first_free = world->records.items[index].next;
     }
-    gr_record *record = &world->records.items[index];
-    *record = (gr_record){.generation = record->generation + 1,
-                          .name = copy_name ? copy.memory : name,
-                          .name_copy = copy,
-                          .name_hash = gr_hash_name(name)};
+    gr_entity_record *record = &world->records.items[index];
+    *record = (gr_entity_record){.generation = record->generation + 1,
+                                 .name = copy_name ? copy.memory : name,
+                                 .name_copy = copy,
+                                 .name_hash = gr_hash_name(name)};
     *created = gr_entity_with_index(world, index);
     enter_name(world, *created);
     return GR_OK;
@@ -138,7 +138,7 @@ void gr_forget_entity(gr_world *world, gr_entity entity) {
         gr_detach(world, entity, component);
     }
     withdraw_name(world, entity);
-    gr_record *record = gr_record_of(world, entity);
+    gr_entity_record *record = gr_record_of(world, entity);
     record->generation++;
     record->next = world->first_free;
     world->first_free = (int32_t)entity.index;

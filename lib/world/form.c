@@ -79,7 +79,7 @@ static gr_status attach_figure(gr_world *world, gr_entity entity, gr_figure figu
     return gr_announce(world, entity, GR_COMPONENT_FORM, error);
 }
 
-static gr_figure describe_form(const gr_record *record, uint32_t index, gr_motion motion) {
+static gr_figure describe_form(const gr_entity_record *record, uint32_t index, gr_motion motion) {
     gr_figure figure = {.motion = motion};
     if (index < record->source->form_count) {
         const gr_form *form = &record->source->forms[index];
@@ -90,7 +90,7 @@ static gr_figure describe_form(const gr_record *record, uint32_t index, gr_motio
 }
 
 // What is a vehicle in one state is dynamic in all, so that its wreck rolls on.
-static gr_motion choose_motion(const gr_record *record) {
+static gr_motion choose_motion(const gr_entity_record *record) {
     if (record->source->body) {
         return record->source->body->motion;
     }
@@ -104,7 +104,7 @@ static gr_motion choose_motion(const gr_record *record) {
 }
 
 gr_status gr_attach_form(gr_world *world, gr_entity entity, gr_error *error) {
-    const gr_record *record = gr_record_of(world, entity);
+    const gr_entity_record *record = gr_record_of(world, entity);
     const gr_scene_entity *source = record->source;
     if (source->form_count > 1 || (source->form_count == 1 && source->forms[0].name[0] != '\0')) {
         gr_switch *lever = gr_attach(world, entity, GR_COMPONENT_SWITCH);

@@ -52,12 +52,12 @@ static uint64_t fold_entity(uint64_t hash, const gr_world *world, gr_entity enti
     const gr_switch *lever = gr_find_item(world, entity, GR_COMPONENT_SWITCH);
     const gr_pose *pose = gr_find_item(world, entity, GR_COMPONENT_POSE);
     const gr_driver *driver = gr_find_item(world, entity, GR_COMPONENT_VEHICLE);
-    const gr_grime *grime = gr_find_item(world, entity, GR_COMPONENT_DIRT);
+    const gr_dirt_state *state = gr_find_item(world, entity, GR_COMPONENT_DIRT);
     const gr_actions *actions = gr_find_item(world, entity, GR_COMPONENT_ACTIONS);
     hash = gr_fold(hash, lever ? lever->state : 0);
     hash = gr_fold(hash, driver ? gr_vehicle_hash(driver->vehicle) : 0);
-    if (grime) {
-        hash = fold_floats(hash, (const float[]){grime->dirt, grime->wetness}, 2);
+    if (state) {
+        hash = fold_floats(hash, (const float[]){state->dirt, state->wetness}, 2);
     }
     for (uint32_t i = 0; pose && i < pose->model->joint_count; i++) {
         hash = fold_floats(hash, (const float[]){pose->joints[i].angle, pose->joints[i].target}, 2);
@@ -72,7 +72,7 @@ gr_status gr_world_hash(gr_world *world, uint64_t *hash, gr_error *error) {
     const gr_value *data;
     GR_TRY(gr_world_data(world, gr_no_entity(), &data, error));
     *hash = gr_fold(world->physics ? gr_physics_hash(world->physics) : 0, hash_value(data));
-    *hash = gr_fold(*hash, gr_hash_errands(world));
+    *hash = gr_fold(*hash, gr_hash_pending_actions(world));
     for (gr_entity entity = gr_no_entity(); gr_world_next(world, &entity);) {
         GR_TRY(gr_world_data(world, entity, &data, error));
         *hash = fold_entity(gr_fold(*hash, hash_value(data)), world, entity);

@@ -31,7 +31,7 @@ gr_status gr_world_add_system(gr_world *world, const gr_system_def *def, gr_erro
 // Membership
 
 gr_status gr_join_systems(gr_world *world, gr_entity entity, gr_error *error) {
-    gr_record *record = gr_record_of(world, entity);
+    gr_entity_record *record = gr_record_of(world, entity);
     for (uint32_t i = 0; i < world->systems.count && record->complete; i++) {
         const gr_system_def *system = &world->systems.items[i].def;
         if (system->needs == 0 || (system->needs & ~record->components) || (record->systems & GR_SET(i))) {
@@ -48,7 +48,7 @@ gr_status gr_join_systems(gr_world *world, gr_entity entity, gr_error *error) {
 }
 
 void gr_leave_systems(gr_world *world, gr_entity entity, gr_component_set kept) {
-    gr_record *record = gr_record_of(world, entity);
+    gr_entity_record *record = gr_record_of(world, entity);
     for (uint32_t i = 0; i < world->systems.count && record->systems != 0; i++) {
         const gr_system_def *system = &world->systems.items[i].def;
         if ((record->systems & GR_SET(i)) && (system->needs & ~kept)) {

@@ -18,18 +18,18 @@ typedef struct gr_origin {
     const gr_scene *scene; // NULL for a spawned model
 } gr_origin;
 
-typedef struct gr_record {
+typedef struct gr_entity_record {
     uint32_t generation; // odd while the entity exists
     int32_t next;        // in its name's bucket, or in the list of free records
     uint32_t name_hash;
     bool complete; // until then, no system is told that it has gained the entity
     const char *name;
-    gr_block name_copy; // unless the name lies in the assets
+    gr_allocation name_copy; // unless the name lies in the assets
     const gr_scene_entity *source;
     gr_origin origin;
     gr_component_set components;
     uint64_t systems; // a bit for each that has gained it
-} gr_record;
+} gr_entity_record;
 
 typedef void gr_release_function(gr_world *world, gr_entity owner, void *item);
 
@@ -49,15 +49,15 @@ typedef struct gr_system {
 } gr_system;
 
 // An action that waits for its timer or its delay.
-typedef struct gr_errand {
+typedef struct gr_pending_action {
     gr_entity owner, target;
     const gr_action *action;
     gr_origin origin;
     bool timer;
-} gr_errand;
+} gr_pending_action;
 
 typedef struct gr_input {
-    gr_block name;
+    gr_allocation name;
     float value;
 } gr_input;
 
@@ -73,7 +73,7 @@ struct gr_world {
     bool stepping;
     gr_error failure;
 
-    GR_ARRAY(gr_record) records;
+    GR_ARRAY(gr_entity_record) records;
     GR_ARRAY(int32_t) buckets; // of names; the count is a power of two
     int32_t first_free;
     uint64_t names_made;
@@ -94,7 +94,7 @@ struct gr_world {
     bool has_surfaces; // of mud or water
     struct {
         gr_agenda agenda;
-        GR_ARRAY(gr_errand) errands;
+        GR_ARRAY(gr_pending_action) pending_actions;
         GR_ARRAY(uint32_t) free;
         double horizon; // all that was due before this has been done
     } actions;
@@ -109,7 +109,7 @@ struct gr_world {
 
 // Entities
 
-static inline gr_record *gr_record_of(const gr_world *world, gr_entity entity) {
+static inline gr_entity_record *gr_record_of(const gr_world *world, gr_entity entity) {
     return &world->records.items[entity.index];
 }
 
@@ -171,9 +171,9 @@ static inline gr_vec3 gr_scale_of(const gr_world *world, gr_entity entity) {
 void *gr_attach(gr_world *world, gr_entity entity, gr_component_id component);
 void gr_detach(gr_world *world, gr_entity entity, gr_component_id component);
 
-bool gr_allocate_block(const gr_world *world, gr_block *block, size_t size);
-bool gr_copy_text(const gr_world *world, gr_block *block, const char *text);
-void gr_release_block(const gr_world *world, gr_block *block);
+bool gr_allocate_block(const gr_world *world, gr_allocation *block, size_t size);
+bool gr_copy_text(const gr_world *world, gr_allocation *block, const char *text);
+void gr_release_block(const gr_world *world, gr_allocation *block);
 
 // Systems
 

@@ -21,12 +21,12 @@ bool gr_entity_inspect(const gr_world *world, gr_entity entity, gr_entity_view *
     if (!gr_entity_exists(world, entity)) {
         return false;
     }
-    const gr_record *record = gr_record_of(world, entity);
+    const gr_entity_record *record = gr_record_of(world, entity);
     const gr_placement *placement = gr_placement_of(world, entity);
     const gr_figure *figure = gr_find_item(world, entity, GR_COMPONENT_FORM);
     const gr_switch *lever = gr_find_item(world, entity, GR_COMPONENT_SWITCH);
     const gr_detail *detail = gr_find_item(world, entity, GR_COMPONENT_LOD);
-    const gr_grime *grime = gr_find_item(world, entity, GR_COMPONENT_DIRT);
+    const gr_dirt_state *state = gr_find_item(world, entity, GR_COMPONENT_DIRT);
     const gr_body_link *body = gr_find_item(world, entity, GR_COMPONENT_BODY);
     const gr_driver *driver = gr_find_item(world, entity, GR_COMPONENT_VEHICLE);
     *view = (gr_entity_view){
@@ -43,8 +43,8 @@ bool gr_entity_inspect(const gr_world *world, gr_entity entity, gr_entity_view *
         .size = placement->size,
         .bounds = bounds_of(world, entity, figure),
         .lod = detail ? detail->level : 0,
-        .dirt = grime ? grime->dirt : 0.0f,
-        .wetness = grime ? grime->wetness : 0.0f,
+        .dirt = state ? state->dirt : 0.0f,
+        .wetness = state ? state->wetness : 0.0f,
         .has_body = body != NULL,
         .body = body ? body->id : (gr_body_id){0},
         .vehicle = driver ? driver->vehicle : NULL,

@@ -15,7 +15,7 @@ static const struct {
     [GR_COMPONENT_POSE] = {sizeof(gr_pose), gr_release_pose},
     [GR_COMPONENT_BODY] = {sizeof(gr_body_link), gr_release_body},
     [GR_COMPONENT_VEHICLE] = {sizeof(gr_driver), gr_release_driver},
-    [GR_COMPONENT_DIRT] = {sizeof(gr_grime), gr_release_grime},
+    [GR_COMPONENT_DIRT] = {sizeof(gr_dirt_state), gr_release_dirt},
     [GR_COMPONENT_LOD] = {sizeof(gr_detail), gr_release_detail},
     [GR_COMPONENT_ACTIONS] = {sizeof(gr_actions), gr_release_actions},
     [GR_COMPONENT_SCRIPT] = {1, NULL}, // a tag: the source names the script
@@ -100,7 +100,7 @@ void gr_world_destroy(gr_world *world) {
     gr_pool_release(&allocator, &world->driving);
     gr_pool_release(&allocator, &world->weathering);
     gr_agenda_release(&allocator, &world->actions.agenda);
-    gr_array_release(&allocator, &world->actions.errands);
+    gr_array_release(&allocator, &world->actions.pending_actions);
     gr_array_release(&allocator, &world->actions.free);
     gr_agenda_release(&allocator, &world->lod.agenda);
     gr_release(&allocator, world, 1, sizeof *world);

@@ -69,7 +69,7 @@ static void claim(const gr_physics *physics, uint32_t zone, uint32_t index, uint
     if (physics->bodies.items[index].motion != GR_DYNAMIC) {
         return;
     }
-    uint32_t region = physics->regions.seats.items[index].region;
+    uint32_t region = physics->regions.body_slots.items[index].region;
     assert_true(region == zone / 2 + 1 || region == (zone + 1) / 2 + 1);
     if (zone % 2) {
         assert_true(seams[index] == 0 || seams[index] == zone);

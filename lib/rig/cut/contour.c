@@ -39,8 +39,8 @@ static void add_to_skyline(skyline *line, gr_vec2 point) {
 }
 
 // Andrew's monotone chain (1979).
-static gr_polygon hull_of(gr_arena *arena, const skyline *line) {
-    gr_polygon hull = {gr_new(arena, gr_vec2, (size_t)2 * COLUMNS), 0};
+static gr_outline hull_of(gr_arena *arena, const skyline *line) {
+    gr_outline hull = {gr_new(arena, gr_vec2, (size_t)2 * COLUMNS), 0};
     for (int half = 0; half < 2; half++) {
         uint32_t base = hull.count;
         for (uint32_t i = 0; i < COLUMNS; i++) {
@@ -61,7 +61,7 @@ static gr_polygon hull_of(gr_arena *arena, const skyline *line) {
     return hull;
 }
 
-static float polygon_area(gr_polygon polygon) {
+static float polygon_area(gr_outline polygon) {
     float twice = 0.0f;
     for (uint32_t i = 2; i < polygon.count; i++) {
         twice += gr_cross2(gr_sub2(polygon.points[i - 1], polygon.points[0]),
@@ -106,8 +106,8 @@ static void add_bare_wheels(const gr_cutting *cutting, const gr_survey *survey, 
 }
 
 // Moves each point inward by the mean of the depths within a window. Bare stations take the belt's mean.
-static gr_loop *sink_to_depths(const gr_cutting *cutting, const gr_survey *survey, gr_vec2 *points,
-                               float *depths, float window, int32_t reach) {
+static gr_contour *sink_to_depths(const gr_cutting *cutting, const gr_survey *survey, gr_vec2 *points,
+                                  float *depths, float window, int32_t reach) {
     float usual = gr_survey_mean(survey, depths);
     float trace = 1e-4f * gr_aabb_size(cutting->bounds).x;
     float *weights = gr_copy(cutting->scratch, float, survey->cover, GR_STATIONS);
@@ -124,13 +124,13 @@ static gr_loop *sink_to_depths(const gr_cutting *cutting, const gr_survey *surve
     for (uint32_t i = 0; i < GR_STATIONS; i++) {
         points[i] = gr_add_scaled2(points[i], gr_perp2(survey->loop->along[i]), depths[i]);
     }
-    return gr_make_loop(cutting->scratch, (gr_polygon){points, GR_STATIONS}, reach);
+    return gr_make_loop(cutting->scratch, (gr_outline){points, GR_STATIONS}, reach);
 }
 
-gr_loop *gr_trace_contour(const gr_cutting *cutting) {
+gr_contour *gr_trace_contour(const gr_cutting *cutting) {
     gr_arena *scratch = cutting->scratch;
     skyline *line = skyline_of_source(cutting);
-    gr_polygon hull = hull_of(scratch, line);
+    gr_outline hull = hull_of(scratch, line);
     if (!(polygon_area(hull) > MIN_AREA * cutting->length * cutting->length)) {
         return NULL;
     }
@@ -148,7 +148,7 @@ gr_loop *gr_trace_contour(const gr_cutting *cutting) {
                           gr_copy(scratch, float, survey->depth, GR_STATIONS), ROUGH_WINDOW, FINE_REACH);
 }
 
-static gr_vec2 *smoothed_points(const gr_cutting *cutting, const gr_loop *loop, float window) {
+static gr_vec2 *smoothed_points(const gr_cutting *cutting, const gr_contour *loop, float window) {
     float *along = gr_new(cutting->scratch, float, GR_STATIONS);
     float *up = gr_new(cutting->scratch, float, GR_STATIONS);
     for (uint32_t i = 0; i < GR_STATIONS; i++) {
@@ -166,8 +166,8 @@ static gr_vec2 *smoothed_points(const gr_cutting *cutting, const gr_loop *loop, 
 
 // A window of one period removes the ripple exactly, but draws the curves in. Measuring the depths afresh
 // from the smoothed curve gives that back (Tukey's "twicing").
-gr_loop *gr_settle_contour(const gr_cutting *cutting, const gr_survey *survey, float period) {
-    const gr_loop *loop = survey->loop;
+gr_contour *gr_settle_contour(const gr_cutting *cutting, const gr_survey *survey, float period) {
+    const gr_contour *loop = survey->loop;
     gr_vec2 *points = smoothed_points(cutting, loop, period);
     float *depths = gr_new(cutting->scratch, float, GR_STATIONS);
     for (uint32_t i = 0; i < GR_STATIONS; i++) {
@@ -178,15 +178,15 @@ gr_loop *gr_settle_contour(const gr_cutting *cutting, const gr_survey *survey, f
 
 // On a curve, a rigid shoe lies inside its pins by two thirds of its sagitta on average. That is twice as
 // much as smoothing over one shoe draws the curve in.
-gr_loop *gr_contour_through_pins(const gr_cutting *cutting, const gr_loop *loop, float shoe) {
-    gr_polygon pins = {smoothed_points(cutting, loop, shoe), GR_STATIONS};
+gr_contour *gr_contour_through_pins(const gr_cutting *cutting, const gr_contour *loop, float shoe) {
+    gr_outline pins = {smoothed_points(cutting, loop, shoe), GR_STATIONS};
     for (uint32_t i = 0; i < GR_STATIONS; i++) {
         pins.points[i] = gr_lerp2(loop->points[i], pins.points[i], -2.0f);
     }
     return gr_make_loop(cutting->scratch, pins, FINE_REACH);
 }
 
-gr_loop *gr_round_contour(const gr_cutting *cutting, const gr_loop *loop) {
+gr_contour *gr_round_contour(const gr_cutting *cutting, const gr_contour *loop) {
     float sharpness[GR_STATIONS];
     for (int32_t i = 0; i < GR_STATIONS; i++) {
         gr_vec2 before = loop->along[gr_station(i - CORNER_REACH)];
@@ -194,17 +194,17 @@ gr_loop *gr_round_contour(const gr_cutting *cutting, const gr_loop *loop) {
             gr_dot2(before, loop->along[gr_station(i + CORNER_REACH)]) < SHARP_CORNER ? 1.0f : 0.0f;
     }
     gr_blur_stations(sharpness, ROUNDING_WINDOW);
-    gr_polygon rounded = {smoothed_points(cutting, loop, ROUNDING_WINDOW), GR_STATIONS};
+    gr_outline rounded = {smoothed_points(cutting, loop, ROUNDING_WINDOW), GR_STATIONS};
     for (uint32_t i = 0; i < GR_STATIONS; i++) {
         rounded.points[i] = gr_lerp2(loop->points[i], rounded.points[i], gr_min(8.0f * sharpness[i], 1.0f));
     }
     return gr_make_loop(cutting->scratch, rounded, FINE_REACH);
 }
 
-gr_loop *gr_inset_contour(const gr_cutting *cutting, const gr_loop *loop, float depth) {
+gr_contour *gr_inset_contour(const gr_cutting *cutting, const gr_contour *loop, float depth) {
     // Directions this wide keep a sharp corner from folding over itself.
     float reach = gr_max(FINE_REACH, 2.0f * fabsf(depth) / loop->step);
-    gr_polygon inset = {gr_new(cutting->scratch, gr_vec2, GR_STATIONS), GR_STATIONS};
+    gr_outline inset = {gr_new(cutting->scratch, gr_vec2, GR_STATIONS), GR_STATIONS};
     for (uint32_t i = 0; i < GR_STATIONS; i++) {
         gr_vec2 inward = gr_perp2(gr_loop_direction(loop, (float)i, reach));
         inset.points[i] = gr_add_scaled2(loop->points[i], inward, depth);

@@ -26,7 +26,7 @@ static gr_aabb bounds_of(const gr_cut_geometry *geometry) {
     return bounds;
 }
 
-static uint32_t links_of_length(const gr_loop *contour, float pitch) {
+static uint32_t links_of_length(const gr_contour *contour, float pitch) {
     return (uint32_t)gr_clamp(contour->length / pitch + 0.5f, GR_MIN_LINKS, GR_MAX_LINKS);
 }
 
@@ -56,7 +56,7 @@ static gr_track_kind kind_of(const gr_cutting *cutting, const gr_survey *survey,
     return thick ? GR_TRACK_BELT : GR_TRACK_RIBBON;
 }
 
-static gr_link_faces use_given_link(const gr_cutting *cutting, const gr_loop *contour, gr_track *track) {
+static gr_link_faces use_given_link(const gr_cutting *cutting, const gr_contour *contour, gr_track *track) {
     float pitch = 0.0f;
     gr_link_faces link = gr_adopt_link(cutting, &pitch);
     if (link.count == 0) {
@@ -70,7 +70,7 @@ static gr_link_faces use_given_link(const gr_cutting *cutting, const gr_loop *co
     return gr_fit_link(cutting, link, pitch, track);
 }
 
-static gr_link_faces cut_without_seam(const gr_cutting *cutting, const gr_loop *contour,
+static gr_link_faces cut_without_seam(const gr_cutting *cutting, const gr_contour *contour,
                                       const gr_track_pieces *pieces, gr_stretch *stretch, gr_track *track) {
     gr_track halved = *track;
     halved.segments += track->segments % 2;
@@ -91,7 +91,7 @@ static gr_link_faces cut_without_seam(const gr_cutting *cutting, const gr_loop *
 }
 
 // Finds the contour and the link. `phase` is the place on the contour where a link starts.
-static gr_link_faces make_link(const gr_cutting *cutting, const gr_survey *survey, const gr_loop **contour,
+static gr_link_faces make_link(const gr_cutting *cutting, const gr_survey *survey, const gr_contour **contour,
                                float *phase, gr_track *track) {
     gr_track_pieces pieces = gr_gather_track_pieces(cutting);
     gr_rhythm rhythm = gr_find_rhythm(cutting, survey, &pieces, contour);
@@ -138,14 +138,14 @@ static void fit_link_to_chain(gr_link_faces link, float phase_in_turns, gr_track
 }
 
 // The source's extent, and that of any run that it lacks.
-static gr_vec3 track_size(const gr_cutting *cutting, const gr_loop *contour, const gr_track *track) {
+static gr_vec3 track_size(const gr_cutting *cutting, const gr_contour *contour, const gr_track *track) {
     gr_aabb bounds = gr_aabb_add(cutting->bounds, gr_from_side_view(contour->min, track->x));
     gr_vec3 size = gr_aabb_size(gr_aabb_add(bounds, gr_from_side_view(contour->max, track->x)));
     return gr_v3(size.z, size.y, size.x);
 }
 
-static gr_polygon thin_out(gr_arena *arena, const gr_loop *contour) {
-    gr_polygon polygon = {gr_new(arena, gr_vec2, GR_STATIONS / CONTOUR_STRIDE), GR_STATIONS / CONTOUR_STRIDE};
+static gr_outline thin_out(gr_arena *arena, const gr_contour *contour) {
+    gr_outline polygon = {gr_new(arena, gr_vec2, GR_STATIONS / CONTOUR_STRIDE), GR_STATIONS / CONTOUR_STRIDE};
     for (uint32_t i = 0; i < polygon.count; i++) {
         polygon.points[i] = contour->points[i * CONTOUR_STRIDE];
     }
@@ -159,7 +159,7 @@ static bool cut_track(gr_cutting *cutting, gr_cut_track *cut, gr_diagnostics *di
     bool has_volume =
         input->source.triangle_count > 0 && gr_smallest(size) > NARROWEST_TRACK * cutting->length;
     cutting->solid = has_volume && (input->kind == GR_TRACK_SOLID || gr_fills_its_outline(cutting));
-    const gr_loop *contour = has_volume ? gr_trace_contour(cutting) : NULL;
+    const gr_contour *contour = has_volume ? gr_trace_contour(cutting) : NULL;
     if (!contour) {
         return gr_report_error(diagnostics, input->location,
                                "%s is flat, not a loop; pick the whole track under `tracks` in a rig file",

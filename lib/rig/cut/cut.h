@@ -58,10 +58,10 @@ typedef struct gr_cut_input {
     gr_cut_geometry link;
 } gr_cut_input;
 
-typedef struct gr_polygon {
+typedef struct gr_outline {
     gr_vec2 *points;
     uint32_t count;
-} gr_polygon;
+} gr_outline;
 
 typedef struct gr_cut_track {
     gr_track track;         // all but quality.leftovers and quality.leftover_position
@@ -71,7 +71,7 @@ typedef struct gr_cut_track {
     uint32_t link_mesh_count;
 
     // For the preview.
-    gr_polygon contour;
+    gr_outline contour;
     gr_vec2 *source_edges; // two points for each
     uint32_t source_edge_count;
 } gr_cut_track;

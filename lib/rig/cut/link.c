@@ -127,7 +127,7 @@ static void add_whole(cutter *cut, const gr_link_face *face) {
     }
 }
 
-static gate *make_gates(gr_arena *arena, const gr_loop *contour, gr_stretch stretch, uint32_t segments) {
+static gate *make_gates(gr_arena *arena, const gr_contour *contour, gr_stretch stretch, uint32_t segments) {
     gate *gates = gr_new(arena, gate, segments + 1);
     float step = stretch.length / (float)segments;
     gr_vec2 start = gr_loop_point(contour, stretch.start);
@@ -148,7 +148,7 @@ static gate *make_gates(gr_arena *arena, const gr_loop *contour, gr_stretch stre
 }
 
 // Half the way across the loop from a gate.
-static float clearance(const gr_loop *contour, gate at) {
+static float clearance(const gr_contour *contour, gate at) {
     float across = 0.0f;
     for (uint32_t i = 0; i < GR_STATIONS; i++) {
         gr_vec2 offset = gr_sub2(contour->points[i], at.point);
@@ -160,7 +160,7 @@ static float clearance(const gr_loop *contour, gate at) {
 }
 
 // Which pieces are the link's. One period's worth is taken, starting where no piece is a close call.
-static bool *choose_pieces(gr_arena *arena, const gr_loop *contour, const gr_track_pieces *pieces,
+static bool *choose_pieces(gr_arena *arena, const gr_contour *contour, const gr_track_pieces *pieces,
                            gr_stretch stretch) {
     float *places = gr_new(arena, float, pieces->count); // in periods from the start
     for (uint32_t i = 0; i < pieces->count; i++) {
@@ -265,7 +265,7 @@ float gr_solid_belt_thickness(const gr_cutting *cutting) {
                   SOLID_BELT_OF_LENGTH * cutting->length);
 }
 
-gr_link_faces gr_cut_link(const gr_cutting *cutting, const gr_loop *contour, const gr_track_pieces *pieces,
+gr_link_faces gr_cut_link(const gr_cutting *cutting, const gr_contour *contour, const gr_track_pieces *pieces,
                           gr_stretch stretch, const gr_track *track) {
     const gr_cut_geometry *source = &cutting->input->source;
     const gate *gates = make_gates(cutting->scratch, contour, stretch, track->segments);

@@ -4,8 +4,8 @@
 
 enum { GRID_SIDE = 96, COARSE_STRIDE = 16, LONGEST_WALK = GR_STATIONS / 8 };
 
-gr_loop *gr_make_loop(gr_arena *arena, gr_polygon polygon, int32_t reach) {
-    gr_loop *loop = gr_new(arena, gr_loop, 1);
+gr_contour *gr_make_loop(gr_arena *arena, gr_outline polygon, int32_t reach) {
+    gr_contour *loop = gr_new(arena, gr_contour, 1);
     loop->nearest = gr_new(arena, uint16_t, (size_t)GRID_SIDE * GRID_SIDE);
     loop->length = gr_sample_chain(polygon.points, polygon.count, 0.0f, loop->points, GR_STATIONS);
     loop->step = loop->length / GR_STATIONS;
@@ -20,17 +20,18 @@ gr_loop *gr_make_loop(gr_arena *arena, gr_polygon polygon, int32_t reach) {
     return loop;
 }
 
-gr_vec2 gr_loop_point(const gr_loop *loop, float place) {
+gr_vec2 gr_loop_point(const gr_contour *loop, float place) {
     float whole = floorf(place);
     int32_t i = (int32_t)whole;
     return gr_lerp2(loop->points[gr_station(i)], loop->points[gr_station(i + 1)], place - whole);
 }
 
-gr_vec2 gr_loop_direction(const gr_loop *loop, float place, float reach) {
+gr_vec2 gr_loop_direction(const gr_contour *loop, float place, float reach) {
     return gr_normalize2(gr_sub2(gr_loop_point(loop, place + reach), gr_loop_point(loop, place - reach)));
 }
 
-static int32_t nearest_among(const gr_loop *loop, gr_vec2 point, int32_t first, int32_t end, int32_t stride) {
+static int32_t nearest_among(const gr_contour *loop, gr_vec2 point, int32_t first, int32_t end,
+                             int32_t stride) {
     int32_t best = first;
     float least = FLT_MAX;
     for (int32_t i = first; i < end; i += stride) {
@@ -43,7 +44,7 @@ static int32_t nearest_among(const gr_loop *loop, gr_vec2 point, int32_t first, 
     return best;
 }
 
-static int32_t station_near(const gr_loop *loop, gr_vec2 point) {
+static int32_t station_near(const gr_contour *loop, gr_vec2 point) {
     gr_vec2 size = gr_scale2(gr_sub2(loop->max, loop->min), 1.0f / GRID_SIDE);
     int32_t column = (int32_t)gr_clamp((point.x - loop->min.x) / size.x, 0.0f, GRID_SIDE - 1.0f);
     int32_t row = (int32_t)gr_clamp((point.y - loop->min.y) / size.y, 0.0f, GRID_SIDE - 1.0f);
@@ -58,11 +59,11 @@ static int32_t station_near(const gr_loop *loop, gr_vec2 point) {
     return *cell - 1;
 }
 
-static float ahead_of(const gr_loop *loop, int32_t station, gr_vec2 point) {
+static float ahead_of(const gr_contour *loop, int32_t station, gr_vec2 point) {
     return gr_dot2(gr_sub2(point, loop->points[gr_station(station)]), loop->along[gr_station(station)]);
 }
 
-float gr_loop_locate(const gr_loop *loop, gr_vec2 point) {
+float gr_loop_locate(const gr_contour *loop, gr_vec2 point) {
     int32_t start = station_near(loop, point);
     int32_t i = start;
     while (ahead_of(loop, i, point) < 0.0f && i > start - LONGEST_WALK) {

@@ -7,26 +7,26 @@
 
 enum { GR_STATIONS = 2048 };
 
-typedef struct gr_loop {
+typedef struct gr_contour {
     gr_vec2 points[GR_STATIONS];
     gr_vec2 along[GR_STATIONS]; // unit directions; gr_perp2 of one points into the loop
     float length, step;
     gr_vec2 min, max;
     uint16_t *nearest; // for each cell of a grid over the loop, a station near it plus one; found on demand
-} gr_loop;
+} gr_contour;
 
 static inline uint32_t gr_station(int32_t index) { return (uint32_t)index % GR_STATIONS; }
 
 // Station 0 is the polygon's first point. Directions are taken between the stations `reach` either side.
-gr_loop *gr_make_loop(gr_arena *arena, gr_polygon polygon, int32_t reach);
+gr_contour *gr_make_loop(gr_arena *arena, gr_outline polygon, int32_t reach);
 
-gr_vec2 gr_loop_point(const gr_loop *loop, float place);
+gr_vec2 gr_loop_point(const gr_contour *loop, float place);
 
 // The direction of the chord from `reach` stations before a place to as many after it.
-gr_vec2 gr_loop_direction(const gr_loop *loop, float place, float reach);
+gr_vec2 gr_loop_direction(const gr_contour *loop, float place, float reach);
 
 // The place whose normal passes through a point near the loop, from 0 up to GR_STATIONS.
-float gr_loop_locate(const gr_loop *loop, gr_vec2 point);
+float gr_loop_locate(const gr_contour *loop, gr_vec2 point);
 
 // Replaces each station's value with the mean over a window about it, `width` stations wide.
 void gr_blur_stations(float *values, float width);

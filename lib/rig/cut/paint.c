@@ -24,7 +24,7 @@ typedef struct paint_sample {
 
 typedef GR_ARRAY(paint_sample) paint_samples;
 
-static paint_samples sample_uvs(const gr_cutting *cutting, const gr_loop *loop) {
+static paint_samples sample_uvs(const gr_cutting *cutting, const gr_contour *loop) {
     const gr_cut_geometry *source = &cutting->input->source;
     const gr_surface_sample *spots =
         gr_sample_surface(cutting->scratch, source->triangles, source->triangle_count, SAMPLES);
@@ -66,7 +66,7 @@ static uint32_t texel_at(float coordinate, uint32_t size) {
     return (uint32_t)gr_clamp((coordinate - floorf(coordinate)) * (float)size, 0.0f, (float)size - 1.0f);
 }
 
-float *gr_survey_paint(const gr_cutting *cutting, const gr_loop *loop) {
+float *gr_survey_paint(const gr_cutting *cutting, const gr_contour *loop) {
     gr_paint_source paint = cutting->input->paint;
     paint_samples samples = paint.read ? sample_uvs(cutting, loop) : (paint_samples){0};
     if (!has_texels_of_its_own(samples)) {

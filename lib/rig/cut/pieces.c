@@ -128,7 +128,7 @@ static bool comes_between(const gr_rhythm *kind, const gr_rhythm *chief) {
     return fabsf(nearest * (float)chief->count / GR_STATIONS - 0.5f) < HALFWAY_TOLERANCE;
 }
 
-static gr_rhythm rhythm_of_kinds(const gr_cutting *cutting, const gr_loop *loop,
+static gr_rhythm rhythm_of_kinds(const gr_cutting *cutting, const gr_contour *loop,
                                  const gr_track_pieces *pieces, bool exactly) {
     piece_kind kinds[MAX_KINDS] = {0};
     gr_rhythm rhythms[MAX_KINDS] = {0};
@@ -170,7 +170,8 @@ static gr_rhythm rhythm_of_kinds(const gr_cutting *cutting, const gr_loop *loop,
 }
 
 // Copies have the same number of triangles, unless the model was simplified afterwards.
-gr_rhythm gr_rhythm_of_pieces(const gr_cutting *cutting, const gr_loop *loop, const gr_track_pieces *pieces) {
+gr_rhythm gr_rhythm_of_pieces(const gr_cutting *cutting, const gr_contour *loop,
+                              const gr_track_pieces *pieces) {
     gr_rhythm rhythm = rhythm_of_kinds(cutting, loop, pieces, true);
     return rhythm.count > 0 ? rhythm : rhythm_of_kinds(cutting, loop, pieces, false);
 }

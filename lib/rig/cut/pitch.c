@@ -39,7 +39,8 @@ static float gap_after(const gr_mark *marks, uint32_t count, uint32_t i) {
                          : marks[0].place + GR_STATIONS - marks[i].place;
 }
 
-static uint32_t order_marks(const gr_cutting *cutting, const gr_loop *loop, gr_mark *marks, uint32_t count) {
+static uint32_t order_marks(const gr_cutting *cutting, const gr_contour *loop, gr_mark *marks,
+                            uint32_t count) {
     for (uint32_t i = 0; i < count; i++) {
         marks[i].place = gr_loop_locate(loop, marks[i].point);
     }
@@ -81,7 +82,7 @@ static float period_near(const gr_mark *marks, uint32_t count, uint32_t gap, flo
     return period < MAX_STRETCH * usual && usual < MAX_STRETCH * period ? period : usual;
 }
 
-gr_rhythm gr_count_marks(const gr_cutting *cutting, const gr_loop *loop, gr_mark *marks,
+gr_rhythm gr_count_marks(const gr_cutting *cutting, const gr_contour *loop, gr_mark *marks,
                          uint32_t mark_count) {
     uint32_t count = mark_count < MIN_MARKS ? 0 : order_marks(cutting, loop, marks, mark_count);
     if (count < MIN_MARKS) {
@@ -107,7 +108,7 @@ gr_rhythm gr_count_marks(const gr_cutting *cutting, const gr_loop *loop, gr_mark
 }
 
 // Moves the marks to another loop that starts at about the same point.
-static void relocate_marks(gr_rhythm *rhythm, const gr_loop *loop) {
+static void relocate_marks(gr_rhythm *rhythm, const gr_contour *loop) {
     for (uint32_t i = 0; i < rhythm->mark_count; i++) {
         gr_mark *mark = &rhythm->marks[i];
         float place = gr_loop_locate(loop, mark->point);
@@ -116,7 +117,7 @@ static void relocate_marks(gr_rhythm *rhythm, const gr_loop *loop) {
 }
 
 // For each mark, how far ahead of even spacing it stands: in the chain's turn (x) and in its length (y).
-static gr_vec2 *leads_of_marks(gr_arena *arena, const gr_loop *loop, const gr_rhythm *rhythm) {
+static gr_vec2 *leads_of_marks(gr_arena *arena, const gr_contour *loop, const gr_rhythm *rhythm) {
     float period = GR_STATIONS / (float)rhythm->count;
     gr_vec2 *leads = gr_new(arena, gr_vec2, rhythm->mark_count);
     gr_vec2 previous = gr_loop_direction(loop, rhythm->marks[0].place, 0.5f * period);
@@ -149,8 +150,8 @@ static float slope_of(const gr_vec2 *leads, uint32_t count) {
 // Repeats are evenly spaced at one depth only: the line of the pins. Moving the chain in by d shortens it by
 // d for each radian that it turns, so the slope of the marks' lead against the turn gives d. Leads that build
 // up along whole runs would swamp that, so `by_gaps` fits only what each gap adds.
-static const gr_loop *contour_of_pins(const gr_cutting *cutting, const gr_survey *survey, const gr_loop *loop,
-                                      bool by_gaps, gr_rhythm *rhythm) {
+static const gr_contour *contour_of_pins(const gr_cutting *cutting, const gr_survey *survey,
+                                         const gr_contour *loop, bool by_gaps, gr_rhythm *rhythm) {
     relocate_marks(rhythm, loop);
     gr_vec2 *leads = leads_of_marks(cutting->scratch, loop, rhythm);
     uint32_t count = rhythm->mark_count - by_gaps;
@@ -184,19 +185,19 @@ static void fit_to_tile(gr_rhythm *rhythm, float loop_length) {
 }
 
 // The contour on which the marked repeats are most evenly spaced.
-static const gr_loop *contour_for_repeats(const gr_cutting *cutting, const gr_survey *survey, bool rigid,
-                                          gr_rhythm *rhythm) {
+static const gr_contour *contour_for_repeats(const gr_cutting *cutting, const gr_survey *survey, bool rigid,
+                                             gr_rhythm *rhythm) {
     float period = GR_STATIONS / (float)rhythm->count;
-    const gr_loop *loop = gr_settle_contour(cutting, survey, period);
+    const gr_contour *loop = gr_settle_contour(cutting, survey, period);
     if (rigid) {
         loop = gr_contour_through_pins(cutting, loop, period / (float)rhythm->shoes);
     }
-    const gr_loop *pins = contour_of_pins(cutting, survey, loop, false, rhythm);
+    const gr_contour *pins = contour_of_pins(cutting, survey, loop, false, rhythm);
     return gr_is_spaced_unevenly(cutting, pins, rhythm) ? contour_of_pins(cutting, survey, loop, true, rhythm)
                                                         : pins;
 }
 
-static const gr_loop *contour_for_smooth_belt(const gr_cutting *cutting, const gr_loop *loop) {
+static const gr_contour *contour_for_smooth_belt(const gr_cutting *cutting, const gr_contour *loop) {
     if (cutting->solid) {
         loop = gr_inset_contour(cutting, loop, 0.5f * gr_solid_belt_thickness(cutting));
     }
@@ -204,8 +205,8 @@ static const gr_loop *contour_for_smooth_belt(const gr_cutting *cutting, const g
 }
 
 gr_rhythm gr_find_rhythm(const gr_cutting *cutting, const gr_survey *survey, const gr_track_pieces *pieces,
-                         const gr_loop **contour) {
-    const gr_loop *loop = survey->loop;
+                         const gr_contour **contour) {
+    const gr_contour *loop = survey->loop;
     float tile = gr_texture_period(cutting, loop);
     const float *shades = tile > 0.0f ? NULL : gr_survey_paint(cutting, loop);
     gr_rhythm rhythm = gr_rhythm_of_pieces(cutting, loop, pieces);

@@ -18,7 +18,7 @@ static const float BULGE = 0.006f; // a free span cannot hold a shape that stand
 enum { MAX_FREE_POINTS = 7 };
 
 typedef struct point_chooser {
-    const gr_loop *contour;
+    const gr_contour *contour;
     const gr_track *track;
     float length;
     int32_t owners[GR_STATIONS]; // the wheel that each station lies on, or GR_NONE
@@ -151,7 +151,7 @@ static int32_t keep_arc_ends(point_chooser *at) {
     return start;
 }
 
-uint32_t gr_place_points(const gr_cutting *cutting, const gr_loop *contour, gr_track *track) {
+uint32_t gr_place_points(const gr_cutting *cutting, const gr_contour *contour, gr_track *track) {
     point_chooser *at = gr_new(cutting->scratch, point_chooser, 1);
     at->contour = contour;
     at->track = track;

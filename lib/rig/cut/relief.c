@@ -173,7 +173,7 @@ static int32_t choose_template(const signals *waves, int32_t period) {
     return best;
 }
 
-static gr_rhythm follow_template(const gr_cutting *cutting, const gr_loop *loop, const signals *waves,
+static gr_rhythm follow_template(const gr_cutting *cutting, const gr_contour *loop, const signals *waves,
                                  int32_t period) {
     int32_t origin = choose_template(waves, period);
     int32_t reach = (int32_t)(SEARCH_REACH * (float)period + 0.5f);

@@ -47,7 +47,7 @@ static float common_lead(const gr_rhythm *rhythm, float *slip) {
     return lead;
 }
 
-bool gr_is_spaced_unevenly(const gr_cutting *cutting, const gr_loop *contour, const gr_rhythm *rhythm) {
+bool gr_is_spaced_unevenly(const gr_cutting *cutting, const gr_contour *contour, const gr_rhythm *rhythm) {
     if (!has_places(rhythm)) {
         return false;
     }
@@ -100,7 +100,7 @@ static void share_out_excess(float *leads, uint32_t count, float most) {
 }
 
 // Gives the links their lengths. Returns the lead of the first.
-static float keep_spacing(const gr_cutting *cutting, const gr_loop *contour, const gr_rhythm *rhythm,
+static float keep_spacing(const gr_cutting *cutting, const gr_contour *contour, const gr_rhythm *rhythm,
                           float before, gr_track *track) {
     uint32_t count = rhythm->count;
     float period = period_of(rhythm);
@@ -119,7 +119,7 @@ static float keep_spacing(const gr_cutting *cutting, const gr_loop *contour, con
     return leads[0];
 }
 
-float gr_space_links(const gr_cutting *cutting, const gr_loop *contour, const gr_rhythm *rhythm,
+float gr_space_links(const gr_cutting *cutting, const gr_contour *contour, const gr_rhythm *rhythm,
                      gr_stretch stretch, gr_track *track) {
     if (!has_places(rhythm)) {
         return stretch.start;

@@ -23,7 +23,7 @@ static inline bool gr_faces_sideways(const gr_vec3 corners[3]) {
 
 // The source's cross-section at each station of a loop. Depths go into the loop.
 typedef struct gr_survey {
-    const gr_loop *loop;
+    const gr_contour *loop;
     float cover[GR_STATIONS];  // the section's length as seen from outside the loop, layers added up
     float depth[GR_STATIONS];  // the mean depth of that cover
     float spread[GR_STATIONS]; // and its standard deviation
@@ -34,7 +34,7 @@ typedef struct gr_survey {
     bool open;                 // some run is missing
 } gr_survey;
 
-gr_survey *gr_survey_track(const gr_cutting *cutting, const gr_loop *loop);
+gr_survey *gr_survey_track(const gr_cutting *cutting, const gr_contour *loop);
 
 // The mean over the loop of one of a survey's measures, by cover.
 float gr_survey_mean(const gr_survey *survey, const float *values);
@@ -42,25 +42,25 @@ float gr_survey_mean(const gr_survey *survey, const float *values);
 // paint.c
 
 // The tread's lightness at each station, from 0 to 1. NULL unless each link has texels of its own.
-float *gr_survey_paint(const gr_cutting *cutting, const gr_loop *loop);
+float *gr_survey_paint(const gr_cutting *cutting, const gr_contour *loop);
 
 // contour.c
 
 bool gr_fills_its_outline(const gr_cutting *cutting);
 
 // A first contour, along the middle of the belt. NULL if the source encloses nothing.
-gr_loop *gr_trace_contour(const gr_cutting *cutting);
+gr_contour *gr_trace_contour(const gr_cutting *cutting);
 
 // The surveyed contour without the ripple of links that are `period` stations long.
-gr_loop *gr_settle_contour(const gr_cutting *cutting, const gr_survey *survey, float period);
+gr_contour *gr_settle_contour(const gr_cutting *cutting, const gr_survey *survey, float period);
 
 // From a contour along the middles of rigid shoes, each `shoe` stations long, to one through their hinges.
-gr_loop *gr_contour_through_pins(const gr_cutting *cutting, const gr_loop *loop, float shoe);
+gr_contour *gr_contour_through_pins(const gr_cutting *cutting, const gr_contour *loop, float shoe);
 
 // Rounds off any corner that is too sharp for a belt to follow.
-gr_loop *gr_round_contour(const gr_cutting *cutting, const gr_loop *loop);
+gr_contour *gr_round_contour(const gr_cutting *cutting, const gr_contour *loop);
 
-gr_loop *gr_inset_contour(const gr_cutting *cutting, const gr_loop *loop, float depth);
+gr_contour *gr_inset_contour(const gr_cutting *cutting, const gr_contour *loop, float depth);
 
 // pieces.c
 
@@ -102,16 +102,18 @@ typedef struct gr_rhythm {
 } gr_rhythm;
 
 // Puts marks that have only their points in order and numbers them. The count is 0 if they are uneven.
-gr_rhythm gr_count_marks(const gr_cutting *cutting, const gr_loop *loop, gr_mark *marks, uint32_t mark_count);
+gr_rhythm gr_count_marks(const gr_cutting *cutting, const gr_contour *loop, gr_mark *marks,
+                         uint32_t mark_count);
 
-gr_rhythm gr_rhythm_of_pieces(const gr_cutting *cutting, const gr_loop *loop, const gr_track_pieces *pieces);
+gr_rhythm gr_rhythm_of_pieces(const gr_cutting *cutting, const gr_contour *loop,
+                              const gr_track_pieces *pieces);
 gr_rhythm gr_rhythm_of_relief(const gr_cutting *cutting, const gr_survey *survey);
 gr_rhythm gr_rhythm_of_paint(const gr_cutting *cutting, const gr_survey *survey, const float *shades);
-float gr_texture_period(const gr_cutting *cutting, const gr_loop *loop);
+float gr_texture_period(const gr_cutting *cutting, const gr_contour *loop);
 
 // Finds the rhythm, and with it the final contour, on which its marks are then placed.
 gr_rhythm gr_find_rhythm(const gr_cutting *cutting, const gr_survey *survey, const gr_track_pieces *pieces,
-                         const gr_loop **contour);
+                         const gr_contour **contour);
 
 // stretch.c
 
@@ -122,16 +124,16 @@ typedef struct gr_stretch {
     bool mirrored; // the belt is the first half of this and its mirror image, so it cannot have a seam
 } gr_stretch;
 
-gr_stretch gr_choose_stretch(const gr_cutting *cutting, const gr_loop *contour, const gr_survey *survey,
+gr_stretch gr_choose_stretch(const gr_cutting *cutting, const gr_contour *contour, const gr_survey *survey,
                              const gr_track_pieces *pieces, const gr_rhythm *rhythm, uint32_t link_count);
 
 // spacing.c
 
 // Whether equal links would stand too far from the source's repeats.
-bool gr_is_spaced_unevenly(const gr_cutting *cutting, const gr_loop *contour, const gr_rhythm *rhythm);
+bool gr_is_spaced_unevenly(const gr_cutting *cutting, const gr_contour *contour, const gr_rhythm *rhythm);
 
 // Fills in the track's slip and, if they are to differ, its links' lengths. Returns where link 0 starts.
-float gr_space_links(const gr_cutting *cutting, const gr_loop *contour, const gr_rhythm *rhythm,
+float gr_space_links(const gr_cutting *cutting, const gr_contour *contour, const gr_rhythm *rhythm,
                      gr_stretch stretch, gr_track *track);
 
 // link.c and link_model.c
@@ -160,7 +162,7 @@ gr_link_face gr_read_link_face(const gr_cut_geometry *geometry, uint32_t triangl
 gr_link_corner gr_blend_link_corners(const gr_link_corner *a, const gr_link_corner *b, float t);
 
 // The track gives the link's pitch and segments, and its x.
-gr_link_faces gr_cut_link(const gr_cutting *cutting, const gr_loop *contour, const gr_track_pieces *pieces,
+gr_link_faces gr_cut_link(const gr_cutting *cutting, const gr_contour *contour, const gr_track_pieces *pieces,
                           gr_stretch stretch, const gr_track *track);
 
 // The thickness of the belt that takes a solid track's place.
@@ -176,7 +178,7 @@ gr_link_faces gr_fit_link(const gr_cutting *cutting, gr_link_faces link, float p
 
 // For a link whose texture jumps at the seam: the mirrored link that has the same shape, if there is one.
 // Otherwise no faces. It moves the stretch to put the mirror in the middle of the relief.
-gr_link_faces gr_cut_symmetric_link(const gr_cutting *cutting, const gr_loop *contour,
+gr_link_faces gr_cut_symmetric_link(const gr_cutting *cutting, const gr_contour *contour,
                                     const gr_track_pieces *pieces, gr_link_faces link, gr_stretch *stretch,
                                     const gr_track *track);
 
@@ -194,10 +196,10 @@ void gr_make_link_meshes(const gr_cutting *cutting, gr_link_faces link, gr_cut_t
 // supports.c, points.c and spans.c
 
 // Fits the modelled wheels to the contour, adds supports, and fills in the track's wheels.
-void gr_place_wheels(const gr_cutting *cutting, const gr_loop *contour, gr_cut_track *cut);
+void gr_place_wheels(const gr_cutting *cutting, const gr_contour *contour, gr_cut_track *cut);
 
 // Fills in the track's points. Returns the station of the first.
-uint32_t gr_place_points(const gr_cutting *cutting, const gr_loop *contour, gr_track *track);
+uint32_t gr_place_points(const gr_cutting *cutting, const gr_contour *contour, gr_track *track);
 
 bool gr_apply_point_hints(const gr_cutting *cutting, gr_track *track, gr_diagnostics *diagnostics);
 void gr_find_spans(const gr_cutting *cutting, gr_track *track);

@@ -20,7 +20,7 @@ static const float USUAL_SHADE = 0.65f;
 static const float SAME_RUN = 0.997f;
 
 typedef struct chooser {
-    const gr_loop *contour;
+    const gr_contour *contour;
     const gr_survey *survey;
     const gr_rhythm *rhythm;
     float period; // in stations
@@ -151,7 +151,7 @@ static float plainest_start(const gr_cutting *cutting, const chooser *at, float 
     return best;
 }
 
-gr_stretch gr_choose_stretch(const gr_cutting *cutting, const gr_loop *contour, const gr_survey *survey,
+gr_stretch gr_choose_stretch(const gr_cutting *cutting, const gr_contour *contour, const gr_survey *survey,
                              const gr_track_pieces *pieces, const gr_rhythm *rhythm, uint32_t link_count) {
     chooser at = {contour, survey, rhythm, GR_STATIONS / (float)(rhythm->count ? rhythm->count : link_count)};
     uint32_t best = cleanest_candidate(cutting, &at);

@@ -23,7 +23,7 @@ static const float END_REACH = 1.45f;
 
 typedef struct wheel_fitter {
     const gr_cutting *cutting;
-    const gr_loop *contour;
+    const gr_contour *contour;
     const gr_track *track;
     GR_ARRAY(gr_wheel) wheels;
     uint32_t ground_first, ground_last; // stations
@@ -50,7 +50,7 @@ static void find_ground_run(wheel_fitter *fit) {
 }
 
 // To the stations whose direction has an x above `facing`: 0 takes the underside, -2 all.
-static float distance_to_contour(const gr_loop *contour, gr_vec2 point, float facing) {
+static float distance_to_contour(const gr_contour *contour, gr_vec2 point, float facing) {
     float least = FLT_MAX;
     for (uint32_t i = 0; i < GR_STATIONS; i++) {
         gr_vec2 offset = gr_sub2(contour->points[i], point);
@@ -126,7 +126,7 @@ static void add_support(wheel_fitter *fit, float place, float largest, gr_wheel_
 
 // `heading` is 1 for the rear and -1 for the front.
 static void support_end(wheel_fitter *fit, float heading) {
-    const gr_loop *contour = fit->contour;
+    const gr_contour *contour = fit->contour;
     float tip = heading > 0.0f ? contour->max.x : contour->min.x;
     gr_vec2 end = gr_v2(tip, 0.0f);
     float count = 0.0f;
@@ -203,7 +203,7 @@ static void support_ground_run(wheel_fitter *fit) {
     }
 }
 
-void gr_place_wheels(const gr_cutting *cutting, const gr_loop *contour, gr_cut_track *cut) {
+void gr_place_wheels(const gr_cutting *cutting, const gr_contour *contour, gr_cut_track *cut) {
     const gr_cut_input *input = cutting->input;
     wheel_fitter fit = {.cutting = cutting, .contour = contour, .track = &cut->track};
     find_ground_run(&fit);

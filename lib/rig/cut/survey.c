@@ -62,7 +62,7 @@ static bool slice(const surveyor *at, const gr_vec3 corners[3], uint32_t station
 }
 
 static void add_triangle(const surveyor *at, const gr_vec3 corners[3], bool solid) {
-    const gr_loop *loop = at->survey->loop;
+    const gr_contour *loop = at->survey->loop;
     gr_vec3 area = gr_triangle_area(corners);
     if (solid && gr_faces_sideways(corners)) {
         return;
@@ -98,7 +98,7 @@ static void find_missing_runs(gr_survey *survey) {
     }
 }
 
-gr_survey *gr_survey_track(const gr_cutting *cutting, const gr_loop *loop) {
+gr_survey *gr_survey_track(const gr_cutting *cutting, const gr_contour *loop) {
     gr_survey *survey = gr_new(cutting->scratch, gr_survey, 1);
     survey->loop = loop;
     gr_vec3 size = gr_aabb_size(cutting->bounds);

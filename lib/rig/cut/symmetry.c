@@ -56,7 +56,7 @@ static bool lies_on(const gr_cutting *cutting, gr_link_faces link, gr_link_faces
     return strays <= MAX_STRAYS;
 }
 
-gr_link_faces gr_cut_symmetric_link(const gr_cutting *cutting, const gr_loop *contour,
+gr_link_faces gr_cut_symmetric_link(const gr_cutting *cutting, const gr_contour *contour,
                                     const gr_track_pieces *pieces, gr_link_faces link, gr_stretch *stretch,
                                     const gr_track *track) {
     float offset = relief_offset(link, track->pitch);

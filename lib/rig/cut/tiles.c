@@ -70,7 +70,7 @@ static float repeating_span(const uv_run *runs, uint32_t count, float travel) {
     return range > (travel < FEW_TILES ? 0.8f * travel : 1.0f - SAME_UV) ? 1.0f : 0.0f;
 }
 
-float gr_texture_period(const gr_cutting *cutting, const gr_loop *loop) {
+float gr_texture_period(const gr_cutting *cutting, const gr_contour *loop) {
     const gr_cut_geometry *source = &cutting->input->source;
     gr_surface_sample *samples =
         gr_sample_surface(cutting->scratch, source->triangles, source->triangle_count, SAMPLES);

@@ -112,7 +112,7 @@ static bool agrees_with_hints(const search *s, gr_mat3 axes) {
            (gr_length_squared(forward) == 0.0f || fabsf(gr_dot(along, forward)) >= SAME_HEADING);
 }
 
-static gr_gear search_pieces(search *s, const gr_soup *soup, bool part_by_part) {
+static gr_running_gear search_pieces(search *s, const gr_soup *soup, bool part_by_part) {
     gr_pieces *pieces = gr_new(s->arena, gr_pieces, 1);
     *pieces = gr_find_pieces(s->arena, soup, part_by_part);
     gr_axes_list guesses = gr_guess_axes(s->arena, pieces);
@@ -134,17 +134,17 @@ static gr_gear search_pieces(search *s, const gr_soup *soup, bool part_by_part) 
     return gr_choose_gear(s->arena, s->loops, s->picked);
 }
 
-gr_gear gr_find_gear(gr_arena *arena, const gr_soup *soup, const gr_rig_hints *hints, bool upright) {
+gr_running_gear gr_find_gear(gr_arena *arena, const gr_soup *soup, const gr_rig_hints *hints, bool upright) {
     search s = {.arena = arena, .hints = hints, .upright = upright, .picked = hints->tracks.count > 0};
     if (soup->triangle_count == 0) {
-        return (gr_gear){0};
+        return (gr_running_gear){0};
     }
-    gr_gear gear = search_pieces(&s, soup, false);
+    gr_running_gear gear = search_pieces(&s, soup, false);
     bool several_parts = soup->triangles[0].part != soup->triangles[soup->triangle_count - 1].part;
     if (gear.tracks.count == 0 && gear.vehicles.count == 0 && several_parts) {
         // Tracks that share their edges with the hull may still be meshes of their own.
         s.wheeled = 0;
-        gr_gear parted = search_pieces(&s, soup, true);
+        gr_running_gear parted = search_pieces(&s, soup, true);
         return parted.tracks.count > 0 ? parted : gear;
     }
     return gear;

@@ -8,7 +8,7 @@
 
 #include "rig/find/loop.h"
 
-typedef struct gr_gear {
+typedef struct gr_running_gear {
     gr_loops tracks; // all in one view; none if the search failed
     int up;          // -1 or 1, along the view's Y
     const char *up_reason;
@@ -18,13 +18,13 @@ typedef struct gr_gear {
     GR_ARRAY(gr_loops) vehicles; // there are several
     const gr_loop *lopsided;     // the only track is on one side of its body
     const gr_loop *nearest_miss; // or NULL
-} gr_gear;
+} gr_running_gear;
 
 // With `upright`, the model's +Y is known to be up.
-gr_gear gr_find_gear(gr_arena *arena, const gr_soup *soup, const gr_rig_hints *hints, bool upright);
+gr_running_gear gr_find_gear(gr_arena *arena, const gr_soup *soup, const gr_rig_hints *hints, bool upright);
 
 // Picks the tracks among the loops of all views.
-gr_gear gr_choose_gear(gr_arena *arena, gr_loops loops, bool picked);
+gr_running_gear gr_choose_gear(gr_arena *arena, gr_loops loops, bool picked);
 
 gr_aabb gr_box_of_loops(gr_loops loops);
 
@@ -34,10 +34,10 @@ gr_aabb gr_box_in_model(const gr_side_view *view, gr_aabb box);
 // offer.c
 
 // Two regions about the soup's centre which give tracks if a rig file picks them, or NULL.
-const gr_aabb *gr_offer_tracks(gr_arena *arena, const gr_soup *soup, const gr_gear *gear,
+const gr_aabb *gr_offer_tracks(gr_arena *arena, const gr_soup *soup, const gr_running_gear *gear,
                                const gr_rig_hints *hints, bool upright);
 
 // unweld.c
 
 // Marks their triangles in the soup, so that another search has them as pieces. False if there are none.
-bool gr_free_welded_wheels(gr_arena *arena, const gr_gear *gear, gr_soup *soup);
+bool gr_free_welded_wheels(gr_arena *arena, const gr_running_gear *gear, gr_soup *soup);

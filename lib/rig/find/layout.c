@@ -14,7 +14,7 @@ enum { CLEAR_MAJORITY = 3 }; // to one
 
 // The way along the view's Z that a gun points, or 0. A gun is the longest slim piece above the middle of the
 // tracks; failing that, whatever overhangs one end of them.
-static int gun_heading(const gr_gear *gear, gr_aabb tracks) {
+static int gun_heading(const gr_running_gear *gear, gr_aabb tracks) {
     const gr_side_view *view = gear->tracks.items[0]->view;
     gr_vec3 size = gr_aabb_size(tracks);
     gr_vec3 middle = gr_aabb_center(tracks);
@@ -59,7 +59,8 @@ static int named_heading(const gr_side_view *view, const uint8_t *words, gr_aabb
     return (votes[1] > CLEAR_MAJORITY * votes[0]) - (votes[0] > CLEAR_MAJORITY * votes[1]);
 }
 
-static int choose_heading(const gr_gear *gear, const uint8_t *words, gr_vec3 given, const char **reason) {
+static int choose_heading(const gr_running_gear *gear, const uint8_t *words, gr_vec3 given,
+                          const char **reason) {
     gr_mat3 axes = gear->tracks.items[0]->view->axes;
     gr_vec3 along = gr_mat3_apply(gr_turn_up(gr_scale(axes.y, (float)gear->up)), axes.z);
     if (gr_length_squared(given) > 0.0f) {
@@ -83,7 +84,7 @@ static int choose_heading(const gr_gear *gear, const uint8_t *words, gr_vec3 giv
 }
 
 // Where a run is missing, the ground is a belt's thickness beneath the wheels.
-static float ground_level(const gr_gear *gear) {
+static float ground_level(const gr_running_gear *gear) {
     float up = (float)gear->up;
     float lowest = FLT_MAX;
     for (uint32_t i = 0; i < gear->tracks.count; i++) {
@@ -141,7 +142,7 @@ static bool comes_before(gr_aabb a, gr_aabb b) {
     return in_line ? a.min.z < b.min.z : a.min.x < b.min.x;
 }
 
-gr_layout gr_lay_out(gr_arena *arena, const gr_gear *gear, const uint8_t *words, gr_vec3 forward) {
+gr_layout gr_lay_out(gr_arena *arena, const gr_running_gear *gear, const uint8_t *words, gr_vec3 forward) {
     gr_layout layout = {
         .view = gear->tracks.items[0]->view, .words = words, .track_count = gear->tracks.count};
     float up = (float)gear->up;

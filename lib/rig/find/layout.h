@@ -30,7 +30,7 @@ typedef struct gr_layout {
 } gr_layout;
 
 // `forward` is the rig file's, or zero.
-gr_layout gr_lay_out(gr_arena *arena, const gr_gear *gear, const uint8_t *words, gr_vec3 forward);
+gr_layout gr_lay_out(gr_arena *arena, const gr_running_gear *gear, const uint8_t *words, gr_vec3 forward);
 
 // Gives roles to a track's wheels, which are in the order of its loop's.
 void gr_cast_wheels(const gr_layout *layout, gr_laid_track *track);

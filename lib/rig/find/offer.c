@@ -133,7 +133,7 @@ static bool guess_feet(const guesser *g, int up, int across, gr_aabb regions[2])
     return true;
 }
 
-const gr_aabb *gr_offer_tracks(gr_arena *arena, const gr_soup *soup, const gr_gear *gear,
+const gr_aabb *gr_offer_tracks(gr_arena *arena, const gr_soup *soup, const gr_running_gear *gear,
                                const gr_rig_hints *hints, bool upright) {
     const gr_loop *miss = gear->lopsided ? gear->lopsided : gear->nearest_miss;
     if (hints->tracks.count > 0 || gear->vehicles.count > 0 ||

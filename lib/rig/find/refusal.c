@@ -79,7 +79,8 @@ static bool has_usable_name(const gr_model *model, uint32_t node) {
 }
 
 // Whether the name of a vehicle's node picks that node alone, and no other vehicle with it.
-static bool name_tells_it_apart(const refusal *r, const gr_gear *gear, uint32_t index, uint32_t node) {
+static bool name_tells_it_apart(const refusal *r, const gr_running_gear *gear, uint32_t index,
+                                uint32_t node) {
     bool apart = has_usable_name(r->model, node);
     for (uint32_t i = 0; i < gear->vehicles.count; i++) {
         apart &= i == index || !is_beneath(r->model, node_of_vehicle(r, gear->vehicles.items[i]), node);
@@ -88,7 +89,7 @@ static bool name_tells_it_apart(const refusal *r, const gr_gear *gear, uint32_t 
 }
 
 // A part of the vehicle: a track's node, or else the room that its tracks take.
-static const char *selector_of(const refusal *r, const gr_gear *gear, uint32_t index) {
+static const char *selector_of(const refusal *r, const gr_running_gear *gear, uint32_t index) {
     gr_loops tracks = gear->vehicles.items[index];
     uint32_t node = node_of_vehicle(r, tracks);
     // Exporters put a mesh in a nameless or numbered child of the node that the artist knows.
@@ -105,7 +106,7 @@ static const char *selector_of(const refusal *r, const gr_gear *gear, uint32_t i
     return region_text(r, room, length);
 }
 
-static const char *list_vehicles(const refusal *r, const gr_gear *gear) {
+static const char *list_vehicles(const refusal *r, const gr_running_gear *gear) {
     gr_text text = {.arena = r->arena};
     gr_text_format(&text,
                    "the model holds %u tracked vehicles; pick one in a rig file, under 'vehicle:', with ",
@@ -127,9 +128,9 @@ static const char *advice_for(const refusal *r, const gr_aabb *offer) {
                            region_text(r, offer[0], scale), region_text(r, offer[1], scale));
 }
 
-void gr_explain_refusal(gr_arena *arena, const gr_model *model, const gr_soup *soup, const gr_gear *gear,
-                        const gr_rig_hints *hints, const gr_aabb *offer, gr_location location,
-                        gr_diagnostics *diagnostics) {
+void gr_explain_refusal(gr_arena *arena, const gr_model *model, const gr_soup *soup,
+                        const gr_running_gear *gear, const gr_rig_hints *hints, const gr_aabb *offer,
+                        gr_location location, gr_diagnostics *diagnostics) {
     refusal r = {arena, model, soup};
     const gr_loop *miss = gear->nearest_miss;
     if (gear->vehicles.count > 1) {
@@ -164,7 +165,7 @@ void gr_explain_refusal(gr_arena *arena, const gr_model *model, const gr_soup *s
 }
 
 const char *gr_selector_of_floor(gr_arena *arena, const gr_model *model, const gr_soup *soup,
-                                 const gr_gear *gear) {
+                                 const gr_running_gear *gear) {
     const gr_side_view *view = gear->tracks.items[0]->view;
     int32_t floor = gr_beyond(gear->tracks.items[0], -gear->up)->stand;
     if (floor == GR_NONE) {

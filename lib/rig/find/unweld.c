@@ -278,7 +278,7 @@ static bool free_from_belt(const search *s) {
     return any;
 }
 
-static bool *pieces_of_gear(gr_arena *arena, const gr_gear *gear) {
+static bool *pieces_of_gear(gr_arena *arena, const gr_running_gear *gear) {
     bool *taken = gr_new(arena, bool, gear->tracks.items[0]->view->pieces->count);
     for (uint32_t i = 0; i < gear->tracks.count; i++) {
         const gr_loop *loop = gear->tracks.items[i];
@@ -307,7 +307,7 @@ static bool free_wheels_of_track(gr_arena *arena, const gr_loop *loop, const boo
     return any;
 }
 
-bool gr_free_welded_wheels(gr_arena *arena, const gr_gear *gear, gr_soup *soup) {
+bool gr_free_welded_wheels(gr_arena *arena, const gr_running_gear *gear, gr_soup *soup) {
     gr_arena *scratch = gr_arena_scratch(arena);
     const bool *taken = pieces_of_gear(scratch, gear);
     bool any = false;

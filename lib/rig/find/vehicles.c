@@ -217,8 +217,8 @@ static const gr_loop *nearest_miss(gr_loops loops) {
     return best;
 }
 
-gr_gear gr_choose_gear(gr_arena *arena, gr_loops loops, bool picked) {
-    gr_gear gear = {.nearest_miss = nearest_miss(loops)};
+gr_running_gear gr_choose_gear(gr_arena *arena, gr_loops loops, bool picked) {
+    gr_running_gear gear = {.nearest_miss = nearest_miss(loops)};
     gr_loops ranked = rank_tracks(arena, loops);
     bool *placed = gr_new(arena, bool, ranked.count);
     gr_loops lone = {0};

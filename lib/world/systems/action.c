@@ -1,24 +1,24 @@
 // The action system: on a contact, a sensor, a timer or a switch, it does what the scene file says.
 //
-// Every trigger puts an errand on an agenda, even one with no delay. So effects happen in the order of their
-// causes, and none disturbs the events while they are being read. A switch that an action sets is heard in
-// the next step, so a ring of actions cannot hang a step.
+// Every trigger puts a pending action on an agenda, even one with no delay. So effects happen in the order of
+// their causes, and none disturbs the events while they are being read. A switch that an action sets is heard
+// in the next step, so a ring of actions cannot hang a step.
 #include "world/hash.h"
 #include "world/state.h"
 #include "world/systems/systems.h"
 
-enum { MAX_ERRANDS = 1 << 22 };
+enum { MAX_PENDING_ACTIONS = 1 << 22 };
 
-static gr_status schedule(gr_world *world, gr_errand errand, double due, gr_error *error) {
+static gr_status schedule(gr_world *world, gr_pending_action pending_action, double due, gr_error *error) {
     if (world->actions.free.count == 0) {
-        uint32_t count = world->actions.errands.count;
-        if (count == MAX_ERRANDS) {
+        uint32_t count = world->actions.pending_actions.count;
+        if (count == MAX_PENDING_ACTIONS) {
             return gr_fail(error, GR_ERROR_LIMIT, "more than %d actions are waiting for their moment",
-                           MAX_ERRANDS);
+                           MAX_PENDING_ACTIONS);
         }
-        // The list of free errands has room for them all, so that finishing one cannot fail.
+        // The list of free pending actions has room for them all, so that finishing one cannot fail.
         if (!gr_array_reserve(world->allocator, &world->actions.free, count + 1) ||
-            !gr_array_push(world->allocator, &world->actions.errands, errand)) {
+            !gr_array_push(world->allocator, &world->actions.pending_actions, pending_action)) {
             return gr_fail_memory(error);
         }
         world->actions.free.items[world->actions.free.count++] = count;
@@ -28,18 +28,18 @@ static gr_status schedule(gr_world *world, gr_errand errand, double due, gr_erro
         return gr_fail_memory(error);
     }
     world->actions.free.count--;
-    world->actions.errands.items[id] = errand;
+    world->actions.pending_actions.items[id] = pending_action;
     return GR_OK;
 }
 
 // A timer keeps its beat, but never rings in the step that winds it.
-static gr_status wind(gr_world *world, gr_errand timer, double from, gr_error *error) {
+static gr_status wind(gr_world *world, gr_pending_action timer, double from, gr_error *error) {
     double due = from + (double)timer.action->period;
     return schedule(world, timer, GR_MAX(due, world->actions.horizon), error);
 }
 
 gr_status gr_attach_actions(gr_world *world, gr_entity entity, const gr_entity *family, gr_error *error) {
-    const gr_record *record = gr_record_of(world, entity);
+    const gr_entity_record *record = gr_record_of(world, entity);
     uint32_t count = record->source->action_count;
     gr_actions *actions = gr_attach(world, entity, GR_COMPONENT_ACTIONS);
     if (actions) {
@@ -53,7 +53,7 @@ gr_status gr_attach_actions(gr_world *world, gr_entity entity, const gr_entity *
         actions->states[i].with = action->with >= 0 ? family[action->with] : gr_no_entity();
         actions->states[i].target = action->target >= 0 ? family[action->target] : entity;
         if (action->trigger == GR_ON_TIMER) {
-            gr_errand timer = {entity, gr_no_entity(), action, record->origin, true};
+            gr_pending_action timer = {entity, gr_no_entity(), action, record->origin, true};
             GR_TRY(wind(world, timer, world->time, error));
         }
     }
@@ -70,7 +70,7 @@ void gr_release_actions(gr_world *world, gr_entity owner, void *item) {
 
 static gr_status fire(gr_world *world, gr_entity owner, const gr_action *action, gr_entity other,
                       gr_error *error) {
-    const gr_record *record = gr_record_of(world, owner);
+    const gr_entity_record *record = gr_record_of(world, owner);
     const gr_actions *actions = gr_item(world, owner, GR_COMPONENT_ACTIONS);
     gr_action_state *state = &actions->states[action - record->source->actions];
     if (state->spent ||
@@ -78,9 +78,9 @@ static gr_status fire(gr_world *world, gr_entity owner, const gr_action *action,
         return GR_OK;
     }
     state->spent = action->once;
-    gr_errand errand = {owner, action->target == GR_TARGET_OTHER ? other : state->target, action,
-                        record->origin, false};
-    return schedule(world, errand, world->time + (double)action->delay, error);
+    gr_pending_action pending_action = {owner, action->target == GR_TARGET_OTHER ? other : state->target,
+                                        action, record->origin, false};
+    return schedule(world, pending_action, world->time + (double)action->delay, error);
 }
 
 static bool answers(const gr_action *action, const gr_event *event) {
@@ -113,7 +113,7 @@ static gr_status hear(gr_world *world, const gr_event *event, gr_entity owner, g
     return GR_OK;
 }
 
-static gr_status ring(gr_world *world, gr_errand timer, double due, gr_error *error) {
+static gr_status ring(gr_world *world, gr_pending_action timer, double due, gr_error *error) {
     if (!gr_entity_exists(world, timer.owner)) {
         return GR_OK;
     }
@@ -142,18 +142,19 @@ static gr_status push(const gr_world *world, gr_entity target, gr_vec3 impulse, 
     return GR_OK;
 }
 
-static gr_status spawn(gr_world *world, const gr_errand *errand, gr_entity target, gr_error *error) {
+static gr_status spawn(gr_world *world, const gr_pending_action *pending_action, gr_entity target,
+                       gr_error *error) {
     gr_spawn_def def = gr_default_spawn_def();
     def.transform = gr_entity_transform(world, target, 1.0f);
-    def.transform.position = gr_transform_point(def.transform, errand->action->vector);
-    const gr_prefab *prefab = &errand->origin.scene->prefabs[errand->action->prefab];
-    return gr_spawn_prefab(world, errand->origin, prefab, &def, NULL, error);
+    def.transform.position = gr_transform_point(def.transform, pending_action->action->vector);
+    const gr_prefab *prefab = &pending_action->origin.scene->prefabs[pending_action->action->prefab];
+    return gr_spawn_prefab(world, pending_action->origin, prefab, &def, NULL, error);
 }
 
 // It happens although its owner may be gone by now, but not if its target is.
-static gr_status take_effect(gr_world *world, const gr_errand *errand, gr_error *error) {
-    const gr_action *action = errand->action;
-    gr_entity target = action->target == GR_TARGET_SCENE ? gr_no_entity() : errand->target;
+static gr_status take_effect(gr_world *world, const gr_pending_action *pending_action, gr_error *error) {
+    const gr_action *action = pending_action->action;
+    gr_entity target = action->target == GR_TARGET_SCENE ? gr_no_entity() : pending_action->target;
     bool suits_scene = action->effect == GR_DO_SET || action->effect == GR_DO_SPAWN;
     if (action->target == GR_TARGET_SCENE ? !suits_scene : !gr_entity_exists(world, target)) {
         return GR_OK;
@@ -169,7 +170,7 @@ static gr_status take_effect(gr_world *world, const gr_errand *errand, gr_error 
     case GR_DO_IMPULSE:
         return push(world, target, action->vector, error);
     case GR_DO_SPAWN:
-        return spawn(world, errand, target, error);
+        return spawn(world, pending_action, target, error);
     case GR_DO_REMOVE:
         return gr_entity_destroy(world, target, error);
     default:
@@ -184,17 +185,17 @@ static gr_status update(void *user, gr_world *world, float dt, gr_error *error) 
         GR_TRY(hear(world, event, event->a, event->b, error));
         GR_TRY(hear(world, event, event->b, event->a, error));
     }
-    // Each errand is run in the step that ends nearest to its moment.
+    // Each pending action is run in the step that ends nearest to its moment.
     world->actions.horizon = world->time + 0.5 * (double)dt;
     for (const gr_appointment *next;
          (next = gr_agenda_next(&world->actions.agenda, world->actions.horizon));) {
         gr_appointment now = *next;
-        gr_errand errand = world->actions.errands.items[now.id];
+        gr_pending_action pending_action = world->actions.pending_actions.items[now.id];
         gr_agenda_remove(&world->actions.agenda, now.id);
         world->actions.free.items[world->actions.free.count++] = now.id;
-        gr_status status =
-            errand.timer ? ring(world, errand, now.due, error) : take_effect(world, &errand, error);
-        const char *owner = gr_entity_name(world, errand.owner);
+        gr_status status = pending_action.timer ? ring(world, pending_action, now.due, error)
+                                                : take_effect(world, &pending_action, error);
+        const char *owner = gr_entity_name(world, pending_action.owner);
         if (status != GR_OK) {
             return owner ? gr_fail(error, status, "an action of '%s' failed: %s", owner, error->message)
                          : status;
@@ -203,12 +204,13 @@ static gr_status update(void *user, gr_world *world, float dt, gr_error *error) 
     return GR_OK;
 }
 
-uint64_t gr_hash_errands(const gr_world *world) {
+uint64_t gr_hash_pending_actions(const gr_world *world) {
     uint64_t hash = 0;
     for (uint32_t i = 0; i < world->actions.agenda.heap.count; i++) {
         const gr_appointment *entry = &world->actions.agenda.heap.items[i];
-        const gr_errand *errand = &world->actions.errands.items[entry->id];
-        hash = gr_fold(gr_fold(gr_fold_number(hash, entry->due), errand->owner.index), errand->target.index);
+        const gr_pending_action *pending_action = &world->actions.pending_actions.items[entry->id];
+        hash = gr_fold(gr_fold(gr_fold_number(hash, entry->due), pending_action->owner.index),
+                       pending_action->target.index);
     }
     return hash;
 }

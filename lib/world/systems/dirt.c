@@ -65,40 +65,40 @@ static float churn(const gr_driver *driver) {
     return fastest;
 }
 
-static void weather(const gr_driver *driver, gr_grime *grime, float dt) {
-    if (grime->surface == GR_SURFACE_WATER) {
-        grime->dirt = gr_max(grime->dirt - dt / SECONDS_TO_WASH, 0.0f);
-        grime->wetness = gr_min(grime->wetness + dt / SECONDS_TO_SOAK, 1.0f);
+static void weather(const gr_driver *driver, gr_dirt_state *state, float dt) {
+    if (state->surface == GR_SURFACE_WATER) {
+        state->dirt = gr_max(state->dirt - dt / SECONDS_TO_WASH, 0.0f);
+        state->wetness = gr_min(state->wetness + dt / SECONDS_TO_SOAK, 1.0f);
         return;
     }
-    if (grime->surface == GR_SURFACE_MUD) {
-        grime->dirt = gr_min(grime->dirt + churn(driver) * dt / LENGTHS_TO_CAKE, 1.0f);
+    if (state->surface == GR_SURFACE_MUD) {
+        state->dirt = gr_min(state->dirt + churn(driver) * dt / LENGTHS_TO_CAKE, 1.0f);
     }
-    grime->wetness = gr_max(grime->wetness - dt / SECONDS_TO_DRY, 0.0f);
+    state->wetness = gr_max(state->wetness - dt / SECONDS_TO_DRY, 0.0f);
 }
 
 // Returns whether there may be more to come.
 static bool visit(const gr_world *world, gr_entity entity, float dt) {
-    gr_grime *grime = gr_item(world, entity, GR_COMPONENT_DIRT);
+    gr_dirt_state *state = gr_item(world, entity, GR_COMPONENT_DIRT);
     const gr_driver *driver = gr_find_item(world, entity, GR_COMPONENT_VEHICLE);
     const gr_body_link *hull = gr_find_item(world, entity, GR_COMPONENT_BODY);
-    if ((world->steps + entity.index) % LOOK_INTERVAL == 0 && grime->stirred) {
-        grime->surface = hull ? wetter(find_ground(world, driver), find_puddle(world, entity, hull->id))
+    if ((world->steps + entity.index) % LOOK_INTERVAL == 0 && state->stirred) {
+        state->surface = hull ? wetter(find_ground(world, driver), find_puddle(world, entity, hull->id))
                               : GR_SURFACE_PLAIN;
-        grime->stirred = false;
+        state->stirred = false;
     }
-    gr_grime before = *grime;
-    weather(driver, grime, dt);
-    return grime->stirred || grime->dirt != before.dirt || grime->wetness != before.wetness;
+    gr_dirt_state before = *state;
+    weather(driver, state, dt);
+    return state->stirred || state->dirt != before.dirt || state->wetness != before.wetness;
 }
 
 // False if memory ran out.
 static bool stir(gr_world *world, gr_entity entity) {
-    gr_grime *grime = gr_find_item(world, entity, GR_COMPONENT_DIRT);
-    if (!grime || !gr_entity_exists(world, entity)) {
+    gr_dirt_state *state = gr_find_item(world, entity, GR_COMPONENT_DIRT);
+    if (!state || !gr_entity_exists(world, entity)) {
         return true;
     }
-    grime->stirred = true;
+    state->stirred = true;
     return gr_pool_add(world->allocator, &world->weathering, entity);
 }
 
@@ -131,7 +131,7 @@ static gr_status changed(gr_world *world, gr_entity entity, gr_component_id comp
     return attached && stir(world, entity) ? GR_OK : gr_fail_memory(error);
 }
 
-void gr_release_grime(gr_world *world, gr_entity owner, void *item) {
+void gr_release_dirt(gr_world *world, gr_entity owner, void *item) {
     (void)item;
     gr_pool_remove(&world->weathering, owner.index);
 }

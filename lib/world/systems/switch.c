@@ -4,7 +4,7 @@
 
 gr_status gr_entity_set_state(gr_world *world, gr_entity entity, const char *state, gr_error *error) {
     GR_TRY(gr_require_entity(world, entity, error));
-    const gr_record *record = gr_record_of(world, entity);
+    const gr_entity_record *record = gr_record_of(world, entity);
     const gr_switch *lever = gr_find_item(world, entity, GR_COMPONENT_SWITCH);
     if (!lever || !state) {
         return gr_fail(error, GR_ERROR_NOT_FOUND, "'%s' has no switch; give it states", record->name);

@@ -24,7 +24,7 @@ static gr_status changed(gr_world *world, gr_entity entity, gr_component_id comp
     }
 
     // The scene's throttles are for the start alone: a mended wreck waits for its driver.
-    const gr_record *record = gr_record_of(world, entity);
+    const gr_entity_record *record = gr_record_of(world, entity);
     gr_drive controls = !record->complete && record->source->drive ? *record->source->drive : (gr_drive){0};
     controls = old ? gr_vehicle_controls(old->vehicle) : controls;
     gr_vehicle *vehicle;
