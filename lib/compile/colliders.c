@@ -139,7 +139,8 @@ static bool add_vehicle_collider(gr_compilation *job) {
     return true;
 }
 
-bool gr_add_colliders(gr_compilation *job, const gr_joined_surface *surface) {
+bool gr_add_colliders(gr_compilation *job) {
+    const gr_joined_surface *surface = &job->surface;
     gr_model *model = &job->draft.model;
     if (model->rig) {
         return add_vehicle_collider(job);

@@ -1,23 +1,31 @@
+// Runs a model's stages. Each is a file in this folder and a row of the table.
 #include "compile/stages.h"
 
-#include "geometry/bounds/bounds.h"
+typedef struct stage {
+    const char *name;
+    gr_stage_function *run;
+    bool
+        independent; // the next stage can run even if this one fails, so one run reports the mistakes of both
+} stage;
 
-// Bounds and colliders are made of the geometry as the pack will hold it, so it is rounded first.
-static bool add_bounds_and_colliders(gr_compilation *job) {
-    gr_model *model = &job->draft.model;
-    gr_snap_model(job->arena, model, job->settings->precision);
+static const stage stages[] = {
+    {"import", gr_import_source, false},    {"proxies", gr_separate_proxies, false},
+    {"rig", gr_rig_vehicle, false},         {"flaws", gr_find_flaws, false},
+    {"levels", gr_add_levels, true},        {"nodes", gr_edit_nodes, true},
+    {"joints", gr_add_joints, true},        {"materials", gr_finish_materials, false},
+    {"snap", gr_snap_meshes, false},        {"bounds", gr_add_bounds, false},
+    {"colliders", gr_add_colliders, false},
+};
 
-    gr_arena *scratch = gr_arena_scratch(job->arena);
-    gr_joined_surface surface = gr_join_parts(scratch, model, GR_ROLES_ALL);
-    gr_bounds bounds = gr_make_bounds(job->arena, surface.positions.items, surface.positions.count,
-                                      job->settings->hull_vertices);
-    model->triangle_count = surface.nodes.count;
-    model->aabb = bounds.aabb;
-    model->sphere = bounds.sphere;
-    model->obb = bounds.obb;
-    model->hull = bounds.hull;
-    bool ok = gr_add_colliders(job, &surface);
-    gr_arena_destroy(scratch);
+// From the first stage through `last`, or through all if that is NULL.
+static bool run_stages(gr_compilation *job, gr_stage_function *last) {
+    bool ok = true;
+    for (const stage *s = stages; s < stages + GR_COUNT(stages); s++) {
+        ok = s->run(job) && ok;
+        if (s->run == last || (!ok && !s->independent)) {
+            break;
+        }
+    }
     return ok;
 }
 
@@ -28,17 +36,7 @@ bool gr_compile_model(gr_arena *arena, gr_files *files, const gr_decoders *decod
                           .decoders = decoders,
                           .diagnostics = diagnostics,
                           .settings = settings};
-    gr_rig_findings findings = {0};
-    if (!gr_prepare_draft(&job) || (settings->vehicle && !gr_rig_vehicle(&job, &findings))) {
-        return false;
-    }
-    gr_find_flaws(&job);
-    // These do not depend on each other's success, so one run reports the mistakes of all.
-    bool ok = gr_add_levels(&job);
-    ok = gr_edit_nodes(&job) && ok;
-    ok = gr_add_joints(&job) && ok;
-    ok = gr_finish_materials(&job) && ok;
-    if (!ok || !add_bounds_and_colliders(&job)) {
+    if (!run_stages(&job, NULL)) {
         return false;
     }
     *model = job.draft.model;
@@ -48,4 +46,18 @@ bool gr_compile_model(gr_arena *arena, gr_files *files, const gr_decoders *decod
     model->limits = settings->limits.items;
     model->limit_count = settings->limits.count;
     return true;
+}
+
+bool gr_prepare_vehicle(gr_arena *arena, gr_files *files, const gr_decoders *decoders,
+                        const gr_model_settings *settings, gr_model *model, gr_rig_findings *findings,
+                        gr_diagnostics *diagnostics) {
+    gr_compilation job = {.arena = arena,
+                          .files = files,
+                          .decoders = decoders,
+                          .diagnostics = diagnostics,
+                          .settings = settings};
+    bool ok = run_stages(&job, gr_rig_vehicle);
+    *model = job.draft.model;
+    *findings = job.findings;
+    return ok;
 }

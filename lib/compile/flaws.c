@@ -54,7 +54,7 @@ static void add_flaws(gr_compilation *job, gr_check_id check, const uint32_t *co
     }
 }
 
-void gr_find_flaws(gr_compilation *job) {
+bool gr_find_flaws(gr_compilation *job) {
     const gr_model *model = &job->draft.model;
     gr_arena *scratch = gr_arena_scratch(job->arena);
     // A link's triangles are the cutter's work and not the artist's.
@@ -77,4 +77,5 @@ void gr_find_flaws(gr_compilation *job) {
         add_flaws(job, GR_CHECK_INSIDE_OUT, inside_out);
     }
     gr_arena_destroy(scratch);
+    return true;
 }

@@ -99,7 +99,7 @@ static bool rig_upright(gr_compilation *job, gr_rig_findings *findings) {
                             .diagnostics = job->diagnostics,
                             .settings = settings};
     gr_diagnostics said = *job->diagnostics;
-    if (!gr_prepare_draft(job) || !rig_draft(job, findings)) {
+    if (!gr_import_source(job) || !gr_separate_proxies(job) || !rig_draft(job, findings)) {
         return false;
     }
     // Every warning has come a second time.
@@ -110,22 +110,11 @@ static bool rig_upright(gr_compilation *job, gr_rig_findings *findings) {
     return true;
 }
 
-bool gr_rig_vehicle(gr_compilation *job, gr_rig_findings *findings) {
-    if (!rig_draft(job, findings)) {
-        return false;
-    }
-    return !job->draft.model.rig || findings->up.y == 1.0f || rig_upright(job, findings);
-}
-
-bool gr_prepare_vehicle(gr_arena *arena, gr_files *files, const gr_decoders *decoders,
-                        const gr_model_settings *settings, gr_model *model, gr_rig_findings *findings,
-                        gr_diagnostics *diagnostics) {
-    gr_compilation job = {.arena = arena,
-                          .files = files,
-                          .decoders = decoders,
-                          .diagnostics = diagnostics,
-                          .settings = settings};
-    bool ok = gr_prepare_draft(&job) && gr_rig_vehicle(&job, findings);
-    *model = job.draft.model;
+bool gr_rig_vehicle(gr_compilation *job) {
+    gr_rig_findings findings = {0};
+    bool ok = !job->settings->vehicle ||
+              (rig_draft(job, &findings) &&
+               (!job->draft.model.rig || findings.up.y == 1.0f || rig_upright(job, &findings)));
+    job->findings = findings;
     return ok;
 }

@@ -131,3 +131,8 @@ void gr_snap_model(gr_arena *arena, gr_model *model, float precision) {
         snap_attributes(&model->meshes[m], uv_step(model, &model->meshes[m]));
     }
 }
+
+bool gr_snap_meshes(gr_compilation *job) {
+    gr_snap_model(job->arena, &job->draft.model, job->settings->precision);
+    return true;
+}

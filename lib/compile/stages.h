@@ -38,7 +38,9 @@ typedef struct gr_compilation {
     int32_t *families;       // for each node, the owner of the levels that replace it, or GR_NONE
     uint32_t family_count;   // of nodes that `families` covers
     gr_transform correction; // how the rigger moved the model
+    gr_rig_findings findings;
     GR_ARRAY(gr_flaw) flaws;
+    gr_joined_surface surface; // of the nearest level, once it has been snapped
 } gr_compilation;
 
 // The name of a signed coordinate axis.
@@ -47,18 +49,11 @@ gr_axis gr_axis_along(gr_vec3 direction);
 // Imports another file with the model's `up` and `scale`.
 bool gr_import_like_source(gr_compilation *job, const char *path, gr_draft *draft);
 
-// Imports the source and separates its proxies.
-bool gr_prepare_draft(gr_compilation *job);
+// A stage reports its own errors, and returns false if there were any.
+typedef bool gr_stage_function(gr_compilation *job);
 
-bool gr_separate_proxies(gr_compilation *job);
-bool gr_rig_vehicle(gr_compilation *job, gr_rig_findings *findings);
-void gr_find_flaws(gr_compilation *job);
-bool gr_add_levels(gr_compilation *job);
-bool gr_edit_nodes(gr_compilation *job);
-bool gr_add_joints(gr_compilation *job);
-bool gr_finish_materials(gr_compilation *job);
-// `surface` is the nearest level's.
-bool gr_add_colliders(gr_compilation *job, const gr_joined_surface *surface);
+gr_stage_function gr_import_source, gr_separate_proxies, gr_rig_vehicle, gr_find_flaws, gr_add_levels,
+    gr_edit_nodes, gr_add_joints, gr_finish_materials, gr_snap_meshes, gr_add_bounds, gr_add_colliders;
 
 // Copies another draft's recipes into the job's, and makes that draft's materials refer to them there.
 void gr_adopt_recipes(gr_compilation *job, const gr_draft *other);

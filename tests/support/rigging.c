@@ -19,7 +19,7 @@ gr_model import_in_test(gr_arena *arena, const char *path) {
                           .decoders = &gr_all_decoders,
                           .diagnostics = &diagnostics,
                           .settings = &settings};
-    assert_true(gr_prepare_draft(&job));
+    assert_true(gr_import_source(&job) && gr_separate_proxies(&job));
     return job.draft.model;
 }
 

@@ -1,4 +1,4 @@
-// The stages before the rigger.
+// The first stage: reads the source.
 #include "compile/stages.h"
 
 #include "rig/reorient.h"
@@ -31,7 +31,7 @@ void gr_adopt_recipes(gr_compilation *job, const gr_draft *other) {
     }
 }
 
-bool gr_prepare_draft(gr_compilation *job) {
+bool gr_import_source(gr_compilation *job) {
     job->correction = gr_transform_identity();
-    return gr_import_like_source(job, job->settings->source, &job->draft) && gr_separate_proxies(job);
+    return gr_import_like_source(job, job->settings->source, &job->draft);
 }
