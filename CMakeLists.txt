@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(grouser VERSION 0.1.0 LANGUAGES C
+project(grouser VERSION 0.2.0 LANGUAGES C
   DESCRIPTION "Asset pipeline, scene compiler and runtime for tracked vehicles")
 
 include(CMakeDependentOption)

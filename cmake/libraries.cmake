@@ -40,7 +40,8 @@ function(grouser_public_library name)
     endif()
     add_dependencies(${name}-shared ${name})
     set_target_properties(${name}-shared PROPERTIES OUTPUT_NAME ${name} EXPORT_NAME ${ARG_AS}-shared
-      LINKER_LANGUAGE C VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR} INSTALL_RPATH $ORIGIN)
+      LINKER_LANGUAGE C VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
+      INSTALL_RPATH $ORIGIN)
     if(base)
       # The helpers that libgrouser.so hides come from its archive.
       target_link_libraries(${name}-shared PUBLIC grouser-shared PRIVATE grouser)

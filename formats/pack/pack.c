@@ -80,8 +80,7 @@ static gr_status read_directory(void *context) {
 gr_status gr_pack_open(const void *data, size_t size, const gr_pack_def *def, gr_pack **pack,
                        gr_error *error) {
     *pack = NULL;
-    gr_pack_def full = gr_default_pack_def();
-    GR_TRY(gr_read_definition(&full, def, error));
+    gr_pack_def full = def ? *def : gr_default_pack_def();
     gr_pack *fresh = gr_allocate(&full.allocator, 1, sizeof *fresh);
     if (!fresh) {
         return gr_fail_memory(error);

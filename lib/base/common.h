@@ -48,7 +48,3 @@ void gr_set_error(gr_error *error, gr_status status, const char *format, ...) GR
 // A macro, so that static analysis sees which status comes back.
 #define gr_fail(error, status, ...) (gr_set_error(error, status, __VA_ARGS__), (gr_status)(status))
 #define gr_fail_memory(error) gr_fail(error, GR_ERROR_MEMORY, "out of memory")
-
-// A definition struct starts with its `uint32_t size`, so that it can grow. This lays a caller's
-// definition, which may be older and shorter, over `full`, which holds today's defaults.
-gr_status gr_read_definition(void *full, const void *given, gr_error *error);

@@ -243,8 +243,7 @@ static void isolate_body(gr_physics *physics, uint32_t index) {
 }
 
 static gr_status read_body_def(gr_body_def *def, const gr_body_def *given, gr_error *error) {
-    *def = gr_default_body_def();
-    GR_TRY(gr_read_definition(def, given, error));
+    *def = given ? *given : gr_default_body_def();
     return gr_complete_body_def(def, error);
 }
 

@@ -13,12 +13,10 @@ bool gr_body_exists(const gr_physics *physics, gr_body_id body) { return gr_find
 
 gr_status gr_body_definition(const gr_physics *physics, gr_body_id body, gr_body_def *def) {
     const gr_body *found = gr_find_body(physics, body);
-    uint32_t size = def->size;
-    if (!found || size <= sizeof size || size > sizeof *def) {
+    if (!found) {
         return GR_ERROR_ARGUMENT;
     }
-    memcpy(def, &found->def, size);
-    def->size = size;
+    *def = found->def;
     return GR_OK;
 }
 

@@ -23,8 +23,7 @@ static gr_status check_def(const gr_physics_def *def, gr_error *error) {
 
 gr_status gr_physics_create(const gr_physics_def *def, gr_physics **physics, gr_error *error) {
     *physics = NULL;
-    gr_physics_def full = gr_default_physics_def();
-    GR_TRY(gr_read_definition(&full, def, error));
+    gr_physics_def full = def ? *def : gr_default_physics_def();
     GR_TRY(check_def(&full, error));
     gr_physics *made = gr_allocate(&full.allocator, 1, sizeof *made);
     if (!made) {

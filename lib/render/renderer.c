@@ -38,9 +38,8 @@ static gr_status create(void *argument) {
 }
 
 gr_status gr_renderer_create(const gr_renderer_def *def, gr_renderer **renderer, gr_error *error) {
-    gr_renderer_def full = gr_default_renderer_def();
+    gr_renderer_def full = def ? *def : gr_default_renderer_def();
     *renderer = NULL;
-    GR_TRY(gr_read_definition(&full, def, error));
     if ((uint32_t)full.quality > GR_QUALITY_HIGH) {
         return gr_fail(error, GR_ERROR_ARGUMENT, "there is no quality %u", (uint32_t)full.quality);
     }

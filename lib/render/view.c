@@ -132,8 +132,7 @@ gr_aabb gr_visible_bounds(const gr_world *world) {
 }
 
 gr_status gr_read_frame(const gr_frame_def *given, gr_frame_def *frame, gr_error *error) {
-    *frame = gr_default_frame_def();
-    GR_TRY(gr_read_definition(frame, given, error));
+    *frame = given ? *given : gr_default_frame_def();
     gr_camera camera = frame->camera;
     if (GR_MIN(frame->width, frame->height) == 0 ||
         GR_MAX(frame->width, frame->height) > GR_MAX_PICTURE_SIDE) {

@@ -132,8 +132,7 @@ gr_status gr_scripts_attach(gr_world *world, const gr_scripts_def *def, gr_scrip
     if (attached) {
         *attached = NULL;
     }
-    gr_scripts_def full = gr_default_scripts_def();
-    GR_TRY(gr_read_definition(&full, def, error));
+    gr_scripts_def full = def ? *def : gr_default_scripts_def();
     if (full.bytes < MIN_BYTES || full.bytes > MAX_BYTES) {
         return gr_fail(error, GR_ERROR_ARGUMENT,
                        "the scripts' memory budget is absurd; give at least %.0f bytes", (double)MIN_BYTES);
@@ -148,15 +147,13 @@ gr_status gr_scripts_attach(gr_world *world, const gr_scripts_def *def, gr_scrip
     scripts->requests.script = scripts->script;
 
     // Scripts may hold any entity, so one system hears of every removal. It also owns the interpreter.
-    const gr_system_def handles = {.size = sizeof handles,
-                                   .name = "script handles",
+    const gr_system_def handles = {.name = "script handles",
                                    .phase = GR_PHASE_SCRIPTS,
                                    .needs = GR_SET(GR_COMPONENT_TRANSFORM),
                                    .lost = lost,
                                    .destroy = destroy,
                                    .user = scripts};
-    const gr_system_def runner = {.size = sizeof runner,
-                                  .name = "script",
+    const gr_system_def runner = {.name = "script",
                                   .phase = GR_PHASE_SCRIPTS,
                                   .needs = GR_SET(GR_COMPONENT_SCRIPT),
                                   .exclusive = true,

@@ -168,8 +168,7 @@ static gr_footprint measure_footprint(const gr_vehicle *vehicle) {
 
 gr_status gr_vehicle_create(const gr_vehicle_def *def, gr_vehicle **vehicle, gr_error *error) {
     *vehicle = NULL;
-    gr_vehicle_def full = gr_default_vehicle_def();
-    GR_TRY(gr_read_definition(&full, def, error));
+    gr_vehicle_def full = def ? *def : gr_default_vehicle_def();
     GR_TRY(check_definition(&full, error));
 
     gr_vehicle plan = {

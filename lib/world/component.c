@@ -61,8 +61,7 @@ static gr_status check_access(const gr_world *world, gr_entity entity, gr_compon
 
 gr_status gr_world_add_component(gr_world *world, const gr_component_def *def, gr_component_id *id,
                                  gr_error *error) {
-    gr_component_def full = gr_default_component_def();
-    GR_TRY(gr_read_definition(&full, def, error));
+    gr_component_def full = def ? *def : gr_default_component_def();
     if (!full.name || full.item_size > MAX_ITEM_SIZE) {
         return gr_fail(error, GR_ERROR_ARGUMENT, "a component needs a name, and items of at most %d bytes",
                        MAX_ITEM_SIZE);

@@ -17,8 +17,7 @@ gr_status gr_install_system(gr_world *world, const gr_system *system, gr_error *
 }
 
 gr_status gr_world_add_system(gr_world *world, const gr_system_def *def, gr_error *error) {
-    gr_system system = {.def = gr_default_system_def()};
-    GR_TRY(gr_read_definition(&system.def, def, error));
+    gr_system system = {.def = def ? *def : gr_default_system_def()};
     if (world->physics) {
         return gr_fail(error, GR_ERROR_ARGUMENT, "the world has started; add systems before gr_world_start");
     }

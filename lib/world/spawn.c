@@ -254,8 +254,7 @@ static gr_status spawn_from(gr_world *world, gr_origin origin, const gr_spawn_de
 }
 
 gr_status gr_world_spawn(gr_world *world, const gr_spawn_def *def, gr_entity *spawned, gr_error *error) {
-    gr_spawn_def full = gr_default_spawn_def();
-    GR_TRY(gr_read_definition(&full, def, error));
+    gr_spawn_def full = def ? *def : gr_default_spawn_def();
     if (!world->physics) {
         return gr_fail(error, GR_ERROR_ARGUMENT, "the world has not been started; call gr_world_start first");
     }

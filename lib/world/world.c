@@ -29,8 +29,7 @@ static const gr_system *const built_in_systems[] = {
 
 gr_status gr_world_create(const gr_world_def *def, gr_world **created, gr_error *error) {
     *created = NULL;
-    gr_world_def full = gr_default_world_def();
-    GR_TRY(gr_read_definition(&full, def, error));
+    gr_world_def full = def ? *def : gr_default_world_def();
     gr_world *world = gr_allocate(&full.allocator, 1, sizeof *world);
     if (!world) {
         return gr_fail_memory(error);

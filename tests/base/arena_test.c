@@ -43,23 +43,9 @@ static void running_out_anywhere_is_an_error_and_leaks_nothing(void **state) {
     assert_true(fail_at > 10);
 }
 
-static void an_older_definition_keeps_the_defaults_of_newer_fields(void **state) {
-    (void)state;
-    struct {
-        uint32_t size, old, added;
-    } full = {sizeof full, 1, 2};
-    uint32_t older[2] = {sizeof older, 7};
-    uint32_t newer[4] = {sizeof newer};
-    assert_ok(gr_read_definition(&full, older, NULL));
-    assert_true(full.size == sizeof full && full.old == 7 && full.added == 2);
-    assert_int_equal(gr_read_definition(&full, newer, NULL), GR_ERROR_UNSUPPORTED);
-    assert_int_equal(gr_read_definition(&full, (uint32_t[3]){0}, NULL), GR_ERROR_ARGUMENT);
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(running_out_anywhere_is_an_error_and_leaks_nothing),
-        cmocka_unit_test(an_older_definition_keeps_the_defaults_of_newer_fields),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -112,10 +112,12 @@ static void independent_systems_share_threads_and_others_wait(void **state) {
     assert_ok(add_component(world, "heat", &host.heat));
     assert_ok(add_component(world, "log", &host.log));
     const gr_system_def systems[] = {
-        {sizeof *systems, .writes = GR_SET(host.fuel), .update = burn, .user = &host},
-        {sizeof *systems, .writes = GR_SET(host.heat), .update = warm, .user = &host},
-        {sizeof *systems, .reads = GR_SET(host.fuel) | GR_SET(host.heat), .writes = GR_SET(host.log),
-         .update = record, .user = &host},
+        {.writes = GR_SET(host.fuel), .update = burn, .user = &host},
+        {.writes = GR_SET(host.heat), .update = warm, .user = &host},
+        {.reads = GR_SET(host.fuel) | GR_SET(host.heat),
+         .writes = GR_SET(host.log),
+         .update = record,
+         .user = &host},
     };
     for (size_t i = 0; i < GR_COUNT(systems); i++) {
         assert_ok(gr_world_add_system(world, &systems[i], NULL));

@@ -13,7 +13,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define GR_VERSION "0.1.0"
+#define GR_VERSION "0.2.0"
 
 #ifdef __cplusplus
 #define GR_BEGIN_DECLS extern "C" {
@@ -31,10 +31,6 @@
 #else
 #define GR_API
 #endif
-
-// Ends a struct whose size is a promise, and is where a later release puts new members. Zero in those will
-// mean what the struct means today, so start one of your own from `= {0}` or from designated members.
-#define GR_ROOM(words) uint64_t reserved[words]
 
 // The index that refers to nothing.
 #define GR_NONE (-1)
@@ -80,7 +76,7 @@ typedef struct gr_tasks {
     void *user;
 } gr_tasks;
 
-// The version of the library that is linked, which may be newer than GR_VERSION.
+// The version of the library that is linked. Its major and minor numbers must be those of GR_VERSION.
 GR_API const char *gr_version(void);
 
 GR_END_DECLS

@@ -24,7 +24,6 @@ typedef struct gr_mesh {
     uint32_t *indices;
     uint32_t vertex_count, triangle_count;
     uint32_t material;
-    GR_ROOM(4);
 } gr_mesh;
 
 // A named place in the artist's hierarchy. Parents come before their children.
@@ -32,7 +31,6 @@ typedef struct gr_node {
     const char *name;
     int32_t parent;
     gr_transform rest; // to model space, not to the parent; scale is baked into the meshes
-    GR_ROOM(1);
 } gr_node;
 
 typedef enum gr_part_role {
@@ -49,7 +47,6 @@ typedef struct gr_part {
     gr_transform transform; // from the mesh to model space at rest; the identity unless the mesh is instanced
     gr_part_role role;
     int32_t track, wheel;
-    GR_ROOM(1);
 } gr_part;
 
 // A level of detail: all that is drawn from `distance` on.
@@ -57,7 +54,6 @@ typedef struct gr_lod {
     gr_part *parts;
     uint32_t part_count;
     float distance;
-    GR_ROOM(1);
 } gr_lod;
 
 typedef enum gr_texture_format {
@@ -74,7 +70,6 @@ typedef struct gr_texture {
     uint32_t width, height, mip_count;
     const uint8_t *data; // the mipmaps, largest first, top row first, with no padding
     size_t size;
-    GR_ROOM(2);
 } gr_texture;
 
 typedef enum gr_texture_slot {
@@ -108,7 +103,6 @@ typedef struct gr_material {
     int32_t textures[GR_SLOT_COUNT]; // into the model's textures, or GR_NONE
     uint8_t uv_sets[GR_SLOT_COUNT];
     gr_sampler samplers[GR_SLOT_COUNT];
-    GR_ROOM(4);
 } gr_material;
 
 // A node that turns, with everything beneath it: a turret, a gun.
@@ -118,7 +112,6 @@ typedef struct gr_joint {
     gr_vec3 pivot, axis; // in model space at rest
     float min, max;      // radians; a whole turn or more between them means no limit
     float speed;         // radians a second; 0 is at once
-    GR_ROOM(2);
 } gr_joint;
 
 typedef struct gr_named_number {
@@ -131,7 +124,6 @@ typedef struct gr_flaw {
     const char *check; // the name of the check that reports it
     const char *where; // a node, material or file
     float value;
-    GR_ROOM(1);
 } gr_flaw;
 
 typedef struct gr_model {
@@ -160,7 +152,6 @@ typedef struct gr_model {
     gr_flaw *flaws;
     gr_named_number *limits; // of checks, where the model file sets them
     uint32_t flaw_count, limit_count;
-    GR_ROOM(8);
 } gr_model;
 
 GR_END_DECLS

@@ -17,14 +17,13 @@ GR_BEGIN_DECLS
 typedef struct gr_pack gr_pack;
 
 typedef struct gr_pack_def {
-    uint32_t size;
     gr_allocator allocator;
     uint64_t max_memory;   // bytes that the open pack may hold at once
     uint64_t max_unpacked; // bytes that all its sections together may unpack to
 } gr_pack_def;
 
 static inline gr_pack_def gr_default_pack_def(void) {
-    gr_pack_def def = {sizeof def, {NULL, NULL, NULL}, (uint64_t)4 << 30, (uint64_t)16 << 30};
+    gr_pack_def def = {{NULL, NULL, NULL}, (uint64_t)4 << 30, (uint64_t)16 << 30};
     return def;
 }
 
@@ -49,7 +48,6 @@ typedef struct gr_pack_sizes {
     uint64_t textures;
     uint64_t models; // hierarchies, materials and rigs
     uint64_t scenes; // entities, data and scripts
-    GR_ROOM(4);
 } gr_pack_sizes;
 
 // Reads only the header and the directory. `data` is not copied and must outlive the pack. If it is aligned

@@ -36,7 +36,6 @@ static inline bool gr_same_body(gr_body_id a, gr_body_id b) {
 // The simulation
 
 typedef struct gr_physics_def {
-    uint32_t size;
     gr_vec3 gravity;
     uint32_t substeps;  // 1 to 64; twice as many make contacts four times as stiff
     uint32_t max_lanes; // the widest SIMD that the solver may use; 0 for the processor's widest
@@ -47,8 +46,7 @@ typedef struct gr_physics_def {
 } gr_physics_def;
 
 static inline gr_physics_def gr_default_physics_def(void) {
-    gr_physics_def def = {sizeof def,         {0.0f, -9.81f, 0.0f}, 8, 0, true, true,
-                          {NULL, NULL, NULL}, {NULL, 0, NULL}};
+    gr_physics_def def = {{0.0f, -9.81f, 0.0f}, 8, 0, true, true, {NULL, NULL, NULL}, {NULL, 0, NULL}};
     return def;
 }
 
@@ -69,7 +67,6 @@ GR_API uint32_t gr_physics_awake_count(const gr_physics *physics);
 
 // What a body is, as opposed to where it is and how fast it goes.
 typedef struct gr_body_def {
-    uint32_t size;
     gr_motion motion;
     gr_shape shape; // GR_SHAPE_NONE touches nothing; a dynamic body cannot be a mesh or a heightfield
     gr_mass mass;   // of a dynamic body; left zero, it comes from the shape and `density`
@@ -90,7 +87,6 @@ typedef struct gr_body_def {
 static inline gr_body_def gr_default_body_def(void) {
     gr_body_def def;
     memset(&def, 0, sizeof def);
-    def.size = sizeof def;
     def.density = 1000.0f;
     def.friction = 0.6f;
     def.gravity_scale = 1.0f;
@@ -197,7 +193,6 @@ typedef struct gr_contact_event {
     int32_t child_a, child_b; // of a compound, or GR_NONE
     gr_vec3 point, normal;    // from a to b
     float approach_speed;     // along the normal, before the step
-    GR_ROOM(2);
 } gr_contact_event;
 
 // In order of the bodies' ids.
@@ -209,7 +204,6 @@ typedef struct gr_body_contact {
     gr_vec3 point, normal; // from a to b
     float separation;      // negative where they overlap
     float force;           // N along the normal
-    GR_ROOM(1);
 } gr_body_contact;
 
 // The points at which a body touches others, or those of all bodies if `body` is zeroed. Returns how many
@@ -224,7 +218,6 @@ typedef struct gr_query_filter {
     uint32_t mask;     // admits the bodies with one of these layers; 0 admits all
     gr_body_id ignore; // and all of its group
     bool sensors;
-    GR_ROOM(2);
 } gr_query_filter;
 
 // From `origin` to `origin + translation`.
@@ -237,7 +230,6 @@ typedef struct gr_body_hit {
     int32_t child;   // a compound's child, a mesh's or heightfield's triangle, or GR_NONE
     float fraction;  // of the translation; 1 for a miss
     gr_vec3 point, normal;
-    GR_ROOM(1);
 } gr_body_hit;
 
 // Finds the closest hit.

@@ -20,13 +20,12 @@ typedef enum gr_quality {
 } gr_quality;
 
 typedef struct gr_renderer_def {
-    uint32_t size;
     gr_quality quality;
     gr_allocator allocator;
 } gr_renderer_def;
 
 static inline gr_renderer_def gr_default_renderer_def(void) {
-    gr_renderer_def def = {sizeof def, GR_QUALITY_HIGH, {NULL, NULL, NULL}};
+    gr_renderer_def def = {GR_QUALITY_HIGH, {NULL, NULL, NULL}};
     return def;
 }
 
@@ -47,7 +46,6 @@ enum {
 };
 
 typedef struct gr_frame_def {
-    uint32_t size;
     uint32_t width, height;
     gr_transform eye; // looks along its -Z
     gr_camera camera;
@@ -59,16 +57,9 @@ typedef struct gr_frame_def {
 } gr_frame_def;
 
 static inline gr_frame_def gr_default_frame_def(void) {
-    gr_frame_def def = {sizeof def,
-                        1280,
-                        720,
-                        {{0, 0, 0}, {0, 0, 0, 1}},
-                        {40.0f * GR_DEGREE, 0.1f, 2000.0f, {0}},
-                        1.0f,
-                        GR_NONE,
-                        0,
-                        {0, 0},
-                        0};
+    gr_frame_def def = {
+        1280,   720, {{0, 0, 0}, {0, 0, 0, 1}}, {40.0f * GR_DEGREE, 0.1f, 2000.0f}, 1.0f, GR_NONE, 0,
+        {0, 0}, 0};
     return def;
 }
 
@@ -81,7 +72,6 @@ typedef struct gr_render_counts {
     uint32_t draw_calls, track_draw_calls;
     uint32_t culled; // draws that lay outside the view
     uint64_t triangles;
-    GR_ROOM(2);
 } gr_render_counts;
 
 GR_API gr_render_counts gr_renderer_counts(const gr_renderer *renderer);
@@ -89,7 +79,6 @@ GR_API gr_render_counts gr_renderer_counts(const gr_renderer *renderer);
 typedef struct gr_pick {
     gr_entity entity; // gr_no_entity() where there is only sky
     gr_vec3 position;
-    GR_ROOM(2);
 } gr_pick;
 
 // What is seen at the middle of a pixel, counted from the top left. Draws each entity in a colour that

@@ -28,7 +28,6 @@ typedef struct gr_wheel {
     float radius, width;
     float chain_radius; // from the centre to the chain: the radius, the artist's gap and half a belt
     float travel_up, travel_down; // from rest; 0 takes the vehicle's default
-    GR_ROOM(2);
 } gr_wheel;
 
 typedef struct gr_chain_point {
@@ -43,7 +42,6 @@ typedef struct gr_span {
     bool drape;     // it may come to lie on the wheels beneath it
     float strength; // 0 to 1: how much of the way to taut or slack it goes
     float speed;    // how quickly it goes there, per second
-    GR_ROOM(1);
 } gr_span;
 
 typedef enum gr_pitch_source {
@@ -92,7 +90,6 @@ typedef struct gr_track {
     uint32_t link_length_count; // link_count, or 0 if they are all alike
 
     gr_track_quality quality;
-    GR_ROOM(4);
 } gr_track;
 
 // How a vehicle drives. Zero takes a default from its size and mass.
@@ -104,7 +101,6 @@ typedef struct gr_drive_settings {
     float damping;      // as a ratio to critical damping
     float grip_along, grip_across;
     float travel_up, travel_down;
-    GR_ROOM(4);
 } gr_drive_settings;
 
 typedef struct gr_rig {
@@ -113,7 +109,6 @@ typedef struct gr_rig {
     uint32_t track_count;
     float confidence; // 0 to 1
     gr_drive_settings drive;
-    GR_ROOM(4);
 } gr_rig;
 
 GR_END_DECLS

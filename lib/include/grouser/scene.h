@@ -38,7 +38,6 @@ typedef struct gr_form {
     const char *name; // of this state of a switch; "" if the entity has no switch
     int32_t model;    // into the assets' models, or GR_NONE: then a box, sphere or capsule collider is drawn
     int32_t collider; // into the scene's colliders, at the entity's scale; GR_NONE takes the model's own
-    GR_ROOM(1);
 } gr_form;
 
 typedef struct gr_scene_body {
@@ -46,7 +45,6 @@ typedef struct gr_scene_body {
     float mass; // 0 takes the collider's
     gr_vec3 velocity, angular_velocity;
     float linear_damping, angular_damping, rolling_resistance, gravity_scale;
-    GR_ROOM(2);
 } gr_scene_body;
 
 typedef struct gr_drive {
@@ -58,7 +56,6 @@ typedef struct gr_drive {
 typedef struct gr_camera {
     float field_of_view; // vertical, radians
     float near_plane, far_plane;
-    GR_ROOM(1);
 } gr_camera;
 
 typedef enum gr_light_type { GR_LIGHT_SUN, GR_LIGHT_POINT, GR_LIGHT_SPOT } gr_light_type;
@@ -70,14 +67,12 @@ typedef struct gr_light {
     float intensity; // 1 is daylight; for a point or spot, at 1 m
     float range;
     float angle; // from a spot's axis to its edge, radians
-    GR_ROOM(2);
 } gr_light;
 
 // How to draw an entity whose collider is a heightfield.
 typedef struct gr_terrain {
     int32_t texture; // into the scene's textures, or GR_NONE
     float tile;      // metres for each repeat of the texture
-    GR_ROOM(2);
 } gr_terrain;
 
 typedef enum gr_trigger { GR_ON_CONTACT, GR_ON_ENTER, GR_ON_LEAVE, GR_ON_TIMER, GR_ON_SWITCH } gr_trigger;
@@ -102,7 +97,6 @@ typedef struct gr_action {
     gr_value values;      // set: a map to lay over the target's data
     gr_vec3 vector;       // impulse: N s in world space; spawn: the place, in the target's space
     int32_t prefab;       // spawn
-    GR_ROOM(2);
 } gr_action;
 
 // Parents come before their children. Components that an entity lacks are NULL.
@@ -133,7 +127,6 @@ typedef struct gr_scene_entity {
     int32_t script;      // into the scene's scripts, or GR_NONE
     gr_value data;       // a map or null
     gr_value components; // a map or null: data for the engine's own components, by their names
-    GR_ROOM(2);
 } gr_scene_entity;
 
 // Entities to spawn together. The first is the root; entity indices within count from it.
@@ -141,13 +134,11 @@ typedef struct gr_prefab {
     const char *name;
     gr_scene_entity *entities;
     uint32_t entity_count;
-    GR_ROOM(1);
 } gr_prefab;
 
 typedef struct gr_script_source {
     const char *name; // its path from the scene file, for messages
     const char *text;
-    GR_ROOM(1);
 } gr_script_source;
 
 typedef struct gr_scene {
@@ -165,7 +156,6 @@ typedef struct gr_scene {
     gr_script_source *scripts;
     gr_texture *textures;
     uint32_t entity_count, prefab_count, collider_count, script_count, texture_count;
-    GR_ROOM(8);
 } gr_scene;
 
 // All that one pack holds. A model's pack has no scenes.
@@ -173,7 +163,6 @@ typedef struct gr_assets {
     gr_model *models;
     gr_scene *scenes; // the first is where a run starts
     uint32_t model_count, scene_count;
-    GR_ROOM(4);
 } gr_assets;
 
 GR_END_DECLS

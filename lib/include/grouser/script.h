@@ -10,7 +10,6 @@ GR_BEGIN_DECLS
 typedef struct gr_scripts gr_scripts;
 
 typedef struct gr_scripts_def {
-    uint32_t size;
     uint64_t instructions; // that one callback may run; work inside a library call counts too
     size_t bytes;          // that all the scripts may hold together
     uint32_t seed;         // of math.random; it is added to the scene's
@@ -20,7 +19,7 @@ typedef struct gr_scripts_def {
 } gr_scripts_def;
 
 static inline gr_scripts_def gr_default_scripts_def(void) {
-    gr_scripts_def def = {sizeof def, 1000000, (size_t)64 << 20, 0, {NULL, NULL, NULL}, NULL, NULL};
+    gr_scripts_def def = {1000000, (size_t)64 << 20, 0, {NULL, NULL, NULL}, NULL, NULL};
     return def;
 }
 
@@ -40,7 +39,6 @@ typedef struct gr_script_requests {
 
     const gr_scene *scene; // to move to, or NULL
     gr_value data;         // a map to lay over that scene's data, or null
-    GR_ROOM(2);
 } gr_script_requests;
 
 // It lasts until the next step.

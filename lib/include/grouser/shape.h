@@ -78,7 +78,6 @@ typedef struct gr_heightfield {
     uint32_t columns, rows;
     gr_vec3 scale;
     gr_aabb bounds;
-    GR_ROOM(2);
 } gr_heightfield;
 
 // The points within `radius` of the segment from a to b.
@@ -118,7 +117,6 @@ typedef struct gr_compound_child {
     gr_transform transform;
     int32_t node;  // the model's node that carries it, or GR_NONE
     int32_t track; // the vehicle's track whose volume it fills, or GR_NONE
-    GR_ROOM(1);
 } gr_compound_child;
 
 struct gr_compound {

@@ -20,14 +20,13 @@ GR_BEGIN_DECLS
 typedef struct gr_vehicle gr_vehicle;
 
 typedef struct gr_vehicle_def {
-    uint32_t size;
     const gr_rig *rig; // must outlive the vehicle
     float scale;       // of the model
     gr_allocator allocator;
 } gr_vehicle_def;
 
 static inline gr_vehicle_def gr_default_vehicle_def(void) {
-    gr_vehicle_def def = {sizeof def, NULL, 1.0f, {NULL, NULL, NULL}};
+    gr_vehicle_def def = {NULL, 1.0f, {NULL, NULL, NULL}};
     return def;
 }
 
@@ -72,7 +71,6 @@ typedef struct gr_vehicle_motion {
     const float *track_speeds; // m/s, one a track; NULL takes them from how the hull has moved
     gr_ground_function *cast;  // called once a track, and a few times more near an edge in the ground
     void *user;
-    GR_ROOM(2);
 } gr_vehicle_motion;
 
 GR_API gr_status gr_vehicle_animate(gr_vehicle *vehicle, const gr_vehicle_motion *motion, float dt,
@@ -110,7 +108,6 @@ typedef struct gr_wheel_state {
     bool touching;
     float load;      // newtons
     gr_body_id body; // that it touches
-    GR_ROOM(1);
 } gr_wheel_state;
 
 GR_API gr_wheel_state gr_vehicle_wheel_state(const gr_vehicle *vehicle, uint32_t track, uint32_t wheel);

@@ -36,7 +36,6 @@ static inline bool gr_same_entity(gr_entity a, gr_entity b) {
 // Worlds
 
 typedef struct gr_world_def {
-    uint32_t size;
     bool without_scripts; // run a scripted scene although no system takes its scripts
     bool all_contacts;    // report them all, not just those of entities with a script or actions
     bool without_chains;  // leave the tracks' chains at rest, as a server may
@@ -45,7 +44,7 @@ typedef struct gr_world_def {
 } gr_world_def;
 
 static inline gr_world_def gr_default_world_def(void) {
-    gr_world_def def = {sizeof def, false, false, false, {NULL, NULL, NULL}, {NULL, 0, NULL}};
+    gr_world_def def = {false, false, false, {NULL, NULL, NULL}, {NULL, 0, NULL}};
     return def;
 }
 
@@ -83,7 +82,6 @@ GR_API float gr_world_input(const gr_world *world, const char *name);
 // Entities
 
 typedef struct gr_spawn_def {
-    uint32_t size;
     const char *what; // the name of a prefab or a model; NULL makes an empty entity
     const char *name; // is copied; NULL makes one up, such as "crate#3"
     gr_entity parent;
@@ -92,7 +90,7 @@ typedef struct gr_spawn_def {
 } gr_spawn_def;
 
 static inline gr_spawn_def gr_default_spawn_def(void) {
-    gr_spawn_def def = {sizeof def, NULL, NULL, {0, 0}, {{0, 0, 0}, {0, 0, 0, 1}}, GR_DYNAMIC};
+    gr_spawn_def def = {NULL, NULL, {0, 0}, {{0, 0, 0}, {0, 0, 0, 1}}, GR_DYNAMIC};
     return def;
 }
 
@@ -130,7 +128,6 @@ typedef struct gr_entity_view {
     bool has_body;
     gr_body_id body;
     const gr_vehicle *vehicle; // or NULL; drive it with gr_entity_drive
-    GR_ROOM(6);
 } gr_entity_view;
 
 GR_API bool gr_entity_inspect(const gr_world *world, gr_entity entity, gr_entity_view *view);
@@ -196,7 +193,6 @@ typedef struct gr_entity_hit {
     const char *part; // or ""
     gr_vec3 point, normal;
     float distance;
-    GR_ROOM(2);
 } gr_entity_hit;
 
 // The first solid thing between two points, other than `ignored`. A miss leaves `hit` as it was.
@@ -219,7 +215,6 @@ typedef struct gr_event {
     float speed;                 // contact: of approach
     const char *state;           // switch: the one that a entered
     const char *part_a, *part_b; // contact: the nodes that met, in colliders that have parts; or ""
-    GR_ROOM(4);
 } gr_event;
 
 // What the latest step's physics found, and the switches since the one before it.
@@ -271,7 +266,6 @@ enum {
 };
 
 typedef struct gr_component_def {
-    uint32_t size;
     const char *name; // its key under an entity's `components` in the scene file; must outlive the world
     uint32_t item_size;
     // Fills in a zeroed item from the scene file's value. If NULL, the item stays zeroed.
@@ -280,7 +274,7 @@ typedef struct gr_component_def {
 } gr_component_def;
 
 static inline gr_component_def gr_default_component_def(void) {
-    gr_component_def def = {sizeof def, NULL, 0, NULL, NULL};
+    gr_component_def def = {NULL, 0, NULL, NULL};
     return def;
 }
 
@@ -305,7 +299,6 @@ typedef enum gr_phase { GR_PHASE_SCRIPTS, GR_PHASE_BEFORE_PHYSICS, GR_PHASE_AFTE
 
 // Any callback may be NULL. `gained` and `lost` must not make or destroy entities.
 typedef struct gr_system_def {
-    uint32_t size;
     const char *name;       // for messages; must outlive the world
     gr_phase phase;         // within one, the world's own systems run first, then others as they were added
     gr_component_set needs; // an entity is the system's concern while it has all of these
@@ -321,8 +314,7 @@ typedef struct gr_system_def {
 } gr_system_def;
 
 static inline gr_system_def gr_default_system_def(void) {
-    gr_system_def def = {sizeof def, NULL, GR_PHASE_BEFORE_PHYSICS, 0, 0, 0, false, NULL, NULL, NULL,
-                         NULL,       NULL};
+    gr_system_def def = {NULL, GR_PHASE_BEFORE_PHYSICS, 0, 0, 0, false, NULL, NULL, NULL, NULL, NULL};
     return def;
 }
 
