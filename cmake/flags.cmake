@@ -23,7 +23,7 @@ add_compile_options(
 string(REPLACE "-O3" "-O2" CMAKE_C_FLAGS_RELEASE "${CMAKE_C_FLAGS_RELEASE}")
 
 if(GROUSER_SANITIZE)
-  add_compile_options(-fsanitize=${GROUSER_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_compile_options(-fsanitize=${GROUSER_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -UNDEBUG)
   add_link_options(-fsanitize=${GROUSER_SANITIZE})
 endif()
 

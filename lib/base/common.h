@@ -3,6 +3,7 @@
 
 #include <grouser/base.h>
 
+#include <assert.h> // on in debug and sanitizer builds
 #include <string.h>
 
 enum { GR_CACHE_LINE = 64 };

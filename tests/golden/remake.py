@@ -1,9 +1,9 @@
-"""Remakes the golden packs and what is expected of them, with the program in GROUSER_BUILD or ./build.
+"""Records the simulation's hashes, and adds any golden pack that is missing, with the program in
+GROUSER_BUILD or ./build.
 
-A released pack is a promise, so a pack that exists is kept unless --packs is given. The simulation's hashes
-change whenever its arithmetic does; that too should be a decision.
+A released pack and what is expected of it are promises, so neither is ever made again. The hashes change
+whenever the simulation's arithmetic does.
 """
-import argparse
 import json
 import os
 import pathlib
@@ -51,16 +51,12 @@ def expected(name: str) -> dict:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--packs", action="store_true", help="build the packs again from their sources")
-    rebuild = parser.parse_args().packs
     for name, options in PACKS.items():
         pack = FOLDER / f"{name}.gpack"
-        if rebuild or not pack.exists():
+        if not pack.exists():
             grouser("build", FOLDER / "sources" / f"{name}.yaml", "-o", pack, *options)
-        write(name, grouser("info", pack))
-    write("runs", {name: outcome(FOLDER / f"{name}.gpack") for name in PACKS})
-    write("sources", {name: outline(grouser("info", FOLDER / "sources" / name)) for name in SOURCES})
+            write(name, grouser("info", pack))
+    write("hashes", {name: outcome(FOLDER / f"{name}.gpack")["hash"] for name in PACKS})
 
 
 if __name__ == "__main__":
