@@ -71,6 +71,9 @@ static gr_status complete_mass(gr_body_def *def, gr_error *error) {
 }
 
 gr_status gr_complete_body_def(gr_body_def *def, gr_error *error) {
+    if (def->density == 0.0f && def->layers == 0 && def->mask == 0) {
+        return gr_fail(error, GR_ERROR_ARGUMENT, "the definition is zeroed; start from its default function");
+    }
     if ((uint32_t)def->motion > GR_DYNAMIC) {
         return gr_fail(error, GR_ERROR_ARGUMENT,
                        "a body's motion is unknown; make it static, kinematic or dynamic");
