@@ -4,7 +4,7 @@
 #include "asset/defaults.h"
 #include "asset/shapes.h"
 #include "base/text.h"
-#include "check/course.h"
+#include "check/driving/course.h"
 #include "formats/pack/write/write.h"
 
 #include <grouser/physics.h>

@@ -69,7 +69,8 @@ grouser_public_library(grouser AS grouser ABOUT "Packs, collision, physics, trac
 target_include_directories(grouser SYSTEM PRIVATE ${GROUSER_xxhash_INCLUDE_DIRS})
 
 # Every engine carries the scalar solver, though it is only a reference wherever there is SIMD.
-set_source_files_properties(lib/physics/kernel_scalar.c PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-Os>)
+set_source_files_properties(lib/physics/solver/kernel_scalar.c PROPERTIES
+  COMPILE_OPTIONS $<$<CONFIG:Release>:-Os>)
 # Its loops are written for the vectoriser, which GCC holds back at -O2.
 set_source_files_properties(formats/pack/mesh_decode.c PROPERTIES COMPILE_OPTIONS -ftree-vectorize)
 

@@ -2,7 +2,7 @@
 // everything from that JSON, and sets users' text only as text.
 #include "formats/report/check_report.h"
 
-#include "check/recording.h"
+#include "check/driving/recording.h"
 #include "formats/json.h"
 
 extern const char gr_check_html[], gr_check_css[], gr_check_js[], gr_player_js[];

@@ -2,9 +2,9 @@
 #include "physics/bodies.h"
 
 #include "asset/shapes.h"
+#include "physics/constraints/supports.h"
+#include "physics/contacts/pairs.h"
 #include "physics/inertia.h"
-#include "physics/pairs.h"
-#include "physics/supports.h"
 
 // A new box allows for this many steps at the present velocity, and this many contact margins all round.
 #define STEPS_AHEAD 3.0f

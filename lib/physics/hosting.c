@@ -1,7 +1,7 @@
 #include "physics/hosting.h"
 
 #include "physics/bodies.h"
-#include "physics/supports.h"
+#include "physics/constraints/supports.h"
 
 bool gr_begin_loading_bodies(gr_physics *physics, uint32_t expected_count) {
     gr_dynamic_tree_hold(&physics->static_tree);

@@ -4,8 +4,8 @@
 // wakes.
 #include "physics/bodies.h"
 
-#include "physics/solver.h"
-#include "physics/supports.h"
+#include "physics/constraints/supports.h"
+#include "physics/solver/solver.h"
 
 void gr_set_awake(gr_physics *physics, uint32_t index, bool awake) {
     gr_body *body = &physics->bodies.items[index];

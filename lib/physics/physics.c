@@ -1,7 +1,7 @@
 // The simulation as a whole, and the order of a step.
 #include "physics/bodies.h"
-#include "physics/pairs.h"
-#include "physics/solver.h"
+#include "physics/contacts/pairs.h"
+#include "physics/solver/solver.h"
 
 // What boxes allow for until the first step says.
 #define USUAL_STEP (1.0f / 60.0f)

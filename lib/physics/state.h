@@ -10,7 +10,7 @@
 
 #include "collision/dynamic_tree.h"
 #include "collision/manifold.h"
-#include "physics/regions.h"
+#include "physics/solver/regions.h"
 
 // Ends a list of pairs, contacts or bodies.
 #define GR_END UINT32_MAX

@@ -1,11 +1,11 @@
 #include "rig/rigger.h"
 
 #include "asset/rules.h"
+#include "rig/assemble/share_out.h"
 #include "rig/confidence.h"
 #include "rig/find/gear.h"
 #include "rig/find/refusal.h"
 #include "rig/reorient.h"
-#include "rig/share_out.h"
 #include "rig/wheel_hints.h"
 
 typedef struct job {

@@ -2,7 +2,7 @@
 // accepted. An input is the one and then the other.
 #include <grouser/vehicle.h>
 
-#include "physics/snapshot.h"
+#include "physics/save/snapshot.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/support/sample_assets.h"
 

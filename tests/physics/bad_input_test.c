@@ -1,7 +1,7 @@
 // Absurd arguments, damaged states and failing memory: each is an error that changes nothing.
 #include "tests/support/physics_stage.h"
 
-#include "physics/snapshot.h"
+#include "physics/save/snapshot.h"
 #include "tests/support/random.h"
 
 #define assert_refused(call) assert_int_equal(call, GR_ERROR_ARGUMENT)

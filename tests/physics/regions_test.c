@@ -2,7 +2,7 @@
 #include "tests/support/physics_stage.h"
 
 #include "cli/os/os.h"
-#include "physics/supports.h"
+#include "physics/constraints/supports.h"
 #include "tests/support/random.h"
 
 enum { RUBBLE = 2400, RIDERS = 120, RIDER_SUPPORTS = 16, STEPS = 12 };

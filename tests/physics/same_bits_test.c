@@ -6,7 +6,7 @@
 
 // No processor is needed for this width: it falls back to plain loops.
 #define GR_LANES 16
-#include "physics/kernel.h"
+#include "physics/solver/kernel.h"
 
 enum { BODIES = 600, STEPS = 70 };
 

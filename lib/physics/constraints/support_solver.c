@@ -1,0 +1,325 @@
+// A support is an implicit spring and damper along its normal, a hard stop behind that, and friction within
+// an ellipse whose centre moves at the driven speed. In its rows, A is the ground and B the body that it
+// carries. There are four lanes on every processor, so that which bodies share them cannot change a bit.
+#include "physics/constraints/supports.h"
+
+#define GR_LANES 4
+#include "physics/solver/rows.h"
+
+_Static_assert(GR_LANES == GR_SUPPORT_LANES, "a group fills the lanes");
+
+// Within this of the stop, in metres, last step's load is taken to have rested on it.
+#define NEAR_STOP 0.002f
+// A wheel that finds itself past its stop, as on a kerb, lifts the body no faster than this, in m/s.
+#define MAX_STOP_SPEED 1.0f
+
+// No spring swings through more than this angle in a substep. One that asks to is held to that stiffness, and
+// up to this many times as much acts as damping.
+#define MAX_SPRING_ANGLE 0.6f
+#define OVERDAMPING 8.0f
+
+// An impulse, in N s, below which there is no grip.
+#define MIN_GRIP 1e-15f
+
+enum { FORWARD, SIDE, NORMAL, AXES };
+
+typedef struct support_row {
+    gr_lanes3 directions[AXES];
+    row axes[AXES];
+    gr_lanes stop_impulse; // the part of the normal's that is not the spring's
+    gr_lanes first_compression, compression, max_compression;
+    gr_lanes spring_rate, gap_rate; // impulse for each metre of compression, and of gap
+    gr_lanes yielding, spring_mass; // of the spring and damper, integrated implicitly
+    gr_lanes speed, max_drive, grips[2];
+    gr_lanes ground_inverse_mass;
+    uint32_t grounds[GR_LANES], ground_slots[GR_LANES];
+    gr_support *supports[GR_LANES]; // NULL in the lane of a body that has fewer
+    bool ground_moves, anchored;
+} support_row;
+
+const size_t gr_support_row_size = sizeof(support_row);
+
+// A group, while its rows are solved.
+typedef struct riders {
+    const gr_solver *solver;
+    const uint32_t *bodies, *slots;
+    support_row *rows, *end;
+    gr_lanes inverse_mass;
+    motion now;
+} riders;
+
+GR_INLINE riders load_riders(const gr_physics *physics, uint32_t index) {
+    const gr_solver *solver = physics->solver;
+    const gr_support_group *group = &solver->support_groups.items[index];
+    support_row *rows = (support_row *)solver->support_rows.items + group->first_row;
+    return (riders){solver,
+                    group->bodies,
+                    group->slots,
+                    rows,
+                    rows + group->row_count,
+                    GATHER(physics->bodies.items, center, group->bodies).w,
+                    {.velocity_b = GATHER(solver->solver_bodies.items, velocity, group->slots).v,
+                     .spin_b = GATHER(solver->solver_bodies.items, spin, group->slots).v}};
+}
+
+GR_INLINE void store_riders(const riders *group) {
+    SCATTER(group->solver->solver_bodies.items, velocity, group->slots,
+            (gr_lanes4){.v = group->now.velocity_b});
+    SCATTER(group->solver->solver_bodies.items, spin, group->slots, (gr_lanes4){.v = group->now.spin_b});
+}
+
+GR_INLINE void load_ground(riders *group, const support_row *support) {
+    if (support->ground_moves) {
+        group->now.velocity_a = GATHER(group->solver->solver_bodies.items, velocity, support->ground_slots).v;
+        group->now.spin_a = GATHER(group->solver->solver_bodies.items, spin, support->ground_slots).v;
+    }
+}
+
+GR_INLINE void store_ground(const riders *group, const support_row *support) {
+    if (!support->anchored) {
+        SCATTER(group->solver->solver_bodies.items, velocity, support->ground_slots,
+                (gr_lanes4){.v = group->now.velocity_a});
+        SCATTER(group->solver->solver_bodies.items, spin, support->ground_slots,
+                (gr_lanes4){.v = group->now.spin_a});
+    }
+}
+
+GR_INLINE gr_lanes speed_along(const support_row *support, int axis, const motion *now) {
+    if (!support->ground_moves) {
+        return gr_wdot(support->directions[axis], now->velocity_b) +
+               gr_wdot(support->axes[axis].turn_b, now->spin_b);
+    }
+    return gr_wdot(support->directions[axis], gr_wsub(now->velocity_b, now->velocity_a)) +
+           spin_speed(&support->axes[axis], now);
+}
+
+GR_INLINE void set_impulse(support_row *support, int axis, gr_lanes impulse, riders *group) {
+    motion *now = &group->now;
+    gr_lanes change = impulse - support->axes[axis].impulse;
+    support->axes[axis].impulse = impulse;
+    apply_spin(&support->axes[axis], change, now, support->anchored);
+    now->velocity_b =
+        gr_wadd_scaled(now->velocity_b, support->directions[axis], change * group->inverse_mass);
+    if (!support->anchored) {
+        now->velocity_a =
+            gr_wsub_scaled(now->velocity_a, support->directions[axis], change * support->ground_inverse_mass);
+    }
+}
+
+// Gives each lane its body's next support that is on the ground. A lane that has run out keeps the geometry
+// of its last, with no strength.
+static void take_supports(const gr_physics *physics, const uint32_t *bodies, uint32_t *cursors,
+                          gr_support *taken, support_row *support) {
+    support->ground_moves = false;
+    support->anchored = true;
+    for (int lane = 0; lane < GR_LANES; lane++) {
+        const gr_body *body = &physics->bodies.items[bodies[lane]];
+        while (cursors[lane] < body->supports.count &&
+               !body->supports.items[cursors[lane]].ground.generation) {
+            cursors[lane]++;
+        }
+        gr_support *next =
+            cursors[lane] < body->supports.count ? &body->supports.items[cursors[lane]++] : NULL;
+        const gr_support *last = &taken[lane];
+        taken[lane] = next ? *next
+                           : (gr_support){last->ground, last->point, last->normal, last->forward,
+                                          .max_compression = GR_MAX_COORDINATE};
+        const gr_body *ground = &physics->bodies.items[taken[lane].ground.index];
+        support->supports[lane] = next;
+        support->grounds[lane] = taken[lane].ground.index;
+        support->ground_slots[lane] = gr_slot_of(physics, support->grounds[lane]);
+        support->ground_moves |= ground->awake;
+        support->anchored &= ground->motion != GR_DYNAMIC;
+    }
+}
+
+static const uint32_t each_lane[GR_LANES] = {0, 1, 2, 3};
+
+// `both` has B's axes, and its offset is B's centre.
+GR_INLINE void prepare_axes(const gr_physics *physics, const gr_support *taken, frames both,
+                            support_row *support) {
+    gr_lanes3 arm = gr_wsub(GATHER(taken, point, each_lane).v, both.offset);
+    gr_lanes4 ground = GATHER(physics->bodies.items, center, support->grounds);
+    support->ground_inverse_mass = ground.w;
+    both.offset = gr_wsub(both.offset, ground.v);
+    both.response += ground.w;
+    both.anchored = support->anchored;
+    if (support->ground_moves) {
+        both.axes_a = load_axes(physics->bodies.items, support->grounds);
+    }
+    support->directions[NORMAL] = GATHER(taken, normal, each_lane).v;
+    support->directions[FORWARD] = GATHER(taken, forward, each_lane).v;
+    support->directions[SIDE] = gr_wcross(support->directions[NORMAL], support->directions[FORWARD]);
+    for (int axis = 0; axis < AXES; axis++) {
+        set_linear_row(&support->axes[axis], &both, arm, support->directions[axis]);
+        support->axes[axis].impulse = gr_lanes_of(0.0f);
+    }
+    share_mass(support->axes);
+}
+
+// One float of each lane's support.
+#define LANES_OF(member) ((gr_lanes){taken[0].member, taken[1].member, taken[2].member, taken[3].member})
+
+GR_INLINE void prepare_strength(const gr_support *taken, float h, support_row *support) {
+    gr_lanes mass = support->axes[NORMAL].mass;
+    gr_lanes asked_rate = LANES_OF(stiffness) * h;
+    gr_lanes highest_rate = mass * (MAX_SPRING_ANGLE * MAX_SPRING_ANGLE / h);
+    support->spring_rate = gr_lanes_min(asked_rate, highest_rate);
+    support->gap_rate = LANES_OF(damping) + gr_lanes_min(asked_rate, OVERDAMPING * highest_rate);
+    support->yielding = mass / (mass + support->gap_rate * h);
+    support->spring_mass = support->gap_rate * h * support->yielding;
+
+    support->compression = support->first_compression = LANES_OF(compression);
+    support->max_compression = LANES_OF(max_compression);
+    support->speed = LANES_OF(speed);
+    support->max_drive = LANES_OF(max_drive) * h;
+    support->grips[FORWARD] = LANES_OF(forward_friction);
+    support->grips[SIDE] = LANES_OF(side_friction);
+
+    gr_lanes beyond_spring = LANES_OF(load) * h - support->spring_rate * support->max_compression;
+    gr_lane_mask on_stop =
+        (support->compression > support->max_compression - NEAR_STOP) & (beyond_spring > 0.0f);
+    support->stop_impulse = gr_select(on_stop, beyond_spring, gr_lanes_of(0.0f));
+}
+
+void gr_prepare_supports(const gr_physics *physics, gr_range groups) {
+    float h = physics->solver->substep;
+    for (uint32_t i = groups.begin; i < groups.end; i++) {
+        for (int lane = 0; lane < GR_LANES; lane++) {
+            const gr_body *body =
+                &physics->bodies.items[physics->solver->support_groups.items[i].bodies[lane]];
+            gr_prefetch(body->supports.items, body->supports.count * sizeof(gr_support));
+        }
+        riders group = load_riders(physics, i);
+        frames both = {.axes_b = load_axes(physics->bodies.items, group.bodies),
+                       .offset = GATHER(physics->bodies.items, center, group.bodies).v,
+                       .response = group.inverse_mass};
+        uint32_t cursors[GR_LANES] = {0};
+        gr_support taken[GR_LANES] = {0};
+        for (support_row *support = group.rows; support < group.end; support++) {
+            take_supports(physics, group.bodies, cursors, taken, support);
+            prepare_axes(physics, taken, both, support);
+            prepare_strength(taken, h, support);
+            load_ground(&group, support);
+            set_impulse(support, NORMAL, LANES_OF(load) * h, &group);
+            set_impulse(support, FORWARD, LANES_OF(drive) * h, &group);
+            set_impulse(support, SIDE, LANES_OF(side) * h, &group);
+            store_ground(&group, support);
+        }
+        store_riders(&group);
+    }
+}
+
+// The stop is a contact like any other.
+GR_INLINE void solve_stop(support_row *support, gr_lanes speed, gr_softness soft, float rate) {
+    gr_lanes room = support->max_compression - support->compression;
+    gr_lanes push = gr_lanes_max(room * soft.bias_rate, gr_lanes_of(-MAX_STOP_SPEED));
+    gr_lanes mass = support->axes[NORMAL].mass;
+    gr_lanes apart = support->stop_impulse - mass * (speed + room * rate);
+    gr_lanes pressed =
+        support->stop_impulse * (1.0f - soft.impulse_scale) - mass * soft.mass_scale * (speed + push);
+    support->stop_impulse = gr_lanes_max(gr_select(room > 0.0f, apart, pressed), gr_lanes_of(0.0f));
+}
+
+GR_INLINE void push_normal(support_row *support, float rate, riders *group) {
+    const row *normal = &support->axes[NORMAL];
+    // Across a gap, neither spring nor damper acts until the gap has closed.
+    gr_lanes stored =
+        gr_select(support->compression > 0.0f,
+                  support->spring_rate * gr_lanes_min(support->compression, support->max_compression),
+                  support->gap_rate * support->compression);
+    gr_lanes before = normal->impulse - support->stop_impulse;
+    gr_lanes speed = speed_along(support, NORMAL, &group->now);
+    gr_lanes spring = gr_lanes_max(
+        before + (stored - before) * support->yielding - support->spring_mass * speed, gr_lanes_of(0.0f));
+    speed += (spring - before) / normal->mass;
+    gr_lanes closing =
+        (support->compression - support->max_compression) * rate - gr_lanes_min(speed, gr_lanes_of(0.0f));
+    if (gr_lane_bits((support->stop_impulse > 0.0f) | (closing > 0.0f))) {
+        solve_stop(support, speed, group->solver->softness[1], rate);
+    }
+    set_impulse(support, NORMAL, spring + support->stop_impulse, group);
+}
+
+void gr_push_supports(const gr_physics *physics, gr_range groups) {
+    for (uint32_t i = groups.begin; i < groups.end; i++) {
+        riders group = load_riders(physics, i);
+        float rate = 1.0f / group.solver->substep;
+        for (support_row *support = group.rows; support < group.end; support++) {
+            load_ground(&group, support);
+            push_normal(support, rate, &group);
+            store_ground(&group, support);
+        }
+        store_riders(&group);
+    }
+}
+
+// A spring's push is real, so only the stop's is taken away again.
+GR_INLINE void relax_normal(support_row *support, float rate, riders *group) {
+    gr_lane_mask stopped = support->stop_impulse > 0.0f;
+    if (gr_lane_bits(stopped)) {
+        gr_lanes spring =
+            gr_lanes_max(support->axes[NORMAL].impulse - support->stop_impulse, gr_lanes_of(0.0f));
+        solve_stop(support, speed_along(support, NORMAL, &group->now), (gr_softness){0.0f, 1.0f, 0.0f}, rate);
+        support->stop_impulse = gr_select(stopped, support->stop_impulse, gr_lanes_of(0.0f));
+        set_impulse(support, NORMAL, spring + support->stop_impulse, group);
+    }
+}
+
+GR_INLINE void solve_friction(support_row *support, riders *group) {
+    gr_lanes wanted[2];
+    gr_lanes demand = {0.0f};
+    for (int axis = FORWARD; axis <= SIDE; axis++) {
+        gr_lanes grip = support->grips[axis] * support->axes[NORMAL].impulse;
+        gr_lanes slip = speed_along(support, axis, &group->now);
+        slip = axis == FORWARD ? slip - support->speed : slip;
+        gr_lanes impulse = support->axes[axis].impulse - support->axes[axis].mass * slip;
+        if (axis == FORWARD) {
+            impulse = gr_lanes_max(gr_lanes_min(impulse, support->max_drive), -support->max_drive);
+        }
+        wanted[axis] = gr_select(grip > MIN_GRIP, impulse, gr_lanes_of(0.0f));
+        gr_lanes share = wanted[axis] * (1.0f / gr_lanes_max(grip, gr_lanes_of(MIN_GRIP)));
+        demand += share * share;
+    }
+    gr_lanes scale = 1.0f / gr_lanes_sqrt(gr_lanes_max(demand, gr_lanes_of(1.0f)));
+    set_impulse(support, FORWARD, wanted[FORWARD] * scale, group);
+    set_impulse(support, SIDE, wanted[SIDE] * scale, group);
+}
+
+void gr_relax_supports(const gr_physics *physics, gr_range groups, float elapsed) {
+    for (uint32_t i = groups.begin; i < groups.end; i++) {
+        riders group = load_riders(physics, i);
+        const gr_solver_body *solver_bodies = group.solver->solver_bodies.items;
+        float rate = 1.0f / group.solver->substep;
+        motion moved = {.velocity_b = GATHER(solver_bodies, shift, group.slots).v,
+                        .spin_b = GATHER(solver_bodies, turn, group.slots).v};
+        for (support_row *support = group.rows; support < group.end; support++) {
+            if (support->ground_moves) {
+                load_travel_of_a(solver_bodies, support->ground_slots, support->anchored, elapsed, &moved);
+            }
+            support->compression = support->first_compression - speed_along(support, NORMAL, &moved);
+            load_ground(&group, support);
+            relax_normal(support, rate, &group);
+            solve_friction(support, &group);
+            store_ground(&group, support);
+        }
+        store_riders(&group);
+    }
+}
+
+void gr_store_supports(const gr_physics *physics, gr_range groups) {
+    for (uint32_t i = groups.begin; i < groups.end; i++) {
+        riders group = load_riders(physics, i);
+        float rate = 1.0f / group.solver->substep;
+        for (const support_row *support = group.rows; support < group.end; support++) {
+            for (int lane = 0; lane < GR_LANES; lane++) {
+                gr_support *result = support->supports[lane];
+                if (result) {
+                    result->load = support->axes[NORMAL].impulse[lane] * rate;
+                    result->drive = support->axes[FORWARD].impulse[lane] * rate;
+                    result->side = support->axes[SIDE].impulse[lane] * rate;
+                }
+            }
+        }
+    }
+}

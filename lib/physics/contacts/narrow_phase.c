@@ -1,0 +1,291 @@
+// Keeps the awake pairs' contacts up to date.
+//
+// The exact test is the last resort. Contacts are found out to a margin, and stay true while B strays less
+// than that in A's frame; failing that, bounding spheres may show that the bodies are apart. Workers update
+// what they can in place. What needs memory, or touches another pair, waits for a serial pass.
+#include "physics/contacts/pairs.h"
+
+#include "collision/shape_query.h"
+#include "physics/bodies.h"
+#include "physics/constraints/supports.h"
+
+#include <stdatomic.h>
+
+enum { PAIRS_PER_PIECE = 256, PAIRS_AT_ONCE = 32, PREFETCH_DISTANCE = 8 };
+
+// What the serial pass must do for a pair. It never sees OUTDATED.
+enum { UNCHANGED, OUTDATED, PARTED, FRESH_CONTACTS, NO_ROOM, SENSOR_TOGGLED, TOUCHES_SLEEPER };
+
+typedef struct narrow_phase {
+    gr_physics *physics;
+    atomic_uint fresh_count; // may pass the room in `fresh_contacts`
+} narrow_phase;
+
+// Where B stands in A's frame, and how wide a gap contacts must span in this step.
+typedef struct stance {
+    gr_vec3 offset;
+    gr_quat turn;
+    float margin, travel;
+} stance;
+
+static stance take_stance(const gr_physics *physics, const gr_body *a, const gr_body *b) {
+    gr_quat to_a = gr_quat_inverse(a->rotation);
+    const gr_body *thinner = a->motion == GR_DYNAMIC && gr_body_girth(a) < gr_body_girth(b) ? a : b;
+    stance now = {gr_rotate(to_a, gr_sub(b->center, a->center)), gr_quat_mul(to_a, b->rotation),
+                  gr_contact_margin(thinner), 0.0f};
+    // Looking ahead can stop a body at a corner that it would have cleared. Against static bodies, continuous
+    // collision does that job better, unless there is to be a bounce.
+    if (a->motion != GR_STATIC || a->bounces || b->bounces) {
+        now.travel =
+            gr_min(gr_distance(a->velocity, b->velocity) * physics->dt, 2.0f * gr_body_girth(thinner));
+    }
+    return now;
+}
+
+static bool contacts_still_hold(const gr_pair *pair, const gr_body *a, const gr_body *b, const stance *now) {
+    // A normal that was fixed in a ball would roll away with it.
+    if (gr_is_round(a) && a->motion != GR_STATIC && pair->first_contact != GR_END) {
+        return false;
+    }
+    gr_vec3 half_turn = gr_quat_vector(gr_quat_mul(gr_quat_inverse(pair->turn), now->turn));
+    float strayed = gr_distance(now->offset, pair->offset) + 2.0f * gr_length(half_turn) * b->turn_reach;
+    return strayed + now->travel < pair->slack;
+}
+
+// Returns how many contacts the pair has now, and leaves it to the caller to store them.
+static uint32_t collide(const gr_physics *physics, gr_pair *pair, const stance *now, gr_contact *contacts) {
+    const gr_body *a = &physics->bodies.items[pair->a];
+    const gr_body *b = &physics->bodies.items[pair->b];
+    float margin = now->margin + now->travel;
+    float sphere_gap = gr_length(now->offset) - a->reach - b->reach;
+    pair->offset = now->offset;
+    pair->turn = now->turn;
+    pair->slack = gr_max(margin, sphere_gap);
+    return sphere_gap > margin ? 0 : gr_find_contacts(physics, pair, margin, &pair->cache, contacts);
+}
+
+static uint8_t note_sleeper(const gr_physics *physics, const gr_pair *pair) {
+    bool has_sleeper =
+        gr_is_asleep(&physics->bodies.items[pair->a]) || gr_is_asleep(&physics->bodies.items[pair->b]);
+    return has_sleeper && pair->first_contact != GR_END ? TOUCHES_SLEEPER : UNCHANGED;
+}
+
+static uint8_t refresh_contacts(narrow_phase *phase, gr_pair *pair, const stance *now,
+                                gr_pair_update *update) {
+    gr_physics *physics = phase->physics;
+    gr_pair before = *pair;
+    gr_contact fresh[GR_MAX_MANIFOLDS];
+    uint32_t count = collide(physics, pair, now, fresh);
+    if (gr_overwrite_contacts(physics, pair, fresh, count)) {
+        return note_sleeper(physics, pair);
+    }
+    *update = (gr_pair_update){count ? atomic_fetch_add(&phase->fresh_count, count) : 0, count};
+    if (update->first + count > physics->fresh_contacts.capacity) {
+        *pair = before;
+        return NO_ROOM;
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        physics->fresh_contacts.items[update->first + i] = fresh[i];
+    }
+    return FRESH_CONTACTS;
+}
+
+static bool shapes_overlap(const gr_body *a, const gr_body *b) {
+    if (a->shape_type >= GR_SHAPE_MESH) {
+        GR_SWAP(const gr_body *, a, b);
+    }
+    gr_transform at_a = gr_transform_of_body(a);
+    gr_transform at_b = gr_transform_of_body(b);
+    return a->shape_type < GR_SHAPE_MESH &&
+           gr_shapes_overlap(&a->def.shape, &at_a, &b->def.shape, &at_b, NULL);
+}
+
+// The tests that need no geometry, but for a sensor's.
+static uint8_t screen_pair(const gr_physics *physics, const gr_pair *pair, stance *now) {
+    const gr_body *a = &physics->bodies.items[pair->a];
+    const gr_body *b = &physics->bodies.items[pair->b];
+    if (!gr_aabb_overlaps(a->box, b->box)) {
+        return PARTED;
+    }
+    if (pair->sensor) {
+        return shapes_overlap(a, b) != pair->touching ? SENSOR_TOGGLED : UNCHANGED;
+    }
+    *now = take_stance(physics, a, b);
+    return contacts_still_hold(pair, a, b, now) ? note_sleeper(physics, pair) : OUTDATED;
+}
+
+static gr_pair_report report_on(const gr_pair *pair) {
+    return (gr_pair_report){.a = pair->a,
+                            .b = pair->b,
+                            .first_contact = pair->first_contact,
+                            .kind = pair->kind,
+                            .several_contacts = pair->several_contacts,
+                            .reports = pair->reports && pair->exists && !pair->sensor};
+}
+
+// In a large scene, most of this pass is spent waiting for memory. So each pair is asked for well ahead, and
+// later what it points to.
+GR_PREFETCHER void prefetch_ahead(const gr_physics *physics, uint32_t i, uint32_t end) {
+    __builtin_prefetch(
+        &physics->pairs.items[physics->pair_list.items[GR_MIN(i + 2 * PREFETCH_DISTANCE, end - 1)]]);
+    const gr_pair *pair =
+        &physics->pairs.items[physics->pair_list.items[GR_MIN(i + PREFETCH_DISTANCE, end - 1)]];
+    const gr_body *a = &physics->bodies.items[pair->a];
+    const gr_body *b = &physics->bodies.items[pair->b];
+    __builtin_prefetch(&a->center);
+    __builtin_prefetch(&a->velocity);
+    __builtin_prefetch(&b->center);
+    __builtin_prefetch(&b->velocity);
+}
+
+GR_PREFETCHER void prefetch_for_refresh(const gr_physics *physics, const gr_pair *pair) {
+    const gr_body *bodies[] = {&physics->bodies.items[pair->a], &physics->bodies.items[pair->b]};
+    for (int i = 0; i < 2; i++) {
+        __builtin_prefetch(&bodies[i]->position);
+        __builtin_prefetch(&bodies[i]->def.shape);
+        __builtin_prefetch(&bodies[i]->def.mass);
+        __builtin_prefetch(&bodies[i]->def.friction);
+    }
+    if (pair->first_contact != GR_END) {
+        gr_prefetch(&physics->contacts.items[pair->first_contact], sizeof(gr_contact));
+    }
+}
+
+// Pairs are screened first, so that the memory of those that need the exact test can arrive meanwhile.
+static void update_some_pairs(narrow_phase *phase, uint32_t begin, uint32_t end, uint32_t limit) {
+    gr_physics *physics = phase->physics;
+    stance stances[PAIRS_AT_ONCE];
+    uint32_t outdated[PAIRS_AT_ONCE];
+    uint32_t count = 0;
+    for (uint32_t i = begin; i < end; i++) {
+        prefetch_ahead(physics, i, limit);
+        const gr_pair *pair = &physics->pairs.items[physics->pair_list.items[i]];
+        physics->changes.items[i] = screen_pair(physics, pair, &stances[count]);
+        physics->reports.items[i] = report_on(pair);
+        if (physics->changes.items[i] == OUTDATED) {
+            prefetch_for_refresh(physics, pair);
+            outdated[count++] = i;
+        }
+    }
+    for (uint32_t j = 0; j < count; j++) {
+        uint32_t i = outdated[j];
+        gr_pair *pair = &physics->pairs.items[physics->pair_list.items[i]];
+        physics->changes.items[i] = refresh_contacts(phase, pair, &stances[j], &physics->updates.items[i]);
+        physics->reports.items[i] = report_on(pair);
+    }
+}
+
+static void update_pairs(void *phase, uint32_t begin, uint32_t end) {
+    for (uint32_t first = begin; first < end; first += PAIRS_AT_ONCE) {
+        update_some_pairs(phase, first, GR_MIN(first + PAIRS_AT_ONCE, end), end);
+    }
+}
+
+static bool store_contacts(gr_physics *physics, gr_pair *pair, uint8_t change, gr_pair_update update) {
+    bool stored;
+    if (change == NO_ROOM) {
+        gr_contact fresh[GR_MAX_MANIFOLDS];
+        stance now = take_stance(physics, &physics->bodies.items[pair->a], &physics->bodies.items[pair->b]);
+        uint32_t count = collide(physics, pair, &now, fresh);
+        stored = gr_set_contacts(physics, pair, fresh, count);
+    } else {
+        stored = gr_set_contacts(physics, pair, &physics->fresh_contacts.items[update.first], update.count);
+    }
+    if (!stored) {
+        pair->slack = 0.0f;
+    }
+    return stored;
+}
+
+static void wake_sleeper(gr_physics *physics, const gr_pair *pair) {
+    if (gr_is_asleep(&physics->bodies.items[pair->a])) {
+        gr_wake_body(physics, pair->a);
+    } else if (gr_is_asleep(&physics->bodies.items[pair->b])) {
+        gr_wake_body(physics, pair->b);
+    }
+}
+
+// Returns false if memory ran out.
+static bool apply_change(gr_physics *physics, uint32_t i) {
+    uint8_t change = physics->changes.items[i];
+    gr_pair *pair = &physics->pairs.items[physics->pair_list.items[i]];
+    bool stored = true;
+    if (change == PARTED) {
+        gr_destroy_pair(physics, physics->pair_list.items[i]);
+    } else if (change == SENSOR_TOGGLED) {
+        (pair->touching ? gr_report_end : gr_report_sensor_begin)(physics, pair);
+    } else if (change != TOUCHES_SLEEPER) {
+        stored = store_contacts(physics, pair, change, physics->updates.items[i]);
+    }
+    if (pair->first_contact != GR_END) {
+        wake_sleeper(physics, pair);
+    }
+    physics->reports.items[i] = report_on(pair);
+    return stored;
+}
+
+// The first pair from `i` on that has changed, or the count. Few have, so it looks at eight at a time.
+static uint32_t next_change(const gr_physics *physics, uint32_t i) {
+    for (uint64_t eight = 0; i + sizeof eight <= physics->reports.count; i += sizeof eight) {
+        memcpy(&eight, physics->changes.items + i, sizeof eight);
+        if (eight) {
+            break;
+        }
+    }
+    while (i < physics->reports.count && physics->changes.items[i] == UNCHANGED) {
+        i++;
+    }
+    return i;
+}
+
+// What a change touches is likely to be in another core's cache, so a batch of them is asked for at once.
+static bool apply_changes(gr_physics *physics) {
+    bool stored = true;
+    for (uint32_t i = next_change(physics, 0); i < physics->reports.count;) {
+        uint32_t batch[PREFETCH_DISTANCE];
+        uint32_t count = 0;
+        for (; count < GR_COUNT(batch) && i < physics->reports.count; i = next_change(physics, i + 1)) {
+            uint32_t index = physics->pair_list.items[i];
+            gr_pair_ends ends = physics->pair_ends.items[index];
+            __builtin_prefetch(&physics->pairs.items[index]);
+            __builtin_prefetch(&physics->links.items[(size_t)2 * index]);
+            __builtin_prefetch(&physics->updates.items[i]);
+            __builtin_prefetch(&physics->bodies.items[ends.a].motion);
+            __builtin_prefetch(&physics->bodies.items[ends.b].motion);
+            gr_prefetch_pair_key(physics, gr_pair_key(ends.a, ends.b));
+            batch[count++] = i;
+        }
+        for (uint32_t j = 0; j < count; j++) {
+            stored &= apply_change(physics, batch[j]);
+        }
+    }
+    return stored;
+}
+
+static bool update_awake_pairs(gr_physics *physics) {
+    const gr_allocator *allocator = &physics->def.allocator;
+    uint32_t count = physics->awake_pairs.count;
+    if (!gr_cut_regions(physics) || !gr_array_reserve(allocator, &physics->changes, count) ||
+        !gr_array_reserve(allocator, &physics->reports, count) ||
+        !gr_array_reserve(allocator, &physics->updates, count) ||
+        !gr_array_reserve(allocator, &physics->fresh_contacts, count / 8 + GR_MAX_MANIFOLDS)) {
+        return false;
+    }
+    physics->reports.count = count;
+    narrow_phase phase = {.physics = physics};
+    gr_run_range(&physics->def.tasks, update_pairs, count, PAIRS_PER_PIECE, &phase);
+    return apply_changes(physics);
+}
+
+// Bodies that wake bring their own pairs, which may wake others in turn.
+bool gr_update_pairs(gr_physics *physics) {
+    uint32_t awake_before;
+    do {
+        gr_wake_grounds(physics);
+        awake_before = physics->awake_bodies.count;
+        if (!update_awake_pairs(physics)) {
+            return false;
+        }
+    } while (physics->awake_bodies.count != awake_before);
+    return true;
+}

@@ -1,5 +1,0 @@
-// SSE2 or NEON.
-#define GR_LANES 4
-#include "physics/kernel.h"
-
-const gr_kernel gr_kernel_128 = GR_KERNEL;

@@ -1,0 +1,178 @@
+// Part of kernel.h: turns contacts into rows, and applies last step's forces as a first guess.
+#pragma once
+
+#include "physics/solver/kernel_batch.h"
+
+// Friction acts among the points that touch. One that is this far away, in metres, counts half.
+#define HALF_WEIGHT_GAP 0.002f
+
+typedef struct body_indices {
+    uint32_t a[GR_LANES], b[GR_LANES];
+} body_indices;
+
+GR_INLINE void set_angular_row(row *direction, const frames *both, gr_lanes3 axis) {
+    set_row(direction, both, axis, axis, gr_lanes_of(TINY));
+}
+
+// Duff et al., "Building an Orthonormal Basis, Revisited" (2017).
+GR_INLINE void set_tangents(batch *lanes) {
+    gr_lanes3 n = lanes->normal;
+    gr_lanes sign = gr_select(n.y < 0.0f, gr_lanes_of(-1.0f), gr_lanes_of(1.0f));
+    gr_lanes a = -1.0f / (sign + n.y);
+    gr_lanes b = n.z * n.x * a;
+    lanes->tangents[0] = (gr_lanes3){sign * b, -sign * n.z, 1.0f + sign * n.z * n.z * a};
+    lanes->tangents[1] = (gr_lanes3){sign + n.x * n.x * a, -n.x, b};
+}
+
+// Fills in the normal and the points' rows, and the points' arms from B's centre.
+GR_INLINE void prepare_points(const pass *run, batch *lanes, const body_indices *bodies, const frames *both,
+                              gr_lanes3 *arms) {
+    gr_lanes3x3 rotation_a = gr_wmatrix_from_quat(GATHER(run->bodies, rotation, bodies->a));
+    gr_lanes3x3 rotation_b = gr_wmatrix_from_quat(GATHER(run->bodies, rotation, bodies->b));
+    gr_lanes4 normal_and_radius = GATHER(run->contacts, normal, lanes->contacts);
+    gr_lanes3 normal = gr_wapply(&rotation_a, normal_and_radius.v);
+    gr_lanes radius = normal_and_radius.w;
+    gr_lanes height = gr_wdot(both->offset, normal) - radius;
+    gr_lanes4 stored = GATHER(run->contacts, loads, lanes->contacts);
+    const gr_lanes loads[GR_MANIFOLD_POINTS] = {stored.v.x, stored.v.y, stored.v.z, stored.w};
+
+    lanes->normal = normal;
+    for (uint32_t i = 0; i < run->point_count; i++) {
+        point_row *point = &lanes->points[i];
+        gr_lanes4 anchor_and_plane = GATHER(run->contacts, points[i], lanes->contacts);
+        gr_lanes3 anchor = gr_wapply(&rotation_b, anchor_and_plane.v);
+        point->separation = height - anchor_and_plane.w + gr_wdot(anchor, normal);
+        point->first_separation = point->separation;
+        arms[i] = gr_wsub_scaled(anchor, normal, radius);
+        set_linear_row(&point->row, both, arms[i], normal);
+        point->row.impulse = loads[i] * run->substep;
+    }
+}
+
+GR_INLINE void prepare_friction(const pass *run, batch *lanes, const frames *both, const gr_lanes3 *arms) {
+    gr_lanes3 center = gr_lanes3_of(gr_splat(0.0f));
+    gr_lanes weights = {0.0f};
+    for (uint32_t i = 0; i < run->point_count; i++) {
+        gr_lanes weight =
+            1.0f / (gr_lanes_max(lanes->points[i].separation, gr_lanes_of(0.0f)) + HALF_WEIGHT_GAP);
+        center = gr_wadd_scaled(center, arms[i], weight);
+        weights += weight;
+    }
+    center = gr_wscale(center, 1.0f / weights);
+    for (uint32_t i = 0; i < run->point_count; i++) {
+        gr_lanes3 lever = gr_wsub(arms[i], center);
+        lanes->points[i].lever = gr_lanes_sqrt(gr_wdot(lever, lever));
+    }
+
+    set_tangents(lanes);
+    gr_lanes4 slide_and_twist = GATHER(run->contacts, slide, lanes->contacts);
+    for (int i = 0; i < 2; i++) {
+        set_linear_row(&lanes->slide[i], both, center, lanes->tangents[i]);
+        lanes->slide[i].impulse = gr_wdot(slide_and_twist.v, lanes->tangents[i]) * run->substep;
+    }
+    share_mass(lanes->slide);
+    lanes->twist.impulse = gr_lanes_of(0.0f);
+    if (run->twists) {
+        set_angular_row(&lanes->twist, both, lanes->normal);
+        lanes->twist.impulse = slide_and_twist.w * run->substep;
+    }
+}
+
+GR_INLINE void prepare_rolling(const pass *run, batch *lanes, const frames *both) {
+    extended_rows *extended = extended_part(run, lanes);
+    gr_lanes3 torque = GATHER(run->contacts, roll, lanes->contacts).v;
+    for (int i = 0; i < 2; i++) {
+        set_angular_row(&extended->roll[i], both, lanes->tangents[i]);
+        extended->roll[i].impulse = gr_wdot(torque, lanes->tangents[i]) * run->substep;
+    }
+    share_mass(extended->roll);
+}
+
+// The speed at which each point will meet: what the bodies began the step with, and what falling through the
+// gap adds to that.
+GR_INLINE void measure_approach(const pass *run, batch *lanes, const body_indices *bodies, const frames *both,
+                                const gr_lanes3 *arms, gr_lanes gravity_scale) {
+    extended_rows *extended = extended_part(run, lanes);
+    extended->pushed = gr_lanes_of(0.0f);
+    gr_lanes fall = -2.0f * gravity_scale * gr_wdot(gr_lanes3_of(run->gravity), lanes->normal);
+    gr_lanes3 closing =
+        gr_wsub(GATHER(run->bodies, velocity, bodies->a).v, GATHER(run->bodies, velocity, bodies->b).v);
+    gr_lanes3 spin_a = GATHER(run->bodies, spin, bodies->a).v;
+    gr_lanes3 spin_b = GATHER(run->bodies, spin, bodies->b).v;
+    for (uint32_t i = 0; i < run->point_count; i++) {
+        gr_lanes3 turning =
+            gr_wsub(gr_wcross(spin_a, gr_wadd(arms[i], both->offset)), gr_wcross(spin_b, arms[i]));
+        gr_lanes speed = gr_lanes_max(gr_wdot(gr_wadd(closing, turning), lanes->normal), gr_lanes_of(0.0f));
+        gr_lanes gap = gr_lanes_min(lanes->points[i].separation, speed * run->step);
+        extended->approach[i] = gr_lanes_sqrt(gr_lanes_max(speed * speed + fall * gap, gr_lanes_of(0.0f)));
+    }
+}
+
+GR_INLINE void warm_start(const pass *run, batch *lanes, bool anchored) {
+    motion now = load_motion(run, lanes);
+    gr_lanes load = {0.0f};
+    for (uint32_t i = 0; i < run->point_count; i++) {
+        load += lanes->points[i].row.impulse;
+        apply_spin(&lanes->points[i].row, lanes->points[i].row.impulse, &now, anchored);
+    }
+    for (int i = 0; i < 2; i++) {
+        apply_spin(&lanes->slide[i], lanes->slide[i].impulse, &now, anchored);
+        if (run->extended) {
+            const row *roll = &extended_part(run, lanes)->roll[i];
+            apply_spin(roll, roll->impulse, &now, anchored);
+        }
+    }
+    if (run->twists) {
+        apply_spin(&lanes->twist, lanes->twist.impulse, &now, anchored);
+    }
+    apply_force(lanes, gr_wadd_scaled(tangent_impulse(lanes, lanes->slide), lanes->normal, load), &now,
+                anchored);
+    store_motion(run, lanes, &now, anchored);
+}
+
+// Contacts lie anywhere in memory, so those of the next batch are asked for now.
+GR_INLINE void prefetch_contacts(const pass *run, bool with_points) {
+    for (int i = GR_LANES; i < 2 * GR_LANES && i < run->last - run->first; i++) {
+        const gr_contact *contact = &run->contacts[run->first[i]];
+        __builtin_prefetch(&contact->normal);
+        if (with_points) {
+            __builtin_prefetch(&contact->points);
+        }
+    }
+}
+
+GR_INLINE void take_contacts(const pass *run, batch *lanes, body_indices *bodies) {
+    for (int i = 0; i < GR_LANES; i++) {
+        uint32_t index = run->first[GR_MIN(i, run->end - run->first - 1)];
+        lanes->contacts[i] = index;
+        bodies->a[i] = run->contacts[index].a;
+        bodies->b[i] = run->contacts[index].b;
+        lanes->a[i] = run->body_slots[bodies->a[i]].slot;
+        lanes->b[i] = run->body_slots[bodies->b[i]].slot;
+    }
+}
+
+GR_INLINE void prepare_batch(const pass *run, batch *lanes, bool anchored) {
+    body_indices bodies;
+    prefetch_contacts(run, true);
+    take_contacts(run, lanes, &bodies);
+    gr_lanes4 a = GATHER(run->bodies, center, bodies.a);
+    gr_lanes4 b = GATHER(run->bodies, center, bodies.b);
+    lanes->inverse_mass_a = a.w;
+    lanes->inverse_mass_b = b.w;
+    frames both = {load_axes(run->bodies, bodies.a), load_axes(run->bodies, bodies.b), gr_wsub(b.v, a.v),
+                   a.w + b.w, anchored};
+
+    gr_lanes3 arms[GR_MANIFOLD_POINTS];
+    prepare_points(run, lanes, &bodies, &both, arms);
+    prepare_friction(run, lanes, &both, arms);
+    lanes->friction = GATHER(run->contacts, friction, lanes->contacts).v.x;
+    if (run->extended) {
+        gr_lanes3 material = GATHER(run->contacts, restitution, lanes->contacts).v;
+        extended_part(run, lanes)->restitution = material.x;
+        extended_part(run, lanes)->rolling = material.y;
+        prepare_rolling(run, lanes, &both);
+        measure_approach(run, lanes, &bodies, &both, arms, material.z);
+    }
+    warm_start(run, lanes, anchored);
+}

@@ -1,0 +1,177 @@
+// Runs a step's passes over its zones.
+//
+// In each pass a seam follows the insides on both sides of it, and they wait for it before their next pass.
+// Any order that keeps to this gives the same bits, so threads and a lone core each take the one that suits
+// them.
+#include "physics/solver/solver.h"
+
+#include "physics/constraints/supports.h"
+
+enum { BODIES_PER_PIECE = 128 };
+
+// Contacts are springs, with these shares of the substep rate as their frequencies. Any stiffer, and a light
+// body under a heavy one rings. So stiffness goes with the square of the number of substeps.
+#define DYNAMIC_FREQUENCY 0.18f
+#define ANCHORED_FREQUENCY 0.25f
+#define DAMPING_RATIO 5.0f
+
+static const gr_kernel *choose_kernel(uint32_t max_lanes) {
+    max_lanes = max_lanes ? max_lanes : UINT32_MAX;
+#ifdef __x86_64__
+    if (max_lanes >= 16 && gr_kernel_avx512.lanes && __builtin_cpu_supports("avx512f")) {
+        return &gr_kernel_avx512;
+    }
+    if (max_lanes >= 8 && gr_kernel_avx2.lanes && __builtin_cpu_supports("avx2")) {
+        return &gr_kernel_avx2;
+    }
+#endif
+    return max_lanes >= 4 ? &gr_kernel_128 : &gr_kernel_scalar;
+}
+
+gr_solver *gr_create_solver(const gr_physics_def *def) {
+    gr_solver *solver = gr_allocate(&def->allocator, 1, sizeof *solver);
+    if (solver) {
+        solver->kernel = choose_kernel(def->max_lanes);
+    }
+    return solver;
+}
+
+void gr_destroy_solver(const gr_allocator *allocator, gr_solver *solver) {
+    if (!solver) {
+        return;
+    }
+    gr_array_release(allocator, &solver->solver_bodies);
+    gr_array_release(allocator, &solver->coasting);
+    gr_array_release(allocator, &solver->colors_taken);
+    gr_array_release(allocator, &solver->plans);
+    gr_array_release(allocator, &solver->order);
+    gr_array_release(allocator, &solver->blocks);
+    gr_array_release(allocator, &solver->rows);
+    gr_array_release(allocator, &solver->support_groups);
+    gr_array_release(allocator, &solver->support_rows);
+    gr_array_release(allocator, &solver->outcomes);
+    gr_array_release(allocator, &solver->stages);
+    gr_release(allocator, solver, 1, sizeof *solver);
+}
+
+// A damped spring, integrated implicitly: Catto, "Soft Constraints" (GDC 2011).
+static gr_softness make_softness(float cycles_per_substep, float substep) {
+    float angle = 2.0f * GR_PI * cycles_per_substep;
+    float damping = 2.0f * DAMPING_RATIO + angle;
+    float yielding = 1.0f / (1.0f + angle * damping);
+    return (gr_softness){angle / (damping * substep), 1.0f - yielding, yielding};
+}
+
+// Pass 0 prepares. Each substep then has one pass that pushes and one that relaxes. One for bounces may
+// follow, and the last moves the bodies.
+static uint32_t count_passes(const gr_physics *physics) {
+    return 2 * physics->def.substeps + 2 + physics->solver->bounces;
+}
+
+// A region's bodies are seen to by its inside, which is the first to touch them in every pass.
+static void run_pass(gr_physics *physics, uint32_t pass, uint32_t zone) {
+    const gr_solver *solver = physics->solver;
+    const gr_zone_plan *plan = &solver->plans.items[zone];
+    gr_range slots = physics->regions.zones.items[zone].slots;
+    gr_range blocks = {plan->start.blocks, plan->start.blocks + plan->size.blocks};
+    uint32_t substep = (pass + 1) / 2;
+    if (pass == 0) {
+        gr_make_blocks(physics, zone);
+        gr_begin_bodies(physics, slots.begin, slots.end);
+        gr_prepare_supports(physics, plan->support_groups);
+        solver->kernel->prepare(physics, blocks);
+    } else if (pass + 1 == count_passes(physics)) {
+        gr_finish_bodies(physics, slots.begin, slots.end);
+    } else if (substep > physics->def.substeps) {
+        solver->kernel->bounce(physics, blocks);
+    } else if (pass % 2) {
+        if (substep > 1) {
+            gr_restart_bodies(physics, slots.begin, slots.end);
+        }
+        gr_push_supports(physics, plan->support_groups);
+        solver->kernel->push(physics, blocks);
+    } else {
+        float elapsed = (float)substep * solver->substep;
+        gr_advance_bodies(physics, slots.begin, slots.end);
+        gr_relax_supports(physics, plan->support_groups, elapsed);
+        solver->kernel->relax(physics, blocks, elapsed);
+        if (substep == physics->def.substeps) {
+            gr_store_supports(physics, plan->support_groups);
+            solver->kernel->store(physics, blocks);
+        }
+    }
+}
+
+// On one core, several passes cross the regions together, each a region behind the one before. Rows that are
+// too many for the cache are thus fetched once for all of those passes. This is time skewing (Wonnacott,
+// 2000).
+static void run_in_waves(gr_physics *physics) {
+    gr_range kinematic = physics->regions.kinematic_slots;
+    uint32_t regions = physics->regions.zones.count / 2 + 1;
+    uint32_t passes = count_passes(physics);
+    size_t fitting = GR_SHARED_CACHE_BYTES / (physics->solver->row_bytes / regions + 1);
+    uint32_t depth = (uint32_t)GR_MIN(GR_MAX(fitting, 1), passes);
+    gr_begin_bodies(physics, kinematic.begin, kinematic.end);
+    for (uint32_t first = 0; first < passes; first += depth) {
+        uint32_t count = GR_MIN(depth, passes - first);
+        for (uint32_t front = 0; front + 1 < regions + count; front++) {
+            for (uint32_t lag = front < regions ? 0 : front + 1 - regions; lag < count && lag <= front;
+                 lag++) {
+                uint32_t inside = 2 * (front - lag);
+                run_pass(physics, first + lag, inside);
+                if (inside > 0) {
+                    run_pass(physics, first + lag, inside - 1);
+                }
+            }
+        }
+    }
+    gr_finish_bodies(physics, kinematic.begin, kinematic.end);
+}
+
+// Items number the insides of pass 0, then its seams, then the insides of pass 1, and so on.
+static void run_items(void *context, uint32_t begin, uint32_t end) {
+    gr_physics *physics = context;
+    uint32_t zones = physics->regions.zones.count;
+    uint32_t regions = zones / 2 + 1;
+    for (uint32_t item = begin; item < end; item++) {
+        uint32_t place = item % zones;
+        run_pass(physics, item / zones, place < regions ? 2 * place : 2 * (place - regions) + 1);
+    }
+}
+
+// Threads take all insides at once, and then all seams.
+static void run_in_stages(gr_physics *physics) {
+    gr_range kinematic = physics->regions.kinematic_slots;
+    uint32_t zones = physics->regions.zones.count;
+    uint32_t regions = zones / 2 + 1;
+    gr_parallel_for *stages = physics->solver->stages.items;
+    uint32_t count = 0;
+    stages[count++] = (gr_parallel_for){gr_begin_bodies, kinematic.begin, kinematic.end, BODIES_PER_PIECE};
+    for (uint32_t first = 0; first < count_passes(physics) * zones; first += zones) {
+        stages[count++] = (gr_parallel_for){run_items, first, first + regions, 1};
+        stages[count++] = (gr_parallel_for){run_items, first + regions, first + zones, 1};
+    }
+    stages[count++] = (gr_parallel_for){gr_finish_bodies, kinematic.begin, kinematic.end, BODIES_PER_PIECE};
+    gr_run_stages(&physics->def.tasks, stages, count, physics);
+}
+
+bool gr_solve(gr_physics *physics) {
+    gr_solver *solver = physics->solver;
+    const gr_allocator *allocator = &physics->def.allocator;
+    uint32_t slots = physics->regions.slot_bodies.count;
+    if (!gr_color_contacts(physics) || !gr_group_supports(physics) ||
+        !gr_array_reserve(allocator, &solver->solver_bodies, slots) ||
+        !gr_array_reserve(allocator, &solver->coasting, slots) ||
+        !gr_array_reserve(allocator, &solver->outcomes, slots) ||
+        !gr_array_reserve(allocator, &physics->moves, slots) ||
+        !gr_array_reserve(allocator, &physics->boxed_list, slots) ||
+        !gr_array_reserve(allocator, &solver->stages, 2 * count_passes(physics) + 2)) {
+        return false;
+    }
+    solver->substep = physics->dt / (float)physics->def.substeps;
+    solver->softness[0] = make_softness(DYNAMIC_FREQUENCY, solver->substep);
+    solver->softness[1] = make_softness(ANCHORED_FREQUENCY, solver->substep);
+    physics->moves.count = slots - 1;
+    (gr_has_threads(&physics->def.tasks) ? run_in_stages : run_in_waves)(physics);
+    return true;
+}

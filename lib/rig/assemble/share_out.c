@@ -1,0 +1,249 @@
+#include "rig/assemble/share_out.h"
+
+#include "geometry/mesh/mesh_edit.h"
+#include "rig/assemble/side_plates.h"
+
+// Of a solid track's height:
+static const float TREAD_DEPTH = 0.25f;
+static const float CLEAT_SIZE = 0.12f;
+static const float FACING_SIDEWAYS = 0.8f; // a cosine
+
+// Of a solid, only the tread goes round. Its flat sides stay, as side plates would.
+static bool is_tread(const gr_loop *loop, uint32_t triangle) {
+    gr_vec3 at[3];
+    gr_view_triangle(loop->view, triangle, at);
+    float height = gr_aabb_size(loop->box).y;
+    gr_vec3 middle = gr_scale(gr_add(at[0], gr_add(at[1], at[2])), 1.0f / 3.0f);
+    float depth = gr_profile_depth(&loop->profile, gr_to_side_view(middle));
+    gr_vec3 normal = gr_normalize(gr_cross(gr_sub(at[1], at[0]), gr_sub(at[2], at[0])));
+    if (fabsf(normal.x) < FACING_SIDEWAYS) {
+        return depth <= TREAD_DEPTH * height;
+    }
+    float longest =
+        gr_max(gr_distance(at[0], at[1]), gr_max(gr_distance(at[1], at[2]), gr_distance(at[2], at[0])));
+    return longest <= CLEAT_SIZE * height && depth <= 0.5f * CLEAT_SIZE * height;
+}
+
+static void claim_pieces(gr_arena *arena, gr_shares *shares, gr_piece_list list, gr_owner owner) {
+    const gr_pieces *pieces = shares->layout->view->pieces;
+    const gr_loop *loop = shares->layout->tracks[owner.track].loop;
+    uint32_t index = shares->owners.count;
+    gr_push(arena, &shares->owners, owner);
+    uint32_t plates = shares->owners.count;
+    if (owner.role == GR_PART_LINK) {
+        gr_push(arena, &shares->owners, (gr_owner){GR_PART_BODY, owner.track, GR_NONE});
+    }
+    for (uint32_t i = 0; i < list.count; i++) {
+        const gr_piece *piece = &pieces->items[list.items[i]];
+        bool solid = owner.role == GR_PART_LINK && loop->form == GR_LOOP_SOLID &&
+                     gr_aabb_size(loop->view->boxes[list.items[i]]).y > 0.5f * gr_aabb_size(loop->box).y;
+        for (uint32_t t = piece->first_triangle; t < piece->first_triangle + piece->triangle_count; t++) {
+            gr_claim *claim = &shares->claims[pieces->triangles[t].source];
+            if (claim->owner == 0) {
+                claim->owner = solid && !is_tread(loop, t) ? plates : index;
+            } else if (owner.role == GR_PART_WHEEL &&
+                       shares->owners.items[claim->owner].role == GR_PART_WHEEL) {
+                claim->other = index;
+            }
+        }
+    }
+}
+
+gr_shares gr_share_out(gr_arena *arena, const gr_model *model, const gr_soup *soup, const gr_layout *layout) {
+    gr_vec3 origin = gr_add(gr_mat3_apply(layout->view->axes, layout->origin), soup->center);
+    gr_shares shares = {.model = model,
+                        .soup = soup,
+                        .layout = layout,
+                        .frame = gr_transform_at(origin, gr_quat_from_mat3(layout->axes)),
+                        .claims = gr_new(arena, gr_claim, soup->triangle_count)};
+    gr_push(arena, &shares.owners, (gr_owner){GR_PART_BODY, GR_NONE, GR_NONE});
+    for (int32_t i = 0; i < (int32_t)layout->track_count; i++) {
+        claim_pieces(arena, &shares, layout->tracks[i].loop->pieces, (gr_owner){GR_PART_LINK, i, GR_NONE});
+    }
+    for (int32_t i = 0; i < (int32_t)layout->track_count; i++) {
+        for (int32_t k = 0; k < (int32_t)layout->tracks[i].wheels.count; k++) {
+            claim_pieces(arena, &shares, layout->tracks[i].wheels.items[k].pieces,
+                         (gr_owner){GR_PART_WHEEL, i, k});
+        }
+    }
+    return shares;
+}
+
+gr_cut_geometry gr_track_geometry(gr_arena *arena, const gr_shares *shares, uint32_t track) {
+    const gr_lod *level = &shares->model->lods[0];
+    gr_cut_surface *surfaces = gr_new(arena, gr_cut_surface, level->part_count);
+    for (uint32_t i = 0; i < level->part_count; i++) {
+        surfaces[i].mesh = &shares->model->meshes[level->parts[i].mesh];
+        surfaces[i].rotation =
+            gr_quat_mul(gr_quat_inverse(shares->frame.rotation), level->parts[i].transform.rotation);
+    }
+    const gr_side_view *view = shares->layout->view;
+    gr_piece_list list = shares->layout->tracks[track].loop->pieces;
+    GR_ARRAY(gr_cut_triangle) triangles = {0};
+    for (uint32_t i = 0; i < list.count; i++) {
+        const gr_piece *piece = &view->pieces->items[list.items[i]];
+        gr_reserve(arena, &triangles, triangles.count + piece->triangle_count);
+        for (uint32_t t = piece->first_triangle; t < piece->first_triangle + piece->triangle_count; t++) {
+            uint32_t source = view->pieces->triangles[t].source;
+            gr_owner owner = shares->owners.items[shares->claims[source].owner];
+            if (owner.role != GR_PART_LINK || owner.track != (int32_t)track) {
+                continue;
+            }
+            const gr_soup_triangle *from = &shares->soup->triangles[source];
+            gr_cut_triangle triangle = {.surface = from->part, .triangle = from->index, .piece = i};
+            gr_view_triangle(view, t, triangle.corners);
+            for (int k = 0; k < 3; k++) {
+                triangle.corners[k] = gr_in_rig(shares->layout, triangle.corners[k]);
+            }
+            gr_push(arena, &triangles, triangle);
+        }
+    }
+    return (gr_cut_geometry){surfaces, triangles.items, level->part_count, triangles.count};
+}
+
+// The triangles of one part that have one claim on them.
+typedef struct lot {
+    gr_claim claim;
+    GR_ARRAY(uint32_t) indices;
+} lot;
+
+typedef struct assembly {
+    gr_arena *arena;
+    const gr_shares *shares;
+    const gr_cut_track *cuts;
+    float travel_up;
+    GR_ARRAY(gr_mesh) meshes;
+    GR_ARRAY(gr_part) parts;
+    uint32_t *kept_meshes; // for each source mesh, its new index plus one
+    uint32_t *link_nodes;  // for each track
+} assembly;
+
+static void add_part(assembly *a, const gr_part *source, uint32_t mesh, uint32_t owner_index) {
+    gr_owner owner = a->shares->owners.items[owner_index];
+    int32_t wheel =
+        owner.role == GR_PART_WHEEL ? (int32_t)a->cuts[owner.track].wheel_places[owner.wheel] : GR_NONE;
+    gr_push(a->arena, &a->parts,
+            (gr_part){.mesh = mesh,
+                      .node = source->node,
+                      .transform = source->transform,
+                      .role = owner.role,
+                      .track = owner.track,
+                      .wheel = wheel});
+}
+
+static uint32_t add_mesh(assembly *a, gr_mesh mesh) {
+    gr_push(a->arena, &a->meshes, mesh);
+    return a->meshes.count - 1;
+}
+
+// A wheel that runs through two tracks is cut half way between them.
+static void add_halves(assembly *a, const gr_part *source, const gr_mesh *mesh, gr_claim claim) {
+    const gr_laid_track *tracks = a->shares->layout->tracks;
+    float left = gr_aabb_center(tracks[a->shares->owners.items[claim.owner].track].box).x;
+    float right = gr_aabb_center(tracks[a->shares->owners.items[claim.other].track].box).x;
+    gr_transform to_mesh = gr_transform_relative(source->transform, a->shares->frame);
+    gr_vec3 normal = gr_rotate(to_mesh.rotation, gr_v3(1.0f, 0.0f, 0.0f));
+    float offset = gr_dot(normal, to_mesh.position) + 0.5f * (left + right);
+    const gr_mesh halves[2] = {gr_mesh_behind(a->arena, mesh, (gr_plane){normal, offset}),
+                               gr_mesh_behind(a->arena, mesh, (gr_plane){gr_neg(normal), -offset})};
+    for (int i = 0; i < 2; i++) {
+        if (halves[i].triangle_count > 0) {
+            add_part(a, source, add_mesh(a, halves[i]), i == 0 ? claim.owner : claim.other);
+        }
+    }
+}
+
+static void add_side_plates(assembly *a, const gr_part *source, const gr_mesh *mesh, int32_t track) {
+    gr_side_plates plates = {.mesh = mesh,
+                             .from_rig = gr_transform_relative(source->transform, a->shares->frame),
+                             .layout = a->shares->layout,
+                             .outline = &a->shares->layout->tracks[track].loop->profile};
+    gr_mesh trimmed = gr_trim_side_plates(a->arena, &plates, &a->cuts[track].track, a->travel_up);
+    if (trimmed.triangle_count > 0) {
+        add_part(a, source, add_mesh(a, trimmed), 0);
+    }
+}
+
+static void add_lot(assembly *a, const gr_part *source, const lot *share) {
+    const gr_mesh *mesh = &a->shares->model->meshes[source->mesh];
+    gr_owner owner = a->shares->owners.items[share->claim.owner];
+    uint32_t count = share->indices.count / 3;
+    if (owner.role == GR_PART_LINK) {
+        a->link_nodes[owner.track] = source->node;
+    } else if (owner.role == GR_PART_BODY && owner.track != GR_NONE) {
+        gr_mesh plates = gr_mesh_of_triangles(a->arena, mesh, share->indices.items, count);
+        add_side_plates(a, source, &plates, owner.track);
+    } else if (count == mesh->triangle_count && !share->claim.other) {
+        // A mesh that stays whole stays shared among its instances.
+        if (!a->kept_meshes[source->mesh]) {
+            a->kept_meshes[source->mesh] = add_mesh(a, *mesh) + 1;
+        }
+        add_part(a, source, a->kept_meshes[source->mesh] - 1, share->claim.owner);
+    } else {
+        gr_mesh piece = gr_mesh_of_triangles(a->arena, mesh, share->indices.items, count);
+        if (share->claim.other) {
+            add_halves(a, source, &piece, share->claim);
+        } else {
+            add_part(a, source, add_mesh(a, piece), share->claim.owner);
+        }
+    }
+}
+
+// Splits the part whose triangles start at `first` in the soup. Returns where the next one's start.
+static uint32_t split_part(assembly *a, uint32_t first) {
+    const gr_soup *soup = a->shares->soup;
+    const gr_part *source = &a->shares->model->lods[0].parts[soup->triangles[first].part];
+    const uint32_t *indices = a->shares->model->meshes[source->mesh].indices;
+    gr_arena *scratch = gr_arena_scratch(a->arena);
+    GR_ARRAY(lot) lots = {0};
+    uint32_t at = 0;
+    uint32_t t = first;
+    for (; t < soup->triangle_count && soup->triangles[t].part == soup->triangles[first].part; t++) {
+        gr_claim claim = a->shares->claims[t];
+        if (at == lots.count || memcmp(&lots.items[at].claim, &claim, sizeof claim) != 0) {
+            for (at = 0; at < lots.count && memcmp(&lots.items[at].claim, &claim, sizeof claim) != 0;) {
+                at++;
+            }
+        }
+        if (at == lots.count) {
+            gr_push(scratch, &lots, (lot){.claim = claim});
+        }
+        for (uint32_t k = 0; k < 3; k++) {
+            gr_push(scratch, &lots.items[at].indices, indices[3 * soup->triangles[t].index + k]);
+        }
+    }
+    for (uint32_t i = 0; i < lots.count; i++) {
+        add_lot(a, source, &lots.items[i]);
+    }
+    gr_arena_destroy(scratch);
+    return t;
+}
+
+void gr_make_parts(gr_arena *arena, const gr_shares *shares, const gr_cut_track *cuts, float travel_up,
+                   gr_model *model) {
+    assembly a = {.arena = arena,
+                  .shares = shares,
+                  .cuts = cuts,
+                  .travel_up = travel_up,
+                  .kept_meshes = gr_new(arena, uint32_t, model->mesh_count),
+                  .link_nodes = gr_new(arena, uint32_t, shares->layout->track_count)};
+    for (uint32_t first = 0; first < shares->soup->triangle_count;) {
+        first = split_part(&a, first);
+    }
+    for (uint32_t i = 0; i < shares->layout->track_count; i++) {
+        for (uint32_t k = 0; k < cuts[i].link_mesh_count; k++) {
+            uint32_t mesh = add_mesh(&a, cuts[i].link_meshes[k]);
+            gr_push(arena, &a.parts,
+                    (gr_part){.mesh = mesh,
+                              .node = a.link_nodes[i],
+                              .transform = gr_transform_identity(),
+                              .role = GR_PART_LINK,
+                              .track = (int32_t)i,
+                              .wheel = GR_NONE});
+        }
+    }
+    model->meshes = a.meshes.items;
+    model->mesh_count = a.meshes.count;
+    model->lods[0].parts = a.parts.items;
+    model->lods[0].part_count = a.parts.count;
+}
