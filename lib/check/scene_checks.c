@@ -2,7 +2,7 @@
 #include "check/judge.h"
 
 #include "asset/shapes.h"
-#include "collision/manifold.h"
+#include "collision/pairs/manifold.h"
 
 enum { MAX_NEIGHBOURS = 64, STEPS_BETWEEN_LOOKS = 15 };
 

@@ -1,7 +1,7 @@
 // Rays, sweeps and overlaps against all bodies. Ties go to the lower index, so that no answer depends on the
 // shape of a tree.
+#include "collision/queries/queries.h"
 #include "asset/shapes.h"
-#include "collision/shape_query.h"
 #include "physics/state.h"
 
 // Rays share a search if there are at most this many bodies near them all.

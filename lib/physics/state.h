@@ -8,8 +8,8 @@
 
 #include <grouser/physics.h>
 
-#include "collision/dynamic_tree.h"
-#include "collision/manifold.h"
+#include "collision/pairs/manifold.h"
+#include "collision/trees/dynamic_tree.h"
 #include "physics/solver/regions.h"
 
 // Ends a list of pairs, contacts or bodies.

@@ -1,5 +1,5 @@
 // The dynamic tree against a plain list of boxes.
-#include "collision/dynamic_tree.h"
+#include "collision/trees/dynamic_tree.h"
 
 #include "tests/support/random.h"
 #include "tests/support/test.h"

@@ -2,8 +2,8 @@
 #include "tests/support/shapes.h"
 #include "tests/support/test.h"
 
-#include "collision/patch.h"
-#include "collision/shape_query.h"
+#include "collision/pairs/patch.h"
+#include "collision/queries/queries.h"
 #include "geometry/collider.h"
 
 static const float MARGIN = 0.02f;

@@ -4,8 +4,8 @@
 
 #include "asset/shapes.h"
 #include "base/dvec3.h"
-#include "collision/manifold.h"
-#include "collision/shape_query.h"
+#include "collision/pairs/manifold.h"
+#include "collision/queries/queries.h"
 
 static const gr_transform origin = {.rotation.w = 1.0f};
 

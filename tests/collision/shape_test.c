@@ -3,8 +3,8 @@
 #include "tests/support/test.h"
 
 #include "asset/shapes.h"
-#include "collision/manifold.h"
-#include "collision/shape_query.h"
+#include "collision/pairs/manifold.h"
+#include "collision/queries/queries.h"
 #include "geometry/collider.h"
 
 static float hills(float x, float z) { return 2.0f * gr_sin(0.05f * x) * gr_cos(0.04f * z); }

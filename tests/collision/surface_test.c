@@ -4,8 +4,8 @@
 #include "tests/support/shapes.h"
 #include "tests/support/test.h"
 
-#include "collision/patch.h"
-#include "collision/shape_query.h"
+#include "collision/pairs/patch.h"
+#include "collision/queries/queries.h"
 
 static const float MARGIN = 0.02f;
 static const gr_vec3 up = {0.0f, 1.0f, 0.0f};

@@ -1,7 +1,7 @@
 // Queries through the trees, against asking every body.
 #include "tests/support/physics_stage.h"
 
-#include "collision/shape_query.h"
+#include "collision/queries/queries.h"
 #include "tests/support/random.h"
 
 enum { BODIES = 200, QUERIES = 400 };

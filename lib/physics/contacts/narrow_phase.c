@@ -5,7 +5,7 @@
 // what they can in place. What needs memory, or touches another pair, waits for a serial pass.
 #include "physics/contacts/pairs.h"
 
-#include "collision/shape_query.h"
+#include "collision/queries/queries.h"
 #include "physics/bodies.h"
 #include "physics/constraints/supports.h"
 

@@ -1,7 +1,7 @@
 // The solver's passes over bodies: into solver bodies, along through the substeps, and back.
 #include "physics/solver/solver.h"
 
-#include "collision/shape_query.h"
+#include "collision/queries/queries.h"
 #include "physics/bodies.h"
 #include "physics/contacts/pairs.h"
 #include "physics/inertia.h"

@@ -1,7 +1,7 @@
 // A sphere or a capsule against another solid. The normal joins the nearest points of their cores, unless
 // those meet; then separating axes find the shortest way out.
-#include "collision/pairs.h"
-#include "collision/solid.h"
+#include "collision/pairs/pairs.h"
+#include "collision/shapes/solid.h"
 
 // Cores nearer than this give no direction to trust.
 static const float CORE_TOUCH = 0.002f * GR_LINEAR_SLOP;

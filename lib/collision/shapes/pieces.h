@@ -1,7 +1,7 @@
 // Takes any shape apart into the solids that lie near a box, or near a box's way.
 #pragma once
 
-#include "collision/solid.h"
+#include "collision/shapes/solid.h"
 
 // A box that moves by up to max_fraction times its translation, in the space of the shape that it probes.
 // A ray is a probe with no extent.

@@ -1,12 +1,12 @@
 // Chooses the test for a pair of shapes. Compounds and surfaces meet piece by piece, and the many small
 // manifolds that result are gathered by their normals, so that a box on fifty triangles of a floor still
 // costs the solver four points.
-#include "collision/manifold.h"
+#include "collision/pairs/manifold.h"
 
 #include "asset/shapes.h"
 #include "base/common.h"
-#include "collision/pairs.h"
-#include "collision/pieces.h"
+#include "collision/pairs/pairs.h"
+#include "collision/shapes/pieces.h"
 
 // Normals within three degrees share a manifold.
 static const float COSINE_OF_MERGE = 0.9986f;

@@ -2,10 +2,10 @@
 // Collision", 2013). GJK gives a plane between the two solids. The moving solid goes on until it reaches that
 // plane, and if the solids are still apart there, GJK gives a better one. All of it is in the target's space.
 #include "asset/shapes.h"
-#include "collision/manifold.h"
-#include "collision/pieces.h"
-#include "collision/shape_query.h"
-#include "collision/solid.h"
+#include "collision/pairs/manifold.h"
+#include "collision/queries/queries.h"
+#include "collision/shapes/pieces.h"
+#include "collision/shapes/solid.h"
 
 enum { MAX_PLANES = 32, MAX_ROOT_STEPS = 32 };
 

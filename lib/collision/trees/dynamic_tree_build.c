@@ -1,5 +1,5 @@
 // Builds a dynamic tree, or a part of one, from the top down.
-#include "collision/dynamic_tree_node.h"
+#include "collision/trees/dynamic_tree_node.h"
 
 // Large sets near the root are split where the surface areas say, however unevenly. Others are halved.
 enum { BINS = 8, MIN_BINNED_LEAVES = 32, MAX_BINNED_DEPTH = 8 };

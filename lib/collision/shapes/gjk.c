@@ -3,7 +3,7 @@
 // farthest vertex in its direction and shedding those that no longer matter. The nearest point of a simplex
 // comes from signed areas and volumes (Montanari, Petrinic and Barbieri, 2017), in double precision, because
 // a millimetre's gap over a ground box is a tiny part of the simplex's size.
-#include "collision/solid.h"
+#include "collision/shapes/solid.h"
 
 #include "base/dvec3.h"
 

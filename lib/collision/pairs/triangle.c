@@ -2,12 +2,12 @@
 // how that folds at each edge. A normal found at the rim stands only if it is a normal of the surface too,
 // which is to say that no neighbour rises in its direction. Otherwise the triangle pushes along its own
 // normal, on just the part of the solid that is over it, and leaves the rest to its neighbours.
-#include "collision/pairs.h"
+#include "collision/pairs/pairs.h"
 
 #include "asset/mesh_layout.h"
 #include "base/common.h"
-#include "collision/pieces.h"
-#include "collision/solid.h"
+#include "collision/shapes/pieces.h"
+#include "collision/shapes/solid.h"
 
 // A normal within a degree of the triangle's own is taken for it.
 static const float COSINE_OF_SNAP = 0.99985f;

@@ -1,7 +1,7 @@
 // Part of the dynamic tree: its nodes. Each holds four boxes side by side, so one SIMD test serves them all.
 #pragma once
 
-#include "collision/dynamic_tree.h"
+#include "collision/trees/dynamic_tree.h"
 
 #define GR_LANES 4
 #include "base/lanes.h"

@@ -1,5 +1,5 @@
 // Overlaps and sweeps through a dynamic tree.
-#include "collision/dynamic_tree_node.h"
+#include "collision/trees/dynamic_tree_node.h"
 
 typedef struct tree_search {
     const tree_node *nodes;

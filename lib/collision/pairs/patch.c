@@ -1,4 +1,4 @@
-#include "collision/patch.h"
+#include "collision/pairs/patch.h"
 
 #include "base/common.h"
 

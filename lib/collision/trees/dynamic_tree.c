@@ -2,7 +2,7 @@
 // taken wear in proportion to its size is rebuilt, as in a scapegoat tree (Galperin and
 // Rivest, 1993). So the depth stays logarithmic in any order of insertion, and parts where nothing moves are
 // left alone.
-#include "collision/dynamic_tree_node.h"
+#include "collision/trees/dynamic_tree_node.h"
 
 void gr_release_dynamic_tree(const gr_allocator *allocator, gr_dynamic_tree *tree) {
     gr_array_release(allocator, &tree->nodes);

@@ -1,7 +1,7 @@
 // A heightfield needs no tree: a probe crosses it strip by strip, along the axis that it moves most on.
 #include "asset/mesh_layout.h"
 #include "base/common.h"
-#include "collision/pieces.h"
+#include "collision/shapes/pieces.h"
 
 // The corners of a cell's two triangles as {column, row}, and then the far corner of each edge's neighbour.
 static const int32_t cell_corners[2][6][2] = {

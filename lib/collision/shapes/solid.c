@@ -1,4 +1,4 @@
-#include "collision/solid.h"
+#include "collision/shapes/solid.h"
 
 #include "base/common.h"
 #include "base/float4.h"

@@ -2,8 +2,8 @@
 
 #include "asset/shapes.h"
 #include "base/common.h"
-#include "collision/pairs.h"
-#include "collision/solid.h"
+#include "collision/pairs/pairs.h"
+#include "collision/shapes/solid.h"
 
 static bool is_aabb(gr_aabb box) {
     return gr_finite3(box.min) && gr_finite3(box.max) && gr_smallest(gr_aabb_size(box)) >= 0.0f;

@@ -1,7 +1,7 @@
 // Manifolds of two solids, in the space that they share. No points means no contact.
 #pragma once
 
-#include "collision/patch.h"
+#include "collision/pairs/patch.h"
 
 typedef enum gr_axis_kind { GR_AXIS_UNKNOWN, GR_AXIS_FACE_A, GR_AXIS_FACE_B, GR_AXIS_EDGES } gr_axis_kind;
 
@@ -41,7 +41,7 @@ gr_vec3 gr_across_cores(const gr_solid *a, const gr_solid *b);
 void gr_round_manifold(const gr_polygon *face, gr_plane plane, const gr_solid *round, gr_vec3 normal,
                        float margin, gr_manifold *manifold);
 
-// pair_triangle.c
+// triangle.c
 
 // Where on a triangle a contact is, from the most doubtful to the least.
 typedef enum gr_touch { GR_TOUCH_BACK, GR_TOUCH_RIM, GR_TOUCH_FRONT } gr_touch;

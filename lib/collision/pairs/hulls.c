@@ -8,8 +8,8 @@
 // leaves a handful of faces and edges on the sides that face each other.
 #include "base/common.h"
 #include "base/float4.h"
-#include "collision/pairs.h"
-#include "collision/solid.h"
+#include "collision/pairs/pairs.h"
+#include "collision/shapes/solid.h"
 
 // How far the gap along a cached axis may move before the search is made afresh.
 static const float CACHE_DRIFT = 0.5f * GR_LINEAR_SLOP;

@@ -7,7 +7,7 @@
 
 #include "asset/mesh_layout.h"
 #include "base/float4.h"
-#include "collision/pieces.h"
+#include "collision/shapes/pieces.h"
 
 typedef struct gr_mesh_walk {
     const gr_mesh_node *nodes;

@@ -1,8 +1,8 @@
 // Rays against each kind of shape, in the shape's own space.
 #include "asset/shapes.h"
 #include "base/common.h"
-#include "collision/mesh_walk.h"
-#include "collision/shape_query.h"
+#include "collision/queries/queries.h"
+#include "collision/trees/mesh_walk.h"
 
 enum { MIN_BUNDLE = 4, NEARBY_TRIANGLES = 48 };
 

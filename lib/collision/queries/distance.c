@@ -1,8 +1,8 @@
 // Distances and overlaps: GJK between each child of one shape and each nearby piece of the other.
 #include "asset/shapes.h"
-#include "collision/pieces.h"
-#include "collision/shape_query.h"
-#include "collision/solid.h"
+#include "collision/queries/queries.h"
+#include "collision/shapes/pieces.h"
+#include "collision/shapes/solid.h"
 
 typedef struct search {
     gr_solid solid;

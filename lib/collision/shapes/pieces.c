@@ -1,7 +1,7 @@
-#include "collision/pieces.h"
+#include "collision/shapes/pieces.h"
 
 #include "asset/shapes.h"
-#include "collision/mesh_walk.h"
+#include "collision/trees/mesh_walk.h"
 
 bool gr_probe_meets(const gr_probe *probe, gr_aabb box, float *enter, float *leave) {
     gr_vec3 low = gr_sub(box.min, probe->extent);

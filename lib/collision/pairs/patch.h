@@ -1,8 +1,8 @@
 // The patch where two solids meet: one's face or segment, clipped to the other's face.
 #pragma once
 
-#include "collision/manifold.h"
-#include "collision/solid.h"
+#include "collision/pairs/manifold.h"
+#include "collision/shapes/solid.h"
 
 enum { GR_POLYGON_CAPACITY = 2 * GR_MAX_HULL_VERTICES };
 

@@ -1,7 +1,7 @@
 // Two boxes: all fifteen separating axes, from the nine cosines between their own (Gottschalk, Lin and
 // Manocha, 1996). That is quick enough to need no cache.
 #include "base/float4.h"
-#include "collision/pairs.h"
+#include "collision/pairs/pairs.h"
 
 // Edges nearer to parallel than this squared sine give no axis of their own.
 static const float MIN_SQUARED_SINE = 1e-4f;
