@@ -31,7 +31,8 @@ The extension of _FILE_ chooses the format.
 A vehicle gains the nodes *track0*, *track1* and so on, from left to right.
 Beneath each are its wheels, such as *track0_wheel2*, which turn about their own
 X axis, and its rigid links, such as *track0_link17*. A belt that bends is one
-mesh on the track's node.
+mesh on the track's node. A wheel's arm, such as *track0_arm2*, has its node at
+its pivot. A half-track's tyres are *tyre0*, *tyre1* and so on.
 
 A scene has a node for each entity, as it starts. Visible entities are drawn
 with their model, shape or terrain. Cameras and lights are empty nodes.

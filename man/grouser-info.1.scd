@@ -51,7 +51,9 @@ triangles and bounds include every link.
 *vehicle*
 	Tracks run from the driver's left to right. *points* are the closed chain,
 	each with the index of the wheel that it follows, or null if it hangs free.
-	A wheel that is not *modelled* is a support that the rigger added.
+	A wheel that is not *modelled* is a support that the rigger added. One that
+	*travels* is sprung, and has a *pivot* if it swings on an arm. *tyres* are
+	wheels that run on the ground with no track, as a half-track's do.
 
 *entities*
 	Those of the first scene.

@@ -61,8 +61,8 @@ A reader refuses a greater version. It refuses a required section whose tag or
 flags it does not know, and skips an optional one. It skips any bytes of a
 record that follow the fields that it knows. So a later writer adds fields and
 optional sections without changing the version. A reader that knows such a
-field takes it as zero where a record ends before it. A pack that uses a new
-value of an old field has a required section or a greater version to say so.
+field takes it as zero where a record ends before it. A reader refuses a
+value that it does not know, such as a new role for a part.
 
 # RECORDS
 
@@ -173,9 +173,10 @@ Part
   node         u32
   position     f32[3]         from the mesh to model space, at rest
   rotation     quat
-  role         u32            body, wheel, link, rigid track
-  track        i32            for all but a body
-  wheel        i32            within that track, for a wheel
+  role         u32            body, wheel, link, rigid track, arm, tyre
+  track        i32            for all but a body or a tyre
+  wheel        i32            within that track, for a wheel or its arm; within
+                              the rig's tyres, for a tyre
 Flaw
   check        text
   where        text
@@ -213,6 +214,13 @@ Rig
   drive        f32[9]         top speed, acceleration, braking, spring
                               frequency, damping ratio, grip along and across,
                               travel up and down; 0 takes a default
+  tyres        ~list:Tyre     left to right, then front to back
+Tyre
+  center       f32[3]
+  radius       f32            above 0
+  width        f32
+  steers       bool
+  travel       f32[2]         up and down; 0 takes the rig's
 Track
   kind         u32            belt, ribbon, links, solid
   x            f32            of its middle
@@ -243,6 +251,8 @@ Wheel
   width        f32
   chain_radius f32
   travel       f32[2]         up and down; 0 takes the rig's
+  swings       ~bool          whether it travels on an arm
+  pivot        ~f32[2]        of that arm, in the side view
 Point
   position     f32[2]         in the side view
   wheel        i32            that it follows; -1 if it is free

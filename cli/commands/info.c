@@ -142,6 +142,12 @@ static void print_model(cli *context, const gr_model *model, const gr_pack_sizes
         for (uint32_t i = 0; i < model->rig->track_count; i++) {
             print_track(context, &model->rig->tracks[i], i);
         }
+        for (uint32_t i = 0; i < model->rig->tyre_count; i++) {
+            const gr_tyre *tyre = &model->rig->tyres[i];
+            printf("  tyre %-5u radius %.4g m at (%s)%s\n", i, (double)tyre->radius,
+                   in_place(context, model, gr_transform_point(model->rig->frame, tyre->center)),
+                   tyre->steers ? "; it steers" : "");
+        }
     }
 }
 

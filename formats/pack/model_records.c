@@ -79,7 +79,7 @@ static const gr_field part_rows[] = {
     {INDEX(gr_part, node, NODES)},
     {MODEST(gr_part, transform.position)},
     {ROTATION(gr_part, transform.rotation)},
-    {ENUM(gr_part, role, GR_PART_RIGID_TRACK)},
+    {ENUM(gr_part, role, GR_PART_TYRE)},
     {INTEGER(gr_part, track, GR_NONE, GR_MAX_PACK_ITEMS)},
     {INTEGER(gr_part, wheel, GR_NONE, GR_MAX_PACK_ITEMS)},
 };
@@ -102,8 +102,12 @@ static bool part_fits_rig(const gr_part *part, const gr_rig *rig) {
     if (part->role == GR_PART_BODY) {
         return true;
     }
+    if (part->role == GR_PART_TYRE) {
+        return rig && (uint32_t)part->wheel < rig->tyre_count;
+    }
+    bool has_wheel = part->role == GR_PART_WHEEL || part->role == GR_PART_ARM;
     return rig && (uint32_t)part->track < rig->track_count &&
-           (part->role != GR_PART_WHEEL || (uint32_t)part->wheel < rig->tracks[part->track].wheel_count);
+           (!has_wheel || (uint32_t)part->wheel < rig->tracks[part->track].wheel_count);
 }
 
 static gr_status finish_model(void *object, gr_error *error) {

@@ -1,7 +1,14 @@
 // How rigs are stored, and what the vehicle may take for granted about one.
 #include "formats/pack/rows.h"
 
-enum { MAX_TRACKS = 64, MAX_WHEELS = 256, MAX_POINTS = 4096, MAX_LINKS = 2048, MAX_SEGMENTS = 64 };
+enum {
+    MAX_TRACKS = 64,
+    MAX_TYRES = 32,
+    MAX_WHEELS = 256,
+    MAX_POINTS = 4096,
+    MAX_LINKS = 2048,
+    MAX_SEGMENTS = 64
+};
 
 static const gr_field wheel_rows[] = {
     {ENUM(gr_wheel, role, GR_WHEEL_IDLER)},
@@ -13,8 +20,16 @@ static const gr_field wheel_rows[] = {
     {MODEST_AMOUNT(gr_wheel, chain_radius)},
     {MODEST_AMOUNT(gr_wheel, travel_up)},
     {MODEST_AMOUNT(gr_wheel, travel_down)},
+    {FLAG(gr_wheel, swings), .later = true},
+    {MODEST(gr_wheel, pivot), .later = true},
 };
 static const gr_record wheel_record = {RECORD_OF(gr_wheel, wheel_rows)};
+
+static const gr_field tyre_rows[] = {
+    {MODEST(gr_tyre, center)}, {FLOATS(gr_tyre, radius, 1e-9, 1e9)}, {MODEST_AMOUNT(gr_tyre, width)},
+    {FLAG(gr_tyre, steers)},   {MODEST_AMOUNT(gr_tyre, travel_up)},  {MODEST_AMOUNT(gr_tyre, travel_down)},
+};
+static const gr_record tyre_record = {RECORD_OF(gr_tyre, tyre_rows)};
 
 static const gr_field point_rows[] = {
     {MODEST(gr_chain_point, position)},
@@ -107,5 +122,6 @@ static const gr_field rig_rows[] = {
     {MODEST_AMOUNT(gr_rig, drive.grip_across)},
     {MODEST_AMOUNT(gr_rig, drive.travel_up)},
     {MODEST_AMOUNT(gr_rig, drive.travel_down)},
+    {SHORT_LIST(gr_rig, tyres, tyre_count, tyre_record, MAX_TYRES), .later = true},
 };
 const gr_record gr_rig_record = {RECORD_OF(gr_rig, rig_rows)};

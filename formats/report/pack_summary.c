@@ -39,10 +39,12 @@ static json_t *summarize_track(const gr_track *track, gr_transform frame) {
     json_t *wheels = json_array();
     for (uint32_t i = 0; i < track->wheel_count; i++) {
         const gr_wheel *wheel = &track->wheels[i];
-        json_array_append_new(wheels,
-                              json_pack("{ss so so sb}", "role", gr_wheel_role_words[wheel->role], "center",
-                                        gr_json_vec3(gr_transform_point(frame, wheel->center)), "radius",
-                                        gr_json_float(wheel->radius), "modelled", wheel->modelled));
+        gr_vec3 pivot = gr_transform_point(frame, gr_from_side_view(wheel->pivot, wheel->center.x));
+        json_array_append_new(
+            wheels, json_pack("{ss so so sb sb so}", "role", gr_wheel_role_words[wheel->role], "center",
+                              gr_json_vec3(gr_transform_point(frame, wheel->center)), "radius",
+                              gr_json_float(wheel->radius), "modelled", wheel->modelled, "travels",
+                              wheel->travels, "pivot", wheel->swings ? gr_json_vec3(pivot) : json_null()));
     }
     return json_pack("{si so so sb so so}", "links", (int)track->link_count, "pitch",
                      gr_json_float(track->pitch), "size", gr_json_vec3(track->size), "bends", track->bends,
@@ -57,8 +59,16 @@ static json_t *summarize_rig(const gr_rig *rig) {
     for (uint32_t i = 0; i < rig->track_count; i++) {
         json_array_append_new(tracks, summarize_track(&rig->tracks[i], rig->frame));
     }
-    return json_pack("{so so so}", "forward", gr_json_vec3(gr_rig_forward(rig)), "confidence",
-                     gr_json_float(rig->confidence), "tracks", tracks);
+    json_t *tyres = json_array();
+    for (uint32_t i = 0; i < rig->tyre_count; i++) {
+        const gr_tyre *tyre = &rig->tyres[i];
+        json_array_append_new(tyres,
+                              json_pack("{so so sb}", "center",
+                                        gr_json_vec3(gr_transform_point(rig->frame, tyre->center)), "radius",
+                                        gr_json_float(tyre->radius), "steers", tyre->steers));
+    }
+    return json_pack("{so so so so}", "forward", gr_json_vec3(gr_rig_forward(rig)), "confidence",
+                     gr_json_float(rig->confidence), "tracks", tracks, "tyres", tyres);
 }
 
 static json_t *summarize_hull(const gr_hull *hull) {

@@ -157,28 +157,49 @@ static void place_links(flattener *self, const placing *place, int32_t track_ind
     }
 }
 
-// A wheel's node is at its centre, with X along its axle.
+// Gives the parts that move as one a node of their own, at `center` in rig space and with X along their axle.
+static void place_moving(flattener *self, const placing *place, gr_part like, gr_vec3 center,
+                         const char *name, uint32_t parent) {
+    const gr_model *model = place->model;
+    gr_transform rest = gr_transform_mul(model->rig->frame, gr_transform_at(center, gr_quat_identity()));
+    uint32_t node = add_node(self, name, (int32_t)parent, in_world(place, rest));
+    for (uint32_t p = 0; p < model->lods[0].part_count; p++) {
+        const gr_part *part = &model->lods[0].parts[p];
+        if (part->role == like.role && part->wheel == like.wheel &&
+            (like.role == GR_PART_TYRE || part->track == like.track)) {
+            place_mesh(self, place, &model->meshes[part->mesh], part->transform, node);
+        }
+    }
+}
+
 static void place_track(flattener *self, const placing *place, int32_t track_index) {
     const gr_model *model = place->model;
     const gr_track *track = &model->rig->tracks[track_index];
     uint32_t track_node = add_node(self, gr_arena_format(self->arena, "track%d", track_index),
                                    (int32_t)place->first_node, in_world(place, model->rig->frame));
     for (int32_t w = 0; w < (int32_t)track->wheel_count; w++) {
-        if (!track->wheels[w].modelled) {
-            continue;
+        const gr_wheel *wheel = &track->wheels[w];
+        if (wheel->modelled) {
+            place_moving(self, place, (gr_part){.role = GR_PART_WHEEL, .track = track_index, .wheel = w},
+                         wheel->center, gr_arena_format(self->arena, "track%d_wheel%d", track_index, w),
+                         track_node);
         }
-        gr_transform center =
-            gr_transform_mul(model->rig->frame, gr_transform_at(track->wheels[w].center, gr_quat_identity()));
-        uint32_t node = add_node(self, gr_arena_format(self->arena, "track%d_wheel%d", track_index, w),
-                                 (int32_t)track_node, in_world(place, center));
-        for (uint32_t p = 0; p < model->lods[0].part_count; p++) {
-            const gr_part *part = &model->lods[0].parts[p];
-            if (part->role == GR_PART_WHEEL && part->track == track_index && part->wheel == w) {
-                place_mesh(self, place, &model->meshes[part->mesh], part->transform, node);
-            }
+        if (wheel->swings) {
+            place_moving(self, place, (gr_part){.role = GR_PART_ARM, .track = track_index, .wheel = w},
+                         gr_from_side_view(wheel->pivot, wheel->center.x),
+                         gr_arena_format(self->arena, "track%d_arm%d", track_index, w), track_node);
         }
     }
     place_links(self, place, track_index, track_node);
+}
+
+// Whether a part goes under a node that is made for the running gear, and not under the artist's.
+static bool has_gear_node(const gr_model *model, const gr_part *part) {
+    if (part->role == GR_PART_WHEEL || part->role == GR_PART_ARM) {
+        const gr_wheel *wheel = &model->rig->tracks[part->track].wheels[part->wheel];
+        return part->role == GR_PART_WHEEL ? wheel->modelled : wheel->swings;
+    }
+    return part->role == GR_PART_LINK || part->role == GR_PART_TYRE;
 }
 
 static void place_model(flattener *self, placing *place) {
@@ -191,15 +212,18 @@ static void place_model(flattener *self, placing *place) {
     }
     for (uint32_t p = 0; p < model->lods[0].part_count; p++) {
         const gr_part *part = &model->lods[0].parts[p];
-        bool turns =
-            part->role == GR_PART_WHEEL && model->rig->tracks[part->track].wheels[part->wheel].modelled;
-        if (!turns && part->role != GR_PART_LINK) {
+        if (!has_gear_node(model, part)) {
             place_mesh(self, place, &model->meshes[part->mesh], part->transform,
                        place->first_node + part->node);
         }
     }
     for (uint32_t t = 0; model->rig && t < model->rig->track_count; t++) {
         place_track(self, place, (int32_t)t);
+    }
+    for (uint32_t i = 0; model->rig && i < model->rig->tyre_count; i++) {
+        place_moving(self, place, (gr_part){.role = GR_PART_TYRE, .wheel = (int32_t)i},
+                     model->rig->tyres[i].center, gr_arena_format(self->arena, "tyre%u", i),
+                     place->first_node);
     }
 }
 

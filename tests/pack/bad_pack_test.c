@@ -167,7 +167,8 @@ static void what_is_newer_is_skipped_or_refused_by_name(void **state) {
 static void a_field_that_a_later_version_appended_is_skipped(void **state) {
     gr_bytes bytes = sample_pack(*state, true);
     gr_table_row *row = table_of(bytes);
-    while (row->tag != GR_TAG_MODEL || row->size % 64 == 0) {
+    // Any record will do that has padding after it.
+    while ((row->tag != GR_TAG_MODEL && row->tag != GR_TAG_SCENE) || row->size % 64 == 0) {
         row++;
     }
     bytes.data[row->offset + row->size] = 42;

@@ -14,7 +14,11 @@ typedef struct gr_joined_surface {
 } gr_joined_surface;
 
 // A set of GR_PART_* roles.
-enum { GR_ROLES_BODY = 1 << GR_PART_BODY, GR_ROLES_LINK = 1 << GR_PART_LINK, GR_ROLES_ALL = 15 };
+enum {
+    GR_ROLES_BODY = 1 << GR_PART_BODY,
+    GR_ROLES_LINK = 1 << GR_PART_LINK,
+    GR_ROLES_ALL = (2 << GR_PART_TYRE) - 1
+};
 
 void gr_add_to_surface(gr_joined_surface *surface, const gr_mesh *mesh, gr_transform transform,
                        uint32_t node);

@@ -38,6 +38,8 @@ typedef enum gr_part_role {
     GR_PART_WHEEL,       // turns and travels with `wheel` of `track`
     GR_PART_LINK,        // in link space; drawn once for each link of `track`
     GR_PART_RIGID_TRACK, // a whole `track` that needs no chain, for distant levels
+    GR_PART_ARM,         // swings about the pivot of `wheel` of `track`
+    GR_PART_TYRE,        // turns, steers and travels with the tyre that `wheel` counts; it has no `track`
 } gr_part_role;
 
 // One use of a mesh.

@@ -20,6 +20,8 @@ typedef enum gr_wheel_role {
     GR_WHEEL_IDLER
 } gr_wheel_role;
 
+// A wheel that travels, but whose track is modelled well clear of the ground, stays up there until the
+// ground lifts it. If no wheel travels the undercarriage is rigid, as an excavator's is.
 typedef struct gr_wheel {
     gr_wheel_role role;
     bool modelled;  // false for a support that the rigger added
@@ -28,7 +30,17 @@ typedef struct gr_wheel {
     float radius, width;
     float chain_radius; // from the centre to the chain: the radius, the artist's gap and half a belt
     float travel_up, travel_down; // from rest; 0 takes the vehicle's default
+    bool swings;                  // it travels on an arm, and so on a circle about `pivot`
+    gr_vec2 pivot;                // in the side view
 } gr_wheel;
+
+// A wheel that runs on the ground with no track, as at the front of a half-track. Its axle lies along X.
+typedef struct gr_tyre {
+    gr_vec3 center; // in rig space, at rest
+    float radius, width;
+    bool steers;                  // about the vertical through its centre
+    float travel_up, travel_down; // from rest; 0 takes the vehicle's default
+} gr_tyre;
 
 typedef struct gr_chain_point {
     gr_vec2 position; // in the side view, at rest
@@ -109,6 +121,8 @@ typedef struct gr_rig {
     uint32_t track_count;
     float confidence; // 0 to 1
     gr_drive_settings drive;
+    gr_tyre *tyres; // left to right, then front to back
+    uint32_t tyre_count;
 } gr_rig;
 
 GR_END_DECLS
