@@ -31,6 +31,13 @@ gr_aabb gr_box_of_loops(gr_loops loops);
 // A box of a loop's view, relative to the soup's centre in model space.
 gr_aabb gr_box_in_model(const gr_side_view *view, gr_aabb box);
 
+// axes.c
+
+typedef GR_ARRAY(gr_mat3) gr_axes_list;
+
+// The ways that a vehicle may lie, the likeliest first: along the model's axes, and yawed as its edges are.
+gr_axes_list gr_guess_axes(gr_arena *arena, const gr_pieces *pieces);
+
 // offer.c
 
 // Two regions about the soup's centre which give tracks if a rig file picks them, or NULL.

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "rig/find/gear.h"
-#include "rig/find/names.h"
+#include "rig/segment/segment.h"
 
 typedef struct gr_laid_wheel {
     gr_wheel wheel;

@@ -2,9 +2,9 @@
 // evidence for and against it. Its measures are in its view's space.
 #pragma once
 
-#include "rig/find/profile.h"
 #include "rig/find/seeds.h"
 #include "rig/find/shadow.h"
+#include "rig/segment/view.h"
 
 // So many wheels inside a loop are no accident.
 enum { GR_ROW_OF_WHEELS = 3 };

@@ -4,7 +4,7 @@
 #include "rig/find/gear.h"
 
 #include "base/sets.h"
-#include "rig/find/soup.h"
+#include "rig/segment/segment.h"
 
 enum { COLUMNS = 256 };
 

@@ -1,7 +1,7 @@
 #include "rig/find/refusal.h"
 
 #include "base/text.h"
-#include "rig/find/names.h"
+#include "rig/segment/segment.h"
 
 enum { MAX_LISTED = 8 };
 

@@ -3,7 +3,7 @@
 #include "rig/find/seeds.h"
 
 #include "base/sets.h"
-#include "rig/find/profile.h"
+#include "rig/segment/view.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 // The sets of pieces that are worth trying as the backbone of a track.
 #pragma once
 
-#include "rig/find/view.h"
+#include "rig/segment/view.h"
 
 typedef enum gr_seed_kind {
     GR_SEED_PIECE,    // a belt, a ribbon or a prism

@@ -1,7 +1,7 @@
 // What some pieces cover when seen from the side, on a grid, and how far each place is from that.
 #pragma once
 
-#include "rig/find/view.h"
+#include "rig/segment/view.h"
 
 typedef struct gr_shadow {
     gr_vec2 origin;

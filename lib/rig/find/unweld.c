@@ -29,7 +29,7 @@ static const float WHOLE_COVER = 0.9f;
 enum { MIN_FACES = 12, MAX_WHEELS = 64 }; // each wheel costs a few passes over its piece
 
 typedef struct patch {
-    gr_piece_list triangles;
+    gr_triangle_list triangles;
     gr_aabb box;
     gr_disc disc;
 } patch;
@@ -66,34 +66,26 @@ static bool may_be_side(const gr_loop *loop, const gr_vec3 at[3]) {
 
 // Groups the piece's faces of one sort by what they touch.
 static patches find_patches(const search *s, bool (*is_of_sort)(const gr_loop *, const gr_vec3 *)) {
-    uint32_t first = s->piece->first_point;
-    uint32_t *sets = gr_make_sets(s->arena, s->piece->point_count);
-    gr_piece_list faces = {0};
+    gr_triangle_list faces = {0};
     for (uint32_t t = s->piece->first_triangle; t < s->piece->first_triangle + s->piece->triangle_count;
          t++) {
         gr_vec3 at[3];
         gr_view_triangle(s->view, t, at);
         if (is_of_sort(s->loop, at)) {
-            const uint32_t *corners = s->view->pieces->triangles[t].corners;
-            gr_join_sets(sets, corners[0] - first, corners[1] - first);
-            gr_join_sets(sets, corners[0] - first, corners[2] - first);
             gr_push(s->arena, &faces, t);
         }
     }
+    gr_patches found =
+        gr_find_patches(s->arena, s->view->pieces, (uint32_t)(s->piece - s->view->pieces->items), faces);
     patches bands = {0};
-    uint32_t *numbers = gr_new(s->arena, uint32_t, s->piece->point_count); // of each set's band, plus one
-    for (uint32_t i = 0; i < faces.count; i++) {
-        uint32_t *number =
-            &numbers[gr_set_of(sets, s->view->pieces->triangles[faces.items[i]].corners[0] - first)];
-        if (*number == 0) {
-            gr_push(s->arena, &bands, (patch){.box = gr_aabb_empty()});
-            *number = bands.count;
+    for (uint32_t i = 0; i < found.count; i++) {
+        patch band = {found.items[i], .box = gr_aabb_empty()};
+        for (uint32_t k = 0; k < band.triangles.count; k++) {
+            gr_vec3 at[3];
+            gr_view_triangle(s->view, band.triangles.items[k], at);
+            band.box = gr_aabb_union(band.box, box_of(at));
         }
-        patch *band = &bands.items[*number - 1];
-        gr_vec3 at[3];
-        gr_view_triangle(s->view, faces.items[i], at);
-        band->box = gr_aabb_union(band->box, box_of(at));
-        gr_push(s->arena, &band->triangles, faces.items[i]);
+        gr_push(s->arena, &bands, band);
     }
     return bands;
 }

@@ -1,4 +1,4 @@
-#include "rig/find/profile.h"
+#include "rig/segment/view.h"
 
 static const float FLATNESS = 5e-4f;      // of its length: a smaller bulge is left out of a profile
 static const float MIN_ROUNDNESS = 0.78f; // between a pentagon's and a hexagon's

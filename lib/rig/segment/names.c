@@ -1,4 +1,4 @@
-#include "rig/find/names.h"
+#include "rig/segment/segment.h"
 
 static const struct {
     const char *spelling;
@@ -29,12 +29,19 @@ static bool has_word_at(const char *name, size_t at, const char *spelling) {
     return parts_words(name, at) || ((name[at] == 's' || name[at] == 'S') && parts_words(name, at + 1));
 }
 
+bool gr_name_has_word(const char *name, const char *spelling) {
+    for (size_t at = 0; name[at]; at++) {
+        if (parts_words(name, at) && has_word_at(name, at, spelling)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static uint8_t words_in(const char *name) {
     uint8_t words = 0;
-    for (size_t at = 0; name[at]; at++) {
-        for (size_t i = 0; parts_words(name, at) && i < GR_COUNT(vocabulary); i++) {
-            words |= has_word_at(name, at, vocabulary[i].spelling) ? (uint8_t)vocabulary[i].word : 0;
-        }
+    for (size_t i = 0; i < GR_COUNT(vocabulary); i++) {
+        words |= gr_name_has_word(name, vocabulary[i].spelling) ? (uint8_t)vocabulary[i].word : 0;
     }
     return words;
 }

@@ -2,10 +2,9 @@
 // a junction. There, either two things merely touch, as a track and a hull may, or one thing has inner walls
 // or double faces. A patch with hardly any junctions is a thing by itself. The others are fragments, and join
 // whatever they meet. No step depends on the order of the triangles.
-#include "rig/find/pieces.h"
+#include "rig/segment/segment.h"
 
 #include "base/sets.h"
-#include "rig/find/soup.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 // Cuts one vehicle out of a model that holds more, given any part of it.
-#include "rig/find/soup.h"
+#include "rig/segment/segment.h"
 
-#include "rig/find/view.h"
+#include "rig/segment/view.h"
 
 static const float TOUCH = 0.02f;      // of the size of what was marked
 static const float FLOOR_COVER = 0.9f; // of the whole model, in two directions

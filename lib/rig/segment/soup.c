@@ -1,4 +1,4 @@
-#include "rig/find/soup.h"
+#include "rig/segment/segment.h"
 
 #include "base/dvec3.h"
 #include "base/text.h"
@@ -116,8 +116,8 @@ static bool mark_picked(gr_arena *arena, const gr_model *model, gr_soup *soup, c
     return any || report_empty(soup, selector, diagnostics);
 }
 
-static bool mark_selection(gr_arena *arena, const gr_model *model, gr_soup *soup,
-                           const gr_selection *selection, uint32_t mark, gr_diagnostics *diagnostics) {
+bool gr_mark_selection(gr_arena *arena, const gr_model *model, gr_soup *soup, const gr_selection *selection,
+                       uint32_t mark, gr_diagnostics *diagnostics) {
     bool ok = true;
     for (uint32_t i = 0; i < selection->count; i++) {
         ok &= mark_picked(arena, model, soup, &selection->items[i], mark, diagnostics);
@@ -198,33 +198,33 @@ bool gr_make_soup(gr_arena *arena, const gr_model *model, const gr_rig_hints *hi
                   gr_diagnostics *diagnostics) {
     *soup = gather(arena, model);
     if (hints->select.count > 0) {
-        if (!mark_selection(arena, model, soup, &hints->select, GR_MARK_BODY, diagnostics)) {
+        if (!gr_mark_selection(arena, model, soup, &hints->select, GR_MARK_BODY, diagnostics)) {
             return false;
         }
         keep(soup, true);
     }
     if (hints->omit.count > 0) {
-        if (!mark_selection(arena, model, soup, &hints->omit, GR_MARK_BODY, diagnostics)) {
+        if (!gr_mark_selection(arena, model, soup, &hints->omit, GR_MARK_BODY, diagnostics)) {
             return false;
         }
         keep(soup, false);
     }
     if (hints->around.count > 0) {
-        if (!mark_selection(arena, model, soup, &hints->around, GR_MARK_BODY, diagnostics)) {
+        if (!gr_mark_selection(arena, model, soup, &hints->around, GR_MARK_BODY, diagnostics)) {
             return false;
         }
         measure_bulk(arena, soup);
         gr_spread_marks(arena, soup);
         keep(soup, true);
     }
-    bool ok = mark_selection(arena, model, soup, &hints->tracks, GR_MARK_TRACK, diagnostics);
+    bool ok = gr_mark_selection(arena, model, soup, &hints->tracks, GR_MARK_TRACK, diagnostics);
     for (uint32_t i = 0; i < hints->wheels.count; i++) {
         const gr_selector *geometry = &hints->wheels.items[i].geometry;
         if (gr_selector_is_given(geometry)) {
             ok &= mark_picked(arena, model, soup, geometry, GR_MARK_WHEEL + i, diagnostics);
         }
     }
-    ok &= mark_selection(arena, model, soup, &hints->body, GR_MARK_BODY, diagnostics);
+    ok &= gr_mark_selection(arena, model, soup, &hints->body, GR_MARK_BODY, diagnostics);
     measure_bulk(arena, soup);
     return ok;
 }

@@ -1,5 +1,5 @@
 // Finds the points of a soup that are in the same place.
-#include "rig/find/soup.h"
+#include "rig/segment/segment.h"
 
 #include "base/random.h"
 
