@@ -2,6 +2,7 @@
 
 #include <grouser/script.h>
 
+#include "cli/os/os.h"
 #include "cli/output.h"
 #include "compile/path.h"
 
@@ -58,6 +59,7 @@ static bool enter_scene(cli_session *session, const gr_scene *scene, gr_value da
     def.without_scripts = session->without_scripts;
     def.without_chains = session->without_chains;
     def.tasks = session->tasks;
+    def.clock = session->profile ? cli_clock : NULL;
     bool scripted = false;
     for (uint32_t i = 0; i < session->assets->scene_count; i++) {
         scripted |= session->assets->scenes[i].script_count > 0;
@@ -99,10 +101,23 @@ static bool report_script(const cli_session *session, const gr_script_requests *
                            requests->message);
 }
 
+// Every world of a session has the same systems.
+static void add_times(cli_profile *profile, const gr_world *world) {
+    gr_system_time time;
+    for (uint32_t i = 0; i < CLI_PROFILE_ROWS && gr_world_profile(world, i, &time); i++) {
+        profile->rows[i].name = time.name;
+        profile->rows[i].seconds += time.seconds;
+        profile->count = i + 1;
+    }
+}
+
 bool cli_session_step(cli_session *session) {
     gr_error error;
     gr_status status = gr_world_step(session->world, CLI_STEP_SECONDS, &error);
     session->steps++;
+    if (session->profile) {
+        add_times(session->profile, session->world);
+    }
     gr_script_requests requests = requests_of(session);
     session->finished = requests.finish;
     session->message = requests.finish ? requests.message : "";

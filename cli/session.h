@@ -9,6 +9,17 @@
 
 #define CLI_STEP_SECONDS (1.0f / 60.0f)
 
+enum { CLI_PROFILE_ROWS = 64 };
+
+// Where the steps' time went: a row for each of the world's systems.
+typedef struct cli_profile {
+    struct cli_profile_row {
+        const char *name;
+        double seconds;
+    } rows[CLI_PROFILE_ROWS];
+    uint32_t count;
+} cli_profile;
+
 // Fill in the first group, zero the rest, and start it.
 typedef struct cli_session {
     cli *context;
@@ -17,6 +28,7 @@ typedef struct cli_session {
     gr_tasks tasks;
     uint32_t seed; // added to the scene's
     bool without_scripts, without_chains;
+    cli_profile *profile;  // to add each step's times to, or NULL
     uint64_t instructions; // the scripts' budgets; 0 takes the default
     size_t bytes;
 

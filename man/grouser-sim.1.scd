@@ -36,6 +36,10 @@ What scripts print goes to standard error.
 *--trace* _FILE_
 	Write each step's state. See *TRACE*.
 
+*--profile*
+	Also print the mean wall time that each system took in a step. In JSON it is
+	under *profile*.
+
 *--seed* _N_
 	Add _N_ to the scene's seed for *math.random*.
 

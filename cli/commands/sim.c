@@ -19,6 +19,7 @@ static const cli_option options[] = {
     {"scene", 0, "NAME", "start in this scene (default: the pack's first)"},
     {"input", 0, "FILE", "feed the scripts' input from a YAML file"},
     {"trace", 0, "FILE", "write each step's state as a line of JSON"},
+    {"profile", 0, NULL, "say where the steps' time went, by system"},
     {"seed", 0, "N", "add N to the scene's seed for math.random"},
     {"no-scripts", 0, NULL, "run the scene without its scripts"},
     {"script-instructions", 0, "N", "the most that one callback may run (default: 1000000)"},
@@ -78,6 +79,30 @@ static double step_milliseconds(const simulation *run) {
     return run->session.steps > 0 ? 1e3 * run->seconds / (double)run->session.steps : 0.0;
 }
 
+static double row_milliseconds(const cli_session *session, uint32_t row) {
+    return 1e3 * session->profile->rows[row].seconds / (double)session->steps;
+}
+
+static json_t *describe_profile(const cli_session *session) {
+    json_t *rows = json_array();
+    for (uint32_t i = 0; i < session->profile->count; i++) {
+        json_array_append_new(rows, json_pack("{ss so}", "name", session->profile->rows[i].name, "ms",
+                                              gr_json_float((float)row_milliseconds(session, i))));
+    }
+    return rows;
+}
+
+static void print_profile(const simulation *run) {
+    const cli_session *session = &run->session;
+    printf("  %s%-20s %9s %6s%s\n", cli_paint(CLI_BOLD), "system", "ms a step", "share",
+           cli_paint(CLI_PLAIN));
+    for (uint32_t i = 0; i < session->profile->count; i++) {
+        double milliseconds = row_milliseconds(session, i);
+        printf("  %-20s %9.4f %5.1f%%\n", session->profile->rows[i].name, milliseconds,
+               100.0 * milliseconds / step_milliseconds(run));
+    }
+}
+
 static bool print_json(cli *context, const simulation *run) {
     const cli_session *session = &run->session;
     gr_world *world = session->world;
@@ -93,6 +118,9 @@ static bool print_json(cli *context, const simulation *run) {
         cli_json_entities(world, false, &error), "diagnostics", cli_json_diagnostics(&context->diagnostics));
     if (!object) {
         return refuse(session, &error);
+    }
+    if (session->profile) {
+        json_object_set_new(object, "profile", describe_profile(session));
     }
     cli_print_json(context, object);
     return true;
@@ -173,6 +201,9 @@ static bool conclude(cli *context, simulation *run) {
         return print_json(context, run);
     }
     print_summary(context, run);
+    if (run->session.profile) {
+        print_profile(run);
+    }
     return true;
 }
 
@@ -200,6 +231,7 @@ static cli_exit run_sim(cli *context) {
     session->without_scripts = cli_flag(context, "no-scripts");
     session->instructions = cli_count(context, "script-instructions", 0, 1000, UINT32_MAX);
     session->bytes = (size_t)cli_count(context, "script-memory", 0, 1, 1000) << 20;
+    session->profile = cli_flag(context, "profile") ? gr_new(context->arena, cli_profile, 1) : NULL;
     run->trace_path = cli_text(context, "trace");
     run->trace.arena = context->arena;
     if (context->misused) {

@@ -34,12 +34,14 @@ bool gr_agenda_add(const gr_allocator *allocator, gr_agenda *agenda, uint32_t id
         !gr_array_reserve(allocator, &agenda->heap, agenda->heap.count + 1)) {
         return false;
     }
+    assert(agenda->places.items[id] == 0);
     agenda->places.items[id] = ++agenda->heap.count;
     gr_agenda_move(agenda, id, due);
     return true;
 }
 
 void gr_agenda_move(gr_agenda *agenda, uint32_t id, double due) {
+    assert(id < agenda->places.capacity && agenda->places.items[id] != 0);
     settle(agenda, agenda->places.items[id] - 1, (gr_appointment){due, agenda->next_order++, id});
 }
 

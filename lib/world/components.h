@@ -17,7 +17,7 @@ typedef struct gr_placement {
     uint64_t moved_in;
     int32_t parent, first_child, next_sibling, previous_sibling;
     float size;
-    bool roams; // physics moves it, and its parent's motion does not
+    bool roams; // its body is dynamic or kinematic, so physics moves it and its parent's motion does not
 } gr_placement;
 
 // GR_COMPONENT_FORM
@@ -69,8 +69,8 @@ typedef struct gr_driver {
 // GR_COMPONENT_DIRT
 typedef struct gr_dirt_state {
     float dirt, wetness;
-    gr_surface surface; // that it was last seen on or in
-    bool stirred;       // since then
+    gr_surface surface; // that it was on or in, when that was last looked up
+    bool stirred;       // it has moved since, or a sensor has reached or left it
 } gr_dirt_state;
 
 // GR_COMPONENT_LOD

@@ -123,6 +123,7 @@ gr_status gr_create_entity(gr_world *world, const char *name, bool copy_name, gr
         world->first_free = world->records.items[index].next;
     }
     gr_entity_record *record = &world->records.items[index];
+    assert(record->generation % 2 == 0);
     *record = (gr_entity_record){.generation = record->generation + 1,
                                  .name = copy_name ? copy.memory : name,
                                  .name_copy = copy,
@@ -139,6 +140,7 @@ void gr_forget_entity(gr_world *world, gr_entity entity) {
     }
     withdraw_name(world, entity);
     gr_entity_record *record = gr_record_of(world, entity);
+    assert(record->generation % 2 == 1 && record->components == 0);
     record->generation++;
     record->next = world->first_free;
     world->first_free = (int32_t)entity.index;

@@ -59,7 +59,7 @@ static gr_status replace_figure(gr_world *world, gr_entity entity, gr_figure fig
     if (status != GR_OK) {
         GR_SWAP(gr_figure, figure, *(gr_figure *)gr_item(world, entity, GR_COMPONENT_FORM));
         if (gr_announce(world, entity, GR_COMPONENT_FORM, NULL) != GR_OK) {
-            // Better no body than one whose shape is about to be freed.
+            // The body still points at the shape that is about to be freed, so it must go.
             gr_detach(world, entity, GR_COMPONENT_VEHICLE);
             gr_detach(world, entity, GR_COMPONENT_BODY);
         }

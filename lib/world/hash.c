@@ -1,6 +1,6 @@
 #include "world/hash.h"
 
-#include "world/systems/systems.h"
+#include "world/state.h"
 
 static uint64_t fold_text(uint64_t hash, const char *text) {
     for (; *text; text++) {
@@ -68,11 +68,21 @@ static uint64_t fold_entity(uint64_t hash, const gr_world *world, gr_entity enti
     return hash;
 }
 
+// A sum, so that adding a system that has nothing to simulate changes no hash.
+static uint64_t hash_systems(const gr_world *world) {
+    uint64_t sum = 0;
+    for (uint32_t i = 0; i < world->systems.count; i++) {
+        const gr_system_def *system = &world->systems.items[i].def;
+        sum += system->hash ? system->hash(system->user, world) : 0;
+    }
+    return sum;
+}
+
 gr_status gr_world_hash(gr_world *world, uint64_t *hash, gr_error *error) {
     const gr_value *data;
     GR_TRY(gr_world_data(world, gr_no_entity(), &data, error));
     *hash = gr_fold(world->physics ? gr_physics_hash(world->physics) : 0, hash_value(data));
-    *hash = gr_fold(*hash, gr_hash_pending_actions(world));
+    *hash = gr_fold(*hash, hash_systems(world));
     for (gr_entity entity = gr_no_entity(); gr_world_next(world, &entity);) {
         GR_TRY(gr_world_data(world, entity, &data, error));
         *hash = fold_entity(gr_fold(*hash, hash_value(data)), world, entity);

@@ -49,8 +49,22 @@ static gr_status check_parent(const gr_world *world, gr_entity entity, gr_entity
     return GR_OK;
 }
 
+// Whether its siblings, or its parent, link back to it.
+__attribute__((unused)) static bool is_linked(const gr_world *world, int32_t index) {
+    const gr_placement *placement = placement_at(world, index);
+    int32_t before = placement->previous_sibling;
+    int32_t after = placement->next_sibling;
+    if (placement->parent == GR_NONE) {
+        return before == GR_NONE && after == GR_NONE;
+    }
+    return (after == GR_NONE || placement_at(world, after)->previous_sibling == index) &&
+           index == (before == GR_NONE ? placement_at(world, placement->parent)->first_child
+                                       : placement_at(world, before)->next_sibling);
+}
+
 static void link_to_parent(const gr_world *world, gr_entity entity, gr_entity parent) {
     gr_placement *placement = gr_placement_of(world, entity);
+    assert(placement->parent == GR_NONE && entity.index != parent.index);
     gr_placement *above = gr_placement_of(world, parent);
     placement->parent = (int32_t)parent.index;
     placement->next_sibling = above->first_child;
@@ -58,9 +72,12 @@ static void link_to_parent(const gr_world *world, gr_entity entity, gr_entity pa
         placement_at(world, above->first_child)->previous_sibling = (int32_t)entity.index;
     }
     above->first_child = (int32_t)entity.index;
+    assert(is_linked(world, (int32_t)entity.index));
 }
 
-static void unlink_from_parent(const gr_world *world, gr_placement *placement) {
+static void unlink_from_parent(const gr_world *world, gr_entity entity) {
+    assert(is_linked(world, (int32_t)entity.index));
+    gr_placement *placement = gr_placement_of(world, entity);
     if (placement->previous_sibling != GR_NONE) {
         placement_at(world, placement->previous_sibling)->next_sibling = placement->next_sibling;
     } else if (placement->parent != GR_NONE) {
@@ -108,7 +125,7 @@ gr_status gr_entity_destroy(gr_world *world, gr_entity entity, gr_error *error) 
             GR_TRY(gr_entity_destroy(world, gr_entity_with_index(world, child), error));
         }
         gr_leave_systems(world, entity, 0);
-        unlink_from_parent(world, gr_placement_of(world, entity));
+        unlink_from_parent(world, entity);
     }
     gr_forget_entity(world, entity);
     return GR_OK;
@@ -120,6 +137,7 @@ gr_status gr_carry_children(gr_world *world, gr_entity entity, gr_error *error) 
     const gr_placement *placement = gr_placement_of(world, entity);
     for (int32_t i = placement->first_child; i != GR_NONE; i = placement_at(world, i)->next_sibling) {
         gr_placement *child = placement_at(world, i);
+        assert(child->parent == (int32_t)entity.index);
         if (!child->roams) {
             gr_advance_placement(world, child, compose(placement->world, child->local));
             GR_TRY(gr_announce(world, gr_entity_with_index(world, i), GR_COMPONENT_TRANSFORM, error));
@@ -174,11 +192,11 @@ gr_status gr_entity_set_parent(gr_world *world, gr_entity entity, gr_entity pare
         GR_TRY(check_parent(world, entity, parent, error));
     }
     gr_placement *placement = gr_placement_of(world, entity);
-    unlink_from_parent(world, placement);
+    unlink_from_parent(world, entity);
     if (parent.generation != 0) {
         link_to_parent(world, entity, parent);
     }
-    // It goes nowhere, but its colliders may now ride on another body.
+    // The move is announced although its transform is the same: its colliders may have another carrier now.
     return send_to(world, entity, placement->world, false, error);
 }
 

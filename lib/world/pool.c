@@ -7,6 +7,8 @@ bool gr_pool_reserve(const gr_allocator *allocator, gr_pool *pool, uint32_t coun
 
 bool gr_pool_add(const gr_allocator *allocator, gr_pool *pool, gr_entity owner) {
     if (gr_pool_has(pool, owner.index)) {
+        // An owner must leave every pool before its index is used again.
+        assert(gr_same_entity(pool->owners.items[pool->slots.items[owner.index] - 1], owner));
         return true;
     }
     uint32_t place = pool->owners.count;
@@ -27,7 +29,8 @@ void gr_pool_remove(gr_pool *pool, uint32_t index) {
         return;
     }
     uint32_t place = pool->slots.items[index] - 1;
-    uint32_t last = --pool->owners.count;
+    uint32_t last = pool->owners.count - 1;
+    assert(place <= last && pool->owners.items[place].index == index);
     gr_entity moved = pool->owners.items[last];
     pool->owners.items[place] = moved;
     pool->slots.items[moved.index] = place + 1;
@@ -35,6 +38,7 @@ void gr_pool_remove(gr_pool *pool, uint32_t index) {
     if (pool->item_size > 0 && place != last) {
         memcpy(gr_pool_at(pool, place), gr_pool_at(pool, last), pool->item_size);
     }
+    pool->owners.count = last;
 }
 
 void gr_pool_release(const gr_allocator *allocator, gr_pool *pool) {

@@ -19,16 +19,18 @@ static inline bool gr_pool_has(const gr_pool *pool, uint32_t index) {
 }
 
 static inline void *gr_pool_at(const gr_pool *pool, uint32_t place) {
+    assert(place < pool->owners.count);
     return pool->items + (size_t)place * pool->item_size;
 }
 
 // The entity must be in the pool.
 static inline void *gr_pool_item(const gr_pool *pool, uint32_t index) {
+    assert(gr_pool_has(pool, index) && pool->owners.items[pool->slots.items[index] - 1].index == index);
     return gr_pool_at(pool, pool->slots.items[index] - 1);
 }
 
-// Finding an item that is out of the cache takes two waits. This begins the first for an entity
-// that is needed later, and the second for one that is needed sooner.
+// Finding an item can miss the cache twice: for its slot, then for the item. This prefetches the slot of an
+// entity that is needed later, and the item of one that is needed sooner.
 GR_PREFETCHER void gr_pool_prefetch(const gr_pool *pool, uint32_t later, uint32_t sooner) {
     if (later < pool->slots.capacity) {
         __builtin_prefetch(&pool->slots.items[later]);

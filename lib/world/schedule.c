@@ -1,17 +1,67 @@
 // Which systems an entity belongs to, and the order in which systems run.
-#include "world/state.h"
+#include "world/systems/systems.h"
 
-gr_status gr_install_system(gr_world *world, const gr_system *system, gr_error *error) {
+// Within a phase, they run in this order.
+static const gr_system_def *const built_in_systems[] = {
+    &gr_pose_system,           // joints turn
+    &gr_vehicle_push_system,   // springs and tracks push the hull
+    &gr_physics_system,        // bodies move
+    &gr_transform_system,      // children follow
+    &gr_vehicle_follow_system, // wheels and chains meet the ground
+    &gr_action_system,         // events and timers take effect
+    &gr_dirt_system,           // vehicles cake, wash and dry
+    &gr_lod_system,            // models change their level of detail
+};
+
+static void destroy_system(const gr_world *world, const gr_system_def *system) {
+    if (system->destroy) {
+        system->destroy(system->user);
+    }
+    if (system->state_size > 0) {
+        gr_release(world->allocator, system->user, system->state_size, 1);
+    }
+}
+
+static gr_status allocate_state(gr_world *world, gr_system_def *system, gr_error *error) {
+    if (system->state_size > 0) {
+        void *state = gr_allocate(world->allocator, system->state_size, 1);
+        if (!state) {
+            return gr_fail_memory(error);
+        }
+        system->user = system->user ? memcpy(state, system->user, system->state_size) : state;
+    }
+    return GR_OK;
+}
+
+static gr_status append_system(gr_world *world, gr_system system, gr_error *error) {
     if (world->systems.count == GR_MAX_SYSTEMS) {
         return gr_fail(error, GR_ERROR_LIMIT, "a world has at most %d systems", GR_MAX_SYSTEMS);
     }
-    if (!gr_array_push(world->allocator, &world->systems, *system)) {
+    if (!gr_array_push(world->allocator, &world->systems, system)) {
         return gr_fail_memory(error);
     }
     gr_system *systems = world->systems.items;
     for (uint32_t i = world->systems.count - 1; i > 0 && systems[i - 1].def.phase > systems[i].def.phase;
          i--) {
         GR_SWAP(gr_system, systems[i - 1], systems[i]);
+    }
+    return GR_OK;
+}
+
+static gr_status add_system(gr_world *world, gr_system system, gr_error *error) {
+    GR_TRY(allocate_state(world, &system.def, error));
+    gr_status status = system.def.create ? system.def.create(system.def.user, world, error) : GR_OK;
+    status = status == GR_OK ? append_system(world, system, error) : status;
+    // With neither, nothing has been made, and `user` is still the caller's.
+    if (status != GR_OK && (system.def.create || system.def.state_size > 0)) {
+        destroy_system(world, &system.def);
+    }
+    return status;
+}
+
+gr_status gr_add_built_in_systems(gr_world *world, gr_error *error) {
+    for (size_t i = 0; i < GR_COUNT(built_in_systems); i++) {
+        GR_TRY(add_system(world, (gr_system){.def = *built_in_systems[i], .built_in = true}, error));
     }
     return GR_OK;
 }
@@ -24,7 +74,25 @@ gr_status gr_world_add_system(gr_world *world, const gr_system_def *def, gr_erro
     if ((uint32_t)system.def.phase > GR_PHASE_AFTER_PHYSICS) {
         return gr_fail(error, GR_ERROR_ARGUMENT, "the system's phase is not a gr_phase");
     }
-    return gr_install_system(world, &system, error);
+    system.def.name = system.def.name ? system.def.name : "";
+    system.def.watches = system.def.changed ? system.def.watches : 0;
+    return add_system(world, system, error);
+}
+
+void gr_destroy_systems(gr_world *world) {
+    for (uint32_t i = 0; i < world->systems.count; i++) {
+        destroy_system(world, &world->systems.items[i].def);
+    }
+    gr_array_release(world->allocator, &world->systems);
+}
+
+void *gr_world_system(const gr_world *world, const char *name) {
+    for (uint32_t i = 0; i < world->systems.count && name; i++) {
+        if (strcmp(world->systems.items[i].def.name, name) == 0) {
+            return world->systems.items[i].def.user;
+        }
+    }
+    return NULL;
 }
 
 // Membership
@@ -61,9 +129,9 @@ void gr_leave_systems(gr_world *world, gr_entity entity, gr_component_set kept) 
 
 gr_status gr_announce(gr_world *world, gr_entity entity, gr_component_id component, gr_error *error) {
     for (uint32_t i = 0; i < world->systems.count; i++) {
-        const gr_system *system = &world->systems.items[i];
+        const gr_system_def *system = &world->systems.items[i].def;
         if (system->watches & GR_SET(component)) {
-            GR_TRY(system->changed(world, entity, component, error));
+            GR_TRY(system->changed(system->user, world, entity, component, error));
         }
     }
     return gr_join_systems(world, entity, error);
@@ -95,11 +163,15 @@ static uint32_t count_independent(const gr_system *systems, uint32_t available) 
 
 static void run_share(void *context, uint32_t worker) {
     const wave *running = context;
+    double (*clock)(void) = running->world->def.clock;
     for (uint32_t i = worker; i < running->count; i += running->workers) {
-        const gr_system_def *system = &running->systems[i].def;
-        gr_error *result = &running->systems[i].result;
-        result->status =
-            system->update ? system->update(system->user, running->world, running->dt, result) : GR_OK;
+        gr_system *system = &running->systems[i];
+        if (system->def.update) {
+            double start = clock ? clock() : 0.0;
+            system->result.status =
+                system->def.update(system->def.user, running->world, running->dt, &system->result);
+            system->seconds = clock ? clock() - start : 0.0;
+        }
     }
 }
 
@@ -119,8 +191,7 @@ static gr_status run_wave(wave *running, gr_error *error) {
     for (uint32_t i = 0; i < running->count; i++) {
         const gr_system *system = &running->systems[i];
         if (system->result.status != GR_OK && system->result.message[0] == '\0') {
-            return gr_fail(error, system->result.status, "the system '%s' failed",
-                           system->def.name ? system->def.name : "");
+            return gr_fail(error, system->result.status, "the system '%s' failed", system->def.name);
         }
         if (system->result.status != GR_OK) {
             return gr_fail(error, system->result.status, "%s", system->result.message);
@@ -137,4 +208,15 @@ gr_status gr_run_systems(gr_world *world, float dt, gr_error *error) {
         first += running.count;
     }
     return GR_OK;
+}
+
+bool gr_world_profile(const gr_world *world, uint32_t index, gr_system_time *time) {
+    for (uint32_t i = 0; i < world->systems.count; i++) {
+        const gr_system *system = &world->systems.items[i];
+        if (system->def.update && index-- == 0) {
+            *time = (gr_system_time){system->def.name, system->seconds};
+            return true;
+        }
+    }
+    return false;
 }

@@ -5,7 +5,6 @@
 #include "physics/hosting.h"
 #include "world/form.h"
 #include "world/hierarchy.h"
-#include "world/systems/systems.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -21,6 +20,7 @@ typedef struct family {
     const gr_spawn_def *spawn; // NULL for a scene
     const char *root_name;     // of what is spawned
     const gr_model *model;     // of a spawned model
+    const gr_prefab *prefab;   // or NULL
     gr_entity *members;
 } family;
 
@@ -95,9 +95,6 @@ static gr_status furnish_member(gr_world *world, const family *made, uint32_t in
     } else if (has_form(source)) {
         GR_TRY(gr_attach_form(world, entity, error));
     }
-    if (source->action_count > 0) {
-        GR_TRY(gr_attach_actions(world, entity, made->members, error));
-    }
     return load_components(world, entity, &source->components, error);
 }
 
@@ -119,6 +116,15 @@ static gr_status run_pass(gr_world *world, const family *made,
     return GR_OK;
 }
 
+static gr_status tell_systems(gr_world *world, const family *made, gr_error *error) {
+    gr_family told = {made->origin.scene, made->prefab, made->members, made->count};
+    for (uint32_t i = 0; i < world->systems.count; i++) {
+        const gr_system_def *system = &world->systems.items[i].def;
+        GR_TRY(system->spawned ? system->spawned(system->user, world, &told, error) : GR_OK);
+    }
+    return GR_OK;
+}
+
 // In passes, so that each member can refer to any other, and systems meet only whole entities.
 static gr_status run_passes(gr_world *world, const family *made, gr_error *error) {
     GR_TRY(run_pass(world, made, create_member, error));
@@ -126,6 +132,7 @@ static gr_status run_passes(gr_world *world, const family *made, gr_error *error
     if (!made->spawn && !gr_end_loading_bodies(world->physics)) {
         return gr_fail_memory(error);
     }
+    GR_TRY(tell_systems(world, made, error));
     return run_pass(world, made, complete_member, error);
 }
 
@@ -155,7 +162,7 @@ gr_status gr_world_add_assets(gr_world *world, const gr_assets *assets, gr_error
     return gr_array_push(world->allocator, &world->packs, assets) ? GR_OK : gr_fail_memory(error);
 }
 
-// A large array that grew as it filled would be copied several times over. A little is left to spawn into.
+// Reserves the large arrays once, with a few spare items, instead of growing them as they fill.
 static bool make_room(gr_world *world, const gr_scene *scene) {
     enum { SPARE = 16 };
     uint32_t forms = 0;
@@ -218,8 +225,11 @@ static gr_status spawn_family(gr_world *world, family made, const char *kind, gr
 gr_status gr_spawn_prefab(gr_world *world, gr_origin origin, const gr_prefab *prefab, const gr_spawn_def *def,
                           gr_entity *spawned, gr_error *error) {
     GR_TRY(check_scripts(world, origin.scene, error));
-    family made = {
-        .origin = origin, .sources = prefab->entities, .count = prefab->entity_count, .spawn = def};
+    family made = {.origin = origin,
+                   .sources = prefab->entities,
+                   .count = prefab->entity_count,
+                   .spawn = def,
+                   .prefab = prefab};
     return spawn_family(world, made, prefab->name, spawned, error);
 }
 

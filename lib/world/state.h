@@ -1,12 +1,11 @@
 // What a world is made of.
 //
 // Each entity has a record, and each kind of component a pool. Systems never call each other. One that
-// changes a component announces it, and those that watch the component hear of it at once: a switch sets the
-// form, and physics, pose and level of detail each catch up in their own way. Nothing loops over all
-// entities in a step. A system works from the bodies that moved, from events, or from an agenda.
+// changes a component announces it, and those that watch the component are called at once: when a switch sets
+// the form, physics rebuilds the body and pose the joints. Nothing loops over all entities in a step. A
+// system works from the bodies that moved, from events, or from an agenda.
 #pragma once
 
-#include "world/agenda.h"
 #include "world/components.h"
 #include "world/pool.h"
 
@@ -40,21 +39,11 @@ typedef struct gr_component_kind {
 } gr_component_kind;
 
 typedef struct gr_system {
-    gr_system_def def;
+    gr_system_def def; // `user` is the state that the world keeps, if `state_size` is set
     bool built_in;
-    gr_component_set watches;
-    // A watched component was attached or has changed.
-    gr_status (*changed)(gr_world *world, gr_entity entity, gr_component_id component, gr_error *error);
     gr_error result; // of `update`, when it runs beside others
+    double seconds;
 } gr_system;
-
-// An action that waits for its timer or its delay.
-typedef struct gr_pending_action {
-    gr_entity owner, target;
-    const gr_action *action;
-    gr_origin origin;
-    bool timer;
-} gr_pending_action;
 
 typedef struct gr_input {
     gr_allocation name;
@@ -88,28 +77,12 @@ struct gr_world {
     GR_ARRAY(gr_input) inputs;
     gr_store store;
     gr_data_keeper keeper;
-
-    // Each of these belongs to one system.
-    gr_pool turning, driving, weathering;
-    bool has_surfaces; // of mud or water
-    struct {
-        gr_agenda agenda;
-        GR_ARRAY(gr_pending_action) pending_actions;
-        GR_ARRAY(uint32_t) free;
-        double horizon; // all that was due before this has been done
-    } actions;
-    struct {
-        gr_agenda agenda;
-        gr_vec3 viewer;
-        double travelled;
-        bool has_viewer;
-        gr_entity camera; // that is the viewer, until the host sets one
-    } lod;
 };
 
 // Entities
 
 static inline gr_entity_record *gr_record_of(const gr_world *world, gr_entity entity) {
+    assert(entity.index < world->records.count);
     return &world->records.items[entity.index];
 }
 
@@ -132,13 +105,19 @@ void gr_forget_entity(gr_world *world, gr_entity entity);
 
 // Components. These trust their ids.
 
+// For a system's `create`: describes one of the world's own components.
+static inline void gr_define_component(gr_world *world, gr_component_id component, uint32_t item_size,
+                                       gr_release_function *release) {
+    world->components[component] = (gr_component_kind){.pool.item_size = item_size, .release = release};
+}
+
 // The item, or NULL.
 static inline void *gr_find_item(const gr_world *world, gr_entity entity, gr_component_id component) {
     const gr_pool *pool = &world->components[component].pool;
     return gr_pool_has(pool, entity.index) ? gr_pool_item(pool, entity.index) : NULL;
 }
 
-// In a large scene, what moves is seldom in the cache. A loop over `moved` asks this far ahead for it.
+// In a large scene, what moves is seldom in the cache. A loop over `moved` prefetches this many items ahead.
 enum { GR_MOVES_AHEAD = 8 };
 
 GR_PREFETCHER void gr_prefetch_moved(const gr_world *world, uint32_t i, gr_component_id component) {
@@ -186,7 +165,8 @@ gr_status gr_join_systems(gr_world *world, gr_entity entity, gr_error *error);
 // Tells each system that needs more than the components that it will keep.
 void gr_leave_systems(gr_world *world, gr_entity entity, gr_component_set kept);
 
-gr_status gr_install_system(gr_world *world, const gr_system *system, gr_error *error);
+gr_status gr_add_built_in_systems(gr_world *world, gr_error *error);
+void gr_destroy_systems(gr_world *world);
 gr_status gr_run_systems(gr_world *world, float dt, gr_error *error);
 
 // spawn.c

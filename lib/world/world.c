@@ -1,31 +1,18 @@
 // A world's life: creating, stepping and destroying it.
 #include "world/form.h"
 #include "world/state.h"
-#include "world/systems/systems.h"
 
 enum { MAX_INPUTS = 1024 };
 
-static const struct {
-    uint32_t item_size;
-    gr_release_function *release;
-} built_in_components[GR_COMPONENT_BUILT_IN_COUNT] = {
-    [GR_COMPONENT_TRANSFORM] = {sizeof(gr_placement), NULL},
-    [GR_COMPONENT_FORM] = {sizeof(gr_figure), gr_release_figure},
-    [GR_COMPONENT_SWITCH] = {sizeof(gr_switch), NULL},
-    [GR_COMPONENT_POSE] = {sizeof(gr_pose), gr_release_pose},
-    [GR_COMPONENT_BODY] = {sizeof(gr_body_link), gr_release_body},
-    [GR_COMPONENT_VEHICLE] = {sizeof(gr_driver), gr_release_driver},
-    [GR_COMPONENT_DIRT] = {sizeof(gr_dirt_state), gr_release_dirt},
-    [GR_COMPONENT_LOD] = {sizeof(gr_detail), gr_release_detail},
-    [GR_COMPONENT_ACTIONS] = {sizeof(gr_actions), gr_release_actions},
-    [GR_COMPONENT_SCRIPT] = {1, NULL}, // a tag: the source names the script
-    [GR_COMPONENT_DATA] = {sizeof(gr_store), gr_release_store},
-};
-
-static const gr_system *const built_in_systems[] = {
-    &gr_pose_system,           &gr_vehicle_push_system, &gr_physics_system, &gr_transform_system,
-    &gr_vehicle_follow_system, &gr_action_system,       &gr_dirt_system,    &gr_lod_system,
-};
+// The components that no one system owns. Each system defines its own as it is created.
+static void define_shared_components(gr_world *world) {
+    world->component_count = GR_COMPONENT_BUILT_IN_COUNT;
+    gr_define_component(world, GR_COMPONENT_TRANSFORM, sizeof(gr_placement), NULL);
+    gr_define_component(world, GR_COMPONENT_FORM, sizeof(gr_figure), gr_release_figure);
+    gr_define_component(world, GR_COMPONENT_SWITCH, sizeof(gr_switch), NULL);
+    gr_define_component(world, GR_COMPONENT_SCRIPT, 1, NULL); // a tag: the source names the script
+    gr_define_component(world, GR_COMPONENT_DATA, sizeof(gr_store), gr_release_store);
+}
 
 gr_status gr_world_create(const gr_world_def *def, gr_world **created, gr_error *error) {
     *created = NULL;
@@ -37,19 +24,11 @@ gr_status gr_world_create(const gr_world_def *def, gr_world **created, gr_error 
     world->def = full;
     world->allocator = &world->def.allocator;
     world->first_free = GR_NONE;
-    world->component_count = GR_COMPONENT_BUILT_IN_COUNT;
-    for (gr_component_id i = 0; i < GR_COMPONENT_BUILT_IN_COUNT; i++) {
-        world->components[i].pool.item_size = built_in_components[i].item_size;
-        world->components[i].release = built_in_components[i].release;
-    }
-    for (size_t i = 0; i < GR_COUNT(built_in_systems); i++) {
-        gr_system system = *built_in_systems[i];
-        system.built_in = true;
-        gr_status status = gr_install_system(world, &system, error);
-        if (status != GR_OK) {
-            gr_world_destroy(world);
-            return status;
-        }
+    define_shared_components(world);
+    gr_status status = gr_add_built_in_systems(world, error);
+    if (status != GR_OK) {
+        gr_world_destroy(world);
+        return status;
     }
     *created = world;
     return GR_OK;
@@ -77,12 +56,7 @@ void gr_world_destroy(gr_world *world) {
         return;
     }
     release_entities(world);
-    for (uint32_t i = 0; i < world->systems.count; i++) {
-        const gr_system_def *system = &world->systems.items[i].def;
-        if (system->destroy) {
-            system->destroy(system->user);
-        }
-    }
+    gr_destroy_systems(world);
     for (uint32_t i = 0; i < world->inputs.count; i++) {
         gr_release_block(world, &world->inputs.items[i].name);
     }
@@ -90,18 +64,10 @@ void gr_world_destroy(gr_world *world) {
 
     gr_allocator allocator = world->def.allocator;
     gr_array_release(&allocator, &world->packs);
-    gr_array_release(&allocator, &world->systems);
     gr_array_release(&allocator, &world->moved);
     gr_array_release(&allocator, &world->events);
     gr_array_release(&allocator, &world->switches);
     gr_array_release(&allocator, &world->inputs);
-    gr_pool_release(&allocator, &world->turning);
-    gr_pool_release(&allocator, &world->driving);
-    gr_pool_release(&allocator, &world->weathering);
-    gr_agenda_release(&allocator, &world->actions.agenda);
-    gr_array_release(&allocator, &world->actions.pending_actions);
-    gr_array_release(&allocator, &world->actions.free);
-    gr_agenda_release(&allocator, &world->lod.agenda);
     gr_release(&allocator, world, 1, sizeof *world);
 }
 

@@ -135,6 +135,74 @@ static void independent_systems_share_threads_and_others_wait(void **state) {
     cli_stop_threads(&host.threads);
 }
 
+// A system as a library would write it, which counts into state that the world keeps for it.
+typedef struct census {
+    uint32_t weight, members, reforms;
+    bool created;
+    bool *destroyed;
+} census;
+
+static gr_status create_census(void *user, gr_world *world, gr_error *error) {
+    (void)world, (void)error;
+    ((census *)user)->created = true;
+    return GR_OK;
+}
+
+static gr_status count_family(void *user, gr_world *world, const gr_family *family, gr_error *error) {
+    (void)error;
+    const gr_scene_entity *sources = family->prefab ? family->prefab->entities : family->scene->entities;
+    assert_ptr_equal(view_of(world, family->members[family->count - 1]).source, &sources[family->count - 1]);
+    ((census *)user)->members += family->count;
+    return GR_OK;
+}
+
+static gr_status count_form(void *user, gr_world *world, gr_entity entity, gr_component_id component,
+                            gr_error *error) {
+    (void)world, (void)entity, (void)error;
+    assert_int_equal(component, GR_COMPONENT_FORM);
+    ((census *)user)->reforms++;
+    return GR_OK;
+}
+
+static uint64_t hash_census(void *user, const gr_world *world) {
+    (void)world;
+    return ((census *)user)->weight;
+}
+
+static void destroy_census(void *user) { *((census *)user)->destroyed = true; }
+
+static void a_system_is_one_descriptor_with_its_own_state(void **state) {
+    gr_assets *assets = stage_assets(*state);
+    bool destroyed = false;
+    const gr_system_def def = {.name = "census",
+                               .user = &(census){.destroyed = &destroyed},
+                               .state_size = sizeof(census),
+                               .watches = GR_SET(GR_COMPONENT_FORM),
+                               .create = create_census,
+                               .spawned = count_family,
+                               .changed = count_form,
+                               .hash = hash_census,
+                               .destroy = destroy_census};
+    gr_world *world;
+    assert_ok(gr_world_create(NULL, &world, NULL));
+    assert_ok(gr_world_add_system(world, &def, NULL));
+    assert_ok(gr_world_start(world, assets, assets->scenes, NULL));
+    census *counts = gr_world_system(world, "census");
+    assert_true(counts->created && counts != def.user && !gr_world_system(world, "censor"));
+    assert_int_equal(counts->members, STAGE_ENTITIES);
+    counts->reforms = 0;
+    assert_ok(gr_entity_set_state(world, gr_world_find(world, "tank"), "wreck", NULL));
+    assert_int_equal(counts->reforms, 1);
+    uint64_t before;
+    uint64_t after;
+    assert_ok(gr_world_hash(world, &before, NULL));
+    counts->weight++;
+    assert_ok(gr_world_hash(world, &after, NULL));
+    assert_true(before != after);
+    gr_world_destroy(world);
+    assert_true(destroyed);
+}
+
 static gr_status attach_scripts(gr_world *world, gr_allocator allocator) {
 #ifdef GROUSER_SCRIPT
     gr_scripts_def def = gr_default_scripts_def();
@@ -207,6 +275,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         arena_test(a_system_is_told_who_gains_and_loses_what_it_needs),
         arena_test(independent_systems_share_threads_and_others_wait),
+        arena_test(a_system_is_one_descriptor_with_its_own_state),
         arena_test(each_allocation_may_fail),
         arena_test(a_warm_step_allocates_nothing),
     };

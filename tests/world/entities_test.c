@@ -2,7 +2,6 @@
 #include "tests/support/random.h"
 #include "tests/support/test.h"
 #include "tests/support/world_stage.h"
-#include "world/state.h"
 
 static gr_world *start(gr_arena *arena) {
     gr_assets *assets = stage_assets(arena);
@@ -229,7 +228,7 @@ static gr_entity park_tank(gr_world *world) {
     gr_entity tank = gr_world_find(world, "tank");
     assert_ok(gr_entity_drive(world, tank, (gr_drive){.left_brake = 1, .right_brake = 1}, NULL));
     run_world(world, 300);
-    assert_int_equal(world->driving.owners.count + world->weathering.owners.count, 0);
+    assert_false(gr_body_is_awake(gr_world_physics(world), view_of(world, tank).body));
     return tank;
 }
 

@@ -103,6 +103,17 @@ class Sim(harness.Case):
         self.assertGreater(end["moving"]["vehicle"]["dirt"], 0.3)
         self.assertNear([end[name]["vehicle"]["dirt"] for name in ("parked", "away")], [0, 0], 0.01)
 
+    def test_the_profile_accounts_for_the_step(self):
+        self.run_scene([f"{{box: 1, position: [0, {i + 1}, 0], body: {{}}}}" for i in range(30)], 0)
+        result = self.json("sim", "scene.yaml", "--steps", 30, "--profile")
+        times = {row["name"]: row["ms"] for row in result["profile"]}
+        self.assertLessEqual({"pose", "physics", "action", "lod"}, set(times))
+        self.assertGreater(times["physics"], 0)
+        self.assertLessEqual(sum(times.values()), result["step_ms"])
+        self.assertEqual(result["hash"], self.json("sim", "scene.yaml", "--steps", 30)["hash"])
+        table = self.grouser("sim", "scene.yaml", "--profile").stdout
+        self.assertRegex(table, r"physics +\d+\.\d+ +\d+\.\d%")
+
     def test_bad_requests(self):
         self.run_scene([], 1)
         self.grouser("sim", "scene.yaml", "--steps", "many", status=2)

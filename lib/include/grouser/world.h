@@ -41,10 +41,11 @@ typedef struct gr_world_def {
     bool without_chains;  // leave the tracks' chains at rest, as a server may
     gr_allocator allocator;
     gr_tasks tasks;
+    double (*clock)(void); // seconds, from any thread, for gr_world_profile; NULL times nothing
 } gr_world_def;
 
 static inline gr_world_def gr_default_world_def(void) {
-    gr_world_def def = {false, false, false, {NULL, NULL, NULL}, {NULL, 0, NULL}};
+    gr_world_def def = {false, false, false, {NULL, NULL, NULL}, {NULL, 0, NULL}, NULL};
     return def;
 }
 
@@ -297,7 +298,15 @@ GR_API void *gr_world_components(const gr_world *world, gr_component_id componen
 
 typedef enum gr_phase { GR_PHASE_SCRIPTS, GR_PHASE_BEFORE_PHYSICS, GR_PHASE_AFTER_PHYSICS } gr_phase;
 
-// Any callback may be NULL. `gained` and `lost` must not make or destroy entities.
+// Entities that were made together, from a scene or from one of its prefabs.
+typedef struct gr_family {
+    const gr_scene *scene;    // NULL for a spawned model or an empty entity
+    const gr_prefab *prefab;  // NULL unless it was spawned from one
+    const gr_entity *members; // in the order of their sources, so the sources' indices apply
+    uint32_t count;
+} gr_family;
+
+// Any callback may be NULL. Only `update` may make or destroy entities.
 typedef struct gr_system_def {
     const char *name;       // for messages; must outlive the world
     gr_phase phase;         // within one, the world's own systems run first, then others as they were added
@@ -311,15 +320,42 @@ typedef struct gr_system_def {
     gr_status (*update)(void *user, gr_world *world, float dt, gr_error *error);
     void (*destroy)(void *user); // with the world
     void *user;
+
+    // If this is not 0, the world keeps that many bytes for the system and passes them in place of `user`.
+    // They start as a copy of what `user` points to, or zeroed if that is NULL.
+    size_t state_size;
+    // As the system is added; it may add components. If it fails, `destroy` is called at once.
+    gr_status (*create)(void *user, gr_world *world, gr_error *error);
+    // The members have their components, and no system has gained them yet. A failure destroys them all.
+    gr_status (*spawned)(void *user, gr_world *world, const gr_family *family, gr_error *error);
+    // One of `watches` was attached, or changed by a call. Bodies that physics moves are not reported.
+    gr_component_set watches;
+    gr_status (*changed)(void *user, gr_world *world, gr_entity entity, gr_component_id component,
+                         gr_error *error);
+    // Of what the system simulates, for gr_world_hash. Return 0 while there is nothing.
+    uint64_t (*hash)(void *user, const gr_world *world);
 } gr_system_def;
 
 static inline gr_system_def gr_default_system_def(void) {
-    gr_system_def def = {NULL, GR_PHASE_BEFORE_PHYSICS, 0, 0, 0, false, NULL, NULL, NULL, NULL, NULL};
+    gr_system_def def;
+    memset(&def, 0, sizeof def);
+    def.phase = GR_PHASE_BEFORE_PHYSICS;
     return def;
 }
 
 // Before gr_world_start.
 GR_API gr_status gr_world_add_system(gr_world *world, const gr_system_def *def, gr_error *error);
+
+// What the callbacks of the first system with this name get as `user`, or NULL if there is no such system.
+GR_API void *gr_world_system(const gr_world *world, const char *name);
+
+typedef struct gr_system_time {
+    const char *name;
+    double seconds; // in the latest step, by the world's `clock`
+} gr_system_time;
+
+// Counts the systems that have an `update`, in the order in which they run. False past the last.
+GR_API bool gr_world_profile(const gr_world *world, uint32_t index, gr_system_time *time);
 
 GR_END_DECLS
 

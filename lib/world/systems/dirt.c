@@ -14,6 +14,12 @@ enum { MAX_NEIGHBOURS = 64 };
 // Steps between two looks at what a vehicle is in.
 enum { LOOK_INTERVAL = 6 };
 
+typedef struct dirt_system {
+    const gr_allocator *allocator;
+    gr_pool weathering; // the entities whose dirt or wetness may change
+    bool has_surfaces;  // some body is mud or water, or has been
+} dirt_system;
+
 static gr_surface surface_of(const gr_world *world, gr_entity entity) {
     return gr_entity_exists(world, entity) ? gr_record_of(world, entity)->source->surface : GR_SURFACE_PLAIN;
 }
@@ -21,7 +27,7 @@ static gr_surface surface_of(const gr_world *world, gr_entity entity) {
 // Water outweighs mud, and mud plain ground, as they are ordered in gr_surface.
 static gr_surface wetter(gr_surface a, gr_surface b) { return GR_MAX(a, b); }
 
-// A vehicle's collider stops short of the ground, so its bounds are what meets a shallow puddle.
+// Tests the vehicle's bounds, since its collider stops short of the ground and would miss a shallow puddle.
 static gr_surface find_puddle(const gr_world *world, gr_entity entity, gr_body_id hull) {
     gr_aabb bounds = ((const gr_figure *)gr_item(world, entity, GR_COMPONENT_FORM))->bounds;
     gr_vec3 half_extents = gr_max3(gr_scale(gr_aabb_size(bounds), 0.5f), gr_splat(THINNEST_BOX));
@@ -77,7 +83,7 @@ static void weather(const gr_driver *driver, gr_dirt_state *state, float dt) {
     state->wetness = gr_max(state->wetness - dt / SECONDS_TO_DRY, 0.0f);
 }
 
-// Returns whether there may be more to come.
+// Returns whether it needs another visit.
 static bool visit(const gr_world *world, gr_entity entity, float dt) {
     gr_dirt_state *state = gr_item(world, entity, GR_COMPONENT_DIRT);
     const gr_driver *driver = gr_find_item(world, entity, GR_COMPONENT_VEHICLE);
@@ -92,55 +98,74 @@ static bool visit(const gr_world *world, gr_entity entity, float dt) {
     return state->stirred || state->dirt != before.dirt || state->wetness != before.wetness;
 }
 
-// False if memory ran out.
-static bool stir(gr_world *world, gr_entity entity) {
+// Has its surface looked up again. False if memory ran out.
+static bool stir(dirt_system *system, const gr_world *world, gr_entity entity) {
     gr_dirt_state *state = gr_find_item(world, entity, GR_COMPONENT_DIRT);
     if (!state || !gr_entity_exists(world, entity)) {
         return true;
     }
     state->stirred = true;
-    return gr_pool_add(world->allocator, &world->weathering, entity);
+    return gr_pool_add(world->allocator, &system->weathering, entity);
 }
 
 static gr_status update(void *user, gr_world *world, float dt, gr_error *error) {
-    (void)user;
-    if (!world->has_surfaces) {
+    dirt_system *system = user;
+    if (!system->has_surfaces) {
         return GR_OK;
     }
     bool listed = true;
     for (uint32_t i = 0; i < world->moved.count; i++) {
-        listed &= stir(world, world->moved.items[i]);
+        listed &= stir(system, world, world->moved.items[i]);
     }
     for (uint32_t i = 0; i < world->events.count; i++) {
         const gr_event *event = &world->events.items[i];
-        listed &= (event->type != GR_EVENT_ENTER && event->type != GR_EVENT_LEAVE) || stir(world, event->b);
+        listed &=
+            (event->type != GR_EVENT_ENTER && event->type != GR_EVENT_LEAVE) || stir(system, world, event->b);
     }
-    for (uint32_t i = world->weathering.owners.count; i-- > 0;) {
-        gr_entity entity = world->weathering.owners.items[i];
+    for (uint32_t i = system->weathering.owners.count; i-- > 0;) {
+        gr_entity entity = system->weathering.owners.items[i];
         if (!visit(world, entity, dt)) {
-            gr_pool_remove(&world->weathering, entity.index);
+            gr_pool_remove(&system->weathering, entity.index);
         }
     }
     return listed ? GR_OK : gr_fail_memory(error);
 }
 
 // A wreck keeps the dirt that it had as a vehicle.
-static gr_status changed(gr_world *world, gr_entity entity, gr_component_id component, gr_error *error) {
-    world->has_surfaces |= surface_of(world, entity) != GR_SURFACE_PLAIN;
+static gr_status changed(void *user, gr_world *world, gr_entity entity, gr_component_id component,
+                         gr_error *error) {
+    dirt_system *system = user;
+    system->has_surfaces |= surface_of(world, entity) != GR_SURFACE_PLAIN;
     bool attached = component != GR_COMPONENT_VEHICLE || gr_attach(world, entity, GR_COMPONENT_DIRT);
-    return attached && stir(world, entity) ? GR_OK : gr_fail_memory(error);
+    return attached && stir(system, world, entity) ? GR_OK : gr_fail_memory(error);
 }
 
-void gr_release_dirt(gr_world *world, gr_entity owner, void *item) {
+static void release_dirt(gr_world *world, gr_entity owner, void *item) {
     (void)item;
-    gr_pool_remove(&world->weathering, owner.index);
+    dirt_system *system = gr_world_system(world, gr_dirt_system.name);
+    gr_pool_remove(&system->weathering, owner.index);
 }
 
-const gr_system gr_dirt_system = {
-    .def = {.name = "dirt",
-            .phase = GR_PHASE_AFTER_PHYSICS,
-            .exclusive = true, // since it allocates
-            .update = update},
+static gr_status create(void *user, gr_world *world, gr_error *error) {
+    (void)error;
+    ((dirt_system *)user)->allocator = world->allocator;
+    gr_define_component(world, GR_COMPONENT_DIRT, sizeof(gr_dirt_state), release_dirt);
+    return GR_OK;
+}
+
+static void destroy(void *user) {
+    dirt_system *system = user;
+    gr_pool_release(system->allocator, &system->weathering);
+}
+
+const gr_system_def gr_dirt_system = {
+    .name = "dirt",
+    .phase = GR_PHASE_AFTER_PHYSICS,
+    .exclusive = true, // since it allocates
     .watches = GR_SET(GR_COMPONENT_VEHICLE) | GR_SET(GR_COMPONENT_BODY),
+    .state_size = sizeof(dirt_system),
+    .create = create,
     .changed = changed,
+    .update = update,
+    .destroy = destroy,
 };

@@ -34,7 +34,7 @@ static gr_mass weigh(const gr_figure *figure, const gr_scene_body *given, float 
         gr_shape ball = {.type = GR_SHAPE_SPHERE, .sphere.radius = STAND_IN_RADIUS * size};
         mass = gr_shape_mass(shape->type == GR_SHAPE_NONE ? &ball : shape, density);
     }
-    // A grain of sand or a mountain weighs the nearest that a body can.
+    // A mass outside the solver's range is clamped to it, not refused.
     float wanted = given && given->mass > 0.0f ? given->mass * size * size * size : mass.mass;
     wanted = gr_clamp(wanted, GR_MIN_MASS, GR_MAX_MASS);
     if (mass.mass > 0.0f) {
@@ -132,7 +132,9 @@ static gr_status follow_transform(gr_world *world, gr_entity entity, gr_error *e
     return GR_OK;
 }
 
-static gr_status changed(gr_world *world, gr_entity entity, gr_component_id component, gr_error *error) {
+static gr_status changed(void *user, gr_world *world, gr_entity entity, gr_component_id component,
+                         gr_error *error) {
+    (void)user;
     bool has_body = gr_find_item(world, entity, GR_COMPONENT_BODY) != NULL;
     if (component == GR_COMPONENT_TRANSFORM) {
         return has_body ? follow_transform(world, entity, error) : GR_OK;
@@ -142,7 +144,7 @@ static gr_status changed(gr_world *world, gr_entity entity, gr_component_id comp
     return matters ? refresh_body(world, entity, error) : GR_OK;
 }
 
-void gr_release_body(gr_world *world, gr_entity owner, void *item) {
+static void release_body(gr_world *world, gr_entity owner, void *item) {
     (void)owner;
     if (world->physics) {
         gr_body_destroy(world->physics, ((gr_body_link *)item)->id);
@@ -222,8 +224,18 @@ static gr_status update(void *user, gr_world *world, float dt, gr_error *error) 
     return gather_events(world, error);
 }
 
-const gr_system gr_physics_system = {
-    .def = {.name = "physics", .phase = GR_PHASE_AFTER_PHYSICS, .exclusive = true, .update = update},
+static gr_status create(void *user, gr_world *world, gr_error *error) {
+    (void)user, (void)error;
+    gr_define_component(world, GR_COMPONENT_BODY, sizeof(gr_body_link), release_body);
+    return GR_OK;
+}
+
+const gr_system_def gr_physics_system = {
+    .name = "physics",
+    .phase = GR_PHASE_AFTER_PHYSICS,
+    .exclusive = true,
     .watches = GR_SET(GR_COMPONENT_TRANSFORM) | GR_SET(GR_COMPONENT_FORM) | GR_SET(GR_COMPONENT_POSE),
+    .create = create,
     .changed = changed,
+    .update = update,
 };

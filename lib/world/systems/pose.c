@@ -8,6 +8,13 @@ static const float WHOLE_TURN = 2.0f * GR_PI;
 static const float LARGEST_ANGLE = 1e4f;
 static const float LEVEL_AXIS = 0.5f; // an axis that rises less than this raises a gun; others swing it
 
+typedef struct pose_system {
+    const gr_allocator *allocator;
+    gr_pool turning; // the entities with a joint that has not reached its target
+} pose_system;
+
+static pose_system *system_of(const gr_world *world) { return gr_world_system(world, gr_pose_system.name); }
+
 // The same direction, within half a turn of `middle`.
 static float wrap(float angle, float middle) {
     return angle - WHOLE_TURN * roundf((angle - middle) / WHOLE_TURN);
@@ -76,8 +83,9 @@ static gr_joint_state first_state(const gr_joint *joint, const gr_pose *old, con
     return (gr_joint_state){limit(joint, state.angle), limit(joint, state.target)};
 }
 
-static gr_status changed(gr_world *world, gr_entity entity, gr_component_id component, gr_error *error) {
-    (void)component;
+static gr_status changed(void *user, gr_world *world, gr_entity entity, gr_component_id component,
+                         gr_error *error) {
+    (void)user, (void)component;
     gr_pose fresh = {.model = gr_model_of(world, entity)};
     if (!fresh.model || fresh.model->joint_count == 0) {
         gr_detach(world, entity, GR_COMPONENT_POSE);
@@ -101,8 +109,8 @@ static gr_status changed(gr_world *world, gr_entity entity, gr_component_id comp
     return GR_OK;
 }
 
-void gr_release_pose(gr_world *world, gr_entity owner, void *item) {
-    gr_pool_remove(&world->turning, owner.index);
+static void release_pose(gr_world *world, gr_entity owner, void *item) {
+    gr_pool_remove(&system_of(world)->turning, owner.index);
     gr_release_block(world, &((gr_pose *)item)->block);
 }
 
@@ -117,17 +125,17 @@ static bool turn_joint(const gr_joint *joint, gr_joint_state *state, float dt) {
 }
 
 static gr_status update(void *user, gr_world *world, float dt, gr_error *error) {
-    (void)user;
+    pose_system *system = user;
     // Backward, since those that arrive leave the set.
-    for (uint32_t i = world->turning.owners.count; i-- > 0;) {
-        gr_entity entity = world->turning.owners.items[i];
+    for (uint32_t i = system->turning.owners.count; i-- > 0;) {
+        gr_entity entity = system->turning.owners.items[i];
         const gr_pose *pose = gr_item(world, entity, GR_COMPONENT_POSE);
         bool arrived = true;
         for (uint32_t j = 0; j < pose->model->joint_count; j++) {
             arrived &= turn_joint(&pose->model->joints[j], &pose->joints[j], dt);
         }
         if (arrived) {
-            gr_pool_remove(&world->turning, entity.index);
+            gr_pool_remove(&system->turning, entity.index);
         }
         apply_angles(world, entity, pose);
         GR_TRY(gr_announce(world, entity, GR_COMPONENT_POSE, error));
@@ -135,10 +143,28 @@ static gr_status update(void *user, gr_world *world, float dt, gr_error *error) 
     return GR_OK;
 }
 
-const gr_system gr_pose_system = {
-    .def = {.name = "pose", .phase = GR_PHASE_BEFORE_PHYSICS, .exclusive = true, .update = update},
+static gr_status create(void *user, gr_world *world, gr_error *error) {
+    (void)error;
+    ((pose_system *)user)->allocator = world->allocator;
+    gr_define_component(world, GR_COMPONENT_POSE, sizeof(gr_pose), release_pose);
+    return GR_OK;
+}
+
+static void destroy(void *user) {
+    pose_system *system = user;
+    gr_pool_release(system->allocator, &system->turning);
+}
+
+const gr_system_def gr_pose_system = {
+    .name = "pose",
+    .phase = GR_PHASE_BEFORE_PHYSICS,
+    .exclusive = true,
     .watches = GR_SET(GR_COMPONENT_FORM),
+    .state_size = sizeof(pose_system),
+    .create = create,
     .changed = changed,
+    .update = update,
+    .destroy = destroy,
 };
 
 // The API
@@ -176,7 +202,7 @@ static gr_status set_target(gr_world *world, gr_entity entity, named_joint found
         return gr_fail(error, GR_ERROR_ARGUMENT, "the joint's angle is not finite, or is absurdly large");
     }
     angle = limit(found.joint, angle);
-    if (angle != found.state->angle && !gr_pool_add(world->allocator, &world->turning, entity)) {
+    if (angle != found.state->angle && !gr_pool_add(world->allocator, &system_of(world)->turning, entity)) {
         return gr_fail_memory(error);
     }
     found.state->target = angle;

@@ -11,6 +11,9 @@ static gr_status update(void *user, gr_world *world, float dt, gr_error *error) 
     return GR_OK;
 }
 
-const gr_system gr_transform_system = {
-    .def = {.name = "transform", .phase = GR_PHASE_AFTER_PHYSICS, .exclusive = true, .update = update},
+const gr_system_def gr_transform_system = {
+    .name = "transform",
+    .phase = GR_PHASE_AFTER_PHYSICS,
+    .exclusive = true,
+    .update = update,
 };

@@ -3,11 +3,21 @@
 #include "physics/hosting.h"
 #include "world/systems/systems.h"
 
-static gr_status start_driving(gr_world *world, gr_entity entity, gr_error *error) {
-    return gr_pool_add(world->allocator, &world->driving, entity) ? GR_OK : gr_fail_memory(error);
+typedef struct vehicle_system {
+    const gr_allocator *allocator;
+    gr_pool driving; // the vehicles to step
+} vehicle_system;
+
+static vehicle_system *system_of(const gr_world *world) {
+    return gr_world_system(world, gr_vehicle_push_system.name);
 }
 
-static gr_status changed(gr_world *world, gr_entity entity, gr_component_id component, gr_error *error) {
+static gr_status start_driving(vehicle_system *system, gr_entity entity, gr_error *error) {
+    return gr_pool_add(system->allocator, &system->driving, entity) ? GR_OK : gr_fail_memory(error);
+}
+
+static gr_status changed(void *user, gr_world *world, gr_entity entity, gr_component_id component,
+                         gr_error *error) {
     (void)component;
     const gr_figure *figure = gr_item(world, entity, GR_COMPONENT_FORM);
     if (!figure->model || !figure->model->rig || figure->motion != GR_DYNAMIC) {
@@ -20,10 +30,10 @@ static gr_status changed(gr_world *world, gr_entity entity, gr_component_id comp
     def.allocator = world->def.allocator;
     const gr_driver *old = gr_find_item(world, entity, GR_COMPONENT_VEHICLE);
     if (old && old->rig == def.rig && old->scale == def.scale) {
-        return start_driving(world, entity, error);
+        return start_driving(user, entity, error);
     }
 
-    // The scene's throttles are for the start alone: a mended wreck waits for its driver.
+    // The scene's throttles apply only at the start. A wreck that becomes a vehicle again has none.
     const gr_entity_record *record = gr_record_of(world, entity);
     gr_drive controls = !record->complete && record->source->drive ? *record->source->drive : (gr_drive){0};
     controls = old ? gr_vehicle_controls(old->vehicle) : controls;
@@ -37,16 +47,16 @@ static gr_status changed(gr_world *world, gr_entity entity, gr_component_id comp
     gr_vehicle_destroy(driver->vehicle);
     *driver = (gr_driver){vehicle, def.rig, def.scale, GR_NONE};
     GR_TRY(gr_vehicle_set_controls(vehicle, controls, error));
-    GR_TRY(start_driving(world, entity, error));
+    GR_TRY(start_driving(user, entity, error));
     return gr_announce(world, entity, GR_COMPONENT_VEHICLE, error);
 }
 
-void gr_release_driver(gr_world *world, gr_entity owner, void *item) {
+static void release_driver(gr_world *world, gr_entity owner, void *item) {
     const gr_body_link *body = gr_find_item(world, owner, GR_COMPONENT_BODY);
     if (body && world->physics) {
         gr_body_set_supports(world->physics, body->id, NULL, 0);
     }
-    gr_pool_remove(&world->driving, owner.index);
+    gr_pool_remove(&system_of(world)->driving, owner.index);
     gr_vehicle_destroy(((gr_driver *)item)->vehicle);
 }
 
@@ -54,7 +64,7 @@ gr_status gr_entity_drive(gr_world *world, gr_entity entity, gr_drive drive, gr_
     GR_TRY(gr_require_entity(world, entity, error));
     const gr_driver *driver = gr_find_item(world, entity, GR_COMPONENT_VEHICLE);
     if (driver) {
-        GR_TRY(start_driving(world, entity, error));
+        GR_TRY(start_driving(system_of(world), entity, error));
         return gr_vehicle_set_controls(driver->vehicle, drive, error);
     }
     if (gr_find_item(world, entity, GR_COMPONENT_SWITCH)) {
@@ -87,15 +97,16 @@ static void suit_chain_to_detail(const gr_world *world, gr_entity entity, gr_dri
 typedef gr_status half_step(gr_vehicle *vehicle, gr_physics *physics, gr_body_id hull, float dt,
                             gr_error *error);
 
-static gr_status step_vehicles(gr_world *world, half_step *step, float dt, gr_error *error) {
+static gr_status step_vehicles(vehicle_system *system, gr_world *world, half_step *step, float dt,
+                               gr_error *error) {
     for (gr_body_id body = {0}; gr_next_awake_rider(world->physics, &body);) {
         gr_entity entity = gr_world_entity_of(world, body);
         if (entity.generation && gr_find_item(world, entity, GR_COMPONENT_VEHICLE)) {
-            GR_TRY(start_driving(world, entity, error));
+            GR_TRY(start_driving(system, entity, error));
         }
     }
-    for (uint32_t i = 0; i < world->driving.owners.count; i++) {
-        gr_entity entity = world->driving.owners.items[i];
+    for (uint32_t i = 0; i < system->driving.owners.count; i++) {
+        gr_entity entity = system->driving.owners.items[i];
         gr_driver *driver = gr_item(world, entity, GR_COMPONENT_VEHICLE);
         const gr_body_link *hull = gr_item(world, entity, GR_COMPONENT_BODY);
         suit_chain_to_detail(world, entity, driver);
@@ -105,30 +116,51 @@ static gr_status step_vehicles(gr_world *world, half_step *step, float dt, gr_er
 }
 
 static gr_status push(void *user, gr_world *world, float dt, gr_error *error) {
-    (void)user;
-    return step_vehicles(world, gr_vehicle_push, dt, error);
+    return step_vehicles(user, world, gr_vehicle_push, dt, error);
 }
 
 static gr_status follow(void *user, gr_world *world, float dt, gr_error *error) {
     (void)user;
-    GR_TRY(step_vehicles(world, gr_vehicle_follow, dt, error));
-    for (uint32_t i = world->driving.owners.count; i-- > 0;) {
-        gr_entity entity = world->driving.owners.items[i];
+    vehicle_system *system = system_of(world);
+    GR_TRY(step_vehicles(system, world, gr_vehicle_follow, dt, error));
+    for (uint32_t i = system->driving.owners.count; i-- > 0;) {
+        gr_entity entity = system->driving.owners.items[i];
         const gr_body_link *hull = gr_item(world, entity, GR_COMPONENT_BODY);
         if (!gr_body_is_awake(world->physics, hull->id)) {
-            gr_pool_remove(&world->driving, entity.index);
+            gr_pool_remove(&system->driving, entity.index);
         }
     }
     return GR_OK;
 }
 
+static gr_status create(void *user, gr_world *world, gr_error *error) {
+    (void)error;
+    ((vehicle_system *)user)->allocator = world->allocator;
+    gr_define_component(world, GR_COMPONENT_VEHICLE, sizeof(gr_driver), release_driver);
+    return GR_OK;
+}
+
+static void destroy(void *user) {
+    vehicle_system *system = user;
+    gr_pool_release(system->allocator, &system->driving);
+}
+
 // It opens the last phase, so that no engine's system comes between it and the physics.
-const gr_system gr_vehicle_push_system = {
-    .def = {.name = "vehicle push", .phase = GR_PHASE_AFTER_PHYSICS, .exclusive = true, .update = push},
+const gr_system_def gr_vehicle_push_system = {
+    .name = "vehicle push",
+    .phase = GR_PHASE_AFTER_PHYSICS,
+    .exclusive = true,
     .watches = GR_SET(GR_COMPONENT_BODY),
+    .state_size = sizeof(vehicle_system),
+    .create = create,
     .changed = changed,
+    .update = push,
+    .destroy = destroy,
 };
 
-const gr_system gr_vehicle_follow_system = {
-    .def = {.name = "vehicle follow", .phase = GR_PHASE_AFTER_PHYSICS, .exclusive = true, .update = follow},
+const gr_system_def gr_vehicle_follow_system = {
+    .name = "vehicle follow",
+    .phase = GR_PHASE_AFTER_PHYSICS,
+    .exclusive = true,
+    .update = follow,
 };
