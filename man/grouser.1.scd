@@ -82,7 +82,11 @@ keys of the same names.
 	$XDG_CACHE_HOME/grouser or ~/.cache/grouser, and 2048 MB.
 
 *--root* _DIR_
-	Read no file outside _DIR_, even through a link.
+	Read no file outside _DIR_, even through a link. Without it, your own YAML may
+	name any file, but a model or a material only those under the working folder, the
+	model's own folder, a folder of *textures.search*, or a sibling of the model's
+	folder called textures, texture, tex, maps, images, sourceimages, materials or
+	material.
 
 *--time-limit* _SECONDS_
 	Give up on a model that takes longer to compile. The default is 300.

@@ -44,6 +44,18 @@ static bool is_read_of_source(const cli_cache_query *query, gr_file_use use) {
     return use.kind == GR_USE_READ && strcmp(use.path, query->settings.source) == 0;
 }
 
+static bool uses_still_hold(const cli_cache_query *query, const gr_files *then, const gr_files *now) {
+    gr_files again = gr_files_like(now, gr_arena_scratch(now->arena));
+    again.search = query->settings.textures.search;
+    bool hold = true;
+    for (uint32_t i = 0; hold && i < then->uses.count; i++) {
+        hold =
+            is_read_of_source(query, then->uses.items[i]) || gr_use_still_holds(&again, then->uses.items[i]);
+    }
+    gr_arena_destroy(again.arena);
+    return hold;
+}
+
 bool cli_cache_fetch(const cli_cache_query *query, cli_outcome *outcome) {
     gr_files own = cli_files(outcome->files.arena);
     gr_bytes bytes;
@@ -52,11 +64,8 @@ bool cli_cache_fetch(const cli_cache_query *query, cli_outcome *outcome) {
         !cli_decode_outcome(own.arena, bytes, &stored)) {
         return false;
     }
-    for (uint32_t i = 0; i < stored.files.uses.count; i++) {
-        gr_file_use use = stored.files.uses.items[i];
-        if (!is_read_of_source(query, use) && !gr_use_still_holds(&outcome->files, use)) {
-            return false;
-        }
+    if (!uses_still_hold(query, &stored.files, &outcome->files)) {
+        return false;
     }
     for (uint32_t i = 0; i < stored.diagnostics.list.count; i++) {
         gr_location *location = &stored.diagnostics.list.items[i].location;

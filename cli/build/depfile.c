@@ -45,10 +45,10 @@ static const char *dependency_of(gr_arena *arena, gr_file_use use) {
     if (use.kind == GR_USE_READ) {
         return use.path;
     }
-    if (cli_exists(use.path)) {
+    if (use.kind == GR_USE_SOUGHT) {
         return NULL;
     }
-    const char *folder = gr_path_folder(arena, use.path);
+    const char *folder = use.kind == GR_USE_LISTED ? use.path : gr_path_folder(arena, use.path);
     while (!cli_exists(folder) && strcmp(folder, ".") != 0 && strcmp(folder, "/") != 0) {
         folder = gr_path_folder(arena, folder);
     }

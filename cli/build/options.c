@@ -16,7 +16,7 @@ const cli_option cli_compile_options[] = {
     {"cache", 0, "DIR", "keep compiled models in DIR (default: ~/.cache/grouser)"},
     {"cache-size", 0, "MB", "the most that the cache may hold (default: 2048)"},
     {"no-cache", 0, NULL, "compile everything afresh, and keep nothing"},
-    {"root", 0, "DIR", "read no file outside DIR"},
+    {"root", 0, "DIR", "read no file outside DIR (default: a model reads only files near it)"},
     {"time-limit", 0, "SECONDS", "give up on a model that takes longer (default: 300)"},
     {"strict", 0, NULL, "fail on a warning"},
     {0},

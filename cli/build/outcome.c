@@ -28,6 +28,7 @@ gr_bytes cli_encode_outcome(gr_arena *arena, const cli_outcome *outcome) {
         const gr_file_use *use = &outcome->files.uses.items[i];
         put_number(&head, use->kind);
         put_string(&head, use->path);
+        put_string(&head, use->model);
         put_number(&head, use->digest.low);
         put_number(&head, use->digest.high);
     }
@@ -91,6 +92,7 @@ bool cli_decode_outcome(gr_arena *arena, gr_bytes encoded, cli_outcome *outcome)
     for (uint64_t left = take_number(&in); left > 0 && !in.overrun; left--) {
         gr_file_use use = {.kind = (gr_use_kind)take_number(&in)};
         use.path = take_string(&in);
+        use.model = take_string(&in);
         use.digest.low = take_number(&in);
         use.digest.high = take_number(&in);
         in.overrun |= !use.path;

@@ -24,7 +24,7 @@ typedef struct served_file {
 typedef struct server {
     gr_arena *arena;
     gr_files *files;
-    const char *folder;
+    const char *model;
     GR_ARRAY(served_file) served;
     const char *wanted;
     gr_error refusal; // the first file that was there but could not be read
@@ -66,13 +66,14 @@ static void serve(server *self, const char *name, void *data, size_t size) {
 // Reads a file that the model refers to, such as a glTF's buffer.
 static gr_status serve_wanted(void *context) {
     server *self = context;
-    gr_strings found = gr_seek_file(self->files, gr_path_join(self->arena, self->folder, self->wanted));
+    gr_strings found = gr_seek_file(
+        self->files, gr_path_join(self->arena, gr_path_folder(self->arena, self->model), self->wanted));
     if (found.count != 1) {
         return GR_ERROR_NOT_FOUND;
     }
     gr_bytes bytes;
     gr_error error;
-    if (gr_read_file(self->files, found.items[0], self->arena, &bytes, &error) != GR_OK) {
+    if (gr_read_named_file(self->files, self->model, found.items[0], self->arena, &bytes, &error) != GR_OK) {
         return gr_fail(&self->refusal, error.status, "%s: %s", found.items[0], error.message);
     }
     serve(self, self->wanted, bytes.data, bytes.size);
@@ -229,7 +230,7 @@ bool gr_load_assimp_scene(gr_arena *arena, gr_files *files, const char *path, gr
     const struct aiScene **owned = gr_new(arena, const struct aiScene *, 1);
     gr_arena_defer(arena, release_scene, (void *)owned);
 
-    server self = {.arena = gr_arena_scratch(arena), .files = files, .folder = gr_path_folder(arena, path)};
+    server self = {.arena = gr_arena_scratch(arena), .files = files, .model = path};
     bool loaded = serve_model(&self, arena, formats[kind].alias, source, diagnostics);
     if (loaded) {
         source->scene = *owned = run_assimp(&self, formats[kind].alias);

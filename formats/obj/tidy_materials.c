@@ -139,7 +139,7 @@ static bool add_library(gr_files *files, gr_location location, gr_strings found,
     gr_bytes bytes;
     gr_error error;
     gr_obj_lines lines;
-    if (gr_read_file(files, path, arena, &bytes, &error) != GR_OK) {
+    if (gr_read_named_file(files, location.file, path, arena, &bytes, &error) != GR_OK) {
         return gr_report_error(diagnostics, gr_in_file(path), "%s", error.message);
     }
     if (!gr_open_obj_lines(arena, path, bytes, &lines, diagnostics)) {

@@ -1,5 +1,5 @@
 // The one way that the compiler reads files. It keeps a list of what it read and what it looked for, which
-// the cache and the depfile are made from, and it enforces the size limit and --root.
+// the cache and the depfile are made from, and it enforces the size limit and the bounds on reading.
 #pragma once
 
 #include "base/arena.h"
@@ -19,13 +19,15 @@ typedef struct gr_digest {
 typedef enum gr_use_kind {
     GR_USE_READ,    // the digest is of the file's bytes
     GR_USE_MISSING, // it was not there
-    GR_USE_SOUGHT,  // in any letter case; the digest is of the names that matched
+    GR_USE_SOUGHT,  // in any letter case; the digest is of the paths that matched
+    GR_USE_LISTED,  // a folder that such a search went through. It is for the depfile, and always holds
 } gr_use_kind;
 
 typedef struct gr_file_use {
     gr_use_kind kind;
     const char *path;
     gr_digest digest;
+    const char *model; // that named it; NULL if the user did
 } gr_file_use;
 
 typedef GR_ARRAY(const char *) gr_strings;
@@ -56,13 +58,15 @@ typedef struct gr_disk {
 typedef struct gr_files {
     gr_arena *arena;
     const gr_disk *disk;
-    const char *root; // a real path that every read must lie under, or NULL
+    const char *root;  // a real path that every read must lie under, in place of the default bound; or NULL
+    gr_strings search; // folders that the user adds to the default bound
     GR_ARRAY(gr_file_use) uses;
+    struct gr_listings *listings; // each folder is listed once
 } gr_files;
 
-// The same disk and root, with no uses yet.
+// The same disk and bounds, with no uses yet.
 static inline gr_files gr_files_like(const gr_files *files, gr_arena *arena) {
-    return (gr_files){.arena = arena, .disk = files->disk, .root = files->root};
+    return (gr_files){.arena = arena, .disk = files->disk, .root = files->root, .search = files->search};
 }
 
 static inline gr_bytes gr_bytes_of(gr_arena *arena, const char *text) {
@@ -73,9 +77,15 @@ gr_digest gr_digest_of(const void *data, size_t size);
 
 static inline bool gr_same_digest(gr_digest a, gr_digest b) { return a.low == b.low && a.high == b.high; }
 
-// Reads a whole file into `arena`, with room for the NUL. A missing file is GR_ERROR_NOT_FOUND.
+// Reads a whole file that the user named, in a command or in YAML. A missing file is GR_ERROR_NOT_FOUND.
 // The message does not repeat the path: "cannot read it: No such file or directory".
 gr_status gr_read_file(gr_files *files, const char *path, gr_arena *arena, gr_bytes *bytes, gr_error *error);
+
+// The same for a file that `model` or one of its materials names: a buffer, a material library or an image.
+// Models come from strangers, so with no root its real path must lie under the working folder, the model's
+// own, one of an asset's usual siblings such as ../textures, or one of `search`.
+gr_status gr_read_named_file(gr_files *files, const char *model, const char *path, gr_arena *arena,
+                             gr_bytes *bytes, gr_error *error);
 
 // Reads a file just for its digest, a piece at a time. False if gr_read_file would fail.
 bool gr_digest_file(gr_files *files, const char *path, gr_digest *digest);
@@ -83,8 +93,8 @@ bool gr_digest_file(gr_files *files, const char *path, gr_digest *digest);
 // The files that `path` names if letter case is ignored, sorted. If one has exactly that path, just that one.
 gr_strings gr_seek_file(gr_files *files, const char *path);
 
-// Adds a use that another process made.
+// Adds a use, such as one that another process made.
 void gr_note_use(gr_files *files, gr_file_use use);
 
-// Whether the same use now would have the same outcome.
+// Whether the same use now would have the same outcome. It is noted like any other.
 bool gr_use_still_holds(gr_files *files, gr_file_use use);

@@ -32,6 +32,7 @@ void gr_adopt_recipes(gr_compilation *job, const gr_draft *other) {
 }
 
 bool gr_import_source(gr_compilation *job) {
+    job->files->search = job->settings->textures.search;
     job->correction = gr_transform_identity();
     return gr_import_like_source(job, job->settings->source, &job->draft);
 }

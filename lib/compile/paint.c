@@ -9,19 +9,12 @@ typedef struct paint_reader {
 } paint_reader;
 
 static gr_paint read_picture(const paint_reader *reader, const gr_image_source *source) {
-    const gr_compilation *job = reader->job;
-    const uint8_t *data = source->data;
-    gr_bytes file = {.size = source->size};
-    if (!data && source->path) {
-        gr_strings found =
-            gr_find_image(reader->arena, job->files, source, job->settings->textures.search).found;
-        if (found.count == 1 &&
-            gr_read_file(job->files, found.items[0], reader->arena, &file, NULL) == GR_OK) {
-            data = file.data;
-        }
-    }
+    gr_compilation *job = reader->job;
+    gr_diagnostics unheard = {.arena = reader->arena};
+    gr_image_file file;
     gr_image image;
-    bool ok = data && job->decoders->image(reader->arena, data, file.size, &image, NULL) == GR_OK;
+    bool ok = source->path && gr_fetch_image(job, reader->arena, source, &file, &unheard) == GR_OK &&
+              job->decoders->image(reader->arena, file.data, file.size, &image, NULL) == GR_OK;
     return ok ? (gr_paint){image.pixels, image.width, image.height} : (gr_paint){0};
 }
 

@@ -40,7 +40,8 @@ typedef struct gr_compilation {
     gr_transform correction; // how the rigger moved the model
     gr_rig_findings findings;
     GR_ARRAY(gr_flaw) flaws;
-    gr_joined_surface surface; // of the nearest level, once it has been snapped
+    struct gr_image_claims *image_claims; // the reference that first led to each image file
+    gr_joined_surface surface;            // of the nearest level, once it has been snapped
 } gr_compilation;
 
 // The name of a signed coordinate axis.
@@ -69,15 +70,16 @@ void gr_drop_unused_meshes(gr_arena *arena, gr_model *model);
 
 // find_image.c
 
-typedef struct gr_image_search {
-    gr_strings found;   // more than one only if their contents differ
-    gr_strings folders; // where it was sought
-} gr_image_search;
+typedef struct gr_image_file {
+    const char *path; // for messages: its own, or that of the model that holds it
+    const uint8_t *data;
+    size_t size;
+} gr_image_file;
 
-// First by its path from the model. Then by its name alone: beside the model, in the folders where exporters
-// put textures, and in `more_folders`. Last by its absolute path. Letter case is ignored throughout.
-gr_image_search gr_find_image(gr_arena *arena, gr_files *files, const gr_image_source *image,
-                              gr_strings more_folders);
+// The bytes of an image, in `arena` unless the model holds them. Whatever goes wrong is reported.
+// An image that is nowhere to be found is GR_ERROR_NOT_FOUND.
+gr_status gr_fetch_image(gr_compilation *job, gr_arena *arena, const gr_image_source *image,
+                         gr_image_file *file, gr_diagnostics *diagnostics);
 
 // paint.c
 

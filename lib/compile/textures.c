@@ -20,9 +20,7 @@ enum { WHOLE, GREEN, BLUE, ALPHA, INGREDIENTS };
 // An image that has been looked for.
 typedef struct located {
     const char *name; // for the texture
-    const char *file; // for messages
-    const uint8_t *data;
-    size_t size;
+    gr_image_file file;
     bool missing;
 } located;
 
@@ -51,36 +49,6 @@ static void note_missing(maker *self, located *image) {
                       .value = 1.0f});
 }
 
-static void read_located(maker *self, const gr_image_source *source, located *image) {
-    gr_compilation *job = self->job;
-    gr_image_search search = gr_find_image(self->scratch, job->files, source, job->settings->textures.search);
-    gr_location location = gr_in_file(source->model);
-    gr_bytes bytes;
-    gr_error error;
-    if (search.found.count == 0) {
-        gr_text folders = {.arena = self->scratch};
-        for (uint32_t i = 0; i < search.folders.count; i++) {
-            gr_text_format(&folders, "%s%s", i ? ", " : "", search.folders.items[i]);
-        }
-        gr_report(job->diagnostics, source->exact ? GR_SEVERITY_ERROR : GR_SEVERITY_WARNING, location,
-                  "the texture '%s' is missing (looked in %s); %s", source->path, gr_text_string(&folders),
-                  source->exact ? "correct its path" : "put it there, or add its folder to textures.search");
-        note_missing(self, image);
-    } else if (search.found.count > 1) {
-        image->missing = true;
-        gr_report_error(job->diagnostics, location,
-                        "both %s and %s could be the texture '%s'; remove one, or choose under materials",
-                        search.found.items[0], search.found.items[1], source->path);
-    } else if (gr_read_file(job->files, search.found.items[0], self->scratch, &bytes, &error) != GR_OK) {
-        image->missing = true;
-        gr_report_error(job->diagnostics, gr_in_file(search.found.items[0]), "%s", error.message);
-    } else {
-        image->file = search.found.items[0];
-        image->data = bytes.data;
-        image->size = bytes.size;
-    }
-}
-
 // The index of the image, which is looked for on first use. GR_NONE if the source names none.
 static int32_t locate(maker *self, const gr_image_source *source) {
     if (!source->path) {
@@ -92,9 +60,11 @@ static int32_t locate(maker *self, const gr_image_source *source) {
     if (known != GR_NONE) {
         return known;
     }
-    located image = {.name = source->name, .file = source->model, .data = source->data, .size = source->size};
-    if (!source->data) {
-        read_located(self, source, &image);
+    located image = {.name = source->name};
+    gr_status status = gr_fetch_image(self->job, self->scratch, source, &image.file, self->job->diagnostics);
+    image.missing = status != GR_OK;
+    if (status == GR_ERROR_NOT_FOUND) {
+        note_missing(self, &image);
     }
     gr_push(self->scratch, &self->images, image);
     return (int32_t)self->images.count - 1;
@@ -104,12 +74,13 @@ static int32_t locate(maker *self, const gr_image_source *source) {
 static bool decode(maker *self, gr_arena *arena, located *image, gr_image *pixels) {
     gr_error error;
     if (image->missing ||
-        self->job->decoders->image(arena, image->data, image->size, pixels, &error) == GR_OK) {
+        self->job->decoders->image(arena, image->file.data, image->file.size, pixels, &error) == GR_OK) {
         return !image->missing;
     }
     gr_report(self->job->diagnostics,
               error.status == GR_ERROR_UNSUPPORTED ? GR_SEVERITY_WARNING : GR_SEVERITY_ERROR,
-              gr_in_file(image->file), "the texture '%s' cannot be used: %s", image->name, error.message);
+              gr_in_file(image->file.path), "the texture '%s' cannot be used: %s", image->name,
+              error.message);
     note_missing(self, image);
     return false;
 }
@@ -173,7 +144,7 @@ static outcome follow_recipe(maker *self, const int32_t *ingredients, gr_texture
         first = first || !result.used[i] ? first : image;
     }
     if (first && may_be_heights && is_grey(whole)) {
-        gr_report_warning(job->diagnostics, gr_in_file(first->file),
+        gr_report_warning(job->diagnostics, gr_in_file(first->file.path),
                           "the bump map '%s' holds heights, and is left out; bake it to a normal map",
                           first->name);
     } else if (first) {
