@@ -169,7 +169,8 @@ entities:
 	Seconds until the effect; whether it happens only the first time.
 
 *target*
-	self (the default), other (what set it off), scene, or an entity's name.
+	self (the default), other (what set it off), scene, or an entity's name. To
+	name an entity that is called by one of those words, put it in quotes.
 
 An action has one of these effects.
 

@@ -7,6 +7,7 @@
 #include "cli/rig_report.h"
 #include "compile/compile.h"
 #include "compile/path.h"
+#include "formats/encoding.h"
 #include "formats/import/import.h"
 #include "formats/json.h"
 #include "formats/model_file/model_file.h"
@@ -87,7 +88,13 @@ static void rig_in_worker(cli *context, const void *subject, cli_outcome *outcom
     gr_text_append(&texts[0], json, json_dumpb(description, json, size, JSON_COMPACT));
     json_decref(description);
     if (o->rig_file) {
-        gr_write_rig_file(&texts[1], path_from_rig_file(context->arena, o), &settings, model.rig, &findings);
+        const char *source = path_from_rig_file(context->arena, o);
+        gr_bytes spelled = gr_bytes_of(context->arena, source);
+        if (!gr_recode(context->arena, "UTF-8", "UTF-8", &spelled)) {
+            gr_report_error(&outcome->diagnostics, gr_in_file(o->input),
+                            "its path is not UTF-8, so a rig file cannot name it; rename it");
+        }
+        gr_write_rig_file(&texts[1], source, &settings, model.rig, &findings);
     }
     if (o->preview) {
         gr_write_preview(&texts[2], gr_path_name(o->input), findings.cuts, model.rig->track_count);

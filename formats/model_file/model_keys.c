@@ -47,9 +47,14 @@ static bool read_base_color(gr_reader *reader, const gr_yaml *node, const gr_key
     return ok;
 }
 
+// In quotes, as JSON has it, "none" is a path only if there is such a file.
 static bool read_texture_path(gr_reader *reader, const gr_yaml *node, const gr_key *key, void *field) {
-    *(const char **)field = "";
-    return (node->plain && gr_yaml_is(node, "none")) || gr_read_path(reader, node, key, field);
+    const char **path = field;
+    bool ok = gr_read_path(reader, node, key, field);
+    if (ok && gr_yaml_is(node, "none") && (node->plain || gr_seek_file(reader->files, *path).count == 0)) {
+        *path = "";
+    }
+    return ok;
 }
 
 static const gr_material_override keep_material = {

@@ -25,7 +25,9 @@ static void add_case(gr_text *xml, const gr_check_report *report, const gr_check
         gr_text_add(xml, "<failure");
         add_attribute(xml, "type", gr_outcome_name(result->outcome));
         add_attribute(xml, "message", figures);
-        gr_text_add(xml, "/>");
+        gr_text_add(xml, ">"); // some servers show only the text
+        gr_add_markup_text(xml, figures);
+        gr_text_add(xml, "</failure>");
     } else {
         gr_text_format(xml, "<system-out>%s: ", gr_outcome_name(result->outcome));
         gr_add_markup_text(xml, figures);

@@ -16,14 +16,17 @@ static bool read_entity_name(gr_reader *reader, const gr_yaml *node, const gr_ke
     return *index != GR_NONE;
 }
 
-// In quotes, the three words are entities' names like any other.
+// In quotes, one of the three words means the entity of that name, if there is one.
 static bool read_target(gr_reader *reader, const gr_yaml *node, const gr_key *key, void *field) {
     static const struct {
         const char *word;
         int32_t target;
     } words[] = {{"self", GR_TARGET_SELF}, {"other", GR_TARGET_OTHER}, {"scene", GR_TARGET_SCENE}};
-    for (size_t i = 0; i < GR_COUNT(words); i++) {
-        if (node->plain && strcmp(node->text, words[i].word) == 0) {
+    const gr_scene_builder *builder = reader->context;
+    for (size_t i = 0; node->kind == GR_YAML_SCALAR && i < GR_COUNT(words); i++) {
+        if (strcmp(node->text, words[i].word) == 0 &&
+            (node->plain ||
+             gr_slot_called(reader->arena, builder->layout, builder->slot, node->text) == GR_NONE)) {
             *(int32_t *)field = words[i].target;
             return true;
         }

@@ -129,16 +129,18 @@ static void expand(expansion *e, const gr_yaml *node, const char *scope, int32_t
     }
 }
 
+int32_t gr_slot_called(gr_arena *arena, const gr_entity_list *layout, const gr_slot *from, const char *name) {
+    int32_t fellow = from->scope[0]
+                         ? gr_name_map_find(&layout->index, gr_arena_format(arena, "%s%s", from->scope, name))
+                         : GR_NONE;
+    return fellow != GR_NONE ? fellow : gr_name_map_find(&layout->index, name);
+}
+
 int32_t gr_find_slot(gr_reader *reader, const gr_entity_list *layout, const gr_slot *from,
                      const gr_yaml *name) {
-    if (from->scope[0] && name->kind == GR_YAML_SCALAR) {
-        int32_t fellow =
-            gr_name_map_find(&layout->index, gr_arena_format(reader->arena, "%s%s", from->scope, name->text));
-        if (fellow != GR_NONE) {
-            return fellow;
-        }
-    }
-    return gr_look_up(reader, &layout->index, name, "entity");
+    int32_t slot =
+        name->kind == GR_YAML_SCALAR ? gr_slot_called(reader->arena, layout, from, name->text) : GR_NONE;
+    return slot != GR_NONE ? slot : gr_look_up(reader, &layout->index, name, "entity");
 }
 
 // Returns whether any parent was named.

@@ -39,5 +39,8 @@ gr_entity_list gr_lay_out_prefab(gr_reader *reader, const gr_prefabs *prefabs, u
                                  uint64_t *budget);
 
 // The slot that a name means where `from` uses it: a fellow in the same instance, or else any.
+int32_t gr_slot_called(gr_arena *arena, const gr_entity_list *layout, const gr_slot *from, const char *name);
+
+// The same, but a name that no slot has is reported.
 int32_t gr_find_slot(gr_reader *reader, const gr_entity_list *layout, const gr_slot *from,
                      const gr_yaml *name);

@@ -5,29 +5,30 @@
 #include <stdlib.h>
 #include <strings.h>
 
-// YAML also breaks lines at U+0085, U+2028 and U+2029. Returns the length of such a character, or 0.
-static size_t wide_break(const char *text, const char **escape) {
-    static const char *const breaks[][2] = {
-        {"\xc2\x85", "\\N"}, {"\xe2\x80\xa8", "\\L"}, {"\xe2\x80\xa9", "\\P"}};
-    for (size_t i = 0; i < GR_COUNT(breaks); i++) {
-        if (strncmp(text, breaks[i][0], strlen(breaks[i][0])) == 0) {
-            *escape = breaks[i][1];
-            return strlen(breaks[i][0]);
-        }
+// The length of a character that YAML cannot hold as it is, or 0: a C0 or C1 control, a line or paragraph
+// separator, a byte order mark, U+FFFE or U+FFFF.
+static size_t unprintable(const char *text, uint32_t *code) {
+    const uint8_t *bytes = (const uint8_t *)text;
+    if (bytes[0] == 0xc2 && bytes[1] >= 0x80 && bytes[1] < 0xa0) {
+        *code = bytes[1];
+        return 2;
     }
-    return 0;
+    if (bytes[0] >> 4 == 0xe && bytes[1] >> 6 == 2 && bytes[2] >> 6 == 2) {
+        *code = (bytes[0] & 0xfu) << 12 | (bytes[1] & 0x3fu) << 6 | (bytes[2] & 0x3fu);
+        return *code == 0x2028 || *code == 0x2029 || *code == 0xfeff || *code >= 0xfffe ? 3 : 0;
+    }
+    *code = bytes[0];
+    return iscntrl(bytes[0]) ? 1 : 0;
 }
 
 static const char *in_quotes(gr_arena *arena, const char *text) {
     gr_text out = {.arena = arena};
     gr_text_add(&out, "\"");
     while (*text) {
-        const char *escape = NULL;
-        size_t length = wide_break(text, &escape);
+        uint32_t code;
+        size_t length = unprintable(text, &code);
         if (length) {
-            gr_text_add(&out, escape);
-        } else if (iscntrl((uint8_t)*text)) {
-            gr_text_format(&out, "\\x%02x", *text);
+            gr_text_format(&out, code > 0xff ? "\\u%04x" : "\\x%02x", code);
         } else {
             gr_text_format(&out, "%s%c", strchr("\"\\", *text) ? "\\" : "", *text);
         }
@@ -38,12 +39,11 @@ static const char *in_quotes(gr_arena *arena, const char *text) {
 }
 
 static bool can_stand_plain(const char *text) {
-    const char *escape = NULL;
     for (const char *letter = text; *letter; letter++) {
         bool inner_space = *letter == ' ' && letter != text && letter[1] && text[0] != '-';
         if (!(isalnum((uint8_t)*letter) || strchr("_./+-~", *letter) || inner_space ||
               (uint8_t)*letter > 0x7f) ||
-            wide_break(letter, &escape)) {
+            unprintable(letter, &(uint32_t){0})) {
             return false;
         }
     }

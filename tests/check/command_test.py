@@ -75,6 +75,8 @@ class Models(Case):
         tiny, tank = xml.parse(self.folder / "out/results.xml").getroot()
         self.assertEqual(tiny.get("name"), name.replace("\x01", "?"))
         self.assertEqual([case.get("name") for case in tiny.findall("testcase[failure]")], ["min_size"])
+        failure = tiny.find("testcase/failure")
+        self.assertEqual(failure.text, failure.get("message"))
         self.assertEqual((tiny.get("failures"), tank.get("failures")), ("1", "0"))
         self.assertEqual(int(tank.get("tests")), len(tank))
 
