@@ -24,7 +24,10 @@ class NamedFiles(Case):
         library = library or "m.mtl"
         faces = "".join(f"usemtl m{i}\nf 1/1 2/2 3/3\n" for i in range(len(images)))
         written = self.write(path, f"mtllib {library}\n{CORNERS}{faces}")
-        self.write(written.parent / library, "".join(f"newmtl m{i}\nmap_Kd {image}\n" for i, image in enumerate(images)))
+        self.write(
+            written.parent / library,
+            "".join(f"newmtl m{i}\nmap_Kd {image}\n" for i, image in enumerate(images)),
+        )
         return written
 
     def widths(self, *arguments, **options):
@@ -44,7 +47,12 @@ class Bound(NamedFiles):
         self.assertRegex(said, f"{name}.* outside .*--root")
 
     def test_an_image_elsewhere_is_refused_by_any_spelling(self):
-        for spelling in ["../../private/photo.png", r"..\..\PRIVATE\photo.png", self.photo, f"file://{self.photo}"]:
+        for spelling in [
+            "../../private/photo.png",
+            r"..\..\PRIVATE\photo.png",
+            self.photo,
+            f"file://{self.photo}",
+        ]:
             self.assertKeptOut(self.model("project/download/m.obj", spelling), "photo.png")
 
     def test_a_library_or_a_buffer_elsewhere_is_refused(self):
@@ -53,18 +61,43 @@ class Bound(NamedFiles):
         self.write("private/note.bin", corners)
 
         def gltf(uri):
-            return self.write("project/m.gltf", json.dumps({
-                "asset": {"version": "2.0"}, "scene": 0, "scenes": [{"nodes": [0]}], "nodes": [{"mesh": 0}],
-                "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}], "buffers": [{"uri": uri, "byteLength": 36}],
-                "bufferViews": [{"buffer": 0, "byteLength": 36}],
-                "accessors": [{"bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3", "min": [0, 0, 0],
-                               "max": [1, 1, 0]}]}))
-        self.grouser("info", gltf("data:application/octet-stream;base64," + base64.b64encode(corners).decode()))
+            return self.write(
+                "project/m.gltf",
+                json.dumps(
+                    {
+                        "asset": {"version": "2.0"},
+                        "scene": 0,
+                        "scenes": [{"nodes": [0]}],
+                        "nodes": [{"mesh": 0}],
+                        "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}],
+                        "buffers": [{"uri": uri, "byteLength": 36}],
+                        "bufferViews": [{"buffer": 0, "byteLength": 36}],
+                        "accessors": [
+                            {
+                                "bufferView": 0,
+                                "componentType": 5126,
+                                "count": 3,
+                                "type": "VEC3",
+                                "min": [0, 0, 0],
+                                "max": [1, 1, 0],
+                            }
+                        ],
+                    }
+                ),
+            )
+
+        self.grouser(
+            "info", gltf("data:application/octet-stream;base64," + base64.b64encode(corners).decode())
+        )
         self.assertKeptOut(gltf("../private/note.bin"), "note.bin")
 
     def test_a_link_leads_nowhere_new(self):
         model = self.model("download/meshes/m.obj", "photo.png")
-        for link, target in [("meshes/photo.png", self.photo), ("meshes/textures", self.photo.parent), ("textures", self.photo.parent)]:
+        for link, target in [
+            ("meshes/photo.png", self.photo),
+            ("meshes/textures", self.photo.parent),
+            ("textures", self.photo.parent),
+        ]:
             os.symlink(target, self.folder / "download" / link)
             self.assertKeptOut(model, "photo.png")
             os.unlink(self.folder / "download" / link)
@@ -75,7 +108,12 @@ class Bound(NamedFiles):
             self.assertKeptOut(self.model("download/m.obj", f"../{folder}/a.png"), "a.png")
 
     def test_an_assets_usual_places_are_open(self):
-        for place in ["download/meshes/deep/a.png", "download/Textures/a.png", "download/materials/textures/a.png", "project/art/a.png"]:
+        for place in [
+            "download/meshes/deep/a.png",
+            "download/Textures/a.png",
+            "download/materials/textures/a.png",
+            "project/art/a.png",
+        ]:
             path = os.path.relpath(self.write(place, png()), self.folder / "download/meshes")
             self.assertEqual(self.widths(self.model("download/meshes/m.obj", path), cwd=self.project), [4])
 
@@ -89,7 +127,10 @@ class Bound(NamedFiles):
     def test_the_user_may_widen_it(self):
         model = self.model("project/m.obj", "../private/photo.png")
         self.assertEqual(self.widths(model, "--root", "..", cwd=self.project), [4])
-        for settings in ["textures: {search: [../private]}", "materials: {m0: {base_color_texture: ../private/photo.png}}"]:
+        for settings in [
+            "textures: {search: [../private]}",
+            "materials: {m0: {base_color_texture: ../private/photo.png}}",
+        ]:
             self.write("project/m.yaml", f"source: m.obj\n{settings}")
             for reused in [False, True]:
                 built = self.grouser("build", "m.yaml", "-o", "m.gpack", cwd=self.project)
@@ -114,7 +155,10 @@ class Search(NamedFiles):
     def test_two_references_do_not_become_one_image_in_silence(self):
         self.write("diffuse.png", png())
         for first in [self.HULL, "diffuse.png", "hull/diffuse.png"]:
-            self.assertIn("both became diffuse.png", self.grouser("info", self.model("m.obj", first, self.TRACK)).stderr)
+            self.assertIn(
+                f"both became {self.folder}/diffuse.png",
+                self.grouser("info", self.model("m.obj", first, self.TRACK)).stderr,
+            )
 
     def test_two_spellings_of_one_reference_are_no_warning(self):
         self.write("art/diffuse.png", png())
@@ -126,7 +170,9 @@ class Search(NamedFiles):
         (self.folder / "art/Maps/OLD").mkdir(parents=True)
         for _ in ["compiled", "cached"]:
             self.grouser("build", "art/m.obj", "-o", "out/m.gpack", "--depfile", "out/m.d")
-            self.assertLessEqual({"art", "art/Maps", "art/Maps/OLD"}, set((self.folder / "out/m.d").read_text().split()))
+            self.assertLessEqual(
+                {"art", "art/Maps", "art/Maps/OLD"}, set((self.folder / "out/m.d").read_text().split())
+            )
 
 
 if __name__ == "__main__":

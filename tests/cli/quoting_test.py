@@ -14,11 +14,21 @@ class Quoting(Case):
 
     def test_a_scene_written_as_json_has_the_same_targets(self):
         for word in ["self", "other", "scene"]:
-            scene = json.dumps({"entities": [{"name": "a", "box": 1, "actions": [{"on": "touch", "target": word, "set": {"hit": 1}}]}]})
+            scene = json.dumps(
+                {
+                    "entities": [
+                        {
+                            "name": "a",
+                            "box": 1,
+                            "actions": [{"on": "contact", "target": word, "set": {"hit": 1}}],
+                        }
+                    ]
+                }
+            )
             self.assertEqual(self.pack(scene), self.pack(scene.replace('"', "")))
 
     def test_quotes_still_name_an_entity(self):
-        scene = "entities: [{name: scene}, {name: a, actions: [{on: timer, every: 1, target: %s, set: {hit: 1}}]}]"
+        scene = "entities: [{name: scene}, {box: 1, actions: [{on: contact, target: %s, set: {hit: 1}}]}]"
         self.assertNotEqual(self.pack(scene % "scene"), self.pack(scene % "'scene'"))
 
     def test_a_texture_is_removed_by_a_quoted_none(self):
@@ -33,7 +43,9 @@ class Quoting(Case):
         self.write(name, box_obj())
         self.write("s.yaml", "entities: []\n")
         self.grouser("scene", "add", "s.yaml", "a", f"model={name}")
-        self.assertEqual(self.json("build", "s.yaml", "-o", "s.gpack")["inputs"][0]["models"][0]["source"], name)
+        self.assertEqual(
+            self.json("build", "s.yaml", "-o", "s.gpack")["inputs"][0]["models"][0]["source"], name
+        )
 
     def test_a_rig_file_names_its_model_or_is_not_written(self):
         shutil.copy(BUILD / "samples/tank.obj", self.folder / "tank\u00c3\u009c.obj")

@@ -125,7 +125,7 @@ class Export(harness.Case):
                  if path.suffix.lower() in (".obj", ".fbx", ".dae")]
         loaded = 0
         for path in paths:
-            command = [harness.GROUSER, "info", path, "--json"]
+            command = [harness.GROUSER, "info", path, "--json", "--root", ASSIMP_MODELS]
             result = subprocess.run(command, env=self.env, capture_output=True, text=True)
             if result.returncode == 0:
                 self.assertGreater(json.loads(result.stdout)["models"][0]["triangles"], 0, path)
