@@ -31,9 +31,8 @@ typedef struct cli_command {
     const char *usage;   // what follows "grouser NAME"; one form a line
     const char *about;   // a paragraph or two for --help; may be NULL
     const cli_option *options;
-    bool compiles;       // it takes an INPUT, and so --vehicle, --up, --scale, -j, --cache and the like
-    bool writes_sources; // models, images or YAML, so it may replace one
-    bool left_out;       // of this build, so it runs, to say that, whatever its arguments
+    bool compiles; // it takes an INPUT, and so --vehicle, --up, --scale, -j, --cache and the like
+    bool left_out; // of this build, so it runs, to say that, whatever its arguments
     uint32_t min_operands, max_operands;
     cli_exit (*run)(cli *context);
 } cli_command;

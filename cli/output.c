@@ -9,7 +9,7 @@
 
 static const char *const severity_names[] = {"note", "warning", "error"};
 
-static bool replace_files(cli *context, const cli_whole_file *files, uint32_t count) {
+bool cli_replace_files(cli *context, const cli_whole_file *files, uint32_t count) {
     const char *failed = NULL;
     int failure = cli_write_whole_files(context->arena, files, count, &failed);
     return !failure || gr_report_error(&context->diagnostics, gr_in_file(failed), "cannot write it: %s",
@@ -17,7 +17,7 @@ static bool replace_files(cli *context, const cli_whole_file *files, uint32_t co
 }
 
 bool cli_replace_file(cli *context, const char *path, const void *data, size_t size) {
-    return replace_files(context, &(cli_whole_file){path, data, size}, 1);
+    return cli_replace_files(context, &(cli_whole_file){path, data, size}, 1);
 }
 
 // Each file that was read is looked at once, however many outputs are held against it.
@@ -38,43 +38,42 @@ static bool was_read(cli *context, const char *path) {
     return false;
 }
 
-static bool is_source(const char *path) {
-    static const char *const extensions[] = {".obj", ".mtl",  ".fbx", ".dae", ".zae", ".gltf",
-                                             ".glb", ".yaml", ".yml", ".lua", ".png", ".jpeg",
-                                             ".jpg", ".tga",  ".bmp", ".psd", ".gif"};
-    bool named_so = false;
-    for (size_t i = 0; i < GR_COUNT(extensions); i++) {
-        named_so |= gr_path_has_extension(path, extensions[i]);
+static bool starts_with(gr_arena *arena, const char *path, const char *start) {
+    gr_bytes head = {gr_new(arena, uint8_t, strlen(start)), strlen(start)};
+    return cli_disk.read(path, head.size, head, NULL, NULL, NULL) == GR_OK &&
+           !memcmp(head.data, start, head.size);
+}
+
+// A link's target is what would change, so its name counts.
+static bool is_of_kind(gr_arena *arena, const cli_file_kind *kind, const char *path) {
+    const char *target = cli_disk.real_path(arena, path);
+    for (size_t i = 0; target && i < GR_COUNT(kind->extensions) && kind->extensions[i]; i++) {
+        if (gr_path_has_extension(target, kind->extensions[i])) {
+            return true;
+        }
     }
-    return named_so && cli_exists(path);
+    return kind->start && starts_with(arena, path, kind->start);
 }
 
 bool cli_names_folder(const char *path) {
     return cli_exists(path) ? cli_inspect(path).is_folder : !strchr(gr_path_name(path), '.');
 }
 
-bool cli_may_write(cli *context, const char *path) {
+bool cli_may_write(cli *context, const cli_file_kind *kind, const char *path) {
     if (was_read(context, path)) {
         return gr_report_error(&context->diagnostics, gr_in_file(path),
                                "this output is also an input; choose another name");
     }
-    // A forgotten name, as in `check --report *.fbx`, must not cost the first model.
-    return context->command->writes_sources || !is_source(path) ||
+    gr_disk_entry old = cli_inspect(path);
+    return !old.is_file || old.size == 0 || is_of_kind(context->arena, kind, path) ||
            gr_report_error(&context->diagnostics, gr_in_file(path),
-                           "this output would replace a source file; choose another name");
+                           "this output would replace a file that is not %s; choose another name",
+                           kind->noun);
 }
 
-bool cli_write_files(cli *context, const cli_whole_file *files, uint32_t count) {
-    for (uint32_t i = 0; i < count; i++) {
-        if (!cli_may_write(context, files[i].path)) {
-            return false;
-        }
-    }
-    return replace_files(context, files, count);
-}
-
-bool cli_write_file(cli *context, const char *path, const void *data, size_t size) {
-    return cli_write_files(context, &(cli_whole_file){path, data, size}, 1);
+bool cli_write_file(cli *context, const cli_file_kind *kind, const char *path, const void *data,
+                    size_t size) {
+    return cli_may_write(context, kind, path) && cli_replace_file(context, path, data, size);
 }
 
 void cli_print_json(cli *context, json_t *object) {

@@ -23,8 +23,7 @@ was. The exit status is then 1.
 *-o*, *--output* _OUT_
 	A .gpack file for one input. If it is a folder, or has no extension, each input
 	gets a pack in it, named for the input. Two inputs that would write the same
-	file are an error, and so is an output that would replace a model, an image, a
-	script or a YAML file.
+	file are an error, and so is an output that would replace anything but a pack.
 
 *--depfile* _FILE_
 	Write a rule for Make or Ninja that lists every file that was read, also on a

@@ -24,7 +24,8 @@ The extension of _FILE_ chooses the format.
 *.obj*
 	One object for each node that draws something. _NAME_.mtl and a PNG file for
 	each texture, _NAME_-\*.png, go beside _NAME_.obj; if one of them cannot be
-	written, none changes. OBJ holds one UV set, and
+	written, none changes. Each ends with a digest of itself, and replaces only a file
+	that an export wrote and nobody has edited. OBJ holds one UV set, and
 	no occlusion map, mirror wrapping or nearest filtering: each loss is a warning.
 	It is limited to 20 million triangles.
 

@@ -27,6 +27,9 @@ ends and encoding stay. The result is compiled before it replaces the file. An e
 with the reason, if it would not compile, if an alias shares what it would change,
 or if the entity is written in an included file or a prefab.
 
+Edits that run at the same time take turns, by a lock on the file's folder, so all of
+them land. One that waits longer than *--time-limit* fails.
+
 *new*
 	Writes an empty scene. It does not overwrite a file.
 

@@ -107,7 +107,9 @@ With *--json*, stdout is one JSON object, described by the command's schema in
 share/grouser/schemas. A command that refuses its input and has no result prints an
 object with just *diagnostics*. Vectors are [x, y, z] and rotations [x, y, z, w].
 
-A file appears whole or not at all, and an output that is also an input is refused.
+A file appears whole or not at all. An output never replaces an input, nor a file of
+another kind: what is there must be empty, have the extension of what is written
+(such as .gpack, .html, .xml, .jsonl or .d), or start as such an output does.
 
 # EXIT STATUS
 

@@ -28,16 +28,17 @@ static const char *fault_of(const char *name, bool is_output) {
     return matches_another(name) ? "a name whose brackets match another file's name" : NULL;
 }
 
-static bool add_name(cli *context, gr_text *text, const char *name, bool is_output) {
-    const char *fault = fault_of(name, is_output);
-    if (fault) {
-        return gr_report_error(&context->diagnostics, gr_in_file(name), "a depfile cannot hold %s; rename it",
-                               fault);
-    }
+static void spell_name(gr_text *text, const char *name) {
     for (; *name; name++) {
         gr_text_format(text, "%s%c", *name == '$' ? "$" : strchr(" #:", *name) ? "\\" : "", *name);
     }
-    return true;
+}
+
+static bool add_name(cli *context, gr_text *text, const char *name, bool is_output) {
+    const char *fault = fault_of(name, is_output);
+    spell_name(text, name);
+    return !fault || gr_report_error(&context->diagnostics, gr_in_file(name),
+                                     "a depfile cannot hold %s; rename it", fault);
 }
 
 // A file that appears changes its folder, and a folder that appears changes the one above it.
@@ -53,6 +54,14 @@ static const char *dependency_of(gr_arena *arena, gr_file_use use) {
         folder = gr_path_folder(arena, folder);
     }
     return ends_badly(folder) ? gr_arena_format(arena, "%s/", folder) : folder;
+}
+
+// Under any other name, a depfile is known by the pack that its rule starts with.
+bool cli_may_write_depfile(cli *context, const char *path, gr_strings outputs) {
+    gr_text start = {.arena = context->arena};
+    spell_name(&start, outputs.items[0]);
+    gr_text_add(&start, outputs.count > 1 ? " " : ": \\\n");
+    return cli_may_write(context, &(cli_file_kind){"a depfile", {".d", ".dep", ".deps"}, start.data}, path);
 }
 
 bool cli_write_depfile(cli *context, const char *path, gr_strings outputs) {
@@ -78,7 +87,8 @@ bool cli_write_depfile(cli *context, const char *path, gr_strings outputs) {
         }
     }
     gr_text_format(&rule, "\n%s", gr_text_string(&excuses));
-    if (!ok || !cli_write_file(context, path, rule.data, rule.size)) {
+    if (!ok || !cli_may_write_depfile(context, path, outputs) ||
+        !cli_replace_file(context, path, rule.data, rule.size)) {
         return false;
     }
     // Writing has changed the outputs' folder, which may be on the list. They must not look older than it.

@@ -5,6 +5,7 @@
 #include "cli/output.h"
 #include "compile/path.h"
 #include "formats/json.h"
+#include "formats/pack/layout.h"
 
 #include <stdio.h>
 
@@ -16,6 +17,8 @@ static const cli_option options[] = {
     {"json", 0, NULL, "report each input as JSON"},
     {0},
 };
+
+static const cli_file_kind pack_file = {"a pack", {".gpack"}, GR_PACK_MAGIC};
 
 static bool name_outputs(cli *context, const char *out, gr_strings *outputs) {
     gr_arena *arena = context->arena;
@@ -56,7 +59,7 @@ static bool refresh_if_same(gr_arena *scratch, gr_bytes pack, const char *path) 
 
 static bool write_pack(cli *context, cli_input *input, const char *path) {
     gr_arena *scratch = gr_arena_scratch(context->arena);
-    input->ok = input->ok && cli_may_write(context, path);
+    input->ok = input->ok && cli_may_write(context, &pack_file, path);
     if (input->ok && (input->kind == CLI_PACK || !refresh_if_same(scratch, input->bytes, path))) {
         input->ok = (input->verified || cli_open_input(context, input, 0, scratch)) &&
                     cli_replace_file(context, path, input->bytes.data, input->bytes.size);
@@ -120,7 +123,7 @@ static cli_exit run(cli *context) {
     }
     context->build.uncompressed = cli_flag(context, "uncompressed");
     cli_input *inputs = cli_compile_inputs(context, context->operands, CLI_AS_PROP);
-    if (depfile && !cli_may_write(context, depfile)) {
+    if (depfile && !cli_may_write_depfile(context, depfile, outputs)) {
         return CLI_REFUSED;
     }
     bool ok = true;

@@ -141,13 +141,18 @@ static void print_report(cli *context, const gr_check_report *report) {
     }
 }
 
-static bool write_report(cli *context, const char *path, const gr_check_report *report,
+static const cli_file_kind page_file = {"a web page", {".html", ".htm"}, "<!DOCTYPE html>"};
+static const cli_file_kind junit_file = {
+    "an XML file", {".xml"}, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites"};
+
+static bool write_report(cli *context, const cli_file_kind *kind, const char *path,
+                         const gr_check_report *report,
                          gr_text (*format)(gr_arena *arena, const gr_check_report *report)) {
     if (!path) {
         return true;
     }
     gr_text text = format(context->arena, report);
-    return cli_write_file(context, path, text.data, text.size);
+    return cli_write_file(context, kind, path, text.data, text.size);
 }
 
 static cli_exit run_check(cli *context) {
@@ -169,8 +174,8 @@ static cli_exit run_check(cli *context) {
         check_input(context, &inputs[i], &report.inputs[i]);
     }
 
-    bool page_written = write_report(context, page, &report, gr_check_page);
-    bool junit_written = write_report(context, junit, &report, gr_check_junit);
+    bool page_written = write_report(context, &page_file, page, &report, gr_check_page);
+    bool junit_written = write_report(context, &junit_file, junit, &report, gr_check_junit);
     cli_flush_diagnostics(context);
     if (cli_flag(context, "json")) {
         cli_print_json(context, gr_check_json(&report));

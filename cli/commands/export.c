@@ -17,6 +17,9 @@ static const cli_option options[] = {
     {0},
 };
 
+static const cli_file_kind obj_file = {"an OBJ file", {".obj"}, NULL};
+static const cli_file_kind glb_file = {"a GLB file", {".glb"}, NULL};
+
 static const gr_model *find_model(cli *context, const cli_input *input, const char *name) {
     gr_nearest nearest = {.wanted = name};
     for (uint32_t i = 0; i < input->assets.model_count; i++) {
@@ -50,7 +53,6 @@ static bool flatten(cli *context, const cli_input *input, gr_model *flat) {
     return scene != NULL;
 }
 
-// The OBJ file goes last, so that it never names a file that is not there.
 static bool export_obj(cli *context, const gr_model *flat, const char *path) {
     if (flat->triangle_count > GR_MAX_TRIANGLES) {
         return gr_report_error(
@@ -71,8 +73,9 @@ static bool export_obj(cli *context, const gr_model *flat, const char *path) {
         gr_bytes bytes = files.companions.items[i].bytes;
         gr_push(context->arena, &outputs, (cli_whole_file){beside, bytes.data, bytes.size});
     }
-    gr_push(context->arena, &outputs, (cli_whole_file){path, files.obj.data, files.obj.size});
-    return cli_may_write(context, path) && cli_write_files(context, outputs.items, outputs.count);
+    return cli_write_with_companions(context, &obj_file,
+                                     (cli_whole_file){path, files.obj.data, files.obj.size}, outputs.items,
+                                     outputs.count);
 }
 
 static bool export_glb(cli *context, const gr_model *flat, const char *path) {
@@ -81,7 +84,7 @@ static bool export_glb(cli *context, const gr_model *flat, const char *path) {
     if (gr_write_glb(context->arena, flat, &glb, &error) != GR_OK) {
         return gr_report_error(&context->diagnostics, gr_in_file(path), "%s", error.message);
     }
-    return cli_write_file(context, path, glb.data, glb.size);
+    return cli_write_file(context, &glb_file, path, glb.data, glb.size);
 }
 
 static cli_exit run(cli *context) {
@@ -115,7 +118,6 @@ const cli_command cli_export_command = {
              "An OBJ file gets an MTL file and PNG textures beside it.",
     .options = options,
     .compiles = true,
-    .writes_sources = true,
     .min_operands = 1,
     .max_operands = 1,
     .run = run,

@@ -43,6 +43,7 @@ static const char *frame_path(cli *context, const char *out, uint32_t frame) {
 }
 
 static bool write_picture(cli_shot *shot, gr_renderer *renderer, const char *path) {
+    static const cli_file_kind picture = {"a PNG image", {".png"}, NULL};
     cli *context = shot->session.context;
     gr_arena *scratch = gr_arena_scratch(context->arena);
     gr_image image;
@@ -50,7 +51,7 @@ static bool write_picture(cli_shot *shot, gr_renderer *renderer, const char *pat
     bool ok = cli_draw_image(scratch, renderer, shot->session.world, shot->frame, &image, &error) == GR_OK;
     if (ok) {
         gr_bytes png = gr_encode_png(scratch, image);
-        ok = cli_write_file(context, path, png.data, png.size);
+        ok = cli_write_file(context, &picture, path, png.data, png.size);
     } else {
         gr_report_error(&context->diagnostics, gr_in_file(shot->session.path), "%s", error.message);
     }
@@ -105,7 +106,6 @@ const cli_command cli_render_command = {
     .about = "Draws the input to a PNG, framed on everything. It needs no display and no GPU.",
     .options = options,
     .compiles = true,
-    .writes_sources = true,
     .min_operands = 1,
     .max_operands = 1,
     .run = run,

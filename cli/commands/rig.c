@@ -106,6 +106,9 @@ static void rig_in_worker(cli *context, const void *subject, cli_outcome *outcom
     outcome->bytes = (gr_bytes){(uint8_t *)all.data, all.size};
 }
 
+static const cli_file_kind rig_file_kind = {"a rig file", {".yaml", ".yml"}, NULL};
+static const cli_file_kind preview_kind = {"an SVG image", {".svg"}, NULL};
+
 static bool write_rig_file(cli *context, const char *path, const char *text) {
     gr_files unrecorded = cli_files(context->arena);
     gr_disk_entry entry = cli_inspect(path);
@@ -117,7 +120,7 @@ static bool write_rig_file(cli *context, const char *path, const char *text) {
             &context->diagnostics, gr_in_file(path),
             "this file has been edited, so it was left as it is; give --force to replace it");
     }
-    return cli_write_file(context, path, text, strlen(text));
+    return cli_write_file(context, &rig_file_kind, path, text, strlen(text));
 }
 
 static json_t *conclude(cli *context, const order *o, const cli_outcome *outcome) {
@@ -134,7 +137,7 @@ static json_t *conclude(cli *context, const order *o, const cli_outcome *outcome
         const char *preview = rig_file + strlen(rig_file) + 1;
         vehicle = json_loads(description, 0, NULL);
         ok &= !o->rig_file || write_rig_file(context, o->rig_file, rig_file);
-        ok &= !o->preview || cli_write_file(context, o->preview, preview, strlen(preview));
+        ok &= !o->preview || cli_write_file(context, &preview_kind, o->preview, preview, strlen(preview));
     }
     return json_pack("{so sb so}", "input", gr_json_text(o->input), "ok", ok, "vehicle", vehicle);
 }
@@ -204,7 +207,6 @@ const cli_command cli_rig_command = {
              "A MODEL may be a rig file, to see what your edits do. See grouser-rig(5) for its keys.",
     .options = options,
     .compiles = true,
-    .writes_sources = true,
     .min_operands = 1,
     .max_operands = UINT32_MAX,
     .run = run,

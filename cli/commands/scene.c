@@ -11,6 +11,8 @@
 
 #include <stdlib.h>
 
+#include <errno.h>
+
 static const cli_option options[] = {
     {"relative", 'r', NULL, "move: add to the position instead of setting it"},
     {"camera", 0, "NAME", "focus: the camera to aim (default: the first, or a new one)"},
@@ -248,18 +250,34 @@ static void warn_of_scripts(cli *context, const cli_input *input, const char *na
     }
 }
 
+// Edits that run at once take turns. The lock lasts until the command ends.
+static bool await_turn(cli *context, const char *path) {
+    int failure = cli_lock_for_edit(context->arena, path, context->build.time_limit);
+    return !failure || gr_report_error(&context->diagnostics, gr_in_file(path), "cannot edit it: %s",
+                                       failure == EWOULDBLOCK
+                                           ? "other edits held its folder past the time limit; try again"
+                                           : strerror(failure));
+}
+
 static bool create(cli *context, const char *path) {
+    cli_make_folders(context->arena, gr_path_folder(context->arena, path));
+    if (!await_turn(context, path)) {
+        return false;
+    }
     if (cli_exists(path)) {
         return gr_report_error(&context->diagnostics, gr_in_file(path),
                                "it exists already; choose another name, or delete it first");
     }
-    return cli_write_file(context, path, new_scene, strlen(new_scene));
+    return cli_replace_file(context, path, new_scene, strlen(new_scene));
 }
 
 static bool edit_file(request *r, bool (*apply)(request *r)) {
     cli *context = r->context;
     gr_document *document = &r->edit.document;
     gr_error error;
+    if (!await_turn(context, document->path)) {
+        return false;
+    }
     if (gr_read_file(&context->files, document->path, context->arena, &document->text, &error) != GR_OK) {
         return gr_report_error(&context->diagnostics, gr_in_file(document->path), "%s", error.message);
     }

@@ -27,6 +27,8 @@ static const cli_option options[] = {
     {0},
 };
 
+static const cli_file_kind trace_file = {"a trace", {".jsonl"}, "{\"step\":"};
+
 typedef struct simulation {
     cli_session session;
     cli_input_feed feed;
@@ -189,8 +191,8 @@ static void print_summary(cli *context, const simulation *run) {
 
 // The state is shown after a failure too, since it helps to find the cause.
 static bool conclude(cli *context, simulation *run) {
-    if (run->trace_path &&
-        !cli_write_file(context, run->trace_path, gr_text_string(&run->trace), run->trace.size)) {
+    if (run->trace_path && !cli_write_file(context, &trace_file, run->trace_path, gr_text_string(&run->trace),
+                                           run->trace.size)) {
         return false;
     }
     gr_error error;
@@ -242,7 +244,7 @@ static cli_exit run_sim(cli *context) {
     bool fed = !feed_path || cli_read_input_feed(context, feed_path, &run->feed);
     const cli_input *input = cli_load_input(context, session->path, CLI_AS_PROP, GR_LOAD_COLLISION);
     const gr_scene *scene = input ? cli_input_scene(context, input, cli_text(context, "scene"), true) : NULL;
-    if (!fed || !scene || (run->trace_path && !cli_may_write(context, run->trace_path))) {
+    if (!fed || !scene || (run->trace_path && !cli_may_write(context, &trace_file, run->trace_path))) {
         return CLI_REFUSED;
     }
     if (feed_path && (session->without_scripts || !has_scripts(&input->assets))) {

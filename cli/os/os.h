@@ -24,6 +24,8 @@ bool cli_glob_finds_another(const char *path);
 
 // whole_file.c
 
+void cli_make_folders(gr_arena *arena, const char *folder);
+
 // Makes the file's folder if need be. Returns 0 or an errno value, and on failure leaves what was there.
 int cli_write_whole_file(gr_arena *arena, const char *path, const void *data, size_t size);
 
@@ -36,6 +38,11 @@ typedef struct cli_whole_file {
 // The same for files that belong together: none is replaced until all are written, and then they are in
 // order. On failure, `*failed` is the path that it was at.
 int cli_write_whole_files(gr_arena *arena, const cli_whole_file *files, uint32_t count, const char **failed);
+
+// Whoever reads a file to change it holds this lock until it is written. It is on the file's folder, since a
+// write replaces the file itself, and lasts as long as `arena`. Returns 0 or an errno value, which is
+// EWOULDBLOCK if others held it for all of `seconds`.
+int cli_lock_for_edit(gr_arena *arena, const char *path, double seconds);
 
 // Writes to an open file until all is written. Returns 0 or an errno value.
 int cli_write_all(int file, const void *bytes, size_t size);

@@ -14,12 +14,14 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/file.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
-static void make_folders(gr_arena *arena, const char *folder) {
+void cli_make_folders(gr_arena *arena, const char *folder) {
     if (mkdir(folder, 0777) != 0 && errno == ENOENT && strchr(folder, '/')) {
-        make_folders(arena, gr_path_folder(arena, folder));
+        cli_make_folders(arena, gr_path_folder(arena, folder));
         mkdir(folder, 0777);
     }
 }
@@ -135,7 +137,7 @@ int cli_write_whole_files(gr_arena *arena, const cli_whole_file *files, uint32_t
             *failed = files[i].path;
             failure = write_in_place(files[i].path, files[i].data, files[i].size);
         } else {
-            make_folders(arena, plan.folder);
+            cli_make_folders(arena, plan.folder);
             gr_push(arena, &plans, plan);
         }
     }
@@ -145,4 +147,24 @@ int cli_write_whole_files(gr_arena *arena, const cli_whole_file *files, uint32_t
 int cli_write_whole_file(gr_arena *arena, const char *path, const void *data, size_t size) {
     const char *failed;
     return cli_write_whole_files(arena, &(cli_whole_file){path, data, size}, 1, &failed);
+}
+
+static void close_descriptor(void *descriptor) { close(*(int *)descriptor); }
+
+int cli_lock_for_edit(gr_arena *arena, const char *path, double seconds) {
+    const struct timespec pause = {.tv_nsec = 5000000};
+    const char *folder = plan_replacement(arena, &(cli_whole_file){.path = path}).folder;
+    int *descriptor = gr_new(arena, int, 1);
+    *descriptor = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (*descriptor < 0) {
+        return errno;
+    }
+    gr_arena_defer(arena, close_descriptor, descriptor);
+    for (double deadline = cli_clock() + seconds; flock(*descriptor, LOCK_EX | LOCK_NB) != 0;) {
+        if (errno != EWOULDBLOCK || cli_clock() > deadline) {
+            return errno;
+        }
+        nanosleep(&pause, NULL);
+    }
+    return 0;
 }

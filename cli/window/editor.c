@@ -67,20 +67,19 @@ bool cli_editor_refresh(cli_editor *editor) {
     return keeps_text ? cli_stage_load(editor->stage, present_text(editor)) : cli_editor_revert(editor);
 }
 
-bool cli_editor_save(cli_editor *editor) {
+// Holds the lock on the file for as long as `arena` lasts.
+static bool save(cli_editor *editor, gr_arena *arena) {
+    const double patience = 2.0; // seconds
     const char *path = editor->stage->path;
-    if (!cli_editor_is_dirty(editor)) {
-        cli_editor_say(editor, "nothing to save");
-        return true;
-    }
-    if (!same_bytes(read_disk(editor), editor->on_disk)) {
+    int failure = cli_lock_for_edit(arena, path, patience);
+    if (!failure && !same_bytes(read_disk(editor), editor->on_disk)) {
         cli_editor_say(editor,
                        "%s changed on disk, so it was not overwritten; Ctrl+R loads it and drops these edits",
                        path);
         return false;
     }
     gr_bytes text = present_text(editor);
-    int failure = cli_write_whole_file(lasting_arena(editor), path, text.data, text.size);
+    failure = failure ? failure : cli_write_whole_file(arena, path, text.data, text.size);
     if (failure) {
         cli_editor_say(editor, "cannot write %s: %s", path, strerror(failure));
         return false;
@@ -89,6 +88,17 @@ bool cli_editor_save(cli_editor *editor) {
     cli_stage_files_changed(editor->stage);
     cli_editor_say(editor, "saved %s", path);
     return true;
+}
+
+bool cli_editor_save(cli_editor *editor) {
+    if (!cli_editor_is_dirty(editor)) {
+        cli_editor_say(editor, "nothing to save");
+        return true;
+    }
+    gr_arena *scratch = gr_arena_scratch(lasting_arena(editor));
+    bool saved = save(editor, scratch);
+    gr_arena_destroy(scratch);
+    return saved;
 }
 
 void cli_editor_undo(cli_editor *editor) {

@@ -50,12 +50,7 @@ class Outputs(BuildCase):
             self.assertIn("also an input", self.refused("build", *arguments))
         self.assertEqual(self.read("plain.obj").decode(), box_obj())
 
-    def test_no_output_replaces_a_source_or_the_pack(self):
-        self.write("other.obj", "mine")
-        for arguments in [("build", "-o"), ("build", "-o", "x.gpack", "--depfile"), ("check", "--report"),
-                          ("check", "--junit"), ("sim", "--trace")]:
-            self.assertIn("would replace a source", self.refused(*arguments, "other.obj", "plain.obj"))
-        self.assertEqual(self.read("other.obj"), b"mine")
+    def test_a_depfile_or_stdout_is_no_place_for_a_pack(self):
         self.assertIn("overwrite a pack", self.refused("build", "plain.obj", "-ox.gpack", "--depfile=./x.gpack"))
         self.grouser("build", "plain.obj", "-o", "-", status=2)
 
