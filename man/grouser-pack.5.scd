@@ -290,6 +290,12 @@ Shape
   compound     5=Compound
 Compound
   children     list:Child     at least one
+  tree         ~?BoxTree      each leaf has a count of 1, and names a child
+BoxTree
+  nodes        u32
+  boxes        nodes*u16[24]+u32[4]  these three are as in a MeshTree
+  bounds       f32[6]
+  cell         f32[3]
 Child
   shape        Shape          a sphere, capsule, box or hull
   position     f32[3]

@@ -1,4 +1,5 @@
 // How shapes are stored.
+#include "asset/box_tree.h"
 #include "asset/shapes.h"
 #include "formats/pack/rows.h"
 
@@ -79,10 +80,26 @@ static const gr_field child_rows[] = {
 };
 static const gr_record child_record = {RECORD_OF(gr_compound_child, child_rows)};
 
+static const gr_field box_tree_rows[] = {
+    {INTEGER(gr_box_tree, node_count, 1, GR_MAX_COMPOUND_CHILDREN)},
+    {BLOCK(gr_box_tree, nodes, node_count)},
+    {MODEST(gr_box_tree, bounds)},
+    {MODEST_AMOUNT(gr_box_tree, cell)},
+};
+static const gr_record box_tree_record = {RECORD_OF(gr_box_tree, box_tree_rows)};
+
+static gr_status finish_compound(void *object, gr_error *error) {
+    const gr_compound *compound = object;
+    return !compound->tree || gr_compound_tree_is_whole(compound)
+               ? GR_OK
+               : gr_fail(error, GR_ERROR_INPUT, "a compound's nodes do not form a tree over its children");
+}
+
 static const gr_field compound_rows[] = {
     {SHORT_LIST(gr_compound, children, child_count, child_record, GR_MAX_COMPOUND_CHILDREN), .min = 1},
+    {OPTIONAL(gr_compound, tree, box_tree_record), .later = true},
 };
-static const gr_record compound_record = {RECORD_OF(gr_compound, compound_rows)};
+static const gr_record compound_record = {RECORD_OF(gr_compound, compound_rows), .finish = finish_compound};
 
 static const gr_field collider_rows[] = {
     {RECORD(gr_collider, shape, gr_shape_record)},

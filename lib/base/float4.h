@@ -25,6 +25,9 @@ static inline gr_vec3x4 gr_splat_vector(gr_vec3 v) {
     return (gr_vec3x4){gr_splat4(v.x), gr_splat4(v.y), gr_splat4(v.z)};
 }
 static inline gr_float4 gr_float4_of(gr_vec3 v) { return (gr_float4){v.x, v.y, v.z, 0.0f}; }
+static inline gr_vec3 gr_vec3_of(gr_float4 v) { return gr_v3(v[0], v[1], v[2]); }
+// Y, Z and X in place of X, Y and Z.
+static inline gr_float4 gr_next_lanes(gr_float4 v) { return __builtin_shufflevector(v, v, 1, 2, 0, 3); }
 static inline gr_float4 gr_abs4(gr_float4 a) { return (gr_float4)((gr_int4)a & INT32_MAX); }
 
 static inline gr_float4 gr_load4(const void *floats) {

@@ -48,14 +48,14 @@ static bool has_authored_colliders(const gr_compilation *job) {
 }
 
 static bool finish_compound(const gr_compilation *job, const gr_children *children, gr_shape *shape) {
-    gr_compound compound = {children->items, children->count};
-    *shape =
-        (gr_shape){.type = GR_SHAPE_COMPOUND, .compound = gr_copy(job->arena, gr_compound, &compound, 1)};
-    return children->count <= GR_MAX_COMPOUND_CHILDREN ||
-           gr_report_error(
-               job->diagnostics, job->settings->location,
-               "its collider has %u parts, and the limit is %d; join some, or use collider: hull or mesh",
-               children->count, GR_MAX_COMPOUND_CHILDREN);
+    if (children->count > GR_MAX_COMPOUND_CHILDREN) {
+        return gr_report_error(
+            job->diagnostics, job->settings->location,
+            "its collider has %u parts, and the limit is %d; join some, or use collider: hull or mesh",
+            children->count, GR_MAX_COMPOUND_CHILDREN);
+    }
+    *shape = gr_make_compound(job->arena, children->items, children->count);
+    return true;
 }
 
 static bool choose_prop_shapes(gr_compilation *job, const gr_joined_surface *surface) {
@@ -130,13 +130,11 @@ static bool add_vehicle_collider(gr_compilation *job) {
         gr_add_body_hulls(job, &children);
     }
     gr_add_track_hulls(job, &children);
-    if (!finish_compound(job, &children, &model->collider.shape)) {
-        return false;
-    }
-    model->collider.mass = weigh(job, &model->collider.shape);
+    gr_compound whole = {.children = children.items, .child_count = children.count};
+    model->collider.mass = weigh(job, &(gr_shape){.type = GR_SHAPE_COMPOUND, .compound = &whole});
     gr_ballast(model->rig, &model->collider.mass);
     gr_raise_off_ground(job, &children);
-    return true;
+    return finish_compound(job, &children, &model->collider.shape);
 }
 
 bool gr_add_colliders(gr_compilation *job) {

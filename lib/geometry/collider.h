@@ -22,6 +22,9 @@ const gr_hull *gr_make_hull(gr_arena *arena, const gr_vec3 *points, size_t count
 gr_mesh_tree *gr_build_mesh_tree(gr_arena *arena, const gr_vec3 *vertices, uint32_t vertex_count,
                                  const uint32_t *indices, const uint32_t *tags, uint32_t triangle_count);
 
+// A compound with its tree. It points to the children, of which there are 1 to GR_MAX_COMPOUND_CHILDREN.
+gr_shape gr_make_compound(gr_arena *arena, const gr_compound_child *children, uint32_t count);
+
 // solid_fit.c
 
 gr_obb gr_solid_box(gr_obb box);

@@ -71,8 +71,7 @@ static gr_shape scale_compound(gr_arena *arena, const gr_compound *compound, gr_
         children[i].shape = scale_convex(arena, children[i].shape, children[i].transform, scale);
         children[i].transform = gr_transform_identity();
     }
-    gr_compound scaled = {children, compound->child_count};
-    return (gr_shape){.type = GR_SHAPE_COMPOUND, .compound = gr_copy(arena, gr_compound, &scaled, 1)};
+    return gr_make_compound(arena, children, compound->child_count);
 }
 
 static gr_shape scale_mesh(gr_arena *arena, const gr_mesh_tree *tree, gr_vec3 scale) {

@@ -27,6 +27,15 @@ gr_dynamic_tree *gr_tree_of_body(gr_physics *physics, const gr_body *body);
 // Has the next step look for the body's new pairs.
 void gr_mark_boxed_anew(gr_physics *physics, uint32_t index);
 
+// compounds.c
+
+// Points a body's valid shape, if it is a compound, to one that has a tree. False if memory ran out.
+bool gr_hold_shape(gr_physics *physics, gr_shape *shape);
+void gr_drop_shape(gr_physics *physics, const gr_shape *shape);
+
+// The shape as the host gave it.
+gr_shape gr_given_shape(const gr_body *body);
+
 // islands.c
 
 // A body and all that fell asleep with it. Static bodies stay as they are.

@@ -266,7 +266,8 @@ gr_status gr_body_create(gr_physics *physics, const gr_body_def *def, gr_transfo
         return gr_fail(error, GR_ERROR_LIMIT, "there are %d bodies already, which is the limit",
                        GR_MAX_BODIES);
     }
-    if (!gr_reserve_body(physics, index) || !reserve_in_tree(physics, &full, index)) {
+    if (!gr_reserve_body(physics, index) || !reserve_in_tree(physics, &full, index) ||
+        !gr_hold_shape(physics, &full.shape)) {
         return gr_fail_memory(error);
     }
     gr_set_remove(&physics->free_bodies, index);
@@ -293,6 +294,7 @@ gr_status gr_body_destroy(gr_physics *physics, gr_body_id body) {
     }
     lift_body(physics, body.index, false);
     isolate_body(physics, body.index);
+    gr_drop_shape(physics, &found->def.shape);
     *found = (gr_body){.generation = body.generation};
     gr_set_add(&physics->free_bodies, body.index);
     return GR_OK;
@@ -311,7 +313,7 @@ gr_status gr_body_redefine(gr_physics *physics, gr_body_id body, const gr_body_d
     }
     gr_body_def full;
     GR_TRY(read_body_def(&full, def, error));
-    if (!reserve_in_tree(physics, &full, body.index)) {
+    if (!reserve_in_tree(physics, &full, body.index) || !gr_hold_shape(physics, &full.shape)) {
         return gr_fail_memory(error);
     }
     bool same_tree = tree_for(physics, &full) == gr_tree_of_body(physics, found);
@@ -319,6 +321,7 @@ gr_status gr_body_redefine(gr_physics *physics, gr_body_id body, const gr_body_d
     if (!forms_same_pairs(&found->def, &full)) {
         isolate_body(physics, body.index);
     }
+    gr_drop_shape(physics, &found->def.shape);
     found->def = full;
     if (full.motion == GR_STATIC) {
         found->velocity = found->spin = gr_splat(0.0f);

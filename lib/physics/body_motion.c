@@ -17,6 +17,7 @@ gr_status gr_body_definition(const gr_physics *physics, gr_body_id body, gr_body
         return GR_ERROR_ARGUMENT;
     }
     *def = found->def;
+    def->shape = gr_given_shape(found);
     return GR_OK;
 }
 

@@ -46,6 +46,7 @@ void gr_physics_destroy(gr_physics *physics) {
     gr_allocator hooks = physics->def.allocator;
     for (uint32_t i = 0; i < physics->bodies.count; i++) {
         gr_array_release(&hooks, &physics->bodies.items[i].supports);
+        gr_drop_shape(physics, &physics->bodies.items[i].def.shape);
     }
     gr_index_set *sets[] = {&physics->free_bodies,      &physics->awake_bodies, &physics->boxed_anew,
                             &physics->supported_bodies, &physics->free_pairs,   &physics->awake_pairs};

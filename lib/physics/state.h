@@ -128,6 +128,7 @@ struct gr_physics {
     gr_index_set boxed_anew; // until their new pairs have been found
     uint32_t awake_dynamic_count;
     gr_dynamic_tree static_tree, moving_tree;
+    struct gr_held_compound *recent_compounds[64]; // for new bodies to share
 
     GR_ARRAY(gr_pair) pairs;
     GR_ARRAY(gr_pair_ends) pair_ends;

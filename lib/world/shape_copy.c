@@ -118,9 +118,9 @@ gr_shape gr_copy_shape(const gr_shape *shape, float scale, void *block) {
     }
     gr_compound_child *children = take(&into, shape->compound->child_count * sizeof *children);
     gr_compound *compound = take(&into, sizeof *compound);
-    *compound = *shape->compound;
+    *compound = (gr_compound){.child_count = shape->compound->child_count};
     for (uint32_t i = 0; i < compound->child_count; i++) {
-        children[i] = compound->children[i];
+        children[i] = shape->compound->children[i];
         children[i].shape = copy_simple_shape(&into, children[i].shape);
         children[i].transform.position = gr_scale(children[i].transform.position, scale);
     }

@@ -281,7 +281,8 @@ static void a_collider_names_only_what_its_model_has(void **state) {
                    "a node or a track that it lacks");
     gr_compound_child child = model->collider.shape.compound->children[0];
     child.node = (int32_t)model->node_count;
-    model->static_collider = (gr_shape){.type = GR_SHAPE_COMPOUND, .compound = &(gr_compound){&child, 1}};
+    model->static_collider =
+        (gr_shape){.type = GR_SHAPE_COMPOUND, .compound = &(gr_compound){&child, 1, NULL}};
     assert_refused(gr_write_model_pack(*state, model), NULL, GR_ERROR_INPUT,
                    "a node or a track that it lacks");
     assert_refused(pack_with_collider(*state, model->static_collider), NULL, GR_ERROR_INPUT,

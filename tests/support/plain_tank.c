@@ -111,7 +111,7 @@ gr_model *plain_tank(gr_arena *arena, float length) {
         box_child(gr_v3(-0.23f, 0.14f, 0.0f), gr_v3(0.045f, 0.05f, 0.47f), length, 0),
         box_child(gr_v3(0.23f, 0.14f, 0.0f), gr_v3(0.045f, 0.05f, 0.47f), length, 1),
     };
-    gr_compound compound = {gr_copy(arena, gr_compound_child, children, 3), 3};
+    gr_compound compound = {.children = gr_copy(arena, gr_compound_child, children, 3), .child_count = 3};
     gr_shape shape = {.type = GR_SHAPE_COMPOUND, .compound = gr_copy(arena, gr_compound, &compound, 1)};
     gr_part part = {.transform = gr_transform_identity(), .track = GR_NONE, .wheel = GR_NONE};
     gr_lod lod = {.parts = gr_copy(arena, gr_part, &part, 1), .part_count = 1};

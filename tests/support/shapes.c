@@ -90,8 +90,7 @@ static gr_shape random_compound(gr_arena *arena, gr_random *random) {
             random_shape(arena, random, (gr_shape_type)(GR_SHAPE_SPHERE + gr_random_below(random, 4)));
         children[i].transform = random_transform(random, 0.4f);
     }
-    gr_compound compound = {children, 3};
-    return (gr_shape){.type = GR_SHAPE_COMPOUND, .compound = gr_copy(arena, gr_compound, &compound, 1)};
+    return gr_make_compound(arena, children, 3);
 }
 
 gr_shape random_shape(gr_arena *arena, gr_random *random, gr_shape_type type) {

@@ -25,7 +25,7 @@ static gr_model make_tower(gr_arena *arena) {
         KEEP(gr_compound_child,
              {.shape = box(2, 1, 2), .transform = at(0, 0.5f, 0), .node = 0, .track = GR_NONE},
              {.shape = box(0.2f, 0.2f, 2), .transform = at(0, 2, -2), .node = 2, .track = GR_NONE}),
-        2};
+        2, NULL};
     gr_shape shape = {.type = GR_SHAPE_COMPOUND, .compound = gr_copy(arena, gr_compound, &parts, 1)};
     return (gr_model){
         .name = "tower",

@@ -12,8 +12,6 @@ typedef struct view {
     gr_float4 half_a, half_b, offset;
 } view;
 
-static gr_float4 next_lanes(gr_float4 v) { return __builtin_shufflevector(v, v, 1, 2, 0, 3); }
-
 static gr_vec3 box_axis(const gr_solid *box, uint32_t axis) {
     const gr_mat3 *axes = &box->frame.axes;
     return axis == 0 ? axes->x : axis == 1 ? axes->y : axes->z;
@@ -59,15 +57,15 @@ static gr_parting part_by_faces(const view *v) {
 // Keeps the kind GR_AXIS_UNKNOWN unless a pair of edges parts the boxes by more than `to_beat`.
 static gr_parting part_by_edges(const view *v, float to_beat) {
     gr_parting best = {.separation = to_beat};
-    gr_float4 half_next = next_lanes(v->half_b);
+    gr_float4 half_next = gr_next_lanes(v->half_b);
 #pragma GCC unroll 4
     for (uint32_t i = 0; i < 3; i++) {
         uint32_t j = (i + 1) % 3;
         uint32_t k = (i + 2) % 3;
-        gr_float4 spread_next = next_lanes(v->spreads[i]);
+        gr_float4 spread_next = gr_next_lanes(v->spreads[i]);
         gr_float4 gaps = gr_abs4(v->cosines[j] * v->offset[k] - v->cosines[k] * v->offset[j]) -
                          (v->spreads[k] * v->half_a[j] + v->spreads[j] * v->half_a[k]) -
-                         (next_lanes(spread_next) * half_next + spread_next * next_lanes(half_next));
+                         (gr_next_lanes(spread_next) * half_next + spread_next * gr_next_lanes(half_next));
         gr_float4 squares = v->cosines[j] * v->cosines[j] + v->cosines[k] * v->cosines[k];
         // Signed squares compare as the gaps themselves would, and spare the roots.
         gr_int4 better = gaps * gr_abs4(gaps) > squares * (best.separation * fabsf(best.separation));

@@ -38,22 +38,33 @@ static void visit_mesh(const gr_mesh_tree *tree, const gr_probe *probe, gr_piece
     }
 }
 
+static void visit_child(const gr_shape *shape, uint32_t index, gr_piece_visitor *visit, void *context) {
+    gr_compound_child child = gr_child_at(shape, index);
+    gr_convex_part piece;
+    gr_solid_place(&piece.solid, &child.shape, child.transform);
+    piece.child = shape->type == GR_SHAPE_COMPOUND ? (int32_t)index : GR_NONE;
+    piece.triangle = GR_NONE;
+    visit(context, &piece);
+}
+
 static void visit_children(const gr_shape *shape, const gr_probe *probe, gr_piece_visitor *visit,
                            void *context) {
-    gr_convex_part piece;
-    piece.triangle = GR_NONE;
-    for (uint32_t i = 0; i < gr_child_count(shape); i++) {
-        gr_compound_child child = gr_child_at(shape, i);
-        gr_aabb bounds = child.shape.type == GR_SHAPE_HULL
-                             ? gr_aabb_transform(child.transform, child.shape.hull->bounds)
-                             : gr_shape_aabb(&child.shape, child.transform);
-        float enter;
-        float leave;
-        if (gr_probe_meets(probe, bounds, &enter, &leave)) {
-            gr_solid_place(&piece.solid, &child.shape, child.transform);
-            piece.child = shape->type == GR_SHAPE_COMPOUND ? (int32_t)i : GR_NONE;
-            visit(context, &piece);
+    const gr_box_tree *tree = shape->type == GR_SHAPE_COMPOUND ? shape->compound->tree : NULL;
+    if (!tree) {
+        for (uint32_t i = 0; i < gr_child_count(shape) && probe->max_fraction >= 0.0f; i++) {
+            visit_child(shape, i, visit, context);
         }
+        return;
+    }
+    gr_mesh_walk walk;
+    gr_mesh_walk_start(&walk,
+                       &(gr_mesh_tree){.nodes = tree->nodes,
+                                       .triangles = (const void *)tree->nodes,
+                                       .bounds = tree->bounds,
+                                       .cell = tree->cell},
+                       probe);
+    for (uint32_t leaf; (leaf = gr_mesh_walk_next(&walk, probe->max_fraction)) != 0;) {
+        visit_child(shape, gr_mesh_child_index(leaf), visit, context);
     }
 }
 

@@ -119,9 +119,18 @@ typedef struct gr_compound_child {
     int32_t track; // the vehicle's track whose volume it fills, or GR_NONE
 } gr_compound_child;
 
+// A bounding volume tree over a compound. Its leaves have a count of 1, and the index of a child.
+typedef struct gr_box_tree {
+    const gr_mesh_node *nodes; // depth first, from the root
+    uint32_t node_count;
+    gr_aabb bounds;
+    gr_vec3 cell;
+} gr_box_tree;
+
 struct gr_compound {
     const gr_compound_child *children;
     uint32_t child_count;
+    const gr_box_tree *tree; // may be NULL: a body builds its own unless this one fits the children
 };
 
 typedef enum gr_motion {

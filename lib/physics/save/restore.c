@@ -33,16 +33,21 @@ static bool has_sane_motion(const gr_body *body) {
 // Gives a body its host's shape, and works out all that was not saved.
 static gr_status shape_body(const restoring *job, gr_body *body, gr_body_id id) {
     gr_body saved = *body;
-    if (saved.def.shape.type >= GR_SHAPE_HULL) {
+    gr_body_def def = body->def;
+    if (def.shape.type >= GR_SHAPE_HULL) {
         const gr_body *present = gr_find_body(job->old, id);
-        body->def.shape = job->source ? job->source(job->context, id, saved.def.user)
-                          : present   ? present->def.shape
-                                      : (gr_shape){0};
+        def.shape = job->source ? job->source(job->context, id, def.user)
+                    : present   ? gr_given_shape(present)
+                                : (gr_shape){0};
     }
-    if (body->def.shape.type == saved.def.shape.type) {
-        if (gr_complete_body_def(&body->def, NULL) != GR_OK) {
+    if (def.shape.type == saved.def.shape.type) {
+        if (gr_complete_body_def(&def, NULL) != GR_OK) {
             return refuse(job, "a body");
         }
+        if (!gr_hold_shape(job->physics, &def.shape)) {
+            return gr_fail_memory(job->error);
+        }
+        body->def = def;
         gr_derive_body(body);
         body->principal = gr_quat_mul(body->rotation, body->local_principal);
         if (body->reach == saved.reach && body->thickness == saved.thickness) {
