@@ -116,13 +116,15 @@ return {
 	The entity, or nil.
 
 *scene.entities*([_prefix_])
-	A list of those whose names begin so.
+	A list of those whose names begin so. It costs in proportion to how many do.
 
 *scene.spawn*(_what_ [, _options_])
 	Makes a prefab or a model, or an empty entity for nil, and returns it. The
 	options are *position*, *rotation*, *parent*, *name*, and for a model,
 	*motion*: "dynamic" unless "static" or "kinematic". With no name it gets
 	one such as "shell#1". A prefab's children are named "shell#1/child".
+	If the engine has added several packs, the script's own is searched first;
+	*pack* chooses one by the name that the engine gave it.
 
 *scene.ray*(_from_, _to_ [, _ignored_])
 	The first solid thing on the way, or nil: a table of *entity*, *point*,
@@ -307,13 +309,16 @@ A pack may come from a stranger, so scripts have no files, processes or clock.
 They have Lua's basic functions and its *coroutine*, *math*, *string*, *table*
 and *utf8* libraries, without *collectgarbage*, *dofile*, *load*, *loadfile*,
 *require*, *warn*, *coroutine.close*, *string.dump*, *string.pack* and its kin,
-or the metamethods *\_\_gc* and *\_\_mode*. *print* writes to the host's log.
+or the metamethods *\_\_gc* and *\_\_mode*. A *\_\_mode* that is added to a
+metatable later has no effect. *print* writes to the host's log.
 
 With the same seed, a run gives the same result:
 
 - *pairs* and *next* visit numbers, then strings, booleans and entities, each in
   ascending order. They refuse other keys. *pairs* is the quicker.
 - *table.sort* is stable, and *tostring* shows no address.
+- The length of a list with holes depends only on what it holds. It passes over
+  up to four nils in a row; whether it passes a longer hole is best not relied on.
 - *math.random* starts from the scene's *seed*.
 - The *math* functions give the same bits on every machine. Two operators are
   the host's own: *^* with a power other than 2, and *<* on strings, which
@@ -325,6 +330,10 @@ A callback may run 1,000,000 instructions. Work inside a library call counts
 too, and so do allocation, spawning, and handling long strings. All of a scene's
 scripts may hold 64 MiB together, and a string may have 64 KiB. *pcall* cannot
 catch a spent budget. The host can change the first two; see *grouser-sim*(1).
+
+Instructions are counted alike in every run. Memory is not, since Lua lays out
+its tables differently each time: scripts that hold nearly their budget may fail
+at another step, and so may a callback that does little but rebuild huge tables.
 
 # SEE ALSO
 

@@ -31,10 +31,10 @@ static gr_overrun judge_growth(const gr_scripts *scripts, bool is_string, size_t
 static void *reallocate(void *user, void *old, size_t old_size, size_t size) {
     gr_scripts *scripts = user;
     size_t held = old ? old_size : 0;
+    bool is_string = !old && old_size == LUA_TSTRING;
     void *fresh = NULL;
     if (size > 0) {
-        gr_overrun overrun =
-            size > held ? judge_growth(scripts, !old && old_size == LUA_TSTRING, size) : GR_WITHIN_BUDGET;
+        gr_overrun overrun = size > held ? judge_growth(scripts, is_string, size) : GR_WITHIN_BUDGET;
         fresh = overrun ? NULL : gr_take_block(&scripts->def.allocator, &scripts->recycler, size);
         if (!fresh) {
             scripts->overrun = scripts->overrun ? scripts->overrun : overrun ? overrun : GR_OUT_OF_MEMORY;
@@ -44,7 +44,7 @@ static void *reallocate(void *user, void *old, size_t old_size, size_t size) {
             memcpy(fresh, old, GR_MIN(held, size));
         }
         scripts->largest_block = GR_MAX(scripts->largest_block, size);
-        scripts->work += size / BYTES_PER_INSTRUCTION;
+        *(is_string ? &scripts->work : &scripts->overhead) += size / BYTES_PER_INSTRUCTION;
     }
     gr_return_block(&scripts->def.allocator, &scripts->recycler, old, held);
     scripts->bytes = scripts->bytes - held + size;
@@ -55,6 +55,7 @@ lua_State *gr_new_interpreter(gr_scripts *scripts) {
     lua_State *lua = lua_newstate(reallocate, scripts);
     if (lua) {
         memcpy(lua_getextraspace(lua), &scripts, sizeof(gr_scripts *));
+        lua_gc(lua, LUA_GCSTOP);
     } else {
         gr_empty_recycler(&scripts->def.allocator, &scripts->recycler);
     }
@@ -69,11 +70,9 @@ void gr_close_interpreter(lua_State *lua) {
 
 // Collecting only a quarter past the budget keeps a script that lives near it from collecting all the time.
 static bool holds_too_much(lua_State *lua, const gr_scripts *scripts) {
-    if (scripts->bytes <= scripts->def.bytes + scripts->def.bytes / 4) {
-        return false;
-    }
-    lua_gc(lua, LUA_GCCOLLECT);
-    return scripts->bytes > scripts->def.bytes;
+    bool suspect = scripts->bytes > scripts->def.bytes + scripts->def.bytes / 4;
+    gr_collect(lua, suspect);
+    return suspect && scripts->bytes > scripts->def.bytes;
 }
 
 // Instructions
@@ -96,8 +95,8 @@ void gr_locate(lua_State *lua) {
 }
 
 // One instruction may compare two long strings or pass on a long list of arguments. So while either is at
-// hand, instructions count for more.
-static double weigh_instruction(lua_State *lua, lua_Debug *frame) {
+// hand, instructions count for more. A dead register may hold such a string, so the excess is overhead.
+static size_t weigh_instruction(lua_State *lua, lua_Debug *frame) {
     size_t longest = 0;
     for (int i = lua_gettop(lua); i > 0; i--) {
         size_t length = lua_type(lua, i) == LUA_TSTRING ? lua_rawlen(lua, i) : 0;
@@ -108,15 +107,16 @@ static double weigh_instruction(lua_State *lua, lua_Debug *frame) {
         lua_pop(lua, 1);
         weight *= 2;
     }
-    return (double)weight;
+    return weight;
 }
 
 static void hook(lua_State *lua, lua_Debug *frame) {
-    gr_charge(lua, HOOK_INTERVAL * weigh_instruction(lua, frame));
+    gr_host(lua)->overhead += HOOK_INTERVAL * (weigh_instruction(lua, frame) - 1);
+    gr_charge(lua, HOOK_INTERVAL);
 }
 
 void gr_renew_budget(lua_State *lua) {
-    gr_host(lua)->work = 0;
+    gr_host(lua)->work = gr_host(lua)->overhead = 0;
     lua_sethook(lua, hook, LUA_MASKCOUNT, HOOK_INTERVAL);
 }
 
@@ -125,7 +125,9 @@ void gr_charge(lua_State *lua, double instructions) {
     if (!scripts->overrun && holds_too_much(lua, scripts)) {
         scripts->overrun = GR_OVER_BYTES;
     }
-    if (!scripts->overrun && !((double)scripts->work + instructions <= (double)scripts->def.instructions)) {
+    bool affordable = (double)scripts->work + instructions <= (double)scripts->def.instructions &&
+                      scripts->overhead <= scripts->def.instructions;
+    if (!scripts->overrun && !affordable) {
         scripts->overrun = GR_OVER_INSTRUCTIONS;
     }
     if (scripts->overrun) {

@@ -16,10 +16,6 @@ static const char *const event_callbacks[] = {[GR_EVENT_CONTACT] = "contact",
                                               [GR_EVENT_LEAVE] = "leave",
                                               [GR_EVENT_SWITCH] = "switch"};
 
-int gr_compile_script(lua_State *lua, const char *text, const char *chunk_name) {
-    return luaL_loadbufferx(lua, text, strlen(text), chunk_name, "t");
-}
-
 // Loading
 
 // A table may hold helpers too, but a callback with a slip in its name would silently never run.
@@ -49,7 +45,7 @@ static void push_environment(lua_State *lua) {
     lua_newtable(lua);
     lua_getfield(lua, LUA_REGISTRYINDEX, GR_GLOBALS);
     lua_setfield(lua, -2, "__index");
-    lua_setmetatable(lua, -2);
+    gr_set_metatable(lua, -2);
 }
 
 static void push_loaded_script(lua_State *lua, const gr_script_source *source) {
@@ -91,6 +87,7 @@ static bool begin_call(lua_State *lua, gr_entity entity, const char *name) {
         return false;
     }
     scripts->source = &view.scene->scripts[view.source->script];
+    scripts->assets = view.assets;
     size_t length = GR_MIN(strlen(view.name), sizeof scripts->entity_name - 1);
     memcpy(scripts->entity_name, view.name, length);
     scripts->entity_name[length] = '\0';

@@ -167,6 +167,7 @@ static bool push_store(lua_State *lua, gr_entity owner) {
 
 static int answer_store_call(lua_State *lua) {
     store_call *call = lua_touserdata(lua, 1);
+    gr_collect(lua, false);
     if (!push_store(lua, call->owner)) {
         return 0;
     }

@@ -17,13 +17,14 @@
 #define GR_LIBRARY_CHUNK "[library]"
 
 // Tables in Lua's registry.
-#define GR_GLOBALS "grouser.globals"     // what every script sees
-#define GR_SCENE "grouser.scene"         // the global `scene`
-#define GR_HANDLES "grouser.handles"     // entity id -> its userdata
-#define GR_CALLBACKS "grouser.callbacks" // script source -> the table that it returned
-#define GR_LISTS "grouser.lists"         // the tables that were lists in the scene file
-#define GR_HANDOVER "grouser.handover"   // the data that scene.change was given
-#define GR_VECTOR "grouser.vector"       // metatables
+#define GR_GLOBALS "grouser.globals"       // what every script sees
+#define GR_SCENE "grouser.scene"           // the global `scene`
+#define GR_HANDLES "grouser.handles"       // entity id -> its userdata
+#define GR_CALLBACKS "grouser.callbacks"   // script source -> the table that it returned
+#define GR_LISTS "grouser.lists"           // the tables that were lists in the scene file
+#define GR_METATABLES "grouser.metatables" // the tables that scripts have made metatables
+#define GR_HANDOVER "grouser.handover"     // the data that scene.change was given
+#define GR_VECTOR "grouser.vector"         // metatables
 #define GR_ENTITY "grouser.entity"
 
 enum { GR_MAX_STRING_BYTES = 1 << 16 };
@@ -37,6 +38,17 @@ typedef enum gr_overrun {
     GR_OUT_OF_MEMORY, // the host's allocator refused
 } gr_overrun;
 
+typedef struct gr_name_node {
+    int32_t children[2]; // entity indices, or GR_NONE; the lesser names are under the first
+} gr_name_node;
+
+typedef struct gr_name_index {
+    bool built;
+    int32_t root;
+    GR_ARRAY(gr_name_node) nodes; // by entity index
+    GR_ARRAY(uint32_t) found;     // by the latest search
+} gr_name_index;
+
 struct gr_scripts {
     gr_scripts_def def;
     gr_world *world;
@@ -45,13 +57,17 @@ struct gr_scripts {
     float dt;
 
     gr_recycler recycler;
-    size_t bytes, largest_block;
-    uint64_t work; // in instructions, since the callback began
+    size_t bytes, largest_block, collect_at;
+    // In instructions, since the callback began. `work` is the same in every run. `overhead` is what depends
+    // on how Lua has laid out its memory, and is held to the budget apart, so that it cannot tip the other.
+    uint64_t work, overhead;
     gr_overrun overrun;
 
+    gr_name_index names;
     GR_ARRAY(gr_entity) starting, updating;
     char entity_name[256]; // whose callback runs; a copy, since it may remove itself
     const gr_script_source *source;
+    const gr_assets *assets; // that hold that script
 
     gr_script_requests requests;
     bool located; // `script` and `requests.line` are those of a failure
@@ -80,6 +96,31 @@ void gr_charge(lua_State *lua, double instructions);
 void gr_locate(lua_State *lua);
 
 const char *gr_describe_overrun(const gr_scripts *scripts, char *text, size_t size);
+
+// collector.c
+
+// lua_setmetatable, for a metatable that a script can reach.
+void gr_set_metatable(lua_State *lua, int table);
+
+// Collects all the garbage, or as much as is due. Lua collects none by itself.
+void gr_collect(lua_State *lua, bool all);
+
+// length.c
+
+// Pushes the compiled script, or a message. Source only: bytecode can crash the interpreter.
+int gr_compile_script(lua_State *lua, const char *text, const char *chunk_name);
+
+// Makes the `#` of such scripts work. The string library must be open.
+void gr_open_length(lua_State *lua);
+int gr_raw_length(lua_State *lua);
+
+// names.c. False means that memory ran out.
+
+bool gr_index_name(gr_scripts *scripts, gr_entity entity);
+void gr_unindex_name(gr_scripts *scripts, gr_entity entity);
+
+// Leaves the indices of the entities whose names begin so in `names.found`, in ascending order.
+bool gr_find_by_prefix(gr_scripts *scripts, const char *prefix, size_t length);
 
 // values.c
 
@@ -124,9 +165,6 @@ void gr_open_scene(lua_State *lua);
 extern const luaL_Reg gr_entity_methods[];
 
 // callbacks.c
-
-// Pushes the compiled script, or a message. Source only: bytecode can crash the interpreter.
-int gr_compile_script(lua_State *lua, const char *text, const char *chunk_name);
 
 // One step's callbacks: start, then the last step's events, then update. It runs on the worker thread.
 int gr_run_callbacks(lua_State *lua);

@@ -27,9 +27,10 @@ static sort_key read_key(lua_State *lua, int index) {
     } else if ((entity = luaL_testudata(lua, index, GR_ENTITY)) != NULL) {
         key = (sort_key){ENTITY, entity->index, entity->generation, .text = ""};
     } else {
+        // Which of several such keys is met first differs from run to run, so its type is not named.
         luaL_error(lua,
-                   "a key that is a %s has no repeatable order; use numbers, strings or entities as keys",
-                   luaL_typename(lua, index));
+                   "a key that is a table, a function or a coroutine has no repeatable order; use numbers, "
+                   "strings or entities as keys");
     }
     return key;
 }
@@ -50,7 +51,7 @@ static int compare_keys(const void *left, const void *right) {
 static double cost_of(const sort_key *key) { return 2.0 + (double)key->length / 256.0; }
 
 // A walk passes a table's empty slots too. Lua does not tell how many there are, so this assumes the worst.
-static double cost_of_walk(lua_State *lua) { return (double)gr_host(lua)->largest_block / 8192.0; }
+static void charge_for_walk(lua_State *lua) { gr_host(lua)->overhead += gr_host(lua)->largest_block / 8192; }
 
 void gr_push_sorted_keys(lua_State *lua, int table) {
     table = lua_absindex(lua, table);
@@ -62,7 +63,8 @@ void gr_push_sorted_keys(lua_State *lua, int table) {
         lua_rawseti(lua, found, ++count);
     }
     sort_key *keys = lua_newuserdatauv(lua, (size_t)count * sizeof *keys, 0);
-    double cost = cost_of_walk(lua);
+    charge_for_walk(lua);
+    double cost = 0.0;
     for (lua_Integer i = 0; i < count; i++) {
         lua_rawgeti(lua, found, i + 1);
         keys[i] = read_key(lua, -1);
@@ -92,7 +94,8 @@ int gr_ordered_next(lua_State *lua) {
     bool from_start = lua_isnil(lua, AFTER);
     sort_key after = from_start ? (sort_key){.text = ""} : read_key(lua, AFTER);
     sort_key least = after;
-    double cost = cost_of_walk(lua);
+    charge_for_walk(lua);
+    double cost = 0.0;
     for (lua_pushnil(lua); lua_next(lua, TABLE); lua_pop(lua, 1)) {
         sort_key key = read_key(lua, -2);
         cost += cost_of(&key);

@@ -37,6 +37,26 @@ static int metafield(lua_State *lua) {
     return 1;
 }
 
+// Lua's own, but for the metamethods that would show when garbage is collected.
+static int set_metatable(lua_State *lua) {
+    luaL_checktype(lua, 1, LUA_TTABLE);
+    luaL_argexpected(lua, lua_isnil(lua, 2) || lua_istable(lua, 2), 2, "nil or table");
+    if (luaL_getmetafield(lua, 1, "__metatable") != LUA_TNIL) {
+        return luaL_error(lua, "cannot change a protected metatable");
+    }
+    static const char *const barred[] = {"__gc", "__mode"};
+    for (size_t i = 0; i < GR_COUNT(barred) && lua_istable(lua, 2); i++) {
+        lua_pushstring(lua, barred[i]);
+        if (lua_rawget(lua, 2) != LUA_TNIL) {
+            return luaL_error(
+                lua, "__gc and __mode depend on when garbage is collected, so scripts cannot use them");
+        }
+    }
+    lua_settop(lua, 2);
+    gr_set_metatable(lua, 1);
+    return 1;
+}
+
 static int print_line(lua_State *lua) {
     const gr_scripts *scripts = gr_host(lua);
     gr_charge(lua, PRINT_COST + (double)lua_rawlen(lua, 1));
@@ -56,16 +76,23 @@ void gr_open_sandbox(lua_State *lua) {
     static const luaL_Reg libraries[] = {{LUA_GNAME, luaopen_base},       {LUA_COLIBNAME, luaopen_coroutine},
                                          {LUA_MATHLIBNAME, luaopen_math}, {LUA_STRLIBNAME, luaopen_string},
                                          {LUA_TABLIBNAME, luaopen_table}, {LUA_UTF8LIBNAME, luaopen_utf8}};
-    static const luaL_Reg natives[] = {{"charge", charge},         {"pass_on", pass_on},
-                                       {"is_spent", is_spent},     {"sorted_keys", sorted_keys},
-                                       {"next", gr_ordered_next},  {"metafield", metafield},
-                                       {"print_line", print_line}, {NULL, NULL}};
+    static const luaL_Reg natives[] = {{"charge", charge},
+                                       {"pass_on", pass_on},
+                                       {"is_spent", is_spent},
+                                       {"sorted_keys", sorted_keys},
+                                       {"next", gr_ordered_next},
+                                       {"metafield", metafield},
+                                       {"print_line", print_line},
+                                       {"rawlen", gr_raw_length},
+                                       {"setmetatable", set_metatable},
+                                       {NULL, NULL}};
     int globals = lua_gettop(lua);
     for (size_t i = 0; i < GR_COUNT(libraries); i++) {
         luaL_requiref(lua, libraries[i].name, libraries[i].func, true);
         lua_pop(lua, 1);
     }
 
+    gr_open_length(lua);
     load_library(lua, gr_sandbox_lua);
     lua_pushvalue(lua, globals);
     lua_newtable(lua);
@@ -74,7 +101,8 @@ void gr_open_sandbox(lua_State *lua) {
     lua_call(lua, 3, 0);
 
     load_library(lua, gr_vector_lua);
-    lua_call(lua, 0, 2);
+    lua_getfield(lua, globals, "tostring");
+    lua_call(lua, 1, 2);
     lua_setfield(lua, LUA_REGISTRYINDEX, GR_VECTOR);
     lua_setfield(lua, globals, "vec");
 }

@@ -12,8 +12,8 @@ local function pick(library, names)
     return chosen
 end
 
-for _, name in ipairs {"assert", "error", "getmetatable", "ipairs", "rawequal", "rawget", "rawlen", "rawset",
-                       "select", "tonumber", "type", "_VERSION"} do
+for _, name in ipairs {"assert", "error", "getmetatable", "ipairs", "rawequal", "rawget", "rawset", "select",
+                       "tonumber", "type", "_VERSION"} do
     globals[name] = _G[name]
 end
 globals.math = pick(math, {"abs", "ceil", "deg", "floor", "fmod", "huge", "max", "maxinteger", "min",
@@ -65,14 +65,7 @@ end
 
 -- Tables
 
-function globals.setmetatable(object, metatable)
-    if type(metatable) == "table" and (rawget(metatable, "__gc") ~= nil or rawget(metatable, "__mode") ~= nil) then
-        error("__gc and __mode depend on when garbage is collected, so scripts cannot use them", 2)
-    end
-    return setmetatable(object, metatable)
-end
-
-globals.next = native.next
+globals.next, globals.rawlen, globals.setmetatable = native.next, native.rawlen, native.setmetatable
 
 function globals.pairs(object)
     local custom = metafield(object, "__pairs")
@@ -102,14 +95,15 @@ local function charge_range(first, last)
 end
 
 -- Each function asks a list's length once, so that __len cannot answer differently when the work is done.
+-- `"#" ^ list` is the scripts' own `#list`: see length.c.
 function tables.concat(list, separator, first, last)
-    first, last = first or 1, last or #list
+    first, last = first or 1, last or "#" ^ list
     charge_range(first, last)
     return table.concat(list, separator, first, last)
 end
 
 function tables.unpack(list, first, last)
-    first, last = first or 1, last or #list
+    first, last = first or 1, last or "#" ^ list
     charge_range(first, last)
     return table.unpack(list, first, last)
 end
@@ -120,7 +114,7 @@ function tables.move(from, first, last, at, to)
 end
 
 function tables.insert(list, ...)
-    local last, count = #list, select("#", ...)
+    local last, count = "#" ^ list, select("#", ...)
     if count == 1 then
         list[last + 1] = ...
         return
@@ -134,7 +128,7 @@ function tables.insert(list, ...)
 end
 
 function tables.remove(list, at)
-    local last = #list
+    local last = "#" ^ list
     at = at or last
     if at ~= last and (at < 1 or at > last + 1) then
         error("bad argument #2 to 'remove' (position out of bounds)", 2)
@@ -152,7 +146,7 @@ end
 -- A stable merge sort. Lua's own may choose its pivots by the clock.
 function tables.sort(list, precedes)
     precedes = precedes or ascending
-    local count = #list
+    local count = "#" ^ list
     local from, to, width = tables.move(list, 1, count, 1, {}), {}, 1
     while width < count do
         for start = 1, count, 2 * width do

@@ -5,7 +5,7 @@
 #include <stdio.h>
 
 // In instructions.
-static const double SPAWN_COST = 100.0, RAY_COST = 50.0;
+static const double SPAWN_COST = 100.0, RAY_COST = 50.0, SEARCH_COST = 20.0;
 
 static uint32_t count_entities(const gr_world *world) {
     uint32_t count;
@@ -34,17 +34,16 @@ static int find(lua_State *lua) {
 }
 
 static int entities(lua_State *lua) {
-    const gr_world *world = gr_host(lua)->world;
+    gr_scripts *scripts = gr_host(lua);
     size_t length;
     const char *prefix = luaL_optlstring(lua, 1, "", &length);
-    gr_charge(lua, count_entities(world));
-    lua_newtable(lua);
-    lua_Integer count = 0;
-    for (gr_entity entity = gr_no_entity(); gr_world_next(world, &entity);) {
-        if (strncmp(gr_entity_name(world, entity), prefix, length) == 0) {
-            gr_push_entity(lua, entity);
-            lua_rawseti(lua, -2, ++count);
-        }
+    gr_check_status(lua, gr_find_by_prefix(scripts, prefix, length) ? GR_OK : GR_ERROR_MEMORY, NULL);
+    uint32_t count = scripts->names.found.count;
+    gr_charge(lua, SEARCH_COST + count);
+    lua_createtable(lua, (int)count, 0);
+    for (uint32_t i = 0; i < count; i++) {
+        gr_push_entity(lua, gr_world_entity_at(scripts->world, scripts->names.found.items[i]));
+        lua_rawseti(lua, -2, i + 1);
     }
     return 1;
 }
@@ -62,10 +61,29 @@ static void read_spawn_option(lua_State *lua, const char *key, gr_spawn_def *def
         def->motion = (gr_motion)luaL_checkoption(lua, value, NULL, motions);
     } else if (strcmp(key, "name") == 0 && lua_type(lua, value) == LUA_TSTRING) {
         def->name = lua_tostring(lua, value);
+    } else if (strcmp(key, "pack") == 0 && lua_type(lua, value) == LUA_TSTRING) {
+        def->assets = gr_world_pack(gr_host(lua)->world, lua_tostring(lua, value));
+        if (!def->assets) {
+            luaL_error(lua, "the engine has added no pack named '%s'", lua_tostring(lua, value));
+        }
     } else {
         luaL_error(lua, "spawn takes a table such as {position = {0, 1, 0}}, whose keys may be position, "
-                        "rotation, parent, motion and name (a string)");
+                        "rotation, parent, motion, and the strings name and pack");
     }
+}
+
+// With no pack named, the script's own comes first: a tank fires its own pack's shells.
+static gr_status spawn_nearest(const gr_scripts *scripts, gr_spawn_def def, gr_entity *spawned,
+                               gr_error *error) {
+    if (!def.assets && scripts->assets != gr_world_assets(scripts->world)) {
+        gr_spawn_def own = def;
+        own.assets = scripts->assets;
+        gr_status status = gr_world_spawn(scripts->world, &own, spawned, error);
+        if (status != GR_ERROR_NOT_FOUND) {
+            return status;
+        }
+    }
+    return gr_world_spawn(scripts->world, &def, spawned, error);
 }
 
 static int spawn(lua_State *lua) {
@@ -74,14 +92,18 @@ static int spawn(lua_State *lua) {
     def.what = luaL_optstring(lua, 1, NULL);
     if (!lua_isnoneornil(lua, 2)) {
         luaL_checktype(lua, 2, LUA_TTABLE);
-        for (lua_pushnil(lua); lua_next(lua, 2); lua_pop(lua, 1)) {
+        // In order, so that of two faults it is always the same one that is reported.
+        gr_push_sorted_keys(lua, 2);
+        for (lua_Integer i = 1; lua_rawgeti(lua, -1, i) != LUA_TNIL; i++, lua_pop(lua, 2)) {
+            lua_pushvalue(lua, -1);
+            lua_rawget(lua, 2);
             read_spawn_option(lua, lua_type(lua, -2) == LUA_TSTRING ? lua_tostring(lua, -2) : "", &def);
         }
     }
     uint32_t before = count_entities(world);
     gr_entity spawned;
     gr_error error;
-    gr_check_status(lua, gr_world_spawn(world, &def, &spawned, &error), &error);
+    gr_check_status(lua, spawn_nearest(gr_host(lua), def, &spawned, &error), &error);
     gr_charge(lua, SPAWN_COST * (count_entities(world) - before));
     gr_push_entity(lua, spawned);
     return 1;

@@ -56,7 +56,8 @@ gr_status gr_script_check(const char *text, uint32_t *line, gr_error *error) {
         return gr_fail_memory(error);
     }
     gr_status status = GR_OK;
-    if (gr_compile_script(lua, text, "=script") != LUA_OK) {
+    // As it was written, so that a message quotes the author's own text.
+    if (luaL_loadbufferx(lua, text, strlen(text), "=script", "t") != LUA_OK) {
         char overrun[256];
         status = scripts.overrun == GR_OUT_OF_MEMORY ? GR_ERROR_MEMORY : GR_ERROR_SCRIPT;
         gr_set_error(error, status, "%s",
@@ -75,8 +76,14 @@ static gr_status gained(void *user, gr_world *world, gr_entity entity, gr_error 
     return gr_array_push(&scripts->def.allocator, &scripts->starting, entity) ? GR_OK : gr_fail_memory(error);
 }
 
-static void lost(void *user, gr_world *world, gr_entity entity) {
+static gr_status entity_made(void *user, gr_world *world, gr_entity entity, gr_error *error) {
     (void)world;
+    return gr_index_name(user, entity) ? GR_OK : gr_fail_memory(error);
+}
+
+static void entity_gone(void *user, gr_world *world, gr_entity entity) {
+    (void)world;
+    gr_unindex_name(user, entity);
     gr_forget_handle(user, entity);
 }
 
@@ -101,7 +108,17 @@ static void destroy(void *user) {
     gr_allocator allocator = scripts->def.allocator;
     gr_array_release(&allocator, &scripts->starting);
     gr_array_release(&allocator, &scripts->updating);
+    gr_array_release(&allocator, &scripts->names.nodes);
+    gr_array_release(&allocator, &scripts->names.found);
     gr_release(&allocator, scripts, 1, sizeof *scripts);
+}
+
+static void register_weak_set(lua_State *lua, const char *name) {
+    luaL_getsubtable(lua, LUA_REGISTRYINDEX, name);
+    lua_newtable(lua);
+    lua_pushliteral(lua, "k");
+    lua_setfield(lua, -2, "__mode");
+    lua_setmetatable(lua, -2);
 }
 
 // The libraries wait for the first script, so a scene with none pays next to nothing.
@@ -110,11 +127,8 @@ static int prepare(lua_State *lua) {
     lua_setfield(lua, LUA_REGISTRYINDEX, "grouser.worker");
     luaL_getsubtable(lua, LUA_REGISTRYINDEX, GR_HANDLES);
     luaL_getsubtable(lua, LUA_REGISTRYINDEX, GR_CALLBACKS);
-    luaL_getsubtable(lua, LUA_REGISTRYINDEX, GR_LISTS);
-    lua_newtable(lua);
-    lua_pushliteral(lua, "k");
-    lua_setfield(lua, -2, "__mode");
-    lua_setmetatable(lua, -2);
+    register_weak_set(lua, GR_LISTS);
+    register_weak_set(lua, GR_METATABLES);
     return 0;
 }
 
@@ -146,11 +160,12 @@ gr_status gr_scripts_attach(gr_world *world, const gr_scripts_def *def, gr_scrip
     scripts->requests.message = scripts->message;
     scripts->requests.script = scripts->script;
 
-    // Scripts may hold any entity, so one system hears of every removal. It also owns the interpreter.
+    // Scripts may hold any entity, so one system hears of them all. It also owns the interpreter.
     const gr_system_def handles = {.name = "script handles",
                                    .phase = GR_PHASE_SCRIPTS,
                                    .needs = GR_SET(GR_COMPONENT_TRANSFORM),
-                                   .lost = lost,
+                                   .gained = entity_made,
+                                   .lost = entity_gone,
                                    .destroy = destroy,
                                    .user = scripts};
     const gr_system_def runner = {.name = "script",

@@ -224,8 +224,9 @@ gr_vec3 gr_check_vector(lua_State *lua, int index) {
     }
     gr_vec3 vector = gr_v3(parts[0], parts[1], parts[2]);
     // A fourth number is a quaternion's, or comes of a decimal comma.
-    if (!gr_finite3(vector) || lua_rawlen(lua, index) > 3) {
+    if (!gr_finite3(vector) || lua_rawgeti(lua, index, 4) != LUA_TNIL) {
         luaL_error(lua, "a vector is three finite numbers; write vec(x, y, z) or {x, y, z}");
     }
+    lua_pop(lua, 1);
     return vector;
 }

@@ -1,5 +1,6 @@
 -- Vectors: lists of three numbers, as in the scene file, with arithmetic and the names x, y and z.
--- Returns their constructor and their metatable.
+-- Takes the scripts' tostring, which shows no address. Returns the constructor and the metatable.
+local tostring = ...
 local metatable, methods = {}, {}
 local axes = {x = 1, y = 2, z = 3}
 

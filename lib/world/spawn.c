@@ -155,11 +155,29 @@ static gr_status make_family(gr_world *world, family *made, gr_entity *first, gr
 
 // Scenes
 
-gr_status gr_world_add_assets(gr_world *world, const gr_assets *assets, gr_error *error) {
+gr_status gr_world_add_pack(gr_world *world, const char *name, const gr_assets *assets, gr_error *error) {
     if (!assets) {
         return gr_fail(error, GR_ERROR_ARGUMENT, "the assets are NULL");
     }
-    return gr_array_push(world->allocator, &world->packs, assets) ? GR_OK : gr_fail_memory(error);
+    if (gr_world_pack(world, name)) {
+        return gr_fail(error, GR_ERROR_ARGUMENT, "there is a pack named '%s' already", name);
+    }
+    return gr_array_push(world->allocator, &world->packs, (gr_added_pack){name, assets})
+               ? GR_OK
+               : gr_fail_memory(error);
+}
+
+gr_status gr_world_add_assets(gr_world *world, const gr_assets *assets, gr_error *error) {
+    return gr_world_add_pack(world, NULL, assets, error);
+}
+
+const gr_assets *gr_world_pack(const gr_world *world, const char *name) {
+    for (uint32_t i = 0; name && i < world->packs.count; i++) {
+        if (world->packs.items[i].name && strcmp(world->packs.items[i].name, name) == 0) {
+            return world->packs.items[i].assets;
+        }
+    }
+    return NULL;
 }
 
 // Reserves the large arrays once, with a few spare items, instead of growing them as they fill.
@@ -273,12 +291,21 @@ gr_status gr_world_spawn(gr_world *world, const gr_spawn_def *def, gr_entity *sp
         family made = {{world->origin.assets, NULL}, &world->blank_source, 1, .spawn = &full};
         return spawn_family(world, made, "entity", spawned, error);
     }
-    gr_status status = spawn_from(world, world->origin, &full, spawned, error);
-    for (uint32_t i = 0; i < world->packs.count && status == GR_ERROR_NOT_FOUND; i++) {
-        status = spawn_from(world, (gr_origin){world->packs.items[i], NULL}, &full, spawned, error);
+    bool searched = false;
+    for (uint32_t i = 0; i <= world->packs.count; i++) {
+        gr_origin origin = i == 0 ? world->origin : (gr_origin){world->packs.items[i - 1].assets, NULL};
+        if (!full.assets || full.assets == origin.assets) {
+            searched = true;
+            gr_status status = spawn_from(world, origin, &full, spawned, error);
+            if (status != GR_ERROR_NOT_FOUND) {
+                return status;
+            }
+        }
     }
-    if (status == GR_ERROR_NOT_FOUND) {
-        return gr_fail(error, status, "there is no prefab or model named '%s'", full.what);
+    if (!searched) {
+        return gr_fail(error, GR_ERROR_ARGUMENT,
+                       "those assets are not the world's; call gr_world_add_assets first");
     }
-    return status;
+    return gr_fail(error, GR_ERROR_NOT_FOUND, "there is no prefab or model named '%s'%s", full.what,
+                   full.assets ? " in that pack" : "");
 }

@@ -45,6 +45,11 @@ typedef struct gr_system {
     double seconds;
 } gr_system;
 
+typedef struct gr_added_pack {
+    const char *name; // or NULL
+    const gr_assets *assets;
+} gr_added_pack;
+
 typedef struct gr_input {
     gr_allocation name;
     float value;
@@ -54,7 +59,7 @@ struct gr_world {
     gr_world_def def;
     const gr_allocator *allocator;
     gr_origin origin;
-    GR_ARRAY(const gr_assets *) packs;
+    GR_ARRAY(gr_added_pack) packs;
     gr_scene_entity blank_source; // of entities that no scene describes
     gr_physics *physics;
     uint64_t steps;

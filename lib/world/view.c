@@ -34,6 +34,7 @@ bool gr_entity_inspect(const gr_world *world, gr_entity entity, gr_entity_view *
         .parent =
             placement->parent == GR_NONE ? gr_no_entity() : gr_entity_with_index(world, placement->parent),
         .source = record->source,
+        .assets = record->origin.assets,
         .scene = record->origin.scene,
         .state = lever ? record->source->forms[lever->state].name : "",
         .model = figure ? figure->model : NULL,

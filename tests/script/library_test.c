@@ -5,6 +5,7 @@
 
 #include "asset/defaults.h"
 #include "base/text.h"
+#include "tests/support/world_stage.h"
 
 #include <lauxlib.h>
 #include <lualib.h>
@@ -138,10 +139,37 @@ static void mathematics_agrees_to_eight_digits(void **state) {
         "show(math.log(1000, 10) == 3, math.log(1024, 2) == 10, math.exp(0) == 1)");
 }
 
+static void a_script_spawns_from_its_own_pack_or_the_one_that_it_names(void **state) {
+    gr_assets *home = stage_assets(*state);
+    gr_assets *guest = stage_assets(*state);
+    guest->scenes->scripts =
+        &(gr_script_source){.name = "guest.lua",
+                            .text = "return {start = function()\n"
+                                    "  scene.spawn('tank', {name = 'own'})\n"
+                                    "  scene.spawn('tank', {name = 'other', pack = 'home'})\n"
+                                    "  assert(not pcall(scene.spawn, 'tank', {pack = 'x'}))\n"
+                                    "end}"};
+    guest->scenes->script_count = 1;
+    guest->scenes->prefabs->entities->script = 0;
+    gr_world *world = stage_world(*state, NULL);
+    assert_ok(gr_scripts_attach(world, NULL, NULL, NULL));
+    assert_ok(gr_world_start(world, home, home->scenes, NULL));
+    assert_ok(gr_world_add_pack(world, "home", home, NULL));
+    assert_ok(gr_world_add_assets(world, guest, NULL));
+    gr_spawn_def def = gr_default_spawn_def();
+    def.what = "spark";
+    def.assets = guest;
+    assert_ok(gr_world_spawn(world, &def, NULL, NULL));
+    run_world(world, 1);
+    assert_ptr_equal(view_of(world, gr_world_find(world, "own")).assets, guest);
+    assert_ptr_equal(view_of(world, gr_world_find(world, "other")).assets, home);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         arena_test(patterns_match_as_luas_do),
         arena_test(tables_change_as_luas_do),
+        arena_test(a_script_spawns_from_its_own_pack_or_the_one_that_it_names),
         arena_test(mathematics_agrees_to_eight_digits),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

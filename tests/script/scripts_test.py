@@ -165,6 +165,71 @@ entities: [{model: post, script: hit.lua}, {sphere: 0.2, position: [0, 2, 0], bo
         names = first["entities"][0]["data"]["order"][2:-2]
         self.assertEqual(names, sorted(names))
 
+    def test_no_run_shows_its_seed_or_addresses(self):
+        body = """
+            local seen = {}
+            for n = 1, 40 do
+                local t = {}
+                for i = 1, n do
+                    t["k" .. i], t["k" .. i - 2], t[{}], t[i] = true, nil, true, i
+                    if i % 3 == 0 then t[i - 1] = nil end
+                    if i % 11 == 0 then for j = i - 6, i do t[j] = nil end end
+                end
+                table.insert(t, 0)
+                table.remove(t, 1)
+                local unpacked, is_vector = select("#", table.unpack(t)), pcall(self.to_world, self, t)
+                seen[n] = table.concat({#t, rawlen(t), unpacked, tostring(is_vector)}, " ")
+            end
+            local function complaint(...) return (select(2, pcall(...))) end
+            self.data = {seen = seen, joined = vec(1, 2, 3) .. {},
+                         order = complaint(pairs, {[{}] = 1, [print] = 1, [coroutine.create(print)] = 1}),
+                         option = complaint(scene.spawn, "pair", {position = 1, motion = "up", parent = 2})}
+
+            local late = {}
+            local weak = setmetatable({{}}, late)
+            late.__mode = "v"
+            for i = 1, 50000 do local garbage = {i} end
+            assert(weak[1] and late.__mode == "v")"""
+        runs = [self.run_body(body)["entities"][0]["data"] for _ in range(6)]
+        self.assertEqual(runs, runs[:1] * 6)
+        self.assertEqual(runs[0]["joined"], "(1, 2, 3)table")
+
+    def test_the_length_operator_reads_as_luas_does(self):
+        self.run_body("""
+            local t, s = {1, 2, 3}, "#t" -- #nil
+            assert(#t + 1 == 4 and -#t == -3 and 2 ^ #t == 8 and #t .. "" == "3" and #t * #t == 9) --[=[
+            ]] #nil ]=] assert(#s == 2 and #'\\'#' == 2 and #[==[]]#]==] == 3 and #{t, t} == 2)
+            assert(#setmetatable({}, {__len = function() return "own" end}) == "own" and "2" ^ 3 == 8)
+            assert(#{1, nil, 3} == 3 and #scene.data.list == 3 and #{} == 0 and rawlen("abc") == 3)
+            for n = 1, 300 do t[n] = n assert(#t == math.max(n, 3)) end""")
+        self.fails("local n = #self.data.route", "length of a nil value ('self.data.route')")
+        self.fails("local n = 'x' ^ 2", "attempt to")
+
+    def test_entities_by_prefix_follow_spawns_and_removals(self):
+        self.run_body("""
+            local function named(letters)
+                local name = ""
+                for i = 1, letters do name = name .. string.char(96 + math.random(3)) end
+                return name
+            end
+            for round = 1, 300 do
+                local name, prefix = named(math.random(5)), named(math.random(0, 3))
+                if scene.find(name) then scene.find(name):remove() else scene.spawn(nil, {name = name}) end
+                local found, at = scene.entities(prefix), 0
+                for _, entity in ipairs(scene.entities()) do
+                    if entity.name:sub(1, #prefix) == prefix then
+                        at = at + 1
+                        assert(found[at] == entity)
+                    end
+                end
+                assert(#found == at)
+            end""")
+
+    def test_a_search_by_prefix_is_charged_for_what_it_finds(self):
+        self.script("for i = 0, 499 do assert(#scene.entities('e' .. i .. '/') == 1) end")
+        self.write("scene.yaml", SCENE + "".join(f"  - {{name: e{i}/x}}\n" for i in range(5000)))
+        self.grouser("sim", "scene.yaml", "--steps", 1, "--script-instructions", 30000)
+
     def test_a_spawned_prefab_brings_its_children(self):
         result = self.run_body("scene.spawn('pair', {position = {5, 0, 0}, rotation = {0, 0, 90}})")
         self.assertEqual([entity["name"] for entity in result["entities"][2:]], ["pair#1", "pair#1/tip"])

@@ -224,6 +224,24 @@ static void another_packs_tank_can_be_spawned_and_driven(void **state) {
     assert_ok(gr_entity_destroy(world, guest, NULL));
 }
 
+static void two_packs_tanks_can_each_be_spawned(void **state) {
+    gr_world *world = start(*state);
+    const gr_assets *packs[] = {gr_world_assets(world), stage_assets(*state)};
+    gr_spawn_def def = gr_default_spawn_def();
+    def.what = "tank";
+    def.assets = packs[1];
+    assert_int_equal(gr_world_spawn(world, &def, NULL, NULL), GR_ERROR_ARGUMENT);
+    assert_ok(gr_world_add_pack(world, "desert", packs[1], NULL));
+    assert_int_equal(gr_world_add_pack(world, "desert", packs[0], NULL), GR_ERROR_ARGUMENT);
+    assert_ptr_equal(gr_world_pack(world, "desert"), packs[1]);
+    for (int i = 0; i < 3; i++) {
+        gr_entity tank;
+        def.assets = i < 2 ? packs[i] : NULL;
+        assert_ok(gr_world_spawn(world, &def, &tank, NULL));
+        assert_ptr_equal(view_of(world, tank).model, &packs[i % 2]->models[1]);
+    }
+}
+
 static gr_entity park_tank(gr_world *world) {
     gr_entity tank = gr_world_find(world, "tank");
     assert_ok(gr_entity_drive(world, tank, (gr_drive){.left_brake = 1, .right_brake = 1}, NULL));
@@ -290,6 +308,7 @@ int main(void) {
         arena_test(size_scales_colliders_mass_and_running_gear),
         arena_test(levels_of_detail_follow_the_viewer_with_hysteresis),
         arena_test(another_packs_tank_can_be_spawned_and_driven),
+        arena_test(two_packs_tanks_can_each_be_spawned),
         arena_test(a_parked_tank_is_left_alone_until_it_is_driven_or_moved),
         arena_test(water_that_reaches_a_parked_tank_wets_it),
         arena_test(the_hash_sees_data_poses_and_switches),

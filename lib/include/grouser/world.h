@@ -57,8 +57,17 @@ GR_API void gr_world_destroy(gr_world *world);
 GR_API gr_status gr_world_start(gr_world *world, const gr_assets *assets, const gr_scene *scene,
                                 gr_error *error);
 
-// Lets the models and prefabs of another pack be spawned. Where names clash, the earlier pack wins.
+// Lets the models and prefabs of another pack be spawned. Where names clash, the earlier pack wins, unless a
+// spawn says which it means.
 GR_API gr_status gr_world_add_assets(gr_world *world, const gr_assets *assets, gr_error *error);
+
+// The same, with a name by which scripts can choose the pack. It must outlive the world. The assets that the
+// world starts with can be named in this way too.
+GR_API gr_status gr_world_add_pack(gr_world *world, const char *name, const gr_assets *assets,
+                                   gr_error *error);
+
+// The assets with that name, or NULL.
+GR_API const gr_assets *gr_world_pack(const gr_world *world, const char *name);
 
 // Runs every system once. After a failure the world can be read and destroyed, but not stepped.
 GR_API gr_status gr_world_step(gr_world *world, float dt, gr_error *error);
@@ -86,12 +95,13 @@ typedef struct gr_spawn_def {
     const char *what; // the name of a prefab or a model; NULL makes an empty entity
     const char *name; // is copied; NULL makes one up, such as "crate#3"
     gr_entity parent;
-    gr_transform transform; // relative to the parent
-    gr_motion motion;       // of a model; a prefab says its own
+    gr_transform transform;  // relative to the parent
+    gr_motion motion;        // of a model; a prefab says its own
+    const gr_assets *assets; // of the world's, the only ones to look in; NULL looks in them all
 } gr_spawn_def;
 
 static inline gr_spawn_def gr_default_spawn_def(void) {
-    gr_spawn_def def = {NULL, NULL, {0, 0}, {{0, 0, 0}, {0, 0, 0, 1}}, GR_DYNAMIC};
+    gr_spawn_def def = {NULL, NULL, {0, 0}, {{0, 0, 0}, {0, 0, 0, 1}}, GR_DYNAMIC, NULL};
     return def;
 }
 
@@ -129,6 +139,7 @@ typedef struct gr_entity_view {
     bool has_body;
     gr_body_id body;
     const gr_vehicle *vehicle; // or NULL; drive it with gr_entity_drive
+    const gr_assets *assets;   // that it came from
 } gr_entity_view;
 
 GR_API bool gr_entity_inspect(const gr_world *world, gr_entity entity, gr_entity_view *view);
