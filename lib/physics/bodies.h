@@ -25,7 +25,7 @@ bool gr_renew_box(gr_body *body, float dt);
 gr_dynamic_tree *gr_tree_of_body(gr_physics *physics, const gr_body *body);
 
 // Has the next step look for the body's new pairs.
-void gr_mark_boxed_anew(gr_physics *physics, uint32_t index);
+void gr_mark_new_box(gr_physics *physics, uint32_t index);
 
 // compounds.c
 
@@ -36,16 +36,23 @@ void gr_drop_shape(gr_physics *physics, const gr_shape *shape);
 // The shape as the host gave it.
 gr_shape gr_given_shape(const gr_body *body);
 
-// islands.c
+// waking.c
 
 // A body and all that fell asleep with it. Static bodies stay as they are.
 void gr_wake_body(gr_physics *physics, uint32_t index);
 
-// All that a body touches or carries.
-void gr_wake_neighbours(gr_physics *physics, uint32_t index);
+// Leaves an awake body's progress toward sleep as it is.
+static inline void gr_wake_if_asleep(gr_physics *physics, uint32_t index) {
+    if (!gr_set_has(&physics->awake_bodies, index) && physics->bodies.items[index].motion == GR_DYNAMIC) {
+        gr_wake_body(physics, index);
+    }
+}
+
+// All that a body touches.
+void gr_wake_touching(gr_physics *physics, uint32_t index);
 
 // One body alone, with its pairs.
 void gr_set_awake(gr_physics *physics, uint32_t index, bool awake);
 
-// Puts to sleep each group of touching bodies in which all are ready. Follows gr_solve.
+// islands.c: puts to sleep each group of touching or tied bodies in which all are ready. Follows gr_solve.
 void gr_sleep_islands(gr_physics *physics);

@@ -2,7 +2,7 @@
 #include "physics/bodies.h"
 
 #include "asset/shapes.h"
-#include "physics/constraints/supports.h"
+#include "physics/constraints/constraints.h"
 #include "physics/contacts/pairs.h"
 #include "physics/inertia.h"
 
@@ -20,8 +20,7 @@ bool gr_reserve_body(gr_physics *physics, uint32_t index) {
            gr_array_reserve(allocator, &physics->island_roots, index + 1) &&
            gr_set_reserve(allocator, &physics->free_bodies, index) &&
            gr_set_reserve(allocator, &physics->awake_bodies, index) &&
-           gr_set_reserve(allocator, &physics->boxed_anew, index) &&
-           gr_set_reserve(allocator, &physics->supported_bodies, index) &&
+           gr_set_reserve(allocator, &physics->new_boxes, index) &&
            gr_array_reserve(allocator, &physics->regions.extents, index + 1) &&
            gr_array_reserve(allocator, &physics->regions.body_slots, index + 1);
 }
@@ -187,8 +186,8 @@ static bool reserve_in_tree(gr_physics *physics, const gr_body_def *def, uint32_
     return !tree || gr_dynamic_tree_reserve(&physics->def.allocator, tree, index);
 }
 
-void gr_mark_boxed_anew(gr_physics *physics, uint32_t index) {
-    gr_set_add(&physics->boxed_anew, index);
+void gr_mark_new_box(gr_physics *physics, uint32_t index) {
+    gr_set_add(&physics->new_boxes, index);
     gr_note_extent(physics, index);
 }
 
@@ -208,7 +207,7 @@ static void place_body(gr_physics *physics, uint32_t index, gr_transform transfo
         } else {
             gr_dynamic_tree_insert(tree, index, body->box);
         }
-        gr_mark_boxed_anew(physics, index);
+        gr_mark_new_box(physics, index);
     }
     gr_wake_body(physics, index);
 }
@@ -227,10 +226,10 @@ static void lift_body(gr_physics *physics, uint32_t index, bool keeps_tree) {
     if (tree && !keeps_tree) {
         gr_dynamic_tree_remove(tree, index);
     }
-    gr_set_remove(&physics->boxed_anew, index);
+    gr_set_remove(&physics->new_boxes, index);
 }
 
-// Leaves a lifted body with no pairs and no supports, and not awake.
+// Leaves a lifted body with no pairs, and not awake.
 static void isolate_body(gr_physics *physics, uint32_t index) {
     gr_body *body = &physics->bodies.items[index];
     uint32_t first_event = physics->coming_events.count;
@@ -238,10 +237,6 @@ static void isolate_body(gr_physics *physics, uint32_t index) {
         gr_destroy_pair(physics, body->first_link / 2);
     }
     gr_sort_coming_events(physics, first_event);
-    gr_array_release(&physics->def.allocator, &body->supports);
-    gr_survey_supports(body);
-    gr_set_remove(&physics->supported_bodies, index);
-    body->driven = false;
     gr_set_awake(physics, index, false);
 }
 
@@ -293,6 +288,7 @@ gr_status gr_body_destroy(gr_physics *physics, gr_body_id body) {
         return GR_ERROR_ARGUMENT;
     }
     lift_body(physics, body.index, false);
+    gr_tell_constraints_of_change(physics, body.index, true);
     isolate_body(physics, body.index);
     gr_drop_shape(physics, &found->def.shape);
     *found = (gr_body){.generation = body.generation};
@@ -333,6 +329,7 @@ gr_status gr_body_redefine(gr_physics *physics, gr_body_id body, const gr_body_d
     found->next_in_island = GR_END;
     gr_derive_body(found);
     place_body(physics, body.index, gr_transform_of_body(found), same_tree);
+    gr_tell_constraints_of_change(physics, body.index, false);
     return GR_OK;
 }
 

@@ -1,6 +1,8 @@
 // Reads a body's state, and pushes it about.
 #include "physics/bodies.h"
 
+#include "physics/constraints/constraints.h"
+
 // What a stale id reads as.
 static const gr_body no_body = {.rotation = {.w = 1.0f}};
 

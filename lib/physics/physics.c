@@ -1,6 +1,6 @@
-// The simulation as a whole, and the order of a step.
+// The simulation as a whole.
 #include "physics/bodies.h"
-#include "physics/contacts/pairs.h"
+#include "physics/constraints/constraints.h"
 #include "physics/solver/solver.h"
 
 // What boxes allow for until the first step says.
@@ -31,7 +31,7 @@ gr_status gr_physics_create(const gr_physics_def *def, gr_physics **physics, gr_
     }
     *made = (gr_physics){.def = full, .first_free_contact = GR_END, .dt = USUAL_STEP};
     made->solver = gr_create_solver(&full);
-    if (!made->solver) {
+    if (!made->solver || !gr_create_constraint_states(made)) {
         gr_physics_destroy(made);
         return gr_fail_memory(error);
     }
@@ -45,15 +45,15 @@ void gr_physics_destroy(gr_physics *physics) {
     }
     gr_allocator hooks = physics->def.allocator;
     for (uint32_t i = 0; i < physics->bodies.count; i++) {
-        gr_array_release(&hooks, &physics->bodies.items[i].supports);
         gr_drop_shape(physics, &physics->bodies.items[i].def.shape);
     }
-    gr_index_set *sets[] = {&physics->free_bodies,      &physics->awake_bodies, &physics->boxed_anew,
-                            &physics->supported_bodies, &physics->free_pairs,   &physics->awake_pairs};
+    gr_release_constraint_states(physics);
+    gr_index_set *sets[] = {&physics->free_bodies, &physics->awake_bodies, &physics->new_boxes,
+                            &physics->free_pairs, &physics->awake_pairs};
     for (size_t i = 0; i < GR_COUNT(sets); i++) {
         gr_array_release(&hooks, &sets[i]->words);
     }
-    gr_indices *lists[] = {&physics->body_list, &physics->pair_list, &physics->boxed_list,
+    gr_indices *lists[] = {&physics->body_list, &physics->pair_list, &physics->new_box_list,
                            &physics->island_roots};
     for (size_t i = 0; i < GR_COUNT(lists); i++) {
         gr_array_release(&hooks, lists[i]);
@@ -66,6 +66,7 @@ void gr_physics_destroy(gr_physics *physics) {
     gr_array_release(&hooks, &physics->events);
     gr_array_release(&hooks, &physics->coming_events);
     gr_array_release(&hooks, &physics->moves);
+    gr_array_release(&hooks, &physics->ties);
     gr_array_release(&hooks, &physics->found_pairs);
     gr_array_release(&hooks, &physics->reports);
     gr_array_release(&hooks, &physics->changes);
@@ -77,23 +78,6 @@ void gr_physics_destroy(gr_physics *physics) {
     gr_release_regions(&hooks, &physics->regions);
     gr_destroy_solver(&hooks, physics->solver);
     gr_release(&hooks, physics, 1, sizeof *physics);
-}
-
-gr_status gr_physics_step(gr_physics *physics, float dt, gr_error *error) {
-    if (!gr_in_range(dt, GR_MIN_STEP, GR_MAX_STEP)) {
-        return gr_fail(error, GR_ERROR_ARGUMENT, "the step is %g s; take one of %g to %g s", (double)dt,
-                       (double)GR_MIN_STEP, (double)GR_MAX_STEP);
-    }
-    physics->dt = dt;
-    physics->events.count = physics->moves.count = 0;
-    if (!gr_find_pairs(physics) || !gr_reserve_events(physics) || !gr_update_pairs(physics) ||
-        !gr_solve(physics)) {
-        return gr_fail_memory(error);
-    }
-    gr_move_boxes(physics);
-    gr_publish_events(physics);
-    gr_sleep_islands(physics);
-    return GR_OK;
 }
 
 gr_vec3 gr_physics_gravity(const gr_physics *physics) { return physics->def.gravity; }

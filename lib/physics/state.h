@@ -21,9 +21,9 @@ typedef struct gr_body {
     float inverse_mass;
     gr_quat rotation;
     gr_quat principal; // the axes of inertia, in the world
-    gr_vec3
-        inverse_root_inertia; // about each of those, one over the root of the inertia; ones if not dynamic
-    float reach;              // from the centre to the farthest point
+    // 1 / sqrt(inertia) about each of those axes; ones if the body is not dynamic.
+    gr_vec3 inverse_root_inertia;
+    float reach; // from the centre to the farthest point
 
     gr_vec3 velocity;
     float thickness; // about the radius of a ball inside it
@@ -32,9 +32,7 @@ typedef struct gr_body {
     gr_aabb box;      // with room to move in
     uint8_t motion, shape_type;
     bool exists, awake;
-    bool driven; // one of its supports has a speed
     bool bounces;
-    bool carries; // it may be the ground of a support
 
     uint32_t generation;
     uint32_t first_link;             // see gr_link
@@ -45,10 +43,7 @@ typedef struct gr_body {
     gr_quat local_principal;
     gr_vec3 swing;      // how far it extends from each principal axis
     gr_vec3 gyroscopic; // the coefficients of Euler's equations
-    GR_ARRAY(gr_support) supports;
-    gr_range grounds;  // a run of those that names every ground; mostly just one
-    uint32_t grounded; // how many name any
-    gr_body_def def;   // its mass is zero unless it is dynamic
+    gr_body_def def;    // its mass is zero unless it is dynamic
 } gr_body;
 
 // If only one body is dynamic, it is B.
@@ -118,14 +113,28 @@ typedef struct gr_pair_update {
     uint32_t first, count; // in `fresh_contacts`
 } gr_pair_update;
 
+// The kinds of constraint; see constraints/constraints.h.
+enum { GR_SUPPORTS, GR_CONSTRAINT_KINDS };
+
+// Two bodies that a constraint joins in this step. They wake and sleep together, and lie in one region or in
+// two neighbouring ones. B is dynamic, and A may be B.
+typedef struct gr_tie {
+    uint32_t a, b;
+    uint16_t weight;  // about its cost to the solver, where a body with its contacts costs 1
+    bool keeps_awake; // as a running motor does
+} gr_tie;
+
+// The stages of a step that are timed; see step.c.
+enum { GR_STEP_STAGES = 6 };
+
 typedef GR_ARRAY(gr_contact_event) gr_contact_events;
 
 struct gr_physics {
     gr_physics_def def;
 
     GR_ARRAY(gr_body) bodies;
-    gr_index_set free_bodies, awake_bodies, supported_bodies;
-    gr_index_set boxed_anew; // until their new pairs have been found
+    gr_index_set free_bodies, awake_bodies;
+    gr_index_set new_boxes; // the bodies whose pairs have not been sought since their boxes changed
     uint32_t awake_dynamic_count;
     gr_dynamic_tree static_tree, moving_tree;
     struct gr_held_compound *recent_compounds[64]; // for new bodies to share
@@ -143,13 +152,17 @@ struct gr_physics {
     GR_ARRAY(gr_contact) contacts;
     uint32_t first_free_contact, contact_count;
 
+    void *constraints[GR_CONSTRAINT_KINDS]; // each kind's own state
+
     gr_contact_events events, coming_events;
     GR_ARRAY(gr_body_move) moves; // one for each slot but the first
     gr_regions regions;
+    double stage_seconds[GR_STEP_STAGES];
 
     // The rest is room for a step to work in.
     float dt;
-    gr_indices body_list, pair_list, boxed_list;
+    gr_indices body_list, pair_list, new_box_list;
+    GR_ARRAY(gr_tie) ties;
     GR_ARRAY(uint64_t) found_pairs;
     GR_ARRAY(gr_pair_report) reports; // these three have one for each of pair_list
     GR_ARRAY(uint8_t) changes;

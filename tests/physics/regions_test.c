@@ -87,12 +87,12 @@ static void check_zone(const gr_physics *physics, uint32_t zone, uint32_t *seams
             counts[0] += zone % 2;
         }
     }
-    gr_range groups = physics->solver->plans.items[zone].support_groups;
+    const gr_supports *supports = gr_supports_of(physics);
+    gr_range groups = supports->zone_groups[zone];
     for (uint32_t i = groups.begin * GR_SUPPORT_LANES; i < groups.end * GR_SUPPORT_LANES; i++) {
-        uint32_t rider =
-            physics->solver->support_groups.items[i / GR_SUPPORT_LANES].bodies[i % GR_SUPPORT_LANES];
+        uint32_t rider = supports->groups.items[i / GR_SUPPORT_LANES].bodies[i % GR_SUPPORT_LANES];
         claim(physics, zone, rider, seams);
-        claim(physics, zone, physics->bodies.items[rider].supports.items[0].ground.index, seams);
+        claim(physics, zone, supports->links.items[rider].supports.items[0].ground.index, seams);
         counts[1] += zone % 2;
     }
 }

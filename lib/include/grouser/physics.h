@@ -43,10 +43,15 @@ typedef struct gr_physics_def {
     bool continuous; // keeps fast bodies from passing through static ones
     gr_allocator allocator;
     gr_tasks tasks;
+    double (*clock)(void); // seconds, for gr_physics_profile; NULL times nothing
 } gr_physics_def;
 
 static inline gr_physics_def gr_default_physics_def(void) {
-    gr_physics_def def = {{0.0f, -9.81f, 0.0f}, 8, 0, true, true, {NULL, NULL, NULL}, {NULL, 0, NULL}};
+    gr_physics_def def;
+    memset(&def, 0, sizeof def);
+    def.gravity.y = -9.81f;
+    def.substeps = 8;
+    def.sleep = def.continuous = true;
     return def;
 }
 
@@ -62,6 +67,14 @@ GR_API gr_status gr_physics_set_gravity(gr_physics *physics, gr_vec3 gravity);
 
 // The dynamic bodies that are not asleep.
 GR_API uint32_t gr_physics_awake_count(const gr_physics *physics);
+
+typedef struct gr_stage_time {
+    const char *name;
+    double seconds; // in the latest step, by the definition's `clock`
+} gr_stage_time;
+
+// Counts the stages of a step, in the order in which they run. False past the last.
+GR_API bool gr_physics_profile(const gr_physics *physics, uint32_t index, gr_stage_time *time);
 
 // Bodies
 
@@ -263,8 +276,9 @@ GR_API size_t gr_physics_save(const gr_physics *physics, void *bytes, size_t cap
 // Gives back the hull, compound, mesh or heightfield of the body that was saved with this id and user value.
 typedef gr_shape gr_shape_source(void *context, gr_body_id body, uint64_t user);
 
-// Replaces the whole state, ids included, and keeps the allocator and tasks. The bytes need not be trusted:
-// on failure nothing changes. With no `source`, each such shape is taken from the body that now has the id.
+// Replaces the whole state, ids included, and keeps the allocator, tasks and clock. The bytes need not be
+// trusted: on failure nothing changes. With no `source`, each such shape is taken from the body that now has
+// the id.
 GR_API gr_status gr_physics_restore(gr_physics *physics, const void *bytes, size_t size,
                                     gr_shape_source *source, void *context, gr_error *error);
 

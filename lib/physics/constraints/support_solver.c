@@ -50,8 +50,8 @@ typedef struct riders {
 
 GR_INLINE riders load_riders(const gr_physics *physics, uint32_t index) {
     const gr_solver *solver = physics->solver;
-    const gr_support_group *group = &solver->support_groups.items[index];
-    support_row *rows = (support_row *)solver->support_rows.items + group->first_row;
+    const gr_support_group *group = &gr_supports_of(physics)->groups.items[index];
+    support_row *rows = (support_row *)gr_supports_of(physics)->rows.items + group->first_row;
     return (riders){solver,
                     group->bodies,
                     group->slots,
@@ -113,7 +113,7 @@ static void take_supports(const gr_physics *physics, const uint32_t *bodies, uin
     support->ground_moves = false;
     support->anchored = true;
     for (int lane = 0; lane < GR_LANES; lane++) {
-        const gr_body *body = &physics->bodies.items[bodies[lane]];
+        const gr_support_links *body = &gr_supports_of(physics)->links.items[bodies[lane]];
         while (cursors[lane] < body->supports.count &&
                !body->supports.items[cursors[lane]].ground.generation) {
             cursors[lane]++;
@@ -182,12 +182,13 @@ GR_INLINE void prepare_strength(const gr_support *taken, float h, support_row *s
     support->stop_impulse = gr_select(on_stop, beyond_spring, gr_lanes_of(0.0f));
 }
 
-void gr_prepare_supports(const gr_physics *physics, gr_range groups) {
+void gr_prepare_supports(const gr_physics *physics, uint32_t zone) {
+    gr_range groups = gr_supports_of(physics)->zone_groups[zone];
     float h = physics->solver->substep;
     for (uint32_t i = groups.begin; i < groups.end; i++) {
         for (int lane = 0; lane < GR_LANES; lane++) {
-            const gr_body *body =
-                &physics->bodies.items[physics->solver->support_groups.items[i].bodies[lane]];
+            const gr_supports *all = gr_supports_of(physics);
+            const gr_support_links *body = &all->links.items[all->groups.items[i].bodies[lane]];
             gr_prefetch(body->supports.items, body->supports.count * sizeof(gr_support));
         }
         riders group = load_riders(physics, i);
@@ -241,7 +242,8 @@ GR_INLINE void push_normal(support_row *support, float rate, riders *group) {
     set_impulse(support, NORMAL, spring + support->stop_impulse, group);
 }
 
-void gr_push_supports(const gr_physics *physics, gr_range groups) {
+void gr_push_supports(const gr_physics *physics, uint32_t zone) {
+    gr_range groups = gr_supports_of(physics)->zone_groups[zone];
     for (uint32_t i = groups.begin; i < groups.end; i++) {
         riders group = load_riders(physics, i);
         float rate = 1.0f / group.solver->substep;
@@ -286,7 +288,8 @@ GR_INLINE void solve_friction(support_row *support, riders *group) {
     set_impulse(support, SIDE, wanted[SIDE] * scale, group);
 }
 
-void gr_relax_supports(const gr_physics *physics, gr_range groups, float elapsed) {
+void gr_relax_supports(const gr_physics *physics, uint32_t zone, float elapsed) {
+    gr_range groups = gr_supports_of(physics)->zone_groups[zone];
     for (uint32_t i = groups.begin; i < groups.end; i++) {
         riders group = load_riders(physics, i);
         const gr_solver_body *solver_bodies = group.solver->solver_bodies.items;
@@ -307,7 +310,8 @@ void gr_relax_supports(const gr_physics *physics, gr_range groups, float elapsed
     }
 }
 
-void gr_store_supports(const gr_physics *physics, gr_range groups) {
+void gr_store_supports(const gr_physics *physics, uint32_t zone) {
+    gr_range groups = gr_supports_of(physics)->zone_groups[zone];
     for (uint32_t i = groups.begin; i < groups.end; i++) {
         riders group = load_riders(physics, i);
         float rate = 1.0f / group.solver->substep;

@@ -1,4 +1,4 @@
-// Keeps the supports that callers hand in.
+// Keeps the supports that callers hand in, and groups them for the solver.
 #include "physics/constraints/supports.h"
 
 #include "physics/bodies.h"
@@ -8,7 +8,7 @@
 
 static bool is_unit(gr_vec3 v) { return fabsf(gr_length_squared(v) - 1.0f) < UNIT_TOLERANCE; }
 
-bool gr_support_is_valid(const gr_support *support) {
+static bool is_valid(const gr_support *support) {
     if (!gr_in_range(support->speed, -GR_MAX_SPEED, GR_MAX_SPEED)) {
         return false;
     }
@@ -23,50 +23,65 @@ bool gr_support_is_valid(const gr_support *support) {
             gr_in_range(support->side_friction, 0.0f, MAX_FRICTION));
 }
 
-void gr_survey_supports(gr_body *body) {
-    const gr_support *supports = body->supports.items;
-    body->grounds = (gr_range){0};
-    body->grounded = 0;
-    for (uint32_t i = 0; i < body->supports.count; i++) {
-        if (!supports[i].ground.generation) {
-            continue;
-        }
-        if (body->grounded++ == 0) {
-            body->grounds = (gr_range){i, i + 1};
-        } else if (!gr_same_body(supports[i].ground, supports[body->grounds.end - 1].ground)) {
-            body->grounds.end = i + 1;
-        }
-    }
+// NULL for a body that has never had to do with a support.
+static gr_support_links *links_of(const gr_physics *physics, uint32_t body) {
+    gr_supports *all = gr_supports_of(physics);
+    return body < all->links.capacity ? &all->links.items[body] : NULL;
 }
 
-static bool store_supports(gr_physics *physics, uint32_t index, const gr_support *supports, uint32_t count) {
-    gr_body *body = &physics->bodies.items[index];
-    if (!gr_array_reserve(&physics->def.allocator, &body->supports, count)) {
-        return false;
+// Makes room for a rider's supports, and for the links of their grounds.
+static bool reserve_supports(gr_physics *physics, uint32_t rider, uint32_t count) {
+    const gr_allocator *allocator = &physics->def.allocator;
+    gr_supports *all = gr_supports_of(physics);
+    return gr_array_reserve(allocator, &all->links, physics->bodies.count) &&
+           gr_set_reserve(allocator, &all->riders, rider) &&
+           gr_array_reserve(allocator, &all->links.items[rider].supports, count);
+}
+
+// Follows any change to a rider's supports.
+static void survey_supports(gr_physics *physics, uint32_t index) {
+    gr_support_links *rider = links_of(physics, index);
+    const gr_support *supports = rider->supports.items;
+    rider->grounds = (gr_range){0};
+    rider->grounded = 0;
+    rider->driven = false;
+    for (uint32_t i = 0; i < rider->supports.count; i++) {
+        gr_body_id ground = supports[i].ground;
+        rider->driven |= supports[i].speed != 0.0f;
+        if (!ground.generation) {
+            continue;
+        }
+        if (rider->grounded++ == 0) {
+            rider->grounds.begin = i;
+        } else if (gr_same_body(ground, supports[rider->grounds.end - 1].ground)) {
+            continue;
+        }
+        rider->grounds.end = i + 1;
+        if (gr_find_body(physics, ground)) {
+            links_of(physics, ground.index)->carries = true;
+        }
     }
-    gr_prefetch(body->supports.items, count * sizeof *supports);
-    body->driven = false;
+    (rider->supports.count ? gr_set_add : gr_set_remove)(&gr_supports_of(physics)->riders, index);
+}
+
+static void store_supports(gr_physics *physics, uint32_t index, const gr_support *supports, uint32_t count) {
+    gr_support_links *rider = links_of(physics, index);
+    gr_prefetch(rider->supports.items, count * sizeof *supports);
     for (uint32_t i = 0; i < count; i++) {
-        gr_support *kept = &body->supports.items[i];
+        gr_support *kept = &rider->supports.items[i];
         gr_support fresh = {.speed = supports[i].speed};
-        gr_body *ground = gr_find_body(physics, supports[i].ground);
-        if (ground) {
-            bool had_one = i < body->supports.count;
+        if (gr_find_body(physics, supports[i].ground)) {
+            bool had_one = i < rider->supports.count;
             fresh = supports[i];
             fresh.load = had_one ? kept->load : 0.0f;
             fresh.drive = had_one ? kept->drive : 0.0f;
             fresh.side = had_one ? kept->side : 0.0f;
-            ground->carries = true;
         }
         fresh.max_drive = gr_min(fresh.max_drive, GR_MAX_FORCE);
         *kept = fresh;
-        body->driven |= fresh.speed != 0.0f;
     }
-    body->supports.count = count;
-    gr_survey_supports(body);
-    (count ? gr_set_add : gr_set_remove)(&physics->supported_bodies, index);
-    gr_note_extent(physics, index);
-    return true;
+    rider->supports.count = count;
+    survey_supports(physics, index);
 }
 
 gr_status gr_body_set_supports(gr_physics *physics, gr_body_id body, const gr_support *supports,
@@ -79,136 +94,258 @@ gr_status gr_body_set_supports(gr_physics *physics, gr_body_id body, const gr_su
         return GR_ERROR_LIMIT;
     }
     for (uint32_t i = 0; i < count; i++) {
-        if (!gr_support_is_valid(&supports[i]) || gr_same_body(supports[i].ground, body)) {
+        if (!is_valid(&supports[i]) || gr_same_body(supports[i].ground, body)) {
             return GR_ERROR_ARGUMENT;
         }
     }
-    if (!store_supports(physics, body.index, supports, count)) {
+    if (!reserve_supports(physics, body.index, count)) {
         return GR_ERROR_MEMORY;
     }
-    if (found->driven) {
+    store_supports(physics, body.index, supports, count);
+    if (links_of(physics, body.index)->driven) {
         gr_wake_body(physics, body.index);
     }
     return GR_OK;
 }
 
 const gr_support *gr_body_supports(const gr_physics *physics, gr_body_id body, uint32_t *count) {
-    const gr_body *found = gr_find_body(physics, body);
-    *count = found ? found->supports.count : 0;
-    return found ? found->supports.items : NULL;
+    const gr_support_links *rider = gr_find_body(physics, body) ? links_of(physics, body.index) : NULL;
+    *count = rider ? rider->supports.count : 0;
+    return rider ? rider->supports.items : NULL;
 }
 
-uint32_t gr_next_supported(const gr_physics *physics, uint32_t index) {
-    return gr_set_next_shared(&physics->supported_bodies, &physics->awake_bodies, index);
+uint32_t gr_next_rider(const gr_physics *physics, uint32_t index) {
+    return gr_set_next_shared(&gr_supports_of(physics)->riders, &physics->awake_bodies, index);
 }
 
-void gr_wake_grounds(gr_physics *physics) {
-    uint32_t awake_before;
-    do {
-        awake_before = physics->awake_bodies.count;
-        for (uint32_t i = gr_next_supported(physics, 0); i != GR_END; i = gr_next_supported(physics, i + 1)) {
-            const gr_body *body = &physics->bodies.items[i];
-            for (uint32_t j = body->grounds.begin; j < body->grounds.end; j++) {
-                const gr_body *ground = gr_find_body(physics, body->supports.items[j].ground);
-                if (ground && gr_is_asleep(ground)) {
-                    gr_wake_body(physics, body->supports.items[j].ground.index);
-                }
+static void release(gr_physics *physics) {
+    const gr_allocator *allocator = &physics->def.allocator;
+    gr_supports *all = gr_supports_of(physics);
+    for (uint32_t i = 0; i < all->links.capacity; i++) {
+        gr_array_release(allocator, &all->links.items[i].supports);
+    }
+    gr_array_release(allocator, &all->links);
+    gr_array_release(allocator, &all->riders.words);
+    gr_array_release(allocator, &all->standing);
+    gr_array_release(allocator, &all->groups);
+    gr_array_release(allocator, &all->rows);
+}
+
+static void wake_riders(gr_physics *physics, uint32_t ground) {
+    const gr_support_links *links = links_of(physics, ground);
+    const gr_index_set *riders = &gr_supports_of(physics)->riders;
+    for (uint32_t i = links && links->carries ? gr_set_next(riders, 0) : GR_END; i != GR_END;
+         i = gr_set_next(riders, i + 1)) {
+        const gr_support_links *rider = links_of(physics, i);
+        for (uint32_t j = rider->grounds.begin; j < rider->grounds.end; j++) {
+            if (gr_same_body(rider->supports.items[j].ground, gr_id_of_body(physics, ground))) {
+                gr_wake_if_asleep(physics, i);
             }
         }
-    } while (physics->awake_bodies.count != awake_before);
+    }
 }
 
-typedef struct footing {
-    uint32_t grounded; // how many supports are on the ground
-    uint32_t zone;
-    bool on_dynamic;
-} footing;
+static void body_changed(gr_physics *physics, uint32_t body, bool destroyed) {
+    gr_support_links *links = links_of(physics, body);
+    if (links && links->supports.count && (destroyed || physics->bodies.items[body].motion != GR_DYNAMIC)) {
+        gr_array_release(&physics->def.allocator, &links->supports);
+        survey_supports(physics, body);
+    }
+}
+
+// A step
 
 // Supports whose ground has gone are now in the air.
-static void forget_lost_grounds(const gr_physics *physics, gr_body *body) {
-    for (gr_support *support = body->supports.items; support < body->supports.items + body->supports.count;
-         support++) {
+static void forget_lost_grounds(gr_physics *physics, uint32_t index) {
+    gr_support_links *rider = links_of(physics, index);
+    for (uint32_t i = 0; i < rider->supports.count; i++) {
+        gr_support *support = &rider->supports.items[i];
         if (!gr_find_body(physics, support->ground)) {
             *support = (gr_support){.speed = support->speed};
         }
     }
-    gr_survey_supports(body);
+    survey_supports(physics, index);
 }
 
-static footing find_footing(const gr_physics *physics, uint32_t index) {
-    gr_body *body = &physics->bodies.items[index];
-    const gr_body_slot *body_slots = physics->regions.body_slots.items;
-    footing found = {.zone = gr_zone_between(body_slots[index], body_slots[index])};
+static bool tie_to_grounds(gr_physics *physics, uint32_t index) {
+    const gr_support_links *rider = links_of(physics, index);
     bool lost_any = false;
-    for (uint32_t i = body->grounds.begin; i < body->grounds.end; i++) {
-        gr_body_id id = body->supports.items[i].ground;
+    for (uint32_t i = rider->grounds.begin; i < rider->grounds.end; i++) {
+        gr_body_id id = rider->supports.items[i].ground;
         const gr_body *ground = gr_find_body(physics, id);
-        if (ground && ground->motion == GR_DYNAMIC) {
-            // The body's extent holds its ground's, so the ground is in no lower region.
-            uint32_t zone = gr_zone_between(body_slots[id.index], body_slots[index]);
-            found.zone = GR_MAX(found.zone, zone);
-            found.on_dynamic = true;
+        if (ground && ground->motion != GR_STATIC &&
+            !gr_add_tie(physics, (gr_tie){.a = id.index, .b = index})) {
+            return false;
         }
         lost_any |= !ground && id.generation;
     }
     if (lost_any) {
-        forget_lost_grounds(physics, body);
+        forget_lost_grounds(physics, index);
     }
-    found.grounded = body->grounded;
-    return found;
+    return gr_add_tie(physics, (gr_tie){index, index, (uint16_t)rider->grounded, rider->driven});
 }
 
-static void fill_lanes(gr_support_group *group, uint32_t first_lane, uint32_t index, uint32_t slot,
-                       uint32_t rows) {
+static bool list_ties(gr_physics *physics) {
+    for (uint32_t i = gr_next_rider(physics, 0); i != GR_END; i = gr_next_rider(physics, i + 1)) {
+        if (!tie_to_grounds(physics, i)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+// A rider's dynamic grounds lie in its own region and at most one other. Then it is solved in their seam.
+static void choose_zone(const gr_physics *physics, uint32_t index, gr_support_links *rider) {
+    const gr_body_slot *slots = physics->regions.body_slots.items;
+    rider->zone = (uint8_t)gr_zone_between(slots[index], slots[index]);
+    rider->on_dynamic = false;
+    for (uint32_t i = rider->grounds.begin; i < rider->grounds.end; i++) {
+        gr_body_id id = rider->supports.items[i].ground;
+        if (id.generation && physics->bodies.items[id.index].motion == GR_DYNAMIC) {
+            uint32_t zone = gr_zone_between(slots[id.index], slots[index]);
+            assert(zone % 2 == 0 || rider->zone % 2 == 0 || zone == rider->zone);
+            rider->zone = zone % 2 ? (uint8_t)zone : rider->zone;
+            rider->on_dynamic = true;
+        }
+    }
+}
+
+// A counting sort into `standing`, which leaves in `ends` where each zone's riders end.
+static void sort_riders(const gr_physics *physics, uint32_t *ends) {
+    gr_supports *all = gr_supports_of(physics);
+    memset(ends, 0, physics->regions.zones.count * sizeof *ends);
+    for (uint32_t i = gr_next_rider(physics, 0); i != GR_END; i = gr_next_rider(physics, i + 1)) {
+        choose_zone(physics, i, &all->links.items[i]);
+        ends[all->links.items[i].zone] += all->links.items[i].grounded > 0;
+    }
+    for (uint32_t zone = 0, next = 0; zone < physics->regions.zones.count; zone++) {
+        gr_take_range(&next, &ends[zone]);
+    }
+    for (uint32_t i = gr_next_rider(physics, 0); i != GR_END; i = gr_next_rider(physics, i + 1)) {
+        if (all->links.items[i].grounded) {
+            all->standing.items[ends[all->links.items[i].zone]++] = i;
+        }
+    }
+}
+
+static void fill_lanes(const gr_physics *physics, gr_support_group *group, uint32_t first_lane,
+                       uint32_t index) {
+    uint32_t rows = links_of(physics, index)->grounded;
     for (uint32_t lane = first_lane; lane < GR_SUPPORT_LANES; lane++) {
         group->bodies[lane] = index;
-        group->slots[lane] = slot;
+        group->slots[lane] = gr_slot_of(physics, index);
     }
     group->row_count = first_lane ? GR_MAX(group->row_count, rows) : rows;
 }
 
-static void group_zone(gr_physics *physics, uint32_t zone) {
-    gr_solver *solver = physics->solver;
-    gr_range slots = physics->regions.zones.items[zone - zone % 2].slots;
+static void group_riders(const gr_physics *physics, gr_range standing) {
+    gr_supports *all = gr_supports_of(physics);
     gr_support_group *shared = NULL;
     uint32_t next_lane = 0; // in that group
-    for (uint32_t slot = slots.begin; physics->supported_bodies.count && slot < slots.end; slot++) {
-        uint32_t index = physics->regions.slot_bodies.items[slot];
-        footing found =
-            gr_set_has(&physics->supported_bodies, index) ? find_footing(physics, index) : (footing){0};
-        if (found.grounded == 0 || found.zone != zone) {
+    for (uint32_t i = standing.begin; i < standing.end; i++) {
+        uint32_t index = all->standing.items[i];
+        if (all->links.items[index].on_dynamic) {
+            fill_lanes(physics, &all->groups.items[all->groups.count++], 0, index);
             continue;
         }
-        if (found.on_dynamic) {
-            fill_lanes(&solver->support_groups.items[solver->support_groups.count++], 0, index, slot,
-                       found.grounded);
-            continue;
-        }
-        shared = next_lane ? shared : &solver->support_groups.items[solver->support_groups.count++];
-        fill_lanes(shared, next_lane, index, slot, found.grounded);
+        shared = next_lane ? shared : &all->groups.items[all->groups.count++];
+        fill_lanes(physics, shared, next_lane, index);
         next_lane = (next_lane + 1) % GR_SUPPORT_LANES;
     }
 }
 
-bool gr_group_supports(gr_physics *physics) {
-    gr_solver *solver = physics->solver;
+static bool plan(gr_physics *physics) {
     const gr_allocator *allocator = &physics->def.allocator;
-    if (!gr_array_reserve(allocator, &solver->support_groups, physics->supported_bodies.count)) {
+    gr_supports *all = gr_supports_of(physics);
+    if (!gr_array_reserve(allocator, &all->standing, all->riders.count) ||
+        !gr_array_reserve(allocator, &all->groups, all->riders.count)) {
         return false;
     }
-    solver->support_groups.count = 0;
+    uint32_t ends[GR_MAX_ZONES];
+    sort_riders(physics, ends);
+    all->groups.count = 0;
     for (uint32_t zone = 0; zone < physics->regions.zones.count; zone++) {
-        uint32_t first = solver->support_groups.count;
-        group_zone(physics, zone);
-        solver->plans.items[zone].support_groups = (gr_range){first, solver->support_groups.count};
+        uint32_t first = all->groups.count;
+        group_riders(physics, (gr_range){zone ? ends[zone - 1] : 0, ends[zone]});
+        all->zone_groups[zone] = (gr_range){first, all->groups.count};
     }
 
-    gr_support_group *groups = solver->support_groups.items;
     size_t row_count = 0;
-    for (uint32_t i = 0; i < solver->support_groups.count; i++) {
-        groups[i].first_row = (uint32_t)row_count;
-        row_count += groups[i].row_count;
+    for (uint32_t i = 0; i < all->groups.count; i++) {
+        all->groups.items[i].first_row = (uint32_t)row_count;
+        row_count += all->groups.items[i].row_count;
     }
     size_t lines = (row_count * gr_support_row_size + sizeof(gr_cache_line) - 1) / sizeof(gr_cache_line);
-    return gr_array_reserve(allocator, &solver->support_rows, lines);
+    return gr_array_reserve(allocator, &all->rows, lines);
 }
+
+// Saving: how many riders there are, and for each its index and its supports.
+
+static void stream_support(gr_stream *stream, gr_support *support) {
+    gr_stream_id(stream, &support->ground);
+    size_t first = offsetof(gr_support, point);
+    gr_stream_floats(stream, (char *)support + first, sizeof *support - first);
+}
+
+static void save(const gr_physics *physics, gr_stream *stream) {
+    const gr_index_set *riders = &gr_supports_of(physics)->riders;
+    gr_stream_word(stream, &(uint32_t){riders->count});
+    for (uint32_t i = gr_set_next(riders, 0); i != GR_END; i = gr_set_next(riders, i + 1)) {
+        const gr_support_links *rider = links_of(physics, i);
+        gr_stream_word(stream, &(uint32_t){i});
+        gr_stream_word(stream, &(uint32_t){rider->supports.count});
+        for (uint32_t j = 0; j < rider->supports.count; j++) {
+            gr_support support = rider->supports.items[j];
+            stream_support(stream, &support);
+        }
+    }
+}
+
+static gr_status restore_rider(gr_physics *physics, gr_stream *stream) {
+    uint32_t index = 0;
+    uint32_t count = 0;
+    gr_stream_word(stream, &index);
+    gr_stream_count(stream, &count, GR_MAX_SUPPORTS);
+    if (!gr_stream_is_sound(stream) || index >= physics->bodies.count ||
+        physics->bodies.items[index].motion != GR_DYNAMIC) {
+        return GR_ERROR_INPUT;
+    }
+    if (!reserve_supports(physics, index, count)) {
+        return GR_ERROR_MEMORY;
+    }
+    gr_support_links *rider = links_of(physics, index);
+    for (rider->supports.count = 0; rider->supports.count < count; rider->supports.count++) {
+        gr_support *support = &rider->supports.items[rider->supports.count];
+        stream_support(stream, support);
+        if (!is_valid(support) || (support->ground.generation && support->ground.index == index)) {
+            return GR_ERROR_INPUT;
+        }
+    }
+    survey_supports(physics, index);
+    return GR_OK;
+}
+
+static gr_status restore(gr_physics *physics, gr_stream *stream) {
+    uint32_t count = 0;
+    gr_stream_count(stream, &count, physics->bodies.count);
+    for (uint32_t i = 0; i < count; i++) {
+        GR_TRY(restore_rider(physics, stream));
+    }
+    return GR_OK;
+}
+
+const gr_constraint_kind gr_support_kind = {
+    .state_size = sizeof(gr_supports),
+    .release = release,
+    .wake_attached = wake_riders,
+    .body_changed = body_changed,
+    .list_ties = list_ties,
+    .plan = plan,
+    .prepare = gr_prepare_supports,
+    .push = gr_push_supports,
+    .relax = gr_relax_supports,
+    .store = gr_store_supports,
+    .save = save,
+    .restore = restore,
+    .noun = "a support",
+};

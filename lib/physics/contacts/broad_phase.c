@@ -46,8 +46,8 @@ static void keep_new_keys(body_search *search) {
 static bool consider(void *context, uint32_t other) {
     body_search *search = context;
     const gr_physics *physics = search->shared->physics;
-    // When both search, the one with the higher index speaks for them.
-    if (other < search->index || !gr_set_has(&physics->boxed_anew, other)) {
+    // When both bodies search, only the one with the higher index reports the pair.
+    if (other < search->index || !gr_set_has(&physics->new_boxes, other)) {
         uint64_t key = gr_pair_key(search->index, other);
         gr_prefetch_pair_key(physics, key);
         search->keys[search->key_count++] = key;
@@ -64,8 +64,9 @@ static void search_trees(void *context, uint32_t begin, uint32_t end) {
     search.key_count = 0;
     const gr_physics *physics = search.shared->physics;
     for (uint32_t i = begin; i < end; i++) {
-        __builtin_prefetch(&physics->bodies.items[physics->boxed_list.items[GR_MIN(i + AHEAD, end - 1)]].box);
-        search.index = physics->boxed_list.items[i];
+        __builtin_prefetch(
+            &physics->bodies.items[physics->new_box_list.items[GR_MIN(i + AHEAD, end - 1)]].box);
+        search.index = physics->new_box_list.items[i];
         const gr_body *body = &physics->bodies.items[search.index];
         gr_dynamic_tree_overlap(&physics->moving_tree, body->box, consider, &search);
         if (body->motion != GR_STATIC) {
@@ -108,10 +109,10 @@ static bool add_pair(gr_physics *physics, uint64_t key) {
         GR_SWAP(uint32_t, a, b);
     }
     gr_create_pair(physics, index, a, b);
-    // A static body that has just been put there must be felt.
-    if (bodies[a].motion == GR_STATIC && gr_set_has(&physics->boxed_anew, a)) {
+    // A static body that has just been placed may overlap a sleeper.
+    if (bodies[a].motion == GR_STATIC && gr_set_has(&physics->new_boxes, a)) {
         gr_wake_body(physics, b);
-    } else if (bodies[b].motion == GR_STATIC && gr_set_has(&physics->boxed_anew, b)) {
+    } else if (bodies[b].motion == GR_STATIC && gr_set_has(&physics->new_boxes, b)) {
         gr_wake_body(physics, a);
     }
     return true;
@@ -119,16 +120,17 @@ static bool add_pair(gr_physics *physics, uint64_t key) {
 
 bool gr_find_pairs(gr_physics *physics) {
     const gr_allocator *allocator = &physics->def.allocator;
-    if (!gr_set_list(allocator, &physics->boxed_anew, &physics->boxed_list)) {
+    if (!gr_set_list(allocator, &physics->new_boxes, &physics->new_box_list)) {
         return false;
     }
-    uint32_t found = physics->boxed_list.count;
+    uint32_t found = physics->new_box_list.count;
     do {
         if (!gr_array_reserve(allocator, &physics->found_pairs, found)) {
             return false;
         }
         pair_search search = {.physics = physics};
-        gr_run_range(&physics->def.tasks, search_trees, physics->boxed_list.count, BODIES_PER_PIECE, &search);
+        gr_run_range(&physics->def.tasks, search_trees, physics->new_box_list.count, BODIES_PER_PIECE,
+                     &search);
         found = atomic_load(&search.found);
     } while (found > physics->found_pairs.capacity);
 
@@ -139,14 +141,14 @@ bool gr_find_pairs(gr_physics *physics) {
             return false;
         }
     }
-    for (uint32_t i = 0; i < physics->boxed_list.count; i++) {
-        gr_set_remove(&physics->boxed_anew, physics->boxed_list.items[i]);
+    for (uint32_t i = 0; i < physics->new_box_list.count; i++) {
+        gr_set_remove(&physics->new_boxes, physics->new_box_list.items[i]);
     }
     return true;
 }
 
 void gr_move_boxes(gr_physics *physics) {
-    uint32_t *leavers = physics->boxed_list.items;
+    uint32_t *leavers = physics->new_box_list.items;
     uint32_t count = 0;
     for (uint32_t slot = 1; slot < physics->regions.slot_bodies.count; slot++) {
         leavers[count] = physics->regions.slot_bodies.items[slot];
@@ -158,6 +160,6 @@ void gr_move_boxes(gr_physics *physics) {
         __builtin_prefetch(&physics->regions.extents.items[later]);
         gr_dynamic_tree_prefetch(&physics->moving_tree, later, leavers[GR_MIN(i + AHEAD, count - 1)]);
         gr_dynamic_tree_move(&physics->moving_tree, leavers[i], physics->bodies.items[leavers[i]].box);
-        gr_mark_boxed_anew(physics, leavers[i]);
+        gr_mark_new_box(physics, leavers[i]);
     }
 }

@@ -15,6 +15,7 @@ static gr_contact_event *add_event(gr_physics *physics, gr_pair *pair, gr_contac
     uint32_t a = bodies[pair->b].def.sensor ? pair->b : pair->a;
     uint32_t b = a == pair->a ? pair->b : pair->a;
     pair->touching = type == GR_CONTACT_BEGIN || type == GR_SENSOR_BEGIN;
+    assert(pair->reports && physics->coming_events.count < physics->coming_events.capacity);
     gr_contact_event *event = &physics->coming_events.items[physics->coming_events.count++];
     *event = (gr_contact_event){.type = type,
                                 .a = gr_id_of_body(physics, a),
@@ -40,7 +41,7 @@ void gr_report_sensor_begin(gr_physics *physics, gr_pair *pair) {
 }
 
 // Bodies begin to touch when they push or overlap, and cease only when clearly apart, so that one at rest
-// does not flicker. A contact that pushed speaks for the pair before one that did not.
+// does not flicker. The event describes the contact that closed fastest, at its deepest point.
 static void watch_pair(gr_physics *physics, gr_pair *pair) {
     gr_body_contact nearest = {.separation = FLT_MAX};
     float approach = -FLT_MAX;

@@ -7,7 +7,6 @@
 
 #include "collision/queries/queries.h"
 #include "physics/bodies.h"
-#include "physics/constraints/supports.h"
 
 #include <stdatomic.h>
 
@@ -22,17 +21,17 @@ typedef struct narrow_phase {
 } narrow_phase;
 
 // Where B stands in A's frame, and how wide a gap contacts must span in this step.
-typedef struct stance {
+typedef struct relative_pose {
     gr_vec3 offset;
     gr_quat turn;
     float margin, travel;
-} stance;
+} relative_pose;
 
-static stance take_stance(const gr_physics *physics, const gr_body *a, const gr_body *b) {
+static relative_pose find_relative_pose(const gr_physics *physics, const gr_body *a, const gr_body *b) {
     gr_quat to_a = gr_quat_inverse(a->rotation);
     const gr_body *thinner = a->motion == GR_DYNAMIC && gr_body_girth(a) < gr_body_girth(b) ? a : b;
-    stance now = {gr_rotate(to_a, gr_sub(b->center, a->center)), gr_quat_mul(to_a, b->rotation),
-                  gr_contact_margin(thinner), 0.0f};
+    relative_pose now = {gr_rotate(to_a, gr_sub(b->center, a->center)), gr_quat_mul(to_a, b->rotation),
+                         gr_contact_margin(thinner), 0.0f};
     // Looking ahead can stop a body at a corner that it would have cleared. Against static bodies, continuous
     // collision does that job better, unless there is to be a bounce.
     if (a->motion != GR_STATIC || a->bounces || b->bounces) {
@@ -42,7 +41,8 @@ static stance take_stance(const gr_physics *physics, const gr_body *a, const gr_
     return now;
 }
 
-static bool contacts_still_hold(const gr_pair *pair, const gr_body *a, const gr_body *b, const stance *now) {
+static bool contacts_still_hold(const gr_pair *pair, const gr_body *a, const gr_body *b,
+                                const relative_pose *now) {
     // A normal that was fixed in a ball would roll away with it.
     if (gr_is_round(a) && a->motion != GR_STATIC && pair->first_contact != GR_END) {
         return false;
@@ -53,7 +53,8 @@ static bool contacts_still_hold(const gr_pair *pair, const gr_body *a, const gr_
 }
 
 // Returns how many contacts the pair has now, and leaves it to the caller to store them.
-static uint32_t collide(const gr_physics *physics, gr_pair *pair, const stance *now, gr_contact *contacts) {
+static uint32_t collide(const gr_physics *physics, gr_pair *pair, const relative_pose *now,
+                        gr_contact *contacts) {
     const gr_body *a = &physics->bodies.items[pair->a];
     const gr_body *b = &physics->bodies.items[pair->b];
     float margin = now->margin + now->travel;
@@ -70,7 +71,7 @@ static uint8_t note_sleeper(const gr_physics *physics, const gr_pair *pair) {
     return has_sleeper && pair->first_contact != GR_END ? TOUCHES_SLEEPER : UNCHANGED;
 }
 
-static uint8_t refresh_contacts(narrow_phase *phase, gr_pair *pair, const stance *now,
+static uint8_t refresh_contacts(narrow_phase *phase, gr_pair *pair, const relative_pose *now,
                                 gr_pair_update *update) {
     gr_physics *physics = phase->physics;
     gr_pair before = *pair;
@@ -101,16 +102,17 @@ static bool shapes_overlap(const gr_body *a, const gr_body *b) {
 }
 
 // The tests that need no geometry, but for a sensor's.
-static uint8_t screen_pair(const gr_physics *physics, const gr_pair *pair, stance *now) {
+static uint8_t screen_pair(const gr_physics *physics, const gr_pair *pair, relative_pose *now) {
     const gr_body *a = &physics->bodies.items[pair->a];
     const gr_body *b = &physics->bodies.items[pair->b];
+    assert(pair->exists && (a->awake || b->awake) && (pair->sensor || b->motion == GR_DYNAMIC));
     if (!gr_aabb_overlaps(a->box, b->box)) {
         return PARTED;
     }
     if (pair->sensor) {
         return shapes_overlap(a, b) != pair->touching ? SENSOR_TOGGLED : UNCHANGED;
     }
-    *now = take_stance(physics, a, b);
+    *now = find_relative_pose(physics, a, b);
     return contacts_still_hold(pair, a, b, now) ? note_sleeper(physics, pair) : OUTDATED;
 }
 
@@ -154,13 +156,13 @@ GR_PREFETCHER void prefetch_for_refresh(const gr_physics *physics, const gr_pair
 // Pairs are screened first, so that the memory of those that need the exact test can arrive meanwhile.
 static void update_some_pairs(narrow_phase *phase, uint32_t begin, uint32_t end, uint32_t limit) {
     gr_physics *physics = phase->physics;
-    stance stances[PAIRS_AT_ONCE];
+    relative_pose poses[PAIRS_AT_ONCE];
     uint32_t outdated[PAIRS_AT_ONCE];
     uint32_t count = 0;
     for (uint32_t i = begin; i < end; i++) {
         prefetch_ahead(physics, i, limit);
         const gr_pair *pair = &physics->pairs.items[physics->pair_list.items[i]];
-        physics->changes.items[i] = screen_pair(physics, pair, &stances[count]);
+        physics->changes.items[i] = screen_pair(physics, pair, &poses[count]);
         physics->reports.items[i] = report_on(pair);
         if (physics->changes.items[i] == OUTDATED) {
             prefetch_for_refresh(physics, pair);
@@ -170,7 +172,7 @@ static void update_some_pairs(narrow_phase *phase, uint32_t begin, uint32_t end,
     for (uint32_t j = 0; j < count; j++) {
         uint32_t i = outdated[j];
         gr_pair *pair = &physics->pairs.items[physics->pair_list.items[i]];
-        physics->changes.items[i] = refresh_contacts(phase, pair, &stances[j], &physics->updates.items[i]);
+        physics->changes.items[i] = refresh_contacts(phase, pair, &poses[j], &physics->updates.items[i]);
         physics->reports.items[i] = report_on(pair);
     }
 }
@@ -185,7 +187,8 @@ static bool store_contacts(gr_physics *physics, gr_pair *pair, uint8_t change, g
     bool stored;
     if (change == NO_ROOM) {
         gr_contact fresh[GR_MAX_MANIFOLDS];
-        stance now = take_stance(physics, &physics->bodies.items[pair->a], &physics->bodies.items[pair->b]);
+        relative_pose now =
+            find_relative_pose(physics, &physics->bodies.items[pair->a], &physics->bodies.items[pair->b]);
         uint32_t count = collide(physics, pair, &now, fresh);
         stored = gr_set_contacts(physics, pair, fresh, count);
     } else {
@@ -195,14 +198,6 @@ static bool store_contacts(gr_physics *physics, gr_pair *pair, uint8_t change, g
         pair->slack = 0.0f;
     }
     return stored;
-}
-
-static void wake_sleeper(gr_physics *physics, const gr_pair *pair) {
-    if (gr_is_asleep(&physics->bodies.items[pair->a])) {
-        gr_wake_body(physics, pair->a);
-    } else if (gr_is_asleep(&physics->bodies.items[pair->b])) {
-        gr_wake_body(physics, pair->b);
-    }
 }
 
 // Returns false if memory ran out.
@@ -218,7 +213,8 @@ static bool apply_change(gr_physics *physics, uint32_t i) {
         stored = store_contacts(physics, pair, change, physics->updates.items[i]);
     }
     if (pair->first_contact != GR_END) {
-        wake_sleeper(physics, pair);
+        gr_wake_if_asleep(physics, pair->a);
+        gr_wake_if_asleep(physics, pair->b);
     }
     physics->reports.items[i] = report_on(pair);
     return stored;
@@ -262,10 +258,10 @@ static bool apply_changes(gr_physics *physics) {
     return stored;
 }
 
-static bool update_awake_pairs(gr_physics *physics) {
+bool gr_update_pairs(gr_physics *physics) {
     const gr_allocator *allocator = &physics->def.allocator;
     uint32_t count = physics->awake_pairs.count;
-    if (!gr_cut_regions(physics) || !gr_array_reserve(allocator, &physics->changes, count) ||
+    if (!gr_array_reserve(allocator, &physics->changes, count) ||
         !gr_array_reserve(allocator, &physics->reports, count) ||
         !gr_array_reserve(allocator, &physics->updates, count) ||
         !gr_array_reserve(allocator, &physics->fresh_contacts, count / 8 + GR_MAX_MANIFOLDS)) {
@@ -275,17 +271,4 @@ static bool update_awake_pairs(gr_physics *physics) {
     narrow_phase phase = {.physics = physics};
     gr_run_range(&physics->def.tasks, update_pairs, count, PAIRS_PER_PIECE, &phase);
     return apply_changes(physics);
-}
-
-// Bodies that wake bring their own pairs, which may wake others in turn.
-bool gr_update_pairs(gr_physics *physics) {
-    uint32_t awake_before;
-    do {
-        gr_wake_grounds(physics);
-        awake_before = physics->awake_bodies.count;
-        if (!update_awake_pairs(physics)) {
-            return false;
-        }
-    } while (physics->awake_bodies.count != awake_before);
-    return true;
 }

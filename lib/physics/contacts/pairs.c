@@ -34,6 +34,7 @@ void gr_prefetch_pair_key(const gr_physics *physics, uint64_t key) {
 static void remove_key(struct gr_pair_table *table, uint64_t key) {
     uint32_t mask = table->capacity - 1;
     uint32_t gap = find_slot(table, key);
+    assert(table->keys[gap] == key);
     for (uint32_t slot = (gap + 1) & mask; table->keys[slot] != EMPTY_KEY; slot = (slot + 1) & mask) {
         if (((slot - home_slot(table, table->keys[slot])) & mask) >= ((slot - gap) & mask)) {
             table->keys[gap] = table->keys[slot];
@@ -103,6 +104,7 @@ static void detach(gr_physics *physics, gr_body *body, uint32_t link) {
     if (gone.previous != GR_END) {
         physics->links.items[gone.previous].next = gone.next;
     } else {
+        assert(body->first_link == link);
         body->first_link = gone.next;
     }
 }
@@ -110,6 +112,8 @@ static void detach(gr_physics *physics, gr_body *body, uint32_t link) {
 void gr_create_pair(gr_physics *physics, uint32_t index, uint32_t a, uint32_t b) {
     gr_body *body_a = &physics->bodies.items[a];
     gr_body *body_b = &physics->bodies.items[b];
+    assert(a != b && gr_bodies_may_meet(body_a, body_b) && !gr_pair_exists(physics, gr_pair_key(a, b)));
+    assert(index >= physics->pairs.count || !physics->pairs.items[index].exists);
     bool sensor = body_a->def.sensor || body_b->def.sensor;
     bool reports = sensor || body_a->def.events || body_b->def.events;
     physics->pairs.items[index] = (gr_pair){
@@ -130,6 +134,7 @@ void gr_create_pair(gr_physics *physics, uint32_t index, uint32_t a, uint32_t b)
 static void free_contacts(gr_physics *physics, gr_pair *pair) {
     while (pair->first_contact != GR_END) {
         uint32_t index = pair->first_contact;
+        assert(physics->contact_count > 0 && physics->contacts.items[index].b == pair->b);
         pair->first_contact = physics->contacts.items[index].next;
         physics->contacts.items[index].next = physics->first_free_contact;
         physics->first_free_contact = index;
@@ -139,6 +144,7 @@ static void free_contacts(gr_physics *physics, gr_pair *pair) {
 
 void gr_destroy_pair(gr_physics *physics, uint32_t index) {
     gr_pair *pair = &physics->pairs.items[index];
+    assert(pair->exists);
     if (pair->touching) {
         gr_report_end(physics, pair);
     }

@@ -33,14 +33,14 @@ bool gr_overwrite_contacts(gr_physics *physics, gr_pair *pair, const gr_contact 
 
 // broad_phase.c
 
-// Makes the pairs of the bodies that are boxed anew. False if memory ran out.
+// Makes the pairs of the bodies in `new_boxes`. False if memory ran out.
 bool gr_find_pairs(gr_physics *physics);
 
 // Follows gr_solve: brings the tree up to date with the bodies that left their boxes.
 void gr_move_boxes(gr_physics *physics);
 
-// narrow_phase.c: brings the awake pairs' contacts up to date, wakes what they touch, and leaves `pair_list`
-// and `reports` describing them. False if memory ran out.
+// narrow_phase.c: brings the contacts of `pair_list` up to date, wakes what they touch, and leaves `reports`
+// describing them. False if memory ran out.
 bool gr_update_pairs(gr_physics *physics);
 
 // contacts.c

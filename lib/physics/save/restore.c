@@ -1,6 +1,6 @@
 // Reads a saved state into a new simulation, checking all of it, and only then swaps that for the old one.
 #include "physics/bodies.h"
-#include "physics/constraints/supports.h"
+#include "physics/constraints/constraints.h"
 #include "physics/contacts/pairs.h"
 #include "physics/save/snapshot.h"
 
@@ -16,8 +16,6 @@ typedef struct restoring {
 static gr_status refuse(const restoring *job, const char *part) {
     return gr_fail(job->error, GR_ERROR_INPUT, "the saved state has %s that cannot be; save it again", part);
 }
-
-static bool is_sound(const gr_stream *stream) { return !stream->malformed && stream->offset <= stream->size; }
 
 static bool has_sane_motion(const gr_body *body) {
     bool is_still = gr_is_within(body->velocity, 0.0f) && gr_is_within(body->spin, 0.0f);
@@ -70,26 +68,6 @@ static bool join_island(gr_physics *physics, uint32_t index) {
     return gr_is_asleep(root) && root->island == body->island;
 }
 
-static gr_status read_supports(restoring *job, uint32_t index) {
-    gr_body *body = &job->physics->bodies.items[index];
-    uint32_t count = 0;
-    gr_stream_count(&job->stream, &count, body->motion == GR_DYNAMIC ? GR_MAX_SUPPORTS : 0);
-    if (!gr_array_reserve(&job->physics->def.allocator, &body->supports, count)) {
-        return gr_fail_memory(job->error);
-    }
-    for (; body->supports.count < count; body->supports.count++) {
-        gr_support *support = &body->supports.items[body->supports.count];
-        gr_stream_support(&job->stream, support);
-        if (!gr_support_is_valid(support) || (support->ground.generation && support->ground.index == index)) {
-            return refuse(job, "a support");
-        }
-        body->driven |= support->speed != 0.0f;
-        gr_set_add(&job->physics->supported_bodies, index);
-    }
-    gr_survey_supports(body);
-    return is_sound(&job->stream) ? GR_OK : refuse(job, "a body");
-}
-
 static gr_status read_body(restoring *job, uint32_t index) {
     gr_physics *physics = job->physics;
     if (!gr_reserve_body(physics, index)) {
@@ -98,15 +76,15 @@ static gr_status read_body(restoring *job, uint32_t index) {
     gr_body *body = &physics->bodies.items[physics->bodies.count++];
     *body = (gr_body){
         .first_link = GR_END, .island = index, .next_in_island = GR_END, .def = gr_default_body_def()};
-    bool boxed_anew = false;
-    gr_stream_body(&job->stream, body, &boxed_anew);
-    if (!is_sound(&job->stream) || !body->generation || (body->exists && !has_sane_motion(body)) ||
-        (boxed_anew && body->def.shape.type == GR_SHAPE_NONE)) {
+    bool has_new_box = false;
+    gr_stream_body(&job->stream, body, &has_new_box);
+    if (!gr_stream_is_sound(&job->stream) || !body->generation || (body->exists && !has_sane_motion(body)) ||
+        (has_new_box && body->def.shape.type == GR_SHAPE_NONE)) {
         return refuse(job, "a body");
     }
     if (!body->exists) {
         gr_set_add(&physics->free_bodies, index);
-        return read_supports(job, index);
+        return GR_OK;
     }
     GR_TRY(shape_body(job, body, gr_id_of_body(physics, index)));
     if (!join_island(physics, index)) {
@@ -119,25 +97,22 @@ static gr_status read_body(restoring *job, uint32_t index) {
         }
         gr_dynamic_tree_insert(tree, index, body->box);
     }
-    if (boxed_anew) {
-        gr_mark_boxed_anew(physics, index);
+    if (has_new_box) {
+        gr_mark_new_box(physics, index);
     }
     if (body->awake) {
         body->awake = false;
         gr_set_awake(physics, index, true);
     }
-    return read_supports(job, index);
+    return GR_OK;
 }
 
-static void mark_grounds(gr_physics *physics) {
-    for (uint32_t i = 0; i < physics->bodies.count; i++) {
-        for (uint32_t j = 0; j < physics->bodies.items[i].supports.count; j++) {
-            gr_body *ground = gr_find_body(physics, physics->bodies.items[i].supports.items[j].ground);
-            if (ground) {
-                ground->carries = true;
-            }
-        }
+static gr_status read_constraints(restoring *job, const gr_constraint_kind *kind) {
+    gr_status status = kind->restore(job->physics, &job->stream);
+    if (status == GR_ERROR_MEMORY) {
+        return gr_fail_memory(job->error);
     }
+    return status == GR_OK && gr_stream_is_sound(&job->stream) ? GR_OK : refuse(job, kind->noun);
 }
 
 static bool may_pair(const gr_physics *physics, const gr_pair *pair) {
@@ -169,7 +144,7 @@ static gr_status read_contacts(restoring *job, gr_pair *pair) {
             return refuse(job, "a contact");
         }
     }
-    if (!is_sound(&job->stream)) {
+    if (!gr_stream_is_sound(&job->stream)) {
         return refuse(job, "a contact");
     }
     return gr_set_contacts(job->physics, pair, contacts, count) ? GR_OK : gr_fail_memory(job->error);
@@ -179,7 +154,7 @@ static gr_status read_pair(restoring *job, uint32_t index) {
     gr_physics *physics = job->physics;
     gr_pair saved = {0};
     gr_stream_pair(&job->stream, &saved);
-    if (!is_sound(&job->stream) || (saved.exists && !may_pair(physics, &saved))) {
+    if (!gr_stream_is_sound(&job->stream) || (saved.exists && !may_pair(physics, &saved))) {
         return refuse(job, "a pair");
     }
     if (!gr_reserve_pair(physics, index)) {
@@ -207,7 +182,7 @@ static gr_status read_events(restoring *job, uint32_t count) {
     for (uint32_t i = 0; i < count; i++) {
         gr_contact_event event = {0};
         gr_stream_event(&job->stream, &event);
-        if (!is_sound(&job->stream)) {
+        if (!gr_stream_is_sound(&job->stream)) {
             return refuse(job, "an event");
         }
         if (!gr_array_push(&physics->def.allocator, &physics->coming_events, event)) {
@@ -231,7 +206,7 @@ static gr_status read_state(restoring *job) {
             head.version, GR_SNAPSHOT_VERSION);
     }
     gr_status status = gr_physics_create(&head.def, &job->physics, job->error);
-    if (status == GR_ERROR_ARGUMENT || !is_sound(&job->stream) ||
+    if (status == GR_ERROR_ARGUMENT || !gr_stream_is_sound(&job->stream) ||
         !gr_in_range(head.dt, GR_MIN_STEP, GR_MAX_STEP)) {
         return refuse(job, "a setting");
     }
@@ -240,7 +215,9 @@ static gr_status read_state(restoring *job) {
     for (uint32_t i = 0; i < head.body_slots; i++) {
         GR_TRY(read_body(job, i));
     }
-    mark_grounds(job->physics);
+    for (int kind = 0; kind < GR_CONSTRAINT_KINDS; kind++) {
+        GR_TRY(read_constraints(job, gr_constraint_kinds[kind]));
+    }
     for (uint32_t i = 0; i < head.pair_slots; i++) {
         GR_TRY(read_pair(job, i));
     }

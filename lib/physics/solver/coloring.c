@@ -6,8 +6,8 @@
 enum { LEFT_OVER = GR_COLORS - 1 };
 
 // Each colour has a part-filled batch for each kind in it. So contacts with more points, which are fewer,
-// begin at colours of their own. Anchored contacts take colours from the top, so they are solved last and
-// what holds the world up has the last word.
+// begin at colours of their own. Anchored contacts take colours from the top, so they are solved last, and no
+// later impulse can drive a body into the ground.
 static uint8_t take_color(uint64_t *taken, uint32_t a, uint32_t b, uint8_t kind) {
     static const uint8_t first_colors[GR_MANIFOLD_POINTS] = {0, 16, 26, 36};
     uint64_t open = ~(taken[a] | taken[b]);
@@ -53,6 +53,11 @@ static uint64_t *clear_colors(gr_physics *physics, uint32_t index) {
     return taken;
 }
 
+__attribute__((unused)) static bool is_in_zone(const gr_physics *physics, uint32_t body, uint32_t zone) {
+    uint32_t region = physics->regions.body_slots.items[body].region;
+    return region == zone / 2 + 1 || region == (zone + 1) / 2 + 1;
+}
+
 static void assign_colors(gr_physics *physics, uint32_t zone, gr_zone_plan *plan) {
     uint64_t *taken = clear_colors(physics, zone);
     gr_range pairs = physics->regions.zones.items[zone].pairs;
@@ -64,6 +69,7 @@ static void assign_colors(gr_physics *physics, uint32_t zone, gr_zone_plan *plan
             continue;
         }
         bool anchored = report->kind & GR_KIND_ANCHORED;
+        assert(is_in_zone(physics, report->b, zone) && (anchored || is_in_zone(physics, report->a, zone)));
         uint32_t b = gr_slot_of(physics, report->b);
         uint32_t a = anchored ? b : gr_slot_of(physics, report->a);
         report->color = take_color(taken, a, b, report->kind);
@@ -145,7 +151,10 @@ void gr_make_blocks(gr_physics *physics, uint32_t zone) {
     gr_solver *solver = physics->solver;
     gr_zone_plan *plan = &solver->plans.items[zone];
     gr_range pairs = physics->regions.zones.items[zone].pairs;
-    add_colors(solver->kernel, plan, plan->start, solver->blocks.items);
+    gr_room end = add_colors(solver->kernel, plan, plan->start, solver->blocks.items);
+    assert(end.contacts == plan->start.contacts + plan->size.contacts &&
+           end.blocks < solver->blocks.capacity);
+    (void)end;
     for (uint32_t i = pairs.begin; i < pairs.end; i++) {
         const gr_pair_report *report = &physics->reports.items[i];
         if (report->first_contact == GR_END) {

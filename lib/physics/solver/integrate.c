@@ -197,10 +197,10 @@ static bool is_ready_to_sleep(const gr_physics *physics, gr_body *body, const gr
     bool is_due = body->still_time < SLEEP_DELAY && body->still_time + physics->dt >= SLEEP_DELAY;
     bool still = speed < limit && !(is_due && speed > body->first_still_speed + SLEEP_GAIN * limit);
     body->still_time = still ? gr_min(body->still_time + physics->dt, SLEEP_DELAY) : 0.0f;
-    return body->still_time >= SLEEP_DELAY && !body->driven;
+    return body->still_time >= SLEEP_DELAY;
 }
 
-static bool is_finite_mover(const gr_solver_body *solver_body) {
+static bool is_finite_motion(const gr_solver_body *solver_body) {
     gr_vec4 sum =
         add4(add4(solver_body->velocity, solver_body->spin), add4(solver_body->shift, solver_body->turn));
     return gr_finite(gr_length_squared(xyz(sum)));
@@ -218,7 +218,7 @@ void gr_finish_bodies(void *context, uint32_t begin, uint32_t end) {
             solver_body->turn = scale4(solver_body->spin, physics->dt);
         }
         // Values at the far ends of what is allowed can still overflow together. Such a body stops dead.
-        if (!is_finite_mover(solver_body)) {
+        if (!is_finite_motion(solver_body)) {
             *solver_body = (gr_solver_body){0};
         }
         move_body(physics, body, solver_body);

@@ -1,6 +1,6 @@
 #include "physics/solver/regions.h"
 
-#include "physics/constraints/supports.h"
+#include "physics/state.h"
 
 // A lighter region would leave too many SIMD lanes empty.
 enum { MIN_REGION_WEIGHT = 512 };
@@ -29,29 +29,42 @@ void gr_release_regions(const gr_allocator *allocator, gr_regions *regions) {
 
 void gr_note_extent(gr_physics *physics, uint32_t index) {
     const gr_body *body = &physics->bodies.items[index];
-    gr_extent extent = {body->box, (body->motion == GR_DYNAMIC) + body->grounded};
-    for (uint32_t i = body->grounds.begin; i < body->grounds.end; i++) {
-        const gr_body *ground = gr_find_body(physics, body->supports.items[i].ground);
-        if (ground && ground->motion == GR_DYNAMIC) {
-            extent.box = gr_aabb_union(extent.box, ground->box);
+    physics->regions.extents.items[index] = (gr_extent){body->box, body->motion == GR_DYNAMIC};
+}
+
+// Copies the awake bodies' extents, and stretches each over the dynamic bodies that are tied to it. Until
+// slots are assigned, a body's slot is its place in that copy.
+static void gather_extents(gr_physics *physics) {
+    gr_regions *regions = &physics->regions;
+    for (uint32_t i = 0; i < physics->body_list.count; i++) {
+        uint32_t index = physics->body_list.items[i];
+        regions->awake_extents.items[i] = regions->extents.items[index];
+        regions->body_slots.items[index] = (gr_body_slot){i & 0xffffff, 0};
+    }
+    for (uint32_t i = 0; i < physics->ties.count; i++) {
+        const gr_tie *tie = &physics->ties.items[i];
+        assert(gr_set_has(&physics->awake_bodies, tie->b));
+        gr_extent *extent = &regions->awake_extents.items[gr_slot_of(physics, tie->b)];
+        extent->weight += tie->weight;
+        if (gr_set_has(&physics->awake_bodies, tie->a) && regions->extents.items[tie->a].weight) {
+            extent->box = gr_aabb_union(extent->box, regions->extents.items[tie->a].box);
         }
     }
-    physics->regions.extents.items[index] = extent;
 }
 
 // The cut
 
-typedef struct ruler {
+typedef struct bin_scale {
     int axis;
     float start, bins_per_metre;
-} ruler;
+} bin_scale;
 
-static uint16_t bin_of(const ruler *along, gr_vec3 point) {
+static uint16_t bin_of(const bin_scale *along, gr_vec3 point) {
     float place = (gr_component(point, along->axis) - along->start) * along->bins_per_metre;
     return (uint16_t)gr_clamp(place, 0.0f, BINS - 1);
 }
 
-static ruler lay_ruler(const gr_extent *extents, uint32_t count) {
+static bin_scale fit_scale(const gr_extent *extents, uint32_t count) {
     float share = 1.0f / (float)count;
     gr_vec3 mean = {0};
     gr_vec3 deviation = {0};
@@ -65,17 +78,17 @@ static ruler lay_ruler(const gr_extent *extents, uint32_t count) {
     int axis = deviation.z > AXIS_BIAS * deviation.x ? 2 : 0;
     axis = deviation.y > AXIS_BIAS * gr_component(deviation, axis) ? 1 : axis;
     float half = DEVIATIONS * gr_max(gr_component(deviation, axis) * share, MIN_DEVIATION);
-    return (ruler){axis, gr_component(mean, axis) - half, 0.5f * BINS / half};
+    return (bin_scale){axis, gr_component(mean, axis) - half, 0.5f * BINS / half};
 }
 
 // A body counts in the bin where its box begins.
-typedef struct census {
+typedef struct histogram {
     uint32_t weights[BINS];
     uint16_t reaches[BINS]; // the last bin that a body from this bin or below extends into
-} census;
+} histogram;
 
-static void take_census(const gr_extent *extents, uint32_t count, uint16_t *bin_of_body, census *bins) {
-    ruler along = lay_ruler(extents, count);
+static void fill_histogram(const gr_extent *extents, uint32_t count, uint16_t *bin_of_body, histogram *bins) {
+    bin_scale along = fit_scale(extents, count);
     memset(bins, 0, sizeof *bins);
     for (uint32_t i = 0; i < count; i++) {
         uint16_t first = bin_of(&along, extents[i].box.min);
@@ -91,7 +104,7 @@ static void take_census(const gr_extent *extents, uint32_t count, uint16_t *bin_
 
 // Cuts at each equal share of the weight, unless the region would be too thin. Returns how many regions it
 // made.
-static uint32_t choose_cuts(const census *bins, uint64_t weight, uint32_t shares, uint8_t *region_of_bin) {
+static uint32_t choose_cuts(const histogram *bins, uint64_t weight, uint32_t shares, uint8_t *region_of_bin) {
     uint32_t region = 1;
     uint32_t next_share = 1;
     uint32_t earliest_cut = 1;
@@ -114,11 +127,10 @@ static uint32_t choose_cuts(const census *bins, uint64_t weight, uint32_t shares
 // Leaves each awake body's region in `places`, and returns how many there are. A power of two shares out
 // evenly.
 static uint32_t assign_regions(gr_regions *regions, const gr_indices *awake) {
-    gr_extent *extents = regions->awake_extents.items;
+    const gr_extent *extents = regions->awake_extents.items;
     uint16_t *places = regions->places.items;
     uint64_t weight = 0;
     for (uint32_t i = 0; i < awake->count; i++) {
-        extents[i] = regions->extents.items[awake->items[i]];
         places[i] = extents[i].weight > 0;
         weight += extents[i].weight;
     }
@@ -129,9 +141,9 @@ static uint32_t assign_regions(gr_regions *regions, const gr_indices *awake) {
     if (shares == 1) {
         return 1;
     }
-    census bins;
+    histogram bins;
     uint8_t region_of_bin[BINS];
-    take_census(extents, awake->count, places, &bins);
+    fill_histogram(extents, awake->count, places, &bins);
     uint32_t count = choose_cuts(&bins, weight, shares, region_of_bin);
     for (uint32_t i = 0; i < awake->count; i++) {
         places[i] = extents[i].weight ? region_of_bin[places[i]] : 0;
@@ -140,13 +152,6 @@ static uint32_t assign_regions(gr_regions *regions, const gr_indices *awake) {
 }
 
 // Sorting into zones. Both are counting sorts, which keep the order of indices within a zone.
-
-static gr_range take_range(uint32_t *next, uint32_t *count) {
-    gr_range range = {*next, *next + *count};
-    *count = range.begin;
-    *next = range.end;
-    return range;
-}
 
 static void assign_slots(gr_regions *regions, const gr_indices *awake) {
     uint32_t cursors[GR_MAX_REGIONS + 1];
@@ -157,9 +162,9 @@ static void assign_slots(gr_regions *regions, const gr_indices *awake) {
     uint32_t next = 1;
     for (uint32_t zone = 0; zone < regions->zones.count; zone++) {
         regions->zones.items[zone].slots =
-            zone % 2 ? (gr_range){0} : take_range(&next, &cursors[zone / 2 + 1]);
+            zone % 2 ? (gr_range){0} : gr_take_range(&next, &cursors[zone / 2 + 1]);
     }
-    regions->kinematic_slots = take_range(&next, &cursors[0]);
+    regions->kinematic_slots = gr_take_range(&next, &cursors[0]);
     regions->slot_bodies.count = next;
     for (uint32_t i = 0; i < awake->count; i++) {
         uint8_t region = (uint8_t)regions->places.items[i];
@@ -187,7 +192,7 @@ static bool list_pairs(gr_physics *physics) {
     const gr_pair_ends *ends = physics->pair_ends.items;
     const gr_body_slot *body_slots = regions->body_slots.items;
     uint8_t *zones = regions->pair_zones.items;
-    uint32_t cursors[2 * GR_MAX_REGIONS] = {0};
+    uint32_t cursors[GR_MAX_ZONES] = {0};
     for (uint32_t i = 0; i < count; i++) {
         uint32_t zone = gr_zone_between(body_slots[ends[pairs[i]].a], body_slots[ends[pairs[i]].b]);
         zones[i] = (uint8_t)zone;
@@ -195,7 +200,7 @@ static bool list_pairs(gr_physics *physics) {
     }
     uint32_t next = 0;
     for (uint32_t zone = 0; zone < regions->zones.count; zone++) {
-        regions->zones.items[zone].pairs = take_range(&next, &cursors[zone]);
+        regions->zones.items[zone].pairs = gr_take_range(&next, &cursors[zone]);
     }
     for (uint32_t i = 0; i < count; i++) {
         physics->pair_list.items[cursors[zones[i]]++] = pairs[i];
@@ -213,10 +218,7 @@ bool gr_cut_regions(gr_physics *physics) {
         !gr_array_reserve(allocator, &regions->slot_bodies, physics->body_list.count + 1)) {
         return false;
     }
-    // What these stand on may have moved.
-    for (uint32_t i = gr_next_supported(physics, 0); i != GR_END; i = gr_next_supported(physics, i + 1)) {
-        gr_note_extent(physics, i);
-    }
+    gather_extents(physics);
     uint32_t zone_count = 2 * assign_regions(regions, &physics->body_list) - 1;
     if (!gr_array_reserve(allocator, &regions->zones, zone_count)) {
         return false;

@@ -13,11 +13,11 @@
 #include "physics/index_set.h"
 #include "physics/jobs.h"
 
-enum { GR_MAX_REGIONS = 128 };
+enum { GR_MAX_REGIONS = 128, GR_MAX_ZONES = 2 * GR_MAX_REGIONS - 1 };
 
 // A copy of what the cut needs to know of a body, so that making it does not pull bodies out of other cores.
 typedef struct gr_extent {
-    gr_aabb box;     // with those of the dynamic bodies that it stands on
+    gr_aabb box;
     uint32_t weight; // about its cost to the solver; 0 for a kinematic body, which belongs to no region
 } gr_extent;
 
@@ -58,11 +58,19 @@ static inline uint32_t gr_zone_between(gr_body_slot a, gr_body_slot b) {
     return GR_MAX(sum, 2) - 2;
 }
 
+// A step of a counting sort: turns a bucket's size into its start, and moves `next` past it.
+static inline gr_range gr_take_range(uint32_t *next, uint32_t *size) {
+    gr_range range = {*next, *next + *size};
+    *size = range.begin;
+    *next = range.end;
+    return range;
+}
+
 void gr_release_regions(const gr_allocator *allocator, gr_regions *regions);
 
-// Follows any change to an awake body's box or supports.
+// Follows any change to an awake body's box.
 void gr_note_extent(gr_physics *physics, uint32_t index);
 
 // Lists the awake bodies in `body_list` and gives them slots, and lists the awake pairs in `pair_list`, zone
-// by zone. False if memory ran out.
+// by zone. Tied bodies count as touching. False if memory ran out.
 bool gr_cut_regions(gr_physics *physics);

@@ -1,4 +1,4 @@
-// What contacts and supports share in the solver: rows between two bodies, with another two in each lane.
+// What contacts and constraints share in the solver: Jacobian rows, for one pair of bodies in each lane.
 // Define GR_LANES before including this.
 #pragma once
 
@@ -36,7 +36,7 @@ GR_INLINE void apply_spin(const row *direction, gr_lanes impulse, motion *now, b
     now->spin_b = gr_wadd_scaled(now->spin_b, direction->turn_b, impulse);
 }
 
-// Puts how far A has gone in this step where a motion has its speeds.
+// Loads A's shift and turn so far into `moved`, so that a row gives a distance where it would give a speed.
 GR_INLINE void load_travel_of_a(const gr_solver_body *solver_bodies, const uint32_t *slots, bool anchored,
                                 float elapsed, motion *moved) {
     if (anchored) {

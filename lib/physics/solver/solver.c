@@ -5,7 +5,7 @@
 // them.
 #include "physics/solver/solver.h"
 
-#include "physics/constraints/supports.h"
+#include "physics/constraints/constraints.h"
 
 enum { BODIES_PER_PIECE = 128 };
 
@@ -47,8 +47,6 @@ void gr_destroy_solver(const gr_allocator *allocator, gr_solver *solver) {
     gr_array_release(allocator, &solver->order);
     gr_array_release(allocator, &solver->blocks);
     gr_array_release(allocator, &solver->rows);
-    gr_array_release(allocator, &solver->support_groups);
-    gr_array_release(allocator, &solver->support_rows);
     gr_array_release(allocator, &solver->outcomes);
     gr_array_release(allocator, &solver->stages);
     gr_release(allocator, solver, 1, sizeof *solver);
@@ -68,7 +66,14 @@ static uint32_t count_passes(const gr_physics *physics) {
     return 2 * physics->def.substeps + 2 + physics->solver->bounces;
 }
 
-// A region's bodies are seen to by its inside, which is the first to touch them in every pass.
+// Calls one of the functions of every kind of constraint.
+#define FOR_EACH_KIND(function, ...) \
+    for (int kind = 0; kind < GR_CONSTRAINT_KINDS; kind++) { \
+        gr_constraint_kinds[kind]->function(__VA_ARGS__); \
+    }
+
+// A region's inside runs before its seams in every pass, so it also integrates the region's bodies. A seam
+// has no slots of its own.
 static void run_pass(gr_physics *physics, uint32_t pass, uint32_t zone) {
     const gr_solver *solver = physics->solver;
     const gr_zone_plan *plan = &solver->plans.items[zone];
@@ -78,7 +83,7 @@ static void run_pass(gr_physics *physics, uint32_t pass, uint32_t zone) {
     if (pass == 0) {
         gr_make_blocks(physics, zone);
         gr_begin_bodies(physics, slots.begin, slots.end);
-        gr_prepare_supports(physics, plan->support_groups);
+        FOR_EACH_KIND(prepare, physics, zone);
         solver->kernel->prepare(physics, blocks);
     } else if (pass + 1 == count_passes(physics)) {
         gr_finish_bodies(physics, slots.begin, slots.end);
@@ -88,15 +93,15 @@ static void run_pass(gr_physics *physics, uint32_t pass, uint32_t zone) {
         if (substep > 1) {
             gr_restart_bodies(physics, slots.begin, slots.end);
         }
-        gr_push_supports(physics, plan->support_groups);
+        FOR_EACH_KIND(push, physics, zone);
         solver->kernel->push(physics, blocks);
     } else {
         float elapsed = (float)substep * solver->substep;
         gr_advance_bodies(physics, slots.begin, slots.end);
-        gr_relax_supports(physics, plan->support_groups, elapsed);
+        FOR_EACH_KIND(relax, physics, zone, elapsed);
         solver->kernel->relax(physics, blocks, elapsed);
         if (substep == physics->def.substeps) {
-            gr_store_supports(physics, plan->support_groups);
+            FOR_EACH_KIND(store, physics, zone);
             solver->kernel->store(physics, blocks);
         }
     }
@@ -155,23 +160,30 @@ static void run_in_stages(gr_physics *physics) {
     gr_run_stages(&physics->def.tasks, stages, count, physics);
 }
 
-bool gr_solve(gr_physics *physics) {
+bool gr_plan_solver(gr_physics *physics) {
     gr_solver *solver = physics->solver;
     const gr_allocator *allocator = &physics->def.allocator;
     uint32_t slots = physics->regions.slot_bodies.count;
-    if (!gr_color_contacts(physics) || !gr_group_supports(physics) ||
-        !gr_array_reserve(allocator, &solver->solver_bodies, slots) ||
+    for (int kind = 0; kind < GR_CONSTRAINT_KINDS; kind++) {
+        if (!gr_constraint_kinds[kind]->plan(physics)) {
+            return false;
+        }
+    }
+    if (!gr_color_contacts(physics) || !gr_array_reserve(allocator, &solver->solver_bodies, slots) ||
         !gr_array_reserve(allocator, &solver->coasting, slots) ||
         !gr_array_reserve(allocator, &solver->outcomes, slots) ||
         !gr_array_reserve(allocator, &physics->moves, slots) ||
-        !gr_array_reserve(allocator, &physics->boxed_list, slots) ||
+        !gr_array_reserve(allocator, &physics->new_box_list, slots) ||
         !gr_array_reserve(allocator, &solver->stages, 2 * count_passes(physics) + 2)) {
         return false;
     }
     solver->substep = physics->dt / (float)physics->def.substeps;
     solver->softness[0] = make_softness(DYNAMIC_FREQUENCY, solver->substep);
     solver->softness[1] = make_softness(ANCHORED_FREQUENCY, solver->substep);
-    physics->moves.count = slots - 1;
-    (gr_has_threads(&physics->def.tasks) ? run_in_stages : run_in_waves)(physics);
     return true;
+}
+
+void gr_solve(gr_physics *physics) {
+    physics->moves.count = physics->regions.slot_bodies.count - 1;
+    (gr_has_threads(&physics->def.tasks) ? run_in_stages : run_in_waves)(physics);
 }

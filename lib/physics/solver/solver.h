@@ -15,13 +15,13 @@
 #include "physics/state.h"
 
 // A body's velocity, and how far it has gone in this step. Angular parts are about its principal axes,
-// divided by its inverse root inertia. The fourth floats are zero. A kinematic body's is read by every zone,
-// so it stays as it is, and how far that body has gone is worked out from the time.
+// divided by its inverse root inertia. The fourth floats are zero. Every zone reads a kinematic body's at
+// its own pace, so `shift` and `turn` stay zero there, and a reader multiplies the velocity by the time.
 typedef struct gr_solver_body {
     gr_vec4 velocity, spin, shift, turn;
 } gr_solver_body;
 
-// What a body's velocity does by itself in each substep.
+// What gravity, forces and damping do to a body's velocity in each substep.
 typedef struct gr_coasting {
     gr_vec4 velocity_gain, spin_gain;
     float velocity_kept, spin_kept; // by damping
@@ -77,7 +77,6 @@ typedef struct gr_room {
 typedef struct gr_zone_plan {
     _Alignas(64) gr_room start;
     gr_room size;
-    gr_range support_groups;
     bool bounces;
     uint64_t colors; // those in use, but for the last
     uint32_t buckets[GR_COLORS][GR_KINDS];
@@ -108,9 +107,6 @@ typedef struct gr_solver {
     size_t row_bytes;
     bool bounces;
 
-    GR_ARRAY(struct gr_support_group) support_groups;
-    GR_ARRAY(gr_cache_line) support_rows;
-
     GR_ARRAY(gr_parallel_for) stages;
 } gr_solver;
 
@@ -120,8 +116,11 @@ enum { GR_LEFT_ITS_BOX = 1, GR_READY_TO_SLEEP = 2 };
 gr_solver *gr_create_solver(const gr_physics_def *def);
 void gr_destroy_solver(const gr_allocator *allocator, gr_solver *solver);
 
-// Solves the contacts of `reports` and moves the awake bodies. If memory runs out, nothing has moved.
-bool gr_solve(gr_physics *physics);
+// Orders the contacts of `reports` and the constraints, and makes room for them. False if memory ran out.
+bool gr_plan_solver(gr_physics *physics);
+
+// Then solves them, and moves the awake bodies.
+void gr_solve(gr_physics *physics);
 
 // coloring.c: colours all contacts and makes room for their rows; then sorts one zone's into blocks.
 bool gr_color_contacts(gr_physics *physics);
