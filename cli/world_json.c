@@ -18,22 +18,31 @@ json_t *cli_json_store(gr_world *world, gr_entity owner, gr_error *error) {
     return gr_world_data(world, owner, &data, error) == GR_OK ? gr_json_value(data) : NULL;
 }
 
+static json_t *describe_wheel(gr_wheel_state wheel) {
+    return json_pack("{so so sb}", "offset", gr_json_float(wheel.offset), "load", gr_json_float(wheel.load),
+                     "touching", wheel.touching);
+}
+
 static json_t *describe_vehicle(const gr_entity_view *view) {
     const gr_rig *rig = view->model->rig;
     json_t *tracks = json_array();
     for (uint32_t t = 0; t < rig->track_count; t++) {
         json_t *wheels = json_array();
         for (uint32_t w = 0; w < rig->tracks[t].wheel_count; w++) {
-            gr_wheel_state wheel = gr_vehicle_wheel_state(view->vehicle, t, w);
-            json_array_append_new(wheels,
-                                  json_pack("{so so sb}", "offset", gr_json_float(wheel.offset), "load",
-                                            gr_json_float(wheel.load), "touching", wheel.touching));
+            json_array_append_new(wheels, describe_wheel(gr_vehicle_wheel_state(view->vehicle, t, w)));
         }
         float speed = gr_vehicle_track_speed(view->vehicle, t);
         json_array_append_new(tracks, json_pack("{so so}", "speed", gr_json_float(speed), "wheels", wheels));
     }
-    return json_pack("{so so so}", "dirt", gr_json_float(view->dirt), "wetness", gr_json_float(view->wetness),
-                     "tracks", tracks);
+    json_t *tyres = json_array();
+    for (uint32_t i = 0; i < rig->tyre_count; i++) {
+        gr_wheel_state state = gr_vehicle_tyre_state(view->vehicle, i);
+        json_t *tyre = describe_wheel(state);
+        json_object_set_new(tyre, "steer", gr_json_float(state.steer / GR_DEGREE));
+        json_array_append_new(tyres, tyre);
+    }
+    return json_pack("{so so so so}", "dirt", gr_json_float(view->dirt), "wetness",
+                     gr_json_float(view->wetness), "tracks", tracks, "tyres", tyres);
 }
 
 static json_t *describe_pose(const gr_world *world, gr_entity entity, const gr_model *model) {

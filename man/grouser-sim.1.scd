@@ -70,8 +70,8 @@ What scripts print goes to standard error.
 	Each has its *position* (of its origin) and *rotation* in the world, its
 	*velocity*, *angular_velocity* in degrees a second, *asleep* and *data*.
 	Where it has them, it also has its switch's *state*, its joints' *pose* in
-	degrees, and its *vehicle*: dirt, wetness, each track's speed, and each
-	wheel's offset and load.
+	degrees, and its *vehicle*: dirt, wetness, each track's speed, each
+	wheel's and tyre's offset and load, and how far each tyre is steered.
 
 # INPUT FILE
 

@@ -17,5 +17,35 @@ static inline bool gr_joint_is_unlimited(const gr_joint *joint) {
 
 // travel.c
 
-// For wheels with no travel of their own: what the rig gives, or a default from its tracks' size.
+// The greatest length, height and width of its tracks.
+gr_vec3 gr_rig_track_size(const gr_rig *rig);
+
+// How far a wheel with no travel of its own rises: by the size of the tracks alone, and as the rig has it.
+float gr_rig_default_travel(const gr_rig *rig);
 float gr_rig_travel_up(const gr_rig *rig);
+
+// Below this height a vehicle's body has no collider, and what lies there is left to the running gear.
+float gr_rig_ground_clearance(const gr_rig *rig);
+
+// No wheel of any track travels.
+bool gr_rig_is_rigid(const gr_rig *rig);
+
+// What a vehicle stands on, on flat ground. Other wheels stay where they were modelled.
+typedef struct gr_stance {
+    bool rigid;
+    float gap, tyre_gap; // a wheel or a tyre comes down to the ground if it is no further off than this
+    gr_aabb bounds;      // of those that do, in rig space; empty if there are none
+} gr_stance;
+
+gr_stance gr_rig_stance(const gr_rig *rig);
+
+// A wheel that is given a downward travel of its own uses it to reach the ground.
+static inline bool gr_stands_on_wheel(const gr_stance *stance, const gr_track *track, const gr_wheel *wheel) {
+    float gap = wheel->center.y - wheel->chain_radius - track->outer;
+    return (wheel->travels || stance->rigid) &&
+           gap <= (wheel->travels && wheel->travel_down > 0.0f ? wheel->travel_down : stance->gap);
+}
+
+static inline bool gr_stands_on_tyre(const gr_stance *stance, const gr_tyre *tyre) {
+    return tyre->center.y - tyre->radius <= (tyre->travel_down > 0.0f ? tyre->travel_down : stance->tyre_gap);
+}

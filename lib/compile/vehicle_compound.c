@@ -4,6 +4,7 @@
 #include <grouser/vehicle.h>
 
 #include "asset/chain.h"
+#include "asset/rules.h"
 #include "asset/shapes.h"
 #include "geometry/collider.h"
 #include "geometry/mesh/mesh.h"
@@ -170,12 +171,7 @@ void gr_raise_off_ground(gr_compilation *job, gr_children *children) {
 }
 
 void gr_ballast(const gr_rig *rig, gr_mass *mass) {
-    gr_aabb stance = gr_aabb_empty();
-    for (const gr_track *track = rig->tracks; track < rig->tracks + rig->track_count; track++) {
-        for (const gr_wheel *wheel = track->wheels; wheel < track->wheels + track->wheel_count; wheel++) {
-            stance = wheel->travels ? gr_aabb_add(stance, gr_v3(track->x, 0.0f, wheel->center.z)) : stance;
-        }
-    }
+    gr_aabb stance = gr_rig_stance(rig).bounds;
     gr_vec3 half = gr_scale(gr_aabb_size(stance), 0.5f);
     if (half.x > 0.0f && half.z > 0.0f) {
         gr_aabb allowed = gr_aabb_around(gr_aabb_center(stance), gr_scale(half, FARTHEST_CENTER));

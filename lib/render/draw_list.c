@@ -68,10 +68,8 @@ static void list_model(lister *l, const gr_entity_view *view, gr_draw draw) {
             draw.track = &model->rig->tracks[part->track];
             draw.samples = samples[part->track];
             inner = model->rig->frame;
-        } else if (part->role == GR_PART_WHEEL && view->vehicle) {
-            inner = gr_transform_mul(gr_vehicle_wheel_transform(view->vehicle, (uint32_t)part->track,
-                                                                (uint32_t)part->wheel, l->frame->blend),
-                                     inner);
+        } else if (part->role != GR_PART_BODY && view->vehicle) {
+            inner = gr_transform_mul(gr_vehicle_part_transform(view->vehicle, part, l->frame->blend), inner);
         } else if (poses) {
             inner = gr_transform_mul(poses[part->node], inner);
         }

@@ -149,7 +149,8 @@ static void find_blockers(const gr_gear *gear, gr_chain_node *node, float travel
         // A wheel on the far side of the chain must not drag it across.
         bool faces = gr_dot2(arm, node->outward) > 0.0f;
         bool in_line = fabsf(gr_cross2(arm, node->outward)) <
-                       wheel->chain_radius + fabsf(node->outward.x) * (node->fall + travel);
+                       wheel->chain_radius + fabsf(gr_swing_shift(wheel, wheel->up)) +
+                           fabsf(node->outward.x) * (node->fall + travel);
         if ((int32_t)i == node->wheel || !faces || !in_line) {
             continue;
         }

@@ -47,6 +47,7 @@ static void place_anchors(gr_gear *gear) {
         }
         float offset = gear->wheel_motions[node->wheel].offset;
         gr_vec2 point = node->rest;
+        point.x += gear->wheel_motions[node->wheel].shift;
         point.y += node->outward.y > 0.0f ? gr_max(offset, lowest_on_top) : offset;
         if (node->give > 0.0f && gear->profile_count > 1) {
             point.y += corner_push(gear, node, point);
@@ -56,14 +57,15 @@ static void place_anchors(gr_gear *gear) {
 }
 
 static void hang_span(gr_gear *gear, const gr_chain_span *span, float tension) {
-    float first = gear->points[span->first].y - gear->nodes[span->first].rest.y;
-    float last = gear->points[span->last].y - gear->nodes[span->last].rest.y;
+    gr_vec2 first = gr_sub2(gear->points[span->first], gear->nodes[span->first].rest);
+    gr_vec2 last = gr_sub2(gear->points[span->last], gear->nodes[span->last].rest);
     float taut = gr_max(tension, 0.0f);
     float slack = gr_max(-tension, 0.0f);
     for (uint32_t i = span->first + 1; i < span->last; i++) {
         const gr_chain_node *node = &gear->nodes[i];
-        float shift = gr_lerp(first, last, node->along) + taut * node->rise - slack * node->fall;
-        gear->points[i] = gr_v2(node->rest.x, node->rest.y + shift);
+        gr_vec2 shift = gr_lerp2(first, last, node->along);
+        shift.y += taut * node->rise - slack * node->fall;
+        gear->points[i] = gr_add2(node->rest, shift);
     }
 }
 

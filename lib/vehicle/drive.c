@@ -14,6 +14,9 @@ static const float COASTING_DRAG = 0.12f;  // over the weight
 static const float NORMAL_FRICTION = 0.6f; // of the ground that the grips are stated for
 static const float STEERING_SLOWS = 1.2f;  // the top speed, for each unit between the throttles
 
+static const float SCRUB_ANGLE = 20.0f * GR_DEGREE; // this far past its lock, a tyre has lost its grip
+static const float SCRUBBING_GRIP = 0.05f;
+
 static const float ANY_FORCE = 1e18f;        // N: a governed track pulls as hard as it can grip
 static const float GAP_MARGIN = 0.5f;        // of the travel: a gap this small may always close
 static const float MIN_SHARE = 0.15f;        // of an even share of the weight
@@ -25,6 +28,7 @@ typedef struct hull_body {
     const gr_physics *physics;
     gr_query_filter filter;
     gr_transform pose; // of rig space
+    bool kinematic;
     float mass;
     gr_vec3 center; // of mass, in rig space and the rig's units
 } hull_body;
@@ -44,14 +48,15 @@ typedef struct rating {
 static gr_status read_hull(const gr_vehicle *vehicle, const gr_physics *physics, gr_body_id body,
                            hull_body *hull, gr_error *error) {
     gr_body_def def = gr_default_body_def();
-    if (gr_body_definition(physics, body, &def) != GR_OK || def.motion != GR_DYNAMIC) {
+    if (gr_body_definition(physics, body, &def) != GR_OK || def.motion == GR_STATIC) {
         return gr_fail(error, GR_ERROR_ARGUMENT,
-                       "the vehicle's hull is gone or is not dynamic; use gr_vehicle_animate for such a one");
+                       "the vehicle's hull is gone or is static; use gr_vehicle_animate for such a one");
     }
     *hull = (hull_body){
         .physics = physics,
         .filter = {.mask = def.mask, .ignore = body},
         .pose = gr_rig_pose(vehicle, gr_body_transform(physics, body)),
+        .kinematic = def.motion == GR_KINEMATIC,
         .mass = def.mass.mass,
         .center = gr_untransform_point(vehicle->rig->frame, gr_scale(def.mass.center, 1.0f / vehicle->scale)),
     };
@@ -101,10 +106,7 @@ static float safe_rate(const gr_vehicle *vehicle, const hull_body *hull, float g
 
 static float governed_speed(const gr_vehicle *vehicle, const hull_body *hull, const gr_gear *gear, float dt) {
     gr_drive controls = vehicle->state->controls;
-    // A track in the middle follows both sides.
-    uint32_t place = 2 * (uint32_t)(gear - vehicle->gears) + 1;
-    uint32_t count = vehicle->rig->track_count;
-    float side = place == count ? 0.5f : (place < count ? 0.0f : 1.0f);
+    float side = gear->side;
     float throttle = (1.0f - side) * controls.left + side * controls.right;
     float brake = (1.0f - side) * controls.left_brake + side * controls.right_brake;
 
@@ -125,7 +127,7 @@ static float governed_speed(const gr_vehicle *vehicle, const hull_body *hull, co
 static float coasting_speed(const gr_vehicle *vehicle, const hull_body *hull, const gr_gear *gear, float dt) {
     for (uint32_t i = 0; i < gr_contact_count(gear); i++) {
         if (gear->contacts[i].load > 0.0f) {
-            gr_vec3 place = gr_from_side_view(gear->contacts[i].point, gear->track->x);
+            gr_vec3 place = gr_from_side_view(gear->contacts[i].point, gear->x);
             gr_vec3 point = gr_transform_point(hull->pose, gr_scale(place, vehicle->scale));
             return -gr_unrotate(hull->pose.rotation, slip_at(hull, gear->grounds[i], point)).z;
         }
@@ -157,12 +159,12 @@ static rating rate_springs(const gr_vehicle *vehicle, const hull_body *hull) {
     }
     springs.damping = 2.0f * vehicle->settings.damping * sqrtf(springs.rate);
     springs.sag = GR_STANDARD_GRAVITY / springs.rate;
-    for (uint32_t t = 0; t < vehicle->rig->track_count; t++) {
+    for (uint32_t t = 0; t < vehicle->gear_count; t++) {
         const gr_gear *gear = &vehicle->gears[t];
         for (uint32_t i = 0; i < gear->low_count; i++) {
             const gr_gear_wheel *wheel = &gear->wheels[gear->low_wheels[i]];
             springs.share_total +=
-                wheel->carries ? share_at(vehicle, &springs, gear->track->x, wheel->center.x) : 0.0f;
+                wheel->carries ? share_at(vehicle, &springs, gear->x, wheel->center.x) : 0.0f;
         }
     }
     if (footprint->count == 0) {
@@ -199,9 +201,19 @@ static spring_state press_spring(const gr_vehicle *vehicle, const rating *spring
         return (spring_state){depth * contact->normal.y, 1.0f / springs->share_total};
     }
     float preload = springs->sag + (wheel->center.y - wheel->reach) * vehicle->scale;
-    bool hangs = contact->depth < -wheel->down && preload + depth > 0.0f;
-    float share = hangs ? 0.0f : share_at(vehicle, springs, gear->track->x, wheel->center.x);
+    bool hangs = contact->depth < -wheel->droop && preload + depth > 0.0f;
+    float share = hangs ? 0.0f : share_at(vehicle, springs, gear->x, wheel->center.x);
     return (spring_state){(preload + depth) * contact->normal.y, share / springs->share_total};
+}
+
+// A tyre rolls freely the way that it points. Asked for a tighter turn than its lock allows, it scrubs.
+static void free_tyre(const gr_vehicle *vehicle, const gr_gear *gear, gr_mat3 axes, gr_support *support) {
+    gr_vec3 heading = gr_tyre_heading(gear);
+    gr_vec3 axle = gr_mat3_apply(axes, gr_v3(-heading.z, 0.0f, heading.x));
+    float beyond = fabsf(gr_turning_angle(vehicle, gear->tyre)) - gr_steering_lock(gear->tyre);
+    support->forward = gr_normalize(gr_cross(support->normal, axle));
+    support->speed = support->max_drive = 0.0f;
+    support->side_friction *= gr_clamp(1.0f - beyond / SCRUB_ANGLE, SCRUBBING_GRIP, 1.0f);
 }
 
 // Fills in the supports that may touch, of those that start zeroed.
@@ -214,7 +226,7 @@ static void place_supports(const gr_vehicle *vehicle, const hull_body *hull, rat
         if (gr_same_body(ground, (gr_body_id){0})) {
             continue;
         }
-        gr_vec3 place = gr_scale(gr_from_side_view(contact->point, gear->track->x), vehicle->scale);
+        gr_vec3 place = gr_scale(gr_from_side_view(contact->point, gear->x), vehicle->scale);
         gr_vec3 point = gr_add(hull->pose.position, gr_mat3_apply(axes, place));
         gr_vec3 normal = gr_mat3_apply(axes, contact->normal);
         spring_state spring = press_spring(vehicle, springs, gear, i);
@@ -239,6 +251,9 @@ static void place_supports(const gr_vehicle *vehicle, const hull_body *hull, rat
             .forward_friction = grip * vehicle->settings.grip_along,
             .side_friction = grip * vehicle->settings.grip_across,
         };
+        if (gear->tyre) {
+            free_tyre(vehicle, gear, axes, &supports[i]);
+        }
     }
 }
 
@@ -253,8 +268,8 @@ static bool same_pose(gr_transform a, gr_transform b) {
 }
 
 GR_PREFETCHER void prefetch_springs(const gr_vehicle *vehicle) {
-    for (const gr_gear *gear = vehicle->gears; gear < vehicle->gears + vehicle->rig->track_count; gear++) {
-        gr_prefetch(gear->wheels, gear->track->wheel_count * sizeof *gear->wheels);
+    for (const gr_gear *gear = vehicle->gears; gear < vehicle->gears + vehicle->gear_count; gear++) {
+        gr_prefetch(gear->wheels, gear->wheel_count * sizeof *gear->wheels);
         gr_prefetch(gear->low_wheels, gear->low_count * sizeof *gear->low_wheels);
         gr_prefetch(gear->contacts, gr_contact_count(gear) * sizeof *gear->contacts);
         gr_prefetch(gear->grounds, gr_contact_count(gear) * sizeof *gear->grounds);
@@ -273,6 +288,9 @@ gr_status gr_vehicle_push(gr_vehicle *vehicle, gr_physics *physics, gr_body_id h
     prefetch_springs(vehicle);
     hull_body body;
     GR_TRY(read_hull(vehicle, physics, hull, &body, error));
+    if (body.kinematic) {
+        return GR_OK;
+    }
     if (steered) {
         GR_TRY(gr_body_wake(physics, hull));
         state->applied = state->controls;
@@ -284,11 +302,13 @@ gr_status gr_vehicle_push(gr_vehicle *vehicle, gr_physics *physics, gr_body_id h
 
     rating springs = rate_springs(vehicle, &body);
     gr_support *next = memset(vehicle->supports, 0, vehicle->support_count * sizeof *next);
-    for (uint32_t i = 0; i < vehicle->rig->track_count; i++) {
+    for (uint32_t i = 0; i < vehicle->gear_count; i++) {
         gr_gear *gear = &vehicle->gears[i];
-        float speed = springs.coasting ? coasting_speed(vehicle, &body, gear, dt)
-                                       : governed_speed(vehicle, &body, gear, dt);
-        gr_set_track_speed(vehicle, gear, speed, dt);
+        if (gear->track) {
+            float speed = springs.coasting ? coasting_speed(vehicle, &body, gear, dt)
+                                           : governed_speed(vehicle, &body, gear, dt);
+            gr_set_track_speed(vehicle, gear, speed, dt);
+        }
         gear->motion->effort = springs.coasting ? 0.0f : gear->motion->effort;
         place_supports(vehicle, &body, &springs, gear, dt, next);
         next += gr_contact_count(gear);
@@ -305,7 +325,7 @@ gr_status gr_vehicle_push(gr_vehicle *vehicle, gr_physics *physics, gr_body_id h
 static void read_loads(gr_vehicle *vehicle, const gr_physics *physics, gr_body_id hull) {
     uint32_t count = 0;
     const gr_support *support = gr_body_supports(physics, hull, &count);
-    for (uint32_t t = 0; t < vehicle->rig->track_count && count == vehicle->support_count; t++) {
+    for (uint32_t t = 0; t < vehicle->gear_count && count == vehicle->support_count; t++) {
         gr_gear *gear = &vehicle->gears[t];
         for (uint32_t i = 0; i < gr_contact_count(gear); i++) {
             gear->contacts[i].load = support++->load;
@@ -322,6 +342,9 @@ gr_status gr_vehicle_follow(gr_vehicle *vehicle, gr_physics *physics, gr_body_id
     }
     hull_body body;
     GR_TRY(read_hull(vehicle, physics, hull, &body, error));
+    if (body.kinematic) {
+        gr_roll_tracks(vehicle, body.pose, dt);
+    }
     gr_step_gear(vehicle, body.pose, (gr_ground_source){cast_in_physics, &body}, dt);
     read_loads(vehicle, physics, hull);
     return GR_OK;

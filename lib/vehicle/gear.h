@@ -1,6 +1,7 @@
 // A vehicle's running gear, as the steps of lib/vehicle share it.
 //
-// Each track is solved in its own side view, in the rig's units:
+// Each track is solved in its own side view, in the rig's units. A tyre is solved as a track of one wheel
+// that has no chain.
 //
 //   ground.c       rays give the ground's profile beneath the track
 //   suspension.c   each wheel rides on that profile, and each stretch between two wheels may touch it
@@ -10,6 +11,7 @@
 
 #include <grouser/vehicle.h>
 
+#include "asset/rules.h"
 #include "base/common.h"
 
 // Springs are rated for this gravity, so a vehicle rides higher on the Moon, as a real one would.
@@ -27,13 +29,15 @@ typedef struct gr_gear_wheel {
     gr_vec2 center;
     float chain_radius;
     float reach;          // from the centre to the outside of the track
-    float up, down;       // its travel
+    float up, down;       // its travel, as it is drawn
+    float stop, droop;    // and as its spring has it: even a fixed wheel gives a little
+    gr_vec2 arm;          // from the pivot to the centre; zero unless it swings
     uint32_t first_probe; // of a low wheel: the last that is ahead of all of it
     bool carries;         // it stands on flat ground at rest, on a loaded spring
 } gr_gear_wheel;
 
 typedef struct gr_wheel_motion {
-    float offset, angle;
+    float offset, shift, angle; // up, back and forward roll
 } gr_wheel_motion;
 
 // Where a wheel, or the track between two, meets the ground.
@@ -76,19 +80,24 @@ typedef struct gr_chain_span {
 } gr_chain_span;
 
 typedef struct gr_track_motion {
-    float speed;   // m/s
-    float effort;  // -1 to 1: which way, and how hard, the sprocket pulls
-    float advance; // of the links along the chain, as a fraction of the loop
-    float run;     // how far the track ran in the last step
+    float speed;          // m/s
+    float effort;         // -1 to 1: which way, and how hard, the sprocket pulls
+    float advance;        // of the links along the chain, as a fraction of the loop
+    float run;            // how far the track ran in the last step
+    float steer, steered; // of a tyre: its angle to the left, and the last step's part of that
 } gr_track_motion;
 
 typedef struct gr_gear {
-    const gr_track *track;
+    const gr_track *track; // one of these is NULL
+    const gr_tyre *tyre;
+    float x, length; // its middle across the rig, and its size along it
+    float side;      // whose controls it follows: 0 for the left, 1 for the right, 0.5 for both
     gr_track_motion *motion;
 
     gr_gear_wheel *wheels;
     gr_wheel_motion *wheel_motions;
     float *previous_offsets;
+    uint32_t wheel_count;
     uint32_t *low_wheels; // those that the ground can touch, front to back
     uint32_t low_count;
 
@@ -134,10 +143,12 @@ struct gr_vehicle {
     float scale;
     gr_drive_settings settings; // speeds and frequency at this scale; travel in the rig's units
     gr_footprint footprint;
+    float track_middle; // of the tracks' length, along rig Z
     bool chain_enabled;
 
     gr_vehicle_state *state;
-    gr_gear *gears;
+    gr_gear *gears; // the tracks, and then the tyres
+    uint32_t gear_count;
     gr_ground_ray *rays;
     gr_support *supports;
     uint32_t ray_count, support_count;
@@ -153,8 +164,23 @@ static inline uint32_t gr_contact_count(const gr_gear *gear) {
 }
 
 static inline gr_vec2 gr_wheel_center(const gr_gear *gear, uint32_t wheel) {
-    gr_vec2 center = gear->wheels[wheel].center;
-    return gr_v2(center.x, center.y + gear->wheel_motions[wheel].offset);
+    gr_wheel_motion motion = gear->wheel_motions[wheel];
+    return gr_add2(gear->wheels[wheel].center, gr_v2(motion.shift, motion.offset));
+}
+
+// How far back a wheel's arm takes it when it rises by `offset`.
+static inline float gr_swing_shift(const gr_gear_wheel *wheel, float offset) {
+    gr_vec2 arm = wheel->arm;
+    float square = arm.x * arm.x - offset * (2.0f * arm.y + offset);
+    return arm.x == 0.0f ? 0.0f : copysignf(sqrtf(gr_max(square, 0.0f)), arm.x) - arm.x;
+}
+
+// The most that a tyre steers.
+static inline float gr_steering_lock(const gr_tyre *tyre) { return tyre->steers ? 35.0f * GR_DEGREE : 0.0f; }
+
+// The way that it rolls, in rig space.
+static inline gr_vec3 gr_tyre_heading(const gr_gear *gear) {
+    return gr_v3(-gr_sin(gear->motion->steer), 0.0f, -gr_cos(gear->motion->steer));
 }
 
 // Casts rays, and names the body of each hit if it can.
@@ -166,7 +192,7 @@ typedef struct gr_ground_source {
 enum { GR_RAY_BATCH = 64 }; // a cast has from one ray to this many
 
 // layout.c and chain_layout.c: these fill in arrays that are large enough.
-void gr_lay_out_wheels(gr_gear *gear, const gr_rig *rig);
+void gr_lay_out_wheels(gr_gear *gear, const gr_rig *rig, const gr_stance *stance);
 void gr_lay_out_probes(gr_gear *gear);
 void gr_lay_out_chain(gr_gear *gear);
 
@@ -178,6 +204,8 @@ void gr_shape_chain(gr_gear *gear, float dt);
 // step.c: for all tracks.
 void gr_meet_ground(gr_vehicle *vehicle, gr_transform pose, gr_ground_source source);
 void gr_set_track_speed(const gr_vehicle *vehicle, gr_gear *gear, float speed, float dt);
+void gr_roll_tracks(gr_vehicle *vehicle, gr_transform pose, float dt);
+float gr_turning_angle(const gr_vehicle *vehicle, const gr_tyre *tyre);
 void gr_step_gear(gr_vehicle *vehicle, gr_transform pose, gr_ground_source source, float dt);
 void gr_hold_gear(gr_vehicle *vehicle);
 gr_status gr_check_time_step(float dt, gr_error *error);

@@ -23,7 +23,7 @@ typedef struct sensor {
 static sensor make_sensor(const gr_vehicle *vehicle, const gr_gear *gear, gr_ground_source source) {
     gr_transform pose = vehicle->state->pose;
     gr_mat3 axes = gr_mat3_from_quat(pose.rotation);
-    gr_vec3 top = gr_scale(gr_v3(gear->track->x, gear->probe_top, 0.0f), vehicle->scale);
+    gr_vec3 top = gr_scale(gr_v3(gear->x, gear->probe_top, 0.0f), vehicle->scale);
     return (sensor){
         .gear = gear,
         .source = source,
@@ -97,7 +97,7 @@ static void merge_into_profile(gr_gear *gear, const gr_ground_point *added, uint
 
 // False once there is nothing more to find, or no room for it.
 static bool close_in_on_edges(const sensor *s, gr_gear *gear) {
-    float tolerance = EDGE_TOLERANCE * gear->track->size.x;
+    float tolerance = EDGE_TOLERANCE * gear->length;
     uint32_t room = gear->probe_count + GR_EDGE_PROBES - gear->profile_count;
     float places[GR_EDGE_PROBES];
     uint32_t count = 0;

@@ -5,8 +5,10 @@
 
 // Wheels closer together than this part of the track's length need no probe between them.
 static const float NARROW_GAP = 0.05f;
-// How far a wheel comes down to stand on flat ground, over the default downward travel.
-static const float LONGEST_REACH_DOWN = 1.5f;
+// Of the default travel: how far a wheel with no spring gives under the track, though it is not drawn so.
+static const float FIXED_GIVE = 0.3f;
+// The sine of the steepest angle that a suspension arm swings to.
+static const float STEEPEST_ARM = 0.87f;
 // A wheel within this many of its radii of an end of the loop holds that end.
 static const float NEAR_END = 2.0f;
 
@@ -42,26 +44,50 @@ static bool is_low(const gr_track *track, uint32_t index) {
     return low;
 }
 
-static gr_gear_wheel lay_out_wheel(const gr_track *track, const gr_wheel *wheel, const gr_rig *rig) {
-    gr_gear_wheel laid = {.center = gr_to_side_view(wheel->center), .chain_radius = wheel->chain_radius};
+// `up` and `down` are the wheel's own travel, or 0. One that carries comes down to flat ground, and the
+// default downward travel counts from there.
+static void set_travel(gr_gear_wheel *wheel, const gr_rig *rig, float up, float down) {
+    gr_drive_settings settings = gr_rig_drive_settings(rig);
+    float gap = rig->drive.travel_down > 0.0f ? 0.0f : gr_max(wheel->center.y - wheel->reach, 0.0f);
+    wheel->up = wheel->stop = up > 0.0f ? up : settings.travel_up;
+    wheel->down = wheel->droop = !wheel->carries ? 0.0f : (down > 0.0f ? down : settings.travel_down + gap);
+}
+
+static void hang_on_arm(gr_gear_wheel *wheel, gr_vec2 pivot) {
+    wheel->arm = gr_sub2(wheel->center, pivot);
+    float highest = STEEPEST_ARM * gr_length2(wheel->arm);
+    wheel->up = wheel->stop = gr_clamp(highest - wheel->arm.y, 0.0f, wheel->up);
+    wheel->down = gr_clamp(highest + wheel->arm.y, 0.0f, wheel->down);
+}
+
+static gr_gear_wheel lay_out_wheel(const gr_track *track, const gr_wheel *wheel, const gr_rig *rig,
+                                   const gr_stance *stance) {
+    gr_gear_wheel laid = {.center = gr_to_side_view(wheel->center),
+                          .chain_radius = wheel->chain_radius,
+                          .carries = gr_stands_on_wheel(stance, track, wheel)};
     // Where an end of the loop is wider than its wheel, the ground meets the track first.
     float radius = gr_max(wheel->chain_radius, wheel->travels ? 0.0f : either_end_radius(track, wheel));
     // Rig space has the ground at zero, so a wheel that seems to reach below that was measured large.
     laid.reach = gr_min(radius + track->outer, gr_max(wheel->center.y, wheel->chain_radius));
-    if (!wheel->travels) {
-        return laid;
+    float travel = gr_rig_default_travel(rig);
+    if (wheel->travels) {
+        set_travel(&laid, rig, wheel->travel_up, wheel->travel_down);
+    } else {
+        laid.droop = travel;
     }
-    gr_drive_settings settings = gr_rig_drive_settings(rig);
-    laid.up = wheel->travel_up > 0.0f ? wheel->travel_up : settings.travel_up;
-    float down = wheel->travel_down > 0.0f ? wheel->travel_down : settings.travel_down;
-    // On a bottom run that curves, the wheels come down to the ground, or the vehicle would rock like a
-    // cradle. One that the artist left well clear of it stays up there.
-    float clearance = gr_max(laid.center.y - laid.reach, 0.0f);
-    bool given = wheel->travel_down > 0.0f || rig->drive.travel_down > 0.0f;
-    laid.carries = clearance <= (given ? 1.0f : LONGEST_REACH_DOWN) * down;
-    if (laid.carries) {
-        laid.down = given ? down : down + clearance;
+    if (wheel->travels && wheel->swings) {
+        hang_on_arm(&laid, wheel->pivot);
     }
+    laid.stop = gr_max(laid.stop, FIXED_GIVE * travel);
+    return laid;
+}
+
+static gr_gear_wheel lay_out_tyre(const gr_tyre *tyre, const gr_rig *rig, const gr_stance *stance) {
+    gr_gear_wheel laid = {.center = gr_to_side_view(tyre->center),
+                          .chain_radius = tyre->radius,
+                          .reach = tyre->radius,
+                          .carries = gr_stands_on_tyre(stance, tyre)};
+    set_travel(&laid, rig, tyre->travel_up, tyre->travel_down);
     return laid;
 }
 
@@ -74,11 +100,12 @@ static void add_low_wheel(gr_gear *gear, uint32_t wheel) {
     gear->low_wheels[place] = wheel;
 }
 
-void gr_lay_out_wheels(gr_gear *gear, const gr_rig *rig) {
+void gr_lay_out_wheels(gr_gear *gear, const gr_rig *rig, const gr_stance *stance) {
     const gr_track *track = gear->track;
-    for (uint32_t i = 0; i < track->wheel_count; i++) {
-        gear->wheels[i] = lay_out_wheel(track, &track->wheels[i], rig);
-        if (is_low(track, i)) {
+    for (uint32_t i = 0; i < gear->wheel_count; i++) {
+        gear->wheels[i] = track ? lay_out_wheel(track, &track->wheels[i], rig, stance)
+                                : lay_out_tyre(gear->tyre, rig, stance);
+        if (!track || gear->wheels[i].carries || is_low(track, i)) {
             add_low_wheel(gear, i);
         }
     }
@@ -112,7 +139,7 @@ void gr_lay_out_probes(gr_gear *gear) {
         const gr_gear_wheel *wheel = &gear->wheels[gear->low_wheels[i]];
         add_probe(gear, wheel->center.x);
         gear->probe_top = gr_max(gear->probe_top, wheel->center.y + wheel->up);
-        float lowest = wheel->center.y - wheel->reach - 2.0f * wheel->down - 0.02f * length;
+        float lowest = wheel->center.y - wheel->reach - 2.0f * wheel->droop - 0.02f * length;
         gear->probe_bottom = gr_min(gear->probe_bottom, lowest);
 
         float gap = wheel == last ? 0.0f : gear->wheels[gear->low_wheels[i + 1]].center.x - wheel->center.x;
@@ -127,8 +154,8 @@ void gr_lay_out_probes(gr_gear *gear) {
 
     for (uint32_t i = 0; i < gear->low_count; i++) {
         gr_gear_wheel *wheel = &gear->wheels[gear->low_wheels[i]];
-        for (uint32_t k = 0; k < gear->probe_count && gear->probes[k] <= wheel->center.x - wheel->reach;
-             k++) {
+        float front = wheel->center.x - wheel->reach - gr_length2(wheel->arm);
+        for (uint32_t k = 0; k < gear->probe_count && gear->probes[k] <= front; k++) {
             wheel->first_probe = k;
         }
     }

@@ -3,22 +3,18 @@
 // and grip are rated by the hull's own weight.
 #include "vehicle/gear.h"
 
-#include "asset/rules.h"
-
 static const float SAG_OF_TRAVEL = 0.6f; // how far the hull's weight compresses the springs
+static const float RIGID_SAG = 0.12f;    // the same, where it is only the tracks and the soil that give
 static const float FROUDE_NUMBER = 1.2f;
 
 static float given_or(float given, float fallback) { return given > 0.0f ? given : fallback; }
 
 gr_drive_settings gr_rig_drive_settings(const gr_rig *rig) {
-    gr_vec3 size = gr_splat(FLT_EPSILON);
-    for (uint32_t i = 0; i < rig->track_count; i++) {
-        size = gr_max3(size, rig->tracks[i].size);
-    }
+    gr_vec3 size = gr_rig_track_size(rig);
     const gr_drive_settings *given = &rig->drive;
     float travel = gr_rig_travel_up(rig);
     float travel_down = given_or(given->travel_down, 0.8f * travel);
-    float sag = gr_min(SAG_OF_TRAVEL * travel, travel_down);
+    float sag = gr_rig_is_rigid(rig) ? RIGID_SAG * travel : gr_min(SAG_OF_TRAVEL * travel, travel_down);
     return (gr_drive_settings){
         .top_speed = given_or(given->top_speed, FROUDE_NUMBER * sqrtf(GR_STANDARD_GRAVITY * size.x)),
         .acceleration = given_or(given->acceleration, 3.0f),

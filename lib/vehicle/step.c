@@ -3,6 +3,8 @@
 
 // Above this part of its top speed, a cruising track is pulled fully taut.
 static const float TAUT_SPEED = 0.2f;
+// How fast a tyre steers, in radians a second.
+static const float STEERING_RATE = 90.0f * GR_DEGREE;
 
 gr_status gr_check_time_step(float dt, gr_error *error) {
     if (!(dt >= GR_MIN_STEP && dt <= GR_MAX_STEP)) {
@@ -15,7 +17,7 @@ gr_status gr_check_time_step(float dt, gr_error *error) {
 void gr_meet_ground(gr_vehicle *vehicle, gr_transform pose, gr_ground_source source) {
     vehicle->state->pose = pose;
     vehicle->ray_count = 0;
-    for (uint32_t i = 0; i < vehicle->rig->track_count; i++) {
+    for (uint32_t i = 0; i < vehicle->gear_count; i++) {
         gr_gear *gear = &vehicle->gears[i];
         gr_sense_ground(vehicle, gear, source, vehicle->rays + vehicle->ray_count);
         gr_ride_ground(vehicle, gear);
@@ -37,11 +39,52 @@ static float wrap(float value, float period) {
 
 static void run_track(gr_gear *gear, float distance) {
     gear->motion->run = distance;
-    gear->motion->advance = wrap(gear->motion->advance + distance / gear->chain_length, 1.0f);
-    for (uint32_t i = 0; i < gear->track->wheel_count; i++) {
+    if (gear->track) {
+        gear->motion->advance = wrap(gear->motion->advance + distance / gear->chain_length, 1.0f);
+    }
+    for (uint32_t i = 0; i < gear->wheel_count; i++) {
         float *angle = &gear->wheel_motions[i].angle;
         *angle = wrap(*angle + distance / gear->wheels[i].chain_radius, 2.0f * GR_PI);
     }
+}
+
+// The speed at which a track or a tyre must have run to bring the hull to `pose` without slipping.
+static float rolling_speed(const gr_vehicle *vehicle, const gr_gear *gear, gr_transform pose, float dt) {
+    gr_transform before = vehicle->state->pose;
+    if (!gr_quat_is_unit(before.rotation)) {
+        return 0.0f;
+    }
+    gr_vec3 middle = gr_scale(gear->tyre ? gear->tyre->center : gr_v3(gear->x, 0.0f, 0.0f), vehicle->scale);
+    gr_vec3 moved = gr_sub(gr_transform_point(pose, middle), gr_transform_point(before, middle));
+    gr_vec3 heading = gear->tyre ? gr_tyre_heading(gear) : gr_v3(0.0f, 0.0f, -1.0f);
+    return gr_dot(gr_unrotate(pose.rotation, moved), heading) / dt;
+}
+
+void gr_roll_tracks(gr_vehicle *vehicle, gr_transform pose, float dt) {
+    for (gr_gear *gear = vehicle->gears; gear < vehicle->gears + vehicle->rig->track_count; gear++) {
+        gr_set_track_speed(vehicle, gear, rolling_speed(vehicle, gear, pose, dt), dt);
+    }
+}
+
+// Ackermann's geometry: the tyre is square to the line from the point that the outermost tracks turn about.
+float gr_turning_angle(const gr_vehicle *vehicle, const gr_tyre *tyre) {
+    const gr_gear *left = &vehicle->gears[0];
+    const gr_gear *right = &vehicle->gears[vehicle->rig->track_count - 1];
+    float turn = (right->motion->speed - left->motion->speed) / gr_max(right->x - left->x, FLT_EPSILON);
+    float ahead = left->motion->speed + turn * (tyre->center.x - left->x);
+    float aside = turn * (vehicle->track_middle - tyre->center.z);
+    // In a pivot one tyre rolls backward, but it is linked to the other, and turns the same way.
+    bool reverses = left->motion->speed + right->motion->speed < 0.0f;
+    return gr_atan2(reverses ? -aside : aside, gr_max(fabsf(ahead), FLT_EPSILON));
+}
+
+static void move_tyre(const gr_vehicle *vehicle, gr_gear *gear, gr_transform pose, float dt) {
+    gr_track_motion *motion = gear->motion;
+    float lock = gr_steering_lock(gear->tyre);
+    float wanted = gr_clamp(gr_turning_angle(vehicle, gear->tyre), -lock, lock);
+    gr_set_track_speed(vehicle, gear, rolling_speed(vehicle, gear, pose, dt), dt);
+    motion->steered = gr_clamp(wanted - motion->steer, -STEERING_RATE * dt, STEERING_RATE * dt);
+    motion->steer += motion->steered;
 }
 
 // Among many vehicles, each one's gear has left the cache since the last step.
@@ -50,28 +93,33 @@ GR_PREFETCHER void prefetch_gear(const gr_gear *gear) {
     gr_prefetch(gear->previous_points, gear->node_count * sizeof *gear->points);
     gr_prefetch(gear->probes, gear->probe_count * sizeof *gear->probes);
     gr_prefetch(gear->profile, gear->probe_count * sizeof *gear->profile);
-    gr_prefetch(gear->wheels, gear->track->wheel_count * sizeof *gear->wheels);
+    gr_prefetch(gear->wheels, gear->wheel_count * sizeof *gear->wheels);
     gr_prefetch(gear->contacts, gr_contact_count(gear) * sizeof *gear->contacts);
     gr_prefetch(gear->nodes, gear->node_count * sizeof *gear->nodes);
 }
 
 static void remember_gear(gr_gear *gear) {
-    for (uint32_t i = 0; i < gear->track->wheel_count; i++) {
+    for (uint32_t i = 0; i < gear->wheel_count; i++) {
         gear->previous_offsets[i] = gear->wheel_motions[i].offset;
     }
-    memcpy(gear->previous_points, gear->points, (gear->node_count + 1) * sizeof *gear->points);
+    if (gear->track) {
+        memcpy(gear->previous_points, gear->points, (gear->node_count + 1) * sizeof *gear->points);
+    }
 }
 
 void gr_step_gear(gr_vehicle *vehicle, gr_transform pose, gr_ground_source source, float dt) {
     gr_prefetch(vehicle->rays, vehicle->ray_count * sizeof *vehicle->rays);
-    for (uint32_t i = 0; i < vehicle->rig->track_count; i++) {
+    for (uint32_t i = 0; i < vehicle->gear_count; i++) {
         prefetch_gear(&vehicle->gears[i]);
         remember_gear(&vehicle->gears[i]);
+        if (vehicle->gears[i].tyre) {
+            move_tyre(vehicle, &vehicle->gears[i], pose, dt);
+        }
     }
     gr_meet_ground(vehicle, pose, source);
-    for (uint32_t i = 0; i < vehicle->rig->track_count; i++) {
+    for (uint32_t i = 0; i < vehicle->gear_count; i++) {
         gr_gear *gear = &vehicle->gears[i];
-        if (vehicle->chain_enabled) {
+        if (vehicle->chain_enabled && gear->track) {
             gr_shape_chain(gear, dt);
         }
         run_track(gear, gear->motion->speed * dt / vehicle->scale);
@@ -80,10 +128,10 @@ void gr_step_gear(gr_vehicle *vehicle, gr_transform pose, gr_ground_source sourc
 }
 
 void gr_hold_gear(gr_vehicle *vehicle) {
-    for (uint32_t i = 0; i < vehicle->rig->track_count && !vehicle->state->still; i++) {
+    for (uint32_t i = 0; i < vehicle->gear_count && !vehicle->state->still; i++) {
         remember_gear(&vehicle->gears[i]);
         gr_track_motion *motion = vehicle->gears[i].motion;
-        *motion = (gr_track_motion){.advance = motion->advance};
+        *motion = (gr_track_motion){.advance = motion->advance, .steer = motion->steer};
     }
     vehicle->state->still = true;
 }
@@ -92,17 +140,6 @@ static void cast_for_engine(const void *context, gr_ground_ray *rays, gr_body_id
     const gr_vehicle_motion *motion = context;
     memset(bodies, 0, count * sizeof *bodies);
     motion->cast(motion->user, rays, count);
-}
-
-// The speed at which a track must have run to bring the hull to `pose` without slipping.
-static float rolling_speed(const gr_vehicle *vehicle, const gr_gear *gear, gr_transform pose, float dt) {
-    gr_transform before = vehicle->state->pose;
-    if (!gr_quat_is_unit(before.rotation)) {
-        return 0.0f;
-    }
-    gr_vec3 middle = gr_v3(gear->track->x * vehicle->scale, 0.0f, 0.0f);
-    gr_vec3 moved = gr_sub(gr_transform_point(pose, middle), gr_transform_point(before, middle));
-    return -gr_unrotate(pose.rotation, moved).z / dt;
 }
 
 gr_status gr_vehicle_animate(gr_vehicle *vehicle, const gr_vehicle_motion *motion, float dt,
@@ -122,10 +159,11 @@ gr_status gr_vehicle_animate(gr_vehicle *vehicle, const gr_vehicle_motion *motio
         return GR_OK;
     }
     gr_transform pose = gr_rig_pose(vehicle, motion->hull);
-    for (uint32_t i = 0; i < vehicle->rig->track_count; i++) {
-        gr_gear *gear = &vehicle->gears[i];
-        float speed = motion->track_speeds ? motion->track_speeds[i] : rolling_speed(vehicle, gear, pose, dt);
-        gr_set_track_speed(vehicle, gear, speed, dt);
+    for (uint32_t i = 0; motion->track_speeds && i < vehicle->rig->track_count; i++) {
+        gr_set_track_speed(vehicle, &vehicle->gears[i], motion->track_speeds[i], dt);
+    }
+    if (!motion->track_speeds) {
+        gr_roll_tracks(vehicle, pose, dt);
     }
     gr_step_gear(vehicle, pose, (gr_ground_source){cast_for_engine, motion}, dt);
     return GR_OK;

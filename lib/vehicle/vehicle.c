@@ -4,11 +4,12 @@
 #include "base/memory.h"
 #include "base/random.h"
 
-enum { MAX_TRACKS = 64 };
+enum { MAX_TRACKS = 64, MAX_TYRES = 32 };
 
 static const float LARGEST_LENGTH = 1e5f;
 static const float SMALLEST_RADIUS = 1e-7f;
 static const float SHORTEST_LINK = 0.5f;  // in pitches
+static const float CENTRAL = 0.05f;       // of the distance between the outer tracks
 static const float LARGEST_STATE = 1e18f; // its square is still finite
 
 static bool is_length(float value) { return fabsf(value) <= LARGEST_LENGTH; }
@@ -34,7 +35,7 @@ static const char *track_fault(const gr_track *track) {
         const gr_wheel *wheel = &track->wheels[i];
         finite = finite && is_length(gr_length(wheel->center)) && is_length(wheel->chain_radius) &&
                  wheel->chain_radius >= SMALLEST_RADIUS && is_length(wheel->travel_up) &&
-                 is_length(wheel->travel_down);
+                 is_length(wheel->travel_down) && is_length(gr_length2(wheel->pivot));
     }
     for (uint32_t i = 0; i < track->link_length_count; i++) {
         finite = finite && is_length(track->link_lengths[i]) && track->link_lengths[i] >= SHORTEST_LINK;
@@ -54,18 +55,28 @@ static gr_status check_definition(const gr_vehicle_def *def, gr_error *error) {
         !(def->scale >= 1e-6f && def->scale <= 1e6f)) {
         return gr_fail(error, GR_ERROR_ARGUMENT, "a vehicle needs a rig with tracks, and a positive scale");
     }
-    uint64_t wheels = 0;
+    uint64_t wheels = rig->tyre_count;
     for (uint32_t i = 0; i < rig->track_count; i++) {
         wheels += rig->tracks[i].wheel_count;
     }
-    if (rig->track_count > MAX_TRACKS || wheels > GR_MAX_SUPPORTS / 2) {
-        return gr_fail(error, GR_ERROR_LIMIT, "a vehicle may have at most %d tracks and %d wheels",
-                       MAX_TRACKS, GR_MAX_SUPPORTS / 2);
+    if (rig->track_count > MAX_TRACKS || rig->tyre_count > MAX_TYRES || wheels > GR_MAX_SUPPORTS / 2) {
+        return gr_fail(error, GR_ERROR_LIMIT,
+                       "a vehicle may have at most %d tracks, %d tyres and %d wheels in all", MAX_TRACKS,
+                       MAX_TYRES, GR_MAX_SUPPORTS / 2);
     }
     for (uint32_t i = 0; i < rig->track_count; i++) {
         const char *fault = track_fault(&rig->tracks[i]);
         if (fault) {
             return gr_fail(error, GR_ERROR_ARGUMENT, "track %u %s; rig the model again", i, fault);
+        }
+    }
+    for (uint32_t i = 0; i < rig->tyre_count; i++) {
+        const gr_tyre *tyre = &rig->tyres[i];
+        if (!(is_length(gr_length(tyre->center)) && is_length(tyre->radius) &&
+              tyre->radius >= SMALLEST_RADIUS && is_length(tyre->travel_up) &&
+              is_length(tyre->travel_down))) {
+            return gr_fail(error, GR_ERROR_ARGUMENT,
+                           "tyre %u has a size or a position that is absurd; rig the model again", i);
         }
     }
     return GR_OK;
@@ -85,75 +96,100 @@ static void *take(block *memory, size_t count, size_t item_size) {
 
 #define TAKE(memory, pointer, count) ((pointer) = take(memory, count, sizeof *(pointer)))
 
-static size_t most_probes(const gr_track *track) {
-    return 2 * (size_t)track->wheel_count + GR_GAP_PROBES + 4;
-}
-static size_t most_nodes(const gr_track *track) { return (size_t)track->point_count + GR_CHAIN_STEPS + 1; }
+static size_t most_probes(const gr_gear *gear) { return 2 * (size_t)gear->wheel_count + GR_GAP_PROBES + 4; }
 
-static size_t most_spans(const gr_track *track) {
+static size_t most_nodes(const gr_gear *gear) {
+    return gear->track ? (size_t)gear->track->point_count + GR_CHAIN_STEPS + 1 : 0;
+}
+
+static size_t most_spans(const gr_gear *gear) {
+    const gr_track *track = gear->track;
     size_t count = 0;
-    for (uint32_t i = 0; i < track->point_count; i++) {
+    for (uint32_t i = 0; track && i < track->point_count; i++) {
         int32_t wheel = track->points[i].wheel;
         count += wheel != GR_NONE && wheel != track->points[(i + 1) % track->point_count].wheel;
     }
     return count;
 }
 
-static void take_working_arrays(block *memory, gr_gear *gear, const gr_track *track) {
-    TAKE(memory, gear->wheels, track->wheel_count);
-    TAKE(memory, gear->low_wheels, track->wheel_count);
-    TAKE(memory, gear->probes, most_probes(track));
-    TAKE(memory, gear->profile, most_probes(track) + GR_EDGE_PROBES);
-    TAKE(memory, gear->spans, most_spans(track));
-    TAKE(memory, gear->nodes, most_nodes(track));
-    TAKE(memory, gear->pushes, most_nodes(track));
-    TAKE(memory, gear->corners, most_nodes(track));
+static void take_working_arrays(block *memory, gr_gear *gear) {
+    TAKE(memory, gear->wheels, gear->wheel_count);
+    TAKE(memory, gear->low_wheels, gear->wheel_count);
+    TAKE(memory, gear->probes, most_probes(gear));
+    TAKE(memory, gear->profile, most_probes(gear) + GR_EDGE_PROBES);
+    TAKE(memory, gear->spans, most_spans(gear));
+    TAKE(memory, gear->nodes, most_nodes(gear));
+    TAKE(memory, gear->pushes, most_nodes(gear));
+    TAKE(memory, gear->corners, most_nodes(gear));
 }
 
-// Places every array. `gears` is where to note the tracks' own.
+// Places every array. `gears` is where to note those of the tracks and tyres.
 static void take_arrays(block *memory, gr_vehicle *vehicle, gr_gear *gears) {
-    const gr_track *tracks = vehicle->rig->tracks;
-    uint32_t count = vehicle->rig->track_count;
+    const gr_gear *end = gears + vehicle->gear_count;
     take(memory, 1, sizeof *vehicle);
-    TAKE(memory, vehicle->gears, count);
+    TAKE(memory, vehicle->gears, vehicle->gear_count);
     size_t probes = 0;
     size_t contacts = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        take_working_arrays(memory, &gears[i], &tracks[i]);
-        probes += most_probes(&tracks[i]);
-        contacts += 2 * (size_t)tracks[i].wheel_count;
+    for (gr_gear *gear = gears; gear < end; gear++) {
+        take_working_arrays(memory, gear);
+        probes += most_probes(gear);
+        contacts += 2 * (size_t)gear->wheel_count;
     }
     TAKE(memory, vehicle->rays, probes);
     TAKE(memory, vehicle->supports, contacts);
 
     vehicle->ids_at = memory->size;
-    for (uint32_t i = 0; i < count; i++) {
-        TAKE(memory, gears[i].grounds, 2 * (size_t)tracks[i].wheel_count);
+    for (gr_gear *gear = gears; gear < end; gear++) {
+        TAKE(memory, gear->grounds, 2 * (size_t)gear->wheel_count);
     }
     vehicle->floats_at = memory->size;
     TAKE(memory, vehicle->state, 1);
-    for (uint32_t i = 0; i < count; i++) {
-        TAKE(memory, gears[i].motion, 1);
-        TAKE(memory, gears[i].wheel_motions, tracks[i].wheel_count);
-        TAKE(memory, gears[i].contacts, 2 * (size_t)tracks[i].wheel_count);
+    for (gr_gear *gear = gears; gear < end; gear++) {
+        TAKE(memory, gear->motion, 1);
+        TAKE(memory, gear->wheel_motions, gear->wheel_count);
+        TAKE(memory, gear->contacts, 2 * (size_t)gear->wheel_count);
     }
     vehicle->visual_at = memory->size;
-    for (uint32_t i = 0; i < count; i++) {
-        TAKE(memory, gears[i].previous_offsets, tracks[i].wheel_count);
-        TAKE(memory, gears[i].tensions, most_spans(&tracks[i]));
-        TAKE(memory, gears[i].points, most_nodes(&tracks[i]));
-        TAKE(memory, gears[i].previous_points, most_nodes(&tracks[i]));
+    for (gr_gear *gear = gears; gear < end; gear++) {
+        TAKE(memory, gear->previous_offsets, gear->wheel_count);
+        TAKE(memory, gear->tensions, most_spans(gear));
+        TAKE(memory, gear->points, most_nodes(gear));
+        TAKE(memory, gear->previous_points, most_nodes(gear));
     }
     vehicle->size = memory->size;
 }
 
+// A gear for each track and tyre, with no arrays yet. Returns the middle of the tracks along rig Z.
+static float list_gears(const gr_rig *rig, gr_gear *gears) {
+    gr_aabb bounds = gr_aabb_empty();
+    for (const gr_track *track = rig->tracks; track < rig->tracks + rig->track_count; track++) {
+        for (uint32_t i = 0; i < track->point_count; i++) {
+            bounds = gr_aabb_add(bounds, gr_v3(track->x, 0.0f, track->points[i].position.x));
+        }
+    }
+    gr_vec3 middle = gr_aabb_center(bounds);
+    for (const gr_track *track = rig->tracks; track < rig->tracks + rig->track_count; track++) {
+        bool central = fabsf(track->x - middle.x) <= CENTRAL * gr_aabb_size(bounds).x;
+        *gears++ = (gr_gear){.track = track,
+                             .x = track->x,
+                             .length = track->size.x,
+                             .side = central ? 0.5f : (track->x < middle.x ? 0.0f : 1.0f),
+                             .wheel_count = track->wheel_count};
+    }
+    for (const gr_tyre *tyre = rig->tyres; tyre < rig->tyres + rig->tyre_count; tyre++) {
+        *gears++ = (gr_gear){
+            .tyre = tyre, .x = tyre->center.x, .length = gr_rig_track_size(rig).x, .wheel_count = 1};
+    }
+    return middle.z;
+}
+
 static gr_footprint measure_footprint(const gr_vehicle *vehicle) {
     gr_footprint footprint = {0};
-    for (uint32_t t = 0; t < vehicle->rig->track_count; t++) {
+    for (uint32_t t = 0; t < vehicle->gear_count; t++) {
         const gr_gear *gear = &vehicle->gears[t];
-        for (uint32_t i = 0; i < gear->track->wheel_count; i++) {
+        for (uint32_t i = 0; i < gear->wheel_count; i++) {
             if (gear->wheels[i].carries) { // Welford's running mean and variance
-                gr_vec2 place = gr_v2(gear->track->x, gear->wheels[i].center.x);
+                gr_vec2 place = gr_v2(gear->x, gear->wheels[i].center.x);
                 gr_vec2 before = gr_sub2(place, footprint.center);
                 float weight = 1.0f / (float)++footprint.count;
                 footprint.center = gr_add_scaled2(footprint.center, before, weight);
@@ -176,8 +212,9 @@ gr_status gr_vehicle_create(const gr_vehicle_def *def, gr_vehicle **vehicle, gr_
     plan.settings = gr_rig_drive_settings(full.rig);
     plan.settings.top_speed *= sqrtf(full.scale);
     plan.settings.frequency /= sqrtf(full.scale);
-    gr_gear gears[MAX_TRACKS];
-    memset(gears, 0, full.rig->track_count * sizeof *gears);
+    gr_gear gears[MAX_TRACKS + MAX_TYRES];
+    plan.gear_count = full.rig->track_count + full.rig->tyre_count;
+    plan.track_middle = list_gears(full.rig, gears);
     take_arrays(&(block){0}, &plan, gears);
     gr_vehicle *made = gr_allocate(&plan.allocator, plan.size, 1);
     if (!made) {
@@ -186,13 +223,15 @@ gr_status gr_vehicle_create(const gr_vehicle_def *def, gr_vehicle **vehicle, gr_
     *made = plan;
     take_arrays(&(block){.base = (char *)made}, made, gears);
 
-    for (uint32_t i = 0; i < full.rig->track_count; i++) {
+    gr_stance stance = gr_rig_stance(full.rig);
+    for (uint32_t i = 0; i < made->gear_count; i++) {
         gr_gear *gear = &made->gears[i];
         *gear = gears[i];
-        gear->track = &full.rig->tracks[i];
-        gr_lay_out_wheels(gear, full.rig);
+        gr_lay_out_wheels(gear, full.rig, &stance);
         gr_lay_out_probes(gear);
-        gr_lay_out_chain(gear);
+        if (gear->track) {
+            gr_lay_out_chain(gear);
+        }
         made->support_count += gr_contact_count(gear);
     }
     made->footprint = measure_footprint(made);

@@ -131,11 +131,58 @@ gr_model *plain_tank(gr_arena *arena, float length) {
     return gr_copy(arena, gr_model, &model, 1);
 }
 
+void give_arms(gr_model *tank) {
+    for (gr_track *track = tank->rig->tracks; track < tank->rig->tracks + tank->rig->track_count; track++) {
+        for (gr_wheel *wheel = track->wheels; wheel < track->wheels + track->wheel_count; wheel++) {
+            wheel->swings = wheel->travels;
+            wheel->pivot =
+                gr_add_scaled2(gr_v2(wheel->center.z, wheel->center.y), gr_v2(-0.06f, 0.025f), track->size.x);
+        }
+    }
+}
+
+void give_tyres(gr_arena *arena, gr_model *tank) {
+    float length = tank->rig->tracks[0].size.x;
+    gr_tyre left = {
+        .center = gr_scale(gr_v3(-0.2f, 0.1f, -0.8f), length), .radius = 0.1f * length, .steers = true};
+    gr_tyre right = left;
+    right.center.x = -left.center.x;
+    tank->rig->tyres = gr_copy(arena, gr_tyre, ((gr_tyre[]){left, right}), 2);
+    tank->rig->tyre_count = 2;
+    gr_compound *compound = gr_copy(arena, gr_compound, tank->collider.shape.compound, 1);
+    gr_compound_child *children =
+        gr_copy(arena, gr_compound_child, compound->children, compound->child_count);
+    children[0].shape.box.center.z -= 0.22f * length;
+    children[0].shape.box.half_extents.z += 0.22f * length;
+    compound->children = children;
+    tank->collider.shape.compound = compound;
+    tank->aabb.min.z -= 0.44f * length;
+    tank->collider.mass = gr_shape_mass(&tank->collider.shape, 2500.0f);
+}
+
+gr_model *four_track_tank(gr_arena *arena, float length) {
+    gr_model *tank = plain_tank(arena, length);
+    gr_track *tracks = gr_new(arena, gr_track, 4);
+    for (int t = 0; t < 4; t++) {
+        float z = (t % 2 ? 0.27f : -0.27f) * length;
+        tracks[t] = plain_track(arena, tank->rig->tracks[t / 2].x, 0.46f * length);
+        for (uint32_t i = 0; i < tracks[t].wheel_count; i++) {
+            tracks[t].wheels[i].center.z += z;
+        }
+        for (uint32_t i = 0; i < tracks[t].point_count; i++) {
+            tracks[t].points[i].position.x += z;
+        }
+    }
+    tank->rig->tracks = tracks;
+    tank->rig->track_count = 4;
+    return tank;
+}
+
 static void destroy_physics(void *physics) { gr_physics_destroy(physics); }
 static void destroy_vehicle(void *vehicle) { gr_vehicle_destroy(vehicle); }
 
 yard open_yard(gr_arena *arena) {
-    yard place = {.arena = arena};
+    yard place = {.arena = arena, .dt = 1.0f / 60.0f};
     assert_ok(gr_physics_create(NULL, &place.physics, NULL));
     gr_arena_defer(arena, destroy_physics, place.physics);
     return place;
@@ -168,7 +215,7 @@ yard_tank add_tank(yard *place, const gr_model *model, gr_transform at, float sc
 }
 
 void run_yard(yard *place, float seconds) {
-    const float dt = 1.0f / 60.0f;
+    const float dt = place->dt;
     const yard_tank *tanks = place->tanks.items;
     for (long step = lroundf(seconds / dt); step > 0; step--) {
         for (uint32_t i = 0; i < place->tanks.count; i++) {

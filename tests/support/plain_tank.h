@@ -11,10 +11,20 @@ enum { PLAIN_SPROCKET = 0, PLAIN_FIRST_ROAD = 1, PLAIN_LAST_ROAD = 7, PLAIN_IDLE
 // Tracks of that length, with a front sprocket, and a box for a hull. Model space is rig space.
 gr_model *plain_tank(gr_arena *arena, float length);
 
+// Puts each road wheel on an arm that trails from a pivot ahead of it.
+void give_arms(gr_model *tank);
+
+// Adds two tyres that steer, ahead of the tracks, with the weight to match.
+void give_tyres(gr_arena *arena, gr_model *tank);
+
+// The same hull on four tracks of less than half the length.
+gr_model *four_track_tank(gr_arena *arena, float length);
+
 // A physics world with vehicles in it. All of it goes with the arena.
 typedef struct yard {
     gr_arena *arena;
     gr_physics *physics;
+    float dt; // a sixtieth of a second at first
     GR_ARRAY(struct yard_tank {
         gr_vehicle *vehicle;
         gr_body_id hull;
@@ -28,5 +38,4 @@ yard open_yard(gr_arena *arena);
 gr_body_id add_block(yard *place, gr_motion motion, gr_vec3 size, gr_transform at);
 yard_tank add_tank(yard *place, const gr_model *model, gr_transform at, float scale);
 
-// Steps at 60 Hz.
 void run_yard(yard *place, float seconds);

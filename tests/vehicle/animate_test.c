@@ -145,6 +145,7 @@ static void a_solid_track_s_top_does_not_sink_with_its_end_wheels(void **state) 
         track->kind = solid ? GR_TRACK_SOLID : GR_TRACK_BELT;
         track->wheels[PLAIN_IDLER].travels = track->wheels[PLAIN_SPROCKET].travels = true;
         track->wheels[PLAIN_IDLER].center.y = track->wheels[PLAIN_SPROCKET].center.y = 0.5f;
+        track->wheels[PLAIN_IDLER].travel_down = track->wheels[PLAIN_SPROCKET].travel_down = 0.3f;
         rig_bench bench = mount(*state, model);
         gr_vehicle_chain_points(bench.vehicle, 0, 1.0f, bench.points);
         float at_rest = top_run_height(&bench);

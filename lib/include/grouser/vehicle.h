@@ -47,6 +47,7 @@ GR_API gr_drive gr_vehicle_controls(const gr_vehicle *vehicle);
 GR_API void gr_vehicle_enable_chain(gr_vehicle *vehicle, bool enabled);
 
 // Stepping with grouser's physics. `hull` is a dynamic body whose origin is the model's.
+// If it is kinematic, as a networked vehicle is, its wheels and tracks just follow its motion and the ground.
 // Both do next to nothing while it sleeps. A throttle wakes it, and so does a change in what it stands on.
 
 GR_API gr_status gr_vehicle_push(gr_vehicle *vehicle, gr_physics *physics, gr_body_id hull, float dt,
@@ -69,7 +70,7 @@ typedef void gr_ground_function(void *user, gr_ground_ray *rays, uint32_t count)
 typedef struct gr_vehicle_motion {
     gr_transform hull;         // from model space to the world
     const float *track_speeds; // m/s, one a track; NULL takes them from how the hull has moved
-    gr_ground_function *cast;  // called once a track, and a few times more near an edge in the ground
+    gr_ground_function *cast;  // called once a track or tyre, and a few times more near an edge in the ground
     void *user;
 } gr_vehicle_motion;
 
@@ -82,6 +83,9 @@ GR_API gr_status gr_vehicle_animate(gr_vehicle *vehicle, const gr_vehicle_motion
 // Takes a wheel's geometry from its rest pose to its pose now, both in model space.
 GR_API gr_transform gr_vehicle_wheel_transform(const gr_vehicle *vehicle, uint32_t track, uint32_t wheel,
                                                float blend);
+
+// The same for any part of the model: a wheel, its arm or a tyre. For the other roles it is the identity.
+GR_API gr_transform gr_vehicle_part_transform(const gr_vehicle *vehicle, const gr_part *part, float blend);
 
 // The chain as a closed polygon in the side view: the rig's points, and more along its long edges.
 GR_API uint32_t gr_vehicle_chain_point_count(const gr_vehicle *vehicle, uint32_t track);
@@ -108,9 +112,12 @@ typedef struct gr_wheel_state {
     bool touching;
     float load;      // newtons
     gr_body_id body; // that it touches
+    float shift;     // behind its place at rest, for a wheel that swings on an arm
+    float steer;     // radians to the left, for a tyre
 } gr_wheel_state;
 
 GR_API gr_wheel_state gr_vehicle_wheel_state(const gr_vehicle *vehicle, uint32_t track, uint32_t wheel);
+GR_API gr_wheel_state gr_vehicle_tyre_state(const gr_vehicle *vehicle, uint32_t tyre);
 
 // Metres a second; positive drives forward.
 GR_API float gr_vehicle_track_speed(const gr_vehicle *vehicle, uint32_t track);
