@@ -49,7 +49,13 @@ The options that compile an _INPUT_ are in *grouser*(1).
 # CHECKS
 
 The default limit follows each name. L and H are a track's length and height. A
-check marked (w) is a warning when it fails.
+check marked (w) is a warning when it fails, and one marked (i) is a warning
+unless the fault is gross.
+
+*likeness*, *leftovers*, *wheel_fit*, *front* and *joint_sweep* look only at the source
+and the finished model, and take nothing on trust from the rigger or a rig file.
+They are measured as the model is compiled, and stored in its pack. A pack from
+before they existed skips them.
 
 ## Any input
 
@@ -65,6 +71,11 @@ check marked (w) is a warning when it fails.
 *degenerate_triangles*, *inside_out*, *missing_textures* (0 each) (w)
 	Triangles with no area, closed pieces that face inward, and images that were
 	not found.
+
+*joint_sweep* (0 places) (i)
+	Each joint, found or given, is turned through its range. It must not tear
+	from the surface round it, leave its seat because of a wrong pivot or axis,
+	leave a piece in the air that stood on it, or carry off one that did not.
 
 *collider_fit* (5% of its size)
 	How far the mesh sticks out of the collider.
@@ -88,8 +99,28 @@ check marked (w) is a warning when it fails.
 *wheels_inside* (10% of H)
 	How far a wheel sticks out. It is a warning while its centre is inside.
 
+*likeness* (1% of L x H) (i)
+	The rig beside its source, from the sides, the ends, above and below: the
+	largest patch that is lost, added or see-through. The tread's paint is
+	compared along each run too, at any phase, in colour and in every UV set, so
+	it needs no image. Paint that repeats must keep its pattern, direction and
+	scale; other paint, its colour and scale. For paint, the value is the share
+	of the loop that differs.
+
 *leftovers* (0) (w)
-	Pieces that stay frozen in a track's path.
+	What stays frozen though an eye expects it to move: a round piece or rim in a
+	track's lane, bolts on a wheel, teeth or links along the belt, a tyre, and
+	any other track, runner or floor that lies on the ground.
+
+*wheel_fit* (20% of its radius) (i)
+	How far what turns with a wheel or tyre is from being round, balanced and
+	square to its axle. A hexagon has 13%. A track that is a circle is a tyre,
+	and fails.
+
+*front* (0) (w)
+	The heading is a guess, because no gun, blade, arm, tyres or names show the
+	front; or they show that it drives backwards. *forward* in a rig file settles
+	it, unless a long gun or the tyres say otherwise.
 
 *symmetry* (5%) (w)
 	Left against right: size, wheels and links.

@@ -125,8 +125,9 @@ Model
   meshes       list:Mesh
   lods         list:Lod       nearest first; at least one
   rig          ?Rig
-  flaws        list:Flaw      that the compiler saw in the source
+  flaws        list:Flaw      that the compiler saw in the source or its rig
   limits       list:Number    of checks
+  inspected    ~bool          whether the flaws cover its rig and joints
 Node
   name         text
   parent       i32            an earlier node
@@ -181,6 +182,10 @@ Flaw
   check        text
   where        text
   value        f32
+  message      ~text          empty unless it is of a rig or a joint
+  position     ~f32[3]        in model space
+  radius       ~f32
+  grave        ~bool          past its limit, it fails and does not just warn
 Number
   name         text
   value        f32

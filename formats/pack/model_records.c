@@ -92,7 +92,14 @@ static const gr_field lod_rows[] = {
 static const gr_record lod_record = {RECORD_OF(gr_lod, lod_rows)};
 
 static const gr_field flaw_rows[] = {
-    {TEXT(gr_flaw, check)}, {TEXT(gr_flaw, where)}, {FINITE(gr_flaw, value)}};
+    {TEXT(gr_flaw, check)},
+    {TEXT(gr_flaw, where)},
+    {FINITE(gr_flaw, value)},
+    {TEXT(gr_flaw, message), .later = true},
+    {FINITE(gr_flaw, position), .later = true},
+    {AMOUNT(gr_flaw, radius), .later = true},
+    {FLAG(gr_flaw, grave), .later = true},
+};
 static const gr_record flaw_record = {RECORD_OF(gr_flaw, flaw_rows)};
 
 static const gr_field named_number_rows[] = {{TEXT(gr_named_number, name)}, {FINITE(gr_named_number, value)}};
@@ -145,6 +152,7 @@ static const gr_field model_rows[] = {
     {OPTIONAL(gr_model, rig, gr_rig_record)},
     {LIST(gr_model, flaws, flaw_count, flaw_record)},
     {LIST(gr_model, limits, limit_count, gr_named_number_record)},
+    {FLAG(gr_model, inspected), .later = true},
 };
 const gr_record gr_model_record = {RECORD_OF(gr_model, model_rows), .finish = finish_model};
 

@@ -1,7 +1,16 @@
-// Measurements of a closed polygon in the plane.
+// Measurements of a triangle, and of a closed polygon in the plane.
 #pragma once
 
 #include <grouser/math.h>
+
+static inline gr_vec3 gr_triangle_middle(const gr_vec3 corners[3]) {
+    return gr_scale(gr_add(gr_add(corners[0], corners[1]), corners[2]), 1.0f / 3.0f);
+}
+
+// Along the normal, and as long as the triangle's area.
+static inline gr_vec3 gr_triangle_area(const gr_vec3 corners[3]) {
+    return gr_scale(gr_cross(gr_sub(corners[1], corners[0]), gr_sub(corners[2], corners[0])), 0.5f);
+}
 
 static inline float gr_distance_to_segment(gr_vec2 point, gr_vec2 a, gr_vec2 b) {
     gr_vec2 edge = gr_sub2(b, a);

@@ -36,6 +36,9 @@ typedef gr_status gr_world_preparer(gr_world *world, gr_error *error);
 gr_status gr_check_scene(gr_verdict *verdict, const gr_assets *assets, const gr_scene *scene,
                          gr_world_preparer *prepare, gr_error *error);
 
+// Whether one of a model's flaws is something that its inspection found, and is past its check's limit.
+bool gr_is_fault(const gr_model *model, const gr_flaw *flaw);
+
 // The worst outcome; GR_SKIPPED if there is none.
 gr_outcome gr_verdict_outcome(const gr_verdict *verdict);
 

@@ -65,31 +65,73 @@ void gr_skip_checks(const gr_judge *judge, gr_check_id first, gr_check_id end, c
     }
 }
 
-const char *gr_name_point(const gr_judge *judge, gr_vec3 point) {
-    return gr_arena_format(judge->scratch, "[%.3f, %.3f, %.3f]", (double)point.x, (double)point.y,
-                           (double)point.z);
+void gr_judge_inspected(const gr_judge *judge, gr_check_id check) {
+    const gr_model *model = judge->model;
+    if (!model->inspected) {
+        gr_skip_checks(judge, check, check + 1, "its pack is older than this check; build it again");
+        return;
+    }
+    const gr_flaw *worst = &(gr_flaw){.message = ""};
+    float total = 0.0f;
+    uint32_t places = 0;
+    for (uint32_t i = 0; i < model->flaw_count; i++) {
+        const gr_flaw *flaw = &model->flaws[i];
+        if (flaw->message && strcmp(flaw->check, gr_check_kinds[check].name) == 0) {
+            bool worse = flaw->grave != worst->grave ? flaw->grave : flaw->value > worst->value;
+            worst = worse ? flaw : worst;
+            total += flaw->value;
+            places += gr_is_fault(model, flaw);
+        }
+    }
+    gr_finding finding = gr_found(*gr_check_kinds[check].unit ? worst->value : total);
+    finding.excused = !worst->grave;
+    const char *others =
+        places > 1 ? gr_arena_format(judge->scratch, " (the worst of %u places)", places) : "";
+    gr_judge_finding(judge, check, finding, "%s%s", worst->message, others);
 }
 
-static const char *name_track(const gr_judge *judge, int32_t track) {
-    uint32_t count = judge->model->rig->track_count;
-    if (track == GR_NONE || count == 1) {
+bool gr_is_fault(const gr_model *model, const gr_flaw *flaw) {
+    gr_check_id check = 0;
+    while (check < GR_FIRST_SCENE_CHECK && strcmp(flaw->check, gr_check_kinds[check].name) != 0) {
+        check++;
+    }
+    if (!flaw->message || !*flaw->message || check == GR_FIRST_SCENE_CHECK) {
+        return false;
+    }
+    float value = flaw->value;
+    for (const gr_flaw *other = model->flaws; other < model->flaws + model->flaw_count; other++) {
+        bool adds = !*gr_check_kinds[check].unit && other != flaw && strcmp(other->check, flaw->check) == 0;
+        value += adds ? other->value : 0.0f;
+    }
+    return value > gr_limit(&(gr_judge){.model = model}, check);
+}
+
+const char *gr_name_point(gr_arena *arena, gr_vec3 point) {
+    return gr_arena_format(arena, "[%.3f, %.3f, %.3f]", (double)point.x, (double)point.y, (double)point.z);
+}
+
+const char *gr_name_track(gr_arena *arena, const gr_rig *rig, int32_t track) {
+    if (track == GR_NONE || rig->track_count == 1) {
         return "the track";
     }
-    if (count == 2) {
+    if (rig->track_count == 2) {
         return track == 0 ? "the left track" : "the right track";
     }
-    return gr_arena_format(judge->scratch, "track %d from the left", track + 1);
+    return gr_arena_format(arena, "track %d from the left", track + 1);
+}
+
+const char *gr_name_wheel(gr_arena *arena, const gr_rig *rig, int32_t track, int32_t wheel) {
+    static const char *const roles[] = {"road wheel", "return roller", "sprocket", "idler"};
+    const gr_wheel *named = &rig->tracks[track].wheels[wheel];
+    return gr_arena_format(arena, "%s's %s at [%.3f, %.3f]", gr_name_track(arena, rig, track),
+                           roles[named->role], (double)named->center.z, (double)named->center.y);
 }
 
 const char *gr_name_gear(const gr_judge *judge, gr_finding finding) {
-    static const char *const roles[] = {"road wheel", "return roller", "sprocket", "idler"};
-    const char *track = name_track(judge, finding.track);
-    if (finding.track == GR_NONE || finding.wheel == GR_NONE) {
-        return track;
-    }
-    const gr_wheel *wheel = &judge->model->rig->tracks[finding.track].wheels[finding.wheel];
-    return gr_arena_format(judge->scratch, "%s's %s at [%.3f, %.3f]", track, roles[wheel->role],
-                           (double)wheel->center.z, (double)wheel->center.y);
+    const gr_rig *rig = judge->model->rig;
+    return finding.track == GR_NONE || finding.wheel == GR_NONE
+               ? gr_name_track(judge->scratch, rig, finding.track)
+               : gr_name_wheel(judge->scratch, rig, finding.track, finding.wheel);
 }
 
 static void destroy_physics(void *physics) { gr_physics_destroy(physics); }

@@ -53,16 +53,24 @@ void gr_judge_finding(const gr_judge *judge, gr_check_id check, gr_finding findi
 // Skips the checks from `first` up to `end`.
 void gr_skip_checks(const gr_judge *judge, gr_check_id first, gr_check_id end, const char *reason);
 
-// "the left track", or with a wheel, "the left track's idler at [2.7, 0.8]": its place in a rig file.
+// Judges what the compiler's inspection stored for a check: a count adds up, and a measure takes the worst.
+void gr_judge_inspected(const gr_judge *judge, gr_check_id check);
+
+// "the left track", and "the left track's idler at [2.7, 0.8]": its place in a rig file.
+const char *gr_name_track(gr_arena *arena, const gr_rig *rig, int32_t track);
+const char *gr_name_wheel(gr_arena *arena, const gr_rig *rig, int32_t track, int32_t wheel);
+
+// One of those, for a finding.
 const char *gr_name_gear(const gr_judge *judge, gr_finding finding);
 
 // "[x, y, z]"
-const char *gr_name_point(const gr_judge *judge, gr_vec3 point);
+const char *gr_name_point(gr_arena *arena, gr_vec3 point);
 
 // A physics world that goes with the arena.
 gr_status gr_create_check_physics(gr_arena *arena, bool sleep, gr_physics **physics, gr_error *error);
 
 // The groups of checks.
 gr_status gr_check_geometry(const gr_judge *judge, gr_error *error);
+void gr_check_joints(const gr_judge *judge);
 void gr_check_rig_at_rest(const gr_judge *judge);
 gr_status gr_check_rig_in_motion(const gr_judge *judge, gr_error *error);

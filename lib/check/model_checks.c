@@ -109,7 +109,7 @@ static void check_collider(const gr_judge *judge) {
     finding.excused = raised && worst > model->rig->tracks[0].size.x;
     gr_judge_finding(judge, GR_CHECK_COLLIDER_FIT, finding,
                      "\"%s\" sticks %.3g m out of the collider at %s; %s", node, (double)worst,
-                     gr_name_point(judge, where),
+                     gr_name_point(judge->scratch, where),
                      finding.excused ? "delete it if it is a stray object"
                                      : "enlarge the authored collider, or set collider: hull or parts");
 }
@@ -159,6 +159,14 @@ static gr_status check_drop(const gr_judge *judge, gr_error *error) {
     return GR_OK;
 }
 
+void gr_check_joints(const gr_judge *judge) {
+    if (judge->model->joint_count > 0) {
+        gr_judge_inspected(judge, GR_CHECK_JOINT_SWEEP);
+    } else if (judge->model->rig) {
+        gr_skip_checks(judge, GR_CHECK_JOINT_SWEEP, GR_CHECK_JOINT_SWEEP + 1, "it has no joints");
+    }
+}
+
 gr_status gr_check_geometry(const gr_judge *judge, gr_error *error) {
     const gr_model *model = judge->model;
     check_size(judge);
@@ -167,6 +175,7 @@ gr_status gr_check_geometry(const gr_judge *judge, gr_error *error) {
     check_flaw(judge, GR_CHECK_INSIDE_OUT, "faces point inward in", "flip their normals");
     check_flaw(judge, GR_CHECK_MISSING_TEXTURES, "cannot find",
                "put the file beside the model, or name its folder under textures: search");
+    gr_check_joints(judge);
     if (model->collider.shape.type == GR_SHAPE_NONE || gr_shape_is_surface(&model->collider.shape)) {
         gr_skip_checks(judge, GR_CHECK_COLLIDER_FIT, GR_FIRST_REST_CHECK,
                        model->collider.shape.type == GR_SHAPE_NONE

@@ -115,6 +115,22 @@ static void judge_source_distance(const gr_judge *judge, const rest_findings *fo
     gr_judge_finding(judge, GR_CHECK_SOURCE_DISTANCE, worst, "%s %s", gr_name_gear(judge, worst), problem);
 }
 
+// A pack that was not inspected has only its tracks' own counts.
+static void judge_leftovers(const gr_judge *judge, gr_finding counted) {
+    if (judge->model->inspected) {
+        gr_judge_inspected(judge, GR_CHECK_LEFTOVERS);
+        return;
+    }
+    const gr_rig *rig = judge->model->rig;
+    gr_vec3 place =
+        gr_transform_point(rig->frame, rig->tracks[GR_MAX(counted.track, 0)].quality.leftover_position);
+    counted.excused = true;
+    gr_judge_finding(
+        judge, GR_CHECK_LEFTOVERS, counted,
+        "a piece at %s stays frozen in the path of %s; delete it, or add it to the track in a rig file",
+        gr_name_point(judge->scratch, place), gr_name_gear(judge, counted));
+}
+
 static float difference(float a, float b) { return 100.0f * fabsf(a - b) / gr_max(gr_max(a, b), FLT_MIN); }
 
 // The outermost tracks are a pair, then the next two, and so on.
@@ -173,12 +189,10 @@ void gr_check_rig_at_rest(const gr_judge *judge) {
                      gr_name_gear(judge, found.protrusion),
                      found.protrusion.excused ? "pokes through the belt; make it smaller or move it inward"
                                               : "is outside the loop; remove it in a rig file");
-    found.leftovers.excused = true;
-    gr_vec3 leftover = rig->tracks[GR_MAX(found.leftovers.track, 0)].quality.leftover_position;
-    gr_judge_finding(
-        judge, GR_CHECK_LEFTOVERS, found.leftovers,
-        "a piece at %s stays frozen in the path of %s; delete it, or add it to the track in a rig file",
-        gr_name_point(judge, gr_transform_point(rig->frame, leftover)), gr_name_gear(judge, found.leftovers));
+    gr_judge_inspected(judge, GR_CHECK_LIKENESS);
+    judge_leftovers(judge, found.leftovers);
+    gr_judge_inspected(judge, GR_CHECK_WHEEL_FIT);
+    gr_judge_inspected(judge, GR_CHECK_FRONT);
     if (rig->track_count > 1) {
         check_symmetry(judge);
     }

@@ -1,31 +1,50 @@
 // Runs a model's stages. Each is a file in this folder and a row of the table.
 #include "compile/stages.h"
 
+enum {
+    INDEPENDENT = 1, // the next stage can run even if this one fails, so one run reports the mistakes of both
+    PACK_ONLY = 2,   // a look at the rig does not need it
+};
+
 typedef struct stage {
     const char *name;
     gr_stage_function *run;
-    bool
-        independent; // the next stage can run even if this one fails, so one run reports the mistakes of both
+    unsigned traits;
 } stage;
 
 static const stage stages[] = {
-    {"import", gr_import_source, false},    {"proxies", gr_separate_proxies, false},
-    {"rig", gr_rig_vehicle, false},         {"flaws", gr_find_flaws, false},
-    {"levels", gr_add_levels, true},        {"nodes", gr_edit_nodes, true},
-    {"joints", gr_add_joints, true},        {"materials", gr_finish_materials, false},
-    {"snap", gr_snap_meshes, false},        {"bounds", gr_add_bounds, false},
-    {"colliders", gr_add_colliders, false},
+    {"import", gr_import_source, 0},
+    {"proxies", gr_separate_proxies, 0},
+    {"rig", gr_rig_vehicle, 0},
+    {"flaws", gr_find_flaws, PACK_ONLY},
+    {"levels", gr_add_levels, INDEPENDENT | PACK_ONLY},
+    {"nodes", gr_edit_nodes, INDEPENDENT},
+    {"joints", gr_add_joints, INDEPENDENT},
+    {"inspect", gr_inspect_model, INDEPENDENT},
+    {"materials", gr_finish_materials, PACK_ONLY},
+    {"snap", gr_snap_meshes, PACK_ONLY},
+    {"bounds", gr_add_bounds, PACK_ONLY},
+    {"colliders", gr_add_colliders, PACK_ONLY},
 };
 
-// From the first stage through `last`, or through all if that is NULL.
-static bool run_stages(gr_compilation *job, gr_stage_function *last) {
+// Runs all the stages but those with a trait.
+static bool run_stages(gr_compilation *job, unsigned skipped, gr_model *model) {
     bool ok = true;
     for (const stage *s = stages; s < stages + GR_COUNT(stages); s++) {
+        if (s->traits & skipped) {
+            continue;
+        }
         ok = s->run(job) && ok;
-        if (s->run == last || (!ok && !s->independent)) {
+        if (!ok && !(s->traits & INDEPENDENT)) {
             break;
         }
     }
+    *model = job->draft.model;
+    model->name = job->settings->name;
+    model->flaws = job->flaws.items;
+    model->flaw_count = job->flaws.count;
+    model->limits = job->settings->limits.items;
+    model->limit_count = job->settings->limits.count;
     return ok;
 }
 
@@ -36,16 +55,7 @@ bool gr_compile_model(gr_arena *arena, gr_files *files, const gr_decoders *decod
                           .decoders = decoders,
                           .diagnostics = diagnostics,
                           .settings = settings};
-    if (!run_stages(&job, NULL)) {
-        return false;
-    }
-    *model = job.draft.model;
-    model->name = settings->name;
-    model->flaws = job.flaws.items;
-    model->flaw_count = job.flaws.count;
-    model->limits = settings->limits.items;
-    model->limit_count = settings->limits.count;
-    return true;
+    return run_stages(&job, 0, model);
 }
 
 bool gr_prepare_vehicle(gr_arena *arena, gr_files *files, const gr_decoders *decoders,
@@ -56,8 +66,7 @@ bool gr_prepare_vehicle(gr_arena *arena, gr_files *files, const gr_decoders *dec
                           .decoders = decoders,
                           .diagnostics = diagnostics,
                           .settings = settings};
-    bool ok = run_stages(&job, gr_rig_vehicle);
-    *model = job.draft.model;
+    bool ok = run_stages(&job, PACK_ONLY, model);
     *findings = job.findings;
     return ok;
 }

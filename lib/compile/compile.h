@@ -8,8 +8,8 @@
 bool gr_compile_model(gr_arena *arena, gr_files *files, const gr_decoders *decoders,
                       const gr_model_settings *settings, gr_model *model, gr_diagnostics *diagnostics);
 
-// Just the first stages, for settings that have `vehicle`: imports the source, applies `up` and `scale`, sets
-// aside the meshes of distant levels and colliders, and rigs it. The model has one level.
+// Just the stages that make and inspect the rig and the joints, for settings that have `vehicle`. The model
+// has one level, and no textures, bounds or colliders.
 bool gr_prepare_vehicle(gr_arena *arena, gr_files *files, const gr_decoders *decoders,
                         const gr_model_settings *settings, gr_model *model, gr_rig_findings *findings,
                         gr_diagnostics *diagnostics);

@@ -44,7 +44,7 @@ static void override_values(const gr_material_override *given, gr_material *mate
     }
 }
 
-static const gr_material_override *find_override(const gr_model_settings *settings, const char *name) {
+const gr_material_override *gr_find_override(const gr_model_settings *settings, const char *name) {
     for (uint32_t i = 0; i < settings->materials.count; i++) {
         if (!strcmp(settings->materials.items[i].name, name)) {
             return &settings->materials.items[i];
@@ -139,7 +139,7 @@ bool gr_finish_materials(gr_compilation *job) {
     // Values go on twice: first because the alpha mode decides how a texture is stored, and again because a
     // texture may reset the factor that it replaces.
     for (uint32_t m = 0; m < model->material_count; m++) {
-        const gr_material_override *given = find_override(job->settings, model->materials[m].name);
+        const gr_material_override *given = gr_find_override(job->settings, model->materials[m].name);
         if (given) {
             override_textures(job, given, &model->materials[m]);
             override_values(given, &model->materials[m]);
@@ -147,7 +147,7 @@ bool gr_finish_materials(gr_compilation *job) {
     }
     ok = gr_make_textures(job) && ok;
     for (uint32_t m = 0; m < model->material_count; m++) {
-        const gr_material_override *given = find_override(job->settings, model->materials[m].name);
+        const gr_material_override *given = gr_find_override(job->settings, model->materials[m].name);
         if (given) {
             override_values(given, &model->materials[m]);
         }

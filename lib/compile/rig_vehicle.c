@@ -64,16 +64,16 @@ static bool rig_draft(gr_compilation *job, gr_rig_findings *findings) {
         return false;
     }
     gr_adopt_recipes(job, &link);
-    gr_arena *pictures = gr_arena_scratch(job->arena);
+    gr_keep_source(job);
+    job->paint = gr_paint_of_draft(job);
     gr_rig_request request = {.hints = settings->vehicle,
                               .link = settings->vehicle->link_source ? &link.model : NULL,
-                              .paint = gr_paint_of_draft(pictures, job),
+                              .paint = job->paint,
                               .location = settings->location,
                               .up_is_given = settings->up != GR_AXIS_UNSET,
                               .align = settings->align,
                               .may_be_prop = settings->may_be_prop};
     gr_rig_outcome outcome = gr_rig_model(job->arena, model, &request, findings, job->diagnostics);
-    gr_arena_destroy(pictures);
     if (outcome == GR_RIGGED) {
         job->correction = findings->correction;
         for (uint32_t i = 0; i < job->proxies.count; i++) {

@@ -4,6 +4,7 @@
 #include <grouser/model.h>
 
 #include "base/arena.h"
+#include "check/inspect/inspect.h"
 #include "compile/compile.h"
 #include "compile/draft.h"
 #include "geometry/mesh/joined_surface.h"
@@ -37,6 +38,8 @@ typedef struct gr_compilation {
     GR_ARRAY(gr_proxy) proxies;
     int32_t *families;       // for each node, the owner of the levels that replace it, or GR_NONE
     uint32_t family_count;   // of nodes that `families` covers
+    gr_model source;         // a vehicle before it was rigged, less what its rig file leaves out
+    gr_paint_source paint;   // of a vehicle
     gr_transform correction; // how the rigger moved the model
     gr_rig_findings findings;
     GR_ARRAY(gr_flaw) flaws;
@@ -54,7 +57,8 @@ bool gr_import_like_source(gr_compilation *job, const char *path, gr_draft *draf
 typedef bool gr_stage_function(gr_compilation *job);
 
 gr_stage_function gr_import_source, gr_separate_proxies, gr_rig_vehicle, gr_find_flaws, gr_add_levels,
-    gr_edit_nodes, gr_add_joints, gr_finish_materials, gr_snap_meshes, gr_add_bounds, gr_add_colliders;
+    gr_edit_nodes, gr_add_joints, gr_inspect_model, gr_finish_materials, gr_snap_meshes, gr_add_bounds,
+    gr_add_colliders;
 
 // Copies another draft's recipes into the job's, and makes that draft's materials refer to them there.
 void gr_adopt_recipes(gr_compilation *job, const gr_draft *other);
@@ -81,11 +85,25 @@ typedef struct gr_image_file {
 gr_status gr_fetch_image(gr_compilation *job, gr_arena *arena, const gr_image_source *image,
                          gr_image_file *file, gr_diagnostics *diagnostics);
 
+// inspect.c
+
+// Fills in the job's source from its draft.
+void gr_keep_source(gr_compilation *job);
+
+// Judges a rig of the job's source. `correction` is how the rigger moved the model.
+gr_inspection gr_inspect_candidate(gr_arena *arena, const gr_compilation *job, const gr_model *rigged,
+                                   gr_transform correction);
+
+// materials.c
+
+// What the model file says of a material, or NULL.
+const gr_material_override *gr_find_override(const gr_model_settings *settings, const char *name);
+
 // paint.c
 
-// Each image is read when first asked for, into `arena`. One that cannot be read has no pixels; making the
-// textures reports it later.
-gr_paint_source gr_paint_of_draft(gr_arena *arena, gr_compilation *job);
+// The draft's materials, as the model file changes them. Each image is read when first asked for. One that
+// cannot be read has no pixels; making the textures reports it later.
+gr_paint_source gr_paint_of_draft(gr_compilation *job);
 
 // textures.c
 

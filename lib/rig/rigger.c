@@ -2,7 +2,6 @@
 
 #include "asset/rules.h"
 #include "rig/assemble/share_out.h"
-#include "rig/confidence.h"
 #include "rig/find/gear.h"
 #include "rig/find/refusal.h"
 #include "rig/reorient.h"
@@ -77,12 +76,6 @@ static bool cut_track(job *j, const gr_shares *shares, const gr_wheel_edit *edit
     gr_cut_track *cut = &j->findings->cuts[edit->index];
     if (!gr_cut(j->arena, &input, cut, j->diagnostics)) {
         return false;
-    }
-    gr_piece_list leftovers = laid->loop->leftovers;
-    cut->track.quality.leftovers = leftovers.count;
-    if (leftovers.count > 0) {
-        gr_vec3 place = gr_aabb_center(j->layout.view->boxes[leftovers.items[0]]);
-        cut->track.quality.leftover_position = gr_in_rig(&j->layout, place);
     }
     return gr_edit_cut_wheels(edit, laid, cut);
 }
@@ -161,7 +154,14 @@ static bool build_rig(job *j) {
         return false;
     }
     const char *floor = gr_selector_of_floor(j->scratch, j->model, &j->soup, &j->gear);
-    rig->confidence = gr_weigh_doubts(j->arena, &j->gear, &j->layout, rig, hints, floor, j->findings);
+    if (floor) {
+        gr_push(
+            j->arena, &j->findings->doubts,
+            gr_arena_format(j->arena,
+                            "it stands on a floor, which would drive along with it; leave that out in a rig "
+                            "file: 'vehicle: {omit: %s}'",
+                            floor));
+    }
     gr_make_parts(j->arena, &shares, j->findings->cuts, gr_rig_travel_up(rig), j->model);
     reorient(j, rig);
     j->model->rig = rig;

@@ -21,7 +21,7 @@ class Models(Case):
     def test_says_what_it_took_each_bare_model_for(self):
         self.write("crate.obj", box_obj())
         lines = self.grouser("check", SAMPLE, "crate.obj").stdout.splitlines()
-        self.assertRegex(lines[0], r"PASS .*\(vehicle\): 30 passed, 0 warned")
+        self.assertRegex(lines[0], r"PASS .*\(vehicle\): \d+ passed, 0 warned")
         self.assertIn("build needs --vehicle or a rig file", lines[1])
         self.assertRegex(lines[2], r"PASS  crate.obj \(prop\)")
         self.assertIn("taken for a prop", lines[3])

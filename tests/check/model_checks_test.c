@@ -162,10 +162,12 @@ static void a_sound_vehicle_passes_at_any_size(void **state) {
     static const float lengths[] = {0.3f, 0.6f, 6.0f, 17.0f};
     int surprises = 0;
     for (size_t i = 0; i < GR_COUNT(lengths); i++) {
-        gr_verdict verdict = check(*state, plain_tank(*state, lengths[i]));
+        gr_model *model = plain_tank(*state, lengths[i]);
+        model->inspected = true;
+        gr_verdict verdict = check(*state, model);
         for (gr_check_id id = 0; id < GR_FIRST_SCENE_CHECK; id++) {
-            surprises +=
-                id != GR_CHECK_COMES_TO_REST && !is_as_expected(result_of(&verdict, id), GR_PASS, "");
+            surprises += id != GR_CHECK_COMES_TO_REST && id != GR_CHECK_JOINT_SWEEP &&
+                         !is_as_expected(result_of(&verdict, id), GR_PASS, "");
         }
     }
     assert_int_equal(surprises, 0);

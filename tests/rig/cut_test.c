@@ -224,7 +224,6 @@ static void uneven_spacing_is_kept(void **state) {
         assert_near((lower - upper) / (lower + upper), plan.stretch, 0.01);
         assert_between(track->quality.slip, 0.0, 0.003f * track->size.x);
         assert_between(track->quality.seam, 0.0, 1e-4f * plan.length);
-        assert_near(rigged.model.rig->confidence, 1.0, 0.0);
         track_match match = match_tracks(*state, &made.model, &rigged, 0.004f);
         assert_between(gr_min(match.source, match.rebuilt), 0.99, 1.0);
     }
@@ -272,7 +271,7 @@ enum { PICTURE_ROWS = 1024, PAINTED_LINKS = 40 };
 
 static gr_paint read_picture(void *pixels, uint32_t material) {
     (void)material;
-    return (gr_paint){pixels, 1, PICTURE_ROWS};
+    return (gr_paint){pixels, 1, PICTURE_ROWS, 0, gr_splat(1.0f)};
 }
 
 // V runs once round the loop from the idler. The ground run lies in shadow, and dark lines part the links.

@@ -65,7 +65,7 @@ class RigFile(Case):
         self.write("crate.obj", box_obj())
         table = self.grouser("rig", "tank.obj", "crate.obj", f"{name}.obj",
                              "-o", "out", "--preview", "out", status=1).stdout
-        self.assertRegex(table, r"100% +2 +belt +5 x 1 x 0.5 +5 .* tank.obj\nrefused +crate.obj\n100%")
+        self.assertRegex(table, r" 65% +2 +belt +5 x 1 x 0.5 +5 .* tank.obj\nrefused +crate.obj\n 65%")
         ElementTree.parse(self.folder / f"out/{name}.svg")
         self.grouser("rig", f"out/{name}.yaml")
         self.grouser("rig", "tank.obj", "crate.obj", "-o", "one.yaml", status=2)

@@ -339,8 +339,8 @@ class Shapes(Case):
     def test_a_floor_is_a_doubt_that_says_how_to_omit_it(self):
         model = tank().node("Ground").box(-4, -0.8, -5, 4, 0, 5)
         doubts = self.json("rig", self.write("tank.obj", str(model)))["inputs"][0]["vehicle"]["doubts"]
-        self.assertEqual(len(doubts), 1)
-        self.assertEqual(self.rig_as_offered(doubts[0])["doubts"], [])
+        self.assertIn("would be dragged along", doubts[1])
+        self.assertNotIn("floor", str(self.rig_as_offered(doubts[0])["doubts"]))
         self.assertNear(self.json("info", "rig.yaml")["models"][0]["aabb"]["min"], [-1.5, 0, -2.5], 0.02)
 
     def test_a_track_on_one_side_only_is_refused(self):

@@ -165,7 +165,13 @@ static gr_material materials[] = {{.name = "steel",
                                    .double_sided = false,
                                    .textures = {-1, -1, -1, -1, -1},
                                    .uv_sets = {0}}};
-static gr_flaw flaws[] = {{.check = "inside_out", .where = "hull", .value = 2}};
+static gr_flaw flaws[] = {{.check = "inside_out",
+                           .where = "hull",
+                           .value = 2,
+                           .message = "flip it",
+                           .position = {1, 2, 3},
+                           .radius = 4,
+                           .grave = true}};
 static gr_named_number numbers[] = {{"turret", 0.5f}};
 
 static const gr_compound_child children[] = {
@@ -211,7 +217,8 @@ gr_model *sample_model(gr_arena *arena) {
                                    .flaws = flaws,
                                    .limits = numbers,
                                    .flaw_count = 1,
-                                   .limit_count = 1};
+                                   .limit_count = 1,
+                                   .inspected = true};
     gr_model *model = gr_copy(arena, gr_model, &fixed, 1);
     model->textures = COPY(arena, textures);
     model->meshes = gr_new(arena, gr_mesh, model->mesh_count);

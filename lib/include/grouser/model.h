@@ -121,11 +121,18 @@ typedef struct gr_named_number {
     float value;
 } gr_named_number;
 
-// A flaw that the compiler saw in the source, kept so that a pack can be checked without it.
+// A flaw that the compiler saw in the source or its rig, kept so that a pack can be checked without the
+// source.
 typedef struct gr_flaw {
     const char *check; // the name of the check that reports it
     const char *where; // a node, material or file
     float value;
+
+    // Only for what was found by inspecting a rig or a joint.
+    const char *message; // else NULL or empty
+    gr_vec3 position;    // in model space
+    float radius;
+    bool grave; // past its limit, it fails and does not just warn
 } gr_flaw;
 
 typedef struct gr_model {
@@ -154,6 +161,7 @@ typedef struct gr_model {
     gr_flaw *flaws;
     gr_named_number *limits; // of checks, where the model file sets them
     uint32_t flaw_count, limit_count;
+    bool inspected; // its rig and joints were, so `flaws` has whatever is wrong with them
 } gr_model;
 
 GR_END_DECLS

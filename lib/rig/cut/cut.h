@@ -4,6 +4,7 @@
 
 #include <grouser/model.h>
 
+#include "geometry/track/tread.h"
 #include "rig/hints.h"
 
 enum { GR_MIN_LINKS = 3, GR_MAX_LINKS = 2048, GR_MAX_SEGMENTS = 64 };
@@ -27,18 +28,6 @@ typedef struct gr_cut_geometry {
     uint32_t surface_count, triangle_count;
 } gr_cut_geometry;
 
-// A material's base colour, top row first; no pixels if it has no such texture in the first UV set.
-typedef struct gr_paint {
-    const gr_rgba *pixels;
-    uint32_t width, height;
-} gr_paint;
-
-// `read` is called often, but only for a track that was unwrapped into an atlas. It may be NULL.
-typedef struct gr_paint_source {
-    gr_paint (*read)(void *user, uint32_t material);
-    void *user;
-} gr_paint_source;
-
 typedef struct gr_cut_input {
     const char *name;     // for messages: "the left track"
     gr_location location; // for messages
@@ -57,11 +46,6 @@ typedef struct gr_cut_input {
     // and is scaled to the track's width. Its materials are the vehicle's.
     gr_cut_geometry link;
 } gr_cut_input;
-
-typedef struct gr_outline {
-    gr_vec2 *points;
-    uint32_t count;
-} gr_outline;
 
 typedef struct gr_cut_track {
     gr_track track;         // all but quality.leftovers and quality.leftover_position

@@ -2,8 +2,6 @@
 // onto the outline of its start, and its UVs onto the same spot of the texture.
 #include "rig/cut/stages.h"
 
-#include "base/polygon.h"
-
 // Shares of the track's length: the farthest that a corner is moved, and a distance that is only rounding.
 static const float SNAP_REACH = 0.004f;
 static const float SAME_SPOT = 1e-5f;

@@ -1,8 +1,8 @@
 // The stages of gr_cut, in the order that they run. Each has a file of its own.
 #pragma once
 
-#include "rig/cut/loop.h"
-#include "rig/triangle.h"
+#include "base/polygon.h"
+#include "rig/cut/cut.h"
 
 // What every stage knows of the track.
 typedef struct gr_cutting {

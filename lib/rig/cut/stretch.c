@@ -2,8 +2,6 @@
 // the belt is plainest.
 #include "rig/cut/stages.h"
 
-#include "base/polygon.h"
-
 enum { UNMARKED_CANDIDATES = 97, BEND_PROBES = 8, NEIGHBOURS = 6, OFFSETS = 24 };
 
 // What each fault of a stretch costs, against a bend as deep as the stretch is long.

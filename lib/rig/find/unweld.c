@@ -8,8 +8,8 @@
 // way.
 #include "rig/find/gear.h"
 
+#include "base/polygon.h"
 #include "base/sets.h"
-#include "rig/triangle.h"
 
 static const float RIM_TILT = 0.5f; // the sine of the most that a face of a rim leans sideways
 // Of the loop's height:

@@ -1,4 +1,4 @@
-#include "rig/cut/loop.h"
+#include "geometry/track/contour.h"
 
 #include <stdlib.h>
 
@@ -75,6 +75,13 @@ float gr_loop_locate(const gr_contour *loop, gr_vec2 point) {
     float past = ahead_of(loop, i, point);
     float between = past - ahead_of(loop, i + 1, point);
     return (float)gr_station(i) + (between > 0.0f ? gr_clamp(past / between, 0.0f, 0.999f) : 0.0f);
+}
+
+gr_loop_offset gr_offset_from_loop(const gr_contour *loop, gr_vec2 point) {
+    float place = gr_loop_locate(loop, point);
+    gr_vec2 along = loop->along[(uint32_t)place];
+    gr_vec2 offset = gr_sub2(point, gr_loop_point(loop, place));
+    return (gr_loop_offset){along, copysignf(gr_length2(offset), gr_cross2(along, offset))};
 }
 
 void gr_blur_stations(float *values, float width) {

@@ -3,9 +3,13 @@
 #pragma once
 
 #include "asset/chain.h"
-#include "rig/cut/cut.h"
 
 enum { GR_STATIONS = 2048 };
+
+typedef struct gr_outline {
+    gr_vec2 *points;
+    uint32_t count;
+} gr_outline;
 
 typedef struct gr_contour {
     gr_vec2 points[GR_STATIONS];
@@ -27,6 +31,14 @@ gr_vec2 gr_loop_direction(const gr_contour *loop, float place, float reach);
 
 // The place whose normal passes through a point near the loop, from 0 up to GR_STATIONS.
 float gr_loop_locate(const gr_contour *loop, gr_vec2 point);
+
+// Where a point near the loop lies from it.
+typedef struct gr_loop_offset {
+    gr_vec2 along; // the loop's direction there
+    float depth;   // into the loop
+} gr_loop_offset;
+
+gr_loop_offset gr_offset_from_loop(const gr_contour *loop, gr_vec2 point);
 
 // Replaces each station's value with the mean over a window about it, `width` stations wide.
 void gr_blur_stations(float *values, float width);

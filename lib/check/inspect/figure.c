@@ -1,0 +1,50 @@
+#include "check/inspect/sight.h"
+
+#include "geometry/bounds/bounds.h"
+
+gr_figure gr_make_figure(gr_arena *arena, const gr_model *model, gr_transform placement) {
+    const gr_lod *level = &model->lods[0];
+    gr_figure figure = {.model = model,
+                        .surface = {.arena = arena},
+                        .first_triangles = gr_new(arena, uint32_t, level->part_count + 1),
+                        .first_points = gr_new(arena, uint32_t, level->part_count + 1)};
+    for (uint32_t i = 0; i < level->part_count; i++) {
+        const gr_part *part = &level->parts[i];
+        const gr_mesh *mesh = &model->meshes[part->mesh];
+        gr_mesh bare = {.positions = mesh->positions,
+                        .indices = mesh->indices,
+                        .vertex_count = mesh->vertex_count,
+                        .triangle_count = mesh->triangle_count};
+        if (part->role == GR_PART_LINK) {
+            bare = gr_lay_links(arena, model->rig->frame, &model->rig->tracks[part->track], &bare);
+        }
+        gr_add_to_surface(&figure.surface, &bare, gr_transform_mul(placement, part->transform), i);
+        figure.first_triangles[i + 1] = figure.triangle_count = figure.surface.nodes.count;
+        figure.first_points[i + 1] = figure.surface.positions.count;
+    }
+    figure.bounds = gr_bounding_aabb(figure.surface.positions.items, figure.surface.positions.count);
+    return figure;
+}
+
+gr_spot gr_figure_spot(const gr_figure *figure, uint32_t triangle) {
+    const gr_mesh *mesh = &figure->model->meshes[gr_figure_part(figure, triangle)->mesh];
+    uint32_t within_part = triangle - figure->first_triangles[figure->surface.nodes.items[triangle]];
+    return (gr_spot){.mesh = mesh, .triangle = within_part % mesh->triangle_count};
+}
+
+gr_aabb gr_box_of_track(const gr_track *track) {
+    gr_aabb box = gr_aabb_empty();
+    for (uint32_t i = 0; i < track->point_count; i++) {
+        box = gr_aabb_add(box, gr_from_side_view(track->points[i].position, track->x));
+    }
+    gr_vec3 margin = gr_v3(0.5f * track->size.z, track->outer, track->outer);
+    return gr_aabb_between(gr_sub(box.min, margin), gr_add(box.max, margin));
+}
+
+gr_aabb gr_box_of_tracks(const gr_rig *rig) {
+    gr_aabb box = gr_aabb_empty();
+    for (uint32_t i = 0; i < rig->track_count; i++) {
+        box = gr_aabb_union(box, gr_box_of_track(&rig->tracks[i]));
+    }
+    return box;
+}

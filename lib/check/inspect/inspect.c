@@ -1,0 +1,117 @@
+#include "check/inspect/inspector.h"
+
+// The pictures have this many pixels along the tracks.
+static const float RESOLUTION = 256.0f;
+
+// What each check at rest that warns or fails leaves of `sure`.
+static const float SURE_AFTER_WARNING = 0.65f;
+static const float SURE_AFTER_FAILURE = 0.3f;
+
+void gr_note_flaw(gr_notebook *notebook, gr_check_id check, gr_flaw flaw, const char *format, ...) {
+    flaw.check = gr_check_kinds[check].name;
+    flaw.position = gr_transform_point(notebook->frame, flaw.position);
+    va_list arguments;
+    va_start(arguments, format);
+    flaw.message = gr_arena_vformat(notebook->arena, format, arguments);
+    va_end(arguments);
+    gr_push(notebook->arena, &notebook->flaws, flaw);
+}
+
+const char *gr_name_place(const gr_notebook *notebook, gr_vec3 point) {
+    return gr_name_point(notebook->arena, gr_transform_point(notebook->frame, point));
+}
+
+static gr_contour *contour_of_chain(gr_arena *arena, const gr_track *track) {
+    gr_outline polygon = {gr_new(arena, gr_vec2, track->point_count), track->point_count};
+    for (uint32_t i = 0; i < track->point_count; i++) {
+        polygon.points[i] = track->points[i].position;
+    }
+    return gr_make_loop(arena, polygon, GR_STATIONS / 256);
+}
+
+static gr_inspector look(gr_notebook *notebook, gr_arena *scratch, const gr_comparison *comparison) {
+    const gr_rig *rig = comparison->rigged->rig;
+    gr_transform to_rig = gr_transform_inverse(rig->frame);
+    gr_inspector self = {
+        .notebook = notebook,
+        .scratch = scratch,
+        .comparison = comparison,
+        .rig = rig,
+        .tracks = gr_box_of_tracks(rig),
+        .chains = gr_new(scratch, gr_contour *, rig->track_count),
+        .source =
+            gr_make_figure(scratch, comparison->source, gr_transform_mul(to_rig, comparison->correction)),
+        .rigged = gr_make_figure(scratch, comparison->rigged, to_rig),
+    };
+    for (uint32_t i = 0; i < rig->track_count; i++) {
+        self.chains[i] = contour_of_chain(scratch, &rig->tracks[i]);
+    }
+    gr_framing framing =
+        gr_frame_vehicle(self.tracks, gr_aabb_union(self.source.bounds, self.rigged.bounds), RESOLUTION);
+    for (int axis = 0; axis < 3; axis++) {
+        gr_draw_figure(scratch, &self.source, framing, axis, true, &self.source_views[2 * axis]);
+        gr_draw_figure(scratch, &self.rigged, framing, axis, true, &self.rigged_views[2 * axis]);
+    }
+    return self;
+}
+
+static float blame_of(const gr_check_result *result) {
+    float excess = result->value / (result->limit > 0.0f ? result->limit : 0.5f);
+    return sqrtf(gr_min(excess, 1e4f)) / 2.0f + (result->outcome == GR_FAIL ? 1.0f : 0.0f);
+}
+
+// Holds the flaws, and the rig's other measures at rest, against their limits.
+static gr_inspection weigh(gr_arena *arena, gr_arena *scratch, const gr_model *rigged, gr_flaws flaws) {
+    gr_model model = *rigged;
+    model.flaws = flaws.items;
+    model.flaw_count = flaws.count;
+    model.inspected = true;
+    gr_verdict verdict = {.arena = arena};
+    gr_judge judge = {&verdict, scratch, "", &model};
+    gr_check_joints(&judge);
+    gr_check_rig_at_rest(&judge);
+
+    gr_inspection inspection = {.flaws = flaws, .sure = 1.0f, .sound = true};
+    for (uint32_t i = 0; i < verdict.results.count; i++) {
+        const gr_check_result *result = &verdict.results.items[i];
+        if (result->outcome >= GR_WARN) {
+            inspection.sure *= result->outcome == GR_WARN ? SURE_AFTER_WARNING : SURE_AFTER_FAILURE;
+            gr_push(arena, &inspection.doubts, result->message);
+        }
+        bool of_gear = result->check >= GR_CHECK_LIKENESS && result->check <= GR_CHECK_WHEEL_FIT;
+        if (of_gear || result->outcome == GR_FAIL) {
+            inspection.sound = inspection.sound && result->outcome < GR_WARN;
+            inspection.blame += blame_of(result);
+        }
+    }
+    return inspection;
+}
+
+gr_inspection gr_inspect_rig(gr_arena *arena, const gr_comparison *comparison) {
+    const gr_rig *rig = comparison->rigged->rig;
+    gr_arena *scratch = gr_arena_scratch(arena);
+    gr_notebook notebook = {.arena = arena, .frame = rig->frame};
+    gr_inspector inspector = look(&notebook, scratch, comparison);
+    gr_inspect_shape(&inspector);
+    for (uint32_t i = 0; i < rig->track_count && gr_was_compared_with_source(rig->tracks); i++) {
+        gr_inspect_tread(&inspector, i);
+    }
+    gr_inspect_leftovers(&inspector);
+    gr_inspect_wheels(&inspector);
+    gr_inspect_front(&inspector);
+    gr_sweep_joints(&notebook, &inspector.rigged);
+    gr_inspection inspection = weigh(arena, scratch, comparison->rigged, notebook.flaws);
+    gr_arena_destroy(scratch);
+    return inspection;
+}
+
+gr_flaws gr_inspect_joints(gr_arena *arena, const gr_model *model) {
+    gr_notebook notebook = {.arena = arena, .frame = gr_transform_identity()};
+    if (model->joint_count > 0) {
+        gr_arena *scratch = gr_arena_scratch(arena);
+        gr_figure figure = gr_make_figure(scratch, model, gr_transform_identity());
+        gr_sweep_joints(&notebook, &figure);
+        gr_arena_destroy(scratch);
+    }
+    return notebook.flaws;
+}

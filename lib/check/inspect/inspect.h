@@ -1,0 +1,38 @@
+// Looks a rigged model over as an artist would: beside its source, from all sides, and with its joints
+// turned.
+//
+// It is told nothing of how the rig was found, so it can choose between the rigger's guesses, and it judges a
+// rig file's work alike. It draws its own pictures, with no GPU. The compiler stores what it finds among the
+// model's flaws, where `check` reads it, so a pack gets the verdict of its source.
+#pragma once
+
+#include <grouser/model.h>
+
+#include "geometry/track/tread.h"
+
+typedef GR_ARRAY(gr_flaw) gr_flaws;
+
+// Only the nearest level of each model counts. They have the same materials.
+typedef struct gr_comparison {
+    const gr_model *source;  // less what its rig file leaves out
+    const gr_model *rigged;  // whose limits apply
+    gr_transform correction; // from the source's space to the rigged model's
+    gr_paint_source paint;
+    bool front_is_given;
+} gr_comparison;
+
+typedef struct gr_inspection {
+    gr_flaws flaws;                // some may be within their limits
+    GR_ARRAY(const char *) doubts; // the message of each check at rest that does not pass
+    float sure;                    // 1 if there is none
+
+    // These leave out `front`, which says nothing of the running gear.
+    bool sound;  // nothing that was inspected is past its limit
+    float blame; // ranks rigs of one source: 0 is the best, and a check at its limit adds about 0.5
+} gr_inspection;
+
+// Measures likeness, leftovers, wheel_fit, front and joint_sweep.
+gr_inspection gr_inspect_rig(gr_arena *arena, const gr_comparison *comparison);
+
+// Measures joint_sweep alone, for a model with no rig.
+gr_flaws gr_inspect_joints(gr_arena *arena, const gr_model *model);

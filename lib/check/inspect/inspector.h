@@ -1,0 +1,38 @@
+// The inspections, each in a file of its own, and what they share.
+#pragma once
+
+#include "check/inspect/inspect.h"
+#include "check/inspect/sight.h"
+#include "check/judge.h"
+
+// Where findings go.
+typedef struct gr_notebook {
+    gr_arena *arena;
+    gr_flaws flaws;
+    gr_transform frame; // from the figures' space to model space
+} gr_notebook;
+
+// The flaw's position is in the figures' space. Its check and its message are filled in.
+void gr_note_flaw(gr_notebook *notebook, gr_check_id check, gr_flaw flaw, const char *format, ...)
+    GR_PRINTF(4);
+
+// "[x, y, z]", in model space.
+const char *gr_name_place(const gr_notebook *notebook, gr_vec3 point);
+
+typedef struct gr_inspector {
+    gr_notebook *notebook;
+    gr_arena *scratch;
+    const gr_comparison *comparison;
+    const gr_rig *rig;
+    gr_aabb tracks;
+    gr_contour **chains; // of each track
+    gr_figure source, rigged;
+    gr_picture source_views[GR_VIEWPOINTS], rigged_views[GR_VIEWPOINTS];
+} gr_inspector;
+
+void gr_inspect_shape(const gr_inspector *inspector);
+void gr_inspect_tread(const gr_inspector *inspector, uint32_t track);
+void gr_inspect_leftovers(const gr_inspector *inspector);
+void gr_inspect_wheels(const gr_inspector *inspector);
+void gr_inspect_front(const gr_inspector *inspector);
+void gr_sweep_joints(gr_notebook *notebook, const gr_figure *figure);

@@ -1,0 +1,328 @@
+// Turns each joint through its range, and asks what an eye would see go wrong:
+//
+//   tears    the surface that turns was cut out of the one that stays, and the two edges part
+//   floats   it leaves its seat, which is where it touches the rest: the pivot or the axis is wrong
+//   strands  a piece stays in the air because all that it stood on has turned away, or the reverse
+#include "check/inspect/inspector.h"
+
+#include "base/sets.h"
+#include "geometry/mesh/vertex_numbers.h"
+
+#include <stdlib.h>
+
+// Cells along the longest side, and how far round the turning part is looked at, in its own sizes.
+static const float RESOLUTION = 128.0f;
+static const float SURROUNDINGS = 1.5f;
+
+// Shares of the radius of a seam or a seat. A hexagonal turret's seam opens by 0.13.
+static const float WIDEST_TEAR = 0.2f;
+static const float FARTHEST_OFF_CENTRE = 0.6f;
+static const float FARTHEST_DRIFT = 1.5f;
+
+// Of the seat of a joint that goes all the way round, the share that must stay in touch.
+static const float LEAST_SEATED = 0.25f;
+
+// A range this wide goes round, as a turret does. A narrower one may be a hinge at the edge of a hatch.
+static const float GOES_ROUND = 1.5f * GR_PI;
+
+enum { POSES = 4, SEAM_PROBES = 64, SMALLEST_STRANDED = 4, MOST_STRANDED = 8 };
+
+enum { STAYS = 1, TURNS = 2, STAYS_REACHED = 4, TURNS_REACHED = 8 };
+
+typedef struct sweep {
+    gr_notebook *notebook;
+    gr_arena *scratch;
+    const gr_figure *figure;
+    const gr_joint *joint;
+    gr_vec3 pivot, axis; // in the figure's space
+    float angles[POSES];
+    uint8_t *sides; // of each part: STAYS or TURNS
+    gr_voxels voxels;
+    gr_picture views[GR_VIEWPOINTS]; // drawn if they are needed
+} sweep;
+
+static uint8_t side_of(const sweep *self, uint32_t triangle) {
+    return self->sides[self->figure->surface.nodes.items[triangle]];
+}
+
+static gr_vec3 turned(const sweep *self, gr_quat turn, gr_vec3 point) {
+    return gr_add(self->pivot, gr_rotate(turn, gr_sub(point, self->pivot)));
+}
+
+// The part of a direction that is square to the axis.
+static gr_vec3 across_axis(const sweep *self, gr_vec3 direction) {
+    return gr_add_scaled(direction, self->axis, -gr_dot(direction, self->axis));
+}
+
+static void note(const sweep *self, gr_vec3 position, float radius, const char *problem, const char *advice) {
+    gr_flaw flaw = {.where = self->joint->name, .value = 1.0f, .position = position, .radius = radius};
+    flaw.grave = radius > 0.04f * RESOLUTION * self->voxels.framing.pixel;
+    gr_note_flaw(self->notebook, GR_CHECK_JOINT_SWEEP, flaw, "as \"%s\" turns, %s at %s; %s",
+                 self->joint->name, problem, gr_name_place(self->notebook, position), advice);
+}
+
+typedef struct shared_edge {
+    uint64_t places;
+    uint32_t from, to; // points of the figure
+    uint8_t side;
+} shared_edge;
+
+typedef GR_ARRAY(shared_edge) edge_list;
+
+static int compare_edges(const void *a, const void *b) {
+    const shared_edge *left = a;
+    const shared_edge *right = b;
+    return left->places != right->places ? GR_ORDER(left->places, right->places)
+                                         : GR_ORDER(left->side, right->side);
+}
+
+// The edges that just one turning triangle and one staying triangle have.
+static edge_list find_seam(const sweep *self, const uint32_t *places) {
+    const gr_joined_surface *surface = &self->figure->surface;
+    uint8_t *sides = gr_new(self->scratch, uint8_t, surface->positions.count);
+    for (uint32_t i = 0; i < surface->indices.count; i++) {
+        sides[places[surface->indices.items[i]]] |= side_of(self, i / 3);
+    }
+    edge_list edges = {0};
+    for (uint32_t i = 0; i < surface->indices.count; i++) {
+        uint32_t from = surface->indices.items[i];
+        uint32_t to = surface->indices.items[i % 3 == 2 ? i - 2 : i + 1];
+        if ((sides[places[from]] & sides[places[to]]) == (STAYS | TURNS)) {
+            uint64_t key =
+                (uint64_t)GR_MIN(places[from], places[to]) << 32 | GR_MAX(places[from], places[to]);
+            gr_push(self->scratch, &edges, (shared_edge){key, from, to, side_of(self, i / 3)});
+        }
+    }
+    if (edges.count > 0) {
+        qsort(edges.items, edges.count, sizeof *edges.items, compare_edges);
+    }
+    edge_list seam = {0};
+    for (uint32_t first = 0, end = 0; first < edges.count; first = end) {
+        while (end < edges.count && edges.items[end].places == edges.items[first].places) {
+            end++;
+        }
+        if (end - first == 2 && edges.items[first].side != edges.items[first + 1].side) {
+            gr_push(self->scratch, &seam, edges.items[first]);
+        }
+    }
+    return seam;
+}
+
+static float distance_to_seam(const sweep *self, edge_list seam, gr_vec3 point) {
+    const gr_vec3 *points = self->figure->surface.positions.items;
+    float least = FLT_MAX;
+    for (const shared_edge *edge = seam.items; edge < seam.items + seam.count; edge++) {
+        gr_vec3 run = gr_sub(points[edge->to], points[edge->from]);
+        gr_vec3 offset = gr_sub(point, points[edge->from]);
+        float t = gr_clamp(gr_dot(offset, run) / gr_max(gr_length_squared(run), FLT_MIN), 0.0f, 1.0f);
+        least = gr_min(least, gr_length_squared(gr_add_scaled(offset, run, -t)));
+    }
+    return sqrtf(least);
+}
+
+static void find_tear(const sweep *self, const uint32_t *places) {
+    edge_list seam = find_seam(self, places);
+    gr_aabb box = gr_aabb_empty();
+    float widest = 0.0f;
+    gr_vec3 where = self->pivot;
+    for (uint32_t i = 0; i < seam.count; i += seam.count / SEAM_PROBES + 1) {
+        gr_vec3 point = self->figure->surface.positions.items[seam.items[i].from];
+        box = gr_aabb_add(box, point);
+        for (int pose = 0; pose < POSES; pose++) {
+            gr_quat turn = gr_quat_from_axis_angle(self->axis, self->angles[pose]);
+            float gap = distance_to_seam(self, seam, turned(self, turn, point));
+            where = gap > widest ? point : where;
+            widest = gr_max(widest, gap);
+        }
+    }
+    if (widest > self->voxels.framing.pixel && widest > WIDEST_TEAR * 0.5f * gr_largest(gr_aabb_size(box))) {
+        note(self, where, widest, "its surface tears from the rest",
+             "model it as a closed piece of its own, or pick all of it for the joint");
+    }
+}
+
+static gr_voxel_list find_seat(const sweep *self, int32_t reach) {
+    gr_voxel_list seat = {0};
+    for (uint32_t i = 0; i < self->voxels.filled.count; i++) {
+        int32_t cell = self->voxels.filled.items[i];
+        if ((self->voxels.cells[cell] & TURNS) && gr_voxel_is_near(&self->voxels, cell, reach, STAYS)) {
+            gr_push(self->scratch, &seat, cell);
+        }
+    }
+    return seat;
+}
+
+static float least_seated(const sweep *self, gr_voxel_list seat, int32_t reach) {
+    uint32_t least = seat.count;
+    for (int pose = 0; pose < POSES; pose++) {
+        gr_quat turn = gr_quat_from_axis_angle(self->axis, self->angles[pose]);
+        uint32_t seated = 0;
+        for (uint32_t i = 0; i < seat.count; i++) {
+            gr_vec3 point = turned(self, turn, gr_voxel_center(&self->voxels, seat.items[i]));
+            seated += gr_voxel_is_near(&self->voxels, gr_voxel_at(&self->voxels, point), reach, STAYS);
+        }
+        least = GR_MIN(least, seated);
+    }
+    return (float)least / (float)seat.count;
+}
+
+static void find_floating(const sweep *self) {
+    int32_t reach = 1;
+    gr_voxel_list seat = find_seat(self, reach);
+    while (seat.count == 0 && reach < GR_VOXEL_REACH) {
+        seat = find_seat(self, ++reach);
+    }
+    if (seat.count == 0) {
+        return; // it was modelled in the air
+    }
+    gr_vec3 middle = gr_splat(0.0f); // from the pivot
+    float squares = 0.0f;
+    float nearest = FLT_MAX;
+    for (uint32_t i = 0; i < seat.count; i++) {
+        gr_vec3 offset = gr_sub(gr_voxel_center(&self->voxels, seat.items[i]), self->pivot);
+        middle = gr_add_scaled(middle, offset, 1.0f / (float)seat.count);
+        squares += gr_length_squared(across_axis(self, offset)) / (float)seat.count;
+        nearest = gr_min(nearest, gr_length(across_axis(self, offset)));
+    }
+    float off_centre = gr_length(across_axis(self, middle));
+    float radius = sqrtf(gr_max(squares - off_centre * off_centre, 0.0f)) + self->voxels.framing.pixel;
+    float widest = gr_min(gr_max(fabsf(self->angles[0]), fabsf(self->angles[POSES - 1])), GR_PI);
+    float drift = 2.0f * gr_sin(0.5f * widest) * gr_min(nearest, off_centre);
+    bool floats =
+        self->joint->max - self->joint->min < GOES_ROUND
+            ? drift > FARTHEST_DRIFT * radius
+            : off_centre > FARTHEST_OFF_CENTRE * radius || least_seated(self, seat, reach) < LEAST_SEATED;
+    if (floats) {
+        note(self, gr_add(self->pivot, middle), gr_max(radius, drift), "it leaves its seat",
+             "put the joint's `pivot` there, and check its `axis`");
+    }
+}
+
+// The node that a view shows within a box, on one side of the joint; or NULL.
+static const char *name_seen_in(sweep *self, gr_aabb box, uint8_t side) {
+    for (int axis = 0; axis < 3 && !self->views[GR_VIEWPOINTS - 1].depths; axis++) {
+        gr_draw_figure(self->scratch, self->figure, self->voxels.framing, axis, true, &self->views[2 * axis]);
+    }
+    box = gr_aabb_grow(box, self->voxels.framing.pixel);
+    for (const gr_picture *view = self->views; view < self->views + GR_VIEWPOINTS; view++) {
+        for (uint32_t i = 0; i < view->width * view->height; i++) {
+            if (view->triangles[i] == GR_NONE || side_of(self, (uint32_t)view->triangles[i]) != side) {
+                continue;
+            }
+            gr_vec3 point = gr_point_of_pixel(view, i);
+            if (gr_aabb_contains(box, gr_aabb_between(point, point))) {
+                return gr_figure_node_name(self->figure, (uint32_t)view->triangles[i]);
+            }
+        }
+    }
+    return NULL;
+}
+
+// Every island of one side but the largest is stranded if it touches the other side.
+static void find_stranded(sweep *self, uint8_t side, uint8_t reached) {
+    gr_voxels *voxels = &self->voxels;
+    GR_ARRAY(gr_voxel_list) islands = {0};
+    uint32_t largest = 0;
+    for (uint32_t i = 0; i < voxels->filled.count; i++) {
+        if ((voxels->cells[voxels->filled.items[i]] & (side | reached)) == side) {
+            gr_push(self->scratch, &islands,
+                    gr_flood_voxels(self->scratch, voxels, voxels->filled.items[i], side, reached));
+            largest = islands.items[islands.count - 1].count > islands.items[largest].count
+                          ? islands.count - 1
+                          : largest;
+        }
+    }
+    for (uint32_t i = 0, tried = 0; i < islands.count && tried < MOST_STRANDED; i++) {
+        gr_voxel_list island = islands.items[i];
+        gr_aabb box = gr_aabb_empty();
+        bool touches = false;
+        for (uint32_t k = 0; i != largest && island.count >= SMALLEST_STRANDED && k < island.count; k++) {
+            box = gr_aabb_add(box, gr_voxel_center(voxels, island.items[k]));
+            touches = touches || gr_voxel_is_near(voxels, island.items[k], 1, (STAYS | TURNS) ^ side);
+        }
+        tried += touches;
+        const char *name = touches ? name_seen_in(self, box, side) : NULL;
+        if (name) {
+            note(self, gr_aabb_center(box), 0.5f * gr_length(gr_aabb_size(box)),
+                 gr_arena_format(self->scratch,
+                                 side == STAYS ? "it leaves a piece of \"%s\" behind in the air"
+                                               : "it carries a piece of \"%s\" off its place",
+                                 name),
+                 side == STAYS ? "pick that for the joint too, or give it that `parent`"
+                               : "leave that out of the joint");
+        }
+    }
+}
+
+// Returns the bounds of what turns.
+static gr_aabb take_sides(sweep *self) {
+    const gr_figure *figure = self->figure;
+    const gr_model *model = figure->model;
+    bool *beneath = gr_new(self->scratch, bool, model->node_count);
+    for (uint32_t i = self->joint->node; i < model->node_count; i++) {
+        int32_t parent = model->nodes[i].parent;
+        beneath[i] = i == self->joint->node || (parent != GR_NONE && beneath[parent]);
+    }
+    self->sides = gr_new(self->scratch, uint8_t, model->lods[0].part_count);
+    gr_aabb box = gr_aabb_empty();
+    for (uint32_t i = 0; i < model->lods[0].part_count; i++) {
+        const gr_part *part = &model->lods[0].parts[i];
+        self->sides[i] = part->role == GR_PART_BODY && beneath[part->node] ? TURNS : STAYS;
+        for (uint32_t k = figure->first_points[i]; self->sides[i] == TURNS && k < figure->first_points[i + 1];
+             k++) {
+            box = gr_aabb_add(box, figure->surface.positions.items[k]);
+        }
+    }
+    return box;
+}
+
+static void sweep_joint(sweep *self, const uint32_t *places) {
+    gr_aabb turning = take_sides(self);
+    float size = gr_largest(gr_aabb_size(turning));
+    if (!(size > 0.0f)) {
+        return;
+    }
+    gr_aabb near = gr_aabb_grow(turning, SURROUNDINGS * size);
+    near = gr_aabb_between(gr_max3(near.min, self->figure->bounds.min),
+                           gr_min3(near.max, self->figure->bounds.max));
+    float cell = gr_largest(gr_aabb_size(near)) / RESOLUTION;
+    self->voxels = gr_make_voxels(self->scratch, (gr_framing){gr_aabb_grow(near, 0.3f * cell), cell});
+    for (uint32_t t = 0; t < self->figure->triangle_count; t++) {
+        gr_vec3 corners[3];
+        gr_figure_corners(self->figure, t, corners);
+        gr_fill_voxels(self->scratch, &self->voxels, corners, side_of(self, t));
+    }
+    // A whole turn would bring it back to where it began, and even steps to where a polygon fits again.
+    static const float steps[POSES] = {0.0f, 0.27f, 0.62f, 1.0f};
+    for (int pose = 0; pose < POSES; pose++) {
+        self->angles[pose] =
+            gr_lerp(gr_max(self->joint->min, -GR_PI), gr_min(self->joint->max, GR_PI), steps[pose]);
+    }
+    find_tear(self, places);
+    find_floating(self);
+    find_stranded(self, STAYS, STAYS_REACHED);
+    find_stranded(self, TURNS, TURNS_REACHED);
+}
+
+void gr_sweep_joints(gr_notebook *notebook, const gr_figure *figure) {
+    const gr_model *model = figure->model;
+    if (model->joint_count == 0) {
+        return;
+    }
+    gr_arena *scratch = gr_arena_scratch(notebook->arena);
+    const gr_joined_surface *surface = &figure->surface;
+    gr_vertex_stream positions = {surface->positions.items, 3};
+    gr_vertex_numbers places = gr_number_vertices(scratch, &positions, 1, surface->positions.count,
+                                                  surface->indices.items, surface->indices.count);
+    for (const gr_joint *joint = model->joints; joint < model->joints + model->joint_count; joint++) {
+        sweep self = {notebook,
+                      gr_arena_scratch(scratch),
+                      figure,
+                      joint,
+                      .pivot = gr_untransform_point(notebook->frame, joint->pivot),
+                      .axis = gr_normalize(gr_unrotate(notebook->frame.rotation, joint->axis))};
+        sweep_joint(&self, places.of);
+        gr_arena_destroy(self.scratch);
+    }
+    gr_arena_destroy(scratch);
+}

@@ -1,0 +1,270 @@
+// Looks through the body for what an eye expects to move: wheels, parts of wheels, parts of the belt, tyres,
+// and anything else that the vehicle stands on.
+#include "check/inspect/inspector.h"
+
+// Shares of a track's height.
+static const float SMALLEST_WHEEL = 0.045f; // a radius
+static const float LARGE_WHEEL = 0.17f;     // which is a wheel even if it does not reach the belt
+static const float TALLEST_TOOTH = 0.25f;
+static const float TOUCHING = 0.015f;
+static const float ON_THE_GROUND = 0.04f;
+static const float SMALLEST_TYRE = 0.15f;
+
+// Shares of a wheel's radius.
+static const float WHEEL_GAP = 0.35f; // to the belt
+static const float SAME_AXLE = 0.25f;
+static const float TWIN_DISC = 0.85f;
+
+// What stands on the ground is a track or a runner if it is this long, as a share of the tracks' length.
+static const float SHORTEST_RUNNER = 0.25f;
+
+enum { SHORTEST_ROW = 6, FEWEST_BOLTS = 4 };
+
+typedef struct search {
+    const gr_inspector *inspector;
+    gr_still_body body;
+    gr_round_things rounds;
+    gr_round_things noted; // so that a wheel of many rims counts once
+} search;
+
+typedef struct lane {
+    const gr_track *track;
+    const gr_contour *chain;
+    const char *name;
+    gr_aabb box;
+} lane;
+
+static gr_flaw flaw_at(const search *self, uint32_t triangle, gr_vec3 position, float radius) {
+    return (gr_flaw){.where = gr_figure_node_name(self->body.figure, triangle),
+                     .value = 1.0f,
+                     .position = position,
+                     .radius = radius};
+}
+
+static void note_round(search *self, gr_round_thing thing, float width, const char *what,
+                       const char *advice) {
+    for (uint32_t i = 0; i < self->noted.count; i++) {
+        gr_round_thing other = self->noted.items[i];
+        if (gr_distance2(other.center, thing.center) < other.radius - 0.5f * thing.radius &&
+            other.left < thing.right + width && thing.left < other.right + width) {
+            return;
+        }
+    }
+    gr_push(self->inspector->scratch, &self->noted, thing);
+    gr_notebook *notebook = self->inspector->notebook;
+    gr_flaw flaw = flaw_at(self, thing.triangle,
+                           gr_from_side_view(thing.center, 0.5f * (thing.left + thing.right)), thing.radius);
+    gr_note_flaw(notebook, GR_CHECK_LEFTOVERS, flaw, "%s of \"%s\" stays frozen at %s; %s in a rig file",
+                 what, flaw.where, gr_name_place(notebook, flaw.position), advice);
+}
+
+static const gr_wheel *wheel_on_axle(const gr_track *track, gr_round_thing thing) {
+    for (const gr_wheel *wheel = track->wheels; wheel < track->wheels + track->wheel_count; wheel++) {
+        if (wheel->modelled && gr_distance2(gr_to_side_view(wheel->center), thing.center) <
+                                   SAME_AXLE * gr_max(wheel->radius, thing.radius)) {
+            return wheel;
+        }
+    }
+    return NULL;
+}
+
+// Whether the outside view shows the body, at about a thing's own depth, at most of some points within it.
+static bool shows_from_outside(const search *self, const lane *in, gr_round_thing thing) {
+    const gr_inspector *inspector = self->inspector;
+    const gr_picture *view = &inspector->rigged_views[in->track->x < 0.0f ? GR_FROM_LEFT : GR_FROM_RIGHT];
+    gr_vec2 offset = gr_v2(0.7f * thing.radius, 0.0f);
+    float slack = 0.2f * thing.radius + view->framing.pixel;
+    uint32_t shown = 0;
+    for (int i = 0; i < 4; i++, offset = gr_perp2(offset)) {
+        gr_vec3 at = gr_to_picture(view, gr_from_side_view(gr_add2(thing.center, offset), 0.0f));
+        uint32_t pixel = (uint32_t)gr_clamp(at.y, 0.0f, (float)view->height - 1.0f) * view->width +
+                         (uint32_t)gr_clamp(at.x, 0.0f, (float)view->width - 1.0f);
+        if (view->triangles[pixel] != GR_NONE &&
+            gr_figure_part(&inspector->rigged, (uint32_t)view->triangles[pixel])->role == GR_PART_BODY) {
+            float x = gr_point_of_pixel(view, pixel).x;
+            shown += x > thing.left - slack && x < thing.right + slack;
+        }
+    }
+    return shown > 2;
+}
+
+static void find_wheels(search *self, const lane *in) {
+    const gr_track *track = in->track;
+    float margin = 0.1f * track->size.z;
+    for (uint32_t i = 0; i < self->rounds.count; i++) {
+        gr_round_thing thing = self->rounds.items[i];
+        if (thing.right < in->box.min.x - margin || thing.left > in->box.max.x + margin) {
+            continue;
+        }
+        bool within = thing.right > in->box.min.x + margin && thing.left < in->box.max.x - margin;
+        float depth = gr_offset_from_loop(in->chain, thing.center).depth;
+        const gr_wheel *wheel = wheel_on_axle(track, thing);
+        if (wheel) {
+            // What is round looks the same whether it turns or not, until its wheel rides off without it.
+            bool twin = within && thing.radius > TWIN_DISC * wheel->radius && wheel->travels;
+            bool larger = within && TWIN_DISC * thing.radius > wheel->radius &&
+                          depth - track->inner < (1.0f + WHEEL_GAP) * thing.radius;
+            if (twin || larger || (wheel->travels && shows_from_outside(self, in, thing))) {
+                note_round(self, thing, track->size.z, "part of a wheel",
+                           "pick the whole wheel under `wheels`");
+            }
+            continue;
+        }
+        bool meets_belt = within && depth - track->inner < (1.0f + WHEEL_GAP) * thing.radius;
+        bool large = thing.radius > LARGE_WHEEL * track->size.y && shows_from_outside(self, in, thing);
+        if (depth > 0.5f * thing.radius && (meets_belt || large)) {
+            note_round(self, thing, track->size.z, "a wheel", "pick it under `wheels`");
+        }
+    }
+}
+
+// Like pieces that stand evenly round a wheel's axle, on the wheel, are its bolts, spokes or teeth.
+static void find_bolts(search *self, const lane *in, const gr_wheel *wheel) {
+    gr_vec2 sum = gr_v2(0.0f, 0.0f);
+    float nearest = FLT_MAX;
+    float farthest = 0.0f;
+    uint32_t count = 0;
+    uint32_t triangle = 0;
+    float outward = in->track->x < 0.0f ? -1.0f : 1.0f;
+    for (uint32_t i = 0; i < self->body.pieces.count; i++) {
+        const gr_body_piece *piece = &self->body.pieces.items[i];
+        gr_vec3 offset = gr_sub(gr_aabb_center(piece->box), wheel->center);
+        gr_vec3 size = gr_aabb_size(piece->box);
+        float distance = gr_length2(gr_to_side_view(offset));
+        if (distance < 1.1f * wheel->radius && distance > 0.1f * wheel->radius &&
+            gr_max(size.y, size.z) < wheel->radius && outward * offset.x > -0.1f * wheel->width &&
+            outward * offset.x - 0.5f * size.x < 0.55f * wheel->width) {
+            sum = gr_add2(sum, gr_to_side_view(offset));
+            nearest = gr_min(nearest, distance);
+            farthest = gr_max(farthest, distance);
+            triangle = piece->triangle;
+            count++;
+        }
+    }
+    if (count >= FEWEST_BOLTS && gr_length2(sum) < 0.15f * (float)count * nearest) {
+        gr_round_thing ring = {gr_to_side_view(wheel->center), farthest, wheel->center.x, wheel->center.x,
+                               triangle};
+        note_round(self, ring, in->track->size.z, "a ring of bolts or teeth",
+                   "pick the whole wheel under `wheels`");
+    }
+}
+
+// Whether a piece keeps to the belt and touches it, from inside the loop or on a run that faces the ground.
+static bool rides_the_belt(const search *self, const lane *in, const gr_body_piece *piece, bool *underneath) {
+    const gr_track *track = in->track;
+    float tallest = TALLEST_TOOTH * track->size.y;
+    gr_aabb room = gr_aabb_grow(in->box, tallest);
+    float x = gr_aabb_center(piece->box).x;
+    if (!gr_aabb_contains(room, piece->box) || fabsf(x - track->x) > 0.6f * track->size.z) {
+        return false;
+    }
+    float least = FLT_MAX;
+    float most = -FLT_MAX;
+    *underneath = false;
+    for (uint32_t i = 0; i < piece->point_count && most < track->inner + tallest; i++) {
+        gr_loop_offset at =
+            gr_offset_from_loop(in->chain, gr_to_side_view(self->body.points[piece->first_point + i]));
+        least = gr_min(least, at.depth);
+        most = gr_max(most, at.depth);
+        *underneath |= at.along.x > 0.9f;
+    }
+    float touch = TOUCHING * track->size.y;
+    return most < track->inner + tallest && least < track->inner + touch &&
+           (*underneath ? most > -track->outer - touch : least > -track->outer - touch);
+}
+
+static void find_belt_pieces(search *self, const lane *in) {
+    uint32_t count = 0;
+    const gr_body_piece *lowest = NULL;
+    bool any_underneath = false;
+    for (uint32_t i = 0; i < self->body.pieces.count; i++) {
+        const gr_body_piece *piece = &self->body.pieces.items[i];
+        bool underneath;
+        if (rides_the_belt(self, in, piece, &underneath)) {
+            count++;
+            any_underneath |= underneath;
+            lowest = lowest && lowest->box.min.y <= piece->box.min.y ? lowest : piece;
+        }
+    }
+    if (lowest && (any_underneath || count >= SHORTEST_ROW)) {
+        gr_notebook *notebook = self->inspector->notebook;
+        gr_flaw flaw = flaw_at(self, lowest->triangle, gr_aabb_center(lowest->box),
+                               0.5f * gr_length(gr_aabb_size(lowest->box)));
+        flaw.value = (float)count;
+        const char *others = count > 1 ? gr_arena_format(notebook->arena, " with %u more", count - 1) : "";
+        gr_note_flaw(
+            notebook, GR_CHECK_LEFTOVERS, flaw,
+            "a piece of \"%s\" at %s stays frozen%s in the path of %s; delete it, or add it to `tracks` "
+            "in a rig file",
+            flaw.where, gr_name_place(notebook, flaw.position), others, in->name);
+    }
+}
+
+static void find_tyres(search *self) {
+    gr_aabb tracks = self->inspector->tracks;
+    float height = gr_aabb_size(tracks).y;
+    for (uint32_t i = 0; i < self->rounds.count; i++) {
+        gr_round_thing thing = self->rounds.items[i];
+        float clearance = thing.center.y - thing.radius - tracks.min.y;
+        if (thing.radius > SMALLEST_TYRE * height && fabsf(clearance) < 0.25f * thing.radius) {
+            note_round(self, thing, thing.radius, "a tyre", "pick it under `wheels`");
+        }
+    }
+}
+
+// A track that was not found, or a floor. A blade rests on the ground too, but lies across the vehicle.
+static void find_runners(search *self) {
+    const gr_inspector *inspector = self->inspector;
+    gr_vec3 size = gr_aabb_size(inspector->tracks);
+    gr_picture views[2];
+    gr_framing framing = inspector->rigged_views[0].framing;
+    framing.pixel *= 3.0f;
+    gr_draw_figure(inspector->scratch, &inspector->rigged, framing, 1, false, views);
+    const gr_picture *below = &views[0];
+    float ground = gr_to_picture(below, gr_splat(inspector->tracks.min.y + ON_THE_GROUND * size.y)).z;
+    bool *standing = gr_new(inspector->scratch, bool, (size_t)below->width * below->height);
+    for (uint32_t i = 0; i < below->width * below->height; i++) {
+        standing[i] = below->depths[i] < ground &&
+                      gr_figure_part(&inspector->rigged, (uint32_t)below->triangles[i])->role == GR_PART_BODY;
+    }
+    gr_blots blots = gr_find_blots(inspector->scratch, below, standing, 2);
+    for (uint32_t i = 0; i < blots.count; i++) {
+        gr_vec2 extent = gr_scale2(gr_sub2(blots.items[i].max, blots.items[i].min), framing.pixel);
+        bool floor = extent.x > 0.9f * size.z && extent.y > 0.9f * size.x;
+        if (floor || (extent.x > SHORTEST_RUNNER * size.z && extent.x > extent.y)) {
+            uint32_t pixel = blots.items[i].middle;
+            gr_flaw flaw = flaw_at(self, (uint32_t)below->triangles[pixel], gr_point_of_pixel(below, pixel),
+                                   0.5f * extent.x);
+            gr_note_flaw(inspector->notebook, GR_CHECK_LEFTOVERS, flaw,
+                         "\"%s\" lies on the ground at %s, and would be dragged along; %s in a rig file",
+                         flaw.where, gr_name_place(inspector->notebook, flaw.position),
+                         floor ? "if it is a floor, pick it under `omit`"
+                               : "if it is a track, add it to `tracks`");
+        }
+    }
+}
+
+void gr_inspect_leftovers(const gr_inspector *inspector) {
+    search self = {inspector, .body = gr_weld_still_body(inspector->scratch, &inspector->rigged)};
+    gr_aabb low = inspector->rigged_views[0].framing.box;
+    low.max.y = inspector->tracks.max.y;
+    self.rounds = gr_find_round_things(inspector->scratch, &self.body, low,
+                                       SMALLEST_WHEEL * gr_aabb_size(inspector->tracks).y);
+    for (uint32_t i = 0; i < inspector->rig->track_count; i++) {
+        const gr_track *track = &inspector->rig->tracks[i];
+        lane in = {track, inspector->chains[i], gr_name_track(inspector->scratch, inspector->rig, (int32_t)i),
+                   gr_box_of_track(track)};
+        find_wheels(&self, &in);
+        for (uint32_t k = 0; k < track->wheel_count; k++) {
+            if (track->wheels[k].modelled) {
+                find_bolts(&self, &in, &track->wheels[k]);
+            }
+        }
+        find_belt_pieces(&self, &in);
+    }
+    // A lone track is a part of some machine, and stands on nothing.
+    if (inspector->rig->track_count > 1) {
+        find_tyres(&self);
+        find_runners(&self);
+    }
+}

@@ -1,0 +1,152 @@
+// A scanline rasteriser with a depth buffer. One pass draws both of two opposite views.
+#include "check/inspect/sight.h"
+
+// The figure's axes that a picture's columns and rows follow.
+static const int across[3] = {2, 2, 0};
+static const int upward[3] = {1, 0, 1};
+
+// A picture takes in this many times the tracks' length beyond them.
+static const float SURROUNDINGS = 1.25f;
+
+gr_framing gr_frame_vehicle(gr_aabb tracks, gr_aabb bounds, float resolution) {
+    float size = gr_largest(gr_aabb_size(tracks));
+    gr_aabb near = gr_aabb_grow(tracks, SURROUNDINGS * size);
+    bounds = gr_aabb_union(bounds, tracks);
+    gr_aabb box = gr_aabb_between(gr_max3(bounds.min, near.min), gr_min3(bounds.max, near.max));
+    // The odd margin keeps the centres of pixels off the model's flat extremes.
+    return (gr_framing){gr_aabb_grow(box, 2.3f * size / resolution), size / resolution};
+}
+
+gr_vec3 gr_to_picture(const gr_picture *picture, gr_vec3 point) {
+    int axis = (int)picture->from / 2;
+    gr_vec3 scaled = gr_scale(gr_sub(point, picture->framing.box.min), 1.0f / picture->framing.pixel);
+    return gr_v3(gr_component(scaled, across[axis]), gr_component(scaled, upward[axis]),
+                 gr_component(scaled, axis));
+}
+
+static gr_vec2 center_of(const gr_picture *picture, uint32_t pixel) {
+    uint32_t row = pixel / picture->width;
+    return gr_v2((float)(pixel % picture->width) + 0.5f, (float)row + 0.5f);
+}
+
+gr_vec3 gr_point_of_pixel(const gr_picture *picture, uint32_t pixel) {
+    int axis = (int)picture->from / 2;
+    gr_vec2 center = center_of(picture, pixel);
+    float scaled[3];
+    scaled[across[axis]] = center.x;
+    scaled[upward[axis]] = center.y;
+    scaled[axis] = picture->from % 2 ? -picture->depths[pixel] : picture->depths[pixel];
+    return gr_add_scaled(picture->framing.box.min, gr_v3(scaled[0], scaled[1], scaled[2]),
+                         picture->framing.pixel);
+}
+
+gr_spot gr_spot_of_pixel(const gr_figure *figure, const gr_picture *picture, uint32_t pixel) {
+    uint32_t triangle = (uint32_t)picture->triangles[pixel];
+    gr_vec2 to[3];
+    for (uint32_t i = 0; i < 3; i++) {
+        gr_vec3 corner = gr_to_picture(picture, gr_surface_corner(&figure->surface, triangle, i));
+        to[i] = gr_sub2(gr_v2(corner.x, corner.y), center_of(picture, pixel));
+    }
+    gr_vec3 areas = gr_abs(gr_v3(gr_cross2(to[1], to[2]), gr_cross2(to[2], to[0]), gr_cross2(to[0], to[1])));
+    gr_spot spot = gr_figure_spot(figure, triangle);
+    spot.weights = gr_scale(areas, 1.0f / gr_max(areas.x + areas.y + areas.z, FLT_MIN));
+    return spot;
+}
+
+// The first pixel whose centre is at or past a coordinate.
+static inline int32_t first_from(float coordinate, uint32_t size) {
+    float past = gr_clamp(coordinate - 0.5f, 0.0f, (float)size);
+    int32_t whole = (int32_t)past;
+    return whole + ((float)whole < past);
+}
+
+// An edge is always followed upward, so that the two triangles which share it leave no crack.
+static inline gr_vec3 edge_at(gr_vec3 low, gr_vec3 high, float y) {
+    return gr_lerp3(low, high, (y - low.y) / (high.y - low.y));
+}
+
+static inline void fill_span(const gr_picture *picture, int32_t row, gr_vec3 left, gr_vec3 right,
+                             int32_t triangle) {
+    int32_t first = first_from(left.x, picture->width);
+    int32_t end = first_from(right.x, picture->width);
+    if (first >= end) {
+        return;
+    }
+    float sign = picture->from % 2 ? -1.0f : 1.0f;
+    float slope = sign * (right.z - left.z) / (right.x - left.x);
+    float start = sign * left.z + slope * (0.5f - left.x);
+    float *restrict depths = &picture->depths[(size_t)row * picture->width];
+    int32_t *restrict triangles = &picture->triangles[(size_t)row * picture->width];
+    for (int32_t column = first; column < end; column++) {
+        float depth = start + slope * (float)column;
+        int32_t nearer = -(depth < depths[column]);
+        triangles[column] = (triangle & nearer) | (triangles[column] & ~nearer);
+        depths[column] = gr_min(depth, depths[column]);
+    }
+}
+
+static void fill_triangle(const gr_picture *picture, gr_vec3 a, gr_vec3 b, gr_vec3 c, int32_t triangle) {
+    if (b.y < a.y) {
+        GR_SWAP(gr_vec3, a, b);
+    }
+    if (c.y < b.y) {
+        GR_SWAP(gr_vec3, b, c);
+    }
+    if (b.y < a.y) {
+        GR_SWAP(gr_vec3, a, b);
+    }
+    int32_t end = first_from(c.y, picture->height);
+    for (int32_t row = first_from(a.y, picture->height); row < end; row++) {
+        float y = (float)row + 0.5f;
+        gr_vec3 one = edge_at(a, c, y);
+        gr_vec3 other = y < b.y || b.y == c.y ? edge_at(a, b, y) : edge_at(b, c, y);
+        fill_span(picture, row, one.x < other.x ? one : other, one.x < other.x ? other : one, triangle);
+    }
+}
+
+static gr_picture blank_picture(gr_arena *arena, gr_framing framing, gr_viewpoint from) {
+    gr_picture picture = {.from = from, .framing = framing};
+    gr_vec3 size = gr_to_picture(&picture, framing.box.max);
+    picture.width = (uint32_t)size.x + 1;
+    picture.height = (uint32_t)size.y + 1;
+    size_t count = (size_t)picture.width * picture.height;
+    picture.depths = gr_arena_allocate_raw(arena, count, sizeof(float));
+    picture.triangles = gr_arena_allocate_raw(arena, count, sizeof(int32_t));
+    for (size_t i = 0; i < count; i++) {
+        picture.depths[i] = FLT_MAX;
+        picture.triangles[i] = GR_NONE;
+    }
+    return picture;
+}
+
+void gr_draw_figure(gr_arena *arena, const gr_figure *figure, gr_framing framing, int axis, bool cull,
+                    gr_picture pictures[2]) {
+    pictures[0] = blank_picture(arena, framing, (gr_viewpoint)(2 * axis));
+    pictures[1] = blank_picture(arena, framing, (gr_viewpoint)(2 * axis + 1));
+    const gr_joined_surface *surface = &figure->surface;
+    gr_vec3 *points = gr_arena_allocate_raw(arena, surface->positions.count, sizeof *points);
+    for (uint32_t i = 0; i < surface->positions.count; i++) {
+        points[i] = gr_to_picture(pictures, surface->positions.items[i]);
+    }
+    const gr_model *model = figure->model;
+    for (uint32_t part = 0; part < model->lods[0].part_count; part++) {
+        bool both =
+            !cull || model->materials[model->meshes[model->lods[0].parts[part].mesh].material].double_sided;
+        for (uint32_t t = figure->first_triangles[part]; t < figure->first_triangles[part + 1]; t++) {
+            const uint32_t *corners = &surface->indices.items[3 * (size_t)t];
+            gr_vec3 a = points[corners[0]];
+            gr_vec3 b = points[corners[1]];
+            gr_vec3 c = points[corners[2]];
+            float area = (b.x - a.x) * (c.y - a.y) - (b.y - a.y) * (c.x - a.x);
+            // Z and Y are a left-handed pair about X; the other two pairs are right-handed.
+            int faced = (area > 0.0f) != (axis == 0);
+            if (area != 0.0f) {
+                fill_triangle(&pictures[faced], a, b, c, (int32_t)t);
+            }
+            if (area != 0.0f && both) {
+                fill_triangle(&pictures[!faced], a, b, c, (int32_t)t);
+            }
+        }
+    }
+    gr_arena_release(arena, points, surface->positions.count, sizeof *points);
+}

@@ -1,0 +1,176 @@
+// What the inspections look with: figures, pictures of them, and a measure of roundness.
+#pragma once
+
+#include "base/polygon.h"
+#include "geometry/mesh/joined_surface.h"
+#include "geometry/track/tread.h"
+
+// figure.c
+
+// A model's nearest level at rest, with every link laid: in rig space, or in model space if it has no rig.
+typedef struct gr_figure {
+    const gr_model *model;
+    gr_joined_surface surface; // whose `nodes` hold the index of each triangle's part
+    uint32_t triangle_count;
+    uint32_t *first_triangles; // of each part, and one more for the end
+    uint32_t *first_points;    // likewise
+    gr_aabb bounds;
+} gr_figure;
+
+// `placement` takes the model's space to the figure's.
+gr_figure gr_make_figure(gr_arena *arena, const gr_model *model, gr_transform placement);
+
+static inline const gr_part *gr_figure_part(const gr_figure *figure, uint32_t triangle) {
+    return &figure->model->lods[0].parts[figure->surface.nodes.items[triangle]];
+}
+
+static inline const char *gr_figure_node_name(const gr_figure *figure, uint32_t triangle) {
+    return figure->model->nodes[gr_figure_part(figure, triangle)->node].name;
+}
+
+static inline void gr_figure_corners(const gr_figure *figure, uint32_t triangle, gr_vec3 corners[3]) {
+    for (uint32_t i = 0; i < 3; i++) {
+        corners[i] = gr_surface_corner(&figure->surface, triangle, i);
+    }
+}
+
+// A triangle's mesh and its index there, with no weights.
+gr_spot gr_figure_spot(const gr_figure *figure, uint32_t triangle);
+
+// The tracks' box in rig space.
+gr_aabb gr_box_of_track(const gr_track *track);
+gr_aabb gr_box_of_tracks(const gr_rig *rig);
+
+// picture.c
+
+// Each is seen from an end of an axis, the negative one first.
+typedef enum gr_viewpoint {
+    GR_FROM_LEFT,
+    GR_FROM_RIGHT,
+    GR_FROM_BELOW,
+    GR_FROM_ABOVE,
+    GR_FROM_FRONT,
+    GR_FROM_BEHIND,
+    GR_VIEWPOINTS
+} gr_viewpoint;
+
+// What is in the pictures, and how finely.
+typedef struct gr_framing {
+    gr_aabb box;
+    float pixel;
+} gr_framing;
+
+// A parallel view. Columns and rows go up with Z and Y from the sides, Z and X from below and above, and X
+// and Y from the ends; so opposite views have the same pixels.
+typedef struct gr_picture {
+    gr_viewpoint from;
+    gr_framing framing;
+    uint32_t width, height;
+    float *depths;      // in pixels, growing away from the eye; FLT_MAX where there is nothing
+    int32_t *triangles; // or GR_NONE
+} gr_picture;
+
+// The vehicle without any stray object, with `resolution` pixels along its tracks.
+gr_framing gr_frame_vehicle(gr_aabb tracks, gr_aabb bounds, float resolution);
+
+// Draws the two views along an axis. With `cull`, only faces that a renderer would draw are drawn.
+void gr_draw_figure(gr_arena *arena, const gr_figure *figure, gr_framing framing, int axis, bool cull,
+                    gr_picture pictures[2]);
+
+// Between the figure's space and a picture's columns, rows and the coordinate along its axis, in pixels.
+gr_vec3 gr_to_picture(const gr_picture *picture, gr_vec3 point);
+gr_vec3 gr_point_of_pixel(const gr_picture *picture, uint32_t pixel);
+
+// The point of a mesh that a pixel shows.
+gr_spot gr_spot_of_pixel(const gr_figure *figure, const gr_picture *picture, uint32_t pixel);
+
+// blots.c
+
+// Marked pixels that lie together.
+typedef struct gr_blot {
+    uint32_t area;
+    uint32_t middle; // the one nearest to its centre
+    gr_vec2 min, max;
+} gr_blot;
+
+typedef GR_ARRAY(gr_blot) gr_blots;
+
+// The largest first. Pixels are joined through squares of side `reach` that touch.
+gr_blots gr_find_blots(gr_arena *arena, const gr_picture *picture, const bool *marked, uint32_t reach);
+
+// voxels.c
+
+enum { GR_VOXEL_REACH = 3 };
+
+typedef GR_ARRAY(int32_t) gr_voxel_list;
+
+// Cubes the size of a framing's pixels, each with the marks of the surfaces that pass through it.
+typedef struct gr_voxels {
+    gr_framing framing;
+    int32_t row, layer; // the steps in Y and Z
+    uint8_t *cells;
+    gr_voxel_list filled;
+} gr_voxels;
+
+gr_voxels gr_make_voxels(gr_arena *arena, gr_framing framing);
+void gr_fill_voxels(gr_arena *arena, gr_voxels *voxels, const gr_vec3 corners[3], uint8_t mark);
+
+// GR_NONE outside the framing.
+int32_t gr_voxel_at(const gr_voxels *voxels, gr_vec3 point);
+gr_vec3 gr_voxel_center(const gr_voxels *voxels, int32_t cell);
+
+// Whether any cell within `reach` steps, at most GR_VOXEL_REACH, has a mark.
+bool gr_voxel_is_near(const gr_voxels *voxels, int32_t cell, int32_t reach, uint8_t mark);
+
+// The cells with `mark` that are joined to a seed. They get the mark `reached` as well.
+gr_voxel_list gr_flood_voxels(gr_arena *arena, gr_voxels *voxels, int32_t seed, uint8_t mark,
+                              uint8_t reached);
+
+// round.c
+
+enum { GR_GAUGE_DIRECTIONS = 24 };
+
+// How far some points reach from an axle along X, in each direction of the side view. Start with the centre.
+typedef struct gr_round_gauge {
+    gr_vec2 center;
+    float reaches[GR_GAUGE_DIRECTIONS];
+} gr_round_gauge;
+
+void gr_gauge_point(gr_round_gauge *gauge, gr_vec3 point);
+float gr_gauged_radius(const gr_round_gauge *gauge);
+
+// The share of that radius by which the shortest reach falls short: 0.13 for a hexagon, 0.29 for a square.
+float gr_gauged_runout(const gr_round_gauge *gauge);
+
+// A connected piece of the body.
+typedef struct gr_body_piece {
+    gr_aabb box;
+    uint32_t triangle;                 // any of its own
+    uint32_t first_point, point_count; // in the body's points
+} gr_body_piece;
+
+// All of a figure that neither turns nor goes round, welded.
+typedef struct gr_still_body {
+    const gr_figure *figure;
+    uint32_t *places; // for each point of the figure, its index in `points`
+    gr_vec3 *points;
+    uint32_t point_count;
+    GR_ARRAY(gr_body_piece) pieces;
+} gr_still_body;
+
+gr_still_body gr_weld_still_body(gr_arena *arena, const gr_figure *figure);
+
+// Something round about an axle along X.
+typedef struct gr_round_thing {
+    gr_vec2 center;
+    float radius;
+    float left, right;
+    uint32_t triangle; // any of its own
+} gr_round_thing;
+
+typedef GR_ARRAY(gr_round_thing) gr_round_things;
+
+// Round pieces, and rims that are welded to something else, whose centres lie in a box. The largest come
+// first.
+gr_round_things gr_find_round_things(gr_arena *arena, const gr_still_body *body, gr_aabb box,
+                                     float least_radius);

@@ -1,0 +1,205 @@
+// Compares the paint on a track's tread with the source's, layer by layer. A UV set needs no picture.
+//
+// Where the source repeats, the rig must show the same repeat at some phase. Paint with no repeat cannot go
+// round as it is, so there the rig need only keep its colour and its scale.
+#include "check/inspect/inspector.h"
+
+// Of the track's height: how far outside its belt the source's tread may lie.
+static const float TREAD_REACH = 0.06f;
+
+// By this factor a link may stretch the source's repeat, or the scale of its UVs.
+static const float MOST_STRETCH = 1.3f;
+
+// The rig may differ from a repeat by this much more than the source's next one does.
+static const float MORE_MISMATCH = 0.15f;
+
+// Runs often differ in the source, even in direction, and the rig can only be like some of them.
+static const float LEAST_MATCHED = 0.3f;
+
+// Of the way from black to white.
+static const float COLOR_SLACK = 0.12f;
+
+// UVs that cover less than this in a whole loop stand for one colour.
+static const float SHORTEST_TRAVEL = 0.05f;
+
+enum { RUNS = 16, PHASES_A_PERIOD = 32 };
+
+typedef struct tread_pair {
+    const gr_inspector *inspector;
+    uint32_t index;
+    const gr_track *track;
+    const gr_tread *source, *rigged;
+} tread_pair;
+
+static const gr_tread *unroll(const gr_inspector *inspector, uint32_t index, const gr_figure *figure) {
+    const gr_track *track = &inspector->rig->tracks[index];
+    gr_tread *tread = gr_start_tread(inspector->scratch, inspector->chains[index], track->x, track->size.z,
+                                     track->outer + TREAD_REACH * track->size.y);
+    const gr_lod *level = &figure->model->lods[0];
+    for (uint32_t i = 0; i < level->part_count; i++) {
+        const gr_part *part = &level->parts[i];
+        if (figure == &inspector->rigged && (part->role != GR_PART_LINK || part->track != (int32_t)index)) {
+            continue;
+        }
+        const gr_mesh *mesh = &figure->model->meshes[part->mesh];
+        for (uint32_t t = figure->first_triangles[i], own = 0; t < figure->first_triangles[i + 1]; t++) {
+            gr_vec3 corners[3];
+            gr_figure_corners(figure, t, corners);
+            gr_add_to_tread(tread, corners, mesh, own);
+            own = own + 1 < mesh->triangle_count ? own + 1 : 0;
+        }
+    }
+    return tread;
+}
+
+static void note(const tread_pair *pair, uint32_t layer, float share, const char *problem) {
+    const gr_inspector *inspector = pair->inspector;
+    gr_aabb box = gr_box_of_track(pair->track);
+    gr_flaw flaw = {.where = gr_name_track(inspector->notebook->arena, inspector->rig, (int32_t)pair->index),
+                    .value = 100.0f * share,
+                    .position = gr_v3(pair->track->x, box.min.y, gr_aabb_center(box).z),
+                    .radius = 0.5f * pair->track->size.y};
+    const char *set =
+        layer == GR_COLOR_LAYER ? "" : gr_arena_format(inspector->scratch, " in UV set %u", layer);
+    gr_note_flaw(inspector->notebook, GR_CHECK_LIKENESS, flaw,
+                 "the paint on %s%s %s; make it repeat evenly along the tread, or set `links` in a rig file",
+                 flaw.where, set, problem);
+}
+
+// The least mismatch between one of the source's repeats and the rig, at any phase of a link.
+static float best_mismatch(const tread_pair *pair, const gr_paint_signal *source,
+                           const gr_paint_signal *rigged, gr_paint_repeat repeat) {
+    float link = GR_STATIONS / (float)pair->track->link_count;
+    float fitted = link / gr_max(floorf(link / repeat.period + 0.5f), 1.0f);
+    bool fits = fitted < MOST_STRETCH * repeat.period && repeat.period < MOST_STRETCH * fitted;
+    float step = gr_max(gr_min(link, repeat.period) / PHASES_A_PERIOD, 1.0f);
+    float least = FLT_MAX;
+    for (uint32_t i = 0; (float)i * step < link; i++) {
+        float start = repeat.start + (float)i * step;
+        least = gr_min(least, gr_paint_difference(source, repeat.start, repeat.period, rigged, start,
+                                                  fits ? fitted : repeat.period));
+        least = gr_min(
+            least, gr_paint_difference(source, repeat.start, repeat.period, rigged, start, repeat.period));
+    }
+    return least / repeat.contrast;
+}
+
+// False if the source has no repeat in this layer.
+static bool compare_pattern(const tread_pair *pair, uint32_t layer) {
+    gr_arena *scratch = pair->inspector->scratch;
+    gr_paint_source paint = pair->inspector->comparison->paint;
+    const gr_paint_signal *source = gr_read_paint_layer(scratch, pair->source, layer, paint);
+    gr_paint_repeat repeats[GR_REPEAT_PROBES];
+    uint32_t count = source ? gr_find_paint_repeats(source, repeats) : 0;
+    if (count == 0) {
+        return false;
+    }
+    const gr_paint_signal *rigged = gr_read_paint_layer(scratch, pair->rigged, layer, paint);
+    float matched = 0.0f;
+    for (uint32_t i = 0; rigged && i < count; i++) {
+        float mismatch = best_mismatch(pair, source, rigged, repeats[i]);
+        matched += mismatch < 2.0f * repeats[i].mismatch + MORE_MISMATCH ? 1.0f / (float)count : 0.0f;
+    }
+    if (matched < LEAST_MATCHED) {
+        note(pair, layer, 1.0f - matched,
+             rigged ? "has another pattern, direction or scale than the source's" : "has lost its pattern");
+    }
+    return true;
+}
+
+// How fast a UV set runs along some stations, in tiles for a whole loop; negative if the set is not there.
+static float travel_of(const gr_tread *tread, uint32_t set, uint32_t first, uint32_t count) {
+    float rates[GR_TREAD_LINES * GR_STATIONS];
+    uint32_t known = 0;
+    for (int line = 0; line < GR_TREAD_LINES; line++) {
+        for (uint32_t i = first; i + 1 < first + count; i++) {
+            gr_spot from = tread->spots[line][i];
+            gr_spot to = tread->spots[line][i + 1];
+            if (from.mesh && from.mesh == to.mesh && from.mesh->uvs[set]) {
+                rates[known++] = GR_STATIONS * gr_distance2(gr_spot_uv(from, set), gr_spot_uv(to, set));
+            }
+        }
+    }
+    return 4 * known > GR_TREAD_LINES * count ? gr_median(rates, known) : -1.0f;
+}
+
+static void compare_scale(const tread_pair *pair, uint32_t set) {
+    uint32_t length = GR_STATIONS / RUNS;
+    float rigged = travel_of(pair->rigged, set, 0, GR_MAX(length, GR_STATIONS / pair->track->link_count));
+    uint32_t runs = 0;
+    uint32_t faster = 0;
+    uint32_t slower = 0;
+    for (uint32_t run = 0; run < RUNS; run++) {
+        float source = travel_of(pair->source, set, run * length, length);
+        runs += source >= 0.0f;
+        faster += source > MOST_STRETCH * gr_max(rigged, 0.0f) + SHORTEST_TRAVEL;
+        slower += source >= 0.0f && rigged > MOST_STRETCH * source + SHORTEST_TRAVEL;
+    }
+    float share = (float)GR_MAX(faster, slower) / (float)GR_MAX(runs, 1u);
+    if (4 * runs > RUNS && share > 1.0f - LEAST_MATCHED) {
+        note(pair, set, share, rigged < SHORTEST_TRAVEL ? "is blank" : "has another scale than the source's");
+    }
+}
+
+// False if there is no tread there.
+static bool mean_color(const tread_pair *pair, const gr_tread *tread, uint32_t first, uint32_t count,
+                       gr_vec3 *mean) {
+    gr_vec3 sum = gr_splat(0.0f);
+    uint32_t known = 0;
+    for (uint32_t i = 0; i < GR_TREAD_LINES * count; i++) {
+        gr_spot spot = tread->spots[i / count][first + i % count];
+        if (spot.mesh) {
+            sum = gr_add(sum, gr_spot_color(spot, pair->inspector->comparison->paint));
+            known++;
+        }
+    }
+    *mean = gr_scale(sum, 1.0f / (float)GR_MAX(known, 1u));
+    return known > count;
+}
+
+static void compare_color(const tread_pair *pair) {
+    gr_vec3 rigged;
+    if (!mean_color(pair, pair->rigged, 0, GR_STATIONS, &rigged)) {
+        return;
+    }
+    float runs = 0.0f;
+    float matched = 0.0f;
+    for (uint32_t run = 0; run < RUNS; run++) {
+        gr_vec3 source;
+        if (mean_color(pair, pair->source, run * GR_STATIONS / RUNS, GR_STATIONS / RUNS, &source)) {
+            runs += 1.0f;
+            matched += gr_largest(gr_abs(gr_sub(source, rigged))) < COLOR_SLACK ? 1.0f : 0.0f;
+        }
+    }
+    if (matched < LEAST_MATCHED * runs) {
+        note(pair, GR_COLOR_LAYER, 1.0f - matched / runs, "has another colour than the source's");
+    }
+}
+
+// Whether the colour layer already shows what a UV set does: it places a picture that is at hand.
+static bool is_seen_in_color(const tread_pair *pair, uint32_t set) {
+    gr_paint_source paint = pair->inspector->comparison->paint;
+    for (uint32_t i = 0; paint.read && i < GR_STATIONS; i++) {
+        const gr_mesh *mesh = pair->source->spots[0][i].mesh;
+        gr_paint picture = mesh ? paint.read(paint.user, mesh->material) : (gr_paint){0};
+        if (picture.pixels && picture.uv_set == set) {
+            return true;
+        }
+    }
+    return false;
+}
+
+void gr_inspect_tread(const gr_inspector *inspector, uint32_t track) {
+    tread_pair pair = {inspector, track, &inspector->rig->tracks[track],
+                       unroll(inspector, track, &inspector->source),
+                       unroll(inspector, track, &inspector->rigged)};
+    compare_color(&pair);
+    compare_pattern(&pair, GR_COLOR_LAYER);
+    for (uint32_t set = 0; set < GR_MAX_UV_SETS; set++) {
+        // Separate shoes may each have a patch of their own, and any one of them will do for all.
+        bool continuous = pair.track->kind != GR_TRACK_LINKS && !is_seen_in_color(&pair, set);
+        if (!continuous || !compare_pattern(&pair, set)) {
+            compare_scale(&pair, set);
+        }
+    }
+}

@@ -1,0 +1,125 @@
+// What turns with a wheel must look the same at every angle: round, balanced and square to its axle.
+#include "check/inspect/inspector.h"
+
+// A wheel's width may wander by twice its runout, and the middle of its surface stray by a third of it.
+static const float WEIGHT_OF_WOBBLE = 2.0f;
+static const float WEIGHT_OF_IMBALANCE = 1.5f;
+
+// In percent of the radius.
+static const float SLIGHT = 2.0f;
+static const float GRAVE = 35.0f;
+
+// A loop that is less than this many times as long as it is high, and this round, is a tyre.
+static const float TYRE_RUNOUT = 0.12f;
+
+// Sums over a wheel's surface, with positions taken from its centre.
+typedef struct wheel_sums {
+    gr_round_gauge gauge;
+    float area;
+    gr_vec3 moment;
+    gr_vec2 product; // of X and the side view
+    float spread;    // the squared distance from the axle
+    uint32_t triangle;
+} wheel_sums;
+
+static void add_part(const gr_figure *figure, uint32_t part, gr_vec3 center, wheel_sums *sums) {
+    for (uint32_t i = figure->first_points[part]; i < figure->first_points[part + 1]; i++) {
+        gr_gauge_point(&sums->gauge, figure->surface.positions.items[i]);
+    }
+    for (uint32_t t = figure->first_triangles[part]; t < figure->first_triangles[part + 1]; t++) {
+        gr_vec3 corners[3];
+        gr_figure_corners(figure, t, corners);
+        float third = gr_length(gr_triangle_area(corners)) / 3.0f;
+        // The middles of the edges integrate a quadratic exactly.
+        for (int i = 0; i < 3; i++) {
+            gr_vec3 point = gr_sub(gr_lerp3(corners[i], corners[(i + 1) % 3], 0.5f), center);
+            sums->area += third;
+            sums->moment = gr_add_scaled(sums->moment, point, third);
+            sums->product = gr_add_scaled2(sums->product, gr_to_side_view(point), third * point.x);
+            sums->spread += third * (point.y * point.y + point.z * point.z);
+        }
+        sums->triangle = t;
+    }
+}
+
+static void inspect_wheel(const gr_inspector *inspector, gr_part like, gr_vec3 center, float given_radius,
+                          const char *name) {
+    const gr_lod *level = &inspector->rigged.model->lods[0];
+    wheel_sums sums = {.gauge.center = gr_to_side_view(center)};
+    for (uint32_t i = 0; i < level->part_count; i++) {
+        const gr_part *part = &level->parts[i];
+        if (part->role == like.role && part->track == like.track && part->wheel == like.wheel) {
+            add_part(&inspector->rigged, i, center, &sums);
+        }
+    }
+    if (sums.spread == 0.0f) {
+        return;
+    }
+    float radius = gr_gauged_radius(&sums.gauge);
+    gr_vec3 middle = gr_scale(sums.moment, 1.0f / sums.area);
+    gr_vec2 lean = gr_add_scaled2(sums.product, gr_to_side_view(sums.moment), -middle.x);
+    const struct {
+        float share;
+        const char *problem;
+    } measures[] = {
+        {gr_gauged_runout(&sums.gauge), "is not round about its axle"},
+        {WEIGHT_OF_IMBALANCE * gr_length2(gr_to_side_view(middle)) / radius, "is lopsided"},
+        {WEIGHT_OF_WOBBLE * gr_length2(lean) / sums.spread, "wobbles on its axle"},
+        {0.5f * fabsf(radius - given_radius) / radius, "is not of the wheel's radius"},
+    };
+    size_t worst = 0;
+    for (size_t i = 1; i < GR_COUNT(measures); i++) {
+        worst = measures[i].share > measures[worst].share ? i : worst;
+    }
+    gr_flaw flaw = {.where = gr_figure_node_name(&inspector->rigged, sums.triangle),
+                    .value = 100.0f * measures[worst].share,
+                    .position = center,
+                    .radius = radius};
+    flaw.grave = flaw.value > GRAVE;
+    if (flaw.value > SLIGHT) {
+        gr_note_flaw(inspector->notebook, GR_CHECK_WHEEL_FIT, flaw,
+                     "what turns with %s %s; in a rig file, pick each wheel under `wheels` and the rest of "
+                     "\"%s\" under `body`",
+                     name, measures[worst].problem, flaw.where);
+    }
+}
+
+// The lugs of a tyre repeat as links do.
+static void inspect_loop(const gr_inspector *inspector, uint32_t index) {
+    const gr_track *track = &inspector->rig->tracks[index];
+    gr_vec3 center = gr_aabb_center(gr_box_of_track(track));
+    gr_round_gauge gauge = {.center = gr_to_side_view(center)};
+    for (uint32_t i = 0; i < track->point_count; i++) {
+        gr_gauge_point(&gauge, gr_from_side_view(track->points[i].position, track->x));
+    }
+    if (gr_gauged_runout(&gauge) < TYRE_RUNOUT) {
+        gr_flaw flaw = {.where = gr_name_track(inspector->notebook->arena, inspector->rig, (int32_t)index),
+                        .value = 100.0f,
+                        .position = center,
+                        .radius = gr_gauged_radius(&gauge),
+                        .grave = true};
+        gr_note_flaw(inspector->notebook, GR_CHECK_WHEEL_FIT, flaw,
+                     "%s is a circle, so it is a tyre and should turn whole; pick the real tracks under "
+                     "`tracks` in a rig file, or build the model as a prop",
+                     flaw.where);
+    }
+}
+
+void gr_inspect_wheels(const gr_inspector *inspector) {
+    const gr_rig *rig = inspector->rig;
+    for (int32_t i = 0; i < (int32_t)rig->track_count; i++) {
+        for (int32_t k = 0; k < (int32_t)rig->tracks[i].wheel_count; k++) {
+            const gr_wheel *wheel = &rig->tracks[i].wheels[k];
+            inspect_wheel(inspector, (gr_part){.role = GR_PART_WHEEL, .track = i, .wheel = k}, wheel->center,
+                          wheel->radius, gr_name_wheel(inspector->scratch, rig, i, k));
+        }
+        inspect_loop(inspector, (uint32_t)i);
+    }
+    for (int32_t i = 0; i < (int32_t)rig->tyre_count; i++) {
+        const gr_tyre *tyre = &rig->tyres[i];
+        inspect_wheel(inspector, (gr_part){.role = GR_PART_TYRE, .track = GR_NONE, .wheel = i}, tyre->center,
+                      tyre->radius,
+                      gr_arena_format(inspector->scratch, "the tyre at %s",
+                                      gr_name_place(inspector->notebook, tyre->center)));
+    }
+}
