@@ -37,6 +37,7 @@ static gr_status check_ranges(const gr_body_def *def, gr_error *error) {
         {"linear damping", def->linear_damping, 0.0f, MAX_DAMPING},
         {"angular damping", def->angular_damping, 0.0f, MAX_DAMPING},
         {"gravity scale", def->gravity_scale, -MAX_GRAVITY_SCALE, MAX_GRAVITY_SCALE},
+        {"strength", def->strength, 0.0f, GR_MAX_FORCE},
     };
     for (size_t i = 0; i < GR_COUNT(ranges); i++) {
         if (!gr_in_range(ranges[i].value, ranges[i].low, ranges[i].high)) {
@@ -298,7 +299,7 @@ gr_status gr_body_destroy(gr_physics *physics, gr_body_id body) {
 
 static bool forms_same_pairs(const gr_body_def *a, const gr_body_def *b) {
     return a->motion == b->motion && a->layers == b->layers && a->mask == b->mask && a->group == b->group &&
-           a->sensor == b->sensor && a->events == b->events &&
+           a->sensor == b->sensor && gr_reports_contacts(a) == gr_reports_contacts(b) &&
            (a->shape.type == GR_SHAPE_NONE) == (b->shape.type == GR_SHAPE_NONE);
 }
 

@@ -95,9 +95,11 @@ typedef struct gr_contact {
     float approach; // the speed at which it closed, or -1 if it never pushed
     float restitution, rolling;
     float gravity_scale; // B's, less A's
+    float strength;      // the impulse that it can take in a step; 0 for any
     int32_t child_a, child_b;
     uint32_t point_count;
     uint8_t color; // in this step, unless it is its pair's first
+    bool yielded;  // from the solver until the step's events are made
 } gr_contact;
 
 // What the narrow phase learned of an awake pair: all that the passes after it need to read.
@@ -201,6 +203,8 @@ static inline uint32_t gr_linked_body(const gr_physics *physics, uint32_t link) 
 static inline uint32_t gr_slot_of(const gr_physics *physics, uint32_t index) {
     return physics->regions.body_slots.items[index].slot;
 }
+
+static inline bool gr_reports_contacts(const gr_body_def *def) { return def->events || def->strength > 0.0f; }
 
 // About a body's radius. A sheet or a needle counts as thicker than it is, or contacts would come too late
 // for it.

@@ -99,6 +99,35 @@ static void a_contact_begins_and_ends_once(void **state) {
     assert_true(log[0].type == GR_CONTACT_END && log[0].user_b == 5);
 }
 
+static bool has_event(const gr_physics *physics, gr_contact_event_type type) {
+    uint32_t count;
+    const gr_contact_event *events = gr_physics_events(physics, &count);
+    while (count > 0 && events[count - 1].type != type) {
+        count--;
+    }
+    return count > 0;
+}
+
+// A tonne at 5 m/s has 5,000 N s. It loses the fence's strength in the step of the hit, or else stops.
+static void a_contact_gives_way_at_its_strength(void **state) {
+    const float strengths[] = {1e-3f, 500.0f, 4000.0f, 6000.0f};
+    for (size_t i = 0; i < GR_COUNT(strengths); i++) {
+        gr_physics *physics = new_stage(*state, NULL);
+        gr_body_def fence = box_def(GR_STATIC, gr_v3(0.05f, 5.0f, 5.0f));
+        fence.strength = strengths[i];
+        add_body(physics, fence, gr_v3(1.0f, 0.0f, 0.0f));
+        gr_body_def def = cube_def(1.0f);
+        def.gravity_scale = 0.0f;
+        gr_body_id ram = add_body(physics, def, gr_splat(0.0f));
+        launch(physics, ram, gr_v3(5.0f, 0.0f, 0.0f));
+        for (int step = 0; step < 20 && !has_event(physics, GR_CONTACT_BEGIN); step++) {
+            run_steps(physics, 1);
+        }
+        assert_int_equal(has_event(physics, GR_CONTACT_YIELD), strengths[i] < 5000.0f);
+        assert_near(gr_body_velocity(physics, ram).x, gr_max(5.0f - 0.001f * strengths[i], 0.0f), 0.01);
+    }
+}
+
 static void a_sensor_reports_and_does_not_push(void **state) {
     for (gr_motion motion = GR_KINEMATIC; motion <= GR_DYNAMIC; motion++) {
         gr_physics *physics = new_stage(*state, NULL);
@@ -204,13 +233,10 @@ static void redefining_keeps_the_id_and_velocity(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        arena_test(islands_sleep_wake_merge_and_split),
-        arena_test(moves_list_only_what_was_awake),
-        arena_test(a_contact_begins_and_ends_once),
-        arena_test(a_sensor_reports_and_does_not_push),
-        arena_test(a_sensor_notices_a_sleeper),
-        arena_test(layers_and_groups_choose_what_meets),
-        arena_test(a_kinematic_platform_carries_its_load),
+        arena_test(islands_sleep_wake_merge_and_split),   arena_test(moves_list_only_what_was_awake),
+        arena_test(a_contact_begins_and_ends_once),       arena_test(a_contact_gives_way_at_its_strength),
+        arena_test(a_sensor_reports_and_does_not_push),   arena_test(a_sensor_notices_a_sleeper),
+        arena_test(layers_and_groups_choose_what_meets),  arena_test(a_kinematic_platform_carries_its_load),
         arena_test(redefining_keeps_the_id_and_velocity),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

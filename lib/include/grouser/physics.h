@@ -95,6 +95,9 @@ typedef struct gr_body_def {
     bool events;           // reports its contacts
     bool sleep;            // may fall asleep
     uint64_t user;
+    // N s, or 0 for no limit. A contact with the body gives way for the rest of a step once it has taken this
+    // impulse in that step, as a fence does. The body reports its contacts, whatever `events` says.
+    float strength;
 } gr_body_def;
 
 static inline gr_body_def gr_default_body_def(void) {
@@ -194,6 +197,7 @@ typedef enum gr_contact_event_type {
     GR_CONTACT_BEGIN,
     GR_SENSOR_END,
     GR_SENSOR_BEGIN,
+    GR_CONTACT_YIELD, // in each step in which a contact passes a body's `strength`; it follows any begin
 } gr_contact_event_type;
 
 // One for a pair of bodies, however many points they touch at. In an end event, a body may be gone.
@@ -202,7 +206,7 @@ typedef struct gr_contact_event {
     gr_body_id a, b; // in a sensor event, `a` is the sensor
     uint64_t user_a, user_b;
 
-    // In begin events only:
+    // In begin and yield events only:
     int32_t child_a, child_b; // of a compound, or GR_NONE
     gr_vec3 point, normal;    // from a to b
     float approach_speed;     // along the normal, before the step

@@ -22,6 +22,8 @@ static void begin_contact(gr_contact *contact, const gr_pair *pair, const gr_bod
     contact->restitution = gr_max(a->def.restitution, b->def.restitution);
     contact->rolling = gr_max(a->def.rolling_resistance, b->def.rolling_resistance) * radius;
     contact->gravity_scale = b->def.gravity_scale - (a->motion == GR_DYNAMIC ? a->def.gravity_scale : 0.0f);
+    float weaker = gr_min(a->def.strength, b->def.strength);
+    contact->strength = weaker > 0.0f ? weaker : gr_max(a->def.strength, b->def.strength);
     contact->a = pair->a;
     contact->b = pair->b;
 }

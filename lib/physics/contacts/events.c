@@ -3,9 +3,9 @@
 
 #include "physics/sort.h"
 
-// A pair can begin or end in this step, and then end when a body is destroyed.
+// A pair can begin and yield in this step, and then end when a body is destroyed.
 bool gr_reserve_events(gr_physics *physics) {
-    size_t room = physics->coming_events.count + 2 * (size_t)physics->reporting_pair_count;
+    size_t room = physics->coming_events.count + 3 * (size_t)physics->reporting_pair_count;
     return gr_array_reserve(&physics->def.allocator, &physics->coming_events, room) &&
            gr_array_reserve(&physics->def.allocator, &physics->events, room);
 }
@@ -14,7 +14,7 @@ static gr_contact_event *add_event(gr_physics *physics, gr_pair *pair, gr_contac
     const gr_body *bodies = physics->bodies.items;
     uint32_t a = bodies[pair->b].def.sensor ? pair->b : pair->a;
     uint32_t b = a == pair->a ? pair->b : pair->a;
-    pair->touching = type == GR_CONTACT_BEGIN || type == GR_SENSOR_BEGIN;
+    pair->touching = type != GR_CONTACT_END && type != GR_SENSOR_END;
     assert(pair->reports && physics->coming_events.count < physics->coming_events.capacity);
     gr_contact_event *event = &physics->coming_events.items[physics->coming_events.count++];
     *event = (gr_contact_event){.type = type,
@@ -40,14 +40,27 @@ void gr_report_sensor_begin(gr_physics *physics, gr_pair *pair) {
     event->approach_speed = gr_max(gr_dot(gr_sub(sensor->velocity, visitor->velocity), event->normal), 0.0f);
 }
 
+static void report_impact(gr_physics *physics, gr_pair *pair, gr_contact_event_type type,
+                          const gr_body_contact *where, float approach) {
+    gr_contact_event *event = add_event(physics, pair, type);
+    event->child_a = where->child_a;
+    event->child_b = where->child_b;
+    event->point = where->point;
+    event->normal = where->normal;
+    event->approach_speed = gr_max(approach, 0.0f);
+}
+
 // Bodies begin to touch when they push or overlap, and cease only when clearly apart, so that one at rest
 // does not flicker. The event describes the contact that closed fastest, at its deepest point.
 static void watch_pair(gr_physics *physics, gr_pair *pair) {
     gr_body_contact nearest = {.separation = FLT_MAX};
     float approach = -FLT_MAX;
     float least_gap = FLT_MAX;
+    bool yielded = false;
     for (uint32_t i = pair->first_contact; i != GR_END; i = physics->contacts.items[i].next) {
-        const gr_contact *contact = &physics->contacts.items[i];
+        gr_contact *contact = &physics->contacts.items[i];
+        yielded |= contact->yielded;
+        contact->yielded = false;
         if (contact->approach > approach) {
             approach = contact->approach;
             nearest.separation = FLT_MAX;
@@ -60,27 +73,27 @@ static void watch_pair(gr_physics *physics, gr_pair *pair) {
         }
     }
     float allowed_gap = pair->touching ? 0.5f * gr_contact_margin(&physics->bodies.items[pair->b]) : 0.0f;
-    bool touching = approach >= 0.0f || least_gap <= allowed_gap;
+    bool touching = yielded || approach >= 0.0f || least_gap <= allowed_gap;
     if (touching && !pair->touching) {
-        gr_contact_event *event = add_event(physics, pair, GR_CONTACT_BEGIN);
-        event->child_a = nearest.child_a;
-        event->child_b = nearest.child_b;
-        event->point = nearest.point;
-        event->normal = nearest.normal;
-        event->approach_speed = gr_max(approach, 0.0f);
+        report_impact(physics, pair, GR_CONTACT_BEGIN, &nearest, approach);
     } else if (!touching && pair->touching) {
         gr_report_end(physics, pair);
+    }
+    if (yielded) {
+        report_impact(physics, pair, GR_CONTACT_YIELD, &nearest, approach);
     }
 }
 
 static uint64_t id_rank(gr_body_id id) { return (uint64_t)id.index << 32 | id.generation; }
 
-// Where one pair both ends and begins in a step, it ended first.
+// Where one pair has several events in a step, it ended, began and yielded in that order.
+static uint64_t type_rank(gr_contact_event_type type) { return type == GR_CONTACT_YIELD ? 2 : type % 2; }
+
 static bool event_is_before(const gr_contact_event *x, const gr_contact_event *y) {
     const uint64_t first[] = {GR_MIN(id_rank(x->a), id_rank(x->b)), GR_MAX(id_rank(x->a), id_rank(x->b)),
-                              x->type % 2};
+                              type_rank(x->type)};
     const uint64_t second[] = {GR_MIN(id_rank(y->a), id_rank(y->b)), GR_MAX(id_rank(y->a), id_rank(y->b)),
-                               y->type % 2};
+                               type_rank(y->type)};
     int i = first[0] != second[0] ? 0 : first[1] != second[1] ? 1 : 2;
     return first[i] < second[i];
 }

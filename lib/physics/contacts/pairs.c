@@ -115,7 +115,7 @@ void gr_create_pair(gr_physics *physics, uint32_t index, uint32_t a, uint32_t b)
     assert(a != b && gr_bodies_may_meet(body_a, body_b) && !gr_pair_exists(physics, gr_pair_key(a, b)));
     assert(index >= physics->pairs.count || !physics->pairs.items[index].exists);
     bool sensor = body_a->def.sensor || body_b->def.sensor;
-    bool reports = sensor || body_a->def.events || body_b->def.events;
+    bool reports = sensor || gr_reports_contacts(&body_a->def) || gr_reports_contacts(&body_b->def);
     physics->pairs.items[index] = (gr_pair){
         .a = a, .b = b, .first_contact = GR_END, .exists = true, .sensor = sensor, .reports = reports};
     physics->pair_ends.items[index] = (gr_pair_ends){a, b};

@@ -62,6 +62,12 @@ GR_INLINE gr_lanes sweep_points(const pass *run, batch *lanes, motion *now, swee
     return unrest * response;
 }
 
+GR_INLINE motion select_motion(gr_lane_mask mask, const motion *yes, const motion *no) {
+    return (motion){
+        gr_wselect(mask, yes->velocity_a, no->velocity_a), gr_wselect(mask, yes->spin_a, no->spin_a),
+        gr_wselect(mask, yes->velocity_b, no->velocity_b), gr_wselect(mask, yes->spin_b, no->spin_b)};
+}
+
 // Lanes that have settled must keep their very bits, or a result would depend on its neighbours.
 __attribute__((noinline)) static void settle_points(const pass *run, batch *lanes, motion *now,
                                                     const gr_lane_mask *struck, sweep_kind kind,
@@ -77,35 +83,67 @@ __attribute__((noinline)) static void settle_points(const pass *run, batch *lane
         for (uint32_t i = 0; i < run->point_count; i++) {
             lanes->points[i].row.impulse = gr_select(unsettled, lanes->points[i].row.impulse, before[i]);
         }
-        *now = (motion){gr_wselect(unsettled, next.velocity_a, now->velocity_a),
-                        gr_wselect(unsettled, next.spin_a, now->spin_a),
-                        gr_wselect(unsettled, next.velocity_b, now->velocity_b),
-                        gr_wselect(unsettled, next.spin_b, now->spin_b)};
+        *now = select_motion(unsettled, &next, now);
         unsettled &= change > SETTLED_SPEED;
     }
+}
+
+GR_INLINE gr_lanes total_load(const pass *run, const batch *lanes) {
+    gr_lanes load = {0.0f};
+    for (uint32_t i = 0; i < run->point_count; i++) {
+        load += lanes->points[i].row.impulse;
+    }
+    return load;
+}
+
+// Scales back the impulses of the contacts that have more load than strength.
+__attribute__((noinline)) static void give_way(const pass *run, batch *lanes, motion *now, sweep_kind kind,
+                                               bool anchored) {
+    gr_lanes load = total_load(run, lanes);
+    gr_lanes strength = extended_part(run, lanes)->strength;
+    gr_lane_mask yields = load > strength;
+    gr_lanes kept = gr_select(yields, strength / (load + TINY), gr_lanes_of(1.0f));
+    motion next = *now;
+    for (uint32_t i = 0; i < run->point_count; i++) {
+        row *point = &lanes->points[i].row;
+        apply_spin(point, (kept - 1.0f) * point->impulse, &next, anchored);
+        point->impulse *= kept;
+    }
+    apply_force(lanes, gr_wscale(lanes->normal, (kept - 1.0f) * load), &next, anchored);
+    *now = select_motion(yields, &next, now);
+    for (uint32_t bits = kind == PUSH ? 0 : gr_lane_bits(yields); bits; bits &= bits - 1) {
+        run->contacts[lanes->contacts[__builtin_ctz(bits)]].yielded = true;
+    }
+}
+
+GR_INLINE bool is_overloaded(const pass *run, batch *lanes) {
+    return run->extended && gr_lane_bits(total_load(run, lanes) > extended_part(run, lanes)->strength);
 }
 
 GR_INLINE motion solve_points(const pass *run, batch *lanes, sweep_kind kind, bool anchored) {
     motion now = load_motion(run, lanes);
     gr_lane_mask struck = sweep_points(run, lanes, &now, kind, anchored) > IMPACT_SPEED;
-    if (run->point_count > 1 && gr_lane_bits(struck)) {
-        // Copies, so that the usual path can keep its values in registers.
-        motion settled = now;
-        pass copy = *run;
-        settle_points(&copy, lanes, &settled, &struck, kind, anchored);
-        return settled;
+    bool unsettled = run->point_count > 1 && gr_lane_bits(struck);
+    if (!unsettled && !is_overloaded(run, lanes)) {
+        return now;
     }
-    return now;
+    // Copies, so that the usual path can keep its values in registers.
+    motion settled = now;
+    pass copy = *run;
+    if (unsettled) {
+        settle_points(&copy, lanes, &settled, &struck, kind, anchored);
+    }
+    if (is_overloaded(run, lanes)) {
+        give_way(&copy, lanes, &settled, kind, anchored);
+    }
+    return settled;
 }
 
 GR_INLINE void push_batch(const pass *run, batch *lanes, bool anchored) {
     motion now = solve_points(run, lanes, PUSH, anchored);
     store_motion(run, lanes, &now, anchored);
     if (run->extended) {
-        extended_rows *extended = extended_part(run, lanes);
-        for (uint32_t i = 0; i < run->point_count; i++) {
-            extended->pushed += lanes->points[i].row.impulse;
-        }
+        extended_part(run, lanes)->pushed += total_load(run, lanes);
     }
 }
 
@@ -176,6 +214,7 @@ GR_INLINE void relax_batch(const pass *run, batch *lanes, bool anchored) {
     if (run->extended) {
         extended_rows *extended = extended_part(run, lanes);
         extended->pushed += load;
+        extended->strength = gr_lanes_max(extended->strength - load, gr_lanes_of(0.0f));
         twist_limit += extended->rolling * load;
         resist_rolling(extended->roll, extended->rolling * load, &now, anchored);
     }

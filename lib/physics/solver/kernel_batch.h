@@ -25,7 +25,8 @@ typedef struct batch {
 typedef struct extended_rows {
     row roll[2];
     gr_lanes rolling, restitution;
-    gr_lanes pushed; // above zero once any point has
+    gr_lanes pushed;   // above zero once any point has
+    gr_lanes strength; // the impulse that it can still take in this step
     gr_lanes approach[GR_MANIFOLD_POINTS];
 } extended_rows;
 

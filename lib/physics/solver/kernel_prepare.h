@@ -168,11 +168,13 @@ GR_INLINE void prepare_batch(const pass *run, batch *lanes, bool anchored) {
     prepare_friction(run, lanes, &both, arms);
     lanes->friction = GATHER(run->contacts, friction, lanes->contacts).v.x;
     if (run->extended) {
-        gr_lanes3 material = GATHER(run->contacts, restitution, lanes->contacts).v;
-        extended_part(run, lanes)->restitution = material.x;
-        extended_part(run, lanes)->rolling = material.y;
+        extended_rows *extended = extended_part(run, lanes);
+        gr_lanes4 material = GATHER(run->contacts, restitution, lanes->contacts);
+        extended->restitution = material.v.x;
+        extended->rolling = material.v.y;
+        extended->strength = gr_select(material.w > 0.0f, material.w, gr_lanes_of(FLT_MAX));
         prepare_rolling(run, lanes, &both);
-        measure_approach(run, lanes, &bodies, &both, arms, material.z);
+        measure_approach(run, lanes, &bodies, &both, arms, material.v.z);
     }
     warm_start(run, lanes, anchored);
 }

@@ -201,6 +201,9 @@ static gr_status gather_events(gr_world *world, gr_error *error) {
     world->switches.count = 0;
     for (uint32_t i = 0; i < count; i++) {
         const gr_contact_event *event = &found[i];
+        if (event->type == GR_CONTACT_YIELD) {
+            continue;
+        }
         bool begins = event->type == GR_CONTACT_BEGIN;
         world->events.items[world->events.count++] = (gr_event){
             .type = types[event->type],
