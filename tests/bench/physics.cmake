@@ -1,4 +1,5 @@
-add_executable(physics_bench bench/physics_bench.c)
+file(GLOB physics_bench_sources CONFIGURE_DEPENDS bench/physics_*.c)
+add_executable(physics_bench ${physics_bench_sources})
 target_link_libraries(physics_bench PRIVATE test-support)
 
 pkg_check_modules(GROUSER_bullet QUIET IMPORTED_TARGET bullet)

@@ -3,18 +3,24 @@
 
 #include <btBulletDynamicsCommon.h>
 
-#include <map>
 #include <memory>
-#include <tuple>
 #include <vector>
 
 namespace {
 
 btVector3 to_bullet(gr_vec3 v) { return {v.x, v.y, v.z}; }
 
+btTransform to_bullet(gr_transform at) {
+    return btTransform({at.rotation.x, at.rotation.y, at.rotation.z, at.rotation.w}, to_bullet(at.position));
+}
+
+// A body's origin is its centre of mass in Bullet, so a shape that is off centre is only roughly right.
 struct World {
-    std::map<std::tuple<bench_shape, float, float, float>, std::unique_ptr<btCollisionShape>> shapes;
+    const bench_scene *scene = nullptr;
+    std::vector<std::unique_ptr<btTriangleMesh>> meshes;
+    std::vector<std::unique_ptr<btCollisionShape>> shapes;
     std::vector<std::unique_ptr<btRigidBody>> bodies;
+    std::vector<btRigidBody *> kinematic;
     btDefaultCollisionConfiguration configuration;
     btCollisionDispatcher dispatcher{&configuration};
     btDbvtBroadphase broad_phase;
@@ -22,52 +28,100 @@ struct World {
     btDiscreteDynamicsWorld dynamics{&dispatcher, &broad_phase, &solver, &configuration};
 };
 
-std::unique_ptr<btCollisionShape> make_shape(const bench_scene &scene, const bench_body &body) {
-    if (body.shape == BENCH_BOX) {
-        return std::make_unique<btBoxShape>(to_bullet(body.half_extents));
+std::unique_ptr<btCollisionShape> make_shape(World &world, const bench_shape &shape) {
+    if (shape.type == GR_SHAPE_SPHERE) {
+        return std::make_unique<btSphereShape>(shape.size.x);
     }
-    if (body.shape == BENCH_SPHERE) {
-        return std::make_unique<btSphereShape>(body.half_extents.x);
+    if (shape.type == GR_SHAPE_CAPSULE) {
+        return std::make_unique<btCapsuleShape>(shape.size.x, 2.0f * shape.size.y);
     }
-    return std::make_unique<btConvexHullShape>(&scene.hull[0].x, BENCH_HULL_POINTS, sizeof(gr_vec3));
+    if (shape.type == GR_SHAPE_BOX) {
+        return std::make_unique<btBoxShape>(to_bullet(shape.size));
+    }
+    if (shape.type == GR_SHAPE_HULL) {
+        return std::make_unique<btConvexHullShape>(&shape.points->x, shape.point_count, sizeof(gr_vec3));
+    }
+    if (shape.type == GR_SHAPE_COMPOUND) {
+        auto compound = std::make_unique<btCompoundShape>();
+        for (const bench_part *part = shape.parts; part < shape.parts + shape.part_count; part++) {
+            compound->addChildShape(to_bullet(part->at), world.shapes[part->shape].get());
+        }
+        return compound;
+    }
+    btTriangleMesh &mesh = *world.meshes.emplace_back(std::make_unique<btTriangleMesh>());
+    for (const uint32_t *corner = shape.indices; corner < shape.indices + size_t{3} * shape.triangle_count;
+         corner += 3) {
+        mesh.addTriangle(to_bullet(shape.points[corner[0]]), to_bullet(shape.points[corner[1]]),
+                         to_bullet(shape.points[corner[2]]));
+    }
+    return std::make_unique<btBvhTriangleMeshShape>(&mesh, true);
 }
 
 void *create(const bench_scene *scene) {
     auto *world = new World;
+    world->scene = scene;
     world->dynamics.setGravity({0.0f, -BENCH_GRAVITY, 0.0f});
     world->dynamics.setForceUpdateAllAabbs(false);
-    for (uint32_t i = 0; i < scene->body_count; i++) {
-        const bench_body &body = scene->bodies[i];
-        auto &shape =
-            world->shapes[{body.shape, body.half_extents.x, body.half_extents.y, body.half_extents.z}];
-        if (!shape) {
-            shape = make_shape(*scene, body);
-        }
-        float mass = body.dynamic ? 500.0f : 0.0f;
-        btRigidBody::btRigidBodyConstructionInfo info(mass, nullptr, shape.get());
-        shape->calculateLocalInertia(mass, info.m_localInertia);
-        info.m_startWorldTransform.setOrigin(to_bullet(body.position));
-        info.m_friction = sqrtf(BENCH_FRICTION); // Bullet multiplies the two
-        world->bodies.push_back(std::make_unique<btRigidBody>(info));
-        btRigidBody *made = world->bodies.back().get();
-        made->setLinearVelocity(to_bullet(body.velocity));
-        if (body.dynamic && !scene->sleep) {
-            made->setActivationState(DISABLE_DEACTIVATION);
-        }
-        world->dynamics.addRigidBody(made);
+    for (uint32_t i = 0; i < scene->shape_count; i++) {
+        world->shapes.push_back(make_shape(*world, scene->shapes[i]));
     }
     return world;
 }
 
-void step(void *world) { static_cast<World *>(world)->dynamics.stepSimulation(BENCH_STEP, 0); }
+void add_body(void *context, uint32_t index) {
+    World &world = *static_cast<World *>(context);
+    const bench_body &body = world.scene->bodies[index];
+    btCollisionShape *shape = world.shapes[body.shape].get();
+    float mass = body.motion == GR_DYNAMIC ? 0.5f * body.density : 0.0f;
+    btRigidBody::btRigidBodyConstructionInfo info(mass, nullptr, shape);
+    if (body.motion == GR_DYNAMIC) {
+        shape->calculateLocalInertia(mass, info.m_localInertia);
+    }
+    info.m_startWorldTransform = to_bullet(body.at);
+    info.m_friction = sqrtf(body.friction); // Bullet multiplies the two
+    info.m_restitution = sqrtf(body.restitution);
+    btRigidBody *made = world.bodies.emplace_back(std::make_unique<btRigidBody>(info)).get();
+    made->setLinearVelocity(to_bullet(body.velocity));
+    made->setAngularVelocity(to_bullet(body.spin));
+    if (body.motion == GR_KINEMATIC) {
+        made->setCollisionFlags(btCollisionObject::CF_KINEMATIC_OBJECT);
+        world.kinematic.push_back(made);
+    }
+    if (body.motion == GR_KINEMATIC || (body.motion == GR_DYNAMIC && !world.scene->sleep)) {
+        made->setActivationState(DISABLE_DEACTIVATION);
+    }
+    if (body.motion == GR_DYNAMIC && world.scene->fast) {
+        made->setCcdMotionThreshold(0.1f);
+        made->setCcdSweptSphereRadius(0.02f);
+    }
+    world.dynamics.addRigidBody(made);
+}
 
-gr_vec3 position(void *world, uint32_t body) {
-    btVector3 origin = static_cast<World *>(world)->bodies[body]->getWorldTransform().getOrigin();
-    return gr_v3(origin.x(), origin.y(), origin.z());
+void set_velocity(void *world, uint32_t body, gr_vec3 velocity) {
+    static_cast<World *>(world)->bodies[body]->setLinearVelocity(to_bullet(velocity));
+}
+
+// Bullet leaves it to its host to move a kinematic body.
+void step(void *context) {
+    World &world = *static_cast<World *>(context);
+    for (btRigidBody *body : world.kinematic) {
+        btTransform next;
+        body->predictIntegratedTransform(BENCH_STEP, next);
+        body->setWorldTransform(next);
+    }
+    world.dynamics.stepSimulation(BENCH_STEP, 0);
+}
+
+gr_transform transform(void *world, uint32_t body) {
+    const btTransform &at = static_cast<World *>(world)->bodies[body]->getWorldTransform();
+    btQuaternion turn = at.getRotation();
+    return {{at.getOrigin().x(), at.getOrigin().y(), at.getOrigin().z()},
+            {turn.x(), turn.y(), turn.z(), turn.w()}};
 }
 
 void destroy(void *world) { delete static_cast<World *>(world); }
 
 } // namespace
 
-extern "C" const bench_engine bullet_engine = {"Bullet", create, step, position, destroy};
+extern "C" const bench_engine bullet_engine = {"Bullet",     create, add_body,  nullptr, nullptr,
+                                               set_velocity, step,   transform, destroy};

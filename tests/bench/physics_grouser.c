@@ -1,0 +1,132 @@
+// grouser as an engine of the physics benchmark.
+#include "physics_bench.h"
+
+#include "cli/os/os.h"
+#include "geometry/collider.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+typedef struct our_world {
+    gr_arena *arena;
+    const bench_scene *scene;
+    size_t live_bytes, peak_bytes;
+    gr_tasks tasks;
+    gr_physics *physics;
+    gr_shape *shapes;
+    gr_body_id *bodies;
+} our_world;
+
+void require(gr_status status) {
+    if (status != GR_OK) {
+        fprintf(stderr, "physics_bench: a call failed with status %d\n", status);
+        exit(1);
+    }
+}
+
+gr_physics *physics_of(const void *world) { return ((const our_world *)world)->physics; }
+size_t peak_bytes_of(const void *world) { return ((const our_world *)world)->peak_bytes; }
+
+// The default allocator, with a count of what it hands out. No alignment is larger than a line.
+static void *counted_allocate(void *user, size_t size, size_t alignment) {
+    (void)alignment;
+    our_world *world = user;
+    world->live_bytes += size;
+    world->peak_bytes = GR_MAX(world->peak_bytes, world->live_bytes);
+    return gr_allocate_raw(NULL, size / GR_CACHE_LINE + 1, GR_CACHE_LINE);
+}
+
+static void counted_release(void *user, void *memory, size_t size) {
+    ((our_world *)user)->live_bytes -= size;
+    gr_release(NULL, memory, size / GR_CACHE_LINE + 1, GR_CACHE_LINE);
+}
+
+static gr_shape make_compound(const our_world *world, const bench_shape *shape) {
+    gr_compound_child *children = gr_new(world->arena, gr_compound_child, shape->part_count);
+    for (uint32_t i = 0; i < shape->part_count; i++) {
+        children[i] =
+            (gr_compound_child){world->shapes[shape->parts[i].shape], shape->parts[i].at, GR_NONE, GR_NONE};
+    }
+    return gr_make_compound(world->arena, children, shape->part_count);
+}
+
+static gr_shape make_shape(const our_world *world, const bench_shape *shape) {
+    gr_vec3 size = shape->size;
+    switch (shape->type) {
+    case GR_SHAPE_SPHERE:
+        return (gr_shape){shape->type, .sphere = {.radius = size.x}};
+    case GR_SHAPE_CAPSULE:
+        return (gr_shape){shape->type, .capsule = {{0.0f, -size.y, 0.0f}, {0.0f, size.y, 0.0f}, size.x}};
+    case GR_SHAPE_BOX:
+        return (gr_shape){shape->type, .box = {.half_extents = size, .rotation = gr_quat_identity()}};
+    case GR_SHAPE_HULL:
+        return (gr_shape){shape->type, .hull = gr_make_hull(world->arena, shape->points, shape->point_count,
+                                                            GR_DEFAULT_HULL_BUDGET)};
+    case GR_SHAPE_COMPOUND:
+        return make_compound(world, shape);
+    default:
+        return (gr_shape){shape->type,
+                          .mesh = gr_build_mesh_tree(world->arena, shape->points, shape->point_count,
+                                                     shape->indices, NULL, shape->triangle_count)};
+    }
+}
+
+static double thread_seconds(void) { return seconds_on(CLOCK_THREAD_CPUTIME_ID); }
+
+static void *create(const bench_scene *scene) {
+    gr_arena *arena = gr_arena_create(NULL);
+    our_world *world = gr_new(arena, our_world, 1);
+    *world = (our_world){.arena = arena,
+                         .scene = scene,
+                         .tasks = cli_start_threads(scene->threads),
+                         .shapes = gr_new(arena, gr_shape, scene->shape_count),
+                         .bodies = gr_new(arena, gr_body_id, scene->body_count)};
+    gr_physics_def def = gr_default_physics_def();
+    def.gravity.y = -BENCH_GRAVITY;
+    def.sleep = scene->sleep;
+    def.tasks = world->tasks;
+    def.clock = scene->profile ? thread_seconds : NULL;
+    def.allocator = (gr_allocator){counted_allocate, counted_release, world};
+    require(gr_physics_create(&def, &world->physics, NULL));
+    for (uint32_t i = 0; i < scene->shape_count; i++) {
+        world->shapes[i] = make_shape(world, &scene->shapes[i]);
+    }
+    return world;
+}
+
+static void add_body(void *context, uint32_t index) {
+    const our_world *world = context;
+    const bench_body *body = &world->scene->bodies[index];
+    gr_body_def def = gr_default_body_def();
+    def.motion = body->motion;
+    def.shape = world->shapes[body->shape];
+    def.density = body->density;
+    def.friction = body->friction;
+    def.restitution = body->restitution;
+    def.rolling_resistance = body->rolling_resistance;
+    def.group = body->aloof;
+    require(gr_body_create(world->physics, &def, body->at, &world->bodies[index], NULL));
+    require(gr_body_set_velocity(world->physics, world->bodies[index], body->velocity, body->spin));
+}
+
+static void set_velocity(void *context, uint32_t body, gr_vec3 velocity) {
+    const our_world *world = context;
+    require(gr_body_set_velocity(world->physics, world->bodies[body], velocity, gr_splat(0.0f)));
+}
+
+static void step(void *world) { require(gr_physics_step(physics_of(world), BENCH_STEP, NULL)); }
+
+static gr_transform transform(void *context, uint32_t body) {
+    const our_world *world = context;
+    return gr_body_transform(world->physics, world->bodies[body]);
+}
+
+static void destroy(void *context) {
+    our_world *world = context;
+    gr_physics_destroy(world->physics);
+    cli_stop_threads(&world->tasks);
+    gr_arena_destroy(world->arena);
+}
+
+const bench_engine grouser_engine = {"grouser",    create, add_body,  NULL,   NULL,
+                                     set_velocity, step,   transform, destroy};
