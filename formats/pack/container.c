@@ -59,7 +59,7 @@ static gr_status read_header(gr_pack *pack, size_t size, gr_error *error) {
     }
     size_t checked = offsetof(gr_pack_header, size);
     if (header->version == 0 || header->section_count == 0 || table_end(header) > size ||
-        gr_pack_checksum(pack->data + checked, (size_t)table_end(header) - checked) != header->checksum) {
+        gr_checksum(pack->data + checked, (size_t)table_end(header) - checked) != header->checksum) {
         return gr_fail(error, GR_ERROR_INPUT, "its header does not match its checksum");
     }
     if (header->section_count > GR_MAX_PACK_SECTIONS) {
@@ -106,8 +106,7 @@ gr_status gr_read_table(gr_pack *pack, size_t size, gr_error *error) {
 gr_status gr_stored_section(const gr_pack *pack, int32_t index, gr_view *stored, gr_error *error) {
     const gr_table_row *row = &pack->sections[index].row;
     size_t start = (size_t)end_before(pack, (uint32_t)index);
-    if (gr_pack_checksum(pack->data + start, (size_t)(row->offset + row->stored_size) - start) !=
-        row->checksum) {
+    if (gr_checksum(pack->data + start, (size_t)(row->offset + row->stored_size) - start) != row->checksum) {
         return gr_fail(error, GR_ERROR_INPUT, "section %d (%s) does not match its checksum", index,
                        name_of(row->tag).text);
     }

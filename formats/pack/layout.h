@@ -76,5 +76,3 @@ typedef struct gr_pack_directory {
     gr_pack_entry *models, *scenes;
     uint32_t model_count, scene_count;
 } gr_pack_directory;
-
-uint64_t gr_pack_checksum(const void *data, size_t size) __attribute__((nonnull));

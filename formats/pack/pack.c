@@ -68,6 +68,7 @@ static gr_status read_directory(void *context) {
     GR_TRY(gr_read_record(&reader, bytes, &gr_directory_record, &pack->directory, &r->error));
     uint32_t models = pack->directory.model_count;
     uint32_t scenes = pack->directory.scene_count;
+    pack->assets.checksum = pack->header.checksum;
     pack->assets.model_count = models;
     pack->assets.scene_count = scenes;
     pack->assets.models = gr_new(pack->arena, gr_model, models);
@@ -162,7 +163,8 @@ gr_status gr_pack_load_scene(gr_pack *pack, const char *name, uint32_t sections,
     *assets = (gr_assets){.models = pack->assets.models,
                           .scenes = &pack->assets.scenes[r.first_scene],
                           .model_count = r.model_count,
-                          .scene_count = 1};
+                          .scene_count = 1,
+                          .checksum = pack->assets.checksum};
     return GR_OK;
 }
 

@@ -43,6 +43,9 @@ GR_PREFETCHER void gr_prefetch(const void *memory, size_t size) {
     }
 }
 
+// XXH64.
+uint64_t gr_checksum(const void *data, size_t size) __attribute__((nonnull));
+
 void gr_set_error(gr_error *error, gr_status status, const char *format, ...) GR_PRINTF(3);
 
 // Fills in `error` and yields `status`: `return gr_fail(error, GR_ERROR_INPUT, "...")`.

@@ -3,6 +3,13 @@
 
 #include "physics/state.h"
 
+// physics.c
+
+gr_status gr_check_physics_def(const gr_physics_def *def, gr_error *error);
+
+// save/slots.c: touches the bodies that the step which is beginning will change.
+void gr_touch_stepped_bodies(gr_physics *physics);
+
 // body.c
 
 // Makes room for a body at `index` in all the arrays and sets that go by body.

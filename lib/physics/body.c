@@ -195,6 +195,7 @@ void gr_mark_new_box(gr_physics *physics, uint32_t index) {
 // Puts a body at a transform, in its tree, and awake.
 static void place_body(gr_physics *physics, uint32_t index, gr_transform transform, bool keeps_tree) {
     gr_body *body = &physics->bodies.items[index];
+    gr_touch_body(physics, index);
     body->rotation = gr_quat_normalize(transform.rotation);
     body->position = transform.position;
     body->center = gr_transform_point(gr_transform_of_body(body), body->def.mass.center);
@@ -218,6 +219,7 @@ static void place_body(gr_physics *physics, uint32_t index, gr_transform transfo
 // insertion.
 static void lift_body(gr_physics *physics, uint32_t index, bool keeps_tree) {
     gr_body *body = &physics->bodies.items[index];
+    gr_touch_body(physics, index);
     gr_wake_body(physics, index);
     gr_wake_neighbours(physics, index);
     for (uint32_t link = body->first_link; link != GR_END; link = physics->links.items[link].next) {

@@ -73,6 +73,7 @@ gr_status gr_body_set_velocity(gr_physics *physics, gr_body_id body, gr_vec3 lin
     if (found->motion == GR_STATIC) {
         return GR_OK;
     }
+    gr_touch_body(physics, body.index);
     found->velocity = linear;
     found->spin = angular;
     if (found->motion == GR_KINEMATIC && !found->awake) {

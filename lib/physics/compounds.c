@@ -32,16 +32,21 @@ static uint64_t fingerprint_of(const gr_compound *compound) {
     return hash;
 }
 
-static bool build_tree(const gr_allocator *allocator, held_compound *held) {
+static size_t node_bytes(const held_compound *held) {
+    return gr_most_tree_nodes(held->compound.child_count, 1) * sizeof *held->nodes;
+}
+
+static bool build_tree(gr_physics *physics, held_compound *held) {
+    const gr_allocator *allocator = &physics->def.allocator;
     uint32_t count = held->compound.child_count;
-    gr_box4 *boxes = gr_allocate_raw(allocator, count, sizeof *boxes + sizeof(uint32_t));
-    held->nodes =
-        boxes ? gr_allocate_raw(allocator, gr_most_tree_nodes(count, 1), sizeof *held->nodes) : NULL;
+    size_t work_bytes = count * (sizeof(gr_box4) + sizeof(uint32_t));
+    gr_box4 *boxes = gr_take_block(allocator, &physics->recycler, work_bytes);
+    held->nodes = boxes ? gr_take_block(allocator, &physics->recycler, node_bytes(held)) : NULL;
     if (held->nodes) {
         held->tree = gr_build_compound_tree(&held->compound, boxes, (uint32_t *)(boxes + count), held->nodes);
         held->compound.tree = &held->tree;
     }
-    gr_release(allocator, boxes, count, sizeof *boxes + sizeof(uint32_t));
+    gr_return_block(allocator, &physics->recycler, boxes, work_bytes);
     return held->nodes != NULL;
 }
 
@@ -58,13 +63,13 @@ bool gr_hold_shape(gr_physics *physics, gr_shape *shape) {
     uint64_t fingerprint = fingerprint_of(given);
     held_compound **recent = recent_slot(physics, fingerprint);
     if (!*recent || (*recent)->given != given || (*recent)->fingerprint != fingerprint) {
-        held_compound *held = gr_allocate(allocator, 1, sizeof *held);
+        held_compound *held = gr_take_block(allocator, &physics->recycler, sizeof *held);
         if (!held) {
             return false;
         }
         *held = (held_compound){.compound = *given, .given = given, .fingerprint = fingerprint};
-        if (!(given->tree && gr_compound_tree_fits(given)) && !build_tree(allocator, held)) {
-            gr_release(allocator, held, 1, sizeof *held);
+        if (!(given->tree && gr_compound_tree_fits(given)) && !build_tree(physics, held)) {
+            gr_return_block(allocator, &physics->recycler, held, sizeof *held);
             return false;
         }
         *recent = held;
@@ -89,9 +94,8 @@ void gr_drop_shape(gr_physics *physics, const gr_shape *shape) {
     if (held && --held->users == 0) {
         held_compound **recent = recent_slot(physics, held->fingerprint);
         *recent = *recent == held ? NULL : *recent;
-        gr_release(&physics->def.allocator, held->nodes, gr_most_tree_nodes(held->compound.child_count, 1),
-                   sizeof *held->nodes);
-        gr_release(&physics->def.allocator, held, 1, sizeof *held);
+        gr_return_block(&physics->def.allocator, &physics->recycler, held->nodes, node_bytes(held));
+        gr_return_block(&physics->def.allocator, &physics->recycler, held, sizeof *held);
     }
 }
 

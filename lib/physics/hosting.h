@@ -3,6 +3,8 @@
 
 #include <grouser/physics.h>
 
+#include "base/stream.h"
+
 // Has each tree built once, instead of growing body by body. For a simulation that has never had a body.
 // Makes room for about so many; false if memory ran out. Until loading ends, queries find nothing and no step
 // may be taken.
@@ -13,3 +15,18 @@ bool gr_end_loading_bodies(gr_physics *physics);
 
 // Moves `body` on to the next awake body that has supports. Start with a zeroed id. False after the last.
 bool gr_next_awake_rider(const gr_physics *physics, gr_body_id *body);
+
+// Saving and restoring what has changed, in a stream that has tables.
+
+// False if memory ran out.
+bool gr_save_physics_changes(gr_physics *physics, gr_stream *stream);
+
+// Has the next restore take the body's shape afresh, although nothing else about it may differ.
+void gr_touch_body_id(const gr_physics *physics, gr_body_id body);
+
+// A restore has two halves, each given the same stream. The first takes out all that differs, after which the
+// host may free those bodies' shapes, and the second reads it back. Where `source` gives no shape, a body
+// keeps the one that it had. After a failure, the simulation is only fit to be destroyed.
+void gr_clear_physics_changes(gr_physics *physics, gr_stream stream);
+gr_status gr_restore_physics_changes(gr_physics *physics, gr_stream stream, gr_shape_source *source,
+                                     void *context, gr_error *error);

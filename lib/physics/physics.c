@@ -9,7 +9,7 @@
 
 enum { MAX_SUBSTEPS = 64 };
 
-static gr_status check_def(const gr_physics_def *def, gr_error *error) {
+gr_status gr_check_physics_def(const gr_physics_def *def, gr_error *error) {
     if (!gr_is_within(def->gravity, MAX_GRAVITY)) {
         return gr_fail(error, GR_ERROR_ARGUMENT, "gravity is impossible; keep it within %g m/s^2",
                        (double)MAX_GRAVITY);
@@ -24,7 +24,7 @@ static gr_status check_def(const gr_physics_def *def, gr_error *error) {
 gr_status gr_physics_create(const gr_physics_def *def, gr_physics **physics, gr_error *error) {
     *physics = NULL;
     gr_physics_def full = def ? *def : gr_default_physics_def();
-    GR_TRY(check_def(&full, error));
+    GR_TRY(gr_check_physics_def(&full, error));
     gr_physics *made = gr_allocate(&full.allocator, 1, sizeof *made);
     if (!made) {
         return gr_fail_memory(error);
@@ -47,7 +47,11 @@ void gr_physics_destroy(gr_physics *physics) {
     for (uint32_t i = 0; i < physics->bodies.count; i++) {
         gr_drop_shape(physics, &physics->bodies.items[i].def.shape);
     }
+    gr_empty_recycler(&hooks, &physics->recycler);
     gr_release_constraint_states(physics);
+    for (int i = 0; i < GR_PHYSICS_TABLES; i++) {
+        gr_array_release(&hooks, &physics->stamps[i]);
+    }
     gr_index_set *sets[] = {&physics->free_bodies, &physics->awake_bodies, &physics->new_boxes,
                             &physics->free_pairs, &physics->awake_pairs};
     for (size_t i = 0; i < GR_COUNT(sets); i++) {

@@ -8,6 +8,8 @@
 
 #include <grouser/physics.h>
 
+#include "base/recycler.h"
+#include "base/slot_table.h"
 #include "collision/pairs/manifold.h"
 #include "collision/trees/dynamic_tree.h"
 #include "physics/solver/regions.h"
@@ -118,6 +120,14 @@ typedef struct gr_pair_update {
 // The kinds of constraint; see constraints/constraints.h.
 enum { GR_SUPPORTS, GR_CONSTRAINT_KINDS };
 
+// The tables of slots that are saved, in the order in which they are restored; see save/slots.c.
+enum {
+    GR_BODY_TABLE,
+    GR_CONSTRAINT_TABLES, // one for each kind
+    GR_PAIR_TABLE = GR_CONSTRAINT_TABLES + GR_CONSTRAINT_KINDS,
+    GR_PHYSICS_TABLES,
+};
+
 // Two bodies that a constraint joins in this step. They wake and sleep together, and lie in one region or in
 // two neighbouring ones. B is dynamic, and A may be B.
 typedef struct gr_tie {
@@ -140,6 +150,7 @@ struct gr_physics {
     uint32_t awake_dynamic_count;
     gr_dynamic_tree static_tree, moving_tree;
     struct gr_held_compound *recent_compounds[64]; // for new bodies to share
+    gr_recycler recycler;                          // of those records and their trees
 
     GR_ARRAY(gr_pair) pairs;
     GR_ARRAY(gr_pair_ends) pair_ends;
@@ -155,6 +166,9 @@ struct gr_physics {
     uint32_t first_free_contact, contact_count;
 
     void *constraints[GR_CONSTRAINT_KINDS]; // each kind's own state
+
+    gr_stamps stamps[GR_PHYSICS_TABLES];
+    bool stamped; // since the last step
 
     gr_contact_events events, coming_events;
     GR_ARRAY(gr_body_move) moves; // one for each slot but the first
@@ -173,6 +187,11 @@ struct gr_physics {
     gr_indices island_roots;
     struct gr_solver *solver;
 };
+
+// A call that changes a body and may leave it asleep or static must say so, or a rollback will miss it.
+static inline void gr_touch_body(const gr_physics *physics, uint32_t index) {
+    gr_touch_slot(&physics->stamps[GR_BODY_TABLE], index);
+}
 
 // NULL if the id is stale.
 static inline gr_body *gr_find_body(const gr_physics *physics, gr_body_id id) {

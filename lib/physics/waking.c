@@ -8,6 +8,7 @@ void gr_set_awake(gr_physics *physics, uint32_t index, bool awake) {
         return;
     }
     body->awake = awake;
+    gr_touch_body(physics, index);
     if (awake) {
         gr_set_add(&physics->awake_bodies, index);
         physics->awake_dynamic_count += body->motion == GR_DYNAMIC;
@@ -29,6 +30,9 @@ void gr_set_awake(gr_physics *physics, uint32_t index, bool awake) {
 void gr_wake_body(gr_physics *physics, uint32_t index) {
     gr_body *bodies = physics->bodies.items;
     bodies[index].still_time = 0.0f;
+    if (bodies[index].motion != GR_STATIC) {
+        gr_touch_body(physics, index);
+    }
     if (bodies[index].motion == GR_KINEMATIC) {
         gr_set_awake(physics, index, true);
     } else if (gr_is_asleep(&bodies[index])) {

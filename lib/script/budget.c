@@ -13,7 +13,8 @@ enum {
     LONG_STRING = 1024,          // bytes that take as long to compare or scan as an instruction does
     MANY_ARGUMENTS = 256,
     STRING_HEADER = 64,
-    HEADROOM = 8 << 20, // more than can be allocated between two hooks, but for one table
+    SLAB_BYTES = 512 << 10, // for small objects: as much as the library and a few scripts need, with garbage
+    HEADROOM = 8 << 20,     // more than can be allocated between two hooks, but for one table
 };
 
 // Memory
@@ -52,6 +53,7 @@ static void *reallocate(void *user, void *old, size_t old_size, size_t size) {
 }
 
 lua_State *gr_new_interpreter(gr_scripts *scripts) {
+    scripts->recycler.slab_size = SLAB_BYTES;
     lua_State *lua = lua_newstate(reallocate, scripts);
     if (lua) {
         memcpy(lua_getextraspace(lua), &scripts, sizeof(gr_scripts *));

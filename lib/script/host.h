@@ -8,7 +8,7 @@
 #include <grouser/script.h>
 
 #include "base/random.h"
-#include "script/recycler.h"
+#include "base/recycler.h"
 
 #include <lauxlib.h>
 #include <lua.h>

@@ -385,12 +385,12 @@ void reseal_pack(uint8_t *data, size_t size) {
         gr_table_row row;
         memcpy(&row, at, sizeof row);
         if (row.offset >= start && row.offset <= size && row.stored_size <= size - row.offset) {
-            row.checksum = gr_pack_checksum(data + start, row.offset + row.stored_size - start);
+            row.checksum = gr_checksum(data + start, row.offset + row.stored_size - start);
             start = row.offset + row.stored_size;
         }
         memcpy(at, &row, sizeof row);
     }
     size_t checked = offsetof(gr_pack_header, size);
-    header.checksum = gr_pack_checksum(data + checked, table_end - checked);
+    header.checksum = gr_checksum(data + checked, table_end - checked);
     memcpy(data, &header, sizeof header);
 }

@@ -136,14 +136,14 @@ gr_bytes gr_finish_pack(gr_pack_builder *builder, const gr_pack_directory *direc
         gr_table_row *row = &sections[i].row;
         size_t end = (size_t)(row->offset + row->stored_size);
         memcpy(data + row->offset, sections[i].stored, (size_t)row->stored_size);
-        row->checksum = gr_pack_checksum(data + start, end - start);
+        row->checksum = gr_checksum(data + start, end - start);
         memcpy(data + sizeof header + i * sizeof *row, row, sizeof *row);
         start = end;
     }
     memcpy(header.magic, GR_PACK_MAGIC, sizeof header.magic);
     memcpy(data, &header, sizeof header);
     size_t checked = offsetof(gr_pack_header, size);
-    header.checksum = gr_pack_checksum(data + checked, table_end - checked);
+    header.checksum = gr_checksum(data + checked, table_end - checked);
     memcpy(data, &header, sizeof header);
     return (gr_bytes){data, (size_t)header.size};
 }

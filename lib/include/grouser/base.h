@@ -76,6 +76,15 @@ typedef struct gr_tasks {
     void *user;
 } gr_tasks;
 
+// Where a system or a component keeps its part of a saved world.
+typedef struct gr_stream gr_stream;
+
+// If memory runs out, the save fails later.
+GR_API void gr_stream_write(gr_stream *stream, const void *bytes, size_t size);
+
+// False if fewer bytes are left, and then it gives zeros.
+GR_API bool gr_stream_read(gr_stream *stream, void *bytes, size_t size);
+
 // The version of the library that is linked. Its major and minor numbers must be those of GR_VERSION.
 GR_API const char *gr_version(void);
 

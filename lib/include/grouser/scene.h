@@ -163,6 +163,7 @@ typedef struct gr_assets {
     gr_model *models;
     gr_scene *scenes; // the first is where a run starts
     uint32_t model_count, scene_count;
+    uint64_t checksum; // of the whole pack, by which a saved world knows it
 } gr_assets;
 
 GR_END_DECLS

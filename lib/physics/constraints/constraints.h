@@ -2,8 +2,30 @@
 // `gr_constraint_kinds`. Islands, regions, the solver and saving know it only through that row.
 #pragma once
 
-#include "physics/save/stream.h"
 #include "physics/state.h"
+
+typedef struct gr_restoring {
+    gr_physics *physics;
+    const gr_physics *old; // that it is to replace; NULL if it is restored in place
+    gr_shape_source *source;
+    void *context;
+    gr_error *error;
+} gr_restoring;
+
+// What is saved slot by slot: bodies, pairs, and each kind of constraint.
+typedef struct gr_slot_kind {
+    uint32_t (*count)(const gr_physics *physics);
+    void (*save)(const gr_physics *physics, uint32_t slot, gr_stream *stream);
+    // Empties a slot, free or not, for `restore` or `truncate`. It wakes nothing and raises no event.
+    void (*clear)(gr_physics *physics, uint32_t slot);
+    void (*truncate)(gr_physics *physics, uint32_t count); // or NULL
+    // Into a cleared slot, or the one past the last. The bodies are in place by the time that any other kind
+    // is read. Invalid input is GR_ERROR_INPUT or a malformed stream, and needs no message.
+    gr_status (*restore)(const gr_restoring *job, uint32_t slot, gr_stream *stream);
+    const char *noun; // for messages: "a support"
+} gr_slot_kind;
+
+static inline void gr_stream_id(gr_stream *stream, gr_body_id *id) { GR_STREAM_WORDS(stream, *id); }
 
 typedef struct gr_constraint_kind {
     // The simulation allocates this much, zeroed, as the kind's entry in `gr_physics.constraints`.
@@ -28,11 +50,10 @@ typedef struct gr_constraint_kind {
     void (*relax)(const gr_physics *physics, uint32_t zone, float elapsed);
     void (*store)(const gr_physics *physics, uint32_t zone);
 
-    // A kind's part of a saved state follows the bodies. `restore` reads it into a simulation that has only
-    // those, and returns GR_ERROR_INPUT if it is invalid, or GR_ERROR_MEMORY.
-    void (*save)(const gr_physics *physics, gr_stream *stream);
-    gr_status (*restore)(gr_physics *physics, gr_stream *stream);
-    const char *noun; // for messages: "a support"
+    // A body may have changed: touch the slots of its constraints, in the kind's own entry of `stamps`. A
+    // call that makes, changes or destroys a constraint touches that slot itself.
+    void (*touch_attached)(const gr_physics *physics, uint32_t body);
+    gr_slot_kind slots;
 } gr_constraint_kind;
 
 extern const gr_constraint_kind gr_support_kind;

@@ -29,6 +29,10 @@ static gr_support_links *links_of(const gr_physics *physics, uint32_t body) {
     return body < all->links.capacity ? &all->links.items[body] : NULL;
 }
 
+static void touch_attached(const gr_physics *physics, uint32_t body) {
+    gr_touch_slot(&physics->stamps[GR_CONSTRAINT_TABLES + GR_SUPPORTS], body);
+}
+
 // Makes room for a rider's supports, and for the links of their grounds.
 static bool reserve_supports(gr_physics *physics, uint32_t rider, uint32_t count) {
     const gr_allocator *allocator = &physics->def.allocator;
@@ -101,6 +105,7 @@ gr_status gr_body_set_supports(gr_physics *physics, gr_body_id body, const gr_su
     if (!reserve_supports(physics, body.index, count)) {
         return GR_ERROR_MEMORY;
     }
+    touch_attached(physics, body.index);
     store_supports(physics, body.index, supports, count);
     if (links_of(physics, body.index)->driven) {
         gr_wake_body(physics, body.index);
@@ -145,11 +150,19 @@ static void wake_riders(gr_physics *physics, uint32_t ground) {
     }
 }
 
-static void body_changed(gr_physics *physics, uint32_t body, bool destroyed) {
+// The room is kept, since a rollback may bring them back.
+static void clear(gr_physics *physics, uint32_t body) {
     gr_support_links *links = links_of(physics, body);
-    if (links && links->supports.count && (destroyed || physics->bodies.items[body].motion != GR_DYNAMIC)) {
-        gr_array_release(&physics->def.allocator, &links->supports);
+    if (links && links->supports.count) {
+        touch_attached(physics, body);
+        links->supports.count = 0;
         survey_supports(physics, body);
+    }
+}
+
+static void body_changed(gr_physics *physics, uint32_t body, bool destroyed) {
+    if (destroyed || physics->bodies.items[body].motion != GR_DYNAMIC) {
+        clear(physics, body);
     }
 }
 
@@ -279,7 +292,7 @@ static bool plan(gr_physics *physics) {
     return gr_array_reserve(allocator, &all->rows, lines);
 }
 
-// Saving: how many riders there are, and for each its index and its supports.
+// Saving: a slot for each body, with its supports.
 
 static void stream_support(gr_stream *stream, gr_support *support) {
     gr_stream_id(stream, &support->ground);
@@ -287,28 +300,25 @@ static void stream_support(gr_stream *stream, gr_support *support) {
     gr_stream_floats(stream, (char *)support + first, sizeof *support - first);
 }
 
-static void save(const gr_physics *physics, gr_stream *stream) {
-    const gr_index_set *riders = &gr_supports_of(physics)->riders;
-    gr_stream_word(stream, &(uint32_t){riders->count});
-    for (uint32_t i = gr_set_next(riders, 0); i != GR_END; i = gr_set_next(riders, i + 1)) {
-        const gr_support_links *rider = links_of(physics, i);
-        gr_stream_word(stream, &(uint32_t){i});
-        gr_stream_word(stream, &(uint32_t){rider->supports.count});
-        for (uint32_t j = 0; j < rider->supports.count; j++) {
-            gr_support support = rider->supports.items[j];
-            stream_support(stream, &support);
-        }
+static uint32_t count_slots(const gr_physics *physics) { return physics->bodies.count; }
+
+static void save(const gr_physics *physics, uint32_t index, gr_stream *stream) {
+    const gr_support_links *rider = links_of(physics, index);
+    uint32_t count = gr_stream_choice(stream, rider ? rider->supports.count : 0, GR_MAX_SUPPORTS);
+    for (uint32_t i = 0; i < count; i++) {
+        gr_support support = rider->supports.items[i];
+        stream_support(stream, &support);
     }
 }
 
-static gr_status restore_rider(gr_physics *physics, gr_stream *stream) {
-    uint32_t index = 0;
-    uint32_t count = 0;
-    gr_stream_word(stream, &index);
-    gr_stream_count(stream, &count, GR_MAX_SUPPORTS);
-    if (!gr_stream_is_sound(stream) || index >= physics->bodies.count ||
-        physics->bodies.items[index].motion != GR_DYNAMIC) {
+static gr_status restore(const gr_restoring *job, uint32_t index, gr_stream *stream) {
+    gr_physics *physics = job->physics;
+    uint32_t count = gr_stream_choice(stream, 0, GR_MAX_SUPPORTS);
+    if (index >= physics->bodies.count || (count && physics->bodies.items[index].motion != GR_DYNAMIC)) {
         return GR_ERROR_INPUT;
+    }
+    if (count == 0) {
+        return GR_OK;
     }
     if (!reserve_supports(physics, index, count)) {
         return GR_ERROR_MEMORY;
@@ -325,15 +335,6 @@ static gr_status restore_rider(gr_physics *physics, gr_stream *stream) {
     return GR_OK;
 }
 
-static gr_status restore(gr_physics *physics, gr_stream *stream) {
-    uint32_t count = 0;
-    gr_stream_count(stream, &count, physics->bodies.count);
-    for (uint32_t i = 0; i < count; i++) {
-        GR_TRY(restore_rider(physics, stream));
-    }
-    return GR_OK;
-}
-
 const gr_constraint_kind gr_support_kind = {
     .state_size = sizeof(gr_supports),
     .release = release,
@@ -345,7 +346,6 @@ const gr_constraint_kind gr_support_kind = {
     .push = gr_push_supports,
     .relax = gr_relax_supports,
     .store = gr_store_supports,
-    .save = save,
-    .restore = restore,
-    .noun = "a support",
+    .touch_attached = touch_attached,
+    .slots = {.count = count_slots, .save = save, .clear = clear, .restore = restore, .noun = "a support"},
 };

@@ -155,6 +155,7 @@ void gr_destroy_pair(gr_physics *physics, uint32_t index) {
     physics->reporting_pair_count -= pair->reports;
     gr_set_remove(&physics->awake_pairs, index);
     gr_set_add(&physics->free_pairs, index);
+    gr_touch_slot(&physics->stamps[GR_PAIR_TABLE], index);
     pair->exists = false;
 }
 

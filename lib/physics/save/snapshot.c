@@ -1,19 +1,13 @@
 #include "physics/save/snapshot.h"
 
-#include "physics/constraints/constraints.h"
 #include "physics/contacts/pairs.h"
 
-void gr_stream_head(gr_stream *stream, gr_snapshot_head *head) {
-    gr_stream_word(stream, &head->magic);
-    gr_stream_word(stream, &head->version);
-    GR_STREAM_FLOATS(stream, head->def.gravity);
-    gr_stream_word(stream, &head->def.substeps);
-    gr_stream_flag(stream, &head->def.sleep);
-    gr_stream_flag(stream, &head->def.continuous);
-    GR_STREAM_FLOATS(stream, head->dt);
-    gr_stream_count(stream, &head->body_slots, GR_MAX_BODIES);
-    gr_stream_word(stream, &head->pair_slots);
-    gr_stream_word(stream, &head->event_count);
+void gr_stream_settings(gr_stream *stream, gr_physics_def *def, float *dt) {
+    GR_STREAM_FLOATS(stream, def->gravity);
+    gr_stream_word(stream, &def->substeps);
+    gr_stream_flag(stream, &def->sleep);
+    gr_stream_flag(stream, &def->continuous);
+    GR_STREAM_FLOATS(stream, *dt);
 }
 
 static void stream_shape(gr_stream *stream, gr_shape *shape) {
@@ -114,7 +108,7 @@ void gr_stream_event(gr_stream *stream, gr_contact_event *event) {
 }
 
 void gr_seal_snapshot(void *bytes, size_t size) {
-    gr_stream stream = {.input = bytes, .size = size};
+    gr_stream stream = {.input = bytes, .size = size, .hashed = true};
     for (uint32_t word = 0; stream.offset + sizeof(uint64_t) < size;) {
         gr_stream_word(&stream, &word);
     }
@@ -123,7 +117,12 @@ void gr_seal_snapshot(void *bytes, size_t size) {
     gr_stream_hash(&stream);
 }
 
-static void write_pair(gr_stream *stream, const gr_physics *physics, uint32_t index) {
+void gr_write_body(const gr_physics *physics, uint32_t index, gr_stream *stream) {
+    gr_body body = physics->bodies.items[index];
+    gr_stream_body(stream, &body, &(bool){gr_set_has(&physics->new_boxes, index)});
+}
+
+void gr_write_pair(const gr_physics *physics, uint32_t index, gr_stream *stream) {
     gr_pair pair = physics->pairs.items[index];
     gr_stream_pair(stream, &pair);
     if (!pair.exists) {
@@ -137,35 +136,37 @@ static void write_pair(gr_stream *stream, const gr_physics *physics, uint32_t in
     }
 }
 
-static void write_state(gr_stream *stream, const gr_physics *physics) {
-    gr_snapshot_head head = {
-        GR_SNAPSHOT_MAGIC,    GR_SNAPSHOT_VERSION,         physics->def, physics->dt, physics->bodies.count,
-        physics->pairs.count, physics->coming_events.count};
-    gr_stream_head(stream, &head);
-    for (uint32_t i = 0; i < head.body_slots; i++) {
-        gr_body body = physics->bodies.items[i];
-        gr_stream_body(stream, &body, &(bool){gr_set_has(&physics->new_boxes, i)});
-    }
-    for (int kind = 0; kind < GR_CONSTRAINT_KINDS; kind++) {
-        gr_constraint_kinds[kind]->save(physics, stream);
-    }
-    for (uint32_t i = 0; i < head.pair_slots; i++) {
-        write_pair(stream, physics, i);
-    }
-    for (uint32_t i = 0; i < head.event_count; i++) {
+void gr_write_settings_and_events(const gr_physics *physics, gr_stream *stream) {
+    gr_physics_def def = physics->def;
+    gr_stream_settings(stream, &def, &(float){physics->dt});
+    gr_stream_word(stream, &(uint32_t){physics->coming_events.count});
+    for (uint32_t i = 0; i < physics->coming_events.count; i++) {
         gr_contact_event event = physics->coming_events.items[i];
         gr_stream_event(stream, &event);
     }
 }
 
+static void write_state(gr_stream *stream, const gr_physics *physics) {
+    gr_stream_word(stream, &(uint32_t){GR_SNAPSHOT_MAGIC});
+    gr_stream_word(stream, &(uint32_t){GR_SNAPSHOT_VERSION});
+    for (uint32_t table = 0; table < GR_PHYSICS_TABLES; table++) {
+        const gr_slot_kind *kind = gr_slot_kind_at(table);
+        uint32_t count = gr_stream_length(stream, kind->count(physics), sizeof(uint32_t));
+        for (uint32_t slot = 0; slot < count; slot++) {
+            kind->save(physics, slot, stream);
+        }
+    }
+    gr_write_settings_and_events(physics, stream);
+}
+
 uint64_t gr_physics_hash(const gr_physics *physics) {
-    gr_stream stream = {0};
+    gr_stream stream = {.hashed = true};
     write_state(&stream, physics);
     return stream.hash;
 }
 
 size_t gr_physics_save(const gr_physics *physics, void *bytes, size_t capacity) {
-    gr_stream stream = {.output = bytes, .size = bytes ? capacity : 0};
+    gr_stream stream = {.output = bytes, .size = bytes ? capacity : 0, .hashed = true};
     write_state(&stream, physics);
     gr_stream_hash(&stream);
     return stream.offset;
