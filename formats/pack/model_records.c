@@ -1,5 +1,5 @@
 // How models are stored.
-#include "asset/mipmaps.h"
+#include "asset/texels.h"
 #include "formats/pack/rows.h"
 
 static const gr_field node_rows[] = {

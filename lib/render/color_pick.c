@@ -24,12 +24,12 @@ static gr_status pick_pixel(const gr_pass *pass, void *argument) {
     GLuint program = pass->renderer->pick_program;
     glBindFramebuffer(GL_FRAMEBUFFER, gr_gpu_new_framebuffer(pass->arena));
     gr_gpu_attach(pass->arena, attachments[0], GL_RGBA8, 1, 1, 0);
-    gr_gpu_attach(pass->arena, attachments[1], GL_RGBA32F, 1, 1, 0);
+    gr_gpu_attach(pass->arena, attachments[1], GL_RGBA32UI, 1, 1, 0); // OpenGL ES cannot draw to floats
     gr_gpu_attach(pass->arena, GL_DEPTH_ATTACHMENT, GL_DEPTH_COMPONENT24, 1, 1, 0);
     glDrawBuffers(GR_COUNT(attachments), attachments);
     glViewport(0, 0, 1, 1);
-    glClearColor(0, 0, 0, 0);
-    glClear(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT);
+    glClearBufferfv(GL_COLOR, 0, (const GLfloat[4]){0});
+    glClear(GL_DEPTH_BUFFER_BIT);
 
     gr_mat4 view = view_of_pixel(&pass->frame, wanted->x, wanted->y);
     gr_use_program(program, &view);
@@ -48,7 +48,7 @@ static gr_status pick_pixel(const gr_pass *pass, void *argument) {
     gr_vec4 position;
     glReadPixels(0, 0, 1, 1, GL_RGBA, GL_UNSIGNED_BYTE, &color);
     glReadBuffer(attachments[1]);
-    glReadPixels(0, 0, 1, 1, GL_RGBA, GL_FLOAT, &position);
+    glReadPixels(0, 0, 1, 1, GL_RGBA_INTEGER, GL_UNSIGNED_INT, &position);
     uint32_t id = color.r | (uint32_t)color.g << 8 | (uint32_t)color.b << 16;
     if (id > 0) {
         *wanted->pick = (gr_pick){.entity = gr_world_entity_at(pass->world, id - 1),

@@ -161,11 +161,26 @@ static void bind_canvas(gr_renderer *renderer, uint32_t width, uint32_t height) 
         glBindFramebuffer(GL_FRAMEBUFFER, renderer->canvas.framebuffer);
         gr_gpu_attach(arena, GL_COLOR_ATTACHMENT0, GL_RGBA8, width, height, samples);
         gr_gpu_attach(arena, GL_DEPTH_ATTACHMENT, GL_DEPTH_COMPONENT24, width, height, samples);
+        // OpenGL ES resolves samples only into the very same format, which the host's need not be.
+        if (samples && !epoxy_is_desktop_gl()) {
+            renderer->canvas.resolved = gr_gpu_new_framebuffer(arena);
+            glBindFramebuffer(GL_FRAMEBUFFER, renderer->canvas.resolved);
+            gr_gpu_attach(arena, GL_COLOR_ATTACHMENT0, GL_RGBA8, width, height, 0);
+        }
         renderer->canvas.width = width;
         renderer->canvas.height = height;
     }
     glBindFramebuffer(GL_FRAMEBUFFER, renderer->canvas.framebuffer);
     glViewport(0, 0, (GLsizei)width, (GLsizei)height);
+}
+
+// From the framebuffer that is bound to another, which is bound afterwards.
+static void copy_picture_to(GLuint framebuffer, const gr_frame_def *frame) {
+    GLint width = (GLint)frame->width;
+    GLint height = (GLint)frame->height;
+    glBindFramebuffer(GL_DRAW_FRAMEBUFFER, framebuffer);
+    glBlitFramebuffer(0, 0, width, height, 0, 0, width, height, GL_COLOR_BUFFER_BIT, GL_NEAREST);
+    glBindFramebuffer(GL_FRAMEBUFFER, framebuffer);
 }
 
 static gr_status draw_frame(const gr_pass *pass, void *unused) {
@@ -183,11 +198,10 @@ static gr_status draw_frame(const gr_pass *pass, void *unused) {
     draw_surfaces(pass, &view);
     gr_draw_overlays(pass, &view);
 
-    GLint width = (GLint)frame->width;
-    GLint height = (GLint)frame->height;
-    glBindFramebuffer(GL_DRAW_FRAMEBUFFER, frame->framebuffer);
-    glBlitFramebuffer(0, 0, width, height, 0, 0, width, height, GL_COLOR_BUFFER_BIT, GL_NEAREST);
-    glBindFramebuffer(GL_FRAMEBUFFER, frame->framebuffer);
+    if (renderer->canvas.resolved) {
+        copy_picture_to(renderer->canvas.resolved, frame);
+    }
+    copy_picture_to(frame->framebuffer, frame);
     return GR_OK;
 }
 

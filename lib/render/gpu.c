@@ -1,7 +1,5 @@
 #include "render/gpu.h"
 
-#include "asset/mipmaps.h"
-
 static void delete_program(void *name) { glDeleteProgram(*(GLuint *)name); }
 static void delete_buffer(void *name) { glDeleteBuffers(1, name); }
 static void delete_vertex_array(void *name) { glDeleteVertexArrays(1, name); }
@@ -53,7 +51,8 @@ void gr_gpu_attach(gr_arena *arena, GLenum attachment, GLenum format, uint32_t w
 static gr_status add_shader(GLuint program, GLenum stage, const char *const *sources, gr_error *error) {
     const char *joined[8] = {epoxy_is_desktop_gl()
                                  ? "#version 330 core\n"
-                                 : "#version 300 es\nprecision highp float;\nprecision highp int;\n"};
+                                 : "#version 300 es\nprecision highp float;\nprecision highp int;\n"
+                                   "precision highp sampler2D;\n"};
     GLsizei count = 1;
     for (; *sources && count < (GLsizei)GR_COUNT(joined); sources++) {
         joined[count++] = *sources;
@@ -125,51 +124,7 @@ void gr_gpu_bind_mesh(gr_pointer_map *copies, const gr_mesh *mesh) {
     glVertexAttrib4f(NORMAL, 0, 1, 0, 0);
     glVertexAttrib4f(TANGENT, 0, 0, 0, 1);
     glVertexAttrib4f(COLOR, 1, 1, 1, 1);
-}
-
-static bool driver_takes(const gr_texture *texture) {
-    bool is_s3tc = texture->format == GR_TEXTURE_BC1 || texture->format == GR_TEXTURE_BC3;
-    return texture->data && (!is_s3tc || epoxy_has_gl_extension("GL_EXT_texture_compression_s3tc"));
-}
-
-static void upload_texture(const gr_texture *texture) {
-    static const GLenum formats[][2] = {
-        [GR_TEXTURE_RGBA8] = {GL_RGBA8, GL_SRGB8_ALPHA8},
-        [GR_TEXTURE_BC1] = {GL_COMPRESSED_RGB_S3TC_DXT1_EXT, GL_COMPRESSED_SRGB_S3TC_DXT1_EXT},
-        [GR_TEXTURE_BC3] = {GL_COMPRESSED_RGBA_S3TC_DXT5_EXT, GL_COMPRESSED_SRGB_ALPHA_S3TC_DXT5_EXT},
-        [GR_TEXTURE_BC5] = {GL_COMPRESSED_RG_RGTC2, GL_COMPRESSED_RG_RGTC2},
-    };
-    GLenum format = formats[texture->format][texture->srgb];
-    const uint8_t *data = texture->data;
-    for (uint32_t level = 0; level < texture->mip_count; level++) {
-        uint32_t width = gr_mipmap_side(texture->width, level);
-        uint32_t height = gr_mipmap_side(texture->height, level);
-        size_t size = gr_mipmap_size(texture->format, width, height);
-        if (texture->format == GR_TEXTURE_RGBA8) {
-            glTexImage2D(GL_TEXTURE_2D, (GLint)level, (GLint)format, (GLsizei)width, (GLsizei)height, 0,
-                         GL_RGBA, GL_UNSIGNED_BYTE, data);
-        } else {
-            glCompressedTexImage2D(GL_TEXTURE_2D, (GLint)level, format, (GLsizei)width, (GLsizei)height, 0,
-                                   (GLsizei)size, data);
-        }
-        data += size;
+    for (GLuint set = 0; set < GR_MAX_UV_SETS; set++) {
+        glVertexAttrib2f(FIRST_UV + set, 0, 0);
     }
-    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAX_LEVEL, (GLint)texture->mip_count - 1);
-    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_LINEAR_MIPMAP_LINEAR);
-}
-
-bool gr_gpu_bind_texture(gr_pointer_map *copies, const gr_texture *texture, uint32_t unit) {
-    struct copy {
-        GLuint name;
-        bool tried;
-    } *copy = gr_pointer_record(copies, texture, 0, sizeof *copy);
-    glActiveTexture(GL_TEXTURE0 + unit);
-    if (!copy->tried && driver_takes(texture)) {
-        copy->name = gr_gpu_new_texture(copies->arena);
-        glBindTexture(GL_TEXTURE_2D, copy->name);
-        upload_texture(texture);
-    }
-    copy->tried = true;
-    glBindTexture(GL_TEXTURE_2D, copy->name);
-    return copy->name != 0;
 }

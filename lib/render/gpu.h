@@ -8,6 +8,10 @@
 
 #include <epoxy/gl.h>
 
+// Drops the host's pending errors, and gives every setting that bears on drawing the value that the renderer
+// counts on.
+void gr_gpu_reset_state(void);
+
 // Each list of sources is joined in order, and ends with NULL.
 gr_status gr_gpu_program(gr_arena *arena, const char *const *vertex, const char *const *fragment,
                          GLuint *program, gr_error *error);
@@ -24,5 +28,5 @@ void gr_gpu_attach(gr_arena *arena, GLenum attachment, GLenum format, uint32_t w
 
 // Each binds its copy, uploading it on first use.
 void gr_gpu_bind_mesh(gr_pointer_map *copies, const gr_mesh *mesh);
-// False if the texture's pixels were not loaded, or the driver lacks its format.
+// False if the texture's pixels were not loaded.
 bool gr_gpu_bind_texture(gr_pointer_map *copies, const gr_texture *texture, uint32_t unit);

@@ -1,7 +1,6 @@
 // Picking with no GL: the ray through a pixel, against each draw's bounds and then its triangles.
-#include "asset/block_channel.h"
 #include "asset/chain.h"
-#include "asset/mipmaps.h"
+#include "asset/texels.h"
 #include "render/draw_list.h"
 #include "render/view.h"
 
@@ -33,15 +32,7 @@ static uint32_t pixel_at(float coordinate, uint8_t wrap, uint32_t side) {
 static uint8_t texture_alpha(const gr_texture *texture, gr_sampler sampler, gr_vec2 uv) {
     uint32_t x = pixel_at(uv.x, sampler.wrap_u, texture->width);
     uint32_t y = pixel_at(uv.y, sampler.wrap_v, texture->height);
-    if (texture->data && texture->format == GR_TEXTURE_RGBA8) {
-        return ((const gr_rgba *)texture->data)[(size_t)y * texture->width + x].a;
-    }
-    if (texture->data && texture->format == GR_TEXTURE_BC3) {
-        size_t rows_above = gr_mipmap_size(GR_TEXTURE_BC3, texture->width, y - y % 4);
-        size_t blocks_before = gr_mipmap_size(GR_TEXTURE_BC3, x - x % 4, 1);
-        return gr_block_channel(texture->data + rows_above + blocks_before, y % 4 * 4 + x % 4);
-    }
-    return UINT8_MAX;
+    return texture->data ? gr_texel_at(texture->format, texture->data, texture->width, x, y).a : UINT8_MAX;
 }
 
 // What material.glsl discards, at the point with these weights of a triangle's corners.

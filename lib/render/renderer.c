@@ -19,6 +19,7 @@ static gr_status create(void *argument) {
     gr_renderer *renderer = c->renderer = gr_new(arena, gr_renderer, 1);
     renderer->arena = arena;
     renderer->quality = c->quality;
+    gr_gpu_reset_state();
     const char *const *mesh = SOURCES(gr_track_link_glsl, gr_mesh_vert);
     GR_TRY(gr_gpu_program(arena, mesh, SOURCES(gr_material_glsl, gr_sky_glsl, gr_surface_frag),
                           &renderer->surface_program, c->error));
@@ -81,10 +82,7 @@ static gr_status run(void *argument) {
     }
     pass->arena = gr_arena_scratch(renderer->arena);
     pass->list = gr_list_draws(pass->arena, &renderer->meshes, pass->world, &pass->frame);
-    glEnable(GL_DEPTH_TEST);
-    glDepthFunc(GL_LEQUAL);
-    glDepthMask(GL_TRUE);
-    glDisable(GL_BLEND);
+    gr_gpu_reset_state();
     GR_TRY(r->work(pass, r->argument));
     GLenum fault = glGetError();
     return fault == GL_NO_ERROR

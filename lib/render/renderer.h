@@ -8,7 +8,7 @@
 enum { GR_MAX_CASCADES = 3 };
 
 // Texture units. A material's slots take the first ones.
-enum { GR_UNIT_CHAIN = GR_SLOT_COUNT, GR_UNIT_SKYBOX, GR_UNIT_SHADOWS };
+enum { GR_UNIT_CHAIN = GR_SLOT_COUNT, GR_UNIT_SKYBOX, GR_UNIT_SHADOWS, GR_UNIT_COUNT };
 
 struct gr_renderer {
     gr_arena *arena;
@@ -24,6 +24,7 @@ struct gr_renderer {
     struct {
         gr_arena *arena;
         GLuint framebuffer;
+        GLuint resolved; // of one sample a pixel, or 0 if the canvas can be copied as it is
         uint32_t width, height;
     } canvas;
 

@@ -79,6 +79,6 @@ gr_texture gr_make_texture(gr_arena *arena, const char *name, gr_image image, gr
 
 gr_image gr_texture_image(gr_arena *arena, const gr_texture *texture) {
     gr_image image = new_image(arena, texture->width, texture->height);
-    gr_decode_mipmap(texture->format, texture->data, image);
+    gr_decode_mipmap(texture->format, texture->data, image.width, image.height, image.pixels);
     return image;
 }

@@ -1,6 +1,7 @@
-// Draws a world with OpenGL 3.3. This is a library of its own, libgrouser-render.
+// Draws a world with OpenGL 3.3 or OpenGL ES 3.0. This is a library of its own, libgrouser-render.
 // The host makes the context, and keeps it current for every call here that takes a renderer.
-// Those calls change GL's bindings and settings, and do not put them back.
+// Those calls set every binding and setting that they depend on, and do not put them back. They also clear
+// GL's pending errors, so read yours first.
 // The world's assets must have been loaded with their geometry and textures.
 #ifndef GROUSER_RENDER_H
 #define GROUSER_RENDER_H
