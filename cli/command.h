@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/diagnostics.h"
+#include "cli/build/timings.h"
 #include "compile/files.h"
 #include "compile/settings.h"
 
@@ -60,7 +61,8 @@ struct cli {
     gr_strings operands;
     GR_ARRAY(cli_given_option) given;
     cli_build_options build;
-    bool misused; // an option had a bad value, and that has been said
+    cli_timings timings; // of this process's stages, and of the workers that have answered it
+    bool misused;        // an option had a bad value, and that has been said
     bool printed_json;
     uint32_t printed_diagnostics;
 };

@@ -21,9 +21,14 @@ function(grouser_install_pkg_config library)
   install(FILES "${PROJECT_BINARY_DIR}/${library}.pc" DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 endfunction()
 
+# Everything that is installed, without the tests.
+add_custom_target(grouser-installed)
+
 foreach(library IN LISTS GROUSER_LIBRARIES)
+  add_dependencies(grouser-installed ${library})
   install(TARGETS ${library} EXPORT grouser INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
   if(GROUSER_SHARED_LIBRARIES)
+    add_dependencies(grouser-installed ${library}-shared)
     install(TARGETS ${library}-shared EXPORT grouser INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
   endif()
   grouser_install_pkg_config(${library})
@@ -43,6 +48,7 @@ install(FILES lib/render/shaders/track_link.glsl DESTINATION ${CMAKE_INSTALL_DAT
 
 if(GROUSER_TOOLS)
   add_subdirectory(man)
+  add_dependencies(grouser-installed grouser-program)
   install(TARGETS grouser-program EXPORT grouser)
   install(DIRECTORY schemas DESTINATION ${CMAKE_INSTALL_DATADIR}/grouser)
   install(FILES cli/completion.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME grouser)

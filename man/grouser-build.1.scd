@@ -38,6 +38,10 @@ was. The exit status is then 1.
 	Store the pack so that an engine can use it in place, from a mapped file. An
 	input that is a pack already is refused.
 
+*--profile*
+	Say how much processor time each stage took, summed over all models and workers.
+	A model that comes from the cache adds only to the stage *cache*.
+
 *-q*, *--quiet*
 	Print only diagnostics.
 

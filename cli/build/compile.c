@@ -63,9 +63,11 @@ static void compile_model(cli *context, const void *subject, cli_outcome *outcom
     if (open_verified(context->arena, outcome->bytes, &pack, &error) != GR_OK) {
         gr_report_error(&outcome->diagnostics, gr_in_file(order->settings.source), "%s", error.message);
     }
+    gr_end_stage(&context->files, "pack");
     if (outcome->diagnostics.errors == 0) {
         cli_cache_store(context, order, outcome);
     }
+    gr_end_stage(&context->files, "cache");
 }
 
 static void compile_models(build *b) {
@@ -75,10 +77,12 @@ static void compile_models(build *b) {
         b->jobs[i] = (cli_job){.path = b->orders.items[i].settings.source, .subject = &b->orders.items[i]};
     }
     cli_cache_look_up(b->context, b->orders.items, b->jobs, count);
+    gr_end_stage(&b->context->files, "cache");
     cli_run_jobs(b->context, b->jobs, count, compile_model);
     if (count > 0) {
         cli_cache_trim(b->context);
     }
+    gr_end_stage(&b->context->files, "cache");
 }
 
 // From a pack that was built elsewhere: its model of the wanted name, or its only one.
@@ -225,6 +229,7 @@ static void compile_all(cli *context, cli_input *inputs, uint32_t count, cli_bar
             p->jobs[model] = order_model(&b, &p->file.models.items[model]);
         }
     }
+    gr_end_stage(&context->files, "read");
     compile_models(&b);
     for (uint32_t i = 0; i < count; i++) {
         if (is_linked_already(&b, &plans[i])) {
@@ -234,6 +239,7 @@ static void compile_all(cli *context, cli_input *inputs, uint32_t count, cli_bar
         }
         conclude(context, &inputs[i]);
     }
+    gr_end_stage(&context->files, "link");
     gr_arena_destroy(arena);
 }
 

@@ -52,6 +52,11 @@ static const char *root_folder(cli *context) {
     return NULL;
 }
 
+static void end_stage(void *user, const char *name) {
+    cli *context = user;
+    cli_end_stage(context->arena, &context->timings, name);
+}
+
 void cli_read_compile_options(cli *context) {
     static const char *const axes[] = {"x", "y", "z", "-x", "-y", "-z", NULL};
     uint32_t cores = cli_count_cores();
@@ -66,4 +71,5 @@ void cli_read_compile_options(cli *context) {
         .strict = cli_flag(context, "strict"),
     };
     context->files.root = root_folder(context);
+    context->files.host = (gr_build_host){.user = context, .end_stage = end_stage};
 }

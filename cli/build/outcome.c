@@ -32,6 +32,11 @@ gr_bytes cli_encode_outcome(gr_arena *arena, const cli_outcome *outcome) {
         put_number(&head, use->digest.low);
         put_number(&head, use->digest.high);
     }
+    put_number(&head, outcome->timings.rows.count);
+    for (uint32_t i = 0; i < outcome->timings.rows.count; i++) {
+        put_string(&head, outcome->timings.rows.items[i].stage);
+        put_number(&head, (uint64_t)(1e9 * outcome->timings.rows.items[i].seconds));
+    }
     put_number(&head, outcome->bytes.size);
 
     size_t size = head.size + outcome->bytes.size;
@@ -97,6 +102,12 @@ bool cli_decode_outcome(gr_arena *arena, gr_bytes encoded, cli_outcome *outcome)
         use.digest.high = take_number(&in);
         in.overrun |= !use.path;
         gr_push(arena, &outcome->files.uses, use);
+    }
+    for (uint64_t left = take_number(&in); left > 0 && !in.overrun; left--) {
+        cli_timing timing = {.stage = take_string(&in)};
+        timing.seconds = 1e-9 * (double)take_number(&in);
+        in.overrun |= !timing.stage;
+        gr_push(arena, &outcome->timings.rows, timing);
     }
     outcome->bytes = take(&in, take_number(&in));
     return !in.overrun;

@@ -2,12 +2,14 @@
 #pragma once
 
 #include "base/diagnostics.h"
+#include "cli/build/timings.h"
 #include "compile/files.h"
 
 typedef struct cli_outcome {
     gr_bytes bytes;
     gr_diagnostics diagnostics; // it failed if these hold an error
     gr_files files;
+    cli_timings timings;
     bool reused; // it came from the cache
 } cli_outcome;
 

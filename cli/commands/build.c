@@ -13,6 +13,7 @@ static const cli_option options[] = {
     {"output", 'o', "OUT", "a .gpack file, or a folder for a pack for each input"},
     {"depfile", 0, "FILE", "list every file that was read, for Make or Ninja"},
     {"uncompressed", 0, NULL, "store the pack so that it can be used in place, from a mapped file"},
+    {"profile", 0, NULL, "say where the processor time went, by stage"},
     {"quiet", 'q', NULL, "print only diagnostics"},
     {"json", 0, NULL, "report each input as JSON"},
     {0},
@@ -91,8 +92,12 @@ static void report(cli *context, const cli_input *inputs, gr_strings outputs) {
         for (uint32_t i = 0; i < outputs.count; i++) {
             json_array_append_new(list, describe(&inputs[i], outputs.items[i]));
         }
-        cli_print_json(context, json_pack("{sb so so}", "ok", context->diagnostics.errors == 0, "inputs",
-                                          list, "diagnostics", cli_json_diagnostics(&context->diagnostics)));
+        json_t *object = json_pack("{sb so so}", "ok", context->diagnostics.errors == 0, "inputs", list,
+                                   "diagnostics", cli_json_diagnostics(&context->diagnostics));
+        if (cli_flag(context, "profile")) {
+            json_object_set_new(object, "profile", cli_json_timings(&context->timings));
+        }
+        cli_print_json(context, object);
         return;
     }
     cli_flush_diagnostics(context);
@@ -102,6 +107,9 @@ static void report(cli *context, const cli_input *inputs, gr_strings outputs) {
                    (double)inputs[i].bytes.size / 1e3,
                    inputs[i].reused && inputs[i].models.count ? "  (reused)" : "");
         }
+    }
+    if (cli_flag(context, "profile")) {
+        cli_print_timings(&context->timings);
     }
 }
 
@@ -131,6 +139,7 @@ static cli_exit run(cli *context) {
         ok &= write_pack(context, &inputs[i], outputs.items[i]);
     }
     ok = ok && (!depfile || cli_write_depfile(context, depfile, outputs));
+    gr_end_stage(&context->files, "write");
     report(context, inputs, outputs);
     return ok ? CLI_DONE : CLI_REFUSED;
 }

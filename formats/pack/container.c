@@ -1,10 +1,8 @@
 #include "formats/pack/container.h"
 
 #include <inttypes.h>
-
-// For a decompression context in memory of our own.
-#define ZSTD_STATIC_LINKING_ONLY
 #include <zstd.h>
+#include <zstd_errors.h>
 
 enum { MEBIBYTE_BITS = 20 };
 
@@ -170,12 +168,11 @@ gr_status gr_unpack_section(const gr_pack *pack, int32_t index, void *into, gr_e
         memcpy(into, stored.data, stored.size);
         return GR_OK;
     }
-    size_t context_size = ZSTD_estimateDCtxSize();
-    void *memory = NULL;
-    GR_TRY(gr_borrow_memory(pack, context_size, &memory, error));
-    size_t size = ZSTD_decompressDCtx(ZSTD_initStaticDCtx(memory, context_size), into, (size_t)row->size,
-                                      stored.data, stored.size);
-    gr_return_memory(pack, memory, context_size);
+    // zstd takes its context from the C heap. Only a static libzstd can be given other memory.
+    size_t size = ZSTD_decompress(into, (size_t)row->size, stored.data, stored.size);
+    if (ZSTD_getErrorCode(size) == ZSTD_error_memory_allocation) {
+        return gr_fail_memory(error);
+    }
     if (ZSTD_isError(size) || size != row->size) {
         return gr_fail(error, GR_ERROR_INPUT, "section %d (%s) does not decompress", index,
                        name_of(row->tag).text);

@@ -35,6 +35,7 @@ static bool run_stages(gr_compilation *job, unsigned skipped, gr_model *model) {
             continue;
         }
         ok = s->run(job) && ok;
+        gr_end_stage(job->files, s->name);
         if (!ok && !(s->traits & INDEPENDENT)) {
             break;
         }

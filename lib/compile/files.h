@@ -54,19 +54,37 @@ typedef struct gr_disk {
     const char *(*real_path)(gr_arena *arena, const char *path);
 } gr_disk;
 
+// What else the host does for a build. Any function may be NULL.
+typedef struct gr_build_host {
+    void *user;
+    // The work since the last call was of this stage.
+    void (*end_stage)(void *user, const char *name);
+} gr_build_host;
+
 // Start with `gr_files files = {.arena = arena, .disk = disk};`.
 typedef struct gr_files {
     gr_arena *arena;
     const gr_disk *disk;
+    gr_build_host host;
     const char *root;  // a real path that every read must lie under, in place of the default bound; or NULL
     gr_strings search; // folders that the user adds to the default bound
     GR_ARRAY(gr_file_use) uses;
     struct gr_listings *listings; // each folder is listed once
 } gr_files;
 
-// The same disk and bounds, with no uses yet.
+// The same disk, host and bounds, with no uses yet.
 static inline gr_files gr_files_like(const gr_files *files, gr_arena *arena) {
-    return (gr_files){.arena = arena, .disk = files->disk, .root = files->root, .search = files->search};
+    return (gr_files){.arena = arena,
+                      .disk = files->disk,
+                      .host = files->host,
+                      .root = files->root,
+                      .search = files->search};
+}
+
+static inline void gr_end_stage(const gr_files *files, const char *name) {
+    if (files->host.end_stage) {
+        files->host.end_stage(files->host.user, name);
+    }
 }
 
 static inline gr_bytes gr_bytes_of(gr_arena *arena, const char *text) {

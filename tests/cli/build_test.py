@@ -177,6 +177,14 @@ class Cache(BuildCase):
             self.write("plain.obj", box_obj(width))
             self.assertEqual(self.json("info", "plain.obj", "--cache", "cache")["models"][0]["aabb"]["max"][0], width / 2)
 
+    def test_a_profile_charges_only_the_stages_that_ran(self):
+        self.write("slow.obj", slow_obj(100))
+        cold, warm = ({row["name"]: row["ms"] for row in self.json("build", "slow.obj", "-o", "out", "--profile")["profile"]}
+                      for _ in range(2))
+        self.assertGreater(cold["import"], cold["joints"])
+        self.assertEqual(list(warm), ["read", "cache", "link", "write"])
+        self.assertRegex(self.grouser("build", "plain.obj", "-o", "out", "--profile").stdout, r"colliders +[\d.]+ +[\d.]+%")
+
     def test_its_size_is_capped(self):
         other = self.write("cache/not ours.txt", "kept")
         for i in range(12):

@@ -20,8 +20,7 @@ import harness
 from toolchain import HEADERS, need, run
 
 HERE = pathlib.Path(__file__).parent
-DECODERS = ["ZSTD_decompressDCtx", "ZSTD_estimateDCtxSize", "ZSTD_initStaticDCtx", "ZSTD_isError",
-            "meshopt_decodeIndexBuffer"]
+DECODERS = ["ZSTD_decompress", "ZSTD_getErrorCode", "ZSTD_isError", "meshopt_decodeIndexBuffer"]
 
 
 def height(x, z):
@@ -159,7 +158,7 @@ class SameBits(harness.Case):
         run(f"{tool}gcc", "-c", self.inputs / "decoders.c", "-o", self.folder / "decoders.o")
         run(f"{tool}ar", "rc", self.folder / "libdecoders.a", self.folder / "decoders.o")
         for module in ("libzstd", "libxxhash"):
-            self.write(f"{module}.pc", f"Name: {module}\nDescription: stubs\nVersion: 1\n"
+            self.write(f"{module}.pc", f"Name: {module}\nDescription: stubs\nVersion: 9\n"
                                        f"Cflags: -I{self.inputs}\nLibs: -L{self.folder} -ldecoders\n")
         build = self.folder / "build"
         run("cmake", "-S", harness.SOURCE, "-B", build, "-GNinja", "-DCMAKE_SYSTEM_NAME=Windows",
