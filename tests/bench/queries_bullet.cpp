@@ -1,4 +1,4 @@
-#include "tests/bench/ray_peer.h"
+#include "tests/bench/query_peer.h"
 
 #include <btBulletCollisionCommon.h>
 
@@ -23,9 +23,10 @@ struct terrain {
     }
 };
 
-void *create(const gr_vec3 *vertices, uint32_t vertex_count, const uint32_t *indices,
-             uint32_t triangle_count) {
-    return new terrain(vertices, vertex_count, indices, triangle_count);
+void *create(const query_scene *scene) {
+    return scene->triangle_count
+               ? new terrain(scene->vertices, scene->vertex_count, scene->indices, scene->triangle_count)
+               : nullptr;
 }
 
 float cast(void *scene, const gr_physics_ray *ray) {
@@ -38,8 +39,8 @@ float cast(void *scene, const gr_physics_ray *ray) {
 
 void destroy(void *scene) { delete static_cast<terrain *>(scene); }
 
-const ray_peer peer = {"Bullet", create, cast, destroy};
+const query_peer peer = {"Bullet", create, cast, nullptr, nullptr, nullptr, destroy};
 
-__attribute__((constructor)) void enter() { add_ray_peer(&peer); }
+__attribute__((constructor)) void enter() { add_query_peer(&peer); }
 
 } // namespace

@@ -1,18 +1,20 @@
-#include "tests/bench/ray_peer.h"
+#include "tests/bench/query_peer.h"
 
 #include <embree3/rtcore.h>
 
-static void *create(const gr_vec3 *vertices, uint32_t vertex_count, const uint32_t *indices,
-                    uint32_t triangle_count) {
+static void *create(const query_scene *given) {
+    if (given->triangle_count == 0) {
+        return NULL;
+    }
     RTCDevice device = rtcNewDevice("threads=1");
     RTCScene scene = rtcNewScene(device);
     RTCGeometry mesh = rtcNewGeometry(device, RTC_GEOMETRY_TYPE_TRIANGLE);
-    memcpy(rtcSetNewGeometryBuffer(mesh, RTC_BUFFER_TYPE_VERTEX, 0, RTC_FORMAT_FLOAT3, sizeof *vertices,
-                                   vertex_count),
-           vertices, vertex_count * sizeof *vertices);
-    memcpy(rtcSetNewGeometryBuffer(mesh, RTC_BUFFER_TYPE_INDEX, 0, RTC_FORMAT_UINT3, 3 * sizeof *indices,
-                                   triangle_count),
-           indices, 3 * sizeof *indices * triangle_count);
+    memcpy(rtcSetNewGeometryBuffer(mesh, RTC_BUFFER_TYPE_VERTEX, 0, RTC_FORMAT_FLOAT3, sizeof(gr_vec3),
+                                   given->vertex_count),
+           given->vertices, given->vertex_count * sizeof(gr_vec3));
+    memcpy(rtcSetNewGeometryBuffer(mesh, RTC_BUFFER_TYPE_INDEX, 0, RTC_FORMAT_UINT3, 3 * sizeof(uint32_t),
+                                   given->triangle_count),
+           given->indices, 3 * sizeof(uint32_t) * given->triangle_count);
     rtcCommitGeometry(mesh);
     rtcAttachGeometry(scene, mesh);
     rtcCommitScene(scene);
@@ -40,6 +42,6 @@ static float cast(void *scene, const gr_physics_ray *ray) {
 static void destroy(void *scene) { rtcReleaseScene(scene); }
 
 __attribute__((constructor)) static void enter(void) {
-    static const ray_peer peer = {"Embree", create, cast, destroy};
-    add_ray_peer(&peer);
+    static const query_peer peer = {.name = "Embree", .create = create, .cast_ray = cast, .destroy = destroy};
+    add_query_peer(&peer);
 }
