@@ -1,13 +1,22 @@
 // Bounds and mass of valid shapes.
 #include "asset/shapes.h"
 
-static gr_aabb hull_aabb(const gr_hull *hull, gr_transform transform) {
-    gr_mat3 axes = gr_mat3_from_quat(transform.rotation);
-    gr_aabb box = gr_aabb_empty();
-    for (uint32_t i = 0; i < hull->vertex_count; i++) {
-        box = gr_aabb_add(box, gr_mat3_apply(axes, hull->vertices[i]));
+#include "base/common.h"
+#include "base/float4.h"
+
+// A hull has at least four vertices, so its last group of four overlaps the one before it.
+gr_aabb gr_hull_aabb(const gr_hull *hull, const gr_mat3 *axes, gr_vec3 origin) {
+    gr_mat3 rows = gr_mat3_transpose(*axes);
+    gr_vec3x4 low = gr_splat_vector(gr_splat(FLT_MAX));
+    gr_vec3x4 high = gr_splat_vector(gr_splat(-FLT_MAX));
+    for (uint32_t i = 0; i < hull->vertex_count; i += 4) {
+        gr_vec3x4 four = gr_load_vectors(hull->vertices + GR_MIN(i, hull->vertex_count - 4));
+        gr_vec3x4 turned = {gr_dot4(four, rows.x), gr_dot4(four, rows.y), gr_dot4(four, rows.z)};
+        low = (gr_vec3x4){gr_min4(low.x, turned.x), gr_min4(low.y, turned.y), gr_min4(low.z, turned.z)};
+        high = (gr_vec3x4){gr_max4(high.x, turned.x), gr_max4(high.y, turned.y), gr_max4(high.z, turned.z)};
     }
-    return gr_aabb_between(gr_add(box.min, transform.position), gr_add(box.max, transform.position));
+    return gr_aabb_between(gr_sub(origin, gr_v3(gr_top4(-low.x)[0], gr_top4(-low.y)[0], gr_top4(-low.z)[0])),
+                           gr_add(origin, gr_v3(gr_top4(high.x)[0], gr_top4(high.y)[0], gr_top4(high.z)[0])));
 }
 
 static gr_aabb compound_aabb(const gr_compound *compound, gr_transform transform) {
@@ -33,8 +42,10 @@ gr_aabb gr_shape_aabb(const gr_shape *shape, gr_transform transform) {
         return gr_aabb_transform(
             gr_transform_mul(transform, gr_transform_at(shape->box.center, shape->box.rotation)),
             gr_aabb_around(gr_splat(0.0f), shape->box.half_extents));
-    case GR_SHAPE_HULL:
-        return hull_aabb(shape->hull, transform);
+    case GR_SHAPE_HULL: {
+        gr_mat3 axes = gr_mat3_from_quat(transform.rotation);
+        return gr_hull_aabb(shape->hull, &axes, transform.position);
+    }
     case GR_SHAPE_COMPOUND:
         return compound_aabb(shape->compound, transform);
     case GR_SHAPE_MESH:

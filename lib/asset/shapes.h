@@ -14,8 +14,15 @@ static inline bool gr_shape_is_surface(const gr_shape *shape) {
     return shape->type == GR_SHAPE_MESH || shape->type == GR_SHAPE_HEIGHTFIELD;
 }
 
+// A convex shape counts as a compound of itself.
+static inline uint32_t gr_child_count(const gr_shape *shape) {
+    return shape->type == GR_SHAPE_COMPOUND ? shape->compound->child_count : 1;
+}
+
 // Tight, except around a turned surface.
 gr_aabb gr_shape_aabb(const gr_shape *shape, gr_transform transform);
+
+gr_aabb gr_hull_aabb(const gr_hull *hull, const gr_mat3 *axes, gr_vec3 origin);
 
 // How far the shape extends from a point in its own space: the radius of a bounding sphere there.
 float gr_shape_reach(const gr_shape *shape, gr_vec3 from);

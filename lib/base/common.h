@@ -34,6 +34,9 @@ enum { GR_CACHE_LINE = 64 };
 #define GR_PRINTF(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
 #endif
 
+// For the few functions whose constant arguments or vectors must not go through a call.
+#define GR_ALWAYS_INLINE __attribute__((always_inline, unused)) static inline
+
 // For a function that only asks ahead for memory. GCC would drop a call to it, unless it is inlined.
 #define GR_PREFETCHER __attribute__((always_inline, unused)) static inline
 

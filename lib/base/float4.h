@@ -46,6 +46,8 @@ static inline gr_float4 gr_min4(gr_float4 a, gr_float4 b) { return _mm_min_ps(a,
 static inline gr_float4 gr_max4(gr_float4 a, gr_float4 b) { return _mm_max_ps(a, b); }
 static inline uint32_t gr_mask_bits(gr_int4 mask) { return (uint32_t)_mm_movemask_ps((gr_float4)mask); }
 
+static inline gr_float4 gr_sqrt4(gr_float4 a) { return _mm_sqrt_ps(a); }
+
 static inline gr_float4 gr_widen4(const uint16_t *values) {
     return _mm_cvtepi32_ps(_mm_unpacklo_epi16(_mm_loadl_epi64((const void *)values), _mm_setzero_si128()));
 }
@@ -64,6 +66,10 @@ static inline uint32_t gr_mask_bits(gr_int4 mask) {
     return (uint32_t)(bits[0] | bits[1] | bits[2] | bits[3]);
 }
 
+static inline gr_float4 gr_sqrt4(gr_float4 a) {
+    return (gr_float4){sqrtf(a[0]), sqrtf(a[1]), sqrtf(a[2]), sqrtf(a[3])};
+}
+
 static inline gr_float4 gr_widen4(const uint16_t *values) {
     return __builtin_convertvector((gr_int4){values[0], values[1], values[2], values[3]}, gr_float4);
 }
@@ -71,6 +77,70 @@ static inline gr_float4 gr_widen4(const uint16_t *values) {
 #endif
 
 static inline gr_float4 gr_dot4(gr_vec3x4 a, gr_vec3 b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
+
+static inline gr_float4 gr_pick4(gr_int4 mask, gr_float4 yes, gr_float4 no) {
+    return (gr_float4)gr_select4(mask, (gr_int4)yes, (gr_int4)no);
+}
+
+static inline gr_float4 gr_clamp4(gr_float4 a, gr_float4 low, gr_float4 high) {
+    return gr_min4(gr_max4(a, low), high);
+}
+
+static inline gr_float4 gr_least_of(gr_float4 a, gr_float4 b, gr_float4 c) {
+    return gr_min4(a, gr_min4(b, c));
+}
+static inline gr_float4 gr_most_of(gr_float4 a, gr_float4 b, gr_float4 c) {
+    return gr_max4(a, gr_max4(b, c));
+}
+
+// Negates the lanes of `a` in which `sign` is negative.
+static inline gr_float4 gr_times_sign4(gr_float4 a, gr_float4 sign) {
+    return (gr_float4)((gr_int4)a ^ ((gr_int4)sign & INT32_MIN));
+}
+
+// Four vectors at once
+
+static inline gr_vec3 gr_lane_x4(const gr_vec3x4 *a, int lane) {
+    return gr_v3(a->x[lane], a->y[lane], a->z[lane]);
+}
+
+static inline gr_vec3x4 gr_add_x4(gr_vec3x4 a, gr_vec3x4 b) {
+    return (gr_vec3x4){a.x + b.x, a.y + b.y, a.z + b.z};
+}
+static inline gr_vec3x4 gr_sub_x4(gr_vec3x4 a, gr_vec3x4 b) {
+    return (gr_vec3x4){a.x - b.x, a.y - b.y, a.z - b.z};
+}
+static inline gr_vec3x4 gr_scale_x4(gr_vec3x4 a, gr_float4 s) {
+    return (gr_vec3x4){a.x * s, a.y * s, a.z * s};
+}
+static inline gr_float4 gr_dot_x4(gr_vec3x4 a, gr_vec3x4 b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
+
+static inline gr_vec3x4 gr_cross_x4(gr_vec3x4 a, gr_vec3x4 b) {
+    return (gr_vec3x4){a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
+}
+
+// Zero stays zero.
+static inline gr_vec3x4 gr_normalize_x4(gr_vec3x4 a) {
+    return gr_scale_x4(a, 1.0f / gr_sqrt4(gr_max4(gr_dot_x4(a, a), gr_splat4(FLT_MIN))));
+}
+
+// Four vectors from anywhere in memory.
+static inline gr_vec3x4 gr_gather_vectors(const gr_vec3 *const p[4]) {
+    typedef uint64_t pairs __attribute__((vector_size(16)));
+    uint64_t xy[4];
+    uint64_t yz[4];
+#pragma GCC unroll 4
+    for (int i = 0; i < 4; i++) {
+        memcpy(&xy[i], p[i], sizeof xy[i]);
+        memcpy(&yz[i], (const char *)p[i] + sizeof(float), sizeof yz[i]);
+    }
+    gr_float4 xy01 = (gr_float4)(pairs){xy[0], xy[1]};
+    gr_float4 xy23 = (gr_float4)(pairs){xy[2], xy[3]};
+    return (gr_vec3x4){__builtin_shufflevector(xy01, xy23, 0, 2, 4, 6),
+                       __builtin_shufflevector(xy01, xy23, 1, 3, 5, 7),
+                       __builtin_shufflevector((gr_float4)(pairs){yz[0], yz[1]},
+                                               (gr_float4)(pairs){yz[2], yz[3]}, 1, 3, 5, 7)};
+}
 
 // Four vectors that follow each other in memory.
 static inline gr_vec3x4 gr_load_vectors(const gr_vec3 *vectors) {
@@ -85,21 +155,36 @@ static inline gr_vec3x4 gr_load_vectors(const gr_vec3 *vectors) {
                        __builtin_shufflevector(early, c, 1, 3, 4, 7)};
 }
 
-// How far a point lies in front of each of four planes that follow each other in memory.
-static inline gr_float4 gr_plane_distances(const gr_plane *planes, gr_vec3 point) {
+typedef struct gr_plane4 {
+    gr_vec3x4 normal;
+    gr_float4 offset;
+} gr_plane4;
+
+// Four planes that follow each other in memory.
+static inline gr_plane4 gr_load_planes(const gr_plane *planes) {
     gr_float4 xy01 = __builtin_shufflevector(gr_load4(planes), gr_load4(planes + 1), 0, 4, 1, 5);
     gr_float4 zw01 = __builtin_shufflevector(gr_load4(planes), gr_load4(planes + 1), 2, 6, 3, 7);
     gr_float4 xy23 = __builtin_shufflevector(gr_load4(planes + 2), gr_load4(planes + 3), 0, 4, 1, 5);
     gr_float4 zw23 = __builtin_shufflevector(gr_load4(planes + 2), gr_load4(planes + 3), 2, 6, 3, 7);
-    gr_vec3x4 normals = {__builtin_shufflevector(xy01, xy23, 0, 1, 4, 5),
-                         __builtin_shufflevector(xy01, xy23, 2, 3, 6, 7),
-                         __builtin_shufflevector(zw01, zw23, 0, 1, 4, 5)};
-    return gr_dot4(normals, point) - __builtin_shufflevector(zw01, zw23, 2, 3, 6, 7);
+    return (gr_plane4){{__builtin_shufflevector(xy01, xy23, 0, 1, 4, 5),
+                        __builtin_shufflevector(xy01, xy23, 2, 3, 6, 7),
+                        __builtin_shufflevector(zw01, zw23, 0, 1, 4, 5)},
+                       __builtin_shufflevector(zw01, zw23, 2, 3, 6, 7)};
+}
+
+// How far a point lies in front of each of four such planes.
+static inline gr_float4 gr_plane_distances(const gr_plane *planes, gr_vec3 point) {
+    gr_plane4 four = gr_load_planes(planes);
+    return gr_dot4(four.normal, point) - four.offset;
+}
+
+// The largest value, in every lane.
+static inline gr_float4 gr_top4(gr_float4 values) {
+    gr_float4 top = gr_max4(values, __builtin_shufflevector(values, values, 1, 0, 3, 2));
+    return gr_max4(top, __builtin_shufflevector(top, top, 2, 3, 0, 1));
 }
 
 // The first lane that holds the largest value.
 static inline int gr_largest_lane(gr_float4 values) {
-    gr_float4 top = gr_max4(values, __builtin_shufflevector(values, values, 1, 0, 3, 2));
-    top = gr_max4(top, __builtin_shufflevector(top, top, 2, 3, 0, 1));
-    return __builtin_ctz(gr_mask_bits(values == top) | 8);
+    return __builtin_ctz(gr_mask_bits(values == gr_top4(values)) | 8);
 }

@@ -16,6 +16,7 @@ typedef struct query {
     const gr_shape *shape; // NULL for a ray
     gr_transform at;
     gr_body_hit *hit;
+    float touch; // of that hit
 
     gr_body_id *bodies;
     uint32_t count, capacity;
@@ -40,10 +41,10 @@ static const gr_body *admit(const query *search, uint32_t index) {
     return !ignored && in_layer && (search->filter.sensors || !body->def.sensor) ? body : NULL;
 }
 
-// Returns whether the hit is the best so far, and keeps it if so.
-static bool offer_hit(gr_body_hit *best, const gr_shape_hit *hit, gr_body_id body) {
-    bool better = !best->body.generation || hit->fraction < best->fraction ||
-                  (hit->fraction == best->fraction && body.index < best->body.index);
+// Returns whether the hit is the best so far, and keeps it if so. `touch` is that of the best.
+static bool offer_hit(gr_body_hit *best, float touch, const gr_shape_hit *hit, gr_body_id body) {
+    bool better = !best->body.generation || hit->touch < touch ||
+                  (hit->touch == touch && body.index < best->body.index);
     if (better) {
         *best = (gr_body_hit){.body = body,
                               .child = hit->child != GR_NONE ? hit->child : hit->triangle,
@@ -57,12 +58,13 @@ static bool offer_hit(gr_body_hit *best, const gr_shape_hit *hit, gr_body_id bod
 static void cast_at_body(query *search, const gr_body *body, uint32_t index) {
     gr_transform at = gr_transform_of_body(body);
     gr_shape_hit hit;
-    bool found = search->shape ? gr_shape_sweep(search->shape, &search->at, search->ray.translation, 1.0f,
-                                                &body->def.shape, &at, &hit)
+    bool found = search->shape ? gr_shape_sweep(search->shape, &search->at, search->ray.translation,
+                                                search->ray.max_fraction, &body->def.shape, &at, &hit)
                                : gr_shape_cast_ray(&body->def.shape, &at, &search->ray, &hit);
-    if (found && offer_hit(search->hit, &hit, (gr_body_id){index, body->generation})) {
+    if (found && offer_hit(search->hit, search->touch, &hit, (gr_body_id){index, body->generation})) {
         // A little past the hit, so that a tie is still seen.
-        search->ray.max_fraction = gr_min(hit.fraction * (1.0f + 1e-5f) + FLT_MIN, 1.0f);
+        search->ray.max_fraction = gr_min(hit.touch * (1.0f + 1e-5f) + FLT_MIN, 1.0f);
+        search->touch = hit.touch;
     }
 }
 
@@ -152,7 +154,7 @@ static void cast_bundle_at(const gr_physics *physics, gr_body_id id, const gr_ph
     uint64_t bits = near_count > 0 ? gr_shape_cast_rays(&body->def.shape, &at, near, near_count, found) : 0;
     for (uint32_t i = 0; i < near_count; i++) {
         if (bits >> i & 1) {
-            offer_hit(&hits[numbers[i]], &found[i], id);
+            offer_hit(&hits[numbers[i]], hits[numbers[i]].fraction, &found[i], id);
         }
     }
 }
@@ -214,7 +216,7 @@ static bool gather_overlapping(void *context, uint32_t index) {
         return true;
     }
     gr_transform at = gr_transform_of_body(body);
-    if (gr_shapes_overlap(search->shape, &search->at, &body->def.shape, &at, NULL)) {
+    if (gr_shapes_overlap(search->shape, &search->at, &body->def.shape, &at)) {
         uint32_t place = GR_MIN(search->count, search->capacity);
         for (; place > 0 && search->bodies[place - 1].index > index; place--) {
             if (place < search->capacity) {

@@ -86,7 +86,7 @@ static void extreme_hulls_meet_where_gjk_says(void **state) {
         gr_transform at_a = random_transform(&random, 5.0f);
         gr_transform at_b = near_touch(&random, a, at_a, b, -0.002f);
         gr_manifold manifold;
-        if (gr_shapes_overlap(a, &at_a, b, &at_b, NULL)) {
+        if (gr_shapes_overlap(a, &at_a, b, &at_b)) {
             assert_int_equal(gr_collide(a, &at_a, b, &at_b, MARGIN, &(gr_pair_cache){0}, &manifold), 1);
             assert_between(gr_least_separation(&manifold), -0.004, 0.001);
         }

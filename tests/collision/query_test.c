@@ -173,7 +173,7 @@ static void distances_and_overlaps_are_exact(void **state) {
         assert_near(gap.distance, fmax(truth, 0.0), 1e-5);
         assert_between(brute_point_distance(&a, at_a, gap.point_a), -1.0, 1e-5);
         assert_between(brute_point_distance(&b, at_b, gap.point_b), -1.0, 1e-5);
-        assert_int_equal(gr_shapes_overlap(&a, &at_a, &b, &at_b, NULL), truth <= 0.0);
+        assert_int_equal(gr_shapes_overlap(&a, &at_a, &b, &at_b), truth <= 0.0);
     }
 }
 

@@ -28,7 +28,7 @@ static void add_samples(const gr_shape *shape, gr_transform at, gr_vec3 about, g
         gr_vec3 steps = gr_add(gr_v3((float)place[0], (float)place[1], (float)place[2]),
                                gr_abs(gr_random_point(&jitter, 1.0f)));
         gr_transform sample = {gr_add(box.min, gr_mul(steps, cell)), gr_quat_identity()};
-        if (gr_shapes_overlap(&dot, &sample, shape, &at, NULL)) {
+        if (gr_shapes_overlap(&dot, &sample, shape, &at)) {
             gr_vec3 p = gr_sub(sample.position, about);
             gr_mat3 outer = gr_mat3_columns(gr_scale(p, -p.x), gr_scale(p, -p.y), gr_scale(p, -p.z));
             float volume = cell.x * cell.y * cell.z;

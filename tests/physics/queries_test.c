@@ -147,7 +147,7 @@ static void overlaps_agree(void **state) {
         for (const gr_body_id *body = all->bodies; body < all->bodies + BODIES; body++) {
             gr_shape target = def_of(all, *body).shape;
             gr_transform place = gr_body_transform(all->physics, *body);
-            if (admits(all, filter, *body) && gr_shapes_overlap(&shape, &at, &target, &place, NULL)) {
+            if (admits(all, filter, *body) && gr_shapes_overlap(&shape, &at, &target, &place)) {
                 assert_true(expected >= GR_COUNT(found) || gr_same_body(found[expected], *body));
                 expected++;
             }

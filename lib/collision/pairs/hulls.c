@@ -252,37 +252,90 @@ void gr_collide_hulls(const gr_solid *a, const gr_solid *b, float margin, gr_pai
     mend_near_miss(a, b, crossed ? edges : face, margin, manifold);
 }
 
-gr_parting gr_part_hull_and_points(const gr_solid *a, const gr_solid *b) {
-    const gr_hull *hull = a->hull;
-    gr_vec3 points[3];
-    for (uint32_t i = 0; i < 3; i++) {
-        points[i] = gr_local_point(&a->frame, b->points[GR_MIN(i, b->point_count - 1)]);
+// The heights of up to three points over each of a hull's faces. The last four faces may overlap those
+// before.
+typedef struct point_survey {
+    gr_vec3 points[3]; // in the hull's own space
+    gr_float4 heights[(GR_MAX_HULL_FACES + 3) / 4][3];
+} point_survey;
+
+static gr_parting survey_points(const gr_hull *hull, point_survey *s) {
+    gr_float4 gaps = gr_splat4(-FLT_MAX);
+    gr_int4 groups = {0};
+    for (uint32_t i = 0; i < hull->face_count; i += 4) {
+        uint32_t group = GR_MIN(i, hull->face_count - 4);
+        gr_plane4 planes = gr_load_planes(hull->planes + group);
+        gr_float4 *heights = s->heights[i / 4];
+#pragma GCC unroll 4
+        for (int k = 0; k < 3; k++) {
+            heights[k] = gr_dot4(planes.normal, s->points[k]) - planes.offset;
+        }
+        gr_float4 least = gr_least_of(heights[0], heights[1], heights[2]);
+        groups = gr_select4(least > gaps, (gr_int4){0} + (int32_t)group, groups);
+        gaps = gr_max4(least, gaps);
     }
-    gr_parting best = {.separation = -FLT_MAX};
-    for (uint32_t face = 0; face < hull->face_count; face++) {
-        gr_plane plane = hull->planes[face];
-        float gap =
-            gr_smallest(gr_v3(gr_plane_distance(plane, points[0]), gr_plane_distance(plane, points[1]),
-                              gr_plane_distance(plane, points[2])));
-        if (gap > best.separation) {
-            best = (gr_parting){GR_AXIS_FACE_A, face, 0, gap, plane.normal};
+    int lane = gr_largest_lane(gaps);
+    uint32_t face = (uint32_t)(groups[lane] + lane);
+    return (gr_parting){GR_AXIS_FACE_A, face, 0, gaps[lane], hull->planes[face].normal};
+}
+
+// An edge's normals are blends of its two faces'. So it can only part the hull from the points by more than a
+// `depth` at or below zero if each point is higher than that over one of the two faces.
+static uint32_t list_edges_under(const gr_hull *hull, const point_survey *s, float depth, uint16_t *listed) {
+    int32_t higher[GR_MAX_HULL_FACES]; // a bit for each point
+    for (uint32_t i = 0; i < hull->face_count; i += 4) {
+        const gr_float4 *heights = s->heights[i / 4];
+        gr_int4 bits = ((heights[0] > depth) & 1) | ((heights[1] > depth) & 2) | ((heights[2] > depth) & 4);
+        memcpy(&higher[GR_MIN(i, hull->face_count - 4)], &bits, sizeof bits);
+    }
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < hull->edge_count / 2; i++) {
+        listed[count] = (uint16_t)i;
+        count += (higher[hull->edges[2 * i].face] | higher[hull->edges[2 * i + 1].face]) == 7;
+    }
+    return count;
+}
+
+// Tries an edge of the hull against the three sides of a triangle, a lane each, as gr_outline_normal would.
+// `corners` has the start of each side.
+static void try_edge(const gr_hull *hull, uint32_t index, const gr_vec3x4 *corners, uint32_t sides,
+                     gr_parting *best, float *to_beat) {
+    gr_hull_edge edge = gr_hull_edge_at(hull, index);
+    gr_vec3x4 offsets = gr_sub_x4(*corners, gr_splat_vector(edge.start));
+    gr_float4 left = gr_dot4(offsets, edge.left);
+    gr_float4 right = gr_dot4(offsets, edge.right);
+    gr_float4 left_rise = gr_next_lanes(left) - left;
+    gr_float4 right_rise = gr_next_lanes(right) - right;
+    gr_float4 a = gr_abs4(right_rise);
+    gr_float4 b = gr_abs4(left_rise);
+    gr_float4 gaps = a * left + b * right;
+    gr_int4 leads = a * gr_next_lanes(gr_next_lanes(left)) + b * gr_next_lanes(gr_next_lanes(right)) >= gaps;
+    uint32_t lanes = gr_mask_bits(left_rise * right_rise < 0.0f) & (sides == 3 ? 7 & gr_mask_bits(leads) : 1);
+    for (; lanes != 0; lanes &= lanes - 1) {
+        int lane = __builtin_ctz(lanes);
+        gr_vec3 normal = gr_normalize(gr_add_scaled(gr_scale(edge.left, a[lane]), edge.right, b[lane]));
+        float gap = gr_dot(normal, gr_lane_x4(&offsets, lane));
+        if (gap > *to_beat && gr_length_squared(normal) > 0.0f) {
+            *best = (gr_parting){GR_AXIS_EDGES, index, (uint32_t)lane, gap, normal};
+            *to_beat = gap;
         }
     }
-    float to_beat = best.separation + GR_AXIS_BIAS;
-    for (uint32_t i = 0; i < hull->edge_count / 2; i++) {
-        gr_hull_edge edge = gr_hull_edge_at(hull, i);
-        for (uint32_t j = 0; j < (b->point_count == 3 ? 3 : 1); j++) {
-            gr_vec3 along = gr_sub(points[(j + 1) % 3], points[j]);
-            if (!gr_edge_is_outline(&edge, along)) {
-                continue;
-            }
-            gr_vec3 normal = gr_outline_normal(&edge, along);
-            float gap = gr_dot(normal, gr_sub(points[j], edge.start));
-            bool leads = b->point_count < 3 || gr_dot(normal, gr_sub(points[(j + 2) % 3], points[j])) >= 0.0f;
-            if (leads && gap > to_beat && gr_length_squared(normal) > 0.0f) {
-                best = (gr_parting){GR_AXIS_EDGES, i, j, gap, normal};
-                to_beat = gap;
-            }
+}
+
+gr_parting gr_part_hull_and_points(const gr_solid *a, const gr_solid *b, float enough) {
+    point_survey s;
+    for (uint32_t i = 0; i < 3; i++) {
+        s.points[i] = gr_local_point(&a->frame, b->points[GR_MIN(i, b->point_count - 1)]);
+    }
+    gr_parting best = survey_points(a->hull, &s);
+    if (best.separation <= enough) {
+        float to_beat = best.separation + GR_AXIS_BIAS;
+        uint16_t listed[GR_MAX_HULL_EDGES + 1];
+        uint32_t count = list_edges_under(a->hull, &s, gr_min(to_beat, 0.0f), listed);
+        const gr_vec3 *const starts[4] = {&s.points[0], &s.points[1], &s.points[2], &s.points[2]};
+        gr_vec3x4 corners = gr_gather_vectors(starts);
+        for (uint32_t i = 0; i < count && best.separation <= enough; i++) {
+            try_edge(a->hull, listed[i], &corners, b->point_count, &best, &to_beat);
         }
     }
     best.normal = gr_frame_vector(&a->frame, best.normal);

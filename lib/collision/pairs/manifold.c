@@ -23,8 +23,10 @@ typedef struct group {
 
 // One child of B against all of A, in A's space.
 typedef struct gathering {
-    const gr_shape *a;
+    const gr_shape *a, *b;
+    gr_transform b_in_a;
     gr_solid solid;
+    gr_rounded_box box; // around it, with the margin
     int32_t child;
     float margin;
     uint32_t count;
@@ -65,38 +67,66 @@ static group *find_group(gathering *g, gr_vec3 normal, float separation) {
     return fresh;
 }
 
-static void gather_piece(void *context, const gr_convex_part *piece) {
-    gathering *g = context;
-    gr_manifold found;
-    gr_touch touch = GR_TOUCH_FRONT;
-    if (piece->triangle == GR_NONE) {
-        collide_solids(&piece->solid, &g->solid, g->margin, &(gr_pair_cache){0}, &found);
-    } else {
-        touch =
-            gr_collide_triangle(g->a, (uint32_t)piece->triangle, &piece->solid, &g->solid, g->margin, &found);
-    }
-    float separation = gr_least_separation(&found);
-    group *home = separation < FLT_MAX ? find_group(g, found.normal, separation) : NULL;
+static void gather(gathering *g, const gr_manifold *found, gr_touch touch, int32_t child, int32_t triangle) {
+    float separation = gr_least_separation(found);
+    group *home = separation < FLT_MAX ? find_group(g, found->normal, separation) : NULL;
     if (!home) {
         return;
     }
     if (separation < home->separation) {
         home->separation = separation;
-        home->manifold = (gr_manifold){.normal = found.normal,
-                                       .child_a = piece->child,
-                                       .child_b = g->child,
-                                       .triangle = piece->triangle};
+        home->manifold = (gr_manifold){
+            .normal = found->normal, .child_a = child, .child_b = g->child, .triangle = triangle};
     }
     home->touch = GR_MAX(home->touch, touch);
-    if (home->count + found.point_count > GROUP_POINTS) {
+    if (home->count + found->point_count > GROUP_POINTS) {
         gr_reduce_points(home->points, home->count, &home->manifold);
         home->count = home->manifold.point_count;
         memcpy(home->points, home->manifold.points, sizeof home->manifold.points);
     }
 
-    for (uint32_t i = 0; i < found.point_count; i++) {
+    for (uint32_t i = 0; i < found->point_count; i++) {
+        home->points[home->count++] = found->points[i];
+    }
+}
 
-        home->points[home->count++] = found.points[i];
+static void gather_child(void *context, uint32_t child) {
+    gathering *g = context;
+    gr_solid piece;
+    gr_manifold found;
+    gr_solid_place_child(&piece, g->a, child, NULL);
+    collide_solids(&piece, &g->solid, g->margin, &(gr_pair_cache){0}, &found);
+    gather(g, &found, GR_TOUCH_FRONT, gr_child_name(g->a, child), GR_NONE);
+}
+
+static void gather_triangles(void *context, const gr_triangles *triangles) {
+    gathering *g = context;
+    for (uint32_t lanes = gr_sieve_triangles(g->a, triangles, &g->solid, &g->box, g->margin); lanes != 0;
+         lanes &= lanes - 1) {
+        int lane = __builtin_ctz(lanes);
+        gr_solid triangle;
+        gr_manifold found;
+        gr_solid_in_lane(&triangle, triangles, lane);
+        gr_touch touch =
+            gr_collide_triangle(g->a, triangles->indices[lane], &triangle, &g->solid, g->margin, &found);
+        gather(g, &found, touch, GR_NONE, (int32_t)triangles->indices[lane]);
+    }
+}
+
+static void gather_for_child(void *context, uint32_t child, const gr_subtrees *near) {
+    gathering *g = context;
+    gr_aabb bounds;
+    gr_solid_place_child(&g->solid, g->b, child, &g->b_in_a);
+    gr_solid_bounds(&g->solid, &g->box, &bounds);
+    g->box.radius += g->margin;
+    g->child = gr_child_name(g->b, child);
+    gr_probe probe = gr_probe_of(bounds, g->margin);
+    probe.inner = &g->box;
+    probe.start = near;
+    if (gr_shape_is_surface(g->a)) {
+        gr_visit_triangles(g->a, &probe, gather_triangles, g);
+    } else {
+        gr_visit_children(g->a, &probe, gather_child, g);
     }
 }
 
@@ -132,14 +162,9 @@ static uint32_t collide_pieces(const gr_shape *a, const gr_shape *b, gr_transfor
     g.a = a;
     g.margin = margin;
     g.count = 0;
-    for (uint32_t i = 0; i < gr_child_count(b); i++) {
-        gr_compound_child child = gr_child_at(b, i);
-        gr_transform at = gr_transform_mul(b_in_a, child.transform);
-        gr_solid_place(&g.solid, &child.shape, at);
-        g.child = b->type == GR_SHAPE_COMPOUND ? (int32_t)i : GR_NONE;
-        gr_probe probe = gr_probe_of(gr_shape_aabb(&child.shape, at), margin);
-        gr_visit_pieces(a, &probe, gather_piece, &g);
-    }
+    g.b = b;
+    g.b_in_a = b_in_a;
+    gr_visit_near_children(b, b_in_a, a, margin, gather_for_child, &g);
     uint32_t count = 0;
     for (group *each = g.groups; each < g.groups + g.count; each++) {
         if (each->touch == GR_TOUCH_FRONT || !is_sunk(&g, each)) {

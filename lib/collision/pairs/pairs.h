@@ -2,6 +2,7 @@
 #pragma once
 
 #include "collision/pairs/patch.h"
+#include "collision/shapes/pieces.h"
 
 typedef enum gr_axis_kind { GR_AXIS_UNKNOWN, GR_AXIS_FACE_A, GR_AXIS_FACE_B, GR_AXIS_EDGES } gr_axis_kind;
 
@@ -31,8 +32,9 @@ void gr_collide_round(const gr_solid *a, const gr_solid *b, float margin, gr_pai
 // The axis along which two hulls overlap least; if they are apart, some axis that shows it.
 gr_parting gr_part_hulls(const gr_solid *a, const gr_solid *b);
 
-// The same for a hull and the core of a capsule or a triangle, leaving out the triangle's own normal.
-gr_parting gr_part_hull_and_points(const gr_solid *a, const gr_solid *b);
+// The same for a hull and the core of a capsule or a triangle, leaving out the triangle's own normal. The
+// search ends at any axis that parts them by more than `enough`.
+gr_parting gr_part_hull_and_points(const gr_solid *a, const gr_solid *b, float enough);
 
 // The way out for two spheres or capsules whose cores meet.
 gr_vec3 gr_across_cores(const gr_solid *a, const gr_solid *b);
@@ -45,6 +47,10 @@ void gr_round_manifold(const gr_polygon *face, gr_plane plane, const gr_solid *r
 
 // Where on a triangle a contact is, from the most doubtful to the least.
 typedef enum gr_touch { GR_TOUCH_BACK, GR_TOUCH_RIM, GR_TOUCH_FRONT } gr_touch;
+
+// A bit for each triangle that may be within `margin` of a solid. `box` holds the solid and that margin.
+uint32_t gr_sieve_triangles(const gr_shape *surface, const gr_triangles *triangles, const gr_solid *solid,
+                            const gr_rounded_box *box, float margin);
 
 // The triangle is A.
 gr_touch gr_collide_triangle(const gr_shape *surface, uint32_t index, const gr_solid *triangle,

@@ -158,7 +158,7 @@ static void collide_hull_and_capsule(const gr_solid *hull, const gr_solid *capsu
     }
     gr_parting axis = {.normal = gap.normal, .separation = gap.distance};
     if (gap.distance <= CORE_TOUCH) {
-        axis = gr_part_hull_and_points(hull, capsule);
+        axis = gr_part_hull_and_points(hull, capsule, FLT_MAX);
         gap.point_a =
             gr_add_scaled(gr_solid_support(capsule, gr_neg(axis.normal)), axis.normal, -axis.separation);
     }

@@ -111,7 +111,7 @@ static bool collide_hull(const facet *f, const gr_solid *hull, gr_vec3 deepest, 
         return true;
     }
 
-    gr_parting axis = gr_part_hull_and_points(hull, &f->triangle);
+    gr_parting axis = gr_part_hull_and_points(hull, &f->triangle, margin);
     if (axis.separation > margin) {
         manifold->point_count = 0;
         return false;
@@ -136,6 +136,48 @@ static bool collide_hull(const facet *f, const gr_solid *hull, gr_vec3 deepest, 
     return false;
 }
 
+// A bit for each triangle that lies wholly more than `margin` in front of one of a hull's faces.
+static uint32_t parted_by_faces(const gr_hull *hull, const gr_vec3x4 *p, gr_vec3 center, float margin) {
+    gr_int4 parted = {0};
+    for (const gr_plane *plane = hull->planes; plane < hull->planes + hull->face_count; plane++) {
+        parted |= gr_least_of(gr_dot4(p[0], plane->normal), gr_dot4(p[1], plane->normal),
+                              gr_dot4(p[2], plane->normal)) > margin - gr_plane_distance(*plane, center);
+    }
+    return gr_mask_bits(parted);
+}
+
+uint32_t gr_sieve_triangles(const gr_shape *surface, const gr_triangles *triangles, const gr_solid *solid,
+                            const gr_rounded_box *box, float margin) {
+    // More faces than this are quicker to try on one triangle at a time, for the few that are left.
+    enum { FEW_FACES = 16 };
+    gr_vec3x4 p[3];
+    gr_localize_triangles(&box->frame, triangles, p);
+    gr_vec3 half = box->half;
+    gr_vec3x4 beyond = {
+        gr_max4(gr_least_of(p[0].x, p[1].x, p[2].x), -gr_most_of(p[0].x, p[1].x, p[2].x)) - half.x,
+        gr_max4(gr_least_of(p[0].y, p[1].y, p[2].y), -gr_most_of(p[0].y, p[1].y, p[2].y)) - half.y,
+        gr_max4(gr_least_of(p[0].z, p[1].z, p[2].z), -gr_most_of(p[0].z, p[1].z, p[2].z)) - half.z};
+    gr_float4 zero = gr_splat4(0.0f);
+    beyond = (gr_vec3x4){gr_max4(beyond.x, zero), gr_max4(beyond.y, zero), gr_max4(beyond.z, zero)};
+    uint32_t lanes =
+        gr_triangle_lanes(triangles) & gr_mask_bits(gr_dot_x4(beyond, beyond) <= box->radius * box->radius);
+    if (lanes == 0) {
+        return 0;
+    }
+
+    gr_plane4 planes = gr_triangle_planes(triangles);
+    if (surface->type != GR_SHAPE_HEIGHTFIELD) {
+        gr_float4 side =
+            gr_times_sign4(gr_splat4(1.0f), gr_dot4(planes.normal, gr_solid_center(solid)) - planes.offset);
+        planes = (gr_plane4){gr_scale_x4(planes.normal, side), planes.offset * side};
+    }
+    lanes &= gr_mask_bits(gr_solid_starts(solid, &planes.normal) - planes.offset <= margin);
+    if (lanes != 0 && solid->type == GR_SHAPE_HULL && solid->hull->face_count <= FEW_FACES) {
+        lanes &= ~parted_by_faces(solid->hull, p, gr_aabb_center(solid->hull->bounds), margin);
+    }
+    return lanes;
+}
+
 gr_touch gr_collide_triangle(const gr_shape *surface, uint32_t index, const gr_solid *triangle,
                              const gr_solid *solid, float margin, gr_manifold *manifold) {
     const gr_vec3 *corners = triangle->points;
@@ -153,9 +195,7 @@ gr_touch gr_collide_triangle(const gr_shape *surface, uint32_t index, const gr_s
     }
     gr_solid_triangle(&f.triangle, corners[0], corners[back ? 2 : 1], corners[back ? 1 : 2]);
     gr_solid_polygon(&f.triangle, 0, &f.outline);
-    read_ridges(&f,
-                one_sided ? gr_heightfield_bends(surface->heightfield, index) : surface->mesh->bends[index],
-                back);
+    read_ridges(&f, gr_surface_bends(surface, index), back);
     bool on_face = solid->hull ? collide_hull(&f, solid, deepest, one_sided, margin, manifold)
                                : collide_round(&f, solid, one_sided, margin, manifold);
     return !on_face ? GR_TOUCH_RIM : back ? GR_TOUCH_BACK : GR_TOUCH_FRONT;

@@ -44,7 +44,7 @@ static gr_parting part_solids(const gr_solid *a, const gr_solid *b) {
     gr_core_gap gap = gr_gjk(a, b);
     gr_parting axis = {.separation = gap.distance, .normal = gap.normal};
     if (gap.distance == 0.0f && a->hull) {
-        axis = gr_part_hull_and_points(a, b);
+        axis = gr_part_hull_and_points(a, b, FLT_MAX);
     } else if (gap.distance == 0.0f) {
         axis.normal = gr_across_cores(a, b);
     }

@@ -5,6 +5,7 @@
 
 typedef struct gr_shape_hit {
     float fraction;          // of the translation or the path
+    float touch;             // a sweep stops a little short of this fraction; a ray does not
     gr_vec3 point, normal;   // on the target; the normal faces what hit it
     int32_t child, triangle; // of the target, or GR_NONE
 } gr_shape_hit;
@@ -37,13 +38,18 @@ typedef struct gr_shape_gap {
 bool gr_shape_distance(const gr_shape *a, const gr_transform *at_a, const gr_shape *b,
                        const gr_transform *at_b, float max_distance, gr_shape_gap *gap);
 
-// `gap`, which may be NULL, says where.
 bool gr_shapes_overlap(const gr_shape *a, const gr_transform *at_a, const gr_shape *b,
-                       const gr_transform *at_b, gr_shape_gap *gap);
+                       const gr_transform *at_b);
 
-// Slides a shape without turning it. If it overlaps the target from the start, that is a hit at fraction 0.
+// Slides a shape without turning it, to the first touch that is within `max_fraction`. If it overlaps the
+// target from the start, that is a hit at fraction 0. `hit` may be NULL.
 bool gr_shape_sweep(const gr_shape *moving, const gr_transform *from, gr_vec3 translation, float max_fraction,
                     const gr_shape *target, const gr_transform *at, gr_shape_hit *hit);
+
+// The narrowest gap that rounding will not close, for a shape that starts this far from its target's origin.
+static inline float gr_least_clearance(gr_vec3 start) {
+    return 5e-5f + 2.0f * FLT_EPSILON * gr_largest(gr_abs(start));
+}
 
 // A body's motion over a step: its centre of mass goes straight, while it turns by gr_quat_nlerp.
 typedef struct gr_path {

@@ -1,10 +1,9 @@
 // Rays against each kind of shape, in the shape's own space.
 #include "asset/shapes.h"
-#include "base/common.h"
 #include "collision/queries/queries.h"
-#include "collision/trees/mesh_walk.h"
+#include "collision/shapes/pieces.h"
 
-enum { MIN_BUNDLE = 4, NEARBY_TRIANGLES = 48 };
+enum { MIN_BUNDLE = 4, NEARBY_BATCHES = 12 };
 
 // Triangles are tested as they look down the ray (after Woop, Benthin and Wald, "Watertight Ray/Triangle
 // Intersection", 2013). Two that share an edge compute the very same area for it, with opposite signs, so no
@@ -23,21 +22,14 @@ static void aim(caster *c) {
     c->up = gr_cross(c->forward, c->right);
 }
 
-static void record(caster *c, float fraction, gr_vec3 normal, int32_t child, int32_t triangle) {
-    c->hit = (gr_shape_hit){.fraction = fraction, .normal = normal, .child = child, .triangle = triangle};
+static void record(caster *c, float fraction, gr_vec3 normal, int32_t triangle) {
+    c->hit = (gr_shape_hit){.fraction = fraction, .normal = normal, .child = GR_NONE, .triangle = triangle};
     c->probe.max_fraction = c->any ? -1.0f : fraction;
     c->found = true;
 }
 
-static inline gr_vec3x4 gather(const gr_vec3 *const p[4]) {
-    return (gr_vec3x4){{p[0]->x, p[1]->x, p[2]->x, p[3]->x},
-                       {p[0]->y, p[1]->y, p[2]->y, p[3]->y},
-                       {p[0]->z, p[1]->z, p[2]->z, p[3]->z}};
-}
-
-// Takes the three corners of four triangles. Returns the lane that is hit first, or GR_NONE.
-static inline __attribute__((always_inline)) int cast_at_triangles(const caster *c, const gr_vec3x4 *corners,
-                                                                   float *fraction) {
+GR_ALWAYS_INLINE void cast_at_triangles(caster *c, const gr_triangles *triangles) {
+    const gr_vec3x4 *corners = triangles->corners;
     gr_float4 x[3];
     gr_float4 y[3];
     gr_vec3x4 offsets[3];
@@ -53,7 +45,7 @@ static inline __attribute__((always_inline)) int cast_at_triangles(const caster 
     gr_float4 w = x[0] * y[1] - y[0] * x[1];
     gr_int4 inside = (gr_min4(u, gr_min4(v, w)) >= 0.0f) | (gr_max4(u, gr_max4(v, w)) <= 0.0f);
     if (gr_mask_bits(inside) == 0) {
-        return GR_NONE;
+        return;
     }
     // A triangle that is seen edge-on gives no number, and fails both comparisons.
     gr_float4 fractions = (u * gr_dot4(offsets[0], c->forward) + v * gr_dot4(offsets[1], c->forward) +
@@ -61,51 +53,30 @@ static inline __attribute__((always_inline)) int cast_at_triangles(const caster 
                           (u + v + w);
     gr_int4 hit = inside & (fractions >= 0.0f) & (fractions <= c->probe.max_fraction);
     if (gr_mask_bits(hit) == 0) {
-        return GR_NONE;
+        return;
     }
-    int lane =
-        gr_largest_lane((gr_float4)gr_select4(hit, (gr_int4)-fractions, (gr_int4)gr_splat4(-INFINITY)));
-    *fraction = fractions[lane];
-    return lane;
+    int lane = gr_largest_lane(gr_pick4(hit, -fractions, gr_splat4(-INFINITY)));
+    gr_vec3x4 normals = gr_cross_x4(gr_sub_x4(corners[1], corners[0]), gr_sub_x4(corners[2], corners[0]));
+    gr_vec3 normal = gr_normalize(gr_lane_x4(&normals, lane));
+    record(c, fractions[lane], gr_dot(normal, c->forward) > 0.0f ? gr_neg(normal) : normal,
+           (int32_t)triangles->indices[lane]);
 }
 
-static void record_triangle(caster *c, float fraction, gr_vec3 normal, uint32_t triangle) {
-    record(c, fraction, gr_dot(normal, c->forward) > 0.0f ? gr_neg(normal) : normal, GR_NONE,
-           (int32_t)triangle);
+static void cast_at_batch(void *context, const gr_triangles *triangles) {
+    cast_at_triangles(context, triangles);
 }
 
-static void cast_at_mesh(caster *c, const gr_mesh_tree *tree) {
-    gr_mesh_walk walk;
-    gr_mesh_walk_start(&walk, tree, &c->probe);
-    for (uint32_t leaf; (leaf = gr_mesh_walk_next(&walk, c->probe.max_fraction)) != 0;) {
-        uint32_t last = gr_mesh_child_index(leaf) + gr_mesh_child_triangles(leaf) - 1;
-        for (uint32_t first = gr_mesh_child_index(leaf); first <= last; first += 4) {
-            const gr_vec3 *corners[3][4];
-#pragma GCC unroll 4
-            for (uint32_t lane = 0; lane < 4; lane++) {
-                gr_mesh_triangle triangle = tree->triangles[GR_MIN(first + lane, last)];
-#pragma GCC unroll 4
-                for (int k = 0; k < 3; k++) {
-                    corners[k][lane] = &tree->vertices[gr_mesh_corner(triangle, k)];
-                }
-            }
-            const gr_vec3x4 lanes[3] = {gather(corners[0]), gather(corners[1]), gather(corners[2])};
-            float fraction = 0.0f;
-            int lane = cast_at_triangles(c, lanes, &fraction);
-            if (lane != GR_NONE) {
-                const gr_vec3 hit[3] = {*corners[0][lane], *corners[1][lane], *corners[2][lane]};
-                record_triangle(c, fraction, gr_triangle_normal(hit), GR_MIN(first + (uint32_t)lane, last));
-            }
+static void cast_at_mesh(caster *c, const gr_mesh_tree *mesh) {
+    gr_box_tree tree = gr_tree_of_mesh(mesh);
+    gr_walk walk;
+    gr_walk_start(&walk, &tree, mesh->triangles, &c->probe);
+    for (uint32_t leaf; (leaf = gr_walk_ray(&walk, c->probe.max_fraction)) != 0;) {
+        uint32_t end = gr_mesh_child_index(leaf) + gr_mesh_child_triangles(leaf);
+        for (uint32_t first = gr_mesh_child_index(leaf); first < end; first += 4) {
+            gr_triangles triangles;
+            gr_gather_triangles(mesh, first, end, &triangles);
+            cast_at_triangles(c, &triangles);
         }
-    }
-}
-
-static void cast_at_lone_triangle(caster *c, const gr_convex_part *piece) {
-    const gr_vec3 *p = piece->solid.points;
-    const gr_vec3x4 corners[3] = {gr_splat_vector(p[0]), gr_splat_vector(p[1]), gr_splat_vector(p[2])};
-    float fraction = 0.0f;
-    if (cast_at_triangles(c, corners, &fraction) != GR_NONE) {
-        record_triangle(c, fraction, gr_triangle_normal(p), (uint32_t)piece->triangle);
     }
 }
 
@@ -121,57 +92,85 @@ static float enter_sphere(gr_vec3 start, gr_vec3 way, float radius) {
     return inside < 0.0f ? -1.0f : nearest - sqrtf(inside / square);
 }
 
-static void cast_at_round(caster *c, const gr_convex_part *piece) {
-    const gr_solid *solid = &piece->solid;
-    gr_vec3 start = gr_sub(c->probe.center, solid->points[0]);
+static void cast_at_round(caster *c, gr_vec3 first, gr_vec3 last, float radius) {
+    gr_vec3 start = gr_sub(c->probe.center, first);
     gr_vec3 way = c->probe.translation;
-    gr_vec3 core = gr_sub(solid->points[solid->point_count - 1], solid->points[0]);
+    gr_vec3 core = gr_sub(last, first);
     gr_vec3 axis = gr_normalize(core);
     float length = gr_dot(core, axis);
 
     // The ray enters the endless cylinder, or starts in it, either beside the core or beyond one end's
     // sphere.
     gr_vec3 across = gr_add_scaled(start, axis, -gr_dot(start, axis));
-    float fraction = enter_sphere(across, gr_add_scaled(way, axis, -gr_dot(way, axis)), solid->radius);
+    float fraction = enter_sphere(across, gr_add_scaled(way, axis, -gr_dot(way, axis)), radius);
     float along = gr_dot(gr_add_scaled(start, way, gr_max(fraction, 0.0f)), axis);
     gr_vec3 center = gr_scale(axis, gr_clamp(along, 0.0f, length));
     if (along < 0.0f || along > length) {
-        fraction = enter_sphere(gr_sub(start, center), way, solid->radius);
+        fraction = enter_sphere(gr_sub(start, center), way, radius);
     }
     if (fraction >= 0.0f && fraction <= c->probe.max_fraction) {
-        record(c, fraction, gr_normalize(gr_sub(gr_add_scaled(start, way, fraction), center)), piece->child,
-               GR_NONE);
+        record(c, fraction, gr_normalize(gr_sub(gr_add_scaled(start, way, fraction), center)), GR_NONE);
     }
 }
 
-static void cast_at_hull(caster *c, const gr_solid *solid, int32_t child) {
-    gr_vec3 start = gr_local_point(&solid->frame, c->probe.center);
-    gr_vec3 way = gr_local_vector(&solid->frame, c->probe.translation);
-    float enter = -FLT_MIN;
-    float leave = c->probe.max_fraction;
-    uint32_t entry = 0;
-    for (uint32_t face = 0; face < solid->hull->face_count && enter <= leave; face++) {
-        float height = gr_plane_distance(solid->hull->planes[face], start);
-        float descent = -gr_dot(solid->hull->planes[face].normal, way);
-        if (descent > 0.0f && height > enter * descent) {
-            enter = height / descent;
-            entry = face;
-        } else if (descent <= 0.0f && height > leave * descent) {
-            leave = height > 0.0f ? -1.0f : height / descent;
+static void cast_at_box(caster *c, const gr_obb *box) {
+    gr_vec3 offset = gr_sub(c->probe.center, box->center);
+    bool turned = gr_is_turned(box->rotation);
+    gr_float4 start = gr_float4_of(turned ? gr_unrotate(box->rotation, offset) : offset);
+    gr_float4 way =
+        gr_float4_of(turned ? gr_unrotate(box->rotation, c->probe.translation) : c->probe.translation);
+    gr_float4 ahead = gr_times_sign4(-start, way);
+    gr_float4 half = gr_float4_of(box->half_extents);
+    // A side that the ray runs along gives no number, and is passed over.
+    gr_float4 enter = gr_max4((ahead - half) / gr_abs4(way), gr_splat4(-1.0f));
+    gr_float4 leave = gr_min4((ahead + half) / gr_abs4(way), gr_splat4(c->probe.max_fraction));
+    gr_float4 fraction = gr_top4(enter);
+    if (gr_mask_bits((fraction >= 0.0f) & (fraction <= leave)) == 15) {
+        gr_int4 is_entry = (gr_int4){0, 1, 2, 3} == gr_largest_lane(enter);
+        gr_vec3 normal = gr_vec3_of((gr_float4)(is_entry & (gr_int4)gr_times_sign4(gr_splat4(-1.0f), way)));
+        record(c, fraction[0], turned ? gr_rotate(box->rotation, normal) : normal, GR_NONE);
+    }
+}
+
+// A hull has at least four faces, so its last group of four overlaps the one before it.
+static void cast_at_hull(caster *c, const gr_hull *hull) {
+    gr_float4 enter = gr_splat4(-1.0f);
+    gr_float4 leave = gr_splat4(c->probe.max_fraction);
+    gr_int4 groups = {0};
+    for (uint32_t i = 0; i < hull->face_count; i += 4) {
+        uint32_t group = GR_MIN(i, hull->face_count - 4);
+        gr_plane4 planes = gr_load_planes(hull->planes + group);
+        gr_float4 descent = 0.0f - gr_dot4(planes.normal, c->probe.translation);
+        gr_float4 crossing = (gr_dot4(planes.normal, c->probe.center) - planes.offset) / descent;
+        gr_int4 later = (descent >= 0.0f) & (crossing > enter);
+        groups = gr_select4(later, (gr_int4){0} + (int32_t)group, groups);
+        enter = gr_pick4(later, crossing, enter);
+        leave = gr_pick4(descent < 0.0f, gr_min4(crossing, leave), leave);
+    }
+    gr_float4 fraction = gr_top4(enter);
+    if (gr_mask_bits((fraction >= 0.0f) & (fraction <= leave)) == 15) {
+        int lane = gr_largest_lane(enter);
+        record(c, fraction[0], hull->planes[groups[lane] + lane].normal, GR_NONE);
+    }
+}
+
+static void cast_at_compound(caster *c, const gr_compound *compound) {
+    gr_walk walk;
+    if (compound->tree) {
+        gr_walk_start(&walk, compound->tree, NULL, &c->probe);
+    }
+    for (uint32_t i = 0; i < compound->child_count; i++) {
+        uint32_t leaf = compound->tree ? gr_walk_ray(&walk, c->probe.max_fraction) : gr_mesh_child(i, 1);
+        if (leaf == 0) {
+            break;
         }
-    }
-    if (enter >= 0.0f && enter <= leave) {
-        record(c, enter, gr_solid_plane(solid, entry).normal, child, GR_NONE);
-    }
-}
-
-static void cast_at_piece(void *context, const gr_convex_part *piece) {
-    if (piece->triangle != GR_NONE) {
-        cast_at_lone_triangle(context, piece);
-    } else if (piece->solid.hull) {
-        cast_at_hull(context, &piece->solid, piece->child);
-    } else {
-        cast_at_round(context, piece);
+        const gr_compound_child *child = &compound->children[gr_mesh_child_index(leaf)];
+        gr_shape_ray ray = {c->probe.center, c->probe.translation, c->probe.max_fraction, c->any};
+        if (gr_shape_cast_ray(&child->shape, &child->transform, &ray, &c->hit)) {
+            c->hit.child = (int32_t)gr_mesh_child_index(leaf);
+            c->probe.max_fraction = c->any ? -1.0f : c->hit.fraction;
+            c->found = true;
+        }
     }
 }
 
@@ -179,31 +178,36 @@ static void cast_at_piece(void *context, const gr_convex_part *piece) {
 typedef struct nearby {
     gr_probe probe;
     uint32_t count;
-    gr_vec3x4 corners[NEARBY_TRIANGLES / 4][3];
-    gr_vec3 normals[NEARBY_TRIANGLES];
-    uint32_t triangles[NEARBY_TRIANGLES];
+    gr_triangles batches[NEARBY_BATCHES];
 } nearby;
 
-static void keep_triangle(void *context, const gr_convex_part *piece) {
+static void keep_triangles(void *context, const gr_triangles *triangles) {
     nearby *near = context;
-    if (near->count == NEARBY_TRIANGLES) {
-        near->probe.max_fraction = -1.0f;
-        return;
-    }
-    uint32_t lane = near->count % 4;
-    for (int k = 0; k < 3; k++) {
-        gr_vec3x4 *corner = &near->corners[near->count / 4][k];
-        gr_vec3 point = piece->solid.points[k];
-        // Lanes that stay unused repeat the first, which wins the tie.
-        if (lane == 0) {
-            *corner = gr_splat_vector(point);
+    const gr_vec3x4 *p = triangles->corners;
+    gr_vec3 low = gr_sub(near->probe.center, near->probe.extent);
+    gr_vec3 high = gr_add(near->probe.center, near->probe.extent);
+    gr_int4 apart =
+        (gr_least_of(p[0].x, p[1].x, p[2].x) > high.x) | (gr_most_of(p[0].x, p[1].x, p[2].x) < low.x) |
+        (gr_least_of(p[0].y, p[1].y, p[2].y) > high.y) | (gr_most_of(p[0].y, p[1].y, p[2].y) < low.y) |
+        (gr_least_of(p[0].z, p[1].z, p[2].z) > high.z) | (gr_most_of(p[0].z, p[1].z, p[2].z) < low.z);
+    for (uint32_t lanes = ~gr_mask_bits(apart) & gr_triangle_lanes(triangles); lanes != 0;
+         lanes &= lanes - 1) {
+        if (near->count == 4 * NEARBY_BATCHES) {
+            near->probe.max_fraction = -1.0f;
+            return;
         }
-        corner->x[lane] = point.x;
-        corner->y[lane] = point.y;
-        corner->z[lane] = point.z;
+        gr_triangles *batch = &near->batches[near->count / 4];
+        uint32_t to = near->count++ % 4;
+        int from = __builtin_ctz(lanes);
+        // Lanes that stay unused keep other triangles of the surface, which does no harm.
+        *batch = to == 0 ? *triangles : *batch;
+        for (int k = 0; k < 3; k++) {
+            batch->corners[k].x[to] = p[k].x[from];
+            batch->corners[k].y[to] = p[k].y[from];
+            batch->corners[k].z[to] = p[k].z[from];
+        }
+        batch->indices[to] = triangles->indices[from];
     }
-    near->normals[near->count] = gr_triangle_normal(piece->solid.points);
-    near->triangles[near->count++] = (uint32_t)piece->triangle;
 }
 
 // False if there are too many.
@@ -218,18 +222,19 @@ static bool find_nearby(nearby *near, const gr_shape *surface, const gr_transfor
         1e-6f * gr_largest(gr_add(gr_max3(gr_abs(box.min), gr_abs(box.max)), gr_abs(at->position)));
     near->probe = gr_probe_of(gr_aabb_transform(gr_transform_inverse(*at), box), rounding);
     near->count = 0;
-    gr_visit_pieces(surface, &near->probe, keep_triangle, near);
+    gr_visit_triangles(surface, &near->probe, keep_triangles, near);
     return near->probe.max_fraction >= 0.0f;
 }
 
-static void cast_at_nearby(caster *c, const nearby *near) {
-    for (uint32_t first = 0; first < near->count; first += 4) {
-        float fraction = 0.0f;
-        int lane = cast_at_triangles(c, near->corners[first / 4], &fraction);
-        if (lane != GR_NONE) {
-            record_triangle(c, fraction, near->normals[first + (uint32_t)lane],
-                            near->triangles[first + (uint32_t)lane]);
-        }
+static void cast_at_surface(caster *c, const gr_shape *surface, const nearby *near) {
+    aim(c);
+    for (uint32_t first = 0; near && first < near->count; first += 4) {
+        cast_at_batch(c, &near->batches[first / 4]);
+    }
+    if (!near && surface->type == GR_SHAPE_MESH) {
+        cast_at_mesh(c, surface->mesh);
+    } else if (!near) {
+        gr_visit_heightfield(surface->heightfield, &c->probe, cast_at_batch, c);
     }
 }
 
@@ -240,7 +245,7 @@ static bool cast(const gr_shape *target, const nearby *near, const gr_transform 
         return false;
     }
     // The ground is seldom turned, and takes most rays.
-    bool turned = gr_length_squared(gr_quat_vector(at->rotation)) > 0.0f;
+    bool turned = gr_is_turned(at->rotation);
     caster c;
     c.probe = (gr_probe){.center = gr_sub(ray->origin, at->position),
                          .translation = ray->translation,
@@ -251,17 +256,28 @@ static bool cast(const gr_shape *target, const nearby *near, const gr_transform 
         c.probe.center = gr_unrotate(at->rotation, c.probe.center);
         c.probe.translation = gr_unrotate(at->rotation, c.probe.translation);
     }
-    aim(&c);
-
-    if (near) {
-        cast_at_nearby(&c, near);
-    } else if (target->type == GR_SHAPE_MESH) {
-        cast_at_mesh(&c, target->mesh);
-    } else {
-        gr_visit_pieces(target, &c.probe, cast_at_piece, &c);
+    switch (target->type) {
+    case GR_SHAPE_SPHERE:
+        cast_at_round(&c, target->sphere.center, target->sphere.center, target->sphere.radius);
+        break;
+    case GR_SHAPE_CAPSULE:
+        cast_at_round(&c, target->capsule.a, target->capsule.b, target->capsule.radius);
+        break;
+    case GR_SHAPE_BOX:
+        cast_at_box(&c, &target->box);
+        break;
+    case GR_SHAPE_HULL:
+        cast_at_hull(&c, target->hull);
+        break;
+    case GR_SHAPE_COMPOUND:
+        cast_at_compound(&c, target->compound);
+        break;
+    default:
+        cast_at_surface(&c, target, near);
     }
     if (c.found) {
         *hit = c.hit;
+        hit->touch = hit->fraction;
         hit->point = gr_add_scaled(ray->origin, ray->translation, hit->fraction);
         hit->normal = turned ? gr_rotate(at->rotation, hit->normal) : hit->normal;
     }

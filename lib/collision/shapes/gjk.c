@@ -145,3 +145,75 @@ gr_core_gap gr_gjk(const gr_solid *a, const gr_solid *b) {
     }
     return gap;
 }
+
+static bool is_repeated(const simplex *s) {
+    bool repeated = false;
+    for (int i = 0; i < s->count - 1; i++) {
+        gr_dvec3 apart = gr_dsub(s->points[i], s->points[s->count - 1]);
+        repeated |= apart.x == 0.0 && apart.y == 0.0 && apart.z == 0.0;
+    }
+    return repeated;
+}
+
+static void shift_simplex(simplex *s, int first, gr_dvec3 shift) {
+    for (int i = first; i < s->count; i++) {
+        s->points[i] = gr_dsub(gr_dsub(gr_widen(s->on_b[i]), gr_widen(s->on_a[i])), shift);
+    }
+}
+
+// After van den Bergen, "Ray Casting against General Convex Objects", 2004. Whenever a vertex shows a plane
+// between the solids, A moves on to that plane, and the simplex comes along.
+bool gr_gjk_slide(const gr_solid *a, const gr_solid *b, const gr_slide *slide, gr_first_touch *touch) {
+    gr_dvec3 way = gr_widen(slide->translation);
+    double radius = (double)a->radius + (double)b->radius;
+    double tolerance = (double)slide->tolerance;
+    double fraction = (double)touch->fraction;
+    gr_dvec3 normal = gr_widen(touch->normal);
+    simplex s;
+    s.count = 0;
+    add_vertex(
+        &s, a, b,
+        gr_add_scaled(gr_sub(gr_solid_center(b), gr_solid_center(a)), slide->translation, -touch->fraction));
+    shift_simplex(&s, 0, gr_dscale(way, fraction));
+    blend nearest = {s.points[0], gr_ddot(s.points[0], s.points[0]), {1.0}};
+    double touching = radius * radius + ROUNDING * nearest.square;
+
+    for (int i = 0; i < MAX_ITERATIONS && s.count > 0 && s.count < 4 && nearest.square > touching; i++) {
+        double distance = sqrt(nearest.square);
+        normal = gr_dscale(nearest.point, 1.0 / distance);
+        add_vertex(&s, a, b, gr_narrow(nearest.point));
+        shift_simplex(&s, s.count - 1, gr_dscale(way, fraction));
+        double least = gr_ddot(s.points[s.count - 1], normal);
+        double closing = gr_ddot(way, normal);
+        double gap = least - radius;
+        if (gap > 0.0 && gap > closing * ((double)slide->max_fraction - fraction)) {
+            return false;
+        }
+        bool moves = gap > tolerance;
+        bool repeated = is_repeated(&s);
+        if (!moves && (repeated || distance - least < MIN_PROGRESS * distance)) {
+            s.count--;
+            break;
+        }
+        s.count -= repeated;
+        if (moves) {
+            fraction += (gap - 0.5 * tolerance) / closing;
+            shift_simplex(&s, 0, gr_dscale(way, fraction));
+        }
+        blend next = s.count > 1 ? nearest_on_simplex(&s)
+                                 : (blend){s.points[0], gr_ddot(s.points[0], s.points[0]), {1.0}};
+        if (!moves && !(next.square < nearest.square)) {
+            s.count--;
+            break;
+        }
+        nearest = next;
+        shed_vertices(&s, &nearest);
+    }
+
+    bool overlapped = fraction == 0.0 && !(nearest.square > touching);
+    *touch = (gr_first_touch){.fraction = (float)fraction,
+                              .normal = overlapped ? gr_splat(0.0f) : gr_narrow(normal),
+                              .has_point = !overlapped};
+    touch->point = gr_add_scaled(blend_points(s.on_b, nearest.weights, s.count), touch->normal, -b->radius);
+    return true;
+}

@@ -1,6 +1,4 @@
 // A heightfield needs no tree: a probe crosses it strip by strip, along the axis that it moves most on.
-#include "asset/mesh_layout.h"
-#include "base/common.h"
 #include "collision/shapes/pieces.h"
 
 // The corners of a cell's two triangles as {column, row}, and then the far corner of each edge's neighbour.
@@ -42,6 +40,28 @@ uint32_t gr_heightfield_bends(const gr_heightfield *field, uint32_t triangle) {
     return bends;
 }
 
+// Narrows a range of fractions to where `start + fraction * speed` is between two bounds.
+static void narrow_range(float start, float speed, float low, float high, float *enter, float *leave) {
+    if (speed != 0.0f) {
+        *enter = gr_max(*enter, ((speed > 0.0f ? low : high) - start) / speed);
+        *leave = gr_min(*leave, ((speed > 0.0f ? high : low) - start) / speed);
+    } else if (start < low || start > high) {
+        *leave = -FLT_MAX;
+    }
+}
+
+// Whether the probe meets a box, and between which fractions.
+static bool probe_meets(const gr_probe *probe, gr_aabb box, float *enter, float *leave) {
+    gr_vec3 low = gr_sub(box.min, probe->extent);
+    gr_vec3 high = gr_add(box.max, probe->extent);
+    *enter = 0.0f;
+    *leave = probe->max_fraction;
+    narrow_range(probe->center.x, probe->translation.x, low.x, high.x, enter, leave);
+    narrow_range(probe->center.y, probe->translation.y, low.y, high.y, enter, leave);
+    narrow_range(probe->center.z, probe->translation.z, low.z, high.z, enter, leave);
+    return *enter <= *leave;
+}
+
 // The probe along one axis, measured in cells from the grid's first sample.
 typedef struct course {
     float start, speed, extent;
@@ -66,33 +86,56 @@ static gr_vec2 span_of(course c, float enter, float leave) {
 
 static int32_t cell_at(course c, float place) { return (int32_t)gr_clamp(place, 0.0f, (float)(c.cells - 1)); }
 
-static void visit_cell(const gr_heightfield *field, uint32_t column, uint32_t row, gr_vec2 heights,
-                       gr_piece_visitor *visit, void *context) {
+// Whether any of a cell lies between two heights.
+static bool cell_is_near(const gr_heightfield *field, uint32_t column, uint32_t row, gr_vec2 heights) {
     const uint16_t *near = &field->heights[row * field->columns + column];
     const uint16_t *far = near + field->columns;
-    if ((float)GR_MAX(GR_MAX(near[0], near[1]), GR_MAX(far[0], far[1])) < heights.x ||
-        (float)GR_MIN(GR_MIN(near[0], near[1]), GR_MIN(far[0], far[1])) > heights.y) {
-        return;
-    }
-    for (uint32_t half = 0; half < 2; half++) {
-        gr_vec3 corners[3] = {0};
-        for (int i = 0; i < 3; i++) {
-            corner_of(field, column, row, cell_corners[half][i], &corners[i]);
-        }
-        gr_convex_part piece;
-        gr_solid_triangle(&piece.solid, corners[0], corners[1], corners[2]);
-        piece.child = GR_NONE;
-        piece.triangle = (int32_t)(2 * (row * (field->columns - 1) + column) + half);
-        visit(context, &piece);
-    }
+    return (float)GR_MAX(GR_MAX(near[0], near[1]), GR_MAX(far[0], far[1])) >= heights.x &&
+           (float)GR_MIN(GR_MIN(near[0], near[1]), GR_MIN(far[0], far[1])) <= heights.y;
 }
 
-void gr_visit_heightfield(const gr_heightfield *field, const gr_probe *probe, gr_piece_visitor *visit,
+// One or two cells that wait to be visited.
+typedef struct cells {
+    uint32_t columns[2], rows[2];
+    uint32_t count;
+} cells;
+
+static void visit_cells(const gr_heightfield *field, cells *waiting, gr_triangle_visitor *visit,
+                        void *context) {
+    uint32_t last = waiting->count - 1;
+    int32_t c[2] = {(int32_t)waiting->columns[0], (int32_t)waiting->columns[last]};
+    int32_t r[2] = {(int32_t)waiting->rows[0], (int32_t)waiting->rows[last]};
+    int32_t width = (int32_t)field->columns;
+    gr_triangles triangles;
+#pragma GCC unroll 4
+    for (int k = 0; k < 3; k++) {
+        const int32_t *even = cell_corners[0][k];
+        const int32_t *odd = cell_corners[1][k];
+        gr_int4 column = {c[0] + even[0], c[0] + odd[0], c[1] + even[0], c[1] + odd[0]};
+        gr_int4 row = {r[0] + even[1], r[0] + odd[1], r[1] + even[1], r[1] + odd[1]};
+        gr_int4 heights = {
+            field->heights[row[0] * width + column[0]], field->heights[row[1] * width + column[1]],
+            field->heights[row[2] * width + column[2]], field->heights[row[3] * width + column[3]]};
+        triangles.corners[k] = (gr_vec3x4){
+            (__builtin_convertvector(column, gr_float4) - 0.5f * (float)(field->columns - 1)) *
+                field->scale.x,
+            __builtin_convertvector(heights, gr_float4) * field->scale.y,
+            (__builtin_convertvector(row, gr_float4) - 0.5f * (float)(field->rows - 1)) * field->scale.z};
+    }
+    for (uint32_t lane = 0; lane < 4; lane++) {
+        triangles.indices[lane] = 2 * (uint32_t)(r[lane / 2] * (width - 1) + c[lane / 2]) + lane % 2;
+    }
+    triangles.count = 2 * waiting->count;
+    waiting->count = 0;
+    visit(context, &triangles);
+}
+
+void gr_visit_heightfield(const gr_heightfield *field, const gr_probe *probe, gr_triangle_visitor *visit,
                           void *context) {
     float enter;
     float leave;
     float slack = 1e-6f * gr_largest(gr_add(gr_abs(probe->center), field->bounds.max));
-    if (!gr_probe_meets(probe, gr_aabb_grow(field->bounds, slack), &enter, &leave)) {
+    if (!probe_meets(probe, gr_aabb_grow(field->bounds, slack), &enter, &leave)) {
         return;
     }
     course major = course_along(field, probe, 2, field->rows);
@@ -107,20 +150,29 @@ void gr_visit_heightfield(const gr_heightfield *field, const gr_probe *probe, gr
     gr_vec2 strips = span_of(major, enter, leave);
     int32_t first = cell_at(major, strips.x);
     int32_t last = cell_at(major, strips.y);
+    cells waiting = {0};
     for (int32_t step = 0; step <= last - first; step++) {
         int32_t strip = major.speed < 0.0f ? last - step : first + step;
         float from = enter;
         float to = gr_min(leave, probe->max_fraction);
-        gr_narrow_range(major.start, major.speed, (float)strip - major.extent,
-                        (float)(strip + 1) + major.extent, &from, &to);
+        narrow_range(major.start, major.speed, (float)strip - major.extent, (float)(strip + 1) + major.extent,
+                     &from, &to);
         if (from > probe->max_fraction) {
-            return;
+            break;
         }
-        gr_vec2 cells = span_of(minor, from, gr_max(from, to));
+        gr_vec2 across = span_of(minor, from, gr_max(from, to));
         gr_vec2 heights = span_of(rise, from, gr_max(from, to));
-        for (int32_t cell = cell_at(minor, cells.x); cell <= cell_at(minor, cells.y); cell++) {
-            visit_cell(field, (uint32_t)(by_columns ? strip : cell), (uint32_t)(by_columns ? cell : strip),
-                       heights, visit, context);
+        for (int32_t cell = cell_at(minor, across.x); cell <= cell_at(minor, across.y); cell++) {
+            uint32_t column = waiting.columns[waiting.count] = (uint32_t)(by_columns ? strip : cell);
+            uint32_t row = waiting.rows[waiting.count] = (uint32_t)(by_columns ? cell : strip);
+            waiting.count += cell_is_near(field, column, row, heights);
+            if (waiting.count == 2 && probe->max_fraction >= 0.0f) {
+                visit_cells(field, &waiting, visit, context);
+            }
+            waiting.count %= 2;
         }
+    }
+    if (waiting.count > 0 && probe->max_fraction >= 0.0f) {
+        visit_cells(field, &waiting, visit, context);
     }
 }

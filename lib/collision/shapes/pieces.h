@@ -1,57 +1,79 @@
-// Takes any shape apart into the solids that lie near a box, or near a box's way.
+// Takes any shape apart into the pieces that lie near a probe: a compound's children, or the triangles of a
+// mesh or a heightfield, four at a time.
 #pragma once
 
-#include "collision/shapes/solid.h"
+#include "collision/trees/walk.h"
 
-// A box that moves by up to max_fraction times its translation, in the space of the shape that it probes.
-// A ray is a probe with no extent.
-typedef struct gr_probe {
-    gr_vec3 center, extent, translation;
-    float max_fraction;
-} gr_probe;
+// Lanes past the count repeat earlier ones.
+typedef struct gr_triangles {
+    gr_vec3x4 corners[3];
+    uint32_t indices[4];
+    uint32_t count;
+} gr_triangles;
 
-static inline gr_probe gr_probe_of(gr_aabb box, float margin) {
-    return (gr_probe){.center = gr_aabb_center(box),
-                      .extent = gr_add(gr_scale(gr_aabb_size(box), 0.5f), gr_splat(margin))};
+// It may lower the probe's max_fraction.
+typedef void gr_triangle_visitor(void *context, const gr_triangles *triangles);
+
+static inline uint32_t gr_triangle_lanes(const gr_triangles *triangles) {
+    return (1u << triangles->count) - 1;
 }
 
-// Narrows a range of fractions to where `start + fraction * speed` is between two bounds.
-static inline void gr_narrow_range(float start, float speed, float low, float high, float *enter,
-                                   float *leave) {
-    if (speed != 0.0f) {
-        *enter = gr_max(*enter, ((speed > 0.0f ? low : high) - start) / speed);
-        *leave = gr_min(*leave, ((speed > 0.0f ? high : low) - start) / speed);
-    } else if (start < low || start > high) {
-        *leave = -FLT_MAX;
+static inline void gr_solid_in_lane(gr_solid *solid, const gr_triangles *triangles, int lane) {
+    const gr_vec3x4 *p = triangles->corners;
+    gr_solid_triangle(solid, gr_lane_x4(&p[0], lane), gr_lane_x4(&p[1], lane), gr_lane_x4(&p[2], lane));
+}
+
+// They face the front. A triangle with no area has a normal of zero.
+static inline gr_plane4 gr_triangle_planes(const gr_triangles *triangles) {
+    const gr_vec3x4 *p = triangles->corners;
+    gr_vec3x4 normal = gr_normalize_x4(gr_cross_x4(gr_sub_x4(p[1], p[0]), gr_sub_x4(p[2], p[0])));
+    return (gr_plane4){normal, gr_dot_x4(normal, p[0])};
+}
+
+// Up to four of a mesh's triangles, from `first` and before `end`.
+GR_ALWAYS_INLINE void gr_gather_triangles(const gr_mesh_tree *mesh, uint32_t first, uint32_t end,
+                                          gr_triangles *triangles) {
+    const gr_vec3 *corners[3][4];
+#pragma GCC unroll 4
+    for (uint32_t lane = 0; lane < 4; lane++) {
+        triangles->indices[lane] = GR_MIN(first + lane, end - 1);
+        gr_mesh_triangle triangle = mesh->triangles[triangles->indices[lane]];
+#pragma GCC unroll 4
+        for (int k = 0; k < 3; k++) {
+            corners[k][lane] = &mesh->vertices[gr_mesh_corner(triangle, k)];
+        }
     }
+#pragma GCC unroll 4
+    for (int k = 0; k < 3; k++) {
+        triangles->corners[k] = gr_gather_vectors(corners[k]);
+    }
+    triangles->count = GR_MIN(end - first, 4);
 }
 
-// Whether the probe meets a box, and between which fractions.
-bool gr_probe_meets(const gr_probe *probe, gr_aabb box, float *enter, float *leave);
+// What a hit calls a child: GR_NONE, if it is a convex shape as the child of itself.
+static inline int32_t gr_child_name(const gr_shape *shape, uint32_t child) {
+    return shape->type == GR_SHAPE_COMPOUND ? (int32_t)child : GR_NONE;
+}
 
-typedef struct gr_convex_part {
-    gr_solid solid;
-    int32_t child, triangle;
-} gr_convex_part;
+// pieces.c
 
-// It may lower the probe's max_fraction; below zero, that ends the visit.
-typedef void gr_piece_visitor(void *context, const gr_convex_part *piece);
+// It may lower the probe's max_fraction.
+typedef void gr_child_visitor(void *context, uint32_t child);
 
-void gr_visit_pieces(const gr_shape *shape, const gr_probe *probe, gr_piece_visitor *visit, void *context);
-void gr_visit_heightfield(const gr_heightfield *field, const gr_probe *probe, gr_piece_visitor *visit,
+// Takes a compound, or a convex shape as the child of itself.
+void gr_visit_children(const gr_shape *shape, const gr_probe *probe, gr_child_visitor *visit, void *context);
+
+void gr_visit_triangles(const gr_shape *surface, const gr_probe *probe, gr_triangle_visitor *visit,
+                        void *context);
+
+// The triangles' corners as a frame sees them.
+void gr_localize_triangles(const gr_frame *frame, const gr_triangles *triangles, gr_vec3x4 *corners);
+
+// How the surface folds at a triangle's edges, as a mesh tree stores it.
+uint32_t gr_surface_bends(const gr_shape *surface, uint32_t triangle);
+
+// heightfield.c. The cell at (column, row) has the triangle 2 * (row * (columns - 1) + column) and the next.
+
+void gr_visit_heightfield(const gr_heightfield *field, const gr_probe *probe, gr_triangle_visitor *visit,
                           void *context);
-
-// As a mesh tree would store them. The cell at (column, row) has the triangle
-// 2 * (row * (columns - 1) + column) and the one after it.
 uint32_t gr_heightfield_bends(const gr_heightfield *field, uint32_t triangle);
-
-// A convex shape counts as a compound of itself.
-static inline uint32_t gr_child_count(const gr_shape *shape) {
-    return shape->type == GR_SHAPE_COMPOUND ? shape->compound->child_count : 1;
-}
-
-static inline gr_compound_child gr_child_at(const gr_shape *shape, uint32_t index) {
-    return shape->type == GR_SHAPE_COMPOUND
-               ? shape->compound->children[index]
-               : (gr_compound_child){.shape = *shape, .transform = gr_transform_identity()};
-}

@@ -1,7 +1,7 @@
 #include "collision/shapes/solid.h"
 
+#include "asset/shapes.h"
 #include "base/common.h"
-#include "base/float4.h"
 
 // Bits 0, 1 and 2 of a box vertex's index are set on the positive side of X, Y and Z.
 static const gr_half_edge box_edges[24] = {
@@ -10,32 +10,39 @@ static const gr_half_edge box_edges[24] = {
     {7, 5, 2},  {13, 4, 5}, {15, 0, 2}, {5, 1, 4},  {11, 6, 3}, {1, 7, 5},  {3, 3, 3}, {9, 2, 4}};
 static const uint16_t box_face_edges[6] = {0, 8, 15, 3, 23, 17};
 
+static const gr_hull any_box = {
+    .edges = box_edges, .face_edges = box_face_edges, .vertex_count = 8, .edge_count = 24, .face_count = 6};
+
+static bool is_identity(gr_vec3 position, gr_quat rotation) {
+    gr_float4 turn = {rotation.x, rotation.y, rotation.z, 0.0f};
+    return gr_mask_bits((gr_float4_of(position) != 0.0f) | (turn != 0.0f)) == 0;
+}
+
 static void place_box(gr_solid *solid, const gr_obb *box, gr_transform at) {
-    gr_vec3 half = box->half_extents;
-    for (int i = 0; i < 8; i++) {
-        solid->box_vertices[i] =
-            gr_v3(i & 1 ? half.x : -half.x, i & 2 ? half.y : -half.y, i & 4 ? half.z : -half.z);
-    }
-    solid->box_planes[0] = (gr_plane){{-1.0f, 0.0f, 0.0f}, half.x};
-    solid->box_planes[1] = (gr_plane){{1.0f, 0.0f, 0.0f}, half.x};
-    solid->box_planes[2] = (gr_plane){{0.0f, -1.0f, 0.0f}, half.y};
-    solid->box_planes[3] = (gr_plane){{0.0f, 1.0f, 0.0f}, half.y};
-    solid->box_planes[4] = (gr_plane){{0.0f, 0.0f, -1.0f}, half.z};
-    solid->box_planes[5] = (gr_plane){{0.0f, 0.0f, 1.0f}, half.z};
-    solid->box = (gr_hull){.vertices = solid->box_vertices,
-                           .edges = box_edges,
-                           .planes = solid->box_planes,
-                           .face_edges = box_face_edges,
-                           .vertex_count = 8,
-                           .edge_count = 24,
-                           .face_count = 6,
-                           .bounds = {gr_neg(half), half}};
+    gr_float4 half = gr_float4_of(box->half_extents);
+    gr_float4 xyzx = __builtin_shufflevector(half, half, 0, 1, 2, 0);
+    gr_float4 yzxy = __builtin_shufflevector(half, half, 1, 2, 0, 1);
+    gr_float4 zxyz = __builtin_shufflevector(half, half, 2, 0, 1, 2);
+    const gr_float4 vertices[6] = {xyzx * (gr_float4){-1, -1, -1, 1}, yzxy * (gr_float4){-1, -1, -1, 1},
+                                   zxyz * (gr_float4){-1, 1, 1, -1},  xyzx * (gr_float4){-1, -1, 1, 1},
+                                   yzxy * (gr_float4){-1, 1, -1, 1},  zxyz};
+    memcpy(solid->box_vertices, vertices, sizeof vertices);
+    solid->box_planes[0] = (gr_plane){{-1.0f, 0.0f, 0.0f}, half[0]};
+    solid->box_planes[1] = (gr_plane){{1.0f, 0.0f, 0.0f}, half[0]};
+    solid->box_planes[2] = (gr_plane){{0.0f, -1.0f, 0.0f}, half[1]};
+    solid->box_planes[3] = (gr_plane){{0.0f, 1.0f, 0.0f}, half[1]};
+    solid->box_planes[4] = (gr_plane){{0.0f, 0.0f, -1.0f}, half[2]};
+    solid->box_planes[5] = (gr_plane){{0.0f, 0.0f, 1.0f}, half[2]};
+    solid->box = any_box;
+    solid->box.vertices = solid->box_vertices;
+    solid->box.planes = solid->box_planes;
+    solid->box.bounds = (gr_aabb){gr_neg(box->half_extents), box->half_extents};
     solid->hull = &solid->box;
 
     // Most boxes sit squarely at their body's origin.
-    bool plain = gr_length_squared(box->center) + gr_length_squared(gr_quat_vector(box->rotation)) == 0.0f;
-    solid->frame =
-        gr_frame_of(plain ? at : gr_transform_mul(at, gr_transform_at(box->center, box->rotation)));
+    solid->frame = gr_frame_of(is_identity(box->center, box->rotation)
+                                   ? at
+                                   : gr_transform_mul(at, gr_transform_at(box->center, box->rotation)));
 }
 
 void gr_solid_place(gr_solid *solid, const gr_shape *convex, gr_transform at) {
@@ -62,6 +69,71 @@ void gr_solid_place(gr_solid *solid, const gr_shape *convex, gr_transform at) {
         solid->hull = convex->hull;
         solid->frame = gr_frame_of(at);
     }
+}
+
+void gr_solid_place_child(gr_solid *solid, const gr_shape *shape, uint32_t child, const gr_transform *at) {
+    gr_transform place = at ? *at : gr_transform_identity();
+    if (shape->type == GR_SHAPE_COMPOUND) {
+        const gr_compound_child *part = &shape->compound->children[child];
+        bool moved = !is_identity(part->transform.position, part->transform.rotation);
+        place = !at ? part->transform : moved ? gr_transform_mul(place, part->transform) : place;
+        shape = &part->shape;
+    }
+    gr_solid_place(solid, shape, place);
+}
+
+void gr_solid_bounds(const gr_solid *solid, gr_rounded_box *box, gr_aabb *aabb) {
+    box->radius = solid->radius;
+    if (solid->hull) {
+        const gr_mat3 *axes = &solid->frame.axes;
+        box->half = gr_scale(gr_aabb_size(solid->hull->bounds), 0.5f);
+        box->frame = (gr_frame){*axes, gr_frame_point(&solid->frame, gr_aabb_center(solid->hull->bounds))};
+        if (aabb && solid->type == GR_SHAPE_HULL) {
+            *aabb = gr_hull_aabb(solid->hull, axes, solid->frame.origin);
+        } else if (aabb) {
+            gr_float4 extent = gr_abs4(gr_float4_of(axes->x)) * box->half.x +
+                               gr_abs4(gr_float4_of(axes->y)) * box->half.y +
+                               gr_abs4(gr_float4_of(axes->z)) * box->half.z;
+            *aabb = gr_aabb_around(box->frame.origin, gr_vec3_of(extent));
+        }
+        return;
+    }
+    gr_vec3 first = solid->points[0];
+    gr_vec3 last = solid->points[solid->point_count - 1];
+    gr_vec3 core = gr_sub(last, first);
+    box->frame = (gr_frame){gr_mat3_diagonal(gr_splat(1.0f)), gr_add_scaled(first, core, 0.5f)};
+    box->half = gr_splat(0.0f);
+    if (gr_length_squared(core) > FLT_MIN) {
+        gr_vec3 along = gr_normalize(core);
+        gr_vec3 across = gr_perpendicular(along);
+        box->frame.axes = gr_mat3_columns(across, along, gr_cross(across, along));
+        box->half.y = 0.5f * gr_dot(core, along);
+    }
+    if (aabb) {
+        *aabb = gr_aabb_grow(gr_aabb_between(gr_min3(first, last), gr_max3(first, last)), solid->radius);
+    }
+}
+
+gr_float4 gr_solid_starts(const gr_solid *solid, const gr_vec3x4 *directions) {
+    if (!solid->hull) {
+        return gr_min4(gr_dot4(*directions, solid->points[0]),
+                       gr_dot4(*directions, solid->points[solid->point_count - 1])) -
+               solid->radius;
+    }
+    const gr_hull *hull = solid->hull;
+    gr_vec3x4 local = {gr_dot4(*directions, solid->frame.axes.x), gr_dot4(*directions, solid->frame.axes.y),
+                       gr_dot4(*directions, solid->frame.axes.z)};
+    gr_float4 origin = gr_dot4(*directions, solid->frame.origin);
+    if (solid->type == GR_SHAPE_BOX) {
+        return origin -
+               gr_dot4((gr_vec3x4){gr_abs4(local.x), gr_abs4(local.y), gr_abs4(local.z)}, hull->bounds.max);
+    }
+    gr_float4 least = gr_dot4(local, hull->vertices[hull->vertex_count - 1]);
+    for (uint32_t i = 1; i < hull->vertex_count; i += 2) {
+        least =
+            gr_min4(least, gr_min4(gr_dot4(local, hull->vertices[i - 1]), gr_dot4(local, hull->vertices[i])));
+    }
+    return origin + least;
 }
 
 // A running maximum in four lanes. A hull has at least four vertices and faces, so its last group of four

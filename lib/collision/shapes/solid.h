@@ -3,7 +3,11 @@
 
 #include <grouser/shape.h>
 
+#include "base/float4.h"
+
 enum { GR_MAX_HULL_FACES = 2 * GR_MAX_HULL_VERTICES - 4, GR_MAX_HULL_EDGES = 3 * GR_MAX_HULL_VERTICES - 6 };
+
+static inline bool gr_is_turned(gr_quat q) { return gr_length_squared(gr_quat_vector(q)) > 0.0f; }
 
 // A gr_transform with its rotation as a matrix, which is quicker to apply many times.
 typedef struct gr_frame {
@@ -30,6 +34,22 @@ static inline gr_vec3 gr_local_point(const gr_frame *frame, gr_vec3 p) {
     return gr_local_vector(frame, gr_sub(p, frame->origin));
 }
 
+// The same as gr_local_vector, in lanes.
+static inline gr_float4 gr_local4(const gr_frame *frame, gr_float4 v) {
+    const gr_mat3 *m = &frame->axes;
+    return (gr_float4){m->x.x, m->y.x, m->z.x, 0.0f} * v[0] +
+           (gr_float4){m->x.y, m->y.y, m->z.y, 0.0f} * v[1] +
+           (gr_float4){m->x.z, m->y.z, m->z.z, 0.0f} * v[2];
+}
+
+// All that is within `radius` of a box about a frame's origin. Every solid has one that holds it: a ball's
+// has no size, and a capsule's is a segment.
+typedef struct gr_rounded_box {
+    gr_frame frame;
+    gr_vec3 half;
+    float radius;
+} gr_rounded_box;
+
 static inline float gr_plane_distance(gr_plane plane, gr_vec3 p) {
     return gr_dot(plane.normal, p) - plane.offset;
 }
@@ -52,6 +72,12 @@ typedef struct gr_solid {
 
 void gr_solid_place(gr_solid *solid, const gr_shape *convex, gr_transform at);
 
+// Places a compound's child, or a convex shape as the child of itself. NULL stands for the identity.
+void gr_solid_place_child(gr_solid *solid, const gr_shape *shape, uint32_t child, const gr_transform *at);
+
+// Not for a triangle.
+void gr_solid_bounds(const gr_solid *solid, gr_rounded_box *box, gr_aabb *aabb);
+
 static inline void gr_solid_triangle(gr_solid *solid, gr_vec3 a, gr_vec3 b, gr_vec3 c) {
     solid->type = GR_SHAPE_MESH;
     solid->radius = 0.0f;
@@ -60,6 +86,15 @@ static inline void gr_solid_triangle(gr_solid *solid, gr_vec3 a, gr_vec3 b, gr_v
     solid->points[0] = a;
     solid->points[1] = b;
     solid->points[2] = c;
+}
+
+static inline void gr_solid_shift(gr_solid *solid, gr_vec3 shift) {
+    if (solid->hull) {
+        solid->frame.origin = gr_add(solid->frame.origin, shift);
+    }
+    for (uint32_t i = 0; i < solid->point_count; i++) {
+        solid->points[i] = gr_add(solid->points[i], shift);
+    }
 }
 
 static inline gr_vec3 gr_triangle_normal(const gr_vec3 *corners) {
@@ -73,6 +108,9 @@ gr_vec3 gr_solid_support(const gr_solid *solid, gr_vec3 direction);
 static inline float gr_solid_extent(const gr_solid *solid, gr_vec3 direction) {
     return gr_dot(gr_solid_support(solid, direction), direction) + solid->radius;
 }
+
+// Where the solid starts along each of four unit directions.
+gr_float4 gr_solid_starts(const gr_solid *solid, const gr_vec3x4 *directions);
 
 gr_vec3 gr_solid_center(const gr_solid *solid);
 
@@ -126,3 +164,20 @@ typedef struct gr_core_gap {
 } gr_core_gap;
 
 gr_core_gap gr_gjk(const gr_solid *a, const gr_solid *b);
+
+// Where a solid that slides first touches another.
+typedef struct gr_first_touch {
+    float fraction;
+    gr_vec3 normal; // from the one that slides; zero if they overlap from the start
+    gr_vec3 point;  // on the other, if `has_point`
+    bool has_point;
+} gr_first_touch;
+
+// How a solid slides. It touches once the gap is under `tolerance`, unless it is moving away.
+typedef struct gr_slide {
+    gr_vec3 translation;
+    float max_fraction, tolerance;
+} gr_slide;
+
+// A slides from the fraction in `touch`, before which it is known to touch nothing. False if it never does.
+bool gr_gjk_slide(const gr_solid *a, const gr_solid *b, const gr_slide *slide, gr_first_touch *touch);

@@ -97,8 +97,7 @@ static bool shapes_overlap(const gr_body *a, const gr_body *b) {
     }
     gr_transform at_a = gr_transform_of_body(a);
     gr_transform at_b = gr_transform_of_body(b);
-    return a->shape_type < GR_SHAPE_MESH &&
-           gr_shapes_overlap(&a->def.shape, &at_a, &b->def.shape, &at_b, NULL);
+    return a->shape_type < GR_SHAPE_MESH && gr_shapes_overlap(&a->def.shape, &at_a, &b->def.shape, &at_b);
 }
 
 // The tests that need no geometry, but for a sensor's.
