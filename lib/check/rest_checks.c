@@ -109,8 +109,8 @@ static void judge_source_distance(const gr_judge *judge, const rest_findings *fo
                   "more evenly";
     } else if (track->kind == GR_TRACK_SOLID) {
         worst.excused = true;
-        problem =
-            "is a solid block in the source and becomes a belt; model it as a belt to choose how it looks";
+        problem = "is a solid block whose outline no belt can follow closely; model it as a belt to choose "
+                  "how it looks";
     }
     gr_judge_finding(judge, GR_CHECK_SOURCE_DISTANCE, worst, "%s %s", gr_name_gear(judge, worst), problem);
 }

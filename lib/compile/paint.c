@@ -42,6 +42,7 @@ static gr_paint paint_of(paint_reader *reader, uint32_t index) {
         paint.pixels && recipe.replaces_color ? (gr_vec4){1.0f, 1.0f, 1.0f, 1.0f} : material->base_color;
     color = given && given->base_color.x >= 0.0f ? given->base_color : color;
     paint.tint = gr_v3(color.x, color.y, color.z);
+    paint.textured = recipe.image.path != NULL;
     paint.uv_set = material->uv_sets[GR_SLOT_BASE_COLOR];
     return paint;
 }

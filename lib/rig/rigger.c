@@ -1,6 +1,5 @@
 #include "rig/rigger.h"
 
-#include "asset/rules.h"
 #include "rig/assemble/share_out.h"
 #include "rig/find/gear.h"
 #include "rig/find/refusal.h"
@@ -162,7 +161,7 @@ static bool build_rig(job *j) {
                             "file: 'vehicle: {omit: %s}'",
                             floor));
     }
-    gr_make_parts(j->arena, &shares, j->findings->cuts, gr_rig_travel_up(rig), j->model);
+    gr_make_parts(j->arena, &shares, j->findings->cuts, j->model);
     reorient(j, rig);
     j->model->rig = rig;
     return true;

@@ -104,7 +104,7 @@ static void every_kind_gives_its_links_back(void **state) {
         }
         track_match match = match_tracks(*state, &made.model, &rigged, 0.006f);
         assert_between(match.source, 0.99, 1.0);
-        assert_between(match.rebuilt, plan.bottomless || kind == TANK_SOLID ? 0.5 : 0.99, 1.0);
+        assert_between(match.rebuilt, plan.bottomless ? 0.5 : 0.99, 1.0);
     }
 }
 
@@ -271,7 +271,7 @@ enum { PICTURE_ROWS = 1024, PAINTED_LINKS = 40 };
 
 static gr_paint read_picture(void *pixels, uint32_t material) {
     (void)material;
-    return (gr_paint){pixels, 1, PICTURE_ROWS, 0, gr_splat(1.0f)};
+    return (gr_paint){pixels, 1, PICTURE_ROWS, 0, gr_splat(1.0f), true};
 }
 
 // V runs once round the loop from the idler. The ground run lies in shadow, and dark lines part the links.
@@ -279,7 +279,7 @@ static void a_link_is_cut_where_the_paint_is_typical_and_whole(void **state) {
     tank_plan plan = tank_seeded_plan(TANK_RIBBON, 1);
     bench *b = set_up(*state, plan);
     scale_uvs(b, 1.0f / (float)plan.links);
-    uint32_t unpainted_count = cut(b)->link_count;
+    assert_int_equal(cut(b)->pitch_source, GR_PITCH_DEFAULT);
 
     gr_rgba pixels[PICTURE_ROWS];
     for (uint32_t row = 0; row < PICTURE_ROWS; row++) {
@@ -289,7 +289,7 @@ static void a_link_is_cut_where_the_paint_is_typical_and_whole(void **state) {
         pixels[row] = (gr_rgba){shade, shade, shade, 255};
     }
     b->input.paint = (gr_paint_source){read_picture, pixels};
-    assert_int_equal(cut(b)->link_count, unpainted_count);
+    assert_int_equal(cut(b)->link_count, PAINTED_LINKS);
     const gr_mesh *link = &b->cut.link_meshes[0];
     float low = FLT_MAX;
     float high = 0.0f;
@@ -297,9 +297,9 @@ static void a_link_is_cut_where_the_paint_is_typical_and_whole(void **state) {
         low = gr_min(low, link->uvs[0][i].y * PAINTED_LINKS);
         high = gr_max(high, link->uvs[0][i].y * PAINTED_LINKS);
     }
-    assert_between(low, 0.5 * PAINTED_LINKS, PAINTED_LINKS);
+    assert_true(high < 0.1f * PAINTED_LINKS + 0.1f || low > 0.5f * PAINTED_LINKS);
     assert_near(low, floorf(low + 0.5f), 0.1);
-    assert_near(high - low, 0.5, 0.05); // the other half is its mirror image
+    assert_near(high - low, 1.0, 0.05);
 }
 
 static void a_belt_with_no_wheels_gets_supports(void **state) {

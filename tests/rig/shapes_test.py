@@ -262,11 +262,9 @@ class Shapes(Case):
             self.grouser("export", "rig.yaml", "-o", "out.obj")
             lines = (self.folder / "out.obj").read_text().splitlines()
             points = [[float(word) for word in line.split()[1:4]] for line in lines if line.startswith("v ")]
-            # The belt is a little wider than the plate.
-            plate = [(abs(z), y) for x, y, z in points if abs(x - 1.5) < 0.001]
-            self.assertAlmostEqual(min(y for _, y in plate), travel, 2)
-            self.assertAlmostEqual(min(y for z, y in plate if z > 2.49), 0.5 + travel, 2)
-            self.assertAlmostEqual(max(y for _, y in plate), 1, 2)
+            # The link's skirt lies just behind the panel.
+            panel = [y for x, y, z in points if abs(x - 1.5) < 0.001 and y > max(abs(z) - 2, 0) + 0.05]
+            self.assertAlmostEqual(min(panel), travel + 0.02, 2)
 
     def test_names_tell_the_front_only_where_shape_does_not(self):
         def forward(name, gun=False):

@@ -106,7 +106,7 @@ static float share_near(facets from, facets other, float reach) {
     return (float)near / (float)GR_MAX(tried, 1u);
 }
 
-// A solid's flat sides are no part of its belt.
+// Most of a solid's flat sides is no part of its belt.
 static void drop_sides(facets *tracks, gr_vec3 sideways) {
     uint32_t kept = 0;
     for (uint32_t i = 0; i < tracks->count; i++) {
@@ -139,12 +139,13 @@ track_match match_tracks(gr_arena *arena, const gr_model *source, const test_rig
     }
     float length = model->rig->tracks[0].size.x;
     facets tracks = subtract(arena, all, kept, 1e-5f * length);
-    if (model->rig->tracks[0].kind == GR_TRACK_SOLID) {
-        drop_sides(&tracks, gr_rotate(model->rig->frame.rotation, gr_v3(1.0f, 0.0f, 0.0f)));
-    }
     if (rebuilt.count > 0) {
         qsort(rebuilt.items, rebuilt.count, sizeof(facet), compare_facets);
     }
-    return (track_match){share_near(rebuilt, tracks, tolerance * length),
-                         share_near(tracks, rebuilt, tolerance * length)};
+    track_match match = {.rebuilt = share_near(rebuilt, tracks, tolerance * length)};
+    if (model->rig->tracks[0].kind == GR_TRACK_SOLID) {
+        drop_sides(&tracks, gr_rotate(model->rig->frame.rotation, gr_v3(1.0f, 0.0f, 0.0f)));
+    }
+    match.source = share_near(tracks, rebuilt, tolerance * length);
+    return match;
 }

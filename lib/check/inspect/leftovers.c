@@ -155,7 +155,10 @@ static bool rides_the_belt(const search *self, const lane *in, const gr_body_pie
     float tallest = TALLEST_TOOTH * track->size.y;
     gr_aabb room = gr_aabb_grow(in->box, tallest);
     float x = gr_aabb_center(piece->box).x;
-    if (!gr_aabb_contains(room, piece->box) || fabsf(x - track->x) > 0.6f * track->size.z) {
+    gr_vec3 size = gr_aabb_size(piece->box);
+    // The corners of a plate may all lie by the belt, though its middle does not.
+    bool plate = size.y > tallest && size.z > 2.0f * tallest && piece->side_area > 0.5f * size.y * size.z;
+    if (plate || !gr_aabb_contains(room, piece->box) || fabsf(x - track->x) > 0.6f * track->size.z) {
         return false;
     }
     float least = FLT_MAX;

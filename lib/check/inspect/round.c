@@ -73,6 +73,9 @@ static uint32_t *gather_pieces(gr_arena *arena, gr_still_body *body, const uint3
             gr_push(arena, &body->pieces, (gr_body_piece){gr_aabb_empty(), .triangle = triangles[i]});
             numbers[set] = body->pieces.count;
         }
+        gr_vec3 corners[3];
+        gr_figure_corners(body->figure, triangles[i], corners);
+        body->pieces.items[numbers[set] - 1].side_area += fabsf(gr_triangle_area(corners).x);
     }
     uint32_t *moves = gr_new(arena, uint32_t, body->point_count);
     for (uint32_t i = 0; i < body->point_count; i++) {

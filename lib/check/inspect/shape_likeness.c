@@ -8,8 +8,9 @@
 enum { SHIFT = 2, BLOT_REACH = 6 };
 static const float DEPTH_SLACK = 3.0f;
 
-// In percent of the side of a track: what is not worth storing.
+// In percent of the side of a track: what is not worth storing, and a loss that no artist would let pass.
 static const float SLIGHT = 0.25f;
+static const float GRAVE = 5.0f;
 
 enum { BLOTS_A_VIEW = 3 };
 
@@ -48,6 +49,7 @@ static void note_losses(const gr_inspector *inspector, gr_viewpoint from, const 
     gr_blots blots = gr_find_blots(inspector->scratch, source, lost, BLOT_REACH);
     for (uint32_t i = 0; i < GR_MIN(blots.count, BLOTS_A_VIEW); i++) {
         gr_flaw flaw = flaw_of_blot(inspector, &inspector->source, source, blots.items[i]);
+        flaw.grave = flaw.value > GRAVE;
         if (flaw.value > SLIGHT) {
             gr_note_flaw(inspector->notebook, GR_CHECK_LIKENESS, flaw,
                          "seen from %s, \"%s\" is lost or see-through at %s; if that is no part of a track, "

@@ -145,6 +145,7 @@ float gr_gauged_runout(const gr_round_gauge *gauge);
 // A connected piece of the body.
 typedef struct gr_body_piece {
     gr_aabb box;
+    float side_area;                   // that faces left or right
     uint32_t triangle;                 // any of its own
     uint32_t first_point, point_count; // in the body's points
 } gr_body_piece;

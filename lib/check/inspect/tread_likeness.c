@@ -31,25 +31,46 @@ typedef struct tread_pair {
     const gr_tread *source, *rigged;
 } tread_pair;
 
-static const gr_tread *unroll(const gr_inspector *inspector, uint32_t index, const gr_figure *figure) {
+static gr_tread *start_tread(const gr_inspector *inspector, uint32_t index) {
     const gr_track *track = &inspector->rig->tracks[index];
-    gr_tread *tread = gr_start_tread(inspector->scratch, inspector->chains[index], track->x, track->size.z,
-                                     track->outer + TREAD_REACH * track->size.y);
-    const gr_lod *level = &figure->model->lods[0];
+    return gr_start_tread(inspector->scratch, inspector->chains[index], track->x, track->size.z,
+                          track->outer + TREAD_REACH * track->size.y);
+}
+
+static void add_part(gr_tread *tread, const gr_figure *figure, uint32_t part) {
+    const gr_mesh *mesh = &figure->model->meshes[figure->model->lods[0].parts[part].mesh];
+    for (uint32_t t = figure->first_triangles[part], own = 0; t < figure->first_triangles[part + 1]; t++) {
+        gr_vec3 corners[3];
+        gr_figure_corners(figure, t, corners);
+        gr_add_to_tread(tread, corners, mesh, own);
+        own = own + 1 < mesh->triangle_count ? own + 1 : 0;
+    }
+}
+
+// The source's tread is what lies round the chain there and is gone from the rest of the rig: not a fender
+// above the belt, nor a wheel between two links.
+static tread_pair unroll(const gr_inspector *inspector, uint32_t index) {
+    gr_tread *source = start_tread(inspector, index);
+    gr_tread *links = start_tread(inspector, index);
+    gr_tread *rest = start_tread(inspector, index);
+    for (uint32_t i = 0; i < inspector->source.model->lods[0].part_count; i++) {
+        add_part(source, &inspector->source, i);
+    }
+    const gr_lod *level = &inspector->rigged.model->lods[0];
     for (uint32_t i = 0; i < level->part_count; i++) {
-        const gr_part *part = &level->parts[i];
-        if (figure == &inspector->rigged && (part->role != GR_PART_LINK || part->track != (int32_t)index)) {
-            continue;
-        }
-        const gr_mesh *mesh = &figure->model->meshes[part->mesh];
-        for (uint32_t t = figure->first_triangles[i], own = 0; t < figure->first_triangles[i + 1]; t++) {
-            gr_vec3 corners[3];
-            gr_figure_corners(figure, t, corners);
-            gr_add_to_tread(tread, corners, mesh, own);
-            own = own + 1 < mesh->triangle_count ? own + 1 : 0;
+        if (level->parts[i].role != GR_PART_LINK || level->parts[i].track == (int32_t)index) {
+            add_part(level->parts[i].role == GR_PART_LINK ? links : rest, &inspector->rigged, i);
         }
     }
-    return tread;
+    for (int line = 0; line < GR_TREAD_LINES; line++) {
+        for (uint32_t i = 0; i < GR_STATIONS; i++) {
+            if (rest->spots[line][i].mesh &&
+                fabsf(rest->ranks[line][i] - source->ranks[line][i]) < 0.01f * source->reach) {
+                source->spots[line][i].mesh = NULL;
+            }
+        }
+    }
+    return (tread_pair){inspector, index, &inspector->rig->tracks[index], source, links};
 }
 
 static void note(const tread_pair *pair, uint32_t layer, float share, const char *problem) {
@@ -85,10 +106,9 @@ static float best_mismatch(const tread_pair *pair, const gr_paint_signal *source
 }
 
 // False if the source has no repeat in this layer.
-static bool compare_pattern(const tread_pair *pair, uint32_t layer) {
+static bool compare_pattern(const tread_pair *pair, uint32_t layer, const gr_paint_signal *source) {
     gr_arena *scratch = pair->inspector->scratch;
     gr_paint_source paint = pair->inspector->comparison->paint;
-    const gr_paint_signal *source = gr_read_paint_layer(scratch, pair->source, layer, paint);
     gr_paint_repeat repeats[GR_REPEAT_PROBES];
     uint32_t count = source ? gr_find_paint_repeats(source, repeats) : 0;
     if (count == 0) {
@@ -100,7 +120,7 @@ static bool compare_pattern(const tread_pair *pair, uint32_t layer) {
         float mismatch = best_mismatch(pair, source, rigged, repeats[i]);
         matched += mismatch < 2.0f * repeats[i].mismatch + MORE_MISMATCH ? 1.0f / (float)count : 0.0f;
     }
-    if (matched < LEAST_MATCHED) {
+    if (source->shaded ? matched == 0.0f : matched < LEAST_MATCHED) {
         note(pair, layer, 1.0f - matched,
              rigged ? "has another pattern, direction or scale than the source's" : "has lost its pattern");
     }
@@ -136,7 +156,8 @@ static void compare_scale(const tread_pair *pair, uint32_t set) {
         slower += source >= 0.0f && rigged > MOST_STRETCH * source + SHORTEST_TRAVEL;
     }
     float share = (float)GR_MAX(faster, slower) / (float)GR_MAX(runs, 1u);
-    if (4 * runs > RUNS && share > 1.0f - LEAST_MATCHED) {
+    if (4 * runs > RUNS &&
+        (faster + slower + 1 >= runs || (rigged < SHORTEST_TRAVEL && share > 1.0f - LEAST_MATCHED))) {
         note(pair, set, share, rigged < SHORTEST_TRAVEL ? "is blank" : "has another scale than the source's");
     }
 }
@@ -176,29 +197,23 @@ static void compare_color(const tread_pair *pair) {
     }
 }
 
-// Whether the colour layer already shows what a UV set does: it places a picture that is at hand.
-static bool is_seen_in_color(const tread_pair *pair, uint32_t set) {
-    gr_paint_source paint = pair->inspector->comparison->paint;
-    for (uint32_t i = 0; paint.read && i < GR_STATIONS; i++) {
-        const gr_mesh *mesh = pair->source->spots[0][i].mesh;
-        gr_paint picture = mesh ? paint.read(paint.user, mesh->material) : (gr_paint){0};
-        if (picture.pixels && picture.uv_set == set) {
-            return true;
-        }
-    }
-    return false;
-}
-
 void gr_inspect_tread(const gr_inspector *inspector, uint32_t track) {
-    tread_pair pair = {inspector, track, &inspector->rig->tracks[track],
-                       unroll(inspector, track, &inspector->source),
-                       unroll(inspector, track, &inspector->rigged)};
+    tread_pair pair = unroll(inspector, track);
+    gr_paint_source paints = inspector->comparison->paint;
+    gr_paint paint = gr_paint_of_tread(pair.source, paints);
     compare_color(&pair);
-    compare_pattern(&pair, GR_COLOR_LAYER);
+    const gr_paint_signal *color =
+        gr_read_paint_layer(inspector->scratch, pair.source, GR_COLOR_LAYER, paints);
+    bool settled = compare_pattern(&pair, GR_COLOR_LAYER, color) || !color;
     for (uint32_t set = 0; set < GR_MAX_UV_SETS; set++) {
+        // The set of a picture that is plain, or whose own pattern was compared, has nothing more to show.
+        if (paint.pixels && set == paint.uv_set && settled) {
+            continue;
+        }
         // Separate shoes may each have a patch of their own, and any one of them will do for all.
-        bool continuous = pair.track->kind != GR_TRACK_LINKS && !is_seen_in_color(&pair, set);
-        if (!continuous || !compare_pattern(&pair, set)) {
+        bool continuous = pair.track->kind != GR_TRACK_LINKS;
+        if (!continuous ||
+            !compare_pattern(&pair, set, gr_read_paint_layer(inspector->scratch, pair.source, set, paints))) {
             compare_scale(&pair, set);
         }
     }

@@ -18,8 +18,20 @@ static const float UV_MISMATCH = 0.12f;
 // Periods agree if the longest is no more than this many times the shortest.
 static const float SAME_PERIOD = 1.3f;
 
+// UVs tile if they span more than this. A period that is found this near to a tile's length is that.
+static const float TILING_SPAN = 1.2f;
+static const float SAME_TILE = 0.03f;
+
+// What a shift by a third or a half of a tile does to a coordinate's channels.
+static const float TILE_CONTRAST = 3.5f / (4.0f * GR_PI * GR_PI);
+
 // In stations.
-enum { SHORTEST_PERIOD = 6, LONGEST_PERIOD = GR_STATIONS * 3 / 8, SHORTEST_WINDOW = 48 };
+enum {
+    SHORTEST_PERIOD = 6,
+    LONGEST_PERIOD = GR_STATIONS * 3 / 8,
+    SHORTEST_WINDOW = 48,
+    SHARPENING_SPAN = GR_STATIONS / 8
+};
 
 enum { SAMPLES = 29, FEWEST_AGREEING = 3 };
 
@@ -67,11 +79,44 @@ static void blur(gr_paint_signal *signal) {
     }
 }
 
+// Takes the middle line, and of U and V the one that moves faster. A texture may well be laid on aslant.
+static void measure_rates(const gr_tread *tread, uint32_t set, gr_paint_signal *signal) {
+    const gr_spot *spots = tread->spots[GR_TREAD_LINES / 2];
+    gr_aabb spans[2] = {gr_aabb_empty(), gr_aabb_empty()}; // of the stations where U is the faster, and V
+    for (uint32_t i = 0; i + 1 < GR_STATIONS; i++) {
+        if (spots[i].mesh && spots[i].mesh == spots[i + 1].mesh && spots[i].mesh->uvs[set]) {
+            gr_vec2 uv = gr_spot_uv(spots[i], set);
+            gr_vec2 step = gr_sub2(gr_spot_uv(spots[i + 1], set), uv);
+            bool in_v = fabsf(step.y) > fabsf(step.x);
+            signal->rates[i] = fabsf(in_v ? step.y : step.x);
+            if (signal->rates[i] > 0.0f && spots[i].triangle == spots[i + 1].triangle) {
+                spans[in_v] = gr_aabb_add(spans[in_v], gr_v3(uv.x, uv.y, 0.0f));
+            }
+        }
+    }
+    signal->tiles =
+        spans[0].max.x - spans[0].min.x > TILING_SPAN || spans[1].max.y - spans[1].min.y > TILING_SPAN;
+}
+
+static bool has_layer(const gr_tread *tread, uint32_t layer) {
+    for (uint32_t i = 0; i < GR_STATIONS && layer != GR_COLOR_LAYER; i++) {
+        const gr_mesh *mesh = tread->spots[i % GR_TREAD_LINES][i].mesh;
+        if (mesh && mesh->uvs[layer]) {
+            return true;
+        }
+    }
+    return layer == GR_COLOR_LAYER;
+}
+
 gr_paint_signal *gr_read_paint_layer(gr_arena *arena, const gr_tread *tread, uint32_t layer,
                                      gr_paint_source paint) {
+    if (!has_layer(tread, layer)) {
+        return NULL;
+    }
     gr_paint_signal *signal = gr_new(arena, gr_paint_signal, 1);
     float faintest = layer == GR_COLOR_LAYER ? FAINTEST_COLOR : FAINTEST_UV;
     signal->faintest = faintest * faintest;
+    signal->shaded = layer == GR_COLOR_LAYER;
     signal->tolerance = layer == GR_COLOR_LAYER ? COLOR_MISMATCH : UV_MISMATCH;
     // A line keeps its last value across a gap.
     float values[GR_SIGNAL_CHANNELS] = {0.0f};
@@ -91,25 +136,40 @@ gr_paint_signal *gr_read_paint_layer(gr_arena *arena, const gr_tread *tread, uin
     }
     if (layer == GR_COLOR_LAYER) {
         blur(signal);
+    } else {
+        measure_rates(tread, layer, signal);
     }
     return signal;
 }
 
 float gr_paint_difference(const gr_paint_signal *a, float a_start, float a_length, const gr_paint_signal *b,
                           float b_start, float b_length) {
-    float sum = 0.0f;
+    float sums[GR_SIGNAL_CHANNELS] = {0.0f};
+    float squares[GR_SIGNAL_CHANNELS] = {0.0f};
     uint32_t count = 0;
     for (int i = 0; i < SAMPLES; i++) {
         // Golden steps cannot fall in with any period.
         float share = (float)(((uint32_t)i * 0x9e3779b9u) >> 8) * 0x1p-24f;
-        uint32_t here = gr_station((int32_t)(a_start + share * a_length + 0.5f));
-        uint32_t there = gr_station((int32_t)(b_start + share * b_length + 0.5f));
-        if (a->present[here] && b->present[there]) {
-            sum += squared_distance(a->values[here], b->values[there]);
-            count++;
+        uint32_t here = gr_station((int32_t)(a_start + share * a_length + GR_STATIONS + 0.5f));
+        uint32_t there = gr_station((int32_t)(b_start + share * b_length + GR_STATIONS + 0.5f));
+        if (!a->present[here] || !b->present[there]) {
+            continue;
         }
+        for (int channel = 0; channel < GR_SIGNAL_CHANNELS; channel++) {
+            float difference = a->values[here][channel] - b->values[there][channel];
+            sums[channel] += difference;
+            squares[channel] += difference * difference;
+        }
+        count++;
     }
-    return 2 * count > SAMPLES ? sum / (float)count : INFINITY;
+    if (2 * count < SAMPLES) {
+        return INFINITY;
+    }
+    float total = 0.0f;
+    for (int channel = 0; channel < GR_SIGNAL_CHANNELS; channel++) {
+        total += squares[channel] - (a->shaded ? sums[channel] * sums[channel] / (float)count : 0.0f);
+    }
+    return gr_max(total, 0.0f) / (float)(count * GR_TREAD_LINES);
 }
 
 static float self_difference(const gr_paint_signal *signal, float start, float period, float shift) {
@@ -125,37 +185,83 @@ static gr_paint_repeat try_period(const gr_paint_signal *signal, float start, fl
                              seen ? self_difference(signal, start, period, period) / contrast : INFINITY};
 }
 
-// The best of the periods within a step of one.
-static gr_paint_repeat refine(const gr_paint_signal *signal, float start, float period, float step) {
-    float best = period;
+// The shift, within `reach` of one, that changes a window least. A parabola places it between stations.
+static float best_shift(const gr_paint_signal *signal, float start, float window, float shift, float reach) {
+    float best = floorf(shift + 0.5f);
     float least = FLT_MAX;
-    for (int i = -4; i <= 4; i++) {
-        float difference = self_difference(signal, start, period, period + 0.2f * step * (float)i);
+    for (int32_t tried = (int32_t)(shift - reach); tried <= (int32_t)(shift + reach) + 1; tried++) {
+        float difference = self_difference(signal, start, window, (float)tried);
         if (difference < least) {
             least = difference;
-            best = period + 0.2f * step * (float)i;
+            best = (float)tried;
         }
     }
-    return try_period(signal, start, best);
+    float before = self_difference(signal, start, window, best - 1.0f);
+    float after = self_difference(signal, start, window, best + 1.0f);
+    float curvature = before + after - 2.0f * least;
+    return gr_finite(curvature) && curvature > 0.0f
+               ? best + gr_clamp(0.5f * (before - after) / curvature, -0.5f, 0.5f)
+               : best;
 }
 
-// Its period is 0 if there is none.
-static gr_paint_repeat repeat_at(const gr_paint_signal *signal, float start) {
+// A short period is measured over several, for as long as the paint keeps in step.
+static gr_paint_repeat sharpen(const gr_paint_signal *signal, gr_paint_repeat repeat) {
+    for (float times = 2.0f; times * repeat.period < SHARPENING_SPAN; times *= 2.0f) {
+        float shift = best_shift(signal, repeat.start, repeat.period, times * repeat.period, 1.0f);
+        if (!(self_difference(signal, repeat.start, repeat.period, shift) <
+              signal->tolerance * repeat.contrast)) {
+            break;
+        }
+        repeat.period = shift / times;
+    }
+    return repeat;
+}
+
+// The length of a tile at a place, from how fast the UVs run there; 0 if they do not.
+static float tile_at(const gr_paint_signal *signal, float start) {
+    float rates[SHORTEST_WINDOW];
+    for (int32_t i = 0; i < SHORTEST_WINDOW; i++) {
+        rates[i] = signal->rates[gr_station((int32_t)start + i)];
+    }
+    float rate = gr_median(rates, SHORTEST_WINDOW);
+    return signal->tiles && rate * LONGEST_PERIOD > 1.0f ? 1.0f / rate : 0.0f;
+}
+
+// Tiles need no search, and are a repeat even where the strips of a tread were laid out of step.
+static gr_paint_repeat prefer_tile(const gr_paint_signal *signal, gr_paint_repeat found) {
+    float tile = tile_at(signal, found.start);
+    bool sound = found.mismatch < signal->tolerance;
+    if (tile < SHORTEST_PERIOD || (sound && fabsf(found.period / tile - 1.0f) > SAME_TILE)) {
+        return sound ? sharpen(signal, found) : found;
+    }
+    return (gr_paint_repeat){found.start, tile, TILE_CONTRAST, 0.0f};
+}
+
+gr_paint_repeat gr_paint_repeat_at(const gr_paint_signal *signal, float start, float period) {
+    float shift =
+        best_shift(signal, start, period, period, gr_min((SAME_PERIOD - 1.0f) * period, SHORTEST_WINDOW));
+    return prefer_tile(signal, try_period(signal, start, shift));
+}
+
+static gr_paint_repeat first_repeat_at(const gr_paint_signal *signal, float start) {
     float before = 0.0f;
     float here = 0.0f;
-    for (uint32_t period = SHORTEST_PERIOD - 1, step; period < LONGEST_PERIOD; period += step) {
+    float longest =
+        tile_at(signal, start) > SHORTEST_PERIOD ? SAME_PERIOD * tile_at(signal, start) : LONGEST_PERIOD;
+    for (uint32_t period = SHORTEST_PERIOD - 1, step; (float)period < longest; period += step) {
         step = 1 + period / 48;
         float next = self_difference(signal, start, (float)(period + step), (float)(period + step));
         if (here < before && here <= next) {
-            gr_paint_repeat found = refine(signal, start, (float)period, (float)step);
+            gr_paint_repeat found = try_period(
+                signal, start, best_shift(signal, start, (float)period, (float)period, (float)step - 1.0f));
             if (found.mismatch < signal->tolerance) {
-                return found;
+                return prefer_tile(signal, found);
             }
         }
         before = here;
         here = next;
     }
-    return (gr_paint_repeat){0};
+    return prefer_tile(signal, (gr_paint_repeat){.start = start, .mismatch = INFINITY});
 }
 
 static int shorter_period_first(const void *a, const void *b) {
@@ -168,7 +274,7 @@ static int shorter_period_first(const void *a, const void *b) {
 uint32_t gr_find_paint_repeats(const gr_paint_signal *signal, gr_paint_repeat repeats[GR_REPEAT_PROBES]) {
     uint32_t count = 0;
     for (int i = 0; i < GR_REPEAT_PROBES; i++) {
-        repeats[count] = repeat_at(signal, (float)i * GR_STATIONS / GR_REPEAT_PROBES);
+        repeats[count] = first_repeat_at(signal, (float)i * GR_STATIONS / GR_REPEAT_PROBES);
         count += repeats[count].period > 0.0f;
     }
     qsort(repeats, count, sizeof *repeats, shorter_period_first);

@@ -75,6 +75,25 @@ void gr_add_to_tread(gr_tread *tread, const gr_vec3 corners[3], const gr_mesh *m
     }
 }
 
+static gr_paint read_paint(gr_paint_source source, const gr_mesh *mesh) {
+    return source.read && mesh ? source.read(source.user, mesh->material)
+                               : (gr_paint){.tint = gr_splat(1.0f)};
+}
+
+// By Boyer and Moore's majority vote.
+gr_paint gr_paint_of_tread(const gr_tread *tread, gr_paint_source paint) {
+    const gr_mesh *leader = NULL;
+    int32_t lead = 0;
+    for (uint32_t i = 0; i < GR_TREAD_LINES * GR_STATIONS; i++) {
+        const gr_mesh *mesh = tread->spots[i % GR_TREAD_LINES][i / GR_TREAD_LINES].mesh;
+        if (mesh) {
+            leader = lead == 0 ? mesh : leader;
+            lead += mesh->material == leader->material ? 1 : -1;
+        }
+    }
+    return read_paint(paint, leader);
+}
+
 gr_vec2 gr_spot_uv(gr_spot spot, uint32_t set) {
     const uint32_t *corners = &spot.mesh->indices[3 * (size_t)spot.triangle];
     const gr_vec2 *uvs = spot.mesh->uvs[set];
@@ -90,8 +109,7 @@ static uint32_t texel_at(float coordinate, uint32_t size) {
 
 gr_vec3 gr_spot_color(gr_spot spot, gr_paint_source source) {
     const gr_mesh *mesh = spot.mesh;
-    gr_paint paint =
-        source.read ? source.read(source.user, mesh->material) : (gr_paint){.tint = gr_splat(1.0f)};
+    gr_paint paint = read_paint(source, mesh);
     gr_vec3 linear = gr_splat(mesh->colors ? 0.0f : 1.0f);
     for (int i = 0; mesh->colors && i < 3; i++) {
         gr_rgba corner = mesh->colors[mesh->indices[3 * (size_t)spot.triangle + (size_t)i]];

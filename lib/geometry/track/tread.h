@@ -13,6 +13,7 @@ typedef struct gr_paint {
     uint32_t width, height;
     uint32_t uv_set;
     gr_vec3 tint;
+    bool textured; // it names a picture, even if that is missing
 } gr_paint;
 
 // `read` is called often, but only for the materials of tracks. If it is NULL, everything is white.
@@ -45,6 +46,9 @@ gr_tread *gr_start_tread(gr_arena *arena, const gr_contour *contour, float x, fl
 // The corners are in rig space. A triangle that is not on the tread changes nothing.
 void gr_add_to_tread(gr_tread *tread, const gr_vec3 corners[3], const gr_mesh *mesh, uint32_t triangle);
 
+// That of the material which covers most of it.
+gr_paint gr_paint_of_tread(const gr_tread *tread, gr_paint_source paint);
+
 // The mesh must have that set.
 gr_vec2 gr_spot_uv(gr_spot spot, uint32_t set);
 
@@ -60,6 +64,12 @@ typedef struct gr_paint_signal {
     bool present[GR_STATIONS];
     float faintest;  // a difference of less than this cannot be seen
     float tolerance; // the most mismatch that a repeat may have
+
+    bool shaded; // it is a colour, which may have light and shadow baked in: only its changes are compared
+
+    // Of a UV set:
+    float rates[GR_STATIONS]; // how far it moves to the next station, in tiles; 0 where that is not known
+    bool tiles;               // it runs on past the edge of its picture
 } gr_paint_signal;
 
 // NULL if the tread has no such layer, or if that is the same all the way round.
@@ -75,6 +85,9 @@ typedef struct gr_paint_repeat {
     float contrast;      // the difference that a shift by part of the period makes
     float mismatch;      // between this period and the next, over that contrast
 } gr_paint_repeat;
+
+// The repeat that starts at a place, if the paint's period is about `period`.
+gr_paint_repeat gr_paint_repeat_at(const gr_paint_signal *signal, float start, float period);
 
 enum { GR_REPEAT_PROBES = 12 };
 

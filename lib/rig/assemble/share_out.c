@@ -1,46 +1,17 @@
 #include "rig/assemble/share_out.h"
 
 #include "geometry/mesh/mesh_edit.h"
-#include "rig/assemble/side_plates.h"
-
-// Of a solid track's height:
-static const float TREAD_DEPTH = 0.25f;
-static const float CLEAT_SIZE = 0.12f;
-static const float FACING_SIDEWAYS = 0.8f; // a cosine
-
-// Of a solid, only the tread goes round. Its flat sides stay, as side plates would.
-static bool is_tread(const gr_loop *loop, uint32_t triangle) {
-    gr_vec3 at[3];
-    gr_view_triangle(loop->view, triangle, at);
-    float height = gr_aabb_size(loop->box).y;
-    gr_vec3 middle = gr_scale(gr_add(at[0], gr_add(at[1], at[2])), 1.0f / 3.0f);
-    float depth = gr_profile_depth(&loop->profile, gr_to_side_view(middle));
-    gr_vec3 normal = gr_normalize(gr_cross(gr_sub(at[1], at[0]), gr_sub(at[2], at[0])));
-    if (fabsf(normal.x) < FACING_SIDEWAYS) {
-        return depth <= TREAD_DEPTH * height;
-    }
-    float longest =
-        gr_max(gr_distance(at[0], at[1]), gr_max(gr_distance(at[1], at[2]), gr_distance(at[2], at[0])));
-    return longest <= CLEAT_SIZE * height && depth <= 0.5f * CLEAT_SIZE * height;
-}
 
 static void claim_pieces(gr_arena *arena, gr_shares *shares, gr_piece_list list, gr_owner owner) {
     const gr_pieces *pieces = shares->layout->view->pieces;
-    const gr_loop *loop = shares->layout->tracks[owner.track].loop;
     uint32_t index = shares->owners.count;
     gr_push(arena, &shares->owners, owner);
-    uint32_t plates = shares->owners.count;
-    if (owner.role == GR_PART_LINK) {
-        gr_push(arena, &shares->owners, (gr_owner){GR_PART_BODY, owner.track, GR_NONE});
-    }
     for (uint32_t i = 0; i < list.count; i++) {
         const gr_piece *piece = &pieces->items[list.items[i]];
-        bool solid = owner.role == GR_PART_LINK && loop->form == GR_LOOP_SOLID &&
-                     gr_aabb_size(loop->view->boxes[list.items[i]]).y > 0.5f * gr_aabb_size(loop->box).y;
         for (uint32_t t = piece->first_triangle; t < piece->first_triangle + piece->triangle_count; t++) {
             gr_claim *claim = &shares->claims[pieces->triangles[t].source];
             if (claim->owner == 0) {
-                claim->owner = solid && !is_tread(loop, t) ? plates : index;
+                claim->owner = index;
             } else if (owner.role == GR_PART_WHEEL &&
                        shares->owners.items[claim->owner].role == GR_PART_WHEEL) {
                 claim->other = index;
@@ -111,7 +82,6 @@ typedef struct assembly {
     gr_arena *arena;
     const gr_shares *shares;
     const gr_cut_track *cuts;
-    float travel_up;
     GR_ARRAY(gr_mesh) meshes;
     GR_ARRAY(gr_part) parts;
     uint32_t *kept_meshes; // for each source mesh, its new index plus one
@@ -153,14 +123,12 @@ static void add_halves(assembly *a, const gr_part *source, const gr_mesh *mesh, 
     }
 }
 
-static void add_side_plates(assembly *a, const gr_part *source, const gr_mesh *mesh, int32_t track) {
-    gr_side_plates plates = {.mesh = mesh,
-                             .from_rig = gr_transform_relative(source->transform, a->shares->frame),
-                             .layout = a->shares->layout,
-                             .outline = &a->shares->layout->tracks[track].loop->profile};
-    gr_mesh trimmed = gr_trim_side_plates(a->arena, &plates, &a->cuts[track].track, a->travel_up);
-    if (trimmed.triangle_count > 0) {
-        add_part(a, source, add_mesh(a, trimmed), 0);
+static void add_panels(assembly *a, uint32_t track) {
+    gr_part like = {.node = a->link_nodes[track], .transform = gr_transform_identity()};
+    for (uint32_t i = 0; i < a->cuts[track].panel_mesh_count; i++) {
+        gr_mesh mesh = gr_copy_mesh(a->arena, &a->cuts[track].panel_meshes[i]);
+        gr_move_mesh(&mesh, a->shares->frame);
+        add_part(a, &like, add_mesh(a, mesh), 0);
     }
 }
 
@@ -170,9 +138,6 @@ static void add_lot(assembly *a, const gr_part *source, const lot *share) {
     uint32_t count = share->indices.count / 3;
     if (owner.role == GR_PART_LINK) {
         a->link_nodes[owner.track] = source->node;
-    } else if (owner.role == GR_PART_BODY && owner.track != GR_NONE) {
-        gr_mesh plates = gr_mesh_of_triangles(a->arena, mesh, share->indices.items, count);
-        add_side_plates(a, source, &plates, owner.track);
     } else if (count == mesh->triangle_count && !share->claim.other) {
         // A mesh that stays whole stays shared among its instances.
         if (!a->kept_meshes[source->mesh]) {
@@ -219,18 +184,17 @@ static uint32_t split_part(assembly *a, uint32_t first) {
     return t;
 }
 
-void gr_make_parts(gr_arena *arena, const gr_shares *shares, const gr_cut_track *cuts, float travel_up,
-                   gr_model *model) {
+void gr_make_parts(gr_arena *arena, const gr_shares *shares, const gr_cut_track *cuts, gr_model *model) {
     assembly a = {.arena = arena,
                   .shares = shares,
                   .cuts = cuts,
-                  .travel_up = travel_up,
                   .kept_meshes = gr_new(arena, uint32_t, model->mesh_count),
                   .link_nodes = gr_new(arena, uint32_t, shares->layout->track_count)};
     for (uint32_t first = 0; first < shares->soup->triangle_count;) {
         first = split_part(&a, first);
     }
     for (uint32_t i = 0; i < shares->layout->track_count; i++) {
+        add_panels(&a, i);
         for (uint32_t k = 0; k < cuts[i].link_mesh_count; k++) {
             uint32_t mesh = add_mesh(&a, cuts[i].link_meshes[k]);
             gr_push(arena, &a.parts,

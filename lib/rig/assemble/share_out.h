@@ -8,8 +8,7 @@
 #include "rig/find/layout.h"
 
 typedef struct gr_owner {
-    gr_part_role
-        role; // GR_PART_LINK for a track's own triangles; GR_PART_BODY with a track for a solid's sides
+    gr_part_role role;    // GR_PART_LINK for a track's own triangles
     int32_t track, wheel; // the wheel as the layout counts it
 } gr_owner;
 
@@ -34,9 +33,7 @@ gr_shares gr_share_out(gr_arena *arena, const gr_model *model, const gr_soup *so
 gr_cut_geometry gr_track_geometry(gr_arena *arena, const gr_shares *shares, uint32_t track);
 
 // Replaces the model's meshes and parts with those of its body, its wheels and each track's link.
-// `travel_up` is that of wheels with none of their own.
-void gr_make_parts(gr_arena *arena, const gr_shares *shares, const gr_cut_track *cuts, float travel_up,
-                   gr_model *model);
+void gr_make_parts(gr_arena *arena, const gr_shares *shares, const gr_cut_track *cuts, gr_model *model);
 
 // halve.c
 

@@ -70,15 +70,17 @@ static gr_link_faces use_given_link(const gr_cutting *cutting, const gr_contour 
     return gr_fit_link(cutting, link, pitch, track);
 }
 
+// Only paint with no repeat is mirrored.
 static gr_link_faces cut_without_seam(const gr_cutting *cutting, const gr_contour *contour,
-                                      const gr_track_pieces *pieces, gr_stretch *stretch, gr_track *track) {
+                                      const gr_track_pieces *pieces, const gr_paint_survey *paint,
+                                      gr_stretch *stretch, gr_track *track) {
     gr_track halved = *track;
     halved.segments += track->segments % 2;
     stretch->mirrored = stretch->mirrored && track->bends;
     *track = stretch->mirrored ? halved : *track;
     gr_link_faces link = gr_cut_link(cutting, contour, pieces, *stretch, track);
-    gr_close_seam(cutting, link, track);
-    if (track->quality.uv_seam <= FAINTEST_UV_SEAM || !track->bends) {
+    gr_close_seam(cutting, paint, link, track);
+    if (track->quality.uv_seam <= FAINTEST_UV_SEAM || !track->bends || paint->repeating) {
         return link;
     }
     gr_link_faces symmetric = gr_cut_symmetric_link(cutting, contour, pieces, link, stretch, &halved);
@@ -86,7 +88,7 @@ static gr_link_faces cut_without_seam(const gr_cutting *cutting, const gr_contou
         return link;
     }
     *track = halved;
-    gr_close_seam(cutting, symmetric, track);
+    gr_close_seam(cutting, paint, symmetric, track);
     return symmetric;
 }
 
@@ -103,7 +105,7 @@ static gr_link_faces make_link(const gr_cutting *cutting, const gr_survey *surve
 
     uint32_t given = cutting->input->hints->links;
     uint32_t found = rhythm.source != GR_PITCH_DEFAULT
-                         ? rhythm.count
+                         ? (rhythm.count + rhythm.grouped / 2) / GR_MAX(rhythm.grouped, 1u)
                          : links_of_length(*contour, DEFAULT_PITCH * cutting->length);
     track->link_count = given ? given : found;
     track->pitch_source = rhythm.source;
@@ -112,7 +114,7 @@ static gr_link_faces make_link(const gr_cutting *cutting, const gr_survey *surve
     choose_segments(cutting, loose_links, rhythm.shoes, stretched, track);
 
     gr_stretch stretch = gr_choose_stretch(cutting, *contour, survey, &pieces, &rhythm, track->link_count);
-    gr_link_faces link = cut_without_seam(cutting, *contour, &pieces, &stretch, track);
+    gr_link_faces link = cut_without_seam(cutting, *contour, &pieces, &rhythm.paint, &stretch, track);
     *phase = gr_space_links(cutting, *contour, &rhythm, stretch, track);
     if (rhythm.source == GR_PITCH_UVS || rhythm.source == GR_PITCH_DEFAULT) {
         gr_level_normals(link);
@@ -159,6 +161,7 @@ static bool cut_track(gr_cutting *cutting, gr_cut_track *cut, gr_diagnostics *di
     bool has_volume =
         input->source.triangle_count > 0 && gr_smallest(size) > NARROWEST_TRACK * cutting->length;
     cutting->solid = has_volume && (input->kind == GR_TRACK_SOLID || gr_fills_its_outline(cutting));
+    cutting->plan = gr_plan_solid(cutting);
     const gr_contour *contour = has_volume ? gr_trace_contour(cutting) : NULL;
     if (!contour) {
         return gr_report_error(diagnostics, input->location,
@@ -171,11 +174,20 @@ static bool cut_track(gr_cutting *cutting, gr_cut_track *cut, gr_diagnostics *di
     float phase = 0.0f;
     const gr_survey *survey = gr_survey_track(cutting, contour);
     gr_link_faces link = make_link(cutting, survey, &contour, &phase, track);
+    float rim = 0.0f;
+    if (cutting->solid && input->link.triangle_count == 0) {
+        link = gr_shape_skirts(cutting, link, &rim);
+    }
     gr_measure_belt(cutting, link, track);
     track->size = track_size(cutting, contour, track);
 
     gr_place_wheels(cutting, contour, cut);
     uint32_t first_station = gr_place_points(cutting, contour, track);
+    if (cutting->solid) {
+        gr_link_faces panels = gr_cut_panels(cutting, track, gr_max(rim, track->inner));
+        cut->panel_meshes = gr_weld_faces(cutting, panels, &cut->panel_mesh_count);
+        gr_limit_travel(cutting, track);
+    }
     if (!gr_apply_point_hints(cutting, track, diagnostics)) {
         return false;
     }
@@ -185,7 +197,7 @@ static bool cut_track(gr_cutting *cutting, gr_cut_track *cut, gr_diagnostics *di
     }
 
     fit_link_to_chain(link, (phase - (float)first_station) / GR_STATIONS, track);
-    gr_make_link_meshes(cutting, link, cut);
+    cut->link_meshes = gr_weld_faces(cutting, link, &cut->link_mesh_count);
     if (cut->link_mesh_count == 0) {
         return gr_report_error(diagnostics, input->location,
                                "no link with any surface could be made for %s; pick the whole track under "

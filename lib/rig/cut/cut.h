@@ -32,7 +32,7 @@ typedef struct gr_cut_input {
     const char *name;     // for messages: "the left track"
     gr_location location; // for messages
     gr_cut_geometry source;
-    gr_paint_source paint; // helps to choose the link; the count of links never depends on it
+    gr_paint_source paint; // a link is a whole number of the paint's repeats
     gr_track_kind kind;    // only GR_TRACK_SOLID is taken on trust; the others are told apart here
 
     // The modelled wheels, in any order, with everything but chain_radius filled in.
@@ -53,6 +53,9 @@ typedef struct gr_cut_track {
 
     gr_mesh *link_meshes; // in link space, one for each material
     uint32_t link_mesh_count;
+
+    gr_mesh *panel_meshes; // in rig space: the sides of a solid track, which stay on the body
+    uint32_t panel_mesh_count;
 
     // For the preview.
     gr_outline contour;

@@ -11,13 +11,6 @@ enum { MAX_CORNERS = 8, SHIFTS = 9 };
 // A stretch that strays from its chord by less than this share of its length is cut as if straight.
 static const float STRAIGHTNESS = 0.004f;
 
-// A solid track's belt, as shares of the track's height and of its length, whichever is less.
-static const float SOLID_BELT_OF_HEIGHT = 0.07f;
-static const float SOLID_BELT_OF_LENGTH = 0.008f;
-
-// It stands this much proud of the sides, which stay on the body, so that the two do not flicker.
-static const float SOLID_BELT_WIDENING = 1.02f;
-
 // Corners nearer to a plane than this share of a segment are on it.
 static const float ON_PLANE = 1e-3f;
 
@@ -63,6 +56,33 @@ static void clip(clip_polygon *polygon, gate at, float margin) {
     *polygon = kept;
 }
 
+static void add_polygon(gr_arena *arena, gr_link_faces *faces, const clip_polygon *polygon,
+                        const gr_link_face *like) {
+    for (uint32_t i = 2; i < polygon->count; i++) {
+        gr_link_face part = {
+            {polygon->corners[0], polygon->corners[i - 1], polygon->corners[i]}, like->mesh, like->clipped};
+        gr_push(arena, faces, part);
+    }
+}
+
+void gr_keep_faces_ahead(gr_arena *arena, gr_link_faces *faces, gr_vec2 point, gr_vec2 ahead) {
+    gate line = {point, ahead};
+    // Backward, so that what is added or moved has been seen to already.
+    for (uint32_t i = faces->count; i-- > 0;) {
+        gr_link_face *face = &faces->items[i];
+        if (ahead_of(line, face->corners[0].position) >= 0.0f &&
+            ahead_of(line, face->corners[1].position) >= 0.0f &&
+            ahead_of(line, face->corners[2].position) >= 0.0f) {
+            continue;
+        }
+        gr_link_face whole = *face;
+        *face = faces->items[--faces->count];
+        clip_polygon polygon = {{whole.corners[0], whole.corners[1], whole.corners[2]}, 3};
+        clip(&polygon, line, 0.0f);
+        add_polygon(arena, faces, &polygon, &whole);
+    }
+}
+
 static gr_vec3 unturn(gr_vec2 along, gr_vec3 direction) {
     return gr_turn_with_chain(gr_v2(along.x, -along.y), direction);
 }
@@ -104,11 +124,7 @@ static void add_between(cutter *cut, const gr_link_face *face, const gate gates[
     if (face->clipped) {
         clip(&polygon, (gate){gr_v2(0.0f, cut->deepest), gr_v2(0.0f, -1.0f)}, 0.0f);
     }
-    for (uint32_t i = 2; i < polygon.count; i++) {
-        gr_link_face part = {
-            {polygon.corners[0], polygon.corners[i - 1], polygon.corners[i]}, face->mesh, face->clipped};
-        gr_push(cut->arena, &cut->faces, part);
-    }
+    add_polygon(cut->arena, &cut->faces, &polygon, face);
 }
 
 // Adds a whole face that is in link space already, divided at the segments if the link is to bend.
@@ -213,58 +229,6 @@ static gr_link_face mirror(gr_link_face face, float pitch) {
     return face;
 }
 
-static gr_link_corner raised(const cutter *cut, gr_link_corner corner, gr_vec3 normal) {
-    corner.position.y = cut->deepest;
-    corner.normal = normal;
-    return corner;
-}
-
-// Stands a wall on each of a face's edges that lies along a side of the track.
-static void add_side_walls(cutter *cut, const gr_link_face *face, gr_aabb bounds) {
-    float slack = ON_PLANE * gr_aabb_size(bounds).x;
-    for (int i = 0; i < 3; i++) {
-        gr_link_corner a = face->corners[i];
-        gr_link_corner b = face->corners[(i + 1) % 3];
-        bool right = gr_min(a.position.x, b.position.x) >= bounds.max.x - slack;
-        if (right || gr_max(a.position.x, b.position.x) <= bounds.min.x + slack) {
-            a.normal = b.normal = gr_v3(right ? 1.0f : -1.0f, 0.0f, 0.0f);
-            gr_link_corner above_a = raised(cut, a, a.normal);
-            gr_push(cut->arena, &cut->faces, (gr_link_face){{b, a, above_a}, face->mesh, true});
-            gr_push(cut->arena, &cut->faces,
-                    (gr_link_face){{b, above_a, raised(cut, b, b.normal)}, face->mesh, true});
-        }
-    }
-}
-
-// Of a solid track only the tread was kept. It gets side walls, and a flat copy of itself as its inner face.
-static void thicken_tread(cutter *cut) {
-    uint32_t count = cut->faces.count;
-    gr_aabb bounds = gr_aabb_empty();
-    for (uint32_t i = 0; i < 3 * count; i++) {
-        gr_link_face *face = &cut->faces.items[i / 3];
-        face->corners[i % 3].position.x *= SOLID_BELT_WIDENING;
-        bounds = face->clipped ? gr_aabb_add(bounds, face->corners[i % 3].position) : bounds;
-    }
-    for (uint32_t i = 0; i < count; i++) {
-        gr_link_face face = cut->faces.items[i];
-        if (!face.clipped) {
-            continue;
-        }
-        add_side_walls(cut, &face, bounds);
-        gr_vec3 up = gr_v3(0.0f, 1.0f, 0.0f);
-        gr_link_face inner = {{raised(cut, face.corners[0], up), raised(cut, face.corners[2], up),
-                               raised(cut, face.corners[1], up)},
-                              face.mesh,
-                              true};
-        gr_push(cut->arena, &cut->faces, inner);
-    }
-}
-
-float gr_solid_belt_thickness(const gr_cutting *cutting) {
-    return gr_min(SOLID_BELT_OF_HEIGHT * gr_aabb_size(cutting->bounds).y,
-                  SOLID_BELT_OF_LENGTH * cutting->length);
-}
-
 gr_link_faces gr_cut_link(const gr_cutting *cutting, const gr_contour *contour, const gr_track_pieces *pieces,
                           gr_stretch stretch, const gr_track *track) {
     const gr_cut_geometry *source = &cutting->input->source;
@@ -276,8 +240,7 @@ gr_link_faces gr_cut_link(const gr_cutting *cutting, const gr_contour *contour, 
     cutter cut = {
         .arena = cutting->scratch,
         .track = track,
-        .deepest = cutting->solid ? 0.5f * gr_solid_belt_thickness(cutting)
-                                  : clearance(contour, gates[segments / 2]),
+        .deepest = cutting->solid ? cutting->plan.depth : clearance(contour, gates[segments / 2]),
         .margin = ON_PLANE * track->pitch / (float)track->segments,
     };
 
@@ -286,9 +249,6 @@ gr_link_faces gr_cut_link(const gr_cutting *cutting, const gr_contour *contour, 
         bool whole = pieces->items[piece].small && track->pitch_source != GR_PITCH_DEFAULT;
         if (whole ? !chosen[piece]
                   : !reaches_between(source->triangles[i].corners, gates[0], gates[segments], cut.margin)) {
-            continue;
-        }
-        if (!whole && cutting->solid && gr_faces_sideways(source->triangles[i].corners)) {
             continue;
         }
         gr_link_face face = gr_read_link_face(source, i);
@@ -314,9 +274,6 @@ gr_link_faces gr_cut_link(const gr_cutting *cutting, const gr_contour *contour, 
         if (image.clipped) {
             gr_push(cut.arena, &cut.faces, image);
         }
-    }
-    if (cutting->solid) {
-        thicken_tread(&cut);
     }
     return cut.faces;
 }

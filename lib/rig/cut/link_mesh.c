@@ -165,23 +165,23 @@ static gr_mesh weld_material(const gr_cutting *cutting, gr_link_faces link, uint
     return mesh;
 }
 
-void gr_make_link_meshes(const gr_cutting *cutting, gr_link_faces link, gr_cut_track *cut) {
+gr_mesh *gr_weld_faces(const gr_cutting *cutting, gr_link_faces faces, uint32_t *count) {
     GR_ARRAY(gr_mesh) meshes = {0};
     for (uint32_t from = 0;;) {
         uint32_t material = UINT32_MAX;
-        for (uint32_t i = 0; i < link.count; i++) {
-            uint32_t own = link.items[i].mesh->material;
+        for (uint32_t i = 0; i < faces.count; i++) {
+            uint32_t own = faces.items[i].mesh->material;
             material = own >= from ? GR_MIN(material, own) : material;
         }
         if (material == UINT32_MAX) {
             break;
         }
-        gr_mesh mesh = weld_material(cutting, link, material);
+        gr_mesh mesh = weld_material(cutting, faces, material);
         if (mesh.triangle_count > 0) {
             gr_push(cutting->arena, &meshes, mesh);
         }
         from = material + 1;
     }
-    cut->link_meshes = meshes.items;
-    cut->link_mesh_count = meshes.count;
+    *count = meshes.count;
+    return meshes.items;
 }

@@ -1,96 +1,84 @@
-// How light the tread is painted, all round the loop.
+// What the tread's paint asks of the link: to be a whole number of its repeats, and to be cut where it is
+// ordinary.
 //
 // A track that was unwrapped into an atlas looks different from place to place. Its underside often has the
-// ground's shadow baked in, and would blacken the whole track if the link were cut there. And its links may
-// be only painted on, so that the picture alone says where one ends.
+// ground's shadow baked in, and would blacken the whole track if the link were cut there.
 #include "rig/cut/stages.h"
 
-enum { SAMPLES = 12 * GR_STATIONS, SECTORS = 8 };
+// Of the track's height: how far from the middle of the belt its tread may lie.
+static const float TREAD_REACH = 0.2f;
 
-// If the mean UVs of all sectors of the loop lie this close, its links share their texels.
-static const float SHARED_TEXELS = 0.04f;
+// A repeat longer than this share of the track fits on no run, so no link could be cut to it.
+static const float LONGEST_REPEAT = 0.7f;
 
-// What is not the tread counts for this much.
-static const float WEIGHT_OFF_TREAD = 0.1f;
+// One period holds another a whole number of times if it comes this near, as a share of the shorter.
+static const float WHOLE_NUMBER = 0.1f;
 
-// The noise of sampling is averaged over this many stations.
-static const float SAMPLE_BLUR = 3.0f;
-
-typedef struct paint_sample {
-    gr_vec2 uv;
-    uint32_t material, station;
-    float weight;
-} paint_sample;
-
-typedef GR_ARRAY(paint_sample) paint_samples;
-
-static paint_samples sample_uvs(const gr_cutting *cutting, const gr_contour *loop) {
+static const gr_tread *unroll(const gr_cutting *cutting, const gr_contour *loop) {
     const gr_cut_geometry *source = &cutting->input->source;
-    const gr_surface_sample *spots =
-        gr_sample_surface(cutting->scratch, source->triangles, source->triangle_count, SAMPLES);
-    paint_samples samples = {0};
-    for (uint32_t i = 0; i < SAMPLES; i++) {
-        const gr_cut_triangle *triangle = &source->triangles[spots[i].triangle];
-        const gr_mesh *mesh = source->surfaces[triangle->surface].mesh;
-        if (!mesh->uvs[0]) {
-            continue;
-        }
-        gr_vec2 uv = gr_v2(0.0f, 0.0f);
-        for (int corner = 0; corner < 3; corner++) {
-            uint32_t vertex = mesh->indices[3 * (size_t)triangle->triangle + (size_t)corner];
-            uv = gr_add_scaled2(uv, mesh->uvs[0][vertex], gr_component(spots[i].weights, corner));
-        }
-        uint32_t station = (uint32_t)gr_loop_locate(loop, gr_to_side_view(spots[i].point));
-        gr_vec3 area = gr_triangle_area(triangle->corners);
-        bool tread = gr_cross2(gr_to_side_view(area), loop->along[station]) > 0.5f * gr_length(area);
-        gr_push(cutting->scratch, &samples,
-                (paint_sample){uv, mesh->material, station, tread ? 1.0f : WEIGHT_OFF_TREAD});
+    gr_vec3 size = gr_aabb_size(cutting->bounds);
+    gr_tread *tread = gr_start_tread(cutting->scratch, loop, gr_aabb_center(cutting->bounds).x, size.x,
+                                     TREAD_REACH * size.y);
+    for (uint32_t i = 0; i < source->triangle_count; i++) {
+        const gr_cut_triangle *triangle = &source->triangles[i];
+        gr_add_to_tread(tread, triangle->corners, source->surfaces[triangle->surface].mesh,
+                        triangle->triangle);
     }
-    return samples;
+    return tread;
 }
 
-static bool has_texels_of_its_own(paint_samples samples) {
-    gr_vec3 sums[SECTORS] = {0};
-    for (uint32_t i = 0; i < samples.count; i++) {
-        gr_vec3 *sum = &sums[samples.items[i].station * SECTORS / GR_STATIONS];
-        *sum = gr_add(*sum, gr_v3(samples.items[i].uv.x, samples.items[i].uv.y, 1.0f));
+// A layer sets the repeat if it is the first to have one, or if its own is a multiple of that.
+static bool consider_layer(const gr_cutting *cutting, const gr_contour *loop, const gr_paint_signal *layer,
+                           gr_paint_survey *survey) {
+    gr_paint_repeat repeats[GR_REPEAT_PROBES];
+    uint32_t count = layer ? gr_find_paint_repeats(layer, repeats) : 0;
+    float period = count > 0 ? repeats[count / 2].period : 0.0f;
+    if (count == 0 || period * loop->step > LONGEST_REPEAT * cutting->length) {
+        return false;
     }
-    gr_aabb means = gr_aabb_empty();
-    for (int i = 0; i < SECTORS; i++) {
-        means = sums[i].z > 0.0f ? gr_aabb_add(means, gr_scale(sums[i], 1.0f / sums[i].z)) : means;
+    float times = survey->repeating ? period / survey->period : 0.0f;
+    if (!survey->repeating || (times > 1.5f && fabsf(times - floorf(times + 0.5f)) < WHOLE_NUMBER)) {
+        survey->repeating = layer;
+        survey->period = period;
     }
-    return samples.count > 0 && gr_largest(gr_aabb_size(means)) > SHARED_TEXELS;
+    return true;
 }
 
-static uint32_t texel_at(float coordinate, uint32_t size) {
-    return (uint32_t)gr_clamp((coordinate - floorf(coordinate)) * (float)size, 0.0f, (float)size - 1.0f);
-}
-
-float *gr_survey_paint(const gr_cutting *cutting, const gr_contour *loop) {
-    gr_paint_source paint = cutting->input->paint;
-    paint_samples samples = paint.read ? sample_uvs(cutting, loop) : (paint_samples){0};
-    if (!has_texels_of_its_own(samples)) {
-        return NULL;
-    }
-    float *shades = gr_new(cutting->scratch, float, GR_STATIONS);
-    float *weights = gr_new(cutting->scratch, float, GR_STATIONS);
-    bool painted = false;
-    for (uint32_t i = 0; i < samples.count; i++) {
-        const paint_sample *sample = &samples.items[i];
-        gr_paint picture = paint.read(paint.user, sample->material);
-        if (picture.pixels) {
-            gr_rgba texel = picture.pixels[(size_t)texel_at(sample->uv.y, picture.height) * picture.width +
-                                           texel_at(sample->uv.x, picture.width)];
-            shades[sample->station] +=
-                sample->weight * (float)(texel.r + texel.g + texel.b) / (3.0f * 255.0f);
-            weights[sample->station] += sample->weight;
-            painted = true;
-        }
-    }
-    gr_blur_stations(shades, SAMPLE_BLUR);
-    gr_blur_stations(weights, SAMPLE_BLUR);
+static float *lightness_of(gr_arena *arena, const gr_paint_signal *color) {
+    float *shades = gr_new(arena, float, GR_STATIONS);
     for (uint32_t i = 0; i < GR_STATIONS; i++) {
-        shades[i] /= gr_max(weights[i], 1e-3f);
+        for (int channel = 0; channel < GR_SIGNAL_CHANNELS; channel++) {
+            shades[i] += color->values[i][channel];
+        }
     }
-    return painted ? shades : NULL;
+    return shades;
+}
+
+gr_paint_survey gr_survey_paint(const gr_cutting *cutting, const gr_contour *loop) {
+    const gr_tread *tread = unroll(cutting, loop);
+    gr_paint paint = gr_paint_of_tread(tread, cutting->input->paint);
+    const gr_paint_signal *layers[GR_PAINT_LAYERS];
+    for (uint32_t layer = 0; layer < GR_PAINT_LAYERS; layer++) {
+        layers[layer] = gr_read_paint_layer(cutting->scratch, tread, layer, cutting->input->paint);
+    }
+    const gr_paint_signal *color = layers[GR_COLOR_LAYER];
+    gr_paint_survey survey = {.uv_set = paint.uv_set,
+                              .shades = color ? lightness_of(cutting->scratch, color) : NULL};
+
+    // The picture comes first, by its UVs or by what it shows. Other sets may be for a shader that is not
+    // known.
+    bool repeats = consider_layer(cutting, loop, layers[paint.uv_set], &survey) ||
+                   consider_layer(cutting, loop, color, &survey);
+    bool plain = paint.pixels && !color;
+    survey.may_jump = repeats ? !survey.repeating->tiles : plain;
+    survey.shows = repeats && paint.textured && !plain;
+    for (uint32_t set = 0; set < GR_MAX_UV_SETS; set++) {
+        if (set != paint.uv_set) {
+            consider_layer(cutting, loop, layers[set], &survey);
+        }
+    }
+    const gr_paint_signal *chief =
+        survey.repeating && survey.repeating != color ? survey.repeating : layers[paint.uv_set];
+    survey.rates = chief ? chief->rates : NULL;
+    return survey;
 }

@@ -20,13 +20,13 @@ static const float MIN_PRESENCE = 0.25f;
 // Marks closer than this share of the track's length are twins, as of a link and its outline shell.
 static const float TWIN_DISTANCE = 0.002f;
 
-// A texture's tile holds a whole number of grousers if it comes this near to one.
-static const float TILE_TOLERANCE = 0.03f;
+// A whole number of the paint's repeats may be stretched by this share to fit a whole number of grousers.
+static const float PAINT_STRETCH = 0.12f;
 
 // In radians squared: a chain whose turning varies by no more than this says little of its depth.
 static const float MIN_TURNING = 0.3f;
 
-enum { MIN_MARKS = 5, NEIGHBOURS = 4, MAX_PER_TILE = 8 };
+enum { MIN_MARKS = 5, NEIGHBOURS = 4, MAX_PER_LINK = 24 };
 
 static int earlier_mark_first(const void *a, const void *b) {
     float left = ((const gr_mark *)a)->place;
@@ -165,23 +165,40 @@ static const gr_contour *contour_of_pins(const gr_cutting *cutting, const gr_sur
     return loop;
 }
 
-// Where one tile of texture spans several grousers, the link must span them too, or the picture would jump.
-static void fit_to_tile(gr_rhythm *rhythm, float loop_length) {
-    float ratio = rhythm->tile * (float)rhythm->count / loop_length;
-    uint32_t per_tile = (uint32_t)(ratio + 0.5f);
-    if (per_tile < 2 || per_tile > MAX_PER_TILE || fabsf(ratio / (float)per_tile - 1.0f) > TILE_TOLERANCE ||
-        rhythm->count % per_tile != 0 || rhythm->count < per_tile * GR_MIN_LINKS) {
+// The fewest grousers that span a whole number of the paint's repeats; or 1, if that is too many.
+static uint32_t grousers_a_link(const gr_rhythm *rhythm) {
+    float ratio = rhythm->paint.period * (float)rhythm->count / GR_STATIONS;
+    uint32_t best = 0;
+    for (uint32_t grousers = GR_MIN((uint32_t)MAX_PER_LINK, rhythm->count / (GR_MIN_LINKS + 1)); grousers > 0;
+         grousers--) {
+        float repeats = gr_max(floorf((float)grousers / ratio + 0.5f), 1.0f);
+        float stretch = fabsf((float)grousers / (repeats * ratio) - 1.0f);
+        bool even = rhythm->count % grousers == 0;
+        // Paint that may never be drawn is not worth stretching, or moving a grouser for.
+        if (rhythm->paint.shows ? stretch < PAINT_STRETCH
+                                : even && repeats == 1.0f && stretch < 0.25f * PAINT_STRETCH) {
+            best = grousers;
+        }
+    }
+    return GR_MAX(best, 1u);
+}
+
+// Where the paint's repeat spans several grousers, the link must span them too, or the picture would jump.
+static void fit_to_paint(gr_rhythm *rhythm) {
+    uint32_t grousers = grousers_a_link(rhythm);
+    if (rhythm->count % grousers != 0) {
+        rhythm->grouped = grousers;
         return;
     }
     uint32_t kept = 0;
     for (uint32_t i = 0; i < rhythm->mark_count; i++) {
-        if (rhythm->marks[i].index % per_tile == 0) {
+        if (rhythm->marks[i].index % grousers == 0) {
             rhythm->marks[kept] = rhythm->marks[i];
-            rhythm->marks[kept++].index /= per_tile;
+            rhythm->marks[kept++].index /= grousers;
         }
     }
     rhythm->mark_count = kept;
-    rhythm->count /= per_tile;
+    rhythm->count /= grousers;
 }
 
 // The contour on which the marked repeats are most evenly spaced.
@@ -199,7 +216,7 @@ static const gr_contour *contour_for_repeats(const gr_cutting *cutting, const gr
 
 static const gr_contour *contour_for_smooth_belt(const gr_cutting *cutting, const gr_contour *loop) {
     if (cutting->solid) {
-        loop = gr_inset_contour(cutting, loop, 0.5f * gr_solid_belt_thickness(cutting));
+        loop = gr_inset_contour(cutting, loop, 0.5f * cutting->plan.belt);
     }
     return gr_round_contour(cutting, loop);
 }
@@ -207,27 +224,26 @@ static const gr_contour *contour_for_smooth_belt(const gr_cutting *cutting, cons
 gr_rhythm gr_find_rhythm(const gr_cutting *cutting, const gr_survey *survey, const gr_track_pieces *pieces,
                          const gr_contour **contour) {
     const gr_contour *loop = survey->loop;
-    float tile = gr_texture_period(cutting, loop);
-    const float *shades = tile > 0.0f ? NULL : gr_survey_paint(cutting, loop);
+    gr_paint_survey paint = gr_survey_paint(cutting, loop);
     gr_rhythm rhythm = gr_rhythm_of_pieces(cutting, loop, pieces);
     if (rhythm.count == 0) {
         rhythm = gr_rhythm_of_relief(cutting, survey);
     }
-    if (rhythm.count > 0) {
-        *contour = contour_for_repeats(cutting, survey, pieces->all_small && rhythm.source == GR_PITCH_PIECES,
-                                       &rhythm);
-    } else {
+    rhythm.paint = paint;
+    if (rhythm.count == 0) {
         *contour = contour_for_smooth_belt(cutting, loop);
-        rhythm = shades ? gr_rhythm_of_paint(cutting, survey, shades) : rhythm;
-        rhythm.source = tile > 0.0f ? GR_PITCH_UVS : GR_PITCH_DEFAULT;
-        rhythm.count = tile > 0.0f ? (uint32_t)(loop->length / tile + 0.5f) : rhythm.count;
+        rhythm.source = paint.repeating ? GR_PITCH_UVS : GR_PITCH_DEFAULT;
+        rhythm.count = paint.repeating ? GR_MAX((uint32_t)(GR_STATIONS / rhythm.paint.period + 0.5f),
+                                                (uint32_t)GR_MIN_LINKS)
+                                       : 0;
         rhythm.shoes = 1;
+        return rhythm;
     }
-    rhythm.tile = tile;
-    rhythm.shades = shades;
+    bool shoes = pieces->all_small && rhythm.source == GR_PITCH_PIECES;
+    *contour = contour_for_repeats(cutting, survey, shoes, &rhythm);
     relocate_marks(&rhythm, *contour);
-    if (rhythm.source == GR_PITCH_RELIEF) {
-        fit_to_tile(&rhythm, (*contour)->length);
+    if (!shoes && paint.repeating && cutting->input->hints->links == 0) {
+        fit_to_paint(&rhythm);
     }
     return rhythm;
 }

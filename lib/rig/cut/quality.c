@@ -31,6 +31,7 @@ typedef struct rebuilder {
     gr_vec3 *placed;
     gr_cut_triangle *triangles;
     uint32_t triangle_count;
+    GR_ARRAY(gr_cut_triangle) panels;
 } rebuilder;
 
 gr_surface_sample *gr_sample_surface(gr_arena *arena, const gr_cut_triangle *triangles,
@@ -158,7 +159,9 @@ static float distance_of_most(const gr_cutting *cutting, probe *probes, rebuilde
             rebuild_link(rebuilt, (int32_t)link);
             stream(grid, rebuilt->triangles, rebuilt->triangle_count);
         }
-        if (!rebuilt) {
+        if (rebuilt) {
+            stream(grid, rebuilt->panels.items, rebuilt->panels.count);
+        } else {
             stream(grid, cutting->input->source.triangles, cutting->input->source.triangle_count);
         }
         open = 0;
@@ -182,6 +185,15 @@ static rebuilder make_rebuilder(gr_arena *arena, const gr_cut_track *cut) {
     for (uint32_t i = 0; i < cut->link_mesh_count; i++) {
         most_vertices = GR_MAX(most_vertices, cut->link_meshes[i].vertex_count);
         rebuilt.triangle_count += cut->link_meshes[i].triangle_count;
+    }
+    for (uint32_t i = 0; i < cut->panel_mesh_count; i++) {
+        const gr_mesh *mesh = &cut->panel_meshes[i];
+        for (const uint32_t *at = mesh->indices; at < mesh->indices + 3 * (size_t)mesh->triangle_count;
+             at += 3) {
+            gr_push(arena, &rebuilt.panels,
+                    (gr_cut_triangle){
+                        .corners = {mesh->positions[at[0]], mesh->positions[at[1]], mesh->positions[at[2]]}});
+        }
     }
     rebuilt.placed = gr_new(arena, gr_vec3, most_vertices);
     rebuilt.triangles = gr_new(arena, gr_cut_triangle, rebuilt.triangle_count);

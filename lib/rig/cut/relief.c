@@ -1,4 +1,4 @@
-// The pitch of a belt whose grousers or teeth are part of it, or painted on it.
+// The pitch of a belt whose grousers or teeth are part of it.
 //
 // The survey's measures are signals round the loop. Their autocorrelation gives a period, much as YIN
 // (de Cheveigné and Kawahara, 2002) finds the pitch of a voice. That is not exact enough to count by, since
@@ -34,10 +34,7 @@ static const float ALTERNATION = 0.12f;
 // How far from where it is expected a repeat is sought, in periods.
 static const float SEARCH_REACH = 0.3f;
 
-// Painted links differ from the belt's trend by more than this, of the way from black to white.
-static const float PAINT_NOISE = 0.01f;
-
-// What is listened to. Unused channels are NULL.
+// What is listened to.
 typedef struct measures {
     const gr_survey *survey;
     const float *channels[CHANNELS];
@@ -92,7 +89,7 @@ static float strength_of(const measures *heard, const float *wave, float period)
 // only if another does.
 static void isolate(const measures *heard, float period, signals *out) {
     bool any = false;
-    for (int channel = 0; channel < CHANNELS && heard->channels[channel]; channel++) {
+    for (int channel = 0; channel < CHANNELS; channel++) {
         float wave[GR_STATIONS];
         float trend[GR_STATIONS];
         memcpy(wave, heard->channels[channel], sizeof wave);
@@ -286,8 +283,4 @@ gr_rhythm gr_rhythm_of_relief(const gr_cutting *cutting, const gr_survey *survey
     gr_rhythm rhythm = listen(cutting, &heard);
     rhythm.source = GR_PITCH_RELIEF;
     return rhythm;
-}
-
-gr_rhythm gr_rhythm_of_paint(const gr_cutting *cutting, const gr_survey *survey, const float *shades) {
-    return listen(cutting, &(measures){survey, {shades}, PAINT_NOISE});
 }

@@ -2,15 +2,24 @@
 // onto the outline of its start, and its UVs onto the same spot of the texture.
 #include "rig/cut/stages.h"
 
+#include "base/sets.h"
+#include "geometry/mesh/vertex_numbers.h"
+
 // Shares of the track's length: the farthest that a corner is moved, and a distance that is only rounding.
 static const float SNAP_REACH = 0.004f;
 static const float SAME_SPOT = 1e-5f;
 
-// The most that UVs are stretched to close a tile.
+// The share by which the UVs of a chart may be stretched.
+static const float MOST_UV_STRETCH = 0.35f;
+
+// The most that the UVs at the end are moved to close a tile, once its chart has been stretched.
 static const float UV_SNAP_REACH = 0.08f;
 
 // An outline with more edges than this is compared by a sample of them.
 enum { MAX_MEASURED_EDGES = 256 };
+
+// Corners are one if they fall in the same cell, of this many to a pitch and to a tile.
+enum { CHART_GRID = 1024 };
 
 typedef struct seam_edge {
     const gr_link_corner *from, *to;
@@ -79,7 +88,8 @@ static gr_vec2 snapped(seam_outline outline, gr_vec2 point, float reach) {
 
 // How far a corner's UV is from continuing into the next link, less any whole tiles. Several surfaces may
 // meet at the corner, or lie on each other there. The one that it continues best is taken to be its own.
-static gr_vec2 uv_jump(seam_outline start, const gr_link_corner *corner, float slack, bool *tiles) {
+static gr_vec2 uv_jump(seam_outline start, const gr_link_corner *corner, uint32_t set, float slack,
+                       float *tiles) {
     gr_vec2 point = in_section(corner);
     float distance;
     nearest_edge(start, point, &distance);
@@ -90,11 +100,11 @@ static gr_vec2 uv_jump(seam_outline start, const gr_link_corner *corner, float s
             continue;
         }
         float share = gr_clamp(share_along(edge, point), 0.0f, 1.0f);
-        gr_vec2 jump = gr_sub2(corner->uvs[0], gr_lerp2(edge->from->uvs[0], edge->to->uvs[0], share));
+        gr_vec2 jump = gr_sub2(corner->uvs[set], gr_lerp2(edge->from->uvs[set], edge->to->uvs[set], share));
         gr_vec2 whole = gr_v2(floorf(jump.x + 0.5f), floorf(jump.y + 0.5f));
         if (gr_distance2(jump, whole) < gr_length2(least)) {
             least = gr_sub2(jump, whole);
-            *tiles = whole.x != 0.0f || whole.y != 0.0f;
+            *tiles = gr_length2(whole);
         }
     }
     return least;
@@ -114,32 +124,107 @@ static float widest_gap(seam_outline from, seam_outline to) {
     return widest;
 }
 
-void gr_close_seam(const gr_cutting *cutting, gr_link_faces link, gr_track *track) {
-    track->quality.uv_seam = 0.0f;
+// Whether a corner is at the link's end, in a face that runs up to there.
+static bool ends_link(gr_link_faces link, uint32_t corner, uint32_t set, float pitch) {
+    const gr_link_face *face = &link.items[corner / 3];
+    gr_vec3 z = gr_v3(face->corners[0].position.z, face->corners[1].position.z, face->corners[2].position.z);
+    return face->clipped && face->mesh->uvs[set] && gr_smallest(z) < pitch &&
+           face->corners[corner % 3].position.z == pitch;
+}
+
+static uint32_t cell_of(float value) {
+    return (uint32_t)(int32_t)gr_clamp(floorf(value * CHART_GRID + 0.37f), -1e9f, 1e9f);
+}
+
+// For each corner, the number of its chart: the faces over which a UV set runs on unbroken, but for whole
+// tiles.
+static uint32_t *number_charts(gr_arena *arena, gr_link_faces link, uint32_t set, float pitch) {
+    uint32_t count = 3 * link.count;
+    struct {
+        uint32_t x, y, z, u, v;
+    } *cells = gr_arena_allocate(arena, count, sizeof *cells);
+    for (uint32_t i = 0; i < count; i++) {
+        const gr_link_corner *corner = &link.items[i / 3].corners[i % 3];
+        cells[i].x = cell_of(corner->position.x / pitch);
+        cells[i].y = cell_of(corner->position.y / pitch);
+        cells[i].z = cell_of(corner->position.z / pitch);
+        cells[i].u = cell_of(corner->uvs[set].x) % CHART_GRID;
+        cells[i].v = cell_of(corner->uvs[set].y) % CHART_GRID;
+    }
+    gr_vertex_stream stream = {cells, sizeof *cells / sizeof(uint32_t)};
+    uint32_t *sets = gr_make_sets(arena, count);
+    uint32_t *charts = gr_number_vertices(arena, &stream, 1, count, sets, count).of;
+    for (uint32_t i = 0; i < count; i++) {
+        gr_join_sets(sets, charts[i], charts[i - i % 3]);
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        charts[i] = gr_set_of(sets, charts[i]);
+    }
+    return charts;
+}
+
+// Stretches each chart that runs through about a whole number of tiles, until it does so exactly. The tread,
+// the inner face and the teeth may each have a scale of their own.
+static void stretch_to_tiles(const gr_cutting *cutting, seam_outline start, uint32_t set, gr_link_faces link,
+                             float pitch) {
+    const uint32_t *charts = NULL;
+    gr_vec3 *excesses = NULL; // of each chart: a sum in X and Y, and its count
+    for (uint32_t i = 0; i < 3 * link.count; i++) {
+        float tiles = 0.0f;
+        gr_vec2 jump = ends_link(link, i, set, pitch) ? uv_jump(start, &link.items[i / 3].corners[i % 3], set,
+                                                                SAME_SPOT * cutting->length, &tiles)
+                                                      : gr_v2(0.0f, 0.0f);
+        if (gr_length2(jump) < MOST_UV_STRETCH * tiles) {
+            excesses = excesses ? excesses : gr_new(cutting->scratch, gr_vec3, 3 * (size_t)link.count);
+            charts = charts ? charts : number_charts(cutting->scratch, link, set, pitch);
+            excesses[charts[i]] = gr_add(excesses[charts[i]], gr_v3(jump.x, jump.y, 1.0f));
+        }
+    }
+    for (uint32_t i = 0; charts && i < 3 * link.count; i++) {
+        gr_link_corner *corner = &link.items[i / 3].corners[i % 3];
+        gr_vec3 excess = excesses[charts[i]];
+        corner->uvs[set] = gr_add_scaled2(corner->uvs[set], gr_v2(excess.x, excess.y),
+                                          -corner->position.z / (pitch * gr_max(excess.z, 1.0f)));
+    }
+}
+
+// Returns the largest jump that remains.
+static float close_uvs(const gr_cutting *cutting, seam_outline start, uint32_t set, gr_link_faces link,
+                       float pitch) {
+    stretch_to_tiles(cutting, start, set, link, pitch);
+    float largest = 0.0f;
+    for (uint32_t i = 0; i < 3 * link.count; i++) {
+        if (!ends_link(link, i, set, pitch)) {
+            continue;
+        }
+        gr_link_corner *corner = &link.items[i / 3].corners[i % 3];
+        float tiles = 0.0f;
+        gr_vec2 jump = uv_jump(start, corner, set, SAME_SPOT * cutting->length, &tiles);
+        if (gr_length2(jump) < UV_SNAP_REACH && tiles > 0.0f) {
+            corner->uvs[set] = gr_sub2(corner->uvs[set], jump);
+        } else {
+            largest = gr_max(largest, gr_length2(jump));
+        }
+    }
+    return largest;
+}
+
+void gr_close_seam(const gr_cutting *cutting, const gr_paint_survey *paint, gr_link_faces link,
+                   gr_track *track) {
     seam_outline start = outline_at(cutting->scratch, link, 0.0f);
     seam_outline end = outline_at(cutting->scratch, link, track->pitch);
-    for (uint32_t i = 0; i < link.count; i++) {
-        gr_link_face *face = &link.items[i];
-        gr_vec3 z =
-            gr_v3(face->corners[0].position.z, face->corners[1].position.z, face->corners[2].position.z);
-        for (int index = 0; face->clipped && index < 3; index++) {
-            gr_link_corner *corner = &face->corners[index];
-            if (corner->position.z != track->pitch) {
-                continue;
-            }
+    for (uint32_t i = 0; i < 3 * link.count; i++) {
+        gr_link_corner *corner = &link.items[i / 3].corners[i % 3];
+        if (link.items[i / 3].clipped && corner->position.z == track->pitch) {
             gr_vec2 point = snapped(start, in_section(corner), SNAP_REACH * cutting->length);
             corner->position = gr_v3(point.x, point.y, track->pitch);
-            if (!face->mesh->uvs[0] || gr_smallest(z) == track->pitch) {
-                continue;
-            }
-            bool tiles = false;
-            gr_vec2 jump = uv_jump(start, corner, SAME_SPOT * cutting->length, &tiles);
-            if (gr_length2(jump) < UV_SNAP_REACH && (tiles || track->pitch_source == GR_PITCH_UVS)) {
-                corner->uvs[0] = gr_sub2(corner->uvs[0], jump);
-            } else {
-                track->quality.uv_seam = gr_max(track->quality.uv_seam, gr_length2(jump));
-            }
         }
     }
     track->quality.seam = gr_max(widest_gap(start, end), widest_gap(end, start));
+    for (uint32_t set = 0; set < GR_MAX_UV_SETS; set++) {
+        float jump = close_uvs(cutting, start, set, link, track->pitch);
+        if (set == paint->uv_set) {
+            track->quality.uv_seam = paint->may_jump ? 0.0f : jump;
+        }
+    }
 }

@@ -4,6 +4,15 @@
 #include "base/polygon.h"
 #include "rig/cut/cut.h"
 
+// How a solid track is divided between its belt and its sides; see solid.c.
+typedef struct gr_solid_plan {
+    float belt;                   // its thickness
+    float travel_up, travel_down; // of wheels that have none of their own
+    float rise;                   // the most that the belt does
+    float overlap;                // of a skirt and its panel at rest
+    float depth;                  // beyond which the link takes nothing
+} gr_solid_plan;
+
 // What every stage knows of the track.
 typedef struct gr_cutting {
     gr_arena *arena; // for results
@@ -12,6 +21,7 @@ typedef struct gr_cutting {
     gr_aabb bounds; // of the source
     float length;   // the source's longer extent in the side view; tolerances are shares of it
     bool solid;
+    gr_solid_plan plan; // if it is
 } gr_cutting;
 
 static inline bool gr_faces_sideways(const gr_vec3 corners[3]) {
@@ -41,8 +51,18 @@ float gr_survey_mean(const gr_survey *survey, const float *values);
 
 // paint.c
 
-// The tread's lightness at each station, from 0 to 1. NULL unless each link has texels of its own.
-float *gr_survey_paint(const gr_cutting *cutting, const gr_contour *loop);
+// Places and lengths are in the stations of the loop that was surveyed.
+typedef struct gr_paint_survey {
+    const gr_paint_signal *repeating; // the layer that sets the period; NULL if none repeats
+    float period;
+    uint32_t uv_set;     // of the picture
+    bool shows;          // it repeats, and is known to be drawn
+    bool may_jump;       // a link of whole repeats shows no seam, whatever that set does there
+    const float *shades; // the lightness at each station; NULL if it is even
+    const float *rates;  // how fast the UVs move at each; NULL if they do not
+} gr_paint_survey;
+
+gr_paint_survey gr_survey_paint(const gr_cutting *cutting, const gr_contour *loop);
 
 // contour.c
 
@@ -81,7 +101,7 @@ typedef struct gr_track_pieces {
 
 gr_track_pieces gr_gather_track_pieces(const gr_cutting *cutting);
 
-// pitch.c, with pieces.c, relief.c and tiles.c
+// pitch.c, with pieces.c and relief.c
 
 // The same spot on one of the repeats.
 typedef struct gr_mark {
@@ -93,12 +113,13 @@ typedef struct gr_mark {
 // How the source repeats.
 typedef struct gr_rhythm {
     gr_pitch_source source;
-    uint32_t count;      // of repeats in the whole loop; 0 if none was found
-    uint32_t shoes;      // in one repeat: 2 where two shapes alternate
-    float tile;          // the length after which the texture repeats; 0 if it does not
-    const float *shades; // see gr_survey_paint
-    gr_mark *marks; // in order. With the default pitch they are painted links, which only say what to cut
+    uint32_t count; // of repeats in the whole loop; 0 if none was found
+    uint32_t shoes; // in one repeat: 2 where two shapes alternate
+    gr_mark *marks; // in order; none if only the paint repeats
     uint32_t mark_count;
+    uint32_t
+        grouped; // the marked repeats in one link, if the paint made that several, and not evenly; else 0
+    gr_paint_survey paint;
 } gr_rhythm;
 
 // Puts marks that have only their points in order and numbers them. The count is 0 if they are uneven.
@@ -108,8 +129,6 @@ gr_rhythm gr_count_marks(const gr_cutting *cutting, const gr_contour *loop, gr_m
 gr_rhythm gr_rhythm_of_pieces(const gr_cutting *cutting, const gr_contour *loop,
                               const gr_track_pieces *pieces);
 gr_rhythm gr_rhythm_of_relief(const gr_cutting *cutting, const gr_survey *survey);
-gr_rhythm gr_rhythm_of_paint(const gr_cutting *cutting, const gr_survey *survey, const float *shades);
-float gr_texture_period(const gr_cutting *cutting, const gr_contour *loop);
 
 // Finds the rhythm, and with it the final contour, on which its marks are then placed.
 gr_rhythm gr_find_rhythm(const gr_cutting *cutting, const gr_survey *survey, const gr_track_pieces *pieces,
@@ -165,14 +184,27 @@ gr_link_corner gr_blend_link_corners(const gr_link_corner *a, const gr_link_corn
 gr_link_faces gr_cut_link(const gr_cutting *cutting, const gr_contour *contour, const gr_track_pieces *pieces,
                           gr_stretch stretch, const gr_track *track);
 
-// The thickness of the belt that takes a solid track's place.
-float gr_solid_belt_thickness(const gr_cutting *cutting);
+// Clips faces to what lies ahead of a line in the side view.
+void gr_keep_faces_ahead(gr_arena *arena, gr_link_faces *faces, gr_vec2 point, gr_vec2 ahead);
 
 // The input's separate link in link space, at the track's width, and the pitch at which it interlocks.
 gr_link_faces gr_adopt_link(const gr_cutting *cutting, float *pitch);
 
 // Stretches an adopted link from its own pitch to the track's, and divides it if it is to bend.
 gr_link_faces gr_fit_link(const gr_cutting *cutting, gr_link_faces link, float pitch, const gr_track *track);
+
+// solid.c
+
+gr_solid_plan gr_plan_solid(const gr_cutting *cutting);
+
+// Trims a link's skirts and sinks them behind the panels. `rim` is the depth at which those begin.
+gr_link_faces gr_shape_skirts(const gr_cutting *cutting, gr_link_faces link, float *rim);
+
+// In rig space, within the track's points.
+gr_link_faces gr_cut_panels(const gr_cutting *cutting, const gr_track *track, float rim);
+
+// Gives the wheels the travel that the skirts were made for.
+void gr_limit_travel(const gr_cutting *cutting, gr_track *track);
 
 // symmetry.c
 
@@ -185,13 +217,16 @@ gr_link_faces gr_cut_symmetric_link(const gr_cutting *cutting, const gr_contour 
 // seam.c and link_mesh.c
 
 // Makes a clipped link's end meet its start, and records in the track's quality what gap remains.
-void gr_close_seam(const gr_cutting *cutting, gr_link_faces link, gr_track *track);
+void gr_close_seam(const gr_cutting *cutting, const gr_paint_survey *paint, gr_link_faces link,
+                   gr_track *track);
 
 // A smooth-shaded belt's normals lean toward the ends of its run. Repeated, that would show as stripes.
 void gr_level_normals(gr_link_faces link);
 
 void gr_measure_belt(const gr_cutting *cutting, gr_link_faces link, gr_track *track);
-void gr_make_link_meshes(const gr_cutting *cutting, gr_link_faces link, gr_cut_track *cut);
+
+// One for each material.
+gr_mesh *gr_weld_faces(const gr_cutting *cutting, gr_link_faces faces, uint32_t *count);
 
 // supports.c, points.c and spans.c
 

@@ -2,11 +2,19 @@
 // the belt is plainest.
 #include "rig/cut/stages.h"
 
-enum { UNMARKED_CANDIDATES = 97, BEND_PROBES = 8, NEIGHBOURS = 6, OFFSETS = 24 };
+enum {
+    UNMARKED_CANDIDATES = 97,
+    BEND_PROBES = 8,
+    NEIGHBOURS = 6,
+    OFFSETS = 24,
+    LONGEST_MARGIN = GR_STATIONS / 32
+};
 
 // What each fault of a stretch costs, against a bend as deep as the stretch is long.
 static const float COST_OF_ODD_SHAPE = 0.3f;
 static const float COST_OF_ODD_SHADE = 0.25f;
+static const float COST_OF_ODD_UVS = 0.1f;
+static const float COST_OF_CLUTTER = 0.1f; // on the side of a solid
 static const float COST_OF_UNEVENNESS = 0.1f;
 static const float COST_OF_TOP_RUN = 0.02f;
 static const float COST_OF_RUN_END = 0.002f;
@@ -57,14 +65,14 @@ static float candidate_place(const chooser *at, uint32_t i) {
                                   : ((float)i + 0.5f) * GR_STATIONS / UNMARKED_CANDIDATES;
 }
 
-// How far a measure, taken over two periods, is from its usual value at each station, as a share of that. The
-// usual value is `rank` of the way through its sorted values. With no measure, nothing is odd.
+// How far a measure, taken over a period and a margin, is from its usual value at each station, as a share of
+// that. The usual value is `rank` of the way through its sorted values. With no measure, nothing is odd.
 static float *oddness_of(gr_arena *arena, const chooser *at, const float *measure, float rank) {
     if (!measure) {
         return gr_new(arena, float, GR_STATIONS);
     }
     float *values = gr_copy(arena, float, measure, GR_STATIONS);
-    gr_blur_stations(values, 2.0f * at->period);
+    gr_blur_stations(values, at->period + gr_min(at->period, LONGEST_MARGIN));
     float *present = gr_new(arena, float, GR_STATIONS);
     uint32_t count = 0;
     for (uint32_t i = 0; i < GR_STATIONS; i++) {
@@ -83,7 +91,13 @@ static float *oddness_of(gr_arena *arena, const chooser *at, const float *measur
 static uint32_t cleanest_candidate(const gr_cutting *cutting, const chooser *at) {
     uint32_t count = at->rhythm->mark_count ? at->rhythm->mark_count : UNMARKED_CANDIDATES;
     const float *odd_shape = oddness_of(cutting->scratch, at, at->survey->girth, 0.5f);
-    const float *odd_shade = oddness_of(cutting->scratch, at, at->rhythm->shades, USUAL_SHADE);
+    const float *odd_shade = oddness_of(cutting->scratch, at, at->rhythm->paint.shades, USUAL_SHADE);
+    const float *odd_uvs = oddness_of(
+        cutting->scratch, at,
+        at->rhythm->mark_count && !at->rhythm->paint.repeating ? NULL : at->rhythm->paint.rates, 0.5f);
+    float *clutter = gr_copy(cutting->scratch, float, at->survey->walls, GR_STATIONS);
+    gr_blur_stations(clutter, 2.0f * at->period);
+    float clutter_cost = cutting->solid ? COST_OF_CLUTTER / gr_aabb_size(cutting->bounds).x : 0.0f;
     uint32_t best = 0;
     float least = FLT_MAX;
     for (uint32_t i = 0; i < count; i++) {
@@ -91,7 +105,9 @@ static uint32_t cleanest_candidate(const gr_cutting *cutting, const chooser *at)
         uint32_t station = surveyed_station(at, place);
         float off_middle = fabsf(gr_loop_point(at->contour, place).x - gr_aabb_center(cutting->bounds).z);
         float cost = bend_at(at, place) + COST_OF_ODD_SHAPE * odd_shape[station] +
-                     COST_OF_ODD_SHADE * odd_shade[station] + COST_OF_UNEVENNESS * unevenness_at(at, i) +
+                     COST_OF_ODD_SHADE * odd_shade[station] +
+                     COST_OF_ODD_UVS * gr_min(odd_uvs[station], 1.0f) + clutter_cost * clutter[station] +
+                     COST_OF_UNEVENNESS * unevenness_at(at, i) +
                      COST_OF_TOP_RUN * (1.0f - gr_loop_direction(at->contour, place, at->period).x) +
                      COST_OF_RUN_END * off_middle / cutting->length;
         if (cost < least) {
@@ -128,17 +144,18 @@ static float local_period(const chooser *at, uint32_t mark) {
 static float plainest_start(const gr_cutting *cutting, const chooser *at, float start, float length) {
     float *busy = gr_new(cutting->scratch, float, GR_STATIONS);
     for (uint32_t i = 0; i < GR_STATIONS; i++) {
-        busy[i] = at->rhythm->source == GR_PITCH_DEFAULT
-                      ? at->rhythm->shades[i]
-                      : at->survey->walls[i] + at->survey->girth[i] + at->survey->spread[i];
+        busy[i] = at->rhythm->mark_count > 0
+                      ? at->survey->walls[i] + at->survey->girth[i] + at->survey->spread[i]
+                      : at->rhythm->paint.shades[i];
     }
-    gr_blur_stations(busy, 0.15f * length);
-    gr_blur_stations(busy, 0.15f * length);
+    float repeat = gr_min(length, at->period);
+    gr_blur_stations(busy, 0.15f * repeat);
+    gr_blur_stations(busy, 0.15f * repeat);
     float best = start;
     float least = FLT_MAX;
     for (int i = 0; i < OFFSETS; i++) {
         float offset = (float)i / OFFSETS - 0.5f;
-        float place = start + offset * length;
+        float place = start + offset * repeat;
         float cost = busy[surveyed_station(at, place)] + busy[surveyed_station(at, place + length)];
         cost *= 1.0f + 0.01f * fabsf(offset);
         if (cost < least) {
@@ -149,23 +166,33 @@ static float plainest_start(const gr_cutting *cutting, const chooser *at, float 
     return best;
 }
 
+// One repeat of the paint, at the length that it has there.
+static gr_stretch painted_stretch(const gr_cutting *cutting, const chooser *at, float middle) {
+    const gr_paint_survey *paint = &at->rhythm->paint;
+    float start = (float)surveyed_station(at, middle - 0.5f * at->period);
+    // A repeat is measured against the one after it, so the pair is put astride the middle.
+    gr_paint_repeat here = gr_paint_repeat_at(
+        paint->repeating, start + (paint->repeating->tiles ? 0.25f : -0.5f) * paint->period, paint->period);
+    float period = here.mismatch < paint->repeating->tolerance ? here.period : paint->period;
+    float length = period * at->survey->loop->step / at->contour->step;
+    start = middle - 0.5f * length;
+    bool painted_links = paint->shades && !paint->repeating->tiles;
+    return (gr_stretch){painted_links ? plainest_start(cutting, at, start, length) : start, length, middle,
+                        false};
+}
+
 gr_stretch gr_choose_stretch(const gr_cutting *cutting, const gr_contour *contour, const gr_survey *survey,
                              const gr_track_pieces *pieces, const gr_rhythm *rhythm, uint32_t link_count) {
     chooser at = {contour, survey, rhythm, GR_STATIONS / (float)(rhythm->count ? rhythm->count : link_count)};
     uint32_t best = cleanest_candidate(cutting, &at);
     float middle = candidate_place(&at, best);
     if (rhythm->mark_count == 0) {
-        float length = rhythm->tile > 0.0f ? rhythm->tile / contour->step : at.period;
-        return (gr_stretch){middle - 0.5f * length, length, middle, rhythm->count == 0};
+        return rhythm->count > 0 ? painted_stretch(cutting, &at, middle)
+                                 : (gr_stretch){middle - 0.5f * at.period, at.period, middle, true};
     }
-
-    float length = local_period(&at, best);
+    float length = local_period(&at, best) * (float)GR_MAX(rhythm->grouped, 1u);
     float start = pieces->all_small && rhythm->source == GR_PITCH_PIECES
                       ? middle - 0.5f * length / (float)rhythm->shoes
                       : plainest_start(cutting, &at, middle - 0.5f * length, length);
-    if (rhythm->source == GR_PITCH_DEFAULT) {
-        float painted_links = gr_max(floorf((float)rhythm->count / (float)link_count + 0.5f), 1.0f);
-        return (gr_stretch){start, painted_links * length, middle, true};
-    }
     return (gr_stretch){start, length, middle, false};
 }
