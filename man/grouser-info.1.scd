@@ -54,6 +54,8 @@ triangles and bounds include every link.
 	A wheel that is not *modelled* is a support that the rigger added. One that
 	*travels* is sprung, and has a *pivot* if it swings on an arm. *tyres* are
 	wheels that run on the ground with no track, as a half-track's do.
+	*ballast* is how far the compiler moved the centre of mass to steady the
+	vehicle; see *center_of_mass* in *grouser-model*(5).
 
 *entities*
 	Those of the first scene.

@@ -54,6 +54,12 @@ limits: {max_size: 5}
 	In kg/m^3, default 1,000; or the whole mass in kg, which wins. An entity's scale changes
 	that mass as it changes the volume.
 
+*center_of_mass*
+	A point in metres, after *up* and *scale*, as *grouser-info*(1) shows it. By default it is
+	the centre of the collider's volume. A real vehicle is heavy at the bottom, so a vehicle's
+	default is then ballasted: it moves in to the middle half of the wheels that it stands on,
+	and down to at most 0.8 of half their width or length. A given one is not moved.
+
 *precision*
 	The largest error of a stored position, in metres. By default it is 1/16384 of the part's
 	size, and at most 1 mm.

@@ -220,6 +220,9 @@ Rig
                               frequency, damping ratio, grip along and across,
                               travel up and down; 0 takes a default
   tyres        ~list:Tyre     left to right, then front to back
+  pull         ~f32           the engine's, over the weight; 0 takes a default
+  power        ~f32           in watts for each kilogram; likewise
+  ballast      ~f32[3]        how far the compiler moved the centre of mass
 Tyre
   center       f32[3]
   radius       f32            above 0

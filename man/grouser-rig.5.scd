@@ -127,6 +127,8 @@ A selector that picks nothing is an error.
 
 	*top_speed*: of a track, in m/s.++
 *acceleration*, *braking*: on the flat, in m/s².++
+*pull*: the most that the engine pulls with, over the weight.++
+*power*: the engine's, in watts for each kilogram.++
 *frequency*: of the hull on its springs, in Hz.++
 *damping*: as a ratio to critical damping.++
 *grip_along*, *grip_across*: the tracks' friction.++

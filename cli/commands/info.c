@@ -139,6 +139,10 @@ static void print_model(cli *context, const gr_model *model, const gr_pack_sizes
     }
     if (model->rig) {
         printf("  vehicle    forward is (%s)\n", triple(context, gr_rig_forward(model->rig), 1, ", "));
+        if (gr_length_squared(model->rig->ballast) > 0.0f) {
+            printf("  ballast    moves the centre of mass by (%s); center_of_mass overrides it\n",
+                   in_place(context, model, model->rig->ballast));
+        }
         for (uint32_t i = 0; i < model->rig->track_count; i++) {
             print_track(context, &model->rig->tracks[i], i);
         }

@@ -211,6 +211,7 @@ static const gr_key model_keys[] = {
               .max = GR_MAX_HULL_VERTICES),
     MODEL_KEY("density", density, gr_read_float, .above = true, .max = 1e6),
     MODEL_KEY("mass", mass, gr_read_float, .min = 1e-6),
+    MODEL_KEY("center_of_mass", center_of_mass, read_new_vec3, .min = -1e6, .max = 1e6),
     MODEL_KEY("precision", precision, gr_read_float, .above = true, .max = 1000),
     MODEL_KEY("textures", textures, gr_read_struct, .keys = texture_keys),
     MODEL_KEY("materials", materials, gr_read_named, .keys = material_keys, .item_size = sizeof keep_material,

@@ -149,11 +149,10 @@ static const gr_key expect_keys[] = {
 #define DRIVE_KEY(field, most) \
     GR_KEY(gr_drive_settings, #field, field, gr_read_float, .above = true, .max = (most))
 static const gr_key drive_keys[] = {
-    DRIVE_KEY(top_speed, 200),   DRIVE_KEY(acceleration, 100),
-    DRIVE_KEY(braking, 100),     DRIVE_KEY(frequency, 20),
-    DRIVE_KEY(damping, 10),      DRIVE_KEY(grip_along, 10),
-    DRIVE_KEY(grip_across, 10),  DRIVE_KEY(travel_up, 1e3),
-    DRIVE_KEY(travel_down, 1e3), {0},
+    DRIVE_KEY(top_speed, 200),  DRIVE_KEY(acceleration, 100), DRIVE_KEY(braking, 100),
+    DRIVE_KEY(frequency, 20),   DRIVE_KEY(damping, 10),       DRIVE_KEY(grip_along, 10),
+    DRIVE_KEY(grip_across, 10), DRIVE_KEY(travel_up, 1e3),    DRIVE_KEY(travel_down, 1e3),
+    DRIVE_KEY(pull, 10),        DRIVE_KEY(power, 1e5),        {0},
 };
 
 const gr_key gr_vehicle_keys[] = {

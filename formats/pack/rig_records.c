@@ -123,5 +123,8 @@ static const gr_field rig_rows[] = {
     {MODEST_AMOUNT(gr_rig, drive.travel_up)},
     {MODEST_AMOUNT(gr_rig, drive.travel_down)},
     {SHORT_LIST(gr_rig, tyres, tyre_count, tyre_record, MAX_TYRES), .later = true},
+    {MODEST_AMOUNT(gr_rig, drive.pull), .later = true},
+    {MODEST_AMOUNT(gr_rig, drive.power), .later = true},
+    {MODEST(gr_rig, ballast), .later = true},
 };
 const gr_record gr_rig_record = {RECORD_OF(gr_rig, rig_rows)};

@@ -67,8 +67,9 @@ static json_t *summarize_rig(const gr_rig *rig) {
                                         gr_json_vec3(gr_transform_point(rig->frame, tyre->center)), "radius",
                                         gr_json_float(tyre->radius), "steers", tyre->steers));
     }
-    return json_pack("{so so so so}", "forward", gr_json_vec3(gr_rig_forward(rig)), "confidence",
-                     gr_json_float(rig->confidence), "tracks", tracks, "tyres", tyres);
+    return json_pack("{so so so so so}", "forward", gr_json_vec3(gr_rig_forward(rig)), "confidence",
+                     gr_json_float(rig->confidence), "tracks", tracks, "tyres", tyres, "ballast",
+                     gr_json_vec3(rig->ballast));
 }
 
 static json_t *summarize_hull(const gr_hull *hull) {

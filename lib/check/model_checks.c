@@ -1,6 +1,7 @@
 // The checks that any model gets: its size, its source's flaws, its collider, and a drop.
 #include "check/judge.h"
 
+#include "asset/rules.h"
 #include "asset/shapes.h"
 
 static const float DROP_HEIGHT = 0.5f;    // of the model's size
@@ -8,8 +9,6 @@ static const float LONGEST_DROP = 120.0f; // seconds, whatever the limit
 // Real ground is not perfectly hard and still air is not empty; without these a barrel would roll for ever.
 static const float DROP_ROLLING_RESISTANCE = 0.05f;
 static const float DROP_ANGULAR_DAMPING = 0.2f;
-// A vehicle's collider leaves out what is nearer the ground than this many times its wheels' travel.
-static const float BELLY_CLEARANCE = 1.5f;
 
 static float longest_side(const gr_model *model) { return gr_largest(gr_aabb_size(model->aabb)); }
 
@@ -87,7 +86,7 @@ static gr_vec3 raise_to(gr_transform frame, float floor, gr_vec3 point) {
 static void check_collider(const gr_judge *judge) {
     const gr_model *model = judge->model;
     bool raised = model->rig && model->rig->track_count > 1;
-    float floor = raised ? BELLY_CLEARANCE * gr_rig_drive_settings(model->rig).travel_up : 0.0f;
+    float floor = raised ? gr_rig_ground_clearance(model->rig) : 0.0f;
     float worst = 0.0f;
     gr_vec3 where = {0};
     const char *node = "";

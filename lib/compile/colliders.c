@@ -112,6 +112,7 @@ static gr_mass weigh(const gr_compilation *job, const gr_shape *shape) {
         mass.inertia = gr_mat3_scale(mass.inertia, settings->mass / mass.mass);
         mass.mass = settings->mass;
     }
+    mass.center = settings->center_of_mass ? *settings->center_of_mass : mass.center;
     return mass;
 }
 
@@ -132,7 +133,9 @@ static bool add_vehicle_collider(gr_compilation *job) {
     gr_add_track_hulls(job, &children);
     gr_compound whole = {.children = children.items, .child_count = children.count};
     model->collider.mass = weigh(job, &(gr_shape){.type = GR_SHAPE_COMPOUND, .compound = &whole});
-    gr_ballast(model->rig, &model->collider.mass);
+    if (!job->settings->center_of_mass) {
+        gr_ballast(model->rig, &model->collider.mass);
+    }
     gr_raise_off_ground(job, &children);
     return finish_compound(job, &children, &model->collider.shape);
 }

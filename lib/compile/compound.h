@@ -24,4 +24,5 @@ void gr_add_track_hulls(gr_compilation *job, gr_children *children);
 void gr_raise_off_ground(gr_compilation *job, gr_children *children);
 
 // Real vehicles are heavy at the bottom, so the centre of mass is drawn down and in between the wheels.
-void gr_ballast(const gr_rig *rig, gr_mass *mass);
+// The rig notes by how much.
+void gr_ballast(gr_rig *rig, gr_mass *mass);

@@ -81,8 +81,9 @@ typedef struct gr_model_settings {
 
     gr_collider_kind collider;
     uint32_t hull_vertices;
-    float density, mass; // 0 takes the default
-    float precision;     // the largest position error in metres; 0 takes the default
+    float density, mass;     // 0 takes the default
+    gr_vec3 *center_of_mass; // in model space; NULL takes the collider's
+    float precision;         // the largest position error in metres; 0 takes the default
 
     gr_texture_settings textures;
     GR_ARRAY(gr_material_override) materials;

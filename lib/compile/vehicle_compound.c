@@ -1,8 +1,6 @@
 // A vehicle's hulls. They are few and small, because every step tests each of them against the ground.
 #include "compile/compound.h"
 
-#include <grouser/vehicle.h>
-
 #include "asset/chain.h"
 #include "asset/rules.h"
 #include "asset/shapes.h"
@@ -11,8 +9,9 @@
 
 enum { BODY_CHUNKS = 4, BODY_BUDGET = 24, TRACK_BUDGET = 32 };
 
-// The belly clears the ground by this many times the wheels' upward travel.
-static const float BELLY_CLEARANCE = 1.5f;
+// The underside of a track's hull dips by this share of the track's length, from its ends to its middle. A
+// steeper keel would be a ramp for a kerb to throw the vehicle with.
+static const float KEEL_DEPTH = 0.03f;
 
 // Pieces are joined if the gap between them is under this share of a track's length.
 static const float WIDEST_JOINT = 0.05f;
@@ -90,21 +89,23 @@ void gr_add_body_hulls(gr_compilation *job, gr_children *children) {
     gr_arena_destroy(scratch);
 }
 
-// The hull of the chain at the track's width, with the points of its lower half raised by `lift`.
-static const gr_hull *chain_hull(gr_arena *arena, const gr_track *track, float lift) {
-    gr_vec3 *points = gr_new(arena, gr_vec3, 2 * (size_t)track->point_count);
-    float lowest = FLT_MAX;
+// The hull of the chain at the track's width. Its underside is a keel, which is `keel` high in the middle and
+// rises to `ends`. Both are at most half of the way up the track.
+static const gr_hull *chain_hull(gr_arena *arena, const gr_track *track, float keel, float ends) {
+    gr_aabb bounds = gr_aabb_empty();
     for (uint32_t i = 0; i < track->point_count; i++) {
-        lowest = gr_min(lowest, track->points[i].position.y);
+        bounds = gr_aabb_add(bounds, gr_from_side_view(track->points[i].position, track->x));
     }
-    float middle = lowest + 0.5f * track->size.y;
-    for (size_t i = 0; i < track->point_count; i++) {
-        gr_vec2 side = track->points[i].position;
-        side.y = gr_max(side.y, gr_min(side.y + lift, middle));
+    gr_vec3 middle = gr_aabb_center(bounds);
+    gr_vec3 *points = gr_new(arena, gr_vec3, 2 * ((size_t)track->point_count + 1));
+    for (size_t i = 0; i <= track->point_count; i++) {
+        bool is_keel = i == track->point_count;
+        gr_vec2 side = is_keel ? gr_v2(middle.z, bounds.min.y) : track->points[i].position;
+        side.y = gr_max(side.y, gr_min(is_keel ? keel : ends, middle.y));
         points[2 * i] = gr_from_side_view(side, track->x - 0.5f * track->size.z);
         points[2 * i + 1] = gr_from_side_view(side, track->x + 0.5f * track->size.z);
     }
-    return gr_make_hull(arena, points, 2 * (size_t)track->point_count, TRACK_BUDGET);
+    return gr_make_hull(arena, points, 2 * ((size_t)track->point_count + 1), TRACK_BUDGET);
 }
 
 // A lone track does not drive. It is a plain body that lies on its links.
@@ -127,7 +128,7 @@ void gr_add_track_hulls(gr_compilation *job, gr_children *children) {
         return;
     }
     for (uint32_t t = 0; t < rig->track_count; t++) {
-        gr_shape shape = {.type = GR_SHAPE_HULL, .hull = chain_hull(job->arena, &rig->tracks[t], 0.0f)};
+        gr_shape shape = {.type = GR_SHAPE_HULL, .hull = chain_hull(job->arena, &rig->tracks[t], 0.0f, 0.0f)};
         gr_push(job->arena, children,
                 (gr_compound_child){
                     .shape = shape, .transform = rig->frame, .node = GR_NONE, .track = (int32_t)t});
@@ -159,24 +160,29 @@ static void raise_child(gr_arena *arena, gr_transform frame, float floor, gr_com
 
 void gr_raise_off_ground(gr_compilation *job, gr_children *children) {
     const gr_rig *rig = job->draft.model.rig;
-    float travel = gr_rig_drive_settings(rig).travel_up;
+    float clearance = gr_rig_ground_clearance(rig);
     for (uint32_t i = 0; rig->track_count > 1 && i < children->count; i++) {
         gr_compound_child *child = &children->items[i];
         if (child->track != GR_NONE) {
-            child->shape.hull = chain_hull(job->arena, &rig->tracks[child->track], travel);
+            const gr_track *track = &rig->tracks[child->track];
+            child->shape.hull =
+                chain_hull(job->arena, track,
+                           gr_max(clearance - KEEL_DEPTH * track->size.x, gr_rig_travel_up(rig)), clearance);
         } else {
-            raise_child(job->arena, rig->frame, BELLY_CLEARANCE * travel, child);
+            raise_child(job->arena, rig->frame, clearance, child);
         }
     }
 }
 
-void gr_ballast(const gr_rig *rig, gr_mass *mass) {
+void gr_ballast(gr_rig *rig, gr_mass *mass) {
     gr_aabb stance = gr_rig_stance(rig).bounds;
     gr_vec3 half = gr_scale(gr_aabb_size(stance), 0.5f);
     if (half.x > 0.0f && half.z > 0.0f) {
         gr_aabb allowed = gr_aabb_around(gr_aabb_center(stance), gr_scale(half, FARTHEST_CENTER));
         allowed.max.y = HIGHEST_CENTER * gr_min(half.x, half.z);
         gr_vec3 center = gr_untransform_point(rig->frame, mass->center);
-        mass->center = gr_transform_point(rig->frame, gr_min3(gr_max3(center, allowed.min), allowed.max));
+        gr_vec3 moved = gr_min3(gr_max3(center, allowed.min), allowed.max);
+        rig->ballast = gr_rotate(rig->frame.rotation, gr_sub(moved, center));
+        mass->center = gr_add(mass->center, rig->ballast);
     }
 }

@@ -5,7 +5,7 @@
 //
 //   ground.c       rays give the ground's profile beneath the track
 //   suspension.c   each wheel rides on that profile, and each stretch between two wheels may touch it
-//   drive.c        those contacts become the solver's supports, which carry and drive the hull
+//   hull.h         those contacts become the solver's supports, which carry and drive the hull
 //   chain_shape.c  the chain follows the wheels, and keeps out of them and of the ground
 #pragma once
 
@@ -82,6 +82,7 @@ typedef struct gr_chain_span {
 typedef struct gr_track_motion {
     float speed;          // m/s
     float effort;         // -1 to 1: which way, and how hard, the sprocket pulls
+    float power;          // W, that it gave in the last step; negative if it took some
     float advance;        // of the links along the chain, as a fraction of the loop
     float run;            // how far the track ran in the last step
     float steer, steered; // of a tyre: its angle to the left, and the last step's part of that
@@ -133,6 +134,7 @@ typedef struct gr_vehicle_state {
 // How the carrying wheels are spread, in rig X and Z.
 typedef struct gr_footprint {
     gr_vec2 center, variance;
+    float front, back;
     uint32_t count;
 } gr_footprint;
 

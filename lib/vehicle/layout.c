@@ -6,7 +6,7 @@
 // Wheels closer together than this part of the track's length need no probe between them.
 static const float NARROW_GAP = 0.05f;
 // Of the default travel: how far a wheel with no spring gives under the track, though it is not drawn so.
-static const float FIXED_GIVE = 0.3f;
+static const float FIXED_GIVE = 0.1f;
 // The sine of the steepest angle that a suspension arm swings to.
 static const float STEEPEST_ARM = 0.87f;
 // A wheel within this many of its radii of an end of the loop holds that end.

@@ -9,6 +9,8 @@ static const float TREAD = 0.95f;
 static const float BRIDGE_SAG = 0.08f;
 // Of the travel: how far the ground must push into a stretch of track before that carries load.
 static const float STRETCH_SLACK = 0.05f;
+// Of the travel: how far a stretch gives way beside a wheel that has no spring.
+static const float STRETCH_GIVE = 0.5f;
 
 // A normal in the side view, leant sideways as the ground is.
 static inline gr_vec3 leaning_normal(gr_vec2 normal, const gr_ground_point *ground) {
@@ -86,14 +88,15 @@ static void bridge_wheel(gr_gear *gear, uint32_t low) {
     }
 }
 
-static float room_above(const gr_gear *gear, uint32_t wheel) {
-    return gear->wheels[wheel].stop - gear->wheel_motions[wheel].offset;
+static float room_above(const gr_vehicle *vehicle, const gr_gear *gear, uint32_t wheel) {
+    float up = gear->wheels[wheel].up;
+    return up > 0.0f ? up - gear->wheel_motions[wheel].offset : STRETCH_GIVE * vehicle->settings.travel_up;
 }
 
 // Finds what pushes furthest into the track behind a low wheel.
 static void ride_stretch(const gr_vehicle *vehicle, gr_gear *gear, uint32_t low) {
     gr_gear_contact *contact = &gear->contacts[2 * low + 1];
-    *contact = (gr_gear_contact){0};
+    *contact = (gr_gear_contact){.load = contact->load};
     gear->grounds[2 * low + 1] = (gr_body_id){0};
 
     uint32_t front = gear->low_wheels[low];
@@ -123,7 +126,7 @@ static void ride_stretch(const gr_vehicle *vehicle, gr_gear *gear, uint32_t low)
     }
     if (deepest) {
         float along = (deepest->position.x - start.x) / (end.x - start.x);
-        float room = gr_lerp(room_above(gear, front), room_above(gear, back), along);
+        float room = gr_lerp(room_above(vehicle, gear, front), room_above(vehicle, gear, back), along);
         contact->point = deepest->position;
         contact->normal = leaning_normal(inward, deepest);
         contact->room = room * inward.y - contact->depth - slack;

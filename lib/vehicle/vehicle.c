@@ -190,6 +190,8 @@ static gr_footprint measure_footprint(const gr_vehicle *vehicle) {
         for (uint32_t i = 0; i < gear->wheel_count; i++) {
             if (gear->wheels[i].carries) { // Welford's running mean and variance
                 gr_vec2 place = gr_v2(gear->x, gear->wheels[i].center.x);
+                footprint.front = footprint.count ? gr_min(footprint.front, place.y) : place.y;
+                footprint.back = footprint.count ? gr_max(footprint.back, place.y) : place.y;
                 gr_vec2 before = gr_sub2(place, footprint.center);
                 float weight = 1.0f / (float)++footprint.count;
                 footprint.center = gr_add_scaled2(footprint.center, before, weight);
@@ -211,6 +213,7 @@ gr_status gr_vehicle_create(const gr_vehicle_def *def, gr_vehicle **vehicle, gr_
         .rig = full.rig, .scale = full.scale, .allocator = full.allocator, .chain_enabled = true};
     plan.settings = gr_rig_drive_settings(full.rig);
     plan.settings.top_speed *= sqrtf(full.scale);
+    plan.settings.power *= sqrtf(full.scale);
     plan.settings.frequency /= sqrtf(full.scale);
     gr_gear gears[MAX_TRACKS + MAX_TYRES];
     plan.gear_count = full.rig->track_count + full.rig->tyre_count;

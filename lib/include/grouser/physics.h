@@ -169,6 +169,9 @@ typedef struct gr_support {
 
     // Results: the forces on the body as the step ended, in N. They are not read.
     float load, drive, side; // along the normal, `forward`, and cross(normal, forward)
+
+    float max_load;  // N, the most that spring, damper and stop push with together; 0 for no limit
+    float max_brake; // N; if not 0, `max_drive` limits only a push the way of `speed`, and this any other
 } gr_support;
 
 // Replaces a dynamic body's supports. Call it before every step in which the body is

@@ -113,6 +113,8 @@ typedef struct gr_drive_settings {
     float damping;      // as a ratio to critical damping
     float grip_along, grip_across;
     float travel_up, travel_down;
+    float pull;  // the most that the engine pulls with, over the vehicle's weight
+    float power; // the engine's, in watts for each kilogram of the vehicle
 } gr_drive_settings;
 
 typedef struct gr_rig {
@@ -123,6 +125,7 @@ typedef struct gr_rig {
     gr_drive_settings drive;
     gr_tyre *tyres; // left to right, then front to back
     uint32_t tyre_count;
+    gr_vec3 ballast; // how far the compiler moved the centre of mass to steady it, in model space
 } gr_rig;
 
 GR_END_DECLS

@@ -18,6 +18,11 @@ _Static_assert(GR_LANES == GR_SUPPORT_LANES, "a group fills the lanes");
 #define MAX_SPRING_ANGLE 0.6f
 #define OVERDAMPING 8.0f
 
+// A few iterations cannot pass a tank's weight through a tin plate, and a spring that is rated for the tank
+// would shoot the plate away. So a support treats its ground as at least this share of the rider's mass. It
+// moves the ground as it would one that heavy and of the same shape.
+#define LIGHTEST_GROUND 0.05f
+
 // An impulse, in N s, below which there is no grip.
 #define MIN_GRIP 1e-15f
 
@@ -30,8 +35,8 @@ typedef struct support_row {
     gr_lanes first_compression, compression, max_compression;
     gr_lanes spring_rate, gap_rate; // impulse for each metre of compression, and of gap
     gr_lanes yielding, spring_mass; // of the spring and damper, integrated implicitly
-    gr_lanes speed, max_drive, grips[2];
-    gr_lanes ground_inverse_mass;
+    gr_lanes speed, least_drive, most_drive, max_load, grips[2];
+    gr_lanes ground_inverse_mass, ground_share; // the share of an impulse that the ground takes
     uint32_t grounds[GR_LANES], ground_slots[GR_LANES];
     gr_support *supports[GR_LANES]; // NULL in the lane of a body that has fewer
     bool ground_moves, anchored;
@@ -47,6 +52,10 @@ typedef struct riders {
     gr_lanes inverse_mass;
     motion now;
 } riders;
+
+GR_INLINE gr_lanes within(gr_lanes value, gr_lanes least, gr_lanes most) {
+    return gr_lanes_max(gr_lanes_min(value, most), least);
+}
 
 GR_INLINE riders load_riders(const gr_physics *physics, uint32_t index) {
     const gr_solver *solver = physics->solver;
@@ -97,12 +106,13 @@ GR_INLINE void set_impulse(support_row *support, int axis, gr_lanes impulse, rid
     motion *now = &group->now;
     gr_lanes change = impulse - support->axes[axis].impulse;
     support->axes[axis].impulse = impulse;
-    apply_spin(&support->axes[axis], change, now, support->anchored);
+    apply_spin(&support->axes[axis], change, now, true);
     now->velocity_b =
         gr_wadd_scaled(now->velocity_b, support->directions[axis], change * group->inverse_mass);
     if (!support->anchored) {
         now->velocity_a =
             gr_wsub_scaled(now->velocity_a, support->directions[axis], change * support->ground_inverse_mass);
+        now->spin_a = gr_wsub_scaled(now->spin_a, support->axes[axis].turn_a, change * support->ground_share);
     }
 }
 
@@ -140,10 +150,11 @@ GR_INLINE void prepare_axes(const gr_physics *physics, const gr_support *taken, 
                             support_row *support) {
     gr_lanes3 arm = gr_wsub(GATHER(taken, point, each_lane).v, both.offset);
     gr_lanes4 ground = GATHER(physics->bodies.items, center, support->grounds);
-    support->ground_inverse_mass = ground.w;
+    support->ground_inverse_mass = gr_lanes_min(ground.w, both.response * (1.0f / LIGHTEST_GROUND));
+    support->ground_share = support->ground_inverse_mass / gr_lanes_max(ground.w, gr_lanes_of(TINY));
     both.offset = gr_wsub(both.offset, ground.v);
-    both.response += ground.w;
-    both.anchored = support->anchored;
+    both.response += support->ground_inverse_mass;
+    both.anchored = true;
     if (support->ground_moves) {
         both.axes_a = load_axes(physics->bodies.items, support->grounds);
     }
@@ -152,7 +163,11 @@ GR_INLINE void prepare_axes(const gr_physics *physics, const gr_support *taken, 
     support->directions[SIDE] = gr_wcross(support->directions[NORMAL], support->directions[FORWARD]);
     for (int axis = 0; axis < AXES; axis++) {
         set_linear_row(&support->axes[axis], &both, arm, support->directions[axis]);
-        support->axes[axis].impulse = gr_lanes_of(0.0f);
+        row *along = &support->axes[axis];
+        along->impulse = gr_lanes_of(0.0f);
+        if (!support->anchored) {
+            along->mass /= 1.0f + along->mass * support->ground_share * gr_wdot(along->turn_a, along->turn_a);
+        }
     }
     share_mass(support->axes);
 }
@@ -172,7 +187,12 @@ GR_INLINE void prepare_strength(const gr_support *taken, float h, support_row *s
     support->compression = support->first_compression = LANES_OF(compression);
     support->max_compression = LANES_OF(max_compression);
     support->speed = LANES_OF(speed);
-    support->max_drive = LANES_OF(max_drive) * h;
+    gr_lanes drive = LANES_OF(max_drive) * h;
+    gr_lanes brake = gr_select(LANES_OF(max_brake) > 0.0f, LANES_OF(max_brake) * h, drive);
+    support->most_drive = gr_select(support->speed > 0.0f, drive, brake);
+    support->least_drive = -gr_select(support->speed < 0.0f, drive, brake);
+    support->max_load =
+        gr_select(LANES_OF(max_load) > 0.0f, LANES_OF(max_load) * h, gr_lanes_of(GR_MAX_FORCE));
     support->grips[FORWARD] = LANES_OF(forward_friction);
     support->grips[SIDE] = LANES_OF(side_friction);
 
@@ -203,7 +223,8 @@ void gr_prepare_supports(const gr_physics *physics, uint32_t zone) {
             prepare_strength(taken, h, support);
             load_ground(&group, support);
             set_impulse(support, NORMAL, LANES_OF(load) * h, &group);
-            set_impulse(support, FORWARD, LANES_OF(drive) * h, &group);
+            set_impulse(support, FORWARD,
+                        within(LANES_OF(drive) * h, support->least_drive, support->most_drive), &group);
             set_impulse(support, SIDE, LANES_OF(side) * h, &group);
             store_ground(&group, support);
         }
@@ -212,14 +233,16 @@ void gr_prepare_supports(const gr_physics *physics, uint32_t zone) {
 }
 
 // The stop is a contact like any other.
-GR_INLINE void solve_stop(support_row *support, gr_lanes speed, gr_softness soft, float rate) {
+GR_INLINE void solve_stop(support_row *support, gr_lanes spring, gr_lanes speed, gr_softness soft,
+                          float rate) {
     gr_lanes room = support->max_compression - support->compression;
     gr_lanes push = gr_lanes_max(room * soft.bias_rate, gr_lanes_of(-MAX_STOP_SPEED));
     gr_lanes mass = support->axes[NORMAL].mass;
     gr_lanes apart = support->stop_impulse - mass * (speed + room * rate);
     gr_lanes pressed =
         support->stop_impulse * (1.0f - soft.impulse_scale) - mass * soft.mass_scale * (speed + push);
-    support->stop_impulse = gr_lanes_max(gr_select(room > 0.0f, apart, pressed), gr_lanes_of(0.0f));
+    support->stop_impulse = gr_lanes_max(
+        gr_lanes_min(gr_select(room > 0.0f, apart, pressed), support->max_load - spring), gr_lanes_of(0.0f));
 }
 
 GR_INLINE void push_normal(support_row *support, float rate, riders *group) {
@@ -233,11 +256,12 @@ GR_INLINE void push_normal(support_row *support, float rate, riders *group) {
     gr_lanes speed = speed_along(support, NORMAL, &group->now);
     gr_lanes spring = gr_lanes_max(
         before + (stored - before) * support->yielding - support->spring_mass * speed, gr_lanes_of(0.0f));
+    spring = gr_lanes_min(spring, support->max_load);
     speed += (spring - before) / normal->mass;
     gr_lanes closing =
         (support->compression - support->max_compression) * rate - gr_lanes_min(speed, gr_lanes_of(0.0f));
     if (gr_lane_bits((support->stop_impulse > 0.0f) | (closing > 0.0f))) {
-        solve_stop(support, speed, group->solver->softness[1], rate);
+        solve_stop(support, spring, speed, group->solver->softness[1], rate);
     }
     set_impulse(support, NORMAL, spring + support->stop_impulse, group);
 }
@@ -262,30 +286,42 @@ GR_INLINE void relax_normal(support_row *support, float rate, riders *group) {
     if (gr_lane_bits(stopped)) {
         gr_lanes spring =
             gr_lanes_max(support->axes[NORMAL].impulse - support->stop_impulse, gr_lanes_of(0.0f));
-        solve_stop(support, speed_along(support, NORMAL, &group->now), (gr_softness){0.0f, 1.0f, 0.0f}, rate);
+        solve_stop(support, spring, speed_along(support, NORMAL, &group->now),
+                   (gr_softness){0.0f, 1.0f, 0.0f}, rate);
         support->stop_impulse = gr_select(stopped, support->stop_impulse, gr_lanes_of(0.0f));
         set_impulse(support, NORMAL, spring + support->stop_impulse, group);
     }
 }
 
+// The impulse is scaled back to the ellipse, which keeps it against the slip. Then the drive's limits cut its
+// forward part, and the side gets whatever grip that frees.
 GR_INLINE void solve_friction(support_row *support, riders *group) {
     gr_lanes wanted[2];
+    gr_lanes grips[2];
+    gr_lanes per_grip[2];
     gr_lanes demand = {0.0f};
     for (int axis = FORWARD; axis <= SIDE; axis++) {
-        gr_lanes grip = support->grips[axis] * support->axes[NORMAL].impulse;
+        grips[axis] = support->grips[axis] * support->axes[NORMAL].impulse;
+        per_grip[axis] = 1.0f / gr_lanes_max(grips[axis], gr_lanes_of(MIN_GRIP));
         gr_lanes slip = speed_along(support, axis, &group->now);
         slip = axis == FORWARD ? slip - support->speed : slip;
         gr_lanes impulse = support->axes[axis].impulse - support->axes[axis].mass * slip;
-        if (axis == FORWARD) {
-            impulse = gr_lanes_max(gr_lanes_min(impulse, support->max_drive), -support->max_drive);
-        }
-        wanted[axis] = gr_select(grip > MIN_GRIP, impulse, gr_lanes_of(0.0f));
-        gr_lanes share = wanted[axis] * (1.0f / gr_lanes_max(grip, gr_lanes_of(MIN_GRIP)));
+        wanted[axis] = gr_select(grips[axis] > MIN_GRIP, impulse, gr_lanes_of(0.0f));
+        gr_lanes share = wanted[axis] * per_grip[axis];
         demand += share * share;
     }
-    gr_lanes scale = 1.0f / gr_lanes_sqrt(gr_lanes_max(demand, gr_lanes_of(1.0f)));
-    set_impulse(support, FORWARD, wanted[FORWARD] * scale, group);
-    set_impulse(support, SIDE, wanted[SIDE] * scale, group);
+    gr_lanes forward = within(wanted[FORWARD], support->least_drive, support->most_drive);
+    gr_lanes side = wanted[SIDE];
+    gr_lane_mask slides = demand > 1.0f;
+    if (gr_lane_bits(slides)) {
+        gr_lanes scaled = wanted[FORWARD] / gr_lanes_sqrt(gr_lanes_max(demand, gr_lanes_of(1.0f)));
+        forward = within(scaled, support->least_drive, support->most_drive);
+        gr_lanes used = forward * per_grip[FORWARD];
+        gr_lanes spare = grips[SIDE] * gr_lanes_sqrt(gr_lanes_max(1.0f - used * used, gr_lanes_of(0.0f)));
+        side = gr_select(slides, within(side, -spare, spare), side);
+    }
+    set_impulse(support, FORWARD, forward, group);
+    set_impulse(support, SIDE, side, group);
 }
 
 void gr_relax_supports(const gr_physics *physics, uint32_t zone, float elapsed) {

@@ -19,6 +19,7 @@ static bool is_valid(const gr_support *support) {
             gr_in_range(support->max_compression, 0.0f, GR_MAX_COORDINATE) &&
             gr_in_range(support->stiffness, 0.0f, GR_MAX_FORCE) &&
             gr_in_range(support->damping, 0.0f, GR_MAX_FORCE) && support->max_drive >= 0.0f &&
+            support->max_brake >= 0.0f && support->max_load >= 0.0f &&
             gr_in_range(support->forward_friction, 0.0f, MAX_FRICTION) &&
             gr_in_range(support->side_friction, 0.0f, MAX_FRICTION));
 }
@@ -82,6 +83,8 @@ static void store_supports(gr_physics *physics, uint32_t index, const gr_support
             fresh.side = had_one ? kept->side : 0.0f;
         }
         fresh.max_drive = gr_min(fresh.max_drive, GR_MAX_FORCE);
+        fresh.max_brake = gr_min(fresh.max_brake, GR_MAX_FORCE);
+        fresh.max_load = gr_min(fresh.max_load, GR_MAX_FORCE);
         *kept = fresh;
     }
     rider->supports.count = count;

@@ -1,6 +1,8 @@
 // Turns manifolds into contacts that are fixed in their bodies, and back into points in the world.
 #include "physics/contacts/pairs.h"
 
+#include "physics/constraints/supports.h"
+
 // Old forces carry over to a contact whose normal is within about 25 degrees.
 #define SAME_NORMAL 0.9f
 
@@ -90,8 +92,11 @@ uint32_t gr_find_contacts(const gr_physics *physics, const gr_pair *pair, float 
     gr_transform at_b = gr_transform_of_body(b);
     gr_manifold manifolds[GR_MAX_MANIFOLDS];
     uint32_t count = gr_collide(&a->def.shape, &at_a, &b->def.shape, &at_b, margin, cache, manifolds);
+    bool has_riders = count > 0 && gr_supports_of(physics)->riders.count > 0;
+    float most_friction = has_riders ? gr_level_manifolds(physics, pair, manifolds, count) : FLT_MAX;
     for (uint32_t i = 0; i < count; i++) {
         begin_contact(&contacts[i], pair, a, b);
+        contacts[i].friction = gr_min(contacts[i].friction, most_friction);
         fix_in_bodies(&contacts[i], &manifolds[i], a, b);
     }
     for (uint32_t i = pair->first_contact; i != GR_END; i = physics->contacts.items[i].next) {
