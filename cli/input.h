@@ -55,3 +55,10 @@ const gr_scene *cli_input_scene(cli *context, const cli_input *input, const char
 
 // The proving ground, with the input's lone vehicle at its start. NULL, and an error, for any other input.
 const gr_scene *cli_course_scene(cli *context, const cli_input *input);
+
+// portraits.c
+
+struct gr_check_report;
+
+// Draws the worst of some checked inputs for the report's page.
+void cli_add_portraits(cli *context, const cli_input *inputs, struct gr_check_report *report);

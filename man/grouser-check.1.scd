@@ -28,9 +28,11 @@ limits: {max_size: 300, missing_textures: 0}
 
 *--report* _FILE_
 	Writes one page that needs no network: the verdict, then each vehicle's run
-	with plots of wheel travel and chain stretch. Clicking a check jumps to its
+	with plots of wheel travel and chain stretch, then its source beside its rig
+	from all six sides, with parts coloured by role and each fault marked. A pack
+	holds no source, so it shows the rig alone. Clicking a check jumps to its
 	worst moment. For many inputs it opens on a table, worst first, and holds the
-	runs of the worst 32 vehicles.
+	runs and pictures of the worst 32.
 
 *--junit* _FILE_
 	Writes JUnit XML, with a suite for each input.

@@ -32,9 +32,10 @@ stands on two long parts that would serve, the refusal has the whole line.
 	Replace the rig file even if it has been edited.
 
 *--preview* _FILE.svg_
-	Draw each track from the side: the source's outline, the contour, the wheels
-	by role, attached points in red, free points in white, and the cut link. For
-	several models, name a folder.
+	Draw the source beside its rig from all six sides, with parts coloured by role
+	and each fault marked and listed. Below that comes each track from the side:
+	the source's outline, the contour, the wheels, attached points in red, free
+	points in white, and the cut link. For several models, name a folder.
 
 *--json*
 	Print one object, as _rig.schema.json_ describes it. It has the place of

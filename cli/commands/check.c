@@ -174,6 +174,9 @@ static cli_exit run_check(cli *context) {
         check_input(context, &inputs[i], &report.inputs[i]);
     }
 
+    if (page) {
+        cli_add_portraits(context, inputs, &report);
+    }
     bool page_written = write_report(context, &page_file, page, &report, gr_check_page);
     bool junit_written = write_report(context, &junit_file, junit, &report, gr_check_junit);
     cli_flush_diagnostics(context);

@@ -15,7 +15,7 @@
 
 static const cli_option options[] = {
     {"output", 'o', "FILE.yaml", "write a rig file; for several models, name a folder"},
-    {"preview", 0, "FILE.svg", "draw each track from the side; for several models, name a folder"},
+    {"preview", 0, "FILE.svg", "draw the source beside its rig; for several models, name a folder"},
     {"force", 'f', NULL, "replace a rig file even if it has been edited"},
     {"json", 0, NULL, "report each model as JSON"},
     {0},
@@ -74,15 +74,14 @@ static bool read_settings(cli *context, const char *path, cli_outcome *outcome, 
 static void rig_in_worker(cli *context, const void *subject, cli_outcome *outcome) {
     const order *o = subject;
     gr_model_settings settings;
-    gr_model model;
-    gr_rig_findings findings;
+    gr_prepared_vehicle made;
     if (!read_settings(context, o->input, outcome, &settings) ||
-        !gr_prepare_vehicle(context->arena, &outcome->files, &gr_all_decoders, &settings, &model, &findings,
+        !gr_prepare_vehicle(context->arena, &outcome->files, &gr_all_decoders, &settings, &made,
                             &outcome->diagnostics)) {
         return;
     }
     gr_text texts[3] = {{.arena = context->arena}, {.arena = context->arena}, {.arena = context->arena}};
-    json_t *description = cli_describe_rig(context->arena, model.rig, &findings);
+    json_t *description = cli_describe_rig(context->arena, made.model.rig, &made.findings);
     size_t size = json_dumpb(description, NULL, 0, JSON_COMPACT);
     char *json = gr_new(context->arena, char, size);
     gr_text_append(&texts[0], json, json_dumpb(description, json, size, JSON_COMPACT));
@@ -94,10 +93,12 @@ static void rig_in_worker(cli *context, const void *subject, cli_outcome *outcom
             gr_report_error(&outcome->diagnostics, gr_in_file(o->input),
                             "its path is not UTF-8, so a rig file cannot name it; rename it");
         }
-        gr_write_rig_file(&texts[1], source, &settings, model.rig, &findings);
+        gr_write_rig_file(&texts[1], source, &settings, made.model.rig, &made.findings);
     }
     if (o->preview) {
-        gr_write_preview(&texts[2], gr_path_name(o->input), findings.cuts, model.rig->track_count);
+        gr_comparison comparison = {&made.source, &made.model, .correction = made.findings.correction};
+        gr_write_preview(&texts[2], gr_path_name(o->input), &comparison, made.findings.cuts,
+                         made.model.rig->track_count);
     }
     gr_text all = {.arena = context->arena};
     for (size_t i = 0; i < GR_COUNT(texts); i++) {

@@ -63,6 +63,8 @@ function inputPage(input) {
     problems.length > 0 && checkTable(input, problems, players),
     ...[...players].flatMap(([subject, player]) => [element("h2", {}, `${subject} on the proving ground`), player.card]),
     unrecorded && element("p", {}, "This page holds only the worst inputs' runs. Check this one alone to watch it."),
+    ...input.portraits.flatMap(({ subject, svg }) => [element("h2", {}, `${subject} at rest`), element("img", {
+      className: "card", alt: "Its parts, coloured by role", src: `data:image/svg+xml,${encodeURIComponent(svg)}` })]),
     element("h2", {}, "All checks"),
     checkTable(input, input.checks, players),
   ];

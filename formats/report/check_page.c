@@ -4,6 +4,7 @@
 
 #include "check/driving/recording.h"
 #include "formats/json.h"
+#include "formats/report/svg.h"
 
 extern const char gr_check_html[], gr_check_css[], gr_check_js[], gr_player_js[];
 
@@ -30,15 +31,9 @@ static json_t *points_json(const gr_vec2 *points, uint32_t count) {
 }
 
 static json_t *base64_json(gr_arena *arena, const uint8_t *bytes, size_t size) {
-    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    size_t length = (size * 8 + 5) / 6; // with no padding, which browsers do not need
-    char *text = gr_new(arena, char, length + 1);
-    for (size_t i = 0; i < length; i++) {
-        size_t at = i * 6 / 8;
-        unsigned pair = (unsigned)bytes[at] << 8 | (at + 1 < size ? bytes[at + 1] : 0u);
-        text[i] = digits[pair >> (10 - i * 6 % 8) & 63];
-    }
-    return json_stringn(text, length);
+    gr_text text = {.arena = arena};
+    gr_add_base64(&text, bytes, size);
+    return json_string(gr_text_string(&text));
 }
 
 static json_t *track_json(const gr_recorded_track *recorded) {
@@ -109,6 +104,18 @@ static void add_runs(gr_arena *arena, const gr_check_report *report, json_t *inp
     }
 }
 
+static void add_portraits(const gr_check_report *report, json_t *inputs) {
+    for (uint32_t i = 0; i < report->count; i++) {
+        gr_strings texts = report->inputs[i].portraits;
+        json_t *list = json_array();
+        for (uint32_t k = 0; k + 1 < texts.count; k += 2) {
+            json_array_append_new(list, json_pack("{so ss}", "subject", gr_json_text(texts.items[k]), "svg",
+                                                  texts.items[k + 1]));
+        }
+        json_object_set_new(json_array_get(inputs, i), "portraits", list);
+    }
+}
+
 // Within a script element, only "<" can end the JSON early, and JSON has that only inside strings.
 static int add_json_piece(const char *piece, size_t size, void *page) {
     for (const char *bracket; (bracket = memchr(piece, '<', size));) {
@@ -131,6 +138,7 @@ static const char *copy_up_to(gr_text *page, const char *template, const char *m
 gr_text gr_check_page(gr_arena *arena, const gr_check_report *report) {
     json_t *results = gr_json_owned(arena, gr_check_json(report));
     add_runs(arena, report, json_object_get(results, "inputs"));
+    add_portraits(report, json_object_get(results, "inputs"));
 
     gr_text page = {.arena = arena};
     const char *rest = copy_up_to(&page, gr_check_html, "@STYLE@");

@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "check/check.h"
+#include "compile/files.h"
 
 #include <jansson.h>
 
@@ -14,6 +15,7 @@ typedef struct gr_checked_input {
     const char *kind; // "vehicle", "track", "prop", "scene", or "unknown" if it did not compile
     const char *note; // on how it was taken; may be NULL
     gr_verdict verdict;
+    gr_strings portraits; // for the page: a model's name and then its SVG, by turns
 } gr_checked_input;
 
 typedef struct gr_check_report {

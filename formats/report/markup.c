@@ -16,3 +16,11 @@ void gr_add_markup_text(gr_text *markup, const char *text) {
         }
     }
 }
+
+void gr_add_base64(gr_text *text, const uint8_t *bytes, size_t size) {
+    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    for (size_t bit = 0; bit < 8 * size; bit += 6) {
+        unsigned pair = (unsigned)bytes[bit / 8] << 8 | (bit / 8 + 1 < size ? bytes[bit / 8 + 1] : 0u);
+        gr_text_append(text, &digits[pair >> (10 - bit % 8) & 63], 1);
+    }
+}

@@ -5,13 +5,13 @@
 
 // In pixels.
 enum {
-    PAGE_WIDTH = 1280,
-    MARGIN = 24,
+    MARGIN = GR_SVG_MARGIN,
     SIDE_WIDTH = 960,
     LINK_WIDTH = 230,
     TALLEST = 420,
     HEADING = 56,
-    TITLE = 84
+    TITLE = 54,
+    LEGEND = 30
 };
 
 // Only a wheel this large has room for its position.
@@ -20,7 +20,6 @@ enum { LABELLED_RADIUS = 30 };
 enum { MAX_LINK_TRIANGLES = 4000 };
 
 static const char style[] =
-    "text{font:14px sans-serif;fill:#d5dae0}.title{font-size:20px}.small{font-size:12px;fill:#98a2ad}"
     "path,circle{fill:none;stroke-linejoin:round}"
     ".source{stroke:#77828e;stroke-width:.7}.contour{stroke:#ffd23f;stroke-width:1.2}"
     ".link{fill:#4cc9f0;fill-opacity:.12;stroke:#4cc9f0;stroke-width:.5}.next{stroke:#56616d;stroke-width:.5}"
@@ -30,7 +29,7 @@ static const char style[] =
 
 static const char *const role_names[] = {"road", "roller", "sprocket", "idler"};
 static const char *const kind_names[] = {"belt", "ribbon", "separate links", "solid"};
-static const char *const pitch_names[] = {"from repeated pieces", "from the relief", "from the UVs",
+static const char *const pitch_names[] = {"from repeated pieces", "from the relief", "from the paint",
                                           "by default", "as given"};
 
 // From metres, with y up, to pixels.
@@ -52,7 +51,7 @@ static void add_circle(gr_text *svg, const char *kind, bool support, gr_vec2 pix
                    support ? " support" : "", (double)pixel.x, (double)pixel.y, (double)radius);
 }
 
-static void add_legend(gr_text *svg) {
+static void add_legend(gr_text *svg, float top) {
     static const struct {
         const char *kind, *label;
         bool support;
@@ -66,8 +65,9 @@ static void add_legend(gr_text *svg) {
     };
     for (uint32_t i = 0; i < GR_COUNT(keys); i++) {
         uint32_t x = MARGIN + 8 + i * 118;
-        add_circle(svg, keys[i].kind, keys[i].support, gr_v2((float)x, 62.0f), keys[i].radius);
-        gr_text_format(svg, "<text class=\"small\" x=\"%u\" y=\"66\">%s</text>\n", x + 14, keys[i].label);
+        add_circle(svg, keys[i].kind, keys[i].support, gr_v2((float)x, top + 8.0f), keys[i].radius);
+        gr_text_format(svg, "<text class=\"small\" x=\"%u\" y=\"%.0f\">%s</text>\n", x + 14,
+                       (double)top + 12.0, keys[i].label);
     }
 }
 
@@ -115,7 +115,7 @@ static void add_link_views(gr_text *svg, const gr_cut_track *cut, float top, flo
     gr_vec3 size = gr_aabb_size(bounds);
     float scale =
         gr_min(LINK_WIDTH / (size.z + 2.0f * cut->track.pitch), (height - MARGIN) / (size.x + size.y));
-    float left = PAGE_WIDTH - MARGIN - 0.5f * LINK_WIDTH - gr_aabb_center(bounds).z * scale;
+    float left = GR_SVG_WIDTH - MARGIN - 0.5f * LINK_WIDTH - gr_aabb_center(bounds).z * scale;
     const view views[2] = {{gr_v2(left, top + bounds.max.y * scale), scale},
                            {gr_v2(left, top + MARGIN + (size.y + bounds.max.x) * scale), scale}};
     for (int above = 0; above < 2; above++) {
@@ -214,22 +214,20 @@ static float add_track(gr_text *svg, const gr_cut_track *cut, float top) {
     return height;
 }
 
-void gr_write_preview(gr_text *svg, const char *title, const gr_cut_track *tracks, uint32_t track_count) {
+void gr_write_preview(gr_text *svg, const char *title, const gr_comparison *comparison,
+                      const gr_cut_track *tracks, uint32_t track_count) {
     gr_text body = {.arena = svg->arena};
-    float top = TITLE;
+    float top = comparison ? gr_add_portraits(&body, comparison, TITLE) : TITLE;
+    add_legend(&body, top);
+    top += LEGEND;
     for (uint32_t i = 0; i < track_count; i++) {
         add_heading(&body, &tracks[i].track, i, track_count, top);
         top += HEADING + add_track(&body, &tracks[i], top + HEADING) + MARGIN;
     }
-    gr_text_format(
-        svg,
-        "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%.0f\" viewBox=\"0 0 %d %.0f\">\n"
-        "<style>%s</style>\n<rect width=\"100%%\" height=\"100%%\" fill=\"#1c2128\"/>\n"
-        "<text class=\"title\" x=\"%d\" y=\"34\">",
-        PAGE_WIDTH, (double)top, PAGE_WIDTH, (double)top, style, MARGIN);
+    gr_begin_svg(svg, top, style);
+    gr_text_format(svg, "<text class=\"title\" x=\"%d\" y=\"34\">", MARGIN);
     gr_add_markup_text(svg, title);
     gr_text_add(svg, "</text>\n");
-    add_legend(svg);
     gr_text_add(svg, gr_text_string(&body));
     gr_text_add(svg, "</svg>\n");
 }

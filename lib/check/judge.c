@@ -106,8 +106,12 @@ bool gr_is_fault(const gr_model *model, const gr_flaw *flaw) {
     return value > gr_limit(&(gr_judge){.model = model}, check);
 }
 
+// With no minus sign before a zero.
+static double to_the_millimetre(float length) { return round(1000.0 * (double)length) / 1000.0 + 0.0; }
+
 const char *gr_name_point(gr_arena *arena, gr_vec3 point) {
-    return gr_arena_format(arena, "[%.3f, %.3f, %.3f]", (double)point.x, (double)point.y, (double)point.z);
+    return gr_arena_format(arena, "[%.3f, %.3f, %.3f]", to_the_millimetre(point.x),
+                           to_the_millimetre(point.y), to_the_millimetre(point.z));
 }
 
 const char *gr_name_track(gr_arena *arena, const gr_rig *rig, int32_t track) {

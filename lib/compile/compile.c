@@ -60,14 +60,15 @@ bool gr_compile_model(gr_arena *arena, gr_files *files, const gr_decoders *decod
 }
 
 bool gr_prepare_vehicle(gr_arena *arena, gr_files *files, const gr_decoders *decoders,
-                        const gr_model_settings *settings, gr_model *model, gr_rig_findings *findings,
+                        const gr_model_settings *settings, gr_prepared_vehicle *vehicle,
                         gr_diagnostics *diagnostics) {
     gr_compilation job = {.arena = arena,
                           .files = files,
                           .decoders = decoders,
                           .diagnostics = diagnostics,
                           .settings = settings};
-    bool ok = run_stages(&job, PACK_ONLY, model);
-    *findings = job.findings;
+    bool ok = run_stages(&job, PACK_ONLY, &vehicle->model);
+    vehicle->source = job.source;
+    vehicle->findings = job.findings;
     return ok;
 }

@@ -379,7 +379,7 @@ static void the_preview_shows_every_point_and_wheel(void **state) {
     bench *b = set_up(*state, tank_sample_plan());
     const gr_track *track = cut(b);
     gr_text svg = {.arena = *state};
-    gr_write_preview(&svg, "<script>", &b->cut, 1);
+    gr_write_preview(&svg, "<script>", NULL, &b->cut, 1);
     assert_null(strstr(svg.data, "<script>"));
     assert_contains(svg.data, "72 bending links");
     uint32_t circles = 0;

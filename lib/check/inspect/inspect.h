@@ -36,3 +36,33 @@ gr_inspection gr_inspect_rig(gr_arena *arena, const gr_comparison *comparison);
 
 // Measures joint_sweep alone, for a model with no rig.
 gr_flaws gr_inspect_joints(gr_arena *arena, const gr_model *model);
+
+// portrait.c
+
+enum { GR_PORTRAITS = 6, GR_ROLE_COLORS = 10 };
+
+typedef struct gr_role_color {
+    const char *name;
+    gr_rgba color;
+} gr_role_color;
+
+extern const gr_role_color gr_role_colors[GR_ROLE_COLORS];
+
+// In a portrait's pixels.
+typedef struct gr_fault_mark {
+    uint32_t flaw; // of the model
+    gr_vec2 place;
+    float radius;
+} gr_fault_mark;
+
+// One view of the source and of the rig, coloured by role, top row first.
+typedef struct gr_portrait {
+    const char *from; // "left"
+    uint32_t width, height;
+    gr_rgba *source, *rigged;
+    GR_ARRAY(gr_fault_mark) marks;
+} gr_portrait;
+
+// No side is longer than `size`. Here the comparison may have no source, and its model no rig.
+void gr_draw_portraits(gr_arena *arena, const gr_comparison *comparison, float size,
+                       gr_portrait portraits[GR_PORTRAITS]);
