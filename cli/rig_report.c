@@ -11,12 +11,29 @@
 
 static const double SURE = 0.7; // a lower confidence is shown as a warning
 
+static json_t *describe_place(gr_vec2 place) {
+    return json_pack("[oo]", gr_json_float(place.x), gr_json_float(place.y));
+}
+
+static json_t *describe_tyres(const gr_rig *rig) {
+    json_t *tyres = json_array();
+    for (uint32_t i = 0; i < rig->tyre_count; i++) {
+        const gr_tyre *tyre = &rig->tyres[i];
+        json_array_append_new(tyres, json_pack("{so so so so sb}", "center",
+                                               gr_json_vec3(gr_transform_point(rig->frame, tyre->center)),
+                                               "at", describe_place(gr_to_side_view(tyre->center)), "radius",
+                                               gr_json_float(tyre->radius), "width",
+                                               gr_json_float(tyre->width), "steers", tyre->steers));
+    }
+    return tyres;
+}
+
 static json_t *describe_wheel(const gr_rig *rig, const gr_wheel *wheel) {
-    return json_pack("{ss so s[oo] so so sb sb}", "role", gr_wheel_role_words[wheel->role], "center",
+    return json_pack("{ss so so so so sb sb so}", "role", gr_wheel_role_words[wheel->role], "center",
                      gr_json_vec3(gr_transform_point(rig->frame, wheel->center)), "at",
-                     gr_json_float(wheel->center.z), gr_json_float(wheel->center.y), "radius",
-                     gr_json_float(wheel->radius), "width", gr_json_float(wheel->width), "modelled",
-                     wheel->modelled, "travels", wheel->travels);
+                     describe_place(gr_to_side_view(wheel->center)), "radius", gr_json_float(wheel->radius),
+                     "width", gr_json_float(wheel->width), "modelled", wheel->modelled, "travels",
+                     wheel->travels, "pivot", wheel->swings ? describe_place(wheel->pivot) : json_null());
 }
 
 static json_t *describe_distance(const gr_track *track, float distance) {
@@ -70,10 +87,11 @@ json_t *cli_describe_rig(gr_arena *arena, const gr_rig *rig, const gr_rig_findin
         json_array_append_new(doubts, json_string(findings->doubts.items[i]));
     }
     gr_vec3 forward = gr_rotate(rig->frame.rotation, gr_v3(0.0f, 0.0f, -1.0f));
-    return json_pack("{ss ss so ss ss so so so}", "up", gr_axis_name(findings->up), "up_reason",
+    return json_pack("{ss ss so ss ss so so sb so so}", "up", gr_axis_name(findings->up), "up_reason",
                      findings->up_reason, "forward", gr_json_vec3(forward), "heading",
                      gr_forward_text(arena, findings->forward), "forward_reason", findings->forward_reason,
-                     "confidence", gr_json_float(rig->confidence), "doubts", doubts, "tracks", tracks);
+                     "confidence", gr_json_float(rig->confidence), "doubts", doubts, "rigid", findings->rigid,
+                     "tracks", tracks, "tyres", describe_tyres(rig));
 }
 
 static const char *text_of(const json_t *object, const char *key) {
@@ -138,9 +156,10 @@ static void print_track(const json_t *track, size_t index, size_t count) {
     const json_t *wheels = json_object_get(track, "wheels");
     for (size_t i = 0; i < json_array_size(wheels); i++) {
         const json_t *wheel = json_array_get(wheels, i);
-        printf("  %-8s  at [%7.3f, %6.3f]  radius %.3f%s%s\n", text_of(wheel, "role"),
+        printf("  %-8s  at [%7.3f, %6.3f]  radius %.3f%s%s%s\n", text_of(wheel, "role"),
                item_of(wheel, "at", 0), item_of(wheel, "at", 1), number_of(wheel, "radius"),
                json_is_true(json_object_get(wheel, "travels")) ? "  travels" : "",
+               json_is_array(json_object_get(wheel, "pivot")) ? "  on an arm" : "",
                json_is_true(json_object_get(wheel, "modelled")) ? "" : "  (a support, not modelled)");
     }
 }
@@ -148,6 +167,10 @@ static void print_track(const json_t *track, size_t index, size_t count) {
 static void print_details(const json_t *vehicle) {
     printf("\nup: %s (%s)\nforward: %s (%s)\n", text_of(vehicle, "up"), text_of(vehicle, "up_reason"),
            text_of(vehicle, "heading"), text_of(vehicle, "forward_reason"));
+    printf("places_from: %s (for a rig file that uses the places below)\n", text_of(vehicle, "heading"));
+    if (json_is_true(json_object_get(vehicle, "rigid"))) {
+        printf("rigid: true (its wheels have no springs)\n");
+    }
     const json_t *doubts = json_object_get(vehicle, "doubts");
     for (size_t i = 0; i < json_array_size(doubts); i++) {
         printf("doubt: %s\n", json_string_value(json_array_get(doubts, i)));
@@ -155,6 +178,13 @@ static void print_details(const json_t *vehicle) {
     const json_t *tracks = json_object_get(vehicle, "tracks");
     for (size_t i = 0; i < json_array_size(tracks); i++) {
         print_track(json_array_get(tracks, i), i, json_array_size(tracks));
+    }
+    const json_t *tyres = json_object_get(vehicle, "tyres");
+    for (size_t i = 0; i < json_array_size(tyres); i++) {
+        const json_t *tyre = json_array_get(tyres, i);
+        printf("%s  tyre      at [%7.3f, %6.3f]  radius %.3f%s\n", i == 0 ? "\ntyres, from the left:\n" : "",
+               item_of(tyre, "at", 0), item_of(tyre, "at", 1), number_of(tyre, "radius"),
+               json_is_true(json_object_get(tyre, "steers")) ? "  steers" : "");
     }
 }
 

@@ -6,7 +6,7 @@ grouser-rig - find a vehicle's tracks and wheels, and write a rig file
 
 # SYNOPSIS
 
-*grouser rig* _MODEL_... [*-o* _FILE.yaml_] [*--preview* _FILE.svg_] [*--force*] [*--json*]
+*grouser rig* _MODEL_... [*-o* _FILE.yaml_] [*--preview* _FILE.svg_] [*--explain*] [*--force*] [*--json*]
 
 # DESCRIPTION
 
@@ -14,11 +14,13 @@ Finds the running gear of each model from its shape, and prints a row for each:
 how sure the rigger is, the number of tracks, and a track's kind, size (length,
 height, width), modelled wheels, links and the source of its pitch. Two counts,
 as in 6/7, mean that the sides differ. For a single model it adds why that up
-and forward were chosen, each doubt that lowered the confidence, and every wheel.
+and forward were chosen, each doubt that lowered the confidence, and every wheel and
+tyre.
 
 A _MODEL_ may be a rig file, to see what its edits do. A model in which no tracks
 can be told is refused, with what was seen and what a rig file could say. If it
-stands on two long parts that would serve, the refusal has the whole line.
+stands on parts that would serve, the refusal has the whole line, but only if the
+model then passes *grouser-check*(1).
 
 # OPTIONS
 
@@ -27,6 +29,12 @@ stands on two long parts that would serve, the refusal has the whole line.
 	*grouser-rig*(5). If _MODEL_ is a rig file itself, the new one extends it.
 	For several models, name a folder. A file that has been edited is not
 	replaced.
+
+*--explain*
+	Show the reasoning, also of a refusal: the mirror plane and the axles, the
+	best few hypotheses with each one's evidence, score and outcome, and the
+	evidence for the front and for a rigid undercarriage. A hypothesis must
+	score 0 or more, and 4 leaves little doubt.
 
 *-f*, *--force*
 	Replace the rig file even if it has been edited.

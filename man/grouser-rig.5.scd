@@ -16,6 +16,7 @@ extends: fleet.yaml
 align: true
 vehicle:
   forward: x
+  places_from: x
   links: 84
   wheels:
     - {at: [2.7, 0.9], role: sprocket}
@@ -37,6 +38,16 @@ error that lists what is near.
 
 Each wheel, point and span also takes *side*: *left*, *right* or *both*, the
 default. Left and right are the driver's.
+
+Places and sides depend on which end is the front, so *places_from* records that
+end. They then mean the same wheels whichever way the vehicle is found or said
+to face. *grouser rig* writes it into each rig file, and prints it.
+
+Without *places_from*, they are measured from *forward*. With neither, they are
+measured from a front that is fixed for ever, and may not be the one that is
+found: the way that a long, slim piece or an overhang points; else the end that
+parts named front or headlight are at; else -Z or +X. A note says when the two
+differ.
 
 ## Selections
 
@@ -77,6 +88,9 @@ A selector that picks nothing is an error.
 *forward* *x*|*-x*|*z*|*-z*|[_x_, 0, _z_]
 	The way that the vehicle faces, once up is Y.
 
+*places_from* *x*|*-x*|*z*|*-z*|[_x_, 0, _z_]
+	The front that this file's places and sides are measured from.
+
 *links* _COUNT_
 	The number of links on each track, from 3 to 2048.
 
@@ -99,8 +113,27 @@ A selector that picks nothing is an error.
 *radius*: in metres.++
 *travels*: whether it carries the hull on a spring.++
 *travel_up*, *travel_down*: how far, in metres from rest.++
+*pivot* _PLACE_: it travels on a circle about that place, with its arm.++
 *remove: true*: it is no wheel, and its geometry stays on the hull.++
 *add: true*: put an unmodelled wheel of that *radius* at that place.
+
+*tyres* _LIST_
+	Wheels that run on the ground with no track, as at the front of a half-track.
+	Each item finds a tyre by *at* _PLACE_, or makes tyres of the geometry that
+	*node*, *material* or *region* picks. It takes *side*, *radius*, *travel_up*,
+	*travel_down* and *remove* as a wheel does, and:
+
+	*steers*: by default, true of a tyre that is ahead of the tracks.
+
+*arms* *auto*|*none*|_SELECTION_
+	The suspension arms. Each piece that is picked swings with the wheel whose
+	axle is nearest, and nothing else does. With *none*, wheels travel straight
+	up and down, and their arms stay on the hull.
+
+*rigid* *true*|*false*
+	Whether the undercarriage has no springs, as an excavator's has none. A wheel
+	with *travels: true* has one even so. Left out, it is found from the model,
+	unless the file gives any wheel's travel, arms, *frequency* or *damping*.
 
 *points* _LIST_
 	Each item finds the chain point near *at* _PLACE_. Then:

@@ -16,6 +16,7 @@
 static const cli_option options[] = {
     {"output", 'o', "FILE.yaml", "write a rig file; for several models, name a folder"},
     {"preview", 0, "FILE.svg", "draw the source beside its rig; for several models, name a folder"},
+    {"explain", 0, NULL, "show the hypotheses, their evidence and their scores"},
     {"force", 'f', NULL, "replace a rig file even if it has been edited"},
     {"json", 0, NULL, "report each model as JSON"},
     {0},
@@ -70,22 +71,35 @@ static bool read_settings(cli *context, const char *path, cli_outcome *outcome, 
     return true;
 }
 
-// Hands back three texts, each with its NUL: the description, the rig file and the preview.
+static void append_json(gr_text *text, json_t *value) {
+    size_t size = json_dumpb(value, NULL, 0, JSON_COMPACT);
+    char *json = gr_new(text->arena, char, size);
+    gr_text_append(text, json, json_dumpb(value, json, size, JSON_COMPACT));
+    json_decref(value);
+}
+
+// Hands back four texts, each with its NUL: the reasoning, the description, the rig file and the preview. Of
+// a model that is refused, only the first.
 static void rig_in_worker(cli *context, const void *subject, cli_outcome *outcome) {
     const order *o = subject;
     gr_model_settings settings;
     gr_prepared_vehicle made;
-    if (!read_settings(context, o->input, outcome, &settings) ||
-        !gr_prepare_vehicle(context->arena, &outcome->files, &gr_all_decoders, &settings, &made,
-                            &outcome->diagnostics)) {
+    if (!read_settings(context, o->input, outcome, &settings)) {
+        return;
+    }
+    bool rigged = gr_prepare_vehicle(context->arena, &outcome->files, &gr_all_decoders, &settings, &made,
+                                     &outcome->diagnostics);
+    gr_text all = {.arena = context->arena};
+    if (made.findings.reasoning.observations.count > 0) {
+        append_json(&all, cli_describe_reasoning(&made.findings.reasoning));
+    }
+    gr_text_append(&all, "", 1);
+    outcome->bytes = (gr_bytes){(uint8_t *)all.data, all.size};
+    if (!rigged) {
         return;
     }
     gr_text texts[3] = {{.arena = context->arena}, {.arena = context->arena}, {.arena = context->arena}};
-    json_t *description = cli_describe_rig(context->arena, made.model.rig, &made.findings);
-    size_t size = json_dumpb(description, NULL, 0, JSON_COMPACT);
-    char *json = gr_new(context->arena, char, size);
-    gr_text_append(&texts[0], json, json_dumpb(description, json, size, JSON_COMPACT));
-    json_decref(description);
+    append_json(&texts[0], cli_describe_rig(context->arena, made.model.rig, &made.findings));
     if (o->rig_file) {
         const char *source = path_from_rig_file(context->arena, o);
         gr_bytes spelled = gr_bytes_of(context->arena, source);
@@ -100,7 +114,6 @@ static void rig_in_worker(cli *context, const void *subject, cli_outcome *outcom
         gr_write_preview(&texts[2], gr_path_name(o->input), &comparison, made.findings.cuts,
                          made.model.rig->track_count);
     }
-    gr_text all = {.arena = context->arena};
     for (size_t i = 0; i < GR_COUNT(texts); i++) {
         gr_text_append(&all, gr_text_string(&texts[i]), texts[i].size + 1);
     }
@@ -132,15 +145,17 @@ static json_t *conclude(cli *context, const order *o, const cli_outcome *outcome
                              "it has warnings, which --strict refuses; mend them");
     }
     json_t *vehicle = json_null();
+    const char *reasoning = outcome->bytes.size > 0 ? (const char *)outcome->bytes.data : "";
     if (ok) {
-        const char *description = (const char *)outcome->bytes.data;
+        const char *description = (const char *)outcome->bytes.data + strlen(reasoning) + 1;
         const char *rig_file = description + strlen(description) + 1;
         const char *preview = rig_file + strlen(rig_file) + 1;
         vehicle = json_loads(description, 0, NULL);
         ok &= !o->rig_file || write_rig_file(context, o->rig_file, rig_file);
         ok &= !o->preview || cli_write_file(context, &preview_kind, o->preview, preview, strlen(preview));
     }
-    return json_pack("{so sb so}", "input", gr_json_text(o->input), "ok", ok, "vehicle", vehicle);
+    return json_pack("{so sb so so*}", "input", gr_json_text(o->input), "ok", ok, "vehicle", vehicle,
+                     "explanation", cli_flag(context, "explain") ? json_loads(reasoning, 0, NULL) : NULL);
 }
 
 // Where an option wants this input's file, or NULL.
@@ -194,6 +209,9 @@ static cli_exit run(cli *context) {
     } else {
         cli_flush_diagnostics(context);
         cli_print_rigs(context, inputs);
+        for (uint32_t i = 0; i < count; i++) {
+            cli_print_reasoning(context, json_array_get(inputs, i));
+        }
         json_decref(inputs);
     }
     return ok ? CLI_DONE : CLI_REFUSED;

@@ -2,8 +2,8 @@
 // uncommenting any one line gives a valid file that overrules just that value.
 #include "formats/model_file/model_file.h"
 
+#include "asset/chain.h"
 #include "formats/yaml/emit.h"
-#include "rig/find/refusal.h"
 #include "rig/hints.h"
 #include "rig/reorient.h"
 
@@ -14,6 +14,7 @@ typedef struct writer {
     gr_text *text;
     const gr_rig *rig;
     const gr_rig_hints *given; // a list that the extended file has must not be emptied here
+    const gr_rig_findings *findings;
 } writer;
 
 const char *gr_forward_text(gr_arena *arena, gr_vec3 forward) {
@@ -54,26 +55,47 @@ static bool sides_match(const gr_rig *rig) {
     return same;
 }
 
+// Places are written as the file that this one extends has them.
+static const char *place_text(const writer *w, gr_vec2 place) {
+    return gr_arena_format(w->text->arena, "[%s, %s]",
+                           length_text(w, w->findings->places_reversed ? -place.x : place.x),
+                           length_text(w, place.y));
+}
+
+static const char *side_text(const writer *w, bool left) {
+    return left != w->findings->places_reversed ? "side: left, " : "side: right, ";
+}
+
 static void write_wheel(const writer *w, const gr_wheel *wheel, const char *side) {
-    gr_text_format(w->text, "    # - {at: [%s, %s], %srole: %s, travels: %s}  # %s %s\n",
-                   length_text(w, wheel->center.z), length_text(w, wheel->center.y), side,
-                   gr_wheel_role_words[wheel->role], wheel->travels ? "true" : "false",
-                   wheel->modelled ? "radius" : "a support of radius", length_text(w, wheel->radius));
+    const char *pivot =
+        wheel->swings ? gr_arena_format(w->text->arena, ", and an arm from %s", place_text(w, wheel->pivot))
+                      : "";
+    gr_text_format(w->text, "    # - {at: %s, %srole: %s, travels: %s}  # %s %s%s\n",
+                   place_text(w, gr_to_side_view(wheel->center)), side, gr_wheel_role_words[wheel->role],
+                   wheel->travels ? "true" : "false", wheel->modelled ? "radius" : "a support of radius",
+                   length_text(w, wheel->radius), pivot);
+}
+
+static void write_tyres(const writer *w) {
+    gr_text_add(w->text, "  tyres:\n");
+    for (uint32_t i = 0; i < w->rig->tyre_count; i++) {
+        const gr_tyre *tyre = &w->rig->tyres[i];
+        gr_text_format(w->text, "    # - {at: %s, %ssteers: %s}  # radius %s\n",
+                       place_text(w, gr_to_side_view(tyre->center)), side_text(w, tyre->center.x < 0.0f),
+                       tyre->steers ? "true" : "false", length_text(w, tyre->radius));
+    }
 }
 
 static void write_span(const writer *w, const gr_track *track, const gr_span *span, const char *side) {
     gr_vec2 middle = track->points[(span->first_point + span->point_count / 2) % track->point_count].position;
     const char *sag =
         span->sag < 0.0f ? "" : gr_arena_format(w->text->arena, "sag: %.3g, ", (double)span->sag);
-    gr_text_format(w->text, "    # - {at: [%s, %s], %s%sdrape: true}\n", length_text(w, middle.x),
-                   length_text(w, middle.y), side, sag);
+    gr_text_format(w->text, "    # - {at: %s, %s%sdrape: true}\n", place_text(w, middle), side, sag);
 }
 
-static const char *side_key(const gr_rig *rig, uint32_t index) {
-    if (sides_match(rig)) {
-        return "";
-    }
-    return gr_side_includes(GR_SIDE_LEFT, index, rig->track_count) ? "side: left, " : "side: right, ";
+static const char *side_key(const writer *w, uint32_t index) {
+    return sides_match(w->rig) ? ""
+                               : side_text(w, gr_side_includes(GR_SIDE_LEFT, index, w->rig->track_count));
 }
 
 static void write_lists(const writer *w) {
@@ -83,9 +105,12 @@ static void write_lists(const writer *w) {
                     "  wheels:  # at: metres behind the middle of the tracks, and above the ground\n");
         for (uint32_t i = 0; i < tracks; i++) {
             for (uint32_t k = 0; k < w->rig->tracks[i].wheel_count; k++) {
-                write_wheel(w, &w->rig->tracks[i].wheels[k], side_key(w->rig, i));
+                write_wheel(w, &w->rig->tracks[i].wheels[k], side_key(w, i));
             }
         }
+    }
+    if (w->given->tyres.count == 0 && w->rig->tyre_count > 0) {
+        write_tyres(w);
     }
     if (w->given->spans.count == 0 && w->rig->track_count <= 2) {
         gr_text_add(w->text,
@@ -93,7 +118,7 @@ static void write_lists(const writer *w) {
         for (uint32_t i = 0; i < tracks; i++) {
             for (uint32_t k = 0; k < w->rig->tracks[i].span_count; k++) {
                 if (w->rig->tracks[i].spans[k].drape) {
-                    write_span(w, &w->rig->tracks[i], &w->rig->tracks[i].spans[k], side_key(w->rig, i));
+                    write_span(w, &w->rig->tracks[i], &w->rig->tracks[i].spans[k], side_key(w, i));
                 }
             }
         }
@@ -113,6 +138,8 @@ static void write_counts(const writer *w) {
                    gr_pitch_source_phrases[first->pitch_source]);
     gr_text_format(w->text, "  # bends: %s  # true for a rubber belt, false for steel shoes\n",
                    first->bends ? "true" : "false");
+    gr_text_format(w->text, "  # rigid: %s  # true if no wheel is on a spring, as on an excavator\n",
+                   w->findings->rigid ? "true" : "false");
     write_lists(w);
     if (w->given->expect.tracks.given || w->given->expect.wheels.given || w->given->expect.links.given) {
         return;
@@ -149,6 +176,9 @@ void gr_write_rig_file(gr_text *text, const char *source, const gr_model_setting
                    settings->align ? "true" : "false");
     gr_text_format(text, "vehicle:\n  # forward: %s  # %s\n", gr_forward_text(text->arena, findings->forward),
                    findings->forward_reason);
-    write_counts(&(writer){text, rig, settings->vehicle});
+    gr_text_format(text, "  places_from: %s  # the front that the places below are measured from\n",
+                   gr_forward_text(text->arena, findings->places_reversed ? gr_neg(findings->forward)
+                                                                          : findings->forward));
+    write_counts(&(writer){text, rig, settings->vehicle, findings});
     gr_text_add(text, seal_of(text->arena, text->data, text->size));
 }

@@ -68,6 +68,12 @@ static bool read_selection(gr_reader *reader, const gr_yaml *node, const gr_key 
     return ok;
 }
 
+static bool read_arms(gr_reader *reader, const gr_yaml *node, const gr_key *key, void *target) {
+    gr_rig_hints *hints = target;
+    hints->no_arms = gr_yaml_is(node, "none");
+    return hints->no_arms || read_selection(reader, node, key, &hints->arms);
+}
+
 static bool read_forward(gr_reader *reader, const gr_yaml *node, const gr_key *key, void *field) {
     gr_vec3 *forward = field;
     if (node->kind == GR_YAML_SCALAR) {
@@ -80,7 +86,8 @@ static bool read_forward(gr_reader *reader, const gr_yaml *node, const gr_key *k
     return gr_read_vec3(reader, node, key, forward) &&
            (gr_length2(gr_v2(forward->x, forward->z)) > fabsf(forward->y) ||
             gr_report_error(reader->diagnostics, node->location,
-                            "forward must be a level direction, with Y up; write x, -x, z, -z or [x, 0, z]"));
+                            "%s must be a level direction, with Y up; write x, -x, z, -z or [x, 0, z]",
+                            key->name));
 }
 
 static bool read_role(gr_reader *reader, const gr_yaml *node, const gr_key *key, void *target) {
@@ -90,23 +97,26 @@ static bool read_role(gr_reader *reader, const gr_yaml *node, const gr_key *key,
 }
 
 #define WHEEL_KEY(...) GR_KEY(gr_wheel_hint, __VA_ARGS__)
+#define WHEEL_AND_TYRE_KEYS \
+    WHEEL_KEY("", location, gr_read_location), WHEEL_KEY("", geometry.location, gr_read_location), \
+        WHEEL_KEY("at", at, read_new_place), WHEEL_KEY("side", side, gr_read_choice, .choices = side_names), \
+        WHEEL_KEY("node", geometry.node, gr_read_text), \
+        WHEEL_KEY("material", geometry.material, gr_read_text), \
+        WHEEL_KEY("region", geometry.region, read_region), WHEEL_KEY("remove", remove, gr_read_bool), \
+        WHEEL_KEY("radius", radius, gr_read_float, .above = true, .max = 1e4), \
+        WHEEL_KEY("travel_up", travel_up, gr_read_float, .above = true, .max = 1e3), \
+        WHEEL_KEY("travel_down", travel_down, gr_read_float, .above = true, .max = 1e3)
+
 static const gr_key wheel_keys[] = {
-    WHEEL_KEY("", location, gr_read_location),
-    WHEEL_KEY("", geometry.location, gr_read_location),
-    WHEEL_KEY("at", at, read_new_place),
-    WHEEL_KEY("side", side, gr_read_choice, .choices = side_names),
-    WHEEL_KEY("node", geometry.node, gr_read_text),
-    WHEEL_KEY("material", geometry.material, gr_read_text),
-    WHEEL_KEY("region", geometry.region, read_region),
+    WHEEL_AND_TYRE_KEYS,
     WHEEL_KEY("add", add, gr_read_bool),
-    WHEEL_KEY("remove", remove, gr_read_bool),
     GR_WHOLE_KEY("role", read_role, .choices = gr_wheel_role_words),
-    WHEEL_KEY("radius", radius, gr_read_float, .above = true, .max = 1e4),
     WHEEL_KEY("travels", travels, read_yes_or_no),
-    WHEEL_KEY("travel_up", travel_up, gr_read_float, .above = true, .max = 1e3),
-    WHEEL_KEY("travel_down", travel_down, gr_read_float, .above = true, .max = 1e3),
+    WHEEL_KEY("pivot", pivot, read_new_place),
     {0},
 };
+
+static const gr_key tyre_keys[] = {WHEEL_AND_TYRE_KEYS, WHEEL_KEY("steers", steers, read_yes_or_no), {0}};
 
 #define POINT_KEY(...) GR_KEY(gr_point_hint, __VA_ARGS__)
 static const gr_key point_keys[] = {
@@ -163,10 +173,14 @@ const gr_key gr_vehicle_keys[] = {
     VEHICLE_KEY("tracks", tracks, read_selection),
     VEHICLE_KEY("body", body, read_selection),
     VEHICLE_KEY("forward", forward, read_forward, .choices = axis_names),
+    VEHICLE_KEY("places_from", places_from, read_forward, .choices = axis_names),
     VEHICLE_KEY("links", links, gr_read_count, .min = GR_MIN_LINKS, .max = GR_MAX_LINKS),
     VEHICLE_KEY("bends", bends, read_yes_or_no),
     VEHICLE_KEY("link", link_source, gr_read_path),
     VEHICLE_KEY("wheels", wheels, gr_read_list, .keys = wheel_keys, .item_size = sizeof(gr_wheel_hint)),
+    VEHICLE_KEY("tyres", tyres, gr_read_list, .keys = tyre_keys, .item_size = sizeof(gr_wheel_hint)),
+    GR_WHOLE_KEY("arms", read_arms, .required = false),
+    VEHICLE_KEY("rigid", rigid, read_yes_or_no),
     VEHICLE_KEY("points", points, gr_read_list, .keys = point_keys, .item_size = sizeof(gr_point_hint)),
     VEHICLE_KEY("spans", spans, gr_read_list, .keys = span_keys, .item_size = sizeof(gr_span_hint)),
     GR_WHOLE_KEY("expect", gr_read_struct, .keys = expect_keys),
@@ -188,14 +202,20 @@ static const char *fault_of_wheel(const gr_wheel_hint *hint) {
     return NULL;
 }
 
-static bool check_hints(gr_reader *reader, const gr_rig_hints *hints) {
+static bool check_wheels(gr_reader *reader, gr_wheel_hints wheels) {
     bool ok = true;
-    for (uint32_t i = 0; i < hints->wheels.count; i++) {
-        const char *fault = fault_of_wheel(&hints->wheels.items[i]);
+    for (uint32_t i = 0; i < wheels.count; i++) {
+        const char *fault = fault_of_wheel(&wheels.items[i]);
         if (fault) {
-            ok = gr_report_error(reader->diagnostics, hints->wheels.items[i].location, "%s", fault);
+            ok = gr_report_error(reader->diagnostics, wheels.items[i].location, "%s", fault);
         }
     }
+    return ok;
+}
+
+static bool check_hints(gr_reader *reader, const gr_rig_hints *hints) {
+    bool ok = check_wheels(reader, hints->wheels);
+    ok &= check_wheels(reader, hints->tyres);
     for (uint32_t i = 0; i < hints->points.count; i++) {
         const gr_point_hint *hint = &hints->points.items[i];
         if (hint->free && hint->attach) {

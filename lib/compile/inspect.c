@@ -5,18 +5,6 @@
 #include "geometry/mesh/mesh_edit.h"
 #include "rig/segment/segment.h"
 
-// The rigger moves vertices and parts in place.
-static gr_model copy_shape(gr_arena *arena, const gr_model *model) {
-    gr_model copy = *model;
-    copy.lods = gr_copy(arena, gr_lod, model->lods, 1);
-    copy.lods->parts = gr_copy(arena, gr_part, model->lods->parts, model->lods->part_count);
-    copy.meshes = gr_copy(arena, gr_mesh, model->meshes, model->mesh_count);
-    for (gr_mesh *mesh = copy.meshes; mesh < copy.meshes + copy.mesh_count; mesh++) {
-        mesh->positions = gr_copy(arena, gr_vec3, mesh->positions, mesh->vertex_count);
-    }
-    return copy;
-}
-
 static gr_model copy_picked(gr_arena *arena, const gr_model *model, const gr_soup *soup) {
     const gr_lod *level = model->lods;
     gr_model copy = *model;
@@ -49,7 +37,7 @@ void gr_keep_source(gr_compilation *job) {
     gr_soup soup;
     bool picks = (hints->select.count || hints->around.count || hints->omit.count) &&
                  gr_make_soup(scratch, model, hints, &soup, &unheard);
-    job->source = picks ? copy_picked(job->arena, model, &soup) : copy_shape(job->arena, model);
+    job->source = picks ? copy_picked(job->arena, model, &soup) : *model;
     gr_arena_destroy(scratch);
 }
 

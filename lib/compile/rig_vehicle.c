@@ -1,12 +1,15 @@
 // The stage that hands a model to the rigger.
 #include "compile/stages.h"
 
+#include "check/check.h"
+#include "compile/path.h"
 #include "geometry/bounds/bounds.h"
 #include "geometry/mesh/mesh_edit.h"
-#include "rig/reorient.h"
 
 // A vehicle's own collider or distant level may stand out from it by this share of its size.
 static const float LOOSEST_FIT = 0.25f;
+
+enum { TRIAL_TEXTURE_SIZE = 4 };
 
 // The connected pieces of a mesh that lie on the vehicle.
 static gr_mesh pieces_on(gr_arena *arena, const gr_mesh *mesh, gr_aabb vehicle) {
@@ -55,10 +58,44 @@ static void trim_proxies(gr_compilation *job) {
     job->proxies.count = kept;
 }
 
-static bool rig_draft(gr_compilation *job, gr_rig_findings *findings) {
+static gr_rig_review review(void *user, gr_arena *arena, const gr_model *rigged, gr_transform correction) {
+    gr_inspection seen = gr_inspect_candidate(arena, user, rigged, correction);
+    return (gr_rig_review){seen.sound, seen.blame, seen.doubts.count > 0 ? seen.doubts.items[0] : NULL};
+}
+
+// Compiles and checks the model as the user would, once the line was in a rig file.
+static bool passes(void *user, const gr_rig_hints *hints) {
+    const gr_compilation *job = user;
+    gr_arena *scratch = gr_arena_scratch(job->arena);
+    gr_model_settings settings = *job->settings;
+    settings.vehicle = gr_copy(scratch, gr_rig_hints, hints, 1);
+    settings.textures.max_size = TRIAL_TEXTURE_SIZE;
+    gr_diagnostics unheard = {.arena = scratch};
+    gr_verdict verdict = {.arena = scratch};
+    gr_model model;
+    bool ok = gr_compile_model(scratch, job->files, job->decoders, &settings, &model, &unheard) &&
+              model.rig && gr_check_model(&verdict, &model, NULL) == GR_OK;
+    for (uint32_t i = 0; i < verdict.results.count; i++) {
+        ok &= verdict.results.items[i].outcome != GR_FAIL;
+    }
+    gr_arena_destroy(scratch);
+    return ok;
+}
+
+// Of the files whose front is plain, most face +Z. Those that lie along X face -X, except for Collada, which
+// is mostly robots.
+static gr_vec3 habit_of(const char *source) {
+    return gr_v3(gr_path_has_extension(source, ".dae") ? 1.0f : -1.0f, 0.0f, 1.0f);
+}
+
+bool gr_rig_vehicle(gr_compilation *job) {
     const gr_model_settings *settings = job->settings;
     gr_model *model = &job->draft.model;
+    gr_rig_findings *findings = &job->findings;
     gr_draft link = {0};
+    if (!settings->vehicle) {
+        return true;
+    }
     if (settings->vehicle->link_source &&
         !gr_import_like_source(job, settings->vehicle->link_source, &link)) {
         return false;
@@ -72,7 +109,9 @@ static bool rig_draft(gr_compilation *job, gr_rig_findings *findings) {
                               .location = settings->location,
                               .up_is_given = settings->up != GR_AXIS_UNSET,
                               .align = settings->align,
-                              .may_be_prop = settings->may_be_prop};
+                              .may_be_prop = settings->may_be_prop,
+                              .habit = habit_of(settings->source),
+                              .judge = {review, passes, job}};
     gr_rig_outcome outcome = gr_rig_model(job->arena, model, &request, findings, job->diagnostics);
     if (outcome == GR_RIGGED) {
         job->correction = findings->correction;
@@ -85,36 +124,4 @@ static bool rig_draft(gr_compilation *job, gr_rig_findings *findings) {
         }
     }
     return outcome != GR_RIG_REFUSED;
-}
-
-// Starts over with the up axis that was found, so that the result has the same bits as if it had been given.
-static bool rig_upright(gr_compilation *job, gr_rig_findings *findings) {
-    gr_rig_findings lying = *findings;
-    gr_model_settings *settings = gr_copy(job->arena, gr_model_settings, job->settings, 1);
-    settings->up = gr_axis_along(lying.up);
-    settings->vehicle = gr_turn_hints(job->arena, settings->vehicle, gr_turn_up(lying.up));
-    *job = (gr_compilation){.arena = job->arena,
-                            .files = job->files,
-                            .decoders = job->decoders,
-                            .diagnostics = job->diagnostics,
-                            .settings = settings};
-    gr_diagnostics said = *job->diagnostics;
-    if (!gr_import_source(job) || !gr_separate_proxies(job) || !rig_draft(job, findings)) {
-        return false;
-    }
-    // Every warning has come a second time.
-    job->diagnostics->list.count = said.list.count;
-    job->diagnostics->warnings = said.warnings;
-    findings->up = lying.up;
-    findings->up_reason = lying.up_reason;
-    return true;
-}
-
-bool gr_rig_vehicle(gr_compilation *job) {
-    gr_rig_findings findings = {0};
-    bool ok = !job->settings->vehicle ||
-              (rig_draft(job, &findings) &&
-               (!job->draft.model.rig || findings.up.y == 1.0f || rig_upright(job, &findings)));
-    job->findings = findings;
-    return ok;
 }

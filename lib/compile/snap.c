@@ -133,6 +133,12 @@ void gr_snap_model(gr_arena *arena, gr_model *model, float precision) {
 }
 
 bool gr_snap_meshes(gr_compilation *job) {
+    // Adding zero clears a zero's sign, which depends on whether the importer or the rigger stood the model
+    // up.
+    for (uint32_t i = 0; i < job->draft.model.node_count; i++) {
+        gr_quat *q = &job->draft.model.nodes[i].rest.rotation;
+        *q = (gr_quat){q->x + 0.0f, q->y + 0.0f, q->z + 0.0f, q->w + 0.0f};
+    }
     gr_snap_model(job->arena, &job->draft.model, job->settings->precision);
     return true;
 }

@@ -24,7 +24,7 @@ typedef struct gr_selector {
 // Picks what any of its selectors picks.
 typedef GR_ARRAY(gr_selector) gr_selection;
 
-// Changes the wheel at `at`; or, with `add` or a selector, makes one.
+// Changes the wheel or tyre at `at`; or, with `add` or a selector, makes one.
 typedef struct gr_wheel_hint {
     gr_location location;
     gr_side side;
@@ -35,7 +35,11 @@ typedef struct gr_wheel_hint {
     gr_wheel_role role;
     gr_choice travels;
     float radius, travel_up, travel_down; // 0 keeps what was found
+    gr_vec2 *pivot;                       // of a wheel's arm
+    gr_choice steers;                     // a tyre
 } gr_wheel_hint;
+
+typedef GR_ARRAY(gr_wheel_hint) gr_wheel_hints;
 
 // Changes the chain point at `at`; or, with `add`, puts a new one there.
 typedef struct gr_point_hint {
@@ -73,11 +77,19 @@ typedef struct gr_rig_hints {
     gr_selection body;   // what is neither track nor wheel, whatever its shape
     gr_vec3 forward;     // in model space once up is Y; zero to find it
 
+    // The front that places and sides are measured from. If it is zero, they are measured from `forward`, or
+    // failing that from the front that gr_unrecorded_front gives.
+    gr_vec3 places_from;
+
+    gr_selection arms; // all that swings with the road wheels, and nothing else does
+    bool no_arms;
+    gr_choice rigid; // no wheel is on a spring
+
     uint32_t links; // on each track
     gr_choice bends;
     const char *link_source; // a model of one link, as a path from the working folder
 
-    GR_ARRAY(gr_wheel_hint) wheels;
+    gr_wheel_hints wheels, tyres;
     GR_ARRAY(gr_point_hint) points;
     GR_ARRAY(gr_span_hint) spans;
 
@@ -98,6 +110,9 @@ static inline bool gr_selector_is_given(const gr_selector *selector) {
 }
 
 // words.c
+
+// A number to three or four figures of `scale`, without the noise of rounding.
+const char *gr_round_length(gr_arena *arena, float value, float scale);
 
 extern const char *const gr_wheel_role_words[];
 extern const char *const gr_track_kind_words[];

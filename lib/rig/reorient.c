@@ -20,7 +20,10 @@ gr_mat3 gr_turn_up(gr_vec3 up) {
     return gr_mat3_transpose(gr_mat3_columns(right, up, gr_cross(right, up)));
 }
 
-static void move_mesh(gr_mesh *mesh, gr_mat3 turn, gr_vec3 shift) {
+static void move_mesh(gr_arena *arena, gr_mesh *mesh, gr_mat3 turn, gr_vec3 shift) {
+    mesh->positions = gr_copy(arena, gr_vec3, mesh->positions, mesh->vertex_count);
+    mesh->normals = mesh->normals ? gr_copy(arena, gr_vec3, mesh->normals, mesh->vertex_count) : NULL;
+    mesh->tangents = mesh->tangents ? gr_copy(arena, gr_vec4, mesh->tangents, mesh->vertex_count) : NULL;
     for (uint32_t i = 0; i < mesh->vertex_count; i++) {
         mesh->positions[i] = gr_add(gr_mat3_apply(turn, mesh->positions[i]), shift);
         if (mesh->normals) {
@@ -36,7 +39,7 @@ static void move_mesh(gr_mesh *mesh, gr_mat3 turn, gr_vec3 shift) {
 
 static gr_transform moved(gr_transform transform, gr_mat3 turn, gr_vec3 shift) {
     return gr_transform_at(gr_add(gr_mat3_apply(turn, transform.position), shift),
-                           gr_quat_normalize(gr_quat_mul(gr_quat_from_mat3(turn), transform.rotation)));
+                           gr_quat_mul(gr_quat_from_mat3(turn), transform.rotation));
 }
 
 static bool is_identity(gr_transform transform) {
@@ -45,7 +48,10 @@ static bool is_identity(gr_transform transform) {
 }
 
 void gr_move_model(gr_arena *arena, gr_model *model, gr_mat3 turn, gr_vec3 shift) {
-    gr_lod *level = &model->lods[0];
+    model->nodes = gr_copy(arena, gr_node, model->nodes, model->node_count);
+    model->meshes = gr_copy(arena, gr_mesh, model->meshes, model->mesh_count);
+    gr_lod *level = model->lods = gr_copy(arena, gr_lod, model->lods, model->lod_count);
+    level->parts = gr_copy(arena, gr_part, level->parts, level->part_count);
     uint32_t *uses = gr_new(arena, uint32_t, model->mesh_count);
     for (uint32_t i = 0; i < level->part_count; i++) {
         uses[level->parts[i].mesh]++;
@@ -56,7 +62,7 @@ void gr_move_model(gr_arena *arena, gr_model *model, gr_mat3 turn, gr_vec3 shift
             continue;
         }
         if (uses[part->mesh] == 1 && is_identity(part->transform)) {
-            move_mesh(&model->meshes[part->mesh], turn, shift);
+            move_mesh(arena, &model->meshes[part->mesh], turn, shift);
         } else {
             part->transform = moved(part->transform, turn, shift);
         }
@@ -66,29 +72,47 @@ void gr_move_model(gr_arena *arena, gr_model *model, gr_mat3 turn, gr_vec3 shift
     }
 }
 
-static void turn_region(gr_arena *arena, gr_selector *selector, gr_mat3 turn) {
-    if (selector->region) {
-        gr_vec3 a = gr_mat3_apply(turn, selector->region->min);
-        gr_vec3 b = gr_mat3_apply(turn, selector->region->max);
-        selector->region = gr_new(arena, gr_aabb, 1);
-        *selector->region = gr_aabb_between(gr_min3(a, b), gr_max3(a, b));
+bool gr_hints_have_places(const gr_rig_hints *hints) {
+    bool placed = hints->points.count > 0 || hints->spans.count > 0;
+    for (uint32_t i = 0; i < hints->wheels.count + hints->tyres.count; i++) {
+        const gr_wheel_hint *hint =
+            i < hints->wheels.count ? &hints->wheels.items[i] : &hints->tyres.items[i - hints->wheels.count];
+        placed |= hint->at || hint->pivot || hint->side != GR_SIDE_BOTH;
     }
+    return placed;
 }
 
-gr_rig_hints *gr_turn_hints(gr_arena *arena, const gr_rig_hints *hints, gr_mat3 turn) {
+static gr_side other_side(gr_side side) {
+    return side == GR_SIDE_LEFT ? GR_SIDE_RIGHT : side == GR_SIDE_RIGHT ? GR_SIDE_LEFT : side;
+}
+
+static gr_vec2 *reversed(gr_arena *arena, const gr_vec2 *place) {
+    return place ? gr_copy(arena, gr_vec2, &((gr_vec2){-place->x, place->y}), 1) : NULL;
+}
+
+gr_rig_hints *gr_reverse_hints(gr_arena *arena, const gr_rig_hints *hints) {
     gr_rig_hints *turned = gr_copy(arena, gr_rig_hints, hints, 1);
-    gr_selection *selections[] = {&turned->select, &turned->around, &turned->omit, &turned->tracks,
-                                  &turned->body};
-    for (size_t i = 0; i < GR_COUNT(selections); i++) {
-        gr_selection *selection = selections[i];
-        selection->items = gr_copy(arena, gr_selector, selection->items, selection->count);
-        for (uint32_t k = 0; k < selection->count; k++) {
-            turn_region(arena, &selection->items[k], turn);
+    gr_wheel_hints *lists[] = {&turned->wheels, &turned->tyres};
+    for (size_t i = 0; i < GR_COUNT(lists); i++) {
+        lists[i]->items = gr_copy(arena, gr_wheel_hint, lists[i]->items, lists[i]->count);
+        for (gr_wheel_hint *wheel = lists[i]->items; wheel < lists[i]->items + lists[i]->count; wheel++) {
+            wheel->side = other_side(wheel->side);
+            wheel->at = reversed(arena, wheel->at);
+            wheel->pivot = reversed(arena, wheel->pivot);
         }
     }
-    turned->wheels.items = gr_copy(arena, gr_wheel_hint, hints->wheels.items, hints->wheels.count);
-    for (uint32_t i = 0; i < hints->wheels.count; i++) {
-        turn_region(arena, &turned->wheels.items[i].geometry, turn);
+    turned->points.items = gr_copy(arena, gr_point_hint, hints->points.items, hints->points.count);
+    for (gr_point_hint *point = turned->points.items; point < turned->points.items + hints->points.count;
+         point++) {
+        point->side = other_side(point->side);
+        point->at.x = -point->at.x;
+        point->move_to = reversed(arena, point->move_to);
+        point->attach = reversed(arena, point->attach);
+    }
+    turned->spans.items = gr_copy(arena, gr_span_hint, hints->spans.items, hints->spans.count);
+    for (gr_span_hint *span = turned->spans.items; span < turned->spans.items + hints->spans.count; span++) {
+        span->side = other_side(span->side);
+        span->at.x = -span->at.x;
     }
     return turned;
 }

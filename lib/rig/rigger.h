@@ -4,6 +4,23 @@
 #include <grouser/model.h>
 
 #include "rig/cut/cut.h"
+#include "rig/reasoning.h"
+
+typedef struct gr_rig_review {
+    bool sound;        // nothing is plainly wrong with it
+    float blame;       // ranks the rigs of one model: 0 is the best
+    const char *doubt; // the first thing that is wrong, or NULL
+} gr_rig_review;
+
+// An opinion that does not rest on what the rigger believed. With none, the best score wins and nothing is
+// offered.
+typedef struct gr_rig_judge {
+    // `correction` takes the model as it came to `rigged`.
+    gr_rig_review (*review)(void *user, gr_arena *arena, const gr_model *rigged, gr_transform correction);
+    // Whether a rig file with these hints would pass every check.
+    bool (*passes)(void *user, const gr_rig_hints *hints);
+    void *user;
+} gr_rig_judge;
 
 typedef struct gr_rig_request {
     const gr_rig_hints *hints;
@@ -13,6 +30,8 @@ typedef struct gr_rig_request {
     bool up_is_given;      // the user has said which way is up, so the rigger must not correct it
     bool align;            // make rig space the model's space
     bool may_be_prop;      // finding no tracks is then no error
+    gr_vec3 habit; // the way that vehicles in such files face if they lie along X, plus the way along Z
+    gr_rig_judge judge;
 } gr_rig_request;
 
 // What the rigger saw, beyond what the model keeps.
@@ -24,6 +43,9 @@ typedef struct gr_rig_findings {
     const char *up_reason; // why, in words
     gr_vec3 forward;       // once up is Y, and before `align`
     const char *forward_reason;
+    bool places_reversed;          // the rig file measures its places from the other end
+    bool rigid;                    // its wheels have no springs, but for those that the rig file gives one
+    gr_reasoning reasoning;        // also of a refusal
     GR_ARRAY(const char *) doubts; // what lowered the confidence
     gr_cut_track *cuts;            // of each track, with its source geometry, for the preview
 } gr_rig_findings;

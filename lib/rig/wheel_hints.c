@@ -1,7 +1,6 @@
 #include "rig/wheel_hints.h"
 
 #include "base/text.h"
-#include "rig/find/refusal.h"
 #include "rig/hints.h"
 
 enum { WHEELS_LISTED = 3 };
@@ -26,6 +25,8 @@ static void change(gr_wheel *wheel, const gr_wheel_hint *hint) {
     wheel->radius = hint->radius > 0.0f ? hint->radius : wheel->radius;
     wheel->travel_up = hint->travel_up > 0.0f ? hint->travel_up : wheel->travel_up;
     wheel->travel_down = hint->travel_down > 0.0f ? hint->travel_down : wheel->travel_down;
+    wheel->swings |= hint->pivot != NULL;
+    wheel->pivot = hint->pivot ? *hint->pivot : wheel->pivot;
 }
 
 static void change_found(gr_laid_wheel *found, const gr_wheel_hint *hint) {
@@ -136,4 +137,58 @@ bool gr_edit_cut_wheels(const gr_wheel_edit *edit, const gr_laid_track *laid, gr
         }
     }
     return ok;
+}
+
+static bool is_tyre_of(const gr_wheel_hint *hint, uint32_t index, const gr_laid_tyre *laid) {
+    const gr_tyre *tyre = &laid->tyre;
+    float side = hint->side == GR_SIDE_LEFT ? -1.0f : hint->side == GR_SIDE_RIGHT ? 1.0f : 0.0f;
+    return side * tyre->center.x >= -0.5f * tyre->width &&
+           (hint->at ? gr_distance2(gr_to_side_view(tyre->center), *hint->at) <= tyre->radius
+                     : laid->hint == (int32_t)index);
+}
+
+static void change_tyre(gr_tyre *tyre, const gr_wheel_hint *hint) {
+    tyre->steers = hint->steers == GR_CHOICE_UNSET ? tyre->steers : hint->steers == GR_CHOICE_YES;
+    tyre->radius = hint->radius > 0.0f ? hint->radius : tyre->radius;
+    tyre->travel_up = hint->travel_up > 0.0f ? hint->travel_up : tyre->travel_up;
+    tyre->travel_down = hint->travel_down > 0.0f ? hint->travel_down : tyre->travel_down;
+}
+
+static bool report_no_tyre(gr_arena *arena, const gr_layout *layout, const gr_wheel_hint *hint,
+                           gr_diagnostics *diagnostics) {
+    gr_text places = {.arena = arena};
+    for (uint32_t i = 0; i < layout->tyres.count; i++) {
+        const gr_tyre *tyre = &layout->tyres.items[i].tyre;
+        gr_text_format(&places, "%s[%s, %s]", i > 0 ? ", " : "the tyres are at ",
+                       gr_round_length(arena, tyre->center.z, 10.0f * tyre->radius),
+                       gr_round_length(arena, tyre->center.y, 10.0f * tyre->radius));
+    }
+    return gr_report_error(diagnostics, hint->location, "this finds no tyre; %s",
+                           places.size ? places.data
+                                       : "none was found, so pick one by node, material or region");
+}
+
+bool gr_edit_tyres(gr_arena *arena, gr_wheel_hints hints, gr_layout *layout, gr_diagnostics *diagnostics) {
+    bool ok = true;
+    for (uint32_t h = 0; h < hints.count; h++) {
+        const gr_wheel_hint *hint = &hints.items[h];
+        bool found = false;
+        uint32_t kept = 0;
+        for (uint32_t i = 0; i < layout->tyres.count; i++) {
+            gr_laid_tyre *tyre = &layout->tyres.items[i];
+            bool meant = is_tyre_of(hint, h, tyre);
+            if (meant) {
+                change_tyre(&tyre->tyre, hint);
+            }
+            found |= meant;
+            layout->tyres.items[kept] = *tyre;
+            kept += !(meant && hint->remove);
+        }
+        layout->tyres.count = kept;
+        ok = (found || report_no_tyre(arena, layout, hint, diagnostics)) && ok;
+    }
+    return ok && (layout->tyres.count <= GR_MOST_TYRES_FOUND ||
+                  gr_report_error(diagnostics, hints.items[0].location,
+                                  "this makes %u tyres, and a vehicle may have %d; pick fewer",
+                                  layout->tyres.count, GR_MOST_TYRES_FOUND));
 }

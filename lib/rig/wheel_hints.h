@@ -1,4 +1,4 @@
-// Applies a rig file's `wheels`.
+// Applies a rig file's `wheels` and `tyres`.
 #pragma once
 
 #include "rig/cut/cut.h"
@@ -22,3 +22,6 @@ bool gr_edit_cut_wheels(const gr_wheel_edit *edit, const gr_laid_track *laid, gr
 // Whether a hint speaks of a track. Where a side has several, its place tells which.
 bool gr_wheel_hint_applies(const gr_wheel_hint *hint, const gr_laid_track *track, uint32_t index,
                            uint32_t count);
+
+// False after reporting each hint that matches no tyre.
+bool gr_edit_tyres(gr_arena *arena, gr_wheel_hints hints, gr_layout *layout, gr_diagnostics *diagnostics);

@@ -128,7 +128,7 @@ class RigFile(Case):
         tracks = self.rig("{wheels: [{node: bogie*}]}", "square.obj")["tracks"]
         self.assertEqual([track["modelled_wheels"] for track in tracks], [1, 1])
         tracks = self.rig("{body: wheels-1.5}")["tracks"]
-        self.assertEqual([track["modelled_wheels"] for track in tracks], [0, 5])
+        self.assertEqual([track["modelled_wheels"] for track in tracks], [5, 0])
         self.assertIn("no node 'whels1.0'; the nearest is 'wheels1.0'", self.refusal("{body: whels1.0}"))
 
     def test_picked_tracks_are_taken_on_trust(self):
@@ -156,7 +156,7 @@ class RigFile(Case):
         self.assertIn("2 tracked vehicles", self.refused("rig", "two.obj"))
         for settings in ("{select: b_*}", "{around: b_hull}", "{select: {region: [[4, -1, -3], [8, 3, 3]]}}"):
             left = self.rig(settings, "two.obj")["tracks"][0]
-            self.assertNear(self.wheel(left, 0)["center"], [4.75, 0.5, 0], 1e-3)
+            self.assertNear(self.wheel(left, 0)["center"], [7.25, 0.5, 0], 1e-3)
             self.assertNear(self.json("info", "rig.yaml")["models"][0]["aabb"]["min"], [4.5, 0, -2.5], 0.02)
             self.grouser("export", "rig.yaml", "--colliders", "-o", "out.glb")
             self.assertGreater(Glb(self.folder / "out.glb").bounds()[0], 4)

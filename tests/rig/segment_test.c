@@ -28,7 +28,7 @@ static void patches_are_the_connected_runs_of_what_is_chosen(void **state) {
         strip[i] = (gr_soup_triangle){{i, i + 1, i + 2}, .index = i};
     }
     gr_soup soup = {points, strip, TRIANGLES + 2, TRIANGLES, .size = TRIANGLES};
-    gr_pieces pieces = gr_find_pieces(*state, &soup, false);
+    gr_pieces pieces = gr_find_pieces(*state, &soup);
     assert_int_equal(pieces.count, 1);
 
     uint32_t chosen[] = {0, 1, 5, 6, 7};

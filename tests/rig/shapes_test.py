@@ -268,25 +268,25 @@ class Shapes(Case):
 
     def test_names_tell_the_front_only_where_shape_does_not(self):
         def forward(name, gun=False):
-            model = tank().node(name).box(-0.2, 1, 2.3, 0.2, 1.2, 2.4)
+            model = tank().node(name).box(-0.2, 1, -2.4, 0.2, 1.2, -2.3)
             if gun:
-                model.node("gun").box(-0.05, 1.8, -3, 0.05, 1.9, -0.8)
+                model.node("gun").box(-0.05, 1.8, 0.9, 0.05, 1.9, 3)
             return round(self.rig_all({"tank": model}, 0)["tank"]["vehicle"]["forward"][2])
 
         for name in ("front_lamp", "LampFront.001", "LFrontLamp", "HEADLIGHTS"):
-            self.assertEqual(forward(name), 1, name)
-        for name in ("lamp", "frontier", "confront", "rear_lamp"):
             self.assertEqual(forward(name), -1, name)
-        self.assertEqual(forward("front_lamp", gun=True), -1)
+        for name in ("lamp", "frontier", "confront", "rear_lamp"):
+            self.assertEqual(forward(name), 1, name)
+        self.assertEqual(forward("front_lamp", gun=True), 1)
 
     def test_names_tell_the_sprocket_only_where_teeth_do_not(self):
         def first_role(front, rear, teeth=False):
             model = on_both_sides(lambda m, a, b: wheels(belt(m, a, b), a, b, axles=AXLES[1:-1]), hull())
-            on_both_sides(lambda m, a, b: wheels(m, a, b, axles=[-2]), model.node(front))
-            on_both_sides(lambda m, a, b: wheels(m, a, b, 0.38, [2]), model.node(rear))
+            on_both_sides(lambda m, a, b: wheels(m, a, b, axles=[2]), model.node(front))
+            on_both_sides(lambda m, a, b: wheels(m, a, b, 0.38, [-2]), model.node(rear))
             if teeth:
                 for a, b in LANES:
-                    model.blocks(circle(2, 0.5, 0.43, 48), 12, 0.06, 0.06, a + 0.1, b - 0.1)
+                    model.blocks(circle(-2, 0.5, 0.43, 48), 12, 0.06, 0.06, a + 0.1, b - 0.1)
             return self.left_track(model)["wheels"][0]["role"]
 
         self.assertEqual(first_role("a", "b"), "idler")
@@ -303,12 +303,12 @@ class Shapes(Case):
                 points = parts[words[1]] = []
             elif words[:1] == ["v"]:
                 points.append([float(word) for word in words[1:4]])
-        # The stub axle goes with the wheel. Every corner of every arm stays.
-        sideways = [x for x, y, z in parts["track1_wheel2"]]
+        # The stub axle goes with the wheel. Every corner of every arm goes with that arm.
+        sideways = [x for x, y, z in parts["track0_wheel2"]]
         self.assertNear([min(sideways), max(sideways)], [0.99, 1.45], 0.002)
-        self.assertLess(max(x for x, y, z in parts["hull"]), 0.992)
-        arms = {(round(y, 2), round(z, 2)) for x, y, z in parts["hull"] if abs(x - 0.95) < 0.002}
-        self.assertEqual(len(arms), 5 * 16)
+        self.assertLess(max(x for x, y, z in parts["track0_arm2"]), 0.992)
+        arms = {(round(y, 2), round(z, 2)) for x, y, z in parts["track0_arm2"] if abs(x - 0.95) < 0.002}
+        self.assertEqual(len(arms), 16)
 
     def rig_as_offered(self, said):
         self.write("rig.yaml", "source: tank.obj\n" + re.search(r"'(vehicle: .*)'", said)[1])
@@ -325,8 +325,8 @@ class Shapes(Case):
 
     def test_four_boxes_are_offered_together(self):
         model = hull()
-        for z in (-1.3, 1.3):
-            on_both_sides(lambda m, a, b: m.box(a, 0, z - 1, b, 0.8, z + 0.8), model)
+        for z in (-1.5, 1.5):
+            on_both_sides(lambda m, a, b: m.box(a, 0, z - 1.2, b, 0.6, z + 1.2), model)
         vehicle = self.rig_as_offered(self.refused("rig", self.write("tank.obj", str(model))))
         self.assertEqual(len(vehicle["tracks"]), 4)
 

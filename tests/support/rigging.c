@@ -27,7 +27,7 @@ test_rigged rig_in_test(gr_arena *arena, gr_model model, const gr_rig_hints *hin
     static const gr_rig_hints none = {0};
     test_rigged result = {.model = model};
     gr_diagnostics diagnostics = {.arena = arena};
-    gr_rig_request request = {.hints = hints ? hints : &none};
+    gr_rig_request request = {.hints = hints ? hints : &none, .habit = {-1.0f, 0.0f, 1.0f}};
     gr_rig_model(arena, &result.model, &request, &result.findings, &diagnostics);
     result.error = diagnostics.list.count > 0 ? diagnostics.list.items[0].message : "";
     return result;

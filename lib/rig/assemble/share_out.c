@@ -8,12 +8,12 @@ static void claim_pieces(gr_arena *arena, gr_shares *shares, gr_piece_list list,
     gr_push(arena, &shares->owners, owner);
     for (uint32_t i = 0; i < list.count; i++) {
         const gr_piece *piece = &pieces->items[list.items[i]];
+        shares->owners.items[index].freed |= piece->mark == GR_MARK_FREED;
         for (uint32_t t = piece->first_triangle; t < piece->first_triangle + piece->triangle_count; t++) {
             gr_claim *claim = &shares->claims[pieces->triangles[t].source];
             if (claim->owner == 0) {
                 claim->owner = index;
-            } else if (owner.role == GR_PART_WHEEL &&
-                       shares->owners.items[claim->owner].role == GR_PART_WHEEL) {
+            } else if (owner.role != GR_PART_LINK && shares->owners.items[claim->owner].role == owner.role) {
                 claim->other = index;
             }
         }
@@ -27,15 +27,23 @@ gr_shares gr_share_out(gr_arena *arena, const gr_model *model, const gr_soup *so
                         .layout = layout,
                         .frame = gr_transform_at(origin, gr_quat_from_mat3(layout->axes)),
                         .claims = gr_new(arena, gr_claim, soup->triangle_count)};
-    gr_push(arena, &shares.owners, (gr_owner){GR_PART_BODY, GR_NONE, GR_NONE});
+    gr_push(arena, &shares.owners, (gr_owner){GR_PART_BODY, GR_NONE, .wheel = GR_NONE});
     for (int32_t i = 0; i < (int32_t)layout->track_count; i++) {
-        claim_pieces(arena, &shares, layout->tracks[i].loop->pieces, (gr_owner){GR_PART_LINK, i, GR_NONE});
+        claim_pieces(arena, &shares, layout->tracks[i].loop->pieces,
+                     (gr_owner){GR_PART_LINK, i, .wheel = GR_NONE});
     }
     for (int32_t i = 0; i < (int32_t)layout->track_count; i++) {
         for (int32_t k = 0; k < (int32_t)layout->tracks[i].wheels.count; k++) {
-            claim_pieces(arena, &shares, layout->tracks[i].wheels.items[k].pieces,
-                         (gr_owner){GR_PART_WHEEL, i, k});
+            const gr_laid_wheel *wheel = &layout->tracks[i].wheels.items[k];
+            claim_pieces(arena, &shares, wheel->pieces,
+                         (gr_owner){GR_PART_WHEEL, i, k, .x = gr_aabb_center(layout->tracks[i].box).x});
+            claim_pieces(arena, &shares, wheel->arm, (gr_owner){GR_PART_ARM, i, .wheel = k});
         }
+    }
+    for (int32_t i = 0; i < (int32_t)layout->tyres.count; i++) {
+        const gr_laid_tyre *tyre = &layout->tyres.items[i];
+        claim_pieces(arena, &shares, tyre->pieces,
+                     (gr_owner){GR_PART_TYRE, GR_NONE, i, .x = tyre->tyre.center.x});
     }
     return shares;
 }
@@ -72,12 +80,6 @@ gr_cut_geometry gr_track_geometry(gr_arena *arena, const gr_shares *shares, uint
     return (gr_cut_geometry){surfaces, triangles.items, level->part_count, triangles.count};
 }
 
-// The triangles of one part that have one claim on them.
-typedef struct lot {
-    gr_claim claim;
-    GR_ARRAY(uint32_t) indices;
-} lot;
-
 typedef struct assembly {
     gr_arena *arena;
     const gr_shares *shares;
@@ -90,8 +92,8 @@ typedef struct assembly {
 
 static void add_part(assembly *a, const gr_part *source, uint32_t mesh, uint32_t owner_index) {
     gr_owner owner = a->shares->owners.items[owner_index];
-    int32_t wheel =
-        owner.role == GR_PART_WHEEL ? (int32_t)a->cuts[owner.track].wheel_places[owner.wheel] : GR_NONE;
+    bool of_wheel = owner.role == GR_PART_WHEEL || owner.role == GR_PART_ARM;
+    int32_t wheel = of_wheel ? (int32_t)a->cuts[owner.track].wheel_places[owner.wheel] : owner.wheel;
     gr_push(a->arena, &a->parts,
             (gr_part){.mesh = mesh,
                       .node = source->node,
@@ -108,9 +110,8 @@ static uint32_t add_mesh(assembly *a, gr_mesh mesh) {
 
 // A wheel that runs through two tracks is cut half way between them.
 static void add_halves(assembly *a, const gr_part *source, const gr_mesh *mesh, gr_claim claim) {
-    const gr_laid_track *tracks = a->shares->layout->tracks;
-    float left = gr_aabb_center(tracks[a->shares->owners.items[claim.owner].track].box).x;
-    float right = gr_aabb_center(tracks[a->shares->owners.items[claim.other].track].box).x;
+    float left = a->shares->owners.items[claim.owner].x;
+    float right = a->shares->owners.items[claim.other].x;
     gr_transform to_mesh = gr_transform_relative(source->transform, a->shares->frame);
     gr_vec3 normal = gr_rotate(to_mesh.rotation, gr_v3(1.0f, 0.0f, 0.0f));
     float offset = gr_dot(normal, to_mesh.position) + 0.5f * (left + right);
@@ -132,13 +133,13 @@ static void add_panels(assembly *a, uint32_t track) {
     }
 }
 
-static void add_lot(assembly *a, const gr_part *source, const lot *share) {
+static void add_lot(assembly *a, const gr_part *source, const gr_lot *share) {
     const gr_mesh *mesh = &a->shares->model->meshes[source->mesh];
     gr_owner owner = a->shares->owners.items[share->claim.owner];
     uint32_t count = share->indices.count / 3;
     if (owner.role == GR_PART_LINK) {
         a->link_nodes[owner.track] = source->node;
-    } else if (count == mesh->triangle_count && !share->claim.other) {
+    } else if (share->whole && !share->claim.other) {
         // A mesh that stays whole stays shared among its instances.
         if (!a->kept_meshes[source->mesh]) {
             a->kept_meshes[source->mesh] = add_mesh(a, *mesh) + 1;
@@ -160,7 +161,8 @@ static uint32_t split_part(assembly *a, uint32_t first) {
     const gr_part *source = &a->shares->model->lods[0].parts[soup->triangles[first].part];
     const uint32_t *indices = a->shares->model->meshes[source->mesh].indices;
     gr_arena *scratch = gr_arena_scratch(a->arena);
-    GR_ARRAY(lot) lots = {0};
+    GR_ARRAY(gr_lot) lots = {0};
+    bool has_cuts = false;
     uint32_t at = 0;
     uint32_t t = first;
     for (; t < soup->triangle_count && soup->triangles[t].part == soup->triangles[first].part; t++) {
@@ -171,11 +173,17 @@ static uint32_t split_part(assembly *a, uint32_t first) {
             }
         }
         if (at == lots.count) {
-            gr_push(scratch, &lots, (lot){.claim = claim});
+            gr_push(scratch, &lots, (gr_lot){claim, .freed = a->shares->owners.items[claim.owner].freed});
+            has_cuts |= lots.items[at].freed;
         }
         for (uint32_t k = 0; k < 3; k++) {
             gr_push(scratch, &lots.items[at].indices, indices[3 * soup->triangles[t].index + k]);
         }
+    }
+    lots.items[0].whole =
+        lots.items[0].indices.count == 3 * a->shares->model->meshes[source->mesh].triangle_count;
+    if (has_cuts) {
+        gr_seal_cuts(scratch, &a->shares->model->meshes[source->mesh], lots.items, lots.count);
     }
     for (uint32_t i = 0; i < lots.count; i++) {
         add_lot(a, source, &lots.items[i]);
@@ -208,6 +216,7 @@ void gr_make_parts(gr_arena *arena, const gr_shares *shares, const gr_cut_track 
     }
     model->meshes = a.meshes.items;
     model->mesh_count = a.meshes.count;
+    model->lods = gr_copy(arena, gr_lod, model->lods, 1);
     model->lods[0].parts = a.parts.items;
     model->lods[0].part_count = a.parts.count;
 }

@@ -9,7 +9,9 @@
 
 typedef struct gr_owner {
     gr_part_role role;    // GR_PART_LINK for a track's own triangles
-    int32_t track, wheel; // the wheel as the layout counts it
+    int32_t track, wheel; // the wheel as the layout counts it; with no track, a tyre
+    float x;              // of its track or tyre, in rig space
+    bool freed;           // a wheel that was cut out of another piece
 } gr_owner;
 
 // Indices of owners. The body is 0.
@@ -34,6 +36,19 @@ gr_cut_geometry gr_track_geometry(gr_arena *arena, const gr_shares *shares, uint
 
 // Replaces the model's meshes and parts with those of its body, its wheels and each track's link.
 void gr_make_parts(gr_arena *arena, const gr_shares *shares, const gr_cut_track *cuts, gr_model *model);
+
+// seal.c
+
+// The triangles of one part that have one claim on them.
+typedef struct gr_lot {
+    gr_claim claim;
+    bool freed; // as its owner is
+    bool whole; // it is all of its mesh
+    GR_ARRAY(uint32_t) indices;
+} gr_lot;
+
+// Adds triangles to the lots of a mesh, to close the holes where freed wheels were cut from the others.
+void gr_seal_cuts(gr_arena *arena, const gr_mesh *mesh, gr_lot *lots, uint32_t lot_count);
 
 // halve.c
 

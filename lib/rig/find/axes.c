@@ -1,7 +1,7 @@
 // Machines are full of edges that run along them or across them. If a vehicle is yawed about one of the
 // model's axes, the edges that are level about that axis pile up at one angle (modulo a quarter turn), and
 // the peak of their histogram is the yaw.
-#include "rig/find/gear.h"
+#include "rig/find/aspect.h"
 
 enum { ANGLE_BINS = 256, YAWS_PER_AXIS = 2, PEAK_BINS = 3 };
 
@@ -84,7 +84,7 @@ static void add_both_headings(gr_arena *arena, gr_axes_list *list, gr_vec3 up, g
     gr_push(arena, list, gr_axes_from(up, gr_cross(up, along)));
 }
 
-gr_axes_list gr_guess_axes(gr_arena *arena, const gr_pieces *pieces) {
+gr_axes_list gr_guess_axes(gr_arena *arena, const gr_pieces *pieces, bool upright) {
     gr_arena *scratch = gr_arena_scratch(arena);
     ballot *ballots = gr_new(scratch, ballot, 3);
     for (uint32_t t = 0; t < pieces->triangle_count; t++) {
@@ -97,7 +97,7 @@ gr_axes_list gr_guess_axes(gr_arena *arena, const gr_pieces *pieces) {
         }
     }
     gr_axes_list list = {0};
-    for (int axis = 1; axis <= 3; axis++) {
+    for (int axis = 1; axis <= (upright ? 1 : 3); axis++) {
         ballot *box = &ballots[axis % 3];
         gr_vec3 u = unit_axis(axis + 1);
         gr_vec3 v = unit_axis(axis + 2);

@@ -5,10 +5,6 @@
 // inner ring that has just joined.
 #include "rig/find/loop.h"
 
-#include "base/sets.h"
-
-#include <stdlib.h>
-
 enum { SHADOW_ROWS = 64, STRETCHES = 16, GROWTH_ROUNDS = 4, MIN_FAMILY = 6 };
 
 // Of the loop's height:
@@ -23,6 +19,7 @@ static const float CARD_WIDTH = 0.02f;
 // Of the stretches that the loop covers:
 static const float ALL_ROUND = 0.7f;
 static const float EACH_RUN = 0.25f;
+static const float ONE_RUN = 0.5f;
 
 static const float BAND_OF_HOLE = 0.7f;  // a plate that fills the loop reaches the middle of its hole
 static const float LONGEST_LINK = 0.25f; // of the loop's length
@@ -32,8 +29,7 @@ static const uint32_t LOWER_RUN = (1u << STRETCHES) - 1u;
 
 // A piece in the band along the belt.
 typedef struct neighbour {
-    uint32_t piece, triangle_count;
-    float area;
+    uint32_t piece;
     float nearest, farthest; // from the belt
     uint32_t stretches;      // a bit for each stretch of the lower run that it lies along, then of the upper
 } neighbour;
@@ -87,7 +83,7 @@ static float distance_to_belt(const growth *g, gr_vec3 point) {
 static bool measure_neighbour(const growth *g, uint32_t piece, neighbour *found) {
     const gr_side_view *view = g->loop->view;
     const gr_piece *shape = &view->pieces->items[piece];
-    *found = (neighbour){piece, shape->triangle_count, shape->area, .nearest = FLT_MAX};
+    *found = (neighbour){piece, .nearest = FLT_MAX};
     for (uint32_t p = 0; p < shape->point_count && found->farthest <= g->band; p++) {
         float distance = distance_to_belt(g, view->points[shape->first_point + p]);
         found->nearest = gr_min(found->nearest, distance);
@@ -105,20 +101,11 @@ static bool measure_neighbour(const growth *g, uint32_t piece, neighbour *found)
     return found->farthest <= g->band;
 }
 
-static int compare_shapes(const void *left, const void *right) {
-    const neighbour *a = left;
-    const neighbour *b = right;
-    if (a->triangle_count != b->triangle_count) {
-        return GR_ORDER(a->triangle_count, b->triangle_count);
-    }
-    return a->area != b->area ? GR_ORDER(a->area, b->area) : GR_ORDER(a->piece, b->piece);
-}
-
 static bool is_long(const growth *g, uint32_t piece) {
     return gr_aabb_size(g->loop->view->boxes[piece]).z > LONGEST_LINK * gr_aabb_size(g->seed_box).z;
 }
 
-// The free pieces that touch the belt, sorted by shape. Beside the belt, a piece must follow it closely.
+// The free pieces that touch the belt. Beside the belt, a piece must follow it closely.
 static neighbours find_neighbours(const growth *g) {
     const gr_loop *loop = g->loop;
     const gr_pieces *pieces = loop->view->pieces;
@@ -139,9 +126,6 @@ static neighbours find_neighbours(const growth *g) {
             found.stretches = stretches_of(g, i);
             gr_push(g->scratch, &list, found);
         }
-    }
-    if (list.count > 0) {
-        qsort(list.items, list.count, sizeof *list.items, compare_shapes);
     }
     return list;
 }
@@ -167,38 +151,57 @@ static bool is_ring(const growth *g, const neighbour *n) {
     return covers(g, n->stretches, UINT32_MAX, card ? EACH_RUN : ALL_ROUND);
 }
 
-static bool goes_round(const growth *g, const neighbour *family, uint32_t count, bool wheels_known) {
+// Artists leave teeth out where wheels or the hull would hide them. Those that remain are along both runs and
+// away from the ends, or else all along one run, inside the belt, and closer together than the wheels are.
+static bool are_teeth(const growth *g, const neighbour *near, gr_family family, uint32_t stretches) {
+    uint32_t ends = 0x3u | 0x3u << (STRETCHES - 2);
+    uint32_t runs[2] = {LOWER_RUN & ~ends, (LOWER_RUN & ~ends) << STRETCHES};
+    if (covers(g, stretches, runs[0], EACH_RUN) && covers(g, stretches, runs[1], EACH_RUN)) {
+        return family.count >= MIN_FAMILY;
+    }
+    gr_aabb lane = gr_pad_box(g->loop->box, gr_v3(SIDE_GAP * gr_aabb_size(g->loop->box).x, 0.0f, 0.0f));
+    gr_aabb first = g->loop->view->boxes[near[family.members->item].piece];
+    uint32_t abreast = 0;
+    for (uint32_t i = 0; i < family.count; i++) {
+        gr_aabb box = g->loop->view->boxes[near[family.members[i].item].piece];
+        if (!gr_aabb_contains(lane, box) || !is_inside(g, box)) {
+            return false;
+        }
+        abreast += gr_shared_width(box, first) >= 0.0f;
+    }
+    return abreast >= GR_MAX(g->loop->wheels.count + 2, (uint32_t)MIN_FAMILY) &&
+           (covers(g, stretches, runs[0], ONE_RUN) || covers(g, stretches, runs[1], ONE_RUN));
+}
+
+static bool goes_round(const growth *g, const neighbour *near, gr_family family, bool wheels_known) {
     uint32_t stretches = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        stretches |= family[i].stretches;
-        if (is_long(g, family[i].piece)) {
+    for (uint32_t i = 0; i < family.count; i++) {
+        stretches |= near[family.members[i].item].stretches;
+        if (is_long(g, near[family.members[i].item].piece)) {
             return false;
         }
     }
-    gr_disc disc;
-    if (gr_piece_is_round(g->scratch, g->loop->view, family[0].piece, &disc) &&
-        gr_is_wheel_sized(g->loop, disc)) {
-        return count >= 2 * STRETCHES && covers(g, stretches, UINT32_MAX, ALL_ROUND);
+    uint32_t first = near[family.members->item].piece;
+    if (gr_is_round(g->loop->aspect, first) && gr_is_wheel_sized(g->loop, g->loop->aspect->discs[first])) {
+        return family.count >= 2 * STRETCHES && covers(g, stretches, UINT32_MAX, ALL_ROUND);
     }
-    // Artists leave teeth out where the wheels would hide them, but then the rest are away from the ends.
-    uint32_t ends = 0x3u | 0x3u << (STRETCHES - 2);
-    uint32_t lower = LOWER_RUN & ~ends;
-    return wheels_known && count >= MIN_FAMILY && covers(g, stretches, lower, EACH_RUN) &&
-           covers(g, stretches, lower << STRETCHES, EACH_RUN);
+    return wheels_known && are_teeth(g, near, family, stretches);
 }
 
 static bool take_what_goes_round(growth *g, neighbours list, bool wheels_known) {
     uint32_t before = g->loop->pieces.count;
-    for (uint32_t first = 0, end = 0; first < list.count; first = end) {
-        const neighbour *family = &list.items[first];
-        for (end = first + 1; end < list.count && list.items[end].triangle_count == family->triangle_count &&
-                              list.items[end].area <= SAME_AREA * list.items[end - 1].area;) {
-            end++;
-        }
-        bool together = goes_round(g, family, end - first, wheels_known);
-        for (uint32_t i = first; i < end; i++) {
-            if (together || is_ring(g, &list.items[i])) {
-                take(g, list.items[i].piece);
+    gr_traits *traits = gr_new(g->scratch, gr_traits, list.count);
+    for (uint32_t i = 0; i < list.count; i++) {
+        traits[i] = gr_traits_of_piece(g->loop->view->pieces, list.items[i].piece);
+        traits[i].item = i;
+    }
+    gr_families families = gr_find_families(g->scratch, traits, list.count, SAME_AREA);
+    for (uint32_t i = 0; i < families.count; i++) {
+        bool together = goes_round(g, list.items, families.items[i], wheels_known);
+        for (uint32_t k = 0; k < families.items[i].count; k++) {
+            const neighbour *n = &list.items[families.items[i].members[k].item];
+            if (together || is_ring(g, n)) {
+                take(g, n->piece);
             }
         }
     }
@@ -217,7 +220,7 @@ static neighbours grow(growth *g, bool wheels_known) {
 }
 
 // What is left lies in the belt itself (a sliver of a cracked surface), fills a gap in it (a master link),
-// was picked by the rig file, or stays behind.
+// or was picked by the rig file.
 static void take_odd_pieces(growth *g, neighbours list) {
     gr_loop *loop = g->loop;
     gr_vec3 size = gr_aabb_size(loop->box);
@@ -228,24 +231,23 @@ static void take_odd_pieces(growth *g, neighbours list) {
         bool in_lane = gr_aabb_contains(lane, box);
         bool link_sized = !is_long(g, n->piece);
         bool in_belt = in_lane && n->farthest <= 1.5f * g->belt.cell && loop->form != GR_LOOP_SOLID;
-        bool odd_link = loop->seed == GR_SEED_REPEATS && in_lane && link_sized && is_inside(g, box) &&
+        bool odd_link = loop->seed.kind == GR_SEED_REPEATS && in_lane && link_sized && is_inside(g, box) &&
                         gr_aabb_size(box).x >= (1.0f - SIDE_GAP) * gr_aabb_size(g->seed_box).x;
         if (g->taken[n->piece]) {
             continue;
         }
         if (in_belt || odd_link || loop->view->pieces->items[n->piece].mark == GR_MARK_TRACK) {
             take(g, n->piece);
-        } else if (in_lane && link_sized && n->nearest == 0.0f && n->farthest <= TOUCH * g->height) {
-            gr_push(g->arena, &loop->leftovers, n->piece);
         }
     }
 }
 
 static bool is_copy_of_a_piece(const growth *g, const neighbour *n) {
+    const gr_piece *own = &g->loop->view->pieces->items[n->piece];
     for (uint32_t i = 0; i < g->loop->pieces.count; i++) {
         const gr_piece *piece = &g->loop->view->pieces->items[g->loop->pieces.items[i]];
-        if (piece->triangle_count == n->triangle_count && n->area <= SAME_AREA * piece->area &&
-            piece->area <= SAME_AREA * n->area) {
+        if (piece->triangle_count == own->triangle_count && own->area <= SAME_AREA * piece->area &&
+            piece->area <= SAME_AREA * own->area) {
             return true;
         }
     }
@@ -305,6 +307,17 @@ static uint32_t count_cleats(const growth *g) {
     return 2 * GR_MIN(cleats[0], cleats[1]);
 }
 
+static float measure_waist(const growth *g) {
+    float waist = 0.0f;
+    for (int i = 0; i < SHADOW_ROWS; i++) {
+        float along = gr_lerp(g->loop->box.min.z, g->loop->box.max.z, ((float)i + 0.5f) / SHADOW_ROWS);
+        gr_vec2 heights = gr_profile_heights(&g->loop->profile, along);
+        waist = gr_max(waist, gr_min(gr_shadow_distance(&g->belt, gr_v2(along, heights.x)),
+                                     gr_shadow_distance(&g->belt, gr_v2(along, heights.y))));
+    }
+    return waist / g->height;
+}
+
 static void start_growth(growth *g) {
     gr_loop *loop = g->loop;
     gr_piece_list seed = loop->pieces;
@@ -352,9 +365,10 @@ void gr_grow_loop(gr_arena *arena, gr_loop *loop) {
     gr_finish_wheels(arena, loop, g.taken);
     uint32_t first_odd = loop->pieces.count;
     take_odd_pieces(&g, rest);
-    if (loop->seed == GR_SEED_REPEATS && loop->pieces.count > first_odd) {
+    if (loop->seed.kind == GR_SEED_REPEATS && loop->pieces.count > first_odd) {
         take_what_odd_links_carry(&g, first_odd);
     }
     loop->cleats = count_cleats(&g);
+    loop->waist = measure_waist(&g);
     gr_arena_destroy(scratch);
 }

@@ -47,6 +47,8 @@ static void measure_corners(gr_loop *loop) {
             loop->corners[top][end] = -gr_profile_depth(profile, corner) / gr_aabb_size(box).y;
         }
     }
+    loop->rounding = gr_min(gr_max(loop->corners[0][0], loop->corners[1][0]),
+                            gr_max(loop->corners[0][1], loop->corners[1][1]));
     loop->smooth = true;
     for (uint32_t i = 0; i < profile->count; i++) {
         gr_vec2 at = gr_profile_point(profile, i + 1);
@@ -122,19 +124,20 @@ static bool has_small_links(const gr_loop *loop) {
     return longest <= LARGEST_LINK * gr_aabb_size(loop->box).z;
 }
 
-bool gr_measure_loop(gr_arena *arena, const gr_side_view *view, const gr_seed *seed, bool picked,
-                     gr_loop *loop) {
-    *loop = (gr_loop){.view = view, .seed = seed->kind, .pieces = seed->pieces, .box = seed->box};
+bool gr_measure_loop(gr_arena *arena, const gr_aspect *aspect, const gr_seed *seed, gr_loop *loop) {
+    const gr_side_view *view = &aspect->view;
+    bool picked = view->pieces->items[seed->pieces.items[0]].mark == GR_MARK_TRACK;
+    *loop = (gr_loop){aspect, view, *seed, seed->pieces, .box = seed->box};
     gr_make_profile(arena, view, seed->pieces, &loop->profile);
     float roundness = gr_profile_disc(&loop->profile).roundness;
     if (roundness <= 0.0f || (roundness > ROUNDEST_TRACK && seed->kind != GR_SEED_PICKED)) {
         return false;
     }
     if (seed->kind == GR_SEED_REPEATS && !has_small_links(loop)) {
-        loop->seed = GR_SEED_SEGMENTS;
+        loop->seed.kind = GR_SEED_SEGMENTS;
     }
     measure_surface(loop);
-    float least_tread = picked || loop->seed == GR_SEED_REPEATS ? MIN_CLEAT_TREAD : MIN_TREAD;
+    float least_tread = picked || loop->seed.kind == GR_SEED_REPEATS ? MIN_CLEAT_TREAD : MIN_TREAD;
     if (loop->tread < OPEN_COVER * least_tread || !measure_form(arena, loop) || loop->tread < least_tread) {
         return false;
     }

@@ -1,13 +1,56 @@
-// A loop is something that may be a track: a seed with the right outline, all that has joined it, and the
-// evidence for and against it. Its measures are in its view's space.
+// A loop is something that may be a track: a seed with the right outline, and all that has joined it. It
+// holds measures, in its view's space; evidence.c weighs them.
 #pragma once
 
-#include "rig/find/seeds.h"
-#include "rig/find/shadow.h"
-#include "rig/segment/view.h"
+#include "rig/find/aspect.h"
 
-// So many wheels inside a loop are no accident.
-enum { GR_ROW_OF_WHEELS = 3 };
+// seeds.c
+
+typedef enum gr_seed_kind {
+    GR_SEED_PIECE,    // a belt, a ribbon or a prism
+    GR_SEED_REPEATS,  // like pieces in a row: links or cleats
+    GR_SEED_SEGMENTS, // unlike pieces of one width in a row: a belt in several parts
+    GR_SEED_PICKED,   // all that the rig file picks on one side
+} gr_seed_kind;
+
+// Pieces that are worth trying as the backbone of a track.
+typedef struct gr_seed {
+    gr_seed_kind kind;
+    gr_piece_list pieces;
+    gr_aabb box;
+} gr_seed;
+
+typedef GR_ARRAY(gr_seed) gr_seeds;
+
+// The surest kinds come first, and among those the longest. Only pieces with the mark are used.
+gr_seeds gr_find_seeds(gr_arena *arena, const gr_aspect *aspect, uint32_t mark);
+
+// shadow.c
+
+// What some pieces cover when seen from the side, on a grid, and how far each place is from that.
+typedef struct gr_shadow {
+    gr_vec2 origin;
+    float cell;
+    int32_t columns, rows;
+    float *distances; // in cells; 0 where it is covered
+} gr_shadow;
+
+// An empty grid with about `rows` cells over the box's height, and a margin around it.
+gr_shadow gr_make_shadow(gr_arena *arena, gr_aabb box, int32_t rows);
+
+// Covers every cell that the piece touches, so that a ribbon with no thickness shows too.
+void gr_shade_piece(gr_shadow *shadow, const gr_side_view *view, uint32_t piece);
+
+// Brings the distances up to date with what has been shaded.
+void gr_spread_shadow(gr_shadow *shadow);
+
+// In metres, to within a cell.
+float gr_shadow_distance(const gr_shadow *shadow, gr_vec2 point);
+
+// loop.c
+
+// So many wheels inside a loop, or bumps round it, are no accident.
+enum { GR_ROW_OF_WHEELS = 3, GR_ROW_OF_CLEATS = 16 };
 
 typedef enum gr_loop_form {
     GR_LOOP_CLOSED, // hollow, all the way round
@@ -15,25 +58,18 @@ typedef enum gr_loop_form {
     GR_LOOP_SOLID,
 } gr_loop_form;
 
-typedef struct gr_loop_wheel {
+typedef struct gr_found_wheel {
     gr_disc disc;
     gr_aabb box;
     gr_piece_list pieces;
     bool toothed;
-    int32_t hint; // the wheel hint that picked its geometry, or GR_NONE
-} gr_loop_wheel;
-
-// What the rest of the model does beyond one of a loop's long sides.
-typedef struct gr_overhang {
-    float share;   // of the surface nearby
-    float reach;   // of the farthest sizeable piece, in loop heights
-    bool wheeled;  // wheels reach farthest there
-    int32_t stand; // the piece that is a floor or a plinth there, or GR_NONE
-} gr_overhang;
+    int32_t hint; // the item of the rig file's list that picked its geometry, or GR_NONE
+} gr_found_wheel;
 
 typedef struct gr_loop {
-    const gr_side_view *view;
-    gr_seed_kind seed;
+    const gr_aspect *aspect;
+    const gr_side_view *view; // the aspect's
+    gr_seed seed;
     gr_piece_list pieces;
     gr_aabb box;
     gr_profile profile;
@@ -43,38 +79,40 @@ typedef struct gr_loop {
     bool curls;          // an open loop turns back under itself at both ends, as no fender does
     bool smooth;         // it has no sharp corner
     float corners[2][2]; // how far the profile stays from its box's corners, in heights: [top?][far end?]
+    float rounding;      // the greater of those at each end, for the end that has less
     float tread;         // its surface that lies across the view, over its perimeter times its width
-    uint32_t cleats;     // bumps round its outline
     float squareness;    // 1 if both its ends are in the same lane; less if the view is askew
+    uint32_t cleats;     // bumps round its outline
+    float waist;         // how far both runs dip at one place, as between two tyres, in heights
 
-    gr_overhang beyond[2]; // below, above
-    gr_vec3 body_center;   // of the surface nearby
-    float alongside;       // the share of that surface which lies between its ends
-    bool on_stand;         // a floor or a plinth is there, which those leave out
-    float own_share;       // of the surface nearby
-
-    GR_ARRAY(gr_loop_wheel) wheels;
-    gr_piece_list leftovers; // small pieces in its path that stay behind
-
-    // The verdict.
-    int up; // -1 or 1
-    const char *up_reason;
-    const char *objection; // why it is no track; NULL if it may be one
-    bool sure;             // it needs no partner
-    float score;
+    gr_footing footing;
+    GR_ARRAY(gr_found_wheel) wheels;
 } gr_loop;
 
 typedef GR_ARRAY(gr_loop *) gr_loops;
 
 // Fills in the seed's pieces and shape. False if that is nothing like a track's.
-bool gr_measure_loop(gr_arena *arena, const gr_side_view *view, const gr_seed *seed, bool picked,
-                     gr_loop *loop);
+bool gr_measure_loop(gr_arena *arena, const gr_aspect *aspect, const gr_seed *seed, gr_loop *loop);
 
-// Fills in what lies beyond the loop and around it.
-void gr_measure_stance(gr_arena *arena, gr_loop *loop);
+// loops.c
+
+// Seeds that are far shorter than `known`, the length of a track that is already known, are passed over.
+gr_loops gr_find_loops(gr_arena *arena, const gr_aspect *aspect, bool picked, float known);
+
+// The loop that a seed grows into, or NULL.
+gr_loop *gr_grow_seed(gr_arena *arena, const gr_aspect *aspect, gr_seed seed);
+
+gr_aabb gr_box_of_loops(gr_loops loops);
+
+// For each piece, whether it belongs to one of the loops or to their wheels.
+bool *gr_pieces_of_loops(gr_arena *arena, gr_loops loops);
+
+// grow.c
 
 // Adds the rings, links, cleats and teeth that go round with the loop, and finds its wheels.
 void gr_grow_loop(gr_arena *arena, gr_loop *loop);
+
+// wheels.c
 
 // Adds the wheels that are among the pieces not yet taken, and takes theirs.
 void gr_find_wheels(gr_arena *arena, gr_loop *loop, const gr_shadow *belt, bool *taken);
@@ -85,10 +123,35 @@ void gr_finish_wheels(gr_arena *arena, gr_loop *loop, bool *taken);
 // Whether it is large enough, beside this loop, to be one of its wheels.
 bool gr_is_wheel_sized(const gr_loop *loop, gr_disc disc);
 
-// Whether, by its stance, one of its long sides may be the lowest thing about.
-bool gr_may_be_grounded(const gr_loop *loop);
+// fittings.c
 
-// Fills in the verdict. With `upright`, the view's +Y is known to be up. What is `picked` is taken on trust.
-void gr_judge_loop(gr_loop *loop, bool upright, bool picked);
+// The pieces that wheels may be made of.
+typedef struct gr_wheel_stock {
+    gr_arena *arena, *scratch;
+    const gr_side_view *view;
+    gr_piece_list nearby;
+    bool *taken;
+} gr_wheel_stock;
 
-static inline const gr_overhang *gr_beyond(const gr_loop *loop, int side) { return &loop->beyond[side > 0]; }
+// Those that reach into `room` and are not taken, nor kept for the body.
+gr_wheel_stock gr_gather_stock(gr_arena *arena, const gr_side_view *view, gr_aabb room, bool *taken);
+
+gr_found_wheel gr_start_wheel(gr_wheel_stock *stock, gr_disc disc, uint32_t piece);
+
+// The same for a piece that the rig file picks: the wheel has every piece of that mark which overlaps it from
+// the side and is within `across` of it, whatever their shape.
+gr_found_wheel gr_start_picked_wheel(gr_wheel_stock *stock, uint32_t piece, float across);
+
+// Takes what is balanced about the wheel's axle, and notes whether it has teeth.
+void gr_take_fittings(gr_wheel_stock *stock, gr_found_wheel *wheel);
+
+// Takes a valve or a shard of a cracked surface: what lies within the wheel's first piece.
+void gr_take_embedded(gr_wheel_stock *stock, gr_found_wheel *wheel);
+
+// unweld.c and carve.c
+
+// The wheels of these tracks that are not pieces of their own.
+gr_patches gr_find_welded_wheels(gr_arena *arena, gr_loops tracks);
+
+// What may be tracks, of a hull that stands on two lanes. `up` is -1 or 1.
+gr_patches gr_find_welded_tracks(gr_arena *arena, const gr_aspect *aspect, int up);

@@ -1,10 +1,11 @@
-#include "rig/find/refusal.h"
+#include "rig/find/search.h"
 
 #include "base/text.h"
-#include "rig/segment/segment.h"
 
 enum { MAX_LISTED = 8 };
 
+static const float WORTH_OFFERING = -1.5f; // a score, once a plain shape is excused
+static const float MARGIN = 0.001f;        // of a region's length
 static const float OFFER_PRECISION = 0.1f; // an offered region fits closely, so it gets one more digit
 
 static const char pick_tracks[] =
@@ -17,23 +18,6 @@ typedef struct refusal {
     const gr_model *model;
     const gr_soup *soup;
 } refusal;
-
-const char *gr_round_length(gr_arena *arena, float value, float scale) {
-    int decimals = 0;
-    double unit = 1.0;
-    while (unit > 1e-3 * (double)scale && decimals < 12) {
-        unit /= 10.0;
-        decimals++;
-    }
-    double rounded = fabs((double)value) < 0.5 * unit ? 0.0 : (double)value;
-    char *text = gr_arena_format(arena, "%.*f", decimals, rounded);
-    size_t end = strlen(text);
-    while (decimals > 0 && text[end - 1] == '0') {
-        end--;
-    }
-    text[end - (text[end - 1] == '.')] = '\0';
-    return text;
-}
 
 static const char *point_text(const refusal *r, gr_vec3 offset, float scale) {
     gr_vec3 point = gr_add(offset, r->soup->center);
@@ -79,25 +63,24 @@ static bool has_usable_name(const gr_model *model, uint32_t node) {
 }
 
 // Whether the name of a vehicle's node picks that node alone, and no other vehicle with it.
-static bool name_tells_it_apart(const refusal *r, const gr_running_gear *gear, uint32_t index,
-                                uint32_t node) {
+static bool name_tells_it_apart(const refusal *r, gr_hypotheses vehicles, uint32_t index, uint32_t node) {
     bool apart = has_usable_name(r->model, node);
-    for (uint32_t i = 0; i < gear->vehicles.count; i++) {
-        apart &= i == index || !is_beneath(r->model, node_of_vehicle(r, gear->vehicles.items[i]), node);
+    for (uint32_t i = 0; i < vehicles.count; i++) {
+        apart &= i == index || !is_beneath(r->model, node_of_vehicle(r, vehicles.items[i]->tracks), node);
     }
     return apart;
 }
 
 // A part of the vehicle: a track's node, or else the room that its tracks take.
-static const char *selector_of(const refusal *r, const gr_running_gear *gear, uint32_t index) {
-    gr_loops tracks = gear->vehicles.items[index];
+static const char *selector_of(const refusal *r, gr_hypotheses vehicles, uint32_t index) {
+    gr_loops tracks = vehicles.items[index]->tracks;
     uint32_t node = node_of_vehicle(r, tracks);
     // Exporters put a mesh in a nameless or numbered child of the node that the artist knows.
     int32_t parent = r->model->nodes[node].parent;
-    if (parent != GR_NONE && name_tells_it_apart(r, gear, index, (uint32_t)parent)) {
+    if (parent != GR_NONE && name_tells_it_apart(r, vehicles, index, (uint32_t)parent)) {
         node = (uint32_t)parent;
     }
-    if (name_tells_it_apart(r, gear, index, node)) {
+    if (name_tells_it_apart(r, vehicles, index, node)) {
         return gr_arena_format(r->arena, "{node: \"%s\"}", r->model->nodes[node].name);
     }
     float length = gr_aabb_size(tracks.items[0]->box).z;
@@ -106,72 +89,111 @@ static const char *selector_of(const refusal *r, const gr_running_gear *gear, ui
     return region_text(r, room, length);
 }
 
-static const char *list_vehicles(const refusal *r, const gr_running_gear *gear) {
+static const char *list_vehicles(const refusal *r, gr_hypotheses vehicles) {
     gr_text text = {.arena = r->arena};
     gr_text_format(&text,
                    "the model holds %u tracked vehicles; pick one in a rig file, under 'vehicle:', with ",
-                   gear->vehicles.count);
-    for (uint32_t i = 0; i < GR_MIN(gear->vehicles.count, (uint32_t)MAX_LISTED); i++) {
-        gr_text_format(&text, "%s'around: %s'", i > 0 ? " or " : "", selector_of(r, gear, i));
+                   vehicles.count);
+    for (uint32_t i = 0; i < GR_MIN(vehicles.count, (uint32_t)MAX_LISTED); i++) {
+        gr_text_format(&text, "%s'around: %s'", i > 0 ? " or " : "", selector_of(r, vehicles, i));
     }
     return text.data;
 }
 
-static const char *advice_for(const refusal *r, const gr_aabb *offer) {
-    if (!offer) {
-        return pick_tracks;
+gr_selection gr_regions_to_offer(gr_arena *arena, const gr_soup *soup, const gr_hypothesis *hypothesis) {
+    gr_selection regions = {0};
+    bool worthy = hypothesis->tracks.count > 1 && hypothesis->excused >= WORTH_OFFERING;
+    for (uint32_t i = 0; worthy && i < hypothesis->tracks.count; i++) {
+        gr_aabb box = gr_box_in_model(&hypothesis->aspect->view, hypothesis->tracks.items[i]->box);
+        box = gr_aabb_grow(box, MARGIN * gr_largest(gr_aabb_size(box)));
+        box = gr_aabb_between(gr_add(box.min, soup->center), gr_add(box.max, soup->center));
+        gr_push(arena, &regions, (gr_selector){.region = gr_copy(arena, gr_aabb, &box, 1)});
     }
-    float scale = OFFER_PRECISION * gr_largest(gr_aabb_size(offer[0]));
-    return gr_arena_format(r->arena,
-                           "if the two parts that it stands on are its tracks, say so in a rig file: "
-                           "'vehicle: {tracks: [%s, %s]}'",
-                           region_text(r, offer[0], scale), region_text(r, offer[1], scale));
+    return regions;
 }
 
-void gr_explain_refusal(gr_arena *arena, const gr_model *model, const gr_soup *soup,
-                        const gr_running_gear *gear, const gr_rig_hints *hints, const gr_aabb *offer,
-                        gr_location location, gr_diagnostics *diagnostics) {
-    refusal r = {arena, model, soup};
-    const gr_loop *miss = gear->nearest_miss;
-    if (gear->vehicles.count > 1) {
-        gr_report_error(diagnostics, location, "%s", list_vehicles(&r, gear));
+static const char *advice_for(const refusal *r, gr_selection offer, const char *otherwise) {
+    if (offer.count == 0) {
+        return otherwise;
+    }
+    gr_text text = {.arena = r->arena};
+    gr_text_add(&text,
+                "if the parts that it stands on are its tracks, say so in a rig file: 'vehicle: {tracks: [");
+    for (uint32_t i = 0; i < offer.count; i++) {
+        gr_aabb box = *offer.items[i].region;
+        box = gr_aabb_between(gr_sub(box.min, r->soup->center), gr_sub(box.max, r->soup->center));
+        gr_text_format(&text, "%s%s", i > 0 ? ", " : "",
+                       region_text(r, box, OFFER_PRECISION * gr_largest(gr_aabb_size(box))));
+    }
+    gr_text_add(&text, "]}'");
+    return text.data;
+}
+
+const gr_loop *gr_find_odd_track(const gr_search *search) {
+    for (uint32_t i = 0; i < search->ranked.count; i++) {
+        const gr_hypothesis *h = search->ranked.items[i];
+        const gr_loop *loop = h->tracks.items[0];
+        if (gr_is_lopsided(h) && loop->form == GR_LOOP_CLOSED && loop->wheels.count >= GR_ROW_OF_WHEELS &&
+            !gr_beyond(&h->footing, -h->up)->wheeled && gr_beyond(&h->footing, -h->up)->reach < 0.1f) {
+            return loop;
+        }
+    }
+    return NULL;
+}
+
+static const char *describe_miss(const refusal *r, const gr_search *search) {
+    uint32_t axles = search->side ? gr_count_paired_axles(search->side) : 0;
+    const char *seen =
+        axles > 1 ? gr_arena_format(r->arena, "it has %u axles, but no track goes round them; ", axles) : "";
+    if (search->ranked.count == 0) {
+        return gr_arena_format(
+            r->arena, "%sno piece or row of pieces has a track's outline and proportions from any side",
+            seen);
+    }
+    const gr_hypothesis *miss = search->ranked.items[0];
+    const char *objection =
+        miss->objection ? miss->objection : "it has no wheels or links, and does not rise at both ends";
+    return gr_arena_format(
+        r->arena, "%sthe nearest thing is %s, but %s", seen, describe_loop(r, miss->tracks.items[0]),
+        miss->evidence.score >= 0.0f ? "it cannot be cut from the hull without harm" : objection);
+}
+
+void gr_explain_refusal(gr_arena *arena, const gr_search_input *input, const gr_search *search,
+                        gr_selection offer, gr_location location, gr_diagnostics *diagnostics) {
+    refusal r = {arena, input->model, input->soup};
+    const gr_rig_hints *hints = input->hints;
+    const gr_loop *odd = gr_find_odd_track(search);
+    if (search->vehicles.count > 1) {
+        gr_report_error(diagnostics, location, "%s", list_vehicles(&r, search->vehicles));
     } else if (hints->tracks.count > 0) {
         gr_report_error(diagnostics, hints->tracks.items[0].location,
                         "what 'tracks' picks does not go round an outline, seen from any side that 'up' and "
                         "'forward' allow; pick the whole of each track");
-    } else if (hints->select.count > 0 && !gear->lopsided) {
-        gr_report_error(diagnostics, hints->select.items[0].location,
-                        "found no tracks in what 'select' picks; list all of the vehicle's nodes, or write "
-                        "'around' in its place, which brings along what touches them");
-    } else if (gear->lopsided) {
+    } else if (odd) {
         gr_report_error(
             diagnostics, location,
             "found one track (%s) but none on the other side of the body, where it may be missing or "
             "welded to the hull; %s",
-            describe_loop(&r, gear->lopsided),
-            offer ? advice_for(&r, offer)
-                  : "pick the tracks in a rig file: 'vehicle: {tracks: {node: NAME}}'");
-    } else if (miss) {
-        gr_report_error(diagnostics, location, "found no tracks; the nearest thing is %s, but %s; %s",
-                        describe_loop(&r, miss),
-                        miss->objection ? miss->objection : "it has no twin across the body",
-                        advice_for(&r, offer));
+            describe_loop(&r, odd),
+            advice_for(&r, offer, "pick the tracks in a rig file: 'vehicle: {tracks: {node: NAME}}'"));
+    } else if (hints->select.count > 0) {
+        gr_report_error(diagnostics, hints->select.items[0].location,
+                        "found no tracks in what 'select' picks; list all of the vehicle's nodes, or write "
+                        "'around' in its place, which brings along what touches them");
     } else {
-        gr_report_error(diagnostics, location,
-                        "found no tracks; no piece or row of pieces has a track's outline and proportions "
-                        "from any side; %s",
-                        advice_for(&r, offer));
+        gr_report_error(diagnostics, location, "found no tracks; %s; %s", describe_miss(&r, search),
+                        advice_for(&r, offer, pick_tracks));
     }
 }
 
-const char *gr_selector_of_floor(gr_arena *arena, const gr_model *model, const gr_soup *soup,
-                                 const gr_running_gear *gear) {
-    const gr_side_view *view = gear->tracks.items[0]->view;
-    int32_t floor = gr_beyond(gear->tracks.items[0], -gear->up)->stand;
+const char *gr_selector_of_floor(gr_arena *arena, const gr_search_input *input, const gr_hypothesis *chosen) {
+    const gr_model *model = input->model;
+    const gr_side_view *view = &chosen->aspect->view;
+    int32_t floor = gr_beyond(&chosen->footing, -chosen->up)->stand;
     if (floor == GR_NONE) {
         return NULL;
     }
-    uint32_t node = gr_node_of_piece(model, soup, view->pieces, (uint32_t)floor);
+    uint32_t node = gr_node_of_piece(model, input->soup, view->pieces, (uint32_t)floor);
     uint32_t triangles = 0;
     for (uint32_t i = 0; i < model->lods[0].part_count; i++) {
         const gr_part *part = &model->lods[0].parts[i];

@@ -11,23 +11,23 @@ static const float ON_GROUND = 0.2f;       // of the track's height, where no ro
 static const float BLUNT_END = 0.15f;
 static const float POINTED_END = 0.4f;
 
-static bool is_roller(const gr_layout *layout, const gr_loop *loop, gr_disc disc) {
+static bool is_roller(const gr_loop *loop, gr_disc disc) {
     gr_vec2 heights = gr_profile_heights(&loop->profile, disc.center.x);
-    float above_middle = layout->flips.y * (disc.center.y - 0.5f * (heights.x + heights.y));
+    float above_middle = disc.center.y - 0.5f * (heights.x + heights.y);
     return above_middle > 0.0f &&
            disc.radius <= gr_max(LARGEST_ROLLER * (heights.y - heights.x), above_middle);
 }
 
 // The wheel at the view's near (-1) or far (1) end of the loop, or GR_NONE. A pointed end keeps its wheel,
 // a raised one, farther off.
-static int32_t wheel_at_end(const gr_layout *layout, const gr_loop *loop, float end) {
+static int32_t wheel_at_end(const gr_loop *loop, float end) {
     int32_t best = GR_NONE;
     float least = FLT_MAX;
     for (uint32_t i = 0; i < loop->wheels.count; i++) {
         gr_disc disc = loop->wheels.items[i].disc;
         float gap =
             (end > 0.0f ? loop->box.max.z - disc.center.x : disc.center.x - loop->box.min.z) - disc.radius;
-        bool raised = layout->flips.y * (disc.center.y - gr_aabb_center(loop->box).y) > disc.radius;
+        bool raised = (disc.center.y - gr_aabb_center(loop->box).y) > disc.radius;
         float tip = raised ? POINTED_END : BLUNT_END;
         if (gap < least && gap <= END_GAP * disc.radius + tip * gr_aabb_size(loop->box).y) {
             least = gap;
@@ -56,26 +56,25 @@ static void let_grounded_ends_travel(gr_laid_track *track) {
 }
 
 // How much speaks for an end wheel being the sprocket. Its teeth outweigh any name.
-static int signs_of_drive(const gr_layout *layout, const gr_loop *loop, int32_t end) {
+static int signs_of_drive(const gr_loop *loop, int32_t end) {
     if (end == GR_NONE) {
         return 0;
     }
-    const gr_loop_wheel *wheel = &loop->wheels.items[end];
-    uint8_t words = layout->words[wheel->pieces.items[0]];
+    const gr_found_wheel *wheel = &loop->wheels.items[end];
+    uint8_t words = loop->aspect->words[wheel->pieces.items[0]];
     return 3 * wheel->toothed + ((words & GR_WORD_SPROCKET) != 0) - ((words & GR_WORD_IDLER) != 0);
 }
 
 void gr_cast_wheels(const gr_layout *layout, gr_laid_track *track) {
     const gr_loop *loop = track->loop;
-    const gr_loop_wheel *found = loop->wheels.items;
+    const gr_found_wheel *found = loop->wheels.items;
     for (uint32_t i = 0; i < loop->wheels.count; i++) {
-        track->wheels.items[i].wheel.role =
-            is_roller(layout, loop, found[i].disc) ? GR_WHEEL_ROLLER : GR_WHEEL_ROAD;
+        track->wheels.items[i].wheel.role = is_roller(loop, found[i].disc) ? GR_WHEEL_ROLLER : GR_WHEEL_ROAD;
     }
-    int32_t front = wheel_at_end(layout, loop, -layout->flips.z);
-    int32_t rear = wheel_at_end(layout, loop, layout->flips.z);
+    int32_t front = wheel_at_end(loop, -layout->flips.z);
+    int32_t rear = wheel_at_end(loop, layout->flips.z);
     // Where nothing tells, most vehicles are driven from the rear.
-    bool front_drives = signs_of_drive(layout, loop, front) > signs_of_drive(layout, loop, rear);
+    bool front_drives = signs_of_drive(loop, front) > signs_of_drive(loop, rear);
     if (front != GR_NONE) {
         track->wheels.items[front].wheel.role = front_drives ? GR_WHEEL_SPROCKET : GR_WHEEL_IDLER;
     }

@@ -1,9 +1,9 @@
 // However a track is built, its parts lie in one lane: they start and end at the same places sideways. So
 // pieces are sorted into lanes, and each lane is cut into clusters of neighbours.
-#include "rig/find/seeds.h"
+#include "rig/find/loop.h"
 
+#include "base/polygon.h"
 #include "base/sets.h"
-#include "rig/segment/view.h"
 
 #include <stdlib.h>
 
@@ -18,28 +18,31 @@ static const float STOWAGE = 0.3f;         // of its height
 static const float LANE_TOLERANCE = 0.06f; // of a piece's width
 static const float WIDEST_GAP = 0.15f;     // within one picked track, of its length or height
 static const float THICKEST_RUN = 0.25f;   // of its width
+static const float SIDES_OF_STRIP = 0.4f;  // of its area
 
 // How far apart neighbours may be, in widths: first for a tight chain, then for cleats or a chain with gaps.
 static const float reaches[] = {0.15f, 1.5f};
 
 typedef struct member {
     uint32_t piece;
-    uint32_t shape; // members are alike only if this is equal
-    float key;      // what they are being sorted by
+    uint32_t cluster;
+    float key; // what they are being sorted by
 } member;
 
 typedef struct search {
     gr_arena *arena;
+    const gr_aspect *aspect;
     const gr_side_view *view;
     gr_seed_kind kind;
+    bool strips_only;
     gr_seeds seeds;
 } search;
 
 static int compare_members(const void *left, const void *right) {
     const member *a = left;
     const member *b = right;
-    if (a->shape != b->shape) {
-        return GR_ORDER(a->shape, b->shape);
+    if (a->cluster != b->cluster) {
+        return GR_ORDER(a->cluster, b->cluster);
     }
     return a->key != b->key ? GR_ORDER(a->key, b->key) : GR_ORDER(a->piece, b->piece);
 }
@@ -124,12 +127,12 @@ static void offer_clusters(search *s, member *lane, uint32_t count) {
     for (size_t r = 0; r < GR_COUNT(reaches); r++) {
         join_neighbours(s, lane, count, reaches[r], sets);
         for (uint32_t i = 0; i < count; i++) {
-            sorted[i] = (member){.piece = lane[i].piece, .shape = gr_set_of(sets, i), .key = lane[i].key};
+            sorted[i] = (member){.piece = lane[i].piece, .cluster = gr_set_of(sets, i), .key = lane[i].key};
         }
         qsort(sorted, count, sizeof *sorted, compare_members);
         for (uint32_t first = 0, end = 0; first < count; first = end) {
-            uint32_t cluster = sorted[first].shape;
-            while (end < count && sorted[end].shape == cluster) {
+            uint32_t cluster = sorted[first].cluster;
+            while (end < count && sorted[end].cluster == cluster) {
                 end++;
             }
             uint32_t least = r == 0 ? least_members(s) : MIN_REPEATS;
@@ -141,28 +144,26 @@ static void offer_clusters(search *s, member *lane, uint32_t count) {
     }
 }
 
-// Cuts members into runs that agree on one edge, and then each of those by the other edge.
-static void split_into_lanes(search *s, member *members, uint32_t count, bool by_far_edge) {
-    const gr_aabb *boxes = s->view->boxes;
+// Links are alike in their triangles too, but not always in their areas: bending them round a wheel stretches
+// them.
+static void split_into_lanes(search *s, member *members, uint32_t count) {
+    gr_traits *traits = gr_new(s->arena, gr_traits, count);
     for (uint32_t i = 0; i < count; i++) {
-        members[i].key = by_far_edge ? boxes[members[i].piece].max.x : boxes[members[i].piece].min.x;
+        uint32_t piece = members[i].piece;
+        gr_aabb box = s->view->boxes[piece];
+        traits[i] =
+            (gr_traits){piece, s->kind == GR_SEED_REPEATS ? s->view->pieces->items[piece].triangle_count : 0,
+                        .measures = {box.min.x, box.max.x}, LANE_TOLERANCE * gr_aabb_size(box).x};
     }
-    qsort(members, count, sizeof *members, compare_members);
-    uint32_t first = 0;
-    for (uint32_t i = 1; i <= count; i++) {
-        if (i < count && members[i].shape == members[first].shape) {
-            float width =
-                gr_max(gr_aabb_size(boxes[members[i - 1].piece]).x, gr_aabb_size(boxes[members[i].piece]).x);
-            if (members[i].key - members[i - 1].key <= LANE_TOLERANCE * width) {
-                continue;
+    gr_families lanes = gr_find_families(s->arena, traits, count, 1.0f);
+    for (uint32_t i = 0; i < lanes.count; i++) {
+        gr_family lane = lanes.items[i];
+        if (lane.count >= least_members(s) && lane.count <= MAX_IN_LANE) {
+            for (uint32_t k = 0; k < lane.count; k++) {
+                members[k] = (member){.piece = lane.members[k].item};
             }
+            offer_clusters(s, members, lane.count);
         }
-        if (i - first >= least_members(s) && !by_far_edge) {
-            split_into_lanes(s, members + first, i - first, true);
-        } else if (i - first >= least_members(s) && i - first <= MAX_IN_LANE) {
-            offer_clusters(s, members + first, i - first);
-        }
-        first = i;
     }
 }
 
@@ -201,6 +202,18 @@ static void split_at_gaps(search *s, member *members, uint32_t count, int axis) 
     }
 }
 
+// A stretch of belt has far more tread than side, unlike a frame or a row of wheels in the same lane.
+static bool is_strip(const gr_side_view *view, uint32_t piece) {
+    const gr_piece *shape = &view->pieces->items[piece];
+    float sides = 0.0f;
+    for (uint32_t t = 0; t < shape->triangle_count; t++) {
+        gr_vec3 at[3];
+        gr_view_triangle(view, shape->first_triangle + t, at);
+        sides += fabsf(gr_triangle_area(at).x);
+    }
+    return sides <= SIDES_OF_STRIP * shape->area;
+}
+
 static bool may_be_member(const search *s, uint32_t piece) {
     gr_vec3 size = gr_aabb_size(s->view->boxes[piece]);
     if (s->kind == GR_SEED_PICKED) {
@@ -209,8 +222,8 @@ static bool may_be_member(const search *s, uint32_t piece) {
     if (size.x < NARROWEST_TRACK * gr_max(size.z, SHORTEST_TRACK * s->view->pieces->size)) {
         return false;
     }
-    gr_disc disc;
-    return s->kind != GR_SEED_SEGMENTS || !gr_piece_is_round(s->arena, s->view, piece, &disc);
+    return s->kind != GR_SEED_SEGMENTS ||
+           (!gr_is_round(s->aspect, piece) && (!s->strips_only || is_strip(s->view, piece)));
 }
 
 static uint32_t list_members(const search *s, uint32_t mark, member *members) {
@@ -218,8 +231,7 @@ static uint32_t list_members(const search *s, uint32_t mark, member *members) {
     uint32_t count = 0;
     for (uint32_t i = 0; i < pieces->count; i++) {
         if (pieces->items[i].mark == mark && may_be_member(s, i)) {
-            uint32_t shape = s->kind == GR_SEED_REPEATS ? pieces->items[i].triangle_count : 0;
-            members[count++] = (member){.piece = i, .shape = shape};
+            members[count++] = (member){.piece = i};
         }
     }
     return count;
@@ -242,8 +254,9 @@ static int compare_seeds(const void *left, const void *right) {
                                               : GR_ORDER(a->pieces.items[0], b->pieces.items[0]);
 }
 
-gr_seeds gr_find_seeds(gr_arena *arena, const gr_side_view *view, uint32_t mark) {
-    search s = {.arena = arena, .view = view, .kind = GR_SEED_PIECE};
+gr_seeds gr_find_seeds(gr_arena *arena, const gr_aspect *aspect, uint32_t mark) {
+    const gr_side_view *view = &aspect->view;
+    search s = {.arena = arena, .aspect = aspect, .view = view, .kind = GR_SEED_PIECE};
     member *members = gr_new(arena, member, view->pieces->count);
     uint32_t count = list_members(&s, mark, members);
     for (uint32_t i = 0; i < count; i++) {
@@ -252,8 +265,11 @@ gr_seeds gr_find_seeds(gr_arena *arena, const gr_side_view *view, uint32_t mark)
         }
     }
     for (s.kind = GR_SEED_REPEATS; s.kind <= GR_SEED_SEGMENTS; s.kind++) {
-        split_into_lanes(&s, members, list_members(&s, mark, members), false);
+        split_into_lanes(&s, members, list_members(&s, mark, members));
     }
+    s.kind = GR_SEED_SEGMENTS;
+    s.strips_only = true;
+    split_into_lanes(&s, members, list_members(&s, mark, members));
     if (mark == GR_MARK_TRACK) {
         s.kind = GR_SEED_PICKED;
         split_at_gaps(&s, members, list_members(&s, mark, members), 0);
@@ -265,8 +281,10 @@ gr_seeds gr_find_seeds(gr_arena *arena, const gr_side_view *view, uint32_t mark)
     uint32_t kept = 0;
     uint32_t of_kind[GR_SEED_PICKED + 1] = {0};
     for (uint32_t i = 0; i < s.seeds.count; i++) {
+        bool again = kept > 0 && s.seeds.items[kept - 1].kind == s.seeds.items[i].kind &&
+                     compare_seeds(&s.seeds.items[kept - 1], &s.seeds.items[i]) == 0;
         s.seeds.items[kept] = s.seeds.items[i];
-        kept += of_kind[s.seeds.items[i].kind]++ < MAX_SEEDS;
+        kept += !again && of_kind[s.seeds.items[i].kind]++ < MAX_SEEDS;
     }
     s.seeds.count = kept;
     return s.seeds;

@@ -1,4 +1,4 @@
-#include "rig/find/shadow.h"
+#include "rig/find/loop.h"
 
 enum { MAX_COLUMNS_PER_ROW = 10 };
 static const float FAR_AWAY = 1e6f;

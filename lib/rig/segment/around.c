@@ -17,7 +17,7 @@ static bool is_floor(gr_aabb box, gr_aabb whole) {
 
 void gr_spread_marks(gr_arena *arena, gr_soup *soup) {
     gr_arena *scratch = gr_arena_scratch(arena);
-    gr_pieces pieces = gr_find_pieces(scratch, soup, false);
+    gr_pieces pieces = gr_find_pieces(scratch, soup);
     gr_side_view view = gr_view_pieces(scratch, &pieces, gr_mat3_diagonal(gr_splat(1.0f)));
     gr_piece_list reached = {0};
     gr_piece_list others = {0};

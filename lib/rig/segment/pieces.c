@@ -24,7 +24,6 @@ typedef struct joining {
     gr_arena *scratch;
     const gr_soup *soup;
     const uint32_t *welded;
-    bool part_by_part;
     uint32_t *sets; // of triangles
     GR_ARRAY(junction) junctions;
 } joining;
@@ -101,7 +100,7 @@ static void join_patches(joining *j) {
                 count++;
             }
             if (count == 2) {
-                join(j, edges[first].triangle, edges[first + 1].triangle, j->part_by_part);
+                join(j, edges[first].triangle, edges[first + 1].triangle, false);
             } else if (count > 2) {
                 gr_push(j->scratch, &j->junctions, (junction){edges + first, count});
             }
@@ -209,12 +208,11 @@ static void copy_points(gr_arena *arena, const joining *j, gr_pieces *pieces) {
     pieces->point_count = points.count;
 }
 
-gr_pieces gr_find_pieces(gr_arena *arena, const gr_soup *soup, bool part_by_part) {
+gr_pieces gr_find_pieces(gr_arena *arena, const gr_soup *soup) {
     gr_arena *scratch = gr_arena_scratch(arena);
     joining j = {.scratch = scratch,
                  .soup = soup,
                  .welded = gr_weld_soup(scratch, soup),
-                 .part_by_part = part_by_part,
                  .sets = gr_make_sets(scratch, soup->triangle_count)};
     join_patches(&j);
     if (j.junctions.count > 0) {

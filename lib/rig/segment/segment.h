@@ -14,8 +14,17 @@
 
 // soup.c
 
-// The geometry of wheel hint i is marked GR_MARK_WHEEL + i. What is freed is the rigger's own doing.
-enum { GR_MARK_NONE, GR_MARK_TRACK, GR_MARK_BODY, GR_MARK_FREED, GR_MARK_WHEEL };
+// The geometry of wheel hint i is marked GR_MARK_WHEEL + i, and that of a tyre likewise. What is freed is the
+// rigger's own doing.
+enum {
+    GR_MARK_NONE,
+    GR_MARK_TRACK,
+    GR_MARK_BODY,
+    GR_MARK_ARM,
+    GR_MARK_FREED,
+    GR_MARK_WHEEL,
+    GR_MARK_TYRE = 1 << 28
+};
 
 typedef struct gr_soup_triangle {
     uint32_t corners[3];
@@ -84,8 +93,8 @@ static inline void gr_flag_pieces(gr_piece_list list, bool *flags) {
     }
 }
 
-// Triangles with different marks are never one piece; nor, with `part_by_part`, are those of different parts.
-gr_pieces gr_find_pieces(gr_arena *arena, const gr_soup *soup, bool part_by_part);
+// Triangles with different marks are never one piece.
+gr_pieces gr_find_pieces(gr_arena *arena, const gr_soup *soup);
 
 // patches.c
 
@@ -93,6 +102,13 @@ typedef GR_ARRAY(gr_triangle_list) gr_patches;
 
 // Groups some triangles of one piece by the points that they share.
 gr_patches gr_find_patches(gr_arena *arena, const gr_pieces *pieces, uint32_t piece, gr_triangle_list chosen);
+
+// The patches of each part, in those pieces with this mark that are made of several parts.
+gr_patches gr_patches_by_part(gr_arena *arena, const gr_soup *soup, const gr_pieces *pieces, uint32_t mark);
+
+// Makes a piece with this mark of each patch; no two may overlap. What is left of a piece keeps its index,
+// and the patches follow, except that one takes the place of a piece of which nothing is left.
+gr_pieces gr_cut_pieces(gr_arena *arena, const gr_pieces *pieces, gr_patches patches, uint32_t mark);
 
 // families.c
 
@@ -132,6 +148,10 @@ typedef enum gr_word {
     GR_WORD_REAR = 1 << 1,
     GR_WORD_SPROCKET = 1 << 2,
     GR_WORD_IDLER = 1 << 3,
+    GR_WORD_TRACK = 1 << 4,
+    GR_WORD_AHEAD = 1 << 5,  // what is usually at the front: a gun, a blade
+    GR_WORD_ASTERN = 1 << 6, // and at the rear: an exhaust, a ripper
+    GR_WORD_PLANT = 1 << 7,  // an earth-mover
 } gr_word;
 
 // Whether a name has this word, which is given in small letters: in either case, and perhaps in the plural.
@@ -140,6 +160,7 @@ bool gr_name_has_word(const char *name, const char *spelling);
 uint32_t gr_node_of_piece(const gr_model *model, const gr_soup *soup, const gr_pieces *pieces,
                           uint32_t piece);
 
-// For each piece, the words in the name of its node or, if that has none, of the nearest above that has.
+// For each piece, the words in the names of its node and of those above it, and whether its material is named
+// as a track. A node's own word for an end of the vehicle, or for an end wheel, overrules those above it.
 uint8_t *gr_words_of_pieces(gr_arena *arena, const gr_model *model, const gr_soup *soup,
                             const gr_pieces *pieces);

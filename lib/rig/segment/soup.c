@@ -125,6 +125,17 @@ bool gr_mark_selection(gr_arena *arena, const gr_model *model, gr_soup *soup, co
     return ok;
 }
 
+static bool mark_wheels(gr_arena *arena, const gr_model *model, gr_soup *soup, gr_wheel_hints wheels,
+                        uint32_t first_mark, gr_diagnostics *diagnostics) {
+    bool ok = true;
+    for (uint32_t i = 0; i < wheels.count; i++) {
+        if (gr_selector_is_given(&wheels.items[i].geometry)) {
+            ok &= mark_picked(arena, model, soup, &wheels.items[i].geometry, first_mark + i, diagnostics);
+        }
+    }
+    return ok;
+}
+
 // Keeps the triangles that are marked, or those that are not, and clears the marks.
 static void keep(gr_soup *soup, bool marked) {
     uint32_t kept = 0;
@@ -218,12 +229,9 @@ bool gr_make_soup(gr_arena *arena, const gr_model *model, const gr_rig_hints *hi
         keep(soup, true);
     }
     bool ok = gr_mark_selection(arena, model, soup, &hints->tracks, GR_MARK_TRACK, diagnostics);
-    for (uint32_t i = 0; i < hints->wheels.count; i++) {
-        const gr_selector *geometry = &hints->wheels.items[i].geometry;
-        if (gr_selector_is_given(geometry)) {
-            ok &= mark_picked(arena, model, soup, geometry, GR_MARK_WHEEL + i, diagnostics);
-        }
-    }
+    ok &= gr_mark_selection(arena, model, soup, &hints->arms, GR_MARK_ARM, diagnostics);
+    ok &= mark_wheels(arena, model, soup, hints->wheels, GR_MARK_WHEEL, diagnostics);
+    ok &= mark_wheels(arena, model, soup, hints->tyres, GR_MARK_TYRE, diagnostics);
     ok &= gr_mark_selection(arena, model, soup, &hints->body, GR_MARK_BODY, diagnostics);
     measure_bulk(arena, soup);
     return ok;

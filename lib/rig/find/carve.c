@@ -1,0 +1,179 @@
+// Tracks that are one surface with the hull. The belly is the lowest place on the mirror plane, and what
+// hangs below it on each side marks a lane. A pod is what is joined to the ground without leaving its lane,
+// up to the neck where a fender or the hull's side begins.
+#include "rig/find/loop.h"
+
+#include "base/polygon.h"
+
+enum { LEVELS = 48 };
+
+// Of the piece's height:
+static const float LEAST_CLEARANCE = 0.03f;
+static const float BELOW_BELLY = 0.8f; // of the clearance
+// Of a lane's width:
+static const float LANE_SLACK = 0.03f;
+// Of a pod's length:
+static const float NECK_DEPTH = 0.012f;
+static const float SHORTEST_POD = 0.15f; // of the model's size
+
+typedef struct carving {
+    gr_arena *arena;
+    const gr_aspect *aspect;
+    uint32_t piece;
+    float up, ground;
+    gr_patches pods;
+} carving;
+
+// With heights from the ground, and X from the mirror plane.
+static void upright_triangle(const carving *c, uint32_t triangle, gr_vec3 at[3]) {
+    gr_view_triangle(&c->aspect->view, triangle, at);
+    for (int i = 0; i < 3; i++) {
+        at[i] = gr_v3(at[i].x - c->aspect->mirror, c->up * (at[i].y - c->ground), at[i].z);
+    }
+}
+
+static float find_belly(const carving *c, const gr_piece *piece) {
+    float belly = FLT_MAX;
+    for (uint32_t t = 0; t < piece->triangle_count; t++) {
+        gr_vec3 at[3];
+        upright_triangle(c, piece->first_triangle + t, at);
+        for (int i = 0; i < 3; i++) {
+            gr_vec3 a = at[i];
+            gr_vec3 b = at[(i + 1) % 3];
+            if ((a.x <= 0.0f) != (b.x <= 0.0f)) {
+                belly = gr_min(belly, gr_lerp(a.y, b.y, a.x / (a.x - b.x)));
+            }
+        }
+    }
+    return belly;
+}
+
+// The box of what hangs below the belly on one side.
+static gr_aabb find_lane(const carving *c, const gr_piece *piece, float side, float belly) {
+    gr_aabb lane = gr_aabb_empty();
+    for (uint32_t t = 0; t < piece->triangle_count; t++) {
+        gr_vec3 at[3];
+        upright_triangle(c, piece->first_triangle + t, at);
+        for (int i = 0; i < 3; i++) {
+            lane = at[i].y < BELOW_BELLY * belly && side * at[i].x > 0.0f ? gr_aabb_add(lane, at[i]) : lane;
+        }
+    }
+    return lane;
+}
+
+// Going up a pod's end, it first reaches out and then draws back. Where it reaches out again, it is no longer
+// the track.
+static float find_neck(const carving *c, gr_triangle_list pod, gr_aabb box, float end) {
+    float reaches[LEVELS];
+    for (int i = 0; i < LEVELS; i++) {
+        reaches[i] = -FLT_MAX;
+    }
+    float step = box.max.y / LEVELS;
+    for (uint32_t i = 0; i < 3 * pod.count; i++) {
+        gr_vec3 at[3];
+        upright_triangle(c, pod.items[i / 3], at);
+        gr_vec3 a = at[i % 3];
+        gr_vec3 b = at[(i + 1) % 3];
+        int first = (int)gr_max(gr_min(a.y, b.y) / step + 0.5f, 0.0f);
+        for (int k = first; k < LEVELS && ((float)k + 0.5f) * step < gr_max(a.y, b.y); k++) {
+            float share = (((float)k + 0.5f) * step - a.y) / (b.y - a.y);
+            reaches[k] = gr_max(reaches[k], end * gr_lerp(a.z, b.z, gr_clamp(share, 0.0f, 1.0f)));
+        }
+    }
+    float depth = NECK_DEPTH * gr_aabb_size(box).z;
+    float farthest = -FLT_MAX;
+    int neck = 0;
+    for (int i = 0; i < LEVELS; i++) {
+        if (farthest - reaches[neck] > depth && reaches[i] - reaches[neck] > depth) {
+            return ((float)neck + 1.0f) * step;
+        }
+        neck = reaches[i] >= farthest || reaches[i] < reaches[neck] ? i : neck;
+        farthest = gr_max(farthest, reaches[i]);
+    }
+    return box.max.y;
+}
+
+// The box of the faces that lie across the lane. A wall at its edge may be the hull's, so it does not count.
+static gr_aabb box_of_tread(const carving *c, gr_triangle_list faces, float slack) {
+    gr_aabb box = gr_aabb_empty();
+    for (uint32_t i = 0; i < faces.count; i++) {
+        gr_vec3 at[3];
+        upright_triangle(c, faces.items[i], at);
+        box = gr_aabb_size(gr_triangle_box(at)).x > slack ? gr_aabb_union(box, gr_triangle_box(at)) : box;
+    }
+    return box;
+}
+
+static gr_patches patches_within(const carving *c, gr_triangle_list faces, gr_aabb room) {
+    gr_triangle_list within = {0};
+    for (uint32_t i = 0; i < faces.count; i++) {
+        gr_vec3 at[3];
+        upright_triangle(c, faces.items[i], at);
+        if (gr_aabb_contains(room, gr_triangle_box(at))) {
+            gr_push(c->arena, &within, faces.items[i]);
+        }
+    }
+    return gr_find_patches(c->arena, c->aspect->view.pieces, c->piece, within);
+}
+
+static void carve_lane(carving *c, gr_triangle_list all, gr_aabb lane, float belly) {
+    float slack = LANE_SLACK * gr_aabb_size(lane).x;
+    gr_patches feet = patches_within(c, all, gr_pad_box(lane, gr_v3(slack, 1e30f, 1e30f)));
+    for (uint32_t i = 0; i < feet.count; i++) {
+        gr_aabb box = box_of_tread(c, feet.items[i], slack);
+        if (box.min.y > 0.5f * belly || gr_aabb_size(box).z < SHORTEST_POD * c->aspect->view.pieces->size) {
+            continue;
+        }
+        box.max.y = gr_min(find_neck(c, feet.items[i], box, 1.0f), find_neck(c, feet.items[i], box, -1.0f));
+        gr_patches parts = patches_within(c, feet.items[i], gr_aabb_grow(box, slack));
+        gr_triangle_list pod = {0};
+        for (uint32_t k = 0; k < parts.count; k++) {
+            pod = parts.items[k].count > pod.count ? parts.items[k] : pod;
+        }
+        if (pod.count > 0) {
+            gr_push(c->arena, &c->pods, pod);
+        }
+    }
+}
+
+static void carve_piece(carving *c) {
+    const gr_piece *piece = &c->aspect->view.pieces->items[c->piece];
+    gr_aabb box = c->aspect->view.boxes[c->piece];
+    c->ground = c->up > 0.0f ? box.min.y : box.max.y;
+    float belly = find_belly(c, piece);
+    if (belly == FLT_MAX || belly < LEAST_CLEARANCE * gr_aabb_size(box).y) {
+        return;
+    }
+    gr_aabb lanes[2] = {find_lane(c, piece, -1.0f, belly), find_lane(c, piece, 1.0f, belly)};
+    if (gr_aabb_size(lanes[0]).x <= 0.0f || gr_aabb_size(lanes[1]).x <= 0.0f) {
+        return;
+    }
+    gr_triangle_list all = {0};
+    for (uint32_t t = 0; t < piece->triangle_count; t++) {
+        gr_push(c->arena, &all, piece->first_triangle + t);
+    }
+    carve_lane(c, all, lanes[0], belly);
+    carve_lane(c, all, lanes[1], belly);
+}
+
+gr_patches gr_find_welded_tracks(gr_arena *arena, const gr_aspect *aspect, int up) {
+    const gr_side_view *view = &aspect->view;
+    carving c = {arena, aspect, .up = (float)up};
+    // The hull is the lowest of the long pieces that cross the mirror plane. A floor has no belly.
+    float lowest = FLT_MAX;
+    for (uint32_t i = 0; i < view->pieces->count; i++) {
+        gr_aabb box = view->boxes[i];
+        gr_vec3 size = gr_aabb_size(box);
+        float bottom = up > 0 ? box.min.y : -box.max.y;
+        if (view->pieces->items[i].mark == GR_MARK_NONE && box.min.x < aspect->mirror &&
+            box.max.x > aspect->mirror && size.z >= SHORTEST_POD * view->pieces->size &&
+            size.y > LEAST_CLEARANCE * size.z && bottom < lowest) {
+            lowest = bottom;
+            c.piece = i;
+        }
+    }
+    if (lowest < FLT_MAX) {
+        carve_piece(&c);
+    }
+    return c.pods;
+}

@@ -1,0 +1,118 @@
+// Grows the seeds of one view into loops.
+#include "rig/find/loop.h"
+
+static const float BURIED = 0.2f;     // with this share of the model beyond each side, a loop is on no ground
+static const float OFF_GROUND = 0.3f; // in heights: nor is a solid with anything this far beyond each side
+static const float CLUTTER = 0.3f;    // of the length of a known track
+static const float ROUNDED = 0.05f;   // in heights: a ring with a squarer end may be half of a belt
+
+enum { FEW_PIECES = 2000 }; // a pass over so many costs about what a seed's shadow does
+
+gr_aabb gr_box_of_loops(gr_loops loops) {
+    gr_aabb box = gr_aabb_empty();
+    for (uint32_t i = 0; i < loops.count; i++) {
+        box = gr_aabb_union(box, loops.items[i]->box);
+    }
+    return box;
+}
+
+bool *gr_pieces_of_loops(gr_arena *arena, gr_loops loops) {
+    bool *taken = gr_new(arena, bool, loops.items[0]->view->pieces->count);
+    for (uint32_t i = 0; i < loops.count; i++) {
+        gr_flag_pieces(loops.items[i]->pieces, taken);
+        for (uint32_t k = 0; k < loops.items[i]->wheels.count; k++) {
+            gr_flag_pieces(loops.items[i]->wheels.items[k].pieces, taken);
+        }
+    }
+    return taken;
+}
+
+static bool is_buried(const gr_aspect *aspect, const gr_seed *seed) {
+    gr_footing footing = gr_measure_footing(aspect, seed->box);
+    return gr_min(footing.beyond[0].share, footing.beyond[1].share) > BURIED;
+}
+
+// Whether a seed has a track's shape and may be on the ground. The test that costs less comes first.
+static bool screen(gr_arena *scratch, const gr_aspect *aspect, const gr_seed *seed, bool picked,
+                   gr_loop *loop) {
+    size_t triangles = 0;
+    for (uint32_t i = 0; i < seed->pieces.count; i++) {
+        triangles += aspect->view.pieces->items[seed->pieces.items[i]].triangle_count;
+    }
+    if (!picked && aspect->view.pieces->count < triangles + FEW_PIECES) {
+        return !is_buried(aspect, seed) && gr_measure_loop(scratch, aspect, seed, loop);
+    }
+    return gr_measure_loop(scratch, aspect, seed, loop) && (picked || !is_buried(aspect, seed));
+}
+
+// Most solids are plates and boxes on the hull, and no cleats or wheels would make tracks of them.
+static gr_loop *finish(gr_arena *arena, const gr_loop *measured, bool picked) {
+    gr_loop *loop = gr_copy(arena, gr_loop, measured, 1);
+    loop->seed.pieces.items = gr_copy(arena, uint32_t, loop->pieces.items, loop->pieces.count);
+    loop->pieces = loop->seed.pieces;
+    loop->footing = gr_measure_footing(loop->aspect, loop->box);
+    if (picked || loop->form != GR_LOOP_SOLID ||
+        gr_min(loop->footing.beyond[0].reach, loop->footing.beyond[1].reach) <= OFF_GROUND) {
+        gr_grow_loop(arena, loop);
+        loop->footing = gr_measure_footing(loop->aspect, loop->box);
+    }
+    return loop;
+}
+
+gr_loop *gr_grow_seed(gr_arena *arena, const gr_aspect *aspect, gr_seed seed) {
+    seed.box = gr_box_of_pieces(&aspect->view, seed.pieces);
+    gr_loop loop;
+    return gr_smallest(gr_aabb_size(seed.box)) > 0.0f && gr_measure_loop(arena, aspect, &seed, &loop)
+               ? finish(arena, &loop, true)
+               : NULL;
+}
+
+static bool is_mostly_claimed(const gr_seed *seed, const bool *claimed) {
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < seed->pieces.count; i++) {
+        count += claimed[seed->pieces.items[i]];
+    }
+    // Unlike pieces in a row add nothing once a track is known among them.
+    return seed->kind >= GR_SEED_SEGMENTS ? count > 0 : 2 * count > seed->pieces.count;
+}
+
+// A row of pads or pins makes a loop before the plates that they sit on do. The whole replaces its part.
+static void drop_parts_of(gr_loops *loops, const gr_loop *whole) {
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < loops->count; i++) {
+        gr_loop *loop = loops->items[i];
+        bool within = false;
+        for (uint32_t k = 0; k < whole->pieces.count; k++) {
+            within |= whole->pieces.items[k] == loop->pieces.items[0];
+        }
+        loops->items[kept] = loop;
+        kept += !within || loop->pieces.count >= whole->pieces.count || loop->form < whole->form;
+    }
+    loops->count = kept;
+}
+
+gr_loops gr_find_loops(gr_arena *arena, const gr_aspect *aspect, bool picked, float known) {
+    gr_arena *scratch = gr_arena_scratch(arena);
+    gr_seeds seeds = gr_find_seeds(scratch, aspect, picked ? GR_MARK_TRACK : GR_MARK_NONE);
+    bool *claimed = gr_new(scratch, bool, aspect->view.pieces->count);
+    gr_loops loops = {0};
+    for (uint32_t i = 0; i < seeds.count; i++) {
+        const gr_seed *seed = &seeds.items[i];
+        gr_loop measured;
+        if (gr_aabb_size(seed->box).z < CLUTTER * known || is_mostly_claimed(seed, claimed) ||
+            !screen(scratch, aspect, seed, picked, &measured)) {
+            continue;
+        }
+        gr_loop *loop = finish(arena, &measured, picked);
+        if (picked || (loop->form == GR_LOOP_CLOSED && loop->rounding >= ROUNDED)) {
+            gr_flag_pieces(loop->pieces, claimed);
+            drop_parts_of(&loops, loop);
+        }
+        if (!picked && loop->form == GR_LOOP_CLOSED && loop->wheels.count >= GR_ROW_OF_WHEELS) {
+            known = gr_max(known, gr_aabb_size(loop->box).z);
+        }
+        gr_push(arena, &loops, loop);
+    }
+    gr_arena_destroy(scratch);
+    return loops;
+}
