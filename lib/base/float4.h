@@ -98,7 +98,15 @@ static inline gr_float4 gr_times_sign4(gr_float4 a, gr_float4 sign) {
     return (gr_float4)((gr_int4)a ^ ((gr_int4)sign & INT32_MIN));
 }
 
+// One over a speed. It stays finite, which keeps zero times infinity out of a slab test.
+static inline gr_float4 gr_slowness4(gr_float4 speed) {
+    return gr_times_sign4(1.0f / gr_max4(gr_abs4(speed), gr_splat4(1e-20f)), speed);
+}
+
 // Four vectors at once
+
+// The vector in the first three lanes, four times.
+static inline gr_vec3x4 gr_splat_lanes(gr_float4 v) { return (gr_vec3x4){gr_splat4(v[0]), gr_splat4(v[1]), gr_splat4(v[2])}; }
 
 static inline gr_vec3 gr_lane_x4(const gr_vec3x4 *a, int lane) {
     return gr_v3(a->x[lane], a->y[lane], a->z[lane]);
@@ -110,6 +118,7 @@ static inline gr_vec3x4 gr_add_x4(gr_vec3x4 a, gr_vec3x4 b) {
 static inline gr_vec3x4 gr_sub_x4(gr_vec3x4 a, gr_vec3x4 b) {
     return (gr_vec3x4){a.x - b.x, a.y - b.y, a.z - b.z};
 }
+static inline gr_vec3x4 gr_mul_x4(gr_vec3x4 a, gr_vec3x4 b) { return (gr_vec3x4){a.x * b.x, a.y * b.y, a.z * b.z}; }
 static inline gr_vec3x4 gr_scale_x4(gr_vec3x4 a, gr_float4 s) {
     return (gr_vec3x4){a.x * s, a.y * s, a.z * s};
 }

@@ -22,19 +22,23 @@ typedef struct query {
     uint32_t count, capacity;
 } query;
 
-static query begin_query(const gr_physics *physics, const gr_query_filter *filter) {
-    query search = {.physics = physics};
-    if (filter) {
-        const gr_body *ignored = gr_find_body(physics, filter->ignore);
-        search.filter = *filter;
-        search.ignored_group = ignored ? ignored->def.group : 0;
-    }
-    return search;
+static void begin_query(query *search, const gr_physics *physics, const gr_query_filter *filter) {
+    const gr_body *ignored = filter ? gr_find_body(physics, filter->ignore) : NULL;
+    search->physics = physics;
+    search->filter = filter ? *filter : (gr_query_filter){0};
+    search->ignored_group = ignored ? ignored->def.group : 0;
+    search->ray.any = false;
+    search->shape = NULL;
+    search->touch = 1.0f;
+    search->count = 0;
 }
 
 // NULL if the filter does not admit it.
 static const gr_body *admit(const query *search, uint32_t index) {
     const gr_body *body = &search->physics->bodies.items[index];
+    __builtin_prefetch(&body->rotation);
+    __builtin_prefetch(&body->position);
+    __builtin_prefetch(&body->def.shape);
     bool ignored = gr_same_body(search->filter.ignore, (gr_body_id){index, body->generation}) ||
                    (search->ignored_group && body->def.group == search->ignored_group);
     bool in_layer = !search->filter.mask || search->filter.mask & body->def.layers;
@@ -77,11 +81,11 @@ static bool cast_at(void *context, uint32_t index) {
     return !(search->ray.any && search->hit->body.generation);
 }
 
-static bool cast_through_trees(query *search, gr_aabb box) {
+GR_ALWAYS_INLINE bool cast_through_trees(query *search, gr_aabb box) {
     const gr_physics *physics = search->physics;
     const gr_shape_ray *ray = &search->ray;
     if (gr_dynamic_tree_sweep(&physics->static_tree, box, ray->translation, &ray->max_fraction, cast_at,
-                              search)) {
+                              search) && physics->moving_tree.item_count > 0) {
         gr_dynamic_tree_sweep(&physics->moving_tree, box, ray->translation, &ray->max_fraction, cast_at,
                               search);
     }
@@ -100,18 +104,20 @@ static bool aim(query *search, gr_physics_ray ray, gr_body_hit *hit) {
     return is_sane_ray(ray);
 }
 
-static bool cast_ray(query *search, gr_physics_ray ray, gr_body_hit *hit) {
+GR_ALWAYS_INLINE bool cast_ray(query *search, gr_physics_ray ray, gr_body_hit *hit) {
     return aim(search, ray, hit) && cast_through_trees(search, gr_aabb_between(ray.origin, ray.origin));
 }
 
 bool gr_physics_cast_ray(const gr_physics *physics, gr_physics_ray ray, const gr_query_filter *filter,
                          gr_body_hit *hit) {
-    query search = begin_query(physics, filter);
+    query search;
+    begin_query(&search, physics, filter);
     return cast_ray(&search, ray, hit);
 }
 
 bool gr_physics_ray_is_blocked(const gr_physics *physics, gr_physics_ray ray, const gr_query_filter *filter) {
-    query search = begin_query(physics, filter);
+    query search;
+    begin_query(&search, physics, filter);
     gr_body_hit hit;
     search.ray.any = true;
     return cast_ray(&search, ray, &hit);
@@ -182,7 +188,8 @@ static uint32_t cast_bundle(query *search, const gr_physics_ray *rays, uint32_t 
 uint32_t gr_physics_cast_rays(const gr_physics *physics, const gr_physics_ray *rays, uint32_t count,
                               const gr_query_filter *filter, gr_body_hit *hits) {
     gr_body_id nearby[BUNDLE_BODIES];
-    query search = begin_query(physics, filter);
+    query search;
+    begin_query(&search, physics, filter);
     search.bodies = nearby;
     search.capacity = BUNDLE_BODIES;
     uint32_t hit_count = 0;
@@ -203,7 +210,8 @@ static bool hold_shape(query *search, const gr_shape *shape, gr_transform at) {
 
 bool gr_physics_sweep(const gr_physics *physics, const gr_shape *shape, gr_transform start,
                       gr_vec3 translation, const gr_query_filter *filter, gr_body_hit *hit) {
-    query search = begin_query(physics, filter);
+    query search;
+    begin_query(&search, physics, filter);
     return aim(&search, (gr_physics_ray){start.position, translation}, hit) &&
            hold_shape(&search, shape, start) &&
            cast_through_trees(&search, gr_aabb_grow(gr_shape_aabb(shape, search.at), GR_LINEAR_SLOP));
@@ -233,7 +241,8 @@ static bool gather_overlapping(void *context, uint32_t index) {
 
 uint32_t gr_physics_overlap(const gr_physics *physics, const gr_shape *shape, gr_transform transform,
                             const gr_query_filter *filter, gr_body_id *bodies, uint32_t capacity) {
-    query search = begin_query(physics, filter);
+    query search;
+    begin_query(&search, physics, filter);
     search.bodies = bodies;
     search.capacity = capacity;
     if (hold_shape(&search, shape, transform)) {

@@ -10,16 +10,26 @@ enum { MIN_BUNDLE = 4, NEARBY_BATCHES = 12 };
 // ray slips between them.
 typedef struct caster {
     gr_probe probe;
-    gr_vec3 right, up, forward; // `forward` turns an offset into a fraction
+    // The ray moves most along the last of these axes. Each is where a gr_vec3x4 keeps it.
+    size_t axes[3];
+    gr_vec3x4 origin; // along those
+    gr_vec3x4 shear;  // the first two for each step along the last, and then fractions for each step
     bool any, found;
     gr_shape_hit hit;
 } caster;
 
 static void aim(caster *c) {
-    gr_vec3 way = c->probe.translation;
-    c->forward = gr_scale(way, 1.0f / gr_dot(way, way));
-    c->right = fabsf(way.x) > fabsf(way.z) ? gr_v3(-way.y, way.x, 0.0f) : gr_v3(0.0f, -way.z, way.y);
-    c->up = gr_cross(c->forward, c->right);
+    static const uint8_t after[6] = {0, 1, 2, 0, 1, 2};
+    gr_float4 way = gr_float4_of(c->probe.translation);
+    gr_float4 origin = gr_float4_of(c->probe.center);
+    int z = gr_largest_lane(gr_abs4(way));
+    int x = after[z + 1];
+    int y = after[z + 2];
+    c->axes[0] = (size_t)x * sizeof(gr_float4);
+    c->axes[1] = (size_t)y * sizeof(gr_float4);
+    c->axes[2] = (size_t)z * sizeof(gr_float4);
+    c->origin = gr_splat_vector(gr_v3(origin[x], origin[y], origin[z]));
+    c->shear = gr_splat_lanes((gr_float4){way[x], way[y], 1.0f, 0.0f} / way[z]);
 }
 
 static void record(caster *c, float fraction, gr_vec3 normal, int32_t triangle) {
@@ -32,13 +42,13 @@ GR_ALWAYS_INLINE void cast_at_triangles(caster *c, const gr_triangles *triangles
     const gr_vec3x4 *corners = triangles->corners;
     gr_float4 x[3];
     gr_float4 y[3];
-    gr_vec3x4 offsets[3];
+    gr_float4 z[3];
 #pragma GCC unroll 4
     for (int k = 0; k < 3; k++) {
-        offsets[k] = (gr_vec3x4){corners[k].x - c->probe.center.x, corners[k].y - c->probe.center.y,
-                                 corners[k].z - c->probe.center.z};
-        x[k] = gr_dot4(offsets[k], c->right);
-        y[k] = gr_dot4(offsets[k], c->up);
+        const char *corner = (const char *)&corners[k];
+        z[k] = gr_load4(corner + c->axes[2]) - c->origin.z;
+        x[k] = gr_load4(corner + c->axes[0]) - c->origin.x - z[k] * c->shear.x;
+        y[k] = gr_load4(corner + c->axes[1]) - c->origin.y - z[k] * c->shear.y;
     }
     gr_float4 u = x[1] * y[2] - y[1] * x[2];
     gr_float4 v = x[2] * y[0] - y[2] * x[0];
@@ -48,18 +58,14 @@ GR_ALWAYS_INLINE void cast_at_triangles(caster *c, const gr_triangles *triangles
         return;
     }
     // A triangle that is seen edge-on gives no number, and fails both comparisons.
-    gr_float4 fractions = (u * gr_dot4(offsets[0], c->forward) + v * gr_dot4(offsets[1], c->forward) +
-                           w * gr_dot4(offsets[2], c->forward)) /
-                          (u + v + w);
+    gr_float4 fractions = (u * z[0] + v * z[1] + w * z[2]) * c->shear.z / (u + v + w);
     gr_int4 hit = inside & (fractions >= 0.0f) & (fractions <= c->probe.max_fraction);
     if (gr_mask_bits(hit) == 0) {
         return;
     }
     int lane = gr_largest_lane(gr_pick4(hit, -fractions, gr_splat4(-INFINITY)));
     gr_vec3x4 normals = gr_cross_x4(gr_sub_x4(corners[1], corners[0]), gr_sub_x4(corners[2], corners[0]));
-    gr_vec3 normal = gr_normalize(gr_lane_x4(&normals, lane));
-    record(c, fractions[lane], gr_dot(normal, c->forward) > 0.0f ? gr_neg(normal) : normal,
-           (int32_t)triangles->indices[lane]);
+    record(c, fractions[lane], gr_lane_x4(&normals, lane), (int32_t)triangles->indices[lane]);
 }
 
 static void cast_at_batch(void *context, const gr_triangles *triangles) {
@@ -69,7 +75,7 @@ static void cast_at_batch(void *context, const gr_triangles *triangles) {
 static void cast_at_mesh(caster *c, const gr_mesh_tree *mesh) {
     gr_box_tree tree = gr_tree_of_mesh(mesh);
     gr_walk walk;
-    gr_walk_start(&walk, &tree, mesh->triangles, &c->probe);
+    gr_walk_start(&walk, &tree, mesh->triangles, sizeof *mesh->triangles, &c->probe);
     for (uint32_t leaf; (leaf = gr_walk_ray(&walk, c->probe.max_fraction)) != 0;) {
         uint32_t end = gr_mesh_child_index(leaf) + gr_mesh_child_triangles(leaf);
         for (uint32_t first = gr_mesh_child_index(leaf); first < end; first += 4) {
@@ -157,7 +163,7 @@ static void cast_at_hull(caster *c, const gr_hull *hull) {
 static void cast_at_compound(caster *c, const gr_compound *compound) {
     gr_walk walk;
     if (compound->tree) {
-        gr_walk_start(&walk, compound->tree, NULL, &c->probe);
+        gr_walk_start(&walk, compound->tree, compound->children, sizeof *compound->children, &c->probe);
     }
     for (uint32_t i = 0; i < compound->child_count; i++) {
         uint32_t leaf = compound->tree ? gr_walk_ray(&walk, c->probe.max_fraction) : gr_mesh_child(i, 1);
@@ -236,6 +242,10 @@ static void cast_at_surface(caster *c, const gr_shape *surface, const nearby *ne
     } else if (!near) {
         gr_visit_heightfield(surface->heightfield, &c->probe, cast_at_batch, c);
     }
+    if (c->found) {
+        gr_vec3 normal = gr_normalize(c->hit.normal);
+        c->hit.normal = gr_dot(normal, c->probe.translation) > 0.0f ? gr_neg(normal) : normal;
+    }
 }
 
 // `near` stands in for the target unless it is NULL.
@@ -276,10 +286,11 @@ static bool cast(const gr_shape *target, const nearby *near, const gr_transform 
         cast_at_surface(&c, target, near);
     }
     if (c.found) {
-        *hit = c.hit;
-        hit->touch = hit->fraction;
-        hit->point = gr_add_scaled(ray->origin, ray->translation, hit->fraction);
-        hit->normal = turned ? gr_rotate(at->rotation, hit->normal) : hit->normal;
+        hit->fraction = hit->touch = c.hit.fraction;
+        hit->point = gr_add_scaled(ray->origin, ray->translation, c.hit.fraction);
+        hit->normal = turned ? gr_rotate(at->rotation, c.hit.normal) : c.hit.normal;
+        hit->child = c.hit.child;
+        hit->triangle = c.hit.triangle;
     }
     return c.found;
 }

@@ -3,6 +3,7 @@
 gr_slider gr_slider_of(const gr_rounded_box *mover, gr_vec3 translation) {
     gr_slider slider = {.frame = mover->frame,
                         .half = gr_add(mover->half, gr_splat(mover->radius)),
+                        .radius = mover->radius,
                         .is_ball = gr_largest(mover->half) == 0.0f};
     if (!slider.is_ball) {
         slider.way = gr_local_vector(&slider.frame, translation);
@@ -159,12 +160,13 @@ static uint32_t slide_box(const gr_slider *box, const gr_vec3x4 *p, float max_fr
     if (gr_mask_bits(s.enter <= s.leave) == 0) {
         return 0;
     }
+    half = gr_splat_vector(gr_sub(box->half, gr_splat(box->radius)));
     // A sliver's normal is mostly rounding, but any direction is a fair axis if all the corners are measured.
     gr_vec3x4 n = gr_cross_x4(gr_sub_x4(p[1], p[0]), gr_sub_x4(p[2], p[0]));
     gr_float4 heights[3] = {gr_dot_x4(n, p[0]), gr_dot_x4(n, p[1]), gr_dot_x4(n, p[2])};
     try_axis(&s, 3, gr_least_of(heights[0], heights[1], heights[2]),
              gr_most_of(heights[0], heights[1], heights[2]),
-             gr_dot_x4((gr_vec3x4){gr_abs4(n.x), gr_abs4(n.y), gr_abs4(n.z)}, half), gr_dot_x4(n, way));
+             gr_dot_x4((gr_vec3x4){gr_abs4(n.x), gr_abs4(n.y), gr_abs4(n.z)}, half) + gr_sqrt4(gr_dot_x4(n, n)) * box->radius, gr_dot_x4(n, way));
     for (int k = 0; k < 3; k++) {
         if (gr_mask_bits(s.enter <= s.leave) == 0) {
             return 0;
@@ -174,9 +176,16 @@ static uint32_t slide_box(const gr_slider *box, const gr_vec3x4 *p, float max_fr
         gr_vec3x4 on_edge = gr_cross_x4(edge, p[k]);
         gr_vec3x4 opposite = gr_cross_x4(edge, p[k == 0 ? 2 : k - 1]);
         gr_vec3x4 speed = gr_cross_x4(edge, way);
-        try_axis(&s, 4 + 3 * k, on_edge.x, opposite.x, size.y * half.z + size.z * half.y, speed.x);
-        try_axis(&s, 5 + 3 * k, on_edge.y, opposite.y, size.z * half.x + size.x * half.z, speed.y);
-        try_axis(&s, 6 + 3 * k, on_edge.z, opposite.z, size.x * half.y + size.y * half.x, speed.z);
+        gr_vec3x4 reach = {size.y * half.z + size.z * half.y, size.z * half.x + size.x * half.z,
+                           size.x * half.y + size.y * half.x};
+        if (box->radius > 0.0f) {
+            gr_vec3x4 square = {edge.x * edge.x, edge.y * edge.y, edge.z * edge.z};
+            gr_vec3x4 lengths = {gr_sqrt4(square.y + square.z), gr_sqrt4(square.z + square.x), gr_sqrt4(square.x + square.y)};
+            reach = gr_add_x4(reach, gr_scale_x4(lengths, gr_splat4(box->radius)));
+        }
+        try_axis(&s, 4 + 3 * k, on_edge.x, opposite.x, reach.x, speed.x);
+        try_axis(&s, 5 + 3 * k, on_edge.y, opposite.y, reach.y, speed.y);
+        try_axis(&s, 6 + 3 * k, on_edge.z, opposite.z, reach.z, speed.z);
     }
     uint32_t lanes = gr_mask_bits(s.enter <= s.leave);
     touches->fractions = s.enter;

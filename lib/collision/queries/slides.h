@@ -17,6 +17,7 @@ bool gr_slide_boxes(const gr_rounded_box *mover, const gr_rounded_box *target, c
 typedef struct gr_slider {
     gr_frame frame; // a ball's has Z along its way
     gr_vec3 half;   // with the radius
+    float radius;
     gr_vec3 way;    // in that frame
     bool is_ball;
 } gr_slider;

@@ -5,6 +5,7 @@
 // a millimetre's gap over a ground box is a tiny part of the simplex's size.
 #include "collision/shapes/solid.h"
 
+#include "base/common.h"
 #include "base/dvec3.h"
 
 enum { MAX_ITERATIONS = 48 };
@@ -13,152 +14,180 @@ enum { MAX_ITERATIONS = 48 };
 static const double MIN_PROGRESS = 1e-7;
 static const double ROUNDING = 1e-20;
 
+// A point of a simplex, as a blend of some of its vertices. With all four, it is the origin.
+typedef struct feature {
+    gr_dvec3 point;
+    double square;
+    double weights[4];
+    int slots[4], count;
+} feature;
+
+// A vertex keeps its slot for as long as the nearest feature has it.
 typedef struct simplex {
-    gr_vec3 on_a[4], on_b[4];
+    const gr_solid *a, *b;
     gr_dvec3 points[4];
-    int count;
+    gr_vec3 on_a[4], on_b[4];
+    feature *nearest, *spare;
+    feature features[2];
 } simplex;
 
-// A point of a simplex, and the weight of each vertex in it.
-typedef struct blend {
-    gr_dvec3 point;
-    double square, weights[4];
-} blend;
+static void take_vertex(const gr_dvec3 *p, int i, feature *f) {
+    f->point = p[i];
+    f->square = gr_ddot(p[i], p[i]);
+    f->weights[0] = 1.0;
+    f->slots[0] = i;
+    f->count = 1;
+}
 
-static blend nearer(blend a, blend b) { return b.square < a.square ? b : a; }
+static void take_edge(const gr_dvec3 *p, int i, int j, double share, feature *f) {
+    gr_dvec3 point = gr_dadd(p[i], gr_dscale(gr_dsub(p[j], p[i]), share));
+    f->point = point;
+    f->square = gr_ddot(point, point);
+    f->weights[0] = 1.0 - share;
+    f->weights[1] = share;
+    f->slots[0] = i;
+    f->slots[1] = j;
+    f->count = 2;
+}
 
-static blend nearest_on_segment(const gr_dvec3 *p, int i, int j) {
+static void nearest_on_segment(const gr_dvec3 *p, int i, int j, feature *f) {
     gr_dvec3 along = gr_dsub(p[j], p[i]);
     double reach = -gr_ddot(p[i], along);
     double square = gr_ddot(along, along);
-    double t = reach <= 0.0 ? 0.0 : reach >= square ? 1.0 : reach / square;
-    blend result = {.point = gr_dadd(p[i], gr_dscale(along, t))};
-    result.square = gr_ddot(result.point, result.point);
-    result.weights[i] = 1.0 - t;
-    result.weights[j] = t;
-    return result;
+    if (reach <= 0.0 || reach >= square) {
+        take_vertex(p, reach <= 0.0 ? i : j, f);
+    } else {
+        take_edge(p, i, j, reach / square, f);
+    }
 }
 
-static blend nearest_on_triangle(const gr_dvec3 *p, int i, int j, int k) {
-    const int corners[5] = {i, j, k, i, j};
-    gr_dvec3 normal = gr_dcross(gr_dsub(p[j], p[i]), gr_dsub(p[k], p[i]));
-    double areas[3];
-    blend best = {.square = DBL_MAX};
-    for (int c = 0; c < 3; c++) {
-        areas[c] = gr_ddot(normal, gr_dcross(p[corners[c + 1]], p[corners[c + 2]]));
-        if (areas[c] <= 0.0) {
-            best = nearer(best, nearest_on_segment(p, corners[c + 1], corners[c + 2]));
-        }
+static void nearest_on_triangle(const gr_dvec3 *p, int i, int j, int k, feature *f) {
+    gr_dvec3 to_j = gr_dsub(p[j], p[i]);
+    gr_dvec3 to_k = gr_dsub(p[k], p[i]);
+    gr_dvec3 normal = gr_dcross(to_j, to_k);
+    gr_dvec3 aside = gr_dcross(normal, p[i]);
+    double whole = gr_ddot(normal, normal);
+    double of_j = -gr_ddot(aside, to_k);
+    double of_k = gr_ddot(aside, to_j);
+    double of_i = whole - of_j - of_k;
+    if (of_i > 0.0 && of_j > 0.0 && of_k > 0.0) {
+        double inverse = 1.0 / whole;
+        double height = gr_ddot(normal, p[i]);
+        *f = (feature){gr_dscale(normal, height * inverse), height * height * inverse,
+                       {of_i * inverse, of_j * inverse, of_k * inverse}, {i, j, k}, 3};
+        return;
     }
-    if (best.square == DBL_MAX) {
-        for (int c = 0; c < 3; c++) {
-            best.weights[corners[c]] = areas[c] / (areas[0] + areas[1] + areas[2]);
-        }
-        best.point = gr_dscale(normal, gr_ddot(normal, p[i]) / gr_ddot(normal, normal));
-        best.square = gr_ddot(best.point, best.point);
+    // Beyond two edges, it is the one that leads from their corner toward the origin.
+    bool beyond_ij = of_k <= 0.0;
+    bool beyond_ik = of_j <= 0.0;
+    bool beyond_jk = of_i <= 0.0;
+    if (beyond_ij && (beyond_ik ? gr_ddot(p[i], to_j) < 0.0 : !beyond_jk || gr_ddot(p[j], to_j) > 0.0)) {
+        nearest_on_segment(p, i, j, f);
+    } else if (beyond_ik && (!beyond_jk || gr_ddot(p[k], to_k) > 0.0)) {
+        nearest_on_segment(p, i, k, f);
+    } else {
+        nearest_on_segment(p, j, k, f);
     }
-    return best;
 }
 
-static blend nearest_on_tetrahedron(const gr_dvec3 *p) {
+static void nearest_on_tetrahedron(const gr_dvec3 *p, feature *f) {
     static const int faces[4][3] = {{1, 2, 3}, {0, 3, 2}, {0, 1, 3}, {0, 2, 1}};
-    double volumes[4];
-    double whole = 0.0;
-    for (int f = 0; f < 4; f++) {
-        volumes[f] = gr_ddot(p[faces[f][0]], gr_dcross(p[faces[f][1]], p[faces[f][2]]));
-        whole += volumes[f];
-    }
-    blend best = {.square = DBL_MAX};
-    for (int f = 0; f < 4; f++) {
-        if (volumes[f] * whole <= 0.0) {
-            best = nearer(best, nearest_on_triangle(p, faces[f][0], faces[f][1], faces[f][2]));
+    gr_dvec3 across_01 = gr_dcross(p[0], p[1]);
+    gr_dvec3 across_23 = gr_dcross(p[2], p[3]);
+    const double volumes[4] = {gr_ddot(p[1], across_23), -gr_ddot(p[0], across_23), gr_ddot(p[3], across_01),
+                               -gr_ddot(p[2], across_01)};
+    double whole = volumes[0] + volumes[1] + volumes[2] + volumes[3];
+    f->square = DBL_MAX;
+    for (int i = 0; i < 4; i++) {
+        if (volumes[i] * whole <= 0.0) {
+            feature other;
+            nearest_on_triangle(p, faces[i][0], faces[i][1], faces[i][2], &other);
+            if (other.square < f->square) {
+                *f = other;
+            }
         }
     }
-    if (best.square == DBL_MAX) {
-        best = (blend){
-            .weights = {volumes[0] / whole, volumes[1] / whole, volumes[2] / whole, volumes[3] / whole}};
+    if (f->square == DBL_MAX) {
+        *f = (feature){.weights = {volumes[0] / whole, volumes[1] / whole, volumes[2] / whole, volumes[3] / whole},
+                       .slots = {0, 1, 2, 3},
+                       .count = 4};
     }
-    return best;
 }
 
-static blend nearest_on_simplex(const simplex *s) {
-    return s->count == 2   ? nearest_on_segment(s->points, 0, 1)
-           : s->count == 3 ? nearest_on_triangle(s->points, 0, 1, 2)
-                           : nearest_on_tetrahedron(s->points);
-}
-
-static gr_dvec3 add_vertex(simplex *s, const gr_solid *a, const gr_solid *b, gr_vec3 toward_b) {
-    int i = s->count++;
-    s->on_a[i] = gr_solid_support(a, toward_b);
-    s->on_b[i] = gr_solid_support(b, gr_neg(toward_b));
-    s->points[i] = gr_dsub(gr_widen(s->on_b[i]), gr_widen(s->on_a[i]));
-    return s->points[i];
-}
-
-static void shed_vertices(simplex *s, blend *nearest) {
-    int kept = 0;
-    for (int i = 0; i < s->count; i++) {
-        if (nearest->weights[i] > 0.0) {
-            s->on_a[kept] = s->on_a[i];
-            s->on_b[kept] = s->on_b[i];
-            s->points[kept] = s->points[i];
-            nearest->weights[kept++] = nearest->weights[i];
-        }
+// Finds the spare feature, among the vertices of the nearest and the one in slot `added`, unless that is GR_NONE.
+static void solve(simplex *s, int added) {
+    const int *slots = s->nearest->slots;
+    int count = s->nearest->count + (added != GR_NONE);
+    int last = added != GR_NONE ? added : slots[count - 1];
+    if (count == 1) {
+        take_vertex(s->points, last, s->spare);
+    } else if (count == 2) {
+        nearest_on_segment(s->points, slots[0], last, s->spare);
+    } else if (count == 3) {
+        nearest_on_triangle(s->points, last, slots[0], slots[1], s->spare);
+    } else {
+        nearest_on_tetrahedron(s->points, s->spare);
     }
-    s->count = kept;
 }
 
-static gr_vec3 blend_points(const gr_vec3 *points, const double *weights, int count) {
+// Puts the vertex that is farthest from B toward A in a free slot, with A moved by `shift`.
+static int add_vertex(simplex *s, gr_vec3 toward_b, gr_dvec3 shift) {
+    uint32_t used = 0;
+    for (int i = 0; i < s->nearest->count; i++) {
+        used |= 1u << s->nearest->slots[i];
+    }
+    int slot = __builtin_ctz(~used);
+    assert(slot < 4);
+    gr_vec3 on_a = gr_solid_support(s->a, toward_b);
+    gr_vec3 on_b = gr_solid_support(s->b, gr_neg(toward_b));
+    s->on_a[slot] = on_a;
+    s->on_b[slot] = on_b;
+    s->points[slot] = gr_dsub(gr_dsub(gr_widen(on_b), gr_widen(on_a)), shift);
+    return slot;
+}
+
+static void begin(simplex *s, const gr_solid *a, const gr_solid *b, gr_vec3 toward_b, gr_dvec3 shift) {
+    s->a = a;
+    s->b = b;
+    s->nearest = &s->features[0];
+    s->spare = &s->features[1];
+    s->nearest->count = 0;
+    take_vertex(s->points, add_vertex(s, toward_b, shift), s->nearest);
+}
+
+static gr_vec3 blend(const feature *f, const gr_vec3 *points) {
     gr_dvec3 sum = {0};
-    for (int i = 0; i < count; i++) {
-        sum = gr_dadd(sum, gr_dscale(gr_widen(points[i]), weights[i]));
+    for (int i = 0; i < f->count; i++) {
+        sum = gr_dadd(sum, gr_dscale(gr_widen(points[f->slots[i]]), f->weights[i]));
     }
     return gr_narrow(sum);
 }
 
 gr_core_gap gr_gjk(const gr_solid *a, const gr_solid *b) {
+    const gr_dvec3 still = {0};
     simplex s;
-    s.count = 0;
-    blend nearest = {.point = add_vertex(&s, a, b, gr_sub(gr_solid_center(b), gr_solid_center(a))),
-                     .weights = {1.0}};
-    nearest.square = gr_ddot(nearest.point, nearest.point);
-    double touching = ROUNDING * nearest.square;
-
-    for (int i = 0; i < MAX_ITERATIONS && s.count > 0 && s.count < 4 && nearest.square > touching; i++) {
-        gr_dvec3 vertex = add_vertex(&s, a, b, gr_narrow(nearest.point));
-        bool promising = nearest.square - gr_ddot(vertex, nearest.point) > MIN_PROGRESS * nearest.square;
-        blend next = promising ? nearest_on_simplex(&s) : nearest;
-        if (!(next.square < nearest.square)) {
-            s.count--;
+    begin(&s, a, b, gr_sub(gr_solid_center(b), gr_solid_center(a)), still);
+    double touching = ROUNDING * s.nearest->square;
+    for (int i = 0; i < MAX_ITERATIONS && s.nearest->square > touching; i++) {
+        const feature *nearest = s.nearest;
+        int slot = add_vertex(&s, gr_narrow(nearest->point), still);
+        if (!(nearest->square - gr_ddot(s.points[slot], nearest->point) > MIN_PROGRESS * nearest->square)) {
             break;
         }
-        nearest = next;
-        shed_vertices(&s, &nearest);
+        solve(&s, slot);
+        if (!(s.spare->square < nearest->square)) {
+            break;
+        }
+        GR_SWAP(feature *, s.nearest, s.spare);
     }
 
-    gr_core_gap gap = {.point_a = blend_points(s.on_a, nearest.weights, s.count),
-                       .point_b = blend_points(s.on_b, nearest.weights, s.count)};
-    if (nearest.square > touching) {
-        double distance = sqrt(nearest.square);
+    gr_core_gap gap = {.point_a = blend(s.nearest, s.on_a), .point_b = blend(s.nearest, s.on_b)};
+    if (s.nearest->square > touching) {
+        double distance = sqrt(s.nearest->square);
         gap.distance = (float)distance;
-        gap.normal = gr_narrow(gr_dscale(nearest.point, 1.0 / distance));
+        gap.normal = gr_narrow(gr_dscale(s.nearest->point, 1.0 / distance));
     }
     return gap;
-}
-
-static bool is_repeated(const simplex *s) {
-    bool repeated = false;
-    for (int i = 0; i < s->count - 1; i++) {
-        gr_dvec3 apart = gr_dsub(s->points[i], s->points[s->count - 1]);
-        repeated |= apart.x == 0.0 && apart.y == 0.0 && apart.z == 0.0;
-    }
-    return repeated;
-}
-
-static void shift_simplex(simplex *s, int first, gr_dvec3 shift) {
-    for (int i = first; i < s->count; i++) {
-        s->points[i] = gr_dsub(gr_dsub(gr_widen(s->on_b[i]), gr_widen(s->on_a[i])), shift);
-    }
 }
 
 // After van den Bergen, "Ray Casting against General Convex Objects", 2004. Whenever a vertex shows a plane
@@ -170,50 +199,44 @@ bool gr_gjk_slide(const gr_solid *a, const gr_solid *b, const gr_slide *slide, g
     double fraction = (double)touch->fraction;
     gr_dvec3 normal = gr_widen(touch->normal);
     simplex s;
-    s.count = 0;
-    add_vertex(
-        &s, a, b,
-        gr_add_scaled(gr_sub(gr_solid_center(b), gr_solid_center(a)), slide->translation, -touch->fraction));
-    shift_simplex(&s, 0, gr_dscale(way, fraction));
-    blend nearest = {s.points[0], gr_ddot(s.points[0], s.points[0]), {1.0}};
-    double touching = radius * radius + ROUNDING * nearest.square;
-
-    for (int i = 0; i < MAX_ITERATIONS && s.count > 0 && s.count < 4 && nearest.square > touching; i++) {
-        double distance = sqrt(nearest.square);
-        normal = gr_dscale(nearest.point, 1.0 / distance);
-        add_vertex(&s, a, b, gr_narrow(nearest.point));
-        shift_simplex(&s, s.count - 1, gr_dscale(way, fraction));
-        double least = gr_ddot(s.points[s.count - 1], normal);
+    begin(&s, a, b,
+          gr_add_scaled(gr_sub(gr_solid_center(b), gr_solid_center(a)), slide->translation, -touch->fraction),
+          gr_dscale(way, fraction));
+    double touching = radius * radius + ROUNDING * s.nearest->square;
+    for (int i = 0; i < MAX_ITERATIONS && s.nearest->square > touching; i++) {
+        const feature *nearest = s.nearest;
+        double distance = sqrt(nearest->square);
+        normal = gr_dscale(nearest->point, 1.0 / distance);
+        int slot = add_vertex(&s, gr_narrow(nearest->point), gr_dscale(way, fraction));
+        double least = gr_ddot(s.points[slot], normal);
         double closing = gr_ddot(way, normal);
         double gap = least - radius;
         if (gap > 0.0 && gap > closing * ((double)slide->max_fraction - fraction)) {
             return false;
         }
+        bool promising = distance - least > MIN_PROGRESS * distance;
         bool moves = gap > tolerance;
-        bool repeated = is_repeated(&s);
-        if (!moves && (repeated || distance - least < MIN_PROGRESS * distance)) {
-            s.count--;
-            break;
-        }
-        s.count -= repeated;
         if (moves) {
-            fraction += (gap - 0.5 * tolerance) / closing;
-            shift_simplex(&s, 0, gr_dscale(way, fraction));
-        }
-        blend next = s.count > 1 ? nearest_on_simplex(&s)
-                                 : (blend){s.points[0], gr_ddot(s.points[0], s.points[0]), {1.0}};
-        if (!moves && !(next.square < nearest.square)) {
-            s.count--;
+            double step = (gap - 0.5 * tolerance) / closing;
+            fraction += step;
+            s.points[slot] = gr_dsub(s.points[slot], gr_dscale(way, step));
+            for (const int *used = nearest->slots; used < nearest->slots + nearest->count; used++) {
+                s.points[*used] = gr_dsub(s.points[*used], gr_dscale(way, step));
+            }
+        } else if (!promising) {
             break;
         }
-        nearest = next;
-        shed_vertices(&s, &nearest);
+        solve(&s, promising ? slot : GR_NONE);
+        if (!moves && !(s.spare->square < nearest->square)) {
+            break;
+        }
+        GR_SWAP(feature *, s.nearest, s.spare);
     }
 
-    bool overlapped = fraction == 0.0 && !(nearest.square > touching);
-    *touch = (gr_first_touch){.fraction = (float)fraction,
-                              .normal = overlapped ? gr_splat(0.0f) : gr_narrow(normal),
-                              .has_point = !overlapped};
-    touch->point = gr_add_scaled(blend_points(s.on_b, nearest.weights, s.count), touch->normal, -b->radius);
+    bool overlapped = fraction == 0.0 && !(s.nearest->square > touching);
+    touch->fraction = (float)fraction;
+    touch->normal = overlapped ? gr_splat(0.0f) : gr_narrow(normal);
+    touch->point = gr_add_scaled(blend(s.nearest, s.on_b), touch->normal, -b->radius);
+    touch->has_point = !overlapped;
     return true;
 }

@@ -11,7 +11,7 @@ void gr_visit_children(const gr_shape *shape, const gr_probe *probe, gr_child_vi
         return;
     }
     gr_walk walk;
-    gr_walk_start(&walk, tree, NULL, probe);
+    gr_walk_start(&walk, tree, shape->compound->children, sizeof(gr_compound_child), probe);
     for (uint32_t leaf; (leaf = gr_walk_next(&walk, probe->max_fraction)) != 0;) {
         visit(context, gr_mesh_child_index(leaf));
     }
@@ -26,7 +26,7 @@ void gr_visit_triangles(const gr_shape *surface, const gr_probe *probe, gr_trian
     const gr_mesh_tree *mesh = surface->mesh;
     gr_box_tree tree = gr_tree_of_mesh(mesh);
     gr_walk walk;
-    gr_walk_start(&walk, &tree, mesh->triangles, probe);
+    gr_walk_start(&walk, &tree, mesh->triangles, sizeof *mesh->triangles, probe);
     for (uint32_t leaf; (leaf = gr_walk_next(&walk, probe->max_fraction)) != 0;) {
         uint32_t end = gr_mesh_child_index(leaf) + gr_mesh_child_triangles(leaf);
         for (uint32_t first = gr_mesh_child_index(leaf); first < end && probe->max_fraction >= 0.0f;

@@ -4,7 +4,7 @@
 
 #include "collision/trees/walk.h"
 
-// Lanes past the count repeat earlier ones.
+// Lanes past the count hold triangles of the same surface.
 typedef struct gr_triangles {
     gr_vec3x4 corners[3];
     uint32_t indices[4];
@@ -33,15 +33,23 @@ static inline gr_plane4 gr_triangle_planes(const gr_triangles *triangles) {
 // Up to four of a mesh's triangles, from `first` and before `end`.
 GR_ALWAYS_INLINE void gr_gather_triangles(const gr_mesh_tree *mesh, uint32_t first, uint32_t end,
                                           gr_triangles *triangles) {
+    const gr_mesh_triangle *four = mesh->triangles + first;
+    gr_int4 indices = (gr_int4){0, 1, 2, 3} + (int32_t)first;
+    gr_mesh_triangle last_four[4];
+    if (__builtin_expect(mesh->triangle_count - first < 4, 0)) {
+        for (int lane = 0; lane < 4; lane++) {
+            indices[lane] = GR_MIN(indices[lane], (int32_t)end - 1);
+            last_four[lane] = mesh->triangles[indices[lane]];
+        }
+        four = last_four;
+    }
+    memcpy(triangles->indices, &indices, sizeof indices);
     const gr_vec3 *corners[3][4];
 #pragma GCC unroll 4
-    for (uint32_t lane = 0; lane < 4; lane++) {
-        triangles->indices[lane] = GR_MIN(first + lane, end - 1);
-        gr_mesh_triangle triangle = mesh->triangles[triangles->indices[lane]];
-#pragma GCC unroll 4
-        for (int k = 0; k < 3; k++) {
-            corners[k][lane] = &mesh->vertices[gr_mesh_corner(triangle, k)];
-        }
+    for (int lane = 0; lane < 4; lane++) {
+        corners[0][lane] = mesh->vertices + four[lane].first;
+        corners[1][lane] = corners[0][lane] + four[lane].second;
+        corners[2][lane] = corners[0][lane] + four[lane].third;
     }
 #pragma GCC unroll 4
     for (int k = 0; k < 3; k++) {

@@ -1,11 +1,11 @@
 // Overlaps and sweeps through a dynamic tree.
 #include "collision/trees/dynamic_tree_node.h"
 
+#include "base/float4.h"
+
 typedef struct tree_search {
     const tree_node *nodes;
     gr_lanes3 min, max;
-    gr_lanes3 inverse; // of a sweep's translation
-    const float *max_fraction;
     gr_item_visitor *visit;
     void *context;
 } tree_search;
@@ -37,53 +37,86 @@ bool gr_dynamic_tree_overlap(const gr_dynamic_tree *tree, gr_aabb box, gr_item_v
     return tree->nodes.count == 0 || overlap_node(&search, search.nodes);
 }
 
-GR_INLINE void clip_to_slab(gr_lanes low, gr_lanes high, gr_lanes inverse, gr_lanes *enter, gr_lanes *leave) {
-    *enter = gr_lanes_max(*enter, gr_lanes_min(low * inverse, high * inverse));
-    *leave = gr_lanes_min(*leave, gr_lanes_max(low * inverse, high * inverse));
+typedef struct tree_sweep {
+    const tree_node *nodes;
+    struct sweep_axis {
+        gr_float4 front, back; // the box's leading and trailing sides
+        gr_float4 slowness;
+        size_t entry, exit; // where a node keeps the sides of its boxes that this one enters and leaves by
+    } axes[3];
+    const float *max_fraction;
+    gr_item_visitor *visit;
+    void *context;
+} tree_sweep;
+
+// A bit for each slot that is met, and the fractions at which they are entered. An empty box is never met.
+GR_INLINE uint32_t swept_slots(const tree_sweep *sweep, const tree_node *node, gr_float4 *fractions) {
+    gr_float4 enter[3];
+    gr_float4 leave[3];
+#pragma GCC unroll 4
+    for (int i = 0; i < 3; i++) {
+        const struct sweep_axis *axis = &sweep->axes[i];
+        enter[i] = (gr_load4((const char *)node + axis->entry) - axis->front) * axis->slowness;
+        leave[i] = (gr_load4((const char *)node + axis->exit) - axis->back) * axis->slowness;
+    }
+    *fractions = gr_max4(gr_max4(enter[0], enter[1]), gr_max4(enter[2], gr_splat4(0.0f)));
+    return gr_mask_bits(*fractions <=
+                        gr_min4(gr_min4(leave[0], leave[1]), gr_min4(leave[2], gr_splat4(*sweep->max_fraction))));
 }
 
-static bool sweep_node(const tree_search *search, const tree_node *node) {
-    gr_lanes3 low = gr_wsub(node->min, search->max);
-    gr_lanes3 high = gr_wsub(node->max, search->min);
-    gr_lanes enter = gr_lanes_of(0.0f);
-    gr_lanes leave = gr_lanes_of(*search->max_fraction);
-    clip_to_slab(low.x, high.x, search->inverse.x, &enter, &leave);
-    clip_to_slab(low.y, high.y, search->inverse.y, &enter, &leave);
-    clip_to_slab(low.z, high.z, search->inverse.z, &enter, &leave);
-
-    for (uint32_t slots = gr_lane_bits((enter <= leave) & (node->min.x <= node->max.x)); slots;) {
+// As above, a node's last child is taken in the loop.
+static bool sweep_node(const tree_sweep *sweep, const tree_node *node) {
+    gr_float4 fractions;
+    for (uint32_t slots = swept_slots(sweep, node, &fractions); slots;) {
         int nearest = __builtin_ctz(slots);
-        for (uint32_t others = slots & (slots - 1); others; others &= others - 1) {
-            nearest = enter[__builtin_ctz(others)] < enter[nearest] ? __builtin_ctz(others) : nearest;
-        }
-        if (enter[nearest] > *search->max_fraction) {
-            break;
+        if (slots & (slots - 1)) {
+            gr_int4 is_left = ((gr_int4){1, 2, 4, 8} & (int32_t)slots) != 0;
+            nearest = gr_largest_lane(gr_pick4(is_left, -fractions, gr_splat4(-INFINITY)));
         }
         uint32_t child = node->children[nearest];
-        if (!(child & LEAF ? search->visit(search->context, child & ~LEAF)
-                           : sweep_node(search, &search->nodes[child]))) {
+        slots &= ~(1u << nearest);
+        if (!slots && !(child & LEAF)) {
+            node = &sweep->nodes[child];
+            slots = swept_slots(sweep, node, &fractions);
+            continue;
+        }
+        uint32_t later = node->children[__builtin_ctz(slots | 8)];
+        gr_prefetch(&sweep->nodes[later & LEAF ? ROOT : later], sizeof *node);
+        if (!(child & LEAF ? sweep->visit(sweep->context, child & ~LEAF)
+                           : sweep_node(sweep, &sweep->nodes[child]))) {
             return false;
         }
-        slots &= ~(1u << nearest);
+        slots &= gr_mask_bits(fractions <= *sweep->max_fraction);
     }
     return true;
 }
 
-// Stays finite, so that no slab test multiplies zero by infinity.
-static float safe_inverse(float a) { return fabsf(a) > 1e-20f ? 1.0f / a : 1e20f; }
-
 bool gr_dynamic_tree_sweep(const gr_dynamic_tree *tree, gr_aabb box, gr_vec3 translation,
                            const float *max_fraction, gr_item_visitor *visit, void *context) {
+    if (tree->nodes.count == 0) {
+        return true;
+    }
+    gr_float4 low = gr_float4_of(box.min);
+    gr_float4 high = gr_float4_of(box.max);
+    gr_float4 way = gr_float4_of(translation);
     // Rounding must not hide an item that is only grazed, or two trees of the same items could disagree.
-    float scale = gr_largest(gr_add(gr_max3(gr_abs(box.min), gr_abs(box.max)), gr_abs(translation)));
-    box = gr_aabb_grow(box, 8.0f * FLT_EPSILON * scale);
-    gr_vec3 inverse = {safe_inverse(translation.x), safe_inverse(translation.y), safe_inverse(translation.z)};
-    tree_search search = {tree->nodes.items,
-                          gr_lanes3_of(box.min),
-                          gr_lanes3_of(box.max),
-                          gr_lanes3_of(inverse),
-                          max_fraction,
-                          visit,
-                          context};
-    return tree->nodes.count == 0 || sweep_node(&search, search.nodes);
+    gr_float4 slack = 8.0f * FLT_EPSILON * gr_top4(gr_max4(gr_abs4(low), gr_abs4(high)) + gr_abs4(way)) + FLT_MIN;
+    gr_int4 backward = (gr_int4)way >> 31;
+    gr_float4 front = gr_pick4(backward, low - slack, high + slack);
+    gr_float4 back = gr_pick4(backward, high + slack, low - slack);
+    gr_float4 slowness = gr_slowness4(way);
+    tree_sweep sweep;
+    sweep.nodes = tree->nodes.items;
+    sweep.max_fraction = max_fraction;
+    sweep.visit = visit;
+    sweep.context = context;
+#pragma GCC unroll 4
+    for (int i = 0; i < 3; i++) {
+        size_t min = offsetof(tree_node, min) + (size_t)i * sizeof(gr_lanes);
+        size_t max = offsetof(tree_node, max) + (size_t)i * sizeof(gr_lanes);
+        size_t flip = (min ^ max) & (size_t)backward[i];
+        sweep.axes[i] = (struct sweep_axis){gr_splat4(front[i]), gr_splat4(back[i]), gr_splat4(slowness[i]),
+                                            min ^ flip, max ^ flip};
+    }
+    return sweep_node(&sweep, sweep.nodes);
 }

@@ -3,17 +3,24 @@
 // A share of a coordinate that covers all the rounding of a test.
 static const float ROUNDING = 1e-6f;
 
+// A stop is a child, under the bits of its key: the fraction at which the probe enters it; or if the probe stands
+// still, how far away it is. Keys are not negative, so stops sort as integers, without a branch.
+static inline int64_t stop_of(uint32_t child, int32_t key) { return (int64_t)((uint64_t)key << 32 | child); }
+
+GR_ALWAYS_INLINE void fetch_ahead(const gr_walk *walk, uint32_t child) {
+    size_t index = gr_mesh_child_index(child);
+    uintptr_t is_node = (uintptr_t)0 - (gr_mesh_child_triangles(child) == 0);
+    uintptr_t node = (uintptr_t)&walk->nodes[index];
+    uintptr_t item = (uintptr_t)walk->items + index * walk->item_size;
+    __builtin_prefetch((const void *)(item ^ ((item ^ node) & is_node)));
+}
+
 // Fetches what a node points to while its boxes are being tested.
 GR_ALWAYS_INLINE const gr_mesh_node *open_node(const gr_walk *walk, uint32_t child) {
     const gr_mesh_node *node = &walk->nodes[gr_mesh_child_index(child)];
-    if (walk->triangles) {
 #pragma GCC unroll 4
-        for (int i = 0; i < 4; i++) {
-            uint32_t index = gr_mesh_child_index(node->children[i]);
-            __builtin_prefetch(gr_mesh_child_triangles(node->children[i])
-                                   ? (const void *)&walk->triangles[index]
-                                   : &walk->nodes[index]);
-        }
+    for (int i = 0; i < 4; i++) {
+        fetch_ahead(walk, node->children[i]);
     }
     return node;
 }
@@ -30,42 +37,21 @@ static inline void descend(gr_walk *walk, gr_grid_box box) {
         }
         child = node->children[__builtin_ctz(near)];
     } while (gr_mesh_child_triangles(child) == 0);
-    walk->stack[0] = (struct gr_walk_stop){child, 0.0f};
+    walk->stack[0] = child;
 }
 
-// One over a speed. It stays finite, which keeps zero times infinity out of a slab test.
-static inline gr_float4 slowness_of(gr_float4 speed) {
-    return gr_times_sign4(1.0f / gr_max4(gr_abs4(speed), gr_splat4(1e-20f)), speed);
-}
-
-// All are in steps of the grid, and `size` is that of the tree.
-static inline void start_moving(gr_walk *walk, gr_float4 center, gr_float4 extent, gr_float4 speed,
-                                gr_float4 size, float max_fraction) {
+GR_ALWAYS_INLINE void start_moving(gr_walk *walk, gr_float4 center, gr_float4 extent, gr_float4 speed) {
     gr_float4 lead = gr_times_sign4(extent, speed);
-    gr_float4 slowness = slowness_of(speed);
-    uint32_t backward = gr_mask_bits((gr_int4)speed >> 31);
-#pragma GCC unroll 4
-    for (int axis = 0; axis < 3; axis++) {
-        size_t low = offsetof(gr_mesh_node, low) + (size_t)axis * sizeof walk->nodes->low[0];
-        size_t flip = (backward >> axis & 1) * sizeof walk->nodes->low;
-        walk->axes[axis] = (struct gr_walk_axis){gr_splat4((center + lead)[axis]),
-                                                 gr_splat4((center - lead)[axis]), gr_splat4(slowness[axis]),
-                                                 low + flip, low + sizeof walk->nodes->low - flip};
-    }
-
-    // Only the stretch that is within the tree's bounds counts.
-    gr_float4 to_low = (-extent - center) * slowness;
-    gr_float4 to_high = ((size + extent) - center) * slowness;
-    gr_float4 enter = gr_min4(to_low, to_high);
-    gr_float4 leave = gr_max4(to_low, to_high);
-    float first = gr_max(gr_max(enter[0], enter[1]), gr_max(enter[2], 0.0f));
-    float last = gr_min(gr_min(leave[0], leave[1]), gr_min(leave[2], max_fraction));
-    walk->pending = first <= last;
-    if (walk->pending) {
-        gr_float4 from = center + speed * first;
-        gr_float4 to = center + speed * last;
-        descend(walk, gr_grid_box_of(gr_min4(from, to) - extent, gr_max4(from, to) + extent));
-    }
+    gr_float4 slowness = gr_slowness4(speed);
+    gr_int4 lows = (gr_int4){0, 1, 2} * (int32_t)sizeof walk->nodes->low[0];
+    gr_int4 flips = (gr_int4)speed >> 31 & (int32_t)sizeof walk->nodes->low;
+    walk->front = gr_splat_lanes(center + lead);
+    walk->back = gr_splat_lanes(center - lead);
+    walk->slowness = gr_splat_lanes(slowness);
+    walk->entries = lows + flips;
+    walk->exits = lows + (int32_t)sizeof walk->nodes->low - flips;
+    walk->stack[0] = 0;
+    walk->pending = 1;
 }
 
 static void take_inner_shape(gr_walk *walk, const gr_box_tree *tree, const gr_probe *probe) {
@@ -86,7 +72,7 @@ static void take_inner_shape(gr_walk *walk, const gr_box_tree *tree, const gr_pr
         return;
     }
     gr_float4 offsets = gr_local4(&inner->frame, origin);
-    gr_float4 slowness = slowness_of(gr_local4(&inner->frame, gr_float4_of(probe->translation)));
+    gr_float4 slowness = gr_slowness4(gr_local4(&inner->frame, gr_float4_of(probe->translation)));
     gr_float4 half = gr_float4_of(inner->half) + radius;
     const gr_vec3 *columns[3] = {&axes->x, &axes->y, &axes->z};
     for (int i = 0; i < 3; i++) {
@@ -97,7 +83,7 @@ static void take_inner_shape(gr_walk *walk, const gr_box_tree *tree, const gr_pr
     }
 }
 
-void gr_walk_start(gr_walk *walk, const gr_box_tree *tree, const gr_mesh_triangle *triangles,
+void gr_walk_start(gr_walk *walk, const gr_box_tree *tree, const void *items, size_t item_size,
                    const gr_probe *probe) {
     gr_float4 steps = 1.0f / (gr_float4){tree->cell.x, tree->cell.y, tree->cell.z, 1.0f};
     gr_float4 origin = gr_float4_of(tree->bounds.min);
@@ -105,20 +91,26 @@ void gr_walk_start(gr_walk *walk, const gr_box_tree *tree, const gr_mesh_triangl
     gr_float4 extent =
         gr_float4_of(probe->extent) * steps + ROUNDING * (gr_abs4(center) + (float)GR_MESH_GRID);
     gr_float4 speed = gr_float4_of(probe->translation) * steps;
-    gr_float4 size = (gr_float4_of(tree->bounds.max) - origin) * steps;
     walk->nodes = tree->nodes;
-    walk->triangles = triangles;
+    walk->items = items;
+    walk->item_size = item_size;
     walk->moves = gr_mask_bits(speed != 0.0f) != 0;
     walk->ordered = walk->has_ball = walk->has_box = false;
     if (walk->moves) {
-        start_moving(walk, center, extent, speed, size, probe->max_fraction);
+        start_moving(walk, center, extent, speed);
+        // Where it is long on one axis at most, its whole way is a thin box.
+        gr_float4 way = speed * probe->max_fraction;
+        uint32_t long_axes = gr_mask_bits(gr_abs4(way) > GR_MESH_GRID / 64.0f);
+        if ((long_axes & (long_axes - 1)) == 0) {
+            descend(walk, gr_grid_box_of(gr_min4(center, center + way) - extent, gr_max4(center, center + way) + extent));
+        }
     } else {
+        gr_float4 size = (gr_float4_of(tree->bounds.max) - origin) * steps;
         walk->grid_box = gr_grid_box_of(center - extent, center + extent);
         walk->pending = gr_mask_bits((center + extent < 0.0f) | (center - extent > size)) == 0;
         if (probe->start) {
             for (walk->pending = 0; walk->pending < probe->start->count; walk->pending++) {
-                walk->stack[walk->pending] =
-                    (struct gr_walk_stop){probe->start->children[walk->pending], 0.0f};
+                walk->stack[walk->pending] = probe->start->children[walk->pending];
             }
         } else if (walk->pending) {
             descend(walk, walk->grid_box);
@@ -135,17 +127,15 @@ typedef struct passage {
 } passage;
 
 GR_ALWAYS_INLINE passage pass_slabs(const gr_walk *walk, const gr_mesh_node *node, float max_fraction) {
-    gr_float4 enter[3];
-    gr_float4 leave[3];
-#pragma GCC unroll 4
-    for (int i = 0; i < 3; i++) {
-        const struct gr_walk_axis *axis = &walk->axes[i];
-        enter[i] =
-            (gr_widen4((const void *)((const char *)node + axis->entry)) - axis->front) * axis->slowness;
-        leave[i] = (gr_widen4((const void *)((const char *)node + axis->exit)) - axis->back) * axis->slowness;
-    }
-    return (passage){gr_max4(gr_max4(enter[0], enter[1]), gr_max4(enter[2], gr_splat4(0.0f))),
-                     gr_min4(gr_min4(leave[0], leave[1]), gr_min4(leave[2], gr_splat4(max_fraction)))};
+    const char *bytes = (const char *)node;
+    gr_vec3x4 entries = {gr_widen4((const void *)(bytes + walk->entries[0])), gr_widen4((const void *)(bytes + walk->entries[1])),
+        gr_widen4((const void *)(bytes + walk->entries[2]))};
+    gr_vec3x4 exits = {gr_widen4((const void *)(bytes + walk->exits[0])), gr_widen4((const void *)(bytes + walk->exits[1])),
+        gr_widen4((const void *)(bytes + walk->exits[2]))};
+    gr_vec3x4 enter = gr_mul_x4(gr_sub_x4(entries, walk->front), walk->slowness);
+    gr_vec3x4 leave = gr_mul_x4(gr_sub_x4(exits, walk->back), walk->slowness);
+    return (passage){gr_max4(gr_max4(enter.x, enter.y), gr_max4(enter.z, gr_splat4(0.0f))),
+                     gr_min4(gr_min4(leave.x, leave.y), gr_min4(leave.z, gr_splat4(max_fraction)))};
 }
 
 // The way from the inner shape's centre, at some fractions, to the nearest point of each box.
@@ -211,46 +201,46 @@ GR_ALWAYS_INLINE uint32_t test_node(const gr_walk *walk, const gr_mesh_node *nod
     return met;
 }
 
-// Takes the nearest of the children that were met, and leaves the others on the stack with the farthest
-// lowest.
-GR_ALWAYS_INLINE struct gr_walk_stop take_nearest(const gr_mesh_node *node, uint32_t met, gr_float4 keys,
-                                                  struct gr_walk_stop **top) {
+// Returns the nearest of the children that were met, and leaves the others on the stack, the farthest lowest.
+GR_ALWAYS_INLINE int64_t take_nearest(const gr_mesh_node *node, uint32_t met, gr_int4 keys,
+                                      int64_t **top) {
     int lane = __builtin_ctz(met);
-    struct gr_walk_stop nearest = {node->children[lane], keys[lane]};
-    for (const struct gr_walk_stop *first = *top; (met &= met - 1) != 0;) {
+    int64_t nearest = stop_of(node->children[lane], keys[lane]);
+    for (int64_t *first = *top; (met &= met - 1) != 0; ++*top) {
         lane = __builtin_ctz(met);
-        struct gr_walk_stop other = {node->children[lane], keys[lane]};
-        bool nearer = other.key < nearest.key;
-        struct gr_walk_stop *place = (*top)++;
-        for (; place > first && place[-1].key < other.key; place--) {
-            *place = place[-1];
+        int64_t other = stop_of(node->children[lane], keys[lane]);
+        for (int64_t *stop = first; stop < *top; stop++) {
+            int64_t held = *stop;
+            *stop = GR_MAX(held, other);
+            other = GR_MIN(held, other);
         }
-        *place = nearer ? nearest : other;
-        nearest = nearer ? other : nearest;
+        **top = GR_MAX(nearest, other);
+        nearest = GR_MIN(nearest, other);
     }
     return nearest;
 }
 
 GR_ALWAYS_INLINE uint32_t next_leaf(gr_walk *walk, float limit, bool is_ray) {
-    struct gr_walk_stop *top = walk->stack + walk->pending;
+    int64_t last = stop_of(UINT32_MAX, ((gr_int4)gr_splat4(limit))[0]);
+    int64_t *top = walk->stack + walk->pending;
     while (top > walk->stack) {
-        struct gr_walk_stop stop = *--top;
-        if (stop.key > limit) {
+        int64_t stop = *--top;
+        if (stop > last) {
             continue;
         }
-        while (gr_mesh_child_triangles(stop.child) == 0) {
-            const gr_mesh_node *node = open_node(walk, stop.child);
+        for (;;) {
+            if (gr_mesh_child_triangles((uint32_t)stop) > 0) {
+                walk->pending = (uint32_t)(top - walk->stack);
+                return (uint32_t)stop;
+            }
+            const gr_mesh_node *node = open_node(walk, (uint32_t)stop);
             gr_float4 keys;
             uint32_t met = test_node(walk, node, limit, is_ray, &keys);
             if (met == 0) {
                 break;
             }
             assert(top + 3 <= walk->stack + GR_COUNT(walk->stack));
-            stop = take_nearest(node, met, keys, &top);
-        }
-        if (gr_mesh_child_triangles(stop.child) > 0) {
-            walk->pending = (uint32_t)(top - walk->stack);
-            return stop.child;
+            stop = take_nearest(node, met, (gr_int4)keys, &top);
         }
     }
     walk->pending = 0;

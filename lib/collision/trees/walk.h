@@ -43,15 +43,14 @@ typedef struct gr_grid_box {
 
 typedef struct gr_walk {
     const gr_mesh_node *nodes;
-    const gr_mesh_triangle *triangles; // NULL in a compound
+    const char *items;
+    size_t item_size;
     bool moves, ordered, has_ball, has_box;
 
     gr_grid_box grid_box;
-    struct gr_walk_axis {
-        gr_float4 front, back; // the probe's leading and trailing sides
-        gr_float4 slowness;    // fractions for each step of the grid
-        size_t entry, exit; // where a node keeps the sides of its boxes that the probe enters and leaves by
-    } axes[3];
+    gr_vec3x4 front, back; // the probe's leading and trailing sides
+    gr_vec3x4 slowness;    // fractions for each step of the grid
+    gr_int4 entries, exits; // where a node keeps the sides of its boxes that the probe enters and leaves by
 
     // The inner shape. From its centre, a coordinate q lies at origin + q * cell.
     gr_vec3x4 origin, cell, translation;
@@ -62,15 +61,13 @@ typedef struct gr_walk {
     } slabs[3];
 
     uint32_t pending;
-    struct gr_walk_stop {
-        uint32_t child;
-        float key; // the fraction at which the probe enters; or if it stands still, how far away the box is
-    } stack[GR_MESH_STACK_SIZE + GR_COUNT(((gr_subtrees *)0)->children)];
+    int64_t stack[GR_MESH_STACK_SIZE + GR_COUNT(((gr_subtrees *)0)->children)]; // see walk.c
 } gr_walk;
 
 // walk.c
 
-void gr_walk_start(gr_walk *walk, const gr_box_tree *tree, const gr_mesh_triangle *triangles,
+// `items` are the triangles or children that leaves name. They are only fetched ahead.
+void gr_walk_start(gr_walk *walk, const gr_box_tree *tree, const void *items, size_t item_size,
                    const gr_probe *probe);
 
 // The next leaf, as a node stores it, or 0 at the end.
@@ -95,11 +92,11 @@ static inline gr_grid_box gr_grid_box_of(gr_float4 low, gr_float4 high) {
 
 // A bit for each of a node's children that overlaps the box.
 static inline uint32_t gr_grid_overlaps(const gr_mesh_node *node, const gr_grid_box *box) {
-    gr_grid_lanes sides[3];
-    memcpy(sides, node, sizeof sides);
     const gr_grid_lanes flip = {0, 0, 0, 0, UINT16_MAX, UINT16_MAX, UINT16_MAX, UINT16_MAX};
-    gr_grid_lanes near = (gr_grid_lanes)((sides[0] <= box->high_xy) & (box->low_yz <= sides[2]) &
-                                         ((sides[1] ^ flip) <= (box->high_z_low_x ^ flip)));
+    const char *sides = (const char *)node;
+    gr_grid_lanes near = (gr_grid_lanes)(((gr_grid_lanes)gr_load4(sides) <= box->high_xy) &
+                                         (((gr_grid_lanes)gr_load4(sides + 16) ^ flip) <= (box->high_z_low_x ^ flip)) &
+                                         (box->low_yz <= (gr_grid_lanes)gr_load4(sides + 32)));
     gr_grid_lanes lows = __builtin_shufflevector(near, near, 0, 8, 1, 9, 2, 10, 3, 11);
     gr_grid_lanes highs = __builtin_shufflevector(near, near, 4, 12, 5, 13, 6, 14, 7, 15);
     return gr_mask_bits((gr_int4)(lows & highs) & ((gr_int4)gr_load4(node->children) != 0));
