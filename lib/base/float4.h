@@ -106,7 +106,9 @@ static inline gr_float4 gr_slowness4(gr_float4 speed) {
 // Four vectors at once
 
 // The vector in the first three lanes, four times.
-static inline gr_vec3x4 gr_splat_lanes(gr_float4 v) { return (gr_vec3x4){gr_splat4(v[0]), gr_splat4(v[1]), gr_splat4(v[2])}; }
+static inline gr_vec3x4 gr_splat_lanes(gr_float4 v) {
+    return (gr_vec3x4){gr_splat4(v[0]), gr_splat4(v[1]), gr_splat4(v[2])};
+}
 
 static inline gr_vec3 gr_lane_x4(const gr_vec3x4 *a, int lane) {
     return gr_v3(a->x[lane], a->y[lane], a->z[lane]);
@@ -118,7 +120,9 @@ static inline gr_vec3x4 gr_add_x4(gr_vec3x4 a, gr_vec3x4 b) {
 static inline gr_vec3x4 gr_sub_x4(gr_vec3x4 a, gr_vec3x4 b) {
     return (gr_vec3x4){a.x - b.x, a.y - b.y, a.z - b.z};
 }
-static inline gr_vec3x4 gr_mul_x4(gr_vec3x4 a, gr_vec3x4 b) { return (gr_vec3x4){a.x * b.x, a.y * b.y, a.z * b.z}; }
+static inline gr_vec3x4 gr_mul_x4(gr_vec3x4 a, gr_vec3x4 b) {
+    return (gr_vec3x4){a.x * b.x, a.y * b.y, a.z * b.z};
+}
 static inline gr_vec3x4 gr_scale_x4(gr_vec3x4 a, gr_float4 s) {
     return (gr_vec3x4){a.x * s, a.y * s, a.z * s};
 }

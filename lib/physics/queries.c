@@ -81,23 +81,22 @@ static bool cast_at(void *context, uint32_t index) {
     return !(search->ray.any && search->hit->body.generation);
 }
 
-GR_ALWAYS_INLINE bool cast_through_trees(query *search, gr_aabb box) {
+GR_ALWAYS_INLINE bool cast_through_trees(query *search, gr_aabb box, gr_vec3 translation) {
     const gr_physics *physics = search->physics;
-    const gr_shape_ray *ray = &search->ray;
-    if (gr_dynamic_tree_sweep(&physics->static_tree, box, ray->translation, &ray->max_fraction, cast_at,
-                              search) && physics->moving_tree.item_count > 0) {
-        gr_dynamic_tree_sweep(&physics->moving_tree, box, ray->translation, &ray->max_fraction, cast_at,
-                              search);
+    const float *max_fraction = &search->ray.max_fraction;
+    if (gr_dynamic_tree_sweep(&physics->static_tree, box, translation, max_fraction, cast_at, search)) {
+        gr_dynamic_tree_sweep(&physics->moving_tree, box, translation, max_fraction, cast_at, search);
     }
     return search->hit->body.generation;
 }
 
-static bool is_sane_ray(gr_physics_ray ray) {
-    return gr_is_within(ray.origin, GR_MAX_CENTER) && gr_is_within(ray.translation, GR_MAX_CENTER);
+static inline bool is_sane_ray(gr_physics_ray ray) {
+    return gr_mask_bits((gr_abs4(gr_float4_of(ray.origin)) <= GR_MAX_CENTER) &
+                        (gr_abs4(gr_float4_of(ray.translation)) <= GR_MAX_CENTER)) == 15;
 }
 
 // False if there is no point in looking.
-static bool aim(query *search, gr_physics_ray ray, gr_body_hit *hit) {
+GR_ALWAYS_INLINE bool aim(query *search, gr_physics_ray ray, gr_body_hit *hit) {
     *hit = (gr_body_hit){.child = GR_NONE, .fraction = 1.0f};
     search->hit = hit;
     search->ray = (gr_shape_ray){ray.origin, ray.translation, 1.0f, search->ray.any};
@@ -105,7 +104,8 @@ static bool aim(query *search, gr_physics_ray ray, gr_body_hit *hit) {
 }
 
 GR_ALWAYS_INLINE bool cast_ray(query *search, gr_physics_ray ray, gr_body_hit *hit) {
-    return aim(search, ray, hit) && cast_through_trees(search, gr_aabb_between(ray.origin, ray.origin));
+    return aim(search, ray, hit) &&
+           cast_through_trees(search, gr_aabb_between(ray.origin, ray.origin), ray.translation);
 }
 
 bool gr_physics_cast_ray(const gr_physics *physics, gr_physics_ray ray, const gr_query_filter *filter,
@@ -214,7 +214,8 @@ bool gr_physics_sweep(const gr_physics *physics, const gr_shape *shape, gr_trans
     begin_query(&search, physics, filter);
     return aim(&search, (gr_physics_ray){start.position, translation}, hit) &&
            hold_shape(&search, shape, start) &&
-           cast_through_trees(&search, gr_aabb_grow(gr_shape_aabb(shape, search.at), GR_LINEAR_SLOP));
+           cast_through_trees(&search, gr_aabb_grow(gr_shape_aabb(shape, search.at), GR_LINEAR_SLOP),
+                              translation);
 }
 
 static bool gather_overlapping(void *context, uint32_t index) {

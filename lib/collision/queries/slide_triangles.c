@@ -166,7 +166,9 @@ static uint32_t slide_box(const gr_slider *box, const gr_vec3x4 *p, float max_fr
     gr_float4 heights[3] = {gr_dot_x4(n, p[0]), gr_dot_x4(n, p[1]), gr_dot_x4(n, p[2])};
     try_axis(&s, 3, gr_least_of(heights[0], heights[1], heights[2]),
              gr_most_of(heights[0], heights[1], heights[2]),
-             gr_dot_x4((gr_vec3x4){gr_abs4(n.x), gr_abs4(n.y), gr_abs4(n.z)}, half) + gr_sqrt4(gr_dot_x4(n, n)) * box->radius, gr_dot_x4(n, way));
+             gr_dot_x4((gr_vec3x4){gr_abs4(n.x), gr_abs4(n.y), gr_abs4(n.z)}, half) +
+                 gr_sqrt4(gr_dot_x4(n, n)) * box->radius,
+             gr_dot_x4(n, way));
     for (int k = 0; k < 3; k++) {
         if (gr_mask_bits(s.enter <= s.leave) == 0) {
             return 0;
@@ -180,7 +182,8 @@ static uint32_t slide_box(const gr_slider *box, const gr_vec3x4 *p, float max_fr
                            size.x * half.y + size.y * half.x};
         if (box->radius > 0.0f) {
             gr_vec3x4 square = {edge.x * edge.x, edge.y * edge.y, edge.z * edge.z};
-            gr_vec3x4 lengths = {gr_sqrt4(square.y + square.z), gr_sqrt4(square.z + square.x), gr_sqrt4(square.x + square.y)};
+            gr_vec3x4 lengths = {gr_sqrt4(square.y + square.z), gr_sqrt4(square.z + square.x),
+                                 gr_sqrt4(square.x + square.y)};
             reach = gr_add_x4(reach, gr_scale_x4(lengths, gr_splat4(box->radius)));
         }
         try_axis(&s, 4 + 3 * k, on_edge.x, opposite.x, reach.x, speed.x);

@@ -18,7 +18,7 @@ typedef struct gr_slider {
     gr_frame frame; // a ball's has Z along its way
     gr_vec3 half;   // with the radius
     float radius;
-    gr_vec3 way;    // in that frame
+    gr_vec3 way; // in that frame
     bool is_ball;
 } gr_slider;
 

@@ -73,8 +73,11 @@ static void nearest_on_triangle(const gr_dvec3 *p, int i, int j, int k, feature 
     if (of_i > 0.0 && of_j > 0.0 && of_k > 0.0) {
         double inverse = 1.0 / whole;
         double height = gr_ddot(normal, p[i]);
-        *f = (feature){gr_dscale(normal, height * inverse), height * height * inverse,
-                       {of_i * inverse, of_j * inverse, of_k * inverse}, {i, j, k}, 3};
+        *f = (feature){gr_dscale(normal, height * inverse),
+                       height * height * inverse,
+                       {of_i * inverse, of_j * inverse, of_k * inverse},
+                       {i, j, k},
+                       3};
         return;
     }
     // Beyond two edges, it is the one that leads from their corner toward the origin.
@@ -108,13 +111,15 @@ static void nearest_on_tetrahedron(const gr_dvec3 *p, feature *f) {
         }
     }
     if (f->square == DBL_MAX) {
-        *f = (feature){.weights = {volumes[0] / whole, volumes[1] / whole, volumes[2] / whole, volumes[3] / whole},
-                       .slots = {0, 1, 2, 3},
-                       .count = 4};
+        *f = (feature){
+            .weights = {volumes[0] / whole, volumes[1] / whole, volumes[2] / whole, volumes[3] / whole},
+            .slots = {0, 1, 2, 3},
+            .count = 4};
     }
 }
 
-// Finds the spare feature, among the vertices of the nearest and the one in slot `added`, unless that is GR_NONE.
+// Finds the spare feature, among the vertices of the nearest and the one in slot `added`, unless that is
+// GR_NONE.
 static void solve(simplex *s, int added) {
     const int *slots = s->nearest->slots;
     int count = s->nearest->count + (added != GR_NONE);

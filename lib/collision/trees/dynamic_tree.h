@@ -3,6 +3,7 @@
 
 #include <grouser/math.h>
 
+#include "base/float4.h"
 #include "base/memory.h"
 
 // Zeroed, it is empty.
@@ -39,5 +40,12 @@ typedef bool gr_item_visitor(void *context, uint32_t item);
 bool gr_dynamic_tree_overlap(const gr_dynamic_tree *tree, gr_aabb box, gr_item_visitor *visit, void *context);
 
 // Visits what a box meets as it slides, nearest first more or less. The visitor may lower `*max_fraction`.
-bool gr_dynamic_tree_sweep(const gr_dynamic_tree *tree, gr_aabb box, gr_vec3 translation,
-                           const float *max_fraction, gr_item_visitor *visit, void *context);
+bool gr_dynamic_tree_sweep4(const gr_dynamic_tree *tree, gr_float4 low, gr_float4 high, gr_float4 way,
+                            const float *max_fraction, gr_item_visitor *visit, void *context);
+
+static inline bool gr_dynamic_tree_sweep(const gr_dynamic_tree *tree, gr_aabb box, gr_vec3 translation,
+                                         const float *max_fraction, gr_item_visitor *visit, void *context) {
+    return tree->item_count == 0 ||
+           gr_dynamic_tree_sweep4(tree, gr_float4_of(box.min), gr_float4_of(box.max),
+                                  gr_float4_of(translation), max_fraction, visit, context);
+}

@@ -1,8 +1,6 @@
 // Overlaps and sweeps through a dynamic tree.
 #include "collision/trees/dynamic_tree_node.h"
 
-#include "base/float4.h"
-
 typedef struct tree_search {
     const tree_node *nodes;
     gr_lanes3 min, max;
@@ -51,6 +49,10 @@ typedef struct tree_sweep {
 
 // A bit for each slot that is met, and the fractions at which they are entered. An empty box is never met.
 GR_INLINE uint32_t swept_slots(const tree_sweep *sweep, const tree_node *node, gr_float4 *fractions) {
+#pragma GCC unroll 4
+    for (int slot = 0; slot < SLOTS; slot++) {
+        gr_prefetch(&sweep->nodes[GR_MAX((int32_t)node->children[slot], ROOT)], sizeof *node);
+    }
     gr_float4 enter[3];
     gr_float4 leave[3];
 #pragma GCC unroll 4
@@ -60,8 +62,8 @@ GR_INLINE uint32_t swept_slots(const tree_sweep *sweep, const tree_node *node, g
         leave[i] = (gr_load4((const char *)node + axis->exit) - axis->back) * axis->slowness;
     }
     *fractions = gr_max4(gr_max4(enter[0], enter[1]), gr_max4(enter[2], gr_splat4(0.0f)));
-    return gr_mask_bits(*fractions <=
-                        gr_min4(gr_min4(leave[0], leave[1]), gr_min4(leave[2], gr_splat4(*sweep->max_fraction))));
+    return gr_mask_bits(*fractions <= gr_min4(gr_min4(leave[0], leave[1]),
+                                              gr_min4(leave[2], gr_splat4(*sweep->max_fraction))));
 }
 
 // As above, a node's last child is taken in the loop.
@@ -80,8 +82,6 @@ static bool sweep_node(const tree_sweep *sweep, const tree_node *node) {
             slots = swept_slots(sweep, node, &fractions);
             continue;
         }
-        uint32_t later = node->children[__builtin_ctz(slots | 8)];
-        gr_prefetch(&sweep->nodes[later & LEAF ? ROOT : later], sizeof *node);
         if (!(child & LEAF ? sweep->visit(sweep->context, child & ~LEAF)
                            : sweep_node(sweep, &sweep->nodes[child]))) {
             return false;
@@ -91,16 +91,11 @@ static bool sweep_node(const tree_sweep *sweep, const tree_node *node) {
     return true;
 }
 
-bool gr_dynamic_tree_sweep(const gr_dynamic_tree *tree, gr_aabb box, gr_vec3 translation,
-                           const float *max_fraction, gr_item_visitor *visit, void *context) {
-    if (tree->nodes.count == 0) {
-        return true;
-    }
-    gr_float4 low = gr_float4_of(box.min);
-    gr_float4 high = gr_float4_of(box.max);
-    gr_float4 way = gr_float4_of(translation);
+bool gr_dynamic_tree_sweep4(const gr_dynamic_tree *tree, gr_float4 low, gr_float4 high, gr_float4 way,
+                            const float *max_fraction, gr_item_visitor *visit, void *context) {
     // Rounding must not hide an item that is only grazed, or two trees of the same items could disagree.
-    gr_float4 slack = 8.0f * FLT_EPSILON * gr_top4(gr_max4(gr_abs4(low), gr_abs4(high)) + gr_abs4(way)) + FLT_MIN;
+    gr_float4 slack =
+        8.0f * FLT_EPSILON * gr_top4(gr_max4(gr_abs4(low), gr_abs4(high)) + gr_abs4(way)) + FLT_MIN;
     gr_int4 backward = (gr_int4)way >> 31;
     gr_float4 front = gr_pick4(backward, low - slack, high + slack);
     gr_float4 back = gr_pick4(backward, high + slack, low - slack);
@@ -118,5 +113,5 @@ bool gr_dynamic_tree_sweep(const gr_dynamic_tree *tree, gr_aabb box, gr_vec3 tra
         sweep.axes[i] = (struct sweep_axis){gr_splat4(front[i]), gr_splat4(back[i]), gr_splat4(slowness[i]),
                                             min ^ flip, max ^ flip};
     }
-    return sweep_node(&sweep, sweep.nodes);
+    return tree->nodes.count == 0 || sweep_node(&sweep, sweep.nodes);
 }

@@ -3,8 +3,8 @@
 // A share of a coordinate that covers all the rounding of a test.
 static const float ROUNDING = 1e-6f;
 
-// A stop is a child, under the bits of its key: the fraction at which the probe enters it; or if the probe stands
-// still, how far away it is. Keys are not negative, so stops sort as integers, without a branch.
+// A stop is a child, under the bits of its key: the fraction at which the probe enters it; or if the probe
+// stands still, how far away it is. Keys are not negative, so stops sort as integers, without a branch.
 static inline int64_t stop_of(uint32_t child, int32_t key) { return (int64_t)((uint64_t)key << 32 | child); }
 
 GR_ALWAYS_INLINE void fetch_ahead(const gr_walk *walk, uint32_t child) {
@@ -102,7 +102,8 @@ void gr_walk_start(gr_walk *walk, const gr_box_tree *tree, const void *items, si
         gr_float4 way = speed * probe->max_fraction;
         uint32_t long_axes = gr_mask_bits(gr_abs4(way) > GR_MESH_GRID / 64.0f);
         if ((long_axes & (long_axes - 1)) == 0) {
-            descend(walk, gr_grid_box_of(gr_min4(center, center + way) - extent, gr_max4(center, center + way) + extent));
+            descend(walk, gr_grid_box_of(gr_min4(center, center + way) - extent,
+                                         gr_max4(center, center + way) + extent));
         }
     } else {
         gr_float4 size = (gr_float4_of(tree->bounds.max) - origin) * steps;
@@ -128,10 +129,12 @@ typedef struct passage {
 
 GR_ALWAYS_INLINE passage pass_slabs(const gr_walk *walk, const gr_mesh_node *node, float max_fraction) {
     const char *bytes = (const char *)node;
-    gr_vec3x4 entries = {gr_widen4((const void *)(bytes + walk->entries[0])), gr_widen4((const void *)(bytes + walk->entries[1])),
-        gr_widen4((const void *)(bytes + walk->entries[2]))};
-    gr_vec3x4 exits = {gr_widen4((const void *)(bytes + walk->exits[0])), gr_widen4((const void *)(bytes + walk->exits[1])),
-        gr_widen4((const void *)(bytes + walk->exits[2]))};
+    gr_vec3x4 entries = {gr_widen4((const void *)(bytes + walk->entries[0])),
+                         gr_widen4((const void *)(bytes + walk->entries[1])),
+                         gr_widen4((const void *)(bytes + walk->entries[2]))};
+    gr_vec3x4 exits = {gr_widen4((const void *)(bytes + walk->exits[0])),
+                       gr_widen4((const void *)(bytes + walk->exits[1])),
+                       gr_widen4((const void *)(bytes + walk->exits[2]))};
     gr_vec3x4 enter = gr_mul_x4(gr_sub_x4(entries, walk->front), walk->slowness);
     gr_vec3x4 leave = gr_mul_x4(gr_sub_x4(exits, walk->back), walk->slowness);
     return (passage){gr_max4(gr_max4(enter.x, enter.y), gr_max4(enter.z, gr_splat4(0.0f))),
@@ -202,8 +205,7 @@ GR_ALWAYS_INLINE uint32_t test_node(const gr_walk *walk, const gr_mesh_node *nod
 }
 
 // Returns the nearest of the children that were met, and leaves the others on the stack, the farthest lowest.
-GR_ALWAYS_INLINE int64_t take_nearest(const gr_mesh_node *node, uint32_t met, gr_int4 keys,
-                                      int64_t **top) {
+GR_ALWAYS_INLINE int64_t take_nearest(const gr_mesh_node *node, uint32_t met, gr_int4 keys, int64_t **top) {
     int lane = __builtin_ctz(met);
     int64_t nearest = stop_of(node->children[lane], keys[lane]);
     for (int64_t *first = *top; (met &= met - 1) != 0; ++*top) {

@@ -48,8 +48,8 @@ typedef struct gr_walk {
     bool moves, ordered, has_ball, has_box;
 
     gr_grid_box grid_box;
-    gr_vec3x4 front, back; // the probe's leading and trailing sides
-    gr_vec3x4 slowness;    // fractions for each step of the grid
+    gr_vec3x4 front, back;  // the probe's leading and trailing sides
+    gr_vec3x4 slowness;     // fractions for each step of the grid
     gr_int4 entries, exits; // where a node keeps the sides of its boxes that the probe enters and leaves by
 
     // The inner shape. From its centre, a coordinate q lies at origin + q * cell.
@@ -94,9 +94,10 @@ static inline gr_grid_box gr_grid_box_of(gr_float4 low, gr_float4 high) {
 static inline uint32_t gr_grid_overlaps(const gr_mesh_node *node, const gr_grid_box *box) {
     const gr_grid_lanes flip = {0, 0, 0, 0, UINT16_MAX, UINT16_MAX, UINT16_MAX, UINT16_MAX};
     const char *sides = (const char *)node;
-    gr_grid_lanes near = (gr_grid_lanes)(((gr_grid_lanes)gr_load4(sides) <= box->high_xy) &
-                                         (((gr_grid_lanes)gr_load4(sides + 16) ^ flip) <= (box->high_z_low_x ^ flip)) &
-                                         (box->low_yz <= (gr_grid_lanes)gr_load4(sides + 32)));
+    gr_grid_lanes near =
+        (gr_grid_lanes)(((gr_grid_lanes)gr_load4(sides) <= box->high_xy) &
+                        (((gr_grid_lanes)gr_load4(sides + 16) ^ flip) <= (box->high_z_low_x ^ flip)) &
+                        (box->low_yz <= (gr_grid_lanes)gr_load4(sides + 32)));
     gr_grid_lanes lows = __builtin_shufflevector(near, near, 0, 8, 1, 9, 2, 10, 3, 11);
     gr_grid_lanes highs = __builtin_shufflevector(near, near, 4, 12, 5, 13, 6, 14, 7, 15);
     return gr_mask_bits((gr_int4)(lows & highs) & ((gr_int4)gr_load4(node->children) != 0));
