@@ -194,6 +194,8 @@ static void sweeps_stop_at_the_first_touch(void **state) {
             assert_between(brute_separation(&moving, along(from, way, hit.fraction), &target, at), 0.0, 1e-4);
             assert_near(brute_point_distance(&target, at, hit.point), 0.0, 1e-4);
             assert_true(gr_dot(hit.normal, way) < 0.0f);
+            gr_transform lifted = along(along(from, way, hit.fraction), hit.normal, 1e-3f);
+            assert_between(brute_separation(&moving, lifted, &target, at), 0.95e-3, 1.1e-3);
         } else {
             assert_true(brute_separation(&moving, along(from, way, clear + 0.001f), &target, at) > 0.0);
         }

@@ -202,7 +202,7 @@ bool gr_gjk_slide(const gr_solid *a, const gr_solid *b, const gr_slide *slide, g
     double radius = (double)a->radius + (double)b->radius;
     double tolerance = (double)slide->tolerance;
     double fraction = (double)touch->fraction;
-    gr_dvec3 normal = gr_widen(touch->normal);
+    gr_dvec3 parting = gr_widen(touch->normal); // the normal of the last plane that was between them
     simplex s;
     begin(&s, a, b,
           gr_add_scaled(gr_sub(gr_solid_center(b), gr_solid_center(a)), slide->translation, -touch->fraction),
@@ -211,7 +211,7 @@ bool gr_gjk_slide(const gr_solid *a, const gr_solid *b, const gr_slide *slide, g
     for (int i = 0; i < MAX_ITERATIONS && s.nearest->square > touching; i++) {
         const feature *nearest = s.nearest;
         double distance = sqrt(nearest->square);
-        normal = gr_dscale(nearest->point, 1.0 / distance);
+        gr_dvec3 normal = gr_dscale(nearest->point, 1.0 / distance);
         int slot = add_vertex(&s, gr_narrow(nearest->point), gr_dscale(way, fraction));
         double least = gr_ddot(s.points[slot], normal);
         double closing = gr_ddot(way, normal);
@@ -219,6 +219,7 @@ bool gr_gjk_slide(const gr_solid *a, const gr_solid *b, const gr_slide *slide, g
         if (gap > 0.0 && gap > closing * ((double)slide->max_fraction - fraction)) {
             return false;
         }
+        parting = gap > 0.0 || gr_ddot(parting, parting) == 0.0 ? normal : parting;
         bool promising = distance - least > MIN_PROGRESS * distance;
         bool moves = gap > tolerance;
         if (moves) {
@@ -240,7 +241,7 @@ bool gr_gjk_slide(const gr_solid *a, const gr_solid *b, const gr_slide *slide, g
 
     bool overlapped = fraction == 0.0 && !(s.nearest->square > touching);
     touch->fraction = (float)fraction;
-    touch->normal = overlapped ? gr_splat(0.0f) : gr_narrow(normal);
+    touch->normal = overlapped ? gr_splat(0.0f) : gr_narrow(parting);
     touch->point = gr_add_scaled(blend(s.nearest, s.on_b), touch->normal, -b->radius);
     touch->has_point = !overlapped;
     return true;

@@ -179,5 +179,6 @@ typedef struct gr_slide {
     float max_fraction, tolerance;
 } gr_slide;
 
-// A slides from the fraction in `touch`, before which it is known to touch nothing. False if it never does.
+// A slides from the fraction in `touch`, at which a plane of that normal still parts them. False if they
+// never touch.
 bool gr_gjk_slide(const gr_solid *a, const gr_solid *b, const gr_slide *slide, gr_first_touch *touch);
