@@ -56,6 +56,18 @@ const gr_check_kind gr_check_kinds[GR_CHECK_COUNT] = {
     [GR_CHECK_JITTER] = {"jitter", "%", 0.05f, false,
                          "how far the hull or chain moves at rest, over the track's length"},
 
+    [GR_CHECK_KERB_LIFT] = {"kerb_lift", "%", 50.0f, false,
+                            "how far above a kerb it is thrown, over the track's height"},
+    [GR_CHECK_KERB_TILT] = {"kerb_tilt", "deg", 30.0f, false, "how far a kerb tilts it at top speed"},
+    [GR_CHECK_BUMPS_LIFT] = {"bumps_lift", "%", 50.0f, false,
+                             "how far above the bumps it is thrown, over the track's height"},
+    [GR_CHECK_BUMPS_TILT] = {"bumps_tilt", "deg", 30.0f, false, "how far the bumps tilt it at top speed"},
+    [GR_CHECK_RAM_LIFT] = {"ram_lift", "%", 90.0f, false,
+                           "how far it or the twin that it rams rises, over the track's height"},
+    [GR_CHECK_RAM_TILT] = {"ram_tilt", "deg", 40.0f, false, "how far it or the twin that it rams tilts"},
+    [GR_CHECK_SIDE_SLOPE] = {"side_slope", "deg", 30.0f, false,
+                             "how far it tilts off a side slope at top speed"},
+
     [GR_CHECK_START_OVERLAP] = {"start_overlap", "%", 5.0f, false,
                                 "how deep two bodies start inside each other, over the smaller one's size"},
     [GR_CHECK_FALLS_OUT] = {"falls_out", "", 0.0f, false, "bodies that fall out of the world"},

@@ -42,6 +42,14 @@ typedef enum gr_check_id {
     GR_CHECK_LINKS_IN_HULL,
     GR_CHECK_LINKS_IN_GROUND,
     GR_CHECK_JITTER,
+    // A rig at full throttle
+    GR_CHECK_KERB_LIFT,
+    GR_CHECK_KERB_TILT,
+    GR_CHECK_BUMPS_LIFT,
+    GR_CHECK_BUMPS_TILT,
+    GR_CHECK_RAM_LIFT,
+    GR_CHECK_RAM_TILT,
+    GR_CHECK_SIDE_SLOPE,
     // A scene
     GR_CHECK_START_OVERLAP,
     GR_CHECK_FALLS_OUT,

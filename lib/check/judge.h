@@ -73,4 +73,3 @@ gr_status gr_create_check_physics(gr_arena *arena, bool sleep, gr_physics **phys
 gr_status gr_check_geometry(const gr_judge *judge, gr_error *error);
 void gr_check_joints(const gr_judge *judge);
 void gr_check_rig_at_rest(const gr_judge *judge);
-gr_status gr_check_rig_in_motion(const gr_judge *judge, gr_error *error);

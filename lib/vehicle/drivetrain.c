@@ -107,35 +107,43 @@ void gr_govern_tracks(gr_vehicle *vehicle, const gr_hull_body *hull, float dt) {
     }
 }
 
+// What the other tracks give back to one that pushes in a direction: their force against it, and the power
+// that they took, as of the last step. Each is shared among the tracks that do not give.
+static gr_vec2 given_back(const gr_vehicle *vehicle, const gr_gear *gear, float direction) {
+    gr_vec2 sums = {0.0f, 0.0f};
+    gr_vec2 takers = {0.0f, 0.0f};
+    for (const gr_gear *other = vehicle->gears; other < vehicle->gears + vehicle->rig->track_count; other++) {
+        bool opposes = other != gear && other->motion->force * direction < 0.0f;
+        bool absorbs = other != gear && other->motion->power < 0.0f;
+        sums = gr_add2(sums, gr_v2(opposes ? fabsf(other->motion->force) : 0.0f,
+                                   absorbs ? -other->motion->power : 0.0f));
+        takers = gr_add2(takers, gr_v2(opposes ? 0.0f : 1.0f, absorbs ? 0.0f : 1.0f));
+    }
+    return gr_v2(sums.x / takers.x, sums.y / takers.y);
+}
+
 // The most that a track may push a tall, short hull with, forward or back, and not stand it on its end. In a
 // shoving match the push back comes at the height of the centre of mass. `given` is the rig's own setting for
 // what the force is to do, which is honoured instead.
-static float steady_force(const gr_vehicle *vehicle, const gr_hull_body *hull, float direction, float given) {
+static float steady_force(const gr_vehicle *vehicle, const gr_hull_body *hull, const gr_gear *gear,
+                          float direction, float given) {
     float behind = vehicle->footprint.back - hull->center.z;
     float ahead = hull->center.z - vehicle->footprint.front;
     float base = direction == 0.0f ? gr_min(ahead, behind) : (direction > 0.0f ? behind : ahead);
     float share = gr_max(REARING_MARGIN * base / gr_max(hull->center.y, FLT_EPSILON), LEAST_STEADY_FORCE);
-    return given > 0.0f ? ANY_FORCE
-                        : share * GR_STANDARD_GRAVITY * hull->mass / (float)vehicle->rig->track_count;
+    float force = share * GR_STANDARD_GRAVITY * hull->mass / (float)vehicle->rig->track_count;
+    return given > 0.0f ? ANY_FORCE : force + given_back(vehicle, gear, direction).x;
 }
 
 // The most that the engine can pull a track with, in N.
 static float engine_force(const gr_vehicle *vehicle, const gr_hull_body *hull, const gr_gear *gear) {
-    float tracks = (float)vehicle->rig->track_count;
-    float power = vehicle->settings.power * hull->mass / tracks;
-    float returned = 0.0f;
-    float takers = 0.0f;
-    for (const gr_gear *other = vehicle->gears; other < vehicle->gears + vehicle->rig->track_count; other++) {
-        bool returns = other != gear && other->motion->power < 0.0f;
-        returned -= returns ? other->motion->power : 0.0f;
-        takers += returns ? 0.0f : 1.0f;
-    }
-    power += returned / takers;
-    float pull = vehicle->settings.pull * GR_STANDARD_GRAVITY * hull->mass / tracks;
     const gr_drive_settings *given = &vehicle->rig->drive;
-    pull = gr_min(pull, steady_force(vehicle, hull, gear->motion->speed, given->pull + given->acceleration));
-    float speed = fabsf(gear->motion->speed);
-    return power < pull * speed ? power / speed : pull;
+    float speed = gear->motion->speed;
+    float mass = hull->mass / (float)vehicle->rig->track_count;
+    float power = vehicle->settings.power * mass + given_back(vehicle, gear, speed).y;
+    float pull = gr_min(vehicle->settings.pull * GR_STANDARD_GRAVITY * mass,
+                        steady_force(vehicle, hull, gear, speed, given->pull + given->acceleration));
+    return power < pull * fabsf(speed) ? power / fabsf(speed) : pull;
 }
 
 // What a support is expected to bear in the coming step. Even one that bears nothing gets a little.
@@ -159,7 +167,8 @@ void gr_power_supports(gr_vehicle *vehicle, const gr_hull_body *hull) {
         float drag = COASTING_DRAG * GR_STANDARD_GRAVITY * hull->mass / (float)vehicle->rig->track_count;
         float force = coasting ? drag : engine_force(vehicle, hull, gear);
         float brake =
-            coasting ? drag : steady_force(vehicle, hull, -gear->motion->speed, vehicle->rig->drive.braking);
+            coasting ? drag
+                     : steady_force(vehicle, hull, gear, -gear->motion->speed, vehicle->rig->drive.braking);
         for (uint32_t i = 0; i < count; i++) {
             float share = supports[i].max_drive / total;
             supports[i].max_drive = force * share;
@@ -195,6 +204,7 @@ void gr_load_tracks(gr_vehicle *vehicle, const gr_hull_body *hull, const gr_supp
             most += results[i].max_drive;
         }
         float speed = count ? results->speed : 0.0f;
+        gear->motion->force = force;
         gear->motion->power = force * speed;
         float labour = (copysignf(1.0f, speed) * force / most - LABOURING) / (1.0f - LABOURING);
         float ground_speed;

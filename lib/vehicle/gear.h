@@ -82,7 +82,7 @@ typedef struct gr_chain_span {
 typedef struct gr_track_motion {
     float speed;          // m/s
     float effort;         // -1 to 1: which way, and how hard, the sprocket pulls
-    float power;          // W, that it gave in the last step; negative if it took some
+    float force, power;   // N forward and W, that it gave in the last step
     float advance;        // of the links along the chain, as a fraction of the loop
     float run;            // how far the track ran in the last step
     float steer, steered; // of a tyre: its angle to the left, and the last step's part of that

@@ -3,10 +3,13 @@
 #include <grouser/vehicle.h>
 
 #include "asset/defaults.h"
+#include "asset/rules.h"
+#include "asset/shapes.h"
 
 const char *const gr_stage_names[GR_STAGE_COUNT] = {
-    "rest", "flat",   "braking", "reverse", "pivot turn", "bumps", "one-sided bumps",
-    "step", "trench", "slope",   "drop",
+    "rest",     "flat",     "braking",    "reverse", "pivot turn", "bumps",      "one-sided bumps",
+    "step",     "trench",   "slope",      "drop",    "kerb",       "fast bumps", "head-on ram",
+    "side ram", "rear ram", "side slope",
 };
 
 // In track lengths. The open ground is for the stages before the bumps.
@@ -16,6 +19,15 @@ static const float BUMP_SPACING = 0.43f;
 static const float BUMP_WIDTH = 0.2f;
 static const float SLOPE_LENGTH = 2.2f;
 static const float DROP = 0.08f;
+static const float KERB_DEPTH = 0.08f;
+
+// In track heights.
+static const float KERB_HEIGHT = 0.35f;
+static const float FAST_BUMP_HEIGHT = 0.3f;
+static const float SIDE_KERB_HEIGHT = 0.2f;
+
+// In time units: how long a vehicle at top speed may take to settle after an obstacle.
+static const float RUN_OUT = 3.0f;
 
 // In the wheel travel that a rig of this size gets by default.
 static const float BUMP_HEIGHT = 0.6f;
@@ -31,7 +43,7 @@ typedef struct builder {
     gr_course course;
     gr_stage stage;
     gr_vec2 at;
-    float half_width;
+    float half_width, bank;
 } builder;
 
 // A block whose top runs from `from`, the farther end, back to `to`.
@@ -40,7 +52,8 @@ static void add_block(builder *b, gr_vec2 from, gr_vec2 to) {
     gr_vec2 half = gr_v2(0.5f * gr_distance2(from, to), 0.5f * b->course.length);
     gr_vec2 center = gr_add_scaled2(gr_lerp2(from, to, 0.5f), gr_perp2(along), -half.y);
     gr_push(b->arena, &b->course.pieces,
-            (gr_course_piece){b->stage, center, half, along, false, -b->half_width, b->half_width});
+            (gr_course_piece){b->stage, center, half, along, false, -b->half_width, b->half_width, b->bank,
+                              b->at.y});
 }
 
 static void advance(builder *b, float distance, float rise) {
@@ -53,23 +66,28 @@ static void advance(builder *b, float distance, float rise) {
 static void begin_stage(builder *b, gr_stage stage, float back) {
     b->stage = stage;
     b->course.starts[stage] = gr_v2(b->at.x + back, b->at.y);
+    b->course.finishes[stage - 1] = b->at.x + back;
 }
 
-// Logs sunk into ground that is there already. Returns where they end.
-static float add_bumps(builder *b, gr_stage stage, float z, float height, float right) {
-    float length = b->course.length;
-    float half_chord = 0.5f * BUMP_WIDTH * length;
-    float radius = (half_chord * half_chord + height * height) / (2.0f * height);
-    b->course.starts[stage] = gr_v2(z, 0.0f);
-    z -= RUN_UP * length;
+// Logs sunk into the ground, from `z` on. Returns where the last is.
+static float add_logs(builder *b, gr_stage stage, float z, float height, float right) {
+    float half_chord = 0.5f * BUMP_WIDTH * b->course.length;
+    float radius = gr_max((half_chord * half_chord + height * height) / (2.0f * height), height);
     for (int i = 0; i < BUMPS; i++) {
-        gr_push(
-            b->arena, &b->course.pieces,
-            (gr_course_piece){
-                stage, {z, height - radius}, {radius, radius}, {1.0f, 0.0f}, true, -b->half_width, right});
-        z -= BUMP_SPACING * length;
+        gr_vec2 center = gr_v2(z - (float)i * BUMP_SPACING * b->course.length, b->at.y + height - radius);
+        gr_push(b->arena, &b->course.pieces,
+                (gr_course_piece){
+                    stage, center, {radius, radius}, {1.0f, 0.0f}, true, -b->half_width, right, 0.0f, 0.0f});
     }
-    return z - (RUN_UP - BUMP_SPACING) * length;
+    return z - (float)(BUMPS - 1) * BUMP_SPACING * b->course.length;
+}
+
+// A stage of logs, in ground that is laid later. Returns where it ends.
+static float add_bumps(builder *b, gr_stage stage, float z, float height, float right) {
+    float run_up = RUN_UP * b->course.length;
+    b->course.starts[stage] = gr_v2(z, 0.0f);
+    b->course.finishes[stage] = add_logs(b, stage, z - run_up, height, right) - run_up;
+    return b->course.finishes[stage];
 }
 
 static float wheelbase(const gr_rig *rig) {
@@ -108,29 +126,96 @@ static void add_obstacles(builder *b, const gr_rig *rig, float travel) {
 
     begin_stage(b, GR_STAGE_DROP, run_up);
     b->at.y -= DROP * length;
-    b->course.starts[GR_STAGE_COUNT] = gr_v2(b->at.x - 1.5f * length, b->at.y);
+    b->course.finishes[GR_STAGE_DROP] = b->at.x - 1.5f * length;
     advance(b, OPEN_GROUND * length, 0.0f);
+}
+
+// Lays the ground of a stage at full throttle, with room for `obstacle` metres of it. Returns where those
+// begin.
+static float add_straight(builder *b, gr_stage stage, float obstacle, float height) {
+    gr_course *course = &b->course;
+    float clear = gr_max(-course->bounds.min.z, course->bounds.max.z) + RUN_UP * course->length;
+    float first = b->at.x - 2.0f * clear;
+    b->stage = stage;
+    course->starts[stage] = gr_v2(b->at.x - clear, b->at.y);
+    course->finishes[stage] = first - obstacle - clear;
+    course->obstacle_heights[stage] = height;
+    advance(b, 4.0f * clear + obstacle + RUN_OUT * gr_time_unit(course) * course->top_speed, 0.0f);
+    return first;
+}
+
+// A kerb on the ground that was laid last, from the lane's left edge to `right`.
+static void add_kerb(builder *b, float z, float height, float right) {
+    gr_vec2 half = gr_v2(0.5f * KERB_DEPTH * b->course.length, height);
+    gr_push(b->arena, &b->course.pieces,
+            (gr_course_piece){b->stage,
+                              {z - half.x, b->at.y},
+                              half,
+                              {1.0f, 0.0f},
+                              false,
+                              -b->half_width,
+                              right,
+                              b->bank,
+                              b->at.y});
+}
+
+static void add_fast_stages(builder *b, const gr_rig *rig) {
+    float length = b->course.length;
+    float kerb = KERB_HEIGHT * b->course.height;
+    float bump = FAST_BUMP_HEIGHT * b->course.height;
+    add_kerb(b, add_straight(b, GR_STAGE_KERB, KERB_DEPTH * length, kerb), kerb, b->half_width);
+    float z = add_straight(b, GR_STAGE_FAST_BUMPS, BUMPS * BUMP_SPACING * length, bump);
+    add_logs(b, GR_STAGE_FAST_BUMPS, z, bump, b->half_width);
+    add_straight(b, GR_STAGE_HEAD_ON_RAM, OPEN_GROUND * length, 0.0f);
+    b->course.starts[GR_STAGE_SIDE_RAM] = b->course.starts[GR_STAGE_REAR_RAM] =
+        b->course.starts[GR_STAGE_HEAD_ON_RAM];
+    // The uphill track meets a kerb.
+    b->bank = GR_SLOPE_ANGLE;
+    kerb = SIDE_KERB_HEIGHT * b->course.height;
+    add_kerb(b, add_straight(b, GR_STAGE_SIDE_SLOPE, length, kerb), kerb, 0.5f * rig->tracks[0].x);
+}
+
+// Four tracks in two rows, or a half-track's tyres, reach further than any one track.
+static float gear_length(const gr_rig *rig) {
+    gr_aabb bounds = gr_aabb_empty();
+    for (const gr_track *track = rig->tracks; track < rig->tracks + rig->track_count; track++) {
+        for (uint32_t i = 0; i < track->point_count; i++) {
+            bounds = gr_aabb_add(bounds, gr_v3(0.0f, 0.0f, track->points[i].position.x));
+        }
+    }
+    for (const gr_tyre *tyre = rig->tyres; tyre < rig->tyres + rig->tyre_count; tyre++) {
+        bounds = gr_aabb_union(bounds, gr_aabb_around(tyre->center, gr_splat(tyre->radius)));
+    }
+    return gr_max(gr_aabb_size(bounds).z, gr_rig_track_size(rig).x);
 }
 
 gr_course gr_make_course(gr_arena *arena, const gr_model *vehicle) {
     const gr_rig *rig = vehicle->rig;
-    builder b = {.arena = arena, .stage = GR_STAGE_FLAT};
+    const gr_shape *collider = &vehicle->collider.shape;
+    gr_transform to_rig = gr_transform_inverse(rig->frame);
+    float length = gear_length(rig);
+    builder b = {
+        .arena = arena,
+        .course = {.length = length,
+                   .height = gr_rig_track_size(rig).y,
+                   .bounds = collider->type == GR_SHAPE_NONE ? gr_aabb_transform(to_rig, vehicle->aabb)
+                                                             : gr_shape_aabb(collider, to_rig),
+                   .top_speed = gr_rig_drive_settings(rig).top_speed},
+        .stage = GR_STAGE_FLAT,
+    };
     for (uint32_t i = 0; i < rig->track_count; i++) {
-        b.course.length = gr_max(b.course.length, rig->tracks[i].size.x);
-        b.course.height = gr_max(b.course.height, rig->tracks[i].size.y);
         b.half_width = gr_max(b.half_width, fabsf(rig->tracks[i].x));
     }
-    float length = b.course.length;
     b.half_width += OPEN_GROUND * length;
-    // The course must not grow or shrink with the settings that it tests.
-    gr_rig untuned = {.tracks = rig->tracks, .track_count = rig->track_count};
-    float travel = gr_rig_drive_settings(&untuned).travel_up;
+    // The obstacles must not grow or shrink with the settings that they test.
+    float travel = gr_rig_default_travel(rig);
 
     float z = add_bumps(&b, GR_STAGE_BUMPS, -2.0f * OPEN_GROUND * length, BUMP_HEIGHT * travel, b.half_width);
     z = add_bumps(&b, GR_STAGE_ONE_SIDED_BUMPS, z, BUMP_HEIGHT * travel, 0.5f * rig->tracks[0].x);
     b.at.x = OPEN_GROUND * length;
     advance(&b, b.at.x - z + RUN_UP * length, 0.0f);
     add_obstacles(&b, rig, travel);
+    add_fast_stages(&b, rig);
     return b.course;
 }
 
@@ -142,7 +227,10 @@ gr_shape gr_course_shape(const gr_course_piece *piece) {
     }
     gr_vec3 half = gr_v3(0.5f * (piece->right - piece->left), piece->half.y, piece->half.x);
     gr_quat tilt = gr_quat_between(gr_v3(0.0f, 0.0f, 1.0f), gr_v3(0.0f, piece->along.y, piece->along.x));
-    return (gr_shape){.type = GR_SHAPE_BOX, .box = {gr_lerp3(left, right, 0.5f), half, tilt}};
+    gr_vec3 axis = gr_v3(0.0f, piece->ground, piece->center.x);
+    gr_quat bank = gr_course_pose(piece->center, 0.0f, 0.0f, piece->bank).rotation;
+    gr_vec3 center = gr_add(axis, gr_rotate(bank, gr_sub(gr_lerp3(left, right, 0.5f), axis)));
+    return (gr_shape){.type = GR_SHAPE_BOX, .box = {center, half, gr_quat_mul(bank, tilt)}};
 }
 
 float gr_depth_in_piece(const gr_course_piece *piece, gr_vec2 point) {
@@ -155,10 +243,11 @@ float gr_depth_in_piece(const gr_course_piece *piece, gr_vec2 point) {
     return out.x > 0.0f && out.y > 0.0f ? -gr_length2(out) : -gr_max(out.x, out.y);
 }
 
-gr_transform gr_course_placement(const gr_model *vehicle, gr_vec2 point, float pitch) {
-    gr_transform place =
-        gr_transform_at(gr_v3(0.0f, point.y, point.x), gr_quat_from_euler(gr_v3(pitch, 0.0f, 0.0f)));
-    return gr_transform_mul(place, gr_transform_inverse(vehicle->rig->frame));
+gr_transform gr_course_pose(gr_vec2 point, float pitch, float heading, float bank) {
+    gr_quat turn = gr_quat_mul(gr_quat_from_axis_angle(gr_v3(0.0f, 1.0f, 0.0f), heading),
+                               gr_quat_from_axis_angle(gr_v3(1.0f, 0.0f, 0.0f), pitch));
+    return gr_transform_at(gr_v3(0.0f, point.y, point.x),
+                           gr_quat_mul(gr_quat_from_axis_angle(gr_v3(0.0f, 0.0f, -1.0f), bank), turn));
 }
 
 static gr_scene_entity make_entity(gr_arena *arena, const char *name, gr_form form, gr_vec3 color) {
@@ -182,7 +271,7 @@ gr_scene *gr_make_course_scene(gr_arena *arena, const gr_assets *assets, uint32_
     scene->entities[0] =
         make_entity(arena, model->name, (gr_form){.name = "", .model = (int32_t)vehicle, .collider = GR_NONE},
                     gr_splat(1.0f));
-    scene->entities[0].transform = gr_course_placement(model, gr_v2(0.0f, 0.0f), 0.0f);
+    scene->entities[0].transform = gr_transform_inverse(model->rig->frame);
     for (uint32_t i = 0; i < count; i++) {
         const gr_course_piece *piece = &course.pieces.items[i];
         const char *name = gr_arena_format(arena, "course/%s %u", gr_stage_names[piece->stage], i + 1);

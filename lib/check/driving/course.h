@@ -19,6 +19,13 @@ typedef enum gr_stage {
     GR_STAGE_TRENCH,
     GR_STAGE_SLOPE,
     GR_STAGE_DROP,
+    // These are taken at full throttle, each from a flying start.
+    GR_STAGE_KERB,
+    GR_STAGE_FAST_BUMPS,
+    GR_STAGE_HEAD_ON_RAM,
+    GR_STAGE_SIDE_RAM,
+    GR_STAGE_REAR_RAM,
+    GR_STAGE_SIDE_SLOPE,
     GR_STAGE_COUNT,
 } gr_stage;
 
@@ -32,15 +39,25 @@ typedef struct gr_course_piece {
     gr_vec2 along; // a block's unit X axis
     bool round;
     float left, right; // its ends along X
+    float bank,
+        ground; // a block's left end is raised by `bank` radians, about the lane's middle at this height
 } gr_course_piece;
 
 typedef struct gr_course {
-    float length, height; // of the vehicle's tracks
+    float length, height; // of the vehicle's running gear
+    gr_aabb bounds;       // of its collider, in rig space
+    float top_speed;
     GR_ARRAY(gr_course_piece) pieces;
-    // From the bumps on: where each stage begins, in the side view. The last is the finish.
-    gr_vec2 starts[GR_STAGE_COUNT + 1];
+    // From the bumps on: where each stage begins, in the side view, and the Z at which it has been passed.
+    gr_vec2 starts[GR_STAGE_COUNT];
+    float finishes[GR_STAGE_COUNT];
+    float obstacle_heights[GR_STAGE_COUNT]; // of those that are taken at full throttle
     gr_vec2 slope_middle;
 } gr_course;
+
+// Like a vehicle's own defaults, the course follows Froude's law. These are its units of time and of speed.
+static inline float gr_time_unit(const gr_course *course) { return sqrtf(course->length / 9.81f); }
+static inline float gr_speed_unit(const gr_course *course) { return course->length / gr_time_unit(course); }
 
 gr_course gr_make_course(gr_arena *arena, const gr_model *vehicle);
 
@@ -50,9 +67,9 @@ gr_shape gr_course_shape(const gr_course_piece *piece);
 // How deep a point in the side view is in a piece; negative outside.
 float gr_depth_in_piece(const gr_course_piece *piece, gr_vec2 point);
 
-// Where the model's origin is when its rig stands at a point of the side view, facing along the lane
-// with its nose up by `pitch`.
-gr_transform gr_course_placement(const gr_model *vehicle, gr_vec2 point, float pitch);
+// Rig space for a vehicle at a point of the side view, with its nose up by `pitch`, turned left by `heading`
+// and with its left side up by `bank`.
+gr_transform gr_course_pose(gr_vec2 point, float pitch, float heading, float bank);
 
 // The course as a scene, with a model of the assets at its start as entity 0, named as the model is.
 gr_scene *gr_make_course_scene(gr_arena *arena, const gr_assets *assets, uint32_t vehicle);

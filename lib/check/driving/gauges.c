@@ -8,6 +8,9 @@
 
 enum { NEAR_PIECES = 8 };
 
+// Past this tilt the wheels are off the ground because the hull is tipping, which `upright` reports.
+static const float TIPPING = 20.0f * GR_DEGREE;
+
 // Where across a track's width the hull above it is sought.
 static const float ceiling_lines[] = {-0.3f, 0.0f, 0.3f};
 
@@ -132,10 +135,10 @@ void gr_start_gauges(gr_trial *trial) {
     for (uint32_t t = 0; t < rig->track_count; t++) {
         const gr_track *track = &rig->tracks[t];
         gr_track_gauge *gauge = &trial->gauges[t];
-        uint32_t count = gr_vehicle_chain_point_count(trial->vehicle, t);
+        uint32_t count = gr_vehicle_chain_point_count(trial->driven.vehicle, t);
         gauge->point_count = count;
         gauge->rest_points = gr_new(arena, gr_vec2, count);
-        gr_vehicle_chain_points(trial->vehicle, t, 1.0f, gauge->rest_points);
+        gr_vehicle_chain_points(trial->driven.vehicle, t, 1.0f, gauge->rest_points);
         gauge->points = gr_copy(arena, gr_vec2, gauge->rest_points, count);
         gauge->previous_points = gr_new(arena, gr_vec2, count);
         gauge->samples = gr_new(arena, gr_vec2, gr_chain_sample_count(track));
@@ -150,10 +153,6 @@ void gr_start_gauges(gr_trial *trial) {
         }
         start_ceiling(trial, t);
     }
-}
-
-static void note(gr_trial *trial, gr_check_id check, gr_finding finding) {
-    gr_keep_worst(&trial->findings[check], gr_found_at(finding, gr_trial_time(trial)));
 }
 
 static float depth_in_wheel(const gr_track_gauge *gauge, gr_vec2 center, float radius) {
@@ -174,10 +173,12 @@ static uint32_t read_wheels(gr_trial *trial, uint32_t index, bool rough) {
     gr_track_gauge *gauge = &trial->gauges[index];
     uint32_t lifted = 0;
     for (uint32_t i = 0; i < track->wheel_count; i++) {
-        gr_wheel_state wheel = gr_vehicle_wheel_state(trial->vehicle, index, i);
-        gr_vec2 center = gr_v2(track->wheels[i].center.z, track->wheels[i].center.y + wheel.offset);
+        gr_wheel_state wheel = gr_vehicle_wheel_state(trial->driven.vehicle, index, i);
+        gr_vec2 center =
+            gr_v2(track->wheels[i].center.z + wheel.shift, track->wheels[i].center.y + wheel.offset);
         float depth = depth_in_wheel(gauge, center, gauge->radii[i]);
-        note(trial, GR_CHECK_LINKS_IN_WHEELS, gr_found_on(100.0f * depth / track->size.y, index, (int32_t)i));
+        gr_note(trial, GR_CHECK_LINKS_IN_WHEELS,
+                gr_found_on(100.0f * depth / track->size.y, index, (int32_t)i));
         if (rough && wheel.travel_down > 0.0f) {
             trial->wheel_steps++;
             trial->touching_steps += wheel.touching;
@@ -194,8 +195,8 @@ static uint32_t read_wheels(gr_trial *trial, uint32_t index, bool rough) {
 // Follows the outside of the track at every pin and in the middle of every link or step of belt.
 static float depth_in_ground(const gr_trial *trial, uint32_t index) {
     const gr_track *track = &trial->judge->model->rig->tracks[index];
-    gr_mat3 axes = gr_mat3_from_quat(trial->pose.rotation);
-    gr_vec3 origin = gr_add_scaled(trial->pose.position, axes.x, track->x);
+    gr_mat3 axes = gr_mat3_from_quat(trial->driven.pose.rotation);
+    gr_vec3 origin = gr_add_scaled(trial->driven.pose.position, axes.x, track->x);
     const gr_course_piece *near[NEAR_PIECES];
     uint32_t near_count = 0;
     for (uint32_t i = 0; i < trial->course.pieces.count && near_count < NEAR_PIECES; i++) {
@@ -208,7 +209,7 @@ static float depth_in_ground(const gr_trial *trial, uint32_t index) {
 
     uint32_t count = gr_chain_sample_count(track);
     gr_vec2 *samples = trial->gauges[index].samples;
-    gr_vehicle_chain_samples(trial->vehicle, index, 1.0f, samples);
+    gr_vehicle_chain_samples(trial->driven.vehicle, index, 1.0f, samples);
     float deepest = -FLT_MAX;
     for (uint32_t i = 0, before = count - 1; i < count; before = i++) {
         for (int half = 0; half < 2 && samples[i].x > samples[before].x; half++) {
@@ -223,28 +224,37 @@ static float depth_in_ground(const gr_trial *trial, uint32_t index) {
     return gr_max(deepest + track->outer, 0.0f);
 }
 
+// Returns how many of its road wheels are off the ground.
+static uint32_t measure_track(gr_trial *trial, uint32_t t, bool rough) {
+    const gr_track_gauge *gauge = &trial->gauges[t];
+    gr_note(trial, GR_CHECK_CHAIN_STRETCH, gr_found_on(100.0f * fabsf(gauge->stretch), t, GR_NONE));
+    float top_run[GR_CEILING_BINS];
+    trace_top_run(gauge, gauge->points, top_run);
+    gr_note(trial, GR_CHECK_LINKS_IN_HULL, depth_in_hull(trial, t, top_run));
+    float sunk = 100.0f * depth_in_ground(trial, t) / trial->judge->model->rig->tracks[t].size.y;
+    gr_note(trial, GR_CHECK_LINKS_IN_GROUND, gr_found_on(sunk, t, GR_NONE));
+    return read_wheels(trial, t, rough);
+}
+
 void gr_read_gauges(gr_trial *trial) {
-    const gr_rig *rig = trial->judge->model->rig;
-    // The step, the trench and the drop are meant to lift wheels and to use all their travel.
-    bool rough = trial->stage > GR_STAGE_REST && trial->stage <= GR_STAGE_ONE_SIDED_BUMPS;
+    // The step, the trench and the drop are meant to lift wheels and to use all their travel. What is hit at
+    // top speed crushes the bump stops for an instant, and those stages have checks of their own.
+    bool rough = trial->stage > GR_STAGE_REST && trial->stage <= GR_STAGE_ONE_SIDED_BUMPS &&
+                 gr_tilt_of(trial->driven.pose) < TIPPING;
+    bool cruising = trial->stage < GR_STAGE_KERB;
     uint32_t lifted = 0;
-    for (uint32_t t = 0; t < rig->track_count; t++) {
+    for (uint32_t t = 0; t < trial->judge->model->rig->track_count; t++) {
         gr_track_gauge *gauge = &trial->gauges[t];
         GR_SWAP(gr_vec2 *, gauge->points, gauge->previous_points);
-        gr_vehicle_chain_points(trial->vehicle, t, 1.0f, gauge->points);
+        gr_vehicle_chain_points(trial->driven.vehicle, t, 1.0f, gauge->points);
         gauge->stretch = gr_loop_length(gauge->points, gauge->point_count) / gauge->rest_length - 1.0f;
-        note(trial, GR_CHECK_CHAIN_STRETCH, gr_found_on(100.0f * fabsf(gauge->stretch), t, GR_NONE));
-        lifted += read_wheels(trial, t, rough);
-
-        float top_run[GR_CEILING_BINS];
-        trace_top_run(gauge, gauge->points, top_run);
-        note(trial, GR_CHECK_LINKS_IN_HULL, depth_in_hull(trial, t, top_run));
-        float sunk = 100.0f * depth_in_ground(trial, t) / rig->tracks[t].size.y;
-        note(trial, GR_CHECK_LINKS_IN_GROUND, gr_found_on(sunk, t, GR_NONE));
+        lifted += cruising ? measure_track(trial, t, rough) : 0;
     }
     trial->rough_steps += rough;
     gr_keep_worst(&trial->most_lifted, gr_found_at(gr_found((float)lifted), gr_trial_time(trial)));
-    note(trial, GR_CHECK_UPRIGHT, gr_found(gr_trial_tilt(trial) / GR_DEGREE));
+    if (cruising) {
+        gr_note(trial, GR_CHECK_UPRIGHT, gr_found(gr_tilt_of(trial->driven.pose) / GR_DEGREE));
+    }
 }
 
 float gr_trial_movement(const gr_trial *trial) {
@@ -255,7 +265,7 @@ float gr_trial_movement(const gr_trial *trial) {
         for (uint32_t i = 0; i < gauge->point_count; i++) {
             gr_vec3 now = gr_from_side_view(gauge->points[i], rig->tracks[t].x);
             gr_vec3 before = gr_from_side_view(gauge->previous_points[i], rig->tracks[t].x);
-            most = gr_max(most, gr_distance(gr_transform_point(trial->pose, now),
+            most = gr_max(most, gr_distance(gr_transform_point(trial->driven.pose, now),
                                             gr_transform_point(trial->previous_pose, before)));
         }
     }

@@ -1,17 +1,24 @@
-// Judges a vehicle's run, and says what to change.
-#include "check/driving/trial.h"
+// Runs a vehicle's stages, judges what they found, and says what to change.
+#include "check/driving/recording.h"
 
 // Of a track's length: bottom runs that differ in height by less are level with each other.
 static const float LEVEL_TOLERANCE = 0.005f;
 
+// The default power just keeps up the acceleration at top speed, and is not then what holds the drive back.
+static const float POWER_MARGIN = 1.01f;
+
 static const float GIANT = 20.0f; // metres
 
-static const char *stage_at(const gr_trial *trial, float time) {
+static gr_stage stage_of(const gr_trial *trial, float time) {
     gr_stage stage = GR_STAGE_REST;
     while (stage + 1 < GR_STAGE_COUNT && trial->stage_times[stage + 1] < time) {
         stage++;
     }
-    return gr_stage_names[stage];
+    return stage;
+}
+
+static const char *stage_at(const gr_trial *trial, float time) {
+    return gr_stage_names[stage_of(trial, time)];
 }
 
 // Whether the tracks as modelled meet level ground both ahead of the centre of mass and behind it. If they
@@ -39,7 +46,7 @@ static bool is_modelled_level(const gr_model *model) {
 static void judge_stance(const gr_judge *judge, gr_trial *trial) {
     bool level = is_modelled_level(judge->model);
     const char *advice =
-        level ? "make more of its wheels travel, front and back, and check where its weight lies"
+        level ? "make more of its wheels travel, front and back, or set center_of_mass between them"
               : "its tracks are not modelled flat on the ground; level their bottom runs";
     gr_finding *height = &trial->findings[GR_CHECK_RIDE_HEIGHT];
     gr_finding *tilt = &trial->findings[GR_CHECK_LEVEL_STANCE];
@@ -58,33 +65,131 @@ static const char *doubt_of_units(const gr_judge *judge) {
                : "";
 }
 
-static void judge_driving(const gr_judge *judge, const gr_trial *trial) {
-    const gr_finding *found = trial->findings;
+static const char *cure_for_tipping(gr_stage stage) {
+    switch (stage) {
+    case GR_STAGE_REST:
+        return "set center_of_mass between its wheels, or raise frequency";
+    case GR_STAGE_FLAT:
+    case GR_STAGE_PIVOT:
+        return "lower acceleration or center_of_mass";
+    case GR_STAGE_BRAKING:
+        return "lower braking or center_of_mass";
+    case GR_STAGE_REVERSE:
+        return "lower acceleration, braking or center_of_mass";
+    default:
+        return "lower center_of_mass, or raise frequency";
+    }
+}
+
+static const char *explain_mishap(const gr_judge *judge, const gr_trial *trial, gr_stage stage) {
+    const char *part = trial->findings[GR_CHECK_COURSE].part;
+    switch (trial->mishaps[stage]) {
+    case GR_MISHAP_OVERTURNED:
+        return gr_arena_format(judge->scratch, "it overturns; %s", cure_for_tipping(stage));
+    case GR_MISHAP_LEFT_LANE:
+        return stage == GR_STAGE_SIDE_SLOPE ? "it slides off the lane; raise grip_across"
+                                            : "it veers off the lane; give both tracks the same travelling "
+                                              "wheels, or raise grip_across";
+    case GR_MISHAP_GROUNDED:
+        return gr_arena_format(
+            judge->scratch,
+            "%s%s%s meets the ground before the tracks do; lift it, or if it is a floor, omit it",
+            *part ? "\"" : "its collider", part, *part ? "\"" : "");
+    case GR_MISHAP_SLIPS:
+        return "its tracks slip; raise grip_along";
+    case GR_MISHAP_STALLS:
+        return "its engine stalls; raise pull or power";
+    default:
+        return gr_arena_format(judge->scratch, "it is too slow; %sraise top_speed, acceleration or power",
+                               doubt_of_units(judge));
+    }
+}
+
+static void judge_course(const gr_judge *judge, const gr_trial *trial) {
+    gr_finding failed = trial->findings[GR_CHECK_COURSE];
+    gr_stage stage = stage_of(trial, failed.time);
+    gr_judge_finding(judge, GR_CHECK_COURSE, failed, "it does not get through the %s stage: %s",
+                     gr_stage_names[stage], explain_mishap(judge, trial, stage));
+    gr_finding tilt = trial->findings[GR_CHECK_UPRIGHT];
+    gr_judge_finding(judge, GR_CHECK_UPRIGHT, tilt, "the hull tips in the %s stage; %s",
+                     stage_at(trial, tilt.time), cure_for_tipping(stage_of(trial, tilt.time)));
+    gr_finding veer = trial->findings[GR_CHECK_STRAIGHT];
     gr_judge_finding(
-        judge, GR_CHECK_COURSE, found[GR_CHECK_COURSE],
-        "it does not get through the %s stage; raise grip_along or top_speed, or lift any part of "
-        "the hull that meets the ground before the tracks; if that is a floor, omit it",
-        gr_stage_names[trial->first_failed]);
-    gr_judge_finding(judge, GR_CHECK_UPRIGHT, found[GR_CHECK_UPRIGHT],
-                     "the hull tips in the %s stage; lower acceleration and braking, or its centre of mass",
-                     stage_at(trial, found[GR_CHECK_UPRIGHT].time));
-    gr_judge_finding(
-        judge, GR_CHECK_STRAIGHT, found[GR_CHECK_STRAIGHT],
+        judge, GR_CHECK_STRAIGHT, veer,
         "it veers in the %s stage; give both tracks the same travelling wheels, and look for a part "
         "that drags on one side",
-        stage_at(trial, found[GR_CHECK_STRAIGHT].time));
+        stage_at(trial, veer.time));
+}
+
+// A stage in which it overturned has measured nothing, and `course` has said why.
+static void judge_stage(const gr_judge *judge, const gr_trial *trial, gr_check_id check, gr_stage stage,
+                        const char *problem, const char *advice) {
+    if (trial->mishaps[stage] == GR_MISHAP_OVERTURNED) {
+        gr_skip_checks(judge, check, check + 1, "it overturned in that stage");
+    } else {
+        gr_judge_finding(judge, check, trial->findings[check], "%s; %s", problem, advice);
+    }
+}
+
+// The setting that holds the drive back: the one that allows the least acceleration, over the weight.
+static const char *weakest_setting(const gr_drive_settings *drive, float length) {
+    float speed = gr_min(sqrtf(2.0f * drive->acceleration * length), drive->top_speed);
+    const struct {
+        const char *name;
+        float allows;
+    } limits[] = {
+        {"acceleration", drive->acceleration / 9.81f},
+        {"top_speed", drive->top_speed * drive->top_speed / (9.81f * length)},
+        {"grip_along", drive->grip_along},
+        {"pull", drive->pull},
+        {"power", POWER_MARGIN * drive->power / (9.81f * speed)},
+    };
+    size_t least = 0;
+    for (size_t i = 1; i < GR_COUNT(limits); i++) {
+        least = limits[i].allows < limits[least].allows ? i : least;
+    }
+    return limits[least].name;
+}
+
+static void judge_controls(const gr_judge *judge, const gr_trial *trial) {
+    gr_drive_settings drive = gr_rig_drive_settings(judge->model->rig);
     const char *units = doubt_of_units(judge);
-    gr_judge_finding(judge, GR_CHECK_ACCELERATION, found[GR_CHECK_ACCELERATION],
-                     "the drive is sluggish; %sraise acceleration, top_speed or grip_along", units);
-    gr_judge_finding(
-        judge, GR_CHECK_PIVOT, found[GR_CHECK_PIVOT],
-        "the tracks barely turn it on the spot; %sraise acceleration, top_speed or grip_along, or "
-        "lower grip_across",
-        units);
-    gr_judge_finding(judge, GR_CHECK_BRAKING, found[GR_CHECK_BRAKING],
-                     "the brakes are weak; raise braking or grip_along");
-    gr_judge_finding(judge, GR_CHECK_SLOPE_HOLD, found[GR_CHECK_SLOPE_HOLD],
-                     "the braked tracks slide down the slope; raise grip_along");
+    const char *weakest = weakest_setting(&drive, trial->course.length);
+    judge_stage(judge, trial, GR_CHECK_ACCELERATION, GR_STAGE_FLAT, "the drive is sluggish",
+                gr_arena_format(judge->scratch, "%sraise %s", units, weakest));
+    // Tracks must drag themselves sideways to turn, which takes more force than to drive on.
+    bool drags = gr_min(drive.grip_along, drive.pull) < drive.grip_across;
+    const char *turner = !drags ? weakest : (drive.pull < drive.grip_along ? "pull" : "grip_along");
+    judge_stage(judge, trial, GR_CHECK_PIVOT, GR_STAGE_PIVOT, "the tracks barely turn it on the spot",
+                gr_arena_format(judge->scratch, "%sraise %s, or lower grip_across", units, turner));
+    bool skids = 9.81f * drive.grip_along < drive.braking;
+    judge_stage(judge, trial, GR_CHECK_BRAKING, GR_STAGE_BRAKING,
+                skids ? "the braked tracks skid" : "the brakes are weak",
+                skids ? "raise grip_along" : "raise braking");
+    judge_stage(judge, trial, GR_CHECK_SLOPE_HOLD, GR_STAGE_SLOPE, "the braked tracks slide down the slope",
+                "raise grip_along");
+}
+
+static void judge_full_throttle(const gr_judge *judge, const gr_trial *trial) {
+    static const struct {
+        gr_check_id check;
+        const char *problem, *advice;
+    } checks[] = {
+        {GR_CHECK_KERB_LIFT, "it is thrown into the air", "lower top_speed or frequency, or raise travel_up"},
+        {GR_CHECK_KERB_TILT, "it is thrown off level",
+         "lower top_speed or center_of_mass, or raise travel_up"},
+        {GR_CHECK_BUMPS_LIFT, "it is thrown into the air", "lower top_speed or frequency, or raise damping"},
+        {GR_CHECK_BUMPS_TILT, "it is thrown off level",
+         "lower top_speed or center_of_mass, or raise damping"},
+        {GR_CHECK_RAM_LIFT, "it or its twin rides up", "lower pull, grip_along or center_of_mass"},
+        {GR_CHECK_RAM_TILT, "it or its twin tips", "lower center_of_mass, pull or grip_across"},
+        {GR_CHECK_SIDE_SLOPE, "it tips downhill", "lower center_of_mass or top_speed, or raise frequency"},
+    };
+    for (size_t i = 0; i < GR_COUNT(checks); i++) {
+        gr_finding finding = trial->findings[checks[i].check];
+        gr_judge_finding(judge, checks[i].check, finding, "%s in the %s stage; %s", checks[i].problem,
+                         stage_at(trial, finding.time), checks[i].advice);
+    }
 }
 
 static void judge_wheels(const gr_judge *judge, const gr_trial *trial) {
@@ -148,12 +253,22 @@ gr_status gr_check_rig_in_motion(const gr_judge *judge, gr_error *error) {
     gr_trial *trial = gr_new(judge->scratch, gr_trial, 1);
     trial->judge = judge;
     trial->error = error;
-    GR_TRY(gr_run_trial(trial));
+    GR_TRY(gr_start_trial(trial));
+    gr_try_controls(trial);
+    gr_cross_obstacles(trial);
+    gr_drive_flat_out(trial);
+    GR_TRY(trial->status);
+    if (trial->recording) {
+        gr_finish_recording(trial);
+    }
+
     judge_stance(judge, trial);
-    judge_driving(judge, trial);
+    judge_course(judge, trial);
+    judge_controls(judge, trial);
     judge_wheels(judge, trial);
     judge_chains(judge, trial);
     gr_judge_finding(judge, GR_CHECK_JITTER, trial->findings[GR_CHECK_JITTER],
                      "the hull does not stand still on its springs; raise damping or frequency");
+    judge_full_throttle(judge, trial);
     return GR_OK;
 }

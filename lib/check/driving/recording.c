@@ -4,7 +4,7 @@
 
 enum { SILHOUETTE_BINS = 160 };
 
-static const float FRAMES_PER_TIME_UNIT = 14.0f; // the unit is sqrt(track length / g)
+static const float FRAMES_PER_TIME_UNIT = 14.0f;
 
 static void widen_silhouette(gr_recording *recording, gr_vec2 a, gr_vec2 b) {
     float scale = (float)SILHOUETTE_BINS / gr_max(recording->back - recording->front, FLT_EPSILON);
@@ -58,7 +58,7 @@ static gr_recorded_track describe_track(gr_arena *arena, const gr_trial *trial, 
         .wheels = gr_new(arena, gr_wheel_state, track.wheel_count),
     };
     for (uint32_t i = 0; i < track.wheel_count; i++) {
-        recorded.wheels[i] = gr_vehicle_wheel_state(trial->vehicle, index, i);
+        recorded.wheels[i] = gr_vehicle_wheel_state(trial->driven.vehicle, index, i);
     }
     return recorded;
 }
@@ -68,7 +68,7 @@ void gr_start_recording(gr_trial *trial) {
     const gr_model *model = trial->judge->model;
     uint32_t count = model->rig->track_count;
     gr_drive_settings settings = gr_rig_drive_settings(model->rig);
-    float frame_time = sqrtf(trial->course.length / 9.81f) / FRAMES_PER_TIME_UNIT;
+    float frame_time = gr_time_unit(&trial->course) / FRAMES_PER_TIME_UNIT;
     float farthest =
         gr_max(0.6f * trial->course.height, 1.5f * gr_max(settings.travel_up, settings.travel_down));
     gr_recording *recording = gr_new(arena, gr_recording, 1);
@@ -77,6 +77,8 @@ void gr_start_recording(gr_trial *trial) {
         .course = gr_make_course(arena, model),
         .tracks = gr_new(arena, gr_recorded_track, count),
         .track_count = count,
+        .tyres = gr_copy(arena, gr_tyre, model->rig->tyres, model->rig->tyre_count),
+        .tyre_count = model->rig->tyre_count,
         .stride = (uint32_t)(frame_time / GR_CHECK_STEP) + 1,
         .shift_unit = farthest / INT8_MAX,
         .runs = gr_new(arena, float, count),
@@ -96,9 +98,15 @@ static int8_t quantize(float shift, float unit) {
 static void record_frame(gr_trial *trial) {
     gr_arena *arena = trial->judge->verdict->arena;
     gr_recording *recording = trial->recording;
-    gr_vec3 p = trial->pose.position;
-    gr_quat q = trial->pose.rotation;
-    const float hull[] = {gr_trial_time(trial), p.x, p.y, p.z, q.x, q.y, q.z, q.w};
+    gr_vec3 p = trial->driven.pose.position;
+    gr_quat q = trial->driven.pose.rotation;
+    gr_transform twin = trial->twin.pose;
+    gr_vec3 nose = gr_rotate(twin.rotation, gr_v3(0.0f, 0.0f, -1.0f));
+    float pitch = gr_atan2(nose.y, gr_length2(gr_v2(nose.x, nose.z)));
+    recording->frame_time = gr_trial_time(trial);
+    const float hull[] = {
+        recording->frame_time, p.x, p.y, p.z, q.x, q.y, q.z, q.w, twin.position.z, twin.position.y, pitch,
+        gr_heading_of(twin)};
     for (size_t i = 0; i < GR_COUNT(hull); i++) {
         gr_push(arena, &recording->values, hull[i]);
     }
@@ -108,13 +116,16 @@ static void record_frame(gr_trial *trial) {
         gr_push(arena, &recording->values, recording->stretches[t]);
         recording->stretches[t] = 0.0f;
         for (uint32_t i = 0; i < recording->tracks[t].track.wheel_count; i++) {
-            gr_push(arena, &recording->values, gr_vehicle_wheel_state(trial->vehicle, t, i).offset);
+            gr_push(arena, &recording->values, gr_vehicle_wheel_state(trial->driven.vehicle, t, i).offset);
         }
         for (uint32_t i = 0; i < gauge->point_count; i++) {
             gr_vec2 shift = gr_sub2(gauge->points[i], gauge->rest_points[i]);
             gr_push(arena, &recording->shifts, quantize(shift.x, recording->shift_unit));
             gr_push(arena, &recording->shifts, quantize(shift.y, recording->shift_unit));
         }
+    }
+    for (uint32_t i = 0; i < recording->tyre_count; i++) {
+        gr_push(arena, &recording->values, gr_vehicle_tyre_state(trial->driven.vehicle, i).offset);
     }
     recording->frame_count++;
 }
@@ -134,13 +145,25 @@ void gr_record_step(gr_trial *trial) {
     gr_recording *recording = trial->recording;
     for (uint32_t t = 0; t < recording->track_count; t++) {
         float stretch = trial->gauges[t].stretch;
-        recording->runs[t] += gr_vehicle_track_speed(trial->vehicle, t) * GR_CHECK_STEP;
+        recording->runs[t] += gr_vehicle_track_speed(trial->driven.vehicle, t) * GR_CHECK_STEP;
         recording->stretches[t] =
             fabsf(stretch) > fabsf(recording->stretches[t]) ? stretch : recording->stretches[t];
     }
-    if ((trial->steps - 1) % recording->stride == 0 || is_worst_moment(trial)) {
+    bool just_carried =
+        recording->carryings.items[recording->carryings.count - 1].time >= recording->frame_time;
+    uint32_t stride = trial->stage < GR_STAGE_KERB ? recording->stride : (recording->stride + 1) / 2;
+    if (trial->steps % stride == 0 || just_carried || is_worst_moment(trial)) {
         record_frame(trial);
     }
+}
+
+// The last moment before it is kept, so that the page need not blend across the jump.
+void gr_record_carrying(gr_trial *trial, const char *why) {
+    gr_recording *recording = trial->recording;
+    if (recording->frame_time < gr_trial_time(trial)) {
+        record_frame(trial);
+    }
+    gr_push(trial->judge->verdict->arena, &recording->carryings, (gr_carrying){gr_trial_time(trial), why});
 }
 
 void gr_finish_recording(gr_trial *trial) {

@@ -10,15 +10,24 @@ typedef struct gr_recorded_track {
     gr_wheel_state *wheels; // for their travel
 } gr_recorded_track;
 
-// A frame's values are, for the hull: time, X, Y, Z, and a quaternion, of rig space; then for each track:
-// how far it has run, its stretch, and each wheel's offset.
-// Its shifts are, for each track: each point's X and Y in the side view, from rest, in `shift_unit`s.
+// A moment at which the vehicle was put down somewhere else.
+typedef struct gr_carrying {
+    float time;
+    const char *why; // NULL if that is how its stage begins
+} gr_carrying;
+
+// A frame's values are: the time; X, Y, Z and a quaternion, of the vehicle's rig space; the twin's Z, Y,
+// pitch and heading, where there is one; for each track, how far it has run, its stretch, and each wheel's
+// offset; and each tyre's offset. Its shifts are, for each track: each point's X and Y in the side view, from
+// rest, in `shift_unit`s.
 typedef struct gr_recording {
     const char *subject;
     gr_course course;
     float stage_times[GR_STAGE_COUNT];
     gr_recorded_track *tracks;
-    uint32_t track_count;
+    gr_tyre *tyres;
+    uint32_t track_count, tyre_count;
+    GR_ARRAY(gr_carrying) carryings;
 
     // The body's silhouette: its lowest and highest point in each of some equal bins along rig Z.
     gr_vec2 *silhouette;
@@ -26,6 +35,7 @@ typedef struct gr_recording {
     float front, back;
 
     uint32_t frame_count, stride; // steps a frame
+    float frame_time;             // of the last frame
     float shift_unit;
     GR_ARRAY(float) values;
     GR_ARRAY(int8_t) shifts;
@@ -34,4 +44,5 @@ typedef struct gr_recording {
 
 void gr_start_recording(gr_trial *trial);
 void gr_record_step(gr_trial *trial);
+void gr_record_carrying(gr_trial *trial, const char *why);
 void gr_finish_recording(gr_trial *trial);

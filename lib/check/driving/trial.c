@@ -1,56 +1,48 @@
-// The test driver. It tries the controls on open ground, then holds the lane over the obstacles. A vehicle
-// that gets stuck is marked down and carried to the next one, so that one run shows every fault.
+// What every stage of a trial needs. A vehicle that fails one is marked down and carried to the next, as
+// good as new, so that one run shows every fault and no fault shows as another.
 #include "check/driving/trial.h"
 
 #include "check/driving/recording.h"
 
-// Like the vehicle's own defaults, these follow Froude's law. The unit of time is sqrt(track length / g),
-// and that of speed is a track length in that time.
-static const float CRUISE_SPEED = 0.35f;
-static const float SETTLING_TIME = 5.0f;
-static const float PARKING_TIME = 3.0f;
-static const float PATIENCE = 4.0f; // times as long as a stage should take
+enum { MOST_CONTACTS = 16 };
 
-static const float PIVOT_TIME = 2.0f; // seconds
-static const float WATCH_TIME = 1.0f;
-static const float LONGEST_SPRINT = 20.0f;
-static const float SPRINT_DISTANCE = 2.0f; // track lengths
-static const float LONGEST_STOP = 5.0f;    // track lengths
 static const float UPSET_TILT = 80.0f * GR_DEGREE;
+static const float LANE_WIDTH = 2.0f; // track lengths, to either side
+static const float SIDE_SLIP = 0.03f; // and on the side slope, until it nears the kerb
+static const float SIDE_RUN_UP = 0.8f;
+static const float LONGEST_STOP = 20.0f; // seconds
+static const float STILL = 0.01f;        // speed units
+static const float GROUNDED_LOAD = 0.1f; // of its weight, on its collider
 
-static const gr_drive brakes = {.left_brake = 1.0f, .right_brake = 1.0f};
-
-static float time_unit(const gr_trial *trial) { return sqrtf(trial->course.length / 9.81f); }
-static float speed_unit(const gr_trial *trial) { return trial->course.length / time_unit(trial); }
-static float speed(const gr_trial *trial) { return gr_length(gr_body_velocity(trial->physics, trial->hull)); }
-
-// Radians to the left of the lane.
-static float heading(const gr_trial *trial) {
-    gr_vec3 right = gr_rotate(trial->pose.rotation, gr_v3(1.0f, 0.0f, 0.0f));
-    return gr_atan2(-right.z, right.x);
-}
-
-static void read_pose(gr_trial *trial) {
-    trial->previous_pose = trial->pose;
-    trial->pose =
-        gr_transform_mul(gr_body_transform(trial->physics, trial->hull), trial->judge->model->rig->frame);
+static void read_pose(const gr_trial *trial, gr_entrant *entrant) {
+    entrant->pose =
+        gr_transform_mul(gr_body_transform(trial->physics, entrant->hull), trial->judge->model->rig->frame);
 }
 
 static gr_status simulate(gr_trial *trial, gr_drive controls) {
-    GR_TRY(gr_vehicle_set_controls(trial->vehicle, controls, trial->error));
-    GR_TRY(gr_vehicle_push(trial->vehicle, trial->physics, trial->hull, GR_CHECK_STEP, trial->error));
+    gr_entrant *entrants[] = {&trial->driven, &trial->twin};
+    int count = trial->twin.hull.generation ? 2 : 1;
+    GR_TRY(gr_vehicle_set_controls(trial->driven.vehicle, controls, trial->error));
+    for (int i = 0; i < count; i++) {
+        GR_TRY(gr_vehicle_push(entrants[i]->vehicle, trial->physics, entrants[i]->hull, GR_CHECK_STEP,
+                               trial->error));
+    }
     GR_TRY(gr_physics_step(trial->physics, GR_CHECK_STEP, trial->error));
-    return gr_vehicle_follow(trial->vehicle, trial->physics, trial->hull, GR_CHECK_STEP, trial->error);
+    trial->previous_pose = trial->driven.pose;
+    for (int i = 0; i < count; i++) {
+        GR_TRY(gr_vehicle_follow(entrants[i]->vehicle, trial->physics, entrants[i]->hull, GR_CHECK_STEP,
+                                 trial->error));
+        read_pose(trial, entrants[i]);
+    }
+    return GR_OK;
 }
 
-// Makes a step, unless the time has reached `deadline`.
-static bool step_until(gr_trial *trial, float deadline, gr_drive controls) {
+bool gr_step_until(gr_trial *trial, float deadline, gr_drive controls) {
     if (trial->status != GR_OK || gr_trial_time(trial) >= deadline) {
         return false;
     }
     trial->status = simulate(trial, controls);
     trial->steps++;
-    read_pose(trial);
     gr_read_gauges(trial);
     if (trial->recording) {
         gr_record_step(trial);
@@ -58,197 +50,223 @@ static bool step_until(gr_trial *trial, float deadline, gr_drive controls) {
     return true;
 }
 
-static void step_for(gr_trial *trial, float time, gr_drive controls) {
+void gr_step_for(gr_trial *trial, float time, gr_drive controls) {
     float deadline = gr_trial_time(trial) + time;
-    while (step_until(trial, deadline, controls)) {
+    while (gr_step_until(trial, deadline, controls)) {
     }
 }
 
-static void begin_stage(gr_trial *trial, gr_stage stage) {
-    trial->stage = stage;
-    trial->stage_times[stage] = gr_trial_time(trial);
+float gr_trial_speed(const gr_trial *trial) {
+    return gr_length(gr_body_velocity(trial->physics, trial->driven.hull));
 }
 
-static void note(gr_trial *trial, gr_check_id check, float value) {
-    gr_keep_worst(&trial->findings[check], gr_found_at(gr_found(value), gr_trial_time(trial)));
-}
-
-static void fail_stage(gr_trial *trial) {
-    gr_finding *failed = &trial->findings[GR_CHECK_COURSE];
-    if (failed->value == 0.0f) {
-        *failed = gr_found_at(*failed, gr_trial_time(trial));
-        trial->first_failed = trial->stage;
-    }
-    failed->value++;
-}
-
-// Stands the vehicle at a point of the lane, with its nose up by `pitch`.
-static void carry_to(gr_trial *trial, gr_vec2 point, float pitch) {
-    gr_body_set_transform(trial->physics, trial->hull,
-                          gr_course_placement(trial->judge->model, point, pitch));
-    gr_body_set_velocity(trial->physics, trial->hull, gr_splat(0.0f), gr_splat(0.0f));
-    read_pose(trial);
-}
-
-// Brakes until it stands still. False if it does not.
-static bool stop(gr_trial *trial) {
-    float deadline = gr_trial_time(trial) + LONGEST_SPRINT;
-    gr_vec3 from = trial->pose.position;
-    while (step_until(trial, deadline, brakes) &&
-           gr_distance(from, trial->pose.position) < LONGEST_STOP * trial->course.length) {
-        if (gr_vehicle_track_speed(trial->vehicle, 0) == 0.0f && speed(trial) < 0.01f * speed_unit(trial)) {
+bool gr_stop_within(gr_trial *trial, float lengths) {
+    float deadline = gr_trial_time(trial) + LONGEST_STOP;
+    gr_vec3 from = trial->driven.pose.position;
+    while (!gr_is_upset(trial) &&
+           gr_distance(from, trial->driven.pose.position) < lengths * trial->course.length &&
+           gr_step_until(trial, deadline, gr_full_brakes)) {
+        if (gr_vehicle_track_speed(trial->driven.vehicle, 0) == 0.0f &&
+            gr_trial_speed(trial) < STILL * gr_speed_unit(&trial->course)) {
             return true;
         }
     }
     return false;
 }
 
-// It is set down from a little height, so that springs with no damping show.
-static void stand(gr_trial *trial) {
-    const gr_model *model = trial->judge->model;
-    float travel = gr_rig_drive_settings(model->rig).travel_up;
-    begin_stage(trial, GR_STAGE_REST);
-    carry_to(trial, gr_v2(0.0f, gr_min(0.3f * travel, 0.02f * trial->course.length)), 0.0f);
-    step_for(trial, gr_max(SETTLING_TIME * time_unit(trial), 2.0f), brakes);
-
-    gr_vec3 center = gr_untransform_point(model->rig->frame, model->collider.mass.center);
-    float height = gr_transform_point(trial->pose, center).y - center.y;
-    note(trial, GR_CHECK_RIDE_HEIGHT, 100.0f * fabsf(height) / travel);
-    trial->findings[GR_CHECK_RIDE_HEIGHT].part = height > 0.0f ? "above" : "below";
-    note(trial, GR_CHECK_LEVEL_STANCE, gr_trial_tilt(trial) / GR_DEGREE);
-
-    float deadline = gr_trial_time(trial) + WATCH_TIME;
-    float path = 0.0f;
-    while (step_until(trial, deadline, brakes)) {
-        path += gr_trial_movement(trial);
-    }
-    note(trial, GR_CHECK_JITTER, 100.0f * path / trial->course.length);
-}
-
-// Full throttle one way, with no steering. False if it did not cover the distance.
-static bool sprint(gr_trial *trial, float throttle, float lengths) {
-    float deadline = gr_trial_time(trial) + LONGEST_SPRINT;
-    float from = trial->pose.position.z;
-    float first_heading = heading(trial);
-    while (step_until(trial, deadline, (gr_drive){.left = throttle, .right = throttle})) {
-        note(trial, GR_CHECK_STRAIGHT, fabsf(heading(trial) - first_heading) / GR_DEGREE);
-        if ((from - trial->pose.position.z) * throttle >= lengths * trial->course.length) {
-            return true;
-        }
-    }
-    fail_stage(trial);
-    return false;
-}
-
-static void try_controls(gr_trial *trial) {
-    begin_stage(trial, GR_STAGE_FLAT);
-    sprint(trial, 1.0f, SPRINT_DISTANCE);
-    note(trial, GR_CHECK_ACCELERATION, gr_trial_time(trial) - trial->stage_times[GR_STAGE_FLAT]);
-
-    begin_stage(trial, GR_STAGE_BRAKING);
-    gr_vec3 from = trial->pose.position;
-    bool stopped = stop(trial);
-    note(trial, GR_CHECK_BRAKING, gr_distance(from, trial->pose.position) / trial->course.length);
-    if (!stopped) {
-        fail_stage(trial);
-        carry_to(trial, gr_v2(from.z, 0.0f), 0.0f);
-    }
-
-    begin_stage(trial, GR_STAGE_REVERSE);
-    sprint(trial, -1.0f, 0.5f);
-    stop(trial);
-
-    begin_stage(trial, GR_STAGE_PIVOT);
-    float deadline = gr_trial_time(trial) + PIVOT_TIME;
-    float turned = 0.0f;
-    while (step_until(trial, deadline, (gr_drive){.left = -1.0f, .right = 1.0f})) {
-        turned += gr_body_angular_velocity(trial->physics, trial->hull).y * GR_CHECK_STEP;
-    }
-    trial->findings[GR_CHECK_PIVOT] = gr_found_at(gr_found(turned / GR_DEGREE), gr_trial_time(trial));
-    stop(trial);
-}
-
-static gr_drive hold_lane(const gr_trial *trial) {
-    float top_speed = gr_rig_drive_settings(trial->judge->model->rig).top_speed;
-    float throttle = gr_min(CRUISE_SPEED * speed_unit(trial) / top_speed, 1.0f);
-    float wanted = gr_clamp(trial->pose.position.x / trial->course.length, -0.3f, 0.3f);
-    float steering = gr_clamp(2.0f * (wanted - heading(trial)), -0.5f, 0.5f);
+gr_drive gr_hold_lane(const gr_trial *trial, float throttle) {
+    float wanted = gr_clamp(trial->driven.pose.position.x / trial->course.length, -0.3f, 0.3f);
+    float steering = gr_clamp(2.0f * (wanted - gr_heading_of(trial->driven.pose)), -0.5f, 0.5f);
     return (gr_drive){.left = throttle * (1.0f - steering), .right = throttle * (1.0f + steering)};
 }
 
-static bool cruise_to(gr_trial *trial, float z) {
-    float distance = trial->pose.position.z - z + trial->course.length;
-    float deadline = gr_trial_time(trial) + PATIENCE * distance / (CRUISE_SPEED * speed_unit(trial));
-    while (gr_trial_tilt(trial) < UPSET_TILT && trial->pose.position.y > -trial->course.length &&
-           step_until(trial, deadline, hold_lane(trial))) {
-        if (trial->pose.position.z <= z) {
-            return true;
-        }
-    }
-    return false;
+void gr_begin_stage(gr_trial *trial, gr_stage stage) {
+    trial->stage = stage;
+    trial->stage_times[stage] = gr_trial_time(trial);
+    memcpy(trial->before_stage, trial->findings, sizeof trial->findings);
 }
 
-// A vehicle that cannot climb to the middle of the slope is put there.
-static bool park_on_slope(gr_trial *trial) {
-    bool climbed = cruise_to(trial, trial->course.slope_middle.x);
-    if (!climbed) {
-        stop(trial);
-        carry_to(trial, trial->course.slope_middle, GR_SLOPE_ANGLE);
-    }
-    step_for(trial, PARKING_TIME * time_unit(trial), brakes);
-    gr_vec3 from = trial->pose.position;
-    step_for(trial, WATCH_TIME, brakes);
-    // One that slid right off the slope has come to rest at its foot.
-    float slid = gr_max(gr_distance(from, trial->pose.position),
-                        trial->pose.position.z - trial->course.slope_middle.x - 0.5f * trial->course.length);
-    note(trial, GR_CHECK_SLOPE_HOLD, 100.0f * slid / trial->course.length);
-    return climbed;
+// Carrying
+
+static void find_no_ground(void *user, gr_ground_ray *rays, uint32_t count) {
+    (void)user;
+    (void)rays;
+    (void)count;
 }
 
-static void cross_obstacles(gr_trial *trial) {
-    bool arrived = false;
-    for (gr_stage stage = GR_STAGE_BUMPS; stage < GR_STAGE_COUNT; stage++) {
-        begin_stage(trial, stage);
-        if (!arrived) {
-            carry_to(trial, trial->course.starts[stage], 0.0f);
-        }
-        arrived = (stage != GR_STAGE_SLOPE || park_on_slope(trial)) &&
-                  cruise_to(trial, trial->course.starts[stage + 1].x);
-        if (!arrived) {
-            fail_stage(trial);
-        }
+// A new body and a restored vehicle keep nothing of what went before. The tracks are run up in the air.
+static gr_status put_down(gr_trial *trial, gr_entrant *entrant, gr_transform pose, float speed) {
+    const gr_model *model = trial->judge->model;
+    gr_body_destroy(trial->physics, entrant->hull);
+    gr_body_def body = gr_default_body_def();
+    body.motion = GR_DYNAMIC;
+    body.shape = model->collider.shape;
+    body.mass = model->collider.mass;
+    gr_transform hull = gr_transform_mul(pose, gr_transform_inverse(model->rig->frame));
+    GR_TRY(gr_body_create(trial->physics, &body, hull, &entrant->hull, trial->error));
+    gr_body_set_velocity(trial->physics, entrant->hull, gr_rotate(pose.rotation, gr_v3(0.0f, 0.0f, -speed)),
+                         gr_splat(0.0f));
+    entrant->pose = pose;
+
+    GR_TRY(gr_vehicle_restore(entrant->vehicle, trial->fresh_state,
+                              gr_vehicle_save(entrant->vehicle, NULL, 0), trial->error));
+    if (speed == 0.0f) {
+        return GR_OK;
+    }
+    float *speeds = gr_new(trial->judge->scratch, float, model->rig->track_count);
+    for (uint32_t i = 0; i < model->rig->track_count; i++) {
+        speeds[i] = speed;
+    }
+    hull.position.y += trial->course.length;
+    gr_vehicle_motion motion = {.hull = hull, .track_speeds = speeds, .cast = find_no_ground};
+    return gr_vehicle_animate(entrant->vehicle, &motion, GR_CHECK_STEP, trial->error);
+}
+
+void gr_carry(gr_trial *trial, gr_transform pose, float speed, const char *why) {
+    if (trial->recording) {
+        gr_record_carrying(trial, why);
+    }
+    trial->status = trial->status == GR_OK ? put_down(trial, &trial->driven, pose, speed) : trial->status;
+}
+
+void gr_add_twin(gr_trial *trial, gr_transform pose, float speed, gr_drive controls) {
+    trial->status = trial->status == GR_OK ? put_down(trial, &trial->twin, pose, speed) : trial->status;
+    gr_vehicle_set_controls(trial->twin.vehicle, controls, NULL);
+}
+
+void gr_remove_twin(gr_trial *trial) {
+    gr_body_destroy(trial->physics, trial->twin.hull);
+    trial->twin.hull = (gr_body_id){0};
+}
+
+// Mishaps
+
+static bool has_left_lane(const gr_trial *trial) {
+    gr_vec3 position = trial->driven.pose.position;
+    float length = trial->course.length;
+    bool on_run_up = trial->stage == GR_STAGE_SIDE_SLOPE &&
+                     trial->course.starts[trial->stage].x - position.z < SIDE_RUN_UP * length;
+    return fabsf(position.x) > (on_run_up ? SIDE_SLIP : LANE_WIDTH) * length || position.y < -length;
+}
+
+bool gr_is_upset(const gr_trial *trial) {
+    return gr_tilt_of(trial->driven.pose) > UPSET_TILT || has_left_lane(trial);
+}
+
+// The node whose part of the collider bears hardest on the ground, or NULL if it hardly touches.
+static const char *grounded_part(const gr_trial *trial) {
+    const gr_model *model = trial->judge->model;
+    gr_body_contact contacts[MOST_CONTACTS];
+    uint32_t count = gr_physics_contacts(trial->physics, trial->driven.hull, contacts, MOST_CONTACTS);
+    const gr_body_contact *hardest = contacts;
+    float total = 0.0f;
+    for (const gr_body_contact *contact = contacts; contact < contacts + GR_MIN(count, MOST_CONTACTS);
+         contact++) {
+        hardest = contact->force > hardest->force ? contact : hardest;
+        total += contact->force;
+    }
+    if (total <= GROUNDED_LOAD * 9.81f * model->collider.mass.mass) {
+        return NULL;
+    }
+    int32_t child = gr_same_body(hardest->a, trial->driven.hull) ? hardest->child_a : hardest->child_b;
+    int32_t node = child == GR_NONE ? GR_NONE : model->collider.shape.compound->children[child].node;
+    return node == GR_NONE ? "" : model->nodes[node].name;
+}
+
+static gr_mishap diagnose(const gr_trial *trial, const char *grounded) {
+    float still = STILL * gr_speed_unit(&trial->course);
+    float track_speed = 0.0f;
+    for (uint32_t i = 0; i < trial->judge->model->rig->track_count; i++) {
+        track_speed = gr_max(track_speed, fabsf(gr_vehicle_track_speed(trial->driven.vehicle, i)));
+    }
+    if (gr_is_upset(trial)) {
+        return has_left_lane(trial) ? GR_MISHAP_LEFT_LANE : GR_MISHAP_OVERTURNED;
+    }
+    if (grounded) {
+        return GR_MISHAP_GROUNDED;
+    }
+    gr_vec3 velocity = gr_body_velocity(trial->physics, trial->driven.hull);
+    float onward = trial->stage == GR_STAGE_REVERSE ? velocity.z : -velocity.z;
+    if (track_speed > 2.0f * gr_max(onward, 0.0f) + still) {
+        return GR_MISHAP_SLIPS;
+    }
+    return onward < still && trial->course.top_speed > 2.0f * still ? GR_MISHAP_STALLS : GR_MISHAP_SLOW;
+}
+
+void gr_fail_stage(gr_trial *trial) {
+    if (trial->mishaps[trial->stage] != GR_MISHAP_NONE) {
+        return;
+    }
+    const char *grounded = grounded_part(trial);
+    trial->mishaps[trial->stage] = diagnose(trial, grounded);
+    gr_finding *failed = &trial->findings[GR_CHECK_COURSE];
+    if (failed->value == 0.0f) {
+        *failed = gr_found_at(*failed, gr_trial_time(trial));
+        failed->part = grounded ? grounded : "";
+    }
+    failed->value++;
+    // What the running gear did while the vehicle fell over is no fault of its own.
+    static const gr_check_id spoiled[] = {GR_CHECK_CHAIN_STRETCH, GR_CHECK_LINKS_IN_WHEELS,
+                                          GR_CHECK_LINKS_IN_HULL, GR_CHECK_LINKS_IN_GROUND};
+    for (size_t i = 0; i < GR_COUNT(spoiled) && gr_is_upset(trial); i++) {
+        trial->findings[spoiled[i]] = trial->before_stage[spoiled[i]];
+    }
+    if (trial->mishaps[trial->stage] == GR_MISHAP_LEFT_LANE) {
+        trial->findings[GR_CHECK_UPRIGHT] = trial->before_stage[GR_CHECK_UPRIGHT];
+    } else if (trial->mishaps[trial->stage] == GR_MISHAP_OVERTURNED) {
+        trial->findings[GR_CHECK_STRAIGHT] = trial->before_stage[GR_CHECK_STRAIGHT];
     }
 }
+
+const char *gr_why_carried(const gr_trial *trial) {
+    switch (trial->mishaps[trial->stage - 1]) {
+    case GR_MISHAP_NONE:
+        return NULL;
+    case GR_MISHAP_OVERTURNED:
+        return "it overturned";
+    case GR_MISHAP_LEFT_LANE:
+        return "it left the lane";
+    case GR_MISHAP_SLOW:
+        return "it was too slow";
+    default:
+        return "it was stuck";
+    }
+}
+
+// Setting up
 
 static void destroy_vehicle(void *vehicle) { gr_vehicle_destroy(vehicle); }
 
-static gr_status set_up(gr_trial *trial) {
-    const gr_model *model = trial->judge->model;
+static gr_status create_vehicle(gr_trial *trial, gr_entrant *entrant) {
     gr_arena *arena = trial->judge->scratch;
-    gr_vehicle_def vehicle = gr_default_vehicle_def();
-    vehicle.rig = model->rig;
-    vehicle.allocator = *gr_arena_allocator(arena);
-    GR_TRY(gr_vehicle_create(&vehicle, &trial->vehicle, trial->error));
-    gr_arena_defer(arena, destroy_vehicle, trial->vehicle);
+    gr_vehicle_def def = gr_default_vehicle_def();
+    def.rig = trial->judge->model->rig;
+    def.allocator = *gr_arena_allocator(arena);
+    GR_TRY(gr_vehicle_create(&def, &entrant->vehicle, trial->error));
+    gr_arena_defer(arena, destroy_vehicle, entrant->vehicle);
+    entrant->pose = gr_transform_identity();
+    return GR_OK;
+}
+
+gr_status gr_start_trial(gr_trial *trial) {
+    gr_arena *arena = trial->judge->scratch;
+    GR_TRY(create_vehicle(trial, &trial->driven));
+    GR_TRY(create_vehicle(trial, &trial->twin));
+    gr_vehicle_enable_chain(trial->twin.vehicle, false);
+    size_t size = gr_vehicle_save(trial->driven.vehicle, NULL, 0);
+    void *state = gr_new(arena, char, size);
+    gr_vehicle_save(trial->driven.vehicle, state, size);
+    trial->fresh_state = state;
 
     // Sleep would hide jitter and creep.
     GR_TRY(gr_create_check_physics(arena, false, &trial->physics, trial->error));
-    trial->course = gr_make_course(arena, model);
+    trial->course = gr_make_course(arena, trial->judge->model);
     gr_body_def body = gr_default_body_def();
     for (uint32_t i = 0; i < trial->course.pieces.count; i++) {
         gr_body_id piece;
         body.shape = gr_course_shape(&trial->course.pieces.items[i]);
         GR_TRY(gr_body_create(trial->physics, &body, gr_transform_identity(), &piece, trial->error));
     }
-    body.motion = GR_DYNAMIC;
-    body.shape = model->collider.shape;
-    body.mass = model->collider.mass;
-    return gr_body_create(trial->physics, &body, gr_course_placement(model, gr_v2(0.0f, 0.0f), 0.0f),
-                          &trial->hull, trial->error);
-}
-
-gr_status gr_run_trial(gr_trial *trial) {
-    GR_TRY(set_up(trial));
     for (size_t i = 0; i < GR_COUNT(trial->findings); i++) {
         trial->findings[i] = gr_found(0.0f);
     }
@@ -256,11 +274,5 @@ gr_status gr_run_trial(gr_trial *trial) {
     if (trial->judge->verdict->record) {
         gr_start_recording(trial);
     }
-    stand(trial);
-    try_controls(trial);
-    cross_obstacles(trial);
-    if (trial->recording) {
-        gr_finish_recording(trial);
-    }
-    return trial->status;
+    return GR_OK;
 }
