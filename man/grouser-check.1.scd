@@ -27,11 +27,12 @@ limits: {max_size: 300, missing_textures: 0}
 # OPTIONS
 
 *--report* _FILE_
-	Writes one page that needs no network: the verdict, then each vehicle's run
+	Writes one page that fits a phone and needs no network: the verdict, then each vehicle's run
 	with plots of wheel travel and chain stretch, then its source beside its rig
 	from all six sides, with parts coloured by role and each fault marked. A pack
-	holds no source, so it shows the rig alone. Clicking a check jumps to its
-	worst moment. For many inputs it opens on a table, worst first, and holds the
+	holds no source, so it shows the rig alone. Clicking a check plays the span
+	around its worst moment, and stops; the arrow keys step by a frame.
+	For many inputs it opens on a table, worst first, and holds the
 	runs and pictures of the worst 32.
 
 *--junit* _FILE_
@@ -62,7 +63,7 @@ before they existed skips them.
 ## Any input
 
 *compiles* (0 errors)
-	Listed only if the input was refused, or a script failed.
+	Listed only if the input was refused, or a script failed: once for each error.
 
 ## A model
 
@@ -133,16 +134,19 @@ before they existed skips them.
 
 ## A rig in motion
 
-The stages are rest, flat, braking, reverse, pivot turn, bumps, one-sided bumps,
-step, trench, a slope of 20 degrees, and drop. A vehicle that gets stuck is carried
-to the next. A lone track skips these checks and the last three above.
+The stages are rest, flat, braking, reverse and pivot turn; then, at cruising speed,
+bumps, one-sided bumps, step, trench, a slope of 20 degrees, and drop. A vehicle
+that gets stuck, overturns or does not stop is carried to the next stage as good as
+new, and the report marks where. A lone track skips these checks, those at full
+throttle, and the last three above.
 
 *course* (0 stages missed), *upright* (50 degrees), *straight* (2 degrees)
-	It gets through, does not tip, and does not veer with equal throttles.
+	It gets through, does not tip, and does not veer with equal throttles. *course*
+	counts the stages at full throttle too, and says why the first was missed.
 
 *acceleration* (6 s), *pivot* (at least 20 degrees), *braking* (3 L)
 	The time from rest to 2 L, the turn in 2 s, and the distance to stop from the
-	speed reached at 2 L.
+	speed reached at 2 L. Past 5 L, that distance is estimated.
 
 *slope_hold* (1% of L)
 	How far it slides in a second, braked on the slope.
@@ -159,6 +163,26 @@ to the next. A lone track skips these checks and the last three above.
 
 *jitter* (0.05% of L)
 	How far the hull or a chain moves in a second at rest, with sleep off.
+
+## A rig at full throttle
+
+Each of these stages begins at top speed, and the throttle stays open. The checks
+of wheels and links above are not made here, since a bump stop that is hit at speed
+gives way for an instant.
+
+*kerb_lift* (50% of H), *kerb_tilt* (30 degrees)
+	How far the hull rises above a kerb that is 0.35 H high, and how far it tilts.
+
+*bumps_lift* (50% of H), *bumps_tilt* (30 degrees)
+	The same over three logs that are 0.3 H high.
+
+*ram_lift* (90% of H), *ram_tilt* (40 degrees)
+	The most that either rises or tilts when it rams a twin: head on with both at
+	top speed, and then from the side and from behind with the twin braked.
+
+*side_slope* (30 degrees)
+	How far it tilts off a side slope of 20 degrees, on which the uphill track
+	meets a kerb of 0.2 H.
 
 ## A scene
 

@@ -33,13 +33,17 @@ static void add_refusal(gr_checked_input *checked, uint32_t errors, const char *
                               .track = GR_NONE});
 }
 
-static const char *first_error(cli *context, const gr_diagnostics *diagnostics) {
+// A result for each error. Its value counts them all.
+static void add_errors(cli *context, gr_checked_input *checked, gr_diagnostics *diagnostics) {
+    gr_tidy_diagnostics(diagnostics);
     for (uint32_t i = 0; i < diagnostics->list.count; i++) {
         if (diagnostics->list.items[i].severity == GR_SEVERITY_ERROR) {
-            return cli_describe(context, &diagnostics->list.items[i]);
+            add_refusal(checked, diagnostics->errors, cli_describe(context, &diagnostics->list.items[i]));
         }
     }
-    return "it was refused";
+    if (checked->verdict.results.count == 0) {
+        add_refusal(checked, 1, "it was refused");
+    }
 }
 
 static void say_what_it_is(const cli *context, const cli_input *input, gr_checked_input *checked) {
@@ -77,8 +81,7 @@ static void check_input(cli *context, cli_input *input, gr_checked_input *checke
             }
         }
     } else {
-        add_refusal(checked, GR_MAX(input->diagnostics.errors, 1u),
-                    first_error(context, &input->diagnostics));
+        add_errors(context, checked, &input->diagnostics);
     }
     gr_arena_destroy(loaded);
 }
@@ -92,8 +95,8 @@ static void print_result(cli *context, const gr_check_result *result) {
         printf("  %s\n", cli_printable(context, result->message));
         return;
     }
-    printf(" %13s  %s %s\n", gr_format_figure(context->arena, result->check, result->value),
-           kind->at_least ? ">=" : "<=", gr_format_figure(context->arena, result->check, result->limit));
+    gr_figures figures = gr_format_figures(context->arena, result);
+    printf(" %13s  %s %s\n", figures.value, kind->at_least ? ">=" : "<=", figures.limit);
     if (result->outcome != GR_PASS) {
         printf("          %s\n", cli_printable(context, result->message));
     }
@@ -109,10 +112,10 @@ static void print_input(cli *context, const gr_check_report *report, const gr_ch
         tally[results[i].outcome]++;
     }
     bool passes = gr_input_passes(report, input);
-    printf("%s%s%s  %s (%s): %u passed, %u warned, %u failed, %u skipped\n",
+    printf("%s%s%s  %s (%s): %u passed, %u warned, %u failed, %u skipped%s\n",
            cli_paint(passes ? CLI_GREEN : CLI_RED), passes ? "PASS" : "FAIL", cli_paint(CLI_PLAIN),
            cli_printable(context, input->path), input->kind, tally[GR_PASS], tally[GR_WARN], tally[GR_FAIL],
-           tally[GR_SKIPPED]);
+           tally[GR_SKIPPED], report->strict && tally[GR_WARN] > 0 ? "; with --strict, a warning fails" : "");
     if (input->note) {
         printf("      %s\n", input->note);
     }

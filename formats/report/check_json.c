@@ -18,14 +18,29 @@ bool gr_report_passes(const gr_check_report *report) {
     return passes;
 }
 
-const char *gr_format_figure(gr_arena *arena, gr_check_id check, float value) {
+enum { FEWEST_DIGITS = 3, MOST_DIGITS = 9 };
+
+static const char *format_figure(gr_arena *arena, const char *unit, float value, int digits) {
     if (!gr_finite(value)) {
         return "-";
     }
-    const char *unit = gr_check_kinds[check].unit;
     const char *space = unit[0] == '\0' || unit[0] == '%' ? "" : " ";
-    double rounded = round((double)value * 1e4) / 1e4;
-    return gr_arena_format(arena, fabs(rounded) < 1000.0 ? "%.3g%s%s" : "%.0f%s%s", rounded, space, unit);
+    double scale = pow(10.0, digits + 1);
+    double rounded = round((double)value * scale) / scale;
+    return fabs(rounded) < 0.09995 * scale ? gr_arena_format(arena, "%.*g%s%s", digits, rounded, space, unit)
+                                           : gr_arena_format(arena, "%.0f%s%s", rounded, space, unit);
+}
+
+gr_figures gr_format_figures(gr_arena *arena, const gr_check_result *result) {
+    const char *unit = gr_check_kinds[result->check].unit;
+    bool past = result->outcome >= GR_WARN && result->value != result->limit;
+    for (int digits = FEWEST_DIGITS;; digits++) {
+        gr_figures figures = {format_figure(arena, unit, result->value, digits),
+                              format_figure(arena, unit, result->limit, digits)};
+        if (!past || digits == MOST_DIGITS || strcmp(figures.value, figures.limit) != 0) {
+            return figures;
+        }
+    }
 }
 
 static json_t *result_json(const gr_check_result *result) {

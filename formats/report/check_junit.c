@@ -14,9 +14,9 @@ static void add_case(gr_text *xml, const gr_check_report *report, const gr_check
     add_attribute(xml, "classname", result->subject);
     add_attribute(xml, "name", gr_check_kinds[result->check].name);
     gr_text_add(xml, ">");
-    const char *figures = gr_arena_format(
-        xml->arena, "%s, limit %s: %s", gr_format_figure(xml->arena, result->check, result->value),
-        gr_format_figure(xml->arena, result->check, result->limit), result->message);
+    gr_figures numbers = gr_format_figures(xml->arena, result);
+    const char *figures =
+        gr_arena_format(xml->arena, "%s, limit %s: %s", numbers.value, numbers.limit, result->message);
     if (result->outcome == GR_SKIPPED) {
         gr_text_add(xml, "<skipped");
         add_attribute(xml, "message", result->message);

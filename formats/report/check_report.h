@@ -28,8 +28,13 @@ bool gr_outcome_passes(const gr_check_report *report, gr_outcome outcome);
 bool gr_input_passes(const gr_check_report *report, const gr_checked_input *input);
 bool gr_report_passes(const gr_check_report *report);
 
-// A figure with its unit, such as "2.5%" or "0.31 m".
-const char *gr_format_figure(gr_arena *arena, gr_check_id check, float value);
+// A result's value and limit with their unit, such as "2.5%" or "0.31 m". They have three digits, or as many
+// more as it takes to show that a value is past its limit.
+typedef struct gr_figures {
+    const char *value, *limit;
+} gr_figures;
+
+gr_figures gr_format_figures(gr_arena *arena, const gr_check_result *result);
 
 // What schemas/check.schema.json describes.
 json_t *gr_check_json(const gr_check_report *report);
