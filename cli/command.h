@@ -5,6 +5,7 @@
 #include "cli/build/timings.h"
 #include "compile/files.h"
 #include "compile/settings.h"
+#include "compile/texture/texture.h"
 
 typedef enum cli_exit { CLI_DONE = 0, CLI_REFUSED = 1, CLI_USAGE = 2 } cli_exit;
 
@@ -48,6 +49,8 @@ typedef struct cli_build_options {
     uint64_t cache_limit;
     double time_limit; // seconds for one model
     bool strict;
+    gr_texture_targets textures;
+    bool textures_given; // so a pack that is linked must suit them
     bool uncompressed;
 } cli_build_options;
 
@@ -61,8 +64,11 @@ struct cli {
     gr_strings operands;
     GR_ARRAY(cli_given_option) given;
     cli_build_options build;
-    cli_timings timings; // of this process's stages, and of the workers that have answered it
-    bool misused;        // an option had a bad value, and that has been said
+    gr_digest toolchain;       // of the program and its libraries, once the cache has needed it
+    struct cli_board *board;   // that the workers share, while they run
+    uint32_t encoded_textures; // by this process, and by the workers that have answered it
+    cli_timings timings;       // of this process's stages, and of the workers that have answered it
+    bool misused;              // an option had a bad value, and that has been said
     bool printed_json;
     uint32_t printed_diagnostics;
 };

@@ -3,16 +3,59 @@
 
 #include "asset/defaults.h"
 #include "asset/shapes.h"
+#include "asset/texels.h"
 #include "base/text.h"
 #include "check/driving/course.h"
 #include "formats/pack/write/write.h"
 
 #include <grouser/physics.h>
 
-static gr_status open_pack(cli_input *input, uint32_t sections, gr_arena *arena, gr_error *error) {
-    GR_TRY(gr_open_pack_in(arena, input->bytes, &input->pack, error));
+gr_status cli_check_textures(const cli *context, const gr_texture *textures, uint32_t count,
+                             gr_error *error) {
+    gr_texture_targets wanted = context->build.textures;
+    for (uint32_t i = 0; context->build.textures_given && i < count; i++) {
+        gr_texture_format format = textures[i].format;
+        bool both = textures[i].twin || format == GR_TEXTURE_RGBA8;
+        if ((!wanted.bc && !wanted.astc) || (!both && (gr_is_bc(format) ? wanted.astc : wanted.bc))) {
+            return gr_fail(
+                error, GR_ERROR_INPUT,
+                "its texture '%.100s' is %s; build it again from its source, with the same --textures",
+                textures[i].name, gr_facts_of_format(format).name);
+        }
+    }
+    return GR_OK;
+}
+
+// Few desktop drivers read ASTC, and picking by a ray does not.
+static gr_status admit_textures(const cli *context, gr_arena *arena, gr_texture **textures, uint32_t count,
+                                gr_error *error) {
+    GR_TRY(cli_check_textures(context, *textures, count, error));
+    *textures = gr_copy(arena, gr_texture, *textures, count);
+    for (gr_texture *texture = *textures; texture < *textures + count; texture++) {
+        if (texture->data && gr_is_astc(texture->format)) {
+            *texture = gr_expand_texture(arena, texture);
+        }
+    }
+    return GR_OK;
+}
+
+static gr_status open_pack(const cli *context, cli_input *input, uint32_t sections, gr_arena *arena,
+                           gr_error *error) {
+    gr_assets *assets = &input->assets;
+    gr_pack_def def = gr_default_pack_def();
+    def.prefer_astc = context->build.textures.astc && !context->build.textures.bc;
+    GR_TRY(gr_open_pack_as(arena, input->bytes, def, &input->pack, error));
     GR_TRY(input->verified ? GR_OK : gr_pack_verify(input->pack, error));
-    return gr_pack_load(input->pack, sections, &input->assets, error);
+    GR_TRY(gr_pack_load(input->pack, sections, assets, error));
+    assets->models = gr_copy(arena, gr_model, assets->models, assets->model_count);
+    assets->scenes = gr_copy(arena, gr_scene, assets->scenes, assets->scene_count);
+    for (gr_model *model = assets->models; model < assets->models + assets->model_count; model++) {
+        GR_TRY(admit_textures(context, arena, &model->textures, model->texture_count, error));
+    }
+    for (gr_scene *scene = assets->scenes; scene < assets->scenes + assets->scene_count; scene++) {
+        GR_TRY(admit_textures(context, arena, &scene->textures, scene->texture_count, error));
+    }
+    return GR_OK;
 }
 
 // A pack gets the same verdict from --vehicle as its source would.
@@ -24,7 +67,7 @@ static gr_status require_vehicle(const gr_assets *assets, gr_error *error) {
 
 bool cli_open_input(cli *context, cli_input *input, uint32_t sections, gr_arena *arena) {
     gr_error error;
-    if (input->ok && (open_pack(input, sections, arena, &error) != GR_OK ||
+    if (input->ok && (open_pack(context, input, sections, arena, &error) != GR_OK ||
                       (context->build.vehicle && require_vehicle(&input->assets, &error) != GR_OK))) {
         gr_report_error(&input->diagnostics, gr_in_file(input->path), "%s", error.message);
         input->ok = gr_report_error(&context->diagnostics, gr_in_file(input->path), "%s", error.message);

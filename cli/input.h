@@ -46,6 +46,9 @@ void cli_read_input(cli *context, gr_reader *reader, cli_input *input, cli_bare_
 // All of it lives as long as `arena`.
 bool cli_open_input(cli *context, cli_input *input, uint32_t sections, gr_arena *arena);
 
+// Textures that were built before must be of the kinds that --textures names, if it is given.
+gr_status cli_check_textures(const cli *context, const gr_texture *textures, uint32_t count, gr_error *error);
+
 // Both steps for one input, in the context's arena. NULL if it was refused, and the diagnostics say why.
 cli_input *cli_load_input(cli *context, const char *path, cli_bare_role role, uint32_t sections);
 

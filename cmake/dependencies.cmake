@@ -56,6 +56,13 @@ endif()
 
 if(GROUSER_TOOLS)
   find_package(Threads REQUIRED)
+  # astcenc has no pkg-config file, and its header is C++.
+  enable_language(CXX)
+  find_package(astcenc QUIET)
+  if(NOT astcenc_FOUND)
+    message(FATAL_ERROR "grouser needs astcenc; ./bootstrap build installs or lists what is missing")
+  endif()
+  grouser_require_version(astcenc ${astcenc_VERSION} 4.0)
   grouser_find(assimp assimp 5.2)
   grouser_find(jansson jansson 2.13)
   grouser_find(stb stb)

@@ -46,7 +46,8 @@ was. The exit status is then 1.
 	Print only diagnostics.
 
 *--json*
-	Report each input, its outputs, its models and whether they were reused.
+	Report each input, its outputs, its models and whether they were reused, and how
+	many textures had to be encoded.
 
 *grouser*(1) describes the options for compiling, such as *--vehicle*, *-j*,
 *--cache*, *--root* and *--strict*.
@@ -57,6 +58,10 @@ A compiled model is reused while its source's path and bytes, its settings, ever
 other file that it read or looked for, and the program and its libraries are the
 same. Times do not count, so a touched file rebuilds nothing. Warnings are repeated
 on a hit.
+
+A texture is cached by itself too, by its pixels and its settings. So it is encoded
+once for all the models that use it, even with *--no-cache*, and not again when a
+mesh changes.
 
 An entry is stored under the bytes that were compiled, so a file that is saved
 during a build is compiled again by the next.

@@ -65,7 +65,8 @@ limits: {max_size: 5}
 	size, and at most 1 mm.
 
 *textures*
-	*max_size* in pixels (2048), *compress* (true), and *search*, more folders to look in.
+	*max_size* in pixels (2048), *quality* from 0 to 100 (that of *--texture-quality*, or 75),
+	*compress* (true), and *search*, more folders to look in.
 
 *materials*
 	A map from a material's name to the values that overrule it: *base_color* (with alpha as a

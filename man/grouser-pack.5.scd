@@ -52,7 +52,9 @@ TREE  a MeshTree
 HFLD  a Heightfield
 VERT  a PlainMesh
 MESH  a coded mesh; see CODED MESHES
+DERV  a mesh that takes its vertices from another; see DERIVED MESHES
 TEXR  a texture's mipmaps; see TEXTURES
+BLKS  the same, with its BC blocks split into streams; see SPLIT BLOCKS
 ```
 
 ## Later versions
@@ -100,13 +102,16 @@ Entry
   name         text
   record       u32            its MODL or SCEN section
   colliders    u32            its COLL section
-  meshes       list:Use       MESH or VERT, for each of the record's meshes
-  textures     list:Use       TEXR, for each of the record's textures
+  meshes       list:Use       MESH, DERV or VERT, for each mesh of the record
+  textures     list:Use       TEXR or BLKS, for each texture of the record
   surfaces     list:Use       TREE or HFLD, for each such Shape in COLL
+  twins        ~list:Use      none, or one for each texture: its twin's, or -1
 Use
   section      i32            -1 for a dropped surface: the Shape is then none
   attributes   u32            of a mesh: 1 normals, 2 tangents, 4 colours,
                               8, 16, 32 and 64 the four UV sets
+  base         ~u32           of a DERV mesh: an earlier mesh of the entry,
+                              counted from 1, that is not DERV; or else 0
 ```
 
 ## Models
@@ -142,11 +147,20 @@ Joint
   speed        f32            0 is at once
 Texture
   name         text
-  format       u32            1 RGBA8, 2 BC1, 3 BC3, 4 BC5
+  format       u32            1 RGBA8, 2 BC1, 3 BC3, 4 BC5; 5, 6, 7 and 8
+                              ASTC in blocks of 4, 5, 6 and 8 pixels a side
   srgb         bool
   width        u32
   height       u32
   mipmaps      u32            at least 1, and none after 1 by 1
+  twin         ~?Twin         the same image as ASTC, where this is BC
+Twin
+  name         text           the fields are those of a Texture
+  format       u32
+  srgb         bool
+  width        u32
+  height       u32
+  mipmaps      u32
 Material
   name         text           the values are as in glTF 2.0
   base_color   f32[4]
@@ -468,8 +482,54 @@ Member
 
 A TEXR section is the mipmaps, largest first, each top row first, with no
 padding. Each side halves, rounding down, to at least 1. RGBA8 has 4 bytes a
-pixel. The others have blocks of 4 by 4 pixels, rounding up: 8 bytes for BC1 and
-16 for BC3 and BC5. BC5 holds a normal's X and Y.
+pixel. The others have square blocks, rounding up: 8 bytes for BC1 and 16 for the
+rest. BC's are 4 pixels a side. BC5 holds a normal's X and Y. ASTC is LDR.
+
+# SPLIT BLOCKS
+
+A BLKS section decodes to the bytes of a TEXR section. It starts with the
+texture's format, width, height and mipmaps, each a *u32*.
+
+A BC1 block is one _half_ of 8 bytes, and a BC3 or BC5 block two. A _colour_ half,
+which is BC1's and the second of BC3's, has two *u16* endpoints and 32 bits of
+selectors. A _channel_ half has two *u8* endpoints and 48 bits of selectors. A
+colour is 5 bits of red, which are the highest, 6 of green and 5 of blue.
+
+For each half of a block in turn, the section has eight *u32* sizes and then eight
+streams of bytes: the _codebook_, _modes_, _first steps_, _second steps_, _tints_,
+_indices_, _first rows_ and _later rows_. They give that half of every block, in
+the order of a TEXR section. All but the codebook are read once from start to end.
+
+A half is described by those to its _left_ and _above_ it in its mipmap. At an edge
+the one stands for both, and for the first they are zero. It takes a byte _m_ of
+modes. Its selectors are, by _m_ / 6:
+
+```
+0, 1   those of left, or of above
+2      four rows, the first in the lowest bits. A colour's row is one byte, and a
+       channel's is the low 6 bits of each of two, low first. The first row is
+       from first rows. Each other is from later rows, XOR the row before it
+3 + p  entry 256 p + (a byte of indices) of the codebook, of 4 or 6 bytes each
+```
+
+Its endpoints are those of left if _m_ % 6 is 0, and of above if it is 1.
+Otherwise the first takes a byte _s_ of first steps, and then the second one of
+second steps. A channel's is (left's + above's + 1) / 2 + _s_, modulo 256. A colour
+starts from a reference (R, G, B), which _s_ / 64 chooses:
+
+```
+first   left's first, above's first, left's second, above's second
+second  left's second, above's second, its own first, left's first
+
+green = (G + s) % 64
+red   = ((R + 2) (green + 4) + (G + 4) / 2) / (G + 4) - 2, held within 0 to 31
+blue  = the same with B
+```
+
+Division rounds down. If bit 0 of _m_ % 6 - 2 is set, the first colour takes a
+byte _t_ of tints, and if bit 1 is, the second does. If _t_ is 255, red and blue are
+the next two bytes of tints. Otherwise red gains _t_ / 16 - 7 and blue _t_ % 16 - 7.
+Both are then taken modulo 32.
 
 # CODED MESHES
 
@@ -533,6 +593,24 @@ is 15, and else new. The second byte's high four bits give _b_ and its low four
 _c_: 0 is new, 15 is free, and any other _k_ is vertex _k_ - 1. Then add to the
 vertices, in order, each corner that did not come from them. Add the edges
 (_b_, _a_), (_c_, _b_) and (_a_, _c_).
+
+# DERIVED MESHES
+
+A distant level's mesh may take its vertices from its _base_, which the directory
+names, and which has all of its attributes. A DERV section is:
+
+```
+extras     a u32 count
+triangles  as in a MESH section
+sources    for each vertex, an integer, coded as a colour is
+places     the same
+positions  of the extras, coded as positions are
+tangents   if it has them, as in a MESH section
+```
+
+A vertex has the normal, colour and UVs of the base's vertex that its source counts.
+With a place of 0, it has that one's position too. Any other place counts from 1
+through the base's positions and then the extras.
 
 # LIMITS
 

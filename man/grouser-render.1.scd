@@ -73,7 +73,7 @@ lights shine. A scene with no lights gets a sun, and one with no skybox a sky.
 
 ```
 grouser render tank.fbx --vehicle --view left --overlay chain -o side.png
-grouser render tank.fbx --course --drive 0.5,0.5 --frames 120 -o run.png
+grouser render tank.fbx --course --drive 0.5,0.5 --frames 20 --size 320x180 --quality low -o run.png
 ```
 
 # SEE ALSO

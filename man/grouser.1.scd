@@ -74,11 +74,20 @@ keys of the same names.
 *--scale* _S_
 	Multiply a bare model's size by _S_.
 
+*--textures* _KINDS_
+	*bc* for desktops and consoles (the default), *astc* for phones, *bc,astc* for
+	both in one pack, or *none* for a server's pack with no textures at all. Of a
+	pack with both, *astc* reads the ASTC. A pack that lacks a kind is refused.
+
+*--texture-quality* _Q_
+	From 0, the smallest pack, to 100, the best picture, for every texture whose model
+	file does not say. The default is 75.
+
 *-j*, *--jobs* _N_
 	Work on _N_ cores. The default is all that the process may run on.
 
 *--cache* _DIR_, *--cache-size* _MB_, *--no-cache*
-	Where compiled models are kept, and how much of them. The defaults are
+	Where compiled models and textures are kept, and how much of them. The defaults are
 	$XDG_CACHE_HOME/grouser or ~/.cache/grouser, and 2048 MB.
 
 *--root* _DIR_

@@ -11,8 +11,8 @@
 static const char entry_extension[] = ".gcache";
 
 // Those that have a say in a pack's bytes.
-static const char *const shaping_libraries[] = {"libassimp", "libmeshoptimizer", "libqhull", "libstb",
-                                                "libzstd"};
+static const char *const shaping_libraries[] = {"libassimp", "libmeshoptimizer", "libqhull",
+                                                "libstb",    "libzstd",          "libastcenc"};
 
 static gr_digest digest_of_text(const char *text) { return gr_digest_of(text, strlen(text)); }
 
@@ -30,14 +30,26 @@ static gr_digest toolchain_digest(gr_arena *arena) {
     return gr_digest_of(digests, sizeof digests);
 }
 
-static const char *entry_for(const cli *context, gr_arena *arena, const cli_cache_query *query,
-                             gr_digest source) {
+const char *cli_cache_entry(cli *context, gr_arena *arena, gr_digest key) {
+    if (!context->build.cache) {
+        return NULL;
+    }
+    if (gr_same_digest(context->toolchain, (gr_digest){0})) {
+        context->toolchain = toolchain_digest(arena);
+    }
+    const gr_digest both[] = {context->toolchain, key};
+    gr_digest name = gr_digest_of(both, sizeof both);
+    return gr_arena_format(arena, "%s/%016" PRIx64 "%016" PRIx64 "%s", context->build.cache, name.high,
+                           name.low, entry_extension);
+}
+
+static const char *entry_for(cli *context, gr_arena *arena, const cli_cache_query *query, gr_digest source) {
     const char *root = context->files.root ? context->files.root : "";
-    gr_digest key = digest_of_text(gr_arena_format(arena, "%" PRIx64 " %" PRIx64 " %" PRIx64 "\n%s\n%s\n%s",
-                                                   query->toolchain.low, source.low, source.high, root,
-                                                   query->settings.source, query->settings.fingerprint));
-    return gr_arena_format(arena, "%s/%016" PRIx64 "%016" PRIx64 "%s", context->build.cache, key.high,
-                           key.low, entry_extension);
+    gr_texture_targets targets = gr_targets_of(&context->files);
+    const char *key = gr_arena_format(arena, "%" PRIx64 " %" PRIx64 " %d %d %u\n%s\n%s\n%s", source.low,
+                                      source.high, targets.bc, targets.astc, targets.quality, root,
+                                      query->settings.source, query->settings.fingerprint);
+    return cli_cache_entry(context, arena, digest_of_text(key));
 }
 
 static bool is_read_of_source(const cli_cache_query *query, gr_file_use use) {
@@ -78,7 +90,7 @@ bool cli_cache_fetch(const cli_cache_query *query, cli_outcome *outcome) {
 }
 
 typedef struct look_up {
-    const cli *context;
+    cli *context;
     cli_cache_query *queries;
     cli_job *jobs;
     uint32_t count;
@@ -121,10 +133,8 @@ void cli_cache_look_up(cli *context, cli_cache_query *queries, cli_job *jobs, ui
     if (!context->build.cache || count == 0) {
         return;
     }
-    gr_digest toolchain = toolchain_digest(context->arena);
-    for (uint32_t i = 0; i < count; i++) {
-        queries[i].toolchain = toolchain;
-    }
+    cli_cache_entry(context, context->arena,
+                    (gr_digest){0}); // takes the toolchain's digest before threads need it
     uint32_t thread_count = GR_MIN(GR_MAX(context->build.jobs, 1), count);
     look_up all = {context, queries, jobs, count, gr_new(context->arena, gr_arena *, thread_count), 0};
     for (uint32_t i = 0; i < thread_count; i++) {

@@ -1,4 +1,4 @@
-// Compiled models, kept by what they were made from.
+// Compiled models and textures, kept by what they were made from.
 //
 // An entry's name is a digest of the program, its libraries, the settings and the source's bytes. The entry
 // lists every other file that was read or looked for, and is used only while all of that still holds.
@@ -11,7 +11,6 @@
 // What one model is wanted from.
 typedef struct cli_cache_query {
     gr_model_settings settings;
-    gr_digest toolchain;
     const char *entry; // that it would be in; NULL if there is no cache or no source
 } cli_cache_query;
 
@@ -24,5 +23,14 @@ bool cli_cache_fetch(const cli_cache_query *query, cli_outcome *outcome);
 
 void cli_cache_store(cli *context, const cli_cache_query *query, const cli_outcome *outcome);
 
+// The path of the entry for a key, which need not tell of the program. NULL if there is no cache.
+const char *cli_cache_entry(cli *context, gr_arena *arena, gr_digest key);
+
 // Removes the entries that were used longest ago, until the rest fit the cache's limit.
 void cli_cache_trim(cli *context);
+
+// texture_cache.c
+
+// The functions of a gr_build_host, whose user is the context.
+bool cli_recall_texture(void *context, gr_digest key, gr_bytes data);
+void cli_keep_texture(void *context, gr_digest key, gr_bytes data);

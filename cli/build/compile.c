@@ -79,7 +79,7 @@ static void compile_models(build *b) {
     cli_cache_look_up(b->context, b->orders.items, b->jobs, count);
     gr_end_stage(&b->context->files, "cache");
     cli_run_jobs(b->context, b->jobs, count, compile_model);
-    if (count > 0) {
+    if (count > 0 || b->context->encoded_textures > 0) {
         cli_cache_trim(b->context);
     }
     gr_end_stage(&b->context->files, "cache");
@@ -119,6 +119,7 @@ static gr_status open_model(const build *b, gr_reader *reader, const plan *p, ui
     if (settings->vehicle && !settings->may_be_prop && !loaded->rig) {
         return gr_fail(error, GR_ERROR_INPUT, "it was built as a prop; build it again with --vehicle");
     }
+    GR_TRY(cli_check_textures(b->context, loaded->textures, loaded->texture_count, error));
     gr_model *named = gr_copy(reader->arena, gr_model, loaded, 1);
     named->name = settings->name;
     *model = named;

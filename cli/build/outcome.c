@@ -14,6 +14,7 @@ static void put_string(gr_text *out, const char *text) {
 gr_bytes cli_encode_outcome(gr_arena *arena, const cli_outcome *outcome) {
     gr_text head = {.arena = arena};
     put_number(&head, outcome->reused);
+    put_number(&head, outcome->encoded_textures);
     put_number(&head, outcome->diagnostics.list.count);
     for (uint32_t i = 0; i < outcome->diagnostics.list.count; i++) {
         const gr_diagnostic *item = &outcome->diagnostics.list.items[i];
@@ -85,6 +86,7 @@ bool cli_decode_outcome(gr_arena *arena, gr_bytes encoded, cli_outcome *outcome)
         return false;
     }
     outcome->reused = take_number(&in);
+    outcome->encoded_textures = (uint32_t)take_number(&in);
     for (uint64_t left = take_number(&in); left > 0 && !in.overrun; left--) {
         uint64_t severity = take_number(&in);
         gr_location location = {.file = take_string(&in)};

@@ -10,6 +10,7 @@ typedef struct cli_outcome {
     gr_diagnostics diagnostics; // it failed if these hold an error
     gr_files files;
     cli_timings timings;
+    uint32_t encoded_textures;
     bool reused; // it came from the cache
 } cli_outcome;
 

@@ -39,8 +39,10 @@ static gr_status work_and_answer(void *argument) {
     gr_arena *arena = task->context->arena;
     cli_outcome outcome = {.diagnostics.arena = arena, .files = gr_files_like(&task->context->files, arena)};
     task->context->timings = (cli_timings){0};
+    task->context->encoded_textures = 0;
     task->work(task->context, task->job->subject, &outcome);
     outcome.timings = task->context->timings;
+    outcome.encoded_textures = task->context->encoded_textures;
     gr_bytes answer = cli_encode_outcome(arena, &outcome);
     cli_write_all(task->pipe, answer.data, answer.size);
     return GR_OK;
@@ -99,6 +101,7 @@ static void finish(cli *context, worker *w, bool timed_out) {
     for (uint32_t i = 0; i < w->job->outcome.timings.rows.count; i++) {
         cli_add_timing(context->arena, &context->timings, w->job->outcome.timings.rows.items[i]);
     }
+    context->encoded_textures += w->job->outcome.encoded_textures;
     *w = (worker){0};
 }
 
@@ -142,6 +145,7 @@ void cli_run_jobs(cli *context, cli_job *jobs, uint32_t count, cli_work *work) {
     worker *workers = gr_new(context->arena, worker, worker_count);
     bool on_terminal = due.count > 0 && cli_is_terminal(stderr);
     fflush(stdout);
+    context->board = due.count > 1 ? cli_open_board() : NULL;
     for (uint32_t started = 0, busy = 0; started < due.count || busy > 0;) {
         for (uint32_t i = 0; i < worker_count && started < due.count; i++) {
             if (!workers[i].job) {
@@ -154,6 +158,8 @@ void cli_run_jobs(cli *context, cli_job *jobs, uint32_t count, cli_work *work) {
         }
         busy = collect(context, workers, worker_count);
     }
+    cli_close_board(context->board);
+    context->board = NULL;
     if (on_terminal) {
         fputs("\r\033[K", stderr);
     }

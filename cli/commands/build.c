@@ -92,7 +92,8 @@ static void report(cli *context, const cli_input *inputs, gr_strings outputs) {
         for (uint32_t i = 0; i < outputs.count; i++) {
             json_array_append_new(list, describe(&inputs[i], outputs.items[i]));
         }
-        json_t *object = json_pack("{sb so so}", "ok", context->diagnostics.errors == 0, "inputs", list,
+        json_t *object = json_pack("{sb si so so}", "ok", context->diagnostics.errors == 0,
+                                   "encoded_textures", (int)context->encoded_textures, "inputs", list,
                                    "diagnostics", cli_json_diagnostics(&context->diagnostics));
         if (cli_flag(context, "profile")) {
             json_object_set_new(object, "profile", cli_json_timings(&context->timings));

@@ -1,4 +1,5 @@
 // grouser info: says what is inside a pack, or inside the pack that an input compiles to.
+#include "asset/texels.h"
 #include "base/text.h"
 #include "cli/input.h"
 #include "cli/options.h"
@@ -59,8 +60,10 @@ static void print_names(cli *context, const char *label, const void *items, uint
 
 static void print_textures(cli *context, const gr_texture *textures, uint32_t count) {
     for (uint32_t i = 0; i < count; i++) {
-        printf("  texture    %s: %u x %u, %s, %s\n", cli_printable(context, textures[i].name),
-               textures[i].width, textures[i].height, gr_texture_format_word(textures[i].format),
+        printf("  texture    %s: %u x %u, %s%s%s, %s\n", cli_printable(context, textures[i].name),
+               textures[i].width, textures[i].height, gr_facts_of_format(textures[i].format).name,
+               textures[i].twin ? " and " : "",
+               textures[i].twin ? gr_facts_of_format(textures[i].twin->format).name : "",
                counted(context, textures[i].mip_count, "mipmap"));
     }
 }

@@ -83,6 +83,22 @@ typedef struct cli_child_end {
 // Waits for a child to end, or with `stop`, ends it.
 cli_child_end cli_finish_child(cli_child child, bool stop);
 
+// board.c
+
+// Where children leave things for each other, by key. It is a file with no name, so nothing outlasts them. A
+// NULL board, which is what a failure to open one gives, holds nothing and makes nobody wait.
+typedef struct cli_board cli_board;
+
+cli_board *cli_open_board(void);
+void cli_close_board(cli_board *board);
+
+// Waits until no other process has claimed the key, and claims it; or gives it up, as a process's end does.
+void cli_claim_on_board(cli_board *board, gr_digest key, bool claim);
+
+// The key must be claimed. Reading gives no bytes if there are none.
+gr_bytes cli_read_from_board(cli_board *board, gr_arena *arena, gr_digest key);
+void cli_write_to_board(cli_board *board, gr_digest key, gr_bytes bytes);
+
 // system.c
 
 void cli_set_up_process(void);

@@ -30,7 +30,7 @@ gr_model_settings gr_default_model_settings(gr_arena *arena, const char *source)
         .source = source,
         .scale = 1.0f,
         .hull_vertices = GR_DEFAULT_HULL_BUDGET,
-        .textures = {.max_size = DEFAULT_TEXTURE_SIZE, .compress = true},
+        .textures = {.max_size = DEFAULT_TEXTURE_SIZE, .quality = GR_NONE, .compress = true},
         .fingerprint = "",
     };
 }
@@ -91,6 +91,7 @@ static const gr_key material_keys[] = {
 
 static const gr_key texture_keys[] = {
     GR_KEY(gr_texture_settings, "max_size", max_size, gr_read_count, .min = 4, .max = GR_MAX_IMAGE_SIDE),
+    GR_KEY(gr_texture_settings, "quality", quality, gr_read_count, .max = GR_BEST_QUALITY),
     GR_KEY(gr_texture_settings, "compress", compress, gr_read_bool),
     GR_KEY(gr_texture_settings, "search", search, gr_read_paths),
     {0},

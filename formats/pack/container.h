@@ -4,15 +4,19 @@
 #include "formats/pack/record_reader.h"
 
 typedef struct gr_mesh_outline {
-    uint32_t vertex_count, triangle_count, attributes;
+    uint32_t vertex_count, triangle_count, attributes, base_vertex_count;
 } gr_mesh_outline;
 
 typedef struct gr_section {
     gr_table_row row;
-    const uint8_t *kept;     // its unpacked bytes, once something points into them
-    void *object;            // the mesh, mesh tree or heightfield that was made from it
-    bool verified;           // its mesh or texture has been decoded for a trial
-    gr_mesh_outline outline; // that its mesh had then
+    const uint8_t *kept;    // its unpacked bytes, once something points into them
+    void *object;           // the mesh, blocks, mesh tree or heightfield that was made from it
+    int32_t base_of_object; // the section that a mesh was derived from, or GR_NONE
+    bool verified;          // its mesh or texture has been decoded for a trial
+    union {
+        gr_mesh_outline mesh;
+        gr_texture_outline texture;
+    } outline; // that it had then
 } gr_section;
 
 // A model's or a scene's state of loading.

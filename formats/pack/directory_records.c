@@ -4,6 +4,7 @@
 static const gr_field use_rows[] = {
     {INDEX_OR_NONE(gr_section_use, section, SECTIONS)},
     {INTEGER(gr_section_use, attributes, 0, (GR_MESH_UV0 << GR_MAX_UV_SETS) - 1)},
+    {INTEGER(gr_section_use, base, 0, GR_MAX_PACK_ITEMS), .later = true},
 };
 static const gr_record use_record = {RECORD_OF(gr_section_use, use_rows)};
 
@@ -14,6 +15,7 @@ static const gr_field entry_rows[] = {
     {LIST(gr_pack_entry, meshes, mesh_count, use_record)},
     {LIST(gr_pack_entry, textures, texture_count, use_record)},
     {LIST(gr_pack_entry, surfaces, surface_count, use_record)},
+    {LIST(gr_pack_entry, twins, twin_count, use_record), .later = true},
 };
 static const gr_record entry_record = {RECORD_OF(gr_pack_entry, entry_rows)};
 

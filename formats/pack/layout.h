@@ -24,8 +24,10 @@ enum {
     GR_TAG_MESH_TREE = GR_TAG('T', 'R', 'E', 'E'),
     GR_TAG_HEIGHTFIELD = GR_TAG('H', 'F', 'L', 'D'),
     GR_TAG_CODED_MESH = GR_TAG('M', 'E', 'S', 'H'),
+    GR_TAG_DERIVED_MESH = GR_TAG('D', 'E', 'R', 'V'),
     GR_TAG_PLAIN_MESH = GR_TAG('V', 'E', 'R', 'T'),
     GR_TAG_TEXTURE = GR_TAG('T', 'E', 'X', 'R'),
+    GR_TAG_SPLIT_TEXTURE = GR_TAG('B', 'L', 'K', 'S'),
 };
 
 enum { GR_PACK_UNCOMPRESSED = 1 };
@@ -57,10 +59,20 @@ typedef struct gr_table_row {
 
 _Static_assert(sizeof(gr_pack_header) == 32 && sizeof(gr_table_row) == 40, "these are stored as they are");
 
+// What a section of split blocks starts with.
+typedef struct gr_texture_outline {
+    uint32_t format, width, height, mip_count;
+} gr_texture_outline;
+
+static inline gr_texture_outline gr_outline_of_texture(const gr_texture *texture) {
+    return (gr_texture_outline){texture->format, texture->width, texture->height, texture->mip_count};
+}
+
 // A mesh's, texture's or surface's data.
 typedef struct gr_section_use {
     int32_t section;     // GR_NONE for a mesh tree that was dropped
     uint32_t attributes; // of a mesh
+    uint32_t base;       // of a derived mesh: an earlier one of the entry's, counted from 1
 } gr_section_use;
 
 // A model or a scene.
@@ -69,7 +81,8 @@ typedef struct gr_pack_entry {
     int32_t record, colliders; // sections
     gr_section_use *meshes, *textures;
     gr_section_use *surfaces; // mesh trees and heightfields, in the order that the colliders mention them
-    uint32_t mesh_count, texture_count, surface_count;
+    gr_section_use *twins;    // beside the textures, unless none has a twin
+    uint32_t mesh_count, texture_count, surface_count, twin_count;
 } gr_pack_entry;
 
 typedef struct gr_pack_directory {

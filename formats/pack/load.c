@@ -1,7 +1,9 @@
 // Loading one model or scene. All of this needs the arena's guard.
 #include "formats/pack/container.h"
 
+#include "asset/texels.h"
 #include "formats/pack/mesh_section.h"
+#include "formats/pack/texture_section.h"
 
 // What models and scenes have in common.
 typedef struct owner {
@@ -20,6 +22,24 @@ static gr_status read_section(gr_pack *pack, gr_record_reader *reader, int32_t i
     return gr_read_record(reader, bytes, record, object, error);
 }
 
+static gr_status match_texture(const gr_pack *pack, const gr_pack_entry *entry, uint32_t index,
+                               const gr_texture *texture, gr_error *error) {
+    GR_TRY(gr_expect_texture_section(pack, entry->textures[index].section, texture, error));
+    int32_t twin = index < entry->twin_count ? entry->twins[index].section : GR_NONE;
+    return texture->twin ? gr_expect_texture_section(pack, twin, texture->twin, error) : GR_OK;
+}
+
+// The twins change places, in the directory too, so that nothing else needs to know of the preference.
+static void prefer_astc(const gr_pack_entry *entry, uint32_t index, gr_texture *texture) {
+    gr_texture *twin = texture->twin;
+    if (twin && gr_is_astc(twin->format)) {
+        GR_SWAP(gr_section_use, entry->textures[index], entry->twins[index]);
+        GR_SWAP(gr_texture, *texture, *twin);
+        texture->twin = twin;
+        twin->twin = NULL;
+    }
+}
+
 // The record and the directory must agree, since the sizes in the one are trusted for the sections of the
 // other.
 static gr_status match_directory(gr_pack *pack, const owner *o, const gr_record_reader *reader,
@@ -30,13 +50,13 @@ static gr_status match_directory(gr_pack *pack, const owner *o, const gr_record_
         return gr_fail(error, GR_ERROR_INPUT, "the directory lists other sections than it has");
     }
     for (uint32_t i = 0; i < o->mesh_count; i++) {
-        GR_TRY(gr_expect_mesh_section(pack, entry->meshes[i].section, &o->meshes[i], error));
+        GR_TRY(gr_expect_mesh_section(pack, (gr_stored_mesh){entry->meshes, o->meshes, i}, error));
     }
     for (uint32_t i = 0; i < o->texture_count; i++) {
-        GR_TRY(gr_expect_section(pack, entry->textures[i].section, GR_TAG_TEXTURE, error));
-        if (pack->sections[entry->textures[i].section].row.size != o->textures[i].size) {
-            return gr_fail(error, GR_ERROR_INPUT, "texture %u has the wrong size", i);
-        }
+        GR_TRY(match_texture(pack, entry, i, &o->textures[i], error));
+    }
+    for (uint32_t i = 0; pack->def.prefer_astc && i < o->texture_count; i++) {
+        prefer_astc(entry, i, &o->textures[i]);
     }
     o->state->surfaces = reader->surfaces.items;
     o->state->read = true;
@@ -99,35 +119,24 @@ static gr_status load_surfaces(gr_pack *pack, const owner *o, gr_error *error) {
     return GR_OK;
 }
 
-static gr_status try_texture(gr_pack *pack, int32_t index, gr_error *error) {
-    gr_section *section = &pack->sections[index];
-    if (section->verified || section->kept) {
-        return GR_OK;
-    }
-    gr_view bytes;
-    gr_status status = gr_borrow_section(pack, index, &bytes, error);
-    gr_return_section(pack, index, bytes);
-    section->verified = status == GR_OK;
-    return status;
-}
-
 static gr_status load_bulk(gr_pack *pack, const owner *o, uint32_t sections, gr_error *error) {
     const gr_pack_entry *entry = o->entry;
     uint32_t wanted = sections & ~o->state->sections;
     for (uint32_t i = 0; i < o->mesh_count; i++) {
         if (wanted & GR_LOAD_GEOMETRY) {
-            GR_TRY(gr_load_mesh(pack, entry->meshes[i], &o->meshes[i], error));
+            GR_TRY(gr_load_mesh(pack, (gr_stored_mesh){entry->meshes, o->meshes, i}, error));
         } else if (wanted & GR_LOAD_TRIAL) {
-            GR_TRY(gr_try_mesh(pack, entry->meshes[i], &o->meshes[i], error));
+            GR_TRY(gr_try_mesh(pack, (gr_stored_mesh){entry->meshes, o->meshes, i}, error));
         }
     }
     for (uint32_t i = 0; i < o->texture_count; i++) {
         if (wanted & GR_LOAD_TEXTURES) {
-            gr_view bytes;
-            GR_TRY(gr_keep_section(pack, entry->textures[i].section, &bytes, error));
-            o->textures[i].data = bytes.data;
+            GR_TRY(gr_load_texture(pack, entry->textures[i].section, &o->textures[i], error));
         } else if (wanted & GR_LOAD_TRIAL) {
-            GR_TRY(try_texture(pack, entry->textures[i].section, error));
+            GR_TRY(gr_try_texture(pack, entry->textures[i].section, &o->textures[i], error));
+        }
+        if (wanted & GR_LOAD_TRIAL && o->textures[i].twin) {
+            GR_TRY(gr_try_texture(pack, entry->twins[i].section, o->textures[i].twin, error));
         }
     }
     o->state->sections |= wanted;

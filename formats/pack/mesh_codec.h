@@ -48,3 +48,19 @@ static inline void *gr_array_of(const gr_mesh *mesh, const gr_vertex_attribute *
 
 // Writes to those arrays that are not NULL. False unless the bytes are a valid mesh with these counts.
 bool gr_decode_mesh(const uint8_t *data, size_t size, uint32_t attributes, const gr_mesh *into);
+
+// A derived mesh, as a distant level's are, has no vertices of its own. Each names a vertex of a base mesh as
+// its source, and takes its attributes from there. Its position may instead be another vertex's, or one of a
+// few extra ones. Both numbers are coded as attributes are. Tangents depend on the triangles, and are coded
+// as usual.
+static const gr_vertex_attribute gr_vertex_number = {.words = 1, .coding = GR_CODING_WORD};
+
+static inline bool gr_is_inherited(const gr_vertex_attribute *attribute) {
+    return attribute->bit != GR_MESH_TANGENTS;
+}
+
+// As gr_decode_mesh. The base must have each array that `into` has. `room` is for GR_DERIVING_WORDS words for
+// each vertex of `into`.
+enum { GR_DERIVING_WORDS = 5 };
+bool gr_derive_mesh(const uint8_t *data, size_t size, uint32_t attributes, const gr_mesh *base,
+                    const gr_mesh *into, uint32_t *room);

@@ -214,3 +214,40 @@ bool gr_decode_mesh(const uint8_t *data, size_t size, uint32_t attributes, const
     }
     return valid && s.at == s.end;
 }
+
+// A place is 0 for the source's own position. From 1 it counts the base's positions, and then the extra ones.
+bool gr_derive_mesh(const uint8_t *data, size_t size, uint32_t attributes, const gr_mesh *base,
+                    const gr_mesh *into, uint32_t *room) {
+    stream s = {data, data + size};
+    size_t count = into->vertex_count;
+    uint32_t *sources = room;
+    uint32_t *places = room + count;
+    gr_vec3 *extras = (gr_vec3 *)(room + 2 * count);
+    const word *extra_count = (const word *)take(&s, sizeof *extra_count);
+    bool valid = extra_count && *extra_count <= count && decode_indices(&s, into) &&
+                 decode_attribute(&s, &gr_vertex_number, count, sources) &&
+                 decode_attribute(&s, &gr_vertex_number, count, places) &&
+                 decode_attribute(&s, gr_vertex_attributes, *extra_count, (word *)extras);
+    for (size_t i = 0; valid && i < count; i++) {
+        uint32_t place = places[i] ? places[i] - 1 : sources[i];
+        valid = sources[i] < base->vertex_count && place < (uint64_t)base->vertex_count + *extra_count;
+        if (valid && into->positions) {
+            into->positions[i] =
+                place < base->vertex_count ? base->positions[place] : extras[place - base->vertex_count];
+        }
+    }
+    for (const gr_vertex_attribute *attribute = gr_vertex_attributes + 1;
+         valid && attribute < gr_vertex_attributes + GR_ATTRIBUTE_COUNT; attribute++) {
+        word *items = attributes & attribute->bit ? gr_array_of(into, attribute) : NULL;
+        const word *from = gr_array_of(base, attribute);
+        if (attributes & attribute->bit && !gr_is_inherited(attribute)) {
+            valid = decode_attribute(&s, attribute, count, items);
+            continue;
+        }
+        for (size_t i = 0; items && i < count; i++) {
+            memcpy(items + i * attribute->words, from + (size_t)sources[i] * attribute->words,
+                   attribute->words * sizeof(word));
+        }
+    }
+    return valid && s.at == s.end;
+}

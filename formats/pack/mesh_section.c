@@ -68,12 +68,21 @@ static bool is_plain(const gr_pack *pack, int32_t index) {
     return index != GR_NONE && pack->sections[index].row.tag == GR_TAG_PLAIN_MESH;
 }
 
-gr_status gr_expect_mesh_section(const gr_pack *pack, int32_t index, const gr_mesh *mesh, gr_error *error) {
-    GR_TRY(
-        gr_expect_section(pack, index, is_plain(pack, index) ? GR_TAG_PLAIN_MESH : GR_TAG_CODED_MESH, error));
-    if (mesh->triangle_count > pack->sections[index].row.size ||
+gr_status gr_expect_mesh_section(const gr_pack *pack, gr_stored_mesh which, gr_error *error) {
+    gr_section_use use = which.uses[which.index];
+    const gr_mesh *mesh = &which.meshes[which.index];
+    uint32_t tag = use.base                      ? GR_TAG_DERIVED_MESH
+                   : is_plain(pack, use.section) ? GR_TAG_PLAIN_MESH
+                                                 : GR_TAG_CODED_MESH;
+    GR_TRY(gr_expect_section(pack, use.section, tag, error));
+    if (mesh->triangle_count > pack->sections[use.section].row.size ||
         mesh->vertex_count > 3 * mesh->triangle_count) {
-        return gr_fail(error, GR_ERROR_INPUT, "section %d is too short for its mesh", index);
+        return gr_fail(error, GR_ERROR_INPUT, "section %d is too short for its mesh", use.section);
+    }
+    if (use.base && (use.base > which.index || which.uses[use.base - 1].base ||
+                     use.attributes & ~which.uses[use.base - 1].attributes)) {
+        return gr_fail(error, GR_ERROR_INPUT, "mesh %u cannot be derived from mesh %u", which.index,
+                       use.base - 1);
     }
     return GR_OK;
 }
@@ -104,40 +113,83 @@ static gr_status copy_plain(gr_view bytes, gr_section_use use, const gr_mesh *in
     return GR_OK;
 }
 
-static gr_status decode(gr_view bytes, gr_section_use use, const gr_mesh *into, gr_error *error) {
-    bool decoded = gr_decode_mesh(bytes.data, bytes.size, use.attributes, into);
-    return decoded ? GR_OK
-                   : gr_fail(error, GR_ERROR_INPUT, "the mesh in section %d does not decode", use.section);
+static gr_status fail_to_decode(gr_section_use use, gr_error *error) {
+    return gr_fail(error, GR_ERROR_INPUT, "the mesh in section %d does not decode", use.section);
 }
 
-gr_status gr_decode_mesh_section(const gr_pack *pack, gr_section_use use, const gr_mesh *into,
+static gr_stored_mesh base_of(gr_stored_mesh which) {
+    return (gr_stored_mesh){which.uses, which.meshes, which.uses[which.index].base - 1};
+}
+
+static gr_mesh counts_of(gr_stored_mesh which) {
+    return (gr_mesh){.vertex_count = which.meshes[which.index].vertex_count,
+                     .triangle_count = which.meshes[which.index].triangle_count};
+}
+
+// A base that is not loaded is decoded for the moment.
+static gr_status derive(const gr_pack *pack, gr_view bytes, gr_stored_mesh which, const gr_mesh *into,
+                        gr_error *error) {
+    gr_stored_mesh parent = base_of(which);
+    gr_section_use use = which.uses[which.index];
+    gr_mesh base = which.meshes[parent.index];
+    bool loaded = base.positions != NULL;
+    uint64_t room = (uint64_t)GR_DERIVING_WORDS * sizeof(uint32_t) * into->vertex_count;
+    uint64_t size = room + (loaded ? 0 : lay_out_arrays(&base, use.attributes, NULL));
+    void *memory = NULL;
+    GR_TRY(gr_borrow_memory(pack, size, &memory, error));
+    gr_status status = GR_OK;
+    if (!loaded) {
+        lay_out_arrays(&base, use.attributes, (uint8_t *)memory + room);
+        base.indices = NULL;
+        status = gr_decode_mesh_section(pack, parent, &base, error);
+    }
+    if (status == GR_OK && !gr_derive_mesh(bytes.data, bytes.size, use.attributes, &base, into, memory)) {
+        status = fail_to_decode(use, error);
+    }
+    gr_return_memory(pack, memory, size);
+    return status;
+}
+
+gr_status gr_decode_mesh_section(const gr_pack *pack, gr_stored_mesh which, const gr_mesh *into,
                                  gr_error *error) {
+    gr_section_use use = which.uses[which.index];
     gr_view bytes;
     gr_status status = gr_borrow_section(pack, use.section, &bytes, error);
-    if (status == GR_OK) {
-        status = is_plain(pack, use.section) ? copy_plain(bytes, use, into, error)
-                                             : decode(bytes, use, into, error);
+    if (status == GR_OK && use.base) {
+        status = derive(pack, bytes, which, into, error);
+    } else if (status == GR_OK && is_plain(pack, use.section)) {
+        status = copy_plain(bytes, use, into, error);
+    } else if (status == GR_OK && !gr_decode_mesh(bytes.data, bytes.size, use.attributes, into)) {
+        status = fail_to_decode(use, error);
     }
     gr_return_section(pack, use.section, bytes);
     return status;
 }
 
-gr_status gr_load_mesh(gr_pack *pack, gr_section_use use, gr_mesh *mesh, gr_error *error) {
+// What was made of a section serves another mesh too, unless that has another base.
+static int32_t base_section_of(gr_stored_mesh which) {
+    return which.uses[which.index].base ? which.uses[base_of(which).index].section : GR_NONE;
+}
+
+gr_status gr_load_mesh(gr_pack *pack, gr_stored_mesh which, gr_error *error) {
+    gr_section_use use = which.uses[which.index];
+    gr_mesh *mesh = &which.meshes[which.index];
     gr_section *section = &pack->sections[use.section];
-    if (!section->object) {
+    if (!section->object || section->base_of_object != base_section_of(which)) {
         gr_mesh stored = {0};
         if (is_plain(pack, use.section)) {
             gr_view bytes;
             GR_TRY(gr_keep_section(pack, use.section, &bytes, error));
             GR_TRY(gr_read_record(&(gr_record_reader){0}, bytes, &gr_plain_mesh_record, &stored, error));
         } else {
-            stored = (gr_mesh){.vertex_count = mesh->vertex_count, .triangle_count = mesh->triangle_count};
+            stored = counts_of(which);
             void *memory = NULL;
             GR_TRY(gr_keep_memory(pack, lay_out_arrays(&stored, use.attributes, NULL), &memory, error));
             lay_out_arrays(&stored, use.attributes, memory);
-            GR_TRY(gr_decode_mesh_section(pack, use, &stored, error));
+            GR_TRY(gr_decode_mesh_section(pack, which, &stored, error));
         }
         section->object = gr_copy(pack->arena, gr_mesh, &stored, 1);
+        section->base_of_object = base_section_of(which);
     }
     gr_mesh loaded = *(const gr_mesh *)section->object;
     GR_TRY(check_match(&loaded, mesh, use, error));
@@ -146,20 +198,22 @@ gr_status gr_load_mesh(gr_pack *pack, gr_section_use use, gr_mesh *mesh, gr_erro
     return GR_OK;
 }
 
-gr_status gr_try_mesh(gr_pack *pack, gr_section_use use, const gr_mesh *mesh, gr_error *error) {
+gr_status gr_try_mesh(gr_pack *pack, gr_stored_mesh which, gr_error *error) {
+    gr_section_use use = which.uses[which.index];
     gr_section *section = &pack->sections[use.section];
-    gr_mesh_outline outline = {mesh->vertex_count, mesh->triangle_count, use.attributes};
-    if (section->verified && memcmp(&section->outline, &outline, sizeof outline) == 0) {
+    gr_mesh trial = counts_of(which);
+    gr_mesh_outline outline = {trial.vertex_count, trial.triangle_count, use.attributes,
+                               use.base ? counts_of(base_of(which)).vertex_count : 0};
+    if (section->verified && memcmp(&section->outline.mesh, &outline, sizeof outline) == 0) {
         return GR_OK;
     }
-    gr_mesh trial = {.vertex_count = mesh->vertex_count, .triangle_count = mesh->triangle_count};
     uint64_t size = lay_out_arrays(&trial, use.attributes, NULL);
     void *memory = NULL;
     GR_TRY(gr_borrow_memory(pack, size, &memory, error));
     lay_out_arrays(&trial, use.attributes, memory);
-    gr_status status = gr_decode_mesh_section(pack, use, &trial, error);
+    gr_status status = gr_decode_mesh_section(pack, which, &trial, error);
     gr_return_memory(pack, memory, size);
-    section->outline = outline;
+    section->outline.mesh = outline;
     section->verified = status == GR_OK;
     return status;
 }

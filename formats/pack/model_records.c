@@ -19,7 +19,7 @@ static const gr_record joint_record = {RECORD_OF(gr_joint, joint_rows)};
 
 static gr_status finish_texture(void *object, gr_error *error) {
     gr_texture *texture = object;
-    if (texture->format > GR_TEXTURE_BC5) {
+    if (!gr_facts_of_format(texture->format).name) {
         return gr_fail(error, GR_ERROR_UNSUPPORTED, "texture format %u is unknown", texture->format);
     }
     if (GR_MAX(texture->width, texture->height) >> (texture->mip_count - 1) == 0) {
@@ -32,6 +32,8 @@ static gr_status finish_texture(void *object, gr_error *error) {
     return GR_OK;
 }
 
+static const gr_record twin_record;
+
 static const gr_field texture_rows[] = {
     {TEXT(gr_texture, name)},
     {INTEGER(gr_texture, format, GR_TEXTURE_RGBA8, UINT8_MAX)},
@@ -39,7 +41,11 @@ static const gr_field texture_rows[] = {
     {INTEGER(gr_texture, width, 1, GR_MAX_PACK_TEXTURE_SIDE)},
     {INTEGER(gr_texture, height, 1, GR_MAX_PACK_TEXTURE_SIDE)},
     {INTEGER(gr_texture, mip_count, 1, 15)},
+    {OPTIONAL(gr_texture, twin, twin_record), .later = true},
 };
+// A twin has no twin.
+static const gr_record twin_record = {
+    .fields = texture_rows, .field_count = 6, .size = sizeof(gr_texture), .finish = finish_texture};
 const gr_record gr_texture_record = {RECORD_OF(gr_texture, texture_rows), .finish = finish_texture};
 
 static gr_status finish_material(void *object, gr_error *error) {

@@ -1,6 +1,7 @@
 // The public face of the reader. Each call runs its work under the arena's guard, and words its failure.
 #include "formats/pack/container.h"
 #include "formats/pack/mesh_section.h"
+#include "formats/pack/texture_section.h"
 
 typedef struct request {
     gr_pack *pack;
@@ -198,46 +199,53 @@ static const gr_section_use *use_of(const void *item, const void *items, size_t 
     return index < count ? &uses[index] : NULL;
 }
 
-static const gr_section_use *find_mesh(const gr_pack *pack, const gr_mesh *mesh) {
-    const gr_section_use *use = NULL;
-    for (uint32_t i = 0; !use && i < pack->assets.model_count; i++) {
+// It has no uses if the mesh is not the pack's.
+static gr_stored_mesh find_mesh(const gr_pack *pack, const gr_mesh *mesh) {
+    for (uint32_t i = 0; i < pack->assets.model_count; i++) {
         const gr_model *model = &pack->assets.models[i];
-        if (pack->model_states[i].read) {
-            use = use_of(mesh, model->meshes, sizeof *mesh, pack->directory.models[i].meshes,
-                         model->mesh_count);
+        const gr_section_use *uses = pack->directory.models[i].meshes;
+        if (pack->model_states[i].read &&
+            use_of(mesh, model->meshes, sizeof *mesh, uses, model->mesh_count)) {
+            return (gr_stored_mesh){uses, model->meshes, (uint32_t)(mesh - model->meshes)};
         }
     }
-    return use;
+    return (gr_stored_mesh){0};
+}
+
+static const gr_section_use *texture_use(const gr_pack_entry *entry, const gr_texture *textures,
+                                         const gr_texture *texture) {
+    for (uint32_t i = 0; i < GR_MIN(entry->twin_count, entry->texture_count); i++) {
+        if (texture && textures[i].twin == texture) {
+            return &entry->twins[i];
+        }
+    }
+    return use_of(texture, textures, sizeof *texture, entry->textures, entry->texture_count);
 }
 
 static const gr_section_use *find_texture(const gr_pack *pack, const gr_texture *texture) {
     const gr_section_use *use = NULL;
     for (uint32_t i = 0; !use && i < pack->assets.model_count; i++) {
-        const gr_model *model = &pack->assets.models[i];
         if (pack->model_states[i].read) {
-            use = use_of(texture, model->textures, sizeof *texture, pack->directory.models[i].textures,
-                         model->texture_count);
+            use = texture_use(&pack->directory.models[i], pack->assets.models[i].textures, texture);
         }
     }
     for (uint32_t i = 0; !use && i < pack->assets.scene_count; i++) {
-        const gr_scene *scene = &pack->assets.scenes[i];
         if (pack->scene_states[i].read) {
-            use = use_of(texture, scene->textures, sizeof *texture, pack->directory.scenes[i].textures,
-                         scene->texture_count);
+            use = texture_use(&pack->directory.scenes[i], pack->assets.scenes[i].textures, texture);
         }
     }
     return use;
 }
 
 uint32_t gr_pack_mesh_attributes(const gr_pack *pack, const gr_mesh *mesh) {
-    const gr_section_use *use = find_mesh(pack, mesh);
-    return use ? use->attributes : 0;
+    gr_stored_mesh which = find_mesh(pack, mesh);
+    return which.uses ? which.uses[which.index].attributes : 0;
 }
 
 gr_status gr_pack_decode_mesh(const gr_pack *pack, const gr_mesh *mesh, const gr_mesh *into,
                               gr_error *error) {
-    const gr_section_use *use = find_mesh(pack, mesh);
-    if (!use) {
+    gr_stored_mesh which = find_mesh(pack, mesh);
+    if (!which.uses) {
         return gr_fail(error, GR_ERROR_ARGUMENT,
                        "the mesh is not this pack's; pass the one in its model, not a copy");
     }
@@ -245,7 +253,7 @@ gr_status gr_pack_decode_mesh(const gr_pack *pack, const gr_mesh *mesh, const gr
     sized.vertex_count = mesh->vertex_count;
     sized.triangle_count = mesh->triangle_count;
     gr_error cause;
-    return advise(gr_decode_mesh_section(pack, *use, &sized, &cause), &cause, error);
+    return advise(gr_decode_mesh_section(pack, which, &sized, &cause), &cause, error);
 }
 
 gr_status gr_pack_decode_texture(const gr_pack *pack, const gr_texture *texture, void *into,
@@ -256,5 +264,5 @@ gr_status gr_pack_decode_texture(const gr_pack *pack, const gr_texture *texture,
                        "the texture is not this pack's; pass the one in its model or scene, not a copy");
     }
     gr_error cause;
-    return advise(gr_unpack_section(pack, use->section, into, &cause), &cause, error);
+    return advise(gr_decode_texture_section(pack, use->section, texture, into, &cause), &cause, error);
 }

@@ -1,6 +1,7 @@
 #include "formats/report/pack_summary.h"
 
 #include "asset/chain.h"
+#include "asset/texels.h"
 #include "formats/json.h"
 #include "rig/hints.h"
 
@@ -8,11 +9,6 @@ const char *gr_shape_word(gr_shape_type type) {
     static const char *const words[] = {"none", "sphere",   "capsule", "box",
                                         "hull", "compound", "mesh",    "heightfield"};
     return words[type];
-}
-
-const char *gr_texture_format_word(gr_texture_format format) {
-    static const char *const words[] = {"rgba8", "bc1", "bc3", "bc5"};
-    return words[format - GR_TEXTURE_RGBA8];
 }
 
 gr_vec3 gr_rig_forward(const gr_rig *rig) {
@@ -96,9 +92,13 @@ static json_t *summarize_textures(const gr_texture *textures, uint32_t count) {
     json_t *list = json_array();
     for (uint32_t i = 0; i < count; i++) {
         json_array_append_new(list, json_pack("{so ss si si si}", "name", gr_json_text(textures[i].name),
-                                              "format", gr_texture_format_word(textures[i].format), "width",
+                                              "format", gr_facts_of_format(textures[i].format).name, "width",
                                               (int)textures[i].width, "height", (int)textures[i].height,
                                               "mipmaps", (int)textures[i].mip_count));
+        if (textures[i].twin) {
+            json_object_set_new(json_array_get(list, i), "twin",
+                                json_string(gr_facts_of_format(textures[i].twin->format).name));
+        }
     }
     return list;
 }

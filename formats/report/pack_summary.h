@@ -11,7 +11,6 @@ json_t *gr_summarize_pack(const gr_assets *assets, const gr_pack_sizes *sizes,
 
 // "box", "mesh", "none" and so on.
 const char *gr_shape_word(gr_shape_type type);
-const char *gr_texture_format_word(gr_texture_format format);
 
 // Where the vehicle's driver looks, in model space.
 gr_vec3 gr_rig_forward(const gr_rig *rig);

@@ -90,16 +90,19 @@ bool gr_read_scene_texture(gr_reader *reader, const gr_yaml *node, const gr_key 
     if (!gr_read_path(reader, node, key, &path)) {
         return false;
     }
-    if (gr_name_map_find(&builder->texture_index, path) == GR_NONE) {
+    if (gr_wants_textures(reader->files) && gr_name_map_find(&builder->texture_index, path) == GR_NONE) {
         gr_image image;
         gr_error error;
         if (gr_read_image(reader->arena, reader->files, path, &image, &error) != GR_OK) {
             return gr_report_unread(reader, node->location, path, &error);
         }
         gr_name_map_add(&builder->texture_index, path, builder->textures.count);
+        gr_texture_order order = {
+            .name = gr_path_name(path), .max_size = SCENE_TEXTURE_SIZE, .quality = GR_NONE, .compress = true};
+        gr_end_stage(reader->files, "read");
         gr_push(reader->arena, &builder->textures,
-                gr_make_texture(reader->arena, gr_path_name(path), image, GR_TEXTURE_COLOR,
-                                SCENE_TEXTURE_SIZE, true));
+                gr_make_texture(reader->arena, reader->files, image, &order));
+        gr_end_stage(reader->files, "textures");
     }
     *(int32_t *)field = gr_name_map_find(&builder->texture_index, path);
     return true;

@@ -4,10 +4,10 @@
 
 gr_format_facts gr_facts_of_format(gr_texture_format format) {
     static const gr_format_facts formats[] = {
-        [GR_TEXTURE_RGBA8] = {"rgba8", 1, 4},
-        [GR_TEXTURE_BC1] = {"bc1", 4, 8},
-        [GR_TEXTURE_BC3] = {"bc3", 4, 16},
-        [GR_TEXTURE_BC5] = {"bc5", 4, 16},
+        [GR_TEXTURE_RGBA8] = {"rgba8", 1, 4},       [GR_TEXTURE_BC1] = {"bc1", 4, 8},
+        [GR_TEXTURE_BC3] = {"bc3", 4, 16},          [GR_TEXTURE_BC5] = {"bc5", 4, 16},
+        [GR_TEXTURE_ASTC_4X4] = {"astc4x4", 4, 16}, [GR_TEXTURE_ASTC_5X5] = {"astc5x5", 5, 16},
+        [GR_TEXTURE_ASTC_6X6] = {"astc6x6", 6, 16}, [GR_TEXTURE_ASTC_8X8] = {"astc8x8", 8, 16},
     };
     return (size_t)format < GR_COUNT(formats) ? formats[format] : (gr_format_facts){0};
 }

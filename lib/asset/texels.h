@@ -17,6 +17,14 @@ typedef struct gr_format_facts {
 // All zero for a format that is not known.
 gr_format_facts gr_facts_of_format(gr_texture_format format);
 
+static inline bool gr_is_bc(gr_texture_format format) {
+    return format >= GR_TEXTURE_BC1 && format <= GR_TEXTURE_BC5;
+}
+
+static inline bool gr_is_astc(gr_texture_format format) {
+    return format >= GR_TEXTURE_ASTC_4X4 && format <= GR_TEXTURE_ASTC_8X8;
+}
+
 static inline uint32_t gr_mipmap_side(uint32_t side, uint32_t level) {
     return side >> level ? side >> level : 1;
 }

@@ -59,6 +59,11 @@ typedef struct gr_build_host {
     void *user;
     // The work since the last call was of this stage.
     void (*end_stage)(void *user, const char *name);
+    const struct gr_texture_targets *textures; // NULL for the defaults
+    // Fills `data` with the very bytes that were kept under the key. If it cannot, the caller must make them
+    // and keep them, and other workers that want them wait until then.
+    bool (*recall)(void *user, gr_digest key, gr_bytes data);
+    void (*keep)(void *user, gr_digest key, gr_bytes data);
 } gr_build_host;
 
 // Start with `gr_files files = {.arena = arena, .disk = disk};`.

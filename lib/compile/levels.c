@@ -5,9 +5,11 @@
 
 #include "asset/chain.h"
 #include "base/name_map.h"
+#include "base/sets.h"
 #include "geometry/bounds/bounds.h"
 #include "geometry/mesh/mesh.h"
 #include "geometry/mesh/mesh_edit.h"
+#include "geometry/mesh/vertex_numbers.h"
 
 enum { GENERATED_LEVELS = 2, FIRST_RIGID_LEVEL = 2, MAX_LEVELS = 8 };
 
@@ -144,21 +146,101 @@ static void lay_rigid_tracks(leveller *self) {
     }
 }
 
-static void simplify_parts(leveller *self, unsigned roles, float ratio, float max_error) {
-    uint32_t *simpler = gr_new(self->job->arena, uint32_t, self->meshes.count); // counted from 1
+// They share no vertices with the nearest level, so theirs are stored no finer than can be seen.
+static void coarsen_rigid_tracks(leveller *self, float visible) {
+    const float steps_in_error = 4.0f;
+    const float steps_in_pitch = 6.0f;
     for (uint32_t p = 0; p < self->parts.count; p++) {
-        gr_part *part = &self->parts.items[p];
-        if (!(roles >> part->role & 1)) {
-            continue;
+        const gr_part *part = &self->parts.items[p];
+        if (part->role == GR_PART_RIGID_TRACK) {
+            float pitch = self->model->rig->tracks[part->track].pitch;
+            gr_coarsen_mesh(&self->meshes.items[part->mesh],
+                            gr_min(visible / steps_in_error, pitch / steps_in_pitch));
         }
-        if (!simpler[part->mesh]) {
-            gr_mesh mesh;
-            bool made =
-                gr_simplify_mesh(self->job->arena, &self->meshes.items[part->mesh], ratio, max_error, &mesh);
-            simpler[part->mesh] = 1 + (made ? add_mesh(self, mesh) : part->mesh);
-        }
-        part->mesh = simpler[part->mesh] - 1;
     }
+}
+
+// Numbers each mesh's positions apart from those of any other space: two meshes touch where they share a
+// number.
+static gr_vertex_numbers number_places(gr_arena *arena, const leveller *self, const gr_part *const *users) {
+    typedef struct place {
+        gr_vec3 position;
+        uint32_t space;
+    } place;
+    GR_ARRAY(place) places = {0};
+    GR_ARRAY(uint32_t) order = {0};
+    for (uint32_t m = 0; m < self->meshes.count; m++) {
+        uint64_t space = users[m] ? gr_digest_of(&users[m]->transform, sizeof(gr_transform)).low +
+                                        (users[m]->role == GR_PART_LINK ? 1 + (uint64_t)users[m]->track : 0)
+                                  : 0;
+        for (uint32_t v = 0; users[m] && v < self->meshes.items[m].vertex_count; v++) {
+            gr_push(arena, &order, places.count);
+            gr_push(arena, &places,
+                    (place){gr_add(self->meshes.items[m].positions[v], gr_splat(0.0f)), (uint32_t)space});
+        }
+    }
+    return gr_number_vertices(arena, &(gr_vertex_stream){places.items, sizeof(place) / 4}, 1, places.count,
+                              order.items, order.count);
+}
+
+typedef GR_ARRAY(uint32_t) mesh_list;
+
+// For each mesh of those roles, one list has it and all that it touches, such as its object's other
+// materials.
+static mesh_list *group_touching(gr_arena *arena, const leveller *self, unsigned roles) {
+    uint32_t count = self->meshes.count;
+    const gr_part **users = gr_new(arena, const gr_part *, count); // the first of each mesh
+    for (uint32_t p = self->parts.count; p-- > 0;) {
+        const gr_part *part = &self->parts.items[p];
+        users[part->mesh] = roles >> part->role & 1 ? part : users[part->mesh];
+    }
+    gr_vertex_numbers places = number_places(arena, self, users);
+    uint32_t *owners = gr_new(arena, uint32_t, places.count); // counted from 1
+    uint32_t *sets = gr_make_sets(arena, count);
+    const uint32_t *place = places.of;
+    for (uint32_t m = 0; m < count; m++) {
+        for (uint32_t v = 0; users[m] && v < self->meshes.items[m].vertex_count; v++, place++) {
+            owners[*place] = owners[*place] ? owners[*place] : m + 1;
+            gr_join_sets(sets, owners[*place] - 1, m);
+        }
+    }
+    mesh_list *groups = gr_new(arena, mesh_list, count);
+    for (uint32_t m = 0; m < count; m++) {
+        if (users[m]) {
+            mesh_list *group = &groups[gr_set_of(sets, m)];
+            gr_push(arena, group, m);
+        }
+    }
+    return groups;
+}
+
+// Meshes that touch are simplified together, or cracks would open between them.
+static void simplify_parts(leveller *self, unsigned roles, float ratio, float max_error) {
+    gr_arena *scratch = gr_arena_scratch(self->job->arena);
+    uint32_t count = self->meshes.count;
+    const mesh_list *groups = group_touching(scratch, self, roles);
+    uint32_t *successors = gr_new(scratch, uint32_t, count); // counted from 1
+    for (const mesh_list *group = groups; group < groups + count; group++) {
+        gr_mesh *meshes = gr_new(scratch, gr_mesh, 2 * (size_t)group->count);
+        gr_mesh *simpler = meshes + group->count;
+        for (uint32_t i = 0; i < group->count; i++) {
+            meshes[i] = self->meshes.items[group->items[i]];
+        }
+        bool made = group->count &&
+                    gr_simplify_meshes(self->job->arena, meshes, group->count, ratio, max_error, simpler);
+        for (uint32_t i = 0; made && i < group->count; i++) {
+            successors[group->items[i]] = 1 + add_mesh(self, simpler[i]);
+        }
+    }
+    uint32_t kept = 0;
+    for (uint32_t p = 0; p < self->parts.count; p++) {
+        gr_part part = self->parts.items[p];
+        part.mesh = roles >> part.role & 1 && successors[part.mesh] ? successors[part.mesh] - 1 : part.mesh;
+        self->parts.items[kept] = part;
+        kept += self->meshes.items[part.mesh].triangle_count > 0;
+    }
+    self->parts.count = kept;
+    gr_arena_destroy(scratch);
 }
 
 static float model_radius(const gr_compilation *job) {
@@ -227,9 +309,11 @@ static bool make_levels(leveller *self, gr_lod *lods, uint32_t count) {
         }
         // A ratio that the user gives holds whatever it costs in shape.
         float ratio = settings.ratio > 0.0f ? settings.ratio / kept : DEFAULT_RATIO;
+        float visible = VISIBLE_ERROR * lods[level].distance;
         unsigned tracks = GR_ROLES_LINK | 1 << GR_PART_RIGID_TRACK;
         simplify_parts(self, settings.source || authored ? tracks : GR_ROLES_ALL, ratio,
-                       settings.ratio > 0.0f ? FLT_MAX : VISIBLE_ERROR * lods[level].distance);
+                       settings.ratio > 0.0f ? FLT_MAX : visible);
+        coarsen_rigid_tracks(self, visible);
         kept *= gr_min(ratio, 1.0f);
         authored = authored ? next_authored_level(job, authored) : 0;
         lods[level].parts = self->parts.items;

@@ -29,6 +29,7 @@ typedef enum gr_collider_kind {
 
 typedef struct gr_texture_settings {
     uint32_t max_size;
+    int32_t quality; // GR_NONE takes the build's
     bool compress;
     gr_strings search; // more folders to look in
 } gr_texture_settings;

@@ -23,17 +23,23 @@ static double step_within(double limit) {
 // Adding zero turns -0 into 0, so that equal numbers have equal bits.
 static float snap(float number, double step) { return (float)(rint((double)number / step) * step) + 0.0f; }
 
+static gr_vec3 snap_vector(gr_vec3 v, double step) {
+    return gr_v3(snap(v.x, step), snap(v.y, step), snap(v.z, step));
+}
+
 static double position_step(const gr_mesh *mesh, float precision) {
     double size = (double)gr_largest(gr_aabb_size(gr_bounding_aabb(mesh->positions, mesh->vertex_count)));
     double error = precision > 0 ? (double)precision : GR_MIN(size * ERROR_OF_SIZE, GREATEST_ERROR);
     return step_within(error / HALF_DIAGONAL);
 }
 
-// For each position of any mesh, the finest step among the meshes that have it.
+// For each position of any mesh, the finest step among the meshes that have it. Those of the nearest level
+// overrule the others, so that distant levels share its vertices and make none of them finer.
 typedef struct step_table {
     struct step_slot {
         gr_vec3 position;
         float step; // 0 in an empty slot
+        bool nearest;
     } * slots;
     size_t capacity;
 } step_table;
@@ -53,11 +59,15 @@ static struct step_slot *slot_for(const step_table *table, gr_vec3 position) {
     }
 }
 
-// A mesh on the coarsest grid has nothing to tell the others, and so is left out.
+// With one level, a mesh on the coarsest grid has nothing to tell the others, and so is left out.
 static step_table find_finest_steps(gr_arena *arena, const gr_model *model, const double *steps) {
-    double coarsest = 0;
+    double coarsest = model->lod_count > 1 ? DBL_MAX : 0;
     for (uint32_t m = 0; m < model->mesh_count; m++) {
         coarsest = GR_MAX(coarsest, steps[m]);
+    }
+    bool *nearest = gr_new(arena, bool, model->mesh_count);
+    for (uint32_t p = 0; model->lod_count && p < model->lods[0].part_count; p++) {
+        nearest[model->lods[0].parts[p].mesh] = true;
     }
     step_table table = {.capacity = 1};
     for (uint32_t m = 0; m < model->mesh_count; m++) {
@@ -67,8 +77,9 @@ static step_table find_finest_steps(gr_arena *arena, const gr_model *model, cons
     for (uint32_t m = 0; m < model->mesh_count; m++) {
         for (uint32_t i = 0; steps[m] < coarsest && i < model->meshes[m].vertex_count; i++) {
             struct step_slot *slot = slot_for(&table, model->meshes[m].positions[i]);
-            if (slot->step == 0 || (float)steps[m] < slot->step) {
-                *slot = (struct step_slot){model->meshes[m].positions[i], (float)steps[m]};
+            if (slot->step == 0 ||
+                (nearest[m] == slot->nearest ? (float)steps[m] < slot->step : nearest[m])) {
+                *slot = (struct step_slot){model->meshes[m].positions[i], (float)steps[m], nearest[m]};
             }
         }
     }
@@ -86,7 +97,7 @@ static void snap_positions(gr_arena *arena, gr_model *model, float precision) {
             gr_vec3 *p = &model->meshes[m].positions[i];
             float shared = slot_for(&finest, *p)->step;
             double step = shared > 0 ? (double)shared : steps[m];
-            *p = gr_v3(snap(p->x, step), snap(p->y, step), snap(p->z, step));
+            *p = snap_vector(*p, step);
         }
     }
 }
@@ -141,4 +152,15 @@ bool gr_snap_meshes(gr_compilation *job) {
     }
     gr_snap_model(job->arena, &job->draft.model, job->settings->precision);
     return true;
+}
+
+void gr_coarsen_mesh(gr_mesh *mesh, float step) {
+    const double normal_step = 1.0 / 4;
+    double grid = step_within((double)step);
+    for (uint32_t i = 0; i < mesh->vertex_count; i++) {
+        mesh->positions[i] = snap_vector(mesh->positions[i], grid);
+        if (mesh->normals) {
+            mesh->normals[i] = gr_normalize(snap_vector(mesh->normals[i], normal_step));
+        }
+    }
 }

@@ -117,3 +117,6 @@ bool gr_make_textures(gr_compilation *job);
 // or if that is 0, by 1/16384 of its mesh's longest side and at most 1 mm. Positions that were equal in two
 // meshes stay equal. Counts and indices stay as they are: the writer welds and reorders.
 void gr_snap_model(gr_arena *arena, gr_model *model, float precision);
+
+// Rounds positions to a grid whose step is at most so many metres, and normals to about ten degrees.
+void gr_coarsen_mesh(gr_mesh *mesh, float step);

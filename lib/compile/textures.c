@@ -125,8 +125,8 @@ static void fill_channel(gr_arena *arena, gr_image *whole, int ingredient, gr_im
     }
 }
 
-static outcome follow_recipe(maker *self, const int32_t *ingredients, gr_texture_kind kind, bool keeps_alpha,
-                             bool may_be_heights) {
+static outcome follow_recipe(maker *self, const int32_t *ingredients, gr_texture_order order,
+                             bool keeps_alpha, bool may_be_heights) {
     gr_compilation *job = self->job;
     gr_arena *arena = gr_arena_scratch(self->scratch);
     outcome result = {.texture = GR_NONE};
@@ -153,21 +153,24 @@ static outcome follow_recipe(maker *self, const int32_t *ingredients, gr_texture
         }
         result.alpha_mode = result.used[ALPHA] ? needed_alpha_mode(whole) : GR_ALPHA_OPAQUE;
         result.texture = (int32_t)self->textures.count;
-        gr_push(job->arena, &self->textures,
-                gr_make_texture(job->arena, first->name, whole, kind, job->settings->textures.max_size,
-                                job->settings->textures.compress));
+        order.name = first->name;
+        order.cutoff = keeps_alpha || result.alpha_mode == GR_ALPHA_MASK ? order.cutoff : 0.0f;
+        gr_end_stage(job->files, "materials");
+        gr_push(job->arena, &self->textures, gr_make_texture(job->arena, job->files, whole, &order));
+        gr_end_stage(job->files, "textures");
     }
     gr_arena_destroy(arena);
     return result;
 }
 
-static outcome make_once(maker *self, const gr_texture_recipe *recipe, gr_texture_kind kind,
+static outcome make_once(maker *self, const gr_texture_recipe *recipe, gr_texture_order order,
                          bool keeps_alpha) {
     const gr_image_source *sources[INGREDIENTS] = {&recipe->image, &recipe->green, &recipe->blue,
                                                    &recipe->alpha};
     int32_t ingredients[INGREDIENTS];
     gr_text key = {.arena = self->scratch};
-    gr_text_format(&key, "%d %d %d", kind, keeps_alpha, recipe->may_be_heights);
+    gr_text_format(&key, "%d %a %d %d %d", order.kind, (double)order.cutoff, order.nearest, keeps_alpha,
+                   recipe->may_be_heights);
     for (int i = 0; i < INGREDIENTS; i++) {
         ingredients[i] = locate(self, sources[i]);
         gr_text_format(&key, " %d", ingredients[i]);
@@ -176,17 +179,34 @@ static outcome make_once(maker *self, const gr_texture_recipe *recipe, gr_textur
     if (known != GR_NONE) {
         return self->outcomes.items[known];
     }
-    outcome result = follow_recipe(self, ingredients, kind, keeps_alpha, recipe->may_be_heights);
+    outcome result = follow_recipe(self, ingredients, order, keeps_alpha, recipe->may_be_heights);
     gr_push(self->scratch, &self->outcomes, result);
     return result;
 }
 
-static void make_slot(maker *self, gr_material *material, gr_texture_slot slot) {
+// An opaque material has a cutoff too, since an opacity map may yet make it a cut-out.
+static gr_texture_order order_for(const gr_compilation *job, const gr_material *material,
+                                  gr_texture_slot slot) {
     static const gr_texture_kind kinds[GR_SLOT_COUNT] = {GR_TEXTURE_COLOR, GR_TEXTURE_NORMALS,
                                                          GR_TEXTURE_DATA, GR_TEXTURE_DATA, GR_TEXTURE_COLOR};
+    const gr_texture_settings *settings = &job->settings->textures;
+    bool cuts =
+        slot == GR_SLOT_BASE_COLOR && material->alpha_mode != GR_ALPHA_BLEND && material->base_color.w > 0.0f;
+    return (gr_texture_order){.kind = kinds[slot],
+                              .max_size = settings->max_size,
+                              .quality = settings->quality,
+                              .compress = settings->compress,
+                              .nearest = material->samplers[slot].nearest,
+                              .cutoff = cuts ? material->alpha_cutoff / material->base_color.w : 0.0f};
+}
+
+static void make_slot(maker *self, gr_material *material, gr_texture_slot slot) {
     const gr_texture_recipe *recipe = &self->job->draft.recipes.items[material->textures[slot]];
-    outcome made = make_once(self, recipe, kinds[slot],
-                             slot == GR_SLOT_BASE_COLOR && material->alpha_mode != GR_ALPHA_OPAQUE);
+    outcome made = {.texture = GR_NONE};
+    if (gr_wants_textures(self->job->files)) {
+        made = make_once(self, recipe, order_for(self->job, material, slot),
+                         slot == GR_SLOT_BASE_COLOR && material->alpha_mode != GR_ALPHA_OPAQUE);
+    }
     material->textures[slot] = made.texture;
     for (uint32_t i = 0; made.texture != GR_NONE && i < recipe->losses.count; i++) {
         gr_report_warning(self->job->diagnostics, gr_in_file(recipe->model), "%s", recipe->losses.items[i]);

@@ -67,7 +67,8 @@ static void set_lamps(const gr_pass *pass, GLuint program) {
 static void set_skybox(const gr_pass *pass, GLuint program) {
     const gr_scene *scene = gr_world_scene(pass->world);
     const gr_texture *skybox = scene && scene->skybox != GR_NONE ? &scene->textures[scene->skybox] : NULL;
-    bool bound = skybox && gr_gpu_bind_texture(&pass->renderer->copies, skybox, GR_UNIT_SKYBOX);
+    bool bound = skybox && gr_gpu_bind_texture(&pass->renderer->copies, skybox, GR_UNIT_SKYBOX,
+                                               &pass->renderer->unread);
     if (bound) {
         glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_T, GL_CLAMP_TO_EDGE);
     }

@@ -28,5 +28,7 @@ void gr_gpu_attach(gr_arena *arena, GLenum attachment, GLenum format, uint32_t w
 
 // Each binds its copy, uploading it on first use.
 void gr_gpu_bind_mesh(gr_pointer_map *copies, const gr_mesh *mesh);
-// False if the texture's pixels were not loaded.
-bool gr_gpu_bind_texture(gr_pointer_map *copies, const gr_texture *texture, uint32_t unit);
+// False if the texture's pixels were not loaded, or are ASTC and the driver lacks that. The second sets
+// `*unread`.
+bool gr_gpu_bind_texture(gr_pointer_map *copies, const gr_texture *texture, uint32_t unit,
+                         const gr_texture **unread);

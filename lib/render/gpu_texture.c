@@ -1,4 +1,4 @@
-// Uploads textures. Blocks that the driver cannot read are decoded first.
+// Uploads textures. BC blocks that the driver cannot read are decoded first.
 #include "render/gpu.h"
 
 #include "asset/texels.h"
@@ -12,6 +12,10 @@ static const gl_format gl_formats[] = {
     [GR_TEXTURE_BC1] = {GL_COMPRESSED_RGB_S3TC_DXT1_EXT, GL_COMPRESSED_SRGB_S3TC_DXT1_EXT},
     [GR_TEXTURE_BC3] = {GL_COMPRESSED_RGBA_S3TC_DXT5_EXT, GL_COMPRESSED_SRGB_ALPHA_S3TC_DXT5_EXT},
     [GR_TEXTURE_BC5] = {GL_COMPRESSED_RG_RGTC2, GL_COMPRESSED_RG_RGTC2},
+    [GR_TEXTURE_ASTC_4X4] = {GL_COMPRESSED_RGBA_ASTC_4x4_KHR, GL_COMPRESSED_SRGB8_ALPHA8_ASTC_4x4_KHR},
+    [GR_TEXTURE_ASTC_5X5] = {GL_COMPRESSED_RGBA_ASTC_5x5_KHR, GL_COMPRESSED_SRGB8_ALPHA8_ASTC_5x5_KHR},
+    [GR_TEXTURE_ASTC_6X6] = {GL_COMPRESSED_RGBA_ASTC_6x6_KHR, GL_COMPRESSED_SRGB8_ALPHA8_ASTC_6x6_KHR},
+    [GR_TEXTURE_ASTC_8X8] = {GL_COMPRESSED_RGBA_ASTC_8x8_KHR, GL_COMPRESSED_SRGB8_ALPHA8_ASTC_8x8_KHR},
 };
 
 static bool driver_reads(const gr_texture *texture) {
@@ -24,8 +28,11 @@ static bool driver_reads(const gr_texture *texture) {
                                                                  : "GL_EXT_texture_compression_s3tc_srgb"));
     case GR_TEXTURE_BC5:
         return desktop || epoxy_has_gl_extension("GL_EXT_texture_compression_rgtc");
-    default:
+    case GR_TEXTURE_RGBA8:
         return true;
+    default:
+        return epoxy_has_gl_extension("GL_KHR_texture_compression_astc_ldr") ||
+               (!desktop && epoxy_gl_version() >= 32);
     }
 }
 
@@ -71,10 +78,13 @@ static GLuint upload_texture(gr_arena *arena, const gr_texture *texture) {
     return name;
 }
 
-bool gr_gpu_bind_texture(gr_pointer_map *copies, const gr_texture *texture, uint32_t unit) {
+bool gr_gpu_bind_texture(gr_pointer_map *copies, const gr_texture *texture, uint32_t unit,
+                         const gr_texture **unread) {
     GLuint *name = gr_pointer_record(copies, texture, 0, sizeof *name);
     glActiveTexture(GL_TEXTURE0 + unit);
-    if (!*name && texture->data) {
+    if (!*name && texture->data && gr_is_astc(texture->format) && !driver_reads(texture)) {
+        *unread = texture;
+    } else if (!*name && texture->data) {
         *name = upload_texture(copies->arena, texture);
     }
     glBindTexture(GL_TEXTURE_2D, *name);

@@ -32,8 +32,9 @@ static void set_material(const gr_pass *pass, GLuint program, const gr_draw *dra
     GLint uv_sets[GR_SLOT_COUNT];
     for (uint32_t slot = 0; slot < GR_SLOT_COUNT; slot++) {
         int32_t texture = material->textures[slot];
-        bool bound = texture != GR_NONE &&
-                     gr_gpu_bind_texture(&pass->renderer->copies, &draw->textures[texture], slot);
+        bool bound =
+            texture != GR_NONE && gr_gpu_bind_texture(&pass->renderer->copies, &draw->textures[texture], slot,
+                                                      &pass->renderer->unread);
         uv_sets[slot] = bound ? material->uv_sets[slot] : GR_NONE;
         bind_sampler(pass->renderer, material->samplers[slot], slot);
     }

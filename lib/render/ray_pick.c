@@ -32,7 +32,9 @@ static uint32_t pixel_at(float coordinate, uint8_t wrap, uint32_t side) {
 static uint8_t texture_alpha(const gr_texture *texture, gr_sampler sampler, gr_vec2 uv) {
     uint32_t x = pixel_at(uv.x, sampler.wrap_u, texture->width);
     uint32_t y = pixel_at(uv.y, sampler.wrap_v, texture->height);
-    return texture->data ? gr_texel_at(texture->format, texture->data, texture->width, x, y).a : UINT8_MAX;
+    return texture->data && !gr_is_astc(texture->format)
+               ? gr_texel_at(texture->format, texture->data, texture->width, x, y).a
+               : UINT8_MAX;
 }
 
 // What material.glsl discards, at the point with these weights of a triangle's corners.

@@ -83,7 +83,14 @@ static gr_status run(void *argument) {
     pass->arena = gr_arena_scratch(renderer->arena);
     pass->list = gr_list_draws(pass->arena, &renderer->meshes, pass->world, &pass->frame);
     gr_gpu_reset_state();
+    renderer->unread = NULL;
     GR_TRY(r->work(pass, r->argument));
+    if (renderer->unread) {
+        return gr_fail(
+            pass->error, GR_ERROR_UNSUPPORTED,
+            "the GL driver cannot read the ASTC texture '%.100s'; build the pack with BC too, and load that",
+            renderer->unread->name);
+    }
     GLenum fault = glGetError();
     return fault == GL_NO_ERROR
                ? GR_OK

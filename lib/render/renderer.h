@@ -29,6 +29,7 @@ struct gr_renderer {
     } canvas;
 
     gr_render_counts counts;
+    const gr_texture *unread; // in the pass that is running, for lack of its format
 };
 
 // One frame being drawn.

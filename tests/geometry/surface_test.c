@@ -115,10 +115,10 @@ static void tangents_follow_u_and_split_at_a_mirror(void **state) {
 static void simplifying_keeps_to_its_ratio_or_its_error(void **state) {
     gr_mesh ball = ball_mesh(*state);
     gr_mesh simpler;
-    assert_true(gr_simplify_mesh(*state, &ball, 0.25f, FLT_MAX, &simpler));
+    assert_true(gr_simplify_meshes(*state, &ball, 1, 0.25f, FLT_MAX, &simpler));
     assert_between(simpler.triangle_count, 0.2 * ball.triangle_count, 0.25 * ball.triangle_count);
     assert_between(volume_of(&simpler), 3.4, 4.19);
-    assert_false(gr_simplify_mesh(*state, &ball, 0.25f, 1e-4f, &simpler));
+    assert_false(gr_simplify_meshes(*state, &ball, 1, 0.25f, 1e-4f, &simpler));
 }
 
 static void simplifying_keeps_a_barrel_that_is_thinner_than_its_error(void **state) {
@@ -132,7 +132,7 @@ static void simplifying_keeps_a_barrel_that_is_thinner_than_its_error(void **sta
                       .indices = both.indices.items,
                       .triangle_count = both.nodes.count};
     gr_mesh simpler;
-    assert_true(gr_simplify_mesh(*state, &turret, 0.02f, 0.2f, &simpler));
+    assert_true(gr_simplify_meshes(*state, &turret, 1, 0.02f, 0.2f, &simpler));
     assert_between(simpler.triangle_count, 12, 0.25 * turret.triangle_count);
     assert_between(gr_bounding_aabb(simpler.positions, simpler.vertex_count).min.z, -5.01, -4.9);
 }
@@ -150,7 +150,7 @@ static void a_mesh_that_is_all_seams_shrinks_without_smearing(void **state) {
         soup.uvs[0][i] = gr_v2((float)(i - i % 3), 0);
     }
     gr_mesh simpler;
-    assert_true(gr_simplify_mesh(*state, &soup, 0.5f, FLT_MAX, &simpler));
+    assert_true(gr_simplify_meshes(*state, &soup, 1, 0.5f, FLT_MAX, &simpler));
     assert_between(simpler.triangle_count, 0.25 * ball.triangle_count, 0.9 * ball.triangle_count);
     for (uint32_t i = 0; i < 3 * simpler.triangle_count; i++) {
         assert_true(simpler.uvs[0][simpler.indices[i]].x == simpler.uvs[0][simpler.indices[i - i % 3]].x);

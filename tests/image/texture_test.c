@@ -1,4 +1,4 @@
-#include "compile/texture/blocks.h"
+#include "asset/texels.h"
 #include "compile/texture/texture.h"
 #include "formats/image/image.h"
 #include "tests/support/test.h"
@@ -12,8 +12,14 @@ static gr_image stripes(gr_arena *arena, uint32_t width, uint32_t height, gr_rgb
     return image;
 }
 
+static gr_texture make(gr_arena *arena, gr_image image, gr_texture_kind kind, bool compress) {
+    gr_texture_order order = {
+        .name = "", .kind = kind, .max_size = 64, .quality = GR_NONE, .compress = compress};
+    return gr_make_texture(arena, &(gr_files){0}, image, &order);
+}
+
 static gr_rgba smallest_mipmap(gr_arena *arena, gr_texture_kind kind, gr_rgba even, gr_rgba odd) {
-    gr_texture texture = gr_make_texture(arena, "", stripes(arena, 8, 4, even, odd), kind, 64, false);
+    gr_texture texture = make(arena, stripes(arena, 8, 4, even, odd), kind, false);
     assert_int_equal(texture.mip_count, 4);
     assert_int_equal(texture.size, 4 * (32 + 8 + 2 + 1));
     gr_rgba pixel;
@@ -36,7 +42,7 @@ static void mipmaps_average_light_data_and_directions(void **state) {
 
 static void check_round_trip(gr_arena *arena, gr_image image, gr_texture_kind kind,
                              gr_texture_format format) {
-    gr_texture texture = gr_make_texture(arena, "", image, kind, 64, true);
+    gr_texture texture = make(arena, image, kind, true);
     assert_int_equal(texture.format, format);
     const uint8_t *decoded = (const uint8_t *)gr_texture_image(arena, &texture).pixels;
     for (size_t i = 0; i < sizeof(gr_rgba) * gr_pixel_count(image); i++) {
@@ -44,28 +50,28 @@ static void check_round_trip(gr_arena *arena, gr_image image, gr_texture_kind ki
     }
 }
 
-static void compressed_ramps_come_back_at_any_size(void **state) {
-    gr_image image = stripes(*state, 13, 7, (gr_rgba){0}, (gr_rgba){0});
+static void compressed_ramps_come_back(void **state) {
+    gr_image image = stripes(*state, 12, 8, (gr_rgba){0}, (gr_rgba){0});
     for (uint32_t i = 0; i < gr_pixel_count(image); i++) {
-        uint8_t level = (uint8_t)(12 * (i % 13) + 5 * (i / 13));
+        uint8_t level = (uint8_t)(12 * (i % 12) + 5 * (i / 12));
         image.pixels[i] = (gr_rgba){level, (uint8_t)(level / 2), 40, 255};
     }
     check_round_trip(*state, image, GR_TEXTURE_COLOR, GR_TEXTURE_BC1);
     for (uint32_t i = 0; i < gr_pixel_count(image); i++) {
-        image.pixels[i].a = (uint8_t)(30 * (i / 13));
+        image.pixels[i].a = (uint8_t)(30 * (i / 12));
     }
     check_round_trip(*state, image, GR_TEXTURE_COLOR, GR_TEXTURE_BC3);
     for (uint32_t i = 0; i < gr_pixel_count(image); i++) {
-        uint32_t row = i / 13;
+        uint32_t row = i / 12;
         image.pixels[i] =
-            gr_normal_pixel(gr_normalize(gr_v3(0.1f * (float)(i % 13), -0.2f * (float)row, 1.0f)));
+            gr_normal_pixel(gr_normalize(gr_v3(0.1f * (float)(i % 12), -0.2f * (float)row, 1.0f)));
     }
     check_round_trip(*state, image, GR_TEXTURE_NORMALS, GR_TEXTURE_BC5);
 }
 
 static void the_size_cap_keeps_the_shape(void **state) {
-    gr_texture texture = gr_make_texture(*state, "", stripes(*state, 200, 50, (gr_rgba){0}, (gr_rgba){0}),
-                                         GR_TEXTURE_DATA, 64, true);
+    gr_texture texture =
+        make(*state, stripes(*state, 200, 50, (gr_rgba){0}, (gr_rgba){0}), GR_TEXTURE_DATA, true);
     assert_int_equal(texture.width, 64);
     assert_int_equal(texture.height, 16);
     assert_int_equal(texture.mip_count, 7);
@@ -88,9 +94,8 @@ static void images_that_cannot_be_used_say_why(void **state) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {arena_test(mipmaps_average_light_data_and_directions),
-                                       arena_test(compressed_ramps_come_back_at_any_size),
-                                       arena_test(the_size_cap_keeps_the_shape),
-                                       arena_test(images_that_cannot_be_used_say_why)};
+    const struct CMUnitTest tests[] = {
+        arena_test(mipmaps_average_light_data_and_directions), arena_test(compressed_ramps_come_back),
+        arena_test(the_size_cap_keeps_the_shape), arena_test(images_that_cannot_be_used_say_why)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,5 +1,8 @@
 """grouser-pack(5) is enough to read packs: a reader that follows it agrees with the program."""
 import math
+import random
+
+from PIL import Image
 
 import harness
 import pack_reader
@@ -23,16 +26,19 @@ class SecondReader(harness.Case):
             self.assertEqual(model["triangles"], told["triangles"])
             self.assertNear(model["aabb"], told["aabb"]["min"] + told["aabb"]["max"], 1e-6)
             self.assertNear(sum(model["hull"]["positions"], []), sum(told["hull"]["vertices"], []), 1e-6)
-            self.assertEqual([track["links"] for track in (model["rig"] or {}).get("tracks", [])],
-                             [track["links"] for track in (told["vehicle"] or {}).get("tracks", [])])
+            self.assertEqual(
+                [track["links"] for track in (model["rig"] or {}).get("tracks", [])],
+                [track["links"] for track in (told["vehicle"] or {}).get("tracks", [])],
+            )
         return pack
 
     def assert_decodes_as_the_program_does(self, path):
-        """Linking a pack without compression makes the program decode its meshes into plain arrays."""
+        """Linking a pack without compression makes the program decode its meshes and textures."""
         self.write("link.yaml", f"source: {path}")
         self.grouser("build", "link.yaml", "-o", "plain.gpack", "--uncompressed")
         coded, plain = (self.assert_reads(each)["models"][0] for each in (path, self.folder / "plain.gpack"))
         self.assertTrue(coded["meshes"])
+        self.assertTrue(coded["textures"] == plain["textures"])
         for ours, theirs in zip(coded["meshes"], plain["meshes"]):
             self.assertEqual(ours["indices"], theirs["indices"])
             for name in ARRAYS:
@@ -51,9 +57,19 @@ class SecondReader(harness.Case):
     def test_what_the_program_writes_today(self):
         self.grouser("build", GOLDEN / "sources" / "yard.yaml", "-o", "yard.gpack")
         self.assert_reads(self.folder / "yard.gpack")
-        self.write("tank.yaml", f"""
+        noise = random.Random(1)
+        pixels = bytes(
+            (i // 4 % 40 * 6 + noise.randrange(i // 160 * 4 + 1)) % 256 for i in range(4 * 40 * 24)
+        )
+        Image.frombytes("RGBA", (40, 24), pixels).save(self.folder / "noise.png")
+        self.write(
+            "tank.yaml",
+            f"""
 extends: {GOLDEN}/sources/tank.yaml
-materials: {{tread: {{normal_texture: {GOLDEN}/sources/heights.png}}}}""")
+materials:
+  tread: {{alpha: blend, base_color_texture: noise.png,
+          normal_texture: noise.png, emission_texture: noise.png}}""",
+        )
         self.grouser("build", "tank.yaml", "-o", "tank.gpack")
         self.assert_decodes_as_the_program_does(self.folder / "tank.gpack")
 

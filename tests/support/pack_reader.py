@@ -163,6 +163,93 @@ def decode_mesh(data, mesh, attributes):
     return arrays
 
 
+def derive_mesh(data, mesh, attributes, base):
+    cursor = Cursor(data)
+    extras = cursor.numbers("u32")
+    arrays = {"indices": TriangleDecoder(cursor.take(cursor.numbers("u32")), mesh["triangles"]).triangles}
+    sources, places = ([int.from_bytes(bytes(item), "little")
+                        for item in decode_attribute(cursor, mesh["vertices"], 1, "bytes")] for _ in range(2))
+    positions = base["positions"] + decode_attribute(cursor, extras, 3, "grid")
+    arrays["positions"] = [positions[place - 1 if place else at] for at, place in zip(sources, places)]
+    for name, bit, width, coding in ATTRIBUTES[1:]:
+        if not attributes & bit:
+            arrays[name] = None
+        elif name == "tangents":
+            arrays[name] = decode_attribute(cursor, mesh["vertices"], width, coding)
+        else:
+            arrays[name] = [base[name][source] for source in sources]
+    assert cursor.at == len(data)
+    return arrays
+
+
+class HalfDecoder:
+    """A half is its first endpoint, its second and its selectors."""
+
+    def __init__(self, cursor, is_color):
+        self.is_color = is_color
+        self.codebook, *rest = (cursor.take(size) for size in cursor.numbers("u32[8]"))
+        self.modes, first, second, self.tints, self.indices, *self.rows = map(iter, rest)
+        self.steps = [first, second]
+
+    def selectors(self, source, left, above):
+        size = 4 if self.is_color else 6
+        if source < 2:
+            return (left, above)[source][2]
+        if source > 2:
+            start = size * (256 * (source - 3) + next(self.indices))
+            return int.from_bytes(self.codebook[start:start + size], "little")
+        selectors = row = 0
+        for y in range(4):
+            stream = self.rows[y > 0]
+            row ^= next(stream) if self.is_color else next(stream) % 64 | next(stream) % 64 << 6
+            selectors |= row << 2 * size * y
+        return selectors
+
+    def color(self, step, references, tinted):
+        was = references[step // 64]
+        shade = (was >> 5 & 63) + 4
+        green = (shade - 4 + step) % 64
+        red, blue = (min(max(((part + 2) * (green + 4) + shade // 2) // shade - 2, 0), 31)
+                     for part in (was >> 11, was & 31))
+        tint = next(self.tints) if tinted else 0x77
+        if tint == 255:
+            red, blue = next(self.tints), next(self.tints)
+        else:
+            red, blue = red + tint // 16 - 7, blue + tint % 16 - 7
+        return red % 32 << 11 | green << 5 | blue % 32
+
+    def half(self, left, above):
+        source, ends = divmod(next(self.modes), 6)
+        selectors = self.selectors(source, left, above)
+        if ends < 2:
+            return (*(left, above)[ends][:2], selectors)
+        steps = [next(stream) for stream in self.steps]
+        if not self.is_color:
+            return (*(((left[i] + above[i] + 1) // 2 + steps[i]) % 256 for i in (0, 1)), selectors)
+        first = self.color(steps[0], [left[0], above[0], left[1], above[1]], ends - 2 & 1)
+        return first, self.color(steps[1], [left[1], above[1], first, left[0]], ends - 2 & 2), selectors
+
+    def mipmap(self, columns, rows):
+        done = []
+        for i in range(columns * rows):
+            near = [done[i - back] for back, has in [(1, i % columns), (columns, i // columns)] if has]
+            done.append(self.half(*(2 * (near or [(0, 0, 0)]))[:2]))
+        bits = 16 if self.is_color else 8
+        return [(a | b << bits | selectors << 2 * bits).to_bytes(8, "little") for a, b, selectors in done]
+
+
+def join_blocks(data):
+    cursor = Cursor(data)
+    kind, width, height, mipmaps = cursor.numbers("u32[4]")
+    planes = []
+    for is_color in {2: [True], 3: [False, True], 4: [False, False]}[kind]:
+        decoder = HalfDecoder(cursor, is_color)
+        sizes = [[(max(side >> level, 1) + 3) // 4 for side in (width, height)] for level in range(mipmaps)]
+        planes.append([half for size in sizes for half in decoder.mipmap(*size)])
+    assert cursor.at == len(data)
+    return b"".join(half for block in zip(*planes) for half in block)
+
+
 def read_sections(data):
     magic, expected, size, version, _, count = struct.unpack_from("<8sQQHHI", data)
     end = 32 + 40 * count
@@ -191,12 +278,15 @@ def read_pack(data):
         whole.update(record(entry["colliders"], kind + "Colliders"))
         for mesh, use in zip(whole.get("meshes", []), entry["meshes"]):
             tag, content = sections[use["section"]]
-            if tag == "MESH":
+            if tag == "DERV":
+                mesh.update(derive_mesh(content, mesh, use["attributes"], whole["meshes"][use["base"] - 1]))
+            elif tag == "MESH":
                 mesh.update(decode_mesh(content, mesh, use["attributes"]))
             else:
                 mesh.update(record(use["section"], "PlainMesh"))
         for texture, use in zip(whole["textures"], entry["textures"]):
-            texture["data"] = sections[use["section"]][1]
+            tag, content = sections[use["section"]]
+            texture["data"] = join_blocks(content) if tag == "BLKS" else content
         names = {"TREE": "MeshTree", "HFLD": "Heightfield"}
         indices = [use["section"] for use in entry["surfaces"]]
         whole["surfaces"] = [record(i, names[sections[i][0]]) if i >= 0 else None for i in indices]

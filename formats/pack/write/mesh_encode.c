@@ -12,9 +12,7 @@ enum { MAX_TRIANGLES_IN_BEST_ORDER = 200000, FIFO_SIZE = 16 };
 
 typedef struct encoder {
     gr_arena *arena;
-    const gr_mesh *mesh;
-    gr_coded_mesh coded;
-    uint32_t *sources; // for each vertex as stored, one of the mesh's
+    gr_runs *runs;
 } encoder;
 
 typedef struct integers {
@@ -22,7 +20,7 @@ typedef struct integers {
 } integers;
 
 static void add_run(encoder *e, const void *data, size_t size) {
-    gr_push(e->arena, &e->coded.runs, (gr_view){data, size});
+    gr_push(e->arena, e->runs, (gr_view){data, size});
 }
 
 static void add_byte(encoder *e, uint8_t byte) { add_run(e, gr_copy(e->arena, uint8_t, &byte, 1), 1); }
@@ -40,8 +38,8 @@ static gr_vertex_numbers weld(gr_arena *arena, const gr_mesh *mesh) {
 }
 
 // Welds the vertices, orders the triangles in strips and the vertices by their first use, and writes indices.
-static void reorder(encoder *e, gr_arena *scratch, uint32_t *indices) {
-    const gr_mesh *mesh = e->mesh;
+static void reorder(gr_arena *arena, gr_arena *scratch, const gr_mesh *mesh, gr_coded_mesh *coded,
+                    uint32_t *indices) {
     size_t count = 3 * (size_t)mesh->triangle_count;
     gr_vertex_numbers welded = weld(scratch, mesh);
     meshopt_remapIndexBuffer(indices, mesh->indices, count, welded.of);
@@ -51,28 +49,29 @@ static void reorder(encoder *e, gr_arena *scratch, uint32_t *indices) {
         meshopt_optimizeVertexCacheFifo(indices, indices, count, welded.count, FIFO_SIZE);
     }
     uint32_t *ordered = gr_new(scratch, uint32_t, welded.count);
-    e->coded.vertex_count = (uint32_t)meshopt_optimizeVertexFetchRemap(ordered, indices, count, welded.count);
+    coded->vertex_count = (uint32_t)meshopt_optimizeVertexFetchRemap(ordered, indices, count, welded.count);
     meshopt_remapIndexBuffer(indices, indices, count, ordered);
-    e->sources = gr_new(e->arena, uint32_t, e->coded.vertex_count);
+    coded->origins = gr_new(arena, uint32_t, coded->vertex_count);
     for (uint32_t i = 0; i < mesh->vertex_count; i++) {
         if (welded.of[i] != UINT32_MAX) {
-            e->sources[ordered[welded.of[i]]] = i;
+            coded->origins[ordered[welded.of[i]]] = i;
         }
     }
 }
 
-static void encode_indices(encoder *e) {
+void gr_encode_triangles(gr_arena *arena, const gr_mesh *mesh, gr_coded_mesh *coded) {
+    encoder *e = &(encoder){arena, &coded->runs};
     gr_arena *scratch = gr_arena_scratch(e->arena);
-    size_t count = 3 * (size_t)e->mesh->triangle_count;
+    size_t count = 3 * (size_t)mesh->triangle_count;
     uint32_t *indices = gr_new(scratch, uint32_t, count);
-    reorder(e, scratch, indices);
-    size_t room = meshopt_encodeIndexBufferBound(count, e->coded.vertex_count);
+    reorder(arena, scratch, mesh, coded, indices);
+    size_t room = meshopt_encodeIndexBufferBound(count, coded->vertex_count);
     uint8_t *bytes = gr_new(scratch, uint8_t, room);
     meshopt_encodeIndexVersion(GR_INDEX_CODEC_VERSION);
     uint32_t size = (uint32_t)meshopt_encodeIndexBuffer(bytes, room, indices, count);
     const uint8_t *kept = gr_copy(e->arena, uint8_t, bytes, size);
     // The codec writes a header byte, a byte for each triangle and then numbers, which are unlike those.
-    size_t codes = 1 + (size_t)e->mesh->triangle_count;
+    size_t codes = 1 + (size_t)mesh->triangle_count;
     add_run(e, gr_copy(e->arena, uint32_t, &size, 1), sizeof size);
     add_run(e, kept, codes);
     add_run(e, kept + codes, size - codes);
@@ -111,10 +110,9 @@ static integers to_integers(const gr_vertex_attribute *attribute, const void *it
 }
 
 // Says how far back each value was last seen, keeps only the fresh ones, and returns how many those are.
-static uint32_t drop_repeats(encoder *e, integers *values, uint8_t *repeats) {
+static uint32_t drop_repeats(encoder *e, integers *values, uint32_t count, uint8_t *repeats) {
     enum { SLOTS = 1 << 14, WORTH_REPEATING = 8 };
     uint32_t found = 0;
-    uint32_t count = e->coded.vertex_count;
     uint32_t mask = count > GR_FARTHEST_REPEAT ? SLOTS - 1 : SLOTS / 8 - 1;
     uint32_t *latest = gr_new(e->arena, uint32_t, mask + 1);
     for (uint32_t i = 0; i < count; i++) {
@@ -160,21 +158,29 @@ static void encode_integers(encoder *e, integers *values, uint32_t count, uint32
     }
 }
 
-static void encode_attribute(encoder *e, const gr_vertex_attribute *attribute, const void *items) {
-    uint32_t count = e->coded.vertex_count;
+void gr_encode_attribute(gr_arena *arena, const gr_vertex_attribute *attribute, const void *items,
+                         const uint32_t *origins, uint32_t count, gr_runs *runs) {
+    encoder *e = &(encoder){arena, runs};
+    size_t words = attribute->words;
+    uint32_t *ordered = gr_arena_allocate_raw(arena, count * words, sizeof *ordered);
+    for (size_t i = 0; i < count; i++) {
+        memcpy(ordered + i * words,
+               (const uint8_t *)items + (origins ? origins[i] : i) * words * sizeof *ordered,
+               words * sizeof *ordered);
+    }
     double scale = 0;
     if (attribute->coding == GR_CODING_GRID) {
-        int exponent = find_exponent(items, (size_t)attribute->words * e->mesh->vertex_count);
+        int exponent = find_exponent((const float *)ordered, count * words);
         scale = exponent == GR_FLOAT_BITS ? 0 : ldexp(1.0, -exponent);
         add_byte(e, (uint8_t)exponent);
     }
-    integers *values = gr_new(e->arena, integers, count);
-    for (uint32_t i = 0; i < count; i++) {
-        size_t offset = (size_t)e->sources[i] * attribute->words * sizeof(uint32_t);
-        values[i] = to_integers(attribute, (const uint8_t *)items + offset, scale);
+    integers *values = gr_new(arena, integers, count);
+    for (size_t i = 0; i < count; i++) {
+        values[i] = to_integers(attribute, ordered + i * words, scale);
     }
-    uint8_t *repeats = gr_new(e->arena, uint8_t, count);
-    uint32_t fresh = drop_repeats(e, values, repeats);
+    gr_arena_release(arena, ordered, count * words, sizeof *ordered);
+    uint8_t *repeats = gr_new(arena, uint8_t, count);
+    uint32_t fresh = drop_repeats(e, values, count, repeats);
     add_run(e, repeats, count);
     for (uint32_t which = 0; which < gr_integers_in(attribute); which++) {
         encode_integers(e, values, fresh, which, attribute->coding == GR_CODING_DIRECTION);
@@ -183,13 +189,14 @@ static void encode_attribute(encoder *e, const gr_vertex_attribute *attribute, c
 }
 
 gr_coded_mesh gr_encode_mesh(gr_arena *arena, const gr_mesh *mesh) {
-    encoder e = {.arena = arena, .mesh = mesh};
-    encode_indices(&e);
+    gr_coded_mesh coded = {0};
+    gr_encode_triangles(arena, mesh, &coded);
     for (size_t i = 0; i < GR_ATTRIBUTE_COUNT; i++) {
         const void *items = gr_array_of(mesh, &gr_vertex_attributes[i]);
         if (i == 0 || items) {
-            encode_attribute(&e, &gr_vertex_attributes[i], items);
+            gr_encode_attribute(arena, &gr_vertex_attributes[i], items, coded.origins, coded.vertex_count,
+                                &coded.runs);
         }
     }
-    return e.coded;
+    return coded;
 }

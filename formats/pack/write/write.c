@@ -1,7 +1,9 @@
 #include "formats/pack/write/write.h"
 
+#include "asset/texels.h"
 #include "formats/pack/mesh_section.h"
 #include "formats/pack/write/builder.h"
+#include "geometry/mesh/mesh_edit.h"
 
 static int32_t add_record(gr_pack_builder *builder, uint32_t tag, const gr_record *record, const void *object,
                           gr_surfaces *surfaces) {
@@ -26,27 +28,77 @@ static void add_colliders(gr_pack_builder *builder, const gr_record *record, con
     }
 }
 
+static int32_t add_texture(gr_pack_builder *builder, const gr_texture *texture) {
+    if (builder->uncompressed || !gr_is_bc(texture->format)) {
+        return gr_add_section(builder, GR_TAG_TEXTURE, &(gr_view){texture->data, texture->size}, 1);
+    }
+    gr_arena *scratch = gr_arena_scratch(builder->arena);
+    gr_runs runs = gr_split_blocks(scratch, texture);
+    int32_t index = gr_add_section(builder, GR_TAG_SPLIT_TEXTURE, runs.items, runs.count);
+    gr_arena_destroy(scratch);
+    return index;
+}
+
 static void add_textures(gr_pack_builder *builder, const gr_texture *textures, uint32_t count,
                          gr_pack_entry *entry) {
     entry->textures = gr_new(builder->arena, gr_section_use, count);
     entry->texture_count = count;
     for (uint32_t i = 0; i < count; i++) {
-        entry->textures[i].section =
-            gr_add_section(builder, GR_TAG_TEXTURE, &(gr_view){textures[i].data, textures[i].size}, 1);
+        entry->textures[i].section = add_texture(builder, &textures[i]);
+        entry->twin_count = textures[i].twin ? count : entry->twin_count;
+    }
+    entry->twins = gr_new(builder->arena, gr_section_use, entry->twin_count);
+    for (uint32_t i = 0; i < entry->twin_count; i++) {
+        entry->twins[i].section = textures[i].twin ? add_texture(builder, textures[i].twin) : GR_NONE;
     }
 }
 
-// Welding may change the count of vertices.
-static gr_section_use add_mesh(gr_pack_builder *builder, gr_mesh *mesh) {
+// For each mesh that only distant levels use, the one at the nearest level that plays the same part, or
+// GR_NONE.
+static int32_t *find_bases(gr_arena *arena, const gr_model *model) {
+    int32_t *bases =
+        memset(gr_new(arena, int32_t, model->mesh_count), 0xff, model->mesh_count * sizeof *bases);
+    bool *nearest = gr_new(arena, bool, model->mesh_count);
+    gr_name_map parts = {.arena = arena};
+    for (uint32_t level = 0; model->lod_count > 1 && level < model->lod_count; level++) {
+        for (uint32_t i = 0; i < model->lods[level].part_count; i++) {
+            const gr_part *part = &model->lods[level].parts[i];
+            const char *key =
+                gr_arena_format(arena, "%u %u %d %d %d", part->node, model->meshes[part->mesh].material,
+                                part->role, part->track, part->wheel);
+            nearest[part->mesh] |= level == 0;
+            if (level == 0) {
+                gr_name_map_add(&parts, key, part->mesh);
+            } else if (!nearest[part->mesh] && bases[part->mesh] == GR_NONE) {
+                int32_t base = gr_name_map_find(&parts, key);
+                bases[part->mesh] = base < (int32_t)part->mesh ? base : GR_NONE;
+            }
+        }
+    }
+    return bases;
+}
+
+// Welding may change the count of vertices. A base is left with its vertices in their stored order.
+static gr_section_use add_mesh(gr_pack_builder *builder, gr_mesh *meshes, uint32_t index, int32_t base,
+                               bool is_base) {
+    gr_mesh *mesh = &meshes[index];
     gr_section_use use = {.attributes = gr_attributes_of(mesh)};
     if (builder->uncompressed) {
         use.section = add_record(builder, GR_TAG_PLAIN_MESH, &gr_plain_mesh_record, mesh, NULL);
         return use;
     }
     gr_arena *scratch = gr_arena_scratch(builder->arena);
-    gr_coded_mesh coded = gr_encode_mesh(scratch, mesh);
-    use.section = gr_add_section(builder, GR_TAG_CODED_MESH, coded.runs.items, coded.runs.count);
-    mesh->vertex_count = coded.vertex_count;
+    gr_coded_mesh coded =
+        base == GR_NONE ? (gr_coded_mesh){0} : gr_encode_derived_mesh(scratch, mesh, &meshes[base]);
+    use.base = coded.runs.count ? (uint32_t)base + 1 : 0;
+    coded = use.base ? coded : gr_encode_mesh(scratch, mesh);
+    use.section = gr_add_section(builder, use.base ? GR_TAG_DERIVED_MESH : GR_TAG_CODED_MESH,
+                                 coded.runs.items, coded.runs.count);
+    gr_mesh stored =
+        is_base ? gr_gather_vertices(builder->arena, mesh, coded.origins, coded.vertex_count) : *mesh;
+    stored.vertex_count = coded.vertex_count;
+    stored.triangle_count = mesh->triangle_count;
+    *mesh = stored;
     gr_arena_destroy(scratch);
     return use;
 }
@@ -55,9 +107,16 @@ static gr_pack_entry add_model(gr_pack_builder *builder, gr_model model) {
     gr_pack_entry entry = {.name = model.name,
                            .meshes = gr_new(builder->arena, gr_section_use, model.mesh_count),
                            .mesh_count = model.mesh_count};
+    const int32_t *bases = find_bases(builder->arena, &model);
+    bool *is_base = gr_new(builder->arena, bool, model.mesh_count);
+    for (uint32_t i = 0; i < model.mesh_count; i++) {
+        if (bases[i] != GR_NONE) {
+            is_base[bases[i]] = true;
+        }
+    }
     model.meshes = gr_copy(builder->arena, gr_mesh, model.meshes, model.mesh_count);
     for (uint32_t i = 0; i < model.mesh_count; i++) {
-        entry.meshes[i] = add_mesh(builder, &model.meshes[i]);
+        entry.meshes[i] = add_mesh(builder, model.meshes, i, bases[i], is_base[i]);
     }
     entry.record = add_record(builder, GR_TAG_MODEL, &gr_model_record, &model, NULL);
     add_colliders(builder, &gr_model_colliders_record, &model, &entry);
@@ -118,7 +177,22 @@ static gr_status copy_model(gr_pack_builder *builder, const gr_linked_model *lin
     GR_TRY(copy_section(builder, from, &entry->record, error));
     GR_TRY(copy_section(builder, from, &entry->colliders, error));
     GR_TRY(copy_uses(builder, from, &entry->surfaces, entry->surface_count, error));
-    return copy_uses(builder, from, &entry->textures, entry->texture_count, error);
+    GR_TRY(copy_uses(builder, from, &entry->textures, entry->texture_count, error));
+    return copy_uses(builder, from, &entry->twins, entry->twin_count, error);
+}
+
+// Gives the model copies of its textures whose twins have their data too.
+static gr_status load_twins(gr_arena *arena, const gr_pack *pack, gr_model *model, gr_error *error) {
+    model->textures = gr_copy(arena, gr_texture, model->textures, model->texture_count);
+    for (gr_texture *texture = model->textures; texture < model->textures + model->texture_count; texture++) {
+        if (texture->twin) {
+            uint8_t *data = gr_new(arena, uint8_t, texture->twin->size);
+            GR_TRY(gr_pack_decode_texture(pack, texture->twin, data, error));
+            texture->twin = gr_copy(arena, gr_texture, texture->twin, 1);
+            texture->twin->data = data;
+        }
+    }
+    return GR_OK;
 }
 
 static gr_status link_model(gr_pack_builder *builder, const gr_linked_model *link, gr_pack_entry *entry,
@@ -134,6 +208,7 @@ static gr_status link_model(gr_pack_builder *builder, const gr_linked_model *lin
     if (link->drop_mesh_tree && renamed.static_collider.type == GR_SHAPE_MESH) {
         renamed.static_collider.type = GR_SHAPE_NONE;
     }
+    GR_TRY(load_twins(builder->arena, link->pack, &renamed, error));
     *entry = add_model(builder, renamed);
     return GR_OK;
 }
@@ -160,10 +235,13 @@ gr_status gr_link_pack(gr_arena *arena, const gr_pack_contents *contents, gr_byt
 
 static void close_pack(void *pack) { gr_pack_close(pack); }
 
-gr_status gr_open_pack_in(gr_arena *arena, gr_bytes bytes, gr_pack **pack, gr_error *error) {
-    gr_pack_def def = gr_default_pack_def();
+gr_status gr_open_pack_as(gr_arena *arena, gr_bytes bytes, gr_pack_def def, gr_pack **pack, gr_error *error) {
     def.allocator = *gr_arena_allocator(arena);
     GR_TRY(gr_pack_open(bytes.data, bytes.size, &def, pack, error));
     gr_arena_defer(arena, close_pack, *pack);
     return GR_OK;
+}
+
+gr_status gr_open_pack_in(gr_arena *arena, gr_bytes bytes, gr_pack **pack, gr_error *error) {
+    return gr_open_pack_as(arena, bytes, gr_default_pack_def(), pack, error);
 }

@@ -30,3 +30,4 @@ gr_status gr_link_pack(gr_arena *arena, const gr_pack_contents *contents, gr_byt
 
 // Opens a pack that closes with `arena`, and allocates as it does.
 gr_status gr_open_pack_in(gr_arena *arena, gr_bytes bytes, gr_pack **pack, gr_error *error);
+gr_status gr_open_pack_as(gr_arena *arena, gr_bytes bytes, gr_pack_def def, gr_pack **pack, gr_error *error);

@@ -1,8 +1,6 @@
 // Shrinks a mesh by drawing together the vertices in each cell of a grid (Rossignac and Borrel, 1993).
 #include "geometry/mesh/mesh.h"
 
-#include "geometry/mesh/mesh_edit.h"
-
 #include <meshoptimizer.h>
 
 // The most cells along the mesh's longest side.
@@ -51,8 +49,9 @@ static uint32_t drop_repeats(gr_arena *scratch, const uint32_t *cells, uint32_t 
     return kept;
 }
 
-// For each vertex, the mean of those in its cell.
-static gr_vec3 *draw_together(gr_arena *scratch, const gr_mesh *mesh, const uint32_t *cells) {
+// For each vertex, the one of its cell that is nearest to their mean.
+static gr_vec3 *draw_together(gr_arena *arena, gr_arena *scratch, const gr_mesh *mesh,
+                              const uint32_t *cells) {
     uint32_t count = mesh->vertex_count;
     uint32_t *numbers = gr_new(scratch, uint32_t, count);
     size_t used = meshopt_generateVertexRemap(numbers, NULL, count, cells, count, sizeof *cells);
@@ -62,9 +61,18 @@ static gr_vec3 *draw_together(gr_arena *scratch, const gr_mesh *mesh, const uint
         means[numbers[i]] =
             gr_lerp3(means[numbers[i]], mesh->positions[i], 1.0f / (float)++members[numbers[i]]);
     }
-    gr_vec3 *positions = gr_new(scratch, gr_vec3, count);
+    gr_vec3 *nearest = gr_new(scratch, gr_vec3, used);
     for (uint32_t i = 0; i < count; i++) {
-        positions[i] = means[numbers[i]];
+        uint32_t cell = numbers[i];
+        if (members[cell] ||
+            gr_distance(mesh->positions[i], means[cell]) < gr_distance(nearest[cell], means[cell])) {
+            nearest[cell] = mesh->positions[i];
+            members[cell] = 0; // it has a candidate now
+        }
+    }
+    gr_vec3 *positions = gr_new(arena, gr_vec3, count);
+    for (uint32_t i = 0; i < count; i++) {
+        positions[i] = nearest[numbers[i]];
     }
     return positions;
 }
@@ -89,9 +97,10 @@ gr_mesh gr_cluster_mesh(gr_arena *arena, const gr_mesh *mesh, uint32_t target, f
     }
     find_cells(mesh, box, side, cells);
     uint32_t count = drop_repeats(scratch, cells, indices, find_survivors(mesh, cells, indices));
-    gr_mesh moved = *mesh;
-    moved.positions = draw_together(scratch, mesh, cells);
-    gr_mesh clustered = gr_mesh_of_triangles(arena, &moved, indices, count);
+    gr_mesh clustered = *mesh;
+    clustered.positions = draw_together(arena, scratch, mesh, cells);
+    clustered.indices = gr_copy(arena, uint32_t, indices, 3 * (size_t)count);
+    clustered.triangle_count = count;
     gr_arena_destroy(scratch);
     return clustered;
 }

@@ -25,14 +25,18 @@ gr_mesh gr_with_tangents(gr_arena *arena, const gr_mesh *mesh, int uv_set);
 
 // simplify.c
 
-// Keeps `ratio` of the triangles, or more if the surface would otherwise move by over `max_error` metres.
-// False if that saves too little to be worth another mesh.
-bool gr_simplify_mesh(gr_arena *arena, const gr_mesh *mesh, float ratio, float max_error, gr_mesh *simpler);
+// Keeps `ratio` of the triangles of meshes that lie in one space, or more if the surface would otherwise move
+// by over `max_error` metres. Where they meet, they still meet, and one may be left with no triangles. Each
+// new vertex has the position of an old one, and the rest of an old one of its own mesh. False if that saves
+// too little to be worth other meshes.
+bool gr_simplify_meshes(gr_arena *arena, const gr_mesh *meshes, uint32_t count, float ratio, float max_error,
+                        gr_mesh *simpler);
 
 // cluster.c
 
 // Uses the finest grid that leaves at most `target` triangles, but no cell wider than `widest`, as a share of
-// the mesh's size. Each triangle that is left keeps its own UVs and colours, so no texture is smeared.
+// the mesh's size. The result has the triangles that are left, and the same vertices, each moved to one of
+// its cell's. So a triangle keeps its own UVs and colours, and no texture is smeared.
 gr_mesh gr_cluster_mesh(gr_arena *arena, const gr_mesh *mesh, uint32_t target, float widest);
 
 // tessellate.c

@@ -63,6 +63,11 @@ typedef enum gr_texture_format {
     GR_TEXTURE_BC1 = 2,
     GR_TEXTURE_BC3 = 3,
     GR_TEXTURE_BC5 = 4, // a normal's X and Y
+    // LDR blocks of 16 bytes and so many pixels. A normal has its Z too.
+    GR_TEXTURE_ASTC_4X4 = 5,
+    GR_TEXTURE_ASTC_5X5 = 6,
+    GR_TEXTURE_ASTC_6X6 = 7,
+    GR_TEXTURE_ASTC_8X8 = 8,
 } gr_texture_format;
 
 typedef struct gr_texture {
@@ -72,6 +77,8 @@ typedef struct gr_texture {
     uint32_t width, height, mip_count;
     const uint8_t *data; // the mipmaps, largest first, top row first, with no padding
     size_t size;
+    // In a pack with both BC and ASTC, the kind that was not preferred. Its data is never loaded.
+    struct gr_texture *twin;
 } gr_texture;
 
 typedef enum gr_texture_slot {

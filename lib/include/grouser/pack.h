@@ -20,10 +20,11 @@ typedef struct gr_pack_def {
     gr_allocator allocator;
     uint64_t max_memory;   // bytes that the open pack may hold at once
     uint64_t max_unpacked; // bytes that all its sections together may unpack to
+    bool prefer_astc;      // of a texture that is stored as both, load its ASTC and not its BC
 } gr_pack_def;
 
 static inline gr_pack_def gr_default_pack_def(void) {
-    gr_pack_def def = {{NULL, NULL, NULL}, (uint64_t)4 << 30, (uint64_t)16 << 30};
+    gr_pack_def def = {{NULL, NULL, NULL}, (uint64_t)4 << 30, (uint64_t)16 << 30, false};
     return def;
 }
 
@@ -83,7 +84,7 @@ GR_API uint32_t gr_pack_mesh_attributes(const gr_pack *pack, const gr_mesh *mesh
 GR_API gr_status gr_pack_decode_mesh(const gr_pack *pack, const gr_mesh *mesh, const gr_mesh *into,
                                      gr_error *error);
 
-// The same for a texture of a model or scene. `into` needs room for the texture's `size` bytes.
+// The same for a texture of a model or scene, or its twin. `into` needs room for the texture's `size` bytes.
 GR_API gr_status gr_pack_decode_texture(const gr_pack *pack, const gr_texture *texture, void *into,
                                         gr_error *error);
 

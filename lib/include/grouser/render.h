@@ -87,7 +87,8 @@ typedef struct gr_pick {
 GR_API gr_status gr_render_pick(gr_renderer *renderer, const gr_world *world, const gr_frame_def *frame,
                                 uint32_t x, uint32_t y, gr_pick *pick, gr_error *error);
 
-// The same by a ray against bounds and then triangles. It needs no GL.
+// The same by a ray against bounds and then triangles. It needs no GL, and so cannot see through the holes
+// of an ASTC texture.
 GR_API gr_status gr_ray_pick(const gr_world *world, const gr_frame_def *frame, uint32_t x, uint32_t y,
                              const gr_allocator *allocator, gr_pick *pick, gr_error *error);
 
