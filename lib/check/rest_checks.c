@@ -88,6 +88,16 @@ static void measure_track(const gr_judge *judge, uint32_t index, rest_findings *
     gr_keep_worst(&found->leftovers, gr_found_on((float)quality->leftovers, index, GR_NONE));
 }
 
+static bool looks_like_its_source(const gr_model *model) {
+    bool alike = model->inspected;
+    for (uint32_t i = 0; i < model->flaw_count; i++) {
+        const gr_flaw *flaw = &model->flaws[i];
+        alike = alike && !(strcmp(flaw->check, gr_check_kinds[GR_CHECK_LIKENESS].name) == 0 &&
+                           gr_is_fault(model, flaw));
+    }
+    return alike;
+}
+
 static void judge_source_distance(const gr_judge *judge, const rest_findings *found) {
     if (!gr_was_compared_with_source(judge->model->rig->tracks)) {
         gr_skip_checks(judge, GR_CHECK_SOURCE_DISTANCE, GR_CHECK_SOURCE_DISTANCE + 1,
@@ -111,6 +121,10 @@ static void judge_source_distance(const gr_judge *judge, const rest_findings *fo
         worst.excused = true;
         problem = "is a solid block whose outline no belt can follow closely; model it as a belt to choose "
                   "how it looks";
+    } else if (!worst.excused && looks_like_its_source(judge->model)) {
+        worst.excused = true;
+        problem = "differs from the source in details that no view shows, such as the spacing of its cleats; "
+                  "compare them with grouser export";
     }
     gr_judge_finding(judge, GR_CHECK_SOURCE_DISTANCE, worst, "%s %s", gr_name_gear(judge, worst), problem);
 }

@@ -10,14 +10,23 @@
 // Shares of the tracks' length.
 static const float SHORTEST_BARREL = 0.07f;
 static const float LONG_BARREL = 0.25f;
+static const float THIN_BARREL = 0.018f; // and a fifth of its length
 static const float THINNEST_BARREL = 0.008f;
-static const float CLEAR_OVERHANG = 0.15f;
+static const float MUZZLE = 0.08f; // the most that a brake adds to a barrel
+static const float CLEAR_OVERHANG = 0.35f;
+static const float NAMED_END = 0.15f;
 static const float BLADE_OVERHANG = 0.06f;
+static const float LONGEST_BLADE = 0.6f;
 
 // Shares of the width over the tracks.
-static const float WIDEST_BARREL = 0.3f;
+static const float WIDEST_BARREL = 0.42f;
 static const float BARREL_OFFSET = 0.25f;
 static const float BLADE_WIDTH = 0.85f;
+
+// A slim thing is not the gun if the largest has more than twice its area.
+static const float RIVAL_BARREL = 0.5f;
+
+static const float STEEPEST_DROOP = 0.2f;
 
 // Ways along rig Z.
 enum { AHEAD = -1, UNKNOWN = 0, ASTERN = 1 };
@@ -32,72 +41,108 @@ typedef struct sign {
 static float width_at(const gr_inspector *inspector, uint32_t pixel) {
     float left = inspector->rigged_views[GR_FROM_LEFT].depths[pixel];
     float right = inspector->rigged_views[GR_FROM_RIGHT].depths[pixel];
-    return left == FLT_MAX || right == FLT_MAX ? 0.0f : gr_max(-right - left, 0.01f);
+    return left == FLT_MAX || right == FLT_MAX ? 0.0f : fabsf(right + left) + 0.01f;
 }
 
-// A barrel's pixels are narrow across the vehicle and near its middle, and they come in short columns.
-static bool *mark_slim_pixels(const gr_inspector *inspector) {
+static float middle_at(const gr_inspector *inspector, uint32_t pixel) {
+    return 0.5f * (inspector->rigged_views[GR_FROM_LEFT].depths[pixel] -
+                   inspector->rigged_views[GR_FROM_RIGHT].depths[pixel]);
+}
+
+// Whether a column of pixels, read downward from `top`, is a section through something round: as high as it
+// is wide, and narrower at its top and bottom. One of fewer than `thin` rows may have any shape. Returns how
+// many rows it takes, or 0.
+static uint32_t round_section(const gr_inspector *inspector, uint32_t column, uint32_t top, uint32_t floor,
+                              float thin) {
     const gr_picture *side = &inspector->rigged_views[GR_FROM_LEFT];
     float gauge = gr_aabb_size(inspector->tracks).x / side->framing.pixel;
-    gr_vec3 deck = gr_to_picture(side, gr_v3(0.0f, 0.75f * inspector->tracks.max.y, 0.0f));
+    float middle = gr_to_picture(side, gr_splat(0.0f)).z;
+    float widest = 0.0f;
+    float last = 0.0f;
+    float area = 0.0f;
+    uint32_t rows = 0;
+    for (; top >= floor + rows; rows++) {
+        uint32_t pixel = (top - rows) * side->width + column;
+        float width = width_at(inspector, pixel);
+        // It ends at the air, or at the waist where it meets what is beneath it.
+        if (width == 0.0f || width > WIDEST_BARREL * gauge ||
+            (last < 0.85f * widest && width > last + 1.0f) ||
+            fabsf(middle_at(inspector, pixel) - middle) > BARREL_OFFSET * gauge) {
+            break;
+        }
+        widest = gr_max(widest, width);
+        area += width;
+        last = width;
+    }
+    float height = (float)rows;
+    bool rounded = area < 0.92f * widest * height && last < 0.9f * widest;
+    return height < 2.0f * widest + 2.0f && widest < 1.5f * height + 2.0f && (height < thin || rounded) ? rows
+                                                                                                        : 0;
+}
+
+// A barrel's pixels are near the middle of the vehicle, above its deck, in round sections.
+static bool *mark_slim_pixels(const gr_inspector *inspector, float thin) {
+    const gr_picture *side = &inspector->rigged_views[GR_FROM_LEFT];
+    uint32_t deck = gr_pixel_at(side, gr_v3(0.0f, 0.5f * inspector->tracks.max.y, 0.0f)) / side->width + 1;
     bool *slim = gr_new(inspector->scratch, bool, (size_t)side->width * side->height);
     for (uint32_t column = 0; column < side->width; column++) {
-        uint32_t run = 0;
-        float widest = 0.0f;
-        for (uint32_t row = (uint32_t)gr_max(deck.y, 0.0f); row < side->height; row++) {
-            uint32_t pixel = row * side->width + column;
-            float width = width_at(inspector, pixel);
-            if (width > 0.0f && width < WIDEST_BARREL * gauge &&
-                fabsf(side->depths[pixel] + 0.5f * width - deck.z) < BARREL_OFFSET * gauge) {
-                run++;
-                widest = gr_max(widest, width);
-                continue;
+        float above = 0.0f;
+        for (uint32_t row = side->height - 1; row >= deck; row--) {
+            float width = width_at(inspector, row * side->width + column);
+            bool begins = width > 0.0f && (above == 0.0f || width < 0.5f * above);
+            for (uint32_t i = begins ? round_section(inspector, column, row, deck, thin) : 0; i-- > 0;) {
+                slim[(row - i) * side->width + column] = true;
             }
-            bool round = (float)run < 2.5f * widest + 2.0f && widest < 2.0f * (float)run + 2.0f;
-            for (uint32_t back = 1; round && back <= run; back++) {
-                slim[pixel - back * side->width] = true;
-            }
-            run = 0;
-            widest = 0.0f;
+            above = width;
         }
     }
     return slim;
 }
 
-// Whether the vehicle goes on past one end of a blot, level with the blot's pixels there.
-static bool is_held(const gr_inspector *inspector, const bool *slim, gr_blot blot, int way) {
+typedef struct blot_end {
+    float row;
+    bool held; // the vehicle goes on past it
+} blot_end;
+
+static blot_end end_of(const gr_inspector *inspector, const bool *slim, gr_blot blot, int way) {
     const gr_picture *side = &inspector->rigged_views[GR_FROM_LEFT];
     int32_t end = (int32_t)(way == AHEAD ? blot.min.x : blot.max.x);
-    int32_t beyond = end + 3 * way;
+    int32_t beyond = end + way * (int32_t)(MUZZLE * gr_aabb_size(inspector->tracks).z / side->framing.pixel);
     uint32_t rows = 0;
+    uint32_t sum = 0;
     uint32_t held = 0;
     for (uint32_t row = (uint32_t)blot.min.y; row <= (uint32_t)blot.max.y; row++) {
         if (slim[row * side->width + (uint32_t)end]) {
             rows++;
+            sum += row;
             held += beyond >= 0 && beyond < (int32_t)side->width &&
                     width_at(inspector, row * side->width + (uint32_t)beyond) > 0.0f;
         }
     }
-    return 2 * held > rows;
+    return (blot_end){(float)sum / (float)rows, 2 * held > rows};
 }
 
 // The largest slim thing that lies along the vehicle and is held at just one end.
 static sign find_barrel(const gr_inspector *inspector, float shortest) {
     const gr_picture *side = &inspector->rigged_views[GR_FROM_LEFT];
     float length = gr_aabb_size(inspector->tracks).z / side->framing.pixel;
-    const bool *slim = mark_slim_pixels(inspector);
-    gr_blots blots = gr_find_blots(inspector->scratch, side, slim, 1);
-    for (uint32_t i = 0; i < blots.count; i++) {
+    const bool *slim = mark_slim_pixels(inspector, (THIN_BARREL + 0.2f * shortest) * length);
+    gr_blots blots = gr_find_blots(inspector->scratch, side, slim, 2);
+    for (uint32_t i = 0;
+         i < blots.count && RIVAL_BARREL * (float)blots.items[0].area < (float)blots.items[i].area; i++) {
         gr_blot blot = blots.items[i];
         gr_vec2 size = gr_sub2(blot.max, blot.min);
         float thickness = (float)blot.area / (size.x + 1.0f);
-        int way = is_held(inspector, slim, blot, AHEAD) - is_held(inspector, slim, blot, ASTERN);
-        if (size.x > shortest * length && size.x > 1.2f * thickness && size.x > 0.6f * size.y &&
-            thickness > THINNEST_BARREL * length && way != UNKNOWN) {
+        blot_end first = end_of(inspector, slim, blot, AHEAD);
+        blot_end last = end_of(inspector, slim, blot, ASTERN);
+        int way = first.held - last.held;
+        // A gun may be raised, but it does not hang down.
+        way =
+            (float)way * (first.row - last.row) > STEEPEST_DROOP * size.x + 0.5f * thickness ? UNKNOWN : way;
+        if (size.x > shortest * length && size.x > 0.4f * size.y && thickness > THINNEST_BARREL * length &&
+            way != UNKNOWN) {
             return (sign){way, "its gun", gr_point_of_pixel(side, blot.middle)};
         }
-        if (i == 1)
-            break;
     }
     return (sign){0};
 }
@@ -125,26 +170,31 @@ static gr_vec3 farthest_point(const gr_inspector *inspector, int way) {
     return gr_point_of_pixel(end, best);
 }
 
-// How wide the vehicle is, low down and a little beyond one end of its tracks.
-static float width_beyond(const gr_inspector *inspector, int way) {
-    const gr_picture *side = &inspector->rigged_views[GR_FROM_LEFT];
+// Whether the view from one end shows a wall from side to side, low down and beyond the tracks.
+static bool has_blade(const gr_inspector *inspector, int way) {
+    const gr_picture *end = &inspector->rigged_views[way == AHEAD ? GR_FROM_FRONT : GR_FROM_BEHIND];
     gr_aabb tracks = inspector->tracks;
-    float end =
-        (way == AHEAD ? tracks.min.z : tracks.max.z) + (float)way * BLADE_OVERHANG * gr_aabb_size(tracks).z;
-    gr_vec3 corner = gr_to_picture(side, gr_v3(0.0f, 0.4f * tracks.max.y, end));
-    float widest = 0.0f;
-    for (uint32_t i = 0; i < side->width * (uint32_t)gr_clamp(corner.y, 0.0f, (float)side->height); i++) {
-        if ((float)way * ((float)(i % side->width) - corner.x) > 0.0f) {
-            widest = gr_max(widest, width_at(inspector, i));
+    float beyond = (way == AHEAD ? -tracks.min.z : tracks.max.z) + BLADE_OVERHANG * gr_aabb_size(tracks).z;
+    uint32_t rows = gr_pixel_at(end, gr_v3(0.0f, 0.4f * tracks.max.y, 0.0f)) / end->width;
+    for (uint32_t row = 0; row < rows; row++) {
+        float width = 0.0f;
+        for (uint32_t i = row * end->width; i < (row + 1) * end->width; i++) {
+            bool wall = end->triangles[i] != GR_NONE && (float)way * gr_point_of_pixel(end, i).z > beyond;
+            width += wall ? end->framing.pixel : 0.0f;
+        }
+        if (width > BLADE_WIDTH * gr_aabb_size(tracks).x) {
+            return true;
         }
     }
-    return widest * side->framing.pixel;
+    return false;
 }
 
 static sign find_blade(const gr_inspector *inspector) {
-    float wide = BLADE_WIDTH * gr_aabb_size(inspector->tracks).x;
-    int way = (width_beyond(inspector, ASTERN) > wide) - (width_beyond(inspector, AHEAD) > wide);
-    return (sign){way, "its blade", farthest_point(inspector, way)};
+    int way = has_blade(inspector, ASTERN) - has_blade(inspector, AHEAD);
+    // What is as long as this is the rest of the hull.
+    gr_vec3 tip = farthest_point(inspector, way);
+    return (sign){fabsf(tip.z) < gr_aabb_size(inspector->tracks).z * (0.5f + LONGEST_BLADE) ? way : UNKNOWN,
+                  "its blade", tip};
 }
 
 static sign find_arm(const gr_inspector *inspector) {
@@ -174,7 +224,7 @@ static bool mentions(const char *name, const char *word) {
 static sign find_names(const gr_inspector *inspector) {
     const gr_figure *source = &inspector->source;
     const gr_lod *level = &source->model->lods[0];
-    float clear = CLEAR_OVERHANG * gr_aabb_size(inspector->tracks).z;
+    float clear = NAMED_END * gr_aabb_size(inspector->tracks).z;
     sign found = {.what = "the names of its parts"};
     for (uint32_t i = 0; i < level->part_count; i++) {
         const char *name = source->model->nodes[level->parts[i].node].name;

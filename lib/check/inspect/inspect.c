@@ -3,6 +3,9 @@
 // The pictures have this many pixels along the tracks.
 static const float RESOLUTION = 256.0f;
 
+// Of a track's height: how far outside its belt the source's tread may lie.
+static const float TREAD_REACH = 0.06f;
+
 // What each check at rest that warns or fails leaves of `sure`.
 static const float SURE_AFTER_WARNING = 0.65f;
 static const float SURE_AFTER_FAILURE = 0.3f;
@@ -29,6 +32,47 @@ static gr_contour *contour_of_chain(gr_arena *arena, const gr_track *track) {
     return gr_make_loop(arena, polygon, GR_STATIONS / 256);
 }
 
+static void add_to_tread(gr_tread *tread, const gr_figure *figure, uint32_t part) {
+    const gr_mesh *mesh = &figure->model->meshes[figure->model->lods[0].parts[part].mesh];
+    for (uint32_t t = figure->first_triangles[part], own = 0; t < figure->first_triangles[part + 1]; t++) {
+        gr_vec3 corners[3];
+        gr_figure_corners(figure, t, corners);
+        gr_add_to_tread(tread, corners, mesh, own);
+        own = own + 1 < mesh->triangle_count ? own + 1 : 0;
+    }
+}
+
+// The source's tread is what lies round the chain there and is gone from the rest of the rig: not a fender
+// above the belt, nor a wheel between two links.
+static gr_seen_track see_track(const gr_inspector *self, int32_t index) {
+    const gr_track *track = &self->rig->tracks[index];
+    const gr_contour *chain = contour_of_chain(self->scratch, track);
+    float reach = track->outer + TREAD_REACH * track->size.y;
+    gr_tread *source = gr_start_tread(self->scratch, chain, track->x, track->size.z, reach);
+    gr_tread *links = gr_start_tread(self->scratch, chain, track->x, track->size.z, reach);
+    gr_tread *rest = gr_start_tread(self->scratch, chain, track->x, track->size.z, reach);
+    for (uint32_t i = 0; i < self->source.model->lods[0].part_count; i++) {
+        add_to_tread(source, &self->source, i);
+    }
+    const gr_lod *level = &self->rigged.model->lods[0];
+    for (uint32_t i = 0; i < level->part_count; i++) {
+        if (level->parts[i].role != GR_PART_LINK || level->parts[i].track == index) {
+            add_to_tread(level->parts[i].role == GR_PART_LINK ? links : rest, &self->rigged, i);
+        }
+    }
+    for (int line = 0; line < GR_TREAD_LINES; line++) {
+        for (uint32_t i = 0; i < GR_STATIONS; i++) {
+            if (rest->spots[line][i].mesh &&
+                fabsf(rest->ranks[line][i] - source->ranks[line][i]) < 0.01f * reach) {
+                source->spots[line][i].mesh = NULL;
+            }
+        }
+    }
+    return (gr_seen_track){
+        track, gr_name_track(self->notebook->arena, self->rig, index), gr_box_of_track(track), chain, source,
+        links};
+}
+
 static gr_inspector look(gr_notebook *notebook, gr_arena *scratch, const gr_comparison *comparison) {
     const gr_rig *rig = comparison->rigged->rig;
     gr_transform to_rig = gr_transform_inverse(rig->frame);
@@ -38,13 +82,13 @@ static gr_inspector look(gr_notebook *notebook, gr_arena *scratch, const gr_comp
         .comparison = comparison,
         .rig = rig,
         .tracks = gr_box_of_tracks(rig),
-        .chains = gr_new(scratch, gr_contour *, rig->track_count),
+        .seen = gr_new(scratch, gr_seen_track, rig->track_count),
         .source =
             gr_make_figure(scratch, comparison->source, gr_transform_mul(to_rig, comparison->correction)),
         .rigged = gr_make_figure(scratch, comparison->rigged, to_rig),
     };
     for (uint32_t i = 0; i < rig->track_count; i++) {
-        self.chains[i] = contour_of_chain(scratch, &rig->tracks[i]);
+        self.seen[i] = see_track(&self, (int32_t)i);
     }
     gr_framing framing =
         gr_frame_vehicle(self.tracks, gr_aabb_union(self.source.bounds, self.rigged.bounds), RESOLUTION);
@@ -94,7 +138,7 @@ gr_inspection gr_inspect_rig(gr_arena *arena, const gr_comparison *comparison) {
     gr_inspector inspector = look(&notebook, scratch, comparison);
     gr_inspect_shape(&inspector);
     for (uint32_t i = 0; i < rig->track_count && gr_was_compared_with_source(rig->tracks); i++) {
-        gr_inspect_tread(&inspector, i);
+        gr_inspect_tread(&inspector, &inspector.seen[i]);
     }
     gr_inspect_leftovers(&inspector);
     gr_inspect_wheels(&inspector);

@@ -19,19 +19,28 @@ void gr_note_flaw(gr_notebook *notebook, gr_check_id check, gr_flaw flaw, const 
 // "[x, y, z]", in model space.
 const char *gr_name_place(const gr_notebook *notebook, gr_vec3 point);
 
+// A track's chain at rest, and the tread that lies round it in each model.
+typedef struct gr_seen_track {
+    const gr_track *track;
+    const char *name;
+    gr_aabb box;
+    const gr_contour *chain;
+    const gr_tread *source, *rigged;
+} gr_seen_track;
+
 typedef struct gr_inspector {
     gr_notebook *notebook;
     gr_arena *scratch;
     const gr_comparison *comparison;
     const gr_rig *rig;
     gr_aabb tracks;
-    gr_contour **chains; // of each track
+    gr_seen_track *seen; // of each track
     gr_figure source, rigged;
     gr_picture source_views[GR_VIEWPOINTS], rigged_views[GR_VIEWPOINTS];
 } gr_inspector;
 
 void gr_inspect_shape(const gr_inspector *inspector);
-void gr_inspect_tread(const gr_inspector *inspector, uint32_t track);
+void gr_inspect_tread(const gr_inspector *inspector, const gr_seen_track *seen);
 void gr_inspect_leftovers(const gr_inspector *inspector);
 void gr_inspect_wheels(const gr_inspector *inspector);
 void gr_inspect_front(const gr_inspector *inspector);

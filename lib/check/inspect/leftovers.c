@@ -13,10 +13,14 @@ static const float SMALLEST_TYRE = 0.15f;
 // Shares of a wheel's radius.
 static const float WHEEL_GAP = 0.35f; // to the belt
 static const float SAME_AXLE = 0.25f;
+static const float HUB = 0.45f; // what is smaller belongs to an arm or a bogie
 static const float TWIN_DISC = 0.85f;
 
 // What stands on the ground is a track or a runner if it is this long, as a share of the tracks' length.
 static const float SHORTEST_RUNNER = 0.25f;
+
+// Seen from above, over the rectangle round the tracks.
+static const float LARGEST_LOAD = 2.6f;
 
 enum { SHORTEST_ROW = 6, FEWEST_BOLTS = 4 };
 
@@ -26,13 +30,6 @@ typedef struct search {
     gr_round_things rounds;
     gr_round_things noted; // so that a wheel of many rims counts once
 } search;
-
-typedef struct lane {
-    const gr_track *track;
-    const gr_contour *chain;
-    const char *name;
-    gr_aabb box;
-} lane;
 
 static gr_flaw flaw_at(const search *self, uint32_t triangle, gr_vec3 position, float radius) {
     return (gr_flaw){.where = gr_figure_node_name(self->body.figure, triangle),
@@ -58,27 +55,29 @@ static void note_round(search *self, gr_round_thing thing, float width, const ch
                  what, flaw.where, gr_name_place(notebook, flaw.position), advice);
 }
 
-static const gr_wheel *wheel_on_axle(const gr_track *track, gr_round_thing thing) {
+// The modelled wheel whose axle is nearest, if that is within a share of the larger radius.
+static const gr_wheel *wheel_near(const gr_track *track, gr_round_thing thing, float share) {
+    const gr_wheel *nearest = NULL;
     for (const gr_wheel *wheel = track->wheels; wheel < track->wheels + track->wheel_count; wheel++) {
-        if (wheel->modelled && gr_distance2(gr_to_side_view(wheel->center), thing.center) <
-                                   SAME_AXLE * gr_max(wheel->radius, thing.radius)) {
-            return wheel;
+        float distance =
+            gr_distance2(gr_to_side_view(wheel->center), thing.center) / gr_max(wheel->radius, thing.radius);
+        if (wheel->modelled && distance < share) {
+            share = distance;
+            nearest = wheel;
         }
     }
-    return NULL;
+    return nearest;
 }
 
 // Whether the outside view shows the body, at about a thing's own depth, at most of some points within it.
-static bool shows_from_outside(const search *self, const lane *in, gr_round_thing thing) {
+static bool shows_from_outside(const search *self, const gr_seen_track *in, gr_round_thing thing) {
     const gr_inspector *inspector = self->inspector;
     const gr_picture *view = &inspector->rigged_views[in->track->x < 0.0f ? GR_FROM_LEFT : GR_FROM_RIGHT];
     gr_vec2 offset = gr_v2(0.7f * thing.radius, 0.0f);
     float slack = 0.2f * thing.radius + view->framing.pixel;
     uint32_t shown = 0;
     for (int i = 0; i < 4; i++, offset = gr_perp2(offset)) {
-        gr_vec3 at = gr_to_picture(view, gr_from_side_view(gr_add2(thing.center, offset), 0.0f));
-        uint32_t pixel = (uint32_t)gr_clamp(at.y, 0.0f, (float)view->height - 1.0f) * view->width +
-                         (uint32_t)gr_clamp(at.x, 0.0f, (float)view->width - 1.0f);
+        uint32_t pixel = gr_pixel_at(view, gr_from_side_view(gr_add2(thing.center, offset), 0.0f));
         if (view->triangles[pixel] != GR_NONE &&
             gr_figure_part(&inspector->rigged, (uint32_t)view->triangles[pixel])->role == GR_PART_BODY) {
             float x = gr_point_of_pixel(view, pixel).x;
@@ -88,7 +87,7 @@ static bool shows_from_outside(const search *self, const lane *in, gr_round_thin
     return shown > 2;
 }
 
-static void find_wheels(search *self, const lane *in) {
+static void find_wheels(search *self, const gr_seen_track *in) {
     const gr_track *track = in->track;
     float margin = 0.1f * track->size.z;
     for (uint32_t i = 0; i < self->rounds.count; i++) {
@@ -98,19 +97,24 @@ static void find_wheels(search *self, const lane *in) {
         }
         bool within = thing.right > in->box.min.x + margin && thing.left < in->box.max.x - margin;
         float depth = gr_offset_from_loop(in->chain, thing.center).depth;
-        const gr_wheel *wheel = wheel_on_axle(track, thing);
+        const gr_wheel *wheel = wheel_near(track, thing, SAME_AXLE);
         if (wheel) {
             // What is round looks the same whether it turns or not, until its wheel rides off without it.
             bool twin = within && thing.radius > TWIN_DISC * wheel->radius && wheel->travels;
             bool larger = within && TWIN_DISC * thing.radius > wheel->radius &&
                           depth - track->inner < (1.0f + WHEEL_GAP) * thing.radius;
-            if (twin || larger || (wheel->travels && shows_from_outside(self, in, thing))) {
+            if (twin || larger ||
+                (wheel->travels && thing.radius > HUB * wheel->radius &&
+                 shows_from_outside(self, in, thing))) {
                 note_round(self, thing, track->size.z, "part of a wheel",
                            "pick the whole wheel under `wheels`");
             }
             continue;
         }
-        bool meets_belt = within && depth - track->inner < (1.0f + WHEEL_GAP) * thing.radius;
+        // The crank of an idler, or a final drive, stands behind its wheel.
+        wheel = wheel_near(track, thing, 1.0f);
+        bool behind_wheel = wheel && thing.radius < TWIN_DISC * wheel->radius;
+        bool meets_belt = within && !behind_wheel && depth - track->inner < (1.0f + WHEEL_GAP) * thing.radius;
         bool large = thing.radius > LARGE_WHEEL * track->size.y && shows_from_outside(self, in, thing);
         if (depth > 0.5f * thing.radius && (meets_belt || large)) {
             note_round(self, thing, track->size.z, "a wheel", "pick it under `wheels`");
@@ -119,7 +123,7 @@ static void find_wheels(search *self, const lane *in) {
 }
 
 // Like pieces that stand evenly round a wheel's axle, on the wheel, are its bolts, spokes or teeth.
-static void find_bolts(search *self, const lane *in, const gr_wheel *wheel) {
+static void find_bolts(search *self, const gr_seen_track *in, const gr_wheel *wheel) {
     gr_vec2 sum = gr_v2(0.0f, 0.0f);
     float nearest = FLT_MAX;
     float farthest = 0.0f;
@@ -150,7 +154,8 @@ static void find_bolts(search *self, const lane *in, const gr_wheel *wheel) {
 }
 
 // Whether a piece keeps to the belt and touches it, from inside the loop or on a run that faces the ground.
-static bool rides_the_belt(const search *self, const lane *in, const gr_body_piece *piece, bool *underneath) {
+static bool rides_the_belt(const search *self, const gr_seen_track *in, const gr_body_piece *piece,
+                           bool *underneath) {
     const gr_track *track = in->track;
     float tallest = TALLEST_TOOTH * track->size.y;
     gr_aabb room = gr_aabb_grow(in->box, tallest);
@@ -176,7 +181,7 @@ static bool rides_the_belt(const search *self, const lane *in, const gr_body_pie
            (*underneath ? most > -track->outer - touch : least > -track->outer - touch);
 }
 
-static void find_belt_pieces(search *self, const lane *in) {
+static void find_belt_pieces(search *self, const gr_seen_track *in) {
     uint32_t count = 0;
     const gr_body_piece *lowest = NULL;
     bool any_underneath = false;
@@ -215,7 +220,36 @@ static void find_tyres(search *self) {
     }
 }
 
-// A track that was not found, or a floor. A blade rests on the ground too, but lies across the vehicle.
+static bool stands(const gr_inspector *inspector, const gr_picture *view, uint32_t pixel) {
+    return view->triangles[pixel] != GR_NONE &&
+           gr_figure_part(&inspector->rigged, (uint32_t)view->triangles[pixel])->role == GR_PART_BODY &&
+           gr_point_of_pixel(view, pixel).y <
+               inspector->tracks.min.y + ON_THE_GROUND * gr_aabb_size(inspector->tracks).y;
+}
+
+// Marks where the body is on the ground. What has no underside shows only from the sides, and is drawn in.
+static bool *mark_footprints(const gr_inspector *inspector, gr_picture *below) {
+    bool *marks = gr_new(inspector->scratch, bool, (size_t)below->width * below->height);
+    for (uint32_t i = 0; i < below->width * below->height; i++) {
+        marks[i] = stands(inspector, below, i);
+    }
+    for (const gr_picture *side = inspector->rigged_views; side <= &inspector->rigged_views[GR_FROM_RIGHT];
+         side++) {
+        for (uint32_t i = 0; i < side->width * side->height; i++) {
+            if (stands(inspector, side, i)) {
+                gr_vec3 point = gr_point_of_pixel(side, i);
+                uint32_t pixel = gr_pixel_at(below, point);
+                marks[pixel] = true;
+                below->triangles[pixel] = side->triangles[i];
+                below->depths[pixel] = gr_to_picture(below, point).z;
+            }
+        }
+    }
+    return marks;
+}
+
+// A track that was not found, or a floor. A blade rests on the ground too, but lies across the vehicle; and
+// a low belly lies along its middle.
 static void find_runners(search *self) {
     const gr_inspector *inspector = self->inspector;
     gr_vec3 size = gr_aabb_size(inspector->tracks);
@@ -223,18 +257,15 @@ static void find_runners(search *self) {
     gr_framing framing = inspector->rigged_views[0].framing;
     framing.pixel *= 3.0f;
     gr_draw_figure(inspector->scratch, &inspector->rigged, framing, 1, false, views);
-    const gr_picture *below = &views[0];
-    float ground = gr_to_picture(below, gr_splat(inspector->tracks.min.y + ON_THE_GROUND * size.y)).z;
-    bool *standing = gr_new(inspector->scratch, bool, (size_t)below->width * below->height);
-    for (uint32_t i = 0; i < below->width * below->height; i++) {
-        standing[i] = below->depths[i] < ground &&
-                      gr_figure_part(&inspector->rigged, (uint32_t)below->triangles[i])->role == GR_PART_BODY;
-    }
+    gr_picture *below = &views[0];
+    const bool *standing = mark_footprints(inspector, below);
+    float middle = gr_to_picture(below, gr_splat(0.0f)).y;
     gr_blots blots = gr_find_blots(inspector->scratch, below, standing, 2);
     for (uint32_t i = 0; i < blots.count; i++) {
         gr_vec2 extent = gr_scale2(gr_sub2(blots.items[i].max, blots.items[i].min), framing.pixel);
         bool floor = extent.x > 0.9f * size.z && extent.y > 0.9f * size.x;
-        if (floor || (extent.x > SHORTEST_RUNNER * size.z && extent.x > extent.y)) {
+        bool aside = (blots.items[i].min.y > middle) == (blots.items[i].max.y > middle);
+        if (floor || (aside && extent.x > SHORTEST_RUNNER * size.z && extent.x > extent.y)) {
             uint32_t pixel = blots.items[i].middle;
             gr_flaw flaw = flaw_at(self, (uint32_t)below->triangles[pixel], gr_point_of_pixel(below, pixel),
                                    0.5f * extent.x);
@@ -247,6 +278,27 @@ static void find_runners(search *self) {
     }
 }
 
+// If tracks with no tyres to help them carry a far larger hull, the real ones were missed.
+static void find_overload(const gr_inspector *inspector) {
+    const gr_picture *above = &inspector->rigged_views[GR_FROM_ABOVE];
+    gr_vec3 size = gr_aabb_size(inspector->tracks);
+    float area = 0.0f;
+    for (uint32_t i = 0; i < above->width * above->height; i++) {
+        area += above->triangles[i] != GR_NONE ? above->framing.pixel * above->framing.pixel : 0.0f;
+    }
+    if (area > LARGEST_LOAD * size.x * size.z && inspector->rig->tyre_count == 0) {
+        gr_flaw flaw = {.where = "",
+                        .value = 1.0f,
+                        .position = gr_aabb_center(inspector->tracks),
+                        .radius = 0.5f * size.z};
+        gr_note_flaw(
+            inspector->notebook, GR_CHECK_LEFTOVERS, flaw,
+            "the body covers %.1f times the ground between the tracks, so others must be frozen; pick "
+            "them all under `tracks` in a rig file",
+            (double)(area / (size.x * size.z)));
+    }
+}
+
 void gr_inspect_leftovers(const gr_inspector *inspector) {
     search self = {inspector, .body = gr_weld_still_body(inspector->scratch, &inspector->rigged)};
     gr_aabb low = inspector->rigged_views[0].framing.box;
@@ -255,19 +307,19 @@ void gr_inspect_leftovers(const gr_inspector *inspector) {
                                        SMALLEST_WHEEL * gr_aabb_size(inspector->tracks).y);
     for (uint32_t i = 0; i < inspector->rig->track_count; i++) {
         const gr_track *track = &inspector->rig->tracks[i];
-        lane in = {track, inspector->chains[i], gr_name_track(inspector->scratch, inspector->rig, (int32_t)i),
-                   gr_box_of_track(track)};
-        find_wheels(&self, &in);
+        const gr_seen_track *in = &inspector->seen[i];
+        find_wheels(&self, in);
         for (uint32_t k = 0; k < track->wheel_count; k++) {
             if (track->wheels[k].modelled) {
-                find_bolts(&self, &in, &track->wheels[k]);
+                find_bolts(&self, in, &track->wheels[k]);
             }
         }
-        find_belt_pieces(&self, &in);
+        find_belt_pieces(&self, in);
     }
     // A lone track is a part of some machine, and stands on nothing.
     if (inspector->rig->track_count > 1) {
         find_tyres(&self);
         find_runners(&self);
+        find_overload(inspector);
     }
 }

@@ -24,6 +24,12 @@ gr_vec3 gr_to_picture(const gr_picture *picture, gr_vec3 point) {
                  gr_component(scaled, axis));
 }
 
+uint32_t gr_pixel_at(const gr_picture *picture, gr_vec3 point) {
+    gr_vec3 at = gr_to_picture(picture, point);
+    return (uint32_t)gr_clamp(at.y, 0.0f, (float)picture->height - 1.0f) * picture->width +
+           (uint32_t)gr_clamp(at.x, 0.0f, (float)picture->width - 1.0f);
+}
+
 static gr_vec2 center_of(const gr_picture *picture, uint32_t pixel) {
     uint32_t row = pixel / picture->width;
     return gr_v2((float)(pixel % picture->width) + 0.5f, (float)row + 0.5f);

@@ -12,6 +12,12 @@ static const float DEPTH_SLACK = 3.0f;
 static const float SLIGHT = 0.25f;
 static const float GRAVE = 5.0f;
 
+// How far a link reaches from its chain, as a share of the track's height.
+static const float BELT_REACH = 0.25f;
+
+// The cosine of the steepest part of a ground run.
+static const float GROUND_RUN = 0.9f;
+
 enum { BLOTS_A_VIEW = 3 };
 
 static const char *const viewpoints[GR_VIEWPOINTS] = {"the left", "the right", "below",
@@ -74,13 +80,22 @@ static void note_additions(const gr_inspector *inspector, gr_viewpoint from, con
     }
 }
 
-// Whether a point is on a track whose link is a model of its own, and so is meant to look different.
-static bool is_on_new_link(const gr_inspector *inspector, gr_vec3 point) {
-    for (uint32_t i = 0; i < inspector->rig->track_count; i++) {
-        const gr_track *track = &inspector->rig->tracks[i];
-        if (!gr_was_compared_with_source(track) && fabsf(point.x - track->x) < 0.6f * track->size.z &&
-            fabsf(gr_offset_from_loop(inspector->chains[i], gr_to_side_view(point)).depth) <
-                0.25f * track->size.y) {
+// A link is meant to look different where it is a model of its own, or fills in a ground run that the artist
+// left out because it would never be seen.
+static bool is_meant(const gr_inspector *inspector, gr_vec3 point, bool added) {
+    for (const gr_seen_track *seen = inspector->seen; seen < inspector->seen + inspector->rig->track_count;
+         seen++) {
+        const gr_track *track = seen->track;
+        gr_loop_offset offset = gr_offset_from_loop(seen->chain, gr_to_side_view(point));
+        if (fabsf(point.x - track->x) > 0.6f * track->size.z ||
+            fabsf(offset.depth) > BELT_REACH * track->size.y) {
+            continue;
+        }
+        bool bare = added && offset.along.x > GROUND_RUN;
+        for (int line = 0; line < GR_TREAD_LINES; line++) {
+            bare = bare && !seen->source->spots[line][offset.station].mesh;
+        }
+        if (bare || !gr_was_compared_with_source(track)) {
             return true;
         }
     }
@@ -99,7 +114,7 @@ static void compare_views(const gr_inspector *inspector, gr_viewpoint from) {
         if (fabsf(is - was) > DEPTH_SLACK &&
             (compare_nearby(source, i, is) != 0 || compare_nearby(rigged, i, was) != 0)) {
             (is > was ? lost : added)[i] =
-                !is_on_new_link(inspector, gr_point_of_pixel(is > was ? source : rigged, i));
+                !is_meant(inspector, gr_point_of_pixel(is > was ? source : rigged, i), is < was);
         }
     }
     note_losses(inspector, from, lost);

@@ -79,6 +79,7 @@ void gr_draw_figure(gr_arena *arena, const gr_figure *figure, gr_framing framing
 
 // Between the figure's space and a picture's columns, rows and the coordinate along its axis, in pixels.
 gr_vec3 gr_to_picture(const gr_picture *picture, gr_vec3 point);
+uint32_t gr_pixel_at(const gr_picture *picture, gr_vec3 point); // or the nearest
 gr_vec3 gr_point_of_pixel(const gr_picture *picture, uint32_t pixel);
 
 // The point of a mesh that a pixel shows.

@@ -4,9 +4,6 @@
 // round as it is, so there the rig need only keep its colour and its scale.
 #include "check/inspect/inspector.h"
 
-// Of the track's height: how far outside its belt the source's tread may lie.
-static const float TREAD_REACH = 0.06f;
-
 // By this factor a link may stretch the source's repeat, or the scale of its UVs.
 static const float MOST_STRETCH = 1.3f;
 
@@ -22,64 +19,17 @@ static const float COLOR_SLACK = 0.12f;
 // UVs that cover less than this in a whole loop stand for one colour.
 static const float SHORTEST_TRAVEL = 0.05f;
 
+// A repeat that is seen in fewer places may be chance.
+enum { FEWEST_REPEATS = 4 };
+
 enum { RUNS = 16, PHASES_A_PERIOD = 32 };
 
-typedef struct tread_pair {
-    const gr_inspector *inspector;
-    uint32_t index;
-    const gr_track *track;
-    const gr_tread *source, *rigged;
-} tread_pair;
-
-static gr_tread *start_tread(const gr_inspector *inspector, uint32_t index) {
-    const gr_track *track = &inspector->rig->tracks[index];
-    return gr_start_tread(inspector->scratch, inspector->chains[index], track->x, track->size.z,
-                          track->outer + TREAD_REACH * track->size.y);
-}
-
-static void add_part(gr_tread *tread, const gr_figure *figure, uint32_t part) {
-    const gr_mesh *mesh = &figure->model->meshes[figure->model->lods[0].parts[part].mesh];
-    for (uint32_t t = figure->first_triangles[part], own = 0; t < figure->first_triangles[part + 1]; t++) {
-        gr_vec3 corners[3];
-        gr_figure_corners(figure, t, corners);
-        gr_add_to_tread(tread, corners, mesh, own);
-        own = own + 1 < mesh->triangle_count ? own + 1 : 0;
-    }
-}
-
-// The source's tread is what lies round the chain there and is gone from the rest of the rig: not a fender
-// above the belt, nor a wheel between two links.
-static tread_pair unroll(const gr_inspector *inspector, uint32_t index) {
-    gr_tread *source = start_tread(inspector, index);
-    gr_tread *links = start_tread(inspector, index);
-    gr_tread *rest = start_tread(inspector, index);
-    for (uint32_t i = 0; i < inspector->source.model->lods[0].part_count; i++) {
-        add_part(source, &inspector->source, i);
-    }
-    const gr_lod *level = &inspector->rigged.model->lods[0];
-    for (uint32_t i = 0; i < level->part_count; i++) {
-        if (level->parts[i].role != GR_PART_LINK || level->parts[i].track == (int32_t)index) {
-            add_part(level->parts[i].role == GR_PART_LINK ? links : rest, &inspector->rigged, i);
-        }
-    }
-    for (int line = 0; line < GR_TREAD_LINES; line++) {
-        for (uint32_t i = 0; i < GR_STATIONS; i++) {
-            if (rest->spots[line][i].mesh &&
-                fabsf(rest->ranks[line][i] - source->ranks[line][i]) < 0.01f * source->reach) {
-                source->spots[line][i].mesh = NULL;
-            }
-        }
-    }
-    return (tread_pair){inspector, index, &inspector->rig->tracks[index], source, links};
-}
-
-static void note(const tread_pair *pair, uint32_t layer, float share, const char *problem) {
-    const gr_inspector *inspector = pair->inspector;
-    gr_aabb box = gr_box_of_track(pair->track);
-    gr_flaw flaw = {.where = gr_name_track(inspector->notebook->arena, inspector->rig, (int32_t)pair->index),
+static void note(const gr_inspector *inspector, const gr_seen_track *seen, uint32_t layer, float share,
+                 const char *problem) {
+    gr_flaw flaw = {.where = seen->name,
                     .value = 100.0f * share,
-                    .position = gr_v3(pair->track->x, box.min.y, gr_aabb_center(box).z),
-                    .radius = 0.5f * pair->track->size.y};
+                    .position = gr_v3(seen->track->x, seen->box.min.y, gr_aabb_center(seen->box).z),
+                    .radius = 0.5f * seen->track->size.y};
     const char *set =
         layer == GR_COLOR_LAYER ? "" : gr_arena_format(inspector->scratch, " in UV set %u", layer);
     gr_note_flaw(inspector->notebook, GR_CHECK_LIKENESS, flaw,
@@ -88,9 +38,9 @@ static void note(const tread_pair *pair, uint32_t layer, float share, const char
 }
 
 // The least mismatch between one of the source's repeats and the rig, at any phase of a link.
-static float best_mismatch(const tread_pair *pair, const gr_paint_signal *source,
+static float best_mismatch(const gr_seen_track *seen, const gr_paint_signal *source,
                            const gr_paint_signal *rigged, gr_paint_repeat repeat) {
-    float link = GR_STATIONS / (float)pair->track->link_count;
+    float link = GR_STATIONS / (float)seen->track->link_count;
     float fitted = link / gr_max(floorf(link / repeat.period + 0.5f), 1.0f);
     bool fits = fitted < MOST_STRETCH * repeat.period && repeat.period < MOST_STRETCH * fitted;
     float step = gr_max(gr_min(link, repeat.period) / PHASES_A_PERIOD, 1.0f);
@@ -106,22 +56,23 @@ static float best_mismatch(const tread_pair *pair, const gr_paint_signal *source
 }
 
 // False if the source has no repeat in this layer.
-static bool compare_pattern(const tread_pair *pair, uint32_t layer, const gr_paint_signal *source) {
-    gr_arena *scratch = pair->inspector->scratch;
-    gr_paint_source paint = pair->inspector->comparison->paint;
+static bool compare_pattern(const gr_inspector *inspector, const gr_seen_track *seen, uint32_t layer,
+                            const gr_paint_signal *source) {
+    gr_arena *scratch = inspector->scratch;
+    gr_paint_source paint = inspector->comparison->paint;
     gr_paint_repeat repeats[GR_REPEAT_PROBES];
     uint32_t count = source ? gr_find_paint_repeats(source, repeats) : 0;
-    if (count == 0) {
+    if (count < FEWEST_REPEATS) {
         return false;
     }
-    const gr_paint_signal *rigged = gr_read_paint_layer(scratch, pair->rigged, layer, paint);
+    const gr_paint_signal *rigged = gr_read_paint_layer(scratch, seen->rigged, layer, paint);
     float matched = 0.0f;
     for (uint32_t i = 0; rigged && i < count; i++) {
-        float mismatch = best_mismatch(pair, source, rigged, repeats[i]);
+        float mismatch = best_mismatch(seen, source, rigged, repeats[i]);
         matched += mismatch < 2.0f * repeats[i].mismatch + MORE_MISMATCH ? 1.0f / (float)count : 0.0f;
     }
     if (source->shaded ? matched == 0.0f : matched < LEAST_MATCHED) {
-        note(pair, layer, 1.0f - matched,
+        note(inspector, seen, layer, 1.0f - matched,
              rigged ? "has another pattern, direction or scale than the source's" : "has lost its pattern");
     }
     return true;
@@ -143,14 +94,14 @@ static float travel_of(const gr_tread *tread, uint32_t set, uint32_t first, uint
     return 4 * known > GR_TREAD_LINES * count ? gr_median(rates, known) : -1.0f;
 }
 
-static void compare_scale(const tread_pair *pair, uint32_t set) {
+static void compare_scale(const gr_inspector *inspector, const gr_seen_track *seen, uint32_t set) {
     uint32_t length = GR_STATIONS / RUNS;
-    float rigged = travel_of(pair->rigged, set, 0, GR_MAX(length, GR_STATIONS / pair->track->link_count));
+    float rigged = travel_of(seen->rigged, set, 0, GR_MAX(length, GR_STATIONS / seen->track->link_count));
     uint32_t runs = 0;
     uint32_t faster = 0;
     uint32_t slower = 0;
     for (uint32_t run = 0; run < RUNS; run++) {
-        float source = travel_of(pair->source, set, run * length, length);
+        float source = travel_of(seen->source, set, run * length, length);
         runs += source >= 0.0f;
         faster += source > MOST_STRETCH * gr_max(rigged, 0.0f) + SHORTEST_TRAVEL;
         slower += source >= 0.0f && rigged > MOST_STRETCH * source + SHORTEST_TRAVEL;
@@ -158,19 +109,20 @@ static void compare_scale(const tread_pair *pair, uint32_t set) {
     float share = (float)GR_MAX(faster, slower) / (float)GR_MAX(runs, 1u);
     if (4 * runs > RUNS &&
         (faster + slower + 1 >= runs || (rigged < SHORTEST_TRAVEL && share > 1.0f - LEAST_MATCHED))) {
-        note(pair, set, share, rigged < SHORTEST_TRAVEL ? "is blank" : "has another scale than the source's");
+        note(inspector, seen, set, share,
+             rigged < SHORTEST_TRAVEL ? "is blank" : "has another scale than the source's");
     }
 }
 
 // False if there is no tread there.
-static bool mean_color(const tread_pair *pair, const gr_tread *tread, uint32_t first, uint32_t count,
+static bool mean_color(const gr_inspector *inspector, const gr_tread *tread, uint32_t first, uint32_t count,
                        gr_vec3 *mean) {
     gr_vec3 sum = gr_splat(0.0f);
     uint32_t known = 0;
     for (uint32_t i = 0; i < GR_TREAD_LINES * count; i++) {
         gr_spot spot = tread->spots[i / count][first + i % count];
         if (spot.mesh) {
-            sum = gr_add(sum, gr_spot_color(spot, pair->inspector->comparison->paint));
+            sum = gr_add(sum, gr_spot_color(spot, inspector->comparison->paint));
             known++;
         }
     }
@@ -178,43 +130,45 @@ static bool mean_color(const tread_pair *pair, const gr_tread *tread, uint32_t f
     return known > count;
 }
 
-static void compare_color(const tread_pair *pair) {
+static void compare_color(const gr_inspector *inspector, const gr_seen_track *seen) {
     gr_vec3 rigged;
-    if (!mean_color(pair, pair->rigged, 0, GR_STATIONS, &rigged)) {
+    if (!mean_color(inspector, seen->rigged, 0, GR_STATIONS, &rigged)) {
         return;
     }
     float runs = 0.0f;
     float matched = 0.0f;
     for (uint32_t run = 0; run < RUNS; run++) {
         gr_vec3 source;
-        if (mean_color(pair, pair->source, run * GR_STATIONS / RUNS, GR_STATIONS / RUNS, &source)) {
+        if (mean_color(inspector, seen->source, run * GR_STATIONS / RUNS, GR_STATIONS / RUNS, &source)) {
             runs += 1.0f;
             matched += gr_largest(gr_abs(gr_sub(source, rigged))) < COLOR_SLACK ? 1.0f : 0.0f;
         }
     }
     if (matched < LEAST_MATCHED * runs) {
-        note(pair, GR_COLOR_LAYER, 1.0f - matched / runs, "has another colour than the source's");
+        note(inspector, seen, GR_COLOR_LAYER, 1.0f - matched / runs, "has another colour than the source's");
     }
 }
 
-void gr_inspect_tread(const gr_inspector *inspector, uint32_t track) {
-    tread_pair pair = unroll(inspector, track);
+void gr_inspect_tread(const gr_inspector *inspector, const gr_seen_track *seen) {
     gr_paint_source paints = inspector->comparison->paint;
-    gr_paint paint = gr_paint_of_tread(pair.source, paints);
-    compare_color(&pair);
+    gr_paint paint = gr_paint_of_tread(seen->source, paints);
+    compare_color(inspector, seen);
     const gr_paint_signal *color =
-        gr_read_paint_layer(inspector->scratch, pair.source, GR_COLOR_LAYER, paints);
-    bool settled = compare_pattern(&pair, GR_COLOR_LAYER, color) || !color;
+        gr_read_paint_layer(inspector->scratch, seen->source, GR_COLOR_LAYER, paints);
+    bool settled = compare_pattern(inspector, seen, GR_COLOR_LAYER, color) || !color;
     for (uint32_t set = 0; set < GR_MAX_UV_SETS; set++) {
         // The set of a picture that is plain, or whose own pattern was compared, has nothing more to show.
         if (paint.pixels && set == paint.uv_set && settled) {
             continue;
         }
         // Separate shoes may each have a patch of their own, and any one of them will do for all.
-        bool continuous = pair.track->kind != GR_TRACK_LINKS;
-        if (!continuous ||
-            !compare_pattern(&pair, set, gr_read_paint_layer(inspector->scratch, pair.source, set, paints))) {
-            compare_scale(&pair, set);
+        bool continuous = seen->track->kind != GR_TRACK_LINKS;
+        bool repeats =
+            continuous && compare_pattern(inspector, seen, set,
+                                          gr_read_paint_layer(inspector->scratch, seen->source, set, paints));
+        // UVs with neither a repeat nor a picture are mostly what the modeller left.
+        if (!repeats && paint.textured) {
+            compare_scale(inspector, seen, set);
         }
     }
 }

@@ -1,7 +1,7 @@
 // What turns with a wheel must look the same at every angle: round, balanced and square to its axle.
 #include "check/inspect/inspector.h"
 
-// A wheel's width may wander by twice its runout, and the middle of its surface stray by a third of it.
+// What a tilt of the wheel's plane, and a shift of the middle of its surface, count for beside its runout.
 static const float WEIGHT_OF_WOBBLE = 2.0f;
 static const float WEIGHT_OF_IMBALANCE = 1.5f;
 
@@ -9,7 +9,7 @@ static const float WEIGHT_OF_IMBALANCE = 1.5f;
 static const float SLIGHT = 2.0f;
 static const float GRAVE = 35.0f;
 
-// A loop that is less than this many times as long as it is high, and this round, is a tyre.
+// A loop that is this round is a tyre.
 static const float TYRE_RUNOUT = 0.12f;
 
 // Sums over a wheel's surface, with positions taken from its centre.
@@ -85,15 +85,15 @@ static void inspect_wheel(const gr_inspector *inspector, gr_part like, gr_vec3 c
 }
 
 // The lugs of a tyre repeat as links do.
-static void inspect_loop(const gr_inspector *inspector, uint32_t index) {
-    const gr_track *track = &inspector->rig->tracks[index];
-    gr_vec3 center = gr_aabb_center(gr_box_of_track(track));
+static void inspect_loop(const gr_inspector *inspector, const gr_seen_track *seen) {
+    const gr_track *track = seen->track;
+    gr_vec3 center = gr_aabb_center(seen->box);
     gr_round_gauge gauge = {.center = gr_to_side_view(center)};
     for (uint32_t i = 0; i < track->point_count; i++) {
         gr_gauge_point(&gauge, gr_from_side_view(track->points[i].position, track->x));
     }
     if (gr_gauged_runout(&gauge) < TYRE_RUNOUT) {
-        gr_flaw flaw = {.where = gr_name_track(inspector->notebook->arena, inspector->rig, (int32_t)index),
+        gr_flaw flaw = {.where = seen->name,
                         .value = 100.0f,
                         .position = center,
                         .radius = gr_gauged_radius(&gauge),
@@ -113,7 +113,7 @@ void gr_inspect_wheels(const gr_inspector *inspector) {
             inspect_wheel(inspector, (gr_part){.role = GR_PART_WHEEL, .track = i, .wheel = k}, wheel->center,
                           wheel->radius, gr_name_wheel(inspector->scratch, rig, i, k));
         }
-        inspect_loop(inspector, (uint32_t)i);
+        inspect_loop(inspector, &inspector->seen[i]);
     }
     for (int32_t i = 0; i < (int32_t)rig->tyre_count; i++) {
         const gr_tyre *tyre = &rig->tyres[i];

@@ -81,7 +81,7 @@ gr_loop_offset gr_offset_from_loop(const gr_contour *loop, gr_vec2 point) {
     float place = gr_loop_locate(loop, point);
     gr_vec2 along = loop->along[(uint32_t)place];
     gr_vec2 offset = gr_sub2(point, gr_loop_point(loop, place));
-    return (gr_loop_offset){along, copysignf(gr_length2(offset), gr_cross2(along, offset))};
+    return (gr_loop_offset){(uint32_t)place, along, copysignf(gr_length2(offset), gr_cross2(along, offset))};
 }
 
 void gr_blur_stations(float *values, float width) {

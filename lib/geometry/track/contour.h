@@ -34,6 +34,7 @@ float gr_loop_locate(const gr_contour *loop, gr_vec2 point);
 
 // Where a point near the loop lies from it.
 typedef struct gr_loop_offset {
+    uint32_t station;
     gr_vec2 along; // the loop's direction there
     float depth;   // into the loop
 } gr_loop_offset;

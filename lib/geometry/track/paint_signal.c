@@ -142,8 +142,9 @@ gr_paint_signal *gr_read_paint_layer(gr_arena *arena, const gr_tread *tread, uin
     return signal;
 }
 
-float gr_paint_difference(const gr_paint_signal *a, float a_start, float a_length, const gr_paint_signal *b,
-                          float b_start, float b_length) {
+// With `but_for_shade`, a difference that is the same throughout does not count.
+static float difference_between(const gr_paint_signal *a, float a_start, float a_length,
+                                const gr_paint_signal *b, float b_start, float b_length, bool but_for_shade) {
     float sums[GR_SIGNAL_CHANNELS] = {0.0f};
     float squares[GR_SIGNAL_CHANNELS] = {0.0f};
     uint32_t count = 0;
@@ -167,14 +168,19 @@ float gr_paint_difference(const gr_paint_signal *a, float a_start, float a_lengt
     }
     float total = 0.0f;
     for (int channel = 0; channel < GR_SIGNAL_CHANNELS; channel++) {
-        total += squares[channel] - (a->shaded ? sums[channel] * sums[channel] / (float)count : 0.0f);
+        total += squares[channel] - (but_for_shade ? sums[channel] * sums[channel] / (float)count : 0.0f);
     }
     return gr_max(total, 0.0f) / (float)(count * GR_TREAD_LINES);
 }
 
+float gr_paint_difference(const gr_paint_signal *a, float a_start, float a_length, const gr_paint_signal *b,
+                          float b_start, float b_length) {
+    return difference_between(a, a_start, a_length, b, b_start, b_length, a->shaded);
+}
+
 static float self_difference(const gr_paint_signal *signal, float start, float period, float shift) {
     float window = gr_max(period, SHORTEST_WINDOW);
-    return gr_paint_difference(signal, start, window, signal, start + shift, window);
+    return difference_between(signal, start, window, signal, start + shift, window, false);
 }
 
 static gr_paint_repeat try_period(const gr_paint_signal *signal, float start, float period) {

@@ -65,7 +65,7 @@ typedef struct gr_paint_signal {
     float faintest;  // a difference of less than this cannot be seen
     float tolerance; // the most mismatch that a repeat may have
 
-    bool shaded; // it is a colour, which may have light and shadow baked in: only its changes are compared
+    bool shaded; // it is a colour, which may have light and shadow baked in
 
     // Of a UV set:
     float rates[GR_STATIONS]; // how far it moves to the next station, in tiles; 0 where that is not known
@@ -76,7 +76,8 @@ typedef struct gr_paint_signal {
 gr_paint_signal *gr_read_paint_layer(gr_arena *arena, const gr_tread *tread, uint32_t layer,
                                      gr_paint_source paint);
 
-// The mean squared difference between `a_length` stations of one signal and `b_length` of another.
+// The mean squared difference between `a_length` stations of one signal and `b_length` of another. Where
+// they are shaded, one may be lighter than the other.
 float gr_paint_difference(const gr_paint_signal *a, float a_start, float a_length, const gr_paint_signal *b,
                           float b_start, float b_length);
 

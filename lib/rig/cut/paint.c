@@ -73,6 +73,7 @@ gr_paint_survey gr_survey_paint(const gr_cutting *cutting, const gr_contour *loo
     survey.may_jump = repeats ? !survey.repeating->tiles : plain;
     survey.shows = repeats && paint.textured && !plain;
     for (uint32_t set = 0; set < GR_MAX_UV_SETS; set++) {
+        survey.tiles[set] = layers[set] && layers[set]->tiles;
         if (set != paint.uv_set) {
             consider_layer(cutting, loop, layers[set], &survey);
         }

@@ -9,10 +9,12 @@
 static const float SNAP_REACH = 0.004f;
 static const float SAME_SPOT = 1e-5f;
 
-// The share by which the UVs of a chart may be stretched.
-static const float MOST_UV_STRETCH = 0.35f;
+// In tiles: how far from a whole number a chart may be and still be stretched to that. UVs that do not tile
+// may have a patch of an atlas to keep within.
+static const float TILE_REACH = 0.5f;
+static const float PATCH_REACH = 0.02f;
 
-// The most that the UVs at the end are moved to close a tile, once its chart has been stretched.
+// The most that the UVs at the end are then moved.
 static const float UV_SNAP_REACH = 0.08f;
 
 // An outline with more edges than this is compared by a sample of them.
@@ -165,8 +167,8 @@ static uint32_t *number_charts(gr_arena *arena, gr_link_faces link, uint32_t set
 
 // Stretches each chart that runs through about a whole number of tiles, until it does so exactly. The tread,
 // the inner face and the teeth may each have a scale of their own.
-static void stretch_to_tiles(const gr_cutting *cutting, seam_outline start, uint32_t set, gr_link_faces link,
-                             float pitch) {
+static void stretch_to_tiles(const gr_cutting *cutting, seam_outline start, uint32_t set, float reach,
+                             gr_link_faces link, float pitch) {
     const uint32_t *charts = NULL;
     gr_vec3 *excesses = NULL; // of each chart: a sum in X and Y, and its count
     for (uint32_t i = 0; i < 3 * link.count; i++) {
@@ -174,7 +176,7 @@ static void stretch_to_tiles(const gr_cutting *cutting, seam_outline start, uint
         gr_vec2 jump = ends_link(link, i, set, pitch) ? uv_jump(start, &link.items[i / 3].corners[i % 3], set,
                                                                 SAME_SPOT * cutting->length, &tiles)
                                                       : gr_v2(0.0f, 0.0f);
-        if (gr_length2(jump) < MOST_UV_STRETCH * tiles) {
+        if (tiles > 0.0f && gr_length2(jump) < reach) {
             excesses = excesses ? excesses : gr_new(cutting->scratch, gr_vec3, 3 * (size_t)link.count);
             charts = charts ? charts : number_charts(cutting->scratch, link, set, pitch);
             excesses[charts[i]] = gr_add(excesses[charts[i]], gr_v3(jump.x, jump.y, 1.0f));
@@ -189,9 +191,9 @@ static void stretch_to_tiles(const gr_cutting *cutting, seam_outline start, uint
 }
 
 // Returns the largest jump that remains.
-static float close_uvs(const gr_cutting *cutting, seam_outline start, uint32_t set, gr_link_faces link,
-                       float pitch) {
-    stretch_to_tiles(cutting, start, set, link, pitch);
+static float close_uvs(const gr_cutting *cutting, seam_outline start, uint32_t set, float reach,
+                       gr_link_faces link, float pitch) {
+    stretch_to_tiles(cutting, start, set, reach, link, pitch);
     float largest = 0.0f;
     for (uint32_t i = 0; i < 3 * link.count; i++) {
         if (!ends_link(link, i, set, pitch)) {
@@ -200,7 +202,7 @@ static float close_uvs(const gr_cutting *cutting, seam_outline start, uint32_t s
         gr_link_corner *corner = &link.items[i / 3].corners[i % 3];
         float tiles = 0.0f;
         gr_vec2 jump = uv_jump(start, corner, set, SAME_SPOT * cutting->length, &tiles);
-        if (gr_length2(jump) < UV_SNAP_REACH && tiles > 0.0f) {
+        if (gr_length2(jump) < gr_min(reach, UV_SNAP_REACH) && tiles > 0.0f) {
             corner->uvs[set] = gr_sub2(corner->uvs[set], jump);
         } else {
             largest = gr_max(largest, gr_length2(jump));
@@ -222,7 +224,8 @@ void gr_close_seam(const gr_cutting *cutting, const gr_paint_survey *paint, gr_l
     }
     track->quality.seam = gr_max(widest_gap(start, end), widest_gap(end, start));
     for (uint32_t set = 0; set < GR_MAX_UV_SETS; set++) {
-        float jump = close_uvs(cutting, start, set, link, track->pitch);
+        float jump =
+            close_uvs(cutting, start, set, paint->tiles[set] ? TILE_REACH : PATCH_REACH, link, track->pitch);
         if (set == paint->uv_set) {
             track->quality.uv_seam = paint->may_jump ? 0.0f : jump;
         }

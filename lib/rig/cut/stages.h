@@ -55,11 +55,12 @@ float gr_survey_mean(const gr_survey *survey, const float *values);
 typedef struct gr_paint_survey {
     const gr_paint_signal *repeating; // the layer that sets the period; NULL if none repeats
     float period;
-    uint32_t uv_set;     // of the picture
-    bool shows;          // it repeats, and is known to be drawn
-    bool may_jump;       // a link of whole repeats shows no seam, whatever that set does there
-    const float *shades; // the lightness at each station; NULL if it is even
-    const float *rates;  // how fast the UVs move at each; NULL if they do not
+    uint32_t uv_set;            // of the picture
+    bool shows;                 // it repeats, and is known to be drawn
+    bool may_jump;              // a link of whole repeats shows no seam, whatever that set does there
+    bool tiles[GR_MAX_UV_SETS]; // it runs on past the edge of its picture
+    const float *shades;        // the lightness at each station; NULL if it is even
+    const float *rates;         // how fast the UVs move at each; NULL if they do not
 } gr_paint_survey;
 
 gr_paint_survey gr_survey_paint(const gr_cutting *cutting, const gr_contour *loop);
