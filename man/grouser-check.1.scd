@@ -104,7 +104,7 @@ before they existed skips them.
 
 *likeness* (1% of L x H) (i)
 	The rig beside its source, from the sides, the ends, above and below: the
-	largest patch that is lost, added or see-through. The tread's paint is
+	area in one view that is lost, added or see-through. The tread's paint is
 	compared along each run too, at any phase, in colour and in every UV set, so
 	it needs no image. Paint that repeats must keep its pattern, direction and
 	scale; other paint, its colour and scale. For paint, the value is the share

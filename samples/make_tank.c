@@ -23,13 +23,14 @@ typedef struct tank_files {
 } tank_files;
 
 static void write_mesh(FILE *file, const gr_mesh *mesh, uint32_t first) {
+    const gr_vec2 *uvs = mesh->uvs[mesh->uvs[1] != NULL]; // OBJ holds one set
     for (uint32_t i = 0; i < mesh->vertex_count; i++) {
         gr_vec3 position = mesh->positions[i];
         gr_vec3 normal = mesh->normals[i];
         // OBJ counts V from the bottom of the image.
         fprintf(file, "v %.5f %.5f %.5f\nvt %.5f %.5f\nvn %.4f %.4f %.4f\n", (double)position.x,
-                (double)position.y, (double)position.z, (double)mesh->uvs[0][i].x,
-                1.0 - (double)mesh->uvs[0][i].y, (double)normal.x, (double)normal.y, (double)normal.z);
+                (double)position.y, (double)position.z, (double)uvs[i].x, 1.0 - (double)uvs[i].y,
+                (double)normal.x, (double)normal.y, (double)normal.z);
     }
     for (uint32_t i = 0; i < 3 * mesh->triangle_count; i++) {
         uint32_t index = first + mesh->indices[i];

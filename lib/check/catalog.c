@@ -23,7 +23,7 @@ const gr_check_kind gr_check_kinds[GR_CHECK_COUNT] = {
     [GR_CHECK_WHEELS_INSIDE] = {"wheels_inside", "%", 10.0f, false,
                                 "how far a wheel sticks out of its track, over the track's height"},
     [GR_CHECK_LIKENESS] = {"likeness", "%", 1.0f, false,
-                           "the largest patch that looks unlike the source, over the side of a track"},
+                           "what looks unlike the source in one view, over the side of a track"},
     [GR_CHECK_LEFTOVERS] = {"leftovers", "", 0.0f, false,
                             "things that stay frozen, and that an eye expects to move"},
     [GR_CHECK_WHEEL_FIT] = {"wheel_fit", "%", 20.0f, false,

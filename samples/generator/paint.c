@@ -50,12 +50,13 @@ static gr_vec3 tread(uint64_t seed, gr_vec2 uv) {
 }
 
 static gr_texture paint_texture(gr_arena *arena, const char *name, uint32_t width, uint32_t height,
-                                uint64_t seed, gr_vec3 (*color_at)(uint64_t seed, gr_vec2 uv)) {
-    gr_rgba *pixels = gr_new(arena, gr_rgba, (size_t)width * height);
-    for (uint32_t y = 0; y < height; y++) {
+                                uint32_t repeats, uint64_t seed,
+                                gr_vec3 (*color_at)(uint64_t seed, gr_vec2 uv)) {
+    gr_rgba *pixels = gr_new(arena, gr_rgba, (size_t)width * height * repeats);
+    for (uint32_t y = 0; y < height * repeats; y++) {
         for (uint32_t x = 0; x < width; x++) {
-            gr_vec3 color =
-                color_at(seed, gr_v2(((float)x + 0.5f) / (float)width, ((float)y + 0.5f) / (float)height));
+            gr_vec3 color = color_at(
+                seed, gr_v2(((float)x + 0.5f) / (float)width, ((float)(y % height) + 0.5f) / (float)height));
             pixels[y * width + x] = (gr_rgba){(uint8_t)color.x, (uint8_t)color.y, (uint8_t)color.z, 255};
         }
     }
@@ -63,13 +64,13 @@ static gr_texture paint_texture(gr_arena *arena, const char *name, uint32_t widt
                         .format = GR_TEXTURE_RGBA8,
                         .srgb = true,
                         .width = width,
-                        .height = height,
+                        .height = height * repeats,
                         .mip_count = 1,
                         .data = (const uint8_t *)pixels,
-                        .size = (size_t)width * height * sizeof *pixels};
+                        .size = (size_t)width * height * repeats * sizeof *pixels};
 }
 
-void tank_add_materials(gr_arena *arena, uint64_t seed, gr_model *model) {
+void tank_add_materials(gr_arena *arena, const tank_plan *plan, gr_model *model) {
     static const struct {
         const char *name;
         gr_vec4 color;
@@ -85,8 +86,11 @@ void tank_add_materials(gr_arena *arena, uint64_t seed, gr_model *model) {
     };
     model->texture_count = TEXTURE_COUNT;
     model->textures = gr_new(arena, gr_texture, TEXTURE_COUNT);
-    model->textures[PAINT_TEXTURE] = paint_texture(arena, "paint", PAINT_SIZE, PAINT_SIZE, seed, camouflage);
-    model->textures[TREAD_TEXTURE] = paint_texture(arena, "tread", TREAD_WIDTH, TREAD_HEIGHT, seed, tread);
+    model->textures[PAINT_TEXTURE] =
+        paint_texture(arena, "paint", PAINT_SIZE, PAINT_SIZE, 1, plan->seed, camouflage);
+    model->textures[TREAD_TEXTURE] =
+        paint_texture(arena, "tread", TREAD_WIDTH, TREAD_HEIGHT,
+                      plan->paint == TREAD_UNWRAPPED ? plan->links : 1, plan->seed, tread);
 
     model->material_count = TANK_MATERIAL_COUNT;
     model->materials = gr_new(arena, gr_material, TANK_MATERIAL_COUNT);
@@ -98,5 +102,13 @@ void tank_add_materials(gr_arena *arena, uint64_t seed, gr_model *model) {
             .alpha_cutoff = 0.5f,
             .textures = {recipes[i].texture, GR_NONE, GR_NONE, GR_NONE, GR_NONE},
         };
+    }
+    model->materials[TANK_TREAD].double_sided = plan->track == GR_TRACK_RIBBON;
+    model->materials[TANK_TREAD].uv_sets[GR_SLOT_BASE_COLOR] = plan->paint == TREAD_SECOND_SET;
+    for (gr_mesh *mesh = model->meshes; mesh < model->meshes + model->mesh_count; mesh++) {
+        if (mesh->material == TANK_TREAD && plan->paint == TREAD_SECOND_SET) {
+            mesh->uvs[1] = mesh->uvs[0];
+            mesh->uvs[0] = gr_new(arena, gr_vec2, mesh->vertex_count);
+        }
     }
 }

@@ -33,4 +33,4 @@ float tank_add_wheel(tank_shop *shop, const tank_plan *plan, const tank_gear *ge
 void tank_add_body(tank_shop *shop, const tank_plan *plan, float deck);
 
 // paint.c
-void tank_add_materials(gr_arena *arena, uint64_t seed, gr_model *model);
+void tank_add_materials(gr_arena *arena, const tank_plan *plan, gr_model *model);

@@ -19,9 +19,10 @@ tank_plan tank_sample_plan(void) {
 
 const char *tank_kind_name(tank_kind kind) {
     static const char *const names[TANK_KIND_COUNT] = {
-        "belt",       "relief",      "ribbon", "toothed-ribbon", "links",  "alternating-links",
-        "bottomless", "interleaved", "egg",    "sagging",        "uneven", "paired-wheels",
-        "skirts",     "stray",       "square", "yawed",          "solid",  "stretched",
+        "belt",       "relief",      "ribbon",     "toothed-ribbon", "links",  "alternating-links",
+        "bottomless", "interleaved", "egg",        "sagging",        "uneven", "paired-wheels",
+        "skirts",     "stray",       "square",     "yawed",          "solid",  "stretched",
+        "dished",     "strips",      "second-uvs", "painted-links",
     };
     return names[kind];
 }
@@ -40,14 +41,20 @@ static tank_plan seeded_proportions(gr_random *random) {
 }
 
 static void choose_track(tank_plan *plan, tank_kind kind, gr_random *random) {
-    plan->teeth = kind != TANK_RELIEF && kind != TANK_RIBBON && kind != TANK_SOLID;
-    if (kind == TANK_RIBBON || kind == TANK_TOOTHED_RIBBON) {
+    plan->teeth = kind != TANK_RELIEF && kind != TANK_RIBBON && kind != TANK_SOLID && kind != TANK_DISHED;
+    if (kind == TANK_STRIPS || kind == TANK_SECOND_UVS || kind == TANK_PAINTED_LINKS) {
+        plan->track = GR_TRACK_RIBBON;
+        plan->paint = kind == TANK_STRIPS ? TREAD_IN_STRIPS
+                                          : (kind == TANK_SECOND_UVS ? TREAD_SECOND_SET : TREAD_UNWRAPPED);
+        plan->links = kind == TANK_PAINTED_LINKS ? plan->links : 7 + gr_random_below(random, 8);
+    } else if (kind == TANK_RIBBON || kind == TANK_TOOTHED_RIBBON) {
         plan->track = GR_TRACK_RIBBON;
         plan->links = 12 + gr_random_below(random, 70);
     } else if (kind == TANK_LINKS || kind == TANK_ALTERNATING_LINKS || kind == TANK_BOTTOMLESS) {
         plan->track = GR_TRACK_LINKS;
-    } else if (kind == TANK_SOLID) {
+    } else if (kind == TANK_SOLID || kind == TANK_DISHED) {
         plan->track = GR_TRACK_SOLID;
+        plan->dished = kind == TANK_DISHED;
     } else if (kind == TANK_STRETCHED) {
         plan->track = gr_random_below(random, 2) ? GR_TRACK_BELT : GR_TRACK_LINKS;
         plan->teeth = gr_random_below(random, 2) == 1;

@@ -130,10 +130,27 @@ tank tank_make(gr_arena *arena, tank_plan plan) {
     tank_shop shop = assemble(scratch, &plan, sides, division, made.tracks);
     made.model = make_model(arena, &shop);
     made.forward = gr_rotate(shop.yaw, gr_v3(0.0f, 0.0f, -1.0f));
-    tank_add_materials(arena, plan.seed, &made.model);
-    for (uint32_t i = 0; i < made.model.material_count; i++) {
-        made.model.materials[i].double_sided = i == TANK_TREAD && plan.track == GR_TRACK_RIBBON;
-    }
+    tank_add_materials(arena, &plan, &made.model);
     gr_arena_destroy(scratch);
     return made;
+}
+
+uint32_t tank_joints(const gr_model *model, gr_joint joints[2]) {
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < model->node_count; i++) {
+        const gr_node *node = &model->nodes[i];
+        if (strcmp(node->name, "turret") == 0) {
+            joints[count++] =
+                (gr_joint){node->name, i, node->rest.position, {0.0f, 1.0f, 0.0f}, -GR_PI, GR_PI, 0.0f};
+        } else if (strcmp(node->name, "gun") == 0) {
+            joints[count++] = (gr_joint){node->name,
+                                         i,
+                                         node->rest.position,
+                                         gr_rotate(node->rest.rotation, gr_v3(1.0f, 0.0f, 0.0f)),
+                                         -8.0f * GR_DEGREE,
+                                         20.0f * GR_DEGREE,
+                                         0.0f};
+        }
+    }
+    return count;
 }

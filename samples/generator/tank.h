@@ -8,6 +8,15 @@
 
 enum { TANK_MAX_WHEELS = 16 };
 
+// How a ribbon's tread is painted.
+typedef enum tank_tread_paint {
+    TREAD_TILED,      // one tile a link, all the way round
+    TREAD_IN_STRIPS,  // the tiles start afresh in each of a few strips, and the teeth have a scale of their
+                      // own
+    TREAD_SECOND_SET, // the first UV set is one spot, and the picture uses the second
+    TREAD_UNWRAPPED,  // the picture is of the whole loop, with every link painted on it
+} tank_tread_paint;
+
 // Everything that can differ between two tanks. Lengths are in metres.
 typedef struct tank_plan {
     uint64_t seed;      // of the paint
@@ -19,6 +28,8 @@ typedef struct tank_plan {
     uint32_t links;                // repeats of the link on each side
 
     gr_track_kind track;
+    tank_tread_paint paint;
+    bool dished;      // a solid track has a rim round a sunken side
     bool teeth;       // guide teeth: loose pieces on a belt, or an upright second ribbon
     bool alternating; // separate links come in two shapes, so that a repeat is two of them
     bool bottomless;  // separate links are missing from the ground run
@@ -53,6 +64,10 @@ typedef enum tank_kind {
     TANK_YAWED,
     TANK_SOLID,
     TANK_STRETCHED, // its links are unevenly spaced
+    TANK_DISHED,
+    TANK_STRIPS,
+    TANK_SECOND_UVS,
+    TANK_PAINTED_LINKS,
     TANK_KIND_COUNT,
 } tank_kind;
 
@@ -85,3 +100,6 @@ tank_plan tank_seeded_plan(tank_kind kind, uint64_t seed);
 const char *tank_kind_name(tank_kind kind);
 
 tank tank_make(gr_arena *arena, tank_plan plan);
+
+// The joints of a made tank: its turret, and then its gun. Returns how many there are.
+uint32_t tank_joints(const gr_model *model, gr_joint joints[2]);

@@ -124,8 +124,11 @@ static void add_links(tank_shop *shop, const tank_plan *plan, const tank_gear *g
 static void add_ribbon(tank_shop *shop, const tank_plan *plan, const tank_gear *gear, bool upright) {
     uint32_t count = gear->path.count;
     float pitch = rule_path(shop->arena, plan, gear, plan->links).pitch;
+    pitch *= plan->paint == TREAD_UNWRAPPED ? (float)plan->links : 1.0f;
+    pitch *= plan->paint == TREAD_IN_STRIPS && upright ? 1.2f : 1.0f;
     float v = 0.0f;
     for (uint32_t i = 0; i < count; i++) {
+        v = plan->paint == TREAD_IN_STRIPS && v > 2.4f ? -0.2f : v;
         gr_vec3 lines[2][2];
         for (uint32_t end = 0; end < 2; end++) {
             gr_vec2 point = gear->path.items[(i + end) % count];
@@ -143,15 +146,34 @@ static void add_ribbon(tank_shop *shop, const tank_plan *plan, const tank_gear *
     }
 }
 
+// The path at one X, drawn in toward its middle by about `inset`.
+static void lay_ring(const tank_gear *gear, float x, float inset, gr_vec3 *ring) {
+    gr_aabb box = gr_aabb_empty();
+    for (uint32_t i = 0; i < gear->path.count; i++) {
+        ring[i] = gr_from_side_view(gear->path.items[i], x);
+        box = gr_aabb_add(box, ring[i]);
+    }
+    gr_vec3 size = gr_aabb_size(box);
+    gr_vec3 shrink = gr_v3(0.0f, 2.0f * inset / size.y, 2.0f * inset / size.z);
+    for (uint32_t i = 0; i < gear->path.count; i++) {
+        ring[i] = gr_sub(ring[i], gr_mul(shrink, gr_sub(ring[i], gr_aabb_center(box))));
+    }
+}
+
 static void add_prism(tank_shop *shop, const tank_plan *plan, const tank_gear *gear) {
+    // Across the track in half widths, and whether it is inside the rim.
+    static const gr_vec2 dish[] = {{0.7f, 1.0f},  {1.0f, 1.0f},  {1.0f, 0.0f},
+                                   {-1.0f, 0.0f}, {-1.0f, 1.0f}, {-0.7f, 1.0f}};
+    const gr_vec2 *profile = plan->dished ? dish : &dish[2];
+    uint32_t ring_count = plan->dished ? GR_COUNT(dish) : 2;
     uint32_t count = gear->path.count;
-    gr_vec3 *rings = gr_new(shop->arena, gr_vec3, (size_t)2 * count);
-    for (uint32_t i = 0; i < count; i++) {
-        rings[i] = gr_from_side_view(gear->path.items[i], gear->x + 0.5f * plan->track_width);
-        rings[count + i] = gr_from_side_view(gear->path.items[i], gear->x - 0.5f * plan->track_width);
+    gr_vec3 *rings = gr_new(shop->arena, gr_vec3, (size_t)ring_count * count);
+    for (uint32_t i = 0; i < ring_count; i++) {
+        lay_ring(gear, gear->x + 0.5f * plan->track_width * profile[i].x,
+                 0.3f * plan->wheel_radius * profile[i].y, &rings[i * count]);
     }
     shop->material = TANK_RUBBER;
-    tank_add_loft(shop, rings, 2, count);
+    tank_add_loft(shop, rings, ring_count, count);
 }
 
 void tank_add_track(tank_shop *shop, const tank_plan *plan, const tank_gear *gear) {

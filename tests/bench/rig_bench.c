@@ -1,4 +1,4 @@
-// Times the rigger, after import, on generated tanks of growing size.
+// Times the rigger and the inspection of its rig, after import, on generated tanks of growing size.
 #include "tank.h"
 #include "tests/support/rigging.h"
 #include "tests/support/test.h"
@@ -7,11 +7,11 @@
 #include <stdlib.h>
 #include <time.h>
 
-enum { RUNS = 3, TARGET_TRIANGLES = 50000, TARGET_MS = 100 };
+enum { RUNS = 3, TARGET_TRIANGLES = 50000, TARGET_MS = 300 };
 
 typedef struct cost {
     uint32_t triangles;
-    double ms, megabytes;
+    double ms, inspection_ms, megabytes; // `ms` is for both
 } cost;
 
 static cost rig_once(tank_kind kind, uint32_t triangles) {
@@ -26,14 +26,23 @@ static cost rig_once(tank_kind kind, uint32_t triangles) {
     for (uint32_t i = 0; i < model.lods[0].part_count; i++) {
         result.triangles += model.meshes[model.lods[0].parts[i].mesh].triangle_count;
     }
+    gr_model draft = model;
+    draft.lods = gr_copy(source, gr_lod, model.lods, 1);
     clock_t start = clock();
-    test_rigged rigged = rig_in_test(arena, model, NULL);
-    result.ms = 1e3 * (double)(clock() - start) / CLOCKS_PER_SEC;
-    result.megabytes = (double)heap.peak_bytes / 1e6;
+    test_rigged rigged = rig_in_test(arena, draft, NULL);
     if (!rigged.model.rig) {
         fprintf(stderr, "%s was refused: %s\n", tank_kind_name(kind), rigged.error);
         exit(EXIT_FAILURE);
     }
+    // The sample's turret and gun are swept too.
+    gr_joint joints[2];
+    rigged.model.joints = joints;
+    rigged.model.joint_count = tank_joints(&model, joints);
+    clock_t middle = clock();
+    inspect_in_test(arena, &model, &rigged);
+    result.inspection_ms = 1e3 * (double)(clock() - middle) / CLOCKS_PER_SEC;
+    result.ms = 1e3 * (double)(clock() - start) / CLOCKS_PER_SEC;
+    result.megabytes = (double)heap.peak_bytes / 1e6;
     gr_arena_destroy(arena);
     gr_arena_destroy(source);
     return result;
@@ -42,23 +51,26 @@ static cost rig_once(tank_kind kind, uint32_t triangles) {
 static cost best_cost(tank_kind kind, uint32_t triangles) {
     cost best = rig_once(kind, triangles);
     for (int run = 1; run < RUNS; run++) {
-        best.ms = fmin(best.ms, rig_once(kind, triangles).ms);
+        cost next = rig_once(kind, triangles);
+        best = next.ms < best.ms ? next : best;
     }
     return best;
 }
 
 int main(void) {
-    static const tank_kind kinds[] = {TANK_BELT, TANK_LINKS, TANK_YAWED};
+    static const tank_kind kinds[] = {TANK_BELT, TANK_LINKS, TANK_YAWED, TANK_DISHED};
     static const uint32_t sizes[] = {TARGET_TRIANGLES, 200000, 1000000};
-    printf("Rigging, CPU time, best of %d. Target: under %d ms at %d triangles, and linear growth.\n", RUNS,
-           TARGET_MS, TARGET_TRIANGLES);
-    printf("%-8s %10s %9s %8s %14s %16s\n", "tank", "triangles", "ms", "peak MB", "ns a triangle",
-           "bytes a triangle");
+    printf("Rigging and inspecting, CPU time, best of %d. Target: under %d ms at %d triangles, and linear "
+           "growth.\n",
+           RUNS, TARGET_MS, TARGET_TRIANGLES);
+    printf("%-8s %10s %9s %11s %8s %14s %16s\n", "tank", "triangles", "ms", "inspecting", "peak MB",
+           "ns a triangle", "bytes a triangle");
     for (size_t k = 0; k < GR_COUNT(kinds); k++) {
         for (size_t s = 0; s < GR_COUNT(sizes); s++) {
             cost each = best_cost(kinds[k], sizes[s]);
-            printf("%-8s %10u %9.1f %8.1f %14.0f %16.0f\n", tank_kind_name(kinds[k]), each.triangles, each.ms,
-                   each.megabytes, 1e6 * each.ms / each.triangles, 1e6 * each.megabytes / each.triangles);
+            printf("%-8s %10u %9.1f %11.1f %8.1f %14.0f %16.0f\n", tank_kind_name(kinds[k]), each.triangles,
+                   each.ms, each.inspection_ms, each.megabytes, 1e6 * each.ms / each.triangles,
+                   1e6 * each.megabytes / each.triangles);
         }
     }
     return EXIT_SUCCESS;

@@ -97,7 +97,7 @@ static void every_kind_gives_its_links_back(void **state) {
             assert_int_equal(track->link_length_count, kind == TANK_STRETCHED ? track->link_count : 0);
             assert_int_equal(track->wheel_count, made.tracks[side].wheel_count);
             assert_near3(track->size, made.tracks[side].size, 0.01f * plan.length);
-            assert_true(track->link_count == made.tracks[side].links || kind == TANK_SOLID);
+            assert_true(track->link_count == made.tracks[side].links || plan.track == GR_TRACK_SOLID);
             assert_between(track->quality.seam, 0.0, 1e-4f * plan.length);
             assert_between(track->quality.uv_seam, 0.0, 1e-3);
             check_chain(track);

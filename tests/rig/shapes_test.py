@@ -247,8 +247,8 @@ class Shapes(Case):
         roles = [wheel["role"] for wheel in self.left_track(model)["wheels"] if wheel["modelled"]]
         self.assertEqual(roles, ["idler"] + ["road"] * 5 + ["sprocket"])
 
-    def test_a_tile_that_fits_on_no_run_is_not_the_pitch(self):
-        for tiles, source in ((3, "default"), (12, "uvs")):
+    def test_a_tile_is_the_pitch_if_the_loop_holds_three(self):
+        for tiles, source in ((2, "default"), (3, "uvs"), (12, "uvs")):
             model = on_both_sides(lambda m, a, b: wheels(m.ribbon(OUTER, a, b, tiles=tiles), a, b), hull())
             track = self.left_track(model)
             self.assertEqual(track["pitch_source"], source)

@@ -23,11 +23,36 @@ gr_model import_in_test(gr_arena *arena, const char *path) {
     return job.draft.model;
 }
 
+static gr_paint read_paint(void *user, uint32_t index) {
+    const gr_model *model = user;
+    const gr_material *material = &model->materials[index];
+    int32_t slot = material->textures[GR_SLOT_BASE_COLOR];
+    gr_paint paint = {.uv_set = material->uv_sets[GR_SLOT_BASE_COLOR],
+                      .tint = {material->base_color.x, material->base_color.y, material->base_color.z},
+                      .textured = slot != GR_NONE};
+    if (paint.textured && model->textures) {
+        paint.pixels = (const gr_rgba *)model->textures[slot].data;
+        paint.width = model->textures[slot].width;
+        paint.height = model->textures[slot].height;
+    }
+    return paint;
+}
+
+gr_paint_source paint_in_test(gr_arena *arena, const gr_model *model) {
+    return (gr_paint_source){read_paint, gr_copy(arena, gr_model, model, 1)};
+}
+
+gr_inspection inspect_in_test(gr_arena *arena, const gr_model *source, const test_rigged *rigged) {
+    return gr_inspect_rig(arena, &(gr_comparison){source, &rigged->model, rigged->findings.correction,
+                                                  .paint = paint_in_test(arena, source)});
+}
+
 test_rigged rig_in_test(gr_arena *arena, gr_model model, const gr_rig_hints *hints) {
     static const gr_rig_hints none = {0};
     test_rigged result = {.model = model};
     gr_diagnostics diagnostics = {.arena = arena};
-    gr_rig_request request = {.hints = hints ? hints : &none, .habit = {-1.0f, 0.0f, 1.0f}};
+    gr_rig_request request = {
+        .hints = hints ? hints : &none, .paint = paint_in_test(arena, &model), .habit = {-1.0f, 0.0f, 1.0f}};
     gr_rig_model(arena, &result.model, &request, &result.findings, &diagnostics);
     result.error = diagnostics.list.count > 0 ? diagnostics.list.items[0].message : "";
     return result;

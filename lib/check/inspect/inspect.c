@@ -17,6 +17,15 @@ void gr_note_flaw(gr_notebook *notebook, gr_check_id check, gr_flaw flaw, const 
     va_start(arguments, format);
     flaw.message = gr_arena_vformat(notebook->arena, format, arguments);
     va_end(arguments);
+    // Of the measures that are within their limit, only the worst is worth storing.
+    float limit = gr_limit(&(gr_judge){.model = notebook->model}, check);
+    for (uint32_t i = 0; *gr_check_kinds[check].unit && i < notebook->flaws.count; i++) {
+        gr_flaw *other = &notebook->flaws.items[i];
+        if (other->check == flaw.check && gr_min(other->value, flaw.value) <= limit) {
+            *other = flaw.value > other->value ? flaw : *other;
+            return;
+        }
+    }
     gr_push(notebook->arena, &notebook->flaws, flaw);
 }
 
@@ -134,7 +143,7 @@ static gr_inspection weigh(gr_arena *arena, gr_arena *scratch, const gr_model *r
 gr_inspection gr_inspect_rig(gr_arena *arena, const gr_comparison *comparison) {
     const gr_rig *rig = comparison->rigged->rig;
     gr_arena *scratch = gr_arena_scratch(arena);
-    gr_notebook notebook = {.arena = arena, .frame = rig->frame};
+    gr_notebook notebook = {.arena = arena, .model = comparison->rigged, .frame = rig->frame};
     gr_inspector inspector = look(&notebook, scratch, comparison);
     gr_inspect_shape(&inspector);
     for (uint32_t i = 0; i < rig->track_count && gr_was_compared_with_source(rig->tracks); i++) {
@@ -150,7 +159,7 @@ gr_inspection gr_inspect_rig(gr_arena *arena, const gr_comparison *comparison) {
 }
 
 gr_flaws gr_inspect_joints(gr_arena *arena, const gr_model *model) {
-    gr_notebook notebook = {.arena = arena, .frame = gr_transform_identity()};
+    gr_notebook notebook = {.arena = arena, .model = model, .frame = gr_transform_identity()};
     if (model->joint_count > 0) {
         gr_arena *scratch = gr_arena_scratch(arena);
         gr_figure figure = gr_make_figure(scratch, model, gr_transform_identity());

@@ -8,6 +8,7 @@
 // Where findings go.
 typedef struct gr_notebook {
     gr_arena *arena;
+    const gr_model *model;
     gr_flaws flaws;
     gr_transform frame; // from the figures' space to model space
 } gr_notebook;

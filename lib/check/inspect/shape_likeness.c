@@ -5,15 +5,20 @@
 #include "check/inspect/inspector.h"
 
 // In pixels.
-enum { SHIFT = 2, BLOT_REACH = 6 };
+enum { SHIFT = 2, BLOT_REACH = 6, LONGEST_SLIDE = 16 };
 static const float DEPTH_SLACK = 3.0f;
 
-// In percent of the side of a track: what is not worth storing, and a loss that no artist would let pass.
+// In percent of the side of a track: a blot that is only noise, and a loss that no artist would let pass.
 static const float SLIGHT = 0.25f;
 static const float GRAVE = 5.0f;
 
-// How far a link reaches from its chain, as a share of the track's height.
+// Shares of a track's height: how far a link reaches from its chain, and how far its edge is expected to go
+// round.
 static const float BELT_REACH = 0.25f;
+static const float BELT_EDGE = 0.07f;
+
+// Of the way from black to white.
+static const float COLOR_SLACK = 0.25f;
 
 // The cosine of the steepest part of a ground run.
 static const float GROUND_RUN = 0.9f;
@@ -40,62 +45,88 @@ static int compare_nearby(const gr_picture *picture, uint32_t pixel, float depth
     return (depth > most + DEPTH_SLACK) - (depth < least - DEPTH_SLACK);
 }
 
-static gr_flaw flaw_of_blot(const gr_inspector *inspector, const gr_figure *figure, const gr_picture *picture,
-                            gr_blot blot) {
+typedef enum difference { LOST, ADDED, REPAINTED } difference;
+
+// The largest few blots of a view are each noted with the area of them all, since many small gaps are as
+// plain as one large one.
+static void note_blots(const gr_inspector *inspector, gr_viewpoint from, const bool *marked,
+                       difference kind) {
+    static const char *const words[][2] = {
+        [LOST] = {"is lost or see-through",
+                  "if that is no part of a track, pick it under `body` in a rig file"},
+        [ADDED] = {"has more than the source has",
+                   "model the whole track, or pick just that under `tracks` in a rig file"},
+        [REPAINTED] = {"has paint on its side that goes round with the belt",
+                       "give it less `travel_up` in a rig file, or model a belt round it"},
+    };
+    const gr_figure *figure = kind == ADDED ? &inspector->rigged : &inspector->source;
+    const gr_picture *picture =
+        kind == ADDED ? &inspector->rigged_views[from] : &inspector->source_views[from];
     gr_vec3 size = gr_aabb_size(inspector->tracks);
     float pixel = picture->framing.pixel;
-    return (gr_flaw){.where = gr_figure_node_name(figure, (uint32_t)picture->triangles[blot.middle]),
-                     .value = 100.0f * (float)blot.area * pixel * pixel / (size.y * size.z),
-                     .position = gr_point_of_pixel(picture, blot.middle),
-                     .radius = 0.5f * pixel * gr_distance2(blot.min, blot.max)};
+    float percent = 100.0f * pixel * pixel / (size.y * size.z);
+    gr_blots blots = gr_find_blots(inspector->scratch, picture, marked, BLOT_REACH);
+    uint32_t count = 0;
+    float total = 0.0f;
+    for (; count < blots.count && percent * (float)blots.items[count].area > SLIGHT; count++) {
+        total += percent * (float)blots.items[count].area;
+    }
+    for (const gr_blot *blot = blots.items;
+         blot && blot < blots.items + GR_MIN(count, (uint32_t)BLOTS_A_VIEW); blot++) {
+        gr_flaw flaw = {.where = gr_figure_node_name(figure, (uint32_t)picture->triangles[blot->middle]),
+                        .value = total,
+                        .position = gr_point_of_pixel(picture, blot->middle),
+                        .radius = 0.5f * pixel * gr_distance2(blot->min, blot->max),
+                        .grave = kind == LOST && total > GRAVE};
+        gr_note_flaw(inspector->notebook, GR_CHECK_LIKENESS, flaw, "seen from %s, \"%s\" %s at %s; %s",
+                     viewpoints[from], flaw.where, words[kind][0],
+                     gr_name_place(inspector->notebook, flaw.position), words[kind][1]);
+    }
 }
 
-static void note_losses(const gr_inspector *inspector, gr_viewpoint from, const bool *lost) {
+// How much farther from the eye than a point a picture's surface is there, in pixels.
+static float depth_behind(const gr_picture *picture, gr_vec3 point) {
+    float depth = gr_to_picture(picture, point).z;
+    return picture->depths[gr_pixel_at(picture, point)] - (picture->from % 2 ? -depth : depth);
+}
+
+// Whether a point that only one picture shows is just out of phase: within half a link along the chain, the
+// other picture has the like, and this one does not.
+static bool is_out_of_phase(const gr_picture *with, const gr_picture *without, gr_vec3 point, gr_vec2 along,
+                            float pitch) {
+    float pixel = with->framing.pixel;
+    int32_t reach = (int32_t)gr_min(0.5f * pitch / pixel + 1.0f, LONGEST_SLIDE);
+    bool like = false;
+    bool gap = false;
+    for (int32_t step = -reach; step <= reach; step++) {
+        gr_vec3 slid = gr_add_scaled(point, gr_from_side_view(along, 0.0f), (float)step * pixel);
+        like = like || depth_behind(without, slid) < DEPTH_SLACK;
+        gap = gap || fabsf(depth_behind(with, slid)) > DEPTH_SLACK;
+    }
+    return like && gap;
+}
+
+// A link may be out of phase with the source's. It is meant to look different where it is a model of its own,
+// or fills in a ground run that the artist left out because it would never be seen.
+static bool is_forgiven(const gr_inspector *inspector, gr_viewpoint from, uint32_t pixel, difference kind) {
     const gr_picture *source = &inspector->source_views[from];
-    gr_blots blots = gr_find_blots(inspector->scratch, source, lost, BLOT_REACH);
-    for (uint32_t i = 0; i < GR_MIN(blots.count, BLOTS_A_VIEW); i++) {
-        gr_flaw flaw = flaw_of_blot(inspector, &inspector->source, source, blots.items[i]);
-        flaw.grave = flaw.value > GRAVE;
-        if (flaw.value > SLIGHT) {
-            gr_note_flaw(inspector->notebook, GR_CHECK_LIKENESS, flaw,
-                         "seen from %s, \"%s\" is lost or see-through at %s; if that is no part of a track, "
-                         "pick it under `body` in a rig file",
-                         viewpoints[from], flaw.where, gr_name_place(inspector->notebook, flaw.position));
-        }
-    }
-}
-
-static void note_additions(const gr_inspector *inspector, gr_viewpoint from, const bool *added) {
     const gr_picture *rigged = &inspector->rigged_views[from];
-    gr_blots blots = gr_find_blots(inspector->scratch, rigged, added, BLOT_REACH);
-    for (uint32_t i = 0; i < GR_MIN(blots.count, BLOTS_A_VIEW); i++) {
-        gr_flaw flaw = flaw_of_blot(inspector, &inspector->rigged, rigged, blots.items[i]);
-        if (flaw.value > SLIGHT) {
-            gr_note_flaw(
-                inspector->notebook, GR_CHECK_LIKENESS, flaw,
-                "seen from %s, the rig adds to \"%s\" at %s, where the source has nothing; model the "
-                "whole track, or pick just that under `tracks` in a rig file",
-                viewpoints[from], flaw.where, gr_name_place(inspector->notebook, flaw.position));
-        }
-    }
-}
-
-// A link is meant to look different where it is a model of its own, or fills in a ground run that the artist
-// left out because it would never be seen.
-static bool is_meant(const gr_inspector *inspector, gr_vec3 point, bool added) {
+    gr_vec3 point = gr_point_of_pixel(kind == LOST ? source : rigged, pixel);
     for (const gr_seen_track *seen = inspector->seen; seen < inspector->seen + inspector->rig->track_count;
          seen++) {
         const gr_track *track = seen->track;
-        gr_loop_offset offset = gr_offset_from_loop(seen->chain, gr_to_side_view(point));
-        if (fabsf(point.x - track->x) > 0.6f * track->size.z ||
-            fabsf(offset.depth) > BELT_REACH * track->size.y) {
+        if (fabsf(point.x - track->x) > 0.6f * track->size.z) {
             continue;
         }
-        bool bare = added && offset.along.x > GROUND_RUN;
+        gr_loop_offset offset = gr_offset_from_loop(seen->chain, gr_to_side_view(point));
+        bool bare = kind == ADDED && offset.along.x > GROUND_RUN;
         for (int line = 0; line < GR_TREAD_LINES; line++) {
             bare = bare && !seen->source->spots[line][offset.station].mesh;
         }
-        if (bare || !gr_was_compared_with_source(track)) {
+        if (fabsf(offset.depth) < BELT_REACH * track->size.y &&
+            (bare || !gr_was_compared_with_source(track) ||
+             is_out_of_phase(kind == LOST ? source : rigged, kind == LOST ? rigged : source, point,
+                             offset.along, track->pitch))) {
             return true;
         }
     }
@@ -113,16 +144,40 @@ static void compare_views(const gr_inspector *inspector, gr_viewpoint from) {
         float is = rigged->depths[i];
         if (fabsf(is - was) > DEPTH_SLACK &&
             (compare_nearby(source, i, is) != 0 || compare_nearby(rigged, i, was) != 0)) {
-            (is > was ? lost : added)[i] =
-                !is_meant(inspector, gr_point_of_pixel(is > was ? source : rigged, i), is < was);
+            (is > was ? lost : added)[i] = !is_forgiven(inspector, from, i, is > was ? LOST : ADDED);
         }
     }
-    note_losses(inspector, from, lost);
-    note_additions(inspector, from, added);
+    note_blots(inspector, from, lost, LOST);
+    note_blots(inspector, from, added, ADDED);
+}
+
+// A belt's paint is compared along its tread. But a solid's links cover a band of its sides too.
+static void compare_sides(const gr_inspector *inspector, gr_viewpoint from) {
+    const gr_picture *source = &inspector->source_views[from];
+    const gr_picture *rigged = &inspector->rigged_views[from];
+    gr_paint_source paint = inspector->comparison->paint;
+    bool *repainted = gr_new(inspector->scratch, bool, (size_t)source->width * source->height);
+    for (uint32_t i = 0; i < source->width * source->height; i++) {
+        if (rigged->triangles[i] == GR_NONE || fabsf(rigged->depths[i] - source->depths[i]) > DEPTH_SLACK) {
+            continue;
+        }
+        const gr_part *part = gr_figure_part(&inspector->rigged, (uint32_t)rigged->triangles[i]);
+        if (part->role == GR_PART_LINK && inspector->rig->tracks[part->track].kind == GR_TRACK_SOLID) {
+            gr_vec3 was = gr_spot_color(gr_spot_of_pixel(&inspector->source, source, i), paint);
+            gr_vec3 is = gr_spot_color(gr_spot_of_pixel(&inspector->rigged, rigged, i), paint);
+            repainted[i] = gr_largest(gr_abs(gr_sub(is, was))) > COLOR_SLACK &&
+                           gr_offset_from_loop(inspector->seen[part->track].chain,
+                                               gr_to_side_view(gr_point_of_pixel(rigged, i)))
+                                   .depth > BELT_EDGE * inspector->rig->tracks[part->track].size.y;
+        }
+    }
+    note_blots(inspector, from, repainted, REPAINTED);
 }
 
 void gr_inspect_shape(const gr_inspector *inspector) {
     for (gr_viewpoint from = 0; from < GR_VIEWPOINTS; from++) {
         compare_views(inspector, from);
     }
+    compare_sides(inspector, GR_FROM_LEFT);
+    compare_sides(inspector, GR_FROM_RIGHT);
 }

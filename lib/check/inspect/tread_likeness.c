@@ -71,7 +71,9 @@ static bool compare_pattern(const gr_inspector *inspector, const gr_seen_track *
         float mismatch = best_mismatch(seen, source, rigged, repeats[i]);
         matched += mismatch < 2.0f * repeats[i].mismatch + MORE_MISMATCH ? 1.0f / (float)count : 0.0f;
     }
-    if (source->shaded ? matched == 0.0f : matched < LEAST_MATCHED) {
+    // Dirt and shadow spoil most matches of a colour, and UVs with no picture were often laid with no care.
+    bool strict = !source->shaded && gr_paint_of_tread(seen->source, paint).textured;
+    if (strict ? matched < LEAST_MATCHED : matched == 0.0f) {
         note(inspector, seen, layer, 1.0f - matched,
              rigged ? "has another pattern, direction or scale than the source's" : "has lost its pattern");
     }
@@ -155,11 +157,11 @@ void gr_inspect_tread(const gr_inspector *inspector, const gr_seen_track *seen) 
     compare_color(inspector, seen);
     const gr_paint_signal *color =
         gr_read_paint_layer(inspector->scratch, seen->source, GR_COLOR_LAYER, paints);
-    bool settled = compare_pattern(inspector, seen, GR_COLOR_LAYER, color) || !color;
+    bool color_repeats = compare_pattern(inspector, seen, GR_COLOR_LAYER, color);
     for (uint32_t set = 0; set < GR_MAX_UV_SETS; set++) {
-        // The set of a picture that is plain, or whose own pattern was compared, has nothing more to show.
-        if (paint.pixels && set == paint.uv_set && settled) {
-            continue;
+        bool pictured = paint.pixels && set == paint.uv_set;
+        if (pictured && !color) {
+            continue; // the picture is one colour there
         }
         // Separate shoes may each have a patch of their own, and any one of them will do for all.
         bool continuous = seen->track->kind != GR_TRACK_LINKS;
@@ -167,7 +169,7 @@ void gr_inspect_tread(const gr_inspector *inspector, const gr_seen_track *seen) 
             continuous && compare_pattern(inspector, seen, set,
                                           gr_read_paint_layer(inspector->scratch, seen->source, set, paints));
         // UVs with neither a repeat nor a picture are mostly what the modeller left.
-        if (!repeats && paint.textured) {
+        if (!repeats && paint.textured && !(pictured && color_repeats)) {
             compare_scale(inspector, seen, set);
         }
     }

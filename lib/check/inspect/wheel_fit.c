@@ -6,7 +6,6 @@ static const float WEIGHT_OF_WOBBLE = 2.0f;
 static const float WEIGHT_OF_IMBALANCE = 1.5f;
 
 // In percent of the radius.
-static const float SLIGHT = 2.0f;
 static const float GRAVE = 35.0f;
 
 // A loop that is this round is a tyre.
@@ -76,12 +75,10 @@ static void inspect_wheel(const gr_inspector *inspector, gr_part like, gr_vec3 c
                     .position = center,
                     .radius = radius};
     flaw.grave = flaw.value > GRAVE;
-    if (flaw.value > SLIGHT) {
-        gr_note_flaw(inspector->notebook, GR_CHECK_WHEEL_FIT, flaw,
-                     "what turns with %s %s; in a rig file, pick each wheel under `wheels` and the rest of "
-                     "\"%s\" under `body`",
-                     name, measures[worst].problem, flaw.where);
-    }
+    gr_note_flaw(inspector->notebook, GR_CHECK_WHEEL_FIT, flaw,
+                 "what turns with %s %s; in a rig file, pick each wheel under `wheels` and the rest of "
+                 "\"%s\" under `body`",
+                 name, measures[worst].problem, flaw.where);
 }
 
 // The lugs of a tyre repeat as links do.

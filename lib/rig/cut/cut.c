@@ -161,7 +161,7 @@ static bool cut_track(gr_cutting *cutting, gr_cut_track *cut, gr_diagnostics *di
     bool has_volume =
         input->source.triangle_count > 0 && gr_smallest(size) > NARROWEST_TRACK * cutting->length;
     cutting->solid = has_volume && (input->kind == GR_TRACK_SOLID || gr_fills_its_outline(cutting));
-    cutting->plan = gr_plan_solid(cutting);
+    cutting->plan = cutting->solid ? gr_plan_solid(cutting) : (gr_solid_plan){0};
     const gr_contour *contour = has_volume ? gr_trace_contour(cutting) : NULL;
     if (!contour) {
         return gr_report_error(diagnostics, input->location,

@@ -240,7 +240,10 @@ gr_link_faces gr_cut_link(const gr_cutting *cutting, const gr_contour *contour, 
     cutter cut = {
         .arena = cutting->scratch,
         .track = track,
-        .deepest = cutting->solid ? cutting->plan.depth : clearance(contour, gates[segments / 2]),
+        .deepest = cutting->solid
+                       ? cutting->plan.depth
+                       : gr_min(clearance(contour, gates[segments / 2]),
+                                gr_min(clearance(contour, gates[0]), clearance(contour, gates[segments]))),
         .margin = ON_PLANE * track->pitch / (float)track->segments,
     };
 

@@ -8,9 +8,6 @@
 // Of the track's height: how far from the middle of the belt its tread may lie.
 static const float TREAD_REACH = 0.2f;
 
-// A repeat longer than this share of the track fits on no run, so no link could be cut to it.
-static const float LONGEST_REPEAT = 0.7f;
-
 // One period holds another a whole number of times if it comes this near, as a share of the shorter.
 static const float WHOLE_NUMBER = 0.1f;
 
@@ -28,14 +25,13 @@ static const gr_tread *unroll(const gr_cutting *cutting, const gr_contour *loop)
 }
 
 // A layer sets the repeat if it is the first to have one, or if its own is a multiple of that.
-static bool consider_layer(const gr_cutting *cutting, const gr_contour *loop, const gr_paint_signal *layer,
-                           gr_paint_survey *survey) {
+static bool consider_layer(const gr_paint_signal *layer, gr_paint_survey *survey) {
     gr_paint_repeat repeats[GR_REPEAT_PROBES];
     uint32_t count = layer ? gr_find_paint_repeats(layer, repeats) : 0;
-    float period = count > 0 ? repeats[count / 2].period : 0.0f;
-    if (count == 0 || period * loop->step > LONGEST_REPEAT * cutting->length) {
+    if (count == 0) {
         return false;
     }
+    float period = repeats[count / 2].period;
     float times = survey->repeating ? period / survey->period : 0.0f;
     if (!survey->repeating || (times > 1.5f && fabsf(times - floorf(times + 0.5f)) < WHOLE_NUMBER)) {
         survey->repeating = layer;
@@ -67,15 +63,14 @@ gr_paint_survey gr_survey_paint(const gr_cutting *cutting, const gr_contour *loo
 
     // The picture comes first, by its UVs or by what it shows. Other sets may be for a shader that is not
     // known.
-    bool repeats = consider_layer(cutting, loop, layers[paint.uv_set], &survey) ||
-                   consider_layer(cutting, loop, color, &survey);
+    bool repeats = consider_layer(layers[paint.uv_set], &survey) || consider_layer(color, &survey);
     bool plain = paint.pixels && !color;
     survey.may_jump = repeats ? !survey.repeating->tiles : plain;
     survey.shows = repeats && paint.textured && !plain;
     for (uint32_t set = 0; set < GR_MAX_UV_SETS; set++) {
         survey.tiles[set] = layers[set] && layers[set]->tiles;
         if (set != paint.uv_set) {
-            consider_layer(cutting, loop, layers[set], &survey);
+            consider_layer(layers[set], &survey);
         }
     }
     const gr_paint_signal *chief =

@@ -34,12 +34,49 @@ static const float DEEPEST_SKIRT = 0.7f;
 // The default, as a share of the travel upward.
 static const float DROOP = 0.6f;
 
+// To spare painted sides, the default travel may shrink to this share. Paint is plain if it varies by less
+// than this, of the way from black to white.
+static const float LEAST_TRAVEL = 0.4f;
+static const float PLAIN_PAINT = 0.2f;
+
+enum { PAINT_SAMPLES = 8192, PAINT_BANDS = 8 };
+
+// The height above the ground run at which the paint of the sides begins to vary along it, as painted wheels
+// do; or `highest`. A skirt can only repeat one place of that paint.
+static float plain_height(const gr_cutting *cutting, float highest) {
+    const gr_cut_geometry *source = &cutting->input->source;
+    const gr_surface_sample *samples =
+        gr_sample_surface(cutting->scratch, source->triangles, source->triangle_count, PAINT_SAMPLES);
+    gr_aabb colors[PAINT_BANDS];
+    for (int band = 0; band < PAINT_BANDS; band++) {
+        colors[band] = gr_aabb_empty();
+    }
+    for (const gr_surface_sample *at = samples; at < samples + PAINT_SAMPLES; at++) {
+        const gr_cut_triangle *triangle = &source->triangles[at->triangle];
+        float band = (at->point.y - cutting->bounds.min.y) / highest * PAINT_BANDS;
+        if (band < PAINT_BANDS && gr_faces_sideways(triangle->corners) &&
+            fabsf(at->point.z - gr_aabb_center(cutting->bounds).z) < 0.25f * cutting->length) {
+            gr_spot spot = {source->surfaces[triangle->surface].mesh, triangle->triangle, at->weights};
+            gr_aabb *range = &colors[(int)gr_max(band, 0.0f)];
+            *range = gr_aabb_add(*range, gr_spot_color(spot, cutting->input->paint));
+        }
+    }
+    int band = 0;
+    while (band < PAINT_BANDS && gr_largest(gr_sub(colors[band].max, colors[band].min)) < PLAIN_PAINT) {
+        band++;
+    }
+    return highest * (float)band / PAINT_BANDS;
+}
+
 gr_solid_plan gr_plan_solid(const gr_cutting *cutting) {
     const gr_rig_hints *hints = cutting->input->hints;
     gr_vec3 size = gr_aabb_size(cutting->bounds);
     gr_track track = {.size = gr_v3(size.z, size.y, size.x)};
     gr_solid_plan plan = {.belt = gr_min(BELT_OF_HEIGHT * size.y, BELT_OF_LENGTH * cutting->length)};
     plan.travel_up = gr_rig_travel_up(&(gr_rig){.tracks = &track, .track_count = 1, .drive = hints->drive});
+    if (hints->drive.travel_up == 0.0f) {
+        plan.travel_up = gr_max(plain_height(cutting, plan.travel_up), LEAST_TRAVEL * plan.travel_up);
+    }
     plan.travel_down = hints->drive.travel_down > 0.0f ? hints->drive.travel_down : DROOP * plan.travel_up;
     float rise = plan.travel_up;
     float drop = plan.travel_down;

@@ -1,0 +1,423 @@
+// The rigs of generated tanks raise no alarm, and for each thing that is inspected a damaged one does.
+#include "check/check.h"
+#include "geometry/mesh/mesh_edit.h"
+#include "tank.h"
+#include "tests/support/rigging.h"
+#include "tests/support/test.h"
+
+#include <stdio.h>
+
+typedef struct subject {
+    gr_arena *arena;
+    gr_model source;
+    test_rigged rigged;
+    gr_model *model;
+    gr_joint joints[2];
+    bool front_is_given;
+} subject;
+
+enum { TURRET, GUN };
+
+static subject *rig_tank(gr_arena *arena, tank_plan plan) {
+    subject *s = gr_new(arena, subject, 1);
+    s->arena = arena;
+    s->source = tank_make(arena, plan).model;
+    s->rigged = rig_in_test(arena, tank_make(arena, plan).model, NULL);
+    s->model = &s->rigged.model;
+    assert_non_null(s->model->rig);
+    s->model->joints = s->joints;
+    s->model->joint_count = tank_joints(s->model, s->joints);
+    return s;
+}
+
+static gr_inspection inspect(const subject *s) {
+    gr_comparison comparison = {&s->source, s->model, s->rigged.findings.correction,
+                                paint_in_test(s->arena, &s->source), s->front_is_given};
+    return gr_inspect_rig(s->arena, &comparison);
+}
+
+// Runs the statement that follows for each part of the model whose node's name starts so.
+#define FOR_PARTS(part, model, start) \
+    for (gr_part *part = (model)->lods->parts; part < (model)->lods->parts + (model)->lods->part_count; \
+         part++) \
+        if (strncmp((model)->nodes[part->node].name, start, strlen(start)) == 0)
+
+static void remove_parts(gr_model *model, const char *start) {
+    FOR_PARTS(part, model, start) {
+        model->meshes[part->mesh].triangle_count = model->meshes[part->mesh].vertex_count = 0;
+    }
+}
+
+static gr_part *add_part(subject *s, gr_model *model, gr_mesh mesh, gr_part like) {
+    gr_mesh *meshes = gr_new(s->arena, gr_mesh, model->mesh_count + 1);
+    gr_part *parts = gr_new(s->arena, gr_part, model->lods->part_count + 1);
+    model->meshes = memcpy(meshes, model->meshes, model->mesh_count * sizeof *meshes);
+    model->lods->parts = memcpy(parts, model->lods->parts, model->lods->part_count * sizeof *parts);
+    like.mesh = model->mesh_count;
+    meshes[model->mesh_count++] = mesh;
+    parts[model->lods->part_count] = like;
+    return &parts[model->lods->part_count++];
+}
+
+static void freeze(gr_part *part) {
+    *part = (gr_part){part->mesh, part->node, part->transform, GR_PART_BODY, GR_NONE, GR_NONE};
+}
+
+// Adds a still copy of a node's parts to both models, scaled and then moved.
+static void add_copy(subject *s, const char *start, float scale, gr_vec3 shift) {
+    gr_model original = s->source;
+    original.lods = gr_copy(s->arena, gr_lod, original.lods, 1);
+    FOR_PARTS(part, &original, start) {
+        gr_mesh mesh = gr_copy_mesh(s->arena, &original.meshes[part->mesh]);
+        gr_scale_mesh(&mesh, gr_splat(scale));
+        gr_move_mesh(&mesh, gr_transform_at(shift, gr_quat_identity()));
+        add_part(s, &s->source, mesh, *part);
+        add_part(s, s->model, mesh, *part);
+    }
+}
+
+static gr_mesh *left_link(subject *s) {
+    FOR_PARTS(part, s->model, "track_left") {
+        if (part->role == GR_PART_LINK) {
+            return &s->model->meshes[part->mesh];
+        }
+    }
+    return NULL;
+}
+
+static void warp_uvs(subject *s, float (*warp)(float share)) {
+    gr_mesh *link = left_link(s);
+    gr_vec2 *uvs = link->uvs[link->uvs[1] != NULL];
+    float low = FLT_MAX;
+    float high = -FLT_MAX;
+    for (uint32_t i = 0; i < link->vertex_count; i++) {
+        low = gr_min(low, uvs[i].y);
+        high = gr_max(high, uvs[i].y);
+    }
+    for (uint32_t i = 0; i < link->vertex_count; i++) {
+        uvs[i].y = gr_lerp(low, high, warp(link->positions[i].z / s->model->rig->tracks[0].pitch));
+    }
+}
+
+static float folded(float share) { return gr_min(share, 1.0f - share); }
+static float reversed(float share) { return 1.0f - share; }
+static float doubled(float share) { return 2.0f * share; }
+static float stilled(float share) { return 0.0f * share; }
+
+static void lose_images(subject *s) { s->source.textures = NULL; }
+static void mirror_paint(subject *s) { warp_uvs(s, folded); }
+static void shrink_paint(subject *s) { warp_uvs(s, doubled); }
+static void blank_paint(subject *s) { warp_uvs(s, stilled); }
+static void change_material(subject *s) { left_link(s)->material = 4; }
+
+static void reverse_unseen_paint(subject *s) {
+    lose_images(s);
+    warp_uvs(s, reversed);
+}
+
+static void mirror_unseen_paint(subject *s) {
+    lose_images(s);
+    mirror_paint(s);
+}
+
+static void blank_unseen_paint(subject *s) {
+    lose_images(s);
+    blank_paint(s);
+}
+
+static void lose_a_wheel(subject *s) { remove_parts(s->model, "road_wheel_left_3"); }
+static void add_a_gun(subject *s) { remove_parts(&s->source, "gun"); }
+static void narrow_links(subject *s) { gr_scale_mesh(left_link(s), gr_v3(0.6f, 1.0f, 1.0f)); }
+static void flatten_skirts(subject *s) { gr_scale_mesh(left_link(s), gr_v3(1.0f, 0.2f, 1.0f)); }
+
+static void paint_sides(subject *s) {
+    FOR_PARTS(part, &s->source, "track_left") {
+        gr_mesh *mesh = &s->source.meshes[part->mesh];
+        mesh->colors = gr_new(s->arena, gr_rgba, mesh->vertex_count);
+        for (uint32_t i = 0; i < mesh->vertex_count; i++) {
+            mesh->colors[i] = (gr_rgba){fabsf(mesh->normals[i].x) > 0.9f ? 255 : 0, 0, 0, 255};
+        }
+        s->source.materials[mesh->material].base_color.x = 1.0f;
+    }
+    gr_mesh *link = left_link(s);
+    link->colors = gr_new(s->arena, gr_rgba, link->vertex_count);
+}
+
+static void freeze_a_wheel(subject *s) {
+    FOR_PARTS(part, s->model, "road_wheel_left_3") {
+        if (part->role == GR_PART_WHEEL) {
+            s->model->rig->tracks[0].wheels[part->wheel].modelled = false;
+        }
+        freeze(part);
+    }
+}
+
+// A sliver from the wheel to the far side of the hull makes it one piece with something that is not round.
+static void freeze_a_welded_wheel(subject *s) {
+    freeze_a_wheel(s);
+    FOR_PARTS(part, s->model, "road_wheel_left_3") {
+        gr_mesh *mesh = &s->model->meshes[part->mesh];
+        uint32_t *indices = gr_new(s->arena, uint32_t, 6 * (size_t)mesh->triangle_count);
+        gr_vec3 *positions = gr_new(s->arena, gr_vec3, mesh->vertex_count + 1);
+        mesh->positions = memcpy(positions, mesh->positions, mesh->vertex_count * sizeof *positions);
+        mesh->indices = memcpy(indices, mesh->indices, 3 * (size_t)mesh->triangle_count * sizeof *indices);
+        positions[mesh->vertex_count] = gr_v3(0.0f, 1.0f, 2.0f);
+        for (uint32_t t = 0; t < mesh->triangle_count; t++) {
+            uint32_t *sliver = &indices[3 * (mesh->triangle_count + t)];
+            sliver[0] = sliver[1] = indices[3 * t];
+            sliver[2] = mesh->vertex_count;
+        }
+        mesh->vertex_count++;
+        mesh->triangle_count *= 2;
+    }
+}
+
+static void freeze_half_a_wheel(subject *s) {
+    FOR_PARTS(part, s->model, "road_wheel_left_3") {
+        if (strcmp(s->model->materials[s->model->meshes[part->mesh].material].name, "rubber") == 0) {
+            freeze(part);
+        }
+    }
+}
+
+static void freeze_teeth(subject *s) {
+    const gr_rig *rig = s->model->rig;
+    FOR_PARTS(part, s->model, "track_left") {
+        gr_mesh *mesh = &s->model->meshes[part->mesh];
+        if (strcmp(s->model->materials[mesh->material].name, "steel") == 0) {
+            *mesh = gr_lay_links(s->arena, rig->frame, &rig->tracks[0], mesh);
+            freeze(part);
+        }
+    }
+}
+
+static void add_tyre(subject *s) { add_copy(s, "road_wheel_left_3", 1.0f, gr_v3(0.0f, -0.07f, -4.0f)); }
+static void add_track(subject *s) { add_copy(s, "track_left", 0.5f, gr_v3(-0.6f, 0.0f, 5.0f)); }
+static void add_giant_hull(subject *s) { add_copy(s, "hull", 2.5f, gr_splat(0.0f)); }
+
+static void merge_wheels(subject *s) {
+    int32_t first = GR_NONE;
+    FOR_PARTS(part, s->model, "road_wheel_left") {
+        first = first == GR_NONE ? part->wheel : first;
+        part->wheel = first;
+    }
+}
+
+static void move_an_axle(subject *s) { s->model->rig->tracks[1].wheels[1].center.z += 0.08f; }
+static void halve_a_radius(subject *s) { s->model->rig->tracks[1].wheels[1].radius *= 0.5f; }
+
+static void tilt_a_wheel(subject *s) {
+    FOR_PARTS(part, s->model, "road_wheel_left_3") {
+        const gr_mesh *mesh = &s->model->meshes[part->mesh];
+        for (uint32_t i = 0; i < mesh->vertex_count; i++) {
+            mesh->positions[i].x += 0.2f * mesh->positions[i].y;
+        }
+    }
+}
+
+static void make_track_a_circle(subject *s) {
+    gr_track *track = &s->model->rig->tracks[0];
+    for (uint32_t i = 0; i < track->point_count; i++) {
+        float angle = 2.0f * GR_PI * (float)i / (float)track->point_count;
+        track->points[i].position = gr_v2(gr_cos(angle), 1.0f + gr_sin(angle));
+    }
+}
+
+static void remove_gun(subject *s) {
+    const char *const above[] = {"gun", "turret"};
+    for (size_t i = 0; i < GR_COUNT(above); i++) {
+        remove_parts(&s->source, above[i]);
+        remove_parts(s->model, above[i]);
+    }
+}
+
+static void turn_gun_round(subject *s) {
+    gr_transform half_turn = {.rotation = gr_quaternion(gr_v3(0.0f, 1.0f, 0.0f), 0.0f)};
+    const char *const above[] = {"gun", "turret"};
+    for (size_t i = 0; i < GR_COUNT(above); i++) {
+        FOR_PARTS(part, &s->source, above[i]) { part->transform = half_turn; }
+        FOR_PARTS(part, s->model, above[i]) { part->transform = half_turn; }
+    }
+    s->model->joint_count = 0;
+}
+
+static void give_the_wrong_front(subject *s) {
+    turn_gun_round(s);
+    s->front_is_given = true;
+}
+
+static void misplace_ring(subject *s) { s->joints[TURRET].pivot.z += 0.9f; }
+static void misplace_trunnions(subject *s) { s->joints[GUN].pivot = gr_splat(0.0f); }
+static void tip_the_ring(subject *s) { s->joints[TURRET].axis = gr_v3(1.0f, 0.0f, 0.0f); }
+static void orphan_gun(subject *s) { s->model->nodes[s->joints[GUN].node].parent = 0; }
+
+static void take_stowage_along(subject *s) {
+    uint32_t first = s->model->lods->part_count;
+    add_copy(s, "road_wheel_left_3", 0.5f, gr_v3(0.0f, s->joints[TURRET].pivot.y - 0.25f, 2.0f));
+    for (uint32_t i = first; i < s->model->lods->part_count; i++) {
+        s->model->lods->parts[i].node = s->joints[TURRET].node;
+    }
+}
+
+// Half of the turret stays on the hull.
+static void split_turret(subject *s) {
+    gr_part turret = {0};
+    FOR_PARTS(part, s->model, "turret") {
+        bool larger =
+            s->model->meshes[part->mesh].triangle_count > s->model->meshes[turret.mesh].triangle_count;
+        turret = larger || turret.node == 0 ? *part : turret;
+    }
+    gr_mesh *mesh = &s->model->meshes[turret.mesh];
+    mesh->triangle_count /= 2;
+    gr_mesh rest = *mesh;
+    rest.indices += 3 * (size_t)mesh->triangle_count;
+    turret.node = 0;
+    add_part(s, s->model, rest, turret);
+}
+
+static const struct damage {
+    void (*apply)(subject *s);
+    tank_kind kind;
+    gr_check_id check;
+    const char *says;
+} damages[] = {
+    {lose_a_wheel, TANK_BELT, GR_CHECK_LIKENESS, "\"road_wheel_left_3\" is lost"},
+    {add_a_gun, TANK_BELT, GR_CHECK_LIKENESS, "\"gun\" has more than"},
+    {narrow_links, TANK_LINKS, GR_CHECK_LIKENESS, "\"track_left\" is lost"},
+    {flatten_skirts, TANK_SOLID, GR_CHECK_LIKENESS, "see-through"},
+    {paint_sides, TANK_SOLID, GR_CHECK_LIKENESS, "paint on its side"},
+    {change_material, TANK_RIBBON, GR_CHECK_LIKENESS, "another colour"},
+    {shrink_paint, TANK_RIBBON, GR_CHECK_LIKENESS, "left track has another pattern"},
+    {mirror_paint, TANK_STRIPS, GR_CHECK_LIKENESS, "another pattern"},
+    {blank_paint, TANK_PAINTED_LINKS, GR_CHECK_LIKENESS, "lost its pattern"},
+    {mirror_unseen_paint, TANK_STRIPS, GR_CHECK_LIKENESS, "in UV set 0 has another pattern"},
+    {reverse_unseen_paint, TANK_RIBBON, GR_CHECK_LIKENESS, "in UV set 0 has another pattern"},
+    {blank_unseen_paint, TANK_SECOND_UVS, GR_CHECK_LIKENESS, "in UV set 1"},
+    {blank_unseen_paint, TANK_PAINTED_LINKS, GR_CHECK_LIKENESS, "in UV set 0 is blank"},
+    {freeze_a_wheel, TANK_BELT, GR_CHECK_LEFTOVERS, "a wheel of \"road_wheel_left_3\""},
+    {freeze_a_welded_wheel, TANK_BELT, GR_CHECK_LEFTOVERS, "a wheel of \"road_wheel_left_3\""},
+    {freeze_half_a_wheel, TANK_BELT, GR_CHECK_LEFTOVERS, "part of a wheel"},
+    {freeze_teeth, TANK_BELT, GR_CHECK_LEFTOVERS, "more in the path of the left track"},
+    {add_tyre, TANK_BELT, GR_CHECK_LEFTOVERS, "a tyre"},
+    {add_track, TANK_BELT, GR_CHECK_LEFTOVERS, "if it is a track"},
+    {add_giant_hull, TANK_BELT, GR_CHECK_LEFTOVERS, "others must be frozen"},
+    {merge_wheels, TANK_BELT, GR_CHECK_WHEEL_FIT, "the left track's road wheel"},
+    {move_an_axle, TANK_BELT, GR_CHECK_WHEEL_FIT, "the right track's road wheel"},
+    {halve_a_radius, TANK_BELT, GR_CHECK_WHEEL_FIT, "radius"},
+    {tilt_a_wheel, TANK_BELT, GR_CHECK_WHEEL_FIT, "wobbles"},
+    {make_track_a_circle, TANK_BELT, GR_CHECK_WHEEL_FIT, "it is a tyre"},
+    {remove_gun, TANK_BELT, GR_CHECK_FRONT, "a guess"},
+    {turn_gun_round, TANK_BELT, GR_CHECK_FRONT, "by its gun, it drives backwards"},
+    {give_the_wrong_front, TANK_BELT, GR_CHECK_FRONT, "backwards"},
+    {misplace_ring, TANK_BELT, GR_CHECK_JOINT_SWEEP, "\"turret\" turns, it leaves its seat"},
+    {tip_the_ring, TANK_BELT, GR_CHECK_JOINT_SWEEP, "\"turret\" turns, it leaves its seat"},
+    {misplace_trunnions, TANK_BELT, GR_CHECK_JOINT_SWEEP, "\"gun\" turns, it leaves its seat"},
+    {orphan_gun, TANK_BELT, GR_CHECK_JOINT_SWEEP, "leaves a piece of \"gun\" behind"},
+    {take_stowage_along, TANK_BELT, GR_CHECK_JOINT_SWEEP, "carries a piece"},
+    {split_turret, TANK_BELT, GR_CHECK_JOINT_SWEEP, "tears"},
+};
+
+static void print_flaws(gr_inspection inspection) {
+    for (uint32_t i = 0; i < inspection.flaws.count; i++) {
+        const gr_flaw *flaw = &inspection.flaws.items[i];
+        printf("  %s %g: %s\n", flaw->check, (double)flaw->value, flaw->message);
+    }
+}
+
+static void no_kind_of_tank_raises_an_alarm(void **state) {
+    int alarms = 0;
+    for (tank_kind kind = 0; kind < TANK_KIND_COUNT; kind++) {
+        gr_arena *arena = gr_arena_scratch(*state);
+        subject *s = rig_tank(arena, tank_seeded_plan(kind, 2));
+        if (kind % 2) {
+            lose_images(s);
+        }
+        gr_inspection inspection = inspect(s);
+        // The sides of an uneven tank do differ.
+        if (!inspection.sound || inspection.doubts.count != (kind == TANK_UNEVEN)) {
+            printf("%s: %s\n", tank_kind_name(kind), inspection.doubts.items[0]);
+            print_flaws(inspection);
+            alarms++;
+        }
+        gr_arena_destroy(arena);
+    }
+    assert_int_equal(alarms, 0);
+}
+
+static bool has_fault(gr_model *model, gr_inspection inspection, const struct damage *damage) {
+    model->flaws = inspection.flaws.items;
+    model->flaw_count = inspection.flaws.count;
+    for (uint32_t i = 0; i < model->flaw_count; i++) {
+        const gr_flaw *flaw = &model->flaws[i];
+        if (gr_is_fault(model, flaw) && strcmp(flaw->check, gr_check_kinds[damage->check].name) == 0 &&
+            strstr(flaw->message, damage->says)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void each_damage_is_seen(void **state) {
+    int missed = 0;
+    for (const struct damage *damage = damages; damage < damages + GR_COUNT(damages); damage++) {
+        gr_arena *arena = gr_arena_scratch(*state);
+        subject *s = rig_tank(arena, damage->kind == TANK_BELT ? tank_sample_plan()
+                                                               : tank_seeded_plan(damage->kind, 1));
+        damage->apply(s);
+        gr_inspection inspection = inspect(s);
+        bool of_gear = damage->check != GR_CHECK_FRONT && damage->check != GR_CHECK_JOINT_SWEEP;
+        if (!has_fault(s->model, inspection, damage) || inspection.sure == 1.0f ||
+            (of_gear && inspection.sound)) {
+            printf("damage %d should say: %s\n", (int)(damage - damages), damage->says);
+            print_flaws(inspection);
+            missed++;
+        }
+        gr_arena_destroy(arena);
+    }
+    assert_int_equal(missed, 0);
+}
+
+static void more_damage_gets_more_blame(void **state) {
+    subject *s = rig_tank(*state, tank_sample_plan());
+    float sound = inspect(s).blame;
+    freeze_a_wheel(s);
+    float frozen = inspect(s).blame;
+    freeze_teeth(s);
+    assert_true(sound < frozen && frozen < inspect(s).blame);
+}
+
+static void a_front_that_is_given_is_no_guess(void **state) {
+    subject *s = rig_tank(*state, tank_sample_plan());
+    remove_gun(s);
+    s->front_is_given = true;
+    assert_near(inspect(s).sure, 1.0, 0.0);
+}
+
+static void a_fault_is_marked_where_it_is(void **state) {
+    subject *s = rig_tank(*state, tank_sample_plan());
+    freeze_a_wheel(s);
+    gr_flaws flaws = inspect(s).flaws;
+    s->model->flaws = flaws.items;
+    s->model->flaw_count = flaws.count;
+    gr_portrait portraits[GR_PORTRAITS];
+    gr_draw_portraits(*state, &(gr_comparison){&s->source, s->model, .correction = gr_transform_identity()},
+                      400.0f, portraits);
+    const gr_portrait *left = &portraits[0];
+    assert_int_equal(left->marks.count, 1);
+    assert_int_equal(portraits[1].marks.count, 0);
+    // The marked wheel is as grey as in the source, and the one beside it is blue.
+    gr_fault_mark mark = left->marks.items[0];
+    size_t frozen = (size_t)mark.place.y * left->width + (size_t)(mark.place.x + 0.6f * mark.radius);
+    size_t beside = frozen + (size_t)(1.6f * mark.radius);
+    assert_memory_equal(&left->rigged[frozen], &left->source[frozen], sizeof(gr_rgba));
+    assert_true(left->rigged[beside].b > 2 * left->rigged[beside].r);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        arena_test(no_kind_of_tank_raises_an_alarm), arena_test(each_damage_is_seen),
+        arena_test(more_damage_gets_more_blame),     arena_test(a_front_that_is_given_is_no_guess),
+        arena_test(a_fault_is_marked_where_it_is),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
