@@ -421,6 +421,7 @@ Entity
   script       i32
   data         Value          a map or null
   components   Value          a map or null
+  strength     ~f32           the impulse that breaks it; 0 for none
 Form
   name         text
   model        i32            among the directory's models

@@ -118,6 +118,13 @@ entities:
 	Defaults 0.6 and 0. A contact takes the geometric mean of the two frictions, and the
 	larger restitution.
 
+*strength*
+	For an entity that breaks, which is one that an action of its own switches or removes on
+	contact, with no delay. It gives way in the very step of that contact, so a tank keeps its
+	speed through a fence. With a *strength*, in newton seconds, it holds against any smaller
+	blow, and takes that much momentum from a greater one: 40000 slows 40 tonnes by 1 m/s.
+	To have things bounce off it before it goes, give the action a *delay*.
+
 *layers*, *mask*
 	Sets of 32 bits, written as 6 or 0x6. Two bodies meet if each one's layers have a bit in the
 	other's mask. The defaults are 1 and all bits.
@@ -160,6 +167,7 @@ entities:
 
 *on*
 	contact; enter or leave, for a sensor; timer; or switch, when the owner changes state.
+	A vehicle's tracks make a contact too, when they begin to run over the owner.
 
 *with*, *min_speed*, *every*, *state*
 	Narrow the trigger: to one other entity; to contacts at that speed or more; a timer's

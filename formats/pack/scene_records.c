@@ -126,6 +126,7 @@ static const gr_field entity_rows[] = {
     {INDEX_OR_NONE(gr_scene_entity, script, SCRIPTS)},
     {RECORD(gr_scene_entity, data, store_record)},
     {RECORD(gr_scene_entity, components, store_record)},
+    {MODEST_AMOUNT(gr_scene_entity, strength), .later = true},
 };
 static const gr_record entity_record = {RECORD_OF(gr_scene_entity, entity_rows), .finish = finish_entity};
 

@@ -150,6 +150,7 @@ static const gr_key entity_keys[] = {
     ENTITY_KEY("surface", surface, gr_read_choice, .choices = surface_names),
     ENTITY_KEY("friction", friction, gr_read_float, .max = 100),
     ENTITY_KEY("restitution", restitution, gr_read_float, .max = 1),
+    ENTITY_KEY("strength", strength, gr_read_float, .max = 1e9),
     ENTITY_KEY("layers", layers, gr_read_count),
     ENTITY_KEY("mask", mask, gr_read_count),
     ENTITY_KEY("body", body, read_component, .keys = body_keys, .item_size = sizeof default_body,

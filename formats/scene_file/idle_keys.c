@@ -51,6 +51,10 @@ void gr_warn_of_idle_keys(gr_reader *reader, const gr_yaml *node, const gr_scene
                 KEYS("mass", "linear_damping", "angular_damping", "gravity_scale"),
                 "unless the body is dynamic; remove it, or the motion");
     }
+    if (entity->action_count == 0 && !gr_yaml_find(node, "actions")) {
+        warn_of(reader, node, KEYS("strength"),
+                "unless an action switches or removes the entity on contact; add one");
+    }
     if (entity->light) {
         warn_of_light(reader, gr_yaml_find(node, "light"), entity->light);
     }

@@ -38,6 +38,7 @@ static gr_status check_ranges(const gr_body_def *def, gr_error *error) {
         {"angular damping", def->angular_damping, 0.0f, MAX_DAMPING},
         {"gravity scale", def->gravity_scale, -MAX_GRAVITY_SCALE, MAX_GRAVITY_SCALE},
         {"strength", def->strength, 0.0f, GR_MAX_FORCE},
+        {"yield speed", def->yield_speed, 0.0f, FLT_MAX},
     };
     for (size_t i = 0; i < GR_COUNT(ranges); i++) {
         if (!gr_in_range(ranges[i].value, ranges[i].low, ranges[i].high)) {

@@ -126,9 +126,56 @@ static void read_loads(gr_vehicle *vehicle, const gr_support *results) {
     }
 }
 
+static gr_body_id *find_bearer(const gr_vehicle *vehicle, gr_body_id body) {
+    for (int i = 0; i < GR_MAX_BEARERS; i++) {
+        if (gr_same_body(vehicle->bearers[i], body)) {
+            return &vehicle->bearers[i];
+        }
+    }
+    return NULL;
+}
+
+static bool is_near_ground(const gr_vehicle *vehicle, gr_body_id body) {
+    for (const gr_gear *gear = vehicle->gears; gear < vehicle->gears + vehicle->gear_count; gear++) {
+        for (uint32_t i = 0; i < gr_contact_count(gear); i++) {
+            if (gr_same_body(gear->grounds[i], body)) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+// A body is remembered for as long as it is under any wheel, so that a bounce is not a new touch.
+static void note_touches(gr_vehicle *vehicle, const gr_hull_body *hull, const gr_support *results) {
+    for (gr_body_id *bearer = vehicle->bearers; bearer < vehicle->bearers + GR_MAX_BEARERS; bearer++) {
+        *bearer = bearer->generation && is_near_ground(vehicle, *bearer) ? *bearer : (gr_body_id){0};
+    }
+    gr_body_id last = {0};
+    for (const gr_support *support = results; support < results + vehicle->support_count; support++) {
+        if (support->load <= 0.0f || gr_same_body(support->ground, last)) {
+            continue;
+        }
+        last = support->ground;
+        gr_body_id *room = find_bearer(vehicle, last) ? NULL : find_bearer(vehicle, (gr_body_id){0});
+        if (room && last.generation) {
+            *room = last;
+            float speed = gr_length(gr_slip_at(hull, last, support->point));
+            vehicle->touches[vehicle->touch_count++] =
+                (gr_vehicle_touch){last, support->point, support->normal, speed};
+        }
+    }
+}
+
+const gr_vehicle_touch *gr_vehicle_touches(const gr_vehicle *vehicle, uint32_t *count) {
+    *count = vehicle->touch_count;
+    return vehicle->touches;
+}
+
 gr_status gr_vehicle_follow(gr_vehicle *vehicle, gr_physics *physics, gr_body_id hull, float dt,
                             gr_error *error) {
     GR_TRY(gr_check_time_step(dt, error));
+    vehicle->touch_count = 0;
     if (!gr_is_vehicle(vehicle->rig) || gr_body_island(physics, hull) != GR_NONE) {
         gr_hold_gear(vehicle);
         return GR_OK;
@@ -141,6 +188,7 @@ gr_status gr_vehicle_follow(gr_vehicle *vehicle, gr_physics *physics, gr_body_id
         gr_roll_tracks(vehicle, body.pose, dt);
     } else if (count == vehicle->support_count) {
         read_loads(vehicle, results);
+        note_touches(vehicle, &body, results);
         gr_load_tracks(vehicle, &body, results);
     }
     gr_step_gear(vehicle, body.pose, (gr_ground_source){cast_in_physics, &body}, dt);

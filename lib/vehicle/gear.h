@@ -22,6 +22,7 @@ enum {
     GR_EDGE_PROBES = 24,        // that may be added in one step to locate edges
     GR_CHAIN_STEPS = 112,       // the most pieces that a chain's long edges are cut into
     GR_MAX_CHAIN_POINTS = 4096, // in a rig
+    GR_MAX_BEARERS = 6,         // the bodies that a vehicle remembers that it stands on
     GR_BLOCKERS = 2,            // the wheels that one chain point is tested against
 };
 
@@ -154,6 +155,10 @@ struct gr_vehicle {
     gr_ground_ray *rays;
     gr_support *supports;
     uint32_t ray_count, support_count;
+
+    gr_body_id *bearers; // what it has borne on and not yet left; zeroed where there is room
+    gr_vehicle_touch *touches;
+    uint32_t touch_count;
 
     size_t ids_at, floats_at, visual_at, size;
     gr_allocator allocator;

@@ -137,8 +137,10 @@ static void take_arrays(block *memory, gr_vehicle *vehicle, gr_gear *gears) {
     }
     TAKE(memory, vehicle->rays, probes);
     TAKE(memory, vehicle->supports, contacts);
+    TAKE(memory, vehicle->touches, GR_MAX_BEARERS);
 
     vehicle->ids_at = memory->size;
+    TAKE(memory, vehicle->bearers, GR_MAX_BEARERS);
     for (gr_gear *gear = gears; gear < end; gear++) {
         TAKE(memory, gear->grounds, 2 * (size_t)gear->wheel_count);
     }
@@ -300,6 +302,6 @@ gr_status gr_vehicle_restore(gr_vehicle *vehicle, const void *bytes, size_t size
         }
     }
     memcpy((char *)vehicle + vehicle->ids_at, bytes, size);
-    vehicle->ray_count = 0;
+    vehicle->ray_count = vehicle->touch_count = 0;
     return GR_OK;
 }

@@ -98,6 +98,10 @@ typedef struct gr_body_def {
     // N s, or 0 for no limit. A contact with the body gives way for the rest of a step once it has taken this
     // impulse in that step, as a fence does. The body reports its contacts, whatever `events` says.
     float strength;
+    // It gives way only to a body that closes at this speed or more, and if `yields_to` is not 0, has that
+    // `user`.
+    float yield_speed;
+    uint64_t yields_to;
 } gr_body_def;
 
 static inline gr_body_def gr_default_body_def(void) {

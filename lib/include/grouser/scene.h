@@ -127,6 +127,8 @@ typedef struct gr_scene_entity {
     int32_t script;      // into the scene's scripts, or GR_NONE
     gr_value data;       // a map or null
     gr_value components; // a map or null: data for the engine's own components, by their names
+
+    float strength; // N s that it takes before an action switches or removes it on contact; 0 for none
 } gr_scene_entity;
 
 // Entities to spawn together. The first is the root; entity indices within count from it.

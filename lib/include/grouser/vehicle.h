@@ -119,6 +119,16 @@ typedef struct gr_wheel_state {
 GR_API gr_wheel_state gr_vehicle_wheel_state(const gr_vehicle *vehicle, uint32_t track, uint32_t wheel);
 GR_API gr_wheel_state gr_vehicle_tyre_state(const gr_vehicle *vehicle, uint32_t tyre);
 
+// A body that the tracks or tyres have begun to bear on. The physics reports only what a collider touches.
+typedef struct gr_vehicle_touch {
+    gr_body_id body;
+    gr_vec3 point, normal; // in the world, and out of the body
+    float speed;           // of the hull over it
+} gr_vehicle_touch;
+
+// Those of the last gr_vehicle_follow. A body is not named again until the vehicle has left it.
+GR_API const gr_vehicle_touch *gr_vehicle_touches(const gr_vehicle *vehicle, uint32_t *count);
+
 // Metres a second; positive drives forward.
 GR_API float gr_vehicle_track_speed(const gr_vehicle *vehicle, uint32_t track);
 

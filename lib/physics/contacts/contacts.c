@@ -24,10 +24,26 @@ static void begin_contact(gr_contact *contact, const gr_pair *pair, const gr_bod
     contact->restitution = gr_max(a->def.restitution, b->def.restitution);
     contact->rolling = gr_max(a->def.rolling_resistance, b->def.rolling_resistance) * radius;
     contact->gravity_scale = b->def.gravity_scale - (a->motion == GR_DYNAMIC ? a->def.gravity_scale : 0.0f);
-    float weaker = gr_min(a->def.strength, b->def.strength);
-    contact->strength = weaker > 0.0f ? weaker : gr_max(a->def.strength, b->def.strength);
     contact->a = pair->a;
     contact->b = pair->b;
+}
+
+static float strength_against(const gr_body *body, const gr_body *other, float approach) {
+    const gr_body_def *def = &body->def;
+    bool yields =
+        gr_max(approach, 0.0f) >= def->yield_speed && (!def->yields_to || def->yields_to == other->def.user);
+    return yields ? def->strength : 0.0f;
+}
+
+// The weaker body's, or 0 if neither gives way.
+static float contact_strength(const gr_body *a, const gr_body *b, gr_vec3 normal) {
+    if (a->def.strength == 0.0f && b->def.strength == 0.0f) {
+        return 0.0f;
+    }
+    float approach = gr_dot(gr_sub(a->velocity, b->velocity), normal);
+    float first = strength_against(a, b, approach);
+    float second = strength_against(b, a, approach);
+    return gr_min(first, second) > 0.0f ? gr_min(first, second) : gr_max(first, second);
 }
 
 static void fix_in_bodies(gr_contact *contact, const gr_manifold *manifold, const gr_body *a,
@@ -96,6 +112,7 @@ uint32_t gr_find_contacts(const gr_physics *physics, const gr_pair *pair, float 
     float most_friction = has_riders ? gr_level_manifolds(physics, pair, manifolds, count) : FLT_MAX;
     for (uint32_t i = 0; i < count; i++) {
         begin_contact(&contacts[i], pair, a, b);
+        contacts[i].strength = contact_strength(a, b, manifolds[i].normal);
         contacts[i].friction = gr_min(contacts[i].friction, most_friction);
         fix_in_bodies(&contacts[i], &manifolds[i], a, b);
     }

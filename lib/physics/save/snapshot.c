@@ -40,6 +40,8 @@ static void stream_body_def(gr_stream *stream, gr_body_def *def) {
     gr_stream_flag(stream, &def->sleep);
     gr_stream_long(stream, &def->user);
     GR_STREAM_FLOATS(stream, def->strength);
+    GR_STREAM_FLOATS(stream, def->yield_speed);
+    gr_stream_long(stream, &def->yields_to);
 }
 
 void gr_stream_body(gr_stream *stream, gr_body *body, bool *has_new_box) {

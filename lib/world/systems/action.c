@@ -77,10 +77,23 @@ static gr_status attach_actions(action_system *system, gr_world *world, gr_entit
     return GR_OK;
 }
 
+// A body is made before the actions know whom their `with` names.
+static gr_status weaken(gr_world *world, gr_entity entity, gr_error *error) {
+    const gr_body_link *link = gr_find_item(world, entity, GR_COMPONENT_BODY);
+    gr_body_def def;
+    if (!link || gr_body_definition(world->physics, link->id, &def) != GR_OK) {
+        return GR_OK;
+    }
+    gr_body_def before = def;
+    gr_weaken_body(world, entity, &def);
+    return def.strength == before.strength ? GR_OK : gr_body_redefine(world->physics, link->id, &def, error);
+}
+
 static gr_status spawned(void *user, gr_world *world, const gr_family *family, gr_error *error) {
     for (uint32_t i = 0; i < family->count; i++) {
         if (gr_record_of(world, family->members[i])->source->action_count > 0) {
             GR_TRY(attach_actions(user, world, family->members[i], family->members, error));
+            GR_TRY(weaken(world, family->members[i], error));
         }
     }
     return GR_OK;
@@ -132,8 +145,43 @@ static gr_status hear(action_system *system, gr_world *world, const gr_event *ev
     }
     const gr_scene_entity *source = gr_record_of(world, owner)->source;
     for (uint32_t i = 0; i < source->action_count; i++) {
-        if (answers(&source->actions[i], event)) {
+        bool holds = source->strength > 0.0f && gr_action_breaks(&source->actions[i]);
+        if (!holds && answers(&source->actions[i], event)) {
             GR_TRY(fire(system, world, owner, &source->actions[i], other, error));
+        }
+    }
+    return GR_OK;
+}
+
+// Whatever gave way in the physics must break now, or the other body would pass through it.
+static gr_status hear_yield(action_system *system, gr_world *world, gr_body_id body, gr_body_id other,
+                            float speed, gr_error *error) {
+    gr_entity owner = gr_world_entity_of(world, body);
+    gr_body_def def = gr_default_body_def();
+    gr_body_def other_def = def;
+    gr_body_definition(world->physics, body, &def);
+    gr_body_definition(world->physics, other, &other_def);
+    bool weaker = def.strength > 0.0f && (other_def.strength == 0.0f || def.strength <= other_def.strength);
+    if (!owner.generation || !weaker) {
+        return GR_OK;
+    }
+    const gr_scene_entity *source = gr_record_of(world, owner)->source;
+    for (const gr_action *action = source->actions; action < source->actions + source->action_count;
+         action++) {
+        if (gr_action_breaks(action) && action->min_speed <= gr_max(speed, def.yield_speed)) {
+            GR_TRY(fire(system, world, owner, action, gr_world_entity_of(world, other), error));
+        }
+    }
+    return GR_OK;
+}
+
+static gr_status hear_yields(action_system *system, gr_world *world, gr_error *error) {
+    uint32_t count;
+    const gr_contact_event *events = gr_physics_events(world->physics, &count);
+    for (uint32_t i = 0; i < count; i++) {
+        if (events[i].type == GR_CONTACT_YIELD) {
+            GR_TRY(hear_yield(system, world, events[i].a, events[i].b, events[i].approach_speed, error));
+            GR_TRY(hear_yield(system, world, events[i].b, events[i].a, events[i].approach_speed, error));
         }
     }
     return GR_OK;
@@ -211,6 +259,7 @@ static gr_status update(void *user, gr_world *world, float dt, gr_error *error) 
         GR_TRY(hear(system, world, event, event->a, event->b, error));
         GR_TRY(hear(system, world, event, event->b, event->a, error));
     }
+    GR_TRY(hear_yields(system, world, error));
     // Each pending action is run in the step that ends nearest to its moment.
     system->horizon = world->time + 0.5 * (double)dt;
     for (const gr_appointment *next; (next = gr_agenda_next(&system->agenda, system->horizon));) {

@@ -10,7 +10,6 @@
 // A body with no collider to weigh turns as a ball of this radius does.
 static const float STAND_IN_RADIUS = 0.5f;
 
-static uint64_t pack_entity(gr_entity entity) { return (uint64_t)entity.generation << 32 | entity.index; }
 static gr_entity unpack_entity(uint64_t user) { return (gr_entity){(uint32_t)user, (uint32_t)(user >> 32)}; }
 
 // An engine may put bodies of its own in the world's physics, with any user value.
@@ -62,7 +61,8 @@ static gr_body_def describe_body(const gr_world *world, gr_entity entity, gr_ent
     def.group = def.motion == GR_STATIC ? 0 : (rides ? carrier : entity).index + 1;
     def.sensor = source->sensor;
     def.events = world->def.all_contacts || source->script != GR_NONE || source->action_count > 0;
-    def.user = pack_entity(entity);
+    def.user = gr_pack_entity(entity);
+    gr_weaken_body(world, entity, &def);
     if (def.motion == GR_DYNAMIC) {
         def.mass = weigh(figure, source->body, gr_placement_of(world, entity)->size, def.density);
     }

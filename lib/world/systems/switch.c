@@ -5,7 +5,7 @@
 gr_status gr_entity_set_state(gr_world *world, gr_entity entity, const char *state, gr_error *error) {
     GR_TRY(gr_require_entity(world, entity, error));
     const gr_entity_record *record = gr_record_of(world, entity);
-    const gr_switch *lever = gr_find_item(world, entity, GR_COMPONENT_SWITCH);
+    gr_switch *lever = gr_find_item(world, entity, GR_COMPONENT_SWITCH);
     if (!lever || !state) {
         return gr_fail(error, GR_ERROR_NOT_FOUND, "'%s' has no switch; give it states", record->name);
     }
@@ -25,8 +25,14 @@ gr_status gr_entity_set_state(gr_world *world, gr_entity entity, const char *sta
     if (!gr_array_reserve(world->allocator, &world->switches, (size_t)world->switches.count + 1)) {
         return gr_fail_memory(error);
     }
-    GR_TRY(gr_take_form(world, entity, index, error));
-    ((gr_switch *)gr_item(world, entity, GR_COMPONENT_SWITCH))->state = index;
+    // Systems that hear of the new form see the new state.
+    uint32_t before = lever->state;
+    lever->state = index;
+    gr_status status = gr_take_form(world, entity, index, error);
+    if (status != GR_OK) {
+        ((gr_switch *)gr_item(world, entity, GR_COMPONENT_SWITCH))->state = before;
+        return status;
+    }
     gr_event event = {
         .type = GR_EVENT_SWITCH, .a = entity, .state = forms[index].name, .part_a = "", .part_b = ""};
     return gr_array_push(world->allocator, &world->switches, event) ? GR_OK : gr_fail_memory(error);

@@ -14,3 +14,16 @@ extern const gr_system_def gr_vehicle_follow_system;
 extern const gr_system_def gr_action_system;
 extern const gr_system_def gr_dirt_system;
 extern const gr_system_def gr_lod_system;
+
+// An entity as its body's `user`.
+static inline uint64_t gr_pack_entity(gr_entity entity) {
+    return (uint64_t)entity.generation << 32 | entity.index;
+}
+
+// breaking.c
+
+// Whether an action switches or removes its own entity in the step of a contact.
+bool gr_action_breaks(const gr_action *action);
+
+// Sets how an entity's body gives way, from the actions that can break it as it is now.
+void gr_weaken_body(const gr_world *world, gr_entity entity, gr_body_def *def);

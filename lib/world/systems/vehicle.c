@@ -119,6 +119,40 @@ static gr_status push(void *user, gr_world *world, float dt, gr_error *error) {
     return step_vehicles(user, world, gr_vehicle_push, dt, error);
 }
 
+// Then the physics has reported it.
+static bool collider_touches(const gr_world *world, gr_entity entity, gr_body_id body) {
+    enum { MOST_POINTS = 32 };
+    gr_body_contact points[MOST_POINTS];
+    const gr_body_link *hull = gr_item(world, entity, GR_COMPONENT_BODY);
+    uint32_t count = gr_physics_contacts(world->physics, hull->id, points, MOST_POINTS);
+    for (uint32_t i = 0; i < GR_MIN(count, MOST_POINTS); i++) {
+        if (gr_same_body(points[i].a, body) || gr_same_body(points[i].b, body)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+// Tracks run over a mine or a low wall that the collider clears. Its actions hear of that as a contact.
+static gr_status report_touches(gr_world *world, gr_entity entity, gr_error *error) {
+    uint32_t count;
+    const gr_driver *driver = gr_item(world, entity, GR_COMPONENT_VEHICLE);
+    const gr_vehicle_touch *touches = gr_vehicle_touches(driver->vehicle, &count);
+    for (const gr_vehicle_touch *touch = touches; touch < touches + count; touch++) {
+        gr_entity other = gr_world_entity_of(world, touch->body);
+        if (!other.generation || !gr_find_item(world, other, GR_COMPONENT_ACTIONS) ||
+            collider_touches(world, entity, touch->body)) {
+            continue;
+        }
+        gr_event event = {
+            GR_EVENT_CONTACT, other, entity, touch->point, touch->normal, touch->speed, "", "", ""};
+        if (!gr_array_push(world->allocator, &world->events, event)) {
+            return gr_fail_memory(error);
+        }
+    }
+    return GR_OK;
+}
+
 static gr_status follow(void *user, gr_world *world, float dt, gr_error *error) {
     (void)user;
     vehicle_system *system = system_of(world);
@@ -126,6 +160,7 @@ static gr_status follow(void *user, gr_world *world, float dt, gr_error *error) 
     for (uint32_t i = system->driving.owners.count; i-- > 0;) {
         gr_entity entity = system->driving.owners.items[i];
         const gr_body_link *hull = gr_item(world, entity, GR_COMPONENT_BODY);
+        GR_TRY(report_touches(world, entity, error));
         if (!gr_body_is_awake(world->physics, hull->id)) {
             gr_pool_remove(&system->driving, entity.index);
         }
