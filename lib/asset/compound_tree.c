@@ -95,3 +95,40 @@ bool gr_compound_tree_fits(const gr_compound *compound) {
     gr_box4 bounds = gr_box4_empty();
     return gr_compound_tree_is_whole(compound) && subtree_fits(compound, compound->tree->nodes, &bounds);
 }
+
+// Adds a node's boxes to `low` and `high`, or those of its children down to a depth. Each of `rows` takes
+// half steps of the grid to one of the world's axes.
+static void add_turned_boxes(const gr_mesh_node *nodes, uint32_t index, uint32_t depth, const gr_mat3 *rows,
+                             gr_vec3x4 *low, gr_vec3x4 *high) {
+    const gr_mesh_node *node = &nodes[index];
+    gr_int4 children = (gr_int4)gr_load4(node->children);
+    gr_int4 opened = depth > 0 ? (children != 0) & ((children & 15) == 0) : (gr_int4){0};
+    for (uint32_t slots = gr_mask_bits(opened); slots != 0; slots &= slots - 1) {
+        add_turned_boxes(nodes, gr_mesh_child_index(node->children[__builtin_ctz(slots)]), depth - 1, rows,
+                         low, high);
+    }
+    gr_vec3x4 least = {gr_widen4(node->low[0]), gr_widen4(node->low[1]), gr_widen4(node->low[2])};
+    gr_vec3x4 most = {gr_widen4(node->high[0]), gr_widen4(node->high[1]), gr_widen4(node->high[2])};
+    gr_vec3x4 middle = gr_add_x4(least, most);
+    gr_vec3x4 size = gr_sub_x4(most, least);
+    gr_float4 skipped = (gr_float4)((opened | (children == 0)) & (gr_int4)gr_splat4(FLT_MAX));
+    gr_vec3x4 center = {gr_dot4(middle, rows->x), gr_dot4(middle, rows->y), gr_dot4(middle, rows->z)};
+    gr_vec3x4 extent = {gr_dot4(size, gr_abs(rows->x)) - skipped, gr_dot4(size, gr_abs(rows->y)) - skipped,
+                        gr_dot4(size, gr_abs(rows->z)) - skipped};
+    *low = gr_min_x4(*low, gr_sub_x4(center, extent));
+    *high = gr_max_x4(*high, gr_add_x4(center, extent));
+}
+
+gr_aabb gr_shape_roomy_aabb(const gr_shape *shape, gr_transform transform) {
+    enum { FEW_CHILDREN = 4, DEPTH = 2 };
+    const gr_box_tree *tree = gr_child_count(shape) > FEW_CHILDREN ? shape->compound->tree : NULL;
+    if (!tree) {
+        return gr_shape_aabb(shape, transform);
+    }
+    gr_mat3 axes = gr_mat3_from_quat(transform.rotation);
+    gr_mat3 rows = gr_mat3_transpose(gr_mat3_mul(axes, gr_mat3_diagonal(gr_scale(tree->cell, 0.5f))));
+    gr_vec3x4 low = gr_splat_vector(gr_splat(FLT_MAX));
+    gr_vec3x4 high = gr_splat_vector(gr_splat(-FLT_MAX));
+    add_turned_boxes(tree->nodes, 0, DEPTH, &rows, &low, &high);
+    return gr_aabb_of_lanes(low, high, gr_add(gr_mat3_apply(axes, tree->bounds.min), transform.position));
+}

@@ -12,11 +12,10 @@ gr_aabb gr_hull_aabb(const gr_hull *hull, const gr_mat3 *axes, gr_vec3 origin) {
     for (uint32_t i = 0; i < hull->vertex_count; i += 4) {
         gr_vec3x4 four = gr_load_vectors(hull->vertices + GR_MIN(i, hull->vertex_count - 4));
         gr_vec3x4 turned = {gr_dot4(four, rows.x), gr_dot4(four, rows.y), gr_dot4(four, rows.z)};
-        low = (gr_vec3x4){gr_min4(low.x, turned.x), gr_min4(low.y, turned.y), gr_min4(low.z, turned.z)};
-        high = (gr_vec3x4){gr_max4(high.x, turned.x), gr_max4(high.y, turned.y), gr_max4(high.z, turned.z)};
+        low = gr_min_x4(low, turned);
+        high = gr_max_x4(high, turned);
     }
-    return gr_aabb_between(gr_sub(origin, gr_v3(gr_top4(-low.x)[0], gr_top4(-low.y)[0], gr_top4(-low.z)[0])),
-                           gr_add(origin, gr_v3(gr_top4(high.x)[0], gr_top4(high.y)[0], gr_top4(high.z)[0])));
+    return gr_aabb_of_lanes(low, high, origin);
 }
 
 static gr_aabb compound_aabb(const gr_compound *compound, gr_transform transform) {

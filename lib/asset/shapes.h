@@ -22,6 +22,9 @@ static inline uint32_t gr_child_count(const gr_shape *shape) {
 // Tight, except around a turned surface.
 gr_aabb gr_shape_aabb(const gr_shape *shape, gr_transform transform);
 
+// Quicker for a compound of many children, and not as tight. It is in compound_tree.c.
+gr_aabb gr_shape_roomy_aabb(const gr_shape *shape, gr_transform transform);
+
 gr_aabb gr_hull_aabb(const gr_hull *hull, const gr_mat3 *axes, gr_vec3 origin);
 
 // How far the shape extends from a point in its own space: the radius of a bounding sphere there.

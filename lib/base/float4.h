@@ -128,6 +128,14 @@ static inline gr_vec3x4 gr_scale_x4(gr_vec3x4 a, gr_float4 s) {
 }
 static inline gr_float4 gr_dot_x4(gr_vec3x4 a, gr_vec3x4 b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
 
+static inline gr_vec3x4 gr_min_x4(gr_vec3x4 a, gr_vec3x4 b) {
+    return (gr_vec3x4){gr_min4(a.x, b.x), gr_min4(a.y, b.y), gr_min4(a.z, b.z)};
+}
+
+static inline gr_vec3x4 gr_max_x4(gr_vec3x4 a, gr_vec3x4 b) {
+    return (gr_vec3x4){gr_max4(a.x, b.x), gr_max4(a.y, b.y), gr_max4(a.z, b.z)};
+}
+
 static inline gr_vec3x4 gr_cross_x4(gr_vec3x4 a, gr_vec3x4 b) {
     return (gr_vec3x4){a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
 }
@@ -195,6 +203,12 @@ static inline gr_float4 gr_plane_distances(const gr_plane *planes, gr_vec3 point
 static inline gr_float4 gr_top4(gr_float4 values) {
     gr_float4 top = gr_max4(values, __builtin_shufflevector(values, values, 1, 0, 3, 2));
     return gr_max4(top, __builtin_shufflevector(top, top, 2, 3, 0, 1));
+}
+
+// The box around four boxes, moved by `shift`.
+static inline gr_aabb gr_aabb_of_lanes(gr_vec3x4 low, gr_vec3x4 high, gr_vec3 shift) {
+    return gr_aabb_between(gr_sub(shift, gr_v3(gr_top4(-low.x)[0], gr_top4(-low.y)[0], gr_top4(-low.z)[0])),
+                           gr_add(shift, gr_v3(gr_top4(high.x)[0], gr_top4(high.y)[0], gr_top4(high.z)[0])));
 }
 
 // The first lane that holds the largest value.

@@ -31,7 +31,7 @@ static view view_from(const gr_solid *a, const gr_solid *b) {
     return v;
 }
 
-static gr_parting best_face(gr_axis_kind kind, gr_float4 offsets, gr_float4 reach) {
+static inline gr_parting best_face(gr_axis_kind kind, gr_float4 offsets, gr_float4 reach) {
     gr_float4 gaps = gr_abs4(offsets) - reach + (gr_float4){0.0f, 0.0f, 0.0f, -FLT_MAX};
     int axis = gr_largest_lane(gaps) % 3;
     uint32_t face = 2 * (uint32_t)axis + (offsets[axis] > 0.0f);
@@ -82,15 +82,11 @@ static gr_parting part_by_edges(const view *v, float to_beat) {
 
 static void collide_face(const gr_solid *reference, uint32_t face, const gr_solid *incident, float margin,
                          gr_manifold *manifold) {
-    gr_plane plane = gr_solid_plane(reference, face);
-    gr_float4 facing = gr_float4_of(gr_local_vector(&incident->frame, plane.normal));
-    int axis = gr_largest_lane(gr_abs4(facing)) % 3;
     gr_polygon outline;
     gr_polygon patch;
     gr_solid_polygon(reference, face, &outline);
-    gr_solid_polygon(incident, 2 * (uint32_t)axis + (facing[axis] < 0.0f), &patch);
-    gr_clip_polygon(&patch, &outline, plane.normal);
-    gr_patch_manifold(&patch, 0.0f, plane, plane.normal, margin, manifold);
+    gr_solid_polygon(incident, gr_box_face_toward(incident, gr_neg(outline.plane.normal)), &patch);
+    gr_clip_manifold(&patch, 0.0f, &outline, outline.plane.normal, margin, manifold);
 }
 
 // Finds the edge along an axis that is farthest in a direction.
@@ -114,19 +110,20 @@ void gr_collide_boxes(const gr_solid *a, const gr_solid *b, float margin, gr_man
         return;
     }
 
-    if (face.kind == GR_AXIS_FACE_A) {
-        collide_face(a, face.index_a, b, margin, manifold);
-    } else {
-        collide_face(b, face.index_b, a, margin, manifold);
-        manifold->normal = gr_neg(manifold->normal);
+    bool crossed = edges.kind == GR_AXIS_EDGES;
+    bool of_a = face.kind == GR_AXIS_FACE_A;
+    bool flush = true;
+    gr_vec3 normal = {0};
+    if (crossed) {
+        normal = gr_normalize(gr_cross(box_axis(a, edges.index_a), box_axis(b, edges.index_b)));
+        normal = gr_dot(normal, gr_sub(b->frame.origin, a->frame.origin)) < 0.0f ? gr_neg(normal) : normal;
+        flush = fabsf(gr_dot(normal, box_axis(of_a ? a : b, face.index_a / 2))) >= GR_COSINE_OF_FLUSH;
     }
-    if (edges.kind != GR_AXIS_EDGES) {
-        return;
+    if (flush) {
+        collide_face(of_a ? a : b, of_a ? face.index_a : face.index_b, of_a ? b : a, margin, manifold);
+        manifold->normal = of_a ? manifold->normal : gr_neg(manifold->normal);
     }
-
-    gr_vec3 normal = gr_normalize(gr_cross(box_axis(a, edges.index_a), box_axis(b, edges.index_b)));
-    normal = gr_dot(normal, gr_sub(b->frame.origin, a->frame.origin)) < 0.0f ? gr_neg(normal) : normal;
-    if (manifold->point_count == 0 || gr_dot(normal, manifold->normal) < GR_COSINE_OF_FLUSH) {
+    if (crossed && manifold->point_count == 0) {
         gr_vec3 on_a[2];
         gr_vec3 on_b[2];
         outermost_edge(a, edges.index_a, normal, on_a);

@@ -164,7 +164,9 @@ static float collide_face(const gr_solid *a, const gr_solid *b, const gr_pair_ca
     if (gap <= margin) {
         gr_polygon outline;
         gr_solid_polygon(reference, face, &outline);
-        gr_face_manifold(&outline, plane, incident, deepest, margin, manifold);
+        gr_polygon patch;
+        gr_solid_polygon(incident, gr_solid_face_toward(incident, deepest, gr_neg(plane.normal)), &patch);
+        gr_clip_manifold(&patch, 0.0f, &outline, plane.normal, margin, manifold);
         if (flipped) {
             manifold->normal = gr_neg(manifold->normal);
         }

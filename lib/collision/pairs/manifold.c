@@ -18,7 +18,8 @@ typedef struct group {
     float separation;
     gr_touch touch; // the least doubtful of its contacts'
     uint32_t count;
-    gr_manifold_point points[GROUP_POINTS];
+    bool merged; // its points are from more than one manifold
+    gr_manifold_point points[GROUP_POINTS + GR_MANIFOLD_POINTS];
 } group;
 
 // One child of B against all of A, in A's space.
@@ -27,6 +28,7 @@ typedef struct gathering {
     gr_transform b_in_a;
     gr_solid solid;
     gr_rounded_box box; // around it, with the margin
+    gr_triangle_test test;
     int32_t child;
     float margin;
     uint32_t count;
@@ -75,8 +77,10 @@ static void gather(gathering *g, const gr_manifold *found, gr_touch touch, int32
     }
     if (separation < home->separation) {
         home->separation = separation;
-        home->manifold = (gr_manifold){
-            .normal = found->normal, .child_a = child, .child_b = g->child, .triangle = triangle};
+        home->manifold.normal = found->normal;
+        home->manifold.child_a = child;
+        home->manifold.child_b = g->child;
+        home->manifold.triangle = triangle;
     }
     home->touch = GR_MAX(home->touch, touch);
     if (home->count + found->point_count > GROUP_POINTS) {
@@ -85,9 +89,9 @@ static void gather(gathering *g, const gr_manifold *found, gr_touch touch, int32
         memcpy(home->points, home->manifold.points, sizeof home->manifold.points);
     }
 
-    for (uint32_t i = 0; i < found->point_count; i++) {
-        home->points[home->count++] = found->points[i];
-    }
+    home->merged = home->count > 0;
+    memcpy(home->points + home->count, found->points, sizeof found->points);
+    home->count += found->point_count;
 }
 
 static void gather_child(void *context, uint32_t child) {
@@ -101,14 +105,11 @@ static void gather_child(void *context, uint32_t child) {
 
 static void gather_triangles(void *context, const gr_triangles *triangles) {
     gathering *g = context;
-    for (uint32_t lanes = gr_sieve_triangles(g->a, triangles, &g->solid, &g->box, g->margin); lanes != 0;
-         lanes &= lanes - 1) {
+    gr_facing_planes facing;
+    for (uint32_t lanes = gr_sieve_triangles(&g->test, triangles, &facing); lanes != 0; lanes &= lanes - 1) {
         int lane = __builtin_ctz(lanes);
-        gr_solid triangle;
         gr_manifold found;
-        gr_solid_in_lane(&triangle, triangles, lane);
-        gr_touch touch =
-            gr_collide_triangle(g->a, triangles->indices[lane], &triangle, &g->solid, g->margin, &found);
+        gr_touch touch = gr_collide_triangle(&g->test, triangles, &facing, lane, &found);
         gather(g, &found, touch, GR_NONE, (int32_t)triangles->indices[lane]);
     }
 }
@@ -124,6 +125,7 @@ static void gather_for_child(void *context, uint32_t child, const gr_subtrees *n
     probe.inner = &g->box;
     probe.start = near;
     if (gr_shape_is_surface(g->a)) {
+        g->test.incident_face = UINT32_MAX;
         gr_visit_triangles(g->a, &probe, gather_triangles, g);
     } else {
         gr_visit_children(g->a, &probe, gather_child, g);
@@ -163,12 +165,20 @@ static uint32_t collide_pieces(const gr_shape *a, const gr_shape *b, gr_transfor
     g.margin = margin;
     g.count = 0;
     g.b = b;
+    g.test.surface = a;
+    g.test.solid = &g.solid;
+    g.test.box = &g.box;
+    g.test.margin = margin;
     g.b_in_a = b_in_a;
     gr_visit_near_children(b, b_in_a, a, margin, gather_for_child, &g);
     uint32_t count = 0;
     for (group *each = g.groups; each < g.groups + g.count; each++) {
         if (each->touch == GR_TOUCH_FRONT || !is_sunk(&g, each)) {
-            gr_reduce_points(each->points, each->count, &each->manifold);
+            each->manifold.point_count = each->count;
+            memcpy(each->manifold.points, each->points, sizeof each->manifold.points);
+            if (each->merged) {
+                gr_reduce_points(each->points, each->count, &each->manifold);
+            }
             manifolds[count++] = each->manifold;
         }
     }

@@ -40,18 +40,35 @@ gr_parting gr_part_hull_and_points(const gr_solid *a, const gr_solid *b, float e
 gr_vec3 gr_across_cores(const gr_solid *a, const gr_solid *b);
 
 // The manifold of a face and a sphere or capsule along a given normal, which may lean from the face's.
-void gr_round_manifold(const gr_polygon *face, gr_plane plane, const gr_solid *round, gr_vec3 normal,
-                       float margin, gr_manifold *manifold);
+void gr_round_manifold(const gr_polygon *face, const gr_solid *round, gr_vec3 normal, float margin,
+                       gr_manifold *manifold);
 
 // triangle.c
 
 // Where on a triangle a contact is, from the most doubtful to the least.
 typedef enum gr_touch { GR_TOUCH_BACK, GR_TOUCH_RIM, GR_TOUCH_FRONT } gr_touch;
 
-// A bit for each triangle that may be within `margin` of a solid. `box` holds the solid and that margin.
-uint32_t gr_sieve_triangles(const gr_shape *surface, const gr_triangles *triangles, const gr_solid *solid,
-                            const gr_rounded_box *box, float margin);
+// A solid among a surface's triangles, and what one of them leaves for the next.
+typedef struct gr_triangle_test {
+    const gr_shape *surface;
+    const gr_solid *solid;
+    const gr_rounded_box *box; // holds the solid and the margin
+    float margin;
+    uint32_t incident_face; // UINT32_MAX at first
+    gr_polygon incident;
+} gr_triangle_test;
 
-// The triangle is A.
-gr_touch gr_collide_triangle(const gr_shape *surface, uint32_t index, const gr_solid *triangle,
-                             const gr_solid *solid, float margin, gr_manifold *manifold);
+// Four triangles' planes, turned toward the solid unless the surface has only one side.
+typedef struct gr_facing_planes {
+    gr_plane4 planes;
+    gr_float4 gaps;  // from each to the solid
+    uint32_t turned; // a bit for each
+} gr_facing_planes;
+
+// A bit for each triangle that may be within the margin. Unless that is none, it fills in `facing`.
+uint32_t gr_sieve_triangles(const gr_triangle_test *test, const gr_triangles *triangles,
+                            gr_facing_planes *facing);
+
+// Takes a triangle that was left by the sieve, as A.
+gr_touch gr_collide_triangle(gr_triangle_test *test, const gr_triangles *triangles,
+                             const gr_facing_planes *facing, int lane, gr_manifold *manifold);

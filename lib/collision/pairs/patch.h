@@ -4,30 +4,24 @@
 #include "collision/pairs/manifold.h"
 #include "collision/shapes/solid.h"
 
-enum { GR_POLYGON_CAPACITY = 2 * GR_MAX_HULL_VERTICES };
-
-// Convex, and counter-clockwise from outside. It may be a segment or a point.
+// Convex, and counter-clockwise from outside. It may be a segment or a point, which has no plane.
 typedef struct gr_polygon {
+    gr_plane plane;
     uint32_t count;
-    gr_vec3 corners[GR_POLYGON_CAPACITY];
+    gr_vec3x4 corners[(GR_MAX_HULL_VERTICES + 3) / 4]; // the last group is filled up with the first corner
 } gr_polygon;
 
 // A hull's face; or for any other solid, its points.
 void gr_solid_polygon(const gr_solid *solid, uint32_t face, gr_polygon *polygon);
 
-// Keeps the part of `incident` that lies over `reference`, as seen along `normal`, which points out of it.
-void gr_clip_polygon(gr_polygon *incident, const gr_polygon *reference, gr_vec3 normal);
-
-// Makes a manifold from the corners, grown by `radius`, that come within `margin` of a plane along `normal`.
-void gr_patch_manifold(const gr_polygon *patch, float radius, gr_plane plane, gr_vec3 normal, float margin,
-                       gr_manifold *manifold);
-
-// The manifold of a face and what of a hull faces it. `deepest` is the hull's vertex farthest behind it.
-void gr_face_manifold(const gr_polygon *face, gr_plane plane, const gr_solid *incident, gr_vec3 deepest,
+// Takes the part of `incident` that lies over `reference`, as seen along `normal`, which points out of it.
+// Makes a manifold from those of its corners that, grown by `radius`, come within `margin` of the reference.
+void gr_clip_manifold(const gr_polygon *incident, float radius, const gr_polygon *reference, gr_vec3 normal,
                       float margin, gr_manifold *manifold);
 
-// Keeps the deepest point, and up to three more that span the largest area with it.
-void gr_reduce_points(const gr_manifold_point *points, uint32_t count, gr_manifold *manifold);
+// Keeps the deepest point, and up to three more that span the largest area with it. `points` must have
+// room for a whole last group of four.
+void gr_reduce_points(gr_manifold_point *points, uint32_t count, gr_manifold *manifold);
 
 // A manifold of one point, given on A's surface.
 static inline void gr_point_manifold(gr_vec3 on_a, gr_vec3 normal, float separation, float margin,

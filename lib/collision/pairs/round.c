@@ -16,7 +16,7 @@ static void collide_points(gr_vec3 a, float radius_a, gr_vec3 b, float radius_b,
 
 // Capsules that lie side by side touch at both ends of the stretch that they share.
 static void spread_along(const gr_solid *a, const gr_solid *b, float margin, gr_manifold *manifold) {
-    gr_manifold_point points[3] = {manifold->points[0]};
+    gr_manifold_point points[5] = {manifold->points[0]};
     uint32_t count = 1;
     for (uint32_t end = 0; end < 2; end++) {
         gr_vec3 on_a = gr_nearest_on_segment(a->points[0], a->points[1], b->points[end]);
@@ -135,17 +135,16 @@ static void collide_hull_and_sphere(const gr_solid *hull, const gr_solid *sphere
     *cache = (gr_pair_cache){.kind = GR_AXIS_FACE_A, .index_a = (uint16_t)face};
 }
 
-void gr_round_manifold(const gr_polygon *face, gr_plane plane, const gr_solid *round, gr_vec3 normal,
-                       float margin, gr_manifold *manifold) {
+void gr_round_manifold(const gr_polygon *face, const gr_solid *round, gr_vec3 normal, float margin,
+                       gr_manifold *manifold) {
     // A face that is seen edge-on has no patch.
     const float least_cosine = 0.1f;
     manifold->normal = normal;
     manifold->point_count = 0;
-    if (gr_dot(normal, plane.normal) > least_cosine) {
+    if (gr_dot(normal, face->plane.normal) > least_cosine) {
         gr_polygon patch;
         gr_solid_polygon(round, 0, &patch);
-        gr_clip_polygon(&patch, face, normal);
-        gr_patch_manifold(&patch, round->radius, plane, normal, margin, manifold);
+        gr_clip_manifold(&patch, round->radius, face, normal, margin, manifold);
     }
 }
 
@@ -172,7 +171,7 @@ static void collide_hull_and_capsule(const gr_solid *hull, const gr_solid *capsu
         axis.kind == GR_AXIS_FACE_A ? axis.index_a : gr_solid_face_toward(hull, gap.point_a, axis.normal);
     gr_polygon outline;
     gr_solid_polygon(hull, face, &outline);
-    gr_round_manifold(&outline, gr_solid_plane(hull, face), capsule, axis.normal, margin, manifold);
+    gr_round_manifold(&outline, capsule, axis.normal, margin, manifold);
     float separation = axis.separation - capsule->radius;
     if (fabsf(gr_least_separation(manifold) - separation) > 4.0f * GR_AXIS_BIAS) {
         gr_point_manifold(gap.point_a, axis.normal, separation, margin, manifold);

@@ -20,7 +20,7 @@ enum { GENTLE_LEVEL = 3 };
 typedef struct facet {
     gr_solid triangle; // counter-clockwise from that side
     gr_polygon outline;
-    gr_plane plane;
+    float gap;          // from its plane to the solid
     uint32_t ridges[3]; // the level of each edge; 0 if flat or a valley
 } facet;
 
@@ -46,8 +46,9 @@ static bool is_surface_normal(const facet *f, gr_vec3 normal) {
         gr_vec3 end = corners[(i + 1) % 3];
         float half_sine = gr_bend_half_sine(f->ridges[i]);
         float cosine = 1.0f - 2.0f * half_sine * half_sine;
-        float outward = gr_dot(normal, gr_normalize(gr_cross(gr_sub(end, start), f->plane.normal)));
-        float rise = outward * cosine - gr_dot(normal, f->plane.normal) * sqrtf(1.0f - cosine * cosine);
+        float outward = gr_dot(normal, gr_normalize(gr_cross(gr_sub(end, start), f->outline.plane.normal)));
+        float rise =
+            outward * cosine - gr_dot(normal, f->outline.plane.normal) * sqrtf(1.0f - cosine * cosine);
         if (outward > 0.0f && rise > RISE_TOLERANCE) {
             return false;
         }
@@ -70,12 +71,12 @@ static bool collide_round(const facet *f, const gr_solid *round, bool one_sided,
     if (separation > margin) {
         return false;
     }
-    float cosine = gr_dot(gap.normal, f->plane.normal);
+    float cosine = gr_dot(gap.normal, f->outline.plane.normal);
     bool snapped = cosine > COSINE_OF_SNAP;
     bool at_rim =
         !snapped && gap.distance > 0.0f && !(one_sided && cosine < 0.0f) && is_surface_normal(f, gap.normal);
-    gr_vec3 normal = at_rim ? gap.normal : f->plane.normal;
-    gr_round_manifold(&f->outline, f->plane, round, normal, margin, manifold);
+    gr_vec3 normal = at_rim ? gap.normal : f->outline.plane.normal;
+    gr_round_manifold(&f->outline, round, normal, margin, manifold);
     if ((snapped || at_rim) && fabsf(gr_least_separation(manifold) - separation) > GR_LINEAR_SLOP) {
         gr_point_manifold(gap.point_a, normal, separation, margin, manifold);
     } else if (gap.distance > 0.0f) {
@@ -96,35 +97,57 @@ static void collide_rim(const facet *f, const gr_solid *hull, gr_parting axis, f
         gr_polygon patch;
         gr_solid_polygon(hull, axis.index_a, &outline);
         gr_solid_polygon(&f->triangle, 0, &patch);
-        gr_clip_polygon(&patch, &outline, axis.normal);
-        gr_patch_manifold(&patch, 0.0f, gr_solid_plane(hull, axis.index_a), axis.normal, margin, manifold);
+        patch.plane = f->outline.plane;
+        gr_clip_manifold(&patch, 0.0f, &outline, axis.normal, margin, manifold);
     }
     manifold->normal = gr_neg(manifold->normal);
 }
 
-static bool collide_hull(const facet *f, const gr_solid *hull, gr_vec3 deepest, bool one_sided, float margin,
-                         gr_manifold *manifold) {
-    gr_face_manifold(&f->outline, f->plane, hull, deepest, margin, manifold);
-    bool gentle = GR_MAX(f->ridges[0], GR_MAX(f->ridges[1], f->ridges[2])) <= GENTLE_LEVEL;
-    float over_face = gr_plane_distance(f->plane, deepest);
-    if (gentle && gr_least_separation(manifold) > -GR_LINEAR_SLOP) {
-        return true;
-    }
+static gr_vec3 deepest_vertex(const facet *f, const gr_solid *hull) {
+    return gr_solid_support(hull, gr_neg(f->outline.plane.normal));
+}
 
+// Neighbouring triangles mostly meet the same face.
+static void collide_face(gr_triangle_test *test, const facet *f, gr_manifold *manifold) {
+    const gr_solid *hull = test->solid;
+    gr_vec3 down = gr_neg(f->outline.plane.normal);
+    uint32_t face = hull->type == GR_SHAPE_BOX ? gr_box_face_toward(hull, down)
+                                               : gr_solid_face_toward(hull, deepest_vertex(f, hull), down);
+    if (face != test->incident_face) {
+        test->incident_face = face;
+        gr_solid_polygon(hull, face, &test->incident);
+    }
+    gr_clip_manifold(&test->incident, 0.0f, &f->outline, f->outline.plane.normal, test->margin, manifold);
+}
+
+static bool collide_hull(gr_triangle_test *test, const facet *f, bool one_sided, gr_manifold *manifold) {
+    const gr_solid *hull = test->solid;
+    float margin = test->margin;
+    float over_face = f->gap;
+    bool gentle = GR_MAX(f->ridges[0], GR_MAX(f->ridges[1], f->ridges[2])) <= GENTLE_LEVEL;
+    if (gentle) {
+        collide_face(test, f, manifold);
+        if (gr_least_separation(manifold) > -GR_LINEAR_SLOP) {
+            return true;
+        }
+    }
     gr_parting axis = gr_part_hull_and_points(hull, &f->triangle, margin);
     if (axis.separation > margin) {
         manifold->point_count = 0;
         return false;
     }
+    if (!gentle) {
+        collide_face(test, f, manifold);
+    }
     gr_vec3 normal = gr_neg(axis.normal);
-    float cosine = gr_dot(normal, f->plane.normal);
+    float cosine = gr_dot(normal, f->outline.plane.normal);
     bool flush = cosine > (axis.kind == GR_AXIS_EDGES ? GR_COSINE_OF_FLUSH : COSINE_OF_SNAP) &&
                  manifold->point_count > 0;
     if (flush || axis.separation <= over_face + GR_AXIS_BIAS) {
         if (manifold->point_count == 0 && gr_max(over_face, axis.separation) < 0.0f) {
             // A sliver's lowest face may be seen edge-on, and leave no patch.
-            gr_point_manifold(gr_add_scaled(deepest, f->plane.normal, -over_face), f->plane.normal, over_face,
-                              margin, manifold);
+            gr_point_manifold(gr_add_scaled(deepest_vertex(f, hull), f->outline.plane.normal, -over_face),
+                              f->outline.plane.normal, over_face, margin, manifold);
         }
         return true;
     }
@@ -146,8 +169,21 @@ static uint32_t parted_by_faces(const gr_hull *hull, const gr_vec3x4 *p, gr_vec3
     return gr_mask_bits(parted);
 }
 
-uint32_t gr_sieve_triangles(const gr_shape *surface, const gr_triangles *triangles, const gr_solid *solid,
-                            const gr_rounded_box *box, float margin) {
+// A bit for each triangle that is parted from a hull along the line from its middle to the hull's
+// centre. That is a good axis for a hull of many faces, which is likely to be rounded.
+static uint32_t parted_toward_center(const gr_triangle_test *test, const gr_triangles *triangles,
+                                     gr_vec3 center) {
+    const gr_vec3x4 *p = triangles->corners;
+    gr_vec3x4 middle = gr_scale_x4(gr_add_x4(gr_add_x4(p[0], p[1]), p[2]), gr_splat4(1.0f / 3.0f));
+    gr_vec3x4 axes = gr_normalize_x4(gr_sub_x4(gr_splat_vector(center), middle));
+    gr_float4 ends = gr_most_of(gr_dot_x4(axes, p[0]), gr_dot_x4(axes, p[1]), gr_dot_x4(axes, p[2]));
+    return gr_mask_bits(gr_solid_starts(test->solid, &axes) - ends > test->margin);
+}
+
+uint32_t gr_sieve_triangles(const gr_triangle_test *test, const gr_triangles *triangles,
+                            gr_facing_planes *facing) {
+    const gr_solid *solid = test->solid;
+    const gr_rounded_box *box = test->box;
     // More faces than this are quicker to try on one triangle at a time, for the few that are left.
     enum { FEW_FACES = 16 };
     gr_vec3x4 p[3];
@@ -165,38 +201,47 @@ uint32_t gr_sieve_triangles(const gr_shape *surface, const gr_triangles *triangl
         return 0;
     }
 
-    gr_plane4 planes = gr_triangle_planes(triangles);
-    if (surface->type != GR_SHAPE_HEIGHTFIELD) {
-        gr_float4 side =
-            gr_times_sign4(gr_splat4(1.0f), gr_dot4(planes.normal, gr_solid_center(solid)) - planes.offset);
-        planes = (gr_plane4){gr_scale_x4(planes.normal, side), planes.offset * side};
+    gr_vec3 center = gr_solid_center(solid);
+    bool is_rounded = solid->type == GR_SHAPE_HULL && solid->hull->face_count > FEW_FACES;
+    if (is_rounded && (lanes &= ~parted_toward_center(test, triangles, center)) == 0) {
+        return 0;
     }
-    lanes &= gr_mask_bits(gr_solid_starts(solid, &planes.normal) - planes.offset <= margin);
-    if (lanes != 0 && solid->type == GR_SHAPE_HULL && solid->hull->face_count <= FEW_FACES) {
-        lanes &= ~parted_by_faces(solid->hull, p, gr_aabb_center(solid->hull->bounds), margin);
+    gr_plane4 planes = gr_triangle_planes(triangles);
+    facing->turned = 0;
+    if (test->surface->type != GR_SHAPE_HEIGHTFIELD) {
+        gr_int4 behind =
+            gr_dot_x4(gr_sub_x4(gr_splat_vector(center), triangles->corners[0]), planes.normal) < 0.0f;
+        gr_float4 side = gr_pick4(behind, gr_splat4(-1.0f), gr_splat4(1.0f));
+        planes = (gr_plane4){gr_scale_x4(planes.normal, side), planes.offset * side};
+        facing->turned = gr_mask_bits(behind);
+    }
+    facing->planes = planes;
+    facing->gaps = gr_solid_starts(solid, &planes.normal) - planes.offset;
+    lanes &= gr_mask_bits((facing->gaps <= test->margin) & (gr_dot_x4(planes.normal, planes.normal) > 0.5f));
+    if (lanes != 0 && solid->type == GR_SHAPE_HULL && !is_rounded) {
+        lanes &= ~parted_by_faces(solid->hull, p, gr_aabb_center(solid->hull->bounds), test->margin);
     }
     return lanes;
 }
 
-gr_touch gr_collide_triangle(const gr_shape *surface, uint32_t index, const gr_solid *triangle,
-                             const gr_solid *solid, float margin, gr_manifold *manifold) {
-    const gr_vec3 *corners = triangle->points;
-    bool one_sided = surface->type == GR_SHAPE_HEIGHTFIELD;
-    gr_vec3 normal = gr_triangle_normal(corners);
-    bool back = !one_sided && gr_dot(normal, gr_sub(gr_solid_center(solid), corners[0])) < 0.0f;
-
+gr_touch gr_collide_triangle(gr_triangle_test *test, const gr_triangles *triangles,
+                             const gr_facing_planes *facing, int lane, gr_manifold *manifold) {
+    bool one_sided = test->surface->type == GR_SHAPE_HEIGHTFIELD;
+    bool back = facing->turned >> lane & 1;
+    const gr_vec3x4 *a = &triangles->corners[0];
+    const gr_vec3x4 *b = &triangles->corners[back ? 2 : 1];
+    const gr_vec3x4 *c = &triangles->corners[back ? 1 : 2];
     facet f;
-    f.plane.normal = back ? gr_neg(normal) : normal;
-    f.plane.offset = gr_dot(f.plane.normal, corners[0]);
-    gr_vec3 deepest = gr_solid_support(solid, gr_neg(f.plane.normal));
+    gr_solid_triangle(&f.triangle, gr_lane_x4(a, lane), gr_lane_x4(b, lane), gr_lane_x4(c, lane));
+    f.outline.plane = (gr_plane){gr_lane_x4(&facing->planes.normal, lane), facing->planes.offset[lane]};
+    f.outline.count = 3;
+    f.outline.corners[0] = (gr_vec3x4){{a->x[lane], b->x[lane], c->x[lane], a->x[lane]},
+                                       {a->y[lane], b->y[lane], c->y[lane], a->y[lane]},
+                                       {a->z[lane], b->z[lane], c->z[lane], a->z[lane]}};
+    f.gap = facing->gaps[lane];
+    read_ridges(&f, gr_surface_bends(test->surface, triangles->indices[lane]), back);
     manifold->point_count = 0;
-    if (gr_plane_distance(f.plane, deepest) - solid->radius > margin || gr_length_squared(normal) == 0.0f) {
-        return GR_TOUCH_FRONT;
-    }
-    gr_solid_triangle(&f.triangle, corners[0], corners[back ? 2 : 1], corners[back ? 1 : 2]);
-    gr_solid_polygon(&f.triangle, 0, &f.outline);
-    read_ridges(&f, gr_surface_bends(surface, index), back);
-    bool on_face = solid->hull ? collide_hull(&f, solid, deepest, one_sided, margin, manifold)
-                               : collide_round(&f, solid, one_sided, margin, manifold);
+    bool on_face = test->solid->hull ? collide_hull(test, &f, one_sided, manifold)
+                                     : collide_round(&f, test->solid, one_sided, test->margin, manifold);
     return !on_face ? GR_TOUCH_RIM : back ? GR_TOUCH_BACK : GR_TOUCH_FRONT;
 }

@@ -202,6 +202,9 @@ gr_vec3 gr_solid_center(const gr_solid *solid) {
 }
 
 uint32_t gr_solid_face_toward(const gr_solid *solid, gr_vec3 point, gr_vec3 direction) {
+    if (solid->type == GR_SHAPE_BOX) {
+        return gr_box_face_toward(solid, direction);
+    }
     // After a short step off the surface, that face is the one left farthest behind.
     gr_vec3 size = gr_aabb_size(solid->hull->bounds);
     float step = 0.01f * gr_smallest(size) + 1e-4f * gr_largest(size);

@@ -123,6 +123,12 @@ static inline gr_plane gr_solid_plane(const gr_solid *solid, uint32_t face) {
 // Of the faces that meet at a point of a hull's surface, the one that looks most nearly in a direction.
 uint32_t gr_solid_face_toward(const gr_solid *solid, gr_vec3 point, gr_vec3 direction);
 
+static inline uint32_t gr_box_face_toward(const gr_solid *box, gr_vec3 direction) {
+    gr_float4 facing = gr_local4(&box->frame, gr_float4_of(direction));
+    int axis = gr_largest_lane(gr_abs4(facing)) % 3;
+    return 2 * (uint32_t)axis + (gr_mask_bits(facing > 0.0f) >> axis & 1);
+}
+
 // The face whose plane a point in the hull's own space is farthest in front of.
 uint32_t gr_hull_farthest_face(const gr_hull *hull, gr_vec3 point);
 
