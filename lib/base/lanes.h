@@ -95,6 +95,17 @@ GR_INLINE gr_lanes3 gr_wcross(gr_lanes3 a, gr_lanes3 b) {
     return (gr_lanes3){a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
 }
 
+// Quaternions, as in math.h.
+GR_INLINE gr_lanes4 gr_wquat_mul(gr_lanes4 a, gr_lanes4 b) {
+    return (gr_lanes4){gr_wadd_scaled(gr_wadd_scaled(gr_wcross(a.v, b.v), b.v, a.w), a.v, b.w),
+                       a.w * b.w - gr_wdot(a.v, b.v)};
+}
+
+GR_INLINE gr_lanes3 gr_wrotate(gr_lanes4 q, gr_lanes3 v) {
+    gr_lanes3 twice = gr_wcross(gr_wadd(q.v, q.v), v);
+    return gr_wadd(gr_wadd_scaled(v, twice, q.w), gr_wcross(q.v, twice));
+}
+
 // Columns.
 typedef struct gr_lanes3x3 {
     gr_lanes3 x, y, z;

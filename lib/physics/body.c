@@ -126,6 +126,8 @@ static gr_vec3 measure_swing(const gr_body *body) {
 void gr_derive_body(gr_body *body) {
     body->motion = (uint8_t)body->def.motion;
     body->shape_type = (uint8_t)body->def.shape.type;
+    body->braced_mass = body->motion == GR_DYNAMIC ? body->braced_mass : 0.0f;
+    body->was_braced = body->braced_mass != 0.0f;
     body->bounces = body->def.restitution > 0.0f;
     measure_shape(body);
 
@@ -136,8 +138,7 @@ void gr_derive_body(gr_body *body) {
         body->inverse_mass = 1.0f / body->def.mass.mass;
     }
     body->local_principal = inertia.axes;
-    body->inverse_root_inertia = inertia.inverse_root_inertia;
-    body->gyroscopic = inertia.gyroscopic;
+    body->inverse_root_inertia = body->own_inverse_root_inertia = inertia.inverse_root_inertia;
     body->swing = measure_swing(body);
 }
 
@@ -291,8 +292,8 @@ gr_status gr_body_destroy(gr_physics *physics, gr_body_id body) {
     if (!found) {
         return GR_ERROR_ARGUMENT;
     }
-    lift_body(physics, body.index, false);
     gr_tell_constraints_of_change(physics, body.index, true);
+    lift_body(physics, body.index, false);
     isolate_body(physics, body.index);
     gr_drop_shape(physics, &found->def.shape);
     *found = (gr_body){.generation = body.generation};

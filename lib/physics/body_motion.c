@@ -44,8 +44,7 @@ gr_vec3 gr_body_angular_velocity(const gr_physics *physics, gr_body_id body) {
 }
 
 gr_vec3 gr_body_velocity_at(const gr_physics *physics, gr_body_id body, gr_vec3 point) {
-    const gr_body *found = body_or_none(physics, body);
-    return gr_add(found->velocity, gr_cross(found->spin, gr_sub(point, found->center)));
+    return gr_velocity_at(body_or_none(physics, body), point);
 }
 
 bool gr_body_is_awake(const gr_physics *physics, gr_body_id body) {

@@ -33,6 +33,13 @@ static inline void gr_set_remove(gr_index_set *set, uint32_t index) {
     set->words.items[index / 64] &= ~((uint64_t)1 << index % 64);
 }
 
+static inline void gr_set_clear(gr_index_set *set) {
+    for (uint32_t word = set->first_word; set->count && word <= set->last_word; word++) {
+        set->words.items[word] = 0;
+    }
+    set->count = 0;
+}
+
 // The set must not be empty.
 static inline uint32_t gr_set_lowest(gr_index_set *set) {
     while (!set->words.items[set->first_word]) {

@@ -1,5 +1,7 @@
 #include "physics/inertia.h"
 
+#include "physics/state.h"
+
 // The radius of gyration about any axis, in metres.
 #define MIN_GYRATION 1e-6f
 #define MAX_GYRATION 1e6f
@@ -10,7 +12,13 @@
 // No moment counts as less than this share of the largest, or a needle would spin up at the least touch.
 #define MIN_MOMENT_SHARE 1e-4f
 
-enum { MAX_JACOBI_TURNS = 24, MIDPOINT_ITERATIONS = 3 };
+// Up to this angle, three terms of the series for a sine and a cosine are exact enough.
+#define SMALL_ANGLE 0.8f
+// A body with three different moments tumbles in stages of this angle, at which its energy wavers by under
+// 1%.
+#define TUMBLE_STAGE 0.25f
+
+enum { MAX_JACOBI_TURNS = 24, MAX_TUMBLE_STAGES = 128 };
 
 static gr_vec3 diagonal(gr_mat3 m) { return gr_v3(m.x.x, m.y.y, m.z.z); }
 
@@ -49,28 +57,71 @@ gr_inertia gr_principal_inertia(gr_mat3 tensor) {
     }
 
     moments = gr_max3(moments, gr_splat(MIN_MOMENT_SHARE * gr_largest(moments)));
-    gr_vec3 euler = {(moments.y - moments.z) / moments.x, (moments.z - moments.x) / moments.y,
-                     (moments.x - moments.y) / moments.z};
-    return (gr_inertia){axes,
-                        {1.0f / sqrtf(moments.x), 1.0f / sqrtf(moments.y), 1.0f / sqrtf(moments.z)},
-                        gr_max3(gr_min3(euler, gr_splat(1.0f)), gr_splat(-1.0f))};
+    // Equal moments make a body quicker to turn, so those that differ by rounding are made equal.
+    float tolerance = 10.0f * NEGLIGIBLE * gr_largest(moments);
+    moments.y = fabsf(moments.y - moments.x) < gr_min(tolerance, 1e-4f * moments.y) ? moments.x : moments.y;
+    moments.z = fabsf(moments.z - moments.x) < gr_min(tolerance, 1e-4f * moments.z) ? moments.x : moments.z;
+    moments.z = fabsf(moments.z - moments.y) < gr_min(tolerance, 1e-4f * moments.z) ? moments.y : moments.z;
+    return (gr_inertia){axes, {1.0f / sqrtf(moments.x), 1.0f / sqrtf(moments.y), 1.0f / sqrtf(moments.z)}};
 }
 
-static float doubled_energy(gr_vec3 spin, gr_vec3 inverse_root_inertia) {
-    return gr_length_squared(gr_v3(spin.x / inverse_root_inertia.x, spin.y / inverse_root_inertia.y,
-                                   spin.z / inverse_root_inertia.z));
-}
-
-// The implicit midpoint rule keeps both energy and angular momentum. A few iterations come close, and the
-// energy is then made exact.
-gr_vec3 gr_precess(gr_vec3 spin, gr_vec3 inverse_root_inertia, gr_vec3 gyroscopic, float dt) {
-    gr_vec3 next = spin;
-    for (int i = 0; i < MIDPOINT_ITERATIONS; i++) {
-        gr_vec3 mid = gr_scale(gr_add(spin, next), 0.5f);
-        next =
-            gr_add_scaled(spin, gr_mul(gyroscopic, gr_v3(mid.y * mid.z, mid.z * mid.x, mid.x * mid.y)), dt);
+gr_quat gr_rotation_by(gr_vec3 turn) {
+    float square = gr_length_squared(turn);
+    if (square > SMALL_ANGLE * SMALL_ANGLE) {
+        return gr_quat_from_axis_angle(gr_normalize(turn), sqrtf(square));
     }
-    float energy = doubled_energy(next, inverse_root_inertia);
-    return energy > FLT_MIN ? gr_scale(next, sqrtf(doubled_energy(spin, inverse_root_inertia) / energy))
-                            : spin;
+    return gr_quaternion(gr_scale(turn, 0.5f - square * (1.0f / 48.0f - square * (1.0f / 3840.0f))),
+                         1.0f -
+                             square * (1.0f / 8.0f - square * (1.0f / 384.0f - square * (1.0f / 46080.0f))));
+}
+
+// A body's turn so far, and the angular momentum that it sees in its own axes.
+typedef struct tumbler {
+    gr_quat rotation;
+    gr_vec3 momentum;
+} tumbler;
+
+// `rates` is zero but for one axis. The body turns about that one, in proportion to its momentum about it.
+static void turn_about_axis(tumbler *body, gr_vec3 rates) {
+    gr_quat turn = gr_rotation_by(gr_mul(rates, body->momentum));
+    body->rotation = gr_quat_mul(body->rotation, turn);
+    body->momentum = gr_unrotate(turn, body->momentum);
+}
+
+// Keeps the component with the largest size.
+static gr_vec3 largest_part(gr_vec3 v) {
+    float most = gr_largest(gr_abs(v));
+    return fabsf(v.x) == most   ? gr_v3(v.x, 0.0f, 0.0f)
+           : fabsf(v.y) == most ? gr_v3(0.0f, v.y, 0.0f)
+                                : gr_v3(0.0f, 0.0f, v.z);
+}
+
+// The energy is split into that of a sphere with the middle moment, and a remainder about each of the other
+// two axes. Each part alone is a steady rotation that keeps the angular momentum exactly. The sphere's
+// commutes with the others, so a body with two equal moments turns exactly at any speed (McLachlan, 1993;
+// Dullweber, Leimkuhler and McLachlan, 1997).
+gr_quat gr_tumble(gr_vec3 inverse_root_inertia, gr_vec3 turn, gr_vec3 *spin) {
+    gr_vec3 inverse = gr_mul(inverse_root_inertia, inverse_root_inertia);
+    gr_vec3 moments = {1.0f / inverse.x, 1.0f / inverse.y, 1.0f / inverse.z};
+    float middle = gr_max(gr_min(inverse.x, inverse.y), gr_min(gr_max(inverse.x, inverse.y), inverse.z));
+    gr_vec3 remainder = gr_sub(inverse, gr_splat(middle));
+    gr_vec3 major = largest_part(remainder);
+    gr_vec3 minor = gr_sub(remainder, major);
+
+    gr_vec3 momentum = gr_mul(turn, moments);
+    tumbler body = {gr_quat_identity(), momentum};
+    if (gr_is_within(minor, 0.0f)) {
+        turn_about_axis(&body, major);
+    } else {
+        int stages = (int)gr_min(gr_length(turn) * (1.0f / TUMBLE_STAGE) + 1.0f, MAX_TUMBLE_STAGES);
+        float share = 1.0f / (float)stages;
+        turn_about_axis(&body, gr_scale(minor, 0.5f * share));
+        for (int stage = 1; stage <= stages; stage++) {
+            turn_about_axis(&body, gr_scale(major, share));
+            turn_about_axis(&body, gr_scale(minor, stage < stages ? share : 0.5f * share));
+        }
+        body.rotation = gr_quat_normalize(body.rotation);
+    }
+    *spin = gr_mul(gr_unrotate(body.rotation, gr_mul(*spin, moments)), inverse);
+    return gr_quat_mul(gr_rotation_by(gr_scale(momentum, middle)), body.rotation);
 }

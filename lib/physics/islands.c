@@ -77,12 +77,12 @@ static void thread_islands(gr_physics *physics) {
 }
 
 void gr_sleep_islands(gr_physics *physics) {
-    const uint8_t *outcomes = physics->solver->outcomes.items;
+    const uint8_t *flags = physics->solver->flags.items;
     bool any_ready = false;
     for (uint32_t i = 0; i < physics->body_list.count; i++) {
         uint32_t index = physics->body_list.items[i];
         physics->island_roots.items[index] = GR_END;
-        if (!(outcomes[gr_slot_of(physics, index)] & GR_READY_TO_SLEEP)) {
+        if (!(flags[gr_slot_of(physics, index)] & GR_READY_TO_SLEEP)) {
             continue;
         }
         if (physics->bodies.items[index].motion == GR_KINEMATIC) {

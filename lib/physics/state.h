@@ -14,6 +14,10 @@
 #include "collision/trees/dynamic_tree.h"
 #include "physics/solver/regions.h"
 
+// Bodies whose masses differ by this much or more need help from the solver; see bracing.c and
+// joint_direct.c.
+#define GR_LOPSIDED_RATIO 30.0f
+
 // Ends a list of pairs, contacts or bodies.
 #define GR_END UINT32_MAX
 
@@ -35,6 +39,8 @@ typedef struct gr_body {
     uint8_t motion, shape_type;
     bool exists, awake;
     bool bounces;
+    bool was_braced; // in the last step; then `braced_mass` is what it was given
+    bool braced;     // only while the solver runs: its inverse mass and inertia are less than its own
 
     uint32_t generation;
     uint32_t first_link;             // see gr_link
@@ -42,10 +48,11 @@ typedef struct gr_body {
     float still_time, first_still_speed;
     gr_vec3 position; // of the shape's origin
     gr_vec3 force, torque;
+    float braced_mass; // what it was given for the last step, or 0
     gr_quat local_principal;
-    gr_vec3 swing;      // how far it extends from each principal axis
-    gr_vec3 gyroscopic; // the coefficients of Euler's equations
-    gr_body_def def;    // its mass is zero unless it is dynamic
+    gr_vec3 own_inverse_root_inertia;
+    gr_vec3 swing;   // how far it extends from each principal axis
+    gr_body_def def; // its mass is zero unless it is dynamic
 } gr_body;
 
 // If only one body is dynamic, it is B.
@@ -109,7 +116,8 @@ typedef struct gr_pair_report {
     uint32_t a, b;
     uint32_t first_contact;
     uint8_t kind, color; // of the first contact
-    bool several_contacts, reports;
+    bool several_contacts : 1, reports : 1;
+    bool lopsided : 1; // one is GR_LOPSIDED_RATIO times heavier, or was braced in the last step
 } gr_pair_report;
 
 // Contacts that a worker found for a pair, where it could not put them in place of the old ones.
@@ -118,7 +126,7 @@ typedef struct gr_pair_update {
 } gr_pair_update;
 
 // The kinds of constraint; see constraints/constraints.h.
-enum { GR_SUPPORTS, GR_CONSTRAINT_KINDS };
+enum { GR_SUPPORTS, GR_BODY_JOINTS, GR_CONSTRAINT_KINDS };
 
 // The tables of slots that are saved, in the order in which they are restored; see save/slots.c.
 enum {
@@ -207,7 +215,16 @@ static inline gr_transform gr_transform_of_body(const gr_body *body) {
     return gr_transform_at(body->position, body->rotation);
 }
 
+static inline gr_vec3 gr_velocity_at(const gr_body *body, gr_vec3 point) {
+    return gr_add(body->velocity, gr_cross(body->spin, gr_sub(point, body->center)));
+}
+
 static inline bool gr_is_asleep(const gr_body *body) { return body->motion == GR_DYNAMIC && !body->awake; }
+
+static inline bool gr_is_lopsided(const gr_body *a, const gr_body *b) {
+    float least = gr_min(a->inverse_mass, b->inverse_mass);
+    return least > 0.0f && gr_max(a->inverse_mass, b->inverse_mass) > GR_LOPSIDED_RATIO * least;
+}
 
 static inline bool gr_is_round(const gr_body *body) {
     return body->shape_type == GR_SHAPE_SPHERE || body->shape_type == GR_SHAPE_CAPSULE;

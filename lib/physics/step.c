@@ -34,6 +34,7 @@ static bool move_boxes(gr_physics *physics) {
 static bool report_and_sleep(gr_physics *physics) {
     gr_publish_events(physics);
     gr_sleep_islands(physics);
+    gr_finish_constraints(physics);
     return true;
 }
 

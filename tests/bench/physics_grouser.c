@@ -109,6 +109,26 @@ static void add_body(void *context, uint32_t index) {
     require(gr_body_set_velocity(world->physics, world->bodies[index], body->velocity, body->spin));
 }
 
+static void add_joint(void *context, uint32_t index) {
+    const our_world *world = context;
+    const bench_joint *joint = &world->scene->joints[index];
+    gr_constraint_def def = gr_default_constraint_def();
+    def.type = joint->hinge ? GR_CONSTRAINT_HINGE : GR_CONSTRAINT_BALL;
+    def.a = world->bodies[joint->a];
+    def.b = world->bodies[joint->b];
+    def.frame_a = joint->frame_a;
+    def.frame_b = joint->frame_b;
+    if (joint->limited) {
+        def.lower = joint->lower;
+        def.upper = joint->upper;
+        def.swing = joint->hinge ? GR_NO_LIMIT : joint->swing;
+        def.spring.frequency = joint->frequency;
+        def.spring.damping_ratio = joint->damping_ratio;
+        def.motor.max_force = joint->friction_torque;
+    }
+    require(gr_constraint_create(world->physics, &def, &(gr_constraint_id){0}, NULL));
+}
+
 static void set_velocity(void *context, uint32_t body, gr_vec3 velocity) {
     const our_world *world = context;
     require(gr_body_set_velocity(world->physics, world->bodies[body], velocity, gr_splat(0.0f)));
@@ -128,5 +148,5 @@ static void destroy(void *context) {
     gr_arena_destroy(world->arena);
 }
 
-const bench_engine grouser_engine = {"grouser",    create, add_body,  NULL,   NULL,
+const bench_engine grouser_engine = {"grouser",    create, add_body,  add_joint, NULL,
                                      set_velocity, step,   transform, destroy};

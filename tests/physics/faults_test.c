@@ -6,12 +6,6 @@
 static const gr_shape_type surfaces[] = {GR_SHAPE_MESH, GR_SHAPE_HEIGHTFIELD};
 static const gr_vec3 zero = {0.0f, 0.0f, 0.0f};
 
-static gr_physics *new_sleepless_stage(gr_arena *arena) {
-    gr_physics_def def = stage_def();
-    def.sleep = false;
-    return new_stage(arena, &def);
-}
-
 static void nothing_catches_on_inner_edges(void **state) {
     const float speeds[] = {0.5f, 4.0f, 25.0f};
     for (uint32_t i = 0; i < 2 * 5 * GR_COUNT(speeds); i++) {

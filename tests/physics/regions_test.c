@@ -2,6 +2,7 @@
 #include "tests/support/physics_stage.h"
 
 #include "cli/os/os.h"
+#include "physics/constraints/joints.h"
 #include "physics/constraints/supports.h"
 #include "tests/support/random.h"
 
@@ -24,7 +25,8 @@ static gr_body_id add_belt(gr_physics *physics, gr_quat heading, gr_vec3 velocit
     return belt;
 }
 
-// Crowded rubble with planks in it, on a moving belt. Riders stand on the belt, or on rubble a way off.
+// Crowded rubble with planks and joints in it, on a moving belt. Riders stand on the belt, or on rubble a way
+// off.
 static yard make_yard(gr_arena *arena, gr_tasks tasks, gr_quat heading) {
     gr_physics_def def = stage_def();
     def.tasks = tasks;
@@ -38,6 +40,14 @@ static yard make_yard(gr_arena *arena, gr_tasks tasks, gr_quat heading) {
         gr_vec3 place = gr_mul(gr_random_point(&random, 1.0f), gr_v3(0.5f * YARD_LENGTH, 1.0f, 3.0f));
         place = gr_rotate(heading, gr_add(place, gr_v3(0.0f, 1.4f, 0.0f)));
         gr_body_id body = add_turned_body(made.physics, piece, place, heading);
+        if (i % 5 == 0) {
+            gr_body_def light = ball_def(0.3f);
+            light.density = i % 2 ? 1000.0f : 10.0f;
+            gr_body_id tail =
+                add_body(made.physics, light,
+                         gr_add(place, gr_rotate(heading, gr_v3(i % 3 ? 1.5f : -1.5f, 2.0f, 0.0f))));
+            add_constraint(made.physics, assorted_constraint(made.physics, i / 5, body, tail));
+        }
         if (i < RIDERS) {
             gr_vec3 above = gr_add(place, gr_rotate(heading, gr_v3(i % 2 ? 2.0f : -2.0f, 4.0f, 0.0f)));
             made.riders[i] = add_body(made.physics, cube_def(0.3f), above);
@@ -77,14 +87,23 @@ static void claim(const gr_physics *physics, uint32_t zone, uint32_t index, uint
     }
 }
 
-// Counts the contacts, and then the riders, that lie in seams.
-static void check_zone(const gr_physics *physics, uint32_t zone, uint32_t *seams, uint32_t counts[2]) {
+// Counts the contacts, the riders and the ends of joints that lie in seams.
+static void check_zone(const gr_physics *physics, uint32_t zone, uint32_t *seams, uint32_t counts[3]) {
     gr_range pairs = physics->regions.zones.items[zone].pairs;
     for (uint32_t i = pairs.begin; i < pairs.end; i++) {
         if (physics->reports.items[i].first_contact != GR_END) {
             claim(physics, zone, physics->reports.items[i].a, seams);
             claim(physics, zone, physics->reports.items[i].b, seams);
             counts[0] += zone % 2;
+        }
+    }
+    const gr_body_joints *joints = gr_joints_of(physics);
+    for (uint32_t i = joints->zone_blocks[zone].begin; i < joints->zone_blocks[zone].end; i++) {
+        for (uint32_t j = 0; j < 2 * joints->blocks.items[i].count; j++) {
+            uint32_t place = joints->order.items[joints->blocks.items[i].first + j / 2];
+            claim(physics, zone,
+                  physics->regions.slot_bodies.items[joints->by_zone.items[place].slots[j % 2]], seams);
+            counts[2] += zone % 2;
         }
     }
     const gr_supports *supports = gr_supports_of(physics);
@@ -101,7 +120,7 @@ static void zones_share_no_body(void **state) {
     for (int quarters = 0; quarters < 2; quarters++) {
         gr_quat heading = gr_quat_from_axis_angle(gr_v3(0.0f, 1.0f, 0.0f), 0.5f * GR_PI * (float)quarters);
         yard scene = make_yard(*state, (gr_tasks){0}, heading);
-        uint32_t counts[2] = {0};
+        uint32_t counts[3] = {0};
         for (uint32_t step = 0; step < STEPS / 2; step++) {
             step_yard(&scene, scene.physics);
             assert_between(scene.physics->regions.zones.count, 9, 15);
@@ -110,7 +129,7 @@ static void zones_share_no_body(void **state) {
                 check_zone(scene.physics, zone, seams, counts);
             }
         }
-        assert_true(counts[0] > 100 && counts[1] > 0);
+        assert_true(counts[0] > 100 && counts[1] > 0 && counts[2] > 0);
     }
 }
 

@@ -159,7 +159,16 @@ static gr_status call_at_random(gr_physics *physics, gr_random random, const gr_
     gr_transform at = gr_transform_at(point, gr_random_rotation(&random));
     gr_support support = {ids[1], point, {0.0f, 1.0f, 0.0f}, {1.0f, 0.0f, 0.0f},
                           0.01f,  0.1f,  .stiffness = 1e4f};
-    switch (gr_random_below(&random, 8)) {
+    gr_constraint_def joint = assorted_constraint(physics, gr_random_below(&random, 1000), ids[0], ids[1]);
+    gr_constraint_id constraint = {gr_random_below(&random, 12), 1 + gr_random_below(&random, 2)};
+    switch (gr_random_below(&random, 12)) {
+    case 6:
+    case 7:
+        return gr_constraint_create(physics, &joint, &constraint, NULL);
+    case 8:
+        return gr_constraint_destroy(physics, constraint);
+    case 9:
+        return gr_constraint_set_motor(physics, constraint, joint.motor);
     case 0:
         return gr_body_destroy(physics, ids[0]);
     case 1:
@@ -192,8 +201,10 @@ static void random_calls_leave_nothing_unsaved(void **state) {
     for (uint32_t step = 0; step < 1500; step++) {
         size_t size = gr_physics_save(original, bytes, ROOM);
         assert_between(size, 1, ROOM);
-        assert_ok(gr_physics_restore(copy, bytes, size, shape_by_user, shapes, NULL));
-        for (uint32_t calls = step % 50 ? 0 : 12; calls > 0; calls--) {
+        gr_error error = {0};
+        gr_physics_restore(copy, bytes, size, shape_by_user, shapes, &error);
+        assert_string_equal(error.message, "");
+        for (uint32_t calls = step % 50 ? 0 : 18; calls > 0; calls--) {
             gr_random call = {gr_random_bits(&random)};
             assert_int_equal(call_at_random(copy, call, shapes, GR_COUNT(shapes)),
                              call_at_random(original, call, shapes, GR_COUNT(shapes)));

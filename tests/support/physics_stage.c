@@ -19,6 +19,18 @@ gr_physics *new_stage(gr_arena *arena, const gr_physics_def *def) {
     return physics;
 }
 
+gr_physics *new_sleepless_stage(gr_arena *arena) {
+    gr_physics_def def = stage_def();
+    def.sleep = false;
+    return new_stage(arena, &def);
+}
+
+gr_physics *new_weightless_stage(gr_arena *arena) {
+    gr_physics *physics = new_sleepless_stage(arena);
+    assert_ok(gr_physics_set_gravity(physics, gr_splat(0.0f)));
+    return physics;
+}
+
 static gr_body_def def_of(gr_motion motion, gr_shape shape) {
     gr_body_def def = gr_default_body_def();
     def.motion = motion;
@@ -45,6 +57,41 @@ gr_body_id add_turned_body(gr_physics *physics, gr_body_def def, gr_vec3 positio
 
 gr_body_id add_body(gr_physics *physics, gr_body_def def, gr_vec3 position) {
     return add_turned_body(physics, def, position, gr_quat_identity());
+}
+
+gr_body_id add_weighed_box(gr_physics *physics, gr_vec3 half_extents, float mass, gr_vec3 position) {
+    gr_body_def def = box_def(GR_DYNAMIC, half_extents);
+    def.density = mass / (8.0f * half_extents.x * half_extents.y * half_extents.z);
+    return add_body(physics, def, position);
+}
+
+gr_constraint_id add_constraint(gr_physics *physics, gr_constraint_def def) {
+    gr_constraint_id constraint;
+    assert_ok(gr_constraint_create(physics, &def, &constraint, NULL));
+    return constraint;
+}
+
+gr_constraint_state state_of(const gr_physics *physics, gr_constraint_id constraint) {
+    gr_constraint_state state;
+    assert_ok(gr_constraint_measure(physics, constraint, &state));
+    return state;
+}
+
+gr_constraint_def assorted_constraint(const gr_physics *physics, uint32_t number, gr_body_id a,
+                                      gr_body_id b) {
+    gr_vec3 point = gr_lerp3(position_of(physics, a), position_of(physics, b), 0.5f);
+    gr_constraint_def def =
+        gr_constraint_def_at(physics, (gr_constraint_type)(number % 5), a, b, point, gr_v3(0.1f, 0.3f, 0.2f));
+    if (def.type != GR_CONSTRAINT_FIXED && number % 3) {
+        def.lower = number % 3 == 1 ? 0.0f : -0.3f;
+        def.upper = 0.5f;
+        def.swing = def.type == GR_CONSTRAINT_BALL ? 0.6f : GR_NO_LIMIT;
+        def.motor = (gr_constraint_motor){number % 4 ? 0.0f : 0.5f, 20.0f};
+        def.spring = (gr_constraint_spring){0.1f, .frequency = (float)(number % 2), .damping_ratio = 0.5f};
+    }
+    def.break_force = number % 7 ? 0.0f : 3e3f;
+    def.collide = number % 11 == 0;
+    return def;
 }
 
 gr_body_id add_ground(gr_physics *physics) {
@@ -137,6 +184,7 @@ void add_jumble(gr_arena *arena, gr_physics *physics, uint32_t count, gr_shape *
                                              box_def(GR_KINEMATIC, gr_v3(2.0f, 0.9f, 0.1f))};
     fixtures[1].sensor = true;
     gr_random random = {count};
+    gr_body_id last = {0};
     uint32_t side = (uint32_t)sqrtf((float)count / 4.0f) + 1;
     for (uint32_t i = 0; i < JUMBLE_FIXTURES + count; i++) {
         gr_body_def def = i < JUMBLE_FIXTURES ? fixtures[i] : assorted_def(arena, i);
@@ -151,7 +199,13 @@ void add_jumble(gr_arena *arena, gr_physics *physics, uint32_t count, gr_shape *
             uint32_t layer = i / (side * side);
             gr_vec3 cell = {(float)(i % side) - 0.5f * (float)side, (float)layer + 1.5f,
                             (float)(i / side % side) - 0.5f * (float)side};
-            add_turned_body(physics, def, gr_scale(cell, 1.1f), gr_random_rotation(&random));
+            def.density *= i % 24 == 4 ? 100.0f : 1.0f;
+            gr_body_id body =
+                add_turned_body(physics, def, gr_scale(cell, 1.1f), gr_random_rotation(&random));
+            if (i % 8 > 4 && i % side > 0) {
+                add_constraint(physics, assorted_constraint(physics, i, last, body));
+            }
+            last = body;
         } else {
             gr_body_id body = add_body(physics, def, gr_splat(0.0f));
             assert_ok(gr_body_set_velocity(physics, body, gr_splat(0.0f), gr_v3(0.0f, 0.5f, 0.0f)));

@@ -18,6 +18,7 @@
 #define GR_MIN_STEP 1e-5f // s
 #define GR_MAX_STEP 1.0f
 #define GR_MAX_BODIES (1 << 22)
+#define GR_MAX_CONSTRAINTS (1 << 22)
 #define GR_MAX_SUPPORTS 1024 // on one body
 
 GR_BEGIN_DECLS
@@ -153,6 +154,100 @@ GR_API gr_status gr_body_add_torque(gr_physics *physics, gr_body_id body, gr_vec
 GR_API gr_status gr_body_add_impulse(gr_physics *physics, gr_body_id body, gr_vec3 impulse, gr_vec3 point);
 GR_API gr_status gr_body_add_angular_impulse(gr_physics *physics, gr_body_id body, gr_vec3 impulse);
 
+// Constraints
+
+// Zeroed, it names no constraint.
+typedef struct gr_constraint_id {
+    uint32_t index, generation;
+} gr_constraint_id;
+
+// A constraint holds a frame that is fixed in body B against one that is fixed in body A. Each type but the
+// fixed one leaves a position free, which is zero where the frames coincide.
+typedef enum gr_constraint_type {
+    GR_CONSTRAINT_BALL,  // their origins meet; the position is B's twist about its X axis, within half a turn
+    GR_CONSTRAINT_HINGE, // their origins and X axes meet; the position is B's angle about X
+    GR_CONSTRAINT_SLIDER,   // they stay parallel; the position is how far B lies along A's X axis
+    GR_CONSTRAINT_FIXED,    // they coincide
+    GR_CONSTRAINT_DISTANCE, // the position is the distance between their origins
+} gr_constraint_type;
+
+// A limit of this size, or an infinite one, is none.
+#define GR_NO_LIMIT 1e9f
+
+// Drives the position at `speed`, with a force or torque of at most `max_force`. With no speed it is
+// friction, or a brake. A ball's also resists turning about Y and Z, with as much torque about each.
+typedef struct gr_constraint_motor {
+    float speed, max_force;
+} gr_constraint_motor;
+
+// Pulls the position toward `target`; a ball's also pulls the X axes into line. Give either pair of values,
+// or both to have their sum. It is stable at any stiffness.
+typedef struct gr_constraint_spring {
+    float target;
+    float stiffness, damping;       // N/m and N s/m, or N m/rad and N m s/rad
+    float frequency, damping_ratio; // Hz and 1 for critical, of the two bodies on their own
+} gr_constraint_spring;
+
+typedef struct gr_constraint_def {
+    gr_constraint_type type;
+    gr_body_id a, b;               // either may be zeroed, for the world
+    gr_transform frame_a, frame_b; // in each body's own space
+    // Limits on the position. A distance is a rod if they are equal, and a rope with only `upper`. A hinge
+    // that has a limit or a spring counts whole turns.
+    float lower, upper;
+    float swing; // the widest angle between a ball's two X axes
+    gr_constraint_motor motor;
+    gr_constraint_spring spring;
+    // N and N m, or 0 for never. Asked for more, on average over a step, it breaks in that step and is
+    // destroyed.
+    float break_force, break_torque;
+    bool collide; // whether the two bodies still meet each other
+    uint64_t user;
+} gr_constraint_def;
+
+static inline gr_constraint_def gr_default_constraint_def(void) {
+    gr_constraint_def def;
+    memset(&def, 0, sizeof def);
+    def.frame_a = def.frame_b = gr_transform_identity();
+    def.lower = -GR_NO_LIMIT;
+    def.upper = def.swing = GR_NO_LIMIT;
+    return def;
+}
+
+// The default definition for two bodies as they now stand, with both frames at a point of the world and X
+// along `axis`. A distance is a rod from `point` on A to `point + axis` on B, with that length as its
+// spring's target.
+GR_API gr_constraint_def gr_constraint_def_at(const gr_physics *physics, gr_constraint_type type,
+                                              gr_body_id a, gr_body_id b, gr_vec3 point, gr_vec3 axis);
+
+// These wake its bodies, which then sleep together, though not while a motor runs short of its limit. A
+// constraint does nothing while neither body is dynamic, and is destroyed with either of them.
+GR_API gr_status gr_constraint_create(gr_physics *physics, const gr_constraint_def *def,
+                                      gr_constraint_id *constraint, gr_error *error);
+GR_API gr_status gr_constraint_destroy(gr_physics *physics, gr_constraint_id constraint);
+// Changes anything but the type and the bodies.
+GR_API gr_status gr_constraint_redefine(gr_physics *physics, gr_constraint_id constraint,
+                                        const gr_constraint_def *def, gr_error *error);
+// Setting the motor that it has already does nothing, so this may be called for every step.
+GR_API gr_status gr_constraint_set_motor(gr_physics *physics, gr_constraint_id constraint,
+                                         gr_constraint_motor motor);
+
+GR_API bool gr_constraint_exists(const gr_physics *physics, gr_constraint_id constraint);
+GR_API gr_status gr_constraint_definition(const gr_physics *physics, gr_constraint_id constraint,
+                                          gr_constraint_def *def);
+// Moves an id on to the next constraint. Start with a zeroed one. False after the last.
+GR_API bool gr_physics_next_constraint(const gr_physics *physics, gr_constraint_id *constraint);
+
+typedef struct gr_constraint_state {
+    gr_transform frame_a, frame_b; // in the world
+    float position, speed;
+    float separation;    // m by which the origins have parted where they should not
+    float force, torque; // their sizes as the last step ended, with those of the limits, motor and spring
+} gr_constraint_state;
+
+GR_API gr_status gr_constraint_measure(const gr_physics *physics, gr_constraint_id constraint,
+                                       gr_constraint_state *state);
+
 // Supports
 
 // A sprung, driven contact that the caller finds and the solver resolves along with all the others: a wheel,
@@ -221,6 +316,16 @@ typedef struct gr_contact_event {
 
 // In order of the bodies' ids.
 GR_API const gr_contact_event *gr_physics_events(const gr_physics *physics, uint32_t *count);
+
+typedef struct gr_constraint_break {
+    gr_constraint_id constraint; // now stale
+    gr_body_id a, b;
+    uint64_t user;
+    gr_vec3 point; // the origin of B's frame
+} gr_constraint_break;
+
+// The constraints that broke, in order of their ids.
+GR_API const gr_constraint_break *gr_physics_breaks(const gr_physics *physics, uint32_t *count);
 
 typedef struct gr_body_contact {
     gr_body_id a, b;

@@ -34,13 +34,19 @@ typedef struct gr_constraint_kind {
 
     // A body is about to be moved, changed or destroyed: wake what is attached to it.
     void (*wake_attached)(gr_physics *physics, uint32_t body);
-    // Then it has been given another definition, or is about to be destroyed.
+    // It has been given another definition, or is about to be destroyed.
     void (*body_changed)(gr_physics *physics, uint32_t body, bool destroyed);
+
+    // Whether two bodies must not collide. Threads may ask at once. It may be NULL.
+    bool (*keeps_apart)(const gr_physics *physics, uint32_t a, uint32_t b);
 
     // Adds to `gr_physics.ties` for each constraint that has an awake body. False if memory ran out.
     bool (*list_ties)(gr_physics *physics);
     // Sorts those constraints into zones, and makes room for their rows. False if memory ran out.
     bool (*plan)(gr_physics *physics);
+
+    // Calls gr_raise_inertia for any body that is too light for its constraints. It may be NULL.
+    void (*brace)(gr_physics *physics);
 
     // The solver's passes, each before the same pass over the zone's contacts. Zones may run on several
     // threads at once. `prepare` makes the rows and warm starts them; `push` and `relax` solve once in each
@@ -50,13 +56,19 @@ typedef struct gr_constraint_kind {
     void (*relax)(const gr_physics *physics, uint32_t zone, float elapsed);
     void (*store)(const gr_physics *physics, uint32_t zone);
 
+    // Its `push` follows that of the contacts instead. What neither can settle within a substep then shows as
+    // overlap, and not as an error of its own.
+    bool pushes_last;
+    // Follows the solver, on one thread, and allocates nothing. It may be NULL.
+    void (*finish)(gr_physics *physics);
+
     // A body may have changed: touch the slots of its constraints, in the kind's own entry of `stamps`. A
     // call that makes, changes or destroys a constraint touches that slot itself.
     void (*touch_attached)(const gr_physics *physics, uint32_t body);
     gr_slot_kind slots;
 } gr_constraint_kind;
 
-extern const gr_constraint_kind gr_support_kind;
+extern const gr_constraint_kind gr_support_kind, gr_body_joint_kind;
 
 // In the order in which they are solved.
 extern const gr_constraint_kind *const gr_constraint_kinds[GR_CONSTRAINT_KINDS];
@@ -76,6 +88,9 @@ void gr_release_constraint_states(gr_physics *physics);
 void gr_wake_neighbours(gr_physics *physics, uint32_t body);
 
 void gr_tell_constraints_of_change(gr_physics *physics, uint32_t body, bool destroyed);
+
+bool gr_constraints_keep_apart(const gr_physics *physics, uint32_t a, uint32_t b);
+void gr_finish_constraints(gr_physics *physics);
 
 // Fills `ties`, and wakes every body that is tied to an awake one. False if memory ran out.
 bool gr_list_ties(gr_physics *physics);

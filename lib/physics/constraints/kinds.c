@@ -5,6 +5,7 @@
 
 const gr_constraint_kind *const gr_constraint_kinds[GR_CONSTRAINT_KINDS] = {
     [GR_SUPPORTS] = &gr_support_kind,
+    [GR_BODY_JOINTS] = &gr_body_joint_kind,
 };
 
 bool gr_create_constraint_states(gr_physics *physics) {
@@ -36,6 +37,23 @@ void gr_wake_neighbours(gr_physics *physics, uint32_t body) {
 void gr_tell_constraints_of_change(gr_physics *physics, uint32_t body, bool destroyed) {
     for (int kind = 0; kind < GR_CONSTRAINT_KINDS; kind++) {
         gr_constraint_kinds[kind]->body_changed(physics, body, destroyed);
+    }
+}
+
+bool gr_constraints_keep_apart(const gr_physics *physics, uint32_t a, uint32_t b) {
+    for (int kind = 0; kind < GR_CONSTRAINT_KINDS; kind++) {
+        if (gr_constraint_kinds[kind]->keeps_apart && gr_constraint_kinds[kind]->keeps_apart(physics, a, b)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+void gr_finish_constraints(gr_physics *physics) {
+    for (int kind = 0; kind < GR_CONSTRAINT_KINDS; kind++) {
+        if (gr_constraint_kinds[kind]->finish) {
+            gr_constraint_kinds[kind]->finish(physics);
+        }
     }
 }
 

@@ -3,6 +3,7 @@
 #include "physics/contacts/pairs.h"
 
 #include "physics/bodies.h"
+#include "physics/constraints/constraints.h"
 #include "physics/solver/solver.h"
 #include "physics/sort.h"
 
@@ -32,7 +33,8 @@ static void keep_new_keys(body_search *search) {
     for (uint32_t i = 0; i < search->key_count; i++) {
         uint64_t key = search->keys[i];
         if (!gr_pair_exists(physics, key) &&
-            gr_bodies_may_meet(&physics->bodies.items[key >> 32], &physics->bodies.items[(uint32_t)key])) {
+            gr_bodies_may_meet(&physics->bodies.items[key >> 32], &physics->bodies.items[(uint32_t)key]) &&
+            !gr_constraints_keep_apart(physics, (uint32_t)(key >> 32), (uint32_t)key)) {
             search->keys[count++] = key;
         }
     }
@@ -152,7 +154,7 @@ void gr_move_boxes(gr_physics *physics) {
     uint32_t count = 0;
     for (uint32_t slot = 1; slot < physics->regions.slot_bodies.count; slot++) {
         leavers[count] = physics->regions.slot_bodies.items[slot];
-        count += (physics->solver->outcomes.items[slot] & GR_LEFT_ITS_BOX) != 0;
+        count += (physics->solver->flags.items[slot] & GR_LEFT_ITS_BOX) != 0;
     }
     for (uint32_t i = 0; i < count; i++) {
         uint32_t later = leavers[GR_MIN(i + 2 * AHEAD, count - 1)];

@@ -125,6 +125,19 @@ uint32_t gr_find_contacts(const gr_physics *physics, const gr_pair *pair, float 
     return count;
 }
 
+void gr_scale_forces(const gr_physics *physics, uint32_t first_contact, float scale) {
+    for (uint32_t i = first_contact; i != GR_END; i = physics->contacts.items[i].next) {
+        gr_contact *contact = &physics->contacts.items[i];
+        float *forces[] = {&contact->loads[0], &contact->loads[1], &contact->loads[2], &contact->loads[3],
+                           &contact->slide.x,  &contact->slide.y,  &contact->slide.z,  &contact->twist,
+                           &contact->roll.x,   &contact->roll.y,   &contact->roll.z};
+        for (size_t j = 0; j < GR_COUNT(forces); j++) {
+            *forces[j] = scale > 0.0f ? *forces[j] * scale : 0.0f;
+        }
+        contact->approach = scale > 0.0f ? contact->approach : -1.0f;
+    }
+}
+
 gr_body_contact gr_describe_point(const gr_physics *physics, const gr_contact *contact, uint32_t point) {
     const gr_body *a = &physics->bodies.items[contact->a];
     const gr_body *b = &physics->bodies.items[contact->b];

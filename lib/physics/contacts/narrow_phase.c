@@ -115,13 +115,16 @@ static uint8_t screen_pair(const gr_physics *physics, const gr_pair *pair, relat
     return contacts_still_hold(pair, a, b, now) ? note_sleeper(physics, pair) : OUTDATED;
 }
 
-static gr_pair_report report_on(const gr_pair *pair) {
+static gr_pair_report report_on(const gr_physics *physics, const gr_pair *pair) {
+    const gr_body *a = &physics->bodies.items[pair->a];
+    const gr_body *b = &physics->bodies.items[pair->b];
     return (gr_pair_report){.a = pair->a,
                             .b = pair->b,
                             .first_contact = pair->first_contact,
                             .kind = pair->kind,
                             .several_contacts = pair->several_contacts,
-                            .reports = pair->reports && pair->exists && !pair->sensor};
+                            .reports = pair->reports && pair->exists && !pair->sensor,
+                            .lopsided = gr_is_lopsided(a, b) || a->was_braced || b->was_braced};
 }
 
 // In a large scene, most of this pass is spent waiting for memory. So each pair is asked for well ahead, and
@@ -162,7 +165,7 @@ static void update_some_pairs(narrow_phase *phase, uint32_t begin, uint32_t end,
         prefetch_ahead(physics, i, limit);
         const gr_pair *pair = &physics->pairs.items[physics->pair_list.items[i]];
         physics->changes.items[i] = screen_pair(physics, pair, &poses[count]);
-        physics->reports.items[i] = report_on(pair);
+        physics->reports.items[i] = report_on(physics, pair);
         if (physics->changes.items[i] == OUTDATED) {
             prefetch_for_refresh(physics, pair);
             outdated[count++] = i;
@@ -172,7 +175,7 @@ static void update_some_pairs(narrow_phase *phase, uint32_t begin, uint32_t end,
         uint32_t i = outdated[j];
         gr_pair *pair = &physics->pairs.items[physics->pair_list.items[i]];
         physics->changes.items[i] = refresh_contacts(phase, pair, &poses[j], &physics->updates.items[i]);
-        physics->reports.items[i] = report_on(pair);
+        physics->reports.items[i] = report_on(physics, pair);
     }
 }
 
@@ -215,7 +218,7 @@ static bool apply_change(gr_physics *physics, uint32_t i) {
         gr_wake_if_asleep(physics, pair->a);
         gr_wake_if_asleep(physics, pair->b);
     }
-    physics->reports.items[i] = report_on(pair);
+    physics->reports.items[i] = report_on(physics, pair);
     return stored;
 }
 

@@ -49,6 +49,9 @@ bool gr_update_pairs(gr_physics *physics);
 uint32_t gr_find_contacts(const gr_physics *physics, const gr_pair *pair, float margin, gr_pair_cache *cache,
                           gr_contact *contacts);
 
+// Scales the first guesses of a list of contacts. Zero clears even those that are not finite.
+void gr_scale_forces(const gr_physics *physics, uint32_t first_contact, float scale);
+
 // One point of a contact, as the bodies now stand.
 gr_body_contact gr_describe_point(const gr_physics *physics, const gr_contact *contact, uint32_t point);
 

@@ -60,6 +60,7 @@ void gr_stream_body(gr_stream *stream, gr_body *body, bool *has_new_box) {
     GR_STREAM_FLOATS(stream, body->spin);
     GR_STREAM_FLOATS(stream, body->force);
     GR_STREAM_FLOATS(stream, body->torque);
+    GR_STREAM_FLOATS(stream, body->braced_mass);
     GR_STREAM_FLOATS(stream, body->box);
     GR_STREAM_FLOATS(stream, body->still_time);
     GR_STREAM_FLOATS(stream, body->first_still_speed);

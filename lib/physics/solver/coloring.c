@@ -141,10 +141,11 @@ bool gr_color_contacts(gr_physics *physics) {
                           total.vectors + plan->size.vectors};
         solver->bounces |= plan->bounces;
     }
-    solver->row_bytes = total.vectors * solver->kernel->lanes * sizeof(float);
+    size_t bytes = total.vectors * solver->kernel->lanes * sizeof(float);
+    solver->row_bytes += bytes;
     return total.vectors <= UINT32_MAX && gr_array_reserve(allocator, &solver->order, total.contacts + 1) &&
            gr_array_reserve(allocator, &solver->blocks, total.blocks + 1) &&
-           gr_array_reserve(allocator, &solver->rows, solver->row_bytes / sizeof(gr_cache_line) + 1);
+           gr_array_reserve(allocator, &solver->rows, bytes / sizeof(gr_cache_line) + 1);
 }
 
 void gr_make_blocks(gr_physics *physics, uint32_t zone) {

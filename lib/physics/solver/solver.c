@@ -6,6 +6,7 @@
 #include "physics/solver/solver.h"
 
 #include "physics/constraints/constraints.h"
+#include "physics/contacts/pairs.h"
 
 enum { BODIES_PER_PIECE = 128 };
 
@@ -14,6 +15,11 @@ enum { BODIES_PER_PIECE = 128 };
 #define DYNAMIC_FREQUENCY 0.18f
 #define ANCHORED_FREQUENCY 0.25f
 #define DAMPING_RATIO 5.0f
+
+// Joints are springs too, but for those that joint_direct.c solves. Above 0.225, a loaded chain would feed
+// its own ringing.
+#define JOINT_FREQUENCY 0.22f
+#define JOINT_DAMPING_RATIO 1.5f
 
 static const gr_kernel *choose_kernel(uint32_t max_lanes) {
     max_lanes = max_lanes ? max_lanes : UINT32_MAX;
@@ -32,6 +38,7 @@ gr_solver *gr_create_solver(const gr_physics_def *def) {
     gr_solver *solver = gr_allocate(&def->allocator, 1, sizeof *solver);
     if (solver) {
         solver->kernel = choose_kernel(def->max_lanes);
+        solver->processor_lanes = solver->kernel->lanes;
     }
     return solver;
 }
@@ -47,15 +54,16 @@ void gr_destroy_solver(const gr_allocator *allocator, gr_solver *solver) {
     gr_array_release(allocator, &solver->order);
     gr_array_release(allocator, &solver->blocks);
     gr_array_release(allocator, &solver->rows);
-    gr_array_release(allocator, &solver->outcomes);
+    gr_array_release(allocator, &solver->flags);
+    gr_array_release(allocator, &solver->rotations);
     gr_array_release(allocator, &solver->stages);
     gr_release(allocator, solver, 1, sizeof *solver);
 }
 
 // A damped spring, integrated implicitly: Catto, "Soft Constraints" (GDC 2011).
-static gr_softness make_softness(float cycles_per_substep, float substep) {
+static gr_softness make_softness(float cycles_per_substep, float damping_ratio, float substep) {
     float angle = 2.0f * GR_PI * cycles_per_substep;
-    float damping = 2.0f * DAMPING_RATIO + angle;
+    float damping = 2.0f * damping_ratio + angle;
     float yielding = 1.0f / (1.0f + angle * damping);
     return (gr_softness){angle / (damping * substep), 1.0f - yielding, yielding};
 }
@@ -71,6 +79,14 @@ static uint32_t count_passes(const gr_physics *physics) {
     for (int kind = 0; kind < GR_CONSTRAINT_KINDS; kind++) { \
         gr_constraint_kinds[kind]->function(__VA_ARGS__); \
     }
+
+static void push_constraints(const gr_physics *physics, uint32_t zone, bool last) {
+    for (int kind = 0; kind < GR_CONSTRAINT_KINDS; kind++) {
+        if (gr_constraint_kinds[kind]->pushes_last == last) {
+            gr_constraint_kinds[kind]->push(physics, zone);
+        }
+    }
+}
 
 // A region's inside runs before its seams in every pass, so it also integrates the region's bodies. A seam
 // has no slots of its own.
@@ -93,8 +109,9 @@ static void run_pass(gr_physics *physics, uint32_t pass, uint32_t zone) {
         if (substep > 1) {
             gr_restart_bodies(physics, slots.begin, slots.end);
         }
-        FOR_EACH_KIND(push, physics, zone);
+        push_constraints(physics, zone, false);
         solver->kernel->push(physics, blocks);
+        push_constraints(physics, zone, true);
     } else {
         float elapsed = (float)substep * solver->substep;
         gr_advance_bodies(physics, slots.begin, slots.end);
@@ -164,6 +181,7 @@ bool gr_plan_solver(gr_physics *physics) {
     gr_solver *solver = physics->solver;
     const gr_allocator *allocator = &physics->def.allocator;
     uint32_t slots = physics->regions.slot_bodies.count;
+    solver->row_bytes = 0;
     for (int kind = 0; kind < GR_CONSTRAINT_KINDS; kind++) {
         if (!gr_constraint_kinds[kind]->plan(physics)) {
             return false;
@@ -171,19 +189,39 @@ bool gr_plan_solver(gr_physics *physics) {
     }
     if (!gr_color_contacts(physics) || !gr_array_reserve(allocator, &solver->solver_bodies, slots) ||
         !gr_array_reserve(allocator, &solver->coasting, slots) ||
-        !gr_array_reserve(allocator, &solver->outcomes, slots) ||
+        !gr_array_reserve(allocator, &solver->flags, slots) ||
+        !gr_array_reserve(allocator, &solver->rotations, slots) ||
         !gr_array_reserve(allocator, &physics->moves, slots) ||
         !gr_array_reserve(allocator, &physics->new_box_list, slots) ||
         !gr_array_reserve(allocator, &solver->stages, 2 * count_passes(physics) + 2)) {
         return false;
     }
     solver->substep = physics->dt / (float)physics->def.substeps;
-    solver->softness[0] = make_softness(DYNAMIC_FREQUENCY, solver->substep);
-    solver->softness[1] = make_softness(ANCHORED_FREQUENCY, solver->substep);
+    solver->softness[0] = make_softness(DYNAMIC_FREQUENCY, DAMPING_RATIO, solver->substep);
+    solver->softness[1] = make_softness(ANCHORED_FREQUENCY, DAMPING_RATIO, solver->substep);
+    solver->joint_softness = make_softness(JOINT_FREQUENCY, JOINT_DAMPING_RATIO, solver->substep);
     return true;
 }
 
+// Forces that are not finite would spoil every later step, and could not be saved.
+static void forget_forces(const gr_physics *physics, const gr_body *body) {
+    for (uint32_t link = body->first_link; link != GR_END; link = physics->links.items[link].next) {
+        gr_scale_forces(physics, physics->pairs.items[link / 2].first_contact, 0.0f);
+    }
+}
+
 void gr_solve(gr_physics *physics) {
+    gr_brace_pressed_bodies(physics);
+    for (int kind = 0; kind < GR_CONSTRAINT_KINDS; kind++) {
+        if (gr_constraint_kinds[kind]->brace) {
+            gr_constraint_kinds[kind]->brace(physics);
+        }
+    }
     physics->moves.count = physics->regions.slot_bodies.count - 1;
     (gr_has_threads(&physics->def.tasks) ? run_in_stages : run_in_waves)(physics);
+    for (uint32_t slot = 1; slot < physics->regions.slot_bodies.count; slot++) {
+        if (physics->solver->flags.items[slot] & GR_OVERFLOWED) {
+            forget_forces(physics, &physics->bodies.items[physics->regions.slot_bodies.items[slot]]);
+        }
+    }
 }

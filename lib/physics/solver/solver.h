@@ -91,27 +91,36 @@ typedef struct gr_cache_line {
 
 typedef struct gr_solver {
     const gr_kernel *kernel;
+    uint32_t processor_lanes; // the widest SIMD that it has and the host allows
     float substep;
     gr_softness softness[2]; // between dynamic bodies, and anchored
+    gr_softness joint_softness;
 
     // For each slot.
     GR_ARRAY(gr_solver_body) solver_bodies;
     GR_ARRAY(gr_coasting) coasting;
-    GR_ARRAY(uint8_t) outcomes;
+    GR_ARRAY(uint8_t) flags;
+    GR_ARRAY(gr_quat) rotations;     // of a jointed body, in this step
     GR_ARRAY(uint64_t) colors_taken; // for insides, and then again for seams
 
     GR_ARRAY(gr_zone_plan) plans;
     gr_indices order;
     GR_ARRAY(gr_block) blocks;
     GR_ARRAY(gr_cache_line) rows;
-    size_t row_bytes;
+    size_t row_bytes; // with those of constraints
     bool bounces;
 
     GR_ARRAY(gr_parallel_for) stages;
 } gr_solver;
 
 // What became of a body in a step.
-enum { GR_LEFT_ITS_BOX = 1, GR_READY_TO_SLEEP = 2 };
+enum {
+    GR_LEFT_ITS_BOX = 1,
+    GR_READY_TO_SLEEP = 2,
+    GR_JOINTED = 4,
+    GR_GUIDED = 8, // a joint to a body that is not dynamic fixes its axis, and takes its gyroscopic torque
+    GR_OVERFLOWED = 16,
+};
 
 gr_solver *gr_create_solver(const gr_physics_def *def);
 void gr_destroy_solver(const gr_allocator *allocator, gr_solver *solver);
@@ -132,5 +141,10 @@ static inline uint8_t gr_contact_kind(const gr_contact *contact, bool anchored, 
                      (extended ? GR_KIND_EXTENDED : 0));
 }
 
-// integrate.c: the passes over slots.
+// bracing.c: these last for the rest of the step. The second gives a body at least this moment about any
+// axis.
+void gr_brace_pressed_bodies(gr_physics *physics);
+void gr_raise_inertia(gr_body *body, float moment);
+
+// integrate.c and finish.c: the passes over slots.
 gr_range_function gr_begin_bodies, gr_advance_bodies, gr_restart_bodies, gr_finish_bodies;

@@ -1,0 +1,5 @@
+// SSE2 or NEON, or plain loops on a processor with neither.
+#define GR_LANES 4
+#include "physics/constraints/joint_kernel.h"
+
+const gr_joint_kernel gr_joint_kernel_128 = GR_JOINT_KERNEL;
