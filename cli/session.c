@@ -101,14 +101,39 @@ static bool report_script(const cli_session *session, const gr_script_requests *
                            requests->message);
 }
 
+static void add_time(cli_profile *profile, const char *name, double seconds, bool is_stage) {
+    if (profile->count < CLI_PROFILE_ROWS) {
+        struct cli_profile_row *row = &profile->rows[profile->count++];
+        *row = (struct cli_profile_row){name, row->seconds + seconds, is_stage};
+    }
+}
+
 // Every world of a session has the same systems.
 static void add_times(cli_profile *profile, const gr_world *world) {
-    gr_system_time time;
-    for (uint32_t i = 0; i < CLI_PROFILE_ROWS && gr_world_profile(world, i, &time); i++) {
-        profile->rows[i].name = time.name;
-        profile->rows[i].seconds += time.seconds;
-        profile->count = i + 1;
+    profile->count = 0;
+    gr_system_time system;
+    for (uint32_t i = 0; gr_world_profile(world, i, &system); i++) {
+        add_time(profile, system.name, system.seconds, false);
+        gr_stage_time stage;
+        bool is_physics = strcmp(system.name, "physics") == 0;
+        for (uint32_t j = 0; is_physics && gr_physics_profile(gr_world_physics(world), j, &stage); j++) {
+            add_time(profile, stage.name, stage.seconds, true);
+        }
     }
+}
+
+// Follows a step or a restore, and does what the scripts have asked.
+static bool follow_up(cli_session *session, gr_status status, const gr_error *error) {
+    gr_script_requests requests = requests_of(session);
+    session->finished = requests.finish;
+    session->message = requests.finish ? requests.message : "";
+    if (requests.failed) {
+        return report_script(session, &requests);
+    }
+    if (status != GR_OK) {
+        return report(session, error);
+    }
+    return requests.finish || !requests.scene || enter_scene(session, requests.scene, requests.data);
 }
 
 bool cli_session_step(cli_session *session) {
@@ -118,16 +143,41 @@ bool cli_session_step(cli_session *session) {
     if (session->profile) {
         add_times(session->profile, session->world);
     }
-    gr_script_requests requests = requests_of(session);
-    session->finished = requests.finish;
-    session->message = requests.finish ? requests.message : "";
-    if (requests.failed) {
-        return report_script(session, &requests);
+    return follow_up(session, status, &error);
+}
+
+// A world counts only its own steps. Those of earlier scenes go with it as two inputs, so that the file is
+// still a state that an engine can restore.
+static const char *const earlier_steps[2] = {"grouser: earlier steps, low", "grouser: earlier steps, high"};
+enum { BITS_IN_AN_INPUT = 24 };
+
+gr_world_state *cli_session_save(const cli_session *session) {
+    gr_error error;
+    gr_status status = GR_OK;
+    uint64_t rest = session->steps - gr_world_steps(session->world);
+    for (size_t i = 0; i < GR_COUNT(earlier_steps) && rest > 0 && status == GR_OK;
+         i++, rest >>= BITS_IN_AN_INPUT) {
+        status = gr_world_set_input(session->world, earlier_steps[i],
+                                    (float)(rest % (1u << BITS_IN_AN_INPUT)), &error);
     }
-    if (status != GR_OK) {
+    gr_world_state *state = NULL;
+    if (status != GR_OK || gr_world_save(session->world, &state, &error) != GR_OK) {
+        report(session, &error);
+    }
+    return state;
+}
+
+bool cli_session_restore(cli_session *session, const gr_world_state *state) {
+    gr_error error;
+    if (gr_world_restore(session->world, state, &error) != GR_OK) {
         return report(session, &error);
     }
-    return requests.finish || !requests.scene || enter_scene(session, requests.scene, requests.data);
+    session->steps = gr_world_steps(session->world);
+    for (size_t i = 0; i < GR_COUNT(earlier_steps); i++) {
+        float part = gr_clamp(gr_world_input(session->world, earlier_steps[i]), 0.0f, 1u << BITS_IN_AN_INPUT);
+        session->steps += (uint64_t)part << BITS_IN_AN_INPUT * i;
+    }
+    return follow_up(session, GR_OK, &error);
 }
 
 bool cli_session_run(cli_session *session, uint32_t steps) {

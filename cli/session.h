@@ -1,7 +1,7 @@
 // Runs a scene for a command: a world, its scripts, and their moves from one scene to another.
 #pragma once
 
-#include <grouser/world.h>
+#include <grouser/world_state.h>
 
 #include "cli/command.h"
 
@@ -9,13 +9,15 @@
 
 #define CLI_STEP_SECONDS (1.0f / 60.0f)
 
-enum { CLI_PROFILE_ROWS = 64 };
+enum { CLI_PROFILE_ROWS = 80 };
 
-// Where the steps' time went: a row for each of the world's systems.
+// Where the steps' time went: a row for each of the world's systems, and after the physics' one for
+// each of its stages.
 typedef struct cli_profile {
     struct cli_profile_row {
         const char *name;
         double seconds;
+        bool is_stage;
     } rows[CLI_PROFILE_ROWS];
     uint32_t count;
 } cli_profile;
@@ -47,6 +49,12 @@ bool cli_session_step(cli_session *session);
 
 // Steps that many times, or until a script finishes the run.
 bool cli_session_run(cli_session *session, uint32_t steps);
+
+// The state also holds how many steps earlier scenes took. NULL if it cannot be saved; that is reported.
+gr_world_state *cli_session_save(const cli_session *session);
+
+// The session must be in the state's scene. A failure is reported.
+bool cli_session_restore(cli_session *session, const gr_world_state *state);
 
 // Takes a cli_session, started or not. Fit for gr_arena_defer.
 void cli_session_stop(void *session);

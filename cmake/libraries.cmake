@@ -84,7 +84,7 @@ if(GROUSER_BAKE)
 endif()
 
 if(GROUSER_SCRIPT)
-  grouser_public_library(grouser-script AS script ABOUT "Lua scripts for grouser" FOLDERS lib/script NEEDS lua)
+  grouser_public_library(grouser-script AS script ABOUT "Lua scripts for grouser" FOLDERS lib/script/** NEEDS lua)
   target_compile_definitions(grouser-script PUBLIC GROUSER_SCRIPT)
   grouser_embed_all(grouser-script lib/script/*.lua)
 endif()

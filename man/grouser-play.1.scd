@@ -44,6 +44,8 @@ also printed as a line.
 :  Orbit, pan, zoom
 |  P, N, R
 :  Pause, take one step, reset
+|  Backspace
+:  Rewind, for as long as it is held
 |  1 to 7
 :  Overlays: boxes, spheres, hulls, contacts, islands, rays, chain
 |  C
@@ -52,6 +54,9 @@ also printed as a line.
 :  Edit, or play again
 |  H, Esc
 :  Hide the keys, quit
+
+Rewinding goes back up to 30 s, or less in a very large scene, and not past a reset,
+a reload or a change of scene. It works after a script has failed, too.
 
 # EDITING
 

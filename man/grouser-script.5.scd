@@ -233,6 +233,10 @@ that is not dynamic.
 *:add_force*(_newtons_ [, _at_]), *:add_impulse*(_vector_ [, _at_]), *:add_torque*(_vector_)
 	At the centre of mass, unless a place is given.
 
+*:set_motion*(_name_)
+	Makes its body "static", "kinematic" or "dynamic". A kinematic vehicle goes
+	where it is put, and its wheels and tracks follow the ground.
+
 *:mass*(), *:asleep*()
 	The mass is 0 unless it is dynamic.
 
@@ -245,6 +249,8 @@ return {
         assert(math.abs(crate:velocity().y - 5) < 0.001)
         crate:set_angular_velocity({0, 90, 0})
         assert(crate:angular_velocity().y > 89)
+        self:set_motion("kinematic")
+        assert(self:mass() == 0)
         crate:add_force({100, 0, 0})
         crate:add_torque({0, 5, 0})
     end,
@@ -262,8 +268,9 @@ return {
 *:dirt*()
 	Its dirt and its wetness, each from 0 to 1.
 
-*:joint*(_name_), *:set_joint*(_name_, _degrees_)
-	A joint turns toward its angle at its own speed, within its limits.
+*:joint*(_name_), *:set_joint*(_name_, _degrees_ [, _at_once_])
+	A joint turns toward its angle at its own speed, within its limits. With
+	_at_once_ true, it is there at once.
 
 *:aim*(_joint_, _point_)
 	Sets the angle at which what faced forward at rest faces the point.
@@ -276,7 +283,8 @@ return {
 return {
     start = function(self)
         self:drive(0, 0, 1)
-        self:set_joint("turret", 10)
+        self:set_joint("turret", 10, true)
+        assert(self:joint("turret") > 9.9)
         assert(self:dirt() == 0)
     end,
     update = function(self)
@@ -302,6 +310,23 @@ assert(v:length() == 5 and v:unit() == v / 5 and v:dot({1, 0, 0}) == v.x)
 assert(vec(1, 0, 0):cross({0, 1, 0}) == -vec(0, 0, -1))
 return {start = function() scene.finish() end}
 ```
+
+# SAVING
+
+A saved world has all that its scripts hold: stores, entities' fields, local and
+global variables, metatables, what was added to the library's tables, and the
+state of *math.random*. Shared tables stay shared, and functions keep their
+upvalues. Restoring runs no script, so *start* is not called again.
+
+Two things cannot be saved: a coroutine that has not ended, and an iterator from
+*pairs*, *gmatch* or the like that is kept from one step to the next. Saving is then
+refused, with the script and the variable:
+
+	guard.lua: the field 'job' of entity 't1' cannot be saved: it is a coroutine...
+
+Each save and restore visits all that scripts hold, so a game that rolls back in
+every frame should keep that to a few hundred tables. An entity counts only once a
+script has read its *data* or set a field on it.
 
 # THE SANDBOX
 

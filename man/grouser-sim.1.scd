@@ -36,9 +36,16 @@ What scripts print goes to standard error.
 *--trace* _FILE_
 	Write each step's state. See *TRACE*.
 
+*--save* _FILE_
+	Write the world's state after the last step, unless the run failed. See
+	*SAVED STATES*.
+
+*--restore* _FILE_
+	Start from a saved state, in its scene. *--steps* counts from there.
+
 *--profile*
-	Also print the mean wall time that each system took in a step. In JSON it is
-	under *profile*.
+	Also print the mean wall time that each system took in a step, and each stage
+	of the physics. In JSON it is under *profile*.
 
 *--seed* _N_
 	Add _N_ to the scene's seed for *math.random*.
@@ -95,6 +102,26 @@ take up to 1000 MB. This gives a table of one entity's height over time:
 grouser sim level.yaml --trace run.jsonl
 jq -r '[.time, (.entities[] | select(.name == "t1") | .position[1])] | @csv' run.jsonl
 ```
+
+# SAVED STATES
+
+A state holds all that is simulated, with the scripts' variables and the inputs,
+so the first and the last of these runs end with the same hash:
+
+```
+grouser sim level.gpack --steps 900
+grouser sim level.gpack --steps 500 --save half.gstate
+grouser sim level.gpack --restore half.gstate --steps 400
+```
+
+Steps keep their numbers from the start of the first run: in the output, in a
+trace and in an input file. One file may be both restored and saved.
+
+A state is good on any machine, with the same version of grouser and the very same
+pack; for a scene file, that means unchanged sources and options. Anything else is
+refused, and so is a damaged state. It is for resuming, replaying and reporting a
+fault, not for a saved game that must outlive an update. *grouser-script*(5) says
+what of a script cannot be saved.
 
 # EXIT STATUS
 

@@ -18,8 +18,13 @@ add_custom_target(sample-tank ALL DEPENDS ${tank}.obj)
 add_executable(sample-engine engine/engine.c)
 target_link_libraries(sample-engine PRIVATE grouser)
 
+if(GROUSER_SCRIPT)
+  add_executable(sample-network network/network.c)
+  target_link_libraries(sample-network PRIVATE grouser-script)
+endif()
+
 # The scenes refer to the generated tank, so they are copied to lie beside it.
-file(GLOB scene_files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} level/* yard/*)
+file(GLOB scene_files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} level/* network/*.lua network/*.yaml yard/*)
 foreach(file IN LISTS scene_files)
   configure_file(${file} ${file} COPYONLY)
 endforeach()

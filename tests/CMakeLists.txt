@@ -8,7 +8,8 @@ find_program(GROUSER_PYTHON python3 HINTS /usr/bin REQUIRED)
 grouser_sources(support_sources support)
 add_library(test-support STATIC ${support_sources})
 target_link_libraries(test-support PUBLIC grouser-commands $<TARGET_NAME_IF_EXISTS:tank-generator> deps::cmocka)
-target_compile_definitions(test-support PUBLIC GROUSER_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_compile_definitions(test-support PUBLIC GROUSER_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+  GROUSER_BUILD_DIR="${PROJECT_BINARY_DIR}")
 
 file(GLOB tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*_test.c */*_test.py)
 if(NOT GROUSER_RENDER)

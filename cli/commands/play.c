@@ -19,6 +19,7 @@ static const cli_option options[] = {
 static const double WATCH_SECONDS = 0.25;
 // A slow machine falls behind rather than take ever more steps a frame.
 static const double LONGEST_FRAME = 0.25;
+static const double REWIND_SPEED = 2.0;
 
 typedef struct window {
     SDL_Window *handle;
@@ -128,6 +129,23 @@ static void reload_if_changed(cli_player *player) {
     }
 }
 
+// Spends the time that has passed on steps, forward or back, and returns what is left over.
+static double advance(cli_player *player, double owed) {
+    const double step = (double)CLI_STEP_SECONDS;
+    const double rewind = step * CLI_HISTORY_INTERVAL / REWIND_SPEED;
+    while (player->rewinding && owed >= rewind) {
+        cli_player_rewind(player);
+        owed -= rewind;
+    }
+    while (!player->rewinding && !player->paused && !player->editing && owed >= step) {
+        cli_player_step(player);
+        owed -= step;
+    }
+    bool is_still = !player->rewinding && (player->paused || player->editing);
+    player->frame.blend = is_still || player->rewinding ? 1.0f : (float)(owed / step);
+    return is_still ? 0.0 : owed;
+}
+
 static gr_status play(cli_player *player, const window *w, gr_error *error) {
     double last = cli_clock();
     double watched = last;
@@ -143,13 +161,7 @@ static gr_status play(cli_player *player, const window *w, gr_error *error) {
             reload_if_changed(player);
             watched = now;
         }
-        const double step = (double)CLI_STEP_SECONDS;
-        owed = player->paused || player->editing ? step : owed + seconds;
-        while (!player->paused && !player->editing && owed >= step) {
-            cli_player_step(player);
-            owed -= step;
-        }
-        player->frame.blend = (float)GR_MIN(owed / step, 1.0);
+        owed = advance(player, owed + seconds);
         if (player->following) {
             cli_orbit_follow(&player->orbit, cli_stage_world(&player->stage),
                              gr_world_find(cli_stage_world(&player->stage), player->vehicle),
@@ -161,7 +173,7 @@ static gr_status play(cli_player *player, const window *w, gr_error *error) {
                            player->stage.path);
         }
         // Where the driver does not wait for the display.
-        SDL_Delay((Uint32)GR_MAX(1000.0 * (0.5 * step - (cli_clock() - now)), 0.0));
+        SDL_Delay((Uint32)GR_MAX(1000.0 * (0.5 * (double)CLI_STEP_SECONDS - (cli_clock() - now)), 0.0));
     }
     return GR_OK;
 }

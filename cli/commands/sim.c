@@ -19,6 +19,8 @@ static const cli_option options[] = {
     {"scene", 0, "NAME", "start in this scene (default: the pack's first)"},
     {"input", 0, "FILE", "feed the scripts' input from a YAML file"},
     {"trace", 0, "FILE", "write each step's state as a line of JSON"},
+    {"save", 0, "FILE", "write the world's state after the last step"},
+    {"restore", 0, "FILE", "start from a saved state; --steps counts from there"},
     {"profile", 0, NULL, "say where the steps' time went, by system"},
     {"seed", 0, "N", "add N to the scene's seed for math.random"},
     {"no-scripts", 0, NULL, "run the scene without its scripts"},
@@ -29,12 +31,16 @@ static const cli_option options[] = {
 
 static const cli_file_kind trace_file = {"a trace", {".jsonl"}, "{\"step\":"};
 
+static const cli_file_kind state_file = {"a saved state", {".gstate"}, "GSTATE\r\n"};
+
 typedef struct simulation {
     cli_session session;
     cli_input_feed feed;
     const char *trace_path;
     gr_text trace;
-    double seconds; // spent in steps
+    const char *save_path;
+    uint32_t steps; // that this process has run
+    double seconds; // spent in them
     uint64_t hash;
 } simulation;
 
@@ -65,7 +71,7 @@ static bool add_to_trace(simulation *run) {
 static bool run_steps(simulation *run, uint32_t steps) {
     cli_session *session = &run->session;
     bool ok = true;
-    while (ok && session->steps < steps && !session->finished) {
+    for (; ok && run->steps < steps && !session->finished; run->steps++) {
         ok = cli_feed_input(&run->feed, session);
         double start = cli_clock();
         ok = ok && cli_session_step(session);
@@ -75,33 +81,69 @@ static bool run_steps(simulation *run, uint32_t steps) {
     return ok;
 }
 
+// Saved states
+
+static void destroy_state(void *state) { gr_world_state_destroy(state); }
+
+// It is not listed among the files that were read, so --save may replace it.
+static const gr_world_state *read_state(cli *context, const char *path) {
+    gr_files files = gr_files_like(&context->files, context->arena);
+    gr_bytes bytes;
+    gr_error error;
+    gr_world_state *state = NULL;
+    if (gr_read_file(&files, path, context->arena, &bytes, &error) != GR_OK ||
+        gr_world_state_read(bytes.data, bytes.size, NULL, &state, &error) != GR_OK) {
+        gr_report_error(&context->diagnostics, gr_in_file(path), "%s", error.message);
+    }
+    gr_arena_defer(context->arena, destroy_state, state);
+    return state;
+}
+
+static bool write_state(cli *context, const simulation *run) {
+    gr_world_state *state = cli_session_save(&run->session);
+    if (!state) {
+        return false;
+    }
+    gr_arena_defer(context->arena, destroy_state, state);
+    size_t size = gr_world_state_write(state, NULL, 0);
+    uint8_t *bytes = gr_new(context->arena, uint8_t, size);
+    gr_world_state_write(state, bytes, size);
+    return cli_write_file(context, &state_file, run->save_path, bytes, size);
+}
+
 // Reporting
 
 static double step_milliseconds(const simulation *run) {
-    return run->session.steps > 0 ? 1e3 * run->seconds / (double)run->session.steps : 0.0;
+    return run->steps > 0 ? 1e3 * run->seconds / run->steps : 0.0;
 }
 
-static double row_milliseconds(const cli_session *session, uint32_t row) {
-    return 1e3 * session->profile->rows[row].seconds / (double)session->steps;
+static double row_milliseconds(const simulation *run, const struct cli_profile_row *row) {
+    return 1e3 * row->seconds / run->steps;
 }
 
-static json_t *describe_profile(const cli_session *session) {
-    json_t *rows = json_array();
-    for (uint32_t i = 0; i < session->profile->count; i++) {
-        json_array_append_new(rows, json_pack("{ss so}", "name", session->profile->rows[i].name, "ms",
-                                              gr_json_float((float)row_milliseconds(session, i))));
+static json_t *describe_profile(const simulation *run) {
+    const cli_profile *profile = run->session.profile;
+    json_t *systems = json_array();
+    json_t *stages = NULL;
+    for (const struct cli_profile_row *row = profile->rows; row < profile->rows + profile->count; row++) {
+        json_t *item =
+            json_pack("{ss so}", "name", row->name, "ms", gr_json_float((float)row_milliseconds(run, row)));
+        json_array_append_new(row->is_stage ? stages : systems, item);
+        if (!row->is_stage && row + 1 < profile->rows + profile->count && row[1].is_stage) {
+            json_object_set_new(item, "stages", stages = json_array());
+        }
     }
-    return rows;
+    return systems;
 }
 
 static void print_profile(const simulation *run) {
-    const cli_session *session = &run->session;
+    const cli_profile *profile = run->session.profile;
     printf("  %s%-20s %9s %6s%s\n", cli_paint(CLI_BOLD), "system", "ms a step", "share",
            cli_paint(CLI_PLAIN));
-    for (uint32_t i = 0; i < session->profile->count; i++) {
-        double milliseconds = row_milliseconds(session, i);
-        printf("  %-20s %9.4f %5.1f%%\n", session->profile->rows[i].name, milliseconds,
-               100.0 * milliseconds / step_milliseconds(run));
+    for (const struct cli_profile_row *row = profile->rows; row < profile->rows + profile->count; row++) {
+        double milliseconds = row_milliseconds(run, row);
+        printf(row->is_stage ? "    %-18s %9.4f %5.1f%%\n" : "  %-20s %9.4f %5.1f%%\n", row->name,
+               milliseconds, 100.0 * milliseconds / step_milliseconds(run));
     }
 }
 
@@ -122,7 +164,7 @@ static bool print_json(cli *context, const simulation *run) {
         return refuse(session, &error);
     }
     if (session->profile) {
-        json_object_set_new(object, "profile", describe_profile(session));
+        json_object_set_new(object, "profile", describe_profile(run));
     }
     cli_print_json(context, object);
     return true;
@@ -223,6 +265,14 @@ static bool has_scripts(const gr_assets *assets) {
     return any;
 }
 
+// A state of another pack is left for the restore to refuse, which says why.
+static const char *choose_scene(const cli *context, const gr_assets *assets, const gr_world_state *state) {
+    const char *asked = cli_text(context, "scene");
+    bool fits =
+        state && assets->scene_count > 0 && gr_world_state_pack(state, 0).checksum == assets->checksum;
+    return !asked && fits ? gr_world_state_summary(state).scene : asked;
+}
+
 static cli_exit run_sim(cli *context) {
     simulation *run = gr_new(context->arena, simulation, 1);
     cli_session *session = &run->session;
@@ -236,15 +286,24 @@ static cli_exit run_sim(cli *context) {
     session->profile = cli_flag(context, "profile") ? gr_new(context->arena, cli_profile, 1) : NULL;
     run->trace_path = cli_text(context, "trace");
     run->trace.arena = context->arena;
+    run->save_path = cli_text(context, "save");
+    const char *state_path = cli_text(context, "restore");
+    if (state_path && cli_text(context, "seed")) {
+        cli_misuse(context, "a saved state has its own random numbers; leave out --seed");
+    }
     if (context->misused) {
         return CLI_USAGE;
     }
 
     const char *feed_path = cli_text(context, "input");
     bool fed = !feed_path || cli_read_input_feed(context, feed_path, &run->feed);
+    const gr_world_state *state = state_path ? read_state(context, state_path) : NULL;
     const cli_input *input = cli_load_input(context, session->path, CLI_AS_PROP, GR_LOAD_COLLISION);
-    const gr_scene *scene = input ? cli_input_scene(context, input, cli_text(context, "scene"), true) : NULL;
-    if (!fed || !scene || (run->trace_path && !cli_may_write(context, &trace_file, run->trace_path))) {
+    const gr_scene *scene =
+        input ? cli_input_scene(context, input, choose_scene(context, &input->assets, state), true) : NULL;
+    if (!fed || !scene || (state_path && !state) ||
+        (run->save_path && !cli_may_write(context, &state_file, run->save_path)) ||
+        (run->trace_path && !cli_may_write(context, &trace_file, run->trace_path))) {
         return CLI_REFUSED;
     }
     if (feed_path && (session->without_scripts || !has_scripts(&input->assets))) {
@@ -256,10 +315,10 @@ static cli_exit run_sim(cli *context) {
     session->assets = &input->assets;
     session->tasks = cli_start_threads(context->build.jobs);
     gr_arena_defer(context->arena, stop, session);
-    if (!cli_session_start(session, scene)) {
+    if (!cli_session_start(session, scene) || (state && !cli_session_restore(session, state))) {
         return CLI_REFUSED;
     }
-    bool ran = run_steps(run, steps);
+    bool ran = run_steps(run, steps) && (!run->save_path || write_state(context, run));
     return conclude(context, run) && ran ? CLI_DONE : CLI_REFUSED;
 }
 

@@ -2,7 +2,7 @@
 
 static const char driving_keys[] =
     "Arrows/WASD drive   Space brake   Tab next vehicle   F follow   Drag orbit   Wheel zoom\n"
-    "P pause   N one step   R reset   C next scene   E edit   H hide keys   Esc quit\n"
+    "P pause   N one step   Backspace rewind   R reset   C next scene   E edit   H hide keys   Esc quit\n"
     "1 boxes   2 spheres   3 hulls   4 contacts   5 islands   6 rays   7 chain";
 
 static const char editing_keys[] =
@@ -81,9 +81,27 @@ void cli_player_step(cli_player *player) {
     const gr_scene *before = gr_world_scene(world);
     if (!cli_stage_step(&player->stage)) {
         player->paused = true;
-        cli_editor_say(&player->editor, "the run has ended; R starts it again");
+        cli_editor_say(&player->editor, "the run has ended; R starts it again, and Backspace rewinds");
     } else if (gr_world_scene(world_of(player)) != before) {
         cli_player_enter_scene(player);
+    }
+}
+
+void cli_player_rewind(cli_player *player) {
+    if (cli_stage_rewind(&player->stage)) {
+        return;
+    }
+    const gr_error *problem = &player->stage.production->history.problem;
+    player->rewinding = false;
+    cli_editor_say(&player->editor, "rewound to %.2f s, and can go no further%s%s",
+                   gr_world_time(world_of(player)), problem->status == GR_OK ? "" : ": ",
+                   problem->status == GR_OK ? "" : problem->message);
+}
+
+static void stop_rewinding(cli_player *player) {
+    if (player->rewinding) {
+        player->rewinding = false;
+        cli_editor_say(&player->editor, "rewound to %.2f s", gr_world_time(world_of(player)));
     }
 }
 
@@ -175,6 +193,10 @@ static void press_driving_key(cli_player *player, SDL_Keycode key) {
         player->paused = true;
         cli_player_step(player);
         break;
+    case SDLK_BACKSPACE:
+        player->rewinding = true;
+        cli_player_rewind(player);
+        break;
     case SDLK_r:
         cli_stage_restart(&player->stage, 0);
         player->steering = false;
@@ -253,6 +275,8 @@ void cli_player_handle(cli_player *player, const SDL_Event *event) {
         ask(player, CLI_ASKS_TO_QUIT);
     } else if (event->type == SDL_KEYDOWN && (!event->key.repeat || event->key.keysym.sym == SDLK_n)) {
         press_key(player, event->key.keysym);
+    } else if (event->type == SDL_KEYUP && event->key.keysym.sym == SDLK_BACKSPACE) {
+        stop_rewinding(player);
     } else if (event->type == SDL_MOUSEMOTION) {
         move_mouse(player, &event->motion);
     } else if (event->type == SDL_MOUSEWHEEL) {

@@ -19,7 +19,7 @@ typedef struct cli_player {
 
     const char *vehicle; // the name of the one that the keys drive, or NULL
     bool steering;       // the keys, not the scene, have its controls
-    bool following, paused, editing, hides_keys, done;
+    bool following, paused, rewinding, editing, hides_keys, done;
     cli_question question;
     gr_vec2 pressed; // where the left button went down
 } cli_player;
@@ -34,6 +34,9 @@ void cli_player_handle(cli_player *player, const SDL_Event *event);
 
 // One step, with the keys that are held.
 void cli_player_step(cli_player *player);
+
+// While the key for it is held, call this in place of stepping.
+void cli_player_rewind(cli_player *player);
 
 // The keys that work now.
 const char *cli_player_keys(const cli_player *player);

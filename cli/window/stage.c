@@ -56,6 +56,7 @@ static bool produce(const cli_stage *stage, cli_production *production, gr_bytes
     production->session =
         (cli_session){.context = context, .path = path, .assets = &production->input->assets};
     gr_arena_defer(context->arena, cli_session_stop, &production->session);
+    gr_arena_defer(context->arena, cli_history_clear, &production->history);
     return scene && cli_session_start(&production->session, scene);
 }
 
@@ -113,8 +114,16 @@ bool cli_stage_step(cli_stage *stage) {
     if (production->session.finished) {
         return false;
     }
+    cli_history_record(&production->history, production->session.world);
     production->session.finished |= !cli_session_step(&production->session);
     take_diagnostics(stage, &production->context);
     note_scene(stage);
     return !production->session.finished;
+}
+
+bool cli_stage_rewind(cli_stage *stage) {
+    cli_production *production = stage->production;
+    bool rewound = cli_history_rewind(&production->history, &production->session);
+    take_diagnostics(stage, &production->context);
+    return rewound;
 }

@@ -2,13 +2,14 @@
 #pragma once
 
 #include "cli/input.h"
-#include "cli/session.h"
+#include "cli/window/history.h"
 
 // Everything of one load lives in its context's arena.
 typedef struct cli_production {
     cli context;
     cli_input *input;
     cli_session session;
+    cli_history history;
 } cli_production;
 
 typedef struct cli_stage {
@@ -31,6 +32,9 @@ void cli_stage_restart(cli_stage *stage, uint32_t step);
 
 // One step. False if a script failed or ended the run.
 bool cli_stage_step(cli_stage *stage);
+
+// Goes back a tenth of a second. False if the history goes no further.
+bool cli_stage_rewind(cli_stage *stage);
 
 // Whether any file that the last load read, or looked for, has changed since this last said so.
 bool cli_stage_files_changed(cli_stage *stage);

@@ -4,7 +4,7 @@
 enum { RUN = 32 };
 
 // Spare room, so that saving a world that goes on living need not allocate.
-enum { SPARE_SLOTS = 256, SPARE_BYTES = 32 << 10, RECORD_STEP = 64 };
+enum { SPARE_SLOTS = 256, RECORD_STEP = 64 };
 
 gr_slot_table *gr_stream_table(gr_stream *stream) {
     gr_slot_tables *tables = stream->tables;
@@ -96,7 +96,7 @@ bool gr_save_slots(gr_slot_tables *tables, gr_slot_table *table, gr_live_slots l
         live.stamps->items[slot] = table->stamps.items[slot];
     }
     return !is_new || gr_array_reserve(scratch->allocator, &table->bytes,
-                                       with_spare(table->bytes.count, 0, SPARE_BYTES));
+                                       with_spare(table->bytes.count, 0, live.spare_bytes));
 }
 
 gr_stream gr_read_slot(const gr_slot_table *table, uint32_t slot) {

@@ -30,7 +30,7 @@ typedef struct gr_slot_table {
     GR_ARRAY(uint8_t) bytes;
 } gr_slot_table;
 
-enum { GR_MAX_SLOT_TABLES = 96 };
+enum { GR_MAX_SLOT_TABLES = 96, GR_USUAL_SPARE_BYTES = 48 << 10 };
 
 // Those of one saved state, whose stream refers to them by number.
 typedef struct gr_slot_tables {
@@ -58,6 +58,7 @@ typedef struct gr_live_slots {
     uint32_t count;
     gr_slot_writer *write;
     void *context;
+    uint32_t spare_bytes; // that a new table gets, besides a quarter of its size
 } gr_live_slots;
 
 // Brings one of the tables up to date. False if memory ran out.

@@ -72,9 +72,10 @@ void gr_close_interpreter(lua_State *lua) {
 
 // Collecting only a quarter past the budget keeps a script that lives near it from collecting all the time.
 static bool holds_too_much(lua_State *lua, const gr_scripts *scripts) {
-    bool suspect = scripts->bytes > scripts->def.bytes + scripts->def.bytes / 4;
+    size_t budget = scripts->def.bytes + scripts->bytes_for_saving;
+    bool suspect = scripts->bytes > budget + budget / 4;
     gr_collect(lua, suspect);
-    return suspect && scripts->bytes > scripts->def.bytes;
+    return suspect && scripts->bytes > budget;
 }
 
 // Instructions

@@ -48,12 +48,35 @@ static void push_environment(lua_State *lua) {
     gr_set_metatable(lua, -2);
 }
 
-static void push_loaded_script(lua_State *lua, const gr_script_source *source) {
+void gr_push_compiled(lua_State *lua, const gr_script_source *source) {
     const char *chunk_name = lua_pushfstring(lua, "@%s", source->name);
     if (gr_compile_script(lua, source->text, chunk_name) != LUA_OK) {
         lua_error(lua);
     }
     lua_remove(lua, -2);
+}
+
+bool gr_note_program(lua_State *lua, gr_origin origin, const gr_script_source *source) {
+    gr_scripts *scripts = gr_host(lua);
+    uint32_t at = 0;
+    while (at < scripts->programs.count && scripts->programs.items[at].source != source) {
+        at++;
+    }
+    if (at == scripts->programs.count && !gr_array_push(&scripts->def.allocator, &scripts->programs,
+                                                        (gr_program){.origin = origin, .source = source})) {
+        gr_check_status(lua, GR_ERROR_MEMORY, NULL);
+    }
+    if (at < scripts->programs_run) {
+        return false;
+    }
+    GR_SWAP(gr_program, scripts->programs.items[at], scripts->programs.items[scripts->programs_run]);
+    scripts->programs_run++;
+    return true;
+}
+
+static void push_loaded_script(lua_State *lua, const gr_script_source *source) {
+    gr_note_program(lua, gr_host(lua)->origin, source);
+    gr_push_compiled(lua, source);
     push_environment(lua);
     lua_setupvalue(lua, -2, 1);
     gr_renew_budget(lua);
@@ -87,7 +110,7 @@ static bool begin_call(lua_State *lua, gr_entity entity, const char *name) {
         return false;
     }
     scripts->source = &view.scene->scripts[view.source->script];
-    scripts->assets = view.assets;
+    scripts->origin = (gr_origin){view.assets, view.scene};
     size_t length = GR_MIN(strlen(view.name), sizeof scripts->entity_name - 1);
     memcpy(scripts->entity_name, view.name, length);
     scripts->entity_name[length] = '\0';
@@ -204,25 +227,55 @@ static void update_all(lua_State *lua) {
     scripts->updating.count = kept;
 }
 
-int gr_run_callbacks(lua_State *lua) {
-    gr_scripts *scripts = gr_host(lua);
-    if (lua_getfield(lua, LUA_REGISTRYINDEX, GR_GLOBALS) == LUA_TNIL) {
+void gr_open_library(lua_State *lua) {
+    if (gr_host(lua)->library_objects == 0) {
         lua_newtable(lua);
         gr_open_handles(lua, gr_entity_methods);
         gr_open_sandbox(lua);
         gr_open_math(lua);
         gr_open_scene(lua);
         lua_setfield(lua, LUA_REGISTRYINDEX, GR_GLOBALS);
-        scripts->random.state = gr_world_scene(scripts->world)->seed + scripts->def.seed;
+        gr_number_library(lua);
+    }
+}
+
+static int open_library(lua_State *lua) {
+    gr_open_library(lua);
+    return 0;
+}
+
+static void begin(lua_State *lua) {
+    gr_scripts *scripts = gr_host(lua);
+    // The library is opened on no script's account.
+    gr_error error;
+    gr_check_status(lua, gr_call_on_main(scripts, open_library, NULL, &error), &error);
+    const gr_value *data;
+    gr_check_status(lua, gr_world_data(scripts->world, gr_no_entity(), &data, &error), &error);
+    lua_getfield(lua, LUA_REGISTRYINDEX, GR_SCENE);
+    gr_push_value(lua, data);
+    lua_setfield(lua, -2, "data");
+    lua_pop(lua, 1);
+    scripts->random.state = gr_world_scene(scripts->world)->seed + scripts->def.seed;
+    scripts->begun = true;
+}
+
+void gr_read_handover(lua_State *lua) {
+    gr_scripts *scripts = gr_host(lua);
+    scripts->requests.data = (gr_value){0};
+    if (lua_getfield(lua, LUA_REGISTRYINDEX, GR_HANDOVER) != LUA_TNIL) {
+        scripts->requests.data = *gr_keep_value(lua, "the next scene", KEPT_HANDOVER);
+    }
+}
+
+int gr_run_callbacks(lua_State *lua) {
+    if (!gr_host(lua)->begun) {
+        begin(lua);
     }
     start_newcomers(lua);
     tell_of_events(lua);
     update_all(lua);
-    scripts->requests.data = (gr_value){0};
-    if (lua_getfield(lua, LUA_REGISTRYINDEX, GR_HANDOVER) != LUA_TNIL) {
-        gr_renew_budget(lua);
-        scripts->requests.data = *gr_keep_value(lua, "the next scene", KEPT_HANDOVER);
-    }
+    gr_renew_budget(lua);
+    gr_read_handover(lua);
     // Lua tries a refused allocation again, so one may have passed unnoticed.
     gr_charge(lua, 0.0);
     return 0;

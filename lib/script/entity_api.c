@@ -238,6 +238,12 @@ static int set_angular_velocity(lua_State *lua) {
     return finish(lua, NULL, gr_body_set_velocity(c.physics, c.view.body, linear, spin));
 }
 
+static int set_motion(lua_State *lua) {
+    call c;
+    begin(lua, &c);
+    return finish(lua, &c, gr_entity_set_motion(c.world, c.entity, gr_check_motion(lua, 2), &c.error));
+}
+
 static int mass(lua_State *lua) {
     call c;
     begin(lua, &c);
@@ -303,8 +309,11 @@ static int set_joint(lua_State *lua) {
     call c;
     begin(lua, &c);
     const char *name = luaL_checkstring(lua, 2);
-    return finish(lua, &c,
-                  gr_entity_set_joint(c.world, c.entity, name, check_float(lua, 3) * GR_DEGREE, &c.error));
+    float angle = check_float(lua, 3) * GR_DEGREE;
+    bool at_once = lua_toboolean(lua, 4);
+    return finish(
+        lua, &c,
+        (at_once ? gr_entity_snap_joint : gr_entity_set_joint)(c.world, c.entity, name, angle, &c.error));
 }
 
 static int aim(lua_State *lua) {
@@ -365,5 +374,6 @@ const luaL_Reg gr_entity_methods[] = {
     METHOD(dirt),         METHOD(joint),
     METHOD(set_joint),    METHOD(aim),
     METHOD(node),         METHOD(state),
-    METHOD(set_state),    {NULL, NULL},
+    METHOD(set_state),    METHOD(set_motion),
+    {NULL, NULL},
 };

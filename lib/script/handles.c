@@ -1,8 +1,8 @@
 // Entities as scripts see them, and the stores that scripts keep.
 //
-// An entity is a userdata that holds its id, with a table of fields. The field `data` is made from the
-// world's store when a script first asks for it. From then on that plain table is the store, and the world
-// reads it back through a gr_data_keeper.
+// An entity is a userdata that holds its id, its name and a table of fields. The field `data` is made from
+// the world's store when a script first asks for it. From then on that plain table is the store, and the
+// world reads it back through a gr_data_keeper.
 #include "script/host.h"
 
 #include <stdio.h>
@@ -24,17 +24,19 @@ static bool push_known_handle(lua_State *lua, gr_entity entity) {
     return known;
 }
 
+void gr_push_new_handle(lua_State *lua, gr_entity entity, const char *name) {
+    *(gr_entity *)lua_newuserdatauv(lua, sizeof entity, GR_HANDLE_FIELDS) = entity;
+    luaL_setmetatable(lua, GR_ENTITY);
+    lua_pushstring(lua, name);
+    lua_setiuservalue(lua, -2, GR_HANDLE_NAME);
+}
+
 void gr_push_entity(lua_State *lua, gr_entity entity) {
     const char *name = gr_entity_name(gr_host(lua)->world, entity);
     if (!name) {
         lua_pushnil(lua);
     } else if (!push_known_handle(lua, entity)) {
-        *(gr_entity *)lua_newuserdatauv(lua, sizeof entity, 1) = entity;
-        luaL_setmetatable(lua, GR_ENTITY);
-        lua_newtable(lua);
-        lua_pushstring(lua, name);
-        lua_setfield(lua, -2, "name");
-        lua_setiuservalue(lua, -2, 1);
+        gr_push_new_handle(lua, entity, name);
         lua_getfield(lua, LUA_REGISTRYINDEX, GR_HANDLES);
         lua_pushvalue(lua, -2);
         lua_rawseti(lua, -2, key_of(entity));
@@ -42,10 +44,26 @@ void gr_push_entity(lua_State *lua, gr_entity entity) {
     }
 }
 
+void gr_set_fields(lua_State *lua, int handle) {
+    if (!lua_isnil(lua, -1) &&
+        gr_entity_exists(gr_host(lua)->world, *(gr_entity *)lua_touserdata(lua, handle))) {
+        lua_getfield(lua, LUA_REGISTRYINDEX, GR_WITH_FIELDS);
+        lua_pushvalue(lua, handle);
+        lua_pushboolean(lua, true);
+        lua_rawset(lua, -3);
+        lua_pop(lua, 1);
+    }
+    lua_setiuservalue(lua, handle, GR_HANDLE_FIELDS);
+}
+
 // It allocates nothing, and so needs no protected call.
 void gr_forget_handle(const gr_scripts *scripts, gr_entity entity) {
     lua_State *lua = scripts->main;
     if (push_known_handle(lua, entity)) {
+        lua_getfield(lua, LUA_REGISTRYINDEX, GR_WITH_FIELDS);
+        lua_insert(lua, -2);
+        lua_pushnil(lua);
+        lua_rawset(lua, -3);
         lua_getfield(lua, LUA_REGISTRYINDEX, GR_HANDLES);
         lua_pushnil(lua);
         lua_rawseti(lua, -2, key_of(entity));
@@ -87,23 +105,43 @@ static bool key_is(lua_State *lua, const char *name) {
     return lua_type(lua, 2) == LUA_TSTRING && strcmp(lua_tostring(lua, 2), name) == 0;
 }
 
+// Pushes the fields of the first argument, which it is given if it has none.
+static void push_fields(lua_State *lua) {
+    if (lua_getiuservalue(lua, 1, GR_HANDLE_FIELDS) == LUA_TNIL) {
+        lua_pop(lua, 1);
+        lua_newtable(lua);
+        lua_pushvalue(lua, -1);
+        gr_set_fields(lua, 1);
+    }
+}
+
 static int get_field(lua_State *lua) {
-    lua_getiuservalue(lua, 1, 1);
     lua_pushvalue(lua, 2);
-    if (lua_rawget(lua, 3) != LUA_TNIL) {
+    if (lua_rawget(lua, lua_upvalueindex(1)) != LUA_TNIL) {
+        return 1;
+    }
+    if (lua_getiuservalue(lua, 1, GR_HANDLE_FIELDS) != LUA_TNIL) {
+        lua_pushvalue(lua, 2);
+        if (lua_rawget(lua, -2) != LUA_TNIL) {
+            return 1;
+        }
+    }
+    if (key_is(lua, "name")) {
+        lua_getiuservalue(lua, 1, GR_HANDLE_NAME);
         return 1;
     }
     if (!key_is(lua, "data")) {
-        lua_pushvalue(lua, 2);
-        lua_rawget(lua, lua_upvalueindex(1));
         return 1;
     }
     const gr_value *data;
     gr_error error;
     gr_check_status(lua, gr_world_data(gr_host(lua)->world, gr_check_entity(lua, 1), &data, &error), &error);
+    push_fields(lua);
+    lua_pushliteral(lua, "data");
     gr_push_value(lua, data);
-    lua_pushvalue(lua, -1);
-    lua_setfield(lua, 3, "data");
+    lua_copy(lua, -1, 2);
+    lua_rawset(lua, -3);
+    lua_settop(lua, 2);
     return 1;
 }
 
@@ -117,7 +155,7 @@ static int set_field(lua_State *lua) {
         return luaL_error(lua, "an entity's data must be a table");
     }
     lua_settop(lua, 3);
-    lua_getiuservalue(lua, 1, 1);
+    push_fields(lua);
     lua_insert(lua, 2);
     lua_rawset(lua, 2);
     return 0;
@@ -134,6 +172,8 @@ void gr_open_handles(lua_State *lua, const luaL_Reg *methods) {
     luaL_newmetatable(lua, GR_ENTITY);
     lua_newtable(lua);
     luaL_setfuncs(lua, methods, 0);
+    lua_pushvalue(lua, -1);
+    lua_setfield(lua, LUA_REGISTRYINDEX, GR_ENTITY_METHODS);
     luaL_setfuncs(lua, metamethods, 1);
     lua_pushliteral(lua, "entity");
     lua_setfield(lua, -2, "__metatable");
@@ -153,12 +193,11 @@ typedef struct store_call {
 // Pushes the owner's store and returns true, if scripts keep it.
 static bool push_store(lua_State *lua, gr_entity owner) {
     if (owner.generation == 0) {
-        if (lua_getfield(lua, LUA_REGISTRYINDEX, GR_SCENE) == LUA_TNIL) {
+        if (!gr_host(lua)->begun) {
             return false;
         }
-    } else if (push_known_handle(lua, owner)) {
-        lua_getiuservalue(lua, -1, 1);
-    } else {
+        lua_getfield(lua, LUA_REGISTRYINDEX, GR_SCENE);
+    } else if (!push_known_handle(lua, owner) || lua_getiuservalue(lua, -1, GR_HANDLE_FIELDS) == LUA_TNIL) {
         return false;
     }
     lua_pushliteral(lua, "data");
@@ -185,34 +224,16 @@ static int answer_store_call(lua_State *lua) {
     return 0;
 }
 
-static gr_status make_store_call(const gr_scripts *scripts, store_call *call, gr_error *error) {
-    lua_State *lua = scripts->main;
-    gr_overrun before = scripts->overrun;
-    lua_pushcfunction(lua, answer_store_call);
-    lua_pushlightuserdata(lua, call);
-    int result = lua_pcall(lua, 1, 0, 0);
-    gr_status status = GR_OK;
-    if (result == LUA_ERRMEM || scripts->overrun != before) {
-        char text[256];
-        status = scripts->overrun == GR_OUT_OF_MEMORY ? GR_ERROR_MEMORY : GR_ERROR_SCRIPT;
-        gr_set_error(error, status, "%s", gr_describe_overrun(scripts, text, sizeof text));
-    } else if (result != LUA_OK) {
-        status = gr_fail(error, GR_ERROR_SCRIPT, "%s", lua_tostring(lua, -1));
-    }
-    lua_pop(lua, result != LUA_OK);
-    return status;
-}
-
 static gr_status read_store(void *user, gr_entity owner, const gr_value **data, gr_error *error) {
     store_call call = {owner, NULL, NULL};
-    GR_TRY(make_store_call(user, &call, error));
+    GR_TRY(gr_call_on_main(user, answer_store_call, &call, error));
     *data = call.value;
     return GR_OK;
 }
 
 static gr_status write_store(void *user, gr_entity owner, const char *key, const gr_value *value,
                              gr_error *error) {
-    return make_store_call(user, &(store_call){owner, key, value}, error);
+    return gr_call_on_main(user, answer_store_call, &(store_call){owner, key, value}, error);
 }
 
 gr_data_keeper gr_script_data_keeper(gr_scripts *scripts) {

@@ -9,6 +9,7 @@
 
 #include "base/random.h"
 #include "base/recycler.h"
+#include "world/save/save.h"
 
 #include <lauxlib.h>
 #include <lua.h>
@@ -17,14 +18,17 @@
 #define GR_LIBRARY_CHUNK "[library]"
 
 // Tables in Lua's registry.
-#define GR_GLOBALS "grouser.globals"       // what every script sees
-#define GR_SCENE "grouser.scene"           // the global `scene`
-#define GR_HANDLES "grouser.handles"       // entity id -> its userdata
-#define GR_CALLBACKS "grouser.callbacks"   // script source -> the table that it returned
-#define GR_LISTS "grouser.lists"           // the tables that were lists in the scene file
-#define GR_METATABLES "grouser.metatables" // the tables that scripts have made metatables
-#define GR_HANDOVER "grouser.handover"     // the data that scene.change was given
-#define GR_VECTOR "grouser.vector"         // metatables
+#define GR_GLOBALS "grouser.globals"         // what every script sees
+#define GR_SCENE "grouser.scene"             // the global `scene`
+#define GR_HANDLES "grouser.handles"         // entity id -> its userdata
+#define GR_WITH_FIELDS "grouser.with_fields" // the set of those that exist and have fields
+#define GR_CALLBACKS "grouser.callbacks"     // script source -> the table that it returned
+#define GR_LISTS "grouser.lists"             // the tables that were lists in the scene file
+#define GR_METATABLES "grouser.metatables"   // the tables that scripts have made metatables
+#define GR_HANDOVER "grouser.handover"       // the data that scene.change was given
+#define GR_ENTITY_METHODS "grouser.entity_methods"
+#define GR_VECTOR_METHODS "grouser.vector_methods"
+#define GR_VECTOR "grouser.vector" // metatables
 #define GR_ENTITY "grouser.entity"
 
 enum { GR_MAX_STRING_BYTES = 1 << 16 };
@@ -49,25 +53,44 @@ typedef struct gr_name_index {
     GR_ARRAY(uint32_t) found;     // by the latest search
 } gr_name_index;
 
+// A script that has been run. Its bytecode and functions are listed when it is first saved or restored.
+typedef struct gr_program {
+    gr_origin origin;
+    const gr_script_source *source;
+    gr_stream bytecode;
+    GR_ARRAY(struct gr_prototype) prototypes;
+} gr_program;
+
+typedef GR_ARRAY(gr_entity) gr_entities;
+typedef struct gr_script_graph gr_script_graph;
+
 struct gr_scripts {
     gr_scripts_def def;
     gr_world *world;
     lua_State *main, *worker;
     gr_random random;
     float dt;
+    bool begun; // scripts have run, so the scene's store is theirs
+
+    // The first `programs_run` are in the order in which they ran. A rollback has undone any others.
+    GR_ARRAY(gr_program) programs;
+    uint32_t programs_run;
+    uint32_t library_objects; // 0 until the library is open
+    gr_script_graph *graph;   // for saving and restoring, or NULL
 
     gr_recycler recycler;
     size_t bytes, largest_block, collect_at;
+    size_t bytes_for_saving; // of `bytes`, and not held against the budget
     // In instructions, since the callback began. `work` is the same in every run. `overhead` is what depends
     // on how Lua has laid out its memory, and is held to the budget apart, so that it cannot tip the other.
     uint64_t work, overhead;
     gr_overrun overrun;
 
     gr_name_index names;
-    GR_ARRAY(gr_entity) starting, updating;
+    gr_entities starting, updating;
     char entity_name[256]; // whose callback runs; a copy, since it may remove itself
     const gr_script_source *source;
-    const gr_assets *assets; // that hold that script
+    gr_origin origin; // of that script
 
     gr_script_requests requests;
     bool located; // `script` and `requests.line` are those of a failure
@@ -79,6 +102,20 @@ static inline gr_scripts *gr_host(lua_State *lua) {
     memcpy(&scripts, lua_getextraspace(lua), sizeof(gr_scripts *));
     return scripts;
 }
+
+// scripts.c
+
+gr_status gr_create_scripts(gr_world *world, gr_scripts_def def, gr_scripts **created, gr_error *error);
+void gr_destroy_scripts(void *user);
+
+// Makes a new thread for callbacks to run on.
+void gr_replace_worker(lua_State *lua);
+
+// Of the table on top: "k" for its keys, "v" for its values.
+void gr_make_weak(lua_State *lua, const char *mode);
+
+// Calls a function on the main thread, with one light userdata, and turns an error into a status.
+gr_status gr_call_on_main(const gr_scripts *scripts, lua_CFunction function, void *argument, gr_error *error);
 
 // budget.c
 
@@ -126,20 +163,47 @@ bool gr_find_by_prefix(gr_scripts *scripts, const char *prefix, size_t length);
 
 void gr_push_value(lua_State *lua, const gr_value *value);
 
+// Whether a table was a list in the scene file, so that it is one in a store even if it is empty or has
+// holes.
+bool gr_was_list(lua_State *lua, int table);
+void gr_set_was_list(lua_State *lua, int table, bool was_list);
+
 // Converts the table on top of the stack, which it pops. `what` names it in messages. The value lasts until
 // another is kept under the same registry key, as long as no script runs.
 const gr_value *gr_keep_value(lua_State *lua, const char *what, const char *registry_key);
 
 void gr_push_vector(lua_State *lua, gr_vec3 vector);
 gr_vec3 gr_check_vector(lua_State *lua, int index);
+gr_motion gr_check_motion(lua_State *lua, int index);
 
 // order.c
+
+typedef struct gr_sort_key {
+    enum { GR_NUMBER_KEY, GR_STRING_KEY, GR_BOOLEAN_KEY, GR_ENTITY_KEY, GR_UNORDERED_KEY } rank;
+    double number;
+    lua_Integer integer; // tells apart large integers that round to the same number
+    const char *text;    // kept alive by the table
+    size_t length;
+    lua_Integer slot; // the caller's
+} gr_sort_key;
+
+gr_sort_key gr_read_key(lua_State *lua, int index);
+void gr_sort_keys(gr_sort_key *keys, uint32_t count);
 
 // Pushes a list of a table's keys: numbers, strings, booleans and entities, each in ascending order.
 void gr_push_sorted_keys(lua_State *lua, int table);
 int gr_ordered_next(lua_State *lua);
 
 // handles.c
+
+// An entity's userdata has these user values. Most have no table of fields.
+enum { GR_HANDLE_NAME = 1, GR_HANDLE_FIELDS };
+
+// One that gr_push_entity does not know, as for an entity that is gone.
+void gr_push_new_handle(lua_State *lua, gr_entity entity, const char *name);
+
+// Pops a table or nil.
+void gr_set_fields(lua_State *lua, int handle);
 
 // An entity is always the same userdata. No entity is nil.
 void gr_push_entity(lua_State *lua, gr_entity entity);
@@ -164,7 +228,29 @@ void gr_open_math(lua_State *lua);
 void gr_open_scene(lua_State *lua);
 extern const luaL_Reg gr_entity_methods[];
 
+// save/graph.c
+
+// Notes what the library holds, once it is open and before any script runs.
+void gr_number_library(lua_State *lua);
+
+gr_status gr_save_scripts(void *user, gr_world *world, gr_stream *stream, gr_error *error);
+gr_status gr_restore_scripts(void *user, gr_world *world, gr_stream *stream, gr_error *error);
+gr_status gr_check_scripts(void *user, gr_world *trial, gr_stream *stream, gr_error *error);
+void gr_destroy_graph(const gr_allocator *allocator, gr_script_graph *graph);
+
 // callbacks.c
+
+// Does nothing if it is open already.
+void gr_open_library(lua_State *lua);
+
+// Pushes the script's main function, or raises an error.
+void gr_push_compiled(lua_State *lua, const gr_script_source *source);
+
+// Adds the script to those that have run. False if it is among them already.
+bool gr_note_program(lua_State *lua, gr_origin origin, const gr_script_source *source);
+
+// Sets `requests.data` from what scene.change was given.
+void gr_read_handover(lua_State *lua);
 
 // One step's callbacks: start, then the last step's events, then update. It runs on the worker thread.
 int gr_run_callbacks(lua_State *lua);

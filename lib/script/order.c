@@ -1,33 +1,33 @@
 // An order for a table's keys. Lua's own depends on addresses and on the time of day.
 #include "script/host.h"
 
-#include <stdlib.h>
+#include "physics/sort.h"
 
-typedef struct sort_key {
-    enum { NUMBER, STRING, BOOLEAN, ENTITY } rank;
-    double number;
-    lua_Integer integer; // tells apart large integers that round to the same number
-    const char *text;    // kept alive by the table
-    size_t length;
-    lua_Integer slot;
-} sort_key;
-
-static sort_key read_key(lua_State *lua, int index) {
-    sort_key key = {.text = ""};
+gr_sort_key gr_read_key(lua_State *lua, int index) {
+    gr_sort_key key = {.text = ""};
     const gr_entity *entity = NULL;
     if (lua_type(lua, index) == LUA_TNUMBER) {
         key.number = lua_tonumber(lua, index);
         key.integer = lua_isinteger(lua, index) ? lua_tointeger(lua, index) : LUA_MAXINTEGER;
     } else if (lua_type(lua, index) == LUA_TSTRING) {
-        key.rank = STRING;
+        key.rank = GR_STRING_KEY;
         key.text = lua_tolstring(lua, index, &key.length);
     } else if (lua_isboolean(lua, index)) {
-        key.rank = BOOLEAN;
+        key.rank = GR_BOOLEAN_KEY;
         key.integer = lua_toboolean(lua, index);
     } else if ((entity = luaL_testudata(lua, index, GR_ENTITY)) != NULL) {
-        key = (sort_key){ENTITY, entity->index, entity->generation, .text = ""};
+        key = (gr_sort_key){GR_ENTITY_KEY, entity->index, entity->generation, .text = ""};
     } else {
-        // Which of several such keys is met first differs from run to run, so its type is not named.
+        key.rank = GR_UNORDERED_KEY;
+    }
+    return key;
+}
+
+// Which of several unordered keys is met first differs from run to run, so the message does not name its
+// type.
+static gr_sort_key read_key(lua_State *lua, int index) {
+    gr_sort_key key = gr_read_key(lua, index);
+    if (key.rank == GR_UNORDERED_KEY) {
         luaL_error(lua,
                    "a key that is a table, a function or a coroutine has no repeatable order; use numbers, "
                    "strings or entities as keys");
@@ -37,9 +37,7 @@ static sort_key read_key(lua_State *lua, int index) {
 
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
-static int compare_keys(const void *left, const void *right) {
-    const sort_key *a = left;
-    const sort_key *b = right;
+static int compare_keys(const gr_sort_key *a, const gr_sort_key *b) {
     int order = COMPARE(a->rank, b->rank);
     order = order ? order : COMPARE(a->number, b->number);
     order = order ? order : COMPARE(a->integer, b->integer);
@@ -47,8 +45,14 @@ static int compare_keys(const void *left, const void *right) {
     return order ? order : COMPARE(a->length, b->length);
 }
 
+static bool precedes(const gr_sort_key *a, const gr_sort_key *b) { return compare_keys(a, b) < 0; }
+
+GR_DEFINE_SORT(sort_keys, gr_sort_key, precedes)
+
+void gr_sort_keys(gr_sort_key *keys, uint32_t count) { sort_keys(keys, count); }
+
 // Of comparing it, in instructions.
-static double cost_of(const sort_key *key) { return 2.0 + (double)key->length / 256.0; }
+static double cost_of(const gr_sort_key *key) { return 2.0 + (double)key->length / 256.0; }
 
 // A walk passes a table's empty slots too. Lua does not tell how many there are, so this assumes the worst.
 static void charge_for_walk(lua_State *lua) { gr_host(lua)->overhead += gr_host(lua)->largest_block / 8192; }
@@ -62,7 +66,7 @@ void gr_push_sorted_keys(lua_State *lua, int table) {
         lua_copy(lua, -2, -1);
         lua_rawseti(lua, found, ++count);
     }
-    sort_key *keys = lua_newuserdatauv(lua, (size_t)count * sizeof *keys, 0);
+    gr_sort_key *keys = lua_newuserdatauv(lua, (size_t)count * sizeof *keys, 0);
     charge_for_walk(lua);
     double cost = 0.0;
     for (lua_Integer i = 0; i < count; i++) {
@@ -76,7 +80,7 @@ void gr_push_sorted_keys(lua_State *lua, int table) {
     if (lua != gr_host(lua)->main) {
         gr_charge(lua, cost);
     }
-    qsort(keys, (size_t)count, sizeof *keys, compare_keys);
+    sort_keys(keys, (uint32_t)count);
     lua_createtable(lua, (int)count, 0);
     for (lua_Integer i = 0; i < count; i++) {
         lua_rawgeti(lua, found, keys[i].slot);
@@ -92,12 +96,12 @@ int gr_ordered_next(lua_State *lua) {
     lua_settop(lua, AFTER);
     lua_pushnil(lua);
     bool from_start = lua_isnil(lua, AFTER);
-    sort_key after = from_start ? (sort_key){.text = ""} : read_key(lua, AFTER);
-    sort_key least = after;
+    gr_sort_key after = from_start ? (gr_sort_key){.text = ""} : read_key(lua, AFTER);
+    gr_sort_key least = after;
     charge_for_walk(lua);
     double cost = 0.0;
     for (lua_pushnil(lua); lua_next(lua, TABLE); lua_pop(lua, 1)) {
-        sort_key key = read_key(lua, -2);
+        gr_sort_key key = read_key(lua, -2);
         cost += cost_of(&key);
         if ((from_start || compare_keys(&after, &key) < 0) &&
             (lua_isnil(lua, LEAST) || compare_keys(&key, &least) < 0)) {

@@ -102,7 +102,8 @@ void gr_open_sandbox(lua_State *lua) {
 
     load_library(lua, gr_vector_lua);
     lua_getfield(lua, globals, "tostring");
-    lua_call(lua, 1, 2);
+    lua_call(lua, 1, 3);
+    lua_setfield(lua, LUA_REGISTRYINDEX, GR_VECTOR_METHODS);
     lua_setfield(lua, LUA_REGISTRYINDEX, GR_VECTOR);
     lua_setfield(lua, globals, "vec");
 }

@@ -49,7 +49,6 @@ static int entities(lua_State *lua) {
 }
 
 static void read_spawn_option(lua_State *lua, const char *key, gr_spawn_def *def) {
-    static const char *const motions[] = {"static", "kinematic", "dynamic", NULL};
     int value = lua_gettop(lua);
     if (strcmp(key, "position") == 0) {
         def->transform.position = gr_check_vector(lua, value);
@@ -58,7 +57,7 @@ static void read_spawn_option(lua_State *lua, const char *key, gr_spawn_def *def
     } else if (strcmp(key, "parent") == 0) {
         def->parent = gr_check_entity(lua, value);
     } else if (strcmp(key, "motion") == 0) {
-        def->motion = (gr_motion)luaL_checkoption(lua, value, NULL, motions);
+        def->motion = gr_check_motion(lua, value);
     } else if (strcmp(key, "name") == 0 && lua_type(lua, value) == LUA_TSTRING) {
         def->name = lua_tostring(lua, value);
     } else if (strcmp(key, "pack") == 0 && lua_type(lua, value) == LUA_TSTRING) {
@@ -75,9 +74,9 @@ static void read_spawn_option(lua_State *lua, const char *key, gr_spawn_def *def
 // With no pack named, the script's own comes first: a tank fires its own pack's shells.
 static gr_status spawn_nearest(const gr_scripts *scripts, gr_spawn_def def, gr_entity *spawned,
                                gr_error *error) {
-    if (!def.assets && scripts->assets != gr_world_assets(scripts->world)) {
+    if (!def.assets && scripts->origin.assets != gr_world_assets(scripts->world)) {
         gr_spawn_def own = def;
-        own.assets = scripts->assets;
+        own.assets = scripts->origin.assets;
         gr_status status = gr_world_spawn(scripts->world, &own, spawned, error);
         if (status != GR_ERROR_NOT_FOUND) {
             return status;
@@ -178,11 +177,6 @@ void gr_open_scene(lua_State *lua) {
     luaL_setfuncs(lua, functions, 0);
     lua_pushstring(lua, gr_world_scene(world)->name);
     lua_setfield(lua, -2, "name");
-    const gr_value *data;
-    gr_error error;
-    gr_check_status(lua, gr_world_data(world, gr_no_entity(), &data, &error), &error);
-    gr_push_value(lua, data);
-    lua_setfield(lua, -2, "data");
     lua_pushvalue(lua, -1);
     lua_setfield(lua, LUA_REGISTRYINDEX, GR_SCENE);
     lua_setfield(lua, -2, "scene");

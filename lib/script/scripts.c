@@ -1,5 +1,5 @@
 // The script system: its place in a world, and what it says when a script fails.
-#include "script/host.h"
+#include "script/save/save.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -68,6 +68,25 @@ gr_status gr_script_check(const char *text, uint32_t *line, gr_error *error) {
     return status;
 }
 
+gr_status gr_call_on_main(const gr_scripts *scripts, lua_CFunction function, void *argument,
+                          gr_error *error) {
+    lua_State *lua = scripts->main;
+    gr_overrun before = scripts->overrun;
+    lua_pushcfunction(lua, function);
+    lua_pushlightuserdata(lua, argument);
+    int result = lua_pcall(lua, 1, 0, 0);
+    gr_status status = GR_OK;
+    if (result == LUA_ERRMEM || scripts->overrun != before) {
+        char text[256];
+        status = scripts->overrun == GR_OUT_OF_MEMORY ? GR_ERROR_MEMORY : GR_ERROR_SCRIPT;
+        gr_set_error(error, status, "%s", gr_describe_overrun(scripts, text, sizeof text));
+    } else if (result != LUA_OK) {
+        status = gr_fail(error, GR_ERROR_SCRIPT, "%s", lua_tostring(lua, -1));
+    }
+    lua_pop(lua, result != LUA_OK);
+    return status;
+}
+
 // The system
 
 static gr_status gained(void *user, gr_world *world, gr_entity entity, gr_error *error) {
@@ -100,7 +119,7 @@ static gr_status update(void *user, gr_world *world, float dt, gr_error *error) 
     return lua_resume(scripts->worker, NULL, 0, &results) == LUA_OK ? GR_OK : report_failure(scripts, error);
 }
 
-static void destroy(void *user) {
+void gr_destroy_scripts(void *user) {
     gr_scripts *scripts = user;
     if (scripts->main) {
         gr_close_interpreter(scripts->main);
@@ -110,35 +129,57 @@ static void destroy(void *user) {
     gr_array_release(&allocator, &scripts->updating);
     gr_array_release(&allocator, &scripts->names.nodes);
     gr_array_release(&allocator, &scripts->names.found);
+    for (uint32_t i = 0; i < scripts->programs.count; i++) {
+        gr_release_stream(&scripts->programs.items[i].bytecode);
+        gr_array_release(&allocator, &scripts->programs.items[i].prototypes);
+    }
+    gr_array_release(&allocator, &scripts->programs);
+    gr_destroy_graph(&allocator, scripts->graph);
     gr_release(&allocator, scripts, 1, sizeof *scripts);
 }
 
-static void register_weak_set(lua_State *lua, const char *name) {
-    luaL_getsubtable(lua, LUA_REGISTRYINDEX, name);
+void gr_make_weak(lua_State *lua, const char *mode) {
     lua_newtable(lua);
-    lua_pushliteral(lua, "k");
+    lua_pushstring(lua, mode);
     lua_setfield(lua, -2, "__mode");
     lua_setmetatable(lua, -2);
 }
 
+void gr_replace_worker(lua_State *lua) {
+    lua_State *worker = lua_newthread(lua);
+    lua_setfield(lua, LUA_REGISTRYINDEX, "grouser.worker");
+    gr_host(lua)->worker = worker;
+}
+
 // The libraries wait for the first script, so a scene with none pays next to nothing.
 static int prepare(lua_State *lua) {
-    gr_host(lua)->worker = lua_newthread(lua);
-    lua_setfield(lua, LUA_REGISTRYINDEX, "grouser.worker");
+    gr_replace_worker(lua);
     luaL_getsubtable(lua, LUA_REGISTRYINDEX, GR_HANDLES);
+    luaL_getsubtable(lua, LUA_REGISTRYINDEX, GR_WITH_FIELDS);
     luaL_getsubtable(lua, LUA_REGISTRYINDEX, GR_CALLBACKS);
-    register_weak_set(lua, GR_LISTS);
-    register_weak_set(lua, GR_METATABLES);
+    luaL_getsubtable(lua, LUA_REGISTRYINDEX, GR_LISTS);
+    gr_make_weak(lua, "k");
+    luaL_getsubtable(lua, LUA_REGISTRYINDEX, GR_METATABLES);
+    gr_make_weak(lua, "k");
     return 0;
 }
 
-static gr_status start_interpreter(gr_scripts *scripts, gr_error *error) {
-    scripts->main = gr_new_interpreter(scripts);
-    if (scripts->main) {
-        lua_pushcfunction(scripts->main, prepare);
+gr_status gr_create_scripts(gr_world *world, gr_scripts_def def, gr_scripts **created, gr_error *error) {
+    gr_scripts *scripts = gr_allocate(&def.allocator, 1, sizeof *scripts);
+    if (!scripts) {
+        return gr_fail_memory(error);
     }
-    bool started = scripts->main && lua_pcall(scripts->main, 0, 0, 0) == LUA_OK && !scripts->overrun;
-    return started ? GR_OK : gr_fail_memory(error);
+    scripts->def = def;
+    scripts->world = world;
+    scripts->requests.message = scripts->message;
+    scripts->requests.script = scripts->script;
+    scripts->main = gr_new_interpreter(scripts);
+    if (!scripts->main || gr_call_on_main(scripts, prepare, NULL, NULL) != GR_OK || scripts->overrun) {
+        gr_destroy_scripts(scripts);
+        return gr_fail_memory(error);
+    }
+    *created = scripts;
+    return GR_OK;
 }
 
 gr_status gr_scripts_attach(gr_world *world, const gr_scripts_def *def, gr_scripts **attached,
@@ -151,14 +192,8 @@ gr_status gr_scripts_attach(gr_world *world, const gr_scripts_def *def, gr_scrip
         return gr_fail(error, GR_ERROR_ARGUMENT,
                        "the scripts' memory budget is absurd; give at least %.0f bytes", (double)MIN_BYTES);
     }
-    gr_scripts *scripts = gr_allocate(&full.allocator, 1, sizeof *scripts);
-    if (!scripts) {
-        return gr_fail_memory(error);
-    }
-    scripts->def = full;
-    scripts->world = world;
-    scripts->requests.message = scripts->message;
-    scripts->requests.script = scripts->script;
+    gr_scripts *scripts;
+    GR_TRY(gr_create_scripts(world, full, &scripts, error));
 
     // Scripts may hold any entity, so one system hears of them all. It also owns the interpreter.
     const gr_system_def handles = {.name = "script handles",
@@ -166,7 +201,7 @@ gr_status gr_scripts_attach(gr_world *world, const gr_scripts_def *def, gr_scrip
                                    .needs = GR_SET(GR_COMPONENT_TRANSFORM),
                                    .gained = entity_made,
                                    .lost = entity_gone,
-                                   .destroy = destroy,
+                                   .destroy = gr_destroy_scripts,
                                    .user = scripts};
     const gr_system_def runner = {.name = "script",
                                   .phase = GR_PHASE_SCRIPTS,
@@ -174,11 +209,13 @@ gr_status gr_scripts_attach(gr_world *world, const gr_scripts_def *def, gr_scrip
                                   .exclusive = true,
                                   .gained = gained,
                                   .update = update,
+                                  .save = gr_save_scripts,
+                                  .restore = gr_restore_scripts,
+                                  .check = gr_check_scripts,
                                   .user = scripts};
-    gr_status status = start_interpreter(scripts, error);
-    status = status == GR_OK ? gr_world_add_system(world, &handles, error) : status;
+    gr_status status = gr_world_add_system(world, &handles, error);
     if (status != GR_OK) {
-        destroy(scripts);
+        gr_destroy_scripts(scripts);
         return status;
     }
     GR_TRY(gr_world_add_system(world, &runner, error));

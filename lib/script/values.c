@@ -14,10 +14,18 @@ static void push_number(lua_State *lua, double number) {
     }
 }
 
-static void mark_as_list(lua_State *lua) {
+bool gr_was_list(lua_State *lua, int table) {
     lua_getfield(lua, LUA_REGISTRYINDEX, GR_LISTS);
-    lua_pushvalue(lua, -2);
-    lua_pushboolean(lua, true);
+    lua_pushvalue(lua, table);
+    bool was_list = lua_rawget(lua, -2) != LUA_TNIL;
+    lua_pop(lua, 2);
+    return was_list;
+}
+
+void gr_set_was_list(lua_State *lua, int table, bool was_list) {
+    lua_getfield(lua, LUA_REGISTRYINDEX, GR_LISTS);
+    lua_pushvalue(lua, table);
+    was_list ? lua_pushboolean(lua, true) : lua_pushnil(lua);
     lua_rawset(lua, -3);
     lua_pop(lua, 1);
 }
@@ -36,7 +44,7 @@ void gr_push_value(lua_State *lua, const gr_value *value) {
         break;
     case GR_VALUE_LIST:
         lua_createtable(lua, (int)value->count, 0);
-        mark_as_list(lua);
+        gr_set_was_list(lua, lua_gettop(lua), true);
         for (uint32_t i = 0; i < value->count; i++) {
             gr_push_value(lua, &value->items[i]);
             lua_rawseti(lua, -2, (lua_Integer)i + 1);
@@ -102,10 +110,6 @@ static const char *take_text(conversion *c, int depth) {
 
 // The length of the list that the table is, or -1 if it is a map. Lists from the scene file may have holes.
 static lua_Integer list_length(lua_State *lua, int table, int keys) {
-    lua_getfield(lua, LUA_REGISTRYINDEX, GR_LISTS);
-    lua_pushvalue(lua, table);
-    bool was_list = lua_rawget(lua, -2) != LUA_TNIL;
-    lua_pop(lua, 2);
     lua_Integer count = (lua_Integer)lua_rawlen(lua, keys);
     lua_Integer last = 0;
     for (lua_Integer i = 1; i <= count && last >= 0; i++) {
@@ -113,7 +117,7 @@ static lua_Integer list_length(lua_State *lua, int table, int keys) {
         last = lua_isinteger(lua, -1) && lua_tointeger(lua, -1) > 0 ? lua_tointeger(lua, -1) : -1;
         lua_pop(lua, 1);
     }
-    return (was_list ? last / 16 <= count : count > 0 && last == count) ? last : -1;
+    return (gr_was_list(lua, table) ? last / 16 <= count : count > 0 && last == count) ? last : -1;
 }
 
 static gr_value take_value(conversion *c, int depth);
@@ -229,4 +233,9 @@ gr_vec3 gr_check_vector(lua_State *lua, int index) {
     }
     lua_pop(lua, 1);
     return vector;
+}
+
+gr_motion gr_check_motion(lua_State *lua, int index) {
+    static const char *const motions[] = {"static", "kinematic", "dynamic", NULL};
+    return (gr_motion)luaL_checkoption(lua, index, NULL, motions);
 }

@@ -1,5 +1,5 @@
 -- Vectors: lists of three numbers, as in the scene file, with arithmetic and the names x, y and z.
--- Takes the scripts' tostring, which shows no address. Returns the constructor and the metatable.
+-- Takes the scripts' tostring, which shows no address. Returns the constructor, the metatable and the methods.
 local tostring = ...
 local metatable, methods = {}, {}
 local axes = {x = 1, y = 2, z = 3}
@@ -87,4 +87,4 @@ function methods.unit(a)
     return length > 0 and a / length or new(0, 0, 0)
 end
 
-return vec, metatable
+return vec, metatable, methods

@@ -5,6 +5,7 @@ static bool precedes(gr_appointment a, gr_appointment b) {
 }
 
 static void put(gr_agenda *agenda, uint32_t place, gr_appointment entry) {
+    gr_touch_slot(&agenda->stamps, place);
     agenda->heap.items[place] = entry;
     agenda->places.items[entry.id] = place + 1;
 }
@@ -51,12 +52,31 @@ void gr_agenda_remove(gr_agenda *agenda, uint32_t id) {
     }
     uint32_t place = agenda->places.items[id] - 1;
     agenda->places.items[id] = 0;
+    gr_touch_slot(&agenda->stamps, agenda->heap.count - 1);
     if (place != --agenda->heap.count) {
         settle(agenda, place, agenda->heap.items[agenda->heap.count]);
     }
 }
 
+uint32_t gr_agenda_vacate(gr_agenda *agenda, uint32_t place) {
+    uint32_t id = agenda->heap.items[place].id;
+    agenda->places.items[id] = 0;
+    return id;
+}
+
+bool gr_agenda_fill(const gr_allocator *allocator, gr_agenda *agenda, uint32_t place, gr_appointment entry) {
+    assert(place <= agenda->heap.count);
+    if (!gr_array_reserve(allocator, &agenda->places, entry.id + 1) ||
+        !gr_array_reserve(allocator, &agenda->heap, place + 1)) {
+        return false;
+    }
+    agenda->heap.count = GR_MAX(agenda->heap.count, place + 1);
+    put(agenda, place, entry);
+    return true;
+}
+
 void gr_agenda_release(const gr_allocator *allocator, gr_agenda *agenda) {
+    gr_array_release(allocator, &agenda->stamps);
     gr_array_release(allocator, &agenda->heap);
     gr_array_release(allocator, &agenda->places);
 }

@@ -4,7 +4,7 @@
 enum { MAX_ITEM_SIZE = 1 << 16 };
 
 bool gr_allocate_block(const gr_world *world, gr_allocation *block, size_t size) {
-    block->memory = gr_allocate(world->allocator, size, 1);
+    block->memory = gr_allocate(&world->recycled, size, 1);
     block->size = block->memory ? size : 0;
     return block->memory != NULL;
 }
@@ -18,14 +18,20 @@ bool gr_copy_text(const gr_world *world, gr_allocation *block, const char *text)
 }
 
 void gr_release_block(const gr_world *world, gr_allocation *block) {
-    gr_release(world->allocator, block->memory, block->size, 1);
+    gr_release(&world->recycled, block->memory, block->size, 1);
     *block = (gr_allocation){0};
 }
 
 void *gr_attach(gr_world *world, gr_entity entity, gr_component_id component) {
-    if (!gr_pool_add(world->allocator, &world->components[component].pool, entity)) {
+    gr_component_kind *kind = &world->components[component];
+    uint32_t count = kind->pool.owners.count;
+    if (!gr_pool_add(world->allocator, &kind->pool, entity)) {
         return NULL;
     }
+    if (kind->pool.owners.count != count) {
+        gr_touch_slot(&kind->order, count / GR_ORDER_RUN);
+    }
+    gr_touch_entity(world, entity.index);
     gr_record_of(world, entity)->components |= GR_SET(component);
     return gr_item(world, entity, component);
 }
@@ -40,6 +46,9 @@ void gr_detach(gr_world *world, gr_entity entity, gr_component_id component) {
     if (kind->release) {
         kind->release(world, entity, gr_item(world, entity, component));
     }
+    gr_touch_entity(world, entity.index);
+    gr_touch_slot(&kind->order, gr_pool_place(&kind->pool, entity.index) / GR_ORDER_RUN);
+    gr_touch_slot(&kind->order, (kind->pool.owners.count - 1) / GR_ORDER_RUN);
     gr_pool_remove(&kind->pool, entity.index);
     record->components &= ~GR_SET(component);
 }
@@ -66,6 +75,10 @@ gr_status gr_world_add_component(gr_world *world, const gr_component_def *def, g
         return gr_fail(error, GR_ERROR_ARGUMENT, "a component needs a name, and items of at most %d bytes",
                        MAX_ITEM_SIZE);
     }
+    if (!full.save != !full.restore) {
+        return gr_fail(error, GR_ERROR_ARGUMENT,
+                       "the component '%s' needs both `save` and `restore`, or neither", full.name);
+    }
     for (gr_component_id i = GR_COMPONENT_BUILT_IN_COUNT; i < world->component_count; i++) {
         if (strcmp(world->components[i].def.name, full.name) == 0) {
             return gr_fail(error, GR_ERROR_ARGUMENT, "there is a component named '%s' already", full.name);
@@ -75,6 +88,7 @@ gr_status gr_world_add_component(gr_world *world, const gr_component_def *def, g
         return gr_fail(error, GR_ERROR_LIMIT, "a world has at most %d kinds of component", GR_MAX_COMPONENTS);
     }
     *id = world->component_count++;
+    world->saved_components |= full.unsaved ? 0 : GR_SET(*id);
     // A tag takes a byte, so that its item has an address.
     world->components[*id] = (gr_component_kind){.pool.item_size = GR_MAX(full.item_size, 1), .def = full};
     return GR_OK;

@@ -101,6 +101,24 @@ bool gr_reserve_entities(gr_world *world, uint32_t count) {
     return gr_array_reserve(world->allocator, &world->records, count) && reserve_names(world, count);
 }
 
+// False if memory ran out.
+static bool fill_record(gr_world *world, gr_entity entity, const char *name, bool copy_name) {
+    gr_allocation copy = {0};
+    if (copy_name && !gr_copy_text(world, &copy, name)) {
+        return false;
+    }
+    gr_entity_record *record = &world->records.items[entity.index];
+    assert(record->generation % 2 == 0 && entity.generation % 2 == 1);
+    *record = (gr_entity_record){.generation = entity.generation,
+                                 .name = copy_name ? copy.memory : name,
+                                 .name_copy = copy,
+                                 .name_hash = gr_hash_name(name)};
+    world->records.count = GR_MAX(world->records.count, entity.index + 1);
+    gr_touch_entity(world, entity.index);
+    enter_name(world, entity);
+    return true;
+}
+
 gr_status gr_create_entity(gr_world *world, const char *name, bool copy_name, gr_entity *created,
                            gr_error *error) {
     if (gr_world_find(world, name).generation != 0) {
@@ -110,27 +128,37 @@ gr_status gr_create_entity(gr_world *world, const char *name, bool copy_name, gr
     if (world->first_free == GR_NONE && world->records.count == GR_MAX_ENTITIES) {
         return gr_fail(error, GR_ERROR_LIMIT, "a world holds at most %d entities", GR_MAX_ENTITIES);
     }
-    gr_allocation copy = {0};
-    if (!gr_reserve_entities(world, world->records.count + 1) ||
-        (copy_name && !gr_copy_text(world, &copy, name))) {
+    if (!gr_reserve_entities(world, world->records.count + 1)) {
         return gr_fail_memory(error);
     }
-
-    int32_t index = world->first_free;
-    if (index == GR_NONE) {
-        index = (int32_t)world->records.count++;
-    } else {
-        world->first_free = world->records.items[index].next;
+    bool reuses = world->first_free != GR_NONE;
+    uint32_t index = reuses ? (uint32_t)world->first_free : world->records.count;
+    gr_entity entity = {index, world->records.items[index].generation + 1};
+    int32_t next_free = reuses ? world->records.items[index].next : GR_NONE;
+    if (!fill_record(world, entity, name, copy_name)) {
+        return gr_fail_memory(error);
     }
-    gr_entity_record *record = &world->records.items[index];
-    assert(record->generation % 2 == 0);
-    *record = (gr_entity_record){.generation = record->generation + 1,
-                                 .name = copy_name ? copy.memory : name,
-                                 .name_copy = copy,
-                                 .name_hash = gr_hash_name(name)};
-    *created = gr_entity_with_index(world, index);
-    enter_name(world, *created);
+    world->first_free = next_free;
+    *created = entity;
     return GR_OK;
+}
+
+gr_status gr_revive_entity(gr_world *world, gr_entity entity, const char *name, bool copy_name) {
+    if (gr_world_find(world, name).generation != 0) {
+        return GR_ERROR_INPUT;
+    }
+    return fill_record(world, entity, name, copy_name) ? GR_OK : GR_ERROR_MEMORY;
+}
+
+bool gr_free_list_is_whole(const gr_world *world) {
+    uint32_t left = world->records.count - world->components[GR_COMPONENT_TRANSFORM].pool.owners.count;
+    for (int32_t i = world->first_free; i != GR_NONE; i = world->records.items[i].next) {
+        if ((uint32_t)i >= world->records.count || world->records.items[i].generation % 2 == 1 ||
+            left-- == 0) {
+            return false;
+        }
+    }
+    return left == 0;
 }
 
 void gr_forget_entity(gr_world *world, gr_entity entity) {
@@ -141,6 +169,7 @@ void gr_forget_entity(gr_world *world, gr_entity entity) {
     withdraw_name(world, entity);
     gr_entity_record *record = gr_record_of(world, entity);
     assert(record->generation % 2 == 1 && record->components == 0);
+    gr_touch_entity(world, entity.index);
     record->generation++;
     record->next = world->first_free;
     world->first_free = (int32_t)entity.index;

@@ -2,6 +2,7 @@
 
 #include "asset/rules.h"
 #include "asset/shapes.h"
+#include "world/hierarchy.h"
 #include "world/shape_copy.h"
 
 static const float SMALLEST_SIZE = 1e-3f, LARGEST_SIZE = 1e3f;
@@ -106,7 +107,7 @@ static gr_motion choose_motion(const gr_entity_record *record) {
 gr_status gr_attach_form(gr_world *world, gr_entity entity, gr_error *error) {
     const gr_entity_record *record = gr_record_of(world, entity);
     const gr_scene_entity *source = record->source;
-    if (source->form_count > 1 || (source->form_count == 1 && source->forms[0].name[0] != '\0')) {
+    if (gr_has_switch(source)) {
         gr_switch *lever = gr_attach(world, entity, GR_COMPONENT_SWITCH);
         if (!lever) {
             return gr_fail_memory(error);
@@ -128,12 +129,52 @@ gr_status gr_take_form(gr_world *world, gr_entity entity, uint32_t form, gr_erro
                           error);
 }
 
+gr_status gr_restore_form(gr_world *world, gr_entity entity, const gr_model *model, uint32_t form,
+                          gr_motion motion) {
+    gr_switch *lever = gr_find_item(world, entity, GR_COMPONENT_SWITCH);
+    if (lever) {
+        lever->state = form;
+    }
+    gr_placement_of(world, entity)->roams = motion != GR_STATIC;
+    gr_figure *figure = gr_item(world, entity, GR_COMPONENT_FORM);
+    gr_release_block(world, &figure->copy);
+    *figure = model ? (gr_figure){.model = model, .motion = motion}
+                    : describe_form(gr_record_of(world, entity), form, motion);
+    return build_figure(world, entity, figure, NULL);
+}
+
+gr_status gr_entity_set_motion(gr_world *world, gr_entity entity, gr_motion motion, gr_error *error) {
+    GR_TRY(gr_require_entity(world, entity, error));
+    const gr_figure *old = gr_find_item(world, entity, GR_COMPONENT_FORM);
+    if (!old || (uint32_t)motion > GR_DYNAMIC) {
+        return gr_fail(error, GR_ERROR_ARGUMENT,
+                       "'%s' needs a model or a collider, and a motion that is static, kinematic or dynamic",
+                       gr_entity_name(world, entity));
+    }
+    gr_motion before = old->motion;
+    if (motion == before) {
+        return GR_OK;
+    }
+    gr_placement_of(world, entity)->roams = motion != GR_STATIC;
+    gr_figure figure = {.model = old->model, .baked = old->baked, .motion = motion};
+    gr_status status = replace_figure(world, entity, figure, error);
+    if (status != GR_OK) {
+        gr_placement_of(world, entity)->roams = before != GR_STATIC;
+        gr_announce(world, entity, GR_COMPONENT_FORM, NULL);
+        return status;
+    }
+    return gr_refresh_carriers(world, entity, error);
+}
+
+bool gr_is_possible_size(float size) { return size >= SMALLEST_SIZE && size <= LARGEST_SIZE; }
+
 gr_status gr_entity_set_size(gr_world *world, gr_entity entity, float size, gr_error *error) {
     GR_TRY(gr_require_entity(world, entity, error));
-    if (!(size >= SMALLEST_SIZE && size <= LARGEST_SIZE)) {
+    if (!gr_is_possible_size(size)) {
         return gr_fail(error, GR_ERROR_ARGUMENT, "a size must be from %g to %g", (double)SMALLEST_SIZE,
                        (double)LARGEST_SIZE);
     }
+    gr_touch_entity(world, entity.index);
     GR_SWAP(float, size, gr_placement_of(world, entity)->size);
     const gr_figure *old = gr_find_item(world, entity, GR_COMPONENT_FORM);
     if (!old) {

@@ -50,7 +50,7 @@ static gr_status check_parent(const gr_world *world, gr_entity entity, gr_entity
 }
 
 // Whether its siblings, or its parent, link back to it.
-__attribute__((unused)) static bool is_linked(const gr_world *world, int32_t index) {
+static bool is_linked(const gr_world *world, int32_t index) {
     const gr_placement *placement = placement_at(world, index);
     int32_t before = placement->previous_sibling;
     int32_t after = placement->next_sibling;
@@ -60,6 +60,15 @@ __attribute__((unused)) static bool is_linked(const gr_world *world, int32_t ind
     return (after == GR_NONE || placement_at(world, after)->previous_sibling == index) &&
            index == (before == GR_NONE ? placement_at(world, placement->parent)->first_child
                                        : placement_at(world, before)->next_sibling);
+}
+
+// The entity, and those whose links lead to it.
+static void touch_relatives(const gr_world *world, gr_entity entity) {
+    const gr_placement *placement = gr_placement_of(world, entity);
+    gr_touch_entity(world, entity.index);
+    gr_touch_entity(world, (uint32_t)placement->parent);
+    gr_touch_entity(world, (uint32_t)placement->previous_sibling);
+    gr_touch_entity(world, (uint32_t)placement->next_sibling);
 }
 
 static void link_to_parent(const gr_world *world, gr_entity entity, gr_entity parent) {
@@ -72,11 +81,13 @@ static void link_to_parent(const gr_world *world, gr_entity entity, gr_entity pa
         placement_at(world, above->first_child)->previous_sibling = (int32_t)entity.index;
     }
     above->first_child = (int32_t)entity.index;
+    touch_relatives(world, entity);
     assert(is_linked(world, (int32_t)entity.index));
 }
 
 static void unlink_from_parent(const gr_world *world, gr_entity entity) {
     assert(is_linked(world, (int32_t)entity.index));
+    touch_relatives(world, entity);
     gr_placement *placement = gr_placement_of(world, entity);
     if (placement->previous_sibling != GR_NONE) {
         placement_at(world, placement->previous_sibling)->next_sibling = placement->next_sibling;
@@ -139,7 +150,8 @@ gr_status gr_carry_children(gr_world *world, gr_entity entity, gr_error *error) 
         gr_placement *child = placement_at(world, i);
         assert(child->parent == (int32_t)entity.index);
         if (!child->roams) {
-            gr_advance_placement(world, child, compose(placement->world, child->local));
+            gr_advance_placement(world, gr_entity_with_index(world, i),
+                                 compose(placement->world, child->local));
             GR_TRY(gr_announce(world, gr_entity_with_index(world, i), GR_COMPONENT_TRANSFORM, error));
             GR_TRY(gr_carry_children(world, gr_entity_with_index(world, i), error));
         }
@@ -151,7 +163,7 @@ gr_status gr_carry_children(gr_world *world, gr_entity entity, gr_error *error) 
 static gr_status relocate(gr_world *world, gr_entity entity, gr_transform to, bool jump, gr_error *error) {
     gr_placement *placement = gr_placement_of(world, entity);
     gr_transform from = placement->world;
-    gr_advance_placement(world, placement, to);
+    gr_advance_placement(world, entity, to);
     if (jump) {
         placement->previous = to;
     }
@@ -186,18 +198,20 @@ gr_status gr_entity_move(gr_world *world, gr_entity entity, gr_transform by, gr_
     return send_to(world, entity, compose(gr_entity_transform(world, entity, 1.0f), by), false, error);
 }
 
+gr_status gr_refresh_carriers(gr_world *world, gr_entity entity, gr_error *error) {
+    return send_to(world, entity, gr_placement_of(world, entity)->world, false, error);
+}
+
 gr_status gr_entity_set_parent(gr_world *world, gr_entity entity, gr_entity parent, gr_error *error) {
     GR_TRY(gr_require_entity(world, entity, error));
     if (parent.generation != 0) {
         GR_TRY(check_parent(world, entity, parent, error));
     }
-    gr_placement *placement = gr_placement_of(world, entity);
     unlink_from_parent(world, entity);
     if (parent.generation != 0) {
         link_to_parent(world, entity, parent);
     }
-    // The move is announced although its transform is the same: its colliders may have another carrier now.
-    return send_to(world, entity, placement->world, false, error);
+    return gr_refresh_carriers(world, entity, error);
 }
 
 gr_transform gr_entity_transform(const gr_world *world, gr_entity entity, float blend) {
@@ -210,4 +224,69 @@ gr_transform gr_entity_transform(const gr_world *world, gr_entity entity, float 
     }
     return gr_transform_at(gr_lerp3(placement->previous.position, placement->world.position, blend),
                            gr_quat_nlerp(placement->previous.rotation, placement->world.rotation, blend));
+}
+
+// Saving
+
+// Most entities have never moved and have no parent, so their three transforms are one.
+static void stream_unless_same(gr_stream *stream, gr_transform *transform, const gr_transform *usual) {
+    // NOLINTNEXTLINE: the bits are what matters
+    if (gr_stream_choice(stream, memcmp(transform, usual, sizeof *usual) != 0, 1)) {
+        GR_STREAM_FLOATS(stream, *transform);
+    } else {
+        *transform = *usual;
+    }
+}
+
+// Its size and whether it roams come with its form.
+gr_status gr_transfer_placement(gr_world *world, gr_entity owner, void *item, gr_stream *stream) {
+    (void)world, (void)owner;
+    gr_placement *placement = item;
+    GR_STREAM_FLOATS(stream, placement->world);
+    stream_unless_same(stream, &placement->previous, &placement->world);
+    stream_unless_same(stream, &placement->local, &placement->world);
+    gr_stream_long(stream, &placement->moved_in);
+    GR_STREAM_WORDS(stream, placement->parent);
+    GR_STREAM_WORDS(stream, placement->first_child);
+    GR_STREAM_WORDS(stream, placement->next_sibling);
+    GR_STREAM_WORDS(stream, placement->previous_sibling);
+    return GR_OK;
+}
+
+static bool is_link(const gr_world *world, int32_t index) {
+    return index == GR_NONE || gr_world_entity_at(world, (uint32_t)index).generation != 0;
+}
+
+// Counts down the entities that it reaches. False if a link is wrong.
+static bool visit_tree(const gr_world *world, int32_t root, uint32_t depth, uint32_t *left) {
+    const gr_placement *placement = placement_at(world, root);
+    bool whole = depth <= GR_MAX_PARENTS && (*left)-- > 0 && is_linked(world, root);
+    int32_t before = GR_NONE;
+    for (int32_t i = placement->first_child; whole && i != GR_NONE;
+         i = placement_at(world, i)->next_sibling) {
+        const gr_placement *child = placement_at(world, i);
+        whole = child->parent == root && child->previous_sibling == before &&
+                visit_tree(world, i, depth + 1, left);
+        before = i;
+    }
+    return whole;
+}
+
+bool gr_hierarchy_is_whole(const gr_world *world) {
+    const gr_pool *pool = &world->components[GR_COMPONENT_TRANSFORM].pool;
+    for (uint32_t i = 0; i < pool->owners.count; i++) {
+        const gr_placement *placement = gr_pool_at(pool, i);
+        if (!is_link(world, placement->parent) || !is_link(world, placement->first_child) ||
+            !is_link(world, placement->next_sibling) || !is_link(world, placement->previous_sibling)) {
+            return false;
+        }
+    }
+    uint32_t left = pool->owners.count;
+    for (uint32_t i = 0; i < pool->owners.count; i++) {
+        bool is_root = ((const gr_placement *)gr_pool_at(pool, i))->parent == GR_NONE;
+        if (is_root && !visit_tree(world, (int32_t)pool->owners.items[i].index, 0, &left)) {
+            return false;
+        }
+    }
+    return left == 0;
 }

@@ -41,6 +41,21 @@ void gr_pool_remove(gr_pool *pool, uint32_t index) {
     pool->owners.count = last;
 }
 
+void gr_pool_swap(gr_pool *pool, uint32_t a, uint32_t b) {
+    if (a == b) {
+        return;
+    }
+    gr_entity *owners = pool->owners.items;
+    GR_SWAP(gr_entity, owners[a], owners[b]);
+    pool->slots.items[owners[a].index] = a + 1;
+    pool->slots.items[owners[b].index] = b + 1;
+    uint8_t *first = gr_pool_at(pool, a);
+    uint8_t *second = gr_pool_at(pool, b);
+    for (uint32_t i = 0; i < pool->item_size; i++) {
+        GR_SWAP(uint8_t, first[i], second[i]);
+    }
+}
+
 void gr_pool_release(const gr_allocator *allocator, gr_pool *pool) {
     gr_array_release(allocator, &pool->owners);
     gr_array_release(allocator, &pool->slots);

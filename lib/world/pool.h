@@ -23,10 +23,14 @@ static inline void *gr_pool_at(const gr_pool *pool, uint32_t place) {
     return pool->items + (size_t)place * pool->item_size;
 }
 
-// The entity must be in the pool.
-static inline void *gr_pool_item(const gr_pool *pool, uint32_t index) {
+// For these two, the entity must be in the pool.
+static inline uint32_t gr_pool_place(const gr_pool *pool, uint32_t index) {
     assert(gr_pool_has(pool, index) && pool->owners.items[pool->slots.items[index] - 1].index == index);
-    return gr_pool_at(pool, pool->slots.items[index] - 1);
+    return pool->slots.items[index] - 1;
+}
+
+static inline void *gr_pool_item(const gr_pool *pool, uint32_t index) {
+    return gr_pool_at(pool, gr_pool_place(pool, index));
 }
 
 // Finding an item can miss the cache twice: for its slot, then for the item. This prefetches the slot of an
@@ -51,5 +55,8 @@ bool gr_pool_add(const gr_allocator *allocator, gr_pool *pool, gr_entity owner);
 
 // The last item takes its place.
 void gr_pool_remove(gr_pool *pool, uint32_t index);
+
+// Exchanges the entities at two places, with their items.
+void gr_pool_swap(gr_pool *pool, uint32_t a, uint32_t b);
 
 void gr_pool_release(const gr_allocator *allocator, gr_pool *pool);

@@ -74,6 +74,9 @@ gr_status gr_world_add_system(gr_world *world, const gr_system_def *def, gr_erro
     if ((uint32_t)system.def.phase > GR_PHASE_AFTER_PHYSICS) {
         return gr_fail(error, GR_ERROR_ARGUMENT, "the system's phase is not a gr_phase");
     }
+    if (!system.def.save != !system.def.restore) {
+        return gr_fail(error, GR_ERROR_ARGUMENT, "a system needs both `save` and `restore`, or neither");
+    }
     system.def.name = system.def.name ? system.def.name : "";
     system.def.watches = system.def.changed ? system.def.watches : 0;
     return add_system(world, system, error);
@@ -128,6 +131,7 @@ void gr_leave_systems(gr_world *world, gr_entity entity, gr_component_set kept) 
 }
 
 gr_status gr_announce(gr_world *world, gr_entity entity, gr_component_id component, gr_error *error) {
+    gr_touch_entity(world, entity.index);
     for (uint32_t i = 0; i < world->systems.count; i++) {
         const gr_system_def *system = &world->systems.items[i].def;
         if (system->watches & GR_SET(component)) {

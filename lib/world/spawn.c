@@ -66,11 +66,12 @@ static gr_status create_member(gr_world *world, const family *made, uint32_t ind
 }
 
 // Data for components that this engine has not added is left alone: it is for another engine or a tool.
-static gr_status load_components(gr_world *world, gr_entity entity, const gr_value *values, gr_error *error) {
+gr_status gr_load_components(gr_world *world, gr_entity entity, gr_component_set set, gr_error *error) {
+    const gr_value *values = &gr_record_of(world, entity)->source->components;
     for (gr_component_id id = GR_COMPONENT_BUILT_IN_COUNT; id < world->component_count; id++) {
         const gr_component_def *def = &world->components[id].def;
         const gr_value *value = gr_value_find(values, def->name);
-        if (!value) {
+        if (!value || !(set & GR_SET(id))) {
             continue;
         }
         void *item = gr_attach(world, entity, id);
@@ -82,8 +83,6 @@ static gr_status load_components(gr_world *world, gr_entity entity, const gr_val
     return GR_OK;
 }
 
-static bool has_form(const gr_scene_entity *source) { return source->form_count > 0 || source->body; }
-
 static gr_status furnish_member(gr_world *world, const family *made, uint32_t index, gr_error *error) {
     const gr_scene_entity *source = &made->sources[index];
     gr_entity entity = made->members[index];
@@ -92,10 +91,10 @@ static gr_status furnish_member(gr_world *world, const family *made, uint32_t in
     }
     if (made->model) {
         GR_TRY(gr_attach_model(world, entity, made->model, made->spawn->motion, error));
-    } else if (has_form(source)) {
+    } else if (gr_has_form(source)) {
         GR_TRY(gr_attach_form(world, entity, error));
     }
-    return load_components(world, entity, &source->components, error);
+    return gr_load_components(world, entity, ~(gr_component_set)0, error);
 }
 
 static gr_status complete_member(gr_world *world, const family *made, uint32_t index, gr_error *error) {
@@ -185,7 +184,7 @@ static bool make_room(gr_world *world, const gr_scene *scene) {
     enum { SPARE = 16 };
     uint32_t forms = 0;
     for (uint32_t i = 0; i < scene->entity_count; i++) {
-        forms += has_form(&scene->entities[i]);
+        forms += gr_has_form(&scene->entities[i]);
     }
     gr_component_kind *kinds = world->components;
     return gr_reserve_entities(world, scene->entity_count + SPARE) &&
@@ -195,14 +194,22 @@ static bool make_room(gr_world *world, const gr_scene *scene) {
            gr_begin_loading_bodies(world->physics, forms + SPARE);
 }
 
-static gr_status populate(gr_world *world, gr_error *error) {
-    const gr_scene *scene = world->origin.scene;
+gr_status gr_start_empty(gr_world *world, gr_origin origin, gr_error *error) {
+    const gr_scene *scene = origin.scene;
+    world->origin = origin;
+    world->blank_source = gr_blank_entity("");
     gr_physics_def def = gr_default_physics_def();
     def.gravity = scene->gravity;
     def.sleep = scene->sleep;
     def.allocator = world->def.allocator;
     def.tasks = world->def.tasks;
-    GR_TRY(gr_physics_create(&def, &world->physics, error));
+    def.clock = world->def.clock;
+    return gr_physics_create(&def, &world->physics, error);
+}
+
+static gr_status populate(gr_world *world, gr_origin origin, gr_error *error) {
+    const gr_scene *scene = origin.scene;
+    GR_TRY(gr_start_empty(world, origin, error));
     if (!make_room(world, scene)) {
         return gr_fail_memory(error);
     }
@@ -215,9 +222,8 @@ gr_status gr_world_start(gr_world *world, const gr_assets *assets, const gr_scen
         return gr_fail(error, GR_ERROR_ARGUMENT, "a world is started once, with assets and a scene");
     }
     GR_TRY(check_scripts(world, scene, error));
-    world->origin = (gr_origin){assets, scene};
-    world->blank_source = gr_blank_entity("");
-    world->failure.status = populate(world, &world->failure);
+    world->failure.status = populate(world, (gr_origin){assets, scene}, &world->failure);
+    world->running = world->failure.status == GR_OK;
     if (world->failure.status != GR_OK && error) {
         *error = world->failure;
     }

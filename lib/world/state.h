@@ -4,8 +4,13 @@
 // changes a component announces it, and those that watch the component are called at once: when a switch sets
 // the form, physics rebuilds the body and pose the joints. Nothing loops over all entities in a step. A
 // system works from the bodies that moved, from events, or from an agenda.
+//
+// Whatever changes an entity must touch it, or a rollback will miss the change. Attaching, detaching and
+// announcing do; code that writes to a component in any other way calls gr_touch_entity.
 #pragma once
 
+#include "base/recycler.h"
+#include "base/slot_table.h"
 #include "world/components.h"
 #include "world/pool.h"
 
@@ -32,10 +37,19 @@ typedef struct gr_entity_record {
 
 typedef void gr_release_function(gr_world *world, gr_entity owner, void *item);
 
+// Writes an item to its entity's saved record, or reads it back into the present item or a zeroed one. It
+// announces nothing. Invalid input is GR_ERROR_INPUT or a malformed stream, and needs no message.
+typedef gr_status gr_transfer_function(gr_world *world, gr_entity owner, void *item, gr_stream *stream);
+
+// The order of a pool is saved in runs of this many places.
+enum { GR_ORDER_RUN = 64 };
+
 typedef struct gr_component_kind {
     gr_pool pool;
     gr_component_def def;
-    gr_release_function *release; // or NULL
+    gr_release_function *release;   // or NULL
+    gr_transfer_function *transfer; // or NULL
+    gr_stamps order;                // by run
 } gr_component_kind;
 
 typedef struct gr_system {
@@ -50,35 +64,53 @@ typedef struct gr_added_pack {
     const gr_assets *assets;
 } gr_added_pack;
 
+typedef GR_ARRAY(gr_event) gr_events;
+
 typedef struct gr_input {
     gr_allocation name;
     float value;
 } gr_input;
 
+// An entity that differs from the state that is being restored.
+typedef struct gr_restored_entity {
+    uint32_t index;
+    bool stays;      // the same entity is there before and after
+    bool keeps_form; // and has the same form, size and motion
+} gr_restored_entity;
+
 struct gr_world {
     gr_world_def def;
     const gr_allocator *allocator;
+    gr_recycler recycler;
+    gr_allocator recycled; // takes from that, for what entities own
+    uint64_t serial;       // no other world of this process has the same
     gr_origin origin;
     GR_ARRAY(gr_added_pack) packs;
     gr_scene_entity blank_source; // of entities that no scene describes
     gr_physics *physics;
     uint64_t steps;
     double time;
+    bool running; // it was started without failing
     bool stepping;
+    bool restoring;  // this stays set if a restore fails
+    bool rebuilding; // within a restore: entities come and go, but the physics restores their bodies itself
     gr_error failure;
 
     GR_ARRAY(gr_entity_record) records;
     GR_ARRAY(int32_t) buckets; // of names; the count is a power of two
     int32_t first_free;
     uint64_t names_made;
+    gr_stamps stamps; // by entity index
+    GR_ARRAY(gr_restored_entity) restored;
 
     gr_component_kind components[GR_MAX_COMPONENTS];
     uint32_t component_count;
+    gr_component_set saved_components;
     GR_ARRAY(gr_system) systems;
 
-    GR_ARRAY(gr_entity) moved;   // by this step's physics
-    GR_ARRAY(gr_event) events;   // as of the latest physics
-    GR_ARRAY(gr_event) switches; // since then
+    GR_ARRAY(gr_entity) moved; // by this step's physics
+    gr_events events;          // as of the latest physics
+    gr_events switches;        // since then
     GR_ARRAY(gr_input) inputs;
     gr_store store;
     gr_data_keeper keeper;
@@ -95,6 +127,10 @@ static inline gr_entity gr_entity_with_index(const gr_world *world, int32_t inde
     return (gr_entity){(uint32_t)index, world->records.items[index].generation};
 }
 
+static inline void gr_touch_entity(const gr_world *world, uint32_t index) {
+    gr_touch_slot(&world->stamps, index);
+}
+
 // Fails for a stale id.
 gr_status gr_require_entity(const gr_world *world, gr_entity entity, gr_error *error);
 
@@ -105,6 +141,13 @@ bool gr_reserve_entities(gr_world *world, uint32_t count);
 gr_status gr_create_entity(gr_world *world, const char *name, bool copy_name, gr_entity *created,
                            gr_error *error);
 
+// The same with a given id, whose record must be free. It leaves the list of free records to the caller, and
+// fails with no message.
+gr_status gr_revive_entity(gr_world *world, gr_entity entity, const char *name, bool copy_name);
+
+// Whether that list holds each free record once.
+bool gr_free_list_is_whole(const gr_world *world);
+
 // Takes away its components and frees its record. It must have no relatives.
 void gr_forget_entity(gr_world *world, gr_entity entity);
 
@@ -112,8 +155,9 @@ void gr_forget_entity(gr_world *world, gr_entity entity);
 
 // For a system's `create`: describes one of the world's own components.
 static inline void gr_define_component(gr_world *world, gr_component_id component, uint32_t item_size,
-                                       gr_release_function *release) {
-    world->components[component] = (gr_component_kind){.pool.item_size = item_size, .release = release};
+                                       gr_release_function *release, gr_transfer_function *transfer) {
+    world->components[component] =
+        (gr_component_kind){.pool.item_size = item_size, .release = release, .transfer = transfer};
 }
 
 // The item, or NULL.
@@ -174,7 +218,23 @@ gr_status gr_add_built_in_systems(gr_world *world, gr_error *error);
 void gr_destroy_systems(gr_world *world);
 gr_status gr_run_systems(gr_world *world, float dt, gr_error *error);
 
+// world.c
+
+// Fails with no message.
+gr_status gr_transfer_inputs(gr_world *world, gr_stream *stream);
+
+// systems/physics.c
+
+// The entity that has this body, given the body's user value; or no entity.
+gr_entity gr_owner_of_body(const gr_world *world, gr_body_id body, uint64_t user);
+
 // spawn.c
+
+// Gives the world its scene and its physics, but none of the scene's entities.
+gr_status gr_start_empty(gr_world *world, gr_origin origin, gr_error *error);
+
+// Attaches those of an engine's components that are in the set and that the entity's source has values for.
+gr_status gr_load_components(gr_world *world, gr_entity entity, gr_component_set set, gr_error *error);
 
 // The definition's `what` and `motion` are not read.
 gr_status gr_spawn_prefab(gr_world *world, gr_origin origin, const gr_prefab *prefab, const gr_spawn_def *def,
@@ -183,3 +243,4 @@ gr_status gr_spawn_prefab(gr_world *world, gr_origin origin, const gr_prefab *pr
 // store.c
 
 gr_release_function gr_release_store;
+gr_transfer_function gr_transfer_store;

@@ -49,6 +49,15 @@ typedef struct room {
     char *text;
 } room;
 
+// False if memory ran out.
+static bool make_room(const gr_world *world, extent total, gr_allocation *block, room *made) {
+    if (!gr_allocate_block(world, block, total.items * sizeof(gr_value) + total.text + 1)) {
+        return false;
+    }
+    *made = (room){block->memory, (char *)block->memory + total.items * sizeof(gr_value)};
+    return true;
+}
+
 static const char *copy_text(room *into, const char *text) {
     size_t size = strlen(text) + 1;
     const char *copy = memcpy(into->text, text, size);
@@ -99,10 +108,10 @@ static gr_status replace_data(gr_world *world, gr_entity owner, const gr_value *
         return refuse_value(error);
     }
     gr_store fresh = {0};
-    if (!gr_allocate_block(world, &fresh.block, total.items * sizeof(gr_value) + total.text + 1)) {
+    room into;
+    if (!make_room(world, total, &fresh.block, &into)) {
         return gr_fail_memory(error);
     }
-    room into = {fresh.block.memory, (char *)fresh.block.memory + total.items * sizeof(gr_value)};
     fresh.value = copy_value(&into, map);
 
     gr_store *store = is_scene(owner) ? &world->store : gr_attach(world, owner, GR_COMPONENT_DATA);
@@ -183,4 +192,83 @@ void gr_world_set_data_keeper(gr_world *world, gr_data_keeper keeper) { world->k
 void gr_release_store(gr_world *world, gr_entity owner, void *item) {
     (void)owner;
     gr_release_block(world, &((gr_store *)item)->block);
+}
+
+// Saving
+
+static void write_value(gr_stream *stream, gr_value value) {
+    gr_stream_choice(stream, value.type, GR_VALUE_MAP);
+    if (value.type == GR_VALUE_BOOL) {
+        gr_stream_flag(stream, &value.boolean);
+    } else if (value.type == GR_VALUE_NUMBER) {
+        gr_stream_double(stream, &value.number);
+    } else if (value.type == GR_VALUE_STRING) {
+        gr_stream_text(stream, &value.string);
+    } else if (has_items(&value)) {
+        gr_stream_word(stream, &value.count);
+    }
+    for (uint32_t i = 0; has_items(&value) && i < value.count; i++) {
+        if (value.type == GR_VALUE_MAP) {
+            gr_stream_text(stream, &(const char *){value.items[i].key});
+        }
+        write_value(stream, value.items[i]);
+    }
+}
+
+// `left` is what remains of the room.
+static const char *read_text(gr_stream *stream, room *into, extent *left) {
+    const char *text = "";
+    gr_stream_text(stream, &text);
+    size_t size = strlen(text) + 1;
+    if (!gr_stream_require(stream, size <= left->text)) {
+        return "";
+    }
+    left->text -= size;
+    return copy_text(into, text);
+}
+
+static gr_value read_value(gr_stream *stream, uint32_t depth, room *into, extent *left) {
+    gr_value value = {.type = (gr_value_type)gr_stream_choice(stream, 0, GR_VALUE_MAP)};
+    if (value.type == GR_VALUE_BOOL) {
+        gr_stream_flag(stream, &value.boolean);
+    } else if (value.type == GR_VALUE_NUMBER) {
+        gr_stream_double(stream, &value.number);
+    } else if (value.type == GR_VALUE_STRING) {
+        value.string = read_text(stream, into, left);
+    } else if (has_items(&value)) {
+        gr_stream_count(stream, &value.count, depth > GR_MAX_VALUE_DEPTH ? 0 : (uint32_t)left->items);
+        value.items = into->items;
+        into->items += value.count;
+        left->items -= value.count;
+        for (uint32_t i = 0; i < value.count; i++) {
+            const char *key = value.type == GR_VALUE_MAP ? read_text(stream, into, left) : NULL;
+            value.items[i] = read_value(stream, depth + 1, into, left);
+            value.items[i].key = key;
+        }
+    }
+    return value;
+}
+
+// The scene's store is null until it changes.
+gr_status gr_transfer_store(gr_world *world, gr_entity owner, void *item, gr_stream *stream) {
+    (void)owner;
+    gr_store *store = item;
+    extent total = {0};
+    if (!stream->input) {
+        measure(&store->value, 0, &total);
+    }
+    total.items = gr_stream_length(stream, (uint32_t)total.items, sizeof(uint32_t));
+    total.text = gr_stream_length(stream, (uint32_t)total.text, 1);
+    if (!stream->input) {
+        write_value(stream, store->value);
+        return GR_OK;
+    }
+    gr_release_block(world, &store->block);
+    store->value = (gr_value){0};
+    room into;
+    if (!make_room(world, total, &store->block, &into)) {
+        return GR_ERROR_MEMORY;
+    }
+    store->value = read_value(stream, 0, &into, &total);
+    return GR_OK;
 }

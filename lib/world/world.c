@@ -1,17 +1,33 @@
 // A world's life: creating, stepping and destroying it.
 #include "world/form.h"
-#include "world/state.h"
+#include "world/hierarchy.h"
+
+#include <stdatomic.h>
 
 enum { MAX_INPUTS = 1024 };
 
 // The components that no one system owns. Each system defines its own as it is created.
 static void define_shared_components(gr_world *world) {
     world->component_count = GR_COMPONENT_BUILT_IN_COUNT;
-    gr_define_component(world, GR_COMPONENT_TRANSFORM, sizeof(gr_placement), NULL);
-    gr_define_component(world, GR_COMPONENT_FORM, sizeof(gr_figure), gr_release_figure);
-    gr_define_component(world, GR_COMPONENT_SWITCH, sizeof(gr_switch), NULL);
-    gr_define_component(world, GR_COMPONENT_SCRIPT, 1, NULL); // a tag: the source names the script
-    gr_define_component(world, GR_COMPONENT_DATA, sizeof(gr_store), gr_release_store);
+    // A level of detail depends on the viewer, and so is each host's own.
+    world->saved_components = (GR_SET(GR_COMPONENT_BUILT_IN_COUNT) - 1) & ~GR_SET(GR_COMPONENT_LOD);
+    gr_define_component(world, GR_COMPONENT_TRANSFORM, sizeof(gr_placement), NULL, gr_transfer_placement);
+    gr_define_component(world, GR_COMPONENT_FORM, sizeof(gr_figure), gr_release_figure, NULL);
+    gr_define_component(world, GR_COMPONENT_SWITCH, sizeof(gr_switch), NULL, NULL);
+    gr_define_component(world, GR_COMPONENT_SCRIPT, 1, NULL, NULL); // a tag: the source names the script
+    gr_define_component(world, GR_COMPONENT_DATA, sizeof(gr_store), gr_release_store, gr_transfer_store);
+}
+
+static void *take_recycled(void *user, size_t size, size_t alignment) {
+    gr_world *world = user;
+    assert(alignment < GR_CACHE_LINE);
+    (void)alignment;
+    return gr_take_block(world->allocator, &world->recycler, size);
+}
+
+static void return_recycled(void *user, void *memory, size_t size) {
+    gr_world *world = user;
+    gr_return_block(world->allocator, &world->recycler, memory, size);
 }
 
 gr_status gr_world_create(const gr_world_def *def, gr_world **created, gr_error *error) {
@@ -23,6 +39,9 @@ gr_status gr_world_create(const gr_world_def *def, gr_world **created, gr_error 
     }
     world->def = full;
     world->allocator = &world->def.allocator;
+    world->recycled = (gr_allocator){take_recycled, return_recycled, world};
+    static atomic_uintptr_t worlds_made;
+    world->serial = atomic_fetch_add(&worlds_made, 1) + 1;
     world->first_free = GR_NONE;
     define_shared_components(world);
     gr_status status = gr_add_built_in_systems(world, error);
@@ -46,7 +65,10 @@ static void release_entities(gr_world *world) {
     }
     for (gr_component_id i = 0; i < world->component_count; i++) {
         gr_pool_release(world->allocator, &world->components[i].pool);
+        gr_array_release(world->allocator, &world->components[i].order);
     }
+    gr_array_release(world->allocator, &world->stamps);
+    gr_array_release(world->allocator, &world->restored);
     gr_array_release(world->allocator, &world->records);
     gr_array_release(world->allocator, &world->buckets);
 }
@@ -68,12 +90,13 @@ void gr_world_destroy(gr_world *world) {
     gr_array_release(&allocator, &world->events);
     gr_array_release(&allocator, &world->switches);
     gr_array_release(&allocator, &world->inputs);
+    gr_empty_recycler(&allocator, &world->recycler);
     gr_release(&allocator, world, 1, sizeof *world);
 }
 
 gr_status gr_world_step(gr_world *world, float dt, gr_error *error) {
     if (world->failure.status == GR_OK) {
-        if (!world->physics || world->stepping) {
+        if (!world->physics || world->stepping || world->restoring) {
             return gr_fail(error, GR_ERROR_ARGUMENT,
                            "the world has not been started, or is in a step already");
         }
@@ -139,4 +162,28 @@ gr_status gr_world_set_input(gr_world *world, const char *name, float value, gr_
 float gr_world_input(const gr_world *world, const char *name) {
     const gr_input *input = find_input(world, name);
     return input ? input->value : 0.0f;
+}
+
+gr_status gr_transfer_inputs(gr_world *world, gr_stream *stream) {
+    uint32_t count = gr_stream_choice(stream, world->inputs.count, MAX_INPUTS);
+    if (!gr_array_reserve(world->allocator, &world->inputs, count)) {
+        return GR_ERROR_MEMORY;
+    }
+    while (world->inputs.count > count) {
+        gr_release_block(world, &world->inputs.items[--world->inputs.count].name);
+    }
+    world->inputs.count = count;
+    for (uint32_t i = 0; i < count; i++) {
+        gr_input *input = &world->inputs.items[i];
+        const char *name = input->name.memory;
+        gr_stream_text(stream, &name);
+        GR_STREAM_FLOATS(stream, input->value);
+        if (stream->input) {
+            gr_release_block(world, &input->name);
+            if (!gr_copy_text(world, &input->name, name)) {
+                return GR_ERROR_MEMORY;
+            }
+        }
+    }
+    return GR_OK;
 }

@@ -1,5 +1,4 @@
 if(GROUSER_SCRIPT)
   add_executable(world_bench bench/world_bench.c)
   target_link_libraries(world_bench PRIVATE test-support)
-  target_compile_definitions(world_bench PRIVATE GROUSER_BUILD_DIR="${PROJECT_BINARY_DIR}")
 endif()

@@ -1,10 +1,13 @@
 // What idle entities cost in the sample level, and how building, loading and stepping grow with a scene.
-// Usage: world_bench [idle | growth [LARGEST]]
+// And what saving and restoring a battle among them cost.
+// Usage: world_bench [idle | rollback | growth [LARGEST]]
 #include <grouser/pack.h>
 #include <grouser/script.h>
+#include <grouser/world_state.h>
 
 #include "cli/os/os.h"
 #include "compile/files.h"
+#include "tests/support/test.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -19,6 +22,11 @@
 enum { PLAIN, DRESSED, PLAIN_AGAIN, WORLDS };
 enum { SETTLING_STEPS = 200, STRETCH_STEPS = 20, STRETCHES = 40, ROUNDS = 25 };
 enum { IDLE_ENTITIES = 5000, GROWTH_STEPS = 10, FALLING_EVERY = 10 };
+enum { FRAMES = 600, RING = 8 };
+
+static const char kit[] = "samples/level/kit.yaml", level[] = "samples/level/level.yaml";
+static const char battle[] =
+    "[samples/level/kit.yaml, '" GROUSER_SOURCE_DIR "/tests/bench/world_battle.yaml']";
 
 static gr_error error;
 
@@ -59,10 +67,11 @@ static void write_entity(FILE *file, uint32_t i, uint32_t side, bool in_level) {
 }
 
 // Returns the CPU time that the build took.
-static double build(uint32_t count, bool in_level) {
+static double build(uint32_t count, const char *base) {
+    bool in_level = strcmp(base, kit) != 0;
     FILE *file = fopen(SCENE_PATH, "w");
     must(file ? GR_OK : gr_fail(&error, GR_ERROR_IO, "cannot write " SCENE_PATH));
-    fprintf(file, "include: samples/level/%s.yaml\nentities:\n", in_level ? "level" : "kit");
+    fprintf(file, "include: %s\nentities:\n", base);
     fprintf(file, "  - {name: floor, box: [9000, 2, 9000], position: [0, -101, 0]}\n");
     for (uint32_t i = 0; i < count; i++) {
         write_entity(file, i, (uint32_t)sqrt(count) + 1, in_level);
@@ -93,10 +102,13 @@ static const gr_assets *load(gr_arena *arena) {
     return assets;
 }
 
-static gr_world *start(const gr_assets *assets) {
+static gr_world *start(const gr_assets *assets, gr_allocator allocator) {
+    gr_world_def def = gr_default_world_def();
+    gr_scripts_def scripts = gr_default_scripts_def();
+    def.allocator = scripts.allocator = allocator;
     gr_world *world;
-    must(gr_world_create(NULL, &world, &error));
-    must(gr_scripts_attach(world, NULL, NULL, &error));
+    must(gr_world_create(&def, &world, &error));
+    must(gr_scripts_attach(world, &scripts, NULL, &error));
     must(gr_world_start(world, assets, assets->scenes, &error));
     return world;
 }
@@ -123,7 +135,7 @@ static void time_round(const gr_assets *const *levels, int round, double seconds
     gr_world *worlds[WORLDS];
     for (int i = 0; i < WORLDS; i++) {
         int which = (i + round) % WORLDS;
-        worlds[which] = start(levels[which]);
+        worlds[which] = start(levels[which], (gr_allocator){0});
         time_steps(worlds[which], SETTLING_STEPS);
     }
     for (int stretch = 0; stretch < STRETCHES; stretch++) {
@@ -144,7 +156,7 @@ static void measure_idle(gr_arena *arena) {
     static double seconds[WORLDS][STRETCHES][ROUNDS];
     const gr_assets *levels[WORLDS];
     for (int i = 0; i < WORLDS; i++) {
-        build(i == DRESSED ? IDLE_ENTITIES : 0, true);
+        build(i == DRESSED ? IDLE_ENTITIES : 0, level);
         levels[i] = load(arena);
     }
     for (int round = 0; round < ROUNDS; round++) {
@@ -167,16 +179,75 @@ static void measure_idle(gr_arena *arena) {
     printf("  the same level again     %+.2f%% (the noise)\n", 100.0 * extra[PLAIN_AGAIN] / plain);
 }
 
+typedef struct cost {
+    double seconds[FRAMES];
+    uint32_t count;
+    size_t allocations;
+} cost;
+
+static void print_cost(const char *name, cost *spent, double step) {
+    double sum = 0.0;
+    for (uint32_t i = 0; i < spent->count; i++) {
+        sum += spent->seconds[i];
+    }
+    qsort(spent->seconds, spent->count, sizeof *spent->seconds, compare_doubles);
+    printf("  %-8s %6.1f us, %.2f steps (99th percentile %.2f); %zu allocations in %u\n", name,
+           1e6 * sum / spent->count, sum / spent->count / step,
+           spent->seconds[spent->count * 99 / 100] / step, spent->allocations, spent->count);
+}
+
+// In each frame it goes back by the whole ring and plays forward again, saving before each step, as a client
+// does when every guess is wrong. The ring's first lap and the first restore are not counted.
+static void measure_rollback(gr_arena *arena) {
+    static cost saving, restoring;
+    test_heap heap = {0};
+    build(IDLE_ENTITIES, battle);
+    gr_world *world = start(load(arena), test_allocator(&heap));
+    time_steps(world, SETTLING_STEPS);
+    gr_world_state *ring[RING] = {0};
+    double stepping = 0.0;
+    for (uint32_t frame = 0; frame <= FRAMES; frame++) {
+        double saves = 0.0;
+        for (uint32_t i = 0; i < RING; i++) {
+            size_t allocations = heap.allocations;
+            double before = cpu_seconds();
+            must(gr_world_save(world, &ring[gr_world_steps(world) % RING], &error));
+            saves += cpu_seconds() - before;
+            saving.allocations += frame > 0 ? heap.allocations - allocations : 0;
+            stepping += time_steps(world, 1) * (frame > 0);
+        }
+        size_t allocations = heap.allocations;
+        double before = cpu_seconds();
+        must(gr_world_restore(world, ring[(gr_world_steps(world) + 1) % RING], &error));
+        if (frame > 0) {
+            restoring.seconds[restoring.count++] = cpu_seconds() - before;
+            restoring.allocations += heap.allocations - allocations;
+            saving.seconds[saving.count++] = saves / RING;
+        }
+    }
+    double step = stepping / (FRAMES * RING);
+    printf("7 v 7 among %d idle entities: %.1f us a step, %u bodies awake, a state of %.2f MB\n",
+           IDLE_ENTITIES, 1e6 * step, gr_physics_awake_count(gr_world_physics(world)),
+           1e-6 * (double)gr_world_state_write(ring[0], NULL, 0));
+    printf("  (targets: under 2 steps, and no allocation)\n");
+    print_cost("save", &saving, step);
+    print_cost("restore", &restoring, step);
+    for (int i = 0; i < RING; i++) {
+        gr_world_state_destroy(ring[i]);
+    }
+    gr_world_destroy(world);
+}
+
 static void measure_growth(uint32_t largest) {
     printf("microseconds for each entity, one in %d of them falling (target: level)\n", FALLING_EVERY);
     printf("%10s %8s %8s %8s\n", "entities", "build", "load", "step");
-    build(0, false); // so that the models are in the cache
-    double fixed = build(0, false);
+    build(0, kit); // so that the models are in the cache
+    double fixed = build(0, kit);
     for (uint32_t count = GR_MAX(largest / 100, 1); count <= largest; count *= 10) {
-        double building = build(count, false) - fixed;
+        double building = build(count, kit) - fixed;
         gr_arena *arena = gr_arena_create(NULL);
         double before = cpu_seconds();
-        gr_world *world = start(load(arena));
+        gr_world *world = start(load(arena), (gr_allocator){0});
         time_steps(world, 1);
         double loading = cpu_seconds() - before;
         double stepping = time_steps(world, GROWTH_STEPS) / GROWTH_STEPS;
@@ -192,6 +263,11 @@ int main(int count, char **arguments) {
     if (count < 2 || strcmp(arguments[1], "idle") == 0) {
         gr_arena *arena = gr_arena_create(NULL);
         measure_idle(arena);
+        gr_arena_destroy(arena);
+    }
+    if (count < 2 || strcmp(arguments[1], "rollback") == 0) {
+        gr_arena *arena = gr_arena_create(NULL);
+        measure_rollback(arena);
         gr_arena_destroy(arena);
     }
     if (count < 2 || strcmp(arguments[1], "growth") == 0) {

@@ -1,108 +1,121 @@
-// Restores a saved simulation with its hash made right, and a vehicle's state, and steps whatever is
-// accepted. An input is the one and then the other.
-#include <grouser/vehicle.h>
+// Restores a saved world with its checksum made right. One that is refused must leave the world as it was.
+// One that is accepted is stepped and saved, and then the world must go back to how it began.
+#include <grouser/script.h>
 
-#include "physics/save/snapshot.h"
 #include "tests/fuzz/fuzz.h"
-#include "tests/support/sample_assets.h"
+#include "tests/support/world_stage.h"
+#include "world/save/save.h"
 
-enum { STEPS = 4, STEPS_BEFORE_SAVING = 45 };
+enum { STEPS = 3, STEPS_BEFORE_SAVING = 14 };
 
-typedef struct yard {
-    gr_physics *physics;
-    gr_vehicle *vehicle;
-    gr_body_id hull;
-} yard;
+static const char script[] =
+    "local Class, gone, count = {}, nil, 0\n"
+    "Class.__index = Class\n"
+    "function Class:bump() count = count + 1 return function() return count .. ('x'):rep(50) end end\n"
+    "return {update = function(self)\n"
+    "  self.thing, self.data.at = self.thing or setmetatable({[self] = print}, Class), self:position()\n"
+    "  self.told, gone = self.thing:bump()(), gone or scene.spawn('spark')\n"
+    "  if count == 3 then gone:remove() scene.change('main', {1}) end\n"
+    "  scene.data.near = #scene.entities('t')\n"
+    "end}";
 
-static const struct shapes {
-    const gr_model *model;
-    const gr_scene *scene;
-} * shapes(void) {
+static const gr_assets *assets(void) {
     static gr_arena *arena;
-    static struct shapes made;
+    static gr_assets *made;
     if (!arena) {
         arena = gr_arena_create(NULL);
-        made = (struct shapes){sample_model(arena), sample_scene(arena)};
+        made = stage_assets(arena);
+        made->scenes->scripts =
+            gr_copy(arena, gr_script_source, (&(gr_script_source){"ball.lua", script}), 1);
+        made->scenes->script_count = 1;
+        gr_scene_entity *ball = &made->scenes->entities[STAGE_BALL];
+        ball->script = 0;
+        ball->actions[1].trigger = GR_ON_TIMER;
+        ball->actions[1].period = 0.1f;
+        ball->actions[1].once = false;
     }
-    return &made;
+    return made;
 }
 
-static gr_body_id add_body(yard *y, gr_motion motion, gr_shape shape, gr_vec3 position, bool sensor) {
-    gr_body_def def = gr_default_body_def();
-    def.motion = motion;
-    def.shape = shape;
-    def.sensor = sensor;
-    def.events = true;
-    gr_body_id body;
-    fuzz_require(gr_body_create(y->physics, &def, gr_transform_at(position, gr_quat_identity()), &body,
-                                NULL) == GR_OK);
-    return body;
-}
-
-// Every kind of shape and of body, in touch with each other.
-static yard create_yard(void) {
-    const gr_model *model = shapes()->model;
-    const gr_compound *pieces = model->collider.shape.compound;
-    yard y = {0};
-    gr_vehicle_def def = gr_default_vehicle_def();
-    def.rig = model->rig;
-    fuzz_require(gr_physics_create(NULL, &y.physics, NULL) == GR_OK &&
-                 gr_vehicle_create(&def, &y.vehicle, NULL) == GR_OK);
-    add_body(&y, GR_STATIC, shapes()->scene->colliders[1].shape, gr_splat(0), false);
-    add_body(&y, GR_STATIC, model->static_collider, gr_v3(4, 0.2f, 0), false);
-    add_body(&y, GR_KINEMATIC, pieces->children[0].shape, gr_v3(4, -0.5f, 0), true);
-    y.hull = add_body(&y, GR_DYNAMIC, model->collider.shape, gr_v3(-2, 0.2f, 0), false);
-    for (uint32_t i = 0; i < pieces->child_count; i++) {
-        add_body(&y, GR_DYNAMIC, pieces->children[i].shape, gr_v3(4, 0.3f * (float)i, 0.4f * (float)i),
-                 false);
+static void step(gr_world *world, int steps) {
+    for (int i = 0; i < steps; i++) {
+        gr_world_step(world, 1.0f / 60, NULL);
     }
-    return y;
 }
 
-static void destroy_yard(yard y) {
-    gr_vehicle_destroy(y.vehicle);
-    gr_physics_destroy(y.physics);
+static gr_world *start_world(void) {
+    gr_world_def def = gr_default_world_def();
+    def.without_scripts = true;
+    gr_world *world;
+    gr_component_def fuel = {.name = "fuel", .item_size = sizeof(float)};
+    fuzz_require(gr_world_create(&def, &world, NULL) == GR_OK &&
+                 gr_world_add_component(world, &fuel, &(gr_component_id){0}, NULL) == GR_OK);
+#ifdef GROUSER_SCRIPT
+    fuzz_require(gr_scripts_attach(world, NULL, NULL, NULL) == GR_OK);
+#endif
+    fuzz_require(gr_world_start(world, assets(), assets()->scenes, NULL) == GR_OK);
+    return world;
 }
 
-static void step_yard(yard y, int steps) {
-    const float dt = 1.0f / 60;
-    for (int step = 0; step < steps; step++) {
-        gr_vehicle_push(y.vehicle, y.physics, y.hull, dt, NULL);
-        gr_physics_step(y.physics, dt, NULL);
-        gr_vehicle_follow(y.vehicle, y.physics, y.hull, dt, NULL);
-    }
+static gr_bytes make_sample(void) {
+    gr_world *world = start_world();
+    gr_entity tower = gr_world_find(world, "tower");
+    gr_entity_drive(world, gr_world_find(world, "tank"), (gr_drive){.left = 1}, NULL);
+    gr_entity_set_size(world, tower, 2, NULL);
+    gr_entity_set_joint(world, tower, "turret", 3, NULL);
+    gr_world_set_input(world, "throttle", 1, NULL);
+    step(world, STEPS_BEFORE_SAVING);
+    gr_world_state *state = NULL;
+    fuzz_require(gr_world_save(world, &state, NULL) == GR_OK);
+    gr_bytes sample = {.size = gr_world_state_write(state, NULL, 0)};
+    sample.data = malloc(sample.size);
+    gr_world_state_write(state, sample.data, sample.size);
+    gr_world_state_destroy(state);
+    gr_world_destroy(world);
+    return sample;
 }
 
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned int seed) {
     static gr_bytes sample;
-    if (!sample.data) {
-        yard y = create_yard();
-        step_yard(y, STEPS_BEFORE_SAVING);
-        size_t physics_size = gr_physics_save(y.physics, NULL, 0);
-        sample.size = physics_size + gr_vehicle_save(y.vehicle, NULL, 0);
-        sample.data = malloc(sample.size);
-        gr_physics_save(y.physics, sample.data, physics_size);
-        gr_vehicle_save(y.vehicle, sample.data + physics_size, sample.size - physics_size);
-        destroy_yard(y);
-    }
+    sample = sample.data ? sample : make_sample();
     return fuzz_mutate_in_place(data, size, max_size, seed, sample);
 }
 
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    yard y = create_yard();
-    size_t physics_size = size - GR_MIN(size, gr_vehicle_save(y.vehicle, NULL, 0));
-    uint8_t *sealed = malloc(physics_size + 1);
-    memcpy(sealed, data, physics_size);
-    gr_seal_snapshot(sealed, physics_size);
+static uint64_t hash_of(gr_world *world) {
+    uint64_t hash;
+    fuzz_require(gr_world_hash(world, &hash, NULL) == GR_OK);
+    return hash;
+}
 
-    uint64_t before = gr_physics_hash(y.physics);
-    if (gr_physics_restore(y.physics, sealed, physics_size, NULL, NULL, NULL) == GR_OK) {
-        gr_vehicle_restore(y.vehicle, data + physics_size, size - physics_size, NULL);
-        step_yard(y, STEPS);
-    } else {
-        fuzz_require(gr_physics_hash(y.physics) == before);
+static void try_state(const gr_world_state *state) {
+    static gr_world *world;
+    static gr_world_state *home, *scratch;
+    static uint64_t hash;
+    if (!world) {
+        world = start_world();
+        step(world, 1);
+        hash = hash_of(world);
+        fuzz_require(gr_world_save(world, &home, NULL) == GR_OK);
     }
+    if (gr_world_restore(world, state, NULL) == GR_OK) {
+        step(world, STEPS);
+        gr_world_hash(world, &(uint64_t){0}, NULL);
+        gr_world_save(world, &scratch, NULL);
+        fuzz_require(gr_world_restore(world, home, NULL) == GR_OK);
+    }
+    fuzz_require(hash_of(world) == hash);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    uint8_t *sealed = malloc(size + 1);
+    memcpy(sealed, data, size);
+    gr_seal_state(sealed, size);
+    gr_world_state *state;
+    if (gr_world_state_read(sealed, size, NULL, &state, NULL) == GR_OK) {
+        gr_world_state_pack(state, gr_world_state_summary(state).pack_count - 1);
+        try_state(state);
+    }
+    gr_world_state_destroy(state);
     free(sealed);
-    destroy_yard(y);
     return 0;
 }

@@ -30,6 +30,7 @@ PUBLIC = {
     "model": "asset",
     "scene": "asset",
     "terrain": "world",
+    "world_state": "world",
     "bake": "geometry",
 }
 

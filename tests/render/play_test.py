@@ -132,6 +132,18 @@ models: {{tank: {{source: '{BUILD}/samples/tank.obj', vehicle: auto}}}}
         self.assertEqual(path.read_text(), text.replace("[0, 1, 0]", moved[1]))
         self.assertTrue(float(moved[2]) < -0.5 and float(moved[3]) < -0.5, moved[1])
 
+    def test_rewinding_undoes_a_script_and_its_failure(self):
+        self.write("clock.lua", "local n = 0 return {update = function() n = n + 1\n"
+                                "  assert(n == scene.step()) assert(n < 20, 'at ' .. n) end}")
+        self.write("scene.yaml", SCENE + "  - {script: clock.lua}\n")
+        self.play("scene.yaml")
+        self.expect("the run has ended")
+        self.assertLess(float(self.press("BackSpace", r"rewound to (\S+) s")[1]), 20 / 60)
+        self.do("keydown", "BackSpace")
+        self.expect("rewound to 0.00 s")
+        self.do("keyup", "BackSpace")
+        self.press("p", "error: at 20")
+
     def test_every_edit_and_undo(self):
         path = self.write("scene.yaml", SCENE)
         self.play("scene.yaml", "--edit")

@@ -2,6 +2,7 @@
 #include "tests/support/random.h"
 #include "tests/support/test.h"
 #include "tests/support/world_stage.h"
+#include "world/save/save.h"
 
 static gr_world *start(gr_arena *arena) {
     gr_assets *assets = stage_assets(arena);
@@ -246,7 +247,12 @@ static gr_entity park_tank(gr_world *world) {
     gr_entity tank = gr_world_find(world, "tank");
     assert_ok(gr_entity_drive(world, tank, (gr_drive){.left_brake = 1, .right_brake = 1}, NULL));
     run_world(world, 300);
-    assert_false(gr_body_is_awake(gr_world_physics(world), view_of(world, tank).body));
+    // A system that visits it would clear the stamp that saving gives it.
+    gr_world_state *saved = NULL;
+    assert_ok(gr_world_save(world, &saved, NULL));
+    gr_world_state_destroy(saved);
+    run_world(world, 10);
+    assert_true(world->stamps.items[tank.index] != 0);
     return tank;
 }
 
@@ -283,6 +289,72 @@ static void water_that_reaches_a_parked_tank_wets_it(void **state) {
     assert_near(view_of(world, tank).wetness, 0.5, 0.02);
 }
 
+static void a_joint_can_be_set_at_once(void **state) {
+    gr_world *world = start(*state);
+    gr_entity tower = gr_world_find(world, "tower");
+    assert_ok(gr_entity_snap_joint(world, tower, "turret", GR_PI / 2, NULL));
+    gr_entity_hit hit;
+    assert_true(gr_world_cast_ray(world, gr_v3(-2, 5, 0), gr_v3(-2, -5, 0), gr_no_entity(), &hit));
+    assert_string_equal(hit.part, "gun");
+    run_world(world, 5);
+    float angle;
+    assert_ok(gr_entity_joint(world, tower, "turret", &angle, NULL));
+    assert_near(angle, GR_PI / 2, 0);
+}
+
+static gr_entity spawn_tower(gr_world *world, gr_vec3 position, gr_motion motion, float size) {
+    gr_spawn_def def = gr_default_spawn_def();
+    def.what = "tower";
+    def.transform.position = position;
+    def.motion = motion;
+    gr_entity spawned;
+    assert_ok(gr_world_spawn(world, &def, &spawned, NULL));
+    assert_ok(gr_entity_set_size(world, spawned, size, NULL));
+    return spawned;
+}
+
+// One world drives the tank over a step and into a box. The other only hears where its hull is.
+static void a_vehicle_can_be_driven_by_the_network(void **state) {
+    gr_world *worlds[2] = {start(*state), start(*state)};
+    gr_entity tank = gr_world_find(worlds[0], "tank");
+    float track = view_of(worlds[0], tank).model->rig->tracks->x;
+    gr_entity box;
+    for (int i = 0; i < 2; i++) {
+        spawn_tower(worlds[i], gr_v3(20 + track, -0.18f, -5), GR_STATIC, 0.3f);
+        box = spawn_tower(worlds[i], gr_v3(20, 0, -11), GR_DYNAMIC, 0.9f);
+    }
+    assert_int_equal(gr_entity_steer(worlds[1], tank, gr_transform_identity(), 1, NULL), GR_ERROR_ARGUMENT);
+    assert_ok(gr_entity_set_motion(worlds[1], tank, GR_KINEMATIC, NULL));
+    assert_ok(gr_entity_drive(worlds[0], tank, (gr_drive){.left = 0.4f, .right = 0.4f}, NULL));
+    float highest = 0;
+    for (int step = 0; step < 200; step++) {
+        run_world(worlds[0], 1);
+        gr_entity_view real = view_of(worlds[0], tank);
+        assert_ok(gr_entity_steer(worlds[1], tank, real.transform, 1.0f / 60, NULL));
+        run_world(worlds[1], 1);
+        gr_entity_view remote = view_of(worlds[1], tank);
+        assert_near3(remote.transform.position, real.transform.position, 1e-3);
+        if (step == 50) {
+            assert_near(gr_vehicle_track_speed(remote.vehicle, 0), gr_vehicle_track_speed(real.vehicle, 0),
+                        0.3);
+        }
+        float offset = gr_vehicle_wheel_state(remote.vehicle, 0, 2).offset;
+        assert_near(offset, gr_vehicle_wheel_state(real.vehicle, 0, 2).offset, 0.01);
+        highest = gr_max(highest, offset);
+    }
+    assert_true(highest > 0.04f && view_of(worlds[1], tank).dirt > 0);
+    assert_true(view_of(worlds[1], box).transform.position.z < -11.5f);
+
+    assert_ok(gr_entity_steer(worlds[1], tank, view_of(worlds[1], tank).transform, 1, NULL));
+    park_tank(worlds[1]);
+    assert_near(gr_vehicle_track_speed(view_of(worlds[1], tank).vehicle, 0), 0, 0);
+    assert_ok(gr_entity_set_motion(worlds[1], tank, GR_DYNAMIC, NULL));
+    float z = view_of(worlds[1], tank).transform.position.z;
+    assert_ok(gr_entity_drive(worlds[1], tank, (gr_drive){.left = -1, .right = -1}, NULL));
+    run_world(worlds[1], 60);
+    assert_true(view_of(worlds[1], tank).transform.position.z > z + 0.5f);
+}
+
 static void the_hash_sees_data_poses_and_switches(void **state) {
     uint64_t hashes[5];
     for (int i = 0; i < 5; i++) {
@@ -311,6 +383,8 @@ int main(void) {
         arena_test(two_packs_tanks_can_each_be_spawned),
         arena_test(a_parked_tank_is_left_alone_until_it_is_driven_or_moved),
         arena_test(water_that_reaches_a_parked_tank_wets_it),
+        arena_test(a_joint_can_be_set_at_once),
+        arena_test(a_vehicle_can_be_driven_by_the_network),
         arena_test(the_hash_sees_data_poses_and_switches),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -109,6 +109,9 @@ class Sim(harness.Case):
         times = {row["name"]: row["ms"] for row in result["profile"]}
         self.assertLessEqual({"pose", "physics", "action", "lod"}, set(times))
         self.assertGreater(times["physics"], 0)
+        stages = next(row["stages"] for row in result["profile"] if row["name"] == "physics")
+        self.assertIn("solver", [stage["name"] for stage in stages])
+        self.assertTrue(0 < sum(stage["ms"] for stage in stages) <= times["physics"])
         self.assertLessEqual(sum(times.values()), result["step_ms"])
         self.assertEqual(result["hash"], self.json("sim", "scene.yaml", "--steps", 30)["hash"])
         table = self.grouser("sim", "scene.yaml", "--profile").stdout

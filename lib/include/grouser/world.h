@@ -42,10 +42,14 @@ typedef struct gr_world_def {
     gr_allocator allocator;
     gr_tasks tasks;
     double (*clock)(void); // seconds, from any thread, for gr_world_profile; NULL times nothing
+    // For restoring bodies that the engine itself put in the world's physics, if they have hulls, compounds,
+    // meshes or heightfields. With none, such a body must still exist, and keeps its shape.
+    gr_shape_source *shapes;
+    void *shapes_context;
 } gr_world_def;
 
 static inline gr_world_def gr_default_world_def(void) {
-    gr_world_def def = {false, false, false, {NULL, NULL, NULL}, {NULL, 0, NULL}, NULL};
+    gr_world_def def = {false, false, false, {NULL, NULL, NULL}, {NULL, 0, NULL}, NULL, NULL, NULL};
     return def;
 }
 
@@ -69,7 +73,8 @@ GR_API gr_status gr_world_add_pack(gr_world *world, const char *name, const gr_a
 // The assets with that name, or NULL.
 GR_API const gr_assets *gr_world_pack(const gr_world *world, const char *name);
 
-// Runs every system once. After a failure the world can be read and destroyed, but not stepped.
+// Runs every system once. After a failure the world can be read and destroyed, but not stepped
+// until it is restored.
 GR_API gr_status gr_world_step(gr_world *world, float dt, gr_error *error);
 
 GR_API const gr_scene *gr_world_scene(const gr_world *world);
@@ -163,11 +168,23 @@ GR_API gr_status gr_entity_set_parent(gr_world *world, gr_entity entity, gr_enti
 // Scales its model, collider and mass, from the size that it was built at. Children keep their own.
 GR_API gr_status gr_entity_set_size(gr_world *world, gr_entity entity, float size, gr_error *error);
 
+// Gives an entity that has a model or a collider another kind of body. It keeps its velocity, unless it
+// becomes static. A kinematic vehicle goes where it is put, and its wheels and tracks follow the ground.
+GR_API gr_status gr_entity_set_motion(gr_world *world, gr_entity entity, gr_motion motion, gr_error *error);
+
+// Gives a kinematic entity the velocities that take it to `target` in so many seconds, so that it pushes and
+// carries what it meets on the way. It keeps them until it is steered again. To jump, use gr_entity_place.
+GR_API gr_status gr_entity_steer(gr_world *world, gr_entity entity, gr_transform target, float seconds,
+                                 gr_error *error);
+
 // Poses
 
 // Turns a joint toward an angle in radians, within its limits and at its speed.
 GR_API gr_status gr_entity_set_joint(gr_world *world, gr_entity entity, const char *joint, float angle,
                                      gr_error *error);
+// The same at once, whatever its speed.
+GR_API gr_status gr_entity_snap_joint(gr_world *world, gr_entity entity, const char *joint, float angle,
+                                      gr_error *error);
 GR_API gr_status gr_entity_joint(const gr_world *world, gr_entity entity, const char *joint, float *angle,
                                  gr_error *error);
 
@@ -190,7 +207,7 @@ GR_API gr_status gr_entity_set_state(gr_world *world, gr_entity entity, const ch
 
 // Vehicles
 
-// A wreck takes the order and ignores it.
+// A wreck or a kinematic vehicle takes the order and ignores it.
 GR_API gr_status gr_entity_drive(gr_world *world, gr_entity entity, gr_drive drive, gr_error *error);
 
 // Contacts and hits
@@ -283,10 +300,17 @@ typedef struct gr_component_def {
     // Fills in a zeroed item from the scene file's value. If NULL, the item stays zeroed.
     gr_status (*load)(void *user, const gr_value *value, void *item, gr_error *error);
     void *user;
+
+    // A saved world holds each item's bytes. Items with pointers need these two instead. `restore` gets the
+    // entity's present item, or a zeroed one.
+    gr_status (*save)(void *user, const void *item, gr_stream *stream, gr_error *error);
+    gr_status (*restore)(void *user, void *item, gr_stream *stream, gr_error *error);
+    // It is no part of the simulation, as a handle for drawing is not. Saving and restoring leave it alone.
+    bool unsaved;
 } gr_component_def;
 
 static inline gr_component_def gr_default_component_def(void) {
-    gr_component_def def = {NULL, 0, NULL, NULL};
+    gr_component_def def = {NULL, 0, NULL, NULL, NULL, NULL, false};
     return def;
 }
 
@@ -345,6 +369,15 @@ typedef struct gr_system_def {
                          gr_error *error);
     // Of what the system simulates, for gr_world_hash. Return 0 while there is nothing.
     uint64_t (*hash)(void *user, const gr_world *world);
+
+    // Its part of a saved world; give both or neither. A restore first calls `lost`, `changed` and `gained`
+    // for the entities that differ, and undoes whatever those did to the world. Then it calls `restore`,
+    // which must read just what `save` wrote, and change only the system's own state.
+    gr_status (*save)(void *user, gr_world *world, gr_stream *stream, gr_error *error);
+    gr_status (*restore)(void *user, gr_world *world, gr_stream *stream, gr_error *error);
+    // May refuse a state from another world before anything changes. `trial` is a world in that state, with
+    // only its own systems; an engine's components may have other ids there.
+    gr_status (*check)(void *user, gr_world *trial, gr_stream *stream, gr_error *error);
 } gr_system_def;
 
 static inline gr_system_def gr_default_system_def(void) {

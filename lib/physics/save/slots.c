@@ -71,8 +71,9 @@ bool gr_save_physics_changes(gr_physics *physics, gr_stream *stream) {
             spread_changes(physics, table);
         }
         saving job = {physics, gr_slot_kind_at(i)};
-        gr_live_slots live = {&physics->def.allocator, &physics->stamps[i], job.kind->count(physics),
-                              write_slot, &job};
+        gr_live_slots live = {
+            &physics->def.allocator, &physics->stamps[i], job.kind->count(physics), write_slot, &job,
+            GR_USUAL_SPARE_BYTES};
         if (!gr_save_slots(stream->tables, table, live)) {
             return false;
         }

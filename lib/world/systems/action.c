@@ -14,6 +14,7 @@ typedef struct pending_action {
     gr_entity owner, target;
     const gr_action *action;
     gr_origin origin;
+    const gr_scene_entity *source; // that has the action
     bool timer;
 } pending_action;
 
@@ -25,20 +26,27 @@ typedef struct action_system {
     double horizon; // all that was due before this has been done
 } action_system;
 
-static gr_status schedule(action_system *system, pending_action pending, double due, gr_error *error) {
-    if (system->free.count == 0) {
-        uint32_t count = system->pending.count;
-        if (count == MAX_PENDING_ACTIONS) {
-            return gr_fail(error, GR_ERROR_LIMIT, "more than %d actions are waiting for their moment",
-                           MAX_PENDING_ACTIONS);
-        }
-        // The list of free pending actions has room for them all, so that finishing one cannot fail.
-        if (!gr_array_reserve(system->allocator, &system->free, count + 1) ||
-            !gr_array_push(system->allocator, &system->pending, pending)) {
-            return gr_fail_memory(error);
-        }
-        system->free.items[system->free.count++] = count;
+// Makes sure that the last of `free` can be taken.
+static gr_status reserve_id(action_system *system, gr_error *error) {
+    uint32_t count = system->pending.count;
+    if (system->free.count > 0) {
+        return GR_OK;
     }
+    if (count == MAX_PENDING_ACTIONS) {
+        return gr_fail(error, GR_ERROR_LIMIT, "more than %d actions are waiting for their moment",
+                       MAX_PENDING_ACTIONS);
+    }
+    // The list of free ids has room for them all, so that finishing an action cannot fail.
+    if (!gr_array_reserve(system->allocator, &system->free, count + 1) ||
+        !gr_array_push(system->allocator, &system->pending, (pending_action){0})) {
+        return gr_fail_memory(error);
+    }
+    system->free.items[system->free.count++] = count;
+    return GR_OK;
+}
+
+static gr_status schedule(action_system *system, pending_action pending, double due, gr_error *error) {
+    GR_TRY(reserve_id(system, error));
     uint32_t id = system->free.items[system->free.count - 1];
     if (!gr_agenda_add(system->allocator, &system->agenda, id, due)) {
         return gr_fail_memory(error);
@@ -60,7 +68,7 @@ static gr_status attach_actions(action_system *system, gr_world *world, gr_entit
     uint32_t count = record->source->action_count;
     gr_actions *actions = gr_attach(world, entity, GR_COMPONENT_ACTIONS);
     if (actions) {
-        *actions = (gr_actions){gr_allocate(world->allocator, count, sizeof *actions->states), count};
+        *actions = (gr_actions){gr_allocate(&world->recycled, count, sizeof *actions->states), count};
     }
     if (!actions || !actions->states) {
         return gr_fail_memory(error);
@@ -70,7 +78,7 @@ static gr_status attach_actions(action_system *system, gr_world *world, gr_entit
         actions->states[i].with = action->with >= 0 ? family[action->with] : gr_no_entity();
         actions->states[i].target = action->target >= 0 ? family[action->target] : entity;
         if (action->trigger == GR_ON_TIMER) {
-            pending_action timer = {entity, gr_no_entity(), action, record->origin, true};
+            pending_action timer = {entity, gr_no_entity(), action, record->origin, record->source, true};
             GR_TRY(wind(system, timer, world->time, error));
         }
     }
@@ -102,7 +110,7 @@ static gr_status spawned(void *user, gr_world *world, const gr_family *family, g
 static void release_actions(gr_world *world, gr_entity owner, void *item) {
     (void)owner;
     gr_actions *actions = item;
-    gr_release(world->allocator, actions->states, actions->count, sizeof *actions->states);
+    gr_release(&world->recycled, actions->states, actions->count, sizeof *actions->states);
 }
 
 // Triggers
@@ -116,9 +124,11 @@ static gr_status fire(action_system *system, gr_world *world, gr_entity owner, c
         (action->with >= 0 && action->trigger <= GR_ON_LEAVE && !gr_same_entity(state->with, other))) {
         return GR_OK;
     }
+    gr_touch_entity(world, owner.index);
     state->spent = action->once;
-    pending_action pending = {owner, action->target == GR_TARGET_OTHER ? other : state->target, action,
-                              record->origin, false};
+    pending_action pending = {owner,          action->target == GR_TARGET_OTHER ? other : state->target,
+                              action,         record->origin,
+                              record->source, false};
     return schedule(system, pending, world->time + (double)action->delay, error);
 }
 
@@ -189,7 +199,7 @@ static gr_status hear_yields(action_system *system, gr_world *world, gr_error *e
 
 static gr_status ring(action_system *system, gr_world *world, pending_action timer, double due,
                       gr_error *error) {
-    if (!gr_entity_exists(world, timer.owner)) {
+    if (!gr_entity_exists(world, timer.owner) || gr_record_of(world, timer.owner)->source != timer.source) {
         return GR_OK;
     }
     if (!timer.action->once) {
@@ -291,10 +301,82 @@ static uint64_t hash_pending(void *user, const gr_world *world) {
     return hash;
 }
 
+// Saving. Each place in the agenda's heap is a slot.
+
+static gr_status transfer_actions(gr_world *world, gr_entity owner, void *item, gr_stream *stream) {
+    gr_actions *actions = item;
+    if (!actions->states) {
+        uint32_t count = gr_record_of(world, owner)->source->action_count;
+        *actions = (gr_actions){gr_allocate(&world->recycled, count, sizeof *actions->states), count};
+    }
+    for (uint32_t i = 0; actions->states && i < actions->count; i++) {
+        GR_STREAM_WORDS(stream, actions->states[i].with);
+        GR_STREAM_WORDS(stream, actions->states[i].target);
+        gr_stream_flag(stream, &actions->states[i].spent);
+    }
+    return actions->states ? GR_OK : GR_ERROR_MEMORY;
+}
+
+static void stream_pending(const gr_world *world, gr_stream *stream, gr_appointment *entry,
+                           pending_action *pending) {
+    gr_stream_double(stream, &entry->due);
+    gr_stream_long(stream, &entry->order);
+    GR_STREAM_WORDS(stream, pending->owner);
+    GR_STREAM_WORDS(stream, pending->target);
+    gr_stream_flag(stream, &pending->timer);
+    gr_stream_source(world, stream, &pending->origin, &pending->source);
+    uint32_t number = stream->input ? 0 : (uint32_t)(pending->action - pending->source->actions);
+    gr_stream_word(stream, &number);
+    if (gr_stream_require(stream, number < pending->source->action_count)) {
+        pending->action = &pending->source->actions[number];
+    }
+}
+
+static void write_place(void *context, uint32_t place, gr_stream *stream) {
+    action_system *system = gr_world_system(context, gr_action_system.name);
+    gr_appointment *entry = &system->agenda.heap.items[place];
+    stream_pending(context, stream, entry, &system->pending.items[entry->id]);
+}
+
+static gr_status save(void *user, gr_world *world, gr_stream *stream, gr_error *error) {
+    action_system *system = user;
+    gr_agenda *agenda = &system->agenda;
+    gr_stream_double(stream, &system->horizon);
+    gr_stream_long(stream, &agenda->next_order);
+    gr_live_slots places = {system->allocator, &agenda->stamps, agenda->heap.count,
+                            write_place,       world,           GR_USUAL_SPARE_BYTES};
+    return gr_save_slots(stream->tables, gr_stream_table(stream), places) ? GR_OK : gr_fail_memory(error);
+}
+
+static gr_status restore(void *user, gr_world *world, gr_stream *stream, gr_error *error) {
+    action_system *system = user;
+    gr_agenda *agenda = &system->agenda;
+    gr_stream_double(stream, &system->horizon);
+    gr_stream_long(stream, &agenda->next_order);
+    const gr_slot_table *table = gr_stream_table(stream);
+    GR_FOR_CHANGES(place, &agenda->stamps, table, agenda->heap.count) {
+        system->free.items[system->free.count++] = gr_agenda_vacate(agenda, place);
+    }
+    agenda->heap.count = GR_MIN(agenda->heap.count, table->stamps.count);
+    GR_FOR_CHANGES(place, &agenda->stamps, table, table->stamps.count) {
+        GR_TRY(reserve_id(system, error));
+        gr_appointment entry = {.id = system->free.items[--system->free.count]};
+        gr_stream record = gr_read_slot(table, place);
+        stream_pending(world, &record, &entry, &system->pending.items[entry.id]);
+        if (!gr_stream_is_spent(&record)) {
+            return gr_refuse_saved(error, "an action");
+        }
+        if (!gr_agenda_fill(system->allocator, agenda, place, entry)) {
+            return gr_fail_memory(error);
+        }
+    }
+    return gr_adopt_stamps(system->allocator, &agenda->stamps, table) ? GR_OK : gr_fail_memory(error);
+}
+
 static gr_status create(void *user, gr_world *world, gr_error *error) {
     (void)error;
     ((action_system *)user)->allocator = world->allocator;
-    gr_define_component(world, GR_COMPONENT_ACTIONS, sizeof(gr_actions), release_actions);
+    gr_define_component(world, GR_COMPONENT_ACTIONS, sizeof(gr_actions), release_actions, transfer_actions);
     return GR_OK;
 }
 
@@ -314,5 +396,7 @@ const gr_system_def gr_action_system = {
     .spawned = spawned,
     .update = update,
     .hash = hash_pending,
+    .save = save,
+    .restore = restore,
     .destroy = destroy,
 };

@@ -93,6 +93,7 @@ static bool visit(const gr_world *world, gr_entity entity, float dt) {
                               : GR_SURFACE_PLAIN;
         state->stirred = false;
     }
+    gr_touch_entity(world, entity.index);
     gr_dirt_state before = *state;
     weather(driver, state, dt);
     return state->stirred || state->dirt != before.dirt || state->wetness != before.wetness;
@@ -104,6 +105,7 @@ static bool stir(dirt_system *system, const gr_world *world, gr_entity entity) {
     if (!state || !gr_entity_exists(world, entity)) {
         return true;
     }
+    gr_touch_entity(world, entity.index);
     state->stirred = true;
     return gr_pool_add(world->allocator, &system->weathering, entity);
 }
@@ -146,10 +148,34 @@ static void release_dirt(gr_world *world, gr_entity owner, void *item) {
     gr_pool_remove(&system->weathering, owner.index);
 }
 
+static gr_status transfer_dirt(gr_world *world, gr_entity owner, void *item, gr_stream *stream) {
+    (void)world, (void)owner;
+    gr_dirt_state *state = item;
+    GR_STREAM_FLOATS(stream, state->dirt);
+    GR_STREAM_FLOATS(stream, state->wetness);
+    state->surface = (gr_surface)gr_stream_choice(stream, state->surface, GR_SURFACE_WATER);
+    gr_stream_flag(stream, &state->stirred);
+    return GR_OK;
+}
+
+static gr_status save(void *user, gr_world *world, gr_stream *stream, gr_error *error) {
+    (void)world, (void)error;
+    dirt_system *system = user;
+    gr_stream_flag(stream, &system->has_surfaces);
+    gr_save_set(&system->weathering, stream);
+    return GR_OK;
+}
+
+static gr_status restore(void *user, gr_world *world, gr_stream *stream, gr_error *error) {
+    dirt_system *system = user;
+    gr_stream_flag(stream, &system->has_surfaces);
+    return gr_restore_set(world, &system->weathering, GR_SET(GR_COMPONENT_DIRT), stream, error);
+}
+
 static gr_status create(void *user, gr_world *world, gr_error *error) {
     (void)error;
     ((dirt_system *)user)->allocator = world->allocator;
-    gr_define_component(world, GR_COMPONENT_DIRT, sizeof(gr_dirt_state), release_dirt);
+    gr_define_component(world, GR_COMPONENT_DIRT, sizeof(gr_dirt_state), release_dirt, transfer_dirt);
     return GR_OK;
 }
 
@@ -167,5 +193,7 @@ const gr_system_def gr_dirt_system = {
     .create = create,
     .changed = changed,
     .update = update,
+    .save = save,
+    .restore = restore,
     .destroy = destroy,
 };

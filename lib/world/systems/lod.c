@@ -115,7 +115,7 @@ static gr_status changed(void *user, gr_world *world, gr_entity entity, gr_compo
             return gr_fail_memory(error);
         }
     }
-    if (component == GR_COMPONENT_FORM) {
+    if (component == GR_COMPONENT_FORM || detail->model != model) {
         detail->level = 0;
     }
     detail->model = model;
@@ -158,7 +158,7 @@ static gr_status update(void *user, gr_world *world, float dt, gr_error *error) 
 static gr_status create(void *user, gr_world *world, gr_error *error) {
     (void)error;
     ((lod_system *)user)->allocator = world->allocator;
-    gr_define_component(world, GR_COMPONENT_LOD, sizeof(gr_detail), release_detail);
+    gr_define_component(world, GR_COMPONENT_LOD, sizeof(gr_detail), release_detail, NULL);
     return GR_OK;
 }
 

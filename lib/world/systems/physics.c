@@ -19,9 +19,12 @@ static gr_body_link *link_of(const gr_world *world, gr_entity entity, gr_body_id
     return link && gr_same_body(link->id, body) ? link : NULL;
 }
 
+gr_entity gr_owner_of_body(const gr_world *world, gr_body_id body, uint64_t user) {
+    return link_of(world, unpack_entity(user), body) ? unpack_entity(user) : gr_no_entity();
+}
+
 gr_entity gr_world_entity_of(const gr_world *world, gr_body_id body) {
-    gr_entity entity = unpack_entity(world->physics ? gr_body_user(world->physics, body) : 0);
-    return link_of(world, entity, body) ? entity : gr_no_entity();
+    return gr_owner_of_body(world, body, world->physics ? gr_body_user(world->physics, body) : 0);
 }
 
 // Bodies
@@ -97,6 +100,7 @@ static gr_status create_body(gr_world *world, gr_entity entity, const gr_body_de
 static gr_status refresh_body(gr_world *world, gr_entity entity, gr_error *error) {
     const gr_figure *figure = gr_item(world, entity, GR_COMPONENT_FORM);
     if (figure->collider.shape.type == GR_SHAPE_NONE && figure->motion == GR_STATIC) {
+        gr_detach(world, entity, GR_COMPONENT_VEHICLE);
         gr_detach(world, entity, GR_COMPONENT_BODY);
         return GR_OK;
     }
@@ -146,9 +150,34 @@ static gr_status changed(void *user, gr_world *world, gr_entity entity, gr_compo
 
 static void release_body(gr_world *world, gr_entity owner, void *item) {
     (void)owner;
-    if (world->physics) {
+    if (world->physics && !world->rebuilding) {
         gr_body_destroy(world->physics, ((gr_body_link *)item)->id);
     }
+}
+
+gr_status gr_entity_steer(gr_world *world, gr_entity entity, gr_transform target, float seconds,
+                          gr_error *error) {
+    GR_TRY(gr_require_entity(world, entity, error));
+    GR_TRY(gr_check_transform(target, error));
+    const gr_figure *figure = gr_find_item(world, entity, GR_COMPONENT_FORM);
+    const gr_body_link *link = gr_find_item(world, entity, GR_COMPONENT_BODY);
+    if (!link || figure->motion != GR_KINEMATIC) {
+        return gr_fail(error, GR_ERROR_ARGUMENT, "'%s' is not kinematic; set its motion first",
+                       gr_entity_name(world, entity));
+    }
+    gr_transform from = gr_body_transform(world->physics, link->id);
+    gr_quat turn = gr_quat_mul(target.rotation, gr_quat_inverse(from.rotation));
+    gr_vec3 axis = gr_scale(gr_v3(turn.x, turn.y, turn.z), turn.w < 0.0f ? -1.0f : 1.0f);
+    float sine = gr_length(axis);
+    // Rounding alone must not keep it awake.
+    float rate = sine > FLT_EPSILON ? 2.0f * gr_atan2(sine, fabsf(turn.w)) / (sine * seconds) : 0.0f;
+    gr_vec3 velocity = gr_scale(gr_sub(target.position, from.position), 1.0f / seconds);
+    if (!(seconds >= GR_MIN_STEP) ||
+        gr_body_set_velocity(world->physics, link->id, velocity, gr_scale(axis, rate)) != GR_OK) {
+        return gr_fail(error, GR_ERROR_ARGUMENT, "'%s' cannot get there in %g s; allow longer, or place it",
+                       gr_entity_name(world, entity), (double)seconds);
+    }
+    return GR_OK;
 }
 
 // The step
@@ -177,7 +206,7 @@ static gr_status gather_moves(gr_world *world, gr_error *error) {
         gr_entity entity = unpack_entity(moves[i].user);
         const gr_body_link *link = link_of(world, entity, moves[i].body);
         if (link && link->carrier.generation == 0) {
-            gr_advance_placement(world, gr_placement_of(world, entity), moves[i].transform);
+            gr_advance_placement(world, entity, moves[i].transform);
             world->moved.items[world->moved.count++] = entity;
         }
     }
@@ -227,10 +256,71 @@ static gr_status update(void *user, gr_world *world, float dt, gr_error *error) 
     return gather_events(world, error);
 }
 
-static gr_status create(void *user, gr_world *world, gr_error *error) {
-    (void)user, (void)error;
-    gr_define_component(world, GR_COMPONENT_BODY, sizeof(gr_body_link), release_body);
+// Saving. The bodies themselves are saved with the physics; this system's own part is the events.
+
+typedef struct physics_system {
+    const gr_allocator *allocator;
+    GR_ARRAY(uint8_t) restored; // a copy of its part of the last state, which the events' texts point into
+} physics_system;
+
+static gr_status transfer_body(gr_world *world, gr_entity owner, void *item, gr_stream *stream) {
+    (void)world, (void)owner;
+    GR_STREAM_WORDS(stream, *(gr_body_link *)item);
     return GR_OK;
+}
+
+static void stream_event(gr_stream *stream, gr_event *event) {
+    event->type = (gr_event_type)gr_stream_choice(stream, event->type, GR_EVENT_SWITCH);
+    GR_STREAM_WORDS(stream, event->a);
+    GR_STREAM_WORDS(stream, event->b);
+    GR_STREAM_FLOATS(stream, event->point);
+    GR_STREAM_FLOATS(stream, event->normal);
+    GR_STREAM_FLOATS(stream, event->speed);
+    gr_stream_text(stream, &event->state);
+    gr_stream_text(stream, &event->part_a);
+    gr_stream_text(stream, &event->part_b);
+}
+
+static gr_status transfer_events(gr_world *world, gr_stream *stream, gr_error *error) {
+    gr_events *lists[] = {&world->events, &world->switches};
+    for (size_t i = 0; i < GR_COUNT(lists); i++) {
+        uint32_t count = gr_stream_length(stream, lists[i]->count, 2 * sizeof(gr_entity));
+        if (!gr_array_reserve(world->allocator, lists[i], count)) {
+            return gr_fail_memory(error);
+        }
+        lists[i]->count = count;
+        for (uint32_t j = 0; j < count; j++) {
+            stream_event(stream, &lists[i]->items[j]);
+        }
+    }
+    return GR_OK;
+}
+
+static gr_status save(void *user, gr_world *world, gr_stream *stream, gr_error *error) {
+    (void)user;
+    return transfer_events(world, stream, error);
+}
+
+static gr_status restore(void *user, gr_world *world, gr_stream *stream, gr_error *error) {
+    enum { AMPLE_BYTES = 16 << 10 };
+    physics_system *system = user;
+    if (!gr_array_reserve(system->allocator, &system->restored, GR_MAX(stream->size, AMPLE_BYTES))) {
+        return gr_fail_memory(error);
+    }
+    stream->input = memcpy(system->restored.items, stream->input, stream->size);
+    return transfer_events(world, stream, error);
+}
+
+static gr_status create(void *user, gr_world *world, gr_error *error) {
+    (void)error;
+    ((physics_system *)user)->allocator = world->allocator;
+    gr_define_component(world, GR_COMPONENT_BODY, sizeof(gr_body_link), release_body, transfer_body);
+    return GR_OK;
+}
+
+static void destroy(void *user) {
+    physics_system *system = user;
+    gr_array_release(system->allocator, &system->restored);
 }
 
 const gr_system_def gr_physics_system = {
@@ -238,7 +328,11 @@ const gr_system_def gr_physics_system = {
     .phase = GR_PHASE_AFTER_PHYSICS,
     .exclusive = true,
     .watches = GR_SET(GR_COMPONENT_TRANSFORM) | GR_SET(GR_COMPONENT_FORM) | GR_SET(GR_COMPONENT_POSE),
+    .state_size = sizeof(physics_system),
     .create = create,
     .changed = changed,
     .update = update,
+    .save = save,
+    .restore = restore,
+    .destroy = destroy,
 };

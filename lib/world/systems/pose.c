@@ -83,23 +83,32 @@ static gr_joint_state first_state(const gr_joint *joint, const gr_pose *old, con
     return (gr_joint_state){limit(joint, state.angle), limit(joint, state.target)};
 }
 
+// False if memory ran out.
+static bool allocate_pose(const gr_world *world, const gr_model *model, gr_pose *pose) {
+    size_t size = model->node_count * sizeof *pose->nodes + model->joint_count * sizeof *pose->joints;
+    if (!gr_allocate_block(world, &pose->block, size)) {
+        return false;
+    }
+    pose->model = model;
+    pose->nodes = pose->block.memory;
+    pose->joints = (void *)(pose->nodes + model->node_count);
+    return true;
+}
+
 static gr_status changed(void *user, gr_world *world, gr_entity entity, gr_component_id component,
                          gr_error *error) {
     (void)user, (void)component;
-    gr_pose fresh = {.model = gr_model_of(world, entity)};
-    if (!fresh.model || fresh.model->joint_count == 0) {
+    const gr_model *model = gr_model_of(world, entity);
+    if (!model || model->joint_count == 0) {
         gr_detach(world, entity, GR_COMPONENT_POSE);
         return GR_OK;
     }
-    size_t node_bytes = fresh.model->node_count * sizeof *fresh.nodes;
+    gr_pose fresh;
     gr_pose *pose = gr_attach(world, entity, GR_COMPONENT_POSE);
-    if (!pose || !gr_allocate_block(world, &fresh.block,
-                                    node_bytes + fresh.model->joint_count * sizeof *fresh.joints)) {
+    if (!pose || !allocate_pose(world, model, &fresh)) {
         gr_detach(world, entity, GR_COMPONENT_POSE);
         return gr_fail_memory(error);
     }
-    fresh.nodes = fresh.block.memory;
-    fresh.joints = (void *)(fresh.nodes + fresh.model->node_count);
     for (uint32_t i = 0; i < fresh.model->joint_count; i++) {
         fresh.joints[i] = first_state(&fresh.model->joints[i], pose, gr_record_of(world, entity)->source);
     }
@@ -143,10 +152,46 @@ static gr_status update(void *user, gr_world *world, float dt, gr_error *error) 
     return GR_OK;
 }
 
+static gr_status transfer_pose(gr_world *world, gr_entity owner, void *item, gr_stream *stream) {
+    gr_pose *pose = item;
+    const gr_model *model = gr_model_of(world, owner);
+    if (!model || model->joint_count == 0) {
+        return GR_ERROR_INPUT;
+    }
+    if (pose->model != model) {
+        gr_release_block(world, &pose->block);
+        if (!allocate_pose(world, model, pose)) {
+            return GR_ERROR_MEMORY;
+        }
+    }
+    for (gr_joint_state *joint = pose->joints; joint < pose->joints + model->joint_count; joint++) {
+        GR_STREAM_FLOATS(stream, *joint);
+        if (!(fabsf(joint->angle) <= LARGEST_ANGLE && fabsf(joint->target) <= LARGEST_ANGLE)) {
+            return GR_ERROR_INPUT;
+        }
+    }
+    if (stream->input) {
+        apply_angles(world, owner, pose);
+    }
+    return GR_OK;
+}
+
+static gr_status save(void *user, gr_world *world, gr_stream *stream, gr_error *error) {
+    (void)world, (void)error;
+    pose_system *system = user;
+    gr_save_set(&system->turning, stream);
+    return GR_OK;
+}
+
+static gr_status restore(void *user, gr_world *world, gr_stream *stream, gr_error *error) {
+    pose_system *system = user;
+    return gr_restore_set(world, &system->turning, GR_SET(GR_COMPONENT_POSE), stream, error);
+}
+
 static gr_status create(void *user, gr_world *world, gr_error *error) {
     (void)error;
     ((pose_system *)user)->allocator = world->allocator;
-    gr_define_component(world, GR_COMPONENT_POSE, sizeof(gr_pose), release_pose);
+    gr_define_component(world, GR_COMPONENT_POSE, sizeof(gr_pose), release_pose, transfer_pose);
     return GR_OK;
 }
 
@@ -164,6 +209,8 @@ const gr_system_def gr_pose_system = {
     .create = create,
     .changed = changed,
     .update = update,
+    .save = save,
+    .restore = restore,
     .destroy = destroy,
 };
 
@@ -205,6 +252,7 @@ static gr_status set_target(gr_world *world, gr_entity entity, named_joint found
     if (angle != found.state->angle && !gr_pool_add(world->allocator, &system_of(world)->turning, entity)) {
         return gr_fail_memory(error);
     }
+    gr_touch_entity(world, entity.index);
     found.state->target = angle;
     return GR_OK;
 }
@@ -214,6 +262,19 @@ gr_status gr_entity_set_joint(gr_world *world, gr_entity entity, const char *joi
     named_joint found;
     GR_TRY(look_up_joint(world, entity, joint, &found, error));
     return set_target(world, entity, found, angle, error);
+}
+
+gr_status gr_entity_snap_joint(gr_world *world, gr_entity entity, const char *joint, float angle,
+                               gr_error *error) {
+    named_joint found;
+    GR_TRY(look_up_joint(world, entity, joint, &found, error));
+    GR_TRY(set_target(world, entity, found, angle, error));
+    if (found.state->angle == found.state->target) {
+        return GR_OK;
+    }
+    found.state->angle = found.state->target;
+    apply_angles(world, entity, found.pose);
+    return gr_announce(world, entity, GR_COMPONENT_POSE, error);
 }
 
 gr_status gr_entity_joint(const gr_world *world, gr_entity entity, const char *joint, float *angle,

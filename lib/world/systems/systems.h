@@ -1,10 +1,13 @@
 // The world's own systems. Each is a gr_system_def, as an engine's is, with its state private to its file:
 // `state_size` has the world keep it, and gr_world_system finds it from a function of the API.
 //
+// What it simulates must be saved: by its component's `transfer` if it is an entity's, or else by its `save`.
+// One that has a `restore` hears nothing from a restore but that call.
+//
 // To add one, write its file, name it here, and give it a row in the table in schedule.c.
 #pragma once
 
-#include "world/state.h"
+#include "world/save/save.h"
 
 extern const gr_system_def gr_pose_system;
 extern const gr_system_def gr_vehicle_push_system;

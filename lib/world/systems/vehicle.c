@@ -1,11 +1,16 @@
-// The vehicle system: a dynamic body whose model has a rig gets suspension, drive and chains. It steps those
-// that are awake, new or newly steered, and leaves the parked ones alone.
+// The vehicle system: a moving body whose model has a rig gets suspension, drive and chains. It steps those
+// that are awake, new or newly steered, and leaves the parked ones alone. A kinematic one goes where it is
+// put, as by a network, and only its running gear is stepped.
 #include "physics/hosting.h"
 #include "world/systems/systems.h"
 
+// A kinematic body sleeps as soon as it stops. Its chains go on for this many steps, to come to rest.
+enum { SETTLING_STEPS = 30 };
+
 typedef struct vehicle_system {
     const gr_allocator *allocator;
-    gr_pool driving; // the vehicles to step
+    gr_pool driving;    // the vehicles to step
+    bool has_kinematic; // there has been such a vehicle
 } vehicle_system;
 
 static vehicle_system *system_of(const gr_world *world) {
@@ -16,18 +21,29 @@ static gr_status start_driving(vehicle_system *system, gr_entity entity, gr_erro
     return gr_pool_add(system->allocator, &system->driving, entity) ? GR_OK : gr_fail_memory(error);
 }
 
+// Its rig is NULL if the entity is no vehicle.
+static gr_vehicle_def describe_vehicle(const gr_world *world, gr_entity entity) {
+    const gr_figure *figure = gr_item(world, entity, GR_COMPONENT_FORM);
+    gr_vehicle_def def = gr_default_vehicle_def();
+    def.rig = figure->model && figure->motion != GR_STATIC ? figure->model->rig : NULL;
+    def.scale = gr_largest(gr_abs(gr_scale_of(world, entity)));
+    def.allocator = world->recycled;
+    return def;
+}
+
+static bool is_kinematic(const gr_world *world, gr_entity entity) {
+    return ((const gr_figure *)gr_item(world, entity, GR_COMPONENT_FORM))->motion == GR_KINEMATIC;
+}
+
 static gr_status changed(void *user, gr_world *world, gr_entity entity, gr_component_id component,
                          gr_error *error) {
     (void)component;
-    const gr_figure *figure = gr_item(world, entity, GR_COMPONENT_FORM);
-    if (!figure->model || !figure->model->rig || figure->motion != GR_DYNAMIC) {
+    gr_vehicle_def def = describe_vehicle(world, entity);
+    if (!def.rig) {
         gr_detach(world, entity, GR_COMPONENT_VEHICLE);
         return GR_OK;
     }
-    gr_vehicle_def def = gr_default_vehicle_def();
-    def.rig = figure->model->rig;
-    def.scale = gr_largest(gr_abs(gr_scale_of(world, entity)));
-    def.allocator = world->def.allocator;
+    ((vehicle_system *)user)->has_kinematic |= is_kinematic(world, entity);
     const gr_driver *old = gr_find_item(world, entity, GR_COMPONENT_VEHICLE);
     if (old && old->rig == def.rig && old->scale == def.scale) {
         return start_driving(user, entity, error);
@@ -53,7 +69,7 @@ static gr_status changed(void *user, gr_world *world, gr_entity entity, gr_compo
 
 static void release_driver(gr_world *world, gr_entity owner, void *item) {
     const gr_body_link *body = gr_find_item(world, owner, GR_COMPONENT_BODY);
-    if (body && world->physics) {
+    if (body && world->physics && !world->rebuilding) {
         gr_body_set_supports(world->physics, body->id, NULL, 0);
     }
     gr_pool_remove(&system_of(world)->driving, owner.index);
@@ -64,6 +80,7 @@ gr_status gr_entity_drive(gr_world *world, gr_entity entity, gr_drive drive, gr_
     GR_TRY(gr_require_entity(world, entity, error));
     const gr_driver *driver = gr_find_item(world, entity, GR_COMPONENT_VEHICLE);
     if (driver) {
+        gr_touch_entity(world, entity.index);
         GR_TRY(start_driving(system_of(world), entity, error));
         return gr_vehicle_set_controls(driver->vehicle, drive, error);
     }
@@ -71,7 +88,7 @@ gr_status gr_entity_drive(gr_world *world, gr_entity entity, gr_drive drive, gr_
         return GR_OK;
     }
     return gr_fail(error, GR_ERROR_ARGUMENT,
-                   "'%s' is not a vehicle; it needs a model with `vehicle: auto` and a dynamic body",
+                   "'%s' is not a vehicle; it needs a model with `vehicle: auto` and a body that moves",
                    gr_entity_name(world, entity));
 }
 
@@ -109,6 +126,7 @@ static gr_status step_vehicles(vehicle_system *system, gr_world *world, half_ste
         gr_entity entity = system->driving.owners.items[i];
         gr_driver *driver = gr_item(world, entity, GR_COMPONENT_VEHICLE);
         const gr_body_link *hull = gr_item(world, entity, GR_COMPONENT_BODY);
+        gr_touch_entity(world, entity.index);
         suit_chain_to_detail(world, entity, driver);
         GR_TRY(step(driver->vehicle, world->physics, hull->id, dt, error));
     }
@@ -156,22 +174,64 @@ static gr_status report_touches(gr_world *world, gr_entity entity, gr_error *err
 static gr_status follow(void *user, gr_world *world, float dt, gr_error *error) {
     (void)user;
     vehicle_system *system = system_of(world);
+    for (uint32_t i = 0; system->has_kinematic && i < world->moved.count; i++) {
+        gr_entity entity = world->moved.items[i];
+        if (gr_find_item(world, entity, GR_COMPONENT_VEHICLE) && is_kinematic(world, entity)) {
+            GR_TRY(start_driving(system, entity, error));
+        }
+    }
     GR_TRY(step_vehicles(system, world, gr_vehicle_follow, dt, error));
     for (uint32_t i = system->driving.owners.count; i-- > 0;) {
         gr_entity entity = system->driving.owners.items[i];
         const gr_body_link *hull = gr_item(world, entity, GR_COMPONENT_BODY);
         GR_TRY(report_touches(world, entity, error));
-        if (!gr_body_is_awake(world->physics, hull->id)) {
+        bool settling = is_kinematic(world, entity) &&
+                        world->steps - gr_placement_of(world, entity)->moved_in < SETTLING_STEPS;
+        if (!settling && !gr_body_is_awake(world->physics, hull->id)) {
             gr_pool_remove(&system->driving, entity.index);
         }
     }
     return GR_OK;
 }
 
+static gr_status transfer_driver(gr_world *world, gr_entity owner, void *item, gr_stream *stream) {
+    gr_driver *driver = item;
+    gr_vehicle_def def = describe_vehicle(world, owner);
+    if (!def.rig) {
+        return GR_ERROR_INPUT;
+    }
+    if (driver->rig != def.rig || driver->scale != def.scale) {
+        gr_vehicle_destroy(driver->vehicle);
+        *driver = (gr_driver){NULL, def.rig, def.scale, GR_NONE};
+        GR_TRY(gr_vehicle_create(&def, &driver->vehicle, NULL));
+    }
+    size_t size = gr_vehicle_save(driver->vehicle, NULL, 0);
+    if (!stream->input) {
+        gr_vehicle_save(driver->vehicle, gr_stream_claim(stream, size), size);
+        return GR_OK;
+    }
+    const uint8_t *bytes = gr_stream_view(stream, size);
+    return bytes ? gr_vehicle_restore(driver->vehicle, bytes, size, NULL) : GR_ERROR_INPUT;
+}
+
+static gr_status save(void *user, gr_world *world, gr_stream *stream, gr_error *error) {
+    (void)world, (void)error;
+    vehicle_system *system = user;
+    gr_stream_flag(stream, &system->has_kinematic);
+    gr_save_set(&system->driving, stream);
+    return GR_OK;
+}
+
+static gr_status restore(void *user, gr_world *world, gr_stream *stream, gr_error *error) {
+    vehicle_system *system = user;
+    gr_stream_flag(stream, &system->has_kinematic);
+    return gr_restore_set(world, &system->driving, GR_SET(GR_COMPONENT_VEHICLE), stream, error);
+}
+
 static gr_status create(void *user, gr_world *world, gr_error *error) {
     (void)error;
     ((vehicle_system *)user)->allocator = world->allocator;
-    gr_define_component(world, GR_COMPONENT_VEHICLE, sizeof(gr_driver), release_driver);
+    gr_define_component(world, GR_COMPONENT_VEHICLE, sizeof(gr_driver), release_driver, transfer_driver);
     return GR_OK;
 }
 
@@ -190,6 +250,8 @@ const gr_system_def gr_vehicle_push_system = {
     .create = create,
     .changed = changed,
     .update = push,
+    .save = save,
+    .restore = restore,
     .destroy = destroy,
 };
 

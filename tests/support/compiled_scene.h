@@ -1,0 +1,16 @@
+// Scene files for tests and benchmarks in C, compiled by the program as a user would.
+#pragma once
+
+#include <grouser/pack.h>
+
+#include "base/arena.h"
+
+// The folder of the built samples, where the level has its tank beside it.
+const char *samples_folder(gr_arena *arena);
+
+// Compiles a scene file with this text and loads it for simulating. Paths in it must be absolute. It aborts
+// if that fails.
+const gr_assets *compile_scene(gr_arena *arena, const char *text);
+
+// tests/script/busy/busy.yaml, in which every system has something to do.
+const gr_assets *compile_busy_scene(gr_arena *arena);
