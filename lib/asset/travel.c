@@ -57,7 +57,8 @@ static gr_aabb bounds_of_stance(const gr_rig *rig, const gr_stance *stance) {
             }
         }
     }
-    for (const gr_tyre *tyre = rig->tyres; tyre < rig->tyres + rig->tyre_count; tyre++) {
+    for (uint32_t t = 0; t < rig->tyre_count; t++) {
+        const gr_tyre *tyre = &rig->tyres[t];
         if (gr_stands_on_tyre(stance, tyre)) {
             bounds = gr_aabb_add(bounds, gr_v3(tyre->center.x, 0.0f, tyre->center.z));
         }

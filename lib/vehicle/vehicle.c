@@ -178,7 +178,8 @@ static float list_gears(const gr_rig *rig, gr_gear *gears) {
                              .side = central ? 0.5f : (track->x < middle.x ? 0.0f : 1.0f),
                              .wheel_count = track->wheel_count};
     }
-    for (const gr_tyre *tyre = rig->tyres; tyre < rig->tyres + rig->tyre_count; tyre++) {
+    for (uint32_t t = 0; t < rig->tyre_count; t++) {
+        const gr_tyre *tyre = &rig->tyres[t];
         *gears++ = (gr_gear){
             .tyre = tyre, .x = tyre->center.x, .length = gr_rig_track_size(rig).x, .wheel_count = 1};
     }

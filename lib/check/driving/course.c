@@ -183,7 +183,8 @@ static float gear_length(const gr_rig *rig) {
             bounds = gr_aabb_add(bounds, gr_v3(0.0f, 0.0f, track->points[i].position.x));
         }
     }
-    for (const gr_tyre *tyre = rig->tyres; tyre < rig->tyres + rig->tyre_count; tyre++) {
+    for (uint32_t t = 0; t < rig->tyre_count; t++) {
+        const gr_tyre *tyre = &rig->tyres[t];
         bounds = gr_aabb_union(bounds, gr_aabb_around(tyre->center, gr_splat(tyre->radius)));
     }
     return gr_max(gr_aabb_size(bounds).z, gr_rig_track_size(rig).x);
