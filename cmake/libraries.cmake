@@ -102,9 +102,9 @@ if(GROUSER_TOOLS)
   target_sources(grouser-compile PRIVATE lib/compile/texture/astc.cpp)
   target_link_libraries(grouser-compile PRIVATE astcenc::astcenc)
   grouser_library(grouser-formats
-    FOLDERS formats formats/gltf/** formats/image formats/import/** formats/model_file formats/obj
-      formats/pack/write formats/report formats/scene_file formats/yaml
-    LINKS grouser-compile deps::assimp deps::jansson deps::yaml)
+    FOLDERS formats formats/collada formats/fbx formats/gltf/** formats/image formats/import
+      formats/model_file formats/obj formats/pack/write formats/report formats/scene_file formats/yaml
+    LINKS grouser-compile deps::assimp deps::jansson deps::minizip deps::xml deps::yaml deps::zlib)
   target_compile_options(grouser-compile PRIVATE ${speed_over_size})
   target_compile_options(grouser-formats PRIVATE ${speed_over_size})
   target_compile_definitions(grouser-formats PUBLIC _XOPEN_SOURCE=700)

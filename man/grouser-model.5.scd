@@ -34,6 +34,10 @@ limits: {max_size: 5}
 *scale*
 	Multiplies its size.
 
+*omit*
+	Leaves out a node and all beneath it, such as a floor, with its colliders and levels. It
+	takes any selection of *grouser-rig*(5): names with \*, materials, regions, or a list.
+
 *vehicle*
 	auto finds the running gear, and fails if there are no tracks. *grouser-rig*(5) describes
 	the map that overrules what is found.
@@ -74,6 +78,9 @@ limits: {max_size: 5}
 	*alpha_cutoff* (which implies mask), *double_sided*, *wrap* (repeat, clamp or mirror) and *filter* (linear or
 	nearest) for all its textures, and *base_color_texture*, *normal_texture*,
 	*metal_roughness_texture*, *occlusion_texture* and *emission_texture*, each a path or none.
+	*uv_set* lays all its textures on one of the source's sets of UVs, by its number from 0 or
+	its name in an FBX file. *base_color_uv_set*, *normal_uv_set*, *metal_roughness_uv_set*,
+	*occlusion_uv_set* and *emission_uv_set* do so for one.
 
 *lods*
 	auto generates levels of detail, and is a vehicle's default; none does not. A list gives the
@@ -84,7 +91,8 @@ limits: {max_size: 5}
 *nodes*
 	A map from a node's name to its *parent*, and its *position* and *rotation* in the model's
 	space. A name that the model lacks makes an empty node, such as a muzzle, if it has a
-	*position*. Meshes stay where they are.
+	*position*. Meshes stay where they are. A hidden node is kept if the file names it, here
+	or anywhere else.
 
 *joints*
 	A map from names to parts that turn, each with its *node* (by default the same name), *pivot*
@@ -94,7 +102,47 @@ limits: {max_size: 5}
 *limits*
 	A map from the names of checks to their limits. See *grouser-check*(1).
 
+*accept*
+	The name of a warning, or a list of them, that is not to be reported for this model, so
+	that it passes *--strict*.
+
+# WARNINGS
+
+Each says how the model differs from what its artist saw, and ends with its name in brackets.
+
+*animation*
+	Clips that move something are dropped. The model keeps its saved pose.
+
+*curved_surfaces*
+	NURBS, patches or another surface that is not polygons is left out.
+
+*damaged_data*
+	A line, a layer of a mesh, a joint or a reference to another file is ignored.
+
+*hidden_meshes*
+	Every mesh is hidden, so all are drawn.
+
+*missing_materials*
+	A material or its library is missing.
+
+*missing_textures*
+	An image is missing or of a kind that is not read, or two paths led to one file.
+
+*missing_uvs*
+	A texture lies on a mesh with no UVs.
+
+*shading*
+	A material has what a metallic-roughness one cannot hold, such as a clear coat.
+
+*texture_options*
+	A texture's further layers, or a part of its placement, is dropped.
+
+*unused_maps*
+	A map of specular colour, heights or another kind with no place is left out.
+
 # LIMITS
+
+FBX files before version 7 (FBX 2011) are refused.
 
 A model may have 20 million triangles, counting instances; a million nodes, 1,000 deep; 65,535
 corners in a face; 8 levels of detail; and 4,096 shapes in its collider. It must lie within

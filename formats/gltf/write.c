@@ -275,6 +275,22 @@ static void put_chunk(gr_text *out, const char *type, const gr_text *content) {
     gr_text_append(out, content->data, content->size);
 }
 
+static size_t glb_size(const gr_text *json, const gr_text *binary) {
+    return GLB_HEADER_SIZE + 2 * CHUNK_HEADER_SIZE + json->size + binary->size;
+}
+
+gr_bytes gr_join_glb(gr_arena *arena, gr_text *json, gr_text *binary) {
+    pad(json, ' ');
+    pad(binary, 0);
+    gr_text out = {.arena = arena};
+    gr_text_add(&out, GR_GLB_MAGIC);
+    put_size(&out, GLB_VERSION);
+    put_size(&out, glb_size(json, binary));
+    put_chunk(&out, "JSON", json);
+    put_chunk(&out, "BIN", binary);
+    return (gr_bytes){(uint8_t *)out.data, out.size};
+}
+
 gr_status gr_write_glb(gr_arena *arena, const gr_model *model, gr_bytes *glb, gr_error *error) {
     writer self = {.arena = arena,
                    .model = model,
@@ -297,18 +313,10 @@ gr_status gr_write_glb(gr_arena *arena, const gr_model *model, gr_bytes *glb, gr
 
     gr_text json = {.arena = arena};
     gr_json_append(&json, self.document, FLT_DECIMAL_DIG);
-    pad(&json, ' ');
-    size_t size = GLB_HEADER_SIZE + 2 * CHUNK_HEADER_SIZE + json.size + self.buffer.size;
-    if (size > UINT32_MAX) {
+    if (glb_size(&json, &self.buffer) > UINT32_MAX - 3) {
         return gr_fail(error, GR_ERROR_LIMIT,
                        "it would be past the limit of 4 GB that a GLB file has; export less at once");
     }
-    gr_text out = {.arena = arena};
-    gr_text_add(&out, GR_GLB_MAGIC);
-    put_size(&out, GLB_VERSION);
-    put_size(&out, size);
-    put_chunk(&out, "JSON", &json);
-    put_chunk(&out, "BIN", &self.buffer);
-    *glb = (gr_bytes){(uint8_t *)out.data, out.size};
+    *glb = gr_join_glb(arena, &json, &self.buffer);
     return GR_OK;
 }

@@ -1,8 +1,7 @@
-// Image files (PNG, JPEG, TGA, BMP, PSD, GIF and PNM) as pixels, top row first.
+// Image files (PNG, JPEG, TGA, BMP, DDS, PSD, GIF and PNM) as pixels, top row first.
 #pragma once
 
-#include "compile/files.h"
-#include "compile/texture/texture.h"
+#include "compile/draft.h"
 
 enum { GR_MAX_IMAGE_SIDE = 16384 };
 

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "check/catalog.h"
 #include "compile/path.h"
+#include "compile/warnings.h"
 #include "formats/image/image.h"
 #include "formats/yaml/trail.h"
 #include "geometry/collider.h"
@@ -86,6 +87,12 @@ static const gr_key material_keys[] = {
     MATERIAL_KEY("metal_roughness_texture", textures[GR_SLOT_METAL_ROUGHNESS], read_texture_path),
     MATERIAL_KEY("occlusion_texture", textures[GR_SLOT_OCCLUSION], read_texture_path),
     MATERIAL_KEY("emission_texture", textures[GR_SLOT_EMISSION], read_texture_path),
+    MATERIAL_KEY("uv_set", uv_set, gr_read_text),
+    MATERIAL_KEY("base_color_uv_set", uv_sets[GR_SLOT_BASE_COLOR], gr_read_text),
+    MATERIAL_KEY("normal_uv_set", uv_sets[GR_SLOT_NORMAL], gr_read_text),
+    MATERIAL_KEY("metal_roughness_uv_set", uv_sets[GR_SLOT_METAL_ROUGHNESS], gr_read_text),
+    MATERIAL_KEY("occlusion_uv_set", uv_sets[GR_SLOT_OCCLUSION], gr_read_text),
+    MATERIAL_KEY("emission_uv_set", uv_sets[GR_SLOT_EMISSION], gr_read_text),
     {0},
 };
 
@@ -199,12 +206,33 @@ static bool read_limits(gr_reader *reader, const gr_yaml *node, const gr_key *ke
     return ok;
 }
 
+// It takes what a vehicle's own `omit` does.
+static bool read_omit(gr_reader *reader, const gr_yaml *node, const gr_key *key, void *field) {
+    const gr_key *same = gr_vehicle_keys;
+    while (strcmp(same->name, key->name) != 0) {
+        same++;
+    }
+    return same->read(reader, node, same, field);
+}
+
+// One name, or a list of them.
+static bool read_accepted(gr_reader *reader, const gr_yaml *node, const gr_key *key, void *field) {
+    bool ok = true;
+    for (uint32_t i = 0; i < (node->kind == GR_YAML_LIST ? node->count : 1); i++) {
+        int32_t warning = 0;
+        ok &= gr_read_choice(reader, node->kind == GR_YAML_LIST ? node->items[i] : node, key, &warning);
+        *(uint32_t *)field |= 1u << warning;
+    }
+    return ok;
+}
+
 #define MODEL_KEY(...) GR_KEY(gr_model_settings, __VA_ARGS__)
 static const gr_key model_keys[] = {
     MODEL_KEY("source", source, gr_read_path, .required = true),
     GR_WHOLE_KEY("extends", gr_read_elsewhere),
     MODEL_KEY("up", up, gr_read_choice, .choices = axis_names),
     MODEL_KEY("scale", scale, gr_read_float, .min = 1e-6, .max = 1e6),
+    MODEL_KEY("omit", omit, read_omit),
     MODEL_KEY("align", align, gr_read_bool),
     MODEL_KEY("vehicle", vehicle, gr_read_vehicle, .keys = gr_vehicle_keys),
     MODEL_KEY("collider", collider, gr_read_choice, .choices = collider_names),
@@ -222,6 +250,7 @@ static const gr_key model_keys[] = {
     GR_WHOLE_KEY("joints", read_joints, .keys = joint_keys, .item_size = sizeof free_joint,
                  .defaults = &free_joint),
     GR_WHOLE_KEY("limits", read_limits),
+    MODEL_KEY("accept", accepted, read_accepted, .choices = gr_warning_names),
     {0},
 };
 
@@ -312,6 +341,16 @@ static void add_fingerprint(gr_text *text, const gr_yaml *node) {
     }
 }
 
+static void add_mentions(gr_name_map *mentioned, const gr_yaml *node) {
+    if (node->kind == GR_YAML_SCALAR) {
+        gr_name_map_add(mentioned, node->text, 0);
+        return;
+    }
+    for (uint32_t i = 0; i < (node->kind == GR_YAML_MAP ? 2 : 1) * node->count; i++) {
+        add_mentions(mentioned, node->items[i]);
+    }
+}
+
 static bool refuse_settings_of_pack(gr_reader *reader, const gr_yaml *merged,
                                     const gr_model_settings *settings) {
     bool ok = true;
@@ -361,6 +400,8 @@ bool gr_read_model_settings(gr_reader *reader, const gr_yaml *node, const char *
                           "align turns only a vehicle; add `vehicle: auto`, or remove it");
     }
     settings->generate_lods |= settings->vehicle && !gr_yaml_find(merged, "lods");
+    settings->mentioned.arena = reader->arena;
+    add_mentions(&settings->mentioned, merged);
     gr_text fingerprint = {.arena = reader->arena};
     add_fingerprint(&fingerprint, merged);
     settings->fingerprint = fingerprint.data;

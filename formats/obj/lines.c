@@ -1,24 +1,14 @@
-#include "formats/obj/lines.h"
-
-#include "formats/encoding.h"
+#include "formats/obj/read.h"
 
 #include <strings.h>
 
 static const char byte_order_mark[] = "\xef\xbb\xbf";
 
-bool gr_open_obj_lines(gr_arena *arena, const char *file, gr_bytes bytes, gr_obj_lines *lines,
-                       gr_diagnostics *diagnostics) {
-    const char *wide = gr_wide_encoding(bytes);
-    bool decoded = !wide || gr_recode(arena, wide, "UTF-8", &bytes);
-    while (bytes.size && bytes.data[bytes.size - 1] == 0) {
-        bytes.size--;
-    }
-    if (!decoded || memchr(bytes.data, 0, bytes.size)) {
-        return gr_report_error(diagnostics, gr_in_file(file),
-                               "it holds bytes that are not UTF-8 text; save it as UTF-8");
-    }
-    *lines = (gr_obj_lines){.file = file, .next = (char *)bytes.data, .end = (char *)bytes.data + bytes.size};
-    return true;
+bool gr_open_obj_lines(gr_model_reader *reader, const char *file, gr_bytes bytes, gr_obj_lines *lines) {
+    bool is_text = gr_open_text(reader, file, &bytes);
+    char *text = (char *)bytes.data;
+    *lines = (gr_obj_lines){.reader = reader, .file = file, .next = text, .end = text + bytes.size};
+    return is_text;
 }
 
 // Moves past the next line break, and returns where the line's text ended.
@@ -33,7 +23,7 @@ static char *pass_line(gr_obj_lines *lines) {
 }
 
 bool gr_next_obj_statement(gr_obj_lines *lines, gr_slice *statement) {
-    while (lines->next < lines->end) {
+    while (lines->next < lines->end && !lines->reader->failed) {
         lines->line += 1 + lines->continued;
         lines->continued = 0;
         // Files that were joined end to end have a mark at the head of each.
@@ -44,10 +34,8 @@ bool gr_next_obj_statement(gr_obj_lines *lines, gr_slice *statement) {
         char *end = pass_line(lines);
         *statement = (gr_slice){lines->line_start, end};
         gr_skip_blanks(statement);
-        if (statement->start == end || *statement->start == '#') {
-            continue;
-        }
-        while (end > statement->start && end[-1] == '\\' && lines->next < lines->end) {
+        while (end > statement->start && *statement->start != '#' && end[-1] == '\\' &&
+               lines->next < lines->end) {
             memset(end - 1, ' ', (size_t)(lines->next - end) + 1);
             end = pass_line(lines);
             lines->continued++;
@@ -59,6 +47,30 @@ bool gr_next_obj_statement(gr_obj_lines *lines, gr_slice *statement) {
         }
     }
     return false;
+}
+
+bool gr_take_number(gr_slice *text, float *number) {
+    double value;
+    const char *end = text->start < text->end ? gr_parse_decimal(text->start, true, &value) : NULL;
+    // A comment may follow at once, but 1.#INF and 1.#QNAN are how Windows prints what is not a number.
+    if (!end || !(gr_is_blank(*end) || (*end == '#' && end[-1] != '.')) || !gr_finite((float)value)) {
+        return false;
+    }
+    *number = (float)value;
+    text->start = end;
+    gr_skip_blanks(text);
+    return true;
+}
+
+bool gr_expect_number(const gr_obj_lines *lines, gr_slice *text, float *number) {
+    if (gr_take_number(text, number)) {
+        return true;
+    }
+    gr_slice word = gr_take_word(text);
+    return gr_refuse_obj(
+        lines, word.start,
+        "'%.*s' is not a finite number; write one such as -1.5 or 2e-3, with spaces between numbers",
+        gr_quoted_size(word), word.start);
 }
 
 bool gr_slice_is(gr_slice text, const char *word) {

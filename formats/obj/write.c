@@ -2,6 +2,7 @@
 
 #include "base/name_map.h"
 #include "base/text.h"
+#include "compile/color.h"
 #include "compile/texture/texture.h"
 #include "formats/image/image.h"
 
@@ -126,14 +127,15 @@ static void write_material(writer *self, gr_text *out, const gr_material *materi
     }
 }
 
-// Nine digits give back the same float.
+// Nine digits give back the same float. Vertex colours are sRGB, as other programs take them.
 static void write_vertices(gr_text *out, const gr_mesh *mesh, const gr_vec2 *uvs, gr_transform transform) {
     for (uint32_t i = 0; i < mesh->vertex_count; i++) {
         gr_vec3 p = gr_transform_point(transform, mesh->positions[i]);
         gr_text_format(out, "v %.9g %.9g %.9g", (double)p.x, (double)p.y, (double)p.z);
         if (mesh->colors) {
-            gr_text_format(out, " %.4g %.4g %.4g", mesh->colors[i].r / 255.0, mesh->colors[i].g / 255.0,
-                           mesh->colors[i].b / 255.0);
+            gr_text_format(out, " %.4g %.4g %.4g", gr_srgb_from_linear(mesh->colors[i].r / 255.0),
+                           gr_srgb_from_linear(mesh->colors[i].g / 255.0),
+                           gr_srgb_from_linear(mesh->colors[i].b / 255.0));
         }
         gr_text_add(out, "\n");
     }

@@ -2,6 +2,7 @@
 #include "formats/yaml/keys.h"
 
 #include "base/text.h"
+#include "compile/color.h"
 #include "compile/path.h"
 
 #include <grouser/scene.h>
@@ -147,8 +148,7 @@ bool gr_read_size(gr_reader *reader, const gr_yaml *node, const gr_key *key, voi
 }
 
 static float linear_from_srgb(unsigned long byte) {
-    double value = (double)(byte & 0xff) / 255.0;
-    return (float)(value <= 0.04045 ? value / 12.92 : pow((value + 0.055) / 1.055, 2.4));
+    return gr_linear_from_srgb((double)(byte & 0xff) / 255.0);
 }
 
 bool gr_read_color(gr_reader *reader, const gr_yaml *node, const gr_key *key, void *field) {

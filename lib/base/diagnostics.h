@@ -23,6 +23,7 @@ typedef struct gr_diagnostics {
     gr_arena *arena;
     GR_ARRAY(gr_diagnostic) list;
     uint32_t errors, warnings;
+    uint32_t accepted; // a bit for each named warning that is not to be reported
 } gr_diagnostics;
 
 // The list stops growing here; the counts go on.

@@ -29,6 +29,8 @@ static const stage stages[] = {
 
 // Runs all the stages but those with a trait.
 static bool run_stages(gr_compilation *job, unsigned skipped, gr_model *model) {
+    uint32_t accepted = job->diagnostics->accepted;
+    job->diagnostics->accepted = job->settings->accepted;
     bool ok = true;
     for (const stage *s = stages; s < stages + GR_COUNT(stages); s++) {
         if (s->traits & skipped) {
@@ -40,6 +42,7 @@ static bool run_stages(gr_compilation *job, unsigned skipped, gr_model *model) {
             break;
         }
     }
+    job->diagnostics->accepted = accepted;
     *model = job->draft.model;
     model->name = job->settings->name;
     model->flaws = job->flaws.items;

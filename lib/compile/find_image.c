@@ -8,8 +8,6 @@
 #include "base/text.h"
 #include "compile/path.h"
 
-#include <ctype.h>
-#include <stdlib.h>
 #include <strings.h>
 
 // The longest end of a path that is sought, in folders before the name.
@@ -33,23 +31,6 @@ typedef struct gr_image_claims {
     gr_name_map files; // by their real paths
     GR_ARRAY(claim) claims;
 } gr_image_claims;
-
-// glTF and Collada write a path as a URI.
-static const char *decode_uri(gr_arena *arena, const char *uri) {
-    uri += strncmp(uri, "file://", 7) ? 0 : 7;
-    char *path = gr_arena_string(arena, uri);
-    char *out = path;
-    for (const char *in = uri; *in; in++) {
-        if (in[0] == '%' && isxdigit((unsigned char)in[1]) && isxdigit((unsigned char)in[2])) {
-            *out++ = (char)strtol((const char[]){in[1], in[2], 0}, NULL, 16);
-            in += 2;
-        } else {
-            *out++ = *in;
-        }
-    }
-    *out = 0;
-    return path;
-}
 
 static void add_once(gr_arena *arena, gr_strings *list, const char *text) {
     for (uint32_t i = 0; i < list->count; i++) {
@@ -158,7 +139,7 @@ static void seek_image(seeker *self, const gr_image_source *image) {
     if (size > 2 && path[0] == '"' && path[size - 1] == '"') {
         path = gr_arena_substring(self->arena, path + 1, size - 2);
     }
-    const char *decoded = decode_uri(self->arena, path);
+    const char *decoded = gr_path_from_uri(self->arena, path);
     seek_spelling(self, image, decoded);
     if (!self->found.count && strcmp(decoded, path) != 0) {
         seek_spelling(self, image, path);
@@ -186,11 +167,10 @@ static void claim_file(gr_compilation *job, const seeker *self, const gr_image_s
     }
     const claim *first = &all->claims.items[known];
     if ((first->guessed || self->guessed) && !same_reference(self->arena, first->reference, image->path)) {
-        gr_report_warning(
-            diagnostics, gr_in_file(image->model),
-            "the textures '%s' and '%s' both became %s; put each in a folder named as in its path, or "
-            "choose under materials",
-            first->reference, image->path, file);
+        gr_warn(diagnostics, GR_WARNING_MISSING_TEXTURES, gr_in_file(image->model),
+                "the textures '%s' and '%s' both became %s; put each in a folder named as in its path, or "
+                "choose under materials",
+                first->reference, image->path, file);
     }
 }
 
@@ -199,9 +179,14 @@ static void report_missing(const seeker *self, const gr_image_source *image, gr_
     for (uint32_t i = 0; i < self->looked_in.count; i++) {
         gr_text_format(&folders, "%s%s", i ? ", " : "", self->looked_in.items[i]);
     }
-    gr_report(diagnostics, image->exact ? GR_SEVERITY_ERROR : GR_SEVERITY_WARNING, gr_in_file(image->model),
-              "the texture '%s' is missing (looked in %s); %s", image->path, gr_text_string(&folders),
-              image->exact ? "correct its path" : "put it there, or add its folder to textures.search");
+    const char *message = gr_arena_format(self->arena, "the texture '%s' is missing (looked in %s)",
+                                          image->path, gr_text_string(&folders));
+    if (image->exact) {
+        gr_report_error(diagnostics, gr_in_file(image->model), "%s; correct its path", message);
+    } else {
+        gr_warn(diagnostics, GR_WARNING_MISSING_TEXTURES, gr_in_file(image->model),
+                "%s; put it there, or add its folder to textures.search", message);
+    }
 }
 
 gr_status gr_fetch_image(gr_compilation *job, gr_arena *arena, const gr_image_source *image,

@@ -1,6 +1,7 @@
 // The first stage: reads the source.
 #include "compile/stages.h"
 
+#include "compile/source/source.h"
 #include "rig/reorient.h"
 
 static const gr_vec3 up_vectors[] = {
@@ -18,7 +19,12 @@ gr_axis gr_axis_along(gr_vec3 direction) {
 
 bool gr_import_like_source(gr_compilation *job, const char *path, gr_draft *draft) {
     gr_mat3 adjust = gr_mat3_scale(gr_turn_up(up_vectors[job->settings->up]), job->settings->scale);
-    return job->decoders->model(job->arena, job->files, path, adjust, draft, job->diagnostics);
+    gr_arena *scratch = gr_arena_scratch(job->arena);
+    gr_source source;
+    bool ok = job->decoders->model(scratch, job->files, path, &source, job->diagnostics) &&
+              gr_draft_source(job->arena, &source, adjust, job->settings, draft, job->diagnostics);
+    gr_arena_destroy(scratch);
+    return ok;
 }
 
 void gr_adopt_recipes(gr_compilation *job, const gr_draft *other) {
@@ -34,5 +40,5 @@ void gr_adopt_recipes(gr_compilation *job, const gr_draft *other) {
 bool gr_import_source(gr_compilation *job) {
     job->files->search = job->settings->textures.search;
     job->correction = gr_transform_identity();
-    return gr_import_like_source(job, job->settings->source, &job->draft);
+    return gr_import_like_source(job, job->settings->source, &job->draft) && gr_omit_selection(job);
 }

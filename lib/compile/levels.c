@@ -257,12 +257,26 @@ static gr_lod_settings settings_of(const gr_compilation *job, uint32_t level) {
                                          : (gr_lod_settings){.location = settings->location};
 }
 
-// A distance that is not given lies beyond the one before it, and short of the next that is given.
+// The farthest at which the source's LOD groups start that level, or 0.
+static float authored_distance(const gr_compilation *job, uint32_t number) {
+    float distance = 0.0f;
+    for (uint32_t i = 0; number && i < job->proxies.count; i++) {
+        distance = job->proxies.items[i].level == number ? gr_max(job->proxies.items[i].distance, distance)
+                                                         : distance;
+    }
+    return distance;
+}
+
+// A distance that is not given is the source's, or lies beyond the one before it. It stops short of the next
+// that is given.
 static bool set_distances(const gr_compilation *job, gr_lod *lods, uint32_t count) {
     float radius = model_radius(job);
-    for (uint32_t level = 1; level < count; level++) {
+    for (uint32_t level = 1, authored = 0; level < count; level++) {
+        authored = level == 1 || authored ? next_authored_level(job, authored) : 0;
+        float own = authored_distance(job, authored);
         float before = lods[level - 1].distance;
         float distance = level == 1 ? FIRST_DISTANCE * radius : DISTANCE_STEP * before;
+        distance = own > before && own <= GR_MAX_MODEL_COORDINATE ? own : distance;
         for (uint32_t later = count - 1; later > level; later--) {
             float given = settings_of(job, later).distance;
             distance = given > before ? gr_min(distance, 0.5f * (before + given)) : distance;

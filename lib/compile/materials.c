@@ -9,11 +9,15 @@ static void override_textures(gr_compilation *job, const gr_material_override *g
     for (int slot = 0; slot < GR_SLOT_COUNT; slot++) {
         const char *path = given->textures[slot];
         if (path) {
-            gr_image_source image = {
-                .path = path, .name = gr_path_name(path), .model = given->location.file, .exact = true};
+            gr_image_source image = {.path = path,
+                                     .name = gr_path_name(path),
+                                     .model = given->location.file,
+                                     .exact = true,
+                                     .gain = 1.0f};
             material->textures[slot] = *path ? (int32_t)job->draft.recipes.count : GR_NONE;
             gr_push(job->arena, &job->draft.recipes,
                     (gr_texture_recipe){.image = image,
+                                        .strength = 1.0f,
                                         .replaces_color =
                                             slot == GR_SLOT_BASE_COLOR || slot == GR_SLOT_EMISSION});
         }
@@ -89,11 +93,22 @@ static void drop_unused_materials(gr_arena *arena, gr_model *model) {
     model->material_count = count;
 }
 
+// Those that the artist's map was baked with, unless the mesh has since been joined to one with none.
+static bool has_tangents(const gr_mesh *mesh) {
+    bool whole = mesh->tangents;
+    for (uint32_t i = 0; whole && i < mesh->vertex_count; i++) {
+        whole = fabsf(mesh->tangents[i].w) == 1.0f;
+    }
+    return whole;
+}
+
 static void add_tangents(gr_arena *arena, gr_model *model) {
     for (gr_mesh *mesh = model->meshes; mesh < model->meshes + model->mesh_count; mesh++) {
         const gr_material *material = &model->materials[mesh->material];
         int uv_set = material->uv_sets[GR_SLOT_NORMAL];
-        if (material->textures[GR_SLOT_NORMAL] != GR_NONE && mesh->uvs[uv_set] && mesh->normals) {
+        if (material->textures[GR_SLOT_NORMAL] == GR_NONE || !mesh->uvs[uv_set] || !mesh->normals) {
+            mesh->tangents = NULL;
+        } else if (!has_tangents(mesh)) {
             *mesh = gr_with_tangents(arena, mesh, uv_set);
         }
     }
@@ -111,24 +126,10 @@ static void warn_of_missing_uvs(const gr_compilation *job) {
     }
     for (uint32_t m = 0; m < model->material_count; m++) {
         if (bare[m]) {
-            gr_report_warning(
-                job->diagnostics, gr_in_file(job->settings->source),
-                "'%s' has a texture but lies on a mesh with no UVs, so one pixel shows; unwrap the mesh",
-                model->materials[m].name);
+            gr_warn(job->diagnostics, GR_WARNING_MISSING_UVS, gr_in_file(job->settings->source),
+                    "'%s' has a texture but lies on a mesh with no UVs, so one pixel shows; unwrap the mesh",
+                    model->materials[m].name);
         }
-    }
-}
-
-static void warn_of_hidden_wrapping(const gr_compilation *job) {
-    bool settled = !job->draft.hides_wrapping || !job->draft.model.texture_count;
-    for (uint32_t i = 0; i < job->settings->materials.count; i++) {
-        settled |= job->settings->materials.items[i].wrap >= 0;
-    }
-    if (!settled) {
-        gr_report_warning(
-            job->diagnostics, gr_in_file(job->settings->source),
-            "a texture's clamp or mirror wrapping cannot be read from this format, so it repeats; "
-            "give its material a `wrap` in a model file");
     }
 }
 
@@ -153,7 +154,6 @@ bool gr_finish_materials(gr_compilation *job) {
         }
     }
     warn_of_missing_uvs(job);
-    warn_of_hidden_wrapping(job);
     add_tangents(job->arena, model);
     return ok;
 }

@@ -2,6 +2,8 @@
 
 #include "base/text.h"
 
+#include <ctype.h>
+#include <stdlib.h>
 #include <strings.h>
 
 const char *gr_path_name(const char *path) {
@@ -53,4 +55,20 @@ const char *gr_path_between(gr_arena *arena, const char *folder, const char *pat
     }
     gr_text_add(&way, path + shared);
     return way.data;
+}
+
+const char *gr_path_from_uri(gr_arena *arena, const char *uri) {
+    uri += strncmp(uri, "file://", 7) ? 0 : 7;
+    char *path = gr_arena_string(arena, uri);
+    char *out = path;
+    for (const char *in = uri; *in; in++) {
+        if (in[0] == '%' && isxdigit((unsigned char)in[1]) && isxdigit((unsigned char)in[2])) {
+            *out++ = (char)strtol((const char[]){in[1], in[2], 0}, NULL, 16);
+            in += 2;
+        } else {
+            *out++ = *in;
+        }
+    }
+    *out = 0;
+    return path;
 }

@@ -20,3 +20,6 @@ const char *gr_path_join(gr_arena *arena, const char *folder, const char *path);
 
 // The way from one absolute folder to an absolute path.
 const char *gr_path_between(gr_arena *arena, const char *folder, const char *path);
+
+// glTF and Collada write a path as a URI: "file://my%20map.png" gives "my map.png".
+const char *gr_path_from_uri(gr_arena *arena, const char *uri);

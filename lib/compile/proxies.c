@@ -1,7 +1,8 @@
 // Artists mark distant levels and colliders by the names of their nodes. A mark holds for all beneath it.
 //
 // Nodes that differ only in their _LOD numbers are a family, such as turret (or turret_LOD0), turret_LOD1 and
-// turret_LOD2. The lowest is the family's owner: it is drawn from nearby, and the others move with it.
+// turret_LOD2. The lowest is the family's owner: it is drawn from nearby, and the others move with it. The
+// children of an FBX LOD group are a family too, whatever their names.
 #include "compile/stages.h"
 
 #include "base/name_map.h"
@@ -25,7 +26,8 @@ typedef struct node_mark {
     int32_t level;  // in its own name
     int32_t marked; // the node that carries the mark
     int32_t owner;
-    bool has_parts, above_levels;
+    float distance;
+    bool has_parts, above_levels, owns_levels;
 } node_mark;
 
 static size_t without_digits(const char *name, size_t size) {
@@ -54,7 +56,7 @@ size_t gr_level_of_name(const char *name, int32_t *level) {
     return digits > 3 ? digits - 4 : 0;
 }
 
-// The name of the node that a collider is for, or NULL if the name is not a collider's.
+// A collider's name without its mark, or NULL if the name is not a collider's.
 static const char *collider_subject(gr_arena *arena, const char *name, gr_proxy_kind *kind) {
     size_t size = without_copy_number(name);
     for (size_t i = 0; i < GR_COUNT(collider_marks); i++) {
@@ -63,10 +65,26 @@ static const char *collider_subject(gr_arena *arena, const char *name, gr_proxy_
         if ((is_prefix || size >= length) &&
             !strncasecmp(is_prefix ? name : name + size - length, collider_marks[i].mark, length)) {
             *kind = collider_marks[i].kind;
-            return gr_arena_substring(arena, name + (is_prefix ? length : 0), GR_MAX(size, length) - length);
+            return is_prefix ? name + length
+                             : gr_arena_format(arena, "%.*s%s", (int)(size - length), name, name + size);
         }
     }
     return NULL;
+}
+
+bool gr_is_collider_name(gr_arena *scratch, const char *name) {
+    return collider_subject(scratch, name, &(gr_proxy_kind){0});
+}
+
+// A number at the end may be the owner's, as in UCX_gate_01 for gate_01, or may count its colliders, or may
+// be a copy's. The longest name that a node has is meant.
+static int32_t find_owner(gr_arena *scratch, const gr_name_map *owners, const char *subject) {
+    int32_t owner = gr_name_map_find(owners, subject);
+    for (int numbers = 0; numbers < 2 && owner == GR_NONE; numbers++) {
+        subject = gr_arena_substring(scratch, subject, without_copy_number(subject));
+        owner = gr_name_map_find(owners, subject);
+    }
+    return owner;
 }
 
 // A family's key is its stem and any copy number.
@@ -77,12 +95,18 @@ static const char *family_key(gr_arena *arena, const char *name, int32_t *level)
 }
 
 // Finds each family's owner, and returns the owners by key.
-static gr_name_map mark_families(gr_arena *scratch, const gr_model *model, node_mark *marks) {
+static gr_name_map mark_families(gr_arena *scratch, const gr_draft *draft, node_mark *marks) {
+    const gr_model *model = &draft->model;
     const char **keys = gr_new(scratch, const char *, model->node_count);
     gr_name_map firsts = {.arena = scratch};
     int32_t *owners = gr_new(scratch, int32_t, model->node_count); // by the family's first node
     for (uint32_t n = model->node_count; n-- > 0;) {
         keys[n] = family_key(scratch, model->nodes[n].name, &marks[n].level);
+        if (draft->level_marks[n].in_group) {
+            keys[n] = gr_arena_format(scratch, "\n%d", model->nodes[n].parent);
+            marks[n].level = (int32_t)draft->level_marks[n].number;
+            marks[n].distance = draft->level_marks[n].distance;
+        }
         if (model->nodes[n].parent != GR_NONE && (marks[n].level != GR_NONE || marks[n].above_levels)) {
             marks[model->nodes[n].parent].above_levels = true;
         }
@@ -106,12 +130,14 @@ static gr_name_map mark_families(gr_arena *scratch, const gr_model *model, node_
             marks[n].owner = owner;
             marks[n].proxy = marks[n].level > GR_MAX(marks[owner].level, 0);
             marks[owner].marked = marks[owner].owner = owner;
+            marks[owner].owns_levels |= marks[n].proxy;
         }
     }
     return by_key;
 }
 
-static node_mark *mark_nodes(gr_arena *scratch, const gr_model *model) {
+static node_mark *mark_nodes(gr_arena *scratch, const gr_draft *draft) {
+    const gr_model *model = &draft->model;
     node_mark *marks = gr_new(scratch, node_mark, model->node_count);
     for (uint32_t n = 0; n < model->node_count; n++) {
         marks[n].marked = marks[n].owner = GR_NONE;
@@ -119,15 +145,25 @@ static node_mark *mark_nodes(gr_arena *scratch, const gr_model *model) {
     for (uint32_t p = 0; p < model->lods[0].part_count; p++) {
         marks[model->lods[0].parts[p].node].has_parts = true;
     }
-    gr_name_map owners = mark_families(scratch, model, marks);
+    gr_name_map owners = mark_families(scratch, draft, marks);
+    int32_t *group_levels = gr_new(scratch, int32_t, model->node_count); // that each node is, or is beneath
     for (uint32_t n = 0; n < model->node_count; n++) {
         node_mark *mark = &marks[n];
         const node_mark *above = model->nodes[n].parent == GR_NONE ? NULL : &marks[model->nodes[n].parent];
+        int32_t within = above ? group_levels[model->nodes[n].parent] : GR_NONE;
+        group_levels[n] = draft->level_marks[n].in_group && (within == GR_NONE || !marks[within].proxy)
+                              ? (int32_t)n
+                              : within;
         const char *subject = collider_subject(scratch, model->nodes[n].name, &mark->kind);
         if (subject) {
-            int32_t owner = gr_name_map_find(&owners, subject);
+            int32_t owner = find_owner(scratch, &owners, subject);
             mark->proxy = true;
             mark->owner = owner == GR_NONE ? (int32_t)n : owner;
+        } else if (within != GR_NONE && !mark->proxy && (marks[within].proxy || !mark->owns_levels)) {
+            // All that is beneath a group's level is of that level, unless its name gives it levels of its
+            // own.
+            *mark = marks[within];
+            mark->owns_levels = false;
         } else if (mark->marked == GR_NONE && above &&
                    (above->proxy || (above->marked != GR_NONE && !marks[above->marked].has_parts))) {
             // What hangs from a drawn mesh, as a gun from a turret, is a thing of its own.
@@ -158,7 +194,7 @@ void gr_drop_unused_meshes(gr_arena *arena, gr_model *model) {
 bool gr_separate_proxies(gr_compilation *job) {
     gr_model *model = &job->draft.model;
     gr_arena *scratch = gr_arena_scratch(job->arena);
-    const node_mark *marks = mark_nodes(scratch, model);
+    const node_mark *marks = mark_nodes(scratch, &job->draft);
     job->family_count = model->node_count;
     job->families = gr_new(job->arena, int32_t, model->node_count);
     for (uint32_t n = 0; n < model->node_count; n++) {
@@ -178,9 +214,13 @@ bool gr_separate_proxies(gr_compilation *job) {
                           .mesh = gr_copy_mesh(job->arena, mesh),
                           .node = part.node,
                           .owner = (uint32_t)mark->owner,
-                          .level = (uint32_t)GR_MAX(mark->level, 0)};
+                          .level = (uint32_t)GR_MAX(mark->level, 0),
+                          .distance = mark->distance};
         gr_move_mesh(&proxy.mesh, part.transform);
-        gr_push(job->arena, &job->proxies, proxy);
+        // It goes with an owner that is omitted.
+        if (!job->emptied || !job->emptied[proxy.owner] || marks[proxy.owner].has_parts) {
+            gr_push(job->arena, &job->proxies, proxy);
+        }
         model->triangle_count -= mesh->triangle_count;
     }
     nearest->part_count = kept;

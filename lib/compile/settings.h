@@ -5,6 +5,7 @@
 
 #include "base/diagnostics.h"
 #include "compile/files.h"
+#include "rig/hints.h"
 
 typedef enum gr_axis {
     GR_AXIS_UNSET,
@@ -42,7 +43,8 @@ typedef struct gr_material_override {
     gr_vec3 emission;
     float metallic, roughness, alpha_cutoff;
     int32_t alpha_mode, double_sided, wrap, nearest;
-    const char *textures[GR_SLOT_COUNT]; // paths; "" removes the source's
+    const char *textures[GR_SLOT_COUNT];         // paths; "" removes the source's
+    const char *uv_set, *uv_sets[GR_SLOT_COUNT]; // for all its textures, and for each: a number or a name
 } gr_material_override;
 
 typedef struct gr_lod_settings {
@@ -76,6 +78,7 @@ typedef struct gr_model_settings {
 
     gr_axis up;
     float scale;
+    gr_selection omit;
     bool align;
     struct gr_rig_hints *vehicle; // NULL for a prop
     bool may_be_prop;             // a model with no tracks is then a prop, and no error
@@ -93,7 +96,9 @@ typedef struct gr_model_settings {
     GR_ARRAY(gr_node_settings) nodes;
     GR_ARRAY(gr_joint_settings) joints;
     GR_ARRAY(gr_named_number) limits;
+    uint32_t accepted; // a bit for each gr_warning
 
+    gr_name_map mentioned;   // every key and word of its files
     const char *fingerprint; // differs whenever the settings do; part of the cache key
 } gr_model_settings;
 

@@ -26,6 +26,7 @@ typedef struct gr_proxy {
     uint32_t node;
     uint32_t owner; // the drawn node that it stands for, and moves with
     uint32_t level;
+    float distance; // at which its file starts that level, or 0
 } gr_proxy;
 
 typedef struct gr_compilation {
@@ -35,6 +36,7 @@ typedef struct gr_compilation {
     gr_diagnostics *diagnostics;
     const gr_model_settings *settings;
     gr_draft draft;
+    bool *emptied; // for each node, whether `omit` took a part from it; NULL if nothing is omitted
     GR_ARRAY(gr_proxy) proxies;
     int32_t *families;       // for each node, the owner of the levels that replace it, or GR_NONE
     uint32_t family_count;   // of nodes that `families` covers
@@ -60,6 +62,9 @@ gr_stage_function gr_import_source, gr_separate_proxies, gr_rig_vehicle, gr_find
     gr_edit_nodes, gr_add_joints, gr_inspect_model, gr_finish_materials, gr_snap_meshes, gr_add_bounds,
     gr_add_colliders;
 
+// A step of importing the source.
+bool gr_omit_selection(gr_compilation *job);
+
 // Copies another draft's recipes into the job's, and makes that draft's materials refer to them there.
 void gr_adopt_recipes(gr_compilation *job, const gr_draft *other);
 
@@ -68,6 +73,8 @@ bool gr_find_named_node(const gr_compilation *job, const char *name, gr_location
 
 // The length of a name without its _LOD1, and that number or GR_NONE.
 size_t gr_level_of_name(const char *name, int32_t *level);
+
+bool gr_is_collider_name(gr_arena *scratch, const char *name);
 
 // Drops the meshes that no part uses.
 void gr_drop_unused_meshes(gr_arena *arena, gr_model *model);
@@ -104,6 +111,12 @@ const gr_material_override *gr_find_override(const gr_model_settings *settings, 
 // The draft's materials, as the model file changes them. Each image is read when first asked for. One that
 // cannot be read has no pixels; making the textures reports it later.
 gr_paint_source gr_paint_of_draft(gr_compilation *job);
+
+// mix_image.c
+
+// `images` has one for each ingredient. Any but one may have no pixels, and the first may be changed.
+gr_image gr_mix_image(gr_arena *arena, const gr_texture_recipe *recipe, gr_texture_slot slot,
+                      const gr_image *images);
 
 // textures.c
 

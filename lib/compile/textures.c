@@ -15,8 +15,6 @@ enum { NEARLY_CLEAR = 16, NEARLY_OPAQUE = 239 };
 // A bump map whose channels all lie this close together is grey, and so holds heights.
 enum { GREY_SPREAD = 8 };
 
-enum { WHOLE, GREEN, BLUE, ALPHA, INGREDIENTS };
-
 // An image that has been looked for.
 typedef struct located {
     const char *name; // for the texture
@@ -27,7 +25,7 @@ typedef struct located {
 // What became of a recipe.
 typedef struct outcome {
     int32_t texture;
-    bool used[INGREDIENTS];
+    bool used[GR_INGREDIENTS];
     gr_alpha_mode alpha_mode; // that its opacity map needs
 } outcome;
 
@@ -77,10 +75,14 @@ static bool decode(maker *self, gr_arena *arena, located *image, gr_image *pixel
         self->job->decoders->image(arena, image->file.data, image->file.size, pixels, &error) == GR_OK) {
         return !image->missing;
     }
-    gr_report(self->job->diagnostics,
-              error.status == GR_ERROR_UNSUPPORTED ? GR_SEVERITY_WARNING : GR_SEVERITY_ERROR,
-              gr_in_file(image->file.path), "the texture '%s' cannot be used: %s", image->name,
-              error.message);
+    gr_location location = gr_in_file(image->file.path);
+    const char *message =
+        gr_arena_format(arena, "the texture '%s' cannot be used: %s", image->name, error.message);
+    if (error.status == GR_ERROR_UNSUPPORTED) {
+        gr_warn(self->job->diagnostics, GR_WARNING_MISSING_TEXTURES, location, "%s", message);
+    } else {
+        gr_report_error(self->job->diagnostics, location, "%s", message);
+    }
     note_missing(self, image);
     return false;
 }
@@ -105,53 +107,29 @@ static gr_alpha_mode needed_alpha_mode(gr_image image) {
     return gr_image_has_alpha(image) ? GR_ALPHA_MASK : GR_ALPHA_OPAQUE;
 }
 
-// Fills one channel from a grey image. A packed image gives the same channel, and an opacity map its own
-// alpha.
-static void fill_channel(gr_arena *arena, gr_image *whole, int ingredient, gr_image source, bool is_whole) {
-    if (!whole->pixels) {
-        *whole = (gr_image){gr_new(arena, gr_rgba, gr_pixel_count(source)), source.width, source.height};
-        memset(whole->pixels, 255, gr_pixel_count(source) * sizeof(gr_rgba));
-    }
-    bool own_alpha = ingredient == ALPHA && (is_whole || gr_image_has_alpha(source));
-    if (source.width != whole->width || source.height != whole->height) {
-        source = gr_resize_image(arena, source, GR_TEXTURE_DATA, whole->width, whole->height);
-    }
-    for (size_t i = 0; i < gr_pixel_count(source); i++) {
-        gr_rgba from = source.pixels[i];
-        gr_rgba *to = &whole->pixels[i];
-        to->g = ingredient == GREEN ? from.g : to->g;
-        to->b = ingredient == BLUE ? from.b : to->b;
-        to->a = ingredient != ALPHA ? to->a : own_alpha ? from.a : from.g;
-    }
-}
-
-static outcome follow_recipe(maker *self, const int32_t *ingredients, gr_texture_order order,
-                             bool keeps_alpha, bool may_be_heights) {
+static outcome follow_recipe(maker *self, const gr_texture_recipe *recipe, const int32_t *ingredients,
+                             gr_texture_slot slot, gr_texture_order order, bool keeps_alpha) {
     gr_compilation *job = self->job;
     gr_arena *arena = gr_arena_scratch(self->scratch);
     outcome result = {.texture = GR_NONE};
-    gr_image whole = {0};
+    gr_image images[GR_INGREDIENTS] = {0};
     const located *first = NULL;
-    for (int i = 0; i < INGREDIENTS; i++) {
-        gr_image pixels = {0};
+    for (int i = 0; i < GR_INGREDIENTS; i++) {
         located *image = ingredients[i] == GR_NONE ? NULL : &self->images.items[ingredients[i]];
-        result.used[i] = image && decode(self, arena, image, &pixels);
-        if (result.used[i] && i == WHOLE) {
-            whole = pixels;
-        } else if (result.used[i]) {
-            fill_channel(arena, &whole, i, pixels, ingredients[i] == ingredients[WHOLE]);
-        }
+        result.used[i] = image && decode(self, arena, image, &images[i]);
+        images[i] = result.used[i] ? images[i] : (gr_image){0};
         first = first || !result.used[i] ? first : image;
     }
-    if (first && may_be_heights && is_grey(whole)) {
-        gr_report_warning(job->diagnostics, gr_in_file(first->file.path),
-                          "the bump map '%s' holds heights, and is left out; bake it to a normal map",
-                          first->name);
+    if (first && recipe->may_be_heights && is_grey(images[GR_INGREDIENT_WHOLE])) {
+        gr_warn(job->diagnostics, GR_WARNING_UNUSED_MAPS, gr_in_file(first->file.path),
+                "the bump map '%s' holds heights, and is left out; bake it to a normal map", first->name);
     } else if (first) {
-        for (size_t i = 0; !keeps_alpha && !result.used[ALPHA] && i < gr_pixel_count(whole); i++) {
+        gr_image whole = gr_mix_image(arena, recipe, slot, images);
+        for (size_t i = 0; !keeps_alpha && !result.used[GR_INGREDIENT_ALPHA] && i < gr_pixel_count(whole);
+             i++) {
             whole.pixels[i].a = 255;
         }
-        result.alpha_mode = result.used[ALPHA] ? needed_alpha_mode(whole) : GR_ALPHA_OPAQUE;
+        result.alpha_mode = result.used[GR_INGREDIENT_ALPHA] ? needed_alpha_mode(whole) : GR_ALPHA_OPAQUE;
         result.texture = (int32_t)self->textures.count;
         order.name = first->name;
         order.cutoff = keeps_alpha || result.alpha_mode == GR_ALPHA_MASK ? order.cutoff : 0.0f;
@@ -163,23 +141,27 @@ static outcome follow_recipe(maker *self, const int32_t *ingredients, gr_texture
     return result;
 }
 
-static outcome make_once(maker *self, const gr_texture_recipe *recipe, gr_texture_order order,
-                         bool keeps_alpha) {
-    const gr_image_source *sources[INGREDIENTS] = {&recipe->image, &recipe->green, &recipe->blue,
-                                                   &recipe->alpha};
-    int32_t ingredients[INGREDIENTS];
+static outcome make_once(maker *self, const gr_texture_recipe *recipe, gr_texture_slot slot,
+                         gr_texture_order order, bool keeps_alpha) {
+    int32_t ingredients[GR_INGREDIENTS];
     gr_text key = {.arena = self->scratch};
     gr_text_format(&key, "%d %a %d %d %d", order.kind, (double)order.cutoff, order.nearest, keeps_alpha,
                    recipe->may_be_heights);
-    for (int i = 0; i < INGREDIENTS; i++) {
-        ingredients[i] = locate(self, sources[i]);
-        gr_text_format(&key, " %d", ingredients[i]);
+    for (int i = 0; i < GR_INGREDIENTS; i++) {
+        const gr_image_source *source = &recipe->images[i];
+        ingredients[i] = locate(self, source);
+        gr_text_format(&key, " %d %d %a %a", ingredients[i], source->channel, (double)source->bias,
+                       (double)source->gain);
+    }
+    if (recipe->specular_gloss) {
+        gr_digest factors = gr_digest_of(recipe->specular_gloss, sizeof *recipe->specular_gloss);
+        gr_text_format(&key, " %llx", (unsigned long long)factors.low);
     }
     int32_t known = gr_name_map_add(&self->recipe_keys, key.data, self->outcomes.count);
     if (known != GR_NONE) {
         return self->outcomes.items[known];
     }
-    outcome result = follow_recipe(self, ingredients, order, keeps_alpha, recipe->may_be_heights);
+    outcome result = follow_recipe(self, recipe, ingredients, slot, order, keeps_alpha);
     gr_push(self->scratch, &self->outcomes, result);
     return result;
 }
@@ -204,22 +186,27 @@ static void make_slot(maker *self, gr_material *material, gr_texture_slot slot) 
     const gr_texture_recipe *recipe = &self->job->draft.recipes.items[material->textures[slot]];
     outcome made = {.texture = GR_NONE};
     if (gr_wants_textures(self->job->files)) {
-        made = make_once(self, recipe, order_for(self->job, material, slot),
+        made = make_once(self, recipe, slot, order_for(self->job, material, slot),
                          slot == GR_SLOT_BASE_COLOR && material->alpha_mode != GR_ALPHA_OPAQUE);
     }
     material->textures[slot] = made.texture;
     for (uint32_t i = 0; made.texture != GR_NONE && i < recipe->losses.count; i++) {
-        gr_report_warning(self->job->diagnostics, gr_in_file(recipe->model), "%s", recipe->losses.items[i]);
+        gr_warn(self->job->diagnostics, GR_WARNING_TEXTURE_OPTIONS, gr_in_file(recipe->model), "%s",
+                recipe->losses.items[i]);
     }
-    if (slot == GR_SLOT_EMISSION && !made.used[WHOLE]) {
+    bool converted = recipe->specular_gloss && made.texture != GR_NONE;
+    if (slot == GR_SLOT_EMISSION && !made.used[GR_INGREDIENT_WHOLE]) {
         material->emission = gr_splat(0.0f);
     } else if (slot == GR_SLOT_EMISSION && recipe->replaces_color) {
-        material->emission = gr_splat(1.0f);
-    } else if (made.used[WHOLE] && recipe->replaces_color) {
+        material->emission = gr_splat(recipe->strength);
+    } else if ((made.used[GR_INGREDIENT_WHOLE] && recipe->replaces_color) ||
+               (converted && slot == GR_SLOT_BASE_COLOR)) {
         material->base_color = (gr_vec4){1.0f, 1.0f, 1.0f, material->base_color.w};
+    } else if (converted) {
+        material->roughness = material->metallic = 1.0f;
     }
-    material->roughness = made.used[GREEN] ? 1.0f : material->roughness;
-    material->metallic = made.used[BLUE] ? 1.0f : material->metallic;
+    material->roughness = made.used[GR_INGREDIENT_GREEN] ? 1.0f : material->roughness;
+    material->metallic = made.used[GR_INGREDIENT_BLUE] ? 1.0f : material->metallic;
     material->alpha_mode = material->alpha_mode == GR_ALPHA_OPAQUE ? made.alpha_mode : material->alpha_mode;
 }
 

@@ -9,7 +9,7 @@ static void compile(gr_reader *reader, gr_model_settings *settings) {
     gr_model model;
     gr_pack *pack;
     gr_error error;
-    // The importer is another project's code, which runs in a worker process for that reason.
+    // The readers of models have fuzzers of their own.
     settings->source = FUZZ_FILES "/crate.obj";
     for (uint32_t i = 0; i < settings->lods.count; i++) {
         settings->lods.items[i].source = settings->lods.items[i].source ? settings->source : NULL;

@@ -85,7 +85,7 @@ static void images_that_cannot_be_used_say_why(void **state) {
     assert_ok(gr_decode_image(*state, png.data, png.size, &decoded, &error));
     assert_memory_equal(decoded.pixels, image.pixels, 6 * sizeof(gr_rgba));
     assert_int_equal(gr_decode_image(*state, png.data, png.size - 30, &decoded, &error), GR_ERROR_INPUT);
-    assert_int_equal(gr_decode_image(*state, (const uint8_t *)"DDS |", 5, &decoded, &error),
+    assert_int_equal(gr_decode_image(*state, (const uint8_t *)"RIFF|", 5, &decoded, &error),
                      GR_ERROR_UNSUPPORTED);
 
     png = gr_encode_png(*state, stripes(*state, GR_MAX_IMAGE_SIDE + 1, 1, (gr_rgba){0}, (gr_rgba){0}));

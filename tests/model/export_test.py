@@ -132,7 +132,7 @@ class Export(harness.Case):
                 loaded += 1
             else:
                 self.assertEqual(result.returncode, 1, path)
-                self.assertRegex(result.stderr, "no triangles|Assimp cannot read it: .|not a finite number")
+                self.assertRegex(result.stderr, "no triangles|damaged or cut short|not a finite number")
         self.assertGreaterEqual(loaded, len(paths) - 10)
 
 

@@ -16,10 +16,13 @@ typedef struct surface {
 
 static bool import(gr_arena *arena, const char *name, gr_model *model, gr_diagnostics *diagnostics) {
     gr_files files = cli_files(arena);
-    gr_draft draft;
+    gr_source source;
+    gr_draft draft = {0};
     *diagnostics = (gr_diagnostics){.arena = arena};
-    bool ok = gr_import_model(arena, &files, gr_arena_format(arena, INPUTS "%s", name),
-                              gr_mat3_diagonal(gr_splat(1.0f)), &draft, diagnostics);
+    bool ok =
+        gr_import_model(arena, &files, gr_arena_format(arena, INPUTS "%s", name), &source, diagnostics) &&
+        gr_draft_source(arena, &source, gr_mat3_diagonal(gr_splat(1.0f)), &(gr_model_settings){0}, &draft,
+                        diagnostics);
     *model = draft.model;
     return ok;
 }

@@ -36,11 +36,22 @@ class Materials(harness.Case):
         stated = self.export("Ks 1 1 1\nNs 30\nPr 0.25\nPm 1")
         self.assertEqual([stated["roughnessFactor"], stated["metallicFactor"]], [0.25, 1])
 
-    def test_a_colour_in_bytes_is_a_warning(self):
-        self.export("Kd 0 128 255")
-        self.assertIn("runs from 0 to 1", self.said)
-        self.export("Kd 1.0 0,5 0 # 255 128 0")
-        self.assertEqual(self.said, "")
+    def test_colours_keep_their_hue(self):
+        self.assertNear(self.export("Kd 0 51 255")["baseColorFactor"], [0, 0.2, 1, 1], 1e-6)
+        self.assertRegex(self.said, "note: .*runs from 0 to 1")
+        bright = self.export("Kd 2 1,0 0 # 255 128 0\nKe 5 2.5 0")
+        self.assertEqual([bright["baseColorFactor"], bright["emissiveFactor"], self.said],
+                         [[1, 0.5, 0, 1], [1, 0.5, 0], ""])
+
+    def test_the_rarer_statements_of_the_specification(self):
+        self.assertNear(self.export("Kd xyz 0.4124 0.2126 0.0193")["baseColorFactor"], [1, 0, 0, 1], 1e-3)
+        self.assertEqual(self.export("d -halo 0.5\nKd spectral red.rfl 1")["baseColorFactor"][3], 0.5)
+        self.assertRegex(self.said, r"(?s)halo.*spectral.*\[shading\]")
+        self.write("art/blue.png", png(BLUE))
+        material = self.export("Ks 1\nNs 30\nmap_d -imfchan b -mm 0.2 0.4 blue.png\n"
+                               "map_Ns -imfchan b blue.png")
+        self.assertAlmostEqual(self.color(material)[3], 153, delta=3)
+        self.assertAlmostEqual(self.color(material, "metallicRoughnessTexture")[1], 128, delta=3)
 
     def test_grey_maps_are_packed(self):
         self.write("art/red.png", png(RED))
@@ -73,8 +84,8 @@ class Materials(harness.Case):
         self.grouser("export", "m.yaml", "-o", "out.obj")
         self.assertIn("map_Kd -clamp on out-", (self.folder / "out.mtl").read_text())
         self.assertRegex(self.refused("info", self.model("map_Kd -s x.png")), "m.mtl:2:8: .*-s lacks")
-        self.export("map_Kd -mm 0 2 2 red.png\nmap_d -s 2 ./2 red.png\nmap_Ks a.png\nrefl b.png")
-        for loss in ["option -mm", "own scale", "specular map 'a.png'", "m.mtl:5:1: warning"]:
+        self.export("map_Kd -t 1 1 1 2 red.png\nmap_d -s 2 ./2 red.png\nmap_Ks a.png\nrefl b.png")
+        for loss in ["option -t", "own scale", "specular map 'a.png'", "m.mtl:5:1: warning"]:
             self.assertIn(loss, self.said)
 
     def test_the_model_file_sets_wrapping_and_obj_says_that_it_cannot(self):
@@ -84,19 +95,12 @@ class Materials(harness.Case):
         self.assertEqual(self.glb_sampler(mirrored), [MIRROR, MIRROR])
         self.assertIn("mirror wrapping of 'paint'", self.grouser("export", "m.yaml", "-o", "out.obj").stderr)
 
-    def test_wrapping_that_assimp_hides_is_a_warning(self):
-        inputs = harness.SOURCE / "tests/model/inputs"
-        self.write("red.png", png(RED))
-        # Each file ends with the bytes that say so, where Assimp ignores them.
-        for name, clamps in [("boxes.dae", b"<!-- <wrap_s>CLAMP</wrap_s> -->"),
-                             ("boxes-default.fbx", b"WrapModeUS\4\0\0\0enumS\0\0\0\0S\0\0\0\0I\1\0\0\0")]:
-            self.write(name, (inputs / name).read_bytes() + clamps)
-            self.grouser("export", name, "-o", "out.glb")
-            material = next(iter(Glb(self.folder / "out.glb").materials))
-            for more, warns in [("", True), (", wrap: clamp", False)]:
-                self.write("m.yaml", f"source: {name}\n"
-                                     f"materials: {{'{material}': {{base_color_texture: red.png{more}}}}}")
-                self.assertEqual("clamp or mirror" in self.grouser("info", "m.yaml").stderr, warns)
+    def test_a_model_file_accepts_a_warning_by_name(self):
+        statements = "map_Ks shine.png\nmap_Kd gone.png"
+        said = self.refused("info", "--strict", self.model(statements, "accept: unused_maps"))
+        self.assertEqual(("[missing_textures]" in said, "shine.png" in said), (True, False))
+        self.grouser("info", "--strict", self.model(statements, "accept: [unused_maps, missing_textures]"))
+        self.assertIn("unused_maps", self.refused("info", self.model("", "accept: unused_map")))
 
     def test_a_texture_with_no_uvs_is_a_warning(self):
         self.write("art/red.png", png(RED))

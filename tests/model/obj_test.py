@@ -25,6 +25,7 @@ SPELLINGS = {
     "utf-16": lambda text: text.encode("utf-16"),
     "no final newline": lambda text: text.rstrip(),
     "end of file mark": lambda text: text + "\x1a",
+    "ZBrush's last line": lambda text: text + "\0\r\n",
     "indented, with trailing blanks": lambda text: " \t" + text.replace("\n", " \t\n\n  "),
     "tabs": lambda text: text.replace(" 0", "\t0"),
     "leading dots": lambda text: text.replace("0.", "."),
@@ -101,13 +102,13 @@ class Obj(harness.Case):
         sizes = [len(glb.array(primitive["indices"])) for primitive in glb.primitives(glb.nodes["part"])]
         self.assertEqual(sizes, [150, 150])
 
-    def test_runs_of_triangles_and_large_polygons_keep_their_faces(self):
+    def test_a_polygon_and_its_fan_cover_the_same(self):
         def area(triangles):
             sides = ((b - a, c - a) for a, b, c in triangles)
             return sum(u[0] * v[1] - u[1] * v[0] for u, v in sides) / 2
 
         rounding = 2 * math.pi * 2 / 16384  # of the positions, all round the rim
-        for corners in (95, 96, 97, 192):
+        for corners in (60, 192):
             angles = [2 * math.pi * i / corners for i in range(corners)]
             rim = "o disc\nvt 0 0\n" + "".join(f"v {math.cos(a):f} {math.sin(a):f} 0\n" for a in angles)
             polygon = "f " + " ".join(str(i + 1) for i in range(corners))
@@ -122,6 +123,21 @@ class Obj(harness.Case):
         glb = Glb(self.export("o a\nv 0 0 0\nv 1 0 0 1 0 0\nv 0 1 0\nf 1 2 3\n"))
         for position, color in zip(glb.attribute("a", "POSITION"), glb.attribute("a", "COLOR_0")):
             self.assertEqual(list(color), [255, 0, 0, 255] if position[0] else [255] * 4)
+
+    def test_vertex_colours_are_srgb_in_fractions_bytes_or_polypaint(self):
+        for color, paint in [("0.4845 0.2478 0.7353", ""), ("124 63 188", ""),
+                             ("", "#MRGB " + "ff7c3fbc" * 3)]:
+            points = f"v 0 0 0 {color}\nv 1 0 0 {color}\nv 0 1 0 {color}\n"
+            glb = Glb(self.export(f"o a\n{points}{paint}\nf 1 2 3\n"))
+            self.assertNear(glb.attribute("a", "COLOR_0")[0], [51, 13, 128, 255], 1)
+        self.grouser("export", "out.glb", "-o", "again.obj")
+        written = re.search("^v (.*)", (self.folder / "again.obj").read_text(), re.M)[1].split()
+        self.assertNear([float(word) for word in written[3:]], [0.4845, 0.2478, 0.7353], 0.003)
+
+    def test_a_free_form_surface_is_named(self):
+        self.write("m.obj", harness.box_obj() + "g sail\nsurf 0 1 0 1 1 2 3 4\n")
+        said = self.grouser("info", "m.obj").stderr
+        self.assertRegex(said, r"16:1: warning: .*'sail'.*\[curved_surfaces\]")
 
     def test_a_stray_line_does_not_reach_the_library_before_it(self):
         self.write("paint.mtl", PAINT)

@@ -38,6 +38,9 @@ PUBLIC = {
 LIBRARIES = {
     "assimp": {"formats", "cli"},
     "yaml": {"formats"},
+    "libxml": {"formats"},
+    "unzip": {"formats"},
+    "zlib": {"formats"},
     "libqhull": {"geometry", "cli"},
     "lua": {"script"},
     "epoxy": {"render", "cli"},

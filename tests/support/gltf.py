@@ -7,7 +7,7 @@ import struct
 import numpy
 from PIL import Image
 
-COMPONENTS = {5121: "u1", 5125: "<u4", 5126: "<f4"}
+COMPONENTS = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
 REPEAT, CLAMP, MIRROR, NEAREST = 10497, 33071, 33648, 9728
 WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4}
 
@@ -90,14 +90,14 @@ def data_uri(data, kind="application/octet-stream"):
     return f"data:{kind};base64,{base64.b64encode(data).decode()}"
 
 
-def add_accessor(document, rows, kind):
+def add_accessor(document, rows, kind, **more):
     """Adds an array in a buffer of its own, and returns its index."""
     index = len(document["accessors"])
     component = next(code for code, name in COMPONENTS.items() if rows.dtype == name)
     document["buffers"].append({"byteLength": rows.nbytes, "uri": data_uri(rows.tobytes())})
     document["bufferViews"].append({"buffer": index, "byteLength": rows.nbytes})
     document["accessors"].append({"bufferView": index, "type": kind,
-                                  "componentType": component, "count": len(rows)})
+                                  "componentType": component, "count": len(rows), **more})
     return index
 
 

@@ -8,17 +8,34 @@
 
 // triangulate.c
 
-// Writes count - 2 triangles that wind as the polygon does. `corners` are indices into `positions`, and so is
-// the result. The polygon may be concave, may reach round a hole and touch itself, and need not be quite
-// flat.
+// Writes count - 2 triangles that wind as the polygon does. `corners` are indices into `positions`, and the
+// result's are into `corners`. The polygon may be concave, may reach round a hole and touch itself, and need
+// not be quite flat.
 void gr_triangulate_polygon(gr_arena *arena, const gr_vec3 *positions, const uint32_t *corners,
                             uint32_t count, uint32_t *triangles);
+
+// The coordinate axes of the view, along the third, in which a polygon is largest and runs counter-clockwise.
+typedef struct gr_polygon_view {
+    int right, up;
+} gr_polygon_view;
+
+gr_polygon_view gr_view_polygon(const gr_vec3 *positions, const uint32_t *corners, uint32_t count);
+
+// holes.c
+
+// `points` are an outline's and then each hole's, three or more to a ring; a hole may wind either way.
+// Returns the indices of one polygon that reaches round every hole, which has two more corners for each.
+uint32_t *gr_bridge_holes(gr_arena *arena, const gr_vec3 *points, const uint32_t *ring_sizes,
+                          uint32_t ring_count);
 
 // shading.c
 
 // A copy of the mesh in which every normal that was zero is smooth across gentle edges and sharp across
 // others.
 gr_mesh gr_with_normals(gr_arena *arena, const gr_mesh *mesh);
+
+// The same, but sharp across every edge that bends.
+gr_mesh gr_with_flat_normals(gr_arena *arena, const gr_mesh *mesh);
 
 // A copy of the mesh with tangents for a normal map on that UV set, whose green points up the image.
 gr_mesh gr_with_tangents(gr_arena *arena, const gr_mesh *mesh, int uv_set);

@@ -8,6 +8,9 @@
 // The cosine of 35 degrees: a twelve-sided cylinder is round, and a 45 degree chamfer is sharp.
 static const float CREASE_COSINE = 0.819f;
 
+// That of a quarter of a degree, which leaves room for rounding in a plane.
+static const float FLAT_COSINE = 0.99999f;
+
 // Corners at one position are compared in batches of this many, which keeps a huge fan from being quadratic.
 enum { BATCH = 128 };
 
@@ -21,6 +24,7 @@ static float corner_angle(const gr_mesh *mesh, uint32_t corner) {
 
 typedef struct smoothing {
     const gr_mesh *mesh;
+    float crease_cosine;
     gr_vec3 *faces; // the normals of the triangles
     uint32_t *indices, *sources;
     gr_vec3 *normals;
@@ -42,7 +46,7 @@ static void smooth_corners(smoothing *job, const uint32_t *corners, uint32_t cou
         if (gr_length_squared(normal) == 0.0f) {
             bool has_area = gr_length_squared(faces[i]) > 0.0f;
             for (uint32_t j = 0; j < count; j++) {
-                if (!has_area || gr_dot(faces[i], faces[j]) > CREASE_COSINE) {
+                if (!has_area || gr_dot(faces[i], faces[j]) > job->crease_cosine) {
                     normal = gr_add_scaled(normal, faces[j], angles[j]);
                 }
             }
@@ -60,7 +64,7 @@ static void smooth_corners(smoothing *job, const uint32_t *corners, uint32_t cou
     }
 }
 
-gr_mesh gr_with_normals(gr_arena *arena, const gr_mesh *mesh) {
+static gr_mesh with_normals(gr_arena *arena, const gr_mesh *mesh, float crease_cosine) {
     gr_arena *scratch = gr_arena_scratch(arena);
     uint32_t corner_count = 3 * mesh->triangle_count;
     uint32_t *places = gr_new(scratch, uint32_t, mesh->vertex_count);
@@ -80,6 +84,7 @@ gr_mesh gr_with_normals(gr_arena *arena, const gr_mesh *mesh) {
     }
 
     smoothing job = {.mesh = mesh,
+                     .crease_cosine = crease_cosine,
                      .faces = gr_new(scratch, gr_vec3, mesh->triangle_count),
                      .indices = gr_new(arena, uint32_t, corner_count),
                      .sources = gr_new(scratch, uint32_t, corner_count),
@@ -98,6 +103,14 @@ gr_mesh gr_with_normals(gr_arena *arena, const gr_mesh *mesh) {
     result.triangle_count = mesh->triangle_count;
     gr_arena_destroy(scratch);
     return result;
+}
+
+gr_mesh gr_with_normals(gr_arena *arena, const gr_mesh *mesh) {
+    return with_normals(arena, mesh, CREASE_COSINE);
+}
+
+gr_mesh gr_with_flat_normals(gr_arena *arena, const gr_mesh *mesh) {
+    return with_normals(arena, mesh, FLAT_COSINE);
 }
 
 // The direction in which U grows across a triangle, and whether the image lies mirrored on it.

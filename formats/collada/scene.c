@@ -1,0 +1,255 @@
+// Reads a Collada file: the nodes of its scene first, and then what each of them draws.
+#include "formats/collada/collada.h"
+
+#include <strings.h>
+
+typedef struct walker {
+    gr_collada collada;
+    GR_ARRAY(const xmlNode *) elements; // of the source's nodes
+    gr_name_map ids, all_joints;        // into those
+    uint32_t unnamed_count;
+} walker;
+
+// A camera's: it looks down -Z.
+static gr_affine look_at(gr_dvec3 eye, gr_dvec3 target, gr_dvec3 up) {
+    gr_dvec3 back = gr_dnormalize(gr_dsub(eye, target));
+    gr_dvec3 right = gr_dnormalize(gr_dcross(up, back));
+    return (gr_affine){right, gr_dcross(back, right), back, eye};
+}
+
+// RenderMan's: points slide parallel to `along`, so far that `turned` turns by the angle.
+static gr_affine skew(double degrees, gr_dvec3 turned, gr_dvec3 along) {
+    along = gr_dnormalize(along);
+    gr_dvec3 across = gr_dnormalize(gr_dsub(turned, gr_dscale(along, gr_ddot(turned, along))));
+    gr_affine turn = gr_affine_rotation_about(gr_dcross(across, along), degrees);
+    gr_dvec3 after = gr_affine_turn(&turn, turned);
+    double slope =
+        gr_ddot(after, along) / gr_ddot(after, across) - gr_ddot(turned, along) / gr_ddot(turned, across);
+    gr_affine m = gr_affine_identity();
+    m.x = gr_dadd(m.x, gr_dscale(along, slope * across.x));
+    m.y = gr_dadd(m.y, gr_dscale(along, slope * across.y));
+    m.z = gr_dadd(m.z, gr_dscale(along, slope * across.z));
+    return m;
+}
+
+static gr_dvec3 vector_at(const double *numbers) { return (gr_dvec3){numbers[0], numbers[1], numbers[2]}; }
+
+// The identity for any other kind of element.
+static gr_affine read_step(const gr_collada *collada, const xmlNode *element) {
+    enum { MATRIX, TRANSLATE, ROTATE, SCALE, LOOKAT, SKEW, KINDS };
+    static const struct {
+        const char *name;
+        uint32_t size;
+    } kinds[KINDS] = {{"matrix", 16}, {"translate", 3}, {"rotate", 4},
+                      {"scale", 3},   {"lookat", 9},    {"skew", 7}};
+    int kind = 0;
+    while (kind < KINDS && !gr_xml_is(element, kinds[kind].name)) {
+        kind++;
+    }
+    double n[17] = {0};
+    if (kind < KINDS && gr_xml_doubles(collada, element, n, GR_COUNT(n)) != kinds[kind].size) {
+        gr_refuse_xml(collada, element, "this <%s> needs %u numbers; export it again", element->name,
+                      kinds[kind].size);
+    }
+    return kind == MATRIX      ? gr_affine_from_rows(n)
+           : kind == TRANSLATE ? gr_affine_translation(vector_at(n))
+           : kind == ROTATE    ? gr_affine_rotation_about(vector_at(n), n[3])
+           : kind == SCALE     ? gr_affine_scaling(vector_at(n))
+           : kind == LOOKAT    ? look_at(vector_at(n), vector_at(n + 3), vector_at(n + 6))
+           : kind == SKEW      ? skew(n[0], vector_at(n + 1), vector_at(n + 4))
+                               : gr_affine_identity();
+}
+
+static void warn_of_missing(const gr_collada *collada, const xmlNode *instance) {
+    gr_warn(collada->reader->diagnostics, GR_WARNING_DAMAGED_DATA, gr_xml_location(collada, instance),
+            "'%s' is not in this file, so it is left out; export the model as one file, with no references",
+            gr_xml_attribute(instance, "url"));
+}
+
+// A name is optional.
+static const char *name_of(const xmlNode *element) {
+    static const char *const attributes[] = {"name", "id", "sid"};
+    if (!gr_xml_is(element, "node")) {
+        return *gr_xml_attribute(element, "name") ? gr_xml_attribute(element, "name") : "Scene";
+    }
+    for (size_t i = 0; i < GR_COUNT(attributes); i++) {
+        if (*gr_xml_attribute(element, attributes[i])) {
+            return gr_xml_attribute(element, attributes[i]);
+        }
+    }
+    return "node";
+}
+
+// OpenCOLLADA says so in an <extra>.
+static bool is_hidden(const gr_collada *collada, const xmlNode *element) {
+    const char *visibility =
+        gr_xml_text(collada, gr_xml_descendant(gr_xml_child(element, "extra"), "visibility"));
+    double value = 1.0;
+    return !strcasecmp(visibility, "false") || (gr_parse_decimal(visibility, true, &value) && value == 0.0);
+}
+
+static void visit(walker *self, const xmlNode *element, int32_t parent) {
+    const gr_collada *collada = &self->collada;
+    gr_model_reader *reader = collada->reader;
+    gr_source_node node = {
+        .name = name_of(element),
+        .parent = parent,
+        .world = parent == GR_NONE ? gr_affine_identity() : reader->source->nodes.items[parent].world,
+        .visibility = parent != GR_NONE && is_hidden(collada, element) ? GR_HIDDEN : GR_VISIBLE_WITH_PARENT};
+    for (const xmlNode *child = element->children; child; child = child->next) {
+        node.world = gr_affine_mul(node.world, read_step(collada, child));
+    }
+    if (parent != GR_NONE && !*gr_xml_attribute(element, "name")) {
+        node.alias = gr_arena_format(reader->arena, "$ColladaAutoName$_%u", self->unnamed_count++);
+    }
+    int32_t number = gr_add_source_node(reader, node);
+    gr_push(reader->arena, &self->elements, element);
+    for (const xmlNode *child = gr_xml_child(element, "node"); child && !reader->failed;
+         child = gr_xml_sibling(child)) {
+        visit(self, child, number);
+    }
+    for (const xmlNode *use = gr_xml_child(element, "instance_node"); use && !reader->failed;
+         use = gr_xml_sibling(use)) {
+        const xmlNode *target = gr_find_element(collada, "node", gr_xml_attribute(use, "url"));
+        if (target) {
+            visit(self, target, number);
+        } else {
+            warn_of_missing(collada, use);
+        }
+    }
+}
+
+// A skin names its joints by their sids, but some exporters use their ids or names.
+static void list_joints(const walker *self, uint32_t root, gr_name_map *joints) {
+    static const char *const attributes[] = {"sid", "id", "name"};
+    const gr_source *source = self->collada.reader->source;
+    for (size_t i = 0; i < GR_COUNT(attributes); i++) {
+        for (uint32_t n = root; n < source->nodes.count &&
+                                (n == root || source->nodes.items[n].depth > source->nodes.items[root].depth);
+             n++) {
+            gr_name_map_add(joints, gr_xml_attribute(self->elements.items[n], attributes[i]), n);
+        }
+    }
+}
+
+// Joints are sought beneath the instance's skeletons, and failing that anywhere.
+static const gr_source_skin *read_skin(const walker *self, const xmlNode *instance, const xmlNode *skin) {
+    gr_name_map joints[2] = {{.arena = self->collada.reader->arena}, self->all_joints};
+    for (const xmlNode *skeleton = gr_xml_child(instance, "skeleton"); skeleton;
+         skeleton = gr_xml_sibling(skeleton)) {
+        const char *url = gr_xml_text(&self->collada, skeleton);
+        int32_t root = gr_name_map_find(&self->ids, url + (*url == '#'));
+        if (root != GR_NONE) {
+            list_joints(self, (uint32_t)root, &joints[0]);
+        }
+    }
+    return gr_read_collada_skin(&self->collada, skin, joints, GR_COUNT(joints));
+}
+
+static void draw_instance(walker *self, uint32_t node, const xmlNode *instance, const char *kind) {
+    gr_collada *collada = &self->collada;
+    gr_model_reader *reader = collada->reader;
+    xmlNode *target = gr_find_element(collada, kind, gr_xml_attribute(instance, "url"));
+    const gr_collada_meshes *meshes = gr_read_controlled(collada, target);
+    if (!meshes) {
+        warn_of_missing(collada, instance);
+        return;
+    }
+    gr_name_map symbols = {.arena = reader->arena};
+    GR_ARRAY(const xmlNode *) bindings = {0};
+    for (const xmlNode *binding = gr_xml_descendant(instance, "instance_material"); binding;
+         binding = gr_xml_sibling(binding)) {
+        gr_name_map_add(&symbols, gr_xml_attribute(binding, "symbol"), bindings.count);
+        gr_push(reader->arena, &bindings, binding);
+    }
+    const xmlNode *skin = gr_xml_child(target, "skin");
+    gr_source_instance drawn = {
+        .node = node,
+        .world = gr_affine_mul(reader->source->nodes.items[node].world, gr_read_bind_shape(collada, skin)),
+        .slot_count = 1,
+        .morph_weights = meshes->morph_weights,
+        .skin = skin ? read_skin(self, instance, skin) : NULL};
+    for (uint32_t i = 0; i < meshes->symbols.count; i++) {
+        int32_t bound = gr_name_map_find(&symbols, meshes->symbols.items[i]);
+        // A lone binding is meant, whatever its symbol.
+        bound = bound == GR_NONE && bindings.count == 1 ? 0 : bound;
+        uint32_t material = gr_read_collada_material(collada, bound == GR_NONE ? NULL : bindings.items[bound],
+                                                     meshes->symbols.items[i]);
+        drawn.mesh = meshes->first + i;
+        drawn.materials = gr_copy(reader->arena, uint32_t, &material, 1);
+        gr_add_source_instance(reader, drawn);
+    }
+}
+
+static bool is_animated(const gr_collada *collada, const xmlNode *parent, int depth) {
+    for (const xmlNode *sampler = gr_xml_child(parent, "sampler"); sampler;
+         sampler = gr_xml_sibling(sampler)) {
+        uint32_t key_count = gr_read_source(collada, gr_find_input(collada, sampler, "INPUT"), 1).count;
+        uint32_t count;
+        const float *keys = gr_xml_floats(
+            collada, gr_xml_child(gr_find_input(collada, sampler, "OUTPUT"), "float_array"), &count);
+        if (gr_keys_vary(keys, count, key_count)) {
+            return true;
+        }
+    }
+    for (const xmlNode *inner = gr_xml_child(parent, "animation"); inner && depth < GR_MAX_NODE_DEPTH;
+         inner = gr_xml_sibling(inner)) {
+        if (is_animated(collada, inner, depth + 1)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static gr_affine to_metres(const gr_collada *collada) {
+    const xmlNode *asset = gr_xml_child(collada->root, "asset");
+    const xmlNode *stated = gr_xml_child(asset, "unit");
+    const char *meter = gr_xml_attribute(stated, "meter");
+    const char *up = gr_xml_text(collada, gr_xml_child(asset, "up_axis"));
+    double unit = 1.0;
+    if (*meter && (!gr_parse_decimal(meter + strspn(meter, " "), true, &unit) || unit <= 0.0)) {
+        gr_refuse_xml(collada, stated, "a unit of '%s' metres is no length; export it again", meter);
+    }
+    return !strcasecmp(up, "Z_UP")   ? (gr_affine){.x.x = unit, .y.z = -unit, .z.y = unit}
+           : !strcasecmp(up, "X_UP") ? (gr_affine){.x.y = unit, .y.x = -unit, .z.z = unit}
+                                     : gr_affine_scaling((gr_dvec3){unit, unit, unit});
+}
+
+void gr_read_collada(gr_model_reader *reader, gr_bytes file) {
+    walker self = {.ids.arena = reader->arena, .all_joints.arena = reader->arena};
+    gr_collada *collada = &self.collada;
+    if (!gr_open_collada(reader, file, collada)) {
+        return;
+    }
+    reader->source->to_metres = to_metres(collada);
+    const xmlNode *chosen = gr_xml_child(gr_xml_child(collada->root, "scene"), "instance_visual_scene");
+    const xmlNode *scene = gr_find_element(collada, "visual_scene", gr_xml_attribute(chosen, "url"));
+    scene =
+        scene ? scene : gr_xml_child(gr_xml_child(collada->root, "library_visual_scenes"), "visual_scene");
+    if (!scene) {
+        gr_refuse(reader, "it has no scene, so it has no triangles; export it again");
+        return;
+    }
+    visit(&self, scene, GR_NONE);
+    if (reader->failed) {
+        return;
+    }
+    list_joints(&self, 0, &self.all_joints);
+    for (uint32_t n = 0; n < self.elements.count; n++) {
+        gr_name_map_add(&self.ids, gr_xml_attribute(self.elements.items[n], "id"), n);
+    }
+    for (uint32_t n = 0; n < self.elements.count; n++) {
+        for (const xmlNode *child = self.elements.items[n]->children; child && !reader->failed;
+             child = child->next) {
+            if (gr_xml_is(child, "instance_geometry") || gr_xml_is(child, "instance_controller")) {
+                draw_instance(&self, n, child, (const char *)child->name + strlen("instance_"));
+            }
+        }
+    }
+    for (const xmlNode *library = gr_xml_child(collada->root, "library_animations"); library;
+         library = gr_xml_sibling(library)) {
+        if (is_animated(collada, library, 0)) {
+            gr_warn_of_animation(reader);
+        }
+    }
+}

@@ -1,0 +1,223 @@
+// Reads an FBX file: its models as nodes first, and then what each of them draws.
+//
+// By the FBX SDK's manual, a model's transform in its parent is
+//
+//   T Roff Rp Rpre R Rpost^-1 Rp^-1 Soff Sp S Sp^-1
+//
+// with offsets (off) and pivots (p) for the rotation and the scale. That is one translation, rotation and
+// scale. Its InheritType then says how its parent's scale acts on it, and its geometric transform moves its
+// mesh alone.
+#include "formats/fbx/fbx.h"
+
+// R is a rotation and S a scale; capitals are the parent's.
+enum { INHERIT_RRSS, INHERIT_RSRS, INHERIT_RRS };
+
+// A model's world transform is `unscaled` after `scale`, of which `inherited` came from above.
+typedef struct placement {
+    gr_affine unscaled;
+    gr_dvec3 scale, inherited;
+} placement;
+
+static const gr_dvec3 ones = {1.0, 1.0, 1.0};
+
+static gr_dvec3 times(gr_dvec3 a, gr_dvec3 b) { return (gr_dvec3){a.x * b.x, a.y * b.y, a.z * b.z}; }
+
+// `order` has the axes in the order in which they turn it.
+static gr_affine euler_rotation(gr_dvec3 degrees, const char *order) {
+    gr_affine result = gr_affine_identity();
+    for (const char *axis = order; *axis; axis++) {
+        gr_dvec3 direction = {*axis == 'x', *axis == 'y', *axis == 'z'};
+        double angle = *axis == 'x' ? degrees.x : *axis == 'y' ? degrees.y : degrees.z;
+        result = gr_affine_mul(gr_affine_rotation_about(direction, angle), result);
+    }
+    return result;
+}
+
+// The order and the rotations before and after count only while the rotation space is active.
+static gr_affine local_rotation(const gr_fbx_object *model) {
+    static const char *const orders[] = {"xyz", "xzy", "yzx", "yxz", "zxy", "zyx"};
+    gr_dvec3 degrees = gr_fbx_vector(model, "Lcl Rotation", 0.0);
+    if (gr_fbx_scalar(model, "RotationActive", 1.0) == 0.0 ||
+        gr_fbx_scalar(model, "RotationSpaceForLimitOnly", 0.0) != 0.0) {
+        return euler_rotation(degrees, "xyz");
+    }
+    double order = gr_fbx_scalar(model, "RotationOrder", 0.0);
+    gr_affine own = euler_rotation(degrees, orders[order >= 0.0 && order <= 5.0 ? (int)order : 0]);
+    gr_affine before = euler_rotation(gr_fbx_vector(model, "PreRotation", 0.0), "xyz");
+    gr_affine after = euler_rotation(gr_dscale(gr_fbx_vector(model, "PostRotation", 0.0), -1.0), "zyx");
+    return gr_affine_mul(before, gr_affine_mul(own, after));
+}
+
+static gr_affine world_of(const placement *at) {
+    return gr_affine_mul(at->unscaled, gr_affine_scaling(at->scale));
+}
+
+static placement place_model(const gr_fbx_object *model, const placement *parent, gr_dvec3 *to_pivot) {
+    gr_dvec3 scale = gr_fbx_vector(model, "Lcl Scaling", 1.0);
+    gr_dvec3 scale_pivot = gr_fbx_vector(model, "ScalingPivot", 0.0);
+    gr_dvec3 pivot = gr_fbx_vector(model, "RotationPivot", 0.0);
+    gr_dvec3 scaled_origin =
+        gr_dadd(gr_fbx_vector(model, "ScalingOffset", 0.0), times(gr_dsub(ones, scale), scale_pivot));
+    gr_affine local = local_rotation(model);
+    gr_dvec3 arm = gr_affine_turn(&local, gr_dsub(pivot, scaled_origin));
+    gr_dvec3 offset =
+        gr_dadd(gr_fbx_vector(model, "Lcl Translation", 0.0), gr_fbx_vector(model, "RotationOffset", 0.0));
+    local.origin = gr_dsub(gr_dadd(offset, pivot), arm);
+
+    gr_affine above = world_of(parent);
+    *to_pivot = gr_affine_turn(&above, arm);
+    double inherit = gr_fbx_scalar(model, "InheritType", INHERIT_RSRS);
+    if (inherit != INHERIT_RRSS && inherit != INHERIT_RRS) {
+        return (placement){gr_affine_mul(above, local), scale, ones};
+    }
+    // The parent's scale moves it, but acts along its own axes, or not at all.
+    gr_dvec3 inherited = inherit == INHERIT_RRSS ? parent->scale : parent->inherited;
+    local.origin = times(local.origin, parent->scale);
+    return (placement){gr_affine_mul(parent->unscaled, local), times(scale, inherited), inherited};
+}
+
+static gr_affine geometric_transform(const gr_fbx_object *model) {
+    gr_affine turn = euler_rotation(gr_fbx_vector(model, "GeometricRotation", 0.0), "xyz");
+    turn.origin = gr_fbx_vector(model, "GeometricTranslation", 0.0);
+    return gr_affine_mul(turn, gr_affine_scaling(gr_fbx_vector(model, "GeometricScaling", 1.0)));
+}
+
+// In Blender, to hide an object is not to hide its children, whatever its files say.
+static gr_visibility read_visibility(const gr_fbx *fbx, const gr_fbx_object *model) {
+    if (gr_fbx_scalar(model, "Visibility", 1.0) == 0.0 || gr_fbx_scalar(model, "Show", 1.0) == 0.0) {
+        return GR_HIDDEN;
+    }
+    return fbx->by_blender || gr_fbx_scalar(model, "Visibility Inheritance", 1.0) == 0.0
+               ? GR_VISIBLE
+               : GR_VISIBLE_WITH_PARENT;
+}
+
+// Each child of a LOD group is a level. Its threshold is a distance, or else a share of the screen, which is
+// of no use here.
+static gr_level_mark level_in(const gr_fbx *fbx, const gr_fbx_object *parent, uint32_t number) {
+    const gr_fbx_object *group = gr_fbx_source(parent, "NodeAttribute", "LodGroup");
+    gr_level_mark mark = {.in_group = group || gr_fbx_is(parent, "Model", "LodGroup"), .number = number};
+    if (group && number && gr_fbx_scalar(group, "ThresholdsUsedAsPercentage", 0.0) == 0.0) {
+        const char *name = gr_arena_format(fbx->reader->arena, "Thresholds|Level%u", number - 1);
+        mark.distance = (float)gr_fbx_scalar(group, name, 0.0);
+    }
+    return mark;
+}
+
+static void visit(const gr_fbx *fbx, gr_fbx_object *model, int32_t parent, const placement *above,
+                  gr_level_mark level) {
+    gr_source_node node = {
+        .name = model->name, .parent = parent, .visibility = read_visibility(fbx, model), .level = level};
+    placement here = place_model(model, above, &node.to_pivot);
+    node.world = world_of(&here);
+    model->made = gr_add_source_node(fbx->reader, node);
+    bool is_group = level_in(fbx, model, 0).in_group;
+    uint32_t next = 0;
+    uint32_t count = 0;
+    for (gr_fbx_object *child;
+         !fbx->reader->failed && (child = gr_fbx_next_source(model, "Model", NULL, &next));) {
+        if (child->made == GR_NONE) {
+            visit(fbx, child, model->made, &here,
+                  is_group ? level_in(fbx, model, count++) : (gr_level_mark){0});
+        }
+    }
+}
+
+static void draw_geometry(const gr_fbx *fbx, const gr_fbx_object *model, gr_fbx_object *geometry) {
+    gr_model_reader *reader = fbx->reader;
+    GR_ARRAY(uint32_t) materials = {0};
+    uint32_t next = 0;
+    for (gr_fbx_object *material; (material = gr_fbx_next_source(model, "Material", NULL, &next));) {
+        gr_push(reader->arena, &materials, gr_read_fbx_material(fbx, material));
+    }
+    if (!materials.count) {
+        gr_push(reader->arena, &materials,
+                gr_default_material(reader, "DefaultMaterial", GR_FBX_DEFAULT_GREY));
+    }
+    gr_affine geometric = geometric_transform(model);
+    gr_source_instance instance = {
+        .node = (uint32_t)model->made,
+        .mesh = gr_read_fbx_mesh(fbx, geometry, model->name),
+        .world = gr_affine_mul(reader->source->nodes.items[model->made].world, geometric),
+        .materials = materials.items,
+        .slot_count = materials.count};
+    instance.morph_weights = geometry->morph_weights;
+    instance.skin = gr_read_fbx_skin(fbx, geometry, geometric);
+    gr_add_source_instance(reader, instance);
+}
+
+static void draw_model(const gr_fbx *fbx, const gr_fbx_object *model) {
+    static const char *const surfaceless[] = {"Line", "NurbsCurve", "Boundary", "Shape"};
+    uint32_t next = 0;
+    for (gr_fbx_object *geometry; (geometry = gr_fbx_next_source(model, "Geometry", NULL, &next));) {
+        bool has_surface = true;
+        for (size_t i = 0; i < GR_COUNT(surfaceless); i++) {
+            has_surface &= !gr_fbx_is(geometry, "Geometry", surfaceless[i]);
+        }
+        if (gr_fbx_is(geometry, "Geometry", "Mesh")) {
+            draw_geometry(fbx, model, geometry);
+        } else if (has_surface && read_visibility(fbx, model) != GR_HIDDEN) {
+            gr_warn_of_curved_surface(fbx->reader, gr_in_file(fbx->reader->source->path), model->name);
+        }
+    }
+}
+
+// Exporters write a take even for a model that stands still.
+static bool is_animated(const gr_fbx *fbx) {
+    bool animated = false;
+    for (uint32_t i = 0; i < fbx->object_count && !animated; i++) {
+        const gr_fbx_object *object = &fbx->objects[i];
+        uint32_t count;
+        const float *keys = gr_fbx_floats(&fbx->file, object->record, "KeyValueFloat", &count);
+        animated = gr_keys_vary(keys, count, count) || gr_fbx_is(object, "Deformer", "VertexCacheDeformer");
+    }
+    return animated;
+}
+
+// A file says which of its signed axes are right, up and front, and how many centimetres its unit is.
+static gr_affine to_metres(const gr_fbx_object *settings) {
+    static const char *const keys[3][2] = {
+        {"CoordAxis", "CoordAxisSign"}, {"UpAxis", "UpAxisSign"}, {"FrontAxis", "FrontAxisSign"}};
+    double unit = gr_fbx_scalar(settings, "UnitScaleFactor", 1.0) / 100.0;
+    unit = unit > 0.0 ? unit : 0.01;
+    double rows[16] = {0};
+    for (int ours = 0; ours < 3; ours++) {
+        double axis = gr_fbx_scalar(settings, keys[ours][0], ours);
+        rows[4 * ours + (axis == 1.0) + 2 * (axis == 2.0)] =
+            copysign(unit, gr_fbx_scalar(settings, keys[ours][1], 1.0));
+    }
+    gr_affine result = gr_affine_from_rows(rows);
+    bool axes_differ = gr_ddot(result.x, gr_dcross(result.y, result.z)) != 0.0;
+    return axes_differ ? result : gr_affine_scaling(gr_dscale(ones, unit));
+}
+
+void gr_read_fbx(gr_model_reader *reader, gr_bytes file) {
+    gr_fbx fbx;
+    if (!gr_open_fbx(reader, file, &fbx)) {
+        return;
+    }
+    reader->source->to_metres = to_metres(&fbx.settings);
+    placement origin = {gr_affine_identity(), ones, ones};
+    for (uint32_t i = 0; i < fbx.object_count; i++) {
+        gr_fbx_object *object = &fbx.objects[i];
+        if (gr_fbx_is(object, "Model", NULL) && object->made == GR_NONE && (i == 0 || !object->has_parent)) {
+            visit(&fbx, object, i ? 0 : GR_NONE, &origin, (gr_level_mark){0});
+        }
+    }
+    // Meshes go in the order of their nodes.
+    const gr_fbx_object **models = gr_new(reader->arena, const gr_fbx_object *, reader->source->nodes.count);
+    for (const gr_fbx_object *object = fbx.objects; object < fbx.objects + fbx.object_count; object++) {
+        if (object->made != GR_NONE) {
+            models[object->made] = object;
+        } else if (gr_fbx_is(object, "Model", NULL)) {
+            gr_refuse(reader, "'%s' is beneath a node that is its own ancestor; export it again",
+                      object->name);
+        }
+    }
+    for (uint32_t n = 0; n < reader->source->nodes.count && !reader->failed; n++) {
+        draw_model(&fbx, models[n]);
+    }
+    if (is_animated(&fbx)) {
+        gr_warn_of_animation(reader);
+    }
+}

@@ -1,0 +1,62 @@
+// What the steps from a source to a draft share.
+#pragma once
+
+#include "compile/source/source.h"
+
+// The sets of UVs that a material's textures ask for. The others stay as the source has them.
+typedef struct gr_uv_plan {
+    bool claimed[GR_MAX_UV_SETS];
+    gr_uv_mapping mappings[GR_MAX_UV_SETS];
+} gr_uv_plan;
+
+typedef struct gr_drafted_material {
+    bool converted;
+    uint32_t index;
+    gr_uv_plan uv_plan;
+    bool keeps_tangents; // it has a normal map, which lies on the UVs that a source's tangents are made for
+} gr_drafted_material;
+
+typedef struct gr_drafter {
+    gr_arena *arena, *scratch;
+    gr_diagnostics *diagnostics;
+    const gr_source *source;
+    const gr_model_settings *settings;
+    gr_draft *draft;
+    GR_ARRAY(gr_material) materials;
+    gr_drafted_material *drafted; // for each of the source's materials
+    gr_name_map embedded_keys;    // the addresses of the source's images
+    GR_ARRAY(const uint8_t *) embedded;
+} gr_drafter;
+
+// maps.c
+
+// Converts a material on its first use, which is on `mesh`. NULL after an error.
+const gr_drafted_material *gr_draft_material(gr_drafter *drafter, uint32_t index, const gr_source_mesh *mesh);
+
+// Which of a mesh's sets of UVs a mapping reads. One that the mesh lacks means its first.
+uint32_t gr_find_uv_set(const gr_source_mesh *mesh, const gr_uv_mapping *mapping);
+
+// pose.c
+
+bool gr_is_deformed(const gr_source *source, const gr_source_instance *instance);
+
+// The instance's mesh with its morphs and its skin applied, and the transform that places the result. The
+// mesh's indices must be in range.
+gr_source_mesh gr_pose_mesh(gr_arena *arena, const gr_source *source, const gr_source_instance *instance,
+                            gr_affine *world);
+
+// weld.c. These return what is wrong, as in "the node has ...", or NULL.
+
+const char *gr_check_indices(const gr_source_mesh *mesh);
+
+// Some of a mesh's triangles.
+typedef struct gr_corner_list {
+    uint32_t *corners; // three to a triangle, as numbers of the source's corners
+    uint32_t triangle_count;
+} gr_corner_list;
+
+// A list for each of an instance's slots.
+gr_corner_list *gr_triangulate_slots(gr_arena *arena, const gr_source_mesh *mesh, uint32_t slot_count);
+
+const char *gr_weld_mesh(const gr_drafter *drafter, const gr_source_mesh *source, gr_corner_list triangles,
+                         const gr_drafted_material *material, const gr_affine *transform, gr_mesh *mesh);
