@@ -25,7 +25,14 @@ static const char *key_of(gr_arena *arena, uint32_t tag, gr_digest digest) {
 // level 9 searches a tree, which takes nearly twice as long as level 7 and finds no more.
 static int level_for(uint32_t tag, size_t size) {
     bool middling_mesh = tag == GR_TAG_CODED_MESH && size > (16 << 10) && size <= (512 << 10);
-    return middling_mesh ? 9 : size <= (2 << 20) ? 7 : 1;
+    bool texture = tag == GR_TAG_TEXTURE || tag == GR_TAG_SPLIT_TEXTURE;
+    return middling_mesh ? 9 : texture || size <= (2 << 20) ? 7 : 1;
+}
+
+// Shorter matches make a large mesh 3% smaller, and a fifth slower to decompress. In split blocks they cost
+// more than the symbols that they stand for. 0 is the level's own.
+static int shortest_match_for(uint32_t tag, size_t size) {
+    return tag == GR_TAG_SPLIT_TEXTURE ? 7 : tag == GR_TAG_CODED_MESH && size > LARGE_MESH ? 5 : 0;
 }
 
 static void free_compressor(void *compressor) { ZSTD_freeCCtx(compressor); }
@@ -41,9 +48,7 @@ static gr_view compress(gr_pack_builder *builder, uint32_t tag, const gr_view *r
         gr_arena_fail(builder->arena);
     }
     ZSTD_CCtx_setParameter(compressor, ZSTD_c_compressionLevel, level_for(tag, size));
-    // Shorter matches make a large mesh 3% smaller, and a fifth slower to decompress. 0 is the level's own.
-    ZSTD_CCtx_setParameter(compressor, ZSTD_c_minMatch,
-                           tag == GR_TAG_CODED_MESH && size > LARGE_MESH ? 5 : 0);
+    ZSTD_CCtx_setParameter(compressor, ZSTD_c_minMatch, shortest_match_for(tag, size));
     ZSTD_CCtx_setPledgedSrcSize(compressor, size);
     size_t room = ZSTD_compressBound(size) + run_count * ZSTD_compressBound(0);
     ZSTD_outBuffer out = {gr_new(builder->arena, uint8_t, room), room, 0};

@@ -11,7 +11,7 @@
 #include <stb_dxt.h>
 
 // A sample is squares of so many blocks a side, and about one block in SAMPLE_SHARE.
-enum { TILE_SIDE = 6, SAMPLE_SHARE = 32, LEAST_TILES = 16, TRAINING_ROUNDS = 4 };
+enum { TILE_SIDE = 6, SAMPLE_SHARE = 32, LEAST_TILES = 16, TRAINING_ROUNDS = 3 };
 
 // Breaks ties in favour of fewer bits, and changes no error.
 static const float LEAST_LAMBDA = 1.0f / 128;
@@ -133,19 +133,15 @@ static double encode_block(const encoder *e, sheet *s, uint32_t x, uint32_t y, g
     return (double)(block->error - block->plain_error);
 }
 
-// Both return the excess error of the whole sheet.
-
-static double encode_sheet(const encoder *e, sheet *s) {
+static double encode_row(const encoder *e, sheet *s, uint32_t y) {
     double excess = 0.0;
-    s->pass++;
-    for (uint32_t y = 0; y < s->plane.rows; y++) {
-        for (uint32_t x = 0; x < s->plane.columns; x++) {
-            excess += encode_block(e, s, x, y, NULL);
-        }
+    for (uint32_t x = 0; x < s->plane.columns; x++) {
+        excess += encode_block(e, s, x, y, NULL);
     }
     return excess;
 }
 
+// Returns the excess error that the whole sheet would have.
 static double learn_from_sample(encoder *e, sheet *s) {
     gr_arena *scratch = gr_arena_scratch(e->arena);
     gr_block_census *census = gr_start_census(scratch);
@@ -188,6 +184,31 @@ static void steer(encoder *e, double share) {
         gr_min(e->lambda * gr_clamp((float)share, 1.0f / greatest_change, greatest_change), greatest_lambda);
 }
 
+static double plain_error_of_row(const sheet *s, uint32_t y) {
+    double sum = 0.0;
+    for (uint32_t x = 0; x < s->plane.columns; x++) {
+        sum += (double)s->distinct[s->kinds[y * s->plane.columns + x]].plain_error;
+    }
+    return sum;
+}
+
+// A sample misleads a little, so lambda leans against what the rows so far have spent too much or too little.
+// Returns the excess error.
+static double encode_on_budget(encoder *e, sheet *s, double allowed, double least) {
+    const float lambda = e->lambda;
+    double excess = 0.0;
+    double done = 0.0; // as a share of the plain error
+    s->pass++;
+    for (uint32_t y = 0; y < s->plane.rows; y++) {
+        double to_come = GR_MAX((allowed - least) * (1.0 - done), 1.0);
+        e->lambda = lambda * gr_clamp((float)(1.0 + 2.0 * (allowed * done - excess) / to_come), 0.4f, 1.6f);
+        excess += encode_row(e, s, y);
+        done += plain_error_of_row(s, y) / GR_MAX(s->plain_error, 1.0);
+    }
+    e->lambda = lambda;
+    return excess;
+}
+
 static void encode_largest(encoder *e, sheet *s, uint32_t quality) {
     const double tolerance = 0.03;   // 0.13 dB
     const double usual_saving = 4.0; // bits of a block, for a first guess
@@ -200,11 +221,16 @@ static void encode_largest(encoder *e, sheet *s, uint32_t quality) {
         double growth = learn_from_sample(e, s) - least;
         steer(e, (allowed - least) / GR_MAX(growth, 1.0));
     }
-    // A sample can mislead, so the whole is held to the limit.
     double limit = allowed + tolerance * (s->plain_error + allowed);
-    for (double excess = encode_sheet(e, s); excess > limit && e->lambda > LEAST_LAMBDA;
-         excess = encode_sheet(e, s)) {
-        steer(e, 0.8 * (allowed - least) / GR_MAX(excess - least, 1.0));
+    while (encode_on_budget(e, s, allowed, least) > limit && e->lambda > LEAST_LAMBDA) {
+        steer(e, 0.5);
+    }
+}
+
+static void encode_smaller(const encoder *e, sheet *s) {
+    s->pass++;
+    for (uint32_t y = 0; y < s->plane.rows; y++) {
+        encode_row(e, s, y);
     }
 }
 
@@ -225,7 +251,7 @@ void gr_encode_blocks(gr_arena *arena, const gr_texture *texture, const gr_image
             if (level == 0) {
                 encode_largest(e, &s, is_alpha && exact_alpha ? GR_BEST_QUALITY : quality);
             } else {
-                encode_sheet(e, &s);
+                encode_smaller(e, &s);
             }
         }
         gr_arena_destroy(e->arena);
