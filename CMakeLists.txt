@@ -13,6 +13,7 @@ cmake_dependent_option(GROUSER_SHARED_LIBRARIES "Build shared libraries beside t
   ${PROJECT_IS_TOP_LEVEL} "NOT APPLE" OFF)
 option(GROUSER_INSTALL "Add rules to install and package" ${PROJECT_IS_TOP_LEVEL})
 option(GROUSER_WERROR "Treat warnings as errors" OFF)
+set(GROUSER_SOURCES "" CACHE PATH "A folder with the sources of zstd and meshoptimizer, to use in place of packages")
 set(GROUSER_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
@@ -24,6 +25,16 @@ include(cmake/flags.cmake)
 include(cmake/dependencies.cmake)
 include(cmake/libraries.cmake)
 include(cmake/grouser-add-pack.cmake)
+
+if(GROUSER_SOURCES)
+  target_sources(grouser PRIVATE $<TARGET_OBJECTS:grouser-decoders>)
+endif()
+
+# The sample engine shows that a cross build runs.
+if(CMAKE_CROSSCOMPILING AND PROJECT_IS_TOP_LEVEL)
+  add_executable(engine samples/engine/engine.c)
+  target_link_libraries(engine PRIVATE grouser)
+endif()
 
 if(GROUSER_TOOLS)
   add_subdirectory(cli)

@@ -4,7 +4,7 @@ import re
 import shutil
 
 import harness
-from manual import example, examples
+from manual import example, examples, fresh_checkout
 from toolchain import need, run
 
 LEVEL = """\
@@ -23,13 +23,7 @@ class Shell(harness.Case):
 class Installing(Shell):
     def test_a_fresh_checkout_builds_installs_and_links(self):
         need("cmake", "cc", "pkg-config")
-        checkout = shutil.copytree(
-            harness.SOURCE,
-            self.folder / "grouser",
-            ignore=lambda folder, names: [
-                name for name in names if folder == str(harness.SOURCE) and name.startswith(("build", "."))
-            ],
-        )
+        checkout = fresh_checkout(self.folder / "grouser")
         # Optimising would take most of the time, and change nothing here.
         self.env.update(HOME=str(self.folder), CMAKE_BUILD_TYPE="None")
         self.shell(example("docs/engines.md", "cmake --install"), checkout)

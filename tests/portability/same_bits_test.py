@@ -66,6 +66,17 @@ def scene():
     return json.dumps({"models": models, "entities": entities})
 
 
+def write_scene(folder):
+    points = [(math.sin(i) * math.cos(7 * i), math.cos(i), math.sin(i) * math.sin(7 * i))
+              for i in range(15)]
+    rock = "".join(f"v {0.4 * x:.3f} {0.4 * y:.3f} {0.4 * z:.3f}\n" for x, y, z in points)
+    (folder / "rock.obj").write_text(rock + "".join(f"f {i} {i + 1} {i + 2}\n" for i in range(1, 14)))
+    (folder / "ground.obj").write_text(ground_obj())
+    (folder / "ground.png").write_bytes(ground_png())
+    (folder / "scene.yaml").write_text(scene())
+    return folder / "scene.yaml"
+
+
 def runtime_sources():
     """Each source of libgrouser with its flags, but for those that choose warnings and optimisation."""
     for entry in json.loads((harness.BUILD / "compile_commands.json").read_text()):
@@ -82,13 +93,7 @@ class SameBits(harness.Case):
         folder = tempfile.TemporaryDirectory()
         cls.addClassCleanup(folder.cleanup)
         cls.inputs = pathlib.Path(folder.name)
-        points = [(math.sin(i) * math.cos(7 * i), math.cos(i), math.sin(i) * math.sin(7 * i))
-                  for i in range(15)]
-        rock = "".join(f"v {0.4 * x:.3f} {0.4 * y:.3f} {0.4 * z:.3f}\n" for x, y, z in points)
-        (cls.inputs / "rock.obj").write_text(rock + "".join(f"f {i} {i + 1} {i + 2}\n" for i in range(1, 14)))
-        (cls.inputs / "ground.obj").write_text(ground_obj())
-        (cls.inputs / "ground.png").write_bytes(ground_png())
-        (cls.inputs / "scene.yaml").write_text(scene())
+        write_scene(cls.inputs)
         cls.pack = cls.inputs / "scene.gpack"
         run(harness.GROUSER, "build", cls.inputs / "scene.yaml", "-o", cls.pack, "--uncompressed",
             "--no-cache")

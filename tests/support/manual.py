@@ -1,5 +1,6 @@
 """The manual's examples, for tests that run them as they are written."""
 import re
+import shutil
 
 from harness import SOURCE
 
@@ -14,3 +15,10 @@ def example(page, words, language="sh"):
     """The one block that holds these words."""
     found, = (text for text in examples(page, language) if words in text)
     return found
+
+
+def fresh_checkout(folder):
+    """A copy of the project, with nothing built."""
+    def built(parent, names):
+        return [name for name in names if parent == str(SOURCE) and name.startswith(("build", "."))]
+    return shutil.copytree(SOURCE, folder, ignore=built)
