@@ -1,6 +1,6 @@
 """Packs, scenes and rig files from each release still mean what they did. remake.py adds new ones."""
 import harness
-from remake import FOLDER, PACKS, SOURCES, STEPS, expected, outcome, outline
+from remake import FOLDER, PACKS, SOURCES, STEPS, decoded, expected, outcome, outline
 
 
 def known_keys(found, recorded):
@@ -20,6 +20,12 @@ class Golden(harness.Case):
             with self.subTest(name):
                 info = self.json("info", FOLDER / f"{name}.gpack")
                 self.assertEqual(known_keys(info, expected(name)), expected(name))
+
+    def test_their_meshes_and_textures_decode_as_they_did(self):
+        for name, recorded in expected("decoded").items():
+            with self.subTest(name):
+                pack, *options = name.split()
+                self.assertEqual(decoded(FOLDER / f"{pack}.gpack", *options), recorded)
 
     def test_packs_play_out_as_they_did(self):
         """The simulation's bits hold only within a release, so the hash is this release's."""

@@ -49,6 +49,7 @@ class SecondReader(harness.Case):
     def test_golden_packs(self):
         for name in ("shapes", "props"):
             self.assert_reads(GOLDEN / f"{name}.gpack")
+        self.assert_decodes_as_the_program_does(GOLDEN / "camp.gpack")
         scene = self.assert_reads(GOLDEN / "yard.gpack")["scenes"][0]
         self.assertEqual(scene["data"]["entries"][1]["items"][1], {"type": 2, "number": 2.5})
         self.assertEqual(scene["scripts"][0]["source"], (GOLDEN / "sources" / "count.lua").read_text())

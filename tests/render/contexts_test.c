@@ -1,4 +1,5 @@
 // The picture does not depend on the host's context: its state, its extensions, or whether it is OpenGL ES.
+#include "asset/texels.h"
 #include "cli/input.h"
 #include "cli/os/os.h"
 #include "cli/session.h"
@@ -84,11 +85,13 @@ static const sight *see(gr_arena *arena, const gr_world *world, host h) {
 }
 
 // `tolerance` is the mean difference of a channel, in levels of 255.
-static void compare(gr_arena *arena, const host *hosts, size_t count, double tolerance) {
+static void compare(gr_arena *arena, bool astc, const host *hosts, size_t count, double tolerance) {
     cli context = {.arena = arena,
                    .diagnostics.arena = arena,
                    .files = cli_files(arena),
                    .build = {.scale = 1.0f, .jobs = 1, .time_limit = 600}};
+    context.build.textures = (gr_texture_targets){.bc = !astc, .astc = astc, .quality = GR_DEFAULT_QUALITY};
+    context.files.host.textures = &context.build.textures;
     const char *path = gr_arena_format(arena, "%s/samples/yard/yard.yaml", getenv("GROUSER_BUILD"));
     cli_input *input = cli_load_input(&context, path, CLI_AS_PROP, GR_LOAD_ALL);
     assert_non_null(input);
@@ -96,6 +99,16 @@ static void compare(gr_arena *arena, const host *hosts, size_t count, double tol
     assert_true(cli_session_start(&session, input->assets.scenes) && cli_session_run(&session, 1));
     const sight *usual = see(arena, session.world, (host){0});
     assert_true(gr_entity_exists(session.world, usual->pick.entity));
+    cli_session_stop(&session);
+
+    // The program has decoded any ASTC itself. An engine leaves that to the driver.
+    gr_pack *pack;
+    gr_assets stored;
+    assert_int_equal(gr_pack_open(input->bytes.data, input->bytes.size, NULL, &pack, NULL), GR_OK);
+    assert_int_equal(gr_pack_load(pack, GR_LOAD_ALL, &stored, NULL), GR_OK);
+    assert_int_equal(gr_is_astc(stored.models[1].textures[0].format), astc);
+    session = (cli_session){.context = &context, .path = path, .assets = &stored};
+    assert_true(cli_session_start(&session, stored.scenes) && cli_session_run(&session, 1));
     for (size_t i = 0; i < count; i++) {
         const sight *other = see(arena, session.world, hosts[i]);
         double sum = 0;
@@ -107,6 +120,7 @@ static void compare(gr_arena *arena, const host *hosts, size_t count, double tol
         assert_near3(other->pick.position, usual->pick.position, 1e-3);
     }
     cli_session_stop(&session);
+    gr_pack_close(pack);
 }
 
 static void upset_everything(void) {
@@ -146,7 +160,7 @@ static void upset_everything(void) {
 }
 
 static void the_hosts_state_and_errors_change_nothing(void **state) {
-    compare(*state, &(host){.disturb = upset_everything}, 1, 0.0);
+    compare(*state, false, &(host){.disturb = upset_everything}, 1, 0.0);
 }
 
 static void bare_drivers_and_opengl_es_draw_the_same(void **state) {
@@ -155,13 +169,16 @@ static void bare_drivers_and_opengl_es_draw_the_same(void **state) {
     const host hosts[] = {{.extensions = "-GL_EXT_texture_compression_s3tc"},
                           {.es = true},
                           {.es = true, .extensions = optional}};
-    compare(*state, hosts, GR_COUNT(hosts), 0.5);
+    compare(*state, false, hosts, GR_COUNT(hosts), 0.5);
 }
+
+static void opengl_es_draws_astc(void **state) { compare(*state, true, &(host){.es = true}, 1, 0.5); }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
         arena_test(the_hosts_state_and_errors_change_nothing),
         arena_test(bare_drivers_and_opengl_es_draw_the_same),
+        arena_test(opengl_es_draws_astc),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
