@@ -16,7 +16,7 @@ add_compile_options(
   -ffp-contract=off
   # Lets a square root be one instruction.
   -fno-math-errno
-  -fno-semantic-interposition
+  "$<$<NOT:$<BOOL:${EMSCRIPTEN}>>:-fno-semantic-interposition>"
   -ffunction-sections -fdata-sections)
 
 # -O3 makes the runtime a quarter larger and no faster.

@@ -1,7 +1,11 @@
-"""Times whole builds: a fleet of tanks cold and unchanged, and ten times the usual input of each kind.
+"""Times the commands that users run.
 
-usage: build_bench.py BUILD_FOLDER [fleet] [growth]
+  sample    build and check the sample tank
+  fleet     build a fleet of generated tanks, cold and unchanged
+  textured  the same with a 2048 x 2048 texture for each, and again after every mesh has changed
+  growth    build ten times the usual input of each kind
 """
+import argparse
 import concurrent.futures
 import os
 import pathlib
@@ -10,68 +14,125 @@ import subprocess
 import sys
 import tempfile
 import time
+from typing import NamedTuple
 
-FLEET, TRIANGLES = 456, 20000
+import numpy
+from PIL import Image
+
+FLEET, TRIANGLES, TEXTURE_SIDE = 456, 20000, 2048
 
 
-def run(*command):
-    """Returns wall seconds, processor seconds and peak megabytes."""
+class Cost(NamedTuple):
+    wall: float
+    processor: float
+    megabytes: float
+
+    def __str__(self) -> str:
+        return f"{self.wall:.2f} s ({self.processor:.2f} s of processor time)"
+
+
+def run(*command: object) -> Cost:
     start = time.perf_counter()
     process = subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     process.returncode = status
     if status != 0:
         sys.exit(f"{command[:3]} failed")
-    return time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1e3
+    return Cost(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1e3)
 
 
-def fleet(build, folder):
-    usage = subprocess.run([build / "make-tank"], capture_output=True, text=True).stderr
-    kinds = re.search("one of: (.*)", usage)[1].split()
-    tanks = [folder / f"tank{seed}.obj" for seed in range(FLEET)]
+def sample(options: argparse.Namespace) -> None:
+    tank = options.build / "samples/tank.obj"
+    for command in (["build", "--vehicle", "-o", "tank.gpack"], ["check"]):
+        costs = sorted(run(options.build / "grouser", *command, tank, "--no-cache") for _ in range(5))
+        print(f"grouser {command[0]} of the sample tank, with no cache: {costs[0]} at best, {costs[-1]} at worst")
+
+
+def make_tanks(options: argparse.Namespace) -> list[str]:
+    generator = options.build / "make-tank"
+    usage = subprocess.run([generator], capture_output=True, text=True).stderr
+    kinds = re.findall("one of: (.*)", usage)[0].split()
+    tanks = [f"tank{seed}.obj" for seed in range(options.tanks)]
     with concurrent.futures.ThreadPoolExecutor(os.cpu_count()) as pool:
-        list(pool.map(lambda i: run(build / "make-tank", tanks[i], kinds[i % len(kinds)], i, TRIANGLES), range(FLEET)))
-    command = [build / "grouser", "build", "--vehicle", "-j", 2, *tanks, "-o", folder / "packs", "--cache", folder / "cache"]
-    cold, unchanged = run(*command), run(*command)
-    print(f"{FLEET} tanks of {len(kinds)} kinds: cold {cold[0]:.1f} s (target 60), {cold[1]:.1f} s of processor time")
-    print(f"unchanged: {unchanged[0]:.2f} s, {cold[0] / unchanged[0]:.1f} times faster (target 20)")
+        list(pool.map(lambda i: run(generator, tanks[i], kinds[i % len(kinds)], i, TRIANGLES), range(len(tanks))))
+    return tanks
 
 
-def entities(count):
+def build_tanks(options: argparse.Namespace, tanks: list[str]) -> Cost:
+    return run(options.build / "grouser", "build", "--vehicle", "-j", 2, *tanks, "-o", "packs", "--cache", "cache")
+
+
+def fleet(options: argparse.Namespace) -> None:
+    tanks = make_tanks(options)
+    cold, unchanged = build_tanks(options, tanks), build_tanks(options, tanks)
+    print(f"{len(tanks)} tanks: {cold}; target {60 * len(tanks) / FLEET:.1f} s")
+    print(f"unchanged: {unchanged}, {cold.wall / unchanged.wall:.1f} times faster; target 20")
+
+
+def repaint(seed: int) -> None:
+    """Enlarges a tank's paint, and adds grain of its own, so that no two blocks or tanks are alike."""
+    path = f"tank{seed}-paint.png"
+    paint = Image.open(path).convert("RGB").resize((TEXTURE_SIDE, TEXTURE_SIDE), Image.BICUBIC)
+    grain = numpy.random.default_rng(seed).integers(-4, 5, (TEXTURE_SIDE, TEXTURE_SIDE, 1), "int16")
+    Image.fromarray((numpy.asarray(paint) + grain).clip(0, 255).astype("uint8")).save(path, compress_level=1)
+
+
+def textured(options: argparse.Namespace) -> None:
+    tanks = make_tanks(options)
+    with concurrent.futures.ThreadPoolExecutor(os.cpu_count()) as pool:
+        list(pool.map(repaint, range(len(tanks))))
+    print(f"{len(tanks)} tanks with a large texture each: {build_tanks(options, tanks)}")
+    print(f"unchanged: {build_tanks(options, tanks)}")
+    for tank in tanks:
+        with open(tank, "a") as file:
+            file.write("# Exported again.\n")
+    print(f"with every mesh changed: {build_tanks(options, tanks)}")
+
+
+def entities(count: int) -> str:
     return "entities:\n" + "".join(f"  - {{name: e{i}, box: 1, position: [{i}, 0, 0]}}\n" for i in range(count))
 
 
-def aliases(count):
+def aliases(count: int) -> str:
     return "entities:\n  - &e {box: 1, data: {a: [1, 2, 3]}}\n" + "  - {<<: *e}\n" * count
 
 
-def includes(count):
+def includes(count: int) -> str:
     for i in range(count):
         pathlib.Path(f"part{i}.yaml").write_text("entities:\n" + "  - {box: 1}\n" * 50)
     return "include:\n" + "".join(f"  - part{i}.yaml\n" for i in range(count))
 
 
-def image(pixels):
-    side = round(pixels ** 0.5)
+def image(count: int) -> str:
+    side = round(count ** 0.5)
     pathlib.Path("sky.ppm").write_bytes(b"P6 %d %d 255\n" % (side, side) + bytes(i * i % 251 for i in range(3 * side)) * side)
     return "skybox: sky.ppm"
 
 
-def growth(build, folder):
-    os.chdir(folder)
+def growth(options: argparse.Namespace) -> None:
     for make, usual in [(entities, 20000), (aliases, 20000), (includes, 400), (image, 1000000)]:
         costs = []
         for count in (usual, 10 * usual):
             pathlib.Path("scene.yaml").write_text(make(count))
-            costs.append(run(build / "grouser", "build", "scene.yaml", "-o", "scene.gpack"))
+            costs.append(run(options.build / "grouser", "build", "scene.yaml", "-o", "scene.gpack", "--no-cache"))
         (_, seconds, memory), (_, more_seconds, more_memory) = costs
         print(f"{make.__name__}: ten times {usual} takes {more_seconds / seconds:.1f} times the processor time "
               f"({more_seconds:.2f} s) and {more_memory / memory:.1f} times the memory ({more_memory:.0f} MB)")
 
 
+def main() -> None:
+    parts = {part.__name__: part for part in (sample, fleet, textured, growth)}
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("build", type=lambda path: pathlib.Path(path).resolve(), help="the build folder")
+    parser.add_argument("parts", nargs="+", choices=parts)
+    parser.add_argument("--tanks", type=int, default=FLEET, help="the size of a fleet")
+    options = parser.parse_args()
+    for name in options.parts:
+        with tempfile.TemporaryDirectory() as folder:
+            os.chdir(folder)
+            parts[name](options)
+            os.chdir(options.build)
+
+
 if __name__ == "__main__":
-    build_folder = pathlib.Path(sys.argv[1]).resolve()
-    for part in sys.argv[2:] or ["fleet", "growth"]:
-        with tempfile.TemporaryDirectory() as temporary:
-            {"fleet": fleet, "growth": growth}[part](build_folder, pathlib.Path(temporary))
-            os.chdir(build_folder)
+    main()
