@@ -120,7 +120,7 @@ static bool read_arguments(int count, char **arguments, job *wanted) {
     wanted->path = arguments[1];
     wanted->plan = tank_sample_plan();
     bool known = count == 2 || strcmp(arguments[2], "sample") == 0;
-    for (tank_kind kind = 0; !known && kind < TANK_KIND_COUNT; kind++) {
+    for (tank_kind kind = 0; !known && kind < TANK_ALL_KINDS; kind++) {
         known = strcmp(arguments[2], tank_kind_name(kind)) == 0;
         wanted->plan = tank_seeded_plan(kind, seed);
     }
@@ -133,7 +133,7 @@ int main(int count, char **arguments) {
     job wanted = {0};
     if (!read_arguments(count, arguments, &wanted)) {
         fprintf(stderr, "usage: make-tank FILE.obj [KIND [SEED [TRIANGLES]]]\nKIND is one of: sample");
-        for (tank_kind kind = 0; kind < TANK_KIND_COUNT; kind++) {
+        for (tank_kind kind = 0; kind < TANK_ALL_KINDS; kind++) {
             fprintf(stderr, " %s", tank_kind_name(kind));
         }
         fprintf(stderr, "\nTRIANGLES is at most %d.\n", MAX_TRIANGLES);

@@ -60,7 +60,8 @@ static void trim_proxies(gr_compilation *job) {
 
 static gr_rig_review review(void *user, gr_arena *arena, const gr_model *rigged, gr_transform correction) {
     gr_inspection seen = gr_inspect_candidate(arena, user, rigged, correction);
-    return (gr_rig_review){seen.sound, seen.blame, seen.doubts.count > 0 ? seen.doubts.items[0] : NULL};
+    return (gr_rig_review){seen.sound, seen.failed, seen.blame,
+                           seen.doubts.count > 0 ? seen.doubts.items[0] : NULL};
 }
 
 // Compiles and checks the model as the user would, once the line was in a rig file.

@@ -77,9 +77,13 @@ static const char *misleading_keys(const job *j) {
 static gr_selection find_offer(const job *j) {
     const gr_rig_judge *judge = &j->request->judge;
     gr_rig_hints hints = *j->input.hints;
-    bool wanted = judge->passes && hints.tracks.count == 0 && j->search.vehicles.count == 0;
+    // A model that has been stood up is no longer in the space of a rig file's regions.
+    bool wanted = judge->passes && j->input.upright == j->request->up_is_given && hints.tracks.count == 0 &&
+                  j->search.vehicles.count == 0;
     for (uint32_t i = 0, tried = 0; wanted && i < j->search.ranked.count && tried < MAX_OFFERS; i++) {
-        hints.tracks = gr_regions_to_offer(j->scratch, &j->soup, j->search.ranked.items[i]);
+        const gr_hypothesis *miss = j->search.ranked.items[i];
+        hints.tracks =
+            miss->evidence.score < 0.0f ? gr_regions_to_offer(j->scratch, &j->soup, miss) : (gr_selection){0};
         if (hints.tracks.count > 0 && judge->passes(judge->user, &hints)) {
             return hints.tracks;
         }
@@ -93,7 +97,8 @@ static gr_rig_outcome refuse(const job *j) {
     if (request->may_be_prop && j->search.vehicles.count == 0 && !gr_find_odd_track(&j->search)) {
         return GR_RIG_PROP;
     }
-    const char *keys = j->search.vehicles.count == 0 ? misleading_keys(j) : NULL;
+    bool missed = j->search.ranked.count == 0 || j->search.ranked.items[0]->evidence.score < 0.0f;
+    const char *keys = missed ? misleading_keys(j) : NULL;
     if (keys) {
         gr_report_error(j->diagnostics, request->location,
                         "its tracks do not agree with the %s given; leave that out to have it found", keys);
@@ -192,31 +197,34 @@ static void note_doubts(const job *j, const gr_hypothesis *chosen) {
     }
 }
 
+// Whether the search found one vehicle. It then stands on +Y.
+static bool find_vehicle(job *j) {
+    j->pieces = gr_find_pieces(j->scratch, &j->soup);
+    j->input = (gr_search_input){&j->model, &j->soup, &j->pieces, j->request->hints, j->request->up_is_given};
+    search(j);
+    if (j->search.vehicles.count == 1) {
+        j->findings->up = gr_nearest_axis(gr_up_of(j->search.ranked.items[0]));
+        j->findings->up_reason = j->input.upright ? "given" : gr_reason_for_up(j->search.ranked.items[0]);
+    }
+    if (j->search.vehicles.count == 1 && j->findings->up.y != 1.0f) {
+        stand_up(j);
+    }
+    return j->search.vehicles.count == 1;
+}
+
 static gr_rig_outcome rig_model(job *j, gr_model *model) {
     if (!gr_make_soup(j->scratch, model, j->request->hints, &j->soup, j->diagnostics)) {
         return GR_RIG_REFUSED;
     }
-    j->pieces = gr_find_pieces(j->scratch, &j->soup);
-    j->input = (gr_search_input){&j->model, &j->soup, &j->pieces, j->request->hints, j->request->up_is_given};
-    search(j);
-    if (j->search.vehicles.count != 1) {
+    if (!find_vehicle(j)) {
         return refuse(j);
     }
-    j->findings->up = gr_nearest_axis(gr_up_of(j->search.ranked.items[0]));
-    j->findings->up_reason = j->input.upright ? "given" : gr_reason_for_up(j->search.ranked.items[0]);
-    if (j->findings->up.y != 1.0f) {
-        stand_up(j);
-    }
-    contender chosen = j->search.vehicles.count == 1 ? choose(j) : (contender){0};
-    // Carving is the rigger's own idea, so it must leave nothing to apologise for.
-    if (j->search.vehicles.count != 1 ||
-        (j->search.ranked.items[chosen.rank]->parting == GR_PARTED_BY_LANE && !chosen.review.sound)) {
-        if (j->request->may_be_prop) {
-            return GR_RIG_PROP;
-        }
-        gr_explain_refusal(j->scratch, &j->input, &j->search, (gr_selection){0}, j->request->location,
-                           j->diagnostics);
-        return GR_RIG_REFUSED;
+    contender chosen = choose(j);
+    const gr_hypothesis *hypothesis = j->search.ranked.items[chosen.rank];
+    // Carving is the rigger's own idea, so it is dropped if it does harm.
+    if (hypothesis->parting == GR_PARTED_BY_LANE && chosen.review.failed) {
+        j->search.vehicles.count = 0;
+        return refuse(j);
     }
     for (uint32_t i = 0; i < chosen.diagnostics.list.count; i++) {
         const gr_diagnostic *said = &chosen.diagnostics.list.items[i];
@@ -227,7 +235,7 @@ static gr_rig_outcome rig_model(job *j, gr_model *model) {
         return GR_RIG_REFUSED;
     }
     *j->findings = chosen.findings;
-    note_doubts(j, j->search.ranked.items[chosen.rank]);
+    note_doubts(j, hypothesis);
     *model = chosen.model;
     return GR_RIGGED;
 }

@@ -8,6 +8,7 @@
 
 typedef struct gr_rig_review {
     bool sound;        // nothing is plainly wrong with it
+    bool failed;       // something is so wrong that it would not pass
     float blame;       // ranks the rigs of one model: 0 is the best
     const char *doubt; // the first thing that is wrong, or NULL
 } gr_rig_review;

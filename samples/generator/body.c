@@ -181,6 +181,9 @@ void tank_add_body(tank_shop *shop, const tank_plan *plan, float deck) {
     add_hull(&b);
     add_side(&b, -1.0f);
     add_side(&b, 1.0f);
+    if (plan->body == TANK_BARE_BODY) {
+        return;
+    }
 
     tank_use_node(shop, "turret", (int32_t)shop->node, at(&b, 0.0f, 0.36f, 0.0f));
     add_turret(&b);

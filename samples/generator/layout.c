@@ -19,13 +19,36 @@ static void place_wheels(const tank_plan *plan, float length, uint32_t road_whee
     add_wheel(gear, GR_WHEEL_IDLER, -0.5f * length, top - 1.08f * end_radius, end_radius);
     for (uint32_t i = 0; i < road_wheels; i++) {
         add_wheel(gear, GR_WHEEL_ROAD, gr_lerp(-run, run, (float)i / (float)(road_wheels - 1)),
-                  floor + radius, radius);
+                  floor + (plan->lifted_wheel && i == 0 ? 1.3f : 1.0f) * radius, radius);
     }
     add_wheel(gear, GR_WHEEL_SPROCKET, 0.5f * length, top - 1.08f * end_radius, end_radius);
     for (uint32_t i = 0; i < plan->rollers; i++) {
         float z = length * (0.5f - (float)(i + 1) / (float)(plan->rollers + 1));
         add_wheel(gear, GR_WHEEL_ROLLER, z, top - 0.34f * radius, 0.34f * radius);
     }
+}
+
+static void place_crawler_wheels(const tank_plan *plan, tank_gear *gear) {
+    float floor = gear->inner + gear->outer;
+    float radius = 1.3f * plan->wheel_radius;
+    add_wheel(gear, GR_WHEEL_IDLER, -0.5f * plan->length, floor + 1.15f * radius, radius);
+    for (uint32_t i = 0; i < plan->road_wheels; i++) {
+        float z = 0.7f * plan->length * ((float)i / (float)(plan->road_wheels - 1) - 0.5f);
+        add_wheel(gear, GR_WHEEL_ROAD, z, floor + 0.28f * radius, 0.28f * radius);
+    }
+    add_wheel(gear, GR_WHEEL_SPROCKET, 0.5f * plan->length, floor + 1.15f * radius, radius);
+}
+
+static void place_rhombus_wheels(const tank_plan *plan, tank_gear *gear) {
+    float length = plan->length;
+    float floor = gear->inner + gear->outer;
+    add_wheel(gear, GR_WHEEL_IDLER, -0.5f * length, 0.26f * length, 0.05f * length);
+    for (uint32_t i = 0; i < 6; i++) {
+        add_wheel(gear, GR_WHEEL_ROAD, (0.1f * (float)i - 0.22f) * length, floor + 0.035f * length,
+                  0.035f * length);
+    }
+    add_wheel(gear, GR_WHEEL_SPROCKET, 0.5f * length, 0.09f * length, 0.05f * length);
+    add_wheel(gear, GR_WHEEL_ROLLER, 0.15f * length, 0.28f * length, 0.025f * length);
 }
 
 // The angle of the belt's direction from one wheel to the next.
@@ -103,7 +126,7 @@ static void lay_out_egg(gr_arena *arena, const tank_plan *plan, bool coarse, tan
     }
 }
 
-tank_gear tank_lay_out_gear(gr_arena *arena, const tank_plan *plan, float side) {
+tank_gear tank_lay_out_gear(gr_arena *arena, const tank_plan *plan, float side, float z) {
     bool coarse = plan->track == GR_TRACK_RIBBON || plan->track == GR_TRACK_SOLID;
     tank_gear gear = {.x = 0.5f * side * plan->gauge};
     if (plan->track == GR_TRACK_SOLID) {
@@ -116,7 +139,17 @@ tank_gear tank_lay_out_gear(gr_arena *arena, const tank_plan *plan, float side) 
         lay_out_egg(arena, plan, coarse, &gear);
     } else {
         bool shorter = plan->uneven && side > 0.0f;
-        place_wheels(plan, plan->length * (shorter ? 0.88f : 1.0f), plan->road_wheels - shorter, &gear);
+        float share = plan->layout == TANK_TWO_BOGIES ? 0.45f : shorter ? 0.88f : 1.0f;
+        if (plan->layout == TANK_CRAWLER) {
+            place_crawler_wheels(plan, &gear);
+        } else if (plan->layout == TANK_RHOMBUS) {
+            place_rhombus_wheels(plan, &gear);
+        } else {
+            place_wheels(plan, share * plan->length, plan->road_wheels - shorter, &gear);
+        }
+        for (uint32_t i = 0; i < gear.wheel_count; i++) {
+            gear.wheels[i].center.x += z;
+        }
         wrap_wheels(arena, plan, coarse, &gear);
     }
     for (uint32_t i = 0; i < gear.path.count; i++) {

@@ -20,8 +20,8 @@ typedef struct tank_gear {
     float top;              // the highest point of the track
 } tank_gear;
 
-// layout.c. `side` is -1 for the left and 1 for the right.
-tank_gear tank_lay_out_gear(gr_arena *arena, const tank_plan *plan, float side);
+// layout.c. `side` is -1 for the left and 1 for the right, and `z` is where the gear's middle is.
+tank_gear tank_lay_out_gear(gr_arena *arena, const tank_plan *plan, float side, float z);
 
 // track.c
 void tank_add_track(tank_shop *shop, const tank_plan *plan, const tank_gear *gear);
@@ -31,6 +31,23 @@ float tank_add_wheel(tank_shop *shop, const tank_plan *plan, const tank_gear *ge
 
 // body.c. `deck` is the height of the fenders.
 void tank_add_body(tank_shop *shop, const tank_plan *plan, float deck);
+
+// odd_parts.c
+
+// A pair of tyres with loose lugs, on the ground.
+void tank_add_axle(tank_shop *shop, const tank_plan *plan, float z, float radius);
+
+// Returns its pivot.
+gr_vec3 tank_add_arm(tank_shop *shop, const tank_plan *plan, const tank_gear *gear, const tank_circle *wheel);
+
+// A road wheel that shares vertices with the next, or with a bar that leads to it.
+void tank_add_welded_wheel(tank_shop *shop, const tank_plan *plan, const tank_gear *gear, uint32_t index);
+
+// Both tracks and the belly between them, as one surface.
+void tank_add_welded_hull(tank_shop *shop, const tank_plan *plan, const tank_gear *gear);
+
+// Any body but those that body.c makes.
+void tank_add_odd_body(tank_shop *shop, const tank_plan *plan, float deck);
 
 // paint.c
 void tank_add_materials(gr_arena *arena, const tank_plan *plan, gr_model *model);

@@ -18,11 +18,40 @@ tank_plan tank_sample_plan(void) {
 }
 
 const char *tank_kind_name(tank_kind kind) {
-    static const char *const names[TANK_KIND_COUNT] = {
-        "belt",       "relief",      "ribbon",     "toothed-ribbon", "links",  "alternating-links",
-        "bottomless", "interleaved", "egg",        "sagging",        "uneven", "paired-wheels",
-        "skirts",     "stray",       "square",     "yawed",          "solid",  "stretched",
-        "dished",     "strips",      "second-uvs", "painted-links",
+    static const char *const names[TANK_ALL_KINDS] = {
+        "belt",
+        "relief",
+        "ribbon",
+        "toothed-ribbon",
+        "links",
+        "alternating-links",
+        "bottomless",
+        "interleaved",
+        "egg",
+        "sagging",
+        "uneven",
+        "paired-wheels",
+        "skirts",
+        "stray",
+        "square",
+        "yawed",
+        "solid",
+        "stretched",
+        "dished",
+        "strips",
+        "second-uvs",
+        "painted-links",
+        "hull-only",
+        "mortar",
+        "dozer",
+        "half-track",
+        "four-tracks",
+        "rhomboid",
+        "welded",
+        "arms",
+        "touching-wheels",
+        "hidden-teeth",
+        "eight-wheeler",
     };
     return names[kind];
 }
@@ -66,6 +95,38 @@ static void choose_track(tank_plan *plan, tank_kind kind, gr_random *random) {
     }
 }
 
+static void choose_oddity(tank_plan *plan, tank_kind kind) {
+    static const struct {
+        tank_layout layout;
+        tank_body body;
+    } builds[TANK_ALL_KINDS] = {
+        [TANK_HULL_ONLY] = {TANK_RAISED_ENDS, TANK_BARE_BODY},
+        [TANK_MORTAR] = {TANK_RAISED_ENDS, TANK_MORTAR_BODY},
+        [TANK_DOZER] = {TANK_CRAWLER, TANK_DOZER_BODY},
+        [TANK_HALF_TRACK] = {TANK_RAISED_ENDS, TANK_LORRY_BODY},
+        [TANK_FOUR_TRACKS] = {TANK_TWO_BOGIES, TANK_TURRETED_BODY},
+        [TANK_RHOMBOID] = {TANK_RHOMBUS, TANK_LANDSHIP_BODY},
+        [TANK_EIGHT_WHEELER] = {TANK_ON_TYRES, TANK_TURRETED_BODY},
+    };
+    plan->layout = builds[kind].layout;
+    plan->body = builds[kind].body;
+    plan->arms = plan->lifted_wheel = kind == TANK_ARMS;
+    plan->touching = kind == TANK_TOUCHING_WHEELS;
+    plan->hidden_teeth = kind == TANK_HIDDEN_TEETH;
+    plan->welded = kind == TANK_WELDED;
+    plan->teeth = plan->hidden_teeth || (plan->teeth && !plan->touching && kind != TANK_DOZER);
+    if (plan->touching) {
+        plan->wheel_radius = plan->length / (2.0f * (float)plan->road_wheels + 1.5f);
+    } else if (plan->hidden_teeth || plan->welded) {
+        plan->track = plan->welded ? GR_TRACK_SOLID : GR_TRACK_BELT;
+    } else if (kind == TANK_FOUR_TRACKS) {
+        plan->road_wheels = 3;
+        plan->rollers = 1;
+        plan->links /= 2;
+        plan->wheel_radius = 0.045f * plan->length;
+    }
+}
+
 tank_plan tank_seeded_plan(tank_kind kind, uint64_t seed) {
     gr_random random = {seed << 8 | kind};
     tank_plan plan = seeded_proportions(&random);
@@ -92,5 +153,6 @@ tank_plan tank_seeded_plan(tank_kind kind, uint64_t seed) {
     } else if (kind == TANK_YAWED) {
         plan.yaw = gr_random_between(&random, 2.0f, 7.0f) * (seed % 2 ? GR_DEGREE : -GR_DEGREE);
     }
+    choose_oddity(&plan, kind);
     return plan;
 }

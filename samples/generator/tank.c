@@ -12,8 +12,19 @@ static void add_wheels(tank_shop *shop, const tank_plan *plan, const tank_gear *
         gr_vec3 center = gr_v3(gear->x, circle->center.y, circle->center.x);
         const char *name =
             gr_arena_format(shop->arena, "%s_%s%u", roles[circle->role], plan->paired_wheels ? "" : side, i);
-        tank_use_node(shop, name, 0, center);
-        tank_wheel wheel = {circle->role, gr_rotate(shop->yaw, center), tank_add_wheel(shop, plan, gear, i)};
+        bool road = circle->role == GR_WHEEL_ROAD;
+        bool welded = road && (plan->touching || plan->layout == TANK_CRAWLER);
+        tank_wheel wheel = {circle->role, gr_rotate(shop->yaw, center), .radius = circle->radius};
+        tank_use_node(shop, welded ? "bogies" : name, 0, center);
+        if (welded) {
+            tank_add_welded_wheel(shop, plan, gear, i);
+        } else {
+            wheel.radius = tank_add_wheel(shop, plan, gear, i);
+        }
+        if (road && plan->arms) {
+            tank_use_node(shop, "suspension", 0, gr_splat(0.0f));
+            wheel.pivot = gr_rotate(shop->yaw, tank_add_arm(shop, plan, gear, circle));
+        }
 
         uint32_t place = 0;
         for (uint32_t other = 0; other < gear->wheel_count; other++) {
@@ -26,8 +37,8 @@ static void add_wheels(tank_shop *shop, const tank_plan *plan, const tank_gear *
 }
 
 // Returns the height of the track.
-static float add_running_gear(tank_shop *shop, tank_plan plan, bool right, tank_answer *answer) {
-    tank_gear gear = tank_lay_out_gear(shop->arena, &plan, right ? 1.0f : -1.0f);
+static float add_running_gear(tank_shop *shop, tank_plan plan, bool right, float z, tank_answer *answer) {
+    tank_gear gear = tank_lay_out_gear(shop->arena, &plan, right ? 1.0f : -1.0f, z);
     plan.links -= plan.uneven && right ? plan.links / 10 : 0;
     tank_use_node(shop, right ? "track_right" : "track_left", 0, gr_v3(gear.x, 0.0f, 0.0f));
     shop->bounds = gr_aabb_empty();
@@ -42,8 +53,40 @@ static float add_running_gear(tank_shop *shop, tank_plan plan, bool right, tank_
     return gear.top;
 }
 
+static float add_welded_gear(tank_shop *shop, const tank_plan *plan, tank *made) {
+    tank_gear gear = tank_lay_out_gear(shop->arena, plan, 1.0f, 0.0f);
+    tank_use_node(shop, "tub", 0, gr_splat(0.0f));
+    shop->bounds = gr_aabb_empty();
+    tank_add_welded_hull(shop, plan, &gear);
+    gr_vec3 size = gr_aabb_size(shop->bounds);
+    made->tracks[0] = made->tracks[1] =
+        (tank_answer){gr_v3(size.z, size.y, plan->track_width), .node = shop->node};
+    return gear.top;
+}
+
+// Returns its height.
+static float add_all_gear(tank_shop *shop, const tank_plan *plan, tank *made) {
+    made->track_count = plan->layout == TANK_ON_TYRES ? 0 : plan->layout == TANK_TWO_BOGIES ? 4 : 2;
+    made->tyre_count = plan->layout == TANK_ON_TYRES ? 8 : plan->body == TANK_LORRY_BODY ? 2 : 0;
+    float radius = made->track_count > 0 ? 1.3f * plan->wheel_radius : 0.115f * plan->length;
+    for (uint32_t i = 0; i < made->tyre_count / 2; i++) {
+        tank_add_axle(shop, plan,
+                      made->track_count > 0 ? -0.8f * plan->length : 2.1f * radius * ((float)i - 1.5f),
+                      radius);
+    }
+    if (plan->welded) {
+        return add_welded_gear(shop, plan, made);
+    }
+    float top = 2.0f * radius;
+    for (uint32_t i = made->track_count; i-- > 0;) {
+        float z = made->track_count == 4 ? (i % 2 ? 0.3f : -0.3f) * plan->length : 0.0f;
+        top = add_running_gear(shop, *plan, 2 * i >= made->track_count, z, &made->tracks[i]);
+    }
+    return top;
+}
+
 static tank_shop assemble(gr_arena *arena, const tank_plan *plan, uint32_t sides, uint32_t division,
-                          tank_answer answers[2]) {
+                          tank *made) {
     tank_shop shop = {
         .arena = arena,
         .frame = gr_transform_identity(),
@@ -53,18 +96,17 @@ static tank_shop assemble(gr_arena *arena, const tank_plan *plan, uint32_t sides
     };
     gr_push(arena, &shop.nodes,
             (gr_node){.name = "tank", .parent = GR_NONE, .rest = gr_transform_identity()});
-    add_running_gear(&shop, *plan, true, &answers[1]);
-    float top = add_running_gear(&shop, *plan, false, &answers[0]);
-    tank_add_body(&shop, plan, top + 0.022f * plan->length);
+    float deck = add_all_gear(&shop, plan, made) + 0.022f * plan->length;
+    (plan->body <= TANK_BARE_BODY ? tank_add_body : tank_add_odd_body)(&shop, plan, deck);
     return shop;
 }
 
 // Dividing faces gets most of the way to a triangle count, and rounder wheels the rest.
 static void choose_detail(gr_arena *arena, const tank_plan *plan, uint32_t *sides, uint32_t *division) {
-    tank_answer unused[2];
-    float usual = (float)assemble(arena, plan, USUAL_SIDES, 1, unused).triangles;
+    tank unused;
+    float usual = (float)assemble(arena, plan, USUAL_SIDES, 1, &unused).triangles;
     float per_side =
-        ((float)assemble(arena, plan, 2 * USUAL_SIDES, 1, unused).triangles - usual) / USUAL_SIDES;
+        ((float)assemble(arena, plan, 2 * USUAL_SIDES, 1, &unused).triangles - usual) / USUAL_SIDES;
     *division = (uint32_t)gr_max(sqrtf((float)plan->triangles / usual), 1.0f);
     float wanted = (float)plan->triangles / (float)(*division * *division);
     *sides = USUAL_SIDES + (uint32_t)gr_max((wanted - usual) / per_side + 0.5f, 0.0f);
@@ -127,7 +169,7 @@ tank tank_make(gr_arena *arena, tank_plan plan) {
         choose_detail(scratch, &plan, &sides, &division);
     }
     tank made = {0};
-    tank_shop shop = assemble(scratch, &plan, sides, division, made.tracks);
+    tank_shop shop = assemble(scratch, &plan, sides, division, &made);
     made.model = make_model(arena, &shop);
     made.forward = gr_rotate(shop.yaw, gr_v3(0.0f, 0.0f, -1.0f));
     tank_add_materials(arena, &plan, &made.model);

@@ -17,6 +17,24 @@ typedef enum tank_tread_paint {
     TREAD_UNWRAPPED,  // the picture is of the whole loop, with every link painted on it
 } tank_tread_paint;
 
+// Where the wheels stand.
+typedef enum tank_layout {
+    TANK_RAISED_ENDS,
+    TANK_CRAWLER,    // end wheels on the ground, and small rollers that are welded to a bar
+    TANK_RHOMBUS,    // a high nose and a low tail
+    TANK_TWO_BOGIES, // four tracks
+    TANK_ON_TYRES,   // no tracks: four axles, close together
+} tank_layout;
+
+typedef enum tank_body {
+    TANK_TURRETED_BODY,
+    TANK_BARE_BODY,   // the same with no turret, so that only its glacis shows the front
+    TANK_MORTAR_BODY, // even at both ends but for a short, fat, raised gun
+    TANK_DOZER_BODY,
+    TANK_LORRY_BODY, // with a pair of tyres ahead of the tracks
+    TANK_LANDSHIP_BODY,
+} tank_body;
+
 // Everything that can differ between two tanks. Lengths are in metres.
 typedef struct tank_plan {
     uint64_t seed;      // of the paint
@@ -43,6 +61,14 @@ typedef struct tank_plan {
     bool skirts;        // plates hide the top run
     bool stray;         // a crate lies far away
     float yaw;          // radians about +Y
+
+    tank_layout layout;
+    tank_body body;
+    bool arms;         // each road wheel is on a trailing arm
+    bool lifted_wheel; // the first is modelled off the ground
+    bool touching;     // the road wheels touch, and share their vertices there
+    bool hidden_teeth; // guide teeth are left out wherever wheels or the hull would hide them
+    bool welded;       // solid tracks are one surface with the hull, and have no wheels
 } tank_plan;
 
 typedef enum tank_kind {
@@ -68,13 +94,27 @@ typedef enum tank_kind {
     TANK_STRIPS,
     TANK_SECOND_UVS,
     TANK_PAINTED_LINKS,
-    TANK_KIND_COUNT,
+    TANK_KIND_COUNT, // of those above, which are all tanks with a turret and two tracks
+
+    TANK_HULL_ONLY = TANK_KIND_COUNT,
+    TANK_MORTAR,
+    TANK_DOZER,
+    TANK_HALF_TRACK,
+    TANK_FOUR_TRACKS,
+    TANK_RHOMBOID,
+    TANK_WELDED,
+    TANK_ARMS,
+    TANK_TOUCHING_WHEELS,
+    TANK_HIDDEN_TEETH,
+    TANK_EIGHT_WHEELER, // a look-alike
+    TANK_ALL_KINDS,
 } tank_kind;
 
 typedef struct tank_wheel {
     gr_wheel_role role;
     gr_vec3 center; // in model space
     float radius;   // a sprocket's is to the tips of its teeth
+    gr_vec3 pivot;  // of its arm, if the plan gives it one
 } tank_wheel;
 
 // What a rigger should find of one track.
@@ -89,7 +129,8 @@ typedef struct tank_answer {
 typedef struct tank {
     gr_model model; // as an importer leaves it: one level of body parts, RGBA8 textures, and no bounds
     gr_vec3 forward;
-    tank_answer tracks[2]; // left, right
+    tank_answer tracks[4]; // left to right, then front to back
+    uint32_t track_count, tyre_count;
 } tank;
 
 tank_plan tank_sample_plan(void);

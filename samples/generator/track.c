@@ -73,6 +73,14 @@ static void add_tooth(tank_shop *shop, const tank_plan *plan, const tank_gear *g
                  gr_v3(0.09f * plan->track_width, height, 0.5f * pitch), 0.35f);
 }
 
+static bool is_hidden(const tank_gear *gear, gr_vec2 point) {
+    bool hidden = point.y > 0.5f * gear->top;
+    for (uint32_t i = 0; i < gear->wheel_count; i++) {
+        hidden |= gr_distance2(point, gear->wheels[i].center) < 1.25f * gear->wheels[i].radius;
+    }
+    return hidden;
+}
+
 static void add_belt(tank_shop *shop, const tank_plan *plan, const tank_gear *gear) {
     static const gr_vec2 faces[4] = {{0.0f, 1.0f}, {1.0f, 0.95f}, {1.0f, 0.0f}, {0.05f, 0.0f}};
     ruled_path path = rule_path(shop->arena, plan, gear, plan->links);
@@ -89,7 +97,9 @@ static void add_belt(tank_shop *shop, const tank_plan *plan, const tank_gear *ge
     for (uint32_t link = 0; plan->teeth && link < plan->links; link++) {
         uint32_t middle = link * STEPS_PER_LINK + STEPS_PER_LINK / 2;
         stand_on_chord(shop, gear, step_of(path, middle - 10), step_of(path, middle + 10));
-        add_tooth(shop, plan, gear, path.pitch);
+        if (!plan->hidden_teeth || !is_hidden(gear, step_of(path, middle))) {
+            add_tooth(shop, plan, gear, path.pitch);
+        }
     }
 }
 

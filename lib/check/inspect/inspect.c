@@ -134,6 +134,7 @@ static gr_inspection weigh(gr_arena *arena, gr_arena *scratch, const gr_model *r
         bool of_gear = result->check >= GR_CHECK_LIKENESS && result->check <= GR_CHECK_WHEEL_FIT;
         if (of_gear || result->outcome == GR_FAIL) {
             inspection.sound = inspection.sound && result->outcome < GR_WARN;
+            inspection.failed |= result->outcome == GR_FAIL;
             inspection.blame += blame_of(result);
         }
     }

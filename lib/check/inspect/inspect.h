@@ -28,6 +28,7 @@ typedef struct gr_inspection {
 
     // These leave out `front`, which says nothing of the running gear.
     bool sound;  // nothing that was inspected is past its limit
+    bool failed; // something is so far past it that `check` fails
     float blame; // ranks rigs of one source: 0 is the best, and a check at its limit adds about 0.5
 } gr_inspection;
 

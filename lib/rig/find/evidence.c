@@ -50,7 +50,7 @@ static float odd_proportions(whole h, const gr_loop *loop) {
     (void)h;
     float slimness = size_of(loop).z / size_of(loop).y;
     float stubby = loop->form == GR_LOOP_SOLID ? 2.0f : 1.6f;
-    return gr_fade(slimness, stubby, stubby - 0.4f) + gr_fade(slimness, 8.0f, 12.0f);
+    return gr_fade(slimness, stubby, stubby - 0.4f) + gr_fade(slimness, 9.5f, 16.0f);
 }
 
 static float narrow(whole h, const gr_loop *loop) {
@@ -60,8 +60,7 @@ static float narrow(whole h, const gr_loop *loop) {
 
 static float pinched(whole h, const gr_loop *loop) {
     (void)h;
-    return loop->form == GR_LOOP_SOLID ? gr_fade(loop->waist, 0.07f, 0.14f)
-                                       : gr_fade(loop->waist, 0.1f, 0.17f);
+    return gr_pinch_of(loop);
 }
 
 // A fender over its wheels, seen upside down, is a track with no top run. Only the turret that it would then
@@ -233,7 +232,8 @@ typedef struct row {
     const char *name;
     row_kind kind;
     float (*of_whole)(whole h);
-    float (*of_track)(whole h, const gr_loop *loop); // in its place, the mean over the tracks
+    float (*of_track)(whole h,
+                      const gr_loop *loop); // in its place: the mean over the tracks, or the worst of a fault
 } row;
 
 static const row table[] = {
@@ -249,7 +249,7 @@ static const row table[] = {
     {-6.0f, "its ends are square", EXCUSABLE, .of_track = square_ends},
     {-4.5f, "it lacks a track's proportions", .of_track = odd_proportions},
     {-5.0f, "it is too narrow", .of_track = narrow},
-    {-16.0f, "it goes round each wheel, and not round them all", .of_track = pinched},
+    {-22.0f, "it goes round each wheel, and not round them all", .of_track = pinched},
     {-9.0f, "it does not close, as a fender or a runner does not", .of_track = like_a_fender},
     {-4.0f, "it lies askew", .of_track = askew},
     {-0.5f, "it is in unlike parts", .of_track = pieced},
@@ -278,11 +278,17 @@ static const row table[] = {
 };
 
 static float points_of(const row *r, whole h) {
-    float sum = 0.0f;
-    for (uint32_t i = 0; r->of_track && i < h->tracks.count; i++) {
-        sum += r->of_track(h, h->tracks.items[i]);
+    if (r->of_whole) {
+        return r->points * r->of_whole(h);
     }
-    return r->points * (r->of_whole ? r->of_whole(h) : sum / (float)h->tracks.count);
+    float sum = 0.0f;
+    float most = 0.0f;
+    for (uint32_t i = 0; i < h->tracks.count; i++) {
+        float value = r->of_track(h, h->tracks.items[i]);
+        sum += value;
+        most = gr_max(most, value);
+    }
+    return r->points * (r->points < 0.0f ? most : sum / (float)h->tracks.count);
 }
 
 void gr_weigh(gr_arena *arena, gr_hypothesis *hypothesis) {

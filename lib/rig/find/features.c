@@ -13,7 +13,7 @@ static const float BLADE_WIDTH = 0.8f;
 static const float THIN = 0.08f;
 static const float SHORTEST_GUN = 0.05f;
 static const float CLEAR_GUN = 0.22f;
-static const float BLADE_GAP = 0.05f;
+static const float CLEAR_LEAD = 0.11f; // of a gun over what points the other way
 static const float NOSE = 0.2f;
 // Of the tracks' height:
 static const float LOWEST_GUN = 0.7f;
@@ -45,6 +45,9 @@ static float barrel_at(const gr_body_grid *grid, int column, int row) {
     if (span_of(grid, cell) <= NARROW) {
         return span_of(grid, cell);
     }
+    if ((float)row < grid->height) {
+        return 0.0f;
+    }
     int reach = (int)(THIN * grid->length);
     int depth = 1;
     for (int way = -1; way <= 1; way += 2) {
@@ -62,7 +65,7 @@ typedef struct barrel {
 
 // Follows narrow cells back from a muzzle. They must end at something broad, or grow into a small turret.
 static barrel follow_barrel(const gr_body_grid *grid, int column, int row, int end, float elevation) {
-    float sums[GR_SILHOUETTE_COLUMNS + 1] = {0.0f};
+    float thickest[GR_SILHOUETTE_COLUMNS + 1] = {0.0f}; // so far
     int count = 0;
     uint64_t root = 0;
     for (; count < GR_SILHOUETTE_COLUMNS; count++) {
@@ -72,11 +75,10 @@ static barrel follow_barrel(const gr_body_grid *grid, int column, int row, int e
             root = cell_at(grid, column - end * count, at);
             break;
         }
-        sums[count + 1] = sums[count] + thickness;
+        thickest[count + 1] = gr_max(thickest[count], thickness);
     }
-    int third = (count + 2) / 3;
-    float thickness = sums[third] / (float)third;
-    bool rooted = root || sums[count] - sums[count - third] >= TAPER * sums[third];
+    float thickness = thickest[(count + 2) / 3];
+    bool rooted = root || thickest[count] >= TAPER * thickest[(count + 1) / 2];
     bool slender = (float)count >= thickness * grid->width * grid->strip;
     bool aerial = elevation > 0.4f && thickness < THINNEST_BOOM;
     return (barrel){rooted && slender && !aerial ? (float)count / grid->length : 0.0f, thickness, elevation};
@@ -103,17 +105,36 @@ static bool is_cannon(barrel gun) {
     return gun.length >= CLEAR_GUN && gun.thickness <= SLIM_BARREL && gun.elevation < 0.4f;
 }
 
-// A plate as wide as the vehicle, beyond the tracks and near the ground.
+static bool is_broad(const gr_body_grid *grid, int end, int distance, int row) {
+    return fill_of(grid, grid->cells[end > 0 ? MIDDLE + distance : MIDDLE - 1 - distance][row]) >=
+           BLADE_WIDTH;
+}
+
+// The first column past the tracks where nothing broad is as low as they are. A hull's own nose has none
+// before it.
+static int find_neck(const gr_body_grid *grid, int end) {
+    int distance = (int)(0.5f * grid->length) - 1;
+    for (bool broad = true; broad && ++distance < MIDDLE;) {
+        broad = false;
+        for (int row = 0; (float)row < grid->height && row < GR_SILHOUETTE_ROWS; row++) {
+            broad |= is_broad(grid, end, distance, row);
+        }
+    }
+    return distance;
+}
+
+// A plate as wide as the vehicle, held out from it and near the ground.
 static float blade_at(const gr_body_grid *grid, int end) {
+    int neck = find_neck(grid, end);
     int lowest = GR_SILHOUETTE_ROWS;
     int rows = 0;
     for (int row = 0; row < GR_SILHOUETTE_ROWS; row++) {
-        bool wide = false;
-        for (int i = (int)((0.5f + BLADE_GAP) * grid->length) + 1; i < MIDDLE; i++) {
-            wide |= fill_of(grid, grid->cells[end > 0 ? MIDDLE + i : MIDDLE - 1 - i][row]) >= BLADE_WIDTH;
+        bool broad = false;
+        for (int distance = neck; distance < MIDDLE; distance++) {
+            broad |= is_broad(grid, end, distance, row);
         }
-        lowest = wide ? GR_MIN(lowest, row) : lowest;
-        rows += wide && row == lowest + rows;
+        lowest = broad ? GR_MIN(lowest, row) : lowest;
+        rows += broad && row == lowest + rows;
     }
     return gr_fade((float)lowest / grid->height, BLADE_CLEARANCE, 0.6f * BLADE_CLEARANCE) *
            gr_fade((float)rows / grid->height, 0.5f * BLADE_HEIGHT, BLADE_HEIGHT);
@@ -162,7 +183,7 @@ gr_body_features gr_find_body_features(const gr_body_grid *grid) {
     float bulk = gr_fade((gun > 0.0f ? ahead : behind).thickness, SLIM_BARREL, NARROW); // it may be a bonnet
     bool armed = is_cannon(ahead) || is_cannon(behind);
     return (gr_body_features){
-        .gun = (1.0f - 0.5f * bulk) * gr_signed_fade(gun, 0.0f, CLEAR_GUN - SHORTEST_GUN),
+        .gun = (1.0f - 0.5f * bulk) * gr_signed_fade(gun, 0.0f, CLEAR_LEAD),
         .blade = (armed ? 0.4f : 1.0f) * (blade_at(grid, 1) - blade_at(grid, -1)),
         .overhang = gr_signed_fade(overhang_at(grid, 1) - overhang_at(grid, -1), 0.1f, 0.3f),
         .glacis = gr_signed_fade(nose_height(grid, -1) - nose_height(grid, 1), 0.005f, 0.04f),

@@ -12,9 +12,15 @@ static const float TOOTH_REACH = 1.7f;
 static const float TOOTH_DEPTH = 0.05f;
 static const float SAME_ORBIT = 0.04f;
 
-// How much like pieces may differ in area: first exact copies, which a track's teeth cannot hide among, then
-// copies that an exporter has rounded.
-static const float area_tolerances[] = {1.001f, 1.1f};
+// How alike the pieces of a family must be: first exact copies, which a track's teeth cannot hide among, then
+// copies that an exporter has rounded, and last a ring of things that were modelled one by one.
+typedef struct likeness {
+    float same_area;
+    bool same_triangles;
+    uint32_t fewest;
+} likeness;
+
+static const likeness passes[] = {{1.001f, true, 1}, {1.1f, true, 1}, {1.4f, false, 4}};
 
 // A piece within a wheel's disc.
 typedef struct fitting {
@@ -130,21 +136,23 @@ static void take_family(gr_wheel_stock *stock, gr_found_wheel *wheel, fittings l
     }
 }
 
-static void take_balanced(gr_wheel_stock *stock, gr_found_wheel *wheel, float same_area) {
+static void take_balanced(gr_wheel_stock *stock, gr_found_wheel *wheel, likeness pass) {
     float radius = wheel->disc.radius;
     fittings list = find_fittings(stock, wheel->disc);
     gr_traits *traits = gr_new(stock->scratch, gr_traits, list.count);
     for (uint32_t i = 0; i < list.count; i++) {
         const gr_piece *shape = &stock->view->pieces->items[list.items[i].piece];
         traits[i] = (gr_traits){i,
-                                shape->triangle_count,
+                                pass.same_triangles ? shape->triangle_count : 0,
                                 shape->area,
                                 {gr_length2(list.items[i].offset)},
                                 0.5f * SAME_ORBIT * radius};
     }
-    gr_families families = gr_find_families(stock->scratch, traits, list.count, same_area);
+    gr_families families = gr_find_families(stock->scratch, traits, list.count, pass.same_area);
     for (uint32_t i = 0; i < families.count; i++) {
-        take_family(stock, wheel, list, families.items[i], radius);
+        if (families.items[i].count >= pass.fewest) {
+            take_family(stock, wheel, list, families.items[i], radius);
+        }
     }
 }
 
@@ -194,7 +202,7 @@ static bool has_teeth(const gr_wheel_stock *stock, const gr_found_wheel *wheel) 
 
 void gr_take_fittings(gr_wheel_stock *stock, gr_found_wheel *wheel) {
     wheel->toothed = has_teeth(stock, wheel);
-    for (size_t i = 0; i < GR_COUNT(area_tolerances); i++) {
-        take_balanced(stock, wheel, area_tolerances[i]);
+    for (size_t i = 0; i < GR_COUNT(passes); i++) {
+        take_balanced(stock, wheel, passes[i]);
     }
 }

@@ -56,6 +56,15 @@ static float outline(const vehicle *v) {
     return gr_signed_fade(sum, 0.02f, 0.15f);
 }
 
+// A high nose over a low tail, as the first tanks had.
+static float rhombus(const vehicle *v) {
+    const gr_loop *loop = v->h->tracks.items[0];
+    float nose = loop->corners[0][1] - loop->corners[0][0];
+    float tail = loop->corners[1][0] - loop->corners[1][1];
+    return nose * tail > 0.0f ? gr_signed_fade(copysignf(gr_min(fabsf(nose), fabsf(tail)), nose), 0.08f, 0.2f)
+                              : 0.0f;
+}
+
 // Whoever wrote them saw the vehicle face that way, and let it.
 static float places(const vehicle *v) {
     return gr_signed_fade(gr_dot(v->h->aspect->view.axes.z, v->priors.places), 0.0f, 0.1f);
@@ -70,7 +79,7 @@ static const struct {
     const char *name;
     float (*lean)(const vehicle *v);
 } table[] = {
-    {7.0f, "its tyres are at that end", tyres},
+    {10.0f, "its tyres are at that end", tyres},
     {5.5f, "a gun or an arm points that way", gun},
     {6.0f, "a blade is at that end", blade},
     {3.0f, "the names of its parts say so", named_ends},
@@ -78,6 +87,7 @@ static const struct {
     {1.0f, "it overhangs its tracks at that end", overhang},
     {1.3f, "its hull slopes down to that end", glacis},
     {0.6f, "its tracks rise more at that end", outline},
+    {2.0f, "its tracks have a high nose there, and a low tail", rhombus},
     {2.1f, "the rig file measures its places from that end", places},
     {1.0f, "assumed, as is usual in this kind of file", habit},
 };

@@ -21,9 +21,10 @@ static const float ALL_ROUND = 0.7f;
 static const float EACH_RUN = 0.25f;
 static const float ONE_RUN = 0.5f;
 
-static const float BAND_OF_HOLE = 0.7f;  // a plate that fills the loop reaches the middle of its hole
-static const float LONGEST_LINK = 0.25f; // of the loop's length
-static const float SAME_AREA = 1.35f;    // links stretch where an artist has bent them round a wheel
+static const float BAND_OF_HOLE = 0.7f;   // a plate that fills the loop reaches the middle of its hole
+static const float LONGEST_LINK = 0.25f;  // of the loop's length
+static const float LONGEST_TOOTH = 0.04f; // likewise
+static const float SAME_AREA = 1.35f;     // links stretch where an artist has bent them round a wheel
 
 static const uint32_t LOWER_RUN = (1u << STRETCHES) - 1u;
 
@@ -152,7 +153,7 @@ static bool is_ring(const growth *g, const neighbour *n) {
 }
 
 // Artists leave teeth out where wheels or the hull would hide them. Those that remain are along both runs and
-// away from the ends, or else all along one run, inside the belt, and closer together than the wheels are.
+// away from the ends, or else small, inside the belt and all along one run.
 static bool are_teeth(const growth *g, const neighbour *near, gr_family family, uint32_t stretches) {
     uint32_t ends = 0x3u | 0x3u << (STRETCHES - 2);
     uint32_t runs[2] = {LOWER_RUN & ~ends, (LOWER_RUN & ~ends) << STRETCHES};
@@ -164,12 +165,13 @@ static bool are_teeth(const growth *g, const neighbour *near, gr_family family, 
     uint32_t abreast = 0;
     for (uint32_t i = 0; i < family.count; i++) {
         gr_aabb box = g->loop->view->boxes[near[family.members[i].item].piece];
-        if (!gr_aabb_contains(lane, box) || !is_inside(g, box)) {
+        if (!gr_aabb_contains(lane, box) || !is_inside(g, box) ||
+            gr_aabb_size(box).z > LONGEST_TOOTH * gr_aabb_size(lane).z) {
             return false;
         }
         abreast += gr_shared_width(box, first) >= 0.0f;
     }
-    return abreast >= GR_MAX(g->loop->wheels.count + 2, (uint32_t)MIN_FAMILY) &&
+    return abreast >= MIN_FAMILY &&
            (covers(g, stretches, runs[0], ONE_RUN) || covers(g, stretches, runs[1], ONE_RUN));
 }
 

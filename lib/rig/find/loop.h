@@ -91,6 +91,18 @@ typedef struct gr_loop {
 
 typedef GR_ARRAY(gr_loop *) gr_loops;
 
+// From 0 to 1: how clearly it goes round two things, and not round one. A chain has gaps that a solid has
+// not.
+static inline float gr_pinch_of(const gr_loop *loop) {
+    return loop->form == GR_LOOP_SOLID ? gr_fade(loop->waist, 0.07f, 0.14f)
+                                       : gr_fade(loop->waist, 0.1f, 0.17f);
+}
+
+// Whether it is a ring that nothing else could be mistaken for. One with a square end may be half of a belt.
+static inline bool gr_is_whole_ring(const gr_loop *loop) {
+    return loop->form == GR_LOOP_CLOSED && loop->rounding >= 0.05f && gr_pinch_of(loop) == 0.0f;
+}
+
 // Fills in the seed's pieces and shape. False if that is nothing like a track's.
 bool gr_measure_loop(gr_arena *arena, const gr_aspect *aspect, const gr_seed *seed, gr_loop *loop);
 

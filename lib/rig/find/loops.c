@@ -4,7 +4,6 @@
 static const float BURIED = 0.2f;     // with this share of the model beyond each side, a loop is on no ground
 static const float OFF_GROUND = 0.3f; // in heights: nor is a solid with anything this far beyond each side
 static const float CLUTTER = 0.3f;    // of the length of a known track
-static const float ROUNDED = 0.05f;   // in heights: a ring with a squarer end may be half of a belt
 
 enum { FEW_PIECES = 2000 }; // a pass over so many costs about what a seed's shadow does
 
@@ -104,11 +103,11 @@ gr_loops gr_find_loops(gr_arena *arena, const gr_aspect *aspect, bool picked, fl
             continue;
         }
         gr_loop *loop = finish(arena, &measured, picked);
-        if (picked || (loop->form == GR_LOOP_CLOSED && loop->rounding >= ROUNDED)) {
+        if (picked || gr_is_whole_ring(loop)) {
             gr_flag_pieces(loop->pieces, claimed);
             drop_parts_of(&loops, loop);
         }
-        if (!picked && loop->form == GR_LOOP_CLOSED && loop->wheels.count >= GR_ROW_OF_WHEELS) {
+        if (!picked && gr_is_whole_ring(loop) && loop->wheels.count >= GR_ROW_OF_WHEELS) {
             known = gr_max(known, gr_aabb_size(loop->box).z);
         }
         gr_push(arena, &loops, loop);

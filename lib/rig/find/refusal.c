@@ -133,7 +133,7 @@ const gr_loop *gr_find_odd_track(const gr_search *search) {
     for (uint32_t i = 0; i < search->ranked.count; i++) {
         const gr_hypothesis *h = search->ranked.items[i];
         const gr_loop *loop = h->tracks.items[0];
-        if (gr_is_lopsided(h) && loop->form == GR_LOOP_CLOSED && loop->wheels.count >= GR_ROW_OF_WHEELS &&
+        if (gr_is_lopsided(h) && gr_is_whole_ring(loop) && loop->wheels.count >= GR_ROW_OF_WHEELS &&
             !gr_beyond(&h->footing, -h->up)->wheeled && gr_beyond(&h->footing, -h->up)->reach < 0.1f) {
             return loop;
         }

@@ -18,7 +18,8 @@ static float beam_of(const gr_layout *layout, const gr_loop *loop) {
     uint64_t covered = 0;
     for (uint32_t i = 0; i < view->pieces->count; i++) {
         const gr_piece *piece = &view->pieces->items[i];
-        bool is_long = !layout->taken[i] && gr_aabb_size(view->boxes[i]).z >= SHORTEST_BEAM * size.z;
+        bool is_long = loop->form != GR_LOOP_SOLID && !layout->taken[i] &&
+                       gr_aabb_size(view->boxes[i]).z >= SHORTEST_BEAM * size.z;
         for (uint32_t t = 0; is_long && t < piece->triangle_count; t++) {
             gr_vec3 at[3];
             gr_view_triangle(view, piece->first_triangle + t, at);

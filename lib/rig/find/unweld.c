@@ -49,7 +49,8 @@ static bool carries_belt(const search *s, gr_rim rim, bool of_track) {
     float shared = gr_min(rim.right, box.max.x) - gr_max(rim.left, box.min.x);
     return shared >= 0.5f * (rim.right - rim.left) && disc.radius >= SMALLEST_RADIUS * height &&
            rim.cover >= (of_track ? WHOLE_COVER : MIN_COVER) &&
-           gap >= (of_track ? THINNEST_BELT * height : -SUNKEN * disc.radius) && gap <= WIDEST_GAP * height;
+           gap >= (of_track ? THINNEST_BELT * height : -SUNKEN * disc.radius) &&
+           gap <= gr_clamp(1.5f * disc.radius, 0.2f * height, WIDEST_GAP * height);
 }
 
 static int corners_within(const gr_vec3 at[3], gr_disc disc, float share) {
