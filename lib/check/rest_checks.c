@@ -147,6 +147,14 @@ static void judge_leftovers(const gr_judge *judge, gr_finding counted) {
 
 static float difference(float a, float b) { return 100.0f * fabsf(a - b) / gr_max(gr_max(a, b), FLT_MIN); }
 
+static float modelled_wheels(const gr_track *track) {
+    float count = 0.0f;
+    for (uint32_t i = 0; i < track->wheel_count; i++) {
+        count += track->wheels[i].modelled ? 1.0f : 0.0f;
+    }
+    return count;
+}
+
 // The outermost tracks are a pair, then the next two, and so on.
 static void check_symmetry(const gr_judge *judge) {
     static const char *const names[] = {"length", "height", "width", "number of wheels", "number of links"};
@@ -158,7 +166,7 @@ static void check_symmetry(const gr_judge *judge) {
         const float pairs[][2] = {{a->size.x, b->size.x},
                                   {a->size.y, b->size.y},
                                   {a->size.z, b->size.z},
-                                  {(float)a->wheel_count, (float)b->wheel_count},
+                                  {modelled_wheels(a), modelled_wheels(b)},
                                   {(float)a->link_count, (float)b->link_count}};
         for (size_t k = 0; k < GR_COUNT(pairs); k++) {
             gr_finding finding = gr_found(difference(pairs[k][0], pairs[k][1]));

@@ -42,14 +42,47 @@ static bool add_triangle(const gr_joined_surface *surface, const uint32_t *place
     return 2.0 * area > FLATTEST_TRIANGLE * fmax(gr_ddot(ab, ab), gr_ddot(ac, ac));
 }
 
-static void add_flaws(gr_compilation *job, gr_check_id check, const uint32_t *counts) {
+// For each node.
+typedef struct flaw_counts {
+    uint32_t *degenerate, *inside_out;
+    uint32_t total;
+} flaw_counts;
+
+static flaw_counts count_flaws(gr_arena *arena, const gr_model *model) {
+    flaw_counts counts = {gr_new(arena, uint32_t, model->node_count),
+                          gr_new(arena, uint32_t, model->node_count), 0};
+    // A link's triangles are the cutter's work and not the artist's.
+    gr_joined_surface surface = gr_join_parts(arena, model, GR_ROLES_ALL & ~GR_ROLES_LINK);
+    if (surface.nodes.count == 0) {
+        return counts;
+    }
+    const uint32_t *places = gr_number_surface_places(arena, &surface);
+    uint32_t *labels = gr_new(arena, uint32_t, surface.nodes.count);
+    uint32_t piece_count = gr_label_surface_pieces(arena, &surface, places, labels);
+    piece *pieces = gr_new(arena, piece, piece_count);
+    for (uint32_t t = 0; t < surface.nodes.count; t++) {
+        bool flat = !add_triangle(&surface, places, t, &pieces[labels[t]]);
+        counts.degenerate[surface.nodes.items[t]] += flat;
+        counts.total += flat;
+    }
+    for (const piece *p = pieces; p < pieces + piece_count; p++) {
+        double side = sqrt(p->area / 6.0);
+        bool inverted = !p->imbalance && p->volume < -THINNEST_PIECE * side * side * side;
+        counts.inside_out[p->node] += inverted;
+        counts.total += inverted;
+    }
+    return counts;
+}
+
+static void add_flaws(gr_compilation *job, gr_check_id check, const uint32_t *kept,
+                      const uint32_t *original) {
     const gr_model *model = &job->draft.model;
     for (uint32_t n = 0; n < model->node_count; n++) {
-        if (counts[n]) {
+        if (kept[n] && original[n]) {
             gr_push(job->arena, &job->flaws,
                     (gr_flaw){.check = gr_check_kinds[check].name,
                               .where = model->nodes[n].name,
-                              .value = (float)counts[n]});
+                              .value = (float)GR_MIN(kept[n], original[n])});
         }
     }
 }
@@ -57,25 +90,13 @@ static void add_flaws(gr_compilation *job, gr_check_id check, const uint32_t *co
 bool gr_find_flaws(gr_compilation *job) {
     const gr_model *model = &job->draft.model;
     gr_arena *scratch = gr_arena_scratch(job->arena);
-    // A link's triangles are the cutter's work and not the artist's.
-    gr_joined_surface surface = gr_join_parts(scratch, model, GR_ROLES_ALL & ~GR_ROLES_LINK);
-    if (surface.nodes.count) {
-        const uint32_t *places = gr_number_surface_places(scratch, &surface);
-        uint32_t *labels = gr_new(scratch, uint32_t, surface.nodes.count);
-        uint32_t piece_count = gr_label_surface_pieces(scratch, &surface, places, labels);
-        piece *pieces = gr_new(scratch, piece, piece_count);
-        uint32_t *degenerate = gr_new(scratch, uint32_t, model->node_count);
-        uint32_t *inside_out = gr_new(scratch, uint32_t, model->node_count);
-        for (uint32_t t = 0; t < surface.nodes.count; t++) {
-            degenerate[surface.nodes.items[t]] += !add_triangle(&surface, places, t, &pieces[labels[t]]);
-        }
-        for (const piece *p = pieces; p < pieces + piece_count; p++) {
-            double side = sqrt(p->area / 6.0);
-            inside_out[p->node] += !p->imbalance && p->volume < -THINNEST_PIECE * side * side * side;
-        }
-        add_flaws(job, GR_CHECK_DEGENERATE_TRIANGLES, degenerate);
-        add_flaws(job, GR_CHECK_INSIDE_OUT, inside_out);
-    }
+    flaw_counts kept = count_flaws(scratch, model);
+    // What the rigger's own cuts have made is nothing that an artist could mend.
+    gr_model source = job->source;
+    source.node_count = model->node_count;
+    flaw_counts original = model->rig && kept.total > 0 ? count_flaws(scratch, &source) : kept;
+    add_flaws(job, GR_CHECK_DEGENERATE_TRIANGLES, kept.degenerate, original.degenerate);
+    add_flaws(job, GR_CHECK_INSIDE_OUT, kept.inside_out, original.inside_out);
     gr_arena_destroy(scratch);
     return true;
 }

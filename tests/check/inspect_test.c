@@ -191,6 +191,15 @@ static void freeze_teeth(subject *s) {
     }
 }
 
+static void lose_teeth(subject *s) {
+    FOR_PARTS(part, s->model, "track_left") {
+        gr_mesh *mesh = &s->model->meshes[part->mesh];
+        if (strcmp(s->model->materials[mesh->material].name, "steel") == 0) {
+            mesh->vertex_count = mesh->triangle_count = 0;
+        }
+    }
+}
+
 static void add_tyre(subject *s) { add_copy(s, "road_wheel_left_3", 1.0f, gr_v3(0.0f, -0.07f, -4.0f)); }
 static void add_track(subject *s) { add_copy(s, "track_left", 0.5f, gr_v3(-0.6f, 0.0f, 5.0f)); }
 static void add_giant_hull(subject *s) { add_copy(s, "hull", 2.5f, gr_splat(0.0f)); }
@@ -283,6 +292,7 @@ static const struct damage {
 } damages[] = {
     {lose_a_wheel, TANK_BELT, GR_CHECK_LIKENESS, "\"road_wheel_left_3\" is lost"},
     {add_a_gun, TANK_BELT, GR_CHECK_LIKENESS, "\"gun\" has more than"},
+    {lose_teeth, TANK_BELT, GR_CHECK_LIKENESS, "the left track has lost"},
     {narrow_links, TANK_LINKS, GR_CHECK_LIKENESS, "\"track_left\" is lost"},
     {flatten_skirts, TANK_SOLID, GR_CHECK_LIKENESS, "see-through"},
     {paint_sides, TANK_SOLID, GR_CHECK_LIKENESS, "paint on its side"},

@@ -8,9 +8,10 @@
 enum { SHIFT = 2, BLOT_REACH = 6, LONGEST_SLIDE = 16 };
 static const float DEPTH_SLACK = 3.0f;
 
-// In percent of the side of a track: a blot that is only noise, and a loss that no artist would let pass.
+// In percent of the side of a track: a blot that is only noise, and what no artist would let pass.
 static const float SLIGHT = 0.25f;
-static const float GRAVE = 5.0f;
+static const float GRAVE_LOSS = 5.0f;
+static const float GRAVE_CHANGE = 20.0f;
 
 // Shares of a track's height: how far a link reaches from its chain, and how far its edge is expected to go
 // round.
@@ -23,7 +24,7 @@ static const float COLOR_SLACK = 0.25f;
 // The cosine of the steepest part of a ground run.
 static const float GROUND_RUN = 0.9f;
 
-enum { BLOTS_A_VIEW = 3 };
+enum { BLOTS_A_VIEW = 3, SHORTEST_ROW = 6 };
 
 static const char *const viewpoints[GR_VIEWPOINTS] = {"the left", "the right", "below",
                                                       "above",    "the front", "behind"};
@@ -77,7 +78,7 @@ static void note_blots(const gr_inspector *inspector, gr_viewpoint from, const b
                         .value = total,
                         .position = gr_point_of_pixel(picture, blot->middle),
                         .radius = 0.5f * pixel * gr_distance2(blot->min, blot->max),
-                        .grave = kind == LOST && total > GRAVE};
+                        .grave = total > (kind == LOST ? GRAVE_LOSS : GRAVE_CHANGE)};
         gr_note_flaw(inspector->notebook, GR_CHECK_LIKENESS, flaw, "seen from %s, \"%s\" %s at %s; %s",
                      viewpoints[from], flaw.where, words[kind][0],
                      gr_name_place(inspector->notebook, flaw.position), words[kind][1]);
@@ -174,10 +175,56 @@ static void compare_sides(const gr_inspector *inspector, gr_viewpoint from) {
     note_blots(inspector, from, repainted, REPAINTED);
 }
 
+// How far a track's link reaches into its loop.
+static float height_of_link(const gr_model *model, int32_t track) {
+    float height = 0.0f;
+    for (const gr_part *part = model->lods->parts; part < model->lods->parts + model->lods->part_count;
+         part++) {
+        const gr_mesh *mesh = &model->meshes[part->mesh];
+        for (uint32_t i = 0; part->role == GR_PART_LINK && part->track == track && i < mesh->vertex_count;
+             i++) {
+            height = gr_max(height, mesh->positions[i].y);
+        }
+    }
+    return height;
+}
+
+// Teeth are too small to count by their area. But a row of things that are gone from where no link reaches is
+// no shift of the belt.
+static void find_lost_teeth(const gr_inspector *inspector, int32_t index) {
+    const gr_seen_track *seen = &inspector->seen[index];
+    gr_viewpoint from = seen->track->x < 0.0f ? GR_FROM_LEFT : GR_FROM_RIGHT;
+    const gr_picture *source = &inspector->source_views[from];
+    float reach = height_of_link(inspector->rigged.model, index) + source->framing.pixel;
+    bool *lost = gr_new(inspector->scratch, bool, (size_t)source->width * source->height);
+    for (uint32_t i = 0; i < source->width * source->height; i++) {
+        if (inspector->rigged_views[from].depths[i] - source->depths[i] > DEPTH_SLACK) {
+            gr_vec3 point = gr_point_of_pixel(source, i);
+            gr_loop_offset offset = gr_offset_from_loop(seen->chain, gr_to_side_view(point));
+            lost[i] = offset.depth > reach && fabsf(point.x - seen->track->x) < 0.4f * seen->track->size.z;
+        }
+    }
+    gr_blots teeth = gr_find_blots(inspector->scratch, source, lost, 1);
+    if (teeth.count >= SHORTEST_ROW) {
+        gr_flaw flaw = {.where = seen->name,
+                        .value = SLIGHT * (float)teeth.count,
+                        .position = gr_point_of_pixel(source, teeth.items->middle)};
+        gr_note_flaw(
+            inspector->notebook, GR_CHECK_LIKENESS, flaw,
+            "%s has lost %u teeth, as at %s; space them evenly round it, or pick them under `body` in a "
+            "rig file",
+            seen->name, teeth.count, gr_name_place(inspector->notebook, flaw.position));
+    }
+}
+
 void gr_inspect_shape(const gr_inspector *inspector) {
     for (gr_viewpoint from = 0; from < GR_VIEWPOINTS; from++) {
         compare_views(inspector, from);
     }
     compare_sides(inspector, GR_FROM_LEFT);
     compare_sides(inspector, GR_FROM_RIGHT);
+    for (uint32_t i = 0;
+         i < inspector->rig->track_count && gr_was_compared_with_source(inspector->rig->tracks); i++) {
+        find_lost_teeth(inspector, (int32_t)i);
+    }
 }

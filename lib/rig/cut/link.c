@@ -229,6 +229,23 @@ static gr_link_face mirror(gr_link_face face, float pitch) {
     return face;
 }
 
+// Small pieces are taken whole if they are the repeats, or stand on a belt that has them. Otherwise they are
+// lengths of the belt itself.
+static bool takes_whole_pieces(const gr_cutting *cutting, const gr_track_pieces *pieces, const gate *first,
+                               const gate *last, const cutter *cut) {
+    const gr_cut_geometry *source = &cutting->input->source;
+    for (uint32_t i = 0; cut->track->pitch_source != GR_PITCH_PIECES && i < source->triangle_count; i++) {
+        const gr_vec3 *corners = source->triangles[i].corners;
+        if (!pieces->items[pieces->of_triangle[i]].small &&
+            reaches_between(corners, *first, *last, cut->margin) &&
+            gr_cross2(first->along, gr_sub2(gr_to_side_view(gr_triangle_middle(corners)), first->point)) <
+                cut->deepest) {
+            return cut->track->pitch_source != GR_PITCH_DEFAULT;
+        }
+    }
+    return cut->track->pitch_source == GR_PITCH_PIECES;
+}
+
 gr_link_faces gr_cut_link(const gr_cutting *cutting, const gr_contour *contour, const gr_track_pieces *pieces,
                           gr_stretch stretch, const gr_track *track) {
     const gr_cut_geometry *source = &cutting->input->source;
@@ -246,10 +263,11 @@ gr_link_faces gr_cut_link(const gr_cutting *cutting, const gr_contour *contour, 
                                 gr_min(clearance(contour, gates[0]), clearance(contour, gates[segments]))),
         .margin = ON_PLANE * track->pitch / (float)track->segments,
     };
+    bool whole_pieces = takes_whole_pieces(cutting, pieces, &gates[0], &gates[segments], &cut);
 
     for (uint32_t i = 0; i < source->triangle_count; i++) {
         uint32_t piece = pieces->of_triangle[i];
-        bool whole = pieces->items[piece].small && track->pitch_source != GR_PITCH_DEFAULT;
+        bool whole = pieces->items[piece].small && whole_pieces;
         if (whole ? !chosen[piece]
                   : !reaches_between(source->triangles[i].corners, gates[0], gates[segments], cut.margin)) {
             continue;

@@ -1,13 +1,16 @@
 // The pitch of a track whose links, cleats or teeth are pieces of their own.
 #include "rig/cut/stages.h"
 
+#include "base/sets.h"
+#include "rig/segment/segment.h"
+
 #include <stdlib.h>
 
 // A piece is small if its side view spans less than this share of the track's length.
 static const float SMALL_SPAN = 0.22f;
 
 // Pieces of one kind agree this well: in area, which bending round a wheel changes, and across the track.
-static const float AREA_TOLERANCE = 0.25f;
+static const float SAME_AREA = 1.33f;
 static const float SIDEWAYS_TOLERANCE = 0.02f;
 
 // A kind with less than this share of the commonest kind's area does not make links alternate.
@@ -18,10 +21,9 @@ static const float TELLING_AREA = 0.05f;
 static const float SHOE_AREA = 0.5f;
 static const float HALFWAY_TOLERANCE = 0.15f;
 
-enum { MAX_KINDS = 64, MIN_ALIKE = 5, MAX_SHOES = 4 };
+enum { MAX_KINDS = 64, MIN_ALIKE = 5, MAX_SHOES = 4, FEWEST_TEETH = 20 };
 
 typedef struct piece_kind {
-    const gr_track_piece *first;
     GR_ARRAY(gr_mark) marks;
     float area;
 } piece_kind;
@@ -72,50 +74,44 @@ gr_track_pieces gr_gather_track_pieces(const gr_cutting *cutting) {
     return pieces;
 }
 
-static bool are_alike(const gr_track_piece *a, const gr_track_piece *b, float width, bool exactly) {
-    float sideways = SIDEWAYS_TOLERANCE * width;
-    return (!exactly || a->triangle_count == b->triangle_count) &&
-           fabsf(a->area - b->area) <= AREA_TOLERANCE * gr_max(a->area, b->area) &&
-           fabsf(a->center.x - b->center.x) <= sideways &&
-           fabsf(a->bounds.min.x - b->bounds.min.x) <= sideways &&
-           fabsf(a->bounds.max.x - b->bounds.max.x) <= sideways;
+static int larger_kind_first(const void *a, const void *b) {
+    const piece_kind *left = a;
+    const piece_kind *right = b;
+    return left->area != right->area ? GR_ORDER(right->area, left->area)
+                                     : GR_ORDER(left->marks.items->point.x, right->marks.items->point.x);
 }
 
-static int larger_piece_first(const void *a, const void *b) {
-    const gr_track_piece *left = *(const gr_track_piece *const *)a;
-    const gr_track_piece *right = *(const gr_track_piece *const *)b;
-    if (left->area != right->area) {
-        return left->area > right->area ? -1 : 1;
-    }
-    return (left > right) - (left < right);
-}
-
-// The largest pieces found their kinds first, so a crowd of odd bolts cannot use up the kinds.
-static uint32_t sort_into_kinds(const gr_cutting *cutting, const gr_track_pieces *pieces, bool exactly,
-                                piece_kind *kinds) {
-    const gr_track_piece **order = gr_new(cutting->scratch, const gr_track_piece *, pieces->count);
+// The kinds of small piece that there are enough of, with the most area first.
+static piece_kind *sort_into_kinds(const gr_cutting *cutting, const gr_track_pieces *pieces, bool exactly,
+                                   uint32_t *count) {
+    GR_ARRAY(gr_traits) things = {0};
     for (uint32_t i = 0; i < pieces->count; i++) {
-        order[i] = &pieces->items[i];
+        const gr_track_piece *piece = &pieces->items[i];
+        if (piece->small) {
+            gr_push(cutting->scratch, &things,
+                    (gr_traits){i,
+                                exactly ? piece->triangle_count : 0,
+                                piece->area,
+                                {piece->center.x, piece->bounds.min.x, piece->bounds.max.x},
+                                SIDEWAYS_TOLERANCE * gr_aabb_size(cutting->bounds).x});
+        }
     }
-    qsort((void *)order, pieces->count, sizeof *order, larger_piece_first);
-
-    float width = gr_aabb_size(cutting->bounds).x;
-    uint32_t count = 0;
-    for (uint32_t i = 0; i < pieces->count; i++) {
-        uint32_t kind = 0;
-        while (kind < count && !are_alike(kinds[kind].first, order[i], width, exactly)) {
-            kind++;
+    gr_families families = gr_find_families(cutting->scratch, things.items, things.count, SAME_AREA);
+    piece_kind *kinds = gr_new(cutting->scratch, piece_kind, families.count);
+    *count = 0;
+    for (uint32_t i = 0; i < families.count; i++) {
+        gr_family family = families.items[i];
+        for (uint32_t k = 0; family.count >= MIN_ALIKE && k < family.count; k++) {
+            const gr_track_piece *piece = &pieces->items[family.members[k].item];
+            kinds[*count].area += piece->area;
+            gr_push(cutting->scratch, &kinds[*count].marks,
+                    (gr_mark){.point = gr_to_side_view(piece->center)});
         }
-        if (!order[i]->small || kind == MAX_KINDS) {
-            continue;
-        }
-        if (kind == count) {
-            kinds[count++].first = order[i];
-        }
-        kinds[kind].area += order[i]->area;
-        gr_push(cutting->scratch, &kinds[kind].marks, (gr_mark){.point = gr_to_side_view(order[i]->center)});
+        *count += family.count >= MIN_ALIKE;
     }
-    return count;
+    qsort(kinds, *count, sizeof *kinds, larger_kind_first);
+    *count = GR_MIN(*count, (uint32_t)MAX_KINDS);
+    return kinds;
 }
 
 // Whether a kind of piece comes between the chief's, as the other of two alternating shoes does.
@@ -130,15 +126,13 @@ static bool comes_between(const gr_rhythm *kind, const gr_rhythm *chief) {
 
 static gr_rhythm rhythm_of_kinds(const gr_cutting *cutting, const gr_contour *loop,
                                  const gr_track_pieces *pieces, bool exactly) {
-    piece_kind kinds[MAX_KINDS] = {0};
+    uint32_t kind_count = 0;
+    const piece_kind *kinds = sort_into_kinds(cutting, pieces, exactly, &kind_count);
     gr_rhythm rhythms[MAX_KINDS] = {0};
-    uint32_t kind_count = sort_into_kinds(cutting, pieces, exactly, kinds);
     int32_t chief = GR_NONE;
     for (uint32_t i = 0; i < kind_count; i++) {
-        if (kinds[i].marks.count >= MIN_ALIKE) {
-            rhythms[i] = gr_count_marks(cutting, loop, kinds[i].marks.items, kinds[i].marks.count);
-        }
-        if (rhythms[i].count > 0 && (chief == GR_NONE || kinds[i].area > kinds[chief].area)) {
+        rhythms[i] = gr_count_marks(cutting, loop, kinds[i].marks.items, kinds[i].marks.count);
+        if (rhythms[i].count > 0 && chief == GR_NONE) {
             chief = (int32_t)i;
         }
     }
@@ -161,7 +155,8 @@ static gr_rhythm rhythm_of_kinds(const gr_cutting *cutting, const gr_contour *lo
     bool alternates = false;
     for (uint32_t i = 0; i < kind_count; i++) {
         alternates = alternates || (rhythms[i].count == rhythms[chief].count &&
-                                    kinds[i].first->area > SHOE_AREA * kinds[chief].first->area &&
+                                    kinds[i].area / (float)kinds[i].marks.count >
+                                        SHOE_AREA * kinds[chief].area / (float)kinds[chief].marks.count &&
                                     comes_between(&rhythms[i], &rhythms[chief]));
     }
     rhythm.shoes = (rhythms[chief].count + rhythm.count / 2) / rhythm.count * (alternates ? 2 : 1);
@@ -174,4 +169,35 @@ gr_rhythm gr_rhythm_of_pieces(const gr_cutting *cutting, const gr_contour *loop,
                               const gr_track_pieces *pieces) {
     gr_rhythm rhythm = rhythm_of_kinds(cutting, loop, pieces, true);
     return rhythm.count > 0 ? rhythm : rhythm_of_kinds(cutting, loop, pieces, false);
+}
+
+// Artists leave out the teeth that wheels and skirts would hide. The rest stand a pitch apart where they are
+// neighbours, and the link fills in the gaps.
+gr_rhythm gr_rhythm_of_scattered_teeth(const gr_cutting *cutting, const gr_contour *loop,
+                                       const gr_track_pieces *pieces) {
+    uint32_t kind_count = 0;
+    piece_kind *teeth = sort_into_kinds(cutting, pieces, true, &kind_count);
+    uint32_t count = kind_count > 0 && !pieces->all_small
+                         ? gr_order_marks(cutting, loop, teeth->marks.items, teeth->marks.count)
+                         : 0;
+    if (count < MIN_ALIKE) {
+        return (gr_rhythm){0};
+    }
+    gr_mark *marks = teeth->marks.items;
+    float *gaps = gr_new(cutting->scratch, float, count);
+    for (uint32_t i = 0; i + 1 < count; i++) {
+        gaps[i] = marks[i + 1].place - marks[i].place;
+    }
+    gr_median(gaps, count - 1);
+    float pitch = gaps[(count - 1) / 4];
+    uint32_t links = (uint32_t)(GR_STATIONS / pitch + 0.5f);
+    if (links < FEWEST_TEETH || links > GR_MAX_LINKS) {
+        return (gr_rhythm){0};
+    }
+    return (gr_rhythm){.source = GR_PITCH_PIECES,
+                       .count = links,
+                       .shoes = 1,
+                       .marks = marks,
+                       .mark_count = count,
+                       .grouped = 1};
 }

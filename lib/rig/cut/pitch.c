@@ -39,8 +39,7 @@ static float gap_after(const gr_mark *marks, uint32_t count, uint32_t i) {
                          : marks[0].place + GR_STATIONS - marks[i].place;
 }
 
-static uint32_t order_marks(const gr_cutting *cutting, const gr_contour *loop, gr_mark *marks,
-                            uint32_t count) {
+uint32_t gr_order_marks(const gr_cutting *cutting, const gr_contour *loop, gr_mark *marks, uint32_t count) {
     for (uint32_t i = 0; i < count; i++) {
         marks[i].place = gr_loop_locate(loop, marks[i].point);
     }
@@ -84,7 +83,7 @@ static float period_near(const gr_mark *marks, uint32_t count, uint32_t gap, flo
 
 gr_rhythm gr_count_marks(const gr_cutting *cutting, const gr_contour *loop, gr_mark *marks,
                          uint32_t mark_count) {
-    uint32_t count = mark_count < MIN_MARKS ? 0 : order_marks(cutting, loop, marks, mark_count);
+    uint32_t count = mark_count < MIN_MARKS ? 0 : gr_order_marks(cutting, loop, marks, mark_count);
     if (count < MIN_MARKS) {
         return (gr_rhythm){0};
     }
@@ -186,7 +185,7 @@ static uint32_t grousers_a_link(const gr_rhythm *rhythm) {
 // Where the paint's repeat spans several grousers, the link must span them too, or the picture would jump.
 static void fit_to_paint(gr_rhythm *rhythm) {
     uint32_t grousers = grousers_a_link(rhythm);
-    if (rhythm->count % grousers != 0) {
+    if (rhythm->count % grousers != 0 || rhythm->grouped) {
         rhythm->grouped = grousers;
         return;
     }
@@ -229,6 +228,9 @@ gr_rhythm gr_find_rhythm(const gr_cutting *cutting, const gr_survey *survey, con
     if (rhythm.count == 0) {
         rhythm = gr_rhythm_of_relief(cutting, survey);
     }
+    if (rhythm.count == 0) {
+        rhythm = gr_rhythm_of_scattered_teeth(cutting, loop, pieces);
+    }
     rhythm.paint = paint;
     if (rhythm.count == 0) {
         *contour = contour_for_smooth_belt(cutting, loop);
@@ -240,7 +242,8 @@ gr_rhythm gr_find_rhythm(const gr_cutting *cutting, const gr_survey *survey, con
         return rhythm;
     }
     bool shoes = pieces->all_small && rhythm.source == GR_PITCH_PIECES;
-    *contour = contour_for_repeats(cutting, survey, shoes, &rhythm);
+    *contour = rhythm.grouped ? contour_for_smooth_belt(cutting, loop)
+                              : contour_for_repeats(cutting, survey, shoes, &rhythm);
     relocate_marks(&rhythm, *contour);
     if (!shoes && paint.repeating && cutting->input->hints->links == 0) {
         fit_to_paint(&rhythm);

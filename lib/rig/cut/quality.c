@@ -11,6 +11,9 @@ enum { PROBES = 1500, IGNORED = PROBES / 100, COLUMNS = 128, ROWS = 64 };
 static const float FIRST_REACH = 0.004f;
 static const float REACH_GROWTH = 4.0f;
 
+// How deep a solid's tread goes, in thicknesses of its belt.
+static const float TREAD_DEPTH = 3.0f;
+
 typedef struct probe {
     gr_vec3 point;
     float distance;
@@ -31,7 +34,6 @@ typedef struct rebuilder {
     gr_vec3 *placed;
     gr_cut_triangle *triangles;
     uint32_t triangle_count;
-    GR_ARRAY(gr_cut_triangle) panels;
 } rebuilder;
 
 gr_surface_sample *gr_sample_surface(gr_arena *arena, const gr_cut_triangle *triangles,
@@ -159,9 +161,7 @@ static float distance_of_most(const gr_cutting *cutting, probe *probes, rebuilde
             rebuild_link(rebuilt, (int32_t)link);
             stream(grid, rebuilt->triangles, rebuilt->triangle_count);
         }
-        if (rebuilt) {
-            stream(grid, rebuilt->panels.items, rebuilt->panels.count);
-        } else {
+        if (!rebuilt) {
             stream(grid, cutting->input->source.triangles, cutting->input->source.triangle_count);
         }
         open = 0;
@@ -186,15 +186,6 @@ static rebuilder make_rebuilder(gr_arena *arena, const gr_cut_track *cut) {
         most_vertices = GR_MAX(most_vertices, cut->link_meshes[i].vertex_count);
         rebuilt.triangle_count += cut->link_meshes[i].triangle_count;
     }
-    for (uint32_t i = 0; i < cut->panel_mesh_count; i++) {
-        const gr_mesh *mesh = &cut->panel_meshes[i];
-        for (const uint32_t *at = mesh->indices; at < mesh->indices + 3 * (size_t)mesh->triangle_count;
-             at += 3) {
-            gr_push(arena, &rebuilt.panels,
-                    (gr_cut_triangle){
-                        .corners = {mesh->positions[at[0]], mesh->positions[at[1]], mesh->positions[at[2]]}});
-        }
-    }
     rebuilt.placed = gr_new(arena, gr_vec3, most_vertices);
     rebuilt.triangles = gr_new(arena, gr_cut_triangle, rebuilt.triangle_count);
     return rebuilt;
@@ -217,6 +208,23 @@ static uint32_t list_comparable_links(const gr_survey *survey, const rebuilder *
     return GR_MAX(count, 1u);
 }
 
+// Points on all of a belt, but on just the tread of a solid. With no contour, the triangles are in link
+// space.
+static gr_surface_sample *sample_belt(const gr_cutting *cutting, const gr_cut_triangle *triangles,
+                                      uint32_t count, const gr_contour *contour) {
+    GR_ARRAY(gr_cut_triangle) tread = {0};
+    for (uint32_t i = 0; cutting->solid && i < count; i++) {
+        gr_vec2 middle = gr_to_side_view(gr_triangle_middle(triangles[i].corners));
+        float depth =
+            contour ? gr_offset_from_loop(contour, middle).depth : middle.y + 0.5f * cutting->plan.belt;
+        if (depth < TREAD_DEPTH * cutting->plan.belt && !gr_faces_sideways(triangles[i].corners)) {
+            gr_push(cutting->scratch, &tread, triangles[i]);
+        }
+    }
+    return tread.count > 0 ? gr_sample_surface(cutting->scratch, tread.items, tread.count, PROBES)
+                           : gr_sample_surface(cutting->scratch, triangles, count, PROBES);
+}
+
 void gr_measure_rebuilt_track(const gr_cutting *cutting, const gr_survey *survey, gr_cut_track *cut) {
     gr_arena *scratch = cutting->scratch;
     const gr_cut_geometry *source = &cutting->input->source;
@@ -227,15 +235,14 @@ void gr_measure_rebuilt_track(const gr_cutting *cutting, const gr_survey *survey
     uint32_t *links = gr_new(scratch, uint32_t, track->link_count);
     uint32_t link_count = list_comparable_links(survey, &rebuilt, links);
     rebuild_link(&rebuilt, GR_NONE);
-    gr_surface_sample *samples =
-        gr_sample_surface(scratch, rebuilt.triangles, rebuilt.triangle_count, PROBES);
+    gr_surface_sample *samples = sample_belt(cutting, rebuilt.triangles, rebuilt.triangle_count, NULL);
     for (uint32_t i = 0; i < PROBES; i++) {
         uint32_t link = links[(uint64_t)(uint32_t)(i * 0x6a09e667u) * link_count >> 32];
         probes[i].point = gr_place_on_chain(track, rebuilt.samples, link, samples[i].point).position;
     }
     track->quality.to_source = distance_of_most(cutting, probes, NULL);
 
-    samples = gr_sample_surface(scratch, source->triangles, source->triangle_count, PROBES);
+    samples = sample_belt(cutting, source->triangles, source->triangle_count, survey->loop);
     for (uint32_t i = 0; i < PROBES; i++) {
         probes[i].point = samples[i].point;
     }

@@ -26,7 +26,6 @@ static float lead_of(const gr_rhythm *rhythm, uint32_t mark) {
     return rhythm->marks[mark].place - (float)rhythm->marks[mark].index * period_of(rhythm);
 }
 
-// Repeats that were grouped unevenly are spaced anew.
 static bool has_places(const gr_rhythm *rhythm) { return rhythm->mark_count > 0 && !rhythm->grouped; }
 
 // The one lead that suits all the repeats best, and how far it leaves the worst from its place.

@@ -119,16 +119,21 @@ typedef struct gr_rhythm {
     gr_mark *marks; // in order; none if only the paint repeats
     uint32_t mark_count;
     uint32_t
-        grouped; // the marked repeats in one link, if the paint made that several, and not evenly; else 0
+        grouped; // unless 0, the links do not keep the places of the marks, and each holds this many repeats
     gr_paint_survey paint;
 } gr_rhythm;
 
-// Puts marks that have only their points in order and numbers them. The count is 0 if they are uneven.
+// Places marks that have only their points, sorts them, and drops twins. Returns how many are left.
+uint32_t gr_order_marks(const gr_cutting *cutting, const gr_contour *loop, gr_mark *marks, uint32_t count);
+
+// The same, and numbers them. The count is 0 if they are uneven.
 gr_rhythm gr_count_marks(const gr_cutting *cutting, const gr_contour *loop, gr_mark *marks,
                          uint32_t mark_count);
 
 gr_rhythm gr_rhythm_of_pieces(const gr_cutting *cutting, const gr_contour *loop,
                               const gr_track_pieces *pieces);
+gr_rhythm gr_rhythm_of_scattered_teeth(const gr_cutting *cutting, const gr_contour *loop,
+                                       const gr_track_pieces *pieces);
 gr_rhythm gr_rhythm_of_relief(const gr_cutting *cutting, const gr_survey *survey);
 
 // Finds the rhythm, and with it the final contour, on which its marks are then placed.

@@ -190,7 +190,8 @@ gr_stretch gr_choose_stretch(const gr_cutting *cutting, const gr_contour *contou
         return rhythm->count > 0 ? painted_stretch(cutting, &at, middle)
                                  : (gr_stretch){middle - 0.5f * at.period, at.period, middle, true};
     }
-    float length = local_period(&at, best) * (float)GR_MAX(rhythm->grouped, 1u);
+    float length =
+        (rhythm->grouped == 1 ? at.period : local_period(&at, best)) * (float)GR_MAX(rhythm->grouped, 1u);
     float start = pieces->all_small && rhythm->source == GR_PITCH_PIECES
                       ? middle - 0.5f * length / (float)rhythm->shoes
                       : plainest_start(cutting, &at, middle - 0.5f * length, length);
