@@ -22,6 +22,8 @@ static const float STANCE_MARGIN = 5.0f; // default springs resist a tilt this m
 static const float MAX_LOAD = 1.0f;
 static const float MAX_LOAD_WHEN_HIT = 0.35f;
 static const float HARD_HIT = 0.15f; // the closing speed from which it does so in full, as a Froude number
+// A wheel with no travel would show that by sinking in, so it holds firm up to this speed of the hull.
+static const float CRUISING = 0.4f;
 
 static const float SCRUB_ANGLE = 20.0f * GR_DEGREE; // this far past its lock, a tyre has lost its grip
 static const float SCRUBBING_GRIP = 0.05f;
@@ -31,6 +33,7 @@ typedef struct rating {
     float rate;        // the square of the hull's angular frequency
     float damping;     // per second
     gr_vec3 travel;    // the hull's velocity across gravity, in hard hits
+    float haste;       // 0 up to a speed of CRUISING, and 1 from twice that
     float sag;         // m
     gr_vec2 tilt;      // how a wheel's share grows along rig X and Z
     float share_total; // of the carrying wheels
@@ -79,6 +82,7 @@ static rating rate_springs(const gr_vehicle *vehicle, const gr_hull_body *hull) 
     gr_vec3 down = gr_normalize(gr_physics_gravity(hull->physics));
     float hard_hit = HARD_HIT * sqrtf(GR_STANDARD_GRAVITY * vehicle->gears[0].length * vehicle->scale);
     springs.travel = gr_scale(gr_add_scaled(velocity, down, -gr_dot(velocity, down)), 1.0f / hard_hit);
+    springs.haste = gr_clamp(gr_length(springs.travel) * (HARD_HIT / CRUISING) - 1.0f, 0.0f, 1.0f);
     springs.sag = GR_STANDARD_GRAVITY / springs.rate;
     for (uint32_t t = 0; t < vehicle->gear_count; t++) {
         const gr_gear *gear = &vehicle->gears[t];
@@ -157,7 +161,8 @@ static void place_supports(const gr_vehicle *vehicle, const gr_hull_body *hull, 
             continue;
         }
         float mass = hull->mass * spring.share;
-        float hit = gr_clamp(-gr_dot(springs->travel, normal), 0.0f, 1.0f);
+        bool fixed = gear->wheels[gear->low_wheels[i / 2]].up == 0.0f;
+        float hit = gr_clamp(-gr_dot(springs->travel, normal), 0.0f, fixed ? springs->haste : 1.0f);
         supports[i] = (gr_support){
             .ground = ground,
             .point = point,
