@@ -1,6 +1,7 @@
 // A running world's entities as JSON.
 #include "cli/session.h"
 
+#include "asset/constraints.h"
 #include "formats/json.h"
 
 bool cli_is_asleep(const gr_world *world, const gr_entity_view *view) {
@@ -55,6 +56,26 @@ static json_t *describe_pose(const gr_world *world, gr_entity entity, const gr_m
     return pose;
 }
 
+static json_t *describe_constraints(const gr_world *world, gr_entity entity) {
+    const gr_physics *physics = gr_world_physics(world);
+    json_t *list = json_array();
+    for (gr_constraint_view view = {0}; gr_entity_next_constraint(world, entity, &view);) {
+        gr_constraint_def def = gr_default_constraint_def();
+        gr_constraint_state state = {0};
+        gr_constraint_definition(physics, view.id, &def);
+        gr_constraint_measure(physics, view.id, &state);
+        const char *to = gr_entity_name(world, view.to);
+        float unit = gr_constraint_unit(def.type);
+        json_array_append_new(
+            list, json_pack("{so ss so so so so so so}", "name", gr_json_text(view.name), "type",
+                            gr_constraint_type_names[def.type], "to", to ? gr_json_text(to) : json_null(),
+                            "position", gr_json_float(state.position / unit), "speed",
+                            gr_json_float(state.speed / unit), "separation", gr_json_float(state.separation),
+                            "force", gr_json_float(state.force), "torque", gr_json_float(state.torque)));
+    }
+    return list;
+}
+
 static json_t *describe_entity(const gr_world *world, gr_entity entity, const gr_entity_view *view) {
     const gr_physics *physics = gr_world_physics(world);
     gr_vec3 spin = gr_scale(gr_body_angular_velocity(physics, view->body), 1.0f / GR_DEGREE);
@@ -71,6 +92,9 @@ static json_t *describe_entity(const gr_world *world, gr_entity entity, const gr
     }
     if (view->model && view->vehicle) {
         json_object_set_new(object, "vehicle", describe_vehicle(view));
+    }
+    if (gr_entity_next_constraint(world, entity, &(gr_constraint_view){0})) {
+        json_object_set_new(object, "constraints", describe_constraints(world, entity));
     }
     return object;
 }

@@ -46,8 +46,8 @@ also printed as a line.
 :  Pause, take one step, reset
 |  Backspace
 :  Rewind, for as long as it is held
-|  1 to 7
-:  Overlays: boxes, spheres, hulls, contacts, islands, rays, chain
+|  1 to 8
+:  Overlays: boxes, spheres, hulls, contacts, islands, rays, chain, constraints
 |  C
 :  Change to the next scene
 |  E

@@ -54,7 +54,8 @@ lights shine. A scene with no lights gets a sun, and one with no skybox a sky.
 *--overlay* _LIST_
 	Any of these, with commas between: boxes (yellow in the world, blue fitted to the
 	model), spheres, hulls (the colliders), contacts, islands (dark if asleep), rays (of
-	the suspension) and chain (attached points red, free ones white).
+	the suspension), chain (attached points red, free ones white) and constraints
+	(anchors orange, axes blue, and a red line where one has parted).
 
 *--quality* _PRESET_
 	low has no shadows, medium has coarse ones, and high (the default) has fine ones

@@ -54,12 +54,15 @@ entities:
 *entities*
 	A list of entities.
 
+*constraints*
+	A list of constraints, each of which names its *entity*.
+
 *prefabs*
 	A map from names to entities, to be used by *prefab* or spawned.
 
 *include*
-	A scene file or a list of them. Their models, prefabs and entities come first, and
-	their settings lie under this file's. A file that is reached twice counts once.
+	A scene file or a list of them. Their models, prefabs, entities and constraints come
+	first, and their settings lie under this file's. A file that is reached twice counts once.
 
 *scenes*
 	A map from names to scenes, each written in place or as a file's path. They share all
@@ -163,15 +166,82 @@ entities:
 *actions*
 	A list of actions.
 
+*constraints*
+	A list of its constraints.
+
+# A CONSTRAINT
+
+A constraint joins an entity to another as they stand at the start. It lasts until it
+breaks or either one is removed. List it on the entity, as a prefab must, or in the
+scene with an *entity* key. A child with no body of its own is held by the body that
+carries it. An entity may have 256.
+
+*type*
+	ball (turns freely about the anchor), hinge (turns about the axis), slider (moves
+	along the axis), fixed, or distance (keeps two anchors apart).
+
+*to*
+	The other entity's name, or parent. By default it is the world.
+
+*name*
+	For scripts and actions, in at most 63 bytes. By default it is the type. Several may
+	share one.
+
+*anchor*, *axis*
+	A point and a direction in the entity's own space, in metres whatever its scale. The
+	defaults are its origin and y. An axis is x, y, z, -x, -y, -z or three numbers.
+
+*to_anchor*
+	A distance's other end, in the other entity's space. By default it is that origin.
+
+*min*, *max*
+	Limit the _position_: a hinge's angle or a ball's twist about the axis, in degrees from
+	the start; a slider's travel along the axis; or a distance's length. A distance with
+	only *max* is a rope, and one with no limit, motor or spring is a rod.
+
+*swing*
+	The widest angle by which a ball's axis may tilt.
+
+*motor*
+	Drives the position at *speed*, in degrees or metres a second, with at most
+	*max_force*, in N m or N. With no speed it is friction.
+
+*spring*
+	Pulls the position toward *target*, by default where it starts. Give *frequency* (Hz)
+	and *damping_ratio* (1 is critical), or *stiffness* and *damping*, per metre or radian.
+
+*break_force*, *break_torque*
+	It breaks under more than so many N or N m. By default it never does.
+
+*collide*
+	Whether the two still collide with each other. Default false.
+
+```
+entities:
+  - {name: post, box: [0.2, 2, 0.2], position: [0, 1, 0]}
+  - name: door
+    box: [1, 2, 0.1]
+    position: [0.6, 1, 0]
+    body: {mass: 30}
+    constraints:
+      - {type: hinge, to: post, anchor: [-0.5, 0, 0], min: 0, max: 110,
+         spring: {frequency: 1, damping_ratio: 1}, break_force: 20000}
+    actions: [{on: break, target: scene, set: {forced: true}}]
+  - {name: lamp, sphere: 0.2, position: [1, 4, 0], body: {mass: 2}}
+constraints:
+  - {type: distance, entity: lamp, to_anchor: [0, 5, 0], max: 2}
+```
+
 # AN ACTION
 
 *on*
-	contact; enter or leave, for a sensor; timer; or switch, when the owner changes state.
+	contact; enter or leave, for a sensor; timer; switch, when the owner changes state;
+	or break, when a constraint breaks that has the owner on either side.
 	A vehicle's tracks make a contact too, when they begin to run over the owner.
 
-*with*, *min_speed*, *every*, *state*
+*with*, *min_speed*, *every*, *state*, *constraint*
 	Narrow the trigger: to one other entity; to contacts at that speed or more; a timer's
-	period in seconds; the state that the owner enters.
+	period in seconds; the state that the owner enters; the name of the constraint.
 
 *delay*, *once*
 	Seconds until the effect; whether it happens only the first time.

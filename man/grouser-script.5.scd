@@ -62,6 +62,10 @@ that a script spawns starts in the next step.
 *switch*(_self_, _state_)
 	Its switch has changed state.
 
+*constraint_broken*(_self_, _other_, _name_)
+	A constraint has broken under its load. Both sides are told. _other_ is nil for
+	the world, or if it has been removed.
+
 ```
 return {
     start = function(self) self:drive(0.5, 0.5) end,
@@ -293,6 +297,46 @@ return {
             local _, direction = self:node("turret")
             scene.finish(direction.x > 0.99)
         end
+    end,
+}
+```
+
+## Constraints
+
+A constraint belongs to the entity that it was made for, and not to the one that it
+goes *to*. A _name_ of nil means any.
+
+*:add_constraint*(_type_ [, _options_])
+	The type and the options are those of *grouser-scene*(5), but *to* is an entity.
+
+*:remove_constraint*([_name_])
+	Removes all that have the name. Returns whether there were any.
+
+*:set_motor*(_name_, _speed_ [, _max_force_])
+	Of all that have the name. Returns whether there were any.
+
+*:constraint_state*([_name_])
+	Of the first that has the name, or nil: a table of *to*, *position*, *speed*,
+	*force*, *torque* and *separation*, the metres by which it has parted.
+
+```
+return {
+    start = function(self)
+        local crate = scene.find("crate")
+        crate:set_position({10, 3, 0})
+        crate:add_constraint("hinge", {name = "spit", axis = "z", max = 90})
+        crate:set_motor("spit", 180, 500)
+    end,
+    update = function(self)
+        local crate = scene.find("crate")
+        local spit = crate:constraint_state("spit")
+        if spit and spit.position > 89 then
+            crate:remove_constraint("spit")
+            crate:add_constraint("fixed", {to = self, break_force = 50})
+        end
+    end,
+    constraint_broken = function(self, other, name)
+        scene.finish(other.name == "crate" and name == "fixed")
     end,
 }
 ```

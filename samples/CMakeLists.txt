@@ -12,7 +12,14 @@ set_target_properties(make-tank PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BI
 set(tank ${CMAKE_CURRENT_BINARY_DIR}/tank)
 add_custom_command(OUTPUT ${tank}.obj ${tank}.mtl ${tank}-paint.png ${tank}-tread.png
   COMMAND make-tank ${tank}.obj DEPENDS make-tank VERBATIM)
-add_custom_target(sample-tank ALL DEPENDS ${tank}.obj)
+set(models ${tank}.obj)
+foreach(prop trailer trailer-wheel gate)
+  set(stem ${tank}-${prop})
+  add_custom_command(OUTPUT ${stem}.obj ${stem}.mtl ${stem}-paint.png ${stem}-tread.png
+    COMMAND make-tank ${stem}.obj ${prop} DEPENDS make-tank VERBATIM)
+  list(APPEND models ${stem}.obj)
+endforeach()
+add_custom_target(sample-tank ALL DEPENDS ${models})
 
 # The engine is a project of its own. Building it here too holds it to the same warnings.
 add_executable(sample-engine engine/engine.c)

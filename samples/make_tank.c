@@ -1,4 +1,4 @@
-// Writes one of our own tanks as OBJ, with its MTL and PNG files beside it.
+// Writes one of our own tanks, or a prop that goes with them, as OBJ, with its MTL and PNG files beside it.
 #include "tank.h"
 
 #include <stb_image_write.h>
@@ -12,6 +12,7 @@ enum { MAX_TRIANGLES = 10000000 };
 typedef struct job {
     gr_arena *arena;
     tank_plan plan;
+    const char *prop; // in place of a tank, or NULL
     const char *path;
 } job;
 
@@ -86,7 +87,8 @@ static gr_status write_text(const tank_files *files, const char *extension,
 
 static gr_status run(void *context) {
     const job *wanted = context;
-    tank made = tank_make(wanted->arena, wanted->plan);
+    tank made = {.model = wanted->prop ? tank_make_prop(wanted->arena, wanted->prop)
+                                       : tank_make(wanted->arena, wanted->plan).model};
     const char *slash = strrchr(wanted->path, '/');
     const char *name = slash ? slash + 1 : wanted->path;
     tank_files files = {wanted->arena, &made.model,
@@ -124,6 +126,10 @@ static bool read_arguments(int count, char **arguments, job *wanted) {
         known = strcmp(arguments[2], tank_kind_name(kind)) == 0;
         wanted->plan = tank_seeded_plan(kind, seed);
     }
+    for (size_t i = 0; !known && tank_prop_name(i); i++) {
+        known = strcmp(arguments[2], tank_prop_name(i)) == 0;
+        wanted->prop = known ? arguments[2] : NULL;
+    }
     wanted->plan.triangles = (uint32_t)triangles;
     const char *extension = strrchr(wanted->path, '.');
     return known && extension && strcmp(extension, ".obj") == 0;
@@ -135,6 +141,9 @@ int main(int count, char **arguments) {
         fprintf(stderr, "usage: make-tank FILE.obj [KIND [SEED [TRIANGLES]]]\nKIND is one of: sample");
         for (tank_kind kind = 0; kind < TANK_ALL_KINDS; kind++) {
             fprintf(stderr, " %s", tank_kind_name(kind));
+        }
+        for (size_t i = 0; tank_prop_name(i); i++) {
+            fprintf(stderr, " %s", tank_prop_name(i));
         }
         fprintf(stderr, "\nTRIANGLES is at most %d.\n", MAX_TRIANGLES);
         return 2;

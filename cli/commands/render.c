@@ -13,7 +13,7 @@ enum { MAX_FRAMES = 9999, MAX_STEPS_BETWEEN = 100000 };
 static const cli_option options[] = {
     {"output", 'o', "FILE", "the PNG to write"},
     CLI_SHOT_OPTIONS,
-    {"overlay", 0, "LIST", "draw boxes, spheres, hulls, contacts, islands, rays or chain; commas between"},
+    {"overlay", 0, "LIST", "draw any of boxes,spheres,hulls,contacts,islands,rays,chain,constraints"},
     {"quality", 0, "PRESET", "low, medium or high (default)"},
     {"frames", 0, "N", "write N pictures, as FILE-0001.png and so on"},
     {"every", 0, "N", "steps from one picture to the next (default: 2)"},

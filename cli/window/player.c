@@ -3,12 +3,12 @@
 static const char driving_keys[] =
     "Arrows/WASD drive   Space brake   Tab next vehicle   F follow   Drag orbit   Wheel zoom\n"
     "P pause   N one step   Backspace rewind   R reset   C next scene   E edit   H hide keys   Esc quit\n"
-    "1 boxes   2 spheres   3 hulls   4 contacts   5 islands   6 rays   7 chain";
+    "1 boxes   2 spheres   3 hulls   4 contacts   5 islands   6 rays   7 chain   8 constraints";
 
 static const char editing_keys[] =
     "Click select   Drag move   G plane   [ ] turn   - = scale   A add   D duplicate   Del delete\n"
     "L lock   F focus   Ctrl+Z undo   Ctrl+S save   Ctrl+R revert   C next scene   E play\n"
-    "Right drag orbit   Middle drag pan   Wheel zoom   1-7 overlays   H hide keys   Esc quit";
+    "Right drag orbit   Middle drag pan   Wheel zoom   1-8 overlays   H hide keys   Esc quit";
 
 const char *cli_player_keys(const cli_player *player) {
     if (player->hides_keys) {
@@ -230,7 +230,7 @@ static void press_key(cli_player *player, SDL_Keysym key) {
         press_control_key(player, key.sym);
     } else if (key.sym == SDLK_ESCAPE) {
         ask(player, CLI_ASKS_TO_QUIT);
-    } else if (key.scancode >= SDL_SCANCODE_1 && key.scancode <= SDL_SCANCODE_7) {
+    } else if (key.scancode >= SDL_SCANCODE_1 && key.scancode <= SDL_SCANCODE_8) {
         player->frame.overlays ^= 1u << (key.scancode - SDL_SCANCODE_1);
     } else if (key.sym == SDLK_h) {
         player->hides_keys = !player->hides_keys;

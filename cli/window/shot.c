@@ -9,8 +9,8 @@
 
 enum { MAX_STEPS = 100000000, MAX_LOD = 255 };
 
-const char *const cli_overlay_names[] = {"boxes",   "spheres", "hulls", "contacts",
-                                         "islands", "rays",    "chain", NULL};
+const char *const cli_overlay_names[] = {"boxes", "spheres", "hulls",       "contacts", "islands",
+                                         "rays",  "chain",   "constraints", NULL};
 const char *const cli_quality_names[] = {"low", "medium", "high", NULL};
 const gr_vec3 cli_corner_view = {-0.72f, -0.42f, 0.62f};
 

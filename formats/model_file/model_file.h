@@ -36,3 +36,6 @@ bool gr_rig_file_is_untouched(gr_arena *arena, gr_bytes bytes);
 
 // "-z" for an axis, else "[x, 0, z]".
 const char *gr_forward_text(gr_arena *arena, gr_vec3 forward);
+
+// gr_vec3: an axis by its name, such as -x, or any direction.
+gr_read_function gr_read_axis;

@@ -139,14 +139,13 @@ static const gr_key node_keys[] = {
     {0},
 };
 
-// An axis by its name, or any direction.
-static bool read_axis(gr_reader *reader, const gr_yaml *node, const gr_key *key, void *field) {
+bool gr_read_axis(gr_reader *reader, const gr_yaml *node, const gr_key *key, void *field) {
     static const gr_vec3 axes[] = {{0, 0, 0},  {1, 0, 0},  {0, 1, 0}, {0, 0, 1},
                                    {-1, 0, 0}, {0, -1, 0}, {0, 0, -1}};
     gr_vec3 *axis = field;
     if (node->kind == GR_YAML_SCALAR) {
         gr_axis named = GR_AXIS_Y;
-        bool ok = gr_read_choice(reader, node, key, &named);
+        bool ok = gr_read_choice(reader, node, &(gr_key){.name = key->name, .choices = axis_names}, &named);
         *axis = axes[named];
         return ok;
     }
@@ -164,7 +163,7 @@ static const gr_key joint_keys[] = {
     GR_KEY(gr_joint_settings, "", location, gr_read_location),
     GR_KEY(gr_joint_settings, "node", node, gr_read_text),
     GR_KEY(gr_joint_settings, "pivot", pivot, read_new_vec3, .min = -1e6, .max = 1e6),
-    GR_KEY(gr_joint_settings, "axis", axis, read_axis, .choices = axis_names),
+    GR_KEY(gr_joint_settings, "axis", axis, gr_read_axis),
     GR_KEY(gr_joint_settings, "min", min, gr_read_degrees, .min = -360, .max = 360),
     GR_KEY(gr_joint_settings, "max", max, gr_read_degrees, .min = -360, .max = 360),
     GR_KEY(gr_joint_settings, "speed", speed, gr_read_degrees, .max = 1e5),

@@ -78,7 +78,7 @@ static gr_status finish_action(void *object, gr_error *error) {
 }
 
 static const gr_field action_rows[] = {
-    {ENUM(gr_action, trigger, GR_ON_SWITCH)},
+    {ENUM(gr_action, trigger, GR_ON_BREAK)},
     {INDEX_OR_NONE(gr_action, with, ENTITIES)},
     {AMOUNT(gr_action, min_speed)},
     {MODEST_AMOUNT(gr_action, period)},
@@ -93,6 +93,24 @@ static const gr_field action_rows[] = {
     {INDEX_OR_NONE(gr_action, prefab, PREFABS)},
 };
 static const gr_record action_record = {RECORD_OF(gr_action, action_rows), .finish = finish_action};
+
+static const gr_field constraint_rows[] = {
+    {TEXT(gr_scene_constraint, name)},
+    {ENUM(gr_scene_constraint, type, GR_CONSTRAINT_DISTANCE)},
+    {INDEX_OR_NONE(gr_scene_constraint, to, ENTITIES)},
+    {MODEST(gr_scene_constraint, anchor)},
+    {MODEST(gr_scene_constraint, axis)},
+    {MODEST(gr_scene_constraint, to_anchor)},
+    {MODEST(gr_scene_constraint, lower)},
+    {MODEST(gr_scene_constraint, upper)},
+    {MODEST_AMOUNT(gr_scene_constraint, swing)},
+    {MODEST(gr_scene_constraint, motor)},
+    {MODEST(gr_scene_constraint, spring)},
+    {MODEST_AMOUNT(gr_scene_constraint, break_force)},
+    {MODEST_AMOUNT(gr_scene_constraint, break_torque)},
+    {FLAG(gr_scene_constraint, collide)},
+};
+static const gr_record constraint_record = {RECORD_OF(gr_scene_constraint, constraint_rows)};
 
 static gr_status finish_entity(void *object, gr_error *error) {
     const gr_scene_entity *entity = object;
@@ -127,6 +145,7 @@ static const gr_field entity_rows[] = {
     {RECORD(gr_scene_entity, data, store_record)},
     {RECORD(gr_scene_entity, components, store_record)},
     {MODEST_AMOUNT(gr_scene_entity, strength), .later = true},
+    {LIST(gr_scene_entity, constraints, constraint_count, constraint_record), .later = true},
 };
 static const gr_record entity_record = {RECORD_OF(gr_scene_entity, entity_rows), .finish = finish_entity};
 

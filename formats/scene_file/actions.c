@@ -1,11 +1,11 @@
 // An entity's actions: one trigger and one effect each.
 #include "formats/scene_file/builder.h"
 
-static const char *const trigger_names[] = {"contact", "enter", "leave", "timer", "switch", NULL};
+static const char *const trigger_names[] = {"contact", "enter", "leave", "timer", "switch", "break", NULL};
 // In the order of gr_effect.
 static const char *const effect_keys[] = {"switch", "set", "impulse", "spawn", "remove"};
 
-static bool read_entity_name(gr_reader *reader, const gr_yaml *node, const gr_key *key, void *field) {
+bool gr_read_entity_name(gr_reader *reader, const gr_yaml *node, const gr_key *key, void *field) {
     (void)key;
     const gr_scene_builder *builder = reader->context;
     int32_t *index = field;
@@ -31,7 +31,7 @@ static bool read_target(gr_reader *reader, const gr_yaml *node, const gr_key *ke
             return true;
         }
     }
-    return read_entity_name(reader, node, key, field);
+    return gr_read_entity_name(reader, node, key, field);
 }
 
 static bool read_prefab_name(gr_reader *reader, const gr_yaml *node, const gr_key *key, void *field) {
@@ -51,10 +51,11 @@ static bool read_removal(gr_reader *reader, const gr_yaml *node, const gr_key *k
 
 static const gr_key action_keys[] = {
     GR_KEY(gr_action, "on", trigger, gr_read_choice, .choices = trigger_names, .required = true),
-    GR_KEY(gr_action, "with", with, read_entity_name),
+    GR_KEY(gr_action, "with", with, gr_read_entity_name),
     GR_KEY(gr_action, "min_speed", min_speed, gr_read_float, .max = 1e4),
     GR_KEY(gr_action, "every", period, gr_read_float, .min = 1e-3, .max = 1e6),
     GR_KEY(gr_action, "state", state, gr_read_text),
+    GR_KEY(gr_action, "constraint", state, gr_read_text),
     GR_KEY(gr_action, "delay", delay, gr_read_float, .max = 1e6),
     GR_KEY(gr_action, "once", once, gr_read_bool),
     GR_KEY(gr_action, "target", target, read_target),
@@ -95,10 +96,10 @@ static void settle_action(gr_reader *reader, const gr_yaml *node, gr_action *act
     if (action->trigger == GR_ON_TIMER && action->period == 0.0f) {
         gr_report_error(reader->diagnostics, node->location, "a timer needs 'every'; give it in seconds");
     }
-    bool has_other = action->trigger <= GR_ON_LEAVE;
-    refuse_unless(reader, node, "with", has_other, "contact, enter or leave");
+    bool has_other = action->trigger <= GR_ON_LEAVE || action->trigger == GR_ON_BREAK;
+    refuse_unless(reader, node, "with", has_other, "contact, enter, leave or break");
     refuse_unless(reader, node, "target", has_other || action->target != GR_TARGET_OTHER,
-                  "contact, enter or leave");
+                  "contact, enter, leave or break");
     refuse_unless(reader, node, "target",
                   action->target != GR_TARGET_SCENE || action->effect == GR_DO_SET ||
                       action->effect == GR_DO_SPAWN,
@@ -106,6 +107,7 @@ static void settle_action(gr_reader *reader, const gr_yaml *node, gr_action *act
     refuse_unless(reader, node, "min_speed", action->trigger == GR_ON_CONTACT, "on: contact");
     refuse_unless(reader, node, "every", action->trigger == GR_ON_TIMER, "on: timer");
     refuse_unless(reader, node, "state", action->trigger == GR_ON_SWITCH, "on: switch");
+    refuse_unless(reader, node, "constraint", action->trigger == GR_ON_BREAK, "on: break");
     refuse_unless(reader, node, "at", action->effect == GR_DO_SPAWN, "spawn");
 }
 
@@ -139,8 +141,7 @@ static void check_state(gr_reader *reader, const gr_scene_entity *entity, const 
     }
 }
 
-// A model may turn out to be a vehicle, which is dynamic without a body.
-static bool may_be_dynamic(const gr_scene_entity *entity) {
+bool gr_may_be_dynamic(const gr_scene_entity *entity) {
     bool has_model = false;
     for (uint32_t i = 0; i < entity->form_count; i++) {
         has_model |= entity->forms[i].model != GR_NONE;
@@ -156,7 +157,7 @@ static void warn_if_idle(gr_reader *reader, const gr_yaml *node, const gr_action
                           "'%s' is a sensor, which makes no contacts; write on: enter", owner->name);
     }
     bool senses = action->trigger == GR_ON_ENTER || action->trigger == GR_ON_LEAVE;
-    bool may_move = owner->body || owner->parent != GR_NONE || may_be_dynamic(owner);
+    bool may_move = owner->body || owner->parent != GR_NONE || gr_may_be_dynamic(owner);
     if (trigger && action->trigger <= GR_ON_LEAVE && !owner->form_count) {
         gr_report_warning(reader->diagnostics, trigger->location,
                           "'%s' has no shape for anything to meet; give it one, such as a box", owner->name);
@@ -165,7 +166,7 @@ static void warn_if_idle(gr_reader *reader, const gr_yaml *node, const gr_action
                           "'%s' is solid, so nothing can enter it; add `sensor: true`, or write on: contact",
                           owner->name);
     }
-    if (action->effect == GR_DO_IMPULSE && target && !may_be_dynamic(target)) {
+    if (action->effect == GR_DO_IMPULSE && target && !gr_may_be_dynamic(target)) {
         gr_report_warning(reader->diagnostics, node->location,
                           "an impulse cannot move '%s'; give it a dynamic body, or name another target",
                           target->name);

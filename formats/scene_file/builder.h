@@ -36,6 +36,16 @@ void gr_read_forms(gr_reader *reader, const gr_form_fields *own, const gr_yaml *
 gr_read_function gr_read_actions;
 void gr_check_actions(gr_reader *reader, const gr_scene_entity *entities, uint32_t owner);
 
+// An int32_t index, from a name as the entity that is being read means it.
+gr_read_function gr_read_entity_name;
+
+// A model may turn out to be a vehicle, which is dynamic without a body.
+bool gr_may_be_dynamic(const gr_scene_entity *entity);
+
+// constraints.c. Both come after all entities have been read. `list` is a scene's own, or NULL.
+void gr_read_own_constraints(gr_reader *reader, gr_scene_entity *entities, uint32_t owner);
+void gr_read_listed_constraints(gr_reader *reader, const gr_yaml *list, gr_scene_entity *entities);
+
 // idle_keys.c. Warns of the keys in the entity's node that can have no effect on it.
 void gr_warn_of_idle_keys(gr_reader *reader, const gr_yaml *node, const gr_scene_entity *entity);
 

@@ -181,12 +181,22 @@ static void follow_action(renaming *r, const gr_yaml *action) {
     }
 }
 
+static void follow_constraints(renaming *r, const gr_yaml *holder) {
+    const gr_yaml *list = r->kind == ENTITY ? gr_yaml_find(holder, "constraints") : NULL;
+    for (uint32_t i = 0; list && list->kind == GR_YAML_LIST && i < list->count; i++) {
+        const gr_yaml *to = gr_yaml_find(list->items[i], "to");
+        follow(r, gr_yaml_find(list->items[i], "entity"));
+        follow(r, to && to->plain && gr_yaml_is(to, "parent") ? NULL : to);
+    }
+}
+
 static void follow_entity(renaming *r, const gr_yaml *entity) {
     static const char *const keys[] = {[ENTITY] = "parent", [MODEL] = "model", [PREFAB] = "prefab"};
     const gr_yaml *actions = gr_yaml_find(entity, "actions");
     const gr_yaml *states = gr_yaml_find(entity, "states");
     const gr_yaml *children = gr_yaml_find(entity, "children");
     follow(r, gr_yaml_find(entity, keys[r->kind]));
+    follow_constraints(r, entity);
     for (uint32_t i = 0; actions && actions->kind == GR_YAML_LIST && i < actions->count; i++) {
         follow_action(r, actions->items[i]);
     }
@@ -205,6 +215,7 @@ static void follow_scene(renaming *r, const gr_yaml *scene) {
     const gr_yaml *entities = gr_yaml_find(scene, "entities");
     const gr_yaml *prefabs = r->kind == ENTITY ? NULL : gr_yaml_find(scene, "prefabs");
     const gr_yaml *scenes = r->kind == ENTITY ? NULL : gr_yaml_find(scene, "scenes");
+    follow_constraints(r, scene);
     for (uint32_t i = 0; entities && entities->kind == GR_YAML_LIST && i < entities->count; i++) {
         follow_entity(r, entities->items[i]);
     }

@@ -162,6 +162,7 @@ static const gr_key entity_keys[] = {
                .defaults = &default_light),
     GR_WHOLE_KEY("pose", read_pose, .min = -360, .max = 360),
     GR_WHOLE_KEY("actions", gr_read_actions),
+    GR_WHOLE_KEY("constraints", gr_read_elsewhere),
     ENTITY_KEY("script", script, gr_read_script),
     ENTITY_KEY("data", data, gr_read_data),
     ENTITY_KEY("components", components, gr_read_data),
@@ -250,6 +251,7 @@ gr_scene_entity *gr_read_entities(gr_reader *reader, const gr_entity_list *layou
         read_entity(reader, builder->slot, &entities[i]);
     }
     for (uint32_t i = 0; i < layout->slots.count; i++) {
+        gr_read_own_constraints(reader, entities, i);
         gr_check_actions(reader, entities, i);
     }
     return entities;

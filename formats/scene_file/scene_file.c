@@ -14,6 +14,7 @@ typedef struct scene_parts {
     const char *name;
     const gr_yaml *settings; // of all its files, the later over the earlier
     gr_yaml_nodes entities;
+    gr_yaml_nodes constraints; // a list from each file that has one
     bool has_entities;
     gr_name_map included; // a file that is reached twice counts once
 } scene_parts;
@@ -43,6 +44,7 @@ static const gr_key scene_keys[] = {
     GR_WHOLE_KEY("models", gr_read_elsewhere),
     GR_WHOLE_KEY("prefabs", gr_read_elsewhere),
     GR_WHOLE_KEY("entities", gr_read_elsewhere),
+    GR_WHOLE_KEY("constraints", gr_read_elsewhere),
     GR_WHOLE_KEY("scenes", gr_read_elsewhere),
     GR_WHOLE_KEY("start", gr_read_elsewhere),
     {0},
@@ -124,6 +126,9 @@ static void gather(gathering *g, const gr_yaml *file, const gr_trail *trail, sce
             gr_push(reader->arena, &parts->entities, entities->items[i]);
         }
     }
+    if (gr_yaml_find(file, "constraints")) {
+        gr_push(reader->arena, &parts->constraints, gr_yaml_find(file, "constraints"));
+    }
     parts->settings = gr_yaml_overlay(reader->arena, parts->settings, file);
 }
 
@@ -138,6 +143,9 @@ static scene_list gather_scenes(gathering *g, const gr_yaml *root) {
     scene_list scenes = {0};
     if (main.has_entities || g->scenes.names.count == 0) {
         gr_push(reader->arena, &scenes, main);
+    } else if (main.constraints.count > 0) {
+        gr_report_error(reader->diagnostics, main.constraints.items[0]->location,
+                        "these constraints have no entities beside them; move them into one of the scenes");
     }
     for (uint32_t i = 0; i < g->scenes.names.count; i++) {
         const gr_yaml *name = g->scenes.names.items[i];
@@ -195,6 +203,9 @@ static void read_scene(gathering *g, const scene_parts *parts, const char *folde
     gr_entity_list layout = gr_lay_out_entities(&reader, &g->prefabs, parts->entities, &g->entity_budget);
     scene->entities = gr_read_entities(&reader, &layout);
     scene->entity_count = layout.slots.count;
+    for (uint32_t i = 0; i < parts->constraints.count; i++) {
+        gr_read_listed_constraints(&reader, parts->constraints.items[i], scene->entities);
+    }
 
     builder.in_prefab = true;
     scene->prefab_count = g->prefabs.definitions.names.count;

@@ -79,6 +79,12 @@ static void check_use(const linker *l, const gr_model_use *use, const gr_model *
                           "'%s' is not dynamic, so it will not drive; remove its motion, or this",
                           entity->name);
     }
+    if (entity->constraint_count && is_first && entity->constraints[0].to == GR_NONE &&
+        entity->parent == GR_NONE && motion_of(l, entity) == GR_STATIC) {
+        gr_report_warning(diagnostics, use->body,
+                          "'%s' is static, so its constraint to the world does nothing; give it a body",
+                          entity->name);
+    }
     if (entity->pose_count && is_first) {
         check_pose(l, use, model);
     }

@@ -147,6 +147,39 @@ static void add_rays(sketch *s, const gr_vehicle *vehicle) {
     }
 }
 
+// Each body's origin is joined to its anchor. A red line between the anchors shows that they have parted.
+static void add_constraint(sketch *s, gr_constraint_id id) {
+    const float axis_share = 0.04f; // of the distance to the eye
+    const gr_physics *physics = gr_world_physics(s->pass->world);
+    gr_constraint_def def = gr_default_constraint_def();
+    gr_constraint_definition(physics, id, &def);
+    gr_transform frames[2] = {def.frame_a, def.frame_b};
+    for (int side = 0; side < 2; side++) {
+        gr_body_id body = side ? def.b : def.a;
+        gr_entity entity = gr_world_entity_of(s->pass->world, body);
+        gr_transform place = entity.generation
+                                 ? gr_entity_transform(s->pass->world, entity, s->pass->frame.blend)
+                                 : gr_body_transform(physics, body);
+        frames[side] = gr_transform_mul(place, frames[side]);
+        if (gr_body_is_awake(physics, body) || gr_body_island(physics, body) != GR_NONE) {
+            add_line(s, place.position, frames[side].position, grey);
+        }
+        add_point(s, frames[side].position, orange);
+    }
+    gr_vec3 at = frames[1].position;
+    bool spans = def.type == GR_CONSTRAINT_DISTANCE || def.type == GR_CONSTRAINT_SLIDER;
+    add_line(s, frames[0].position, at, spans ? orange : red);
+    float length = axis_share * gr_distance(at, s->pass->frame.eye.position);
+    if (def.type == GR_CONSTRAINT_HINGE || def.type == GR_CONSTRAINT_SLIDER) {
+        gr_vec3 half = gr_rotate(frames[0].rotation, gr_v3(length, 0.0f, 0.0f));
+        add_line(s, gr_sub(at, half), gr_add(at, half), cyan);
+    } else if (def.type == GR_CONSTRAINT_BALL) {
+        add_sphere(s, rigid(frames[1]), (gr_sphere){.radius = 0.3f * length}, cyan);
+    } else if (def.type == GR_CONSTRAINT_FIXED) {
+        add_box(s, rigid(frames[1]), gr_aabb_around(gr_splat(0.0f), gr_splat(0.2f * length)), cyan);
+    }
+}
+
 static void list_contacts(sketch *s) {
     const gr_physics *physics = gr_world_physics(s->pass->world);
     s->contact_count = gr_physics_contacts(physics, (gr_body_id){0}, NULL, 0);
@@ -163,13 +196,25 @@ static void add_contacts(sketch *s) {
     }
 }
 
-// The physics numbers only the islands that sleep. Those that are awake are found from their contacts.
+// The physics numbers only the islands that sleep. Those that are awake are found from their contacts and
+// constraints.
 static void find_islands(sketch *s) {
     const gr_physics *physics = gr_world_physics(s->pass->world);
     for (uint32_t i = 0; i < s->contact_count; i++) {
         s->body_count = GR_MAX(s->body_count, GR_MAX(s->contacts[i].a.index, s->contacts[i].b.index) + 1);
     }
+    gr_constraint_def def = gr_default_constraint_def();
+    for (gr_constraint_id id = {0}; gr_physics_next_constraint(physics, &id);) {
+        gr_constraint_definition(physics, id, &def);
+        s->body_count = GR_MAX(s->body_count, GR_MAX(def.a.index, def.b.index) + 1);
+    }
     s->islands = gr_make_sets(s->pass->arena, s->body_count);
+    for (gr_constraint_id id = {0}; gr_physics_next_constraint(physics, &id);) {
+        gr_constraint_definition(physics, id, &def);
+        if (gr_body_is_awake(physics, def.a) && gr_body_is_awake(physics, def.b)) {
+            gr_join_sets(s->islands, def.a.index, def.b.index);
+        }
+    }
     for (const gr_body_contact *contact = s->contacts; contact < s->contacts + s->contact_count; contact++) {
         if (gr_body_is_awake(physics, contact->a) && gr_body_is_awake(physics, contact->b)) {
             gr_join_sets(s->islands, contact->a.index, contact->b.index);
@@ -237,6 +282,10 @@ void gr_draw_overlays(const gr_pass *pass, const gr_mat4 *view) {
     }
     if (pass->frame.overlays & GR_OVERLAY_CONTACTS) {
         add_contacts(&s);
+    }
+    for (gr_constraint_id id = {0}; pass->frame.overlays & GR_OVERLAY_CONSTRAINTS &&
+                                    gr_physics_next_constraint(gr_world_physics(pass->world), &id);) {
+        add_constraint(&s, id);
     }
     if (gr_entity_inspect(pass->world, pass->frame.selected, &seen)) {
         add_box(&s, rigid(gr_transform_identity()), seen.bounds, orange);

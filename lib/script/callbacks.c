@@ -8,13 +8,11 @@
 #define KEPT_HANDOVER "grouser.kept_handover"
 
 static const char *const callback_names[] = {"start", "update", "contact", "separate",
-                                             "enter", "leave",  "switch"};
+                                             "enter", "leave",  "switch",  "constraint_broken"};
 
-static const char *const event_callbacks[] = {[GR_EVENT_CONTACT] = "contact",
-                                              [GR_EVENT_SEPARATE] = "separate",
-                                              [GR_EVENT_ENTER] = "enter",
-                                              [GR_EVENT_LEAVE] = "leave",
-                                              [GR_EVENT_SWITCH] = "switch"};
+static const char *const event_callbacks[] = {
+    [GR_EVENT_CONTACT] = "contact", [GR_EVENT_SEPARATE] = "separate", [GR_EVENT_ENTER] = "enter",
+    [GR_EVENT_LEAVE] = "leave",     [GR_EVENT_SWITCH] = "switch",     [GR_EVENT_BREAK] = "constraint_broken"};
 
 // Loading
 
@@ -190,8 +188,10 @@ static void tell_of(lua_State *lua, const gr_event *event) {
         }
         if (event->type == GR_EVENT_CONTACT) {
             push_contact(lua, event, i == 0);
+        } else if (event->type == GR_EVENT_BREAK) {
+            lua_pushstring(lua, event->state);
         }
-        call(lua, event->type == GR_EVENT_CONTACT ? 2 : 1);
+        call(lua, event->type == GR_EVENT_CONTACT || event->type == GR_EVENT_BREAK ? 2 : 1);
     }
     lua_settop(lua, base);
 }

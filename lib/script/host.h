@@ -228,6 +228,13 @@ void gr_open_math(lua_State *lua);
 void gr_open_scene(lua_State *lua);
 extern const luaL_Reg gr_entity_methods[];
 
+// constraint_api.c: some of those methods.
+
+int gr_script_add_constraint(lua_State *lua);
+int gr_script_remove_constraint(lua_State *lua);
+int gr_script_set_motor(lua_State *lua);
+int gr_script_constraint_state(lua_State *lua);
+
 // save/graph.c
 
 // Notes what the library holds, once it is open and before any script runs.

@@ -6,6 +6,7 @@ static const gr_system_def *const built_in_systems[] = {
     &gr_pose_system,           // joints turn
     &gr_vehicle_push_system,   // springs and tracks push the hull
     &gr_physics_system,        // bodies move
+    &gr_constraint_system,     // those that broke are reported
     &gr_transform_system,      // children follow
     &gr_vehicle_follow_system, // wheels and chains meet the ground
     &gr_action_system,         // events and timers take effect

@@ -49,5 +49,8 @@ void tank_add_welded_hull(tank_shop *shop, const tank_plan *plan, const tank_gea
 // Any body but those that body.c makes.
 void tank_add_odd_body(tank_shop *shop, const tank_plan *plan, float deck);
 
+// tank.c. All that the shop has made, with no materials yet.
+gr_model tank_gather_model(gr_arena *arena, const tank_shop *shop);
+
 // paint.c
 void tank_add_materials(gr_arena *arena, const tank_plan *plan, gr_model *model);

@@ -133,7 +133,7 @@ static gr_mesh weld(gr_arena *arena, gr_arena *scratch, const tank_surface *surf
     return mesh;
 }
 
-static gr_model make_model(gr_arena *arena, const tank_shop *shop) {
+gr_model tank_gather_model(gr_arena *arena, const tank_shop *shop) {
     uint32_t count = shop->surfaces.count;
     gr_model model = {
         .name = "tank",
@@ -170,7 +170,7 @@ tank tank_make(gr_arena *arena, tank_plan plan) {
     }
     tank made = {0};
     tank_shop shop = assemble(scratch, &plan, sides, division, &made);
-    made.model = make_model(arena, &shop);
+    made.model = tank_gather_model(arena, &shop);
     made.forward = gr_rotate(shop.yaw, gr_v3(0.0f, 0.0f, -1.0f));
     tank_add_materials(arena, &plan, &made.model);
     gr_arena_destroy(scratch);

@@ -144,3 +144,7 @@ tank tank_make(gr_arena *arena, tank_plan plan);
 
 // The joints of a made tank: its turret, and then its gun. Returns how many there are.
 uint32_t tank_joints(const gr_model *model, gr_joint joints[2]);
+
+// Props that go with the sample, such as "trailer". The name is NULL past the last.
+const char *tank_prop_name(size_t index);
+gr_model tank_make_prop(gr_arena *arena, const char *name);

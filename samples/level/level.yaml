@@ -1,5 +1,6 @@
-# A patrol crosses rough ground, mud and a ford, breaks through a fence and trips the alarm.
-# Two guards then turn their turrets on it, and the run ends. Try it from the build folder:
+# A patrol tows a trailer over rough ground, mud and a ford, breaks through a fence, pushes a gate open
+# and trips the alarm. Two guards then turn their turrets on it, and the run ends.
+# Try it from the build folder:
 #
 #   ./grouser sim samples/level/level.yaml --steps 3600
 #   ./grouser sim samples/level/level.yaml --input samples/level/retreat.yaml
@@ -24,12 +25,17 @@ entities:
       route: [[0, 0, 20], [0, 0, -10], [4, 0, -26]]
     children:
       - {name: chase, camera: {fov: 50}, position: [6, 6, 14], look_at: [0, 1, -4]}
+  - name: trailer
+    prefab: trailer
+    position: [2, 0.6, 60.4]
+    constraints: [{name: hitch, type: ball, to: patrol, anchor: [0, 0.3, -3]}]
 
   - {name: fence 1, prefab: fence, position: [-12, 0, -6]}
   - {name: fence 2, prefab: fence, position: [-6, 0, -6]}
   - {name: gate, prefab: fence, position: [0, 0, -6]}
   - {name: fence 3, prefab: fence, position: [6, 0, -6]}
   - {name: fence 4, prefab: fence, position: [12, 0, -6]}
+  - {name: barrier, prefab: swinging gate, position: [-2.6, 0, -13]}
 
   - name: tripwire
     box: [40, 3, 1]

@@ -16,6 +16,7 @@ static const char script[] =
     "  self.thing, self.data.at = self.thing or setmetatable({[self] = print}, Class), self:position()\n"
     "  self.told, gone = self.thing:bump()(), gone or scene.spawn('spark')\n"
     "  if count == 3 then gone:remove() scene.change('main', {1}) end\n"
+    "  self:add_constraint('distance', {to = scene.find('tank'), break_force = count % 4, max = 21})\n"
     "  scene.data.near = #scene.entities('t')\n"
     "end}";
 

@@ -29,6 +29,7 @@ PUBLIC = {
     "rig": "asset",
     "model": "asset",
     "scene": "asset",
+    "constraint": "asset",
     "terrain": "world",
     "world_state": "world",
     "bake": "geometry",

@@ -45,7 +45,7 @@ class Manual(Case):
 
     def test_every_key_is_in_its_schema_and_its_page(self):
         for name, files in [
-            ("scene", ["scene_file.c", "entity_keys.c", "forms.c", "actions.c"]),
+            ("scene", ["scene_file.c", "entity_keys.c", "forms.c", "actions.c", "constraints.c"]),
             ("model", ["model_keys.c"]),
         ]:
             keys = table_keys(f"{name}_file", files)

@@ -193,9 +193,10 @@ class Vehicles(PictureCase):
             self.assertGreater(
                 (self.picture(TANK, *options, "--overlay", overlay) == color).all(axis=-1).sum(), 20, overlay
             )
-        resting = "entities: [{box: [4, 1, 4]}, {box: 1, position: [0, 1, 0], body: {}}]"
+        resting = ("entities: [{box: [4, 1, 4]},"
+                   " {box: 1, position: [0, 1, 0], body: {}, constraints: [{type: hinge}]}]")
         plain = self.picture(resting, "--steps", 5)
-        for overlay in ["boxes", "contacts", "islands"]:
+        for overlay in ["boxes", "contacts", "islands", "constraints"]:
             self.assertGreater(
                 (self.picture(resting, "--steps", 5, "--overlay", overlay) != plain).any(axis=-1).sum(),
                 20,

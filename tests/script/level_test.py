@@ -48,6 +48,19 @@ class Level(harness.Case):
         self.assertEqual([e["name"] for e in end["entities"] if e.get("state") == "destroyed"], ["gate"])
         self.assertIsNone(named(end, "splinter#1"))
 
+        # The trailer stays hitched and upright on turning wheels, and the barrier is pushed open.
+        for step in trace:
+            trailer = named(step, "trailer")
+            self.assertLess(trailer["constraints"][0]["separation"], 0.01)
+            self.assertLess(math.hypot(trailer["rotation"][0], trailer["rotation"][2]), 0.3)
+        self.assertLess(named(end, "trailer")["position"][2], -14)
+        speed = math.hypot(*named(trace[600], "trailer")["velocity"])
+        spin = named(trace[600], "trailer/left wheel")["constraints"][0]["speed"]
+        self.assertAlmostEqual(-math.radians(spin) * 0.5, speed, delta=0.2 * speed)
+        angles = [named(step, "barrier/leaf")["constraints"][0]["position"] for step in trace]
+        self.assertLess(max(map(abs, angles[:broken])), 1)
+        self.assertGreater(max(angles), 70)
+
         for name in ("guard west", "guard east"):
             self.assertEqual(named(trace[alerted], name)["pose"]["turret"], 0)
             guard = named(end, name)

@@ -44,6 +44,7 @@ enum {
     GR_OVERLAY_ISLANDS = 16,
     GR_OVERLAY_RAYS = 32,  // of the suspension
     GR_OVERLAY_CHAIN = 64, // attached points red, free ones white
+    GR_OVERLAY_CONSTRAINTS = 128,
 };
 
 typedef struct gr_frame_def {

@@ -2,10 +2,16 @@
 #ifndef GROUSER_SCENE_H
 #define GROUSER_SCENE_H
 
+#include <grouser/constraint.h>
 #include <grouser/model.h>
+
+#include <string.h>
 
 // How deep values may nest.
 #define GR_MAX_VALUE_DEPTH 32
+
+#define GR_MAX_ENTITY_CONSTRAINTS 256
+#define GR_MAX_CONSTRAINT_NAME 63 // bytes
 
 GR_BEGIN_DECLS
 
@@ -75,7 +81,14 @@ typedef struct gr_terrain {
     float tile;      // metres for each repeat of the texture
 } gr_terrain;
 
-typedef enum gr_trigger { GR_ON_CONTACT, GR_ON_ENTER, GR_ON_LEAVE, GR_ON_TIMER, GR_ON_SWITCH } gr_trigger;
+typedef enum gr_trigger {
+    GR_ON_CONTACT,
+    GR_ON_ENTER,
+    GR_ON_LEAVE,
+    GR_ON_TIMER,
+    GR_ON_SWITCH,
+    GR_ON_BREAK,
+} gr_trigger;
 
 typedef enum gr_effect { GR_DO_SWITCH, GR_DO_SET, GR_DO_IMPULSE, GR_DO_SPAWN, GR_DO_REMOVE } gr_effect;
 
@@ -84,10 +97,10 @@ enum { GR_TARGET_SELF = -1, GR_TARGET_OTHER = -2, GR_TARGET_SCENE = -3 };
 
 typedef struct gr_action {
     gr_trigger trigger;
-    int32_t with;      // contact, enter, leave: only this entity sets it off; GR_NONE for any
+    int32_t with;      // contact, enter, leave, break: only this entity sets it off; GR_NONE for any
     float min_speed;   // contact: the least speed of approach
     float period;      // timer: seconds
-    const char *state; // switch: the state that the owner enters; "" for any
+    const char *state; // switch: the state that the owner enters; break: the constraint; "" for any
     float delay;
     bool once;
 
@@ -98,6 +111,33 @@ typedef struct gr_action {
     gr_vec3 vector;       // impulse: N s in world space; spawn: the place, in the target's space
     int32_t prefab;       // spawn
 } gr_action;
+
+// Joins an entity to another as they stand. Its position is the entity's against the other's, and starts at
+// zero unless it is a distance. Angles are radians. The members that gr_constraint_def has too are as there.
+typedef struct gr_scene_constraint {
+    const char *name; // NULL or "" takes the type's, such as "hinge"; several may have the same
+    gr_constraint_type type;
+    int32_t to;           // the other entity, or GR_NONE for the world
+    gr_vec3 anchor, axis; // in the entity's space, unscaled
+    gr_vec3 to_anchor;    // a distance's other end, in the other's space
+    float lower, upper;   // a distance with no limit, motor or spring is a rod of its present length
+    float swing;
+    gr_constraint_motor motor;
+    gr_constraint_spring spring; // a target of GR_NO_LIMIT is the position that it starts in
+    float break_force, break_torque;
+    bool collide;
+} gr_scene_constraint;
+
+static inline gr_scene_constraint gr_default_scene_constraint(void) {
+    gr_scene_constraint constraint;
+    memset(&constraint, 0, sizeof constraint);
+    constraint.name = "";
+    constraint.to = GR_NONE;
+    constraint.axis.y = 1.0f;
+    constraint.lower = -GR_NO_LIMIT;
+    constraint.upper = constraint.swing = constraint.spring.target = GR_NO_LIMIT;
+    return constraint;
+}
 
 // Parents come before their children. Components that an entity lacks are NULL.
 typedef struct gr_scene_entity {
@@ -129,6 +169,9 @@ typedef struct gr_scene_entity {
     gr_value components; // a map or null: data for the engine's own components, by their names
 
     float strength; // N s that it takes before an action switches or removes it on contact; 0 for none
+
+    gr_scene_constraint *constraints;
+    uint32_t constraint_count;
 } gr_scene_entity;
 
 // Entities to spawn together. The first is the root; entity indices within count from it.

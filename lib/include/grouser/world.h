@@ -210,6 +210,26 @@ GR_API gr_status gr_entity_set_state(gr_world *world, gr_entity entity, const ch
 // A wreck or a kinematic vehicle takes the order and ignores it.
 GR_API gr_status gr_entity_drive(gr_world *world, gr_entity entity, gr_drive drive, gr_error *error);
 
+// Constraints
+
+// Joins an entity to another, or to the world if `to` is no entity; the definition's own `to` is not read.
+// One that rides on another is held by its carrier's body. The constraint lasts until it breaks, or either
+// body is removed. Change, measure or destroy it with the gr_constraint functions and the world's physics.
+// `made` may be NULL.
+GR_API gr_status gr_entity_constrain(gr_world *world, gr_entity entity, gr_entity to,
+                                     const gr_scene_constraint *constraint, gr_constraint_id *made,
+                                     gr_error *error);
+
+typedef struct gr_constraint_view {
+    gr_constraint_id id;
+    const char *name;
+    gr_entity to;
+    uint32_t next;
+} gr_constraint_view;
+
+// Walks those that were made for this entity, oldest first. Start with a zeroed view.
+GR_API bool gr_entity_next_constraint(const gr_world *world, gr_entity entity, gr_constraint_view *view);
+
 // Contacts and hits
 
 GR_API gr_entity gr_world_entity_of(const gr_world *world, gr_body_id body);
@@ -234,6 +254,7 @@ typedef enum gr_event_type {
     GR_EVENT_ENTER,
     GR_EVENT_LEAVE,
     GR_EVENT_SWITCH,
+    GR_EVENT_BREAK, // of a's constraint to b, at `point`; there is no b for the world
 } gr_event_type;
 
 // Either entity may have been destroyed since.
@@ -242,7 +263,7 @@ typedef struct gr_event {
     gr_entity a, b;              // enter and leave: a is the sensor; switch: there is no b
     gr_vec3 point, normal;       // contact: the normal points from a to b
     float speed;                 // contact: of approach
-    const char *state;           // switch: the one that a entered
+    const char *state;           // switch: the one that a entered; break: the constraint's name
     const char *part_a, *part_b; // contact: the nodes that met, in colliders that have parts; or ""
 } gr_event;
 
@@ -290,6 +311,7 @@ enum {
     GR_COMPONENT_ACTIONS,
     GR_COMPONENT_SCRIPT,
     GR_COMPONENT_DATA,
+    GR_COMPONENT_CONSTRAINTS,
     // A later release may have more, so take your ids from gr_world_add_component.
     GR_COMPONENT_BUILT_IN_COUNT,
 };

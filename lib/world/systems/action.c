@@ -1,4 +1,4 @@
-// The action system: on a contact, a sensor, a timer or a switch, it does what the scene file says.
+// The action system: on a contact, a sensor, a timer, a switch or a break, it does what the scene file says.
 //
 // Every trigger puts a pending action on an agenda, even one with no delay. So effects happen in the order of
 // their causes, and none disturbs the events while they are being read. A switch that an action sets is heard
@@ -120,8 +120,8 @@ static gr_status fire(action_system *system, gr_world *world, gr_entity owner, c
     const gr_entity_record *record = gr_record_of(world, owner);
     const gr_actions *actions = gr_item(world, owner, GR_COMPONENT_ACTIONS);
     gr_action_state *state = &actions->states[action - record->source->actions];
-    if (state->spent ||
-        (action->with >= 0 && action->trigger <= GR_ON_LEAVE && !gr_same_entity(state->with, other))) {
+    bool has_other = action->trigger <= GR_ON_LEAVE || action->trigger == GR_ON_BREAK;
+    if (state->spent || (action->with >= 0 && has_other && !gr_same_entity(state->with, other))) {
         return GR_OK;
     }
     gr_touch_entity(world, owner.index);
@@ -141,7 +141,8 @@ static bool answers(const gr_action *action, const gr_event *event) {
     case GR_EVENT_LEAVE:
         return action->trigger == GR_ON_LEAVE;
     case GR_EVENT_SWITCH:
-        return action->trigger == GR_ON_SWITCH &&
+    case GR_EVENT_BREAK:
+        return action->trigger == (event->type == GR_EVENT_BREAK ? GR_ON_BREAK : GR_ON_SWITCH) &&
                (action->state[0] == '\0' || strcmp(action->state, event->state) == 0);
     default:
         return false;

@@ -10,8 +10,6 @@
 // A body with no collider to weigh turns as a ball of this radius does.
 static const float STAND_IN_RADIUS = 0.5f;
 
-static gr_entity unpack_entity(uint64_t user) { return (gr_entity){(uint32_t)user, (uint32_t)(user >> 32)}; }
-
 // An engine may put bodies of its own in the world's physics, with any user value.
 static gr_body_link *link_of(const gr_world *world, gr_entity entity, gr_body_id body) {
     gr_body_link *link =
@@ -20,7 +18,7 @@ static gr_body_link *link_of(const gr_world *world, gr_entity entity, gr_body_id
 }
 
 gr_entity gr_owner_of_body(const gr_world *world, gr_body_id body, uint64_t user) {
-    return link_of(world, unpack_entity(user), body) ? unpack_entity(user) : gr_no_entity();
+    return link_of(world, gr_unpack_entity(user), body) ? gr_unpack_entity(user) : gr_no_entity();
 }
 
 gr_entity gr_world_entity_of(const gr_world *world, gr_body_id body) {
@@ -183,8 +181,8 @@ gr_status gr_entity_steer(gr_world *world, gr_entity entity, gr_transform target
 // The step
 
 GR_PREFETCHER void prefetch_entities(const gr_world *world, const gr_body_move *next) {
-    uint32_t sooner = unpack_entity(next[GR_MOVES_AHEAD].user).index;
-    uint32_t later = unpack_entity(next[2 * GR_MOVES_AHEAD].user).index;
+    uint32_t sooner = gr_unpack_entity(next[GR_MOVES_AHEAD].user).index;
+    uint32_t later = gr_unpack_entity(next[2 * GR_MOVES_AHEAD].user).index;
     if (sooner < world->records.count) {
         __builtin_prefetch(&world->records.items[sooner]);
     }
@@ -203,7 +201,7 @@ static gr_status gather_moves(gr_world *world, gr_error *error) {
         if (i + 2 * GR_MOVES_AHEAD < count) {
             prefetch_entities(world, moves + i);
         }
-        gr_entity entity = unpack_entity(moves[i].user);
+        gr_entity entity = gr_unpack_entity(moves[i].user);
         const gr_body_link *link = link_of(world, entity, moves[i].body);
         if (link && link->carrier.generation == 0) {
             gr_advance_placement(world, entity, moves[i].transform);
@@ -236,14 +234,14 @@ static gr_status gather_events(gr_world *world, gr_error *error) {
         bool begins = event->type == GR_CONTACT_BEGIN;
         world->events.items[world->events.count++] = (gr_event){
             .type = types[event->type],
-            .a = unpack_entity(event->user_a),
-            .b = unpack_entity(event->user_b),
+            .a = gr_unpack_entity(event->user_a),
+            .b = gr_unpack_entity(event->user_b),
             .point = event->point,
             .normal = event->normal,
             .speed = event->approach_speed,
             .state = "",
-            .part_a = begins ? gr_entity_part(world, unpack_entity(event->user_a), event->child_a) : "",
-            .part_b = begins ? gr_entity_part(world, unpack_entity(event->user_b), event->child_b) : "",
+            .part_a = begins ? gr_entity_part(world, gr_unpack_entity(event->user_a), event->child_a) : "",
+            .part_b = begins ? gr_entity_part(world, gr_unpack_entity(event->user_b), event->child_b) : "",
         };
     }
     return GR_OK;
@@ -270,7 +268,7 @@ static gr_status transfer_body(gr_world *world, gr_entity owner, void *item, gr_
 }
 
 static void stream_event(gr_stream *stream, gr_event *event) {
-    event->type = (gr_event_type)gr_stream_choice(stream, event->type, GR_EVENT_SWITCH);
+    event->type = (gr_event_type)gr_stream_choice(stream, event->type, GR_EVENT_BREAK);
     GR_STREAM_WORDS(stream, event->a);
     GR_STREAM_WORDS(stream, event->b);
     GR_STREAM_FLOATS(stream, event->point);

@@ -12,6 +12,7 @@
 extern const gr_system_def gr_pose_system;
 extern const gr_system_def gr_vehicle_push_system;
 extern const gr_system_def gr_physics_system;
+extern const gr_system_def gr_constraint_system;
 extern const gr_system_def gr_transform_system;
 extern const gr_system_def gr_vehicle_follow_system;
 extern const gr_system_def gr_action_system;
@@ -21,6 +22,10 @@ extern const gr_system_def gr_lod_system;
 // An entity as its body's `user`.
 static inline uint64_t gr_pack_entity(gr_entity entity) {
     return (uint64_t)entity.generation << 32 | entity.index;
+}
+
+static inline gr_entity gr_unpack_entity(uint64_t user) {
+    return (gr_entity){(uint32_t)user, (uint32_t)(user >> 32)};
 }
 
 // breaking.c

@@ -16,6 +16,11 @@ prefabs:
     children:
       - {name: mast, box: [0.2, 2, 0.2], position: [0, 1.2, 0], children: [{name: flag, position: [0, 1, 0]}]}
       - {name: load, prefab: crate, position: [0, 0.8, 1]}
+  lantern:
+    sphere: 0.3
+    body: {mass: 5}
+    constraints: [{name: rope, type: distance, to_anchor: [3, 5, 3], max: 3, break_force: 200}]
+    actions: [{on: break, delay: 0.4, remove: true}, {on: break, spawn: lantern, at: [0, 1, 0]}]
   gunner: {model: tank, script: gunner.lua, data: {shots: 0}, components: {fuel: 40}}
 
 entities:
@@ -41,6 +46,12 @@ entities:
   - {name: crate 3, prefab: crate, position: [30, 0.5, 30]}
   - {name: crate 4, prefab: crate, position: [30, 1.5, 30]}
   - {name: wagon, prefab: cart, position: [0, 1, -20]}
+  - {name: barrier, prefab: swinging gate, position: [-21, 0, 2]}
+  - name: towed
+    prefab: trailer
+    position: [12, 0.6, 15.4]
+    constraints: [{type: ball, to: victim, anchor: [0, 0.3, -3]}]
+  - {name: hung, prefab: lantern, position: [3, 4, 3]}
   - name: fountain
     position: [0, 6, 16]
     actions:

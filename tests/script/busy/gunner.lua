@@ -25,6 +25,10 @@ return {
         self.data.last = {other.name, hit.speed, hit.part, self.hits()}
     end,
 
+    constraint_broken = function(self, other, name)
+        self.data.snapped = name .. tostring(other)
+    end,
+
     update = function(self, dt)
         if self.gun:tick(dt) then
             self.gun.wait = 0.3 + math.random()
@@ -33,6 +37,8 @@ return {
             local muzzle, direction = self:node("muzzle")
             local shell = scene.spawn("shell", {position = muzzle + direction})
             shell:set_velocity(direction * 25)
+            shell:add_constraint("distance", {to = self, name = "wire " .. self.data.shots, max = 9,
+                                              break_force = 1000})
             shell.fired_from = muzzle
             table.insert(shells, shell)
             self.data.shots = self.data.shots + 1

@@ -22,5 +22,13 @@ entities:
       - {on: switch, state: broken, spawn: debris, at: [0, 1, 0], delay: 0.01}
       - {on: timer, every: 0.02, target: ball, impulse: [0, 1, 0]}
   - {name: wire, box: 4, sensor: true, actions: [{on: enter, target: other, remove: true}, {on: leave, set: {a: 1}}]}
+  - name: door
+    box: [1, 2, 0.1]
+    body: {mass: 30}
+    constraints:
+      - {type: hinge, to: crate, anchor: [-0.5, 0, 0], axis: -y, min: -5, max: 90, motor: {speed: 9, max_force: 5}}
+      - {type: ball, name: pin, swing: 20, spring: {frequency: 2, damping_ratio: 1}, break_force: 1, collide: true}
+    actions: [{on: break, constraint: pin, spawn: debris}]
+constraints: [{entity: twin, type: distance, to: parent, to_anchor: [0, 1, 0], spring: {stiffness: 9, target: 1}}]
 scenes: {second: {entities: [{prefab: debris}]}, third: kit.yaml}
 start: main
