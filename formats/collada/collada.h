@@ -71,6 +71,11 @@ gr_location gr_xml_location(const gr_collada *collada, const xmlNode *element);
 // The element of that kind that "#id", or a bare id, refers to; or NULL.
 xmlNode *gr_find_element(const gr_collada *collada, const char *kind, const char *url);
 
+// attachments.c
+
+// Gives a node its camera, its light and its custom properties.
+void gr_read_collada_attachments(const gr_collada *collada, const xmlNode *element, gr_source_node *node);
+
 // geometry.c
 
 // The meshes of a geometry or a morph, which are a run of the source's: one for each list of primitives.

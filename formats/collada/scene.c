@@ -102,6 +102,7 @@ static void visit(walker *self, const xmlNode *element, int32_t parent) {
     if (parent != GR_NONE && !*gr_xml_attribute(element, "name")) {
         node.alias = gr_arena_format(reader->arena, "$ColladaAutoName$_%u", self->unnamed_count++);
     }
+    gr_read_collada_attachments(collada, element, &node);
     int32_t number = gr_add_source_node(reader, node);
     gr_push(reader->arena, &self->elements, element);
     for (const xmlNode *child = gr_xml_child(element, "node"); child && !reader->failed;

@@ -126,6 +126,11 @@ gr_dvec3 gr_fbx_vector(const gr_fbx_object *object, const char *name, double fal
 const char *gr_fbx_file_path(const gr_fbx_object *object);
 const char *gr_fbx_file_key(const gr_fbx *fbx, const gr_fbx_object *object);
 
+// attachments.c
+
+// Gives a node its camera, its light and its custom properties.
+void gr_read_fbx_attachments(const gr_fbx *fbx, const gr_fbx_object *model, gr_source_node *node);
+
 // geometry.c. `node` names the mesh in messages.
 
 uint32_t gr_read_fbx_mesh(const gr_fbx *fbx, gr_fbx_object *geometry, const char *node);

@@ -110,6 +110,7 @@ static void visit(const gr_fbx *fbx, gr_fbx_object *model, int32_t parent, const
         .name = model->name, .parent = parent, .visibility = read_visibility(fbx, model), .level = level};
     placement here = place_model(model, above, &node.to_pivot);
     node.world = world_of(&here);
+    gr_read_fbx_attachments(fbx, model, &node);
     model->made = gr_add_source_node(fbx->reader, node);
     bool is_group = level_in(fbx, model, 0).in_group;
     uint32_t next = 0;

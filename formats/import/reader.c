@@ -56,6 +56,16 @@ void gr_add_source_instance(gr_model_reader *reader, gr_source_instance instance
     }
 }
 
+void gr_add_property(gr_arena *arena, gr_property_list *list, const char *name, gr_value value) {
+    value.key = gr_utf8_name(arena, name);
+    gr_push(arena, list, value);
+}
+
+float gr_vertical_view(float horizontal, float aspect) {
+    float half = gr_finite(horizontal) ? gr_clamp(horizontal, 0.0f, GR_PI) / 2.0f : 0.0f;
+    return 2.0f * gr_atan2(gr_sin(half), aspect * gr_cos(half));
+}
+
 bool gr_keys_vary(const float *numbers, size_t count, size_t key_count) {
     size_t width = key_count ? count / key_count : 0;
     for (size_t i = width; width && i < count; i++) {

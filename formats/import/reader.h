@@ -36,6 +36,18 @@ uint32_t gr_add_source_mesh(gr_model_reader *reader, gr_source_mesh mesh);
 // One whose mesh has no triangles is left out.
 void gr_add_source_instance(gr_model_reader *reader, gr_source_instance instance);
 
+typedef GR_ARRAY(gr_value) gr_property_list;
+
+void gr_add_property(gr_arena *arena, gr_property_list *list, const char *name, gr_value value);
+
+static inline gr_value gr_properties_of(gr_property_list list) {
+    return (gr_value){
+        .type = list.count ? GR_VALUE_MAP : GR_VALUE_NULL, .count = list.count, .items = list.items};
+}
+
+// The vertical field of view of a picture that is `aspect` times as wide as it is high.
+float gr_vertical_view(float horizontal, float aspect);
+
 // Which point of a triangle strip or fan is this corner of its triangles.
 static inline uint32_t gr_strip_corner(uint32_t corner, bool is_fan) {
     uint32_t triangle = corner / 3;

@@ -83,6 +83,11 @@ const uint32_t *gr_decode_draco(const gr_gltf *gltf, const json_t *primitive, co
 // As a GLB file of version 2.
 gr_bytes gr_convert_gltf1(gr_model_reader *reader, gr_bytes file, bool binary);
 
+// attachments.c
+
+// Gives a node its camera, its light and its custom properties.
+void gr_read_gltf_attachments(const gr_gltf *gltf, const json_t *given, gr_source_node *node);
+
 // meshes.c
 
 const gr_gltf_mesh *gr_read_gltf_mesh(const gr_gltf *gltf, const json_t *index);

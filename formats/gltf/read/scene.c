@@ -39,11 +39,12 @@ static void visit(walker *self, uint32_t index, int32_t parent) {
     const char *name = gr_gltf_text(gltf, node, "name", "");
     gr_affine above = parent == GR_NONE ? gr_affine_identity() : reader->source->nodes.items[parent].world;
     bool hidden = json_is_false(json_object_get(gr_gltf_extension(node, "KHR_node_visibility"), "visible"));
-    int32_t number = self->numbers[index] = gr_add_source_node(
-        reader, (gr_source_node){.name = *name ? name : gr_arena_format(reader->arena, "nodes[%u]", index),
-                                 .parent = parent,
-                                 .world = gr_affine_mul(above, local_transform(gltf, node)),
-                                 .visibility = hidden ? GR_HIDDEN : GR_VISIBLE_WITH_PARENT});
+    gr_source_node made = {.name = *name ? name : gr_arena_format(reader->arena, "nodes[%u]", index),
+                           .parent = parent,
+                           .world = gr_affine_mul(above, local_transform(gltf, node)),
+                           .visibility = hidden ? GR_HIDDEN : GR_VISIBLE_WITH_PARENT};
+    gr_read_gltf_attachments(gltf, node, &made);
+    int32_t number = self->numbers[index] = gr_add_source_node(reader, made);
     if (json_object_get(node, "mesh")) {
         gr_push(reader->arena, &self->drawn, (drawn_node){node, (uint32_t)number});
     }

@@ -6,6 +6,8 @@
 //     '---- skin
 #pragma once
 
+#include <grouser/scene.h>
+
 #include "compile/draft.h"
 #include "compile/settings.h"
 #include "compile/source/affine.h"
@@ -72,6 +74,19 @@ typedef struct gr_source_instance {
 
 typedef enum gr_visibility { GR_VISIBLE_WITH_PARENT, GR_HIDDEN, GR_VISIBLE } gr_visibility;
 
+// A camera's and a light's distances are in the file's units, and 0 where it gives none. Each points along
+// -Z, with Y up, in a frame that `aim` turns into its node's.
+typedef struct gr_source_camera {
+    gr_camera values; // an orthographic one has no field of view
+    gr_affine aim;
+} gr_source_camera;
+
+typedef struct gr_source_light {
+    gr_light values;
+    gr_affine aim;
+    bool photometric; // its intensity is in lux or candela, and not a plain factor
+} gr_source_light;
+
 typedef struct gr_source_node {
     const char *name;
     const char *alias; // its name in a model file that mentions this, as those of release 0.1 may; or NULL
@@ -81,6 +96,9 @@ typedef struct gr_source_node {
     gr_dvec3 to_pivot; // from its origin to the point that the artist turns it about
     gr_visibility visibility;
     gr_level_mark level;
+    const gr_source_camera *camera; // or NULL
+    const gr_source_light *light;   // or NULL
+    gr_value properties;            // a map of the artist's custom properties, or null
 } gr_source_node;
 
 typedef enum gr_map_role {
