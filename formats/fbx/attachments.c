@@ -53,6 +53,13 @@ static const gr_source_light *read_light(gr_arena *arena, const gr_fbx_object *l
     return gr_copy(arena, gr_source_light, &result, 1);
 }
 
+// U marks a user's own, and H one that the modeller hides from them. Maya marks one of its own as a user's.
+static bool is_custom(const gr_fbx_record *property) {
+    const char *flags = gr_fbx_text(property, PROPERTY_FLAGS);
+    return strchr(flags, 'U') && !strchr(flags, 'H') && property->values.count > GR_FBX_PROPERTY_VALUE &&
+           strcmp(gr_fbx_text(property, 0), "currentUVSet") != 0;
+}
+
 static gr_value read_value(gr_arena *arena, const gr_fbx_record *property) {
     const gr_fbx_value *first = &property->values.items[GR_FBX_PROPERTY_VALUE];
     if (first->kind == GR_FBX_TEXT) {
@@ -83,9 +90,7 @@ void gr_read_fbx_attachments(const gr_fbx *fbx, const gr_fbx_object *model, gr_s
     gr_property_list properties = {0};
     for (const gr_fbx_record *property = gr_fbx_child(model->properties, "P"); property;
          property = gr_fbx_sibling(property)) {
-        // U marks a user's own, and H one that the modeller hides from them.
-        const char *flags = gr_fbx_text(property, PROPERTY_FLAGS);
-        if (strchr(flags, 'U') && !strchr(flags, 'H') && property->values.count > GR_FBX_PROPERTY_VALUE) {
+        if (is_custom(property)) {
             gr_add_property(arena, &properties, gr_fbx_text(property, 0), read_value(arena, property));
         }
     }

@@ -80,6 +80,19 @@ static bool is_deformed(const gr_source *source) {
     return deformed;
 }
 
+// A face with more corners than there are points runs over itself, and each version of Assimp cuts it
+// otherwise.
+static bool retraces_itself(const gr_source *source) {
+    bool retraces = false;
+    for (const gr_source_mesh *mesh = source->meshes.items;
+         mesh < source->meshes.items + source->meshes.count; mesh++) {
+        for (uint32_t face = 0; mesh->face_sizes && face < mesh->face_count; face++) {
+            retraces |= mesh->face_sizes[face] > mesh->positions.count;
+        }
+    }
+    return retraces;
+}
+
 static const struct aiScene *ask_assimp(const char *path) {
     struct aiPropertyStore *properties = aiCreatePropertyStore();
     aiSetImportPropertyInteger(properties, AI_CONFIG_IMPORT_COLLADA_USE_COLLADA_NAMES, 1);
@@ -96,6 +109,7 @@ static bool compare(gr_arena *arena, const char *path) {
     gr_source source;
     gr_draft draft;
     bool read = gr_import_model(arena, &files, path, &source, &diagnostics) && !is_deformed(&source) &&
+                !retraces_itself(&source) &&
                 gr_draft_source(arena, &source, gr_mat3_diagonal(gr_splat(1.0f)), &(gr_model_settings){0},
                                 &draft, &diagnostics);
     const struct aiScene *scene = read ? ask_assimp(path) : NULL;
@@ -141,7 +155,7 @@ static void assimp_finds_the_same_surfaces(void **state) {
     static const struct {
         const char *folder;
         uint32_t fewest;
-    } formats[] = {{MODELS "/OBJ", 15}, {MODELS "/FBX", 12}, {MODELS "/Collada", 20}, {MODELS "/glTF2", 18}};
+    } formats[] = {{MODELS "/OBJ", 14}, {MODELS "/FBX", 12}, {MODELS "/Collada", 20}, {MODELS "/glTF2", 18}};
     if (!cli_disk.list(*state, MODELS).count) {
         skip();
     }

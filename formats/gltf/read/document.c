@@ -26,7 +26,8 @@ static bool is_below(const json_t *value, double limit) {
 
 json_t *gr_gltf_item(const gr_gltf *gltf, const char *list, const json_t *index) {
     if (index && !is_below(index, (double)gr_gltf_count(gltf, list))) {
-        gr_refuse(gltf->reader, "an index into its %s is out of range; export it again", list);
+        gr_refuse(gltf->reader, "an index into its %s is %s; export it again", list,
+                  json_is_number(index) ? "out of range" : "not a number");
     }
     return index && !gltf->reader->failed
                ? json_array_get(json_object_get(gltf->root, list), gr_gltf_index(index))
