@@ -24,6 +24,11 @@ gr_status gr_decode_pnm(gr_arena *arena, const uint8_t *data, size_t size, gr_pn
 bool gr_is_dds(const uint8_t *data, size_t size);
 gr_decode_function gr_decode_dds;
 
+// webp.c
+
+bool gr_is_webp(const uint8_t *data, size_t size);
+gr_decode_function gr_decode_webp;
+
 // bc7.c
 
 // 16 bytes to 4 x 4 pixels.

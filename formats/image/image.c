@@ -68,7 +68,7 @@ static gr_status decode_with_stb(gr_arena *arena, const uint8_t *data, size_t si
         !stbi_info_from_memory(data, (int)size, &width, &height, NULL)) {
         return gr_fail(
             error, GR_ERROR_UNSUPPORTED,
-            "it is not a PNG, JPEG, TGA, BMP, DDS, PSD, GIF or PNM image of at most %d pixels a side; "
+            "it is not a PNG, JPEG, TGA, BMP, DDS, WebP, PSD, GIF or PNM image of at most %d pixels a side; "
             "save it as PNG",
             GR_MAX_IMAGE_SIDE);
     }
@@ -121,6 +121,9 @@ gr_status gr_decode_image(gr_arena *arena, const uint8_t *data, size_t size, gr_
     if (gr_is_dds(data, size)) {
         return gr_decode_dds(arena, data, size, image, error);
     }
+    if (gr_is_webp(data, size)) {
+        return gr_decode_webp(arena, data, size, image, error);
+    }
     if (gr_is_pnm(data, size)) {
         gr_pnm pnm;
         GR_TRY(gr_decode_pnm(arena, data, size, &pnm, error));
@@ -145,9 +148,9 @@ gr_status gr_read_heightmap(gr_arena *arena, gr_files *files, const char *path, 
                             gr_error *error) {
     gr_bytes bytes;
     GR_TRY(gr_read_file(files, path, arena, &bytes, error));
-    if (gr_is_dds(bytes.data, bytes.size)) {
+    if (gr_is_dds(bytes.data, bytes.size) || gr_is_webp(bytes.data, bytes.size)) {
         return gr_fail(error, GR_ERROR_UNSUPPORTED,
-                       "a DDS image is read only as a texture; save it as a 16-bit PNG");
+                       "a DDS or WebP image is read only as a texture; save it as a 16-bit PNG");
     }
     if (gr_is_pnm(bytes.data, bytes.size)) {
         gr_pnm pnm;

@@ -1,4 +1,4 @@
-// Image files (PNG, JPEG, TGA, BMP, DDS, PSD, GIF and PNM) as pixels, top row first.
+// Image files (PNG, JPEG, TGA, BMP, DDS, WebP, PSD, GIF and PNM) as pixels, top row first.
 #pragma once
 
 #include "compile/draft.h"

@@ -1,5 +1,6 @@
 // Builds a torus of a million triangles from OBJ, beside Assimp's import alone. Each runs in a process of its
 // own, whose processor time and peak memory count. An argument gives another number of triangles.
+// Then builds one ragged face, and one of ten times the corners.
 #include <assimp/cimport.h>
 #include <math.h>
 #include <stdbool.h>
@@ -9,10 +10,11 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { RUNS = 2 };
+enum { RUNS = 2, FEW_CORNERS = 6400 };
 
 static const double MAX_TIME = 2.0;
 static const double MAX_MEMORY = 1.5;
+static const double MAX_GROWTH = 15.0;
 
 typedef struct cost {
     double seconds, megabytes;
@@ -44,13 +46,31 @@ static bool write_torus(const char *path, int rings, int sides) {
     return fclose(file) == 0;
 }
 
+static bool write_face(const char *path, int corners) {
+    FILE *file = fopen(path, "w");
+    if (!file) {
+        return false;
+    }
+    unsigned noise = 1;
+    for (int i = 0; i < corners; i++) {
+        noise = noise * 1664525u + 1013904223u;
+        double reach = 10.0 + (noise >> 16) % 90;
+        fprintf(file, "v %f %f 0\n", reach * cos(2.0 * M_PI * i / corners),
+                reach * sin(2.0 * M_PI * i / corners));
+    }
+    for (int i = 0; i < corners; i++) {
+        fprintf(file, "%s %d", i ? "" : "f", i + 1);
+    }
+    return fclose(file) == 0;
+}
+
 // Keeps the best of the runs in `best`.
 static bool measure(bool peer, cost *best) {
     pid_t child = fork();
     if (child == 0 && peer) {
-        _exit(aiImportFile("torus.obj", 0) ? 0 : 1);
+        _exit(aiImportFile("model.obj", 0) ? 0 : 1);
     } else if (child == 0) {
-        execl(GROUSER_PROGRAM, "grouser", "build", "torus.obj", "-o", "torus.gpack", "--no-cache",
+        execl(GROUSER_PROGRAM, "grouser", "build", "model.obj", "-o", "model.gpack", "--no-cache",
               (char *)NULL);
         _exit(1);
     }
@@ -74,12 +94,17 @@ int main(int count, char **arguments) {
     }
     cost peer = {HUGE_VAL, HUGE_VAL};
     cost ours = peer;
-    bool ran = write_torus("torus.obj", 2 * sides, sides);
+    cost faces[2] = {peer, peer};
+    bool ran = write_torus("model.obj", 2 * sides, sides);
     for (int run = 0; ran && run < RUNS; run++) {
         ran = measure(true, &peer) && measure(false, &ours);
     }
-    unlink("torus.obj");
-    unlink("torus.gpack");
+    for (int run = 0; ran && run < 2 * RUNS; run++) {
+        ran = write_face("model.obj", run % 2 ? 10 * FEW_CORNERS : FEW_CORNERS) &&
+              measure(false, &faces[run % 2]);
+    }
+    unlink("model.obj");
+    unlink("model.gpack");
     rmdir(folder);
     if (!ran) {
         fputs("import_bench: a run failed; build the grouser program first\n", stderr);
@@ -90,5 +115,7 @@ int main(int count, char **arguments) {
     printf("  grouser build          %6.2f s %6.0f MB\n", ours.seconds, ours.megabytes);
     printf("  ratio                  %6.2f   %6.2f    (targets: at most %.1f and %.1f)\n",
            ours.seconds / peer.seconds, ours.megabytes / peer.megabytes, MAX_TIME, MAX_MEMORY);
+    printf("a face of %d corners takes %.1f times as long as one of %d (target: at most %.0f)\n",
+           10 * FEW_CORNERS, faces[1].seconds / faces[0].seconds, FEW_CORNERS, MAX_GROWTH);
     return 0;
 }

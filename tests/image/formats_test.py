@@ -107,6 +107,13 @@ class Formats(harness.Case):
         ]:
             self.assertRegex(self.grouser("info", self.model(data)).stderr, cause + r".*\[missing_textures\]")
 
+    def test_webp_with_alpha_lossless_or_not(self):
+        picture = Image.frombytes("RGBA", (9, 7), random.Random(4).randbytes(252))
+        for lossless in (True, False):
+            data = io.BytesIO()
+            picture.save(data, "WEBP", lossless=lossless)
+            self.assertLikePillow(data.getvalue(), 0)
+
     def test_pnm_of_any_depth(self):
         for data in [
             b"P6 1 1 65535\n\xff\xff\x80\x80\x10\x10",
@@ -125,7 +132,7 @@ class Formats(harness.Case):
     def test_an_image_that_is_cut_short_is_an_error(self):
         picture = Image.frombytes("RGB", (40, 40), random.Random(3).randbytes(4800))
         files = [dds(40, 40, bytes(800), b"DXT1")]
-        for kind in ("TGA", "BMP", "PPM", "JPEG", "GIF"):
+        for kind in ("TGA", "BMP", "PPM", "JPEG", "GIF", "WEBP"):
             data = io.BytesIO()
             picture.save(data, kind)
             files.append(data.getvalue())

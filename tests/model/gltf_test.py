@@ -1,7 +1,9 @@
 """Hierarchies, instances and limits, in glTF files made here."""
+import io
 import json
 
 import numpy
+from PIL import Image
 
 import harness
 from gltf import CLAMP, MIRROR, NEAREST, Glb, add_accessor, data_uri, png, tetrahedron_gltf
@@ -108,6 +110,19 @@ class Gltf(harness.Case):
             images=[{"uri": data_uri(png((128, 128, 255)), "image/png")}],
             **{"textures": [{"source": 0}], **more},
         )
+
+    def test_a_required_webp_image_is_read(self):
+        data = io.BytesIO()
+        Image.new("RGB", (4, 4), "red").save(data, "WEBP", lossless=True)
+        document = self.textured(
+            {"pbrMetallicRoughness": {"baseColorTexture": {"index": 0}}},
+            textures=[{"extensions": {"EXT_texture_webp": {"source": 0}}}],
+            extensionsRequired=["EXT_texture_webp"],
+        )
+        document["images"] = [{"uri": data_uri(data.getvalue(), "image/webp")}]
+        glb = self.export(document, "--strict")
+        use = glb.materials["m"]["pbrMetallicRoughness"]["baseColorTexture"]
+        self.assertEqual(glb.image(use).getpixel((0, 0)), (255, 0, 0, 255))
 
     def test_each_use_of_an_image_keeps_its_sampler(self):
         samplers = [
@@ -300,10 +315,10 @@ class Gltf(harness.Case):
         nodes = [{"mesh": 0}]
         self.assertIn("out of range", self.refused("info", self.save(tetrahedron_gltf(nodes, last_index=9))))
         self.grouser(
-            "info", self.save(tetrahedron_gltf(nodes, extensionsUsed=["EXT_texture_webp"])), "--strict"
+            "info", self.save(tetrahedron_gltf(nodes, extensionsUsed=["KHR_texture_basisu"])), "--strict"
         )
-        needy = tetrahedron_gltf(nodes, extensionsRequired=["EXT_texture_webp"])
-        self.assertIn("requires the extension EXT_texture_webp", self.refused("info", self.save(needy)))
+        needy = tetrahedron_gltf(nodes, extensionsRequired=["KHR_texture_basisu"])
+        self.assertIn("requires the extension KHR_texture_basisu", self.refused("info", self.save(needy)))
         shaded = tetrahedron_gltf(nodes, extensionsRequired=["KHR_techniques_webgl"])
         shaded["materials"] = [{"extensions": {"KHR_techniques_webgl": {}}}]
         shaded["meshes"][0]["primitives"][0]["material"] = 0

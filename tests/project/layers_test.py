@@ -41,6 +41,7 @@ LIBRARIES = {
     "yaml": {"formats"},
     "libxml": {"formats"},
     "unzip": {"formats"},
+    "webp": {"formats"},
     "zlib": {"formats"},
     "libqhull": {"geometry", "cli"},
     "lua": {"script"},

@@ -106,9 +106,10 @@ static gr_image_source *read_map(const gr_gltf *gltf, const json_t *object, cons
     const json_t *use = json_object_get(object, key);
     const json_t *texture = gr_gltf_item(gltf, "textures", json_object_get(use, "index"));
     const json_t *image = json_object_get(texture, "source");
+    image = image ? image : json_object_get(gr_gltf_extension(texture, "EXT_texture_webp"), "source");
+    image = image ? image : json_object_get(gr_gltf_extension(texture, "MSFT_texture_dds"), "source");
     gr_source_map *map = &material->maps[role];
-    *map = read_image(
-        gltf, image ? image : json_object_get(gr_gltf_extension(texture, "MSFT_texture_dds"), "source"));
+    *map = read_image(gltf, image);
     if (texture && !map->image.path) {
         note_loss(gltf, material, GR_WARNING_MISSING_TEXTURES, key, "export it with a PNG or JPEG image");
     }

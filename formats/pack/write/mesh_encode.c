@@ -10,6 +10,10 @@
 // Above this, the quicker of meshoptimizer's orders is good enough.
 enum { MAX_TRIANGLES_IN_BEST_ORDER = 200000, FIFO_SIZE = 16 };
 
+// The better order costs the square of the number of triangles at a vertex. Past this many others at the
+// average corner, as in a great fan, the quicker one is taken too.
+enum { MAX_NEIGHBOURS_IN_BEST_ORDER = 64 };
+
 typedef struct encoder {
     gr_arena *arena;
     gr_runs *runs;
@@ -37,13 +41,23 @@ static gr_vertex_numbers weld(gr_arena *arena, const gr_mesh *mesh) {
                               3 * (size_t)mesh->triangle_count);
 }
 
+static bool is_crowded(gr_arena *scratch, const uint32_t *indices, size_t count, uint32_t vertex_count) {
+    uint32_t *valences = gr_new(scratch, uint32_t, vertex_count);
+    uint64_t pairs = 0;
+    for (size_t i = 0; i < count; i++) {
+        pairs += valences[indices[i]]++;
+    }
+    return 2 * pairs > (uint64_t)MAX_NEIGHBOURS_IN_BEST_ORDER * count;
+}
+
 // Welds the vertices, orders the triangles in strips and the vertices by their first use, and writes indices.
 static void reorder(gr_arena *arena, gr_arena *scratch, const gr_mesh *mesh, gr_coded_mesh *coded,
                     uint32_t *indices) {
     size_t count = 3 * (size_t)mesh->triangle_count;
     gr_vertex_numbers welded = weld(scratch, mesh);
     meshopt_remapIndexBuffer(indices, mesh->indices, count, welded.of);
-    if (mesh->triangle_count <= MAX_TRIANGLES_IN_BEST_ORDER) {
+    if (mesh->triangle_count <= MAX_TRIANGLES_IN_BEST_ORDER &&
+        !is_crowded(scratch, indices, count, welded.count)) {
         meshopt_optimizeVertexCacheStrip(indices, indices, count, welded.count);
     } else {
         meshopt_optimizeVertexCacheFifo(indices, indices, count, welded.count, FIFO_SIZE);
