@@ -1,6 +1,6 @@
 # Each <name>_fuzz.c is a libFuzzer program. CTest gives it a short, seeded run as fuzz/<name>, starting from
 # the files in seeds/<name> if there is such a folder. For a long run:
-#   <name>_fuzz -max_len=32768 -max_total_time=600 CORPUS_FOLDER [seeds/<name>]
+#   <name>_fuzz -max_len=65536 -max_total_time=600 CORPUS_FOLDER [seeds/<name>]
 
 file(GLOB harnesses CONFIGURE_DEPENDS *_fuzz.c)
 foreach(harness IN LISTS harnesses)
@@ -16,5 +16,5 @@ foreach(harness IN LISTS harnesses)
     set(seeds "-seed_inputs=${seeds}")
   endif()
   add_test(NAME fuzz/${name}
-    COMMAND ${program} -seed=1 -runs=3000 -max_len=32768 -timeout=60 ${seeds})
+    COMMAND ${program} -seed=1 -runs=3000 -max_len=65536 -timeout=60 ${seeds})
 endforeach()

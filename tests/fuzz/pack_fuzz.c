@@ -2,27 +2,12 @@
 #include <grouser/script.h>
 
 #include "asset/chain.h"
-#include "formats/pack/container.h"
-#include "formats/pack/write/builder.h"
+#include "formats/pack/layout.h"
 #include "formats/report/pack_summary.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/support/sample_assets.h"
 
 enum { STEPS = 6, MAX_MEMORY = 64 << 20 };
-
-// The sample with its meshes coded but nothing compressed, since changes to zstd's bytes only test zstd.
-static gr_bytes coded_sample(gr_arena *arena) {
-    gr_pack *pack = NULL;
-    gr_error error;
-    fuzz_require(gr_open_pack_in(arena, sample_pack(arena, false), &pack, &error) == GR_OK);
-    gr_pack_builder builder = gr_start_pack(arena, true);
-    for (int32_t i = 1; i < (int32_t)pack->header.section_count; i++) {
-        gr_view bytes;
-        fuzz_require(gr_keep_section(pack, i, &bytes, &error) == GR_OK);
-        fuzz_require(gr_add_section(&builder, pack->sections[i].row.tag, &bytes, 1) == i);
-    }
-    return gr_finish_pack(&builder, &pack->directory, arena);
-}
 
 static bool run_scene(const gr_assets *assets, const gr_scene *scene) {
     gr_world *world = NULL;
@@ -88,6 +73,7 @@ static bool try_pack(const uint8_t *data, size_t size) {
 
     gr_pack_def def = gr_default_pack_def();
     def.max_memory = def.max_unpacked = MAX_MEMORY;
+    def.prefer_astc = size && data[size / 3] % 2;
     gr_pack *pack = NULL;
     bool ran = gr_pack_open(sealed, size, &def, &pack, NULL) == GR_OK && use_pack(arena, pack);
     gr_pack_close(pack);
@@ -102,12 +88,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
 
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned int seed) {
     static gr_arena *arena;
-    static gr_bytes samples[3];
+    static gr_bytes samples[4];
     if (!arena) {
         arena = gr_arena_create(NULL);
-        samples[0] = coded_sample(arena);
+        samples[0] = without_zstd(arena, sample_pack(arena, false));
         samples[1] = sample_pack(arena, true);
         samples[2] = sample_pack(arena, false);
+        samples[3] = without_zstd(arena, golden_pack(arena, "camp"));
         // Unless the sample runs, its mutants would test only the reader.
         fuzz_require(try_pack(samples[0].data, samples[0].size));
     }

@@ -64,6 +64,23 @@ static void resealed_changes_are_refused_or_harmless(void **state) {
     assert_between(refused, 0.25 * (double)bytes.size, bytes.size - 1);
 }
 
+static void resealed_changes_to_split_textures_and_derived_meshes_are_refused_or_harmless(void **state) {
+    gr_bytes bytes = without_zstd(*state, golden_pack(*state, "camp"));
+    assert_ok(use_pack(bytes, NULL, NULL));
+    size_t refused[2] = {0};
+    for (uint32_t i = 0; i < ((gr_pack_header *)bytes.data)->section_count; i++) {
+        gr_table_row row = table_of(bytes)[i];
+        bool split = row.tag == GR_TAG_SPLIT_TEXTURE;
+        for (size_t at = 0; (split || row.tag == GR_TAG_DERIVED_MESH) && at < row.size; at += split ? 7 : 1) {
+            bytes.data[row.offset + at] ^= 0xd5;
+            reseal_pack(bytes.data, bytes.size);
+            refused[split] += use_pack(bytes, NULL, NULL) != GR_OK;
+            bytes.data[row.offset + at] ^= 0xd5;
+        }
+    }
+    assert_true(refused[0] > 50 && refused[1] > 50);
+}
+
 static gr_status run_pack(gr_bytes bytes, gr_allocator allocator) {
     gr_pack_def pack_def = gr_default_pack_def();
     gr_world_def world_def = gr_default_world_def();
@@ -132,6 +149,29 @@ static void a_server_never_touches_textures_or_meshes(void **state) {
     assert_ok(gr_pack_load(pack, GR_LOAD_COLLISION, &assets, NULL));
     assert_int_equal(gr_pack_load(pack, GR_LOAD_TEXTURES, &assets, NULL), GR_ERROR_INPUT);
     assert_int_equal(gr_pack_load(pack, GR_LOAD_GEOMETRY, &assets, NULL), GR_ERROR_INPUT);
+}
+
+// In this pack, the BC textures are split and the ASTC ones are not.
+static void an_engine_never_touches_the_other_kind_of_texture(void **state) {
+    for (int astc = 0; astc < 2; astc++) {
+        gr_bytes bytes = golden_pack(*state, "camp");
+        for (uint32_t i = 0; i < ((gr_pack_header *)bytes.data)->section_count; i++) {
+            const gr_table_row *row = &table_of(bytes)[i];
+            if (row->tag == (astc ? GR_TAG_SPLIT_TEXTURE : GR_TAG_TEXTURE)) {
+                memset(bytes.data + row->offset, 0, row->stored_size);
+            }
+        }
+        for (int prefers_astc = 0; prefers_astc < 2; prefers_astc++) {
+            gr_pack_def def = gr_default_pack_def();
+            def.prefer_astc = prefers_astc;
+            gr_pack *pack = NULL;
+            gr_assets assets;
+            assert_ok(gr_pack_open(bytes.data, bytes.size, &def, &pack, NULL));
+            assert_int_equal(gr_pack_load(pack, GR_LOAD_ALL, &assets, NULL),
+                             prefers_astc == astc ? GR_OK : GR_ERROR_INPUT);
+            gr_pack_close(pack);
+        }
+    }
 }
 
 // Everything moves along by 64 bytes to make room in the table.
@@ -313,6 +353,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         arena_test(every_truncation_and_changed_byte_is_refused),
         arena_test(resealed_changes_are_refused_or_harmless),
+        arena_test(resealed_changes_to_split_textures_and_derived_meshes_are_refused_or_harmless),
+        arena_test(an_engine_never_touches_the_other_kind_of_texture),
         arena_test(each_allocation_may_fail),
         arena_test(a_load_that_ran_out_of_memory_can_be_tried_again),
         arena_test(a_server_never_touches_textures_or_meshes),

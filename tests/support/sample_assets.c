@@ -1,8 +1,11 @@
 // What can be static here is, so that its padding is zero and tests can compare whole structs.
 #include "tests/support/sample_assets.h"
 
+#include "cli/os/os.h"
 #include "compile/stages.h"
+#include "formats/pack/container.h"
 #include "formats/pack/layout.h"
+#include "formats/pack/write/builder.h"
 #include "geometry/bounds/bounds.h"
 #include "geometry/collider.h"
 
@@ -368,6 +371,32 @@ gr_bytes sample_pack(gr_arena *arena, bool uncompressed) {
         abort();
     }
     return bytes;
+}
+
+gr_bytes golden_pack(gr_arena *arena, const char *name) {
+    const char *path = gr_arena_format(arena, "%s/tests/golden/%s.gpack", GROUSER_SOURCE_DIR, name);
+    gr_files files = cli_files(arena);
+    gr_bytes bytes;
+    if (gr_read_file(&files, path, arena, &bytes, NULL) != GR_OK) {
+        abort();
+    }
+    return bytes;
+}
+
+gr_bytes without_zstd(gr_arena *arena, gr_bytes bytes) {
+    gr_pack *pack = NULL;
+    if (gr_open_pack_in(arena, bytes, &pack, NULL) != GR_OK) {
+        abort();
+    }
+    gr_pack_builder builder = gr_start_pack(arena, true);
+    for (int32_t i = 1; i < (int32_t)pack->header.section_count; i++) {
+        gr_view section;
+        if (gr_keep_section(pack, i, &section, NULL) != GR_OK ||
+            gr_add_section(&builder, pack->sections[i].row.tag, &section, 1) != i) {
+            abort();
+        }
+    }
+    return gr_finish_pack(&builder, &pack->directory, arena);
 }
 
 void reseal_pack(uint8_t *data, size_t size) {
