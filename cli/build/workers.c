@@ -23,19 +23,8 @@ typedef struct assignment {
     int pipe;
 } assignment;
 
-// A fresh process takes a fault for each page that it touches, mostly for an importer's many small pieces. A
-// large allocation asks for huge pages, and the heap keeps those when it is given back. With the settings in
-// cli_set_up_process, this takes an eighth off the processor time of a fleet.
-static void prepare_heap(const char *model) {
-    const size_t least = (size_t)64 << 20;
-    const size_t times_the_file = 5;
-    size_t size = least + times_the_file * (size_t)cli_inspect(model).size;
-    gr_release(NULL, gr_allocate_raw(NULL, size, 1), size, 1);
-}
-
 static gr_status work_and_answer(void *argument) {
     const assignment *task = argument;
-    prepare_heap(task->job->path);
     gr_arena *arena = task->context->arena;
     cli_outcome outcome = {.diagnostics.arena = arena, .files = gr_files_like(&task->context->files, arena)};
     task->context->timings = (cli_timings){0};

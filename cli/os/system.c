@@ -6,7 +6,6 @@
 #include "base/text.h"
 #include "compile/path.h"
 
-#include <limits.h>
 #include <link.h>
 #include <locale.h>
 #include <sched.h>
@@ -15,19 +14,11 @@
 #include <unistd.h>
 #include <wchar.h>
 #include <wctype.h>
-#ifdef __GLIBC__
-#include <malloc.h>
-#endif
 
 void cli_set_up_process(void) {
     // A closed pipe or a file past its size limit is a failed write to clean up after, not sudden death.
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
-#ifdef __GLIBC__
-    // Each stage of a build then reuses the pages that the last one freed, and takes no fault for new ones.
-    mallopt(M_MMAP_MAX, 0);
-    mallopt(M_TRIM_THRESHOLD, INT_MAX);
-#endif
 }
 
 uint32_t cli_count_cores(void) {
