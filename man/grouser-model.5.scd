@@ -120,7 +120,7 @@ Each says how the model differs from what its artist saw, and ends with its name
 	A line, a layer of a mesh, a joint or a reference to another file is ignored.
 
 *hidden_meshes*
-	Every mesh is hidden, so all are drawn.
+	A mesh is drawn though its display layer is hidden, or all are because every one is hidden.
 
 *missing_materials*
 	A material or its library is missing.
@@ -146,7 +146,8 @@ FBX files before version 7 (FBX 2011) are refused.
 
 A model may have 20 million triangles, counting instances; a million nodes, 1,000 deep; 65,535
 corners in a face; 8 levels of detail; and 4,096 shapes in its collider. It must lie within
-10,000 km of its origin, and within 1,000 km to be simulated.
+10,000 km of its origin, and within 1,000 km to be simulated. A file may have 2 GB, and so may
+all that a .zae archive unpacks to, or one compressed array.
 
 # SEE ALSO
 

@@ -85,6 +85,7 @@ typedef struct gr_fbx_object {
     const char *kind, *type, *name;             // such as Model, Mesh and hull
     GR_ARRAY(gr_fbx_link) sources;
     bool has_parent;
+    const char *hidden_layer;   // of a model that is on one
     int32_t made;               // the source's node, mesh or material, once it has been read; else GR_NONE
     gr_bytes content;           // of an embedded image, once it has been read
     const float *morph_weights; // of a geometry, likewise

@@ -74,6 +74,10 @@ static void connect_objects(gr_fbx *fbx, const gr_name_map *ids) {
         gr_fbx_object *destination = &fbx->objects[to];
         gr_push(fbx->reader->arena, &destination->sources, (gr_fbx_link){source, gr_fbx_text(link, 3)});
         source->has_parent |= gr_fbx_is(destination, "Model", NULL) && !*gr_fbx_text(link, 3);
+        if (gr_fbx_is(destination, "CollectionExclusive", "DisplayLayer") &&
+            gr_fbx_scalar(destination, "Show", 1.0) == 0.0) {
+            source->hidden_layer = destination->name;
+        }
     }
 }
 

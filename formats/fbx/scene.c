@@ -106,8 +106,11 @@ static gr_level_mark level_in(const gr_fbx *fbx, const gr_fbx_object *parent, ui
 
 static void visit(const gr_fbx *fbx, gr_fbx_object *model, int32_t parent, const placement *above,
                   gr_level_mark level) {
-    gr_source_node node = {
-        .name = model->name, .parent = parent, .visibility = read_visibility(fbx, model), .level = level};
+    gr_source_node node = {.name = model->name,
+                           .parent = parent,
+                           .visibility = read_visibility(fbx, model),
+                           .hidden_layer = model->hidden_layer,
+                           .level = level};
     placement here = place_model(model, above, &node.to_pivot);
     node.world = world_of(&here);
     gr_read_fbx_attachments(fbx, model, &node);

@@ -175,6 +175,16 @@ class Visibility(Case):
         self.assertEqual(len(self.export(fbx).triangles()), 12)
         self.assertIn("[hidden_meshes]", self.said)
 
+    def test_a_mesh_on_a_hidden_display_layer_is_named(self):
+        fbx = Fbx()
+        fbx.cube("hull")
+        sketches = fbx.add("CollectionExclusive", "sketches", "DisplayLayer", {"Show": 0})
+        for name in ("draft", "UCX_hull"):
+            fbx.link(fbx.cube(name), sketches)
+        self.assertEqual(len(self.export(fbx).triangles()), 24)
+        self.assertRegex(self.said, r"\A[^\n]*'draft'.*'sketches'.*\[hidden_meshes\]\n\Z")
+        self.assertEqual((len(self.export(fbx, "omit: draft").triangles()), self.said), (12, ""))
+
     def test_each_lod_group_becomes_levels_at_its_distances(self):
         fbx = Fbx(UnitScaleFactor=1.0)
         fbx.cube("base")

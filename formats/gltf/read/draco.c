@@ -149,8 +149,11 @@ const uint32_t *gr_decode_draco(const gr_gltf *gltf, const json_t *primitive, co
             corners[i] = (uint32_t)mesh->mTextureCoords[0][mesh->mFaces[i / 3].mIndices[i % 3]].x;
         }
     } else {
-        gr_refuse(gltf->reader, "Assimp cannot decode its KHR_draco_mesh_compression (%s); export it without",
-                  *scene ? "a mesh is damaged" : aiGetErrorString());
+        gr_refuse(
+            gltf->reader, "Assimp cannot decode its KHR_draco_mesh_compression (%s); export it without%s",
+            *scene ? "a mesh is damaged" : aiGetErrorString(),
+            self.point_count > UINT16_MAX + 1 ? ", or in meshes within Assimp 5.2's limit of 65,536 vertices"
+                                              : "");
     }
     gr_arena_destroy(scratch);
     return corners;

@@ -88,6 +88,22 @@ static void choose_nodes(flattener *self) {
     fates[0].kept = true;
 }
 
+// A layer is a way to work, and engines draw what is on it. But the artist did not see it.
+static void warn_of_hidden_layers(const flattener *self) {
+    const gr_source *source = self->drafter.source;
+    for (uint32_t n = 0; n < source->nodes.count; n++) {
+        gr_source_node node = source->nodes.items[n];
+        node.visibility = GR_HIDDEN;
+        if (node.hidden_layer && self->fates[n].holds_mesh && !self->fates[n].hidden &&
+            is_hidden(self, &node)) {
+            gr_warn(
+                self->drafter.diagnostics, GR_WARNING_HIDDEN_MESHES, gr_in_file(source->path),
+                "'%s' is drawn, though its display layer '%s' is hidden; hide the node itself, or omit it",
+                node.name, node.hidden_layer);
+        }
+    }
+}
+
 static bool check_transform(const flattener *self, const char *name, gr_transform rest) {
     return (gr_transform_is_valid(rest) && gr_largest(gr_abs(rest.position)) <= GR_MAX_MODEL_COORDINATE) ||
            gr_report_error(self->drafter.diagnostics, gr_in_file(self->drafter.source->path),
@@ -232,6 +248,7 @@ static bool flatten(flattener *self) {
     gr_drafter *drafter = &self->drafter;
     const gr_source *source = drafter->source;
     choose_nodes(self);
+    warn_of_hidden_layers(self);
     bool ok = add_nodes(self);
     for (uint32_t i = 0; ok && i < source->instances.count; i++) {
         gr_arena *scratch = gr_arena_scratch(drafter->scratch);

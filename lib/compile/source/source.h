@@ -95,6 +95,7 @@ typedef struct gr_source_node {
     gr_affine world;   // in the saved pose
     gr_dvec3 to_pivot; // from its origin to the point that the artist turns it about
     gr_visibility visibility;
+    const char *hidden_layer; // the display layer that hides it in the modeller, or NULL
     gr_level_mark level;
     const gr_source_camera *camera; // or NULL
     const gr_source_light *light;   // or NULL
