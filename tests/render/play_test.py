@@ -198,7 +198,8 @@ models: {{tank: {{source: '{BUILD}/samples/tank.obj', vehicle: auto}}}}
         self.see(lambda ball: 0.3 * area < ball[0] < 0.5 * area, red)
         for _ in range(4):
             self.drag(3, 150, 0)
-        _, x, y = self.see(lambda ball: 0 < ball[1] < 140, red)
+        # Half a turn leaves it at 140, across the middle.
+        _, x, y = self.see(lambda ball: 0 < ball[1] < 145, red)
         for wanted in (lambda count: count > 100, lambda count: count == 0):
             self.do("key", 1)
             _, x, y = self.see(lambda seen: wanted(seen[0]), lambda shot: (yellow(shot), *red(shot)[1:]))
