@@ -1,5 +1,8 @@
 // Keeps released blocks for their next use, so that what comes and goes in every step or rollback does not
 // go to the host's allocator each time. It holds on to a few megabytes at most, and is for one thread.
+//
+// It saves no time over glibc's malloc. It is here so that a rollback allocates nothing: without it, a
+// restore in `world_bench rollback` allocates 46 times.
 #pragma once
 
 #include "base/memory.h"

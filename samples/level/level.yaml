@@ -28,7 +28,9 @@ entities:
   - name: trailer
     prefab: trailer
     position: [2, 0.6, 60.4]
-    constraints: [{name: hitch, type: ball, to: patrol, anchor: [0, 0.3, -3]}]
+    # The limits keep it from rolling over and from folding into the tank.
+    constraints:
+      - {name: hitch, type: ball, to: patrol, anchor: [0, 0.3, -3], axis: z, min: -25, max: 25, swing: 70}
 
   - {name: fence 1, prefab: fence, position: [-12, 0, -6]}
   - {name: fence 2, prefab: fence, position: [-6, 0, -6]}

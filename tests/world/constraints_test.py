@@ -62,12 +62,13 @@ class Constraints(harness.Case):
 
     def test_a_child_is_held_by_its_carrier_and_a_removal_lets_go(self):
         crane = ("{name: crane, position: [0, 7, 0], body: {motion: kinematic, velocity: [0, 1, 0]},"
-                 " children: [{name: hook}], actions: [{on: timer, every: 1.5, remove: true}]}")
+                 " children: [{name: hook}], actions: [{on: timer, every: 1.5, remove: true, target: %s}]}")
         bob = BALL % "constraints: [{type: distance, to: hook}]"
-        self.assertNear(self.after(60, crane, bob)["bob"]["position"], [0, 6, 0], 0.03)
-        fallen = self.after(150, crane, bob)["bob"]
-        self.assertLess(fallen["position"][1], 4)
-        self.assertNotIn("constraints", fallen)
+        self.assertNear(self.after(60, crane % "self", bob)["bob"]["position"], [0, 6, 0], 0.03)
+        for removed in ("crane", "hook"):
+            fallen = self.after(150, crane % removed, bob)["bob"]
+            self.assertLess(fallen["position"][1], 4)
+            self.assertNotIn("constraints", fallen)
 
     def test_both_sides_hear_of_a_break_also_after_a_restore(self):
         self.write("hear.lua", "return {constraint_broken = function(self, other, name)"

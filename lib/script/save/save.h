@@ -86,6 +86,7 @@ void gr_transfer_programs(lua_State *lua, gr_stream *stream);
 
 static inline void gr_need_memory(lua_State *lua, bool had) {
     gr_check_status(lua, had ? GR_OK : GR_ERROR_MEMORY, NULL);
+    assert(had);
 }
 
 // functions.c

@@ -11,6 +11,7 @@ typedef struct constraint_name {
     char text[GR_MAX_CONSTRAINT_NAME + 1];
 } constraint_name;
 
+// One with no name is another entity's, which goes to this one and must end with it although the body stays.
 typedef struct entry {
     gr_constraint_id id;
     gr_entity to;
@@ -61,6 +62,25 @@ static void drop_stale_entries(const gr_world *world, entry_list *list) {
         }
     }
     list->count = kept;
+}
+
+static gr_status make_room(gr_world *world, gr_entity entity, gr_error *error) {
+    entry_list *list = gr_attach(world, entity, GR_COMPONENT_CONSTRAINTS);
+    if (!list) {
+        return gr_fail_memory(error);
+    }
+    drop_stale_entries(world, list);
+    if (list->count == GR_MAX_ENTITY_CONSTRAINTS) {
+        return gr_fail(error, GR_ERROR_LIMIT, "'%s' may have at most %d; spread them over more entities",
+                       gr_entity_name(world, entity), GR_MAX_ENTITY_CONSTRAINTS);
+    }
+    return reserve_entries(world, list, list->count + 1) ? GR_OK : gr_fail_memory(error);
+}
+
+static void add_entry(const gr_world *world, gr_entity entity, entry added) {
+    entry_list *list = gr_item(world, entity, GR_COMPONENT_CONSTRAINTS);
+    assert((list->count + 1) * sizeof added <= list->block.size);
+    entries_of(list)[list->count++] = added;
 }
 
 static constraint_name copy_name(const char *text) {
@@ -123,20 +143,15 @@ static gr_status constrain(gr_world *world, gr_entity entity, gr_entity to, cons
     if (gr_same_body(def.a, def.b)) {
         return gr_fail(error, GR_ERROR_ARGUMENT, "its two sides move as one; give the entity its own body");
     }
-    entry_list *list = gr_attach(world, entity, GR_COMPONENT_CONSTRAINTS);
-    if (list) {
-        drop_stale_entries(world, list);
-    }
-    if (list && list->count == GR_MAX_ENTITY_CONSTRAINTS) {
-        return gr_fail(error, GR_ERROR_LIMIT, "an entity has at most %d; give it to the other one",
-                       GR_MAX_ENTITY_CONSTRAINTS);
-    }
-    if (!list || !reserve_entries(world, list, list->count + 1)) {
-        return gr_fail_memory(error);
-    }
+    bool is_bodiless = to.generation != 0 && !gr_same_entity(gr_world_entity_of(world, def.a), to);
+    GR_TRY(make_room(world, entity, error));
+    GR_TRY(is_bodiless ? make_room(world, to, error) : GR_OK);
     GR_TRY(gr_constraint_create(world->physics, &def, made, error));
     const char *name = given->name && given->name[0] ? given->name : gr_constraint_type_names[given->type];
-    entries_of(list)[list->count++] = (entry){*made, to, copy_name(name)};
+    add_entry(world, entity, (entry){*made, to, copy_name(name)});
+    if (is_bodiless) {
+        add_entry(world, to, (entry){.id = *made});
+    }
     return gr_announce(world, entity, GR_COMPONENT_CONSTRAINTS, error);
 }
 
@@ -170,7 +185,7 @@ bool gr_entity_next_constraint(const gr_world *world, gr_entity entity, gr_const
     const entry_list *list = find_list(world, entity);
     for (uint32_t i = view->next; i < list->count; i++) {
         const entry *found = &entries_of(list)[i];
-        if (gr_constraint_exists(world->physics, found->id)) {
+        if (found->name.text[0] && gr_constraint_exists(world->physics, found->id)) {
             *view = (gr_constraint_view){found->id, found->name.text, found->to, i + 1};
             return true;
         }
