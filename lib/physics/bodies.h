@@ -27,6 +27,8 @@ void gr_follow_center(gr_body *body);
 // Gives a body a new box, good for a few steps, if its own will not do for the next or has grown far too
 // large.
 bool gr_renew_box(gr_body *body, float dt);
+// The same for a body that is not static, given the box that just holds its shape.
+bool gr_renew_box_around(gr_body *body, gr_aabb tight, float dt);
 
 // NULL for a body with no shape.
 gr_dynamic_tree *gr_tree_of_body(gr_physics *physics, const gr_body *body);

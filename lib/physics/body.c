@@ -96,17 +96,17 @@ gr_status gr_complete_body_def(gr_body_def *def, gr_error *error) {
 static void measure_shape(gr_body *body) {
     const gr_shape *shape = &body->def.shape;
     if (shape->type == GR_SHAPE_NONE) {
-        body->reach = body->turn_reach = body->thickness = 1.0f;
+        body->reach = body->turn_reach = body->thickness = body->thinnest = 1.0f;
         return;
     }
-    gr_vec3 size = gr_aabb_size(gr_shape_aabb(shape, gr_transform_identity()));
     body->reach = gr_shape_reach(shape, body->def.mass.center);
     body->turn_reach = shape->type == GR_SHAPE_SPHERE
                            ? gr_distance(shape->sphere.center, body->def.mass.center)
                            : body->reach;
-    body->thickness = gr_shape_inner_sphere(shape).radius;
+    body->thickness = body->thinnest = gr_shape_inner_sphere(shape).radius;
     // One thin part, such as an aerial, does not make a compound thin.
     if (shape->type == GR_SHAPE_COMPOUND) {
+        gr_vec3 size = gr_aabb_size(gr_shape_aabb(shape, gr_transform_identity()));
         body->thickness = gr_max(body->thickness, 0.25f * gr_smallest(size));
     }
 }
@@ -159,6 +159,10 @@ bool gr_renew_box(gr_body *body, float dt) {
         body->box = tight;
         return true;
     }
+    return gr_renew_box_around(body, tight, dt);
+}
+
+bool gr_renew_box_around(gr_body *body, gr_aabb tight, float dt) {
     // Contacts look no further ahead than a body is wide, so its box need not either.
     gr_vec3 limit = gr_splat(2.0f * gr_body_girth(body));
     gr_vec3 travel = gr_max3(gr_min3(gr_scale(body->velocity, dt), limit), gr_neg(limit));
@@ -200,6 +204,8 @@ static void place_body(gr_physics *physics, uint32_t index, gr_transform transfo
     gr_touch_body(physics, index);
     body->rotation = gr_quat_normalize(transform.rotation);
     body->position = transform.position;
+    body->trail = body->lean = gr_splat(0.0f);
+    physics->may_have_sensors |= body->def.sensor;
     body->center = gr_transform_point(gr_transform_of_body(body), body->def.mass.center);
     body->principal = gr_quat_mul(body->rotation, body->local_principal);
     gr_dynamic_tree *tree = gr_tree_of_body(physics, body);
@@ -211,7 +217,10 @@ static void place_body(gr_physics *physics, uint32_t index, gr_transform transfo
         } else {
             gr_dynamic_tree_insert(tree, index, body->box);
         }
-        gr_mark_new_box(physics, index);
+        // A moving body that comes later will find a static one for itself.
+        if (body->motion != GR_STATIC || physics->moving_tree.item_count > 0) {
+            gr_mark_new_box(physics, index);
+        }
     }
     gr_wake_body(physics, index);
 }

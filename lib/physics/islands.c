@@ -70,7 +70,8 @@ static void thread_islands(gr_physics *physics) {
             bodies[index].next_in_island = bodies[root].next_in_island;
             bodies[root].next_in_island = index;
         }
-        bodies[index].velocity = bodies[index].spin = gr_splat(0.0f);
+        bodies[index].velocity = bodies[index].spin = bodies[index].trail = gr_splat(0.0f);
+        bodies[index].rocking = 0.0f;
         physics->moves.items[gr_slot_of(physics, index) - 1].fell_asleep = true;
         gr_set_awake(physics, index, false);
     }

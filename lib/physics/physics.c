@@ -57,8 +57,8 @@ void gr_physics_destroy(gr_physics *physics) {
     for (size_t i = 0; i < GR_COUNT(sets); i++) {
         gr_array_release(&hooks, &sets[i]->words);
     }
-    gr_indices *lists[] = {&physics->body_list, &physics->pair_list, &physics->new_box_list,
-                           &physics->island_roots};
+    gr_indices *lists[] = {&physics->body_list,    &physics->pair_list,     &physics->new_box_list,
+                           &physics->island_roots, &physics->seam_suspects, &physics->footholds};
     for (size_t i = 0; i < GR_COUNT(lists); i++) {
         gr_array_release(&hooks, lists[i]);
     }

@@ -46,12 +46,17 @@ typedef struct gr_body {
     uint32_t first_link;             // see gr_link
     uint32_t island, next_in_island; // while asleep: the lowest index in the island, and the next one up
     float still_time, first_still_speed;
+    float rocking;    // about how often its motion has lately reversed; see solver/stillness.c
     gr_vec3 position; // of the shape's origin
     gr_vec3 force, torque;
     float braced_mass; // what it was given for the last step, or 0
     gr_quat local_principal;
     gr_vec3 own_inverse_root_inertia;
     gr_vec3 swing;   // how far it extends from each principal axis
+    float thinnest;  // the thickness of its thinnest part
+    gr_vec3 trail;   // how far it went in the last step, if it was fast
+    gr_vec3 lean;    // its latest small turn, which its faces' contacts overlook; see solver/kernel_prepare.h
+    uint64_t impact; // only within a step; see continuous/moving_impacts.c
     gr_body_def def; // its mass is zero unless it is dynamic
 } gr_body;
 
@@ -117,7 +122,9 @@ typedef struct gr_pair_report {
     uint32_t first_contact;
     uint8_t kind, color; // of the first contact
     bool several_contacts : 1, reports : 1;
-    bool lopsided : 1; // one is GR_LOPSIDED_RATIO times heavier, or was braced in the last step
+    bool fresh : 1;      // its contacts were found in this step
+    bool may_tunnel : 1; // neither body is static or a sensor
+    bool lopsided : 1;   // one is GR_LOPSIDED_RATIO times heavier, or was braced in the last step
 } gr_pair_report;
 
 // Contacts that a worker found for a pair, where it could not put them in place of the old ones.
@@ -145,7 +152,7 @@ typedef struct gr_tie {
 } gr_tie;
 
 // The stages of a step that are timed; see step.c.
-enum { GR_STEP_STAGES = 6 };
+enum { GR_STEP_STAGES = 7 };
 
 typedef GR_ARRAY(gr_contact_event) gr_contact_events;
 
@@ -156,6 +163,7 @@ struct gr_physics {
     gr_index_set free_bodies, awake_bodies;
     gr_index_set new_boxes; // the bodies whose pairs have not been sought since their boxes changed
     uint32_t awake_dynamic_count;
+    bool may_have_sensors;
     gr_dynamic_tree static_tree, moving_tree;
     struct gr_held_compound *recent_compounds[64]; // for new bodies to share
     gr_recycler recycler;                          // of those records and their trees
@@ -192,6 +200,7 @@ struct gr_physics {
     GR_ARRAY(uint8_t) changes;
     GR_ARRAY(struct gr_pair_update) updates;
     GR_ARRAY(gr_contact) fresh_contacts;
+    gr_indices seam_suspects, footholds; // see contacts/seams.c
     gr_indices island_roots;
     struct gr_solver *solver;
 };
@@ -249,6 +258,11 @@ static inline float gr_body_girth(const gr_body *body) { return gr_max(body->thi
 // Contacts are made across a gap this wide, in metres, so that the solver sees them coming.
 static inline float gr_contact_margin(const gr_body *body) {
     return gr_clamp(0.2f * gr_body_girth(body), 0.002f, 0.02f);
+}
+
+// How far a turn takes a point at a radius of one, at most.
+static inline float gr_chord_between(gr_quat from, gr_quat to) {
+    return 2.0f * gr_length(gr_quat_vector(gr_quat_mul(gr_quat_inverse(from), to)));
 }
 
 // False for NaN too.

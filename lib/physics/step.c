@@ -2,6 +2,7 @@
 #include "physics/bodies.h"
 #include "physics/constraints/constraints.h"
 #include "physics/contacts/pairs.h"
+#include "physics/continuous/continuous.h"
 #include "physics/solver/solver.h"
 
 static bool find_pairs(gr_physics *physics) { return gr_find_pairs(physics) && gr_reserve_events(physics); }
@@ -18,11 +19,18 @@ static bool find_contacts(gr_physics *physics) {
             return false;
         }
     } while (physics->awake_bodies.count != awake_before);
-    return true;
+    return gr_drop_seam_contacts(physics);
 }
+
+static bool plan(gr_physics *physics) { return gr_plan_solver(physics) && gr_reserve_impacts(physics); }
 
 static bool solve(gr_physics *physics) {
     gr_solve(physics);
+    return true;
+}
+
+static bool stop_at_impacts(gr_physics *physics) {
+    gr_stop_at_moving_bodies(physics);
     return true;
 }
 
@@ -43,8 +51,13 @@ static const struct {
     const char *name;
     bool (*run)(gr_physics *physics);
 } stages[GR_STEP_STAGES] = {
-    {"broad phase", find_pairs}, {"narrow phase", find_contacts}, {"coloring", gr_plan_solver},
-    {"solver", solve},           {"tree update", move_boxes},     {"events and sleep", report_and_sleep},
+    {"broad phase", find_pairs},
+    {"narrow phase", find_contacts},
+    {"coloring", plan},
+    {"solver", solve},
+    {"moving impacts", stop_at_impacts},
+    {"tree update", move_boxes},
+    {"events and sleep", report_and_sleep},
 };
 
 gr_status gr_physics_step(gr_physics *physics, float dt, gr_error *error) {

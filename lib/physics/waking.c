@@ -29,7 +29,7 @@ void gr_set_awake(gr_physics *physics, uint32_t index, bool awake) {
 
 void gr_wake_body(gr_physics *physics, uint32_t index) {
     gr_body *bodies = physics->bodies.items;
-    bodies[index].still_time = 0.0f;
+    bodies[index].still_time = bodies[index].rocking = 0.0f;
     if (bodies[index].motion != GR_STATIC) {
         gr_touch_body(physics, index);
     }

@@ -71,6 +71,21 @@ static void a_tumbling_body_keeps_its_angular_momentum(void **state) {
     assert_true(gr_distance(gr_body_angular_velocity(physics, plank), gr_v3(1.0f, 2.0f, 0.5f)) > 0.2f);
 }
 
+// A rod, a plate and a plank, about an axis that is near a principal one or far from all.
+static void angular_momentum_is_kept_at_any_spin(void **state) {
+    const gr_vec3 boxes[] = {{0.05f, 0.05f, 1.5f}, {1.0f, 0.01f, 1.0f}, {0.1f, 0.4f, 0.9f}};
+    const gr_vec3 axes[] = {{0.05f, 0.05f, 1.0f}, {0.01f, 1.0f, 0.0f}, {1.0f, -1.0f, 1.0f}};
+    const float spins[] = {35.0f, 200.0f, GR_MAX_SPEED};
+    for (int i = 0; i < 27; i++) {
+        gr_physics *physics = new_weightless_stage(*state);
+        gr_body_id body = add_body(physics, box_def(GR_DYNAMIC, boxes[i % 3]), zero);
+        assert_ok(gr_body_set_velocity(physics, body, zero, gr_scale(axes[i / 3 % 3], spins[i / 9])));
+        gr_vec3 before = angular_momentum(physics, body);
+        run_steps(physics, 600);
+        assert_near3(angular_momentum(physics, body), before, 0.01f * gr_length(before));
+    }
+}
+
 static void bounces_to_the_square_of_restitution(void **state) {
     const float drop = 5.0f;
     for (size_t i = 0; i < 4 * GR_COUNT(sizes); i++) {
@@ -207,6 +222,7 @@ int main(void) {
         arena_test(damping_decays_exponentially),
         arena_test(forces_and_impulses_follow_newton),
         arena_test(a_tumbling_body_keeps_its_angular_momentum),
+        arena_test(angular_momentum_is_kept_at_any_spin),
         arena_test(bounces_to_the_square_of_restitution),
         arena_test(slides_as_far_as_friction_allows),
         arena_test(a_ball_rolls_at_five_sevenths),

@@ -184,6 +184,74 @@ static void a_tall_stack_stands_still(void **state) {
     }
 }
 
+static void a_column_of_fifty_stands_until_it_is_pushed(void **state) {
+    enum { CUBES = 50 };
+    gr_physics *physics = new_sleepless_stage(*state);
+    add_ground(physics);
+    gr_random random = {1};
+    gr_body_id top = {0};
+    for (uint32_t level = 0; level < CUBES; level++) {
+        gr_vec3 start = gr_random_point(&random, 0.01f);
+        top = add_body(physics, cube_def(1.0f), gr_v3(start.x, (float)level + 0.5f, start.z));
+    }
+    for (int second = 0; second < 120; second++) {
+        run_steps(physics, 60);
+        assert_near3(position_of(physics, top), gr_v3(0.0f, CUBES - 0.5f, 0.0f), 0.15);
+    }
+    for (int step = 0; step < 900; step++) {
+        assert_ok(gr_body_add_force(physics, top, gr_v3(6000.0f, 0.0f, 0.0f), gr_body_center(physics, top)));
+        run_steps(physics, 1);
+    }
+    assert_between(position_of(physics, top).y, -1e3, 25.0);
+}
+
+// The heavy one is dropped on the light one, or both fall together.
+static void a_crushed_body_stays_above_the_floor_and_sleeps(void **state) {
+    const float ratios[] = {100.0f, 400.0f, 1000.0f, 10000.0f};
+    gr_random random = {2};
+    for (uint32_t i = 0; i < 36 * GR_COUNT(ratios); i++) {
+        gr_physics *physics = new_stage(*state, NULL);
+        add_body(physics,
+                 i % 3 < 2 ? terrain_def(*state, surfaces[i % 3], 32, 0.0f)
+                           : box_def(GR_STATIC, gr_v3(20.0f, 0.01f, 20.0f)),
+                 zero);
+        float half = (const float[]){0.02f, 0.1f, 0.5f}[i / 3 % 3];
+        float fall = i / 9 % 2 ? 1.0f : 0.01f;
+        gr_body_id light =
+            add_weighed_box(physics, gr_v3(0.5f, half, 0.5f), 20.0f, gr_v3(0.0f, fall + half, 0.0f));
+        gr_vec3 start = gr_random_point(&random, 0.1f);
+        start.y = fall + 2.0f * half + 0.5f + (i / 18 % 2 ? 5.0f : 1.0f);
+        gr_body_id heavy = add_weighed_box(physics, gr_splat(0.5f), 20.0f * ratios[i / 36], start);
+        for (int step = 0; step < 400; step++) {
+            run_steps(physics, 1);
+            assert_true(position_of(physics, light).y > 0.0f);
+        }
+        assert_int_equal(gr_physics_awake_count(physics), 0);
+        assert_true(position_of(physics, heavy).y > 0.49f);
+    }
+}
+
+// Each lands by itself, on hills whose cells are about its own size.
+static void no_body_rocks_for_ever_on_a_ridge(void **state) {
+    enum { SIDE = 20 };
+    for (uint32_t seed = 0; seed < 6; seed++) {
+        gr_physics *physics = new_stage(*state, NULL);
+        add_body(physics, terrain_def(*state, surfaces[seed % 2], 64, 0.1f + 0.25f * (float)(seed % 3)),
+                 zero);
+        gr_random random = {seed};
+        for (uint32_t i = 0; i < SIDE * SIDE; i++) {
+            uint32_t row = i / SIDE;
+            gr_body_def def = i % 4 ? assorted_def(*state, 5 * i + 1 + i % 4)
+                                    : box_def(GR_DYNAMIC, gr_v3(0.9f, 0.1f, 0.5f));
+            add_turned_body(physics, def,
+                            gr_v3(2.5f * (float)(i % SIDE) - 24.0f, 2.0f, 2.5f * (float)row - 24.0f),
+                            gr_random_rotation(&random));
+        }
+        run_steps(physics, 900);
+        assert_int_equal(gr_physics_awake_count(physics), 0);
+    }
+}
+
 static void a_light_body_bears_a_heavy_one(void **state) {
     const float sizes[] = {0.1f, 1.0f, 17.0f};
     for (size_t i = 0; i < 2 * GR_COUNT(sizes); i++) {
@@ -236,9 +304,7 @@ static void every_shape_comes_to_rest_on_every_ground(void **state) {
             add_turned_body(physics, def, gr_scale(cell, 1.3f), gr_random_rotation(&random));
         }
         run_steps(physics, 1200);
-        // Over a ridge, a few bodies in ten thousand need more than four points, and rock. See
-        // docs/physics.md.
-        assert_between(gr_physics_awake_count(physics), 0, ground < 2);
+        assert_int_equal(gr_physics_awake_count(physics), 0);
         enum { ROOM = 1000 };
         gr_body_contact contacts[ROOM];
         uint32_t count = gr_physics_contacts(physics, (gr_body_id){0}, contacts, ROOM);
@@ -258,6 +324,9 @@ int main(void) {
         arena_test(a_cube_dropped_flat_lands_where_it_fell),
         arena_test(thin_and_tiny_bodies_come_to_rest),
         arena_test(a_tall_stack_stands_still),
+        arena_test(a_column_of_fifty_stands_until_it_is_pushed),
+        arena_test(a_crushed_body_stays_above_the_floor_and_sleeps),
+        arena_test(no_body_rocks_for_ever_on_a_ridge),
         arena_test(a_light_body_bears_a_heavy_one),
         arena_test(a_plate_bears_more_bodies_than_there_are_colors),
         arena_test(every_shape_comes_to_rest_on_every_ground),

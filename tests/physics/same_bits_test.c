@@ -198,6 +198,7 @@ static void random_calls_leave_nothing_unsaved(void **state) {
     enum { ROOM = 1 << 20 };
     uint8_t *bytes = gr_new(*state, uint8_t, ROOM);
     gr_random random = {11};
+    uint32_t contacts = 0;
     for (uint32_t step = 0; step < 1500; step++) {
         size_t size = gr_physics_save(original, bytes, ROOM);
         assert_between(size, 1, ROOM);
@@ -213,8 +214,9 @@ static void random_calls_leave_nothing_unsaved(void **state) {
         run_steps(copy, 1);
         assert_int_equal(gr_physics_hash(copy), gr_physics_hash(original));
         assert_same_events(original, copy);
+        contacts += original->contact_count;
     }
-    assert_true(original->contact_count > 20);
+    assert_between(contacts / 1500, 10, 1000);
 }
 
 int main(void) {

@@ -218,7 +218,7 @@ static bool take_child(search *s, uint32_t child) {
     place(&s->first, s, &s->solid, 0.0f);
     gr_solid_place_child(&s->solid.at_rest, shape, child, NULL);
     gr_solid_bounds(&s->first, &s->box, &bounds);
-    if (s->turn * reach > reach - gr_smallest(s->box.half) - s->box.radius) {
+    if (reach > 0.0f && s->turn * reach > reach - gr_smallest(s->box.half) - s->box.radius) {
         // It turns so far that the ball around it is the smaller bound.
         s->box = (gr_rounded_box){{gr_mat3_diagonal(gr_splat(1.0f)), s->core_start}, gr_splat(0.0f), reach};
         bounds = gr_aabb_around(s->core_start, gr_splat(reach));

@@ -141,9 +141,13 @@ void gr_dynamic_tree_move(gr_dynamic_tree *tree, uint32_t item, gr_aabb box) {
     }
 }
 
-void gr_dynamic_tree_prefetch(const gr_dynamic_tree *tree, uint32_t later, uint32_t sooner) {
-    const tree_node *node = &tree->nodes.items[tree->places.items[sooner] / SLOTS];
-    __builtin_prefetch(&tree->places.items[later]);
-    __builtin_prefetch(&node->min);
-    __builtin_prefetch(&node->life);
+void gr_dynamic_tree_move_many(gr_dynamic_tree *tree, const uint32_t *items, uint32_t count,
+                               gr_box_source *box_of, const void *context) {
+    enum { AHEAD = 4 };
+    for (uint32_t i = 0; i < count; i++) {
+        __builtin_prefetch(&tree->places.items[items[GR_MIN(i + 2 * AHEAD, count - 1)]]);
+        gr_prefetch(&tree->nodes.items[tree->places.items[items[GR_MIN(i + AHEAD, count - 1)]] / SLOTS],
+                    sizeof(tree_node));
+        gr_dynamic_tree_move(tree, items[i], box_of(context, items[i]));
+    }
 }

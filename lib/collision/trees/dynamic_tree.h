@@ -24,8 +24,10 @@ void gr_dynamic_tree_insert(gr_dynamic_tree *tree, uint32_t item, gr_aabb box);
 void gr_dynamic_tree_move(gr_dynamic_tree *tree, uint32_t item, gr_aabb box);
 void gr_dynamic_tree_remove(gr_dynamic_tree *tree, uint32_t item);
 
-// Asks ahead for the memory that moving two items will need. The later one should come again as the sooner.
-void gr_dynamic_tree_prefetch(const gr_dynamic_tree *tree, uint32_t later, uint32_t sooner);
+// The same as moving each, and quicker.
+typedef gr_aabb gr_box_source(const void *context, uint32_t item);
+void gr_dynamic_tree_move_many(gr_dynamic_tree *tree, const uint32_t *items, uint32_t count,
+                               gr_box_source *box_of, const void *context);
 
 // Many items are quicker to add all at once, and make a better tree. A new tree can be held: it then only
 // lists its items, and searches find nothing, until it is built.

@@ -42,7 +42,7 @@ typedef struct gr_physics_def {
     uint32_t substeps;  // 1 to 64; twice as many make contacts four times as stiff
     uint32_t max_lanes; // the widest SIMD that the solver may use; 0 for the processor's widest
     bool sleep;
-    bool continuous; // keeps fast bodies from passing through static ones
+    bool continuous; // keeps fast bodies from passing through others, and through sensors unnoticed
     gr_allocator allocator;
     gr_tasks tasks;
     double (*clock)(void); // seconds, for gr_physics_profile; NULL times nothing

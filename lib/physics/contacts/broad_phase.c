@@ -17,7 +17,8 @@ enum { AHEAD = 4, KEYS_AT_ONCE = 64 };
 
 typedef struct pair_search {
     gr_physics *physics;
-    atomic_uint found; // may pass the room in `found_pairs`
+    float sensor_trail; // the longest, on any axis
+    atomic_uint found;  // may pass the room in `found_pairs`
 } pair_search;
 
 typedef struct body_search {
@@ -45,19 +46,53 @@ static void keep_new_keys(body_search *search) {
     search->key_count = 0;
 }
 
-static bool consider(void *context, uint32_t other) {
-    body_search *search = context;
-    const gr_physics *physics = search->shared->physics;
-    // When both bodies search, only the one with the higher index reports the pair.
-    if (other < search->index || !gr_set_has(&physics->new_boxes, other)) {
-        uint64_t key = gr_pair_key(search->index, other);
-        gr_prefetch_pair_key(physics, key);
-        search->keys[search->key_count++] = key;
-    }
+static void add_key(body_search *search, uint32_t other) {
+    uint64_t key = gr_pair_key(search->index, other);
+    gr_prefetch_pair_key(search->shared->physics, key);
+    search->keys[search->key_count++] = key;
     if (search->key_count == KEYS_AT_ONCE) {
         keep_new_keys(search);
     }
+}
+
+static bool consider(void *context, uint32_t other) {
+    body_search *search = context;
+    // When both bodies search, only the one with the higher index reports the pair.
+    if (other < search->index || !gr_set_has(&search->shared->physics->new_boxes, other)) {
+        add_key(search, other);
+    }
     return true;
+}
+
+// The sensors along a fast body's trail, or the bodies along a fast sensor's. Two bodies may both find such a
+// pair.
+static bool consider_passed(void *context, uint32_t other) {
+    body_search *search = context;
+    const gr_body *bodies = search->shared->physics->bodies.items;
+    if (bodies[search->index].def.sensor != bodies[other].def.sensor) {
+        add_key(search, other);
+    }
+    return true;
+}
+
+static void search_trail(body_search *search, const gr_body *body) {
+    const gr_physics *physics = search->shared->physics;
+    gr_vec3 back = gr_neg(body->trail);
+    gr_aabb box = gr_aabb_grow(body->box, body->def.sensor ? 0.0f : search->shared->sensor_trail);
+    gr_dynamic_tree_sweep(&physics->moving_tree, box, back, &(float){1.0f}, consider_passed, search);
+    if (!body->def.sensor) {
+        gr_dynamic_tree_sweep(&physics->static_tree, body->box, back, &(float){1.0f}, consider_passed,
+                              search);
+    }
+}
+
+static float longest_sensor_trail(const gr_physics *physics) {
+    float longest = 0.0f;
+    for (uint32_t i = 0; physics->may_have_sensors && i < physics->new_box_list.count; i++) {
+        const gr_body *body = &physics->bodies.items[physics->new_box_list.items[i]];
+        longest = body->def.sensor ? gr_max(longest, gr_largest(gr_abs(body->trail))) : longest;
+    }
+    return longest;
 }
 
 static void search_trees(void *context, uint32_t begin, uint32_t end) {
@@ -73,6 +108,9 @@ static void search_trees(void *context, uint32_t begin, uint32_t end) {
         gr_dynamic_tree_overlap(&physics->moving_tree, body->box, consider, &search);
         if (body->motion != GR_STATIC) {
             gr_dynamic_tree_overlap(&physics->static_tree, body->box, consider, &search);
+        }
+        if (physics->may_have_sensors && !gr_is_within(body->trail, 0.0f)) {
+            search_trail(&search, body);
         }
     }
     keep_new_keys(&search);
@@ -130,7 +168,7 @@ bool gr_find_pairs(gr_physics *physics) {
         if (!gr_array_reserve(allocator, &physics->found_pairs, found)) {
             return false;
         }
-        pair_search search = {.physics = physics};
+        pair_search search = {.physics = physics, .sensor_trail = longest_sensor_trail(physics)};
         gr_run_range(&physics->def.tasks, search_trees, physics->new_box_list.count, BODIES_PER_PIECE,
                      &search);
         found = atomic_load(&search.found);
@@ -139,7 +177,8 @@ bool gr_find_pairs(gr_physics *physics) {
     sort_keys(physics->found_pairs.items, found);
     for (uint32_t i = 0; i < found; i++) {
         prefetch_pair(physics, physics->found_pairs.items[GR_MIN(i + AHEAD, found - 1)]);
-        if (!add_pair(physics, physics->found_pairs.items[i])) {
+        const uint64_t *key = &physics->found_pairs.items[i];
+        if ((i == 0 || key[0] != key[-1]) && !add_pair(physics, *key)) {
             return false;
         }
     }
@@ -147,6 +186,10 @@ bool gr_find_pairs(gr_physics *physics) {
         gr_set_remove(&physics->new_boxes, physics->new_box_list.items[i]);
     }
     return true;
+}
+
+static gr_aabb noted_box(const void *physics, uint32_t index) {
+    return ((const gr_physics *)physics)->regions.extents.items[index].box;
 }
 
 void gr_move_boxes(gr_physics *physics) {
@@ -160,8 +203,7 @@ void gr_move_boxes(gr_physics *physics) {
         uint32_t later = leavers[GR_MIN(i + 2 * AHEAD, count - 1)];
         __builtin_prefetch(&physics->bodies.items[later].box);
         __builtin_prefetch(&physics->regions.extents.items[later]);
-        gr_dynamic_tree_prefetch(&physics->moving_tree, later, leavers[GR_MIN(i + AHEAD, count - 1)]);
-        gr_dynamic_tree_move(&physics->moving_tree, leavers[i], physics->bodies.items[leavers[i]].box);
         gr_mark_new_box(physics, leavers[i]);
     }
+    gr_dynamic_tree_move_many(&physics->moving_tree, leavers, count, noted_box, physics);
 }

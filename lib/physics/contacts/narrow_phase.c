@@ -5,8 +5,9 @@
 // what they can in place. What needs memory, or touches another pair, waits for a serial pass.
 #include "physics/contacts/pairs.h"
 
-#include "collision/queries/queries.h"
+#include "asset/shapes.h"
 #include "physics/bodies.h"
+#include "physics/continuous/continuous.h"
 
 #include <stdatomic.h>
 
@@ -22,16 +23,13 @@ typedef struct narrow_phase {
 
 // Where B stands in A's frame, and how wide a gap contacts must span in this step.
 typedef struct relative_pose {
-    gr_vec3 offset;
-    gr_quat turn;
+    gr_transform at;
     float margin, travel;
 } relative_pose;
 
 static relative_pose find_relative_pose(const gr_physics *physics, const gr_body *a, const gr_body *b) {
-    gr_quat to_a = gr_quat_inverse(a->rotation);
     const gr_body *thinner = a->motion == GR_DYNAMIC && gr_body_girth(a) < gr_body_girth(b) ? a : b;
-    relative_pose now = {gr_rotate(to_a, gr_sub(b->center, a->center)), gr_quat_mul(to_a, b->rotation),
-                         gr_contact_margin(thinner), 0.0f};
+    relative_pose now = {gr_relative_pose(a, b), gr_contact_margin(thinner), 0.0f};
     // Looking ahead can stop a body at a corner that it would have cleared. Against static bodies, continuous
     // collision does that job better, unless there is to be a bounce.
     if (a->motion != GR_STATIC || a->bounces || b->bounces) {
@@ -47,9 +45,7 @@ static bool contacts_still_hold(const gr_pair *pair, const gr_body *a, const gr_
     if (gr_is_round(a) && a->motion != GR_STATIC && pair->first_contact != GR_END) {
         return false;
     }
-    gr_vec3 half_turn = gr_quat_vector(gr_quat_mul(gr_quat_inverse(pair->turn), now->turn));
-    float strayed = gr_distance(now->offset, pair->offset) + 2.0f * gr_length(half_turn) * b->turn_reach;
-    return strayed + now->travel < pair->slack;
+    return gr_pair_strayed(pair, b, now->at) + now->travel < pair->slack;
 }
 
 // Returns how many contacts the pair has now, and leaves it to the caller to store them.
@@ -58,9 +54,9 @@ static uint32_t collide(const gr_physics *physics, gr_pair *pair, const relative
     const gr_body *a = &physics->bodies.items[pair->a];
     const gr_body *b = &physics->bodies.items[pair->b];
     float margin = now->margin + now->travel;
-    float sphere_gap = gr_length(now->offset) - a->reach - b->reach;
-    pair->offset = now->offset;
-    pair->turn = now->turn;
+    float sphere_gap = gr_length(now->at.position) - a->reach - b->reach;
+    pair->offset = now->at.position;
+    pair->turn = now->at.rotation;
     pair->slack = gr_max(margin, sphere_gap);
     return sphere_gap > margin ? 0 : gr_find_contacts(physics, pair, margin, &pair->cache, contacts);
 }
@@ -91,13 +87,25 @@ static uint8_t refresh_contacts(narrow_phase *phase, gr_pair *pair, const relati
     return FRESH_CONTACTS;
 }
 
-static bool shapes_overlap(const gr_body *a, const gr_body *b) {
-    if (a->shape_type >= GR_SHAPE_MESH) {
+// Whether a sensor and a body overlap, or passed through each other in the last step.
+static bool senses(const gr_body *a, const gr_body *b) {
+    if (gr_shape_is_surface(&a->def.shape)) {
         GR_SWAP(const gr_body *, a, b);
+    }
+    if (gr_shape_is_surface(&a->def.shape)) {
+        return false;
     }
     gr_transform at_a = gr_transform_of_body(a);
     gr_transform at_b = gr_transform_of_body(b);
-    return a->shape_type < GR_SHAPE_MESH && gr_shapes_overlap(&a->def.shape, &at_a, &b->def.shape, &at_b);
+    if (gr_aabb_overlaps(a->box, b->box) && gr_shapes_overlap(&a->def.shape, &at_a, &b->def.shape, &at_b)) {
+        return true;
+    }
+    gr_vec3 way = gr_sub(a->trail, b->trail);
+    gr_shape_hit hit;
+    at_a.position = gr_sub(at_a.position, way);
+    // A body that set out from the sensor's surface or its inside was leaving.
+    return gr_length(way) > GR_FAST_SHARE * (a->thinnest + b->thinnest) &&
+           gr_shape_sweep(&a->def.shape, &at_a, way, 1.0f, &b->def.shape, &at_b, &hit) && hit.touch > 0.0f;
 }
 
 // The tests that need no geometry, but for a sensor's.
@@ -105,26 +113,16 @@ static uint8_t screen_pair(const gr_physics *physics, const gr_pair *pair, relat
     const gr_body *a = &physics->bodies.items[pair->a];
     const gr_body *b = &physics->bodies.items[pair->b];
     assert(pair->exists && (a->awake || b->awake) && (pair->sensor || b->motion == GR_DYNAMIC));
-    if (!gr_aabb_overlaps(a->box, b->box)) {
-        return PARTED;
-    }
+    bool near = gr_aabb_overlaps(a->box, b->box);
     if (pair->sensor) {
-        return shapes_overlap(a, b) != pair->touching ? SENSOR_TOGGLED : UNCHANGED;
+        bool touching = senses(a, b);
+        return !near && !touching ? PARTED : touching != pair->touching ? SENSOR_TOGGLED : UNCHANGED;
+    }
+    if (!near) {
+        return PARTED;
     }
     *now = find_relative_pose(physics, a, b);
     return contacts_still_hold(pair, a, b, now) ? note_sleeper(physics, pair) : OUTDATED;
-}
-
-static gr_pair_report report_on(const gr_physics *physics, const gr_pair *pair) {
-    const gr_body *a = &physics->bodies.items[pair->a];
-    const gr_body *b = &physics->bodies.items[pair->b];
-    return (gr_pair_report){.a = pair->a,
-                            .b = pair->b,
-                            .first_contact = pair->first_contact,
-                            .kind = pair->kind,
-                            .several_contacts = pair->several_contacts,
-                            .reports = pair->reports && pair->exists && !pair->sensor,
-                            .lopsided = gr_is_lopsided(a, b) || a->was_braced || b->was_braced};
 }
 
 // In a large scene, most of this pass is spent waiting for memory. So each pair is asked for well ahead, and
@@ -165,7 +163,7 @@ static void update_some_pairs(narrow_phase *phase, uint32_t begin, uint32_t end,
         prefetch_ahead(physics, i, limit);
         const gr_pair *pair = &physics->pairs.items[physics->pair_list.items[i]];
         physics->changes.items[i] = screen_pair(physics, pair, &poses[count]);
-        physics->reports.items[i] = report_on(physics, pair);
+        physics->reports.items[i] = gr_report_on(physics, pair);
         if (physics->changes.items[i] == OUTDATED) {
             prefetch_for_refresh(physics, pair);
             outdated[count++] = i;
@@ -175,7 +173,8 @@ static void update_some_pairs(narrow_phase *phase, uint32_t begin, uint32_t end,
         uint32_t i = outdated[j];
         gr_pair *pair = &physics->pairs.items[physics->pair_list.items[i]];
         physics->changes.items[i] = refresh_contacts(phase, pair, &poses[j], &physics->updates.items[i]);
-        physics->reports.items[i] = report_on(physics, pair);
+        physics->reports.items[i] = gr_report_on(physics, pair);
+        physics->reports.items[i].fresh = true;
     }
 }
 
@@ -218,7 +217,9 @@ static bool apply_change(gr_physics *physics, uint32_t i) {
         gr_wake_if_asleep(physics, pair->a);
         gr_wake_if_asleep(physics, pair->b);
     }
-    physics->reports.items[i] = report_on(physics, pair);
+    bool fresh = physics->reports.items[i].fresh;
+    physics->reports.items[i] = gr_report_on(physics, pair);
+    physics->reports.items[i].fresh = fresh;
     return stored;
 }
 

@@ -182,6 +182,21 @@ uint32_t gr_count_contacts(const gr_physics *physics, const gr_pair *pair) {
     return count;
 }
 
+void gr_remove_contact(gr_physics *physics, gr_pair *pair, uint32_t contact) {
+    gr_contact *contacts = physics->contacts.items;
+    uint32_t *link = &pair->first_contact;
+    while (*link != contact) {
+        assert(*link != GR_END);
+        link = &contacts[*link].next;
+    }
+    *link = contacts[contact].next;
+    contacts[contact].next = physics->first_free_contact;
+    physics->first_free_contact = contact;
+    physics->contact_count--;
+    uint32_t count = gr_count_contacts(physics, pair);
+    note_kind(physics, pair, count ? &contacts[pair->first_contact] : NULL, count);
+}
+
 bool gr_overwrite_contacts(gr_physics *physics, gr_pair *pair, const gr_contact *contacts, uint32_t count) {
     if (gr_count_contacts(physics, pair) != count) {
         return false;

@@ -31,6 +31,34 @@ bool gr_set_contacts(gr_physics *physics, gr_pair *pair, const gr_contact *conta
 // The same, if it has just as many as before; else false. Threads may do this for different pairs at once.
 bool gr_overwrite_contacts(gr_physics *physics, gr_pair *pair, const gr_contact *contacts, uint32_t count);
 
+void gr_remove_contact(gr_physics *physics, gr_pair *pair, uint32_t contact);
+
+// B's centre and rotation as A sees them.
+static inline gr_transform gr_relative_pose(const gr_body *a, const gr_body *b) {
+    gr_quat to_a = gr_quat_inverse(a->rotation);
+    return gr_transform_at(gr_rotate(to_a, gr_sub(b->center, a->center)), gr_quat_mul(to_a, b->rotation));
+}
+
+// How far B's surface may have moved in A's frame since the pair's contacts were found.
+static inline float gr_pair_strayed(const gr_pair *pair, const gr_body *b, gr_transform pose) {
+    return gr_distance(pose.position, pair->offset) +
+           gr_chord_between(pair->turn, pose.rotation) * b->turn_reach;
+}
+
+static inline gr_pair_report gr_report_on(const gr_physics *physics, const gr_pair *pair) {
+    const gr_body *a = &physics->bodies.items[pair->a];
+    const gr_body *b = &physics->bodies.items[pair->b];
+    bool solid = pair->exists && !pair->sensor;
+    return (gr_pair_report){.a = pair->a,
+                            .b = pair->b,
+                            .first_contact = pair->first_contact,
+                            .kind = pair->kind,
+                            .several_contacts = pair->several_contacts,
+                            .reports = pair->reports && solid,
+                            .may_tunnel = solid && a->motion != GR_STATIC,
+                            .lopsided = gr_is_lopsided(a, b) || a->was_braced || b->was_braced};
+}
+
 // broad_phase.c
 
 // Makes the pairs of the bodies in `new_boxes`. False if memory ran out.
@@ -42,6 +70,10 @@ void gr_move_boxes(gr_physics *physics);
 // narrow_phase.c: brings the contacts of `pair_list` up to date, wakes what they touch, and leaves `reports`
 // describing them. False if memory ran out.
 bool gr_update_pairs(gr_physics *physics);
+
+// seams.c: follows that, and takes out the new contacts that are only with the seams of a floor. False if
+// memory ran out.
+bool gr_drop_seam_contacts(gr_physics *physics);
 
 // contacts.c
 

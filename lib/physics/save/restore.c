@@ -38,6 +38,7 @@ static bool has_sane_motion(const gr_body *body) {
            gr_quat_is_unit(body->rotation) && gr_is_within(body->velocity, 2.0f * GR_MAX_SPEED) &&
            gr_is_within(body->spin, 2.0f * GR_MAX_SPEED) && (body->awake || is_still) &&
            !(body->awake && body->def.motion == GR_STATIC) && gr_smallest(box_size) >= 0.0f &&
+           gr_is_within(body->trail, 2.0f * GR_MAX_CENTER) && gr_is_within(body->lean, 1.0f) &&
            gr_is_within(body->box.min, 1e3f * GR_MAX_CENTER) &&
            gr_is_within(body->box.max, 1e3f * GR_MAX_CENTER);
 }
@@ -85,6 +86,7 @@ static bool replace_body(gr_physics *physics, uint32_t index, const gr_body *fre
     bool moved = memcmp(&body->box, &fresh->box, sizeof body->box) != 0; // NOLINT: -0 may count as a move
     gr_drop_shape(physics, &body->def.shape);
     *body = *fresh;
+    physics->may_have_sensors |= body->def.sensor;
     if (old_tree && old_tree != tree) {
         gr_dynamic_tree_remove(old_tree, index);
     }

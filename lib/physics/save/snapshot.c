@@ -61,9 +61,12 @@ void gr_stream_body(gr_stream *stream, gr_body *body, bool *has_new_box) {
     GR_STREAM_FLOATS(stream, body->force);
     GR_STREAM_FLOATS(stream, body->torque);
     GR_STREAM_FLOATS(stream, body->braced_mass);
+    GR_STREAM_FLOATS(stream, body->trail);
+    GR_STREAM_FLOATS(stream, body->lean);
     GR_STREAM_FLOATS(stream, body->box);
     GR_STREAM_FLOATS(stream, body->still_time);
     GR_STREAM_FLOATS(stream, body->first_still_speed);
+    GR_STREAM_FLOATS(stream, body->rocking);
     gr_stream_flag(stream, has_new_box);
     gr_stream_flag(stream, &body->awake);
     if (body->def.motion == GR_DYNAMIC && !body->awake) {

@@ -3,9 +3,10 @@
 
 #include "physics/contacts/pairs.h"
 
-// A light body that a heavy one presses against something firm counts as this share of the heavy one's mass.
-// Sweeps pass a load on in the ratio of the masses, and a contact's stiffness goes with its lighter body.
-#define BRACED_SHARE (1.0f / GR_LOPSIDED_RATIO)
+// A body that one GR_LOPSIDED_RATIO times heavier presses against something firm counts as this share of that
+// one's mass. Sweeps pass a load on in the ratio of the masses, and a contact's stiffness goes with its
+// lighter body.
+#define BRACED_SHARE (1.0f / 6.0f)
 
 // A contact holds a body up against a push if their normals are within about 45 degrees.
 #define OPPOSED 0.7f
@@ -74,7 +75,8 @@ static bool press_on(const press *job, uint32_t index, gr_vec3 push, int depth) 
               gr_distance(body->velocity, gr_velocity_at(behind, body->center)) < PRESSED_SPEED)) {
             continue;
         }
-        bool is_firm = behind->motion != GR_DYNAMIC || behind->def.mass.mass >= mass;
+        bool is_firm = behind->motion != GR_DYNAMIC ||
+                       GR_LOPSIDED_RATIO * behind->def.mass.mass >= job->heavy->def.mass.mass;
         backed |= is_firm || (depth < MAX_DEPTH && press_on(job, other, push, depth + 1));
     }
     if (backed) {
@@ -88,7 +90,7 @@ static void press_across(gr_physics *physics, const gr_pair_report *report) {
     const gr_body *b = &physics->bodies.items[report->b];
     const gr_body *heavy = a->def.mass.mass > b->def.mass.mass ? a : b;
     if (a->motion != GR_DYNAMIC ||
-        BRACED_SHARE * heavy->def.mass.mass <= (heavy == a ? b : a)->def.mass.mass) {
+        heavy->def.mass.mass <= GR_LOPSIDED_RATIO * (heavy == a ? b : a)->def.mass.mass) {
         return;
     }
     for (uint32_t i = report->first_contact; i != GR_END; i = physics->contacts.items[i].next) {

@@ -28,6 +28,7 @@ void gr_begin_bodies(void *context, uint32_t begin, uint32_t end) {
             coasting->spin_kept = 1.0f / (1.0f + h * body->def.angular_damping);
         }
         physics->solver->flags.items[i] = 0;
+        physics->solver->leans.items[i] = padded(body->lean);
         gr_vec3 spin = gr_unrotate(body->principal, body->spin);
         coast(coasting, padded(body->velocity),
               (gr_vec4){spin.x / body->inverse_root_inertia.x, spin.y / body->inverse_root_inertia.y,

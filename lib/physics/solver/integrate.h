@@ -24,3 +24,8 @@ static inline gr_vec3 limit_length(gr_vec3 v, float limit) {
 static inline const gr_body *body_ahead(const gr_physics *physics, uint32_t slot, uint32_t end) {
     return &physics->bodies.items[physics->regions.slot_bodies.items[GR_MIN(slot + BODIES_AHEAD, end - 1)]];
 }
+
+// stillness.c: follows a body's move, given the motion that it began the step with. True if it is ready to
+// sleep.
+bool gr_settle_body(const gr_physics *physics, gr_body *body, uint32_t slot, gr_vec3 old_velocity,
+                    gr_vec3 old_spin);

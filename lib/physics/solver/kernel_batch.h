@@ -42,6 +42,7 @@ typedef struct pass {
     gr_contact *contacts;
     const gr_body_slot *body_slots;
     gr_solver_body *solver_bodies;
+    const gr_vec4 *leans;
     const uint32_t *first, *end; // the contacts that are still to do
     const uint32_t *last;        // the end of the blocks in this pass
     uint32_t point_count;
@@ -57,6 +58,7 @@ GR_INLINE pass begin_pass(gr_physics *physics, const gr_block *block, const gr_b
                   .contacts = physics->contacts.items,
                   .body_slots = physics->regions.body_slots.items,
                   .solver_bodies = solver->solver_bodies.items,
+                  .leans = solver->leans.items,
                   .first = solver->order.items + block->first,
                   .end = solver->order.items + block->first + block->count,
                   .last = solver->order.items + last->first + last->count,

@@ -108,6 +108,19 @@ GR_INLINE void measure_approach(const pass *run, batch *lanes, const body_indice
     }
 }
 
+// A contact is a spring, and a tall column of springs buckles: as it leans, its weight bends it further.
+// Stone would not. So a face pushes along the directions that it had before its body's latest small turn, and
+// that turn adds no bending moment. Friction could make up the difference, so a slippery face is left as it
+// is.
+GR_INLINE void overlook_lean(const pass *run, batch *lanes) {
+    gr_lanes share = gr_select(lanes->friction > 4.0f * GR_MAX_LEAN, gr_lanes_of(1.0f), gr_lanes_of(0.0f));
+    gr_lanes3 lean = gr_wscale(GATHER(run->leans, x, lanes->a).v, share);
+    lanes->normal = gr_wsub(lanes->normal, gr_wcross(lean, lanes->normal));
+    for (int i = 0; i < 2; i++) {
+        lanes->tangents[i] = gr_wsub(lanes->tangents[i], gr_wcross(lean, lanes->tangents[i]));
+    }
+}
+
 GR_INLINE void warm_start(const pass *run, batch *lanes, bool anchored) {
     motion now = load_motion(run, lanes);
     gr_lanes load = {0.0f};
@@ -175,6 +188,9 @@ GR_INLINE void prepare_batch(const pass *run, batch *lanes, bool anchored) {
         extended->strength = gr_select(material.w > 0.0f, material.w, gr_lanes_of(FLT_MAX));
         prepare_rolling(run, lanes, &both);
         measure_approach(run, lanes, &bodies, &both, arms, material.v.z);
+    }
+    if (!anchored && run->point_count > 2) {
+        overlook_lean(run, lanes);
     }
     warm_start(run, lanes, anchored);
 }

@@ -56,6 +56,10 @@ void gr_destroy_solver(const gr_allocator *allocator, gr_solver *solver) {
     gr_array_release(allocator, &solver->rows);
     gr_array_release(allocator, &solver->flags);
     gr_array_release(allocator, &solver->rotations);
+    gr_array_release(allocator, &solver->leans);
+    gr_array_release(allocator, &solver->travels);
+    gr_array_release(allocator, &solver->searchers);
+    gr_array_release(allocator, &solver->stops);
     gr_array_release(allocator, &solver->stages);
     gr_release(allocator, solver, 1, sizeof *solver);
 }
@@ -191,7 +195,7 @@ bool gr_plan_solver(gr_physics *physics) {
         !gr_array_reserve(allocator, &solver->coasting, slots) ||
         !gr_array_reserve(allocator, &solver->flags, slots) ||
         !gr_array_reserve(allocator, &solver->rotations, slots) ||
-        !gr_array_reserve(allocator, &physics->moves, slots) ||
+        !gr_array_reserve(allocator, &solver->leans, slots) ||
         !gr_array_reserve(allocator, &physics->new_box_list, slots) ||
         !gr_array_reserve(allocator, &solver->stages, 2 * count_passes(physics) + 2)) {
         return false;

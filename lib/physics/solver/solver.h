@@ -28,6 +28,22 @@ typedef struct gr_coasting {
     gr_vec4 velocity, spin;         // as this substep began, before any contact
 } gr_coasting;
 
+// The way that a body has gone in this step.
+typedef struct gr_travel {
+    _Alignas(64) gr_vec3 shift;
+    float swing; // how far its turn can have moved its surface
+    gr_vec3 start_center;
+    float thinnest, reach;
+    gr_quat start_rotation;
+} gr_travel;
+
+// Where a body must end the step, because of an impact.
+typedef struct gr_stop {
+    uint32_t body;
+    gr_vec3 center;
+    gr_quat rotation;
+} gr_stop;
+
 // Contacts are solved side by side with others of their kind. The low bits count the points, less one.
 enum {
     GR_KIND_POINTS = 3,
@@ -45,6 +61,9 @@ typedef struct gr_block {
 
 // Overlaps come apart no faster than this, in m/s.
 #define GR_MAX_PUSH_SPEED 3.0f
+
+// The most that a body's `lean` can be, in radians.
+#define GR_MAX_LEAN 0.005f
 
 typedef struct gr_softness {
     float bias_rate, mass_scale, impulse_scale;
@@ -100,6 +119,8 @@ typedef struct gr_solver {
     GR_ARRAY(gr_solver_body) solver_bodies;
     GR_ARRAY(gr_coasting) coasting;
     GR_ARRAY(uint8_t) flags;
+    GR_ARRAY(gr_vec4) leans;
+    GR_ARRAY(gr_travel) travels;
     GR_ARRAY(gr_quat) rotations;     // of a jointed body, in this step
     GR_ARRAY(uint64_t) colors_taken; // for insides, and then again for seams
 
@@ -111,6 +132,10 @@ typedef struct gr_solver {
     bool bounces;
 
     GR_ARRAY(gr_parallel_for) stages;
+
+    // See continuous/moving_impacts.c.
+    gr_indices searchers;
+    GR_ARRAY(gr_stop) stops;
 } gr_solver;
 
 // What became of a body in a step.
@@ -120,6 +145,8 @@ enum {
     GR_JOINTED = 4,
     GR_GUIDED = 8, // a joint to a body that is not dynamic fixes its axis, and takes its gyroscopic torque
     GR_OVERFLOWED = 16,
+    GR_FAST = 32,     // for its thinnest part
+    GR_SEARCHES = 64, // its path leaves the box that its pairs were found with
 };
 
 gr_solver *gr_create_solver(const gr_physics_def *def);

@@ -1,0 +1,97 @@
+#include "physics/continuous/encounter.h"
+
+#include "asset/shapes.h"
+#include "physics/solver/solver.h"
+
+// The target turns by at most about this many radians in a piece.
+#define PIECE_TURN 0.25f
+enum { MAX_PIECES = 12 };
+
+gr_path gr_path_of_body(const gr_physics *physics, uint32_t index) {
+    const gr_body *body = &physics->bodies.items[index];
+    uint32_t slot = gr_slot_of(physics, index);
+    const gr_travel *travel = &physics->solver->travels.items[slot];
+    return (gr_path){body->def.mass.center, slot ? travel->start_center : body->center, body->center,
+                     slot ? travel->start_rotation : body->rotation, body->rotation};
+}
+
+static bool makes_better_target(const gr_body *body, const gr_body *other) {
+    if (gr_shape_is_surface(&body->def.shape) || gr_shape_is_surface(&other->def.shape)) {
+        return gr_shape_is_surface(&body->def.shape);
+    }
+    return body->reach != other->reach ? body->reach > other->reach : body < other;
+}
+
+// Sets when the bounding balls overlap. False if they never do.
+static bool find_span(gr_encounter *meeting) {
+    gr_vec3 start = gr_sub(meeting->mover_path.start_center, meeting->target_path.start_center);
+    gr_vec3 way = gr_sub(gr_sub(meeting->mover_path.end_center, meeting->target_path.end_center), start);
+    float reach = meeting->mover->reach + meeting->target->reach + gr_contact_margin(meeting->mover);
+    float inverse_square = 1.0f / (gr_length_squared(way) + 1e-12f);
+    float nearest = -gr_dot(start, way) * inverse_square;
+    float room = reach * reach - gr_length_squared(gr_add_scaled(start, way, nearest));
+    float half = sqrtf(gr_max(room, 0.0f) * inverse_square);
+    meeting->begin = gr_max(nearest - half, 0.0f);
+    meeting->span = gr_min(nearest + half, 1.0f) - meeting->begin;
+    return meeting->span > 0.0f;
+}
+
+bool gr_begin_encounter(const gr_physics *physics, uint32_t a, uint32_t b, gr_encounter *meeting) {
+    const gr_body *bodies = physics->bodies.items;
+    if (makes_better_target(&bodies[a], &bodies[b])) {
+        GR_SWAP(uint32_t, a, b);
+    }
+    meeting->mover = &bodies[a];
+    meeting->target = &bodies[b];
+    meeting->mover_path = gr_path_of_body(physics, a);
+    meeting->target_path = gr_path_of_body(physics, b);
+    if (!find_span(meeting)) {
+        return false;
+    }
+    gr_path *path = &meeting->target_path;
+    path->start_rotation = bodies[b].turn_reach > 0.0f ? path->start_rotation : path->end_rotation;
+    float turn = gr_chord_between(path->start_rotation, path->end_rotation) * meeting->span;
+    meeting->pieces = (uint32_t)gr_min(turn * (1.0f / PIECE_TURN) + 1.0f, MAX_PIECES);
+    return true;
+}
+
+// The mover's centre and rotation in the target's space, as a piece begins.
+static gr_transform knot(const gr_encounter *meeting, uint32_t piece) {
+    const gr_path *path = &meeting->mover_path;
+    float time = meeting->begin + meeting->span * (float)piece / (float)meeting->pieces;
+    return gr_transform_relative(
+        gr_path_at(&meeting->target_path, time),
+        gr_transform_at(gr_lerp3(path->start_center, path->end_center, time),
+                        gr_quat_nlerp(path->start_rotation, path->end_rotation, time)));
+}
+
+static gr_path path_between(const gr_encounter *meeting, gr_transform from, gr_transform to) {
+    return (gr_path){meeting->mover_path.local_center, from.position, to.position, from.rotation,
+                     to.rotation};
+}
+
+float gr_time_of_encounter(const gr_encounter *meeting, bool *turns_on) {
+    const gr_transform origin = gr_transform_identity();
+    float gap = gr_min(gr_stopping_gap(meeting->mover), gr_stopping_gap(meeting->target));
+    gr_transform from = knot(meeting, 0);
+    for (uint32_t piece = 0; piece < meeting->pieces; piece++) {
+        gr_transform to = knot(meeting, piece + 1);
+        gr_path path = path_between(meeting, from, to);
+        gr_impact impact =
+            gr_time_of_impact(&meeting->mover->def.shape, &path, gap, &meeting->target->def.shape, &origin);
+        if (impact.shift < 1.0f) {
+            *turns_on = impact.turn > impact.shift;
+            return meeting->begin + meeting->span * ((float)piece + impact.shift) / (float)meeting->pieces;
+        }
+        from = to;
+    }
+    return 1.0f;
+}
+
+gr_transform gr_encounter_pose(const gr_encounter *meeting, float time, bool turns_on) {
+    float place = gr_max(time - meeting->begin, 0.0f) / meeting->span * (float)meeting->pieces;
+    uint32_t piece = GR_MIN((uint32_t)place, meeting->pieces - 1);
+    gr_path path = path_between(meeting, knot(meeting, piece), knot(meeting, piece + 1));
+    path.start_rotation = turns_on ? path.end_rotation : path.start_rotation;
+    return gr_path_at(&path, place - (float)piece);
+}

@@ -1,0 +1,312 @@
+// Stops bodies that have gone into or through other moving ones.
+//
+// Two bodies that meet keep the relative pose of their impact for the rest of the step. One of them carries
+// the other along, so that a bullet does not hold up a lorry; or if both are very fast, both stop there.
+//
+// A body that stayed in its box can have met only those that it has pairs with, or one that left its own. The
+// latter put their whole paths in the tree, and search it. Moving a body gives it a new path, so the search
+// is made again for those that were moved. Each keeps its earliest impact, whichever thread finds it.
+#include "physics/continuous/encounter.h"
+
+#include "physics/bodies.h"
+#include "physics/constraints/constraints.h"
+#include "physics/contacts/pairs.h"
+#include "physics/solver/solver.h"
+#include "physics/sort.h"
+
+#include <stdatomic.h>
+
+enum { MAX_ROUNDS = 3, PAIRS_PER_PIECE = 1024, BODIES_PER_PIECE = 32 };
+
+typedef struct impact_round {
+    gr_physics *physics;
+    bool is_first;
+    atomic_uint stopped; // how many bodies are in the solver's `stops`
+} impact_round;
+
+// An impact as one of its bodies keeps it. The earlier is the greater, and none is zero.
+static uint64_t pack_impact(float time, uint32_t other, bool turns_on) {
+    uint32_t bits;
+    memcpy(&bits, &time, sizeof bits);
+    return ~((uint64_t)bits << 32 | other << 1 | turns_on);
+}
+
+static float unpack_impact(uint64_t impact, uint32_t *other, bool *turns_on) {
+    uint32_t bits = (uint32_t)(~impact >> 32);
+    float time;
+    memcpy(&time, &bits, sizeof time);
+    *other = (uint32_t)~impact >> 1;
+    *turns_on = ~impact & 1;
+    return time;
+}
+
+static void note_impact(impact_round *round, uint32_t index, uint64_t impact) {
+    uint64_t *kept = &round->physics->bodies.items[index].impact;
+    uint64_t old = __atomic_load_n(kept, __ATOMIC_RELAXED);
+    while (impact > old) {
+        if (__atomic_compare_exchange_n(kept, &old, impact, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
+            if (!old) {
+                round->physics->solver->stops.items[atomic_fetch_add(&round->stopped, 1)].body = index;
+            }
+            return;
+        }
+    }
+}
+
+static const gr_travel *travel_of(const gr_physics *physics, uint32_t index) {
+    return &physics->solver->travels.items[gr_slot_of(physics, index)];
+}
+
+// How far the surfaces of two bodies may have moved against each other.
+static float relative_travel(const gr_travel *a, const gr_travel *b) {
+    return gr_distance(a->shift, b->shift) + a->swing + b->swing;
+}
+
+// Its claim to go on as it was: its mass, or 0 if it went too far to take another body with it.
+static float claim_to_carry(const impact_round *round, uint32_t index) {
+    const gr_body *body = &round->physics->bodies.items[index];
+    if (body->motion != GR_DYNAMIC || (!round->is_first && !gr_slot_of(round->physics, index))) {
+        return body->motion != GR_DYNAMIC ? INFINITY : FLT_MAX;
+    }
+    return gr_length(travel_of(round->physics, index)->shift) > body->reach ? 0.0f : body->def.mass.mass;
+}
+
+static bool carries(const impact_round *round, uint32_t index, uint32_t other) {
+    float own = claim_to_carry(round, index);
+    float others = claim_to_carry(round, other);
+    return own > others || (own == others && own > 0.0f && index < other);
+}
+
+// An overlap that is shallow for the bodies' thickness is left to contacts.
+static void test_bodies(impact_round *round, uint32_t a, uint32_t b) {
+    const gr_physics *physics = round->physics;
+    gr_encounter meeting;
+    if (!gr_begin_encounter(physics, a, b, &meeting)) {
+        return;
+    }
+    float travel = relative_travel(travel_of(physics, a), travel_of(physics, b));
+    float harmless = GR_FAST_SHARE * (meeting.mover->thinnest + meeting.target->thinnest);
+    if (meeting.target->motion == GR_KINEMATIC) {
+        gr_lift_path(physics, meeting.mover, &meeting.mover_path);
+    } else if (meeting.mover->motion == GR_KINEMATIC) {
+        gr_lift_path(physics, meeting.target, &meeting.target_path);
+    }
+    bool turns_on = false;
+    float time =
+        (1.0f - meeting.begin) * travel > harmless ? gr_time_of_encounter(&meeting, &turns_on) : 1.0f;
+    if ((1.0f - time) * travel > harmless) {
+        if (!carries(round, a, b)) {
+            note_impact(round, a, pack_impact(time, b, turns_on));
+        }
+        if (!carries(round, b, a)) {
+            note_impact(round, b, pack_impact(time, a, turns_on));
+        }
+    }
+}
+
+// Contacts hold while a pair strays less than its slack, so most pairs need no sweep.
+static void test_pairs(void *context, uint32_t begin, uint32_t end) {
+    impact_round *round = context;
+    const gr_physics *physics = round->physics;
+    for (uint32_t i = begin; i < end; i++) {
+        const gr_pair_report *report = &physics->reports.items[i];
+        const gr_travel *first = travel_of(physics, report->a);
+        const gr_travel *second = travel_of(physics, report->b);
+        if (!report->may_tunnel ||
+            relative_travel(first, second) <= GR_FAST_SHARE * (first->thinnest + second->thinnest)) {
+            continue;
+        }
+        const gr_pair *pair = &physics->pairs.items[physics->pair_list.items[i]];
+        const gr_body *a = &physics->bodies.items[report->a];
+        const gr_body *b = &physics->bodies.items[report->b];
+        float strayed = gr_pair_strayed(pair, b, gr_relative_pose(a, b));
+        if (strayed > pair->slack + GR_FAST_SHARE * (a->thinnest + b->thinnest)) {
+            test_bodies(round, report->a, report->b);
+        }
+    }
+}
+
+typedef struct path_search {
+    impact_round *round;
+    uint32_t index;
+    const gr_travel *travel;
+} path_search;
+
+// Whether two balls that slide come within their radii of each other.
+static bool pass_close(const gr_travel *a, const gr_travel *b) {
+    gr_vec3 start = gr_sub(a->start_center, b->start_center);
+    gr_vec3 way = gr_sub(a->shift, b->shift);
+    float nearest = gr_clamp(-gr_dot(start, way) / (gr_length_squared(way) + FLT_MIN), 0.0f, 1.0f);
+    float reach = a->reach + b->reach;
+    return gr_length_squared(gr_add_scaled(start, way, nearest)) <= reach * reach;
+}
+
+static bool consider_neighbour(void *context, uint32_t other) {
+    const path_search *search = context;
+    const gr_physics *physics = search->round->physics;
+    uint32_t slot = gr_slot_of(physics, other);
+    // When both bodies search, only the one with the higher index tests them.
+    if (slot && ((other >= search->index && physics->solver->flags.items[slot] & GR_SEARCHES) ||
+                 !pass_close(search->travel, &physics->solver->travels.items[slot]))) {
+        return true;
+    }
+    const gr_body *bodies = physics->bodies.items;
+    if (!bodies[other].def.sensor && gr_bodies_may_meet(&bodies[search->index], &bodies[other]) &&
+        !(search->round->is_first && gr_pair_exists(physics, gr_pair_key(search->index, other))) &&
+        !gr_constraints_keep_apart(physics, search->index, other)) {
+        test_bodies(search->round, search->index, other);
+    }
+    return true;
+}
+
+static gr_aabb box_of_path(const gr_travel *travel) {
+    gr_vec3 end = gr_add(travel->start_center, travel->shift);
+    return gr_aabb_grow(
+        gr_aabb_between(gr_min3(travel->start_center, end), gr_max3(travel->start_center, end)),
+        travel->reach);
+}
+
+static void search_paths(void *context, uint32_t begin, uint32_t end) {
+    impact_round *round = context;
+    const gr_physics *physics = round->physics;
+    for (uint32_t i = begin; i < end; i++) {
+        uint32_t index = physics->solver->searchers.items[i];
+        path_search search = {round, index, travel_of(physics, index)};
+        gr_dynamic_tree_overlap(&physics->moving_tree, box_of_path(search.travel), consider_neighbour,
+                                &search);
+    }
+}
+
+// Where a body that has an impact is to end the step.
+static gr_transform pose_after_impact(const impact_round *round, uint32_t index) {
+    const gr_physics *physics = round->physics;
+    const gr_body *body = &physics->bodies.items[index];
+    uint32_t other;
+    bool turns_on;
+    float time = unpack_impact(body->impact, &other, &turns_on);
+    gr_encounter meeting;
+    bool meets = gr_begin_encounter(physics, index, other, &meeting);
+    assert(meets);
+    (void)meets;
+    bool is_carried = carries(round, other, index);
+    if (body == meeting.mover) {
+        return gr_transform_mul(gr_path_at(&meeting.target_path, is_carried ? 1.0f : time),
+                                gr_encounter_pose(&meeting, time, turns_on));
+    }
+    gr_transform pose = gr_path_at(&meeting.target_path, time);
+    if (is_carried && meeting.mover->turn_reach > 0.0f) {
+        return gr_transform_mul(gr_path_at(&meeting.mover_path, 1.0f),
+                                gr_transform_inverse(gr_encounter_pose(&meeting, time, false)));
+    }
+    // A ball does not take what it carries around with it.
+    if (is_carried) {
+        gr_vec3 met = gr_transform_point(gr_transform_mul(pose, gr_encounter_pose(&meeting, time, false)),
+                                         meeting.mover_path.local_center);
+        pose.position = gr_add(pose.position, gr_sub(meeting.mover_path.end_center, met));
+    }
+    return pose;
+}
+
+static void plan_stops(void *context, uint32_t begin, uint32_t end) {
+    const impact_round *round = context;
+    const gr_physics *physics = round->physics;
+    for (gr_stop *stop = physics->solver->stops.items + begin; stop < physics->solver->stops.items + end;
+         stop++) {
+        gr_transform pose = pose_after_impact(round, stop->body);
+        gr_path path = gr_path_of_body(physics, stop->body);
+        path.end_center = gr_transform_point(pose, path.local_center);
+        path.end_rotation = gr_quat_normalize(pose.rotation);
+        gr_stop_at_static_bodies(physics, &physics->bodies.items[stop->body], &path);
+        stop->center = gr_max3(gr_min3(path.end_center, gr_splat(GR_MAX_CENTER)), gr_splat(-GR_MAX_CENTER));
+        stop->rotation = path.end_rotation;
+    }
+}
+
+static void add_searcher(gr_physics *physics, uint32_t index) {
+    gr_solver *solver = physics->solver;
+    solver->flags.items[gr_slot_of(physics, index)] |= GR_SEARCHES;
+    solver->searchers.items[solver->searchers.count++] = index;
+}
+
+static void make_stop(gr_physics *physics, const gr_stop *stop) {
+    gr_solver *solver = physics->solver;
+    gr_body *body = &physics->bodies.items[stop->body];
+    uint32_t slot = gr_slot_of(physics, stop->body);
+    gr_wake_body(physics, stop->body);
+    body->impact = 0;
+    body->center = stop->center;
+    body->rotation = stop->rotation;
+    gr_follow_center(body);
+    bool left_box = gr_renew_box(body, physics->dt);
+    physics->moves.items[slot ? slot - 1 : physics->moves.count++] =
+        (gr_body_move){gr_id_of_body(physics, stop->body), body->def.user, gr_transform_of_body(body), false};
+    if (slot) {
+        gr_travel *travel = &solver->travels.items[slot];
+        body->trail = travel->shift = gr_sub(body->center, travel->start_center);
+        travel->swing = gr_chord_between(travel->start_rotation, body->rotation) * body->turn_reach;
+        solver->flags.items[slot] &= (uint8_t)~GR_READY_TO_SLEEP;
+        solver->flags.items[slot] |= left_box ? GR_LEFT_ITS_BOX : 0;
+        add_searcher(physics, stop->body);
+    } else if (left_box) {
+        gr_dynamic_tree_move(&physics->moving_tree, stop->body, body->box);
+        gr_mark_new_box(physics, stop->body);
+    }
+}
+
+static bool stop_is_before(const gr_stop *a, const gr_stop *b) { return a->body < b->body; }
+GR_DEFINE_SORT(sort_stops, gr_stop, stop_is_before)
+
+// Leaves the bodies that it moved as the next round's searchers.
+static void run_round(gr_physics *physics, bool is_first) {
+    gr_solver *solver = physics->solver;
+    const gr_tasks *tasks = &physics->def.tasks;
+    impact_round round = {.physics = physics, .is_first = is_first};
+    gr_run_range(tasks, test_pairs, is_first ? physics->reports.count : 0, PAIRS_PER_PIECE, &round);
+    gr_run_range(tasks, search_paths, solver->searchers.count, BODIES_PER_PIECE, &round);
+    while (solver->searchers.count > 0) {
+        uint32_t index = solver->searchers.items[--solver->searchers.count];
+        solver->flags.items[gr_slot_of(physics, index)] &= (uint8_t)~GR_SEARCHES;
+    }
+    uint32_t count = atomic_load(&round.stopped);
+    assert(count <= physics->moving_tree.item_count);
+    sort_stops(solver->stops.items, count);
+    gr_run_range(tasks, plan_stops, count, BODIES_PER_PIECE, &round);
+    for (uint32_t i = 0; i < count; i++) {
+        make_stop(physics, &solver->stops.items[i]);
+    }
+}
+
+bool gr_reserve_impacts(gr_physics *physics) {
+    const gr_allocator *allocator = &physics->def.allocator;
+    uint32_t slots = physics->regions.slot_bodies.count;
+    uint32_t movable = physics->moving_tree.item_count;
+    return gr_array_reserve(allocator, &physics->solver->travels, slots) &&
+           gr_array_reserve(allocator, &physics->solver->searchers, slots) &&
+           gr_array_reserve(allocator, &physics->solver->stops, movable) &&
+           gr_array_reserve(allocator, &physics->moves, slots + movable);
+}
+
+static gr_aabb searched_box(const void *physics, uint32_t index) {
+    return box_of_path(travel_of(physics, index));
+}
+
+void gr_stop_at_moving_bodies(gr_physics *physics) {
+    gr_solver *solver = physics->solver;
+    uint8_t all_flags = 0;
+    solver->searchers.count = 0;
+    for (uint32_t slot = 1; slot < physics->regions.slot_bodies.count; slot++) {
+        all_flags |= solver->flags.items[slot];
+        if (solver->flags.items[slot] & GR_SEARCHES) {
+            assert(solver->flags.items[slot] & GR_LEFT_ITS_BOX);
+            add_searcher(physics, physics->regions.slot_bodies.items[slot]);
+        }
+    }
+    if (!(all_flags & GR_FAST)) {
+        return;
+    }
+    gr_dynamic_tree_move_many(&physics->moving_tree, solver->searchers.items, solver->searchers.count,
+                              searched_box, physics);
+    for (int round = 0; round == 0 || (round < MAX_ROUNDS && solver->searchers.count > 0); round++) {
+        run_round(physics, round == 0);
+    }
+}
