@@ -34,8 +34,9 @@ json_t *cli_describe_reasoning(const gr_reasoning *reasoning) {
         json_object_update_new(each, describe_tally(&told->evidence));
         json_array_append_new(hypotheses, each);
     }
-    return json_pack("{so so so so}", "observations", observations, "hypotheses", hypotheses, "front",
-                     describe_tally(&reasoning->front), "rigid", describe_tally(&reasoning->rigid));
+    return json_pack("{so so so so so so}", "observations", observations, "hypotheses", hypotheses, "front",
+                     describe_tally(&reasoning->front), "rigid", describe_tally(&reasoning->rigid), "turret",
+                     describe_tally(&reasoning->turret), "gun", describe_tally(&reasoning->gun));
 }
 
 static void print_tally(const char *title, const json_t *tally) {
@@ -75,4 +76,6 @@ void cli_print_reasoning(cli *context, const json_t *input) {
     }
     print_tally("the front, against the other end", json_object_get(explanation, "front"));
     print_tally("a rigid undercarriage, against springs", json_object_get(explanation, "rigid"));
+    print_tally("the likeliest turret, against none", json_object_get(explanation, "turret"));
+    print_tally("the likeliest gun, against none", json_object_get(explanation, "gun"));
 }

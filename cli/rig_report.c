@@ -86,12 +86,16 @@ json_t *cli_describe_rig(gr_arena *arena, const gr_rig *rig, const gr_rig_findin
     for (uint32_t i = 0; i < findings->doubts.count; i++) {
         json_array_append_new(doubts, json_string(findings->doubts.items[i]));
     }
+    json_t *joints = json_array();
+    for (uint32_t i = 0; i < findings->joints.count; i++) {
+        json_array_append_new(joints, gr_json_text(findings->joints.items[i].name));
+    }
     gr_vec3 forward = gr_rotate(rig->frame.rotation, gr_v3(0.0f, 0.0f, -1.0f));
-    return json_pack("{ss ss so ss ss so so sb so so}", "up", gr_axis_name(findings->up), "up_reason",
+    return json_pack("{ss ss so ss ss so so sb so so so}", "up", gr_axis_name(findings->up), "up_reason",
                      findings->up_reason, "forward", gr_json_vec3(forward), "heading",
                      gr_forward_text(arena, findings->forward), "forward_reason", findings->forward_reason,
                      "confidence", gr_json_float(rig->confidence), "doubts", doubts, "rigid", findings->rigid,
-                     "tracks", tracks, "tyres", describe_tyres(rig));
+                     "tracks", tracks, "tyres", describe_tyres(rig), "joints", joints);
 }
 
 static const char *text_of(const json_t *object, const char *key) {
@@ -170,6 +174,11 @@ static void print_details(const json_t *vehicle) {
     printf("places_from: %s (for a rig file that uses the places below)\n", text_of(vehicle, "heading"));
     if (json_is_true(json_object_get(vehicle, "rigid"))) {
         printf("rigid: true (its wheels have no springs)\n");
+    }
+    const json_t *joints = json_object_get(vehicle, "joints");
+    for (size_t i = 0; i < json_array_size(joints); i++) {
+        printf("%s%s%s", i == 0 ? "joints: " : ", ", json_string_value(json_array_get(joints, i)),
+               i + 1 == json_array_size(joints) ? "\n" : "");
     }
     const json_t *doubts = json_object_get(vehicle, "doubts");
     for (size_t i = 0; i < json_array_size(doubts); i++) {

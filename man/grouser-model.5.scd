@@ -97,7 +97,16 @@ limits: {max_size: 5}
 *joints*
 	A map from names to parts that turn, each with its *node* (by default the same name), *pivot*
 	(the node's origin), *axis* (y; a name or a direction), *min* and *max* (a whole turn), and
-	*speed* in degrees a second (at once).
+	*speed* in degrees a second (at once). *pivot* and *axis* are in the finished model's space.
+
+	In place of *node*, *select* takes a selection as in *grouser-rig*(5), and the joint gets a node of
+	its own. *pivot* is then the middle of the selection unless given. It and *axis* are in the space
+	of a rig file's *forward*, so *align* moves them with the model.
+
+	A vehicle's *turret* and *gun* are found. A joint with that name, or one that turns much the same,
+	replaces the found one. With *select: auto*, or if the model has no node of that name, it keeps the
+	found geometry and every value that it does not give. *joints: none* finds neither, and *turret: none*
+	or *gun: none* leaves out that one.
 
 *limits*
 	A map from the names of checks to their limits. See *grouser-check*(1).

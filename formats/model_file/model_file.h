@@ -25,6 +25,9 @@ extern const gr_key gr_vehicle_keys[];
 // gr_rig_hints *: empty hints for `auto` or `true`, NULL for `none` or `false`, or what a map says.
 gr_read_function gr_read_vehicle;
 
+// gr_selection: a name, a selector or a list of those; or `auto`, which is none.
+gr_read_function gr_read_selection;
+
 // rig_file.c
 
 // `source` is the path of the model, or of a model file to extend, as seen from the new file's folder.

@@ -159,9 +159,16 @@ bool gr_read_axis(gr_reader *reader, const gr_yaml *node, const gr_key *key, voi
 
 static const gr_joint_settings free_joint = {.axis = {0, 1, 0}, .min = -GR_PI, .max = GR_PI};
 
+static bool read_joint_selection(gr_reader *reader, const gr_yaml *node, const gr_key *key, void *target) {
+    gr_joint_settings *joint = target;
+    joint->selects_found = gr_yaml_is(node, "auto");
+    return gr_read_selection(reader, node, key, &joint->select);
+}
+
 static const gr_key joint_keys[] = {
     GR_KEY(gr_joint_settings, "", location, gr_read_location),
     GR_KEY(gr_joint_settings, "node", node, gr_read_text),
+    GR_WHOLE_KEY("select", read_joint_selection),
     GR_KEY(gr_joint_settings, "pivot", pivot, read_new_vec3, .min = -1e6, .max = 1e6),
     GR_KEY(gr_joint_settings, "axis", axis, gr_read_axis),
     GR_KEY(gr_joint_settings, "min", min, gr_read_degrees, .min = -360, .max = 360),
@@ -170,11 +177,32 @@ static const gr_key joint_keys[] = {
     {0},
 };
 
+static bool is_none(const gr_yaml *map, const char *key) {
+    const gr_yaml *value = gr_yaml_find(map, key);
+    return value && gr_yaml_is(value, "none");
+}
+
 static bool read_joints(gr_reader *reader, const gr_yaml *node, const gr_key *key, void *target) {
     gr_model_settings *settings = target;
+    settings->no_turret = gr_yaml_is(node, "none") || is_none(node, "turret");
+    settings->no_gun = gr_yaml_is(node, "none") || is_none(node, "gun");
+    if (gr_yaml_is(node, "none") || gr_yaml_is(node, "auto")) {
+        return true;
+    }
+    node = settings->no_turret ? gr_yaml_without(reader->arena, node, "turret") : node;
+    node = settings->no_gun ? gr_yaml_without(reader->arena, node, "gun") : node;
     bool ok = gr_read_named(reader, node, key, &settings->joints);
     for (uint32_t i = 0; i < settings->joints.count; i++) {
         gr_joint_settings *joint = &settings->joints.items[i];
+        const gr_yaml *own = gr_yaml_value(node, i);
+        joint->has_axis = gr_yaml_find(own, "axis") != NULL;
+        joint->has_min = gr_yaml_find(own, "min") != NULL;
+        joint->has_max = gr_yaml_find(own, "max") != NULL;
+        if (joint->node && joint->select.count > 0) {
+            ok = gr_report_error(reader->diagnostics, joint->location,
+                                 "joint '%s' has both node and select; list the node in the selection",
+                                 joint->name);
+        }
         joint->node = joint->node ? joint->node : joint->name;
         if (joint->min > joint->max) {
             ok = gr_report_error(reader->diagnostics, joint->location,
@@ -205,15 +233,6 @@ static bool read_limits(gr_reader *reader, const gr_yaml *node, const gr_key *ke
     return ok;
 }
 
-// It takes what a vehicle's own `omit` does.
-static bool read_omit(gr_reader *reader, const gr_yaml *node, const gr_key *key, void *field) {
-    const gr_key *same = gr_vehicle_keys;
-    while (strcmp(same->name, key->name) != 0) {
-        same++;
-    }
-    return same->read(reader, node, same, field);
-}
-
 // One name, or a list of them.
 static bool read_accepted(gr_reader *reader, const gr_yaml *node, const gr_key *key, void *field) {
     bool ok = true;
@@ -231,7 +250,7 @@ static const gr_key model_keys[] = {
     GR_WHOLE_KEY("extends", gr_read_elsewhere),
     MODEL_KEY("up", up, gr_read_choice, .choices = axis_names),
     MODEL_KEY("scale", scale, gr_read_float, .min = 1e-6, .max = 1e6),
-    MODEL_KEY("omit", omit, read_omit),
+    MODEL_KEY("omit", omit, gr_read_selection),
     MODEL_KEY("align", align, gr_read_bool),
     MODEL_KEY("vehicle", vehicle, gr_read_vehicle, .keys = gr_vehicle_keys),
     MODEL_KEY("collider", collider, gr_read_choice, .choices = collider_names),

@@ -3,6 +3,7 @@
 #include "formats/model_file/model_file.h"
 
 #include "asset/chain.h"
+#include "asset/rules.h"
 #include "formats/yaml/emit.h"
 #include "rig/hints.h"
 #include "rig/reorient.h"
@@ -154,6 +155,31 @@ static void write_counts(const writer *w) {
     }
 }
 
+static const char *point_text(const writer *w, gr_vec3 point) {
+    return gr_arena_format(w->text->arena, "[%s, %s, %s]", length_text(w, point.x), length_text(w, point.y),
+                           length_text(w, point.z));
+}
+
+static const char *direction_text(gr_arena *arena, gr_vec3 axis) {
+    return gr_dot(axis, gr_nearest_axis(axis)) >= ON_AXIS
+               ? gr_axis_name(axis)
+               : gr_arena_format(arena, "[%.5f, %.5f, %.5f]", (double)axis.x, (double)axis.y, (double)axis.z);
+}
+
+static void write_joints(const writer *w) {
+    gr_text_add(w->text, "joints:  # select: auto is what was found; any selection can take its place\n");
+    for (uint32_t i = 0; i < w->findings->joints.count; i++) {
+        const gr_joint *joint = &w->findings->joints.items[i];
+        const char *range =
+            gr_joint_is_unlimited(joint)
+                ? ""
+                : gr_arena_format(w->text->arena, ", min: %.3g, max: %.3g", (double)(joint->min / GR_DEGREE),
+                                  (double)(joint->max / GR_DEGREE));
+        gr_text_format(w->text, "  # %s: {select: auto, pivot: %s, axis: %s%s}\n", joint->name,
+                       point_text(w, joint->pivot), direction_text(w->text->arena, joint->axis), range);
+    }
+}
+
 void gr_write_rig_file(gr_text *text, const char *source, const gr_model_settings *settings,
                        const gr_rig *rig, const gr_rig_findings *findings) {
     bool extends = gr_is_yaml_path(source);
@@ -179,6 +205,11 @@ void gr_write_rig_file(gr_text *text, const char *source, const gr_model_setting
     gr_text_format(text, "  places_from: %s  # the front that the places below are measured from\n",
                    gr_forward_text(text->arena, findings->places_reversed ? gr_neg(findings->forward)
                                                                           : findings->forward));
-    write_counts(&(writer){text, rig, settings->vehicle, findings});
+    writer w = {text, rig, settings->vehicle, findings};
+    write_counts(&w);
+    if (findings->joints.count > 0 && settings->joints.count == 0 && !settings->no_turret &&
+        !settings->no_gun) {
+        write_joints(&w);
+    }
     gr_text_add(text, seal_of(text->arena, text->data, text->size));
 }

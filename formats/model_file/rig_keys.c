@@ -57,7 +57,7 @@ static bool read_selector(gr_reader *reader, const gr_yaml *node, const gr_key *
     return ok;
 }
 
-static bool read_selection(gr_reader *reader, const gr_yaml *node, const gr_key *key, void *field) {
+bool gr_read_selection(gr_reader *reader, const gr_yaml *node, const gr_key *key, void *field) {
     if (node->kind != GR_YAML_LIST) {
         return gr_yaml_is(node, "auto") || read_selector(reader, node, key, field);
     }
@@ -71,7 +71,7 @@ static bool read_selection(gr_reader *reader, const gr_yaml *node, const gr_key 
 static bool read_arms(gr_reader *reader, const gr_yaml *node, const gr_key *key, void *target) {
     gr_rig_hints *hints = target;
     hints->no_arms = gr_yaml_is(node, "none");
-    return hints->no_arms || read_selection(reader, node, key, &hints->arms);
+    return hints->no_arms || gr_read_selection(reader, node, key, &hints->arms);
 }
 
 static bool read_forward(gr_reader *reader, const gr_yaml *node, const gr_key *key, void *field) {
@@ -167,11 +167,11 @@ static const gr_key drive_keys[] = {
 
 const gr_key gr_vehicle_keys[] = {
     VEHICLE_KEY("", location, gr_read_location),
-    VEHICLE_KEY("select", select, read_selection),
-    VEHICLE_KEY("around", around, read_selection),
-    VEHICLE_KEY("omit", omit, read_selection),
-    VEHICLE_KEY("tracks", tracks, read_selection),
-    VEHICLE_KEY("body", body, read_selection),
+    VEHICLE_KEY("select", select, gr_read_selection),
+    VEHICLE_KEY("around", around, gr_read_selection),
+    VEHICLE_KEY("omit", omit, gr_read_selection),
+    VEHICLE_KEY("tracks", tracks, gr_read_selection),
+    VEHICLE_KEY("body", body, gr_read_selection),
     VEHICLE_KEY("forward", forward, read_forward, .choices = axis_names),
     VEHICLE_KEY("places_from", places_from, read_forward, .choices = axis_names),
     VEHICLE_KEY("links", links, gr_read_count, .min = GR_MIN_LINKS, .max = GR_MAX_LINKS),

@@ -113,8 +113,12 @@ static void add_lists(json_t *summary, const gr_model *model) {
     }
     json_t *joints = json_array();
     for (uint32_t i = 0; i < model->joint_count; i++) {
-        json_array_append_new(joints, json_pack("{so si}", "name", gr_json_text(model->joints[i].name),
-                                                "node", (int)model->joints[i].node));
+        const gr_joint *joint = &model->joints[i];
+        json_array_append_new(joints, json_pack("{so si so so so so}", "name", gr_json_text(joint->name),
+                                                "node", (int)joint->node, "pivot", gr_json_vec3(joint->pivot),
+                                                "axis", gr_json_vec3(joint->axis), "min",
+                                                gr_json_float(joint->min / GR_DEGREE), "max",
+                                                gr_json_float(joint->max / GR_DEGREE)));
     }
     json_t *materials = json_array();
     for (uint32_t i = 0; i < model->material_count; i++) {

@@ -1,10 +1,15 @@
-// Ties the model file's joints to their nodes.
+// Adds the model file's joints that name a node to those that were selected or found.
 #include "compile/stages.h"
 
 #include <stdlib.h>
 
 static bool add_joint(gr_compilation *job, const gr_joint_settings *given) {
     gr_model *model = &job->draft.model;
+    for (uint32_t j = 0; j < model->joint_count; j++) {
+        if (strcmp(model->joints[j].name, given->name) == 0) {
+            return true;
+        }
+    }
     uint32_t node = 0;
     if (!gr_find_named_node(job, given->node, given->location, &node)) {
         return false;
@@ -33,7 +38,11 @@ static int compare_joints(const void *a, const void *b) {
 
 bool gr_add_joints(gr_compilation *job) {
     gr_model *model = &job->draft.model;
-    model->joints = gr_new(job->arena, gr_joint, job->settings->joints.count);
+    gr_joint *joints = gr_new(job->arena, gr_joint, (size_t)model->joint_count + job->settings->joints.count);
+    for (uint32_t j = 0; j < model->joint_count; j++) {
+        joints[j] = model->joints[j];
+    }
+    model->joints = joints;
     bool ok = true;
     for (uint32_t j = 0; j < job->settings->joints.count; j++) {
         ok = add_joint(job, &job->settings->joints.items[j]) && ok;

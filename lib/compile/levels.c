@@ -10,6 +10,7 @@
 #include "geometry/mesh/mesh.h"
 #include "geometry/mesh/mesh_edit.h"
 #include "geometry/mesh/vertex_numbers.h"
+#include "rig/turret/turret.h"
 
 enum { GENERATED_LEVELS = 2, FIRST_RIGID_LEVEL = 2, MAX_LEVELS = 8 };
 
@@ -39,14 +40,17 @@ static uint32_t add_mesh(leveller *self, gr_mesh mesh) {
     return self->meshes.count - 1;
 }
 
-static void add_body_part(leveller *self, gr_mesh mesh, uint32_t node, gr_transform transform) {
-    gr_part part = {.mesh = add_mesh(self, mesh),
-                    .node = node,
-                    .transform = transform,
-                    .role = GR_PART_BODY,
-                    .track = GR_NONE,
-                    .wheel = GR_NONE};
-    gr_push(self->job->arena, &self->parts, part);
+static void add_body_part(leveller *self, gr_mesh mesh, uint32_t node) {
+    gr_dealt_meshes dealt = gr_deal_mesh(self->job->arena, self->job->dealer, mesh, node, false);
+    for (uint32_t i = 0; i < dealt.count; i++) {
+        gr_part part = {.mesh = add_mesh(self, dealt.items[i].mesh),
+                        .node = dealt.items[i].node,
+                        .transform = gr_transform_identity(),
+                        .role = GR_PART_BODY,
+                        .track = GR_NONE,
+                        .wheel = GR_NONE};
+        gr_push(self->job->arena, &self->parts, part);
+    }
 }
 
 // The lowest _LOD number above this one, or 0.
@@ -87,7 +91,7 @@ static void swap_in_authored(leveller *self, uint32_t number) {
     for (uint32_t i = 0; i < job->proxies.count; i++) {
         const gr_proxy *proxy = &job->proxies.items[i];
         if (proxy->kind == GR_PROXY_LEVEL && proxy->level == number && drawn[proxy->owner]) {
-            add_body_part(self, proxy->mesh, proxy->owner, gr_transform_identity());
+            add_body_part(self, proxy->mesh, proxy->owner);
         }
     }
 }
@@ -128,7 +132,7 @@ static bool take_listed(leveller *self, const char *path) {
         gr_mesh mesh = gr_copy_mesh(job->arena, &draft.model.meshes[part->mesh]);
         mesh.material += first_material;
         gr_move_mesh(&mesh, gr_transform_mul(job->correction, part->transform));
-        add_body_part(self, mesh, ours[part->node], gr_transform_identity());
+        add_body_part(self, mesh, ours[part->node]);
     }
     return true;
 }

@@ -4,8 +4,7 @@
 
 #include "base/text.h"
 
-// Returns how many nodes have the name. Failing that, `turret` finds the nearest of turret_LOD0, turret_LOD1.
-static uint32_t match_name(const gr_model *model, const char *wanted, uint32_t *found) {
+uint32_t gr_match_node_name(const gr_model *model, const char *wanted, uint32_t *found) {
     uint32_t matches = 0;
     int32_t lowest = INT32_MAX;
     for (uint32_t n = 0; n < model->node_count; n++) {
@@ -27,7 +26,7 @@ static uint32_t match_name(const gr_model *model, const char *wanted, uint32_t *
 
 bool gr_find_named_node(const gr_compilation *job, const char *name, gr_location location, uint32_t *found) {
     const gr_model *model = &job->draft.model;
-    uint32_t matches = match_name(model, name, found);
+    uint32_t matches = gr_match_node_name(model, name, found);
     if (matches == 0) {
         gr_nearest nearest = {.wanted = name};
         for (uint32_t n = 0; n < model->node_count; n++) {
@@ -40,6 +39,39 @@ bool gr_find_named_node(const gr_compilation *job, const char *name, gr_location
            gr_report_error(job->diagnostics, location,
                            "%u nodes are called '%s'; give this one a name of its own in the modeller",
                            matches, name);
+}
+
+bool gr_model_file_makes_node(const gr_compilation *job, const char *name) {
+    for (uint32_t i = 0; i < job->settings->nodes.count; i++) {
+        if (job->settings->nodes.items[i].position && strcmp(job->settings->nodes.items[i].name, name) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool *gr_nodes_beneath(gr_arena *arena, const gr_compilation *job, uint32_t top) {
+    const gr_model *model = &job->draft.model;
+    gr_node *nodes = gr_copy(arena, gr_node, model->nodes, model->node_count);
+    for (uint32_t i = 0; i < job->settings->nodes.count; i++) {
+        const gr_node_settings *edit = &job->settings->nodes.items[i];
+        uint32_t child = 0;
+        uint32_t parent = 0;
+        if (edit->parent && gr_match_node_name(model, edit->name, &child) &&
+            gr_match_node_name(model, edit->parent, &parent)) {
+            nodes[child].parent = (int32_t)parent;
+        }
+    }
+    bool *beneath = gr_new(arena, bool, model->node_count);
+    beneath[top] = true;
+    for (bool grew = true; grew;) {
+        grew = false;
+        for (uint32_t n = 1; n < model->node_count; n++) {
+            grew |= !beneath[n] && beneath[nodes[n].parent];
+            beneath[n] |= beneath[nodes[n].parent];
+        }
+    }
+    return beneath;
 }
 
 static bool edit_node(const gr_compilation *job, const gr_node_settings *given) {
@@ -86,6 +118,9 @@ static void sort_nodes(gr_compilation *job) {
             lod->parts[p].node = numbers[lod->parts[p].node] - 1;
         }
     }
+    for (uint32_t j = 0; j < model->joint_count; j++) {
+        model->joints[j].node = numbers[model->joints[j].node] - 1;
+    }
     for (uint32_t i = 0; i < job->proxies.count; i++) {
         job->proxies.items[i].owner = numbers[job->proxies.items[i].owner] - 1;
     }
@@ -100,7 +135,7 @@ bool gr_edit_nodes(gr_compilation *job) {
     // New nodes come first, so that one may be the parent of another that is listed before it.
     for (uint32_t i = 0; i < edit_count; i++) {
         uint32_t found = 0;
-        if (edits[i].position && !match_name(model, edits[i].name, &found)) {
+        if (edits[i].position && !gr_match_node_name(model, edits[i].name, &found)) {
             nodes[model->node_count++] =
                 (gr_node){.name = edits[i].name, .parent = 0, .rest = gr_transform_identity()};
         }

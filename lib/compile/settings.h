@@ -65,10 +65,13 @@ typedef struct gr_node_settings {
 typedef struct gr_joint_settings {
     const char *name;
     gr_location location;
-    const char *node; // the joint's own name unless given
-    gr_vec3 *pivot;   // in model space; NULL takes the node's origin
+    const char *node;    // the joint's own name unless given
+    gr_selection select; // in place of a node
+    bool selects_found;  // it turns the turret or the gun that the rigger finds, as `node` says
+    gr_vec3 *pivot;      // NULL takes the node's origin, or what was found
     gr_vec3 axis;
     float min, max, speed; // radians
+    bool has_axis, has_min, has_max;
 } gr_joint_settings;
 
 typedef struct gr_model_settings {
@@ -95,6 +98,7 @@ typedef struct gr_model_settings {
     GR_ARRAY(gr_lod_settings) lods;
     GR_ARRAY(gr_node_settings) nodes;
     GR_ARRAY(gr_joint_settings) joints;
+    bool no_turret, no_gun; // is to be found
     GR_ARRAY(gr_named_number) limits;
     uint32_t accepted; // a bit for each gr_warning
 

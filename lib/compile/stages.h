@@ -44,6 +44,7 @@ typedef struct gr_compilation {
     gr_paint_source paint;   // of a vehicle
     gr_transform correction; // how the rigger moved the model
     gr_rig_findings findings;
+    struct gr_dealer *dealer; // shares an artist's levels and colliders out among the joints
     GR_ARRAY(gr_flaw) flaws;
     struct gr_image_claims *image_claims; // the reference that first led to each image file
     gr_joined_surface surface;            // of the nearest level, once it has been snapped
@@ -58,15 +59,24 @@ bool gr_import_like_source(gr_compilation *job, const char *path, gr_draft *draf
 // A stage reports its own errors, and returns false if there were any.
 typedef bool gr_stage_function(gr_compilation *job);
 
-gr_stage_function gr_import_source, gr_separate_proxies, gr_rig_vehicle, gr_find_flaws, gr_add_levels,
-    gr_edit_nodes, gr_add_joints, gr_inspect_model, gr_finish_materials, gr_snap_meshes, gr_add_bounds,
-    gr_add_colliders;
+gr_stage_function gr_import_source, gr_separate_proxies, gr_rig_vehicle, gr_find_flaws, gr_group_joints,
+    gr_add_levels, gr_edit_nodes, gr_add_joints, gr_inspect_model, gr_finish_materials, gr_snap_meshes,
+    gr_add_bounds, gr_add_colliders;
 
 // A step of importing the source.
 bool gr_omit_selection(gr_compilation *job);
 
 // Copies another draft's recipes into the job's, and makes that draft's materials refer to them there.
 void gr_adopt_recipes(gr_compilation *job, const gr_draft *other);
+
+// Returns how many nodes have the name. Failing that, `turret` finds the nearest of turret_LOD0, turret_LOD1.
+uint32_t gr_match_node_name(const gr_model *model, const char *wanted, uint32_t *found);
+
+// Whether `nodes` gives that name a position, which makes the node if the model lacks it.
+bool gr_model_file_makes_node(const gr_compilation *job, const char *name);
+
+// For each node, whether it is this one or will be beneath it once the model file's parents are set.
+bool *gr_nodes_beneath(gr_arena *arena, const gr_compilation *job, uint32_t top);
 
 // Reports a name that no node has, or that several have.
 bool gr_find_named_node(const gr_compilation *job, const char *name, gr_location location, uint32_t *found);

@@ -24,6 +24,7 @@ typedef struct gr_reasoning {
     GR_ARRAY(const char *) observations;     // what was seen before any track was sought
     GR_ARRAY(gr_told_hypothesis) hypotheses; // the best few, by score
     gr_tally front;                          // for the front that was chosen
+    gr_tally turret, gun;                    // for the likeliest of each
     gr_tally rigid;                          // for an undercarriage with no springs
 } gr_reasoning;
 

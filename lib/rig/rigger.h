@@ -49,6 +49,7 @@ typedef struct gr_rig_findings {
     gr_reasoning reasoning;        // also of a refusal
     GR_ARRAY(const char *) doubts; // what lowered the confidence
     gr_cut_track *cuts;            // of each track, with its source geometry, for the preview
+    GR_ARRAY(gr_joint) joints;     // that were found, in the space of `forward`
 } gr_rig_findings;
 
 typedef enum gr_rig_outcome {

@@ -184,6 +184,10 @@ void tank_add_body(tank_shop *shop, const tank_plan *plan, float deck) {
     if (plan->body == TANK_BARE_BODY) {
         return;
     }
+    if (plan->turret != TURRET_SAMPLE) {
+        tank_add_odd_turret(shop, plan, deck);
+        return;
+    }
 
     tank_use_node(shop, "turret", (int32_t)shop->node, at(&b, 0.0f, 0.36f, 0.0f));
     add_turret(&b);

@@ -32,6 +32,9 @@ float tank_add_wheel(tank_shop *shop, const tank_plan *plan, const tank_gear *ge
 // body.c. `deck` is the height of the fenders.
 void tank_add_body(tank_shop *shop, const tank_plan *plan, float deck);
 
+// turrets.c. Any but the sample's.
+void tank_add_odd_turret(tank_shop *shop, const tank_plan *plan, float deck);
+
 // odd_parts.c
 
 // A pair of tyres with loose lugs, on the ground.

@@ -35,6 +35,18 @@ typedef enum tank_body {
     TANK_LANDSHIP_BODY,
 } tank_body;
 
+// Of a turreted body.
+typedef enum tank_turret {
+    TURRET_SAMPLE,
+    TURRET_WELDED,     // one surface with the deck
+    TURRET_WELDED_GUN, // its barrel is one surface with it
+    TURRET_HALVED,
+    TURRET_TWIN_GUNS, // which are modelled raised
+    TURRET_TURNED,
+    TURRET_CASEMATE, // a gun, and no turret
+    TURRET_STYLES,
+} tank_turret;
+
 // Everything that can differ between two tanks. Lengths are in metres.
 typedef struct tank_plan {
     uint64_t seed;      // of the paint
@@ -64,6 +76,7 @@ typedef struct tank_plan {
 
     tank_layout layout;
     tank_body body;
+    tank_turret turret;
     bool arms;         // each road wheel is on a trailing arm
     bool lifted_wheel; // the first is modelled off the ground
     bool touching;     // the road wheels touch, and share their vertices there

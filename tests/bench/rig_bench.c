@@ -34,10 +34,7 @@ static cost rig_once(tank_kind kind, uint32_t triangles) {
         fprintf(stderr, "%s was refused: %s\n", tank_kind_name(kind), rigged.error);
         exit(EXIT_FAILURE);
     }
-    // The sample's turret and gun are swept too.
-    gr_joint joints[2];
-    rigged.model.joints = joints;
-    rigged.model.joint_count = tank_joints(&model, joints);
+    find_joints_in_test(arena, &rigged);
     clock_t middle = clock();
     inspect_in_test(arena, &model, &rigged);
     result.inspection_ms = 1e3 * (double)(clock() - middle) / CLOCKS_PER_SEC;

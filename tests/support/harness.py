@@ -28,7 +28,7 @@ def validate(instance, schema_name):
     """Holds a value against schemas/<schema_name>.schema.json."""
     schemas = {path.name: json.loads(path.read_text()) for path in (SOURCE / "schemas").glob("*.schema.json")}
     schema = schemas[f"{schema_name}.schema.json"]
-    resolver = jsonschema.RefResolver("", schema, store=schemas)
+    resolver = jsonschema.RefResolver(f"{schema_name}.schema.json", schema, store=schemas)
     jsonschema.Draft7Validator.check_schema(schema)
     jsonschema.Draft7Validator(schema, resolver=resolver).validate(instance)
 

@@ -47,6 +47,18 @@ gr_inspection inspect_in_test(gr_arena *arena, const gr_model *source, const tes
                                                   .paint = paint_in_test(arena, source)});
 }
 
+void find_joints_in_test(gr_arena *arena, test_rigged *rigged) {
+    gr_diagnostics diagnostics = {.arena = arena};
+    gr_compilation job = {.arena = arena,
+                          .diagnostics = &diagnostics,
+                          .settings = &(gr_model_settings){0},
+                          .draft.model = rigged->model,
+                          .correction = rigged->findings.correction,
+                          .findings = rigged->findings};
+    assert_true(gr_group_joints(&job) && gr_edit_nodes(&job) && gr_add_joints(&job));
+    rigged->model = job.draft.model;
+}
+
 test_rigged rig_in_test(gr_arena *arena, gr_model model, const gr_rig_hints *hints) {
     static const gr_rig_hints none = {0};
     test_rigged result = {.model = model};

@@ -21,6 +21,9 @@ gr_inspection inspect_in_test(gr_arena *arena, const gr_model *source, const tes
 // NULL hints leave everything to the rigger.
 test_rigged rig_in_test(gr_arena *arena, gr_model model, const gr_rig_hints *hints);
 
+// Gives a rigged model the joints that are found.
+void find_joints_in_test(gr_arena *arena, test_rigged *rigged);
+
 // Whether every disguise of the model gets the same tracks, sizes, wheels and links. Prints those that do
 // not.
 bool rigs_alike_in_disguise(gr_arena *arena, const gr_model *model, const char *name);

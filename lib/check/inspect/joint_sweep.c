@@ -19,7 +19,8 @@ static const float WIDEST_TEAR = 0.2f;
 static const float FARTHEST_OFF_CENTRE = 0.6f;
 static const float FARTHEST_DRIFT = 1.5f;
 
-// Of the seat of a joint that goes all the way round, the share that must stay in touch.
+// Of the seat of a joint that goes all the way round, the share that must stay in touch, for each cell of
+// reach.
 static const float LEAST_SEATED = 0.25f;
 
 // A range this wide goes round, as a turret does. A narrower one may be a hinge at the edge of a hatch.
@@ -36,6 +37,7 @@ typedef struct sweep {
     const gr_joint *joint;
     gr_vec3 pivot, axis; // in the figure's space
     float angles[POSES];
+    bool carried;   // by another joint
     uint8_t *sides; // of each part: STAYS or TURNS
     gr_voxels voxels;
     gr_picture views[GR_VIEWPOINTS]; // drawn if they are needed
@@ -166,15 +168,8 @@ static float least_seated(const sweep *self, gr_voxel_list seat, int32_t reach) 
     return (float)least / (float)seat.count;
 }
 
-static void find_floating(const sweep *self) {
-    int32_t reach = 1;
-    gr_voxel_list seat = find_seat(self, reach);
-    while (seat.count == 0 && reach < GR_VOXEL_REACH) {
-        seat = find_seat(self, ++reach);
-    }
-    if (seat.count == 0) {
-        return; // it was modelled in the air
-    }
+// Whether it leaves the seat that it has within some reach, and if so where that is.
+static bool leaves_seat(const sweep *self, gr_voxel_list seat, int32_t reach, gr_sphere *place) {
     gr_vec3 middle = gr_splat(0.0f); // from the pivot
     float squares = 0.0f;
     float nearest = FLT_MAX;
@@ -188,12 +183,25 @@ static void find_floating(const sweep *self) {
     float radius = sqrtf(gr_max(squares - off_centre * off_centre, 0.0f)) + self->voxels.framing.pixel;
     float widest = gr_min(gr_max(fabsf(self->angles[0]), fabsf(self->angles[POSES - 1])), GR_PI);
     float drift = 2.0f * gr_sin(0.5f * widest) * gr_min(nearest, off_centre);
-    bool floats =
-        self->joint->max - self->joint->min < GOES_ROUND
-            ? drift > FARTHEST_DRIFT * radius
-            : off_centre > FARTHEST_OFF_CENTRE * radius || least_seated(self, seat, reach) < LEAST_SEATED;
-    if (floats) {
-        note(self, gr_add(self->pivot, middle), gr_max(radius, drift), "it leaves its seat",
+    *place = (gr_sphere){gr_add(self->pivot, middle), gr_max(radius, drift)};
+    return self->joint->max - self->joint->min < GOES_ROUND
+               ? drift > FARTHEST_DRIFT * radius
+               : off_centre > FARTHEST_OFF_CENTRE * radius ||
+                     least_seated(self, seat, reach) < LEAST_SEATED * (float)reach;
+}
+
+// A ring may touch a sloping deck on one side, and be a hair above it on the other. One that was modelled in
+// the air has no seat to leave.
+static void find_floating(const sweep *self) {
+    gr_sphere place = {0};
+    for (int32_t reach = 1; reach <= GR_VOXEL_REACH; reach++) {
+        gr_voxel_list seat = find_seat(self, reach);
+        if (seat.count > 0 && !leaves_seat(self, seat, reach, &place)) {
+            return;
+        }
+    }
+    if (place.radius > 0.0f) {
+        note(self, place.center, place.radius, "it leaves its seat",
              "put the joint's `pivot` there, and check its `axis`");
     }
 }
@@ -216,6 +224,22 @@ static const char *name_seen_in(sweep *self, gr_aabb box, uint8_t side) {
         }
     }
     return NULL;
+}
+
+// Twin barrels are apart, but each is on the axis. And the turret that a gun turns in may itself be modelled
+// a little above the deck.
+static bool is_supported(const sweep *self, gr_voxel_list island, uint8_t side) {
+    uint32_t turning = 0;
+    for (uint32_t i = 0; side == STAYS && i < self->voxels.filled.count; i++) {
+        turning += (self->voxels.cells[self->voxels.filled.items[i]] & TURNS) != 0;
+    }
+    for (uint32_t i = 0; side == TURNS && i < island.count; i++) {
+        gr_vec3 offset = gr_sub(gr_voxel_center(&self->voxels, island.items[i]), self->pivot);
+        if (gr_length(across_axis(self, offset)) < GR_VOXEL_REACH * self->voxels.framing.pixel) {
+            return true;
+        }
+    }
+    return side == STAYS && self->carried && island.count > turning;
 }
 
 // Every island of one side but the largest is stranded if it touches the other side.
@@ -241,7 +265,8 @@ static void find_stranded(sweep *self, uint8_t side, uint8_t reached) {
             touches = touches || gr_voxel_is_near(voxels, island.items[k], 1, (STAYS | TURNS) ^ side);
         }
         tried += touches;
-        const char *name = touches ? name_seen_in(self, box, side) : NULL;
+        const char *name =
+            touches && !is_supported(self, island, side) ? name_seen_in(self, box, side) : NULL;
         if (name) {
             note(self, gr_aabb_center(box), 0.5f * gr_length(gr_aabb_size(box)),
                  gr_arena_format(self->scratch,
@@ -262,6 +287,11 @@ static gr_aabb take_sides(sweep *self) {
     for (uint32_t i = self->joint->node; i < model->node_count; i++) {
         int32_t parent = model->nodes[i].parent;
         beneath[i] = i == self->joint->node || (parent != GR_NONE && beneath[parent]);
+    }
+    for (int32_t at = model->nodes[self->joint->node].parent; at != GR_NONE; at = model->nodes[at].parent) {
+        for (uint32_t i = 0; i < model->joint_count; i++) {
+            self->carried |= model->joints[i].node == (uint32_t)at;
+        }
     }
     self->sides = gr_new(self->scratch, uint8_t, model->lods[0].part_count);
     gr_aabb box = gr_aabb_empty();

@@ -3,6 +3,7 @@
 
 #include "base/polygon.h"
 #include "geometry/mesh/joined_surface.h"
+#include "geometry/mesh/voxels.h"
 #include "geometry/track/tread.h"
 
 // figure.c
@@ -54,12 +55,6 @@ typedef enum gr_viewpoint {
     GR_VIEWPOINTS
 } gr_viewpoint;
 
-// What is in the pictures, and how finely.
-typedef struct gr_framing {
-    gr_aabb box;
-    float pixel;
-} gr_framing;
-
 // A parallel view. Columns and rows go up with Z and Y from the sides, Z and X from below and above, and X
 // and Y from the ends; so opposite views have the same pixels.
 typedef struct gr_picture {
@@ -98,34 +93,6 @@ typedef GR_ARRAY(gr_blot) gr_blots;
 
 // The largest first. Pixels are joined through squares of side `reach` that touch.
 gr_blots gr_find_blots(gr_arena *arena, const gr_picture *picture, const bool *marked, uint32_t reach);
-
-// voxels.c
-
-enum { GR_VOXEL_REACH = 3 };
-
-typedef GR_ARRAY(int32_t) gr_voxel_list;
-
-// Cubes the size of a framing's pixels, each with the marks of the surfaces that pass through it.
-typedef struct gr_voxels {
-    gr_framing framing;
-    int32_t row, layer; // the steps in Y and Z
-    uint8_t *cells;
-    gr_voxel_list filled;
-} gr_voxels;
-
-gr_voxels gr_make_voxels(gr_arena *arena, gr_framing framing);
-void gr_fill_voxels(gr_arena *arena, gr_voxels *voxels, const gr_vec3 corners[3], uint8_t mark);
-
-// GR_NONE outside the framing.
-int32_t gr_voxel_at(const gr_voxels *voxels, gr_vec3 point);
-gr_vec3 gr_voxel_center(const gr_voxels *voxels, int32_t cell);
-
-// Whether any cell within `reach` steps, at most GR_VOXEL_REACH, has a mark.
-bool gr_voxel_is_near(const gr_voxels *voxels, int32_t cell, int32_t reach, uint8_t mark);
-
-// The cells with `mark` that are joined to a seed. They get the mark `reached` as well.
-gr_voxel_list gr_flood_voxels(gr_arena *arena, gr_voxels *voxels, int32_t seed, uint8_t mark,
-                              uint8_t reached);
 
 // round.c
 

@@ -1,4 +1,6 @@
-#include "check/inspect/sight.h"
+#include "geometry/mesh/voxels.h"
+
+#include "base/polygon.h"
 
 // An empty border lets any cell's neighbours be read with no test of range.
 enum { BORDER = GR_VOXEL_REACH + 1 };
@@ -7,7 +9,8 @@ gr_voxels gr_make_voxels(gr_arena *arena, gr_framing framing) {
     gr_vec3 size = gr_scale(gr_aabb_size(framing.box), 1.0f / framing.pixel);
     gr_voxels voxels = {.framing = framing, .row = (int32_t)size.x + 1 + 2 * BORDER};
     voxels.layer = voxels.row * ((int32_t)size.y + 1 + 2 * BORDER);
-    voxels.cells = gr_new(arena, uint8_t, (size_t)voxels.layer * ((size_t)size.z + 1 + 2 * (size_t)BORDER));
+    voxels.layers = (int32_t)size.z + 1 + 2 * BORDER;
+    voxels.cells = gr_new(arena, uint8_t, gr_voxel_count(&voxels));
     return voxels;
 }
 

@@ -1,0 +1,194 @@
+// What elevates with the barrel, where its trunnions are, and how far it can go.
+#include "rig/turret/stages.h"
+
+static const float WIDEST_MANTLET = 0.85f; // of the turret's width
+static const float WIDEST_IN_HULL = 0.3f;  // of the vehicle's
+static const float LONGEST_MANTLET = 0.6f; // of the turret's length
+
+// From the level. A gun that is modelled higher can go a little higher still.
+static const float HIGHEST = 20.0f * GR_DEGREE;
+static const float LOWEST = -20.0f * GR_DEGREE;
+static const float STEP = 0.5f * GR_DEGREE;
+
+enum { PROBES = 1500, TRAVERSE_STEPS = 60 };
+
+typedef struct mount {
+    const gr_upperworks *works;
+    const gr_barrel *barrel;
+    const gr_shell *shell;
+    gr_mat3 axes;    // along the barrel
+    gr_vec3 root;    // in those axes
+    uint32_t holder; // the shell's piece, or the hull's
+} mount;
+
+// The barrel's line goes through it, and it is at the wall or ahead of that.
+static bool is_mantlet(const mount *m, uint32_t piece) {
+    const gr_upperworks *works = m->works;
+    gr_vec3 room =
+        m->shell->pieces ? gr_aabb_size(gr_box_along(&works->pieces, m->holder, m->axes)) : works->size;
+    gr_vec3 most = m->shell->pieces ? gr_v3(WIDEST_MANTLET * gr_max(room.x, gr_aabb_size(m->shell->bulk).x),
+                                            1.1f * gr_aabb_size(m->shell->bulk).y, LONGEST_MANTLET * room.z)
+                                    : gr_splat(WIDEST_IN_HULL * room.x);
+    gr_aabb box = gr_box_along(&works->pieces, piece, m->axes);
+    gr_vec3 size = gr_aabb_size(box);
+    gr_vec3 offset = gr_abs(gr_sub(gr_aabb_center(box), m->root));
+    return size.x < most.x && size.y < most.y && m->root.z - box.min.z < most.z && offset.x < 0.3f * size.x &&
+           offset.y < 0.3f * size.y && box.max.z > m->root.z - 0.5f * most.z && works->facts[piece].seen > 0;
+}
+
+// An artist who gave the gun a node of its own has said what belongs to it. Returns those nodes, or NULL.
+static bool *find_own_nodes(const mount *m) {
+    const gr_upperworks *works = m->works;
+    const gr_model *model = works->model;
+    uint32_t node = works->facts[m->barrel->tube].node;
+    bool *own = gr_new(works->arena, bool, model->node_count);
+    for (uint32_t i = 0; i < model->node_count; i++) {
+        own[i] = i == node || (model->nodes[i].parent != GR_NONE && own[model->nodes[i].parent]);
+    }
+    float reach = 0.35f * works->size.x;
+    for (uint32_t i = 0; i < works->pieces.count; i++) {
+        gr_vec3 offset =
+            gr_sub(gr_mat3_apply(gr_mat3_transpose(m->axes), gr_aabb_center(works->view.boxes[i])), m->root);
+        bool far = fabsf(offset.x) > reach || fabsf(offset.y) > 0.5f * reach || offset.z < -reach;
+        if (own[works->facts[i].node] &&
+            (i == m->holder || i == works->hull || (far && works->facts[i].naming != GR_NAMED_GUN))) {
+            return NULL;
+        }
+    }
+    return own;
+}
+
+static bool *gather(const mount *m, const bool *own) {
+    const gr_upperworks *works = m->works;
+    gr_allegiance *sides = gr_new(works->arena, gr_allegiance, works->pieces.count);
+    gr_aabb near = gr_aabb_around(gr_root_of_barrel(m->barrel), gr_splat(0.3f * works->size.x));
+    bool told = own && works->facts[m->barrel->tube].naming == GR_NAMED_GUN;
+    for (uint32_t i = 0; i < works->pieces.count; i++) {
+        const gr_piece_facts *facts = &works->facts[i];
+        bool stays = i == m->holder || i == works->hull || (m->shell->pieces && !m->shell->pieces[i]);
+        bool holders = told && facts->node == works->facts[m->holder].node;
+        if (!stays && (m->barrel->pieces[i] || (own && own[facts->node]) ||
+                       (!holders && gr_aabb_overlaps(near, works->view.boxes[i]) && is_mantlet(m, i)))) {
+            sides[i] = GR_TURNS;
+        } else if (stays || holders ||
+                   gr_aabb_size(works->view.boxes[i]).x > WIDEST_IN_HULL * works->size.x) {
+            sides[i] = GR_STAYS;
+        }
+    }
+    gr_vec3 root = gr_root_of_barrel(m->barrel);
+    gr_aabb along = gr_aabb_between(gr_min3(root, m->barrel->muzzle), gr_max3(root, m->barrel->muzzle));
+    bool *turns = gr_settle_allegiance(works, sides, gr_aabb_grow(along, 2.0f * m->barrel->radius));
+    for (uint32_t i = 0; m->shell->pieces && i < works->pieces.count; i++) {
+        turns[i] &= m->shell->pieces[i] && i != m->holder;
+    }
+    return turns;
+}
+
+// On the barrel's line: at its node's origin if the artist put that there, else where the gun is seated.
+static gr_vec3 find_trunnions(const mount *m, const bool *pieces, bool own_node) {
+    const gr_upperworks *works = m->works;
+    gr_mat3 into = gr_mat3_transpose(m->axes);
+    gr_seat seat = gr_find_seat(works, pieces, m->shell->pieces);
+    float sum = 0.0f;
+    float count = 0.0f;
+    float length = m->shell->pieces ? gr_aabb_size(m->shell->bulk).z : 0.4f * works->size.z;
+    for (uint32_t i = 0; i < seat.count; i++) {
+        float along = gr_dot(seat.items[i], m->barrel->direction) - m->root.z;
+        if (along < 0.1f * length && along > -0.6f * length) {
+            sum += along;
+            count += 1.0f;
+        }
+    }
+    gr_vec3 place =
+        gr_v3(m->root.x, m->root.y, m->root.z + (count > 0.0f ? sum / count : -m->barrel->radius));
+    const gr_model *model = works->model;
+    float slack = gr_max(m->barrel->radius, works->cell);
+    for (int32_t node = (int32_t)works->facts[m->barrel->tube].node;
+         own_node && node > 0 && (uint32_t)node != works->facts[m->holder].node;
+         node = model->nodes[node].parent) {
+        gr_vec3 origin = gr_mat3_apply(into, gr_origin_of_node(works, (uint32_t)node));
+        if (fabsf(origin.y - place.y) < slack && fabsf(origin.x - place.x) < 3.0f * slack &&
+            origin.z < place.z + 0.08f * length && origin.z > place.z - 0.2f * length) {
+            return gr_mat3_apply(m->axes, gr_v3(place.x, origin.y, origin.z));
+        }
+    }
+    return gr_mat3_apply(m->axes, place);
+}
+
+// Lowers the gun, as the turret stands, until a part of it that was clear of the hull is not.
+static float find_depression(const mount *m, const gr_mounting *mounting, float lowest) {
+    const gr_upperworks *works = m->works;
+    const float *heights = gr_map_heights(works, m->shell->pieces ? m->shell->pieces : mounting->pieces);
+    GR_ARRAY(gr_vec3) clear = {0};
+    for (uint32_t i = 0; i < works->pieces.count; i++) {
+        gr_voxel_list cells = works->facts[i].cells;
+        for (uint32_t k = 0; mounting->pieces[i] && k < cells.count; k += cells.count / PROBES + 1) {
+            gr_vec3 point = gr_voxel_center(&works->voxels, cells.items[k]);
+            if (gr_dot(point, m->barrel->direction) > m->root.z + 2.0f * works->cell &&
+                point.y >= gr_height_at(works, heights, point)) {
+                gr_push(works->arena, &clear, gr_sub(point, mounting->trunnions));
+            }
+        }
+    }
+    for (int step = 1; - (float)step * STEP > lowest; step++) {
+        gr_quat turn = gr_quat_from_axis_angle(mounting->axis, -(float)step * STEP);
+        for (uint32_t i = 0; i < clear.count; i++) {
+            gr_vec3 point = gr_add(mounting->trunnions, gr_rotate(turn, clear.items[i]));
+            if (point.y < gr_height_at(works, heights, point) + 0.25f * works->cell) {
+                return (float)(1 - step) * STEP;
+            }
+        }
+    }
+    return lowest;
+}
+
+// Whether the middle of the barrel is clear of the hull with the turret at an angle.
+static bool is_clear(const gr_upperworks *works, const gr_barrel *barrel, const gr_shell *shell,
+                     const float *heights, float angle) {
+    gr_quat turn = gr_quat_from_axis_angle(shell->ring.axis, angle);
+    gr_vec3 root = gr_root_of_barrel(barrel);
+    gr_vec3 breech = gr_v3(shell->ring.center.x, root.y, shell->ring.center.z);
+    int count = (int)(gr_distance(breech, barrel->muzzle) / works->cell) + 1;
+    for (int i = 0; i <= count; i++) {
+        gr_vec3 point = gr_lerp3(breech, barrel->muzzle, (float)i / (float)count);
+        gr_vec3 turned = gr_add(shell->ring.center, gr_rotate(turn, gr_sub(point, shell->ring.center)));
+        if (gr_height_at(works, heights, turned) > point.y + works->cell &&
+            gr_height_at(works, heights, point) < point.y + works->cell) {
+            return false;
+        }
+    }
+    return true;
+}
+
+// An aerial or a crate does not stop a turret, but the walls of a casemate do: they are in the way of most of
+// the turn.
+gr_vec2 gr_find_traverse(const gr_upperworks *works, const gr_barrel *barrel, const gr_shell *shell) {
+    const float *heights = gr_map_heights(works, shell->pieces);
+    int free[2] = {TRAVERSE_STEPS, TRAVERSE_STEPS};
+    int blocked = 0;
+    for (int i = 0; shell->armed && i < 2 * TRAVERSE_STEPS; i++) {
+        int step = i / 2;
+        if (!is_clear(works, barrel, shell, heights,
+                      (i % 2 ? GR_PI : -GR_PI) * (float)(step + 1) / TRAVERSE_STEPS)) {
+            free[i % 2] = GR_MIN(free[i % 2], step);
+            blocked++;
+        }
+    }
+    return blocked < TRAVERSE_STEPS
+               ? gr_v2(-GR_PI, GR_PI)
+               : gr_scale2(gr_v2((float)-free[0], (float)free[1]), GR_PI / TRAVERSE_STEPS);
+}
+
+gr_mounting gr_mount_gun(const gr_upperworks *works, const gr_barrel *barrel, const gr_shell *shell) {
+    mount m = {works, barrel, shell, gr_axes_along(barrel->direction),
+               .holder = shell->pieces ? shell->piece : works->hull};
+    m.root = gr_mat3_apply(gr_mat3_transpose(m.axes), gr_root_of_barrel(barrel));
+    const bool *own = find_own_nodes(&m);
+    gr_mounting mounting = {gather(&m, own), .axis = gr_neg(m.axes.x)};
+    mounting.trunnions = find_trunnions(&m, mounting.pieces, own != NULL);
+    gr_vec3 aim = barrel->direction;
+    float elevation = STEP * roundf(gr_atan2(aim.y, gr_length2(gr_v2(aim.x, aim.z))) / STEP);
+    mounting.min = find_depression(&m, &mounting, gr_max(LOWEST - elevation, 2.0f * LOWEST));
+    mounting.max = gr_max(HIGHEST - elevation, 0.5f * HIGHEST);
+    return mounting;
+}

@@ -1,0 +1,144 @@
+// A turret turns about its ring, if one is modelled on it or on the hull; else about its node's origin, if
+// the artist put that under it; else about the middle of its footprint.
+#include "rig/turret/stages.h"
+
+#include "base/sets.h"
+
+#include <stdlib.h>
+
+// Of the turret's width:
+static const float SMALLEST_RING = 0.2f; // in radius
+static const float LARGEST_RING = 0.75f;
+static const float OFF_MIDDLE = 0.12f; // sideways
+
+static const float ROUND = 0.86f; // between a hexagon and an octagon
+static const float LEAST_TILT = 0.02f;
+static const float MOST_TILT = 0.25f; // sines
+
+typedef GR_ARRAY(gr_vec3) point_list;
+
+static int lower_first(const void *a, const void *b) {
+    return GR_ORDER(((const gr_vec3 *)a)->y, ((const gr_vec3 *)b)->y);
+}
+
+static gr_disc disc_of(gr_arena *arena, const gr_vec3 *points, uint32_t count) {
+    gr_vec2 *plan = gr_new(arena, gr_vec2, count);
+    for (uint32_t i = 0; i < count; i++) {
+        plan[i] = gr_v2(points[i].x, points[i].z);
+    }
+    gr_profile profile;
+    gr_profile_of_points(plan, count, &profile);
+    return gr_profile_disc(&profile);
+}
+
+// The pitch of the faces of a side that are near the turret's foot and nearly level, if most of them agree.
+static float pitch_of_seat(const gr_upperworks *works, const gr_shell *shell, bool turning) {
+    gr_aabb seat = shell->bulk;
+    seat.max.y = shell->foot + 0.4f * gr_aabb_size(shell->bulk).y;
+    seat.min.y -= 2.0f * works->cell;
+    float sums[3] = {FLT_MIN, 0.0f, 0.0f};
+    for (uint32_t i = 0; i < works->pieces.count; i++) {
+        const gr_piece *piece = &works->pieces.items[i];
+        for (uint32_t t = 0; shell->pieces[i] == turning && gr_aabb_overlaps(seat, works->view.boxes[i]) &&
+                             t < piece->triangle_count;
+             t++) {
+            gr_vec3 corners[3];
+            gr_view_triangle(&works->view, piece->first_triangle + t, corners);
+            gr_vec3 area = gr_scale(gr_triangle_area(corners), turning ? -1.0f : 1.0f);
+            gr_vec3 normal = gr_normalize(area);
+            if (normal.y > 0.95f && gr_aabb_overlaps(seat, gr_triangle_box(corners))) {
+                sums[0] += area.y;
+                sums[1] += area.y * normal.z;
+                sums[2] += area.y * normal.z * normal.z;
+            }
+        }
+    }
+    float mean = sums[1] / sums[0];
+    return sums[2] / sums[0] - mean * mean < 0.25f * mean * mean ? mean : 0.0f;
+}
+
+// Upright, unless the turret's underside and the deck slope alike.
+static gr_vec3 find_axis(const gr_upperworks *works, const gr_shell *shell) {
+    float own = pitch_of_seat(works, shell, true);
+    bool tilted = fabsf(own) > LEAST_TILT && fabsf(own) < MOST_TILT &&
+                  fabsf(pitch_of_seat(works, shell, false) - own) < 0.3f * fabsf(own);
+    return tilted ? gr_v3(0.0f, sqrtf(1.0f - own * own), own) : gr_v3(0.0f, 1.0f, 0.0f);
+}
+
+// Looks at each level that a piece has points on, near the foot. `upright` stands the axis up.
+static void find_circles(const gr_upperworks *works, const gr_shell *shell, uint32_t piece, gr_quat upright,
+                         gr_ring *ring, float *nearest) {
+    gr_vec3 size = gr_aabb_size(shell->bulk);
+    float width = gr_min(size.x, size.z);
+    gr_aabb room = gr_aabb_grow(shell->bulk, 0.15f * width);
+    room.min.y = shell->foot - 0.5f * size.y;
+    room.max.y = shell->foot + 0.4f * size.y;
+    const gr_piece *own = &works->pieces.items[piece];
+    point_list points = {0};
+    for (uint32_t i = 0; gr_aabb_overlaps(room, works->view.boxes[piece]) && i < own->point_count; i++) {
+        gr_vec3 point = works->pieces.points[own->first_point + i];
+        if (gr_aabb_contains(room, gr_aabb_between(point, point))) {
+            gr_push(works->arena, &points, gr_rotate(upright, point));
+        }
+    }
+    if (points.count > 0) {
+        qsort(points.items, points.count, sizeof(gr_vec3), lower_first);
+    }
+    for (uint32_t first = 0, end = 0; first < points.count; first = end) {
+        while (end < points.count && points.items[end].y - points.items[first].y <= 0.004f * width) {
+            end++;
+        }
+        gr_disc disc =
+            end - first >= 7 ? disc_of(works->arena, points.items + first, end - first) : (gr_disc){0};
+        gr_vec3 center = gr_unrotate(upright, gr_v3(disc.center.x, points.items[first].y, disc.center.y));
+        gr_vec3 offset = gr_abs(gr_sub(center, gr_aabb_center(shell->bulk)));
+        float distance = fabsf(center.y - shell->foot) - 0.2f * disc.radius;
+        if (disc.roundness > ROUND && disc.radius > SMALLEST_RING * width &&
+            disc.radius < LARGEST_RING * width &&
+            offset.x < gr_max(OFF_MIDDLE * width, 0.5f * size.x - disc.radius) && offset.z < 0.35f * size.z &&
+            distance < *nearest) {
+            *nearest = distance;
+            ring->center = center;
+            ring->round = true;
+        }
+    }
+}
+
+static gr_vec3 middle_of_footprint(const gr_upperworks *works, const gr_shell *shell) {
+    point_list points = {0};
+    float top = shell->foot + gr_max(0.15f * gr_aabb_size(shell->bulk).y, works->cell);
+    for (uint32_t i = 0; i < works->pieces.count; i++) {
+        const gr_piece *piece = &works->pieces.items[i];
+        bool bulky = shell->pieces[i] && 5 * works->facts[i].seen > works->facts[shell->piece].seen;
+        for (uint32_t k = piece->first_point; bulky && k < piece->first_point + piece->point_count; k++) {
+            if (works->pieces.points[k].y < top) {
+                gr_push(works->arena, &points, works->pieces.points[k]);
+            }
+        }
+    }
+    gr_vec3 middle = gr_aabb_center(shell->bulk);
+    gr_disc disc = points.count > 2 ? disc_of(works->arena, points.items, points.count) : (gr_disc){0};
+    return disc.roundness > 0.4f ? gr_v3(disc.center.x, shell->foot, disc.center.y)
+                                 : gr_v3(middle.x, shell->foot, middle.z);
+}
+
+gr_ring gr_find_ring(const gr_upperworks *works, const gr_shell *shell) {
+    gr_ring ring = {middle_of_footprint(works, shell), find_axis(works, shell), false};
+    gr_vec3 size = gr_aabb_size(shell->bulk);
+    uint32_t node = works->facts[shell->piece].node;
+    gr_vec3 origin = gr_origin_of_node(works, node);
+    gr_vec3 offset = gr_abs(gr_sub(origin, ring.center));
+    if (node != works->facts[works->hull].node &&
+        gr_distance(origin, gr_origin_of_node(works, works->facts[works->hull].node)) > works->cell &&
+        offset.x < OFF_MIDDLE * size.x && offset.z < 0.2f * size.z && offset.y < size.y) {
+        ring.center = gr_v3(origin.x, ring.center.y, origin.z);
+    }
+    gr_quat upright = gr_quat_between(ring.axis, gr_v3(0.0f, 1.0f, 0.0f));
+    float nearest = FLT_MAX;
+    for (uint32_t i = 0; i < works->pieces.count; i++) {
+        if (gr_aabb_size(works->view.boxes[i]).x > 2.0f * SMALLEST_RING * gr_min(size.x, size.z)) {
+            find_circles(works, shell, i, upright, &ring, &nearest);
+        }
+    }
+    return ring;
+}

@@ -1,0 +1,147 @@
+// The stages of finding a turret and a gun. They work in rig space, on whole pieces of the body:
+//
+//   unweld    cuts out what may be a turret or a barrel; a cut that leads nowhere leaves no trace
+//   touches   which pieces touch, and how much of each can be seen
+//   barrel    the likeliest main gun
+//   shell     tries each large piece as the turret's, with all that stands on it, and keeps the likeliest
+//   ring      what a turret turns about
+//   gun       what elevates with the barrel, about what, and how far
+#pragma once
+
+#include "geometry/mesh/voxels.h"
+#include "rig/find/aspect.h"
+#include "rig/turret/turret.h"
+
+// What the name of a piece's node suggests, or the name of one above it.
+typedef enum gr_naming { GR_NAMED_NOTHING, GR_NAMED_TURRET, GR_NAMED_GUN } gr_naming;
+
+typedef struct gr_piece_facts {
+    uint32_t node;
+    gr_naming naming;
+    gr_voxel_list cells;
+    uint32_t seen; // how many of them show from above, the sides or the ends
+    float foot;    // the height of the lowest of those, or its top if none does
+} gr_piece_facts;
+
+typedef struct gr_touch {
+    uint32_t pieces[2];
+    float weight;
+    float top; // the height of its highest cell
+} gr_touch;
+
+// The pieces in a cell are a linked list, the last piece first.
+typedef struct gr_tenant {
+    uint32_t piece, next;
+} gr_tenant;
+
+typedef struct gr_upperworks {
+    gr_arena *arena;
+    const gr_model *model;
+    gr_vec3 size; // of the running gear
+    gr_pieces pieces;
+    gr_side_view view;
+    gr_piece_facts *facts; // of each piece
+    uint32_t hull;         // the broadest piece, and a low one for choice
+    gr_voxels voxels;
+    float cell;
+    uint32_t *first_tenants; // of each cell, counted from 1
+    GR_ARRAY(gr_tenant) tenants;
+    GR_ARRAY(gr_touch) touches; // the firmest first
+} gr_upperworks;
+
+// Two directions square to a line that is not upright, and the line: X is level, and Z is `along`.
+static inline gr_mat3 gr_axes_along(gr_vec3 along) {
+    gr_vec3 level = gr_normalize(gr_v3(along.z, 0.0f, -along.x));
+    return gr_mat3_columns(level, gr_cross(along, level), along);
+}
+
+// A piece's bounds along some axes.
+gr_aabb gr_box_along(const gr_pieces *pieces, uint32_t piece, gr_mat3 axes);
+
+// A node's origin in rig space.
+static inline gr_vec3 gr_origin_of_node(const gr_upperworks *works, uint32_t node) {
+    return gr_untransform_point(works->model->rig->frame, works->model->nodes[node].rest.position);
+}
+
+// unweld.c
+
+gr_pieces gr_unweld_upperworks(gr_arena *arena, gr_pieces pieces, gr_vec3 size);
+
+// The direction that a piece's faces are most nearly parallel to.
+gr_vec3 gr_grain_of_piece(const gr_pieces *pieces, uint32_t piece);
+
+// touches.c
+
+// Fills in the cells, what is seen, the hull and the touches.
+void gr_find_touches(gr_upperworks *works);
+
+// Whether a cell has any piece whose flag is `wanted`.
+bool gr_cell_has(const gr_upperworks *works, int32_t cell, const bool *flags, bool wanted);
+
+typedef enum gr_allegiance { GR_UNDECIDED, GR_STAYS, GR_TURNS } gr_allegiance;
+
+// Gives each undecided piece the allegiance of what it is most firmly joined to, directly or through others.
+// What touches nothing that is decided turns if its middle lies in `nearby`. Returns which pieces turn.
+bool *gr_settle_allegiance(const gr_upperworks *works, gr_allegiance *sides, gr_aabb nearby);
+
+// The middles of the cells where the flagged pieces touch the rest, or just those of the rest in `among`.
+typedef GR_ARRAY(gr_vec3) gr_seat;
+gr_seat gr_find_seat(const gr_upperworks *works, const bool *turns, const bool *among);
+
+// For each column of cells, the height of the highest piece that is not flagged.
+float *gr_map_heights(const gr_upperworks *works, const bool *turns);
+float gr_height_at(const gr_upperworks *works, const float *heights, gr_vec3 point);
+
+// barrel.c
+
+typedef struct gr_barrel {
+    bool *pieces;  // NULL if there is none
+    uint32_t tube; // the longest of them
+    gr_vec3 muzzle, direction;
+    float radius;
+    float length; // from the muzzle to what it comes out of
+    gr_tally evidence;
+} gr_barrel;
+
+gr_barrel gr_find_barrel(const gr_upperworks *works);
+
+static inline gr_vec3 gr_root_of_barrel(const gr_barrel *barrel) {
+    return gr_add_scaled(barrel->muzzle, barrel->direction, -barrel->length);
+}
+
+// shell.c
+
+typedef struct gr_ring {
+    gr_vec3 center, axis;
+    bool round; // the artist modelled it
+} gr_ring;
+
+typedef struct gr_shell {
+    bool *pieces;   // all that turns; NULL if there is no turret
+    uint32_t piece; // the one that it was grown from
+    gr_aabb bulk;   // of its larger pieces, less the barrel
+    float foot;
+    gr_ring ring;
+    bool armed;
+    gr_tally evidence;
+} gr_shell;
+
+gr_shell gr_find_shell(const gr_upperworks *works, const gr_barrel *barrel);
+
+// ring.c
+
+gr_ring gr_find_ring(const gr_upperworks *works, const gr_shell *shell);
+
+// gun.c
+
+typedef struct gr_mounting {
+    bool *pieces;
+    gr_vec3 trunnions, axis;
+    float min, max;
+} gr_mounting;
+
+// The shell may have no pieces: the gun is then mounted in the hull.
+gr_mounting gr_mount_gun(const gr_upperworks *works, const gr_barrel *barrel, const gr_shell *shell);
+
+// The least and the greatest angle of the turret.
+gr_vec2 gr_find_traverse(const gr_upperworks *works, const gr_barrel *barrel, const gr_shell *shell);

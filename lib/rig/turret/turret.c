@@ -1,0 +1,138 @@
+// Takes the body into rig space, runs the stages, and brings what they find back.
+#include "rig/turret/stages.h"
+
+// A gun in the hull has no turret to speak for it, so it must be plain by itself.
+static const float PLAIN_GUN = 2.5f;
+
+static const struct {
+    const char *spelling;
+    gr_naming naming;
+} vocabulary[] = {
+    {"gun", GR_NAMED_GUN},         {"cannon", GR_NAMED_GUN},      {"canon", GR_NAMED_GUN},
+    {"barrel", GR_NAMED_GUN},      {"mantlet", GR_NAMED_GUN},     {"kanone", GR_NAMED_GUN},
+    {"turret", GR_NAMED_TURRET},   {"turrent", GR_NAMED_TURRET},  {"tower", GR_NAMED_TURRET},
+    {"turm", GR_NAMED_TURRET},     {"tourelle", GR_NAMED_TURRET}, {"torreta", GR_NAMED_TURRET},
+    {"torretta", GR_NAMED_TURRET}, {"head", GR_NAMED_TURRET},
+};
+
+gr_soup gr_soup_of_body(gr_arena *arena, const gr_model *model) {
+    gr_soup soup;
+    gr_make_soup(arena, model, &(gr_rig_hints){0}, &soup, NULL);
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < soup.triangle_count; i++) {
+        soup.triangles[kept] = soup.triangles[i];
+        kept += model->lods->parts[soup.triangles[i].part].role == GR_PART_BODY;
+    }
+    soup.triangle_count = kept;
+    return soup;
+}
+
+// The root's name is the vehicle's, and says nothing of a part.
+static gr_naming *name_nodes(gr_arena *arena, const gr_model *model) {
+    gr_naming *namings = gr_new(arena, gr_naming, model->node_count);
+    for (uint32_t i = 1; i < model->node_count; i++) {
+        for (size_t k = 0; k < GR_COUNT(vocabulary) && namings[i] == GR_NAMED_NOTHING; k++) {
+            namings[i] = gr_name_has_word(model->nodes[i].name, vocabulary[k].spelling) ? vocabulary[k].naming
+                                                                                        : GR_NAMED_NOTHING;
+        }
+        namings[i] = namings[i] == GR_NAMED_NOTHING ? namings[model->nodes[i].parent] : namings[i];
+    }
+    return namings;
+}
+
+static gr_vec3 size_of_gear(const gr_rig *rig) {
+    gr_aabb box = gr_aabb_empty();
+    for (const gr_track *track = rig->tracks; track < rig->tracks + rig->track_count; track++) {
+        for (uint32_t i = 0; i < track->point_count; i++) {
+            gr_vec3 half = gr_v3(0.5f * track->size.z, track->outer, track->outer);
+            box = gr_aabb_union(box,
+                                gr_aabb_around(gr_from_side_view(track->points[i].position, track->x), half));
+        }
+    }
+    for (uint32_t i = 0; i < rig->tyre_count; i++) {
+        box = gr_aabb_add(box, rig->tyres[i].center);
+    }
+    return gr_aabb_size(box);
+}
+
+// What is named apart is never one piece.
+static gr_upperworks survey(gr_arena *arena, const gr_model *model, const gr_soup *body) {
+    gr_upperworks works = {arena, model, .size = size_of_gear(model->rig)};
+    const gr_naming *namings = name_nodes(arena, model);
+    gr_soup soup = {gr_new(arena, gr_vec3, body->point_count),
+                    gr_copy(arena, gr_soup_triangle, body->triangles, body->triangle_count),
+                    body->point_count, body->triangle_count, .size = works.size.z};
+    for (uint32_t i = 0; i < soup.point_count; i++) {
+        soup.points[i] = gr_untransform_point(model->rig->frame, body->points[i]);
+    }
+    for (uint32_t i = 0; i < soup.triangle_count; i++) {
+        soup.triangles[i].mark = namings[model->lods->parts[soup.triangles[i].part].node];
+    }
+    works.pieces = gr_unweld_upperworks(arena, gr_find_pieces(arena, &soup), works.size);
+    works.view = gr_view_pieces(arena, &works.pieces, gr_mat3_diagonal(gr_splat(1.0f)));
+    works.facts = gr_new(arena, gr_piece_facts, works.pieces.count);
+    for (uint32_t i = 0; i < works.pieces.count; i++) {
+        works.facts[i].node = gr_node_of_piece(model, &soup, &works.pieces, i);
+        works.facts[i].naming = namings[works.facts[i].node];
+    }
+    gr_find_touches(&works);
+    // A name that covers the hull too, such as "gun carrier", is no evidence.
+    gr_naming shared = works.facts[works.hull].naming;
+    for (uint32_t i = 0; i < works.pieces.count; i++) {
+        works.facts[i].naming = works.facts[i].naming == shared ? GR_NAMED_NOTHING : works.facts[i].naming;
+    }
+    return works;
+}
+
+static gr_found_joint to_model(gr_arena *arena, const gr_upperworks *works, const bool *pieces,
+                               gr_found_joint joint) {
+    gr_transform frame = works->model->rig->frame;
+    joint.turns = gr_new(arena, bool, works->pieces.triangle_count);
+    for (uint32_t i = 0; i < works->pieces.count; i++) {
+        const gr_piece *piece = &works->pieces.items[i];
+        for (uint32_t t = piece->first_triangle; t < piece->first_triangle + piece->triangle_count; t++) {
+            joint.turns[works->pieces.triangles[t].source] = pieces[i];
+        }
+    }
+    joint.pivot = gr_transform_point(frame, joint.pivot);
+    joint.axis = gr_rotate(frame.rotation, joint.axis);
+    joint.socket = gr_rotate(frame.rotation, joint.socket);
+    return joint;
+}
+
+static gr_tally copy_tally(gr_arena *arena, gr_tally tally) {
+    tally.clues.items = gr_copy(arena, gr_clue, tally.clues.items, tally.clues.count);
+    tally.clues.capacity = tally.clues.count;
+    return tally;
+}
+
+gr_armament gr_find_armament(gr_arena *arena, const gr_model *model, const gr_soup *soup) {
+    gr_armament found = {0};
+    if (soup->triangle_count == 0 || model->rig->track_count < 2) {
+        return found;
+    }
+    gr_arena *scratch = gr_arena_scratch(arena);
+    gr_upperworks works = survey(scratch, model, soup);
+    gr_barrel barrel = gr_find_barrel(&works);
+    gr_shell shell = gr_find_shell(&works, &barrel);
+    found.gun_evidence = copy_tally(arena, barrel.evidence);
+    found.turret_evidence = copy_tally(arena, shell.evidence);
+    shell = shell.evidence.score > 0.0f ? shell : (gr_shell){0};
+    if (shell.pieces) {
+        gr_vec2 traverse = gr_find_traverse(&works, &barrel, &shell);
+        found.turret = to_model(
+            arena, &works, shell.pieces,
+            (gr_found_joint){
+                .pivot = shell.ring.center, .axis = shell.ring.axis, .min = traverse.x, .max = traverse.y});
+    }
+    if (shell.pieces ? shell.armed && barrel.evidence.score > -1.0f : barrel.evidence.score > PLAIN_GUN) {
+        gr_mounting gun = gr_mount_gun(&works, &barrel, &shell);
+        found.gun = to_model(arena, &works, gun.pieces,
+                             (gr_found_joint){NULL, gun.trunnions, gun.axis, gun.min, gun.max,
+                                              gr_scale(barrel.direction, -4.0f * barrel.radius)});
+        gr_quat aim = gr_quat_look(barrel.direction, gr_v3(0.0f, 1.0f, 0.0f));
+        found.muzzle = gr_transform_mul(model->rig->frame, gr_transform_at(barrel.muzzle, aim));
+    }
+    gr_arena_destroy(scratch);
+    return found;
+}

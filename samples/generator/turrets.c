@@ -1,0 +1,161 @@
+// Turrets and guns in the other ways that artists make them, on the bare hull. What turns is on the nodes
+// `turret` and `gun`, even where it shares its edges with its neighbour.
+#include "parts.h"
+
+static const float SAMPLE_LENGTH = 5.5f;
+static const float ROOF = 0.36f; // of the bare hull, above its deck
+
+enum { CORNERS = 8 };
+
+typedef struct bench {
+    tank_shop *shop;
+    float scale, deck;
+} bench;
+
+typedef struct ring {
+    gr_vec3 points[CORNERS];
+} ring;
+
+static gr_vec3 at(const bench *b, float x, float y, float z) {
+    return gr_v3(x * b->scale, b->deck + (ROOF + y) * b->scale, z * b->scale);
+}
+
+// A box with its corners cut off, counter-clockwise about u x v.
+static ring make_ring(const bench *b, gr_vec3 center, gr_vec3 u, gr_vec3 v) {
+    static const gr_vec2 corners[CORNERS] = {{0.0f, -1.0f}, {0.8f, -0.9f}, {1.0f, 0.0f},  {0.8f, 0.9f},
+                                             {0.0f, 1.0f},  {-0.8f, 0.9f}, {-1.0f, 0.0f}, {-0.8f, -0.9f}};
+    ring made;
+    for (int i = 0; i < CORNERS; i++) {
+        gr_vec3 point = gr_add_scaled(gr_add_scaled(center, u, corners[i].x), v, corners[i].y);
+        made.points[i] = at(b, point.x, point.y, point.z);
+    }
+    return made;
+}
+
+static ring level(const bench *b, float y, float half_width, float half_length) {
+    return make_ring(b, gr_v3(0.0f, y, 0.0f), gr_v3(half_width, 0.0f, 0.0f), gr_v3(0.0f, 0.0f, -half_length));
+}
+
+// Seen from the front.
+static ring section(const bench *b, float z, float half_width, float half_height) {
+    return make_ring(b, gr_v3(0.0f, 0.35f, z), gr_v3(-half_width, 0.0f, 0.0f),
+                     gr_v3(0.0f, half_height, 0.0f));
+}
+
+// The faces from one ring to the next, or half of them.
+static void band(const bench *b, ring from, ring to, int first, int end) {
+    for (int i = first; i < end; i++) {
+        int next = (i + 1) % CORNERS;
+        tank_add_quad(b->shop, (gr_vec3[]){from.points[i], from.points[next], to.points[next], to.points[i]},
+                      NULL);
+    }
+}
+
+static void lid(const bench *b, ring edge, bool reversed) {
+    const gr_vec3 *p = edge.points;
+    for (int i = 0; i < 3; i++) {
+        gr_vec3 corners[4] = {p[i], p[i + 1], p[6 - i], p[7 - i]};
+        if (reversed) {
+            GR_SWAP(gr_vec3, corners[1], corners[3]);
+        }
+        tank_add_quad(b->shop, corners, NULL);
+    }
+}
+
+static void begin_turret(const bench *b) {
+    tank_use_node(b->shop, "turret", (int32_t)b->shop->node, at(b, 0.0f, 0.0f, 0.0f));
+}
+
+static void begin_gun(const bench *b, gr_vec3 trunnions) {
+    tank_use_node(b->shop, "gun", (int32_t)b->shop->node, trunnions);
+}
+
+static void add_barrel(const bench *b, float x, float y, float z, float rise) {
+    tank_add_rod(b->shop, at(b, x, y - 0.05f * rise, z + 0.15f), at(b, x, y + rise, z - 2.8f),
+                 0.08f * b->scale, 12);
+}
+
+static void add_plain_shell(const bench *b, float bottom, float top, float half_width, float half_length) {
+    ring rings[] = {level(b, bottom, half_width, half_length),
+                    level(b, top, 0.85f * half_width, 0.95f * half_length)};
+    band(b, rings[0], rings[1], 0, CORNERS);
+    lid(b, rings[0], true);
+    lid(b, rings[1], false);
+}
+
+// The turret is drawn up out of a second deck.
+static void add_welded_turret(const bench *b) {
+    ring rings[] = {level(b, -0.3f, 1.0f, 2.4f), level(b, 0.2f, 1.0f, 2.3f), level(b, 0.2f, 0.8f, 1.0f),
+                    level(b, 0.9f, 0.7f, 0.95f)};
+    lid(b, rings[0], true);
+    band(b, rings[0], rings[1], 0, CORNERS);
+    band(b, rings[1], rings[2], 0, CORNERS);
+    begin_turret(b);
+    band(b, rings[2], rings[3], 0, CORNERS);
+    lid(b, rings[3], false);
+    begin_gun(b, at(b, 0.0f, 0.55f, -0.97f));
+    add_barrel(b, 0.0f, 0.55f, -0.97f, 0.0f);
+}
+
+// The barrel is drawn out of the turret's face.
+static void add_welded_gun(const bench *b) {
+    ring rings[] = {section(b, 1.0f, 0.8f, 0.36f), section(b, -1.0f, 0.8f, 0.36f),
+                    section(b, -1.0f, 0.1f, 0.1f), section(b, -3.8f, 0.1f, 0.1f)};
+    begin_turret(b);
+    lid(b, rings[0], true);
+    band(b, rings[0], rings[1], 0, CORNERS);
+    band(b, rings[1], rings[2], 0, CORNERS);
+    begin_gun(b, at(b, 0.0f, 0.35f, -1.0f));
+    band(b, rings[2], rings[3], 0, CORNERS);
+    lid(b, rings[3], false);
+}
+
+// Each half touches the deck more than it does the other.
+static void add_halved_turret(const bench *b) {
+    begin_turret(b);
+    for (int side = -1; side <= 1; side += 2) {
+        tank_add_box(b->shop, at(b, 0.42f * (float)side, 0.35f, 0.0f),
+                     gr_scale(gr_v3(0.83f, 0.7f, 2.0f), b->scale), 1.0f);
+    }
+    tank_add_rod(b->shop, at(b, -0.5f, 0.7f, 0.8f), at(b, -0.5f, 2.0f, 0.8f), 0.01f * b->scale, 6);
+    begin_gun(b, at(b, 0.0f, 0.35f, -1.0f));
+    add_barrel(b, 0.0f, 0.35f, -1.0f, 0.0f);
+}
+
+static void add_twin_guns(const bench *b) {
+    begin_turret(b);
+    add_plain_shell(b, 0.0f, 0.8f, 0.9f, 1.0f);
+    begin_gun(b, at(b, 0.0f, 0.4f, -0.95f));
+    add_barrel(b, -0.3f, 0.4f, -0.95f, 0.7f);
+    add_barrel(b, 0.3f, 0.4f, -0.95f, 0.7f);
+}
+
+// It stands on a second storey, which has a crate and an aerial beside it.
+static void add_turned_turret(const bench *b) {
+    tank_add_box(b->shop, at(b, 0.0f, 0.1f, 0.3f), gr_scale(gr_v3(2.0f, 0.2f, 3.4f), b->scale), 1.0f);
+    tank_add_box(b->shop, at(b, 0.0f, 0.3f, 1.6f), gr_scale(gr_v3(0.8f, 0.2f, 0.5f), b->scale), 1.0f);
+    tank_add_rod(b->shop, at(b, 0.9f, 0.2f, 1.8f), at(b, 0.9f, 2.0f, 1.8f), 0.01f * b->scale, 6);
+    gr_quat turn = gr_quat_from_axis_angle(gr_v3(0.0f, 1.0f, 0.0f), 0.5f);
+    begin_turret(b);
+    b->shop->frame.rotation = turn;
+    add_plain_shell(b, 0.2f, 0.9f, 0.8f, 0.95f);
+    begin_gun(b, gr_rotate(turn, at(b, 0.0f, 0.6f, -0.92f)));
+    add_barrel(b, 0.0f, 0.6f, -0.92f, 0.0f);
+    b->shop->frame = gr_transform_identity();
+}
+
+static void add_casemate(const bench *b) {
+    tank_add_box(b->shop, at(b, 0.0f, 0.3f, 0.5f), gr_scale(gr_v3(2.3f, 0.8f, 4.6f), b->scale), 1.0f);
+    begin_gun(b, at(b, 0.0f, 0.35f, -1.8f));
+    add_barrel(b, 0.0f, 0.35f, -1.8f, 0.0f);
+}
+
+void tank_add_odd_turret(tank_shop *shop, const tank_plan *plan, float deck) {
+    static void (*const makers[TURRET_STYLES])(const bench *b) = {
+        [TURRET_WELDED] = add_welded_turret, [TURRET_WELDED_GUN] = add_welded_gun,
+        [TURRET_HALVED] = add_halved_turret, [TURRET_TWIN_GUNS] = add_twin_guns,
+        [TURRET_TURNED] = add_turned_turret, [TURRET_CASEMATE] = add_casemate,
+    };
+    shop->material = TANK_PAINT;
+    makers[plan->turret](&(bench){shop, plan->length / SAMPLE_LENGTH, deck});
+}

@@ -1,0 +1,158 @@
+// Turrets and guns are found in generated tanks from their shape alone, and nothing is found where there is
+// none.
+#include "base/polygon.h"
+#include "geometry/mesh/joined_surface.h"
+#include "tests/support/disguise.h"
+#include "tests/support/rigging.h"
+#include "tests/support/test.h"
+
+#include "tank.h"
+
+#include <stdio.h>
+
+static const gr_joint *joint_named(const gr_model *model, const char *name) {
+    for (uint32_t i = 0; i < model->joint_count; i++) {
+        if (strcmp(model->joints[i].name, name) == 0) {
+            return &model->joints[i];
+        }
+    }
+    return NULL;
+}
+
+static bool is_beneath(const gr_model *model, uint32_t node, uint32_t top) {
+    int32_t at = (int32_t)node;
+    while (at != GR_NONE && at != (int32_t)top) {
+        at = model->nodes[at].parent;
+    }
+    return at != GR_NONE;
+}
+
+typedef struct extent {
+    gr_aabb box;
+    float area;
+    gr_vec3 gap; // zero if the surface is closed
+} extent;
+
+static extent measure(gr_arena *arena, const gr_model *model, uint32_t top) {
+    gr_joined_surface surface = gr_join_parts(arena, model, GR_ROLES_BODY);
+    extent sum = {.box = gr_aabb_empty()};
+    for (uint32_t t = 0; t < surface.nodes.count; t++) {
+        gr_vec3 corners[3] = {gr_surface_corner(&surface, t, 0), gr_surface_corner(&surface, t, 1),
+                              gr_surface_corner(&surface, t, 2)};
+        if (is_beneath(model, surface.nodes.items[t], top)) {
+            sum.box = gr_aabb_union(sum.box, gr_triangle_box(corners));
+            sum.area += gr_length(gr_triangle_area(corners));
+            sum.gap = gr_add(sum.gap, gr_triangle_area(corners));
+        }
+    }
+    return sum;
+}
+
+static tank make(gr_arena *arena, tank_turret style, uint64_t seed) {
+    tank_plan plan = tank_seeded_plan(seed % 2 ? TANK_RIBBON : TANK_RELIEF, seed);
+    plan.turret = style;
+    return tank_make(arena, plan);
+}
+
+// As one nameless mesh, with its triangles in no order.
+static test_rigged rig_merged(gr_arena *arena, const gr_model *model, gr_model *source) {
+    *source =
+        disguise_model(arena, model, &(test_disguise){"", gr_mat3_diagonal(gr_splat(1.0f)), true, true});
+    test_rigged rigged = rig_in_test(arena, *source, NULL);
+    assert_non_null(rigged.model.rig);
+    find_joints_in_test(arena, &rigged);
+    return rigged;
+}
+
+static void each_style_is_found_in_one_nameless_mesh(void **state) {
+    for (int i = 0; i < 2 * TURRET_STYLES; i++) {
+        tank_turret style = (tank_turret)(i / 2);
+        printf("style %d, seed %d\n", style, i);
+        tank made = make(*state, style, (uint64_t)i);
+        gr_joint expected[2];
+        uint32_t count = tank_joints(&made.model, expected);
+        gr_model source;
+        test_rigged rigged = rig_merged(*state, &made.model, &source);
+        assert_int_equal(rigged.model.joint_count, count);
+        bool cut = style == TURRET_WELDED || style == TURRET_WELDED_GUN;
+        for (const gr_joint *want = expected; want < expected + count; want++) {
+            const gr_joint *found = joint_named(&rigged.model, want->name);
+            assert_non_null(found);
+            extent whole = measure(*state, &made.model, want->node);
+            extent turning = measure(*state, &rigged.model, found->node);
+            assert_between(turning.area / whole.area, 0.999, cut ? 1.4 : 1.001); // the caps add to it
+            assert_between(gr_distance(turning.box.min, whole.box.min), 0.0, 1e-3);
+            assert_between(gr_length(turning.gap) / turning.area, 0.0, 1e-3);
+            gr_vec3 miss = gr_sub(found->pivot, want->pivot);
+            assert_between(gr_length(gr_cross(miss, found->axis)), 0.0,
+                           want == expected && count == 2 ? 0.02 : 0.15);
+            assert_between(gr_dot(found->axis, want->axis), style == TURRET_TURNED ? 0.87 : 0.9999, 1.0001);
+        }
+        gr_inspection seen = inspect_in_test(*state, &source, &rigged);
+        for (uint32_t k = 0; k < seen.flaws.count; k++) {
+            assert_string_not_equal(seen.flaws.items[k].check, "joint_sweep");
+        }
+    }
+}
+
+static void the_artists_nodes_and_origins_are_kept(void **state) {
+    tank made = tank_make(*state, tank_sample_plan());
+    gr_joint expected[2];
+    tank_joints(&made.model, expected);
+    test_rigged rigged = rig_in_test(*state, made.model, NULL);
+    find_joints_in_test(*state, &rigged);
+    assert_int_equal(rigged.model.node_count, made.model.node_count + 1);
+    for (int i = 0; i < 2; i++) {
+        assert_int_equal(rigged.model.joints[i].node, expected[i].node);
+        assert_between(gr_distance(rigged.model.joints[i].pivot, expected[i].pivot), 0.0, 0.02);
+    }
+    const gr_node *muzzle = &rigged.model.nodes[made.model.node_count];
+    assert_string_equal(muzzle->name, "muzzle");
+    assert_int_equal(muzzle->parent, expected[1].node);
+    assert_between(gr_distance(muzzle->rest.position, gr_add(expected[1].pivot, gr_v3(0.0f, 0.0f, -3.8f))),
+                   0.0, 0.005);
+    assert_near(gr_rotate(muzzle->rest.rotation, gr_v3(0.0f, 0.0f, -1.0f)).z, -1.0, 1e-5);
+}
+
+static void the_gun_stops_where_it_meets_the_hull(void **state) {
+    tank made = tank_make(*state, tank_sample_plan());
+    test_rigged rigged = rig_in_test(*state, made.model, NULL);
+    find_joints_in_test(*state, &rigged);
+    float unhindered = joint_named(&rigged.model, "gun")->min;
+    assert_between(unhindered / GR_DEGREE, -20.01, -14.0);
+
+    // The same with the turret and gun sunk 0.2 m into the hull.
+    made = tank_make(*state, tank_sample_plan());
+    gr_joint joints[2];
+    tank_joints(&made.model, joints);
+    for (const gr_part *part = made.model.lods->parts;
+         part < made.model.lods->parts + made.model.lods->part_count; part++) {
+        const gr_mesh *mesh = &made.model.meshes[part->mesh];
+        for (uint32_t i = 0; is_beneath(&made.model, part->node, joints[0].node) && i < mesh->vertex_count;
+             i++) {
+            mesh->positions[i].y -= 0.2f;
+        }
+    }
+    rigged = rig_in_test(*state, made.model, NULL);
+    find_joints_in_test(*state, &rigged);
+    assert_between(joint_named(&rigged.model, "gun")->min / GR_DEGREE, -10.0, -2.0);
+}
+
+static void unarmed_vehicles_get_no_joints(void **state) {
+    const tank_kind kinds[] = {TANK_HULL_ONLY, TANK_DOZER, TANK_HALF_TRACK};
+    for (size_t i = 0; i < GR_COUNT(kinds); i++) {
+        tank made = tank_make(*state, tank_seeded_plan(kinds[i], i));
+        gr_model source;
+        assert_int_equal(rig_merged(*state, &made.model, &source).model.joint_count, 0);
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        arena_test(each_style_is_found_in_one_nameless_mesh),
+        arena_test(the_artists_nodes_and_origins_are_kept),
+        arena_test(the_gun_stops_where_it_meets_the_hull),
+        arena_test(unarmed_vehicles_get_no_joints),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
