@@ -98,7 +98,8 @@ void gr_return_block(const gr_allocator *allocator, gr_recycler *recycler, void 
     spare_block *spare = block;
     spare->next = recycler->small[number];
     recycler->small[number] = spare;
-    ASAN_POISON_MEMORY_REGION(block, size);
+    // The leak checker follows no pointer in poisoned memory.
+    ASAN_POISON_MEMORY_REGION(spare + 1, size - sizeof *spare);
 }
 
 void gr_empty_recycler(const gr_allocator *allocator, gr_recycler *recycler) {

@@ -83,6 +83,7 @@ bool gr_save_slots(gr_slot_tables *tables, gr_slot_table *table, gr_live_slots l
         !reserve_slots(scratch->allocator, table, live.count)) {
         return false;
     }
+    table->foreign = false;
     table->stamps.count = GR_MIN(table->stamps.count, live.count);
     GR_FOR_CHANGES(slot, live.stamps, table, live.count) {
         scratch->offset = 0;
@@ -110,7 +111,9 @@ bool gr_adopt_stamps(const gr_allocator *allocator, gr_stamps *live, const gr_sl
     if (!resize_stamps(allocator, live, table->stamps.count)) {
         return false;
     }
-    if (live->count > 0) {
+    if (live->count > 0 && table->foreign) {
+        memset(live->items, 0, live->count * sizeof *live->items);
+    } else if (live->count > 0) {
         memcpy(live->items, table->stamps.items, live->count * sizeof *live->items);
     }
     return true;
@@ -132,6 +135,7 @@ bool gr_read_tables(gr_slot_tables *tables, gr_stream *stream) {
     tables->count = gr_stream_choice(stream, 0, GR_MAX_SLOT_TABLES);
     for (gr_slot_table *table = tables->items; table < tables->items + tables->count; table++) {
         uint32_t count = gr_stream_length(stream, 0, sizeof(uint32_t));
+        table->foreign = true;
         if (!reserve_slots(tables->scratch.allocator, table, count)) {
             return false;
         }

@@ -28,6 +28,7 @@ typedef struct gr_slot_table {
     gr_stamps stamps; // their count is the table's
     GR_ARRAY(gr_slot_record) records;
     GR_ARRAY(uint8_t) bytes;
+    bool foreign; // it was read from bytes, so a record may not be just as saving would write it
 } gr_slot_table;
 
 enum { GR_MAX_SLOT_TABLES = 96, GR_USUAL_SPARE_BYTES = 48 << 10 };

@@ -241,6 +241,18 @@ static uint64_t fold_bytes(uint64_t hash, const void *bytes, size_t size) {
     return gr_fold(hash, size ? gr_checksum(bytes, size) : 0);
 }
 
+#define END_OF(type, member) (offsetof(type, member) + sizeof((type *)0)->member)
+
+// All of its bytes but the padding, which holds anything.
+static uint64_t fold_item(uint64_t hash, gr_component_id id, const uint8_t *item, size_t size) {
+    if (id == GR_COMPONENT_TRANSFORM) {
+        size_t resumes = offsetof(gr_placement, moved_in);
+        return fold_bytes(fold_bytes(hash, item, END_OF(gr_placement, local)), item + resumes,
+                          END_OF(gr_placement, roams) - resumes);
+    }
+    return fold_bytes(hash, item, id == GR_COMPONENT_DIRT ? END_OF(gr_dirt_state, stirred) : size);
+}
+
 // The components with no pointers count whole, so a member that is not saved shows at once.
 static uint64_t look_at_pools(const engine *host) {
     const gr_component_set plain = GR_SET(GR_COMPONENT_TRANSFORM) | GR_SET(GR_COMPONENT_SWITCH) |
@@ -250,8 +262,9 @@ static uint64_t look_at_pools(const engine *host) {
         const gr_pool *pool = &host->world->components[id].pool;
         if (id != GR_COMPONENT_LOD && id != host->sprite) {
             hash = fold_bytes(hash, pool->owners.items, pool->owners.count * sizeof(gr_entity));
-            hash =
-                fold_bytes(hash, pool->items, plain & GR_SET(id) ? pool->owners.count * pool->item_size : 0);
+        }
+        for (uint32_t i = 0; (plain & GR_SET(id)) && i < pool->owners.count; i++) {
+            hash = fold_item(hash, id, gr_pool_at(pool, i), pool->item_size);
         }
     }
     return hash;
