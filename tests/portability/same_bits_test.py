@@ -44,7 +44,8 @@ def ground_png(side=21):
 
 
 def scene():
-    """Every shape falls on a mesh and a heightfield, a tank drives between them, and a bullet lands."""
+    """Every shape falls on a mesh and a heightfield, a tank drives between them, a bullet lands, and
+    chains of every kind of constraint swing."""
     shapes = [{"box": [0.6, 0.4, 0.5]}, {"sphere": 0.3}, {"capsule": {"radius": 0.2, "height": 0.9}},
               {"model": "rock"}]
     entities = [{"name": "mesh", "model": "ground"},
@@ -58,6 +59,14 @@ def scene():
         entities.append({"name": f"body{i}", **shapes[i % 4], "body": {}, "restitution": i % 3 / 4,
                          "position": [i % 5 - 2 + i / 500, 1.5 + i // 25, i // 5 % 5 - 12.5],
                          "rotation": [i, 2 * i, 3 * i]})
+    joints = [{"type": "ball"}, {"type": "hinge", "axis": "z", "min": -40, "max": 40}, {"type": "fixed"},
+              {"type": "slider", "axis": "x", "min": -0.1, "max": 0.1}, {"type": "distance", "max": 0.6}]
+    for chain in range(6):
+        for i, joint in enumerate(joints):
+            held = {"anchor": [-0.25, 0, 0], **({"to": f"link{chain}-{i - 1}"} if i else {})}
+            entities.append({"name": f"link{chain}-{i}", "box": [0.4, 0.1, 0.1],
+                             "body": {"mass": 1 + chain * i}, "position": [30 + i / 2, 5, chain],
+                             "constraints": [{**joint, **held}]})
     # Hail never lands, but makes bodies enough for two regions, whose seam runs through the heap.
     entities += [{"name": f"hail{i}", "sphere": 0.1, "body": {}, "position": [0.3 * (i - 425), 60, 0]}
                  for i in range(850)]
