@@ -68,9 +68,17 @@ grouser_public_library(grouser AS grouser ABOUT "Packs, collision, physics, trac
   NEEDS zstd meshoptimizer)
 target_include_directories(grouser SYSTEM PRIVATE ${GROUSER_xxhash_INCLUDE_DIRS})
 
-# Every engine carries the scalar solver, though it is only a reference wherever there is SIMD.
-set_source_files_properties(lib/physics/solver/kernel_scalar.c PROPERTIES
-  COMPILE_OPTIONS $<$<CONFIG:Release>:-Os>)
+# Every engine carries libgrouser, so a release build spends bytes only where they buy speed. Code that sets things up
+# is compiled for size. Nothing unwinds through it, but on Windows longjmp needs the tables.
+file(GLOB set_up_code formats/pack/*.c)
+list(FILTER set_up_code EXCLUDE REGEX "(_decode|record_reader)\\.c$")
+set_source_files_properties(${set_up_code} lib/asset/shape_mass.c lib/asset/shape_validate.c lib/asset/travel.c
+  lib/physics/constraints/joints.c lib/physics/save/restore.c lib/vehicle/chain_layout.c lib/vehicle/layout.c
+  lib/vehicle/settings.c lib/world/form.c lib/world/shape_copy.c lib/world/spawn.c lib/world/systems/action.c
+  lib/world/systems/constraint.c PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-Os>)
+target_compile_options(grouser PRIVATE
+  $<$<AND:$<CONFIG:Release>,$<PLATFORM_ID:Linux>>:-fno-asynchronous-unwind-tables>
+  "$<$<AND:$<CONFIG:Release>,$<C_COMPILER_ID:GNU>>:-fno-align-functions;-fno-align-jumps>")
 # Its loops are written for the vectoriser, which GCC holds back at -O2.
 set_source_files_properties(formats/pack/mesh_decode.c PROPERTIES COMPILE_OPTIONS -ftree-vectorize)
 

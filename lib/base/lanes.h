@@ -12,7 +12,7 @@
 // Only inlined functions pass vectors, so the calling convention that this warns of is never used.
 #pragma GCC diagnostic ignored "-Wpsabi"
 
-// One lane is the reference that the other widths are held to, and is better small than fast.
+// Code that works on one lane is better small than fast.
 #if GR_LANES == 1
 #define GR_INLINE static inline __attribute__((unused))
 #else

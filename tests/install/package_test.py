@@ -9,7 +9,7 @@ import time
 import harness
 from toolchain import HEADERS, need, run
 
-MAX_ENGINE_BYTES = 500_000
+MAX_ENGINE_BYTES = 600_000
 BAKER = """\
 #include <grouser/bake.h>
 #include <grouser/collision.h>

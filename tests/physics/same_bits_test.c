@@ -23,10 +23,10 @@ static uint64_t hash_of_run(gr_arena *arena, const gr_physics_def *def, const gr
 static void every_width_agrees(void **state) {
     gr_physics_def def = stage_def();
     uint64_t expected = hash_of_run(*state, &def, &(gr_kernel)GR_KERNEL);
-    const uint32_t widths[] = {1, 4, 8, 16};
+    const uint32_t widths[] = {4, 8, 16};
     for (size_t i = 0; i < GR_COUNT(widths); i++) {
         def.max_lanes = widths[i];
-        assert_between(new_stage(*state, &def)->solver->kernel->lanes, GR_MIN(widths[i], 4), widths[i]);
+        assert_between(new_stage(*state, &def)->solver->kernel->lanes, 4, widths[i]);
         assert_int_equal(hash_of_run(*state, &def, NULL), expected);
     }
     def.gravity.x = 1e-6f;

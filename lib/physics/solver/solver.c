@@ -31,7 +31,7 @@ static const gr_kernel *choose_kernel(uint32_t max_lanes) {
         return &gr_kernel_avx2;
     }
 #endif
-    return max_lanes >= 4 ? &gr_kernel_128 : &gr_kernel_scalar;
+    return &gr_kernel_128;
 }
 
 gr_solver *gr_create_solver(const gr_physics_def *def) {

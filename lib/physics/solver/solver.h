@@ -81,7 +81,7 @@ typedef struct gr_kernel {
 } gr_kernel;
 
 // Those that this build lacks have no lanes.
-extern const gr_kernel gr_kernel_scalar, gr_kernel_128, gr_kernel_avx2, gr_kernel_avx512;
+extern const gr_kernel gr_kernel_128, gr_kernel_avx2, gr_kernel_avx512;
 
 // The last colour takes the contacts that fit no other, and runs them one at a time.
 enum { GR_COLORS = 65 };
