@@ -47,12 +47,19 @@ limits: {max_size: 5}
 	Otherwise a model keeps its own origin and heading.
 
 *collider*
-	box, sphere, capsule, hull, parts (a hull for each part), mesh or none. The default, auto,
+	box, sphere, capsule, hull, parts (a hull for each part), decompose (a few hulls that keep
+	holes and hollows), mesh or none. The default, auto,
 	takes the colliders that the artist made, or else gives moving entities a hull and static
 	ones the mesh. A vehicle or a model with joints gets a compound.
 
 *hull_vertices*
-	The most that a hull may have, from 8 to 255. Default 64.
+	The most that a hull may have, from 8 to 255. Default 64; with decompose, as many as the
+	tolerance needs.
+
+*hull_tolerance*, *max_hulls*
+	For decompose: how many metres the hulls may stand off the model, by default 2.5% of its
+	longest side; and the most hulls for each rigid part, from 1 to 256, by default 64. If they
+	cannot both be met, a warning says how far off the best result is.
 
 *density*, *mass*
 	In kg/m^3, default 1,000; or the whole mass in kg, which wins. An entity's scale changes

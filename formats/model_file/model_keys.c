@@ -12,8 +12,8 @@
 enum { DEFAULT_TEXTURE_SIZE = 2048, MAX_EXTENDED_FILES = 256 };
 
 static const char *const axis_names[] = {"", "x", "y", "z", "-x", "-y", "-z", NULL};
-static const char *const collider_names[] = {"auto",  "box",  "sphere", "capsule", "hull",
-                                             "parts", "mesh", "none",   NULL};
+static const char *const collider_names[] = {"auto",  "box",       "sphere", "capsule", "hull",
+                                             "parts", "decompose", "mesh",   "none",    NULL};
 static const char *const alpha_names[] = {"opaque", "mask", "blend", NULL};
 static const char *const wrap_names[] = {"repeat", "clamp", "mirror", NULL};
 static const char *const filter_names[] = {"linear", "nearest", NULL};
@@ -30,7 +30,7 @@ gr_model_settings gr_default_model_settings(gr_arena *arena, const char *source)
         .location = gr_in_file(source),
         .source = source,
         .scale = 1.0f,
-        .hull_vertices = GR_DEFAULT_HULL_BUDGET,
+        .max_hulls = GR_DEFAULT_MOST_HULLS,
         .textures = {.max_size = DEFAULT_TEXTURE_SIZE, .quality = GR_NONE, .compress = true},
         .fingerprint = "",
     };
@@ -256,6 +256,8 @@ static const gr_key model_keys[] = {
     MODEL_KEY("collider", collider, gr_read_choice, .choices = collider_names),
     MODEL_KEY("hull_vertices", hull_vertices, gr_read_count, .min = GR_MIN_HULL_BUDGET,
               .max = GR_MAX_HULL_VERTICES),
+    MODEL_KEY("max_hulls", max_hulls, gr_read_count, .min = 1, .max = GR_MAX_DECOMPOSED_HULLS),
+    MODEL_KEY("hull_tolerance", hull_tolerance, gr_read_float, .above = true, .max = 1e6),
     MODEL_KEY("density", density, gr_read_float, .above = true, .max = 1e6),
     MODEL_KEY("mass", mass, gr_read_float, .min = 1e-6),
     MODEL_KEY("center_of_mass", center_of_mass, read_new_vec3, .min = -1e6, .max = 1e6),

@@ -58,6 +58,13 @@ static bool finish_compound(const gr_compilation *job, const gr_children *childr
     return true;
 }
 
+static bool decompose(gr_compilation *job, const gr_joined_surface *surface, gr_shape *shape) {
+    gr_children children = {0};
+    gr_add_decomposed_hulls(job, surface, gr_decomposition_goal_for(job, surface), job->settings->max_hulls,
+                            &children);
+    return finish_compound(job, &children, shape);
+}
+
 static bool choose_prop_shapes(gr_compilation *job, const gr_joined_surface *surface) {
     gr_model *model = &job->draft.model;
     gr_shape *shape = &model->collider.shape;
@@ -80,8 +87,10 @@ static bool choose_prop_shapes(gr_compilation *job, const gr_joined_surface *sur
                gr_report_error(job->diagnostics, job->settings->location,
                                "none of its triangles has an area; use collider: hull");
     case GR_COLLIDER_PARTS:
-        gr_add_part_hulls(job, surface, job->settings->hull_vertices, &children);
+        gr_add_part_hulls(job, surface, gr_hull_budget(job), &children);
         return finish_compound(job, &children, shape);
+    case GR_COLLIDER_DECOMPOSE:
+        return decompose(job, surface, shape);
     case GR_COLLIDER_NONE:
         return true;
     case GR_COLLIDER_HULL:
@@ -95,8 +104,7 @@ static bool choose_prop_shapes(gr_compilation *job, const gr_joined_surface *sur
             return finish_compound(job, &children, shape);
         }
         if (model->joint_count) {
-            gr_add_jointed_hulls(job, surface, job->settings->hull_vertices, 1, &children);
-            return finish_compound(job, &children, shape);
+            return decompose(job, surface, shape);
         }
         model->static_collider = mesh_shape(job->arena, surface);
         break;
@@ -119,10 +127,11 @@ static gr_mass weigh(const gr_compilation *job, const gr_shape *shape) {
 static bool add_vehicle_collider(gr_compilation *job) {
     gr_model *model = &job->draft.model;
     gr_collider_kind kind = job->settings->collider;
-    if (kind != GR_COLLIDER_UNSET && kind != GR_COLLIDER_HULL && kind != GR_COLLIDER_PARTS) {
+    if (kind != GR_COLLIDER_UNSET && kind != GR_COLLIDER_HULL && kind != GR_COLLIDER_PARTS &&
+        kind != GR_COLLIDER_DECOMPOSE) {
         return gr_report_error(job->diagnostics, job->settings->location,
-                               "a vehicle collides as hulls that clear the ground; use collider: hull or "
-                               "parts, or leave the key out");
+                               "a vehicle collides as hulls that clear the ground; use collider: hull, "
+                               "parts or decompose, or leave the key out");
     }
     gr_children children = {0};
     if (kind == GR_COLLIDER_UNSET && has_authored_colliders(job)) {

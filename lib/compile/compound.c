@@ -6,6 +6,9 @@
 // A mesh in more loose pieces than this is a cracked surface and not a set of parts.
 enum { MAX_PIECES = 64 };
 
+// Of a decomposition, as a share of the model's longest side.
+static const float DEFAULT_TOLERANCE = 0.025f;
+
 // The points of the triangles that share a label, and the node that most of them are from.
 typedef struct group {
     GR_ARRAY(gr_vec3) points;
@@ -69,12 +72,9 @@ void gr_add_part_hulls(gr_compilation *job, const gr_joined_surface *surface, ui
     gr_arena_destroy(scratch);
 }
 
-void gr_add_jointed_hulls(gr_compilation *job, const gr_joined_surface *surface, uint32_t budget,
-                          uint32_t chunks, gr_children *children) {
-    const gr_model *model = &job->draft.model;
-    gr_arena *scratch = gr_arena_scratch(job->arena);
-    uint32_t *carriers =
-        gr_new(scratch, uint32_t, model->node_count); // the nearest joint above, counted from 1
+// For each triangle, the nearest joint above its node, counted from 1.
+static uint32_t *label_by_joint(gr_arena *arena, const gr_model *model, const gr_joined_surface *surface) {
+    uint32_t *carriers = gr_new(arena, uint32_t, model->node_count);
     for (uint32_t j = 0; j < model->joint_count; j++) {
         carriers[model->joints[j].node] = j + 1;
     }
@@ -82,16 +82,66 @@ void gr_add_jointed_hulls(gr_compilation *job, const gr_joined_surface *surface,
         int32_t parent = model->nodes[n].parent;
         carriers[n] = carriers[n] || parent == GR_NONE ? carriers[n] : carriers[parent];
     }
-    uint32_t *labels = gr_new(scratch, uint32_t, surface->nodes.count);
+    uint32_t *labels = gr_new(arena, uint32_t, surface->nodes.count);
     for (uint32_t t = 0; t < surface->nodes.count; t++) {
         labels[t] = carriers[surface->nodes.items[t]];
     }
-    uint32_t count = gr_split_into_chunks(surface, labels, 0, model->joint_count + 1, chunks);
-    group *groups = gather_groups(scratch, surface, labels, count);
-    for (uint32_t j = 0; j < model->joint_count; j++) {
-        groups[j + 1].node = model->joints[j].node;
+    return labels;
+}
+
+gr_joined_surface *gr_split_at_joints(gr_arena *arena, const gr_model *model,
+                                      const gr_joined_surface *surface) {
+    const uint32_t *labels = label_by_joint(arena, model, surface);
+    gr_joined_surface *parts = gr_new(arena, gr_joined_surface, model->joint_count + 1);
+    for (uint32_t i = 0; i <= model->joint_count; i++) {
+        parts[i] = (gr_joined_surface){.arena = arena, .positions = surface->positions};
     }
-    add_hulls(job, groups, count, budget, children);
+    for (uint32_t t = 0; t < surface->nodes.count; t++) {
+        gr_push(arena, &parts[labels[t]].nodes, surface->nodes.items[t]);
+        for (uint32_t corner = 0; corner < 3; corner++) {
+            gr_push(arena, &parts[labels[t]].indices, surface->indices.items[3 * (size_t)t + corner]);
+        }
+    }
+    return parts;
+}
+
+gr_decomposition_goal gr_decomposition_goal_for(const gr_compilation *job, const gr_joined_surface *surface) {
+    const gr_model_settings *settings = job->settings;
+    float length = gr_largest(gr_aabb_size(gr_surface_bounds(surface)));
+    return (gr_decomposition_goal){
+        .tolerance = settings->hull_tolerance > 0.0f ? settings->hull_tolerance
+                                                     : gr_max(DEFAULT_TOLERANCE * length, FLT_EPSILON),
+        .most_hulls = settings->max_hulls,
+        .most_vertices = settings->hull_vertices ? settings->hull_vertices : GR_MAX_HULL_VERTICES};
+}
+
+static void warn_of_stray(const gr_compilation *job, gr_decomposition_goal goal, gr_decomposition found) {
+    const char *advice = "raise hull_tolerance, which is too fine for its size";
+    if (found.count == goal.most_hulls) {
+        advice = "raise max_hulls or hull_tolerance";
+    } else if (job->settings->hull_vertices) {
+        advice = "raise hull_vertices or hull_tolerance";
+    }
+    gr_report_warning(
+        job->diagnostics, job->settings->location,
+        "with %u hull%s, its collider stands up to %.3g m off it, and the tolerance is %.3g m; %s",
+        found.count, found.count == 1 ? "" : "s", (double)found.stray, (double)goal.tolerance, advice);
+}
+
+void gr_add_decomposed_hulls(gr_compilation *job, const gr_joined_surface *surface,
+                             gr_decomposition_goal goal, uint32_t most_for_a_joint, gr_children *children) {
+    gr_arena *scratch = gr_arena_scratch(job->arena);
+    const gr_joined_surface *parts = gr_split_at_joints(scratch, &job->draft.model, surface);
+    for (uint32_t i = 0; i <= job->draft.model.joint_count; i++, goal.most_hulls = most_for_a_joint) {
+        gr_decomposition found =
+            parts[i].nodes.count ? gr_decompose(job->arena, &parts[i], goal) : (gr_decomposition){0};
+        for (const gr_decomposed_hull *each = found.hulls; each && each < found.hulls + found.count; each++) {
+            add_child(job, (gr_shape){.type = GR_SHAPE_HULL, .hull = each->hull}, each->node, children);
+        }
+        if (job->settings->collider == GR_COLLIDER_DECOMPOSE && found.stray > goal.tolerance) {
+            warn_of_stray(job, goal, found);
+        }
+    }
     gr_arena_destroy(scratch);
 }
 
@@ -110,7 +160,7 @@ static void add_authored_shape(gr_compilation *job, const gr_proxy *proxy, const
         gr_obb box = gr_bounding_obb(surface->arena, points, count);
         shape = (gr_shape){.type = GR_SHAPE_CAPSULE, .capsule = gr_fit_capsule(box, points, count)};
     } else {
-        gr_add_part_hulls(job, surface, job->settings->hull_vertices, children);
+        gr_add_part_hulls(job, surface, gr_hull_budget(job), children);
         return;
     }
     add_child(job, shape, proxy->owner, children);

@@ -24,6 +24,7 @@ typedef enum gr_collider_kind {
     GR_COLLIDER_CAPSULE,
     GR_COLLIDER_HULL,
     GR_COLLIDER_PARTS,
+    GR_COLLIDER_DECOMPOSE,
     GR_COLLIDER_MESH,
     GR_COLLIDER_NONE,
 } gr_collider_kind;
@@ -87,7 +88,9 @@ typedef struct gr_model_settings {
     bool may_be_prop;             // a model with no tracks is then a prop, and no error
 
     gr_collider_kind collider;
-    uint32_t hull_vertices;
+    uint32_t hull_vertices; // 0 takes the default
+    uint32_t max_hulls;
+    float hull_tolerance;    // in metres; 0 takes one from the model's size
     float density, mass;     // 0 takes the default
     gr_vec3 *center_of_mass; // in model space; NULL takes the collider's
     float precision;         // the largest position error in metres; 0 takes the default

@@ -7,7 +7,7 @@
 #include "geometry/collider.h"
 #include "geometry/mesh/mesh.h"
 
-enum { BODY_CHUNKS = 4, BODY_BUDGET = 24, TRACK_BUDGET = 32 };
+enum { BODY_HULLS = 4, JOINT_HULLS = 3, BODY_BUDGET = 24, TRACK_BUDGET = 32 };
 
 // The underside of a track's hull dips by this share of the track's length, from its ends to its middle. A
 // steeper keel would be a ramp for a kerb to throw the vehicle with.
@@ -76,12 +76,20 @@ void gr_add_body_hulls(gr_compilation *job, gr_children *children) {
     if (body.nodes.count) {
         drop_strays(&body, model->rig);
     }
-    uint32_t budget = GR_MIN(job->settings->hull_vertices, (uint32_t)BODY_BUDGET);
+    uint32_t budget = GR_MIN(gr_hull_budget(job), (uint32_t)BODY_BUDGET);
     gr_collider_kind kind = job->settings->collider;
     if (body.nodes.count && kind == GR_COLLIDER_PARTS) {
         gr_add_part_hulls(job, &body, budget, children);
     } else if (body.nodes.count) {
-        gr_add_jointed_hulls(job, &body, budget, kind == GR_COLLIDER_HULL ? 1 : BODY_CHUNKS, children);
+        gr_decomposition_goal goal = gr_decomposition_goal_for(job, &body);
+        if (kind != GR_COLLIDER_DECOMPOSE) {
+            goal.rough = true;
+            goal.most_hulls = kind == GR_COLLIDER_HULL ? 1 : GR_MIN(goal.most_hulls, (uint32_t)BODY_HULLS);
+            goal.most_vertices = budget;
+        }
+        gr_add_decomposed_hulls(job, &body, goal,
+                                goal.rough ? GR_MIN(goal.most_hulls, (uint32_t)JOINT_HULLS) : goal.most_hulls,
+                                children);
     }
     for (uint32_t i = 0; i < children->count; i++) {
         children->items[i].transform = model->rig->frame;
@@ -113,7 +121,7 @@ static gr_compound_child lone_track_child(gr_compilation *job) {
     gr_arena *scratch = gr_arena_scratch(job->arena);
     gr_joined_surface links = gr_join_parts(scratch, &job->draft.model, GR_ROLES_ALL & ~GR_ROLES_BODY);
     const gr_hull *hull =
-        gr_make_hull(job->arena, links.positions.items, links.positions.count, job->settings->hull_vertices);
+        gr_make_hull(job->arena, links.positions.items, links.positions.count, gr_hull_budget(job));
     gr_arena_destroy(scratch);
     return (gr_compound_child){.shape = {.type = GR_SHAPE_HULL, .hull = hull},
                                .transform = gr_transform_identity(),

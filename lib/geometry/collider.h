@@ -33,12 +33,31 @@ gr_sphere gr_solid_sphere(gr_sphere sphere);
 // Along whichever axis of the points' box gives the least volume.
 gr_capsule gr_fit_capsule(gr_obb box, const gr_vec3 *points, size_t count);
 
-// chunks.c
+// decompose/decompose.c
 
-// Splits the triangles labelled `label` into at most `most` chunks. The first keeps the label, and the others
-// take new ones from `label_count` on. Returns the new count of labels.
-uint32_t gr_split_into_chunks(const gr_joined_surface *surface, uint32_t *labels, uint32_t label,
-                              uint32_t label_count, uint32_t most);
+enum { GR_DEFAULT_MOST_HULLS = 64, GR_MAX_DECOMPOSED_HULLS = 256 };
+
+typedef struct gr_decomposition_goal {
+    float tolerance; // how far the hulls may stand off the surface; positive
+    uint32_t most_hulls, most_vertices;
+    bool rough; // for a handful of hulls: a quick search, and hollows that open only one way count as solid
+} gr_decomposition_goal;
+
+typedef struct gr_decomposed_hull {
+    const gr_hull *hull;
+    uint32_t node; // that most of its surface is from
+    float stray;   // the farthest that it stands off, or nearly the tolerance if that is more; 0 if rough
+} gr_decomposed_hull;
+
+typedef struct gr_decomposition {
+    gr_decomposed_hull *hulls;
+    uint32_t count;
+    float stray; // the most of any hull
+} gr_decomposition;
+
+// A few hulls that hold all of a surface and what it encloses. It needs a triangle, and may be open, flat,
+// self-crossing or in many pieces.
+gr_decomposition gr_decompose(gr_arena *arena, const gr_joined_surface *surface, gr_decomposition_goal goal);
 
 // scale_collider.c
 

@@ -166,15 +166,15 @@ static void a_rough_hull_is_qhulls_or_stops_at_its_limit(void **state) {
         for (uint32_t i = 0; i < COUNT; i++) {
             wide[i] = gr_widen(points[i]);
         }
-        assert_true(gr_wrap_roughly(*state, wide, COUNT, COUNT, &rough));
+        assert_true(gr_wrap_roughly(*state, wide, COUNT, COUNT, 0, &rough));
         assert_near(rough.volume / gr_wrap_points(*state, wide, COUNT, 0).volume, 1, 1e-8);
-        assert_true(gr_wrap_roughly(*state, wide, COUNT, FEW, &rough));
+        assert_true(gr_wrap_roughly(*state, wide, COUNT, FEW, 0, &rough));
         assert_between(rough.vertex_count, 4, FEW);
     }
     for (uint32_t i = 0; i < COUNT; i++) {
         wide[i].y = 0;
     }
-    assert_false(gr_wrap_roughly(*state, wide, COUNT, COUNT, &rough));
+    assert_false(gr_wrap_roughly(*state, wide, COUNT, COUNT, 0, &rough));
 }
 
 static void a_turned_box_is_found_again(void **state) {

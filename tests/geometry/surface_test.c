@@ -158,17 +158,16 @@ static void a_mesh_that_is_all_seams_shrinks_without_smearing(void **state) {
     }
 }
 
-static void chunks_take_a_gun_off_its_hull(void **state) {
+static void a_rough_decomposition_takes_a_gun_off_its_hull(void **state) {
     gr_joined_surface surface = {.arena = *state};
     gr_mesh hull = box_mesh(*state, gr_splat(0.0f), gr_v3(1.5f, 0.5f, 2.0f));
-    gr_mesh gun = box_mesh(*state, gr_v3(0.0f, 1.0f, -4.0f), gr_v3(0.1f, 0.1f, 2.0f));
+    gr_mesh gun = box_mesh(*state, gr_v3(0.0f, 0.3f, -3.9f), gr_v3(0.1f, 0.1f, 2.0f));
     gr_add_to_surface(&surface, &hull, gr_transform_identity(), 0);
-    gr_add_to_surface(&surface, &gun, gr_transform_identity(), 0);
-    uint32_t labels[24] = {0};
-    assert_int_equal(gr_split_into_chunks(&surface, labels, 0, 1, 4), 2);
-    for (int t = 0; t < 24; t++) {
-        assert_int_equal(labels[t] == labels[0], t < 12);
-    }
+    gr_add_to_surface(&surface, &gun, gr_transform_identity(), 1);
+    gr_decomposition found = gr_decompose(*state, &surface, (gr_decomposition_goal){0.2f, 4, 24, true});
+    assert_int_equal(found.count, 2);
+    assert_int_equal(found.hulls[0].node + found.hulls[1].node, 1);
+    assert_between(found.hulls[0].hull->volume + found.hulls[1].hull->volume, 12.15, 13.5);
 }
 
 int main(void) {
@@ -180,6 +179,6 @@ int main(void) {
                                        arena_test(simplifying_keeps_to_its_ratio_or_its_error),
                                        arena_test(simplifying_keeps_a_barrel_that_is_thinner_than_its_error),
                                        arena_test(a_mesh_that_is_all_seams_shrinks_without_smearing),
-                                       arena_test(chunks_take_a_gun_off_its_hull)};
+                                       arena_test(a_rough_decomposition_takes_a_gun_off_its_hull)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

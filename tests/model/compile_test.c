@@ -225,9 +225,13 @@ static void joints_carry_their_nodes_and_hulls(void **state) {
         assert_int_equal(model.nodes[n].parent, parents[n]);
     }
     const gr_compound *compound = model.collider.shape.compound;
-    assert_int_equal(compound->child_count, 2);
-    assert_int_equal(compound->children[1].node, model.joints[0].node);
-    assert_near(compound->children[1].shape.hull->volume, 3, 1e-3);
+    assert_int_equal(compound->child_count, 3);
+    for (uint32_t i = 0; i < 3; i++) {
+        const gr_hull *hull = compound->children[i].shape.hull;
+        assert_string_equal(model.nodes[compound->children[i].node].name,
+                            hull->centroid.x < 1 ? "hull" : (hull->centroid.x < 3 ? "turret" : "gun"));
+        assert_near(hull->volume, 1, 1e-3);
+    }
 
     settings.joints.items[0].node = "turet";
     assert_contains(refusal(&s, settings), "did you mean 'turret'");

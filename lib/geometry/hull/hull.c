@@ -99,9 +99,14 @@ static void fit_planes(gr_arena *arena, const gr_polyhedron *shape, const gr_dve
 }
 
 const gr_hull *gr_hull_around(gr_arena *arena, const gr_outer_points *outer, uint32_t budget) {
+    return gr_hull_of_outstanding(arena, outer, MAX_COLLAPSED, budget);
+}
+
+const gr_hull *gr_hull_of_outstanding(gr_arena *arena, const gr_outer_points *outer, uint32_t most,
+                                      uint32_t budget) {
     gr_arena *scratch = gr_arena_scratch(arena);
     budget = GR_MIN(GR_MAX(budget, GR_MIN_HULL_BUDGET), GR_MAX_HULL_VERTICES);
-    gr_polyhedron shape = gr_wrap_outstanding(scratch, outer, MAX_COLLAPSED, COPLANAR);
+    gr_polyhedron shape = gr_wrap_outstanding(scratch, outer, most, COPLANAR);
     bool simplified = shape.vertex_count > budget;
     if (simplified) {
         shape = simplify(scratch, shape, budget);

@@ -19,9 +19,10 @@ gr_sieved_points gr_sieve_points(gr_arena *arena, const gr_point_frame *frame, c
 
 // rough_hull.c
 
-// The hull of at most `most` of the points, those that stand out farthest. They must have a volume and lie
-// within a few units of the origin. False if rounding left it in doubt, which only qhull can settle.
-bool gr_wrap_roughly(gr_arena *arena, const gr_dvec3 *points, uint32_t count, uint32_t most,
+// The hull of at most `most` of the points, those that stand out farthest and by more than `slack`. They must
+// have a volume and lie near the origin. False if rounding left it in doubt, which only qhull can settle.
+// With slack it starts from a sample of the points, so the first four should have a volume by themselves.
+bool gr_wrap_roughly(gr_arena *arena, const gr_dvec3 *points, uint32_t count, uint32_t most, double slack,
                      gr_polyhedron *shape);
 
 // The hull of all the points, by that or else by qhull.

@@ -80,7 +80,7 @@ gr_outer_points gr_find_outer_points(gr_arena *arena, const gr_vec3 *points, siz
 static const uint32_t *choose_outstanding(gr_arena *arena, const gr_outer_points *outer, uint32_t *count) {
     gr_polyhedron rough;
     if (outer->telling > *count &&
-        gr_wrap_roughly(arena, outer->framed, (uint32_t)outer->telling, *count + 4, &rough)) {
+        gr_wrap_roughly(arena, outer->framed, (uint32_t)outer->telling, *count + 4, 0, &rough)) {
         *count = rough.vertex_count;
         return rough.sources;
     }

@@ -25,3 +25,8 @@ gr_polyhedron gr_wrap_outstanding(gr_arena *arena, const gr_outer_points *outer,
 // gr_make_hull and gr_bounding_obb, from a start that they can share.
 const gr_hull *gr_hull_around(gr_arena *arena, const gr_outer_points *outer, uint32_t budget);
 gr_obb gr_obb_around(gr_arena *arena, const gr_outer_points *outer, const gr_vec3 *points, size_t count);
+
+// A quicker and looser hull: it takes its shape from the `most` points that matter most, and swells to hold
+// all.
+const gr_hull *gr_hull_of_outstanding(gr_arena *arena, const gr_outer_points *outer, uint32_t most,
+                                      uint32_t budget);

@@ -24,6 +24,8 @@ typedef struct growth {
     gr_arena *arena;
     const gr_dvec3 *points;
     gr_dvec3 inside;
+    double slack;
+    uint32_t stride;       // among the points that the first tetrahedron is chosen from
     int32_t *next_waiting; // for each point
     uint32_t *cone_faces;  // for each point, the latest face whose base starts at it
     GR_ARRAY(face) faces;
@@ -50,7 +52,7 @@ static void pair(growth *g, uint32_t edge, uint32_t twin) {
 // Has the point wait on the face that it is highest over, of those from `first` on.
 static void place(growth *g, int32_t point, uint32_t first) {
     face *best = NULL;
-    double highest = MIN_HEIGHT;
+    double highest = g->slack;
     for (face *f = g->faces.items + first; f < g->faces.items + g->faces.count; f++) {
         double height = height_over(f, g->points[point]);
         best = height > highest ? f : best;
@@ -94,7 +96,7 @@ static uint32_t farthest_across(const growth *g, uint32_t count, gr_dvec3 origin
                                 gr_dvec3 *direction) {
     uint32_t best = 0;
     gr_dvec3 longest = {0};
-    for (uint32_t i = 0; i < count; i++) {
+    for (uint32_t i = 0; i < count; i += i < 4 ? 1 : g->stride) {
         gr_dvec3 offset = gr_dsub(g->points[i], origin);
         offset = gr_dsub(offset, gr_dscale(axes[0], gr_ddot(offset, axes[0])));
         offset = gr_dsub(offset, gr_dscale(axes[1], gr_ddot(offset, axes[1])));
@@ -114,6 +116,10 @@ static bool start_with_tetrahedron(growth *g, uint32_t count) {
     uint32_t b = farthest_across(g, count, g->points[a], axes, &axes[0]);
     uint32_t c = farthest_across(g, count, g->points[a], axes, &axes[1]);
     uint32_t d = farthest_across(g, count, g->points[a], axes, &axes[2]);
+    // Beyond a sharp edge, a point can be far out and yet hardly over either face.
+    double length = gr_ddot(axes[0], gr_dsub(g->points[b], g->points[a]));
+    double thickness = gr_ddot(axes[2], gr_dsub(g->points[d], g->points[a]));
+    g->slack = GR_MAX(length > 0 ? g->slack * GR_MIN(4 * thickness / length, 1) : 0, MIN_HEIGHT);
     if (gr_ddot(gr_dcross(axes[0], axes[1]), axes[2]) > 0) {
         GR_SWAP(uint32_t, b, c);
     }
@@ -218,11 +224,13 @@ static gr_polyhedron gather_shape(gr_arena *arena, const growth *g, uint32_t poi
     return shape;
 }
 
-bool gr_wrap_roughly(gr_arena *arena, const gr_dvec3 *points, uint32_t count, uint32_t most,
+bool gr_wrap_roughly(gr_arena *arena, const gr_dvec3 *points, uint32_t count, uint32_t most, double slack,
                      gr_polyhedron *shape) {
     gr_arena *scratch = gr_arena_scratch(arena);
     growth g = {.arena = scratch,
                 .points = points,
+                .slack = slack,
+                .stride = slack > 0 ? 1 + count / 24 : 1,
                 .next_waiting = gr_new(scratch, int32_t, count),
                 .cone_faces = gr_new(scratch, uint32_t, count)};
     bool sound = start_with_tetrahedron(&g, count);
@@ -242,6 +250,6 @@ bool gr_wrap_roughly(gr_arena *arena, const gr_dvec3 *points, uint32_t count, ui
 
 gr_polyhedron gr_wrap_unmerged(gr_arena *arena, const gr_dvec3 *points, uint32_t count) {
     gr_polyhedron shape;
-    return gr_wrap_roughly(arena, points, count, count, &shape) ? shape
-                                                                : gr_wrap_points(arena, points, count, 0);
+    return gr_wrap_roughly(arena, points, count, count, 0, &shape) ? shape
+                                                                   : gr_wrap_points(arena, points, count, 0);
 }

@@ -70,3 +70,11 @@ uint32_t gr_label_surface_pieces(gr_arena *arena, const gr_joined_surface *surfa
     }
     return count;
 }
+
+gr_aabb gr_surface_bounds(const gr_joined_surface *surface) {
+    gr_aabb bounds = gr_aabb_empty();
+    for (uint32_t i = 0; i < surface->indices.count; i++) {
+        bounds = gr_aabb_add(bounds, surface->positions.items[surface->indices.items[i]]);
+    }
+    return bounds;
+}

@@ -31,6 +31,9 @@ static inline gr_vec3 gr_surface_corner(const gr_joined_surface *surface, uint32
     return surface->positions.items[surface->indices.items[3 * (size_t)triangle + corner]];
 }
 
+// Of the triangles, which need not use every position.
+gr_aabb gr_surface_bounds(const gr_joined_surface *surface);
+
 // For each vertex, a number that it shares with those of the same node at the same position.
 uint32_t *gr_number_surface_places(gr_arena *arena, const gr_joined_surface *surface);
 
