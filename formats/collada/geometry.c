@@ -2,6 +2,8 @@
 // one for each offset of the list's inputs.
 #include "formats/collada/collada.h"
 
+#include <assert.h>
+
 #include "geometry/mesh/mesh.h"
 
 enum { WIDEST_ROW = 16 };
@@ -63,8 +65,9 @@ static float *read_rows(const gr_collada *collada, const xmlNode *source, uint32
     const float *numbers = gr_xml_floats(collada, array, &size);
     size_t offset = GR_MIN(gr_xml_count(accessor, "offset", 0), size);
     uint32_t stride = GR_MAX(gr_xml_count(accessor, "stride", accessor ? 1 : width), 1u);
-    uint32_t columns[WIDEST_ROW];
+    uint32_t columns[WIDEST_ROW] = {0};
     uint32_t given = pick_columns(accessor, stride, width, columns);
+    assert(given >= 1 && given <= WIDEST_ROW);
     *count = offset + columns[given - 1] < size
                  ? (uint32_t)(size - offset - columns[given - 1] - 1) / stride + 1
                  : 0;

@@ -225,7 +225,9 @@ uint32_t gr_read_collada_material(gr_collada *collada, const xmlNode *binding, c
              gr_xml_descendant(self.effect, "texture") ? gr_xml_child(binding, "bind_vertex_input") : NULL;
          input; input = gr_xml_sibling(input)) {
         uint32_t set = gr_xml_count(input, "input_set", 0);
-        gr_text_format(&key, set ? "\n%s %u" : "", gr_xml_attribute(input, "semantic"), set);
+        if (set) {
+            gr_text_format(&key, "\n%s %u", gr_xml_attribute(input, "semantic"), set);
+        }
     }
     int32_t known =
         gr_name_map_add(&collada->materials, gr_text_string(&key), reader->source->materials.count);

@@ -171,7 +171,7 @@ static void draw_instance(walker *self, uint32_t node, const xmlNode *instance, 
         .morph_weights = meshes->morph_weights,
         .skin = skin ? read_skin(self, instance, skin) : NULL};
     for (uint32_t i = 0; i < meshes->symbols.count; i++) {
-        int32_t bound = gr_name_map_find(&symbols, meshes->symbols.items[i]);
+        int32_t bound = bindings.count ? gr_name_map_find(&symbols, meshes->symbols.items[i]) : GR_NONE;
         // A lone binding is meant, whatever its symbol.
         bound = bound == GR_NONE && bindings.count == 1 ? 0 : bound;
         uint32_t material = gr_read_collada_material(collada, bound == GR_NONE ? NULL : bindings.items[bound],

@@ -45,7 +45,7 @@ static gr_name_map read_objects(gr_fbx *fbx) {
             (gr_fbx_object){.kind = "Model", .type = "", .name = "RootNode", .made = GR_NONE});
     const gr_fbx_record *list = gr_fbx_child(&fbx->file.root, "Objects");
     for (const gr_fbx_record *record = list ? list->child : NULL; record; record = record->next) {
-        int32_t kind = gr_name_map_find(&kinds, record->name);
+        int32_t kind = templates.count ? gr_name_map_find(&kinds, record->name) : GR_NONE;
         gr_name_map_add(&ids, gr_arena_string(arena, id_of(record, 0).digits), objects.count);
         gr_push(arena, &objects,
                 (gr_fbx_object){.record = record,

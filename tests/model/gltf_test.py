@@ -124,6 +124,15 @@ class Gltf(harness.Case):
         use = glb.materials["m"]["pbrMetallicRoughness"]["baseColorTexture"]
         self.assertEqual(glb.image(use).getpixel((0, 0)), (255, 0, 0, 255))
 
+    def test_a_required_basis_image_costs_only_its_texture(self):
+        document = self.textured(
+            {"emissiveTexture": {"index": 0}},
+            textures=[{"extensions": {"KHR_texture_basisu": {"source": 0}}}],
+            extensionsRequired=["KHR_texture_basisu"],
+        )
+        said = self.grouser("info", self.save(document)).stderr
+        self.assertRegex(said, r"KHR_texture_basisu.*\[missing_textures\]")
+
     def test_each_use_of_an_image_keeps_its_sampler(self):
         samplers = [
             {"wrapS": CLAMP, "wrapT": MIRROR, "magFilter": NEAREST},
@@ -315,10 +324,10 @@ class Gltf(harness.Case):
         nodes = [{"mesh": 0}]
         self.assertIn("out of range", self.refused("info", self.save(tetrahedron_gltf(nodes, last_index=9))))
         self.grouser(
-            "info", self.save(tetrahedron_gltf(nodes, extensionsUsed=["KHR_texture_basisu"])), "--strict"
+            "info", self.save(tetrahedron_gltf(nodes, extensionsUsed=["EXT_mesh_manifold"])), "--strict"
         )
-        needy = tetrahedron_gltf(nodes, extensionsRequired=["KHR_texture_basisu"])
-        self.assertIn("requires the extension KHR_texture_basisu", self.refused("info", self.save(needy)))
+        needy = tetrahedron_gltf(nodes, extensionsRequired=["EXT_mesh_manifold"])
+        self.assertIn("requires the extension EXT_mesh_manifold", self.refused("info", self.save(needy)))
         shaded = tetrahedron_gltf(nodes, extensionsRequired=["KHR_techniques_webgl"])
         shaded["materials"] = [{"extensions": {"KHR_techniques_webgl": {}}}]
         shaded["meshes"][0]["primitives"][0]["material"] = 0

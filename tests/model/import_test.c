@@ -94,8 +94,7 @@ static void fbx_pivots_fold_into_their_nodes(void **state) {
         gr_diagnostics diagnostics;
         assert_true(import(*state, names[i], &model, &diagnostics));
         assert_int_equal(model.node_count, 3);
-        assert_int_equal(model.nodes[2].parent, 1);
-        assert_null(strchr(model.nodes[1].name, '$'));
+        assert_true(model.nodes && model.nodes[2].parent == 1 && !strchr(model.nodes[1].name, '$'));
     }
 }
 

@@ -83,7 +83,7 @@ static void copy_row(const row_run *run, size_t from, const destination *out, si
         uint32_t bits = component_bits(run, from, i);
         if (out->floats) {
             out->floats[to * run->width + i] = component_value(run->type, bits, out->unit);
-        } else {
+        } else if (out->integers) {
             out->integers[to * run->width + i] = bits;
         }
     }

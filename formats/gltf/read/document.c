@@ -9,12 +9,11 @@
 
 enum { GLB_HEADER = 12, CHUNK_HEADER = 8, WIDEST_MESHOPT_ROW = 256 };
 
-// Beside those of materials.
-static const char *const known_extensions[] = {"EXT_mesh_gpu_instancing", "EXT_meshopt_compression",
-                                               "EXT_texture_webp",        "KHR_draco_mesh_compression",
-                                               "KHR_lights_punctual",     "KHR_mesh_quantization",
-                                               "KHR_meshopt_compression", "KHR_node_visibility",
-                                               "KHR_texture_transform",   "MSFT_texture_dds"};
+// Beside those of materials. An AVIF or Basis image is not read, but that costs only its texture.
+static const char *const known_extensions[] = {
+    "EXT_mesh_gpu_instancing", "EXT_meshopt_compression",    "EXT_texture_avif",      "EXT_texture_webp",
+    "KHR_texture_basisu",      "KHR_draco_mesh_compression", "KHR_lights_punctual",   "KHR_mesh_quantization",
+    "KHR_meshopt_compression", "KHR_node_visibility",        "KHR_texture_transform", "MSFT_texture_dds"};
 
 static bool refuse_member(const gr_gltf *gltf, const char *key, const char *kind) {
     return gr_refuse(gltf->reader, "a \"%s\" in it is not %s, as glTF needs; export it again", key, kind);

@@ -111,7 +111,10 @@ static gr_image_source *read_map(const gr_gltf *gltf, const json_t *object, cons
     gr_source_map *map = &material->maps[role];
     *map = read_image(gltf, image);
     if (texture && !map->image.path) {
-        note_loss(gltf, material, GR_WARNING_MISSING_TEXTURES, key, "export it with a PNG or JPEG image");
+        const char *kind = json_object_iter_key(json_object_iter(json_object_get(texture, "extensions")));
+        note_loss(gltf, material, GR_WARNING_MISSING_TEXTURES,
+                  kind ? gr_arena_format(gltf->reader->arena, "%s (%s)", key, kind) : key,
+                  "export it with a PNG or JPEG image");
     }
     const json_t *sampler = gr_gltf_item(gltf, "samplers", json_object_get(texture, "sampler"));
     map->sampler = (gr_sampler){read_wrap(gltf, sampler, "wrapS"), read_wrap(gltf, sampler, "wrapT"),

@@ -37,7 +37,7 @@ typedef struct welder {
 
 static bool is_in_range(const gr_source_mesh *mesh, const gr_source_attribute *attribute) {
     bool wild = false;
-    for (uint32_t i = 0; attribute->values && i < mesh->corner_count; i++) {
+    for (uint32_t i = 0; attribute->values && mesh->positions.indices && i < mesh->corner_count; i++) {
         uint32_t row = gr_corner_row(mesh, attribute, i);
         wild |= row >= attribute->count && (row != GR_ABSENT || attribute == &mesh->positions);
     }
