@@ -422,6 +422,21 @@ Entity
   data         Value          a map or null
   components   Value          a map or null
   strength     ~f32           the impulse that breaks it; 0 for none
+  constraints  ~list:Constraint
+Constraint
+  name         text           empty takes the type's
+  type         u32            ball, hinge, slider, fixed, distance
+  to           i32            the other entity; -1 for the world
+  anchor       f32[3]         in the entity's space
+  axis         f32[3]
+  to_anchor    f32[3]         a distance's other end, in the other's space
+  limits       f32[2]         radians or metres; -1e9 and 1e9 are none
+  swing        f32            of a ball; 1e9 is no limit
+  motor        f32[2]         speed and greatest force
+  spring       f32[5]         target (1e9 is where it starts), stiffness,
+                              damping, frequency, damping ratio
+  breaks       f32[2]         force and torque; 0 is never
+  collide      bool
 Form
   name         text
   model        i32            among the directory's models
@@ -449,11 +464,12 @@ Terrain
   texture      i32
   tile         f32            metres for each repeat; above 0
 Action
-  trigger      u32            contact, enter, leave, timer, switch
+  trigger      u32            contact, enter, leave, timer, switch, break
   with         i32            only this entity sets it off
   min_speed    f32
   period       f32
-  state        text           that the owner enters; empty for any
+  state        text           that the owner enters, or the constraint that
+                              breaks; empty for any
   delay        f32
   once         bool
   effect       u32            switch, set, impulse, spawn, remove

@@ -74,6 +74,14 @@ materials:
         self.grouser("build", "tank.yaml", "-o", "tank.gpack")
         self.assert_decodes_as_the_program_does(self.folder / "tank.gpack")
 
+    def test_constraints(self):
+        self.write("door.yaml", "entities: [{box: 1, body: {}, constraints: [{type: slider, max: 2,"
+                                " motor: {speed: 3, max_force: 4}, break_torque: 5, collide: true}]}]")
+        self.grouser("build", "door.yaml", "-o", "door.gpack")
+        found = self.assert_reads(self.folder / "door.gpack")["scenes"][0]["entities"][0]["constraints"][0]
+        self.assertEqual([found[key] for key in ("type", "to", "limits", "motor", "breaks", "collide")],
+                         [2, -1, [-1e9, 2], [3, 4], [0, 5], True])
+
     def test_a_real_model(self):
         source = harness.shared("models/opera-d37-bulldozer/d37pxi24-body.dae")
         self.grouser("build", source, "-o", "real.gpack")
