@@ -4,28 +4,18 @@
 
 #include <grouser/pack.h>
 #include <stdio.h>
-#include <stdlib.h>
+
+static const float SHORTEST_TRACK = 0.1f; // m; the debris would be lighter than a body may be
 
 static void print_result(drill_result result) {
     printf("  %5.2f %4.0f%s", (double)result.rise, (double)result.tilt, result.ended_well ? " " : "!");
 }
 
-static void detail(gr_arena *arena, const gr_model *m) { // TMP
-    const float rates[] = {30, 60, 144};                 // TMP
-    for (int i = 0; i < 3; i++) {
-        float r = rates[i];
-        printf("   %3.0f k", (double)r); // TMP
-        for (int k = 0; k < DRILL_KERBS; k++)
-            print_result(hit_kerb(arena, m, r, k)); // TMP
-        printf(" w");
-        print_result(hit_wall(arena, m, r));
-        printf("\n       t"); // TMP
-        for (int k = 0; k < DRILL_MEETINGS; k++)
-            print_result(meet_twin(arena, m, r, k)); // TMP
-        printf(" d %.2f p %.3f\n", (double)scatter_debris(arena, m, r), (double)park_on_plate(arena, m, r));
-    }
-} // TMP
 static bool drill_vehicle(gr_arena *arena, const gr_model *model) {
+    if (model->rig->tracks[0].size.x < SHORTEST_TRACK) {
+        printf("%-24.24s is too small to drill; set its scale\n", model->name);
+        return false;
+    }
     drill_sheet sheet = run_every_drill(arena, model);
     printf("%-24.24s %5.2f", model->name, (double)model->rig->tracks[0].size.x);
     print_result(sheet.kerb);
@@ -33,8 +23,6 @@ static bool drill_vehicle(gr_arena *arena, const gr_model *model) {
     print_result(sheet.twin);
     bool passes = passes_drills(&sheet);
     printf("  %6.2f %6.3f  %s\n", (double)sheet.debris, (double)sheet.plate, passes ? "pass" : "FAIL");
-    if (getenv("DETAIL") && !passes)
-        detail(arena, model); // TMP
     return passes;
 }
 

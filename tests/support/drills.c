@@ -157,15 +157,17 @@ float scatter_debris(gr_arena *arena, const gr_model *model, float rate) {
     drill d = open_drill(arena, model, rate);
     yard_tank tank = add_driver(&d, gr_splat(0.0f), 0.0f, 0.5f);
     bool at_speed = run_up(&d, tank, 0.5f);
-    gr_body_id boxes[8];
+    // Some are in the lane of a track. The last two are in the middle, and one of those meets the hull.
+    gr_body_id boxes[10];
     for (uint32_t k = 0; k < GR_COUNT(boxes); k++) {
         gr_vec3 position = ahead_of(&d, tank, 0.2f * (float)(k + 1));
-        position.x += model->rig->tracks[k % model->rig->track_count].x;
-        boxes[k] = add_light_block(&d, gr_splat((0.02f + 0.008f * (float)k) * d.length), position, 2.5e-5f);
+        position.x += k < 8 ? model->rig->tracks[k % model->rig->track_count].x : 0.0f;
+        float side = k < 9 ? (0.02f + 0.008f * (float)k) * d.length : d.height;
+        boxes[k] = add_light_block(&d, gr_splat(side), position, 2.5e-5f);
     }
-    float end = ahead_of(&d, tank, 1.8f).z;
+    float end = ahead_of(&d, tank, 2.1f).z;
     float fastest = 0.0f;
-    for (int step = 0; step < 160; step++) {
+    for (int step = 0; step < 180; step++) {
         run_drill(&d, 0.05f);
         for (uint32_t k = 0; k < GR_COUNT(boxes); k++) {
             fastest = gr_max(fastest, gr_length(gr_body_velocity(d.place.physics, boxes[k])));

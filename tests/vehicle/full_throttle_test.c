@@ -48,12 +48,13 @@ static void a_wall_stalls_it(void **state) {
     }
 }
 
-// A wedge, as a glacis is: with its contacts taken as they are, it would slide up another.
-static void sharpen_nose(gr_arena *arena, gr_model *model) {
+// Makes a wedge of the nose. With its contacts taken as they are, one that slopes down would slide under a
+// twin, and one that slopes up would pinch debris.
+static void pitch_hull(gr_arena *arena, gr_model *model, float degrees) {
     gr_compound *compound = gr_copy(arena, gr_compound, model->collider.shape.compound, 1);
     gr_compound_child *children =
         gr_copy(arena, gr_compound_child, compound->children, compound->child_count);
-    children[0].shape.box.rotation = gr_quat_from_axis_angle(gr_v3(1.0f, 0.0f, 0.0f), -12.0f * GR_DEGREE);
+    children[0].shape.box.rotation = gr_quat_from_axis_angle(gr_v3(1.0f, 0.0f, 0.0f), degrees * GR_DEGREE);
     children[0].shape.box.half_extents.z *= 1.25f;
     compound->children = children;
     model->collider.shape.compound = compound;
@@ -62,15 +63,32 @@ static void sharpen_nose(gr_arena *arena, gr_model *model) {
 static void tanks_that_meet_push_or_stall(void **state) {
     for (int i = 0; i < SCENES * DRILL_MEETINGS; i++) {
         gr_model *model = model_of(*state, i % SCENES);
-        sharpen_nose(*state, model);
+        pitch_hull(*state, model, -12.0f);
         assert_result(meet_twin(*state, model, rates[i % 3], i / SCENES), 0.3f, 20.0f);
     }
 }
 
 static void debris_is_not_shot_out(void **state) {
     for (int i = 0; i < SCENES; i++) {
-        assert_between(scatter_debris(*state, model_of(*state, i), rates[i % 3]), 0.0f, 2.0f);
+        gr_model *model = model_of(*state, i);
+        assert_between(scatter_debris(*state, model, rates[i % 3]), 0.0f, 2.0f);
+        pitch_hull(*state, model, 25.0f);
+        assert_between(scatter_debris(*state, model, rates[i % 3]), 0.0f, 2.0f);
     }
+}
+
+static void cargo_rides_along_and_a_missile_bounces_off_the_belly(void **state) {
+    drill d = open_drill(*state, plain_tank(*state, 6.0f), 60.0f);
+    yard_tank tank = add_driver(&d, gr_splat(0.0f), 0.0f, 0.5f);
+    gr_body_id crate = add_block(&d.place, GR_DYNAMIC, gr_splat(0.4f), at(0.0f, 2.0f, 0.0f));
+    run_drill(&d, 4.0f);
+    gr_vec3 hull = gr_body_transform(d.place.physics, tank.hull).position;
+    assert_near3(gr_sub(gr_body_center(d.place.physics, crate), hull), gr_v3(0.0f, 2.0f, 0.0f), 0.1f);
+
+    gr_body_id shell = add_block(&d.place, GR_DYNAMIC, gr_splat(0.2f), at(0.0f, 0.5f, hull.z - 1.0f));
+    gr_body_set_velocity(d.place.physics, shell, gr_v3(0.0f, 15.0f, -4.0f), gr_splat(0.0f));
+    run_yard(&d.place, 0.2f);
+    assert_between(gr_body_center(d.place.physics, shell).y, 0.0f, 1.3f);
 }
 
 static void it_does_not_sink_into_a_light_plate(void **state) {
@@ -158,9 +176,13 @@ static void nothing_but_the_engine_adds_energy(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        arena_test(a_kerb_is_crossed_and_does_not_throw_it), arena_test(a_wall_stalls_it),
-        arena_test(tanks_that_meet_push_or_stall),           arena_test(debris_is_not_shot_out),
-        arena_test(it_does_not_sink_into_a_light_plate),     arena_test(power_sets_the_speed_up_a_hill),
+        arena_test(a_kerb_is_crossed_and_does_not_throw_it),
+        arena_test(a_wall_stalls_it),
+        arena_test(tanks_that_meet_push_or_stall),
+        arena_test(debris_is_not_shot_out),
+        arena_test(it_does_not_sink_into_a_light_plate),
+        arena_test(power_sets_the_speed_up_a_hill),
+        arena_test(cargo_rides_along_and_a_missile_bounces_off_the_belly),
         arena_test(nothing_but_the_engine_adds_energy),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -42,10 +42,10 @@ static inline gr_supports *gr_supports_of(const gr_physics *physics) {
 // supports.c: the first awake rider from `index` on, or GR_END.
 uint32_t gr_next_rider(const gr_physics *physics, uint32_t index);
 
-// support_leveling.c: adjusts a pair's manifolds if B is a rider that has run into a wall or another rider.
+// support_leveling.c: adjusts a pair's manifolds if a rider has run into a wall, another rider or debris.
 // Returns the most friction that they may have.
 float gr_level_manifolds(const gr_physics *physics, const gr_pair *pair, gr_manifold *manifolds,
-                         uint32_t count);
+                         uint32_t *count);
 
 // support_solver.c: the passes over a zone's groups, and the room that one of their rows takes.
 extern const size_t gr_support_row_size;

@@ -109,7 +109,7 @@ uint32_t gr_find_contacts(const gr_physics *physics, const gr_pair *pair, float 
     gr_manifold manifolds[GR_MAX_MANIFOLDS];
     uint32_t count = gr_collide(&a->def.shape, &at_a, &b->def.shape, &at_b, margin, cache, manifolds);
     bool has_riders = count > 0 && gr_supports_of(physics)->riders.count > 0;
-    float most_friction = has_riders ? gr_level_manifolds(physics, pair, manifolds, count) : FLT_MAX;
+    float most_friction = has_riders ? gr_level_manifolds(physics, pair, manifolds, &count) : FLT_MAX;
     for (uint32_t i = 0; i < count; i++) {
         begin_contact(&contacts[i], pair, a, b);
         contacts[i].strength = contact_strength(a, b, manifolds[i].normal);
