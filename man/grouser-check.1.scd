@@ -146,7 +146,8 @@ throttle, and the last three above.
 
 *acceleration* (6 s), *pivot* (at least 20 degrees), *braking* (3 L)
 	The time from rest to 2 L, the turn in 2 s, and the distance to stop from the
-	speed reached at 2 L. Past 5 L, that distance is estimated.
+	speed reached at 2 L. Past 5 L, that distance is estimated. A vehicle of more
+	than 20 m is slow by nature: the first two are warnings if a copy of 20 m would pass.
 
 *slope_hold* (1% of L)
 	How far it slides in a second, braked on the slope.
@@ -162,7 +163,8 @@ throttle, and the last three above.
 	How deep the track cuts into each. For the hull, the top run is measured.
 
 *jitter* (0.05% of L)
-	How far the hull or a chain moves in a second at rest, with sleep off.
+	How far the hull or a chain moves in a second at rest, with sleep off. A hull
+	with a long boom pitches slowly, and is first given up to three times as long to settle.
 
 ## A rig at full throttle
 

@@ -1,7 +1,9 @@
 // The stages on open ground: it stands, sprints, brakes, reverses and turns on the spot.
 #include "check/driving/trial.h"
 
-static const float SETTLING_TIME = 5.0f; // time units
+static const float SETTLING_TIME = 5.0f;   // time units
+static const float USUAL_GYRATION = 0.35f; // a hull's radius of gyration in pitch, in track lengths
+static const float MOST_PATIENCE = 3.0f;
 
 static const float PIVOT_TIME = 2.0f; // seconds
 static const float WATCH_TIME = 1.0f;
@@ -16,13 +18,24 @@ static void carry_to_start(gr_trial *trial, float height, float speed, const cha
     gr_carry(trial, gr_course_pose(gr_v2(0.0f, height), 0.0f, 0.0f, 0.0f), speed, why);
 }
 
+// A hull pitches with a period that grows with its radius of gyration. One with a long boom needs longer for
+// the same number of swings, and the last of those are no jitter.
+static float settling_time(const gr_trial *trial) {
+    const gr_model *model = trial->judge->model;
+    const gr_mass *mass = &model->collider.mass;
+    gr_vec3 axis = gr_rotate(model->rig->frame.rotation, gr_v3(1.0f, 0.0f, 0.0f));
+    float gyration = sqrtf(gr_dot(axis, gr_mat3_apply(mass->inertia, axis)) / mass->mass);
+    float patience = gr_clamp(gyration / (USUAL_GYRATION * trial->course.length), 1.0f, MOST_PATIENCE);
+    return gr_max(patience * SETTLING_TIME * gr_time_unit(&trial->course), 2.0f);
+}
+
 // It is set down from a little height, so that springs with no damping show.
 static void stand(gr_trial *trial) {
     const gr_model *model = trial->judge->model;
     float travel = gr_rig_drive_settings(model->rig).travel_up;
     gr_begin_stage(trial, GR_STAGE_REST);
     carry_to_start(trial, gr_min(0.3f * travel, 0.02f * trial->course.length), 0.0f, NULL);
-    gr_step_for(trial, gr_max(SETTLING_TIME * gr_time_unit(&trial->course), 2.0f), gr_full_brakes);
+    gr_step_for(trial, settling_time(trial), gr_full_brakes);
 
     gr_vec3 center = gr_untransform_point(model->rig->frame, model->collider.mass.center);
     float height = gr_transform_point(trial->driven.pose, center).y - center.y;

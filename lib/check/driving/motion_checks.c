@@ -151,6 +151,17 @@ static const char *weakest_setting(const gr_drive_settings *drive, float length)
     return limits[least].name;
 }
 
+// These limits are in seconds, which a giant needs more of. It is only warned if a copy of it that is GIANT
+// across would pass: at a given acceleration, the time to go a length grows with that length's square root,
+// and the turn in a given time falls with the length.
+static void excuse_giant(const gr_judge *judge, gr_trial *trial) {
+    float excess = gr_largest(gr_aabb_size(judge->model->aabb)) / GIANT;
+    gr_finding *time = &trial->findings[GR_CHECK_ACCELERATION];
+    gr_finding *turn = &trial->findings[GR_CHECK_PIVOT];
+    time->excused = excess > 1.0f && time->value <= sqrtf(excess) * gr_limit(judge, GR_CHECK_ACCELERATION);
+    turn->excused = excess > 1.0f && excess * turn->value >= gr_limit(judge, GR_CHECK_PIVOT);
+}
+
 static void judge_controls(const gr_judge *judge, const gr_trial *trial) {
     gr_drive_settings drive = gr_rig_drive_settings(judge->model->rig);
     const char *units = doubt_of_units(judge);
@@ -264,6 +275,7 @@ gr_status gr_check_rig_in_motion(const gr_judge *judge, gr_error *error) {
 
     judge_stance(judge, trial);
     judge_course(judge, trial);
+    excuse_giant(judge, trial);
     judge_controls(judge, trial);
     judge_wheels(judge, trial);
     judge_chains(judge, trial);
