@@ -198,6 +198,5 @@ void gr_lay_out_chain(gr_gear *gear) {
     }
     for (uint32_t i = 0; i <= gear->node_count; i++) {
         find_blockers(gear, &gear->nodes[i], travel);
-        gear->points[i] = gear->previous_points[i] = gear->nodes[i].rest;
     }
 }

@@ -73,14 +73,10 @@ static bool same_pose(gr_transform a, gr_transform b) {
            a.rotation.y == b.rotation.y && a.rotation.z == b.rotation.z && a.rotation.w == b.rotation.w;
 }
 
-GR_PREFETCHER void prefetch_springs(const gr_vehicle *vehicle) {
-    for (const gr_gear *gear = vehicle->gears; gear < vehicle->gears + vehicle->gear_count; gear++) {
-        gr_prefetch(gear->wheels, gear->wheel_count * sizeof *gear->wheels);
-        gr_prefetch(gear->low_wheels, gear->low_count * sizeof *gear->low_wheels);
-        gr_prefetch(gear->contacts, gr_contact_count(gear) * sizeof *gear->contacts);
-        gr_prefetch(gear->grounds, gr_contact_count(gear) * sizeof *gear->grounds);
-    }
-    gr_prefetch(vehicle->supports, vehicle->support_count * sizeof *vehicle->supports);
+// Among many vehicles, each one has left the cache since it was last stepped.
+GR_PREFETCHER void prefetch_state(const gr_vehicle *vehicle) {
+    gr_prefetch(vehicle, sizeof *vehicle + 2 * sizeof(gr_gear));
+    gr_prefetch((const char *)vehicle + vehicle->ids_at, vehicle->visual_at - vehicle->ids_at);
 }
 
 gr_status gr_vehicle_push(gr_vehicle *vehicle, gr_physics *physics, gr_body_id hull, float dt,
@@ -91,7 +87,10 @@ gr_status gr_vehicle_push(gr_vehicle *vehicle, gr_physics *physics, gr_body_id h
     if (!gr_is_vehicle(vehicle->rig) || (!steered && gr_body_island(physics, hull) != GR_NONE)) {
         return GR_OK;
     }
-    prefetch_springs(vehicle);
+    prefetch_state(vehicle);
+    uint32_t count = 0;
+    const gr_support *last = gr_body_supports(physics, hull, &count);
+    gr_prefetch(last, count * sizeof *last);
     gr_hull_body body;
     GR_TRY(read_hull(vehicle, physics, hull, &body, error));
     if (body.kinematic) {
@@ -107,9 +106,11 @@ gr_status gr_vehicle_push(gr_vehicle *vehicle, gr_physics *physics, gr_body_id h
     }
 
     gr_govern_tracks(vehicle, &body, dt);
-    gr_place_supports(vehicle, &body, dt);
-    gr_power_supports(vehicle, &body);
-    gr_status status = gr_body_set_supports(physics, hull, vehicle->supports, vehicle->support_count);
+    gr_support few[GR_FEW_SUPPORTS];
+    gr_support *supports = vehicle->support_count <= GR_FEW_SUPPORTS ? few : vehicle->supports;
+    gr_place_supports(vehicle, &body, dt, supports);
+    gr_power_supports(vehicle, &body, supports);
+    gr_status status = gr_body_set_supports(physics, hull, supports, vehicle->support_count);
     if (status == GR_ERROR_MEMORY) {
         return gr_fail_memory(error);
     }
@@ -180,10 +181,12 @@ gr_status gr_vehicle_follow(gr_vehicle *vehicle, gr_physics *physics, gr_body_id
         gr_hold_gear(vehicle);
         return GR_OK;
     }
-    gr_hull_body body;
-    GR_TRY(read_hull(vehicle, physics, hull, &body, error));
     uint32_t count = 0;
     const gr_support *results = gr_body_supports(physics, hull, &count);
+    gr_prefetch(results, count * sizeof *results);
+    prefetch_state(vehicle);
+    gr_hull_body body;
+    GR_TRY(read_hull(vehicle, physics, hull, &body, error));
     if (body.kinematic) {
         gr_roll_tracks(vehicle, body.pose, dt);
     } else if (count == vehicle->support_count) {

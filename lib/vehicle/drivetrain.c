@@ -154,9 +154,8 @@ static float expected_load(const gr_support *support, const gr_gear_contact *con
 }
 
 // A track's force is shared out by load, so that all of its supports reach their limits together.
-void gr_power_supports(gr_vehicle *vehicle, const gr_hull_body *hull) {
+void gr_power_supports(const gr_vehicle *vehicle, const gr_hull_body *hull, gr_support *supports) {
     bool coasting = is_coasting(vehicle->state->controls);
-    gr_support *supports = vehicle->supports;
     for (gr_gear *gear = vehicle->gears; gear < vehicle->gears + vehicle->rig->track_count; gear++) {
         uint32_t count = gr_contact_count(gear);
         float total = FLT_MIN;

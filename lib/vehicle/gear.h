@@ -23,6 +23,7 @@ enum {
     GR_CHAIN_STEPS = 112,       // the most pieces that a chain's long edges are cut into
     GR_MAX_CHAIN_POINTS = 4096, // in a rig
     GR_MAX_BEARERS = 6,         // the bodies that a vehicle remembers that it stands on
+    GR_FEW_SUPPORTS = 64,       // so many are made on the stack, which is sure to be in the cache
     GR_BLOCKERS = 2,            // the wheels that one chain point is tested against
 };
 
@@ -116,8 +117,8 @@ typedef struct gr_gear {
     // The loop starts and ends with the same anchor, so these arrays hold one more than `node_count`.
     gr_chain_node *nodes;
     gr_vec2 *points, *previous_points;
-    float *pushes;     // scratch
-    uint32_t *corners; // scratch
+    float *pushes;     // scratch, which all the tracks share
+    uint32_t *corners; // the same
     uint32_t node_count;
     gr_chain_span *spans;
     float *tensions;
@@ -139,8 +140,8 @@ typedef struct gr_footprint {
     uint32_t count;
 } gr_footprint;
 
-// One allocation holds this and all its arrays. What is saved lies together: the bodies' ids, then the
-// simulated floats, then the visual ones.
+// One allocation holds this and all its arrays, but for the layout that a prototype lends. What is saved lies
+// together: the bodies' ids, then the simulated floats, then the visual ones.
 struct gr_vehicle {
     const gr_rig *rig;
     float scale;
@@ -153,7 +154,7 @@ struct gr_vehicle {
     gr_gear *gears; // the tracks, and then the tyres
     uint32_t gear_count;
     gr_ground_ray *rays;
-    gr_support *supports;
+    gr_support *supports; // scratch, if there are more than GR_FEW_SUPPORTS
     uint32_t ray_count, support_count;
 
     gr_body_id *bearers; // what it has borne on and not yet left; zeroed where there is room

@@ -25,8 +25,8 @@ static inline gr_vec3 gr_slip_at(const gr_hull_body *hull, gr_body_id ground, gr
 
 // Before a step: sets the tracks' speeds, then `supports`, and then how hard each of those may drive.
 void gr_govern_tracks(gr_vehicle *vehicle, const gr_hull_body *hull, float dt);
-void gr_place_supports(gr_vehicle *vehicle, const gr_hull_body *hull, float dt);
-void gr_power_supports(gr_vehicle *vehicle, const gr_hull_body *hull);
+void gr_place_supports(const gr_vehicle *vehicle, const gr_hull_body *hull, float dt, gr_support *supports);
+void gr_power_supports(const gr_vehicle *vehicle, const gr_hull_body *hull, gr_support *supports);
 
 // After it: takes in the supports' results, and slows a track that the engine could not keep up.
 void gr_load_tracks(gr_vehicle *vehicle, const gr_hull_body *hull, const gr_support *results);

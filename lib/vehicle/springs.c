@@ -182,9 +182,9 @@ static void place_supports(const gr_vehicle *vehicle, const gr_hull_body *hull, 
     }
 }
 
-void gr_place_supports(gr_vehicle *vehicle, const gr_hull_body *hull, float dt) {
+void gr_place_supports(const gr_vehicle *vehicle, const gr_hull_body *hull, float dt, gr_support *supports) {
     rating springs = rate_springs(vehicle, hull);
-    gr_support *next = memset(vehicle->supports, 0, vehicle->support_count * sizeof *next);
+    gr_support *next = memset(supports, 0, vehicle->support_count * sizeof *next);
     for (const gr_gear *gear = vehicle->gears; gear < vehicle->gears + vehicle->gear_count; gear++) {
         place_supports(vehicle, hull, &springs, gear, dt, next);
         next += gr_contact_count(gear);

@@ -91,17 +91,16 @@ static void move_tyre(const gr_vehicle *vehicle, gr_gear *gear, gr_transform pos
 GR_PREFETCHER void prefetch_gear(const gr_gear *gear) {
     gr_prefetch(gear->points, gear->node_count * sizeof *gear->points);
     gr_prefetch(gear->previous_points, gear->node_count * sizeof *gear->points);
-    gr_prefetch(gear->probes, gear->probe_count * sizeof *gear->probes);
     gr_prefetch(gear->profile, gear->probe_count * sizeof *gear->profile);
-    gr_prefetch(gear->wheels, gear->wheel_count * sizeof *gear->wheels);
-    gr_prefetch(gear->contacts, gr_contact_count(gear) * sizeof *gear->contacts);
-    gr_prefetch(gear->nodes, gear->node_count * sizeof *gear->nodes);
 }
 
-static void remember_gear(gr_gear *gear) {
+static void remember_wheels(gr_gear *gear) {
     for (uint32_t i = 0; i < gear->wheel_count; i++) {
         gear->previous_offsets[i] = gear->wheel_motions[i].offset;
     }
+}
+
+static void remember_chain(gr_gear *gear) {
     if (gear->track) {
         memcpy(gear->previous_points, gear->points, (gear->node_count + 1) * sizeof *gear->points);
     }
@@ -111,7 +110,7 @@ void gr_step_gear(gr_vehicle *vehicle, gr_transform pose, gr_ground_source sourc
     gr_prefetch(vehicle->rays, vehicle->ray_count * sizeof *vehicle->rays);
     for (uint32_t i = 0; i < vehicle->gear_count; i++) {
         prefetch_gear(&vehicle->gears[i]);
-        remember_gear(&vehicle->gears[i]);
+        remember_wheels(&vehicle->gears[i]);
         if (vehicle->gears[i].tyre) {
             move_tyre(vehicle, &vehicle->gears[i], pose, dt);
         }
@@ -119,6 +118,7 @@ void gr_step_gear(gr_vehicle *vehicle, gr_transform pose, gr_ground_source sourc
     gr_meet_ground(vehicle, pose, source);
     for (uint32_t i = 0; i < vehicle->gear_count; i++) {
         gr_gear *gear = &vehicle->gears[i];
+        remember_chain(gear);
         if (vehicle->chain_enabled && gear->track) {
             gr_shape_chain(gear, dt);
         }
@@ -129,7 +129,8 @@ void gr_step_gear(gr_vehicle *vehicle, gr_transform pose, gr_ground_source sourc
 
 void gr_hold_gear(gr_vehicle *vehicle) {
     for (uint32_t i = 0; i < vehicle->gear_count && !vehicle->state->still; i++) {
-        remember_gear(&vehicle->gears[i]);
+        remember_wheels(&vehicle->gears[i]);
+        remember_chain(&vehicle->gears[i]);
         gr_track_motion *motion = vehicle->gears[i].motion;
         *motion = (gr_track_motion){.advance = motion->advance, .steer = motion->steer};
     }

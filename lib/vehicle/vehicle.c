@@ -55,6 +55,9 @@ static gr_status check_definition(const gr_vehicle_def *def, gr_error *error) {
         !(def->scale >= 1e-6f && def->scale <= 1e6f)) {
         return gr_fail(error, GR_ERROR_ARGUMENT, "a vehicle needs a rig with tracks, and a positive scale");
     }
+    if (def->prototype && def->prototype->rig != rig) {
+        return gr_fail(error, GR_ERROR_ARGUMENT, "the vehicle's prototype has another rig");
+    }
     uint64_t wheels = rig->tyre_count;
     for (uint32_t i = 0; i < rig->track_count; i++) {
         wheels += rig->tracks[i].wheel_count;
@@ -112,31 +115,40 @@ static size_t most_spans(const gr_gear *gear) {
     return count;
 }
 
-static void take_working_arrays(block *memory, gr_gear *gear) {
+// These depend on the rig alone, and never change.
+static void take_layout(block *memory, gr_gear *gear) {
     TAKE(memory, gear->wheels, gear->wheel_count);
     TAKE(memory, gear->low_wheels, gear->wheel_count);
     TAKE(memory, gear->probes, most_probes(gear));
-    TAKE(memory, gear->profile, most_probes(gear) + GR_EDGE_PROBES);
     TAKE(memory, gear->spans, most_spans(gear));
     TAKE(memory, gear->nodes, most_nodes(gear));
-    TAKE(memory, gear->pushes, most_nodes(gear));
-    TAKE(memory, gear->corners, most_nodes(gear));
 }
 
 // Places every array. `gears` is where to note those of the tracks and tyres.
-static void take_arrays(block *memory, gr_vehicle *vehicle, gr_gear *gears) {
+static void take_arrays(block *memory, gr_vehicle *vehicle, gr_gear *gears, bool own_layout) {
     const gr_gear *end = gears + vehicle->gear_count;
     take(memory, 1, sizeof *vehicle);
     TAKE(memory, vehicle->gears, vehicle->gear_count);
     size_t probes = 0;
     size_t contacts = 0;
+    size_t nodes = 0;
     for (gr_gear *gear = gears; gear < end; gear++) {
-        take_working_arrays(memory, gear);
+        if (own_layout) {
+            take_layout(memory, gear);
+        }
+        TAKE(memory, gear->profile, most_probes(gear) + GR_EDGE_PROBES);
+        nodes = GR_MAX(nodes, most_nodes(gear));
         probes += most_probes(gear);
         contacts += 2 * (size_t)gear->wheel_count;
     }
+    TAKE(memory, gears->pushes, nodes);
+    TAKE(memory, gears->corners, nodes);
+    for (gr_gear *gear = gears; gear < end; gear++) {
+        gear->pushes = gears->pushes;
+        gear->corners = gears->corners;
+    }
     TAKE(memory, vehicle->rays, probes);
-    TAKE(memory, vehicle->supports, contacts);
+    TAKE(memory, vehicle->supports, contacts > GR_FEW_SUPPORTS ? contacts : 0);
     TAKE(memory, vehicle->touches, GR_MAX_BEARERS);
 
     vehicle->ids_at = memory->size;
@@ -207,6 +219,14 @@ static gr_footprint measure_footprint(const gr_vehicle *vehicle) {
     return footprint;
 }
 
+static void lay_out_gear(gr_gear *gear, const gr_rig *rig, const gr_stance *stance) {
+    gr_lay_out_wheels(gear, rig, stance);
+    gr_lay_out_probes(gear);
+    if (gear->track) {
+        gr_lay_out_chain(gear);
+    }
+}
+
 gr_status gr_vehicle_create(const gr_vehicle_def *def, gr_vehicle **vehicle, gr_error *error) {
     *vehicle = NULL;
     gr_vehicle_def full = def ? *def : gr_default_vehicle_def();
@@ -221,22 +241,27 @@ gr_status gr_vehicle_create(const gr_vehicle_def *def, gr_vehicle **vehicle, gr_
     gr_gear gears[MAX_TRACKS + MAX_TYRES];
     plan.gear_count = full.rig->track_count + full.rig->tyre_count;
     plan.track_middle = list_gears(full.rig, gears);
-    take_arrays(&(block){0}, &plan, gears);
+    if (full.prototype) {
+        memcpy(gears, full.prototype->gears, plan.gear_count * sizeof *gears);
+    }
+    take_arrays(&(block){0}, &plan, gears, !full.prototype);
     gr_vehicle *made = gr_allocate(&plan.allocator, plan.size, 1);
     if (!made) {
         return gr_fail_memory(error);
     }
     *made = plan;
-    take_arrays(&(block){.base = (char *)made}, made, gears);
+    take_arrays(&(block){.base = (char *)made}, made, gears, !full.prototype);
 
     gr_stance stance = gr_rig_stance(full.rig);
     for (uint32_t i = 0; i < made->gear_count; i++) {
         gr_gear *gear = &made->gears[i];
         *gear = gears[i];
-        gr_lay_out_wheels(gear, full.rig, &stance);
-        gr_lay_out_probes(gear);
-        if (gear->track) {
-            gr_lay_out_chain(gear);
+        if (!full.prototype) {
+            lay_out_gear(gear, full.rig, &stance);
+        }
+        gear->profile_count = 0;
+        for (uint32_t k = 0; gear->track && k <= gear->node_count; k++) {
+            gear->points[k] = gear->previous_points[k] = gear->nodes[k].rest;
         }
         made->support_count += gr_contact_count(gear);
     }

@@ -201,7 +201,10 @@ yard_tank add_tank(yard *place, const gr_model *model, gr_transform at, float sc
     gr_vehicle_def vehicle = gr_default_vehicle_def();
     vehicle.rig = model->rig;
     vehicle.scale = scale;
-    yard_tank tank = {0};
+    // As in a world, those of one rig have a prototype.
+    bool alike = place->tanks.count > 0 && place->tanks.items[0].rig == model->rig;
+    vehicle.prototype = alike ? place->tanks.items[0].vehicle : NULL;
+    yard_tank tank = {.rig = model->rig};
     assert_ok(gr_vehicle_create(&vehicle, &tank.vehicle, NULL));
     gr_arena_defer(place->arena, destroy_vehicle, tank.vehicle);
 

@@ -28,6 +28,7 @@ typedef struct yard {
     GR_ARRAY(struct yard_tank {
         gr_vehicle *vehicle;
         gr_body_id hull;
+        const gr_rig *rig;
     })
     tanks;
 } yard;

@@ -226,8 +226,40 @@ static void refuses_a_hull_that_is_not_dynamic(void **state) {
     assert_int_equal(gr_vehicle_set_controls(tank.vehicle, (gr_drive){.left = NAN}, NULL), GR_ERROR_ARGUMENT);
 }
 
+// The copy is made from a prototype that has been driven, and is then driven as that was.
+static void a_prototype_lends_its_layout_and_nothing_else(void **state) {
+    const gr_model *model = plain_tank(*state, 6.0f);
+    gr_vehicle_def def = gr_default_vehicle_def();
+    def.rig = model->rig;
+    uint8_t *saved[2];
+    size_t size = 0;
+    for (int i = 0; i < 2; i++) {
+        yard place = open_yard(*state);
+        add_block(&place, GR_STATIC, gr_v3(90.0f, 2.0f, 90.0f),
+                  gr_transform_at(gr_v3(0.0f, -1.0f, 0.0f), gr_quat_identity()));
+        yard_tank tank = add_tank(&place, model, gr_transform_identity(), 1.0f);
+        gr_vehicle *vehicle = tank.vehicle;
+        if (def.prototype) {
+            assert_ok(gr_vehicle_create(&def, &vehicle, NULL));
+            place.tanks.items[0].vehicle = vehicle;
+        }
+        assert_ok(gr_vehicle_set_controls(vehicle, (gr_drive){.left = 1.0f, .right = 0.4f}, NULL));
+        run_yard(&place, 1.0f);
+        size = gr_vehicle_save(vehicle, NULL, 0);
+        saved[i] = gr_new(*state, uint8_t, size);
+        gr_vehicle_save(vehicle, saved[i], size);
+        gr_vehicle_destroy(def.prototype ? vehicle : NULL);
+        def.prototype = tank.vehicle;
+    }
+    assert_memory_equal(saved[0], saved[1], size);
+
+    def.rig = plain_tank(*state, 3.0f)->rig;
+    assert_int_equal(gr_vehicle_create(&def, &(gr_vehicle *){NULL}, NULL), GR_ERROR_ARGUMENT);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        arena_test(a_prototype_lends_its_layout_and_nothing_else),
         arena_test(stands_as_modelled_and_sleeps),
         arena_test(drives_and_pivots_untuned_at_any_size),
         arena_test(settings_rule_the_speed),

@@ -23,10 +23,13 @@ typedef struct gr_vehicle_def {
     const gr_rig *rig; // must outlive the vehicle
     float scale;       // of the model
     gr_allocator allocator;
+    // NULL, or a vehicle of the same rig that outlives this one. They share what is worked out from the rig,
+    // so a fleet takes less memory and steps faster. They still move, and may be stepped, independently.
+    const gr_vehicle *prototype;
 } gr_vehicle_def;
 
 static inline gr_vehicle_def gr_default_vehicle_def(void) {
-    gr_vehicle_def def = {NULL, 1.0f, {NULL, NULL, NULL}};
+    gr_vehicle_def def = {NULL, 1.0f, {NULL, NULL, NULL}, NULL};
     return def;
 }
 

@@ -7,10 +7,16 @@
 // A kinematic body sleeps as soon as it stops. Its chains go on for this many steps, to come to rest.
 enum { SETTLING_STEPS = 30 };
 
+typedef struct prototype {
+    const gr_rig *rig;
+    gr_vehicle *vehicle;
+} prototype;
+
 typedef struct vehicle_system {
     const gr_allocator *allocator;
-    gr_pool driving;    // the vehicles to step
-    bool has_kinematic; // there has been such a vehicle
+    gr_pool driving;                // the vehicles to step
+    GR_ARRAY(prototype) prototypes; // one for each rig that has been used
+    bool has_kinematic;             // there has been such a vehicle
 } vehicle_system;
 
 static vehicle_system *system_of(const gr_world *world) {
@@ -29,6 +35,25 @@ static gr_vehicle_def describe_vehicle(const gr_world *world, gr_entity entity) 
     def.scale = gr_largest(gr_abs(gr_scale_of(world, entity)));
     def.allocator = world->recycled;
     return def;
+}
+
+static gr_status create_vehicle(vehicle_system *system, gr_vehicle_def def, gr_vehicle **vehicle,
+                                gr_error *error) {
+    uint32_t i = 0;
+    while (i < system->prototypes.count && system->prototypes.items[i].rig != def.rig) {
+        i++;
+    }
+    if (i == system->prototypes.count) {
+        if (!gr_array_reserve(system->allocator, &system->prototypes, i + 1)) {
+            return gr_fail_memory(error);
+        }
+        gr_vehicle_def first = def;
+        first.allocator = *system->allocator;
+        GR_TRY(gr_vehicle_create(&first, &system->prototypes.items[i].vehicle, error));
+        system->prototypes.items[system->prototypes.count++].rig = def.rig;
+    }
+    def.prototype = system->prototypes.items[i].vehicle;
+    return gr_vehicle_create(&def, vehicle, error);
 }
 
 static bool is_kinematic(const gr_world *world, gr_entity entity) {
@@ -54,7 +79,7 @@ static gr_status changed(void *user, gr_world *world, gr_entity entity, gr_compo
     gr_drive controls = !record->complete && record->source->drive ? *record->source->drive : (gr_drive){0};
     controls = old ? gr_vehicle_controls(old->vehicle) : controls;
     gr_vehicle *vehicle;
-    GR_TRY(gr_vehicle_create(&def, &vehicle, error));
+    GR_TRY(create_vehicle(user, def, &vehicle, error));
     gr_driver *driver = gr_attach(world, entity, GR_COMPONENT_VEHICLE);
     if (!driver) {
         gr_vehicle_destroy(vehicle);
@@ -203,7 +228,7 @@ static gr_status transfer_driver(gr_world *world, gr_entity owner, void *item, g
     if (driver->rig != def.rig || driver->scale != def.scale) {
         gr_vehicle_destroy(driver->vehicle);
         *driver = (gr_driver){NULL, def.rig, def.scale, GR_NONE};
-        GR_TRY(gr_vehicle_create(&def, &driver->vehicle, NULL));
+        GR_TRY(create_vehicle(system_of(world), def, &driver->vehicle, NULL));
     }
     size_t size = gr_vehicle_save(driver->vehicle, NULL, 0);
     if (!stream->input) {
@@ -238,6 +263,10 @@ static gr_status create(void *user, gr_world *world, gr_error *error) {
 static void destroy(void *user) {
     vehicle_system *system = user;
     gr_pool_release(system->allocator, &system->driving);
+    for (uint32_t i = 0; i < system->prototypes.count; i++) {
+        gr_vehicle_destroy(system->prototypes.items[i].vehicle);
+    }
+    gr_array_release(system->allocator, &system->prototypes);
 }
 
 // It opens the last phase, so that no engine's system comes between it and the physics.
