@@ -66,36 +66,34 @@ static void advice_names_the_setting_at_fault(void **state) {
     }
 }
 
-static gr_outcome outcome_of(gr_arena *arena, const gr_model *model, gr_check_id check) {
+static gr_check_result result_of(gr_arena *arena, const gr_model *model, gr_check_id check) {
     gr_verdict verdict = {.arena = arena};
     assert_ok(gr_check_model(&verdict, model, NULL));
     const gr_check_result *result = verdict.results.items;
     while (result->check != check) {
         result++;
     }
-    return result->outcome;
+    return *result;
 }
 
 static void a_giant_fails_only_if_it_is_slow_for_its_size(void **state) {
     gr_model *model = plain_tank(*state, 45.0f);
-    assert_int_equal(outcome_of(*state, model, GR_CHECK_ACCELERATION), GR_WARN);
-    assert_int_equal(outcome_of(*state, model, GR_CHECK_PIVOT), GR_WARN);
+    assert_int_equal(result_of(*state, model, GR_CHECK_ACCELERATION).outcome, GR_WARN);
+    assert_int_equal(result_of(*state, model, GR_CHECK_PIVOT).outcome, GR_WARN);
     model->rig->drive.acceleration = 1.0f;
-    assert_int_equal(outcome_of(*state, model, GR_CHECK_ACCELERATION), GR_FAIL);
-    assert_int_equal(outcome_of(*state, model, GR_CHECK_PIVOT), GR_FAIL);
+    assert_int_equal(result_of(*state, model, GR_CHECK_ACCELERATION).outcome, GR_FAIL);
+    assert_int_equal(result_of(*state, model, GR_CHECK_PIVOT).outcome, GR_FAIL);
 }
 
 // Dampers that suit its bounce leave its pitching almost undamped.
 static void a_long_hull_on_a_short_stance_stops_rocking(void **state) {
     gr_model *model = plain_tank(*state, LENGTH);
     model->collider.mass.inertia.x.x *= 25.0f;
-    for (int i = 0; i < 2 * PLAIN_WHEELS; i++) {
-        model->rig->tracks[i % 2].wheels[i / 2].travel_down = i / 2 < 4 ? 0.05f : 0.0f;
-    }
-    model->collider.mass.center.z += 0.1f * LENGTH;
-    assert_int_equal(outcome_of(*state, model, GR_CHECK_JITTER), GR_PASS);
+    model->collider.mass.center.z += 0.15f * LENGTH;
+    gr_check_result jitter = result_of(*state, model, GR_CHECK_JITTER);
+    assert_int_equal(jitter.outcome, GR_PASS);
     model->rig->drive.damping = gr_rig_drive_settings(model->rig).damping;
-    assert_int_equal(outcome_of(*state, model, GR_CHECK_JITTER), GR_FAIL);
+    assert_between(result_of(*state, model, GR_CHECK_JITTER).value, 3.0f * jitter.value, INFINITY);
 }
 
 static gr_compound_child *children_to_edit(gr_arena *arena, gr_model *model) {

@@ -6,7 +6,7 @@
 #include "tests/support/test.h"
 
 static const float GROUND_SIZE = 200.0f; // track lengths
-static const float LONGEST_RUN_UP = 30.0f;
+enum { LONGEST_RUN_UP = 30 };            // time units
 
 static gr_transform placed(gr_vec3 position, float heading) {
     return gr_transform_at(position, gr_quat_from_axis_angle(gr_v3(0.0f, 1.0f, 0.0f), heading * GR_DEGREE));
@@ -46,9 +46,11 @@ yard_tank add_driver(drill *d, gr_vec3 position, float heading, float throttle) 
     return tank;
 }
 
+int steps_in(const drill *d, float time) { return (int)ceilf(time * sqrtf(d->length / 9.81f) / d->place.dt); }
+
 void run_drill(drill *d, float time) {
     gr_vec3 center = gr_untransform_point(d->model->rig->frame, d->model->collider.mass.center);
-    for (float left = time * sqrtf(d->length / 9.81f); left > 0.0f; left -= d->place.dt) {
+    for (int left = steps_in(d, time); left > 0; left--) {
         run_yard(&d->place, d->place.dt);
         for (uint32_t i = 0; i < d->place.tanks.count; i++) {
             gr_transform pose = pose_of(d, d->place.tanks.items[i]);
@@ -62,7 +64,7 @@ void run_drill(drill *d, float time) {
 
 // False if it never gets to the speed that its throttle asks for.
 static bool run_up(drill *d, yard_tank tank, float throttle) {
-    for (float time = 0.0f; time < LONGEST_RUN_UP; time += 0.5f) {
+    for (int i = 0; i < 2 * LONGEST_RUN_UP; i++) {
         run_drill(d, 0.5f);
         if (speed_of(d, tank) > 0.98f * throttle * d->top_speed) {
             return true;

@@ -19,6 +19,7 @@ drill open_drill(gr_arena *arena, const gr_model *model, float rate);
 yard_tank add_driver(drill *d, gr_vec3 position, float heading, float throttle);
 
 // Time is in units of sqrt(track length / g). A usual tank takes 4 to reach top speed.
+int steps_in(const drill *d, float time);
 void run_drill(drill *d, float time);
 
 typedef struct drill_result {
@@ -47,7 +48,7 @@ typedef struct drill_sheet {
     float debris, plate;
 } drill_sheet;
 
-drill_sheet run_every_drill(gr_arena *arena, const gr_model *model);
+drill_sheet run_every_drill(gr_arena *parent, const gr_model *model);
 
 // The limits that docs/vehicles.md states.
 bool passes_drills(const drill_sheet *sheet);

@@ -162,7 +162,7 @@ static void nothing_but_the_engine_adds_energy(void **state) {
             gr_drive controls = {.left = throttle,
                                  .right = throttle * gr_random_between(&random, 0.7f, 1.0f)};
             assert_ok(gr_vehicle_set_controls(tank.vehicle, controls, NULL));
-            for (float left = 1.5f * sqrtf(d.length / 9.81f); left > 0.0f; left -= d.place.dt) {
+            for (int left = steps_in(&d, 1.5f); left > 0; left--) {
                 run_yard(&d.place, d.place.dt);
                 budget += throttle * power * d.place.dt;
                 float energy = energy_of(&d, tank);
