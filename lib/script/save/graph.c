@@ -93,7 +93,8 @@ static gr_numbered_address *find_address(const gr_script_graph *graph, const voi
 static void grow_addresses(lua_State *lua, gr_script_graph *graph) {
     const gr_allocator *allocator = &graph->scripts->def.allocator;
     gr_script_graph grown = {.addresses.count = graph->addresses.count};
-    gr_need_memory(lua, gr_array_reserve(allocator, &grown.addresses, 2 * (size_t)graph->addresses.capacity));
+    size_t capacity = 2 * (size_t)graph->addresses.capacity;
+    gr_need_memory(lua, gr_array_reserve(allocator, &grown.addresses, GR_MAX(capacity, AMPLE_OBJECTS)));
     for (uint32_t i = 0; i < graph->addresses.capacity; i++) {
         if (graph->addresses.items[i].address) {
             *find_address(&grown, graph->addresses.items[i].address) = graph->addresses.items[i];

@@ -26,8 +26,10 @@ static uint32_t read_word(const reader *r, uint32_t most) {
 static void read_string(const reader *r) {
     size_t length = read_word(r, GR_MAX_STRING_BYTES + GR_MAX_STRING_BYTES / 8);
     const char *text = (const char *)gr_stream_view(r->stream, length);
-    require(r, text != NULL);
-    assert(text);
+    if (!text) {
+        require(r, false);
+        return;
+    }
     bool same = lua_type(r->lua, -1) == LUA_TSTRING && lua_rawlen(r->lua, -1) == length &&
                 memcmp(lua_tostring(r->lua, -1), text, length) == 0;
     if (!same) {

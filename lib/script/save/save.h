@@ -85,8 +85,10 @@ void gr_transfer_host(lua_State *lua, gr_stream *stream);
 void gr_transfer_programs(lua_State *lua, gr_stream *stream);
 
 static inline void gr_need_memory(lua_State *lua, bool had) {
-    gr_check_status(lua, had ? GR_OK : GR_ERROR_MEMORY, NULL);
-    assert(had);
+    if (!had) {
+        gr_check_status(lua, GR_ERROR_MEMORY, NULL);
+        __builtin_unreachable();
+    }
 }
 
 // functions.c

@@ -177,8 +177,8 @@ static gr_status hear_yield(action_system *system, gr_world *world, gr_body_id b
         return GR_OK;
     }
     const gr_scene_entity *source = gr_record_of(world, owner)->source;
-    for (const gr_action *action = source->actions; action < source->actions + source->action_count;
-         action++) {
+    for (uint32_t i = 0; i < source->action_count; i++) {
+        const gr_action *action = &source->actions[i];
         if (gr_action_breaks(action) && action->min_speed <= gr_max(speed, def.yield_speed)) {
             GR_TRY(fire(system, world, owner, action, gr_world_entity_of(world, other), error));
         }
