@@ -10,8 +10,8 @@ grouser-export - write a model or a scene as OBJ or GLB
 
 # DESCRIPTION
 
-Writes what the pack holds: the nearest level of detail, in its rest pose, with
-every link in place. _INPUT_ is a model, a model file, a scene or a pack, and is
+Writes what the pack holds: the nearest level of detail, with every link in place and
+each joint as the scene's *pose* has it. _INPUT_ is a model, a model file, a scene or a pack, and is
 compiled as needed. The output is in metres with Y up. It shows the pack's
 rounded vertices and compressed textures, and not the source's.
 
@@ -19,7 +19,7 @@ The extension of _FILE_ chooses the format.
 
 *.glb*
 	Binary glTF 2.0, with the hierarchy, materials and textures. Instances share
-	their meshes.
+	their meshes at any scale, which is on a node beneath the entity's.
 
 *.obj*
 	One object for each node that draws something. _NAME_.mtl and a PNG file for

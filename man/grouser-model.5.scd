@@ -61,6 +61,10 @@ limits: {max_size: 5}
 	longest side; and the most hulls for each rigid part, from 1 to 256, by default 64. If they
 	cannot both be met, a warning says how far off the best result is.
 
+*armour*
+	A model that is not drawn, and that exact rays meet in place of the body. Its nodes move with
+	those of the same names. Nodes of the source whose names end in -hitonly are armour too.
+
 *density*, *mass*
 	In kg/m^3, default 1,000; or the whole mass in kg, which wins. An entity's scale changes
 	that mass as it changes the volume.

@@ -133,6 +133,7 @@ Model
   flaws        list:Flaw      that the compiler saw in the source or its rig
   limits       list:Number    of checks
   inspected    ~bool          whether the flaws cover its rig and joints
+  armour       ~list:Part     of the body role; exact rays meet it, undrawn
 Node
   name         text
   parent       i32            an earlier node
@@ -294,6 +295,14 @@ ModelColliders
   hull         Hull           of the whole model
   collider     Collider
   static       Shape          for static entities, unless it is none
+  part_maps    ~list:PartMap  none, or one for each convex shape of the collider
+PartMap
+  names        list:PartName  at most 256; the first covers most of the shape
+  side         u32            0 if there are no cells
+  cells        u32            6 times the square of the side
+  parts        cells*u8       each counts a name
+PartName
+  name         text
 SceneColliders
   colliders    list:Collider
 Collider
@@ -336,6 +345,8 @@ Hull
   centroid     f32[3]
   volume       f32
   bounds       f32[6]
+  axis         ~f32[3]        zero, or the unit axis through the centroid
+                              of the solid of revolution that it rolls as
 MeshTree
   vertices     u32
   triangles    u32
@@ -358,6 +369,11 @@ Heightfield
 
 The nodes and tracks that a Child or a tag names are those of the model that uses
 the collider, which must have them. With no model, they mean nothing.
+
+A part map is a cube map about the middle of its shape's bounds, which are
+squeezed to a cube. Its faces are in the order -X, +X, -Y, +Y, -Z and +Z. On
+each, rows ascend along the next axis and columns along the one after it, where X
+follows Z.
 
 A mesh tree's nodes are in depth-first order from the root, at most 40 deep, and
 its leaves list the triangles in order. A node holds its four children's least

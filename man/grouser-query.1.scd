@@ -6,7 +6,7 @@ grouser-query - cast rays, sweep a shape or find what one overlaps
 
 # SYNOPSIS
 
-*grouser query* _INPUT_ *ray* _FROM_ _TO_ [_FROM_ _TO_]... [*--any*]
+*grouser query* _INPUT_ *ray* _FROM_ _TO_ [_FROM_ _TO_]... [*--any*] [*--exact* [*--all*]]
 
 *grouser query* _INPUT_ *sweep* _FROM_ _TO_ [_FROM_ _TO_]... _SHAPE_
 
@@ -20,8 +20,8 @@ written as _X_,_Y_,_Z_ in metres, within 1,000 km of the origin.
 
 *ray*
 	Gives one line for each pair of points: the entity that is met first on the
-	way from _FROM_ to _TO_, the model's node in brackets if the collider tells
-	its parts apart, the distance, the point and the surface's normal; or
+	way from _FROM_ to _TO_, the part in brackets if its model has several,
+	the distance, the point and the surface's normal; or
 	"no hit". A ray hits triangles from both sides, and misses a solid that it
 	starts inside.
 
@@ -53,6 +53,16 @@ _SHAPE_ is one of the first three.
 *--any*
 	Say only "blocked" or "clear" for each ray, as a line of sight needs.
 
+*--exact*
+	Meet each model's drawn triangles as they are posed, or its armour mesh, and
+	not its collider. A hit also has its material, its UV, and whether the ray is
+	entering or leaving there. Tracks and wheels have names such as *track0* and
+	*track1_wheel3*.
+
+*--all*
+	With *--exact*, list every hit along each ray, nearest first. A blank line
+	parts the rays; in JSON, each ray has a list.
+
 *--mask* _BITS_
 	Look only at entities whose *layers* share a bit with this number, such as 6
 	or 0x6.
@@ -81,6 +91,10 @@ refused; 2 for wrong usage.
 The ground beneath two points:
 
 	grouser query level.yaml ray 0,50,0 0,-50,0 10,50,0 10,-50,0
+
+Every plate that a shell would cross:
+
+	grouser query battle.yaml ray 50,1.5,0 -50,1.5,0 --exact --all
 
 Whether a crate fits through a gate:
 

@@ -92,8 +92,9 @@ entities:
 	a place.
 
 *scale*
-	One number or three. It is baked into the collider. A sphere or capsule takes only one,
-	and a vehicle none: scale its model.
+	One number or three. A negative one mirrors, though not a terrain. Instances share their
+	model's meshes and collider at any scale. A sphere or capsule takes only one number, and a
+	vehicle none: scale its model.
 
 *model*, *box*, *sphere*, *capsule*, *terrain*
 	At most one: a model's name; a box's full size; a radius; {*radius*, *height*}, upright,

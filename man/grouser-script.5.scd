@@ -53,7 +53,7 @@ that a script spawns starts in the next step.
 *contact*(_self_, _other_, _hit_), *separate*(_self_, _other_)
 	Two bodies begin or cease to touch. _hit_ has *point*, *normal* (toward
 	_self_) and *speed* (of approach). Where a collider has parts, *part* and
-	*other_part* name the nodes that met. A vehicle's wheels make no contacts.
+	*other_part* name those that met. A vehicle's wheels make no contacts.
 
 *enter*(_self_, _other_), *leave*(_self_, _other_)
 	A moving body enters or leaves a sensor. Both are told. In *separate* and
@@ -130,9 +130,16 @@ return {
 	If the engine has added several packs, the script's own is searched first;
 	*pack* chooses one by the name that the engine gave it.
 
-*scene.ray*(_from_, _to_ [, _ignored_])
+*scene.ray*(_from_, _to_ [, _options_])
 	The first solid thing on the way, or nil: a table of *entity*, *point*,
-	*normal*, *distance* and *part*, the model's node if the collider has parts.
+	*normal*, *distance* and *part*, the model's node or running gear there.
+	_options_ is an entity to ignore, or a table of *ignore*, *mask* (of layers),
+	*sensors* and *exact*. An exact ray meets the drawn triangles as they are posed,
+	or the model's armour. Its hit also has *material*, *u*, *v* and *entering*,
+	which is false on the way out of a solid.
+
+*scene.hits*(_from_, _to_ [, _options_])
+	A list of every exact hit on the way, nearest first.
 
 *scene.finish*([_passed_ [, _message_]])
 	Ends the run after this step; with status 1 if _passed_ is false or nil.
@@ -148,6 +155,7 @@ return {
         assert(#scene.entities("shell") == 1 and scene.input("fire") == 0)
         local hit = scene.ray({5, 10, 0}, {5, -10, 0})
         assert(hit.entity == shell and math.abs(hit.distance - 7.9) < 0.001)
+        assert(#scene.hits({5, 10, 0}, {5, 1, 0}) == 2) -- in and out
         shell:remove()
         assert(not shell:exists() and scene.find(shell.name) == nil)
         scene.change("ending", {came_from = scene.name, after = scene.time()})

@@ -34,7 +34,7 @@ static const gr_model *find_model(cli *context, const cli_input *input, const ch
     return NULL;
 }
 
-static bool flatten(cli *context, const cli_input *input, gr_model *flat) {
+static bool flatten(cli *context, const cli_input *input, gr_model *flat, const gr_vec3 **scales) {
     bool colliders = cli_flag(context, "colliders");
     const char *model_name = cli_text(context, "model");
     const char *scene_name = cli_text(context, "scene");
@@ -48,7 +48,7 @@ static bool flatten(cli *context, const cli_input *input, gr_model *flat) {
     }
     const gr_scene *scene = cli_input_scene(context, input, scene_name, false);
     if (scene) {
-        *flat = gr_flatten_scene(context->arena, &input->assets, scene, colliders);
+        *flat = gr_flatten_scene(context->arena, &input->assets, scene, colliders, scales);
     }
     return scene != NULL;
 }
@@ -78,10 +78,10 @@ static bool export_obj(cli *context, const gr_model *flat, const char *path) {
                                      outputs.count);
 }
 
-static bool export_glb(cli *context, const gr_model *flat, const char *path) {
+static bool export_glb(cli *context, const gr_model *flat, const gr_vec3 *scales, const char *path) {
     gr_bytes glb;
     gr_error error;
-    if (gr_write_glb(context->arena, flat, &glb, &error) != GR_OK) {
+    if (gr_write_glb(context->arena, flat, scales, &glb, &error) != GR_OK) {
         return gr_report_error(&context->diagnostics, gr_in_file(path), "%s", error.message);
     }
     return cli_write_file(context, &glb_file, path, glb.data, glb.size);
@@ -96,9 +96,11 @@ static cli_exit run(cli *context) {
     if (cli_text(context, "model") && cli_text(context, "scene")) {
         return cli_misuse(context, "--model and --scene exclude each other; give one");
     }
-    const cli_input *input = cli_load_input(context, context->operands.items[0], CLI_AS_PROP, GR_LOAD_ALL);
+    const cli_input *input =
+        cli_load_input(context, context->operands.items[0], CLI_AS_PROP, GR_LOAD_ALL & ~GR_LOAD_EXACT);
     gr_model flat;
-    if (!input || !flatten(context, input, &flat)) {
+    const gr_vec3 *scales = NULL;
+    if (!input || !flatten(context, input, &flat, obj ? NULL : &scales)) {
         return CLI_REFUSED;
     }
     if (!flat.triangle_count) {
@@ -106,16 +108,18 @@ static cli_exit run(cli *context) {
                         "nothing in it is drawn; add a visible entity, or export a model with --model");
         return CLI_REFUSED;
     }
-    return (obj ? export_obj : export_glb)(context, &flat, path) ? CLI_DONE : CLI_REFUSED;
+    bool written = obj ? export_obj(context, &flat, path) : export_glb(context, &flat, scales, path);
+    return written ? CLI_DONE : CLI_REFUSED;
 }
 
 const cli_command cli_export_command = {
     .name = "export",
     .summary = "write a model or a scene as OBJ or GLB",
     .usage = "INPUT -o FILE.obj|FILE.glb [OPTIONS]",
-    .about = "Writes what the pack holds: the nearest level of detail, in its rest pose, with every link in "
-             "place.\n"
-             "An OBJ file gets an MTL file and PNG textures beside it.",
+    .about =
+        "Writes what the pack holds: the nearest level of detail, as the scene poses it, with every link "
+        "in place.\n"
+        "An OBJ file gets an MTL file and PNG textures beside it.",
     .options = options,
     .compiles = true,
     .min_operands = 1,

@@ -1,4 +1,6 @@
 // grouser query: rays, sweeps and overlaps in a scene.
+#include <grouser/hits.h>
+
 #include "cli/input.h"
 #include "cli/options.h"
 #include "cli/output.h"
@@ -17,7 +19,7 @@ typedef struct question {
     gr_shape shape;
     gr_quat rotation;
     gr_query_filter filter;
-    bool any;
+    bool any, exact, all;
 } question;
 
 static const char *const kind_names[] = {"ray", "sweep", "overlap"};
@@ -74,6 +76,8 @@ static gr_shape read_shape(cli *context) {
 static question read_question(cli *context) {
     question q = {
         .any = cli_flag(context, "any"),
+        .exact = cli_flag(context, "exact"),
+        .all = cli_flag(context, "all"),
         .rotation = gr_quat_from_euler(gr_scale(cli_vector(context, "rotation", gr_splat(0.0f)), GR_DEGREE)),
         .filter = {.mask = cli_count(context, "mask", UINT32_MAX, 1, UINT32_MAX),
                    .sensors = cli_flag(context, "sensors")}};
@@ -92,8 +96,10 @@ static question read_question(cli *context) {
         cli_misuse(context, "%s takes one shape: --sphere, --box or --capsule", kind_names[q.kind]);
     } else if (!cli_text(context, "capsule") != !cli_text(context, "height")) {
         cli_misuse(context, "--capsule and --height go together");
-    } else if (q.kind != RAY && q.any) {
-        cli_misuse(context, "--any is for rays");
+    } else if (q.kind != RAY && (q.any || q.exact)) {
+        cli_misuse(context, "%s is for rays", q.any ? "--any" : "--exact");
+    } else if (q.all && (!q.exact || q.any)) {
+        cli_misuse(context, "--all goes with --exact, and not with --any");
     } else if (q.kind != RAY) {
         q.shape = read_shape(context);
     }
@@ -104,35 +110,100 @@ static gr_physics_ray ray_of(const question *q, uint32_t pair) {
     return (gr_physics_ray){q->points[2 * pair], gr_sub(q->points[2 * pair + 1], q->points[2 * pair])};
 }
 
-static void answer_any(const gr_world *world, const question *q, json_t *answers) {
-    for (uint32_t i = 0; i < q->point_count / 2; i++) {
-        bool blocked = gr_physics_ray_is_blocked(gr_world_physics(world), ray_of(q, i), &q->filter);
-        if (answers) {
-            json_array_append_new(answers, json_boolean(blocked));
-        } else {
-            puts(blocked ? "blocked" : "clear");
-        }
+static void give_verdict(bool blocked, json_t *answers) {
+    if (answers) {
+        json_array_append_new(answers, json_boolean(blocked));
+    } else {
+        puts(blocked ? "blocked" : "clear");
     }
 }
 
-static void give_hit(cli *context, const gr_world *world, gr_body_hit hit, float length, json_t *answers) {
-    gr_entity entity = gr_world_entity_of(world, hit.body);
-    const char *name = gr_entity_name(world, entity);
-    const char *part = gr_entity_part(world, entity, hit.child);
+static void give_miss(json_t *answers) {
+    if (answers) {
+        json_array_append_new(answers, json_null());
+    } else {
+        puts("no hit");
+    }
+}
+
+static json_t *json_name(const char *name) { return gr_json_text(*name ? name : NULL); }
+
+// An ordinary hit has no material, UV or side.
+static void give_hit(cli *context, const gr_world *world, gr_exact_hit hit, float fraction, json_t *answers) {
+    const char *name = gr_entity_name(world, hit.entity);
     // Adding zero turns -0 into 0.
     gr_vec3 normal = gr_add(hit.normal, gr_splat(0.0f));
     if (answers) {
-        json_array_append_new(answers, json_pack("{so so so so so so}", "entity", gr_json_text(name), "part",
-                                                 gr_json_text(*part ? part : NULL), "distance",
-                                                 gr_json_float(hit.fraction * length), "fraction",
-                                                 gr_json_float(hit.fraction), "position",
-                                                 gr_json_vec3(hit.point), "normal", gr_json_vec3(normal)));
+        json_t *object =
+            json_pack("{so so so so so so}", "entity", gr_json_text(name), "part", json_name(hit.part),
+                      "distance", gr_json_float(hit.distance), "fraction", gr_json_float(fraction),
+                      "position", gr_json_vec3(hit.point), "normal", gr_json_vec3(normal));
+        if (hit.material) {
+            json_object_update_new(object, json_pack("{so s[oo] sb}", "material", json_name(hit.material),
+                                                     "uv", gr_json_float(hit.uv.x), gr_json_float(hit.uv.y),
+                                                     "entering", hit.entering));
+        }
+        json_array_append_new(answers, object);
         return;
     }
-    printf("%s%s%s%s after %.4f m, at %.4f,%.4f,%.4f, normal %.3f,%.3f,%.3f\n", cli_printable(context, name),
-           *part ? " (" : "", cli_printable(context, part), *part ? ")" : "", (double)(hit.fraction * length),
-           (double)hit.point.x, (double)hit.point.y, (double)hit.point.z, (double)normal.x, (double)normal.y,
-           (double)normal.z);
+    printf("%s%s%s%s after %.4f m, at %.4f,%.4f,%.4f, normal %.3f,%.3f,%.3f", cli_printable(context, name),
+           *hit.part ? " (" : "", cli_printable(context, hit.part), *hit.part ? ")" : "",
+           (double)hit.distance, (double)hit.point.x, (double)hit.point.y, (double)hit.point.z,
+           (double)normal.x, (double)normal.y, (double)normal.z);
+    if (hit.material && *hit.material) {
+        printf(", material %s, uv %.4f,%.4f", cli_printable(context, hit.material), (double)hit.uv.x,
+               (double)hit.uv.y);
+    }
+    puts(!hit.material ? "" : hit.entering ? ", entering" : ", leaving");
+}
+
+typedef GR_ARRAY(gr_exact_hit) exact_hits;
+
+// Just the first hit, unless the question is for all.
+static bool cast_exact(cli *context, const gr_world *world, const question *q, uint32_t pair,
+                       exact_hits *hits) {
+    gr_hit_filter filter = {.mask = q->filter.mask, .sensors = q->filter.sensors};
+    gr_error error;
+    do {
+        gr_reserve(context->arena, hits, (size_t)hits->count + 1);
+        if (gr_world_cast_exact(world, q->points[2 * pair], q->points[2 * pair + 1], &filter, hits->items,
+                                q->all ? hits->capacity : 1, &hits->count, &error) != GR_OK) {
+            return gr_report_error(&context->diagnostics, gr_in_file(context->operands.items[0]), "%s",
+                                   error.message);
+        }
+    } while (q->all && hits->count == hits->capacity);
+    return true;
+}
+
+static bool answer_exact(cli *context, const gr_world *world, const question *q, json_t *answers) {
+    exact_hits hits = {0};
+    for (uint32_t pair = 0; pair < q->point_count / 2; pair++) {
+        if (!cast_exact(context, world, q, pair, &hits)) {
+            return false;
+        }
+        json_t *list = answers && q->all ? json_array() : answers;
+        if (list != answers) {
+            json_array_append_new(answers, list);
+        } else if (q->all && pair > 0) {
+            puts("");
+        }
+        if (q->any) {
+            give_verdict(hits.count > 0, answers);
+        } else if (hits.count == 0 && list == answers) {
+            give_miss(answers);
+        }
+        for (uint32_t i = 0; !q->any && i < hits.count; i++) {
+            float fraction = hits.items[i].distance / gr_length(ray_of(q, pair).translation);
+            give_hit(context, world, hits.items[i], gr_min(fraction, 1.0f), list);
+        }
+    }
+    return true;
+}
+
+static void answer_any(const gr_world *world, const question *q, json_t *answers) {
+    for (uint32_t i = 0; i < q->point_count / 2; i++) {
+        give_verdict(gr_physics_ray_is_blocked(gr_world_physics(world), ray_of(q, i), &q->filter), answers);
+    }
 }
 
 static void answer_closest(cli *context, const gr_world *world, const question *q, json_t *answers) {
@@ -151,12 +222,16 @@ static void answer_closest(cli *context, const gr_world *world, const question *
         gr_physics_cast_rays(physics, rays, count, &q->filter, hits);
     }
     for (uint32_t i = 0; i < count; i++) {
+        gr_entity entity = gr_world_entity_of(world, hits[i].body);
+        gr_exact_hit hit = {.entity = entity,
+                            .part = gr_entity_part_at(world, entity, hits[i].child, hits[i].point),
+                            .point = hits[i].point,
+                            .normal = hits[i].normal,
+                            .distance = hits[i].fraction * gr_length(rays[i].translation)};
         if (gr_body_exists(physics, hits[i].body)) {
-            give_hit(context, world, hits[i], gr_length(rays[i].translation), answers);
-        } else if (answers) {
-            json_array_append_new(answers, json_null());
+            give_hit(context, world, hit, hits[i].fraction, answers);
         } else {
-            puts("no hit");
+            give_miss(answers);
         }
     }
 }
@@ -182,7 +257,8 @@ static cli_exit run(cli *context) {
     if (context->misused) {
         return CLI_USAGE;
     }
-    cli_input *input = cli_load_input(context, context->operands.items[0], CLI_AS_PROP, GR_LOAD_COLLISION);
+    cli_input *input = cli_load_input(context, context->operands.items[0], CLI_AS_PROP,
+                                      GR_LOAD_COLLISION | (q.exact ? GR_LOAD_EXACT : 0));
     const gr_scene *scene = input ? cli_input_scene(context, input, cli_text(context, "scene"), false) : NULL;
     if (!scene) {
         return CLI_REFUSED;
@@ -198,6 +274,11 @@ static cli_exit run(cli *context) {
     json_t *answers = cli_flag(context, "json") ? json_array() : NULL;
     if (q.kind == OVERLAP) {
         answer_overlap(context, session->world, &q, answers);
+    } else if (q.exact) {
+        if (!answer_exact(context, session->world, &q, answers)) {
+            json_decref(answers);
+            return CLI_REFUSED;
+        }
     } else if (q.any) {
         answer_any(session->world, &q, answers);
     } else {
@@ -220,6 +301,8 @@ static const cli_option options[] = {
     {"height", 0, "H", "the capsule's height, with its caps"},
     {"rotation", 0, "X,Y,Z", "turn the shape by these degrees"},
     {"any", 0, NULL, "say only whether each ray is blocked"},
+    {"exact", 0, NULL, "meet what is drawn, or a model's armour, and give the material and UV"},
+    {"all", 0, NULL, "list every exact hit along each ray"},
     {"mask", 0, "BITS", "look only at entities with one of these layers"},
     {"sensors", 0, NULL, "look at sensors too"},
     {"steps", 0, "N", "run the scene for N steps first"},
@@ -231,7 +314,7 @@ static const cli_option options[] = {
 const cli_command cli_query_command = {
     .name = "query",
     .summary = "cast rays, sweep a shape or find what one overlaps",
-    .usage = "INPUT ray FROM TO [FROM TO]... [--any]\n"
+    .usage = "INPUT ray FROM TO [FROM TO]... [--any] [--exact [--all]]\n"
              "INPUT sweep FROM TO [FROM TO]... SHAPE\n"
              "INPUT overlap POINT SHAPE",
     .about = "Points are written as X,Y,Z. SHAPE is --sphere, --box, or --capsule with --height.\n"

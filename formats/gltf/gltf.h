@@ -11,5 +11,7 @@
 // Pads the two chunks, and puts them into one file.
 gr_bytes gr_join_glb(gr_arena *arena, gr_text *json, gr_text *binary);
 
-// The model must have a triangle. Fails only if the file would be past the format's 4 GB.
-gr_status gr_write_glb(gr_arena *arena, const gr_model *model, gr_bytes *glb, gr_error *error);
+// `scales` is NULL, or has one for each node. The model must have a triangle. Fails only if the file would be
+// past the format's 4 GB.
+gr_status gr_write_glb(gr_arena *arena, const gr_model *model, const gr_vec3 *scales, gr_bytes *glb,
+                       gr_error *error);

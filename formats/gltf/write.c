@@ -180,7 +180,7 @@ static void add_meshes(writer *self) {
     }
 }
 
-static void add_nodes(writer *self) {
+static void add_nodes(writer *self, const gr_vec3 *scales) {
     const gr_model *model = self->model;
     json_t *scene = json_pack("{so}", "name", gr_json_text(model->name));
     set(self, self->document, "scene", json_integer(append(self, self->document, "scenes", scene)));
@@ -194,6 +194,11 @@ static void add_nodes(writer *self) {
         int index = append(self, self->document, "nodes",
                            json_pack("{so so so}", "name", gr_json_text(node->name), "translation",
                                      gr_json_vec3(local.position), "rotation", gr_json_quat(q)));
+        gr_vec3 scale = scales ? scales[index] : gr_splat(1.0f);
+        if (gr_smallest(scale) != 1.0f || gr_largest(scale) != 1.0f) {
+            set(self, json_array_get(json_object_get(self->document, "nodes"), (size_t)index), "scale",
+                gr_json_vec3(scale));
+        }
         json_t *holder =
             is_root ? scene : json_array_get(json_object_get(self->document, "nodes"), (size_t)node->parent);
         append(self, holder, is_root ? "nodes" : "children", json_integer(index));
@@ -291,7 +296,8 @@ gr_bytes gr_join_glb(gr_arena *arena, gr_text *json, gr_text *binary) {
     return (gr_bytes){(uint8_t *)out.data, out.size};
 }
 
-gr_status gr_write_glb(gr_arena *arena, const gr_model *model, gr_bytes *glb, gr_error *error) {
+gr_status gr_write_glb(gr_arena *arena, const gr_model *model, const gr_vec3 *scales, gr_bytes *glb,
+                       gr_error *error) {
     writer self = {.arena = arena,
                    .model = model,
                    .buffer = {.arena = arena},
@@ -301,7 +307,7 @@ gr_status gr_write_glb(gr_arena *arena, const gr_model *model, gr_bytes *glb, gr
     self.document = gr_json_owned(
         arena, json_pack("{s{ssss}}", "asset", "version", "2.0", "generator", "grouser " GR_VERSION));
     self.primitives = gr_json_owned(arena, json_object());
-    add_nodes(&self);
+    add_nodes(&self, scales);
     add_meshes(&self);
     for (uint32_t m = 0; m < model->material_count; m++) {
         add_material(&self, &model->materials[m]);

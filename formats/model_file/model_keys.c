@@ -258,6 +258,7 @@ static const gr_key model_keys[] = {
               .max = GR_MAX_HULL_VERTICES),
     MODEL_KEY("max_hulls", max_hulls, gr_read_count, .min = 1, .max = GR_MAX_DECOMPOSED_HULLS),
     MODEL_KEY("hull_tolerance", hull_tolerance, gr_read_float, .above = true, .max = 1e6),
+    MODEL_KEY("armour", armour, gr_read_path),
     MODEL_KEY("density", density, gr_read_float, .above = true, .max = 1e6),
     MODEL_KEY("mass", mass, gr_read_float, .min = 1e-6),
     MODEL_KEY("center_of_mass", center_of_mass, read_new_vec3, .min = -1e6, .max = 1e6),

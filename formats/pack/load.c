@@ -1,6 +1,7 @@
 // Loading one model or scene. All of this needs the arena's guard.
 #include "formats/pack/container.h"
 
+#include "asset/exact_surface.h"
 #include "asset/texels.h"
 #include "formats/pack/mesh_section.h"
 #include "formats/pack/texture_section.h"
@@ -148,6 +149,35 @@ static gr_status check_colliders(const gr_model *model, gr_error *error) {
     return fit ? GR_OK : gr_fail(error, GR_ERROR_INPUT, "its collider names a node or a track that it lacks");
 }
 
+// Decodes just what the surface is built from, and keeps none of it.
+static gr_status decode_for_exact(const gr_pack *pack, gr_arena *scratch, gr_stored_mesh which, gr_mesh *mesh,
+                                  gr_error *error) {
+    if (mesh->positions) {
+        return GR_OK;
+    }
+    mesh->positions = gr_new(scratch, gr_vec3, mesh->vertex_count);
+    mesh->indices = gr_new(scratch, uint32_t, 3 * (size_t)mesh->triangle_count);
+    if (which.uses[which.index].attributes & GR_MESH_UV0) {
+        mesh->uvs[0] = gr_new(scratch, gr_vec2, mesh->vertex_count);
+    }
+    return gr_decode_mesh_section(pack, which, mesh, error);
+}
+
+static gr_status load_exact(gr_pack *pack, const gr_pack_entry *entry, gr_model *model, gr_error *error) {
+    gr_arena *scratch = gr_arena_scratch(pack->arena);
+    gr_mesh *meshes = gr_copy(scratch, gr_mesh, model->meshes, model->mesh_count);
+    gr_status status = GR_OK;
+    gr_exact_parts parts = gr_list_exact_parts(scratch, model);
+    for (uint32_t i = 0; status == GR_OK && i < parts.count; i++) {
+        gr_stored_mesh which = {entry->meshes, model->meshes, parts.items[i]->mesh};
+        status = decode_for_exact(pack, scratch, which, &meshes[which.index], error);
+    }
+    status =
+        status == GR_OK ? gr_build_exact_surface(pack->arena, model, meshes, &model->exact, error) : status;
+    gr_arena_destroy(scratch);
+    return status;
+}
+
 static gr_status load_model(gr_pack *pack, uint32_t index, uint32_t sections, gr_error *error) {
     const gr_pack_entry *entry = &pack->directory.models[index];
     gr_entry_state *state = &pack->model_states[index];
@@ -168,7 +198,8 @@ static gr_status load_model(gr_pack *pack, uint32_t index, uint32_t sections, gr
         GR_TRY(load_surfaces(pack, &o, error));
         GR_TRY(check_colliders(model, error));
     }
-    return load_bulk(pack, &o, sections, error);
+    GR_TRY(load_bulk(pack, &o, sections, error));
+    return sections & GR_LOAD_EXACT && !model->exact ? load_exact(pack, entry, model, error) : GR_OK;
 }
 
 static gr_status check_forms(const gr_pack *pack, const gr_scene *scene, const gr_scene_entity *entities,

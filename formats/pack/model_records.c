@@ -138,6 +138,11 @@ static gr_status finish_model(void *object, gr_error *error) {
             }
         }
     }
+    for (uint32_t i = 0; i < model->armour_count; i++) {
+        if (model->armour[i].role != GR_PART_BODY) {
+            return gr_fail(error, GR_ERROR_INPUT, "part %u of its armour is not of the body", i);
+        }
+    }
     return GR_OK;
 }
 
@@ -159,12 +164,35 @@ static const gr_field model_rows[] = {
     {LIST(gr_model, flaws, flaw_count, flaw_record)},
     {LIST(gr_model, limits, limit_count, gr_named_number_record)},
     {FLAG(gr_model, inspected), .later = true},
+    {LIST(gr_model, armour, armour_count, part_record), .later = true},
 };
 const gr_record gr_model_record = {RECORD_OF(gr_model, model_rows), .finish = finish_model};
+
+static gr_status finish_part_map(void *object, gr_error *error) {
+    const gr_part_map *map = object;
+    bool valid = map->cell_count == 6 * map->side * map->side;
+    for (uint32_t i = 0; i < map->cell_count; i++) {
+        valid &= map->cells[i] < map->name_count;
+    }
+    return valid ? GR_OK : gr_fail(error, GR_ERROR_INPUT, "its cells do not fit its side or its names");
+}
+
+static const gr_field part_name_rows[] = {{TEXT(gr_part_name, name)}};
+static const gr_record part_name_record = {RECORD_OF(gr_part_name, part_name_rows)};
+
+static const gr_field part_map_rows[] = {
+    {SHORT_LIST(gr_part_map, names, name_count, part_name_record, UINT8_MAX + 1)},
+    {INTEGER(gr_part_map, side, 0, UINT8_MAX)},
+    {INTEGER(gr_part_map, cell_count, 0, GR_MAX_PACK_ITEMS)},
+    {BLOCK(gr_part_map, cells, cell_count)},
+};
+static const gr_record part_map_record = {RECORD_OF(gr_part_map, part_map_rows), .finish = finish_part_map};
 
 static const gr_field model_colliders_rows[] = {
     {POINTER(gr_model, hull, gr_hull_record)},
     {RECORD(gr_model, collider, gr_collider_record)},
     {RECORD(gr_model, static_collider, gr_shape_record)},
+    {SHORT_LIST(gr_model, part_maps, part_map_count, part_map_record, GR_MAX_COMPOUND_CHILDREN),
+     .later = true},
 };
 const gr_record gr_model_colliders_record = {RECORD_OF(gr_model, model_colliders_rows)};

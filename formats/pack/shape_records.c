@@ -26,6 +26,7 @@ static const gr_field hull_rows[] = {
     {MODEST(gr_hull, centroid)},
     {AMOUNT(gr_hull, volume)},
     {MODEST(gr_hull, bounds)},
+    {MODEST(gr_hull, axis), .later = true},
 };
 const gr_record gr_hull_record = {RECORD_OF(gr_hull, hull_rows), .finish = finish_hull};
 

@@ -125,6 +125,21 @@ static bool read_children(gr_reader *reader, const gr_yaml *node, const gr_key *
     return gr_yaml_is_null(node) || gr_expect_kind(reader, node, GR_YAML_LIST, key->name);
 }
 
+// A negative factor mirrors.
+static bool read_scale(gr_reader *reader, const gr_yaml *node, const gr_key *key, void *field) {
+    const float least = 1e-4f;
+    gr_vec3 scale;
+    if (!gr_read_size(reader, node, key, &scale)) {
+        return false;
+    }
+    if (gr_smallest(gr_abs(scale)) < least) {
+        return gr_report_error(reader->diagnostics, node->location,
+                               "scale must be at least %g from zero on each axis", (double)least);
+    }
+    *(gr_vec3 *)field = scale;
+    return true;
+}
+
 #define ENTITY_KEY(name, field, ...) GR_KEY(entity_fields, name, entity.field, __VA_ARGS__)
 #define KEPT_KEY(name, field) GR_KEY(entity_fields, name, field, gr_read_node)
 static const gr_key entity_keys[] = {
@@ -135,7 +150,7 @@ static const gr_key entity_keys[] = {
     ENTITY_KEY("position", transform.position, gr_read_vec3, .min = -1e6, .max = 1e6),
     ENTITY_KEY("rotation", transform.rotation, read_rotation, .min = -36000, .max = 36000),
     KEPT_KEY("look_at", look_at),
-    ENTITY_KEY("scale", scale, gr_read_size, .min = 1e-4, .max = 1e4),
+    ENTITY_KEY("scale", scale, read_scale, .min = -1e4, .max = 1e4),
     KEPT_KEY("model", form.model),
     KEPT_KEY("box", form.box),
     KEPT_KEY("sphere", form.sphere),

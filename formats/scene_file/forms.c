@@ -113,6 +113,11 @@ static const gr_key terrain_keys[] = {
 static int32_t read_terrain(gr_reader *reader, const gr_yaml *node, gr_scene_entity *entity) {
     const float default_tile = 8.0f;
     terrain_fields fields = {.look = {.texture = GR_NONE, .tile = default_tile}};
+    if (gr_smallest(entity->scale) < 0.0f) {
+        gr_report_error(reader->diagnostics, node->location,
+                        "a terrain cannot be mirrored; flip its heightmap");
+        return GR_NONE;
+    }
     if (!gr_read_keys(reader, node, terrain_keys, "a terrain", &fields) ||
         !is_sane_size(reader, node, gr_mul(fields.size, entity->scale))) {
         return GR_NONE;
@@ -196,11 +201,11 @@ static void read_form(gr_reader *reader, const gr_form_fields *fields, gr_scene_
     } else if (is_given(fields->model)) {
         form->model = read_model(reader, fields->model);
     } else if (is_given(fields->box)) {
-        form->collider = read_box(reader, fields->box, entity->scale);
+        form->collider = read_box(reader, fields->box, gr_abs(entity->scale));
     } else if (is_given(fields->sphere)) {
-        form->collider = read_sphere(reader, fields->sphere, entity->scale);
+        form->collider = read_sphere(reader, fields->sphere, gr_abs(entity->scale));
     } else if (is_given(fields->capsule)) {
-        form->collider = read_capsule(reader, fields->capsule, entity->scale);
+        form->collider = read_capsule(reader, fields->capsule, gr_abs(entity->scale));
     } else if (is_given(fields->terrain)) {
         form->collider = read_terrain(reader, fields->terrain, entity);
     }

@@ -3,17 +3,32 @@
 
 #include <grouser/model.h>
 #include <grouser/rig.h>
+#include <grouser/scene.h>
 
-// A mesh tree cannot be posed, so a model with joints keeps its compound even when it is static.
 static inline bool gr_takes_static_collider(const gr_model *model, gr_motion motion) {
-    bool jointed = model->joint_count > 0 && model->collider.shape.type == GR_SHAPE_COMPOUND;
-    return motion == GR_STATIC && !jointed && model->static_collider.type != GR_SHAPE_NONE;
+    return motion == GR_STATIC && model->static_collider.type != GR_SHAPE_NONE;
 }
 
 static inline bool gr_joint_is_unlimited(const gr_joint *joint) {
     const float slack = 1e-4f; // by which limits written in degrees may miss a whole turn
     return joint->max - joint->min >= 2.0f * GR_PI - slack;
 }
+
+// poses.c
+
+// The nearest angle that a joint can take; within half a turn of zero, if it has no limits.
+float gr_limit_joint(const gr_joint *joint, float angle);
+
+// The angle that a scene gives it, or 0.
+float gr_posed_angle(const gr_scene_entity *entity, const gr_joint *joint);
+
+gr_transform gr_joint_motion(const gr_joint *joint, float angle);
+
+// Fills in each node's motion from rest, in model space. The joints' angles lie `stride` floats apart.
+void gr_pose_nodes(const gr_model *model, const float *angles, size_t stride, gr_transform *motions);
+
+// For each node, the nearest joint at or above it, counted from 1; or 0.
+void gr_find_carriers(const gr_model *model, uint32_t *carriers);
 
 // travel.c
 

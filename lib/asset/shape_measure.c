@@ -27,6 +27,14 @@ static gr_aabb compound_aabb(const gr_compound *compound, gr_transform transform
     return box;
 }
 
+static gr_aabb posed_mesh_aabb(const gr_posed_mesh *posed) {
+    gr_aabb box = gr_aabb_empty();
+    for (const gr_mesh_piece *piece = posed->pieces; piece < posed->pieces + posed->piece_count; piece++) {
+        box = gr_aabb_union(box, gr_aabb_transform(piece->transform, piece->bounds));
+    }
+    return gr_scale_aabb(box, posed->scale);
+}
+
 gr_aabb gr_shape_aabb(const gr_shape *shape, gr_transform transform) {
     switch (shape->type) {
     case GR_SHAPE_SPHERE:
@@ -51,6 +59,8 @@ gr_aabb gr_shape_aabb(const gr_shape *shape, gr_transform transform) {
         return gr_aabb_transform(transform, shape->mesh->bounds);
     case GR_SHAPE_HEIGHTFIELD:
         return gr_aabb_transform(transform, shape->heightfield->bounds);
+    case GR_SHAPE_POSED_MESH:
+        return gr_aabb_transform(transform, posed_mesh_aabb(shape->posed_mesh));
     default:
         return gr_aabb_between(transform.position, transform.position);
     }

@@ -41,6 +41,8 @@ static gr_status check_hull_outline(const gr_hull *hull, gr_error *error) {
     require(are_bounds(hull->bounds) && holds_points(hull->bounds, &hull->centroid, 1) &&
                 gr_finite(hull->volume) && hull->volume > 0.0f,
             "a hull's bounds, centroid or volume are impossible");
+    require(gr_length_squared(hull->axis) == 0.0f || fabsf(gr_length_squared(hull->axis) - 1.0f) < 1e-3f,
+            "a hull's axis is neither zero nor of unit length");
     return GR_OK;
 }
 
@@ -185,6 +187,22 @@ static gr_status check_children(const gr_compound *compound, gr_error *error) {
     return GR_OK;
 }
 
+static gr_status check_posed_mesh(const gr_shape *shape, gr_error *error) {
+    const gr_posed_mesh *posed = shape->posed_mesh;
+    require(posed && posed->pieces && posed->piece_count > 0, "a posed mesh lacks its data");
+    GR_TRY(check_mesh_outline(posed->mesh, error));
+    require(posed->piece_of_tag ? posed->mesh->tags != NULL : posed->piece_count == 1,
+            "a posed mesh of several pieces needs tags, and a piece for each");
+    for (uint32_t i = 0; i < posed->piece_count; i++) {
+        require(gr_transform_is_valid(posed->pieces[i].transform) && are_bounds(posed->pieces[i].bounds),
+                "piece %u of a posed mesh has impossible bounds or an impossible transform", i);
+    }
+    require(gr_finite3(posed->scale) && gr_smallest(gr_abs(posed->scale)) > 1e-15f &&
+                are_bounds(gr_shape_aabb(shape, gr_transform_identity())),
+            "a posed mesh needs a scale that is not zero, and must lie within 10,000 km");
+    return GR_OK;
+}
+
 gr_status gr_validate_shape_outline(const gr_shape *shape, gr_error *error) {
     switch (shape->type) {
     case GR_SHAPE_SPHERE:
@@ -209,6 +227,8 @@ gr_status gr_validate_shape_outline(const gr_shape *shape, gr_error *error) {
         return check_mesh_outline(shape->mesh, error);
     case GR_SHAPE_HEIGHTFIELD:
         return check_heightfield_outline(shape->heightfield, error);
+    case GR_SHAPE_POSED_MESH:
+        return check_posed_mesh(shape, error);
     default:
         return gr_fail(error, GR_ERROR_INPUT, "%d is not a type of shape", (int)shape->type);
     }

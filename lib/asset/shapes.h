@@ -10,8 +10,36 @@ static inline bool gr_shape_is_convex(const gr_shape *shape) {
 }
 
 // Meshes and heightfields have no inside, and so no mass.
-static inline bool gr_shape_is_surface(const gr_shape *shape) {
-    return shape->type == GR_SHAPE_MESH || shape->type == GR_SHAPE_HEIGHTFIELD;
+static inline bool gr_shape_is_surface(const gr_shape *shape) { return shape->type >= GR_SHAPE_MESH; }
+
+// Whether a scale turns the right hand into the left.
+static inline bool gr_mirrors(gr_vec3 scale) {
+    return ((scale.x < 0.0f) != (scale.y < 0.0f)) != (scale.z < 0.0f);
+}
+
+// Whether it changes angles.
+static inline bool gr_stretches(gr_vec3 scale) {
+    return gr_smallest(gr_abs(scale)) != gr_largest(gr_abs(scale));
+}
+
+static inline gr_vec3 gr_unscale(gr_vec3 v, gr_vec3 scale) {
+    return gr_v3(v.x / scale.x, v.y / scale.y, v.z / scale.z);
+}
+
+// A rotation as it looks in the mirrors of a scale's signs.
+static inline gr_quat gr_mirror_rotation(gr_quat q, gr_vec3 scale) {
+    return (gr_quat){scale.y * scale.z < 0.0f ? -q.x : q.x, scale.z * scale.x < 0.0f ? -q.y : q.y,
+                     scale.x * scale.y < 0.0f ? -q.z : q.z, q.w};
+}
+
+static inline gr_aabb gr_scale_aabb(gr_aabb box, gr_vec3 scale) {
+    gr_vec3 a = gr_mul(box.min, scale);
+    gr_vec3 b = gr_mul(box.max, scale);
+    return gr_aabb_between(gr_min3(a, b), gr_max3(a, b));
+}
+
+static inline bool gr_is_round_hull(const gr_shape *shape) {
+    return shape->type == GR_SHAPE_HULL && gr_length_squared(shape->hull->axis) > 0.0f;
 }
 
 // A convex shape counts as a compound of itself.

@@ -70,7 +70,12 @@ static bool choose_prop_shapes(gr_compilation *job, const gr_joined_surface *sur
     gr_shape *shape = &model->collider.shape;
     const gr_vec3 *points = surface->positions.items;
     gr_children children = {0};
-    switch (job->settings->collider) {
+    gr_collider_kind kind = job->settings->collider;
+    if (model->joint_count && kind >= GR_COLLIDER_BOX && kind <= GR_COLLIDER_HULL) {
+        gr_add_jointed_solids(job, surface, &children);
+        return finish_compound(job, &children, shape);
+    }
+    switch (kind) {
     case GR_COLLIDER_BOX:
         *shape = (gr_shape){.type = GR_SHAPE_BOX, .box = gr_solid_box(model->obb)};
         return true;
@@ -96,20 +101,20 @@ static bool choose_prop_shapes(gr_compilation *job, const gr_joined_surface *sur
     case GR_COLLIDER_HULL:
         break;
     case GR_COLLIDER_UNSET:
-        // A mesh tree cannot follow a joint, so a model that has one uses its compound even where it stands
-        // still.
         if (has_authored_colliders(job)) {
             gr_add_authored_shapes(job, &children);
-            model->static_collider = model->joint_count ? model->static_collider : authored_static_shape(job);
+            model->static_collider = authored_static_shape(job);
             return finish_compound(job, &children, shape);
         }
+        model->static_collider = mesh_shape(job->arena, surface);
         if (model->joint_count) {
             return decompose(job, surface, shape);
         }
-        model->static_collider = mesh_shape(job->arena, surface);
         break;
     }
-    *shape = (gr_shape){.type = GR_SHAPE_HULL, .hull = model->hull};
+    const gr_hull *round =
+        gr_make_round_hull(job->arena, points, surface->positions.count, model->obb, gr_hull_budget(job));
+    *shape = (gr_shape){.type = GR_SHAPE_HULL, .hull = round ? round : model->hull};
     return true;
 }
 

@@ -22,10 +22,12 @@ static const stage stages[] = {
     {"nodes", gr_edit_nodes, INDEPENDENT},
     {"joints", gr_add_joints, INDEPENDENT},
     {"inspect", gr_inspect_model, INDEPENDENT},
+    {"armour", gr_add_armour, PACK_ONLY},
     {"materials", gr_finish_materials, PACK_ONLY},
     {"snap", gr_snap_meshes, PACK_ONLY},
     {"bounds", gr_add_bounds, PACK_ONLY},
     {"colliders", gr_add_colliders, PACK_ONLY},
+    {"part maps", gr_add_part_maps, PACK_ONLY},
 };
 
 // Runs all the stages but those with a trait.

@@ -1,5 +1,6 @@
 #include "compile/compound.h"
 
+#include "asset/rules.h"
 #include "geometry/bounds/bounds.h"
 #include "geometry/collider.h"
 
@@ -75,13 +76,7 @@ void gr_add_part_hulls(gr_compilation *job, const gr_joined_surface *surface, ui
 // For each triangle, the nearest joint above its node, counted from 1.
 static uint32_t *label_by_joint(gr_arena *arena, const gr_model *model, const gr_joined_surface *surface) {
     uint32_t *carriers = gr_new(arena, uint32_t, model->node_count);
-    for (uint32_t j = 0; j < model->joint_count; j++) {
-        carriers[model->joints[j].node] = j + 1;
-    }
-    for (uint32_t n = 0; n < model->node_count; n++) {
-        int32_t parent = model->nodes[n].parent;
-        carriers[n] = carriers[n] || parent == GR_NONE ? carriers[n] : carriers[parent];
-    }
+    gr_find_carriers(model, carriers);
     uint32_t *labels = gr_new(arena, uint32_t, surface->nodes.count);
     for (uint32_t t = 0; t < surface->nodes.count; t++) {
         labels[t] = carriers[surface->nodes.items[t]];

@@ -25,6 +25,9 @@ gr_decomposition_goal gr_decomposition_goal_for(const gr_compilation *job, const
 void gr_add_decomposed_hulls(gr_compilation *job, const gr_joined_surface *surface,
                              gr_decomposition_goal goal, uint32_t most_for_a_joint, gr_children *children);
 
+// The model file's box, sphere, capsule or hull, for what each joint turns and for the rest.
+void gr_add_jointed_solids(gr_compilation *job, const gr_joined_surface *surface, gr_children *children);
+
 // The colliders that the artist made.
 void gr_add_authored_shapes(gr_compilation *job, gr_children *children);
 

@@ -3,6 +3,7 @@
 #include "asset/chain.h"
 #include "asset/defaults.h"
 #include "asset/rules.h"
+#include "asset/shapes.h"
 #include "base/name_map.h"
 #include "geometry/mesh/mesh.h"
 #include "geometry/mesh/mesh_edit.h"
@@ -22,6 +23,8 @@ typedef struct flattener {
     GR_ARRAY(gr_texture) textures;
     gr_name_map known; // what has been added already, by a key that says what it was made of
     uint64_t triangle_count;
+    bool keeps_scales; // in nodes; or else they go into copies of the meshes
+    GR_ARRAY(gr_vec3) scales;
 } flattener;
 
 // Where and how a model appears.
@@ -30,7 +33,9 @@ typedef struct placing {
     int32_t parent;
     gr_transform transform;
     gr_vec3 scale, tint;
-    uint32_t first_node; // where the model's nodes went
+    uint32_t first_node;         // where the model's nodes went
+    const gr_transform *motions; // of its nodes, or NULL at rest
+    bool stretched;              // by its own scale, or by its parent's
 } placing;
 
 static bool is_one(gr_vec3 v) { return v.x == 1.0f && v.y == 1.0f && v.z == 1.0f; }
@@ -46,6 +51,7 @@ static bool is_new(flattener *self, const void *source, gr_vec3 variation, uint3
 
 static uint32_t add_node(flattener *self, const char *name, int32_t parent, gr_transform rest) {
     gr_push(self->arena, &self->nodes, (gr_node){.name = name, .parent = parent, .rest = rest});
+    gr_push(self->arena, &self->scales, gr_splat(1.0f));
     return self->nodes.count - 1;
 }
 
@@ -108,6 +114,18 @@ static gr_transform in_world(const placing *place, gr_transform in_model) {
     return gr_transform_mul(place->transform, in_model);
 }
 
+static gr_transform posed(const placing *place, int32_t node, gr_transform at_rest) {
+    return place->motions && node != GR_NONE ? gr_transform_mul(place->motions[node], at_rest) : at_rest;
+}
+
+static void place_scaled(flattener *self, const placing *place, const gr_mesh *mesh, gr_transform transform,
+                         uint32_t material, uint32_t node) {
+    gr_mesh scaled = gr_copy_mesh(self->arena, mesh);
+    gr_move_mesh(&scaled, transform);
+    gr_scale_mesh(&scaled, place->scale);
+    add_part(self, add_mesh(self, scaled, material), node, place->transform);
+}
+
 // Draws a mesh of the model's at `transform` in the model. Unscaled uses of a mesh share it.
 static void place_mesh(flattener *self, const placing *place, const gr_mesh *mesh, gr_transform transform,
                        uint32_t node) {
@@ -118,12 +136,9 @@ static void place_mesh(flattener *self, const placing *place, const gr_mesh *mes
             add_mesh(self, *mesh, material);
         }
         add_part(self, index, node, in_world(place, transform));
-        return;
+    } else {
+        place_scaled(self, place, mesh, transform, material, node);
     }
-    gr_mesh scaled = gr_copy_mesh(self->arena, mesh);
-    gr_move_mesh(&scaled, transform);
-    gr_scale_mesh(&scaled, place->scale);
-    add_part(self, add_mesh(self, scaled, material), node, place->transform);
 }
 
 // Rigid links are instances of one mesh, each at a node. Bending ones differ, and make one mesh together.
@@ -208,13 +223,13 @@ static void place_model(flattener *self, placing *place) {
     for (const gr_node *node = model->nodes; node < model->nodes + model->node_count; node++) {
         add_node(self, node->name,
                  node->parent == GR_NONE ? place->parent : (int32_t)place->first_node + node->parent,
-                 in_world(place, node->rest));
+                 in_world(place, posed(place, (int32_t)(node - model->nodes), node->rest)));
     }
     for (uint32_t p = 0; p < model->lods[0].part_count; p++) {
         const gr_part *part = &model->lods[0].parts[p];
         if (!has_gear_node(model, part)) {
-            place_mesh(self, place, &model->meshes[part->mesh], part->transform,
-                       place->first_node + part->node);
+            place_mesh(self, place, &model->meshes[part->mesh],
+                       posed(place, (int32_t)part->node, part->transform), place->first_node + part->node);
         }
     }
     for (uint32_t t = 0; model->rig && t < model->rig->track_count; t++) {
@@ -237,25 +252,72 @@ static const char *collider_name(flattener *self, gr_shape_type type, const char
                : gr_arena_format(self->arena, "%s-colonly", subject);
 }
 
-// `place` has a model only if the shape's children name its nodes.
-static void place_collider(flattener *self, const placing *place, const gr_shape *shape,
-                           gr_transform transform, uint32_t parent) {
+// The node of a collider's child or piece: the model's own, if that is drawn.
+static uint32_t holder_of(const placing *place, int32_t node) {
+    bool drawn = place->model && node != GR_NONE && place->first_node != UINT32_MAX;
+    return drawn ? place->first_node + (uint32_t)node : (uint32_t)GR_MAX(place->parent, 0);
+}
+
+// Of a mesh collider, the triangles that a joint turns; or with 0, the others.
+static gr_mesh piece_of_mesh(gr_arena *arena, const gr_model *model, const gr_mesh_tree *tree,
+                             uint32_t carrier) {
+    uint32_t *carriers = gr_new(arena, uint32_t, model->node_count);
+    GR_ARRAY(uint32_t) corners = {0};
+    gr_find_carriers(model, carriers);
+    for (uint32_t i = 0; i < 3 * tree->triangle_count; i++) {
+        if (carriers[tree->tags ? tree->tags[i / 3] : tree->only_tag] == carrier) {
+            gr_push(arena, &corners, gr_mesh_corner(tree->triangles[i / 3], (int)(i % 3)));
+        }
+    }
+    gr_mesh whole = {.positions = gr_copy(arena, gr_vec3, tree->vertices, tree->vertex_count),
+                     .vertex_count = tree->vertex_count};
+    return gr_mesh_of_triangles(arena, &whole, corners.items, corners.count / 3);
+}
+
+// A convex shape or a surface, at `transform` in the model. `carrier` picks a piece of a mesh, unless it is
+// GR_NONE.
+static void place_solid(flattener *self, const placing *place, const gr_shape *shape, int32_t carrier,
+                        gr_transform transform, uint32_t parent) {
     static const char material_name[] = "collider";
+    uint32_t mesh = self->meshes.count;
+    if (is_new(self, shape, gr_v3(-1.0f, -1.0f, (float)carrier), &mesh)) {
+        add_mesh(self,
+                 carrier == GR_NONE
+                     ? gr_tessellate_shape(self->arena, shape)
+                     : piece_of_mesh(self->arena, place->model, shape->mesh, (uint32_t)carrier),
+                 add_plain_material(self, material_name, collider_material));
+    }
+    gr_mesh made = self->meshes.items[mesh];
+    if (made.triangle_count == 0) {
+        return;
+    }
+    gr_shape_type type = place->stretched ? GR_MAX(shape->type, GR_SHAPE_HULL) : shape->type;
+    const char *name = collider_name(self, type, self->nodes.items[parent].name);
+    uint32_t node = add_node(self, name, (int32_t)parent, in_world(place, transform));
+    if (is_one(place->scale)) {
+        add_part(self, mesh, node, in_world(place, transform));
+    } else {
+        place_scaled(self, place, &made, transform, made.material, node);
+    }
+}
+
+static void place_collider(flattener *self, const placing *place, const gr_shape *shape) {
+    const gr_model *model = place->model;
+    const gr_transform rest = gr_transform_identity();
     if (shape->type == GR_SHAPE_COMPOUND) {
         for (uint32_t i = 0; i < shape->compound->child_count; i++) {
             const gr_compound_child *child = &shape->compound->children[i];
-            bool carried = place->model && (uint32_t)child->node < place->model->node_count;
-            place_collider(self, place, &child->shape, gr_transform_mul(transform, child->transform),
-                           carried ? place->first_node + (uint32_t)child->node : parent);
+            place_solid(self, place, &child->shape, GR_NONE, posed(place, child->node, child->transform),
+                        holder_of(place, child->node));
+        }
+    } else if (shape->type == GR_SHAPE_MESH && model && model->joint_count > 0) {
+        for (uint32_t carrier = 0; carrier <= model->joint_count; carrier++) {
+            int32_t node = carrier ? (int32_t)model->joints[carrier - 1].node : GR_NONE;
+            place_solid(self, place, shape, (int32_t)carrier, posed(place, node, rest),
+                        holder_of(place, node));
         }
     } else if (shape->type != GR_SHAPE_NONE) {
-        uint32_t mesh = self->meshes.count;
-        if (is_new(self, shape, gr_splat(-1.0f), &mesh)) {
-            add_mesh(self, gr_tessellate_shape(self->arena, shape),
-                     add_plain_material(self, material_name, collider_material));
-        }
-        const char *name = collider_name(self, shape->type, self->nodes.items[parent].name);
-        add_part(self, mesh, add_node(self, name, (int32_t)parent, transform), transform);
+        place_solid(self, place, shape, GR_NONE, rest, holder_of(place, GR_NONE));
     }
 }
 
@@ -294,25 +356,50 @@ static const gr_shape *entity_shape(const gr_scene *scene, const gr_scene_entity
     return gr_takes_static_collider(model, motion) ? &model->static_collider : &model->collider.shape;
 }
 
-// Entity i has node i.
+// NULL if it is at rest.
+static const gr_transform *pose_of(gr_arena *arena, const gr_scene_entity *entity, const gr_model *model) {
+    float *angles = gr_new(arena, float, model->joint_count);
+    bool turned = false;
+    for (uint32_t j = 0; j < model->joint_count; j++) {
+        angles[j] = gr_limit_joint(&model->joints[j], gr_posed_angle(entity, &model->joints[j]));
+        turned |= angles[j] != 0.0f;
+    }
+    gr_transform *motions = turned ? gr_new(arena, gr_transform, model->node_count) : NULL;
+    if (motions) {
+        gr_pose_nodes(model, angles, 1, motions);
+    }
+    return motions;
+}
+
+// Entity i has node i. Its children do not share its scale, so that goes on a node between it and its model.
 static void place_entity(flattener *self, const gr_assets *assets, const gr_scene *scene, uint32_t index) {
     const gr_scene_entity *entity = &scene->entities[index];
-    int32_t model_index = entity->forms[entity->first_form].model;
-    const gr_model *model = model_index == GR_NONE ? NULL : &assets->models[model_index];
+    const gr_form *form = &entity->forms[entity->first_form];
+    const gr_model *model = form->model == GR_NONE ? NULL : &assets->models[form->model];
     const gr_shape *shape = entity_shape(scene, entity, model);
-    placing place = {entity->visible ? model : NULL,
-                     (int32_t)index,
-                     self->nodes.items[index].rest,
+    const placing bare = {
+        .parent = (int32_t)index, .transform = self->nodes.items[index].rest, .scale = gr_splat(1.0f)};
+    placing place = {model,
+                     bare.parent,
+                     bare.transform,
                      entity->scale,
                      entity->color,
-                     0};
-    if (place.model) {
+                     UINT32_MAX,
+                     model ? pose_of(self->arena, entity, model) : NULL,
+                     gr_stretches(entity->scale)};
+    if (model && self->keeps_scales && !is_one(entity->scale)) {
+        place.parent = (int32_t)add_node(self, model->name, bare.parent, bare.transform);
+        self->scales.items[place.parent] = entity->scale;
+        place.scale = bare.scale;
+    }
+    if (entity->visible && model) {
         place_model(self, &place);
     } else if (entity->visible && shape && shape->type != GR_SHAPE_NONE && shape->type != GR_SHAPE_COMPOUND) {
         place_shape(self, scene, entity, shape, index);
     }
     if (self->colliders && shape) {
-        place_collider(self, &place, shape, place.transform, index);
+        // A scene's own collider is at the entity's scale already.
+        place_collider(self, form->collider == GR_NONE ? &place : &bare, shape);
     }
 }
 
@@ -340,16 +427,18 @@ static gr_model finish(const flattener *self, const char *name) {
 
 gr_model gr_flatten_model(gr_arena *arena, const gr_model *model, bool colliders) {
     flattener self = start(arena, colliders);
-    placing place = {model, GR_NONE, gr_transform_identity(), gr_splat(1.0f), gr_splat(1.0f), 0};
+    placing place = {model, GR_NONE, gr_transform_identity(), gr_splat(1.0f), gr_splat(1.0f), 0, NULL, false};
     place_model(&self, &place);
     if (colliders) {
-        place_collider(&self, &place, &model->collider.shape, place.transform, 0);
+        place_collider(&self, &place, &model->collider.shape);
     }
     return finish(&self, model->name);
 }
 
-gr_model gr_flatten_scene(gr_arena *arena, const gr_assets *assets, const gr_scene *scene, bool colliders) {
+gr_model gr_flatten_scene(gr_arena *arena, const gr_assets *assets, const gr_scene *scene, bool colliders,
+                          const gr_vec3 **scales) {
     flattener self = start(arena, colliders);
+    self.keeps_scales = scales != NULL;
     for (const gr_scene_entity *entity = scene->entities; entity < scene->entities + scene->entity_count;
          entity++) {
         gr_transform parent =
@@ -360,6 +449,9 @@ gr_model gr_flatten_scene(gr_arena *arena, const gr_assets *assets, const gr_sce
         if (scene->entities[i].form_count) {
             place_entity(&self, assets, scene, i);
         }
+    }
+    if (scales) {
+        *scales = self.scales.items;
     }
     return finish(&self, scene->name);
 }

@@ -2,15 +2,12 @@
 
 #include "asset/rules.h"
 #include "asset/shapes.h"
-#include "geometry/collider.h"
 
 typedef struct linker {
     gr_arena *arena;
     gr_diagnostics *diagnostics;
     const gr_model *const *models;
     bool *needs_mesh_tree;
-    gr_scene_draft *draft;
-    gr_name_map baked; // from a model, its use and a scale to a collider
 } linker;
 
 static const gr_model *model_of(const linker *l, const gr_form *form) {
@@ -90,28 +87,22 @@ static void check_use(const linker *l, const gr_model_use *use, const gr_model *
     }
 }
 
-static void bake_scale(linker *l, const gr_model_use *use, const gr_model *model, bool is_static) {
-    gr_arena *arena = l->arena;
+// Instances share their model's collider, and the world scales it for each.
+static void check_scale(const linker *l, const gr_model_use *use, const gr_model *model,
+                        const gr_shape *shape) {
     gr_vec3 scale = use->entity->scale;
+    if (gr_smallest(scale) == 1.0f && gr_largest(scale) == 1.0f) {
+        return;
+    }
+    float reach = shape->type == GR_SHAPE_NONE ? 0.0f : gr_shape_reach(shape, gr_splat(0.0f));
     if (model->rig) {
         gr_report_error(l->diagnostics, use->scale,
                         "a vehicle cannot be scaled by its entity; set scale on model '%s'", model->name);
-        return;
-    }
-    gr_collider collider = is_static ? (gr_collider){.shape = model->static_collider} : model->collider;
-    if (collider.shape.type != GR_SHAPE_NONE &&
-        gr_shape_reach(&collider.shape, gr_splat(0.0f)) * gr_largest(scale) > GR_MAX_SHAPE_REACH) {
+    } else if (reach * gr_largest(gr_abs(scale)) > GR_MAX_SHAPE_REACH) {
         gr_report_error(l->diagnostics, use->scale,
                         "'%s' reaches past the limit of %g m from its origin; scale it less",
                         use->entity->name, (double)GR_MAX_SHAPE_REACH);
-        return;
     }
-    const char *key = gr_arena_format(arena, "%d %d %a %a %a", use->form->model, is_static, (double)scale.x,
-                                      (double)scale.y, (double)scale.z);
-    if (gr_name_map_add(&l->baked, key, l->draft->colliders.count) == GR_NONE) {
-        gr_push(arena, &l->draft->colliders, gr_scale_collider(arena, &collider, scale));
-    }
-    use->form->collider = gr_name_map_find(&l->baked, key);
 }
 
 static void link_use(linker *l, const gr_model_use *use) {
@@ -120,14 +111,9 @@ static void link_use(linker *l, const gr_model_use *use) {
         return;
     }
     check_use(l, use, model);
-    if (use->form->collider != GR_NONE) {
-        return;
-    }
-    gr_vec3 scale = use->entity->scale;
-    bool is_static = gr_takes_static_collider(model, motion_of(l, use->entity));
-    if (gr_smallest(scale) != 1.0f || gr_largest(scale) != 1.0f) {
-        bake_scale(l, use, model, is_static);
-    } else {
+    if (use->form->collider == GR_NONE) {
+        bool is_static = gr_takes_static_collider(model, motion_of(l, use->entity));
+        check_scale(l, use, model, is_static ? &model->static_collider : &model->collider.shape);
         l->needs_mesh_tree[use->form->model] |= is_static;
     }
 }
@@ -137,7 +123,7 @@ gr_scene *gr_link_scenes(gr_arena *arena, gr_diagnostics *diagnostics, gr_scene_
     gr_scene *scenes = gr_new(arena, gr_scene, file->scenes.count);
     for (uint32_t i = 0; i < file->scenes.count; i++) {
         gr_scene_draft *draft = &file->scenes.items[i];
-        linker l = {arena, diagnostics, models, needs_mesh_tree, draft, {.arena = arena}};
+        linker l = {arena, diagnostics, models, needs_mesh_tree};
         for (uint32_t use = 0; use < draft->uses.count; use++) {
             link_use(&l, &draft->uses.items[use]);
         }

@@ -1,4 +1,5 @@
-// Artists mark distant levels and colliders by the names of their nodes. A mark holds for all beneath it.
+// Artists mark distant levels, colliders and armour by the names of their nodes. A mark holds for all beneath
+// it.
 //
 // Nodes that differ only in their _LOD numbers are a family, such as turret (or turret_LOD0), turret_LOD1 and
 // turret_LOD2. The lowest is the family's owner: it is drawn from nearby, and the others move with it. The
@@ -18,7 +19,8 @@ static const struct {
 } collider_marks[] = {{"UCX_", true, GR_PROXY_HULL},         {"UBX_", true, GR_PROXY_BOX},
                       {"USP_", true, GR_PROXY_SPHERE},       {"UCP_", true, GR_PROXY_CAPSULE},
                       {"-colonly", false, GR_PROXY_SURFACE}, {"-convcolonly", false, GR_PROXY_HULL},
-                      {"_colonly", false, GR_PROXY_SURFACE}, {"_convcolonly", false, GR_PROXY_HULL}};
+                      {"_colonly", false, GR_PROXY_SURFACE}, {"_convcolonly", false, GR_PROXY_HULL},
+                      {"-hitonly", false, GR_PROXY_ARMOUR},  {"_hitonly", false, GR_PROXY_ARMOUR}};
 
 typedef struct node_mark {
     bool proxy;
@@ -210,7 +212,9 @@ bool gr_separate_proxies(gr_compilation *job) {
             continue;
         }
         const gr_mesh *mesh = &model->meshes[part.mesh];
+        const char *subject = collider_subject(job->arena, model->nodes[part.node].name, &(gr_proxy_kind){0});
         gr_proxy proxy = {.kind = mark->kind,
+                          .name = subject ? subject : model->nodes[part.node].name,
                           .mesh = gr_copy_mesh(job->arena, mesh),
                           .node = part.node,
                           .owner = (uint32_t)mark->owner,

@@ -91,6 +91,7 @@ typedef struct gr_model_settings {
     uint32_t hull_vertices; // 0 takes the default
     uint32_t max_hulls;
     float hull_tolerance;    // in metres; 0 takes one from the model's size
+    const char *armour;      // a model file, or NULL
     float density, mass;     // 0 takes the default
     gr_vec3 *center_of_mass; // in model space; NULL takes the collider's
     float precision;         // the largest position error in metres; 0 takes the default

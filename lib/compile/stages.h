@@ -17,12 +17,14 @@ typedef enum gr_proxy_kind {
     GR_PROXY_SPHERE,
     GR_PROXY_CAPSULE,
     GR_PROXY_SURFACE, // a mesh tree where it stands still, and a hull where it moves
+    GR_PROXY_ARMOUR,  // the armour stage takes these away
 } gr_proxy_kind;
 
-// A part of the source that is not drawn from nearby: it is of a distant level, or a collider.
+// A part of the source that is not drawn from nearby: it is of a distant level, a collider or armour.
 typedef struct gr_proxy {
     gr_proxy_kind kind;
-    gr_mesh mesh; // in model space
+    gr_mesh mesh;     // in model space
+    const char *name; // its node's, without a collider's mark
     uint32_t node;
     uint32_t owner; // the drawn node that it stands for, and moves with
     uint32_t level;
@@ -60,8 +62,8 @@ bool gr_import_like_source(gr_compilation *job, const char *path, gr_draft *draf
 typedef bool gr_stage_function(gr_compilation *job);
 
 gr_stage_function gr_import_source, gr_separate_proxies, gr_rig_vehicle, gr_find_flaws, gr_group_joints,
-    gr_add_levels, gr_edit_nodes, gr_add_joints, gr_inspect_model, gr_finish_materials, gr_snap_meshes,
-    gr_add_bounds, gr_add_colliders;
+    gr_add_levels, gr_edit_nodes, gr_add_joints, gr_inspect_model, gr_add_armour, gr_finish_materials,
+    gr_snap_meshes, gr_add_bounds, gr_add_colliders, gr_add_part_maps;
 
 // A step of importing the source.
 bool gr_omit_selection(gr_compilation *job);

@@ -14,6 +14,13 @@ enum { GR_MIN_HULL_BUDGET = 8, GR_DEFAULT_HULL_BUDGET = 64 };
 // Points that lie in a plane, on a line or in one place get a little thickness, so there is always a volume.
 const gr_hull *gr_make_hull(gr_arena *arena, const gr_vec3 *points, size_t count, uint32_t budget);
 
+// revolution.c
+
+// If the points' outline is that of a solid of revolution, a hull that holds them and rolls as that would; or
+// NULL. `box` is their tight box.
+const gr_hull *gr_make_round_hull(gr_arena *arena, const gr_vec3 *points, size_t count, gr_obb box,
+                                  uint32_t budget);
+
 // mesh_tree.c
 
 // Takes finite vertices, three indices a triangle and, unless `tags` is NULL, a tag a triangle. Vertices at
@@ -58,9 +65,3 @@ typedef struct gr_decomposition {
 // A few hulls that hold all of a surface and what it encloses. It needs a triangle, and may be open, flat,
 // self-crossing or in many pieces.
 gr_decomposition gr_decompose(gr_arena *arena, const gr_joined_surface *surface, gr_decomposition_goal goal);
-
-// scale_collider.c
-
-// Takes any collider but a heightfield, and positive factors. The density stays. A sphere, a capsule or a
-// turned box that is stretched becomes a hull. GR_SHAPE_NONE if the scale leaves a mesh no triangle.
-gr_collider gr_scale_collider(gr_arena *arena, const gr_collider *collider, gr_vec3 scale);

@@ -128,6 +128,7 @@ void gr_derive_body(gr_body *body) {
     body->shape_type = (uint8_t)body->def.shape.type;
     body->braced_mass = body->motion == GR_DYNAMIC ? body->braced_mass : 0.0f;
     body->was_braced = body->braced_mass != 0.0f;
+    body->rolls = gr_is_round_hull(&body->def.shape);
     body->bounces = body->def.restitution > 0.0f;
     measure_shape(body);
 
@@ -344,6 +345,32 @@ gr_status gr_body_redefine(gr_physics *physics, gr_body_id body, const gr_body_d
     gr_derive_body(found);
     place_body(physics, body.index, gr_transform_of_body(found), same_tree);
     gr_tell_constraints_of_change(physics, body.index, false);
+    return GR_OK;
+}
+
+gr_status gr_body_repose(gr_physics *physics, gr_body_id body, gr_error *error) {
+    gr_body *found = gr_find_body(physics, body);
+    gr_shape shape = found ? gr_given_shape(found) : (gr_shape){0};
+    if (gr_validate_shape_outline(&shape, NULL) != GR_OK) {
+        return gr_fail(error, GR_ERROR_ARGUMENT, "the body no longer exists, or its shape is impossible");
+    }
+    if (!gr_hold_shape(physics, &shape)) {
+        return gr_fail_memory(error);
+    }
+    gr_touch_body(physics, body.index);
+    gr_drop_shape(physics, &found->def.shape);
+    found->def.shape = shape;
+    measure_shape(found);
+    found->swing = measure_swing(found);
+    gr_wake_body(physics, body.index);
+    gr_wake_touching(physics, body.index);
+    for (uint32_t link = found->first_link; link != GR_END; link = physics->links.items[link].next) {
+        physics->pairs.items[link / 2].slack = 0.0f;
+    }
+    if (gr_renew_box(found, physics->dt)) {
+        gr_dynamic_tree_move(gr_tree_of_body(physics, found), body.index, found->box);
+        gr_mark_new_box(physics, body.index);
+    }
     return GR_OK;
 }
 

@@ -16,6 +16,12 @@ bool gr_end_loading_bodies(gr_physics *physics);
 // Moves `body` on to the next awake body that has supports. Start with a zeroed id. False after the last.
 bool gr_next_awake_rider(const gr_physics *physics, gr_body_id *body);
 
+typedef void gr_body_visitor(void *context, gr_body_id body, const gr_body_def *def, gr_transform transform);
+
+// Visits the bodies whose boxes a ray meets. The visitor may lower `*max_fraction`. It is in queries.c.
+void gr_visit_bodies_on_ray(const gr_physics *physics, gr_physics_ray ray, const float *max_fraction,
+                            const gr_query_filter *filter, gr_body_visitor *visit, void *context);
+
 // Saving and restoring what has changed, in a stream that has tables.
 
 // False if memory ran out.

@@ -2,6 +2,7 @@
 // shape of a tree.
 #include "collision/queries/queries.h"
 #include "asset/shapes.h"
+#include "physics/hosting.h"
 #include "physics/state.h"
 
 // Rays share a search if there are at most this many bodies near them all.
@@ -121,6 +122,31 @@ bool gr_physics_ray_is_blocked(const gr_physics *physics, gr_physics_ray ray, co
     gr_body_hit hit;
     search.ray.any = true;
     return cast_ray(&search, ray, &hit);
+}
+
+typedef struct tour {
+    query search;
+    gr_body_visitor *visit;
+    void *context;
+} tour;
+
+static bool show_body(void *context, uint32_t index) {
+    const tour *self = context;
+    const gr_body *body = admit(&self->search, index);
+    if (body) {
+        self->visit(self->context, (gr_body_id){index, body->generation}, &body->def,
+                    gr_transform_of_body(body));
+    }
+    return true;
+}
+
+void gr_visit_bodies_on_ray(const gr_physics *physics, gr_physics_ray ray, const float *max_fraction,
+                            const gr_query_filter *filter, gr_body_visitor *visit, void *context) {
+    tour self = {.visit = visit, .context = context};
+    begin_query(&self.search, physics, filter);
+    gr_aabb start = gr_aabb_between(ray.origin, ray.origin);
+    gr_dynamic_tree_sweep(&physics->static_tree, start, ray.translation, max_fraction, show_body, &self);
+    gr_dynamic_tree_sweep(&physics->moving_tree, start, ray.translation, max_fraction, show_body, &self);
 }
 
 static bool overlap_trees(query *search, gr_aabb box, gr_item_visitor *visit) {

@@ -39,6 +39,7 @@ typedef struct gr_body {
     uint8_t motion, shape_type;
     bool exists, awake;
     bool bounces;
+    bool rolls;      // its hull stands for a solid of revolution
     bool was_braced; // in the last step; then `braced_mass` is what it was given
     bool braced;     // only while the solver runs: its inverse mass and inertia are less than its own
 

@@ -68,6 +68,7 @@ static void set_track(const gr_pass *pass, GLuint program, const gr_draw *draw) 
 void gr_submit_draw(const gr_pass *pass, GLuint program, const gr_draw *draw) {
     gr_set_mat3(program, "u_axes", draw->place.axes);
     gr_set_vec3(program, "u_origin", draw->place.origin);
+    glFrontFace(gr_mat3_determinant(draw->place.axes) < 0.0f ? GL_CW : GL_CCW);
     set_material(pass, program, draw);
     set_track(pass, program, draw);
     gr_gpu_bind_mesh(&pass->renderer->copies, draw->mesh);

@@ -92,26 +92,31 @@ static void add_shape(sketch *s, gr_scaled_transform place, const gr_shape *shap
     }
 }
 
-static void add_triangles(sketch *s, gr_scaled_transform place, const gr_mesh_tree *tree) {
+// `place` has a posed mesh's scale in it.
+static void add_triangles(sketch *s, gr_scaled_transform place, const gr_shape *shape) {
+    const gr_posed_mesh *posed = shape->type == GR_SHAPE_POSED_MESH ? shape->posed_mesh : NULL;
+    const gr_mesh_tree *tree = posed ? posed->mesh : shape->mesh;
     for (uint32_t t = 0; t < tree->triangle_count; t++) {
+        uint32_t piece = posed && posed->piece_of_tag ? posed->piece_of_tag[tree->tags[t]] : 0;
+        gr_scaled_transform at = posed ? gr_place_within(place, posed->pieces[piece].transform) : place;
         for (int corner = 0; corner < 3; corner++) {
-            add_line(
-                s, gr_place_point(place, tree->vertices[gr_mesh_corner(tree->triangles[t], corner)]),
-                gr_place_point(place, tree->vertices[gr_mesh_corner(tree->triangles[t], (corner + 1) % 3)]),
-                green);
+            add_line(s, gr_place_point(at, tree->vertices[gr_mesh_corner(tree->triangles[t], corner)]),
+                     gr_place_point(at, tree->vertices[gr_mesh_corner(tree->triangles[t], (corner + 1) % 3)]),
+                     green);
         }
     }
 }
 
-// A model that collides as what is drawn, or not at all, shows its hull. One whose artist made its colliders
-// has a compound, and its triangles are then not those that are drawn.
+// A model that collides as what is drawn, or not at all, shows its hull. One with joints, or whose artist
+// made its colliders, has a compound; its triangles are then shown, since its hull would say little.
 static void add_collider(sketch *s, gr_scaled_transform body, gr_scaled_transform drawn,
                          const gr_entity_view *view) {
     const gr_model *model = view->model;
-    if (view->shape && view->shape->type != GR_SHAPE_MESH) {
-        add_shape(s, body, view->shape);
-    } else if (view->shape && model && model->collider.shape.type == GR_SHAPE_COMPOUND) {
-        add_triangles(s, body, view->shape->mesh);
+    const gr_shape *shape = view->shape;
+    if (shape && shape->type != GR_SHAPE_MESH && shape->type != GR_SHAPE_POSED_MESH) {
+        add_shape(s, body, shape);
+    } else if (shape && model && model->collider.shape.type == GR_SHAPE_COMPOUND) {
+        add_triangles(s, drawn, shape);
     } else if (model && model->hull) {
         add_shape(s, drawn, &(gr_shape){.type = GR_SHAPE_HULL, .hull = model->hull});
     }

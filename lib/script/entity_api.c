@@ -202,10 +202,10 @@ static int size(lua_State *lua) {
 static int set_size(lua_State *lua) {
     call c;
     begin(lua, &c);
-    // A mesh is copied, vertex by vertex.
-    gr_charge(lua, c.view.shape && c.view.shape->type == GR_SHAPE_MESH
-                       ? c.view.shape->mesh->vertex_count / 4.0
-                       : 0.0);
+    // A mesh with joints is measured, triangle by triangle.
+    bool in_pieces =
+        c.view.shape && c.view.shape->type == GR_SHAPE_POSED_MESH && c.view.shape->posed_mesh->piece_of_tag;
+    gr_charge(lua, in_pieces ? c.view.shape->posed_mesh->mesh->triangle_count / 4.0 : 0.0);
     return finish(lua, &c, gr_entity_set_size(c.world, c.entity, check_float(lua, 2), &c.error));
 }
 

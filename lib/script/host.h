@@ -159,6 +159,11 @@ void gr_unindex_name(gr_scripts *scripts, gr_entity entity);
 // Leaves the indices of the entities whose names begin so in `names.found`, in ascending order.
 bool gr_find_by_prefix(gr_scripts *scripts, const char *prefix, size_t length);
 
+// rays.c
+
+int gr_scene_ray(lua_State *lua);
+int gr_scene_hits(lua_State *lua);
+
 // values.c
 
 void gr_push_value(lua_State *lua, const gr_value *value);

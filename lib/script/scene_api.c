@@ -5,7 +5,7 @@
 #include <stdio.h>
 
 // In instructions.
-static const double SPAWN_COST = 100.0, RAY_COST = 50.0, SEARCH_COST = 20.0;
+static const double SPAWN_COST = 100.0, SEARCH_COST = 20.0;
 
 static uint32_t count_entities(const gr_world *world) {
     uint32_t count;
@@ -108,29 +108,6 @@ static int spawn(lua_State *lua) {
     return 1;
 }
 
-static int ray(lua_State *lua) {
-    gr_vec3 from = gr_check_vector(lua, 1);
-    gr_vec3 to = gr_check_vector(lua, 2);
-    gr_charge(lua, RAY_COST);
-    gr_entity_hit hit;
-    if (!gr_world_cast_ray(gr_host(lua)->world, from, to, gr_optional_entity(lua, 3), &hit)) {
-        lua_pushnil(lua);
-        return 1;
-    }
-    lua_createtable(lua, 0, 5);
-    gr_push_entity(lua, hit.entity);
-    lua_setfield(lua, -2, "entity");
-    lua_pushstring(lua, hit.part[0] ? hit.part : NULL);
-    lua_setfield(lua, -2, "part");
-    gr_push_vector(lua, hit.point);
-    lua_setfield(lua, -2, "point");
-    gr_push_vector(lua, hit.normal);
-    lua_setfield(lua, -2, "normal");
-    lua_pushnumber(lua, (double)hit.distance);
-    lua_setfield(lua, -2, "distance");
-    return 1;
-}
-
 // Of several in one step, the first failure counts, or else the last success.
 static int finish(lua_State *lua) {
     gr_scripts *scripts = gr_host(lua);
@@ -170,8 +147,9 @@ static int change(lua_State *lua) {
 
 void gr_open_scene(lua_State *lua) {
     static const luaL_Reg functions[] = {
-        {"time", elapsed}, {"step", step}, {"input", input},   {"find", find},     {"entities", entities},
-        {"spawn", spawn},  {"ray", ray},   {"finish", finish}, {"change", change}, {NULL, NULL}};
+        {"time", elapsed},      {"step", step},     {"input", input},      {"find", find},
+        {"entities", entities}, {"spawn", spawn},   {"ray", gr_scene_ray}, {"hits", gr_scene_hits},
+        {"finish", finish},     {"change", change}, {NULL, NULL}};
     gr_world *world = gr_host(lua)->world;
     lua_newtable(lua);
     luaL_setfuncs(lua, functions, 0);

@@ -26,13 +26,12 @@ typedef struct gr_figure {
     const gr_collider *baked; // the scene's collider for it, or NULL for the model's own
     gr_motion motion;
 
-    // Worked out from the above and the entity's size:
+    // Worked out from the above and the entity's scale:
+    const gr_shape *rest; // the shared shape that the collider is, or is a copy of
     gr_collider collider;
-    gr_allocation copy;            // holds the collider's arrays if it is scaled or jointed
-    gr_compound_child *children;   // of a copied compound, for joints to move
-    const gr_compound_child *rest; // the same children as they were built
-    float collider_scale;          // from those to the copy
-    gr_aabb bounds;                // at rest, scaled
+    gr_allocation copy; // holds the collider's arrays if it is scaled or jointed
+    bool jointed;       // the collider follows the model's joints
+    gr_aabb bounds;     // at rest, scaled
 } gr_figure;
 
 // GR_COMPONENT_SWITCH

@@ -7,21 +7,27 @@
 
 static const float SMALLEST_SIZE = 1e-3f, LARGEST_SIZE = 1e3f;
 
-static gr_collider choose_collider(const gr_figure *figure) {
+static void choose_collider(gr_figure *figure) {
+    static const gr_collider none = {0};
     const gr_model *model = figure->model;
-    if (figure->baked || !model) {
-        return figure->baked ? *figure->baked : (gr_collider){0};
-    }
-    if (gr_takes_static_collider(model, figure->motion)) {
-        return (gr_collider){.shape = model->static_collider};
-    }
-    return model->collider;
+    const gr_collider *collider = figure->baked ? figure->baked : model ? &model->collider : &none;
+    bool takes_static = model && !figure->baked && gr_takes_static_collider(model, figure->motion);
+    figure->rest = takes_static ? &model->static_collider : &collider->shape;
+    figure->collider = (gr_collider){*figure->rest, takes_static ? none.mass : collider->mass};
+    figure->jointed = model && model->joint_count > 0 &&
+                      (figure->rest->type == GR_SHAPE_COMPOUND || figure->rest->type == GR_SHAPE_MESH);
+}
+
+// A scene's own collider has the source's scale in it already.
+static gr_copy_plan plan_copy(const gr_world *world, gr_entity entity, const gr_figure *figure) {
+    gr_vec3 scale =
+        figure->baked ? gr_splat(gr_placement_of(world, entity)->size) : gr_scale_of(world, entity);
+    return (gr_copy_plan){figure->rest, scale, figure->jointed ? figure->model : NULL};
 }
 
 static gr_aabb measure(const gr_figure *figure, gr_vec3 scale) {
     if (figure->model) {
-        gr_aabb box = gr_aabb_add(gr_aabb_empty(), gr_mul(figure->model->aabb.min, scale));
-        return gr_aabb_add(box, gr_mul(figure->model->aabb.max, scale));
+        return gr_scale_aabb(figure->model->aabb, scale);
     }
     if (figure->collider.shape.type == GR_SHAPE_NONE) {
         return (gr_aabb){0};
@@ -31,25 +37,27 @@ static gr_aabb measure(const gr_figure *figure, gr_vec3 scale) {
 
 // Works out the collider and bounds of a figure whose model, baked collider and motion are set.
 static gr_status build_figure(const gr_world *world, gr_entity entity, gr_figure *figure, gr_error *error) {
-    gr_collider built = choose_collider(figure);
-    gr_vec3 scale = gr_scale_of(world, entity);
-    figure->collider_scale = figure->baked ? gr_placement_of(world, entity)->size : gr_largest(gr_abs(scale));
-    figure->collider = built;
-    bool jointed = figure->model && figure->model->joint_count > 0 && built.shape.type == GR_SHAPE_COMPOUND;
-    if (jointed || figure->collider_scale != 1.0f) {
-        size_t size = gr_shape_copy_size(&built.shape, figure->collider_scale);
+    choose_collider(figure);
+    gr_copy_plan plan = plan_copy(world, entity, figure);
+    if (plan.jointed || gr_smallest(plan.scale) != 1.0f || gr_largest(plan.scale) != 1.0f) {
+        size_t size = gr_shape_copy_size(&plan);
         if (size > 0 && !gr_allocate_block(world, &figure->copy, size)) {
             return gr_fail_memory(error);
         }
-        figure->collider.shape = gr_copy_shape(&built.shape, figure->collider_scale, figure->copy.memory);
-        figure->collider.mass = gr_scale_mass(built.mass, figure->collider_scale);
+        figure->collider = (gr_collider){gr_copy_shape(&plan, figure->copy.memory),
+                                         gr_scale_mass(figure->collider.mass, plan.scale)};
     }
-    if (jointed) {
-        figure->children = figure->copy.memory;
-        figure->rest = built.shape.compound->children;
-    }
-    figure->bounds = measure(figure, scale);
+    figure->bounds = measure(figure, gr_scale_of(world, entity));
     return GR_OK;
+}
+
+void gr_pose_figure(const gr_world *world, gr_entity entity, const gr_transform *motions) {
+    const gr_figure *figure = gr_item(world, entity, GR_COMPONENT_FORM);
+    if (figure->jointed) {
+        gr_copy_plan plan = plan_copy(world, entity, figure);
+        gr_pose_shape_copy(&plan, figure->copy.memory, motions,
+                           figure->baked ? gr_record_of(world, entity)->source->scale : gr_splat(1.0f));
+    }
 }
 
 // Puts a figure in place of the entity's own. If a system refuses it, the old one comes back.

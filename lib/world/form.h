@@ -28,4 +28,7 @@ gr_status gr_take_form(gr_world *world, gr_entity entity, uint32_t form, gr_erro
 gr_status gr_restore_form(gr_world *world, gr_entity entity, const gr_model *model, uint32_t form,
                           gr_motion motion);
 
+// Moves the collider with the nodes of the entity's model. It announces nothing.
+void gr_pose_figure(const gr_world *world, gr_entity entity, const gr_transform *motions);
+
 gr_release_function gr_release_figure;

@@ -12,6 +12,7 @@ static const gr_system_def *const built_in_systems[] = {
     &gr_action_system,         // events and timers take effect
     &gr_dirt_system,           // vehicles cake, wash and dry
     &gr_lod_system,            // models change their level of detail
+    &gr_exact_system,          // exact rays learn where models have gone
 };
 
 static void destroy_system(const gr_world *world, const gr_system_def *system) {

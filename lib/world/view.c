@@ -1,4 +1,5 @@
 // What a host reads of an entity.
+#include "asset/shapes.h"
 #include "world/state.h"
 
 // Which geometry a joint carries is not known here, so each joint that has turned takes the whole box along.
@@ -9,9 +10,9 @@ static gr_aabb bounds_of(const gr_world *world, gr_entity entity, const gr_figur
     for (uint32_t i = 0; figure && pose && i < pose->model->joint_count; i++) {
         if (pose->joints[i].angle != 0.0f) {
             gr_transform turn = pose->nodes[pose->model->joints[i].node];
-            turn.position = gr_mul(turn.position, gr_scale_of(world, entity));
-            bounds =
-                gr_aabb_union(bounds, gr_aabb_transform(gr_transform_mul(transform, turn), figure->bounds));
+            gr_aabb turned =
+                gr_scale_aabb(gr_aabb_transform(turn, pose->model->aabb), gr_scale_of(world, entity));
+            bounds = gr_aabb_union(bounds, gr_aabb_transform(transform, turned));
         }
     }
     return bounds;
@@ -53,21 +54,6 @@ bool gr_entity_inspect(const gr_world *world, gr_entity entity, gr_entity_view *
     return true;
 }
 
-const char *gr_entity_part(const gr_world *world, gr_entity entity, int32_t child) {
-    const gr_model *model = gr_entity_exists(world, entity) ? gr_model_of(world, entity) : NULL;
-    if (!model) {
-        return "";
-    }
-    const gr_shape *shape = &((const gr_figure *)gr_item(world, entity, GR_COMPONENT_FORM))->collider.shape;
-    uint32_t node = model->node_count;
-    if (shape->type == GR_SHAPE_COMPOUND && (uint32_t)child < shape->compound->child_count) {
-        node = (uint32_t)shape->compound->children[child].node;
-    } else if (shape->type == GR_SHAPE_MESH && (uint32_t)child < shape->mesh->triangle_count) {
-        node = shape->mesh->tags ? shape->mesh->tags[child] : shape->mesh->only_tag;
-    }
-    return node < model->node_count ? model->nodes[node].name : "";
-}
-
 bool gr_world_cast_ray(const gr_world *world, gr_vec3 from, gr_vec3 to, gr_entity ignored,
                        gr_entity_hit *hit) {
     const gr_body_link *own =
@@ -80,7 +66,7 @@ bool gr_world_cast_ray(const gr_world *world, gr_vec3 from, gr_vec3 to, gr_entit
     }
     gr_entity entity = gr_world_entity_of(world, found.body);
     *hit = (gr_entity_hit){.entity = entity,
-                           .part = gr_entity_part(world, entity, found.child),
+                           .part = gr_entity_part_at(world, entity, found.child, found.point),
                            .point = found.point,
                            .normal = found.normal,
                            .distance = found.fraction * gr_length(ray.translation)};

@@ -13,3 +13,7 @@ if(QUERIES_BULLET_FOUND)
   target_sources(queries_bench PRIVATE bench/queries_bullet.cpp)
   target_link_libraries(queries_bench PRIVATE PkgConfig::QUERIES_BULLET)
 endif()
+
+add_executable(exact_bench bench/exact_bench.c)
+target_link_libraries(exact_bench PRIVATE test-support)
+add_dependencies(exact_bench grouser-program make-tank)

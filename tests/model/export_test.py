@@ -75,7 +75,7 @@ class Export(harness.Case):
         self.assertNear(glb.bounds("ground"), [-10, -2, -10, 10, 0, 10], 1e-5)
         self.assertNear(glb.bounds("ball"), [-0.5, 2.5, -0.5, 0.5, 3.5, 0.5], 1e-5)
         self.assertNear(glb.bounds("crate"), [-5.5, 0.5, -0.5, 5.5, 1.5, 22], 1e-5)
-        self.assertEqual(len(glb.json["meshes"]), 4)
+        self.assertEqual(len(glb.json["meshes"]), 3)
         shapes = self.export("level.yaml", "--colliders")
         self.assertNear(shapes.bounds("UCX_"), [-0.5, 0.5, 18, 0.5, 1.5, 22], 1e-3)
         self.assertEqual(len(self.export("level.yaml", "--model", "crate").triangles()), 12)

@@ -31,6 +31,7 @@ PUBLIC = {
     "scene": "asset",
     "constraint": "asset",
     "terrain": "world",
+    "hits": "world",
     "world_state": "world",
     "bake": "geometry",
 }

@@ -33,7 +33,7 @@ static void build(const char *source, const char *pack) {
 
 static void close_pack(void *pack) { gr_pack_close(pack); }
 
-const gr_assets *compile_scene(gr_arena *arena, const char *text) {
+const gr_assets *compile_scene_with(gr_arena *arena, const char *text, uint32_t sections) {
     const char *source = gr_arena_format(arena, GROUSER_BUILD_DIR "/scene-%d.yaml", (int)getpid());
     const char *built = gr_arena_format(arena, GROUSER_BUILD_DIR "/scene-%d.gpack", (int)getpid());
     FILE *file = fopen(source, "w");
@@ -51,8 +51,12 @@ const gr_assets *compile_scene(gr_arena *arena, const char *text) {
     require(status == GR_OK && gr_pack_open(bytes.data, bytes.size, NULL, &pack, &error) == GR_OK,
             error.message);
     gr_arena_defer(arena, close_pack, pack);
-    require(gr_pack_load(pack, GR_LOAD_COLLISION, assets, &error) == GR_OK, error.message);
+    require(gr_pack_load(pack, sections, assets, &error) == GR_OK, error.message);
     return assets;
+}
+
+const gr_assets *compile_scene(gr_arena *arena, const char *text) {
+    return compile_scene_with(arena, text, GR_LOAD_COLLISION);
 }
 
 const gr_assets *compile_busy_scene(gr_arena *arena) {

@@ -11,6 +11,7 @@ const char *samples_folder(gr_arena *arena);
 // Compiles a scene file with this text and loads it for simulating. Paths in it must be absolute. It aborts
 // if that fails.
 const gr_assets *compile_scene(gr_arena *arena, const char *text);
+const gr_assets *compile_scene_with(gr_arena *arena, const char *text, uint32_t sections);
 
 // tests/script/busy/busy.yaml, in which every system has something to do.
 const gr_assets *compile_busy_scene(gr_arena *arena);

@@ -17,6 +17,7 @@ def local_matrix(node):
     cross = numpy.array([[0, -z, y], [z, 0, -x], [-y, x, 0]])
     matrix = numpy.identity(4)
     matrix[:3, :3] += 2 * w * cross + 2 * cross @ cross
+    matrix[:3, :3] *= node.get("scale", 1)
     matrix[:3, 3] = node["translation"]
     return matrix
 

@@ -185,8 +185,9 @@ static uint32_t collide_pieces(const gr_shape *a, const gr_shape *b, gr_transfor
     return count;
 }
 
-uint32_t gr_collide(const gr_shape *a, const gr_transform *at_a, const gr_shape *b, const gr_transform *at_b,
-                    float margin, gr_pair_cache *cache, gr_manifold *manifolds) {
+static uint32_t collide_shapes(const gr_shape *a, const gr_transform *at_a, const gr_shape *b,
+                               const gr_transform *at_b, float margin, gr_pair_cache *cache,
+                               gr_manifold *manifolds) {
     if (gr_shape_is_convex(a) && gr_shape_is_convex(b)) {
         gr_solid solid_a;
         gr_solid solid_b;
@@ -214,6 +215,21 @@ uint32_t gr_collide(const gr_shape *a, const gr_transform *at_a, const gr_shape 
         if (swapped) {
             GR_SWAP(int32_t, m->child_a, m->child_b);
         }
+    }
+    return count;
+}
+
+uint32_t gr_collide(const gr_shape *a, const gr_transform *at_a, const gr_shape *b, const gr_transform *at_b,
+                    float margin, gr_pair_cache *cache, gr_manifold *manifolds) {
+    uint32_t count = collide_shapes(a, at_a, b, at_b, margin, cache, manifolds);
+    if (count > 0 && gr_is_round_hull(a)) {
+        gr_round_off_manifolds(a->hull, gr_transform_at(gr_splat(0.0f), at_a->rotation), true, b, manifolds,
+                               count);
+    }
+    if (count > 0 && gr_is_round_hull(b)) {
+        gr_round_off_manifolds(b->hull,
+                               gr_transform_at(gr_sub(at_b->position, at_a->position), at_b->rotation), false,
+                               a, manifolds, count);
     }
     return count;
 }

@@ -43,6 +43,12 @@ gr_vec3 gr_across_cores(const gr_solid *a, const gr_solid *b);
 void gr_round_manifold(const gr_polygon *face, const gr_solid *round, gr_vec3 normal, float margin,
                        gr_manifold *manifold);
 
+// rolling.c
+
+// Moves the points of a round hull's manifolds onto the solid that it stands for. `at` is in their space.
+void gr_round_off_manifolds(const gr_hull *hull, gr_transform at, bool is_a, const gr_shape *other,
+                            gr_manifold *manifolds, uint32_t count);
+
 // triangle.c
 
 // Where on a triangle a contact is, from the most doubtful to the least.

@@ -26,6 +26,19 @@ bool gr_shape_cast_ray(const gr_shape *target, const gr_transform *at, const gr_
 uint64_t gr_shape_cast_rays(const gr_shape *target, const gr_transform *at, const gr_shape_ray *rays,
                             uint32_t count, gr_shape_hit *hits);
 
+typedef struct gr_crossing {
+    float fraction;
+    uint32_t triangle;
+    gr_vec3 corners[3];
+} gr_crossing;
+
+// Returns the fraction beyond which no more are wanted.
+typedef float gr_crossing_visitor(void *context, const gr_crossing *crossing);
+
+// Visits each triangle that a ray meets, in no fixed order. All of this is in the surface's own space.
+void gr_cross_surface(const gr_shape *surface, const gr_shape_ray *ray, gr_crossing_visitor *visit,
+                      void *context);
+
 typedef struct gr_shape_gap {
     float distance;           // 0 if they touch or overlap
     gr_vec3 point_a, point_b; // the nearest points

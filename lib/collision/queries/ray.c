@@ -38,7 +38,9 @@ static void record(caster *c, float fraction, gr_vec3 normal, int32_t triangle) 
     c->found = true;
 }
 
-GR_ALWAYS_INLINE void cast_at_triangles(caster *c, const gr_triangles *triangles) {
+// False if the ray meets none. Otherwise `hit` says which, and `fractions` where.
+GR_ALWAYS_INLINE bool meet_triangles(const caster *c, const gr_triangles *triangles, gr_int4 *hit,
+                                     gr_float4 *fractions) {
     const gr_vec3x4 *corners = triangles->corners;
     gr_float4 x[3];
     gr_float4 y[3];
@@ -55,12 +57,20 @@ GR_ALWAYS_INLINE void cast_at_triangles(caster *c, const gr_triangles *triangles
     gr_float4 w = x[0] * y[1] - y[0] * x[1];
     gr_int4 inside = (gr_min4(u, gr_min4(v, w)) >= 0.0f) | (gr_max4(u, gr_max4(v, w)) <= 0.0f);
     if (gr_mask_bits(inside) == 0) {
-        return;
+        return false;
     }
     // A triangle that is seen edge-on gives no number, and fails both comparisons.
-    gr_float4 fractions = (u * z[0] + v * z[1] + w * z[2]) * c->shear.z / (u + v + w);
-    gr_int4 hit = inside & (fractions >= 0.0f) & (fractions <= c->probe.max_fraction);
-    if (gr_mask_bits(hit) == 0) {
+    *fractions = (u * z[0] + v * z[1] + w * z[2]) * c->shear.z / (u + v + w);
+    *hit = inside & (*fractions >= 0.0f) & (*fractions <= c->probe.max_fraction);
+    return gr_mask_bits(*hit) != 0;
+}
+
+GR_ALWAYS_INLINE void cast_at_triangles(void *context, const gr_triangles *triangles) {
+    caster *c = context;
+    const gr_vec3x4 *corners = triangles->corners;
+    gr_int4 hit;
+    gr_float4 fractions;
+    if (!meet_triangles(c, triangles, &hit, &fractions)) {
         return;
     }
     int lane = gr_largest_lane(gr_pick4(hit, -fractions, gr_splat4(-INFINITY)));
@@ -72,16 +82,18 @@ static void cast_at_batch(void *context, const gr_triangles *triangles) {
     cast_at_triangles(context, triangles);
 }
 
-static void cast_at_mesh(caster *c, const gr_mesh_tree *mesh) {
+// The same as gr_visit_triangles, with the visitor inlined.
+GR_ALWAYS_INLINE void walk_mesh(const gr_mesh_tree *mesh, const gr_probe *probe, gr_triangle_visitor *visit,
+                                void *context) {
     gr_box_tree tree = gr_tree_of_mesh(mesh);
     gr_walk walk;
-    gr_walk_start(&walk, &tree, mesh->triangles, sizeof *mesh->triangles, &c->probe);
-    for (uint32_t leaf; (leaf = gr_walk_ray(&walk, c->probe.max_fraction)) != 0;) {
+    gr_walk_start(&walk, &tree, mesh->triangles, sizeof *mesh->triangles, probe);
+    for (uint32_t leaf; (leaf = gr_walk_ray(&walk, probe->max_fraction)) != 0;) {
         uint32_t end = gr_mesh_child_index(leaf) + gr_mesh_child_triangles(leaf);
         for (uint32_t first = gr_mesh_child_index(leaf); first < end; first += 4) {
             gr_triangles triangles;
             gr_gather_triangles(mesh, first, end, &triangles);
-            cast_at_triangles(c, &triangles);
+            visit(context, &triangles);
         }
     }
 }
@@ -238,9 +250,9 @@ static void cast_at_surface(caster *c, const gr_shape *surface, const nearby *ne
         cast_at_batch(c, &near->batches[first / 4]);
     }
     if (!near && surface->type == GR_SHAPE_MESH) {
-        cast_at_mesh(c, surface->mesh);
+        walk_mesh(surface->mesh, &c->probe, cast_at_triangles, c);
     } else if (!near) {
-        gr_visit_heightfield(surface->heightfield, &c->probe, cast_at_batch, c);
+        gr_visit_triangles(surface, &c->probe, cast_at_batch, c);
     }
     if (c->found) {
         gr_vec3 normal = gr_normalize(c->hit.normal);
@@ -310,4 +322,45 @@ uint64_t gr_shape_cast_rays(const gr_shape *target, const gr_transform *at, cons
         found |= (uint64_t)cast(target, shared ? &near : NULL, at, &rays[i], &hits[i]) << i;
     }
     return found;
+}
+
+typedef struct crosser {
+    caster caster;
+    gr_crossing_visitor *visit;
+    void *context;
+} crosser;
+
+static void cross_triangles(void *context, const gr_triangles *triangles) {
+    crosser *self = context;
+    gr_int4 hit;
+    gr_float4 fractions;
+    if (!meet_triangles(&self->caster, triangles, &hit, &fractions)) {
+        return;
+    }
+    for (uint32_t lanes = gr_mask_bits(hit) & gr_triangle_lanes(triangles); lanes != 0; lanes &= lanes - 1) {
+        int lane = __builtin_ctz(lanes);
+        gr_crossing crossing = {.fraction = fractions[lane], .triangle = triangles->indices[lane]};
+        for (int k = 0; k < 3; k++) {
+            crossing.corners[k] = gr_lane_x4(&triangles->corners[k], lane);
+        }
+        self->caster.probe.max_fraction = self->visit(self->context, &crossing);
+    }
+}
+
+void gr_cross_surface(const gr_shape *surface, const gr_shape_ray *ray, gr_crossing_visitor *visit,
+                      void *context) {
+    if (!(gr_length_squared(ray->translation) > FLT_MIN)) {
+        return;
+    }
+    crosser self;
+    self.caster.probe =
+        (gr_probe){.center = ray->origin, .translation = ray->translation, .max_fraction = ray->max_fraction};
+    self.visit = visit;
+    self.context = context;
+    aim(&self.caster);
+    if (surface->type == GR_SHAPE_MESH) {
+        walk_mesh(surface->mesh, &self.caster.probe, cross_triangles, &self);
+    } else {
+        gr_visit_triangles(surface, &self.caster.probe, cross_triangles, &self);
+    }
 }

@@ -23,6 +23,10 @@ void gr_visit_triangles(const gr_shape *surface, const gr_probe *probe, gr_trian
         gr_visit_heightfield(surface->heightfield, probe, visit, context);
         return;
     }
+    if (surface->type == GR_SHAPE_POSED_MESH) {
+        gr_visit_posed_mesh(surface->posed_mesh, probe, visit, context);
+        return;
+    }
     const gr_mesh_tree *mesh = surface->mesh;
     gr_box_tree tree = gr_tree_of_mesh(mesh);
     gr_walk walk;
@@ -51,6 +55,9 @@ void gr_localize_triangles(const gr_frame *frame, const gr_triangles *triangles,
 }
 
 uint32_t gr_surface_bends(const gr_shape *surface, uint32_t triangle) {
+    if (surface->type == GR_SHAPE_MESH) {
+        return surface->mesh->bends[triangle];
+    }
     return surface->type == GR_SHAPE_HEIGHTFIELD ? gr_heightfield_bends(surface->heightfield, triangle)
-                                                 : surface->mesh->bends[triangle];
+                                                 : gr_posed_mesh_bends(surface->posed_mesh, triangle);
 }

@@ -85,3 +85,9 @@ uint32_t gr_surface_bends(const gr_shape *surface, uint32_t triangle);
 void gr_visit_heightfield(const gr_heightfield *field, const gr_probe *probe, gr_triangle_visitor *visit,
                           void *context);
 uint32_t gr_heightfield_bends(const gr_heightfield *field, uint32_t triangle);
+
+// posed_mesh.c
+
+void gr_visit_posed_mesh(const gr_posed_mesh *posed, const gr_probe *probe, gr_triangle_visitor *visit,
+                         void *context);
+uint32_t gr_posed_mesh_bends(const gr_posed_mesh *posed, uint32_t triangle);

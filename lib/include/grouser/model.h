@@ -142,6 +142,21 @@ typedef struct gr_flaw {
     bool grave; // past its limit, it fails and does not just warn
 } gr_flaw;
 
+typedef struct gr_part_name {
+    const char *name;
+} gr_part_name;
+
+// Which of a model's parts lie behind a convex collider, as a cube map about the middle of its bounds.
+typedef struct gr_part_map {
+    gr_part_name *names;  // the first covers most of it
+    const uint8_t *cells; // into the names; by face (-X, +X, -Y and so on), row and column
+    uint32_t name_count, cell_count;
+    uint32_t side; // in cells; 0 if there is only one name, or none
+} gr_part_map;
+
+// A model's triangles, ready for exact rays.
+typedef struct gr_exact_surface gr_exact_surface;
+
 typedef struct gr_model {
     const char *name;
     uint32_t triangle_count; // drawn at the nearest level, with every link
@@ -169,6 +184,11 @@ typedef struct gr_model {
     gr_named_number *limits; // of checks, where the model file sets them
     uint32_t flaw_count, limit_count;
     bool inspected; // its rig and joints were, so `flaws` has whatever is wrong with them
+
+    gr_part *armour;        // not drawn; if there is any, exact rays meet it in place of the body's parts
+    gr_part_map *part_maps; // one for the collider or for each of its children, or none
+    uint32_t armour_count, part_map_count;
+    const gr_exact_surface *exact; // NULL unless it was loaded with GR_LOAD_EXACT
 } gr_model;
 
 GR_END_DECLS

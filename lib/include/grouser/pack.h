@@ -34,7 +34,8 @@ enum {
     GR_LOAD_COLLISION = 1, // mesh trees and heightfields; without it, such shapes are GR_SHAPE_NONE
     GR_LOAD_GEOMETRY = 2,  // without it, the arrays of each gr_mesh are NULL
     GR_LOAD_TEXTURES = 4,  // without it, the data of each gr_texture is NULL
-    GR_LOAD_ALL = 7,
+    GR_LOAD_EXACT = 8,     // what exact rays meet, which is built as it loads and needs none of the others
+    GR_LOAD_ALL = 15,
 };
 
 // What a mesh has besides positions and indices. UV set n is GR_MESH_UV0 << n.

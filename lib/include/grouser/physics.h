@@ -128,10 +128,13 @@ GR_API bool gr_body_exists(const gr_physics *physics, gr_body_id body);
 // Fills in a definition that came from gr_default_body_def. A dynamic body's `mass` is the one in use.
 GR_API gr_status gr_body_definition(const gr_physics *physics, gr_body_id body, gr_body_def *def);
 
-// Changes the shape, motion or anything else, and keeps the id, transform and velocity. Call it too after
-// moving the children of a body's compound.
+// Changes the shape, motion or anything else, and keeps the id, transform and velocity.
 GR_API gr_status gr_body_redefine(gr_physics *physics, gr_body_id body, const gr_body_def *def,
                                   gr_error *error);
+
+// Call it after moving the children of a body's compound, or the pieces of its posed mesh. The body wakes,
+// and keeps its mass and its contacts' forces.
+GR_API gr_status gr_body_repose(gr_physics *physics, gr_body_id body, gr_error *error);
 
 // For a stale id, these give zero or the identity.
 GR_API uint64_t gr_body_user(const gr_physics *physics, gr_body_id body);

@@ -31,6 +31,9 @@ typedef struct gr_hull {
     gr_vec3 centroid;
     float volume;
     gr_aabb bounds;
+    // If not zero, a unit vector: the hull stands for a solid of revolution about this axis through its
+    // centroid, and rolls as that does. It must have 16 or more equal sides, which touch the solid.
+    gr_vec3 axis;
 } gr_hull;
 
 // Four boxes and what lies in each. A coordinate q stands for the tree's bounds.min + q * cell.
@@ -66,6 +69,22 @@ static inline uint32_t gr_mesh_corner(gr_mesh_triangle triangle, int corner) {
     return triangle.first + (uint32_t)offsets[corner];
 }
 
+// The triangles of a posed mesh that move as one.
+typedef struct gr_mesh_piece {
+    gr_transform transform;
+    gr_aabb bounds; // in the mesh's own space
+} gr_mesh_piece;
+
+// A use of a shared mesh tree, at any scale and with its pieces moved. A vertex v of a piece lies at
+// scale * (transform * v). Triangles keep their numbers, and their fronts if the scale mirrors them.
+typedef struct gr_posed_mesh {
+    const gr_mesh_tree *mesh;
+    gr_vec3 scale;
+    const gr_mesh_piece *pieces;
+    uint32_t piece_count;
+    const uint32_t *piece_of_tag; // by the mesh's tags, which it must have; or NULL for one piece
+} gr_posed_mesh;
+
 // A grid of heights, centred on the origin in X and Z. Sample (column, row) lies at
 //
 //     x = (column - (columns - 1) / 2) * scale.x
@@ -95,6 +114,7 @@ typedef enum gr_shape_type {
     GR_SHAPE_COMPOUND,
     GR_SHAPE_MESH,
     GR_SHAPE_HEIGHTFIELD,
+    GR_SHAPE_POSED_MESH, // a world makes these, and packs hold none
 } gr_shape_type;
 
 typedef struct gr_compound gr_compound;
@@ -109,6 +129,7 @@ typedef struct gr_shape {
         const gr_compound *compound;
         const gr_mesh_tree *mesh;
         const gr_heightfield *heightfield;
+        const gr_posed_mesh *posed_mesh;
     };
 } gr_shape;
 

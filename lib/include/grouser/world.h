@@ -234,7 +234,9 @@ GR_API bool gr_entity_next_constraint(const gr_world *world, gr_entity entity, g
 
 GR_API gr_entity gr_world_entity_of(const gr_world *world, gr_body_id body);
 
-// The name of the node that a hit's child belongs to, in the entity's compound or mesh; or "".
+// The part that lies behind a hit on the entity's collider, or "": a node, or running gear such as "track0"
+// or "track1_wheel3". With no point to go by, it is the one that covers most of the hit's child.
+GR_API const char *gr_entity_part_at(const gr_world *world, gr_entity entity, int32_t child, gr_vec3 point);
 GR_API const char *gr_entity_part(const gr_world *world, gr_entity entity, int32_t child);
 
 typedef struct gr_entity_hit {
@@ -264,7 +266,7 @@ typedef struct gr_event {
     gr_vec3 point, normal;       // contact: the normal points from a to b
     float speed;                 // contact: of approach
     const char *state;           // switch: the one that a entered; break: the constraint's name
-    const char *part_a, *part_b; // contact: the nodes that met, in colliders that have parts; or ""
+    const char *part_a, *part_b; // contact: the parts that met, as gr_entity_part_at names them
 } gr_event;
 
 // What the latest step's physics found, and the switches since the one before it.

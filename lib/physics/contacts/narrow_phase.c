@@ -41,8 +41,9 @@ static relative_pose find_relative_pose(const gr_physics *physics, const gr_body
 
 static bool contacts_still_hold(const gr_pair *pair, const gr_body *a, const gr_body *b,
                                 const relative_pose *now) {
-    // A normal that was fixed in a ball would roll away with it.
-    if (gr_is_round(a) && a->motion != GR_STATIC && pair->first_contact != GR_END) {
+    // A normal that was fixed in a ball would roll away with it, as would a point that was fixed in a barrel.
+    if ((((gr_is_round(a) || a->rolls) && a->motion != GR_STATIC) || b->rolls) &&
+        pair->first_contact != GR_END) {
         return false;
     }
     return gr_pair_strayed(pair, b, now->at) + now->travel < pair->slack;

@@ -11,7 +11,7 @@ void gr_stream_settings(gr_stream *stream, gr_physics_def *def, float *dt) {
 }
 
 static void stream_shape(gr_stream *stream, gr_shape *shape) {
-    shape->type = (gr_shape_type)gr_stream_choice(stream, shape->type, GR_SHAPE_HEIGHTFIELD);
+    shape->type = (gr_shape_type)gr_stream_choice(stream, shape->type, GR_SHAPE_POSED_MESH);
     if (shape->type == GR_SHAPE_SPHERE) {
         GR_STREAM_FLOATS(stream, shape->sphere);
     } else if (shape->type == GR_SHAPE_CAPSULE) {

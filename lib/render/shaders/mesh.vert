@@ -30,7 +30,7 @@ void main() {
     v_local = (a_position + vec3(0.0, 0.0, u_track.pitch * float(gl_InstanceID))) *
               vec3(length(u_axes[0]), length(u_axes[1]), length(u_axes[2]));
     v_normal = u_normal_axes * turn * a_normal;
-    v_tangent = vec4(u_axes * turn * a_tangent.xyz, a_tangent.w);
+    v_tangent = vec4(u_axes * turn * a_tangent.xyz, determinant(u_axes) < 0.0 ? -a_tangent.w : a_tangent.w);
     v_color = a_color;
     v_uv01 = vec4(a_uv0, a_uv1);
     v_uv23 = vec4(a_uv2, a_uv3);

@@ -141,9 +141,12 @@ static gr_status changed(void *user, gr_world *world, gr_entity entity, gr_compo
     if (component == GR_COMPONENT_TRANSFORM) {
         return has_body ? follow_transform(world, entity, error) : GR_OK;
     }
+    if (component == GR_COMPONENT_FORM) {
+        return refresh_body(world, entity, error);
+    }
     const gr_figure *figure = gr_item(world, entity, GR_COMPONENT_FORM);
-    bool matters = component == GR_COMPONENT_FORM || (has_body && figure->children);
-    return matters ? refresh_body(world, entity, error) : GR_OK;
+    const gr_body_link *link = gr_find_item(world, entity, GR_COMPONENT_BODY);
+    return link && figure->jointed ? gr_body_repose(world->physics, link->id, error) : GR_OK;
 }
 
 static void release_body(gr_world *world, gr_entity owner, void *item) {
@@ -240,8 +243,12 @@ static gr_status gather_events(gr_world *world, gr_error *error) {
             .normal = event->normal,
             .speed = event->approach_speed,
             .state = "",
-            .part_a = begins ? gr_entity_part(world, gr_unpack_entity(event->user_a), event->child_a) : "",
-            .part_b = begins ? gr_entity_part(world, gr_unpack_entity(event->user_b), event->child_b) : "",
+            .part_a = begins ? gr_entity_part_at(world, gr_unpack_entity(event->user_a), event->child_a,
+                                                 event->point)
+                             : "",
+            .part_b = begins ? gr_entity_part_at(world, gr_unpack_entity(event->user_b), event->child_b,
+                                                 event->point)
+                             : "",
         };
     }
     return GR_OK;

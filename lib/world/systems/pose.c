@@ -1,7 +1,9 @@
 // The pose system: turns a model's joints toward their targets, and with them its nodes and colliders.
 // It visits only the entities that have a joint still on its way.
 #include "asset/rules.h"
+#include "asset/shapes.h"
 #include "base/text.h"
+#include "world/form.h"
 #include "world/systems/systems.h"
 
 static const float WHOLE_TURN = 2.0f * GR_PI;
@@ -20,10 +22,6 @@ static float wrap(float angle, float middle) {
     return angle - WHOLE_TURN * roundf((angle - middle) / WHOLE_TURN);
 }
 
-static float limit(const gr_joint *joint, float angle) {
-    return gr_joint_is_unlimited(joint) ? wrap(angle, 0.0f) : gr_clamp(angle, joint->min, joint->max);
-}
-
 static int32_t find_joint(const gr_model *model, const char *name) {
     for (uint32_t i = 0; model && name && i < model->joint_count; i++) {
         if (strcmp(model->joints[i].name, name) == 0) {
@@ -33,54 +31,17 @@ static int32_t find_joint(const gr_model *model, const char *name) {
     return GR_NONE;
 }
 
-// Exact for an entity whose scale is the same on all axes.
-static gr_transform scale_motion(gr_transform motion, gr_vec3 scale) {
-    return gr_transform_at(gr_mul(motion.position, scale), motion.rotation);
-}
-
-static void place_nodes(const gr_pose *pose) {
-    const gr_model *model = pose->model;
-    for (uint32_t i = 0; i < model->node_count; i++) {
-        pose->nodes[i] = gr_transform_identity();
-    }
-    for (uint32_t i = 0; i < model->joint_count; i++) {
-        const gr_joint *joint = &model->joints[i];
-        gr_quat turn = gr_quat_from_axis_angle(joint->axis, pose->joints[i].angle);
-        gr_transform about_pivot = {gr_sub(joint->pivot, gr_rotate(turn, joint->pivot)), turn};
-        pose->nodes[joint->node] = gr_transform_mul(pose->nodes[joint->node], about_pivot);
-    }
-    for (uint32_t i = 0; i < model->node_count; i++) {
-        if (model->nodes[i].parent != GR_NONE) {
-            pose->nodes[i] = gr_transform_mul(pose->nodes[model->nodes[i].parent], pose->nodes[i]);
-        }
-    }
-}
-
 static void apply_angles(const gr_world *world, gr_entity entity, const gr_pose *pose) {
-    place_nodes(pose);
-    const gr_figure *figure = gr_item(world, entity, GR_COMPONENT_FORM);
-    gr_vec3 scale = gr_scale_of(world, entity);
-    for (uint32_t i = 0; figure->children && i < figure->collider.shape.compound->child_count; i++) {
-        const gr_compound_child *rest = &figure->rest[i];
-        if ((uint32_t)rest->node < pose->model->node_count) {
-            figure->children[i].transform =
-                gr_transform_mul(scale_motion(pose->nodes[rest->node], scale),
-                                 scale_motion(rest->transform, gr_splat(figure->collider_scale)));
-        }
-    }
+    gr_pose_nodes(pose->model, &pose->joints->angle, sizeof *pose->joints / sizeof(float), pose->nodes);
+    gr_pose_figure(world, entity, pose->nodes);
 }
 
 // A joint keeps its angle from the entity's last model, or else takes the scene's.
 static gr_joint_state first_state(const gr_joint *joint, const gr_pose *old, const gr_scene_entity *source) {
     int32_t before = find_joint(old->model, joint->name);
-    gr_joint_state state = {0};
-    for (uint32_t i = 0; i < source->pose_count; i++) {
-        if (strcmp(source->pose[i].name, joint->name) == 0) {
-            state.angle = state.target = source->pose[i].value;
-        }
-    }
-    state = before == GR_NONE ? state : old->joints[before];
-    return (gr_joint_state){limit(joint, state.angle), limit(joint, state.target)};
+    float angle = gr_posed_angle(source, joint);
+    gr_joint_state state = before == GR_NONE ? (gr_joint_state){angle, angle} : old->joints[before];
+    return (gr_joint_state){gr_limit_joint(joint, state.angle), gr_limit_joint(joint, state.target)};
 }
 
 // False if memory ran out.
@@ -129,7 +90,7 @@ static bool turn_joint(const gr_joint *joint, gr_joint_state *state, float dt) {
     way = gr_joint_is_unlimited(joint) ? wrap(way, 0.0f) : way;
     float reach = joint->speed * dt;
     bool arrives = joint->speed == 0.0f || fabsf(way) <= reach;
-    state->angle = arrives ? state->target : limit(joint, state->angle + copysignf(reach, way));
+    state->angle = arrives ? state->target : gr_limit_joint(joint, state->angle + copysignf(reach, way));
     return arrives;
 }
 
@@ -248,7 +209,7 @@ static gr_status set_target(gr_world *world, gr_entity entity, named_joint found
     if (!(fabsf(angle) <= LARGEST_ANGLE)) {
         return gr_fail(error, GR_ERROR_ARGUMENT, "the joint's angle is not finite, or is absurdly large");
     }
-    angle = limit(found.joint, angle);
+    angle = gr_limit_joint(found.joint, angle);
     if (angle != found.state->angle && !gr_pool_add(world->allocator, &system_of(world)->turning, entity)) {
         return gr_fail_memory(error);
     }
@@ -292,7 +253,7 @@ gr_status gr_entity_aim_joint(gr_world *world, gr_entity entity, const char *joi
     const gr_model *model = found.pose->model;
     gr_vec3 scale = gr_scale_of(world, entity);
     gr_vec3 seen = gr_untransform_point(gr_placement_of(world, entity)->world, point);
-    seen = gr_v3(seen.x / scale.x, seen.y / scale.y, seen.z / scale.z);
+    seen = gr_unscale(seen, scale);
     int32_t mount = model->nodes[found.joint->node].parent;
     seen = mount == GR_NONE ? seen : gr_untransform_point(found.pose->nodes[mount], seen);
     gr_vec3 way = gr_sub(seen, found.joint->pivot);
@@ -316,6 +277,15 @@ const gr_transform *gr_entity_poses(const gr_world *world, gr_entity entity) {
     return pose ? pose->nodes : NULL;
 }
 
+// In a mirror, a node's forward and up are mirrored too, and its right is what makes them a rotation again.
+static gr_transform scale_node(gr_transform node, gr_vec3 scale) {
+    if (gr_stretches(scale) || gr_smallest(scale) < 0.0f) {
+        node.rotation = gr_quat_look(gr_mul(gr_rotate(node.rotation, gr_v3(0, 0, -1)), scale),
+                                     gr_mul(gr_rotate(node.rotation, gr_v3(0, 1, 0)), scale));
+    }
+    return gr_transform_at(gr_mul(node.position, scale), node.rotation);
+}
+
 gr_status gr_entity_node(const gr_world *world, gr_entity entity, const char *node, gr_transform *transform,
                          gr_error *error) {
     GR_TRY(gr_require_entity(world, entity, error));
@@ -330,7 +300,7 @@ gr_status gr_entity_node(const gr_world *world, gr_entity entity, const char *no
             gr_transform posed =
                 poses ? gr_transform_mul(poses[i], model->nodes[i].rest) : model->nodes[i].rest;
             *transform = gr_transform_mul(gr_placement_of(world, entity)->world,
-                                          scale_motion(posed, gr_scale_of(world, entity)));
+                                          scale_node(posed, gr_scale_of(world, entity)));
             return GR_OK;
         }
     }

@@ -18,6 +18,7 @@ extern const gr_system_def gr_vehicle_follow_system;
 extern const gr_system_def gr_action_system;
 extern const gr_system_def gr_dirt_system;
 extern const gr_system_def gr_lod_system;
+extern const gr_system_def gr_exact_system;
 
 // An entity as its body's `user`.
 static inline uint64_t gr_pack_entity(gr_entity entity) {
