@@ -93,8 +93,8 @@ before they existed skips them.
 	them.
 
 *source_distance* (1% of L)
-	Between the rebuilt track and the source's. It is a warning for a solid
-	track, and where links only fill a gap.
+	Between the rebuilt track and the source's. It is a warning where links only
+	fill a gap, and for a solid track, which skips it if *likeness* passes.
 
 *seams* (0.5% of L), *texture_seams* (0.05 tiles) (w)
 	The crack, and the texture's jump, between two links.
@@ -104,7 +104,8 @@ before they existed skips them.
 
 *likeness* (1% of L x H) (i)
 	The rig beside its source, from the sides, the ends, above and below: the
-	area in one view that is lost, added or see-through. The tread's paint is
+	area in one view that is lost, added or see-through. Where links only make
+	the belt thicker, thinner or wider, a quarter of the area counts. The tread's paint is
 	compared along each run too, at any phase, in colour and in every UV set, so
 	it needs no image. Paint that repeats must keep its pattern, direction and
 	scale; other paint, its colour and scale. For paint, the value is the share

@@ -113,6 +113,12 @@ static void judge_source_distance(const gr_judge *judge, const rest_findings *fo
         problem = "has links where the source has a gap or another shape; compare them with grouser export";
     }
     const gr_track *track = &judge->model->rig->tracks[GR_MAX(worst.track, 0)];
+    if (track->kind == GR_TRACK_SOLID && worst.value > gr_limit(judge, GR_CHECK_SOURCE_DISTANCE) &&
+        looks_like_its_source(judge->model)) {
+        gr_skip_checks(judge, GR_CHECK_SOURCE_DISTANCE, GR_CHECK_SOURCE_DISTANCE + 1,
+                       "a belt rounds a solid's corners, and likeness finds no more than that");
+        return;
+    }
     if (worst.value <= 100.0f * track->quality.slip / track->size.x) {
         worst.excused = true;
         problem = "has links in the source that are too unevenly spaced to keep their places; space them "
@@ -155,14 +161,34 @@ static float modelled_wheels(const gr_track *track) {
     return count;
 }
 
-// The outermost tracks are a pair, then the next two, and so on.
+static float middle_of(const gr_track *track) {
+    gr_vec2 ends = gr_v2(FLT_MAX, -FLT_MAX);
+    for (uint32_t i = 0; i < track->point_count; i++) {
+        ends =
+            gr_v2(gr_min(ends.x, track->points[i].position.x), gr_max(ends.y, track->points[i].position.x));
+    }
+    return 0.5f * (ends.x + ends.y);
+}
+
+// The track that is nearest to its mirror image.
+static const gr_track *twin_of(const gr_rig *rig, const gr_track *track) {
+    const gr_track *twin = track;
+    float least = FLT_MAX;
+    for (const gr_track *other = rig->tracks; other < rig->tracks + rig->track_count; other++) {
+        float distance = fabsf(other->x + track->x) + fabsf(middle_of(other) - middle_of(track));
+        twin = distance < least ? other : twin;
+        least = gr_min(least, distance);
+    }
+    return twin;
+}
+
 static void check_symmetry(const gr_judge *judge) {
     static const char *const names[] = {"length", "height", "width", "number of wheels", "number of links"};
     const gr_rig *rig = judge->model->rig;
     gr_finding worst = gr_found(0.0f);
     for (uint32_t i = 0; i < rig->track_count / 2; i++) {
         const gr_track *a = &rig->tracks[i];
-        const gr_track *b = &rig->tracks[rig->track_count - 1 - i];
+        const gr_track *b = rig->track_count == 2 ? a + 1 : twin_of(rig, a);
         const float pairs[][2] = {{a->size.x, b->size.x},
                                   {a->size.y, b->size.y},
                                   {a->size.z, b->size.z},

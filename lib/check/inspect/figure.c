@@ -48,3 +48,16 @@ gr_aabb gr_box_of_tracks(const gr_rig *rig) {
     }
     return box;
 }
+
+bool *gr_parts_of_joint(gr_arena *arena, const gr_model *model, const gr_joint *joint) {
+    bool *beneath = gr_new(arena, bool, model->node_count);
+    for (uint32_t i = joint->node; i < model->node_count; i++) {
+        int32_t parent = model->nodes[i].parent;
+        beneath[i] = i == joint->node || (parent != GR_NONE && beneath[parent]);
+    }
+    bool *turns = gr_new(arena, bool, model->lods->part_count);
+    for (uint32_t i = 0; i < model->lods->part_count; i++) {
+        turns[i] = model->lods->parts[i].role == GR_PART_BODY && beneath[model->lods->parts[i].node];
+    }
+    return turns;
+}

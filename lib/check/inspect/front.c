@@ -152,6 +152,32 @@ static sign find_short_barrel(const gr_inspector *inspector) {
     return find_barrel(inspector, SHORTEST_BARREL);
 }
 
+// A barrel of any section, if it elevates: all that a level joint turns lies on one side of it, along the
+// vehicle.
+static sign find_elevating_gun(const gr_inspector *inspector) {
+    const gr_figure *figure = &inspector->rigged;
+    const gr_model *model = figure->model;
+    for (const gr_joint *joint = model->joints; joint < model->joints + model->joint_count; joint++) {
+        gr_aabb box = gr_aabb_empty();
+        const bool *turns = gr_parts_of_joint(inspector->scratch, model, joint);
+        for (uint32_t i = 0; i < model->lods->part_count; i++) {
+            uint32_t first = figure->first_points[i];
+            if (turns[i] && figure->first_points[i + 1] > first) {
+                box = gr_aabb_union(box, gr_bounding_aabb(&figure->surface.positions.items[first],
+                                                          figure->first_points[i + 1] - first));
+            }
+        }
+        gr_vec3 size = gr_aabb_size(box);
+        float offset = gr_aabb_center(box).z - gr_untransform_point(inspector->rig->frame, joint->pivot).z;
+        if (fabsf(gr_unrotate(inspector->rig->frame.rotation, joint->axis).x) > 0.9f &&
+            size.z > gr_max(LONG_BARREL * gr_aabb_size(inspector->tracks).z, 2.0f * size.x) &&
+            fabsf(offset) > 0.2f * size.z) {
+            return (sign){offset < 0.0f ? AHEAD : ASTERN, "its gun", gr_aabb_center(box)};
+        }
+    }
+    return (sign){0};
+}
+
 static sign find_tyres(const gr_inspector *inspector) {
     gr_vec3 sum = gr_splat(0.0f);
     for (uint32_t i = 0; i < inspector->rig->tyre_count; i++) {
@@ -245,8 +271,9 @@ static sign find_names(const gr_inspector *inspector) {
 }
 
 void gr_inspect_front(const gr_inspector *inspector) {
-    static sign (*const finders[])(const gr_inspector *) = {find_tyres,        find_long_barrel, find_blade,
-                                                            find_short_barrel, find_arm,         find_names};
+    static sign (*const finders[])(const gr_inspector *) = {find_tyres,        find_long_barrel,   find_blade,
+                                                            find_short_barrel, find_elevating_gun, find_arm,
+                                                            find_names};
     enum { PLAIN_SIGNS = 2 }; // only these can contradict a rig file
     bool given = inspector->comparison->front_is_given;
     sign found = {0};

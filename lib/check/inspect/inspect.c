@@ -51,6 +51,19 @@ static void add_to_tread(gr_tread *tread, const gr_figure *figure, uint32_t part
     }
 }
 
+static gr_aabb box_of_link(const gr_model *model, int32_t track) {
+    gr_aabb box = gr_aabb_around(gr_splat(0.0f), gr_splat(0.0f));
+    for (const gr_part *part = model->lods->parts; part < model->lods->parts + model->lods->part_count;
+         part++) {
+        const gr_mesh *mesh = &model->meshes[part->mesh];
+        for (uint32_t i = 0; part->role == GR_PART_LINK && part->track == track && i < mesh->vertex_count;
+             i++) {
+            box = gr_aabb_add(box, mesh->positions[i]);
+        }
+    }
+    return box;
+}
+
 // The source's tread is what lies round the chain there and is gone from the rest of the rig: not a fender
 // above the belt, nor a wheel between two links.
 static gr_seen_track see_track(const gr_inspector *self, int32_t index) {
@@ -77,9 +90,13 @@ static gr_seen_track see_track(const gr_inspector *self, int32_t index) {
             }
         }
     }
-    return (gr_seen_track){
-        track, gr_name_track(self->notebook->arena, self->rig, index), gr_box_of_track(track), chain, source,
-        links};
+    return (gr_seen_track){track,
+                           gr_name_track(self->notebook->arena, self->rig, index),
+                           gr_box_of_track(track),
+                           box_of_link(self->rigged.model, index),
+                           chain,
+                           source,
+                           links};
 }
 
 static gr_inspector look(gr_notebook *notebook, gr_arena *scratch, const gr_comparison *comparison) {

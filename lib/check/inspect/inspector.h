@@ -25,6 +25,7 @@ typedef struct gr_seen_track {
     const gr_track *track;
     const char *name;
     gr_aabb box;
+    gr_aabb link; // in link space
     const gr_contour *chain;
     const gr_tread *source, *rigged;
 } gr_seen_track;

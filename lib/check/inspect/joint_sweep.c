@@ -26,6 +26,10 @@ static const float LEAST_SEATED = 0.25f;
 // A range this wide goes round, as a turret does. A narrower one may be a hinge at the edge of a hatch.
 static const float GOES_ROUND = 1.5f * GR_PI;
 
+// A ring's radius, in widths of what turns.
+static const float SMALLEST_RING = 0.3f;
+
+enum { RING_RADII = 24, RING_SECTORS = 16 };
 enum { POSES = 4, SEAM_PROBES = 64, SMALLEST_STRANDED = 4, MOST_STRANDED = 8 };
 
 enum { STAYS = 1, TURNS = 2, STAYS_REACHED = 4, TURNS_REACHED = 8 };
@@ -37,7 +41,9 @@ typedef struct sweep {
     const gr_joint *joint;
     gr_vec3 pivot, axis; // in the figure's space
     float angles[POSES];
+    float width;    // of what turns: the lesser of its level sizes
     bool carried;   // by another joint
+    bool *nested;   // of each part, whether a joint within this one turns it too
     uint8_t *sides; // of each part: STAYS or TURNS
     gr_voxels voxels;
     gr_picture views[GR_VIEWPOINTS]; // drawn if they are needed
@@ -168,6 +174,27 @@ static float least_seated(const sweep *self, gr_voxel_list seat, int32_t reach) 
     return (float)least / (float)seat.count;
 }
 
+// Whether the seat holds a whole circle about the axis, of about the turret's size. What else it brushes is
+// then no matter.
+static bool has_ring(const sweep *self, gr_voxel_list seat) {
+    uint32_t sectors[RING_RADII + 1] = {0};
+    gr_vec3 u = gr_perpendicular(self->axis);
+    gr_vec3 v = gr_cross(self->axis, u);
+    for (uint32_t i = 0; i < seat.count; i++) {
+        gr_vec3 offset = gr_sub(gr_voxel_center(&self->voxels, seat.items[i]), self->pivot);
+        gr_vec2 place = gr_v2(gr_dot(offset, u), gr_dot(offset, v));
+        float sector = (gr_atan2(place.y, place.x) / (2.0f * GR_PI) + 1.0f) * RING_SECTORS;
+        sectors[(int)gr_min(RING_RADII * gr_length2(place) / self->width, RING_RADII)] |=
+            1u << (uint32_t)sector % RING_SECTORS;
+    }
+    for (int i = (int)(SMALLEST_RING * RING_RADII); i + 1 < RING_RADII; i++) {
+        if (__builtin_popcount(sectors[i] | sectors[i + 1]) >= RING_SECTORS - 1) {
+            return true;
+        }
+    }
+    return false;
+}
+
 // Whether it leaves the seat that it has within some reach, and if so where that is.
 static bool leaves_seat(const sweep *self, gr_voxel_list seat, int32_t reach, gr_sphere *place) {
     gr_vec3 middle = gr_splat(0.0f); // from the pivot
@@ -186,8 +213,9 @@ static bool leaves_seat(const sweep *self, gr_voxel_list seat, int32_t reach, gr
     *place = (gr_sphere){gr_add(self->pivot, middle), gr_max(radius, drift)};
     return self->joint->max - self->joint->min < GOES_ROUND
                ? drift > FARTHEST_DRIFT * radius
-               : off_centre > FARTHEST_OFF_CENTRE * radius ||
-                     least_seated(self, seat, reach) < LEAST_SEATED * (float)reach;
+               : !(reach == 1 && has_ring(self, seat)) &&
+                     (off_centre > FARTHEST_OFF_CENTRE * radius ||
+                      least_seated(self, seat, reach) < LEAST_SEATED * (float)reach);
 }
 
 // A ring may touch a sloping deck on one side, and be a hair above it on the other. One that was modelled in
@@ -206,7 +234,7 @@ static void find_floating(const sweep *self) {
     }
 }
 
-// The node that a view shows within a box, on one side of the joint; or NULL.
+// The node that a view shows within a box, on one side of the joint; or NULL. A gun has a sweep of its own.
 static const char *name_seen_in(sweep *self, gr_aabb box, uint8_t side) {
     for (int axis = 0; axis < 3 && !self->views[GR_VIEWPOINTS - 1].depths; axis++) {
         gr_draw_figure(self->scratch, self->figure, self->voxels.framing, axis, true, &self->views[2 * axis]);
@@ -214,7 +242,8 @@ static const char *name_seen_in(sweep *self, gr_aabb box, uint8_t side) {
     box = gr_aabb_grow(box, self->voxels.framing.pixel);
     for (const gr_picture *view = self->views; view < self->views + GR_VIEWPOINTS; view++) {
         for (uint32_t i = 0; i < view->width * view->height; i++) {
-            if (view->triangles[i] == GR_NONE || side_of(self, (uint32_t)view->triangles[i]) != side) {
+            if (view->triangles[i] == GR_NONE || side_of(self, (uint32_t)view->triangles[i]) != side ||
+                self->nested[self->figure->surface.nodes.items[view->triangles[i]]]) {
                 continue;
             }
             gr_vec3 point = gr_point_of_pixel(view, i);
@@ -279,27 +308,34 @@ static void find_stranded(sweep *self, uint8_t side, uint8_t reached) {
     }
 }
 
+static bool is_above(const gr_model *model, const gr_joint *upper, const gr_joint *lower) {
+    int32_t at = model->nodes[lower->node].parent;
+    while (at != GR_NONE && at != (int32_t)upper->node) {
+        at = model->nodes[at].parent;
+    }
+    return at != GR_NONE;
+}
+
 // Returns the bounds of what turns.
 static gr_aabb take_sides(sweep *self) {
     const gr_figure *figure = self->figure;
     const gr_model *model = figure->model;
-    bool *beneath = gr_new(self->scratch, bool, model->node_count);
-    for (uint32_t i = self->joint->node; i < model->node_count; i++) {
-        int32_t parent = model->nodes[i].parent;
-        beneath[i] = i == self->joint->node || (parent != GR_NONE && beneath[parent]);
-    }
-    for (int32_t at = model->nodes[self->joint->node].parent; at != GR_NONE; at = model->nodes[at].parent) {
-        for (uint32_t i = 0; i < model->joint_count; i++) {
-            self->carried |= model->joints[i].node == (uint32_t)at;
+    uint32_t count = model->lods->part_count;
+    self->nested = gr_new(self->scratch, bool, count);
+    for (const gr_joint *other = model->joints; other < model->joints + model->joint_count; other++) {
+        self->carried |= is_above(model, other, self->joint);
+        const bool *theirs =
+            is_above(model, self->joint, other) ? gr_parts_of_joint(self->scratch, model, other) : NULL;
+        for (uint32_t i = 0; theirs && i < count; i++) {
+            self->nested[i] |= theirs[i];
         }
     }
-    self->sides = gr_new(self->scratch, uint8_t, model->lods[0].part_count);
+    const bool *turns = gr_parts_of_joint(self->scratch, model, self->joint);
+    self->sides = gr_new(self->scratch, uint8_t, count);
     gr_aabb box = gr_aabb_empty();
-    for (uint32_t i = 0; i < model->lods[0].part_count; i++) {
-        const gr_part *part = &model->lods[0].parts[i];
-        self->sides[i] = part->role == GR_PART_BODY && beneath[part->node] ? TURNS : STAYS;
-        for (uint32_t k = figure->first_points[i]; self->sides[i] == TURNS && k < figure->first_points[i + 1];
-             k++) {
+    for (uint32_t i = 0; i < count; i++) {
+        self->sides[i] = turns[i] ? TURNS : STAYS;
+        for (uint32_t k = figure->first_points[i]; turns[i] && k < figure->first_points[i + 1]; k++) {
             box = gr_aabb_add(box, figure->surface.positions.items[k]);
         }
     }
@@ -312,6 +348,7 @@ static void sweep_joint(sweep *self, const uint32_t *places) {
     if (!(size > 0.0f)) {
         return;
     }
+    self->width = gr_max(gr_min(gr_aabb_size(turning).x, gr_aabb_size(turning).z), 0.01f * size);
     gr_aabb near = gr_aabb_grow(turning, SURROUNDINGS * size);
     near = gr_aabb_between(gr_max3(near.min, self->figure->bounds.min),
                            gr_min3(near.max, self->figure->bounds.max));

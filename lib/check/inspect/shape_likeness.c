@@ -13,6 +13,9 @@ static const float SLIGHT = 0.25f;
 static const float GRAVE_LOSS = 5.0f;
 static const float GRAVE_CHANGE = 20.0f;
 
+// One link stands for a belt that may be thicker or wider in places. The eye minds that far less than a hole.
+static const float WEIGHT_OF_RESHAPING = 0.25f;
+
 // Shares of a track's height: how far a link reaches from its chain, and how far its edge is expected to go
 // round.
 static const float BELT_REACH = 0.25f;
@@ -46,7 +49,7 @@ static int compare_nearby(const gr_picture *picture, uint32_t pixel, float depth
     return (depth > most + DEPTH_SLACK) - (depth < least - DEPTH_SLACK);
 }
 
-typedef enum difference { LOST, ADDED, REPAINTED } difference;
+typedef enum difference { LOST, ADDED, REPAINTED, RESHAPED } difference;
 
 // The largest few blots of a view are each noted with the area of them all, since many small gaps are as
 // plain as one large one.
@@ -59,13 +62,16 @@ static void note_blots(const gr_inspector *inspector, gr_viewpoint from, const b
                    "model the whole track, or pick just that under `tracks` in a rig file"},
         [REPAINTED] = {"has paint on its side that goes round with the belt",
                        "give it less `travel_up` in a rig file, or model a belt round it"},
+        [RESHAPED] = {"has another section than the links that replace it",
+                      "model the track alike all round, and its fender apart"},
     };
-    const gr_figure *figure = kind == ADDED ? &inspector->rigged : &inspector->source;
+    const gr_figure *figure = kind == ADDED || kind == RESHAPED ? &inspector->rigged : &inspector->source;
     const gr_picture *picture =
-        kind == ADDED ? &inspector->rigged_views[from] : &inspector->source_views[from];
+        figure == &inspector->rigged ? &inspector->rigged_views[from] : &inspector->source_views[from];
     gr_vec3 size = gr_aabb_size(inspector->tracks);
     float pixel = picture->framing.pixel;
-    float percent = 100.0f * pixel * pixel / (size.y * size.z);
+    float percent =
+        (kind == RESHAPED ? WEIGHT_OF_RESHAPING : 1.0f) * 100.0f * pixel * pixel / (size.y * size.z);
     gr_blots blots = gr_find_blots(inspector->scratch, picture, marked, BLOT_REACH);
     uint32_t count = 0;
     float total = 0.0f;
@@ -124,8 +130,13 @@ static bool is_forgiven(const gr_inspector *inspector, gr_viewpoint from, uint32
         for (int line = 0; line < GR_TREAD_LINES; line++) {
             bare = bare && !seen->source->spots[line][offset.station].mesh;
         }
+        // A belt that is a little askew loses a sliver along its edge.
+        float outside =
+            gr_max(seen->link.min.x - (point.x - track->x), point.x - track->x - seen->link.max.x);
+        bool sliver =
+            kind == LOST && from > GR_FROM_RIGHT && outside > 0.0f && outside < SHIFT * source->framing.pixel;
         if (fabsf(offset.depth) < BELT_REACH * track->size.y &&
-            (bare || !gr_was_compared_with_source(track) ||
+            (bare || sliver || !gr_was_compared_with_source(track) ||
              is_out_of_phase(kind == LOST ? source : rigged, kind == LOST ? rigged : source, point,
                              offset.along, track->pitch))) {
             return true;
@@ -134,22 +145,52 @@ static bool is_forgiven(const gr_inspector *inspector, gr_viewpoint from, uint32
     return false;
 }
 
-static void compare_views(const gr_inspector *inspector, gr_viewpoint from) {
+// Whether the rig shows a link there, and what differs is within the belt.
+static bool is_reshaped(const gr_inspector *inspector, gr_viewpoint from, uint32_t pixel, difference kind) {
+    const gr_picture *rigged = &inspector->rigged_views[from];
+    int32_t triangle = rigged->triangles[pixel];
+    const gr_part *part = triangle == GR_NONE ? NULL : gr_figure_part(&inspector->rigged, (uint32_t)triangle);
+    if (!part || part->role != GR_PART_LINK) {
+        return false;
+    }
+    const gr_seen_track *seen = &inspector->seen[part->track];
+    float reach = BELT_REACH * seen->track->size.y;
+    gr_vec3 point = gr_point_of_pixel(rigged, pixel);
+    float sunk =
+        (rigged->depths[pixel] - inspector->source_views[from].depths[pixel]) * rigged->framing.pixel;
+    return kind == LOST ? sunk < reach
+                        : gr_offset_from_loop(seen->chain, gr_to_side_view(point)).depth < reach;
+}
+
+// What is added inside the source shows only where that is open, or inside out, and is no fault of the rig's.
+static void compare_views(const gr_inspector *inspector, gr_viewpoint from, gr_picture unculled[2]) {
     const gr_picture *source = &inspector->source_views[from];
     const gr_picture *rigged = &inspector->rigged_views[from];
     uint32_t count = source->width * source->height;
-    bool *lost = gr_new(inspector->scratch, bool, count);
-    bool *added = gr_new(inspector->scratch, bool, count);
+    bool *marks[RESHAPED + 1];
+    for (int kind = LOST; kind <= RESHAPED; kind++) {
+        marks[kind] = gr_new(inspector->scratch, bool, count);
+    }
     for (uint32_t i = 0; i < count; i++) {
         float was = source->depths[i];
         float is = rigged->depths[i];
-        if (fabsf(is - was) > DEPTH_SLACK &&
-            (compare_nearby(source, i, is) != 0 || compare_nearby(rigged, i, was) != 0)) {
-            (is > was ? lost : added)[i] = !is_forgiven(inspector, from, i, is > was ? LOST : ADDED);
+        difference kind = is > was ? LOST : ADDED;
+        if (!(fabsf(is - was) > DEPTH_SLACK) ||
+            (compare_nearby(source, i, is) == 0 && compare_nearby(rigged, i, was) == 0) ||
+            is_forgiven(inspector, from, i, kind)) {
+            continue;
+        }
+        if (kind == ADDED && !unculled->depths) {
+            gr_draw_figure(inspector->scratch, &inspector->source, source->framing, (int)from / 2, false,
+                           unculled);
+        }
+        if (kind == LOST || is < unculled[from % 2].depths[i] - DEPTH_SLACK) {
+            marks[is_reshaped(inspector, from, i, kind) ? RESHAPED : kind][i] = true;
         }
     }
-    note_blots(inspector, from, lost, LOST);
-    note_blots(inspector, from, added, ADDED);
+    note_blots(inspector, from, marks[LOST], LOST);
+    note_blots(inspector, from, marks[ADDED], ADDED);
+    note_blots(inspector, from, marks[RESHAPED], RESHAPED);
 }
 
 // A belt's paint is compared along its tread. But a solid's links cover a band of its sides too.
@@ -175,27 +216,13 @@ static void compare_sides(const gr_inspector *inspector, gr_viewpoint from) {
     note_blots(inspector, from, repainted, REPAINTED);
 }
 
-// How far a track's link reaches into its loop.
-static float height_of_link(const gr_model *model, int32_t track) {
-    float height = 0.0f;
-    for (const gr_part *part = model->lods->parts; part < model->lods->parts + model->lods->part_count;
-         part++) {
-        const gr_mesh *mesh = &model->meshes[part->mesh];
-        for (uint32_t i = 0; part->role == GR_PART_LINK && part->track == track && i < mesh->vertex_count;
-             i++) {
-            height = gr_max(height, mesh->positions[i].y);
-        }
-    }
-    return height;
-}
-
 // Teeth are too small to count by their area. But a row of things that are gone from where no link reaches is
 // no shift of the belt.
 static void find_lost_teeth(const gr_inspector *inspector, int32_t index) {
     const gr_seen_track *seen = &inspector->seen[index];
     gr_viewpoint from = seen->track->x < 0.0f ? GR_FROM_LEFT : GR_FROM_RIGHT;
     const gr_picture *source = &inspector->source_views[from];
-    float reach = height_of_link(inspector->rigged.model, index) + source->framing.pixel;
+    float reach = seen->link.max.y + source->framing.pixel;
     bool *lost = gr_new(inspector->scratch, bool, (size_t)source->width * source->height);
     for (uint32_t i = 0; i < source->width * source->height; i++) {
         if (inspector->rigged_views[from].depths[i] - source->depths[i] > DEPTH_SLACK) {
@@ -218,8 +245,9 @@ static void find_lost_teeth(const gr_inspector *inspector, int32_t index) {
 }
 
 void gr_inspect_shape(const gr_inspector *inspector) {
+    gr_picture unculled[GR_VIEWPOINTS] = {0}; // of the source; drawn if they are needed
     for (gr_viewpoint from = 0; from < GR_VIEWPOINTS; from++) {
-        compare_views(inspector, from);
+        compare_views(inspector, from, &unculled[from - from % 2]);
     }
     compare_sides(inspector, GR_FROM_LEFT);
     compare_sides(inspector, GR_FROM_RIGHT);

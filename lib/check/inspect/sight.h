@@ -38,6 +38,9 @@ static inline void gr_figure_corners(const gr_figure *figure, uint32_t triangle,
 // A triangle's mesh and its index there, with no weights.
 gr_spot gr_figure_spot(const gr_figure *figure, uint32_t triangle);
 
+// For each part of the nearest level, whether a joint turns it.
+bool *gr_parts_of_joint(gr_arena *arena, const gr_model *model, const gr_joint *joint);
+
 // The tracks' box in rig space.
 gr_aabb gr_box_of_track(const gr_track *track);
 gr_aabb gr_box_of_tracks(const gr_rig *rig);

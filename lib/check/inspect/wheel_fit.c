@@ -5,6 +5,8 @@
 static const float WEIGHT_OF_WOBBLE = 2.0f;
 static const float WEIGHT_OF_IMBALANCE = 1.5f;
 
+static const float FACING = 0.75f; // a cosine
+
 // In percent of the radius.
 static const float GRAVE = 35.0f;
 
@@ -16,8 +18,7 @@ typedef struct wheel_sums {
     gr_round_gauge gauge;
     float area;
     gr_vec3 moment;
-    gr_vec2 product; // of X and the side view
-    float spread;    // the squared distance from the axle
+    gr_vec3 faces; // the area of what faces along the axle, all turned to +X
     uint32_t triangle;
 } wheel_sums;
 
@@ -28,14 +29,12 @@ static void add_part(const gr_figure *figure, uint32_t part, gr_vec3 center, whe
     for (uint32_t t = figure->first_triangles[part]; t < figure->first_triangles[part + 1]; t++) {
         gr_vec3 corners[3];
         gr_figure_corners(figure, t, corners);
-        float third = gr_length(gr_triangle_area(corners)) / 3.0f;
-        // The middles of the edges integrate a quadratic exactly.
-        for (int i = 0; i < 3; i++) {
-            gr_vec3 point = gr_sub(gr_lerp3(corners[i], corners[(i + 1) % 3], 0.5f), center);
-            sums->area += third;
-            sums->moment = gr_add_scaled(sums->moment, point, third);
-            sums->product = gr_add_scaled2(sums->product, gr_to_side_view(point), third * point.x);
-            sums->spread += third * (point.y * point.y + point.z * point.z);
+        gr_vec3 area = gr_triangle_area(corners);
+        sums->area += gr_length(area);
+        sums->moment =
+            gr_add_scaled(sums->moment, gr_sub(gr_triangle_middle(corners), center), gr_length(area));
+        if (fabsf(area.x) > FACING * gr_length(area)) {
+            sums->faces = gr_add_scaled(sums->faces, area, copysignf(1.0f, area.x));
         }
         sums->triangle = t;
     }
@@ -51,19 +50,19 @@ static void inspect_wheel(const gr_inspector *inspector, gr_part like, gr_vec3 c
             add_part(&inspector->rigged, i, center, &sums);
         }
     }
-    if (sums.spread == 0.0f) {
+    if (sums.area == 0.0f) {
         return;
     }
     float radius = gr_gauged_radius(&sums.gauge);
     gr_vec3 middle = gr_scale(sums.moment, 1.0f / sums.area);
-    gr_vec2 lean = gr_add_scaled2(sums.product, gr_to_side_view(sums.moment), -middle.x);
+    float lean = gr_length2(gr_to_side_view(sums.faces)) / gr_max(sums.faces.x, radius * radius);
     const struct {
         float share;
         const char *problem;
     } measures[] = {
         {gr_gauged_runout(&sums.gauge), "is not round about its axle"},
         {WEIGHT_OF_IMBALANCE * gr_length2(gr_to_side_view(middle)) / radius, "is lopsided"},
-        {WEIGHT_OF_WOBBLE * gr_length2(lean) / sums.spread, "wobbles on its axle"},
+        {WEIGHT_OF_WOBBLE * lean, "wobbles on its axle"},
         {0.5f * fabsf(radius - given_radius) / radius, "is not of the wheel's radius"},
     };
     size_t worst = 0;

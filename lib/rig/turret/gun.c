@@ -3,6 +3,7 @@
 
 static const float WIDEST_MANTLET = 0.85f; // of the turret's width
 static const float WIDEST_IN_HULL = 0.3f;  // of the vehicle's
+static const float BROADEST_GUN = 0.6f;    // likewise
 static const float LONGEST_MANTLET = 0.6f; // of the turret's length
 
 // From the level. A gun that is modelled higher can go a little higher still.
@@ -36,6 +37,15 @@ static bool is_mantlet(const mount *m, uint32_t piece) {
            offset.y < 0.3f * size.y && box.max.z > m->root.z - 0.5f * most.z && works->facts[piece].seen > 0;
 }
 
+// A rail, a recoil cylinder or a jacket reaches far out along the barrel.
+static bool runs_beside(const mount *m, uint32_t piece) {
+    gr_aabb box = gr_box_along(&m->works->pieces, piece, m->axes);
+    float room = 2.0f * m->barrel->radius + 2.0f * m->works->cell;
+    gr_aabb front_half = gr_aabb_around(gr_add(m->root, gr_v3(0.0f, 0.0f, 0.8f * m->barrel->length)),
+                                        gr_v3(room, room, 0.3f * m->barrel->length));
+    return m->shell->pieces && gr_aabb_overlaps(front_half, box);
+}
+
 // An artist who gave the gun a node of its own has said what belongs to it. Returns those nodes, or NULL.
 static bool *find_own_nodes(const mount *m) {
     const gr_upperworks *works = m->works;
@@ -65,9 +75,11 @@ static bool *gather(const mount *m, const bool *own) {
     bool told = own && works->facts[m->barrel->tube].naming == GR_NAMED_GUN;
     for (uint32_t i = 0; i < works->pieces.count; i++) {
         const gr_piece_facts *facts = &works->facts[i];
-        bool stays = i == m->holder || i == works->hull || (m->shell->pieces && !m->shell->pieces[i]);
+        bool broad = gr_aabb_size(gr_box_along(&works->pieces, i, m->axes)).x > BROADEST_GUN * works->size.x;
+        bool stays =
+            broad || i == m->holder || i == works->hull || (m->shell->pieces && !m->shell->pieces[i]);
         bool holders = told && facts->node == works->facts[m->holder].node;
-        if (!stays && (m->barrel->pieces[i] || (own && own[facts->node]) ||
+        if (!stays && (m->barrel->pieces[i] || (own && own[facts->node]) || runs_beside(m, i) ||
                        (!holders && gr_aabb_overlaps(near, works->view.boxes[i]) && is_mantlet(m, i)))) {
             sides[i] = GR_TURNS;
         } else if (stays || holders ||

@@ -14,6 +14,7 @@ typedef struct regrouping {
     uint32_t *outers;          // of each group, the one that carries it
     uint32_t *owners;          // of each triangle, the innermost
     uint32_t *homes;           // of each node, the group that it moves with
+    bool *markers;             // of each node, whether there is no mesh on it or beneath it
 } regrouping;
 
 static uint32_t size_of(const regrouping *r, const gr_turning_group *group) {
@@ -79,7 +80,8 @@ static void find_homes(regrouping *r) {
         beneath[model->nodes[n].parent] = common_group(r, beneath[model->nodes[n].parent], r->homes[n]);
     }
     for (uint32_t n = 1; n < model->node_count; n++) {
-        r->homes[n] = r->homes[n] == UNKNOWN ? r->homes[model->nodes[n].parent] : r->homes[n];
+        r->markers[n] = r->homes[n] == UNKNOWN;
+        r->homes[n] = r->markers[n] ? r->homes[model->nodes[n].parent] : r->homes[n];
     }
 }
 
@@ -93,7 +95,7 @@ static int32_t choose_node(const regrouping *r, uint32_t group) {
         bool same = strcmp(model->nodes[n].name, name) == 0;
         taken |= same;
         if (r->homes[n] == group &&
-            (same || (chosen == GR_NONE && gr_name_has_word(model->nodes[n].name, name)))) {
+            (same || (chosen == GR_NONE && !r->markers[n] && gr_name_has_word(model->nodes[n].name, name)))) {
             chosen = (int32_t)n;
         }
     }
@@ -204,7 +206,8 @@ gr_grouping gr_regroup(gr_arena *arena, gr_model *model, const gr_soup *soup, gr
                     gr_new(scratch, gr_turning_group *, group_count + 1),
                     gr_new(scratch, uint32_t, group_count + 1),
                     gr_new(arena, uint32_t, soup->triangle_count),
-                    gr_new(arena, uint32_t, most_nodes)};
+                    gr_new(arena, uint32_t, most_nodes),
+                    gr_new(scratch, bool, most_nodes)};
     model->nodes =
         memcpy(gr_new(arena, gr_node, most_nodes), model->nodes, model->node_count * sizeof(gr_node));
     nest_groups(&r, groups);

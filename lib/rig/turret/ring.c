@@ -118,8 +118,11 @@ static gr_vec3 middle_of_footprint(const gr_upperworks *works, const gr_shell *s
     }
     gr_vec3 middle = gr_aabb_center(shell->bulk);
     gr_disc disc = points.count > 2 ? disc_of(works->arena, points.items, points.count) : (gr_disc){0};
-    return disc.roundness > 0.4f ? gr_v3(disc.center.x, shell->foot, disc.center.y)
-                                 : gr_v3(middle.x, shell->foot, middle.z);
+    // A sloping underside has only its lowest edge there.
+    gr_vec3 size = gr_aabb_size(shell->bulk);
+    bool whole =
+        disc.roundness > 0.4f && fabsf(disc.center.y - middle.z) < gr_min(0.5f * disc.radius, 0.25f * size.z);
+    return whole ? gr_v3(disc.center.x, shell->foot, disc.center.y) : gr_v3(middle.x, shell->foot, middle.z);
 }
 
 gr_ring gr_find_ring(const gr_upperworks *works, const gr_shell *shell) {

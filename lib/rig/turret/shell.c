@@ -23,6 +23,11 @@ static bool is_barrel(const candidate *c, uint32_t piece) {
     return c->shell.armed && c->barrel->pieces[piece];
 }
 
+static bool is_bulky(const candidate *c, uint32_t piece) {
+    return !is_barrel(c, piece) &&
+           (float)c->works->facts[piece].seen > BULKY * (float)c->works->facts[c->shell.piece].seen;
+}
+
 // A box with room round it, in shares of its level size, and with no top or bottom.
 static gr_aabb plan_of(gr_aabb box, float room) {
     gr_vec3 size = gr_aabb_size(box);
@@ -105,14 +110,18 @@ static void gather(candidate *c) {
     if (!own) {
         join_plates(c, gr_lerp(foot, box.max.y, 0.5f), sides);
     }
-    gr_aabb nearby = plan_of(box, 0.15f);
+    gr_aabb nearby = box;
+    for (uint32_t i = 0; i < works->pieces.count; i++) {
+        nearby =
+            sides[i] == GR_TURNS && is_bulky(c, i) ? gr_aabb_union(nearby, works->view.boxes[i]) : nearby;
+    }
+    nearby = plan_of(nearby, 0.15f);
     nearby.min.y = foot + works->cell;
     shell->pieces = gr_settle_allegiance(works, sides, nearby);
     shell->foot = foot;
     shell->bulk = box;
     for (uint32_t i = 0; i < works->pieces.count; i++) {
-        if (shell->pieces[i] && !is_barrel(c, i) &&
-            (float)works->facts[i].seen > BULKY * (float)works->facts[shell->piece].seen) {
+        if (shell->pieces[i] && is_bulky(c, i)) {
             shell->bulk = gr_aabb_union(shell->bulk, works->view.boxes[i]);
         }
     }
@@ -163,9 +172,11 @@ static float is_flat(const candidate *c) {
     return gr_fade(size.y / gr_max(size.x, size.z), 0.16f, 0.06f);
 }
 
+// A toy's turret may be, but then it is about as wide.
 static float is_long(const candidate *c) {
     float hull = gr_max(c->works->size.z, gr_aabb_size(c->works->view.boxes[c->works->hull]).z);
-    return gr_fade(gr_aabb_size(c->shell.bulk).z / hull, 0.62f, 0.95f);
+    gr_vec3 size = gr_aabb_size(c->shell.bulk);
+    return gr_fade(size.z / hull, 0.62f, 0.95f) * gr_fade(size.z / size.x, 0.7f, 1.7f);
 }
 
 static float is_oblong(const candidate *c) {

@@ -7,8 +7,8 @@ enum { SECTIONS = 64, MAX_STEPS = 3 };
 // Of the running gear's length:
 static const float SHORTEST_HULL = 0.55f;
 static const float LOWEST_TURRET = 0.04f;
-static const float FRONT_LEDGE = 0.1f; // of deck before a turret; with less, it is a casemate
-static const float REAR_LEDGE = 0.03f;
+static const float FRONT_LEDGE = 0.1f; // of deck before a turret; with less and more behind, it is a casemate
+static const float NARROWEST_LEDGE = 0.03f;
 static const float SHORTEST_BARREL = 0.06f;
 // Of its width:
 static const float NARROWEST_TURRET = 0.15f;
@@ -114,8 +114,10 @@ static void free_turrets(gr_arena *arena, const gr_pieces *pieces, uint32_t piec
         gr_aabb below = s.boxes[GR_MIN(i + reach, SECTIONS - 1)];
         float next = gr_aabb_size(s.boxes[i + 1]).y;
         bool begins = next > gr_aabb_size(above).y + 3.0f * s.spacing;
-        bool ledged = below.max.y - above.max.y > FRONT_LEDGE * size.z &&
-                      above.min.y - below.min.y > REAR_LEDGE * size.z;
+        float front = below.max.y - above.max.y;
+        float rear = above.min.y - below.min.y;
+        bool ledged = gr_min(front, rear) > NARROWEST_LEDGE * size.z &&
+                      front > gr_min(FRONT_LEDGE * size.z, 0.6f * rear);
         if (begins && gr_aabb_size(below).y > DECK_STEP * gr_aabb_size(above).y && ledged &&
             gr_aabb_size(box_of_sections(&s, i + 1)).x > NARROWEST_TURRET * size.x) {
             gr_patches found =
