@@ -47,7 +47,9 @@ Without *places_from*, they are measured from *forward*. With neither, they are
 measured from a front that is fixed for ever, and may not be the one that is
 found: the way that a long, slim piece or an overhang points; else the end that
 parts named front or headlight are at; else -Z or +X. A note says when the two
-differ.
+differ. Such a file may also name supports and points that are no longer made:
+a place on the chain gets a new point, and a line for a wheel just inside the
+chain, where there is none, is left out with a warning.
 
 ## Selections
 

@@ -105,6 +105,11 @@ static inline bool gr_side_includes(gr_side side, uint32_t index, uint32_t count
     return side == GR_SIDE_BOTH || (side == GR_SIDE_LEFT ? 2 * index < count : 2 * index + 1 >= count);
 }
 
+// A file that records no front may be from 0.1, whose supports and chain points lay elsewhere on some models.
+static inline bool gr_places_may_be_stale(const gr_rig_hints *hints) {
+    return gr_length_squared(hints->places_from) == 0.0f;
+}
+
 static inline bool gr_selector_is_given(const gr_selector *selector) {
     return selector->node || selector->material || selector->region;
 }

@@ -141,7 +141,7 @@ static bool contends(const job *j, uint32_t rank) {
 }
 
 static contender build(const job *j, uint32_t rank) {
-    contender c = {rank, j->model, *j->findings, .diagnostics = {.arena = j->scratch}, .review.sound = true};
+    contender c = {rank, j->model, *j->findings, .diagnostics = {.arena = j->scratch}};
     c.findings.correction = gr_transform_identity();
     c.built = gr_build_rig(j->arena, &j->input, j->request, j->search.ranked.items[rank], &c.model,
                            &c.findings, &c.diagnostics);
@@ -158,7 +158,7 @@ static void review(const job *j, contender *c) {
 }
 
 // The leader, unless the judge faults it and likes another far better. What the rig file gets wrong is
-// reported of the leader.
+// reported of the leader, unless it fits a sound rival.
 static contender choose(const job *j) {
     uint32_t rivals[MAX_CONTENDERS - 1];
     uint32_t count = 0;
@@ -168,10 +168,12 @@ static contender choose(const job *j) {
     }
     contender best = build(j, 0);
     bool carved = j->search.ranked.items[0]->parting == GR_PARTED_BY_LANE;
-    if (!best.built || !j->request->judge.review || (count == 0 && !carved)) {
+    if (!j->request->judge.review || (count == 0 && !carved)) {
         return best;
     }
-    review(j, &best);
+    if (best.built) {
+        review(j, &best);
+    }
     for (uint32_t i = 0; i < count && !best.review.sound; i++) {
         contender other = build(j, rivals[i]);
         if (other.built) {

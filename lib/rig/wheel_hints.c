@@ -1,9 +1,12 @@
 #include "rig/wheel_hints.h"
 
+#include "base/polygon.h"
 #include "base/text.h"
 #include "rig/hints.h"
 
 enum { WHEELS_LISTED = 3 };
+
+static const float LARGEST_SUPPORT = 0.4f; // a radius, of the track's height
 
 bool gr_wheel_hint_applies(const gr_wheel_hint *hint, const gr_laid_track *track, uint32_t index,
                            uint32_t count) {
@@ -110,6 +113,19 @@ static bool report_unmatched(const gr_wheel_edit *edit, const char *name, const 
                            (double)hint->at->y, gr_text_string(&near));
 }
 
+// Whether a place lies just inside the chain, where a support would.
+static bool suits_a_support(const gr_track *track, gr_vec2 at) {
+    float depth = FLT_MAX;
+    bool inside = false;
+    for (uint32_t i = 0; i < track->point_count; i++) {
+        gr_vec2 a = track->points[i].position;
+        gr_vec2 b = track->points[(i + 1) % track->point_count].position;
+        depth = gr_min(depth, gr_distance_to_segment(at, a, b));
+        inside ^= (a.x < at.x) != (b.x < at.x) && gr_lerp(a.y, b.y, (at.x - a.x) / (b.x - a.x)) < at.y;
+    }
+    return inside && depth <= LARGEST_SUPPORT * track->size.y;
+}
+
 bool gr_edit_cut_wheels(const gr_wheel_edit *edit, const gr_laid_track *laid, gr_cut_track *cut) {
     gr_track *track = &cut->track;
     for (uint32_t i = 0; i < laid->wheels.count; i++) {
@@ -124,7 +140,13 @@ bool gr_edit_cut_wheels(const gr_wheel_edit *edit, const gr_laid_track *laid, gr
             continue;
         }
         gr_wheel *wheel = nearest_wheel(track, *hint->at, -1.0f);
-        if (!wheel || distance_to(wheel, *hint->at) > wheel->radius) {
+        bool unmatched = !wheel || distance_to(wheel, *hint->at) > wheel->radius;
+        if (unmatched && gr_places_may_be_stale(edit->hints) && suits_a_support(track, *hint->at)) {
+            gr_report_warning(edit->diagnostics, hint->location,
+                              "%s has no wheel at [%g, %g] and needs no support there, so this is left out; "
+                              "delete it, or give a place that grouser rig prints",
+                              laid->name, (double)hint->at->x, (double)hint->at->y);
+        } else if (unmatched) {
             ok = report_unmatched(edit, laid->name, track, hint);
         } else if (hint->remove || hint->radius > 0.0f) {
             ok = gr_report_error(

@@ -40,6 +40,22 @@ class Golden(harness.Case):
                 info = self.json("info", FOLDER / "sources" / name)
                 self.assertEqual(outline(info), expected("sources")[name])
 
+    def test_rig_files_mean_the_same_places_though_the_front_has_changed(self):
+        """0.1.0 wrote these, and guessed the other front. The places that it gave them are in model space."""
+        def rounded(point):
+            return [round(number, 2) + 0.0 for number in point]
+
+        for name, recorded in expected("rigs").items():
+            with self.subTest(name):
+                path = FOLDER / "rigs" / name
+                self.assertIn("measured as if it faced", self.grouser("rig", path).stderr)
+                tracks = self.json("rig", path)["inputs"][0]["vehicle"]["tracks"]
+                self.assertEqual(sorted([rounded(wheel["center"]), wheel["role"], wheel["travels"]]
+                                        for track in tracks for wheel in track["wheels"]), recorded["wheels"])
+                tracks = self.json("info", path)["models"][0]["vehicle"]["tracks"]
+                points = [point["position"] for track in tracks for point in track["points"]]
+                self.assertEqual(rounded(max(points, key=lambda point: point[1])), recorded["highest_point"])
+
     def test_a_scene_of_shapes_runs_to_the_same_bits_from_its_source(self):
         run = self.json("sim", FOLDER / "sources" / "shapes.yaml", "--steps", STEPS, "-j", 2)
         self.assertEqual(run["hash"], expected("hashes")["shapes"])

@@ -160,7 +160,7 @@ def welded_pods():
     """One closed surface: a hull with a foot along each side."""
     section = [(-1.5, 0), (-1, 0), (-1, 0.4), (1, 0.4), (1, 0), (1.5, 0), (1.5, 1), (1, 1), (1, 1.5),
                (-1, 1.5), (-1, 1), (-1.5, 1)]
-    model = Model(lambda x, y, z: (z, y, -x)).ribbon(section, -2.5, 2.5)
+    model = Model(lambda x, y, z: (z, y, x)).ribbon(section, -2.5, 2.5)
     for corners in ([0, 1, 2, 10, 11], [2, 3, 7, 8, 9, 10], [3, 4, 5, 6, 7]):
         for end, order in ((-2.5, -1), (2.5, 1)):
             model.face(*[(end, section[i][1], section[i][0]) for i in corners[::order]])

@@ -55,9 +55,37 @@ class WholeVehicle(Case):
         self.assertEqual(self.rig("tank.obj", f"{{places_from: -z, {edits}}}"), vehicle)
         self.assertEqual(self.grouser("rig", "rig.yaml").stderr, "")
 
+    def test_a_span_of_such_a_file_is_the_same_span_in_the_pack(self):
+        def pack(front, sign, span):
+            side = "left" if sign > 0 else "right"
+            settings = f"""{{{front}
+                            points: [{{at: [{0.1 * sign}, 0.97], add: true, attach: [{2 * sign}, 0.5]}}],
+                            spans: [{{at: [{span}, 1], side: {side}, sag: 0.05}}]}}"""
+            self.grouser("build", self.rig_file("tank.obj", settings), "-o", "tank.gpack")
+            return (self.folder / "tank.gpack").read_bytes()
+
+        self.write("tank.obj", str(stubby_tank()))
+        self.assertEqual(pack("", 1, 1), pack("places_from: z,", -1, -1))
+        self.assertNotEqual(pack("", 1, 1), pack("places_from: z,", -1, 1))
+
     def test_such_a_file_keeps_its_front_too_if_the_model_shows_none(self):
         self.write("tank.obj", str(tank()))
         self.assertEqual(self.rig("tank.obj", "{wheels: [{at: [1, 0.5], travels: false}]}")["heading"], "-z")
+
+    def test_such_a_file_may_name_a_support_or_a_point_that_is_no_longer_made(self):
+        self.write("tank.obj", str(tank()))
+        points = [point["at"] for point in self.rig("tank.obj", "{forward: z}")["tracks"][0]["points"]]
+        gap = max(zip(points, points[1:]), key=lambda edge: abs(edge[0][0] - edge[1][0]))
+        behind, above = (round((a + b) / 2, 3) for a, b in zip(*gap))
+        point = f"points: [{{at: [{behind}, {above}], move_to: [{behind}, 1.2]}}]"
+        moved = self.rig("tank.obj", f"{{forward: z, {point}}}")["tracks"][0]["points"]
+        self.assertEqual([each["at"] for each in moved if each["at"] not in points], [[behind, 1.2]])
+        self.assertEqual(len(moved), len(points) + 1)
+        support = "wheels: [{at: [0.5, 0.15], travels: true}]"
+        self.assertIn("is left out", self.grouser("rig", self.rig_file("tank.obj", f"{{{support}}}")).stderr)
+        for edit in (point, support):
+            recorded = self.rig_file("tank.obj", f"{{places_from: z, {edit}}}")
+            self.assertIn("has no", self.refused("rig", recorded))
 
     def test_places_follow_forward_unless_their_front_is_recorded(self):
         self.write("tank.obj", str(stubby_tank()))

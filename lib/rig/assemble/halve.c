@@ -72,3 +72,25 @@ gr_mesh gr_mesh_behind(gr_arena *arena, const gr_mesh *mesh, gr_plane plane) {
     gr_arena_destroy(scratch);
     return half;
 }
+
+gr_mesh gr_mesh_doubled(gr_arena *arena, const gr_mesh *mesh, gr_vec3 normal, gr_vec3 point, gr_vec3 axis) {
+    gr_mesh half = gr_mesh_behind(arena, mesh, (gr_plane){normal, gr_dot(normal, point)});
+    uint32_t count = half.vertex_count;
+    uint32_t *sources = gr_new(arena, uint32_t, (size_t)2 * count);
+    for (uint32_t i = 0; i < 2 * count; i++) {
+        sources[i] = i % count;
+    }
+    gr_mesh both = gr_gather_vertices(arena, &half, sources, 2 * count);
+    uint32_t corners = 3 * half.triangle_count;
+    both.triangle_count = 2 * half.triangle_count;
+    both.indices = gr_new(arena, uint32_t, (size_t)2 * corners);
+    for (uint32_t i = 0; i < corners; i++) {
+        both.indices[i] = half.indices[i];
+        both.indices[corners + i] = count + half.indices[i];
+    }
+    gr_quat turn = {axis.x, axis.y, axis.z, 0.0f};
+    gr_mesh first = both;
+    first.vertex_count = count;
+    gr_move_mesh(&first, gr_transform_at(gr_sub(point, gr_rotate(turn, point)), turn));
+    return both;
+}

@@ -1,4 +1,5 @@
 // A wheel that is cut from an arm, a beam or the hull leaves a hole in both, which would show once it turns.
+// A track that is carved from the hull leaves one too.
 #include "rig/assemble/share_out.h"
 
 #include "base/sets.h"
@@ -23,7 +24,7 @@ static int compare_edges(const void *left, const void *right) {
 
 typedef GR_ARRAY(edge) edges;
 
-// The edges that just two triangles share, of different lots, one of them a freed wheel's. There is one for
+// The edges that just two triangles share, of different lots, one of them freed. There is one for
 // each of the two.
 static edges find_cut_edges(gr_arena *arena, const gr_lot *lots, uint32_t lot_count, const uint32_t *places) {
     edges all = {0};
@@ -54,23 +55,43 @@ static edges find_cut_edges(gr_arena *arena, const gr_lot *lots, uint32_t lot_co
     return cut;
 }
 
-// Each run of cut edges gets a fan from one of its own vertices.
+// One side of a hole, which a run of cut edges bounds.
+typedef struct hole {
+    gr_vec3 middle;
+    uint32_t corners;
+    uint32_t hub; // the vertex nearest to its middle, plus one
+} hole;
+
+static hole *hole_of(hole *holes, uint32_t *runs, const gr_lot *lots, edge side) {
+    return &holes[2 * (size_t)gr_set_of(runs, side.low) + lots[side.lot].freed];
+}
+
+// Each hole gets a fan from one of its own vertices.
 void gr_seal_cuts(gr_arena *arena, const gr_mesh *mesh, gr_lot *lots, uint32_t lot_count) {
     uint32_t *places = gr_new(arena, uint32_t, mesh->vertex_count);
     uint32_t place_count = gr_number_positions(mesh, places);
     edges cut = find_cut_edges(arena, lots, lot_count, places);
-    uint32_t *holes = gr_make_sets(arena, place_count);
+    uint32_t *runs = gr_make_sets(arena, place_count);
     for (uint32_t i = 0; i < cut.count; i++) {
-        gr_join_sets(holes, cut.items[i].low, cut.items[i].high);
+        gr_join_sets(runs, cut.items[i].low, cut.items[i].high);
     }
-    uint32_t *hubs =
-        gr_new(arena, uint32_t, (size_t)2 * place_count); // for the two sides of a hole, plus one
+    hole *holes = gr_new(arena, hole, (size_t)2 * place_count);
+    for (uint32_t i = 0; i < cut.count; i++) {
+        hole *own = hole_of(holes, runs, lots, cut.items[i]);
+        own->middle = gr_lerp3(own->middle, mesh->positions[cut.items[i].from], 1.0f / (float)++own->corners);
+    }
+    for (uint32_t i = 0; i < cut.count; i++) {
+        hole *own = hole_of(holes, runs, lots, cut.items[i]);
+        if (!own->hub || gr_distance(mesh->positions[cut.items[i].from], own->middle) <
+                             gr_distance(mesh->positions[own->hub - 1], own->middle)) {
+            own->hub = cut.items[i].from + 1;
+        }
+    }
     for (uint32_t i = 0; i < cut.count; i++) {
         edge side = cut.items[i];
-        uint32_t *hub = &hubs[2 * (size_t)gr_set_of(holes, side.low) + lots[side.lot].freed];
-        *hub = *hub ? *hub : side.from + 1;
-        if (places[*hub - 1] != side.low && places[*hub - 1] != side.high) {
-            const uint32_t corners[3] = {*hub - 1, side.to, side.from};
+        uint32_t hub = hole_of(holes, runs, lots, side)->hub - 1;
+        if (places[hub] != side.low && places[hub] != side.high) {
+            const uint32_t corners[3] = {hub, side.to, side.from};
             for (int k = 0; k < 3; k++) {
                 gr_push(arena, &lots[side.lot].indices, corners[k]);
             }

@@ -1,6 +1,9 @@
 #include "rig/assemble/share_out.h"
 
+#include "base/polygon.h"
 #include "geometry/mesh/mesh_edit.h"
+
+static const float BURIED = 0.02f; // of a track's height
 
 static void claim_pieces(gr_arena *arena, gr_shares *shares, gr_piece_list list, gr_owner owner) {
     const gr_pieces *pieces = shares->layout->view->pieces;
@@ -29,14 +32,17 @@ gr_shares gr_share_out(gr_arena *arena, const gr_model *model, const gr_soup *so
                         .claims = gr_new(arena, gr_claim, soup->triangle_count)};
     gr_push(arena, &shares.owners, (gr_owner){GR_PART_BODY, GR_NONE, .wheel = GR_NONE});
     for (int32_t i = 0; i < (int32_t)layout->track_count; i++) {
-        claim_pieces(arena, &shares, layout->tracks[i].loop->pieces,
-                     (gr_owner){GR_PART_LINK, i, .wheel = GR_NONE});
+        claim_pieces(
+            arena, &shares, layout->tracks[i].loop->pieces,
+            (gr_owner){GR_PART_LINK, i, GR_NONE, .freed = layout->hypothesis->parting == GR_PARTED_BY_LANE});
     }
     for (int32_t i = 0; i < (int32_t)layout->track_count; i++) {
         for (int32_t k = 0; k < (int32_t)layout->tracks[i].wheels.count; k++) {
             const gr_laid_wheel *wheel = &layout->tracks[i].wheels.items[k];
             claim_pieces(arena, &shares, wheel->pieces,
-                         (gr_owner){GR_PART_WHEEL, i, k, .x = gr_aabb_center(layout->tracks[i].box).x});
+                         (gr_owner){GR_PART_WHEEL, i, k, .x = gr_aabb_center(layout->tracks[i].box).x,
+                                    .axle = gr_to_side_view(wheel->wheel.center),
+                                    .whole_half = wheel->whole_half});
             claim_pieces(arena, &shares, wheel->arm, (gr_owner){GR_PART_ARM, i, .wheel = k});
         }
     }
@@ -48,6 +54,16 @@ gr_shares gr_share_out(gr_arena *arena, const gr_model *model, const gr_soup *so
     return shares;
 }
 
+// Where a box and its drums overlap, each has faces that cross the inside of the track.
+static bool is_buried(const gr_loop *loop, uint32_t triangle) {
+    gr_vec3 at[3];
+    gr_view_triangle(loop->view, triangle, at);
+    gr_vec3 area = gr_triangle_area(at);
+    return fabsf(area.x) < 0.5f * gr_length(area) &&
+           gr_profile_depth(&loop->profile, gr_to_side_view(gr_triangle_middle(at))) >
+               BURIED * gr_aabb_size(loop->box).y;
+}
+
 gr_cut_geometry gr_track_geometry(gr_arena *arena, const gr_shares *shares, uint32_t track) {
     const gr_lod *level = &shares->model->lods[0];
     gr_cut_surface *surfaces = gr_new(arena, gr_cut_surface, level->part_count);
@@ -57,7 +73,8 @@ gr_cut_geometry gr_track_geometry(gr_arena *arena, const gr_shares *shares, uint
             gr_quat_mul(gr_quat_inverse(shares->frame.rotation), level->parts[i].transform.rotation);
     }
     const gr_side_view *view = shares->layout->view;
-    gr_piece_list list = shares->layout->tracks[track].loop->pieces;
+    const gr_loop *loop = shares->layout->tracks[track].loop;
+    gr_piece_list list = loop->pieces;
     GR_ARRAY(gr_cut_triangle) triangles = {0};
     for (uint32_t i = 0; i < list.count; i++) {
         const gr_piece *piece = &view->pieces->items[list.items[i]];
@@ -65,7 +82,8 @@ gr_cut_geometry gr_track_geometry(gr_arena *arena, const gr_shares *shares, uint
         for (uint32_t t = piece->first_triangle; t < piece->first_triangle + piece->triangle_count; t++) {
             uint32_t source = view->pieces->triangles[t].source;
             gr_owner owner = shares->owners.items[shares->claims[source].owner];
-            if (owner.role != GR_PART_LINK || owner.track != (int32_t)track) {
+            if (owner.role != GR_PART_LINK || owner.track != (int32_t)track ||
+                (loop->has_drums && is_buried(loop, t))) {
                 continue;
             }
             const gr_soup_triangle *from = &shares->soup->triangles[source];
@@ -124,6 +142,14 @@ static void add_halves(assembly *a, const gr_part *source, const gr_mesh *mesh, 
     }
 }
 
+static gr_mesh complete_wheel(const assembly *a, const gr_part *source, const gr_mesh *mesh, gr_owner owner) {
+    gr_transform to_mesh = gr_transform_relative(source->transform, a->shares->frame);
+    return gr_mesh_doubled(a->arena, mesh,
+                           gr_rotate(to_mesh.rotation, gr_neg(gr_from_side_view(owner.whole_half, 0.0f))),
+                           gr_transform_point(to_mesh, gr_from_side_view(owner.axle, 0.0f)),
+                           gr_rotate(to_mesh.rotation, gr_v3(1.0f, 0.0f, 0.0f)));
+}
+
 static void add_panels(assembly *a, uint32_t track) {
     gr_part like = {.node = a->link_nodes[track], .transform = gr_transform_identity()};
     for (uint32_t i = 0; i < a->cuts[track].panel_mesh_count; i++) {
@@ -137,9 +163,10 @@ static void add_lot(assembly *a, const gr_part *source, const gr_lot *share) {
     const gr_mesh *mesh = &a->shares->model->meshes[source->mesh];
     gr_owner owner = a->shares->owners.items[share->claim.owner];
     uint32_t count = share->indices.count / 3;
+    bool partial = gr_length2(owner.whole_half) > 0.0f;
     if (owner.role == GR_PART_LINK) {
         a->link_nodes[owner.track] = source->node;
-    } else if (share->whole && !share->claim.other) {
+    } else if (share->whole && !share->claim.other && !partial) {
         // A mesh that stays whole stays shared among its instances.
         if (!a->kept_meshes[source->mesh]) {
             a->kept_meshes[source->mesh] = add_mesh(a, *mesh) + 1;
@@ -147,9 +174,10 @@ static void add_lot(assembly *a, const gr_part *source, const gr_lot *share) {
         add_part(a, source, a->kept_meshes[source->mesh] - 1, share->claim.owner);
     } else {
         gr_mesh piece = gr_mesh_of_triangles(a->arena, mesh, share->indices.items, count);
+        piece = partial ? complete_wheel(a, source, &piece, owner) : piece;
         if (share->claim.other) {
             add_halves(a, source, &piece, share->claim);
-        } else {
+        } else if (piece.triangle_count > 0) {
             add_part(a, source, add_mesh(a, piece), share->claim.owner);
         }
     }

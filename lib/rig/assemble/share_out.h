@@ -8,10 +8,11 @@
 #include "rig/find/layout.h"
 
 typedef struct gr_owner {
-    gr_part_role role;    // GR_PART_LINK for a track's own triangles
-    int32_t track, wheel; // the wheel as the layout counts it; with no track, a tyre
-    float x;              // of its track or tyre, in rig space
-    bool freed;           // a wheel that was cut out of another piece
+    gr_part_role role;        // GR_PART_LINK for a track's own triangles
+    int32_t track, wheel;     // the wheel as the layout counts it; with no track, a tyre
+    float x;                  // of its track or tyre, in rig space
+    bool freed;               // it was cut out of another piece
+    gr_vec2 axle, whole_half; // of a wheel that lacks a side, in rig space
 } gr_owner;
 
 // Indices of owners. The body is 0.
@@ -47,10 +48,14 @@ typedef struct gr_lot {
     GR_ARRAY(uint32_t) indices;
 } gr_lot;
 
-// Adds triangles to the lots of a mesh, to close the holes where freed wheels were cut from the others.
+// Adds triangles to the lots of a mesh, to close the holes where freed wheels or tracks were cut from the
+// others.
 void gr_seal_cuts(gr_arena *arena, const gr_mesh *mesh, gr_lot *lots, uint32_t lot_count);
 
 // halve.c
 
 // What lies behind the plane, with attributes interpolated at the cut, which is left open.
 gr_mesh gr_mesh_behind(gr_arena *arena, const gr_mesh *mesh, gr_plane plane);
+
+// That, and a copy of it which is turned half way round a line in the plane.
+gr_mesh gr_mesh_doubled(gr_arena *arena, const gr_mesh *mesh, gr_vec3 normal, gr_vec3 point, gr_vec3 axis);

@@ -97,9 +97,22 @@ static int32_t insert_point(gr_arena *arena, gr_track *track, gr_vec2 position) 
     return (int32_t)edge + 1;
 }
 
+// Whether a place lies on the chain, but at none of its points.
+static bool is_between_points(const matcher *hint, const gr_track *track) {
+    float reach = POINT_REACH * hint->cutting->length;
+    bool on_chain = false;
+    bool at_point = false;
+    for (uint32_t i = 0; i < track->point_count; i++) {
+        on_chain |= gr_distance_to_segment(hint->at, point_at(track, i), point_at(track, i + 1)) <= reach;
+        at_point |= gr_distance2(hint->at, point_at(track, i)) <= reach;
+    }
+    return on_chain && !at_point;
+}
+
 static bool apply_point_hint(matcher *hint, const gr_point_hint *given, gr_track *track) {
+    bool lost = gr_places_may_be_stale(hint->cutting->input->hints) && is_between_points(hint, track);
     int32_t index =
-        given->add ? insert_point(hint->cutting->arena, track, given->at) : match_point(hint, track);
+        given->add || lost ? insert_point(hint->cutting->arena, track, given->at) : match_point(hint, track);
     if (index == GR_NONE) {
         return false;
     }

@@ -28,11 +28,32 @@ gr_aabb gr_box_in_model(const gr_side_view *view, gr_aabb box) {
     return gr_aabb_transform(gr_transform_at(gr_splat(0.0f), gr_quat_from_mat3(view->axes)), box);
 }
 
+// A wheel that was cut free is round about its rim, though it may have teeth on one side only.
+static bool find_disc(gr_arena *scratch, const gr_side_view *view, uint32_t piece, gr_disc *disc) {
+    const gr_piece *shape = &view->pieces->items[piece];
+    if (gr_piece_is_round(scratch, view, piece, disc)) {
+        return true;
+    }
+    gr_rims rims =
+        shape->mark == GR_MARK_FREED ? gr_find_rims(scratch, view, piece, view->boxes[piece]) : (gr_rims){0};
+    for (uint32_t i = 0; i < rims.count; i++) {
+        if (rims.items[i].cover >= 0.5f) {
+            *disc = rims.items[i].disc;
+            for (uint32_t p = shape->first_point; p < shape->first_point + shape->point_count; p++) {
+                disc->radius =
+                    gr_max(disc->radius, gr_distance2(gr_to_side_view(view->points[p]), disc->center));
+            }
+            return true;
+        }
+    }
+    return false;
+}
+
 static void find_axles(gr_arena *arena, gr_arena *scratch, gr_aspect *aspect) {
     GR_ARRAY(gr_traits) rounds = {0};
     for (uint32_t i = 0; i < aspect->view.pieces->count; i++) {
         gr_disc disc;
-        if (gr_piece_is_round(scratch, &aspect->view, i, &disc)) {
+        if (find_disc(scratch, &aspect->view, i, &disc)) {
             aspect->discs[i] = disc;
             gr_push(
                 scratch, &rounds,

@@ -67,6 +67,9 @@ typedef GR_ARRAY(gr_rim) gr_rims;
 // Those of a piece that lie within `room`, the largest first.
 gr_rims gr_find_rims(gr_arena *arena, const gr_side_view *view, uint32_t piece, gr_aabb room);
 
+// -1 if a piece is inside out, as a mirrored copy often is. Else 1.
+float gr_facing_of(const gr_side_view *view, uint32_t piece);
+
 // A face's area as seen from outside a wheel: negative if it looks at the axle.
 static inline float gr_outward_area(const gr_vec3 corners[3], gr_vec2 axle) {
     gr_vec2 outward = gr_normalize2(gr_sub2(gr_to_side_view(gr_triangle_middle(corners)), axle));

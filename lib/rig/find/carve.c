@@ -1,6 +1,7 @@
 // Tracks that are one surface with the hull. The belly is the lowest place on the mirror plane, and what
 // hangs below it on each side marks a lane. A pod is what is joined to the ground without leaving its lane,
-// up to the neck where a fender or the hull's side begins.
+// up to the neck where a fender or the hull's side begins. A hull with no clearance has its lanes outside its
+// walls.
 #include "rig/find/loop.h"
 
 #include "base/polygon.h"
@@ -19,16 +20,21 @@ static const float SHORTEST_POD = 0.15f; // of the model's size
 typedef struct carving {
     gr_arena *arena;
     const gr_aspect *aspect;
+    gr_carving manner;
     uint32_t piece;
     float up, ground;
     gr_patches pods;
 } carving;
 
 // With heights from the ground, and X from the mirror plane.
+static gr_vec3 upright_point(const carving *c, gr_vec3 point) {
+    return gr_v3(point.x - c->aspect->mirror, c->up * (point.y - c->ground), point.z);
+}
+
 static void upright_triangle(const carving *c, uint32_t triangle, gr_vec3 at[3]) {
     gr_view_triangle(&c->aspect->view, triangle, at);
     for (int i = 0; i < 3; i++) {
-        at[i] = gr_v3(at[i].x - c->aspect->mirror, c->up * (at[i].y - c->ground), at[i].z);
+        at[i] = upright_point(c, at[i]);
     }
 }
 
@@ -59,6 +65,26 @@ static gr_aabb find_lane(const carving *c, const gr_piece *piece, float side, fl
         }
     }
     return lane;
+}
+
+// The box of what stands out from the wall on one side, and is lower than that wall.
+static gr_aabb find_side_lane(const carving *c, const gr_piece *piece, float side) {
+    gr_aabb whole = c->aspect->view.boxes[c->piece];
+    float edge = side * ((side > 0.0f ? whole.max.x : whole.min.x) - c->aspect->mirror);
+    float slack = LANE_SLACK * edge;
+    gr_aabb lane = gr_aabb_empty();
+    float wall = 0.0f;
+    for (int pass = 0; pass < 2; pass++) {
+        for (uint32_t i = 0; i < piece->point_count; i++) {
+            gr_vec3 point = upright_point(c, c->aspect->view.points[piece->first_point + i]);
+            if (pass == 0 && side * point.x >= edge - slack) {
+                lane = gr_aabb_add(lane, point);
+            } else if (pass == 1 && point.y > lane.max.y + slack) {
+                wall = gr_max(wall, side * point.x);
+            }
+        }
+    }
+    return wall > 0.0f ? gr_aabb_add(lane, gr_v3(side * wall, 0.0f, lane.min.z)) : gr_aabb_empty();
 }
 
 // Going up a pod's end, it first reaches out and then draws back. Where it reaches out again, it is no longer
@@ -118,10 +144,13 @@ static gr_patches patches_within(const carving *c, gr_triangle_list faces, gr_aa
 
 static void carve_lane(carving *c, gr_triangle_list all, gr_aabb lane, float belly) {
     float slack = LANE_SLACK * gr_aabb_size(lane).x;
-    gr_patches feet = patches_within(c, all, gr_pad_box(lane, gr_v3(slack, 1e30f, 1e30f)));
+    gr_aabb room = gr_pad_box(lane, gr_v3(slack, 1e30f, 1e30f));
+    room.max.y = c->manner == GR_CARVE_PODS ? room.max.y : belly + slack;
+    gr_patches feet = patches_within(c, all, room);
     for (uint32_t i = 0; i < feet.count; i++) {
         gr_aabb box = box_of_tread(c, feet.items[i], slack);
-        if (box.min.y > 0.5f * belly || gr_aabb_size(box).z < SHORTEST_POD * c->aspect->view.pieces->size) {
+        if (box.min.y > 0.5f * belly || box.max.y <= box.min.y ||
+            gr_aabb_size(box).z < SHORTEST_POD * c->aspect->view.pieces->size) {
             continue;
         }
         box.max.y = gr_min(find_neck(c, feet.items[i], box, 1.0f), find_neck(c, feet.items[i], box, -1.0f));
@@ -141,10 +170,15 @@ static void carve_piece(carving *c) {
     gr_aabb box = c->aspect->view.boxes[c->piece];
     c->ground = c->up > 0.0f ? box.min.y : box.max.y;
     float belly = find_belly(c, piece);
-    if (belly == FLT_MAX || belly < LEAST_CLEARANCE * gr_aabb_size(box).y) {
+    bool grounded = belly < LEAST_CLEARANCE * gr_aabb_size(box).y;
+    if (belly == FLT_MAX || grounded != (c->manner == GR_CARVE_SIDES)) {
         return;
     }
-    gr_aabb lanes[2] = {find_lane(c, piece, -1.0f, belly), find_lane(c, piece, 1.0f, belly)};
+    gr_aabb lanes[2];
+    for (int i = 0; i < 2; i++) {
+        float side = i ? 1.0f : -1.0f;
+        lanes[i] = grounded ? find_side_lane(c, piece, side) : find_lane(c, piece, side, belly);
+    }
     if (gr_aabb_size(lanes[0]).x <= 0.0f || gr_aabb_size(lanes[1]).x <= 0.0f) {
         return;
     }
@@ -152,13 +186,14 @@ static void carve_piece(carving *c) {
     for (uint32_t t = 0; t < piece->triangle_count; t++) {
         gr_push(c->arena, &all, piece->first_triangle + t);
     }
-    carve_lane(c, all, lanes[0], belly);
-    carve_lane(c, all, lanes[1], belly);
+    for (int i = 0; i < 2; i++) {
+        carve_lane(c, all, lanes[i], grounded ? lanes[i].max.y : belly);
+    }
 }
 
-gr_patches gr_find_welded_tracks(gr_arena *arena, const gr_aspect *aspect, int up) {
+gr_patches gr_find_welded_tracks(gr_arena *arena, const gr_aspect *aspect, int up, gr_carving manner) {
     const gr_side_view *view = &aspect->view;
-    carving c = {arena, aspect, .up = (float)up};
+    carving c = {arena, aspect, manner, .up = (float)up};
     // The hull is the lowest of the long pieces that cross the mirror plane. A floor has no belly.
     float lowest = FLT_MAX;
     for (uint32_t i = 0; i < view->pieces->count; i++) {

@@ -156,6 +156,10 @@ static float paired(whole h) {
     return gr_fade(gr_min(a, b) / gr_max(a, b), 0.5f, 0.9f) * gr_fade(gap / gr_max(a, b), 0.1f, 0.5f);
 }
 
+static float mismatched(whole h) {
+    return yes(h->tracks.count > 1 && h->tracks.items[0]->form != h->tracks.items[1]->form);
+}
+
 static float mirrored(whole h) {
     float offset = fabsf(gr_aabb_center(h->box).x - h->aspect->mirror) / gr_aabb_size(h->box).x;
     return gr_fade(offset, 0.1f, 0.01f) * gr_fade(h->aspect->symmetry, 0.1f, 0.4f);
@@ -175,7 +179,9 @@ static float stands_on_wheels(whole h) {
 }
 
 static float too_small(whole h) {
-    float doubt = gr_max(gr_fade(body_height(h), 2.0f, 3.5f), gr_fade(own_share(h), 0.03f, 0.015f));
+    // Nothing shows how far up into the hull a carved track would reach.
+    float height = h->parting == GR_PARTED_BY_LANE ? 0.5f * body_height(h) : body_height(h);
+    float doubt = gr_max(gr_fade(height, 2.0f, 3.5f), gr_fade(own_share(h), 0.03f, 0.015f));
     bool stub = h->tracks.items[0]->form == GR_LOOP_SOLID && h->footing.alongside < 0.5f;
     bool handle = above(h)->stand != GR_NONE &&
                   gr_aabb_size(h->aspect->view.boxes[above(h)->stand]).z > 2.0f * gr_aabb_size(h->box).z;
@@ -218,7 +224,8 @@ static float lopsided(whole h) { return yes(gr_is_lopsided(h)); }
 // A ring needs no such help.
 static float equipped(whole h) {
     return yes(h->tracks.items[0]->form == GR_LOOP_SOLID) * paired(h) *
-           gr_max(yes(h->features.armed), fabsf(h->features.blade));
+           gr_max(gr_max(yes(h->features.armed), gr_fade(fabsf(h->features.gun), 0.4f, 0.8f)),
+                  fabsf(h->features.blade));
 }
 
 typedef enum row_kind {
@@ -256,6 +263,7 @@ static const row table[] = {
     {-2.5f, "it is one surface with the hull", EXCUSABLE, .of_whole = carved},
 
     {3.0f, "it has a twin across the body", .of_whole = paired},
+    {-2.0f, "its twin is of another build", .of_whole = mismatched},
     {1.0f, "more pairs go with it", .of_whole = more_tracks},
     {0.5f, "it is even about the mirror plane", .of_whole = mirrored},
     {3.5f, "it is the whole model", .of_whole = track_unit},

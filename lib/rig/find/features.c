@@ -1,7 +1,7 @@
 // Reads a gun, a blade and a glacis off a vehicle's silhouette, so it does not matter how they are welded.
 #include "rig/find/aspect.h"
 
-enum { MIDDLE = GR_SILHOUETTE_COLUMNS / 2 };
+enum { MIDDLE = GR_SILHOUETTE_COLUMNS / 2, FREE_MUZZLE = 4 }; // columns
 
 // Of the vehicle's width:
 static const float NARROW = 0.33f;
@@ -61,12 +61,21 @@ static float barrel_at(const gr_body_grid *grid, int column, int row) {
 typedef struct barrel {
     float length; // along the vehicle, in lengths of the tracks
     float thickness, elevation;
+    bool free; // it has air beneath it, as the crown of a dome or a roof has not
 } barrel;
+
+static bool has_air_beneath(const gr_body_grid *grid, int column, int row) {
+    while (cell_at(grid, column, row) && barrel_at(grid, column, row) > 0.0f) {
+        row--;
+    }
+    return row >= 0 && !cell_at(grid, column, row);
+}
 
 // Follows narrow cells back from a muzzle. They must end at something broad, or grow into a small turret.
 static barrel follow_barrel(const gr_body_grid *grid, int column, int row, int end, float elevation) {
     float thickest[GR_SILHOUETTE_COLUMNS + 1] = {0.0f}; // so far
     int count = 0;
+    int aired = 0;
     uint64_t root = 0;
     for (; count < GR_SILHOUETTE_COLUMNS; count++) {
         int at = (int)floorf((float)row + 0.5f - elevation * (float)count);
@@ -75,13 +84,15 @@ static barrel follow_barrel(const gr_body_grid *grid, int column, int row, int e
             root = cell_at(grid, column - end * count, at);
             break;
         }
+        aired += has_air_beneath(grid, column - end * count, at);
         thickest[count + 1] = gr_max(thickest[count], thickness);
     }
     float thickness = thickest[(count + 2) / 3];
     bool rooted = root || thickest[count] >= TAPER * thickest[(count + 1) / 2];
     bool slender = (float)count >= thickness * grid->width * grid->strip;
     bool aerial = elevation > 0.4f && thickness < THINNEST_BOOM;
-    return (barrel){rooted && slender && !aerial ? (float)count / grid->length : 0.0f, thickness, elevation};
+    return (barrel){rooted && slender && !aerial ? (float)count / grid->length : 0.0f, thickness, elevation,
+                    aired >= GR_MIN(count / 3 + 1, FREE_MUZZLE)};
 }
 
 static barrel longest_barrel(const gr_body_grid *grid, int end) {
@@ -180,7 +191,8 @@ gr_body_features gr_find_body_features(const gr_body_grid *grid) {
     barrel ahead = longest_barrel(grid, 1);
     barrel behind = longest_barrel(grid, -1);
     float gun = gr_max(ahead.length, SHORTEST_GUN) - gr_max(behind.length, SHORTEST_GUN);
-    float bulk = gr_fade((gun > 0.0f ? ahead : behind).thickness, SLIM_BARREL, NARROW); // it may be a bonnet
+    barrel longer = gun > 0.0f ? ahead : behind;
+    float bulk = longer.free ? gr_fade(longer.thickness, SLIM_BARREL, NARROW) : 1.2f; // it may be a bonnet
     bool armed = is_cannon(ahead) || is_cannon(behind);
     return (gr_body_features){
         .gun = (1.0f - 0.5f * bulk) * gr_signed_fade(gun, 0.0f, CLEAR_LEAD),

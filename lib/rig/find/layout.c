@@ -32,6 +32,21 @@ static int compare_wheels(const void *left, const void *right) {
     return a.z != b.z ? GR_ORDER(a.z, b.z) : GR_ORDER(a.y, b.y);
 }
 
+// What the rig file picks is taken as it is.
+static gr_vec2 whole_half_of(gr_arena *arena, const gr_layout *layout, const gr_found_wheel *wheel) {
+    gr_arena *scratch = gr_arena_scratch(arena);
+    gr_triangle_list faces = {0};
+    for (uint32_t i = 0; wheel->hint == GR_NONE && i < wheel->pieces.count; i++) {
+        const gr_piece *piece = &layout->view->pieces->items[wheel->pieces.items[i]];
+        for (uint32_t t = 0; t < piece->triangle_count; t++) {
+            gr_push(scratch, &faces, piece->first_triangle + t);
+        }
+    }
+    gr_vec2 side = gr_find_whole_half(layout->view, faces, wheel->disc.center);
+    gr_arena_destroy(scratch);
+    return gr_v2(side.x * layout->flips.z, side.y);
+}
+
 static gr_laid_track lay_track(gr_arena *arena, const gr_layout *layout, const gr_loop *loop) {
     gr_vec3 a = gr_in_rig(layout, loop->box.min);
     gr_vec3 b = gr_in_rig(layout, loop->box.max);
@@ -48,7 +63,9 @@ static gr_laid_track lay_track(gr_arena *arena, const gr_layout *layout, const g
                           .center = gr_in_rig(layout, center),
                           .radius = found->disc.radius,
                           .width = gr_max(right - left, 0.02f * gr_aabb_size(loop->box).x)};
-        gr_push(arena, &track.wheels, (gr_laid_wheel){wheel, found->pieces, .hint = found->hint});
+        gr_push(arena, &track.wheels,
+                (gr_laid_wheel){wheel, found->pieces, .whole_half = whole_half_of(arena, layout, found),
+                                .hint = found->hint});
     }
     if (track.wheels.count > 0) {
         gr_cast_wheels(layout, &track);

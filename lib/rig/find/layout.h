@@ -9,8 +9,9 @@ enum { GR_MOST_TYRES_FOUND = 32 };
 typedef struct gr_laid_wheel {
     gr_wheel wheel;
     gr_piece_list pieces, arm;
-    int32_t hint; // the wheel hint that picked its geometry, or GR_NONE
-    bool pinned;  // the rig file has said whether it travels
+    gr_vec2 whole_half; // in rig space, as gr_find_whole_half gives it
+    int32_t hint;       // the wheel hint that picked its geometry, or GR_NONE
+    bool pinned;        // the rig file has said whether it travels
 } gr_laid_wheel;
 
 typedef struct gr_laid_track {

@@ -38,7 +38,7 @@ static void measure_surface(gr_loop *loop) {
     loop->squareness = gr_max(gr_shared_width(ends[0], ends[1]), 0.0f) / width;
 }
 
-static void measure_corners(gr_loop *loop) {
+void gr_measure_corners(gr_loop *loop) {
     const gr_profile *profile = &loop->profile;
     gr_aabb box = loop->box;
     for (int top = 0; top < 2; top++) {
@@ -141,7 +141,7 @@ bool gr_measure_loop(gr_arena *arena, const gr_aspect *aspect, const gr_seed *se
     if (loop->tread < OPEN_COVER * least_tread || !measure_form(arena, loop) || loop->tread < least_tread) {
         return false;
     }
-    measure_corners(loop);
+    gr_measure_corners(loop);
     // Several pieces that fill an outline are a row of wheels or boxes, not a prism.
     return loop->form != GR_LOOP_SOLID || seed->kind == GR_SEED_PIECE || seed->kind == GR_SEED_PICKED;
 }

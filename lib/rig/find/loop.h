@@ -77,6 +77,7 @@ typedef struct gr_loop {
     gr_loop_form form;
     int open_side;       // -1 or 1: where an open loop's run is missing
     bool curls;          // an open loop turns back under itself at both ends, as no fender does
+    bool has_drums;      // a solid is a box with a drum sunk into each end
     bool smooth;         // it has no sharp corner
     float corners[2][2]; // how far the profile stays from its box's corners, in heights: [top?][far end?]
     float rounding;      // the greater of those at each end, for the end that has less
@@ -105,6 +106,9 @@ static inline bool gr_is_whole_ring(const gr_loop *loop) {
 
 // Fills in the seed's pieces and shape. False if that is nothing like a track's.
 bool gr_measure_loop(gr_arena *arena, const gr_aspect *aspect, const gr_seed *seed, gr_loop *loop);
+
+// Brings `corners`, `rounding` and `smooth` up to date with the profile.
+void gr_measure_corners(gr_loop *loop);
 
 // loops.c
 
@@ -160,10 +164,23 @@ void gr_take_fittings(gr_wheel_stock *stock, gr_found_wheel *wheel);
 // Takes a valve or a shard of a cracked surface: what lies within the wheel's first piece.
 void gr_take_embedded(gr_wheel_stock *stock, gr_found_wheel *wheel);
 
+// halves.c
+
+// If a wheel lacks one side, the way from its axle to the half that is whole. Else zero.
+gr_vec2 gr_find_whole_half(const gr_side_view *view, gr_triangle_list wheel, gr_vec2 axle);
+
 // unweld.c and carve.c
 
 // The wheels of these tracks that are not pieces of their own.
 gr_patches gr_find_welded_wheels(gr_arena *arena, gr_loops tracks);
 
-// What may be tracks, of a hull that stands on two lanes. `up` is -1 or 1.
-gr_patches gr_find_welded_tracks(gr_arena *arena, const gr_aspect *aspect, int up);
+// Where a hull may end, and a track that is one surface with it begin.
+typedef enum gr_carving {
+    GR_CARVE_PODS,  // it hangs below the belly, and reaches up beside the hull
+    GR_CARVE_KEELS, // it is only what hangs below the belly
+    GR_CARVE_SIDES, // it stands out sideways from a hull that lies on the ground
+    GR_CARVING_COUNT,
+} gr_carving;
+
+// What may be tracks, of the lowest piece that crosses the mirror plane. `up` is -1 or 1.
+gr_patches gr_find_welded_tracks(gr_arena *arena, const gr_aspect *aspect, int up, gr_carving manner);

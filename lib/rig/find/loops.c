@@ -75,6 +75,12 @@ static bool is_mostly_claimed(const gr_seed *seed, const bool *claimed) {
     return seed->kind >= GR_SEED_SEGMENTS ? count > 0 : 2 * count > seed->pieces.count;
 }
 
+// What closes a belt that has no top run may be that run, or a fender. Both accounts stay, for the judge.
+static bool is_whole_without(const gr_loop *loop, const gr_loop *whole) {
+    return whole->seed.kind == GR_SEED_SEGMENTS && loop->form == GR_LOOP_OPEN &&
+           loop->wheels.count >= GR_ROW_OF_WHEELS;
+}
+
 // A row of pads or pins makes a loop before the plates that they sit on do. The whole replaces its part.
 static void drop_parts_of(gr_loops *loops, const gr_loop *whole) {
     uint32_t kept = 0;
@@ -85,7 +91,8 @@ static void drop_parts_of(gr_loops *loops, const gr_loop *whole) {
             within |= whole->pieces.items[k] == loop->pieces.items[0];
         }
         loops->items[kept] = loop;
-        kept += !within || loop->pieces.count >= whole->pieces.count || loop->form < whole->form;
+        kept += !within || loop->pieces.count >= whole->pieces.count || loop->form < whole->form ||
+                is_whole_without(loop, whole);
     }
     loops->count = kept;
 }

@@ -20,6 +20,7 @@ static const float RIM_TILT = 0.5f;     // the sine of the most that a face of a
 static const float IN_PLANE = 0.02f;    // of an edge's length
 static const float SAME_LENGTH = 1.2f;  // a factor
 static const float SAME_CIRCLE = 0.05f; // of the radius
+static const float INSIDE_OUT = 0.1f;
 // Cosines of the turn at a corner: a hexagon's, and one of 4 degrees.
 static const float SHARPEST = 0.45f;
 static const float FLATTEST = 0.9976f;
@@ -39,10 +40,27 @@ typedef struct search {
     gr_arena *arena;
     const gr_side_view *view;
     const gr_piece *piece;
+    float facing;
     gr_rims rims;
     GR_ARRAY(arc) arcs;
     GR_ARRAY(gr_traits) votes; // for the circle of each arc
 } search;
+
+// By its signed volume. An open shell has little of either sign.
+float gr_facing_of(const gr_side_view *view, uint32_t piece) {
+    const gr_piece *shape = &view->pieces->items[piece];
+    gr_vec3 middle = gr_aabb_center(view->boxes[piece]);
+    float volume = 0.0f;
+    float bound = 0.0f;
+    for (uint32_t t = 0; t < shape->triangle_count; t++) {
+        gr_vec3 at[3];
+        gr_view_triangle(view, shape->first_triangle + t, at);
+        float cone = gr_dot(gr_sub(at[0], middle), gr_triangle_area(at));
+        volume += cone;
+        bound += fabsf(cone);
+    }
+    return volume < -INSIDE_OUT * bound ? -1.0f : 1.0f;
+}
 
 static void try_band(search *s, gr_triangle_list band) {
     gr_vec2 *points = gr_new(s->arena, gr_vec2, (size_t)3 * band.count);
@@ -64,7 +82,7 @@ static void try_band(search *s, gr_triangle_list band) {
         gr_view_triangle(s->view, band.items[i], at);
         rim.cover += gr_outward_area(at, rim.disc.center);
     }
-    rim.cover /= 2.0f * GR_PI * rim.disc.radius * (rim.right - rim.left);
+    rim.cover /= s->facing * 2.0f * GR_PI * rim.disc.radius * (rim.right - rim.left);
     gr_push(s->arena, &s->rims, rim);
 }
 
@@ -172,7 +190,7 @@ static int compare_rims(const void *left, const void *right) {
 }
 
 gr_rims gr_find_rims(gr_arena *arena, const gr_side_view *view, uint32_t piece, gr_aabb room) {
-    search s = {arena, view, .piece = &view->pieces->items[piece]};
+    search s = {arena, view, &view->pieces->items[piece], .facing = gr_facing_of(view, piece)};
     spokes *of_points = gr_new(arena, spokes, s.piece->point_count);
     gr_triangle_list across = {0};
     for (uint32_t t = s.piece->first_triangle; t < s.piece->first_triangle + s.piece->triangle_count; t++) {

@@ -130,8 +130,8 @@ static void part_by_mesh(searcher *s) {
     }
 }
 
-static void part_by_lane(searcher *s, const gr_aspect *whole, int up) {
-    gr_patches pods = gr_find_welded_tracks(s->arena, whole, up);
+static void part_by_lane(searcher *s, const gr_aspect *whole, int up, gr_carving manner) {
+    gr_patches pods = gr_find_welded_tracks(s->arena, whole, up, manner);
     if (pods.count < 2) {
         return;
     }
@@ -159,7 +159,9 @@ static void seek_welded_tracks(searcher *s) {
     for (uint32_t i = 0; s->input->hints->tracks.count == 0 && i < s->aspects.count; i++) {
         for (int up = 1; s->aspects.items[i]->symmetry >= SYMMETRIC && up >= (s->input->upright ? 1 : -1);
              up -= 2) {
-            part_by_lane(s, s->aspects.items[i], up);
+            for (gr_carving manner = 0; manner < GR_CARVING_COUNT; manner++) {
+                part_by_lane(s, s->aspects.items[i], up, manner);
+            }
         }
     }
     gr_rank(s->arena, s->ranked);

@@ -4,6 +4,7 @@
 // Of a tyre's radius:
 static const float HIGHEST = 0.35f; // its foot above the ground
 static const float DEEPEST = 0.5f;
+static const float LEAST_CLEAR = 0.5f; // its axle from the end of a track
 static const float NARROWEST = 0.1f;
 static const float WIDEST = 2.5f; // a wider piece holds the tyres of both sides
 static const float SAME_SIZE = 0.9f;
@@ -78,7 +79,8 @@ static bool carries_tyres(const gr_hypothesis *h, const gr_axle *axle, float gro
     float foot = (disc.center.y - ground) / disc.radius - 1.0f;
     for (uint32_t i = 0; i < h->tracks.count; i++) {
         gr_aabb track = h->tracks.items[i]->box;
-        if (disc.center.x > track.min.z && disc.center.x < track.max.z) {
+        float clear = LEAST_CLEAR * disc.radius;
+        if (disc.center.x > track.min.z - clear && disc.center.x < track.max.z + clear) {
             return false;
         }
     }

@@ -17,10 +17,13 @@ static const float ON_RIM = 0.95f;
 static const float SUNKEN = 0.1f;  // the most that it may stand out of the track
 static const float OVERLAP = 0.9f; // of two radii: wheels that are closer would grind
 static const float OFF_AXLE = 0.12f;
+static const float TOOTH_REACH = 1.8f;
 static const float SAME_PLANE = 0.002f;
 // Of its circle:
 static const float MIN_COVER = 0.6f;
 static const float WHOLE_COVER = 0.88f;
+
+static const float FACES_END = 0.8f; // a cosine
 
 enum { MIN_FACES = 12, MAX_WHEELS = 64 }; // each wheel costs a few passes over its piece
 
@@ -32,6 +35,7 @@ typedef struct search {
     bool *cut;               // of each triangle
     GR_ARRAY(gr_disc) discs; // of the loop's wheels, and of those that have been freed
     gr_patches *freed;
+    float facing; // of the piece that is being searched
 } search;
 
 // A track's own rounded end is a rim too, but not a whole one, and no belt lies outside it.
@@ -116,7 +120,8 @@ static gr_triangle_list faces_within(const search *s, const gr_piece *piece, gr_
         if (s->cut[t] || !is_within(at, rim.disc, reach)) {
             continue;
         }
-        bool looks_in = gr_outward_area(at, rim.disc.center) < -0.5f * gr_length(gr_triangle_area(at));
+        bool looks_in =
+            s->facing * gr_outward_area(at, rim.disc.center) < -0.5f * gr_length(gr_triangle_area(at));
         if (!looks_in || corners_within(at, rim.disc, ON_RIM) > 0) {
             gr_push(s->arena, &faces, t);
         }
@@ -125,37 +130,66 @@ static gr_triangle_list faces_within(const search *s, const gr_piece *piece, gr_
 }
 
 // A patch is a wheel if it has most of a rim that looks outward, and reaches that rim.
-static bool is_wheel(const search *s, gr_triangle_list patch, gr_rim rim) {
+static bool is_wheel(const search *s, gr_triangle_list patch, gr_rim rim, bool half) {
     float outward = 0.0f;
     gr_aabb box = gr_aabb_empty();
     for (uint32_t i = 0; i < patch.count; i++) {
         gr_vec3 at[3];
         gr_view_triangle(s->view, patch.items[i], at);
         box = gr_aabb_union(box, gr_triangle_box(at));
-        outward += gr_outward_area(at, rim.disc.center);
+        outward += s->facing * gr_outward_area(at, rim.disc.center);
     }
     gr_vec3 size = gr_aabb_size(box);
+    float width = half ? rim.right - rim.left : size.x;
     return patch.count >= MIN_FACES && gr_min(size.y, size.z) >= 1.6f * rim.disc.radius &&
-           outward > 0.5f * MIN_COVER * GR_PI * rim.disc.radius * size.x;
+           outward > 0.5f * MIN_COVER * GR_PI * rim.disc.radius * width;
+}
+
+// All that lies near a rim, with any teeth, if that is half a wheel: a beam has taken the other half's place.
+static gr_triangle_list faces_of_half(const search *s, const gr_piece *piece, gr_rim rim) {
+    gr_triangle_list faces = {0};
+    for (uint32_t t = piece->first_triangle; t < piece->first_triangle + piece->triangle_count; t++) {
+        gr_vec3 at[3];
+        gr_view_triangle(s->view, t, at);
+        if (!s->cut[t] && gr_aabb_contains(s->room, gr_triangle_box(at)) &&
+            corners_within(at, rim.disc, TOOTH_REACH) == 3) {
+            gr_push(s->arena, &faces, t);
+        }
+    }
+    float outward = rim.disc.center.x > gr_aabb_center(s->loop->box).z ? 1.0f : -1.0f;
+    bool half = outward * gr_find_whole_half(s->view, faces, rim.disc.center).x >= FACES_END;
+    return half ? faces : (gr_triangle_list){0};
+}
+
+// False if the rim has no wheel, or no half of one.
+static bool free_wheel(search *s, uint32_t piece, gr_rim rim, bool half) {
+    const gr_piece *shape = &s->view->pieces->items[piece];
+    gr_triangle_list faces = half ? faces_of_half(s, shape, rim) : faces_within(s, shape, rim);
+    uint32_t before = s->freed->count;
+    gr_patches patches = gr_find_patches(s->arena, s->view->pieces, piece, faces);
+    for (uint32_t k = 0; k < patches.count; k++) {
+        if (is_wheel(s, patches.items[k], rim, half)) {
+            gr_push(s->arena, s->freed, patches.items[k]);
+            gr_push(s->arena, &s->discs, rim.disc);
+            for (uint32_t t = 0; t < patches.items[k].count; t++) {
+                s->cut[patches.items[k].items[t]] = true;
+            }
+        }
+    }
+    return s->freed->count > before;
 }
 
 static void free_wheels_of(search *s, uint32_t piece, bool of_track) {
+    s->facing = gr_facing_of(s->view, piece);
     gr_rims rims = gr_find_rims(s->arena, s->view, piece, s->room);
     for (uint32_t i = 0, tried = 0; i < rims.count && tried < MAX_WHEELS; i++) {
-        if (!carries_belt(s, rims.items[i], of_track)) {
+        gr_rim rim = rims.items[i];
+        if (!carries_belt(s, rim, of_track)) {
             continue;
         }
         tried++;
-        gr_triangle_list faces = faces_within(s, &s->view->pieces->items[piece], rims.items[i]);
-        gr_patches patches = gr_find_patches(s->arena, s->view->pieces, piece, faces);
-        for (uint32_t k = 0; k < patches.count; k++) {
-            if (is_wheel(s, patches.items[k], rims.items[i])) {
-                gr_push(s->arena, s->freed, patches.items[k]);
-                gr_push(s->arena, &s->discs, rims.items[i].disc);
-                for (uint32_t t = 0; t < patches.items[k].count; t++) {
-                    s->cut[patches.items[k].items[t]] = true;
-                }
-            }
+        if (of_track || !free_wheel(s, piece, rim, true)) {
+            free_wheel(s, piece, rim, false);
         }
     }
 }

@@ -60,6 +60,11 @@ static bool bears_on_belt(const search *s, gr_disc disc) {
     if (loop->form == GR_LOOP_CLOSED && depth > 0.0f && rests_on_a_run(loop, disc)) {
         return true;
     }
+    // A solid hides its wheels, but for a drum that stands out of its end.
+    if (loop->form == GR_LOOP_SOLID && fabsf(depth) <= BOSS_SIZE * disc.radius &&
+        fabsf(disc.center.y - gr_aabb_center(loop->box).y) <= 0.5f * disc.radius) {
+        return true;
+    }
     float distance = loop->form == GR_LOOP_SOLID ? depth : gr_shadow_distance(s->belt, disc.center);
     return depth >= 0.6f * disc.radius && distance <= disc.radius + reach;
 }

@@ -20,7 +20,7 @@ static const struct {
     {"ripper", GR_WORD_ASTERN},     {"counterweight", GR_WORD_ASTERN},
     {"excavator", GR_WORD_PLANT},   {"digger", GR_WORD_PLANT},
     {"dozer", GR_WORD_PLANT},       {"bulldozer", GR_WORD_PLANT},
-    {"crane", GR_WORD_PLANT},
+    {"crane", GR_WORD_PLANT},       {"spade", GR_WORD_ASTERN},
 };
 
 enum { PLACING_WORDS = GR_WORD_FRONT | GR_WORD_REAR | GR_WORD_SPROCKET | GR_WORD_IDLER };

@@ -1,0 +1,40 @@
+// Artists leave out the side of a wheel that a guard or a beam hides. It would show once the wheel turned, so
+// such a wheel is made again from the half of it that is whole.
+#include "rig/find/loop.h"
+
+#include "base/polygon.h"
+
+enum { SECTORS = 3 }; // of the whole half
+
+static const float RIM_TILT = 0.9f;    // the sine of the most that a face of the rim leans sideways
+static const float POORER_HALF = 0.7f; // of the whole half's rim
+static const float EVEN = 0.5f;        // a sector's rim, of the fullest one's
+
+static float rim_area(const gr_side_view *view, uint32_t triangle, gr_vec2 axle, gr_vec2 *way) {
+    gr_vec3 at[3];
+    gr_view_triangle(view, triangle, at);
+    gr_vec3 area = gr_triangle_area(at);
+    *way = gr_normalize2(gr_sub2(gr_to_side_view(gr_triangle_middle(at)), axle));
+    return fabsf(area.x) < RIM_TILT * gr_length(area) ? gr_length(area) : 0.0f;
+}
+
+gr_vec2 gr_find_whole_half(const gr_side_view *view, gr_triangle_list wheel, gr_vec2 axle) {
+    gr_vec2 moment = {0};
+    gr_vec2 way;
+    for (uint32_t i = 0; i < wheel.count; i++) {
+        float area = rim_area(view, wheel.items[i], axle, &way);
+        moment = gr_add_scaled2(moment, way, area);
+    }
+    gr_vec2 side = gr_normalize2(moment);
+    float sectors[SECTORS] = {0.0f};
+    float poorer = 0.0f;
+    for (uint32_t i = 0; i < wheel.count; i++) {
+        float area = rim_area(view, wheel.items[i], axle, &way);
+        float sine = gr_cross2(side, way);
+        *(gr_dot2(side, way) > 0.0f ? &sectors[(sine > -0.5f) + (sine > 0.5f)] : &poorer) += area;
+    }
+    // A crank or a bracket makes a wheel lopsided too, but it fills one sector only.
+    gr_vec3 rim = gr_v3(sectors[0], sectors[1], sectors[2]);
+    bool half = poorer < POORER_HALF * (rim.x + rim.y + rim.z) && gr_smallest(rim) >= EVEN * gr_largest(rim);
+    return half ? side : (gr_vec2){0};
+}
