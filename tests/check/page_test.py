@@ -104,6 +104,7 @@ class Page(Case):
         self.review("braking")
         self.assertIn(checks["braking"]["message"], self.browser.value('one(".review").innerText'))
         self.assertLess(self.browser.value('one("button.play").getBoundingClientRect().bottom'), 667)
+        self.assertGreater(self.browser.value('one("output").offsetWidth'), 90)
 
         moment = self.clock()
         point = self.browser.point_on('one("canvas.plot")', 0.3)

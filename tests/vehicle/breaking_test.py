@@ -1,7 +1,8 @@
 """Things that a tank breaks through, or runs over."""
 import json
+import re
 
-from harness import BUILD, Case, main
+from harness import BUILD, Case, box_obj, main
 
 LEVEL = BUILD / "samples" / "level"
 WALL = "name: it, box: [12, 2, 0.2], position: [0, 1, -24]"
@@ -50,6 +51,22 @@ entities:
         speeds, entities = self.drive(WALL + ", strength: 80000, " + BREAKS)
         self.assertNotIn("it", entities)
         self.assertAlmostEqual(self.worst_loss(speeds), 2, delta=0.3)
+
+    def test_a_strength_is_paid_once_by_a_body_of_many_pieces(self):
+        corners = [(i, j, k) for i in (-0.2, 0.2) for j in (-0.5, 0.5) for k in (-1, 1)]
+        faces = re.sub(r"\d", lambda found: str(int(found[0]) - 9), "f" + box_obj().partition("f")[2])
+        self.write("fork.obj", "".join(
+            f"o prong{n}\n" + "".join(f"v {x + n - 2} {y} {z}\n" for x, y, z in corners) + faces
+            for n in range(5)))
+        self.write("scene.yaml", f"""
+gravity: [0, 0, 0]
+models: {{fork: {{source: fork.obj, collider: parts}}}}
+entities:
+  - {{name: t, model: fork, position: [0, 0.5, -20], body: {{mass: 1000, velocity: [0, 0, -10]}}}}
+  - {{{WALL}, strength: 2000, {BREAKS}}}
+""")
+        (fork,) = self.json("sim", "scene.yaml", "--steps", 60)["entities"]
+        self.assertAlmostEqual(fork["velocity"][2], -8, delta=0.1)
 
     def test_tracks_set_off_a_mine_once(self):
         actions = "actions: [{on: contact, spawn: crate, at: [20, 2, 0]}]"

@@ -10,6 +10,8 @@
 // smooth upright blade, in one place, and what would press it into the ground passes over it.
 #include "physics/constraints/supports.h"
 
+#include "collision/pairs/patch.h"
+
 // A rider needs this many supports on the ground to count as standing.
 enum { FEWEST_SUPPORTS = 2 };
 
@@ -50,14 +52,6 @@ static bool is_debris_to(const gr_body *body, const gr_body *rider) {
            gr_length(body->velocity) < 2.0f * gr_length(rider->velocity) + DEBRIS_SPEED;
 }
 
-static float least_separation(const gr_manifold *manifold) {
-    float least = FLT_MAX;
-    for (uint32_t i = 0; i < manifold->point_count; i++) {
-        least = gr_min(least, manifold->points[i].separation);
-    }
-    return least;
-}
-
 // `pressing` is the normal of a contact in which the rider lies on the debris.
 static float level_against_debris(gr_vec3 pressing, gr_manifold *manifolds, uint32_t *count) {
     uint32_t kept = 0;
@@ -68,8 +62,9 @@ static float level_against_debris(gr_vec3 pressing, gr_manifold *manifolds, uint
         if (rise < STEEPEST_BLADE) {
             is_cargo |= rise < -STEEPEST_DECK;
             manifolds[kept] = manifolds[i];
-            deepest =
-                least_separation(&manifolds[kept]) < least_separation(&manifolds[deepest]) ? kept : deepest;
+            deepest = gr_least_separation(&manifolds[kept]) < gr_least_separation(&manifolds[deepest])
+                          ? kept
+                          : deepest;
             kept++;
         }
     }

@@ -1,6 +1,7 @@
 // Turns manifolds into contacts that are fixed in their bodies, and back into points in the world.
 #include "physics/contacts/pairs.h"
 
+#include "collision/pairs/patch.h"
 #include "physics/constraints/supports.h"
 
 // Old forces carry over to a contact whose normal is within about 25 degrees.
@@ -44,6 +45,24 @@ static float contact_strength(const gr_body *a, const gr_body *b, gr_vec3 normal
     float first = strength_against(a, b, approach);
     float second = strength_against(b, a, approach);
     return gr_min(first, second) > 0.0f ? gr_min(first, second) : gr_max(first, second);
+}
+
+// A strength is the whole body's. A blow that will break it is shared among the contacts that close in this
+// step, or a hull of many pieces would pay it once for each.
+static void share_strength(const gr_physics *physics, const gr_pair *pair, const gr_manifold *manifolds,
+                           gr_contact *contacts, uint32_t count) {
+    const gr_body *a = &physics->bodies.items[pair->a];
+    const gr_body *b = &physics->bodies.items[pair->b];
+    uint32_t breaking = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        float approach = gr_dot(gr_sub(a->velocity, b->velocity), manifolds[i].normal);
+        float excess = approach - gr_max(gr_least_separation(&manifolds[i]), 0.0f) / physics->dt;
+        breaking += contacts[i].strength > 0.0f && excess > 0.0f &&
+                    approach > contacts[i].strength * (a->inverse_mass + b->inverse_mass);
+    }
+    for (uint32_t i = 0; breaking > 1 && i < count; i++) {
+        contacts[i].strength /= (float)breaking;
+    }
 }
 
 static void fix_in_bodies(gr_contact *contact, const gr_manifold *manifold, const gr_body *a,
@@ -115,6 +134,9 @@ uint32_t gr_find_contacts(const gr_physics *physics, const gr_pair *pair, float 
         contacts[i].strength = contact_strength(a, b, manifolds[i].normal);
         contacts[i].friction = gr_min(contacts[i].friction, most_friction);
         fix_in_bodies(&contacts[i], &manifolds[i], a, b);
+    }
+    if (a->def.strength > 0.0f || b->def.strength > 0.0f) {
+        share_strength(physics, pair, manifolds, contacts, count);
     }
     for (uint32_t i = pair->first_contact; i != GR_END; i = physics->contacts.items[i].next) {
         gr_contact *heir = find_heir(contacts, count, &physics->contacts.items[i], b->reach);
