@@ -136,6 +136,10 @@ static void direct_spans(gr_gear *gear) {
     }
 }
 
+static float widest_swing(const gr_gear_wheel *wheel) {
+    return gr_max(fabsf(gr_swing_shift(wheel, wheel->up)), fabsf(gr_swing_shift(wheel, -wheel->down)));
+}
+
 // Picks the wheels that come nearest to a node over their travel, if they come near enough to matter.
 static void find_blockers(const gr_gear *gear, gr_chain_node *node, float travel) {
     float nearest[GR_BLOCKERS];
@@ -148,9 +152,9 @@ static void find_blockers(const gr_gear *gear, gr_chain_node *node, float travel
         gr_vec2 arm = gr_sub2(node->rest, wheel->center);
         // A wheel on the far side of the chain must not drag it across.
         bool faces = gr_dot2(arm, node->outward) > 0.0f;
-        bool in_line = fabsf(gr_cross2(arm, node->outward)) <
-                       wheel->chain_radius + fabsf(gr_swing_shift(wheel, wheel->up)) +
-                           fabsf(node->outward.x) * (node->fall + travel);
+        bool in_line =
+            fabsf(gr_cross2(arm, node->outward)) <
+            wheel->chain_radius + widest_swing(wheel) + fabsf(node->outward.x) * (node->fall + travel);
         if ((int32_t)i == node->wheel || !faces || !in_line) {
             continue;
         }

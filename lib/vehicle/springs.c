@@ -20,7 +20,7 @@ static const float STANCE_MARGIN = 5.0f; // default springs resist a tilt this m
 // The most that one support pushes with, over the weight. Two must be able to carry the whole vehicle over an
 // edge, and to catch it from a fall. But one that the hull runs into gives way sooner.
 static const float MAX_LOAD = 1.0f;
-static const float MAX_LOAD_WHEN_HIT = 0.35f;
+static const float MAX_LOAD_WHEN_HIT = 0.3f;
 static const float HARD_HIT = 0.15f; // the closing speed from which it does so in full, as a Froude number
 // A wheel with no travel would show that by sinking in, so it holds firm up to this speed of the hull.
 static const float CRUISING = 0.4f;
