@@ -195,6 +195,21 @@ void gr_store_tree_box(const gr_box_tree *tree, gr_box4 box, gr_mesh_node *node,
     }
 }
 
+bool gr_tree_box_holds(const gr_box_tree *tree, const gr_mesh_node *node, uint32_t slot, gr_box4 box) {
+    gr_aabb aabb = gr_aabb_of(box);
+    if (gr_smallest(gr_aabb_size(aabb)) < 0.0f || !gr_aabb_contains(tree->bounds, aabb)) {
+        return false;
+    }
+    gr_mesh_node least;
+    gr_store_tree_box(tree, box, &least, slot);
+    bool holds = true;
+    for (int axis = 0; axis < 3; axis++) {
+        holds &= node->low[axis][slot] <= least.low[axis][slot] &&
+                 node->high[axis][slot] >= least.high[axis][slot];
+    }
+    return holds;
+}
+
 gr_box_tree gr_build_box_tree(const gr_tree_items *items, gr_mesh_node *nodes) {
     assert(items->count > 0 && (items->leaf_size == 1 || items->leaf_size == GR_MESH_LEAF_SIZE));
     builder b = {.items = *items, .batch = GR_MIN(items->leaf_size, 4), .tree.nodes = nodes, .nodes = nodes};

@@ -44,6 +44,8 @@ void gr_set_tree_bounds(gr_box_tree *tree, gr_aabb bounds);
 // Stores the smallest box of the tree's grid that holds `box`.
 void gr_store_tree_box(const gr_box_tree *tree, gr_box4 box, gr_mesh_node *node, uint32_t slot);
 
+bool gr_tree_box_holds(const gr_box_tree *tree, const gr_mesh_node *node, uint32_t slot, gr_box4 box);
+
 // compound_tree.c
 
 // Holds a child, in its compound's space.

@@ -74,17 +74,8 @@ static bool subtree_fits(const gr_compound *compound, const gr_mesh_node *node, 
         } else if (!subtree_fits(compound, &tree->nodes[gr_mesh_child_index(child)], &box)) {
             return false;
         }
-        gr_aabb aabb = gr_aabb_of(box);
-        if (gr_smallest(gr_aabb_size(aabb)) < 0.0f || !gr_aabb_contains(tree->bounds, aabb)) {
+        if (!gr_tree_box_holds(tree, node, slot, box)) {
             return false;
-        }
-        gr_mesh_node least;
-        gr_store_tree_box(tree, box, &least, slot);
-        for (int axis = 0; axis < 3; axis++) {
-            if (node->low[axis][slot] > least.low[axis][slot] ||
-                node->high[axis][slot] < least.high[axis][slot]) {
-                return false;
-            }
         }
         *bounds = gr_box4_union(*bounds, box);
     }

@@ -29,6 +29,24 @@ static uint32_t *build_nodes(gr_arena *arena, gr_arena *scratch, const gr_vec3 *
     return order;
 }
 
+// Whether each box beneath a node holds its triangles, all of which it adds to `bounds`.
+static inline bool boxes_fit(const gr_mesh_tree *mesh, const gr_mesh_node *node, gr_box4 *bounds) {
+    bool fit = true;
+    for (uint32_t slot = 0; slot < 4 && node->children[slot] != 0; slot++) {
+        uint32_t first = gr_mesh_child_index(node->children[slot]);
+        uint32_t count = gr_mesh_child_triangles(node->children[slot]);
+        gr_box4 box = gr_box4_empty();
+        fit &= count > 0 || boxes_fit(mesh, &mesh->nodes[first], &box);
+        for (uint32_t i = 0; i < 3 * count; i++) {
+            gr_float4 p = gr_float4_of(gr_mesh_vertex(mesh, first + i / 3, (int)(i % 3)));
+            box = gr_box4_union(box, (gr_box4){p, p});
+        }
+        fit &= gr_tree_box_holds(&(gr_box_tree){.bounds = mesh->bounds, .cell = mesh->cell}, node, slot, box);
+        *bounds = gr_box4_union(*bounds, box);
+    }
+    return fit;
+}
+
 gr_triangle_tree gr_build_triangle_tree(gr_arena *arena, gr_arena *scratch, const gr_vec3 *vertices,
                                         uint32_t vertex_count, const uint32_t *corners,
                                         uint32_t triangle_count) {
@@ -61,5 +79,6 @@ gr_triangle_tree gr_build_triangle_tree(gr_arena *arena, gr_arena *scratch, cons
     }
     tree->vertices = kept;
     tree->vertex_count = stored.count;
+    assert(boxes_fit(tree, tree->nodes, (gr_box4[]){gr_box4_empty()}));
     return (gr_triangle_tree){tree, order, stored.items};
 }

@@ -26,6 +26,13 @@ static uint32_t node_for(armourer *self, const char *name, uint32_t owner) {
     return self->nodes.count - 1;
 }
 
+static gr_material untextured(gr_material material) {
+    for (int slot = 0; slot < GR_SLOT_COUNT; slot++) {
+        material.textures[slot] = GR_NONE;
+    }
+    return material;
+}
+
 // It is never seen, so it keeps only what a hit tells of.
 static void add_plate(armourer *self, const gr_mesh *mesh, gr_material material, const char *name,
                       uint32_t owner) {
@@ -35,8 +42,7 @@ static void add_plate(armourer *self, const gr_mesh *mesh, gr_material material,
         index++;
     }
     if (index == self->materials.count) {
-        memset(material.textures, 0xff, sizeof material.textures);
-        gr_push(arena, &self->materials, material);
+        gr_push(arena, &self->materials, untextured(material));
     }
     gr_push(arena, &self->plates,
             (gr_part){self->meshes.count, node_for(self, name, owner), gr_transform_identity(), GR_PART_BODY,
@@ -50,7 +56,7 @@ static void add_plate(armourer *self, const gr_mesh *mesh, gr_material material,
                       .material = index});
 }
 
-static void take_marked(armourer *self) {
+static void take_plates(armourer *self) {
     gr_compilation *job = self->job;
     uint32_t kept = 0;
     for (uint32_t i = 0; i < job->proxies.count; i++) {
@@ -65,30 +71,43 @@ static void take_marked(armourer *self) {
     job->proxies.count = kept;
 }
 
+static void add_materials(gr_arena *arena, const gr_model *file, gr_model *model) {
+    gr_material *materials = gr_new(arena, gr_material, (size_t)model->material_count + file->material_count);
+    memcpy(materials, model->materials, model->material_count * sizeof *materials);
+    for (uint32_t i = 0; i < file->material_count; i++) {
+        materials[model->material_count++] = untextured(file->materials[i]);
+    }
+    model->materials = materials;
+}
+
 // A node moves with the model's node of the same name, or else with its own parent.
-static bool take_file(armourer *self, const char *path) {
-    gr_compilation *job = self->job;
+bool gr_read_armour(gr_compilation *job) {
+    gr_model *model = &job->draft.model;
     gr_draft draft;
-    if (!gr_import_like_source(job, path, &draft)) {
-        return false;
+    if (!job->settings->armour || !gr_import_like_source(job, job->settings->armour, &draft)) {
+        return !job->settings->armour;
     }
     const gr_model *file = &draft.model;
     gr_name_map names = {.arena = job->arena};
-    for (uint32_t n = 0; n < job->draft.model.node_count; n++) {
-        gr_name_map_add(&names, job->draft.model.nodes[n].name, n);
+    for (uint32_t n = 0; n < model->node_count; n++) {
+        gr_name_map_add(&names, model->nodes[n].name, n);
     }
     uint32_t *owners = gr_new(job->arena, uint32_t, file->node_count);
     for (uint32_t n = 1; n < file->node_count; n++) {
         int32_t same = gr_name_map_find(&names, file->nodes[n].name);
         owners[n] = same != GR_NONE ? (uint32_t)same : owners[file->nodes[n].parent];
     }
-    for (const gr_part *part = file->lods[0].parts; part < file->lods[0].parts + file->lods[0].part_count;
-         part++) {
-        gr_mesh mesh = gr_copy_mesh(job->arena, &file->meshes[part->mesh]);
-        gr_move_mesh(&mesh, gr_transform_mul(job->correction, part->transform));
-        add_plate(self, &mesh, file->materials[mesh.material], file->nodes[part->node].name,
-                  owners[part->node]);
+    for (uint32_t i = 0; i < file->lods[0].part_count; i++) {
+        const gr_part *part = &file->lods[0].parts[i];
+        gr_proxy plate = {.kind = GR_PROXY_ARMOUR,
+                          .mesh = gr_copy_mesh(job->arena, &file->meshes[part->mesh]),
+                          .name = file->nodes[part->node].name,
+                          .owner = owners[part->node]};
+        plate.mesh.material += model->material_count;
+        gr_move_mesh(&plate.mesh, gr_transform_mul(job->correction, part->transform));
+        gr_push(job->arena, &job->proxies, plate);
     }
+    add_materials(job->arena, file, model);
     return true;
 }
 
@@ -102,10 +121,7 @@ bool gr_add_armour(gr_compilation *job) {
         {gr_copy(job->arena, gr_material, model->materials, model->material_count), model->material_count,
          model->material_count},
         {0}};
-    take_marked(&self);
-    if (job->settings->armour && !take_file(&self, job->settings->armour)) {
-        return false;
-    }
+    take_plates(&self);
     model->nodes = self.nodes.items;
     model->node_count = self.nodes.count;
     model->meshes = self.meshes.items;

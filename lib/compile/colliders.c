@@ -58,10 +58,23 @@ static bool finish_compound(const gr_compilation *job, const gr_children *childr
     return true;
 }
 
+static const gr_hull *round_hull(const gr_compilation *job, const gr_joined_surface *surface) {
+    return gr_make_round_hull(job->arena, surface->positions.items, surface->positions.count,
+                              job->draft.model.obb, gr_hull_budget(job));
+}
+
 static bool decompose(gr_compilation *job, const gr_joined_surface *surface, gr_shape *shape) {
     gr_children children = {0};
     gr_add_decomposed_hulls(job, surface, gr_decomposition_goal_for(job, surface), job->settings->max_hulls,
                             &children);
+    // A convex barrel rolls, unless a tolerance of the user's own is to be kept.
+    bool is_whole = children.count == 1 && job->draft.model.joint_count == 0;
+    const gr_hull *round =
+        is_whole && job->settings->hull_tolerance == 0.0f ? round_hull(job, surface) : NULL;
+    if (round) {
+        *shape = (gr_shape){.type = GR_SHAPE_HULL, .hull = round};
+        return true;
+    }
     return finish_compound(job, &children, shape);
 }
 
@@ -112,8 +125,7 @@ static bool choose_prop_shapes(gr_compilation *job, const gr_joined_surface *sur
         }
         break;
     }
-    const gr_hull *round =
-        gr_make_round_hull(job->arena, points, surface->positions.count, model->obb, gr_hull_budget(job));
+    const gr_hull *round = round_hull(job, surface);
     *shape = (gr_shape){.type = GR_SHAPE_HULL, .hull = round ? round : model->hull};
     return true;
 }

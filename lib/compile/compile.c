@@ -17,6 +17,7 @@ static const stage stages[] = {
     {"proxies", gr_separate_proxies, 0},
     {"rig", gr_rig_vehicle, 0},
     {"flaws", gr_find_flaws, PACK_ONLY},
+    {"armour file", gr_read_armour, PACK_ONLY},
     {"turret", gr_group_joints, 0},
     {"levels", gr_add_levels, INDEPENDENT | PACK_ONLY},
     {"nodes", gr_edit_nodes, INDEPENDENT},

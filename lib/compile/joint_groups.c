@@ -211,6 +211,23 @@ static void add_muzzle(const grouper *g, uint32_t gun) {
     }
 }
 
+// Unless a plate is named for a node, or hangs from a joint, each piece of it goes with what it lies on.
+static void deal_armour(gr_compilation *job, const gr_grouping *grouping, uint32_t index) {
+    gr_proxy plate = job->proxies.items[index];
+    uint32_t owner = plate.owner;
+    bool is_free = grouping->homes[owner] == 0 && strcmp(job->draft.model.nodes[owner].name, plate.name) != 0;
+    gr_dealt_meshes dealt = gr_deal_mesh(job->arena, job->dealer, plate.mesh, is_free ? 0 : owner, false);
+    for (uint32_t i = 0; i < dealt.count; i++) {
+        plate.mesh = dealt.items[i].mesh;
+        plate.owner = dealt.items[i].node ? dealt.items[i].node : owner;
+        if (i == 0) {
+            job->proxies.items[index] = plate;
+        } else {
+            gr_push(job->arena, &job->proxies, plate);
+        }
+    }
+}
+
 // What was split off a node comes and goes with that node's levels of detail, and its colliders follow it.
 static void follow_with_proxies(const grouper *g, gr_grouping grouping) {
     gr_compilation *job = g->job;
@@ -228,9 +245,11 @@ static void follow_with_proxies(const grouper *g, gr_grouping grouping) {
     if (job->proxies.count > 0 || job->settings->lods.count > 0) {
         job->dealer = gr_make_dealer(job->arena, &g->soup, grouping);
     }
-    for (gr_proxy *proxy = job->proxies.items; proxy && proxy < job->proxies.items + job->proxies.count;
-         proxy++) {
-        if (proxy->kind != GR_PROXY_LEVEL && proxy->mesh.triangle_count > 0) {
+    for (uint32_t i = job->proxies.count; i-- > 0;) {
+        gr_proxy *proxy = &job->proxies.items[i];
+        if (proxy->kind == GR_PROXY_ARMOUR && proxy->mesh.triangle_count > 0) {
+            deal_armour(job, &grouping, i);
+        } else if (proxy->kind != GR_PROXY_LEVEL && proxy->mesh.triangle_count > 0) {
             proxy->owner = gr_deal_mesh(g->scratch, job->dealer, proxy->mesh, proxy->owner, true).items->node;
         }
     }

@@ -1,13 +1,7 @@
 // A model with joints that asks for a box, a sphere, a capsule or a hull gets one for each part that moves as
 // one.
-#include "asset/rules.h"
 #include "compile/compound.h"
 #include "geometry/bounds/bounds.h"
-
-typedef struct rigid_part {
-    GR_ARRAY(gr_vec3) points;
-    uint32_t node; // any of its nodes
-} rigid_part;
 
 static gr_shape fit_solid(gr_compilation *job, gr_arena *scratch, const gr_vec3 *points, size_t count) {
     switch (job->settings->collider) {
@@ -27,24 +21,16 @@ static gr_shape fit_solid(gr_compilation *job, gr_arena *scratch, const gr_vec3 
 void gr_add_jointed_solids(gr_compilation *job, const gr_joined_surface *surface, gr_children *children) {
     const gr_model *model = &job->draft.model;
     gr_arena *scratch = gr_arena_scratch(job->arena);
-    uint32_t *carriers = gr_new(scratch, uint32_t, model->node_count);
-    rigid_part *parts = gr_new(scratch, rigid_part, model->joint_count + 1);
-    bool *taken = gr_new(scratch, bool, surface->positions.count);
-    gr_find_carriers(model, carriers);
-    for (uint32_t i = 0; i < surface->indices.count; i++) {
-        uint32_t vertex = surface->indices.items[i];
-        rigid_part *part = &parts[carriers[surface->nodes.items[i / 3]]];
-        if (!taken[vertex]) {
-            taken[vertex] = true;
-            part->node = surface->nodes.items[i / 3];
-            gr_push(scratch, &part->points, surface->positions.items[vertex]);
+    const gr_joined_surface *parts = gr_split_at_joints(scratch, model, surface);
+    for (const gr_joined_surface *part = parts; part <= parts + model->joint_count; part++) {
+        gr_vec3 *points = gr_new(scratch, gr_vec3, part->indices.count);
+        for (uint32_t i = 0; i < part->indices.count; i++) {
+            points[i] = gr_surface_corner(part, i / 3, i % 3);
         }
-    }
-    for (const rigid_part *part = parts; part <= parts + model->joint_count; part++) {
-        if (part->points.count > 0) {
-            gr_shape shape = fit_solid(job, scratch, part->points.items, part->points.count);
+        if (part->indices.count > 0) {
             gr_push(job->arena, children,
-                    (gr_compound_child){shape, gr_transform_identity(), (int32_t)part->node, GR_NONE});
+                    (gr_compound_child){fit_solid(job, scratch, points, part->indices.count),
+                                        gr_transform_identity(), (int32_t)part->nodes.items[0], GR_NONE});
         }
     }
     gr_arena_destroy(scratch);

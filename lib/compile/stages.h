@@ -61,9 +61,9 @@ bool gr_import_like_source(gr_compilation *job, const char *path, gr_draft *draf
 // A stage reports its own errors, and returns false if there were any.
 typedef bool gr_stage_function(gr_compilation *job);
 
-gr_stage_function gr_import_source, gr_separate_proxies, gr_rig_vehicle, gr_find_flaws, gr_group_joints,
-    gr_add_levels, gr_edit_nodes, gr_add_joints, gr_inspect_model, gr_add_armour, gr_finish_materials,
-    gr_snap_meshes, gr_add_bounds, gr_add_colliders, gr_add_part_maps;
+gr_stage_function gr_import_source, gr_separate_proxies, gr_rig_vehicle, gr_find_flaws, gr_read_armour,
+    gr_group_joints, gr_add_levels, gr_edit_nodes, gr_add_joints, gr_inspect_model, gr_add_armour,
+    gr_finish_materials, gr_snap_meshes, gr_add_bounds, gr_add_colliders, gr_add_part_maps;
 
 // A step of importing the source.
 bool gr_omit_selection(gr_compilation *job);

@@ -9,13 +9,8 @@ import harness
 from gltf import Glb
 from modeller import Model
 
-# Each has a turret and a gun that are nodes of their own, but the last two, which are one mesh.
-REAL_TANKS = [
-    ("quaternius-tank1/Tank.fbx", "Tank_Turret", "Tank_Gun"),
-    ("bzflag-tank/tank.obj", "turret", "barrel"),
-    ("kolos-tank/warfare_tank.glb", None, None),
-    ("stylized-tank/tank.glb", None, None),
-]
+REAL_TANKS = ["quaternius-tank1/Tank.fbx", "bzflag-tank/tank.obj", "kolos-tank/warfare_tank.glb",
+              "stylized-tank/tank.glb"]
 
 
 def drawn(glb):
@@ -57,12 +52,9 @@ def shots(corners, count):
     return numpy.stack([aims + ways, aims - ways], 1).round(4)
 
 
-def tank_scene(source, turret, gun):
-    joints = (f"nodes: {{'{gun}': {{parent: '{turret}'}}}}, "
-              f"joints: {{turret: {{node: '{turret}'}}, gun: {{node: '{gun}', axis: x}}}}" if turret else "")
-    return (f"models:\n  tank: {{source: '{source}', vehicle: auto, lods: [], {joints}}}\n"
-            "entities:\n  - {name: tank, model: tank, position: [30, 2, -7], rotation: [5, 40, -8], "
-            + ("pose: {turret: 65, gun: 10}" if turret else "") + "}\n")
+def tank_scene(source):
+    return (f"models: {{tank: {{source: '{source}', vehicle: auto, lods: []}}}}\nentities:\n"
+            "  - {model: tank, position: [30, 2, -7], rotation: [5, 40, -8], pose: {turret: 65, gun: 5}}\n")
 
 
 class ExactHits(harness.Case):
@@ -75,6 +67,10 @@ class ExactHits(harness.Case):
 
     def build(self, scene):
         self.grouser("build", self.write("scene.yaml", scene), "-o", "scene.gpack", "--textures", "none")
+
+    def copy_sample(self):
+        for file in (harness.BUILD / "samples").glob("tank*.*"):
+            shutil.copy(file, self.folder)
 
     def agreement(self, scene, count):
         """The shares of rays whose first hits, and whose whole lists, agree; and of ordinary hits that are
@@ -112,17 +108,16 @@ class ExactHits(harness.Case):
         return shares
 
     def test_the_sample_tank(self):
-        for file in (harness.BUILD / "samples").glob("tank*.*"):
-            shutil.copy(file, self.folder)
-        firsts, lists, named = self.agreement(tank_scene("tank.obj", "turret", "gun"), 200)
+        self.copy_sample()
+        firsts, lists, named = self.agreement(tank_scene("tank.obj"), 200)
         self.assertGreaterEqual(min(firsts, lists), 0.99)
         self.assertGreater(named, 0.85)
 
     def test_real_tanks(self):
-        for source, turret, gun in REAL_TANKS:
+        for source in REAL_TANKS:
             path = shutil.copy(harness.shared("models") / source, self.folder)
             with self.subTest(source):
-                firsts, lists, named = self.agreement(tank_scene(path, turret, gun), 300)
+                firsts, lists, named = self.agreement(tank_scene(path), 300)
                 self.assertGreaterEqual(min(firsts, lists), 0.99)
                 self.assertGreater(named, 0.85)
 
@@ -165,6 +160,20 @@ class ExactHits(harness.Case):
             self.assertNear([hit["position"][0] for hit in self.ask(rays)], [1, 2], 0.01)
             self.grouser("export", "scene.gpack", "-o", "scene.glb")
             self.assertEqual(len(Glb(self.folder / "scene.glb").triangles()), 24)
+
+    def test_plates_turn_with_the_turret_that_is_found(self):
+        self.copy_sample()
+        scene = ("models: {tank: {source: tank.obj, vehicle: auto%s}}\n"
+                 "entities: [{model: tank, pose: {turret: %d}}]")
+        down = [((x, 9, z), (x, 0, z)) for x, z in [(0.5, 0), (-0.5, 0), (0.5, 2.5)]]
+        self.build(scene % ("", 0))
+        plates = Model().node("plates")
+        for x, y, z in (hit["position"] for hit in self.ask(down[::2], "--exact")):
+            plates.box(x + 0.2, y - 0.03, z - 0.2, x - 0.2, y, z + 0.2)
+        self.write("plates.obj", str(plates))
+        self.build(scene % (", armour: plates.obj", 180))
+        hits = self.ask(down, "--exact")
+        self.assertEqual([hit and hit["part"] for hit in hits], [None, "plates", "plates"])
 
     def test_shapes_masks_and_sensors(self):
         self.write("bush.obj", harness.box_obj())

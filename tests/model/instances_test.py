@@ -113,10 +113,10 @@ class Instances(harness.Case):
         self.write("scene.yaml", "models: {wedge: wedge.obj}\nentities: [{model: wedge, scale: [1, 0, 1]}]")
         self.assertIn("from zero", self.refused("build", "scene.yaml", "-o", "s.gpack"))
 
-    def roll(self, sections, more=""):
+    def roll(self, sections, more="", collider="auto"):
         self.write("barrel.obj", str(Model().loft(sections)))
         scene = self.write("scene.yaml", (
-            "models: {barrel: barrel.obj}\nentities:\n"
+            f"models: {{barrel: {{source: barrel.obj, collider: {collider}}}}}\nentities:\n"
             "  - {box: [10, 1, 100], position: [0, -0.508, 0], rotation: [10, 0, 0]}\n"
             f"  - {{model: barrel, position: [0, 0.32, 0], body: {{}}, {more}}}\n"))
         return math.hypot(*self.json("sim", scene, "--steps", 300)["entities"][1]["velocity"])
@@ -134,6 +134,7 @@ class Instances(harness.Case):
             ("scaled", barrel(32, *drum), "scale: [-2, 0.9, 0.9]"),
         ]:
             self.assertAlmostEqual(self.roll(sections, more) / ideal, 1, delta=0.03, msg=name)
+        self.assertAlmostEqual(self.roll(barrel(48, *drum), collider="decompose") / ideal, 1, delta=0.03)
         self.assertLess(self.roll(barrel(6, *drum)), 0.5 * ideal)
 
 

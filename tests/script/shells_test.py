@@ -51,7 +51,7 @@ class Shells(harness.Case):
         self.write("armour.mtl", "newmtl paint\n")
         self.write("armour.obj", "mtllib armour.mtl\no roof\nusemtl paint\n"
                                  "v 3 1.5 3\nv 3 1.5 -3\nv -3 2.5 -3\nv -3 2.5 3\nf 1 2 3 4\n")
-        ended = self.fire(SCENE.replace("vehicle: auto", "vehicle: auto\n    armour: armour.obj"))
+        ended = self.fire(SCENE.replace("vehicle: auto", "vehicle: auto, armour: armour.obj"))
         self.assertEqual(ended["target"]["data"], {"health": 100})
         self.assertGreater(ended["shot"]["data"]["velocity"][1], 200)
 

@@ -89,6 +89,7 @@ static void gather(gathering *g, const gr_manifold *found, gr_touch touch, int32
         memcpy(home->points, home->manifold.points, sizeof home->manifold.points);
     }
 
+    assert(found->point_count <= GR_MANIFOLD_POINTS && home->count <= GROUP_POINTS);
     home->merged = home->count > 0;
     memcpy(home->points + home->count, found->points, sizeof found->points);
     home->count += found->point_count;
@@ -222,6 +223,7 @@ static uint32_t collide_shapes(const gr_shape *a, const gr_transform *at_a, cons
 uint32_t gr_collide(const gr_shape *a, const gr_transform *at_a, const gr_shape *b, const gr_transform *at_b,
                     float margin, gr_pair_cache *cache, gr_manifold *manifolds) {
     uint32_t count = collide_shapes(a, at_a, b, at_b, margin, cache, manifolds);
+    assert(count <= GR_MAX_MANIFOLDS);
     if (count > 0 && gr_is_round_hull(a)) {
         gr_round_off_manifolds(a->hull, gr_transform_at(gr_splat(0.0f), at_a->rotation), true, b, manifolds,
                                count);

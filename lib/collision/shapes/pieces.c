@@ -13,6 +13,8 @@ void gr_visit_children(const gr_shape *shape, const gr_probe *probe, gr_child_vi
     gr_walk walk;
     gr_walk_start(&walk, tree, shape->compound->children, sizeof(gr_compound_child), probe);
     for (uint32_t leaf; (leaf = gr_walk_next(&walk, probe->max_fraction)) != 0;) {
+        assert(gr_mesh_child_triangles(leaf) == 1 &&
+               gr_mesh_child_index(leaf) < shape->compound->child_count);
         visit(context, gr_mesh_child_index(leaf));
     }
 }

@@ -33,6 +33,7 @@ static inline gr_plane4 gr_triangle_planes(const gr_triangles *triangles) {
 // Up to four of a mesh's triangles, from `first` and before `end`.
 GR_ALWAYS_INLINE void gr_gather_triangles(const gr_mesh_tree *mesh, uint32_t first, uint32_t end,
                                           gr_triangles *triangles) {
+    assert(first < end && end <= mesh->triangle_count);
     const gr_mesh_triangle *four = mesh->triangles + first;
     gr_int4 indices = (gr_int4){0, 1, 2, 3} + (int32_t)first;
     gr_mesh_triangle last_four[4];

@@ -54,6 +54,8 @@ static void keep_own(const view *v, gr_triangles *triangles) {
     uint32_t kept = 0;
     uint32_t lanes[4];
     for (uint32_t lane = 0; lane < triangles->count; lane++) {
+        assert(v->posed->piece_of_tag[v->posed->mesh->tags[triangles->indices[lane]]] <
+               v->posed->piece_count);
         lanes[kept] = lane;
         kept += v->posed->piece_of_tag[v->posed->mesh->tags[triangles->indices[lane]]] == v->piece;
     }

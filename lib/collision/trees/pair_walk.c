@@ -53,6 +53,7 @@ static bool add_near(const pair_walk *w, uint32_t index, uint32_t slots, const g
 // A list that would be too long stays as it was.
 static void narrow(const pair_walk *w, const frontier *wide, const gr_grid_box *box, float limit,
                    frontier *near) {
+    assert(wide->count > 0 && wide->count <= GR_COUNT(wide->entries));
     near->count = 0;
     for (uint32_t i = 0; i < wide->count; i++) {
         if (!add_near(w, wide->entries[i] >> 4, wide->entries[i] & 15, box, limit, near)) {
@@ -67,6 +68,7 @@ static void visit_leaf(const pair_walk *w, uint32_t child, const frontier *near)
     start.count = 0;
     for (uint32_t i = 0; i < near->count; i++) {
         for (uint32_t slots = near->entries[i] & 15; slots != 0; slots &= slots - 1) {
+            assert(start.count < MAX_NEAR);
             start.children[start.count++] =
                 w->other_nodes[near->entries[i] >> 4].children[__builtin_ctz(slots)];
         }
@@ -127,6 +129,7 @@ void gr_visit_near_children(const gr_shape *compound, gr_transform at, const gr_
         }
         return;
     }
+    assert(own->node_count > 0 && margin >= 0.0f);
     gr_box_tree far = tree_of(other);
     gr_frame frame = gr_frame_of(at);
     gr_float4 origin = gr_float4_of(gr_frame_point(&frame, own->bounds.min));

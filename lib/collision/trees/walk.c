@@ -85,6 +85,8 @@ static void take_inner_shape(gr_walk *walk, const gr_box_tree *tree, const gr_pr
 
 void gr_walk_start(gr_walk *walk, const gr_box_tree *tree, const void *items, size_t item_size,
                    const gr_probe *probe) {
+    assert(tree->node_count > 0 && gr_smallest(tree->cell) > 0.0f && !(gr_smallest(probe->extent) < 0.0f));
+    assert(!probe->start || probe->start->count <= GR_COUNT(probe->start->children));
     gr_float4 steps = 1.0f / (gr_float4){tree->cell.x, tree->cell.y, tree->cell.z, 1.0f};
     gr_float4 origin = gr_float4_of(tree->bounds.min);
     gr_float4 center = (gr_float4_of(probe->center) - origin) * steps;
@@ -96,6 +98,7 @@ void gr_walk_start(gr_walk *walk, const gr_box_tree *tree, const void *items, si
     walk->item_size = item_size;
     walk->moves = gr_mask_bits(speed != 0.0f) != 0;
     walk->ordered = walk->has_ball = walk->has_box = false;
+    assert(!(walk->moves && probe->start));
     if (walk->moves) {
         start_moving(walk, center, extent, speed);
         // Where it is long on one axis at most, its whole way is a thin box.
@@ -206,6 +209,7 @@ GR_ALWAYS_INLINE uint32_t test_node(const gr_walk *walk, const gr_mesh_node *nod
 
 // Returns the nearest of the children that were met, and leaves the others on the stack, the farthest lowest.
 GR_ALWAYS_INLINE int64_t take_nearest(const gr_mesh_node *node, uint32_t met, gr_int4 keys, int64_t **top) {
+    assert(met != 0 && met < 16);
     int lane = __builtin_ctz(met);
     int64_t nearest = stop_of(node->children[lane], keys[lane]);
     for (int64_t *first = *top; (met &= met - 1) != 0; ++*top) {
@@ -254,5 +258,6 @@ uint32_t gr_walk_next(gr_walk *walk, float max_fraction) {
 }
 
 uint32_t gr_walk_ray(gr_walk *walk, float max_fraction) {
+    assert(!walk->has_ball && !walk->has_box);
     return walk->moves ? next_leaf(walk, max_fraction, true) : 0;
 }
