@@ -27,7 +27,7 @@ vehicle:
 
 Of the model file's own keys, *up* stops the rigger from correcting the up axis,
 and *align: true* turns the vehicle to face -Z, with its origin on the ground
-between the tracks.
+between the tracks. *joints* overrules the turret and the gun that are found.
 
 ## Places
 

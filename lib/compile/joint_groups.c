@@ -57,14 +57,14 @@ static void claim_found(grouper *g) {
     }
     const gr_found_joint *found[] = {&g->armament.turret, &g->armament.gun};
     for (size_t i = 0; i < GR_COUNT(found); i++) {
-        gr_push(
-            g->scratch, &g->claims,
-            (claim){.group = {found_names[i], .node = GR_NONE, .sealed = true, .socket = found[i]->socket},
-                    .turns = found[i]->turns,
-                    .joint = {found_names[i], 0, found[i]->pivot, found[i]->axis, found[i]->min,
-                              found[i]->max, 0.0f},
-                    .found = true,
-                    .dropped = !found[i]->turns || (i == 0 ? settings->no_turret : settings->no_gun)});
+        gr_push(g->scratch, &g->claims,
+                (claim){.group = {found_names[i], .node = found[i]->bone, .sealed = true,
+                                  .socket = found[i]->socket},
+                        .turns = found[i]->turns,
+                        .joint = {found_names[i], 0, found[i]->pivot, found[i]->axis, found[i]->min,
+                                  found[i]->max, 0.0f},
+                        .found = true,
+                        .dropped = !found[i]->turns || (i == 0 ? settings->no_turret : settings->no_gun)});
     }
 }
 
@@ -118,6 +118,12 @@ static bool claim_given(grouper *g, const gr_joint_settings *given) {
     }
     uint32_t node = 0;
     if (!given->selects_found && gr_match_node_name(g->model, given->node, &node) > 0) {
+        for (claim *found = g->claims.items; found < g->claims.items + GR_COUNT(found_names); found++) {
+            if (!found->dropped && !found->given && found->group.node == (int32_t)node) {
+                overrule(g, given, found);
+                return true;
+            }
+        }
         claim_node(g, given, node);
         return true;
     }
@@ -200,11 +206,18 @@ static void nest_claims(grouper *g) {
     }
 }
 
-// The point that shells leave from, unless the artist has marked it.
+// The point that shells leave from, unless the artist has marked it. Then that mark goes with the gun.
 static void add_muzzle(const grouper *g, uint32_t gun) {
     gr_model *model = g->model;
     uint32_t own = 0;
-    if (gr_match_node_name(model, "muzzle", &own) == 0 && !gr_model_file_makes_node(g->job, "muzzle")) {
+    if (gr_match_node_name(model, "muzzle", &own) > 0) {
+        bool apart = !gr_nodes_beneath(g->scratch, g->job, gun)[own] &&
+                     !gr_nodes_beneath(g->scratch, g->job, own)[gun];
+        for (uint32_t i = 0; i < model->lods->part_count; i++) {
+            apart &= model->lods->parts[i].node != own;
+        }
+        model->nodes[own].parent = apart ? (int32_t)gun : model->nodes[own].parent;
+    } else if (!gr_model_file_makes_node(g->job, "muzzle")) {
         gr_node *nodes = gr_new(g->job->arena, gr_node, (size_t)model->node_count + 1);
         model->nodes = memcpy(nodes, model->nodes, model->node_count * sizeof *nodes);
         nodes[model->node_count++] = (gr_node){"muzzle", (int32_t)gun, g->armament.muzzle};

@@ -104,7 +104,9 @@ static void the_artists_nodes_and_origins_are_kept(void **state) {
     assert_int_equal(rigged.model.node_count, made.model.node_count + 1);
     for (int i = 0; i < 2; i++) {
         assert_int_equal(rigged.model.joints[i].node, expected[i].node);
-        assert_between(gr_distance(rigged.model.joints[i].pivot, expected[i].pivot), 0.0, 0.02);
+        gr_vec3 miss = gr_sub(rigged.model.joints[i].pivot, expected[i].pivot);
+        assert_between(gr_length(gr_cross(miss, expected[i].axis)), 0.0, 0.001);
+        assert_between(gr_length(miss), 0.0, 0.1); // the ring is that high
     }
     const gr_node *muzzle = &rigged.model.nodes[made.model.node_count];
     assert_string_equal(muzzle->name, "muzzle");
@@ -138,6 +140,36 @@ static void the_gun_stops_where_it_meets_the_hull(void **state) {
     assert_between(joint_named(&rigged.model, "gun")->min / GR_DEGREE, -10.0, -2.0);
 }
 
+// A skinned model is one mesh, with the bones beside it.
+static void the_bones_of_a_skeleton_become_the_joints(void **state) {
+    tank made = make(*state, TURRET_HALVED, 0);
+    gr_joint expected[2];
+    tank_joints(&made.model, expected);
+    gr_vec3 ring = gr_add(expected[0].pivot, gr_v3(0.0f, 0.0f, -0.2f));
+    gr_vec3 trunnions = gr_add(expected[1].pivot, gr_v3(0.0f, 0.0f, 0.3f));
+    gr_quat level = gr_quat_identity();
+    gr_node nodes[] = {{"root", GR_NONE, gr_transform_identity()},
+                       {"Body", 0, gr_transform_identity()},
+                       {"Turret", 1, gr_transform_at(ring, level)},
+                       {"Cannon", 2, gr_transform_at(trunnions, level)},
+                       {"muzzle", 0, gr_transform_identity()}};
+    gr_model skinned = disguise_model(*state, &made.model, &test_disguises[1]);
+    skinned.nodes = nodes;
+    skinned.node_count = GR_COUNT(nodes);
+    test_rigged rigged = rig_in_test(*state, skinned, NULL);
+    find_joints_in_test(*state, &rigged);
+    assert_int_equal(rigged.model.node_count, GR_COUNT(nodes));
+    for (uint32_t i = 1; i < GR_COUNT(nodes); i++) {
+        assert_string_equal(rigged.model.nodes[i].name, nodes[i].name);
+        assert_int_equal(rigged.model.nodes[i].parent, i - 1);
+    }
+    assert_int_equal(joint_named(&rigged.model, "turret")->node, 2);
+    assert_between(gr_distance(joint_named(&rigged.model, "turret")->pivot, ring), 0.0, 0.01);
+    assert_between(gr_distance(joint_named(&rigged.model, "gun")->pivot, trunnions), 0.0, 0.001);
+    assert_near(measure(*state, &rigged.model, 3).area, measure(*state, &made.model, expected[1].node).area,
+                0.001);
+}
+
 static void unarmed_vehicles_get_no_joints(void **state) {
     const tank_kind kinds[] = {TANK_HULL_ONLY, TANK_DOZER, TANK_HALF_TRACK};
     for (size_t i = 0; i < GR_COUNT(kinds); i++) {
@@ -152,6 +184,7 @@ int main(void) {
         arena_test(each_style_is_found_in_one_nameless_mesh),
         arena_test(the_artists_nodes_and_origins_are_kept),
         arena_test(the_gun_stops_where_it_meets_the_hull),
+        arena_test(the_bones_of_a_skeleton_become_the_joints),
         arena_test(unarmed_vehicles_get_no_joints),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

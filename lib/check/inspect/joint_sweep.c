@@ -32,7 +32,7 @@ static const float SMALLEST_RING = 0.3f;
 enum { RING_RADII = 24, RING_SECTORS = 16 };
 enum { POSES = 4, SEAM_PROBES = 64, SMALLEST_STRANDED = 4, MOST_STRANDED = 8 };
 
-enum { STAYS = 1, TURNS = 2, STAYS_REACHED = 4, TURNS_REACHED = 8 };
+enum { STAYS = 1, TURNS = 2, STAYS_REACHED = 4, TURNS_REACHED = 8, SEATED = 16 };
 
 typedef struct sweep {
     gr_notebook *notebook;
@@ -153,7 +153,7 @@ static gr_voxel_list find_seat(const sweep *self, int32_t reach) {
     gr_voxel_list seat = {0};
     for (uint32_t i = 0; i < self->voxels.filled.count; i++) {
         int32_t cell = self->voxels.filled.items[i];
-        if ((self->voxels.cells[cell] & TURNS) && gr_voxel_is_near(&self->voxels, cell, reach, STAYS)) {
+        if ((self->voxels.cells[cell] & SEATED) && gr_voxel_is_near(&self->voxels, cell, reach, STAYS)) {
             gr_push(self->scratch, &seat, cell);
         }
     }
@@ -357,7 +357,9 @@ static void sweep_joint(sweep *self, const uint32_t *places) {
     for (uint32_t t = 0; t < self->figure->triangle_count; t++) {
         gr_vec3 corners[3];
         gr_figure_corners(self->figure, t, corners);
-        gr_fill_voxels(self->scratch, &self->voxels, corners, side_of(self, t));
+        // A gun that brushes the deck is no seat for its turret.
+        bool seated = side_of(self, t) == TURNS && !self->nested[self->figure->surface.nodes.items[t]];
+        gr_fill_voxels(self->scratch, &self->voxels, corners, side_of(self, t) | (seated ? SEATED : 0));
     }
     // A whole turn would bring it back to where it began, and even steps to where a polygon fits again.
     static const float steps[POSES] = {0.0f, 0.27f, 0.62f, 1.0f};

@@ -161,8 +161,9 @@ static void feel_for_root(candidate *c, gr_mat3 axes) {
     barrel->length = gr_min((float)steps * step, c->whole_length);
     c->rooted = (float)__builtin_popcount(met) / RAYS;
     c->chafed = (float)chafing / (float)steps;
-    for (float ahead = 2.0f * works->cell; ahead < 0.15f * works->size.z; ahead += step) {
-        int32_t cell = gr_voxel_at(&works->voxels, gr_add_scaled(barrel->muzzle, barrel->direction, ahead));
+    for (int i = 4; (float)i * step < 0.15f * works->size.z; i++) {
+        int32_t cell =
+            gr_voxel_at(&works->voxels, gr_add_scaled(barrel->muzzle, barrel->direction, (float)i * step));
         c->blocked |= gr_cell_has(works, cell, barrel->pieces, false);
     }
 }
@@ -180,8 +181,11 @@ static float is_wire(const candidate *c) {
 }
 static float is_loose(const candidate *c) { return gr_fade(c->rooted, 0.6f, 0.1f); }
 static float chafes(const candidate *c) { return gr_fade(c->chafed, 0.4f, 0.9f); }
+static float is_plant(const candidate *c) { return c->works->facts[c->barrel.tube].plant; }
 static float is_blocked(const candidate *c) { return c->blocked; }
-static float is_named(const candidate *c) { return c->works->facts[c->barrel.tube].naming == GR_NAMED_GUN; }
+static float is_named(const candidate *c) {
+    return c->works->facts[c->barrel.tube].naming == GR_NAMED_GUN || c->barrel.bone != GR_NONE ? 1.0f : 0.0f;
+}
 static float points_ahead(const candidate *c) {
     return gr_fade(-gr_normalize2(gr_v2(c->barrel.direction.x, c->barrel.direction.z)).y, 0.9f, 0.99f);
 }
@@ -224,6 +228,7 @@ static const struct {
     {-4.0f, "it lies against something", chafes},
     {-4.0f, "its muzzle is blocked", is_blocked},
     {3.0f, "it is named as a gun", is_named},
+    {-3.0f, "it is named as part of an earth-mover", is_plant},
     {2.0f, "it points ahead", points_ahead},
     {-1.5f, "it points astern", points_astern},
     {1.5f, "it is round", is_round},
@@ -244,6 +249,11 @@ static gr_barrel try_tube(const gr_upperworks *works, uint32_t piece, gr_vec3 di
     c.barrel.radius = 0.25f * (gr_aabb_size(own).x + gr_aabb_size(own).y);
     c.whole_length = gr_aabb_size(row).z;
     feel_for_root(&c, axes);
+    gr_vec3 root = gr_root_of_barrel(&c.barrel);
+    gr_vec3 breech = gr_add_scaled(root, direction, -0.2f * works->size.z);
+    c.barrel.bone = gr_find_bone(works, GR_NAMED_GUN,
+                                 gr_aabb_grow(gr_aabb_between(gr_min3(root, breech), gr_max3(root, breech)),
+                                              c.barrel.radius + works->cell));
     for (size_t i = 0; i < GR_COUNT(table); i++) {
         gr_add_clue(works->arena, &c.barrel.evidence, table[i].name, table[i].points * table[i].holds(&c));
     }

@@ -96,10 +96,14 @@ static bool *gather(const mount *m, const bool *own) {
     return turns;
 }
 
-// On the barrel's line: at its node's origin if the artist put that there, else where the gun is seated.
+// On the barrel's line: at the origin of its bone or node if the artist put that there, else where the gun is
+// seated.
 static gr_vec3 find_trunnions(const mount *m, const bool *pieces, bool own_node) {
     const gr_upperworks *works = m->works;
     gr_mat3 into = gr_mat3_transpose(m->axes);
+    if (m->barrel->bone != GR_NONE) {
+        return gr_origin_of_node(works, (uint32_t)m->barrel->bone);
+    }
     gr_seat seat = gr_find_seat(works, pieces, m->shell->pieces);
     float sum = 0.0f;
     float count = 0.0f;

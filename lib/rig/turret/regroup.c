@@ -77,7 +77,9 @@ static void find_homes(regrouping *r) {
     }
     for (uint32_t n = model->node_count; n-- > 1;) {
         r->homes[n] = r->homes[n] == UNKNOWN ? beneath[n] : r->homes[n];
-        beneath[model->nodes[n].parent] = common_group(r, beneath[model->nodes[n].parent], r->homes[n]);
+        bool given = r->homes[n] != UNKNOWN && r->homes[n] > 0 && r->groups[r->homes[n]]->node == (int32_t)n;
+        uint32_t *above = &beneath[model->nodes[n].parent];
+        *above = common_group(r, *above, given ? r->outers[r->homes[n]] : r->homes[n]);
     }
     for (uint32_t n = 1; n < model->node_count; n++) {
         r->markers[n] = r->homes[n] == UNKNOWN;

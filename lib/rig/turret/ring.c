@@ -1,5 +1,5 @@
-// A turret turns about its ring, if one is modelled on it or on the hull; else about its node's origin, if
-// the artist put that under it; else about the middle of its footprint.
+// A turret turns about its ring, if one is modelled on it or on the hull; else about the origin of its bone
+// or node, if the artist put that under it; else about the middle of its footprint.
 #include "rig/turret/stages.h"
 
 #include "base/sets.h"
@@ -134,6 +134,10 @@ gr_ring gr_find_ring(const gr_upperworks *works, const gr_shell *shell) {
     if (node != works->facts[works->hull].node &&
         gr_distance(origin, gr_origin_of_node(works, works->facts[works->hull].node)) > works->cell &&
         offset.x < OFF_MIDDLE * size.x && offset.z < 0.2f * size.z && offset.y < size.y) {
+        ring.center = gr_v3(origin.x, ring.center.y, origin.z);
+    }
+    if (shell->bone != GR_NONE) {
+        origin = gr_origin_of_node(works, (uint32_t)shell->bone);
         ring.center = gr_v3(origin.x, ring.center.y, origin.z);
     }
     gr_quat upright = gr_quat_between(ring.axis, gr_v3(0.0f, 1.0f, 0.0f));

@@ -130,7 +130,7 @@ static void gather(candidate *c) {
 
 static float always(const candidate *c) { return c ? 1.0f : 0.0f; }
 static float is_armed(const candidate *c) {
-    return c->shell.armed ? gr_fade(c->barrel->evidence.score, -2.5f, 1.5f) : 0.0f;
+    return c->shell.armed ? gr_fade(c->barrel->evidence.score, GR_DOUBTFUL_GUN, 2.0f) : 0.0f;
 }
 // The name is no evidence for a part of what has it, such as a hatch.
 static float is_named(const candidate *c) {
@@ -144,12 +144,13 @@ static float is_named(const candidate *c) {
                : 0.0f;
 }
 static float is_named_gun(const candidate *c) {
-    return c->works->facts[c->shell.piece].naming == GR_NAMED_GUN;
+    return c->works->facts[c->shell.piece].naming == GR_NAMED_GUN ? 1.0f : 0.0f;
 }
+static float has_bone(const candidate *c) { return c->shell.bone != GR_NONE ? 1.0f - is_named(c) : 0.0f; }
 static float has_own_node(const candidate *c) { return c->own_node; }
 static float has_ring(const candidate *c) { return c->shell.ring.round; }
 static float is_welded(const candidate *c) {
-    return c->works->pieces.items[c->shell.piece].mark == GR_MARK_FREED;
+    return c->works->pieces.items[c->shell.piece].mark == GR_MARK_FREED ? 1.0f : 0.0f;
 }
 
 static float spans_gun(const candidate *c) {
@@ -252,6 +253,7 @@ static const struct {
     {2.0f, "the gun comes out of its shell", spans_gun},
     {-3.0f, "the gun is elsewhere", misses_gun},
     {5.5f, "it is named as a turret", is_named},
+    {4.5f, "a bone that is named as a turret is under it", has_bone},
     {-2.0f, "it is named as a gun", is_named_gun},
     {1.0f, "it has a node of its own", has_own_node},
     {2.0f, "it has a round ring", has_ring},
@@ -269,12 +271,16 @@ static const struct {
 
 static gr_shell try_shell(const gr_upperworks *works, const gr_barrel *barrel, uint32_t piece) {
     candidate c = {works, barrel, .shell = {.piece = piece, .foot = works->facts[piece].foot}};
-    if (barrel->pieces && barrel->evidence.score > -2.5f) {
+    if (barrel->pieces && barrel->evidence.score > GR_DOUBTFUL_GUN) {
         gr_vec3 root = gr_root_of_barrel(barrel);
         c.shell.armed = root.y > c.shell.foot && gr_aabb_overlaps(plan_of(works->view.boxes[piece], 0.45f),
                                                                   gr_aabb_between(root, root));
     }
     gather(&c);
+    gr_vec3 size = gr_aabb_size(c.shell.bulk);
+    gr_aabb core = gr_aabb_around(gr_aabb_center(c.shell.bulk), gr_mul(size, gr_v3(0.15f, 0.5f, 0.35f)));
+    core.min.y -= 0.5f * size.y;
+    c.shell.bone = gr_find_bone(works, GR_NAMED_TURRET, core);
     c.shell.ring = gr_find_ring(works, &c.shell);
     c.heights = gr_map_heights(works, c.shell.pieces);
     for (size_t i = 0; i < GR_COUNT(table); i++) {

@@ -18,6 +18,7 @@ typedef enum gr_naming { GR_NAMED_NOTHING, GR_NAMED_TURRET, GR_NAMED_GUN } gr_na
 typedef struct gr_piece_facts {
     uint32_t node;
     gr_naming naming;
+    bool plant; // it is named as a part of an earth-mover
     gr_voxel_list cells;
     uint32_t seen; // how many of them show from above, the sides or the ends
     float foot;    // the height of the lowest of those, or its top if none does
@@ -40,8 +41,10 @@ typedef struct gr_upperworks {
     gr_vec3 size; // of the running gear
     gr_pieces pieces;
     gr_side_view view;
-    gr_piece_facts *facts; // of each piece
-    uint32_t hull;         // the broadest piece, and a low one for choice
+    gr_piece_facts *facts;    // of each piece
+    uint32_t hull;            // the broadest piece, and a low one for choice
+    GR_ARRAY(uint32_t) bones; // named nodes with no mesh on them or beneath them
+    const gr_naming *namings; // of each node
     gr_voxels voxels;
     float cell;
     uint32_t *first_tenants; // of each cell, counted from 1
@@ -61,6 +64,18 @@ gr_aabb gr_box_along(const gr_pieces *pieces, uint32_t piece, gr_mat3 axes);
 // A node's origin in rig space.
 static inline gr_vec3 gr_origin_of_node(const gr_upperworks *works, uint32_t node) {
     return gr_untransform_point(works->model->rig->frame, works->model->nodes[node].rest.position);
+}
+
+// The topmost bone with such a name whose origin is in a box, or GR_NONE.
+static inline int32_t gr_find_bone(const gr_upperworks *works, gr_naming naming, gr_aabb box) {
+    for (uint32_t i = 0; i < works->bones.count; i++) {
+        gr_vec3 origin = gr_origin_of_node(works, works->bones.items[i]);
+        if (works->namings[works->bones.items[i]] == naming &&
+            gr_aabb_contains(box, gr_aabb_between(origin, origin))) {
+            return (int32_t)works->bones.items[i];
+        }
+    }
+    return GR_NONE;
 }
 
 // unweld.c
@@ -97,11 +112,15 @@ float gr_height_at(const gr_upperworks *works, const float *heights, gr_vec3 poi
 typedef struct gr_barrel {
     bool *pieces;  // NULL if there is none
     uint32_t tube; // the longest of them
+    int32_t bone;
     gr_vec3 muzzle, direction;
     float radius;
     float length; // from the muzzle to what it comes out of
     gr_tally evidence;
 } gr_barrel;
+
+// A barrel with a lower score than this is no gun, even in a turret.
+#define GR_DOUBTFUL_GUN (-1.0f)
 
 gr_barrel gr_find_barrel(const gr_upperworks *works);
 
@@ -121,6 +140,7 @@ typedef struct gr_shell {
     uint32_t piece; // the one that it was grown from
     gr_aabb bulk;   // of its larger pieces, less the barrel
     float foot;
+    int32_t bone;
     gr_ring ring;
     bool armed;
     gr_tally evidence;

@@ -17,7 +17,7 @@ static const float REACH = 1.2f;        // beyond the tracks, in their length
 static const float SHARED_CELL = 3.0f;
 static const float SAME_NODE = 6.0f;
 
-enum { MOST_TENANTS = 12, SEEN_DEPTH = 2 };
+enum { MOST_TENANTS = 12, SEEN_DEPTH = 2, GLIMPSE = 16 };
 
 static void make_grid(gr_upperworks *works) {
     gr_aabb box = gr_aabb_around(gr_v3(0.0f, works->size.y, 0.0f), gr_scale(works->size, 0.5f));
@@ -134,6 +134,8 @@ static void look_from_outside(gr_upperworks *works) {
             facts->foot = seen ? gr_min(facts->foot, gr_voxel_center(&works->voxels, facts->cells.items[k]).y)
                                : facts->foot;
         }
+        // A glimpse through a hatch does not count.
+        facts->foot = GLIMPSE * facts->seen < facts->cells.count ? box.max.y : facts->foot;
         facts->foot = facts->foot < box.min.y + works->cell ? box.min.y : facts->foot;
     }
 }

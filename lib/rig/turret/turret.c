@@ -55,10 +55,30 @@ static gr_vec3 size_of_gear(const gr_rig *rig) {
     return gr_aabb_size(box);
 }
 
+static void list_bones(gr_upperworks *works) {
+    const gr_model *model = works->model;
+    bool *meshed = gr_new(works->arena, bool, model->node_count);
+    for (uint32_t i = 0; i < model->lods->part_count; i++) {
+        meshed[model->lods->parts[i].node] = true;
+    }
+    for (uint32_t n = model->node_count; n-- > 1;) {
+        meshed[model->nodes[n].parent] |= meshed[n];
+    }
+    for (uint32_t n = 1; n < model->node_count; n++) {
+        // Beneath a mesh that has the name too, it is only a marker on that.
+        int32_t parent = model->nodes[n].parent;
+        if (!meshed[n] && works->namings[n] != GR_NAMED_NOTHING &&
+            works->namings[n] != works->namings[parent]) {
+            gr_push(works->arena, &works->bones, n);
+        }
+    }
+}
+
 // What is named apart is never one piece.
 static gr_upperworks survey(gr_arena *arena, const gr_model *model, const gr_soup *body) {
     gr_upperworks works = {arena, model, .size = size_of_gear(model->rig)};
-    const gr_naming *namings = name_nodes(arena, model);
+    const gr_naming *namings = works.namings = name_nodes(arena, model);
+    list_bones(&works);
     gr_soup soup = {gr_new(arena, gr_vec3, body->point_count),
                     gr_copy(arena, gr_soup_triangle, body->triangles, body->triangle_count),
                     body->point_count, body->triangle_count, .size = works.size.z};
@@ -71,7 +91,9 @@ static gr_upperworks survey(gr_arena *arena, const gr_model *model, const gr_sou
     works.pieces = gr_unweld_upperworks(arena, gr_find_pieces(arena, &soup), works.size);
     works.view = gr_view_pieces(arena, &works.pieces, gr_mat3_diagonal(gr_splat(1.0f)));
     works.facts = gr_new(arena, gr_piece_facts, works.pieces.count);
+    const uint8_t *words = gr_words_of_pieces(arena, model, &soup, &works.pieces);
     for (uint32_t i = 0; i < works.pieces.count; i++) {
+        works.facts[i].plant = words[i] & GR_WORD_PLANT;
         works.facts[i].node = gr_node_of_piece(model, &soup, &works.pieces, i);
         works.facts[i].naming = namings[works.facts[i].node];
     }
@@ -100,6 +122,11 @@ static gr_found_joint to_model(gr_arena *arena, const gr_upperworks *works, cons
     return joint;
 }
 
+// A bone becomes the joint's node, unless the mesh has a node of that name itself.
+static int32_t bone_of(const gr_upperworks *works, int32_t bone, uint32_t piece) {
+    return bone != GR_NONE && works->facts[piece].naming != works->namings[bone] ? bone : GR_NONE;
+}
+
 static gr_tally copy_tally(gr_arena *arena, gr_tally tally) {
     tally.clues.items = gr_copy(arena, gr_clue, tally.clues.items, tally.clues.count);
     tally.clues.capacity = tally.clues.count;
@@ -120,16 +147,19 @@ gr_armament gr_find_armament(gr_arena *arena, const gr_model *model, const gr_so
     shell = shell.evidence.score > 0.0f ? shell : (gr_shell){0};
     if (shell.pieces) {
         gr_vec2 traverse = gr_find_traverse(&works, &barrel, &shell);
-        found.turret = to_model(
-            arena, &works, shell.pieces,
-            (gr_found_joint){
-                .pivot = shell.ring.center, .axis = shell.ring.axis, .min = traverse.x, .max = traverse.y});
+        found.turret = to_model(arena, &works, shell.pieces,
+                                (gr_found_joint){.pivot = shell.ring.center,
+                                                 .axis = shell.ring.axis,
+                                                 .min = traverse.x,
+                                                 .max = traverse.y,
+                                                 .bone = bone_of(&works, shell.bone, shell.piece)});
     }
-    if (shell.pieces ? shell.armed && barrel.evidence.score > -1.0f : barrel.evidence.score > PLAIN_GUN) {
+    if (shell.pieces ? shell.armed : barrel.evidence.score > PLAIN_GUN) {
         gr_mounting gun = gr_mount_gun(&works, &barrel, &shell);
         found.gun = to_model(arena, &works, gun.pieces,
                              (gr_found_joint){NULL, gun.trunnions, gun.axis, gun.min, gun.max,
-                                              gr_scale(barrel.direction, -4.0f * barrel.radius)});
+                                              gr_scale(barrel.direction, -4.0f * barrel.radius),
+                                              bone_of(&works, barrel.bone, barrel.tube)});
         gr_quat aim = gr_quat_look(barrel.direction, gr_v3(0.0f, 1.0f, 0.0f));
         found.muzzle = gr_transform_mul(model->rig->frame, gr_transform_at(barrel.muzzle, aim));
     }

@@ -15,6 +15,7 @@ typedef struct gr_found_joint {
     gr_vec3 pivot, axis;
     float min, max;
     gr_vec3 socket; // where it was cut from its neighbour, the way and the depth that it reaches into that
+    int32_t bone;   // the node of a skeleton that stands for it, or GR_NONE
 } gr_found_joint;
 
 // In model space. The turret's triangles include the gun's.

@@ -108,7 +108,7 @@ static void free_turrets(gr_arena *arena, const gr_pieces *pieces, uint32_t piec
         return;
     }
     sections s = cut_sections(pieces, piece, upward);
-    const int reach = (int)gr_clamp(LOWEST_TURRET * size.z / s.spacing, 2.0f, SECTIONS / 4);
+    const int reach = (int)gr_clamp(LOWEST_TURRET * size.z / s.spacing, 2.0f, 0.25f * SECTIONS);
     for (int i = reach, steps = 0; i + 1 < SECTIONS && steps < MAX_STEPS; i++) {
         gr_aabb above = s.boxes[i];
         gr_aabb below = s.boxes[GR_MIN(i + reach, SECTIONS - 1)];
