@@ -20,6 +20,8 @@ static const float STEERING_SLOWS = 1.2f;     // the top speed, for each unit be
 static const float TIPPING_MARGIN = 0.5f;     // default throttle and brakes stay this far from tipping it
 static const float REARING_MARGIN = 0.7f;     // and their force this far
 static const float LEAST_STEADY_FORCE = 0.5f; // over the weight: enough for a slope of 30 degrees
+static const float STEERING_GEAR =
+    0.5f;                             // of the pull: what tracks that work against each other may add to it
 static const float LABOURING = 0.8f;  // of its force: from here up, a track slows toward the ground's speed
 static const float ANY_FORCE = 1e18f; // N
 
@@ -140,9 +142,11 @@ static float engine_force(const gr_vehicle *vehicle, const gr_hull_body *hull, c
     const gr_drive_settings *given = &vehicle->rig->drive;
     float speed = gear->motion->speed;
     float mass = hull->mass / (float)vehicle->rig->track_count;
-    float power = vehicle->settings.power * mass + given_back(vehicle, gear, speed).y;
-    float pull = gr_min(vehicle->settings.pull * GR_STANDARD_GRAVITY * mass,
-                        steady_force(vehicle, hull, gear, speed, given->pull + given->acceleration));
+    gr_vec2 back = given_back(vehicle, gear, speed);
+    float power = vehicle->settings.power * mass + back.y;
+    float pull = vehicle->settings.pull * GR_STANDARD_GRAVITY * mass;
+    pull = gr_min(pull + gr_min(back.x, STEERING_GEAR * pull),
+                  steady_force(vehicle, hull, gear, speed, given->pull + given->acceleration));
     return power < pull * fabsf(speed) ? power / fabsf(speed) : pull;
 }
 

@@ -43,6 +43,18 @@ static void every_kind_of_running_gear_gets_through(void **state) {
     assert_string_equal(failures(*state, model), "");
 }
 
+// To turn, it must drag its ends sideways with nearly all the force that it has.
+static void a_long_narrow_stance_still_pivots(void **state) {
+    gr_model *model = four_track_tank(*state, LENGTH);
+    for (gr_track *track = model->rig->tracks; track < model->rig->tracks + 4; track++) {
+        track->x *= 0.9f;
+        for (uint32_t i = 0; i < track->wheel_count; i++) {
+            track->wheels[i].center.x = track->x;
+        }
+    }
+    assert_string_equal(failures(*state, model), "");
+}
+
 static void a_stage_that_fails_does_not_spoil_later_ones(void **state) {
     assert_string_equal(failures_with(*state, (gr_drive_settings){.braking = 0.3f}),
                         "braking: the brakes are weak; raise braking\n");
@@ -138,6 +150,7 @@ static void a_sledge_is_thrown_by_the_kerb_and_the_bumps(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         arena_test(every_kind_of_running_gear_gets_through),
+        arena_test(a_long_narrow_stance_still_pivots),
         arena_test(a_stage_that_fails_does_not_spoil_later_ones),
         arena_test(advice_names_the_setting_at_fault),
         arena_test(a_giant_fails_only_if_it_is_slow_for_its_size),
