@@ -1,38 +1,51 @@
 #define _DEFAULT_SOURCE // NOLINT(bugprone-reserved-identifier): the C library's switch for madvise
 
-#include "base/memory.h"
+#include "base/long_array.h"
 
 #include <stdlib.h>
 #ifdef __linux__
 #include <sys/mman.h>
+#include <unistd.h>
 #endif
 
 enum { USUAL_ALIGNMENT = 16 };
 
-// Large arrays are swept whole, again and again. In huge pages they take far fewer faults and TLB misses.
-static void ask_for_huge_pages(uint8_t *block, size_t size) {
+// Large arrays are swept whole, again and again. In huge pages they take far fewer faults and TLB misses. One
+// that has grown past the second size is mostly at rest, and fresh huge pages can be slow to come by.
+static void ask_for_huge_pages(uint8_t *block, size_t size, bool grown) {
 #ifdef MADV_HUGEPAGE
+    // All of its pages, for the kernel cannot move a mapping that has been split.
     const size_t huge_page = (size_t)2 << 20;
-    size_t skipped = (huge_page - (uintptr_t)block % huge_page) % huge_page;
-    if (size >= skipped + huge_page) {
-        madvise(block + skipped, (size - skipped) / huge_page * huge_page, MADV_HUGEPAGE);
+    const size_t too_long = (size_t)24 << 20;
+    if (size >= huge_page) {
+        size_t before = (uintptr_t)block % (size_t)sysconf(_SC_PAGESIZE);
+        madvise(block - before, before + size, grown && size > too_long ? MADV_NOHUGEPAGE : MADV_HUGEPAGE);
     }
 #else
-    (void)block, (void)size;
+    (void)block, (void)size, (void)grown;
 #endif
 }
 
 // The C library's heap, aligned by hand because Windows has no aligned_alloc. The byte before the
 // memory holds its distance from the start of the block.
-static void *heap_allocate(size_t size, size_t alignment) {
-    uint8_t *block = malloc(size + alignment);
+// It keeps the first `kept` bytes of any old memory.
+static void *heap_resize(uint8_t *old, size_t kept, size_t size, size_t alignment) {
+    size_t old_offset = old ? old[-1] : 0;
+    uint8_t *block = realloc(old ? old - old_offset : NULL, size + alignment);
     if (!block) {
         return NULL;
     }
-    ask_for_huge_pages(block, size);
+    ask_for_huge_pages(block, size + alignment, old != NULL);
     size_t offset = alignment - (uintptr_t)block % alignment;
+    if (old && offset != old_offset) {
+        memmove(block + offset, block + old_offset, kept);
+    }
     block[offset - 1] = (uint8_t)offset;
     return block + offset;
+}
+
+static size_t alignment_for(size_t item_size) {
+    return item_size % GR_CACHE_LINE == 0 ? GR_CACHE_LINE : USUAL_ALIGNMENT;
 }
 
 static void heap_release(uint8_t *memory) { free(memory - memory[-1]); }
@@ -45,11 +58,11 @@ void *gr_allocate_raw(const gr_allocator *allocator, size_t count, size_t item_s
         return NULL;
     }
     size_t size = byte_count(count, item_size);
-    size_t alignment = item_size % GR_CACHE_LINE == 0 ? GR_CACHE_LINE : USUAL_ALIGNMENT;
+    size_t alignment = alignment_for(item_size);
     if (allocator && allocator->allocate) {
         return allocator->allocate(allocator->user, size, alignment);
     }
-    return heap_allocate(size, alignment);
+    return heap_resize(NULL, 0, size, alignment);
 }
 
 void *gr_allocate(const gr_allocator *allocator, size_t count, size_t item_size) {
@@ -84,4 +97,20 @@ bool gr_array_grow(const gr_allocator *allocator, void *items, uint32_t *capacit
     memcpy(items, &fresh, sizeof fresh);
     *capacity = (uint32_t)grown;
     return true;
+}
+
+bool gr_array_grow_raw(const gr_allocator *allocator, void *items, uint32_t *capacity, size_t needed,
+                       size_t item_size) {
+    size_t grown = gr_grown_capacity(*capacity, needed);
+    if ((allocator && allocator->allocate) || grown > GR_MIN((size_t)INT32_MAX, SIZE_MAX / 2 / item_size)) {
+        return gr_array_grow(allocator, items, capacity, needed, item_size);
+    }
+    void *memory;
+    memcpy(&memory, items, sizeof memory);
+    memory = heap_resize(memory, *capacity * item_size, grown * item_size, alignment_for(item_size));
+    if (memory) {
+        memcpy(items, &memory, sizeof memory);
+        *capacity = (uint32_t)grown;
+    }
+    return memory != NULL;
 }

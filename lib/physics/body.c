@@ -2,6 +2,7 @@
 #include "physics/bodies.h"
 
 #include "asset/shapes.h"
+#include "base/long_array.h"
 #include "physics/constraints/constraints.h"
 #include "physics/contacts/pairs.h"
 #include "physics/inertia.h"
@@ -16,12 +17,17 @@
 
 bool gr_reserve_body(gr_physics *physics, uint32_t index) {
     const gr_allocator *allocator = &physics->def.allocator;
-    return gr_array_reserve(allocator, &physics->bodies, index + 1) &&
-           gr_array_reserve(allocator, &physics->island_roots, index + 1) &&
+    if (!gr_array_reserve_raw(allocator, &physics->bodies, index + 1)) {
+        return false;
+    }
+    if (index >= physics->bodies.count) {
+        physics->bodies.items[index] = (gr_body){0};
+    }
+    return gr_array_reserve_raw(allocator, &physics->island_roots, index + 1) &&
            gr_set_reserve(allocator, &physics->free_bodies, index) &&
            gr_set_reserve(allocator, &physics->awake_bodies, index) &&
            gr_set_reserve(allocator, &physics->new_boxes, index) &&
-           gr_array_reserve(allocator, &physics->regions.extents, index + 1) &&
+           gr_array_reserve_raw(allocator, &physics->regions.extents, index + 1) &&
            gr_array_reserve(allocator, &physics->regions.body_slots, index + 1);
 }
 

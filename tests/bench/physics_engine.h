@@ -53,6 +53,7 @@ typedef struct bench_scene {
     bool sleep;
     bool fast;        // for an engine that must be told to sweep its bodies
     uint32_t threads; // peers use one
+    bool counted;     // grouser counts its memory
     bool profile;     // grouser times its stages
     // If `orbit` is not zero, this kinematic body circles the Y axis at so many radians a second.
     uint32_t orbiter;

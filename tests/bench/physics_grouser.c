@@ -86,7 +86,9 @@ static void *create(const bench_scene *scene) {
     def.sleep = scene->sleep;
     def.tasks = world->tasks;
     def.clock = scene->profile ? thread_seconds : NULL;
-    def.allocator = (gr_allocator){counted_allocate, counted_release, world};
+    if (scene->counted) {
+        def.allocator = (gr_allocator){counted_allocate, counted_release, world};
+    }
     require(gr_physics_create(&def, &world->physics, NULL));
     for (uint32_t i = 0; i < scene->shape_count; i++) {
         world->shapes[i] = make_shape(world, &scene->shapes[i]);

@@ -74,6 +74,7 @@ static void compare_piles(const uint32_t sides[4], uint32_t races) {
     gr_arena *arena = gr_arena_create(NULL);
     bench_scene fewer = make_pile(arena, sides[0], sides[1]);
     bench_scene more = make_pile(arena, sides[2], sides[3]);
+    fewer.counted = more.counted = true;
     double ratios[RACES];
     printf("pile of %u, then of %u (targets: 13x the time, 11x the memory)\n", 10 * sides[0] * sides[1],
            10 * sides[2] * sides[3]);

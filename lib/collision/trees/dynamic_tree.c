@@ -4,6 +4,8 @@
 // left alone.
 #include "collision/trees/dynamic_tree_node.h"
 
+#include "base/long_array.h"
+
 void gr_release_dynamic_tree(const gr_allocator *allocator, gr_dynamic_tree *tree) {
     gr_array_release(allocator, &tree->nodes);
     gr_array_release(allocator, &tree->leaves);
@@ -12,13 +14,25 @@ void gr_release_dynamic_tree(const gr_allocator *allocator, gr_dynamic_tree *tre
 
 // Every node but the root has two children or more, so there are no more nodes than items.
 bool gr_dynamic_tree_reserve(const gr_allocator *allocator, gr_dynamic_tree *tree, uint32_t item) {
-    return (tree->held || gr_array_reserve(allocator, &tree->nodes, tree->item_count + 1)) &&
-           gr_array_reserve(allocator, &tree->leaves, tree->item_count + 1) &&
+    return (tree->held || gr_array_reserve_raw(allocator, &tree->nodes, tree->item_count + 1)) &&
+           gr_array_reserve_raw(allocator, &tree->leaves, tree->item_count + 1) &&
            gr_array_reserve(allocator, &tree->places, item + 1);
+}
+
+// Gives a node's parent the node's box, and returns whether that is new.
+static bool refit(gr_dynamic_tree *tree, const tree_node *node) {
+    gr_aabb box = node_box(node);
+    gr_aabb old = slot_box(&tree->nodes.items[node->place / SLOTS], node->place % SLOTS);
+    if (gr_aabb_contains(old, box) && gr_aabb_contains(box, old)) {
+        return false;
+    }
+    set_box(tree, node->place, box);
+    return true;
 }
 
 // Refits the boxes above a changed node, and rebuilds the highest node that the change wears out.
 static void repair(gr_dynamic_tree *tree, uint32_t index, int32_t wear) {
+    bool changed = true;
     int64_t worn_out = GR_NONE;
     uint32_t depth = 0; // of that node
     for (;; depth++) {
@@ -31,11 +45,11 @@ static void repair(gr_dynamic_tree *tree, uint32_t index, int32_t wear) {
         if (index == ROOT) {
             break;
         }
-        set_box(tree, node->place, node_box(node));
+        changed = changed && refit(tree, node);
         index = node->place / SLOTS;
     }
     if (worn_out != GR_NONE) {
-        gr_rebuild_subtree(tree, (uint32_t)worn_out, depth);
+        gr_rebuild_subtree(tree, (uint32_t)worn_out, depth, tree->item_count > MANY_ITEMS);
     }
 }
 
@@ -63,13 +77,23 @@ static uint32_t cheapest_slot(const tree_node *node, gr_aabb box) {
     return best;
 }
 
+// A large level is mostly laid piece beside piece. If the box is near the latest one, and like it in size, it goes where that is.
+static uint32_t first_node_for(const gr_dynamic_tree *tree, gr_aabb box) {
+    if (tree->item_count <= MANY_ITEMS || !tree->latest) {
+        return ROOT;
+    }
+    uint32_t place = tree->places.items[tree->latest - 1];
+    gr_aabb latest = slot_box(&tree->nodes.items[place / SLOTS], place % SLOTS);
+    return gr_aabb_contains(gr_aabb_grow(latest, 2.0f * size_of(latest)), box) && size_of(latest) < 4.0f * size_of(box) ? place / SLOTS : ROOT;
+}
+
 static void insert(gr_dynamic_tree *tree, uint32_t item, gr_aabb box, int32_t wear) {
     if (tree->nodes.count == 0) {
         clear_node(&tree->nodes.items[take_node(tree)], 0);
     }
     uint32_t index = ROOT;
     uint32_t slot;
-    uint32_t occupant = ROOT;
+    uint32_t occupant = first_node_for(tree, box);
     do {
         index = occupant;
         slot = cheapest_slot(&tree->nodes.items[index], box);
@@ -87,6 +111,7 @@ static void insert(gr_dynamic_tree *tree, uint32_t item, gr_aabb box, int32_t we
     }
     set_child(tree, index * SLOTS + slot, item | LEAF, box);
     tree->item_count++;
+    tree->latest = item + 1;
     repair(tree, index, wear);
 }
 
@@ -94,12 +119,13 @@ void gr_dynamic_tree_insert(gr_dynamic_tree *tree, uint32_t item, gr_aabb box) {
     if (tree->held) {
         list_leaf(tree, tree->item_count++, (tree_leaf){box, item | LEAF, 0.0f});
     } else {
-        insert(tree, item, box, INSERT_WEAR);
+        insert(tree, item, box, tree->item_count > MANY_ITEMS ? INSERT_WEAR_AMONG_MANY : INSERT_WEAR);
     }
 }
 
 void gr_dynamic_tree_remove(gr_dynamic_tree *tree, uint32_t item) {
     uint32_t place = tree->places.items[item];
+    tree->latest = 0;
     if (tree->held) {
         list_leaf(tree, place, tree->leaves.items[--tree->item_count]);
         return;
@@ -141,13 +167,47 @@ void gr_dynamic_tree_move(gr_dynamic_tree *tree, uint32_t item, gr_aabb box) {
     }
 }
 
+// Refits all that is beneath a node, and returns the area of those nodes, to which a search's cost is in proportion.
+static float refit_all(gr_dynamic_tree *tree, uint32_t index) {
+    float area = 0.0f;
+    for (uint32_t slot = 0; slot < SLOTS; slot++) {
+        uint32_t child = tree->nodes.items[index].children[slot];
+        if (child && !(child & LEAF)) {
+            area += refit_all(tree, child);
+            gr_aabb box = node_box(&tree->nodes.items[child]);
+            gr_vec3 size = gr_aabb_size(box);
+            set_box(tree, index * SLOTS + slot, box);
+            area += size.x * size.y + size.y * size.z + size.z * size.x;
+        }
+    }
+    return area;
+}
+
+// When a good share of the items move, one pass refits the whole tree, and it is rebuilt if it has grown loose.
 void gr_dynamic_tree_move_many(gr_dynamic_tree *tree, const uint32_t *items, uint32_t count,
                                gr_box_source *box_of, const void *context) {
-    enum { AHEAD = 4 };
+    enum { AHEAD = 4, FEW = 32, SHARE = 16 };
+    const float too_loose = 1.2f;
+    assert(!tree->held);
+    bool at_once = count > FEW && count > tree->item_count / SHARE;
     for (uint32_t i = 0; i < count; i++) {
         __builtin_prefetch(&tree->places.items[items[GR_MIN(i + 2 * AHEAD, count - 1)]]);
         gr_prefetch(&tree->nodes.items[tree->places.items[items[GR_MIN(i + AHEAD, count - 1)]] / SLOTS],
                     sizeof(tree_node));
-        gr_dynamic_tree_move(tree, items[i], box_of(context, items[i]));
+        if (at_once) {
+            set_box(tree, tree->places.items[items[i]], box_of(context, items[i]));
+        } else {
+            gr_dynamic_tree_move(tree, items[i], box_of(context, items[i]));
+        }
     }
+    if (!at_once) {
+        return;
+    }
+    float area = refit_all(tree, ROOT);
+    tree->nodes.items[ROOT].life -= (int32_t)count * MOVE_WEAR;
+    if (area > too_loose * tree->built_area || tree->nodes.items[ROOT].life < 0) {
+        gr_rebuild_subtree(tree, ROOT, 0, true);
+        tree->built_area = refit_all(tree, ROOT);
+    }
+    tree->built_area = gr_min(tree->built_area, area);
 }

@@ -12,6 +12,8 @@ typedef struct gr_dynamic_tree {
     GR_ARRAY(struct gr_tree_leaf) leaves;   // room to rebuild in
     GR_ARRAY(uint32_t) places;              // for each item: its node, times four, plus its slot
     uint32_t item_count, first_unused_node; // 0 if none is
+    float built_area; // the least that its nodes have had since it was rebuilt by gr_dynamic_tree_move_many
+    uint32_t latest;  // one more than the item that was inserted last, while that is still there
     bool held;                              // all items wait in `leaves`, and `places` says where
 } gr_dynamic_tree;
 

@@ -132,14 +132,66 @@ static uint32_t split_leaves(tree_leaf *leaves, uint32_t count, uint32_t depth) 
     return best.first;
 }
 
+// Lomuto's partition, with no branch, by twice the centre along an axis.
+static uint32_t partition_at(tree_leaf *leaves, uint32_t count, int axis, float pivot) {
+    uint32_t first = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        float sides[6];
+        tree_leaf leaf = leaves[i];
+        memcpy(sides, &leaves[i].box, sizeof sides);
+        leaves[i] = leaves[first];
+        leaves[first] = leaf;
+        first += sides[axis] + sides[axis + 3] < pivot;
+    }
+    return first;
+}
+
+// Parts the leaves at the mean of a sample, across its longest side. A lopsided result is made again with care.
+static uint32_t split_quickly(tree_leaf *leaves, uint32_t count, uint32_t depth) {
+    enum { SAMPLE = 12, LEAST_SHARE = 8 };
+    if (count <= SLOTS) {
+        return count;
+    }
+    gr_float4 low = gr_splat4(FLT_MAX);
+    gr_float4 high = -low;
+    gr_float4 sum = {0.0f};
+    uint32_t taken = 0;
+    for (uint32_t i = 0; i < count; i += count / SAMPLE + 1, taken++) {
+        gr_float4 center = gr_float4_of(leaves[i].box.min) + gr_float4_of(leaves[i].box.max);
+        low = gr_min4(low, center);
+        high = gr_max4(high, center);
+        sum += center;
+    }
+    gr_float4 spread = high - low;
+    int axis = spread[2] > spread[0] ? 2 : 0;
+    axis = spread[1] > spread[axis] ? 1 : axis;
+    uint32_t first = partition_at(leaves, count, axis, sum[axis] / (float)taken);
+    return GR_MIN(first, count - first) > count / LEAST_SHARE / 2 ? first : split_leaves(leaves, count, depth);
+}
+
+// Moves to the front the leaves that span much of all the rest, as a floor does. Returns how many there are.
+static uint32_t part_giants(tree_leaf *leaves, uint32_t count, gr_aabb all) {
+    uint32_t giants = 0;
+    float least = 0.25f * size_of(all);
+    for (uint32_t i = 0; i < count; i++) {
+        if (size_of(leaves[i].box) > least) {
+            GR_SWAP(tree_leaf, leaves[i], leaves[giants]);
+            giants++;
+        }
+    }
+    return giants;
+}
+
+// `giants`, unless it is 0, is how many leaves make the first half.
 static void build_node(gr_dynamic_tree *tree, uint32_t index, tree_leaf *leaves, uint32_t count,
-                       uint32_t depth) {
+                       uint32_t depth, bool quick, uint32_t giants) {
+    uint32_t (*part_in_two)(tree_leaf *, uint32_t, uint32_t) = quick ? split_quickly : split_leaves;
     clear_node(&tree->nodes.items[index], count);
     uint32_t ends[SLOTS + 1] = {0, GR_MIN(1, count), GR_MIN(2, count), GR_MIN(3, count), count};
     if (count > SLOTS) {
-        ends[2] = split_leaves(leaves, count, depth);
-        ends[1] = split_leaves(leaves, ends[2], depth);
-        ends[3] = ends[2] + split_leaves(leaves + ends[2], count - ends[2], depth);
+        ends[2] = giants ? giants : part_in_two(leaves, count, depth);
+        ends[1] = part_in_two(leaves, ends[2], depth);
+        ends[3] = ends[2] + part_in_two(leaves + ends[2], count - ends[2], depth);
     }
     for (uint32_t slot = 0; slot < SLOTS; slot++) {
         tree_leaf *part = leaves + ends[slot];
@@ -148,16 +200,25 @@ static void build_node(gr_dynamic_tree *tree, uint32_t index, tree_leaf *leaves,
             set_child(tree, index * SLOTS + slot, part->item, part->box);
         } else if (part_count > 1) {
             uint32_t child = take_node(tree);
-            build_node(tree, child, part, part_count, depth + 1);
+            build_node(tree, child, part, part_count, depth + 1, quick, 0);
             set_child(tree, index * SLOTS + slot, child, node_box(&tree->nodes.items[child]));
         }
     }
 }
 
-void gr_rebuild_subtree(gr_dynamic_tree *tree, uint32_t index, uint32_t depth) {
+void gr_rebuild_subtree(gr_dynamic_tree *tree, uint32_t index, uint32_t depth, bool quick) {
     tree->leaves.count = 0;
     collect_leaves(tree, index);
-    build_node(tree, index, tree->leaves.items, tree->leaves.count, depth);
+    uint32_t count = tree->leaves.count;
+    uint32_t giants = 0;
+    if (index == ROOT) {
+        assert(count == tree->item_count);
+        // The nodes then lie in the order of a search.
+        tree->nodes.count = 1;
+        tree->first_unused_node = 0;
+        giants = quick ? part_giants(tree->leaves.items, count, node_box(tree->nodes.items)) : 0;
+    }
+    build_node(tree, index, tree->leaves.items, count, depth, quick, giants < count / 2 ? giants : 0);
 }
 
 void gr_dynamic_tree_hold(gr_dynamic_tree *tree) { tree->held = true; }
@@ -168,7 +229,7 @@ bool gr_dynamic_tree_build(const gr_allocator *allocator, gr_dynamic_tree *tree)
         return false;
     }
     if (tree->item_count > 0) {
-        build_node(tree, take_node(tree), tree->leaves.items, tree->item_count, 0);
+        build_node(tree, take_node(tree), tree->leaves.items, tree->item_count, 0, false, 0);
     }
     tree->held = false;
     return true;

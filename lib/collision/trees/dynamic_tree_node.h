@@ -11,6 +11,9 @@ enum { ROOT = 0, SLOTS = 4 };
 // A change wears more the more it can unbalance the tree.
 enum { MOVE_WEAR = 1, JUMP_WEAR = 2, INSERT_WEAR = 64, WEAR_PER_LEAF = 32, WEAR_ALLOWANCE = 32 };
 
+// A tree with more items than this is rebuilt by the quick method, and insertions wear it less.
+enum { MANY_ITEMS = 1 << 14, INSERT_WEAR_AMONG_MANY = 8 };
+
 // A child is a node, or an item with this bit set. The root is no one's child, so 0 marks an empty slot.
 #define LEAF 0x80000000u
 
@@ -90,5 +93,5 @@ GR_INLINE uint32_t overlapping_slots(const tree_node *node, const gr_lanes3 *min
 
 static inline float size_of(gr_aabb box) { return gr_largest(gr_aabb_size(box)); }
 
-// dynamic_tree_build.c: rebuilds all beneath a node, which lies `depth` below the root.
-void gr_rebuild_subtree(gr_dynamic_tree *tree, uint32_t index, uint32_t depth);
+// dynamic_tree_build.c: rebuilds all beneath a node, which lies `depth` below the root. The quick way takes a tenth of the time, and its tree is a little slower to search.
+void gr_rebuild_subtree(gr_dynamic_tree *tree, uint32_t index, uint32_t depth, bool quick);
