@@ -10,32 +10,32 @@
 
 enum { USUAL_ALIGNMENT = 16 };
 
-// Large arrays are swept whole, again and again. In huge pages they take far fewer faults and TLB misses. One
-// that has grown past the second size is mostly at rest, and fresh huge pages can be slow to come by.
-static void ask_for_huge_pages(uint8_t *block, size_t size, bool grown) {
+// Large arrays are swept whole, again and again. In huge pages they take far fewer faults and TLB misses. A
+// list of bodies past the second size is mostly at rest, and fresh huge pages can be slow to come by.
+static void ask_for_huge_pages(uint8_t *block, size_t size, bool is_list) {
 #ifdef MADV_HUGEPAGE
     // All of its pages, for the kernel cannot move a mapping that has been split.
     const size_t huge_page = (size_t)2 << 20;
     const size_t too_long = (size_t)24 << 20;
     if (size >= huge_page) {
         size_t before = (uintptr_t)block % (size_t)sysconf(_SC_PAGESIZE);
-        madvise(block - before, before + size, grown && size > too_long ? MADV_NOHUGEPAGE : MADV_HUGEPAGE);
+        madvise(block - before, before + size, is_list && size > too_long ? MADV_NOHUGEPAGE : MADV_HUGEPAGE);
     }
 #else
-    (void)block, (void)size, (void)grown;
+    (void)block, (void)size, (void)is_list;
 #endif
 }
 
 // The C library's heap, aligned by hand because Windows has no aligned_alloc. The byte before the
 // memory holds its distance from the start of the block.
 // It keeps the first `kept` bytes of any old memory.
-static void *heap_resize(uint8_t *old, size_t kept, size_t size, size_t alignment) {
+static void *heap_resize(uint8_t *old, size_t kept, size_t size, size_t alignment, bool is_list) {
     size_t old_offset = old ? old[-1] : 0;
     uint8_t *block = realloc(old ? old - old_offset : NULL, size + alignment);
     if (!block) {
         return NULL;
     }
-    ask_for_huge_pages(block, size + alignment, old != NULL);
+    ask_for_huge_pages(block, size + alignment, is_list);
     size_t offset = alignment - (uintptr_t)block % alignment;
     if (old && offset != old_offset) {
         memmove(block + offset, block + old_offset, kept);
@@ -62,7 +62,7 @@ void *gr_allocate_raw(const gr_allocator *allocator, size_t count, size_t item_s
     if (allocator && allocator->allocate) {
         return allocator->allocate(allocator->user, size, alignment);
     }
-    return heap_resize(NULL, 0, size, alignment);
+    return heap_resize(NULL, 0, size, alignment, false);
 }
 
 void *gr_allocate(const gr_allocator *allocator, size_t count, size_t item_size) {
@@ -107,7 +107,7 @@ bool gr_array_grow_raw(const gr_allocator *allocator, void *items, uint32_t *cap
     }
     void *memory;
     memcpy(&memory, items, sizeof memory);
-    memory = heap_resize(memory, *capacity * item_size, grown * item_size, alignment_for(item_size));
+    memory = heap_resize(memory, *capacity * item_size, grown * item_size, alignment_for(item_size), true);
     if (memory) {
         memcpy(items, &memory, sizeof memory);
         *capacity = (uint32_t)grown;

@@ -12,8 +12,8 @@
 // No moment counts as less than this share of the largest, or a needle would spin up at the least touch.
 #define MIN_MOMENT_SHARE 1e-4f
 
-// Up to this angle, three terms of the series for a sine and a cosine are exact enough.
-#define SMALL_ANGLE 0.8f
+// Up to this angle, five terms of the series for a sine and a cosine are exact enough.
+#define SMALL_ANGLE 2.0f
 // A body with three different moments tumbles in stages of this angle, at which its energy wavers by under
 // 1%.
 #define TUMBLE_STAGE 0.25f
@@ -65,14 +65,19 @@ gr_inertia gr_principal_inertia(gr_mat3 tensor) {
     return (gr_inertia){axes, {1.0f / sqrtf(moments.x), 1.0f / sqrtf(moments.y), 1.0f / sqrtf(moments.z)}};
 }
 
+GR_ALWAYS_INLINE gr_quat small_rotation(gr_vec3 turn, float square) {
+    float fourth = square * square;
+    float sine = (0.5f - square * (1.0f / 48.0f)) +
+                 fourth * ((1.0f / 3840.0f - square * (1.0f / 645120.0f)) + fourth * (1.0f / 185794560.0f));
+    float cosine = (1.0f - square * (1.0f / 8.0f)) +
+                   fourth * ((1.0f / 384.0f - square * (1.0f / 46080.0f)) + fourth * (1.0f / 10321920.0f));
+    return gr_quaternion(gr_scale(turn, sine), cosine);
+}
+
 gr_quat gr_rotation_by(gr_vec3 turn) {
     float square = gr_length_squared(turn);
-    if (square > SMALL_ANGLE * SMALL_ANGLE) {
-        return gr_quat_from_axis_angle(gr_normalize(turn), sqrtf(square));
-    }
-    return gr_quaternion(gr_scale(turn, 0.5f - square * (1.0f / 48.0f - square * (1.0f / 3840.0f))),
-                         1.0f -
-                             square * (1.0f / 8.0f - square * (1.0f / 384.0f - square * (1.0f / 46080.0f))));
+    return square > SMALL_ANGLE * SMALL_ANGLE ? gr_quat_from_axis_angle(gr_normalize(turn), sqrtf(square))
+                                              : small_rotation(turn, square);
 }
 
 // A body's turn so far, and the angular momentum that it sees in its own axes.
@@ -81,19 +86,32 @@ typedef struct tumbler {
     gr_vec3 momentum;
 } tumbler;
 
-// `rates` is zero but for one axis. The body turns about that one, in proportion to its momentum about it.
-static void turn_about_axis(tumbler *body, gr_vec3 rates) {
-    gr_quat turn = gr_rotation_by(gr_mul(rates, body->momentum));
-    body->rotation = gr_quat_mul(body->rotation, turn);
-    body->momentum = gr_unrotate(turn, body->momentum);
+// It turns about X, in proportion to its momentum about that.
+GR_ALWAYS_INLINE tumbler turn_about_x(tumbler body, float rate) {
+    float angle = rate * body.momentum.x;
+    gr_quat turn = fabsf(angle) > SMALL_ANGLE ? gr_rotation_by(gr_v3(angle, 0.0f, 0.0f))
+                                              : small_rotation(gr_v3(angle, 0.0f, 0.0f), angle * angle);
+    gr_quat q = body.rotation;
+    gr_vec3 m = body.momentum;
+    float cosine = turn.w * turn.w - turn.x * turn.x;
+    float sine = 2.0f * turn.w * turn.x;
+    return (tumbler){{q.x * turn.w + q.w * turn.x, q.y * turn.w + q.z * turn.x, q.z * turn.w - q.y * turn.x,
+                      q.w * turn.w - q.x * turn.x},
+                     {m.x, m.y * cosine + m.z * sine, m.z * cosine - m.y * sine}};
 }
 
-// Keeps the component with the largest size.
-static gr_vec3 largest_part(gr_vec3 v) {
-    float most = gr_largest(gr_abs(v));
-    return fabsf(v.x) == most   ? gr_v3(v.x, 0.0f, 0.0f)
-           : fabsf(v.y) == most ? gr_v3(0.0f, v.y, 0.0f)
-                                : gr_v3(0.0f, 0.0f, v.z);
+// These rename the axes, so that the one which is `steps` after X becomes X.
+GR_ALWAYS_INLINE gr_vec3 cycle(gr_vec3 v, int steps) {
+    return steps == 0 ? v : steps == 1 ? gr_v3(v.y, v.z, v.x) : gr_v3(v.z, v.x, v.y);
+}
+
+GR_ALWAYS_INLINE tumbler cycle_tumbler(tumbler body, int steps) {
+    return (tumbler){gr_quaternion(cycle(gr_quat_vector(body.rotation), steps), body.rotation.w),
+                     cycle(body.momentum, steps)};
+}
+
+GR_ALWAYS_INLINE tumbler turn_about_y(tumbler body, float rate) {
+    return cycle_tumbler(turn_about_x(cycle_tumbler(body, 1), rate), 2);
 }
 
 // The energy is split into that of a sphere with the middle moment, and a remainder about each of the other
@@ -104,24 +122,23 @@ gr_quat gr_tumble(gr_vec3 inverse_root_inertia, gr_vec3 turn, gr_vec3 *spin) {
     gr_vec3 inverse = gr_mul(inverse_root_inertia, inverse_root_inertia);
     gr_vec3 moments = {1.0f / inverse.x, 1.0f / inverse.y, 1.0f / inverse.z};
     float middle = gr_max(gr_min(inverse.x, inverse.y), gr_min(gr_max(inverse.x, inverse.y), inverse.z));
-    gr_vec3 remainder = gr_sub(inverse, gr_splat(middle));
-    gr_vec3 major = largest_part(remainder);
-    gr_vec3 minor = gr_sub(remainder, major);
-
     gr_vec3 momentum = gr_mul(turn, moments);
-    tumbler body = {gr_quat_identity(), momentum};
-    if (gr_is_within(minor, 0.0f)) {
-        turn_about_axis(&body, major);
+
+    // The axis with the middle moment becomes Z.
+    int steps = inverse.z == middle ? 0 : inverse.x == middle ? 1 : 2;
+    gr_vec3 rates = cycle(gr_sub(inverse, gr_splat(middle)), steps);
+    tumbler body = {gr_quat_identity(), cycle(momentum, steps)};
+    if (rates.x == 0.0f || rates.y == 0.0f) {
+        body = rates.y == 0.0f ? turn_about_x(body, rates.x) : turn_about_y(body, rates.y);
     } else {
         int stages = (int)gr_min(gr_length(turn) * (1.0f / TUMBLE_STAGE) + 1.0f, MAX_TUMBLE_STAGES);
-        float share = 1.0f / (float)stages;
-        turn_about_axis(&body, gr_scale(minor, 0.5f * share));
+        rates = stages > 1 ? gr_scale(rates, 1.0f / (float)stages) : rates;
+        body = turn_about_y(body, 0.5f * rates.y);
         for (int stage = 1; stage <= stages; stage++) {
-            turn_about_axis(&body, gr_scale(major, share));
-            turn_about_axis(&body, gr_scale(minor, stage < stages ? share : 0.5f * share));
+            body = turn_about_y(turn_about_x(body, rates.x), stage < stages ? rates.y : 0.5f * rates.y);
         }
-        body.rotation = gr_quat_normalize(body.rotation);
     }
-    *spin = gr_mul(gr_unrotate(body.rotation, gr_mul(*spin, moments)), inverse);
-    return gr_quat_mul(gr_rotation_by(gr_scale(momentum, middle)), body.rotation);
+    gr_quat rotation = gr_quat_normalize(cycle_tumbler(body, (3 - steps) % 3).rotation);
+    *spin = gr_mul(gr_unrotate(rotation, gr_mul(*spin, moments)), inverse);
+    return gr_quat_mul(gr_rotation_by(gr_scale(momentum, middle)), rotation);
 }

@@ -90,6 +90,7 @@ static void *create(const bench_scene *scene) {
         def.allocator = (gr_allocator){counted_allocate, counted_release, world};
     }
     require(gr_physics_create(&def, &world->physics, NULL));
+    require(gr_physics_begin_loading(world->physics, scene->body_count, NULL));
     for (uint32_t i = 0; i < scene->shape_count; i++) {
         world->shapes[i] = make_shape(world, &scene->shapes[i]);
     }
@@ -108,7 +109,9 @@ static void add_body(void *context, uint32_t index) {
     def.rolling_resistance = body->rolling_resistance;
     def.group = body->aloof;
     require(gr_body_create(world->physics, &def, body->at, &world->bodies[index], NULL));
-    require(gr_body_set_velocity(world->physics, world->bodies[index], body->velocity, body->spin));
+    if (body->motion != GR_STATIC) {
+        require(gr_body_set_velocity(world->physics, world->bodies[index], body->velocity, body->spin));
+    }
 }
 
 static void add_joint(void *context, uint32_t index) {
@@ -131,6 +134,8 @@ static void add_joint(void *context, uint32_t index) {
     require(gr_constraint_create(world->physics, &def, &(gr_constraint_id){0}, NULL));
 }
 
+static void loaded(void *world) { require(gr_physics_end_loading(physics_of(world), NULL)); }
+
 static void set_velocity(void *context, uint32_t body, gr_vec3 velocity) {
     const our_world *world = context;
     require(gr_body_set_velocity(world->physics, world->bodies[body], velocity, gr_splat(0.0f)));
@@ -150,5 +155,5 @@ static void destroy(void *context) {
     gr_arena_destroy(world->arena);
 }
 
-const bench_engine grouser_engine = {"grouser",    create, add_body,  add_joint, NULL,
+const bench_engine grouser_engine = {"grouser",    create, add_body,  add_joint, loaded,
                                      set_velocity, step,   transform, destroy};

@@ -82,9 +82,44 @@ static void stays_shallow_when_filled_in_order(void **state) {
     gr_release_dynamic_tree(NULL, &tree);
 }
 
+static gr_aabb listed_box(const void *boxes, uint32_t item) { return ((const gr_aabb *)boxes)[item]; }
+
+// Some items are giants, some lie far away, and some coincide.
+static void many_items_move_at_once(void **state) {
+    enum { COUNT = 20000 };
+    gr_dynamic_tree tree = {0};
+    gr_random random = {4};
+    gr_aabb *boxes = gr_new(*state, gr_aabb, COUNT);
+    uint32_t *items = gr_new(*state, uint32_t, COUNT);
+    uint32_t *visits = gr_new(*state, uint32_t, COUNT);
+    for (uint32_t i = 0; i < COUNT; i++) {
+        boxes[i] = i % 10 == 9 ? boxes[0] : random_box(&random, gr_splat(0.0f), i % 500 == 1 ? 1e5f : 50.0f);
+        boxes[i] = gr_aabb_grow(boxes[i], i % 3000 == 2 ? 1e5f : 0.0f);
+        assert_true(gr_dynamic_tree_reserve(NULL, &tree, i));
+        gr_dynamic_tree_insert(&tree, i, boxes[i]);
+    }
+    for (uint32_t round = 0; round < 24; round++) {
+        uint32_t count = 0;
+        for (uint32_t i = round; i < COUNT; i += round % 3 ? 2 : 100) {
+            gr_vec3 way = gr_random_point(&random, round % 2 ? 20.0f : 0.1f);
+            boxes[i] = gr_aabb_between(gr_add(boxes[i].min, way), gr_add(boxes[i].max, way));
+            items[count++] = i;
+        }
+        gr_dynamic_tree_move_many(&tree, items, count, listed_box, boxes);
+        gr_aabb query = gr_aabb_grow(random_box(&random, gr_splat(0.0f), 30.0f), 15.0f);
+        memset(visits, 0, COUNT * sizeof *visits);
+        assert_true(gr_dynamic_tree_overlap(&tree, query, count_visit, visits));
+        for (uint32_t i = 0; i < COUNT; i++) {
+            assert_int_equal(visits[i], gr_aabb_overlaps(query, boxes[i]));
+        }
+    }
+    gr_release_dynamic_tree(NULL, &tree);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(finds_exactly_what_overlaps),
+        arena_test(many_items_move_at_once),
         arena_test(stays_shallow_when_filled_in_order),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -231,13 +231,26 @@ static void redefining_keeps_the_id_and_velocity(void **state) {
     assert_near(position_of(physics, body).y, 0.2, 1e-3);
 }
 
+static void loading_at_once_gives_the_same_run(void **state) {
+    gr_physics *plain = new_stage(*state, NULL);
+    gr_physics *loaded = new_stage(*state, NULL);
+    assert_ok(gr_physics_begin_loading(loaded, 10, NULL));
+    add_jumble(*state, plain, 60, NULL);
+    add_jumble(*state, loaded, 60, NULL);
+    run_steps(plain, 60);
+    run_steps(loaded, 60);
+    assert_int_equal(gr_physics_hash(loaded), gr_physics_hash(plain));
+    assert_ok(gr_physics_end_loading(loaded, NULL));
+    assert_int_equal(gr_physics_begin_loading(loaded, 10, NULL), GR_ERROR_ARGUMENT);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
-        arena_test(islands_sleep_wake_merge_and_split),   arena_test(moves_list_only_what_was_awake),
-        arena_test(a_contact_begins_and_ends_once),       arena_test(a_contact_gives_way_at_its_strength),
-        arena_test(a_sensor_reports_and_does_not_push),   arena_test(a_sensor_notices_a_sleeper),
-        arena_test(layers_and_groups_choose_what_meets),  arena_test(a_kinematic_platform_carries_its_load),
-        arena_test(redefining_keeps_the_id_and_velocity),
+        arena_test(islands_sleep_wake_merge_and_split),  arena_test(moves_list_only_what_was_awake),
+        arena_test(a_contact_begins_and_ends_once),      arena_test(a_contact_gives_way_at_its_strength),
+        arena_test(a_sensor_reports_and_does_not_push),  arena_test(a_sensor_notices_a_sleeper),
+        arena_test(layers_and_groups_choose_what_meets), arena_test(a_kinematic_platform_carries_its_load),
+        arena_test(loading_at_once_gives_the_same_run),  arena_test(redefining_keeps_the_id_and_velocity),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -77,14 +77,18 @@ static uint32_t cheapest_slot(const tree_node *node, gr_aabb box) {
     return best;
 }
 
-// A large level is mostly laid piece beside piece. If the box is near the latest one, and like it in size, it goes where that is.
+// A large level is mostly laid piece beside piece. If the box is near the latest one, and like it in size, it
+// goes where that is.
 static uint32_t first_node_for(const gr_dynamic_tree *tree, gr_aabb box) {
     if (tree->item_count <= MANY_ITEMS || !tree->latest) {
         return ROOT;
     }
     uint32_t place = tree->places.items[tree->latest - 1];
     gr_aabb latest = slot_box(&tree->nodes.items[place / SLOTS], place % SLOTS);
-    return gr_aabb_contains(gr_aabb_grow(latest, 2.0f * size_of(latest)), box) && size_of(latest) < 4.0f * size_of(box) ? place / SLOTS : ROOT;
+    return gr_aabb_contains(gr_aabb_grow(latest, 2.0f * size_of(latest)), box) &&
+                   size_of(latest) < 4.0f * size_of(box)
+               ? place / SLOTS
+               : ROOT;
 }
 
 static void insert(gr_dynamic_tree *tree, uint32_t item, gr_aabb box, int32_t wear) {
@@ -167,7 +171,8 @@ void gr_dynamic_tree_move(gr_dynamic_tree *tree, uint32_t item, gr_aabb box) {
     }
 }
 
-// Refits all that is beneath a node, and returns the area of those nodes, to which a search's cost is in proportion.
+// Refits all that is beneath a node, and returns the area of those nodes, to which a search's cost is in
+// proportion.
 static float refit_all(gr_dynamic_tree *tree, uint32_t index) {
     float area = 0.0f;
     for (uint32_t slot = 0; slot < SLOTS; slot++) {
@@ -183,7 +188,8 @@ static float refit_all(gr_dynamic_tree *tree, uint32_t index) {
     return area;
 }
 
-// When a good share of the items move, one pass refits the whole tree, and it is rebuilt if it has grown loose.
+// When a good share of the items move, one pass refits the whole tree, and it is rebuilt if it has grown
+// loose.
 void gr_dynamic_tree_move_many(gr_dynamic_tree *tree, const uint32_t *items, uint32_t count,
                                gr_box_source *box_of, const void *context) {
     enum { AHEAD = 4, FEW = 32, SHARE = 16 };

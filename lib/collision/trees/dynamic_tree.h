@@ -14,7 +14,7 @@ typedef struct gr_dynamic_tree {
     uint32_t item_count, first_unused_node; // 0 if none is
     float built_area; // the least that its nodes have had since it was rebuilt by gr_dynamic_tree_move_many
     uint32_t latest;  // one more than the item that was inserted last, while that is still there
-    bool held;                              // all items wait in `leaves`, and `places` says where
+    bool held;        // all items wait in `leaves`, and `places` says where
 } gr_dynamic_tree;
 
 void gr_release_dynamic_tree(const gr_allocator *allocator, gr_dynamic_tree *tree);

@@ -1,6 +1,8 @@
 // Builds a dynamic tree, or a part of one, from the top down.
 #include "collision/trees/dynamic_tree_node.h"
 
+#include "base/long_array.h"
+
 // Large sets near the root are split where the surface areas say, however unevenly. Others are halved.
 enum { BINS = 8, MIN_BINNED_LEAVES = 32, MAX_BINNED_DEPTH = 8 };
 
@@ -146,7 +148,8 @@ static uint32_t partition_at(tree_leaf *leaves, uint32_t count, int axis, float 
     return first;
 }
 
-// Parts the leaves at the mean of a sample, across its longest side. A lopsided result is made again with care.
+// Parts the leaves at the mean of a sample, across its longest side. A lopsided result is made again with
+// care.
 static uint32_t split_quickly(tree_leaf *leaves, uint32_t count, uint32_t depth) {
     enum { SAMPLE = 12, LEAST_SHARE = 8 };
     if (count <= SLOTS) {
@@ -166,11 +169,17 @@ static uint32_t split_quickly(tree_leaf *leaves, uint32_t count, uint32_t depth)
     int axis = spread[2] > spread[0] ? 2 : 0;
     axis = spread[1] > spread[axis] ? 1 : axis;
     uint32_t first = partition_at(leaves, count, axis, sum[axis] / (float)taken);
-    return GR_MIN(first, count - first) > count / LEAST_SHARE / 2 ? first : split_leaves(leaves, count, depth);
+    return GR_MIN(first, count - first) > count / LEAST_SHARE / 2 ? first
+                                                                  : split_leaves(leaves, count, depth);
 }
 
-// Moves to the front the leaves that span much of all the rest, as a floor does. Returns how many there are.
-static uint32_t part_giants(tree_leaf *leaves, uint32_t count, gr_aabb all) {
+// Moves to the front the leaves that span much of all the rest, as a floor does. Returns how many, if they
+// are few.
+static uint32_t part_giants(tree_leaf *leaves, uint32_t count) {
+    gr_aabb all = gr_aabb_empty();
+    for (uint32_t i = 0; i < count; i++) {
+        all = gr_aabb_union(all, leaves[i].box);
+    }
     uint32_t giants = 0;
     float least = 0.25f * size_of(all);
     for (uint32_t i = 0; i < count; i++) {
@@ -179,7 +188,7 @@ static uint32_t part_giants(tree_leaf *leaves, uint32_t count, gr_aabb all) {
             giants++;
         }
     }
-    return giants;
+    return giants < count / 2 ? giants : 0;
 }
 
 // `giants`, unless it is 0, is how many leaves make the first half.
@@ -216,20 +225,25 @@ void gr_rebuild_subtree(gr_dynamic_tree *tree, uint32_t index, uint32_t depth, b
         // The nodes then lie in the order of a search.
         tree->nodes.count = 1;
         tree->first_unused_node = 0;
-        giants = quick ? part_giants(tree->leaves.items, count, node_box(tree->nodes.items)) : 0;
+        giants = quick ? part_giants(tree->leaves.items, count) : 0;
     }
-    build_node(tree, index, tree->leaves.items, count, depth, quick, giants < count / 2 ? giants : 0);
+    build_node(tree, index, tree->leaves.items, count, depth, quick, giants);
 }
 
 void gr_dynamic_tree_hold(gr_dynamic_tree *tree) { tree->held = true; }
 
 bool gr_dynamic_tree_build(const gr_allocator *allocator, gr_dynamic_tree *tree) {
+    if (!tree->held) {
+        return true;
+    }
     // With room to spare, or the very next insertion would copy all the nodes.
-    if (!gr_array_reserve(allocator, &tree->nodes, gr_grown_capacity(tree->item_count, 0))) {
+    if (!gr_array_reserve_raw(allocator, &tree->nodes, gr_grown_capacity(tree->item_count, 0))) {
         return false;
     }
     if (tree->item_count > 0) {
-        build_node(tree, take_node(tree), tree->leaves.items, tree->item_count, 0, false, 0);
+        bool quick = tree->item_count > MANY_ITEMS;
+        uint32_t giants = quick ? part_giants(tree->leaves.items, tree->item_count) : 0;
+        build_node(tree, take_node(tree), tree->leaves.items, tree->item_count, 0, quick, giants);
     }
     tree->held = false;
     return true;

@@ -93,5 +93,6 @@ GR_INLINE uint32_t overlapping_slots(const tree_node *node, const gr_lanes3 *min
 
 static inline float size_of(gr_aabb box) { return gr_largest(gr_aabb_size(box)); }
 
-// dynamic_tree_build.c: rebuilds all beneath a node, which lies `depth` below the root. The quick way takes a tenth of the time, and its tree is a little slower to search.
+// dynamic_tree_build.c: rebuilds all beneath a node, which lies `depth` below the root. The quick way takes a
+// tenth of the time, and its tree is a little slower to search.
 void gr_rebuild_subtree(gr_dynamic_tree *tree, uint32_t index, uint32_t depth, bool quick);

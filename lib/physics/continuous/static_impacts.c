@@ -7,10 +7,17 @@
 typedef struct impact_search {
     const gr_physics *physics;
     const gr_body *body;
-    gr_path path;
+    const gr_path *given;
+    gr_path path; // lifted, once there is an obstacle
     bool lifted;
     gr_impact first;
 } impact_search;
+
+// Whether a body's centre ends its path well above the plane of a contact.
+static bool stays_clear(const gr_body *body, const gr_body *floor, const gr_contact *contact, gr_vec3 normal,
+                        gr_vec3 end) {
+    return gr_dot(gr_sub(end, floor->center), normal) - contact->points[0].plane > 0.75f * body->thinnest;
+}
 
 // The order of a body's pairs has no bearing on the result.
 void gr_lift_path(const gr_physics *physics, const gr_body *body, gr_path *path) {
@@ -23,15 +30,13 @@ void gr_lift_path(const gr_physics *physics, const gr_body *body, gr_path *path)
             continue;
         }
         const gr_body *floor = &physics->bodies.items[pair->a];
-        gr_vec3 floor_center = floor->center;
         gr_vec3 slide = gr_add_scaled(shift, floor->velocity, -physics->dt);
         for (uint32_t i = pair->first_contact; i != GR_END; i = physics->contacts.items[i].next) {
-            gr_vec3 normal = gr_rotate(floor->rotation, physics->contacts.items[i].normal);
-            float descent = -gr_dot(slide, normal);
-            float clearance = gr_dot(gr_sub(path->start_center, floor_center), normal) -
-                              physics->contacts.items[i].points[0].plane;
-            // The sweep is also the last guard of a thin body's centre, so that must be well clear.
-            if (fabsf(descent) < height && clearance - descent > 0.75f * body->thinnest) {
+            const gr_contact *contact = &physics->contacts.items[i];
+            gr_vec3 normal = gr_rotate(floor->rotation, contact->normal);
+            // The sweep is also the last guard of a thin body's centre.
+            if (fabsf(gr_dot(slide, normal)) < height &&
+                stays_clear(body, floor, contact, normal, path->end_center)) {
                 lifts = gr_aabb_add(lifts, gr_scale(normal, height));
             }
         }
@@ -40,12 +45,40 @@ void gr_lift_path(const gr_physics *physics, const gr_body *body, gr_path *path)
     path->end_center = gr_add(path->end_center, gr_add(lifts.min, lifts.max));
 }
 
+// Whether contacts were sought as far as the body has gone, and have held.
+static bool contacts_suffice(const impact_search *search, uint32_t obstacle) {
+    const gr_physics *physics = search->physics;
+    const gr_body *body = search->body;
+    const gr_body *floor = &physics->bodies.items[obstacle];
+    uint32_t link = body->first_link;
+    while (link != GR_END && physics->pairs.items[link / 2].a != obstacle) {
+        link = physics->links.items[link].next;
+    }
+    if (link == GR_END) {
+        return false;
+    }
+    const gr_pair *pair = &physics->pairs.items[link / 2];
+    gr_transform end = gr_transform_at(search->given->end_center, search->given->end_rotation);
+    gr_transform pose = gr_transform_relative(gr_transform_at(floor->center, floor->rotation), end);
+    if (gr_distance(pose.position, pair->offset) > pair->slack ||
+        gr_pair_strayed(pair, body, pose) > pair->slack + GR_FAST_SHARE * body->thinnest) {
+        return false;
+    }
+    for (uint32_t i = pair->first_contact; i != GR_END; i = physics->contacts.items[i].next) {
+        const gr_contact *contact = &physics->contacts.items[i];
+        if (!stays_clear(body, floor, contact, gr_rotate(floor->rotation, contact->normal), end.position)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 // Each obstacle gets the whole path, so that the order of visits has no bearing on the result.
 static bool consider_obstacle(void *context, uint32_t index) {
     impact_search *search = context;
     const gr_body *body = search->body;
     const gr_body *obstacle = &search->physics->bodies.items[index];
-    if (obstacle->def.sensor || !gr_bodies_may_meet(body, obstacle)) {
+    if (obstacle->def.sensor || !gr_bodies_may_meet(body, obstacle) || contacts_suffice(search, index)) {
         return true;
     }
     if (!search->lifted) {
@@ -62,7 +95,7 @@ static bool consider_obstacle(void *context, uint32_t index) {
 
 void gr_stop_at_static_bodies(const gr_physics *physics, const gr_body *body, gr_path *path) {
     assert(body->motion == GR_DYNAMIC && body->shape_type != GR_SHAPE_NONE && !body->def.sensor);
-    impact_search search = {physics, body, *path, false, {1.0f, 1.0f}};
+    impact_search search = {physics, body, path, *path, false, {1.0f, 1.0f}};
     gr_dynamic_tree_sweep(&physics->static_tree, gr_aabb_around(path->start_center, gr_splat(body->reach)),
                           gr_sub(path->end_center, path->start_center), &(float){1.0f}, consider_obstacle,
                           &search);

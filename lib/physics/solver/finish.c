@@ -103,10 +103,20 @@ static bool is_finite_motion(const gr_solver_body *solver_body) {
     return gr_finite(gr_length_squared(xyz(sum)));
 }
 
+// A body that was fast will look at its pairs.
+GR_PREFETCHER void prefetch_first_pair(const gr_physics *physics, uint32_t slot) {
+    const gr_body *body = &physics->bodies.items[physics->regions.slot_bodies.items[slot]];
+    if (body->first_link != GR_END && !gr_is_within(body->trail, 0.0f)) {
+        __builtin_prefetch(&physics->links.items[body->first_link]);
+        __builtin_prefetch(&physics->pairs.items[body->first_link / 2]);
+    }
+}
+
 void gr_finish_bodies(void *context, uint32_t begin, uint32_t end) {
     gr_physics *physics = context;
     for (uint32_t i = begin; i < end; i++) {
         gr_prefetch(body_ahead(physics, i, end), sizeof(gr_body));
+        prefetch_first_pair(physics, GR_MIN(i + 2, end - 1));
         uint32_t index = physics->regions.slot_bodies.items[i];
         gr_body *body = &physics->bodies.items[index];
         gr_solver_body *solver_body = &physics->solver->solver_bodies.items[i];

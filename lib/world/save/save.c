@@ -228,7 +228,7 @@ static gr_status create_trial(const gr_world *target, gr_world **created, gr_err
         }
     }
     GR_TRY(gr_start_empty(trial, target->origin, error));
-    return gr_begin_loading_bodies(trial->physics, 0) ? GR_OK : gr_fail_memory(error);
+    return gr_physics_begin_loading(trial->physics, 0, error);
 }
 
 static gr_status run_trial(restore_job *job) {
