@@ -24,6 +24,7 @@ bool gr_reserve_body(gr_physics *physics, uint32_t index) {
         physics->bodies.items[index] = (gr_body){0};
     }
     return gr_array_reserve_raw(allocator, &physics->island_roots, index + 1) &&
+           gr_array_reserve(allocator, &physics->impacts, index + 1) &&
            gr_set_reserve(allocator, &physics->free_bodies, index) &&
            gr_set_reserve(allocator, &physics->awake_bodies, index) &&
            gr_set_reserve(allocator, &physics->new_boxes, index) &&
@@ -176,12 +177,15 @@ bool gr_renew_box_around(gr_body *body, gr_aabb tight, float dt) {
     float margin = gr_contact_margin(body);
     gr_aabb ample = stretch_box(tight, gr_scale(travel, STEPS_AHEAD), AMPLE_MARGINS * margin);
     float excess = AMPLE_MARGINS * margin + STEPS_AHEAD * gr_largest(gr_abs(travel));
-    if (gr_aabb_contains(body->box, stretch_box(tight, travel, margin)) &&
-        gr_aabb_contains(gr_aabb_grow(ample, excess), body->box)) {
-        return false;
-    }
-    body->box = ample;
-    return true;
+    gr_aabb needed = stretch_box(tight, travel, margin);
+    bool renewed =
+        !gr_aabb_contains(body->box, needed) || !gr_aabb_contains(gr_aabb_grow(ample, excess), body->box);
+    body->box = renewed ? ample : body->box;
+    body->box_room =
+        gr_is_within(travel, margin)
+            ? gr_smallest(gr_min3(gr_sub(needed.min, body->box.min), gr_sub(body->box.max, needed.max)))
+            : 0.0f;
+    return renewed;
 }
 
 static gr_dynamic_tree *tree_for(gr_physics *physics, const gr_body_def *def) {

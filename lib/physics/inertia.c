@@ -74,11 +74,13 @@ GR_ALWAYS_INLINE gr_quat small_rotation(gr_vec3 turn, float square) {
     return gr_quaternion(gr_scale(turn, sine), cosine);
 }
 
-gr_quat gr_rotation_by(gr_vec3 turn) {
+GR_ALWAYS_INLINE gr_quat rotation_by(gr_vec3 turn) {
     float square = gr_length_squared(turn);
     return square > SMALL_ANGLE * SMALL_ANGLE ? gr_quat_from_axis_angle(gr_normalize(turn), sqrtf(square))
                                               : small_rotation(turn, square);
 }
+
+gr_quat gr_rotation_by(gr_vec3 turn) { return rotation_by(turn); }
 
 // A body's turn so far, and the angular momentum that it sees in its own axes.
 typedef struct tumbler {
@@ -140,5 +142,5 @@ gr_quat gr_tumble(gr_vec3 inverse_root_inertia, gr_vec3 turn, gr_vec3 *spin) {
     }
     gr_quat rotation = gr_quat_normalize(cycle_tumbler(body, (3 - steps) % 3).rotation);
     *spin = gr_mul(gr_unrotate(rotation, gr_mul(*spin, moments)), inverse);
-    return gr_quat_mul(gr_rotation_by(gr_scale(momentum, middle)), rotation);
+    return gr_quat_mul(rotation_by(gr_scale(momentum, middle)), rotation);
 }

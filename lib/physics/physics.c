@@ -57,8 +57,8 @@ void gr_physics_destroy(gr_physics *physics) {
     for (size_t i = 0; i < GR_COUNT(sets); i++) {
         gr_array_release(&hooks, &sets[i]->words);
     }
-    gr_indices *lists[] = {&physics->body_list,    &physics->pair_list,     &physics->new_box_list,
-                           &physics->island_roots, &physics->seam_suspects, &physics->footholds};
+    gr_indices *lists[] = {&physics->body_list, &physics->pair_list, &physics->new_box_list,
+                           &physics->island_roots, &physics->seam_suspects};
     for (size_t i = 0; i < GR_COUNT(lists); i++) {
         gr_array_release(&hooks, lists[i]);
     }
@@ -71,6 +71,8 @@ void gr_physics_destroy(gr_physics *physics) {
     gr_array_release(&hooks, &physics->coming_events);
     gr_array_release(&hooks, &physics->moves);
     gr_array_release(&hooks, &physics->ties);
+    gr_array_release(&hooks, &physics->impacts);
+    gr_array_release(&hooks, &physics->footings);
     gr_array_release(&hooks, &physics->found_pairs);
     gr_array_release(&hooks, &physics->reports);
     gr_array_release(&hooks, &physics->changes);

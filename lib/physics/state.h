@@ -50,6 +50,7 @@ typedef struct gr_body {
     float rocking;    // about how often its motion has lately reversed; see solver/stillness.c
     gr_vec3 position; // of the shape's origin
     gr_vec3 force, torque;
+    float box_room;    // how far it can still creep before its box must be looked at
     float braced_mass; // what it was given for the last step, or 0
     gr_quat local_principal;
     gr_vec3 own_inverse_root_inertia;
@@ -57,9 +58,10 @@ typedef struct gr_body {
     float thinnest;  // the thickness of its thinnest part
     gr_vec3 trail;   // how far it went in the last step, if it was fast
     gr_vec3 lean;    // its latest small turn, which its faces' contacts overlook; see solver/kernel_prepare.h
-    uint64_t impact; // only within a step; see continuous/moving_impacts.c
     gr_body_def def; // its mass is zero unless it is dynamic
 } gr_body;
+
+_Static_assert(sizeof(gr_body) <= 7 * GR_CACHE_LINE, "a large level's load time goes with this");
 
 // If only one body is dynamic, it is B.
 typedef struct gr_pair {
@@ -117,15 +119,28 @@ typedef struct gr_contact {
     bool yielded;  // from the solver until the step's events are made
 } gr_contact;
 
+// The traits of a pair.
+enum {
+    GR_SEVERAL_CONTACTS = 1,
+    GR_REPORTS_EVENTS = 2,
+    GR_FRESH_CONTACTS = 4, // they were found in this step
+    GR_AGAINST_STATIC = 8, // neither this nor the next holds for a sensor
+    GR_BOTH_MOVABLE = 16,
+    GR_LOPSIDED = 32, // one is GR_LOPSIDED_RATIO times heavier, or was braced in the last step
+};
+
+// What a body stands on in this step.
+typedef struct gr_footing {
+    uint32_t footholds; // static and kinematic bodies that it has contacts with; a compound may count twice
+    uint32_t static_report; // one more than the place in `reports` of a pair with a static body, or 0
+} gr_footing;
+
 // What the narrow phase learned of an awake pair: all that the passes after it need to read.
 typedef struct gr_pair_report {
     uint32_t a, b;
     uint32_t first_contact;
     uint8_t kind, color; // of the first contact
-    bool several_contacts : 1, reports : 1;
-    bool fresh : 1;      // its contacts were found in this step
-    bool may_tunnel : 1; // neither body is static or a sensor
-    bool lopsided : 1;   // one is GR_LOPSIDED_RATIO times heavier, or was braced in the last step
+    uint8_t traits;
 } gr_pair_report;
 
 // Contacts that a worker found for a pair, where it could not put them in place of the old ones.
@@ -201,8 +216,10 @@ struct gr_physics {
     GR_ARRAY(uint8_t) changes;
     GR_ARRAY(struct gr_pair_update) updates;
     GR_ARRAY(gr_contact) fresh_contacts;
-    gr_indices seam_suspects, footholds; // see contacts/seams.c
+    GR_ARRAY(gr_footing) footings; // for each slot
+    gr_indices seam_suspects;
     gr_indices island_roots;
+    GR_ARRAY(uint64_t) impacts; // for each body; see continuous/moving_impacts.c
     struct gr_solver *solver;
 };
 

@@ -108,7 +108,7 @@ void gr_sort_coming_events(gr_physics *physics, uint32_t first) {
 
 void gr_publish_events(gr_physics *physics) {
     for (uint32_t i = 0; physics->reporting_pair_count && i < physics->reports.count; i++) {
-        if (physics->reports.items[i].reports) {
+        if (physics->reports.items[i].traits & GR_REPORTS_EVENTS) {
             watch_pair(physics, &physics->pairs.items[physics->pair_list.items[i]]);
         }
     }

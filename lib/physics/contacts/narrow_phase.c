@@ -49,17 +49,33 @@ static bool contacts_still_hold(const gr_pair *pair, const gr_body *a, const gr_
     return gr_pair_strayed(pair, b, now->at) + now->travel < pair->slack;
 }
 
+// A body in flight over a level is always within the level's bounds. One look at the space that it will take
+// several steps to cross spares it a search in each of them. Returns how wide a gap that shows, or 0.
+static float gap_ahead(const gr_physics *physics, const gr_pair *pair, const gr_body *a, const gr_body *b,
+                       float margin) {
+    const float steps = 6.0f;
+    if (a->shape_type < GR_SHAPE_COMPOUND || pair->first_contact != GR_END || a->reach < steps * b->reach) {
+        return 0.0f;
+    }
+    float gap = gr_min(steps * physics->dt * gr_distance(a->velocity, b->velocity), steps * b->reach);
+    gr_shape ball = {GR_SHAPE_SPHERE, .sphere.radius = b->reach + gap};
+    gr_transform at_a = gr_transform_of_body(a);
+    gr_transform at_b = gr_transform_at(b->center, gr_quat_identity());
+    return gap > 2.0f * margin && !gr_shapes_overlap(&ball, &at_b, &a->def.shape, &at_a) ? gap : 0.0f;
+}
+
 // Returns how many contacts the pair has now, and leaves it to the caller to store them.
 static uint32_t collide(const gr_physics *physics, gr_pair *pair, const relative_pose *now,
                         gr_contact *contacts) {
     const gr_body *a = &physics->bodies.items[pair->a];
     const gr_body *b = &physics->bodies.items[pair->b];
     float margin = now->margin + now->travel;
-    float sphere_gap = gr_length(now->at.position) - a->reach - b->reach;
+    float gap = gr_length(now->at.position) - a->reach - b->reach;
+    gap = gap > margin ? gap : gap_ahead(physics, pair, a, b, margin);
     pair->offset = now->at.position;
     pair->turn = now->at.rotation;
-    pair->slack = gr_max(margin, sphere_gap);
-    return sphere_gap > margin ? 0 : gr_find_contacts(physics, pair, margin, &pair->cache, contacts);
+    pair->slack = gr_max(margin, gap);
+    return gap > margin ? 0 : gr_find_contacts(physics, pair, margin, &pair->cache, contacts);
 }
 
 static uint8_t note_sleeper(const gr_physics *physics, const gr_pair *pair) {
@@ -154,6 +170,14 @@ GR_PREFETCHER void prefetch_for_refresh(const gr_physics *physics, const gr_pair
     }
 }
 
+// The first has been asked for, and tells where the second is.
+GR_PREFETCHER void prefetch_later_contacts(const gr_physics *physics, const gr_pair_report *report) {
+    if (report->traits & GR_SEVERAL_CONTACTS) {
+        const gr_contact *contacts = physics->contacts.items;
+        gr_prefetch(&contacts[contacts[report->first_contact].next], sizeof *contacts);
+    }
+}
+
 // Pairs are screened first, so that the memory of those that need the exact test can arrive meanwhile.
 static void update_some_pairs(narrow_phase *phase, uint32_t begin, uint32_t end, uint32_t limit) {
     gr_physics *physics = phase->physics;
@@ -164,7 +188,7 @@ static void update_some_pairs(narrow_phase *phase, uint32_t begin, uint32_t end,
         prefetch_ahead(physics, i, limit);
         const gr_pair *pair = &physics->pairs.items[physics->pair_list.items[i]];
         physics->changes.items[i] = screen_pair(physics, pair, &poses[count]);
-        physics->reports.items[i] = gr_report_on(physics, pair);
+        gr_report_on(physics, pair, false, &physics->reports.items[i]);
         if (physics->changes.items[i] == OUTDATED) {
             prefetch_for_refresh(physics, pair);
             outdated[count++] = i;
@@ -172,10 +196,10 @@ static void update_some_pairs(narrow_phase *phase, uint32_t begin, uint32_t end,
     }
     for (uint32_t j = 0; j < count; j++) {
         uint32_t i = outdated[j];
+        prefetch_later_contacts(physics, &physics->reports.items[outdated[GR_MIN(j + 1, count - 1)]]);
         gr_pair *pair = &physics->pairs.items[physics->pair_list.items[i]];
         physics->changes.items[i] = refresh_contacts(phase, pair, &poses[j], &physics->updates.items[i]);
-        physics->reports.items[i] = gr_report_on(physics, pair);
-        physics->reports.items[i].fresh = true;
+        gr_report_on(physics, pair, true, &physics->reports.items[i]);
     }
 }
 
@@ -218,9 +242,8 @@ static bool apply_change(gr_physics *physics, uint32_t i) {
         gr_wake_if_asleep(physics, pair->a);
         gr_wake_if_asleep(physics, pair->b);
     }
-    bool fresh = physics->reports.items[i].fresh;
-    physics->reports.items[i] = gr_report_on(physics, pair);
-    physics->reports.items[i].fresh = fresh;
+    gr_report_on(physics, pair, physics->reports.items[i].traits & GR_FRESH_CONTACTS,
+                 &physics->reports.items[i]);
     return stored;
 }
 

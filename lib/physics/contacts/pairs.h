@@ -45,18 +45,23 @@ static inline float gr_pair_strayed(const gr_pair *pair, const gr_body *b, gr_tr
            gr_chord_between(pair->turn, pose.rotation) * b->turn_reach;
 }
 
-static inline gr_pair_report gr_report_on(const gr_physics *physics, const gr_pair *pair) {
+static inline void gr_report_on(const gr_physics *physics, const gr_pair *pair, bool fresh,
+                                gr_pair_report *report) {
     const gr_body *a = &physics->bodies.items[pair->a];
     const gr_body *b = &physics->bodies.items[pair->b];
     bool solid = pair->exists && !pair->sensor;
-    return (gr_pair_report){.a = pair->a,
-                            .b = pair->b,
-                            .first_contact = pair->first_contact,
-                            .kind = pair->kind,
-                            .several_contacts = pair->several_contacts,
-                            .reports = pair->reports && solid,
-                            .may_tunnel = solid && a->motion != GR_STATIC,
-                            .lopsided = gr_is_lopsided(a, b) || a->was_braced || b->was_braced};
+    bool lopsided = gr_is_lopsided(a, b) || a->was_braced || b->was_braced;
+    report->a = pair->a;
+    report->b = pair->b;
+    report->first_contact = pair->first_contact;
+    report->kind = pair->kind;
+    report->traits =
+        (uint8_t)((pair->several_contacts ? GR_SEVERAL_CONTACTS : 0) |
+                  (pair->reports && solid ? GR_REPORTS_EVENTS : 0) | (fresh ? GR_FRESH_CONTACTS : 0) |
+                  (!solid                   ? 0
+                   : a->motion == GR_STATIC ? GR_AGAINST_STATIC
+                                            : GR_BOTH_MOVABLE) |
+                  (lopsided ? GR_LOPSIDED : 0));
 }
 
 // broad_phase.c

@@ -128,36 +128,43 @@ static void drop_seams_of(gr_physics *physics, uint32_t report) {
             gr_remove_contact(physics, pair, i);
             // The floor may be gone by the next step.
             pair->slack = 0.0f;
-            physics->reports.items[report] = gr_report_on(physics, pair);
+            gr_report_on(physics, pair, true, &physics->reports.items[report]);
         }
         i = next;
     }
 }
 
-bool gr_drop_seam_contacts(gr_physics *physics) {
-    const gr_allocator *allocator = &physics->def.allocator;
-    uint32_t slots = physics->regions.slot_bodies.count;
+// Fills in `footings`, and lists the pairs that have new anchored contacts.
+static void find_footings(gr_physics *physics) {
     gr_indices *fresh = &physics->seam_suspects;
-    if (!gr_array_reserve(allocator, &physics->footholds, slots) ||
-        !gr_array_reserve(allocator, fresh, physics->reports.count)) {
-        return false;
-    }
-    uint32_t *footholds = physics->footholds.items;
-    memset(footholds, 0, slots * sizeof *footholds);
+    memset(physics->footings.items, 0, physics->regions.slot_bodies.count * sizeof(gr_footing));
     fresh->count = 0;
     for (uint32_t i = 0; i < physics->reports.count; i++) {
         const gr_pair_report *report = &physics->reports.items[i];
+        if (report->traits & GR_AGAINST_STATIC) {
+            physics->footings.items[gr_slot_of(physics, report->b)].static_report = i + 1;
+        }
         if (report->kind & GR_KIND_ANCHORED && report->first_contact != GR_END) {
-            bool has_pieces =
-                report->several_contacts && physics->bodies.items[report->a].shape_type == GR_SHAPE_COMPOUND;
-            footholds[gr_slot_of(physics, report->b)] += 1u + has_pieces;
+            bool has_pieces = report->traits & GR_SEVERAL_CONTACTS &&
+                              physics->bodies.items[report->a].shape_type == GR_SHAPE_COMPOUND;
+            physics->footings.items[gr_slot_of(physics, report->b)].footholds += 1u + has_pieces;
             fresh->items[fresh->count] = i;
-            fresh->count += report->fresh;
+            fresh->count += (report->traits & GR_FRESH_CONTACTS) != 0;
         }
     }
-    for (uint32_t i = 0; i < fresh->count; i++) {
-        if (footholds[gr_slot_of(physics, physics->reports.items[fresh->items[i]].b)] > 1) {
-            drop_seams_of(physics, fresh->items[i]);
+}
+
+bool gr_drop_seam_contacts(gr_physics *physics) {
+    const gr_allocator *allocator = &physics->def.allocator;
+    if (!gr_array_reserve(allocator, &physics->footings, physics->regions.slot_bodies.count) ||
+        !gr_array_reserve(allocator, &physics->seam_suspects, physics->reports.count)) {
+        return false;
+    }
+    find_footings(physics);
+    for (uint32_t i = 0; i < physics->seam_suspects.count; i++) {
+        uint32_t report = physics->seam_suspects.items[i];
+        if (physics->footings.items[gr_slot_of(physics, physics->reports.items[report].b)].footholds > 1) {
+            drop_seams_of(physics, report);
         }
     }
     return true;

@@ -41,7 +41,7 @@ static float unpack_impact(uint64_t impact, uint32_t *other, bool *turns_on) {
 }
 
 static void note_impact(impact_round *round, uint32_t index, uint64_t impact) {
-    uint64_t *kept = &round->physics->bodies.items[index].impact;
+    uint64_t *kept = &round->physics->impacts.items[index];
     uint64_t old = __atomic_load_n(kept, __ATOMIC_RELAXED);
     while (impact > old) {
         if (__atomic_compare_exchange_n(kept, &old, impact, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
@@ -112,7 +112,7 @@ static void test_pairs(void *context, uint32_t begin, uint32_t end) {
         const gr_pair_report *report = &physics->reports.items[i];
         const gr_travel *first = travel_of(physics, report->a);
         const gr_travel *second = travel_of(physics, report->b);
-        if (!report->may_tunnel ||
+        if (!(report->traits & GR_BOTH_MOVABLE) ||
             relative_travel(first, second) <= GR_FAST_SHARE * (first->thinnest + second->thinnest)) {
             continue;
         }
@@ -183,7 +183,7 @@ static gr_transform pose_after_impact(const impact_round *round, uint32_t index)
     const gr_body *body = &physics->bodies.items[index];
     uint32_t other;
     bool turns_on;
-    float time = unpack_impact(body->impact, &other, &turns_on);
+    float time = unpack_impact(physics->impacts.items[index], &other, &turns_on);
     gr_encounter meeting;
     bool meets = gr_begin_encounter(physics, index, other, &meeting);
     assert(meets);
@@ -233,7 +233,7 @@ static void make_stop(gr_physics *physics, const gr_stop *stop) {
     gr_body *body = &physics->bodies.items[stop->body];
     uint32_t slot = gr_slot_of(physics, stop->body);
     gr_wake_body(physics, stop->body);
-    body->impact = 0;
+    physics->impacts.items[stop->body] = 0;
     body->center = stop->center;
     body->rotation = stop->rotation;
     gr_follow_center(body);

@@ -13,6 +13,10 @@ typedef struct impact_search {
     gr_impact first;
 } impact_search;
 
+static const gr_footing *footing_of(const gr_physics *physics, const gr_body *body) {
+    return &physics->footings.items[gr_slot_of(physics, (uint32_t)(body - physics->bodies.items))];
+}
+
 // Whether a body's centre ends its path well above the plane of a contact.
 static bool stays_clear(const gr_body *body, const gr_body *floor, const gr_contact *contact, gr_vec3 normal,
                         gr_vec3 end) {
@@ -24,6 +28,9 @@ void gr_lift_path(const gr_physics *physics, const gr_body *body, gr_path *path)
     gr_vec3 shift = gr_sub(path->end_center, path->start_center);
     float height = 2.0f * gr_stopping_gap(body);
     gr_aabb lifts = {0};
+    if (footing_of(physics, body)->footholds == 0) {
+        return;
+    }
     for (uint32_t link = body->first_link; link != GR_END; link = physics->links.items[link].next) {
         const gr_pair *pair = &physics->pairs.items[link / 2];
         if (!(pair->kind & GR_KIND_ANCHORED)) {
@@ -45,19 +52,29 @@ void gr_lift_path(const gr_physics *physics, const gr_body *body, gr_path *path)
     path->end_center = gr_add(path->end_center, gr_add(lifts.min, lifts.max));
 }
 
+// NULL if there is none. Most fast bodies have a pair with just one static body.
+static const gr_pair *pair_with(const gr_physics *physics, const gr_body *body, uint32_t obstacle) {
+    uint32_t report = footing_of(physics, body)->static_report;
+    if (!report || physics->reports.items[report - 1].a == obstacle) {
+        return report ? &physics->pairs.items[physics->pair_list.items[report - 1]] : NULL;
+    }
+    for (uint32_t link = body->first_link; link != GR_END; link = physics->links.items[link].next) {
+        if (gr_linked_body(physics, link) == obstacle) {
+            return &physics->pairs.items[link / 2];
+        }
+    }
+    return NULL;
+}
+
 // Whether contacts were sought as far as the body has gone, and have held.
 static bool contacts_suffice(const impact_search *search, uint32_t obstacle) {
     const gr_physics *physics = search->physics;
     const gr_body *body = search->body;
     const gr_body *floor = &physics->bodies.items[obstacle];
-    uint32_t link = body->first_link;
-    while (link != GR_END && physics->pairs.items[link / 2].a != obstacle) {
-        link = physics->links.items[link].next;
-    }
-    if (link == GR_END) {
+    const gr_pair *pair = pair_with(physics, body, obstacle);
+    if (!pair) {
         return false;
     }
-    const gr_pair *pair = &physics->pairs.items[link / 2];
     gr_transform end = gr_transform_at(search->given->end_center, search->given->end_rotation);
     gr_transform pose = gr_transform_relative(gr_transform_at(floor->center, floor->rotation), end);
     if (gr_distance(pose.position, pair->offset) > pair->slack ||

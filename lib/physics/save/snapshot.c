@@ -64,6 +64,7 @@ void gr_stream_body(gr_stream *stream, gr_body *body, bool *has_new_box) {
     GR_STREAM_FLOATS(stream, body->trail);
     GR_STREAM_FLOATS(stream, body->lean);
     GR_STREAM_FLOATS(stream, body->box);
+    GR_STREAM_FLOATS(stream, body->box_room);
     GR_STREAM_FLOATS(stream, body->still_time);
     GR_STREAM_FLOATS(stream, body->first_still_speed);
     GR_STREAM_FLOATS(stream, body->rocking);

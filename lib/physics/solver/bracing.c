@@ -114,16 +114,16 @@ static void ease_forces(const gr_physics *physics, const gr_pair_report *report)
 void gr_brace_pressed_bodies(gr_physics *physics) {
     const gr_pair_report *reports = physics->reports.items;
     uint32_t first = 0;
-    while (first < physics->reports.count && !reports[first].lopsided) {
+    while (first < physics->reports.count && !(reports[first].traits & GR_LOPSIDED)) {
         first++;
     }
     for (uint32_t i = first; i < physics->reports.count; i++) {
-        if (reports[i].lopsided && reports[i].first_contact != GR_END) {
+        if (reports[i].traits & GR_LOPSIDED && reports[i].first_contact != GR_END) {
             press_across(physics, &reports[i]);
         }
     }
     for (uint32_t i = first; i < physics->reports.count; i++) {
-        if (reports[i].lopsided) {
+        if (reports[i].traits & GR_LOPSIDED) {
             ease_forces(physics, &reports[i]);
         }
     }

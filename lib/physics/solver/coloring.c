@@ -23,11 +23,12 @@ static uint8_t take_color(uint64_t *taken, uint32_t a, uint32_t b, uint8_t kind)
 }
 
 static uint8_t kind_of(const gr_pair_report *report, const gr_contact *contact) {
-    return gr_contact_kind(contact, report->kind & GR_KIND_ANCHORED, report->reports);
+    return gr_contact_kind(contact, report->kind & GR_KIND_ANCHORED, report->traits & GR_REPORTS_EVENTS);
 }
 
 static uint32_t second_contact(const gr_physics *physics, const gr_pair_report *report) {
-    return report->several_contacts ? physics->contacts.items[report->first_contact].next : GR_END;
+    return report->traits & GR_SEVERAL_CONTACTS ? physics->contacts.items[report->first_contact].next
+                                                : GR_END;
 }
 
 static void count_contact(gr_zone_plan *plan, uint8_t color, uint8_t kind) {

@@ -88,7 +88,13 @@ static bool move_body(const gr_physics *physics, gr_body *body, uint32_t slot) {
 }
 
 // Returns flags for what became of it.
-static uint8_t follow_with_box(const gr_physics *physics, gr_body *body, bool fast) {
+static uint8_t follow_with_box(const gr_physics *physics, gr_body *body, uint32_t slot, bool fast) {
+    const gr_travel *travel = &physics->solver->travels.items[slot];
+    body->box_room -= gr_length(travel->shift) + travel->swing;
+    if (!fast && body->box_room > 0.0f &&
+        gr_is_within(gr_scale(body->velocity, physics->dt), body->box_room)) {
+        return 0;
+    }
     gr_aabb tight = gr_shape_aabb(&body->def.shape, gr_transform_of_body(body));
     bool is_solid_and_fast = fast && !body->def.sensor;
     bool searches = is_solid_and_fast &&
@@ -103,12 +109,16 @@ static bool is_finite_motion(const gr_solver_body *solver_body) {
     return gr_finite(gr_length_squared(xyz(sum)));
 }
 
-// A body that was fast will look at its pairs.
-GR_PREFETCHER void prefetch_first_pair(const gr_physics *physics, uint32_t slot) {
+// A body that was fast will look at its pair with a static body.
+GR_PREFETCHER void prefetch_footing(const gr_physics *physics, uint32_t slot) {
     const gr_body *body = &physics->bodies.items[physics->regions.slot_bodies.items[slot]];
-    if (body->first_link != GR_END && !gr_is_within(body->trail, 0.0f)) {
-        __builtin_prefetch(&physics->links.items[body->first_link]);
-        __builtin_prefetch(&physics->pairs.items[body->first_link / 2]);
+    uint32_t report = physics->footings.items[slot].static_report;
+    if (report && !gr_is_within(body->trail, 0.0f)) {
+        uint32_t contact = physics->reports.items[report - 1].first_contact;
+        __builtin_prefetch(&physics->pairs.items[physics->pair_list.items[report - 1]]);
+        if (contact != GR_END) {
+            gr_prefetch(&physics->contacts.items[contact], offsetof(gr_contact, roll));
+        }
     }
 }
 
@@ -116,7 +126,7 @@ void gr_finish_bodies(void *context, uint32_t begin, uint32_t end) {
     gr_physics *physics = context;
     for (uint32_t i = begin; i < end; i++) {
         gr_prefetch(body_ahead(physics, i, end), sizeof(gr_body));
-        prefetch_first_pair(physics, GR_MIN(i + 2, end - 1));
+        prefetch_footing(physics, GR_MIN(i + 2, end - 1));
         uint32_t index = physics->regions.slot_bodies.items[i];
         gr_body *body = &physics->bodies.items[index];
         gr_solver_body *solver_body = &physics->solver->solver_bodies.items[i];
@@ -133,7 +143,7 @@ void gr_finish_bodies(void *context, uint32_t begin, uint32_t end) {
         gr_vec3 old_spin = body->spin;
         bool fast = move_body(physics, body, i);
         uint8_t outcome = gr_settle_body(physics, body, i, old_velocity, old_spin) ? GR_READY_TO_SLEEP : 0;
-        outcome |= body->shape_type != GR_SHAPE_NONE ? follow_with_box(physics, body, fast) : 0;
+        outcome |= body->shape_type != GR_SHAPE_NONE ? follow_with_box(physics, body, i, fast) : 0;
         physics->solver->flags.items[i] |= outcome;
         if (body->braced || body->was_braced) {
             body->was_braced = body->inverse_mass < 1.0f / body->def.mass.mass;
