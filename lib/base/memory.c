@@ -5,7 +5,6 @@
 #include <stdlib.h>
 #ifdef __linux__
 #include <sys/mman.h>
-#include <unistd.h>
 #endif
 
 enum { USUAL_ALIGNMENT = 16 };
@@ -16,9 +15,10 @@ static void ask_for_huge_pages(uint8_t *block, size_t size, bool is_list) {
 #ifdef MADV_HUGEPAGE
     // All of its pages, for the kernel cannot move a mapping that has been split.
     const size_t huge_page = (size_t)2 << 20;
+    const size_t least_page = 4096;
     const size_t too_long = (size_t)24 << 20;
     if (size >= huge_page) {
-        size_t before = (uintptr_t)block % (size_t)sysconf(_SC_PAGESIZE);
+        size_t before = (uintptr_t)block % least_page;
         madvise(block - before, before + size, is_list && size > too_long ? MADV_NOHUGEPAGE : MADV_HUGEPAGE);
     }
 #else

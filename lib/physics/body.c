@@ -171,8 +171,7 @@ bool gr_renew_box(gr_body *body, float dt) {
 }
 
 bool gr_renew_box_around(gr_body *body, gr_aabb tight, float dt) {
-    // Contacts look no further ahead than a body is wide, so its box need not either.
-    gr_vec3 limit = gr_splat(2.0f * gr_body_girth(body));
+    gr_vec3 limit = gr_splat(gr_lookahead(body));
     gr_vec3 travel = gr_max3(gr_min3(gr_scale(body->velocity, dt), limit), gr_neg(limit));
     float margin = gr_contact_margin(body);
     gr_aabb ample = stretch_box(tight, gr_scale(travel, STEPS_AHEAD), AMPLE_MARGINS * margin);

@@ -38,7 +38,7 @@ typedef struct gr_body {
     gr_aabb box;      // with room to move in
     uint8_t motion, shape_type;
     bool exists, awake;
-    bool bounces;
+    bool bounces : 1, jointed : 1;
     bool rolls;      // its hull stands for a solid of revolution
     bool was_braced; // in the last step; then `braced_mass` is what it was given
     bool braced;     // only while the solver runs: its inverse mass and inertia are less than its own
@@ -272,6 +272,12 @@ static inline bool gr_reports_contacts(const gr_body_def *def) { return def->eve
 // About a body's radius. A sheet or a needle counts as thicker than it is, or contacts would come too late
 // for it.
 static inline float gr_body_girth(const gr_body *body) { return gr_max(body->thickness, 0.1f * body->reach); }
+
+// How far ahead a body's contacts may be sought, in metres. Stopping a jointed body short would pull it from
+// the others, so it must see what it will hit at up to 30 m/s.
+static inline float gr_lookahead(const gr_body *body) {
+    return gr_max(2.0f * gr_body_girth(body), body->jointed ? 0.5f : 0.0f);
+}
 
 // Contacts are made across a gap this wide, in metres, so that the solver sees them coming.
 static inline float gr_contact_margin(const gr_body *body) {

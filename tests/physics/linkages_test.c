@@ -141,6 +141,43 @@ static void a_trailer_follows_at_full_speed(void **state) {
     assert_between(position_of(physics, trailer).x, 120.0, 200.0);
 }
 
+// A chain of thin links is thrown at the ground, end first. This and the next blow part a joint for a moment.
+static void a_chain_comes_through_a_crash(void **state) {
+    for (int i = 0; i < 8; i++) {
+        gr_physics *physics = new_stage(*state, NULL);
+        add_body(physics, terrain_def(*state, GR_SHAPE_MESH, 32, 0.3f), zero);
+        gr_body_id last = world;
+        for (int link = 0; link < 6; link++) {
+            gr_vec3 start = {0.3f * (float)link, 3.0f + 0.05f * (float)i + 0.3f * (float)link, 0.0f};
+            gr_body_id next = add_turned_body(physics, box_def(GR_DYNAMIC, gr_v3(0.2f, 0.05f, 0.05f)),
+                                              gr_add(start, gr_v3(0.15f, 0.15f, 0.0f)),
+                                              gr_quat_from_axis_angle(z_axis, 0.25f * GR_PI));
+            if (link > 0) {
+                join(physics, GR_CONSTRAINT_BALL, last, next, start, x_axis);
+            }
+            launch(physics, next, gr_scale(y_axis, -20.0f));
+            last = next;
+        }
+        assert_between(worst_separation(physics, 60), 0.0, 0.06);
+        assert_between(worst_separation(physics, 1), 0.0, 0.005);
+    }
+}
+
+// A vehicle of 40 t runs into a gate of 120 kg, near its hinge or far from it.
+static void a_rammed_gate_stays_on_its_hinge(void **state) {
+    for (int i = 0; i < 12; i++) {
+        gr_physics *physics = new_weightless_stage(*state);
+        gr_body_id gate = add_weighed_box(physics, gr_v3(2.5f, 0.6f, 0.05f), 120.0f, gr_scale(x_axis, 2.5f));
+        join(physics, GR_CONSTRAINT_HINGE, world, gate, zero, y_axis);
+        gr_body_id ram = add_weighed_box(physics, gr_v3(1.5f, 0.7f, 3.0f), 4e4f,
+                                         gr_v3(2.5f + (float)(i % 3), 0.3f, 4.0f + 0.02f * (float)i));
+        launch(physics, ram, gr_scale(z_axis, i < 6 ? -5.5f : -15.0f));
+        assert_between(worst_separation(physics, 60), 0.0, 0.06);
+        assert_between(worst_separation(physics, 1), 0.0, 0.005);
+        assert_true(position_of(physics, ram).z < 0.0f);
+    }
+}
+
 // It precesses at m g l / (I w), which is 1.25 rad/s. Its gyroscopic torque acts once a step, and it is 10%
 // slow.
 static void a_top_stays_up_on_a_ball_joint(void **state) {
@@ -220,6 +257,8 @@ int main(void) {
         arena_test(a_long_chain_holds),
         arena_test(a_wrecking_ball_swings_on_a_light_chain),
         arena_test(a_trailer_follows_at_full_speed),
+        arena_test(a_chain_comes_through_a_crash),
+        arena_test(a_rammed_gate_stays_on_its_hinge),
         arena_test(a_top_stays_up_on_a_ball_joint),
         arena_test(no_linkage_gains_energy),
         arena_test(a_hub_holds_fifty_spokes),

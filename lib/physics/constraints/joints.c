@@ -142,6 +142,7 @@ void gr_link_joint(gr_physics *physics, uint32_t index) {
         }
         joints->first_links.items[id.index] = 2 * index + side;
         gr_set_add(&joints->jointed_bodies, id.index);
+        physics->bodies.items[id.index].jointed = true;
     }
     gr_classify_joint(physics, joint);
 }
@@ -166,6 +167,7 @@ void gr_unlink_joint(gr_physics *physics, uint32_t index) {
         joints->first_links.items[body] = gone.next;
         if (gone.next == GR_END) {
             gr_set_remove(&joints->jointed_bodies, body);
+            physics->bodies.items[body].jointed = false;
         }
     }
 }

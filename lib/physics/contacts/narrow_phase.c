@@ -31,10 +31,10 @@ static relative_pose find_relative_pose(const gr_physics *physics, const gr_body
     const gr_body *thinner = a->motion == GR_DYNAMIC && gr_body_girth(a) < gr_body_girth(b) ? a : b;
     relative_pose now = {gr_relative_pose(a, b), gr_contact_margin(thinner), 0.0f};
     // Looking ahead can stop a body at a corner that it would have cleared. Against static bodies, continuous
-    // collision does that job better, unless there is to be a bounce.
-    if (a->motion != GR_STATIC || a->bounces || b->bounces) {
-        now.travel =
-            gr_min(gr_distance(a->velocity, b->velocity) * physics->dt, 2.0f * gr_body_girth(thinner));
+    // collision does that job better, unless there is to be a bounce or a joint must follow.
+    if (a->motion != GR_STATIC || a->bounces || b->bounces || b->jointed) {
+        float most = a->motion == GR_DYNAMIC ? gr_min(gr_lookahead(a), gr_lookahead(b)) : gr_lookahead(b);
+        now.travel = gr_min(gr_distance(a->velocity, b->velocity) * physics->dt, most);
     }
     return now;
 }

@@ -77,8 +77,10 @@ static bool contacts_suffice(const impact_search *search, uint32_t obstacle) {
     }
     gr_transform end = gr_transform_at(search->given->end_center, search->given->end_rotation);
     gr_transform pose = gr_transform_relative(gr_transform_at(floor->center, floor->rotation), end);
+    // An axle's turn is never held back.
     if (gr_distance(pose.position, pair->offset) > pair->slack ||
-        gr_pair_strayed(pair, body, pose) > pair->slack + GR_FAST_SHARE * body->thinnest) {
+        (!body->jointed &&
+         gr_pair_strayed(pair, body, pose) > pair->slack + GR_FAST_SHARE * body->thinnest)) {
         return false;
     }
     for (uint32_t i = pair->first_contact; i != GR_END; i = physics->contacts.items[i].next) {
