@@ -25,7 +25,7 @@ vehicle:
   expect: {tracks: 2, wheels: 11}
 ```
 
-Of the model file's own keys, *up* stops the rigger from correcting the up axis,
+Of the model file's own keys, *up* stops the rigger from correcting the up axis or a lean,
 and *align: true* turns the vehicle to face -Z, with its origin on the ground
 between the tracks. *joints* overrules the turret and the gun that are found.
 

@@ -3,7 +3,6 @@
 // that name a node, once the hierarchy is final.
 #include "compile/stages.h"
 
-#include "rig/reorient.h"
 #include "rig/turret/turret.h"
 
 typedef struct claim {
@@ -30,7 +29,7 @@ static gr_transform alignment_of(const gr_compilation *job) {
     if (!job->draft.model.rig) {
         return gr_transform_identity();
     }
-    gr_quat standing = gr_quat_from_mat3(gr_turn_up(job->findings.up));
+    gr_quat standing = job->findings.standing;
     return job->settings->align
                ? gr_transform_mul(job->correction, gr_transform_at(gr_splat(0.0f), gr_quat_inverse(standing)))
                : gr_transform_identity();

@@ -9,6 +9,9 @@ enum { MAX_CONTENDERS = 3, MAX_OFFERS = 2 };
 
 static const float CLOSE_CALL = 5.0f; // a score this far behind the best still gets its turn
 static const float FAR_BETTER = 0.4f; // of the blame
+// Of the surface:
+static const float SYMMETRIC = 0.75f;
+static const float MORE_SYMMETRIC = 0.1f;
 
 typedef struct job {
     gr_arena *arena, *scratch;
@@ -109,27 +112,61 @@ static gr_rig_outcome refuse(const job *j) {
     return GR_RIG_REFUSED;
 }
 
-// Quarter turns lose no bits, so the pieces stay as they are welded, and the rig is the one that a given up
-// axis leads to.
-static void stand_up(job *j) {
-    gr_mat3 turn = gr_turn_up(j->findings->up);
+static gr_vec3 *turn_points(gr_arena *arena, const gr_vec3 *points, uint32_t count, gr_mat3 turn) {
+    gr_vec3 *turned = gr_new(arena, gr_vec3, count);
+    for (uint32_t i = 0; i < count; i++) {
+        turned[i] = gr_mat3_apply(turn, points[i]);
+    }
+    return turned;
+}
+
+// Turns what has been read and segmented, and searches again with Y up. A copy of the job is left as it was.
+static void turn_and_search(job *j, gr_mat3 turn) {
+    j->findings->correction =
+        gr_transform_mul(gr_transform_at(gr_splat(0.0f), gr_quat_from_mat3(turn)), j->findings->correction);
     gr_move_model(j->arena, &j->model, turn, gr_splat(0.0f));
-    j->findings->correction = gr_transform_at(gr_splat(0.0f), gr_quat_from_mat3(turn));
     j->soup.center = gr_mat3_apply(turn, j->soup.center);
-    for (uint32_t i = 0; i < j->soup.point_count; i++) {
-        j->soup.points[i] = gr_mat3_apply(turn, j->soup.points[i]);
-    }
-    for (uint32_t i = 0; i < j->pieces.point_count; i++) {
-        j->pieces.points[i] = gr_mat3_apply(turn, j->pieces.points[i]);
-    }
-    gr_reasoning lying = j->findings->reasoning;
+    j->soup.points = turn_points(j->scratch, j->soup.points, j->soup.point_count, turn);
+    j->pieces.points = turn_points(j->scratch, j->pieces.points, j->pieces.point_count, turn);
     j->input.upright = true;
     search(j);
+}
+
+// Quarter turns lose no bits, so the rig is the one that a given up axis leads to.
+static void stand_up(job *j) {
+    gr_reasoning lying = j->findings->reasoning;
+    turn_and_search(j, gr_turn_up(j->findings->up));
     j->findings->reasoning.observations = lying.observations;
     gr_push(j->arena, &j->findings->reasoning.observations,
             gr_arena_format(j->arena,
                             "%s scored best as up, so what follows is of the model once it was stood up",
                             gr_axis_name(j->findings->up)));
+}
+
+// Of the view in which one vehicle was found; -1 if none was.
+static float symmetry_of(const gr_search *search) {
+    return search->vehicles.count == 1 ? search->side->symmetry : -1.0f;
+}
+
+// A vehicle that leans has no mirror plane along its axes. It is set level if that gives it one.
+static void set_level(job *j) {
+    gr_vec3 up;
+    if (j->request->up_is_given || j->search.vehicles.count > 1 || symmetry_of(&j->search) >= SYMMETRIC ||
+        !gr_find_lean(j->scratch, &j->pieces, &up)) {
+        return;
+    }
+    job leaning = *j;
+    gr_rig_findings findings = *j->findings;
+    turn_and_search(j, gr_mat3_from_quat(gr_quat_between(up, gr_v3(0.0f, 1.0f, 0.0f))));
+    if (symmetry_of(&j->search) < gr_max(symmetry_of(&leaning.search), 0.0f) + MORE_SYMMETRIC) {
+        *j = leaning;
+        *j->findings = findings;
+        return;
+    }
+    float degrees = gr_atan2(gr_length2(gr_v2(up.x, up.z)), up.y) * 180.0f / GR_PI;
+    j->findings->up = leaning.search.vehicles.count == 1 ? findings.up : gr_v3(0.0f, 1.0f, 0.0f);
+    j->findings->up_reason =
+        gr_arena_format(j->arena, "it leaned by %.1f degrees, and was set level", (double)degrees);
 }
 
 static bool contends(const job *j, uint32_t rank) {
@@ -142,6 +179,7 @@ static bool contends(const job *j, uint32_t rank) {
 
 static contender build(const job *j, uint32_t rank) {
     contender c = {rank, j->model, *j->findings, .diagnostics = {.arena = j->scratch}};
+    c.findings.standing = j->findings->correction.rotation;
     c.findings.correction = gr_transform_identity();
     c.built = gr_build_rig(j->arena, &j->input, j->request, j->search.ranked.items[rank], &c.model,
                            &c.findings, &c.diagnostics);
@@ -211,6 +249,7 @@ static bool find_vehicle(job *j) {
     if (j->search.vehicles.count == 1 && j->findings->up.y != 1.0f) {
         stand_up(j);
     }
+    set_level(j);
     return j->search.vehicles.count == 1;
 }
 

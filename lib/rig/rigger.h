@@ -37,9 +37,10 @@ typedef struct gr_rig_request {
 
 // What the rigger saw, beyond what the model keeps.
 typedef struct gr_rig_findings {
-    // From the model as it came to the model as it is now: a corrected up axis, and `align`. Whatever was set
-    // aside beforehand (levels of detail, colliders) must be moved by it too.
+    // From the model as it came to the model as it is now: a corrected up axis or lean, and `align`. Whatever
+    // was set aside beforehand (levels of detail, colliders) must be moved by it too.
     gr_transform correction;
+    gr_quat standing;      // the part of that which comes before `align`
     gr_vec3 up;            // which way was up in the model as it came
     const char *up_reason; // why, in words
     gr_vec3 forward;       // once up is Y, and before `align`

@@ -55,7 +55,7 @@ static cost best_cost(tank_kind kind, uint32_t triangles) {
 }
 
 int main(void) {
-    static const tank_kind kinds[] = {TANK_BELT, TANK_LINKS, TANK_YAWED, TANK_DISHED};
+    static const tank_kind kinds[] = {TANK_BELT, TANK_LINKS, TANK_YAWED, TANK_DISHED, TANK_DOZER};
     static const uint32_t sizes[] = {TARGET_TRIANGLES, 200000, 1000000};
     printf("Rigging and inspecting, CPU time, best of %d. Target: under %d ms at %d triangles, and linear "
            "growth.\n",

@@ -4,7 +4,7 @@ import math
 
 from harness import Case, main
 from modeller import Model, circle
-from shapes_test import AXLES, OUTER, belt, hull, on_both_sides, wheels
+from shapes_test import AXLES, OUTER, belt, hull, on_both_sides, tank, wheels
 
 
 def outward():
@@ -86,6 +86,26 @@ def sprockets_on_a_beam(model, x0, x1):
     return model
 
 
+def on_bars(model, x0, x1):
+    """Each arm is a hub, a bar that starts at its edge, and a square knob that it ends in."""
+    a, b = (x1 + 0.001, x1 + 0.019) if x0 < 0 else (x0 - 0.019, x0 - 0.001)
+    for z in AXLES[:-1]:
+        model.prism(circle(z, 0.5, 0.17), a, b).box(a, 0.45, z + 0.15, b, 0.55, z + 0.45)
+        model.box(a, 0.42, z + 0.46, b, 0.58, z + 0.62)
+    return wheels(belt(model, x0, x1), x0, x1)
+
+
+def leaning(roll, pitch, yaw):
+    def place(*point):
+        point = [-point[0], *point[1:]]
+        for (i, k), angle in zip(((0, 1), (1, 2), (2, 0)), map(math.radians, (roll, pitch, yaw))):
+            cos, sin = math.cos(angle), math.sin(angle)
+            point[i], point[k] = cos * point[i] - sin * point[k], sin * point[i] + cos * point[k]
+        return point
+
+    return Model(place)
+
+
 class Makeshift(Case):
     def rig(self, model):
         return self.json("rig", self.write("tank.obj", str(model)))["inputs"][0]["vehicle"]
@@ -117,6 +137,21 @@ class Makeshift(Case):
 
     def test_a_fender_is_not_the_missing_top_run(self):
         self.sound(on_both_sides(under_a_fender, armed(hull(outward()))), 5, 5)
+
+    def test_an_arm_of_three_pieces_swings_about_its_knob(self):
+        track = self.rig(on_both_sides(on_bars, armed(hull(outward()))))["tracks"][0]
+        arms = [wheel["at"][0] - wheel["pivot"][0] for wheel in track["wheels"] if wheel["pivot"]]
+        self.assertNear(arms, [0.54] * 4, 0.01)
+
+    def test_a_vehicle_that_leans_is_set_level(self):
+        for angles in ((3, 0, 0), (-2, 6, 25), (12, -4, 110)):
+            with self.subTest(angles):
+                vehicle = self.rig(tank(model=armed(hull(leaning(*angles)))))
+                self.assertIn("set level", vehicle["up_reason"])
+                self.assertEqual(vehicle["doubts"], [])
+                self.assertNear(vehicle["tracks"][0]["size"], [5, 1, 0.5], 0.005)
+                self.assertNear(sorted(wheel["center"][1] for track in vehicle["tracks"]
+                                       for wheel in track["wheels"]), [0.5] * 10, 0.005)
 
     def test_half_a_wheel_is_made_whole(self):
         for build, count, model in ((with_half_a_rim, 5, outward()), (sprockets_on_a_beam, 2, outward()),

@@ -1,15 +1,21 @@
 // An arm is a long piece beside a wheel that has the axle in one end. Its pivot is in the other end, on the
 // boss there if it has one. A beam that holds two axles is a bogie, and stays on the hull.
+//
+// Some arms are a short bar between a hub and a boss. Brackets look much the same, so bars are taken only if
+// most of a track's road wheels have one and nothing better.
 #include "rig/find/layout.h"
 
 // Of the wheel's radius:
 static const float AXLE_SLACK = 0.25f;
 static const float SHORTEST_ARM = 0.7f;
+static const float LARGEST_HUB = 0.55f;
+static const float SHORTEST_BAR = 0.5f;
 static const float LONGEST_ARM = 5.0f;
 static const float BOSS_SLACK = 0.4f;
 // Of the arm's length from the axle:
 static const float LONGEST_HEEL = 0.55f;
 static const float THICKEST_ARM = 0.9f;
+static const float KNOB = 1.2f;
 // The sine of the least that an arm leans from the vertical. A steeper one is a strut, and slides.
 static const float LEAST_LEAN = 0.4f;
 
@@ -23,6 +29,7 @@ typedef struct search {
     gr_layout *layout;
     gr_laid_track *track;
     gr_piece_list nearby;
+    bool bars; // are being sought
 } search;
 
 static gr_vec2 axle_in_view(const gr_layout *layout, const gr_wheel *wheel) {
@@ -63,21 +70,39 @@ static gr_laid_wheel *wheel_of_arm(const search *s, const gr_profile *profile, b
     }
     float radius = best->wheel.radius;
     arm_shape arm = measure_arm(profile, axle_in_view(s->layout, &best->wheel));
-    bool shaped = arm.length >= SHORTEST_ARM * radius && arm.length <= LONGEST_ARM * radius &&
-                  arm.heel <= LONGEST_HEEL * arm.length && arm.thickness <= THICKEST_ARM * arm.length;
-    return shaped && held <= (deepest >= 0.0f) && deepest >= -AXLE_SLACK * radius ? best : NULL;
+    bool shaped = arm.length >= (s->bars ? SHORTEST_BAR : SHORTEST_ARM) * radius &&
+                  arm.length <= LONGEST_ARM * radius && arm.heel <= LONGEST_HEEL * arm.length &&
+                  arm.thickness <= THICKEST_ARM * arm.length;
+    bool reaches =
+        deepest >= -AXLE_SLACK * radius || (s->bars && deepest >= -LARGEST_HUB * radius &&
+                                            arm.thickness <= THICKEST_ARM * (arm.length + deepest));
+    return shaped && held <= (deepest >= 0.0f) && reaches ? best : NULL;
+}
+
+// A boss is as high as it is long, and may be no more than a coarse knob.
+static gr_disc boss_of(const gr_aspect *aspect, uint32_t piece) {
+    gr_aabb box = aspect->view.boxes[piece];
+    gr_vec3 size = gr_aabb_size(box);
+    bool knob = !gr_is_round(aspect, piece) && gr_max(size.y, size.z) <= KNOB * gr_min(size.y, size.z);
+    return knob ? (gr_disc){gr_to_side_view(gr_aabb_center(box)), .radius = 0.5f * size.y}
+                : aspect->discs[piece];
 }
 
 static gr_vec2 find_pivot(const search *s, gr_vec2 axle, arm_shape arm, float radius) {
     const gr_aspect *aspect = s->layout->hypothesis->aspect;
-    gr_vec2 end =
-        gr_add_scaled2(axle, arm.along, arm.length - gr_min(0.5f * arm.thickness, 0.2f * arm.length));
+    gr_vec2 tip = gr_add_scaled2(axle, arm.along, arm.length);
+    gr_vec2 end = gr_add_scaled2(tip, arm.along, -gr_min(0.5f * arm.thickness, 0.2f * arm.length));
     gr_vec2 pivot = end;
-    float nearest = gr_min(BOSS_SLACK * radius, 0.3f * arm.length);
+    float nearest = FLT_MAX;
     for (uint32_t i = 0; i < s->nearby.count; i++) {
-        gr_disc boss = aspect->discs[s->nearby.items[i]];
-        if (boss.radius >= 0.25f * arm.thickness && gr_distance2(boss.center, end) < nearest) {
-            nearest = gr_distance2(boss.center, end);
+        gr_disc boss = s->bars ? boss_of(aspect, s->nearby.items[i]) : aspect->discs[s->nearby.items[i]];
+        float distance = gr_distance2(boss.center, end);
+        bool ends_in_it = s->bars && gr_distance2(boss.center, tip) <= KNOB * boss.radius &&
+                          boss.radius <= arm.thickness &&
+                          fabsf(gr_cross2(gr_sub2(boss.center, tip), arm.along)) <= 0.5f * boss.radius;
+        if (boss.radius >= 0.25f * arm.thickness && distance < nearest &&
+            (ends_in_it || distance < gr_min(BOSS_SLACK * radius, 0.3f * arm.length))) {
+            nearest = distance;
             pivot = boss.center;
         }
     }
@@ -113,6 +138,32 @@ static void finish_arm(search *s, gr_laid_wheel *wheel, bool picked) {
     }
 }
 
+// Notes the wheel, if any, whose arm each piece nearby is. True if a row of wheels have one, and most do.
+static bool match_arms(const search *s, bool picked, gr_laid_wheel **owners) {
+    const gr_side_view *view = s->layout->view;
+    bool *has_arm = gr_new(s->scratch, bool, s->track->wheels.count);
+    for (uint32_t i = 0; i < s->nearby.count; i++) {
+        uint32_t piece = s->nearby.items[i];
+        if (picked ? view->pieces->items[piece].mark != GR_MARK_ARM
+                   : gr_is_round(s->layout->hypothesis->aspect, piece)) {
+            continue;
+        }
+        gr_profile profile;
+        gr_make_profile(s->scratch, view, (gr_piece_list){&piece, .count = 1}, &profile);
+        owners[i] = profile.count >= 3 ? wheel_of_arm(s, &profile, picked) : NULL;
+        if (owners[i]) {
+            has_arm[owners[i] - s->track->wheels.items] = true;
+        }
+    }
+    uint32_t with = 0;
+    uint32_t without = 0;
+    for (uint32_t i = 0; i < s->track->wheels.count; i++) {
+        with += has_arm[i];
+        without += !has_arm[i] && s->track->wheels.items[i].wheel.travels;
+    }
+    return with > GR_ROW_OF_WHEELS && with > without;
+}
+
 static void find_arms_of_track(search *s, bool picked) {
     const gr_side_view *view = s->layout->view;
     gr_aabb box = s->track->loop->box;
@@ -126,17 +177,16 @@ static void find_arms_of_track(search *s, bool picked) {
             gr_push(s->scratch, &s->nearby, i);
         }
     }
+    gr_laid_wheel **owners = gr_new(s->scratch, gr_laid_wheel *, s->nearby.count);
+    if (!match_arms(s, picked, owners) && !picked) {
+        gr_laid_wheel **of_bars = gr_new(s->scratch, gr_laid_wheel *, s->nearby.count);
+        s->bars = true;
+        s->bars = match_arms(s, false, of_bars);
+        owners = s->bars ? of_bars : owners;
+    }
     for (uint32_t i = 0; i < s->nearby.count; i++) {
-        uint32_t piece = s->nearby.items[i];
-        if (picked ? view->pieces->items[piece].mark != GR_MARK_ARM
-                   : gr_is_round(s->layout->hypothesis->aspect, piece)) {
-            continue;
-        }
-        gr_profile profile;
-        gr_make_profile(s->scratch, view, (gr_piece_list){&piece, .count = 1}, &profile);
-        gr_laid_wheel *wheel = profile.count >= 3 ? wheel_of_arm(s, &profile, picked) : NULL;
-        if (wheel) {
-            add_to_arm(s, wheel, piece);
+        if (owners[i]) {
+            add_to_arm(s, owners[i], s->nearby.items[i]);
         }
     }
     for (uint32_t i = 0; i < s->track->wheels.count; i++) {

@@ -23,6 +23,11 @@ typedef GR_ARRAY(gr_mat3) gr_axes_list;
 // With `upright`, only those with Y up.
 gr_axes_list gr_guess_axes(gr_arena *arena, const gr_pieces *pieces, bool upright);
 
+// lean.c
+
+// Whether the model's edges run along axes that lean a little from its own. `up` is then the one near +Y.
+bool gr_find_lean(gr_arena *arena, const gr_pieces *pieces, gr_vec3 *up);
+
 // aspect.c
 
 // Round pieces about one line across the view, on either side of the vehicle.

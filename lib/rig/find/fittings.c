@@ -139,6 +139,9 @@ static void take_family(gr_wheel_stock *stock, gr_found_wheel *wheel, fittings l
 static void take_balanced(gr_wheel_stock *stock, gr_found_wheel *wheel, likeness pass) {
     float radius = wheel->disc.radius;
     fittings list = find_fittings(stock, wheel->disc);
+    if (list.count == 0) {
+        return;
+    }
     gr_traits *traits = gr_new(stock->scratch, gr_traits, list.count);
     for (uint32_t i = 0; i < list.count; i++) {
         const gr_piece *shape = &stock->view->pieces->items[list.items[i].piece];

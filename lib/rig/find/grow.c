@@ -192,6 +192,9 @@ static bool goes_round(const growth *g, const neighbour *near, gr_family family,
 }
 
 static bool take_what_goes_round(growth *g, neighbours list, bool wheels_known) {
+    if (list.count == 0) {
+        return false;
+    }
     uint32_t before = g->loop->pieces.count;
     gr_traits *traits = gr_new(g->scratch, gr_traits, list.count);
     for (uint32_t i = 0; i < list.count; i++) {

@@ -196,7 +196,9 @@ static void propose_picked(gr_arena *arena, gr_hypotheses singles, gr_hypotheses
             gr_push(arena, &tracks, singles.items[i]->tracks.items[0]);
         }
     }
-    gr_push(arena, hypotheses, gr_suppose(arena, singles.items[0], tracks));
+    if (tracks.count > 0) {
+        gr_push(arena, hypotheses, gr_suppose(arena, singles.items[0], tracks));
+    }
 }
 
 void gr_propose(gr_arena *arena, gr_loops loops, const gr_hypothesis *manner, bool upright,

@@ -176,7 +176,7 @@ static void find_circles(search *s, const spokes *of_points) {
         }
     }
     gr_families circles = gr_find_families(s->arena, s->votes.items, s->votes.count, 1.0f + SAME_CIRCLE);
-    for (uint32_t i = 0; i < circles.count; i++) {
+    for (uint32_t i = 0; s->arcs.count > 0 && i < circles.count; i++) {
         if (circles.items[i].count >= MIN_CORNERS) {
             try_circle(s, circles.items[i]);
         }

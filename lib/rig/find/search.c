@@ -23,6 +23,12 @@ typedef struct searcher {
 static float best_score(const searcher *s) {
     return s->ranked.count ? s->ranked.items[0]->evidence.score : -FLT_MAX;
 }
+
+// The best hypothesis, if it has at least this score.
+static const gr_hypothesis *leader(const searcher *s, float least) {
+    return s->ranked.count > 0 && s->ranked.items[0]->evidence.score >= least ? s->ranked.items[0] : NULL;
+}
+
 static float length_of(const gr_hypothesis *h) { return gr_aabb_size(h->tracks.items[0]->box).z; }
 
 static gr_axes_list list_sides(gr_arena *arena, const gr_search_input *input) {
@@ -55,7 +61,8 @@ static void sweep(searcher *s, const gr_pieces *pieces, gr_parting parting) {
     gr_hypothesis manner = {.parting = parting, .picked = s->input->hints->tracks.count > 0};
     const uint8_t *words = words_of(s, pieces);
     for (uint32_t i = 0; i < s->sides.count; i++) {
-        float known = !manner.picked && best_score(s) >= GR_CONVINCING ? length_of(s->ranked.items[0]) : 0.0f;
+        const gr_hypothesis *sure = manner.picked ? NULL : leader(s, GR_CONVINCING);
+        float known = sure ? length_of(sure) : 0.0f;
         bool new_up = i > 0 && gr_dot(s->sides.items[i].y, s->sides.items[i - 1].y) == 0.0f;
         if (new_up && best_score(s) >= DECISIVE && pieces->size <= WHOLE_MODEL * known) {
             break;
@@ -196,7 +203,8 @@ static const gr_aspect *likeliest_side(const searcher *s) {
         side = merit > best ? aspect : side;
         best = gr_max(best, merit);
     }
-    return best_score(s) >= 0.0f ? s->ranked.items[0]->aspect : side;
+    const gr_hypothesis *found = leader(s, 0.0f);
+    return found ? found->aspect : side;
 }
 
 gr_search gr_search_for_tracks(gr_arena *arena, const gr_search_input *input) {
@@ -210,7 +218,7 @@ gr_search gr_search_for_tracks(gr_arena *arena, const gr_search_input *input) {
         seek_welded_tracks(&s);
         study_leaders(&s);
     }
-    while (best_score(&s) >= 0.0f && !s.ranked.items[0]->studied) {
+    for (const gr_hypothesis *h = leader(&s, 0.0f); h && !h->studied; h = leader(&s, 0.0f)) {
         study_leaders(&s);
     }
     gr_search search = {s.ranked, .side = likeliest_side(&s)};
