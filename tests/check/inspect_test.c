@@ -256,6 +256,9 @@ static void give_the_wrong_front(subject *s) {
 }
 
 static void misplace_ring(subject *s) { s->joints[TURRET].pivot.z += 0.9f; }
+static void nudge_ring(subject *s) { s->joints[TURRET].pivot.z += 0.45f; }
+static void lean_the_ring(subject *s) { s->joints[TURRET].axis = gr_normalize(gr_v3(0.0f, 1.0f, 0.3f)); }
+static void advance_trunnions(subject *s) { s->joints[GUN].pivot.z -= 1.4f; }
 static void misplace_trunnions(subject *s) { s->joints[GUN].pivot = gr_splat(0.0f); }
 static void tip_the_ring(subject *s) { s->joints[TURRET].axis = gr_v3(1.0f, 0.0f, 0.0f); }
 static void orphan_gun(subject *s) { s->model->nodes[s->joints[GUN].node].parent = 0; }
@@ -321,6 +324,9 @@ static const struct damage {
     {give_the_wrong_front, TANK_BELT, GR_CHECK_FRONT, "backwards"},
     {misplace_ring, TANK_BELT, GR_CHECK_JOINT_SWEEP, "\"turret\" turns, it leaves its seat"},
     {tip_the_ring, TANK_BELT, GR_CHECK_JOINT_SWEEP, "\"turret\" turns, it leaves its seat"},
+    {nudge_ring, TANK_BELT, GR_CHECK_JOINT_SWEEP, "\"turret\" turns, it leaves its seat"},
+    {lean_the_ring, TANK_BELT, GR_CHECK_JOINT_SWEEP, "\"turret\" turns, it leaves its seat"},
+    {advance_trunnions, TANK_BELT, GR_CHECK_JOINT_SWEEP, "\"gun\" turns, it leaves its seat"},
     {misplace_trunnions, TANK_BELT, GR_CHECK_JOINT_SWEEP, "\"gun\" turns, it leaves its seat"},
     {orphan_gun, TANK_BELT, GR_CHECK_JOINT_SWEEP, "leaves a piece of \"gun\" behind"},
     {take_stowage_along, TANK_BELT, GR_CHECK_JOINT_SWEEP, "carries a piece"},

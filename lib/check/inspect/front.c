@@ -170,7 +170,7 @@ static sign find_elevating_gun(const gr_inspector *inspector) {
         gr_vec3 size = gr_aabb_size(box);
         float offset = gr_aabb_center(box).z - gr_untransform_point(inspector->rig->frame, joint->pivot).z;
         if (fabsf(gr_unrotate(inspector->rig->frame.rotation, joint->axis).x) > 0.9f &&
-            size.z > gr_max(LONG_BARREL * gr_aabb_size(inspector->tracks).z, 2.0f * size.x) &&
+            size.z > gr_max(2.0f * SHORTEST_BARREL * gr_aabb_size(inspector->tracks).z, 1.3f * size.x) &&
             fabsf(offset) > 0.2f * size.z) {
             return (sign){offset < 0.0f ? AHEAD : ASTERN, "its gun", gr_aabb_center(box)};
         }
@@ -271,10 +271,10 @@ static sign find_names(const gr_inspector *inspector) {
 }
 
 void gr_inspect_front(const gr_inspector *inspector) {
-    static sign (*const finders[])(const gr_inspector *) = {find_tyres,        find_long_barrel,   find_blade,
-                                                            find_short_barrel, find_elevating_gun, find_arm,
+    static sign (*const finders[])(const gr_inspector *) = {find_tyres, find_long_barrel,  find_elevating_gun,
+                                                            find_blade, find_short_barrel, find_arm,
                                                             find_names};
-    enum { PLAIN_SIGNS = 2 }; // only these can contradict a rig file
+    enum { PLAIN_SIGNS = 3 }; // only these can contradict a rig file
     bool given = inspector->comparison->front_is_given;
     sign found = {0};
     for (size_t i = 0; i < (given ? PLAIN_SIGNS : GR_COUNT(finders)) && found.way == UNKNOWN; i++) {

@@ -6,6 +6,7 @@
 #include "check/inspect/inspector.h"
 
 #include "base/sets.h"
+#include "check/inspect/sweep.h"
 #include "geometry/mesh/vertex_numbers.h"
 
 #include <stdlib.h>
@@ -14,55 +15,21 @@
 static const float RESOLUTION = 128.0f;
 static const float SURROUNDINGS = 1.5f;
 
-// Shares of the radius of a seam or a seat. A hexagonal turret's seam opens by 0.13.
+// Of the radius of a seam. A hexagonal turret's opens by 0.13.
 static const float WIDEST_TEAR = 0.2f;
-static const float FARTHEST_OFF_CENTRE = 0.6f;
-static const float FARTHEST_DRIFT = 1.5f;
 
-// Of the seat of a joint that goes all the way round, the share that must stay in touch, for each cell of
-// reach.
-static const float LEAST_SEATED = 0.25f;
+enum { SEAM_PROBES = 64, SMALLEST_STRANDED = 4, MOST_STRANDED = 8 };
 
-// A range this wide goes round, as a turret does. A narrower one may be a hinge at the edge of a hatch.
-static const float GOES_ROUND = 1.5f * GR_PI;
-
-// A ring's radius, in widths of what turns.
-static const float SMALLEST_RING = 0.3f;
-
-enum { RING_RADII = 24, RING_SECTORS = 16 };
-enum { POSES = 4, SEAM_PROBES = 64, SMALLEST_STRANDED = 4, MOST_STRANDED = 8 };
-
-enum { STAYS = 1, TURNS = 2, STAYS_REACHED = 4, TURNS_REACHED = 8, SEATED = 16 };
-
-typedef struct sweep {
-    gr_notebook *notebook;
-    gr_arena *scratch;
-    const gr_figure *figure;
-    const gr_joint *joint;
-    gr_vec3 pivot, axis; // in the figure's space
-    float angles[POSES];
-    float width;    // of what turns: the lesser of its level sizes
-    bool carried;   // by another joint
-    bool *nested;   // of each part, whether a joint within this one turns it too
-    uint8_t *sides; // of each part: STAYS or TURNS
-    gr_voxels voxels;
-    gr_picture views[GR_VIEWPOINTS]; // drawn if they are needed
-} sweep;
-
-static uint8_t side_of(const sweep *self, uint32_t triangle) {
-    return self->sides[self->figure->surface.nodes.items[triangle]];
+static uint8_t marks_of(const gr_sweep *self, uint32_t triangle) {
+    return self->marks[self->figure->surface.nodes.items[triangle]];
 }
 
-static gr_vec3 turned(const sweep *self, gr_quat turn, gr_vec3 point) {
-    return gr_add(self->pivot, gr_rotate(turn, gr_sub(point, self->pivot)));
+static uint8_t side_of(const gr_sweep *self, uint32_t triangle) {
+    return marks_of(self, triangle) & (GR_STAYS | GR_TURNS);
 }
 
-// The part of a direction that is square to the axis.
-static gr_vec3 across_axis(const sweep *self, gr_vec3 direction) {
-    return gr_add_scaled(direction, self->axis, -gr_dot(direction, self->axis));
-}
-
-static void note(const sweep *self, gr_vec3 position, float radius, const char *problem, const char *advice) {
+static void note(const gr_sweep *self, gr_vec3 position, float radius, const char *problem,
+                 const char *advice) {
     gr_flaw flaw = {.where = self->joint->name, .value = 1.0f, .position = position, .radius = radius};
     flaw.grave = radius > 0.04f * RESOLUTION * self->voxels.framing.pixel;
     gr_note_flaw(self->notebook, GR_CHECK_JOINT_SWEEP, flaw, "as \"%s\" turns, %s at %s; %s",
@@ -85,7 +52,7 @@ static int compare_edges(const void *a, const void *b) {
 }
 
 // The edges that just one turning triangle and one staying triangle have.
-static edge_list find_seam(const sweep *self, const uint32_t *places) {
+static edge_list find_seam(const gr_sweep *self, const uint32_t *places) {
     const gr_joined_surface *surface = &self->figure->surface;
     uint8_t *sides = gr_new(self->scratch, uint8_t, surface->positions.count);
     for (uint32_t i = 0; i < surface->indices.count; i++) {
@@ -95,7 +62,7 @@ static edge_list find_seam(const sweep *self, const uint32_t *places) {
     for (uint32_t i = 0; i < surface->indices.count; i++) {
         uint32_t from = surface->indices.items[i];
         uint32_t to = surface->indices.items[i % 3 == 2 ? i - 2 : i + 1];
-        if ((sides[places[from]] & sides[places[to]]) == (STAYS | TURNS)) {
+        if ((sides[places[from]] & sides[places[to]]) == (GR_STAYS | GR_TURNS)) {
             uint64_t key =
                 (uint64_t)GR_MIN(places[from], places[to]) << 32 | GR_MAX(places[from], places[to]);
             gr_push(self->scratch, &edges, (shared_edge){key, from, to, side_of(self, i / 3)});
@@ -116,7 +83,7 @@ static edge_list find_seam(const sweep *self, const uint32_t *places) {
     return seam;
 }
 
-static float distance_to_seam(const sweep *self, edge_list seam, gr_vec3 point) {
+static float distance_to_seam(const gr_sweep *self, edge_list seam, gr_vec3 point) {
     const gr_vec3 *points = self->figure->surface.positions.items;
     float least = FLT_MAX;
     for (const shared_edge *edge = seam.items; edge < seam.items + seam.count; edge++) {
@@ -128,7 +95,7 @@ static float distance_to_seam(const sweep *self, edge_list seam, gr_vec3 point) 
     return sqrtf(least);
 }
 
-static void find_tear(const sweep *self, const uint32_t *places) {
+static void find_tear(const gr_sweep *self, const uint32_t *places) {
     edge_list seam = find_seam(self, places);
     gr_aabb box = gr_aabb_empty();
     float widest = 0.0f;
@@ -136,9 +103,9 @@ static void find_tear(const sweep *self, const uint32_t *places) {
     for (uint32_t i = 0; i < seam.count; i += seam.count / SEAM_PROBES + 1) {
         gr_vec3 point = self->figure->surface.positions.items[seam.items[i].from];
         box = gr_aabb_add(box, point);
-        for (int pose = 0; pose < POSES; pose++) {
+        for (int pose = 0; pose < GR_SWEEP_POSES; pose++) {
             gr_quat turn = gr_quat_from_axis_angle(self->axis, self->angles[pose]);
-            float gap = distance_to_seam(self, seam, turned(self, turn, point));
+            float gap = distance_to_seam(self, seam, gr_swept(turn, self->pivot, point));
             where = gap > widest ? point : where;
             widest = gr_max(widest, gap);
         }
@@ -149,93 +116,8 @@ static void find_tear(const sweep *self, const uint32_t *places) {
     }
 }
 
-static gr_voxel_list find_seat(const sweep *self, int32_t reach) {
-    gr_voxel_list seat = {0};
-    for (uint32_t i = 0; i < self->voxels.filled.count; i++) {
-        int32_t cell = self->voxels.filled.items[i];
-        if ((self->voxels.cells[cell] & SEATED) && gr_voxel_is_near(&self->voxels, cell, reach, STAYS)) {
-            gr_push(self->scratch, &seat, cell);
-        }
-    }
-    return seat;
-}
-
-static float least_seated(const sweep *self, gr_voxel_list seat, int32_t reach) {
-    uint32_t least = seat.count;
-    for (int pose = 0; pose < POSES; pose++) {
-        gr_quat turn = gr_quat_from_axis_angle(self->axis, self->angles[pose]);
-        uint32_t seated = 0;
-        for (uint32_t i = 0; i < seat.count; i++) {
-            gr_vec3 point = turned(self, turn, gr_voxel_center(&self->voxels, seat.items[i]));
-            seated += gr_voxel_is_near(&self->voxels, gr_voxel_at(&self->voxels, point), reach, STAYS);
-        }
-        least = GR_MIN(least, seated);
-    }
-    return (float)least / (float)seat.count;
-}
-
-// Whether the seat holds a whole circle about the axis, of about the turret's size. What else it brushes is
-// then no matter.
-static bool has_ring(const sweep *self, gr_voxel_list seat) {
-    uint32_t sectors[RING_RADII + 1] = {0};
-    gr_vec3 u = gr_perpendicular(self->axis);
-    gr_vec3 v = gr_cross(self->axis, u);
-    for (uint32_t i = 0; i < seat.count; i++) {
-        gr_vec3 offset = gr_sub(gr_voxel_center(&self->voxels, seat.items[i]), self->pivot);
-        gr_vec2 place = gr_v2(gr_dot(offset, u), gr_dot(offset, v));
-        float sector = (gr_atan2(place.y, place.x) / (2.0f * GR_PI) + 1.0f) * RING_SECTORS;
-        sectors[(int)gr_min(RING_RADII * gr_length2(place) / self->width, RING_RADII)] |=
-            1u << (uint32_t)sector % RING_SECTORS;
-    }
-    for (int i = (int)(SMALLEST_RING * RING_RADII); i + 1 < RING_RADII; i++) {
-        if (__builtin_popcount(sectors[i] | sectors[i + 1]) >= RING_SECTORS - 1) {
-            return true;
-        }
-    }
-    return false;
-}
-
-// Whether it leaves the seat that it has within some reach, and if so where that is.
-static bool leaves_seat(const sweep *self, gr_voxel_list seat, int32_t reach, gr_sphere *place) {
-    gr_vec3 middle = gr_splat(0.0f); // from the pivot
-    float squares = 0.0f;
-    float nearest = FLT_MAX;
-    for (uint32_t i = 0; i < seat.count; i++) {
-        gr_vec3 offset = gr_sub(gr_voxel_center(&self->voxels, seat.items[i]), self->pivot);
-        middle = gr_add_scaled(middle, offset, 1.0f / (float)seat.count);
-        squares += gr_length_squared(across_axis(self, offset)) / (float)seat.count;
-        nearest = gr_min(nearest, gr_length(across_axis(self, offset)));
-    }
-    float off_centre = gr_length(across_axis(self, middle));
-    float radius = sqrtf(gr_max(squares - off_centre * off_centre, 0.0f)) + self->voxels.framing.pixel;
-    float widest = gr_min(gr_max(fabsf(self->angles[0]), fabsf(self->angles[POSES - 1])), GR_PI);
-    float drift = 2.0f * gr_sin(0.5f * widest) * gr_min(nearest, off_centre);
-    *place = (gr_sphere){gr_add(self->pivot, middle), gr_max(radius, drift)};
-    return self->joint->max - self->joint->min < GOES_ROUND
-               ? drift > FARTHEST_DRIFT * radius
-               : !(reach == 1 && has_ring(self, seat)) &&
-                     (off_centre > FARTHEST_OFF_CENTRE * radius ||
-                      least_seated(self, seat, reach) < LEAST_SEATED * (float)reach);
-}
-
-// A ring may touch a sloping deck on one side, and be a hair above it on the other. One that was modelled in
-// the air has no seat to leave.
-static void find_floating(const sweep *self) {
-    gr_sphere place = {0};
-    for (int32_t reach = 1; reach <= GR_VOXEL_REACH; reach++) {
-        gr_voxel_list seat = find_seat(self, reach);
-        if (seat.count > 0 && !leaves_seat(self, seat, reach, &place)) {
-            return;
-        }
-    }
-    if (place.radius > 0.0f) {
-        note(self, place.center, place.radius, "it leaves its seat",
-             "put the joint's `pivot` there, and check its `axis`");
-    }
-}
-
 // The node that a view shows within a box, on one side of the joint; or NULL. A gun has a sweep of its own.
-static const char *name_seen_in(sweep *self, gr_aabb box, uint8_t side) {
+static const char *name_seen_in(gr_sweep *self, gr_aabb box, uint8_t side) {
     for (int axis = 0; axis < 3 && !self->views[GR_VIEWPOINTS - 1].depths; axis++) {
         gr_draw_figure(self->scratch, self->figure, self->voxels.framing, axis, true, &self->views[2 * axis]);
     }
@@ -243,7 +125,7 @@ static const char *name_seen_in(sweep *self, gr_aabb box, uint8_t side) {
     for (const gr_picture *view = self->views; view < self->views + GR_VIEWPOINTS; view++) {
         for (uint32_t i = 0; i < view->width * view->height; i++) {
             if (view->triangles[i] == GR_NONE || side_of(self, (uint32_t)view->triangles[i]) != side ||
-                self->nested[self->figure->surface.nodes.items[view->triangles[i]]]) {
+                marks_of(self, (uint32_t)view->triangles[i]) == GR_TURNS) {
                 continue;
             }
             gr_vec3 point = gr_point_of_pixel(view, i);
@@ -257,22 +139,22 @@ static const char *name_seen_in(sweep *self, gr_aabb box, uint8_t side) {
 
 // Twin barrels are apart, but each is on the axis. And the turret that a gun turns in may itself be modelled
 // a little above the deck.
-static bool is_supported(const sweep *self, gr_voxel_list island, uint8_t side) {
+static bool is_supported(const gr_sweep *self, gr_voxel_list island, uint8_t side) {
     uint32_t turning = 0;
-    for (uint32_t i = 0; side == STAYS && i < self->voxels.filled.count; i++) {
-        turning += (self->voxels.cells[self->voxels.filled.items[i]] & TURNS) != 0;
+    for (uint32_t i = 0; side == GR_STAYS && i < self->voxels.filled.count; i++) {
+        turning += (self->voxels.cells[self->voxels.filled.items[i]] & GR_TURNS) != 0;
     }
-    for (uint32_t i = 0; side == TURNS && i < island.count; i++) {
+    for (uint32_t i = 0; side == GR_TURNS && i < island.count; i++) {
         gr_vec3 offset = gr_sub(gr_voxel_center(&self->voxels, island.items[i]), self->pivot);
-        if (gr_length(across_axis(self, offset)) < GR_VOXEL_REACH * self->voxels.framing.pixel) {
+        if (gr_length(gr_across_axis(self, offset)) < GR_VOXEL_REACH * self->voxels.framing.pixel) {
             return true;
         }
     }
-    return side == STAYS && self->carried && island.count > turning;
+    return side == GR_STAYS && self->carried && island.count > turning;
 }
 
 // Every island of one side but the largest is stranded if it touches the other side.
-static void find_stranded(sweep *self, uint8_t side, uint8_t reached) {
+static void find_stranded(gr_sweep *self, uint8_t side, uint8_t reached) {
     gr_voxels *voxels = &self->voxels;
     GR_ARRAY(gr_voxel_list) islands = {0};
     uint32_t largest = 0;
@@ -291,7 +173,7 @@ static void find_stranded(sweep *self, uint8_t side, uint8_t reached) {
         bool touches = false;
         for (uint32_t k = 0; i != largest && island.count >= SMALLEST_STRANDED && k < island.count; k++) {
             box = gr_aabb_add(box, gr_voxel_center(voxels, island.items[k]));
-            touches = touches || gr_voxel_is_near(voxels, island.items[k], 1, (STAYS | TURNS) ^ side);
+            touches = touches || gr_voxel_is_near(voxels, island.items[k], 1, (GR_STAYS | GR_TURNS) ^ side);
         }
         tried += touches;
         const char *name =
@@ -299,11 +181,11 @@ static void find_stranded(sweep *self, uint8_t side, uint8_t reached) {
         if (name) {
             note(self, gr_aabb_center(box), 0.5f * gr_length(gr_aabb_size(box)),
                  gr_arena_format(self->scratch,
-                                 side == STAYS ? "it leaves a piece of \"%s\" behind in the air"
-                                               : "it carries a piece of \"%s\" off its place",
+                                 side == GR_STAYS ? "it leaves a piece of \"%s\" behind in the air"
+                                                  : "it carries a piece of \"%s\" off its place",
                                  name),
-                 side == STAYS ? "pick that for the joint too, or give it that `parent`"
-                               : "leave that out of the joint");
+                 side == GR_STAYS ? "pick that for the joint too, or give it that `parent`"
+                                  : "leave that out of the joint");
         }
     }
 }
@@ -317,24 +199,27 @@ static bool is_above(const gr_model *model, const gr_joint *upper, const gr_join
 }
 
 // Returns the bounds of what turns.
-static gr_aabb take_sides(sweep *self) {
+static gr_aabb take_sides(gr_sweep *self) {
     const gr_figure *figure = self->figure;
     const gr_model *model = figure->model;
     uint32_t count = model->lods->part_count;
-    self->nested = gr_new(self->scratch, bool, count);
-    for (const gr_joint *other = model->joints; other < model->joints + model->joint_count; other++) {
-        self->carried |= is_above(model, other, self->joint);
-        const bool *theirs =
-            is_above(model, self->joint, other) ? gr_parts_of_joint(self->scratch, model, other) : NULL;
-        for (uint32_t i = 0; theirs && i < count; i++) {
-            self->nested[i] |= theirs[i];
-        }
-    }
+    self->marks = gr_new(self->scratch, uint8_t, count);
     const bool *turns = gr_parts_of_joint(self->scratch, model, self->joint);
-    self->sides = gr_new(self->scratch, uint8_t, count);
+    for (uint32_t i = 0; i < count; i++) {
+        self->marks[i] = turns[i] ? GR_TURNS | GR_HELD : GR_STAYS | GR_HOLDS;
+    }
+    for (const gr_joint *other = model->joints; other < model->joints + model->joint_count; other++) {
+        bool outer = is_above(model, other, self->joint);
+        const bool *theirs = outer || is_above(model, self->joint, other)
+                                 ? gr_parts_of_joint(self->scratch, model, other)
+                                 : NULL;
+        for (uint32_t i = 0; theirs && i < count; i++) {
+            self->marks[i] &= (uint8_t) ~(outer ? (theirs[i] ? 0 : GR_HOLDS) : (theirs[i] ? GR_HELD : 0));
+        }
+        self->carried |= outer;
+    }
     gr_aabb box = gr_aabb_empty();
     for (uint32_t i = 0; i < count; i++) {
-        self->sides[i] = turns[i] ? TURNS : STAYS;
         for (uint32_t k = figure->first_points[i]; turns[i] && k < figure->first_points[i + 1]; k++) {
             box = gr_aabb_add(box, figure->surface.positions.items[k]);
         }
@@ -342,7 +227,7 @@ static gr_aabb take_sides(sweep *self) {
     return box;
 }
 
-static void sweep_joint(sweep *self, const uint32_t *places) {
+static void sweep_joint(gr_sweep *self, const uint32_t *places) {
     gr_aabb turning = take_sides(self);
     float size = gr_largest(gr_aabb_size(turning));
     if (!(size > 0.0f)) {
@@ -357,20 +242,22 @@ static void sweep_joint(sweep *self, const uint32_t *places) {
     for (uint32_t t = 0; t < self->figure->triangle_count; t++) {
         gr_vec3 corners[3];
         gr_figure_corners(self->figure, t, corners);
-        // A gun that brushes the deck is no seat for its turret.
-        bool seated = side_of(self, t) == TURNS && !self->nested[self->figure->surface.nodes.items[t]];
-        gr_fill_voxels(self->scratch, &self->voxels, corners, side_of(self, t) | (seated ? SEATED : 0));
+        gr_fill_voxels(self->scratch, &self->voxels, corners, marks_of(self, t));
     }
     // A whole turn would bring it back to where it began, and even steps to where a polygon fits again.
-    static const float steps[POSES] = {0.0f, 0.27f, 0.62f, 1.0f};
-    for (int pose = 0; pose < POSES; pose++) {
+    static const float steps[GR_SWEEP_POSES] = {0.0f, 0.27f, 0.62f, 1.0f};
+    for (int pose = 0; pose < GR_SWEEP_POSES; pose++) {
         self->angles[pose] =
             gr_lerp(gr_max(self->joint->min, -GR_PI), gr_min(self->joint->max, GR_PI), steps[pose]);
     }
     find_tear(self, places);
-    find_floating(self);
-    find_stranded(self, STAYS, STAYS_REACHED);
-    find_stranded(self, TURNS, TURNS_REACHED);
+    gr_sphere seat = gr_find_lost_seat(self);
+    if (seat.radius > 0.0f) {
+        note(self, seat.center, seat.radius, "it leaves its seat",
+             "put the joint's `pivot` there, and check its `axis`");
+    }
+    find_stranded(self, GR_STAYS, GR_STAYS_REACHED);
+    find_stranded(self, GR_TURNS, GR_TURNS_REACHED);
 }
 
 void gr_sweep_joints(gr_notebook *notebook, const gr_figure *figure) {
@@ -384,12 +271,12 @@ void gr_sweep_joints(gr_notebook *notebook, const gr_figure *figure) {
     gr_vertex_numbers places = gr_number_vertices(scratch, &positions, 1, surface->positions.count,
                                                   surface->indices.items, surface->indices.count);
     for (const gr_joint *joint = model->joints; joint < model->joints + model->joint_count; joint++) {
-        sweep self = {notebook,
-                      gr_arena_scratch(scratch),
-                      figure,
-                      joint,
-                      .pivot = gr_untransform_point(notebook->frame, joint->pivot),
-                      .axis = gr_normalize(gr_unrotate(notebook->frame.rotation, joint->axis))};
+        gr_sweep self = {notebook,
+                         gr_arena_scratch(scratch),
+                         figure,
+                         joint,
+                         .pivot = gr_untransform_point(notebook->frame, joint->pivot),
+                         .axis = gr_normalize(gr_unrotate(notebook->frame.rotation, joint->axis))};
         sweep_joint(&self, places.of);
         gr_arena_destroy(self.scratch);
     }

@@ -228,7 +228,8 @@ static void find_lost_teeth(const gr_inspector *inspector, int32_t index) {
         if (inspector->rigged_views[from].depths[i] - source->depths[i] > DEPTH_SLACK) {
             gr_vec3 point = gr_point_of_pixel(source, i);
             gr_loop_offset offset = gr_offset_from_loop(seen->chain, gr_to_side_view(point));
-            lost[i] = offset.depth > reach && fabsf(point.x - seen->track->x) < 0.4f * seen->track->size.z;
+            lost[i] = offset.depth > reach && offset.depth < BELT_REACH * seen->track->size.y &&
+                      fabsf(point.x - seen->track->x) < 0.4f * seen->track->size.z;
         }
     }
     gr_blots teeth = gr_find_blots(inspector->scratch, source, lost, 1);

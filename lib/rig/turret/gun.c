@@ -107,11 +107,13 @@ static gr_vec3 find_trunnions(const mount *m, const bool *pieces, bool own_node)
     gr_seat seat = gr_find_seat(works, pieces, m->shell->pieces);
     float sum = 0.0f;
     float count = 0.0f;
+    gr_aabb mouth = gr_aabb_empty();
     float length = m->shell->pieces ? gr_aabb_size(m->shell->bulk).z : 0.4f * works->size.z;
     for (uint32_t i = 0; i < seat.count; i++) {
         float along = gr_dot(seat.items[i], m->barrel->direction) - m->root.z;
         if (along < 0.1f * length && along > -0.6f * length) {
             sum += along;
+            mouth = gr_aabb_add(mouth, seat.items[i]);
             count += 1.0f;
         }
     }
@@ -119,12 +121,14 @@ static gr_vec3 find_trunnions(const mount *m, const bool *pieces, bool own_node)
         gr_v3(m->root.x, m->root.y, m->root.z + (count > 0.0f ? sum / count : -m->barrel->radius));
     const gr_model *model = works->model;
     float slack = gr_max(m->barrel->radius, works->cell);
+    float deepest = gr_clamp(gr_aabb_size(mouth).y, 2.0f * slack,
+                             0.2f * length + 2.0f * slack); // or it would slide up the wall
     for (int32_t node = (int32_t)works->facts[m->barrel->tube].node;
          own_node && node > 0 && (uint32_t)node != works->facts[m->holder].node;
          node = model->nodes[node].parent) {
         gr_vec3 origin = gr_mat3_apply(into, gr_origin_of_node(works, (uint32_t)node));
         if (fabsf(origin.y - place.y) < slack && fabsf(origin.x - place.x) < 3.0f * slack &&
-            origin.z < place.z + 0.08f * length && origin.z > place.z - 0.2f * length) {
+            origin.z < place.z + 0.08f * length && origin.z > place.z - deepest) {
             return gr_mat3_apply(m->axes, gr_v3(place.x, origin.y, origin.z));
         }
     }

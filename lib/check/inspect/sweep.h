@@ -1,0 +1,44 @@
+// One joint on its way through its range.
+#pragma once
+
+#include "check/inspect/inspector.h"
+
+enum { GR_SWEEP_POSES = 4 };
+
+// The marks of cells.
+enum {
+    GR_STAYS = 1,
+    GR_TURNS = 2,
+    GR_STAYS_REACHED = 4,
+    GR_TURNS_REACHED = 8,
+    GR_HELD =
+        16, // it turns, and with no joint within this one: a gun that brushes the deck is no turret's seat
+    GR_HOLDS = 32, // it stays, and turns with the joint that carries this one, if there is one
+    GR_SEAT = 64,
+};
+
+typedef struct gr_sweep {
+    gr_notebook *notebook;
+    gr_arena *scratch;
+    const gr_figure *figure;
+    const gr_joint *joint;
+    gr_vec3 pivot, axis; // in the figure's space
+    float angles[GR_SWEEP_POSES];
+    float width;    // of what turns: the lesser of its level sizes
+    bool carried;   // by another joint
+    uint8_t *marks; // of each part
+    gr_voxels voxels;
+    gr_picture views[GR_VIEWPOINTS]; // drawn if they are needed
+} gr_sweep;
+
+static inline gr_vec3 gr_swept(gr_quat turn, gr_vec3 center, gr_vec3 point) {
+    return gr_add(center, gr_rotate(turn, gr_sub(point, center)));
+}
+
+// The part of a direction that is square to the axis.
+static inline gr_vec3 gr_across_axis(const gr_sweep *self, gr_vec3 direction) {
+    return gr_add_scaled(direction, self->axis, -gr_dot(direction, self->axis));
+}
+
+// seat.c. The seat that it leaves; the radius is 0 if it keeps it, or was modelled in the air.
+gr_sphere gr_find_lost_seat(gr_sweep *self);
