@@ -43,6 +43,7 @@ void *gr_take_block(const gr_allocator *allocator, gr_recycler *recycler, size_t
     if (spare) {
         ASAN_UNPOISON_MEMORY_REGION(spare, size);
         recycler->small[number] = spare->next;
+        assert(is_in_slab(recycler, spare) || recycler->small_bytes >= size);
         recycler->small_bytes -= is_in_slab(recycler, spare) ? 0 : size;
         return spare;
     }
@@ -96,6 +97,7 @@ void gr_return_block(const gr_allocator *allocator, gr_recycler *recycler, void 
         recycler->small_bytes += size;
     }
     spare_block *spare = block;
+    assert(spare != recycler->small[number]);
     spare->next = recycler->small[number];
     recycler->small[number] = spare;
     // The leak checker follows no pointer in poisoned memory.
@@ -109,6 +111,7 @@ void gr_empty_recycler(const gr_allocator *allocator, gr_recycler *recycler) {
             gr_release(allocator, is_in_slab(recycler, block) ? NULL : block, class_size(number), 1);
         }
     }
+    assert(recycler->small_bytes == 0);
     for (uint32_t i = 0; i < recycler->large_count; i++) {
         release_large(allocator, recycler->large[i]);
     }

@@ -34,7 +34,10 @@ bool gr_renew_box_around(gr_body *body, gr_aabb tight, float dt);
 gr_dynamic_tree *gr_tree_of_body(gr_physics *physics, const gr_body *body);
 
 // Has the next step look for the body's new pairs.
-void gr_mark_new_box(gr_physics *physics, uint32_t index);
+static inline void gr_mark_new_box(gr_physics *physics, uint32_t index) {
+    gr_set_add(&physics->new_boxes, index);
+    gr_note_extent(physics, index);
+}
 
 // compounds.c
 

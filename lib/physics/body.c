@@ -203,11 +203,6 @@ static bool reserve_in_tree(gr_physics *physics, const gr_body_def *def, uint32_
     return !tree || gr_dynamic_tree_reserve(&physics->def.allocator, tree, index);
 }
 
-void gr_mark_new_box(gr_physics *physics, uint32_t index) {
-    gr_set_add(&physics->new_boxes, index);
-    gr_note_extent(physics, index);
-}
-
 // Puts a body at a transform, in its tree, and awake.
 static void place_body(gr_physics *physics, uint32_t index, gr_transform transform, bool keeps_tree) {
     gr_body *body = &physics->bodies.items[index];

@@ -90,6 +90,7 @@ void gr_sleep_islands(gr_physics *physics) {
             gr_set_awake(physics, index, false);
             continue;
         }
+        assert(physics->bodies.items[index].awake);
         physics->island_roots.items[index] = index;
         physics->bodies.items[index].next_in_island = GR_END;
         any_ready = true;

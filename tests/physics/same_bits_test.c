@@ -10,13 +10,22 @@
 
 enum { BODIES = 600, STEPS = 70 };
 
+// So fast that it must be swept against the others.
+static void throw_body(gr_physics *physics, uint32_t number, uint32_t seed) {
+    gr_vec3 way = gr_mul(gr_random_direction(&(gr_random){seed}), gr_v3(200.0f, 30.0f, 200.0f));
+    launch(physics, (gr_body_id){JUMBLE_FIXTURES + number, 1}, way);
+}
+
 static uint64_t hash_of_run(gr_arena *arena, const gr_physics_def *def, const gr_kernel *kernel) {
     gr_physics *physics = new_stage(arena, def);
     if (kernel) {
         physics->solver->kernel = kernel;
     }
     add_jumble(arena, physics, BODIES, NULL);
-    run_steps(physics, STEPS);
+    for (uint32_t step = 0; step < STEPS; step++) {
+        throw_body(physics, step * 37 % BODIES, step);
+        run_steps(physics, 1);
+    }
     return gr_physics_hash(physics);
 }
 
@@ -66,6 +75,8 @@ static void meddle(gr_physics *physics, uint32_t step) {
         assert_ok(gr_body_destroy(physics, body));
     } else if (step % 29 == 0) {
         add_body(physics, cube_def(0.5f), gr_v3(5.0f, 3.0f, 1.0f));
+    } else if (step % 46 == 43 && step < 300) {
+        throw_body(physics, body.index - JUMBLE_FIXTURES, step);
     } else if (step % 31 == 0) {
         assert_ok(gr_body_add_force(physics, body, gr_v3(0.0f, 3e4f, 0.0f), gr_splat(1.0f)));
     }

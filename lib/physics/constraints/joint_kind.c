@@ -82,8 +82,8 @@ static void remove_broken(gr_physics *physics) {
         uint32_t index = joints->unsorted.items[i].index;
         const gr_body_joint *joint = &joints->items.items[index];
         if (joint->broken) {
-            gr_vec3 point =
-                gr_transform_point(gr_body_transform(physics, joint->def.b), joint->def.frame_b.position);
+            gr_vec3 point = gr_transform_point(gr_transform_of_body(gr_jointed_body(physics, joint, 1)),
+                                               joint->def.frame_b.position);
             joints->breaks.items[joints->breaks.count++] = (gr_constraint_break){
                 {index, joint->generation}, joint->def.a, joint->def.b, joint->def.user, point};
             gr_destroy_joint(physics, index);

@@ -8,6 +8,7 @@ enum { JOINTS_AHEAD = 4 };
 static void write_lane(joint_lane lane, size_t offset, const void *part, size_t size) {
     for (uint32_t copy = 0; copy < lane.copies; copy++) {
         float *word = lane_word(lane, offset) + copy;
+#pragma GCC unroll 4
         for (size_t done = 0; done < size; done += sizeof(float), word += lane.stride) {
             memcpy(word, (const char *)part + done, sizeof(float));
         }
@@ -143,6 +144,18 @@ static const gr_awake_joint *joint_in_order(const gr_body_joints *joints, uint32
     return &joints->by_zone.items[joints->order.items[place]];
 }
 
+// The lanes of a batch share out asking for the next one's memory.
+GR_PREFETCHER void prefetch_next_batch(const gr_body_joints *joints, const gr_awake_joint *joint,
+                                       const joint_layout *layout) {
+    uint32_t lanes = joints->kernel->lanes;
+    uint32_t lane = joint->lane % lanes;
+    const float *next =
+        (const float *)joints->batches.items + joint->lane - lane + (size_t)joint_vectors(layout) * lanes;
+    for (size_t word = lane; word < offsetof(joint_batch, applied) / sizeof(float); word += lanes) {
+        __builtin_prefetch(next + word * lanes, 1);
+    }
+}
+
 void gr_prepare_joints(const gr_physics *physics, uint32_t zone) {
     const gr_body_joints *joints = gr_joints_of(physics);
     for (uint32_t i = joints->zone_blocks[zone].begin; i < joints->zone_blocks[zone].end; i++) {
@@ -151,6 +164,9 @@ void gr_prepare_joints(const gr_physics *physics, uint32_t zone) {
         for (uint32_t place = block->first, end = place + block->count; place < end; place++) {
             uint32_t later = joint_in_order(joints, GR_MIN(place + JOINTS_AHEAD, end - 1))->index;
             gr_prefetch(&joints->items.items[later], sizeof(gr_body_joint));
+            if (place + joints->kernel->lanes < end) {
+                prefetch_next_batch(joints, joint_in_order(joints, place), &layout);
+            }
             fill_lane(physics, joint_in_order(joints, place), &layout);
         }
         joints->kernel->warm_start(physics, (gr_range){i, i + 1});

@@ -140,6 +140,13 @@ static inline gr_link *gr_joint_link(const gr_body_joints *joints, uint32_t link
     return &joints->links.items[link];
 }
 
+// NULL if the id is stale.
+static inline gr_body_joint *gr_find_joint(const gr_physics *physics, gr_constraint_id id) {
+    const gr_body_joints *joints = gr_joints_of(physics);
+    gr_body_joint *joint = id.index < joints->items.count ? &joints->items.items[id.index] : NULL;
+    return joint && joint->exists && joint->generation == id.generation ? joint : NULL;
+}
+
 // The world stands in as a static body at the origin.
 static inline const gr_body *gr_jointed_body(const gr_physics *physics, const gr_body_joint *joint,
                                              int side) {

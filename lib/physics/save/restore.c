@@ -1,5 +1,4 @@
-// Reads a saved simulation and checks all of it. gr_physics_restore reads into a new one, and only then swaps
-// that for the old.
+// Reads the records of a saved simulation, and checks all that they hold.
 #include "physics/bodies.h"
 #include "physics/contacts/pairs.h"
 #include "physics/save/snapshot.h"
@@ -222,7 +221,7 @@ static gr_status read_pair(const gr_restoring *job, uint32_t index, gr_stream *s
 const gr_slot_kind gr_pair_slots = {count_pairs,    gr_write_pair, clear_pair,
                                     truncate_pairs, read_pair,     "a pair"};
 
-// The whole
+// Any kind of slot, and what follows the slots
 
 gr_status gr_read_physics_slot(const gr_restoring *job, const gr_slot_kind *kind, uint32_t slot,
                                gr_stream *stream) {
@@ -255,40 +254,4 @@ gr_status gr_read_settings_and_events(gr_physics *physics, gr_stream *stream, gr
         return gr_refuse_saved(error, "an event");
     }
     return gr_reserve_events(physics) ? GR_OK : gr_fail_memory(error);
-}
-
-static gr_status read_state(gr_restoring *job, gr_stream *stream) {
-    if (gr_stream_choice(stream, 0, UINT32_MAX) != GR_SNAPSHOT_MAGIC) {
-        return gr_fail(job->error, GR_ERROR_INPUT,
-                       "this is not a saved state; pass what gr_physics_save wrote");
-    }
-    uint32_t version = gr_stream_choice(stream, 0, UINT32_MAX);
-    if (version != GR_SNAPSHOT_VERSION) {
-        return gr_fail(
-            job->error, GR_ERROR_UNSUPPORTED,
-            "the state was saved in format %u, and this is %d; restore it with the version that saved it",
-            version, GR_SNAPSHOT_VERSION);
-    }
-    GR_TRY(gr_physics_create(&job->old->def, &job->physics, job->error));
-    for (uint32_t table = 0; table < GR_PHYSICS_TABLES; table++) {
-        uint32_t count = gr_stream_length(stream, 0, sizeof(uint32_t));
-        for (uint32_t slot = 0; slot < count; slot++) {
-            GR_TRY(gr_read_physics_slot(job, gr_slot_kind_at(table), slot, stream));
-        }
-    }
-    GR_TRY(gr_read_settings_and_events(job->physics, stream, job->error));
-    bool whole = gr_stream_hash(stream) && gr_stream_is_spent(stream);
-    return whole ? GR_OK : gr_fail(job->error, GR_ERROR_INPUT, "the saved state is damaged; save it again");
-}
-
-gr_status gr_physics_restore(gr_physics *physics, const void *bytes, size_t size, gr_shape_source *source,
-                             void *context, gr_error *error) {
-    gr_stream stream = {.input = bytes ? bytes : "", .size = bytes ? size : 0, .hashed = true};
-    gr_restoring job = {.old = physics, .source = source, .context = context, .error = error};
-    gr_status status = read_state(&job, &stream);
-    if (status == GR_OK) {
-        GR_SWAP(gr_physics, *physics, *job.physics);
-    }
-    gr_physics_destroy(job.physics);
-    return status;
 }

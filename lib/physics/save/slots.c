@@ -7,12 +7,6 @@
 #include "physics/hosting.h"
 #include "physics/save/snapshot.h"
 
-const gr_slot_kind *gr_slot_kind_at(uint32_t table) {
-    return table == GR_BODY_TABLE   ? &gr_body_slots
-           : table == GR_PAIR_TABLE ? &gr_pair_slots
-                                    : &gr_constraint_kinds[table - GR_CONSTRAINT_TABLES]->slots;
-}
-
 void gr_touch_body_id(const gr_physics *physics, gr_body_id body) {
     if (gr_find_body(physics, body)) {
         gr_touch_body(physics, body.index);

@@ -152,29 +152,3 @@ void gr_write_settings_and_events(const gr_physics *physics, gr_stream *stream) 
         gr_stream_event(stream, &event);
     }
 }
-
-static void write_state(gr_stream *stream, const gr_physics *physics) {
-    gr_stream_word(stream, &(uint32_t){GR_SNAPSHOT_MAGIC});
-    gr_stream_word(stream, &(uint32_t){GR_SNAPSHOT_VERSION});
-    for (uint32_t table = 0; table < GR_PHYSICS_TABLES; table++) {
-        const gr_slot_kind *kind = gr_slot_kind_at(table);
-        uint32_t count = gr_stream_length(stream, kind->count(physics), sizeof(uint32_t));
-        for (uint32_t slot = 0; slot < count; slot++) {
-            kind->save(physics, slot, stream);
-        }
-    }
-    gr_write_settings_and_events(physics, stream);
-}
-
-uint64_t gr_physics_hash(const gr_physics *physics) {
-    gr_stream stream = {.hashed = true};
-    write_state(&stream, physics);
-    return stream.hash;
-}
-
-size_t gr_physics_save(const gr_physics *physics, void *bytes, size_t capacity) {
-    gr_stream stream = {.output = bytes, .size = bytes ? capacity : 0, .hashed = true};
-    write_state(&stream, physics);
-    gr_stream_hash(&stream);
-    return stream.offset;
-}

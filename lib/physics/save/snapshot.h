@@ -31,6 +31,6 @@ gr_status gr_read_physics_slot(const gr_restoring *job, const gr_slot_kind *kind
                                gr_stream *stream);
 gr_status gr_read_settings_and_events(gr_physics *physics, gr_stream *stream, gr_error *error);
 
-// slots.c
+// whole.c
 
 const gr_slot_kind *gr_slot_kind_at(uint32_t table);

@@ -130,6 +130,7 @@ void gr_finish_bodies(void *context, uint32_t begin, uint32_t end) {
         uint32_t index = physics->regions.slot_bodies.items[i];
         gr_body *body = &physics->bodies.items[index];
         gr_solver_body *solver_body = &physics->solver->solver_bodies.items[i];
+        assert(body->awake && gr_slot_of(physics, index) == i && !physics->impacts.items[index]);
         if (body->motion == GR_KINEMATIC) {
             solver_body->shift = scale4(solver_body->velocity, physics->dt);
             solver_body->turn = scale4(solver_body->spin, physics->dt);

@@ -13,6 +13,7 @@ void gr_begin_bodies(void *context, uint32_t begin, uint32_t end) {
         gr_prefetch(body_ahead(physics, i, end), sizeof(gr_body));
         const gr_body *body = &physics->bodies.items[physics->regions.slot_bodies.items[i]];
         gr_coasting *coasting = &physics->solver->coasting.items[i];
+        assert(body->awake && (body->motion == GR_DYNAMIC) == (body->inverse_mass > 0.0f));
         *coasting = (gr_coasting){.velocity_kept = 1.0f, .spin_kept = 1.0f};
         if (body->motion == GR_DYNAMIC) {
             gr_vec3 gravity = gr_scale(physics->def.gravity, body->def.gravity_scale);

@@ -162,6 +162,7 @@ GR_INLINE void take_contacts(const pass *run, batch *lanes, body_indices *bodies
         bodies->b[i] = run->contacts[index].b;
         lanes->a[i] = run->body_slots[bodies->a[i]].slot;
         lanes->b[i] = run->body_slots[bodies->b[i]].slot;
+        assert(lanes->b[i] != 0 && run->contacts[index].point_count == run->point_count);
     }
 }
 

@@ -7,6 +7,7 @@
 
 #include "physics/constraints/constraints.h"
 #include "physics/contacts/pairs.h"
+#include "physics/solver/integrate.h"
 
 enum { BODIES_PER_PIECE = 128 };
 
@@ -100,6 +101,7 @@ static void run_pass(gr_physics *physics, uint32_t pass, uint32_t zone) {
     gr_range slots = physics->regions.zones.items[zone].slots;
     gr_range blocks = {plan->start.blocks, plan->start.blocks + plan->size.blocks};
     uint32_t substep = (pass + 1) / 2;
+    assert(pass < count_passes(physics) && (zone % 2 == 0 || slots.begin == slots.end));
     if (pass == 0) {
         gr_make_blocks(physics, zone);
         gr_begin_bodies(physics, slots.begin, slots.end);
@@ -221,6 +223,8 @@ void gr_solve(gr_physics *physics) {
             gr_constraint_kinds[kind]->brace(physics);
         }
     }
+    // Slot 0 stands for every body at rest, and nothing may write to it.
+    assert(gr_is_within(xyz(physics->solver->solver_bodies.items[0].velocity), 0.0f));
     physics->moves.count = physics->regions.slot_bodies.count - 1;
     (gr_has_threads(&physics->def.tasks) ? run_in_stages : run_in_waves)(physics);
     for (uint32_t slot = 1; slot < physics->regions.slot_bodies.count; slot++) {
