@@ -114,6 +114,9 @@ static const gr_record constraint_record = {RECORD_OF(gr_scene_constraint, const
 
 static gr_status finish_entity(void *object, gr_error *error) {
     const gr_scene_entity *entity = object;
+    if (entity->form_count > 0 && gr_smallest(gr_abs(entity->scale)) < 1e-5f) {
+        return gr_fail(error, GR_ERROR_INPUT, "its scale is zero, or nearly");
+    }
     bool fits = entity->first_form < GR_MAX(entity->form_count, 1);
     return fits ? GR_OK : gr_fail(error, GR_ERROR_INPUT, "it starts in a form that it lacks");
 }

@@ -74,4 +74,5 @@ void gr_submit_draw(const gr_pass *pass, GLuint program, const gr_draw *draw) {
     gr_gpu_bind_mesh(&pass->renderer->copies, draw->mesh);
     glDrawElementsInstanced(GL_TRIANGLES, (GLsizei)(3 * draw->mesh->triangle_count), GL_UNSIGNED_INT, NULL,
                             draw->track ? (GLsizei)draw->track->link_count : 1);
+    glFrontFace(GL_CCW);
 }

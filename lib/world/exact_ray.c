@@ -155,8 +155,8 @@ static gr_frame undo_stretch(const gr_rig *rig, const gr_vehicle *vehicle, const
 
 // From the model's space to the piece's rest space.
 static gr_frame undo_motion(const search *s, const gr_exact_piece *piece) {
-    if (piece->carrier) {
-        const gr_pose *pose = gr_item(s->world, s->at.entity, GR_COMPONENT_POSE);
+    const gr_pose *pose = piece->carrier ? gr_find_item(s->world, s->at.entity, GR_COMPONENT_POSE) : NULL;
+    if (pose) {
         return undo(pose->nodes[piece->part->node]);
     }
     const gr_driver *driver =

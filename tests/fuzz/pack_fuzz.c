@@ -1,4 +1,5 @@
 // Makes a pack's checksums right, so that it reaches the validators, and then uses whatever loads.
+#include <grouser/hits.h>
 #include <grouser/script.h>
 
 #include "asset/chain.h"
@@ -24,6 +25,10 @@ static bool run_scene(const gr_assets *assets, const gr_scene *scene) {
         gr_world_cast_ray(world, gr_v3(0.1f, 9, 0.1f), gr_v3(3.5f, -2, 0), gr_no_entity(),
                           &(gr_entity_hit){0});
         for (gr_entity entity = gr_no_entity(); gr_world_next(world, &entity);) {
+            gr_vec3 at = gr_entity_transform(world, entity, 1.0f).position;
+            gr_exact_hit hits[4];
+            gr_world_cast_exact(world, gr_add(at, gr_splat(9)), gr_sub(at, gr_splat(9)), NULL, hits,
+                                GR_COUNT(hits), &(uint32_t){0}, NULL);
             gr_entity_inspect(world, entity, &(gr_entity_view){0});
         }
     }

@@ -147,6 +147,9 @@ static gr_part parts[] = {
      .wheel = GR_NONE}};
 static gr_lod lods[] = {{.parts = parts, .part_count = 3, .distance = 0},
                         {.parts = parts + 3, .part_count = 1, .distance = 40}};
+static gr_part_name part_names[] = {{"hull"}, {"track0"}};
+static const uint8_t part_cells[] = {0, 1, 0, 0, 1, 0};
+static gr_part_map part_maps[] = {{part_names, part_cells, 2, 6, 1}};
 static gr_material materials[] = {{.name = "steel",
                                    .base_color = {0.1f, 0.2f, 0.3f, 0.4f},
                                    .emission = {5, 6, 7},
@@ -221,7 +224,11 @@ gr_model *sample_model(gr_arena *arena) {
                                    .limits = numbers,
                                    .flaw_count = 1,
                                    .limit_count = 1,
-                                   .inspected = true};
+                                   .inspected = true,
+                                   .armour = parts,
+                                   .armour_count = 1,
+                                   .part_maps = part_maps,
+                                   .part_map_count = 1};
     gr_model *model = gr_copy(arena, gr_model, &fixed, 1);
     model->textures = COPY(arena, textures);
     model->meshes = gr_new(arena, gr_mesh, model->mesh_count);
@@ -240,7 +247,9 @@ gr_model *sample_model(gr_arena *arena) {
 
     gr_compound_child *pieces = COPY(arena, children);
     gr_compound *compound = gr_new(arena, gr_compound, 1);
-    pieces[3].shape.hull = bounds.hull;
+    gr_hull *round = gr_copy(arena, gr_hull, bounds.hull, 1);
+    round->axis = gr_v3(0.0f, 0.6f, 0.8f);
+    pieces[3].shape.hull = round;
     compound->children = pieces;
     compound->child_count = GR_COUNT(children);
     model->collider.shape.type = GR_SHAPE_COMPOUND;
