@@ -19,6 +19,31 @@ void gr_visit_children(const gr_shape *shape, const gr_probe *probe, gr_child_vi
     }
 }
 
+// All that is near a probe which stands still will be wanted. Gathering much of it before any is visited lets
+// the waits for memory overlap.
+static void visit_all_near(const gr_mesh_tree *mesh, gr_walk *walk, const gr_probe *probe,
+                           gr_triangle_visitor *visit, void *context) {
+    enum { LEAVES = 8 };
+    uint32_t leaves[LEAVES];
+    gr_triangles batches[LEAVES * GR_MESH_LEAF_SIZE / 4];
+    for (uint32_t found = LEAVES; found == LEAVES;) {
+        for (found = 0; found < LEAVES && (leaves[found] = gr_walk_next(walk, probe->max_fraction)) != 0;
+             found++) {
+            __builtin_prefetch(&mesh->bends[gr_mesh_child_index(leaves[found])]);
+        }
+        uint32_t count = 0;
+        for (const uint32_t *leaf = leaves; leaf < leaves + found; leaf++) {
+            uint32_t end = gr_mesh_child_index(*leaf) + gr_mesh_child_triangles(*leaf);
+            for (uint32_t first = gr_mesh_child_index(*leaf); first < end; first += 4) {
+                gr_gather_triangles(mesh, first, end, &batches[count++]);
+            }
+        }
+        for (uint32_t i = 0; i < count && probe->max_fraction >= 0.0f; i++) {
+            visit(context, &batches[i]);
+        }
+    }
+}
+
 void gr_visit_triangles(const gr_shape *surface, const gr_probe *probe, gr_triangle_visitor *visit,
                         void *context) {
     if (surface->type == GR_SHAPE_HEIGHTFIELD) {
@@ -33,6 +58,10 @@ void gr_visit_triangles(const gr_shape *surface, const gr_probe *probe, gr_trian
     gr_box_tree tree = gr_tree_of_mesh(mesh);
     gr_walk walk;
     gr_walk_start(&walk, &tree, mesh->triangles, sizeof *mesh->triangles, probe);
+    if (!walk.moves && !probe->any) {
+        visit_all_near(mesh, &walk, probe, visit, context);
+        return;
+    }
     for (uint32_t leaf; (leaf = gr_walk_next(&walk, probe->max_fraction)) != 0;) {
         uint32_t end = gr_mesh_child_index(leaf) + gr_mesh_child_triangles(leaf);
         for (uint32_t first = gr_mesh_child_index(leaf); first < end && probe->max_fraction >= 0.0f;
