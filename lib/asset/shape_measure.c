@@ -66,6 +66,25 @@ gr_aabb gr_shape_aabb(const gr_shape *shape, gr_transform transform) {
     }
 }
 
+static float hull_reach(const gr_hull *hull, gr_vec3 from) {
+    gr_float4 squares = gr_splat4(0.0f);
+    for (uint32_t i = 0; i < hull->vertex_count; i += 4) {
+        gr_vec3x4 ways = gr_sub_x4(gr_load_vectors(hull->vertices + GR_MIN(i, hull->vertex_count - 4)),
+                                   gr_splat_vector(from));
+        squares = gr_max4(gr_dot_x4(ways, ways), squares);
+    }
+    return sqrtf(gr_top4(squares)[0]);
+}
+
+static float hull_inner_radius(const gr_hull *hull) {
+    gr_float4 heights = gr_splat4(-FLT_MAX);
+    for (uint32_t i = 0; i < hull->face_count; i += 4) {
+        heights = gr_max4(gr_plane_distances(hull->planes + GR_MIN(i, hull->face_count - 4), hull->centroid),
+                          heights);
+    }
+    return gr_max(-gr_top4(heights)[0], 0.0f);
+}
+
 float gr_shape_reach(const gr_shape *shape, gr_vec3 from) {
     float reach = 0.0f;
     switch (shape->type) {
@@ -78,10 +97,7 @@ float gr_shape_reach(const gr_shape *shape, gr_vec3 from) {
         return gr_length(gr_add(gr_abs(gr_unrotate(shape->box.rotation, gr_sub(from, shape->box.center))),
                                 shape->box.half_extents));
     case GR_SHAPE_HULL:
-        for (uint32_t i = 0; i < shape->hull->vertex_count; i++) {
-            reach = gr_max(reach, gr_length_squared(gr_sub(shape->hull->vertices[i], from)));
-        }
-        return sqrtf(reach);
+        return hull_reach(shape->hull, from);
     case GR_SHAPE_COMPOUND:
         for (uint32_t i = 0; i < shape->compound->child_count; i++) {
             const gr_compound_child *child = &shape->compound->children[i];
@@ -106,12 +122,7 @@ gr_sphere gr_shape_inner_sphere(const gr_shape *shape) {
     case GR_SHAPE_BOX:
         return (gr_sphere){shape->box.center, gr_smallest(shape->box.half_extents)};
     case GR_SHAPE_HULL:
-        least.center = shape->hull->centroid;
-        for (uint32_t i = 0; i < shape->hull->face_count; i++) {
-            gr_plane plane = shape->hull->planes[i];
-            least.radius = gr_clamp(plane.offset - gr_dot(plane.normal, least.center), 0.0f, least.radius);
-        }
-        return least;
+        return (gr_sphere){shape->hull->centroid, hull_inner_radius(shape->hull)};
     case GR_SHAPE_COMPOUND:
         for (uint32_t i = 0; i < shape->compound->child_count; i++) {
             const gr_compound_child *child = &shape->compound->children[i];

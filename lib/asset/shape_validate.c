@@ -17,6 +17,8 @@ static bool is_size(float size) { return size > 0.0f && size <= GR_MAX_SHAPE_REA
 static bool are_sizes(gr_vec3 v) { return is_size(v.x) && is_size(v.y) && is_size(v.z); }
 static bool is_place(gr_vec3 p) { return gr_finite3(p) && gr_largest(gr_abs(p)) <= GR_MAX_SHAPE_REACH; }
 
+static bool is_pose(gr_transform t) { return is_place(t.position) && gr_quat_is_unit(t.rotation); }
+
 static bool are_bounds(gr_aabb box) {
     return is_place(box.min) && is_place(box.max) && gr_smallest(gr_aabb_size(box)) >= 0.0f;
 }
@@ -180,8 +182,8 @@ static gr_status check_children(const gr_compound *compound, gr_error *error) {
         const gr_compound_child *child = &compound->children[i];
         require(gr_shape_is_convex(&child->shape),
                 "child %u of a compound is not a sphere, capsule, box or hull", i);
-        require(is_place(child->transform.position) && gr_quat_is_unit(child->transform.rotation),
-                "child %u of a compound has an impossible position or rotation", i);
+        require(is_pose(child->transform), "child %u of a compound has an impossible position or rotation",
+                i);
         GR_TRY(gr_validate_shape_outline(&child->shape, error));
     }
     return GR_OK;
@@ -232,4 +234,15 @@ gr_status gr_validate_shape_outline(const gr_shape *shape, gr_error *error) {
     default:
         return gr_fail(error, GR_ERROR_INPUT, "%d is not a type of shape", (int)shape->type);
     }
+}
+
+bool gr_is_possible_pose(const gr_shape *shape) {
+    if (shape->type != GR_SHAPE_COMPOUND) {
+        return gr_validate_shape_outline(shape, NULL) == GR_OK;
+    }
+    bool possible = true;
+    for (uint32_t i = 0; i < shape->compound->child_count; i++) {
+        possible &= is_pose(shape->compound->children[i].transform);
+    }
+    return possible;
 }

@@ -73,3 +73,6 @@ gr_status gr_validate_heightfield(const gr_heightfield *field, gr_error *error);
 // Checks sizes, pointers and a compound's children, but trusts what is inside a hull or a mesh tree.
 // Quick enough for every new body.
 gr_status gr_validate_shape_outline(const gr_shape *shape, gr_error *error);
+
+// Checks only what can move in a shape that was valid: a compound's transforms, or a posed mesh's.
+bool gr_is_possible_pose(const gr_shape *shape);

@@ -113,7 +113,7 @@ static void measure_shape(gr_body *body) {
     body->thickness = body->thinnest = gr_shape_inner_sphere(shape).radius;
     // One thin part, such as an aerial, does not make a compound thin.
     if (shape->type == GR_SHAPE_COMPOUND) {
-        gr_vec3 size = gr_aabb_size(gr_shape_aabb(shape, gr_transform_identity()));
+        gr_vec3 size = gr_aabb_size(shape->compound->tree->bounds);
         body->thickness = gr_max(body->thickness, 0.25f * gr_smallest(size));
     }
 }
@@ -162,12 +162,12 @@ static gr_aabb stretch_box(gr_aabb box, gr_vec3 travel, float margin) {
 }
 
 bool gr_renew_box(gr_body *body, float dt) {
-    gr_aabb tight = gr_shape_aabb(&body->def.shape, gr_transform_of_body(body));
+    gr_transform at = gr_transform_of_body(body);
     if (body->motion == GR_STATIC) {
-        body->box = tight;
+        body->box = gr_shape_aabb(&body->def.shape, at);
         return true;
     }
-    return gr_renew_box_around(body, tight, dt);
+    return gr_renew_box_around(body, gr_shape_roomy_aabb(&body->def.shape, at), dt);
 }
 
 bool gr_renew_box_around(gr_body *body, gr_aabb tight, float dt) {
@@ -355,8 +355,9 @@ gr_status gr_body_redefine(gr_physics *physics, gr_body_id body, const gr_body_d
 gr_status gr_body_repose(gr_physics *physics, gr_body_id body, gr_error *error) {
     gr_body *found = gr_find_body(physics, body);
     gr_shape shape = found ? gr_given_shape(found) : (gr_shape){0};
-    if (gr_validate_shape_outline(&shape, NULL) != GR_OK) {
-        return gr_fail(error, GR_ERROR_ARGUMENT, "the body no longer exists, or its shape is impossible");
+    if (!found || !gr_is_possible_pose(&shape)) {
+        return gr_fail(error, GR_ERROR_ARGUMENT,
+                       "the body no longer exists, or a part of it is posed impossibly");
     }
     if (!gr_hold_shape(physics, &shape)) {
         return gr_fail_memory(error);

@@ -17,13 +17,15 @@ static const char scene_text[] =
     "    drive: {left: 0.6, right: 0.6}\n"
     "    states: {whole: {model: tank}, wreck: {box: 1}}\n";
 
-static gr_world *start(gr_arena *arena, uint32_t sections) {
+static gr_world *start_as(gr_arena *arena, uint32_t sections, const gr_world_def *def) {
     const gr_assets *assets =
         compile_scene_with(arena, gr_arena_format(arena, scene_text, samples_folder(arena)), sections);
-    gr_world *world = stage_world(arena, NULL);
+    gr_world *world = stage_world(arena, def);
     assert_ok(gr_world_start(world, assets, assets->scenes, NULL));
     return world;
 }
+
+static gr_world *start(gr_arena *arena, uint32_t sections) { return start_as(arena, sections, NULL); }
 
 static bool first_hit(const gr_world *world, gr_vec3 from, gr_vec3 to, gr_exact_hit *hit) {
     uint32_t count;
@@ -105,6 +107,25 @@ static void a_track_follows_its_wheels(void **state) {
     }
 }
 
+static void a_server_without_chains_gets_the_same_hits(void **state) {
+    gr_world *client = start(*state, GR_LOAD_ALL);
+    gr_world *server =
+        start_as(*state, GR_LOAD_COLLISION | GR_LOAD_EXACT, &(gr_world_def){.without_chains = true});
+    gr_vec3 middle = drive_onto_log(client).transform.position;
+    drive_onto_log(server);
+    gr_random random = {2};
+    uint32_t on_gear = 0;
+    for (int i = 0; i < 500; i++) {
+        gr_vec3 from = gr_add_scaled(middle, gr_random_direction(&random), 20.0f);
+        gr_vec3 to = gr_add(middle, gr_random_point(&random, 1.0f));
+        gr_exact_hit hits[2] = {0};
+        assert_int_equal(first_hit(client, from, to, &hits[0]), first_hit(server, from, to, &hits[1]));
+        assert_true(hits[0].distance == hits[1].distance && hits[0].uv.x == hits[1].uv.x);
+        on_gear += hits[0].role != GR_PART_BODY;
+    }
+    assert_true(on_gear > 50);
+}
+
 static bool is_met_from_above(const gr_world *world, gr_vec3 at) {
     gr_exact_hit hit;
     return first_hit(world, gr_add(at, gr_v3(0, 9, 0)), at, &hit) && hit.material[0] != '\0';
@@ -182,6 +203,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         arena_test(every_part_is_met_where_it_is_drawn),
         arena_test(a_track_follows_its_wheels),
+        arena_test(a_server_without_chains_gets_the_same_hits),
         arena_test(rays_keep_up_with_moves_switches_and_restores),
         arena_test(what_cannot_be_answered_is_refused),
         arena_test(a_turret_turns_without_a_new_body),

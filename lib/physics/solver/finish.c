@@ -95,7 +95,7 @@ static uint8_t follow_with_box(const gr_physics *physics, gr_body *body, uint32_
         gr_is_within(gr_scale(body->velocity, physics->dt), body->box_room)) {
         return 0;
     }
-    gr_aabb tight = gr_shape_aabb(&body->def.shape, gr_transform_of_body(body));
+    gr_aabb tight = gr_shape_roomy_aabb(&body->def.shape, gr_transform_of_body(body));
     bool is_solid_and_fast = fast && !body->def.sensor;
     bool searches = is_solid_and_fast &&
                     !gr_aabb_contains(gr_aabb_grow(body->box, GR_FAST_SHARE * body->thinnest), tight);
