@@ -134,9 +134,9 @@ gr_aabb *gr_measure_reaches(gr_arena *arena, const gr_model *model, const gr_exa
     float usual = model->rig ? usual_travel(model->rig) : 0.0f;
     for (uint32_t i = 0; i < count; i++) {
         const gr_exact_piece *piece = &pieces[i];
-        reaches[i] = piece->part->role != GR_PART_BODY ? gear_reach(model->rig, piece, usual)
-                     : piece->carrier                  ? jointed_reach(model, mounts, piece)
-                                                       : piece->mesh.bounds;
+        reaches[i] = model->rig && piece->part->role != GR_PART_BODY ? gear_reach(model->rig, piece, usual)
+                     : piece->carrier                                ? jointed_reach(model, mounts, piece)
+                                                                     : piece->mesh.bounds;
     }
     return reaches;
 }

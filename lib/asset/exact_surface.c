@@ -59,6 +59,7 @@ static const char *name_part(gr_arena *arena, const gr_model *model, const gr_pa
 // next.
 static gr_stretch stretch_near(const gr_track *track, gr_vec2 point) {
     uint32_t count = track->point_count;
+    assert(count >= 3);
     uint32_t edge = 0;
     float least = FLT_MAX;
     for (uint32_t i = 0; i < count; i++) {
@@ -70,7 +71,7 @@ static gr_stretch stretch_near(const gr_track *track, gr_vec2 point) {
         least = gr_min(distance, least);
     }
     const gr_chain_point *first = &track->points[edge];
-    const gr_chain_point *last = &track->points[(edge + 1) % count];
+    const gr_chain_point *last = &track->points[edge + 1 < count ? edge + 1 : 0];
     for (uint32_t step = 1; step < count; step++) {
         first = first->wheel == GR_NONE ? &track->points[(edge + count - step) % count] : first;
         last = last->wheel == GR_NONE ? &track->points[(edge + 1 + step) % count] : last;

@@ -30,7 +30,8 @@ static uint32_t *build_nodes(gr_arena *arena, gr_arena *scratch, const gr_vec3 *
 }
 
 // Whether each box beneath a node holds its triangles, all of which it adds to `bounds`.
-static inline bool boxes_fit(const gr_mesh_tree *mesh, const gr_mesh_node *node, gr_box4 *bounds) {
+__attribute__((unused)) static bool boxes_fit(const gr_mesh_tree *mesh, const gr_mesh_node *node,
+                                              gr_box4 *bounds) {
     bool fit = true;
     for (uint32_t slot = 0; slot < 4 && node->children[slot] != 0; slot++) {
         uint32_t first = gr_mesh_child_index(node->children[slot]);

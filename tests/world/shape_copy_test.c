@@ -57,12 +57,13 @@ static gr_shape posed_hills(gr_arena *arena, gr_vec3 scale, gr_transform motion,
                       2 * grid.triangle_count};
     uint32_t *tags = gr_new(arena, uint32_t, both.triangle_count);
     for (uint32_t i = 0; i < both.vertex_count; i++) {
-        both.vertices[i] =
-            gr_add(grid.vertices[i % grid.vertex_count], gr_v3(0, i < grid.vertex_count ? 0.0f : 0.1f, 0));
+        both.vertices[i] = gr_add(grid.vertices[i < grid.vertex_count ? i : i - grid.vertex_count],
+                                  gr_v3(0, i < grid.vertex_count ? 0.0f : 0.1f, 0));
     }
     for (uint32_t i = 0; i < 3 * both.triangle_count; i++) {
         tags[i / 3] = i / 3 >= grid.triangle_count;
-        both.indices[i] = grid.indices[i % (3 * grid.triangle_count)] + tags[i / 3] * grid.vertex_count;
+        both.indices[i] =
+            grid.indices[i - tags[i / 3] * 3 * grid.triangle_count] + tags[i / 3] * grid.vertex_count;
     }
     gr_shape rest = {GR_SHAPE_MESH, .mesh = gr_build_mesh_tree(arena, both.vertices, both.vertex_count,
                                                                both.indices, tags, both.triangle_count)};

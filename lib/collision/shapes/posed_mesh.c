@@ -52,7 +52,7 @@ static bool take_probe_in(view *v) {
 // Leaves only the piece's own triangles, with the first of them in every unused lane.
 static void keep_own(const view *v, gr_triangles *triangles) {
     uint32_t kept = 0;
-    uint32_t lanes[4];
+    uint32_t lanes[4] = {0};
     for (uint32_t lane = 0; lane < triangles->count; lane++) {
         assert(v->posed->piece_of_tag[v->posed->mesh->tags[triangles->indices[lane]]] <
                v->posed->piece_count);
