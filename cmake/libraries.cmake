@@ -107,7 +107,7 @@ endif()
 
 if(GROUSER_TOOLS)
   grouser_library(grouser-check FOLDERS lib/check/** LINKS grouser-bake)
-  grouser_library(grouser-compile FOLDERS lib/rig/** lib/compile/** LINKS grouser-check deps::stb deps::xxhash)
+  grouser_library(grouser-compile FOLDERS lib/rig/** lib/compile/** lib/export LINKS grouser-check deps::stb deps::xxhash)
   target_sources(grouser-compile PRIVATE lib/compile/texture/astc.cpp)
   target_link_libraries(grouser-compile PRIVATE astcenc::astcenc)
   grouser_library(grouser-formats

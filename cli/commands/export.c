@@ -3,6 +3,7 @@
 #include "cli/input.h"
 #include "cli/options.h"
 #include "cli/output.h"
+#include "cli/record.h"
 #include "compile/flatten.h"
 #include "compile/path.h"
 #include "formats/gltf/gltf.h"
@@ -12,10 +13,15 @@
 static const cli_option options[] = {
     {"output", 'o', "FILE", "the .obj or .glb file to write"},
     {"colliders", 0, NULL, "add the colliders, as meshes named UCX_ and the like"},
+    {"skinned", 0, NULL, "put a model on an armature, with the looping clip 'drive' for its tracks"},
+    {"steps", 0, "N", "bake N steps of 1/60 s as the clip 'run'; a lone vehicle drives the proving ground"},
+    {"lods", 0, NULL, "add a model's distant levels, named NAME_LOD1 and so on"},
     {"scene", 0, "NAME", "the scene to export, if not the first"},
     {"model", 0, "NAME", "export just this model of a scene or pack"},
     {0},
 };
+
+enum { MOST_STEPS = 60 * 60 * 60 };
 
 static const cli_file_kind obj_file = {"an OBJ file", {".obj"}, NULL};
 static const cli_file_kind glb_file = {"a GLB file", {".glb"}, NULL};
@@ -34,21 +40,58 @@ static const gr_model *find_model(cli *context, const cli_input *input, const ch
     return NULL;
 }
 
-static bool flatten(cli *context, const cli_input *input, gr_model *flat, const gr_vec3 **scales) {
+static bool check_bones(cli *context, const cli_input *input, const gr_export *taken) {
+    uint32_t most = 0;
+    for (uint32_t s = 0; s < taken->skins.count; s++) {
+        most = GR_MAX(most, taken->skins.items[s].bone_count);
+    }
+    if (most > UINT16_MAX) {
+        return gr_report_error(&context->diagnostics, gr_in_file(input->path),
+                               "it needs %u bones, and a glTF skin can have %d", most, UINT16_MAX);
+    }
+    if (most > GR_BONE_BUDGET) {
+        gr_report_warning(
+            &context->diagnostics, gr_in_file(input->path),
+            "it needs %u bones, since each rigid link has its own, and some engines allow only %d; "
+            "links that bend can share bones",
+            most, GR_BONE_BUDGET);
+    }
+    return true;
+}
+
+static bool take_model(cli *context, const cli_input *input, const gr_model *model, gr_export *taken) {
     bool colliders = cli_flag(context, "colliders");
+    bool levels = cli_flag(context, "lods");
+    if (!cli_flag(context, "skinned")) {
+        *taken = levels && model->lod_count > 1
+                     ? gr_export_levels(context->arena, model, colliders)
+                     : (gr_export){.model = gr_flatten_model(context->arena, model, colliders)};
+        return true;
+    }
+    *taken = gr_export_skinned(context->arena, model, levels);
+    return check_bones(context, input, taken);
+}
+
+static bool take(cli *context, const cli_input *input, bool keeps_scales, uint32_t steps, gr_export *taken) {
     const char *model_name = cli_text(context, "model");
     const char *scene_name = cli_text(context, "scene");
+    if (steps) {
+        return cli_record_run(context, input, scene_name, steps, taken) && check_bones(context, input, taken);
+    }
     if (model_name || (!scene_name && !input->assets.scene_count && input->assets.model_count)) {
         const gr_model *model =
             model_name ? find_model(context, input, model_name) : &input->assets.models[0];
-        if (model) {
-            *flat = gr_flatten_model(context->arena, model, colliders);
-        }
-        return model != NULL;
+        return model && take_model(context, input, model, taken);
+    }
+    if (cli_flag(context, "skinned") || cli_flag(context, "lods")) {
+        return gr_report_error(
+            &context->diagnostics, gr_in_file(input->path),
+            "--skinned and --lods take one model; name it with --model, or bake the scene with --steps");
     }
     const gr_scene *scene = cli_input_scene(context, input, scene_name, false);
     if (scene) {
-        *flat = gr_flatten_scene(context->arena, &input->assets, scene, colliders, scales);
+        taken->model = gr_flatten_scene(context->arena, &input->assets, scene, cli_flag(context, "colliders"),
+                                        keeps_scales ? &taken->scales : NULL);
     }
     return scene != NULL;
 }
@@ -78,13 +121,33 @@ static bool export_obj(cli *context, const gr_model *flat, const char *path) {
                                      outputs.count);
 }
 
-static bool export_glb(cli *context, const gr_model *flat, const gr_vec3 *scales, const char *path) {
+static bool export_glb(cli *context, const gr_export *taken, const char *path) {
     gr_bytes glb;
     gr_error error;
-    if (gr_write_glb(context->arena, flat, scales, &glb, &error) != GR_OK) {
+    if (gr_write_glb(context->arena, taken, &glb, &error) != GR_OK) {
         return gr_report_error(&context->diagnostics, gr_in_file(path), "%s", error.message);
     }
     return cli_write_file(context, &glb_file, path, glb.data, glb.size);
+}
+
+static bool options_agree(cli *context, bool obj) {
+    static const char *const exclusive[][2] = {{"model", "scene"},
+                                               {"steps", "model"},
+                                               {"steps", "lods"},
+                                               {"steps", "colliders"},
+                                               {"skinned", "colliders"}};
+    for (size_t i = 0; i < GR_COUNT(exclusive); i++) {
+        if (cli_flag(context, exclusive[i][0]) && cli_flag(context, exclusive[i][1])) {
+            cli_misuse(context, "--%s and --%s exclude each other; give one", exclusive[i][0],
+                       exclusive[i][1]);
+            return false;
+        }
+    }
+    if (obj && (cli_flag(context, "skinned") || cli_flag(context, "steps") || cli_flag(context, "lods"))) {
+        cli_misuse(context, "OBJ holds no bones, animation or hierarchy of levels; export a .glb");
+        return false;
+    }
+    return true;
 }
 
 static cli_exit run(cli *context) {
@@ -93,22 +156,23 @@ static cli_exit run(cli *context) {
     if (!obj && !(path && gr_path_has_extension(path, ".glb"))) {
         return cli_misuse(context, "the output must end in .obj or .glb; name it with -o");
     }
-    if (cli_text(context, "model") && cli_text(context, "scene")) {
-        return cli_misuse(context, "--model and --scene exclude each other; give one");
+    uint32_t steps = cli_count(context, "steps", 0, 1, MOST_STEPS);
+    if (context->misused || !options_agree(context, obj)) {
+        return CLI_USAGE;
     }
-    const cli_input *input =
-        cli_load_input(context, context->operands.items[0], CLI_AS_PROP, GR_LOAD_ALL & ~GR_LOAD_EXACT);
-    gr_model flat;
-    const gr_vec3 *scales = NULL;
-    if (!input || !flatten(context, input, &flat, obj ? NULL : &scales)) {
+    cli_bare_role role = steps || cli_flag(context, "skinned") ? CLI_AS_EITHER : CLI_AS_PROP;
+    const cli_input *input = cli_load_input(context, context->operands.items[0], role,
+                                            steps ? GR_LOAD_ALL : GR_LOAD_ALL & ~GR_LOAD_EXACT);
+    gr_export taken = {0};
+    if (!input || !take(context, input, !obj, steps, &taken)) {
         return CLI_REFUSED;
     }
-    if (!flat.triangle_count) {
+    if (!taken.model.triangle_count) {
         gr_report_error(&context->diagnostics, gr_in_file(input->path),
                         "nothing in it is drawn; add a visible entity, or export a model with --model");
         return CLI_REFUSED;
     }
-    bool written = obj ? export_obj(context, &flat, path) : export_glb(context, &flat, scales, path);
+    bool written = obj ? export_obj(context, &taken.model, path) : export_glb(context, &taken, path);
     return written ? CLI_DONE : CLI_REFUSED;
 }
 

@@ -4,12 +4,11 @@
 #include "base/name_map.h"
 #include "base/text.h"
 #include "compile/texture/texture.h"
+#include "formats/gltf/writer.h"
 #include "formats/image/image.h"
-#include "formats/json.h"
 #include "geometry/mesh/mesh_edit.h"
 
 // The numbers that glTF takes from OpenGL, and those of its container.
-enum { UNSIGNED_BYTE = 5121, UNSIGNED_INT = 5125, FLOAT = 5126, VERTEX_TARGET = 34962, INDEX_TARGET = 34963 };
 enum { NEAREST = 9728, LINEAR = 9729, REPEAT = 10497, CLAMP_TO_EDGE = 33071, MIRRORED_REPEAT = 33648 };
 enum { GLB_VERSION = 2, GLB_HEADER_SIZE = 12, CHUNK_HEADER_SIZE = 8 };
 
@@ -23,61 +22,18 @@ typedef struct written_mesh {
 } written_mesh;
 
 typedef struct writer {
-    gr_arena *arena;
+    gr_gltf_writer out;
+    const gr_export *from;
     const gr_model *model;
-    json_t *document;
     json_t *primitives; // keeps the written meshes alive
-    gr_text buffer;
     written_mesh *written;
     gr_name_map samplers, textures; // by their contents
 } writer;
 
-static void set(writer *self, json_t *object, const char *key, json_t *value) {
-    if (json_object_set_new(object, key, value)) {
-        gr_arena_fail(self->arena);
-    }
-}
-
-// Appends to an array of an object, which is made on first use since glTF allows no empty one.
-static int append(writer *self, json_t *object, const char *key, json_t *value) {
-    if (!json_object_get(object, key)) {
-        json_object_set_new(object, key, json_array());
-    }
-    json_t *array = json_object_get(object, key);
-    if (json_array_append_new(array, value)) {
-        gr_arena_fail(self->arena);
-    }
-    return (int)json_array_size(array) - 1;
-}
-
-static void pad(gr_text *text, char filler) {
-    while (text->size % 4) {
-        gr_text_append(text, &filler, 1);
-    }
-}
-
-static int add_view(writer *self, const void *data, size_t size, int target) {
-    json_t *view = json_pack("{si sI sI}", "buffer", 0, "byteOffset", (json_int_t)self->buffer.size,
-                             "byteLength", (json_int_t)size);
-    int index = append(self, self->document, "bufferViews", view);
-    if (target) {
-        set(self, view, "target", json_integer(target));
-    }
-    gr_text_append(&self->buffer, data, size);
-    pad(&self->buffer, 0);
-    return index;
-}
-
-// Adds an accessor, and gives its index to `key` of `user`.
-static json_t *add_accessor(writer *self, json_t *user, const char *key, const void *items, size_t count,
-                            int width, int component) {
-    static const char *const types[] = {"SCALAR", "VEC2", "VEC3", "VEC4"};
-    size_t size = count * (size_t)width * (component == UNSIGNED_BYTE ? 1 : 4);
-    int view = add_view(self, items, size, width == 1 ? INDEX_TARGET : VERTEX_TARGET);
-    json_t *accessor = json_pack("{si si sI ss}", "bufferView", view, "componentType", component, "count",
-                                 (json_int_t)count, "type", types[width - 1]);
-    set(self, user, key, json_integer(append(self, self->document, "accessors", accessor)));
-    return accessor;
+static json_t *add_attribute(writer *self, json_t *attributes, const char *name, const void *items,
+                             size_t count, int width, int component) {
+    return gr_gltf_add_accessor(&self->out, attributes, name,
+                                (gr_gltf_array){items, count, width, component, GR_GL_VERTICES});
 }
 
 // Every set up to the last that the mesh has or its material uses must be there.
@@ -93,17 +49,19 @@ static void add_uvs(writer *self, gr_arena *scratch, json_t *attributes, const g
     for (int uv_set = 0; uv_set < count; uv_set++) {
         const gr_vec2 *uvs =
             mesh->uvs[uv_set] ? mesh->uvs[uv_set] : gr_new(scratch, gr_vec2, mesh->vertex_count);
-        add_accessor(self, attributes, gr_arena_format(scratch, "TEXCOORD_%d", uv_set), uvs,
-                     mesh->vertex_count, 2, FLOAT);
+        add_attribute(self, attributes, gr_arena_format(scratch, "TEXCOORD_%d", uv_set), uvs,
+                      mesh->vertex_count, 2, GR_GL_FLOAT);
     }
 }
 
-static json_t *add_primitive(writer *self, const gr_mesh *source, gr_transform offset) {
-    gr_arena *scratch = gr_arena_scratch(self->arena);
-    gr_mesh mesh = gr_copy_mesh(scratch, source);
+static json_t *add_primitive(writer *self, uint32_t index, gr_transform offset) {
+    const gr_mesh *source = &self->model->meshes[index];
+    const gr_export_weights *weights = self->from->weights ? self->from->weights[index] : NULL;
+    gr_arena *scratch = gr_arena_scratch(self->out.arena);
+    gr_mesh mesh = gr_concatenate_meshes(scratch, source, 1);
     gr_move_mesh(&mesh, offset);
     json_t *primitive = json_pack("{s{} si}", "attributes", "material", (int)mesh.material);
-    append(self, self->primitives, "all", primitive);
+    gr_gltf_append(&self->out, self->primitives, "all", primitive);
     json_t *attributes = json_object_get(primitive, "attributes");
 
     gr_aabb box = gr_aabb_empty();
@@ -111,24 +69,31 @@ static json_t *add_primitive(writer *self, const gr_mesh *source, gr_transform o
         box = gr_aabb_add(box, mesh.positions[i]);
     }
     json_t *positions =
-        add_accessor(self, attributes, "POSITION", mesh.positions, mesh.vertex_count, 3, FLOAT);
-    set(self, positions, "min", gr_json_vec3(box.min));
-    set(self, positions, "max", gr_json_vec3(box.max));
+        add_attribute(self, attributes, "POSITION", mesh.positions, mesh.vertex_count, 3, GR_GL_FLOAT);
+    gr_gltf_set(&self->out, positions, "min", gr_json_vec3(box.min));
+    gr_gltf_set(&self->out, positions, "max", gr_json_vec3(box.max));
     if (mesh.normals) {
         for (uint32_t i = 0; i < mesh.vertex_count; i++) {
             mesh.normals[i] = gr_normalize(mesh.normals[i]);
         }
-        add_accessor(self, attributes, "NORMAL", mesh.normals, mesh.vertex_count, 3, FLOAT);
+        add_attribute(self, attributes, "NORMAL", mesh.normals, mesh.vertex_count, 3, GR_GL_FLOAT);
     }
     if (mesh.normals && mesh.tangents) {
-        add_accessor(self, attributes, "TANGENT", mesh.tangents, mesh.vertex_count, 4, FLOAT);
+        add_attribute(self, attributes, "TANGENT", mesh.tangents, mesh.vertex_count, 4, GR_GL_FLOAT);
     }
     if (mesh.colors) {
-        set(self, add_accessor(self, attributes, "COLOR_0", mesh.colors, mesh.vertex_count, 4, UNSIGNED_BYTE),
-            "normalized", json_true());
+        gr_gltf_set(&self->out,
+                    add_attribute(self, attributes, "COLOR_0", mesh.colors, mesh.vertex_count, 4,
+                                  GR_GL_UNSIGNED_BYTE),
+                    "normalized", json_true());
     }
     add_uvs(self, scratch, attributes, &mesh);
-    add_accessor(self, primitive, "indices", mesh.indices, 3 * (size_t)mesh.triangle_count, 1, UNSIGNED_INT);
+    if (weights) {
+        gr_gltf_add_weights(&self->out, attributes, weights, mesh.vertex_count);
+    }
+    gr_gltf_add_accessor(
+        &self->out, primitive, "indices",
+        (gr_gltf_array){mesh.indices, 3 * (size_t)mesh.triangle_count, 1, GR_GL_UNSIGNED_INT, GR_GL_INDICES});
     gr_arena_destroy(scratch);
     return primitive;
 }
@@ -142,7 +107,7 @@ static json_t *part_primitive(writer *self, const gr_part *part) {
     float reach = gr_length(rest.position) + gr_length(part->transform.position);
     if (!known->primitive || gr_length(turn) > ROUNDING ||
         gr_distance(known->offset.position, offset.position) > ROUNDING * reach) {
-        *known = (written_mesh){add_primitive(self, &self->model->meshes[part->mesh], offset), offset};
+        *known = (written_mesh){add_primitive(self, part->mesh, offset), offset};
     }
     return known->primitive;
 }
@@ -153,17 +118,17 @@ static void add_meshes(writer *self) {
     struct drawing {
         GR_ARRAY(json_t *) primitives;
         gr_text key;
-    } *drawings = gr_new(self->arena, struct drawing, self->model->node_count);
+    } *drawings = gr_new(self->out.arena, struct drawing, self->model->node_count);
     for (const gr_part *part = lod->parts; part < lod->parts + lod->part_count; part++) {
         if (self->model->meshes[part->mesh].triangle_count) {
             struct drawing *drawing = &drawings[part->node];
             json_t *primitive = part_primitive(self, part);
-            gr_push(self->arena, &drawing->primitives, primitive);
-            drawing->key.arena = self->arena;
+            gr_push(self->out.arena, &drawing->primitives, primitive);
+            drawing->key.arena = self->out.arena;
             gr_text_format(&drawing->key, "%p ", (void *)primitive);
         }
     }
-    gr_name_map meshes = {.arena = self->arena};
+    gr_name_map meshes = {.arena = self->out.arena};
     for (uint32_t n = 0; n < self->model->node_count; n++) {
         if (!drawings[n].primitives.count) {
             continue;
@@ -171,19 +136,20 @@ static void add_meshes(writer *self) {
         int32_t index = gr_name_map_add(&meshes, drawings[n].key.data, meshes.count);
         if (index == GR_NONE) {
             json_t *mesh = json_pack("{so}", "name", gr_json_text(self->model->nodes[n].name));
-            index = append(self, self->document, "meshes", mesh);
+            index = gr_gltf_append(&self->out, self->out.document, "meshes", mesh);
             for (uint32_t i = 0; i < drawings[n].primitives.count; i++) {
-                append(self, mesh, "primitives", json_incref(drawings[n].primitives.items[i]));
+                gr_gltf_append(&self->out, mesh, "primitives", json_incref(drawings[n].primitives.items[i]));
             }
         }
-        set(self, json_array_get(json_object_get(self->document, "nodes"), n), "mesh", json_integer(index));
+        gr_gltf_set(&self->out, gr_gltf_node(&self->out, n), "mesh", json_integer(index));
     }
 }
 
 static void add_nodes(writer *self, const gr_vec3 *scales) {
     const gr_model *model = self->model;
     json_t *scene = json_pack("{so}", "name", gr_json_text(model->name));
-    set(self, self->document, "scene", json_integer(append(self, self->document, "scenes", scene)));
+    gr_gltf_set(&self->out, self->out.document, "scene",
+                json_integer(gr_gltf_append(&self->out, self->out.document, "scenes", scene)));
     for (const gr_node *node = model->nodes; node < model->nodes + model->node_count; node++) {
         bool is_root = node->parent == GR_NONE;
         gr_transform local =
@@ -191,27 +157,25 @@ static void add_nodes(writer *self, const gr_vec3 *scales) {
         gr_quat q = gr_quat_normalize(local.rotation);
         q = gr_quaternion(gr_min3(gr_max3(gr_quat_vector(q), gr_splat(-1.0f)), gr_splat(1.0f)),
                           gr_clamp(q.w, -1.0f, 1.0f));
-        int index = append(self, self->document, "nodes",
-                           json_pack("{so so so}", "name", gr_json_text(node->name), "translation",
-                                     gr_json_vec3(local.position), "rotation", gr_json_quat(q)));
+        int index = gr_gltf_append(&self->out, self->out.document, "nodes",
+                                   json_pack("{so so so}", "name", gr_json_text(node->name), "translation",
+                                             gr_json_vec3(local.position), "rotation", gr_json_quat(q)));
         gr_vec3 scale = scales ? scales[index] : gr_splat(1.0f);
         if (gr_smallest(scale) != 1.0f || gr_largest(scale) != 1.0f) {
-            set(self, json_array_get(json_object_get(self->document, "nodes"), (size_t)index), "scale",
-                gr_json_vec3(scale));
+            gr_gltf_set(&self->out, gr_gltf_node(&self->out, (uint32_t)index), "scale", gr_json_vec3(scale));
         }
-        json_t *holder =
-            is_root ? scene : json_array_get(json_object_get(self->document, "nodes"), (size_t)node->parent);
-        append(self, holder, is_root ? "nodes" : "children", json_integer(index));
+        json_t *holder = is_root ? scene : gr_gltf_node(&self->out, (uint32_t)node->parent);
+        gr_gltf_append(&self->out, holder, is_root ? "nodes" : "children", json_integer(index));
     }
 }
 
 static double unit(float value) { return (double)gr_clamp(value, 0.0f, 1.0f); }
 
 static int add_once(writer *self, gr_name_map *known, const char *key, json_t *value) {
-    gr_text text = {.arena = self->arena};
-    gr_json_append(&text, gr_json_owned(self->arena, value), FLT_DECIMAL_DIG);
+    gr_text text = {.arena = self->out.arena};
+    gr_json_append(&text, gr_json_owned(self->out.arena, value), FLT_DECIMAL_DIG);
     int32_t index = gr_name_map_add(known, text.data, known->count);
-    return index != GR_NONE ? index : append(self, self->document, key, json_incref(value));
+    return index != GR_NONE ? index : gr_gltf_append(&self->out, self->out.document, key, json_incref(value));
 }
 
 // What glTF calls a texture is an image and a way to read it.
@@ -238,33 +202,34 @@ static void add_material(writer *self, const gr_material *material) {
                   unit(color.w), "metallicFactor", unit(material->metallic), "roughnessFactor",
                   unit(material->roughness), "emissiveFactor", unit(glow.x), unit(glow.y), unit(glow.z),
                   "alphaMode", modes[material->alpha_mode], "doubleSided", material->double_sided);
-    append(self, self->document, "materials", object);
+    gr_gltf_append(&self->out, self->out.document, "materials", object);
     if (strength > 1.0f) {
         static const char extension[] = "KHR_materials_emissive_strength";
-        set(self, object, "extensions",
-            json_pack("{s{sf}}", extension, "emissiveStrength", (double)strength));
-        set(self, self->document, "extensionsUsed", json_pack("[s]", extension));
+        gr_gltf_set(&self->out, object, "extensions",
+                    json_pack("{s{sf}}", extension, "emissiveStrength", (double)strength));
+        gr_gltf_set(&self->out, self->out.document, "extensionsUsed", json_pack("[s]", extension));
     }
     if (material->alpha_mode == GR_ALPHA_MASK) {
-        set(self, object, "alphaCutoff", json_real(unit(material->alpha_cutoff)));
+        gr_gltf_set(&self->out, object, "alphaCutoff", json_real(unit(material->alpha_cutoff)));
     }
     for (int slot = 0; slot < GR_SLOT_COUNT; slot++) {
         bool inner = slot == GR_SLOT_BASE_COLOR || slot == GR_SLOT_METAL_ROUGHNESS;
         if (material->textures[slot] != GR_NONE) {
             int texture = add_texture(self, material->textures[slot], material->samplers[slot]);
-            set(self, inner ? json_object_get(object, "pbrMetallicRoughness") : object, slots[slot],
-                json_pack("{si si}", "index", texture, "texCoord", material->uv_sets[slot]));
+            gr_gltf_set(&self->out, inner ? json_object_get(object, "pbrMetallicRoughness") : object,
+                        slots[slot],
+                        json_pack("{si si}", "index", texture, "texCoord", material->uv_sets[slot]));
         }
     }
 }
 
 static void add_image(writer *self, const gr_texture *texture) {
-    gr_arena *scratch = gr_arena_scratch(self->arena);
+    gr_arena *scratch = gr_arena_scratch(self->out.arena);
     gr_bytes png = gr_encode_png(scratch, gr_texture_image(scratch, texture));
-    int view = add_view(self, png.data, png.size, 0);
-    append(self, self->document, "images",
-           json_pack("{so ss si}", "name", gr_json_text(texture->name), "mimeType", "image/png", "bufferView",
-                     view));
+    int view = gr_gltf_add_view(&self->out, png.data, png.size, 0);
+    gr_gltf_append(&self->out, self->out.document, "images",
+                   json_pack("{so ss si}", "name", gr_json_text(texture->name), "mimeType", "image/png",
+                             "bufferView", view));
     gr_arena_destroy(scratch);
 }
 
@@ -285,8 +250,8 @@ static size_t glb_size(const gr_text *json, const gr_text *binary) {
 }
 
 gr_bytes gr_join_glb(gr_arena *arena, gr_text *json, gr_text *binary) {
-    pad(json, ' ');
-    pad(binary, 0);
+    gr_gltf_pad(json, ' ');
+    gr_gltf_pad(binary, 0);
     gr_text out = {.arena = arena};
     gr_text_add(&out, GR_GLB_MAGIC);
     put_size(&out, GLB_VERSION);
@@ -296,33 +261,35 @@ gr_bytes gr_join_glb(gr_arena *arena, gr_text *json, gr_text *binary) {
     return (gr_bytes){(uint8_t *)out.data, out.size};
 }
 
-gr_status gr_write_glb(gr_arena *arena, const gr_model *model, const gr_vec3 *scales, gr_bytes *glb,
-                       gr_error *error) {
-    writer self = {.arena = arena,
+gr_status gr_write_glb(gr_arena *arena, const gr_export *from, gr_bytes *glb, gr_error *error) {
+    const gr_model *model = &from->model;
+    writer self = {.out = {.arena = arena, .buffer = {.arena = arena}},
+                   .from = from,
                    .model = model,
-                   .buffer = {.arena = arena},
                    .samplers = {.arena = arena},
                    .textures = {.arena = arena},
                    .written = gr_new(arena, written_mesh, model->mesh_count)};
-    self.document = gr_json_owned(
+    self.out.document = gr_json_owned(
         arena, json_pack("{s{ssss}}", "asset", "version", "2.0", "generator", "grouser " GR_VERSION));
     self.primitives = gr_json_owned(arena, json_object());
-    add_nodes(&self, scales);
+    add_nodes(&self, from->scales);
     add_meshes(&self);
+    gr_gltf_add_motion(&self.out, from);
     for (uint32_t m = 0; m < model->material_count; m++) {
         add_material(&self, &model->materials[m]);
     }
     for (uint32_t t = 0; t < model->texture_count; t++) {
         add_image(&self, &model->textures[t]);
     }
-    append(&self, self.document, "buffers", json_pack("{sI}", "byteLength", (json_int_t)self.buffer.size));
+    gr_gltf_append(&self.out, self.out.document, "buffers",
+                   json_pack("{sI}", "byteLength", (json_int_t)self.out.buffer.size));
 
     gr_text json = {.arena = arena};
-    gr_json_append(&json, self.document, FLT_DECIMAL_DIG);
-    if (glb_size(&json, &self.buffer) > UINT32_MAX - 3) {
+    gr_json_append(&json, self.out.document, FLT_DECIMAL_DIG);
+    if (glb_size(&json, &self.out.buffer) > UINT32_MAX - 3) {
         return gr_fail(error, GR_ERROR_LIMIT,
                        "it would be past the limit of 4 GB that a GLB file has; export less at once");
     }
-    *glb = gr_join_glb(arena, &json, &self.buffer);
+    *glb = gr_join_glb(arena, &json, &self.out.buffer);
     return GR_OK;
 }

@@ -19,7 +19,8 @@ BELOW = {
     "check": ["world", "geometry"],
     "pack": ["asset"],
     "compile": ["rig", "check"],
-    "formats": ["pack", "compile"],
+    "export": ["compile"],
+    "formats": ["pack", "export"],
     "cli": ["formats", "script", "render"],
 }
 

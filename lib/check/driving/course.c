@@ -284,3 +284,9 @@ gr_scene *gr_make_course_scene(gr_arena *arena, const gr_assets *assets, uint32_
     }
     return scene;
 }
+
+gr_drive gr_steer_along_lane(const gr_course *course, gr_transform pose, float throttle) {
+    float wanted = gr_clamp(pose.position.x / course->length, -0.3f, 0.3f);
+    float steering = gr_clamp(2.0f * (wanted - gr_heading_of(pose)), -0.5f, 0.5f);
+    return (gr_drive){.left = throttle * (1.0f - steering), .right = throttle * (1.0f + steering)};
+}

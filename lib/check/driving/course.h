@@ -5,6 +5,7 @@
 
 #include "base/arena.h"
 
+#define GR_CRUISE_SPEED 0.35f // speed units
 #define GR_SLOPE_ANGLE (20.0f * GR_DEGREE)
 
 typedef enum gr_stage {
@@ -58,6 +59,20 @@ typedef struct gr_course {
 // Like a vehicle's own defaults, the course follows Froude's law. These are its units of time and of speed.
 static inline float gr_time_unit(const gr_course *course) { return sqrtf(course->length / 9.81f); }
 static inline float gr_speed_unit(const gr_course *course) { return course->length / gr_time_unit(course); }
+
+// Radians to the left of the lane.
+static inline float gr_heading_of(gr_transform pose) {
+    gr_vec3 right = gr_rotate(pose.rotation, gr_v3(1.0f, 0.0f, 0.0f));
+    return gr_atan2(-right.z, right.x);
+}
+
+// The share of full throttle at which obstacles are crossed at cruising speed.
+static inline float gr_cruising_throttle(const gr_course *course) {
+    return gr_min(GR_CRUISE_SPEED * gr_speed_unit(course), course->top_speed) / course->top_speed;
+}
+
+// Controls that keep a vehicle whose rig space is at `pose` on the middle of the lane.
+gr_drive gr_steer_along_lane(const gr_course *course, gr_transform pose, float throttle);
 
 gr_course gr_make_course(gr_arena *arena, const gr_model *vehicle);
 

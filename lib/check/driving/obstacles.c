@@ -2,23 +2,21 @@
 // drop.
 #include "check/driving/trial.h"
 
-static const float CRUISE_SPEED = 0.35f; // speed units
-static const float PARKING_TIME = 3.0f;  // time units
-static const float STUCK_TIME = 5.0f;    // with no progress
-static const float PROGRESS = 0.02f;     // track lengths
+static const float PARKING_TIME = 3.0f; // time units
+static const float STUCK_TIME = 5.0f;   // with no progress
+static const float PROGRESS = 0.02f;    // track lengths
 static const float PARKING_ROOM = 0.5f;
 static const float PATIENCE = 4.0f;   // times as long as a stage should take
 static const float WATCH_TIME = 1.0f; // seconds
 
 static bool cruise_to(gr_trial *trial, float z) {
     const gr_course *course = &trial->course;
-    float speed = gr_min(CRUISE_SPEED * gr_speed_unit(course), course->top_speed);
     float farthest = trial->driven.pose.position.z;
     float deadline = gr_trial_time(trial) +
-                     PATIENCE * (farthest - z + course->length) / (CRUISE_SPEED * gr_speed_unit(course));
+                     PATIENCE * (farthest - z + course->length) / (GR_CRUISE_SPEED * gr_speed_unit(course));
     float stuck = gr_trial_time(trial) + STUCK_TIME * gr_time_unit(course);
     while (!gr_is_upset(trial) &&
-           gr_step_until(trial, gr_min(deadline, stuck), gr_hold_lane(trial, speed / course->top_speed))) {
+           gr_step_until(trial, gr_min(deadline, stuck), gr_hold_lane(trial, gr_cruising_throttle(course)))) {
         float now = trial->driven.pose.position.z;
         if (now <= z) {
             return true;

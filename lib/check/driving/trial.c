@@ -75,9 +75,7 @@ bool gr_stop_within(gr_trial *trial, float lengths) {
 }
 
 gr_drive gr_hold_lane(const gr_trial *trial, float throttle) {
-    float wanted = gr_clamp(trial->driven.pose.position.x / trial->course.length, -0.3f, 0.3f);
-    float steering = gr_clamp(2.0f * (wanted - gr_heading_of(trial->driven.pose)), -0.5f, 0.5f);
-    return (gr_drive){.left = throttle * (1.0f - steering), .right = throttle * (1.0f + steering)};
+    return gr_steer_along_lane(&trial->course, trial->driven.pose, throttle);
 }
 
 void gr_begin_stage(gr_trial *trial, gr_stage stage) {

@@ -89,12 +89,6 @@ static inline float gr_tilt_of(gr_transform pose) {
     return gr_atan2(gr_length2(gr_v2(up.x, up.z)), up.y);
 }
 
-// Radians to the left of the lane.
-static inline float gr_heading_of(gr_transform pose) {
-    gr_vec3 right = gr_rotate(pose.rotation, gr_v3(1.0f, 0.0f, 0.0f));
-    return gr_atan2(-right.z, right.x);
-}
-
 // motion_checks.c
 gr_status gr_check_rig_in_motion(const gr_judge *judge, gr_error *error);
 

@@ -103,3 +103,52 @@ uint32_t gr_number_positions(const gr_mesh *mesh, uint32_t *numbers) {
     return (uint32_t)meshopt_generateVertexRemap(numbers, NULL, mesh->vertex_count, mesh->positions,
                                                  mesh->vertex_count, sizeof(gr_vec3));
 }
+
+bool gr_meshes_are_alike(const gr_mesh *a, const gr_mesh *b) {
+    bool alike = a->material == b->material && !a->normals == !b->normals && !a->tangents == !b->tangents &&
+                 !a->colors == !b->colors;
+    for (int set = 0; set < GR_MAX_UV_SETS; set++) {
+        alike &= !a->uvs[set] == !b->uvs[set];
+    }
+    return alike;
+}
+
+// The attribute whose pointer is at `offset` in each mesh; NULL if they lack it.
+static void *concatenate(gr_arena *arena, const gr_mesh *meshes, uint32_t count, uint32_t total,
+                         size_t offset, size_t size) {
+    char *all = NULL;
+    for (size_t i = 0, at = 0; i < count; at += meshes[i++].vertex_count) {
+        const void *items;
+        memcpy((void *)&items, (const char *)&meshes[i] + offset, sizeof items);
+        if (items) {
+            all = all ? all : gr_arena_allocate(arena, total, size);
+            memcpy(all + at * size, items, meshes[i].vertex_count * size);
+        }
+    }
+    return all;
+}
+
+gr_mesh gr_concatenate_meshes(gr_arena *arena, const gr_mesh *meshes, uint32_t count) {
+    gr_mesh all = {.material = meshes[0].material};
+    GR_ARRAY(uint32_t) indices = {0};
+    for (const gr_mesh *mesh = meshes; mesh < meshes + count; mesh++) {
+        for (size_t i = 0; i < 3 * (size_t)mesh->triangle_count; i++) {
+            gr_push(arena, &indices, all.vertex_count + mesh->indices[i]);
+        }
+        all.vertex_count += mesh->vertex_count;
+        all.triangle_count += mesh->triangle_count;
+    }
+    all.indices = indices.items;
+#define CONCATENATE(field) \
+    concatenate(arena, meshes, count, all.vertex_count, (size_t)((char *)&all.field - (char *)&all), \
+                sizeof *all.field)
+    all.positions = CONCATENATE(positions);
+    all.normals = CONCATENATE(normals);
+    all.tangents = CONCATENATE(tangents);
+    all.colors = CONCATENATE(colors);
+    for (int set = 0; set < GR_MAX_UV_SETS; set++) {
+        all.uvs[set] = CONCATENATE(uvs[set]);
+    }
+#undef CONCATENATE
+    return all;
+}

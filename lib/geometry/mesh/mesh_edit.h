@@ -16,6 +16,12 @@ static inline gr_mesh gr_copy_mesh(gr_arena *arena, const gr_mesh *mesh) {
     return gr_mesh_of_triangles(arena, mesh, mesh->indices, mesh->triangle_count);
 }
 
+// Whether they have the same material and attributes, and so can be one mesh.
+bool gr_meshes_are_alike(const gr_mesh *a, const gr_mesh *b);
+
+// One or more meshes that are alike as one, with their vertices in order.
+gr_mesh gr_concatenate_meshes(gr_arena *arena, const gr_mesh *meshes, uint32_t count);
+
 // Gives a large mesh's memory back early.
 void gr_release_mesh(gr_arena *arena, gr_mesh *mesh);
 
