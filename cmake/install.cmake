@@ -42,7 +42,7 @@ endforeach()
 install(DIRECTORY lib/include/grouser TYPE INCLUDE ${absent_headers})
 install(FILES LICENSE TYPE DOC RENAME copyright)
 install(DIRECTORY docs/ TYPE DOC)
-install(DIRECTORY samples/engine samples/bazel DESTINATION ${CMAKE_INSTALL_DOCDIR}/examples PATTERN bazel-* EXCLUDE)
+install(DIRECTORY samples/engine samples/bazel samples/blender DESTINATION ${CMAKE_INSTALL_DOCDIR}/examples PATTERN bazel-* EXCLUDE)
 
 install(FILES lib/render/shaders/track_link.glsl DESTINATION ${CMAKE_INSTALL_DATADIR}/grouser)
 

@@ -38,6 +38,33 @@ its pivot. A half-track's tyres are *tyre0*, *tyre1* and so on.
 A scene has a node for each entity, as it starts. Visible entities are drawn
 with their model, shape or terrain. Cameras and lights are empty nodes.
 
+# ARMATURES
+
+With *--skinned* or *--steps*, a vehicle or a model with joints is one skinned
+mesh on one armature. The root bone is *hull*, or *root* if there are no tracks.
+Beneath it are the joints, such as *turret* and *gun*, at their pivots; empty
+nodes that they carry, such as *muzzle*; and the wheels, arms, tyres and rigid
+links, named as above. A belt that bends has bones spaced along it, such as
+*track0_belt12*, as many as fit in 256. Rigid links cannot share bones: past 256
+there is a warning.
+
+The clip *drive* runs the tracks and turns the wheels, and ends exactly as it
+begins. It leaves the hull, the joints and the wheels' positions alone. So that
+each wheel makes whole turns, it may turn a few percent too fast or too slowly.
+The clip's extras, which the mesh's node has too, are:
+
+*distance*
+	The metres that the vehicle covers in one loop. Play the clip at a rate of
+	speed \* duration / distance.
+
+*wheels*
+	For each wheel's bone: its *radius* to the chain, its *turns* in one loop,
+	and its *travel_up* and *travel_down* in metres.
+
+In the clip *run*, each entity is a root node. One that is spawned, removed or
+switched is shrunk to a speck while it is not there. If a script changes the
+scene, the clip ends there, with a warning.
+
 # OPTIONS
 
 *-o*, *--output* _FILE_
@@ -47,6 +74,21 @@ with their model, shape or terrain. Cameras and lights are empty nodes.
 	Adds the colliders as translucent meshes, named *UCX\_*, *UBX\_*, *USP\_*,
 	*UCP\_* or *-colonly*. grouser takes meshes of those names for colliders when
 	it reads the file again.
+
+*--skinned*
+	Puts one model on an armature, with the clip *drive* if it has tracks. A bare
+	model is rigged if it has tracks. GLB only.
+
+*--steps* _N_
+	Runs the scene and its scripts for _N_ steps of 1/60 s, at most 216,000, and
+	writes the motion as the clip *run*, with suspension and sag. A lone vehicle
+	crosses the proving ground at cruising speed. GLB only, and at most 42 million
+	keys.
+
+*--lods*
+	Adds one model's distant levels. The levels are the nodes _NAME_\_LOD0,
+	_NAME_\_LOD1 and so on, which grouser reads back as levels. With *--skinned*
+	they share the armature. GLB only.
 
 *--scene* _NAME_
 	The scene to export, if not the first.
@@ -61,6 +103,10 @@ The options that compile an input, such as *--vehicle*, are in *grouser*(1).
 See the rebuilt tracks beside the original ones:
 
 	grouser export tank.fbx --vehicle -o rigged.glb
+
+Take a rig to another engine:
+
+	grouser export tank.fbx --skinned -o tank.glb
 
 See what a level collides with:
 

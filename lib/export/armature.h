@@ -25,7 +25,7 @@ typedef struct gr_armature {
 gr_armature gr_make_armature(gr_arena *arena, const gr_model *model, bool with_levels);
 
 // Puts a track's bones, among all of `bones`, on these samples of its chain. All are in model space.
-void gr_pose_chain(const gr_armature *armature, uint32_t track, const gr_vec2 *samples, gr_transform *bones);
+void gr_pose_chain(const gr_armature *armature, uint32_t index, const gr_vec2 *samples, gr_transform *bones);
 
 // Adds a key to each bone's channel, from the bones' places in model space.
 void gr_key_bones(gr_arena *arena, const gr_armature *armature, const gr_transform *bones, float time,

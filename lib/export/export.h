@@ -77,7 +77,7 @@ gr_recorder *gr_start_recorder(gr_arena *arena, const gr_assets *assets, const g
 
 // Once before the first step, and after each. Fails past GR_MAX_RECORDED_KEYS.
 enum { GR_MAX_RECORDED_KEYS = 40 << 20 };
-gr_status gr_record_world(gr_recorder *recorder, const gr_world *world, float time, gr_error *error);
+gr_status gr_record_world(gr_recorder *self, const gr_world *world, float time, gr_error *error);
 
 // All that was ever there, with the clip `run`.
-gr_export gr_export_recording(gr_recorder *recorder);
+gr_export gr_export_recording(gr_recorder *self);

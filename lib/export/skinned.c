@@ -15,7 +15,7 @@ static const float UNSEEN_SLIP = 0.06f;
 static float chain_length(const gr_track *track) { return track->pitch * (float)track->link_count; }
 
 static uint32_t whole_turns(float distance, float circumference) {
-    return (uint32_t)gr_clamp(roundf(distance / circumference), 1.0f, MOST_KEYS / KEYS_PER_TURN);
+    return (uint32_t)gr_clamp(roundf(distance / circumference), 1.0f, (float)MOST_KEYS / KEYS_PER_TURN);
 }
 
 // Of a bone that rolls; else 0.
