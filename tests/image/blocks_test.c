@@ -158,10 +158,10 @@ static void bc_comes_only_in_whole_blocks(void **state) {
         bool nearest;
         gr_texture_format format;
         uint32_t stored_width, stored_height;
-    } cases[] = {{250, 101, 2048, false, GR_TEXTURE_BC1, 252, 104},
-                 {250, 101, 2048, true, GR_TEXTURE_RGBA8, 250, 101},
-                 {10, 1, 2048, false, GR_TEXTURE_RGBA8, 10, 1},
-                 {300, 7, 102, false, GR_TEXTURE_BC1, 100, 4}};
+    } cases[] = {
+        {250, 101, 2048, false, GR_TEXTURE_BC1, 252, 104}, {250, 101, 2048, true, GR_TEXTURE_RGBA8, 250, 101},
+        {10, 1, 2048, false, GR_TEXTURE_RGBA8, 10, 1},     {300, 7, 102, false, GR_TEXTURE_BC1, 100, 4},
+        {1, 3000, 2048, false, GR_TEXTURE_BC1, 4, 2048},   {3000, 2, 2048, false, GR_TEXTURE_BC1, 2048, 4}};
     for (size_t i = 0; i < GR_COUNT(cases); i++) {
         gr_image image = blank(*state, cases[i].width, cases[i].height);
         memset(image.pixels, 255, gr_pixel_count(image) * sizeof(gr_rgba));

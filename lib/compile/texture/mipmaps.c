@@ -8,13 +8,10 @@
 
 enum { CHANNELS = 4, ALPHA_CHANNEL = 3 };
 
-// A stretch of a few pixels must not blur the image.
-static stbir_filter filter_for(gr_image image, uint32_t width, uint32_t height) {
-    if (width <= image.width && height <= image.height) {
-        return STBIR_FILTER_BOX;
-    }
-    return width < 2 * image.width && height < 2 * image.height ? STBIR_FILTER_CATMULLROM
-                                                                : STBIR_FILTER_TRIANGLE;
+// A stretch of a few pixels must not blur the image. Each side has its own filter, since one may shrink as
+// the other grows, and stb asserts if the triangle shrinks by some ratios.
+static stbir_filter filter_for(uint32_t from, uint32_t to) {
+    return to <= from ? STBIR_FILTER_BOX : to < 2 * from ? STBIR_FILTER_CATMULLROM : STBIR_FILTER_TRIANGLE;
 }
 
 static gr_image new_image(gr_arena *arena, uint32_t width, uint32_t height) {
@@ -35,11 +32,11 @@ gr_image gr_resize_image(gr_arena *arena, gr_image image, gr_texture_kind kind, 
                          uint32_t height) {
     gr_image resized = new_image(arena, width, height);
     bool color = kind == GR_TEXTURE_COLOR;
-    if (!stbir_resize_uint8_generic((const uint8_t *)image.pixels, (int)image.width, (int)image.height, 0,
-                                    (uint8_t *)resized.pixels, (int)width, (int)height, 0, CHANNELS,
-                                    color ? ALPHA_CHANNEL : STBIR_ALPHA_CHANNEL_NONE, 0, STBIR_EDGE_CLAMP,
-                                    filter_for(image, width, height),
-                                    color ? STBIR_COLORSPACE_SRGB : STBIR_COLORSPACE_LINEAR, NULL)) {
+    if (!stbir_resize(image.pixels, (int)image.width, (int)image.height, 0, resized.pixels, (int)width,
+                      (int)height, 0, STBIR_TYPE_UINT8, CHANNELS,
+                      color ? ALPHA_CHANNEL : STBIR_ALPHA_CHANNEL_NONE, 0, STBIR_EDGE_CLAMP, STBIR_EDGE_CLAMP,
+                      filter_for(image.width, width), filter_for(image.height, height),
+                      color ? STBIR_COLORSPACE_SRGB : STBIR_COLORSPACE_LINEAR, NULL)) {
         gr_arena_fail(arena);
     }
     for (size_t i = 0; kind == GR_TEXTURE_NORMALS && i < gr_pixel_count(resized); i++) {
