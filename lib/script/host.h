@@ -30,6 +30,7 @@
 #define GR_VECTOR_METHODS "grouser.vector_methods"
 #define GR_VECTOR "grouser.vector" // metatables
 #define GR_ENTITY "grouser.entity"
+#define GR_WRAPPER_OF "grouser.wrapper_of" // a function: from a coroutine to what coroutine.wrap gives for it
 
 enum { GR_MAX_STRING_BYTES = 1 << 16 };
 

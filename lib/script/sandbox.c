@@ -98,7 +98,8 @@ void gr_open_sandbox(lua_State *lua) {
     lua_newtable(lua);
     luaL_setfuncs(lua, natives, 0);
     load_library(lua, gr_patterns_lua);
-    lua_call(lua, 3, 0);
+    lua_call(lua, 3, 1);
+    lua_setfield(lua, LUA_REGISTRYINDEX, GR_WRAPPER_OF);
 
     load_library(lua, gr_vector_lua);
     lua_getfield(lua, globals, "tostring");

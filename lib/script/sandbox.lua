@@ -56,11 +56,14 @@ end
 
 globals.coroutine.create, globals.coroutine.resume = create, resume
 
-function globals.coroutine.wrap(body)
-    local thread = create(body)
+local function wrapper_of(thread)
     return function(...)
         return unwrap(resume(thread, ...))
     end
+end
+
+function globals.coroutine.wrap(body)
+    return wrapper_of(create(body))
 end
 
 -- Tables
@@ -212,3 +215,5 @@ function strings.format(format, ...)
     end
     return string.format(format, table.unpack(values, 1, values.n))
 end
+
+return wrapper_of -- for restoring one whose coroutine has ended

@@ -62,6 +62,8 @@ class Saving(harness.Case):
             for i = 1, 20000 do chain = {chain} end
             local done = coroutine.create(function() end)
             coroutine.resume(done)
+            local spent = coroutine.wrap(function() end)
+            spent()
             local late = {}
             local guarded = setmetatable({}, late)
             late.__gc, late.__index = error, function(_, key) return key .. "?" end
@@ -85,6 +87,7 @@ class Saving(harness.Case):
                     assert(odd[1] ~= odd[1] and 1 / odd[2] < 0 and odd[8] == long)
                     assert(#odd == 11 and depth == 20000)
                     assert(math.type(odd[5]) == "integer" and math.type(odd[6]) == "float" and not math.sin)
+                    assert(select(2, pcall(spent)) == "cannot resume dead coroutine")
                     assert(coroutine.status(done) == "dead" and guarded.x == "x?" and _VERSION == "mine")
                     assert(self.friend.partner == self and self.friend.name == "friend" and ring[self.friend])
                     assert(self.friend:exists() == (scene.step() < 2) and self.ask(self) == vec(0, 0, 0))

@@ -173,6 +173,21 @@ bool gr_identify_function(lua_State *lua, gr_script_graph *graph, int index, gr_
                          (size_t)(graph->bytecode.output + graph->bytecode.offset - code), id) > 0;
 }
 
+lua_State *gr_wrapped_thread(lua_State *lua, int index) {
+    lua_State *thread = NULL;
+    for (int i = 1; !thread && lua_getupvalue(lua, index, i); i++) {
+        thread = lua_tothread(lua, -1);
+        lua_pop(lua, 1);
+    }
+    if (!thread) {
+        return NULL;
+    }
+    lua_Debug function;
+    lua_pushvalue(lua, index);
+    lua_getinfo(lua, ">S", &function);
+    return function.source[0] == '@' ? NULL : thread;
+}
+
 // Loading
 
 typedef struct chunk_pieces {

@@ -89,6 +89,11 @@ static void read_new_object(const reader *r, gr_value_tag tag) {
     } else if (tag == GR_TAG_NEW_DEAD_COROUTINE && type != LUA_TTHREAD) {
         lua_pop(lua, 1);
         lua_newthread(lua);
+    } else if (tag == GR_TAG_NEW_DEAD_WRAPPER && !gr_wrapped_thread(lua, -1)) {
+        lua_pop(lua, 1);
+        lua_getfield(lua, LUA_REGISTRYINDEX, GR_WRAPPER_OF);
+        lua_newthread(lua);
+        lua_call(lua, 1, 1);
     }
     lua_pushvalue(lua, -1);
     lua_rawseti(lua, GR_OBJECTS, r->graph->count);
@@ -97,7 +102,7 @@ static void read_new_object(const reader *r, gr_value_tag tag) {
 // Pushes it, and returns its type.
 static int read_value(const reader *r) {
     lua_State *lua = r->lua;
-    gr_value_tag tag = (gr_value_tag)read_word(r, GR_TAG_NEW_DEAD_COROUTINE);
+    gr_value_tag tag = (gr_value_tag)read_word(r, GR_TAG_NEW_DEAD_WRAPPER);
     if (tag == GR_TAG_NIL) {
         lua_pushnil(lua);
     } else if (tag == GR_TAG_FALSE || tag == GR_TAG_TRUE) {
@@ -270,7 +275,7 @@ static void read_contents(const reader *r) {
         int type = lua_rawgeti(lua, GR_OBJECTS, number);
         if (type == LUA_TTABLE) {
             read_table(r, GR_KEYS + 1, number <= library_objects);
-        } else if (type == LUA_TFUNCTION && number > library_objects) {
+        } else if (type == LUA_TFUNCTION && number > library_objects && !gr_wrapped_thread(lua, -1)) {
             read_upvalues(r, GR_KEYS + 1, number);
         } else if (type == LUA_TUSERDATA) {
             type = read_value(r);

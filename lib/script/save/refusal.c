@@ -102,16 +102,6 @@ static void trace(lua_State *lua, const gr_script_graph *graph, uint32_t number,
     }
 }
 
-// The coroutine that the object is, or that coroutine.wrap made it for; or NULL.
-static lua_State *thread_of(lua_State *lua, int object) {
-    lua_State *thread = lua_tothread(lua, object);
-    for (int i = 1; !thread && lua_getupvalue(lua, object, i); i++) {
-        thread = lua_tothread(lua, -1);
-        lua_pop(lua, 1);
-    }
-    return thread;
-}
-
 static const char *script_of_thread(lua_State *thread) {
     lua_Debug frame;
     for (int level = 0; lua_getstack(thread, level, &frame); level++) {
@@ -127,7 +117,7 @@ static const char *script_of_thread(lua_State *thread) {
 void gr_refuse_object(lua_State *lua, const gr_script_graph *graph, uint32_t number) {
     luaL_checkstack(lua, LUA_MINSTACK, NULL);
     lua_rawgeti(lua, GR_OBJECTS, number);
-    lua_State *thread = thread_of(lua, lua_gettop(lua));
+    lua_State *thread = lua_isthread(lua, -1) ? lua_tothread(lua, -1) : gr_wrapped_thread(lua, -1);
     whereabouts found = {.script = thread ? script_of_thread(thread) : NULL, .kind = ""};
     trace(lua, graph, number, &found);
     const gr_scripts *scripts = gr_host(lua);

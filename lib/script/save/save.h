@@ -30,6 +30,7 @@ typedef enum gr_value_tag {
     GR_TAG_NEW_FUNCTION,
     GR_TAG_NEW_ENTITY,
     GR_TAG_NEW_DEAD_COROUTINE,
+    GR_TAG_NEW_DEAD_WRAPPER,
 } gr_value_tag;
 
 // Lua keeps one copy of each string up to this long. Longer ones are objects, so that sharing is kept.
@@ -99,6 +100,9 @@ typedef struct gr_function_id {
 
 // False unless the value is a function of a script that has been run.
 bool gr_identify_function(lua_State *lua, gr_script_graph *graph, int index, gr_function_id *id);
+
+// The coroutine for which coroutine.wrap made the value, or NULL.
+lua_State *gr_wrapped_thread(lua_State *lua, int index);
 
 // Pushes a new function, whose upvalues the caller must set. False if there is no such function.
 bool gr_push_function(lua_State *lua, gr_function_id id);

@@ -17,8 +17,7 @@ static void write_string(const writer *w, int index) {
     gr_stream_write(w->stream, text, length);
 }
 
-static bool is_dead_coroutine(const writer *w, int index) {
-    lua_State *thread = lua_tothread(w->lua, index);
+static bool is_dead(const writer *w, lua_State *thread) {
     if (!thread || thread == w->graph->scripts->worker || lua_status(thread) == LUA_YIELD) {
         return false;
     }
@@ -42,8 +41,10 @@ static void write_new_object(const writer *w, int index) {
     } else if (gr_identify_function(lua, w->graph, index, &function)) {
         write_word(w, GR_TAG_NEW_FUNCTION);
         GR_STREAM_WORDS(w->stream, function);
-    } else if (is_dead_coroutine(w, index)) {
+    } else if (is_dead(w, lua_tothread(lua, index))) {
         write_word(w, GR_TAG_NEW_DEAD_COROUTINE);
+    } else if (is_dead(w, gr_wrapped_thread(lua, index))) {
+        write_word(w, GR_TAG_NEW_DEAD_WRAPPER);
     } else {
         gr_refuse_object(lua, w->graph, w->graph->count);
     }
@@ -228,7 +229,7 @@ int gr_write_graph(lua_State *lua) {
         int type = lua_rawgeti(lua, GR_OBJECTS, w.holder);
         if (type == LUA_TTABLE) {
             write_table(&w, GR_KEYS + 1);
-        } else if (type == LUA_TFUNCTION && w.holder > library_objects) {
+        } else if (type == LUA_TFUNCTION && w.holder > library_objects && !gr_wrapped_thread(lua, -1)) {
             write_upvalues(&w, GR_KEYS + 1);
         } else if (type == LUA_TUSERDATA) {
             lua_getiuservalue(lua, -1, GR_HANDLE_FIELDS);
