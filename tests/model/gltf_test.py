@@ -320,6 +320,27 @@ class Gltf(harness.Case):
         document["meshes"][0]["primitives"][0]["attributes"].update(JOINTS_0=4, WEIGHTS_0=5)
         self.assertNear(self.export(document).bounds(), [0, 10, 0, 1, 11, 1], 1e-4)
 
+    def test_primitives_that_share_a_skins_accessors_take_their_own_rows(self):
+        count = 30
+        points = numpy.array([[[i, 0, 0], [i + 0.5, 0, 0], [i, 1, 0]] for i in range(count)], "<f4")
+        document = tetrahedron_gltf(
+            [{"mesh": 0, "skin": 0}, {"translation": [0, 0, 2]}], skins=[{"joints": [1]}]
+        )
+        positions = add_accessor(document, points.reshape(-1, 3), "VEC3")
+        attributes = {
+            "POSITION": positions,
+            "JOINTS_0": add_accessor(document, numpy.zeros((3 * count, 4), "u1"), "VEC4"),
+            "WEIGHTS_0": add_accessor(document, numpy.array([[1, 0, 0, 0]] * 3 * count, "<f4"), "VEC4"),
+        }
+        corners = numpy.arange(3, 3 * count, dtype="<u2").reshape(-1, 3)
+        document["meshes"][0]["primitives"] = [
+            {"attributes": attributes, "indices": add_accessor(document, triangle, "SCALAR")}
+            for triangle in corners
+        ]
+        self.assertNear(self.export(document).bounds(), [1, 0, 2, count - 0.5, 1, 2], 0.1)
+        document["accessors"][positions]["count"] -= 1
+        self.assertIn("out of range", self.refused("info", self.save(document)))
+
     def test_faults_are_named(self):
         nodes = [{"mesh": 0}]
         self.assertIn("out of range", self.refused("info", self.save(tetrahedron_gltf(nodes, last_index=9))))

@@ -1,15 +1,65 @@
 // Each of a glTF mesh's primitives becomes a mesh of the source.
 #include "formats/gltf/read/read.h"
 
+#include "base/sets.h"
+
 #include <stdio.h>
+#include <stdlib.h>
 
 enum { TRIANGLES = 4, TRIANGLE_STRIP, TRIANGLE_FAN };
 
-static gr_source_attribute read_set(const gr_gltf *gltf, const json_t *attributes, const char *kind,
+// Primitives may share their accessors, each using a few of the rows. Posing and skinning visit all of a
+// mesh's points, so such a one takes only its own.
+typedef struct vertex_reader {
+    const gr_gltf *gltf;
+    const uint32_t *rows; // in ascending order; NULL for all
+    uint32_t row_count;
+} vertex_reader;
+
+static int compare_rows(const void *a, const void *b) {
+    return GR_ORDER(*(const uint32_t *)a, *(const uint32_t *)b);
+}
+
+// Returns the points as places among the rows that they use.
+static const uint32_t *choose_rows(vertex_reader *self, const uint32_t *points, uint32_t count) {
+    uint32_t *rows = gr_copy(self->gltf->reader->arena, uint32_t, points, count);
+    qsort(rows, count, sizeof *rows, compare_rows);
+    for (uint32_t i = 0; i < count; i++) {
+        if (i == 0 || rows[i] != rows[self->row_count - 1]) {
+            rows[self->row_count++] = rows[i];
+        }
+    }
+    self->rows = rows;
+    uint32_t *places = gr_new(self->gltf->reader->arena, uint32_t, count);
+    for (uint32_t i = 0; i < count; i++) {
+        places[i] =
+            (uint32_t)((uint32_t *)bsearch(&points[i], rows, self->row_count, sizeof *rows, compare_rows) -
+                       rows);
+    }
+    return places;
+}
+
+// Rows that the accessor lacks are left off the end, so that an index past it is still out of range.
+static gr_source_attribute read_attribute(const vertex_reader *self, const json_t *attributes,
+                                          const char *name, uint32_t least, uint32_t most) {
+    gr_source_attribute all = gr_gltf_floats(self->gltf, json_object_get(attributes, name), least, most);
+    if (!self->rows || !all.values) {
+        return all;
+    }
+    float *values = gr_new(self->gltf->reader->arena, float, (size_t)self->row_count *all.width);
+    uint32_t count = 0;
+    for (; count < self->row_count && self->rows[count] < all.count; count++) {
+        memcpy(&values[(size_t)count * all.width], &all.values[(size_t)self->rows[count] * all.width],
+               all.width * sizeof *values);
+    }
+    return (gr_source_attribute){.values = values, .count = count, .width = all.width};
+}
+
+static gr_source_attribute read_set(const vertex_reader *self, const json_t *attributes, const char *kind,
                                     uint32_t set, uint32_t least, uint32_t most) {
     char name[32];
     snprintf(name, sizeof name, "%s_%u", kind, set);
-    return gr_gltf_floats(gltf, json_object_get(attributes, name), least, most);
+    return read_attribute(self, attributes, name, least, most);
 }
 
 // `points` is NULL for a primitive with no indices.
@@ -29,12 +79,13 @@ static void make_triangles(gr_arena *arena, uint32_t mode, const uint32_t *point
     mesh->positions.indices = corners;
 }
 
-static void read_morphs(const gr_gltf *gltf, const json_t *targets, const json_t *names,
+static void read_morphs(const vertex_reader *self, const json_t *targets, const json_t *names,
                         gr_source_mesh *mesh) {
+    const gr_gltf *gltf = self->gltf;
     for (size_t i = 0; i < json_array_size(targets); i++) {
         const json_t *target = json_array_get(targets, i);
-        gr_source_attribute offsets = gr_gltf_floats(gltf, json_object_get(target, "POSITION"), 3, 3);
-        gr_source_attribute normals = gr_gltf_floats(gltf, json_object_get(target, "NORMAL"), 3, 3);
+        gr_source_attribute offsets = read_attribute(self, target, "POSITION", 3, 3);
+        gr_source_attribute normals = read_attribute(self, target, "NORMAL", 3, 3);
         const char *name = json_string_value(json_array_get(names, i));
         gr_source_morph morph = {name ? name : "", mesh->positions.count, NULL, offsets.values,
                                  normals.values};
@@ -46,17 +97,17 @@ static void read_morphs(const gr_gltf *gltf, const json_t *targets, const json_t
     }
 }
 
-static void read_influences(const gr_gltf *gltf, const json_t *attributes, gr_source_skin *skin) {
+static void read_influences(const vertex_reader *self, const json_t *attributes, gr_source_skin *skin) {
     for (uint32_t set = 0;; set++) {
-        gr_source_attribute joints = read_set(gltf, attributes, "JOINTS", set, 4, 4);
-        gr_source_attribute weights = read_set(gltf, attributes, "WEIGHTS", set, 4, 4);
+        gr_source_attribute joints = read_set(self, attributes, "JOINTS", set, 4, 4);
+        gr_source_attribute weights = read_set(self, attributes, "WEIGHTS", set, 4, 4);
         if (!joints.values || !weights.values) {
             return;
         }
         for (uint32_t i = 0; i < 4 * GR_MIN(joints.count, weights.count); i++) {
             if (weights.values[i] > 0.0f && joints.values[i] >= 0.0f &&
                 joints.values[i] < (float)GR_MAX_NODES) {
-                gr_push(gltf->reader->arena, &skin->influences,
+                gr_push(self->gltf->reader->arena, &skin->influences,
                         (gr_influence){i / 4, (uint32_t)joints.values[i], weights.values[i]});
             }
         }
@@ -76,18 +127,22 @@ static gr_source_mesh read_primitive(const gr_gltf *gltf, const json_t *primitiv
     uint32_t count;
     const uint32_t *points = draco ? gr_decode_draco(gltf, primitive, draco, &count)
                                    : gr_gltf_indices(gltf, json_object_get(primitive, "indices"), &count);
-    mesh.positions = gr_gltf_floats(gltf, json_object_get(attributes, "POSITION"), 3, 3);
+    vertex_reader *self = &(vertex_reader){.gltf = gltf};
+    if (points && count > 0 && count < read_attribute(self, attributes, "POSITION", 3, 3).count) {
+        points = choose_rows(self, points, count);
+    }
+    mesh.positions = read_attribute(self, attributes, "POSITION", 3, 3);
     make_triangles(gltf->reader->arena, draco ? TRIANGLES : mode, points,
                    points ? count : mesh.positions.count, &mesh);
-    mesh.normals = gr_gltf_floats(gltf, json_object_get(attributes, "NORMAL"), 3, 3);
-    mesh.tangents = gr_gltf_floats(gltf, json_object_get(attributes, "TANGENT"), 3, 4);
-    mesh.colors = read_set(gltf, attributes, "COLOR", 0, 3, 4);
+    mesh.normals = read_attribute(self, attributes, "NORMAL", 3, 3);
+    mesh.tangents = read_attribute(self, attributes, "TANGENT", 3, 4);
+    mesh.colors = read_set(self, attributes, "COLOR", 0, 3, 4);
     for (gr_source_attribute uvs;
-         (uvs = read_set(gltf, attributes, "TEXCOORD", mesh.uvs.count, 2, 3)).values;) {
+         (uvs = read_set(self, attributes, "TEXCOORD", mesh.uvs.count, 2, 3)).values;) {
         gr_push(gltf->reader->arena, &mesh.uvs, uvs);
     }
-    read_morphs(gltf, json_object_get(primitive, "targets"), morph_names, &mesh);
-    read_influences(gltf, attributes, skin);
+    read_morphs(self, json_object_get(primitive, "targets"), morph_names, &mesh);
+    read_influences(self, attributes, skin);
     return mesh;
 }
 
