@@ -138,6 +138,23 @@ class Makeshift(Case):
     def test_a_fender_is_not_the_missing_top_run(self):
         self.sound(on_both_sides(under_a_fender, armed(hull(outward()))), 5, 5)
 
+    def test_a_wheel_may_have_five_sides(self):
+        model = on_both_sides(belt, armed(hull(outward())))
+        for z in AXLES:
+            on_both_sides(lambda m, a, b: m.prism(circle(z, 0.5, 0.44, 5), a + 0.05, b - 0.05), model)
+        self.sound(model, 5, 5)
+
+    def test_bare_rhomboids_are_tracks_unless_the_load_is_on_top(self):
+        def sides(low, high):
+            outline = [(-2.5, 0), (1.2, 0), (2.5, 0.9), (2.5, 1.2), (-1.2, 1.2), (-2.5, 0.3)]
+            return on_both_sides(lambda m, a, b: m.prism(outline, a, b),
+                                 outward().box(-0.98, low, -1.5, 0.98, high, 1.5))
+
+        self.sound(sides(0.3, 1.3), 5, 0)
+        with_exhaust = sides(0.3, 1.3).box(-0.05, 1.2, -2.3, 0.05, 1.3, -1.4)
+        self.assertEqual(self.rig(with_exhaust)["heading"], "z")
+        self.assertIn("found no tracks", self.refused("rig", self.write("sled.obj", str(sides(1.1, 2)))))
+
     def test_an_arm_of_three_pieces_swings_about_its_knob(self):
         track = self.rig(on_both_sides(on_bars, armed(hull(outward()))))["tracks"][0]
         arms = [wheel["at"][0] - wheel["pivot"][0] for wheel in track["wheels"] if wheel["pivot"]]

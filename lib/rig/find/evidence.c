@@ -132,6 +132,11 @@ static float body_height(whole h) {
 
 static float body_lies_high(whole h) { return gr_signed_fade(body_height(h), 0.05f, 0.2f); }
 
+// A sled's sides may have that shape too, but its load is on top of them.
+static float rhomboid(whole h, const gr_loop *loop) {
+    return fabsf(gr_rhombus_of(loop)) * yes(h->tracks.count > 1) * gr_fade(body_height(h), 0.3f, 0.15f);
+}
+
 // Files are Y up or, by mistake, Z up.
 static float usual_up(whole h) { return gr_up_of(h).y > 0.5f ? 1.0f : gr_up_of(h).z > 0.5f ? 0.5f : 0.0f; }
 
@@ -251,6 +256,7 @@ static const row table[] = {
     {5.0f, "wheels run in it", .of_track = wheels},
     {3.0f, "it has links or cleats all round", .of_track = links},
     {2.0f, "its ends rise", .of_track = rising_ends},
+    {1.5f, "it is a rhomboid as high as the body", .of_track = rhomboid},
     {3.5f, "it is named as a track", .of_track = named},
     {8.0f, "its tread lies across the vehicle", .of_track = broad_tread},
     {-6.0f, "its ends are square", EXCUSABLE, .of_track = square_ends},

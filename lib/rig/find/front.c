@@ -56,13 +56,14 @@ static float outline(const vehicle *v) {
     return gr_signed_fade(sum, 0.02f, 0.15f);
 }
 
-// A high nose over a low tail, as the first tanks had.
-static float rhombus(const vehicle *v) {
+static float rhombus(const vehicle *v) { return gr_rhombus_of(v->h->tracks.items[0]); }
+
+// With so steep a nose and so long a tail, anything short of a cannon is more likely an exhaust.
+static float landship(const vehicle *v) {
     const gr_loop *loop = v->h->tracks.items[0];
-    float nose = loop->corners[0][1] - loop->corners[0][0];
-    float tail = loop->corners[1][0] - loop->corners[1][1];
-    return nose * tail > 0.0f ? gr_signed_fade(copysignf(gr_min(fabsf(nose), fabsf(tail)), nose), 0.08f, 0.2f)
-                              : 0.0f;
+    int nose = gr_rhombus_of(loop) > 0.0f;
+    float slopes = gr_min(loop->corners[0][nose], loop->corners[1][!nose]);
+    return v->h->features.armed ? 0.0f : gr_rhombus_of(loop) * gr_fade(slopes, 0.4f, 0.6f);
 }
 
 // Whoever wrote them saw the vehicle face that way, and let it.
@@ -88,6 +89,7 @@ static const struct {
     {1.3f, "its hull slopes down to that end", glacis},
     {0.6f, "its tracks rise more at that end", outline},
     {2.0f, "its tracks have a high nose there, and a low tail", rhombus},
+    {6.0f, "it is a rhomboid with no turret gun, and that is its nose", landship},
     {2.1f, "the rig file measures its places from that end", places},
     {1.0f, "assumed, as is usual in this kind of file", habit},
 };

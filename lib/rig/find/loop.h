@@ -99,6 +99,14 @@ static inline float gr_pinch_of(const gr_loop *loop) {
                                        : gr_fade(loop->waist, 0.1f, 0.17f);
 }
 
+// How clearly it has a high nose and a low tail, as the first tanks had. The sign is of the nose's end.
+static inline float gr_rhombus_of(const gr_loop *loop) {
+    float nose = loop->corners[0][1] - loop->corners[0][0];
+    float tail = loop->corners[1][0] - loop->corners[1][1];
+    return nose * tail > 0.0f ? gr_signed_fade(copysignf(gr_min(fabsf(nose), fabsf(tail)), nose), 0.08f, 0.2f)
+                              : 0.0f;
+}
+
 // Whether it is a ring that nothing else could be mistaken for. One with a square end may be half of a belt.
 static inline bool gr_is_whole_ring(const gr_loop *loop) {
     return loop->form == GR_LOOP_CLOSED && loop->rounding >= 0.05f && gr_pinch_of(loop) == 0.0f;

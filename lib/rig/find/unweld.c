@@ -179,6 +179,18 @@ static bool free_wheel(search *s, uint32_t piece, gr_rim rim, bool half) {
     return s->freed->count > before;
 }
 
+// Whether a larger arc goes round a rim, as the rounded end of a beam does round a hub.
+static bool is_hub(gr_rims rims, uint32_t index) {
+    gr_disc disc = rims.items[index].disc;
+    bool within = false;
+    for (uint32_t i = 0; i < index; i++) {
+        within |= rims.items[i].cover >= 0.5f * MIN_COVER &&
+                  rims.items[i].disc.radius > RIM_SLACK * disc.radius &&
+                  gr_distance2(rims.items[i].disc.center, disc.center) <= OFF_AXLE * disc.radius;
+    }
+    return within;
+}
+
 static void free_wheels_of(search *s, uint32_t piece, bool of_track) {
     s->facing = gr_facing_of(s->view, piece);
     gr_rims rims = gr_find_rims(s->arena, s->view, piece, s->room);
@@ -188,7 +200,7 @@ static void free_wheels_of(search *s, uint32_t piece, bool of_track) {
             continue;
         }
         tried++;
-        if (of_track || !free_wheel(s, piece, rim, true)) {
+        if (of_track || is_hub(rims, i) || !free_wheel(s, piece, rim, true)) {
             free_wheel(s, piece, rim, false);
         }
     }

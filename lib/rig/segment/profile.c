@@ -1,7 +1,8 @@
 #include "rig/segment/view.h"
 
-static const float FLATNESS = 5e-4f;      // of its length: a smaller bulge is left out of a profile
-static const float MIN_ROUNDNESS = 0.78f; // between a pentagon's and a hexagon's
+static const float FLATNESS = 5e-4f;         // of its length: a smaller bulge is left out of a profile
+static const float MIN_ROUNDNESS = 0.78f;    // between a pentagon's and a hexagon's
+static const float REGULAR_PENTAGON = 0.72f; // a perfect one has 0.757
 static const float MAX_OVALITY = 1.25f;
 
 // Quickhull (Eddy 1977): adds the points of the hull that lie right of the line from a to b.
@@ -95,8 +96,10 @@ bool gr_piece_is_round(gr_arena *arena, const gr_side_view *view, uint32_t piece
     if (size.y >= MAX_OVALITY * size.z || size.z >= MAX_OVALITY * size.y) {
         return false;
     }
-    *disc = gr_piece_disc(arena, view, piece);
-    return gr_disc_is_round(*disc);
+    gr_profile profile;
+    gr_make_profile(arena, view, (gr_piece_list){.items = &piece, .count = 1}, &profile);
+    *disc = gr_profile_disc(&profile);
+    return gr_disc_is_round(*disc) || (profile.count == 5 && disc->roundness >= REGULAR_PENTAGON);
 }
 
 bool gr_disc_is_round(gr_disc disc) { return disc.roundness >= MIN_ROUNDNESS; }
