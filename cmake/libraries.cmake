@@ -72,7 +72,7 @@ target_include_directories(grouser SYSTEM PRIVATE ${GROUSER_xxhash_INCLUDE_DIRS}
 # is compiled for size. Nothing unwinds through it, but on Windows longjmp needs the tables.
 file(GLOB set_up_code formats/pack/*.c)
 list(FILTER set_up_code EXCLUDE REGEX "(_decode|record_reader)\\.c$")
-set_source_files_properties(${set_up_code} lib/asset/shape_mass.c lib/asset/shape_validate.c lib/asset/travel.c
+set_source_files_properties(${set_up_code} lib/asset/shape_validate.c lib/asset/travel.c
   lib/physics/constraints/joints.c lib/physics/save/restore.c lib/physics/constraints/joint_measure.c
   lib/vehicle/chain_layout.c lib/vehicle/layout.c
   lib/vehicle/settings.c lib/world/form.c lib/world/shape_copy.c lib/world/spawn.c lib/world/systems/action.c

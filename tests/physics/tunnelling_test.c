@@ -43,7 +43,7 @@ enum { PARKED, ASLEEP, COMING, GOING, CROSSING, TURNING, WAYS_TO_MOVE };
 static void a_shell_hits_a_thin_plate_however_that_moves(void **state) {
     const float speeds[] = {30.0f, 120.0f, 800.0f};
     const gr_vec3 velocities[WAYS_TO_MOVE] = {
-        [COMING] = {-20.0f}, [GOING] = {8.0f}, [CROSSING] = {.z = 20.0f}};
+        [COMING] = {.x = -20.0f}, [GOING] = {.x = 8.0f}, [CROSSING] = {.z = 20.0f}};
     gr_random random = {1};
     for (uint32_t i = 0; i < 8 * GR_COUNT(speeds) * WAYS_TO_MOVE; i++) {
         uint32_t way = i % WAYS_TO_MOVE;
@@ -79,6 +79,27 @@ static void a_shell_gives_its_momentum_to_a_light_plate(void **state) {
         run_steps(physics, 5);
         assert_near(gr_body_velocity(physics, shell).x, 800.0 * 10.0 / 12.0, 5.0);
         assert_near(gr_body_velocity(physics, plate).x, 800.0 * 10.0 / 12.0, 25.0);
+    }
+}
+
+// Its first hit sets it spinning, and its middle comes on.
+static void a_tumbling_dart_does_not_work_its_way_through(void **state) {
+    for (uint32_t seed = 0; seed < 300; seed++) {
+        gr_random random = {seed};
+        gr_physics *physics = new_weightless_stage(*state);
+        gr_vec3 far_off = {0.0f, 0.0f, 5000.0f};
+        gr_body_id plate = add_weighed_box(physics, gr_v3(0.005f, 2.0f, 2.0f), 160.0f, far_off);
+        gr_body_def def = box_def(GR_DYNAMIC, gr_v3(0.02f, 0.3f, 0.02f));
+        def.density = 7800.0f;
+        gr_body_id dart = add_turned_body(physics, def, gr_sub(far_off, x_axis), gr_random_rotation(&random));
+        assert_ok(gr_body_set_velocity(physics, dart, gr_scale(x_axis, seed % 2 ? 800.0f : 35.0f),
+                                       gr_random_point(&random, 30.0f)));
+        gr_vec3 place = zero;
+        for (int step = 0; step < 20 && gr_length(place) < 1.5f; step++) {
+            assert_between(place.x, -1.5, 0.0);
+            run_steps(physics, 1);
+            place = gr_untransform_point(gr_body_transform(physics, plate), gr_body_center(physics, dart));
+        }
     }
 }
 
@@ -197,6 +218,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         arena_test(a_shell_hits_a_thin_plate_however_that_moves),
         arena_test(a_shell_gives_its_momentum_to_a_light_plate),
+        arena_test(a_tumbling_dart_does_not_work_its_way_through),
         arena_test(two_shells_meet_head_on),
         arena_test(a_near_miss_and_a_wall_in_between_change_nothing),
         arena_test(a_fast_plate_takes_a_pebble_along_and_loses_no_ground),

@@ -103,7 +103,8 @@ static void record(search *s, float fraction, bool by_core) {
     }
 }
 
-// Stops the centre a core's radius from the piece; or if it is about that near already, halfway there.
+// Stops the centre a core's radius from the piece. If it is about that near already, it stays; or a
+// compound's goes halfway there.
 static void stop_core(search *s, const gr_solid *piece) {
     gr_shape point = {.type = GR_SHAPE_SPHERE, .sphere.center = s->core.center};
     gr_solid solid;
@@ -115,6 +116,10 @@ static void stop_core(search *s, const gr_solid *piece) {
     mover center;
     center.clearance = gr_max(gr_min(s->core.radius, 0.5f * gap), s->noise);
     if (!(gap > 0.0f) || gap - gr_max(approach, 0.0f) - s->sag > 1.5f * center.clearance) {
+        return;
+    }
+    if (s->alone && gap < 1.5f * s->core.radius && approach > 0.5f * gap) {
+        record(s, 0.0f, true);
         return;
     }
     center.shape = &point;

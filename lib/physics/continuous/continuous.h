@@ -16,6 +16,9 @@ static inline float gr_stopping_gap(const gr_body *body) { return 0.25f * gr_con
 
 // static_impacts.c
 
+// Whether B's centre, if it is there, is well clear of the planes of the pair's contacts.
+bool gr_contacts_have_held(const gr_physics *physics, const gr_pair *pair, gr_vec3 center);
+
 // Lifts a dynamic body's path a little off the static and kinematic surfaces that it slides along. It then
 // passes over the rim of the next flush tile, and does not stop there.
 void gr_lift_path(const gr_physics *physics, const gr_body *body, gr_path *path);

@@ -77,7 +77,8 @@ static bool carries(const impact_round *round, uint32_t index, uint32_t other) {
     return own > others || (own == others && own > 0.0f && index < other);
 }
 
-// An overlap that is shallow for the bodies' thickness is left to contacts.
+// An overlap that is shallow for the bodies' thickness is left to contacts, unless it reaches the mover's
+// centre.
 static void test_bodies(impact_round *round, uint32_t a, uint32_t b) {
     const gr_physics *physics = round->physics;
     gr_encounter meeting;
@@ -94,7 +95,7 @@ static void test_bodies(impact_round *round, uint32_t a, uint32_t b) {
     bool turns_on = false;
     float time =
         (1.0f - meeting.begin) * travel > harmless ? gr_time_of_encounter(&meeting, &turns_on) : 1.0f;
-    if ((1.0f - time) * travel > harmless) {
+    if (turns_on || (1.0f - time) * travel > harmless) {
         if (!carries(round, a, b)) {
             note_impact(round, a, pack_impact(time, b, turns_on));
         }
@@ -120,7 +121,9 @@ static void test_pairs(void *context, uint32_t begin, uint32_t end) {
         const gr_body *a = &physics->bodies.items[report->a];
         const gr_body *b = &physics->bodies.items[report->b];
         float strayed = gr_pair_strayed(pair, b, gr_relative_pose(a, b));
-        if (strayed > pair->slack + GR_FAST_SHARE * (a->thinnest + b->thinnest)) {
+        if (strayed > pair->slack + GR_FAST_SHARE * (a->thinnest + b->thinnest) ||
+            (a->shape_type < GR_SHAPE_COMPOUND && b->shape_type < GR_SHAPE_COMPOUND &&
+             !gr_contacts_have_held(physics, pair, b->center))) {
             test_bodies(round, report->a, report->b);
         }
     }

@@ -13,14 +13,24 @@ typedef struct impact_search {
     gr_impact first;
 } impact_search;
 
-static const gr_footing *footing_of(const gr_physics *physics, const gr_body *body) {
-    return &physics->footings.items[gr_slot_of(physics, (uint32_t)(body - physics->bodies.items))];
+// Whether a body's centre ends its path well above the plane of a contact.
+static bool stays_clear(const gr_body *body, const gr_body *floor, const gr_contact *contact, gr_vec3 end) {
+    float height = gr_dot(gr_sub(end, floor->center), gr_rotate(floor->rotation, contact->normal));
+    return height - contact->points[0].plane > 0.75f * body->thinnest;
 }
 
-// Whether a body's centre ends its path well above the plane of a contact.
-static bool stays_clear(const gr_body *body, const gr_body *floor, const gr_contact *contact, gr_vec3 normal,
-                        gr_vec3 end) {
-    return gr_dot(gr_sub(end, floor->center), normal) - contact->points[0].plane > 0.75f * body->thinnest;
+bool gr_contacts_have_held(const gr_physics *physics, const gr_pair *pair, gr_vec3 center) {
+    const gr_body *bodies = physics->bodies.items;
+    for (uint32_t i = pair->first_contact; i != GR_END; i = physics->contacts.items[i].next) {
+        if (!stays_clear(&bodies[pair->b], &bodies[pair->a], &physics->contacts.items[i], center)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static const gr_footing *footing_of(const gr_physics *physics, const gr_body *body) {
+    return &physics->footings.items[gr_slot_of(physics, (uint32_t)(body - physics->bodies.items))];
 }
 
 // The order of a body's pairs has no bearing on the result.
@@ -43,7 +53,7 @@ void gr_lift_path(const gr_physics *physics, const gr_body *body, gr_path *path)
             gr_vec3 normal = gr_rotate(floor->rotation, contact->normal);
             // The sweep is also the last guard of a thin body's centre.
             if (fabsf(gr_dot(slide, normal)) < height &&
-                stays_clear(body, floor, contact, normal, path->end_center)) {
+                stays_clear(body, floor, contact, path->end_center)) {
                 lifts = gr_aabb_add(lifts, gr_scale(normal, height));
             }
         }
@@ -83,13 +93,7 @@ static bool contacts_suffice(const impact_search *search, uint32_t obstacle) {
          gr_pair_strayed(pair, body, pose) > pair->slack + GR_FAST_SHARE * body->thinnest)) {
         return false;
     }
-    for (uint32_t i = pair->first_contact; i != GR_END; i = physics->contacts.items[i].next) {
-        const gr_contact *contact = &physics->contacts.items[i];
-        if (!stays_clear(body, floor, contact, gr_rotate(floor->rotation, contact->normal), end.position)) {
-            return false;
-        }
-    }
-    return true;
+    return gr_contacts_have_held(physics, pair, end.position);
 }
 
 // Each obstacle gets the whole path, so that the order of visits has no bearing on the result.
