@@ -177,6 +177,30 @@ static void distances_and_overlaps_are_exact(void **state) {
     }
 }
 
+// Upright, lying flat or turned any way, and some of no length.
+static void capsules_overlap_the_ground_that_they_reach(void **state) {
+    gr_random random = {9};
+    const gr_shape grounds[] = {grid_shape(*state, make_grid(*state, 6, 1.5f, flat)),
+                                heightfield_shape(*state, 6, 1.5f, hills)};
+    uint32_t overlaps = 0;
+    for (uint32_t trial = 0; trial < 1500; trial++) {
+        const gr_shape *ground = &grounds[trial % 2];
+        gr_shape capsule = any_shape(*state, &random, GR_SHAPE_CAPSULE - GR_SHAPE_SPHERE);
+        gr_vec3 ways[] = {gr_v3(0.0f, 1.0f, 0.0f), gr_v3(1.0f, 0.0f, 0.0f), gr_random_direction(&random)};
+        capsule.capsule.a = gr_scale(ways[trial % 3], 0.3f * (float)(trial % 5));
+        capsule.capsule.b = gr_neg(capsule.capsule.a);
+        gr_transform at =
+            along(origin, gr_mul(gr_random_point(&random, 5.0f), gr_v3(1.0f, 0.2f, 1.0f)), 1.0f);
+        at.position.y += trial % 2 ? hills(at.position.x, at.position.z) : 0.0f;
+        double truth = brute_separation(&capsule, at, ground, origin);
+        if (fabs(truth) > 1e-5) {
+            assert_int_equal(gr_shapes_overlap(&capsule, &at, ground, &origin), truth < 0.0);
+        }
+        overlaps += truth < 0.0;
+    }
+    assert_in_range(overlaps, 300, 1200);
+}
+
 static void sweeps_stop_at_the_first_touch(void **state) {
     gr_random random = {6};
     uint32_t hits = 0;
@@ -264,6 +288,7 @@ int main(void) {
         arena_test(a_bundle_hits_what_its_rays_hit_alone),
         arena_test(no_ray_slips_between_triangles),
         arena_test(distances_and_overlaps_are_exact),
+        arena_test(capsules_overlap_the_ground_that_they_reach),
         arena_test(sweeps_stop_at_the_first_touch),
         arena_test(a_sweep_may_leave_what_it_touches),
         arena_test(a_fast_spinning_box_stops_short_of_the_ground),

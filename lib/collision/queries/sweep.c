@@ -79,6 +79,15 @@ static void slide_at_triangles(void *context, const gr_triangles *triangles) {
     }
 }
 
+// A capsule that stands still overlaps whatever a ball touches on its way from one end to the other.
+static void roll_at_triangles(void *context, const gr_triangles *triangles) {
+    sweep *s = context;
+    gr_triangle_touches touches;
+    if (gr_slide_at_triangles(&s->slider, triangles, 1.0f, &touches) != 0) {
+        record(s, &(gr_first_touch){0}, GR_NONE, GR_NONE);
+    }
+}
+
 // The mover stops a little short, so that it can start again from there without touching.
 static gr_shape_hit describe_hit(const sweep *s) {
     // One that only grazes the target goes back no farther than at this sine.
@@ -126,7 +135,13 @@ static bool sweep_child(sweep *s, const gr_shape *moving, uint32_t child, const 
         s->probe.inner = &s->box;
         s->probe.any = true;
     }
-    if (gr_shape_is_surface(target)) {
+    if (gr_shape_is_surface(target) && !hit && s->mover.type == GR_SHAPE_CAPSULE &&
+        gr_length_squared(s->slide.translation) == 0.0f) {
+        const gr_vec3 *ends = s->mover.points;
+        gr_rounded_box ball = {.frame = {s->box.frame.axes, ends[0]}, .radius = s->box.radius};
+        s->slider = gr_slider_of(&ball, gr_sub(ends[s->mover.point_count - 1], ends[0]));
+        gr_visit_triangles(target, &s->probe, roll_at_triangles, s);
+    } else if (gr_shape_is_surface(target)) {
         s->slider = gr_slider_of(&s->box, s->slide.translation);
         gr_visit_triangles(target, &s->probe, slide_at_triangles, s);
     } else if (target->type == GR_SHAPE_COMPOUND) {
