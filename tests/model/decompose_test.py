@@ -56,6 +56,11 @@ class Decompose(harness.Case):
         corner = np.concatenate([box((0, 0, 0), (4, 1, 1))[-2:], box((0, 0, 1), (1, 1, 4))[-2:]])
         self.fitted(corner, 2)
 
+    def test_a_model_far_from_its_origin_keeps_its_door(self):
+        hulls = self.decompose(hull_fit.arch() + (20000, 0, 0))
+        self.assertFalse(holds(hulls, (20000, 1, 0)))
+        self.assertTrue(holds(hulls, (20000, 2, 0)))
+
     def test_many_pieces(self):
         places = [np.array([x, 0, z]) for x in range(5) for z in range(5)]
         hulls = self.fitted(np.concatenate([box(at, at + 0.4) for at in places]), 25)

@@ -120,8 +120,9 @@ static gr_vec3 cells_across(gr_vec3 size, float spacing) {
 gr_cell_grid gr_make_cell_grid(gr_arena *arena, const gr_joined_surface *surface, float spacing) {
     gr_aabb bounds = gr_surface_bounds(surface);
     gr_vec3 size = gr_aabb_size(bounds);
-    // A cell must be far larger than the steps between floats.
-    spacing = gr_max(spacing, 1e-5f * gr_largest(gr_max3(gr_abs(bounds.min), gr_abs(bounds.max))) + 1e-12f);
+    // A cell must be larger than the steps between floats.
+    spacing = gr_max(
+        spacing, 2.0f * FLT_EPSILON * gr_largest(gr_max3(gr_abs(bounds.min), gr_abs(bounds.max))) + 1e-12f);
     gr_vec3 across = cells_across(size, spacing);
     while (across.x * across.y * across.z > (float)MAX_CELLS) {
         spacing *= 1.05f;
