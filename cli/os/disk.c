@@ -84,7 +84,7 @@ static const char *real_path(gr_arena *arena, const char *path) {
     return realpath(path, real) ? gr_arena_string(arena, real) : NULL;
 }
 
-const gr_disk cli_disk = {inspect, read_pieces, list, real_path};
+const gr_disk cli_disk = {inspect, read_pieces, list, real_path, cli_fold_case};
 
 gr_disk_entry cli_inspect(const char *path) {
     gr_disk_entry entry;

@@ -110,5 +110,7 @@ const char *cli_library_path(const char *prefix);
 bool cli_is_terminal(FILE *stream);
 // Control characters and broken UTF-8 become \xNN.
 const char *cli_escape_controls(gr_arena *arena, const char *text);
+// In upper case, as Windows compares names. Bytes that are not UTF-8 stay as they are.
+const char *cli_fold_case(gr_arena *arena, const char *text);
 // Seconds from some fixed moment.
 double cli_clock(void);

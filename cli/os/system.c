@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "compile/path.h"
 
+#include <limits.h>
 #include <link.h>
 #include <locale.h>
 #include <sched.h>
@@ -77,6 +78,27 @@ const char *cli_escape_controls(gr_arena *arena, const char *text) {
     }
     uselocale(before);
     return gr_text_string(&safe);
+}
+
+const char *cli_fold_case(gr_arena *arena, const char *text) {
+    gr_text folded = {.arena = arena};
+    locale_t before = uselocale(utf8_locale());
+    for (size_t left = strlen(text); left > 0;) {
+        wchar_t letter = 0;
+        size_t length = mbrtowc(&letter, text, left, &(mbstate_t){0});
+        if (length > left) {
+            length = 1;
+            gr_text_append(&folded, text, length);
+        } else {
+            char upper[MB_LEN_MAX];
+            gr_text_append(&folded, upper,
+                           wcrtomb(upper, (wchar_t)towupper((wint_t)letter), &(mbstate_t){0}));
+        }
+        text += length;
+        left -= length;
+    }
+    uselocale(before);
+    return gr_text_string(&folded);
 }
 
 double cli_clock(void) {

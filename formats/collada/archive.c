@@ -3,7 +3,6 @@
 
 #include "compile/path.h"
 
-#include <ctype.h>
 #include <unzip.h>
 
 enum { LONGEST_PATH = 4096, BEST_RATIO = 1032 };
@@ -68,8 +67,9 @@ static int succeed(voidpf archive, voidpf stream) {
 
 static void close_zip(void *zip) { unzClose(zip); }
 
-// In lower case, with no . or .. in it.
-static const char *key_of(gr_arena *arena, const char *path) {
+// With its case folded, and no . or .. in it.
+static const char *key_of(const gr_model_reader *reader, const char *path) {
+    gr_arena *arena = reader->arena;
     char *key = gr_new(arena, char, strlen(path) + 2);
     size_t size = 0;
     while (*path) {
@@ -79,14 +79,13 @@ static const char *key_of(gr_arena *arena, const char *path) {
             }
         } else if (step > (*path == '.')) {
             key[size++] = '/';
-            for (size_t i = 0; i < step; i++) {
-                key[size++] = (char)tolower((unsigned char)path[i]);
-            }
+            memcpy(key + size, path, step);
+            size += step;
         }
         path += step + (path[step] != '\0');
     }
     key[size] = '\0';
-    return key;
+    return reader->files->disk->fold_case(arena, key);
 }
 
 gr_archive *gr_open_archive(gr_model_reader *reader, gr_bytes bytes) {
@@ -107,7 +106,7 @@ gr_archive *gr_open_archive(gr_model_reader *reader, gr_bytes bytes) {
         unzGetCurrentFileInfo(self->zip, &info, path, LONGEST_PATH, NULL, 0, NULL, 0);
         entry item = {.path = gr_arena_string(arena, path), .size = info.uncompressed_size};
         unzGetFilePos(self->zip, &item.position);
-        const char *key = key_of(arena, path);
+        const char *key = key_of(reader, path);
         gr_name_map_add(&self->paths, key, self->entries.count);
         int32_t namesake = gr_name_map_add(&self->names, gr_path_name(key), self->entries.count);
         gr_push(arena, &self->entries, item);
@@ -135,7 +134,7 @@ static void inflate_entry(gr_archive *self, entry *item) {
 }
 
 gr_bytes gr_read_archived(gr_archive *archive, const char *path) {
-    const char *key = key_of(archive->reader->arena, path);
+    const char *key = key_of(archive->reader, path);
     int32_t exact = gr_name_map_find(&archive->paths, key);
     int32_t found = exact != GR_NONE ? exact : gr_name_map_find(&archive->names, gr_path_name(key));
     entry *item = found == GR_NONE ? NULL : &archive->entries.items[found];

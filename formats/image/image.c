@@ -66,11 +66,11 @@ static gr_status decode_with_stb(gr_arena *arena, const uint8_t *data, size_t si
     bool is_malformed_pnm = size && data[0] == 'P';
     if (size > INT_MAX || is_malformed_pnm ||
         !stbi_info_from_memory(data, (int)size, &width, &height, NULL)) {
-        return gr_fail(
-            error, GR_ERROR_UNSUPPORTED,
-            "it is not a PNG, JPEG, TGA, BMP, DDS, WebP, PSD, GIF or PNM image of at most %d pixels a side; "
-            "save it as PNG",
-            GR_MAX_IMAGE_SIDE);
+        return gr_fail(error, GR_ERROR_UNSUPPORTED,
+                       "it is not a PNG, JPEG, TGA, BMP, DDS, WebP, PSD, GIF, PGM or PPM image of at most %d "
+                       "pixels a side; "
+                       "save it as PNG",
+                       GR_MAX_IMAGE_SIDE);
     }
     GR_TRY(gr_check_image_size(width, height < 0 ? -(int64_t)height : height, error));
     const stbi_io_callbacks callbacks = {read_stream, skip_stream, is_at_end};

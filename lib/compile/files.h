@@ -52,6 +52,8 @@ typedef struct gr_disk {
     gr_strings (*list)(gr_arena *arena, const char *folder);
     // The path from the root, through no links; NULL if it is missing.
     const char *(*real_path)(gr_arena *arena, const char *path);
+    // The same for names that differ only in letter case, in any alphabet.
+    const char *(*fold_case)(gr_arena *arena, const char *name);
 } gr_disk;
 
 // What else the host does for a build. Any function may be NULL.

@@ -8,8 +8,6 @@
 #include "base/text.h"
 #include "compile/path.h"
 
-#include <strings.h>
-
 // The longest end of a path that is sought, in folders before the name.
 enum { MOST_FOLDERS_KEPT = 3 };
 
@@ -146,8 +144,11 @@ static void seek_image(seeker *self, const gr_image_source *image) {
     }
 }
 
-static bool same_reference(gr_arena *arena, const char *a, const char *b) {
-    return strcasecmp(gr_path_join(arena, ".", a), gr_path_join(arena, ".", b)) == 0;
+static bool same_reference(const seeker *self, const char *a, const char *b) {
+    gr_arena *arena = self->arena;
+    const gr_disk *disk = self->files->disk;
+    return !strcmp(disk->fold_case(arena, gr_path_join(arena, ".", a)),
+                   disk->fold_case(arena, gr_path_join(arena, ".", b)));
 }
 
 // hull/diffuse.png and track/diffuse.png are two images, even if only one diffuse.png came with the model.
@@ -166,7 +167,7 @@ static void claim_file(gr_compilation *job, const seeker *self, const gr_image_s
         return;
     }
     const claim *first = &all->claims.items[known];
-    if ((first->guessed || self->guessed) && !same_reference(self->arena, first->reference, image->path)) {
+    if ((first->guessed || self->guessed) && !same_reference(self, first->reference, image->path)) {
         gr_warn(diagnostics, GR_WARNING_MISSING_TEXTURES, gr_in_file(image->model),
                 "the textures '%s' and '%s' both became %s; put each in a folder named as in its path, or "
                 "choose under materials",

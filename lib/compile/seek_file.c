@@ -3,23 +3,18 @@
 #include "compile/files.h"
 #include "compile/path.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 
 enum { LONGEST_PATH = 4096 };
 
 typedef struct gr_listings {
     gr_name_map folders;            // that have been listed
-    gr_name_map names;              // from "folder/name in lower case" to an index of `spellings`
+    gr_name_map names;              // from "folder/folded name" to an index of `spellings`
     GR_ARRAY(gr_strings) spellings; // the names that differ only in case
 } gr_listings;
 
-static const char *listing_key(gr_arena *arena, const char *folder, const char *name) {
-    char *key = gr_arena_format(arena, "%s/%s", folder, name);
-    for (char *letter = key + strlen(folder); *letter; letter++) {
-        *letter = (char)tolower((unsigned char)*letter);
-    }
-    return key;
+static const char *listing_key(const gr_files *files, const char *folder, const char *name) {
+    return gr_arena_format(files->arena, "%s/%s", folder, files->disk->fold_case(files->arena, name));
 }
 
 static void list_once(gr_files *files, const char *folder) {
@@ -35,7 +30,7 @@ static void list_once(gr_files *files, const char *folder) {
     gr_note_use(files, (gr_file_use){.kind = GR_USE_LISTED, .path = folder});
     gr_strings names = files->disk->list(arena, folder);
     for (uint32_t i = 0; i < names.count; i++) {
-        const char *key = listing_key(arena, folder, names.items[i]);
+        const char *key = listing_key(files, folder, names.items[i]);
         if (gr_name_map_add(&listings->names, key, listings->spellings.count) == GR_NONE) {
             gr_push(arena, &listings->spellings, (gr_strings){0});
         }
@@ -46,7 +41,7 @@ static void list_once(gr_files *files, const char *folder) {
 
 static gr_strings spellings_in(gr_files *files, const char *folder, const char *name) {
     list_once(files, folder);
-    int32_t index = gr_name_map_find(&files->listings->names, listing_key(files->arena, folder, name));
+    int32_t index = gr_name_map_find(&files->listings->names, listing_key(files, folder, name));
     return index == GR_NONE ? (gr_strings){0} : files->listings->spellings.items[index];
 }
 

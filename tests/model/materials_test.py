@@ -122,6 +122,11 @@ class Materials(harness.Case):
                 self.assertEqual(self.said, "")
                 path.unlink()
 
+    def test_case_is_ignored_in_any_alphabet(self):
+        self.write("art/Текстуры/башня é.png", png(RED))
+        self.assertEqual(self.color(self.export(r"map_Kd текстуры\БАШНЯ É.png")), RED)
+        self.assertEqual(self.said, "")
+
     def test_a_missing_texture_says_where_it_was_sought(self):
         material = self.export("Kd 0 1 0\nmap_Kd gone.png", "textures: {search: [.]}")
         self.assertEqual(material["baseColorFactor"], [0, 1, 0, 1])
