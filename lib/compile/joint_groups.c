@@ -311,7 +311,11 @@ static void make_joints(grouper *g) {
 bool gr_group_joints(gr_compilation *job) {
     const gr_model_settings *settings = job->settings;
     gr_model *model = &job->draft.model;
-    if (!model->rig && settings->joints.count == 0) {
+    bool selects = false;
+    for (uint32_t i = 0; i < settings->joints.count; i++) {
+        selects |= settings->joints.items[i].select.count > 0 || settings->joints.items[i].selects_found;
+    }
+    if (!model->rig && !selects) {
         return true;
     }
     grouper g = {job, gr_arena_scratch(job->arena), .model = model};
