@@ -79,6 +79,7 @@ before they existed skips them.
 	Each joint, found or given, is turned through its range. It must not tear
 	from the surface round it, leave its seat because of a wrong pivot or axis,
 	leave a piece in the air that stood on it, or carry off one that did not.
+	A long gun for which no joint was found is a warning too.
 
 *collider_fit* (5% of its size)
 	How far the mesh sticks out of the collider.

@@ -159,7 +159,11 @@ static gr_status check_drop(const gr_judge *judge, gr_error *error) {
 }
 
 void gr_check_joints(const gr_judge *judge) {
-    if (judge->model->joint_count > 0) {
+    bool missed = false;
+    for (uint32_t i = 0; i < judge->model->flaw_count; i++) {
+        missed |= strcmp(judge->model->flaws[i].check, gr_check_kinds[GR_CHECK_JOINT_SWEEP].name) == 0;
+    }
+    if (judge->model->joint_count > 0 || missed) {
         gr_judge_inspected(judge, GR_CHECK_JOINT_SWEEP);
     } else if (judge->model->rig) {
         gr_skip_checks(judge, GR_CHECK_JOINT_SWEEP, GR_CHECK_JOINT_SWEEP + 1, "it has no joints");

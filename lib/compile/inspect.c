@@ -50,7 +50,8 @@ gr_inspection gr_inspect_candidate(gr_arena *arena, const gr_compilation *job, c
                                 .rigged = &limited,
                                 .correction = correction,
                                 .paint = job->paint,
-                                .front_is_given = gr_length_squared(job->settings->vehicle->forward) > 0.0f};
+                                .front_is_given = gr_length_squared(job->settings->vehicle->forward) > 0.0f,
+                                .joints_were_sought = job->joints_were_sought};
     return gr_inspect_rig(arena, &comparison);
 }
 

@@ -46,6 +46,7 @@ typedef struct gr_compilation {
     gr_paint_source paint;   // of a vehicle
     gr_transform correction; // how the rigger moved the model
     gr_rig_findings findings;
+    bool joints_were_sought;
     struct gr_dealer *dealer; // shares an artist's levels and colliders out among the joints
     GR_ARRAY(gr_flaw) flaws;
     struct gr_image_claims *image_claims; // the reference that first led to each image file

@@ -13,7 +13,7 @@ typedef struct subject {
     test_rigged rigged;
     gr_model *model;
     gr_joint joints[2];
-    bool front_is_given;
+    bool front_is_given, joints_were_sought;
 } subject;
 
 enum { TURRET, GUN };
@@ -31,8 +31,12 @@ static subject *rig_tank(gr_arena *arena, tank_plan plan) {
 }
 
 static gr_inspection inspect(const subject *s) {
-    gr_comparison comparison = {&s->source, s->model, s->rigged.findings.correction,
-                                paint_in_test(s->arena, &s->source), s->front_is_given};
+    gr_comparison comparison = {&s->source,
+                                s->model,
+                                s->rigged.findings.correction,
+                                paint_in_test(s->arena, &s->source),
+                                s->front_is_given,
+                                s->joints_were_sought};
     return gr_inspect_rig(s->arena, &comparison);
 }
 
@@ -152,6 +156,22 @@ static void freeze_a_wheel(subject *s) {
     }
 }
 
+// Each point goes to the nearest corner of a pentagon of its own radius.
+static void freeze_a_pentagon(subject *s) {
+    FOR_PARTS(part, s->model, "road_wheel_left_3") {
+        const gr_mesh *mesh = &s->model->meshes[part->mesh];
+        gr_vec3 center = s->model->nodes[part->node].rest.position;
+        for (uint32_t i = 0; i < mesh->vertex_count; i++) {
+            gr_vec3 offset = gr_sub(mesh->positions[i], center);
+            float angle = roundf(gr_atan2(offset.y, offset.z) / (0.4f * GR_PI)) * 0.4f * GR_PI;
+            float radius = gr_length2(gr_v2(offset.y, offset.z));
+            mesh->positions[i] =
+                gr_add(center, gr_v3(offset.x, radius * gr_sin(angle), radius * gr_cos(angle)));
+        }
+    }
+    freeze_a_wheel(s);
+}
+
 // A sliver from the wheel to the far side of the hull makes it one piece with something that is not round.
 static void freeze_a_welded_wheel(subject *s) {
     freeze_a_wheel(s);
@@ -255,6 +275,11 @@ static void give_the_wrong_front(subject *s) {
     s->front_is_given = true;
 }
 
+static void miss_the_joints(subject *s) {
+    s->model->joint_count = 0;
+    s->joints_were_sought = true;
+}
+
 static void misplace_ring(subject *s) { s->joints[TURRET].pivot.z += 0.9f; }
 static void nudge_ring(subject *s) { s->joints[TURRET].pivot.z += 0.45f; }
 static void lean_the_ring(subject *s) { s->joints[TURRET].axis = gr_normalize(gr_v3(0.0f, 1.0f, 0.3f)); }
@@ -308,6 +333,7 @@ static const struct damage {
     {blank_unseen_paint, TANK_SECOND_UVS, GR_CHECK_LIKENESS, "in UV set 1"},
     {blank_unseen_paint, TANK_PAINTED_LINKS, GR_CHECK_LIKENESS, "in UV set 0 is blank"},
     {freeze_a_wheel, TANK_BELT, GR_CHECK_LEFTOVERS, "a wheel of \"road_wheel_left_3\""},
+    {freeze_a_pentagon, TANK_BELT, GR_CHECK_LEFTOVERS, "a wheel of \"road_wheel_left_3\""},
     {freeze_a_welded_wheel, TANK_BELT, GR_CHECK_LEFTOVERS, "a wheel of \"road_wheel_left_3\""},
     {freeze_half_a_wheel, TANK_BELT, GR_CHECK_LEFTOVERS, "part of a wheel"},
     {freeze_teeth, TANK_BELT, GR_CHECK_LEFTOVERS, "more in the path of the left track"},
@@ -322,6 +348,7 @@ static const struct damage {
     {remove_gun, TANK_BELT, GR_CHECK_FRONT, "a guess"},
     {turn_gun_round, TANK_BELT, GR_CHECK_FRONT, "by its gun, it drives backwards"},
     {give_the_wrong_front, TANK_BELT, GR_CHECK_FRONT, "backwards"},
+    {miss_the_joints, TANK_BELT, GR_CHECK_JOINT_SWEEP, "has no joint"},
     {misplace_ring, TANK_BELT, GR_CHECK_JOINT_SWEEP, "\"turret\" turns, it leaves its seat"},
     {tip_the_ring, TANK_BELT, GR_CHECK_JOINT_SWEEP, "\"turret\" turns, it leaves its seat"},
     {nudge_ring, TANK_BELT, GR_CHECK_JOINT_SWEEP, "\"turret\" turns, it leaves its seat"},

@@ -35,6 +35,7 @@ typedef struct sign {
     int way;
     const char *what;
     gr_vec3 position;
+    bool level; // of a barrel; a raised one may be a boom
 } sign;
 
 // What the two side views show at one pixel: how far the vehicle reaches across, in pixels.
@@ -141,7 +142,8 @@ static sign find_barrel(const gr_inspector *inspector, float shortest) {
             (float)way * (first.row - last.row) > STEEPEST_DROOP * size.x + 0.5f * thickness ? UNKNOWN : way;
         if (size.x > shortest * length && size.x > 0.4f * size.y && thickness > THINNEST_BARREL * length &&
             way != UNKNOWN) {
-            return (sign){way, "its gun", gr_point_of_pixel(side, blot.middle)};
+            return (sign){way, "its gun", gr_point_of_pixel(side, blot.middle),
+                          size.y < 2.0f * thickness + 0.15f * size.x};
         }
     }
     return (sign){0};
@@ -172,7 +174,7 @@ static sign find_elevating_gun(const gr_inspector *inspector) {
         if (fabsf(gr_unrotate(inspector->rig->frame.rotation, joint->axis).x) > 0.9f &&
             size.z > gr_max(2.0f * SHORTEST_BARREL * gr_aabb_size(inspector->tracks).z, 1.3f * size.x) &&
             fabsf(offset) > 0.2f * size.z) {
-            return (sign){offset < 0.0f ? AHEAD : ASTERN, "its gun", gr_aabb_center(box)};
+            return (sign){offset < 0.0f ? AHEAD : ASTERN, "its gun", .position = gr_aabb_center(box)};
         }
     }
     return (sign){0};
@@ -183,7 +185,8 @@ static sign find_tyres(const gr_inspector *inspector) {
     for (uint32_t i = 0; i < inspector->rig->tyre_count; i++) {
         sum = gr_add_scaled(sum, inspector->rig->tyres[i].center, 1.0f / (float)inspector->rig->tyre_count);
     }
-    return (sign){(sum.z > inspector->tracks.max.z) - (sum.z < inspector->tracks.min.z), "its tyres", sum};
+    return (sign){(sum.z > inspector->tracks.max.z) - (sum.z < inspector->tracks.min.z), "its tyres",
+                  .position = sum};
 }
 
 // The point farthest along a way, of those that a view from that end shows.
@@ -220,7 +223,7 @@ static sign find_blade(const gr_inspector *inspector) {
     // What is as long as this is the rest of the hull.
     gr_vec3 tip = farthest_point(inspector, way);
     return (sign){fabsf(tip.z) < gr_aabb_size(inspector->tracks).z * (0.5f + LONGEST_BLADE) ? way : UNKNOWN,
-                  "its blade", tip};
+                  "its blade", .position = tip};
 }
 
 static sign find_arm(const gr_inspector *inspector) {
@@ -230,7 +233,8 @@ static sign find_arm(const gr_inspector *inspector) {
     if (fabsf(overhang) < CLEAR_OVERHANG * gr_aabb_size(inspector->tracks).z) {
         return (sign){0};
     }
-    return overhang > 0.0f ? (sign){ASTERN, "its overhang", last} : (sign){AHEAD, "its overhang", first};
+    return overhang > 0.0f ? (sign){ASTERN, "its overhang", .position = last}
+                           : (sign){AHEAD, "its overhang", .position = first};
 }
 
 static bool mentions(const char *name, const char *word) {
@@ -265,7 +269,7 @@ static sign find_names(const gr_inspector *inspector) {
         if (way * found.way < 0) {
             return (sign){0};
         }
-        found = way ? (sign){way, found.what, center} : found;
+        found = way ? (sign){way, found.what, .position = center} : found;
     }
     return found;
 }
@@ -296,5 +300,20 @@ void gr_inspect_front(const gr_inspector *inspector) {
         gr_note_flaw(inspector->notebook, GR_CHECK_FRONT, flaw,
                      "its heading is a guess, since no gun, blade or name shows the front; look at it with "
                      "grouser rig --preview, and set `forward` in a rig file");
+    }
+}
+
+void gr_inspect_fixed_gun(const gr_inspector *inspector) {
+    bool jointless = inspector->comparison->joints_were_sought && inspector->rigged.model->joint_count == 0;
+    sign gun = jointless ? find_long_barrel(inspector) : (sign){0};
+    if (gun.level) {
+        gr_flaw flaw = {.where = "",
+                        .value = 1.0f,
+                        .position = gun.position,
+                        .radius = 0.25f * gr_aabb_size(inspector->tracks).y};
+        gr_note_flaw(inspector->notebook, GR_CHECK_JOINT_SWEEP, flaw,
+                     "what looks like a gun at %s has no joint; `select` it and its turret under `joints` in "
+                     "a rig file, or set `joints: none`",
+                     gr_name_place(inspector->notebook, flaw.position));
     }
 }

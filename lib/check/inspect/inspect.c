@@ -147,6 +147,7 @@ gr_inspection gr_inspect_rig(gr_arena *arena, const gr_comparison *comparison) {
     gr_inspect_leftovers(&inspector);
     gr_inspect_wheels(&inspector);
     gr_inspect_front(&inspector);
+    gr_inspect_fixed_gun(&inspector);
     gr_sweep_joints(&notebook, &inspector.rigged);
     gr_inspection inspection = weigh(arena, scratch, comparison->rigged, notebook.flaws);
     gr_arena_destroy(scratch);

@@ -19,6 +19,7 @@ typedef struct gr_comparison {
     gr_transform correction; // from the source's space to the rigged model's
     gr_paint_source paint;
     bool front_is_given;
+    bool joints_were_sought; // so a gun that has none was missed
 } gr_comparison;
 
 typedef struct gr_inspection {

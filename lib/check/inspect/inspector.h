@@ -46,4 +46,5 @@ void gr_inspect_tread(const gr_inspector *inspector, const gr_seen_track *seen);
 void gr_inspect_leftovers(const gr_inspector *inspector);
 void gr_inspect_wheels(const gr_inspector *inspector);
 void gr_inspect_front(const gr_inspector *inspector);
+void gr_inspect_fixed_gun(const gr_inspector *inspector);
 void gr_sweep_joints(gr_notebook *notebook, const gr_figure *figure);

@@ -8,7 +8,7 @@
 
 #include <stdlib.h>
 
-static const float ROUND_RUNOUT = 0.16f;
+static const float ROUND_RUNOUT = 0.2f; // a pentagon has 0.19
 
 // A rim's edge leans out of the side view by less than this, and is like the one before it within this share
 // of its length.
@@ -156,6 +156,18 @@ static void try_piece(finder *self, const gr_body_piece *piece) {
     gr_round_gauge gauge = {.center = gr_to_side_view(gr_aabb_center(piece->box))};
     for (uint32_t i = 0; i < piece->point_count; i++) {
         gr_gauge_point(&gauge, self->body->points[piece->first_point + i]);
+    }
+    // An odd polygon's centre is not that of its box. Its Steiner point is.
+    gr_vec2 ways[GR_GAUGE_DIRECTIONS];
+    gr_vec2 shift = gr_v2(0.0f, 0.0f);
+    for (int i = 0, quarter = GR_GAUGE_DIRECTIONS / 4; i < GR_GAUGE_DIRECTIONS; i++) {
+        ways[i] = i < quarter ? gr_v2(cosines[i], cosines[quarter - i])
+                              : gr_scale2(gr_perp2(ways[i - quarter]), -1.0f);
+        shift = gr_add_scaled2(shift, ways[i], 2.0f * gauge.reaches[i] / GR_GAUGE_DIRECTIONS);
+    }
+    gauge.center = gr_add2(gauge.center, shift);
+    for (int i = 0; i < GR_GAUGE_DIRECTIONS; i++) {
+        gauge.reaches[i] -= gr_dot2(shift, ways[i]);
     }
     if (gr_gauged_runout(&gauge) <= ROUND_RUNOUT) {
         keep_if_wanted(self, (gr_round_thing){gauge.center, gr_gauged_radius(&gauge), piece->box.min.x,

@@ -117,7 +117,9 @@ static gr_aabb join_row(const gr_upperworks *works, gr_barrel *barrel, gr_mat3 a
         if (gr_length2(gr_v2(offset.x, offset.y)) < 0.5f * thickness) {
             gr_aabb box = gr_box_along(&works->pieces, i, axes);
             float girth = gr_max(gr_aabb_size(box).x, gr_aabb_size(box).y);
-            if (girth < gr_min(THICKEST_SLEEVE * thickness, gr_max(1.3f * thickness, 0.2f * works->size.x))) {
+            bool brake = box.min.z > middle.z && gr_aabb_size(box).z < 0.5f * gr_aabb_size(own).z;
+            if (girth < gr_min(THICKEST_SLEEVE * thickness,
+                               gr_max(1.3f * thickness, (brake ? THICKEST_TUBE : 0.2f) * works->size.x))) {
                 gr_push(works->arena, &on_line, i);
                 gr_push(works->arena, &boxes, box);
             }
