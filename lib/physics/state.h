@@ -70,7 +70,8 @@ typedef struct gr_pair {
     uint32_t first_contact;
     bool exists, sensor, reports, touching; // the last is kept only if it reports events
     // B's centre and rotation as A saw them when the contacts were found, and how far B may stray from there
-    // before they must be found again.
+    // before they must be found again. The rotation is zero if B's bounding ball was clear, for then no turn
+    // counts.
     gr_vec3 offset;
     gr_quat turn;
     float slack;

@@ -49,21 +49,6 @@ static bool contacts_still_hold(const gr_pair *pair, const gr_body *a, const gr_
     return gr_pair_strayed(pair, b, now->at) + now->travel < pair->slack;
 }
 
-// A body in flight over a level is always within the level's bounds. One look at the space that it will take
-// several steps to cross spares it a search in each of them. Returns how wide a gap that shows, or 0.
-static float gap_ahead(const gr_physics *physics, const gr_pair *pair, const gr_body *a, const gr_body *b,
-                       float margin) {
-    const float steps = 6.0f;
-    if (a->shape_type < GR_SHAPE_COMPOUND || pair->first_contact != GR_END || a->reach < steps * b->reach) {
-        return 0.0f;
-    }
-    float gap = gr_min(steps * physics->dt * gr_distance(a->velocity, b->velocity), steps * b->reach);
-    gr_shape ball = {GR_SHAPE_SPHERE, .sphere.radius = b->reach + gap};
-    gr_transform at_a = gr_transform_of_body(a);
-    gr_transform at_b = gr_transform_at(b->center, gr_quat_identity());
-    return gap > 2.0f * margin && !gr_shapes_overlap(&ball, &at_b, &a->def.shape, &at_a) ? gap : 0.0f;
-}
-
 // Returns how many contacts the pair has now, and leaves it to the caller to store them.
 static uint32_t collide(const gr_physics *physics, gr_pair *pair, const relative_pose *now,
                         gr_contact *contacts) {
@@ -71,9 +56,8 @@ static uint32_t collide(const gr_physics *physics, gr_pair *pair, const relative
     const gr_body *b = &physics->bodies.items[pair->b];
     float margin = now->margin + now->travel;
     float gap = gr_length(now->at.position) - a->reach - b->reach;
-    gap = gap > margin ? gap : gap_ahead(physics, pair, a, b, margin);
     pair->offset = now->at.position;
-    pair->turn = now->at.rotation;
+    pair->turn = gap > margin ? (gr_quat){0} : now->at.rotation;
     pair->slack = gr_max(margin, gap);
     return gap > margin ? 0 : gr_find_contacts(physics, pair, margin, &pair->cache, contacts);
 }

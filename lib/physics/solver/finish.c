@@ -27,6 +27,10 @@ static gr_quat turn_body(const gr_physics *physics, gr_body *body, uint32_t slot
                          gr_vec3 spin) {
     uint8_t flags = physics->solver->flags.items[slot];
     bool precesses = !gr_is_isotropic(body->inverse_root_inertia) && !(flags & GR_GUIDED);
+    if (gr_is_within(turn, 0.0f) && gr_is_within(spin, 0.0f) && !(flags & GR_JOINTED)) {
+        body->spin = spin;
+        return body->rotation;
+    }
     gr_quat principal;
     if (flags & GR_JOINTED) {
         principal = gr_quat_mul(physics->solver->rotations.items[slot], body->principal);
