@@ -204,6 +204,17 @@ class Gltf(harness.Case):
             glb.attribute("a", f"TEXCOORD_{glb.materials['m']['emissiveTexture']['texCoord']}")[0], [5, 5], 0
         )
 
+    def test_a_mesh_that_lacks_a_uv_set_does_not_take_it_from_the_others(self):
+        document = self.textured(
+            {"emissiveTexture": {"index": 0}, "occlusionTexture": {"index": 0, "texCoord": 1}}
+        )
+        bare = {"attributes": {"POSITION": 0, "TEXCOORD_0": 1}, "indices": 3, "material": 0}
+        document["meshes"].append({"primitives": [bare]})
+        document["nodes"] = [{"name": "bare", "mesh": 1, "children": [1]}, {"name": "a", "mesh": 0}]
+        glb = self.export(document)
+        lightmap = glb.materials["m"]["occlusionTexture"]["texCoord"]
+        self.assertNear(glb.attribute("a", f"TEXCOORD_{lightmap}")[0], [0.25, 0.25], 0)
+
     def test_specular_gloss_gold_is_metal(self):
         gold = {"diffuseFactor": [0, 0, 0, 1], "specularFactor": [1, 0.75, 0.25], "glossinessFactor": 0.75}
         name = "KHR_materials_pbrSpecularGlossiness"

@@ -178,7 +178,7 @@ static bool make_version(flattener *self, gr_arena *scratch, const gr_source_mes
         if (!slots[slot].triangle_count) {
             continue;
         }
-        const gr_drafted_material *material = gr_draft_material(drafter, instance->materials[slot], source);
+        const gr_drafted_material *material = gr_draft_material(drafter, instance->materials[slot]);
         if (!material) {
             return false;
         }
@@ -239,7 +239,7 @@ static bool keep_mentioned_materials(flattener *self, const gr_source_instance *
     for (const uint32_t *index = instance->materials;
          ok && index < instance->materials + instance->slot_count; index++) {
         ok = !is_mentioned(self, source->materials.items[*index].values.name) ||
-             gr_draft_material(&self->drafter, *index, &source->meshes.items[instance->mesh]);
+             gr_draft_material(&self->drafter, *index);
     }
     return ok;
 }
@@ -285,7 +285,7 @@ bool gr_draft_source(gr_arena *arena, const gr_source *source, gr_mat3 adjust,
                                   .source = source,
                                   .settings = settings,
                                   .draft = draft,
-                                  .drafted = gr_new(scratch, gr_drafted_material, source->materials.count),
+                                  .drafted = gr_list_materials(scratch, source),
                                   .embedded_keys = {.arena = scratch}},
                       .to_model = gr_affine_mul(turn, source->to_metres),
                       .uses = gr_new(scratch, mesh_uses, source->meshes.count)};

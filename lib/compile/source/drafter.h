@@ -10,6 +10,7 @@ typedef struct gr_uv_plan {
 } gr_uv_plan;
 
 typedef struct gr_drafted_material {
+    const gr_source_mesh *mesh; // of those that it lies on, the one with the most sets of UVs
     bool converted;
     uint32_t index;
     gr_uv_plan uv_plan;
@@ -30,8 +31,11 @@ typedef struct gr_drafter {
 
 // maps.c
 
-// Converts a material on its first use, which is on `mesh`. NULL after an error.
-const gr_drafted_material *gr_draft_material(gr_drafter *drafter, uint32_t index, const gr_source_mesh *mesh);
+// One for each of the source's materials, none of them converted yet.
+gr_drafted_material *gr_list_materials(gr_arena *arena, const gr_source *source);
+
+// Converts a material on its first use. NULL after an error.
+const gr_drafted_material *gr_draft_material(gr_drafter *drafter, uint32_t index);
 
 // Which of a mesh's sets of UVs a mapping reads. One that the mesh lacks means its first.
 uint32_t gr_find_uv_set(const gr_source_mesh *mesh, const gr_uv_mapping *mapping);

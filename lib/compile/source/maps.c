@@ -173,15 +173,29 @@ static bool convert_slot(converter *self, gr_texture_slot slot) {
     return true;
 }
 
-const gr_drafted_material *gr_draft_material(gr_drafter *drafter, uint32_t index,
-                                             const gr_source_mesh *mesh) {
+// On a mesh that lacks a set of UVs, two textures seem to lie alike that on another mesh do not.
+gr_drafted_material *gr_list_materials(gr_arena *arena, const gr_source *source) {
+    gr_drafted_material *all = gr_new(arena, gr_drafted_material, source->materials.count);
+    for (uint32_t i = 0; i < source->instances.count; i++) {
+        const gr_source_instance *instance = &source->instances.items[i];
+        const gr_source_mesh *mesh = &source->meshes.items[instance->mesh];
+        for (uint32_t slot = 0; slot < instance->slot_count; slot++) {
+            const gr_source_mesh **best = &all[instance->materials[slot]].mesh;
+            *best = !*best || mesh->uvs.count > (*best)->uvs.count ? mesh : *best;
+        }
+    }
+    return all;
+}
+
+const gr_drafted_material *gr_draft_material(gr_drafter *drafter, uint32_t index) {
     gr_drafted_material *drafted = &drafter->drafted[index];
     if (drafted->converted) {
         return drafted;
     }
-    *drafted = (gr_drafted_material){.converted = true, .index = drafter->materials.count};
+    drafted->converted = true;
+    drafted->index = drafter->materials.count;
     const gr_source_material *source = &drafter->source->materials.items[index];
-    converter self = {drafter, source, mesh, source->values, &drafted->uv_plan};
+    converter self = {drafter, source, drafted->mesh, source->values, &drafted->uv_plan};
     self.material.name = gr_arena_string(drafter->arena, source->values.name);
     self.material.metallic = gr_clamp(source->values.metallic, 0.0f, 1.0f);
     self.material.roughness = gr_clamp(source->values.roughness, 0.0f, 1.0f);
