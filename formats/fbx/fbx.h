@@ -98,6 +98,7 @@ typedef struct gr_fbx {
     uint32_t object_count;
     gr_fbx_object settings;
     bool by_blender;
+    bool inverts_tiling;  // as Blender does from 2.80 on: a texture that repeats twice has a Scaling of 0.5
     gr_name_map embedded; // the videos that hold their images, by their files' paths
 } gr_fbx;
 

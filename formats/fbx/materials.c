@@ -140,6 +140,9 @@ static gr_source_map read_file_texture(const gr_fbx *fbx, const gr_fbx_object *t
     map.image.size = embedded.size;
     gr_vec3 scale = gr_narrow(gr_fbx_vector(texture, "Scaling", 1.0));
     gr_vec3 offset = gr_narrow(gr_fbx_vector(texture, "Translation", 0.0));
+    if (fbx->inverts_tiling && scale.x != 0.0f && scale.y != 0.0f) {
+        scale = gr_v3(1.0f / scale.x, 1.0f / scale.y, 1.0f);
+    }
     // Older exporters have these in place of the properties.
     const gr_fbx_record *tiles = gr_fbx_child(texture->record, "ModelUVScaling");
     const gr_fbx_record *shift = gr_fbx_child(texture->record, "ModelUVTranslation");

@@ -109,6 +109,7 @@ bool gr_open_fbx(gr_model_reader *reader, gr_bytes bytes, gr_fbx *fbx) {
     }
     const gr_fbx_record *creator = gr_fbx_child(gr_fbx_child(&file->root, "FBXHeaderExtension"), "Creator");
     fbx->by_blender = !strncmp(gr_fbx_text(creator, 0), "Blender", strlen("Blender"));
+    fbx->inverts_tiling = fbx->by_blender && !strstr(gr_fbx_text(creator, 0), ") - 2.7");
     fbx->settings.properties = gr_fbx_child(gr_fbx_child(&file->root, "GlobalSettings"), "Properties70");
     gr_name_map ids = read_objects(fbx);
     connect_objects(fbx, &ids);

@@ -385,6 +385,15 @@ class Materials(Case):
         self.write("m.yaml", "source: m.fbx\nmaterials: {paint: {uv_set: 6}}")
         self.assertIn("no UV set '6'", self.refused("info", "m.yaml"))
 
+    def test_blender_writes_the_inverse_of_a_textures_tiling_from_2_80_on(self):
+        for version, u in [("2.79 (sub 0) - 3.7.13", 0.125), ("2.80 (sub 75)", 0.5), ("4.2.7", 0.5)]:
+            creator = f"Blender (stable FBX IO) - {version}"
+            self.painted({}, creator=creator, layers=[layer("UV", "AllSame", "map", UV=[0.25, 0])]).texture(
+                self.paint, "DiffuseColor", "red.png", content=[png(RED)], values={"Scaling": (0.5, 1.0, 1.0)}
+            )
+            self.material()
+            self.assertAlmostEqual(self.glb.attribute("hull", "TEXCOORD_0")[0][0], u, 3)
+
     def test_an_embedded_image_serves_only_its_own_path(self):
         self.write("track/diffuse.png", png(BLUE))
         self.painted({}).texture(self.paint, "DiffuseColor", "hull\\diffuse.png", content=[png(RED)])
