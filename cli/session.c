@@ -1,5 +1,6 @@
 #include "cli/session.h"
 
+#include <grouser/animation.h>
 #include <grouser/script.h>
 
 #include "cli/os/os.h"
@@ -68,6 +69,9 @@ static bool enter_scene(cli_session *session, const gr_scene *scene, gr_value da
     gr_scripts *scripts = NULL;
     gr_error error;
     gr_status status = gr_world_create(&def, &world, &error);
+    if (status == GR_OK && gr_assets_are_animated(session->assets)) {
+        status = gr_animation_attach(world, &error);
+    }
     if (status == GR_OK && scripted && !session->without_scripts) {
         status = attach_scripts(session, world, &scripts, &error);
     }

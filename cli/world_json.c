@@ -1,6 +1,8 @@
 // A running world's entities as JSON.
 #include "cli/session.h"
 
+#include <grouser/animation.h>
+
 #include "asset/constraints.h"
 #include "formats/json.h"
 
@@ -11,7 +13,8 @@ bool cli_is_asleep(const gr_world *world, const gr_entity_view *view) {
 bool cli_can_move(const gr_world *world, const gr_entity_view *view) {
     gr_body_def def = gr_default_body_def();
     gr_body_definition(gr_world_physics(world), view->body, &def);
-    return def.motion != GR_STATIC || view->source->script != GR_NONE;
+    return def.motion != GR_STATIC || view->source->script != GR_NONE || view->source->animation ||
+           (view->source->bone && *view->source->bone);
 }
 
 json_t *cli_json_store(gr_world *world, gr_entity owner, gr_error *error) {
@@ -56,6 +59,19 @@ static json_t *describe_pose(const gr_world *world, gr_entity entity, const gr_m
     return pose;
 }
 
+static json_t *describe_clips(const gr_world *world, gr_entity entity) {
+    json_t *list = json_array();
+    gr_playing playing;
+    for (uint32_t layer = 0; layer < GR_ANIMATION_LAYERS; layer++) {
+        if (gr_entity_playing(world, entity, layer, &playing)) {
+            json_array_append_new(list, json_pack("{so si so sb}", "clip", gr_json_text(playing.clip->name),
+                                                  "layer", (int)layer, "time", gr_json_float(playing.time),
+                                                  "finished", playing.finished));
+        }
+    }
+    return list;
+}
+
 static json_t *describe_constraints(const gr_world *world, gr_entity entity) {
     const gr_physics *physics = gr_world_physics(world);
     json_t *list = json_array();
@@ -89,6 +105,9 @@ static json_t *describe_entity(const gr_world *world, gr_entity entity, const gr
     }
     if (view->model && view->model->joint_count > 0) {
         json_object_set_new(object, "pose", describe_pose(world, entity, view->model));
+    }
+    if (view->model && view->model->skeleton) {
+        json_object_set_new(object, "animation", describe_clips(world, entity));
     }
     if (view->model && view->vehicle) {
         json_object_set_new(object, "vehicle", describe_vehicle(view));

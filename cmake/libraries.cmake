@@ -10,21 +10,23 @@ function(grouser_library name)
   target_link_libraries(${name} PUBLIC ${ARG_LINKS})
 endfunction()
 
-# A library that engines link, as grouser::<AS> and grouser::<AS>-shared. NEEDS names its dependencies.
+# A library that engines link, as grouser::<AS> and grouser::<AS>-shared. NEEDS names its dependencies,
+# and ON another of these that it stands on.
 function(grouser_public_library name)
-  cmake_parse_arguments(PARSE_ARGV 1 ARG "" "AS;ABOUT" "FOLDERS;NEEDS")
+  cmake_parse_arguments(PARSE_ARGV 1 ARG "" "AS;ABOUT;ON" "FOLDERS;NEEDS")
   if(name STREQUAL "grouser")
     set(base "")
   else()
     set(base grouser)
   endif()
-  grouser_library(${name} FOLDERS ${ARG_FOLDERS} LINKS ${base})
+  grouser_library(${name} FOLDERS ${ARG_FOLDERS} LINKS ${ARG_ON} ${base})
   foreach(need IN LISTS ARG_NEEDS)
     target_link_libraries(${name} PUBLIC $<BUILD_INTERFACE:deps::${need}>)
     list(APPEND flags ${GROUSER_${need}_LDFLAGS})
   endforeach()
   target_link_libraries(${name} PUBLIC "$<INSTALL_INTERFACE:${flags}>" m)
-  set_target_properties(${name} PROPERTIES EXPORT_NAME ${ARG_AS} GROUSER_ABOUT ${ARG_ABOUT} GROUSER_FLAGS "${flags}")
+  set_target_properties(${name} PROPERTIES EXPORT_NAME ${ARG_AS} GROUSER_ABOUT ${ARG_ABOUT} GROUSER_FLAGS "${flags}"
+    GROUSER_ON "${ARG_ON}")
   set(targets ${name})
 
   if(GROUSER_SHARED_LIBRARIES)
@@ -42,10 +44,11 @@ function(grouser_public_library name)
     set_target_properties(${name}-shared PROPERTIES OUTPUT_NAME ${name} EXPORT_NAME ${ARG_AS}-shared
       LINKER_LANGUAGE C VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
       INSTALL_RPATH $ORIGIN)
-    if(base)
-      # The helpers that libgrouser.so hides come from its archive.
-      target_link_libraries(${name}-shared PUBLIC grouser-shared PRIVATE grouser)
-    endif()
+    # The helpers that a shared library hides come from its archive.
+    foreach(below IN LISTS ARG_ON base)
+      target_link_libraries(${name}-shared PUBLIC ${below}-shared)
+    endforeach()
+    target_link_libraries(${name}-shared PRIVATE ${ARG_ON} ${base})
     list(TRANSFORM ARG_NEEDS PREPEND deps::)
     target_link_libraries(${name}-shared PRIVATE ${ARG_NEEDS} PUBLIC m)
     target_link_options(${name}-shared PRIVATE LINKER:--exclude-libs,ALL LINKER:--gc-sections LINKER:--as-needed)
@@ -83,6 +86,8 @@ target_compile_options(grouser PRIVATE
 # Its loops are written for the vectoriser, which GCC holds back at -O2.
 set_source_files_properties(formats/pack/mesh_decode.c PROPERTIES COMPILE_OPTIONS -ftree-vectorize)
 
+grouser_public_library(grouser-effects AS effects ABOUT "Skeletal animation for grouser" FOLDERS lib/effects/**)
+
 # The code that compiles models is in no small engine, and is quicker at -O3.
 set(speed_over_size $<$<CONFIG:Release>:-O3>)
 
@@ -93,20 +98,21 @@ if(GROUSER_BAKE)
 endif()
 
 if(GROUSER_SCRIPT)
-  grouser_public_library(grouser-script AS script ABOUT "Lua scripts for grouser" FOLDERS lib/script/** NEEDS lua)
+  grouser_public_library(grouser-script AS script ABOUT "Lua scripts for grouser" FOLDERS lib/script/** NEEDS lua
+    ON grouser-effects)
   target_compile_definitions(grouser-script PUBLIC GROUSER_SCRIPT)
   grouser_embed_all(grouser-script lib/script/*.lua)
 endif()
 
 if(GROUSER_RENDER)
   grouser_public_library(grouser-render AS render ABOUT "An OpenGL renderer for grouser"
-    FOLDERS lib/render NEEDS epoxy)
+    FOLDERS lib/render NEEDS epoxy ON grouser-effects)
   target_compile_definitions(grouser-render PUBLIC GROUSER_RENDER)
   grouser_embed_all(grouser-render lib/render/shaders/*)
 endif()
 
 if(GROUSER_TOOLS)
-  grouser_library(grouser-check FOLDERS lib/check/** LINKS grouser-bake)
+  grouser_library(grouser-check FOLDERS lib/check/** LINKS grouser-bake grouser-effects)
   grouser_library(grouser-compile FOLDERS lib/rig/** lib/compile/** lib/export LINKS grouser-check deps::stb deps::xxhash)
   target_sources(grouser-compile PRIVATE lib/compile/texture/astc.cpp)
   target_link_libraries(grouser-compile PRIVATE astcenc::astcenc)

@@ -11,7 +11,7 @@ grouser-info - say what is inside a model, scene or pack
 # DESCRIPTION
 
 Compiles _INPUT_ unless it is a pack, verifies every byte of the pack, and
-describes it: where its bytes go; each model's bounds, collider, nodes,
+describes it: where its bytes go; each model's bounds, collider, nodes, bones, clips,
 materials, textures, levels of detail and tracks; and each scene's entities.
 
 A bare model is taken for a prop unless *--vehicle* is given. *grouser*(1)
@@ -33,6 +33,10 @@ triangles and bounds include every link.
 	the nearest level of detail and *lods* those of the others. *collision* is
 	hulls, colliders, mesh trees and heightfields. What models share counts
 	once in the pack's figures, and in full in each model's.
+
+*clips*
+	Each has its length, its *bytes* in memory, and its *error*: the most that
+	storing it moves any vertex.
 
 *sphere*
 	The smallest that holds the model.

@@ -77,7 +77,8 @@ limits: {max_size: 5}
 
 *precision*
 	The largest error of a stored position, in metres. By default it is 1/16384 of the part's
-	size, and at most 1 mm.
+	size, and at most 1 mm. It is also the most that storing a clip may move the skin,
+	by default 1/4096 of the model's size and at most 1 mm.
 
 *textures*
 	*max_size* in pixels (2048), *quality* from 0 to 100 (that of *--texture-quality*, or 75),
@@ -131,7 +132,8 @@ limits: {max_size: 5}
 Each says how the model differs from what its artist saw, and ends with its name in brackets.
 
 *animation*
-	Clips that move something are dropped. The model keeps its saved pose.
+	Part of its animation is dropped or changed: that of blend shapes, of FBX layers over
+	the first, dual quaternions, weights past eight, or a clip that is past the limits.
 
 *curved_surfaces*
 	NURBS, patches or another surface that is not polygons is left out.

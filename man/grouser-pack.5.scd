@@ -109,7 +109,8 @@ Entry
 Use
   section      i32            -1 for a dropped surface: the Shape is then none
   attributes   u32            of a mesh: 1 normals, 2 tangents, 4 colours,
-                              8, 16, 32 and 64 the four UV sets
+                              8, 16, 32 and 64 the four UV sets, 128 and
+                              256 the two sets of weights
   base         ~u32           of a DERV mesh: an earlier mesh of the entry,
                               counted from 1, that is not DERV; or else 0
 ```
@@ -134,6 +135,7 @@ Model
   limits       list:Number    of checks
   inspected    ~bool          whether the flaws cover its rig and joints
   armour       ~list:Part     of the body role; exact rays meet it, undrawn
+  skeleton     ~?Skeleton
 Node
   name         text
   parent       i32            an earlier node
@@ -181,6 +183,8 @@ Mesh
   vertices     u32            at most 3 for each triangle
   triangles    u32
   material     u32
+  bindings     ~u32           its weights use none past so many, and the
+                              skeleton has no fewer
 Lod
   parts        list:Part
   distance     f32            from which it is drawn
@@ -216,7 +220,50 @@ PlainMesh
   uv1          ?vertices*f32[2]
   uv2          ?vertices*f32[2]
   uv3          ?vertices*f32[2]
+  weights0     ~?vertices*u8[16]  four u16 bindings, then their four u16 shares
+  weights1     ~?vertices*u8[16]  a vertex's shares add up to 65535
 ```
+
+## Skeletons
+
+A pose is a rotation (x, y, z, w), a position, a scale _s_ and a shear _h_. Before
+the rotation, the bone's axes are (_s_.x, _h_.x, _h_.y), (0, _s_.y, _h_.z) and
+(0, 0, _s_.z). A binding's skinning matrix is its own and then its bone's, up to
+model space. Meshes are stored at rest: a vertex's bind pose is the point that
+the blend of its matrices at rest takes to it.
+
+```
+Skeleton
+  bones        list:Bone      1 to 4096
+  count        u32            at most 8192
+  bindings     count*u32+f32[12]+f32[6]  a bone; three columns and an origin,
+                              from the bind pose to the bone; and the bounds
+                              of its vertices in the bind pose
+  clips        list:Clip      at least one
+Bone
+  name         text
+  parent       i32            an earlier bone
+  node         i32            whose joints turn it after any clip
+  rest         f32[13]        a pose within its parent
+Clip
+  name         text
+  error        f32            in metres at the skin
+  frames       u32            1 to 65536
+  curves       u32
+  keys         u32
+  size         u32
+  times        frames*f32     rising from 0
+  headers      curves*u16+u8[2]+u32[3]+f32[5]
+  key_frames   keys*u16
+  values       size*u8        four can be read from where any curve ends
+```
+
+A curve's header has its bone; its kind (rotation, position, scale, shear); its
+bits, at most 24; its first key, its count of keys and its first bit of the
+values, which start from the low bit of the first byte; then four _lows_ and a
+_step_. A key is four integers of so many bits for a rotation, and else three.
+Each stands for its low plus the step times itself. A curve is linear between the
+times of its keys' frames, and a rotation is then scaled to unit length.
 
 ## Rigs
 
@@ -439,6 +486,15 @@ Entity
   components   Value          a map or null
   strength     ~f32           the impulse that breaks it; 0 for none
   constraints  ~list:Constraint
+  animation    ~?Animation
+  bone         ~text          of its parent's model, that it rides on; or empty
+Animation
+  clip         text
+  time         f32
+  speed        f32
+  fade         f32
+  layer        u32            0 to 3
+  loop         bool
 Constraint
   name         text           empty takes the type's
   type         u32            ball, hinge, slider, fixed, distance
@@ -596,6 +652,9 @@ fresh item before (or to 0), modulo 2^32, gives the integer.
 	Their low bytes, as *i8*, are _x_ and _y_. Let _z_ = 127 - |_x_| - |_y_|. If
 	_z_ is negative, move _x_ and _y_ each by -_z_ toward zero, counting zero as
 	positive. The normal is (_x_, _y_, _z_), scaled to unit length.
+
+*Weights* (4 integers)
+	Their sixteen bytes, as in a PlainMesh.
 
 *Tangents* (3 integers)
 	The first two are as for a normal. _w_ is -1 if the third is odd, else 1.

@@ -150,6 +150,14 @@ entities:
 *pose*
 	A map from the model's joints to their angles.
 
+*animation*
+	A clip of its model to play: a name, or a map with the *clip*, *loop* (true),
+	*speed* (1), the *time* to start from and the seconds to *fade* in (both 0).
+
+*bone*
+	A bone or node of its parent's model, which it rides on. Its position and
+	rotation are then relative to that. It cannot be dynamic.
+
 *camera*
 	Looks along -Z. Its keys are *fov* (vertical, 50), *near* (0.1) and *far* (2000).
 

@@ -14,7 +14,7 @@ status 1, so a scene with *assert* in it is a test.
 
 Lengths are metres, angles are degrees and Y is up, as in the scene file. Each
 example on this page is a whole _example.lua_ for this scene, whose _tank.obj_ is
-the sample tank:
+the sample tank, and whose _arm.dae_ has a bone "hand" and a clip "bend":
 
 ```
 data: {alert: false}
@@ -23,6 +23,7 @@ models:
     source: tank.obj
     vehicle: auto
     joints: {turret: {pivot: [0, 1.62, 0], speed: 90}}
+  arm: {source: arm.dae}
 prefabs:
   shell: {sphere: 0.1, body: {mass: 5}}
 entities:
@@ -304,6 +305,41 @@ return {
         if math.abs(self:joint("turret") + 90) < 1 then
             local _, direction = self:node("turret")
             scene.finish(direction.x > 0.99)
+        end
+    end,
+}
+```
+
+## Clips and bones
+
+*:play*(_clip_ [, _options_])
+	Starts one of its model's clips, or with nil stops one. The options are *loop*
+	(true), *speed* (1), the *time* to start from, the seconds of the *fade* from
+	what was playing, and a *layer* from 0 to 3 (all 0). A higher layer overrules
+	a lower for the bones that its clip moves.
+
+*:playing*([_layer_])
+	The clip's name, its time and whether it has finished; or nil.
+
+*:bone*(_name_)
+	The place of a bone or node as it is now animated, and its -Z direction.
+
+*:ride*(_carrier_, _bone_ [, _position_ [, _rotation_]])
+	Becomes the carrier's child, and stays on that bone or node. With no carrier,
+	or once it is dynamic or has another parent, it gets off.
+
+```
+return {
+    start = function(self)
+        local arm = scene.spawn("arm", {position = {20, 0, 0}, motion = "static"})
+        scene.find("crate"):ride(arm, "hand", {0, 0.5, 0})
+        arm:play("bend", {loop = false, fade = 0.2})
+        self.arm = arm
+    end,
+    update = function(self)
+        local _, _, finished = self.arm:playing()
+        if finished then
+            scene.finish(self.arm:bone("hand").x < 19.01)
         end
     end,
 }

@@ -76,7 +76,7 @@ What scripts print goes to standard error.
 *entities*
 	Each has its *position* (of its origin) and *rotation* in the world, its
 	*velocity*, *angular_velocity* in degrees a second, *asleep* and *data*.
-	Where it has them, it also has its switch's *state*, its joints' *pose* in
+	Where it has them, it also has its switch's *state*, the clips of its *animation*, its joints' *pose* in
 	degrees, and its *vehicle*: dirt, wetness, each track's speed, each
 	wheel's and tyre's offset and load, and how far each tyre is steered.
 

@@ -33,6 +33,10 @@ foreach(file IN LISTS tests)
     "GROUSER_BUILD=${PROJECT_BINARY_DIR};GROUSER_SANITIZE=${GROUSER_SANITIZE};PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}/support")
 endforeach()
 
+# For tests in Python.
+add_executable(skin-points animation/skin_points.c)
+target_link_libraries(skin-points PRIVATE test-support)
+
 grouser_calls_assimp(model/second_opinion_test.c bench/import_bench.c bench/packs_bench.c)
 
 # portability/same_bits compiles this in many ways. Building it here too holds it to the same warnings.

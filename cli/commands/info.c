@@ -119,6 +119,14 @@ static void print_collider(cli *context, const gr_model *model) {
            gr_shape_word(model->static_collider.type));
 }
 
+static void print_skeleton(cli *context, const gr_skeleton *skeleton) {
+    print_names(context, "bones", skeleton->bones + 1, skeleton->bone_count - 1, sizeof(gr_bone));
+    for (const gr_clip *clip = skeleton->clips; clip < skeleton->clips + skeleton->clip_count; clip++) {
+        printf("  clip       %s: %.4g s, %s, within %.2g m\n", cli_printable(context, clip->name),
+               (double)gr_clip_length(clip), in_bytes(context, gr_clip_size(clip)), (double)clip->error);
+    }
+}
+
 static void print_model(cli *context, const gr_model *model, const gr_pack_sizes *sizes) {
     printf("\n%smodel %s%s: %s, %s\n", cli_paint(CLI_BOLD), cli_printable(context, model->name),
            cli_paint(CLI_PLAIN), counted(context, model->triangle_count, "triangle"),
@@ -133,6 +141,9 @@ static void print_model(cli *context, const gr_model *model, const gr_pack_sizes
     print_collider(context, model);
     print_names(context, "nodes", model->nodes, model->node_count, sizeof(gr_node));
     print_names(context, "joints", model->joints, model->joint_count, sizeof(gr_joint));
+    if (model->skeleton) {
+        print_skeleton(context, model->skeleton);
+    }
     print_names(context, "materials", model->materials, model->material_count, sizeof(gr_material));
     print_textures(context, model->textures, model->texture_count);
     for (uint32_t level = 1; level < model->lod_count; level++) {

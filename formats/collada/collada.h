@@ -71,6 +71,23 @@ gr_location gr_xml_location(const gr_collada *collada, const xmlNode *element);
 // The element of that kind that "#id", or a bare id, refers to; or NULL.
 xmlNode *gr_find_element(const gr_collada *collada, const char *kind, const char *url);
 
+// steps.c
+
+typedef struct gr_collada_step {
+    int kind;
+    uint32_t size; // 0 for an element that is no step, and moves nothing
+    const char *sid;
+    double numbers[17];
+} gr_collada_step;
+
+gr_collada_step gr_read_collada_step(const gr_collada *collada, const xmlNode *element);
+gr_affine gr_collada_transform(const gr_collada_step *step);
+
+// animations.c
+
+// `nodes` has the element of each of the source's nodes.
+void gr_read_collada_animations(const gr_collada *collada, const xmlNode *const *nodes);
+
 // attachments.c
 
 // Gives a node its camera, its light and its custom properties.
@@ -110,7 +127,7 @@ gr_affine gr_read_bind_shape(const gr_collada *collada, const xmlNode *skin);
 
 // Joints are sought among `nodes`, in each map in turn. NULL, with a warning, if one is missing.
 const gr_source_skin *gr_read_collada_skin(const gr_collada *collada, const xmlNode *skin,
-                                           const gr_name_map *nodes, size_t map_count);
+                                           gr_affine bind_shape, const gr_name_map *nodes, size_t map_count);
 
 // materials.c
 

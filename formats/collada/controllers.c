@@ -95,13 +95,12 @@ static void read_influences(const gr_collada *collada, const xmlNode *list, gr_s
 }
 
 const gr_source_skin *gr_read_collada_skin(const gr_collada *collada, const xmlNode *skin,
-                                           const gr_name_map *nodes, size_t map_count) {
+                                           gr_affine bind_shape, const gr_name_map *nodes, size_t map_count) {
     gr_arena *arena = collada->reader->arena;
     const xmlNode *joints = gr_xml_child(skin, "joints");
     gr_strings names = read_names(collada, gr_find_input(collada, joints, "JOINT"));
     gr_source_attribute binds =
         gr_read_source(collada, gr_find_input(collada, joints, "INV_BIND_MATRIX"), 16);
-    gr_affine bind_shape = gr_read_bind_shape(collada, skin);
     gr_source_skin *result = gr_new(arena, gr_source_skin, 1);
     for (uint32_t joint = 0; joint < names.count; joint++) {
         int32_t node = GR_NONE;

@@ -10,56 +10,6 @@ typedef struct walker {
     uint32_t unnamed_count;
 } walker;
 
-// A camera's: it looks down -Z.
-static gr_affine look_at(gr_dvec3 eye, gr_dvec3 target, gr_dvec3 up) {
-    gr_dvec3 back = gr_dnormalize(gr_dsub(eye, target));
-    gr_dvec3 right = gr_dnormalize(gr_dcross(up, back));
-    return (gr_affine){right, gr_dcross(back, right), back, eye};
-}
-
-// RenderMan's: points slide parallel to `along`, so far that `turned` turns by the angle.
-static gr_affine skew(double degrees, gr_dvec3 turned, gr_dvec3 along) {
-    along = gr_dnormalize(along);
-    gr_dvec3 across = gr_dnormalize(gr_dsub(turned, gr_dscale(along, gr_ddot(turned, along))));
-    gr_affine turn = gr_affine_rotation_about(gr_dcross(across, along), degrees);
-    gr_dvec3 after = gr_affine_turn(&turn, turned);
-    double slope =
-        gr_ddot(after, along) / gr_ddot(after, across) - gr_ddot(turned, along) / gr_ddot(turned, across);
-    gr_affine m = gr_affine_identity();
-    m.x = gr_dadd(m.x, gr_dscale(along, slope * across.x));
-    m.y = gr_dadd(m.y, gr_dscale(along, slope * across.y));
-    m.z = gr_dadd(m.z, gr_dscale(along, slope * across.z));
-    return m;
-}
-
-static gr_dvec3 vector_at(const double *numbers) { return (gr_dvec3){numbers[0], numbers[1], numbers[2]}; }
-
-// The identity for any other kind of element.
-static gr_affine read_step(const gr_collada *collada, const xmlNode *element) {
-    enum { MATRIX, TRANSLATE, ROTATE, SCALE, LOOKAT, SKEW, KINDS };
-    static const struct {
-        const char *name;
-        uint32_t size;
-    } kinds[KINDS] = {{"matrix", 16}, {"translate", 3}, {"rotate", 4},
-                      {"scale", 3},   {"lookat", 9},    {"skew", 7}};
-    int kind = 0;
-    while (kind < KINDS && !gr_xml_is(element, kinds[kind].name)) {
-        kind++;
-    }
-    double n[17] = {0};
-    if (kind < KINDS && gr_xml_doubles(collada, element, n, GR_COUNT(n)) != kinds[kind].size) {
-        gr_refuse_xml(collada, element, "this <%s> needs %u numbers; export it again", element->name,
-                      kinds[kind].size);
-    }
-    return kind == MATRIX      ? gr_affine_from_rows(n)
-           : kind == TRANSLATE ? gr_affine_translation(vector_at(n))
-           : kind == ROTATE    ? gr_affine_rotation_about(vector_at(n), n[3])
-           : kind == SCALE     ? gr_affine_scaling(vector_at(n))
-           : kind == LOOKAT    ? look_at(vector_at(n), vector_at(n + 3), vector_at(n + 6))
-           : kind == SKEW      ? skew(n[0], vector_at(n + 1), vector_at(n + 4))
-                               : gr_affine_identity();
-}
-
 static void warn_of_missing(const gr_collada *collada, const xmlNode *instance) {
     gr_warn(collada->reader->diagnostics, GR_WARNING_DAMAGED_DATA, gr_xml_location(collada, instance),
             "'%s' is not in this file, so it is left out; export the model as one file, with no references",
@@ -97,7 +47,8 @@ static void visit(walker *self, const xmlNode *element, int32_t parent) {
         .world = parent == GR_NONE ? gr_affine_identity() : reader->source->nodes.items[parent].world,
         .visibility = parent != GR_NONE && is_hidden(collada, element) ? GR_HIDDEN : GR_VISIBLE_WITH_PARENT};
     for (const xmlNode *child = element->children; child; child = child->next) {
-        node.world = gr_affine_mul(node.world, read_step(collada, child));
+        gr_collada_step step = gr_read_collada_step(collada, child);
+        node.world = gr_affine_mul(node.world, gr_collada_transform(&step));
     }
     if (parent != GR_NONE && !*gr_xml_attribute(element, "name")) {
         node.alias = gr_arena_format(reader->arena, "$ColladaAutoName$_%u", self->unnamed_count++);
@@ -133,8 +84,19 @@ static void list_joints(const walker *self, uint32_t root, gr_name_map *joints) 
     }
 }
 
+// A bind shape is from the mesh to the world. Blender has written just its node's own transform since 2.8,
+// which leaves out that of the armature above it.
+static gr_affine bind_shape_of(const walker *self, uint32_t node, const xmlNode *skin) {
+    const double noise = 1e-4;
+    const gr_source_node *nodes = self->collada.reader->source->nodes.items;
+    gr_affine stated = gr_read_bind_shape(&self->collada, skin);
+    gr_affine whole = gr_affine_mul(nodes[GR_MAX(nodes[node].parent, 0)].world, stated);
+    return self->collada.by_blender && !gr_affines_differ(&whole, &nodes[node].world, noise) ? whole : stated;
+}
+
 // Joints are sought beneath the instance's skeletons, and failing that anywhere.
-static const gr_source_skin *read_skin(const walker *self, const xmlNode *instance, const xmlNode *skin) {
+static const gr_source_skin *read_skin(const walker *self, uint32_t node, const xmlNode *instance,
+                                       const xmlNode *skin) {
     gr_name_map joints[2] = {{.arena = self->collada.reader->arena}, self->all_joints};
     for (const xmlNode *skeleton = gr_xml_child(instance, "skeleton"); skeleton;
          skeleton = gr_xml_sibling(skeleton)) {
@@ -144,7 +106,8 @@ static const gr_source_skin *read_skin(const walker *self, const xmlNode *instan
             list_joints(self, (uint32_t)root, &joints[0]);
         }
     }
-    return gr_read_collada_skin(&self->collada, skin, joints, GR_COUNT(joints));
+    return gr_read_collada_skin(&self->collada, skin, bind_shape_of(self, node, skin), joints,
+                                GR_COUNT(joints));
 }
 
 static void draw_instance(walker *self, uint32_t node, const xmlNode *instance, const char *kind) {
@@ -169,7 +132,7 @@ static void draw_instance(walker *self, uint32_t node, const xmlNode *instance, 
         .world = gr_affine_mul(reader->source->nodes.items[node].world, gr_read_bind_shape(collada, skin)),
         .slot_count = 1,
         .morph_weights = meshes->morph_weights,
-        .skin = skin ? read_skin(self, instance, skin) : NULL};
+        .skin = skin ? read_skin(self, node, instance, skin) : NULL};
     for (uint32_t i = 0; i < meshes->symbols.count; i++) {
         int32_t bound = bindings.count ? gr_name_map_find(&symbols, meshes->symbols.items[i]) : GR_NONE;
         // A lone binding is meant, whatever its symbol.
@@ -180,26 +143,6 @@ static void draw_instance(walker *self, uint32_t node, const xmlNode *instance, 
         drawn.materials = gr_copy(reader->arena, uint32_t, &material, 1);
         gr_add_source_instance(reader, drawn);
     }
-}
-
-static bool is_animated(const gr_collada *collada, const xmlNode *parent, int depth) {
-    for (const xmlNode *sampler = gr_xml_child(parent, "sampler"); sampler;
-         sampler = gr_xml_sibling(sampler)) {
-        uint32_t key_count = gr_read_source(collada, gr_find_input(collada, sampler, "INPUT"), 1).count;
-        uint32_t count;
-        const float *keys = gr_xml_floats(
-            collada, gr_xml_child(gr_find_input(collada, sampler, "OUTPUT"), "float_array"), &count);
-        if (gr_keys_vary(keys, count, key_count)) {
-            return true;
-        }
-    }
-    for (const xmlNode *inner = gr_xml_child(parent, "animation"); inner && depth < GR_MAX_NODE_DEPTH;
-         inner = gr_xml_sibling(inner)) {
-        if (is_animated(collada, inner, depth + 1)) {
-            return true;
-        }
-    }
-    return false;
 }
 
 static gr_affine to_metres(const gr_collada *collada) {
@@ -247,10 +190,5 @@ void gr_read_collada(gr_model_reader *reader, gr_bytes file) {
             }
         }
     }
-    for (const xmlNode *library = gr_xml_child(collada->root, "library_animations"); library;
-         library = gr_xml_sibling(library)) {
-        if (is_animated(collada, library, 0)) {
-            gr_warn_of_animation(reader);
-        }
-    }
+    gr_read_collada_animations(collada, self.elements.items);
 }

@@ -128,6 +128,40 @@ gr_dvec3 gr_fbx_vector(const gr_fbx_object *object, const char *name, double fal
 const char *gr_fbx_file_path(const gr_fbx_object *object);
 const char *gr_fbx_file_key(const gr_fbx *fbx, const gr_fbx_object *object);
 
+// transform.c
+
+// R is a rotation and S a scale; capitals are the parent's.
+enum { GR_FBX_INHERIT_RRSS, GR_FBX_INHERIT_RSRS, GR_FBX_INHERIT_RRS };
+
+// The properties that place a model in its parent.
+typedef struct gr_fbx_transform {
+    gr_dvec3 translation, rotation, scale;
+    gr_dvec3 rotation_offset, rotation_pivot, scale_offset, scale_pivot;
+    const char *order; // of the rotation's axes
+    gr_affine before, after;
+    double inherit;
+} gr_fbx_transform;
+
+// A model's world transform is `unscaled` after `scale`, of which `inherited` came from above.
+typedef struct gr_fbx_placement {
+    gr_affine unscaled;
+    gr_dvec3 scale, inherited;
+} gr_fbx_placement;
+
+gr_fbx_transform gr_read_fbx_transform(const gr_fbx_object *model);
+gr_fbx_placement gr_fbx_origin(void);
+gr_fbx_placement gr_place_fbx_model(const gr_fbx_transform *own, const gr_fbx_placement *parent,
+                                    gr_dvec3 *to_pivot);
+gr_affine gr_fbx_world(const gr_fbx_placement *at);
+
+// From a model's geometry to the model.
+gr_affine gr_fbx_geometric_transform(const gr_fbx_object *model);
+
+// animations.c
+
+// `models` has the object of each of the source's nodes.
+void gr_read_fbx_animations(const gr_fbx *fbx, const gr_fbx_object *const *models);
+
 // attachments.c
 
 // Gives a node its camera, its light and its custom properties.

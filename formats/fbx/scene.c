@@ -1,86 +1,5 @@
 // Reads an FBX file: its models as nodes first, and then what each of them draws.
-//
-// By the FBX SDK's manual, a model's transform in its parent is
-//
-//   T Roff Rp Rpre R Rpost^-1 Rp^-1 Soff Sp S Sp^-1
-//
-// with offsets (off) and pivots (p) for the rotation and the scale. That is one translation, rotation and
-// scale. Its InheritType then says how its parent's scale acts on it, and its geometric transform moves its
-// mesh alone.
 #include "formats/fbx/fbx.h"
-
-// R is a rotation and S a scale; capitals are the parent's.
-enum { INHERIT_RRSS, INHERIT_RSRS, INHERIT_RRS };
-
-// A model's world transform is `unscaled` after `scale`, of which `inherited` came from above.
-typedef struct placement {
-    gr_affine unscaled;
-    gr_dvec3 scale, inherited;
-} placement;
-
-static const gr_dvec3 ones = {1.0, 1.0, 1.0};
-
-static gr_dvec3 times(gr_dvec3 a, gr_dvec3 b) { return (gr_dvec3){a.x * b.x, a.y * b.y, a.z * b.z}; }
-
-// `order` has the axes in the order in which they turn it.
-static gr_affine euler_rotation(gr_dvec3 degrees, const char *order) {
-    gr_affine result = gr_affine_identity();
-    for (const char *axis = order; *axis; axis++) {
-        gr_dvec3 direction = {*axis == 'x', *axis == 'y', *axis == 'z'};
-        double angle = *axis == 'x' ? degrees.x : *axis == 'y' ? degrees.y : degrees.z;
-        result = gr_affine_mul(gr_affine_rotation_about(direction, angle), result);
-    }
-    return result;
-}
-
-// The order and the rotations before and after count only while the rotation space is active.
-static gr_affine local_rotation(const gr_fbx_object *model) {
-    static const char *const orders[] = {"xyz", "xzy", "yzx", "yxz", "zxy", "zyx"};
-    gr_dvec3 degrees = gr_fbx_vector(model, "Lcl Rotation", 0.0);
-    if (gr_fbx_scalar(model, "RotationActive", 1.0) == 0.0 ||
-        gr_fbx_scalar(model, "RotationSpaceForLimitOnly", 0.0) != 0.0) {
-        return euler_rotation(degrees, "xyz");
-    }
-    double order = gr_fbx_scalar(model, "RotationOrder", 0.0);
-    gr_affine own = euler_rotation(degrees, orders[order >= 0.0 && order <= 5.0 ? (int)order : 0]);
-    gr_affine before = euler_rotation(gr_fbx_vector(model, "PreRotation", 0.0), "xyz");
-    gr_affine after = euler_rotation(gr_dscale(gr_fbx_vector(model, "PostRotation", 0.0), -1.0), "zyx");
-    return gr_affine_mul(before, gr_affine_mul(own, after));
-}
-
-static gr_affine world_of(const placement *at) {
-    return gr_affine_mul(at->unscaled, gr_affine_scaling(at->scale));
-}
-
-static placement place_model(const gr_fbx_object *model, const placement *parent, gr_dvec3 *to_pivot) {
-    gr_dvec3 scale = gr_fbx_vector(model, "Lcl Scaling", 1.0);
-    gr_dvec3 scale_pivot = gr_fbx_vector(model, "ScalingPivot", 0.0);
-    gr_dvec3 pivot = gr_fbx_vector(model, "RotationPivot", 0.0);
-    gr_dvec3 scaled_origin =
-        gr_dadd(gr_fbx_vector(model, "ScalingOffset", 0.0), times(gr_dsub(ones, scale), scale_pivot));
-    gr_affine local = local_rotation(model);
-    gr_dvec3 arm = gr_affine_turn(&local, gr_dsub(pivot, scaled_origin));
-    gr_dvec3 offset =
-        gr_dadd(gr_fbx_vector(model, "Lcl Translation", 0.0), gr_fbx_vector(model, "RotationOffset", 0.0));
-    local.origin = gr_dsub(gr_dadd(offset, pivot), arm);
-
-    gr_affine above = world_of(parent);
-    *to_pivot = gr_affine_turn(&above, arm);
-    double inherit = gr_fbx_scalar(model, "InheritType", INHERIT_RSRS);
-    if (inherit != INHERIT_RRSS && inherit != INHERIT_RRS) {
-        return (placement){gr_affine_mul(above, local), scale, ones};
-    }
-    // The parent's scale moves it, but acts along its own axes, or not at all.
-    gr_dvec3 inherited = inherit == INHERIT_RRSS ? parent->scale : parent->inherited;
-    local.origin = times(local.origin, parent->scale);
-    return (placement){gr_affine_mul(parent->unscaled, local), times(scale, inherited), inherited};
-}
-
-static gr_affine geometric_transform(const gr_fbx_object *model) {
-    gr_affine turn = euler_rotation(gr_fbx_vector(model, "GeometricRotation", 0.0), "xyz");
-    turn.origin = gr_fbx_vector(model, "GeometricTranslation", 0.0);
-    return gr_affine_mul(turn, gr_affine_scaling(gr_fbx_vector(model, "GeometricScaling", 1.0)));
-}
 
 // In Blender, to hide an object is not to hide its children, whatever its files say.
 static gr_visibility read_visibility(const gr_fbx *fbx, const gr_fbx_object *model) {
@@ -104,15 +23,16 @@ static gr_level_mark level_in(const gr_fbx *fbx, const gr_fbx_object *parent, ui
     return mark;
 }
 
-static void visit(const gr_fbx *fbx, gr_fbx_object *model, int32_t parent, const placement *above,
+static void visit(const gr_fbx *fbx, gr_fbx_object *model, int32_t parent, const gr_fbx_placement *above,
                   gr_level_mark level) {
     gr_source_node node = {.name = model->name,
                            .parent = parent,
                            .visibility = read_visibility(fbx, model),
                            .hidden_layer = model->hidden_layer,
                            .level = level};
-    placement here = place_model(model, above, &node.to_pivot);
-    node.world = world_of(&here);
+    gr_fbx_transform transform = gr_read_fbx_transform(model);
+    gr_fbx_placement here = gr_place_fbx_model(&transform, above, &node.to_pivot);
+    node.world = gr_fbx_world(&here);
     gr_read_fbx_attachments(fbx, model, &node);
     model->made = gr_add_source_node(fbx->reader, node);
     bool is_group = level_in(fbx, model, 0).in_group;
@@ -138,7 +58,7 @@ static void draw_geometry(const gr_fbx *fbx, const gr_fbx_object *model, gr_fbx_
         gr_push(reader->arena, &materials,
                 gr_default_material(reader, "DefaultMaterial", GR_FBX_DEFAULT_GREY));
     }
-    gr_affine geometric = geometric_transform(model);
+    gr_affine geometric = gr_fbx_geometric_transform(model);
     gr_source_instance instance = {
         .node = (uint32_t)model->made,
         .mesh = gr_read_fbx_mesh(fbx, geometry, model->name),
@@ -166,18 +86,6 @@ static void draw_model(const gr_fbx *fbx, const gr_fbx_object *model) {
     }
 }
 
-// Exporters write a take even for a model that stands still.
-static bool is_animated(const gr_fbx *fbx) {
-    bool animated = false;
-    for (uint32_t i = 0; i < fbx->object_count && !animated; i++) {
-        const gr_fbx_object *object = &fbx->objects[i];
-        uint32_t count;
-        const float *keys = gr_fbx_floats(&fbx->file, object->record, "KeyValueFloat", &count);
-        animated = gr_keys_vary(keys, count, count) || gr_fbx_is(object, "Deformer", "VertexCacheDeformer");
-    }
-    return animated;
-}
-
 // A file says which of its signed axes are right, up and front, and how many centimetres its unit is.
 static gr_affine to_metres(const gr_fbx_object *settings) {
     static const char *const keys[3][2] = {
@@ -192,7 +100,7 @@ static gr_affine to_metres(const gr_fbx_object *settings) {
     }
     gr_affine result = gr_affine_from_rows(rows);
     bool axes_differ = gr_ddot(result.x, gr_dcross(result.y, result.z)) != 0.0;
-    return axes_differ ? result : gr_affine_scaling(gr_dscale(ones, unit));
+    return axes_differ ? result : gr_affine_scaling((gr_dvec3){unit, unit, unit});
 }
 
 void gr_read_fbx(gr_model_reader *reader, gr_bytes file) {
@@ -201,7 +109,7 @@ void gr_read_fbx(gr_model_reader *reader, gr_bytes file) {
         return;
     }
     reader->source->to_metres = to_metres(&fbx.settings);
-    placement origin = {gr_affine_identity(), ones, ones};
+    gr_fbx_placement origin = gr_fbx_origin();
     for (uint32_t i = 0; i < fbx.object_count; i++) {
         gr_fbx_object *object = &fbx.objects[i];
         if (gr_fbx_is(object, "Model", NULL) && object->made == GR_NONE && (i == 0 || !object->has_parent)) {
@@ -221,7 +129,7 @@ void gr_read_fbx(gr_model_reader *reader, gr_bytes file) {
     for (uint32_t n = 0; n < reader->source->nodes.count && !reader->failed; n++) {
         draw_model(&fbx, models[n]);
     }
-    if (is_animated(&fbx)) {
-        gr_warn_of_animation(reader);
+    if (!reader->failed) {
+        gr_read_fbx_animations(&fbx, models);
     }
 }

@@ -3,9 +3,6 @@
 // Exporters do write a colour a little over 1. One that goes past this is counted in bytes.
 static const float BRIGHTEST_FRACTION = 2.0f;
 
-// Baking a pose that does not move leaves about this much difference between keys.
-static const float KEY_NOISE = 1e-4f;
-
 void gr_report_refusal(gr_model_reader *reader, gr_location location, const char *format, ...) {
     if (reader->failed) {
         return;
@@ -64,22 +61,6 @@ void gr_add_property(gr_arena *arena, gr_property_list *list, const char *name, 
 float gr_vertical_view(float horizontal, float aspect) {
     float half = gr_finite(horizontal) ? gr_clamp(horizontal, 0.0f, GR_PI) / 2.0f : 0.0f;
     return 2.0f * gr_atan2(gr_sin(half), aspect * gr_cos(half));
-}
-
-bool gr_keys_vary(const float *numbers, size_t count, size_t key_count) {
-    size_t width = key_count ? count / key_count : 0;
-    for (size_t i = width; width && i < count; i++) {
-        float first = numbers[i % width];
-        if (fabsf(numbers[i] - first) > KEY_NOISE * gr_max(fabsf(first), 1.0f)) {
-            return true;
-        }
-    }
-    return false;
-}
-
-void gr_warn_of_animation(const gr_model_reader *reader) {
-    gr_warn(reader->diagnostics, GR_WARNING_ANIMATION, gr_in_file(reader->source->path),
-            "its animation is dropped, and it keeps its saved pose; export it without animation");
 }
 
 void gr_warn_of_curved_surface(const gr_model_reader *reader, gr_location location, const char *name) {

@@ -15,6 +15,8 @@ typedef struct gr_model_reader {
     bool failed;
     GR_ARRAY(uint32_t) mesh_triangles;
     uint64_t triangle_count; // of all instances
+    double pose_count;       // of all clips
+    bool warned_of_animation;
     int32_t default_material;
 } gr_model_reader;
 
@@ -56,10 +58,6 @@ static inline uint32_t gr_strip_corner(uint32_t corner, bool is_fan) {
                   : triangle + (triangle % 2 && place < 2 ? 1 - place : place);
 }
 
-// Whether any of a curve's keys differs from its first. `count` is of all their numbers.
-bool gr_keys_vary(const float *numbers, size_t count, size_t key_count);
-
-void gr_warn_of_animation(const gr_model_reader *reader);
 void gr_warn_of_curved_surface(const gr_model_reader *reader, gr_location location, const char *name);
 
 // Rows of three or four sRGB channels become linear, with alpha as it is. They may run to 255.

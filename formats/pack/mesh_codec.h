@@ -11,39 +11,15 @@
 #include <grouser/pack.h>
 
 #include "asset/directions.h"
-#include "base/common.h"
+#include "asset/vertex_attributes.h"
 
 enum { GR_INDEX_CODEC_VERSION = 1, GR_FARTHEST_REPEAT = 255 };
 
 // An exponent says that floats are integers times that power of two; this one, that they are their own bits.
 enum { GR_FLOAT_BITS = 127, GR_MIN_EXPONENT = -126, GR_GREATEST_EXPONENT = 64 };
 
-typedef enum gr_coding {
-    GR_CODING_GRID,      // an exponent, and an integer for each float
-    GR_CODING_DIRECTION, // two integers on the octahedron; a third is 1 for a tangent's negative sign
-    GR_CODING_WORD,      // the item's four bytes as one integer
-} gr_coding;
-
-typedef struct gr_vertex_attribute {
-    uint32_t bit;    // among GR_MESH_*; 0 for positions
-    uint32_t offset; // of its array's pointer in a gr_mesh
-    uint32_t words;  // in an item
-    gr_coding coding;
-} gr_vertex_attribute;
-
-enum { GR_ATTRIBUTE_COUNT = 4 + GR_MAX_UV_SETS };
-
-// In the order that they are stored.
-extern const gr_vertex_attribute gr_vertex_attributes[GR_ATTRIBUTE_COUNT];
-
 static inline uint32_t gr_integers_in(const gr_vertex_attribute *attribute) {
     return attribute->words - (attribute->coding == GR_CODING_DIRECTION);
-}
-
-static inline void *gr_array_of(const gr_mesh *mesh, const gr_vertex_attribute *attribute) {
-    void *array;
-    memcpy(&array, (const uint8_t *)mesh + attribute->offset, sizeof array);
-    return array;
 }
 
 // Writes to those arrays that are not NULL. False unless the bytes are a valid mesh with these counts.

@@ -2,17 +2,6 @@
 
 #include <meshoptimizer.h>
 
-const gr_vertex_attribute gr_vertex_attributes[GR_ATTRIBUTE_COUNT] = {
-    {0, offsetof(gr_mesh, positions), 3, GR_CODING_GRID},
-    {GR_MESH_NORMALS, offsetof(gr_mesh, normals), 3, GR_CODING_DIRECTION},
-    {GR_MESH_TANGENTS, offsetof(gr_mesh, tangents), 4, GR_CODING_DIRECTION},
-    {GR_MESH_COLORS, offsetof(gr_mesh, colors), 1, GR_CODING_WORD},
-    {GR_MESH_UV0, offsetof(gr_mesh, uvs[0]), 2, GR_CODING_GRID},
-    {GR_MESH_UV0 << 1, offsetof(gr_mesh, uvs[1]), 2, GR_CODING_GRID},
-    {GR_MESH_UV0 << 2, offsetof(gr_mesh, uvs[2]), 2, GR_CODING_GRID},
-    {GR_MESH_UV0 << 3, offsetof(gr_mesh, uvs[3]), 2, GR_CODING_GRID},
-};
-
 // An item's words hold integers first and floats afterwards, and colours have no alignment.
 typedef uint32_t __attribute__((may_alias, aligned(1))) word;
 typedef float __attribute__((may_alias)) real;

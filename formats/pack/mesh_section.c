@@ -14,10 +14,10 @@ static bool all_finite(const void *numbers, size_t count) {
 static gr_status finish_plain_mesh(void *object, gr_error *error) {
     const gr_mesh *mesh = object;
     size_t count = mesh->vertex_count;
-    bool valid = all_finite(mesh->positions, 3 * count) && all_finite(mesh->normals, 3 * count) &&
-                 all_finite(mesh->tangents, 4 * count);
-    for (int set = 0; set < GR_MAX_UV_SETS; set++) {
-        valid &= all_finite(mesh->uvs[set], 2 * count);
+    bool valid = true;
+    GR_FOR_ATTRIBUTES(attribute) {
+        valid &= attribute->coding == GR_CODING_WORD ||
+                 all_finite(gr_array_of(mesh, attribute), attribute->words * count);
     }
     for (size_t i = 0; i < 3 * (size_t)mesh->triangle_count; i++) {
         valid &= mesh->indices[i] < count;
@@ -38,16 +38,10 @@ static const gr_field plain_mesh_rows[] = {
     {BLOCK(gr_mesh, uvs[1], vertex_count), .optional = true},
     {BLOCK(gr_mesh, uvs[2], vertex_count), .optional = true},
     {BLOCK(gr_mesh, uvs[3], vertex_count), .optional = true},
+    {BLOCK(gr_mesh, weights[0], vertex_count), .optional = true, .later = true},
+    {BLOCK(gr_mesh, weights[1], vertex_count), .optional = true, .later = true},
 };
 const gr_record gr_plain_mesh_record = {RECORD_OF(gr_mesh, plain_mesh_rows), .finish = finish_plain_mesh};
-
-uint32_t gr_attributes_of(const gr_mesh *mesh) {
-    uint32_t attributes = 0;
-    for (size_t i = 0; i < GR_ATTRIBUTE_COUNT; i++) {
-        attributes |= gr_array_of(mesh, &gr_vertex_attributes[i]) ? gr_vertex_attributes[i].bit : 0;
-    }
-    return attributes;
-}
 
 // Gives the mesh its arrays within one block of memory, and returns the block's size. NULL only measures.
 static uint64_t lay_out_arrays(gr_mesh *mesh, uint32_t attributes, uint8_t *memory) {
@@ -56,8 +50,7 @@ static uint64_t lay_out_arrays(gr_mesh *mesh, uint32_t attributes, uint8_t *memo
     for (size_t i = 0; i < GR_ATTRIBUTE_COUNT; i++) {
         const gr_vertex_attribute *attribute = &gr_vertex_attributes[i];
         if ((attributes & attribute->bit) == attribute->bit) {
-            void *array = memory ? memory + size : NULL;
-            memcpy((uint8_t *)mesh + attribute->offset, &array, sizeof array);
+            gr_set_array(mesh, attribute, memory ? memory + size : NULL);
             size += (uint64_t)mesh->vertex_count * attribute->words * sizeof(uint32_t);
         }
     }
@@ -94,6 +87,20 @@ static gr_status check_match(const gr_mesh *stored, const gr_mesh *counts, gr_se
         return gr_fail(error, GR_ERROR_INPUT, "section %d holds another mesh than it should", use.section);
     }
     return GR_OK;
+}
+
+// Models may share a section and differ in their skeletons, so this is checked for each.
+static gr_status check_weights(const gr_mesh *arrays, gr_stored_mesh which, gr_error *error) {
+    const gr_mesh *mesh = &which.meshes[which.index];
+    bool wild = false;
+    for (int set = 0; set < GR_MAX_WEIGHT_SETS; set++) {
+        bool stored = arrays->weights[set] && which.uses[which.index].attributes & (uint32_t)GR_MESH_WEIGHTS0
+                                                                                       << set;
+        for (size_t i = 0; stored && i < 4 * (size_t)mesh->vertex_count; i++) {
+            wild |= arrays->weights[set][i / 4].bindings[i % 4] >= mesh->binding_count;
+        }
+    }
+    return wild ? gr_fail(error, GR_ERROR_INPUT, "mesh %u has a weight for no bone", which.index) : GR_OK;
 }
 
 static gr_status copy_plain(gr_view bytes, gr_section_use use, const gr_mesh *into, gr_error *error) {
@@ -163,7 +170,7 @@ gr_status gr_decode_mesh_section(const gr_pack *pack, gr_stored_mesh which, cons
         status = fail_to_decode(use, error);
     }
     gr_return_section(pack, use.section, bytes);
-    return status;
+    return status == GR_OK ? check_weights(into, which, error) : status;
 }
 
 // What was made of a section serves another mesh too, unless that has another base.
@@ -193,7 +200,9 @@ gr_status gr_load_mesh(gr_pack *pack, gr_stored_mesh which, gr_error *error) {
     }
     gr_mesh loaded = *(const gr_mesh *)section->object;
     GR_TRY(check_match(&loaded, mesh, use, error));
+    GR_TRY(check_weights(&loaded, which, error));
     loaded.material = mesh->material;
+    loaded.binding_count = mesh->binding_count;
     *mesh = loaded;
     return GR_OK;
 }
@@ -204,7 +213,8 @@ gr_status gr_try_mesh(gr_pack *pack, gr_stored_mesh which, gr_error *error) {
     gr_mesh trial = counts_of(which);
     gr_mesh_outline outline = {trial.vertex_count, trial.triangle_count, use.attributes,
                                use.base ? counts_of(base_of(which)).vertex_count : 0};
-    if (section->verified && memcmp(&section->outline.mesh, &outline, sizeof outline) == 0) {
+    if (section->verified && use.attributes < GR_MESH_WEIGHTS0 &&
+        memcmp(&section->outline.mesh, &outline, sizeof outline) == 0) {
         return GR_OK;
     }
     uint64_t size = lay_out_arrays(&trial, use.attributes, NULL);

@@ -2,6 +2,7 @@
 // must hold.
 #pragma once
 
+#include "asset/vertex_attributes.h"
 #include "formats/pack/container.h"
 
 // One of a model's meshes, beside the others, from which it may be derived.
@@ -23,6 +24,3 @@ gr_status gr_load_mesh(gr_pack *pack, gr_stored_mesh which, gr_error *error);
 
 // Decodes it only to see that it can be done.
 gr_status gr_try_mesh(gr_pack *pack, gr_stored_mesh which, gr_error *error);
-
-// Its GR_MESH_* bits, by which arrays it has.
-uint32_t gr_attributes_of(const gr_mesh *mesh);

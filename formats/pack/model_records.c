@@ -1,4 +1,6 @@
 // How models are stored.
+#include <grouser/skeleton.h>
+
 #include "asset/texels.h"
 #include "formats/pack/rows.h"
 
@@ -77,6 +79,7 @@ static const gr_field mesh_rows[] = {
     {INTEGER(gr_mesh, vertex_count, 0, 3 * GR_MAX_PACK_TRIANGLES)},
     {INTEGER(gr_mesh, triangle_count, 0, GR_MAX_PACK_TRIANGLES)},
     {INDEX(gr_mesh, material, MATERIALS)},
+    {INTEGER(gr_mesh, binding_count, 0, GR_MAX_BINDINGS), .later = true},
 };
 static const gr_record mesh_record = {RECORD_OF(gr_mesh, mesh_rows)};
 
@@ -138,6 +141,11 @@ static gr_status finish_model(void *object, gr_error *error) {
             }
         }
     }
+    for (uint32_t i = 0; i < model->mesh_count; i++) {
+        if (model->meshes[i].binding_count > (model->skeleton ? model->skeleton->binding_count : 0)) {
+            return gr_fail(error, GR_ERROR_INPUT, "mesh %u has a weight for no bone", i);
+        }
+    }
     for (uint32_t i = 0; i < model->armour_count; i++) {
         if (model->armour[i].role != GR_PART_BODY) {
             return gr_fail(error, GR_ERROR_INPUT, "part %u of its armour is not of the body", i);
@@ -165,6 +173,7 @@ static const gr_field model_rows[] = {
     {LIST(gr_model, limits, limit_count, gr_named_number_record)},
     {FLAG(gr_model, inspected), .later = true},
     {LIST(gr_model, armour, armour_count, part_record), .later = true},
+    {OPTIONAL(gr_model, skeleton, gr_skeleton_record), .later = true},
 };
 const gr_record gr_model_record = {RECORD_OF(gr_model, model_rows), .finish = finish_model};
 

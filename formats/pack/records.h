@@ -67,7 +67,8 @@ struct gr_record {
 
 extern const gr_record gr_directory_record, gr_model_record, gr_model_colliders_record, gr_scene_record,
     gr_scene_colliders_record, gr_shape_record, gr_collider_record, gr_hull_record, gr_mesh_tree_record,
-    gr_heightfield_record, gr_plain_mesh_record, gr_texture_record, gr_named_number_record, gr_rig_record;
+    gr_heightfield_record, gr_plain_mesh_record, gr_texture_record, gr_named_number_record, gr_rig_record,
+    gr_skeleton_record;
 
 static inline uint32_t gr_u32_at(const void *bytes, size_t offset) {
     uint32_t value;

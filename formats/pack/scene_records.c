@@ -112,6 +112,16 @@ static const gr_field constraint_rows[] = {
 };
 static const gr_record constraint_record = {RECORD_OF(gr_scene_constraint, constraint_rows)};
 
+static const gr_field animation_rows[] = {
+    {TEXT(gr_animation, clip)},
+    {MODEST_AMOUNT(gr_animation, time)},
+    {MODEST(gr_animation, speed)},
+    {MODEST_AMOUNT(gr_animation, fade)},
+    {INTEGER(gr_animation, layer, 0, GR_ANIMATION_LAYERS - 1)},
+    {FLAG(gr_animation, loop)},
+};
+static const gr_record animation_record = {RECORD_OF(gr_animation, animation_rows)};
+
 static gr_status finish_entity(void *object, gr_error *error) {
     const gr_scene_entity *entity = object;
     if (entity->form_count > 0 && gr_smallest(gr_abs(entity->scale)) < 1e-5f) {
@@ -149,6 +159,8 @@ static const gr_field entity_rows[] = {
     {RECORD(gr_scene_entity, components, store_record)},
     {MODEST_AMOUNT(gr_scene_entity, strength), .later = true},
     {LIST(gr_scene_entity, constraints, constraint_count, constraint_record), .later = true},
+    {OPTIONAL(gr_scene_entity, animation, animation_record), .later = true},
+    {TEXT(gr_scene_entity, bone), .later = true},
 };
 static const gr_record entity_record = {RECORD_OF(gr_scene_entity, entity_rows), .finish = finish_entity};
 

@@ -103,6 +103,27 @@ static json_t *summarize_textures(const gr_texture *textures, uint32_t count) {
     return list;
 }
 
+static void add_skeleton(json_t *summary, const gr_skeleton *skeleton) {
+    json_t *bones = json_array();
+    json_t *clips = json_array();
+    for (uint32_t i = 1; skeleton && i < skeleton->bone_count; i++) {
+        json_array_append_new(bones, gr_json_text(skeleton->bones[i].name));
+    }
+    for (uint32_t i = 0; skeleton && i < skeleton->clip_count; i++) {
+        const gr_clip *clip = &skeleton->clips[i];
+        json_array_append_new(clips,
+                              json_pack("{so so so sI}", "name", gr_json_text(clip->name), "seconds",
+                                        gr_json_float(gr_clip_length(clip)), "error",
+                                        gr_json_float(clip->error), "bytes", (json_int_t)gr_clip_size(clip)));
+    }
+    json_object_update_new(summary, json_pack("{so so}", "bones", bones, "clips", clips));
+}
+
+uint64_t gr_clip_size(const gr_clip *clip) {
+    return clip->frame_count * sizeof *clip->times + clip->curve_count * sizeof *clip->curves +
+           (uint64_t)clip->key_count * sizeof *clip->key_frames + clip->value_size;
+}
+
 static void add_lists(json_t *summary, const gr_model *model) {
     json_t *nodes = json_array();
     for (uint32_t i = 0; i < model->node_count; i++) {
@@ -160,6 +181,7 @@ static json_t *summarize_model(const gr_model *model, const gr_pack_sizes *sizes
         gr_json_quat(model->obb.rotation), "hull", summarize_hull(model->hull), "collider",
         summarize_collider(model), "vehicle", summarize_rig(model->rig));
     add_lists(summary, model);
+    add_skeleton(summary, model->skeleton);
     return summary;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <grouser/pack.h>
+#include <grouser/skeleton.h>
 
 #include <jansson.h>
 
@@ -17,3 +18,6 @@ gr_vec3 gr_rig_forward(const gr_rig *rig);
 
 // At a level of detail, with every link.
 uint64_t gr_triangles_drawn(const gr_model *model, uint32_t level);
+
+// Its bytes in memory. The pack compresses them further.
+uint64_t gr_clip_size(const gr_clip *clip);

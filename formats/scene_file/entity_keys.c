@@ -80,6 +80,30 @@ static const gr_key light_keys[] = {
     {0},
 };
 
+static const gr_key animation_keys[] = {
+    GR_KEY(gr_animation, "clip", clip, gr_read_text, .required = true),
+    GR_KEY(gr_animation, "loop", loop, gr_read_bool),
+    GR_KEY(gr_animation, "speed", speed, gr_read_float, .min = -1000, .max = 1000),
+    GR_KEY(gr_animation, "time", time, gr_read_float, .max = 1e6),
+    GR_KEY(gr_animation, "fade", fade, gr_read_float, .max = 1e6),
+    {0},
+};
+
+// A clip's name will do for the map, and `null` takes back what a prefab gave.
+static bool read_animation(gr_reader *reader, const gr_yaml *node, const gr_key *key, void *field) {
+    if (gr_yaml_is_null(node)) {
+        return true;
+    }
+    gr_animation *animation = *(gr_animation **)field = gr_new(reader->arena, gr_animation, 1);
+    *animation = gr_default_animation();
+    return node->kind == GR_YAML_MAP ? gr_read_keys(reader, node, key->keys, "an animation", animation)
+                                     : gr_read_text(reader, node, key, (void *)&animation->clip);
+}
+
+static bool read_bone(gr_reader *reader, const gr_yaml *node, const gr_key *key, void *field) {
+    return gr_yaml_is_null(node) || gr_read_text(reader, node, key, field);
+}
+
 typedef struct entity_fields {
     gr_scene_entity entity; // first, so that a reader of the whole struct may take it for that
     gr_form_fields form;
@@ -176,6 +200,8 @@ static const gr_key entity_keys[] = {
     ENTITY_KEY("light", light, read_component, .keys = light_keys, .item_size = sizeof default_light,
                .defaults = &default_light),
     GR_WHOLE_KEY("pose", read_pose, .min = -360, .max = 360),
+    ENTITY_KEY("animation", animation, read_animation, .keys = animation_keys),
+    ENTITY_KEY("bone", bone, read_bone),
     GR_WHOLE_KEY("actions", gr_read_actions),
     GR_WHOLE_KEY("constraints", gr_read_elsewhere),
     ENTITY_KEY("script", script, gr_read_script),
@@ -237,6 +263,9 @@ static void check_needs(gr_reader *reader, const entity_fields *fields, gr_scene
     if (entity->pose_count && !has_model) {
         refuse_key(reader, "pose", "has no model to pose; give it one that has joints");
     }
+    if (entity->animation && !has_model) {
+        refuse_key(reader, "animation", "has no model to animate; give it one that has clips");
+    }
     gr_warn_of_idle_keys(reader, builder->slot->node, entity);
 }
 
@@ -257,6 +286,22 @@ static void read_entity(gr_reader *reader, const gr_slot *slot, gr_scene_entity 
     check_needs(reader, &fields, entity);
 }
 
+// The linker checks that the parent's model has the bone.
+static void note_rider(gr_reader *reader, gr_scene_entity *entities, uint32_t index) {
+    gr_scene_builder *builder = reader->context;
+    const gr_scene_entity *entity = &entities[index];
+    builder->slot = &builder->layout->slots.items[index];
+    if (entity->body && entity->body->motion == GR_DYNAMIC) {
+        refuse_key(reader, "bone", "is dynamic, so it cannot ride on a bone; remove its body");
+    } else if (entity->parent != GR_NONE) {
+        gr_push(reader->arena, &builder->draft->riders,
+                (gr_rider_use){entity, &entities[entity->parent],
+                               gr_yaml_find(builder->slot->node, "bone")->location});
+    } else if (!builder->in_prefab) {
+        refuse_key(reader, "bone", "has no parent whose bone to ride on; give it one");
+    }
+}
+
 gr_scene_entity *gr_read_entities(gr_reader *reader, const gr_entity_list *layout) {
     gr_scene_builder *builder = reader->context;
     gr_scene_entity *entities = gr_new(reader->arena, gr_scene_entity, layout->slots.count);
@@ -268,6 +313,9 @@ gr_scene_entity *gr_read_entities(gr_reader *reader, const gr_entity_list *layou
     for (uint32_t i = 0; i < layout->slots.count; i++) {
         gr_read_own_constraints(reader, entities, i);
         gr_check_actions(reader, entities, i);
+        if (entities[i].bone) {
+            note_rider(reader, entities, i);
+        }
     }
     return entities;
 }

@@ -184,8 +184,13 @@ static gr_model_use note_use(gr_reader *reader, const gr_yaml *node, gr_scene_en
             pairs[i] = (gr_pair_location){gr_yaml_key(pose, i)->location, gr_yaml_value(pose, i)->location};
         }
     }
-    return (gr_model_use){
-        entity, form, place_of(node, "body"), place_of(node, "drive"), place_of(node, "scale"), pairs};
+    return (gr_model_use){entity,
+                          form,
+                          place_of(node, "body"),
+                          place_of(node, "drive"),
+                          place_of(node, "scale"),
+                          place_of(node, "animation"),
+                          pairs};
 }
 
 static void read_form(gr_reader *reader, const gr_form_fields *fields, gr_scene_entity *entity,

@@ -1,5 +1,7 @@
 #include "asset/chain.h"
 
+#include "asset/vertex_attributes.h"
+
 // A closed polygon whose points may be the first member of a larger struct.
 typedef struct loop {
     const char *points;
@@ -176,17 +178,14 @@ gr_mesh gr_lay_links(gr_arena *arena, gr_transform frame, const gr_track *track,
         gr_arena_fail(arena);
     }
     gr_mesh laid = {
-        .positions = gr_new(arena, gr_vec3, vertices * links),
-        .normals = repeat(arena, link->normals, vertices, sizeof *link->normals, links),
-        .tangents = repeat(arena, link->tangents, vertices, sizeof *link->tangents, links),
-        .colors = repeat(arena, link->colors, vertices, sizeof *link->colors, links),
         .indices = gr_new(arena, uint32_t, indices * links),
         .vertex_count = link->vertex_count * links,
         .triangle_count = link->triangle_count * links,
         .material = link->material,
     };
-    for (int set = 0; set < GR_MAX_UV_SETS; set++) {
-        laid.uvs[set] = repeat(arena, link->uvs[set], vertices, sizeof(gr_vec2), links);
+    GR_FOR_ATTRIBUTES(attribute) {
+        gr_set_array(&laid, attribute,
+                     repeat(arena, gr_array_of(link, attribute), vertices, gr_item_size(attribute), links));
     }
 
     gr_vec2 *samples = gr_new(arena, gr_vec2, gr_chain_sample_count(track));

@@ -1,6 +1,8 @@
 // Runs a scene and looks for bodies that start inside each other, fall out of the world or never settle.
 #include "check/judge.h"
 
+#include <grouser/animation.h>
+
 #include "asset/shapes.h"
 #include "collision/pairs/manifold.h"
 
@@ -189,6 +191,7 @@ static gr_status watch_scene(const gr_judge *judge, const gr_assets *assets, con
     def.without_chains = true;
     GR_TRY(gr_world_create(&def, &w.world, error));
     gr_arena_defer(judge->scratch, destroy_world, w.world);
+    GR_TRY(gr_assets_are_animated(assets) ? gr_animation_attach(w.world, error) : GR_OK);
     if (prepare) {
         GR_TRY(prepare(w.world, error));
     }

@@ -21,8 +21,9 @@ bool gr_import_like_source(gr_compilation *job, const char *path, gr_draft *draf
     gr_mat3 adjust = gr_mat3_scale(gr_turn_up(up_vectors[job->settings->up]), job->settings->scale);
     gr_arena *scratch = gr_arena_scratch(job->arena);
     gr_source source;
-    bool ok = job->decoders->model(scratch, job->files, path, &source, job->diagnostics) &&
-              gr_draft_source(job->arena, &source, adjust, job->settings, draft, job->diagnostics);
+    bool ok = job->decoders->model(scratch, job->files, path, &source, job->diagnostics);
+    source.nearest_skeleton = job->draft.model.skeleton;
+    ok = ok && gr_draft_source(job->arena, &source, adjust, job->settings, draft, job->diagnostics);
     gr_arena_destroy(scratch);
     return ok;
 }

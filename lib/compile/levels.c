@@ -109,6 +109,7 @@ static bool take_listed(leveller *self, const char *path) {
         return false;
     }
     gr_adopt_recipes(job, &draft);
+    gr_adopt_skin(job, &draft.model);
     uint32_t first_material = self->materials.count;
     for (uint32_t m = 0; m < draft.model.material_count; m++) {
         gr_push(job->arena, &self->materials, draft.model.materials[m]);

@@ -1,5 +1,7 @@
 #include "compile/link.h"
 
+#include <grouser/skeleton.h>
+
 #include "asset/rules.h"
 #include "asset/shapes.h"
 
@@ -50,6 +52,39 @@ static void check_pose(const linker *l, const gr_model_use *use, const gr_model 
     }
 }
 
+static void check_clip(const linker *l, const gr_model_use *use, const gr_model *model) {
+    if (!model->skeleton) {
+        gr_report_error(l->diagnostics, use->animation,
+                        "model '%s' has no clips; export it with its animation", model->name);
+        return;
+    }
+    gr_name_map clips = {.arena = l->arena};
+    for (uint32_t i = 0; i < model->skeleton->clip_count; i++) {
+        gr_name_map_add(&clips, model->skeleton->clips[i].name, i);
+    }
+    gr_find_or_report(&clips, use->entity->animation->clip, "clip", use->animation, l->diagnostics);
+}
+
+static void check_rider(const linker *l, const gr_rider_use *use) {
+    const gr_form *form = use->parent->form_count ? &use->parent->forms[use->parent->first_form] : NULL;
+    const gr_model *model = form ? model_of(l, form) : NULL;
+    if (!form || form->model == GR_NONE) {
+        gr_report_error(l->diagnostics, use->bone,
+                        "'%s' has no model, and so no bones; choose another parent", use->parent->name);
+    } else if (model) {
+        gr_arena *scratch = gr_arena_scratch(l->arena);
+        gr_name_map names = {.arena = scratch};
+        for (uint32_t i = 0; i < model->node_count; i++) {
+            gr_name_map_add(&names, model->nodes[i].name, i);
+        }
+        for (uint32_t i = 1; model->skeleton && i < model->skeleton->bone_count; i++) {
+            gr_name_map_add(&names, model->skeleton->bones[i].name, i);
+        }
+        gr_find_or_report(&names, use->entity->bone, "bone", use->bone, l->diagnostics);
+        gr_arena_destroy(scratch);
+    }
+}
+
 static void check_use(const linker *l, const gr_model_use *use, const gr_model *model) {
     gr_diagnostics *diagnostics = l->diagnostics;
     const gr_scene_entity *entity = use->entity;
@@ -84,6 +119,9 @@ static void check_use(const linker *l, const gr_model_use *use, const gr_model *
     }
     if (entity->pose_count && is_first) {
         check_pose(l, use, model);
+    }
+    if (entity->animation && entity->animation->clip && is_first) {
+        check_clip(l, use, model);
     }
 }
 
@@ -126,6 +164,9 @@ gr_scene *gr_link_scenes(gr_arena *arena, gr_diagnostics *diagnostics, gr_scene_
         linker l = {arena, diagnostics, models, needs_mesh_tree};
         for (uint32_t use = 0; use < draft->uses.count; use++) {
             link_use(&l, &draft->uses.items[use]);
+        }
+        for (uint32_t use = 0; use < draft->riders.count; use++) {
+            check_rider(&l, &draft->riders.items[use]);
         }
         scenes[i] = draft->scene;
         scenes[i].colliders = draft->colliders.items;

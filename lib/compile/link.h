@@ -13,14 +13,21 @@ typedef struct gr_pair_location {
 typedef struct gr_model_use {
     gr_scene_entity *entity;
     gr_form *form;
-    gr_location body, drive, scale; // of those keys, or else of the entity
-    const gr_pair_location *pose;   // beside the entity's
+    gr_location body, drive, scale, animation; // of those keys, or else of the entity
+    const gr_pair_location *pose;              // beside the entity's
 } gr_model_use;
+
+// An entity that names a bone of its parent's model.
+typedef struct gr_rider_use {
+    const gr_scene_entity *entity, *parent;
+    gr_location bone;
+} gr_rider_use;
 
 typedef struct gr_scene_draft {
     gr_scene scene; // its colliders are set when it is linked
     GR_ARRAY(gr_collider) colliders;
     GR_ARRAY(gr_model_use) uses;
+    GR_ARRAY(gr_rider_use) riders;
     gr_strings script_paths; // beside the scene's scripts
 } gr_scene_draft;
 

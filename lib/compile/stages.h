@@ -63,14 +63,18 @@ bool gr_import_like_source(gr_compilation *job, const char *path, gr_draft *draf
 typedef bool gr_stage_function(gr_compilation *job);
 
 gr_stage_function gr_import_source, gr_separate_proxies, gr_rig_vehicle, gr_find_flaws, gr_read_armour,
-    gr_group_joints, gr_add_levels, gr_edit_nodes, gr_add_joints, gr_inspect_model, gr_add_armour,
-    gr_finish_materials, gr_snap_meshes, gr_add_bounds, gr_add_colliders, gr_add_part_maps;
+    gr_group_joints, gr_add_levels, gr_settle_skeleton, gr_edit_nodes, gr_add_joints, gr_inspect_model,
+    gr_add_armour, gr_finish_materials, gr_snap_meshes, gr_finish_skeleton, gr_add_bounds, gr_add_colliders,
+    gr_add_part_maps;
 
 // A step of importing the source.
 bool gr_omit_selection(gr_compilation *job);
 
 // Copies another draft's recipes into the job's, and makes that draft's materials refer to them there.
 void gr_adopt_recipes(gr_compilation *job, const gr_draft *other);
+
+// Makes the weights of a listed level count in the job's skeleton, by the names of their bones.
+void gr_adopt_skin(gr_compilation *job, gr_model *level);
 
 // Returns how many nodes have the name. Failing that, `turret` finds the nearest of turret_LOD0, turret_LOD1.
 uint32_t gr_match_node_name(const gr_model *model, const char *wanted, uint32_t *found);

@@ -2,6 +2,7 @@
 
 #include "asset/chain.h"
 #include "asset/defaults.h"
+#include "effects/skeleton/rest.h"
 
 typedef struct lister {
     gr_arena *arena;
@@ -45,6 +46,18 @@ static gr_plane ground_plane(const gr_model *model, gr_scaled_transform place) {
     return (gr_plane){up, gr_dot(up, gr_place_point(place, model->aabb.min))};
 }
 
+// NULL unless a clip is playing.
+static const gr_bone_matrix *skin_entity(const lister *l, gr_entity entity, const gr_skeleton *skeleton) {
+    gr_bone_matrix *matrices =
+        skeleton ? gr_arena_allocate_raw(l->arena, skeleton->binding_count, sizeof *matrices) : NULL;
+    return matrices && gr_entity_skinning(l->world, entity, l->frame->blend, matrices) ? matrices : NULL;
+}
+
+static const gr_bone_matrix *rest_skinning(const lister *l, const gr_skeleton *skeleton) {
+    const gr_bone_matrix **kept = gr_pointer_record(l->meshes, skeleton, 0, sizeof(void *));
+    return *kept = *kept ? *kept : gr_rest_skinning(l->meshes->arena, skeleton);
+}
+
 static void list_model(lister *l, const gr_entity_view *view, gr_draw draw) {
     // Wheels and links may travel beyond the bounds at rest.
     const float travel_margin = 0.2f;
@@ -58,6 +71,10 @@ static void list_model(lister *l, const gr_entity_view *view, gr_draw draw) {
                                view->vehicle ? travel_margin * gr_smallest(gr_aabb_size(draw.bounds)) : 0.0f);
     draw.ground = ground_plane(model, whole);
     draw.textures = model->textures;
+    const gr_aabb bounds = draw.bounds;
+    const gr_bone_matrix *skinning = skin_entity(l, draw.entity, model->skeleton);
+    const gr_aabb skin_bounds = skinning ? gr_skin_bounds(model->skeleton, skinning) : bounds;
+    draw.at_rest = skinning ? rest_skinning(l, model->skeleton) : NULL;
     for (uint32_t i = 0; i < lod->part_count; i++) {
         const gr_part *part = &lod->parts[i];
         gr_transform inner = part->transform;
@@ -77,6 +94,10 @@ static void list_model(lister *l, const gr_entity_view *view, gr_draw draw) {
         draw.material = model->materials[draw.mesh->material];
         draw.material.base_color = tinted(draw.material.base_color, view->source->color);
         draw.place = gr_place_within(whole, inner);
+        draw.skinning = draw.mesh->weights[0] ? skinning : NULL;
+        draw.bounds = draw.skinning
+                          ? gr_bone_box(&(gr_bone_matrix){draw.place.axes, draw.place.origin}, skin_bounds)
+                          : bounds;
         if (draw.mesh->positions) {
             gr_push(l->arena, &l->list.draws, draw);
         }

@@ -2,7 +2,7 @@
 // both kinds of picking are all made from this list, and an engine's own renderer would start the same way.
 #pragma once
 
-#include <grouser/model.h>
+#include <grouser/animation.h>
 #include <grouser/render.h>
 
 #include "base/arena.h"
@@ -36,6 +36,9 @@ typedef struct gr_draw {
     // The mesh is a link, and is drawn once for each of the track's.
     const gr_track *track;
     const gr_vec2 *samples;
+
+    // The mesh has weights, and a clip is playing. `at_rest` is for finding its bind pose.
+    const gr_bone_matrix *skinning, *at_rest;
 
     float dirt, wetness;
     gr_plane ground; // that dirt climbs from, scaled so that the top of the model is at 1

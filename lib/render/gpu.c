@@ -1,5 +1,8 @@
 #include "render/gpu.h"
 
+#include "asset/vertex_attributes.h"
+#include "effects/skeleton/rest.h"
+
 static void delete_program(void *name) { glDeleteProgram(*(GLuint *)name); }
 static void delete_buffer(void *name) { glDeleteBuffers(1, name); }
 static void delete_vertex_array(void *name) { glDeleteVertexArrays(1, name); }
@@ -83,30 +86,31 @@ gr_status gr_gpu_program(gr_arena *arena, const char *const *vertex, const char 
     return linked ? GR_OK : gr_fail(error, GR_ERROR_UNSUPPORTED, "the GL driver refused a program: %s", log);
 }
 
-static void add_attribute(gr_arena *arena, GLuint location, const void *values, uint32_t count, GLint width,
-                          GLenum type) {
-    if (!values) {
-        return;
-    }
-    size_t size = (size_t)count * (size_t)width * (type == GL_FLOAT ? sizeof(float) : 1);
+// The locations are those of mesh.vert, in the order of the attributes. A set of weights is four words.
+enum { NORMAL = 1, TANGENT, COLOR, FIRST_UV, FIRST_WEIGHTS = FIRST_UV + GR_MAX_UV_SETS };
+
+static void add_attribute(gr_arena *arena, const gr_mesh *mesh, const gr_vertex_attribute *attribute) {
+    GLuint location = (GLuint)(attribute - gr_vertex_attributes);
     glBindBuffer(GL_ARRAY_BUFFER, gr_gpu_new_buffer(arena));
-    glBufferData(GL_ARRAY_BUFFER, (GLsizeiptr)size, values, GL_STATIC_DRAW);
-    glVertexAttribPointer(location, width, type, type != GL_FLOAT, 0, NULL);
+    glBufferData(GL_ARRAY_BUFFER, (GLsizeiptr)(mesh->vertex_count * gr_item_size(attribute)),
+                 gr_array_of(mesh, attribute), GL_STATIC_DRAW);
+    if (location >= FIRST_WEIGHTS) {
+        glVertexAttribIPointer(location, 4, GL_UNSIGNED_INT, 0, NULL);
+    } else if (location == COLOR) {
+        glVertexAttribPointer(location, 4, GL_UNSIGNED_BYTE, GL_TRUE, 0, NULL);
+    } else {
+        glVertexAttribPointer(location, (GLint)attribute->words, GL_FLOAT, GL_FALSE, 0, NULL);
+    }
     glEnableVertexAttribArray(location);
 }
-
-// The locations are those of mesh.vert.
-enum { POSITION, NORMAL, TANGENT, COLOR, FIRST_UV };
 
 static GLuint upload_mesh(gr_arena *arena, const gr_mesh *mesh) {
     GLuint array = gr_gpu_new_vertex_array(arena);
     glBindVertexArray(array);
-    add_attribute(arena, POSITION, mesh->positions, mesh->vertex_count, 3, GL_FLOAT);
-    add_attribute(arena, NORMAL, mesh->normals, mesh->vertex_count, 3, GL_FLOAT);
-    add_attribute(arena, TANGENT, mesh->tangents, mesh->vertex_count, 4, GL_FLOAT);
-    add_attribute(arena, COLOR, mesh->colors, mesh->vertex_count, 4, GL_UNSIGNED_BYTE);
-    for (GLuint set = 0; set < GR_MAX_UV_SETS; set++) {
-        add_attribute(arena, FIRST_UV + set, mesh->uvs[set], mesh->vertex_count, 2, GL_FLOAT);
+    GR_FOR_ATTRIBUTES(attribute) {
+        if (gr_array_of(mesh, attribute)) {
+            add_attribute(arena, mesh, attribute);
+        }
     }
     glBindBuffer(GL_ELEMENT_ARRAY_BUFFER, gr_gpu_new_buffer(arena));
     glBufferData(GL_ELEMENT_ARRAY_BUFFER, (GLsizeiptr)(3 * sizeof *mesh->indices * mesh->triangle_count),
@@ -114,10 +118,13 @@ static GLuint upload_mesh(gr_arena *arena, const gr_mesh *mesh) {
     return array;
 }
 
-void gr_gpu_bind_mesh(gr_pointer_map *copies, const gr_mesh *mesh) {
-    GLuint *array = gr_pointer_record(copies, mesh, 0, sizeof *array);
+void gr_gpu_bind_mesh(gr_pointer_map *copies, const gr_mesh *mesh, const gr_bone_matrix *at_rest) {
+    GLuint *array = gr_pointer_record(copies, mesh, at_rest != NULL, sizeof *array);
     if (!*array) {
-        *array = upload_mesh(copies->arena, mesh);
+        gr_arena *scratch = gr_arena_scratch(copies->arena);
+        gr_mesh given = at_rest ? gr_in_bind_pose(scratch, mesh, at_rest) : *mesh;
+        *array = upload_mesh(copies->arena, &given);
+        gr_arena_destroy(scratch);
     }
     glBindVertexArray(*array);
     // For attributes that the mesh lacks.
@@ -126,5 +133,8 @@ void gr_gpu_bind_mesh(gr_pointer_map *copies, const gr_mesh *mesh) {
     glVertexAttrib4f(COLOR, 1, 1, 1, 1);
     for (GLuint set = 0; set < GR_MAX_UV_SETS; set++) {
         glVertexAttrib2f(FIRST_UV + set, 0, 0);
+    }
+    for (GLuint set = 0; set < GR_MAX_WEIGHT_SETS; set++) {
+        glVertexAttribI4ui(FIRST_WEIGHTS + set, 0, 0, 0, 0);
     }
 }

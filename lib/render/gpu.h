@@ -2,7 +2,7 @@
 // in.
 #pragma once
 
-#include <grouser/model.h>
+#include <grouser/skeleton.h>
 
 #include "render/pointer_map.h"
 
@@ -26,8 +26,8 @@ GLuint gr_gpu_new_sampler(gr_arena *arena, gr_sampler how);
 void gr_gpu_attach(gr_arena *arena, GLenum attachment, GLenum format, uint32_t width, uint32_t height,
                    int samples);
 
-// Each binds its copy, uploading it on first use.
-void gr_gpu_bind_mesh(gr_pointer_map *copies, const gr_mesh *mesh);
+// Each binds its copy, uploading it on first use. With skinning matrices at rest, that is of the bind pose.
+void gr_gpu_bind_mesh(gr_pointer_map *copies, const gr_mesh *mesh, const gr_bone_matrix *at_rest);
 // False if the texture's pixels were not loaded, or are ASTC and the driver lacks that. The second sets
 // `*unread`.
 bool gr_gpu_bind_texture(gr_pointer_map *copies, const gr_texture *texture, uint32_t unit,

@@ -4,14 +4,10 @@
 
 void gr_use_program(GLuint program, const gr_mat4 *view) {
     // By texture unit.
-    static const char *const samplers[] = {"u_base_color_texture",
-                                           "u_normal_texture",
-                                           "u_metal_roughness_texture",
-                                           "u_occlusion_texture",
-                                           "u_emission_texture",
-                                           "u_chain",
-                                           "u_skybox",
-                                           "u_shadows"};
+    static const char *const samplers[] = {
+        "u_base_color_texture", "u_normal_texture",   "u_metal_roughness_texture",
+        "u_occlusion_texture",  "u_emission_texture", "u_chain",
+        "u_skinning",           "u_skybox",           "u_shadows"};
     glUseProgram(program);
     glUniformMatrix4fv(glGetUniformLocation(program, "u_view"), 1, GL_FALSE, &view->m[0][0]);
     for (int unit = 0; unit < (int)GR_COUNT(samplers); unit++) {
@@ -65,13 +61,34 @@ static void set_track(const gr_pass *pass, GLuint program, const gr_draw *draw) 
                  GL_FLOAT, draw->samples);
 }
 
+// A matrix is four texels, and a row is as many of them as fit in 2048.
+static void set_skinning(const gr_pass *pass, GLuint program, const gr_draw *draw) {
+    enum { ROW = 512 };
+    gr_set_int(program, "u_skinned", draw->skinning != NULL);
+    if (!draw->skinning) {
+        return;
+    }
+    GLsizei count = (GLsizei)draw->mesh->binding_count;
+    glActiveTexture(GL_TEXTURE0 + GR_UNIT_SKINNING);
+    glBindTexture(GL_TEXTURE_2D, pass->renderer->skinning_texture);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAG_FILTER, GL_NEAREST);
+    glTexImage2D(GL_TEXTURE_2D, 0, GL_RGB32F, 4 * GR_MIN(count, ROW), (count + ROW - 1) / ROW, 0, GL_RGB,
+                 GL_FLOAT, NULL);
+    for (GLsizei first = 0; first < count; first += ROW) {
+        glTexSubImage2D(GL_TEXTURE_2D, 0, 0, first / ROW, 4 * GR_MIN(count - first, ROW), 1, GL_RGB, GL_FLOAT,
+                        draw->skinning + first);
+    }
+}
+
 void gr_submit_draw(const gr_pass *pass, GLuint program, const gr_draw *draw) {
     gr_set_mat3(program, "u_axes", draw->place.axes);
     gr_set_vec3(program, "u_origin", draw->place.origin);
     glFrontFace(gr_mat3_determinant(draw->place.axes) < 0.0f ? GL_CW : GL_CCW);
     set_material(pass, program, draw);
     set_track(pass, program, draw);
-    gr_gpu_bind_mesh(&pass->renderer->copies, draw->mesh);
+    set_skinning(pass, program, draw);
+    gr_gpu_bind_mesh(&pass->renderer->copies, draw->mesh, draw->skinning ? draw->at_rest : NULL);
     glDrawElementsInstanced(GL_TRIANGLES, (GLsizei)(3 * draw->mesh->triangle_count), GL_UNSIGNED_INT, NULL,
                             draw->track ? (GLsizei)draw->track->link_count : 1);
     glFrontFace(GL_CCW);

@@ -1,6 +1,7 @@
 // Picking with no GL: the ray through a pixel, against each draw's bounds and then its triangles.
 #include "asset/chain.h"
 #include "asset/texels.h"
+#include "effects/skeleton/rest.h"
 #include "render/draw_list.h"
 #include "render/view.h"
 
@@ -112,6 +113,16 @@ typedef struct picking {
     gr_pick *pick;
 } picking;
 
+// A skinned mesh is posed here, as the shader would.
+static float meet_posed_draw(gr_arena *arena, sight ray, gr_draw draw) {
+    gr_mesh posed = draw.skinning ? gr_in_bind_pose(arena, draw.mesh, draw.at_rest) : *draw.mesh;
+    if (draw.skinning) {
+        gr_skin_mesh(&posed, draw.skinning, &posed);
+    }
+    draw.mesh = &posed;
+    return meet_draw(ray, &draw);
+}
+
 static gr_status cast(void *argument) {
     const picking *p = argument;
     gr_pointer_map meshes = {.arena = p->arena};
@@ -120,7 +131,7 @@ static gr_status cast(void *argument) {
                  p->frame.camera.near_plane, p->frame.camera.far_plane};
     for (uint32_t i = 0; i < list.draws.count; i++) {
         const gr_draw *draw = &list.draws.items[i];
-        float depth = meets_box(ray, draw->bounds) ? meet_draw(ray, draw) : ray.far;
+        float depth = meets_box(ray, draw->bounds) ? meet_posed_draw(p->arena, ray, *draw) : ray.far;
         if (depth < ray.far) {
             ray.far = depth;
             *p->pick = (gr_pick){.entity = draw->entity,

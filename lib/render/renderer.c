@@ -32,6 +32,7 @@ static gr_status create(void *argument) {
     GR_TRY(gr_gpu_program(arena, SOURCES(gr_marks_vert), SOURCES(gr_marks_frag), &renderer->marks_program,
                           c->error));
     renderer->chain_texture = gr_gpu_new_texture(arena);
+    renderer->skinning_texture = gr_gpu_new_texture(arena);
     renderer->sky_array = gr_gpu_new_vertex_array(arena);
     gr_prepare_shadows(renderer);
     gr_prepare_marks(renderer);

@@ -8,13 +8,14 @@
 enum { GR_MAX_CASCADES = 3 };
 
 // Texture units. A material's slots take the first ones.
-enum { GR_UNIT_CHAIN = GR_SLOT_COUNT, GR_UNIT_SKYBOX, GR_UNIT_SHADOWS, GR_UNIT_COUNT };
+enum { GR_UNIT_CHAIN = GR_SLOT_COUNT, GR_UNIT_SKINNING, GR_UNIT_SKYBOX, GR_UNIT_SHADOWS, GR_UNIT_COUNT };
 
 struct gr_renderer {
     gr_arena *arena;
     gr_quality quality;
     GLuint surface_program, shadow_program, pick_program, sky_program, marks_program;
-    GLuint chain_texture, shadow_texture, shadow_framebuffer, sky_array, marks_array, marks_buffer;
+    GLuint chain_texture, skinning_texture, shadow_texture, shadow_framebuffer, sky_array, marks_array,
+        marks_buffer;
     // By the fields of a gr_sampler, and made on first use.
     GLuint samplers[GR_WRAP_MIRROR + 1][GR_WRAP_MIRROR + 1][2];
 

@@ -234,6 +234,13 @@ void gr_open_math(lua_State *lua);
 void gr_open_scene(lua_State *lua);
 extern const luaL_Reg gr_entity_methods[];
 
+// animation_api.c: some of those methods.
+
+int gr_script_play(lua_State *lua);
+int gr_script_playing(lua_State *lua);
+int gr_script_bone(lua_State *lua);
+int gr_script_ride(lua_State *lua);
+
 // constraint_api.c: some of those methods.
 
 int gr_script_add_constraint(lua_State *lua);

@@ -3,6 +3,7 @@
 #include <grouser/script.h>
 
 #include "asset/chain.h"
+#include "effects/skeleton/rest.h"
 #include "formats/pack/layout.h"
 #include "formats/report/pack_summary.h"
 #include "tests/fuzz/fuzz.h"
@@ -15,6 +16,7 @@ static bool run_scene(const gr_assets *assets, const gr_scene *scene) {
     gr_scripts *scripts = NULL;
     fuzz_require(gr_world_create(NULL, &world, NULL) == GR_OK);
     fuzz_require(gr_scripts_attach(world, NULL, &scripts, NULL) == GR_OK);
+    fuzz_require(gr_animation_attach(world, NULL) == GR_OK);
     gr_status status = gr_world_start(world, assets, scene, NULL);
     for (int step = 0; status == GR_OK && step < STEPS; step++) {
         status = gr_world_step(world, 1.0f / 60, NULL);
@@ -29,7 +31,9 @@ static bool run_scene(const gr_assets *assets, const gr_scene *scene) {
             gr_exact_hit hits[4];
             gr_world_cast_exact(world, gr_add(at, gr_splat(9)), gr_sub(at, gr_splat(9)), NULL, hits,
                                 GR_COUNT(hits), &(uint32_t){0}, NULL);
+            static gr_bone_matrix matrices[GR_MAX_BINDINGS];
             gr_entity_inspect(world, entity, &(gr_entity_view){0});
+            gr_entity_skinning(world, entity, 0.5f, matrices);
         }
     }
     gr_world_destroy(world);
@@ -46,6 +50,20 @@ static void lay_links(gr_arena *arena, const gr_model *model) {
     }
 }
 
+static void play_clips(gr_arena *arena, const gr_model *model) {
+    const gr_skeleton *skeleton = model->skeleton;
+    gr_bone_pose *poses = gr_new(arena, gr_bone_pose, skeleton->bone_count);
+    for (const gr_clip *clip = skeleton->clips; clip < skeleton->clips + skeleton->clip_count; clip++) {
+        for (int third = 0; third <= 3; third++) {
+            gr_sample_clip(clip, gr_clip_length(clip) * (float)third / 3.0f, poses);
+        }
+    }
+    const gr_bone_matrix *at_rest = gr_rest_skinning(arena, skeleton);
+    for (uint32_t i = 0; i < model->mesh_count; i++) {
+        gr_in_bind_pose(arena, &model->meshes[i], at_rest);
+    }
+}
+
 static bool use_pack(gr_arena *arena, gr_pack *pack) {
     gr_assets assets;
     bool verified = gr_pack_verify(pack, NULL) == GR_OK;
@@ -59,6 +77,9 @@ static bool use_pack(gr_arena *arena, gr_pack *pack) {
     json_decref(gr_summarize_pack(&assets, sizes, sizes));
     for (uint32_t i = 0; i < assets.model_count; i++) {
         lay_links(arena, &assets.models[i]);
+        if (assets.models[i].skeleton) {
+            play_clips(arena, &assets.models[i]);
+        }
     }
     bool ran = false;
     for (uint32_t i = 0; i < assets.scene_count; i++) {
@@ -93,15 +114,17 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
 
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned int seed) {
     static gr_arena *arena;
-    static gr_bytes samples[4];
+    static gr_bytes samples[5];
     if (!arena) {
         arena = gr_arena_create(NULL);
         samples[0] = without_zstd(arena, sample_pack(arena, false));
         samples[1] = sample_pack(arena, true);
         samples[2] = sample_pack(arena, false);
         samples[3] = without_zstd(arena, golden_pack(arena, "camp"));
+        samples[4] = without_zstd(arena, golden_pack(arena, "arms"));
         // Unless the sample runs, its mutants would test only the reader.
-        fuzz_require(try_pack(samples[0].data, samples[0].size));
+        fuzz_require(try_pack(samples[0].data, samples[0].size) &&
+                     try_pack(samples[4].data, samples[4].size));
     }
     return fuzz_mutate_in_place(data, size, max_size, seed, samples[seed % GR_COUNT(samples)]);
 }

@@ -99,7 +99,8 @@ find_package(grouser REQUIRED COMPONENTS bake program OPTIONAL_COMPONENTS script
 add_executable(shared main.cpp)
 target_link_libraries(shared grouser::bake-shared)
 add_executable(static main.cpp)
-target_link_libraries(static -Wl,--whole-archive grouser::bake $<TARGET_NAME_IF_EXISTS:grouser::script>
+target_link_libraries(static -Wl,--whole-archive grouser::effects grouser::bake
+  $<TARGET_NAME_IF_EXISTS:grouser::script>
   $<TARGET_NAME_IF_EXISTS:grouser::render> -Wl,--no-whole-archive)
 """)
         self.call("cmake", "-S", "all", "-B", "out", f"-DCMAKE_PREFIX_PATH={self.prefix}")

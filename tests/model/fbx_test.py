@@ -75,7 +75,9 @@ class Files(Case):
         for keys, warns in [([2.0, 2.0], False), ([2.0, 3.0], True)]:
             fbx = Fbx()
             fbx.cube("crate")
-            fbx.add("AnimationCurve", "", children=[record("KeyValueFloat", keys)])
+            layer = fbx.add("AnimationLayer", "", to=fbx.add("AnimationStack", "take"))
+            fbx.add("AnimationCurve", "", children=[record("KeyTime", [0, 9]), record("KeyValueFloat", keys)],
+                    to=fbx.add("AnimationCurveNode", "", to=layer), slot="d|DeformPercent")
             self.export(fbx)
             self.assertEqual("[animation]" in self.said, warns)
         self.export(fbx, "accept: animation")

@@ -70,14 +70,14 @@ class Interface(harness.Case):
     def test_shared_libraries_export_just_the_headers_functions(self):
         need("clang", "nm")
         libraries = list(harness.BUILD.glob("libgrouser*.so"))
-        if len(libraries) < len(["runtime", "bake", "script", "render"]):
+        if len(libraries) < len(["runtime", "effects", "bake", "script", "render"]):
             self.skipTest("some shared libraries are not built")
         exported = [name for library in libraries for name in symbols("--dynamic", library)]
         self.assertCountEqual(exported, declarations()[0])
 
     def test_static_libraries_define_only_gr_names(self):
         need("nm")
-        archives = [path for part in ("", "-bake", "-script", "-render")
+        archives = [path for part in ("", "-effects", "-bake", "-script", "-render")
                     for path in harness.BUILD.glob(f"libgrouser{part}.a")]
         self.assertEqual([name for name in symbols(*archives) if not name.startswith("gr_")], [])
 

@@ -12,11 +12,12 @@ BELOW = {
     "physics": ["collision"],
     "vehicle": ["physics"],
     "world": ["vehicle"],
-    "script": ["world"],
-    "render": ["world"],
+    "effects": ["world"],
+    "script": ["effects"],
+    "render": ["effects"],
     "geometry": ["asset"],
     "rig": ["geometry"],
-    "check": ["world", "geometry"],
+    "check": ["effects", "geometry"],
     "pack": ["asset"],
     "compile": ["rig", "check"],
     "export": ["compile"],
@@ -31,10 +32,12 @@ PUBLIC = {
     "model": "asset",
     "scene": "asset",
     "constraint": "asset",
+    "skeleton": "asset",
     "terrain": "world",
     "hits": "world",
     "world_state": "world",
     "bake": "geometry",
+    "animation": "effects",
 }
 
 # The layers that may use each outside library.

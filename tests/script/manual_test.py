@@ -16,6 +16,7 @@ class Manual(harness.Case):
     def test_each_example_reaches_its_end(self):
         for file in (harness.BUILD / "samples").glob("tank*.*"):
             shutil.copy(file, self.folder)
+        shutil.copy(harness.SOURCE / "tests/golden/sources/arm.dae", self.folder)
         self.write("scene.yaml", SCENE)
         for example in EXAMPLES:
             with self.subTest(example):

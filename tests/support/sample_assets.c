@@ -311,7 +311,8 @@ static gr_action actions[] = {{.trigger = GR_ON_TIMER,
                                .prefab = GR_NONE}};
 
 #define ENTITY(called, x, y) \
-    .name = (called), .transform = {{x, y, 0}, TURNED}, .scale = {1, 1, 1}, .layers = 1, .mask = UINT32_MAX
+    .name = (called), .transform = {{x, y, 0}, TURNED}, .scale = {1, 1, 1}, .layers = 1, .mask = UINT32_MAX, \
+    .bone = ""
 static gr_scene_entity entities[] = {
     {ENTITY("ground", 0, 0), .parent = GR_NONE, .forms = forms + 2, .form_count = 1, .terrain = &terrain,
      .surface = GR_SURFACE_MUD, .friction = 0.6f, .script = GR_NONE},

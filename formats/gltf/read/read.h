@@ -83,6 +83,15 @@ const uint32_t *gr_decode_draco(const gr_gltf *gltf, const json_t *primitive, co
 // As a GLB file of version 2.
 gr_bytes gr_convert_gltf1(gr_model_reader *reader, gr_bytes file, bool binary);
 
+// scene.c
+
+gr_affine gr_gltf_transform(const double *translation, const double *rotation, const double *scale);
+
+// animations.c
+
+// `numbers` has the source's node for each of the document's, or GR_NONE.
+void gr_read_gltf_animations(const gr_gltf *gltf, const int32_t *numbers);
+
 // attachments.c
 
 // Gives a node its camera, its light and its custom properties.

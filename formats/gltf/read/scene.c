@@ -12,7 +12,7 @@ typedef struct walker {
     GR_ARRAY(drawn_node) drawn;
 } walker;
 
-static gr_affine compose(const double *translation, const double *rotation, const double *scale) {
+gr_affine gr_gltf_transform(const double *translation, const double *rotation, const double *scale) {
     gr_affine turn = gr_affine_rotation((gr_dvec3){rotation[0], rotation[1], rotation[2]}, rotation[3]);
     turn.origin = (gr_dvec3){translation[0], translation[1], translation[2]};
     return gr_affine_mul(turn, gr_affine_scaling((gr_dvec3){scale[0], scale[1], scale[2]}));
@@ -29,7 +29,7 @@ static gr_affine local_transform(const gr_gltf *gltf, const json_t *node) {
     gr_gltf_numbers(gltf, node, "translation", translation, 3);
     gr_gltf_numbers(gltf, node, "rotation", rotation, 4);
     gr_gltf_numbers(gltf, node, "scale", scale, 3);
-    return compose(translation, rotation, scale);
+    return gr_gltf_transform(translation, rotation, scale);
 }
 
 static void visit(walker *self, uint32_t index, int32_t parent) {
@@ -175,7 +175,7 @@ static void add_copies(const gr_gltf *gltf, const json_t *node, gr_source_instan
         widen_row(&rotations, i, rotation);
         widen_row(&scales, i, scale);
         instance.world = gr_affine_mul(gltf->reader->source->nodes.items[instance.node].world,
-                                       compose(translation, rotation, scale));
+                                       gr_gltf_transform(translation, rotation, scale));
         gr_add_source_instance(gltf->reader, instance);
     }
 }
@@ -201,23 +201,6 @@ static void draw_node(walker *self, drawn_node drawn) {
     }
 }
 
-// Exporters often write a clip that only holds the pose.
-static bool is_animated(const gr_gltf *gltf) {
-    const json_t *animations = json_object_get(gltf->root, "animations");
-    for (size_t a = 0; a < json_array_size(animations); a++) {
-        const json_t *samplers = json_object_get(json_array_get(animations, a), "samplers");
-        for (size_t s = 0; s < json_array_size(samplers); s++) {
-            const json_t *sampler = json_array_get(samplers, s);
-            gr_source_attribute times = gr_gltf_floats(gltf, json_object_get(sampler, "input"), 1, 1);
-            gr_source_attribute keys = gr_gltf_floats(gltf, json_object_get(sampler, "output"), 1, 4);
-            if (gr_keys_vary(keys.values, (size_t)keys.count * keys.width, times.count)) {
-                return true;
-            }
-        }
-    }
-    return false;
-}
-
 void gr_read_gltf(gr_model_reader *reader, gr_bytes file) {
     walker self = {0};
     if (!gr_open_gltf(reader, file, &self.gltf)) {
@@ -232,7 +215,5 @@ void gr_read_gltf(gr_model_reader *reader, gr_bytes file) {
     for (uint32_t i = 0; i < self.drawn.count && !reader->failed; i++) {
         draw_node(&self, self.drawn.items[i]);
     }
-    if (is_animated(&self.gltf)) {
-        gr_warn_of_animation(reader);
-    }
+    gr_read_gltf_animations(&self.gltf, self.numbers);
 }

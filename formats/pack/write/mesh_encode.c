@@ -20,7 +20,7 @@ typedef struct encoder {
 } encoder;
 
 typedef struct integers {
-    uint32_t at[3];
+    uint32_t at[4];
 } integers;
 
 static void add_run(encoder *e, const void *data, size_t size) {
@@ -131,7 +131,9 @@ static uint32_t drop_repeats(encoder *e, integers *values, uint32_t count, uint8
     uint32_t *latest = gr_new(e->arena, uint32_t, mask + 1);
     for (uint32_t i = 0; i < count; i++) {
         const uint32_t *at = values[i].at;
-        uint32_t *slot = &latest[gr_mix_bits(gr_mix_bits((uint64_t)at[0] << 32 | at[1]) + at[2]) & mask];
+        uint32_t *slot = &latest[gr_mix_bits(gr_mix_bits((uint64_t)at[0] << 32 | at[1]) +
+                                             ((uint64_t)at[3] << 32 | at[2])) &
+                                 mask];
         if (i - *slot <= GR_FARTHEST_REPEAT && memcmp(&values[*slot], at, sizeof *values) == 0) {
             repeats[i] = (uint8_t)(i - *slot);
             found++;

@@ -26,9 +26,11 @@ static inline gr_dvec3 gr_affine_point(const gr_affine *m, gr_dvec3 p) {
     return gr_dadd(gr_affine_turn(m, p), m->origin);
 }
 
-static inline bool gr_affine_mirrors(const gr_affine *m) {
-    return gr_ddot(m->x, gr_dcross(m->y, m->z)) < 0.0;
+static inline double gr_affine_determinant(const gr_affine *m) {
+    return gr_ddot(m->x, gr_dcross(m->y, m->z));
 }
+
+static inline bool gr_affine_mirrors(const gr_affine *m) { return gr_affine_determinant(m) < 0.0; }
 
 // b, and then a.
 gr_affine gr_affine_mul(gr_affine a, gr_affine b);
@@ -47,3 +49,13 @@ gr_affine gr_affine_for_normals(const gr_affine *m);
 // Splits a transform into a rigid one and the stretch that comes before it. Z keeps its direction, so that a
 // mirrored muzzle still points the way it did.
 gr_transform gr_affine_split(const gr_affine *m, gr_affine *stretch);
+
+// One that flattens gives the identity.
+gr_affine gr_affine_inverse(const gr_affine *m);
+
+// A share of the way from one to another, turning at an even rate and the short way round.
+gr_quat gr_slerp(gr_quat from, gr_quat to, float share);
+gr_affine gr_affine_between(gr_affine from, gr_affine to, double share);
+
+// By more than that share of the first one's size.
+bool gr_affines_differ(const gr_affine *a, const gr_affine *b, double noise);

@@ -30,6 +30,7 @@ typedef struct node_fate {
 typedef struct flattener {
     gr_drafter drafter;
     gr_affine to_model;
+    gr_bone_plan bones;
     node_fate *fates;
     mesh_uses *uses;
     GR_ARRAY(gr_part) parts;
@@ -208,8 +209,13 @@ static bool add_instance(flattener *self, gr_arena *scratch, const gr_source_ins
     if (deformed) {
         mesh = gr_pose_mesh(scratch, source, instance, &world);
     }
+    const uint32_t *bindings =
+        self->bones.skeleton ? self->bones.bindings[instance - source->instances.items] : NULL;
+    if (bindings) {
+        mesh.weights = gr_weigh_points(scratch, &self->drafter, instance, bindings);
+    }
     world = gr_affine_mul(self->to_model, world);
-    bool shared = uses->count > 1 && !deformed;
+    bool shared = uses->count > 1 && !deformed && !bindings;
     mesh_version version = {world, instance, self->parts.count, 0};
     gr_part part = {.node = self->fates[instance->node].number,
                     .transform = shared ? gr_affine_split(&world, &version.stretch) : gr_transform_identity(),
@@ -250,6 +256,7 @@ static bool flatten(flattener *self) {
     choose_nodes(self);
     warn_of_hidden_layers(self);
     bool ok = add_nodes(self);
+    self->bones = ok ? gr_plan_bones(drafter, self->to_model) : self->bones;
     for (uint32_t i = 0; ok && i < source->instances.count; i++) {
         gr_arena *scratch = gr_arena_scratch(drafter->scratch);
         const gr_source_instance *instance = &source->instances.items[i];
@@ -270,6 +277,9 @@ static bool flatten(flattener *self) {
     model->material_count = drafter->materials.count;
     for (uint32_t p = 0; p < self->parts.count; p++) {
         model->triangle_count += model->meshes[self->parts.items[p].mesh].triangle_count;
+    }
+    if (ok && self->bones.skeleton) {
+        gr_draft_clips(drafter, &self->bones);
     }
     return ok;
 }

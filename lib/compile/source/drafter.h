@@ -1,6 +1,7 @@
 // What the steps from a source to a draft share.
 #pragma once
 
+#include "asset/modest.h"
 #include "compile/source/source.h"
 
 // The sets of UVs that a material's textures ask for. The others stay as the source has them.
@@ -39,6 +40,39 @@ const gr_drafted_material *gr_draft_material(gr_drafter *drafter, uint32_t index
 
 // Which of a mesh's sets of UVs a mapping reads. One that the mesh lacks means its first.
 uint32_t gr_find_uv_set(const gr_source_mesh *mesh, const gr_uv_mapping *mapping);
+
+// bones.c
+
+typedef struct gr_bone_plan {
+    gr_skeleton *skeleton; // with no clips yet. If it is NULL, nothing moves, and so is the rest
+    gr_affine to_model;
+    uint32_t *bones;  // for each node, or 0
+    gr_dvec3 *pivots; // for each node, its bone's origin in its space
+    // For each instance that moves, a binding for each joint of its skin and then one for its node; else
+    // NULL.
+    const uint32_t **bindings;
+} gr_bone_plan;
+
+gr_bone_plan gr_plan_bones(gr_drafter *drafter, gr_affine to_model);
+
+// The pose of a node's bone, from the node's transform within its parent.
+gr_bone_pose gr_pose_of_node(const gr_bone_plan *plan, const gr_source *source, uint32_t node,
+                             gr_affine local);
+
+// weights.c
+
+static inline bool gr_influence_counts(gr_influence influence, uint32_t point_count, uint32_t joint_count) {
+    return influence.point < point_count && influence.bone < joint_count && influence.weight > 0.0f;
+}
+
+// A row for each point, with the numbers of each of its gr_vertex_weights in turn.
+gr_source_attribute gr_weigh_points(gr_arena *arena, const gr_drafter *drafter,
+                                    const gr_source_instance *instance, const uint32_t *bindings);
+
+// clips.c
+
+// Gives a draft that has its meshes the plan's skeleton, with its clips.
+void gr_draft_clips(const gr_drafter *drafter, const gr_bone_plan *plan);
 
 // pose.c
 

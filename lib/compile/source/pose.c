@@ -157,7 +157,7 @@ static gr_affine apply_skin(const poser *self, const gr_source *source, const gr
     double mirrored_weight = 0.0;
     for (uint32_t i = 0; i < skin->influences.count; i++) {
         gr_influence influence = skin->influences.items[i];
-        if (influence.point < point_count && influence.bone < skin->bones.count && influence.weight > 0.0f) {
+        if (gr_influence_counts(influence, point_count, skin->bones.count)) {
             add_bone(&blends[influence.point], &bones[influence.bone], influence.weight);
             bool mirrors = gr_affine_mirrors(&bones[influence.bone].matrix);
             mirrored_weight += (double)(mirrors ? influence.weight : -influence.weight);

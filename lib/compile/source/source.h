@@ -3,10 +3,12 @@
 //
 //   nodes <- instances -> meshes -> morphs
 //     ^       |     '---> materials -> maps
-//     '---- skin
+//     |---- skin
+//     '---- clips
 #pragma once
 
 #include <grouser/scene.h>
+#include <grouser/skeleton.h>
 
 #include "compile/draft.h"
 #include "compile/settings.h"
@@ -39,6 +41,7 @@ typedef struct gr_source_mesh {
     gr_source_attribute normals, tangents;
     gr_source_attribute colors; // linear, with or without alpha
     GR_ARRAY(gr_source_attribute) uvs;
+    gr_source_attribute weights; // not a reader's: weights.c makes them from a skin
     uint32_t face_count, corner_count;
     const uint32_t *face_sizes; // NULL: all are triangles. Points and lines may be among them
     const uint32_t *face_slots; // into an instance's materials; NULL: all take the first
@@ -146,6 +149,19 @@ typedef struct gr_source_material {
     GR_ARRAY(gr_source_loss) losses;
 } gr_source_material;
 
+// Of the samples of a clip, times the nodes that it moves.
+enum { GR_MAX_CLIP_POSES = 4 << 20 };
+
+// Each format has curves and transforms of its own kinds, so its reader evaluates them.
+typedef struct gr_source_clip {
+    const char *name;
+    GR_ARRAY(float) times;    // rising, from its start to its end; it is smooth between them
+    GR_ARRAY(uint32_t) nodes; // that it may move
+    // Writes the transform of each of those within its parent.
+    void (*pose)(const struct gr_source_clip *clip, float time, gr_affine *locals);
+    void *context;
+} gr_source_clip;
+
 // Names are UTF-8. Node 0 is the root, and parents come before their children.
 typedef struct gr_source {
     const char *path;
@@ -155,6 +171,9 @@ typedef struct gr_source {
     GR_ARRAY(gr_source_instance) instances;
     GR_ARRAY(gr_source_mesh) meshes;
     GR_ARRAY(gr_source_material) materials;
+    GR_ARRAY(gr_source_clip) clips;
+    // Not a reader's: of the model that this is a distant level of. It is bound to the bones of those names.
+    const gr_skeleton *nearest_skeleton;
 } gr_source;
 
 static inline uint32_t gr_face_size(const gr_source_mesh *mesh, uint32_t face) {
@@ -173,7 +192,8 @@ static inline gr_uv_mapping gr_plain_mapping(uint32_t set) {
 
 // Fills in nodes, materials, welded meshes with normals, and one level of parts, in metres with Y up, and
 // copies all that they need. Node 0 is the root. A mesh that is used once lies in model space, and its part
-// has the identity transform. `adjust` turns and scales the whole model about its origin. Of the settings,
-// only the names that they mention and the materials' choices of UV sets count.
+// has the identity transform. `adjust` turns and scales the whole model about its origin. With clips, it has
+// a skeleton, and the meshes that move have weights. Of the settings, only the precision, the names that they
+// mention and the materials' choices of UV sets count.
 bool gr_draft_source(gr_arena *arena, const gr_source *source, gr_mat3 adjust,
                      const gr_model_settings *settings, gr_draft *draft, gr_diagnostics *diagnostics);

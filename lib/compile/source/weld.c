@@ -9,8 +9,8 @@
 enum { WELD_BATCH = 32 };
 
 // A vertex is a row of floats, with a column for each attribute that its mesh has.
-enum { POSITION, NORMAL, TANGENT, COLOR, FIRST_UV, COLUMNS = FIRST_UV + GR_MAX_UV_SETS };
-enum { WIDEST_COLUMN = 4, LONGEST_ROW = WIDEST_COLUMN * COLUMNS };
+enum { POSITION, NORMAL, TANGENT, COLOR, WEIGHTS, FIRST_UV, COLUMNS = FIRST_UV + GR_MAX_UV_SETS };
+enum { LONGEST_ROW = 4 * COLUMNS + 8 * GR_MAX_WEIGHT_SETS };
 
 typedef struct column {
     const float *values; // NULL if the mesh has no such attribute
@@ -114,6 +114,7 @@ static void start_welder(welder *self, const gr_source_mesh *mesh, const gr_draf
         add_column(self, TANGENT, mesh, &mesh->tangents, 4, 1.0f);
     }
     add_column(self, COLOR, mesh, &mesh->colors, 4, 1.0f);
+    add_column(self, WEIGHTS, mesh, &mesh->weights, mesh->weights.width, 0.0f);
     for (uint32_t set = 0; mesh->uvs.count && set < GR_MAX_UV_SETS; set++) {
         gr_uv_mapping mapping = mapping_of(&material->uv_plan, set);
         if (material->uv_plan.claimed[set] || set < mesh->uvs.count) {
@@ -272,6 +273,21 @@ static const char *copy_colors(gr_arena *arena, const welder *from, gr_mesh *mes
     return NULL;
 }
 
+// A set is kept if any vertex has a share in it.
+static void copy_weights(gr_arena *arena, const welder *from, gr_mesh *mesh) {
+    for (uint32_t i = 0; from->columns[WEIGHTS].values && i < mesh->vertex_count; i++) {
+        const float *given = field(from, i, WEIGHTS);
+        for (int set = 0; set < GR_MAX_WEIGHT_SETS && given[4] > 0.0f; set++, given += 8) {
+            mesh->weights[set] = mesh->weights[set] ? mesh->weights[set]
+                                                    : gr_new(arena, gr_vertex_weights, mesh->vertex_count);
+            for (int k = 0; k < 4; k++) {
+                mesh->weights[set][i].bindings[k] = (uint16_t)given[k];
+                mesh->weights[set][i].shares[k] = (uint16_t)given[4 + k];
+            }
+        }
+    }
+}
+
 static void complete_normals(gr_arena *arena, bool flat, gr_mesh *mesh) {
     for (uint32_t i = 0; i < mesh->vertex_count; i++) {
         if (gr_length_squared(mesh->normals[i]) == 0.0f) {
@@ -299,6 +315,7 @@ const char *gr_weld_mesh(const gr_drafter *drafter, const gr_source_mesh *source
     mesh->vertex_count = vertices.vertex_count;
     copy_normals(arena, &vertices, transform, mesh);
     copy_tangents(arena, &vertices, transform, mesh);
+    copy_weights(arena, &vertices, mesh);
     const char *fault = copy_positions(arena, &vertices, transform, mesh);
     fault = fault ? fault : copy_uvs(drafter, &vertices, &material->uv_plan, mesh);
     fault = fault ? fault : copy_colors(arena, &vertices, mesh);

@@ -1,27 +1,29 @@
 #include "geometry/mesh/mesh_edit.h"
 
+#include "asset/vertex_attributes.h"
+
 #include <meshoptimizer.h>
 
-static inline void *gather(gr_arena *arena, const void *items, size_t size, const uint32_t *sources,
-                           uint32_t count) {
+static void *gather(gr_arena *arena, const void *items, size_t words, const uint32_t *sources,
+                    uint32_t count) {
     if (!items) {
         return NULL;
     }
-    uint8_t *gathered = gr_arena_allocate(arena, count, size);
-    for (uint32_t i = 0; i < count; i++) {
-        memcpy(gathered + i * size, (const uint8_t *)items + sources[i] * size, size);
+    uint8_t *gathered = gr_arena_allocate(arena, count, 4 * words);
+    for (size_t i = 0; i < count; i++) {
+        for (size_t w = 0; w < words; w++) {
+            memcpy(gathered + 4 * (i * words + w), (const uint8_t *)items + 4 * (sources[i] * words + w), 4);
+        }
     }
     return gathered;
 }
 
 gr_mesh gr_gather_vertices(gr_arena *arena, const gr_mesh *mesh, const uint32_t *sources, uint32_t count) {
-    gr_mesh result = {.vertex_count = count, .material = mesh->material};
-    result.positions = gather(arena, mesh->positions, sizeof(gr_vec3), sources, count);
-    result.normals = gather(arena, mesh->normals, sizeof(gr_vec3), sources, count);
-    result.tangents = gather(arena, mesh->tangents, sizeof(gr_vec4), sources, count);
-    result.colors = gather(arena, mesh->colors, sizeof(gr_rgba), sources, count);
-    for (int set = 0; set < GR_MAX_UV_SETS; set++) {
-        result.uvs[set] = gather(arena, mesh->uvs[set], sizeof(gr_vec2), sources, count);
+    gr_mesh result = {
+        .vertex_count = count, .material = mesh->material, .binding_count = mesh->binding_count};
+    GR_FOR_ATTRIBUTES(attribute) {
+        gr_set_array(&result, attribute,
+                     gather(arena, gr_array_of(mesh, attribute), attribute->words, sources, count));
     }
     return result;
 }
@@ -54,12 +56,8 @@ static void release(gr_arena *arena, void *items, size_t count, size_t size) {
 }
 
 void gr_release_mesh(gr_arena *arena, gr_mesh *mesh) {
-    release(arena, mesh->positions, mesh->vertex_count, sizeof(gr_vec3));
-    release(arena, mesh->normals, mesh->vertex_count, sizeof(gr_vec3));
-    release(arena, mesh->tangents, mesh->vertex_count, sizeof(gr_vec4));
-    release(arena, mesh->colors, mesh->vertex_count, sizeof(gr_rgba));
-    for (int set = 0; set < GR_MAX_UV_SETS; set++) {
-        release(arena, mesh->uvs[set], mesh->vertex_count, sizeof(gr_vec2));
+    GR_FOR_ATTRIBUTES(attribute) {
+        release(arena, gr_array_of(mesh, attribute), mesh->vertex_count, gr_item_size(attribute));
     }
     release(arena, mesh->indices, 3 * (size_t)mesh->triangle_count, sizeof(uint32_t));
     *mesh = (gr_mesh){0};
@@ -105,31 +103,22 @@ uint32_t gr_number_positions(const gr_mesh *mesh, uint32_t *numbers) {
 }
 
 bool gr_meshes_are_alike(const gr_mesh *a, const gr_mesh *b) {
-    bool alike = a->material == b->material && !a->normals == !b->normals && !a->tangents == !b->tangents &&
-                 !a->colors == !b->colors;
-    for (int set = 0; set < GR_MAX_UV_SETS; set++) {
-        alike &= !a->uvs[set] == !b->uvs[set];
-    }
-    return alike;
+    return a->material == b->material && gr_attributes_of(a) == gr_attributes_of(b);
 }
 
-// The attribute whose pointer is at `offset` in each mesh; NULL if they lack it.
+// NULL if they lack it.
 static void *concatenate(gr_arena *arena, const gr_mesh *meshes, uint32_t count, uint32_t total,
-                         size_t offset, size_t size) {
-    char *all = NULL;
-    for (size_t i = 0, at = 0; i < count; at += meshes[i++].vertex_count) {
-        const void *items;
-        memcpy((void *)&items, (const char *)&meshes[i] + offset, sizeof items);
-        if (items) {
-            all = all ? all : gr_arena_allocate(arena, total, size);
-            memcpy(all + at * size, items, meshes[i].vertex_count * size);
-        }
+                         const gr_vertex_attribute *attribute) {
+    size_t size = gr_item_size(attribute);
+    char *all = gr_array_of(meshes, attribute) ? gr_arena_allocate(arena, total, size) : NULL;
+    for (size_t i = 0, at = 0; all && i < count; at += meshes[i++].vertex_count) {
+        memcpy(all + at * size, gr_array_of(&meshes[i], attribute), meshes[i].vertex_count * size);
     }
     return all;
 }
 
 gr_mesh gr_concatenate_meshes(gr_arena *arena, const gr_mesh *meshes, uint32_t count) {
-    gr_mesh all = {.material = meshes[0].material};
+    gr_mesh all = {.material = meshes[0].material, .binding_count = meshes[0].binding_count};
     GR_ARRAY(uint32_t) indices = {0};
     for (const gr_mesh *mesh = meshes; mesh < meshes + count; mesh++) {
         for (size_t i = 0; i < 3 * (size_t)mesh->triangle_count; i++) {
@@ -139,16 +128,8 @@ gr_mesh gr_concatenate_meshes(gr_arena *arena, const gr_mesh *meshes, uint32_t c
         all.triangle_count += mesh->triangle_count;
     }
     all.indices = indices.items;
-#define CONCATENATE(field) \
-    concatenate(arena, meshes, count, all.vertex_count, (size_t)((char *)&all.field - (char *)&all), \
-                sizeof *all.field)
-    all.positions = CONCATENATE(positions);
-    all.normals = CONCATENATE(normals);
-    all.tangents = CONCATENATE(tangents);
-    all.colors = CONCATENATE(colors);
-    for (int set = 0; set < GR_MAX_UV_SETS; set++) {
-        all.uvs[set] = CONCATENATE(uvs[set]);
+    GR_FOR_ATTRIBUTES(attribute) {
+        gr_set_array(&all, attribute, concatenate(arena, meshes, count, all.vertex_count, attribute));
     }
-#undef CONCATENATE
     return all;
 }

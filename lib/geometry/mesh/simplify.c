@@ -4,6 +4,7 @@
 // such as a heap of small closed pieces, has its vertices clustered.
 #include "geometry/mesh/mesh.h"
 
+#include "asset/vertex_attributes.h"
 #include "geometry/mesh/mesh_edit.h"
 #include "geometry/mesh/vertex_numbers.h"
 
@@ -39,15 +40,12 @@ typedef struct surface {
 } surface;
 
 static gr_vertex_numbers number_wedges(gr_arena *arena, const gr_mesh *mesh) {
-    gr_vertex_stream streams[2 + GR_MAX_UV_SETS] = {{mesh->positions, 3}};
-    size_t count = 1;
-    for (int set = 0; set < GR_MAX_UV_SETS; set++) {
-        if (mesh->uvs[set]) {
-            streams[count++] = (gr_vertex_stream){mesh->uvs[set], 2};
+    gr_vertex_stream streams[GR_ATTRIBUTE_COUNT];
+    size_t count = 0;
+    GR_FOR_ATTRIBUTES(attribute) {
+        if (gr_array_of(mesh, attribute) && attribute->coding != GR_CODING_DIRECTION) {
+            streams[count++] = (gr_vertex_stream){gr_array_of(mesh, attribute), attribute->words};
         }
-    }
-    if (mesh->colors) {
-        streams[count++] = (gr_vertex_stream){mesh->colors, 1};
     }
     return gr_number_vertices(arena, streams, count, mesh->vertex_count, mesh->indices,
                               3 * (size_t)mesh->triangle_count);

@@ -7,12 +7,27 @@
 #include <grouser/shape.h>
 
 #define GR_MAX_UV_SETS 4
+#define GR_MAX_WEIGHT_SETS 2
 
 GR_BEGIN_DECLS
 
 typedef struct gr_rgba {
     uint8_t r, g, b, a;
 } gr_rgba;
+
+// Four of a skeleton's bindings that move a vertex, heaviest first. Its shares in all sets add up to 65535.
+typedef struct gr_vertex_weights {
+    uint16_t bindings[4], shares[4];
+} gr_vertex_weights;
+
+// What a mesh has besides positions and indices. Set n of UVs is GR_MESH_UV0 << n, and likewise of weights.
+enum {
+    GR_MESH_NORMALS = 1,
+    GR_MESH_TANGENTS = 2,
+    GR_MESH_COLORS = 4,
+    GR_MESH_UV0 = 8,
+    GR_MESH_WEIGHTS0 = 128
+};
 
 // Triangles of one material. Attributes that the source lacks are NULL.
 typedef struct gr_mesh {
@@ -24,6 +39,10 @@ typedef struct gr_mesh {
     uint32_t *indices;
     uint32_t vertex_count, triangle_count;
     uint32_t material;
+
+    // Only if clips move it. Its other arrays still have it at rest.
+    uint32_t binding_count; // its weights use none past so many
+    gr_vertex_weights *weights[GR_MAX_WEIGHT_SETS];
 } gr_mesh;
 
 // A named place in the artist's hierarchy. Parents come before their children.
@@ -157,6 +176,8 @@ typedef struct gr_part_map {
 // A model's triangles, ready for exact rays.
 typedef struct gr_exact_surface gr_exact_surface;
 
+typedef struct gr_skeleton gr_skeleton; // in skeleton.h
+
 typedef struct gr_model {
     const char *name;
     uint32_t triangle_count; // drawn at the nearest level, with every link
@@ -189,6 +210,8 @@ typedef struct gr_model {
     gr_part_map *part_maps; // one for the collider or for each of its children, or none
     uint32_t armour_count, part_map_count;
     const gr_exact_surface *exact; // NULL unless it was loaded with GR_LOAD_EXACT
+
+    gr_skeleton *skeleton; // NULL unless it has clips
 } gr_model;
 
 GR_END_DECLS

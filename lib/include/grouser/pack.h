@@ -38,9 +38,6 @@ enum {
     GR_LOAD_ALL = 15,
 };
 
-// What a mesh has besides positions and indices. UV set n is GR_MESH_UV0 << n.
-enum { GR_MESH_NORMALS = 1, GR_MESH_TANGENTS = 2, GR_MESH_COLORS = 4, GR_MESH_UV0 = 8 };
-
 // Bytes as stored. What several models share counts once.
 typedef struct gr_pack_sizes {
     uint64_t total;

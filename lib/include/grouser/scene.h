@@ -139,6 +139,23 @@ static inline gr_scene_constraint gr_default_scene_constraint(void) {
     return constraint;
 }
 
+#define GR_ANIMATION_LAYERS 4
+
+// A clip to play, and how.
+typedef struct gr_animation {
+    const char *clip; // NULL or "" is none, which stops the layer
+    float time;       // in the clip, to start from
+    float speed;      // 0 holds it, and below 0 it runs backward
+    float fade;       // seconds in which it takes over from what the layer was playing
+    uint32_t layer;   // a higher one overrules a lower, but only for the bones that its clip moves
+    bool loop;        // or else it holds its last pose
+} gr_animation;
+
+static inline gr_animation gr_default_animation(void) {
+    gr_animation animation = {NULL, 0.0f, 1.0f, 0.0f, 0, true};
+    return animation;
+}
+
 // Parents come before their children. Components that an entity lacks are NULL.
 typedef struct gr_scene_entity {
     const char *name;
@@ -172,6 +189,10 @@ typedef struct gr_scene_entity {
 
     gr_scene_constraint *constraints;
     uint32_t constraint_count;
+
+    gr_animation *animation;
+    const char
+        *bone; // of its parent's model, which it rides on and its transform is relative to; or NULL or ""
 } gr_scene_entity;
 
 // Entities to spawn together. The first is the root; entity indices within count from it.

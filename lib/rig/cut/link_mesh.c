@@ -1,6 +1,8 @@
 // Between meshes and the loose faces that a link is while it is being cut.
 #include "rig/cut/stages.h"
 
+#include "asset/vertex_attributes.h"
+
 #include <meshoptimizer.h>
 
 enum { CORNER_FLOATS = sizeof(gr_link_corner) / sizeof(float), LEVELS = 64 };
@@ -120,17 +122,13 @@ static void store_vertex(gr_mesh *mesh, uint32_t vertex, const gr_link_corner *c
     }
 }
 
-// Gives the mesh room for every attribute that `like` has.
+// Gives the mesh room for every attribute that `like` has, but for weights: the chain moves a link.
 static void add_attributes(gr_arena *arena, gr_mesh *mesh, const gr_mesh *like) {
-    if (like->tangents && !mesh->tangents) {
-        mesh->tangents = gr_new(arena, gr_vec4, mesh->vertex_count);
-    }
-    if (like->colors && !mesh->colors) {
-        mesh->colors = gr_new(arena, gr_rgba, mesh->vertex_count);
-    }
-    for (int set = 0; set < GR_MAX_UV_SETS; set++) {
-        if (like->uvs[set] && !mesh->uvs[set]) {
-            mesh->uvs[set] = gr_new(arena, gr_vec2, mesh->vertex_count);
+    GR_FOR_ATTRIBUTES(attribute) {
+        if (attribute->bit < GR_MESH_WEIGHTS0 && gr_array_of(like, attribute) &&
+            !gr_array_of(mesh, attribute)) {
+            gr_set_array(mesh, attribute,
+                         gr_arena_allocate(arena, mesh->vertex_count, gr_item_size(attribute)));
         }
     }
 }

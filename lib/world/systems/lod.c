@@ -82,6 +82,11 @@ static void move_viewer(lod_system *system, gr_world *world, gr_vec3 position) {
     }
 }
 
+const gr_vec3 *gr_viewer_of(const gr_world *world) {
+    const lod_system *system = system_of(world);
+    return system->has_viewer ? &system->viewer : NULL;
+}
+
 gr_status gr_world_set_viewer(gr_world *world, gr_vec3 position, gr_error *error) {
     if (!(gr_finite3(position) && gr_largest(gr_abs(position)) <= GR_MAX_SHAPE_REACH)) {
         return gr_fail(error, GR_ERROR_ARGUMENT, "the viewer's position is not finite, or is absurdly far");

@@ -29,6 +29,11 @@ static inline gr_entity gr_unpack_entity(uint64_t user) {
     return (gr_entity){(uint32_t)user, (uint32_t)(user >> 32)};
 }
 
+// lod.c
+
+// NULL while there is none.
+const gr_vec3 *gr_viewer_of(const gr_world *world);
+
 // breaking.c
 
 // Whether an action switches or removes its own entity in the step of a contact.
