@@ -123,13 +123,25 @@ static void rig_in_worker(cli *context, const void *subject, cli_outcome *outcom
 static const cli_file_kind rig_file_kind = {"a rig file", {".yaml", ".yml"}, NULL};
 static const cli_file_kind preview_kind = {"an SVG image", {".svg"}, NULL};
 
+// A scene, or another program's YAML. What does not parse may be a rig file that an edit broke.
+static bool is_other_yaml(cli *context, const char *path, gr_bytes text) {
+    gr_diagnostics ignored = {.arena = context->arena};
+    const gr_yaml *root = gr_parse_yaml(context->arena, path, text, &ignored);
+    return root && !gr_is_model_file(root);
+}
+
 static bool write_rig_file(cli *context, const char *path, const char *text) {
     gr_files unrecorded = cli_files(context->arena);
     gr_disk_entry entry = cli_inspect(path);
-    gr_bytes old;
-    if (!cli_flag(context, "force") && entry.is_file && entry.size > 0 &&
-        (gr_read_file(&unrecorded, path, context->arena, &old, NULL) != GR_OK ||
-         !gr_rig_file_is_untouched(context->arena, old))) {
+    gr_bytes old = {0};
+    bool exists = entry.is_file && entry.size > 0;
+    bool was_read = exists && gr_read_file(&unrecorded, path, context->arena, &old, NULL) == GR_OK;
+    if (was_read && is_other_yaml(context, path, old)) {
+        return gr_report_error(&context->diagnostics, gr_in_file(path),
+                               "this is not a rig file, so it was left as it is; name another output");
+    }
+    if (exists && !cli_flag(context, "force") &&
+        !(was_read && gr_rig_file_is_untouched(context->arena, old))) {
         return gr_report_error(
             &context->diagnostics, gr_in_file(path),
             "this file has been edited, so it was left as it is; give --force to replace it");

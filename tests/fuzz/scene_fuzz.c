@@ -3,6 +3,7 @@
 #include "compile/link.h"
 #include "formats/import/import.h"
 #include "formats/pack/write/write.h"
+#include "formats/scene_file/scene_file.h"
 #include "tests/fuzz/yaml_input.h"
 
 #include <grouser/world.h>

@@ -42,6 +42,11 @@ class RigFile(Case):
                 for mine, theirs in zip(result["vehicle"]["tracks"], found["tracks"]):
                     self.assertEqual(mine["wheels"], theirs["wheels"])
 
+    def test_not_even_force_replaces_a_scene(self):
+        scene = self.write("level.yaml", "entities: [{name: a, box: 1}]\n")
+        self.assertIn("not a rig file", self.refused("rig", "tank.obj", "-o", "level.yaml", "--force"))
+        self.assertIn("entities", scene.read_text())
+
     def test_an_edited_file_is_kept_unless_forced(self):
         self.grouser("rig", "tank.obj", "-o", "tank.yaml")
         self.grouser("rig", "tank.obj", "-o", "tank.yaml")
