@@ -40,13 +40,17 @@ with their model, shape or terrain. Cameras and lights are empty nodes.
 
 # ARMATURES
 
-With *--skinned* or *--steps*, a vehicle or a model with joints is one skinned
+With *--skinned* or *--steps*, a vehicle or a model with joints or clips is one skinned
 mesh on one armature. The root bone is *hull*, or *root* if there are no tracks.
 Beneath it are the joints, such as *turret* and *gun*, at their pivots; empty
 nodes that they carry, such as *muzzle*; and the wheels, arms, tyres and rigid
 links, named as above. A belt that bends has bones spaced along it, such as
 *track0_belt12*, as many as fit in 256. Rigid links cannot share bones: past 256
 there is a warning.
+
+A model's own bones hang beneath the joints that carry them, with its weights. One
+whose name is taken gains a number. *--skinned* writes its clips after *drive*, and
+*--steps* what it played. glTF has no shear, so a bone's shear within its parent is lost.
 
 The clip *drive* runs the tracks and turns the wheels, and ends exactly as it
 begins. It leaves the hull, the joints and the wheels' positions alone. So that

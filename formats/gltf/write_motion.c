@@ -6,14 +6,20 @@ void gr_gltf_add_weights(gr_gltf_writer *self, json_t *attributes, const gr_expo
     gr_arena *scratch = gr_arena_scratch(self->arena);
     uint16_t *bones = gr_new(scratch, uint16_t, 4 * (size_t)count);
     float *shares = gr_new(scratch, float, 4 * (size_t)count);
-    for (size_t v = 0; v < count; v++) {
-        memcpy(bones + 4 * v, weights[v].bones, sizeof weights->bones);
-        memcpy(shares + 4 * v, weights[v].shares, sizeof weights->shares);
+    for (size_t set = 0; set < GR_MAX_WEIGHT_SETS; set++) {
+        bool used = set == 0;
+        for (size_t v = 0; v < count; v++) {
+            memcpy(bones + 4 * v, weights[v].bones + 4 * set, 4 * sizeof *bones);
+            memcpy(shares + 4 * v, weights[v].shares + 4 * set, 4 * sizeof *shares);
+            used |= shares[4 * v] > 0.0f;
+        }
+        if (used) {
+            gr_gltf_add_accessor(self, attributes, gr_arena_format(scratch, "JOINTS_%zu", set),
+                                 (gr_gltf_array){bones, count, 4, GR_GL_UNSIGNED_SHORT, GR_GL_VERTICES});
+            gr_gltf_add_accessor(self, attributes, gr_arena_format(scratch, "WEIGHTS_%zu", set),
+                                 (gr_gltf_array){shares, count, 4, GR_GL_FLOAT, GR_GL_VERTICES});
+        }
     }
-    gr_gltf_add_accessor(self, attributes, "JOINTS_0",
-                         (gr_gltf_array){bones, count, 4, GR_GL_UNSIGNED_SHORT, GR_GL_VERTICES});
-    gr_gltf_add_accessor(self, attributes, "WEIGHTS_0",
-                         (gr_gltf_array){shares, count, 4, GR_GL_FLOAT, GR_GL_VERTICES});
     gr_arena_destroy(scratch);
 }
 
@@ -28,9 +34,8 @@ static void add_skin(gr_gltf_writer *self, const gr_export_skin *skin) {
     int index = gr_gltf_append(self, self->document, "skins", object);
     gr_vec4 *columns = gr_new(self->arena, gr_vec4, 4 * (size_t)skin->bone_count);
     for (uint32_t b = 0; b < skin->bone_count; b++) {
-        gr_transform inverse = gr_transform_inverse(skin->binds[b]);
-        gr_mat3 turn = gr_mat3_from_quat(inverse.rotation);
-        const gr_vec3 axes[] = {turn.x, turn.y, turn.z, inverse.position};
+        gr_bone_matrix inverse = skin->inverse_binds[b];
+        const gr_vec3 axes[] = {inverse.axes.x, inverse.axes.y, inverse.axes.z, inverse.origin};
         for (uint32_t i = 0; i < 4; i++) {
             columns[4 * (size_t)b + i] = (gr_vec4){axes[i].x, axes[i].y, axes[i].z, i == 3 ? 1.0f : 0.0f};
         }
@@ -88,14 +93,13 @@ static void add_channel(clip_writer *self, const gr_export_channel *channel, boo
     uint32_t count = channel->times.count;
     gr_vec3 *positions = gr_new(scratch, gr_vec3, count);
     gr_quat *rotations = gr_new(scratch, gr_quat, count);
-    gr_vec3 *scales = gr_new(scratch, gr_vec3, count);
+    const gr_vec3 *scales = channel->scales.items;
     bool sized = false;
     for (uint32_t i = 0; i < count; i++) {
         positions[i] = channel->places.items[i].position;
         rotations[i] = channel->places.items[i].rotation;
-        scales[i] = gr_splat(channel->sizes.items[i]);
         keeps_positions |= gr_distance(positions[i], positions[0]) > 0.0f;
-        sized |= channel->sizes.items[i] != 1.0f;
+        sized |= gr_smallest(scales[i]) != 1.0f || gr_largest(scales[i]) != 1.0f;
     }
     add_path(self, channel, "rotation", rotations, 4);
     if (keeps_positions) {

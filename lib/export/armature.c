@@ -1,21 +1,13 @@
 #include "export/armature.h"
 
 #include "asset/chain.h"
-#include "base/name_map.h"
+#include "effects/skeleton/matrix.h"
 
 // Fewer would turn a belt's ends into corners.
 enum { FEWEST_BELT_BONES = 32 };
 
-typedef struct builder {
-    gr_arena *arena;
-    const gr_model *model;
-    gr_transform frame; // that bones are turned to
-    GR_ARRAY(gr_node) bones;
-    GR_ARRAY(gr_part) drivers;
-    gr_name_map names;
-} builder;
-
-static uint32_t add_bone(builder *self, const char *name, int32_t parent, gr_transform rest, gr_part driver) {
+uint32_t gr_add_bone(gr_bone_builder *self, const char *name, int32_t parent, gr_transform rest,
+                     gr_part driver) {
     const char *unique = name;
     for (uint32_t n = 2; gr_name_map_add(&self->names, unique, 0) != GR_NONE; n++) {
         unique = gr_arena_format(self->arena, "%s_%u", name, n);
@@ -43,7 +35,7 @@ static bool *find_markers(gr_arena *arena, const gr_model *model) {
 }
 
 // Returns the bone that carries each node.
-static uint32_t *add_joint_bones(builder *self) {
+static uint32_t *add_joint_bones(gr_bone_builder *self) {
     const gr_model *model = self->model;
     const bool *markers = find_markers(self->arena, model);
     uint32_t *carriers = gr_new(self->arena, uint32_t, model->node_count);
@@ -56,21 +48,21 @@ static uint32_t *add_joint_bones(builder *self) {
         uint32_t parent = carriers[n] = node->parent == GR_NONE ? 0 : carriers[node->parent];
         gr_part driver = {.role = GR_PART_BODY, .node = n};
         if (joints[n]) {
-            carriers[n] = add_bone(self, joints[n]->name, (int32_t)parent,
-                                   gr_transform_at(joints[n]->pivot, self->frame.rotation), driver);
+            carriers[n] = gr_add_bone(self, joints[n]->name, (int32_t)parent,
+                                      gr_transform_at(joints[n]->pivot, self->frame.rotation), driver);
         } else if (parent && markers[n]) {
-            add_bone(self, node->name, (int32_t)parent, node->rest, driver);
+            gr_add_bone(self, node->name, (int32_t)parent, node->rest, driver);
         }
     }
     return carriers;
 }
 
-static void add_gear_bone(builder *self, const char *name, gr_vec3 center, gr_part driver) {
-    add_bone(self, name, 0, gr_transform_mul(self->frame, gr_transform_at(center, gr_quat_identity())),
-             driver);
+static void add_gear_bone(gr_bone_builder *self, const char *name, gr_vec3 center, gr_part driver) {
+    gr_add_bone(self, name, 0, gr_transform_mul(self->frame, gr_transform_at(center, gr_quat_identity())),
+                driver);
 }
 
-static void add_wheel_bones(builder *self, const gr_rig *rig) {
+static void add_wheel_bones(gr_bone_builder *self, const gr_rig *rig) {
     for (int32_t t = 0; t < (int32_t)rig->track_count; t++) {
         for (int32_t w = 0; w < (int32_t)rig->tracks[t].wheel_count; w++) {
             const gr_wheel *wheel = &rig->tracks[t].wheels[w];
@@ -92,7 +84,7 @@ static void add_wheel_bones(builder *self, const gr_rig *rig) {
 }
 
 // Belts share what is left of the budget.
-static gr_bone_run *add_chain_bones(builder *self, const gr_rig *rig) {
+static gr_bone_run *add_chain_bones(gr_bone_builder *self, const gr_rig *rig) {
     uint32_t taken = self->bones.count;
     uint32_t belts = 0;
     for (const gr_track *track = rig->tracks; track < rig->tracks + rig->track_count; track++) {
@@ -106,8 +98,9 @@ static gr_bone_run *add_chain_bones(builder *self, const gr_rig *rig) {
         uint32_t most = track->bends ? GR_MAX(share, (uint32_t)FEWEST_BELT_BONES) : UINT32_MAX;
         chains[t] = (gr_bone_run){self->bones.count, GR_MIN(gr_chain_sample_count(track), most)};
         for (uint32_t i = 0; i < chains[t].count; i++) {
-            add_bone(self, gr_arena_format(self->arena, "track%u_%s%u", t, track->bends ? "belt" : "link", i),
-                     0, self->frame, (gr_part){.role = GR_PART_LINK, .track = (int32_t)t});
+            gr_add_bone(self,
+                        gr_arena_format(self->arena, "track%u_%s%u", t, track->bends ? "belt" : "link", i), 0,
+                        self->frame, (gr_part){.role = GR_PART_LINK, .track = (int32_t)t});
         }
     }
     return chains;
@@ -135,21 +128,29 @@ void gr_key_bones(gr_arena *arena, const gr_armature *armature, const gr_transfo
                   gr_export_channel *channels) {
     for (uint32_t b = 0; b < armature->skin.bone_count; b++) {
         int32_t parent = armature->model.nodes[b].parent;
+        if (b - armature->own.first < armature->own.bones.count) {
+            continue;
+        }
         channels[b].node = b;
         gr_add_key(arena, &channels[b], time,
-                   parent == GR_NONE ? bones[b] : gr_transform_relative(bones[parent], bones[b]), 1.0f);
+                   parent == GR_NONE ? bones[b] : gr_transform_relative(bones[parent], bones[b]),
+                   gr_splat(1.0f));
     }
 }
 
 gr_armature gr_make_armature(gr_arena *arena, const gr_model *model, bool with_levels) {
     const gr_rig *rig = model->rig;
-    builder self = {.arena = arena,
-                    .model = model,
-                    .frame = rig ? rig->frame : gr_transform_identity(),
-                    .names = {.arena = arena}};
-    add_bone(&self, rig ? "hull" : "root", GR_NONE, self.frame, (gr_part){.role = GR_PART_RIGID_TRACK});
+    gr_bone_builder self = {.arena = arena,
+                            .model = model,
+                            .frame = rig ? rig->frame : gr_transform_identity(),
+                            .names = {.arena = arena}};
+    gr_add_bone(&self, rig ? "hull" : "root", GR_NONE, self.frame, (gr_part){.role = GR_PART_RIGID_TRACK});
     const uint32_t *carriers = add_joint_bones(&self);
+    uint32_t levels = with_levels ? model->lod_count : 1;
     gr_armature armature = {.source = model};
+    if (model->skeleton) {
+        armature.own = gr_add_own_bones(&self, carriers, levels);
+    }
     if (rig) {
         add_wheel_bones(&self, rig);
         armature.chains = add_chain_bones(&self, rig);
@@ -164,15 +165,21 @@ gr_armature gr_make_armature(gr_arena *arena, const gr_model *model, bool with_l
         gr_sample_rest_chain(&rig->tracks[t], samples);
         gr_pose_chain(&armature, t, samples, binds);
     }
+    gr_bone_matrix *inverse_binds = gr_new(arena, gr_bone_matrix, self.bones.count);
     for (uint32_t b = 0; b < self.bones.count; b++) {
+        uint32_t own = b - armature.own.first;
         self.bones.items[b].rest = binds[b];
+        inverse_binds[b] = own < armature.own.bones.count ? armature.own.bones.items[own].inverse_bind
+                                                          : gr_bone_matrix_of(gr_transform_inverse(binds[b]));
     }
-    uint32_t levels = with_levels ? model->lod_count : 1;
-    armature.skin = (gr_export_skin){.bone_count = self.bones.count, .level_count = levels, .binds = binds};
+    armature.skin = (gr_export_skin){.bone_count = self.bones.count,
+                                     .level_count = levels,
+                                     .binds = binds,
+                                     .inverse_binds = inverse_binds};
     armature.drivers = self.drivers.items;
     for (uint32_t level = 0; level < levels; level++) {
         const char *name = levels > 1 ? gr_arena_format(arena, "%s_LOD%u", model->name, level) : model->name;
-        add_bone(&self, name, GR_NONE, gr_transform_identity(), (gr_part){0});
+        gr_add_bone(&self, name, GR_NONE, gr_transform_identity(), (gr_part){0});
     }
     armature.model = (gr_model){.name = model->name,
                                 .triangle_count = model->triangle_count,

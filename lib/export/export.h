@@ -1,6 +1,7 @@
 // Assets as other tools take them: a flat model (compile/flatten.h) with skins and clips.
 #pragma once
 
+#include <grouser/skeleton.h>
 #include <grouser/world.h>
 
 #include "base/arena.h"
@@ -10,14 +11,15 @@ enum { GR_BONE_BUDGET = 256 };
 
 // The bones of one vertex, counted within its skin, and their shares.
 typedef struct gr_export_weights {
-    uint16_t bones[4];
-    float shares[4];
+    uint16_t bones[4 * GR_MAX_WEIGHT_SETS];
+    float shares[4 * GR_MAX_WEIGHT_SETS];
 } gr_export_weights;
 
 // Its bones are successive nodes, and so are the nodes that draw it, one for each level of detail.
 typedef struct gr_export_skin {
     uint32_t first_bone, bone_count, level_count;
-    const gr_transform *binds; // of the bones at rest, in the space of the meshes
+    const gr_transform *binds;           // of the bones at rest, in the space of the meshes
+    const gr_bone_matrix *inverse_binds; // from the meshes, which need not be at rest, to each bone
 } gr_export_skin;
 
 // The motion of one node within its parent.
@@ -25,7 +27,7 @@ typedef struct gr_export_channel {
     uint32_t node;
     GR_ARRAY(float) times;
     GR_ARRAY(gr_transform) places;
-    GR_ARRAY(float) sizes;
+    GR_ARRAY(gr_vec3) scales;
 } gr_export_channel;
 
 typedef GR_ARRAY(gr_export_channel) gr_export_channels;
@@ -56,7 +58,7 @@ typedef struct gr_export {
 // channel.c
 
 // Keys come in order of time. One that repeats the last two only moves the last on.
-void gr_add_key(gr_arena *arena, gr_export_channel *channel, float time, gr_transform place, float size);
+void gr_add_key(gr_arena *arena, gr_export_channel *channel, float time, gr_transform place, gr_vec3 scale);
 
 // levels.c
 
@@ -65,7 +67,7 @@ gr_export gr_export_levels(gr_arena *arena, const gr_model *model, bool collider
 
 // skinned.c
 
-// A model on one armature, with the clip `drive` if it has tracks.
+// A model on one armature, with the clip `drive` if it has tracks, and then its own clips.
 gr_export gr_export_skinned(gr_arena *arena, const gr_model *model, bool with_levels);
 
 // recorder.c

@@ -7,6 +7,7 @@
 
 #include "asset/chain.h"
 #include "compile/flatten.h"
+#include "effects/skeleton/system.h"
 
 // Not 0, which would leave some engines a matrix that they cannot invert.
 static const float ABSENT = 1e-4f;
@@ -58,7 +59,8 @@ static void add_actor(gr_recorder *self, gr_entity entity, const gr_entity_view 
     fresh.start.parent = GR_NONE;
     fresh.start.transform = view->transform;
     fresh.start.pose_count = 0;
-    if (view->model && view->source->visible && (view->model->rig || view->model->joint_count)) {
+    if (view->model && view->source->visible &&
+        (view->model->rig || view->model->joint_count || view->model->skeleton)) {
         gr_armature **known = &self->armatures[fresh.form.model];
         if (!*known) {
             gr_armature made = gr_make_armature(self->arena, view->model, false);
@@ -68,7 +70,7 @@ static void add_actor(gr_recorder *self, gr_entity entity, const gr_entity_view 
         fresh.bones = gr_new(self->arena, gr_export_channel, fresh.armature->skin.bone_count);
     }
     if (self->frames) {
-        gr_add_key(self->arena, &fresh.path, self->last_time, view->transform, ABSENT);
+        gr_add_key(self->arena, &fresh.path, self->last_time, view->transform, gr_splat(ABSENT));
     }
     gr_push(self->arena, &self->actors, fresh);
 }
@@ -123,9 +125,11 @@ gr_status gr_record_world(gr_recorder *self, const gr_world *world, float time, 
          gr_world_next(world, &entity) && gr_entity_inspect(world, entity, &view);) {
         actor *who = actor_for(self, entity, &view);
         size_t before = count_keys(who);
-        gr_add_key(self->arena, &who->path, time, view.transform, view.size);
+        gr_add_key(self->arena, &who->path, time, view.transform, gr_splat(view.size));
         if (who->armature) {
             key_bones(self, who, gr_entity_poses(world, entity), view.vehicle, time);
+            gr_key_own_bones(self->arena, who->armature, gr_entity_bones(world, entity), time, who->bones,
+                             NULL);
         }
         who->last_frame = self->frames;
         self->keys += count_keys(who) - before;
@@ -133,7 +137,7 @@ gr_status gr_record_world(gr_recorder *self, const gr_world *world, float time, 
     for (uint32_t i = 0; i < self->actors.count; i++) {
         gr_export_channel *path = &self->actors.items[i].path;
         if (self->actors.items[i].last_frame + 1 == self->frames) {
-            gr_add_key(self->arena, path, time, path->places.items[path->places.count - 1], ABSENT);
+            gr_add_key(self->arena, path, time, path->places.items[path->places.count - 1], gr_splat(ABSENT));
         }
     }
     self->frames++;
@@ -207,8 +211,8 @@ static void find_weights(const gr_recorder *self, gr_export *result) {
 }
 
 static bool moves(const gr_export_channel *path) {
-    return path->times.count > 2 || path->sizes.items[0] != 1.0f ||
-           path->sizes.items[path->sizes.count - 1] != 1.0f ||
+    return path->times.count > 2 || path->scales.items[0].x != 1.0f ||
+           path->scales.items[path->scales.count - 1].x != 1.0f ||
            gr_distance(path->places.items[0].position, path->places.items[path->places.count - 1].position) >
                0.0f;
 }

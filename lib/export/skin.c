@@ -2,6 +2,7 @@
 #include "export/armature.h"
 
 #include "asset/chain.h"
+#include "effects/skeleton/rest.h"
 #include "geometry/mesh/mesh_edit.h"
 
 // A part in model space at rest.
@@ -53,10 +54,36 @@ static skinned_part skin_links(gr_arena *arena, const gr_armature *armature, con
     return laid;
 }
 
+// In its bind pose. Two bindings may have become one bone, which glTF wants once.
+static skinned_part skin_own(gr_arena *arena, const gr_armature *armature, const uint32_t *joints,
+                             const gr_mesh *mesh) {
+    skinned_part part = {gr_in_bind_pose(arena, mesh, armature->own.at_rest),
+                         gr_new(arena, gr_export_weights, mesh->vertex_count)};
+    for (int set = 0; set < GR_MAX_WEIGHT_SETS && mesh->weights[set]; set++) {
+        for (size_t i = 0; i < 4 * (size_t)mesh->vertex_count; i++) {
+            const gr_vertex_weights *given = &mesh->weights[set][i / 4];
+            gr_export_weights *made = &part.weights[i / 4];
+            uint16_t bone = given->shares[i % 4] ? (uint16_t)joints[given->bindings[i % 4]] : 0;
+            size_t place = 0;
+            while (made->shares[place] > 0.0f && made->bones[place] != bone) {
+                place++;
+            }
+            made->bones[place] = bone;
+            made->shares[place] += (float)given->shares[i % 4] / UINT16_MAX;
+        }
+        part.mesh.weights[set] = NULL;
+    }
+    return part;
+}
+
 static skinned_part skin_part(gr_arena *arena, const gr_armature *armature, const uint32_t *carriers,
                               const gr_part *part) {
     if (part->role == GR_PART_LINK) {
         return skin_links(arena, armature, part);
+    }
+    if (armature->source->meshes[part->mesh].weights[0]) {
+        return skin_own(arena, armature, armature->own.joints[carriers[part->node]],
+                        &armature->source->meshes[part->mesh]);
     }
     skinned_part rigid = {.mesh = gr_copy_mesh(arena, &armature->source->meshes[part->mesh])};
     gr_move_mesh(&rigid.mesh, part->transform);

@@ -150,5 +150,10 @@ gr_export gr_export_skinned(gr_arena *arena, const gr_model *model, bool with_le
     if (model->rig) {
         gr_push(arena, &result.clips, make_drive_clip(arena, &armature));
     }
+    for (uint32_t i = 0; armature.own.bones.count && i < model->skeleton->clip_count; i++) {
+        gr_export_clip clip = gr_export_own_clip(arena, &armature, &model->skeleton->clips[i]);
+        clip.name = model->rig && strcmp(clip.name, "drive") == 0 ? "drive_2" : clip.name;
+        gr_push(arena, &result.clips, clip);
+    }
     return result;
 }

@@ -71,7 +71,7 @@ bpy.ops.export_scene.gltf(filepath="rig.glb", export_all_influences=True)
 bpy.ops.export_scene.fbx(filepath="rig.fbx", bake_anim_simplify_factor=0, bake_anim_use_all_actions=False,
                          bake_anim_use_nla_strips=False)
 if bpy.app.build_options.collada:
-    # This exporter misplaces what hangs from a bone, and Blender cannot read its own file back either.
+    # Like the glTF exporter, this one misplaces what hangs from a bone. Nor can Blender read its file back.
     bpy.data.objects.remove(cube)
     save("bare")
     bpy.ops.wm.collada_export(filepath="rig.dae")
@@ -86,7 +86,7 @@ class Blender(harness.Case):
     def test_all_three_formats(self):
         self.env["BLENDER_USER_RESOURCES"] = str(self.folder / "blender")
         playback.run_blender(self, SCRIPT)
-        for kind, references in (("glb", ["made", "glb"]), ("fbx", ["made", "fbx"]), ("dae", ["bare"])):
+        for kind, references in (("glb", ["glb"]), ("fbx", ["made", "fbx"]), ("dae", ["bare"])):
             with self.subTest(kind):
                 if not (self.folder / f"rig.{kind}").exists():
                     self.skipTest("this Blender was built without Collada")

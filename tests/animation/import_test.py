@@ -8,9 +8,10 @@ import numpy
 
 import harness
 import pack_reader
+import playback
 import skinning
 from fbx import CUBE_POINTS, Fbx, record
-from gltf import add_accessor, tetrahedron_gltf
+from gltf import Glb, add_accessor, tetrahedron_gltf
 
 ARM = harness.SOURCE / "tests/golden/sources/arm.dae"
 CORNERS = numpy.array([[0, 0, 0], [1, 0, 0], [0, 1, 0], [0, 0, 1]])
@@ -92,6 +93,21 @@ class Case(harness.Case):
     def at(self, clip, time, level=0):
         return skinning.points(self.folder / "model.gpack", clip, [time], level)[0]
 
+    def assertExports(self, clips, time):
+        """Played as glTF says, each of its own clips is as it is in the pack."""
+        self.grouser("export", "model.gpack", "--skinned", "-o", "out.glb")
+        glb = Glb(self.folder / "out.glb")
+        exported = glb.json["animations"]
+        self.assertEqual([clip["name"] for clip in exported], clips)
+        for clip in exported:
+            glb.json["animations"] = [clip]
+            if clip["name"] != "drive":
+                ours = self.at(clip["name"], time)
+                moved = ours[(ours != self.at(clip["name"], 0)).any(1)]
+                theirs = playback.skinned_points(glb, "model", time)
+                self.assertLess(playback.farthest(moved, theirs, 60), 1e-3)
+        return glb
+
     def assertPose(self, clip, time, wanted, tolerance=1e-3):
         self.assertLess(skinning.distance(self.at(clip, time), wanted), tolerance, f"{clip} at {time}")
 
@@ -110,6 +126,13 @@ class Collada(Case):
         self.assertNear(self.model["aabb"]["max"], bent_arm(-100).max(0), 1e-3)
         self.assertPose("bend", 1, bent_arm(90))
         self.assertPose("slide", 1, bent_arm(-100) + [1, 0, 0])
+        self.assertExports(["bend", "slide", "wave"], 0.6)
+
+    def test_a_run_is_baked_as_it_was_played(self):
+        self.grouser("export", ARM.with_name("arms.yaml"), "--steps", 40, "-o", "out.glb")
+        glb = Glb(self.folder / "out.glb")
+        self.assertLess(skinning.distance(playback.skinned_points(glb, "arm_mesh", 0.25), bent_arm(30)), 1e-3)
+        self.assertNear(playback.place(glb, "glove", 0.25)[:3, 3], [-0.5, 1 + math.sqrt(0.75), 0], 1e-3)
 
     def test_the_manual_describes_what_is_stored(self):
         self.build(ARM)
@@ -131,6 +154,7 @@ class Gltf(Case):
         for time, scale in [(0.99, 1), (1, [2, -1, 1]), (2, 0)]:
             self.assertPose("turn_2", time, 3 * CORNERS * scale)
         self.assertPose("default", 1, 3 * (CORNERS + [1, 0, 0]))
+        self.assertExports(["turn", "turn_2", "default"], 1.5)
 
     def curl(self, settings=""):
         document, self.points, self.weights = tentacle(60)
@@ -169,6 +193,7 @@ class Gltf(Case):
         wanted = curled(self.points, self.weights, self.angles[30])
         for level in (1, 2):
             self.assertLess(skinning.gap(self.at("curl", 1, level), wanted), 2e-3, level)
+        self.assertExports(["curl"], 1)
 
     def test_what_is_dropped_is_said(self):
         document = tetrahedron_gltf([{"name": "lid", "mesh": 0}])
@@ -240,6 +265,9 @@ class Tank(Case):
             self.assertTrue(0 < moved.mean() < 0.3)
             self.assertLess(abs(moves[moved] - [0, 0, 0.4]).max(), 1e-3)
             self.assertGreater(before[moved, 1].min(), self.model["joints"][0]["pivot"][1])
+        glb = self.assertExports(["drive", "recoil"], 0.5)
+        recoiling = glb.json["nodes"][glb.json["animations"][0]["channels"][0]["target"]["node"]]
+        self.assertEqual(glb.parent(recoiling)["name"], "gun")
 
 
 class Scenes(Case):

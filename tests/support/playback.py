@@ -48,8 +48,9 @@ def skinned_points(glb, name, time=None):
     bones = matrices(glb, time)[skin["joints"]] @ binds
     points = []
     for primitive in glb.primitives(node):
-        at, joints, weights = (glb.array(primitive["attributes"][key])
-                               for key in ("POSITION", "JOINTS_0", "WEIGHTS_0"))
+        at, joints, weights = (
+            numpy.hstack([glb.array(index) for key, index in primitive["attributes"].items() if kind in key])
+            for kind in ("POSITION", "JOINTS", "WEIGHTS"))
         blended = numpy.einsum("vk,vkij->vij", weights, bones[joints])
         points.append(numpy.einsum("vij,vj->vi", blended[:, :3, :3], at) + blended[:, :3, 3])
     return numpy.concatenate(points)

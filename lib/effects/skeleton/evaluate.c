@@ -54,6 +54,13 @@ const gr_bone_matrix *gr_bones_at(gr_animation_system *system, const gr_moment *
     return system->bones.items;
 }
 
+const gr_bone_matrix *gr_entity_bones(const gr_world *world, gr_entity entity) {
+    gr_animation_system *system = gr_animation_of(world);
+    const gr_animator *animator = system ? gr_animator_of(system, entity) : NULL;
+    gr_moment moment = animator ? gr_moment_of(animator, world->time, 0.0f) : (gr_moment){0};
+    return animator ? gr_bones_at(system, &moment) : NULL;
+}
+
 // NULL if memory ran out.
 static gr_kept_skinning *slot_for(gr_animation_system *system, const gr_moment *moment) {
     if (!gr_array_reserve(system->allocator, &system->kept, KEPT_SKINNINGS)) {

@@ -94,6 +94,9 @@ void gr_carry_over_clips(gr_animation_system *system, const gr_world *world, gr_
 // Each bone in model space, until the next call. NULL if memory ran out.
 const gr_bone_matrix *gr_bones_at(gr_animation_system *system, const gr_moment *moment);
 
+// The same for an entity as it is now. NULL too if it has never played anything.
+const gr_bone_matrix *gr_entity_bones(const gr_world *world, gr_entity entity);
+
 // ride.c
 
 // False once it has taken another parent, though it stays in the pool until the next step.
