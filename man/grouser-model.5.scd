@@ -144,6 +144,9 @@ Each says how the model differs from what its artist saw, and ends with its name
 *hidden_meshes*
 	A mesh is drawn though its display layer is hidden, or all are because every one is hidden.
 
+*lights_and_cameras*
+	The source's lights and cameras are dropped. A scene's *layout* keeps them.
+
 *missing_materials*
 	A material or its library is missing.
 

@@ -62,7 +62,7 @@ a reload or a change of scene. It works after a script has failed, too.
 
 Edit mode shows the scene as its file has it, before any step. Edits are those of
 *grouser-scene*(1), so the file keeps its comments and layout, and one that would
-not compile is refused.
+not compile is refused. Those of an entity from an include or a layout go under *overrides*.
 
 [[ Click, drag
 :[ Select; move in the plane through the entity's origin
@@ -72,8 +72,12 @@ not compile is refused.
 :  Turn 15 degrees in that plane
 |  - and =
 :  Scale
+|  End
+:  Drop it onto the ground
+|  Tab, Shift+Tab
+:  Choose what to add: a box, or any prefab or model of the scene
 |  A, D, Delete
-:  Add a box, duplicate (without children), delete
+:  Add that, duplicate (without children), delete
 |  L, F
 :  Lock the selection; focus the camera on it
 |  Right drag

@@ -14,6 +14,8 @@ grouser-scene - edit a scene file
 
 *grouser scene move* _FILE_ _NAME_ _X_,_Y_,_Z_ [*--relative*]
 
+*grouser scene drop* _FILE_ _NAME_...
+
 *grouser scene remove* _FILE_ _NAME_...
 
 *grouser scene rename* _FILE_ _OLD_ _NEW_
@@ -24,8 +26,10 @@ grouser-scene - edit a scene file
 
 An edit changes only the bytes that it must, so comments, order, spacing, line
 ends and encoding stay. The result is compiled before it replaces the file. An edit is refused,
-with the reason, if it would not compile, if an alias shares what it would change,
-or if the entity is written in an included file or a prefab.
+with the reason, if it would not compile, or if an alias shares what it would change.
+
+An entity that comes from an include, a layout or a prefab is changed or removed under
+the file's *overrides*, so its own file stays as it is. It needs a name, and cannot be renamed.
 
 Edits that run at the same time take turns, by a lock on the file's folder, so all of
 them land. One that waits longer than *--time-limit* fails.
@@ -43,6 +47,10 @@ them land. One that waits longer than *--time-limit* fails.
 
 *move*
 	Sets an entity's position.
+
+*drop*
+	Moves entities straight down until they, or their children, touch what is beneath.
+	One that is sunk in the ground comes up.
 
 *remove*
 	Removes entities and their listed children. It is refused while anything refers to one.
@@ -75,6 +83,7 @@ grouser scene new yard.yaml
 grouser scene add yard.yaml ground box=200,2,200 position=0,-1,0
 grouser scene add yard.yaml ball sphere=0.5 position=0,3,0 body.mass=2
 grouser scene move yard.yaml ball 1,0,0 --relative
+grouser scene drop yard.yaml ball
 grouser scene rename yard.yaml ball football
 grouser scene focus yard.yaml football
 ```

@@ -64,6 +64,14 @@ entities:
 	A scene file or a list of them. Their models, prefabs, entities and constraints come
 	first, and their settings lie under this file's. A file that is reached twice counts once.
 
+*layout*
+	A level from a modeller, or a list of them. See *A LAYOUT*.
+
+*overrides*
+	A map from the names of entities that come from an include, a layout or a prefab to keys
+	that lie over theirs, or to null, which removes the entity and all beneath it. A name that
+	no entity has is a warning.
+
 *scenes*
 	A map from names to scenes, each written in place or as a file's path. They share all
 	models and prefabs, and start from this file's settings. The file's own entities are
@@ -177,6 +185,56 @@ entities:
 
 *constraints*
 	A list of its constraints.
+
+# A LAYOUT
+
+*layout* names a glTF, FBX or Collada file, and makes an entity of each object in it, with its
+name, parent, transform, light and camera. Objects whose names repeat are called
+_parent_/_name_, with a number after it if need be.
+
+```
+layout: {source: map.gltf, textures: {max_size: 1024}}
+models:
+  map/Rock: {collider: decompose}
+prefabs:
+  barrel: {body: {mass: 40}}
+overrides:
+  Gate: {position: [4, 0, 12]}
+  Scaffold: null
+```
+
+In a map, *source* is the file. *up* and *scale* turn and scale the whole level, and
+*collider*, *density*, *precision*, *textures*, *lods* and *accept* hold for each of its models, as in
+*grouser-model*(5).
+
+*Models*
+	Objects with equal meshes and materials share a model at any scale. It is called
+	_stem_/_object_ after the file and the first of them. Under *models*, keys with no
+	*source* lie over that model's, and a *source* replaces it. A sheared object has a model of
+	its own. Meshes named as colliders or levels, such as UCX_Rock and Rock_LOD1, join their
+	owner's model. A collider with no owner is an unseen entity. Clips are dropped, and a skin keeps its saved pose.
+
+*Custom properties*
+	One that is named as a key of an entity acts as that key, and the rest go to *data*. A
+	name may be a path, such as body.mass, and text may be YAML, such as {mass: 40} or [1, 2, 1].
+	0 and 1 serve for false and true. *body* may also be true or a motion, and *collider* any
+	kind that a model takes. A path counts from the layout, and must lie where a model may
+	read: see *--root* in *grouser*(1).
+
+*Stand-ins*
+	An object's mesh gives way to a model or a shape from its prefab, its properties or the scene
+	file. Its scale still counts, except for a vehicle. A mesh that is a sensor is unseen, like a
+	plain shape. A hidden object is unseen, and collides only if it has a *collider*, *body* or *sensor*.
+
+*Lights*
+	An intensity of 1 is 2,146 lux, or as many candela, which is a sun of strength 3.14 or a lamp of
+	39.5 W in Blender. A sun is held to 3. A lamp with no range reaches to where it gives 0.005.
+
+*Overruling*
+	From the bottom, an entity is its prefab, the object, its properties, an item of *entities*
+	that has the object's name, and *overrides*.
+
+A layout may have as many nodes and triangles as a model, counting instances.
 
 # A CONSTRAINT
 

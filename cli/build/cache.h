@@ -8,9 +8,11 @@
 
 #include "cli/build/workers.h"
 
-// What one model is wanted from.
+// What one model, or one batch of a layout's, is wanted from.
 typedef struct cli_cache_query {
     gr_model_settings settings;
+    const gr_model_settings *pieces; // of a layout, which make one pack; `settings` then stands for them all
+    uint32_t piece_count;
     const char *entry; // that it would be in; NULL if there is no cache or no source
 } cli_cache_query;
 

@@ -1,21 +1,29 @@
 // Compiles inputs as a C toolchain does: read what each one asks for, compile every model alone, then link.
 #include "compile/compile.h"
 #include "base/name_map.h"
+#include "base/text.h"
 #include "cli/build/cache.h"
 #include "cli/build/workers.h"
 #include "cli/input.h"
 #include "cli/os/os.h"
+#include "compile/layout.h"
 #include "compile/link.h"
 #include "compile/path.h"
 #include "formats/import/import.h"
 #include "formats/model_file/model_file.h"
+#include "formats/pack/container.h"
 #include "formats/pack/write/write.h"
+
+// A layout's models are compiled in at most so many jobs. Each job costs a copy of the process, which holds
+// the whole level, and a digest of its file.
+enum { LAYOUT_BATCHES = 8 };
 
 // One input on its way to a pack.
 typedef struct plan {
     cli_input *input;
     gr_scene_file file; // a lone model is a file with one model and no scenes
     int32_t *jobs;      // beside the models; GR_NONE for one that needs no compiling
+    uint32_t *places;   // beside the models: which each is in its job's pack
 } plan;
 
 typedef struct build {
@@ -44,20 +52,84 @@ static int32_t order_model(build *b, const gr_model_settings *settings) {
     return gr_name_map_find(&b->job_index, key);
 }
 
+// Orders a run of one layout's models that starts at `first`, and returns how many there are. The workers
+// inherit the level as it was parsed.
+static uint32_t order_pieces(build *b, plan *p, uint32_t first) {
+    const gr_model_settings *pieces = &p->file.models.items[first];
+    uint32_t count = 0;
+    while (first + count < p->file.models.count && pieces[count].piece &&
+           pieces[count].piece->source == pieces->piece->source) {
+        count++;
+    }
+    uint32_t size = (count + LAYOUT_BATCHES - 1) / LAYOUT_BATCHES;
+    for (uint32_t start = 0; start < count; start += size) {
+        cli_cache_query order = {pieces[start], &pieces[start], GR_MIN(size, count - start), NULL};
+        gr_text fingerprint = {.arena = b->arena};
+        for (uint32_t i = 0; i < order.piece_count; i++) {
+            gr_text_format(&fingerprint, "%s\n%s\n", order.pieces[i].name, order.pieces[i].fingerprint);
+            p->jobs[first + start + i] = (int32_t)b->orders.count;
+            p->places[first + start + i] = i;
+        }
+        order.settings.fingerprint = fingerprint.data;
+        gr_push(b->arena, &b->orders, order);
+    }
+    return count;
+}
+
+static void order_models(build *b, plan *p) {
+    p->jobs = gr_new(b->arena, int32_t, p->file.models.count);
+    p->places = gr_new(b->arena, uint32_t, p->file.models.count);
+    for (uint32_t i = 0; i < p->file.models.count;) {
+        if (p->file.models.items[i].piece) {
+            i += order_pieces(b, p, i);
+        } else {
+            p->jobs[i] = order_model(b, &p->file.models.items[i]);
+            i++;
+        }
+    }
+}
+
 static gr_status open_verified(gr_arena *arena, gr_bytes bytes, gr_pack **pack, gr_error *error) {
     GR_TRY(gr_open_pack_in(arena, bytes, pack, error));
     return gr_pack_verify(*pack, error);
 }
 
+typedef struct batch {
+    const cli_cache_query *order;
+    cli_outcome *outcome;
+} batch;
+
+static bool compile_piece(void *user, gr_arena *arena, uint32_t index, gr_model *model) {
+    const batch *b = user;
+    return gr_compile_model(arena, &b->outcome->files, &gr_all_decoders, &b->order->pieces[index], model,
+                            &b->outcome->diagnostics);
+}
+
+// The cache finds an entry by its source's bytes. Should they have changed since they were parsed, the
+// fingerprint still keeps the entry from being used for them.
+static bool write_pack(gr_arena *arena, const cli_cache_query *order, cli_outcome *outcome) {
+    gr_model model;
+    if (order->pieces) {
+        gr_digest_file(&outcome->files, order->settings.source, &(gr_digest){0});
+        outcome->files.made_textures = gr_share_made_textures(arena);
+        outcome->bytes =
+            gr_write_models_pack(arena, order->piece_count, compile_piece, &(batch){order, outcome});
+        gr_tidy_diagnostics(&outcome->diagnostics);
+        return outcome->diagnostics.errors == 0;
+    }
+    if (!gr_compile_model(arena, &outcome->files, &gr_all_decoders, &order->settings, &model,
+                          &outcome->diagnostics)) {
+        return false;
+    }
+    outcome->bytes = gr_write_model_pack(arena, &model);
+    return true;
+}
+
 static void compile_model(cli *context, const void *subject, cli_outcome *outcome) {
     const cli_cache_query *order = subject;
-    gr_model model;
-    if (cli_cache_fetch(order, outcome) ||
-        !gr_compile_model(context->arena, &outcome->files, &gr_all_decoders, &order->settings, &model,
-                          &outcome->diagnostics)) {
+    if (cli_cache_fetch(order, outcome) || !write_pack(context->arena, order, outcome)) {
         return;
     }
-    outcome->bytes = gr_write_model_pack(context->arena, &model);
     gr_pack *pack;
     gr_error error;
     if (open_verified(context->arena, outcome->bytes, &pack, &error) != GR_OK) {
@@ -110,12 +182,15 @@ static gr_status open_model(const build *b, gr_reader *reader, const plan *p, ui
     const gr_model_settings *settings = &p->file.models.items[index];
     if (p->jobs[index] == GR_NONE) {
         GR_TRY(open_prebuilt(reader, settings, linked, error));
+    } else if (p->places[index] > 0 && linked[-1].pack) {
+        *linked = (gr_linked_model){.name = linked->name, .pack = linked[-1].pack, .index = p->places[index]};
     } else {
+        linked->index = p->places[index];
         GR_TRY(gr_open_pack_in(reader->arena, b->jobs[p->jobs[index]].outcome.bytes, &linked->pack, error));
     }
     const gr_model *loaded = NULL;
-    GR_TRY(gr_pack_load_model(linked->pack, gr_pack_model_name(linked->pack, linked->index),
-                              p->file.scenes.count ? GR_LOAD_COLLISION : 0, &loaded, error));
+    GR_TRY(gr_load_model_at(linked->pack, linked->index, p->file.scenes.count ? GR_LOAD_COLLISION : 0,
+                            &loaded, error));
     if (settings->vehicle && !settings->may_be_prop && !loaded->rig) {
         return gr_fail(error, GR_ERROR_INPUT, "it was built as a prop; build it again with --vehicle");
     }
@@ -133,6 +208,9 @@ static bool take_outcome(const build *b, const plan *p, uint32_t index) {
     }
     const cli_outcome *outcome = &b->jobs[p->jobs[index]].outcome;
     const gr_model_settings *settings = &p->file.models.items[index];
+    if (p->places[index] > 0) {
+        return outcome->diagnostics.errors == 0;
+    }
     // A missing source is the fault of the line that names it.
     if (outcome->diagnostics.errors && settings->location.line && !cli_exists(settings->source)) {
         return gr_report_error(&p->input->diagnostics, settings->location, "%s: %s", settings->source,
@@ -225,10 +303,7 @@ static void compile_all(cli *context, cli_input *inputs, uint32_t count, cli_bar
         p->input->reused = true;
         gr_reader reader = reader_for(&b, p->input);
         cli_read_input(context, &reader, p->input, role, &p->file);
-        p->jobs = gr_new(arena, int32_t, p->file.models.count);
-        for (uint32_t model = 0; model < p->file.models.count; model++) {
-            p->jobs[model] = order_model(&b, &p->file.models.items[model]);
-        }
+        order_models(&b, p);
     }
     gr_end_stage(&context->files, "read");
     compile_models(&b);

@@ -1,5 +1,6 @@
 // grouser scene: edits a scene file from the shell. Nothing is written unless the result compiles.
 #include "asset/defaults.h"
+#include "cli/ground.h"
 #include "cli/input.h"
 #include "cli/options.h"
 #include "cli/output.h"
@@ -165,6 +166,27 @@ static bool move(request *r) {
     return !r->context->misused && gr_edit_set(&r->edit, name, "position", gr_yaml_vector(arena, position));
 }
 
+static bool drop(request *r) {
+    gr_arena *arena = r->context->arena;
+    for (uint32_t i = 0; i < r->count; i++) {
+        gr_world *world = start_world(r);
+        gr_vec3 position = {0};
+        if (!world) {
+            return false;
+        }
+        gr_entity entity = gr_world_find(world, r->words[i]);
+        if (gr_entity_exists(world, entity) && !cli_find_rest(arena, world, entity, &position)) {
+            return gr_report_error(&r->context->diagnostics, gr_in_file(r->edit.document.path),
+                                   "there is nothing under '%s' to stand on; move it over the ground",
+                                   r->words[i]);
+        }
+        if (!gr_edit_set(&r->edit, r->words[i], "position", gr_yaml_vector(arena, position))) {
+            return false;
+        }
+    }
+    return true;
+}
+
 static bool remove_entities(request *r) {
     bool ok = true;
     for (uint32_t i = 0; ok && i < r->count; i++) {
@@ -230,9 +252,11 @@ static const struct {
              {move, 2, 4},
              {remove_entities, 1, UINT32_MAX},
              {rename_entity, 2, 2},
-             {focus, 1, 1}};
+             {focus, 1, 1},
+             {drop, 1, UINT32_MAX}};
 
-static const char *const edit_names[] = {"new", "add", "set", "move", "remove", "rename", "focus", NULL};
+static const char *const edit_names[] = {"new",    "add",   "set",  "move", "remove",
+                                         "rename", "focus", "drop", NULL};
 
 // A script's text is code, which only its author can safely change.
 static void warn_of_scripts(cli *context, const cli_input *input, const char *name) {
@@ -308,7 +332,9 @@ static cli_exit run(cli *context) {
     request r = {
         .context = context,
         .edit = {{.arena = context->arena, .diagnostics = &context->diagnostics, .path = operands[1]},
-                 cli_text(context, "scene")},
+                 cli_text(context, "scene"),
+                 &context->files,
+                 NULL},
         .words = operands + 2,
         .count = context->operands.count - 2,
     };
@@ -339,6 +365,7 @@ const cli_command cli_scene_command = {
              "add FILE NAME [KEY=VALUE...]\n"
              "set FILE [NAME] KEY=VALUE...\n"
              "move FILE NAME X,Y,Z [--relative]\n"
+             "drop FILE NAME...\n"
              "remove FILE NAME...\n"
              "rename FILE OLD NEW\n"
              "focus FILE NAME [--camera NAME]",

@@ -1,7 +1,9 @@
 #include "cli/window/editor.h"
 
+#include "cli/ground.h"
 #include "cli/os/os.h"
 #include "cli/output.h"
+#include "compile/path.h"
 #include "formats/model_file/model_file.h"
 #include "formats/scene_file/edit.h"
 #include "formats/yaml/emit.h"
@@ -120,7 +122,9 @@ static gr_scene_edit begin(const cli_editor *editor) {
     gr_arena *arena = gr_arena_scratch(lasting_arena(editor));
     gr_diagnostics *diagnostics = gr_copy(arena, gr_diagnostics, &(gr_diagnostics){.arena = arena}, 1);
     gr_scene_edit edit = {{arena, diagnostics, editor->stage->path, present_text(editor), NULL, NULL},
-                          editor->stage->scene};
+                          editor->stage->scene,
+                          &editor->stage->context->files,
+                          NULL};
     gr_open_document(&edit.document);
     return edit;
 }
@@ -235,14 +239,65 @@ void cli_editor_scale(cli_editor *editor, float factor) {
     }
 }
 
+void cli_editor_drop(cli_editor *editor) {
+    gr_entity_view view;
+    if (!inspect_selection(editor, &view)) {
+        return;
+    }
+    gr_arena *scratch = gr_arena_scratch(lasting_arena(editor));
+    gr_vec3 position;
+    if (cli_find_rest(scratch, cli_stage_world(editor->stage), cli_editor_selection(editor), &position)) {
+        set_vector(editor, "position", position, "dropped");
+    } else {
+        cli_editor_say(editor, "not dropped: there is nothing under %s", editor->selected);
+        cli_stage_restart(editor->stage, 0);
+    }
+    gr_arena_destroy(scratch);
+}
+
+// What can be added, as the key of an entity and the name that it takes.
+typedef struct addition {
+    const char *key, *name;
+} addition;
+
+static uint32_t count_additions(const cli_editor *editor) {
+    return 1 + gr_world_scene(cli_stage_world(editor->stage))->prefab_count +
+           editor->stage->production->input->assets.model_count;
+}
+
+static addition chosen_addition(const cli_editor *editor) {
+    const gr_scene *scene = gr_world_scene(cli_stage_world(editor->stage));
+    const gr_model *models = editor->stage->production->input->assets.models;
+    uint32_t index = editor->choice % count_additions(editor);
+    if (index-- == 0) {
+        return (addition){"box", "box"};
+    }
+    return index < scene->prefab_count ? (addition){"prefab", scene->prefabs[index].name}
+                                       : (addition){"model", models[index - scene->prefab_count].name};
+}
+
+void cli_editor_choose(cli_editor *editor, int step) {
+    uint32_t count = count_additions(editor);
+    editor->choice = (editor->choice % count + (step < 0 ? count - 1 : 1)) % count;
+    addition chosen = chosen_addition(editor);
+    cli_editor_say(editor, "A adds %s %s (%u of %u)", editor->choice ? chosen.key : "a", chosen.name,
+                   editor->choice + 1, count);
+}
+
 void cli_editor_add(cli_editor *editor, gr_vec3 position) {
     const float centimetres = 100.0f;
+    addition chosen = chosen_addition(editor);
+    bool is_box = strcmp(chosen.key, "box") == 0;
     gr_scene_edit edit = begin(editor);
-    const char *name = gr_arena_string(lasting_arena(editor), gr_edit_free_name(&edit, "box"));
+    gr_arena *arena = edit.document.arena;
+    const char *name =
+        gr_arena_string(lasting_arena(editor), gr_edit_free_name(&edit, gr_path_name(chosen.name)));
     const char *place =
-        gr_yaml_vector(edit.document.arena, rounded(gr_add(position, gr_v3(0.0f, 0.5f, 0.0f)), centimetres));
-    bool made = edit.document.root && gr_edit_add(&edit, name) &&
-                gr_edit_set(&edit, name, "box", "[1, 1, 1]") && gr_edit_set(&edit, name, "position", place);
+        gr_yaml_vector(arena, rounded(gr_add(position, gr_v3(0.0f, 0.5f, 0.0f)), centimetres));
+    bool made =
+        edit.document.root && gr_edit_add(&edit, name) &&
+        gr_edit_set(&edit, name, chosen.key, is_box ? "[1, 1, 1]" : gr_yaml_quoted(arena, chosen.name)) &&
+        gr_edit_set(&edit, name, "position", place);
     if (commit(editor, &edit, made, "added", name)) {
         editor->selected = name;
     }
@@ -261,10 +316,10 @@ void cli_editor_duplicate(cli_editor *editor) {
     gr_vec3 beside =
         gr_add(view.transform.position,
                rounded(gr_v3(widths_apart * gr_aabb_size(view.bounds).x, 0.0f, 0.0f), centimetres));
-    bool keeps_parent = gr_yaml_find(gr_edit_find(&edit, editor->selected), "parent") != NULL;
+    bool made = edit.document.root && gr_edit_duplicate(&edit, editor->selected, name);
+    bool keeps_parent = made && gr_yaml_find(gr_edit_find(&edit, name), "parent") != NULL;
     beside = keeps_parent ? gr_untransform_point(parent_of(editor, &view), beside) : beside;
-    bool made = edit.document.root && gr_edit_duplicate(&edit, editor->selected, name) &&
-                gr_edit_set(&edit, name, "position", gr_yaml_vector(edit.document.arena, beside));
+    made = made && gr_edit_set(&edit, name, "position", gr_yaml_vector(edit.document.arena, beside));
     if (commit(editor, &edit, made, "added", name)) {
         editor->selected = name;
     }

@@ -16,6 +16,7 @@ typedef struct cli_editor {
     const char *selected;     // an entity's name, or NULL
     bool locked;
     cli_drag_plane plane;
+    uint32_t choice; // of what is added: a box, then each prefab, then each model
     gr_text message; // what the last action came to
 
     bool dragging, dragged;
@@ -42,6 +43,10 @@ void cli_editor_release(cli_editor *editor);
 // About the axis that the drag plane faces.
 void cli_editor_turn(cli_editor *editor, float angle);
 void cli_editor_scale(cli_editor *editor, float factor);
+void cli_editor_drop(cli_editor *editor);
+
+// Takes the next thing to add, or with a `step` of -1 the one before.
+void cli_editor_choose(cli_editor *editor, int step);
 void cli_editor_add(cli_editor *editor, gr_vec3 position);
 void cli_editor_duplicate(cli_editor *editor);
 void cli_editor_delete(cli_editor *editor);

@@ -6,9 +6,9 @@ static const char driving_keys[] =
     "1 boxes   2 spheres   3 hulls   4 contacts   5 islands   6 rays   7 chain   8 constraints";
 
 static const char editing_keys[] =
-    "Click select   Drag move   G plane   [ ] turn   - = scale   A add   D duplicate   Del delete\n"
-    "L lock   F focus   Ctrl+Z undo   Ctrl+S save   Ctrl+R revert   C next scene   E play\n"
-    "Right drag orbit   Middle drag pan   Wheel zoom   1-8 overlays   H hide keys   Esc quit";
+    "Click select   Drag move   G plane   [ ] turn   - = scale   End drop   D duplicate   Del delete\n"
+    "A add   Tab choose what   L lock   F focus   Ctrl+Z undo   Ctrl+S save   Ctrl+R revert   E play\n"
+    "Right drag orbit   Middle drag pan   Wheel zoom   1-8 overlays   C next scene   H hide keys   Esc quit";
 
 const char *cli_player_keys(const cli_player *player) {
     if (player->hides_keys) {
@@ -144,7 +144,7 @@ static void toggle_editing(cli_player *player) {
     cli_editor_say(&player->editor, player->editing ? "editing" : "playing");
 }
 
-static void press_editing_key(cli_player *player, SDL_Keycode key) {
+static void press_editing_key(cli_player *player, SDL_Keycode key, bool shifted) {
     const float turn = 15.0f * GR_DEGREE;
     const float growth = 1.25f;
     cli_editor *editor = &player->editor;
@@ -164,6 +164,12 @@ static void press_editing_key(cli_player *player, SDL_Keycode key) {
         break;
     case SDLK_a:
         cli_editor_add(editor, player->orbit.target);
+        break;
+    case SDLK_TAB:
+        cli_editor_choose(editor, shifted ? -1 : 1);
+        break;
+    case SDLK_END:
+        cli_editor_drop(editor);
         break;
     case SDLK_d:
         cli_editor_duplicate(editor);
@@ -240,8 +246,10 @@ static void press_key(cli_player *player, SDL_Keysym key) {
         cli_stage_restart(&player->stage, 1);
         cli_player_enter_scene(player);
         cli_editor_say(&player->editor, "scene %s", gr_world_scene(world_of(player))->name);
+    } else if (player->editing) {
+        press_editing_key(player, key.sym, key.mod & KMOD_SHIFT);
     } else {
-        (player->editing ? press_editing_key : press_driving_key)(player, key.sym);
+        press_driving_key(player, key.sym);
     }
 }
 

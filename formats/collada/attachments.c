@@ -50,7 +50,8 @@ static const gr_source_light *read_light(const gr_collada *collada, const xmlNod
                        .color = gr_color_in_range(color),
                        .intensity = gr_max(gr_largest(color), 1.0f),
                        .angle = member(collada, given, "falloff_angle", 180.0f) * GR_DEGREE / 2.0f},
-            .aim = gr_affine_identity()};
+            .aim = gr_affine_identity(),
+            .in_watts = collada->by_blender};
         return gr_copy(collada->reader->arena, gr_source_light, &light, 1);
     }
     return NULL;

@@ -39,7 +39,7 @@ static const gr_source_camera *read_camera(gr_arena *arena, const gr_fbx_object 
 }
 
 // It shines along -Y. Its intensity is a percentage, and its angle is across the whole cone.
-static const gr_source_light *read_light(gr_arena *arena, const gr_fbx_object *light) {
+static const gr_source_light *read_light(gr_arena *arena, const gr_fbx_object *light, bool by_blender) {
     double type = gr_fbx_scalar(light, "LightType", 0.0);
     bool has_range = gr_fbx_scalar(light, "EnableFarAttenuation", 0.0) != 0.0;
     gr_source_light result = {.values = {.type = type == LIGHT_DIRECTIONAL ? GR_LIGHT_SUN
@@ -49,7 +49,8 @@ static const gr_source_light *read_light(gr_arena *arena, const gr_fbx_object *l
                                          .intensity = scalar(light, "Intensity", 100.0) / 100.0f,
                                          .range = has_range ? scalar(light, "FarAttenuationEnd", 0.0) : 0.0f,
                                          .angle = scalar(light, "OuterAngle", 45.0) * GR_DEGREE / 2.0f},
-                              .aim = {.x.x = 1.0, .y.z = -1.0, .z.y = 1.0}};
+                              .aim = {.x.x = 1.0, .y.z = -1.0, .z.y = 1.0},
+                              .in_watts = by_blender};
     return gr_copy(arena, gr_source_light, &result, 1);
 }
 
@@ -86,7 +87,12 @@ void gr_read_fbx_attachments(const gr_fbx *fbx, const gr_fbx_object *model, gr_s
     const gr_fbx_object *camera = gr_fbx_source(model, "NodeAttribute", "Camera");
     const gr_fbx_object *light = gr_fbx_source(model, "NodeAttribute", "Light");
     node->camera = camera ? read_camera(arena, camera) : NULL;
-    node->light = light ? read_light(arena, light) : NULL;
+    if (light) {
+        // Blender leaves out what a light's template says, but may write a camera's under that name.
+        gr_fbx_object own = *light;
+        own.defaults = fbx->by_blender ? NULL : own.defaults;
+        node->light = read_light(arena, &own, fbx->by_blender);
+    }
     gr_property_list properties = {0};
     for (const gr_fbx_record *property = gr_fbx_child(model->properties, "P"); property;
          property = gr_fbx_sibling(property)) {

@@ -109,6 +109,7 @@ void gr_read_fbx(gr_model_reader *reader, gr_bytes file) {
         return;
     }
     reader->source->to_metres = to_metres(&fbx.settings);
+    reader->source->may_convert_by_nodes = true;
     gr_fbx_placement origin = gr_fbx_origin();
     for (uint32_t i = 0; i < fbx.object_count; i++) {
         gr_fbx_object *object = &fbx.objects[i];

@@ -14,6 +14,9 @@ bool gr_is_pack_path(const char *path);
 // Whether a YAML file is a model file rather than a scene.
 bool gr_is_model_file(const gr_yaml *root);
 
+// A lone path stands for {source: path}.
+const gr_yaml *gr_model_as_map(gr_arena *arena, const gr_yaml *node);
+
 // `node` is a map of settings or just a source's path. Follows `extends`, and a source that is a model file.
 bool gr_read_model_settings(gr_reader *reader, const gr_yaml *node, const char *name,
                             gr_model_settings *settings);

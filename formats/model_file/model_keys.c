@@ -281,7 +281,7 @@ bool gr_is_model_file(const gr_yaml *root) {
         has_model_key |= gr_yaml_find(root, key->name) != NULL;
     }
     return has_model_key && !gr_yaml_find(root, "entities") && !gr_yaml_find(root, "models") &&
-           !gr_yaml_find(root, "scenes");
+           !gr_yaml_find(root, "scenes") && !gr_yaml_find(root, "layout");
 }
 
 // `vehicle: auto` asks for a rig. It does not undo what an extended file says about that rig.
@@ -390,18 +390,12 @@ static bool refuse_settings_of_pack(gr_reader *reader, const gr_yaml *merged,
     return ok;
 }
 
-// A lone path stands for {source: path}.
-static const gr_yaml *as_map(gr_arena *arena, const gr_yaml *node) {
+const gr_yaml *gr_model_as_map(gr_arena *arena, const gr_yaml *node) {
     if (node->kind != GR_YAML_SCALAR) {
         return node;
     }
-    const gr_yaml key = {.location = node->location, .text = "source"};
-    const gr_yaml *pair[] = {gr_copy(arena, gr_yaml, &key, 1), node};
-    gr_yaml map = {.location = node->location,
-                   .kind = GR_YAML_MAP,
-                   .items = gr_copy(arena, const gr_yaml *, pair, 2),
-                   .count = 1};
-    return gr_copy(arena, gr_yaml, &map, 1);
+    return gr_yaml_with(arena, gr_yaml_collection(arena, node->location, GR_YAML_MAP, NULL, 0), "source",
+                        node);
 }
 
 bool gr_read_model_settings(gr_reader *reader, const gr_yaml *node, const char *name,
@@ -410,7 +404,7 @@ bool gr_read_model_settings(gr_reader *reader, const gr_yaml *node, const char *
     settings->name = name;
     gr_trail start = gr_trail_to_file(reader, NULL, node->location.file);
     uint32_t files = 0;
-    const gr_yaml *merged = merge_files(reader, as_map(reader->arena, node), &start, &files);
+    const gr_yaml *merged = merge_files(reader, gr_model_as_map(reader->arena, node), &start, &files);
     const char *what = gr_arena_format(reader->arena, "model '%s'", name);
     if (!merged || !gr_read_keys(reader, merged, model_keys, what, settings) ||
         !refuse_settings_of_pack(reader, merged, settings)) {

@@ -50,4 +50,6 @@ void gr_read_listed_constraints(gr_reader *reader, const gr_yaml *list, gr_scene
 void gr_warn_of_idle_keys(gr_reader *reader, const gr_yaml *node, const gr_scene_entity *entity);
 
 // entity_keys.c
+extern const char *const gr_light_names[];
+bool gr_is_entity_key(const char *name);
 gr_scene_entity *gr_read_entities(gr_reader *reader, const gr_entity_list *layout);

@@ -1,5 +1,9 @@
 #include "formats/scene_file/edit.h"
 
+#include "compile/path.h"
+#include "compile/texture/texture.h"
+#include "formats/scene_file/expand.h"
+#include "formats/scene_file/scene_file.h"
 #include "formats/yaml/emit.h"
 
 #include <stdlib.h>
@@ -63,22 +67,74 @@ static listed search(const gr_scene_edit *edit, const char *name, gr_nearest *ne
     return (listed){0};
 }
 
-const gr_yaml *gr_edit_find(const gr_scene_edit *edit, const char *name) {
-    listed found = search(edit, name, NULL);
-    return found.list ? node_of(found) : NULL;
+static const gr_yaml *overrides_of(const gr_scene_edit *edit) {
+    return gr_yaml_find(scene_of(edit), "overrides");
 }
 
-static bool find_editable(const gr_scene_edit *edit, const char *name, listed *found) {
+const gr_yaml *gr_edit_find(const gr_scene_edit *edit, const char *name) {
+    const gr_yaml *override = gr_yaml_find(overrides_of(edit), name);
+    listed found = search(edit, name, NULL);
+    return override && override->kind == GR_YAML_MAP ? override : found.list ? node_of(found) : NULL;
+}
+
+// Reads the scene as a build does, but for its textures. Its errors are for the build to report.
+static const gr_entity_list *whole_scene(gr_scene_edit *edit) {
+    static const gr_texture_targets no_textures = {0};
+    gr_arena *arena = edit->document.arena;
+    if (edit->whole) {
+        return edit->whole;
+    }
+    edit->whole = gr_new(arena, gr_entity_list, 1);
+    gr_scene_file file = {0};
+    if (edit->files && edit->document.root) {
+        gr_files files = gr_files_like(edit->files, arena);
+        files.host = (gr_build_host){.textures = &no_textures};
+        gr_reader reader = {
+            .arena = arena, .diagnostics = &(gr_diagnostics){.arena = arena}, .files = &files};
+        gr_read_scene_file(&reader, edit->document.root, &file);
+    }
+    for (uint32_t i = 0; i < file.scenes.count; i++) {
+        if (strcmp(file.scenes.items[i].scene.name, edit->scene ? edit->scene : "main") == 0) {
+            edit->whole = file.scenes.items[i].expanded;
+        }
+    }
+    return edit->whole;
+}
+
+// An entity that comes from elsewhere, or NULL. One with no name is known only by its place, which the next
+// edit may change.
+static const gr_slot *find_inherited(gr_scene_edit *edit, const char *name) {
+    const gr_yaml *scene = scene_of(edit);
+    bool is_written = search(edit, name, NULL).list != NULL;
+    if (!scene || scene->kind != GR_YAML_MAP ||
+        (is_written && !gr_yaml_find(scene, "layout") && !gr_yaml_find(scene, "include"))) {
+        return NULL;
+    }
+    int32_t index = gr_name_map_find(&whole_scene(edit)->index, name);
+    const gr_slot *slot = index == GR_NONE ? NULL : &edit->whole->slots.items[index];
+    return slot && gr_yaml_find(slot->given, "name") && (slot->object || !is_written) ? slot : NULL;
+}
+
+static bool find_editable(gr_scene_edit *edit, const char *name, listed *found) {
     gr_nearest nearest = {.wanted = name};
     *found = search(edit, name, &nearest);
     if (found->list) {
         return !found->shared || gr_is_editable(&edit->document, found->shared);
     }
+    const gr_entity_list *whole = whole_scene(edit);
+    if (gr_name_map_find(&whole->index, name) != GR_NONE) {
+        return has_scene(edit) &&
+               gr_report_error(edit->document.diagnostics, gr_in_file(edit->document.path),
+                               "'%s' is not written in this scene; give it a name where it comes from", name);
+    }
+    for (uint32_t i = 0; i < whole->slots.count; i++) {
+        gr_nearest_offer(&nearest, whole->slots.items[i].name);
+    }
     const char *advice = nearest.best && nearest.best[0]
                              ? gr_arena_format(edit->document.arena, "did you mean '%s'?", nearest.best)
-                             : "edit the include or prefab that holds it";
+                             : "add it first";
     return has_scene(edit) && gr_report_error(edit->document.diagnostics, gr_in_file(edit->document.path),
-                                              "no entity '%s' is written in this scene; %s", name, advice);
+                                              "there is no entity '%s' in this scene; %s", name, advice);
 }
 
 // The rest of a path as nested maps: "a.b" and "1" give {a: {b: 1}}.
@@ -111,16 +167,44 @@ static bool set_in(gr_document *document, const gr_yaml *map, const char *path, 
     return gr_is_editable(document, map) && set_in(document, inner, path + length + 1, value);
 }
 
+static bool add_override(gr_scene_edit *edit, const char *name, const char *key, const char *value) {
+    if (!value) {
+        return gr_report_error(edit->document.diagnostics, gr_in_file(edit->document.path),
+                               "this file gives '%s' no %s to remove; set it to another value, or to null",
+                               name, key);
+    }
+    return gr_set_pair_under(&edit->document, scene_of(edit), "overrides", name,
+                             nest(edit->document.arena, key, value));
+}
+
 bool gr_edit_set(gr_scene_edit *edit, const char *entity, const char *key, const char *value) {
-    listed found = {0};
+    listed found = entity ? search(edit, entity, NULL) : (listed){0};
+    const gr_yaml *override = entity ? gr_yaml_find(overrides_of(edit), entity) : NULL;
+    if (override && override->kind == GR_YAML_MAP &&
+        (value || !found.list ||
+         gr_yaml_find(override, gr_arena_substring(edit->document.arena, key, strcspn(key, "."))))) {
+        return gr_is_editable(&edit->document, overrides_of(edit)) &&
+               set_in(&edit->document, override, key, value);
+    }
+    if (entity && !found.list && find_inherited(edit, entity)) {
+        return add_override(edit, entity, key, value);
+    }
     if (entity ? !find_editable(edit, entity, &found) : !has_scene(edit)) {
         return false;
     }
     return set_in(&edit->document, entity ? node_of(found) : scene_of(edit), key, value);
 }
 
-static bool is_free(const gr_scene_edit *edit, const char *name) {
-    const gr_yaml *taken = gr_edit_find(edit, name);
+// An override would take hold of a new entity with its name.
+static const gr_yaml *holder_of(gr_scene_edit *edit, const char *name) {
+    const gr_yaml *written = gr_edit_find(edit, name);
+    written = written ? written : gr_yaml_find(overrides_of(edit), name);
+    const gr_slot *inherited = written ? NULL : find_inherited(edit, name);
+    return inherited ? inherited->given : written;
+}
+
+static bool is_free(gr_scene_edit *edit, const char *name) {
+    const gr_yaml *taken = holder_of(edit, name);
     return !taken || gr_report_error(edit->document.diagnostics, taken->location,
                                      "the name '%s' is taken; choose another", name);
 }
@@ -136,18 +220,63 @@ static bool append_entity(gr_scene_edit *edit, const char *name, const gr_yaml *
 
 bool gr_edit_add(gr_scene_edit *edit, const char *name) { return append_entity(edit, name, NULL); }
 
+// A path counts from the file that it is written in.
+static const gr_yaml *rebase_path(const gr_scene_edit *edit, const gr_yaml *map, const char *key) {
+    gr_arena *arena = edit->document.arena;
+    const gr_yaml *given = gr_yaml_find(map, key);
+    if (!given || given->kind != GR_YAML_SCALAR || gr_yaml_is_null(given) || given->text[0] == '/') {
+        return map;
+    }
+    const char *from = edit->files->disk->real_path(arena, gr_path_folder(arena, given->location.file));
+    const char *to = edit->files->disk->real_path(arena, gr_path_folder(arena, edit->document.path));
+    gr_yaml *path = gr_copy(arena, gr_yaml, given, 1);
+    path->text =
+        from && to ? gr_path_between(arena, to, gr_path_join(arena, from, given->text)) : given->text;
+    return gr_yaml_with(arena, map, key, path);
+}
+
+// The keys that make a copy of an entity from elsewhere, in this file.
+static const gr_yaml *keys_of_inherited(const gr_scene_edit *edit, const gr_slot *slot) {
+    gr_arena *arena = edit->document.arena;
+    const gr_yaml *keys = gr_yaml_find(slot->given, "prefab") ? slot->given : slot->node;
+    const gr_yaml *model = gr_yaml_find(slot->node, "model");
+    keys = model && model->foreign ? gr_yaml_with(arena, keys, "model", model) : keys;
+    const gr_yaml *terrain = gr_yaml_find(keys, "terrain");
+    if (terrain) {
+        keys = gr_yaml_with(arena, keys, "terrain",
+                            rebase_path(edit, rebase_path(edit, terrain, "heightmap"), "texture"));
+    }
+    return rebase_path(edit, keys, "script");
+}
+
 // Children stay with the original, since their names cannot be used twice.
 bool gr_edit_duplicate(gr_scene_edit *edit, const char *name, const char *copy_name) {
     gr_arena *arena = edit->document.arena;
     listed found;
-    return find_editable(edit, name, &found) &&
-           append_entity(edit, copy_name,
-                         gr_yaml_without(arena, gr_yaml_without(arena, node_of(found), "name"), "children"));
+    const gr_slot *inherited = find_inherited(edit, name);
+    if (!inherited && !find_editable(edit, name, &found)) {
+        return false;
+    }
+    const gr_yaml *keys = inherited ? keys_of_inherited(edit, inherited)
+                                    : gr_yaml_overlay(arena, node_of(found), gr_edit_find(edit, name));
+    return append_entity(edit, copy_name,
+                         gr_yaml_without(arena, gr_yaml_without(arena, keys, "name"), "children"));
 }
 
 bool gr_edit_remove(gr_scene_edit *edit, const char *name) {
     listed found;
-    return find_editable(edit, name, &found) && gr_remove_item(&edit->document, found.list, found.index);
+    gr_scene_edit edited = *edit;
+    bool inherited = find_inherited(&edited, name) != NULL;
+    bool ok =
+        (inherited && !search(&edited, name, NULL).list) ||
+        (find_editable(&edited, name, &found) && gr_remove_item(&edited.document, found.list, found.index));
+    if (ok && inherited) {
+        ok = gr_set_pair_under(&edited.document, scene_of(&edited), "overrides", name, "null");
+    } else if (ok && gr_yaml_find(overrides_of(&edited), name)) {
+        ok = gr_set_pair(&edited.document, overrides_of(&edited), name, NULL);
+    }
+    *edit = ok ? edited : *edit;
+    return ok;
 }
 
 typedef enum name_kind { ENTITY, MODEL, PREFAB } name_kind;
@@ -215,7 +344,12 @@ static void follow_scene(renaming *r, const gr_yaml *scene) {
     const gr_yaml *entities = gr_yaml_find(scene, "entities");
     const gr_yaml *prefabs = r->kind == ENTITY ? NULL : gr_yaml_find(scene, "prefabs");
     const gr_yaml *scenes = r->kind == ENTITY ? NULL : gr_yaml_find(scene, "scenes");
+    const gr_yaml *overrides = gr_yaml_find(scene, "overrides");
     follow_constraints(r, scene);
+    for (uint32_t i = 0; overrides && overrides->kind == GR_YAML_MAP && i < overrides->count; i++) {
+        follow(r, r->kind == ENTITY ? gr_yaml_key(overrides, i) : NULL);
+        follow_entity(r, gr_yaml_value(overrides, i));
+    }
     for (uint32_t i = 0; entities && entities->kind == GR_YAML_LIST && i < entities->count; i++) {
         follow_entity(r, entities->items[i]);
     }
@@ -253,6 +387,10 @@ bool gr_edit_rename(gr_scene_edit *edit, const char *old_name, const char *new_n
         }
         r.kind = model ? MODEL : PREFAB;
         follow(&r, model ? model : prefab);
+    } else if (find_inherited(edit, old_name)) {
+        return gr_report_error(edit->document.diagnostics, gr_in_file(edit->document.path),
+                               "'%s' has its name from an include, a layout or a prefab; rename it there",
+                               old_name);
     } else if (find_editable(edit, old_name, &found) && is_free(edit, new_name)) {
         follow(&r, gr_yaml_find(node_of(found), "name"));
     } else {
@@ -272,9 +410,9 @@ bool gr_edit_rename(gr_scene_edit *edit, const char *old_name, const char *new_n
     return gr_replace_nodes(&edit->document, r.changes.items, kept);
 }
 
-const char *gr_edit_free_name(const gr_scene_edit *edit, const char *stem) {
+const char *gr_edit_free_name(gr_scene_edit *edit, const char *stem) {
     const char *name = stem;
-    for (uint32_t number = 2; gr_edit_find(edit, name); number++) {
+    for (uint32_t number = 2; holder_of(edit, name); number++) {
         name = gr_arena_format(edit->document.arena, "%s-%u", stem, number);
     }
     return name;

@@ -1,10 +1,11 @@
 // The keys of an entity.
 #include "asset/defaults.h"
 #include "formats/scene_file/builder.h"
+#include "formats/scene_file/layout.h"
 
 static const char *const motion_names[] = {"static", "kinematic", "dynamic", NULL};
 static const char *const surface_names[] = {"plain", "mud", "water", NULL};
-static const char *const light_names[] = {"sun", "point", "spot", NULL};
+const char *const gr_light_names[] = {"sun", "point", "spot", NULL};
 
 static const gr_scene_body default_body = {.motion = GR_DYNAMIC, .gravity_scale = 1.0f};
 
@@ -72,7 +73,7 @@ static const gr_light default_light = {.type = GR_LIGHT_SUN,
                                        .angle = 30.0f * GR_DEGREE};
 
 static const gr_key light_keys[] = {
-    GR_KEY(gr_light, "type", type, gr_read_choice, .choices = light_names),
+    GR_KEY(gr_light, "type", type, gr_read_choice, .choices = gr_light_names),
     GR_KEY(gr_light, "color", color, gr_read_color),
     GR_KEY(gr_light, "intensity", intensity, gr_read_float, .max = 1e6),
     GR_KEY(gr_light, "range", range, gr_read_float, .min = 1e-3, .max = 1e6),
@@ -210,6 +211,14 @@ static const gr_key entity_keys[] = {
     {0},
 };
 
+bool gr_is_entity_key(const char *name) {
+    const gr_key *key = entity_keys;
+    while (key->name && strcmp(key->name, name) != 0) {
+        key++;
+    }
+    return key->name != NULL;
+}
+
 static void look_at(gr_reader *reader, const gr_yaml *entity_node, const gr_yaml *node,
                     gr_transform *transform) {
     gr_vec3 point = {0};
@@ -308,14 +317,18 @@ gr_scene_entity *gr_read_entities(gr_reader *reader, const gr_entity_list *layou
     builder->layout = layout;
     for (uint32_t i = 0; i < layout->slots.count; i++) {
         builder->slot = &layout->slots.items[i];
+        uint32_t first = reader->diagnostics->list.count;
         read_entity(reader, builder->slot, &entities[i]);
+        gr_blame_object(reader->diagnostics, first, builder->slot->object);
     }
     for (uint32_t i = 0; i < layout->slots.count; i++) {
+        uint32_t first = reader->diagnostics->list.count;
         gr_read_own_constraints(reader, entities, i);
         gr_check_actions(reader, entities, i);
         if (entities[i].bone) {
             note_rider(reader, entities, i);
         }
+        gr_blame_object(reader->diagnostics, first, layout->slots.items[i].object);
     }
     return entities;
 }

@@ -1,5 +1,6 @@
 #include "formats/scene_file/expand.h"
 
+#include "formats/scene_file/layout.h"
 #include "formats/scene_file/scene_file.h"
 #include "formats/yaml/trail.h"
 
@@ -60,11 +61,46 @@ void gr_measure_prefabs(gr_reader *reader, gr_prefabs *prefabs) {
     }
 }
 
+static bool afford(gr_reader *reader, const gr_yaml *node, uint64_t size, uint64_t *budget) {
+    if (size <= *budget) {
+        *budget -= size;
+        return true;
+    }
+    return gr_report_error(reader->diagnostics, node->location,
+                           "the file makes more entities than the limit of %d; split it",
+                           GR_MAX_SCENE_ENTITIES);
+}
+
 typedef struct expansion {
     gr_reader *reader;
     const gr_prefabs *prefabs;
     gr_entity_list layout;
+    const gr_yaml *overrides;
+    gr_name_map override_index;
+    uint64_t *budget;
 } expansion;
+
+static const gr_yaml *find_override(const expansion *e, const char *name) {
+    int32_t pair = e->overrides ? gr_name_map_find(&e->override_index, name) : GR_NONE;
+    return pair == GR_NONE ? NULL : gr_yaml_value(e->overrides, (uint32_t)pair);
+}
+
+static const gr_yaml *overrule(const expansion *e, const gr_yaml *node, const gr_yaml *override) {
+    if (!override || override->kind != GR_YAML_MAP) {
+        return node;
+    }
+    // Either key turns an entity, so the one takes back the other.
+    if (gr_yaml_find(override, "rotation") || gr_yaml_find(override, "look_at")) {
+        node =
+            gr_yaml_without(e->reader->arena, gr_yaml_without(e->reader->arena, node, "look_at"), "rotation");
+    }
+    return gr_yaml_overlay(e->reader->arena, node, override);
+}
+
+static const gr_yaml *overrule_by_name(const expansion *e, const gr_yaml *node) {
+    const gr_yaml *name = gr_yaml_find(node, "name");
+    return name && name->kind == GR_YAML_SCALAR ? overrule(e, node, find_override(e, name->text)) : node;
+}
 
 // A prefab's name stays behind: each instance has its own.
 static const gr_yaml *apply_prefabs(const expansion *e, const gr_yaml *node) {
@@ -103,13 +139,26 @@ static bool report_deep_parents(gr_reader *reader, const gr_yaml *node) {
                            "parents are nested past the limit of %d levels; flatten them", GR_MAX_PARENTS);
 }
 
-static void expand(expansion *e, const gr_yaml *node, const char *scope, int32_t parent, uint32_t depth) {
+// `slot` has its scope, its parent and its object.
+static void expand(expansion *e, const gr_yaml *node, gr_slot slot, uint32_t depth) {
     gr_reader *reader = e->reader;
     if (!gr_expect_kind(reader, node, GR_YAML_MAP, "an entity") ||
         (depth >= GR_MAX_PARENTS && !report_deep_parents(reader, node))) {
         return;
     }
-    gr_slot slot = {apply_prefabs(e, node), name_entity(e, node, scope), scope, parent};
+    slot.name = name_entity(e, node, slot.scope);
+    const gr_yaml *override = find_override(e, slot.name);
+    slot.removed = override && gr_yaml_is_null(override) && override->text[0];
+    node = overrule(e, node, override);
+    if (override && (gr_yaml_find(override, "prefab") || children_of(override))) {
+        uint64_t size = measure(reader, e->prefabs, node, NULL);
+        if (size == 0 || !afford(reader, override, size, e->budget)) {
+            return;
+        }
+    }
+    slot.given = node;
+    slot.node = apply_prefabs(e, node);
+    slot.node = slot.object ? gr_complete_object(reader->arena, slot.object, slot.node) : slot.node;
     // Children that come from a prefab are called instance/child, so that two instances do not clash.
     const gr_yaml *children = children_of(slot.node);
     if (children && !children_of(node)) {
@@ -119,13 +168,14 @@ static void expand(expansion *e, const gr_yaml *node, const char *scope, int32_t
     int32_t earlier = gr_name_map_add(&e->layout.index, slot.name, index);
     if (earlier != GR_NONE) {
         gr_location first = place_of_name(e->layout.slots.items[earlier].node);
-        gr_report_error(reader->diagnostics, place_of_name(node),
-                        "duplicate name '%s', first given at %s:%u; rename one", slot.name, first.file,
-                        first.line);
+        gr_report_error(
+            reader->diagnostics, place_of_name(node), "duplicate name '%s', first given %s; rename one",
+            slot.name,
+            gr_arena_format(reader->arena, first.line ? "at %s:%u" : "in %s", first.file, first.line));
     }
     gr_push(reader->arena, &e->layout.slots, slot);
     for (uint32_t i = 0; children && i < children->count; i++) {
-        expand(e, children->items[i], slot.scope, (int32_t)index, depth + 1);
+        expand(e, children->items[i], (gr_slot){.scope = slot.scope, .parent = (int32_t)index}, depth + 1);
     }
 }
 
@@ -143,12 +193,13 @@ int32_t gr_find_slot(gr_reader *reader, const gr_entity_list *layout, const gr_s
     return slot != GR_NONE ? slot : gr_look_up(reader, &layout->index, name, "entity");
 }
 
-// Returns whether any parent was named.
+// Returns whether any parent was named, or any slot is removed.
 static bool find_parents(gr_reader *reader, gr_entity_list *layout) {
     bool any = false;
     for (uint32_t i = 0; i < layout->slots.count; i++) {
         gr_slot *slot = &layout->slots.items[i];
         const gr_yaml *name = gr_yaml_find(slot->node, "parent");
+        any |= slot->removed;
         if (name && slot->parent != GR_NONE) {
             gr_report_error(reader->diagnostics, name->location,
                             "'%s' is listed as a child already; remove its parent key", slot->name);
@@ -184,12 +235,17 @@ static void check_ancestors(gr_reader *reader, gr_slot *slots, uint32_t index) {
     }
 }
 
-// Appends a slot, after its ancestors, unless it is there already. Returns its new index.
-static int32_t place(gr_arena *arena, const gr_slot *slots, int32_t index, int32_t *places,
+// Appends a slot, after its ancestors, unless it is there already or goes with one that is removed. Returns
+// its new index.
+static int32_t place(gr_arena *arena, gr_slot *slots, int32_t index, int32_t *places,
                      gr_entity_list *ordered) {
     if (index != GR_NONE && places[index] == GR_NONE) {
         gr_slot slot = slots[index];
         slot.parent = place(arena, slots, slot.parent, places, ordered);
+        slots[index].removed |= slots[index].parent != GR_NONE && slot.parent == GR_NONE;
+        if (slots[index].removed) {
+            return GR_NONE;
+        }
         places[index] = (int32_t)ordered->slots.count;
         gr_name_map_add(&ordered->index, slot.name, ordered->slots.count);
         gr_push(arena, &ordered->slots, slot);
@@ -213,22 +269,62 @@ static gr_entity_list put_parents_first(gr_reader *reader, gr_entity_list layout
     return ordered;
 }
 
-static bool afford(gr_reader *reader, const gr_yaml *node, uint64_t size, uint64_t *budget) {
-    if (size <= *budget) {
-        *budget -= size;
-        return true;
+// An entity that has the name of a layout's object lies over it. Returns the nodes that are left.
+static gr_yaml_nodes merge_with_objects(gr_arena *arena, const gr_cast *cast) {
+    gr_yaml_nodes nodes = {0};
+    gr_name_map objects = {.arena = arena};
+    for (uint32_t i = 0; i < cast->objects.count; i++) {
+        gr_name_map_add(&objects, cast->objects.items[i]->name, i);
+        gr_push(arena, &nodes, cast->objects.items[i]->node);
     }
-    return gr_report_error(reader->diagnostics, node->location,
-                           "the file makes more entities than the limit of %d; split it",
-                           GR_MAX_SCENE_ENTITIES);
+    for (uint32_t i = 0; i < cast->entities.count; i++) {
+        const gr_yaml *name = gr_yaml_find(cast->entities.items[i], "name");
+        int32_t object =
+            name && name->kind == GR_YAML_SCALAR ? gr_name_map_find(&objects, name->text) : GR_NONE;
+        if ((uint32_t)object >= cast->objects.count) {
+            gr_push(arena, &nodes, cast->entities.items[i]);
+        } else {
+            nodes.items[object] = gr_yaml_overlay(arena, nodes.items[object], cast->entities.items[i]);
+        }
+    }
+    return nodes;
 }
 
-gr_entity_list gr_lay_out_entities(gr_reader *reader, const gr_prefabs *prefabs, gr_yaml_nodes entities,
+// The scene must still build when an artist has deleted an object.
+static void warn_of_stale_overrides(const expansion *e) {
+    const uint32_t warnings_with_advice = 50;
+    gr_diagnostics *diagnostics = e->reader->diagnostics;
+    for (uint32_t i = 0; e->overrides && !diagnostics->errors && i < e->overrides->count; i++) {
+        const gr_yaml *name = gr_yaml_key(e->overrides, i);
+        if (gr_name_map_find(&e->layout.index, name->text) == GR_NONE) {
+            const char *nearest = diagnostics->warnings < warnings_with_advice
+                                      ? gr_name_map_nearest(&e->layout.index, name->text)
+                                      : NULL;
+            gr_report_warning(
+                diagnostics, name->location, "there is no entity '%s' to overrule; %s", name->text,
+                nearest ? gr_arena_format(e->reader->arena, "did you mean '%s'?", nearest) : "remove this");
+        }
+    }
+}
+
+gr_entity_list gr_lay_out_entities(gr_reader *reader, const gr_prefabs *prefabs, const gr_cast *cast,
                                    uint64_t *budget) {
-    expansion e = {reader, prefabs, {.index = {.arena = reader->arena}}};
+    gr_diagnostics *diagnostics = reader->diagnostics;
+    expansion e = {.reader = reader,
+                   .prefabs = prefabs,
+                   .layout.index.arena = reader->arena,
+                   .overrides = cast->overrides,
+                   .override_index.arena = reader->arena,
+                   .budget = budget};
+    for (uint32_t i = 0; cast->overrides && i < cast->overrides->count; i++) {
+        gr_name_map_add(&e.override_index, gr_yaml_key(cast->overrides, i)->text, i);
+    }
+    gr_yaml_nodes entities = merge_with_objects(reader->arena, cast);
     bool *sound = gr_new(reader->arena, bool, entities.count);
     for (uint32_t i = 0; i < entities.count; i++) {
-        uint64_t size = measure(reader, prefabs, entities.items[i], NULL);
+        uint32_t first = diagnostics->list.count;
+        uint64_t size = measure(reader, prefabs, overrule_by_name(&e, entities.items[i]), NULL);
+        gr_blame_object(diagnostics, first, i < cast->objects.count ? cast->objects.items[i] : NULL);
         if (!afford(reader, entities.items[i], size, budget)) {
             return e.layout;
         }
@@ -236,15 +332,21 @@ gr_entity_list gr_lay_out_entities(gr_reader *reader, const gr_prefabs *prefabs,
     }
     for (uint32_t i = 0; i < entities.count; i++) {
         if (sound[i]) {
-            expand(&e, entities.items[i], "", GR_NONE, 0);
+            expand(&e, entities.items[i],
+                   (gr_slot){.scope = "",
+                             .parent = GR_NONE,
+                             .object = i < cast->objects.count ? cast->objects.items[i] : NULL},
+                   0);
         }
     }
+    warn_of_stale_overrides(&e);
     return put_parents_first(reader, e.layout);
 }
 
 gr_entity_list gr_lay_out_prefab(gr_reader *reader, const gr_prefabs *prefabs, uint32_t prefab,
                                  uint64_t *budget) {
-    expansion e = {reader, prefabs, {.index = {.arena = reader->arena}}};
+    expansion e = {
+        .reader = reader, .prefabs = prefabs, .layout.index.arena = reader->arena, .budget = budget};
     const gr_yaml *node = prefabs->definitions.nodes.items[prefab];
     if (prefabs->sizes[prefab] == 0 || !afford(reader, node, prefabs->sizes[prefab], budget)) {
         return e.layout;
@@ -252,7 +354,7 @@ gr_entity_list gr_lay_out_prefab(gr_reader *reader, const gr_prefabs *prefabs, u
     // Spawned, the root has no parent and its children's names are its own.
     node = gr_yaml_without(reader->arena, gr_yaml_without(reader->arena, apply_prefabs(&e, node), "prefab"),
                            "parent");
-    expand(&e, node, "", GR_NONE, 0);
+    expand(&e, node, (gr_slot){.scope = "", .parent = GR_NONE}, 0);
     if (e.layout.slots.count > 0) {
         e.layout.slots.items[0].name = prefabs->definitions.names.items[prefab]->text;
         gr_name_map_add(&e.layout.index, e.layout.slots.items[0].name, 0);

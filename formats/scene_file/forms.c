@@ -176,6 +176,7 @@ static gr_location place_of(const gr_yaml *entity, const char *key) {
 }
 
 static gr_model_use note_use(gr_reader *reader, const gr_yaml *node, gr_scene_entity *entity, gr_form *form) {
+    const gr_placed_object *object = ((const gr_scene_builder *)reader->context)->slot->object;
     const gr_yaml *pose = gr_yaml_find(node, "pose");
     gr_pair_location *pairs = NULL;
     if (pose && pose->kind == GR_YAML_MAP) {
@@ -190,7 +191,8 @@ static gr_model_use note_use(gr_reader *reader, const gr_yaml *node, gr_scene_en
                           place_of(node, "drive"),
                           place_of(node, "scale"),
                           place_of(node, "animation"),
-                          pairs};
+                          pairs,
+                          object && object->scale == gr_yaml_find(node, "scale")};
 }
 
 static void read_form(gr_reader *reader, const gr_form_fields *fields, gr_scene_entity *entity,

@@ -1,19 +1,21 @@
-// Reads a scene file in three steps. Gathering follows the includes and sorts what they hold into models and
-// prefabs, which all scenes share, and each scene's settings and entities. Laying out (layout.c) expands
-// prefabs and orders the entities. Then each entity's keys are read, with every name already known.
+// Reads a scene file in three steps. Gathering follows the includes and layouts, and sorts what they hold
+// into models and prefabs, which all scenes share, and each scene's settings and entities. Expanding
+// (expand.c) applies overrides and prefabs, and orders the entities. Then each entity's keys are read, with
+// every name already known.
 #include "formats/scene_file/scene_file.h"
 
 #include "asset/defaults.h"
 #include "compile/path.h"
 #include "formats/model_file/model_file.h"
 #include "formats/scene_file/builder.h"
+#include "formats/scene_file/layout.h"
 #include "formats/yaml/trail.h"
 
 // What one scene is made from.
 typedef struct scene_parts {
     const char *name;
     const gr_yaml *settings; // of all its files, the later over the earlier
-    gr_yaml_nodes entities;
+    gr_cast cast;
     gr_yaml_nodes constraints; // a list from each file that has one
     bool has_entities;
     gr_name_map included; // a file that is reached twice counts once
@@ -23,6 +25,7 @@ typedef struct gathering {
     gr_reader *reader;
     gr_definitions models, scenes;
     gr_prefabs prefabs;
+    gr_layouts layouts;
     gr_name_map file_index;
     gr_yaml_nodes files;
     uint64_t entity_budget;
@@ -41,6 +44,8 @@ static const gr_key scene_keys[] = {
     GR_KEY(gr_scene, "ambient", ambient, read_ambient, .max = 100),
     GR_KEY(gr_scene, "skybox", skybox, gr_read_scene_texture),
     GR_WHOLE_KEY("include", gr_read_elsewhere),
+    GR_WHOLE_KEY("layout", gr_read_elsewhere),
+    GR_WHOLE_KEY("overrides", gr_read_elsewhere),
     GR_WHOLE_KEY("models", gr_read_elsewhere),
     GR_WHOLE_KEY("prefabs", gr_read_elsewhere),
     GR_WHOLE_KEY("entities", gr_read_elsewhere),
@@ -105,6 +110,39 @@ static void include(gathering *g, const gr_yaml *name, const gr_trail *trail, sc
     }
 }
 
+static void gather_layouts(gathering *g, const gr_yaml *given, scene_parts *parts) {
+    bool is_list = given->kind == GR_YAML_LIST;
+    parts->has_entities = true;
+    for (uint32_t i = 0; i < (is_list ? given->count : !gr_yaml_is_null(given)); i++) {
+        gr_placed_objects objects = gr_read_layout(g->reader, &g->layouts, is_list ? given->items[i] : given);
+        if (parts->cast.objects.count + objects.count > GR_MAX_SCENE_ENTITIES) {
+            gr_report_error(g->reader->diagnostics, given->location,
+                            "the layouts have more objects than the limit of %d; split the scene",
+                            GR_MAX_SCENE_ENTITIES);
+            return;
+        }
+        for (uint32_t object = 0; object < objects.count; object++) {
+            gr_push(g->reader->arena, &parts->cast.objects, objects.items[object]);
+        }
+    }
+}
+
+static void gather_overrides(gr_reader *reader, const gr_yaml *given, gr_cast *cast) {
+    if (gr_yaml_is_null(given) || !gr_expect_kind(reader, given, GR_YAML_MAP, "overrides")) {
+        return;
+    }
+    for (uint32_t i = 0; i < given->count; i++) {
+        const gr_yaml *keys = gr_yaml_value(given, i);
+        if (!gr_yaml_is_null(keys) && gr_expect_kind(reader, keys, GR_YAML_MAP, "an override") &&
+            gr_yaml_find(keys, "name")) {
+            gr_report_error(reader->diagnostics, gr_yaml_find(keys, "name")->location,
+                            "an override cannot rename '%s'; rename it where it comes from",
+                            gr_yaml_key(given, i)->text);
+        }
+    }
+    cast->overrides = gr_yaml_overlay(reader->arena, cast->overrides, given);
+}
+
 static void gather(gathering *g, const gr_yaml *file, const gr_trail *trail, scene_parts *parts) {
     gr_reader *reader = g->reader;
     if (!gr_expect_kind(reader, file, GR_YAML_MAP, "a scene")) {
@@ -118,12 +156,18 @@ static void gather(gathering *g, const gr_yaml *file, const gr_trail *trail, sce
     define(reader, &g->models, file, "models");
     define(reader, &g->prefabs.definitions, file, "prefabs");
     define(reader, &g->scenes, file, "scenes");
+    if (gr_yaml_find(file, "layout")) {
+        gather_layouts(g, gr_yaml_find(file, "layout"), parts);
+    }
+    if (gr_yaml_find(file, "overrides")) {
+        gather_overrides(reader, gr_yaml_find(file, "overrides"), &parts->cast);
+    }
     const gr_yaml *entities = gr_yaml_find(file, "entities");
     parts->has_entities |= entities != NULL;
     if (entities && !gr_yaml_is_null(entities) &&
         gr_expect_kind(reader, entities, GR_YAML_LIST, "entities")) {
         for (uint32_t i = 0; i < entities->count; i++) {
-            gr_push(reader->arena, &parts->entities, entities->items[i]);
+            gr_push(reader->arena, &parts->cast.entities, entities->items[i]);
         }
     }
     if (gr_yaml_find(file, "constraints")) {
@@ -143,6 +187,9 @@ static scene_list gather_scenes(gathering *g, const gr_yaml *root) {
     scene_list scenes = {0};
     if (main.has_entities || g->scenes.names.count == 0) {
         gr_push(reader->arena, &scenes, main);
+    } else if (main.cast.overrides) {
+        gr_report_error(reader->diagnostics, main.cast.overrides->location,
+                        "these overrides have no entities beside them; move them into one of the scenes");
     } else if (main.constraints.count > 0) {
         gr_report_error(reader->diagnostics, main.constraints.items[0]->location,
                         "these constraints have no entities beside them; move them into one of the scenes");
@@ -200,7 +247,8 @@ static void read_scene(gathering *g, const scene_parts *parts, const char *folde
         gr_read_keys(&reader, parts->settings, scene_keys, "a scene", scene);
     }
 
-    gr_entity_list layout = gr_lay_out_entities(&reader, &g->prefabs, parts->entities, &g->entity_budget);
+    gr_entity_list layout = gr_lay_out_entities(&reader, &g->prefabs, &parts->cast, &g->entity_budget);
+    draft->expanded = gr_copy(arena, gr_entity_list, &layout, 1);
     scene->entities = gr_read_entities(&reader, &layout);
     scene->entity_count = layout.slots.count;
     for (uint32_t i = 0; i < parts->constraints.count; i++) {
@@ -223,6 +271,63 @@ static void read_scene(gathering *g, const scene_parts *parts, const char *folde
     scene->texture_count = builder.textures.count;
 }
 
+static bool has_own_source(const gr_yaml *node) {
+    return node->kind != GR_YAML_MAP || gr_yaml_find(node, "source");
+}
+
+// Settings with no source of their own lie over those of a layout's model with that name.
+static gr_model_settings read_model(const gathering *g, const char *name, const gr_yaml *node) {
+    gr_arena *arena = g->reader->arena;
+    int32_t index = gr_name_map_find(&g->layouts.model_index, name);
+    bool replaces = node && has_own_source(node);
+    const gr_layout_model *shared = index == GR_NONE || replaces ? NULL : &g->layouts.models.items[index];
+    if (shared) {
+        node = node ? gr_yaml_overlay(arena, shared->settings, node) : shared->settings;
+    }
+    gr_model_settings settings;
+    uint32_t first = g->reader->diagnostics->list.count;
+    if (!gr_read_model_settings(g->reader, node, name, &settings)) {
+        gr_blame_object(g->reader->diagnostics, first, shared ? shared->object : NULL);
+        settings.source = NULL;
+    } else if (shared) {
+        settings.piece = shared->piece;
+        settings.fingerprint = gr_arena_format(arena, "%s %s", shared->fingerprint, settings.fingerprint);
+    }
+    return settings;
+}
+
+// Keys for a model that a layout no longer has. The scene must still build.
+static bool is_stale(const gathering *g, const char *name, const gr_yaml *node) {
+    const char *stem = gr_arena_substring(g->reader->arena, name, strcspn(name, "/"));
+    return !has_own_source(node) && !gr_yaml_find(node, "extends") && strchr(name, '/') &&
+           gr_name_map_find(&g->layouts.stems, stem) != GR_NONE &&
+           gr_name_map_find(&g->layouts.model_index, name) == GR_NONE;
+}
+
+// Numbers the models anew: the listed ones, and then the rest of the layouts'.
+static void read_models(gathering *g, gr_scene_file *file) {
+    gr_arena *arena = g->reader->arena;
+    g->models.index = (gr_name_map){.arena = arena};
+    for (uint32_t i = 0; i < g->models.names.count; i++) {
+        const gr_yaml *name = g->models.names.items[i];
+        if (is_stale(g, name->text, g->models.nodes.items[i])) {
+            const char *nearest = gr_name_map_nearest(&g->layouts.model_index, name->text);
+            gr_report_warning(
+                g->reader->diagnostics, name->location, "the layout has no model '%s'; %s", name->text,
+                nearest ? gr_arena_format(arena, "did you mean '%s'?", nearest) : "remove this");
+        } else {
+            gr_name_map_add(&g->models.index, name->text, file->models.count);
+            gr_push(arena, &file->models, read_model(g, name->text, g->models.nodes.items[i]));
+        }
+    }
+    for (uint32_t i = 0; i < g->layouts.models.count; i++) {
+        const char *name = g->layouts.models.items[i].name;
+        if (gr_name_map_add(&g->models.index, name, file->models.count) == GR_NONE) {
+            gr_push(arena, &file->models, read_model(g, name, NULL));
+        }
+    }
+}
+
 bool gr_read_scene_file(gr_reader *reader, const gr_yaml *root, gr_scene_file *file) {
     gr_arena *arena = reader->arena;
     uint32_t errors = reader->diagnostics->errors;
@@ -236,6 +341,7 @@ bool gr_read_scene_file(gr_reader *reader, const gr_yaml *root, gr_scene_file *f
         .models.index.arena = arena,
         .scenes.index.arena = arena,
         .prefabs.definitions.index.arena = arena,
+        .layouts = {.index.arena = arena, .model_index.arena = arena, .stems.arena = arena},
         .file_index.arena = arena,
         .entity_budget = GR_MAX_SCENE_ENTITIES,
     };
@@ -243,14 +349,7 @@ bool gr_read_scene_file(gr_reader *reader, const gr_yaml *root, gr_scene_file *f
     if (gr_yaml_find(root, "start")) {
         put_start_first(reader, gr_yaml_find(root, "start"), scenes);
     }
-    for (uint32_t i = 0; i < g.models.names.count; i++) {
-        gr_model_settings settings;
-        if (!gr_read_model_settings(reader, g.models.nodes.items[i], g.models.names.items[i]->text,
-                                    &settings)) {
-            settings.source = NULL;
-        }
-        gr_push(arena, &file->models, settings);
-    }
+    read_models(&g, file);
     gr_measure_prefabs(reader, &g.prefabs);
     gr_reserve(arena, &file->scenes, scenes.count);
     for (uint32_t i = 0; i < scenes.count; i++) {

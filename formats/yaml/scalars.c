@@ -207,8 +207,12 @@ bool gr_read_path(gr_reader *reader, const gr_yaml *node, const gr_key *key, voi
     if (!gr_read_text(reader, node, key, &path)) {
         return false;
     }
-    *(const char **)field =
-        gr_path_join(reader->arena, gr_path_folder(reader->arena, node->location.file), path);
+    path = gr_path_join(reader->arena, gr_path_folder(reader->arena, node->location.file), path);
+    gr_error error;
+    if (node->foreign && gr_admit_named_path(reader->files, node->location.file, path, &error) != GR_OK) {
+        return gr_report_error(reader->diagnostics, node->location, "%s: %s", path, error.message);
+    }
+    *(const char **)field = path;
     return true;
 }
 

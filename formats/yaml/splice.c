@@ -5,6 +5,8 @@
 
 #include <stdlib.h>
 
+enum { USUAL_INDENT = 2 };
+
 static const char byte_order_mark[] = "\xef\xbb\xbf";
 
 static const char *text_of(const gr_document *document) { return (const char *)document->text.data; }
@@ -323,8 +325,24 @@ static size_t find_dash(const gr_document *document, const gr_yaml *item) {
     }
 }
 
+bool gr_set_pair_under(gr_document *document, const gr_yaml *map, const char *section, const char *key,
+                       const char *value) {
+    gr_arena *arena = document->arena;
+    const gr_yaml *inner = gr_yaml_find(map, section);
+    if (inner && inner->kind == GR_YAML_MAP) {
+        return gr_is_editable(document, map) && gr_set_pair(document, inner, key, value);
+    }
+    const char *pair = gr_arena_format(arena, "%s: %s", gr_yaml_quoted(arena, key), value);
+    if (inner || map->flow) {
+        return gr_set_pair(document, map, section, gr_arena_format(arena, "{%s}", pair));
+    }
+    return gr_is_editable(document, map) &&
+           add_pair(document, map, section,
+                    gr_arena_format(arena, ":%s%*s%s", line_break(document), indent_of(map) + USUAL_INDENT,
+                                    "", pair));
+}
+
 bool gr_append_item(gr_document *document, const gr_yaml *map, const char *key, const char *value) {
-    const int usual_indent = 2;
     gr_arena *arena = document->arena;
     const gr_yaml *list = gr_yaml_find(map, key);
     const char *item = gr_arena_format(arena, "- %s", value);
@@ -345,7 +363,7 @@ bool gr_append_item(gr_document *document, const gr_yaml *map, const char *key, 
         return gr_set_pair(document, map, key, gr_arena_format(arena, "[%s]", value));
     }
     const char *block =
-        gr_arena_format(arena, ":%s%*s%s", line_break(document), indent_of(map) + usual_indent, "", item);
+        gr_arena_format(arena, ":%s%*s%s", line_break(document), indent_of(map) + USUAL_INDENT, "", item);
     if (!list) {
         return add_pair(document, map, key, block);
     }

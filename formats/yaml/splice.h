@@ -26,6 +26,9 @@ bool gr_is_editable(const gr_document *document, const gr_yaml *node);
 // Values are YAML in flow style.
 // A NULL value removes the key.
 bool gr_set_pair(gr_document *document, const gr_yaml *map, const char *key, const char *value);
+// The same in the map under `section`, which is made if need be, with a line for each pair.
+bool gr_set_pair_under(gr_document *document, const gr_yaml *map, const char *section, const char *key,
+                       const char *value);
 // Adds to the list under a key, making it if need be.
 bool gr_append_item(gr_document *document, const gr_yaml *map, const char *key, const char *value);
 bool gr_remove_item(gr_document *document, const gr_yaml *list, uint32_t index);

@@ -63,3 +63,23 @@ const gr_yaml *gr_yaml_without(gr_arena *arena, const gr_yaml *map, const char *
             2 * (rest->count - (uint32_t)pair) * sizeof *rest->items);
     return rest;
 }
+
+const gr_yaml *gr_yaml_with(gr_arena *arena, const gr_yaml *map, const char *key, const gr_yaml *value) {
+    const gr_yaml name = {.location = value->location, .text = key};
+    const gr_yaml *pair[] = {gr_copy(arena, gr_yaml, &name, 1), value};
+    return gr_yaml_overlay(arena, gr_yaml_without(arena, map, key),
+                           gr_yaml_collection(arena, map->location, GR_YAML_MAP, pair, 1));
+}
+
+const gr_yaml *gr_yaml_collection(gr_arena *arena, gr_location location, gr_yaml_kind kind,
+                                  const gr_yaml *const *items, uint32_t count) {
+    size_t size = (kind == GR_YAML_MAP ? 2 : 1) * (size_t)count;
+    gr_yaml node = {.location = location,
+                    .items = gr_copy(arena, const gr_yaml *, items, size),
+                    .count = count,
+                    .kind = (uint8_t)kind};
+    for (size_t i = 0; i < size; i++) {
+        node.height = (uint8_t)GR_MIN(GR_MAX(node.height, items[i]->height + 1), GR_MAX_YAML_DEPTH);
+    }
+    return gr_copy(arena, gr_yaml, &node, 1);
+}

@@ -27,6 +27,7 @@ struct gr_yaml {
     bool flow;           // written between brackets or braces
     bool shared;         // an alias refers to it
     bool borrows;        // an alias or a merge key stands directly in it
+    bool foreign;        // it comes from an artist's file, so a path in it is bound as a model's are
 };
 
 // NULL if the text is not YAML; the diagnostics then say why. An empty file is an empty map.
@@ -52,3 +53,10 @@ const gr_yaml *gr_yaml_overlay(gr_arena *arena, const gr_yaml *base, const gr_ya
 
 // A copy of a map that lacks one key.
 const gr_yaml *gr_yaml_without(gr_arena *arena, const gr_yaml *map, const char *key);
+
+// A copy of a map in which a key has this value.
+const gr_yaml *gr_yaml_with(gr_arena *arena, const gr_yaml *map, const char *key, const gr_yaml *value);
+
+// A new list of `count` items, or a map of `count` pairs.
+const gr_yaml *gr_yaml_collection(gr_arena *arena, gr_location location, gr_yaml_kind kind,
+                                  const gr_yaml *const *items, uint32_t count);

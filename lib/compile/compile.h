@@ -19,3 +19,6 @@ typedef struct gr_prepared_vehicle {
 bool gr_prepare_vehicle(gr_arena *arena, gr_files *files, const gr_decoders *decoders,
                         const gr_model_settings *settings, gr_prepared_vehicle *vehicle,
                         gr_diagnostics *diagnostics);
+
+// For gr_files. An image that several models use alike is then decoded and encoded once.
+struct gr_made_textures *gr_share_made_textures(gr_arena *arena);

@@ -75,6 +75,12 @@ static gr_status check_bounds(const gr_files *files, const char *model, const ch
         "in the pack, add its folder to textures.search, or set another bound with --root");
 }
 
+gr_status gr_admit_named_path(const gr_files *files, const char *model, const char *path, gr_error *error) {
+    gr_disk_entry entry;
+    bool missing = files->disk->inspect(path, &entry, NULL) == GR_ERROR_NOT_FOUND;
+    return missing ? GR_OK : check_bounds(files, model, path, error);
+}
+
 // The size of a file that may be read.
 static gr_status admit_file(gr_files *files, const char *model, const char *path, size_t *size,
                             gr_error *error) {

@@ -76,7 +76,8 @@ typedef struct gr_files {
     const char *root;  // a real path that every read must lie under, in place of the default bound; or NULL
     gr_strings search; // folders that the user adds to the default bound
     GR_ARRAY(gr_file_use) uses;
-    struct gr_listings *listings; // each folder is listed once
+    struct gr_made_textures *made_textures; // that models which are compiled in a row share; or NULL
+    struct gr_listings *listings;           // each folder is listed once
 } gr_files;
 
 // The same disk, host and bounds, with no uses yet.
@@ -111,6 +112,9 @@ gr_status gr_read_file(gr_files *files, const char *path, gr_arena *arena, gr_by
 // own, one of an asset's usual siblings such as ../textures, or one of `search`.
 gr_status gr_read_named_file(gr_files *files, const char *model, const char *path, gr_arena *arena,
                              gr_bytes *bytes, gr_error *error);
+
+// Holds a path that `model` names to the same bound, without reading it. One that is missing passes.
+gr_status gr_admit_named_path(const gr_files *files, const char *model, const char *path, gr_error *error);
 
 // Reads a file just for its digest, a piece at a time. False if gr_read_file would fail.
 bool gr_digest_file(gr_files *files, const char *path, gr_digest *digest);

@@ -148,6 +148,9 @@ static void link_use(linker *l, const gr_model_use *use) {
     if (!model) {
         return;
     }
+    if (model->rig && use->has_stand_ins_scale) {
+        use->entity->scale = gr_splat(1.0f);
+    }
     check_use(l, use, model);
     if (use->form->collider == GR_NONE) {
         bool is_static = gr_takes_static_collider(model, motion_of(l, use->entity));

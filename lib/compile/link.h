@@ -15,6 +15,7 @@ typedef struct gr_model_use {
     gr_form *form;
     gr_location body, drive, scale, animation; // of those keys, or else of the entity
     const gr_pair_location *pose;              // beside the entity's
+    bool has_stand_ins_scale;                  // from an object of a layout, which a vehicle does not take
 } gr_model_use;
 
 // An entity that names a bone of its parent's model.
@@ -28,7 +29,8 @@ typedef struct gr_scene_draft {
     GR_ARRAY(gr_collider) colliders;
     GR_ARRAY(gr_model_use) uses;
     GR_ARRAY(gr_rider_use) riders;
-    gr_strings script_paths; // beside the scene's scripts
+    gr_strings script_paths;               // beside the scene's scripts
+    const struct gr_entity_list *expanded; // its entities as the reader put them together, for an editor
 } gr_scene_draft;
 
 typedef struct gr_scene_file {

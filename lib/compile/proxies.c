@@ -78,9 +78,14 @@ bool gr_is_collider_name(gr_arena *scratch, const char *name) {
     return collider_subject(scratch, name, &(gr_proxy_kind){0});
 }
 
+int32_t gr_collider_mark_of(gr_arena *scratch, const char *name) {
+    gr_proxy_kind kind;
+    return collider_subject(scratch, name, &kind) ? (int32_t)kind : GR_NONE;
+}
+
 // A number at the end may be the owner's, as in UCX_gate_01 for gate_01, or may count its colliders, or may
 // be a copy's. The longest name that a node has is meant.
-static int32_t find_owner(gr_arena *scratch, const gr_name_map *owners, const char *subject) {
+int32_t gr_find_owner(gr_arena *scratch, const gr_name_map *owners, const char *subject) {
     int32_t owner = gr_name_map_find(owners, subject);
     for (int numbers = 0; numbers < 2 && owner == GR_NONE; numbers++) {
         subject = gr_arena_substring(scratch, subject, without_copy_number(subject));
@@ -94,6 +99,11 @@ static const char *family_key(gr_arena *arena, const char *name, int32_t *level)
     int stem = (int)gr_level_of_name(name, level);
     return *level == GR_NONE ? name
                              : gr_arena_format(arena, "%.*s%s", stem, name, name + without_copy_number(name));
+}
+
+const char *gr_subject_of_name(gr_arena *scratch, const char *name) {
+    const char *subject = collider_subject(scratch, name, &(gr_proxy_kind){0});
+    return family_key(scratch, subject ? subject : name, &(int32_t){0});
 }
 
 // Finds each family's owner, and returns the owners by key.
@@ -158,7 +168,7 @@ static node_mark *mark_nodes(gr_arena *scratch, const gr_draft *draft) {
                               : within;
         const char *subject = collider_subject(scratch, model->nodes[n].name, &mark->kind);
         if (subject) {
-            int32_t owner = find_owner(scratch, &owners, subject);
+            int32_t owner = gr_find_owner(scratch, &owners, subject);
             mark->proxy = true;
             mark->owner = owner == GR_NONE ? (int32_t)n : owner;
         } else if (within != GR_NONE && !mark->proxy && (marks[within].proxy || !mark->owns_levels)) {

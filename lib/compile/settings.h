@@ -80,6 +80,8 @@ typedef struct gr_model_settings {
     gr_location location; // of the source key, or the bare model's file
     const char *source;   // a model or a model's pack, as a path from the working folder
 
+    const struct gr_layout_piece *piece; // of a source that has been read as a layout; NULL for all of it
+
     gr_axis up;
     float scale;
     gr_selection omit;

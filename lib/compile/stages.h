@@ -93,6 +93,18 @@ size_t gr_level_of_name(const char *name, int32_t *level);
 
 bool gr_is_collider_name(gr_arena *scratch, const char *name);
 
+// The gr_proxy_kind that a collider's name asks for, or GR_NONE for any other name.
+int32_t gr_collider_mark_of(gr_arena *scratch, const char *name);
+
+// A name without its marks of a collider and a level, so that it is the same for a node and its owner.
+const char *gr_subject_of_name(gr_arena *scratch, const char *name);
+
+// The owner that has a subject, or has it but for numbers at its end. GR_NONE if there is none.
+int32_t gr_find_owner(gr_arena *scratch, const gr_name_map *owners, const char *subject);
+
+// How the settings' `up` and `scale` turn and scale a source.
+gr_mat3 gr_adjustment_of(const gr_model_settings *settings);
+
 // Drops the meshes that no part uses.
 void gr_drop_unused_meshes(gr_arena *arena, gr_model *model);
 

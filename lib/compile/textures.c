@@ -4,8 +4,10 @@
 #include "base/name_map.h"
 #include "base/text.h"
 #include "check/catalog.h"
+#include "compile/compile.h"
 #include "compile/texture/texture.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 // An opacity map with fewer than this share of its pixels half clear is a cutout.
@@ -28,6 +30,20 @@ typedef struct outcome {
     bool used[GR_INGREDIENTS];
     gr_alpha_mode alpha_mode; // that its opacity map needs
 } outcome;
+
+typedef struct made_texture {
+    outcome outcome;
+    gr_texture texture;
+} made_texture;
+
+struct gr_made_textures {
+    gr_name_map keys; // its arena holds the textures
+    GR_ARRAY(made_texture) list;
+};
+
+struct gr_made_textures *gr_share_made_textures(gr_arena *arena) {
+    return gr_copy(arena, struct gr_made_textures, &(struct gr_made_textures){.keys.arena = arena}, 1);
+}
 
 typedef struct maker {
     gr_compilation *job;
@@ -131,13 +147,43 @@ static outcome follow_recipe(maker *self, const gr_texture_recipe *recipe, const
         }
         result.alpha_mode = result.used[GR_INGREDIENT_ALPHA] ? needed_alpha_mode(whole) : GR_ALPHA_OPAQUE;
         result.texture = (int32_t)self->textures.count;
-        order.name = first->name;
+        gr_arena *home = job->files->made_textures ? job->files->made_textures->keys.arena : job->arena;
+        order.name = gr_arena_string(home, first->name);
         order.cutoff = keeps_alpha || result.alpha_mode == GR_ALPHA_MASK ? order.cutoff : 0.0f;
         gr_end_stage(job->files, "materials");
-        gr_push(job->arena, &self->textures, gr_make_texture(job->arena, job->files, whole, &order));
+        gr_push(job->arena, &self->textures, gr_make_texture(home, job->files, whole, &order));
         gr_end_stage(job->files, "textures");
     }
     gr_arena_destroy(arena);
+    return result;
+}
+
+// Other models know their images by other numbers, so the key for them all tells of the files' bytes.
+static outcome follow_shared_recipe(maker *self, const char *own_key, const gr_texture_recipe *recipe,
+                                    const int32_t *ingredients, gr_texture_slot slot, gr_texture_order order,
+                                    bool keeps_alpha) {
+    struct gr_made_textures *made = self->job->files->made_textures;
+    gr_text key = {.arena = self->scratch};
+    gr_text_format(&key, "%s %d %u %d %d", own_key, slot, order.max_size, order.quality, order.compress);
+    for (int i = 0; made && i < GR_INGREDIENTS; i++) {
+        const located *image = ingredients[i] == GR_NONE ? NULL : &self->images.items[ingredients[i]];
+        if (image && !image->missing) {
+            gr_digest digest = gr_digest_of(image->file.data, image->file.size);
+            gr_text_format(&key, " %d %" PRIx64 " %" PRIx64 " %s", i, digest.low, digest.high, image->name);
+        }
+    }
+    int32_t known = made ? gr_name_map_find(&made->keys, key.data) : GR_NONE;
+    if (known != GR_NONE) {
+        outcome result = made->list.items[known].outcome;
+        result.texture = (int32_t)self->textures.count;
+        gr_push(self->job->arena, &self->textures, made->list.items[known].texture);
+        return result;
+    }
+    outcome result = follow_recipe(self, recipe, ingredients, slot, order, keeps_alpha);
+    if (made && result.texture != GR_NONE) {
+        gr_name_map_add(&made->keys, gr_arena_string(made->keys.arena, key.data), made->list.count);
+        gr_push(made->keys.arena, &made->list, (made_texture){result, self->textures.items[result.texture]});
+    }
     return result;
 }
 
@@ -161,7 +207,7 @@ static outcome make_once(maker *self, const gr_texture_recipe *recipe, gr_textur
     if (known != GR_NONE) {
         return self->outcomes.items[known];
     }
-    outcome result = follow_recipe(self, recipe, ingredients, slot, order, keeps_alpha);
+    outcome result = follow_shared_recipe(self, key.data, recipe, ingredients, slot, order, keeps_alpha);
     gr_push(self->scratch, &self->outcomes, result);
     return result;
 }

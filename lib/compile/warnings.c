@@ -5,6 +5,7 @@ const char *const gr_warning_names[GR_WARNING_COUNT + 1] = {
     [GR_WARNING_CURVED_SURFACES] = "curved_surfaces",
     [GR_WARNING_DAMAGED_DATA] = "damaged_data",
     [GR_WARNING_HIDDEN_MESHES] = "hidden_meshes",
+    [GR_WARNING_LIGHTS_AND_CAMERAS] = "lights_and_cameras",
     [GR_WARNING_MISSING_MATERIALS] = "missing_materials",
     [GR_WARNING_MISSING_TEXTURES] = "missing_textures",
     [GR_WARNING_MISSING_UVS] = "missing_uvs",

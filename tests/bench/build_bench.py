@@ -7,6 +7,7 @@
 """
 import argparse
 import concurrent.futures
+import json
 import os
 import pathlib
 import re
@@ -103,6 +104,44 @@ def includes(count: int) -> str:
     return "include:\n" + "".join(f"  - part{i}.yaml\n" for i in range(count))
 
 
+def layout(count: int, meshes: int) -> str:
+    """Objects in families of four, each with a property. A mesh has 128 triangles, and all share a texture."""
+    side = 9
+    cells = numpy.array([x * side + z for x in range(side - 1) for z in range(side - 1)], "<u4")
+    indices = numpy.add.outer(cells, [0, 1, side, side, 1, side + 1]).astype("<u4")
+    points = numpy.random.default_rng(1).random((meshes, side * side, 3), "f4")
+    points[:, :, 0], points[:, :, 2] = numpy.divmod(numpy.arange(side * side), side)
+    uvs = points[0, :, ::2] / side
+    pathlib.Path("map.bin").write_bytes(indices.tobytes() + uvs.tobytes() + points.tobytes())
+    Image.fromarray(numpy.random.default_rng(2).integers(0, 256, (256, 256, 3), "u1")).save("atlas.png")
+    starts = [indices.nbytes + uvs.nbytes + i * points[0].nbytes for i in range(meshes + 1)]
+    rows = {"bufferView": 0, "componentType": 5126, "count": side * side}
+    pathlib.Path("map.gltf").write_text(json.dumps({
+        "asset": {"version": "2.0"},
+        "buffers": [{"uri": "map.bin", "byteLength": starts[-1]}],
+        "bufferViews": [{"buffer": 0, "byteLength": starts[-1]}],
+        "accessors": [{"bufferView": 0, "componentType": 5125, "count": indices.size, "type": "SCALAR"},
+                      {**rows, "type": "VEC2", "byteOffset": indices.nbytes},
+                      *({**rows, "type": "VEC3", "byteOffset": start} for start in starts[:-1])],
+        "images": [{"uri": "atlas.png"}],
+        "textures": [{"source": 0}],
+        "materials": [{"pbrMetallicRoughness": {"baseColorTexture": {"index": 0}}}],
+        "meshes": [{"primitives": [{"attributes": {"POSITION": i + 2, "TEXCOORD_0": 1}, "indices": 0, "material": 0}]}
+                   for i in range(meshes)],
+        "nodes": [{"name": f"o{i}", "mesh": i % meshes, "translation": [i % 100, 0, i // 100], "scale": [1 + i % 3] * 3,
+                   "extras": {"hp": i}, "children": [i + 1, i + 2, i + 3] if i % 4 == 0 else []} for i in range(count)],
+    }))
+    return "layout: map.gltf"
+
+
+def layout_objects(count: int) -> str:
+    return layout(count, 10)
+
+
+def layout_models(count: int) -> str:
+    return layout(count, count)
+
+
 def image(count: int) -> str:
     side = round(count ** 0.5)
     pathlib.Path("sky.ppm").write_bytes(b"P6 %d %d 255\n" % (side, side) + bytes(i * i % 251 for i in range(3 * side)) * side)
@@ -110,7 +149,8 @@ def image(count: int) -> str:
 
 
 def growth(options: argparse.Namespace) -> None:
-    for make, usual in [(entities, 20000), (aliases, 20000), (includes, 400), (image, 1000000)]:
+    for make, usual in [(entities, 20000), (aliases, 20000), (includes, 400), (image, 1000000),
+                        (layout_objects, 10000), (layout_models, 1000)]:
         costs = []
         for count in (usual, 10 * usual):
             pathlib.Path("scene.yaml").write_text(make(count))

@@ -4,6 +4,7 @@ import re
 
 import yaml
 
+from gltf import tetrahedron_gltf
 from harness import SOURCE, Case, box_obj, main, validate
 
 
@@ -66,6 +67,8 @@ class Manual(Case):
 
     def test_the_examples_of_the_file_formats_work(self):
         self.write("crate.obj", box_obj())
+        objects = [{"name": "Rock", "mesh": 0, "children": [1, 2]}, {"name": "Gate"}, {"name": "Scaffold"}]
+        self.write("map.gltf", json.dumps(tetrahedron_gltf(objects)))
         for name in ["model", "scene"]:
             for example in re.findall(r"```\n(.*?)```", page(f"grouser-{name}.5"), re.S):
                 validate(load(example), name)

@@ -10,7 +10,7 @@ import numpy
 import yaml
 from PIL import ImageGrab
 
-from harness import BUILD, GROUSER, Case, main
+from harness import BUILD, GROUSER, Case, box_obj, main
 
 SIZE = "320x240"
 PATIENCE = 180
@@ -165,6 +165,32 @@ models: {{tank: {{source: '{BUILD}/samples/tank.obj', vehicle: auto}}}}
             path.read_text(),
             SCENE.replace("[0, 1, 0]}", "[0, 1, 0], rotation: [0, 15, 0], scale: [1.25, 1.25, 1.25]}"),
         )
+
+    def test_editing_an_included_entity_and_adding_a_prefab_and_a_model(self):
+        self.write("kit.yaml", SCENE)
+        self.write("slab.obj", box_obj(0.5, 0.5, 0.5))
+        text = "include: kit.yaml\nmodels: {slab: slab.obj}\nprefabs: {ball: {sphere: 0.25}}\n"
+        path = self.write("scene.yaml", text)
+        self.play("scene.yaml", "--edit")
+        self.do("mousemove", 160, 110, "click", 1)
+        self.expect("selected crate")
+        for key, outcome in [
+            ("bracketleft", "turned crate"),
+            ("d", "added crate-2"),
+            ("Tab", "A adds prefab ball"),
+            ("Tab", "A adds model slab"),
+            ("a", "added slab"),
+            ("End", "dropped slab"),
+            ("shift+Tab", "A adds prefab ball"),
+            ("a", "added ball"),
+            ("ctrl+s", "saved"),
+        ]:
+            self.press(key, outcome)
+        saved = yaml.safe_load(path.read_text())
+        copy, slab, ball = saved["entities"]
+        self.assertEqual(saved["overrides"], {"crate": {"rotation": [0, 15, 0]}})
+        self.assertEqual([copy["box"], copy["rotation"], ball["prefab"]], [2, [0, 15, 0], "ball"])
+        self.assertEqual([slab["model"], slab["position"][1]], ["slab", 2.25])
 
     def test_dragging_in_the_upright_planes_of_a_utf16_file(self):
         path = self.write("scene.yaml", SCENE.encode("utf-16"))

@@ -88,6 +88,7 @@ static void visit_scene(walker *self) {
     }
     // A lone node is the root itself.
     gr_source_node root = {.name = "ROOT", .parent = GR_NONE, .world = gr_affine_identity()};
+    gltf->reader->source->root_is_object = roots.count == 1;
     int32_t parent = roots.count == 1 ? GR_NONE : gr_add_source_node(gltf->reader, root);
     for (uint32_t i = 0; i < roots.count; i++) {
         visit(self, roots.items[i], parent);

@@ -140,6 +140,23 @@ gr_bytes gr_write_model_pack(gr_arena *arena, const gr_model *model) {
     return pack;
 }
 
+gr_bytes gr_write_models_pack(gr_arena *arena, uint32_t count, gr_model_maker *make, void *user) {
+    gr_pack_builder builder = gr_start_pack(gr_arena_scratch(arena), false);
+    gr_pack_directory directory = {.models = gr_new(builder.arena, gr_pack_entry, count)};
+    for (uint32_t i = 0; i < count; i++) {
+        gr_arena *scratch = gr_arena_scratch(arena);
+        gr_model model;
+        if (make(user, scratch, i, &model)) {
+            model.name = gr_arena_string(builder.arena, model.name);
+            directory.models[directory.model_count++] = add_model(&builder, model);
+        }
+        gr_arena_destroy(scratch);
+    }
+    gr_bytes pack = gr_finish_pack(&builder, &directory, arena);
+    gr_arena_destroy(builder.arena);
+    return pack;
+}
+
 // Changes `section` from its index in the old pack to its index in the new.
 static gr_status copy_section(gr_pack_builder *builder, const gr_pack *from, int32_t *section,
                               gr_error *error) {

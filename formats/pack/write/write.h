@@ -9,6 +9,12 @@
 // Their values are kept exactly if they have been through gr_snap_model.
 gr_bytes gr_write_model_pack(gr_arena *arena, const gr_model *model);
 
+// Makes model `index` in an arena that is dropped once it is written. False leaves it out.
+typedef bool gr_model_maker(void *user, gr_arena *arena, uint32_t index, gr_model *model);
+
+// The same for several models, of which one at a time is in memory. What they share is stored once.
+gr_bytes gr_write_models_pack(gr_arena *arena, uint32_t count, gr_model_maker *make, void *user);
+
 typedef struct gr_linked_model {
     const char *name;    // in the new pack
     gr_pack *pack;       // open

@@ -88,6 +88,7 @@ typedef struct gr_source_light {
     gr_light values;
     gr_affine aim;
     bool photometric; // its intensity is in lux or candela, and not a plain factor
+    bool in_watts;    // or it is Blender's: a lamp's power, or a sun's on a square metre
 } gr_source_light;
 
 typedef struct gr_source_node {
@@ -165,8 +166,10 @@ typedef struct gr_source_clip {
 // Names are UTF-8. Node 0 is the root, and parents come before their children.
 typedef struct gr_source {
     const char *path;
-    gr_affine to_metres; // from the file's units and axes to metres with Y up
-    bool v_runs_down;    // the image; in most formats it runs up
+    gr_affine to_metres;       // from the file's units and axes to metres with Y up
+    bool v_runs_down;          // the image; in most formats it runs up
+    bool root_is_object;       // the artist made node 0, and not the reader or the exporter
+    bool may_convert_by_nodes; // its top nodes may be turned and scaled from the modeller's axes and units
     GR_ARRAY(gr_source_node) nodes;
     GR_ARRAY(gr_source_instance) instances;
     GR_ARRAY(gr_source_mesh) meshes;

@@ -7,6 +7,8 @@ data: {alert: false, list: [1, two, {three: null}]}
 models: {crate: {source: crate.obj, collider: box}}
 prefabs:
   debris: {box: 0.2, body: {mass: 1}, children: [{name: spark, light: {type: point, range: 3}}]}
+layout: map.gltf
+overrides: {Post: {friction: 1}, Lamp: null}
 entities:
   - {name: ground, terrain: {heightmap: ramp.png, size: [20, 1, 20], texture: ramp.png, tile: 2}}
   - &ball {name: ball, sphere: 0.5, position: [0, 2, 0], restitution: 0.5, body: {velocity: [1, 0, 0]}}
