@@ -22,6 +22,5 @@ static inline bool gr_is_isotropic(gr_vec3 inverse_root_inertia) {
 }
 
 // The rotation of a free body that starts with a spin of `turn` in a unit of time, after that time. It also
-// takes
-// `*spin`, which may differ from that, into the turned axes. All are about the principal axes.
+// takes `*spin`, which may differ from that, into the turned axes. All are about the principal axes.
 gr_quat gr_tumble(gr_vec3 inverse_root_inertia, gr_vec3 turn, gr_vec3 *spin);
