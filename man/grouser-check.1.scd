@@ -56,7 +56,8 @@ check marked (w) is a warning when it fails, and one marked (i) is a warning
 unless the fault is gross.
 
 *likeness*, *leftovers*, *wheel_fit*, *front* and *joint_sweep* look only at the source
-and the finished model, and take nothing on trust from the rigger or a rig file.
+and the finished model, and take nothing on trust from the rigger or a rig file, except
+that a *link* model is meant to differ from the tread that it replaces.
 They are measured as the model is compiled, and stored in its pack. A pack from
 before they existed skips them.
 
@@ -79,6 +80,7 @@ before they existed skips them.
 	Each joint, found or given, is turned through its range. It must not tear
 	from the surface round it, leave its seat because of a wrong pivot or axis,
 	leave a piece in the air that stood on it, or carry off one that did not.
+	A gun or a hatch must not go through the hull.
 	A long gun for which no joint was found is a warning too.
 
 *collider_fit* (5% of its size)
@@ -114,7 +116,7 @@ before they existed skips them.
 
 *leftovers* (0) (w)
 	What stays frozen though an eye expects it to move: a round piece or rim in a
-	track's lane, bolts on a wheel, teeth or links along the belt, a tyre, and
+	track's lane, bolts on a wheel, teeth or links along the belt, suspension arms, a tyre, and
 	any other track, runner or floor that lies on the ground.
 
 *wheel_fit* (20% of its radius) (i)

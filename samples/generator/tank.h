@@ -43,6 +43,7 @@ typedef enum tank_turret {
     TURRET_HALVED,
     TURRET_TWIN_GUNS, // which are modelled raised
     TURRET_TURNED,
+    TURRET_NECKED,   // on a square neck, which is not under its middle
     TURRET_CASEMATE, // a gun, and no turret
     TURRET_STYLES,
 } tank_turret;

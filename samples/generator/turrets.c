@@ -144,6 +144,14 @@ static void add_turned_turret(const bench *b) {
     b->shop->frame = gr_transform_identity();
 }
 
+static void add_necked_turret(const bench *b) {
+    begin_turret(b);
+    tank_add_box(b->shop, at(b, 0.0f, 0.04f, 0.0f), gr_scale(gr_v3(1.0f, 0.3f, 1.0f), b->scale), 1.0f);
+    tank_add_box(b->shop, at(b, 0.0f, 0.5f, 0.35f), gr_scale(gr_v3(1.8f, 0.7f, 2.5f), b->scale), 1.0f);
+    begin_gun(b, at(b, 0.0f, 0.5f, -0.9f));
+    add_barrel(b, 0.0f, 0.5f, -0.9f, 0.0f);
+}
+
 static void add_casemate(const bench *b) {
     tank_add_box(b->shop, at(b, 0.0f, 0.3f, 0.5f), gr_scale(gr_v3(2.3f, 0.8f, 4.6f), b->scale), 1.0f);
     begin_gun(b, at(b, 0.0f, 0.35f, -1.8f));
@@ -154,7 +162,8 @@ void tank_add_odd_turret(tank_shop *shop, const tank_plan *plan, float deck) {
     static void (*const makers[TURRET_STYLES])(const bench *b) = {
         [TURRET_WELDED] = add_welded_turret, [TURRET_WELDED_GUN] = add_welded_gun,
         [TURRET_HALVED] = add_halved_turret, [TURRET_TWIN_GUNS] = add_twin_guns,
-        [TURRET_TURNED] = add_turned_turret, [TURRET_CASEMATE] = add_casemate,
+        [TURRET_TURNED] = add_turned_turret, [TURRET_NECKED] = add_necked_turret,
+        [TURRET_CASEMATE] = add_casemate,
     };
     shop->material = TANK_PAINT;
     makers[plan->turret](&(bench){shop, plan->length / SAMPLE_LENGTH, deck});

@@ -53,6 +53,18 @@ static void a_link_is_one_whole_repeat_of_the_paint(void **state) {
     }
 }
 
+// The picture is of the whole loop and cannot be read, so nothing shows how long a painted link is.
+static void paint_with_no_known_repeat_keeps_a_long_stretch(void **state) {
+    tank_plan plan = tank_seeded_plan(TANK_PAINTED_LINKS, 1);
+    gr_model model = tank_make(*state, plan).model;
+    model.textures = NULL;
+    test_rigged rigged = rig_in_test(*state, model, NULL);
+    const gr_track *track = rigged.model.rig->tracks;
+    assert_int_equal(track->pitch_source, GR_PITCH_DEFAULT);
+    assert_between(track->pitch / track->size.x, 0.2, 0.3);
+    assert_between(track->quality.uv_seam, 0.0, 0.001);
+}
+
 static void tiles_that_do_not_fit_the_grousers_are_kept(void **state) {
     static const uint32_t counts[] = {60, 61, 83};
     for (size_t i = 0; i < GR_COUNT(counts); i++) {
@@ -156,6 +168,7 @@ static void a_solid_with_painted_sides_flexes_less(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         arena_test(a_link_is_one_whole_repeat_of_the_paint),
+        arena_test(paint_with_no_known_repeat_keeps_a_long_stretch),
         arena_test(tiles_that_do_not_fit_the_grousers_are_kept),
         arena_test(a_solid_track_stays_closed_over_bumps),
         arena_test(a_solid_with_painted_sides_flexes_less),

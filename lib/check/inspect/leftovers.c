@@ -215,7 +215,9 @@ static void find_tyres(search *self) {
         gr_round_thing thing = self->rounds.items[i];
         float clearance = thing.center.y - thing.radius - tracks.min.y;
         if (thing.radius > SMALLEST_TYRE * height && fabsf(clearance) < 0.25f * thing.radius) {
-            note_round(self, thing, thing.radius, "a tyre", "pick it under `wheels`");
+            bool in_loop = thing.center.x > tracks.min.z && thing.center.x < tracks.max.z;
+            note_round(self, thing, thing.radius, in_loop ? "a wheel" : "a tyre",
+                       in_loop ? "pick it under `wheels`" : "pick it under `tyres`");
         }
     }
 }

@@ -5,6 +5,7 @@
 
 // Shares of the track's length.
 static const float DEFAULT_PITCH = 0.04f;
+static const float PAINTED_PITCH = 0.24f; // a thin slice of a picture would repeat as streaks
 static const float LONGEST_SEGMENT = 0.025f;
 static const float THINNEST_BELT = 0.0005f; // anything thinner is a ribbon
 static const float NARROWEST_TRACK = 1e-4f;
@@ -106,7 +107,8 @@ static gr_link_faces make_link(const gr_cutting *cutting, const gr_survey *surve
     uint32_t given = cutting->input->hints->links;
     uint32_t found = rhythm.source != GR_PITCH_DEFAULT
                          ? (rhythm.count + rhythm.grouped / 2) / GR_MAX(rhythm.grouped, 1u)
-                         : links_of_length(*contour, DEFAULT_PITCH * cutting->length);
+                         : links_of_length(*contour, (rhythm.paint.wanders ? PAINTED_PITCH : DEFAULT_PITCH) *
+                                                         cutting->length);
     track->link_count = given ? given : found;
     track->pitch_source = rhythm.source;
     track->pitch = (*contour)->length / (float)track->link_count;

@@ -55,9 +55,10 @@ float gr_survey_mean(const gr_survey *survey, const float *values);
 typedef struct gr_paint_survey {
     const gr_paint_signal *repeating; // the layer that sets the period; NULL if none repeats
     float period;
-    uint32_t uv_set;            // of the picture
-    bool shows;                 // it repeats, and is known to be drawn
-    bool may_jump;              // a link of whole repeats shows no seam, whatever that set does there
+    uint32_t uv_set; // of the picture
+    bool shows;      // it repeats, and is known to be drawn
+    bool wanders;    // it has no repeat but changes along the tread, or may, since its image is missing
+    bool may_jump;   // a link of whole repeats shows no seam, whatever that set does there
     bool tiles[GR_MAX_UV_SETS]; // it runs on past the edge of its picture
     const float *shades;        // the lightness at each station; NULL if it is even
     const float *rates;         // how fast the UVs move at each; NULL if they do not

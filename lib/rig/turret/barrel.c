@@ -208,12 +208,19 @@ static float is_round(const candidate *c) {
     return gr_fade(gr_profile_disc(&profile).roundness, 0.68f, 0.82f);
 }
 
+static float overhangs(const candidate *c) {
+    return c->barrel.direction.z < -0.97f ? gr_fade(-c->barrel.muzzle.z / c->works->size.z, 0.48f, 0.6f)
+                                          : 0.0f;
+}
+
 static float is_steep(const candidate *c) { return gr_fade(c->barrel.direction.y, 0.55f, HIGHEST_AIM); }
 static float is_low(const candidate *c) {
     return gr_fade(gr_root_of_barrel(&c->barrel).y / c->works->size.y, 1.15f, 0.8f);
 }
 static float is_aside(const candidate *c) {
-    return gr_fade(fabsf(gr_root_of_barrel(&c->barrel).x) / c->works->size.x, 0.12f, 0.4f);
+    float root = gr_root_of_barrel(&c->barrel).x / c->works->size.x;
+    float breech = root - 0.4f * c->barrel.direction.x; // the turret may be modelled turned
+    return root * breech < 0.0f ? 0.0f : gr_fade(gr_min(fabsf(root), fabsf(breech)), 0.12f, 0.4f);
 }
 
 static const struct {
@@ -233,6 +240,7 @@ static const struct {
     {-3.0f, "it is named as part of an earth-mover", is_plant},
     {2.0f, "it points ahead", points_ahead},
     {-1.5f, "it points astern", points_astern},
+    {1.0f, "it reaches out past the nose", overhangs},
     {1.5f, "it is round", is_round},
     {-2.0f, "it is very thick", is_fat},
     {-2.0f, "it is steep", is_steep},

@@ -11,6 +11,8 @@ static const float HIGHEST = 20.0f * GR_DEGREE;
 static const float LOWEST = -20.0f * GR_DEGREE;
 static const float STEP = 0.5f * GR_DEGREE;
 
+static const float SUNKEN = 0.13f; // of a shell
+
 enum { PROBES = 1500, TRAVERSE_STEPS = 60 };
 
 typedef struct mount {
@@ -117,6 +119,11 @@ static gr_vec3 find_trunnions(const mount *m, const bool *pieces, bool own_node)
             count += 1.0f;
         }
     }
+    // One that comes out of no wall lies on its mounting, wherever along it that is.
+    for (uint32_t i = count > 0.0f ? seat.count : 0; i < seat.count; i++) {
+        sum += gr_dot(seat.items[i], m->barrel->direction) - m->root.z;
+    }
+    count = count > 0.0f ? count : (float)seat.count;
     gr_vec3 place =
         gr_v3(m->root.x, m->root.y, m->root.z + (count > 0.0f ? sum / count : -m->barrel->radius));
     const gr_model *model = works->model;
@@ -180,21 +187,23 @@ static bool is_clear(const gr_upperworks *works, const gr_barrel *barrel, const 
     return true;
 }
 
-// An aerial or a crate does not stop a turret, but the walls of a casemate do: they are in the way of most of
-// the turn.
+// An aerial or a crate does not stop a turret. The walls of a casemate do, being in the barrel's way for most
+// of the turn; and so does a well in the deck.
 gr_vec2 gr_find_traverse(const gr_upperworks *works, const gr_barrel *barrel, const gr_shell *shell) {
     const float *heights = gr_map_heights(works, shell->pieces);
     int free[2] = {TRAVERSE_STEPS, TRAVERSE_STEPS};
     int blocked = 0;
-    for (int i = 0; shell->armed && i < 2 * TRAVERSE_STEPS; i++) {
+    float deepest = 0.0f;
+    for (int i = 0; i < 2 * TRAVERSE_STEPS; i++) {
         int step = i / 2;
-        if (!is_clear(works, barrel, shell, heights,
-                      (i % 2 ? GR_PI : -GR_PI) * (float)(step + 1) / TRAVERSE_STEPS)) {
-            free[i % 2] = GR_MIN(free[i % 2], step);
-            blocked++;
-        }
+        float angle = (i % 2 ? GR_PI : -GR_PI) * (float)(step + 1) / TRAVERSE_STEPS;
+        bool clear = !shell->armed || is_clear(works, barrel, shell, heights, angle);
+        float buried = gr_buried_share(works, shell, heights, angle);
+        free[i % 2] = clear && buried < 0.5f * SUNKEN ? free[i % 2] : GR_MIN(free[i % 2], step);
+        blocked += !clear;
+        deepest = gr_max(deepest, buried);
     }
-    return blocked < TRAVERSE_STEPS
+    return blocked < TRAVERSE_STEPS && deepest < SUNKEN
                ? gr_v2(-GR_PI, GR_PI)
                : gr_scale2(gr_v2((float)-free[0], (float)free[1]), GR_PI / TRAVERSE_STEPS);
 }

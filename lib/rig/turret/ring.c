@@ -1,5 +1,5 @@
 // A turret turns about its ring, if one is modelled on it or on the hull; else about the origin of its bone
-// or node, if the artist put that under it; else about the middle of its footprint.
+// or node, if the artist put that under it; else about the middle of its neck or footprint.
 #include "rig/turret/stages.h"
 
 #include "base/sets.h"
@@ -12,6 +12,7 @@ static const float LARGEST_RING = 0.75f;
 static const float OFF_MIDDLE = 0.12f; // sideways
 
 static const float ROUND = 0.86f; // between a hexagon and an octagon
+static const float SQUARISH = 0.58f;
 static const float LEAST_TILT = 0.02f;
 static const float MOST_TILT = 0.25f; // sines
 
@@ -125,15 +126,40 @@ static gr_vec3 middle_of_footprint(const gr_upperworks *works, const gr_shell *s
     return whole ? gr_v3(disc.center.x, shell->foot, disc.center.y) : gr_v3(middle.x, shell->foot, middle.z);
 }
 
+// Where it stands on a neck of any shape, that is all that touches the hull. The radius is 0 otherwise.
+static gr_disc find_neck(const gr_upperworks *works, const gr_shell *shell) {
+    gr_seat seat = gr_find_seat(works, shell->pieces, NULL);
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < seat.count; i++) {
+        seat.items[count] = seat.items[i];
+        count += gr_aabb_overlaps(gr_pad_box(shell->bulk, gr_v3(works->cell, works->size.y, works->cell)),
+                                  gr_aabb_between(seat.items[i], seat.items[i]));
+    }
+    gr_disc disc = count > 2 ? disc_of(works->arena, seat.items, count) : (gr_disc){0};
+    gr_vec3 size = gr_aabb_size(shell->bulk);
+    bool neck =
+        disc.roundness > SQUARISH && disc.radius > SMALLEST_RING * gr_min(size.x, size.z) &&
+        gr_distance2(disc.center, gr_v2(gr_aabb_center(shell->bulk).x, gr_aabb_center(shell->bulk).z)) <
+            0.25f * gr_max(size.x, size.z);
+    return neck ? disc : (gr_disc){0};
+}
+
 gr_ring gr_find_ring(const gr_upperworks *works, const gr_shell *shell) {
     gr_ring ring = {middle_of_footprint(works, shell), find_axis(works, shell), false};
     gr_vec3 size = gr_aabb_size(shell->bulk);
+    gr_disc neck = find_neck(works, shell);
+    // It is measured in cells, so within a cell the footprint is the more exact.
+    ring.center.x = neck.radius > 0.0f && fabsf(neck.center.x - ring.center.x) > works->cell ? neck.center.x
+                                                                                             : ring.center.x;
+    ring.center.z = neck.radius > 0.0f && fabsf(neck.center.y - ring.center.z) > works->cell ? neck.center.y
+                                                                                             : ring.center.z;
     uint32_t node = works->facts[shell->piece].node;
     gr_vec3 origin = gr_origin_of_node(works, node);
     gr_vec3 offset = gr_abs(gr_sub(origin, ring.center));
     if (node != works->facts[works->hull].node &&
         gr_distance(origin, gr_origin_of_node(works, works->facts[works->hull].node)) > works->cell &&
-        offset.x < OFF_MIDDLE * size.x && offset.z < 0.2f * size.z && offset.y < size.y) {
+        offset.x < OFF_MIDDLE * size.x &&
+        offset.z < (neck.radius > 0.0f ? 0.3f * neck.radius : 0.2f * size.z) && offset.y < size.y) {
         ring.center = gr_v3(origin.x, ring.center.y, origin.z);
     }
     if (shell->bone != GR_NONE) {

@@ -203,26 +203,27 @@ static float leans_on_hull(const candidate *c) {
     return gr_fade(high, 0.08f, 0.35f);
 }
 
-// The share of the shell that is inside the hull at some angle, and is not at rest.
+float gr_buried_share(const gr_upperworks *works, const gr_shell *shell, const float *heights, float angle) {
+    gr_voxel_list cells = works->facts[shell->piece].cells;
+    gr_quat turn = gr_quat_from_axis_angle(shell->ring.axis, angle);
+    float buried = 0.0f;
+    float count = 0.0f;
+    for (uint32_t i = 0; i < cells.count; i += cells.count / PROBES + 1) {
+        gr_vec3 point = gr_voxel_center(&works->voxels, cells.items[i]);
+        gr_vec3 turned = gr_add(shell->ring.center, gr_rotate(turn, gr_sub(point, shell->ring.center)));
+        if (point.y > gr_height_at(works, heights, point)) {
+            buried += turned.y < gr_height_at(works, heights, turned) - 2.0f * works->cell ? 1.0f : 0.0f;
+            count += 1.0f;
+        }
+    }
+    return count > 0.0f ? buried / count : 1.0f;
+}
+
 static float strikes_hull(const candidate *c) {
-    const gr_upperworks *works = c->works;
-    gr_voxel_list cells = works->facts[c->shell.piece].cells;
     float worst = 0.0f;
     for (int eighth = 1; eighth <= 4; eighth++) {
-        gr_quat turn = gr_quat_from_axis_angle(c->shell.ring.axis, 0.25f * GR_PI * (float)eighth);
-        float buried = 0.0f;
-        float count = FLT_MIN;
-        for (uint32_t i = 0; i < cells.count; i += cells.count / PROBES + 1) {
-            gr_vec3 point = gr_voxel_center(&works->voxels, cells.items[i]);
-            gr_vec3 turned =
-                gr_add(c->shell.ring.center, gr_rotate(turn, gr_sub(point, c->shell.ring.center)));
-            if (point.y > gr_height_at(works, c->heights, point)) {
-                buried +=
-                    turned.y < gr_height_at(works, c->heights, turned) - 2.0f * works->cell ? 1.0f : 0.0f;
-                count += 1.0f;
-            }
-        }
-        worst = gr_max(worst, count < 1.0f ? 1.0f : buried / count);
+        worst =
+            gr_max(worst, gr_buried_share(c->works, &c->shell, c->heights, 0.25f * GR_PI * (float)eighth));
     }
     return gr_fade(worst, 0.06f, 0.3f);
 }

@@ -148,6 +148,9 @@ typedef struct gr_shell {
 
 gr_shell gr_find_shell(const gr_upperworks *works, const gr_barrel *barrel);
 
+// The share of the shell that is inside the hull at an angle, and is not at rest.
+float gr_buried_share(const gr_upperworks *works, const gr_shell *shell, const float *heights, float angle);
+
 // ring.c
 
 gr_ring gr_find_ring(const gr_upperworks *works, const gr_shell *shell);

@@ -8,11 +8,11 @@ static const struct {
     const char *spelling;
     gr_naming naming;
 } vocabulary[] = {
-    {"gun", GR_NAMED_GUN},         {"cannon", GR_NAMED_GUN},      {"canon", GR_NAMED_GUN},
-    {"barrel", GR_NAMED_GUN},      {"mantlet", GR_NAMED_GUN},     {"kanone", GR_NAMED_GUN},
-    {"turret", GR_NAMED_TURRET},   {"turrent", GR_NAMED_TURRET},  {"tower", GR_NAMED_TURRET},
-    {"turm", GR_NAMED_TURRET},     {"tourelle", GR_NAMED_TURRET}, {"torreta", GR_NAMED_TURRET},
-    {"torretta", GR_NAMED_TURRET}, {"head", GR_NAMED_TURRET},
+    {"gun", GR_NAMED_GUN},        {"cannon", GR_NAMED_GUN},      {"canon", GR_NAMED_GUN},
+    {"barrel", GR_NAMED_GUN},     {"mantlet", GR_NAMED_GUN},     {"kanone", GR_NAMED_GUN},
+    {"muzzle", GR_NAMED_GUN},     {"turret", GR_NAMED_TURRET},   {"turrent", GR_NAMED_TURRET},
+    {"tower", GR_NAMED_TURRET},   {"turm", GR_NAMED_TURRET},     {"tourelle", GR_NAMED_TURRET},
+    {"torreta", GR_NAMED_TURRET}, {"torretta", GR_NAMED_TURRET}, {"head", GR_NAMED_TURRET},
 };
 
 gr_soup gr_soup_of_body(gr_arena *arena, const gr_model *model) {
