@@ -78,7 +78,7 @@ limits: {max_size: 5}
 *precision*
 	The largest error of a stored position, in metres. By default it is 1/16384 of the part's
 	size, and at most 1 mm. It is also the most that storing a clip may move the skin,
-	by default 1/4096 of the model's size and at most 1 mm.
+	by default 1 mm, kept between 1/16384 and 1/4096 of the model's size.
 
 *textures*
 	*max_size* in pixels (2048), *quality* from 0 to 100 (that of *--texture-quality*, or 75),

@@ -30,9 +30,20 @@ typedef struct target {
     int property;
 } target;
 
+// How a curve goes on before its first key or after its last.
+typedef struct extension {
+    int kind;    // FBX's letter: C constant, R repeat, A repeat and add up, M mirror, K keep the slope
+    double most; // repeats
+} extension;
+
+typedef struct endless_curve {
+    gr_source_curve keys;
+    extension before, after;
+} endless_curve;
+
 typedef struct moved_node {
     gr_fbx_transform transform;
-    gr_source_curve curves[PROPERTIES][3];
+    endless_curve curves[PROPERTIES][3];
     int32_t parent;             // among the clip's nodes
     gr_fbx_placement placement; // at the latest time
 } moved_node;
@@ -41,15 +52,43 @@ static gr_dvec3 *property_of(gr_fbx_transform *transform, int property) {
     return property == 0 ? &transform->translation : property == 1 ? &transform->rotation : &transform->scale;
 }
 
+static void sample(const endless_curve *curve, float time, double *value) {
+    const gr_source_curve *keys = &curve->keys;
+    gr_sample_curve(keys, time, value);
+    double start = keys->count ? (double)keys->times[0] : 0.0;
+    double span = keys->count ? (double)keys->times[keys->count - 1] - start : 0.0;
+    double laps = span > 0.0 ? ((double)time - start) / span : 0.0;
+    extension how = laps < 0.0 ? curve->before : curve->after;
+    if ((laps >= 0.0 && laps <= 1.0) ||
+        (how.kind != 'R' && how.kind != 'A' && how.kind != 'M' && how.kind != 'K')) {
+        return;
+    }
+    if (how.kind == 'K') {
+        uint32_t end = laps < 0.0 ? 0 : keys->count - 1;
+        uint32_t inner = laps < 0.0 ? 0 : end - 1;
+        gr_vec2 handle = laps < 0.0 ? keys->handles[end].out : keys->handles[end].in;
+        gr_vec2 chord =
+            gr_v2(keys->times[inner + 1] - keys->times[inner], keys->values[inner + 1] - keys->values[inner]);
+        gr_vec2 way = keys->easings[inner] == GR_EASE_BEZIER ? handle : chord;
+        *value += (double)(way.y / way.x * (time - keys->times[end]));
+        return;
+    }
+    laps = fmin(fmax(laps, -how.most), how.most + 1.0);
+    double lap = fmin(floor(laps), how.most);
+    double share = how.kind == 'M' && fmod(lap, 2.0) != 0.0 ? 1.0 - (laps - lap) : laps - lap;
+    gr_sample_curve(keys, (float)(start + share * span), value);
+    *value += how.kind == 'A' ? lap * (double)(keys->values[keys->count - 1] - keys->values[0]) : 0.0;
+}
+
 static void pose_clip(const gr_source_clip *clip, float time, gr_affine *locals) {
     moved_node *nodes = clip->context;
     const gr_fbx_placement origin = gr_fbx_origin();
     for (moved_node *node = nodes; node < nodes + clip->nodes.count; node++) {
         for (int property = 0; property < PROPERTIES; property++) {
             gr_dvec3 *value = property_of(&node->transform, property);
-            gr_sample_curve(&node->curves[property][0], time, &value->x);
-            gr_sample_curve(&node->curves[property][1], time, &value->y);
-            gr_sample_curve(&node->curves[property][2], time, &value->z);
+            sample(&node->curves[property][0], time, &value->x);
+            sample(&node->curves[property][1], time, &value->y);
+            sample(&node->curves[property][2], time, &value->z);
         }
         // Within the parent, so that only its scales matter.
         gr_fbx_placement parent = node->parent == GR_NONE ? origin : nodes[node->parent].placement;
@@ -145,6 +184,14 @@ static gr_source_curve read_curve(const gr_fbx *fbx, const gr_fbx_record *record
     return curve;
 }
 
+// A binary file has the letter as a number. A count below zero is endless.
+static extension read_extension(const gr_fbx_record *curve, const char *name) {
+    const gr_fbx_record *type = gr_fbx_child(gr_fbx_child(curve, name), "Type");
+    double letter = gr_fbx_number(type, 0, *gr_fbx_text(type, 0));
+    double most = gr_fbx_number(gr_fbx_child(gr_fbx_child(curve, name), "Repetition"), 0, -1.0);
+    return (extension){letter >= 'A' && letter <= 'Z' ? (int)letter : 'C', most >= 0.0 ? most : DBL_MAX};
+}
+
 typedef struct take_reader {
     const gr_fbx *fbx;
     const gr_fbx_object *const *models; // of the source's nodes
@@ -178,7 +225,9 @@ static void read_curve_node(take_reader *self, const gr_fbx_object *curve_node, 
         gr_source_curve curve = read_curve(fbx, link->object->record);
         for (int axis = 0; counts && axis < 3; axis++) {
             if (!strcmp(link->property, axes[axis])) {
-                self->nodes.items[place].curves[driven.property][axis] = curve;
+                self->nodes.items[place].curves[driven.property][axis] =
+                    (endless_curve){curve, read_extension(link->object->record, "Pre-Extrapolation"),
+                                    read_extension(link->object->record, "Post-Extrapolation")};
                 gr_add_key_times(fbx->reader->arena, &self->clip, &curve);
             }
         }

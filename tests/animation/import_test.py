@@ -134,6 +134,17 @@ class Collada(Case):
         self.assertLess(skinning.distance(playback.skinned_points(glb, "arm_mesh", 0.25), bent_arm(30)), 1e-3)
         self.assertNear(playback.place(glb, "glove", 0.25)[:3, 3], [-0.5, 1 + math.sqrt(0.75), 0], 1e-3)
 
+    def test_blender_leaves_the_armature_out_of_the_bind_shape(self):
+        text = ARM.read_text().replace("<library_geometries>", """
+            <asset><contributor><authoring_tool>Blender 3.4</authoring_tool></contributor></asset>
+            <library_geometries>""")
+        text = text.replace('<node id="shoulder">', '<node><translate>5 0 0</translate><node id="shoulder">')
+        text = text.replace("</visual_scene>", "</node></visual_scene>")
+        text = text.replace(">1 0 0 0 0 1 0 0 0 0 1 0 0 0 0 1 1 0 0 0",
+                            ">1 0 0 -5 0 1 0 0 0 0 1 0 0 0 0 1 1 0 0 -5")
+        self.build(self.write("moved.dae", text))
+        self.assertPose("bend", 1, bent_arm(90) + [5, 0, 0])
+
     def test_the_manual_describes_what_is_stored(self):
         self.build(ARM)
         model = pack_reader.read_pack((self.folder / "model.gpack").read_bytes())["models"][0]
@@ -195,6 +206,14 @@ class Gltf(Case):
             self.assertLess(skinning.gap(self.at("curl", 1, level), wanted), 2e-3, level)
         self.assertExports(["curl"], 1)
 
+    def test_a_part_that_is_scaled_away_spoils_no_other(self):
+        document = tetrahedron_gltf([{"name": "gun", "mesh": 0, "children": [1]},
+                                     {"name": "flash", "mesh": 0, "scale": [1e-12] * 3}])
+        add_clip(document, "recoil", 0, "translation", [0, 1], [[0, 0, 0], [0, 0, 1]])
+        self.build(document)
+        self.assertIn("'flash' is scaled to nothing", self.said)
+        self.assertPose("recoil", 1, CORNERS + [0, 0, 1])
+
     def test_what_is_dropped_is_said(self):
         document = tetrahedron_gltf([{"name": "lid", "mesh": 0}])
         add_clip(document, "still", 0, "translation", [0, 1], [[0, 1, 0]] * 2)
@@ -207,26 +226,30 @@ class Gltf(Case):
 
 
 class FbxTakes(Case):
-    def take(self, name, slot, axis, times, values, flags, data=(0.0, 0.0, 0.0, 0.0)):
-        layer = self.fbx.add("AnimationLayer", "", to=self.fbx.add("AnimationStack", name))
+    def take(self, name, slot, axis, times, values, flags, data=(0.0, 0.0, 0.0, 0.0), after="C"):
+        stack = self.fbx.add("AnimationStack", name, values={"LocalStop": 3 * TICKS})
+        layer = self.fbx.add("AnimationLayer", "", to=stack)
         node = self.fbx.add("AnimationCurveNode", "", to=layer)
         self.fbx.link(node, self.lid, slot)
         self.fbx.add("AnimationCurve", "", to=node, slot=f"d|{axis}", children=[
             record("KeyTime", [float(TICKS * time) for time in times]), record("KeyValueFloat", values),
             record("KeyAttrFlags", [flags]), record("KeyAttrDataFloat", list(data)),
-            record("KeyAttrRefCount", [len(times)])])
+            record("KeyAttrRefCount", [len(times)]),
+            record("Post-Extrapolation", children=[record("Type", after)])])
 
     def test_pivots_tangents_and_scales_that_are_not_inherited(self):
         self.fbx = Fbx()
         self.lid = self.fbx.cube("lid", {"RotationPivot": (0.5, 0.0, 0.0)})
         self.fbx.cube("knob", {"Lcl Translation": (0.0, 2.0, 0.0), "InheritType": 2}, to=self.lid)
-        self.take("rig|spin", "Lcl Rotation", "Z", [0, 1], [0.0, 360.0], 0x4)
+        self.take("rig|spin", "Lcl Rotation", "Z", [0, 1], [0.0, 360.0], 0x4, after="M")
         self.take("hop", "Lcl Translation", "Y", [0, 2], [0.0, 0.0], 0x408, (4.0, -4.0, 0.0, 0.0))
-        self.take("grow", "Lcl Scaling", "Y", [0, 1], [1.0, 3.0], 0x4)
+        self.take("grow", "Lcl Scaling", "Y", [0, 1], [1.0, 3.0], 0x4, after="A")
         self.assertEqual(self.build(self.write("lid.fbx", self.fbx.binary())), ["spin", "hop", "grow"])
         cube = numpy.reshape(CUBE_POINTS, (-1, 3))
         both = numpy.concatenate([cube, cube + [0, 2, 0]])
         self.assertPose("spin", 0.7, (both - [0.5, 0, 0]) @ about_z(252) + [0.5, 0, 0])
+        self.assertPose("spin", 1.1, (both - [0.5, 0, 0]) @ about_z(324) + [0.5, 0, 0])
+        self.assertPose("grow", 2.5, numpy.concatenate([cube * [1, 6, 1], cube + [0, 12, 0]]))
         self.assertPose("hop", 1, both + [0, 2, 0])
         self.assertPose("grow", 0.5, numpy.concatenate([cube * [1, 2, 1], cube + [0, 4, 0]]))
 

@@ -248,6 +248,10 @@ bool gr_open_gltf(gr_model_reader *reader, gr_bytes file, gr_gltf *gltf) {
     }
     // Version 1.0 has maps where 2.0 has lists.
     if (json_is_object(json_object_get(gltf->root, "meshes"))) {
+        if (json_object_size(json_object_get(gltf->root, "animations"))) {
+            gr_warn(reader->diagnostics, GR_WARNING_ANIMATION, gr_in_file(reader->source->path),
+                    "the clips of a glTF 1.0 file are dropped; export it as glTF 2.0");
+        }
         gr_bytes converted = gr_convert_gltf1(
             reader, is_glb(file) ? file : gr_bytes_of(reader->arena, (const char *)file.data), is_glb(file));
         if (reader->failed || !parse(reader, converted, gltf)) {

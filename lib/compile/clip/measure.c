@@ -1,6 +1,8 @@
 // How far a change to a bone moves the skin.
 #include "compile/clip/clip.h"
 
+#include "asset/modest.h"
+
 static void add_to_bounds(const gr_mesh *bound, gr_binding *bindings) {
     for (int set = 0; set < GR_MAX_WEIGHT_SETS && bound->weights[set]; set++) {
         for (size_t i = 0; i < 4 * (size_t)bound->vertex_count; i++) {
@@ -26,11 +28,13 @@ void gr_bound_bindings(gr_arena *arena, gr_model *model) {
             add_to_bounds(&bound, bindings);
         }
     }
-    // One that has no vertices has its bone's origin.
+    // One that has no vertices, or whose bind pose is lost to a flat rest pose, has its bone's origin.
     for (gr_binding *binding = bindings; binding < bindings + skeleton->binding_count; binding++) {
         gr_vec3 origin = gr_bone_inverse(&binding->to_bone).origin;
-        binding->bounds =
-            binding->bounds.min.x > binding->bounds.max.x ? gr_aabb_between(origin, origin) : binding->bounds;
+        if (!gr_are_modest(&binding->bounds, sizeof binding->bounds)) {
+            origin = gr_are_modest(&origin, sizeof origin) ? origin : gr_splat(0.0f);
+            binding->bounds = gr_aabb_between(origin, origin);
+        }
     }
     skeleton->bindings = bindings;
     gr_arena_destroy(scratch);

@@ -12,6 +12,9 @@ static const double KEY_NOISE = 1e-4;
 // Bindings of one bone that differ by less than this share of their size are one.
 static const double BINDING_NOISE = 1e-6;
 
+// Metres to a unit. Maya writes 1e-12 for a scale of zero.
+static const double LEAST_SCALE = 1e-8;
+
 // Of one bone's bindings, how many a new one is compared with.
 enum { RECENT_BINDINGS = 8 };
 
@@ -172,11 +175,13 @@ static void warn_of_node(const binder *self, uint32_t node, const char *problem)
 static gr_affine from_model(const binder *self, uint32_t node, gr_affine to_node) {
     gr_affine whole = gr_affine_mul(self->plan->to_model,
                                     gr_affine_mul(self->drafter->source->nodes.items[node].world, to_node));
-    if (gr_affine_determinant(&whole) == 0.0) {
+    double shortest = fmin(gr_dlength(whole.x), fmin(gr_dlength(whole.y), gr_dlength(whole.z)));
+    bool flat = gr_affine_determinant(&whole) == 0.0 || shortest < LEAST_SCALE;
+    if (flat) {
         warn_of_node(self, node,
                      "is scaled to nothing in the saved pose, so no clip can show it; save it at full size");
     }
-    return gr_affine_inverse(&whole);
+    return flat ? (gr_affine){0} : gr_affine_inverse(&whole);
 }
 
 // A binding for each joint that has weight, and then one for any points that have none. The bind pose is put

@@ -4,8 +4,8 @@
 #include "compile/clip/clip.h"
 #include "geometry/bounds/bounds.h"
 
-// The default precision, as a share of the model's size and in metres.
-static const float ERROR_OF_SIZE = 1.0f / 4096, GREATEST_ERROR = 1e-3f;
+// The default precision in metres, and the shares of the model's size that it is kept between.
+static const float USUAL_ERROR = 1e-3f, LEAST_ERROR = 1.0f / 16384, GREATEST_ERROR = 1.0f / 4096;
 
 // A bone with no skin is kept as true as if it had some this share of the model's size away.
 static const float LEAST_REACH = 0.1f;
@@ -161,7 +161,7 @@ void gr_draft_clips(const gr_drafter *drafter, const gr_bone_plan *plan) {
     gr_bound_bindings(drafter->arena, model);
     float size = size_of(model);
     float given = drafter->settings->precision;
-    float precision = given > 0.0f ? given : gr_min(size * ERROR_OF_SIZE, GREATEST_ERROR);
+    float precision = given > 0.0f ? given : gr_clamp(USUAL_ERROR, LEAST_ERROR * size, GREATEST_ERROR * size);
     const gr_bone_levers *levers = gr_measure_levers(drafter->scratch, skeleton, LEAST_REACH * size);
     const char **names = choose_names(drafter->arena, source);
     skeleton->clips = gr_new(drafter->arena, gr_clip, source->clips.count);

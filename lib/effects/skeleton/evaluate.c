@@ -3,7 +3,7 @@
 #include "effects/skeleton/system.h"
 #include "world/systems/systems.h"
 
-enum { KEPT_SKINNINGS = 1024 };
+enum { SHARED_SLOTS = 1024 };
 
 // Poses a second, from so many times a model's radius away. In a 1080p picture with a 60 degree view, it is
 // then under 100 and 32 pixels high.
@@ -61,14 +61,16 @@ const gr_bone_matrix *gr_entity_bones(const gr_world *world, gr_entity entity) {
     return animator ? gr_bones_at(system, &moment) : NULL;
 }
 
-// NULL if memory ran out.
-static gr_kept_skinning *slot_for(gr_animation_system *system, const gr_moment *moment) {
-    if (!gr_array_reserve(system->allocator, &system->kept, KEPT_SKINNINGS)) {
-        return NULL;
-    }
-    gr_kept_skinning *slot = &system->kept.items[gr_checksum(moment, size_of(moment)) % KEPT_SKINNINGS];
-    return gr_array_reserve(system->allocator, &slot->matrices, moment->skeleton->binding_count + 1) ? slot
-                                                                                                     : NULL;
+// One that stands still has a slot of its own, after the shared ones. NULL if memory ran out.
+static gr_kept_skinning *slot_for(gr_animation_system *system, gr_entity entity, const gr_moment *moment,
+                                  bool is_still) {
+    size_t index = is_still ? SHARED_SLOTS + (size_t)gr_pool_place(&system->animators, entity.index)
+                            : (size_t)(gr_checksum(moment, size_of(moment)) % SHARED_SLOTS);
+    gr_kept_skinning *slot =
+        gr_array_reserve(system->allocator, &system->kept, index + 1) ? &system->kept.items[index] : NULL;
+    return slot && gr_array_reserve(system->allocator, &slot->matrices, moment->skeleton->binding_count + 1)
+               ? slot
+               : NULL;
 }
 
 // 0 is every frame.
@@ -95,7 +97,8 @@ bool gr_entity_skinning(const gr_world *world, gr_entity entity, float blend, gr
         return false;
     }
     size_t size = moment.skeleton->binding_count * sizeof *matrices;
-    gr_kept_skinning *slot = rate > 0.0f || time >= animator->until ? slot_for(system, &moment) : NULL;
+    bool is_still = time >= animator->until;
+    gr_kept_skinning *slot = is_still || rate > 0.0f ? slot_for(system, entity, &moment, is_still) : NULL;
     if (slot && is_same_moment(&moment, &slot->moment)) {
         memcpy(matrices, slot->matrices.items, size);
         return true;

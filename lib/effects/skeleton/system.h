@@ -64,7 +64,7 @@ typedef struct gr_animation_system {
     gr_moment placed; // that `bones` is of
     GR_ARRAY(gr_bone_matrix) bones;
     GR_ARRAY(gr_bone_pose) poses;
-    GR_ARRAY(gr_kept_skinning) kept; // by a hash of the moment
+    GR_ARRAY(gr_kept_skinning) kept;
 } gr_animation_system;
 
 // system.c
