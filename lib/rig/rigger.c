@@ -195,6 +195,14 @@ static void review(const job *j, contender *c) {
                          : gr_arena_format(j->arena, "faulted: %s", c->review.doubt));
 }
 
+// Wheels that have been cut out and turn are better than frozen ones, whatever else is wrong.
+static bool beats(const job *j, const contender *rival, const contender *best) {
+    const gr_hypothesis *h = j->search.ranked.items[rival->rank];
+    float margin = h->freed > j->search.ranked.items[best->rank]->freed ? 1.0f : FAR_BETTER;
+    bool harmful = h->parting == GR_PARTED_BY_LANE && rival->review.failed;
+    return rival->review.sound || (rival->review.blame < margin * best->review.blame && !harmful);
+}
+
 // The leader, unless the judge faults it and likes another far better. What the rig file gets wrong is
 // reported of the leader, unless it fits a sound rival.
 static contender choose(const job *j) {
@@ -216,7 +224,7 @@ static contender choose(const job *j) {
         contender other = build(j, rivals[i]);
         if (other.built) {
             review(j, &other);
-            best = other.review.sound || other.review.blame < FAR_BETTER * best.review.blame ? other : best;
+            best = beats(j, &other, &best) ? other : best;
         }
     }
     return best;

@@ -155,6 +155,46 @@ class Makeshift(Case):
         self.assertEqual(self.rig(with_exhaust)["heading"], "z")
         self.assertIn("found no tracks", self.refused("rig", self.write("sled.obj", str(sides(1.1, 2)))))
 
+    def test_a_bare_trough_is_a_track_if_a_name_or_a_gun_says_so(self):
+        def troughs(model, name):
+            outline = [(-2.5, 0.6), (-2, 0), (2, 0), (2.5, 0.6)]
+            return on_both_sides(lambda m, a, b: m.node(name).ribbon(outline, a, b, closed=False), model)
+
+        for model, name in ((hull(outward()), "tracks"), (armed(hull(outward())), "sides")):
+            self.assertEqual(len(self.rig(troughs(model, name))["tracks"]), 2)
+        walled = troughs(armed(hull(outward())), "tracks")
+        for x in (-1.45, -1.05, 1.05, 1.45):
+            walled.face((x, 0.6, -2.5), (x, 0, -2), (x, 0, 2), (x, 0.6, 2.5))
+        self.assertEqual(self.rig(walled)["tracks"][0]["kind"], "solid")
+        self.write("sled.obj", str(troughs(hull(outward()), "sides")))
+        self.assertIn("does not close", self.refused("rig", "sled.obj"))
+
+    def test_a_mudguard_on_one_side_is_not_part_of_that_track(self):
+        def in_strips(model, x0, x1):
+            """Each strip is cut into another number of faces, so that no two are alike."""
+            for i, (a, b) in enumerate(zip(OUTER, OUTER[1:] + OUTER[:1])):
+                steps = [0.99 * k / (i + 1) for k in range(i + 2)]
+                strip = [(a[0] + (b[0] - a[0]) * t, a[1] + (b[1] - a[1]) * t) for t in steps]
+                model.ribbon(strip, x0, x1, closed=False)
+            return wheels(model, x0, x1)
+
+        model = on_both_sides(in_strips, armed(hull(outward())))
+        model.ribbon([(-2.1, 1.04), (-2.4, 1.15)], 1, 1.5, closed=False)
+        self.assertNear([track["size"][1] for track in self.rig(model)["tracks"]], [1, 1], 0.02)
+
+    def test_a_guard_that_is_one_piece_with_a_solid_track_stays_on_the_hull(self):
+        def guarded(model, x0, x1):
+            levels = [(0, 2, 0), (0.6, 2.5, 0), (0.6, 2.7, 0.15), (1, 2.3, 0.15)]
+            rings = [[(x0 - out, y, -z), (x0 - out, y, z), (x1 + out, y, z), (x1 + out, y, -z)]
+                     for y, z, out in levels]
+            for low, high in zip(rings, rings[1:]):
+                for i in range(4):
+                    model.face(high[i - 1], high[i], low[i], low[i - 1])
+            return model.face(*rings[0]).face(*rings[-1][::-1])
+
+        track = self.rig(on_both_sides(guarded, armed(hull(outward()))))["tracks"][0]
+        self.assertNear(track["size"], [5, 0.6, 0.5], 0.03)
+
     def test_an_arm_of_three_pieces_swings_about_its_knob(self):
         track = self.rig(on_both_sides(on_bars, armed(hull(outward()))))["tracks"][0]
         arms = [wheel["at"][0] - wheel["pivot"][0] for wheel in track["wheels"] if wheel["pivot"]]

@@ -56,7 +56,8 @@ static bool cut_track(job *j, const gr_shares *shares, const gr_wheel_edit *edit
     gr_cut_input input = {.name = laid->name,
                           .location = j->request->location,
                           .source = gr_track_geometry(j->scratch, shares, edit->index),
-                          .kind = laid->loop->form == GR_LOOP_SOLID ? GR_TRACK_SOLID : GR_TRACK_BELT,
+                          .kind = laid->loop->form == GR_LOOP_SOLID || laid->loop->walled ? GR_TRACK_SOLID
+                                                                                          : GR_TRACK_BELT,
                           .paint = j->request->paint,
                           .wheels = wheels,
                           .wheel_count = laid->wheels.count,

@@ -63,15 +63,6 @@ static float pinched(whole h, const gr_loop *loop) {
     return gr_pinch_of(loop);
 }
 
-// A fender over its wheels, seen upside down, is a track with no top run. Only the turret that it would then
-// stand on gives it away. A sled's runner has no top run either, nor any wheels.
-static float like_a_fender(whole h, const gr_loop *loop) {
-    bool lowest = loop->open_side == h->up && below(h)->reach <= 0.1f;
-    uint32_t proofs = (uint32_t)(loop->curls || lowest) + (loop->seed.kind == GR_SEED_REPEATS ? 2u : 0u);
-    bool carried = loop->wheels.count >= (loop->curls ? 2 : GR_ROW_OF_WHEELS);
-    return yes(loop->form == GR_LOOP_OPEN && !(carried ? proofs >= 1 : proofs >= 3));
-}
-
 static float askew(whole h, const gr_loop *loop) {
     (void)h;
     return 1.0f - loop->squareness;
@@ -109,6 +100,27 @@ static float named(whole h, const gr_loop *loop) {
         others += h->aspect->words[i] & GR_WORD_TRACK ? 0.0f : pieces->items[i].area;
     }
     return gr_fade(others / h->footing.area, 0.02f, 0.1f);
+}
+
+// From 0 to 1: how clearly it has a gun or a blade.
+static float equipment(whole h) {
+    return gr_max(gr_max(yes(h->features.armed), gr_fade(fabsf(h->features.gun), 0.4f, 0.8f)),
+                  fabsf(h->features.blade));
+}
+
+// A fender over its wheels, seen upside down, is a track with no top run. Only the turret that it would then
+// stand on gives it away. A sled's runner has no top run either, nor any wheels; but a name or a gun speaks
+// for a bare trough that rises at both ends.
+static float like_a_fender(whole h, const gr_loop *loop) {
+    bool lowest = loop->open_side == h->up && below(h)->reach <= 0.1f;
+    uint32_t proofs = (uint32_t)(loop->curls || lowest) + (loop->seed.kind == GR_SEED_REPEATS ? 2u : 0u);
+    bool carried = loop->wheels.count >= (loop->curls ? 2 : GR_ROW_OF_WHEELS);
+    if (loop->form != GR_LOOP_OPEN || (carried ? proofs >= 1 : proofs >= 3)) {
+        return 0.0f;
+    }
+    bool trough =
+        lowest && h->tracks.count > 1 && h->parting != GR_PARTED_BY_LANE && rising_ends(h, loop) > 0.9f;
+    return trough ? 0.6f * (1.0f - gr_max(named(h, loop), equipment(h))) : 1.0f;
 }
 
 // The whole vehicle
@@ -163,6 +175,12 @@ static float paired(whole h) {
 
 static float mismatched(whole h) {
     return yes(h->tracks.count > 1 && h->tracks.items[0]->form != h->tracks.items[1]->form);
+}
+
+// Some tracks do differ, so this only chooses between accounts of the same pair.
+static float uneven(whole h) {
+    return h->tracks.count > 1 ? gr_fade(gr_unevenness(h->tracks.items[0], h->tracks.items[1]), 0.02f, 0.06f)
+                               : 0.0f;
 }
 
 static float mirrored(whole h) {
@@ -228,9 +246,7 @@ static float lopsided(whole h) { return yes(gr_is_lopsided(h)); }
 
 // A ring needs no such help.
 static float equipped(whole h) {
-    return yes(h->tracks.items[0]->form == GR_LOOP_SOLID) * paired(h) *
-           gr_max(gr_max(yes(h->features.armed), gr_fade(fabsf(h->features.gun), 0.4f, 0.8f)),
-                  fabsf(h->features.blade));
+    return yes(h->tracks.items[0]->form == GR_LOOP_SOLID) * paired(h) * equipment(h);
 }
 
 typedef enum row_kind {
@@ -270,6 +286,7 @@ static const row table[] = {
 
     {3.0f, "it has a twin across the body", .of_whole = paired},
     {-2.0f, "its twin is of another build", .of_whole = mismatched},
+    {-0.4f, "its twin has another outline", .of_whole = uneven},
     {1.0f, "more pairs go with it", .of_whole = more_tracks},
     {0.5f, "it is even about the mirror plane", .of_whole = mirrored},
     {3.5f, "it is the whole model", .of_whole = track_unit},

@@ -278,17 +278,20 @@ static void take_what_odd_links_carry(growth *g, uint32_t first_odd) {
     }
 }
 
-// A solid's outline shell, or its double.
+// A solid's outline shell, or its double; or the plates that close the sides of a trough.
 static void take_twins(growth *g) {
     const gr_pieces *pieces = g->loop->view->pieces;
     gr_vec3 slack = gr_scale(gr_aabb_size(g->seed_box), SIDE_GAP);
     slack.z = slack.y;
+    bool trough = g->loop->form == GR_LOOP_OPEN;
+    gr_vec3 short_by = gr_v3(trough ? gr_aabb_size(g->seed_box).x + slack.x : slack.x, slack.y, slack.z);
     for (uint32_t i = 0; i < pieces->count; i++) {
         gr_aabb box = g->loop->view->boxes[i];
         if (!g->taken[i] && pieces->items[i].mark <= GR_MARK_TRACK &&
             gr_aabb_contains(gr_pad_box(g->seed_box, slack), box) &&
-            gr_aabb_contains(gr_pad_box(box, slack), g->seed_box)) {
+            gr_aabb_contains(gr_pad_box(box, short_by), g->seed_box)) {
             take(g, i);
+            g->loop->walled = trough;
         }
     }
 }
@@ -404,6 +407,9 @@ void gr_grow_loop(gr_arena *arena, gr_loop *loop) {
     take_odd_pieces(&g, rest);
     if (loop->seed.kind == GR_SEED_REPEATS && loop->pieces.count > first_odd) {
         take_what_odd_links_carry(&g, first_odd);
+    }
+    if (loop->form == GR_LOOP_OPEN && loop->wheels.count == 0) {
+        take_twins(&g);
     }
     loop->cleats = count_cleats(&g);
     loop->waist = measure_waist(&g);

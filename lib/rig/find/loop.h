@@ -78,6 +78,7 @@ typedef struct gr_loop {
     int open_side;       // -1 or 1: where an open loop's run is missing
     bool curls;          // an open loop turns back under itself at both ends, as no fender does
     bool has_drums;      // a solid is a box with a drum sunk into each end
+    bool walled;         // plates close the sides of a trough, so it is rigged as a solid
     bool smooth;         // it has no sharp corner
     float corners[2][2]; // how far the profile stays from its box's corners, in heights: [top?][far end?]
     float rounding;      // the greater of those at each end, for the end that has less
@@ -105,6 +106,12 @@ static inline float gr_rhombus_of(const gr_loop *loop) {
     float tail = loop->corners[1][0] - loop->corners[1][1];
     return nose * tail > 0.0f ? gr_signed_fade(copysignf(gr_min(fabsf(nose), fabsf(tail)), nose), 0.08f, 0.2f)
                               : 0.0f;
+}
+
+// How far two loops differ from the side, in heights.
+static inline float gr_unevenness(const gr_loop *a, const gr_loop *b) {
+    gr_vec3 apart = gr_max3(gr_abs(gr_sub(a->box.min, b->box.min)), gr_abs(gr_sub(a->box.max, b->box.max)));
+    return gr_max(apart.y, apart.z) / gr_aabb_size(a->box).y;
 }
 
 // Whether it is a ring that nothing else could be mistaken for. One with a square end may be half of a belt.
@@ -176,6 +183,14 @@ void gr_take_embedded(gr_wheel_stock *stock, gr_found_wheel *wheel);
 
 // If a wheel lacks one side, the way from its axle to the half that is whole. Else zero.
 gr_vec2 gr_find_whole_half(const gr_side_view *view, gr_triangle_list wheel, gr_vec2 axle);
+
+// guards.c
+
+// The guards that are one piece with these solid tracks, if each has one. `up` is -1 or 1.
+gr_patches gr_find_guards(gr_arena *arena, gr_loops tracks, int up);
+
+// The few pieces of either track that stand out of its twin's outline, as a mudguard on one side does.
+gr_patches gr_find_one_sided(gr_arena *arena, gr_loop *const pair[2]);
 
 // unweld.c and carve.c
 

@@ -66,6 +66,18 @@ gr_loop *gr_grow_seed(gr_arena *arena, const gr_aspect *aspect, gr_seed seed) {
                : NULL;
 }
 
+// The two faces of a belt may be two seeds, which each grow to take the other.
+static bool is_known(gr_loops loops, const gr_loop *loop) {
+    bool known = false;
+    for (uint32_t i = 0; i < loops.count; i++) {
+        const gr_loop *other = loops.items[i];
+        known |= other->pieces.count == loop->pieces.count && other->seed.kind == loop->seed.kind &&
+                 other->form == loop->form && gr_aabb_contains(other->box, loop->box) &&
+                 gr_aabb_contains(loop->box, other->box);
+    }
+    return known;
+}
+
 static bool is_mostly_claimed(const gr_seed *seed, const bool *claimed) {
     uint32_t count = 0;
     for (uint32_t i = 0; i < seed->pieces.count; i++) {
@@ -117,7 +129,9 @@ gr_loops gr_find_loops(gr_arena *arena, const gr_aspect *aspect, bool picked, fl
         if (!picked && gr_is_whole_ring(loop) && loop->wheels.count >= GR_ROW_OF_WHEELS) {
             known = gr_max(known, gr_aabb_size(loop->box).z);
         }
-        gr_push(arena, &loops, loop);
+        if (!is_known(loops, loop)) {
+            gr_push(arena, &loops, loop);
+        }
     }
     gr_arena_destroy(scratch);
     return loops;

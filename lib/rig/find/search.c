@@ -10,6 +10,7 @@ static const float STUDY_MARGIN = 5.0f; // behind the leader
 static const float WHOLE_MODEL = 2.5f; // a model within this many track lengths has room for one vehicle only
 static const float MINOR = 0.35f;      // of the best one's length: such a vehicle is a toy beside it
 static const float SAME_HEADING = 0.707f; // a cosine
+static const float UNEVEN = 0.02f;        // of the height
 static const float SYMMETRIC = 0.3f;      // of the surface
 
 typedef struct searcher {
@@ -77,30 +78,64 @@ static void sweep(searcher *s, const gr_pieces *pieces, gr_parting parting) {
     }
 }
 
-// The same tracks again, with their welded wheels cut out.
+// The same tracks again, once these patches are pieces of their own. It has none if one no longer is a loop.
+static gr_loops regrow(searcher *s, const gr_hypothesis *h, gr_patches patches, uint32_t mark) {
+    gr_loops tracks = {0};
+    if (patches.count == 0) {
+        return tracks;
+    }
+    const gr_pieces *pieces = cut(s, h->aspect->view.pieces, patches, mark);
+    const gr_aspect *aspect = gr_make_aspect(s->arena, pieces, words_of(s, pieces), h->aspect->view.axes);
+    for (uint32_t i = 0; i < h->tracks.count; i++) {
+        gr_piece_list before = h->tracks.items[i]->seed.pieces;
+        gr_seed seed = {.kind = h->tracks.items[i]->seed.kind};
+        for (uint32_t k = 0; k < before.count; k++) {
+            if (pieces->items[before.items[k]].mark != GR_MARK_BODY) {
+                gr_push(s->arena, &seed.pieces, before.items[k]);
+            }
+        }
+        gr_loop *loop = seed.pieces.count > 0 ? gr_grow_seed(s->arena, aspect, seed) : NULL;
+        if (!loop) {
+            return (gr_loops){0};
+        }
+        gr_push(s->arena, &tracks, loop);
+    }
+    return tracks;
+}
+
 static void free_wheels(searcher *s, const gr_hypothesis *h) {
     gr_arena *scratch = gr_arena_scratch(s->arena);
     gr_patches wheels = gr_find_welded_wheels(scratch, h->tracks);
-    const gr_pieces *pieces = wheels.count ? cut(s, h->aspect->view.pieces, wheels, GR_MARK_FREED) : NULL;
+    gr_loops tracks = regrow(s, h, wheels, GR_MARK_FREED);
     gr_arena_destroy(scratch);
-    if (!pieces) {
-        return;
-    }
-    const gr_aspect *aspect = gr_make_aspect(s->arena, pieces, words_of(s, pieces), h->aspect->view.axes);
-    gr_loops tracks = {0};
     bool gained = false;
-    for (uint32_t i = 0; i < h->tracks.count; i++) {
-        gr_loop *loop = gr_grow_seed(s->arena, aspect, h->tracks.items[i]->seed);
-        if (!loop) {
-            return;
-        }
-        gained |= loop->wheels.count > h->tracks.items[i]->wheels.count;
-        gr_push(s->arena, &tracks, loop);
+    for (uint32_t i = 0; i < tracks.count; i++) {
+        gained |= tracks.items[i]->wheels.count > h->tracks.items[i]->wheels.count;
     }
     gr_hypothesis manner = *h;
     manner.freed = wheels.count;
     if (gained) {
         gr_push(s->arena, &s->ranked, gr_suppose(s->arena, &manner, tracks));
+    }
+}
+
+static void shed_guards(searcher *s, const gr_hypothesis *h) {
+    gr_patches guards = h->picked ? (gr_patches){0} : gr_find_guards(s->arena, h->tracks, h->up);
+    gr_loops tracks = regrow(s, h, guards, GR_MARK_BODY);
+    gr_hypothesis manner = *h;
+    manner.parting = GR_PARTED_BY_LANE;
+    if (tracks.count > 0) {
+        gr_push(s->arena, &s->ranked, gr_suppose(s->arena, &manner, tracks));
+    }
+}
+
+static void even_out(searcher *s, const gr_hypothesis *h) {
+    if (h->picked || h->tracks.count != 2 || gr_unevenness(h->tracks.items[0], h->tracks.items[1]) < UNEVEN) {
+        return;
+    }
+    gr_loops tracks = regrow(s, h, gr_find_one_sided(s->arena, h->tracks.items), GR_MARK_BODY);
+    if (tracks.count > 0) {
+        gr_push(s->arena, &s->ranked, gr_suppose(s->arena, h, tracks));
     }
 }
 
@@ -114,6 +149,8 @@ static void study(searcher *s, gr_hypothesis *h) {
     gr_arena_destroy(scratch);
     gr_weigh(s->arena, h);
     free_wheels(s, h);
+    even_out(s, h);
+    shed_guards(s, h);
 }
 
 static void study_leaders(searcher *s) {

@@ -3,8 +3,9 @@
 // The pieces are looked at from each side that the vehicle may have (aspect.h). In each view, single pieces
 // and rows of pieces grow into loops (loop.h). A hypothesis says that some of those are the tracks, and which
 // way is up. Every hypothesis is scored by the one table in evidence.c, against a score of 0 for "it has no
-// tracks". The leaders get a closer look: their welded wheels are cut out, and their bodies are searched for
-// a gun. If none beats 0, tracks are also sought in what is welded to the hull.
+// tracks". The leaders get a closer look: their welded wheels are cut out, a track is trimmed to its twin,
+// and their bodies are searched for a gun. If none beats 0, tracks are also sought in what is welded to the
+// hull.
 #pragma once
 
 #include "rig/find/loop.h"
