@@ -220,6 +220,15 @@ static void lose_teeth(subject *s) {
     }
 }
 
+static void freeze_arms(subject *s) {
+    FOR_PARTS(part, s->model, "") {
+        if (part->role == GR_PART_ARM) {
+            s->model->rig->tracks[part->track].wheels[part->wheel].swings = false;
+            freeze(part);
+        }
+    }
+}
+
 static void add_tyre(subject *s) { add_copy(s, "road_wheel_left_3", 1.0f, gr_v3(0.0f, -0.07f, -4.0f)); }
 static void add_track(subject *s) { add_copy(s, "track_left", 0.5f, gr_v3(-0.6f, 0.0f, 5.0f)); }
 static void add_giant_hull(subject *s) { add_copy(s, "hull", 2.5f, gr_splat(0.0f)); }
@@ -280,6 +289,7 @@ static void miss_the_joints(subject *s) {
     s->joints_were_sought = true;
 }
 
+static void dip_the_gun(subject *s) { s->joints[GUN].min = -60.0f * GR_DEGREE; }
 static void misplace_ring(subject *s) { s->joints[TURRET].pivot.z += 0.9f; }
 static void nudge_ring(subject *s) { s->joints[TURRET].pivot.z += 0.45f; }
 static void lean_the_ring(subject *s) { s->joints[TURRET].axis = gr_normalize(gr_v3(0.0f, 1.0f, 0.3f)); }
@@ -337,6 +347,7 @@ static const struct damage {
     {freeze_a_welded_wheel, TANK_BELT, GR_CHECK_LEFTOVERS, "a wheel of \"road_wheel_left_3\""},
     {freeze_half_a_wheel, TANK_BELT, GR_CHECK_LEFTOVERS, "part of a wheel"},
     {freeze_teeth, TANK_BELT, GR_CHECK_LEFTOVERS, "more in the path of the left track"},
+    {freeze_arms, TANK_ARMS, GR_CHECK_LEFTOVERS, "would drop off arms"},
     {add_tyre, TANK_BELT, GR_CHECK_LEFTOVERS, "a tyre"},
     {add_track, TANK_BELT, GR_CHECK_LEFTOVERS, "if it is a track"},
     {add_giant_hull, TANK_BELT, GR_CHECK_LEFTOVERS, "others must be frozen"},
@@ -349,6 +360,7 @@ static const struct damage {
     {turn_gun_round, TANK_BELT, GR_CHECK_FRONT, "by its gun, it drives backwards"},
     {give_the_wrong_front, TANK_BELT, GR_CHECK_FRONT, "backwards"},
     {miss_the_joints, TANK_BELT, GR_CHECK_JOINT_SWEEP, "has no joint"},
+    {dip_the_gun, TANK_BELT, GR_CHECK_JOINT_SWEEP, "\"gun\" turns, it goes through the hull"},
     {misplace_ring, TANK_BELT, GR_CHECK_JOINT_SWEEP, "\"turret\" turns, it leaves its seat"},
     {tip_the_ring, TANK_BELT, GR_CHECK_JOINT_SWEEP, "\"turret\" turns, it leaves its seat"},
     {nudge_ring, TANK_BELT, GR_CHECK_JOINT_SWEEP, "\"turret\" turns, it leaves its seat"},

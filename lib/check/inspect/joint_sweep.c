@@ -2,6 +2,7 @@
 //
 //   tears    the surface that turns was cut out of the one that stays, and the two edges part
 //   floats   it leaves its seat, which is where it touches the rest: the pivot or the axis is wrong
+//   strikes  a gun or a hatch goes through the hull
 //   strands  a piece stays in the air because all that it stood on has turned away, or the reverse
 #include "check/inspect/inspector.h"
 
@@ -18,6 +19,9 @@ static const float SURROUNDINGS = 1.5f;
 // Of the radius of a seam. A hexagonal turret's opens by 0.13.
 static const float WIDEST_TEAR = 0.2f;
 
+static const float GRAZE = 6.0f * GR_DEGREE;
+
+enum { STRIKE_STEPS = 16, SMALLEST_STRIKE = 6 };
 enum { SEAM_PROBES = 64, SMALLEST_STRANDED = 4, MOST_STRANDED = 8 };
 
 static uint8_t marks_of(const gr_sweep *self, uint32_t triangle) {
@@ -113,6 +117,42 @@ static void find_tear(const gr_sweep *self, const uint32_t *places) {
     if (widest > self->voxels.framing.pixel && widest > WIDEST_TEAR * 0.5f * gr_largest(gr_aabb_size(box))) {
         note(self, where, widest, "its surface tears from the rest",
              "model it as a closed piece of its own, or pick all of it for the joint");
+    }
+}
+
+// Only its outer end counts: a breech moves unseen. The ends of its range may just touch.
+static void find_strike(const gr_sweep *self, gr_aabb turning) {
+    const gr_voxels *voxels = &self->voxels;
+    gr_vec3 outward = gr_across_axis(self, gr_sub(gr_aabb_center(turning), self->pivot));
+    gr_voxel_list clear = {0};
+    for (uint32_t i = 0; i < voxels->filled.count; i++) {
+        int32_t cell = voxels->filled.items[i];
+        if ((voxels->cells[cell] & GR_TURNS) && !gr_voxel_is_near(voxels, cell, 1, GR_STAYS) &&
+            gr_dot(gr_sub(gr_voxel_center(voxels, cell), self->pivot), outward) >
+                gr_length(outward) * gr_max(0.5f * gr_length(outward), 2.0f * self->width)) {
+            gr_push(self->scratch, &clear, cell);
+        }
+    }
+    float range = self->joint->max - self->joint->min - 2.0f * GRAZE;
+    for (int step = 0; step <= STRIKE_STEPS && range > 0.0f; step++) {
+        gr_quat turn = gr_quat_from_axis_angle(self->axis,
+                                               self->joint->min + GRAZE + range * (float)step / STRIKE_STEPS);
+        gr_aabb struck = gr_aabb_empty();
+        uint32_t count = 0;
+        for (uint32_t i = 0; i < clear.count; i++) {
+            gr_vec3 point = gr_swept(turn, self->pivot, gr_voxel_center(voxels, clear.items[i]));
+            int32_t cell = gr_voxel_at(voxels, point);
+            if (cell != GR_NONE && (voxels->cells[cell] & GR_STAYS) &&
+                !(self->carried && (voxels->cells[cell] & GR_HOLDS))) {
+                struck = gr_aabb_add(struck, point);
+                count++;
+            }
+        }
+        if (count >= SMALLEST_STRIKE) {
+            note(self, gr_aabb_center(struck), 2.0f * voxels->framing.pixel, "it goes through the hull",
+                 "give it a narrower `min` and `max`");
+            return;
+        }
     }
 }
 
@@ -255,6 +295,9 @@ static void sweep_joint(gr_sweep *self, const uint32_t *places) {
     if (seat.radius > 0.0f) {
         note(self, seat.center, seat.radius, "it leaves its seat",
              "put the joint's `pivot` there, and check its `axis`");
+    }
+    if (fabsf(self->axis.y) < 0.5f && self->joint->max - self->joint->min < GR_PI) {
+        find_strike(self, turning);
     }
     find_stranded(self, GR_STAYS, GR_STAYS_REACHED);
     find_stranded(self, GR_TURNS, GR_TURNS_REACHED);

@@ -15,6 +15,8 @@ static const float WHEEL_GAP = 0.35f; // to the belt
 static const float SAME_AXLE = 0.25f;
 static const float HUB = 0.45f; // what is smaller belongs to an arm or a bogie
 static const float TWIN_DISC = 0.85f;
+static const float SHORTEST_ARM = 0.7f;
+static const float LONGEST_ARM = 3.5f;
 
 // What stands on the ground is a track or a runner if it is this long, as a share of the tracks' length.
 static const float SHORTEST_RUNNER = 0.25f;
@@ -22,7 +24,7 @@ static const float SHORTEST_RUNNER = 0.25f;
 // Seen from above, over the rectangle round the tracks.
 static const float LARGEST_LOAD = 2.6f;
 
-enum { SHORTEST_ROW = 6, FEWEST_BOLTS = 4 };
+enum { SHORTEST_ROW = 6, FEWEST_BOLTS = 4, FEWEST_ARMS = 3 };
 
 typedef struct search {
     const gr_inspector *inspector;
@@ -208,6 +210,55 @@ static void find_belt_pieces(search *self, const gr_seen_track *in) {
     }
 }
 
+// A small piece that has one end on a wheel's axle, just inboard of it, and reaches no other wheel.
+static bool is_arm(const search *self, const gr_track *track, const gr_wheel *wheel,
+                   const gr_body_piece *piece) {
+    gr_vec3 size = gr_aabb_size(piece->box);
+    gr_vec2 axle = gr_to_side_view(wheel->center);
+    float inboard = (wheel->center.x - gr_aabb_center(piece->box).x) * (track->x < 0.0f ? -1.0f : 1.0f);
+    if (size.z < SHORTEST_ARM * wheel->radius || size.z > LONGEST_ARM * wheel->radius ||
+        size.y > 1.3f * size.z || size.x > 2.0f * track->size.z || inboard < 0.0f ||
+        inboard > 0.5f * (wheel->width + size.x) + 0.2f * wheel->radius ||
+        fabsf(gr_aabb_center(piece->box).z - axle.x) < 0.25f * size.z) {
+        return false;
+    }
+    for (const gr_wheel *other = track->wheels; other < track->wheels + track->wheel_count; other++) {
+        bool reached = false;
+        for (uint32_t i = 0; i < piece->point_count; i++) {
+            gr_vec2 point = gr_to_side_view(self->body.points[piece->first_point + i]);
+            reached |= gr_distance2(point, gr_to_side_view(other->center)) < HUB * other->radius;
+        }
+        if (other->modelled && reached != (other == wheel)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+// One may be chance, but not one on each of several wheels.
+static void find_arms(const search *self, const gr_seen_track *in) {
+    const gr_track *track = in->track;
+    const gr_body_piece *arm = NULL;
+    uint32_t count = 0;
+    for (const gr_wheel *wheel = track->wheels; wheel < track->wheels + track->wheel_count; wheel++) {
+        uint32_t i = wheel->modelled && wheel->travels && !wheel->swings ? 0 : self->body.pieces.count;
+        while (i < self->body.pieces.count && !is_arm(self, track, wheel, &self->body.pieces.items[i])) {
+            i++;
+        }
+        arm = i < self->body.pieces.count ? &self->body.pieces.items[i] : arm;
+        count += i < self->body.pieces.count;
+    }
+    if (arm && count >= FEWEST_ARMS) {
+        gr_notebook *notebook = self->inspector->notebook;
+        gr_flaw flaw =
+            flaw_at(self, arm->triangle, gr_aabb_center(arm->box), 0.5f * gr_aabb_size(arm->box).z);
+        gr_note_flaw(notebook, GR_CHECK_LEFTOVERS, flaw,
+                     "%u wheels of %s would drop off arms that stay frozen, as at %s in \"%s\"; pick those "
+                     "under `arms` in a rig file",
+                     count, in->name, gr_name_place(notebook, flaw.position), flaw.where);
+    }
+}
+
 static void find_tyres(search *self) {
     gr_aabb tracks = self->inspector->tracks;
     float height = gr_aabb_size(tracks).y;
@@ -317,6 +368,7 @@ void gr_inspect_leftovers(const gr_inspector *inspector) {
             }
         }
         find_belt_pieces(&self, in);
+        find_arms(&self, in);
     }
     // A lone track is a part of some machine, and stands on nothing.
     if (inspector->rig->track_count > 1) {

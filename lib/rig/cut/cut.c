@@ -13,8 +13,9 @@ static const float NARROWEST_TRACK = 1e-4f;
 // A segment is also no longer than this share of the track's height, so that it can round the end wheels.
 static const float LONGEST_SEGMENT_OF_HEIGHT = 0.14f;
 
-// In tiles: about a texel.
+// In tiles: about a texel, and a jump that is plain to see.
 static const float FAINTEST_UV_SEAM = 0.001f;
+static const float PLAIN_UV_SEAM = 0.04f;
 
 enum { CONTOUR_STRIDE = 4 };
 
@@ -71,6 +72,30 @@ static gr_link_faces use_given_link(const gr_cutting *cutting, const gr_contour 
     return gr_fit_link(cutting, link, pitch, track);
 }
 
+// A stretch may lie across a place where the artist's tiles start afresh. One beside it may not.
+static gr_link_faces avoid_break(const gr_cutting *cutting, const gr_contour *contour,
+                                 const gr_track_pieces *pieces, const gr_paint_survey *paint,
+                                 gr_link_faces link, gr_stretch *stretch, gr_track *track) {
+    static const float shifts[] = {0.25f, -0.25f, 0.5f, -0.5f, 1.0f, -1.0f};
+    gr_stretch first = *stretch;
+    for (size_t i = 0; i < GR_COUNT(shifts) && track->quality.uv_seam > PLAIN_UV_SEAM; i++) {
+        gr_stretch moved = first;
+        moved.start += shifts[i] * first.length;
+        moved.mark += shifts[i] * first.length;
+        gr_track tried = *track;
+        tried.quality = (gr_track_quality){0};
+        gr_link_faces other = gr_cut_link(cutting, contour, pieces, moved, &tried);
+        gr_close_seam(cutting, paint, other, &tried);
+        if (other.count > 0 && tried.quality.uv_seam <= PLAIN_UV_SEAM &&
+            tried.quality.seam <= track->quality.seam + THINNEST_BELT * cutting->length) {
+            link = other;
+            *stretch = moved;
+            *track = tried;
+        }
+    }
+    return link;
+}
+
 // Only paint with no repeat is mirrored.
 static gr_link_faces cut_without_seam(const gr_cutting *cutting, const gr_contour *contour,
                                       const gr_track_pieces *pieces, const gr_paint_survey *paint,
@@ -81,6 +106,9 @@ static gr_link_faces cut_without_seam(const gr_cutting *cutting, const gr_contou
     *track = stretch->mirrored ? halved : *track;
     gr_link_faces link = gr_cut_link(cutting, contour, pieces, *stretch, track);
     gr_close_seam(cutting, paint, link, track);
+    if (track->pitch_source == GR_PITCH_UVS) {
+        link = avoid_break(cutting, contour, pieces, paint, link, stretch, track);
+    }
     if (track->quality.uv_seam <= FAINTEST_UV_SEAM || !track->bends || paint->repeating) {
         return link;
     }

@@ -21,7 +21,7 @@ static const float TELLING_AREA = 0.05f;
 static const float SHOE_AREA = 0.5f;
 static const float HALFWAY_TOLERANCE = 0.15f;
 
-enum { MAX_KINDS = 64, MIN_ALIKE = 5, MAX_SHOES = 4, FEWEST_TEETH = 20 };
+enum { MAX_KINDS = 64, MIN_ALIKE = 5, MAX_SHOES = 4, FEWEST_TEETH = 20, MOST_TEETH = 256 };
 
 typedef struct piece_kind {
     GR_ARRAY(gr_mark) marks;
@@ -191,7 +191,7 @@ gr_rhythm gr_rhythm_of_scattered_teeth(const gr_cutting *cutting, const gr_conto
     gr_median(gaps, count - 1);
     float pitch = gaps[(count - 1) / 4];
     uint32_t links = (uint32_t)(GR_STATIONS / pitch + 0.5f);
-    if (links < FEWEST_TEETH || links > GR_MAX_LINKS) {
+    if (links < FEWEST_TEETH || links > MOST_TEETH) {
         return (gr_rhythm){0};
     }
     return (gr_rhythm){.source = GR_PITCH_PIECES,
