@@ -220,6 +220,7 @@ static void read_curve_node(take_reader *self, const gr_fbx_object *curve_node, 
     target driven = self->targets[curve_node - fbx->objects];
     bool counts = in_base_layer && driven.model;
     uint32_t place = counts ? add_node(self, driven.model->made) : 0;
+    assert(!counts || self->nodes.items);
     for (uint32_t i = 0; i < curve_node->sources.count; i++) {
         const gr_fbx_link *link = &curve_node->sources.items[i];
         gr_source_curve curve = read_curve(fbx, link->object->record);

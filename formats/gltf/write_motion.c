@@ -94,7 +94,7 @@ static void add_channel(clip_writer *self, const gr_export_channel *channel, boo
     gr_vec3 *positions = gr_new(scratch, gr_vec3, count);
     gr_quat *rotations = gr_new(scratch, gr_quat, count);
     const gr_vec3 *scales = channel->scales.items;
-    bool sized = false;
+    bool sized = json_object_get(gr_gltf_node(self->out, channel->node), "scale") != NULL;
     for (uint32_t i = 0; i < count; i++) {
         positions[i] = channel->places.items[i].position;
         rotations[i] = channel->places.items[i].rotation;

@@ -25,7 +25,7 @@ enum { GR_ATTRIBUTE_COUNT = 4 + GR_MAX_UV_SETS + GR_MAX_WEIGHT_SETS };
 extern const gr_vertex_attribute gr_vertex_attributes[GR_ATTRIBUTE_COUNT];
 
 #define GR_FOR_ATTRIBUTES(name) \
-    for (const gr_vertex_attribute *name = gr_vertex_attributes; \
+    for (const gr_vertex_attribute *(name) = gr_vertex_attributes; \
          (name) < gr_vertex_attributes + GR_ATTRIBUTE_COUNT; (name)++)
 
 static inline size_t gr_item_size(const gr_vertex_attribute *attribute) {

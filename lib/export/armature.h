@@ -16,8 +16,9 @@ typedef struct gr_bone_run {
 // One of an armature's bones that the model's own clips move.
 typedef struct gr_own_bone {
     uint32_t bone; // of the model's skeleton
-    gr_bone_matrix to_bone, inverse_bind;
-    bool bound; // to any vertex
+    gr_bone_matrix to_bone, rest, inverse_bind;
+    gr_vec3 scale; // at rest, within its parent
+    bool bound;    // to any vertex
 } gr_own_bone;
 
 typedef struct gr_own_bones {
@@ -69,6 +70,9 @@ gr_own_bones gr_add_own_bones(gr_bone_builder *builder, const uint32_t *carriers
 // that are not at rest in `moved`, which may be NULL.
 void gr_key_own_bones(gr_arena *arena, const gr_armature *armature, const gr_bone_matrix *bones, float time,
                       gr_export_channel *channels, bool *moved);
+
+// Sets theirs among the scales of all the armature's bones.
+void gr_scale_own_bones(const gr_armature *armature, gr_vec3 *scales);
 
 gr_export_clip gr_export_own_clip(gr_arena *arena, const gr_armature *armature, const gr_clip *clip);
 

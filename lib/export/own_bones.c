@@ -1,8 +1,8 @@
 // Puts a model's own skeleton on its armature.
 //
-// Each bone is rigid at rest, so the source's units go into the inverse binds. It hangs from the joint that
-// carries it, such as the gun, and so follows that as it does in a world. glTF has one inverse bind for a
-// bone and no shear: a second binding gets a bone of its own, and a shear within a parent is lost.
+// Each bone has a size of 1 at rest, so the source's units go into the inverse binds. It hangs from the joint
+// that carries it, such as the gun, and so follows that as it does in a world. glTF has one inverse bind for
+// a bone and no shear: a second binding gets a bone of its own, and a shear within a parent is lost.
 #include "export/armature.h"
 
 #include "compile/source/affine.h"
@@ -25,6 +25,7 @@ static gr_transform split(const gr_bone_matrix *m, gr_vec3 *scale) {
     gr_affine whole = {gr_widen(m->axes.x), gr_widen(m->axes.y), gr_widen(m->axes.z), gr_widen(m->origin)};
     gr_transform rigid = gr_affine_split(&whole, &stretch);
     *scale = gr_narrow((gr_dvec3){stretch.x.x, stretch.y.y, stretch.z.z});
+    *scale = gr_largest(gr_abs(gr_sub(*scale, gr_splat(1.0f)))) <= UNMOVED ? gr_splat(1.0f) : *scale;
     return rigid;
 }
 
@@ -34,12 +35,24 @@ static bool are_near(const gr_bone_matrix *a, const gr_bone_matrix *b) {
     return gr_max(gr_largest(gaps), gr_distance(a->origin, b->origin)) <= UNMOVED;
 }
 
+static gr_bone_matrix unsizing(const gr_bone_matrix *rest) {
+    return (gr_bone_matrix){gr_mat3_diagonal(gr_splat(1.0f / gr_max(gr_length(rest->axes.z), FLT_EPSILON))),
+                            gr_splat(0.0f)};
+}
+
+// As in any export, a node's scale is left out of the transforms of those beneath it.
 static uint32_t add_own(grafter *self, uint32_t bone, uint32_t parent) {
-    gr_transform frame = split(&self->rest[bone], &(gr_vec3){0});
-    gr_bone_matrix rigid = gr_bone_matrix_of(frame);
-    gr_bone_matrix back = gr_bone_inverse(&self->rest[bone]);
-    gr_push(self->builder->arena, &self->own->bones,
-            (gr_own_bone){bone, gr_bone_mul(&back, &rigid), gr_bone_inverse(&rigid), false});
+    gr_own_bones *all = self->own;
+    gr_transform above = self->builder->bones.items[parent].rest;
+    gr_own_bone own = {bone, .to_bone = unsizing(&self->rest[bone])};
+    own.rest = gr_bone_mul(&self->rest[bone], &own.to_bone);
+    own.inverse_bind = gr_bone_inverse(&own.rest);
+    gr_bone_matrix back = parent < all->first ? gr_bone_matrix_of(gr_transform_inverse(above))
+                                              : gr_bone_inverse(&all->bones.items[parent - all->first].rest);
+    gr_bone_matrix local = gr_bone_mul(&back, &own.rest);
+    gr_transform frame = gr_transform_mul(above, split(&local, &own.scale));
+    frame.rotation = gr_quat_normalize(frame.rotation);
+    gr_push(self->builder->arena, &all->bones, own);
     const char *name = self->skeleton->bones[bone].name;
     return gr_add_bone(self->builder, *name ? name : "source", (int32_t)parent, frame,
                        (gr_part){.role = GR_PART_BODY});
@@ -67,7 +80,9 @@ static uint32_t bind(grafter *self, uint32_t binding, uint32_t carrier) {
     gr_own_bones *own = self->own;
     uint32_t bone = self->skeleton->bindings[binding].bone;
     uint32_t first = self->carriers[bone] == carrier ? self->firsts[bone] : 0;
-    gr_bone_matrix back = gr_bone_matrix_of(gr_transform_inverse(split(&self->rest[bone], &(gr_vec3){0})));
+    gr_bone_matrix to_bone = unsizing(&self->rest[bone]);
+    gr_bone_matrix rest = gr_bone_mul(&self->rest[bone], &to_bone);
+    gr_bone_matrix back = gr_bone_inverse(&rest);
     gr_bone_matrix inverse_bind = gr_bone_mul(&back, &self->at_rest[binding]);
     const gr_own_bone *known = first ? &own->bones.items[first - own->first] : NULL;
     bool serves = known && (!known->bound || are_near(&known->inverse_bind, &inverse_bind));
@@ -106,6 +121,8 @@ gr_own_bones gr_add_own_bones(gr_bone_builder *builder, const uint32_t *carriers
                     own.at_rest,
                     gr_new(arena, uint32_t, skeleton->bone_count),
                     gr_new(arena, uint32_t, skeleton->bone_count)};
+    gr_reserve(arena, &own.bones, skeleton->bone_count);
+    assert(own.bones.items);
     const bool *chosen = choose_bones(arena, model);
     for (uint32_t i = 1; i < skeleton->bone_count; i++) {
         const gr_bone *bone = &skeleton->bones[i];
@@ -124,11 +141,11 @@ gr_own_bones gr_add_own_bones(gr_bone_builder *builder, const uint32_t *carriers
 
 // In model space, before any joint has turned.
 static gr_bone_matrix place_of(const gr_armature *armature, const gr_bone_matrix *bones, uint32_t index) {
-    if (!bones || index < armature->own.first) {
+    if (index < armature->own.first) {
         return gr_bone_matrix_of(armature->skin.binds[index]);
     }
     const gr_own_bone *own = &armature->own.bones.items[index - armature->own.first];
-    return gr_bone_mul(&bones[own->bone], &own->to_bone);
+    return bones ? gr_bone_mul(&bones[own->bone], &own->to_bone) : own->rest;
 }
 
 static gr_bone_matrix within_parent(const gr_armature *armature, const gr_bone_matrix *bones,
@@ -147,12 +164,17 @@ void gr_key_own_bones(gr_arena *arena, const gr_armature *armature, const gr_bon
         bool rests = are_near(&local, &rest);
         gr_vec3 scale;
         gr_transform place = split(rests ? &rest : &local, &scale);
-        bool unscaled = gr_largest(gr_abs(gr_sub(scale, gr_splat(1.0f)))) <= UNMOVED;
         channels[b].node = b;
-        gr_add_key(arena, &channels[b], time, place, unscaled ? gr_splat(1.0f) : scale);
+        gr_add_key(arena, &channels[b], time, place, scale);
         if (moved) {
             moved[b] |= !rests;
         }
+    }
+}
+
+void gr_scale_own_bones(const gr_armature *armature, gr_vec3 *scales) {
+    for (uint32_t i = 0; i < armature->own.bones.count; i++) {
+        scales[armature->own.first + i] = armature->own.bones.items[i].scale;
     }
 }
 

@@ -226,6 +226,8 @@ gr_export gr_export_recording(gr_recorder *self) {
         }
     }
     const gr_node *nodes = result.model.nodes;
+    gr_vec3 *scales = gr_copy(self->arena, gr_vec3, result.scales, result.model.node_count);
+    result.scales = scales;
     for (uint32_t n = self->actors.count; n < result.model.node_count; n++) {
         // An entity's model is beneath its node, or beneath one between them that has its scale.
         int32_t owner = nodes[n].parent;
@@ -234,6 +236,7 @@ gr_export gr_export_recording(gr_recorder *self) {
             owner != GR_NONE && owner < (int32_t)self->actors.count ? &self->actors.items[owner] : NULL;
         if (who && who->armature && nodes[n].name == who->armature->model.nodes[0].name) {
             attach_skin(self->arena, who, n, &result, &clip);
+            gr_scale_own_bones(who->armature, scales + n);
         }
     }
     find_weights(self, &result);

@@ -145,7 +145,12 @@ static gr_export_clip make_drive_clip(gr_arena *arena, const gr_armature *armatu
 
 gr_export gr_export_skinned(gr_arena *arena, const gr_model *model, bool with_levels) {
     gr_armature armature = gr_make_armature(arena, model, with_levels);
-    gr_export result = {.model = armature.model, .weights = armature.weights};
+    gr_vec3 *scales = gr_new(arena, gr_vec3, armature.model.node_count);
+    for (uint32_t n = 0; n < armature.model.node_count; n++) {
+        scales[n] = gr_splat(1.0f);
+    }
+    gr_scale_own_bones(&armature, scales);
+    gr_export result = {.model = armature.model, .scales = scales, .weights = armature.weights};
     gr_push(arena, &result.skins, armature.skin);
     if (model->rig) {
         gr_push(arena, &result.clips, make_drive_clip(arena, &armature));

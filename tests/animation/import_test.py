@@ -1,6 +1,7 @@
 """Skins and clips from each format play as their files say, by sums that are worked out here."""
 import json
 import math
+import os
 import struct
 import subprocess
 
@@ -96,6 +97,9 @@ class Case(harness.Case):
     def assertExports(self, clips, time):
         """Played as glTF says, each of its own clips is as it is in the pack."""
         self.grouser("export", "model.gpack", "--skinned", "-o", "out.glb")
+        if os.environ.get("GROUSER_GLTF_VALIDATOR"):
+            subprocess.check_call(["node", harness.SOURCE / "tests/model/validate_glb.js", "out.glb"],
+                                  cwd=self.folder)
         glb = Glb(self.folder / "out.glb")
         exported = glb.json["animations"]
         self.assertEqual([clip["name"] for clip in exported], clips)
@@ -205,6 +209,15 @@ class Gltf(Case):
         for level in (1, 2):
             self.assertLess(skinning.gap(self.at("curl", 1, level), wanted), 2e-3, level)
         self.assertExports(["curl"], 1)
+
+    def test_a_saved_pose_that_is_stretched_exports_whole(self):
+        document = tentacle(6)[0]
+        document["nodes"][0]["scale"] = [2, 2, -2]
+        document["nodes"][3].update(scale=[1, 1.5, 0.7], rotation=quaternion(30))
+        add_clip(document, "nod", 4, "rotation", [0, 1], [quaternion(0), quaternion(70)])
+        add_clip(document, "shrink", 3, "scale", [0, 1], [[2, 1, 1], [1, 1, 1]])
+        self.build(document)
+        self.assertExports(["nod", "shrink"], 1)
 
     def test_a_part_that_is_scaled_away_spoils_no_other(self):
         document = tetrahedron_gltf([{"name": "gun", "mesh": 0, "children": [1]},

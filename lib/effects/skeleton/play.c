@@ -180,8 +180,9 @@ void gr_carry_over_clips(gr_animation_system *system, const gr_world *world, gr_
             play->clip == GR_NONE ? GR_NONE : find_clip(skeleton, animator->skeleton->clips[play->clip].name);
     }
     animator->skeleton = skeleton;
-    note_change(animator, world->time);
-    if (!skeleton) {
+    if (skeleton) {
+        note_change(animator, world->time);
+    } else {
         gr_pool_remove(&system->animators, entity.index);
     }
 }
