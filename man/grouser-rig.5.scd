@@ -49,7 +49,7 @@ found: the way that a long, slim piece or an overhang points; else the end that
 parts named front or headlight are at; else -Z or +X. A note says when the two
 differ. Such a file may also name supports and points that are no longer made:
 a place on the chain gets a new point, and a line for a wheel just inside the
-chain, where there is none, is left out with a warning.
+chain or a span on it, where there is none, is left out with a warning.
 
 ## Selections
 
@@ -155,7 +155,8 @@ A selector that picks nothing is an error.
 
 *expect* {*tracks*, *wheels*, *links*}
 	Counts that the rig must have, so that a bad re-export fails the build.
-	Modelled wheels and links are counted on each track.
+	Modelled wheels and links are counted on each track. In a file that 0.1.0
+	wrote, a wrong count of those is a warning until *places_from* is added.
 
 *drive* _MAP_
 	How the vehicle drives. The defaults follow from its size.

@@ -37,6 +37,9 @@ gr_read_function gr_read_selection;
 void gr_write_rig_file(gr_text *text, const char *source, const gr_model_settings *settings,
                        const gr_rig *rig, const gr_rig_findings *findings);
 
+// Whether gr_write_rig_file made this text, which may have been edited since.
+bool gr_rig_file_was_written(const char *text);
+
 // Whether the bytes are just as gr_write_rig_file left them.
 bool gr_rig_file_is_untouched(gr_arena *arena, gr_bytes bytes);
 

@@ -25,9 +25,13 @@ const char *gr_forward_text(gr_arena *arena, gr_vec3 forward) {
     return gr_arena_format(arena, "[%.5f, 0, %.5f]", (double)forward.x, (double)forward.z);
 }
 
+static const char seal_words[] = "# grouser rig replaces this file only while it is unedited: ";
+
+bool gr_rig_file_was_written(const char *text) { return strstr(text, seal_words) != NULL; }
+
 // The last line, by which a file that nobody has edited is known.
 static const char *seal_of(gr_arena *arena, const void *text, size_t size) {
-    return gr_arena_format(arena, "# grouser rig replaces this file only while it is unedited: %08x\n",
+    return gr_arena_format(arena, "%s%08x\n", seal_words,
                            (unsigned)(gr_digest_of(text, size).low & 0xffffffffu));
 }
 

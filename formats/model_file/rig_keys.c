@@ -145,6 +145,11 @@ static const gr_key span_keys[] = {
 static bool read_expectation(gr_reader *reader, const gr_yaml *node, const gr_key *key, void *field) {
     gr_expectation *expectation = field;
     *expectation = (gr_expectation){.location = node->location, .given = true};
+    gr_bytes text;
+    gr_error error;
+    expectation->written =
+        gr_read_file(reader->files, node->location.file, reader->arena, &text, &error) == GR_OK &&
+        gr_rig_file_was_written((const char *)text.data);
     return gr_read_count(reader, node, key, &expectation->count);
 }
 

@@ -64,6 +64,7 @@ typedef struct gr_span_hint {
 typedef struct gr_expectation {
     gr_location location;
     bool given;
+    bool written; // in a file that grouser rig wrote
     uint32_t count;
 } gr_expectation;
 

@@ -98,6 +98,7 @@ static gr_selection find_offer(const job *j) {
 static gr_rig_outcome refuse(const job *j) {
     const gr_rig_request *request = j->request;
     if (request->may_be_prop && j->search.vehicles.count == 0 && !gr_find_odd_track(&j->search)) {
+        gr_warn_of_near_miss(j->scratch, &j->input, &j->search, request->location, j->diagnostics);
         return GR_RIG_PROP;
     }
     bool missed = j->search.ranked.count == 0 || j->search.ranked.items[0]->evidence.score < 0.0f;

@@ -55,7 +55,7 @@ typedef struct gr_rig_findings {
 
 typedef enum gr_rig_outcome {
     GR_RIGGED,
-    GR_RIG_PROP,    // no tracks, and `may_be_prop`: the model is as it was, and nothing is reported
+    GR_RIG_PROP,    // no tracks, and `may_be_prop`: the model is as it was, and only a near miss is reported
     GR_RIG_REFUSED, // the diagnostics say why
 } gr_rig_outcome;
 

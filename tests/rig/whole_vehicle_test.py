@@ -82,10 +82,26 @@ class WholeVehicle(Case):
         self.assertEqual([each["at"] for each in moved if each["at"] not in points], [[behind, 1.2]])
         self.assertEqual(len(moved), len(points) + 1)
         support = "wheels: [{at: [0.5, 0.15], travels: true}]"
-        self.assertIn("is left out", self.grouser("rig", self.rig_file("tank.obj", f"{{{support}}}")).stderr)
-        for edit in (point, support):
+        span = "spans: [{at: [2.47, 0.5], sag: 0.1}]"
+        for edit in (support, span):
+            self.assertIn("is left out", self.grouser("rig", self.rig_file("tank.obj", f"{{{edit}}}")).stderr)
+        for edit in (point, support, span):
             recorded = self.rig_file("tank.obj", f"{{places_from: z, {edit}}}")
             self.assertIn("has no", self.refused("rig", recorded))
+
+    def test_a_count_that_the_first_release_wrote_only_warns(self):
+        self.write("tank.obj", str(tank()))
+        seal = "# grouser rig replaces this file only while it is unedited: 0\n"
+        for keys, last, status in (("", seal, 0), ("places_from: z,", seal, 1), ("", "", 1)):
+            self.write("rig.yaml", f"source: tank.obj\nvehicle: {{{keys} expect: {{links: 9}}}}\n{last}")
+            said = self.grouser("rig", "rig.yaml", status=status).stderr
+            self.assertIn("9 are expected" if status else "0.1 found 9", said)
+
+    def test_a_near_miss_is_not_a_prop_in_silence(self):
+        for name, warns in (("tracks", True), ("skids", False)):
+            model = on_both_sides(lambda m, a, b: m.node(name).box(a, 0, -2.5, b, 0.35, 2.5), hull())
+            self.write("prop.obj", str(model))
+            self.assertEqual("may have tracks" in self.grouser("check", "prop.obj").stderr, warns)
 
     def test_places_follow_forward_unless_their_front_is_recorded(self):
         self.write("tank.obj", str(stubby_tank()))

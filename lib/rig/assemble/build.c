@@ -102,13 +102,29 @@ static bool meets(const job *j, gr_expectation expected, const char *who, uint32
                            count, what, expected.count);
 }
 
+// 0.1 counted links and wheels in other ways, so a count that it wrote may differ though the model does not.
+static bool meets_or_predates(const job *j, gr_expectation expected, const char *who, uint32_t count,
+                              const char *what) {
+    if (!expected.written || !gr_places_may_be_stale(j->hints) || expected.count == count) {
+        return meets(j, expected, who, count, what);
+    }
+    gr_report_warning(
+        j->diagnostics, expected.location,
+        "%s has %u %s, but grouser 0.1 found %u; if the model is unchanged, correct this count, and "
+        "add 'places_from: %s' so that a wrong one fails the build again",
+        who, count, what, expected.count,
+        gr_axis_name(j->findings->places_reversed ? gr_neg(j->findings->forward) : j->findings->forward));
+    return true;
+}
+
 static bool meets_expectations(const job *j, const gr_rig *rig) {
     const gr_rig_hints *hints = j->hints;
     bool ok = meets(j, hints->expect.tracks, "the vehicle", rig->track_count, "tracks");
     for (uint32_t i = 0; i < rig->track_count; i++) {
         const char *name = j->layout.tracks[i].name;
-        ok &= meets(j, hints->expect.wheels, name, gr_modelled_wheels(&rig->tracks[i]), "modelled wheels");
-        ok &= meets(j, hints->expect.links, name, rig->tracks[i].link_count, "links");
+        ok &= meets_or_predates(j, hints->expect.wheels, name, gr_modelled_wheels(&rig->tracks[i]),
+                                "modelled wheels");
+        ok &= meets_or_predates(j, hints->expect.links, name, rig->tracks[i].link_count, "links");
     }
     return ok;
 }

@@ -37,8 +37,9 @@ static uint32_t links_of_length(const gr_contour *contour, float pitch) {
 static void choose_segments(const gr_cutting *cutting, bool loose_links, uint32_t shoes, bool stretched,
                             gr_track *track) {
     gr_choice bends = cutting->input->hints->bends;
-    track->bends = bends == GR_CHOICE_UNSET ? !loose_links || shoes > 1 || stretched : bends == GR_CHOICE_YES;
-    if (!track->bends || (loose_links && bends == GR_CHOICE_UNSET)) {
+    bool found = !loose_links || shoes > 1 || stretched;
+    track->bends = bends == GR_CHOICE_UNSET ? found : bends == GR_CHOICE_YES;
+    if (!track->bends || (loose_links && found)) {
         track->segments = track->bends ? shoes : 1;
         return;
     }

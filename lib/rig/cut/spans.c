@@ -97,16 +97,22 @@ static int32_t insert_point(gr_arena *arena, gr_track *track, gr_vec2 position) 
     return (int32_t)edge + 1;
 }
 
+static float distance_to_chain(const gr_track *track, gr_vec2 at) {
+    float distance = FLT_MAX;
+    for (uint32_t i = 0; i < track->point_count; i++) {
+        distance = gr_min(distance, gr_distance_to_segment(at, point_at(track, i), point_at(track, i + 1)));
+    }
+    return distance;
+}
+
 // Whether a place lies on the chain, but at none of its points.
 static bool is_between_points(const matcher *hint, const gr_track *track) {
     float reach = POINT_REACH * hint->cutting->length;
-    bool on_chain = false;
     bool at_point = false;
     for (uint32_t i = 0; i < track->point_count; i++) {
-        on_chain |= gr_distance_to_segment(hint->at, point_at(track, i), point_at(track, i + 1)) <= reach;
         at_point |= gr_distance2(hint->at, point_at(track, i)) <= reach;
     }
-    return on_chain && !at_point;
+    return !at_point && distance_to_chain(track, hint->at) <= reach;
 }
 
 static bool apply_point_hint(matcher *hint, const gr_point_hint *given, gr_track *track) {
@@ -190,7 +196,8 @@ void gr_find_spans(const gr_cutting *cutting, gr_track *track) {
     track->span_count = spans.count;
 }
 
-static int32_t match_span(const matcher *hint, const gr_track *track) {
+// `gone` is set, in place of an error, for a stale place on a stretch that a wheel now carries.
+static int32_t match_span(const matcher *hint, const gr_track *track, bool *gone) {
     candidate *candidates = gr_new(hint->cutting->scratch, candidate, track->span_count);
     for (uint32_t i = 0; i < track->span_count; i++) {
         const gr_span *span = &track->spans[i];
@@ -201,7 +208,12 @@ static int32_t match_span(const matcher *hint, const gr_track *track) {
             candidates[i].distance = gr_min(candidates[i].distance, distance);
         }
     }
-    return match(hint, "span", candidates, track->span_count, SPAN_REACH);
+    float reach = SPAN_REACH * hint->cutting->length;
+    *gone = gr_places_may_be_stale(hint->cutting->input->hints) &&
+            distance_to_chain(track, hint->at) <= reach &&
+            (track->span_count == 0 ||
+             candidates[nearest_candidate(candidates, track->span_count)].distance > reach);
+    return *gone ? GR_NONE : match(hint, "span", candidates, track->span_count, SPAN_REACH);
 }
 
 bool gr_apply_span_hints(const gr_cutting *cutting, gr_track *track, gr_diagnostics *diagnostics) {
@@ -212,9 +224,17 @@ bool gr_apply_span_hints(const gr_cutting *cutting, gr_track *track, gr_diagnost
         if (!gr_side_includes(given->side, input->index, input->count)) {
             continue;
         }
-        int32_t index = match_span(&(matcher){cutting, diagnostics, given->location, given->at}, track);
+        bool gone = false;
+        int32_t index =
+            match_span(&(matcher){cutting, diagnostics, given->location, given->at}, track, &gone);
+        if (gone) {
+            gr_report_warning(
+                diagnostics, given->location,
+                "%s has no span at [%g, %g], where a wheel carries it, so this is left out; delete it",
+                input->name, (double)given->at.x, (double)given->at.y);
+        }
         if (index == GR_NONE) {
-            applied = false;
+            applied &= gone;
             continue;
         }
         gr_span *span = &track->spans[index];

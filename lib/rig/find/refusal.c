@@ -5,6 +5,7 @@
 enum { MAX_LISTED = 8 };
 
 static const float WORTH_OFFERING = -1.5f; // a score, once a plain shape is excused
+static const float NEAR_MISS = -5.0f;
 static const float MARGIN = 0.001f;        // of a region's length
 static const float OFFER_PRECISION = 0.1f; // an offered region fits closely, so it gets one more digit
 
@@ -156,6 +157,22 @@ static const char *describe_miss(const refusal *r, const gr_search *search) {
     return gr_arena_format(
         r->arena, "%sthe nearest thing is %s, but %s", seen, describe_loop(r, miss->tracks.items[0]),
         miss->evidence.score >= 0.0f ? "it cannot be cut from the hull without harm" : objection);
+}
+
+void gr_warn_of_near_miss(gr_arena *arena, const gr_search_input *input, const gr_search *search,
+                          gr_location location, gr_diagnostics *diagnostics) {
+    const gr_hypothesis *miss = search->ranked.count > 0 ? search->ranked.items[0] : NULL;
+    if (!miss || miss->tracks.count < 2 || miss->evidence.score < NEAR_MISS) {
+        return;
+    }
+    bool named = miss->aspect->words[miss->tracks.items[0]->pieces.items[0]] & GR_WORD_TRACK;
+    if (named || miss->features.armed || miss->evidence.score >= 0.0f) {
+        refusal r = {arena, input->model, input->soup};
+        gr_report_warning(
+            diagnostics, location,
+            "it is taken for a prop, though it may have tracks: %s; grouser rig says what to write",
+            describe_miss(&r, search));
+    }
 }
 
 void gr_explain_refusal(gr_arena *arena, const gr_search_input *input, const gr_search *search,

@@ -93,6 +93,10 @@ bool gr_is_lopsided(const gr_hypothesis *hypothesis);
 // A closed belt round a row of wheels which lacks only its twin, or NULL.
 const gr_loop *gr_find_odd_track(const gr_search *search);
 
+// Warns that a model which is taken for a prop nearly passed for a vehicle, if it did.
+void gr_warn_of_near_miss(gr_arena *arena, const gr_search_input *input, const gr_search *search,
+                          gr_location location, gr_diagnostics *diagnostics);
+
 // A box for each track, in model space, for a rig file to pick. It has none if the hypothesis is too poor.
 gr_selection gr_regions_to_offer(gr_arena *arena, const gr_soup *soup, const gr_hypothesis *hypothesis);
 
