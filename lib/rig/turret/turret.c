@@ -89,7 +89,9 @@ static gr_upperworks survey(gr_arena *arena, const gr_model *model, const gr_sou
         soup.triangles[i].mark = namings[model->lods->parts[soup.triangles[i].part].node];
     }
     works.pieces = gr_unweld_upperworks(arena, gr_find_pieces(arena, &soup), works.size);
-    works.view = gr_view_pieces(arena, &works.pieces, gr_mat3_diagonal(gr_splat(1.0f)));
+    // The view keeps this pointer, and `works` is returned by value.
+    works.view =
+        gr_view_pieces(arena, gr_copy(arena, gr_pieces, &works.pieces, 1), gr_mat3_diagonal(gr_splat(1.0f)));
     works.facts = gr_new(arena, gr_piece_facts, works.pieces.count);
     const uint8_t *words = gr_words_of_pieces(arena, model, &soup, &works.pieces);
     for (uint32_t i = 0; i < works.pieces.count; i++) {
