@@ -40,19 +40,29 @@ typedef struct splitter {
     gr_layout layout;
 } splitter;
 
+static bool names_prefab(const gr_source_node *node) {
+    bool found = false;
+    for (uint32_t i = 0; i < node->properties.count; i++) {
+        found |= strcmp(node->properties.items[i].key, "prefab") == 0;
+    }
+    return found;
+}
+
 // FBX exporters convert axes and units by turning and scaling each top object, and leave its own space as
-// the modeller had it. The file does not say whether they did, so the top objects vote.
+// the modeller had it. The file does not say whether they did, so the top objects vote by how they stand.
+// A mesh looks the same either way, and a prefab does not, so those that name one outvote all the rest.
 static gr_affine own_space(const gr_source *source) {
     double unit = gr_dlength(source->to_metres.x);
     int64_t for_z_up = 0;
     int64_t for_metres = 0;
     for (uint32_t n = 1; source->may_convert_by_nodes && n < source->nodes.count; n++) {
         const gr_source_node *node = &source->nodes.items[n];
-        if (node->parent == 0 && !node->camera && !node->light) {
+        int64_t votes = names_prefab(node) ? GR_MAX_NODES : node->parent == 0;
+        if (!node->camera && !node->light) {
             gr_affine world = gr_affine_mul(source->to_metres, node->world);
             double size = gr_dlength(world.x);
-            for_z_up += gr_dnormalize(world.z).y > gr_dnormalize(world.y).y ? 1 : -1;
-            for_metres += (size * size > unit) == (unit < 1.0) ? 1 : -1;
+            for_z_up += gr_dnormalize(world.z).y > gr_dnormalize(world.y).y ? votes : -votes;
+            for_metres += (size * size > unit) == (unit < 1.0) ? votes : -votes;
         }
     }
     gr_affine z_up = {.x.x = unit, .y.z = -unit, .z.y = unit};

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "formats/import/import.h"
+#include "formats/scene_file/layout.h"
 #include "tests/fuzz/yaml_input.h"
 
 typedef struct fuzz_model {
@@ -12,6 +13,21 @@ typedef struct fuzz_model {
     size_t size;
 } fuzz_model;
 
+// As a layout, whatever was read has objects in order, and pieces that can be drafted or refused.
+static inline void fuzz_split(gr_arena *arena, const gr_source *source) {
+    gr_reader reader = fuzz_reader(arena);
+    gr_mat3 upright = gr_mat3_diagonal(gr_splat(1.0f));
+    gr_layout layout = gr_split_layout(arena, source, upright);
+    for (uint32_t i = 0; i < layout.objects.count; i++) {
+        fuzz_require(layout.objects.items[i].parent < (int32_t)i);
+        gr_describe_object(&reader, source->path, &layout.objects.items[i], "object", NULL);
+    }
+    for (uint32_t i = 0; i < layout.pieces.count; i++) {
+        gr_source piece = gr_source_of_piece(arena, &layout.pieces.items[i]);
+        gr_draft_source(arena, &piece, upright, &(gr_model_settings){0}, &(gr_draft){0}, reader.diagnostics);
+    }
+}
+
 static inline gr_status fuzz_import(void *context) {
     const fuzz_model *input = context;
     gr_arena *arena = input->arena;
@@ -19,9 +35,12 @@ static inline gr_status fuzz_import(void *context) {
     gr_source source;
     gr_draft draft = {0};
     bool ok = gr_import_bytes(arena, reader.files, input->path, fuzz_text(arena, input->data, input->size),
-                              &source, reader.diagnostics) &&
-              gr_draft_source(arena, &source, gr_mat3_diagonal(gr_splat(1.0f)), &(gr_model_settings){0},
-                              &draft, reader.diagnostics);
+                              &source, reader.diagnostics);
+    if (ok) {
+        fuzz_split(arena, &source);
+    }
+    ok = ok && gr_draft_source(arena, &source, gr_mat3_diagonal(gr_splat(1.0f)), &(gr_model_settings){0},
+                               &draft, reader.diagnostics);
     fuzz_require(ok == !reader.diagnostics->errors);
     for (uint32_t m = 0; ok && m < draft.model.mesh_count; m++) {
         const gr_mesh *mesh = &draft.model.meshes[m];

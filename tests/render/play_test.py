@@ -1,4 +1,5 @@
 """grouser play under Xvfb, with real key presses and mouse moves."""
+import json
 import os
 import queue
 import re
@@ -10,6 +11,7 @@ import numpy
 import yaml
 from PIL import ImageGrab
 
+from gltf import tetrahedron_gltf
 from harness import BUILD, GROUSER, Case, box_obj, main
 
 SIZE = "320x240"
@@ -191,6 +193,19 @@ models: {{tank: {{source: '{BUILD}/samples/tank.obj', vehicle: auto}}}}
         self.assertEqual(saved["overrides"], {"crate": {"rotation": [0, 15, 0]}})
         self.assertEqual([copy["box"], copy["rotation"], ball["prefab"]], [2, [0, 15, 0], "ball"])
         self.assertEqual([slab["model"], slab["position"][1]], ["slab", 2.25])
+
+    def test_copying_an_object_of_a_layout(self):
+        rock = {"name": "Rock.001", "mesh": 0, "rotation": [0, 1, 0, 0], "extras": {"script": "rock.lua"}}
+        self.write("art/map.gltf", json.dumps(tetrahedron_gltf([rock])))
+        self.write("art/rock.lua", "")
+        path = self.write("scene.yaml", "layout: art/map.gltf\n")
+        self.play("scene.yaml", "--edit")
+        self.do("mousemove", 110, 140, "click", 1)
+        self.expect("selected Rock.001")
+        for key, outcome in [("d", "added Rock.001-2"), ("ctrl+s", "saved")]:
+            self.press(key, outcome)
+        copy, = yaml.safe_load(path.read_text())["entities"]
+        self.assertEqual([copy["model"], copy["script"]], ["map/Rock.001", "art/rock.lua"])
 
     def test_dragging_in_the_upright_planes_of_a_utf16_file(self):
         path = self.write("scene.yaml", SCENE.encode("utf-16"))

@@ -5,8 +5,8 @@ import math
 import numpy
 import yaml
 
-from fbx import Fbx
-from gltf import Glb, data_uri, png, tetrahedron_gltf
+from fbx import Fbx, record
+from gltf import Glb, add_accessor, data_uri, png, tetrahedron_gltf
 from harness import Case, box_obj, main, validate
 from pack_reader import read_pack
 
@@ -240,6 +240,41 @@ class Layout(Case):
         self.assertNear(wall["position"] + wall["scale"], [3, 0, 0, 2, 2, 2], 1e-6)
         self.assertEqual([sketch["visible"], sketch["forms"][0]["collider"], wall["forms"][0]["collider"]],
                          [False, 0, -1])
+
+    def test_in_fbx_a_prefab_stands_upright_among_objects_that_lie_on_their_sides(self):
+        fbx = Fbx(UnitScaleFactor=1.0)
+        fbx.cube("imported"), fbx.cube("imported.001")
+        rows = [record("P", "Lcl Rotation", "", "", "", -90.0, 0.0, 0.0),
+                record("P", "Lcl Scaling", "", "", "", 100.0, 100.0, 100.0),
+                record("P", "prefab", "KString", "", "U", "p")]
+        fbx.add("Model", "start", "Null", None, [record("Properties70", children=rows)], 0)
+        self.write("map.fbx", fbx.binary())
+        start = self.build("prefabs: {p: {box: 1}}", "map.fbx")["start"]
+        self.assertNear(start["rotation"] + start["scale"], [0, 0, 0, 1, 1, 1, 1], 1e-6)
+
+    def test_an_fbx_lod_group_is_one_object(self):
+        fbx = Fbx()
+        for name in ("tree", "tree.001"):
+            group = fbx.model(name, {"Lcl Translation": (float(len(name)), 0.0, 0.0)}, subtype="LodGroup")
+            fbx.add("NodeAttribute", "", "LodGroup", {"Thresholds|Level0": 3000.0}, to=group)
+            fbx.cube("near", to=group), fbx.cube("far", to=group)
+        self.write("map.fbx", fbx.binary())
+        found = self.build(layout="map.fbx")
+        self.assertEqual({name: each["model"] for name, each in found.items()},
+                         {"tree": "map/tree", "tree.001": "map/tree"})
+        self.assertEqual([len(level["parts"]) for level in self.models["map/tree"]["lods"]], [1, 1])
+
+    def test_clips_are_dropped_with_a_warning(self):
+        document = tetrahedron_gltf([thing("A")])
+        sampler = {"input": add_accessor(document, numpy.array([0, 1], "<f4"), "SCALAR"),
+                   "output": add_accessor(document, numpy.array([[0, 0, 0], [0, 1, 0]], "<f4"), "VEC3")}
+        channel = {"sampler": 0, "target": {"node": 0, "path": "translation"}}
+        self.write("map.gltf",
+                   json.dumps({**document, "animations": [{"samplers": [sampler], "channels": [channel]}]}))
+        self.build()
+        self.assertRegex(self.said, r"drops its clips.*\[animation\]")
+        self.build(layout="{source: map.gltf, accept: animation}")
+        self.assertEqual(self.said, "")
 
     def test_edits_become_overrides_and_outlast_an_export(self):
         self.level(thing("Cube.001", translation=[1, 5, 0]), thing("B"))
