@@ -2,6 +2,7 @@
 
 #include "asset/rules.h"
 #include "asset/shapes.h"
+#include "collision/pairs/patch.h"
 #include "tests/support/shapes.h"
 #include "tests/support/test.h"
 
@@ -176,6 +177,31 @@ float scatter_debris(gr_arena *arena, const gr_model *model, float rate) {
         }
     }
     return at_speed && pose_of(&d, tank).position.z < end ? fastest / (0.5f * d.top_speed) : INFINITY;
+}
+
+debris_result meet_box(gr_arena *arena, const gr_model *model, float rate, float size) {
+    drill d = open_drill(arena, model, rate);
+    yard_tank tank = add_driver(&d, gr_splat(0.0f), 0.0f, 0.5f);
+    assert_true(run_up(&d, tank, 0.5f));
+    gr_body_id box = add_light_block(&d, gr_splat(size * d.height), ahead_of(&d, tank, 0.2f), 1e-3f);
+    gr_shape shape = box_shape(gr_splat(0.5f * size * d.height));
+    gr_vec3 start = gr_body_center(d.place.physics, box);
+    debris_result result = {0};
+    for (int step = 0; step < 160; step++) {
+        run_drill(&d, 0.05f);
+        gr_transform hull = gr_body_transform(d.place.physics, tank.hull);
+        gr_transform at = gr_body_transform(d.place.physics, box);
+        gr_manifold manifolds[GR_MAX_MANIFOLDS];
+        uint32_t count =
+            gr_collide(&model->collider.shape, &hull, &shape, &at, 0.0f, &(gr_pair_cache){0}, manifolds);
+        for (uint32_t i = 0; i < count; i++) {
+            result.depth = gr_max(result.depth, -gr_least_separation(&manifolds[i]) / d.height);
+        }
+        result.speed =
+            gr_max(result.speed, gr_length(gr_body_velocity(d.place.physics, box)) / (0.5f * d.top_speed));
+    }
+    result.carried = gr_distance(gr_body_center(d.place.physics, box), start) / d.length;
+    return result;
 }
 
 float park_on_plate(gr_arena *arena, const gr_model *model, float rate) {

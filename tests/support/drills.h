@@ -38,6 +38,15 @@ drill_result meet_twin(gr_arena *arena, const gr_model *model, float rate, int k
 // stop it.
 float scatter_debris(gr_arena *arena, const gr_model *model, float rate);
 
+typedef struct debris_result {
+    float depth;   // the furthest that the box was ever inside the hull, in track heights
+    float speed;   // the box's highest, over the vehicle's
+    float carried; // how far it was moved, in track lengths
+} debris_result;
+
+// Drives at half throttle into one light cube on its centre line, whose side is `size` track heights.
+debris_result meet_box(gr_arena *arena, const gr_model *model, float rate, float size);
+
 // How much lower it stands on a plate of a ten-thousandth of its mass than on firm ground, in track heights.
 // Infinite if it does not fall asleep there.
 float park_on_plate(gr_arena *arena, const gr_model *model, float rate);

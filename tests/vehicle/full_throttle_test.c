@@ -77,6 +77,20 @@ static void debris_is_not_shot_out(void **state) {
     }
 }
 
+// The hull is level, or rears up to make an overhang. The boxes range from far below the belly to above the
+// deck.
+static void debris_is_never_driven_through(void **state) {
+    for (int i = 0; i < 2 * SCENES; i++) {
+        gr_model *model = model_of(*state, i % SCENES);
+        pitch_hull(*state, model, i < SCENES ? 25.0f : 0.0f);
+        for (int size = 1; size <= 8; size++) {
+            debris_result result = meet_box(*state, model, rates[i % 3], 0.25f * (float)size);
+            assert_true(result.depth == 0.0f || result.carried > 1.0f);
+            assert_between(result.speed, 0.0f, 2.0f);
+        }
+    }
+}
+
 static void cargo_rides_along_and_a_missile_bounces_off_the_belly(void **state) {
     drill d = open_drill(*state, plain_tank(*state, 6.0f), 60.0f);
     yard_tank tank = add_driver(&d, gr_splat(0.0f), 0.0f, 0.5f);
@@ -180,6 +194,7 @@ int main(void) {
         arena_test(a_wall_stalls_it),
         arena_test(tanks_that_meet_push_or_stall),
         arena_test(debris_is_not_shot_out),
+        arena_test(debris_is_never_driven_through),
         arena_test(it_does_not_sink_into_a_light_plate),
         arena_test(power_sets_the_speed_up_a_hill),
         arena_test(cargo_rides_along_and_a_missile_bounces_off_the_belly),

@@ -7,7 +7,7 @@
 //
 // A rigid box that is pinched under a nose, or between two parts of a hull, takes the rider's whole weight
 // and then shoots out like a pip, where a real one would be crushed. So debris meets a rider as it would a
-// smooth upright blade, in one place, and what would press it into the ground passes over it.
+// smooth upright blade, in one place, and what would press it into the ground pushes it along instead.
 #include "physics/constraints/supports.h"
 
 #include "collision/pairs/patch.h"
@@ -24,8 +24,10 @@ enum { FEWEST_SUPPORTS = 2 };
 #define RIDER_FRICTION 0.1f
 
 #define HEAVIEST_DEBRIS 0.05f // of the rider's mass
-#define STEEPEST_BLADE 0.7f   // the sine beyond which a face presses down, and does not push
+#define STEEPEST_BLADE 0.7f   // the sine beyond which a face overhangs
+#define STEEPEST_NOSE 0.98f   // beyond which it is a belly
 #define STEEPEST_DECK 0.9f    // and beyond which one carries cargo
+#define SLOWEST_SWEEP 0.05f   // m/s
 // What is faster than twice the rider, and this many m/s more, is a missile and bounces as it should.
 #define DEBRIS_SPEED 1.0f
 
@@ -52,14 +54,53 @@ static bool is_debris_to(const gr_body *body, const gr_body *rider) {
            gr_length(body->velocity) < 2.0f * gr_length(rider->velocity) + DEBRIS_SPEED;
 }
 
-// `pressing` is the normal of a contact in which the rider lies on the debris.
-static float level_against_debris(gr_vec3 pressing, gr_manifold *manifolds, uint32_t *count) {
+// A rider and a light body that it touches.
+typedef struct debris_pair {
+    gr_vec3 pressing; // the normal of a contact in which the rider lies on the debris
+    gr_vec3 sweeping; // and of one that takes the debris along with it; zero if the rider stands still
+    float height;     // of the debris's centre along `pressing`, from where the anchors start
+    bool ridden;      // the rider has a support on it
+} debris_pair;
+
+// `sign` is 1 if the debris is the pair's first body, and -1 if it is the second.
+static debris_pair pair_with_debris(const gr_body *debris, const gr_body *rider, gr_vec3 up, float sign,
+                                    bool ridden) {
+    gr_vec3 travel = gr_add_scaled(rider->velocity, up, -gr_dot(rider->velocity, up));
+    gr_vec3 origin = sign > 0.0f ? debris->position : rider->position;
+    return (debris_pair){.pressing = gr_scale(up, sign),
+                         .sweeping =
+                             gr_scale(gr_normalize(travel), gr_length(travel) > SLOWEST_SWEEP ? -sign : 0.0f),
+                         .height = sign * gr_dot(gr_sub(debris->center, origin), up),
+                         .ridden = ridden};
+}
+
+// Turns a contact with an overhanging nose or a belly into a level push through the debris's centre, which
+// does not tip it further under. False if there is nothing to push.
+static bool turn_into_push(const debris_pair *pair, gr_manifold *manifold) {
+    float rise = gr_dot(manifold->normal, pair->pressing);
+    gr_vec3 level = gr_add_scaled(manifold->normal, pair->pressing, -rise);
+    bool is_belly = rise > STEEPEST_NOSE;
+    if (pair->ridden ||
+        (is_belly && (gr_least_separation(manifold) >= 0.0f || gr_length_squared(pair->sweeping) == 0.0f))) {
+        return false;
+    }
+    manifold->normal = is_belly ? pair->sweeping : gr_normalize(level);
+    for (gr_manifold_point *p = manifold->points; p < manifold->points + manifold->point_count; p++) {
+        p->anchor =
+            gr_add_scaled(p->anchor, pair->pressing, pair->height - gr_dot(p->anchor, pair->pressing));
+        // No push gets it clear of a belly, so none should try.
+        p->separation = is_belly ? 0.0f : gr_max(p->separation, p->separation / gr_length(level));
+    }
+    return true;
+}
+
+static float level_against_debris(debris_pair pair, gr_manifold *manifolds, uint32_t *count) {
     uint32_t kept = 0;
     uint32_t deepest = 0;
     bool is_cargo = false;
     for (uint32_t i = 0; i < *count; i++) {
-        float rise = gr_dot(manifolds[i].normal, pressing);
-        if (rise < STEEPEST_BLADE) {
+        float rise = gr_dot(manifolds[i].normal, pair.pressing);
+        if (rise < STEEPEST_BLADE || turn_into_push(&pair, &manifolds[i])) {
             is_cargo |= rise < -STEEPEST_DECK;
             manifolds[kept] = manifolds[i];
             deepest = gr_least_separation(&manifolds[kept]) < gr_least_separation(&manifolds[deepest])
@@ -73,8 +114,8 @@ static float level_against_debris(gr_vec3 pressing, gr_manifold *manifolds, uint
         return FLT_MAX;
     }
     manifolds[0] = manifolds[deepest];
-    float rise = gr_max(gr_dot(manifolds->normal, pressing), 0.0f);
-    manifolds->normal = gr_normalize(gr_add_scaled(manifolds->normal, pressing, -rise));
+    float rise = gr_max(gr_dot(manifolds->normal, pair.pressing), 0.0f);
+    manifolds->normal = gr_normalize(gr_add_scaled(manifolds->normal, pair.pressing, -rise));
     return 0.0f;
 }
 
@@ -89,10 +130,10 @@ float gr_level_manifolds(const gr_physics *physics, const gr_pair *pair, gr_mani
     if (riders) {
         gr_vec3 up_a = up_of(physics, pair->a, pair->b, &stacked);
         if (gr_length_squared(up_a) == 0.0f && gr_length_squared(up) > 0.0f && is_debris_to(a, b)) {
-            return level_against_debris(up, manifolds, count);
+            return level_against_debris(pair_with_debris(a, b, up, 1.0f, stacked), manifolds, count);
         }
         if (gr_length_squared(up) == 0.0f && gr_length_squared(up_a) > 0.0f && is_debris_to(b, a)) {
-            return level_against_debris(gr_neg(up_a), manifolds, count);
+            return level_against_debris(pair_with_debris(b, a, up_a, -1.0f, stacked), manifolds, count);
         }
         up = !stacked && gr_dot(up, up_a) > 0.0f ? gr_normalize(gr_add(up, up_a)) : gr_splat(0.0f);
         center = gr_lerp3(a->center, b->center, 0.5f);
