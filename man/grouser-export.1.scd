@@ -76,8 +76,9 @@ scene, the clip ends there, with a warning.
 
 *--colliders*
 	Adds the colliders as translucent meshes, named *UCX\_*, *UBX\_*, *USP\_*,
-	*UCP\_* or *-colonly*. grouser takes meshes of those names for colliders when
-	it reads the file again.
+	*UCP\_* or *-colonly*, each for a drawn mesh that it moves with, as in
+	*UCX_turret_57*. grouser takes meshes of those names for colliders when it reads
+	the file again.
 
 *--skinned*
 	Puts one model on an armature, with the clip *drive* if it has tracks. A bare

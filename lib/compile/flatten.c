@@ -252,10 +252,42 @@ static const char *collider_name(flattener *self, gr_shape_type type, const char
                : gr_arena_format(self->arena, "%s-colonly", subject);
 }
 
-// The node of a collider's child or piece: the model's own, if that is drawn.
-static uint32_t holder_of(const placing *place, int32_t node) {
-    bool drawn = place->model && node != GR_NONE && place->first_node != UINT32_MAX;
-    return drawn ? place->first_node + (uint32_t)node : (uint32_t)GR_MAX(place->parent, 0);
+// Unreal gives a collider to the mesh that it is named for, so each needs a node that draws something.
+// Returns one for each of the model's nodes, and at GR_NONE for the model as a whole: itself, or else the
+// most detailed that moves with it.
+static const uint32_t *find_holders(gr_arena *arena, const placing *place) {
+    bool drawn = place->model && place->first_node != UINT32_MAX;
+    uint32_t count = place->model ? place->model->node_count : 0;
+    uint32_t *holders = gr_new(arena, uint32_t, count + 1) + 1;
+    for (int32_t n = GR_NONE; n < (int32_t)count; n++) {
+        holders[n] =
+            drawn && n != GR_NONE ? place->first_node + (uint32_t)n : (uint32_t)GR_MAX(place->parent, 0);
+    }
+    if (!drawn) {
+        return holders;
+    }
+    const gr_model *model = place->model;
+    uint32_t *carriers = gr_new(arena, uint32_t, count);
+    uint32_t *triangles = gr_new(arena, uint32_t, count);
+    uint32_t *most = gr_new(arena, uint32_t, model->joint_count + 1);    // triangles in a node, by carrier
+    uint32_t *fullest = gr_new(arena, uint32_t, model->joint_count + 1); // and which node that is
+    gr_find_carriers(model, carriers);
+    for (const gr_part *part = model->lods[0].parts; part < model->lods[0].parts + model->lods[0].part_count;
+         part++) {
+        uint32_t node = part->node;
+        triangles[node] += has_gear_node(model, part) ? 0 : model->meshes[part->mesh].triangle_count;
+        if (triangles[node] > most[carriers[node]]) {
+            most[carriers[node]] = triangles[node];
+            fullest[carriers[node]] = node;
+        }
+    }
+    for (int32_t n = GR_NONE; n < (int32_t)count; n++) {
+        uint32_t carrier = n == GR_NONE ? 0 : carriers[n];
+        if ((n == GR_NONE || triangles[n] == 0) && most[carrier] > 0) {
+            holders[n] = place->first_node + fullest[carrier];
+        }
+    }
+    return holders;
 }
 
 // Of a mesh collider, the triangles that a joint turns; or with 0, the others.
@@ -304,20 +336,20 @@ static void place_solid(flattener *self, const placing *place, const gr_shape *s
 static void place_collider(flattener *self, const placing *place, const gr_shape *shape) {
     const gr_model *model = place->model;
     const gr_transform rest = gr_transform_identity();
+    const uint32_t *holders = find_holders(self->arena, place);
     if (shape->type == GR_SHAPE_COMPOUND) {
         for (uint32_t i = 0; i < shape->compound->child_count; i++) {
             const gr_compound_child *child = &shape->compound->children[i];
             place_solid(self, place, &child->shape, GR_NONE, posed(place, child->node, child->transform),
-                        holder_of(place, child->node));
+                        holders[model ? child->node : GR_NONE]);
         }
     } else if (shape->type == GR_SHAPE_MESH && model && model->joint_count > 0) {
         for (uint32_t carrier = 0; carrier <= model->joint_count; carrier++) {
             int32_t node = carrier ? (int32_t)model->joints[carrier - 1].node : GR_NONE;
-            place_solid(self, place, shape, (int32_t)carrier, posed(place, node, rest),
-                        holder_of(place, node));
+            place_solid(self, place, shape, (int32_t)carrier, posed(place, node, rest), holders[node]);
         }
     } else if (shape->type != GR_SHAPE_NONE) {
-        place_solid(self, place, shape, GR_NONE, rest, holder_of(place, GR_NONE));
+        place_solid(self, place, shape, GR_NONE, rest, holders[GR_NONE]);
     }
 }
 

@@ -57,8 +57,21 @@ class Export(harness.Case):
             obj.write("o UCX_near\n" + corners.format(0) + "o UCX_far\n" + corners.format(90))
         self.write("rig.yaml", "source: tank.obj\nvehicle: {select: {region: [[-9, -9, -9], [9, 9, 9]]}}")
         glb = self.export("rig.yaml", "--colliders")
-        self.assertNear(glb.bounds("UCX_UCX_near"), [0, 1, 0, 0.5, 2, 1], 1e-3)
+        first = next(name for name, node in glb.nodes.items() if name.startswith("UCX_") and "mesh" in node)
+        self.assertNear(glb.bounds(first), [0, 1, 0, 0.5, 2, 1], 1e-3)
         self.assertLess(glb.bounds()[3], 9)
+
+    def test_each_collider_is_named_for_a_mesh_as_unreal_needs(self):
+        self.make_tank()
+        self.write("scene.yaml", "models: {m: model.yaml}\nentities: [{model: m, body: {}}, {box: 1}]")
+        for keys in ["collider: hull", "collider: box", "collider: parts", "vehicle: auto"]:
+            self.write("model.yaml", f"source: tank.obj\nlods: none\n{keys}")
+            for file in ["model.yaml", "scene.yaml"]:
+                glb = self.export(file, "--colliders")
+                meshes = {node["name"] for node in glb.json["nodes"] if "mesh" in node}
+                subjects = {name[4:].rsplit("_", 1)[0] for name in meshes if name[:4] in ("UCX_", "UBX_")}
+                self.assertTrue(subjects, keys)
+                self.assertLessEqual(subjects, meshes, keys)
 
     def test_obj_reads_back_the_same_with_its_textures(self):
         direct = self.export(self.make_tank())
