@@ -5,7 +5,7 @@ enum {
     MOST_PIECES = 16,  // that a chunk falls into at once; more are first thinned out by cuts
     FEWEST_CELLS = 48, // along the model, so that a loose tolerance still gets well-placed cuts
     ROUGH_CELLS = 40,  // along the model, for a rough goal
-    MOST_ROUNDS = 3,   // of fitting hulls
+    MOST_ROUNDS = 8,   // of fitting hulls
 };
 
 static const float CELLS_PER_TOLERANCE = 2.0f;
