@@ -46,7 +46,8 @@ Beneath it are the joints, such as *turret* and *gun*, at their pivots; empty
 nodes that they carry, such as *muzzle*; and the wheels, arms, tyres and rigid
 links, named as above. A belt that bends has bones spaced along it, such as
 *track0_belt12*, as many as fit in 256. Rigid links cannot share bones: past 256
-there is a warning.
+there is a warning. An upright joint turns about its bone's Y axis, and any other
+about its X.
 
 A model's own bones hang beneath the joints that carry them, with its weights. One
 whose name is taken gains a number. *--skinned* writes its clips after *drive*, and

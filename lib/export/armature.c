@@ -34,6 +34,18 @@ static bool *find_markers(gr_arena *arena, const gr_model *model) {
     return markers;
 }
 
+// An upright joint turns about its bone's Y, and any other about its X, whichever way it was modelled to
+// face.
+static gr_transform joint_rest(gr_quat frame, const gr_joint *joint) {
+    gr_vec3 axis = gr_rotate(gr_quat_inverse(frame), joint->axis);
+    bool upright = axis.y * axis.y > 0.5f;
+    gr_vec3 own = upright ? gr_v3(0.0f, 1.0f, 0.0f) : gr_v3(1.0f, 0.0f, 0.0f);
+    gr_quat heading =
+        gr_quat_from_axis_angle(gr_v3(0.0f, 1.0f, 0.0f), upright ? 0.0f : gr_atan2(-axis.z, axis.x));
+    gr_quat lean = gr_quat_between(gr_rotate(heading, own), axis);
+    return gr_transform_at(joint->pivot, gr_quat_mul(frame, gr_quat_mul(lean, heading)));
+}
+
 // Returns the bone that carries each node.
 static uint32_t *add_joint_bones(gr_bone_builder *self) {
     const gr_model *model = self->model;
@@ -49,7 +61,7 @@ static uint32_t *add_joint_bones(gr_bone_builder *self) {
         gr_part driver = {.role = GR_PART_BODY, .node = n};
         if (joints[n]) {
             carriers[n] = gr_add_bone(self, joints[n]->name, (int32_t)parent,
-                                      gr_transform_at(joints[n]->pivot, self->frame.rotation), driver);
+                                      joint_rest(self->frame.rotation, joints[n]), driver);
         } else if (parent && markers[n]) {
             gr_add_bone(self, node->name, (int32_t)parent, node->rest, driver);
         }

@@ -49,6 +49,14 @@ class Motion(harness.Case):
         for index, wheel in enumerate(model["vehicle"]["tracks"][1]["wheels"]):
             self.assertNear(playback.place(glb, f"track1_wheel{index}", 0.7)[:3, 3], wheel["center"], 1e-4)
 
+    def test_a_joint_turns_about_its_bones_own_axis(self):
+        source = self.tank("belt")
+        for name, axis, own in [("gun", [0, 0, 1], 0), ("gun", [-1, 0, 0], 0), ("gun", [0.6, 0.28, 0.75], 0),
+                                ("turret", [0, 0.96, 0.28], 1), ("turret", [0, -1, 0], 1)]:
+            self.write("tank.yaml", f"source: {source}\nvehicle: auto\njoints: {{{name}: {{axis: {axis}}}}}")
+            bone = playback.place(self.export("tank.yaml", "--skinned"), name)
+            self.assertNear(bone[:3, own], axis, 2e-3)
+
     def test_played_at_the_vehicles_speed_the_track_grips_the_ground(self):
         for kind in "links", "ribbon":
             glb = self.export(self.tank(kind), "--skinned")
