@@ -188,11 +188,11 @@ gr_armature gr_make_armature(gr_arena *arena, const gr_model *model, bool with_l
                                      .level_count = levels,
                                      .binds = binds,
                                      .inverse_binds = inverse_binds};
-    armature.drivers = self.drivers.items;
     for (uint32_t level = 0; level < levels; level++) {
         const char *name = levels > 1 ? gr_arena_format(arena, "%s_LOD%u", model->name, level) : model->name;
         gr_add_bone(&self, name, GR_NONE, gr_transform_identity(), (gr_part){0});
     }
+    armature.drivers = self.drivers.items;
     armature.model = (gr_model){.name = model->name,
                                 .triangle_count = model->triangle_count,
                                 .nodes = self.bones.items,
