@@ -79,12 +79,25 @@ set_source_files_properties(${set_up_code} lib/asset/shape_validate.c lib/asset/
   lib/physics/constraints/joints.c lib/physics/save/restore.c lib/physics/constraints/joint_measure.c
   lib/vehicle/chain_layout.c lib/vehicle/layout.c
   lib/vehicle/settings.c lib/world/form.c lib/world/shape_copy.c lib/world/spawn.c lib/world/systems/action.c
-  lib/world/systems/constraint.c PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-Os>)
+  lib/world/systems/constraint.c lib/world/ball_hull.c lib/physics/constraints/joint_kind.c
+  lib/asset/exact_surface.c
+  PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-Os>)
+# So is the contact solver for the few x86 processors that lack AVX2.
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  set_source_files_properties(lib/physics/solver/kernel_128.c PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-Os>)
+endif()
 target_compile_options(grouser PRIVATE
   $<$<AND:$<CONFIG:Release>,$<PLATFORM_ID:Linux>>:-fno-asynchronous-unwind-tables>
   "$<$<AND:$<CONFIG:Release>,$<C_COMPILER_ID:GNU>>:-fno-align-functions;-fno-align-jumps>")
-# Its loops are written for the vectoriser, which GCC holds back at -O2.
-set_source_files_properties(formats/pack/mesh_decode.c PROPERTIES COMPILE_OPTIONS -ftree-vectorize)
+# The copies of code that GCC makes are a twelfth of its size. Only collision and decoding gain by some of them.
+if(CMAKE_C_COMPILER_ID STREQUAL "GNU")
+  target_compile_options(grouser PRIVATE $<$<CONFIG:Release>:--param=max-jump-thread-duplication-stmts=0>)
+  set(no_copies -fno-align-loops -fno-inline-functions --param=max-loop-header-insns=0
+    --param=max-grow-copy-bb-insns=0 --param=partial-inlining-entry-probability=0)
+  get_target_property(plain_code grouser SOURCES)
+  list(FILTER plain_code EXCLUDE REGEX "/lib/collision/|_decode\\.c$")
+  set_property(SOURCE ${plain_code} APPEND PROPERTY COMPILE_OPTIONS "$<$<CONFIG:Release>:${no_copies}>")
+endif()
 
 grouser_public_library(grouser-effects AS effects ABOUT "Skeletal animation for grouser" FOLDERS lib/effects/**)
 

@@ -167,7 +167,8 @@ static gr_status read_record(cursor *c, const gr_record *record, uint8_t *object
         bool stored = gr_field_applies(field, object) && !(field->later && inside.at == inside.end);
         gr_status status = stored ? read_field(&inside, field, object) : GR_OK;
         if (status != GR_OK) {
-            return gr_fail(c->error, status, "%s: %s", field->name, c->error->message);
+            return gr_fail(c->error, status, "%.*s: %s", (int)sizeof field->name, field->name,
+                           c->error->message);
         }
     }
     return record->finish ? record->finish(object, c->error) : GR_OK;

@@ -12,8 +12,12 @@
 // Only inlined functions pass vectors, so the calling convention that this warns of is never used.
 #pragma GCC diagnostic ignored "-Wpsabi"
 
-// Code that works on one lane is better small than fast.
-#if GR_LANES == 1
+// Code that works on one lane is better small than fast. So is a fallback, whose file defines this as 1.
+#ifndef GR_SMALL_LANES
+#define GR_SMALL_LANES (GR_LANES == 1)
+#endif
+
+#if GR_SMALL_LANES
 #define GR_INLINE static inline __attribute__((unused))
 #else
 #define GR_INLINE static inline __attribute__((always_inline, unused))

@@ -121,7 +121,8 @@ GR_INLINE bool is_overloaded(const pass *run, batch *lanes) {
 }
 
 GR_INLINE motion solve_points(const pass *run, batch *lanes, sweep_kind kind, bool anchored) {
-    motion now = load_motion(run, lanes);
+    motion now = kind == BOUNCE || anchored ? shared_load_motion(run->solver_bodies, lanes)
+                                            : load_motion(run->solver_bodies, lanes);
     gr_lane_mask struck = sweep_points(run, lanes, &now, kind, anchored) > IMPACT_SPEED;
     bool unsettled = run->point_count > 1 && gr_lane_bits(struck);
     if (!unsettled && !is_overloaded(run, lanes)) {
@@ -139,9 +140,18 @@ GR_INLINE motion solve_points(const pass *run, batch *lanes, sweep_kind kind, bo
     return settled;
 }
 
+GR_INLINE void finish_batch(const pass *run, const batch *lanes, const motion *now, bool anchored) {
+    if (anchored) {
+        motion copy = *now;
+        shared_store_motion(run->solver_bodies, lanes, &copy, true);
+    } else {
+        store_motion(run->solver_bodies, lanes, now, false);
+    }
+}
+
 GR_INLINE void push_batch(const pass *run, batch *lanes, bool anchored) {
     motion now = solve_points(run, lanes, PUSH, anchored);
-    store_motion(run, lanes, &now, anchored);
+    finish_batch(run, lanes, &now, anchored);
     if (run->extended) {
         extended_part(run, lanes)->pushed += total_load(run, lanes);
     }
@@ -188,9 +198,17 @@ GR_INLINE void resist_sliding(batch *lanes, gr_lanes limit, motion *now, bool an
 }
 
 GR_INLINE void update_separations(const pass *run, batch *lanes, bool anchored) {
-    motion moved = {.velocity_b = GATHER(run->solver_bodies, shift, lanes->b).v,
-                    .spin_b = GATHER(run->solver_bodies, turn, lanes->b).v};
-    load_travel_of_a(run->solver_bodies, lanes->a, anchored, run->elapsed, &moved);
+    const gr_solver_body *bodies = run->solver_bodies;
+    motion moved;
+    if (anchored) {
+        gr_lanes elapsed = gr_lanes_of(run->elapsed);
+        moved = (motion){gr_wscale(SHARED_GATHER(bodies, velocity, lanes->a).v, elapsed),
+                         gr_wscale(SHARED_GATHER(bodies, spin, lanes->a).v, elapsed),
+                         SHARED_GATHER(bodies, shift, lanes->b).v, SHARED_GATHER(bodies, turn, lanes->b).v};
+    } else {
+        moved = (motion){GATHER(bodies, shift, lanes->a).v, GATHER(bodies, turn, lanes->a).v,
+                         GATHER(bodies, shift, lanes->b).v, GATHER(bodies, turn, lanes->b).v};
+    }
     gr_lanes parted = gr_wdot(lanes->normal, gr_wsub(moved.velocity_b, moved.velocity_a));
     for (uint32_t i = 0; i < run->point_count; i++) {
         point_row *point = &lanes->points[i];
@@ -222,7 +240,7 @@ GR_INLINE void relax_batch(const pass *run, batch *lanes, bool anchored) {
         resist_twisting(&lanes->twist, twist_limit, &now, anchored);
     }
     resist_sliding(lanes, lanes->friction * load, &now, anchored);
-    store_motion(run, lanes, &now, anchored);
+    finish_batch(run, lanes, &now, anchored);
 }
 
 GR_INLINE gr_lanes fastest_approach(const pass *run, const extended_rows *extended) {
@@ -244,15 +262,15 @@ GR_INLINE void store_batch(const pass *run, batch *lanes, bool anchored) {
     gr_lanes rate = gr_lanes_of(run->rate);
     gr_lanes4 loads = {{load_on(run, lanes, 0), load_on(run, lanes, 1), load_on(run, lanes, 2)},
                        load_on(run, lanes, 3)};
-    SCATTER(run->contacts, loads, lanes->contacts, loads);
+    SHARED_SCATTER(run->contacts, loads, lanes->contacts, &loads);
     gr_lanes4 slide = {gr_wscale(tangent_impulse(lanes, lanes->slide), rate), lanes->twist.impulse * rate};
-    SCATTER(run->contacts, slide, lanes->contacts, slide);
+    SHARED_SCATTER(run->contacts, slide, lanes->contacts, &slide);
     if (run->extended) {
         const extended_rows *extended = extended_part(run, lanes);
         gr_lanes4 roll = {
             gr_wscale(tangent_impulse(lanes, extended->roll), rate),
             gr_select(extended->pushed > 0.0f, fastest_approach(run, extended), gr_lanes_of(-1.0f))};
-        SCATTER(run->contacts, roll, lanes->contacts, roll);
+        SHARED_SCATTER(run->contacts, roll, lanes->contacts, &roll);
     }
 }
 
@@ -268,7 +286,7 @@ GR_INLINE void bounce_batch(const pass *run, batch *lanes, bool anchored) {
         point->row.impulse = gr_lanes_of(0.0f);
     }
     motion now = solve_points(run, lanes, BOUNCE, anchored);
-    store_motion(run, lanes, &now, anchored);
+    shared_store_motion(run->solver_bodies, lanes, &now, anchored);
 }
 
 typedef void batch_function(const pass *run, batch *lanes, bool anchored);
@@ -301,7 +319,7 @@ GR_INLINE void for_each_batch(gr_physics *physics, gr_range blocks, float elapse
                 prefetch_rows(vectors, block->kind, function == push_batch ? offsetof(batch, a) : 0);
             }
             bool anchored = block->kind & GR_KIND_ANCHORED;
-            if (covers == ALL_BLOCKS_OFTEN && !anchored) {
+            if (covers == ALL_BLOCKS_OFTEN && !anchored && !GR_SMALL_LANES) {
                 function(&run, (batch *)vectors, false);
             } else {
                 function(&run, (batch *)vectors, anchored);

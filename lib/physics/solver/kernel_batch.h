@@ -77,20 +77,28 @@ GR_INLINE extended_rows *extended_part(const pass *run, batch *lanes) {
     return (extended_rows *)&lanes->points[run->point_count];
 }
 
-GR_INLINE motion load_motion(const pass *run, const batch *lanes) {
-    return (motion){
-        GATHER(run->solver_bodies, velocity, lanes->a).v, GATHER(run->solver_bodies, spin, lanes->a).v,
-        GATHER(run->solver_bodies, velocity, lanes->b).v, GATHER(run->solver_bodies, spin, lanes->b).v};
+GR_INLINE motion load_motion(const gr_solver_body *bodies, const batch *lanes) {
+    return (motion){GATHER(bodies, velocity, lanes->a).v, GATHER(bodies, spin, lanes->a).v,
+                    GATHER(bodies, velocity, lanes->b).v, GATHER(bodies, spin, lanes->b).v};
 }
 
 // An anchor may be in many batches at once, and is never written.
-GR_INLINE void store_motion(const pass *run, const batch *lanes, const motion *now, bool anchored) {
+GR_INLINE void store_motion(gr_solver_body *bodies, const batch *lanes, const motion *now, bool anchored) {
     if (!anchored) {
-        SCATTER(run->solver_bodies, velocity, lanes->a, (gr_lanes4){.v = now->velocity_a});
-        SCATTER(run->solver_bodies, spin, lanes->a, (gr_lanes4){.v = now->spin_a});
+        SCATTER(bodies, velocity, lanes->a, (gr_lanes4){.v = now->velocity_a});
+        SCATTER(bodies, spin, lanes->a, (gr_lanes4){.v = now->spin_a});
     }
-    SCATTER(run->solver_bodies, velocity, lanes->b, (gr_lanes4){.v = now->velocity_b});
-    SCATTER(run->solver_bodies, spin, lanes->b, (gr_lanes4){.v = now->spin_b});
+    SCATTER(bodies, velocity, lanes->b, (gr_lanes4){.v = now->velocity_b});
+    SCATTER(bodies, spin, lanes->b, (gr_lanes4){.v = now->spin_b});
+}
+
+SHARED motion shared_load_motion(const gr_solver_body *bodies, const batch *lanes) {
+    return load_motion(bodies, lanes);
+}
+
+SHARED void shared_store_motion(gr_solver_body *bodies, const batch *lanes, const motion *now,
+                                bool anchored) {
+    store_motion(bodies, lanes, now, anchored);
 }
 
 GR_INLINE void apply_force(const batch *lanes, gr_lanes3 impulse, motion *now, bool anchored) {

@@ -24,16 +24,20 @@ GR_INLINE void set_tangents(batch *lanes) {
     lanes->tangents[1] = (gr_lanes3){sign + n.x * n.x * a, -n.x, b};
 }
 
+SHARED gr_lanes3x3 load_rotations(const gr_body *bodies, const uint32_t *indices) {
+    return gr_wmatrix_from_quat(GATHER(bodies, rotation, indices));
+}
+
 // Fills in the normal and the points' rows, and the points' arms from B's centre.
 GR_INLINE void prepare_points(const pass *run, batch *lanes, const body_indices *bodies, const frames *both,
                               gr_lanes3 *arms) {
-    gr_lanes3x3 rotation_a = gr_wmatrix_from_quat(GATHER(run->bodies, rotation, bodies->a));
-    gr_lanes3x3 rotation_b = gr_wmatrix_from_quat(GATHER(run->bodies, rotation, bodies->b));
-    gr_lanes4 normal_and_radius = GATHER(run->contacts, normal, lanes->contacts);
+    gr_lanes3x3 rotation_a = load_rotations(run->bodies, bodies->a);
+    gr_lanes3x3 rotation_b = load_rotations(run->bodies, bodies->b);
+    gr_lanes4 normal_and_radius = SHARED_GATHER(run->contacts, normal, lanes->contacts);
     gr_lanes3 normal = gr_wapply(&rotation_a, normal_and_radius.v);
     gr_lanes radius = normal_and_radius.w;
     gr_lanes height = gr_wdot(both->offset, normal) - radius;
-    gr_lanes4 stored = GATHER(run->contacts, loads, lanes->contacts);
+    gr_lanes4 stored = SHARED_GATHER(run->contacts, loads, lanes->contacts);
     const gr_lanes loads[GR_MANIFOLD_POINTS] = {stored.v.x, stored.v.y, stored.v.z, stored.w};
 
     lanes->normal = normal;
@@ -65,7 +69,7 @@ GR_INLINE void prepare_friction(const pass *run, batch *lanes, const frames *bot
     }
 
     set_tangents(lanes);
-    gr_lanes4 slide_and_twist = GATHER(run->contacts, slide, lanes->contacts);
+    gr_lanes4 slide_and_twist = SHARED_GATHER(run->contacts, slide, lanes->contacts);
     for (int i = 0; i < 2; i++) {
         set_linear_row(&lanes->slide[i], both, center, lanes->tangents[i]);
         lanes->slide[i].impulse = gr_wdot(slide_and_twist.v, lanes->tangents[i]) * run->substep;
@@ -80,7 +84,7 @@ GR_INLINE void prepare_friction(const pass *run, batch *lanes, const frames *bot
 
 GR_INLINE void prepare_rolling(const pass *run, batch *lanes, const frames *both) {
     extended_rows *extended = extended_part(run, lanes);
-    gr_lanes3 torque = GATHER(run->contacts, roll, lanes->contacts).v;
+    gr_lanes3 torque = SHARED_GATHER(run->contacts, roll, lanes->contacts).v;
     for (int i = 0; i < 2; i++) {
         set_angular_row(&extended->roll[i], both, lanes->tangents[i]);
         extended->roll[i].impulse = gr_wdot(torque, lanes->tangents[i]) * run->substep;
@@ -95,10 +99,10 @@ GR_INLINE void measure_approach(const pass *run, batch *lanes, const body_indice
     extended_rows *extended = extended_part(run, lanes);
     extended->pushed = gr_lanes_of(0.0f);
     gr_lanes fall = -2.0f * gravity_scale * gr_wdot(gr_lanes3_of(run->gravity), lanes->normal);
-    gr_lanes3 closing =
-        gr_wsub(GATHER(run->bodies, velocity, bodies->a).v, GATHER(run->bodies, velocity, bodies->b).v);
-    gr_lanes3 spin_a = GATHER(run->bodies, spin, bodies->a).v;
-    gr_lanes3 spin_b = GATHER(run->bodies, spin, bodies->b).v;
+    gr_lanes3 closing = gr_wsub(SHARED_GATHER(run->bodies, velocity, bodies->a).v,
+                                SHARED_GATHER(run->bodies, velocity, bodies->b).v);
+    gr_lanes3 spin_a = SHARED_GATHER(run->bodies, spin, bodies->a).v;
+    gr_lanes3 spin_b = SHARED_GATHER(run->bodies, spin, bodies->b).v;
     for (uint32_t i = 0; i < run->point_count; i++) {
         gr_lanes3 turning =
             gr_wsub(gr_wcross(spin_a, gr_wadd(arms[i], both->offset)), gr_wcross(spin_b, arms[i]));
@@ -114,7 +118,7 @@ GR_INLINE void measure_approach(const pass *run, batch *lanes, const body_indice
 // is.
 GR_INLINE void overlook_lean(const pass *run, batch *lanes) {
     gr_lanes share = gr_select(lanes->friction > 4.0f * GR_MAX_LEAN, gr_lanes_of(1.0f), gr_lanes_of(0.0f));
-    gr_lanes3 lean = gr_wscale(GATHER(run->leans, x, lanes->a).v, share);
+    gr_lanes3 lean = gr_wscale(SHARED_GATHER(run->leans, x, lanes->a).v, share);
     lanes->normal = gr_wsub(lanes->normal, gr_wcross(lean, lanes->normal));
     for (int i = 0; i < 2; i++) {
         lanes->tangents[i] = gr_wsub(lanes->tangents[i], gr_wcross(lean, lanes->tangents[i]));
@@ -122,7 +126,7 @@ GR_INLINE void overlook_lean(const pass *run, batch *lanes) {
 }
 
 GR_INLINE void warm_start(const pass *run, batch *lanes, bool anchored) {
-    motion now = load_motion(run, lanes);
+    motion now = shared_load_motion(run->solver_bodies, lanes);
     gr_lanes load = {0.0f};
     for (uint32_t i = 0; i < run->point_count; i++) {
         load += lanes->points[i].row.impulse;
@@ -140,7 +144,7 @@ GR_INLINE void warm_start(const pass *run, batch *lanes, bool anchored) {
     }
     apply_force(lanes, gr_wadd_scaled(tangent_impulse(lanes, lanes->slide), lanes->normal, load), &now,
                 anchored);
-    store_motion(run, lanes, &now, anchored);
+    shared_store_motion(run->solver_bodies, lanes, &now, anchored);
 }
 
 // Contacts lie anywhere in memory, so those of the next batch are asked for now.
@@ -170,8 +174,8 @@ GR_INLINE void prepare_batch(const pass *run, batch *lanes, bool anchored) {
     body_indices bodies;
     prefetch_contacts(run, true);
     take_contacts(run, lanes, &bodies);
-    gr_lanes4 a = GATHER(run->bodies, center, bodies.a);
-    gr_lanes4 b = GATHER(run->bodies, center, bodies.b);
+    gr_lanes4 a = SHARED_GATHER(run->bodies, center, bodies.a);
+    gr_lanes4 b = SHARED_GATHER(run->bodies, center, bodies.b);
     lanes->inverse_mass_a = a.w;
     lanes->inverse_mass_b = b.w;
     frames both = {load_axes(run->bodies, bodies.a), load_axes(run->bodies, bodies.b), gr_wsub(b.v, a.v),
@@ -180,10 +184,10 @@ GR_INLINE void prepare_batch(const pass *run, batch *lanes, bool anchored) {
     gr_lanes3 arms[GR_MANIFOLD_POINTS];
     prepare_points(run, lanes, &bodies, &both, arms);
     prepare_friction(run, lanes, &both, arms);
-    lanes->friction = GATHER(run->contacts, friction, lanes->contacts).v.x;
+    lanes->friction = SHARED_GATHER(run->contacts, friction, lanes->contacts).v.x;
     if (run->extended) {
         extended_rows *extended = extended_part(run, lanes);
-        gr_lanes4 material = GATHER(run->contacts, restitution, lanes->contacts);
+        gr_lanes4 material = SHARED_GATHER(run->contacts, restitution, lanes->contacts);
         extended->restitution = material.v.x;
         extended->rolling = material.v.y;
         extended->strength = gr_select(material.w > 0.0f, material.w, gr_lanes_of(FLT_MAX));

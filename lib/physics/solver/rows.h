@@ -15,6 +15,21 @@
 #define SCATTER(array, member, indices, values) \
     gr_scatter((char *)(array) + OFFSET(array, member), sizeof *(array), indices, values)
 
+// A gather is hundreds of bytes of code, so all but the busiest passes share one copy of it.
+#define SHARED __attribute__((noinline, unused)) static
+#define SHARED_GATHER(array, member, indices) \
+    shared_gather((const char *)(array) + OFFSET(array, member), sizeof *(array), indices)
+#define SHARED_SCATTER(array, member, indices, values) \
+    shared_scatter((char *)(array) + OFFSET(array, member), sizeof *(array), indices, values)
+
+SHARED void shared_scatter(void *field, size_t stride, const uint32_t *indices, const gr_lanes4 *values) {
+    gr_scatter(field, stride, indices, *values);
+}
+
+SHARED gr_lanes4 shared_gather(const void *field, size_t stride, const uint32_t *indices) {
+    return gr_gather(field, stride, indices);
+}
+
 // One direction in which a constraint acts.
 typedef struct row {
     gr_lanes3 turn_a, turn_b; // the angular Jacobians, as a gr_solver_body takes them
@@ -56,7 +71,7 @@ typedef struct frames {
     bool anchored;
 } frames;
 
-GR_INLINE gr_lanes3x3 load_axes(const gr_body *bodies, const uint32_t *indices) {
+SHARED gr_lanes3x3 load_axes(const gr_body *bodies, const uint32_t *indices) {
     gr_lanes3x3 axes = gr_wmatrix_from_quat(GATHER(bodies, principal, indices));
     gr_lanes3 inverse_root_inertia = GATHER(bodies, inverse_root_inertia, indices).v;
     return (gr_lanes3x3){gr_wscale(axes.x, inverse_root_inertia.x), gr_wscale(axes.y, inverse_root_inertia.y),

@@ -22,13 +22,33 @@ enum { BODIES_PER_PIECE = 128 };
 #define JOINT_FREQUENCY 0.22f
 #define JOINT_DAMPING_RATIO 1.5f
 
+#ifdef __x86_64__
+#include <cpuid.h>
+
+// The processor must have the instructions, and the system must save their registers. This is what
+// __builtin_cpu_supports asks, which links 5 kB.
+static uint32_t processor_lanes(void) {
+    enum { AVX_STATE = 0x06, AVX512_STATE = 0xe6 };
+    unsigned a = 0, b = 0, c = 0, d = 0, saved = 0;
+    if (!__get_cpuid(1, &a, &b, &c, &d) || !(c & bit_OSXSAVE) || !__get_cpuid_count(7, 0, &a, &b, &c, &d)) {
+        return 4;
+    }
+    __asm__ volatile("xgetbv" : "=a"(saved), "=d"(d) : "c"(0));
+    if (!(b & bit_AVX2) || (saved & AVX_STATE) != AVX_STATE) {
+        return 4;
+    }
+    return b & bit_AVX512F && (saved & AVX512_STATE) == AVX512_STATE ? 16 : 8;
+}
+#endif
+
 static const gr_kernel *choose_kernel(uint32_t max_lanes) {
     max_lanes = max_lanes ? max_lanes : UINT32_MAX;
 #ifdef __x86_64__
-    if (max_lanes >= 16 && gr_kernel_avx512.lanes && __builtin_cpu_supports("avx512f")) {
+    uint32_t widest = processor_lanes();
+    if (GR_MIN(max_lanes, widest) >= 16 && gr_kernel_avx512.lanes) {
         return &gr_kernel_avx512;
     }
-    if (max_lanes >= 8 && gr_kernel_avx2.lanes && __builtin_cpu_supports("avx2")) {
+    if (GR_MIN(max_lanes, widest) >= 8 && gr_kernel_avx2.lanes) {
         return &gr_kernel_avx2;
     }
 #endif
