@@ -64,7 +64,8 @@ static gr_rig_review review(void *user, gr_arena *arena, const gr_model *rigged,
                            seen.doubts.count > 0 ? seen.doubts.items[0] : NULL};
 }
 
-// Compiles and checks the model as the user would, once the line was in a rig file.
+// Compiles and checks the model as the user would, once the line was in a rig file. It must still look
+// like its source.
 static bool passes(void *user, const gr_rig_hints *hints) {
     const gr_compilation *job = user;
     gr_arena *scratch = gr_arena_scratch(job->arena);
@@ -77,7 +78,9 @@ static bool passes(void *user, const gr_rig_hints *hints) {
     bool ok = gr_compile_model(scratch, job->files, job->decoders, &settings, &model, &unheard) &&
               model.rig && gr_check_model(&verdict, &model, NULL) == GR_OK;
     for (uint32_t i = 0; i < verdict.results.count; i++) {
-        ok &= verdict.results.items[i].outcome != GR_FAIL;
+        const gr_check_result *result = &verdict.results.items[i];
+        ok &=
+            result->outcome != GR_FAIL && (result->check != GR_CHECK_LIKENESS || result->outcome != GR_WARN);
     }
     gr_arena_destroy(scratch);
     return ok;

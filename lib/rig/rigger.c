@@ -196,12 +196,19 @@ static void review(const job *j, contender *c) {
                          : gr_arena_format(j->arena, "faulted: %s", c->review.doubt));
 }
 
+// Carving is the rigger's own idea. From the hull it must leave no fault at all, since it may shred it.
+static bool does_harm(const job *j, const contender *c) {
+    const gr_hypothesis *h = j->search.ranked.items[c->rank];
+    bool reviewed = c->built && j->request->judge.review;
+    return reviewed && h->parting == GR_PARTED_BY_LANE &&
+           (h->unguarded ? c->review.failed : !c->review.sound);
+}
+
 // Wheels that have been cut out and turn are better than frozen ones, whatever else is wrong.
 static bool beats(const job *j, const contender *rival, const contender *best) {
     const gr_hypothesis *h = j->search.ranked.items[rival->rank];
     float margin = h->freed > j->search.ranked.items[best->rank]->freed ? 1.0f : FAR_BETTER;
-    bool harmful = h->parting == GR_PARTED_BY_LANE && rival->review.failed;
-    return rival->review.sound || (rival->review.blame < margin * best->review.blame && !harmful);
+    return rival->review.sound || (rival->review.blame < margin * best->review.blame && !does_harm(j, rival));
 }
 
 // The leader, unless the judge faults it and likes another far better. What the rig file gets wrong is
@@ -271,8 +278,7 @@ static gr_rig_outcome rig_model(job *j, gr_model *model) {
     }
     contender chosen = choose(j);
     const gr_hypothesis *hypothesis = j->search.ranked.items[chosen.rank];
-    // Carving is the rigger's own idea, so it is dropped if it does harm.
-    if (hypothesis->parting == GR_PARTED_BY_LANE && chosen.review.failed) {
+    if (does_harm(j, &chosen)) {
         j->search.vehicles.count = 0;
         return refuse(j);
     }

@@ -21,11 +21,12 @@ def extruded(sections):
     return Model().loft(sections).box(-0.6, 1.5, -0.8, 0.6, 2.1, 0.9)
 
 
-def side_pods():
+def side_pods(slant=0):
     """The hull lies on the ground, and the tracks are pulled out of its sides."""
     pod = [(-2, 0), (2, 0), (2.5, 0.5), (2, 1), (-2, 1), (-2.5, 0.5)]
     body = [(-2.6, 0), (2.6, 0), (2.6, 0.5), (2.6, 1.5), (-2.6, 1.5), (-2.6, 0.5)]
-    return extruded([(-1.5, pod), (-1, pod), (-1, body), (1, body), (1, pod), (1.5, pod)])
+    outer = [(z - slant * (z > 0), y + slant * (y == 0 and z > 0)) for z, y in pod]
+    return extruded([(-1.5, outer), (-1, pod), (-1, body), (1, body), (1, pod), (1.5, outer)])
 
 
 def keels():
@@ -122,6 +123,11 @@ class Makeshift(Case):
             with self.subTest(make.__name__):
                 self.sound(armed(make(), 0.25), 5, 0)
                 self.assertIn("found no tracks", self.refused("rig", self.write("bare.obj", str(make()))))
+
+    def test_a_pod_that_no_belt_would_look_like_is_left_on_the_hull(self):
+        said = self.refused("rig", self.write("tank.obj", str(armed(side_pods(0.35), 0.25))))
+        self.assertIn("without harm", said)
+        self.assertNotIn("stands on are", said)
 
     def test_a_dome_is_no_gun(self):
         dome = [(x, circle(1.2, 1.9, 1.2 - 1.4 * abs(x))) for x in (-0.7, -0.3, 0.3, 0.7)]

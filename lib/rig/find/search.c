@@ -123,6 +123,7 @@ static void shed_guards(searcher *s, const gr_hypothesis *h) {
     gr_patches guards = h->picked ? (gr_patches){0} : gr_find_guards(s->arena, h->tracks, h->up);
     gr_loops tracks = regrow(s, h, guards, GR_MARK_BODY);
     gr_hypothesis manner = *h;
+    manner.unguarded = h->parting != GR_PARTED_BY_LANE;
     manner.parting = GR_PARTED_BY_LANE;
     if (tracks.count > 0) {
         gr_push(s->arena, &s->ranked, gr_suppose(s->arena, &manner, tracks));
