@@ -12,7 +12,7 @@
 typedef struct lot {
     int32_t key[4]; // lots that move alike have the same
     uint32_t label, link;
-    gr_stretch stretch;
+    gr_exact_span stretch;
 } lot;
 
 typedef struct builder {
@@ -57,7 +57,7 @@ static const char *name_part(gr_arena *arena, const gr_model *model, const gr_pa
 
 // The stretch that lies nearest to a point: from the last point of the chain that follows a wheel, to the
 // next.
-static gr_stretch stretch_near(const gr_track *track, gr_vec2 point) {
+static gr_exact_span stretch_near(const gr_track *track, gr_vec2 point) {
     uint32_t count = track->point_count;
     assert(count >= 3);
     uint32_t edge = 0;
@@ -76,7 +76,7 @@ static gr_stretch stretch_near(const gr_track *track, gr_vec2 point) {
         first = first->wheel == GR_NONE ? &track->points[(edge + count - step) % count] : first;
         last = last->wheel == GR_NONE ? &track->points[(edge + 1 + step) % count] : last;
     }
-    return (gr_stretch){
+    return (gr_exact_span){
         {first->wheel, last->wheel}, first->position, gr_sub2(last->position, first->position)};
 }
 
@@ -90,7 +90,7 @@ static void add_links(builder *b, uint32_t label) {
     for (uint32_t link = 0; link < track->link_count; link++) {
         gr_vec3 middle =
             gr_place_on_chain(track, b->samples[index], link, gr_v3(0, 0, 0.5f * track->pitch)).position;
-        gr_stretch stretch = stretch_near(track, gr_to_side_view(middle));
+        gr_exact_span stretch = stretch_near(track, gr_to_side_view(middle));
         gr_push(b->scratch, &b->lots,
                 (lot){{GR_PART_LINK, index, stretch.wheels[0], stretch.wheels[1]}, label, link, stretch});
     }

@@ -17,17 +17,17 @@ typedef struct gr_exact_label {
 
 // The links between two wheels. They move with the first wheel at `start`, and ever more with the second
 // toward `start + span`. Both are in the side view. A wheel is GR_NONE where the chain follows none.
-typedef struct gr_stretch {
+typedef struct gr_exact_span {
     int32_t wheels[2];
     gr_vec2 start, span;
-} gr_stretch;
+} gr_exact_span;
 
 typedef struct gr_exact_piece {
-    gr_mesh_tree mesh;   // in model space at rest; its tags count labels
-    const gr_vec2 *uvs;  // for each vertex, or NULL
-    const gr_part *part; // one of its parts, which all move alike
-    uint32_t carrier;    // of the body: the joint that turns it, counted from 1; or 0
-    gr_stretch stretch;  // of links
+    gr_mesh_tree mesh;     // in model space at rest; its tags count labels
+    const gr_vec2 *uvs;    // for each vertex, or NULL
+    const gr_part *part;   // one of its parts, which all move alike
+    uint32_t carrier;      // of the body: the joint that turns it, counted from 1; or 0
+    gr_exact_span stretch; // of links
 } gr_exact_piece;
 
 struct gr_exact_surface {

@@ -131,10 +131,10 @@ enum {
 };
 
 // What a body stands on in this step.
-typedef struct gr_footing {
+typedef struct gr_footholds {
     uint32_t footholds; // static and kinematic bodies that it has contacts with; a compound may count twice
     uint32_t static_report; // one more than the place in `reports` of a pair with a static body, or 0
-} gr_footing;
+} gr_footholds;
 
 // What the narrow phase learned of an awake pair: all that the passes after it need to read.
 typedef struct gr_pair_report {
@@ -217,7 +217,7 @@ struct gr_physics {
     GR_ARRAY(uint8_t) changes;
     GR_ARRAY(struct gr_pair_update) updates;
     GR_ARRAY(gr_contact) fresh_contacts;
-    GR_ARRAY(gr_footing) footings; // for each slot
+    GR_ARRAY(gr_footholds) footings; // for each slot
     gr_indices seam_suspects;
     gr_indices island_roots;
     GR_ARRAY(uint64_t) impacts; // for each body; see continuous/moving_impacts.c

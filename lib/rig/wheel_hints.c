@@ -176,7 +176,7 @@ static void change_tyre(gr_tyre *tyre, const gr_wheel_hint *hint) {
     tyre->travel_down = hint->travel_down > 0.0f ? hint->travel_down : tyre->travel_down;
 }
 
-static bool report_no_tyre(gr_arena *arena, const gr_layout *layout, const gr_wheel_hint *hint,
+static bool report_no_tyre(gr_arena *arena, const gr_rig_layout *layout, const gr_wheel_hint *hint,
                            gr_diagnostics *diagnostics) {
     gr_text places = {.arena = arena};
     for (uint32_t i = 0; i < layout->tyres.count; i++) {
@@ -190,7 +190,8 @@ static bool report_no_tyre(gr_arena *arena, const gr_layout *layout, const gr_wh
                                        : "none was found, so pick one by node, material or region");
 }
 
-bool gr_edit_tyres(gr_arena *arena, gr_wheel_hints hints, gr_layout *layout, gr_diagnostics *diagnostics) {
+bool gr_edit_tyres(gr_arena *arena, gr_wheel_hints hints, gr_rig_layout *layout,
+                   gr_diagnostics *diagnostics) {
     bool ok = true;
     for (uint32_t h = 0; h < hints.count; h++) {
         const gr_wheel_hint *hint = &hints.items[h];

@@ -24,4 +24,4 @@ bool gr_wheel_hint_applies(const gr_wheel_hint *hint, const gr_laid_track *track
                            uint32_t count);
 
 // False after reporting each hint that matches no tyre.
-bool gr_edit_tyres(gr_arena *arena, gr_wheel_hints hints, gr_layout *layout, gr_diagnostics *diagnostics);
+bool gr_edit_tyres(gr_arena *arena, gr_wheel_hints hints, gr_rig_layout *layout, gr_diagnostics *diagnostics);

@@ -21,7 +21,7 @@ typedef struct gr_placement {
 } gr_placement;
 
 // GR_COMPONENT_FORM
-typedef struct gr_figure {
+typedef struct gr_form_state {
     const gr_model *model;    // or NULL
     const gr_collider *baked; // the scene's collider for it, or NULL for the model's own
     gr_motion motion;
@@ -32,7 +32,7 @@ typedef struct gr_figure {
     gr_allocation copy; // holds the collider's arrays if it is scaled or jointed
     bool jointed;       // the collider follows the model's joints
     gr_aabb bounds;     // at rest, scaled
-} gr_figure;
+} gr_form_state;
 
 // GR_COMPONENT_SWITCH
 typedef struct gr_switch {

@@ -139,7 +139,7 @@ static gr_vec3 wheel_move(const gr_rig *rig, const gr_vehicle *vehicle, int32_t 
 // has the same form (Sherman and Morrison).
 static gr_frame undo_stretch(const gr_rig *rig, const gr_vehicle *vehicle, const gr_exact_piece *piece) {
     const float least_length = 0.1f; // as a share of the length at rest
-    const gr_stretch *stretch = &piece->stretch;
+    const gr_exact_span *stretch = &piece->stretch;
     gr_vec3 first = wheel_move(rig, vehicle, piece->part->track, stretch->wheels[0]);
     gr_vec3 gain = gr_sub(wheel_move(rig, vehicle, piece->part->track, stretch->wheels[1]), first);
     gr_vec3 start = gr_transform_point(rig->frame, gr_from_side_view(stretch->start, 0.0f));

@@ -7,7 +7,7 @@
 
 static const float SMALLEST_SIZE = 1e-3f, LARGEST_SIZE = 1e3f;
 
-static void choose_collider(gr_figure *figure) {
+static void choose_collider(gr_form_state *figure) {
     static const gr_collider none = {0};
     const gr_model *model = figure->model;
     const gr_collider *collider = figure->baked ? figure->baked : model ? &model->collider : &none;
@@ -19,13 +19,13 @@ static void choose_collider(gr_figure *figure) {
 }
 
 // A scene's own collider has the source's scale in it already.
-static gr_copy_plan plan_copy(const gr_world *world, gr_entity entity, const gr_figure *figure) {
+static gr_copy_plan plan_copy(const gr_world *world, gr_entity entity, const gr_form_state *figure) {
     gr_vec3 scale =
         figure->baked ? gr_splat(gr_placement_of(world, entity)->size) : gr_scale_of(world, entity);
     return (gr_copy_plan){figure->rest, scale, figure->jointed ? figure->model : NULL};
 }
 
-static gr_aabb measure(const gr_figure *figure, gr_vec3 scale) {
+static gr_aabb measure(const gr_form_state *figure, gr_vec3 scale) {
     if (figure->model) {
         return gr_scale_aabb(figure->model->aabb, scale);
     }
@@ -36,7 +36,8 @@ static gr_aabb measure(const gr_figure *figure, gr_vec3 scale) {
 }
 
 // Works out the collider and bounds of a figure whose model, baked collider and motion are set.
-static gr_status build_figure(const gr_world *world, gr_entity entity, gr_figure *figure, gr_error *error) {
+static gr_status build_figure(const gr_world *world, gr_entity entity, gr_form_state *figure,
+                              gr_error *error) {
     choose_collider(figure);
     gr_copy_plan plan = plan_copy(world, entity, figure);
     if (plan.jointed || gr_smallest(plan.scale) != 1.0f || gr_largest(plan.scale) != 1.0f) {
@@ -52,7 +53,7 @@ static gr_status build_figure(const gr_world *world, gr_entity entity, gr_figure
 }
 
 void gr_pose_figure(const gr_world *world, gr_entity entity, const gr_transform *motions) {
-    const gr_figure *figure = gr_item(world, entity, GR_COMPONENT_FORM);
+    const gr_form_state *figure = gr_item(world, entity, GR_COMPONENT_FORM);
     if (figure->jointed) {
         gr_copy_plan plan = plan_copy(world, entity, figure);
         gr_pose_shape_copy(&plan, figure->copy.memory, motions,
@@ -61,12 +62,12 @@ void gr_pose_figure(const gr_world *world, gr_entity entity, const gr_transform 
 }
 
 // Puts a figure in place of the entity's own. If a system refuses it, the old one comes back.
-static gr_status replace_figure(gr_world *world, gr_entity entity, gr_figure figure, gr_error *error) {
+static gr_status replace_figure(gr_world *world, gr_entity entity, gr_form_state figure, gr_error *error) {
     GR_TRY(build_figure(world, entity, &figure, error));
-    GR_SWAP(gr_figure, figure, *(gr_figure *)gr_item(world, entity, GR_COMPONENT_FORM));
+    GR_SWAP(gr_form_state, figure, *(gr_form_state *)gr_item(world, entity, GR_COMPONENT_FORM));
     gr_status status = gr_announce(world, entity, GR_COMPONENT_FORM, error);
     if (status != GR_OK) {
-        GR_SWAP(gr_figure, figure, *(gr_figure *)gr_item(world, entity, GR_COMPONENT_FORM));
+        GR_SWAP(gr_form_state, figure, *(gr_form_state *)gr_item(world, entity, GR_COMPONENT_FORM));
         if (gr_announce(world, entity, GR_COMPONENT_FORM, NULL) != GR_OK) {
             // The body still points at the shape that is about to be freed, so it must go.
             gr_detach(world, entity, GR_COMPONENT_VEHICLE);
@@ -77,8 +78,8 @@ static gr_status replace_figure(gr_world *world, gr_entity entity, gr_figure fig
     return status;
 }
 
-static gr_status attach_figure(gr_world *world, gr_entity entity, gr_figure figure, gr_error *error) {
-    gr_figure *attached = gr_attach(world, entity, GR_COMPONENT_FORM);
+static gr_status attach_figure(gr_world *world, gr_entity entity, gr_form_state figure, gr_error *error) {
+    gr_form_state *attached = gr_attach(world, entity, GR_COMPONENT_FORM);
     if (!attached) {
         return gr_fail_memory(error);
     }
@@ -88,8 +89,8 @@ static gr_status attach_figure(gr_world *world, gr_entity entity, gr_figure figu
     return gr_announce(world, entity, GR_COMPONENT_FORM, error);
 }
 
-static gr_figure describe_form(const gr_entity_record *record, uint32_t index, gr_motion motion) {
-    gr_figure figure = {.motion = motion};
+static gr_form_state describe_form(const gr_entity_record *record, uint32_t index, gr_motion motion) {
+    gr_form_state figure = {.motion = motion};
     if (index < record->source->form_count) {
         const gr_form *form = &record->source->forms[index];
         figure.model = form->model == GR_NONE ? NULL : &record->origin.assets->models[form->model];
@@ -128,11 +129,11 @@ gr_status gr_attach_form(gr_world *world, gr_entity entity, gr_error *error) {
 
 gr_status gr_attach_model(gr_world *world, gr_entity entity, const gr_model *model, gr_motion motion,
                           gr_error *error) {
-    return attach_figure(world, entity, (gr_figure){.model = model, .motion = motion}, error);
+    return attach_figure(world, entity, (gr_form_state){.model = model, .motion = motion}, error);
 }
 
 gr_status gr_take_form(gr_world *world, gr_entity entity, uint32_t form, gr_error *error) {
-    const gr_figure *old = gr_item(world, entity, GR_COMPONENT_FORM);
+    const gr_form_state *old = gr_item(world, entity, GR_COMPONENT_FORM);
     return replace_figure(world, entity, describe_form(gr_record_of(world, entity), form, old->motion),
                           error);
 }
@@ -144,16 +145,16 @@ gr_status gr_restore_form(gr_world *world, gr_entity entity, const gr_model *mod
         lever->state = form;
     }
     gr_placement_of(world, entity)->roams = motion != GR_STATIC;
-    gr_figure *figure = gr_item(world, entity, GR_COMPONENT_FORM);
+    gr_form_state *figure = gr_item(world, entity, GR_COMPONENT_FORM);
     gr_release_block(world, &figure->copy);
-    *figure = model ? (gr_figure){.model = model, .motion = motion}
+    *figure = model ? (gr_form_state){.model = model, .motion = motion}
                     : describe_form(gr_record_of(world, entity), form, motion);
     return build_figure(world, entity, figure, NULL);
 }
 
 gr_status gr_entity_set_motion(gr_world *world, gr_entity entity, gr_motion motion, gr_error *error) {
     GR_TRY(gr_require_entity(world, entity, error));
-    const gr_figure *old = gr_find_item(world, entity, GR_COMPONENT_FORM);
+    const gr_form_state *old = gr_find_item(world, entity, GR_COMPONENT_FORM);
     if (!old || (uint32_t)motion > GR_DYNAMIC) {
         return gr_fail(error, GR_ERROR_ARGUMENT,
                        "'%s' needs a model or a collider, and a motion that is static, kinematic or dynamic",
@@ -164,7 +165,7 @@ gr_status gr_entity_set_motion(gr_world *world, gr_entity entity, gr_motion moti
         return GR_OK;
     }
     gr_placement_of(world, entity)->roams = motion != GR_STATIC;
-    gr_figure figure = {.model = old->model, .baked = old->baked, .motion = motion};
+    gr_form_state figure = {.model = old->model, .baked = old->baked, .motion = motion};
     gr_status status = replace_figure(world, entity, figure, error);
     if (status != GR_OK) {
         gr_placement_of(world, entity)->roams = before != GR_STATIC;
@@ -184,11 +185,11 @@ gr_status gr_entity_set_size(gr_world *world, gr_entity entity, float size, gr_e
     }
     gr_touch_entity(world, entity.index);
     GR_SWAP(float, size, gr_placement_of(world, entity)->size);
-    const gr_figure *old = gr_find_item(world, entity, GR_COMPONENT_FORM);
+    const gr_form_state *old = gr_find_item(world, entity, GR_COMPONENT_FORM);
     if (!old) {
         return GR_OK;
     }
-    gr_figure figure = {.model = old->model, .baked = old->baked, .motion = old->motion};
+    gr_form_state figure = {.model = old->model, .baked = old->baked, .motion = old->motion};
     gr_status status = replace_figure(world, entity, figure, error);
     if (status != GR_OK) {
         gr_placement_of(world, entity)->size = size;
@@ -199,5 +200,5 @@ gr_status gr_entity_set_size(gr_world *world, gr_entity entity, float size, gr_e
 
 void gr_release_figure(gr_world *world, gr_entity owner, void *item) {
     (void)owner;
-    gr_release_block(world, &((gr_figure *)item)->copy);
+    gr_release_block(world, &((gr_form_state *)item)->copy);
 }

@@ -2,14 +2,14 @@
 #include "asset/part_map.h"
 #include "world/state.h"
 
-static const gr_figure *figure_with_model(const gr_world *world, gr_entity entity) {
-    const gr_figure *figure =
+static const gr_form_state *figure_with_model(const gr_world *world, gr_entity entity) {
+    const gr_form_state *figure =
         gr_entity_exists(world, entity) ? gr_find_item(world, entity, GR_COMPONENT_FORM) : NULL;
     return figure && figure->model ? figure : NULL;
 }
 
 // NULL unless the entity has its model's own convex collider or compound, and that child has a map.
-static const gr_part_map *map_of(const gr_figure *figure, int32_t child) {
+static const gr_part_map *map_of(const gr_form_state *figure, int32_t child) {
     const gr_shape *shape = figure->rest;
     uint32_t index = shape->type == GR_SHAPE_COMPOUND ? (uint32_t)child : 0;
     bool mapped = shape == &figure->model->collider.shape && !gr_shape_is_surface(shape) &&
@@ -19,7 +19,7 @@ static const gr_part_map *map_of(const gr_figure *figure, int32_t child) {
 }
 
 const char *gr_entity_part(const gr_world *world, gr_entity entity, int32_t child) {
-    const gr_figure *figure = figure_with_model(world, entity);
+    const gr_form_state *figure = figure_with_model(world, entity);
     if (!figure) {
         return "";
     }
@@ -38,7 +38,7 @@ const char *gr_entity_part(const gr_world *world, gr_entity entity, int32_t chil
 }
 
 const char *gr_entity_part_at(const gr_world *world, gr_entity entity, int32_t child, gr_vec3 point) {
-    const gr_figure *figure = figure_with_model(world, entity);
+    const gr_form_state *figure = figure_with_model(world, entity);
     const gr_part_map *map = figure ? map_of(figure, child) : NULL;
     if (!map || map->side == 0) {
         return gr_entity_part(world, entity, child);

@@ -187,7 +187,7 @@ static inline gr_placement *gr_placement_of(const gr_world *world, gr_entity ent
 
 // NULL if the entity has no model.
 static inline const gr_model *gr_model_of(const gr_world *world, gr_entity entity) {
-    const gr_figure *figure = gr_find_item(world, entity, GR_COMPONENT_FORM);
+    const gr_form_state *figure = gr_find_item(world, entity, GR_COMPONENT_FORM);
     return figure ? figure->model : NULL;
 }
 

@@ -3,7 +3,7 @@
 #include "world/state.h"
 
 // Which geometry a joint carries is not known here, so each joint that has turned takes the whole box along.
-static gr_aabb bounds_of(const gr_world *world, gr_entity entity, const gr_figure *figure) {
+static gr_aabb bounds_of(const gr_world *world, gr_entity entity, const gr_form_state *figure) {
     gr_transform transform = gr_placement_of(world, entity)->world;
     gr_aabb bounds = gr_aabb_transform(transform, figure ? figure->bounds : (gr_aabb){0});
     const gr_pose *pose = gr_find_item(world, entity, GR_COMPONENT_POSE);
@@ -24,7 +24,7 @@ bool gr_entity_inspect(const gr_world *world, gr_entity entity, gr_entity_view *
     }
     const gr_entity_record *record = gr_record_of(world, entity);
     const gr_placement *placement = gr_placement_of(world, entity);
-    const gr_figure *figure = gr_find_item(world, entity, GR_COMPONENT_FORM);
+    const gr_form_state *figure = gr_find_item(world, entity, GR_COMPONENT_FORM);
     const gr_switch *lever = gr_find_item(world, entity, GR_COMPONENT_SWITCH);
     const gr_detail *detail = gr_find_item(world, entity, GR_COMPONENT_LOD);
     const gr_dirt_state *state = gr_find_item(world, entity, GR_COMPONENT_DIRT);

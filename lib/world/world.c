@@ -12,7 +12,7 @@ static void define_shared_components(gr_world *world) {
     // A level of detail depends on the viewer, and so is each host's own.
     world->saved_components = (GR_SET(GR_COMPONENT_BUILT_IN_COUNT) - 1) & ~GR_SET(GR_COMPONENT_LOD);
     gr_define_component(world, GR_COMPONENT_TRANSFORM, sizeof(gr_placement), NULL, gr_transfer_placement);
-    gr_define_component(world, GR_COMPONENT_FORM, sizeof(gr_figure), gr_release_figure, NULL);
+    gr_define_component(world, GR_COMPONENT_FORM, sizeof(gr_form_state), gr_release_figure, NULL);
     gr_define_component(world, GR_COMPONENT_SWITCH, sizeof(gr_switch), NULL, NULL);
     gr_define_component(world, GR_COMPONENT_SCRIPT, 1, NULL, NULL); // a tag: the source names the script
     gr_define_component(world, GR_COMPONENT_DATA, sizeof(gr_store), gr_release_store, gr_transfer_store);

@@ -1,10 +1,12 @@
-"""A constant that is one number is in capitals, and any other is in lower case."""
+"""A constant that is one number is in capitals, and any other is in lower case. A type has one meaning."""
+import collections
 import re
 import unittest
 
 from harness import SOURCE, main
 
 CONSTANT = re.compile(r"^\s*(?:static const ([\w *]+?)|\}) ?(\w+)((?:\[[^]]*\])*) =", re.MULTILINE)
+SHARED_TYPE = re.compile(r"(?:struct|enum|union) ((?:gr|cli)_\w+) \{")
 NUMBER = re.compile(r"float|double|int|unsigned|long|size_t|u?int\d+_t")
 
 
@@ -21,6 +23,12 @@ class Names(unittest.TestCase):
         self.assertGreater(len(found), 500)
         for path, name, is_number in found:
             self.assertEqual(name, name.upper() if is_number else name.lower(), path)
+
+    def test_no_two_shared_types_have_one_name(self):
+        files = [path for folder in ("lib", "formats", "cli") for path in (SOURCE / folder).rglob("*.[ch]")]
+        counts = collections.Counter(name for path in files for name in SHARED_TYPE.findall(path.read_text()))
+        self.assertGreater(len(counts), 300)
+        self.assertEqual([name for name, count in counts.items() if count > 1], [])
 
 
 if __name__ == "__main__":

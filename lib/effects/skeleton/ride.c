@@ -76,42 +76,42 @@ gr_status gr_entity_bone(const gr_world *world, gr_entity entity, const char *bo
 }
 
 static gr_motion motion_of(const gr_world *world, gr_entity entity) {
-    const gr_figure *figure = gr_find_item(world, entity, GR_COMPONENT_FORM);
+    const gr_form_state *figure = gr_find_item(world, entity, GR_COMPONENT_FORM);
     return figure ? figure->motion : GR_STATIC;
 }
 
 // Where a rider belongs, in its carrier and in the world.
-static gr_status find_seat(const gr_world *world, const gr_rider *rider, gr_transform *local,
-                           gr_transform *seat, gr_error *error) {
+static gr_status find_target(const gr_world *world, const gr_rider *rider, gr_transform *local,
+                             gr_transform *target, gr_error *error) {
     if (!locate(world, rider->carrier, rider->mount, local)) {
         return gr_fail_memory(error);
     }
     *local = gr_transform_mul(*local, rider->offset);
-    *seat = gr_transform_mul(gr_placement_of(world, rider->carrier)->world, *local);
-    seat->rotation = gr_quat_normalize(seat->rotation);
-    return gr_check_transform(*seat, error);
+    *target = gr_transform_mul(gr_placement_of(world, rider->carrier)->world, *local);
+    target->rotation = gr_quat_normalize(target->rotation);
+    return gr_check_transform(*target, error);
 }
 
 static gr_status move_rider(gr_world *world, gr_entity entity, const gr_rider *rider, float dt,
                             gr_error *error) {
     gr_transform local;
-    gr_transform seat;
-    GR_TRY(find_seat(world, rider, &local, &seat, error));
+    gr_transform target;
+    GR_TRY(find_target(world, rider, &local, &target, error));
     gr_placement *placement = gr_placement_of(world, entity);
     if (placement->roams) {
-        if (!rider->settled && gr_entity_steer(world, entity, seat, dt, NULL) == GR_OK) {
+        if (!rider->settled && gr_entity_steer(world, entity, target, dt, NULL) == GR_OK) {
             return GR_OK;
         }
         const gr_body_link *link = gr_item(world, entity, GR_COMPONENT_BODY);
         gr_body_set_velocity(world->physics, link->id, gr_splat(0.0f), gr_splat(0.0f));
-        return gr_entity_place(world, entity, seat, error);
+        return gr_entity_place(world, entity, target, error);
     }
     // NOLINTNEXTLINE: the bits are what matters
     if (memcmp(&placement->local, &local, sizeof local) == 0) {
         return GR_OK;
     }
     placement->local = local;
-    gr_advance_placement(world, entity, seat);
+    gr_advance_placement(world, entity, target);
     GR_TRY(gr_announce(world, entity, GR_COMPONENT_TRANSFORM, error));
     return gr_carry_children(world, entity, error);
 }
@@ -180,12 +180,12 @@ gr_status gr_entity_ride(gr_world *world, gr_entity entity, gr_entity carrier, c
     }
     gr_rider rider = {.carrier = carrier, .offset = offset};
     gr_transform local;
-    gr_transform seat;
+    gr_transform target;
     GR_TRY(gr_check_transform(offset, error));
     GR_TRY(look_up_mount(world, carrier, bone, &rider.mount, error));
-    GR_TRY(find_seat(world, &rider, &local, &seat, error));
+    GR_TRY(find_target(world, &rider, &local, &target, error));
     GR_TRY(gr_entity_set_parent(world, entity, carrier, error));
-    GR_TRY(gr_entity_place(world, entity, seat, error));
+    GR_TRY(gr_entity_place(world, entity, target, error));
     GR_TRY(choose_motion(world, entity, error));
     if (!gr_pool_add(system->allocator, &system->riders, entity)) {
         return gr_fail_memory(error);

@@ -60,14 +60,14 @@ static float polyhedron_stray(const gr_cell_grid *grid, const gr_polyhedron *sha
     return known;
 }
 
-static gr_chunk wrap(const gr_chunk_search *search, gr_arena *scratch, const gr_chunk_points *points,
-                     uint32_t settled, float enough) {
+static gr_cell_chunk wrap(const gr_chunk_search *search, gr_arena *scratch, const gr_chunk_points *points,
+                          uint32_t settled, float enough) {
     gr_polyhedron shape = gr_wrap_any(scratch, points->items, points->count,
                                       search->rough ? MOST_ROUGH_VERTICES : MOST_VERTICES);
-    gr_chunk chunk = {.vertices = gr_new(search->arena, gr_vec3, shape.vertex_count),
-                      .vertex_count = shape.vertex_count,
-                      .bounds = gr_aabb_empty(),
-                      .volume = (float)shape.volume};
+    gr_cell_chunk chunk = {.vertices = gr_new(search->arena, gr_vec3, shape.vertex_count),
+                           .vertex_count = shape.vertex_count,
+                           .bounds = gr_aabb_empty(),
+                           .volume = (float)shape.volume};
     for (uint32_t i = 0; i < shape.vertex_count; i++) {
         chunk.vertices[i] = gr_narrow(shape.vertices[i]);
         chunk.bounds = gr_aabb_add(chunk.bounds, chunk.vertices[i]);
@@ -116,31 +116,33 @@ void gr_add_cell_points(const gr_chunk_search *search, gr_arena *arena, const ui
     add_inner_corners(arena, search->grid, cells, count, points);
 }
 
-gr_chunk gr_make_chunk(const gr_chunk_search *search, uint32_t *cells, uint32_t count) {
+gr_cell_chunk gr_make_chunk(const gr_chunk_search *search, uint32_t *cells, uint32_t count) {
     gr_arena *scratch = gr_arena_scratch(search->arena);
     gr_chunk_points points = {0};
     gr_add_cell_points(search, scratch, cells, count, &points);
-    gr_chunk chunk = wrap(search, scratch, &points, 0, FLT_MAX);
+    gr_cell_chunk chunk = wrap(search, scratch, &points, 0, FLT_MAX);
     chunk.cells = cells;
     chunk.cell_count = count;
     gr_arena_destroy(scratch);
     return chunk;
 }
 
-gr_chunk gr_wrap_chunks(const gr_chunk_search *search, const gr_chunk *a, const gr_chunk *b, float enough) {
+gr_cell_chunk gr_wrap_chunks(const gr_chunk_search *search, const gr_cell_chunk *a, const gr_cell_chunk *b,
+                             float enough) {
     gr_arena *scratch = gr_arena_scratch(search->arena);
     gr_chunk_points points = {.count = a->vertex_count + b->vertex_count};
     points.items = gr_new(scratch, gr_vec3, points.count);
     memcpy(points.items, a->vertices, a->vertex_count * sizeof(gr_vec3));
     memcpy(points.items + a->vertex_count, b->vertices, b->vertex_count * sizeof(gr_vec3));
-    gr_chunk both =
+    gr_cell_chunk both =
         wrap(search, scratch, &points, a->stray <= search->tolerance ? a->vertex_count : 0, enough);
     gr_arena_destroy(scratch);
     return both;
 }
 
 // Cells stay in order, so that rows stay whole.
-void gr_pool_cells(const gr_chunk_search *search, const gr_chunk *a, const gr_chunk *b, gr_chunk *both) {
+void gr_pool_cells(const gr_chunk_search *search, const gr_cell_chunk *a, const gr_cell_chunk *b,
+                   gr_cell_chunk *both) {
     both->cell_count = a->cell_count + b->cell_count;
     both->cells = gr_arena_allocate_raw(search->arena, both->cell_count, sizeof(uint32_t));
     for (uint32_t i = 0, j = 0; i + j < both->cell_count;) {
@@ -152,8 +154,8 @@ void gr_pool_cells(const gr_chunk_search *search, const gr_chunk *a, const gr_ch
 }
 
 // Makes a chunk of the cells with each mark from 1 to `count`, and clears the marks.
-static void sort_by_marks(const gr_chunk_search *search, const gr_chunk *chunk, uint32_t count,
-                          gr_chunk *parts) {
+static void sort_by_marks(const gr_chunk_search *search, const gr_cell_chunk *chunk, uint32_t count,
+                          gr_cell_chunk *parts) {
     uint32_t starts[UINT8_MAX + 1] = {0};
     for (uint32_t i = 0; i < chunk->cell_count; i++) {
         starts[search->marks[chunk->cells[i]]]++;
@@ -171,7 +173,8 @@ static void sort_by_marks(const gr_chunk_search *search, const gr_chunk *chunk, 
     }
 }
 
-bool gr_part_chunk(const gr_chunk_search *search, const gr_chunk *chunk, gr_plane plane, gr_chunk halves[2]) {
+bool gr_part_chunk(const gr_chunk_search *search, const gr_cell_chunk *chunk, gr_plane plane,
+                   gr_cell_chunk halves[2]) {
     uint32_t above = 0;
     for (uint32_t i = 0; i < chunk->cell_count; i++) {
         bool is_above = gr_dot(plane.normal, gr_cell_place(search->grid, chunk->cells[i])) > plane.offset;
@@ -205,7 +208,7 @@ static void flood(const gr_chunk_search *search, uint32_t start, uint8_t label, 
     }
 }
 
-void gr_add_connected_chunks(const gr_chunk_search *search, const gr_chunk *chunk, uint32_t most,
+void gr_add_connected_chunks(const gr_chunk_search *search, const gr_cell_chunk *chunk, uint32_t most,
                              gr_chunks *chunks) {
     assert(most + 1 < UNREACHED);
     uint32_t *waiting = gr_arena_allocate_raw(search->arena, chunk->cell_count, sizeof *waiting);

@@ -39,7 +39,7 @@ typedef struct trial {
     float cost;
 } trial;
 
-static cloud sample_surface(const gr_cell_grid *grid, const gr_chunk *chunk) {
+static cloud sample_surface(const gr_cell_grid *grid, const gr_cell_chunk *chunk) {
     cloud sample;
     sample.count = 0;
     gr_random random = {chunk->cell_count};
@@ -171,7 +171,7 @@ static int by_cost(const void *first, const void *second) {
 
 // Each layer of cells across an axis, as its farthest points in eight directions. Few as they are, no cut
 // between layers loses anything in the gaps between them, as it would in a random sample.
-static cloud sample_layers(const gr_cell_grid *grid, const gr_chunk *chunk, int axis) {
+static cloud sample_layers(const gr_cell_grid *grid, const gr_cell_chunk *chunk, int axis) {
     static const gr_vec2 around[8] = {{1, 0}, {1, 1}, {0, 1}, {-1, 1}, {-1, 0}, {-1, -1}, {0, -1}, {1, -1}};
     float reaches[MOST_POINTS];
     cloud sample = {.count = 0};
@@ -197,7 +197,7 @@ static cloud sample_layers(const gr_cell_grid *grid, const gr_chunk *chunk, int 
 }
 
 // A rough cut is across one of the grid's axes.
-static gr_plane choose_rough_cut(const gr_chunk_search *search, const gr_chunk *chunk) {
+static gr_plane choose_rough_cut(const gr_chunk_search *search, const gr_cell_chunk *chunk) {
     trial best = {.cost = FLT_MAX};
     for (int axis = 0; axis < 3; axis++) {
         cloud sample = sample_layers(search->grid, chunk, axis);
@@ -208,7 +208,7 @@ static gr_plane choose_rough_cut(const gr_chunk_search *search, const gr_chunk *
     return best.plane;
 }
 
-gr_plane gr_choose_cut(const gr_chunk_search *search, const gr_chunk *chunk) {
+gr_plane gr_choose_cut(const gr_chunk_search *search, const gr_cell_chunk *chunk) {
     if (search->rough) {
         return choose_rough_cut(search, chunk);
     }

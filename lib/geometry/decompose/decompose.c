@@ -12,7 +12,7 @@ static const float CELLS_PER_TOLERANCE = 2.0f;
 // Of the tolerance. The rest is for fitting a hull into its budget of vertices.
 static const float SEARCH_SHARE = 0.94f;
 
-static gr_chunk whole_model(const gr_chunk_search *search) {
+static gr_cell_chunk whole_model(const gr_chunk_search *search) {
     GR_ARRAY(uint32_t) cells = {0};
     for (uint32_t cell = 0; cell < search->grid->count; cell++) {
         if (search->grid->kinds[cell] <= GR_CELL_SURFACE) {
@@ -23,7 +23,7 @@ static gr_chunk whole_model(const gr_chunk_search *search) {
 }
 
 static bool cut_in_two(const gr_chunk_search *search, gr_chunks *chunks, uint32_t index) {
-    gr_chunk halves[2];
+    gr_cell_chunk halves[2];
     if (!gr_part_chunk(search, &chunks->items[index], gr_choose_cut(search, &chunks->items[index]), halves)) {
         return false;
     }
@@ -37,14 +37,14 @@ static gr_chunks cut_up(const gr_chunk_search *search, uint32_t most) {
     gr_chunks chunks = {0};
     gr_push(search->arena, &chunks, whole_model(search));
     while (chunks.count < most) {
-        gr_chunk *worst = chunks.items;
-        for (gr_chunk *each = chunks.items; each < chunks.items + chunks.count; each++) {
+        gr_cell_chunk *worst = chunks.items;
+        for (gr_cell_chunk *each = chunks.items; each < chunks.items + chunks.count; each++) {
             worst = each->stray > worst->stray ? each : worst;
         }
         if (worst->stray <= search->tolerance) {
             break;
         }
-        gr_chunk chunk = *worst;
+        gr_cell_chunk chunk = *worst;
         *worst = chunks.items[--chunks.count];
         uint32_t others = chunks.count;
         gr_add_connected_chunks(search, &chunk, GR_MIN((uint32_t)MOST_PIECES, most - others), &chunks);

@@ -66,7 +66,7 @@ static gr_chunk_points *gather_points(const gr_chunk_search *search, const gr_jo
                     .owners = gr_new(search->arena, uint16_t, search->grid->count),
                     .points = gr_new(search->arena, gr_chunk_points, chunks->count)};
     for (uint32_t c = 0; c < chunks->count; c++) {
-        const gr_chunk *chunk = &chunks->items[c];
+        const gr_cell_chunk *chunk = &chunks->items[c];
         for (uint32_t i = 0; i < chunk->cell_count; i++) {
             job.owners[chunk->cells[i]] = (uint16_t)c;
         }
@@ -102,7 +102,7 @@ static float hull_stray(const gr_chunk_search *search, const gr_hull *hull) {
 }
 
 // Boyer and Moore's majority vote.
-static uint32_t main_node(const gr_cell_grid *grid, const gr_chunk *chunk) {
+static uint32_t main_node(const gr_cell_grid *grid, const gr_cell_chunk *chunk) {
     uint32_t node = grid->samples.items[0].node;
     for (uint32_t i = 0, votes = 0; i < chunk->cell_count; i++) {
         if (grid->kinds[chunk->cells[i]] == GR_CELL_SURFACE) {
@@ -116,7 +116,7 @@ static uint32_t main_node(const gr_cell_grid *grid, const gr_chunk *chunk) {
 
 // A hull gets more vertices only while it strays too far.
 static void fit_hull(gr_arena *arena, const gr_chunk_search *search, const gr_chunk_points *points,
-                     gr_decomposition_goal goal, gr_chunk *chunk) {
+                     gr_decomposition_goal goal, gr_cell_chunk *chunk) {
     gr_arena *scratch = gr_arena_scratch(search->arena);
     gr_outer_points outer = gr_find_outer_points(scratch, points->items, points->count);
     for (uint32_t budget = FIRST_BUDGET;; budget *= 2) {

@@ -19,13 +19,14 @@ static void drop_empty(gr_chunks *chunks) {
     chunks->count = kept;
 }
 
-static float gap_between(const gr_chunk *a, const gr_chunk *b) {
+static float gap_between(const gr_cell_chunk *a, const gr_cell_chunk *b) {
     gr_vec3 apart = gr_max3(gr_sub(a->bounds.min, b->bounds.max), gr_sub(b->bounds.min, a->bounds.max));
     return gr_length(gr_max3(apart, gr_splat(0.0f)));
 }
 
 // A few lines between their vertices show most pairs to be hopeless, for far less than their hull costs.
-static bool may_fit(const gr_chunk_search *search, const gr_chunk *a, const gr_chunk *b, float limit) {
+static bool may_fit(const gr_chunk_search *search, const gr_cell_chunk *a, const gr_cell_chunk *b,
+                    float limit) {
     enum { LINES = 6 };
     if (gap_between(a, b) > 2.0f * limit) {
         return false;
@@ -43,7 +44,7 @@ static bool may_fit(const gr_chunk_search *search, const gr_chunk *a, const gr_c
 
 typedef struct pairing {
     uint32_t a, b;
-    gr_chunk both;
+    gr_cell_chunk both;
     float cost;
 } pairing;
 
@@ -51,10 +52,10 @@ typedef GR_ARRAY(pairing) pairings;
 
 static void offer_pairs(const gr_chunk_search *search, const gr_chunks *chunks, uint32_t b, float limit,
                         pairings *pairs) {
-    const gr_chunk *all = chunks->items;
+    const gr_cell_chunk *all = chunks->items;
     for (uint32_t a = 0; a < b; a++) {
         if (all[a].cell_count && may_fit(search, &all[a], &all[b], limit)) {
-            gr_chunk both = gr_wrap_chunks(search, &all[a], &all[b], limit);
+            gr_cell_chunk both = gr_wrap_chunks(search, &all[a], &all[b], limit);
             if (both.stray <= limit) {
                 float added = gr_max(both.volume - all[a].volume - all[b].volume, 0.0f);
                 gr_push(search->arena, pairs, (pairing){a, b, both, (added + 1.0f) * both.stray});
@@ -98,14 +99,14 @@ void gr_merge_chunks(const gr_chunk_search *search, gr_chunks *chunks, uint32_t 
 }
 
 // Gives the piece to the neighbour that grows least by it; or else its halves, each to its own.
-static bool hand_out(const gr_chunk_search *search, const gr_chunk *piece, gr_chunks *takers,
+static bool hand_out(const gr_chunk_search *search, const gr_cell_chunk *piece, gr_chunks *takers,
                      uint32_t depth) {
-    gr_chunk *taker = NULL;
-    gr_chunk grown = {0};
-    for (gr_chunk *each = takers->items; each < takers->items + takers->count; each++) {
+    gr_cell_chunk *taker = NULL;
+    gr_cell_chunk grown = {0};
+    for (gr_cell_chunk *each = takers->items; each < takers->items + takers->count; each++) {
         if (each->cell_count && piece->stray <= search->tolerance && gap_between(each, piece) < TOUCHING &&
             may_fit(search, each, piece, search->tolerance)) {
-            gr_chunk both = gr_wrap_chunks(search, each, piece, search->tolerance);
+            gr_cell_chunk both = gr_wrap_chunks(search, each, piece, search->tolerance);
             if (both.stray <= search->tolerance &&
                 (!taker || both.volume - each->volume < grown.volume - taker->volume)) {
                 taker = each;
@@ -123,7 +124,7 @@ static bool hand_out(const gr_chunk_search *search, const gr_chunk *piece, gr_ch
     }
     gr_point_frame frame = gr_fit_point_frame(piece->vertices, piece->vertex_count);
     gr_plane middle = {gr_narrow(frame.axes[0]), (float)gr_ddot(frame.axes[0], frame.center)};
-    gr_chunk halves[2];
+    gr_cell_chunk halves[2];
     return gr_part_chunk(search, piece, middle, halves) && hand_out(search, &halves[0], takers, depth + 1) &&
            hand_out(search, &halves[1], takers, depth + 1);
 }
@@ -142,15 +143,15 @@ static int32_t next_to_dissolve(const gr_chunks *chunks, const bool *tried) {
 void gr_dissolve_chunks(const gr_chunk_search *search, gr_chunks *chunks) {
     bool *tried = gr_new(search->arena, bool, chunks->count);
     gr_chunks trial = *chunks;
-    trial.items = gr_new(search->arena, gr_chunk, chunks->count);
+    trial.items = gr_new(search->arena, gr_cell_chunk, chunks->count);
     for (int32_t next; (next = next_to_dissolve(chunks, tried)) != GR_NONE;) {
         tried[next] = true;
-        memcpy(trial.items, chunks->items, chunks->count * sizeof(gr_chunk));
+        memcpy(trial.items, chunks->items, chunks->count * sizeof(gr_cell_chunk));
         trial.items[next].cell_count = 0;
         gr_chunk_search attempt = *search;
         attempt.arena = gr_arena_scratch(search->arena);
         if (hand_out(&attempt, &chunks->items[next], &trial, 0)) {
-            memcpy(chunks->items, trial.items, chunks->count * sizeof(gr_chunk));
+            memcpy(chunks->items, trial.items, chunks->count * sizeof(gr_cell_chunk));
         } else {
             gr_arena_destroy(attempt.arena);
         }

@@ -88,7 +88,7 @@ float gr_triangle_stray(const gr_cell_grid *grid, const gr_vec3 corners[3], floa
 
 // chunk.c
 
-typedef struct gr_chunk {
+typedef struct gr_cell_chunk {
     uint32_t *cells;
     uint32_t cell_count;
     gr_vec3 *vertices; // of its hull
@@ -97,9 +97,9 @@ typedef struct gr_chunk {
     float volume;
     float stray;               // or the search's floor, if that is more
     gr_decomposed_hull result; // once it is finished
-} gr_chunk;
+} gr_cell_chunk;
 
-typedef GR_ARRAY(gr_chunk) gr_chunks;
+typedef GR_ARRAY(gr_cell_chunk) gr_chunks;
 
 typedef struct gr_chunk_search {
     gr_arena *arena;
@@ -119,24 +119,27 @@ void gr_add_cell_points(const gr_chunk_search *search, gr_arena *arena, const ui
                         gr_chunk_points *points);
 
 // Keeps the cells, of which there is at least one.
-gr_chunk gr_make_chunk(const gr_chunk_search *search, uint32_t *cells, uint32_t count);
+gr_cell_chunk gr_make_chunk(const gr_chunk_search *search, uint32_t *cells, uint32_t count);
 
 // The hull of two chunks, with no cells. Its stray is measured only until it passes `enough`.
-gr_chunk gr_wrap_chunks(const gr_chunk_search *search, const gr_chunk *a, const gr_chunk *b, float enough);
+gr_cell_chunk gr_wrap_chunks(const gr_chunk_search *search, const gr_cell_chunk *a, const gr_cell_chunk *b,
+                             float enough);
 
 // Gives that hull the cells of both.
-void gr_pool_cells(const gr_chunk_search *search, const gr_chunk *a, const gr_chunk *b, gr_chunk *both);
+void gr_pool_cells(const gr_chunk_search *search, const gr_cell_chunk *a, const gr_cell_chunk *b,
+                   gr_cell_chunk *both);
 
 // Parts the chunk's cells at a plane. False if one side is empty.
-bool gr_part_chunk(const gr_chunk_search *search, const gr_chunk *chunk, gr_plane plane, gr_chunk halves[2]);
+bool gr_part_chunk(const gr_chunk_search *search, const gr_cell_chunk *chunk, gr_plane plane,
+                   gr_cell_chunk halves[2]);
 
 // Adds a chunk for each connected piece of this one; or, if there are more than `most`, itself.
-void gr_add_connected_chunks(const gr_chunk_search *search, const gr_chunk *chunk, uint32_t most,
+void gr_add_connected_chunks(const gr_chunk_search *search, const gr_cell_chunk *chunk, uint32_t most,
                              gr_chunks *chunks);
 
 // cut.c
 
-gr_plane gr_choose_cut(const gr_chunk_search *search, const gr_chunk *chunk);
+gr_plane gr_choose_cut(const gr_chunk_search *search, const gr_cell_chunk *chunk);
 
 // merge.c
 

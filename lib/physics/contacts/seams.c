@@ -137,7 +137,7 @@ static void drop_seams_of(gr_physics *physics, uint32_t report) {
 // Fills in `footings`, and lists the pairs that have new anchored contacts.
 static void find_footings(gr_physics *physics) {
     gr_indices *fresh = &physics->seam_suspects;
-    memset(physics->footings.items, 0, physics->regions.slot_bodies.count * sizeof(gr_footing));
+    memset(physics->footings.items, 0, physics->regions.slot_bodies.count * sizeof(gr_footholds));
     fresh->count = 0;
     for (uint32_t i = 0; i < physics->reports.count; i++) {
         const gr_pair_report *report = &physics->reports.items[i];

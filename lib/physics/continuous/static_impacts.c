@@ -29,7 +29,7 @@ bool gr_contacts_have_held(const gr_physics *physics, const gr_pair *pair, gr_ve
     return true;
 }
 
-static const gr_footing *footing_of(const gr_physics *physics, const gr_body *body) {
+static const gr_footholds *footing_of(const gr_physics *physics, const gr_body *body) {
     return &physics->footings.items[gr_slot_of(physics, (uint32_t)(body - physics->bodies.items))];
 }
 

@@ -14,7 +14,7 @@ typedef struct job {
     gr_rig_findings *findings;
     gr_diagnostics *diagnostics;
     const gr_rig_hints *hints; // with places measured from the layout's front
-    gr_layout layout;
+    gr_rig_layout layout;
 } job;
 
 // The link model's triangles. Its materials follow the vehicle's.

@@ -23,7 +23,8 @@ static void claim_pieces(gr_arena *arena, gr_shares *shares, gr_piece_list list,
     }
 }
 
-gr_shares gr_share_out(gr_arena *arena, const gr_model *model, const gr_soup *soup, const gr_layout *layout) {
+gr_shares gr_share_out(gr_arena *arena, const gr_model *model, const gr_soup *soup,
+                       const gr_rig_layout *layout) {
     gr_vec3 origin = gr_add(gr_mat3_apply(layout->view->axes, layout->origin), soup->center);
     gr_shares shares = {.model = model,
                         .soup = soup,

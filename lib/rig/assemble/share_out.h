@@ -24,13 +24,14 @@ typedef struct gr_claim {
 typedef struct gr_shares {
     const gr_model *model;
     const gr_soup *soup;
-    const gr_layout *layout;
+    const gr_rig_layout *layout;
     gr_transform frame; // from rig space to model space
     GR_ARRAY(gr_owner) owners;
     gr_claim *claims; // on each triangle of the soup
 } gr_shares;
 
-gr_shares gr_share_out(gr_arena *arena, const gr_model *model, const gr_soup *soup, const gr_layout *layout);
+gr_shares gr_share_out(gr_arena *arena, const gr_model *model, const gr_soup *soup,
+                       const gr_rig_layout *layout);
 
 // A track's own triangles, in rig space.
 gr_cut_geometry gr_track_geometry(gr_arena *arena, const gr_shares *shares, uint32_t track);

@@ -100,7 +100,7 @@ static piece_kind *sort_into_kinds(const gr_cutting *cutting, const gr_track_pie
     piece_kind *kinds = gr_new(cutting->scratch, piece_kind, families.count);
     *count = 0;
     for (uint32_t i = 0; i < families.count; i++) {
-        gr_family family = families.items[i];
+        gr_piece_family family = families.items[i];
         for (uint32_t k = 0; family.count >= MIN_ALIKE && k < family.count; k++) {
             const gr_track_piece *piece = &pieces->items[family.members[k].item];
             kinds[*count].area += piece->area;

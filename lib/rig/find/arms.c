@@ -26,13 +26,13 @@ typedef struct arm_shape {
 
 typedef struct search {
     gr_arena *arena, *scratch;
-    gr_layout *layout;
+    gr_rig_layout *layout;
     gr_laid_track *track;
     gr_piece_list nearby;
     bool bars; // are being sought
 } search;
 
-static gr_vec2 axle_in_view(const gr_layout *layout, const gr_wheel *wheel) {
+static gr_vec2 axle_in_view(const gr_rig_layout *layout, const gr_wheel *wheel) {
     return gr_to_side_view(gr_add(gr_mul(wheel->center, layout->flips), layout->origin));
 }
 
@@ -196,7 +196,7 @@ static void find_arms_of_track(search *s, bool picked) {
     }
 }
 
-void gr_find_arms(gr_arena *arena, gr_layout *layout, bool picked) {
+void gr_find_arms(gr_arena *arena, gr_rig_layout *layout, bool picked) {
     gr_arena *scratch = gr_arena_scratch(arena);
     for (uint32_t i = 0; i < layout->track_count; i++) {
         find_arms_of_track(&(search){arena, scratch, layout, .track = &layout->tracks[i]}, picked);

@@ -103,7 +103,7 @@ static void find_mirror(gr_arena *scratch, gr_aspect *aspect) {
     gr_traits *votes = gr_new(scratch, gr_traits, twins.count);
     float *weights = gr_new(scratch, float, twins.count);
     for (uint32_t i = 0; i < twins.count; i++) {
-        gr_family family = twins.items[i];
+        gr_piece_family family = twins.items[i];
         gr_aabb box = gr_aabb_empty();
         for (uint32_t k = 0; k < family.count; k++) {
             box = gr_aabb_union(box, view->boxes[family.members[k].item]);

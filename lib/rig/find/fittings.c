@@ -103,7 +103,7 @@ static fittings find_fittings(const gr_wheel_stock *stock, gr_disc disc) {
 
 // Whether like fittings lie evenly round the axle. A track's teeth do not, even where they pass both over and
 // under a wheel: doubling their angles shows that.
-static bool is_balanced(fittings list, gr_family family, float radius) {
+static bool is_balanced(fittings list, gr_piece_family family, float radius) {
     gr_vec2 sum = {0};
     gr_vec2 doubled = {0};
     for (uint32_t i = 0; i < family.count; i++) {
@@ -118,7 +118,7 @@ static bool is_balanced(fittings list, gr_family family, float radius) {
 }
 
 // Takes the fittings if they are balanced and within the rim, or are teeth on it.
-static void take_family(gr_wheel_stock *stock, gr_found_wheel *wheel, fittings list, gr_family family,
+static void take_family(gr_wheel_stock *stock, gr_found_wheel *wheel, fittings list, gr_piece_family family,
                         float radius) {
     float reach = 0.0f;
     for (uint32_t i = 0; i < family.count; i++) {

@@ -155,7 +155,7 @@ static bool is_ring(const growth *g, const neighbour *n) {
 
 // Artists leave teeth out where wheels or the hull would hide them. Those that remain are along both runs and
 // away from the ends, or else small, inside the belt and all along one run.
-static bool are_teeth(const growth *g, const neighbour *near, gr_family family, uint32_t stretches) {
+static bool are_teeth(const growth *g, const neighbour *near, gr_piece_family family, uint32_t stretches) {
     uint32_t ends = 0x3u | 0x3u << (STRETCHES - 2);
     uint32_t runs[2] = {LOWER_RUN & ~ends, (LOWER_RUN & ~ends) << STRETCHES};
     if (covers(g, stretches, runs[0], EACH_RUN) && covers(g, stretches, runs[1], EACH_RUN)) {
@@ -176,7 +176,7 @@ static bool are_teeth(const growth *g, const neighbour *near, gr_family family, 
            (covers(g, stretches, runs[0], ONE_RUN) || covers(g, stretches, runs[1], ONE_RUN));
 }
 
-static bool goes_round(const growth *g, const neighbour *near, gr_family family, bool wheels_known) {
+static bool goes_round(const growth *g, const neighbour *near, gr_piece_family family, bool wheels_known) {
     uint32_t stretches = 0;
     for (uint32_t i = 0; i < family.count; i++) {
         stretches |= near[family.members[i].item].stretches;

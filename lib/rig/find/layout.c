@@ -33,7 +33,7 @@ static int compare_wheels(const void *left, const void *right) {
 }
 
 // What the rig file picks is taken as it is.
-static gr_vec2 whole_half_of(gr_arena *arena, const gr_layout *layout, const gr_found_wheel *wheel) {
+static gr_vec2 whole_half_of(gr_arena *arena, const gr_rig_layout *layout, const gr_found_wheel *wheel) {
     gr_arena *scratch = gr_arena_scratch(arena);
     gr_triangle_list faces = {0};
     for (uint32_t i = 0; wheel->hint == GR_NONE && i < wheel->pieces.count; i++) {
@@ -47,7 +47,7 @@ static gr_vec2 whole_half_of(gr_arena *arena, const gr_layout *layout, const gr_
     return gr_v2(side.x * layout->flips.z, side.y);
 }
 
-static gr_laid_track lay_track(gr_arena *arena, const gr_layout *layout, const gr_loop *loop) {
+static gr_laid_track lay_track(gr_arena *arena, const gr_rig_layout *layout, const gr_loop *loop) {
     gr_vec3 a = gr_in_rig(layout, loop->box.min);
     gr_vec3 b = gr_in_rig(layout, loop->box.max);
     gr_laid_track track = {.loop = loop, .box = gr_aabb_between(gr_min3(a, b), gr_max3(a, b))};
@@ -86,7 +86,7 @@ static int compare_tyres(const void *left, const void *right) {
 }
 
 // Those ahead of the tracks steer.
-static void lay_tyres(gr_arena *arena, gr_layout *layout, gr_found_wheels found) {
+static void lay_tyres(gr_arena *arena, gr_rig_layout *layout, gr_found_wheels found) {
     for (uint32_t i = 0; i < found.count; i++) {
         const gr_found_wheel *each = &found.items[i];
         gr_tyre tyre = {gr_in_rig(layout, gr_from_side_view(each->disc.center, gr_aabb_center(each->box).x)),
@@ -101,7 +101,7 @@ static void lay_tyres(gr_arena *arena, gr_layout *layout, gr_found_wheels found)
 }
 
 // 1 if the front is at the view's +Z, and -1 if not.
-static float choose_front(gr_arena *arena, gr_layout *layout, gr_found_wheels tyres, gr_vec3 given,
+static float choose_front(gr_arena *arena, gr_rig_layout *layout, gr_found_wheels tyres, gr_vec3 given,
                           gr_front_priors priors) {
     if (gr_length_squared(given) > 0.0f) {
         layout->forward_reason = "given";
@@ -116,11 +116,11 @@ static float choose_front(gr_arena *arena, gr_layout *layout, gr_found_wheels ty
     return end;
 }
 
-gr_layout gr_lay_out(gr_arena *arena, const gr_hypothesis *hypothesis, gr_vec3 forward,
-                     gr_front_priors priors) {
+gr_rig_layout gr_lay_out(gr_arena *arena, const gr_hypothesis *hypothesis, gr_vec3 forward,
+                         gr_front_priors priors) {
     assert(hypothesis->up == 1 && hypothesis->studied);
-    gr_layout layout = {hypothesis, &hypothesis->aspect->view, .track_count = hypothesis->tracks.count,
-                        .taken = gr_pieces_of_loops(arena, hypothesis->tracks)};
+    gr_rig_layout layout = {hypothesis, &hypothesis->aspect->view, .track_count = hypothesis->tracks.count,
+                            .taken = gr_pieces_of_loops(arena, hypothesis->tracks)};
     layout.origin = gr_aabb_center(hypothesis->box);
     layout.origin.y = ground_level(hypothesis->tracks);
     gr_found_wheels tyres = gr_find_tyres(arena, hypothesis, layout.origin.y, layout.taken);

@@ -27,7 +27,7 @@ typedef struct gr_laid_tyre {
     int32_t hint;
 } gr_laid_tyre;
 
-typedef struct gr_layout {
+typedef struct gr_rig_layout {
     const gr_hypothesis *hypothesis;
     const gr_side_view *view;
     gr_vec3 flips;  // 1 or -1: the view's axes along the rig's
@@ -40,10 +40,10 @@ typedef struct gr_layout {
 
     gr_tally front; // for the end that was chosen; empty if that was given
     const char *forward_reason;
-} gr_layout;
+} gr_rig_layout;
 
 // From the view to rig space.
-static inline gr_vec3 gr_in_rig(const gr_layout *layout, gr_vec3 point) {
+static inline gr_vec3 gr_in_rig(const gr_rig_layout *layout, gr_vec3 point) {
     return gr_mul(gr_sub(point, layout->origin), layout->flips);
 }
 
@@ -56,8 +56,8 @@ typedef struct gr_front_priors {
 } gr_front_priors;
 
 // `forward` is the rig file's, or zero.
-gr_layout gr_lay_out(gr_arena *arena, const gr_hypothesis *hypothesis, gr_vec3 forward,
-                     gr_front_priors priors);
+gr_rig_layout gr_lay_out(gr_arena *arena, const gr_hypothesis *hypothesis, gr_vec3 forward,
+                         gr_front_priors priors);
 
 // tyres.c
 
@@ -82,14 +82,14 @@ gr_vec3 gr_unrecorded_front(const gr_hypothesis *hypothesis);
 // roles.c
 
 // Gives roles to a track's wheels, which are in the order of its loop's.
-void gr_cast_wheels(const gr_layout *layout, gr_laid_track *track);
+void gr_cast_wheels(const gr_rig_layout *layout, gr_laid_track *track);
 
 // arms.c
 
 // Gives the wheels that travel their arms and pivots. With `picked`, only what the rig file picks is an arm.
-void gr_find_arms(gr_arena *arena, gr_layout *layout, bool picked);
+void gr_find_arms(gr_arena *arena, gr_rig_layout *layout, bool picked);
 
 // undercarriage.c
 
 // The score is positive if the wheels are bolted to a frame, as an excavator's are, and have no springs.
-gr_tally gr_weigh_rigidity(gr_arena *arena, const gr_layout *layout);
+gr_tally gr_weigh_rigidity(gr_arena *arena, const gr_rig_layout *layout);

@@ -147,7 +147,7 @@ static uint64_t sectors_of(arc piece, gr_vec2 center) {
     return end >= first ? run : run - 1;
 }
 
-static void try_circle(search *s, gr_family votes) {
+static void try_circle(search *s, gr_piece_family votes) {
     gr_rim rim = {.disc.roundness = 1.0f, .left = FLT_MAX, .right = -FLT_MAX};
     for (uint32_t i = 0; i < votes.count; i++) {
         const float *place = votes.members[i].measures;

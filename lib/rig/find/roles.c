@@ -65,7 +65,7 @@ static int signs_of_drive(const gr_loop *loop, int32_t end) {
     return 3 * wheel->toothed + ((words & GR_WORD_SPROCKET) != 0) - ((words & GR_WORD_IDLER) != 0);
 }
 
-void gr_cast_wheels(const gr_layout *layout, gr_laid_track *track) {
+void gr_cast_wheels(const gr_rig_layout *layout, gr_laid_track *track) {
     const gr_loop *loop = track->loop;
     const gr_found_wheel *found = loop->wheels.items;
     for (uint32_t i = 0; i < loop->wheels.count; i++) {

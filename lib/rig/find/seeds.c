@@ -157,7 +157,7 @@ static void split_into_lanes(search *s, member *members, uint32_t count) {
     }
     gr_families lanes = gr_find_families(s->arena, traits, count, 1.0f);
     for (uint32_t i = 0; i < lanes.count; i++) {
-        gr_family lane = lanes.items[i];
+        gr_piece_family lane = lanes.items[i];
         if (lane.count >= least_members(s) && lane.count <= MAX_IN_LANE) {
             for (uint32_t k = 0; k < lane.count; k++) {
                 members[k] = (member){.piece = lane.members[k].item};

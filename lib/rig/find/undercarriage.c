@@ -11,7 +11,7 @@ static const float LANE_EDGE = 0.15f;
 static const float LEAST_DEPTH = 0.15f;
 
 // How much of the track's length has a long piece of the body inside it.
-static float beam_of(const gr_layout *layout, const gr_loop *loop) {
+static float beam_of(const gr_rig_layout *layout, const gr_loop *loop) {
     const gr_side_view *view = layout->view;
     gr_vec3 size = gr_aabb_size(loop->box);
     gr_aabb lane = gr_pad_box(loop->box, gr_v3(-LANE_EDGE * size.x, 0.0f, 0.0f));
@@ -45,7 +45,7 @@ static float small_rollers(const gr_laid_track *track) {
     return gr_fade(largest / gr_aabb_size(track->box).y, 0.2f, 0.14f);
 }
 
-gr_tally gr_weigh_rigidity(gr_arena *arena, const gr_layout *layout) {
+gr_tally gr_weigh_rigidity(gr_arena *arena, const gr_rig_layout *layout) {
     const gr_hypothesis *h = layout->hypothesis;
     const gr_laid_track *track = layout->tracks;
     float boom = h->features.armed ? 0.0f : gr_max(h->features.gun * h->features.overhang, 0.0f);

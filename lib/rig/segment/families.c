@@ -59,7 +59,7 @@ static bool is_gap(const sorting *s, const gr_traits *before, const gr_traits *a
 
 static void split(sorting *s, gr_traits *things, uint32_t count, int trait) {
     if (trait == TRAIT_COUNT || count == 1) {
-        gr_push(s->arena, &s->families, (gr_family){things, count});
+        gr_push(s->arena, &s->families, (gr_piece_family){things, count});
         return;
     }
     sort_by(s, things, count, trait);

@@ -125,12 +125,12 @@ typedef struct gr_traits {
     float slack; // by which like things may differ in each measure
 } gr_traits;
 
-typedef struct gr_family {
+typedef struct gr_piece_family {
     gr_traits *members;
     uint32_t count;
-} gr_family;
+} gr_piece_family;
 
-typedef GR_ARRAY(gr_family) gr_families;
+typedef GR_ARRAY(gr_piece_family) gr_families;
 
 static inline gr_traits gr_traits_of_piece(const gr_pieces *pieces, uint32_t piece) {
     return (gr_traits){piece, pieces->items[piece].triangle_count, .area = pieces->items[piece].area};

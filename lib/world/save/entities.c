@@ -26,7 +26,7 @@ static entity_head describe(const gr_world *world, uint32_t index) {
     gr_entity entity = {index, record->generation};
     entity_head head = {.generation = record->generation, .next_free = record->next};
     if (is_alive(&head)) {
-        const gr_figure *figure = gr_find_item(world, entity, GR_COMPONENT_FORM);
+        const gr_form_state *figure = gr_find_item(world, entity, GR_COMPONENT_FORM);
         const gr_switch *lever = gr_find_item(world, entity, GR_COMPONENT_SWITCH);
         head.origin = record->origin;
         head.source = record->source;
@@ -164,7 +164,7 @@ void gr_announce_losses(gr_world *world, const gr_slot_table *table) {
 // A body points into its entity's figure, which is about to be replaced or posed anew.
 static void touch_body(const gr_world *world, gr_entity entity, bool keeps_form) {
     const gr_body_link *link = gr_find_item(world, entity, GR_COMPONENT_BODY);
-    const gr_figure *figure = gr_find_item(world, entity, GR_COMPONENT_FORM);
+    const gr_form_state *figure = gr_find_item(world, entity, GR_COMPONENT_FORM);
     if (link && (!keeps_form || figure->copy.memory)) {
         gr_touch_body_id(world->physics, link->id);
     }

@@ -129,7 +129,7 @@ static gr_shape find_shape(void *context, gr_body_id body, uint64_t user) {
     gr_entity entity = gr_owner_of_body(job->world, body, user);
     const gr_world *target = job->target;
     if (entity.generation != 0) {
-        return ((const gr_figure *)gr_item(job->world, entity, GR_COMPONENT_FORM))->collider.shape;
+        return ((const gr_form_state *)gr_item(job->world, entity, GR_COMPONENT_FORM))->collider.shape;
     }
     if (target->def.shapes) {
         return target->def.shapes(target->def.shapes_context, body, user);

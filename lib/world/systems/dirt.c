@@ -29,7 +29,7 @@ static gr_surface wetter(gr_surface a, gr_surface b) { return GR_MAX(a, b); }
 
 // Tests the vehicle's bounds, since its collider stops short of the ground and would miss a shallow puddle.
 static gr_surface find_puddle(const gr_world *world, gr_entity entity, gr_body_id hull) {
-    gr_aabb bounds = ((const gr_figure *)gr_item(world, entity, GR_COMPONENT_FORM))->bounds;
+    gr_aabb bounds = ((const gr_form_state *)gr_item(world, entity, GR_COMPONENT_FORM))->bounds;
     gr_vec3 half_extents = gr_max3(gr_scale(gr_aabb_size(bounds), 0.5f), gr_splat(THINNEST_BOX));
     gr_shape box = {.type = GR_SHAPE_BOX, .box = {gr_aabb_center(bounds), half_extents, gr_quat_identity()}};
     gr_query_filter filter = {.ignore = hull, .sensors = true};

@@ -27,7 +27,7 @@ gr_entity gr_world_entity_of(const gr_world *world, gr_body_id body) {
 
 // Bodies
 
-static gr_mass weigh(const gr_figure *figure, const gr_scene_body *given, float size, float density) {
+static gr_mass weigh(const gr_form_state *figure, const gr_scene_body *given, float size, float density) {
     gr_mass mass = figure->collider.mass;
     if (!(mass.mass > 0.0f)) {
         const gr_shape *shape = &figure->collider.shape;
@@ -50,7 +50,7 @@ static gr_entity find_carrier(const gr_world *world, gr_entity entity) {
 
 static gr_body_def describe_body(const gr_world *world, gr_entity entity, gr_entity carrier) {
     const gr_scene_entity *source = gr_record_of(world, entity)->source;
-    const gr_figure *figure = gr_item(world, entity, GR_COMPONENT_FORM);
+    const gr_form_state *figure = gr_item(world, entity, GR_COMPONENT_FORM);
     bool rides = carrier.generation != 0;
     gr_body_def def = gr_default_body_def();
     def.motion = rides ? GR_KINEMATIC : figure->motion;
@@ -96,7 +96,7 @@ static gr_status create_body(gr_world *world, gr_entity entity, const gr_body_de
 }
 
 static gr_status refresh_body(gr_world *world, gr_entity entity, gr_error *error) {
-    const gr_figure *figure = gr_item(world, entity, GR_COMPONENT_FORM);
+    const gr_form_state *figure = gr_item(world, entity, GR_COMPONENT_FORM);
     if (figure->collider.shape.type == GR_SHAPE_NONE && figure->motion == GR_STATIC) {
         gr_detach(world, entity, GR_COMPONENT_VEHICLE);
         gr_detach(world, entity, GR_COMPONENT_BODY);
@@ -144,7 +144,7 @@ static gr_status changed(void *user, gr_world *world, gr_entity entity, gr_compo
     if (component == GR_COMPONENT_FORM) {
         return refresh_body(world, entity, error);
     }
-    const gr_figure *figure = gr_item(world, entity, GR_COMPONENT_FORM);
+    const gr_form_state *figure = gr_item(world, entity, GR_COMPONENT_FORM);
     const gr_body_link *link = gr_find_item(world, entity, GR_COMPONENT_BODY);
     return link && figure->jointed ? gr_body_repose(world->physics, link->id, error) : GR_OK;
 }
@@ -160,7 +160,7 @@ gr_status gr_entity_steer(gr_world *world, gr_entity entity, gr_transform target
                           gr_error *error) {
     GR_TRY(gr_require_entity(world, entity, error));
     GR_TRY(gr_check_transform(target, error));
-    const gr_figure *figure = gr_find_item(world, entity, GR_COMPONENT_FORM);
+    const gr_form_state *figure = gr_find_item(world, entity, GR_COMPONENT_FORM);
     const gr_body_link *link = gr_find_item(world, entity, GR_COMPONENT_BODY);
     if (!link || figure->motion != GR_KINEMATIC) {
         return gr_fail(error, GR_ERROR_ARGUMENT, "'%s' is not kinematic; set its motion first",

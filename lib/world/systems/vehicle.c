@@ -29,7 +29,7 @@ static gr_status start_driving(vehicle_system *system, gr_entity entity, gr_erro
 
 // Its rig is NULL if the entity is no vehicle.
 static gr_vehicle_def describe_vehicle(const gr_world *world, gr_entity entity) {
-    const gr_figure *figure = gr_item(world, entity, GR_COMPONENT_FORM);
+    const gr_form_state *figure = gr_item(world, entity, GR_COMPONENT_FORM);
     gr_vehicle_def def = gr_default_vehicle_def();
     def.rig = figure->model && figure->motion != GR_STATIC ? figure->model->rig : NULL;
     def.scale = gr_largest(gr_abs(gr_scale_of(world, entity)));
@@ -57,7 +57,7 @@ static gr_status create_vehicle(vehicle_system *system, gr_vehicle_def def, gr_v
 }
 
 static bool is_kinematic(const gr_world *world, gr_entity entity) {
-    return ((const gr_figure *)gr_item(world, entity, GR_COMPONENT_FORM))->motion == GR_KINEMATIC;
+    return ((const gr_form_state *)gr_item(world, entity, GR_COMPONENT_FORM))->motion == GR_KINEMATIC;
 }
 
 static gr_status changed(void *user, gr_world *world, gr_entity entity, gr_component_id component,
