@@ -58,7 +58,7 @@ static const gr_pieces *cut(const searcher *s, const gr_pieces *pieces, gr_patch
     return gr_copy(s->arena, gr_pieces, &result, 1);
 }
 
-static void sweep(searcher *s, const gr_pieces *pieces, gr_parting parting) {
+static void sweep(searcher *s, const gr_pieces *pieces, gr_track_parting parting) {
     gr_hypothesis manner = {.parting = parting, .picked = s->input->hints->tracks.count > 0};
     const uint8_t *words = words_of(s, pieces);
     for (uint32_t i = 0; i < s->sides.count; i++) {

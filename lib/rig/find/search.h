@@ -15,13 +15,13 @@
 #define GR_CONVINCING 4.0f
 
 // How the tracks came to be pieces of their own.
-typedef enum gr_parting { GR_PARTED_BY_ARTIST, GR_PARTED_BY_MESH, GR_PARTED_BY_LANE } gr_parting;
+typedef enum gr_track_parting { GR_PARTED_BY_ARTIST, GR_PARTED_BY_MESH, GR_PARTED_BY_LANE } gr_track_parting;
 
 typedef struct gr_hypothesis {
     const gr_aspect *aspect;
     gr_loops tracks;
     int up; // -1 or 1, along the view's Y
-    gr_parting parting;
+    gr_track_parting parting;
     bool picked;    // by the rig file
     bool unguarded; // only a guard was carved from it, and not the hull
     uint32_t freed; // how many wheels were cut out of other pieces

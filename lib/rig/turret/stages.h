@@ -24,11 +24,11 @@ typedef struct gr_piece_facts {
     float foot;    // the height of the lowest of those, or its top if none does
 } gr_piece_facts;
 
-typedef struct gr_touch {
+typedef struct gr_piece_touch {
     uint32_t pieces[2];
     float weight;
     float top; // the height of its highest cell
-} gr_touch;
+} gr_piece_touch;
 
 // The pieces in a cell are a linked list, the last piece first.
 typedef struct gr_tenant {
@@ -49,7 +49,7 @@ typedef struct gr_upperworks {
     float cell;
     uint32_t *first_tenants; // of each cell, counted from 1
     GR_ARRAY(gr_tenant) tenants;
-    GR_ARRAY(gr_touch) touches; // the firmest first
+    GR_ARRAY(gr_piece_touch) touches; // the firmest first
 } gr_upperworks;
 
 // Two directions square to a line that is not upright, and the line: X is level, and Z is `along`.

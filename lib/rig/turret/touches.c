@@ -153,8 +153,8 @@ static void choose_hull(gr_upperworks *works) {
 }
 
 static int firmer_first(const void *a, const void *b) {
-    const gr_touch *left = a;
-    const gr_touch *right = b;
+    const gr_piece_touch *left = a;
+    const gr_piece_touch *right = b;
     return left->weight != right->weight ? GR_ORDER(right->weight, left->weight)
                                          : memcmp(left->pieces, right->pieces, sizeof left->pieces);
 }
@@ -173,7 +173,7 @@ static void list_touches(gr_upperworks *works) {
             for (; at && works->tenants.items[at - 1].piece > i; at = works->tenants.items[at - 1].next) {
                 uint32_t other = works->tenants.items[at - 1].piece;
                 if (weights[other] == 0.0f) {
-                    gr_push(works->arena, &works->touches, (gr_touch){.pieces = {i, other}});
+                    gr_push(works->arena, &works->touches, (gr_piece_touch){.pieces = {i, other}});
                 }
                 tops[other] = GR_MAX(tops[other], cell % works->voxels.layer);
                 weights[other] += step == 0 ? SHARED_CELL : 1.0f;
@@ -189,7 +189,7 @@ static void list_touches(gr_upperworks *works) {
         }
     }
     if (works->touches.count > 0) {
-        qsort(works->touches.items, works->touches.count, sizeof(gr_touch), firmer_first);
+        qsort(works->touches.items, works->touches.count, sizeof(gr_piece_touch), firmer_first);
     }
 }
 
@@ -205,14 +205,14 @@ void gr_find_touches(gr_upperworks *works) {
 static void take_in_hangers_on(const gr_upperworks *works, bool *turns) {
     uint32_t count = works->pieces.count;
     uint32_t *sets = gr_make_sets(works->arena, count);
-    for (const gr_touch *t = works->touches.items; t && t < works->touches.items + works->touches.count;
+    for (const gr_piece_touch *t = works->touches.items; t && t < works->touches.items + works->touches.count;
          t++) {
         if (!turns[t->pieces[0]] && !turns[t->pieces[1]]) {
             gr_join_sets(sets, t->pieces[0], t->pieces[1]);
         }
     }
     bool *hangs = gr_new(works->arena, bool, count);
-    for (const gr_touch *t = works->touches.items; t && t < works->touches.items + works->touches.count;
+    for (const gr_piece_touch *t = works->touches.items; t && t < works->touches.items + works->touches.count;
          t++) {
         hangs[gr_set_of(sets, t->pieces[0])] |= turns[t->pieces[1]];
         hangs[gr_set_of(sets, t->pieces[1])] |= turns[t->pieces[0]];
