@@ -229,6 +229,15 @@ static void freeze_arms(subject *s) {
     }
 }
 
+static void widen_links(subject *s) {
+    FOR_PARTS(part, s->model, "track_left") {
+        const gr_mesh *mesh = &s->model->meshes[part->mesh];
+        for (uint32_t i = 0; i < mesh->vertex_count; i++) {
+            mesh->positions[i].x *= 1.6f;
+        }
+    }
+}
+
 static void add_tyre(subject *s) { add_copy(s, "road_wheel_left_3", 1.0f, gr_v3(0.0f, -0.07f, -4.0f)); }
 static void add_track(subject *s) { add_copy(s, "track_left", 0.5f, gr_v3(-0.6f, 0.0f, 5.0f)); }
 static void add_giant_hull(subject *s) { add_copy(s, "hull", 2.5f, gr_splat(0.0f)); }
@@ -331,6 +340,7 @@ static const struct damage {
     {lose_a_wheel, TANK_BELT, GR_CHECK_LIKENESS, "\"road_wheel_left_3\" is lost"},
     {add_a_gun, TANK_BELT, GR_CHECK_LIKENESS, "\"gun\" has more than"},
     {lose_teeth, TANK_BELT, GR_CHECK_LIKENESS, "the left track has lost"},
+    {widen_links, TANK_BELT, GR_CHECK_LIKENESS, "has another section"},
     {narrow_links, TANK_LINKS, GR_CHECK_LIKENESS, "\"track_left\" is lost"},
     {flatten_skirts, TANK_SOLID, GR_CHECK_LIKENESS, "see-through"},
     {paint_sides, TANK_SOLID, GR_CHECK_LIKENESS, "paint on its side"},

@@ -159,7 +159,8 @@ static sign find_short_barrel(const gr_inspector *inspector) {
 static sign find_elevating_gun(const gr_inspector *inspector) {
     const gr_figure *figure = &inspector->rigged;
     const gr_model *model = figure->model;
-    for (const gr_joint *joint = model->joints; joint < model->joints + model->joint_count; joint++) {
+    for (uint32_t j = 0; j < model->joint_count; j++) {
+        const gr_joint *joint = &model->joints[j];
         gr_aabb box = gr_aabb_empty();
         const bool *turns = gr_parts_of_joint(inspector->scratch, model, joint);
         for (uint32_t i = 0; i < model->lods->part_count; i++) {

@@ -77,6 +77,7 @@ static uint32_t *gather_pieces(gr_arena *arena, gr_still_body *body, const uint3
         gr_figure_corners(body->figure, triangles[i], corners);
         body->pieces.items[numbers[set] - 1].side_area += fabsf(gr_triangle_area(corners).x);
     }
+    assert(body->pieces.items || body->point_count == 0);
     uint32_t *moves = gr_new(arena, uint32_t, body->point_count);
     for (uint32_t i = 0; i < body->point_count; i++) {
         moves[i] = body->pieces.items[numbers[gr_set_of(sets, i)] - 1].point_count++;
@@ -265,8 +266,8 @@ static void try_ring(finder *self, uint32_t before, uint32_t middle, uint32_t af
         gr_length2(in) < 0.5f * turn.y * self->least_radius) {
         return;
     }
-    uint32_t ahead[MOST_SIDES];
-    uint32_t behind[MOST_SIDES];
+    uint32_t ahead[MOST_SIDES] = {0};
+    uint32_t behind[MOST_SIDES] = {0};
     uint32_t counts[2] = {follow_ring(self, before, middle, turn, ahead), 0};
     if (counts[0] > 0 && ahead[counts[0] - 1] != before) {
         counts[1] = follow_ring(self, after, middle, gr_v2(turn.x, -turn.y), behind);

@@ -84,7 +84,7 @@ static void note_blots(const gr_inspector *inspector, gr_viewpoint from, const b
                         .value = total,
                         .position = gr_point_of_pixel(picture, blot->middle),
                         .radius = 0.5f * pixel * gr_distance2(blot->min, blot->max),
-                        .grave = total > (kind == LOST ? GRAVE_LOSS : GRAVE_CHANGE)};
+                        .grave = total > (kind == LOST || kind == RESHAPED ? GRAVE_LOSS : GRAVE_CHANGE)};
         gr_note_flaw(inspector->notebook, GR_CHECK_LIKENESS, flaw, "seen from %s, \"%s\" %s at %s; %s",
                      viewpoints[from], flaw.where, words[kind][0],
                      gr_name_place(inspector->notebook, flaw.position), words[kind][1]);
