@@ -435,6 +435,22 @@ static void place_entity(flattener *self, const gr_assets *assets, const gr_scen
     }
 }
 
+// Within its parent. A rider starts on its bone at rest.
+static gr_transform seat_of(const gr_assets *assets, const gr_scene *scene, const gr_scene_entity *entity) {
+    const gr_scene_entity *parent = entity->parent == GR_NONE ? NULL : &scene->entities[entity->parent];
+    bool rides = entity->bone && *entity->bone && parent && parent->form_count;
+    int32_t model = rides ? parent->forms[parent->first_form].model : GR_NONE;
+    for (uint32_t n = 0; model != GR_NONE && n < assets->models[model].node_count; n++) {
+        const gr_node *node = &assets->models[model].nodes[n];
+        if (strcmp(node->name, entity->bone) == 0) {
+            return gr_transform_mul(
+                gr_transform_at(gr_mul(node->rest.position, parent->scale), node->rest.rotation),
+                entity->transform);
+        }
+    }
+    return entity->transform;
+}
+
 static flattener start(gr_arena *arena, bool colliders) {
     flattener self = {.arena = arena, .colliders = colliders, .known = {.arena = arena}};
     gr_reserve(arena, &self.nodes, 1);
@@ -475,7 +491,8 @@ gr_model gr_flatten_scene(gr_arena *arena, const gr_assets *assets, const gr_sce
          entity++) {
         gr_transform parent =
             entity->parent == GR_NONE ? gr_transform_identity() : self.nodes.items[entity->parent].rest;
-        add_node(&self, entity->name, entity->parent, gr_transform_mul(parent, entity->transform));
+        add_node(&self, entity->name, entity->parent,
+                 gr_transform_mul(parent, seat_of(assets, scene, entity)));
     }
     for (uint32_t i = 0; i < scene->entity_count; i++) {
         if (scene->entities[i].form_count) {

@@ -133,6 +133,8 @@ class Collada(Case):
         self.assertExports(["bend", "slide", "wave"], 0.6)
 
     def test_a_run_is_baked_as_it_was_played(self):
+        self.grouser("export", ARM.with_name("arms.yaml"), "-o", "out.glb")
+        self.assertNear(playback.place(Glb(self.folder / "out.glb"), "glove")[:3, 3], [0, 2, 0], 1e-3)
         self.grouser("export", ARM.with_name("arms.yaml"), "--steps", 40, "-o", "out.glb")
         glb = Glb(self.folder / "out.glb")
         self.assertLess(skinning.distance(playback.skinned_points(glb, "arm_mesh", 0.25), bent_arm(30)), 1e-3)
