@@ -33,8 +33,8 @@ static gr_affine matrix_at(const gr_source_curve *curve, size_t key) {
 
 static gr_affine pose_step(const moved_element *element, uint32_t index, float time) {
     gr_collada_step step = element->steps.items[index];
-    for (const channel *c = element->channels.items; c < element->channels.items + element->channels.count;
-         c++) {
+    for (uint32_t i = 0; i < element->channels.count; i++) {
+        const channel *c = &element->channels.items[i];
         uint32_t key = 0;
         double share = c->step == index && c->curve.width == 16 ? gr_find_key(&c->curve, time, &key) : 0.0;
         // Number by number, a matrix would shrink as it turned.

@@ -52,8 +52,8 @@ static uint32_t *add_joint_bones(gr_bone_builder *self) {
     const bool *markers = find_markers(self->arena, model);
     uint32_t *carriers = gr_new(self->arena, uint32_t, model->node_count);
     const gr_joint **joints = gr_new(self->arena, const gr_joint *, model->node_count);
-    for (const gr_joint *joint = model->joints; joint < model->joints + model->joint_count; joint++) {
-        joints[joint->node] = joint;
+    for (uint32_t j = 0; j < model->joint_count; j++) {
+        joints[model->joints[j].node] = &model->joints[j];
     }
     for (uint32_t n = 0; n < model->node_count; n++) {
         const gr_node *node = &model->nodes[n];

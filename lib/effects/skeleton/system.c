@@ -231,7 +231,8 @@ bool gr_assets_are_animated(const gr_assets *assets) {
     for (uint32_t i = 0; i < assets->model_count; i++) {
         animated |= assets->models[i].skeleton != NULL;
     }
-    for (const gr_scene *scene = assets->scenes; scene < assets->scenes + assets->scene_count; scene++) {
+    for (uint32_t s = 0; s < assets->scene_count; s++) {
+        const gr_scene *scene = &assets->scenes[s];
         animated |= any_rides(scene->entities, scene->entity_count);
         for (uint32_t i = 0; i < scene->prefab_count; i++) {
             animated |= any_rides(scene->prefabs[i].entities, scene->prefabs[i].entity_count);
