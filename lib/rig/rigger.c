@@ -9,6 +9,7 @@ enum { MAX_CONTENDERS = 3, MAX_OFFERS = 2 };
 
 static const float CLOSE_CALL = 5.0f; // a score this far behind the best still gets its turn
 static const float FAR_BETTER = 0.4f; // of the blame
+static const float STRAY = 0.01f;     // of a track's length
 // Of the surface:
 static const float SYMMETRIC = 0.75f;
 static const float MORE_SYMMETRIC = 0.1f;
@@ -196,12 +197,22 @@ static void review(const job *j, contender *c) {
                          : gr_arena_format(j->arena, "faulted: %s", c->review.doubt));
 }
 
-// Carving is the rigger's own idea. From the hull it must leave no fault at all, since it may shred it.
+static bool strays_from_source(const gr_rig *rig) {
+    bool strays = false;
+    for (uint32_t i = 0; i < rig->track_count; i++) {
+        const gr_track *track = &rig->tracks[i];
+        strays |= gr_max(track->quality.to_source, track->quality.from_source) > STRAY * track->size.x;
+    }
+    return strays;
+}
+
+// Carving is the rigger's own idea. It may shred a hull, so there a track of another shape is harm enough.
 static bool does_harm(const job *j, const contender *c) {
     const gr_hypothesis *h = j->search.ranked.items[c->rank];
-    bool reviewed = c->built && j->request->judge.review;
-    return reviewed && h->parting == GR_PARTED_BY_LANE &&
-           (h->unguarded ? c->review.failed : !c->review.sound);
+    if (!c->built || !j->request->judge.review || h->parting != GR_PARTED_BY_LANE) {
+        return false;
+    }
+    return c->review.failed || (!h->unguarded && !c->review.sound && strays_from_source(c->model.rig));
 }
 
 // Wheels that have been cut out and turn are better than frozen ones, whatever else is wrong.
