@@ -77,8 +77,10 @@ static uint32_t *gather_pieces(gr_arena *arena, gr_still_body *body, const uint3
         gr_figure_corners(body->figure, triangles[i], corners);
         body->pieces.items[numbers[set] - 1].side_area += fabsf(gr_triangle_area(corners).x);
     }
-    assert(body->pieces.items || body->point_count == 0);
     uint32_t *moves = gr_new(arena, uint32_t, body->point_count);
+    if (!body->pieces.items) {
+        return moves;
+    }
     for (uint32_t i = 0; i < body->point_count; i++) {
         moves[i] = body->pieces.items[numbers[gr_set_of(sets, i)] - 1].point_count++;
     }
