@@ -73,9 +73,17 @@ void gr_view_fit_planes(gr_frame_def *frame, float distance, gr_aabb world) {
     frame->camera.far_plane = far;
 }
 
+static bool is_at_rest(const gr_model *model, const gr_transform *poses) {
+    bool rests = true;
+    for (uint32_t j = 0; poses && j < model->joint_count; j++) {
+        rests &= gr_length_squared(gr_quat_vector(poses[model->joints[j].node].rotation)) == 0.0f;
+    }
+    return rests;
+}
+
 // The points of a model's hull, or else the corners of the entity's bounds.
-static uint32_t outline_of(const gr_entity_view *view, gr_vec3 points[GR_MAX_HULL_VERTICES]) {
-    const gr_hull *hull = view->model && view->model->joint_count == 0 ? view->model->hull : NULL;
+static uint32_t outline_of(const gr_entity_view *view, const gr_transform *poses, gr_vec3 points[GR_MAX_HULL_VERTICES]) {
+    const gr_hull *hull = view->model && is_at_rest(view->model, poses) ? view->model->hull : NULL;
     gr_aabb box =
         gr_largest(gr_aabb_size(view->bounds)) > 0.0f ? view->bounds : gr_aabb_grow(view->bounds, 1.0f);
     uint32_t count = hull ? hull->vertex_count : 8;
@@ -107,7 +115,7 @@ float gr_view_frame(gr_frame_def *frame, const gr_world *world, gr_entity subjec
          gr_world_next(world, &entity) && gr_entity_inspect(world, entity, &view);) {
         gr_vec3 points[GR_MAX_HULL_VERTICES];
         uint32_t count =
-            (is_one ? gr_same_entity(entity, subject) : is_drawn(&view)) ? outline_of(&view, points) : 0;
+            (is_one ? gr_same_entity(entity, subject) : is_drawn(&view)) ? outline_of(&view, gr_entity_poses(world, entity), points) : 0;
         for (uint32_t i = 0; i < count; i++) {
             gr_vec3 seen = gr_unrotate(rotation, gr_sub(points[i], *center));
             distance = gr_max(distance,
