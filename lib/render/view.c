@@ -82,7 +82,8 @@ static bool is_at_rest(const gr_model *model, const gr_transform *poses) {
 }
 
 // The points of a model's hull, or else the corners of the entity's bounds.
-static uint32_t outline_of(const gr_entity_view *view, const gr_transform *poses, gr_vec3 points[GR_MAX_HULL_VERTICES]) {
+static uint32_t outline_of(const gr_entity_view *view, const gr_transform *poses,
+                           gr_vec3 points[GR_MAX_HULL_VERTICES]) {
     const gr_hull *hull = view->model && is_at_rest(view->model, poses) ? view->model->hull : NULL;
     gr_aabb box =
         gr_largest(gr_aabb_size(view->bounds)) > 0.0f ? view->bounds : gr_aabb_grow(view->bounds, 1.0f);
@@ -114,8 +115,9 @@ float gr_view_frame(gr_frame_def *frame, const gr_world *world, gr_entity subjec
     for (gr_entity entity = gr_no_entity();
          gr_world_next(world, &entity) && gr_entity_inspect(world, entity, &view);) {
         gr_vec3 points[GR_MAX_HULL_VERTICES];
-        uint32_t count =
-            (is_one ? gr_same_entity(entity, subject) : is_drawn(&view)) ? outline_of(&view, gr_entity_poses(world, entity), points) : 0;
+        uint32_t count = (is_one ? gr_same_entity(entity, subject) : is_drawn(&view))
+                             ? outline_of(&view, gr_entity_poses(world, entity), points)
+                             : 0;
         for (uint32_t i = 0; i < count; i++) {
             gr_vec3 seen = gr_unrotate(rotation, gr_sub(points[i], *center));
             distance = gr_max(distance,

@@ -106,7 +106,9 @@ static gr_mesh reduce(gr_arena *arena, const gr_mesh *mesh, size_t target, float
     if ((float)count > TOLERABLE_EXCESS * (float)target) {
         gr_mesh clustered = gr_cluster_mesh(arena, mesh, (uint32_t)(target / 3), error);
         size_t fewer = 3 * (size_t)clustered.triangle_count;
-        if (fewer >= target / 2 && fewer < count) {
+        // The count falls in jumps as cells pass the size of the pieces, so it may land well under the
+        // target.
+        if (fewer >= target / 4 && fewer < count) {
             return clustered;
         }
     }
