@@ -78,7 +78,7 @@ before they existed skips them.
 
 *joint_sweep* (0 places) (i)
 	Each joint, found or given, is turned through its range. It must not tear
-	from the surface round it, leave its seat because of a wrong pivot or axis,
+	from the surface round it, leave its bearing because of a wrong pivot or axis,
 	leave a piece in the air that stood on it, or carry off one that did not.
 	A gun or a hatch must not go through the hull.
 	A long gun for which no joint was found is a warning too.

@@ -58,7 +58,7 @@ static const gr_key constraint_keys[] = {
 };
 
 // The nearest of the entity and its ancestors that may move, or GR_NONE. A model may be a vehicle.
-static int32_t find_mover(const gr_scene_entity *entities, int32_t index) {
+static int32_t find_moving_root(const gr_scene_entity *entities, int32_t index) {
     while (index != GR_NONE && !gr_may_be_dynamic(&entities[index]) &&
            !(entities[index].body && entities[index].body->motion == GR_KINEMATIC)) {
         index = entities[index].parent;
@@ -91,7 +91,8 @@ static void read_constraint(gr_reader *reader, const gr_yaml *node, const gr_key
     const char *fault = gr_constraint_fault(&constraint);
     if (constraint.to == owner) {
         fault = "it joins the entity to itself; name another under 'to'";
-    } else if (!builder->in_prefab && find_mover(entities, owner) == find_mover(entities, constraint.to)) {
+    } else if (!builder->in_prefab &&
+               find_moving_root(entities, owner) == find_moving_root(entities, constraint.to)) {
         fault = "neither side can move against the other; give the entity a body";
     } else if (entities[owner].constraint_count == GR_MAX_ENTITY_CONSTRAINTS) {
         fault = gr_arena_format(reader->arena, "an entity has at most %d; give it to the other one",

@@ -436,7 +436,8 @@ static void place_entity(flattener *self, const gr_assets *assets, const gr_scen
 }
 
 // Within its parent. A rider starts on its bone at rest.
-static gr_transform seat_of(const gr_assets *assets, const gr_scene *scene, const gr_scene_entity *entity) {
+static gr_transform place_in_parent(const gr_assets *assets, const gr_scene *scene,
+                                    const gr_scene_entity *entity) {
     const gr_scene_entity *parent = entity->parent == GR_NONE ? NULL : &scene->entities[entity->parent];
     bool rides = entity->bone && *entity->bone && parent && parent->form_count;
     int32_t model = rides ? parent->forms[parent->first_form].model : GR_NONE;
@@ -492,7 +493,7 @@ gr_model gr_flatten_scene(gr_arena *arena, const gr_assets *assets, const gr_sce
         gr_transform parent =
             entity->parent == GR_NONE ? gr_transform_identity() : self.nodes.items[entity->parent].rest;
         add_node(&self, entity->name, entity->parent,
-                 gr_transform_mul(parent, seat_of(assets, scene, entity)));
+                 gr_transform_mul(parent, place_in_parent(assets, scene, entity)));
     }
     for (uint32_t i = 0; i < scene->entity_count; i++) {
         if (scene->entities[i].form_count) {

@@ -12,8 +12,8 @@ static inline float wheel_push(const gr_gear *gear, const gr_chain_node *node, g
     float push = 0.0f;
     for (int k = 0; k < GR_BLOCKERS && node->blockers[k] != GR_NONE; k++) {
         gr_vec2 arm = gr_sub2(point, gr_wheel_center(gear, (uint32_t)node->blockers[k]));
-        float aside = gr_cross2(arm, node->outward);
-        float square = node->radii[k] * node->radii[k] - aside * aside;
+        float sideways = gr_cross2(arm, node->outward);
+        float square = node->radii[k] * node->radii[k] - sideways * sideways;
         if (square > 0.0f) {
             push = gr_max(push, sqrtf(square) - gr_dot2(arm, node->outward));
         }

@@ -72,10 +72,10 @@ float gr_turning_angle(const gr_vehicle *vehicle, const gr_tyre *tyre) {
     const gr_gear *right = &vehicle->gears[vehicle->rig->track_count - 1];
     float turn = (right->motion->speed - left->motion->speed) / gr_max(right->x - left->x, FLT_EPSILON);
     float ahead = left->motion->speed + turn * (tyre->center.x - left->x);
-    float aside = turn * (vehicle->track_middle - tyre->center.z);
+    float sideways = turn * (vehicle->track_middle - tyre->center.z);
     // In a pivot one tyre rolls backward, but it is linked to the other, and turns the same way.
     bool reverses = left->motion->speed + right->motion->speed < 0.0f;
-    return gr_atan2(reverses ? -aside : aside, gr_max(fabsf(ahead), FLT_EPSILON));
+    return gr_atan2(reverses ? -sideways : sideways, gr_max(fabsf(ahead), FLT_EPSILON));
 }
 
 static void move_tyre(const gr_vehicle *vehicle, gr_gear *gear, gr_transform pose, float dt) {

@@ -50,12 +50,12 @@ static void ride_wheel(gr_gear *gear, uint32_t low, float z) {
             continue;
         }
         float slope = (b->position.y - a->position.y) / (b->position.x - a->position.x);
-        float aside = gr_clamp(wheel->reach * slope / sqrtf(1.0f + slope * slope), from, to);
-        float above = sqrtf(wheel->reach * wheel->reach - aside * aside);
-        float center = a->position.y + slope * (z + aside - a->position.x) + above;
+        float sideways = gr_clamp(wheel->reach * slope / sqrtf(1.0f + slope * slope), from, to);
+        float above = sqrtf(wheel->reach * wheel->reach - sideways * sideways);
+        float center = a->position.y + slope * (z + sideways - a->position.x) + above;
         if (center > height) {
             height = center;
-            arm = gr_v2(-aside, above);
+            arm = gr_v2(-sideways, above);
             under = b->position.y > a->position.y ? b : a;
         }
     }

@@ -44,7 +44,7 @@ void gr_make_ball_hull(gr_ball_hull *ball, gr_capsule capsule) {
     float length = gr_distance(capsule.a, capsule.b);
     gr_vec3 up = length > FLT_MIN ? gr_normalize(gr_sub(capsule.b, capsule.a)) : gr_v3(0.0f, 1.0f, 0.0f);
     gr_vec3 across = gr_perpendicular(up);
-    gr_vec3 aside = gr_cross(up, across);
+    gr_vec3 sideways = gr_cross(up, across);
     gr_vec3 middle = gr_lerp3(capsule.a, capsule.b, 0.5f);
     // The vertices stand out by about as much as the faces sink in.
     float radius = 1.02f * capsule.radius;
@@ -56,7 +56,7 @@ void gr_make_ball_hull(gr_ball_hull *ball, gr_capsule capsule) {
         for (int side = 0; side < SIDES; side++) {
             float turn = 2.0f * GR_PI * (float)side / SIDES;
             ball->vertices[vertex_at(ring, side)] = gr_add_scaled(
-                gr_add_scaled(center, across, width * gr_cos(turn)), aside, width * gr_sin(turn));
+                gr_add_scaled(center, across, width * gr_cos(turn)), sideways, width * gr_sin(turn));
         }
     }
     for (int face = 0; face < BANDS * SIDES; face++) {

@@ -1,7 +1,7 @@
 // Turns each joint through its range, and asks what an eye would see go wrong:
 //
 //   tears    the surface that turns was cut out of the one that stays, and the two edges part
-//   floats   it leaves its seat, which is where it touches the rest: the pivot or the axis is wrong
+//   floats   it leaves its bearing, which is where it touches the rest: the pivot or the axis is wrong
 //   strikes  a gun or a hatch goes through the hull
 //   strands  a piece stays in the air because all that it stood on has turned away, or the reverse
 #include "check/inspect/inspector.h"
@@ -291,9 +291,9 @@ static void sweep_joint(gr_sweep *self, const uint32_t *places) {
             gr_lerp(gr_max(self->joint->min, -GR_PI), gr_min(self->joint->max, GR_PI), steps[pose]);
     }
     find_tear(self, places);
-    gr_sphere seat = gr_find_lost_seat(self);
-    if (seat.radius > 0.0f) {
-        note(self, seat.center, seat.radius, "it leaves its seat",
+    gr_sphere bearing = gr_find_lost_bearing(self);
+    if (bearing.radius > 0.0f) {
+        note(self, bearing.center, bearing.radius, "it leaves its bearing",
              "put the joint's `pivot` there, and check its `axis`");
     }
     if (fabsf(self->axis.y) < 0.5f && self->joint->max - self->joint->min < GR_PI) {

@@ -317,8 +317,8 @@ static void find_runners(search *self) {
     for (uint32_t i = 0; i < blots.count; i++) {
         gr_vec2 extent = gr_scale2(gr_sub2(blots.items[i].max, blots.items[i].min), framing.pixel);
         bool floor = extent.x > 0.9f * size.z && extent.y > 0.9f * size.x;
-        bool aside = (blots.items[i].min.y > middle) == (blots.items[i].max.y > middle);
-        if (floor || (aside && extent.x > SHORTEST_RUNNER * size.z && extent.x > extent.y)) {
+        bool sideways = (blots.items[i].min.y > middle) == (blots.items[i].max.y > middle);
+        if (floor || (sideways && extent.x > SHORTEST_RUNNER * size.z && extent.x > extent.y)) {
             uint32_t pixel = blots.items[i].middle;
             gr_flaw flaw = flaw_at(self, (uint32_t)below->triangles[pixel], gr_point_of_pixel(below, pixel),
                                    0.5f * extent.x);

@@ -12,9 +12,9 @@ enum {
     GR_STAYS_REACHED = 4,
     GR_TURNS_REACHED = 8,
     GR_HELD =
-        16, // it turns, and with no joint within this one: a gun that brushes the deck is no turret's seat
+        16, // it turns, and with no joint within this one: a gun that brushes the deck is no turret's bearing
     GR_HOLDS = 32, // it stays, and turns with the joint that carries this one, if there is one
-    GR_SEAT = 64,
+    GR_BEARING = 64,
 };
 
 typedef struct gr_sweep {
@@ -40,5 +40,5 @@ static inline gr_vec3 gr_across_axis(const gr_sweep *self, gr_vec3 direction) {
     return gr_add_scaled(direction, self->axis, -gr_dot(direction, self->axis));
 }
 
-// seat.c. The seat that it leaves; the radius is 0 if it keeps it, or was modelled in the air.
-gr_sphere gr_find_lost_seat(gr_sweep *self);
+// bearing.c. The bearing that it leaves; the radius is 0 if it keeps it, or was modelled in the air.
+gr_sphere gr_find_lost_bearing(gr_sweep *self);

@@ -16,12 +16,12 @@ static const float FAST_SHARE = 0.5f;
 static const float CORE_SHARE = 0.25f;
 
 // A convex shape that moves with the body.
-typedef struct mover {
+typedef struct swept {
     const gr_shape *shape;
     uint32_t child;
     gr_solid at_rest; // in the body's space
     float clearance;  // the gap to stop at, give or take half
-} mover;
+} swept;
 
 typedef struct search {
     const gr_shape *target;
@@ -31,7 +31,7 @@ typedef struct search {
     bool alone;  // the child is all of the shape
     bool found, by_core;
 
-    mover solid;
+    swept solid;
     gr_sphere core;     // in the body's space
     gr_vec3 core_start; // the core moves by the probe's translation, within `sag` of a straight line
     float sag;
@@ -42,12 +42,12 @@ typedef struct search {
     gr_probe probe;
 } search;
 
-static void place(gr_solid *solid, const search *s, const mover *m, float fraction) {
+static void place(gr_solid *solid, const search *s, const swept *m, float fraction) {
     gr_transform at = gr_path_at(&s->path, fraction);
     gr_solid_place_child(solid, m->shape, m->child, &at);
 }
 
-static float extent_at(const search *s, const mover *m, float fraction, gr_vec3 direction) {
+static float extent_at(const search *s, const swept *m, float fraction, gr_vec3 direction) {
     const gr_path *path = &s->path;
     gr_vec3 local = gr_unrotate(gr_quat_nlerp(path->start_rotation, path->end_rotation, fraction), direction);
     return gr_dot(gr_lerp3(path->start_center, path->end_center, fraction), direction) +
@@ -56,7 +56,7 @@ static float extent_at(const search *s, const mover *m, float fraction, gr_vec3 
 
 // Moves `fraction` on to where the moving solid has come `room` farther in a direction. False if it never
 // does.
-static bool reach_plane(const search *s, const mover *m, gr_vec3 direction, float room, float *fraction) {
+static bool reach_plane(const search *s, const swept *m, gr_vec3 direction, float room, float *fraction) {
     float early = *fraction;
     float late = s->probe.max_fraction;
     float goal = extent_at(s, m, early, direction) + room;
@@ -79,7 +79,7 @@ static bool reach_plane(const search *s, const mover *m, gr_vec3 direction, floa
 }
 
 // Moves `fraction` on to the impact. False if there is none.
-static bool advance(const search *s, const mover *m, const gr_solid *piece, float *fraction) {
+static bool advance(const search *s, const swept *m, const gr_solid *piece, float *fraction) {
     for (int plane = 0; plane < MAX_PLANES; plane++) {
         gr_solid solid;
         place(&solid, s, m, *fraction);
@@ -113,7 +113,7 @@ static void stop_core(search *s, const gr_solid *piece) {
     gr_core_gap start = gr_gjk(&solid, piece);
     float gap = start.distance - piece->radius;
     float approach = gr_dot(s->probe.translation, start.normal);
-    mover center;
+    swept center;
     center.clearance = gr_max(gr_min(s->core.radius, 0.5f * gap), s->noise);
     if (!(gap > 0.0f) || gap - gr_max(approach, 0.0f) - s->sag > 1.5f * center.clearance) {
         return;

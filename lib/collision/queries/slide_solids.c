@@ -49,16 +49,16 @@ static const gr_vec3 *axis_of(const gr_rounded_box *box, int axis) {
     return axis == 0 ? &box->frame.axes.x : axis == 1 ? &box->frame.axes.y : &box->frame.axes.z;
 }
 
-// All fifteen axes, in five sets of three: the target's own, the mover's, and each of those across the
+// All fifteen axes, in five sets of three: the target's own, the swept shape's, and each of those across the
 // target's.
-static bool slide_box(const gr_rounded_box *mover, const gr_rounded_box *target, const gr_slide *slide,
+static bool slide_box(const gr_rounded_box *swept, const gr_rounded_box *target, const gr_slide *slide,
                       gr_first_touch *touch) {
     // Edges nearer to parallel than this sine give no axis of their own.
     const float least_sine = 1e-3f;
     gr_float4 offset =
-        gr_local4(&target->frame, gr_float4_of(target->frame.origin) - gr_float4_of(mover->frame.origin));
+        gr_local4(&target->frame, gr_float4_of(target->frame.origin) - gr_float4_of(swept->frame.origin));
     gr_float4 way = gr_local4(&target->frame, gr_float4_of(slide->translation));
-    gr_float4 own_half = gr_float4_of(mover->half) + mover->radius;
+    gr_float4 own_half = gr_float4_of(swept->half) + swept->radius;
     gr_float4 half = gr_float4_of(target->half) + target->radius;
     gr_float4 axes[3];
     gr_float4 spreads[3];
@@ -67,7 +67,7 @@ static bool slide_box(const gr_rounded_box *mover, const gr_rounded_box *target,
     gr_float4 reaches[2] = {half, own_half};
 #pragma GCC unroll 4
     for (int i = 0; i < 3; i++) {
-        axes[i] = gr_local4(&target->frame, gr_float4_of(*axis_of(mover, i)));
+        axes[i] = gr_local4(&target->frame, gr_float4_of(*axis_of(swept, i)));
         spreads[i] = gr_abs4(axes[i]);
         reaches[0] += spreads[i] * own_half[i];
         reaches[1][i] += dot(spreads[i], half);
@@ -78,7 +78,7 @@ static bool slide_box(const gr_rounded_box *mover, const gr_rounded_box *target,
                                gr_pass_axis(centers[1], reaches[1], speeds[1])};
 #pragma GCC unroll 4
     for (int i = 0; i < 3; i++) {
-        // Lane j is about the target's axis j across the mover's axis i.
+        // Lane j is about the target's axis j across the swept shape's axis i.
         gr_float4 next = gr_next_lanes(axes[i]);
         gr_float4 last = gr_next_lanes(next);
         gr_float4 reach =
@@ -104,8 +104,8 @@ static bool slide_box(const gr_rounded_box *mover, const gr_rounded_box *target,
     for (int i = 0; i < 5 && enter[0] > 0.0f; i++) {
         uint32_t lanes = gr_mask_bits(sets[i].enter == enter);
         if (lanes != 0) {
-            gr_vec3 axis = *axis_of(i == 1 ? mover : target, __builtin_ctz(lanes));
-            axis = i < 2 ? axis : gr_normalize(gr_cross(axis, *axis_of(mover, i - 2)));
+            gr_vec3 axis = *axis_of(i == 1 ? swept : target, __builtin_ctz(lanes));
+            axis = i < 2 ? axis : gr_normalize(gr_cross(axis, *axis_of(swept, i - 2)));
             touch->normal = gr_dot(axis, slide->translation) < 0.0f ? gr_neg(axis) : axis;
             break;
         }
@@ -113,21 +113,21 @@ static bool slide_box(const gr_rounded_box *mover, const gr_rounded_box *target,
     return true;
 }
 
-bool gr_slide_boxes(const gr_rounded_box *mover, const gr_rounded_box *target, const gr_slide *slide,
+bool gr_slide_boxes(const gr_rounded_box *swept, const gr_rounded_box *target, const gr_slide *slide,
                     gr_first_touch *touch) {
-    float radius = mover->radius + target->radius;
-    if (gr_largest(mover->half) == 0.0f) {
-        if (!slide_ball(mover->frame.origin, radius, slide->translation, target, slide, touch)) {
+    float radius = swept->radius + target->radius;
+    if (gr_largest(swept->half) == 0.0f) {
+        if (!slide_ball(swept->frame.origin, radius, slide->translation, target, slide, touch)) {
             return false;
         }
     } else if (gr_largest(target->half) == 0.0f) {
-        if (!slide_ball(target->frame.origin, radius, gr_neg(slide->translation), mover, slide, touch)) {
+        if (!slide_ball(target->frame.origin, radius, gr_neg(slide->translation), swept, slide, touch)) {
             return false;
         }
         touch->normal = gr_neg(touch->normal);
         touch->point = target->frame.origin;
     } else {
-        return slide_box(mover, target, slide, touch);
+        return slide_box(swept, target, slide, touch);
     }
     touch->point = gr_add_scaled(touch->point, touch->normal, -target->radius);
     return true;

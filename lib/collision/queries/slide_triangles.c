@@ -1,10 +1,10 @@
 #include "collision/queries/slides.h"
 
-gr_slider gr_slider_of(const gr_rounded_box *mover, gr_vec3 translation) {
-    gr_slider slider = {.frame = mover->frame,
-                        .half = gr_add(mover->half, gr_splat(mover->radius)),
-                        .radius = mover->radius,
-                        .is_ball = gr_largest(mover->half) == 0.0f};
+gr_slider gr_slider_of(const gr_rounded_box *swept, gr_vec3 translation) {
+    gr_slider slider = {.frame = swept->frame,
+                        .half = gr_add(swept->half, gr_splat(swept->radius)),
+                        .radius = swept->radius,
+                        .is_ball = gr_largest(swept->half) == 0.0f};
     if (!slider.is_ball) {
         slider.way = gr_local_vector(&slider.frame, translation);
     } else if (gr_length_squared(translation) > FLT_MIN) {
@@ -62,8 +62,8 @@ static gr_float4 drop_ball(const gr_vec3x4 *p, float radius, gr_vec3x4 *way) {
     for (int k = 0, before = 2; k < 3; before = k++) {
         gr_vec3x4 edge = gr_sub_x4(p[k], p[before]);
         gr_float4 flat = edge.x * edge.x + edge.y * edge.y;
-        gr_float4 aside = p[k].x * edge.y - p[k].y * edge.x;
-        gr_float4 circle = gr_max4(radius * radius * flat - aside * aside, gr_splat4(0.0f));
+        gr_float4 sideways = p[k].x * edge.y - p[k].y * edge.x;
+        gr_float4 circle = gr_max4(radius * radius * flat - sideways * sideways, gr_splat4(0.0f));
         gr_float4 lead = edge.z * gr_sqrt4(circle / (flat + edge.z * edge.z + FLT_MIN));
         gr_float4 share = (p[k].x * edge.x + p[k].y * edge.y + lead) / flat;
         gr_vec3x4 point =

@@ -8,7 +8,7 @@
 
 // Exact for a ball against any rounded box, and for two boxes with no radius. Otherwise each is taken for the
 // box around it, so the solids within touch no sooner. False if they never do.
-bool gr_slide_boxes(const gr_rounded_box *mover, const gr_rounded_box *target, const gr_slide *slide,
+bool gr_slide_boxes(const gr_rounded_box *swept, const gr_rounded_box *target, const gr_slide *slide,
                     gr_first_touch *touch);
 
 // slide_triangles.c
@@ -22,7 +22,7 @@ typedef struct gr_slider {
     bool is_ball;
 } gr_slider;
 
-gr_slider gr_slider_of(const gr_rounded_box *mover, gr_vec3 translation);
+gr_slider gr_slider_of(const gr_rounded_box *swept, gr_vec3 translation);
 
 // The fractions at which four triangles are touched, and along which directions in the slider's frame. These
 // are not of unit length, and are zero for an overlap from the start.
@@ -42,9 +42,9 @@ static inline int gr_first_lane(const gr_triangle_touches *touches, uint32_t lan
 }
 
 // The separating axis test for things that slide (Levine, 2000). Along an axis the target's middle lies at
-// `center`, the mover gains `speed`, and they overlap while their middles are within `reach`. They touch at
-// the latest of the fractions at which they enter, if that is before they leave on any axis. An axis of no
-// length gives no number, which gr_max4 and gr_min4 pass over when it is their first argument.
+// `center`, the swept shape gains `speed`, and they overlap while their middles are within `reach`. They
+// touch at the latest of the fractions at which they enter, if that is before they leave on any axis. An axis
+// of no length gives no number, which gr_max4 and gr_min4 pass over when it is their first argument.
 typedef struct gr_axis_passage {
     gr_float4 enter, leave;
 } gr_axis_passage;

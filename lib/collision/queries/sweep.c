@@ -7,7 +7,7 @@
 
 typedef struct sweep {
     const gr_shape *target;
-    gr_solid mover;
+    gr_solid swept;
     gr_rounded_box box; // around it
     gr_slider slider;
     gr_probe probe;
@@ -48,9 +48,9 @@ static void slide_at_child(void *context, uint32_t child) {
     if (!gr_slide_boxes(&s->box, &box, &s->slide, &touch)) {
         return;
     }
-    gr_shape_type least = GR_MIN(piece.type, s->mover.type);
-    bool exact = GR_MAX(piece.type, s->mover.type) != GR_SHAPE_HULL && least != GR_SHAPE_CAPSULE;
-    if (exact || gr_gjk_slide(&s->mover, &piece, &s->slide, &touch)) {
+    gr_shape_type least = GR_MIN(piece.type, s->swept.type);
+    bool exact = GR_MAX(piece.type, s->swept.type) != GR_SHAPE_HULL && least != GR_SHAPE_CAPSULE;
+    if (exact || gr_gjk_slide(&s->swept, &piece, &s->slide, &touch)) {
         record(s, &touch, gr_child_name(s->target, child), GR_NONE);
     }
 }
@@ -71,7 +71,7 @@ static void slide_at_triangles(void *context, const gr_triangles *triangles) {
             touch.point = gr_add_scaled(center, touch.normal, s->box.radius);
             touch.has_point = true;
         }
-        if ((fills_its_box(&s->mover) || gr_gjk_slide(&s->mover, &triangle, &s->slide, &touch)) &&
+        if ((fills_its_box(&s->swept) || gr_gjk_slide(&s->swept, &triangle, &s->slide, &touch)) &&
             record(s, &touch, GR_NONE, (int32_t)triangles->indices[lane])) {
             memcpy(s->corners, triangle.points, sizeof s->corners);
         }
@@ -88,7 +88,7 @@ static void roll_at_triangles(void *context, const gr_triangles *triangles) {
     }
 }
 
-// The mover stops a little short, so that it can start again from there without touching.
+// The swept shape stops a little short, so that it can start again from there without touching.
 static gr_shape_hit describe_hit(const sweep *s) {
     // One that only grazes the target goes back no farther than at this sine.
     const float least_sine = 0.01f;
@@ -111,7 +111,7 @@ static gr_shape_hit describe_hit(const sweep *s) {
         gr_vec3 shift =
             gr_add_scaled(gr_scale(s->slide.translation, touch->fraction), touch->normal, -s->clearance);
         gr_solid_shift(&solid, gr_neg(shift));
-        gr_core_gap gap = gr_gjk(&s->mover, &solid);
+        gr_core_gap gap = gr_gjk(&s->swept, &solid);
         hit.point = gr_add(gr_add_scaled(gap.point_b, gap.normal, -solid.radius), shift);
         if (gr_length_squared(hit.normal) == 0.0f) {
             hit.normal = gr_neg(gap.distance > 0.0f ? gap.normal : gr_normalize(s->slide.translation));
@@ -126,8 +126,8 @@ static bool sweep_child(sweep *s, const gr_shape *moving, uint32_t child, const 
     const gr_shape *target = s->target;
     float sooner_than = s->found ? s->touch.fraction : INFINITY;
     gr_aabb bounds;
-    gr_solid_place_child(&s->mover, moving, child, from);
-    gr_solid_bounds(&s->mover, &s->box, gr_shape_is_convex(target) ? NULL : &bounds);
+    gr_solid_place_child(&s->swept, moving, child, from);
+    gr_solid_bounds(&s->swept, &s->box, gr_shape_is_convex(target) ? NULL : &bounds);
     if (!gr_shape_is_convex(target)) {
         s->probe = gr_probe_of(bounds, 0.0f);
         s->probe.translation = s->slide.translation;
@@ -135,11 +135,11 @@ static bool sweep_child(sweep *s, const gr_shape *moving, uint32_t child, const 
         s->probe.inner = &s->box;
         s->probe.any = true;
     }
-    if (gr_shape_is_surface(target) && !hit && s->mover.type == GR_SHAPE_CAPSULE &&
+    if (gr_shape_is_surface(target) && !hit && s->swept.type == GR_SHAPE_CAPSULE &&
         gr_length_squared(s->slide.translation) == 0.0f) {
-        const gr_vec3 *ends = s->mover.points;
+        const gr_vec3 *ends = s->swept.points;
         gr_rounded_box ball = {.frame = {s->box.frame.axes, ends[0]}, .radius = s->box.radius};
-        s->slider = gr_slider_of(&ball, gr_sub(ends[s->mover.point_count - 1], ends[0]));
+        s->slider = gr_slider_of(&ball, gr_sub(ends[s->swept.point_count - 1], ends[0]));
         gr_visit_triangles(target, &s->probe, roll_at_triangles, s);
     } else if (gr_shape_is_surface(target)) {
         s->slider = gr_slider_of(&s->box, s->slide.translation);

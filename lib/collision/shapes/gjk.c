@@ -65,10 +65,10 @@ static void nearest_on_triangle(const gr_dvec3 *p, int i, int j, int k, feature 
     gr_dvec3 to_j = gr_dsub(p[j], p[i]);
     gr_dvec3 to_k = gr_dsub(p[k], p[i]);
     gr_dvec3 normal = gr_dcross(to_j, to_k);
-    gr_dvec3 aside = gr_dcross(normal, p[i]);
+    gr_dvec3 sideways = gr_dcross(normal, p[i]);
     double whole = gr_ddot(normal, normal);
-    double of_j = -gr_ddot(aside, to_k);
-    double of_k = gr_ddot(aside, to_j);
+    double of_j = -gr_ddot(sideways, to_k);
+    double of_k = gr_ddot(sideways, to_j);
     double of_i = whole - of_j - of_k;
     if (of_i > 0.0 && of_j > 0.0 && of_k > 0.0) {
         double inverse = 1.0 / whole;

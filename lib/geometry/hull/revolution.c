@@ -16,11 +16,11 @@ static const float LOOSEST_FIT = 0.08f;
 typedef struct lathe {
     const gr_vec3 *points;
     size_t count;
-    gr_vec3 center, axis, across, aside;
+    gr_vec3 center, axis, across, sideways;
 } lathe;
 
 static gr_vec3 spoke(const lathe *l, float angle) {
-    return gr_add_scaled(gr_scale(l->across, gr_cos(angle)), l->aside, gr_sin(angle));
+    return gr_add_scaled(gr_scale(l->across, gr_cos(angle)), l->sideways, gr_sin(angle));
 }
 
 static float reach_along(const lathe *l, gr_vec3 direction) {
@@ -122,7 +122,7 @@ static uint32_t find_rings(gr_arena *arena, const lathe *l, gr_vec2 *rings) {
         for (size_t i = 0; i < l->count; i++) {
             gr_vec3 offset = gr_sub(l->points[i], l->center);
             p.points[i] = gr_v2(sign * gr_dot(offset, l->axis),
-                                gr_length2(gr_v2(gr_dot(offset, l->across), gr_dot(offset, l->aside))));
+                                gr_length2(gr_v2(gr_dot(offset, l->across), gr_dot(offset, l->sideways))));
         }
         uint32_t added = find_shoulder(p, rings + count);
         fit &= fits(p, rings + count, added);

@@ -24,9 +24,9 @@ static bool makes_better_target(const gr_body *body, const gr_body *other) {
 
 // Sets when the bounding balls overlap. False if they never do.
 static bool find_span(gr_encounter *meeting) {
-    gr_vec3 start = gr_sub(meeting->mover_path.start_center, meeting->target_path.start_center);
-    gr_vec3 way = gr_sub(gr_sub(meeting->mover_path.end_center, meeting->target_path.end_center), start);
-    float reach = meeting->mover->reach + meeting->target->reach + gr_contact_margin(meeting->mover);
+    gr_vec3 start = gr_sub(meeting->swept_path.start_center, meeting->target_path.start_center);
+    gr_vec3 way = gr_sub(gr_sub(meeting->swept_path.end_center, meeting->target_path.end_center), start);
+    float reach = meeting->swept->reach + meeting->target->reach + gr_contact_margin(meeting->swept);
     float inverse_square = 1.0f / (gr_length_squared(way) + 1e-12f);
     float nearest = -gr_dot(start, way) * inverse_square;
     float room = reach * reach - gr_length_squared(gr_add_scaled(start, way, nearest));
@@ -41,9 +41,9 @@ bool gr_begin_encounter(const gr_physics *physics, uint32_t a, uint32_t b, gr_en
     if (makes_better_target(&bodies[a], &bodies[b])) {
         GR_SWAP(uint32_t, a, b);
     }
-    meeting->mover = &bodies[a];
+    meeting->swept = &bodies[a];
     meeting->target = &bodies[b];
-    meeting->mover_path = gr_path_of_body(physics, a);
+    meeting->swept_path = gr_path_of_body(physics, a);
     meeting->target_path = gr_path_of_body(physics, b);
     if (!find_span(meeting)) {
         return false;
@@ -55,9 +55,9 @@ bool gr_begin_encounter(const gr_physics *physics, uint32_t a, uint32_t b, gr_en
     return true;
 }
 
-// The mover's centre and rotation in the target's space, as a piece begins.
+// The swept shape's centre and rotation in the target's space, as a piece begins.
 static gr_transform knot(const gr_encounter *meeting, uint32_t piece) {
-    const gr_path *path = &meeting->mover_path;
+    const gr_path *path = &meeting->swept_path;
     float time = meeting->begin + meeting->span * (float)piece / (float)meeting->pieces;
     return gr_transform_relative(
         gr_path_at(&meeting->target_path, time),
@@ -66,19 +66,19 @@ static gr_transform knot(const gr_encounter *meeting, uint32_t piece) {
 }
 
 static gr_path path_between(const gr_encounter *meeting, gr_transform from, gr_transform to) {
-    return (gr_path){meeting->mover_path.local_center, from.position, to.position, from.rotation,
+    return (gr_path){meeting->swept_path.local_center, from.position, to.position, from.rotation,
                      to.rotation};
 }
 
 float gr_time_of_encounter(const gr_encounter *meeting, bool *turns_on) {
     const gr_transform origin = gr_transform_identity();
-    float gap = gr_min(gr_stopping_gap(meeting->mover), gr_stopping_gap(meeting->target));
+    float gap = gr_min(gr_stopping_gap(meeting->swept), gr_stopping_gap(meeting->target));
     gr_transform from = knot(meeting, 0);
     for (uint32_t piece = 0; piece < meeting->pieces; piece++) {
         gr_transform to = knot(meeting, piece + 1);
         gr_path path = path_between(meeting, from, to);
         gr_impact impact =
-            gr_time_of_impact(&meeting->mover->def.shape, &path, gap, &meeting->target->def.shape, &origin);
+            gr_time_of_impact(&meeting->swept->def.shape, &path, gap, &meeting->target->def.shape, &origin);
         if (impact.shift < 1.0f) {
             *turns_on = impact.turn > impact.shift;
             return meeting->begin + meeting->span * ((float)piece + impact.shift) / (float)meeting->pieces;

@@ -4,10 +4,10 @@
 #include "physics/continuous/continuous.h"
 
 typedef struct gr_encounter {
-    const gr_body *mover, *target;
-    gr_path mover_path, target_path;
+    const gr_body *swept, *target;
+    gr_path swept_path, target_path;
     // Their bounding balls overlap for `span` of the step, from `begin`. Seen from a target that turns, the
-    // mover's path is curved, so that time is cut into pieces in which it counts as straight.
+    // swept shape's path is curved, so that time is cut into pieces in which it counts as straight.
     float begin, span;
     uint32_t pieces;
 } gr_encounter;
@@ -15,10 +15,11 @@ typedef struct gr_encounter {
 // False if the bodies never come near. The order of the two makes no difference.
 bool gr_begin_encounter(const gr_physics *physics, uint32_t a, uint32_t b, gr_encounter *meeting);
 
-// The share of the step after which they meet, or 1. `turns_on` is set if the mover may finish its turn.
+// The share of the step after which they meet, or 1. `turns_on` is set if the swept shape may finish its
+// turn.
 float gr_time_of_encounter(const gr_encounter *meeting, bool *turns_on);
 
-// Where the mover's shape is in the target's space.
+// Where the swept shape is in the target's space.
 gr_transform gr_encounter_pose(const gr_encounter *meeting, float time, bool turns_on);
 
 // The path that a body has taken in this step.

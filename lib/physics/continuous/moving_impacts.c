@@ -77,8 +77,8 @@ static bool carries(const impact_round *round, uint32_t index, uint32_t other) {
     return own > others || (own == others && own > 0.0f && index < other);
 }
 
-// An overlap that is shallow for the bodies' thickness is left to contacts, unless it reaches the mover's
-// centre.
+// An overlap that is shallow for the bodies' thickness is left to contacts, unless it reaches the swept
+// shape's centre.
 static void test_bodies(impact_round *round, uint32_t a, uint32_t b) {
     const gr_physics *physics = round->physics;
     gr_encounter meeting;
@@ -86,10 +86,10 @@ static void test_bodies(impact_round *round, uint32_t a, uint32_t b) {
         return;
     }
     float travel = relative_travel(travel_of(physics, a), travel_of(physics, b));
-    float harmless = GR_FAST_SHARE * (meeting.mover->thinnest + meeting.target->thinnest);
+    float harmless = GR_FAST_SHARE * (meeting.swept->thinnest + meeting.target->thinnest);
     if (meeting.target->motion == GR_KINEMATIC) {
-        gr_lift_path(physics, meeting.mover, &meeting.mover_path);
-    } else if (meeting.mover->motion == GR_KINEMATIC) {
+        gr_lift_path(physics, meeting.swept, &meeting.swept_path);
+    } else if (meeting.swept->motion == GR_KINEMATIC) {
         gr_lift_path(physics, meeting.target, &meeting.target_path);
     }
     bool turns_on = false;
@@ -192,20 +192,20 @@ static gr_transform pose_after_impact(const impact_round *round, uint32_t index)
     assert(meets);
     (void)meets;
     bool is_carried = carries(round, other, index);
-    if (body == meeting.mover) {
+    if (body == meeting.swept) {
         return gr_transform_mul(gr_path_at(&meeting.target_path, is_carried ? 1.0f : time),
                                 gr_encounter_pose(&meeting, time, turns_on));
     }
     gr_transform pose = gr_path_at(&meeting.target_path, time);
-    if (is_carried && meeting.mover->turn_reach > 0.0f) {
-        return gr_transform_mul(gr_path_at(&meeting.mover_path, 1.0f),
+    if (is_carried && meeting.swept->turn_reach > 0.0f) {
+        return gr_transform_mul(gr_path_at(&meeting.swept_path, 1.0f),
                                 gr_transform_inverse(gr_encounter_pose(&meeting, time, false)));
     }
     // A ball does not take what it carries around with it.
     if (is_carried) {
         gr_vec3 met = gr_transform_point(gr_transform_mul(pose, gr_encounter_pose(&meeting, time, false)),
-                                         meeting.mover_path.local_center);
-        pose.position = gr_add(pose.position, gr_sub(meeting.mover_path.end_center, met));
+                                         meeting.swept_path.local_center);
+        pose.position = gr_add(pose.position, gr_sub(meeting.swept_path.end_center, met));
     }
     return pose;
 }

@@ -99,31 +99,31 @@ static bool *gather(const mount *m, const bool *own) {
 }
 
 // On the barrel's line: at the origin of its bone or node if the artist put that there, else where the gun is
-// seated.
+// mounted.
 static gr_vec3 find_trunnions(const mount *m, const bool *pieces, bool own_node) {
     const gr_upperworks *works = m->works;
     gr_mat3 into = gr_mat3_transpose(m->axes);
     if (m->barrel->bone != GR_NONE) {
         return gr_origin_of_node(works, (uint32_t)m->barrel->bone);
     }
-    gr_seat seat = gr_find_seat(works, pieces, m->shell->pieces);
+    gr_bearing bearing = gr_find_bearing(works, pieces, m->shell->pieces);
     float sum = 0.0f;
     float count = 0.0f;
     gr_aabb mouth = gr_aabb_empty();
     float length = m->shell->pieces ? gr_aabb_size(m->shell->bulk).z : 0.4f * works->size.z;
-    for (uint32_t i = 0; i < seat.count; i++) {
-        float along = gr_dot(seat.items[i], m->barrel->direction) - m->root.z;
+    for (uint32_t i = 0; i < bearing.count; i++) {
+        float along = gr_dot(bearing.items[i], m->barrel->direction) - m->root.z;
         if (along < 0.1f * length && along > -0.6f * length) {
             sum += along;
-            mouth = gr_aabb_add(mouth, seat.items[i]);
+            mouth = gr_aabb_add(mouth, bearing.items[i]);
             count += 1.0f;
         }
     }
     // One that comes out of no wall lies on its mounting, wherever along it that is.
-    for (uint32_t i = count > 0.0f ? seat.count : 0; i < seat.count; i++) {
-        sum += gr_dot(seat.items[i], m->barrel->direction) - m->root.z;
+    for (uint32_t i = count > 0.0f ? bearing.count : 0; i < bearing.count; i++) {
+        sum += gr_dot(bearing.items[i], m->barrel->direction) - m->root.z;
     }
-    count = count > 0.0f ? count : (float)seat.count;
+    count = count > 0.0f ? count : (float)bearing.count;
     gr_vec3 place =
         gr_v3(m->root.x, m->root.y, m->root.z + (count > 0.0f ? sum / count : -m->barrel->radius));
     const gr_model *model = works->model;

@@ -33,21 +33,21 @@ static gr_disc disc_of(gr_arena *arena, const gr_vec3 *points, uint32_t count) {
 }
 
 // The pitch of the faces of a side that are near the turret's foot and nearly level, if most of them agree.
-static float pitch_of_seat(const gr_upperworks *works, const gr_shell *shell, bool turning) {
-    gr_aabb seat = shell->bulk;
-    seat.max.y = shell->foot + 0.4f * gr_aabb_size(shell->bulk).y;
-    seat.min.y -= 2.0f * works->cell;
+static float pitch_of_bearing(const gr_upperworks *works, const gr_shell *shell, bool turning) {
+    gr_aabb bearing = shell->bulk;
+    bearing.max.y = shell->foot + 0.4f * gr_aabb_size(shell->bulk).y;
+    bearing.min.y -= 2.0f * works->cell;
     float sums[3] = {FLT_MIN, 0.0f, 0.0f};
     for (uint32_t i = 0; i < works->pieces.count; i++) {
         const gr_piece *piece = &works->pieces.items[i];
-        for (uint32_t t = 0; shell->pieces[i] == turning && gr_aabb_overlaps(seat, works->view.boxes[i]) &&
+        for (uint32_t t = 0; shell->pieces[i] == turning && gr_aabb_overlaps(bearing, works->view.boxes[i]) &&
                              t < piece->triangle_count;
              t++) {
             gr_vec3 corners[3];
             gr_view_triangle(&works->view, piece->first_triangle + t, corners);
             gr_vec3 area = gr_scale(gr_triangle_area(corners), turning ? -1.0f : 1.0f);
             gr_vec3 normal = gr_normalize(area);
-            if (normal.y > 0.95f && gr_aabb_overlaps(seat, gr_triangle_box(corners))) {
+            if (normal.y > 0.95f && gr_aabb_overlaps(bearing, gr_triangle_box(corners))) {
                 sums[0] += area.y;
                 sums[1] += area.y * normal.z;
                 sums[2] += area.y * normal.z * normal.z;
@@ -60,9 +60,9 @@ static float pitch_of_seat(const gr_upperworks *works, const gr_shell *shell, bo
 
 // Upright, unless the turret's underside and the deck slope alike.
 static gr_vec3 find_axis(const gr_upperworks *works, const gr_shell *shell) {
-    float own = pitch_of_seat(works, shell, true);
+    float own = pitch_of_bearing(works, shell, true);
     bool tilted = fabsf(own) > LEAST_TILT && fabsf(own) < MOST_TILT &&
-                  fabsf(pitch_of_seat(works, shell, false) - own) < 0.3f * fabsf(own);
+                  fabsf(pitch_of_bearing(works, shell, false) - own) < 0.3f * fabsf(own);
     return tilted ? gr_v3(0.0f, sqrtf(1.0f - own * own), own) : gr_v3(0.0f, 1.0f, 0.0f);
 }
 
@@ -128,14 +128,14 @@ static gr_vec3 middle_of_footprint(const gr_upperworks *works, const gr_shell *s
 
 // Where it stands on a neck of any shape, that is all that touches the hull. The radius is 0 otherwise.
 static gr_disc find_neck(const gr_upperworks *works, const gr_shell *shell) {
-    gr_seat seat = gr_find_seat(works, shell->pieces, NULL);
+    gr_bearing bearing = gr_find_bearing(works, shell->pieces, NULL);
     uint32_t count = 0;
-    for (uint32_t i = 0; i < seat.count; i++) {
-        seat.items[count] = seat.items[i];
+    for (uint32_t i = 0; i < bearing.count; i++) {
+        bearing.items[count] = bearing.items[i];
         count += gr_aabb_overlaps(gr_pad_box(shell->bulk, gr_v3(works->cell, works->size.y, works->cell)),
-                                  gr_aabb_between(seat.items[i], seat.items[i]));
+                                  gr_aabb_between(bearing.items[i], bearing.items[i]));
     }
-    gr_disc disc = count > 2 ? disc_of(works->arena, seat.items, count) : (gr_disc){0};
+    gr_disc disc = count > 2 ? disc_of(works->arena, bearing.items, count) : (gr_disc){0};
     gr_vec3 size = gr_aabb_size(shell->bulk);
     bool neck =
         disc.roundness > SQUARISH && disc.radius > SMALLEST_RING * gr_min(size.x, size.z) &&

@@ -194,11 +194,11 @@ static float is_aside(const candidate *c) {
 
 // A turret meets the hull underneath. A mantlet or a cab meets its neighbour with its side.
 static float leans_on_hull(const candidate *c) {
-    gr_seat seat = gr_find_seat(c->works, c->shell.pieces, NULL);
+    gr_bearing bearing = gr_find_bearing(c->works, c->shell.pieces, NULL);
     float middle = gr_lerp(c->shell.foot, c->shell.bulk.max.y, 0.45f) + c->works->cell;
     float high = 0.0f;
-    for (uint32_t i = 0; i < seat.count; i++) {
-        high += seat.items[i].y > middle ? 1.0f / (float)seat.count : 0.0f;
+    for (uint32_t i = 0; i < bearing.count; i++) {
+        high += bearing.items[i].y > middle ? 1.0f / (float)bearing.count : 0.0f;
     }
     return gr_fade(high, 0.08f, 0.35f);
 }

@@ -100,8 +100,8 @@ typedef enum gr_allegiance { GR_UNDECIDED, GR_STAYS, GR_TURNS } gr_allegiance;
 bool *gr_settle_allegiance(const gr_upperworks *works, gr_allegiance *sides, gr_aabb nearby);
 
 // The middles of the cells where the flagged pieces touch the rest, or just those of the rest in `among`.
-typedef GR_ARRAY(gr_vec3) gr_seat;
-gr_seat gr_find_seat(const gr_upperworks *works, const bool *turns, const bool *among);
+typedef GR_ARRAY(gr_vec3) gr_bearing;
+gr_bearing gr_find_bearing(const gr_upperworks *works, const bool *turns, const bool *among);
 
 // For each column of cells, the height of the highest piece that is not flagged.
 float *gr_map_heights(const gr_upperworks *works, const bool *turns);

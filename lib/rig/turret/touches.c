@@ -253,14 +253,14 @@ bool *gr_settle_allegiance(const gr_upperworks *works, gr_allegiance *sides, gr_
     return turns;
 }
 
-gr_seat gr_find_seat(const gr_upperworks *works, const bool *turns, const bool *among) {
+gr_bearing gr_find_bearing(const gr_upperworks *works, const bool *turns, const bool *among) {
     const int32_t steps[] = {
         0, 1, -1, works->voxels.row, -works->voxels.row, works->voxels.layer, -works->voxels.layer};
     bool *others = gr_new(works->arena, bool, works->pieces.count);
     for (uint32_t i = 0; i < works->pieces.count; i++) {
         others[i] = !turns[i] && (!among || among[i]);
     }
-    gr_seat seat = {0};
+    gr_bearing bearing = {0};
     for (uint32_t i = 0; i < works->pieces.count; i++) {
         for (uint32_t k = 0; turns[i] && k < works->facts[i].cells.count; k++) {
             int32_t cell = works->facts[i].cells.items[k];
@@ -269,11 +269,11 @@ gr_seat gr_find_seat(const gr_upperworks *works, const bool *turns, const bool *
                 step++;
             }
             if (step < GR_COUNT(steps)) {
-                gr_push(works->arena, &seat, gr_voxel_center(&works->voxels, cell));
+                gr_push(works->arena, &bearing, gr_voxel_center(&works->voxels, cell));
             }
         }
     }
-    return seat;
+    return bearing;
 }
 
 static int32_t column_of(const gr_voxels *voxels, int32_t cell) {

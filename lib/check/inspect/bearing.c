@@ -1,19 +1,19 @@
-// A joint's seat is where what turns touches what holds it. With a wrong pivot or axis, it leaves that.
+// A joint's bearing is where what turns touches what holds it. With a wrong pivot or axis, it leaves that.
 #include "check/inspect/sweep.h"
 
-// Shares of the radius of a seat.
+// Shares of the radius of a bearing.
 static const float FARTHEST_OFF_CENTRE = 0.6f;
 static const float FARTHEST_DRIFT = 0.75f;
 
-// Of the seat of a joint that goes all the way round, the share that must stay in touch, for each cell of
+// Of the bearing of a joint that goes all the way round, the share that must stay in touch, for each cell of
 // reach.
-static const float LEAST_SEATED = 0.25f;
+static const float LEAST_IN_TOUCH = 0.25f;
 
-// A seat is round if this share of it falls on itself as it turns about its middle.
-static const float ROUND_SEAT = 0.7f;
+// A bearing is round if this share of it falls on itself as it turns about its middle.
+static const float ROUND_BEARING = 0.7f;
 
-// Of a seat against the plane that is square to the axis.
-static const float STEEPEST_SEAT = 0.14f;
+// Of a bearing against the plane that is square to the axis.
+static const float STEEPEST_BEARING = 0.14f;
 
 // A range this wide goes round, as a turret does. A narrower one may be a hinge at the edge of a hatch.
 static const float GOES_ROUND = 1.5f * GR_PI;
@@ -26,17 +26,17 @@ static const float UPRIGHT = 0.999f; // a cosine
 
 enum { RING_RADII = 24, RING_SECTORS = 16 };
 
-typedef struct seat {
+typedef struct bearing {
     gr_voxel_list cells;
     int32_t reach;
     gr_vec3 middle;
     float radius;  // about that, across the axis
     float nearest; // to the axis
     float slope;
-} seat;
+} bearing;
 
-static seat find_seat(const gr_sweep *self, int32_t reach) {
-    seat found = {.reach = reach, .nearest = FLT_MAX};
+static bearing find_bearing(const gr_sweep *self, int32_t reach) {
+    bearing found = {.reach = reach, .nearest = FLT_MAX};
     for (uint32_t i = 0; i < self->voxels.filled.count; i++) {
         int32_t cell = self->voxels.filled.items[i];
         if ((self->voxels.cells[cell] & GR_HELD) && gr_voxel_is_near(&self->voxels, cell, reach, GR_HOLDS)) {
@@ -63,8 +63,8 @@ static seat find_seat(const gr_sweep *self, int32_t reach) {
     return found;
 }
 
-// The least share of the seat, in any pose about a centre, that is near a mark.
-static float least_near(const gr_sweep *self, const seat *s, gr_vec3 center, int32_t reach, uint8_t mark) {
+// The least share of the bearing, in any pose about a centre, that is near a mark.
+static float least_near(const gr_sweep *self, const bearing *s, gr_vec3 center, int32_t reach, uint8_t mark) {
     uint32_t least = s->cells.count;
     for (int pose = 0; pose < GR_SWEEP_POSES; pose++) {
         gr_quat turn = gr_quat_from_axis_angle(self->axis, self->angles[pose]);
@@ -78,20 +78,20 @@ static float least_near(const gr_sweep *self, const seat *s, gr_vec3 center, int
     return (float)least / (float)s->cells.count;
 }
 
-// A round seat says where the pivot must be, however broad the deck.
-static bool misses_round_seat(gr_sweep *self, const seat *s) {
+// A round bearing says where the pivot must be, however broad the deck.
+static bool misses_round_bearing(gr_sweep *self, const bearing *s) {
     if (gr_length(gr_across_axis(self, gr_sub(s->middle, self->pivot))) < 0.25f * s->radius) {
         return false;
     }
     for (uint32_t i = 0; i < s->cells.count; i++) {
-        self->voxels.cells[s->cells.items[i]] |= GR_SEAT;
+        self->voxels.cells[s->cells.items[i]] |= GR_BEARING;
     }
-    float best = least_near(self, s, s->middle, 1, GR_SEAT);
-    return best > ROUND_SEAT && least_near(self, s, self->pivot, 1, GR_SEAT) < ROUND_SEAT * best;
+    float best = least_near(self, s, s->middle, 1, GR_BEARING);
+    return best > ROUND_BEARING && least_near(self, s, self->pivot, 1, GR_BEARING) < ROUND_BEARING * best;
 }
 
-// Whether the seat holds a whole circle about the axis, of about the turret's size. What else it brushes is
-// then no matter.
+// Whether the bearing holds a whole circle about the axis, of about the turret's size. What else it brushes
+// is then no matter.
 static bool has_ring(const gr_sweep *self, gr_voxel_list cells) {
     uint32_t sectors[RING_RADII + 1] = {0};
     gr_vec3 u = gr_perpendicular(self->axis);
@@ -111,11 +111,11 @@ static bool has_ring(const gr_sweep *self, gr_voxel_list cells) {
     return false;
 }
 
-static bool swings_off(const gr_sweep *self, const seat *s) {
+static bool swings_off(const gr_sweep *self, const bearing *s) {
     float off_centre = gr_length(gr_across_axis(self, gr_sub(s->middle, self->pivot)));
     return !(s->reach == 1 && has_ring(self, s->cells)) &&
            (off_centre > FARTHEST_OFF_CENTRE * s->radius ||
-            least_near(self, s, self->pivot, s->reach, GR_HOLDS) < LEAST_SEATED * (float)s->reach);
+            least_near(self, s, self->pivot, s->reach, GR_HOLDS) < LEAST_IN_TOUCH * (float)s->reach);
 }
 
 // Whatever part of its underside it rests on.
@@ -136,19 +136,19 @@ static bool turns_on_the_spot(const gr_sweep *self) {
 // A ring may touch a sloping deck on one side, and be a hair above it on the other, so it is sought at each
 // reach. An upright axis suits any deck.
 static gr_sphere lost_ring(gr_sweep *self) {
-    seat crossing = find_seat(self, 0);
-    if (crossing.cells.count > RING_SECTORS && misses_round_seat(self, &crossing)) {
+    bearing crossing = find_bearing(self, 0);
+    if (crossing.cells.count > RING_SECTORS && misses_round_bearing(self, &crossing)) {
         return (gr_sphere){crossing.middle, crossing.radius};
     }
     gr_sphere lost = {0};
     bool kept = turns_on_the_spot(self);
     for (int32_t reach = 1; reach <= GR_VOXEL_REACH; reach++) {
-        seat s = find_seat(self, reach);
+        bearing s = find_bearing(self, reach);
         if (s.cells.count == 0) {
             continue;
         }
         lost = (gr_sphere){s.middle, s.radius};
-        if (misses_round_seat(self, &s) || (fabsf(self->axis.y) < UPRIGHT && s.slope > STEEPEST_SEAT)) {
+        if (misses_round_bearing(self, &s) || (fabsf(self->axis.y) < UPRIGHT && s.slope > STEEPEST_BEARING)) {
             return lost;
         }
         kept = kept || !swings_off(self, &s);
@@ -157,9 +157,9 @@ static gr_sphere lost_ring(gr_sweep *self) {
 }
 
 static gr_sphere lost_hinge(const gr_sweep *self) {
-    seat s = {0};
+    bearing s = {0};
     for (int32_t reach = 1; reach <= GR_VOXEL_REACH && s.cells.count == 0; reach++) {
-        s = find_seat(self, reach);
+        s = find_bearing(self, reach);
     }
     float widest = gr_min(gr_max(fabsf(self->angles[0]), fabsf(self->angles[GR_SWEEP_POSES - 1])), GR_PI);
     float drift = 2.0f * gr_sin(0.5f * widest) * s.nearest;
@@ -168,6 +168,6 @@ static gr_sphere lost_hinge(const gr_sweep *self) {
                : (gr_sphere){0};
 }
 
-gr_sphere gr_find_lost_seat(gr_sweep *self) {
+gr_sphere gr_find_lost_bearing(gr_sweep *self) {
     return self->joint->max - self->joint->min < GOES_ROUND ? lost_hinge(self) : lost_ring(self);
 }
