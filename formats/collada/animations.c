@@ -19,6 +19,7 @@ typedef struct moved_element {
 typedef struct clip_reader {
     const gr_collada *collada;
     gr_source_clip clip;
+    bool warned;     // of a kind of curve
     gr_name_map ids; // into the elements
     GR_ARRAY(moved_element *) elements;
 } clip_reader;
@@ -36,9 +37,12 @@ static gr_affine pose_step(const moved_element *element, uint32_t index, float t
     for (uint32_t i = 0; i < element->channels.count; i++) {
         const channel *c = &element->channels.items[i];
         uint32_t key = 0;
-        double share = c->step == index && c->curve.width == 16 ? gr_find_key(&c->curve, time, &key) : 0.0;
+        double laps = 0.0;
+        double share = c->step == index && c->curve.width == 16
+                           ? gr_find_key(&c->curve, gr_fold_time(&c->curve, time, &laps), &key)
+                           : 0.0;
         // Number by number, a matrix would shrink as it turned.
-        if (share > 0.0 && c->curve.easings[key] == GR_EASE_LINEAR) {
+        if (share > 0.0 && laps == 0.0 && c->curve.easings[key] == GR_EASE_LINEAR) {
             return gr_affine_between(matrix_at(&c->curve, key), matrix_at(&c->curve, (size_t)key + 1), share);
         }
         if (c->step == index) {
@@ -64,9 +68,23 @@ static const float *read_input(const gr_collada *collada, const xmlNode *sampler
                          count);
 }
 
-// Each is a time and a value, or in old files a value a third of the way along. NULL if there are none.
+static const char *word_at(gr_strings kinds, size_t key) {
+    return kinds.count ? kinds.items[GR_MIN(key, kinds.count - 1)] : "";
+}
+
+// A tangent is a time and a value, or a value alone. Bezier's is a control point, and Hermite's the rate of
+// change over the whole span, which is negative for the handle before a key.
+static gr_vec2 handle_of(const float *tangent, size_t size, const char *kind, gr_vec2 key, float span) {
+    if (!strcmp(kind, "HERMITE")) {
+        float third = copysignf(1.0f / 3.0f, span);
+        return gr_v2(size == 2 ? tangent[0] * third : span / 3.0f, tangent[size - 1] * third);
+    }
+    return gr_v2(size == 2 ? tangent[0] - key.x : span / 3.0f, tangent[size - 1] - key.y);
+}
+
+// NULL if there are none.
 static const gr_handles *read_handles(const gr_collada *collada, const xmlNode *sampler,
-                                      const gr_source_curve *curve) {
+                                      const gr_source_curve *curve, gr_strings kinds) {
     uint32_t counts[2];
     const float *ins = read_input(collada, sampler, "IN_TANGENT", &counts[0]);
     const float *outs = read_input(collada, sampler, "OUT_TANGENT", &counts[1]);
@@ -75,31 +93,59 @@ static const gr_handles *read_handles(const gr_collada *collada, const xmlNode *
     gr_handles *handles = size == 1 || size == 2 ? gr_new(collada->reader->arena, gr_handles, count) : NULL;
     for (size_t i = 0; handles && i < count; i++) {
         size_t key = i / curve->width;
-        float time = curve->times[key];
-        float before = size == 2 ? ins[2 * i] - time : (curve->times[key ? key - 1 : 0] - time) / 3.0f;
-        float after =
-            size == 2 ? outs[2 * i] - time : (curve->times[GR_MIN(key + 1, curve->count - 1)] - time) / 3.0f;
-        handles[i] = (gr_handles){{before, ins[size * i + size - 1] - curve->values[i]},
-                                  {after, outs[size * i + size - 1] - curve->values[i]}};
+        size_t before = key ? key - 1 : 0;
+        size_t after = GR_MIN(key + 1, curve->count - 1);
+        gr_vec2 at = gr_v2(curve->times[key], curve->values[i]);
+        handles[i] = (gr_handles){
+            handle_of(ins + size * i, size, word_at(kinds, before), at, curve->times[before] - at.x),
+            handle_of(outs + size * i, size, word_at(kinds, key), at, curve->times[after] - at.x)};
     }
     return handles;
 }
 
-static gr_source_curve read_sampler(const gr_collada *collada, const xmlNode *sampler) {
+// Collada 1.5 has an attribute for it, and Maya an element beside the times.
+static gr_extension read_extension(const gr_collada *collada, const xmlNode *sampler, const char *attribute,
+                                   const char *element) {
+    const char *name = gr_xml_attribute(sampler, attribute);
+    for (const xmlNode *technique = gr_xml_child(gr_find_input(collada, sampler, "INPUT"), "technique");
+         technique && !*name; technique = gr_xml_sibling(technique)) {
+        name = word_at(gr_xml_words(collada, gr_xml_child(technique, element)), 0);
+    }
+    return (gr_extension){!strcmp(name, "LINEAR") || !strcmp(name, "GRADIENT") ? GR_EXTEND_SLOPE
+                          : !strcmp(name, "CYCLE")                             ? GR_EXTEND_REPEAT
+                          : !strcmp(name, "CYCLE_RELATIVE")                    ? GR_EXTEND_ADD_UP
+                          : !strcmp(name, "OSCILLATE")                         ? GR_EXTEND_MIRROR
+                                                                               : GR_EXTEND_CONSTANT,
+                          DBL_MAX};
+}
+
+static gr_source_curve read_sampler(clip_reader *self, const xmlNode *sampler) {
+    const gr_collada *collada = self->collada;
     uint32_t counts[2];
     gr_source_curve curve = {.times = read_input(collada, sampler, "INPUT", &counts[0]),
                              .values = read_input(collada, sampler, "OUTPUT", &counts[1])};
     curve.width = counts[0] ? counts[1] / counts[0] : 0;
     curve.count = curve.width ? counts[0] : 0;
-    curve.handles = read_handles(collada, sampler, &curve);
+    curve.before = read_extension(collada, sampler, "pre_behavior", "pre_infinity");
+    curve.after = read_extension(collada, sampler, "post_behavior", "post_infinity");
     gr_strings kinds =
         gr_xml_words(collada, gr_xml_child(gr_find_input(collada, sampler, "INTERPOLATION"), "Name_array"));
+    curve.handles = read_handles(collada, sampler, &curve, kinds);
     uint8_t *easings = gr_new(collada->reader->arena, uint8_t, curve.count);
-    for (uint32_t key = 0; kinds.count && key < curve.count; key++) {
-        const char *kind = kinds.items[GR_MIN(key, kinds.count - 1)];
-        easings[key] = !strcmp(kind, "STEP")                      ? GR_EASE_STEP
-                       : !strcmp(kind, "BEZIER") && curve.handles ? GR_EASE_BEZIER
-                                                                  : GR_EASE_LINEAR;
+    const char *straightened = NULL;
+    for (uint32_t key = 0; key + 1 < curve.count; key++) {
+        const char *kind = word_at(kinds, key);
+        bool cubic = curve.handles && (!strcmp(kind, "BEZIER") || !strcmp(kind, "HERMITE"));
+        easings[key] = !strcmp(kind, "STEP") ? GR_EASE_STEP : cubic ? GR_EASE_BEZIER : GR_EASE_LINEAR;
+        straightened =
+            easings[key] == GR_EASE_LINEAR && *kind && strcmp(kind, "LINEAR") != 0 ? kind : straightened;
+    }
+    if (straightened && !self->warned && gr_curve_varies(&curve)) {
+        self->warned = true;
+        gr_warn(collada->reader->diagnostics, GR_WARNING_ANIMATION, gr_xml_location(collada, sampler),
+                "these %s keys are joined by straight lines, as only BEZIER and HERMITE with tangents are "
+                "curved; bake the animation",
+                straightened);
     }
     curve.easings = easings;
     return curve;
@@ -139,7 +185,7 @@ static void read_channel(clip_reader *self, const xmlNode *given) {
     const gr_collada *collada = self->collada;
     gr_arena *arena = collada->reader->arena;
     gr_source_curve curve =
-        read_sampler(collada, gr_find_element(collada, "sampler", gr_xml_attribute(given, "source")));
+        read_sampler(self, gr_find_element(collada, "sampler", gr_xml_attribute(given, "source")));
     const char *target = gr_xml_attribute(given, "target");
     const char *slash = strrchr(target, '/');
     moved_element *element =

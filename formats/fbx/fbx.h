@@ -3,7 +3,7 @@
 // models as sources, a geometry its deformers, a material its textures.
 #pragma once
 
-#include "formats/import/reader.h"
+#include "formats/import/curve.h"
 
 // records.c, binary.c and ascii.c
 
@@ -159,8 +159,20 @@ gr_affine gr_fbx_geometric_transform(const gr_fbx_object *model);
 
 // animations.c
 
-// `models` has the object of each of the source's nodes.
-void gr_read_fbx_animations(const gr_fbx *fbx, const gr_fbx_object *const *models);
+// `models` has the object of each of the source's nodes. Returns whether any take moves each node within its
+// parent.
+const bool *gr_read_fbx_animations(const gr_fbx *fbx, const gr_fbx_object *const *models);
+
+// curves.c
+
+#define GR_FBX_TICKS_A_SECOND 46186158000.0
+
+gr_source_curve gr_read_fbx_curve(const gr_fbx *fbx, const gr_fbx_record *record);
+
+// carried_skins.c
+
+// In a file from Maya, makes each skin follow its own node too. It comes last, as it adds nodes.
+void gr_carry_fbx_skins(const gr_fbx *fbx, const gr_fbx_object *const *models, const bool *moves);
 
 // attachments.c
 

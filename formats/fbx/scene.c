@@ -131,6 +131,6 @@ void gr_read_fbx(gr_model_reader *reader, gr_bytes file) {
         draw_model(&fbx, models[n]);
     }
     if (!reader->failed) {
-        gr_read_fbx_animations(&fbx, models);
+        gr_carry_fbx_skins(&fbx, models, gr_read_fbx_animations(&fbx, models));
     }
 }

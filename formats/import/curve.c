@@ -41,10 +41,10 @@ static double solve_bezier(double b, double c, double x) {
     return low;
 }
 
-void gr_sample_curve(const gr_source_curve *curve, float time, double *values) {
+static void sample_keys(const gr_source_curve *curve, float time, double *values) {
     uint32_t key = 0;
-    double share = curve->count ? gr_find_key(curve, time, &key) : 0.0;
-    for (size_t i = 0; curve->count && i < curve->width; i++) {
+    double share = gr_find_key(curve, time, &key);
+    for (size_t i = 0; i < curve->width; i++) {
         size_t at = (size_t)key * curve->width + i;
         gr_easing easing = share > 0.0 ? curve->easings[key] : GR_EASE_STEP;
         double from = (double)curve->values[at];
@@ -57,6 +57,51 @@ void gr_sample_curve(const gr_source_curve *curve, float time, double *values) {
             double t = solve_bezier((double)out.x / span, 1.0 + (double)in.x / span, share);
             values[i] = bezier(from, from + (double)out.y, to + (double)in.y, to, t);
         }
+    }
+}
+
+float gr_fold_time(const gr_source_curve *curve, float time, double *laps) {
+    double start = (double)curve->times[0];
+    double span = (double)curve->times[curve->count - 1] - start;
+    double along = span > 0.0 ? ((double)time - start) / span : 0.0;
+    gr_extension how = along < 0.0 ? curve->before : curve->after;
+    *laps = 0.0;
+    if ((along >= 0.0 && along <= 1.0) || how.kind == GR_EXTEND_CONSTANT || how.kind == GR_EXTEND_SLOPE) {
+        return time;
+    }
+    along = fmin(fmax(along, -how.most), how.most + 1.0);
+    // A lap ends on its last key, so that a clip of whole laps does.
+    double lap = along > 0.0 ? ceil(along) - 1.0 : floor(along);
+    double share = how.kind == GR_EXTEND_MIRROR && fmod(lap, 2.0) != 0.0 ? 1.0 - (along - lap) : along - lap;
+    *laps = how.kind == GR_EXTEND_ADD_UP ? lap : 0.0;
+    return (float)(start + share * span);
+}
+
+// Of one of its numbers, at its first key or its last.
+static float end_slope(const gr_source_curve *curve, size_t number, bool first) {
+    size_t key = first ? 0 : curve->count - 2;
+    size_t at = key * curve->width + number;
+    gr_vec2 way = gr_v2(curve->times[key + 1] - curve->times[key],
+                        curve->values[at + curve->width] - curve->values[at]);
+    if (curve->easings[key] == GR_EASE_BEZIER) {
+        way = first ? curve->handles[at].out : curve->handles[at + curve->width].in;
+    }
+    return way.x != 0.0f ? way.y / way.x : 0.0f;
+}
+
+void gr_sample_curve(const gr_source_curve *curve, float time, double *values) {
+    if (!curve->count) {
+        return;
+    }
+    double laps;
+    sample_keys(curve, gr_fold_time(curve, time, &laps), values);
+    size_t last = curve->count - 1;
+    bool early = time < curve->times[0];
+    float beyond = early ? time - curve->times[0] : gr_max(time - curve->times[last], 0.0f);
+    bool slopes = last && (early ? curve->before : curve->after).kind == GR_EXTEND_SLOPE;
+    for (size_t i = 0; i < curve->width; i++) {
+        values[i] += laps * (double)(curve->values[last * curve->width + i] - curve->values[i]);
+        values[i] += slopes ? (double)(beyond * end_slope(curve, i, early)) : 0.0;
     }
 }
 

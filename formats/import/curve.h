@@ -11,15 +11,25 @@ typedef struct gr_handles {
     gr_vec2 in, out;
 } gr_handles;
 
+// How a curve goes on before its first key or after its last.
+typedef struct gr_extension {
+    enum { GR_EXTEND_CONSTANT, GR_EXTEND_SLOPE, GR_EXTEND_REPEAT, GR_EXTEND_ADD_UP, GR_EXTEND_MIRROR } kind;
+    double most; // repeats
+} gr_extension;
+
 typedef struct gr_source_curve {
     uint32_t count, width; // with no keys, it sets nothing
     const float *times, *values;
     const uint8_t *easings;    // a gr_easing for each key
     const gr_handles *handles; // beside the values, if any key needs them
+    gr_extension before, after;
 } gr_source_curve;
 
 // How far a time is from its key to the next, from 0 to 1. Before the first and after the last, it is 0.
 double gr_find_key(const gr_source_curve *curve, float time, uint32_t *key);
+
+// The time among the keys that a repeating curve is at. `laps` gets how often its whole rise is to be added.
+float gr_fold_time(const gr_source_curve *curve, float time, double *laps);
 
 void gr_sample_curve(const gr_source_curve *curve, float time, double *values);
 

@@ -11,7 +11,7 @@ import harness
 import pack_reader
 import playback
 import skinning
-from fbx import CUBE_POINTS, Fbx, record
+from fbx import CUBE_POINTS, Fbx, record, translation
 from gltf import Glb, add_accessor, tetrahedron_gltf
 
 ARM = harness.SOURCE / "tests/golden/sources/arm.dae"
@@ -124,6 +124,26 @@ class Collada(Case):
                                     ("wave", 1.99, 60), ("wave", 2, -30)]:
             self.assertPose(clip, time, bent_arm(degrees))
         self.assertIn("clip       bend: 1 s", self.grouser("info", "model.gpack").stdout)
+
+    def test_hermite_curves_and_those_that_are_not_followed(self):
+        text = ARM.read_text().replace("0 0 0.6666667 60 2 -30", "0 0 1 -40 0 0")
+        text = text.replace("0.3333333 0 1 60 2 -30", "1 80 0 0 0 0")
+        self.build(self.write("hermite.dae", text.replace("BEZIER", "HERMITE")))
+        self.assertEqual(self.said, "")
+        self.assertPose("wave", 0.5, bent_arm(30 + (80 + 40) / 8))
+        self.build(self.write("spline.dae", text.replace("BEZIER", "BSPLINE")))
+        self.assertIn("BSPLINE keys are joined by straight lines", self.said)
+
+    def test_curves_go_on_past_their_keys(self):
+        text = ARM.read_text().replace('name="bend"', 'name="bend" start="-1" end="2"')
+        times = '<source id="bend-times">'
+        for kind, early, late in [("CONSTANT", 0, 90), ("LINEAR", -18, 108), ("CYCLE", 72, 18),
+                                  ("CYCLE_RELATIVE", -18, 108), ("OSCILLATE", 18, 72)]:
+            maya = f'{times}<technique profile="MAYA"><pre_infinity>{kind}</pre_infinity></technique>'
+            sampler = f'id="bend-sampler" post_behavior="{kind.replace("LINEAR", "GRADIENT")}"'
+            self.build(self.write("on.dae", text.replace(times, maya).replace('id="bend-sampler"', sampler)))
+            self.assertPose("bend", 0.8, bent_arm(early))
+            self.assertPose("bend", 2.2, bent_arm(late))
 
     def test_a_saved_pose_that_is_not_the_bind_pose(self):
         self.build(self.write("bent.dae", ARM.read_text().replace("0 0 1 0</rotate>", "0 0 1 -100</rotate>")))
@@ -268,6 +288,44 @@ class FbxTakes(Case):
         self.assertPose("hop", 1, both + [0, 2, 0])
         self.assertPose("grow", 0.5, numpy.concatenate([cube * [1, 2, 1], cube + [0, 4, 0]]))
 
+    def test_tcb_and_biased_tangents(self):
+        self.fbx = Fbx()
+        self.lid = self.fbx.cube("lid")
+        # With the slopes out of the first key and into the second, between chords of 1 and 3.
+        cases = [("tense", 0x208, (1.0, 0.0, 0.0, 0.0), 0, 0),
+                 ("tcb", 0x208, (0.5, 0.5, -0.5, 0.0), 0.375, 1.75),
+                 ("auto", 0x108, (0.0, 0.0, 0.0, 0.0), 1, 2),
+                 ("biased", 0x108, (50.0, -50.0, 0.0, 0.0), 1, 2.5)]
+        for name, flags, data, _, _ in cases:
+            self.take(name, "Lcl Translation", "Y", [0, 1, 2], [0.0, 1.0, 4.0], flags, data)
+        self.build(self.write("lid.fbx", self.fbx.binary()))
+        for name, _, _, out, into in cases:
+            self.assertPose(name, 0.5, numpy.reshape(CUBE_POINTS, (-1, 3)) + [0, 0.5 + (out - into) / 8, 0])
+
+    def test_maya_moves_a_skin_with_its_own_node_too(self):
+        cube = numpy.reshape(CUBE_POINTS, (-1, 3))
+        for application, carried in [("Maya", 1), ("3ds Max", 0)]:
+            self.fbx = Fbx(application=application)
+            group = self.fbx.model("group")
+            mesh = self.fbx.cube("skin", {"Lcl Translation": (4.0, 0.0, 2.0)}, to=group)
+            bone = self.fbx.model("bone", {"Lcl Translation": (4.0, 0.0, 0.0)}, to=group)
+            skin = self.fbx.add("Deformer", "", "Skin", to=self.fbx.geometry)
+            self.fbx.link(bone, self.fbx.add("Deformer", "", "Cluster", to=skin, children=[
+                record("Indexes", list(range(8))), record("Weights", [1.0] * 8),
+                record("Transform", translation(0, 0, 0)), record("TransformLink", translation(4, 0, 0))]))
+            for name, self.lid in [("group", group), ("bone", bone)]:
+                self.take(name, "Lcl Translation", "Y", [0, 1], [0.0, 1.0], 0x4)
+            self.lid = mesh
+            self.take("turn", "Lcl Rotation", "Z", [0, 1], [0.0, 30.0], 0x4)
+            self.build(self.write("skin.fbx", self.fbx.binary()))
+            place = numpy.array([4, 0, 2 * carried])
+            self.assertNear(self.model["aabb"]["max"], place + 0.5, 1e-3)
+            self.assertPose("group", 1, cube + place + [0, 1, 0])
+            self.assertPose("bone", 1, cube + place + [0, 1, 0])
+            self.assertPose("turn", 1, cube @ about_z(30 * carried) + place)
+            if carried:
+                self.assertExports(["group", "bone", "turn"], 1)
+
 
 class Tank(Case):
     def test_it_keeps_its_other_clips(self):
@@ -318,6 +376,12 @@ class Scenes(Case):
                              ("{box: 1, bone: hand}", "no parent")]:
             self.write("scene.yaml", f"models: {{arm: {{source: {ARM}}}}}\nentities: [{entity}]")
             self.assertIn(said, self.refused("sim", "scene.yaml"))
+
+    def test_a_clip_runs_backward_at_once_from_past_its_end(self):
+        entity = "{model: arm, animation: {clip: bend, loop: false, speed: -1, time: 5}}"
+        self.write("scene.yaml", f"models: {{arm: {{source: {ARM}}}}}\nentities: [{entity}]")
+        arm, = self.json("sim", "scene.yaml", "--steps", 15)["entities"]
+        self.assertAlmostEqual(arm["animation"][0]["time"], 0.75, 4)
 
     def test_a_pack_that_was_stored(self):
         arm, glove = self.json("sim", harness.SOURCE / "tests/golden/arms.gpack", "--steps", 45)["entities"]

@@ -41,7 +41,8 @@ def translation(x, y, z):
 class Fbx:
     """In metres with Y up, unless the settings say otherwise. Each object is known by its id."""
 
-    def __init__(self, creator="FBX SDK", templates=None, **settings):
+    def __init__(self, creator="FBX SDK", templates=None, application="", **settings):
+        self.application = application
         self.creator, self.templates = creator, templates or {}
         self.settings = {"UnitScaleFactor": 100.0, **settings}
         self.objects, self.links, self.next_id = [], [], 1000
@@ -83,6 +84,9 @@ class Fbx:
             for kind, values in self.templates.items()
         ]
         header = [record("FBXVersion", version), record("Creator", self.creator)]
+        if self.application:
+            saved = properties({"LastSaved|ApplicationName": self.application})
+            header.append(record("SceneInfo", children=[saved]))
         objects = [
             record(kind, id, label(kind, name), subtype, children=children)
             for kind, id, name, subtype, children in self.objects

@@ -63,7 +63,7 @@ static gr_source_curve read_sampler(const gr_gltf *gltf, const json_t *sampler) 
                              times.values,
                              keys.values,
                              memset(gr_new(arena, uint8_t, count), (int)easing, count),
-                             NULL};
+                             .handles = NULL};
     if (easing == GR_EASE_BEZIER) {
         split_spline(arena, &curve);
     }

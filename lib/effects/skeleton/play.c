@@ -144,9 +144,10 @@ gr_status gr_entity_play(gr_world *world, gr_entity entity, const gr_animation *
     }
     gr_animator *animator = gr_animator_of(system, entity);
     animator->skeleton = skeleton;
-    // Backward from its start, a clip would be over at once.
-    bool from_end = !stops && wanted.speed < 0.0f && wanted.time == 0.0f;
-    float time = from_end ? gr_clip_length(&skeleton->clips[clip]) : wanted.time;
+    // Backward from its start, a clip would be over at once, and from past its end it would wait.
+    float length = stops ? 0.0f : gr_clip_length(&skeleton->clips[clip]);
+    bool from_end = wanted.speed < 0.0f && (wanted.time == 0.0f || (!wanted.loop && wanted.time > length));
+    float time = from_end ? length : wanted.time;
     add_play(animator,
              (gr_play){world->time, clip, wanted.layer, time, wanted.speed, wanted.fade, wanted.loop});
     return GR_OK;
