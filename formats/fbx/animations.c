@@ -4,7 +4,7 @@
 //                      Model's property <-'
 #include "formats/fbx/fbx.h"
 
-enum { PROPERTIES = 3 };
+enum { PROPERTIES = 3, ADDITIVE = 0 };
 static const char *const properties[PROPERTIES] = {"Lcl Translation", "Lcl Rotation", "Lcl Scaling"};
 static const char *const axes[3] = {"d|X", "d|Y", "d|Z"};
 
@@ -69,6 +69,8 @@ static uint32_t add_node(take_reader *self, int32_t number) {
     return self->places[number] - 1;
 }
 
+static bool differ(double value, double from) { return fabs(value - from) > 1e-4 * fmax(fabs(from), 1.0); }
+
 static void drive(take_reader *self, target driven, int axis, gr_source_curve curve) {
     uint32_t place = add_node(self, driven.model->made);
     assert(self->nodes.items);
@@ -77,56 +79,92 @@ static void drive(take_reader *self, target driven, int axis, gr_source_curve cu
     node->curves[driven.property][axis] = curve;
     gr_dvec3 all = *property_of(&node->transform, driven.property);
     double saved = axis == 0 ? all.x : axis == 1 ? all.y : all.z;
-    bool starts_elsewhere =
-        curve.count && fabs((double)curve.values[0] - saved) > 1e-4 * fmax(fabs(saved), 1.0);
-    self->moves[driven.model->made] |= starts_elsewhere || gr_curve_varies(&curve);
+    self->moves[driven.model->made] |=
+        gr_curve_varies(&curve) || (curve.count && differ((double)curve.values[0], saved));
+    gr_add_key_times(self->fbx->reader->arena, &self->clip, &curve);
 }
 
-static void read_curve_node(take_reader *self, const gr_fbx_object *curve_node, bool in_base_layer) {
-    const gr_fbx *fbx = self->fbx;
-    target driven = self->targets[curve_node - fbx->objects];
-    bool counts = in_base_layer && driven.model;
-    uint32_t place = counts ? add_node(self, driven.model->made) : 0;
-    assert(!counts || self->nodes.items);
+static void read_curve_node(take_reader *self, const gr_fbx_object *curve_node, target driven) {
     for (uint32_t i = 0; i < curve_node->sources.count; i++) {
         const gr_fbx_link *link = &curve_node->sources.items[i];
-        gr_source_curve curve = gr_read_fbx_curve(fbx, link->object->record);
-        for (int axis = 0; counts && axis < 3; axis++) {
+        for (int axis = 0; axis < 3; axis++) {
             if (!strcmp(link->property, axes[axis])) {
-                drive(self, driven, axis, curve);
-                gr_add_key_times(fbx->reader->arena, &self->clip, &curve);
+                drive(self, driven, axis, gr_read_fbx_curve(self->fbx, link->object->record));
             }
-        }
-        if (!counts && driven.model && gr_curve_varies(&curve)) {
-            gr_warn(fbx->reader->diagnostics, GR_WARNING_ANIMATION, gr_in_file(fbx->reader->source->path),
-                    "the clip '%s' keeps only its base layer for '%s'; bake its layers into one",
-                    self->clip.name, driven.model->name);
-            return;
-        }
-        if (!counts && gr_curve_varies(&curve)) {
-            gr_warn_of_animation(fbx->reader);
         }
     }
     // An axis with no curve has the curve node's own value.
-    gr_dvec3 *value =
-        counts ? property_of(&self->nodes.items[place].transform, driven.property) : &(gr_dvec3){0};
+    uint32_t place = add_node(self, driven.model->made);
+    assert(self->nodes.items);
+    gr_dvec3 *value = property_of(&self->nodes.items[place].transform, driven.property);
     const gr_fbx_object own = {.properties = curve_node->properties};
     *value = (gr_dvec3){gr_fbx_scalar(&own, axes[0], value->x), gr_fbx_scalar(&own, axes[1], value->y),
                         gr_fbx_scalar(&own, axes[2], value->z)};
 }
 
-static void read_take(take_reader self, const gr_fbx_object *stack) {
-    gr_model_reader *reader = self.fbx->reader;
-    self.clip = (gr_source_clip){.name = stack->name, .pose = pose_clip};
+static bool varies(const gr_fbx *fbx, const gr_fbx_object *curve_node) {
+    bool any = false;
+    for (uint32_t i = 0; i < curve_node->sources.count && !any; i++) {
+        gr_source_curve curve = gr_read_fbx_curve(fbx, curve_node->sources.items[i].object->record);
+        any = gr_curve_varies(&curve);
+    }
+    return any;
+}
+
+// Whether a curve node of an upper layer does anything to those below, even if only by a steady amount.
+static bool alters(const gr_fbx *fbx, const gr_fbx_object *layer, const gr_fbx_object *curve_node,
+                   int property) {
+    double neutral = property == 2 ? 1.0 : 0.0;
+    const gr_fbx_object own = {.properties = curve_node->properties};
+    bool any = gr_fbx_scalar(layer, "BlendMode", ADDITIVE) != ADDITIVE || varies(fbx, curve_node);
+    for (int axis = 0; axis < 3; axis++) {
+        any |= differ(gr_fbx_scalar(&own, axes[axis], neutral), neutral);
+    }
+    for (uint32_t i = 0; i < curve_node->sources.count; i++) {
+        gr_source_curve curve = gr_read_fbx_curve(fbx, curve_node->sources.items[i].object->record);
+        any |= curve.count && differ((double)curve.values[0], neutral);
+    }
+    return any && gr_fbx_scalar(layer, "Mute", 0.0) == 0.0;
+}
+
+// The lowest layer that has anything is kept. Returns a model that the others would have moved, or NULL.
+static const gr_fbx_object *read_layers(take_reader *self, const gr_fbx_object *stack) {
+    const gr_fbx_object *altered = NULL;
     uint32_t next_layer = 0;
-    for (const gr_fbx_object *layer;
-         (layer = gr_fbx_next_source(stack, "AnimationLayer", NULL, &next_layer));) {
-        bool is_base = self.nodes.count == 0;
+    bool is_upper = false;
+    for (const gr_fbx_object *layer; (layer = gr_fbx_next_source(stack, "AnimationLayer", NULL, &next_layer));
+         is_upper = true) {
+        bool is_kept = self->nodes.count == 0;
         uint32_t next = 0;
         for (const gr_fbx_object *node;
              (node = gr_fbx_next_source(layer, "AnimationCurveNode", NULL, &next));) {
-            read_curve_node(&self, node, is_base);
+            target driven = self->targets[node - self->fbx->objects];
+            if (!driven.model) {
+                if (varies(self->fbx, node)) {
+                    gr_warn_of_animation(self->fbx->reader);
+                }
+                continue;
+            }
+            if (is_kept) {
+                read_curve_node(self, node, driven);
+            }
+            if (is_upper && !altered && alters(self->fbx, layer, node, driven.property)) {
+                altered = driven.model;
+            }
         }
+    }
+    return altered;
+}
+
+static void read_take(take_reader self, const gr_fbx_object *stack) {
+    gr_model_reader *reader = self.fbx->reader;
+    self.clip = (gr_source_clip){.name = stack->name, .pose = pose_clip};
+    const gr_fbx_object *altered = read_layers(&self, stack);
+    if (altered) {
+        gr_warn(reader->diagnostics, GR_WARNING_ANIMATION, gr_in_file(reader->source->path),
+                "the clip '%s' keeps only one layer, though '%s' is blended from several; bake its layers "
+                "into one",
+                stack->name, altered->name);
     }
     // And it has their children that do not simply inherit a scale, and so on down.
     for (uint32_t i = 0; i < self.clip.nodes.count; i++) {

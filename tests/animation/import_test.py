@@ -261,8 +261,8 @@ class Gltf(Case):
 
 
 class FbxTakes(Case):
-    def take(self, name, slot, axis, times, values, flags, data=(0.0, 0.0, 0.0, 0.0), after="C"):
-        stack = self.fbx.add("AnimationStack", name, values={"LocalStop": 3 * TICKS})
+    def take(self, name, slot, axis, times, values, flags, data=(0.0, 0.0, 0.0, 0.0), after="C", stack=None):
+        stack = stack or self.fbx.add("AnimationStack", name, values={"LocalStop": 3 * TICKS})
         layer = self.fbx.add("AnimationLayer", "", to=stack)
         node = self.fbx.add("AnimationCurveNode", "", to=layer)
         self.fbx.link(node, self.lid, slot)
@@ -271,6 +271,18 @@ class FbxTakes(Case):
             record("KeyAttrFlags", [flags]), record("KeyAttrDataFloat", list(data)),
             record("KeyAttrRefCount", [len(times)]),
             record("Post-Extrapolation", children=[record("Type", after)])])
+        return stack
+
+    def test_a_dropped_layer_is_said_even_if_it_holds_still(self):
+        for values, warnings in [([0.0, 0.0], 0), ([2.0, 2.0], 1), ([0.0, 2.0], 1)]:
+            self.fbx = Fbx()
+            self.lid = self.fbx.cube("lid")
+            stack = self.take("hop", "Lcl Translation", "Y", [0, 1], [0.0, 1.0], 0x4)
+            for slot in ("Lcl Translation", "Lcl Rotation"):
+                self.take("", slot, "X", [0, 1], values, 0x4, stack=stack)
+            self.build(self.write("lid.fbx", self.fbx.binary()))
+            self.assertEqual(self.said.count("bake its layers"), warnings)
+            self.assertPose("hop", 1, numpy.reshape(CUBE_POINTS, (-1, 3)) + [0, 1, 0])
 
     def test_pivots_tangents_and_scales_that_are_not_inherited(self):
         self.fbx = Fbx()
