@@ -23,7 +23,7 @@ import hull_fit  # noqa: E402
 MOST_STRAY, MOST_HULLS, LEAST_SPEED = 0.025, 1.3, 50
 
 
-def run_grouser(program, source, folder):
+def run_grouser(program: str, source: pathlib.Path, folder: pathlib.Path) -> tuple[np.ndarray, list, float]:
     (folder / "model.yaml").write_text(json.dumps({"source": str(source), "collider": "decompose"}))
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
     subprocess.run([program, "export", folder / "model.yaml", "--colliders", "--no-cache",
@@ -31,10 +31,11 @@ def run_grouser(program, source, folder):
                    check=True, capture_output=True)
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
     seconds = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
-    return *hull_fit.read_export(folder / f"{source.stem}-hulls.obj"), seconds
+    mesh, hulls = hull_fit.read_export(folder / f"{source.stem}-hulls.obj")
+    return mesh, hulls, seconds
 
 
-def run_coacd(mesh):
+def run_coacd(mesh: np.ndarray) -> tuple[list, float]:
     os.environ["OMP_NUM_THREADS"] = "1"
     import coacd
     coacd.set_log_level("error")
@@ -44,14 +45,14 @@ def run_coacd(mesh):
     return [corners[triangles] for corners, triangles in parts], time.process_time() - start
 
 
-def report(name, mesh, hulls, seconds):
+def report(name: str, mesh: np.ndarray, hulls: list, seconds: float) -> tuple[int, float, float]:
     stray, worst, outside = hull_fit.measure(mesh, hulls, 6000)
     print(f"{name:32} {len(hulls):4} hulls  stray {stray:6.2%} (worst {worst:6.2%})  outside {outside:6.2%}"
           f"  {seconds:7.2f} s", flush=True)
     return len(hulls), stray, seconds
 
 
-def main(program, *models):
+def main(program: str, *models: str) -> int:
     ours, theirs = [], []
     with tempfile.TemporaryDirectory() as temporary:
         folder = pathlib.Path(temporary)
