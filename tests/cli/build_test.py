@@ -82,12 +82,12 @@ class Outputs(BuildCase):
             return self.json("info", "s.yaml")["bytes"]["collision"]
         self.assertLess(collision_bytes("{model: plain, body: {}}"), collision_bytes("{model: plain}"))
 
-    def test_a_static_model_with_joints_needs_no_mesh_tree(self):
+    def test_a_static_model_with_joints_keeps_its_mesh_tree(self):
         self.write("s.yaml", "models: {a: {source: lid.obj, joints: {lid: {}}}}\nentities: [{model: a}]")
         self.write("lid.obj", "o lid\n" + box_obj())
         static = self.json("info", "s.yaml")["bytes"]["collision"]
         self.write("s.yaml", self.read("s.yaml").replace(b"model: a}", b"model: a, body: {}}"))
-        self.assertEqual(self.json("info", "s.yaml")["bytes"]["collision"], static)
+        self.assertLess(self.json("info", "s.yaml")["bytes"]["collision"], static)
 
     def test_strict_fails_on_a_warning_even_from_the_cache(self):
         self.assertIn("warning", self.grouser("build", "scene.yaml", "-o", "a.gpack").stderr)

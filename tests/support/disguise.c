@@ -87,6 +87,11 @@ gr_model disguise_model(gr_arena *arena, const gr_model *model, const test_disgu
         copy.meshes[m] = empty_mesh(arena, vertices, triangles);
         copy.meshes[m].material = model->meshes[level->parts[m].mesh].material;
         for (uint32_t i = m; i < end; i++) {
+            // Links follow the paint, so merging must not strip the texture off.
+            uint32_t material = model->meshes[level->parts[i].mesh].material;
+            if (model->materials[copy.meshes[m].material].textures[GR_SLOT_BASE_COLOR] == GR_NONE) {
+                copy.meshes[m].material = material;
+            }
             append(&copy.meshes[m], &model->meshes[level->parts[i].mesh], level->parts[i].transform,
                    disguise->matrix);
         }
