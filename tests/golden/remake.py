@@ -17,7 +17,7 @@ FOLDER = pathlib.Path(__file__).resolve().parent
 GROUSER = pathlib.Path(os.environ.get("GROUSER_BUILD", FOLDER.parents[1] / "build")) / "grouser"
 STEPS = 180
 PACKS: dict[str, list[str]] = {
-    "shapes": [], "props": ["--uncompressed"], "yard": [], "camp": ["--textures", "bc,astc"]}
+    "shapes": [], "props": ["--uncompressed"], "yard": [], "camp": ["--textures", "bc,astc"], "tow": []}
 SOURCES = ["shapes.yaml", "props.yaml", "yard.yaml", "tank.yaml"]
 
 
