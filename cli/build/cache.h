@@ -35,4 +35,4 @@ void cli_cache_trim(cli *context);
 
 // The functions of a gr_build_host, whose user is the context.
 bool cli_recall_texture(void *context, gr_digest key, gr_bytes data);
-void cli_keep_texture(void *context, gr_digest key, gr_bytes data);
+void cli_keep_texture(void *user, gr_digest key, gr_bytes data);

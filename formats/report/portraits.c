@@ -50,7 +50,7 @@ static void add_image(gr_text *svg, const gr_portrait *portrait, gr_rgba *pixels
 }
 
 static void add_portrait(gr_text *svg, const gr_portrait *portrait, const uint32_t *numbers, gr_vec2 corner) {
-    gr_vec2 beside = gr_v2(corner.x + (portrait->source ? COLUMN + GR_SVG_MARGIN : 0), corner.y);
+    gr_vec2 beside = gr_v2(corner.x + (float)(portrait->source ? COLUMN + GR_SVG_MARGIN : 0), corner.y);
     if (portrait->source) {
         add_image(svg, portrait, portrait->source, corner);
         add_label(svg, "small", gr_v2(corner.x, corner.y - 4.0f), portrait->from);

@@ -61,7 +61,7 @@ uint32_t rock_shape(scene_builder *scene, uint32_t points, float radius) {
 uint32_t prism_shape(scene_builder *scene, float height, float radius, uint32_t sides) {
     gr_vec3 *corners = gr_new(scene->arena, gr_vec3, (size_t)2 * sides);
     for (uint32_t i = 0; i < 2 * sides; i++) {
-        float angle = 2.0f * GR_PI * (float)(i % sides) / (float)sides;
+        float angle = 2.0f * GR_PI * (float)(i < sides ? i : i - sides) / (float)sides;
         corners[i] = gr_v3(radius * gr_cos(angle), i < sides ? 0.0f : height, radius * gr_sin(angle));
     }
     return hull_shape(scene, corners, 2 * sides);

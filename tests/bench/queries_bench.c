@@ -223,9 +223,12 @@ static void enter_scene(const query_scene *scene) {
     for (entrant *e = entrants; e < entrants + entrant_count; e++) {
         double start = cpu_seconds();
         e->world = e->peer->create(scene);
-        printf(e->world ? " %.0f ms (%s)" : "", 1e3 * (cpu_seconds() - start), e->peer->name);
+        if (e->world) {
+            printf(" %.0f ms (%s)", 1e3 * (cpu_seconds() - start), e->peer->name);
+        }
     }
-    const gr_baked *mesh = ((own_world *)entrants[0].world)->mesh;
+    const own_world *own = entrants[0].world;
+    const gr_baked *mesh = own ? own->mesh : NULL;
     if (mesh) {
         const gr_mesh_tree *tree = gr_baked_shape(mesh).mesh;
         size_t bytes = tree->vertex_count * sizeof *tree->vertices + tree->node_count * sizeof *tree->nodes +

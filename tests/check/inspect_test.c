@@ -42,9 +42,9 @@ static gr_inspection inspect(const subject *s) {
 
 // Runs the statement that follows for each part of the model whose node's name starts so.
 #define FOR_PARTS(part, model, start) \
-    for (gr_part *part = (model)->lods->parts; part < (model)->lods->parts + (model)->lods->part_count; \
-         part++) \
-        if (strncmp((model)->nodes[part->node].name, start, strlen(start)) == 0)
+    for (gr_part * (part) = (model)->lods->parts; (part) < (model)->lods->parts + (model)->lods->part_count; \
+         (part)++) \
+        if (strncmp((model)->nodes[(part)->node].name, start, strlen(start)) == 0)
 
 static void remove_parts(gr_model *model, const char *start) {
     FOR_PARTS(part, model, start) {

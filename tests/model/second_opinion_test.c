@@ -84,8 +84,8 @@ static bool is_deformed(const gr_source *source) {
 // otherwise.
 static bool retraces_itself(const gr_source *source) {
     bool retraces = false;
-    for (const gr_source_mesh *mesh = source->meshes.items;
-         mesh < source->meshes.items + source->meshes.count; mesh++) {
+    for (uint32_t m = 0; m < source->meshes.count; m++) {
+        const gr_source_mesh *mesh = &source->meshes.items[m];
         for (uint32_t face = 0; mesh->face_sizes && face < mesh->face_count; face++) {
             retraces |= mesh->face_sizes[face] > mesh->positions.count;
         }

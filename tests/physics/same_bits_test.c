@@ -227,7 +227,7 @@ static void random_calls_leave_nothing_unsaved(void **state) {
         assert_same_events(original, copy);
         contacts += original->contact_count;
     }
-    assert_between(contacts / 1500, 10, 1000);
+    assert_between((double)contacts / 1500, 10, 1000);
 }
 
 int main(void) {

@@ -61,6 +61,7 @@ gr_blots gr_find_blots(gr_arena *arena, const gr_picture *picture, const bool *m
         grid.blots[homes[i]] = 1;
     }
     join_neighbours(&grid);
+    gr_reserve(arena, &blots, 1);
     memset(grid.blots, 0, (size_t)grid.columns * grid.rows * sizeof *grid.blots);
 
     for (uint32_t i = 0; i < pixels.count; i++) {

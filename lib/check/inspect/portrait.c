@@ -94,8 +94,9 @@ static gr_rgba *paint_picture(gr_arena *arena, const gr_figure *figure, const gr
             gr_rgba color = colors[figure->surface.nodes.items[picture->triangles[i]]];
             float light = light_at(figure, picture, i);
             gr_vec2 place = to_portrait(picture, gr_v2((float)column + 0.5f, (float)row + 0.5f));
-            pixels[(size_t)place.y * picture->width + (size_t)place.x] = (gr_rgba){
-                (uint8_t)(color.r * light), (uint8_t)(color.g * light), (uint8_t)(color.b * light), 255};
+            pixels[(size_t)place.y * picture->width + (size_t)place.x] =
+                (gr_rgba){(uint8_t)((float)color.r * light), (uint8_t)((float)color.g * light),
+                          (uint8_t)((float)color.b * light), 255};
         }
     }
     return pixels;
@@ -148,7 +149,8 @@ void gr_draw_portraits(gr_arena *arena, const gr_comparison *comparison, float s
     memset(portraits, 0, GR_PORTRAITS * sizeof *portraits);
     for (int i = 0; i < 3 * count; i++) {
         const gr_figure *figure = &figures[i / 3];
-        const gr_rgba *colors = colors_of_parts(scratch, figure->model);
+        const gr_rgba *colors =
+            colors_of_parts(scratch, i >= 3 && comparison->source ? comparison->source : model);
         gr_picture pictures[2];
         gr_draw_figure(scratch, figure, framing, i % 3, true, pictures);
         for (const gr_picture *picture = pictures; picture < pictures + 2; picture++) {

@@ -88,7 +88,7 @@ static void build_fence(const gr_polygon *polygon, const gr_vec3x4 *normal, floa
 
 static inline gr_float4 heights_over(const fence *f, uint32_t side, gr_vec3x4 points) {
     const gr_plane4 *planes = &f->planes[side / 4];
-    return gr_dot4(points, gr_lane_x4(&planes->normal, side % 4)) - planes->offset[side % 4];
+    return gr_dot4(points, gr_lane_x4(&planes->normal, (int)(side % 4))) - planes->offset[side % 4];
 }
 
 typedef struct clipping {

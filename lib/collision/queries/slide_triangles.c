@@ -125,7 +125,7 @@ static gr_vec3 axis_in_lane(const gr_vec3x4 *p, int lane, int axis) {
         return gr_cross(gr_sub(corners[1], corners[0]), gr_sub(corners[2], corners[0]));
     }
     int own = axis < 3 ? axis : (axis - 4) % 3;
-    gr_vec3 unit = {own == 0, own == 1, own == 2};
+    gr_vec3 unit = {(float)(own == 0), (float)(own == 1), (float)(own == 2)};
     return axis < 3 ? unit
                     : gr_cross(unit, gr_sub(corners[((axis - 4) / 3 + 1) % 3], corners[(axis - 4) / 3]));
 }

@@ -12,6 +12,7 @@ GR_ALWAYS_INLINE void fetch_ahead(const gr_walk *walk, uint32_t child) {
     uintptr_t is_node = (uintptr_t)0 - (gr_mesh_child_triangles(child) == 0);
     uintptr_t node = (uintptr_t)&walk->nodes[index];
     uintptr_t item = (uintptr_t)walk->items + index * walk->item_size;
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): the masks choose an address with no branch to mispredict.
     __builtin_prefetch((const void *)(item ^ ((item ^ node) & is_node)));
 }
 

@@ -154,8 +154,7 @@ static uint32_t add_binding(binder *self, uint32_t node, gr_affine to_node) {
     uint32_t bone = self->plan->bones[node];
     to_node.origin = gr_dsub(to_node.origin, self->plan->pivots[node]);
     uint32_t known = self->latest[bone];
-    assert(!known || self->bindings.items);
-    for (int tries = 0; known && tries < RECENT_BINDINGS;
+    for (int tries = 0; known && self->bindings.items && tries < RECENT_BINDINGS;
          tries++, known = self->bindings.items[known - 1].before) {
         if (!gr_affines_differ(&self->bindings.items[known - 1].to_bone, &to_node, BINDING_NOISE)) {
             return known - 1;

@@ -150,7 +150,8 @@ static endpoint_choice choose_color(const search *s, uint32_t end, uint32_t firs
         uint32_t was = reference >> 5 & 63;
         uint32_t greens[2] = {(uint32_t)near[1],
                               (uint32_t)near[1] + (was > (uint32_t)near[1]) - (was < (uint32_t)near[1])};
-        for (uint32_t i = 0; i < 1u + (greens[0] != greens[1]); i++) {
+        uint32_t green_count = greens[0] == greens[1] ? 1 : 2;
+        for (uint32_t i = 0; i < green_count; i++) {
             float step_bits = bits[GR_STREAM_FIRST_STEPS + end][gr_step_symbol(which, reference, greens[i])];
             float cost = weight * miss_of(greens[i], 63, wanted[1]) + s->lambda * step_bits;
             if (cost + weight * (red_miss + blue_miss) >= best.cost) {

@@ -53,7 +53,7 @@ gr_paint gr_paint_of_tread(const gr_tread *tread, gr_paint_source paint);
 gr_vec2 gr_spot_uv(gr_spot spot, uint32_t set);
 
 // From 0 to 1 in each channel, as a screen shows it.
-gr_vec3 gr_spot_color(gr_spot spot, gr_paint_source paint);
+gr_vec3 gr_spot_color(gr_spot spot, gr_paint_source source);
 
 // paint_signal.c
 

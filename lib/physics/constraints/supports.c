@@ -308,7 +308,7 @@ static uint32_t count_slots(const gr_physics *physics) { return physics->bodies.
 static void save(const gr_physics *physics, uint32_t index, gr_stream *stream) {
     const gr_support_links *rider = links_of(physics, index);
     uint32_t count = gr_stream_choice(stream, rider ? rider->supports.count : 0, GR_MAX_SUPPORTS);
-    for (uint32_t i = 0; i < count; i++) {
+    for (uint32_t i = 0; rider && i < count; i++) {
         gr_support support = rider->supports.items[i];
         stream_support(stream, &support);
     }
