@@ -21,6 +21,7 @@ import numpy
 from PIL import Image
 
 FLEET, TRIANGLES, TEXTURE_SIDE = 456, 20000, 2048
+TRACKLESS = {"eight-wheeler", "trailer", "trailer-wheel", "gate"}  # of the generator's kinds
 
 
 class Cost(NamedTuple):
@@ -52,7 +53,7 @@ def sample(options: argparse.Namespace) -> None:
 def make_tanks(options: argparse.Namespace) -> list[str]:
     generator = options.build / "make-tank"
     usage = subprocess.run([generator], capture_output=True, text=True).stderr
-    kinds = re.findall("one of: (.*)", usage)[0].split()
+    kinds = [kind for kind in re.findall("one of: (.*)", usage)[0].split() if kind not in TRACKLESS]
     tanks = [f"tank{seed}.obj" for seed in range(options.tanks)]
     with concurrent.futures.ThreadPoolExecutor(os.cpu_count()) as pool:
         list(pool.map(lambda i: run(generator, tanks[i], kinds[i % len(kinds)], i, TRIANGLES), range(len(tanks))))

@@ -136,21 +136,19 @@ void gr_draw_portraits(gr_arena *arena, const gr_comparison *comparison, float s
     gr_arena *scratch = gr_arena_scratch(arena);
     const gr_model *model = comparison->rigged;
     gr_transform to_figure = model->rig ? gr_transform_inverse(model->rig->frame) : gr_transform_identity();
-    gr_figure figures[2] = {gr_make_figure(scratch, model, to_figure)};
+    gr_figure figures[2];
+    figures[0] = gr_make_figure(scratch, model, to_figure);
+    figures[1] = comparison->source ? gr_make_figure(scratch, comparison->source,
+                                                     gr_transform_mul(to_figure, comparison->correction))
+                                    : figures[0];
     int count = comparison->source ? 2 : 1;
-    gr_aabb bounds = figures[0].bounds;
-    if (comparison->source) {
-        figures[1] =
-            gr_make_figure(scratch, comparison->source, gr_transform_mul(to_figure, comparison->correction));
-        bounds = gr_aabb_union(bounds, figures[1].bounds);
-    }
+    gr_aabb bounds = gr_aabb_union(figures[0].bounds, figures[1].bounds);
     gr_framing framing = gr_frame_vehicle(model->rig ? gr_box_of_tracks(model->rig) : bounds, bounds, size);
     framing.pixel = gr_largest(gr_aabb_size(framing.box)) / (size - 1.0f);
     memset(portraits, 0, GR_PORTRAITS * sizeof *portraits);
     for (int i = 0; i < 3 * count; i++) {
         const gr_figure *figure = &figures[i / 3];
-        const gr_rgba *colors =
-            colors_of_parts(scratch, i >= 3 && comparison->source ? comparison->source : model);
+        const gr_rgba *colors = colors_of_parts(scratch, figure->model);
         gr_picture pictures[2];
         gr_draw_figure(scratch, figure, framing, i % 3, true, pictures);
         for (const gr_picture *picture = pictures; picture < pictures + 2; picture++) {
