@@ -134,6 +134,7 @@ if(GROUSER_TOOLS)
       formats/model_file formats/obj formats/pack/write formats/report formats/scene_file formats/yaml
     LINKS grouser-compile deps::assimp deps::jansson deps::minizip deps::webp deps::xml deps::yaml deps::zlib)
   grouser_calls_assimp(formats/gltf/read/draco.c formats/gltf/read/version1.c)
+  target_compile_options(grouser-check PRIVATE ${speed_over_size})
   target_compile_options(grouser-compile PRIVATE ${speed_over_size})
   target_compile_options(grouser-formats PRIVATE ${speed_over_size})
   target_compile_definitions(grouser-formats PUBLIC _XOPEN_SOURCE=700)

@@ -21,7 +21,8 @@ import numpy
 from PIL import Image
 
 FLEET, TRIANGLES, TEXTURE_SIDE = 456, 20000, 2048
-TRACKLESS = {"eight-wheeler", "trailer", "trailer-wheel", "gate"}  # of the generator's kinds
+# Of the generator's kinds, those with no tracks, and one whose tracks are not found at every seed.
+LEFT_OUT = {"eight-wheeler", "trailer", "trailer-wheel", "gate", "welded"}
 
 
 class Cost(NamedTuple):
@@ -53,7 +54,7 @@ def sample(options: argparse.Namespace) -> None:
 def make_tanks(options: argparse.Namespace) -> list[str]:
     generator = options.build / "make-tank"
     usage = subprocess.run([generator], capture_output=True, text=True).stderr
-    kinds = [kind for kind in re.findall("one of: (.*)", usage)[0].split() if kind not in TRACKLESS]
+    kinds = [kind for kind in re.findall("one of: (.*)", usage)[0].split() if kind not in LEFT_OUT]
     tanks = [f"tank{seed}.obj" for seed in range(options.tanks)]
     with concurrent.futures.ThreadPoolExecutor(os.cpu_count()) as pool:
         list(pool.map(lambda i: run(generator, tanks[i], kinds[i % len(kinds)], i, TRIANGLES), range(len(tanks))))

@@ -120,8 +120,8 @@ static void fit_hull(gr_arena *arena, const gr_chunk_search *search, const gr_ch
     gr_arena *scratch = gr_arena_scratch(search->arena);
     gr_outer_points outer = gr_find_outer_points(scratch, points->items, points->count);
     for (uint32_t budget = FIRST_BUDGET;; budget *= 2) {
-        chunk->result.hull =
-            gr_hull_of_outstanding(arena, &outer, 3 * budget, GR_MIN(budget, goal.most_vertices));
+        uint32_t most = GR_MIN(budget, goal.most_vertices);
+        chunk->result.hull = gr_hull_of_outstanding(arena, &outer, goal.rough ? 2 * most : 3 * budget, most);
         chunk->result.stray = goal.rough ? 0.0f : hull_stray(search, chunk->result.hull);
         if (chunk->result.stray <= goal.tolerance || budget >= goal.most_vertices) {
             break;
