@@ -209,8 +209,9 @@ In a map, *source* is the file. *up* and *scale* turn and scale the whole level,
 
 *Models*
 	Objects with equal meshes and materials share a model at any scale. It is called
-	_stem_/_object_ after the file and the first of them. Under *models*, keys with no
-	*source* lie over that model's, and a *source* replaces it. A sheared object has a model of
+	_stem_/_object_ after the file and any of them. Under *models*, keys with no
+	*source* lie over that model's, and a *source* replaces it. If it is listed under several of its names,
+	each holds for that object, and the first for the rest too. A sheared object has a model of
 	its own. Meshes named as colliders or levels, such as UCX_Rock and Rock_LOD1, join their
 	owner's model. A collider with no owner is an unseen entity. Clips are dropped, and a skin keeps its saved pose.
 

@@ -83,25 +83,28 @@ static const char **name_objects(gr_arena *arena, const gr_layout *layout) {
     return names;
 }
 
-// A model is called after its file and the first object that has it, as in map/Rock.
+// A model answers to its file and any object that has it, as in map/Rock, since the next export may put
+// another of them first.
 static const char *share_model(level *self, int32_t piece, const gr_placed_object *object) {
     gr_arena *arena = self->reader->arena;
     gr_layouts *all = self->all;
     const gr_yaml *collider = object->collider;
     const char *key = gr_arena_format(arena, "%d %s", piece, collider ? collider->text : "");
-    if (gr_name_map_add(&self->model_keys, key, all->models.count) == GR_NONE) {
-        const char *wanted = gr_arena_format(arena, "%s/%s", gr_path_stem(arena, self->path), object->name);
-        gr_layout_model model = {wanted, self->model_settings, &self->layout.pieces.items[piece], object,
+    int32_t earlier = gr_name_map_add(&self->model_keys, key, all->models.count);
+    const char *wanted = gr_arena_format(arena, "%s/%s", gr_path_stem(arena, self->path), object->name);
+    gr_model_alias alias = {wanted, earlier == GR_NONE ? all->models.count : (uint32_t)earlier};
+    for (uint32_t n = 2; gr_name_map_add(&all->model_index, alias.name, alias.model) != GR_NONE; n++) {
+        alias.name = gr_arena_format(arena, "%s-%u", wanted, n);
+    }
+    gr_push(arena, &all->aliases, alias);
+    if (earlier == GR_NONE) {
+        gr_layout_model model = {alias.name, self->model_settings, &self->layout.pieces.items[piece], object,
                                  gr_arena_format(arena, "%s %d", self->fingerprint, piece)};
-        for (uint32_t n = 2; gr_name_map_add(&all->model_index, model.name, all->models.count) != GR_NONE;
-             n++) {
-            model.name = gr_arena_format(arena, "%s-%u", wanted, n);
-        }
         model.settings =
             collider ? gr_yaml_with(arena, model.settings, "collider", collider) : model.settings;
         gr_push(arena, &all->models, model);
     }
-    return all->models.items[gr_name_map_find(&self->model_keys, key)].name;
+    return alias.name;
 }
 
 static gr_placed_objects place_objects(level *self) {

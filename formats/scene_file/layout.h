@@ -13,12 +13,19 @@ typedef struct gr_layout_model {
     const char *fingerprint;        // of the level's files and settings, and of the piece
 } gr_layout_model;
 
+// The name by which one object knows its model.
+typedef struct gr_model_alias {
+    const char *name;
+    uint32_t model;
+} gr_model_alias;
+
 // What all the scenes of a file have read. A level is parsed once, however many of them name it.
 typedef struct gr_layouts {
     gr_name_map index, model_index;
     gr_name_map stems; // of the files, with which their models' names begin
     GR_ARRAY(gr_placed_objects) objects;
     GR_ARRAY(gr_layout_model) models;
+    GR_ARRAY(gr_model_alias) aliases; // model_index has them all
 } gr_layouts;
 
 // layout.c. `node` is a path, or a map with a source. There are no objects after an error.

@@ -304,6 +304,31 @@ static bool is_stale(const gathering *g, const char *name, const gr_yaml *node) 
            gr_name_map_find(&g->layouts.model_index, name) == GR_NONE;
 }
 
+// An object whose model is not listed under its own name takes the first listing under a copy's, if any.
+static void read_layout_models(gathering *g, gr_scene_file *file) {
+    gr_arena *arena = g->reader->arena;
+    const gr_layouts *layouts = &g->layouts;
+    int32_t *numbers = gr_new(arena, int32_t, layouts->models.count);
+    for (uint32_t i = 0; i < layouts->models.count; i++) {
+        numbers[i] = GR_NONE;
+    }
+    for (uint32_t i = 0; i < g->models.names.count; i++) {
+        const char *name = g->models.names.items[i]->text;
+        int32_t model = gr_name_map_find(&layouts->model_index, name);
+        if (model != GR_NONE && numbers[model] == GR_NONE) {
+            numbers[model] = gr_name_map_find(&g->models.index, name);
+        }
+    }
+    for (uint32_t i = 0; i < layouts->aliases.count; i++) {
+        gr_model_alias alias = layouts->aliases.items[i];
+        if (numbers[alias.model] == GR_NONE) {
+            numbers[alias.model] = (int32_t)file->models.count;
+            gr_push(arena, &file->models, read_model(g, layouts->models.items[alias.model].name, NULL));
+        }
+        gr_name_map_add(&g->models.index, alias.name, (uint32_t)numbers[alias.model]);
+    }
+}
+
 // Numbers the models anew: the listed ones, and then the rest of the layouts'.
 static void read_models(gathering *g, gr_scene_file *file) {
     gr_arena *arena = g->reader->arena;
@@ -320,12 +345,7 @@ static void read_models(gathering *g, gr_scene_file *file) {
             gr_push(arena, &file->models, read_model(g, name->text, g->models.nodes.items[i]));
         }
     }
-    for (uint32_t i = 0; i < g->layouts.models.count; i++) {
-        const char *name = g->layouts.models.items[i].name;
-        if (gr_name_map_add(&g->models.index, name, file->models.count) == GR_NONE) {
-            gr_push(arena, &file->models, read_model(g, name, NULL));
-        }
-    }
+    read_layout_models(g, file);
 }
 
 bool gr_read_scene_file(gr_reader *reader, const gr_yaml *root, gr_scene_file *file) {

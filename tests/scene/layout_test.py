@@ -165,6 +165,17 @@ class Layout(Case):
         self.assertRegex(self.said, r"warning: .*no model 'map/Gone'.*'map/A'")
         self.assertIn("needs 'source'", self.refusal("models: {mine: {mass: 7}}"))
 
+    def test_a_model_keeps_its_name_when_an_export_puts_a_copy_first(self):
+        rest = "models: {map/Rock: {mass: 7}}\nentities: [{name: mine, model: map/Copy}]\n"
+        for names in (["Rock", "Copy", "Big"], ["Copy", "Big", "Rock"]):
+            self.level(*map(thing, names))
+            found = self.build(rest)
+            self.assertEqual(({each["model"] for each in found.values()}, self.said), ({"map/Rock"}, ""))
+            self.assertEqual([each["collider"]["mass"] for each in self.json("info", "out.gpack")["models"]],
+                             [7])
+        found = self.build("models: {map/Rock: {mass: 7}, map/Big: {mass: 9}}")
+        self.assertEqual([each["model"] for each in found.values()], ["map/Rock", "map/Big", "map/Rock"])
+
     def test_a_new_export_rebuilds_and_the_depfile_has_its_files(self):
         def build():
             output = self.json("build", "scene.yaml", "-o", "out.gpack", "--depfile", "out.d")
