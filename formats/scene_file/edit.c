@@ -263,10 +263,35 @@ bool gr_edit_duplicate(gr_scene_edit *edit, const char *name, const char *copy_n
                          gr_yaml_without(arena, gr_yaml_without(arena, keys, "name"), "children"));
 }
 
+// An override of null would take with it, unseen, this file's entities that name a parent beneath `top`.
+static bool has_no_dependants(gr_scene_edit *edit, const gr_slot *top) {
+    const gr_entity_list *whole = whole_scene(edit);
+    entity_list written = {0};
+    list_entities(edit->document.arena, gr_yaml_find(scene_of(edit), "entities"), NULL, &written);
+    for (uint32_t i = 0; i < written.count; i++) {
+        const gr_yaml *node = node_of(written.items[i]);
+        const gr_yaml *override = gr_yaml_find(overrides_of(edit), name_of(node));
+        const gr_yaml *parent = gr_yaml_find(gr_yaml_find(override, "parent") ? override : node, "parent");
+        bool has_parent = parent && parent->kind == GR_YAML_SCALAR && !gr_yaml_is_null(parent);
+        for (int32_t above = has_parent ? gr_name_map_find(&whole->index, parent->text) : GR_NONE;
+             above != GR_NONE; above = whole->slots.items[above].parent) {
+            if (&whole->slots.items[above] == top) {
+                return gr_report_error(
+                    edit->document.diagnostics, parent->location,
+                    "this entity would go with '%s'; remove it first, or change its parent", top->name);
+            }
+        }
+    }
+    return true;
+}
+
 bool gr_edit_remove(gr_scene_edit *edit, const char *name) {
     listed found;
     gr_scene_edit edited = *edit;
-    bool inherited = find_inherited(&edited, name) != NULL;
+    const gr_slot *inherited = find_inherited(&edited, name);
+    if (inherited && !has_no_dependants(&edited, inherited)) {
+        return false;
+    }
     bool ok =
         (inherited && !search(&edited, name, NULL).list) ||
         (find_editable(&edited, name, &found) && gr_remove_item(&edited.document, found.list, found.index));

@@ -311,6 +311,16 @@ class Layout(Case):
         found = self.build(text.split("\n", 1)[1])
         self.assertEqual(found["Cube.001"]["position"] + found["Cube.001"]["scale"], [2, 0, 0, 2, 2, 2])
 
+    def test_removing_an_object_is_refused_while_a_written_entity_hangs_from_it(self):
+        self.level(thing("A", children=[1]), thing("B"))
+        text = "layout: map.gltf\nentities:\n  - {name: mine, box: 1, parent: B}\n"
+        path = self.write("scene.yaml", text)
+        for name in "AB":
+            self.assertRegex(self.refused("scene", "remove", path, name), f":3:.*would go with '{name}'")
+        self.assertEqual(path.read_text(), text)
+        self.grouser("scene", "remove", path, "mine", "A")
+        self.assertEqual(yaml.safe_load(path.read_text())["overrides"], {"A": None})
+
     def test_dropping(self):
         text = ("entities:\n  - {name: floor, box: [20, 2, 20], position: [0, -1, 0]}\n"
                 "  - {name: roof, box: [4, 0.2, 4], position: [0, 9, 0]}\n"
