@@ -244,7 +244,7 @@ const gr_yaml *gr_complete_object(gr_arena *arena, const gr_placed_object *objec
     }
     // A mesh that is a sensor is a volume, unless it is mud or water.
     const gr_yaml *sensor = gr_yaml_find(node, "sensor");
-    bool is_volume = sensor && gr_yaml_is(sensor, "true") && !gr_yaml_find(node, "surface");
+    bool is_volume = sensor && gr_yaml_is_true(sensor) && !gr_yaml_find(node, "surface");
     if ((object->unseen || is_volume) && !gr_yaml_find(node, "visible")) {
         node = gr_yaml_with(arena, node, "visible", scalar(&self, "false", true));
     }

@@ -78,6 +78,7 @@ gr_read_function gr_read_location;
 
 // Reads a list of exactly `count` numbers, each in the key's range.
 bool gr_read_floats(gr_reader *reader, const gr_yaml *node, const gr_key *key, float *values, uint32_t count);
+bool gr_yaml_is_true(const gr_yaml *node); // in any spelling that gr_read_bool takes
 bool gr_expect_kind(gr_reader *reader, const gr_yaml *node, gr_yaml_kind kind, const char *name);
 
 // The index of what a name refers to. If it is unknown, reports that with the nearest name, and gives

@@ -171,8 +171,10 @@ bool gr_read_color(gr_reader *reader, const gr_yaml *node, const gr_key *key, vo
 static bool means_yes(const gr_yaml *node) { return gr_yaml_is(node, "yes") || gr_yaml_is(node, "on"); }
 static bool means_no(const gr_yaml *node) { return gr_yaml_is(node, "no") || gr_yaml_is(node, "off"); }
 
+bool gr_yaml_is_true(const gr_yaml *node) { return gr_yaml_is(node, "true") || means_yes(node); }
+
 bool gr_read_bool(gr_reader *reader, const gr_yaml *node, const gr_key *key, void *field) {
-    bool yes = gr_yaml_is(node, "true") || means_yes(node);
+    bool yes = gr_yaml_is_true(node);
     if (!yes && !gr_yaml_is(node, "false") && !means_no(node)) {
         return gr_report_error(reader->diagnostics, node->location, "%s must be true or false, not %s",
                                key->name, describe(reader, node));

@@ -176,6 +176,10 @@ class Layout(Case):
         found = self.build("models: {map/Rock: {mass: 7}, map/Big: {mass: 9}}")
         self.assertEqual([each["model"] for each in found.values()], ["map/Rock", "map/Big", "map/Rock"])
 
+    def test_a_sensor_is_unseen_however_true_is_spelled(self):
+        self.level(*[thing(word, extras={"sensor": word}) for word in ("true", "yes", "on", "no")])
+        self.assertEqual([each["visible"] for each in self.build().values()], [False, False, False, True])
+
     def test_a_new_export_rebuilds_and_the_depfile_has_its_files(self):
         def build():
             output = self.json("build", "scene.yaml", "-o", "out.gpack", "--depfile", "out.d")
