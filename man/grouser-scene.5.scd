@@ -190,7 +190,8 @@ entities:
 
 *layout* names a glTF, FBX or Collada file, and makes an entity of each object in it, with its
 name, parent, transform, light and camera. Objects whose names repeat are called
-_parent_/_name_, with a number after it if need be.
+_parent_/_name_, with a number after it if need be. An orthographic camera becomes a perspective one
+with the default *fov*.
 
 ```
 layout: {source: map.gltf, textures: {max_size: 1024}}
