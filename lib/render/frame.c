@@ -142,6 +142,9 @@ static void draw_surfaces(const gr_pass *pass, const gr_mat4 *view) {
         }
     }
     draw_sky(pass, view);
+    if (pass->frame.depth) {
+        gr_copy_depth(pass->renderer);
+    }
     glUseProgram(pass->renderer->surface_program);
     glEnable(GL_BLEND);
     glBlendFuncSeparate(GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA, GL_ZERO, GL_ONE);
@@ -203,6 +206,9 @@ static gr_status draw_frame(const gr_pass *pass, void *unused) {
         copy_picture_to(renderer->canvas.resolved, frame);
     }
     copy_picture_to(frame->framebuffer, frame);
+    if (frame->depth) {
+        gr_write_depth(renderer);
+    }
     return GR_OK;
 }
 

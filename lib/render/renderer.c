@@ -2,7 +2,8 @@
 #include "render/renderer.h"
 
 extern const char gr_track_link_glsl[], gr_mesh_vert[], gr_material_glsl[], gr_sky_glsl[], gr_surface_frag[],
-    gr_shadow_frag[], gr_pick_frag[], gr_sky_vert[], gr_sky_frag[], gr_marks_vert[], gr_marks_frag[];
+    gr_shadow_frag[], gr_pick_frag[], gr_sky_vert[], gr_sky_frag[], gr_marks_vert[], gr_marks_frag[],
+    gr_depth_frag[];
 
 #define SOURCES(...) ((const char *const[]){__VA_ARGS__, NULL})
 
@@ -30,6 +31,8 @@ static gr_status create(void *argument) {
     GR_TRY(gr_gpu_program(arena, SOURCES(gr_sky_vert), SOURCES(gr_sky_glsl, gr_sky_frag),
                           &renderer->sky_program, c->error));
     GR_TRY(gr_gpu_program(arena, SOURCES(gr_marks_vert), SOURCES(gr_marks_frag), &renderer->marks_program,
+                          c->error));
+    GR_TRY(gr_gpu_program(arena, SOURCES(gr_sky_vert), SOURCES(gr_depth_frag), &renderer->depth_program,
                           c->error));
     renderer->chain_texture = gr_gpu_new_texture(arena);
     renderer->skinning_texture = gr_gpu_new_texture(arena);

@@ -8,12 +8,19 @@
 enum { GR_MAX_CASCADES = 3 };
 
 // Texture units. A material's slots take the first ones.
-enum { GR_UNIT_CHAIN = GR_SLOT_COUNT, GR_UNIT_SKINNING, GR_UNIT_SKYBOX, GR_UNIT_SHADOWS, GR_UNIT_COUNT };
+enum {
+    GR_UNIT_CHAIN = GR_SLOT_COUNT,
+    GR_UNIT_SKINNING,
+    GR_UNIT_SKYBOX,
+    GR_UNIT_SHADOWS,
+    GR_UNIT_DEPTH,
+    GR_UNIT_COUNT
+};
 
 struct gr_renderer {
     gr_arena *arena;
     gr_quality quality;
-    GLuint surface_program, shadow_program, pick_program, sky_program, marks_program;
+    GLuint surface_program, shadow_program, pick_program, sky_program, marks_program, depth_program;
     GLuint chain_texture, skinning_texture, shadow_texture, shadow_framebuffer, sky_array, marks_array,
         marks_buffer;
     // By the fields of a gr_sampler, and made on first use.
@@ -26,6 +33,7 @@ struct gr_renderer {
         gr_arena *arena;
         GLuint framebuffer;
         GLuint resolved; // of one sample a pixel, or 0 if the canvas can be copied as it is
+        GLuint depth_texture, depth_framebuffer; // made on first use
         uint32_t width, height;
     } canvas;
 
@@ -80,6 +88,11 @@ typedef struct gr_shadows {
 
 void gr_prepare_shadows(gr_renderer *renderer);
 gr_shadows gr_draw_shadows(const gr_pass *pass, gr_vec3 sun_direction);
+
+// depth.c. Copies the canvas's depth to a texture of one sample a pixel, and binds that to GR_UNIT_DEPTH.
+void gr_copy_depth(gr_renderer *renderer);
+// Writes that copy to the depth buffer of the framebuffer that is bound, if it has one.
+void gr_write_depth(const gr_renderer *renderer);
 
 // marks.c. Points, lines and triangles of flat sRGB colour, over whatever has been drawn.
 typedef struct gr_overlay_vertex {

@@ -56,18 +56,31 @@ typedef struct gr_frame_def {
     uint32_t overlays;    // GR_OVERLAY_* bits
     gr_entity selected;   // is outlined
     uint32_t framebuffer; // to draw into; 0 is the window's. It must not be multisampled.
+    bool depth;           // also fill its depth buffer, of any format, and the renderer's depth texture
 } gr_frame_def;
 
 static inline gr_frame_def gr_default_frame_def(void) {
     gr_frame_def def = {
-        1280,   720, {{0, 0, 0}, {0, 0, 0, 1}}, {40.0f * GR_DEGREE, 0.1f, 2000.0f}, 1.0f, GR_NONE, 0,
-        {0, 0}, 0};
+        1280, 720,  {{0, 0, 0}, {0, 0, 0, 1}}, {40.0f * GR_DEGREE, 0.1f, 2000.0f}, 1.0f, GR_NONE, 0, {0, 0},
+        0,    false};
     return def;
 }
 
 // Writes sRGB colours.
 GR_API gr_status gr_render_frame(gr_renderer *renderer, const gr_world *world, const gr_frame_def *frame,
                                  gr_error *error);
+
+// After a frame with `depth`, a GL_TEXTURE_2D of its size with the depth of all but translucent surfaces:
+// 0 at the near plane and 1 at the far one. It lasts until the next frame.
+GR_API uint32_t gr_renderer_depth_texture(const gr_renderer *renderer);
+
+// Column by column, to GL's clip space, in which depth runs from -1 to 1.
+typedef struct gr_frame_matrices {
+    float projection[16];      // from the eye's space
+    float view_projection[16]; // from the world
+} gr_frame_matrices;
+
+GR_API gr_frame_matrices gr_matrices_of_frame(const gr_frame_def *frame);
 
 // Of the last frame, shadows apart.
 typedef struct gr_render_counts {
