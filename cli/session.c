@@ -72,6 +72,7 @@ static bool enter_scene(cli_session *session, const gr_scene *scene, gr_value da
     if (status == GR_OK && gr_assets_are_animated(session->assets)) {
         status = gr_animation_attach(world, &error);
     }
+    status = status == GR_OK ? gr_effects_attach(world, session->effects, &error) : status;
     if (status == GR_OK && scripted && !session->without_scripts) {
         status = attach_scripts(session, world, &scripts, &error);
     }

@@ -1,6 +1,7 @@
 // Runs a scene for a command: a world, its scripts, and their moves from one scene to another.
 #pragma once
 
+#include <grouser/effects.h>
 #include <grouser/world_state.h>
 
 #include "cli/command.h"
@@ -30,8 +31,9 @@ typedef struct cli_session {
     gr_tasks tasks;
     uint32_t seed; // added to the scene's
     bool without_scripts, without_chains;
-    cli_profile *profile;  // to add each step's times to, or NULL
-    uint64_t instructions; // the scripts' budgets; 0 takes the default
+    const gr_effects_def *effects; // or NULL for the defaults
+    cli_profile *profile;          // to add each step's times to, or NULL
+    uint64_t instructions;         // the scripts' budgets; 0 takes the default
     size_t bytes;
 
     gr_world *world; // another after each change of scene

@@ -99,7 +99,9 @@ if(CMAKE_C_COMPILER_ID STREQUAL "GNU")
   set_property(SOURCE ${plain_code} APPEND PROPERTY COMPILE_OPTIONS "$<$<CONFIG:Release>:${no_copies}>")
 endif()
 
-grouser_public_library(grouser-effects AS effects ABOUT "Skeletal animation for grouser" FOLDERS lib/effects/**)
+grouser_public_library(grouser-effects AS effects
+  ABOUT "Animation, particles, sound, wind, foliage and occlusion for grouser"
+  FOLDERS lib/effects/** formats/pack/effects)
 
 # The code that compiles models is in no small engine, and is quicker at -O3.
 set(speed_over_size $<$<CONFIG:Release>:-O3>)

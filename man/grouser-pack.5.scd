@@ -452,6 +452,7 @@ Scene
   scripts      list:Script
   prefabs      list:Prefab
   entities     list:Entity
+  effects      ~?SceneEffects
 Script
   name         text
   source       text           Lua
@@ -488,6 +489,7 @@ Entity
   constraints  ~list:Constraint
   animation    ~?Animation
   bone         ~text          of its parent's model, that it rides on; or empty
+  effects      ~?EntityEffects
 Animation
   clip         text
   time         f32

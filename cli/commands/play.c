@@ -198,6 +198,8 @@ static cli_exit run(cli *context) {
     player->frame.camera.field_of_view = CLI_FIELD_OF_VIEW;
     cli_read_size(context, &player->frame);
     gr_quality quality = (gr_quality)cli_choice(context, "quality", GR_QUALITY_MEDIUM, cli_quality_names);
+    player->stage.effects = gr_default_effects_def();
+    player->stage.effects.quality = quality;
     if (context->misused) {
         return CLI_USAGE;
     }

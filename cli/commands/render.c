@@ -70,6 +70,9 @@ static cli_exit run(cli *context) {
     cli_shot *shot = cli_plan_shot(context);
     shot->frame.overlays = read_overlays(context);
     gr_quality quality = (gr_quality)cli_choice(context, "quality", GR_QUALITY_HIGH, cli_quality_names);
+    shot->effects = gr_default_effects_def();
+    shot->effects.quality = quality;
+    shot->session.effects = &shot->effects;
     uint32_t frames = cli_count(context, "frames", 1, 1, MAX_FRAMES);
     uint32_t every = cli_count(context, "every", 2, 1, MAX_STEPS_BETWEEN);
     if (!out || !gr_path_has_extension(out, ".png")) {

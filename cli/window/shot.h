@@ -30,6 +30,7 @@ extern const gr_vec3 cli_corner_view;
 
 typedef struct cli_shot {
     cli_session session;
+    gr_effects_def effects;
     gr_frame_def frame;
     const char *camera, *focus;
     uint32_t steps;

@@ -53,8 +53,8 @@ static bool produce(const cli_stage *stage, cli_production *production, gr_bytes
         return false;
     }
     const gr_scene *scene = choose_scene(production, stage->scene);
-    production->session =
-        (cli_session){.context = context, .path = path, .assets = &production->input->assets};
+    production->session = (cli_session){
+        .context = context, .path = path, .assets = &production->input->assets, .effects = &stage->effects};
     gr_arena_defer(context->arena, cli_session_stop, &production->session);
     gr_arena_defer(context->arena, cli_history_clear, &production->history);
     return scene && cli_session_start(&production->session, scene);

@@ -22,6 +22,7 @@ typedef struct cli_stage {
     gr_arena *attempt;   // of the last load, good or bad; holds the next two
     const char *problem; // why it failed, or NULL
     GR_ARRAY(struct cli_watched_file) watched;
+    gr_effects_def effects;
 } cli_stage;
 
 // Compiles the input, or `text` in its place, and runs it. On failure the last good one stays.

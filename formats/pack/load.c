@@ -228,7 +228,9 @@ static gr_status load_scene(gr_pack *pack, uint32_t index, uint32_t sections, gr
     const gr_pack_entry *entry = &pack->directory.scenes[index];
     gr_entry_state *state = &pack->scene_states[index];
     gr_scene *scene = &pack->assets.scenes[index];
-    gr_record_reader reader = {.arena = pack->arena, .counts[GR_SCOPE_MODELS] = pack->assets.model_count};
+    gr_record_reader reader = {.arena = pack->arena,
+                               .effects = pack->def.effects,
+                               .counts[GR_SCOPE_MODELS] = pack->assets.model_count};
     if (!state->read) {
         *scene = (gr_scene){.name = entry->name};
         GR_TRY(read_section(pack, &reader, entry->colliders, GR_TAG_COLLIDERS, &gr_scene_colliders_record,

@@ -79,15 +79,29 @@ static gr_status read_presence(cursor *c, const gr_field *field, uint8_t *presen
     return check_range(c, *present, 0, 1);
 }
 
+static gr_status skip_record(cursor *c) {
+    uint32_t size = 0;
+    const uint8_t *bytes = NULL;
+    GR_TRY(take_into(c, sizeof size, &size));
+    return take(c, size, &bytes);
+}
+
 static gr_status read_pointer(cursor *c, const gr_field *field, uint8_t *member) {
     uint8_t present = 1;
     GR_TRY(read_presence(c, field, &present));
     if (!present) {
         return GR_OK;
     }
-    uint8_t *object = gr_arena_allocate(c->reader->arena, 1, field->record->size);
+    const gr_record *record = field->record;
+    if (field->kind == GR_FIELD_EFFECTS) {
+        if (!c->reader->effects) {
+            return skip_record(c);
+        }
+        record = c->reader->effects->of[field->scope];
+    }
+    uint8_t *object = gr_arena_allocate(c->reader->arena, 1, record->size);
     set_pointer(member, object);
-    return read_record(c, field->record, object);
+    return read_record(c, record, object);
 }
 
 static gr_status read_list(cursor *c, const gr_field *field, uint8_t *object) {
@@ -140,6 +154,7 @@ static gr_status read_field(cursor *c, const gr_field *field, uint8_t *object) {
     case GR_FIELD_RECORD:
         return read_record(c, field->record, member);
     case GR_FIELD_POINTER:
+    case GR_FIELD_EFFECTS:
         return read_pointer(c, field, member);
     case GR_FIELD_LIST:
         return read_list(c, field, object);

@@ -19,6 +19,7 @@ typedef struct gr_awaited_surface {
 // the counts of the scopes that lie outside.
 typedef struct gr_record_reader {
     gr_arena *arena; // for lists and pointers; a record of nothing but numbers and blocks needs none
+    const gr_effect_records *effects; // NULL skips them
     uint32_t counts[GR_SCOPE_COUNT];
     GR_ARRAY(gr_awaited_surface) surfaces;
 } gr_record_reader;

@@ -20,6 +20,7 @@ typedef enum gr_field_kind {
     GR_FIELD_LIST,    // a pointer and a count within the range; it sets the count of the scope
     GR_FIELD_BLOCK,   // an array of plain data, used where it lies; an earlier field is its count
     GR_FIELD_SURFACE, // a shape whose data has a section of its own
+    GR_FIELD_EFFECTS, // an optional pointer, whose record is in libgrouser-effects; `scope` says which
 } gr_field_kind;
 
 // What an index counts. Its list comes earlier in the tables, or encloses it.
@@ -63,6 +64,12 @@ struct gr_record {
     bool nests; // it may hold itself
     // Checks what ranges cannot, and fills in what follows from the rest. May be NULL.
     gr_status (*finish)(void *object, gr_error *error);
+};
+
+enum { GR_EFFECTS_OF_SCENE, GR_EFFECTS_OF_ENTITY, GR_EFFECTS_OWNER_COUNT };
+
+struct gr_effect_records {
+    const gr_record *of[GR_EFFECTS_OWNER_COUNT];
 };
 
 extern const gr_record gr_directory_record, gr_model_record, gr_model_colliders_record, gr_scene_record,

@@ -30,6 +30,8 @@
 #define RECORD(type, member, of) ROW(type, member, GR_FIELD_RECORD), .record = &(of)
 #define POINTER(type, member, of) ROW(type, member, GR_FIELD_POINTER), .record = &(of)
 #define OPTIONAL(type, member, of) POINTER(type, member, of), .optional = true
+#define EFFECTS(type, owner) \
+    ROW(type, effects, GR_FIELD_EFFECTS), .scope = GR_EFFECTS_OF_##owner, .optional = true, .later = true
 #define SHORT_LIST(type, member, count, of, most) \
     ROW(type, member, GR_FIELD_LIST), .count_offset = offsetof(type, count), .record = &(of), .max = (most)
 #define LIST(type, member, count, of) SHORT_LIST(type, member, count, of, GR_MAX_PACK_ITEMS)

@@ -161,6 +161,7 @@ static const gr_field entity_rows[] = {
     {LIST(gr_scene_entity, constraints, constraint_count, constraint_record), .later = true},
     {OPTIONAL(gr_scene_entity, animation, animation_record), .later = true},
     {TEXT(gr_scene_entity, bone), .later = true},
+    {EFFECTS(gr_scene_entity, ENTITY)},
 };
 static const gr_record entity_record = {RECORD_OF(gr_scene_entity, entity_rows), .finish = finish_entity};
 
@@ -203,6 +204,7 @@ static const gr_field scene_rows[] = {
     {LIST(gr_scene, scripts, script_count, script_record), .scope = GR_SCOPE_SCRIPTS},
     {LIST(gr_scene, prefabs, prefab_count, prefab_record), .scope = GR_SCOPE_PREFABS},
     {LIST(gr_scene, entities, entity_count, entity_record), .scope = GR_SCOPE_ENTITIES},
+    {EFFECTS(gr_scene, SCENE)},
 };
 const gr_record gr_scene_record = {RECORD_OF(gr_scene, scene_rows), .finish = finish_scene};
 

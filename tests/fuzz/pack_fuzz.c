@@ -1,5 +1,7 @@
 // Makes a pack's checksums right, so that it reaches the validators, and then uses whatever loads.
 #include <grouser/hits.h>
+
+#include <grouser/effects.h>
 #include <grouser/script.h>
 
 #include "asset/chain.h"
@@ -101,6 +103,7 @@ static bool try_pack(const uint8_t *data, size_t size) {
     def.max_memory = def.max_unpacked = MAX_MEMORY;
     def.prefer_astc = size && data[size / 3] % 2;
     gr_pack *pack = NULL;
+    def.effects = gr_effects_records();
     bool ran = gr_pack_open(sealed, size, &def, &pack, NULL) == GR_OK && use_pack(arena, pack);
     gr_pack_close(pack);
     gr_arena_destroy(arena);

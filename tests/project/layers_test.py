@@ -38,6 +38,11 @@ PUBLIC = {
     "world_state": "world",
     "bake": "geometry",
     "animation": "effects",
+    "foliage": "effects",
+    "occlusion": "effects",
+    "particles": "effects",
+    "sound": "effects",
+    "wind": "effects",
 }
 
 # The layers that may use each outside library.

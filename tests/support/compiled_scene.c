@@ -1,5 +1,7 @@
 #include "tests/support/compiled_scene.h"
 
+#include <grouser/effects.h>
+
 #include "cli/os/os.h"
 #include "compile/files.h"
 
@@ -48,7 +50,9 @@ const gr_assets *compile_scene_with(gr_arena *arena, const char *text, uint32_t 
         gr_read_file(&(gr_files){.arena = arena, .disk = &cli_disk}, built, arena, &bytes, &error);
     remove(source);
     remove(built);
-    require(status == GR_OK && gr_pack_open(bytes.data, bytes.size, NULL, &pack, &error) == GR_OK,
+    gr_pack_def def = gr_default_pack_def();
+    def.effects = gr_effects_records();
+    require(status == GR_OK && gr_pack_open(bytes.data, bytes.size, &def, &pack, &error) == GR_OK,
             error.message);
     gr_arena_defer(arena, close_pack, pack);
     require(gr_pack_load(pack, sections, assets, &error) == GR_OK, error.message);

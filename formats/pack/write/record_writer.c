@@ -1,6 +1,8 @@
 // Writing records by their tables.
 #include "formats/pack/write/builder.h"
 
+#include <grouser/effects.h>
+
 typedef struct writer {
     gr_text bytes;
     gr_surfaces *surfaces;
@@ -52,6 +54,11 @@ static void write_field(writer *w, const gr_field *field, const uint8_t *object)
     case GR_FIELD_POINTER:
         if (write_presence(w, field, pointer_at(member))) {
             write_record(w, field->record, pointer_at(member));
+        }
+        break;
+    case GR_FIELD_EFFECTS:
+        if (write_presence(w, field, pointer_at(member))) {
+            write_record(w, gr_effects_records()->of[field->scope], pointer_at(member));
         }
         break;
     case GR_FIELD_LIST:

@@ -1,5 +1,7 @@
 #include "formats/pack/write/write.h"
 
+#include <grouser/effects.h>
+
 #include "asset/texels.h"
 #include "formats/pack/mesh_section.h"
 #include "formats/pack/write/builder.h"
@@ -255,6 +257,7 @@ static void close_pack(void *pack) { gr_pack_close(pack); }
 
 gr_status gr_open_pack_as(gr_arena *arena, gr_bytes bytes, gr_pack_def def, gr_pack **pack, gr_error *error) {
     def.allocator = *gr_arena_allocator(arena);
+    def.effects = gr_effects_records();
     GR_TRY(gr_pack_open(bytes.data, bytes.size, &def, pack, error));
     gr_arena_defer(arena, close_pack, *pack);
     return GR_OK;

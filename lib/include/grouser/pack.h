@@ -18,13 +18,14 @@ typedef struct gr_pack gr_pack;
 
 typedef struct gr_pack_def {
     gr_allocator allocator;
-    uint64_t max_memory;   // bytes that the open pack may hold at once
-    uint64_t max_unpacked; // bytes that all its sections together may unpack to
-    bool prefer_astc;      // of a texture that is stored as both, load its ASTC and not its BC
+    uint64_t max_memory;              // bytes that the open pack may hold at once
+    uint64_t max_unpacked;            // bytes that all its sections together may unpack to
+    bool prefer_astc;                 // of a texture that is stored as both, load its ASTC and not its BC
+    const gr_effect_records *effects; // gr_effects_records(), or NULL to leave effects out
 } gr_pack_def;
 
 static inline gr_pack_def gr_default_pack_def(void) {
-    gr_pack_def def = {{NULL, NULL, NULL}, (uint64_t)4 << 30, (uint64_t)16 << 30, false};
+    gr_pack_def def = {{NULL, NULL, NULL}, (uint64_t)4 << 30, (uint64_t)16 << 30, false, NULL};
     return def;
 }
 

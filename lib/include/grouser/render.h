@@ -6,19 +6,13 @@
 #ifndef GROUSER_RENDER_H
 #define GROUSER_RENDER_H
 
-#include <grouser/world.h>
+#include <grouser/effects.h>
 
 #define GR_MAX_PICTURE_SIDE 8192
 
 GR_BEGIN_DECLS
 
 typedef struct gr_renderer gr_renderer;
-
-typedef enum gr_quality {
-    GR_QUALITY_LOW,    // no shadows, no antialiasing
-    GR_QUALITY_MEDIUM, // coarse shadows
-    GR_QUALITY_HIGH,   // fine shadows, four samples a pixel
-} gr_quality;
 
 typedef struct gr_renderer_def {
     gr_quality quality;

@@ -156,6 +156,11 @@ static inline gr_animation gr_default_animation(void) {
     return animation;
 }
 
+// See <grouser/effects.h>.
+typedef struct gr_scene_effects gr_scene_effects;
+typedef struct gr_entity_effects gr_entity_effects;
+typedef struct gr_effect_records gr_effect_records;
+
 // Parents come before their children. Components that an entity lacks are NULL.
 typedef struct gr_scene_entity {
     const char *name;
@@ -193,6 +198,8 @@ typedef struct gr_scene_entity {
     gr_animation *animation;
     const char
         *bone; // of its parent's model, which it rides on and its transform is relative to; or NULL or ""
+
+    gr_entity_effects *effects;
 } gr_scene_entity;
 
 // Entities to spawn together. The first is the root; entity indices within count from it.
@@ -222,6 +229,8 @@ typedef struct gr_scene {
     gr_script_source *scripts;
     gr_texture *textures;
     uint32_t entity_count, prefab_count, collider_count, script_count, texture_count;
+
+    gr_scene_effects *effects;
 } gr_scene;
 
 // All that one pack holds. A model's pack has no scenes.

@@ -1,0 +1,20 @@
+// How the effects of scenes and entities are stored. This folder is part of libgrouser-effects.
+#include <grouser/effects.h>
+
+#include "formats/pack/rows.h"
+
+static const gr_field scene_rows[] = {
+    {MODEST(gr_scene_effects, wind)},
+};
+static const gr_record scene_record = {RECORD_OF(gr_scene_effects, scene_rows)};
+
+static const gr_field entity_rows[] = {
+    {MODEST(gr_entity_effects, wind)},
+};
+static const gr_record entity_record = {RECORD_OF(gr_entity_effects, entity_rows)};
+
+const gr_effect_records *gr_effects_records(void) {
+    static const gr_effect_records records = {
+        .of = {[GR_EFFECTS_OF_SCENE] = &scene_record, [GR_EFFECTS_OF_ENTITY] = &entity_record}};
+    return &records;
+}

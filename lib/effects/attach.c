@@ -1,0 +1,19 @@
+#include "effects/attach.h"
+
+#include "base/common.h"
+
+// In the order in which they run.
+static gr_effect_adder *const systems[] = {
+    NULL,
+};
+
+gr_status gr_effects_attach(gr_world *world, const gr_effects_def *def, gr_error *error) {
+    gr_effects_def full = def ? *def : gr_default_effects_def();
+    if (!world || (uint32_t)full.quality > GR_QUALITY_HIGH) {
+        return gr_fail(error, GR_ERROR_ARGUMENT, "effects need a world, and a quality from low to high");
+    }
+    for (gr_effect_adder *const *add = systems; *add; add++) {
+        GR_TRY((*add)(world, &full, error));
+    }
+    return GR_OK;
+}

@@ -1,0 +1,6 @@
+// How each system is added to a world.
+#pragma once
+
+#include <grouser/effects.h>
+
+typedef gr_status gr_effect_adder(gr_world *world, const gr_effects_def *def, gr_error *error);

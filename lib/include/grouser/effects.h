@@ -1,0 +1,43 @@
+// What makes a scene live, and is no part of its simulation. This is in a library of its own,
+// libgrouser-effects, which a server does not link. Each system gives plain data for a renderer or a mixer.
+#ifndef GROUSER_EFFECTS_H
+#define GROUSER_EFFECTS_H
+
+#include <grouser/world.h>
+
+GR_BEGIN_DECLS
+
+// As a pack stores them. A scene or an entity that has none has a NULL `effects`.
+
+struct gr_scene_effects {
+    gr_vec3 wind; // m/s
+};
+
+struct gr_entity_effects {
+    gr_vec3 wind; // m/s
+};
+
+// For a gr_pack_def's `effects`. A pack that is opened without them skips all that only effects use.
+GR_API const gr_effect_records *gr_effects_records(void);
+
+typedef enum gr_quality {
+    GR_QUALITY_LOW,    // no shadows, no antialiasing
+    GR_QUALITY_MEDIUM, // coarse shadows
+    GR_QUALITY_HIGH,   // fine shadows, four samples a pixel
+} gr_quality;
+
+typedef struct gr_effects_def {
+    gr_quality quality; // scales each system
+} gr_effects_def;
+
+static inline gr_effects_def gr_default_effects_def(void) {
+    gr_effects_def def = {GR_QUALITY_HIGH};
+    return def;
+}
+
+// Adds every system but animation, before gr_world_start. A NULL `def` takes the defaults.
+GR_API gr_status gr_effects_attach(gr_world *world, const gr_effects_def *def, gr_error *error);
+
+GR_END_DECLS
+
+#endif
