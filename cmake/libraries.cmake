@@ -80,7 +80,7 @@ set_source_files_properties(${set_up_code} lib/asset/shape_validate.c lib/asset/
   lib/vehicle/chain_layout.c lib/vehicle/layout.c
   lib/vehicle/settings.c lib/world/form.c lib/world/shape_copy.c lib/world/spawn.c lib/world/systems/action.c
   lib/world/systems/constraint.c lib/world/ball_hull.c lib/physics/constraints/joint_kind.c
-  lib/asset/exact_surface.c
+  lib/asset/exact_surface.c lib/world/systems/blast.c lib/world/systems/cue.c
   PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-Os>)
 # So is the contact solver for the few x86 processors that lack AVX2.
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")

@@ -546,12 +546,17 @@ Action
                               breaks; empty for any
   delay        f32
   once         bool
-  effect       u32            switch, set, impulse, spawn, remove
+  effect       u32            switch, set, impulse, spawn, remove, blast,
+                              particles, stop particles, sound, stop sound
   target       i32            an entity, or -1 self, -2 other, -3 the scene
   to_state     text
   values       Value          a map or null
-  vector       f32[3]         an impulse, or where to spawn
+  vector       f32[3]         an impulse, or a place in the target's space
   prefab       i32
+  blast        ~f32[4]        radius, impulse, speed, lift
+  cue          ~text          the name of the particles or the sound
+  node         ~text          of the target's model; empty for none
+  direction    ~f32[3]        of particles; zero for their own
 Value
   type         u32            null, boolean, number, string, list, map
   boolean      1=bool

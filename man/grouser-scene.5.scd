@@ -336,6 +336,20 @@ An action has one of these effects.
 *remove*
 	true: removes the target.
 
+*blast*, *at*, *node*
+	Sends a front outward from a place in the space of the target, or of a node of
+	its model. As it arrives it pushes each dynamic body but the target's, by the area
+	that the body shows and that nothing static hides. A map of *radius* (10; at most
+	1000), *impulse* (400 N s a square metre at the centre, a quarter of that at half
+	the radius), *speed* (340) and *lift* (0.5 upward for each 1 outward).
+
+*particles*, *sound*, *at*, *node*
+	Starts the particles or the sound of that name, which then follow the target.
+	A *direction* replaces the particles' own.
+
+*stop_particles*, *stop_sound*
+	Stops the target's that have that name, or with true all of them.
+
 ```
 data: {alert: false}
 models: {crate: crate.obj}

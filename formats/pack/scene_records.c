@@ -85,12 +85,16 @@ static const gr_field action_rows[] = {
     {TEXT(gr_action, state)},
     {MODEST_AMOUNT(gr_action, delay)},
     {FLAG(gr_action, once)},
-    {ENUM(gr_action, effect, GR_DO_REMOVE)},
+    {ENUM(gr_action, effect, GR_DO_STOP_SOUND)},
     {INDEX(gr_action, target, ENTITIES), .min = GR_TARGET_SCENE},
     {TEXT(gr_action, to_state)},
     {RECORD(gr_action, values, store_record)},
     {FINITE(gr_action, vector)},
     {INDEX_OR_NONE(gr_action, prefab, PREFABS)},
+    {MODEST_AMOUNT(gr_action, blast), .later = true},
+    {TEXT(gr_action, cue), .later = true},
+    {TEXT(gr_action, node), .later = true},
+    {MODEST(gr_action, direction), .later = true},
 };
 static const gr_record action_record = {RECORD_OF(gr_action, action_rows), .finish = finish_action};
 

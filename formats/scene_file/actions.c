@@ -1,9 +1,11 @@
 // An entity's actions: one trigger and one effect each.
+#include <grouser/blast.h>
+
 #include "formats/scene_file/builder.h"
 
 static const char *const trigger_names[] = {"contact", "enter", "leave", "timer", "switch", "break", NULL};
 // In the order of gr_effect.
-static const char *const effect_keys[] = {"switch", "set", "impulse", "spawn", "remove"};
+static const char *const effect_keys[] = {"switch", "set", "impulse", "spawn", "remove", "blast", "particles", "stop_particles", "sound", "stop_sound"};
 
 bool gr_read_entity_name(gr_reader *reader, const gr_yaml *node, const gr_key *key, void *field) {
     (void)key;
@@ -49,6 +51,19 @@ static bool read_removal(gr_reader *reader, const gr_yaml *node, const gr_key *k
                            "remove must be true; name what to remove under target");
 }
 
+static const gr_key blast_keys[] = {
+    GR_KEY(gr_blast_def, "radius", radius, gr_read_float, .max = (double)GR_MAX_BLAST_RADIUS, .above = true),
+    GR_KEY(gr_blast_def, "impulse", impulse, gr_read_float, .max = 1e9),
+    GR_KEY(gr_blast_def, "speed", speed, gr_read_float, .min = 1, .max = 1e4),
+    GR_KEY(gr_blast_def, "lift", lift, gr_read_float, .max = 10),
+    {0},
+};
+
+// A name, or true for all.
+static bool read_stopped(gr_reader *reader, const gr_yaml *node, const gr_key *key, void *field) {
+    return gr_yaml_is_true(node) || gr_read_text(reader, node, key, field);
+}
+
 static const gr_key action_keys[] = {
     GR_KEY(gr_action, "on", trigger, gr_read_choice, .choices = trigger_names, .required = true),
     GR_KEY(gr_action, "with", with, gr_read_entity_name),
@@ -65,6 +80,13 @@ static const gr_key action_keys[] = {
     GR_KEY(gr_action, "spawn", prefab, read_prefab_name),
     GR_KEY(gr_action, "at", vector, gr_read_vec3, .min = -1e6, .max = 1e6),
     GR_WHOLE_KEY("remove", read_removal),
+    GR_KEY(gr_action, "blast", blast, gr_read_struct, .keys = blast_keys),
+    GR_KEY(gr_action, "particles", cue, gr_read_text),
+    GR_KEY(gr_action, "stop_particles", cue, read_stopped),
+    GR_KEY(gr_action, "sound", cue, gr_read_text),
+    GR_KEY(gr_action, "stop_sound", cue, read_stopped),
+    GR_KEY(gr_action, "node", node, gr_read_text),
+    GR_KEY(gr_action, "direction", direction, gr_read_vec3, .min = -1e6, .max = 1e6),
     {0},
 };
 
@@ -90,7 +112,8 @@ static void settle_action(gr_reader *reader, const gr_yaml *node, gr_action *act
     }
     if (effects != 1) {
         gr_report_error(reader->diagnostics, node->location,
-                        "an action needs exactly one of switch, set, impulse, spawn and remove");
+                        "an action needs exactly one of switch, set, impulse, spawn, remove, blast, particles, "
+"stop_particles, sound and stop_sound");
         return;
     }
     if (action->trigger == GR_ON_TIMER && action->period == 0.0f) {
@@ -102,13 +125,17 @@ static void settle_action(gr_reader *reader, const gr_yaml *node, gr_action *act
                   "contact, enter, leave or break");
     refuse_unless(reader, node, "target",
                   action->target != GR_TARGET_SCENE || action->effect == GR_DO_SET ||
-                      action->effect == GR_DO_SPAWN,
-                  "set or spawn");
+                      action->effect == GR_DO_SPAWN || action->effect >= GR_DO_BLAST,
+                  "set, spawn, blast, particles or sound");
     refuse_unless(reader, node, "min_speed", action->trigger == GR_ON_CONTACT, "on: contact");
     refuse_unless(reader, node, "every", action->trigger == GR_ON_TIMER, "on: timer");
     refuse_unless(reader, node, "state", action->trigger == GR_ON_SWITCH, "on: switch");
     refuse_unless(reader, node, "constraint", action->trigger == GR_ON_BREAK, "on: break");
-    refuse_unless(reader, node, "at", action->effect == GR_DO_SPAWN, "spawn");
+    bool starts = action->effect == GR_DO_BLAST || action->effect == GR_DO_PARTICLES || action->effect == GR_DO_SOUND;
+    refuse_unless(reader, node, "at", starts || action->effect == GR_DO_SPAWN, "spawn, blast, particles or sound");
+    refuse_unless(reader, node, "node", action->effect >= GR_DO_BLAST && action->target != GR_TARGET_SCENE,
+                  "blast, particles or sound on an entity");
+    refuse_unless(reader, node, "direction", action->effect == GR_DO_PARTICLES, "particles");
 }
 
 bool gr_read_actions(gr_reader *reader, const gr_yaml *node, const gr_key *key, void *field) {
@@ -121,6 +148,7 @@ bool gr_read_actions(gr_reader *reader, const gr_yaml *node, const gr_key *key, 
     entity->action_count = node->count;
     for (uint32_t i = 0; i < node->count; i++) {
         entity->actions[i] = blank_action;
+        entity->actions[i].blast = gr_default_blast_def();
         if (gr_read_keys(reader, node->items[i], action_keys, "an action", &entity->actions[i])) {
             settle_action(reader, node->items[i], &entity->actions[i]);
         }

@@ -14,6 +14,10 @@ typedef void gr_body_visitor(void *context, gr_body_id body, const gr_body_def *
 void gr_visit_bodies_on_ray(const gr_physics *physics, gr_physics_ray ray, const float *max_fraction,
                             const gr_query_filter *filter, gr_body_visitor *visit, void *context);
 
+// The same for those whose boxes overlap a box. Neither visits them in a fixed order.
+void gr_visit_bodies_in_box(const gr_physics *physics, gr_aabb box, const gr_query_filter *filter,
+                            gr_body_visitor *visit, void *context);
+
 // Saving and restoring what has changed, in a stream that has tables.
 
 // False if memory ran out.

@@ -154,6 +154,13 @@ static bool overlap_trees(query *search, gr_aabb box, gr_item_visitor *visit) {
            gr_dynamic_tree_overlap(&search->physics->moving_tree, box, visit, search);
 }
 
+void gr_visit_bodies_in_box(const gr_physics *physics, gr_aabb box, const gr_query_filter *filter,
+                            gr_body_visitor *visit, void *context) {
+    tour self = {.visit = visit, .context = context};
+    begin_query(&self.search, physics, filter);
+    overlap_trees(&self.search, box, show_body);
+}
+
 static bool gather_nearby(void *context, uint32_t index) {
     query *search = context;
     if (!admit(search, index)) {

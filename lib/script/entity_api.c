@@ -398,6 +398,8 @@ const luaL_Reg gr_entity_methods[] = {
     {"playing", gr_script_playing},
     {"bone", gr_script_bone},
     {"ride", gr_script_ride},
+    {"start_particles", gr_script_start_particles},
+    {"stop_particles", gr_script_stop_particles},
     {"add_constraint", gr_script_add_constraint},
     {"remove_constraint", gr_script_remove_constraint},
     {"set_motor", gr_script_set_motor},

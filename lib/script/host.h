@@ -241,6 +241,14 @@ int gr_script_playing(lua_State *lua);
 int gr_script_bone(lua_State *lua);
 int gr_script_ride(lua_State *lua);
 
+// effects_api.c: some of those methods, and some functions of `scene`.
+
+int gr_script_start_particles(lua_State *lua);
+int gr_script_stop_particles(lua_State *lua);
+int gr_scene_start_particles(lua_State *lua);
+int gr_scene_stop_particles(lua_State *lua);
+int gr_scene_blast(lua_State *lua);
+
 // constraint_api.c: some of those methods.
 
 int gr_script_add_constraint(lua_State *lua);

@@ -10,6 +10,8 @@ static const gr_system_def *const built_in_systems[] = {
     &gr_transform_system,      // children follow
     &gr_vehicle_follow_system, // wheels and chains meet the ground
     &gr_action_system,         // events and timers take effect
+    &gr_blast_system,          // fronts spread and push
+    &gr_cue_system,            // particles and sounds are listed
     &gr_dirt_system,           // vehicles cake, wash and dry
     &gr_lod_system,            // models change their level of detail
     &gr_exact_system,          // exact rays learn where models have gone

@@ -35,6 +35,8 @@ PUBLIC = {
     "skeleton": "asset",
     "terrain": "world",
     "hits": "world",
+    "blast": "world",
+    "cues": "world",
     "world_state": "world",
     "bake": "geometry",
     "animation": "effects",

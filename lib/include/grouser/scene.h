@@ -90,7 +90,31 @@ typedef enum gr_trigger {
     GR_ON_BREAK,
 } gr_trigger;
 
-typedef enum gr_effect { GR_DO_SWITCH, GR_DO_SET, GR_DO_IMPULSE, GR_DO_SPAWN, GR_DO_REMOVE } gr_effect;
+typedef enum gr_effect {
+    GR_DO_SWITCH,
+    GR_DO_SET,
+    GR_DO_IMPULSE,
+    GR_DO_SPAWN,
+    GR_DO_REMOVE,
+    GR_DO_BLAST,
+    GR_DO_PARTICLES, // from here on they are cues, in the order of gr_cue_type
+    GR_DO_STOP_PARTICLES,
+    GR_DO_SOUND,
+    GR_DO_STOP_SOUND,
+} gr_effect;
+
+// See <grouser/blast.h>.
+typedef struct gr_blast_def {
+    float radius;  // where it dies away
+    float impulse; // N s for each square metre that a body shows, at the centre
+    float speed;   // of the front
+    float lift;    // upward push for each unit of outward push
+} gr_blast_def;
+
+static inline gr_blast_def gr_default_blast_def(void) {
+    gr_blast_def def = {10.0f, 400.0f, 340.0f, 0.5f};
+    return def;
+}
 
 // Besides an entity's index, what an action may be aimed at.
 enum { GR_TARGET_SELF = -1, GR_TARGET_OTHER = -2, GR_TARGET_SCENE = -3 };
@@ -108,8 +132,12 @@ typedef struct gr_action {
     int32_t target;
     const char *to_state; // switch
     gr_value values;      // set: a map to lay over the target's data
-    gr_vec3 vector;       // impulse: N s in world space; spawn: the place, in the target's space
+    gr_vec3 vector;       // impulse: N s in world space; spawn, blast, cue: the place, in the target's space
     int32_t prefab;       // spawn
+    gr_blast_def blast;
+    const char *cue;   // its name
+    const char *node;  // blast, cue: of the target's model, whose space is used instead; or NULL or ""
+    gr_vec3 direction; // cue
 } gr_action;
 
 // Joins an entity to another as they stand. Its position is the entity's against the other's, and starts at

@@ -3,6 +3,9 @@
 // Every trigger puts a pending action on an agenda, even one with no delay. So effects happen in the order of
 // their causes, and none disturbs the events while they are being read. A switch that an action sets is heard
 // in the next step, so a ring of actions cannot hang a step.
+#include <grouser/blast.h>
+#include <grouser/cues.h>
+
 #include "world/agenda.h"
 #include "world/hash.h"
 #include "world/systems/systems.h"
@@ -236,11 +239,23 @@ static gr_status spawn(gr_world *world, const pending_action *pending, gr_entity
     return gr_spawn_prefab(world, pending->origin, prefab, &def, NULL, error);
 }
 
+static gr_status blast(gr_world *world, const gr_action *action, gr_entity target, gr_error *error) {
+    gr_transform space = gr_entity_transform(world, target, 1.0f);
+    GR_TRY(action->node && *action->node ? gr_entity_node(world, target, action->node, &space, error) : GR_OK);
+    return gr_world_blast(world, gr_transform_point(space, action->vector), &action->blast, target, error);
+}
+
+static gr_status cue(gr_world *world, const pending_action *pending, gr_entity target, gr_error *error) {
+    const gr_action *action = pending->action;
+    gr_cue given = {(gr_cue_type)(action->effect - GR_DO_PARTICLES), action->cue, target, action->node, action->vector, action->direction, pending->origin.scene};
+    return gr_world_cue(world, &given, error);
+}
+
 // It happens although its owner may be gone by now, but not if its target is.
 static gr_status take_effect(gr_world *world, const pending_action *pending, gr_error *error) {
     const gr_action *action = pending->action;
     gr_entity target = action->target == GR_TARGET_SCENE ? gr_no_entity() : pending->target;
-    bool suits_scene = action->effect == GR_DO_SET || action->effect == GR_DO_SPAWN;
+    bool suits_scene = action->effect == GR_DO_SET || action->effect == GR_DO_SPAWN || action->effect >= GR_DO_BLAST;
     if (action->target == GR_TARGET_SCENE ? !suits_scene : !gr_entity_exists(world, target)) {
         return GR_OK;
     }
@@ -258,8 +273,10 @@ static gr_status take_effect(gr_world *world, const pending_action *pending, gr_
         return spawn(world, pending, target, error);
     case GR_DO_REMOVE:
         return gr_entity_destroy(world, target, error);
+    case GR_DO_BLAST:
+        return blast(world, action, target, error);
     default:
-        return GR_OK;
+        return cue(world, pending, target, error);
     }
 }
 

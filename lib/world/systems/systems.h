@@ -16,6 +16,8 @@ extern const gr_system_def gr_constraint_system;
 extern const gr_system_def gr_transform_system;
 extern const gr_system_def gr_vehicle_follow_system;
 extern const gr_system_def gr_action_system;
+extern const gr_system_def gr_blast_system;
+extern const gr_system_def gr_cue_system;
 extern const gr_system_def gr_dirt_system;
 extern const gr_system_def gr_lod_system;
 extern const gr_system_def gr_exact_system;
@@ -27,6 +29,10 @@ static inline uint64_t gr_pack_entity(gr_entity entity) {
 
 static inline gr_entity gr_unpack_entity(uint64_t user) {
     return (gr_entity){(uint32_t)user, (uint32_t)(user >> 32)};
+}
+
+static inline bool gr_is_in_range(gr_vec3 point) {
+    return gr_finite3(point) && gr_largest(gr_abs(point)) <= GR_MAX_COORDINATE;
 }
 
 // lod.c
