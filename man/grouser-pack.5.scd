@@ -490,6 +490,20 @@ Entity
   animation    ~?Animation
   bone         ~text          of its parent's model, that it rides on; or empty
   effects      ~?EntityEffects
+SceneEffects
+  wind         ?Wind
+EntityEffects
+  wind         ?WindVolume
+Wind
+  velocity     f32[3]
+  gusts        f32            0 to 1
+  gust_size    f32            1 to 10000
+WindVolume
+  radius       f32
+  velocity     f32[3]
+  outward      f32
+  swirl        f32
+  shelter      f32            0 to 1
 Animation
   clip         text
   time         f32

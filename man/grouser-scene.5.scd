@@ -301,6 +301,27 @@ constraints:
   - {type: distance, entity: lamp, to_anchor: [0, 5, 0], max: 2}
 ```
 
+# WIND
+
+Wind moves particles, grass and trees, and no body. Speeds are at most 1000 m/s.
+
+*wind*, of the scene
+	A velocity, or a map of *velocity*, *gusts* (the share of its speed by which it
+	varies, 0.5) and *gust_size* (metres from a gust to a lull, 12). Gusts drift downwind.
+
+*wind*, of an entity
+	A ball that goes with it: a map of *radius*, *velocity* (in the entity's space),
+	*outward* and *swirl* (speeds from its centre and about its Y axis) and *shelter* (the
+	share of the scene's wind that it keeps out). These hold within half the radius, and
+	fade to the edge. A world has at most 256; any more that are spawned do not blow.
+
+```
+wind: {velocity: [4, 0, 1], gusts: 0.6, gust_size: 15}
+entities:
+  - {name: barn, position: [10, 0, 0], wind: {radius: 8, shelter: 1}}
+  - {name: devil, wind: {radius: 3, velocity: [0, 4, 0], swirl: 9, outward: -2}}
+```
+
 # AN ACTION
 
 *on*

@@ -345,6 +345,39 @@ return {
 }
 ```
 
+## Blasts and particles
+
+These do what the actions of *grouser-scene*(5) do, and run the same on a server, which
+has no particles.
+
+*scene.blast*(_position_ [, _options_])
+	The options are *radius*, *impulse*, *speed*, *lift*, and an entity to *ignore*.
+
+*:start_particles*(_name_ [, _options_]), *scene.start_particles*(_name_ [, _options_])
+	The options are *at* and *direction*, and on an entity the *node* in whose space
+	they are. Endless particles that run there already just go on.
+
+*:stop_particles*([_name_ [, _options_]]), *scene.stop_particles*([_name_])
+	Those that have the name, or all; with a *node*, only there. Particles that are
+	in the air live out their time.
+
+```
+return {
+    start = function(self)
+        self:start_particles("smoke", {node = "turret", at = {0, 1, 0}})
+        scene.start_particles("fire", {at = {8, 0, 0}})
+        scene.blast({8, 0, 0}, {radius = 6, impulse = 200, ignore = self})
+    end,
+    update = function(self)
+        if scene.find("crate"):position().x > 12 then
+            self:stop_particles("smoke")
+            scene.stop_particles()
+            scene.finish()
+        end
+    end,
+}
+```
+
 ## Constraints
 
 A constraint belongs to the entity that it was made for, and not to the one that it

@@ -5,7 +5,8 @@
 
 static const char *const trigger_names[] = {"contact", "enter", "leave", "timer", "switch", "break", NULL};
 // In the order of gr_effect.
-static const char *const effect_keys[] = {"switch", "set", "impulse", "spawn", "remove", "blast", "particles", "stop_particles", "sound", "stop_sound"};
+static const char *const effect_keys[] = {"switch", "set",       "impulse",        "spawn", "remove",
+                                          "blast",  "particles", "stop_particles", "sound", "stop_sound"};
 
 bool gr_read_entity_name(gr_reader *reader, const gr_yaml *node, const gr_key *key, void *field) {
     (void)key;
@@ -111,9 +112,10 @@ static void settle_action(gr_reader *reader, const gr_yaml *node, gr_action *act
         }
     }
     if (effects != 1) {
-        gr_report_error(reader->diagnostics, node->location,
-                        "an action needs exactly one of switch, set, impulse, spawn, remove, blast, particles, "
-"stop_particles, sound and stop_sound");
+        gr_report_error(
+            reader->diagnostics, node->location,
+            "an action needs exactly one of switch, set, impulse, spawn, remove, blast, particles, "
+            "stop_particles, sound and stop_sound");
         return;
     }
     if (action->trigger == GR_ON_TIMER && action->period == 0.0f) {
@@ -131,8 +133,10 @@ static void settle_action(gr_reader *reader, const gr_yaml *node, gr_action *act
     refuse_unless(reader, node, "every", action->trigger == GR_ON_TIMER, "on: timer");
     refuse_unless(reader, node, "state", action->trigger == GR_ON_SWITCH, "on: switch");
     refuse_unless(reader, node, "constraint", action->trigger == GR_ON_BREAK, "on: break");
-    bool starts = action->effect == GR_DO_BLAST || action->effect == GR_DO_PARTICLES || action->effect == GR_DO_SOUND;
-    refuse_unless(reader, node, "at", starts || action->effect == GR_DO_SPAWN, "spawn, blast, particles or sound");
+    bool starts =
+        action->effect == GR_DO_BLAST || action->effect == GR_DO_PARTICLES || action->effect == GR_DO_SOUND;
+    refuse_unless(reader, node, "at", starts || action->effect == GR_DO_SPAWN,
+                  "spawn, blast, particles or sound");
     refuse_unless(reader, node, "node", action->effect >= GR_DO_BLAST && action->target != GR_TARGET_SCENE,
                   "blast, particles or sound on an entity");
     refuse_unless(reader, node, "direction", action->effect == GR_DO_PARTICLES, "particles");

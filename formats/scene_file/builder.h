@@ -1,6 +1,8 @@
 // The second pass over entities: what its readers share. A gr_reader's context is a gr_scene_builder.
 #pragma once
 
+#include <grouser/effects.h>
+
 #include "formats/scene_file/expand.h"
 #include "formats/scene_file/scene_file.h"
 
@@ -12,6 +14,7 @@ typedef struct gr_scene_builder {
     GR_ARRAY(gr_script_source) scripts;
     GR_ARRAY(gr_texture) textures;
     gr_name_map script_index, texture_index, collider_index;
+    uint32_t wind_volumes;
 
     const gr_entity_list *layout; // of the entities being read
     bool in_prefab;               // they may lack what an instance adds
@@ -45,6 +48,18 @@ bool gr_may_be_dynamic(const gr_scene_entity *entity);
 // constraints.c. Both come after all entities have been read. `list` is a scene's own, or NULL.
 void gr_read_own_constraints(gr_reader *reader, gr_scene_entity *entities, uint32_t owner);
 void gr_read_listed_constraints(gr_reader *reader, const gr_yaml *list, gr_scene_entity *entities);
+
+// Each makes them on first use.
+static inline gr_scene_effects *gr_effects_of_scene(gr_reader *reader, gr_scene *scene) {
+    return scene->effects = scene->effects ? scene->effects : gr_new(reader->arena, gr_scene_effects, 1);
+}
+
+static inline gr_entity_effects *gr_effects_of_entity(gr_reader *reader, gr_scene_entity *entity) {
+    return entity->effects = entity->effects ? entity->effects : gr_new(reader->arena, gr_entity_effects, 1);
+}
+
+// wind_keys.c. They take the whole scene, and the whole entity.
+gr_read_function gr_read_scene_wind, gr_read_wind_volume;
 
 // idle_keys.c. Warns of the keys in the entity's node that can have no effect on it.
 void gr_warn_of_idle_keys(gr_reader *reader, const gr_yaml *node, const gr_scene_entity *entity);

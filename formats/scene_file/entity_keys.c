@@ -203,6 +203,7 @@ static const gr_key entity_keys[] = {
     GR_WHOLE_KEY("pose", read_pose, .min = -360, .max = 360),
     ENTITY_KEY("animation", animation, read_animation, .keys = animation_keys),
     ENTITY_KEY("bone", bone, read_bone),
+    GR_WHOLE_KEY("wind", gr_read_wind_volume),
     GR_WHOLE_KEY("actions", gr_read_actions),
     GR_WHOLE_KEY("constraints", gr_read_elsewhere),
     ENTITY_KEY("script", script, gr_read_script),

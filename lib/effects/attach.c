@@ -4,6 +4,7 @@
 
 // In the order in which they run.
 static gr_effect_adder *const systems[] = {
+    gr_add_wind,
     NULL,
 };
 

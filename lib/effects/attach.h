@@ -4,3 +4,5 @@
 #include <grouser/effects.h>
 
 typedef gr_status gr_effect_adder(gr_world *world, const gr_effects_def *def, gr_error *error);
+
+gr_effect_adder gr_add_wind;

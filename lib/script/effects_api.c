@@ -54,8 +54,12 @@ static int give_cue(lua_State *lua, gr_cue_type type, gr_entity entity) {
     return 0;
 }
 
-int gr_script_start_particles(lua_State *lua) { return give_cue(lua, GR_CUE_PARTICLES, gr_check_entity(lua, 1)); }
-int gr_script_stop_particles(lua_State *lua) { return give_cue(lua, GR_CUE_STOP_PARTICLES, gr_check_entity(lua, 1)); }
+int gr_script_start_particles(lua_State *lua) {
+    return give_cue(lua, GR_CUE_PARTICLES, gr_check_entity(lua, 1));
+}
+int gr_script_stop_particles(lua_State *lua) {
+    return give_cue(lua, GR_CUE_STOP_PARTICLES, gr_check_entity(lua, 1));
+}
 int gr_scene_start_particles(lua_State *lua) { return give_cue(lua, GR_CUE_PARTICLES, gr_no_entity()); }
 int gr_scene_stop_particles(lua_State *lua) { return give_cue(lua, GR_CUE_STOP_PARTICLES, gr_no_entity()); }
 
@@ -81,6 +85,7 @@ int gr_scene_blast(lua_State *lua) {
     read_options(lua, 2, read_blast_option, &blast);
     gr_charge(lua, BLAST_COST);
     gr_error error;
-    gr_check_status(lua, gr_world_blast(gr_host(lua)->world, blast.center, &blast.def, blast.source, &error), &error);
+    gr_check_status(lua, gr_world_blast(gr_host(lua)->world, blast.center, &blast.def, blast.source, &error),
+                    &error);
     return 0;
 }

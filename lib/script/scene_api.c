@@ -146,10 +146,20 @@ static int change(lua_State *lua) {
 }
 
 void gr_open_scene(lua_State *lua) {
-    static const luaL_Reg functions[] = {
-        {"time", elapsed},      {"step", step},     {"input", input},      {"find", find},
-        {"entities", entities}, {"spawn", spawn},   {"ray", gr_scene_ray}, {"hits", gr_scene_hits},
-        {"finish", finish},     {"change", change}, {"blast", gr_scene_blast}, {"start_particles", gr_scene_start_particles}, {"stop_particles", gr_scene_stop_particles},{NULL, NULL}};
+    static const luaL_Reg functions[] = {{"time", elapsed},
+                                         {"step", step},
+                                         {"input", input},
+                                         {"find", find},
+                                         {"entities", entities},
+                                         {"spawn", spawn},
+                                         {"ray", gr_scene_ray},
+                                         {"hits", gr_scene_hits},
+                                         {"finish", finish},
+                                         {"change", change},
+                                         {"blast", gr_scene_blast},
+                                         {"start_particles", gr_scene_start_particles},
+                                         {"stop_particles", gr_scene_stop_particles},
+                                         {NULL, NULL}};
     gr_world *world = gr_host(lua)->world;
     lua_newtable(lua);
     luaL_setfuncs(lua, functions, 0);

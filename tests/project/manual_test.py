@@ -7,6 +7,15 @@ import yaml
 from gltf import tetrahedron_gltf
 from harness import SOURCE, Case, box_obj, main, validate
 
+SCENE_KEY_FILES = [
+    "scene_file.c",
+    "entity_keys.c",
+    "forms.c",
+    "actions.c",
+    "constraints.c",
+    "wind_keys.c",
+]
+
 
 def page(name):
     return (SOURCE / "man" / f"{name}.scd").read_text().replace("\\_", "_")
@@ -46,7 +55,7 @@ class Manual(Case):
 
     def test_every_key_is_in_its_schema_and_its_page(self):
         for name, files in [
-            ("scene", ["scene_file.c", "entity_keys.c", "forms.c", "actions.c", "constraints.c"]),
+            ("scene", SCENE_KEY_FILES),
             ("model", ["model_keys.c"]),
         ]:
             keys = table_keys(f"{name}_file", files)

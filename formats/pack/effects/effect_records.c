@@ -1,15 +1,15 @@
 // How the effects of scenes and entities are stored. This folder is part of libgrouser-effects.
 #include <grouser/effects.h>
 
-#include "formats/pack/rows.h"
+#include "formats/pack/effects/records.h"
 
 static const gr_field scene_rows[] = {
-    {MODEST(gr_scene_effects, wind)},
+    {OPTIONAL(gr_scene_effects, wind, gr_wind_record)},
 };
 static const gr_record scene_record = {RECORD_OF(gr_scene_effects, scene_rows)};
 
 static const gr_field entity_rows[] = {
-    {MODEST(gr_entity_effects, wind)},
+    {OPTIONAL(gr_entity_effects, wind, gr_wind_volume_record)},
 };
 static const gr_record entity_record = {RECORD_OF(gr_entity_effects, entity_rows)};
 

@@ -5,9 +5,9 @@
 
 #include <grouser/world.h>
 
-#define GR_MAX_BLASTS 4096         // at once
+#define GR_MAX_BLASTS 4096          // at once
 #define GR_MAX_BLAST_RADIUS 1000.0f // m
-#define GR_BLAST_LINGER 2.0f       // seconds for which one stays listed after its front has died
+#define GR_BLAST_LINGER 2.0f        // seconds for which one stays listed after its front has died
 
 GR_BEGIN_DECLS
 

@@ -7,14 +7,17 @@
 
 GR_BEGIN_DECLS
 
+typedef struct gr_wind gr_wind;
+typedef struct gr_wind_volume gr_wind_volume;
+
 // As a pack stores them. A scene or an entity that has none has a NULL `effects`.
 
 struct gr_scene_effects {
-    gr_vec3 wind; // m/s
+    gr_wind *wind; // or NULL
 };
 
 struct gr_entity_effects {
-    gr_vec3 wind; // m/s
+    gr_wind_volume *wind; // or NULL
 };
 
 // For a gr_pack_def's `effects`. A pack that is opened without them skips all that only effects use.

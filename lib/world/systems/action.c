@@ -241,13 +241,20 @@ static gr_status spawn(gr_world *world, const pending_action *pending, gr_entity
 
 static gr_status blast(gr_world *world, const gr_action *action, gr_entity target, gr_error *error) {
     gr_transform space = gr_entity_transform(world, target, 1.0f);
-    GR_TRY(action->node && *action->node ? gr_entity_node(world, target, action->node, &space, error) : GR_OK);
+    GR_TRY(action->node && *action->node ? gr_entity_node(world, target, action->node, &space, error)
+                                         : GR_OK);
     return gr_world_blast(world, gr_transform_point(space, action->vector), &action->blast, target, error);
 }
 
 static gr_status cue(gr_world *world, const pending_action *pending, gr_entity target, gr_error *error) {
     const gr_action *action = pending->action;
-    gr_cue given = {(gr_cue_type)(action->effect - GR_DO_PARTICLES), action->cue, target, action->node, action->vector, action->direction, pending->origin.scene};
+    gr_cue given = {(gr_cue_type)(action->effect - GR_DO_PARTICLES),
+                    action->cue,
+                    target,
+                    action->node,
+                    action->vector,
+                    action->direction,
+                    pending->origin.scene};
     return gr_world_cue(world, &given, error);
 }
 
@@ -255,7 +262,8 @@ static gr_status cue(gr_world *world, const pending_action *pending, gr_entity t
 static gr_status take_effect(gr_world *world, const pending_action *pending, gr_error *error) {
     const gr_action *action = pending->action;
     gr_entity target = action->target == GR_TARGET_SCENE ? gr_no_entity() : pending->target;
-    bool suits_scene = action->effect == GR_DO_SET || action->effect == GR_DO_SPAWN || action->effect >= GR_DO_BLAST;
+    bool suits_scene =
+        action->effect == GR_DO_SET || action->effect == GR_DO_SPAWN || action->effect >= GR_DO_BLAST;
     if (action->target == GR_TARGET_SCENE ? !suits_scene : !gr_entity_exists(world, target)) {
         return GR_OK;
     }

@@ -48,9 +48,10 @@ gr_status gr_world_blast(gr_world *world, gr_vec3 center, const gr_blast_def *de
     blast_system *system = gr_world_system(world, gr_blast_system.name);
     gr_blast blast = {def ? *def : gr_default_blast_def(), center, 0.0f, source};
     if (!is_sound(&blast)) {
-        return gr_fail(error, GR_ERROR_ARGUMENT,
-                       "a blast needs a finite centre, a radius above 0 and up to 1000, an impulse up to 1e9, "
-                       "a speed from 1 to 10000 and a lift up to 10");
+        return gr_fail(
+            error, GR_ERROR_ARGUMENT,
+            "a blast needs a finite centre, a radius above 0 and up to 1000, an impulse up to 1e9, "
+            "a speed from 1 to 10000 and a lift up to 10");
     }
     if (system->blasts.count == GR_MAX_BLASTS) {
         return gr_fail(error, GR_ERROR_LIMIT, "a world has at most %d blasts at once", GR_MAX_BLASTS);
@@ -87,14 +88,16 @@ static void note_if_cover(void *context, gr_body_id body, const gr_body_def *def
     (void)body;
     sweep *s = context;
     gr_shape_hit hit;
-    s->hidden = s->hidden || (def->motion == GR_STATIC && gr_shape_cast_ray(&def->shape, &at, &s->sight, &hit));
+    s->hidden =
+        s->hidden || (def->motion == GR_STATIC && gr_shape_cast_ray(&def->shape, &at, &s->sight, &hit));
 }
 
 // The ray starts at the centre, since it misses a convex shape that it starts in.
 static bool is_hidden(sweep *s, gr_vec3 point) {
     gr_vec3 from = gr_add(s->blast->center, gr_v3(0.0f, BURST_HEIGHT, 0.0f));
     gr_physics_ray ray = {from, gr_sub(point, from)};
-    s->sight = (gr_shape_ray){.origin = from, .translation = ray.translation, .max_fraction = 1.0f, .any = true};
+    s->sight =
+        (gr_shape_ray){.origin = from, .translation = ray.translation, .max_fraction = 1.0f, .any = true};
     s->hidden = false;
     gr_visit_bodies_on_ray(s->world->physics, ray, &s->sight.max_fraction, &s->filter, note_if_cover, s);
     return s->hidden;

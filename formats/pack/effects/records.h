@@ -1,0 +1,6 @@
+// The records of each system of effects.
+#pragma once
+
+#include "formats/pack/rows.h"
+
+extern const gr_record gr_wind_record, gr_wind_volume_record;
