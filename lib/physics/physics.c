@@ -86,26 +86,6 @@ void gr_physics_destroy(gr_physics *physics) {
     gr_release(&hooks, physics, 1, sizeof *physics);
 }
 
-gr_status gr_physics_begin_loading(gr_physics *physics, uint32_t expected_count, gr_error *error) {
-    if (physics->bodies.count > 0 || physics->static_tree.nodes.count > 0 ||
-        physics->moving_tree.nodes.count > 0) {
-        return gr_fail(error, GR_ERROR_ARGUMENT,
-                       "the simulation has had bodies; begin loading before the first");
-    }
-    if (expected_count > 0 && !gr_reserve_body(physics, GR_MIN(expected_count, GR_MAX_BODIES) - 1)) {
-        return gr_fail_memory(error);
-    }
-    gr_dynamic_tree_hold(&physics->static_tree);
-    gr_dynamic_tree_hold(&physics->moving_tree);
-    return GR_OK;
-}
-
-gr_status gr_physics_end_loading(gr_physics *physics, gr_error *error) {
-    bool built = gr_dynamic_tree_build(&physics->def.allocator, &physics->static_tree) &&
-                 gr_dynamic_tree_build(&physics->def.allocator, &physics->moving_tree);
-    return built ? GR_OK : gr_fail_memory(error);
-}
-
 gr_vec3 gr_physics_gravity(const gr_physics *physics) { return physics->def.gravity; }
 
 gr_status gr_physics_set_gravity(gr_physics *physics, gr_vec3 gravity) {

@@ -65,7 +65,6 @@ gr_status gr_physics_step(gr_physics *physics, float dt, gr_error *error) {
         return gr_fail(error, GR_ERROR_ARGUMENT, "the step is %g s; take one of %g to %g s", (double)dt,
                        (double)GR_MIN_STEP, (double)GR_MAX_STEP);
     }
-    GR_TRY(gr_physics_end_loading(physics, error));
     gr_touch_stepped_bodies(physics);
     physics->dt = dt;
     physics->events.count = physics->moves.count = 0;

@@ -128,7 +128,6 @@ static gr_status tell_systems(gr_world *world, const family *made, gr_error *err
 static gr_status run_passes(gr_world *world, const family *made, gr_error *error) {
     GR_TRY(run_pass(world, made, create_member, error));
     GR_TRY(run_pass(world, made, furnish_member, error));
-    GR_TRY(made->spawn ? GR_OK : gr_physics_end_loading(world->physics, error));
     GR_TRY(tell_systems(world, made, error));
     return run_pass(world, made, complete_member, error);
 }
@@ -188,8 +187,7 @@ static bool make_room(gr_world *world, const gr_scene *scene) {
     return gr_reserve_entities(world, scene->entity_count + SPARE) &&
            gr_pool_reserve(world->allocator, &kinds[GR_COMPONENT_TRANSFORM].pool,
                            scene->entity_count + SPARE) &&
-           gr_pool_reserve(world->allocator, &kinds[GR_COMPONENT_FORM].pool, forms + SPARE) &&
-           gr_physics_begin_loading(world->physics, forms + SPARE, NULL) == GR_OK;
+           gr_pool_reserve(world->allocator, &kinds[GR_COMPONENT_FORM].pool, forms + SPARE);
 }
 
 gr_status gr_start_empty(gr_world *world, gr_origin origin, gr_error *error) {

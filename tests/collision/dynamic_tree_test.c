@@ -16,17 +16,12 @@ static gr_aabb random_box(gr_random *random, gr_vec3 near, float reach) {
     return gr_aabb_around(center, gr_abs(gr_random_point(random, 2.0f)));
 }
 
-// The tree is held for its first changes.
-static void check_against_list(int held_changes) {
+static void check_against_list(int changes_per_search) {
     gr_dynamic_tree tree = {0};
-    gr_dynamic_tree_hold(&tree);
     gr_random random = {3};
     gr_aabb boxes[ITEMS];
     bool present[ITEMS] = {false};
     for (int change = 0; change < 30000; change++) {
-        if (change == held_changes) {
-            assert_true(gr_dynamic_tree_build(NULL, &tree));
-        }
         uint32_t item = gr_random_below(&random, ITEMS);
         bool emptying = change / 5000 % 2;
         if (!present[item] && !emptying) {
@@ -43,13 +38,12 @@ static void check_against_list(int held_changes) {
             gr_dynamic_tree_move(&tree, item, boxes[item]);
         }
         assert_true(tree.nodes.count <= tree.nodes.capacity);
-        if (change % 20 == 0) {
+        if (change % changes_per_search == 0) {
             uint32_t visits[ITEMS] = {0};
             gr_aabb query = gr_aabb_grow(random_box(&random, gr_splat(0.0f), 15.0f), 3.0f);
             assert_true(gr_dynamic_tree_overlap(&tree, query, count_visit, visits));
             for (uint32_t i = 0; i < ITEMS; i++) {
-                assert_int_equal(visits[i],
-                                 change >= held_changes && present[i] && gr_aabb_overlaps(query, boxes[i]));
+                assert_int_equal(visits[i], present[i] && gr_aabb_overlaps(query, boxes[i]));
             }
         }
     }
@@ -58,9 +52,9 @@ static void check_against_list(int held_changes) {
 
 static void finds_exactly_what_overlaps(void **state) {
     (void)state;
-    const int held_changes[] = {0, 1, 2000};
-    for (size_t i = 0; i < GR_COUNT(held_changes); i++) {
-        check_against_list(held_changes[i]);
+    const int intervals[] = {3, 20, 700};
+    for (size_t i = 0; i < GR_COUNT(intervals); i++) {
+        check_against_list(intervals[i]);
     }
 }
 
@@ -71,6 +65,7 @@ static void stays_shallow_when_filled_in_order(void **state) {
     for (uint32_t i = 0; i < COUNT; i++) {
         assert_true(gr_dynamic_tree_reserve(NULL, &tree, i));
         gr_dynamic_tree_insert(&tree, i, gr_aabb_around(gr_v3((float)i, 0.0f, 0.0f), gr_splat(0.25f)));
+        gr_dynamic_tree_settle(&tree);
     }
     uint32_t *visits = gr_new(*state, uint32_t, COUNT);
     gr_aabb start = gr_aabb_around(gr_v3(COUNT - 10.5f, 0.0f, 0.0f), gr_splat(0.0f));

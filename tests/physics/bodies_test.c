@@ -1,6 +1,8 @@
 // Sleep, events, filters, and changes to living bodies.
 #include "tests/support/physics_stage.h"
 
+#include "cli/os/os.h"
+
 static const gr_vec3 zero = {0.0f, 0.0f, 0.0f};
 static const gr_vec3 resting = {0.0f, 0.5f, 0.0f};
 
@@ -231,26 +233,40 @@ static void redefining_keeps_the_id_and_velocity(void **state) {
     assert_near(position_of(physics, body).y, 0.2, 1e-3);
 }
 
-static void loading_at_once_gives_the_same_run(void **state) {
-    gr_physics *plain = new_stage(*state, NULL);
-    gr_physics *loaded = new_stage(*state, NULL);
-    assert_ok(gr_physics_begin_loading(loaded, 10, NULL));
-    add_jumble(*state, plain, 60, NULL);
-    add_jumble(*state, loaded, 60, NULL);
-    run_steps(plain, 60);
-    run_steps(loaded, 60);
-    assert_int_equal(gr_physics_hash(loaded), gr_physics_hash(plain));
-    assert_ok(gr_physics_end_loading(loaded, NULL));
-    assert_int_equal(gr_physics_begin_loading(loaded, 10, NULL), GR_ERROR_ARGUMENT);
+typedef struct level_survey {
+    gr_physics *physics;
+    uint32_t tiles, hits;
+} level_survey;
+
+static void survey_level(void *context, uint32_t worker) {
+    (void)worker;
+    level_survey *survey = context;
+    for (uint32_t i = 0; i < survey->tiles; i += 10) {
+        gr_physics_ray ray = {.origin = {(float)i, 1.0f, 0.0f}, .translation.y = -2.0f};
+        __atomic_fetch_add(&survey->hits, gr_physics_ray_is_blocked(survey->physics, ray, NULL),
+                           __ATOMIC_RELAXED);
+    }
+}
+
+// The first query sorts the new bodies into their tree.
+static void threads_can_query_a_new_level_together(void **state) {
+    level_survey survey = {new_stage(*state, NULL), .tiles = 20000};
+    for (uint32_t i = 0; i < survey.tiles; i++) {
+        add_body(survey.physics, box_def(GR_STATIC, gr_splat(0.4f)), gr_v3((float)i, 0.0f, 0.0f));
+    }
+    gr_tasks threads = cli_start_threads(2);
+    threads.run(threads.user, survey_level, &survey);
+    assert_int_equal(survey.hits, threads.workers * survey.tiles / 10);
+    cli_stop_threads(&threads);
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        arena_test(islands_sleep_wake_merge_and_split),  arena_test(moves_list_only_what_was_awake),
-        arena_test(a_contact_begins_and_ends_once),      arena_test(a_contact_gives_way_at_its_strength),
-        arena_test(a_sensor_reports_and_does_not_push),  arena_test(a_sensor_notices_a_sleeper),
-        arena_test(layers_and_groups_choose_what_meets), arena_test(a_kinematic_platform_carries_its_load),
-        arena_test(loading_at_once_gives_the_same_run),  arena_test(redefining_keeps_the_id_and_velocity),
+        arena_test(islands_sleep_wake_merge_and_split),     arena_test(moves_list_only_what_was_awake),
+        arena_test(a_contact_begins_and_ends_once),         arena_test(a_contact_gives_way_at_its_strength),
+        arena_test(a_sensor_reports_and_does_not_push),     arena_test(a_sensor_notices_a_sleeper),
+        arena_test(layers_and_groups_choose_what_meets),    arena_test(a_kinematic_platform_carries_its_load),
+        arena_test(threads_can_query_a_new_level_together), arena_test(redefining_keeps_the_id_and_velocity),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

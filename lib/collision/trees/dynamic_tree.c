@@ -14,7 +14,7 @@ void gr_release_dynamic_tree(const gr_allocator *allocator, gr_dynamic_tree *tre
 
 // Every node but the root has two children or more, so there are no more nodes than items.
 bool gr_dynamic_tree_reserve(const gr_allocator *allocator, gr_dynamic_tree *tree, uint32_t item) {
-    return (tree->held || gr_array_reserve_raw(allocator, &tree->nodes, tree->item_count + 1)) &&
+    return gr_array_reserve_raw(allocator, &tree->nodes, tree->item_count + 1) &&
            gr_array_reserve_raw(allocator, &tree->leaves, tree->item_count + 1) &&
            gr_array_reserve(allocator, &tree->places, item + 1);
 }
@@ -55,7 +55,7 @@ static void repair(gr_dynamic_tree *tree, uint32_t index, int32_t wear) {
 
 static void list_leaf(gr_dynamic_tree *tree, uint32_t place, tree_leaf leaf) {
     tree->leaves.items[place] = leaf;
-    tree->places.items[leaf.item & ~LEAF] = place;
+    tree->places.items[leaf.item & ~LEAF] = place | WAITING;
 }
 
 // The slot whose surface area grows least by taking the box in.
@@ -77,27 +77,10 @@ static uint32_t cheapest_slot(const tree_node *node, gr_aabb box) {
     return best;
 }
 
-// A large level is mostly laid piece beside piece. If the box is near the latest one, and like it in size, it
-// goes where that is.
-static uint32_t first_node_for(const gr_dynamic_tree *tree, gr_aabb box) {
-    if (tree->item_count <= MANY_ITEMS || !tree->latest) {
-        return ROOT;
-    }
-    uint32_t place = tree->places.items[tree->latest - 1];
-    gr_aabb latest = slot_box(&tree->nodes.items[place / SLOTS], place % SLOTS);
-    return gr_aabb_contains(gr_aabb_grow(latest, 2.0f * size_of(latest)), box) &&
-                   size_of(latest) < 4.0f * size_of(box)
-               ? place / SLOTS
-               : ROOT;
-}
-
 static void insert(gr_dynamic_tree *tree, uint32_t item, gr_aabb box, int32_t wear) {
-    if (tree->nodes.count == 0) {
-        clear_node(&tree->nodes.items[take_node(tree)], 0);
-    }
     uint32_t index = ROOT;
     uint32_t slot;
-    uint32_t occupant = first_node_for(tree, box);
+    uint32_t occupant = ROOT;
     do {
         index = occupant;
         slot = cheapest_slot(&tree->nodes.items[index], box);
@@ -114,30 +97,42 @@ static void insert(gr_dynamic_tree *tree, uint32_t item, gr_aabb box, int32_t we
         slot = 1;
     }
     set_child(tree, index * SLOTS + slot, item | LEAF, box);
-    tree->item_count++;
-    tree->latest = item + 1;
     repair(tree, index, wear);
 }
 
 void gr_dynamic_tree_insert(gr_dynamic_tree *tree, uint32_t item, gr_aabb box) {
-    if (tree->held) {
-        list_leaf(tree, tree->item_count++, (tree_leaf){box, item | LEAF, 0.0f});
-    } else {
-        insert(tree, item, box, tree->item_count > MANY_ITEMS ? INSERT_WEAR_AMONG_MANY : INSERT_WEAR);
-    }
+    list_leaf(tree, tree->leaves.count++, (tree_leaf){box, item | LEAF, 0.0f});
+    tree->item_count++;
+    tree->unsettled = true;
 }
 
-void gr_dynamic_tree_remove(gr_dynamic_tree *tree, uint32_t item) {
-    uint32_t place = tree->places.items[item];
-    tree->latest = 0;
-    if (tree->held) {
-        list_leaf(tree, place, tree->leaves.items[--tree->item_count]);
-        return;
+// An insertion costs about as much as rebuilding does for this many items.
+enum { INSERTION_COST = 8 };
+
+void gr_dynamic_tree_take_in(const gr_dynamic_tree *shared) {
+    gr_dynamic_tree *tree;
+    memcpy((void *)&tree, (const void *)&shared, sizeof(void *));
+    while (__atomic_test_and_set(&tree->locked, __ATOMIC_ACQUIRE)) {
     }
+    bool many = tree->item_count > MANY_ITEMS;
+    if (tree->leaves.count > tree->item_count / INSERTION_COST) {
+        if (tree->nodes.count == 0) {
+            clear_node(&tree->nodes.items[take_node(tree)], 0);
+        }
+        gr_rebuild_subtree(tree, ROOT, 0, many);
+    }
+    while (tree->leaves.count > 0) {
+        tree_leaf leaf = tree->leaves.items[--tree->leaves.count];
+        insert(tree, leaf.item & ~LEAF, leaf.box, many ? INSERT_WEAR_AMONG_MANY : INSERT_WEAR);
+    }
+    __atomic_store_n(&tree->unsettled, false, __ATOMIC_RELEASE);
+    __atomic_clear(&tree->locked, __ATOMIC_RELEASE);
+}
+
+static void unlink_leaf(gr_dynamic_tree *tree, uint32_t place) {
     uint32_t index = place / SLOTS;
     const tree_node *node = &tree->nodes.items[index];
     set_child(tree, place, 0, gr_aabb_empty());
-    tree->item_count--;
 
     uint32_t left = 0;
     uint32_t last = 0;
@@ -153,10 +148,20 @@ void gr_dynamic_tree_remove(gr_dynamic_tree *tree, uint32_t item) {
     repair(tree, place / SLOTS, MOVE_WEAR);
 }
 
+void gr_dynamic_tree_remove(gr_dynamic_tree *tree, uint32_t item) {
+    uint32_t place = tree->places.items[item];
+    tree->item_count--;
+    if (place & WAITING) {
+        list_leaf(tree, place & ~WAITING, tree->leaves.items[--tree->leaves.count]);
+    } else {
+        unlink_leaf(tree, place);
+    }
+}
+
 void gr_dynamic_tree_move(gr_dynamic_tree *tree, uint32_t item, gr_aabb box) {
     uint32_t place = tree->places.items[item];
-    if (tree->held) {
-        tree->leaves.items[place].box = box;
+    if (place & WAITING) {
+        tree->leaves.items[place & ~WAITING].box = box;
         return;
     }
     // It keeps its place while it is no farther from its siblings than it or they are wide.
@@ -166,7 +171,7 @@ void gr_dynamic_tree_move(gr_dynamic_tree *tree, uint32_t item, gr_aabb box) {
         set_box(tree, place, box);
         repair(tree, place / SLOTS, MOVE_WEAR);
     } else {
-        gr_dynamic_tree_remove(tree, item);
+        unlink_leaf(tree, place);
         insert(tree, item, box, JUMP_WEAR);
     }
 }
@@ -194,7 +199,7 @@ void gr_dynamic_tree_move_many(gr_dynamic_tree *tree, const uint32_t *items, uin
                                gr_box_source *box_of, const void *context) {
     enum { AHEAD = 4, FEW = 32, SHARE = 16 };
     const float too_loose = 1.2f;
-    assert(!tree->held);
+    gr_dynamic_tree_settle(tree);
     bool at_once = count > FEW && count > tree->item_count / SHARE;
     for (uint32_t i = 0; i < count; i++) {
         __builtin_prefetch(&tree->places.items[items[GR_MIN(i + 2 * AHEAD, count - 1)]]);

@@ -1,4 +1,7 @@
 // A tree of boxes that come, move and go. Its items are small integers that the caller chooses.
+//
+// New items wait in a list until the next search, because many are far quicker to sort in all at once, and
+// make a better tree. Threads may search together: the first sorts the items in, and the others wait for it.
 #pragma once
 
 #include <grouser/math.h>
@@ -9,12 +12,11 @@
 // Zeroed, it is empty.
 typedef struct gr_dynamic_tree {
     GR_ARRAY(struct gr_tree_node) nodes;    // the first is the root
-    GR_ARRAY(struct gr_tree_leaf) leaves;   // room to rebuild in
-    GR_ARRAY(uint32_t) places;              // for each item: its node, times four, plus its slot
+    GR_ARRAY(struct gr_tree_leaf) leaves;   // the items that wait; the room after them is for rebuilding
+    GR_ARRAY(uint32_t) places;              // for each item: its node, times four, plus its slot; see WAITING
     uint32_t item_count, first_unused_node; // 0 if none is
     float built_area; // the least that its nodes have had since it was rebuilt by gr_dynamic_tree_move_many
-    uint32_t latest;  // one more than the item that was inserted last, while that is still there
-    bool held;        // all items wait in `leaves`, and `places` says where
+    bool unsettled, locked; // atomic among searches
 } gr_dynamic_tree;
 
 void gr_release_dynamic_tree(const gr_allocator *allocator, gr_dynamic_tree *tree);
@@ -31,11 +33,14 @@ typedef gr_aabb gr_box_source(const void *context, uint32_t item);
 void gr_dynamic_tree_move_many(gr_dynamic_tree *tree, const uint32_t *items, uint32_t count,
                                gr_box_source *box_of, const void *context);
 
-// Many items are quicker to add all at once, and make a better tree. A new tree can be held: it then only
-// lists its items, and searches find nothing, until it is built.
-// Building returns false if memory ran out.
-void gr_dynamic_tree_hold(gr_dynamic_tree *tree);
-bool gr_dynamic_tree_build(const gr_allocator *allocator, gr_dynamic_tree *tree);
+// Sorts in the items that wait. That changes nothing that a caller can see, so it counts as reading the tree.
+void gr_dynamic_tree_take_in(const gr_dynamic_tree *tree);
+
+static inline void gr_dynamic_tree_settle(const gr_dynamic_tree *tree) {
+    if (__builtin_expect(__atomic_load_n(&tree->unsettled, __ATOMIC_ACQUIRE), false)) {
+        gr_dynamic_tree_take_in(tree);
+    }
+}
 
 // Returns false to end the search. The order of visits depends on the tree's history.
 typedef bool gr_item_visitor(void *context, uint32_t item);

@@ -1,8 +1,6 @@
 // Builds a dynamic tree, or a part of one, from the top down.
 #include "collision/trees/dynamic_tree_node.h"
 
-#include "base/long_array.h"
-
 // Large sets near the root are split where the surface areas say, however unevenly. Others are halved.
 enum { BINS = 8, MIN_BINNED_LEAVES = 32, MAX_BINNED_DEPTH = 8 };
 
@@ -216,35 +214,18 @@ static void build_node(gr_dynamic_tree *tree, uint32_t index, tree_leaf *leaves,
 }
 
 void gr_rebuild_subtree(gr_dynamic_tree *tree, uint32_t index, uint32_t depth, bool quick) {
-    tree->leaves.count = 0;
+    uint32_t first = index == ROOT ? 0 : tree->leaves.count;
     collect_leaves(tree, index);
-    uint32_t count = tree->leaves.count;
+    assert(tree->leaves.count <= tree->item_count);
+    tree_leaf *leaves = tree->leaves.items + first;
+    uint32_t count = tree->leaves.count - first;
     uint32_t giants = 0;
     if (index == ROOT) {
-        assert(count == tree->item_count);
         // The nodes then lie in the order of a search.
         tree->nodes.count = 1;
         tree->first_unused_node = 0;
-        giants = quick ? part_giants(tree->leaves.items, count) : 0;
+        giants = quick ? part_giants(leaves, count) : 0;
     }
-    build_node(tree, index, tree->leaves.items, count, depth, quick, giants);
-}
-
-void gr_dynamic_tree_hold(gr_dynamic_tree *tree) { tree->held = true; }
-
-bool gr_dynamic_tree_build(const gr_allocator *allocator, gr_dynamic_tree *tree) {
-    if (!tree->held) {
-        return true;
-    }
-    // With room to spare, or the very next insertion would copy all the nodes.
-    if (!gr_array_reserve_raw(allocator, &tree->nodes, gr_grown_capacity(tree->item_count, 0))) {
-        return false;
-    }
-    if (tree->item_count > 0) {
-        bool quick = tree->item_count > MANY_ITEMS;
-        uint32_t giants = quick ? part_giants(tree->leaves.items, tree->item_count) : 0;
-        build_node(tree, take_node(tree), tree->leaves.items, tree->item_count, 0, quick, giants);
-    }
-    tree->held = false;
-    return true;
+    build_node(tree, index, leaves, count, depth, quick, giants);
+    tree->leaves.count = first;
 }

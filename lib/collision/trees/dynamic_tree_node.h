@@ -17,6 +17,9 @@ enum { MANY_ITEMS = 1 << 14, INSERT_WEAR_AMONG_MANY = 8 };
 // A child is a node, or an item with this bit set. The root is no one's child, so 0 marks an empty slot.
 #define LEAF 0x80000000u
 
+// With this bit set, an item's place is in the list of those that wait.
+#define WAITING 0x80000000u
+
 typedef struct gr_tree_node {
     gr_lanes3 min, max; // an empty slot holds an empty box
     uint32_t children[SLOTS];
@@ -93,6 +96,6 @@ GR_INLINE uint32_t overlapping_slots(const tree_node *node, const gr_lanes3 *min
 
 static inline float size_of(gr_aabb box) { return gr_largest(gr_aabb_size(box)); }
 
-// dynamic_tree_build.c: rebuilds all beneath a node, which lies `depth` below the root. The quick way takes a
-// tenth of the time, and its tree is a little slower to search.
+// dynamic_tree_build.c: rebuilds all beneath a node, which lies `depth` below the root. The root also takes
+// in the items that wait. The quick way takes a tenth of the time, and its tree is a little slower to search.
 void gr_rebuild_subtree(gr_dynamic_tree *tree, uint32_t index, uint32_t depth, bool quick);

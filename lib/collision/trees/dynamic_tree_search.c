@@ -27,6 +27,7 @@ static bool overlap_node(const tree_search *search, const tree_node *node) {
 
 bool gr_dynamic_tree_overlap(const gr_dynamic_tree *tree, gr_aabb box, gr_item_visitor *visit,
                              void *context) {
+    gr_dynamic_tree_settle(tree);
     tree_search search = {.nodes = tree->nodes.items,
                           .min = gr_lanes3_of(box.min),
                           .max = gr_lanes3_of(box.max),
@@ -93,6 +94,7 @@ static bool sweep_node(const tree_sweep *sweep, const tree_node *node) {
 
 bool gr_dynamic_tree_sweep4(const gr_dynamic_tree *tree, gr_float4 low, gr_float4 high, gr_float4 way,
                             const float *max_fraction, gr_item_visitor *visit, void *context) {
+    gr_dynamic_tree_settle(tree);
     // Rounding must not hide an item that is only grazed, or two trees of the same items could disagree.
     gr_float4 slack =
         8.0f * FLT_EPSILON * gr_top4(gr_max4(gr_abs4(low), gr_abs4(high)) + gr_abs4(way)) + FLT_MIN;

@@ -60,11 +60,6 @@ static inline gr_physics_def gr_default_physics_def(void) {
 GR_API gr_status gr_physics_create(const gr_physics_def *def, gr_physics **physics, gr_error *error);
 GR_API void gr_physics_destroy(gr_physics *physics);
 
-// A large level is quicker to add between these two, which make room for about so many bodies, and sort them
-// all at once. Begin before the first body. Queries find nothing until loading ends, as a step makes it do.
-GR_API gr_status gr_physics_begin_loading(gr_physics *physics, uint32_t expected_count, gr_error *error);
-GR_API gr_status gr_physics_end_loading(gr_physics *physics, gr_error *error);
-
 // Advances by `dt` seconds. If memory runs out, no body has moved, and the step can be tried again.
 GR_API gr_status gr_physics_step(gr_physics *physics, float dt, gr_error *error);
 
@@ -322,7 +317,8 @@ typedef struct gr_body_contact {
 GR_API uint32_t gr_physics_contacts(const gr_physics *physics, gr_body_id body, gr_body_contact *contacts,
                                     uint32_t capacity);
 
-// Queries. One with a non-finite or absurd value finds nothing.
+// Queries. One with a non-finite or absurd value finds nothing. The first after many bodies were added takes
+// the time to sort them, unless a step came between.
 
 // Zeroed or NULL, it admits every body but sensors.
 typedef struct gr_query_filter {

@@ -163,6 +163,9 @@ bool gr_find_pairs(gr_physics *physics) {
     if (!gr_set_list(allocator, &physics->new_boxes, &physics->new_box_list)) {
         return false;
     }
+    // The threads would otherwise spin while one of them did this.
+    gr_dynamic_tree_settle(&physics->static_tree);
+    gr_dynamic_tree_settle(&physics->moving_tree);
     uint32_t found = physics->new_box_list.count;
     do {
         if (!gr_array_reserve(allocator, &physics->found_pairs, found)) {

@@ -227,8 +227,7 @@ static gr_status create_trial(const gr_world *target, gr_world **created, gr_err
             GR_TRY(gr_world_add_component(trial, &target->components[id].def, &(gr_component_id){0}, error));
         }
     }
-    GR_TRY(gr_start_empty(trial, target->origin, error));
-    return gr_physics_begin_loading(trial->physics, 0, error);
+    return gr_start_empty(trial, target->origin, error);
 }
 
 static gr_status run_trial(restore_job *job) {
