@@ -48,6 +48,9 @@ void place_bin(scene_builder *scene, gr_vec3 size);
 
 // Cell `index` of a lattice of unit pitch with nx by nz cells in each layer, centred in X and Z.
 gr_vec3 lattice_cell(uint32_t index, uint32_t nx, uint32_t nz);
+// Dynamic bodies on a lattice whose lowest layer is at height `floor`. The shapes take turns.
+void place_lattice(scene_builder *scene, const uint32_t *shapes, uint32_t shape_count, uint32_t nx,
+                   uint32_t nz, uint32_t layers, gr_vec3 pitch, float floor);
 
 // physics_scenes.c
 
@@ -69,6 +72,15 @@ void build_junkyard(scene_builder *scene, uint32_t layers);
 // physics_joint_scenes.c
 void build_joint_grid(scene_builder *scene, uint32_t side);
 void build_rain(scene_builder *scene, uint32_t side);
+void build_ragdoll_piles(scene_builder *scene, uint32_t side);
+void build_chains(scene_builder *scene, uint32_t side);
+
+// physics_sample_scenes.c
+void build_rounds_on_field(scene_builder *scene, uint32_t side);
+void build_sensors(scene_builder *scene, uint32_t side);
+void build_falling_boxes(scene_builder *scene, uint32_t layers);
+void build_cups(scene_builder *scene, uint32_t side);
+void build_explosion(scene_builder *scene, uint32_t side);
 
 // physics_grouser.c
 

@@ -115,3 +115,11 @@ gr_vec3 lattice_cell(uint32_t index, uint32_t nx, uint32_t nz) {
     return gr_v3((float)(index % nx) - 0.5f * (float)(nx - 1), (float)layer,
                  (float)(index / nx % nz) - 0.5f * (float)(nz - 1));
 }
+
+void place_lattice(scene_builder *scene, const uint32_t *shapes, uint32_t shape_count, uint32_t nx,
+                   uint32_t nz, uint32_t layers, gr_vec3 pitch, float floor) {
+    for (uint32_t i = 0; i < nx * nz * layers; i++) {
+        place_body(scene, shapes[i % shape_count], GR_DYNAMIC,
+                   gr_add(gr_mul(lattice_cell(i, nx, nz), pitch), gr_v3(0.0f, floor, 0.0f)));
+    }
+}

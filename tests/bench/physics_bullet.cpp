@@ -81,6 +81,8 @@ void add_body(void *context, uint32_t index) {
     info.m_friction = sqrtf(body.friction); // Bullet multiplies the two
     info.m_restitution = sqrtf(body.restitution);
     btRigidBody *made = world.bodies.emplace_back(std::make_unique<btRigidBody>(info)).get();
+    made->setCollisionFlags(made->getCollisionFlags() |
+                            (body.sensor ? btCollisionObject::CF_NO_CONTACT_RESPONSE : 0));
     made->setLinearVelocity(to_bullet(body.velocity));
     made->setAngularVelocity(to_bullet(body.spin));
     if (body.motion == GR_KINEMATIC) {

@@ -12,7 +12,8 @@ typedef struct bench_part {
     gr_transform at;
 } bench_part;
 
-// Any type but a heightfield.
+// A heightfield is square, centred and above zero, with its cell in size.x and its number of rows in size.y.
+// It is also given as a mesh.
 typedef struct bench_shape {
     gr_shape_type type;
     gr_vec3 size; // a box's half extents; or a radius in x, and half a capsule's upright segment in y
@@ -30,8 +31,9 @@ typedef struct bench_body {
     gr_transform at;
     gr_vec3 velocity, spin;
     float density, friction, restitution, rolling_resistance;
-    bool aloof;    // it meets no other that is aloof
-    bool bullet;   // for an engine that must be told to sweep it against moving bodies too
+    bool aloof;  // it meets no other that is aloof
+    bool bullet; // for an engine that must be told to sweep it against moving bodies too
+    bool sensor;
     uint32_t step; // it is added before this one; bodies come in that order
 } bench_body;
 

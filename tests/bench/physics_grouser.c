@@ -50,6 +50,20 @@ static gr_shape make_compound(const our_world *world, const bench_shape *shape) 
     return gr_make_compound(world->arena, children, shape->part_count);
 }
 
+static gr_shape make_heightfield(const our_world *world, const bench_shape *shape) {
+    const float unit = 0.001f;
+    uint16_t *heights = gr_new(world->arena, uint16_t, shape->point_count);
+    gr_aabb bounds = gr_aabb_empty();
+    for (uint32_t i = 0; i < shape->point_count; i++) {
+        gr_vec3 point = shape->points[i];
+        heights[i] = (uint16_t)(point.y / unit);
+        bounds = gr_aabb_add(bounds, gr_v3(point.x, (float)heights[i] * unit, point.z));
+    }
+    uint32_t side = (uint32_t)shape->size.y;
+    gr_heightfield field = {heights, side, side, {shape->size.x, unit, shape->size.x}, bounds};
+    return (gr_shape){shape->type, .heightfield = gr_copy(world->arena, gr_heightfield, &field, 1)};
+}
+
 static gr_shape make_shape(const our_world *world, const bench_shape *shape) {
     gr_vec3 size = shape->size;
     switch (shape->type) {
@@ -64,6 +78,8 @@ static gr_shape make_shape(const our_world *world, const bench_shape *shape) {
                                                             GR_DEFAULT_HULL_BUDGET)};
     case GR_SHAPE_COMPOUND:
         return make_compound(world, shape);
+    case GR_SHAPE_HEIGHTFIELD:
+        return make_heightfield(world, shape);
     default:
         return (gr_shape){shape->type,
                           .mesh = gr_build_mesh_tree(world->arena, shape->points, shape->point_count,
@@ -90,7 +106,6 @@ static void *create(const bench_scene *scene) {
         def.allocator = (gr_allocator){counted_allocate, counted_release, world};
     }
     require(gr_physics_create(&def, &world->physics, NULL));
-    require(gr_physics_begin_loading(world->physics, scene->body_count, NULL));
     for (uint32_t i = 0; i < scene->shape_count; i++) {
         world->shapes[i] = make_shape(world, &scene->shapes[i]);
     }
@@ -107,6 +122,7 @@ static void add_body(void *context, uint32_t index) {
     def.friction = body->friction;
     def.restitution = body->restitution;
     def.rolling_resistance = body->rolling_resistance;
+    def.sensor = body->sensor;
     def.group = body->aloof;
     require(gr_body_create(world->physics, &def, body->at, &world->bodies[index], NULL));
     if (body->motion != GR_STATIC) {
@@ -134,7 +150,10 @@ static void add_joint(void *context, uint32_t index) {
     require(gr_constraint_create(world->physics, &def, &(gr_constraint_id){0}, NULL));
 }
 
-static void loaded(void *world) { require(gr_physics_end_loading(physics_of(world), NULL)); }
+// The first query sorts the new bodies, which is part of the cost of adding them.
+static void loaded(void *world) {
+    gr_physics_ray_is_blocked(physics_of(world), (gr_physics_ray){.translation.y = 1.0f}, NULL);
+}
 
 static void set_velocity(void *context, uint32_t body, gr_vec3 velocity) {
     const our_world *world = context;

@@ -1,6 +1,8 @@
 // The physics benchmark's scenes with constraints.
 #include "physics_bench.h"
 
+#include "tests/support/random.h"
+
 // A net of balls that hangs from its top row.
 void build_joint_grid(scene_builder *scene, uint32_t side) {
     uint32_t ball = ball_shape(scene, 0.4f);
@@ -45,6 +47,15 @@ static const bone bones[] = {
     {3, {-0.21f, 1.46f, 0.0f}, {-0.27f, 1.22f, 0.0f}, 0.06f, 60, -5, 5},
     {12, {-0.28f, 1.17f, 0.0f}, {-0.30f, 0.88f, 0.0f}, 0.05f, 0, -60, 5},
 };
+
+// Returns the first.
+static uint32_t add_bone_shapes(scene_builder *scene) {
+    uint32_t first = scene->shapes.count;
+    for (size_t i = 0; i < GR_COUNT(bones); i++) {
+        capsule_shape(scene, bones[i].radius, 0.5f * gr_distance(bones[i].joint, bones[i].tip));
+    }
+    return first;
+}
 
 static void place_ragdoll(scene_builder *scene, uint32_t first_shape, gr_vec3 feet) {
     uint32_t first = scene->bodies.count;
@@ -96,14 +107,56 @@ void build_rain(scene_builder *scene, uint32_t side) {
     for (uint32_t i = 0; i < 2 * side * side; i++) {
         place_body(scene, meshes[i % 2], GR_STATIC, gr_scale(lattice_cell(i / 2, side, side), width));
     }
-    uint32_t first_shape = scene->shapes.count;
-    for (size_t i = 0; i < GR_COUNT(bones); i++) {
-        capsule_shape(scene, bones[i].radius, 0.5f * gr_distance(bones[i].joint, bones[i].tip));
-    }
+    uint32_t first_shape = add_bone_shapes(scene);
     scene->material.rolling_resistance = 0.2f;
     for (uint32_t i = 0; i < 3 * side * side; i++) {
         scene->material.step = 48 * (i / 3 / side);
         gr_vec3 above = {0.75f * (float)(i % 3), 20.0f, 0.05f};
         place_ragdoll(scene, first_shape, gr_add_scaled(above, lattice_cell(i / 3, side, side), width));
+    }
+}
+
+static gr_vec3 hollows(float i, float j, float cell) {
+    return gr_v3(cell * (i - 50.0f), -0.5f * gr_cos(0.4f * (i - 2.0f)) * gr_cos(0.4f * (j - 2.0f)),
+                 cell * (j - 50.0f));
+}
+
+// Columns of ten ragdolls fall in heaps on a mesh.
+void build_ragdoll_piles(scene_builder *scene, uint32_t side) {
+    place_body(scene, grid_shape(scene, 100, 100, hollows, 0.5f), GR_STATIC, gr_splat(0.0f));
+    uint32_t first_shape = add_bone_shapes(scene);
+    for (uint32_t i = 0; i < 10 * side * side; i++) {
+        gr_vec3 feet = gr_mul(lattice_cell(i, side, side), gr_v3(8.0f, 2.0f, 8.0f));
+        place_ragdoll(scene, first_shape,
+                      gr_add(gr_add(feet, gr_v3(0.0f, 1.0f, 0.0f)), gr_random_point(&scene->random, 0.05f)));
+    }
+}
+
+// Chains of three sprung links swing from fixed ones.
+void build_chains(scene_builder *scene, uint32_t side) {
+    enum { LINKS = 4 };
+    uint32_t link = capsule_shape(scene, 0.125f, 0.25f);
+    gr_quat along = gr_quat_between(gr_v3(1.0f, 0.0f, 0.0f), gr_v3(0.0f, 1.0f, 0.0f));
+    scene->settings.sleep = false;
+    for (uint32_t i = 0; i < LINKS * side * side; i++) {
+        gr_vec3 position = gr_scale(lattice_cell(i / LINKS, side, side), 2.0f);
+        position.y = 3.0f - 0.5f * (float)(i % LINKS);
+        bench_body *body = place_body(scene, link, i % LINKS ? GR_DYNAMIC : GR_STATIC, position);
+        if (i % LINKS == 0) {
+            continue;
+        }
+        body->velocity = gr_scale(gr_random_direction(&scene->random), 2.0f * (float)(i % LINKS));
+        bench_joint joint = {.a = i - 1,
+                             .b = i,
+                             .frame_a = {{0.0f, -0.25f, 0.0f}, along},
+                             .frame_b = {{0.0f, 0.25f, 0.0f}, along},
+                             .limited = true,
+                             .lower = -1.0f,
+                             .upper = 1.0f,
+                             .swing = 1.5f,
+                             .frequency = 1.0f,
+                             .damping_ratio = 0.7f,
+                             .friction_torque = 1.0f};
+        gr_push(scene->arena, &scene->joints, joint);
     }
 }

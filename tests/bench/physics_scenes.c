@@ -54,15 +54,6 @@ static void build_many_triangles(scene_builder *scene, uint32_t side) {
 
 // Piles
 
-// A lattice whose lowest layer is at height `floor`. The shapes take turns.
-static void place_lattice(scene_builder *scene, const uint32_t *shapes, uint32_t shape_count, uint32_t nx,
-                          uint32_t nz, uint32_t layers, gr_vec3 pitch, float floor) {
-    for (uint32_t i = 0; i < nx * nz * layers; i++) {
-        place_body(scene, shapes[i % shape_count], GR_DYNAMIC,
-                   gr_add_scaled(gr_mul(lattice_cell(i, nx, nz), pitch), up, floor));
-    }
-}
-
 static void place_mixture(scene_builder *scene, uint32_t nx, uint32_t nz, uint32_t layers, float pitch,
                           float floor) {
     uint32_t shapes[3];
@@ -303,8 +294,15 @@ const scene_row scene_rows[] = {
     {"trees-25", 500, build_trees, 4, 0},
     {"compound-pile", 200, build_compound_pile, 8, 0},
     {"compound-level", 100, build_compound_level, 64, 0},
-    {"joint-grid", 100, build_joint_grid, 100, 0}, // Box3D's
-    {"rain", 400, build_rain, 10, 0},              // after Box3D's
+    {"joint-grid", 100, build_joint_grid, 100, 0},     // Box3D's
+    {"rain", 400, build_rain, 10, 0},                  // after Box3D's
+    {"ragdoll-piles", 300, build_ragdoll_piles, 4, 0}, // after Jolt's
+    {"chains", 300, build_chains, 25, 0},              // after Box3D's samples, as are the next five
+    {"rounds-on-field", 300, build_rounds_on_field, 45, 0},
+    {"sensors", 200, build_sensors, 40, 0},
+    {"falling-boxes", 300, build_falling_boxes, 50, 0},
+    {"cups", 60, build_cups, 16, 0},
+    {"explosion", 240, build_explosion, 33, 0},
     {"sleeping", 300, build_sleeping, 100, 180},
 };
 
