@@ -48,10 +48,11 @@ static gr_status open_pack(const cli *context, cli_input *input, uint32_t sectio
     GR_TRY(input->verified ? GR_OK : gr_pack_verify(input->pack, error));
     GR_TRY(gr_pack_load(input->pack, sections, assets, error));
     // A scene that is to be run may have scripts that cast exact rays.
-    for (uint32_t i = 0; sections == GR_LOAD_COLLISION && i < assets->scene_count; i++) {
-        GR_TRY(assets->scenes[i].script_count ? gr_pack_load(input->pack, GR_LOAD_EXACT, assets, error)
-                                              : GR_OK);
+    bool exact = sections & CLI_LOAD_EXACT;
+    for (uint32_t i = 0; sections & GR_LOAD_COLLISION && i < assets->scene_count; i++) {
+        exact |= assets->scenes[i].script_count > 0;
     }
+    GR_TRY(exact ? gr_pack_load_exact(input->pack, error) : GR_OK);
     assets->models = gr_copy(arena, gr_model, assets->models, assets->model_count);
     assets->scenes = gr_copy(arena, gr_scene, assets->scenes, assets->scene_count);
     for (gr_model *model = assets->models; model < assets->models + assets->model_count; model++) {

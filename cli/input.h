@@ -6,6 +6,9 @@
 #include "cli/command.h"
 #include "formats/scene_file/scene_file.h"
 
+// Besides the GR_LOAD_* bits: what exact rays meet.
+enum { CLI_LOAD_EXACT = 1 << 8 };
+
 typedef enum cli_input_kind { CLI_BARE_MODEL, CLI_MODEL_FILE, CLI_SCENE_FILE, CLI_PACK } cli_input_kind;
 
 // What a bare model is taken for when --vehicle is not given.

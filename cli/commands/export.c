@@ -161,8 +161,7 @@ static cli_exit run(cli *context) {
         return CLI_USAGE;
     }
     cli_bare_role role = steps || cli_flag(context, "skinned") ? CLI_AS_EITHER : CLI_AS_PROP;
-    const cli_input *input = cli_load_input(context, context->operands.items[0], role,
-                                            steps ? GR_LOAD_ALL : GR_LOAD_ALL & ~GR_LOAD_EXACT);
+    const cli_input *input = cli_load_input(context, context->operands.items[0], role, GR_LOAD_ALL);
     gr_export taken = {0};
     if (!input || !take(context, input, !obj, steps, &taken)) {
         return CLI_REFUSED;

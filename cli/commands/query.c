@@ -258,7 +258,7 @@ static cli_exit run(cli *context) {
         return CLI_USAGE;
     }
     cli_input *input = cli_load_input(context, context->operands.items[0], CLI_AS_PROP,
-                                      GR_LOAD_COLLISION | (q.exact ? GR_LOAD_EXACT : 0));
+                                      GR_LOAD_COLLISION | (q.exact ? CLI_LOAD_EXACT : 0));
     const gr_scene *scene = input ? cli_input_scene(context, input, cli_text(context, "scene"), false) : NULL;
     if (!scene) {
         return CLI_REFUSED;

@@ -84,5 +84,7 @@ enum { GR_LOAD_TRIAL = 1 << 16 };
 
 gr_status gr_load_model(gr_pack *pack, uint32_t index, uint32_t sections, gr_error *error);
 
+gr_status gr_load_exact(gr_pack *pack, uint32_t index, gr_error *error);
+
 // All the models must be loaded first.
 gr_status gr_load_scene(gr_pack *pack, uint32_t index, uint32_t sections, gr_error *error);

@@ -198,8 +198,7 @@ static gr_status load_model(gr_pack *pack, uint32_t index, uint32_t sections, gr
         GR_TRY(load_surfaces(pack, &o, error));
         GR_TRY(check_colliders(model, error));
     }
-    GR_TRY(load_bulk(pack, &o, sections, error));
-    return sections & GR_LOAD_EXACT && !model->exact ? load_exact(pack, entry, model, error) : GR_OK;
+    return load_bulk(pack, &o, sections, error);
 }
 
 static gr_status check_forms(const gr_pack *pack, const gr_scene *scene, const gr_scene_entity *entities,
@@ -256,6 +255,13 @@ static gr_status blame(gr_status status, const char *kind, const char *name, gr_
 gr_status gr_load_model(gr_pack *pack, uint32_t index, uint32_t sections, gr_error *error) {
     return blame(load_model(pack, index, sections, error), "model", pack->directory.models[index].name,
                  error);
+}
+
+gr_status gr_load_exact(gr_pack *pack, uint32_t index, gr_error *error) {
+    const gr_pack_entry *entry = &pack->directory.models[index];
+    gr_model *model = &pack->assets.models[index];
+    bool wanted = pack->model_states[index].read && !model->exact;
+    return blame(wanted ? load_exact(pack, entry, model, error) : GR_OK, "model", entry->name, error);
 }
 
 gr_status gr_load_scene(gr_pack *pack, uint32_t index, uint32_t sections, gr_error *error) {

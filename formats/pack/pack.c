@@ -169,6 +169,20 @@ gr_status gr_pack_load_scene(gr_pack *pack, const char *name, uint32_t sections,
     return GR_OK;
 }
 
+static gr_status load_exact(void *context) {
+    request *r = context;
+    for (uint32_t i = 0; i < r->model_count; i++) {
+        GR_TRY(gr_load_exact(r->pack, i, &r->error));
+    }
+    return GR_OK;
+}
+
+// A call of its own, so that an engine which casts no exact rays does not link the builder.
+gr_status gr_pack_load_exact(gr_pack *pack, gr_error *error) {
+    request r = everything(pack, 0);
+    return serve(load_exact, &r, error);
+}
+
 gr_status gr_load_model_at(gr_pack *pack, uint32_t index, uint32_t sections, const gr_model **model,
                            gr_error *error) {
     request r = {.pack = pack, .first_model = index, .model_count = 1, .sections = sections & GR_LOAD_ALL};

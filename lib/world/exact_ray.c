@@ -286,7 +286,7 @@ gr_status gr_world_cast_exact(const gr_world *world, gr_vec3 from, gr_vec3 to, c
                            cast_at_body, &s);
     if (s.unloaded) {
         return gr_fail(error, GR_ERROR_UNSUPPORTED,
-                       "model '%s' is not ready for exact rays; load its pack with GR_LOAD_EXACT",
+                       "model '%s' is not ready for exact rays; call gr_pack_load_exact on its pack",
                        s.unloaded->name);
     }
     *count = s.count;

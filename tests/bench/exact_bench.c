@@ -89,7 +89,7 @@ int main(int argc, char **argv) {
     const char *source = argc < 3 ? TANK_PATH : argv[1];
     double start = cpu_seconds();
     const gr_assets *assets =
-        compile_battle(arena, source, argc < 3 ? "turret" : argv[2], GR_LOAD_COLLISION | GR_LOAD_EXACT);
+        compile_battle(arena, source, argc < 3 ? "turret" : argv[2], GR_LOAD_COLLISION | WITH_EXACT);
     printf("%u triangles a tank, loaded in %.0f ms\n", assets->models->triangle_count,
            1e3 * (cpu_seconds() - start));
     gr_world *world;

@@ -70,6 +70,7 @@ static bool use_pack(gr_arena *arena, gr_pack *pack) {
     gr_assets assets;
     bool verified = gr_pack_verify(pack, NULL) == GR_OK;
     gr_status status = gr_pack_load(pack, GR_LOAD_ALL, &assets, NULL);
+    status = status == GR_OK ? gr_pack_load_exact(pack, NULL) : status;
     fuzz_require(!verified || status != GR_ERROR_INPUT);
     if (status != GR_OK) {
         return false;

@@ -118,8 +118,8 @@ static void assert_same_triangles(gr_arena *arena, const gr_mesh *a, const gr_me
 static void every_field_comes_back(void **state) {
     for (int uncompressed = 0; uncompressed < 2; uncompressed++) {
         gr_assets assets;
-        assert_ok(gr_pack_load(open_verified(*state, sample_pack(*state, uncompressed)),
-                               GR_LOAD_ALL & ~GR_LOAD_EXACT, &assets, NULL));
+        assert_ok(gr_pack_load(open_verified(*state, sample_pack(*state, uncompressed)), GR_LOAD_ALL, &assets,
+                               NULL));
         const gr_model *model = sample_model(*state);
         assert_int_equal(assets.model_count, 2);
         assert_same(&gr_model_record, model, &assets.models[0]);

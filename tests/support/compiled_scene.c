@@ -56,6 +56,7 @@ const gr_assets *compile_scene_with(gr_arena *arena, const char *text, uint32_t 
             error.message);
     gr_arena_defer(arena, close_pack, pack);
     require(gr_pack_load(pack, sections, assets, &error) == GR_OK, error.message);
+    require(!(sections & WITH_EXACT) || gr_pack_load_exact(pack, &error) == GR_OK, error.message);
     return assets;
 }
 

@@ -15,3 +15,6 @@ const gr_assets *compile_scene_with(gr_arena *arena, const char *text, uint32_t 
 
 // tests/script/busy/busy.yaml, in which every system has something to do.
 const gr_assets *compile_busy_scene(gr_arena *arena);
+
+// Besides the GR_LOAD_* bits, for compile_scene_with.
+enum { WITH_EXACT = 1 << 8 };

@@ -50,7 +50,7 @@ static gr_entity_view drive_onto_log(gr_world *world) {
 
 // A short ray straight at a triangle of any part must meet it, or something in front of it.
 static void every_part_is_met_where_it_is_drawn(void **state) {
-    gr_world *world = start(*state, GR_LOAD_ALL);
+    gr_world *world = start(*state, GR_LOAD_ALL | WITH_EXACT);
     gr_entity_view view = drive_onto_log(world);
     const gr_transform *poses = gr_entity_poses(world, gr_world_find(world, "tank"));
     gr_random random = {1};
@@ -88,7 +88,7 @@ static void every_part_is_met_where_it_is_drawn(void **state) {
 
 // From below, the track lies about its thickness beneath each road wheel, however far that has travelled.
 static void a_track_follows_its_wheels(void **state) {
-    gr_world *world = start(*state, GR_LOAD_COLLISION | GR_LOAD_EXACT);
+    gr_world *world = start(*state, GR_LOAD_COLLISION | WITH_EXACT);
     gr_entity_view view = drive_onto_log(world);
     assert_null(view.model->meshes[0].positions);
     const gr_track *track = &view.model->rig->tracks[1];
@@ -108,9 +108,9 @@ static void a_track_follows_its_wheels(void **state) {
 }
 
 static void a_server_without_chains_gets_the_same_hits(void **state) {
-    gr_world *client = start(*state, GR_LOAD_ALL);
+    gr_world *client = start(*state, GR_LOAD_ALL | WITH_EXACT);
     gr_world *server =
-        start_as(*state, GR_LOAD_COLLISION | GR_LOAD_EXACT, &(gr_world_def){.without_chains = true});
+        start_as(*state, GR_LOAD_COLLISION | WITH_EXACT, &(gr_world_def){.without_chains = true});
     gr_vec3 middle = drive_onto_log(client).transform.position;
     drive_onto_log(server);
     gr_random random = {2};
@@ -132,7 +132,7 @@ static bool is_met_from_above(const gr_world *world, gr_vec3 at) {
 }
 
 static void rays_keep_up_with_moves_switches_and_restores(void **state) {
-    gr_world *world = start(*state, GR_LOAD_COLLISION | GR_LOAD_EXACT);
+    gr_world *world = start(*state, GR_LOAD_COLLISION | WITH_EXACT);
     gr_entity tank = gr_world_find(world, "tank");
     gr_vec3 home = {0};
     gr_vec3 away = {50.0f, 0.0f, 0.0f};
@@ -164,7 +164,7 @@ static void what_cannot_be_answered_is_refused(void **state) {
     assert_int_equal(
         gr_world_cast_exact(world, gr_v3(0, 9, 0), gr_v3(0, 0, 0), NULL, &hit, 1, &count, &error),
         GR_ERROR_UNSUPPORTED);
-    assert_contains(error.message, "GR_LOAD_EXACT");
+    assert_contains(error.message, "gr_pack_load_exact");
     assert_int_equal(
         gr_world_cast_exact(world, gr_v3(0, NAN, 0), gr_v3(0, 0, 0), NULL, &hit, 1, &count, &error),
         GR_ERROR_ARGUMENT);

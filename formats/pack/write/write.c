@@ -218,8 +218,7 @@ static gr_status link_model(gr_pack_builder *builder, const gr_linked_model *lin
                             gr_error *error) {
     bool recode = builder->uncompressed != (bool)(link->pack->header.flags & GR_PACK_UNCOMPRESSED);
     const gr_model *model = NULL;
-    GR_TRY(
-        gr_load_model_at(link->pack, link->index, recode ? GR_LOAD_ALL & ~GR_LOAD_EXACT : 0, &model, error));
+    GR_TRY(gr_load_model_at(link->pack, link->index, recode ? GR_LOAD_ALL : 0, &model, error));
     if (!recode) {
         return copy_model(builder, link, model, entry, error);
     }

@@ -1,5 +1,5 @@
 // Exact rays, which meet what is drawn and not what collides: each model's triangles as they are posed now,
-// or its armour mesh. The assets must have been loaded with GR_LOAD_EXACT before the world was given them.
+// or its armour mesh. Call gr_pack_load_exact before the world is given the assets.
 //
 // An entity with no model is met by its shape, and one with a model is met even if it has no collider.
 // A track follows its wheels, but its links stay where they lie at rest: the chain is only for show, and an
@@ -33,7 +33,7 @@ typedef struct gr_exact_hit {
 
 // Writes the hits between two points, nearest first, and stops at `capacity`: 1 finds just the closest, and
 // is quickest. It allocates nothing, and any number of threads may cast at once. GR_ERROR_UNSUPPORTED if the
-// ray comes near a model that was loaded without GR_LOAD_EXACT.
+// ray comes near a model that gr_pack_load_exact has not made ready.
 GR_API gr_status gr_world_cast_exact(const gr_world *world, gr_vec3 from, gr_vec3 to,
                                      const gr_hit_filter *filter, gr_exact_hit *hits, uint32_t capacity,
                                      uint32_t *count, gr_error *error);

@@ -209,7 +209,7 @@ typedef struct gr_model {
     gr_part *armour;        // not drawn; if there is any, exact rays meet it in place of the body's parts
     gr_part_map *part_maps; // one for the collider or for each of its children, or none
     uint32_t armour_count, part_map_count;
-    const gr_exact_surface *exact; // NULL unless it was loaded with GR_LOAD_EXACT
+    const gr_exact_surface *exact; // NULL until gr_pack_load_exact
 
     gr_skeleton *skeleton; // NULL unless it has clips
 } gr_model;

@@ -35,8 +35,7 @@ enum {
     GR_LOAD_COLLISION = 1, // mesh trees and heightfields; without it, such shapes are GR_SHAPE_NONE
     GR_LOAD_GEOMETRY = 2,  // without it, the arrays of each gr_mesh are NULL
     GR_LOAD_TEXTURES = 4,  // without it, the data of each gr_texture is NULL
-    GR_LOAD_EXACT = 8,     // what exact rays meet, which is built as it loads and needs none of the others
-    GR_LOAD_ALL = 15,
+    GR_LOAD_ALL = 7,
 };
 
 // Bytes as stored. What several models share counts once.
@@ -65,6 +64,9 @@ GR_API gr_status gr_pack_load(gr_pack *pack, uint32_t sections, gr_assets *asset
 // One scene, and every model, since a scene may spawn any. A NULL name means the first.
 GR_API gr_status gr_pack_load_scene(gr_pack *pack, const char *name, uint32_t sections, gr_assets *assets,
                                     gr_error *error);
+
+// Builds what exact rays meet, for each model that has been loaded, with any sections or none.
+GR_API gr_status gr_pack_load_exact(gr_pack *pack, gr_error *error);
 
 // One model. A NULL name means the first.
 GR_API gr_status gr_pack_load_model(gr_pack *pack, const char *name, uint32_t sections,
