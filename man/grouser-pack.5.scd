@@ -492,8 +492,10 @@ Entity
   effects      ~?EntityEffects
 SceneEffects
   wind         ?Wind
+  particles    list:ParticleEffect
 EntityEffects
   wind         ?WindVolume
+  emitters     list:Emitter
 Wind
   velocity     f32[3]
   gusts        f32            0 to 1
@@ -504,6 +506,52 @@ WindVolume
   outward      f32
   swirl        f32
   shelter      f32            0 to 1
+ParticleEffect
+  name         text
+  layers       list:ParticleLayer
+ParticleLayer
+  rate         f32
+  burst        u32
+  every        f32            0 for one burst
+  delay        f32
+  duration     f32            0 for endless
+  life         f32[2]         low and high, as are the next three
+  speed        f32[2]
+  spin         f32[2]
+  spread       f32[2]
+  direction    f32[3]
+  radius       f32
+  inherit      f32
+  gravity      f32
+  drag         f32
+  wind         f32
+  turbulence   f32
+  lands        bool
+  bounce       f32
+  size         LifeCurve
+  variety      f32
+  red          LifeCurve
+  green        LifeCurve
+  blue         LifeCurve
+  opacity      LifeCurve
+  glow         LifeCurve
+  additive     bool
+  stretch      f32
+  shape        u32            puff, soft, lump
+  texture      i32
+  columns      u32
+  rows         u32
+  frame_rate   f32
+LifeCurve
+  count        u32            of the points that are used
+  ages         f32[8]         rising, from 0 to 1
+  values       f32[8]
+Emitter
+  effect       text           one of the scene's, a built-in one, or "tracks"
+  node         text
+  at           f32[3]
+  direction    f32[3]
+  tracks       i32            the surface that they raise it on, or -1
 Animation
   clip         text
   time         f32

@@ -322,6 +322,97 @@ entities:
   - {name: devil, wind: {radius: 3, velocity: [0, 4, 0], swirl: 9, outward: -2}}
 ```
 
+# PARTICLES
+
+Every scene has the effects smoke and fire, which are endless; sparks, muzzle_flash
+(along -Z), explosion and dust_cloud, which are bursts; and dust, mud and spray, for
+tracks. One of its own that has such a name replaces it.
+
+*particles*, of the scene
+	A map from names to at most 1024 effects. Each is a layer, or a list of up to 16.
+
+*particles*, of an entity
+	An emitter or a list of up to 64, which run from the start. Each is an effect's name,
+	or a map of *effect*, *at* and *direction*, and the *node* of the model in whose
+	space those are. With *tracks* (plain, mud or water), a vehicle's tracks and tyres
+	raise the effect on that surface: at its rate at 5 m/s, and in proportion to their
+	speed. The name tracks stands for dust, mud and spray, each on its surface.
+
+A layer has these keys. A _range_ is a number, or [low, high] for each particle to
+draw from. A _curve_ is a value, a list of up to 8 spaced evenly over a particle's life,
+or a map to them from shares of the life. Angles are degrees.
+
+*like*, *scale*
+	Starts from each layer of a built-in or earlier effect, and takes its values as the
+	defaults; a name alone will do for the layer. A factor on sizes and speeds.
+
+*rate*, *burst*, *every*
+	Particles a second; particles at once; seconds between bursts, if there are several.
+	Giving a rate or a burst drops both of those that *like* brought.
+
+*delay*, *duration*
+	Seconds until it begins, and for which it goes on. By default it is endless.
+
+*life*, *speed*, *spin*
+	Ranges: seconds (1; at most 600), m/s (1), and degrees a second. A particle
+	that spins starts at any angle; others stand upright.
+
+*direction*, *spread*, *radius*, *inherit*
+	Where they head ([0, 1, 0]); the angle of a cone about that, or a range for a hollow
+	one; the ball that they are born in; their share of the emitter's velocity.
+
+*gravity*, *drag*, *wind*, *turbulence*
+	A factor on the scene's gravity (0; negative rises); how quickly they take the air's
+	velocity, per second (0); the share of the wind that they feel (1); m/s of eddies.
+
+*bounce*
+	They land at the level of the ground below the emitter, and keep this share of their
+	speed. Without it, or with null, they meet nothing.
+
+*size*, *color*, *opacity*, *glow*, *variety*
+	Curves: width in metres (0.5), colour (white), opacity ([1, 0]), and light of their
+	own in multiples of their colour (0). The share by which sizes differ either way.
+
+*blend*
+	alpha, the default, is lit and hides what is behind. add is unlit, and adds its light.
+
+*shape*, *stretch*
+	puff (the default), soft or lump; seconds of its motion that each is drawn along.
+
+*texture*, *frames*, *frame_rate*
+	An image in place of the shape, and its [columns, rows] of frames, up to 64 each. They
+	play once over a life, row by row; with a rate they loop, each from a frame at random.
+
+```
+wind: [3, 0, 0]
+particles:
+  steam: {like: smoke, scale: 0.5, color: "#f0f0f0"}
+  flare:
+    - {burst: 1, life: 0.2, size: [1, 4], shape: soft, blend: add, glow: 4}
+    - burst: 80
+      life: [1, 2]
+      speed: [4, 9]
+      spread: 40
+      gravity: 1
+      drag: 0.5
+      bounce: 0.3
+      size: 0.08
+      stretch: 0.04
+      color: ["#ffe0a0", "#ff3000"]
+      glow: {0: 8, 0.3: 3, 1: 0}
+    - dust_cloud
+entities:
+  - {name: ground, box: [50, 2, 50], position: [0, -1, 0]}
+  - name: boiler
+    box: 2
+    particles: {effect: steam, at: [0, 1, 0]}
+    actions:
+      - {on: timer, every: 1.5, once: true, particles: flare, at: [0, 1, 0]}
+      - {on: timer, every: 1.5, once: true, stop_particles: steam}
+      - {on: timer, every: 1.5, once: true, blast: {radius: 8, impulse: 200}}
+  - {name: crate, box: 1, position: [3, 0.5, 0], body: {mass: 20}}
+```
+
 # AN ACTION
 
 *on*

@@ -65,6 +65,10 @@ static bool read_stopped(gr_reader *reader, const gr_yaml *node, const gr_key *k
     return gr_yaml_is_true(node) || gr_read_text(reader, node, key, field);
 }
 
+static bool read_stopped_particles(gr_reader *reader, const gr_yaml *node, const gr_key *key, void *field) {
+    return gr_yaml_is_true(node) || gr_read_particles_name(reader, node, key, field);
+}
+
 static const gr_key action_keys[] = {
     GR_KEY(gr_action, "on", trigger, gr_read_choice, .choices = trigger_names, .required = true),
     GR_KEY(gr_action, "with", with, gr_read_entity_name),
@@ -82,8 +86,8 @@ static const gr_key action_keys[] = {
     GR_KEY(gr_action, "at", vector, gr_read_vec3, .min = -1e6, .max = 1e6),
     GR_WHOLE_KEY("remove", read_removal),
     GR_KEY(gr_action, "blast", blast, gr_read_struct, .keys = blast_keys),
-    GR_KEY(gr_action, "particles", cue, gr_read_text),
-    GR_KEY(gr_action, "stop_particles", cue, read_stopped),
+    GR_KEY(gr_action, "particles", cue, gr_read_particles_name),
+    GR_KEY(gr_action, "stop_particles", cue, read_stopped_particles),
     GR_KEY(gr_action, "sound", cue, gr_read_text),
     GR_KEY(gr_action, "stop_sound", cue, read_stopped),
     GR_KEY(gr_action, "node", node, gr_read_text),
@@ -215,6 +219,7 @@ void gr_check_actions(gr_reader *reader, const gr_scene_entity *entities, uint32
                                         : action->target >= 0            ? &entities[action->target]
                                                                          : NULL;
         check_state(reader, entity, gr_yaml_find(node, "state"));
+        gr_need_node(reader, target, gr_yaml_find(node, "node"));
         if (target) {
             check_state(reader, target, gr_yaml_find(node, "switch"));
         }

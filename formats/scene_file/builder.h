@@ -15,6 +15,7 @@ typedef struct gr_scene_builder {
     GR_ARRAY(gr_texture) textures;
     gr_name_map script_index, texture_index, collider_index;
     uint32_t wind_volumes;
+    gr_name_map particle_names;
 
     const gr_entity_list *layout; // of the entities being read
     bool in_prefab;               // they may lack what an instance adds
@@ -61,10 +62,18 @@ static inline gr_entity_effects *gr_effects_of_entity(gr_reader *reader, gr_scen
 // wind_keys.c. They take the whole scene, and the whole entity.
 gr_read_function gr_read_scene_wind, gr_read_wind_volume;
 
+// particle_keys.c. The first two take the whole scene and the whole entity. The third gives a checked name.
+gr_read_function gr_read_particle_effects, gr_read_emitters, gr_read_particles_name;
+void gr_note_emitter_needs(gr_reader *reader, const gr_yaml *node, const gr_scene_entity *entity);
+
 // idle_keys.c. Warns of the keys in the entity's node that can have no effect on it.
 void gr_warn_of_idle_keys(gr_reader *reader, const gr_yaml *node, const gr_scene_entity *entity);
 
 // entity_keys.c
-extern const char *const gr_light_names[];
+extern const char *const gr_light_names[], *const gr_surface_names[];
 bool gr_is_entity_key(const char *name);
+// Has the linker check that a model of the entity has the node, or is a vehicle. A NULL entity or place is
+// let be.
+void gr_need_node(gr_reader *reader, const gr_scene_entity *entity, const gr_yaml *name);
+void gr_need_vehicle(gr_reader *reader, const gr_scene_entity *entity, const gr_yaml *place);
 gr_scene_entity *gr_read_entities(gr_reader *reader, const gr_entity_list *layout);

@@ -4,7 +4,7 @@
 #include "formats/scene_file/layout.h"
 
 static const char *const motion_names[] = {"static", "kinematic", "dynamic", NULL};
-static const char *const surface_names[] = {"plain", "mud", "water", NULL};
+const char *const gr_surface_names[] = {"plain", "mud", "water", NULL};
 const char *const gr_light_names[] = {"sun", "point", "spot", NULL};
 
 static const gr_scene_body default_body = {.motion = GR_DYNAMIC, .gravity_scale = 1.0f};
@@ -187,7 +187,7 @@ static const gr_key entity_keys[] = {
     ENTITY_KEY("color", color, gr_read_color),
     ENTITY_KEY("visible", visible, gr_read_bool),
     ENTITY_KEY("sensor", sensor, gr_read_bool),
-    ENTITY_KEY("surface", surface, gr_read_choice, .choices = surface_names),
+    ENTITY_KEY("surface", surface, gr_read_choice, .choices = gr_surface_names),
     ENTITY_KEY("friction", friction, gr_read_float, .max = 100),
     ENTITY_KEY("restitution", restitution, gr_read_float, .max = 1),
     ENTITY_KEY("strength", strength, gr_read_float, .max = 1e9),
@@ -204,6 +204,7 @@ static const gr_key entity_keys[] = {
     ENTITY_KEY("animation", animation, read_animation, .keys = animation_keys),
     ENTITY_KEY("bone", bone, read_bone),
     GR_WHOLE_KEY("wind", gr_read_wind_volume),
+    GR_WHOLE_KEY("particles", gr_read_emitters),
     GR_WHOLE_KEY("actions", gr_read_actions),
     GR_WHOLE_KEY("constraints", gr_read_elsewhere),
     ENTITY_KEY("script", script, gr_read_script),
@@ -312,6 +313,23 @@ static void note_rider(gr_reader *reader, gr_scene_entity *entities, uint32_t in
     }
 }
 
+static void need(gr_reader *reader, const gr_scene_entity *entity, const gr_yaml *place, const char *node) {
+    const gr_scene_builder *builder = reader->context;
+    if (entity && place && (entity->form_count > 0 || !builder->in_prefab)) {
+        gr_push(reader->arena, &builder->draft->needs, (gr_model_need){entity, node, place->location});
+    }
+}
+
+void gr_need_node(gr_reader *reader, const gr_scene_entity *entity, const gr_yaml *name) {
+    if (name && name->kind == GR_YAML_SCALAR) {
+        need(reader, entity, name, name->text);
+    }
+}
+
+void gr_need_vehicle(gr_reader *reader, const gr_scene_entity *entity, const gr_yaml *place) {
+    need(reader, entity, place, NULL);
+}
+
 gr_scene_entity *gr_read_entities(gr_reader *reader, const gr_entity_list *layout) {
     gr_scene_builder *builder = reader->context;
     gr_scene_entity *entities = gr_new(reader->arena, gr_scene_entity, layout->slots.count);
@@ -326,6 +344,7 @@ gr_scene_entity *gr_read_entities(gr_reader *reader, const gr_entity_list *layou
         uint32_t first = reader->diagnostics->list.count;
         gr_read_own_constraints(reader, entities, i);
         gr_check_actions(reader, entities, i);
+        gr_note_emitter_needs(reader, layout->slots.items[i].node, &entities[i]);
         if (entities[i].bone) {
             note_rider(reader, entities, i);
         }

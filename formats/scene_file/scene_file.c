@@ -44,6 +44,7 @@ static const gr_key scene_keys[] = {
     GR_KEY(gr_scene, "ambient", ambient, read_ambient, .max = 100),
     GR_KEY(gr_scene, "skybox", skybox, gr_read_scene_texture),
     GR_WHOLE_KEY("wind", gr_read_scene_wind),
+    GR_WHOLE_KEY("particles", gr_read_particle_effects),
     GR_WHOLE_KEY("include", gr_read_elsewhere),
     GR_WHOLE_KEY("layout", gr_read_elsewhere),
     GR_WHOLE_KEY("overrides", gr_read_elsewhere),

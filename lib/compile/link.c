@@ -1,5 +1,6 @@
 #include "compile/link.h"
 
+#include "base/text.h"
 #include <grouser/skeleton.h>
 
 #include "asset/rules.h"
@@ -82,6 +83,32 @@ static void check_rider(const linker *l, const gr_rider_use *use) {
         }
         gr_find_or_report(&names, use->entity->bone, "bone", use->bone, l->diagnostics);
         gr_arena_destroy(scratch);
+    }
+}
+
+static void check_need(const linker *l, const gr_model_need *need) {
+    const gr_scene_entity *entity = need->entity;
+    gr_nearest nearest = {.wanted = need->node};
+    for (uint32_t i = 0; i < entity->form_count; i++) {
+        const gr_model *model = model_of(l, &entity->forms[i]);
+        bool met = entity->forms[i].model != GR_NONE && (!model || (!need->node && model->rig));
+        for (uint32_t n = 0; model && need->node && n < model->node_count && !met; n++) {
+            met = strcmp(model->nodes[n].name, need->node) == 0;
+            gr_nearest_offer(&nearest, model->nodes[n].name);
+        }
+        if (met) {
+            return;
+        }
+    }
+    if (!need->node) {
+        gr_report_error(l->diagnostics, need->location,
+                        "'%s' has no tracks; give it a model that has `vehicle: auto`", entity->name);
+    } else if (nearest.best) {
+        gr_report_error(l->diagnostics, need->location, "'%s' has no node '%s'; did you mean '%s'?",
+                        entity->name, need->node, nearest.best);
+    } else {
+        gr_report_error(l->diagnostics, need->location, "'%s' has no model, and so no nodes; use 'at' alone",
+                        entity->name);
     }
 }
 
@@ -170,6 +197,9 @@ gr_scene *gr_link_scenes(gr_arena *arena, gr_diagnostics *diagnostics, gr_scene_
         }
         for (uint32_t use = 0; use < draft->riders.count; use++) {
             check_rider(&l, &draft->riders.items[use]);
+        }
+        for (uint32_t need = 0; need < draft->needs.count; need++) {
+            check_need(&l, &draft->needs.items[need]);
         }
         scenes[i] = draft->scene;
         scenes[i].colliders = draft->colliders.items;

@@ -24,11 +24,19 @@ typedef struct gr_rider_use {
     gr_location bone;
 } gr_rider_use;
 
+// What an effect or an action asks of an entity's model, in any of its states.
+typedef struct gr_model_need {
+    const gr_scene_entity *entity;
+    const char *node; // or NULL: that it is a vehicle
+    gr_location location;
+} gr_model_need;
+
 typedef struct gr_scene_draft {
     gr_scene scene; // its colliders are set when it is linked
     GR_ARRAY(gr_collider) colliders;
     GR_ARRAY(gr_model_use) uses;
     GR_ARRAY(gr_rider_use) riders;
+    GR_ARRAY(gr_model_need) needs;
     gr_strings script_paths;               // beside the scene's scripts
     const struct gr_entity_list *expanded; // its entities as the reader put them together, for an editor
 } gr_scene_draft;

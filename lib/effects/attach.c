@@ -5,6 +5,7 @@
 // In the order in which they run.
 static gr_effect_adder *const systems[] = {
     gr_add_wind,
+    gr_add_particles,
     NULL,
 };
 

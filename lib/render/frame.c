@@ -1,4 +1,7 @@
-// The picture: shadows, solid surfaces, the sky, translucent surfaces from far to near, then overlays.
+// The picture: shadows, solid surfaces, the sky, translucent surfaces from far to near, particles, then
+// overlays.
+#include <grouser/particles.h>
+
 #include "render/renderer.h"
 
 #include <stdlib.h>
@@ -142,7 +145,7 @@ static void draw_surfaces(const gr_pass *pass, const gr_mat4 *view) {
         }
     }
     draw_sky(pass, view);
-    if (pass->frame.depth) {
+    if (pass->frame.depth || gr_particle_count(pass->world) > 0) {
         gr_copy_depth(pass->renderer);
     }
     glUseProgram(pass->renderer->surface_program);
@@ -200,6 +203,12 @@ static gr_status draw_frame(const gr_pass *pass, void *unused) {
     gr_use_program(renderer->surface_program, &view);
     set_lighting(pass, renderer->surface_program, &sun, &shadows);
     draw_surfaces(pass, &view);
+    if (gr_particle_count(pass->world) > 0) {
+        GR_TRY(gr_prepare_particles(pass));
+        gr_use_program(renderer->particles.program, &view);
+        set_lighting(pass, renderer->particles.program, &sun, &shadows);
+        gr_draw_particles(pass, &view);
+    }
     gr_draw_overlays(pass, &view);
 
     if (renderer->canvas.resolved) {

@@ -37,6 +37,11 @@ struct gr_renderer {
         uint32_t width, height;
     } canvas;
 
+    // Made on first use.
+    struct {
+        GLuint program, billows, array, buffer;
+    } particles;
+
     gr_render_counts counts;
     const gr_texture *unread; // in the pass that is running, for lack of its format
 };
@@ -104,6 +109,10 @@ typedef GR_ARRAY(gr_overlay_vertex) gr_overlay_vertices;
 
 void gr_prepare_marks(gr_renderer *renderer);
 void gr_draw_marks(const gr_renderer *renderer, const gr_mat4 *view, GLenum mode, gr_overlay_vertices marks);
+
+// particles.c. Drawing needs their program in use and lit, and the depth copied.
+gr_status gr_prepare_particles(const gr_pass *pass);
+void gr_draw_particles(const gr_pass *pass, const gr_mat4 *view);
 
 // overlays.c
 

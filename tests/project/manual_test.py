@@ -14,6 +14,7 @@ SCENE_KEY_FILES = [
     "actions.c",
     "constraints.c",
     "wind_keys.c",
+    "particle_keys.c",
 ]
 
 

@@ -1,15 +1,18 @@
 // How the effects of scenes and entities are stored. This folder is part of libgrouser-effects.
-#include <grouser/effects.h>
+#include <grouser/particles.h>
 
 #include "formats/pack/effects/records.h"
 
 static const gr_field scene_rows[] = {
     {OPTIONAL(gr_scene_effects, wind, gr_wind_record)},
+    {SHORT_LIST(gr_scene_effects, particle_effects, particle_effect_count, gr_particle_effect_record,
+                GR_MAX_PARTICLE_EFFECTS)},
 };
 static const gr_record scene_record = {RECORD_OF(gr_scene_effects, scene_rows)};
 
 static const gr_field entity_rows[] = {
     {OPTIONAL(gr_entity_effects, wind, gr_wind_volume_record)},
+    {SHORT_LIST(gr_entity_effects, emitters, emitter_count, gr_emitter_record, GR_MAX_EMITTERS)},
 };
 static const gr_record entity_record = {RECORD_OF(gr_entity_effects, entity_rows)};
 

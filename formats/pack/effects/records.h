@@ -4,3 +4,4 @@
 #include "formats/pack/rows.h"
 
 extern const gr_record gr_wind_record, gr_wind_volume_record;
+extern const gr_record gr_particle_effect_record, gr_emitter_record;

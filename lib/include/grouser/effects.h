@@ -9,15 +9,21 @@ GR_BEGIN_DECLS
 
 typedef struct gr_wind gr_wind;
 typedef struct gr_wind_volume gr_wind_volume;
+typedef struct gr_particle_effect gr_particle_effect;
+typedef struct gr_emitter gr_emitter;
 
 // As a pack stores them. A scene or an entity that has none has a NULL `effects`.
 
 struct gr_scene_effects {
     gr_wind *wind; // or NULL
+    gr_particle_effect *particle_effects;
+    uint32_t particle_effect_count;
 };
 
 struct gr_entity_effects {
     gr_wind_volume *wind; // or NULL
+    gr_emitter *emitters;
+    uint32_t emitter_count;
 };
 
 // For a gr_pack_def's `effects`. A pack that is opened without them skips all that only effects use.

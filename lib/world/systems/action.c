@@ -239,23 +239,24 @@ static gr_status spawn(gr_world *world, const pending_action *pending, gr_entity
     return gr_spawn_prefab(world, pending->origin, prefab, &def, NULL, error);
 }
 
-static gr_status blast(gr_world *world, const gr_action *action, gr_entity target, gr_error *error) {
-    gr_transform space = gr_entity_transform(world, target, 1.0f);
-    GR_TRY(action->node && *action->node ? gr_entity_node(world, target, action->node, &space, error)
-                                         : GR_OK);
-    return gr_world_blast(world, gr_transform_point(space, action->vector), &action->blast, target, error);
-}
-
-static gr_status cue(gr_world *world, const pending_action *pending, gr_entity target, gr_error *error) {
+// A blast or a cue. If the target lacks the node in its present state, as a wreck may, its own space is used.
+static gr_status set_off(gr_world *world, const pending_action *pending, gr_entity target, gr_error *error) {
     const gr_action *action = pending->action;
-    gr_cue given = {(gr_cue_type)(action->effect - GR_DO_PARTICLES),
-                    action->cue,
-                    target,
-                    action->node,
-                    action->vector,
-                    action->direction,
-                    pending->origin.scene};
-    return gr_world_cue(world, &given, error);
+    gr_transform space = gr_entity_transform(world, target, 1.0f);
+    bool has_node =
+        action->node && *action->node && gr_entity_node(world, target, action->node, &space, NULL) == GR_OK;
+    if (action->effect == GR_DO_BLAST) {
+        return gr_world_blast(world, gr_transform_point(space, action->vector), &action->blast, target,
+                              error);
+    }
+    gr_cue cue = {(gr_cue_type)(action->effect - GR_DO_PARTICLES),
+                  action->cue,
+                  target,
+                  has_node ? action->node : NULL,
+                  action->vector,
+                  action->direction,
+                  pending->origin.scene};
+    return gr_world_cue(world, &cue, error);
 }
 
 // It happens although its owner may be gone by now, but not if its target is.
@@ -281,10 +282,8 @@ static gr_status take_effect(gr_world *world, const pending_action *pending, gr_
         return spawn(world, pending, target, error);
     case GR_DO_REMOVE:
         return gr_entity_destroy(world, target, error);
-    case GR_DO_BLAST:
-        return blast(world, action, target, error);
     default:
-        return cue(world, pending, target, error);
+        return set_off(world, pending, target, error);
     }
 }
 
