@@ -9,6 +9,7 @@ enum { MAX_CONTENDERS = 3, MAX_OFFERS = 2 };
 
 static const float CLOSE_CALL = 5.0f; // a score this far behind the best still gets its turn
 static const float FAR_BETTER = 0.4f; // of the blame
+static const float BETTER_CUT = 0.9f; // likewise
 static const float STRAY = 0.01f;     // of a track's length
 // Of the surface:
 static const float SYMMETRIC = 0.75f;
@@ -32,7 +33,7 @@ typedef struct contender {
     gr_model model;
     gr_rig_findings findings;
     gr_diagnostics diagnostics;
-    bool built;
+    bool built, reviewed;
     gr_rig_review review;
 } contender;
 
@@ -179,22 +180,47 @@ static bool contends(const job *j, uint32_t rank) {
            h->evidence.score >= gr_max(best->evidence.score - CLOSE_CALL, 0.0f);
 }
 
-static contender build(const job *j, uint32_t rank) {
+static contender build_one_way(const job *j, uint32_t rank, gr_cut_way way) {
     contender c = {rank, j->model, *j->findings, .diagnostics = {.arena = j->scratch}};
     c.findings.standing = j->findings->correction.rotation;
     c.findings.correction = gr_transform_identity();
-    c.built = gr_build_rig(j->arena, &j->input, j->request, j->search.ranked.items[rank], &c.model,
+    c.built = gr_build_rig(j->arena, &j->input, j->request, j->search.ranked.items[rank], way, &c.model,
                            &c.findings, &c.diagnostics);
     c.findings.correction = gr_transform_mul(c.findings.correction, j->findings->correction);
     return c;
 }
 
 static void review(const job *j, contender *c) {
-    c->review =
-        j->request->judge.review(j->request->judge.user, j->scratch, &c->model, c->findings.correction);
+    if (!c->reviewed) {
+        c->review =
+            j->request->judge.review(j->request->judge.user, j->scratch, &c->model, c->findings.correction);
+        c->reviewed = true;
+    }
     tell(j, c->rank,
          c->review.sound ? "sound, but outscored"
                          : gr_arena_format(j->arena, "faulted: %s", c->review.doubt));
+}
+
+// If the judge faults the way that the tracks were cut, the others that they suggest get their turn.
+static contender build(const job *j, uint32_t rank) {
+    contender best = build_one_way(j, rank, GR_CUT_AS_FOUND);
+    const gr_cut_track *cuts = best.findings.cuts;
+    for (gr_cut_way way = GR_CUT_AS_FOUND; way < GR_CUT_WAYS && best.built && j->request->judge.review;
+         way++) {
+        bool suggested = false;
+        for (uint32_t i = 0; i < best.model.rig->track_count; i++) {
+            suggested |= cuts[i].worth_trying[way];
+        }
+        if (suggested) {
+            review(j, &best);
+        }
+        contender other = suggested && !best.review.sound ? build_one_way(j, rank, way) : (contender){0};
+        if (other.built) {
+            review(j, &other);
+            best = other.review.blame < BETTER_CUT * best.review.blame ? other : best;
+        }
+    }
+    return best;
 }
 
 static bool strays_from_source(const gr_rig *rig) {
@@ -212,7 +238,7 @@ static bool does_harm(const job *j, const contender *c) {
     if (!c->built || !j->request->judge.review || h->parting != GR_PARTED_BY_LANE) {
         return false;
     }
-    return c->review.failed || (!h->unguarded && !c->review.sound && strays_from_source(c->model.rig));
+    return c->review.failed || (!c->review.sound && strays_from_source(c->model.rig));
 }
 
 // Wheels that have been cut out and turn are better than frozen ones, whatever else is wrong.

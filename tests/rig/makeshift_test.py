@@ -188,19 +188,6 @@ class Makeshift(Case):
         model.ribbon([(-2.1, 1.04), (-2.4, 1.15)], 1, 1.5, closed=False)
         self.assertNear([track["size"][1] for track in self.rig(model)["tracks"]], [1, 1], 0.02)
 
-    def test_a_guard_that_is_one_piece_with_a_solid_track_stays_on_the_hull(self):
-        def guarded(model, x0, x1):
-            levels = [(0, 2, 0), (0.6, 2.5, 0), (0.6, 2.7, 0.15), (1, 2.3, 0.15)]
-            rings = [[(x0 - out, y, -z), (x0 - out, y, z), (x1 + out, y, z), (x1 + out, y, -z)]
-                     for y, z, out in levels]
-            for low, high in zip(rings, rings[1:]):
-                for i in range(4):
-                    model.face(high[i - 1], high[i], low[i], low[i - 1])
-            return model.face(*rings[0]).face(*rings[-1][::-1])
-
-        track = self.rig(on_both_sides(guarded, armed(hull(outward()))))["tracks"][0]
-        self.assertNear(track["size"], [5, 0.6, 0.5], 0.03)
-
     def test_an_arm_of_three_pieces_swings_about_its_knob(self):
         track = self.rig(on_both_sides(on_bars, armed(hull(outward()))))["tracks"][0]
         arms = [wheel["at"][0] - wheel["pivot"][0] for wheel in track["wheels"] if wheel["pivot"]]

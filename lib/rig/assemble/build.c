@@ -14,6 +14,7 @@ typedef struct job {
     gr_rig_findings *findings;
     gr_diagnostics *diagnostics;
     const gr_rig_hints *hints; // with places measured from the layout's front
+    gr_cut_way way;
     gr_rig_layout layout;
 } job;
 
@@ -59,6 +60,7 @@ static bool cut_track(job *j, const gr_shares *shares, const gr_wheel_edit *edit
                           .kind = laid->loop->form == GR_LOOP_SOLID || laid->loop->walled ? GR_TRACK_SOLID
                                                                                           : GR_TRACK_BELT,
                           .paint = j->request->paint,
+                          .way = j->way,
                           .wheels = wheels,
                           .wheel_count = laid->wheels.count,
                           .hints = j->hints,
@@ -242,10 +244,10 @@ static bool build_rig(job *j) {
 }
 
 bool gr_build_rig(gr_arena *arena, const gr_search_input *input, const gr_rig_request *request,
-                  const gr_hypothesis *hypothesis, gr_model *model, gr_rig_findings *findings,
+                  const gr_hypothesis *hypothesis, gr_cut_way way, gr_model *model, gr_rig_findings *findings,
                   gr_diagnostics *diagnostics) {
-    job j = {arena,       gr_arena_scratch(arena), input, request, model, findings,
-             diagnostics, .hints = input->hints};
+    job j = {arena,       gr_arena_scratch(arena), input,     request, model, findings,
+             diagnostics, .hints = input->hints,   .way = way};
     gr_front_priors priors = {request->habit, front_of_places(j.hints, hypothesis)};
     j.layout = gr_lay_out(arena, hypothesis, j.hints->forward, priors);
     findings->forward = gr_neg(j.layout.axes.z);

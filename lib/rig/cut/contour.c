@@ -6,6 +6,8 @@
 // and it finds a sagging run. Where a run is missing, the hull goes round the wheels.
 #include "rig/cut/stages.h"
 
+#include <stdlib.h>
+
 enum { COLUMNS = 1024, PROBES = 7 };
 
 // In stations: the reach of a loop's directions, and the width over which unknown relief is averaged.
@@ -15,7 +17,7 @@ enum { WIDE_REACH = GR_STATIONS / 64, FINE_REACH = GR_STATIONS / 256, ROUGH_WIND
 enum { CORNER_REACH = GR_STATIONS / 160, ROUNDING_WINDOW = GR_STATIONS / 56 };
 static const float SHARP_CORNER = 0.5f;
 
-enum { WHEEL_SIDES = 48 };
+enum { WHEEL_SIDES = 48, COARSE_STRIDE = 8, LONGEST_CORNER = GR_STATIONS / 4 };
 
 // A loop that encloses less than this share of its length squared is only a line.
 static const float MIN_AREA = 0.002f;
@@ -70,7 +72,7 @@ static float polygon_area(gr_outline polygon) {
     return 0.5f * twice;
 }
 
-static skyline *skyline_of_source(const gr_cutting *cutting) {
+static skyline *empty_skyline(const gr_cutting *cutting) {
     const gr_cut_input *input = cutting->input;
     float start = cutting->bounds.min.z;
     float end = cutting->bounds.max.z;
@@ -81,12 +83,39 @@ static skyline *skyline_of_source(const gr_cutting *cutting) {
     skyline *line = gr_new(cutting->scratch, skyline, 1);
     line->start = start;
     line->scale = COLUMNS / (end - start);
+    return line;
+}
+
+static skyline *skyline_of_source(const gr_cutting *cutting) {
+    const gr_cut_input *input = cutting->input;
+    skyline *line = empty_skyline(cutting);
     for (uint32_t i = 0; i < input->source.triangle_count; i++) {
         for (int corner = 0; corner < 3; corner++) {
             add_to_skyline(line, gr_to_side_view(input->source.triangles[i].corners[corner]));
         }
     }
     return line;
+}
+
+gr_outline gr_hull_of_source(const gr_cutting *cutting) {
+    gr_outline hull = hull_of(cutting->scratch, skyline_of_source(cutting));
+    return polygon_area(hull) > MIN_AREA * cutting->length * cutting->length ? hull : (gr_outline){0};
+}
+
+gr_outline gr_hull_beneath(const gr_cutting *cutting, gr_solid_cap cap, const gr_vec2 *points,
+                           uint32_t count) {
+    const gr_cut_geometry *source = &cutting->input->source;
+    skyline *line = empty_skyline(cutting);
+    for (uint32_t i = 0; i < 3 * source->triangle_count; i++) {
+        gr_vec2 corner = gr_to_side_view(source->triangles[i / 3].corners[i % 3]);
+        if (gr_beyond_cap(cap, corner) < 0.0f) {
+            add_to_skyline(line, corner);
+        }
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        add_to_skyline(line, points[i]);
+    }
+    return hull_of(cutting->scratch, line);
 }
 
 // Adds the rims of the wheels, where they face a missing run, as thickly clad as the belt would leave them.
@@ -129,17 +158,12 @@ static gr_contour *sink_to_depths(const gr_cutting *cutting, const gr_survey *su
 
 gr_contour *gr_trace_contour(const gr_cutting *cutting) {
     gr_arena *scratch = cutting->scratch;
-    skyline *line = skyline_of_source(cutting);
-    gr_outline hull = hull_of(scratch, line);
-    if (!(polygon_area(hull) > MIN_AREA * cutting->length * cutting->length)) {
-        return NULL;
-    }
     if (cutting->solid) {
-        return gr_make_loop(scratch, hull, WIDE_REACH);
+        return gr_make_loop(scratch, cutting->shape.outline, WIDE_REACH);
     }
-
-    const gr_survey *survey = gr_survey_track(cutting, gr_make_loop(scratch, hull, WIDE_REACH));
-
+    skyline *line = skyline_of_source(cutting);
+    const gr_survey *survey =
+        gr_survey_track(cutting, gr_make_loop(scratch, hull_of(scratch, line), WIDE_REACH));
     if (cutting->input->wheel_count > 0 && survey->open) {
         add_bare_wheels(cutting, survey, line);
         survey = gr_survey_track(cutting, gr_make_loop(scratch, hull_of(scratch, line), WIDE_REACH));
@@ -199,6 +223,49 @@ gr_contour *gr_round_contour(const gr_cutting *cutting, const gr_contour *loop) 
         rounded.points[i] = gr_lerp2(loop->points[i], rounded.points[i], gr_min(8.0f * sharpness[i], 1.0f));
     }
     return gr_make_loop(cutting->scratch, rounded, FINE_REACH);
+}
+
+// Puts a circular arc, as a cubic, between two stations; unless that would stand outside the loop.
+static void bridge(const gr_contour *loop, int32_t first, int32_t last, gr_vec2 *points) {
+    gr_vec2 from = loop->points[gr_station(first)];
+    gr_vec2 to = loop->points[gr_station(last)];
+    gr_vec2 out = loop->along[gr_station(first)];
+    gr_vec2 in = loop->along[gr_station(last)];
+    float half_turn = sqrtf(gr_max(0.5f + 0.5f * gr_dot2(out, in), 0.0f)); // its cosine
+    float handle = gr_distance2(from, to) / (1.5f + 1.5f * half_turn);
+    gr_vec2 controls[4] = {from, gr_add_scaled2(from, out, handle), gr_add_scaled2(to, in, -handle), to};
+    gr_vec2 middle = gr_lerp2(gr_lerp2(from, to, 0.5f), gr_lerp2(controls[1], controls[2], 0.5f), 0.75f);
+    for (int32_t i = first; i < last && gr_depth_in_loop(loop->points, GR_STATIONS, middle) > 0.0f; i++) {
+        float t = (float)(i - first) / (float)(last - first);
+        gr_vec2 inner = gr_lerp2(controls[1], controls[2], t);
+        points[gr_station(i)] = gr_lerp2(gr_lerp2(gr_lerp2(from, controls[1], t), inner, t),
+                                         gr_lerp2(inner, gr_lerp2(controls[2], to, t), t), t);
+    }
+}
+
+gr_contour *gr_blunt_contour(const gr_cutting *cutting, const gr_contour *loop, float depth) {
+    bool acute[GR_STATIONS] = {false};
+    for (int32_t i = 0; i < GR_STATIONS; i += COARSE_STRIDE) {
+        gr_vec2 tip = gr_add_scaled2(loop->points[i], gr_perp2(loop->along[i]), depth);
+        gr_loop_offset exit = gr_offset_from_loop(loop, tip);
+        int32_t apart = (int32_t)gr_station((int32_t)exit.station - i + GR_STATIONS / 2) - GR_STATIONS / 2;
+        if (exit.depth < 0.0f && abs(apart) < LONGEST_CORNER) {
+            for (int32_t k = GR_MIN(apart, 0); k <= GR_MAX(apart, 0); k++) {
+                acute[gr_station(i + k)] = true;
+            }
+        }
+    }
+    gr_outline blunt = {gr_copy(cutting->scratch, gr_vec2, loop->points, GR_STATIONS), GR_STATIONS};
+    for (int32_t i = 0; i < GR_STATIONS; i++) {
+        if (acute[i] && !acute[gr_station(i - 1)]) {
+            int32_t last = i;
+            while (acute[gr_station(last)]) {
+                last++;
+            }
+            bridge(loop, i - 1, last, blunt.points);
+        }
+    }
+    return gr_make_loop(cutting->scratch, blunt, FINE_REACH);
 }
 
 gr_contour *gr_inset_contour(const gr_cutting *cutting, const gr_contour *loop, float depth) {

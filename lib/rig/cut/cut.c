@@ -8,6 +8,7 @@ static const float DEFAULT_PITCH = 0.04f;
 static const float PAINTED_PITCH = 0.24f; // a thin slice of a picture would repeat as streaks
 static const float LONGEST_SEGMENT = 0.025f;
 static const float THINNEST_BELT = 0.0005f; // anything thinner is a ribbon
+static const float STRAY = 0.007f;          // from the source, so that another way to cut may do better
 static const float NARROWEST_TRACK = 1e-4f;
 
 // A segment is also no longer than this share of the track's height, so that it can round the end wheels.
@@ -122,11 +123,13 @@ static gr_link_faces cut_without_seam(const gr_cutting *cutting, const gr_contou
     return symmetric;
 }
 
-// Finds the contour and the link. `phase` is the place on the contour where a link starts.
+// Finds the contour and the link. `phase` is the place on the contour where a link starts. A `plain`
+// tread has no relief or pattern to show that it moves.
 static gr_link_faces make_link(const gr_cutting *cutting, const gr_survey *survey, const gr_contour **contour,
-                               float *phase, gr_track *track) {
+                               float *phase, bool *plain, gr_track *track) {
     gr_track_pieces pieces = gr_gather_track_pieces(cutting);
     gr_rhythm rhythm = gr_find_rhythm(cutting, survey, &pieces, contour);
+    *plain = rhythm.mark_count == 0 && !rhythm.paint.shows;
     bool loose_links = pieces.all_small && rhythm.source == GR_PITCH_PIECES;
     track->kind = kind_of(cutting, survey, loose_links);
     if (cutting->input->link.triangle_count > 0) {
@@ -185,16 +188,48 @@ static gr_outline thin_out(gr_arena *arena, const gr_contour *contour) {
     return polygon;
 }
 
-static bool cut_track(gr_cutting *cutting, gr_cut_track *cut, gr_diagnostics *diagnostics) {
-    const gr_cut_input *input = cutting->input;
+// From here on the bounds are the belt's.
+static void set_guard_aside(gr_cutting *cutting) {
+    const gr_solid_shape *shape = &cutting->shape;
+    cutting->bounds = gr_aabb_empty();
+    for (uint32_t i = 0; i < 2 * shape->outline.count; i++) {
+        cutting->bounds = gr_aabb_add(cutting->bounds, gr_from_side_view(shape->outline.points[i / 2],
+                                                                         i % 2 ? shape->left : shape->right));
+    }
+    gr_push(cutting->scratch, &cutting->caps, shape->eaves);
+}
+
+// False if the source is no loop.
+static bool size_up(gr_cutting *cutting) {
     gr_vec3 size = gr_aabb_size(cutting->bounds);
     cutting->length = gr_max(size.y, size.z);
-    bool has_volume =
-        input->source.triangle_count > 0 && gr_smallest(size) > NARROWEST_TRACK * cutting->length;
-    cutting->solid = has_volume && (input->kind == GR_TRACK_SOLID || gr_fills_its_outline(cutting));
-    cutting->plan = cutting->solid ? gr_plan_solid(cutting) : (gr_solid_plan){0};
-    const gr_contour *contour = has_volume ? gr_trace_contour(cutting) : NULL;
-    if (!contour) {
+    if (cutting->input->source.triangle_count == 0 ||
+        !(gr_smallest(size) > NARROWEST_TRACK * cutting->length) || gr_hull_of_source(cutting).count == 0) {
+        return false;
+    }
+    cutting->solid = cutting->input->kind == GR_TRACK_SOLID || gr_fills_its_outline(cutting);
+    if (cutting->solid) {
+        cutting->shape = gr_find_solid_shape(cutting);
+        if (cutting->shape.guarded) {
+            set_guard_aside(cutting);
+        }
+        cutting->plan = gr_plan_solid(cutting);
+    }
+    return true;
+}
+
+static void suggest_other_ways(const gr_cutting *cutting, gr_cut_track *cut) {
+    const gr_track *track = &cut->track;
+    bool strays = gr_max(track->quality.to_source, track->quality.from_source) > STRAY * cutting->length;
+    bool has_relief = track->pitch_source == GR_PITCH_RELIEF || track->pitch_source == GR_PITCH_PIECES;
+    cut->worth_trying[GR_CUT_WHOLE] = cutting->shape.guarded;
+    cut->worth_trying[GR_CUT_GUARDED] = cutting->shape.uneven && !cutting->shape.guarded;
+    cut->worth_trying[GR_CUT_SMOOTH] = strays && has_relief && track->kind != GR_TRACK_LINKS;
+}
+
+static bool cut_track(gr_cutting *cutting, gr_cut_track *cut, gr_diagnostics *diagnostics) {
+    const gr_cut_input *input = cutting->input;
+    if (!size_up(cutting)) {
         return gr_report_error(diagnostics, input->location,
                                "%s is flat, not a loop; pick the whole track under `tracks` in a rig file",
                                input->name);
@@ -203,11 +238,14 @@ static bool cut_track(gr_cutting *cutting, gr_cut_track *cut, gr_diagnostics *di
     gr_track *track = &cut->track;
     track->x = gr_aabb_center(cutting->bounds).x;
     float phase = 0.0f;
+    bool plain = false;
+    const gr_contour *contour = gr_trace_contour(cutting);
     const gr_survey *survey = gr_survey_track(cutting, contour);
-    gr_link_faces link = make_link(cutting, survey, &contour, &phase, track);
-    float rim = 0.0f;
+    gr_link_faces link = make_link(cutting, survey, &contour, &phase, &plain, track);
+    gr_skirts skirts = {0};
     if (cutting->solid && input->link.triangle_count == 0) {
-        link = gr_shape_skirts(cutting, link, &rim);
+        link = gr_shape_skirts(cutting, link, &skirts);
+        contour = gr_blunt_contour(cutting, contour, skirts.hem - 0.5f * cutting->plan.belt);
     }
     gr_measure_belt(cutting, link, track);
     track->size = track_size(cutting, contour, track);
@@ -215,7 +253,10 @@ static bool cut_track(gr_cutting *cutting, gr_cut_track *cut, gr_diagnostics *di
     gr_place_wheels(cutting, contour, cut);
     uint32_t first_station = gr_place_points(cutting, contour, track);
     if (cutting->solid) {
-        gr_link_faces panels = gr_cut_panels(cutting, track, gr_max(rim, track->inner));
+        if (plain) {
+            gr_find_tips(cutting, survey->loop, contour, track);
+        }
+        gr_link_faces panels = gr_cut_panels(cutting, track, skirts);
         cut->panel_meshes = gr_weld_faces(cutting, panels, &cut->panel_mesh_count);
         gr_limit_travel(cutting, track);
     }
@@ -238,6 +279,7 @@ static bool cut_track(gr_cutting *cutting, gr_cut_track *cut, gr_diagnostics *di
     if (input->link.triangle_count == 0) {
         gr_measure_rebuilt_track(cutting, survey, cut);
     }
+    suggest_other_ways(cutting, cut);
     cut->contour = thin_out(cutting->arena, contour);
     gr_outline_source(cutting, cut);
     return true;

@@ -28,12 +28,23 @@ typedef struct gr_cut_geometry {
     uint32_t surface_count, triangle_count;
 } gr_cut_geometry;
 
+// A track may be cut in more than one way, for a judge to choose from.
+typedef enum gr_cut_way {
+    GR_CUT_AS_FOUND,
+    GR_CUT_WHOLE,   // a solid has no guard
+    GR_CUT_GUARDED, // it has one from the first difference, however little there is in all
+    GR_CUT_SMOOTH,  // what seems to repeat along a belt is only its corners or its joints
+    GR_CUT_WAYS
+} gr_cut_way;
+
 typedef struct gr_cut_input {
     const char *name;     // for messages: "the left track"
     gr_location location; // for messages
     gr_cut_geometry source;
     gr_paint_source paint; // a link is a whole number of the paint's repeats
     gr_track_kind kind;    // only GR_TRACK_SOLID is taken on trust; the others are told apart here
+
+    gr_cut_way way;
 
     // The modelled wheels, in any order, with everything but chain_radius filled in.
     const gr_wheel *wheels;
@@ -48,8 +59,9 @@ typedef struct gr_cut_input {
 } gr_cut_input;
 
 typedef struct gr_cut_track {
-    gr_track track;         // all but quality.leftovers and quality.leftover_position
-    uint32_t *wheel_places; // for each wheel of the input, its index in track.wheels
+    gr_track track;                 // all but quality.leftovers and quality.leftover_position
+    uint32_t *wheel_places;         // for each wheel of the input, its index in track.wheels
+    bool worth_trying[GR_CUT_WAYS]; // other ways, should this one be faulted
 
     gr_mesh *link_meshes; // in link space, one for each material
     uint32_t link_mesh_count;

@@ -83,6 +83,16 @@ void gr_keep_faces_ahead(gr_arena *arena, gr_link_faces *faces, gr_vec2 point, g
     }
 }
 
+void gr_move_faces_ahead(gr_arena *arena, gr_link_faces *from, gr_link_faces *to, gr_vec2 point,
+                         gr_vec2 ahead) {
+    gr_link_faces moved = {gr_copy(arena, gr_link_face, from->items, from->count), from->count, from->count};
+    gr_keep_faces_ahead(arena, &moved, point, ahead);
+    gr_keep_faces_ahead(arena, from, point, gr_scale2(ahead, -1.0f));
+    for (uint32_t i = 0; i < moved.count; i++) {
+        gr_push(arena, to, moved.items[i]);
+    }
+}
+
 static gr_vec3 unturn(gr_vec2 along, gr_vec3 direction) {
     return gr_turn_with_chain(gr_v2(along.x, -along.y), direction);
 }
@@ -216,15 +226,14 @@ static bool reaches_between(const gr_vec3 corners[3], gate first, gate last, flo
     return after && before;
 }
 
-// The mirror image about the link's middle, which has its winding reversed.
-static gr_link_face mirror(gr_link_face face, float pitch) {
+gr_link_face gr_mirror_link_face(gr_link_face face, gr_vec3 flips, gr_vec3 shift) {
     GR_SWAP(gr_link_corner, face.corners[1], face.corners[2]);
-    for (int i = 0; i < 3; i++) {
-        gr_link_corner *corner = &face.corners[i];
-        corner->position.z = pitch - corner->position.z;
-        corner->normal.z = -corner->normal.z;
-        corner->tangent.z = -corner->tangent.z;
-        corner->tangent.w = -corner->tangent.w;
+    for (gr_link_corner *corner = face.corners; corner < face.corners + 3; corner++) {
+        gr_vec4 tangent = corner->tangent;
+        corner->position = gr_add(shift, gr_mul(corner->position, flips));
+        corner->normal = gr_mul(corner->normal, flips);
+        corner->tangent =
+            (gr_vec4){flips.x * tangent.x, flips.y * tangent.y, flips.z * tangent.z, -tangent.w};
     }
     return face;
 }
@@ -291,7 +300,8 @@ gr_link_faces gr_cut_link(const gr_cutting *cutting, const gr_contour *contour, 
     }
 
     for (uint32_t i = stretch.mirrored ? cut.faces.count : 0; i-- > 0;) {
-        gr_link_face image = mirror(cut.faces.items[i], track->pitch);
+        gr_link_face image = gr_mirror_link_face(cut.faces.items[i], gr_v3(1.0f, 1.0f, -1.0f),
+                                                 gr_v3(0.0f, 0.0f, track->pitch));
         if (image.clipped) {
             gr_push(cut.arena, &cut.faces, image);
         }

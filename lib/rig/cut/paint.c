@@ -18,8 +18,14 @@ static const gr_tread *unroll(const gr_cutting *cutting, const gr_contour *loop)
                                      TREAD_REACH * size.y);
     for (uint32_t i = 0; i < source->triangle_count; i++) {
         const gr_cut_triangle *triangle = &source->triangles[i];
-        gr_add_to_tread(tread, triangle->corners, source->surfaces[triangle->surface].mesh,
-                        triangle->triangle);
+        bool of_guard = true;
+        for (int k = 0; k < 3; k++) {
+            of_guard = of_guard && gr_is_capped(cutting, gr_to_side_view(triangle->corners[k]));
+        }
+        if (!of_guard) {
+            gr_add_to_tread(tread, triangle->corners, source->surfaces[triangle->surface].mesh,
+                            triangle->triangle);
+        }
     }
     return tread;
 }

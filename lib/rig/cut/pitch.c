@@ -231,6 +231,7 @@ gr_rhythm gr_find_rhythm(const gr_cutting *cutting, const gr_survey *survey, con
     if (rhythm.count == 0) {
         rhythm = gr_rhythm_of_scattered_teeth(cutting, loop, pieces);
     }
+    rhythm = cutting->input->way == GR_CUT_SMOOTH ? (gr_rhythm){0} : rhythm;
     rhythm.paint = paint;
     if (rhythm.count == 0) {
         *contour = contour_for_smooth_belt(cutting, loop);

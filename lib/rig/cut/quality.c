@@ -149,11 +149,19 @@ static void rebuild_link(rebuilder *rebuilt, int32_t link) {
     }
 }
 
-// The distance within which 99% of the probes find the rebuilt track or, if that is NULL, the source.
+// The distance within which 99% of the probes find the rebuilt track or, if that is NULL, the source. Under
+// a cap, the source is still there and the belt is hidden.
 static float distance_of_most(const gr_cutting *cutting, probe *probes, rebuilder *rebuilt) {
     float distances[PROBES];
     uint32_t settled = 0;
-    uint32_t open = PROBES;
+    uint32_t open = 0;
+    for (uint32_t i = 0; i < PROBES; i++) {
+        if (gr_is_capped(cutting, gr_to_side_view(probes[i].point))) {
+            distances[settled++] = 0.0f;
+        } else {
+            probes[open++] = probes[i];
+        }
+    }
     float reach = FIRST_REACH * cutting->length;
     while (open > IGNORED && reach <= REACH_GROWTH * cutting->length) {
         probe_grid *grid = make_grid(cutting, probes, open, reach);

@@ -28,6 +28,13 @@ static const float FLAT_SIDE = 0.98f;
 // So neither it and the panel, nor two skirts that overlap in a corner, flicker.
 static const float RECESS = 0.0008f;
 
+// A side is a dish if it lies this share of the track's length within its rim.
+static const float DISH = 0.02f;
+
+// A wall with less than this share of the other's area was left out on purpose.
+static const float LEAST_WALL = 0.25f;
+static const float WHOLE_SKIRT = 0.8f; // and one with more has no hole
+
 // No skirt is deeper than this share of the height, or it would come out on the other side.
 static const float DEEPEST_SKIRT = 0.7f;
 
@@ -77,6 +84,10 @@ gr_solid_plan gr_plan_solid(const gr_cutting *cutting) {
     if (hints->drive.travel_up == 0.0f) {
         plan.travel_up = gr_max(plain_height(cutting, plan.travel_up), LEAST_TRAVEL * plan.travel_up);
     }
+    if (hints->drive.travel_up == 0.0f && cutting->shape.guarded) {
+        float room = cutting->shape.headroom - 0.5f * plan.belt;
+        plan.travel_up = gr_clamp(room, LEAST_TRAVEL * plan.travel_up, plan.travel_up);
+    }
     plan.travel_down = hints->drive.travel_down > 0.0f ? hints->drive.travel_down : DROOP * plan.travel_up;
     float rise = plan.travel_up;
     float drop = plan.travel_down;
@@ -105,44 +116,102 @@ static float rim_depth(const gr_cutting *cutting, gr_link_faces link) {
     return gr_max(rim + 0.5f * cutting->plan.belt, 0.75f * cutting->plan.belt);
 }
 
-gr_link_faces gr_shape_skirts(const gr_cutting *cutting, gr_link_faces link, float *rim) {
-    *rim = rim_depth(cutting, link);
-    float edge = gr_max(cutting->plan.rise, *rim) + cutting->plan.overlap;
-    float knee = *rim - 0.25f * cutting->plan.belt;
-    const gr_vec2 outward = {0.0f, -1.0f};
-    gr_link_faces skirts = {gr_copy(cutting->scratch, gr_link_face, link.items, link.count), link.count,
-                            link.count};
-    gr_link_faces shaped = link;
-    gr_keep_faces_ahead(cutting->scratch, &shaped, gr_v2(0.0f, knee), outward);
-    gr_keep_faces_ahead(cutting->scratch, &skirts, gr_v2(0.0f, knee), gr_scale2(outward, -1.0f));
-    gr_keep_faces_ahead(cutting->scratch, &skirts, gr_v2(0.0f, edge), outward);
-    for (uint32_t i = 0; i < skirts.count; i++) {
-        gr_push(cutting->scratch, &shaped, skirts.items[i]);
+// The least and greatest x of what lies between two depths.
+static gr_vec2 edges_between(gr_link_faces link, float from, float to) {
+    gr_vec2 edges = gr_v2(FLT_MAX, -FLT_MAX);
+    for (uint32_t i = 0; i < 3 * link.count; i++) {
+        gr_vec3 at = link.items[i / 3].corners[i % 3].position;
+        edges = at.y >= from && at.y <= to ? gr_v2(gr_min(edges.x, at.x), gr_max(edges.y, at.x)) : edges;
     }
-    for (uint32_t i = 0; i < 3 * shaped.count; i++) {
-        gr_vec3 *position = &shaped.items[i / 3].corners[i % 3].position;
-        float sunk =
-            gr_clamp(position->y / knee, 0.0f, 1.0f) + gr_max(position->y - knee, 0.0f) / (edge - knee);
-        position->x -=
-            copysignf(gr_min(RECESS * cutting->length * sunk, 0.5f * fabsf(position->x)), position->x);
-    }
-    return shaped;
+    return edges;
 }
 
-gr_link_faces gr_cut_panels(const gr_cutting *cutting, const gr_track *track, float rim) {
+// The area of the side view that a triangle covers on the left (x) or on the right (y) of a plane.
+static gr_vec2 wall_of(const gr_vec3 corners[3], float middle) {
+    float area = fabsf(gr_triangle_area(corners).x);
+    return gr_triangle_middle(corners).x < middle ? gr_v2(area, 0.0f) : gr_v2(0.0f, area);
+}
+
+// A wall has a hole where the hull joins it. A link that is cut there gets a flat copy of the other skirt.
+static void mend_skirt(const gr_cutting *cutting, gr_link_faces *link) {
     const gr_cut_geometry *source = &cutting->input->source;
-    gr_link_faces panels = {0};
+    gr_vec2 walls = gr_v2(0.0f, 0.0f);
+    gr_vec2 skirts = walls;
     for (uint32_t i = 0; i < source->triangle_count; i++) {
-        gr_push(cutting->scratch, &panels, gr_read_link_face(source, i));
+        walls = gr_add2(walls, wall_of(source->triangles[i].corners, gr_aabb_center(cutting->bounds).x));
     }
-    for (uint32_t i = 0; i < track->point_count; i++) {
-        gr_vec2 from = track->points[i].position;
-        gr_vec2 along = gr_normalize2(gr_sub2(track->points[(i + 1) % track->point_count].position, from));
-        gr_vec2 inward = gr_perp2(along);
-        float inset = gr_max(rim, inward.y * cutting->plan.rise);
-        gr_keep_faces_ahead(cutting->scratch, &panels, gr_add_scaled2(from, inward, inset), inward);
+    for (uint32_t i = 0; i < link->count; i++) {
+        gr_cut_triangle triangle = gr_link_triangle(&link->items[i]);
+        skirts = gr_add2(skirts, wall_of(triangle.corners, 0.0f));
     }
-    return panels;
+    float kept = gr_min(walls.x, walls.y) / gr_max(gr_max(walls.x, walls.y), FLT_MIN);
+    if (kept < LEAST_WALL || kept > WHOLE_SKIRT ||
+        gr_min(skirts.x, skirts.y) >= WHOLE_SKIRT * gr_max(skirts.x, skirts.y) ||
+        (walls.x < walls.y) != (skirts.x < skirts.y)) {
+        return;
+    }
+    gr_vec2 edges = edges_between(*link, -FLT_MAX, FLT_MAX);
+    gr_link_faces mended = {0};
+    for (uint32_t i = 0; i < link->count; i++) {
+        gr_cut_triangle triangle = gr_link_triangle(&link->items[i]);
+        bool skirt = gr_faces_sideways(triangle.corners);
+        if (skirt && (gr_triangle_middle(triangle.corners).x < 0.0f) == (skirts.x < skirts.y)) {
+            continue;
+        }
+        gr_push(cutting->scratch, &mended, link->items[i]);
+        if (skirt) {
+            gr_link_face image =
+                gr_mirror_link_face(link->items[i], gr_v3(-1.0f, 1.0f, 1.0f), gr_splat(0.0f));
+            for (int k = 0; k < 3; k++) {
+                image.corners[k].position.x = skirts.x < skirts.y ? edges.x : edges.y;
+            }
+            gr_push(cutting->scratch, &mended, image);
+        }
+    }
+    *link = mended;
+}
+
+// Divides the faces that cross a depth.
+static void crease(gr_arena *arena, gr_link_faces *link, float depth) {
+    gr_link_faces deeper = {0};
+    gr_move_faces_ahead(arena, link, &deeper, gr_v2(0.0f, depth), gr_v2(0.0f, 1.0f));
+    for (uint32_t i = 0; i < deeper.count; i++) {
+        gr_push(arena, link, deeper.items[i]);
+    }
+}
+
+gr_link_faces gr_shape_skirts(const gr_cutting *cutting, gr_link_faces link, gr_skirts *skirts) {
+    const gr_solid_plan *plan = &cutting->plan;
+    bool guarded = cutting->shape.guarded;
+    float rim = rim_depth(cutting, link);
+    rim = guarded ? gr_clamp(cutting->shape.headroom - plan->belt, 0.75f * plan->belt, rim) : rim;
+    float seen = gr_max(plan->rise, rim);
+    float hem = seen + plan->overlap;
+    float knee = rim - 0.25f * plan->belt;
+    float slack = 0.01f * plan->belt;
+    gr_keep_faces_ahead(cutting->scratch, &link, gr_v2(0.0f, hem), gr_v2(0.0f, -1.0f));
+    mend_skirt(cutting, &link);
+    crease(cutting->scratch, &link, knee);
+    if (guarded) {
+        crease(cutting->scratch, &link, seen + plan->belt);
+    }
+    gr_vec2 widest = edges_between(link, -FLT_MAX, guarded ? seen + plan->belt + slack : FLT_MAX);
+    // A dish may be so deep that both skirts are on one side of the track's middle.
+    gr_vec2 hems = edges_between(link, hem - slack, FLT_MAX);
+    float middle = hems.y - hems.x > slack ? 0.5f * (hems.x + hems.y) : 0.0f;
+    for (uint32_t i = 0; i < 3 * link.count; i++) {
+        gr_vec3 *position = &link.items[i / 3].corners[i % 3].position;
+        // Inside a guard, even the tread's edge must be behind the side.
+        float sunk = (guarded ? 1.0f : gr_clamp(position->y / knee, 0.0f, 1.0f)) +
+                     gr_max(position->y - knee, 0.0f) / (hem - knee);
+        float off = gr_min(gr_max(position->x, widest.x), widest.y) - middle;
+        position->x =
+            middle + off - copysignf(gr_min(RECESS * cutting->length * sunk, 0.5f * fabsf(off)), off);
+    }
+    // The rim of a dish may be thicker at the ends, and what a panel kept of that would hang in the air.
+    bool dished = gr_max(hems.x - widest.x, widest.y - hems.y) > DISH * cutting->length && hems.y > hems.x;
+    *skirts = (gr_skirts){dished ? seen : rim, hem};
+    return link;
 }
 
 void gr_limit_travel(const gr_cutting *cutting, gr_track *track) {

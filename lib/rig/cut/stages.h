@@ -13,6 +13,25 @@ typedef struct gr_solid_plan {
     float depth;                  // beyond which the link takes nothing
 } gr_solid_plan;
 
+// A line in the side view, beyond which a solid track stays on the body as it is.
+typedef struct gr_solid_cap {
+    gr_vec2 point, outward;
+} gr_solid_cap;
+
+static inline float gr_beyond_cap(gr_solid_cap cap, gr_vec2 point) {
+    return gr_dot2(gr_sub2(point, cap.point), cap.outward);
+}
+
+// Where a solid track's belt runs; see guard.c.
+typedef struct gr_solid_shape {
+    gr_outline outline; // of the tread
+    bool uneven;        // somewhere it is unlike its ground run
+    bool guarded;       // the rest is only for one that is
+    gr_solid_cap eaves;
+    float headroom;    // beneath them
+    float left, right; // the belt's edges
+} gr_solid_shape;
+
 // What every stage knows of the track.
 typedef struct gr_cutting {
     gr_arena *arena; // for results
@@ -21,13 +40,52 @@ typedef struct gr_cutting {
     gr_aabb bounds; // of the source
     float length;   // the source's longer extent in the side view; tolerances are shares of it
     bool solid;
-    gr_solid_plan plan; // if it is
+    gr_solid_shape shape; // if it is, as are the rest
+    gr_solid_plan plan;
+    GR_ARRAY(gr_solid_cap) caps;
 } gr_cutting;
+
+static inline bool gr_is_capped(const gr_cutting *cutting, gr_vec2 point) {
+    bool capped = false;
+    for (uint32_t i = 0; i < cutting->caps.count; i++) {
+        capped = capped || gr_beyond_cap(cutting->caps.items[i], point) > 0.0f;
+    }
+    return capped;
+}
 
 static inline bool gr_faces_sideways(const gr_vec3 corners[3]) {
     gr_vec3 area = gr_triangle_area(corners);
     return area.x * area.x > 0.8f * gr_length_squared(area);
 }
+
+// Where a triangle crosses the plane through a point that is square to `along`: two ends, as x and depth.
+static inline bool gr_slice_triangle(const gr_vec3 corners[3], gr_vec2 point, gr_vec2 along,
+                                     gr_vec2 ends[2]) {
+    gr_vec2 offsets[3];
+    float ahead[3];
+    for (int i = 0; i < 3; i++) {
+        offsets[i] = gr_sub2(gr_to_side_view(corners[i]), point);
+        ahead[i] = gr_dot2(offsets[i], along);
+    }
+    bool first = ahead[0] > 0.0f;
+    bool second = ahead[1] > 0.0f;
+    bool third = ahead[2] > 0.0f;
+    if (first == second && second == third) {
+        return false;
+    }
+    int alone = first == second ? 2 : (first == third ? 1 : 0);
+    for (int end = 0; end < 2; end++) {
+        int other = (alone + 1 + end) % 3;
+        ends[end] = gr_lerp2(gr_v2(corners[alone].x, gr_cross2(along, offsets[alone])),
+                             gr_v2(corners[other].x, gr_cross2(along, offsets[other])),
+                             ahead[alone] / (ahead[alone] - ahead[other]));
+    }
+    return true;
+}
+
+// guard.c
+
+gr_solid_shape gr_find_solid_shape(const gr_cutting *cutting);
 
 // survey.c
 
@@ -70,7 +128,14 @@ gr_paint_survey gr_survey_paint(const gr_cutting *cutting, const gr_contour *loo
 
 bool gr_fills_its_outline(const gr_cutting *cutting);
 
-// A first contour, along the middle of the belt. NULL if the source encloses nothing.
+// The convex hull of the side view. It has no points if the source encloses nothing.
+gr_outline gr_hull_of_source(const gr_cutting *cutting);
+
+// The same of what lies beneath a cap, with some more points.
+gr_outline gr_hull_beneath(const gr_cutting *cutting, gr_solid_cap cap, const gr_vec2 *points,
+                           uint32_t count);
+
+// A first contour, along the middle of the belt.
 gr_contour *gr_trace_contour(const gr_cutting *cutting);
 
 // The surveyed contour without the ripple of links that are `period` stations long.
@@ -81,6 +146,9 @@ gr_contour *gr_contour_through_pins(const gr_cutting *cutting, const gr_contour 
 
 // Rounds off any corner that is too sharp for a belt to follow.
 gr_contour *gr_round_contour(const gr_cutting *cutting, const gr_contour *loop);
+
+// Rounds off any corner so acute that what reaches `depth` in from one side would come out of the other.
+gr_contour *gr_blunt_contour(const gr_cutting *cutting, const gr_contour *loop, float depth);
 
 gr_contour *gr_inset_contour(const gr_cutting *cutting, const gr_contour *loop, float depth);
 
@@ -187,12 +255,19 @@ static inline gr_cut_triangle gr_link_triangle(const gr_link_face *face) {
 gr_link_face gr_read_link_face(const gr_cut_geometry *geometry, uint32_t triangle);
 gr_link_corner gr_blend_link_corners(const gr_link_corner *a, const gr_link_corner *b, float t);
 
+// Its image along the one axis that has -1 in `flips`, moved by `shift`.
+gr_link_face gr_mirror_link_face(gr_link_face face, gr_vec3 flips, gr_vec3 shift);
+
 // The track gives the link's pitch and segments, and its x.
 gr_link_faces gr_cut_link(const gr_cutting *cutting, const gr_contour *contour, const gr_track_pieces *pieces,
                           gr_stretch stretch, const gr_track *track);
 
 // Clips faces to what lies ahead of a line in the side view.
 void gr_keep_faces_ahead(gr_arena *arena, gr_link_faces *faces, gr_vec2 point, gr_vec2 ahead);
+
+// Moves what lies ahead of such a line from one list to the end of another.
+void gr_move_faces_ahead(gr_arena *arena, gr_link_faces *from, gr_link_faces *to, gr_vec2 point,
+                         gr_vec2 ahead);
 
 // The input's separate link in link space, at the track's width, and the pitch at which it interlocks.
 gr_link_faces gr_adopt_link(const gr_cutting *cutting, float *pitch);
@@ -204,14 +279,26 @@ gr_link_faces gr_fit_link(const gr_cutting *cutting, gr_link_faces link, float p
 
 gr_solid_plan gr_plan_solid(const gr_cutting *cutting);
 
-// Trims a link's skirts and sinks them behind the panels. `rim` is the depth at which those begin.
-gr_link_faces gr_shape_skirts(const gr_cutting *cutting, gr_link_faces link, float *rim);
+// Depths from the chain.
+typedef struct gr_skirts {
+    float rim; // where the panels begin
+    float hem; // where the skirts end
+} gr_skirts;
 
-// In rig space, within the track's points.
-gr_link_faces gr_cut_panels(const gr_cutting *cutting, const gr_track *track, float rim);
+// Trims a link's skirts and sinks them behind the panels.
+gr_link_faces gr_shape_skirts(const gr_cutting *cutting, gr_link_faces link, gr_skirts *skirts);
 
 // Gives the wheels the travel that the skirts were made for.
 void gr_limit_travel(const gr_cutting *cutting, gr_track *track);
+
+// panels.c
+
+// Adds a cap for each corner of the outline that stands out of the finished belt.
+void gr_find_tips(gr_cutting *cutting, const gr_contour *outline, const gr_contour *contour,
+                  const gr_track *track);
+
+// In rig space: what the caps hold of the source, and its sides within the track's points.
+gr_link_faces gr_cut_panels(const gr_cutting *cutting, const gr_track *track, gr_skirts skirts);
 
 // symmetry.c
 

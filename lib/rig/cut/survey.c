@@ -38,27 +38,13 @@ static void add_edge(const surveyor *at, uint32_t station, gr_vec2 a, gr_vec2 b)
 
 // False if the triangle does not reach this station.
 static bool slice(const surveyor *at, const gr_vec3 corners[3], uint32_t station) {
-    gr_vec2 origin = at->survey->loop->points[station];
-    gr_vec2 along = at->survey->loop->along[station];
-    float ahead[3];
-    gr_vec2 flat[3];
-    for (int i = 0; i < 3; i++) {
-        gr_vec2 offset = gr_sub2(gr_to_side_view(corners[i]), origin);
-        ahead[i] = gr_dot2(offset, along);
-        flat[i] = gr_v2(corners[i].x, gr_cross2(along, offset));
+    const gr_contour *loop = at->survey->loop;
+    gr_vec2 ends[2];
+    bool reaches = gr_slice_triangle(corners, loop->points[station], loop->along[station], ends);
+    if (reaches) {
+        add_edge(at, station, ends[0], ends[1]);
     }
-    bool first = ahead[0] > 0.0f;
-    bool second = ahead[1] > 0.0f;
-    bool third = ahead[2] > 0.0f;
-    if (first == second && second == third) {
-        return false;
-    }
-    int alone = first == second ? 2 : (first == third ? 1 : 0);
-    int next = (alone + 1) % 3;
-    int last = (alone + 2) % 3;
-    add_edge(at, station, gr_lerp2(flat[alone], flat[next], ahead[alone] / (ahead[alone] - ahead[next])),
-             gr_lerp2(flat[alone], flat[last], ahead[alone] / (ahead[alone] - ahead[last])));
-    return true;
+    return reaches;
 }
 
 static void add_triangle(const surveyor *at, const gr_vec3 corners[3], bool solid) {
@@ -109,6 +95,9 @@ gr_survey *gr_survey_track(const gr_cutting *cutting, const gr_contour *loop) {
         add_triangle(&at, source->triangles[i].corners, cutting->solid);
     }
     for (uint32_t i = 0; i < GR_STATIONS; i++) {
+        if (gr_is_capped(cutting, loop->points[i])) {
+            survey->cover[i] = survey->depth[i] = survey->spread[i] = survey->girth[i] = 0.0f;
+        }
         float cover = gr_max(survey->cover[i], FLT_MIN);
         float depth = survey->depth[i] / cover;
         survey->depth[i] = depth;

@@ -15,7 +15,7 @@ static const char *claim_of(gr_arena *arena, const gr_search_input *input, const
     gr_text_format(&text, "%u %s track%s %.3g m long with %u wheels, in '%s', up %s%s", h->tracks.count,
                    forms[loop->form], h->tracks.count > 1 ? "s" : "", (double)gr_aabb_size(loop->box).z,
                    loop->wheels.count, input->model->nodes[node].name, gr_axis_name(gr_up_of(h)),
-                   h->unguarded ? ", parted from their guards" : partings[h->parting]);
+                   partings[h->parting]);
     if (h->freed > 0) {
         gr_text_format(&text, ", with %u welded wheels cut out", h->freed);
     }

@@ -1,70 +1,13 @@
 // Guards that have been taken for part of a track.
 //
-// A solid track may be one piece with the guard over it. The guard is wider: it is all that lies above the
-// lowest place where the piece stands out from the lane that it has on the ground. A loose mudguard may pass
-// for a stretch of belt, but the other track then shows where the belt runs.
+// A loose mudguard may pass for a stretch of belt, but the other track then shows where the belt runs.
 #include "rig/find/loop.h"
 
 #include "base/polygon.h"
 
 enum { FEW_IN_MANY = 8 };
 
-// Of the loop's height:
-static const float FOOT = 0.25f;
-static const float LOWEST_GUARD = 0.4f;
-static const float TWIN_SLACK = 0.03f;
-// Of the lane's width:
-static const float EAVES = 0.03f;
-
-static float height_of(const gr_loop *loop, int up, gr_vec3 point) {
-    float share = (point.y - loop->box.min.y) / gr_aabb_size(loop->box).y;
-    return up > 0 ? share : 1.0f - share;
-}
-
-// As a share of the height; more than 1 if it has no guard.
-static float find_eaves(const gr_loop *loop, const gr_piece *piece, int up) {
-    const gr_vec3 *points = loop->view->points + piece->first_point;
-    gr_aabb lane = gr_aabb_empty();
-    for (uint32_t i = 0; i < piece->point_count; i++) {
-        lane = height_of(loop, up, points[i]) <= FOOT ? gr_aabb_add(lane, points[i]) : lane;
-    }
-    float slack = EAVES * gr_aabb_size(lane).x;
-    // Only the outer side counts, since an axle may stand out of the other.
-    bool right = gr_aabb_center(lane).x > loop->aspect->mirror;
-    float lowest = 2.0f;
-    for (uint32_t i = 0; i < piece->point_count; i++) {
-        if (right ? points[i].x > lane.max.x + slack : points[i].x < lane.min.x - slack) {
-            lowest = gr_min(lowest, height_of(loop, up, points[i]));
-        }
-    }
-    return lowest;
-}
-
-gr_patches gr_find_guards(gr_arena *arena, gr_loops tracks, int up) {
-    gr_patches guards = {0};
-    for (uint32_t i = 0; i < tracks.count; i++) {
-        const gr_loop *loop = tracks.items[i];
-        const gr_piece *piece = &loop->view->pieces->items[loop->seed.pieces.items[0]];
-        bool solid = loop->form == GR_LOOP_SOLID && loop->seed.kind == GR_SEED_PIECE;
-        float eaves = solid ? find_eaves(loop, piece, up) : 0.0f;
-        if (eaves < LOWEST_GUARD || eaves > 1.0f) {
-            return (gr_patches){0};
-        }
-        gr_triangle_list guard = {0};
-        for (uint32_t t = piece->first_triangle; t < piece->first_triangle + piece->triangle_count; t++) {
-            gr_vec3 at[3];
-            gr_view_triangle(loop->view, t, at);
-            gr_aabb box = gr_triangle_box(at);
-            if (height_of(loop, up, up > 0 ? box.min : box.max) >= eaves - EAVES) {
-                gr_push(arena, &guard, t);
-            }
-        }
-        if (guard.count > 0) {
-            gr_push(arena, &guards, guard);
-        }
-    }
-    return guards;
-}
+static const float TWIN_SLACK = 0.03f; // of the loop's height
 
 static bool stands_out_of(const gr_loop *twin, const gr_piece *piece) {
     float depth = FLT_MAX;

@@ -186,9 +186,6 @@ gr_vec2 gr_find_whole_half(const gr_side_view *view, gr_triangle_list wheel, gr_
 
 // guards.c
 
-// The guards that are one piece with these solid tracks, if each has one. `up` is -1 or 1.
-gr_patches gr_find_guards(gr_arena *arena, gr_loops tracks, int up);
-
 // The few pieces of either track that stand out of its twin's outline, as a mudguard on one side does.
 gr_patches gr_find_one_sided(gr_arena *arena, gr_loop *const pair[2]);
 

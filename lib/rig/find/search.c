@@ -119,17 +119,6 @@ static void free_wheels(searcher *s, const gr_hypothesis *h) {
     }
 }
 
-static void shed_guards(searcher *s, const gr_hypothesis *h) {
-    gr_patches guards = h->picked ? (gr_patches){0} : gr_find_guards(s->arena, h->tracks, h->up);
-    gr_loops tracks = regrow(s, h, guards, GR_MARK_BODY);
-    gr_hypothesis manner = *h;
-    manner.unguarded = h->parting != GR_PARTED_BY_LANE;
-    manner.parting = GR_PARTED_BY_LANE;
-    if (tracks.count > 0) {
-        gr_push(s->arena, &s->ranked, gr_suppose(s->arena, &manner, tracks));
-    }
-}
-
 static void even_out(searcher *s, const gr_hypothesis *h) {
     if (h->picked || h->tracks.count != 2 || gr_unevenness(h->tracks.items[0], h->tracks.items[1]) < UNEVEN) {
         return;
@@ -151,7 +140,6 @@ static void study(searcher *s, gr_hypothesis *h) {
     gr_weigh(s->arena, h);
     free_wheels(s, h);
     even_out(s, h);
-    shed_guards(s, h);
 }
 
 static void study_leaders(searcher *s) {

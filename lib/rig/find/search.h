@@ -23,7 +23,6 @@ typedef struct gr_hypothesis {
     int up; // -1 or 1, along the view's Y
     gr_track_parting parting;
     bool picked;    // by the rig file
-    bool unguarded; // only a guard was carved from it, and not the hull
     uint32_t freed; // how many wheels were cut out of other pieces
 
     gr_aabb box;

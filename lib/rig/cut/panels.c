@@ -1,0 +1,99 @@
+// What stays on the body of a solid track: its guard, the tips of corners that the belt cuts, and its sides.
+#include "rig/cut/stages.h"
+
+// Shares of the track's length: a tip is kept if it stands this far out of the tread, and it begins where it
+// stands out by the second.
+static const float PLAIN_TIP = 0.006f;
+static const float FOOT_OF_TIP = 0.0015f;
+
+// The cosine of the steepest part of a top run that is inside a guard.
+static const float HIDDEN_RUN = 0.85f;
+
+// The sine of the least turn that makes a top run concave.
+static const float REFLEX = 0.005f;
+
+static gr_vec2 chain_point(const gr_track *track, uint32_t index) {
+    return track->points[index % track->point_count].position;
+}
+
+static gr_vec2 chain_direction(const gr_track *track, uint32_t index) {
+    return gr_normalize2(gr_sub2(chain_point(track, index + 1), chain_point(track, index)));
+}
+
+void gr_find_tips(gr_cutting *cutting, const gr_contour *outline, const gr_contour *contour,
+                  const gr_track *track) {
+    float *heights = gr_new(cutting->scratch, float, GR_STATIONS); // above the tread
+    int32_t lowest = 0;
+    for (int32_t i = 0; i < GR_STATIONS; i++) {
+        heights[i] =
+            (-gr_offset_from_loop(contour, outline->points[i]).depth - track->outer) / cutting->length;
+        lowest = heights[i] < heights[lowest] ? i : lowest;
+    }
+    float flexing = cutting->bounds.min.y + cutting->plan.rise;
+    float highest = 0.0f;
+    for (int32_t i = lowest + 1, foot = lowest; i <= lowest + GR_STATIONS; i++) {
+        highest = gr_max(highest, heights[gr_station(i)]);
+        if (heights[gr_station(i)] > FOOT_OF_TIP) {
+            continue;
+        }
+        gr_vec2 from = outline->points[gr_station(foot)];
+        gr_vec2 to = outline->points[gr_station(i)];
+        if (highest > PLAIN_TIP && gr_min(from.y, to.y) > flexing) {
+            gr_push(cutting->scratch, &cutting->caps,
+                    (gr_solid_cap){from, gr_perp2(gr_normalize2(gr_sub2(from, to)))});
+        }
+        foot = i;
+        highest = 0.0f;
+    }
+}
+
+// Trims the sides to within the chain. Of the top run, only what lies between two places along the track
+// counts, and it must be convex there.
+static void trim(const gr_cutting *cutting, const gr_track *track, float rim, gr_vec2 between,
+                 gr_link_faces *sides) {
+    for (uint32_t i = 0; i < track->point_count; i++) {
+        gr_vec2 from = chain_point(track, i);
+        gr_vec2 inward = gr_perp2(chain_direction(track, i));
+        bool overhead = from.x > between.x && chain_point(track, i + 1).x < between.y;
+        if (inward.y >= 0.0f || (overhead && !(cutting->shape.guarded && inward.y < -HIDDEN_RUN))) {
+            float inset = gr_max(rim, inward.y * cutting->plan.rise);
+            gr_keep_faces_ahead(cutting->scratch, sides, gr_add_scaled2(from, inward, inset), inward);
+        }
+    }
+}
+
+gr_link_faces gr_cut_panels(const gr_cutting *cutting, const gr_track *track, gr_skirts skirts) {
+    const gr_cut_geometry *source = &cutting->input->source;
+    gr_link_faces rest = {0};
+    gr_link_faces panels = {0};
+    for (uint32_t i = 0; i < source->triangle_count; i++) {
+        gr_push(cutting->scratch, &rest, gr_read_link_face(source, i));
+    }
+    for (uint32_t i = 0; i < cutting->caps.count; i++) {
+        gr_solid_cap cap = cutting->caps.items[i];
+        gr_move_faces_ahead(cutting->scratch, &rest, &panels, cap.point, cap.outward);
+    }
+    // From the rear, a slab at a time.
+    for (float rear = FLT_MAX; rear > -FLT_MAX;) {
+        float front = -FLT_MAX;
+        for (uint32_t i = 1; i <= track->point_count; i++) {
+            gr_vec2 along = chain_direction(track, i);
+            if (along.x < 0.0f && gr_cross2(chain_direction(track, i - 1), along) < -REFLEX &&
+                chain_point(track, i).x < rear) {
+                front = gr_max(front, chain_point(track, i).x);
+            }
+        }
+        gr_link_faces slab = {0};
+        if (front > -FLT_MAX) {
+            gr_move_faces_ahead(cutting->scratch, &rest, &slab, gr_v2(front, 0.0f), gr_v2(1.0f, 0.0f));
+        } else {
+            slab = rest;
+        }
+        trim(cutting, track, gr_max(skirts.rim, track->inner), gr_v2(front, rear), &slab);
+        for (uint32_t i = 0; i < slab.count; i++) {
+            gr_push(cutting->scratch, &panels, slab.items[i]);
+        }
+        rear = front;
+    }
+    return panels;
+}

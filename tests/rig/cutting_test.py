@@ -1,0 +1,102 @@
+"""Tracks that are not the same all round still look like their source once they are links."""
+from harness import Case, main
+from makeshift_test import armed, outward
+from shapes_test import hull, on_both_sides
+
+TRAPEZIUM = [(-1.8, 0), (1.8, 0), (2.5, 0.7), (2.5, 1), (-2.5, 1), (-2.5, 0.7)]
+WEDGE = [(-1.3, 0), (1.3, 0), (2.5, 0.7), (-2.5, 0.7)]
+
+
+def vehicle(track):
+    return on_both_sides(lambda m, a, b: track(m.node(f"side{a}"), a, b), armed(hull(outward())))
+
+
+def in_storeys(levels):
+    """A block through rectangles: each is a height, half a length, and how much wider it is than the lane."""
+    def build(model, x0, x1):
+        rings = [[(x0 - out, y, -z), (x0 - out, y, z), (x1 + out, y, z), (x1 + out, y, -z)]
+                 for y, z, out in levels]
+        for low, high in zip(rings, rings[1:]):
+            for i in range(4):
+                model.face(high[i - 1], high[i], low[i], low[i - 1])
+        return model.face(*rings[0]).face(*rings[-1][::-1])
+
+    return build
+
+
+def prism(outline):
+    return lambda model, x0, x1: model.prism(outline, x0, x1)
+
+
+class Cutting(Case):
+    def sound(self, model):
+        """Rigs it, and returns its left track."""
+        found = self.json("rig", self.write("tank.obj", str(model)))["inputs"][0]["vehicle"]
+        self.assertEqual(found["doubts"], [])
+        return found["tracks"][0]
+
+    def exported(self):
+        """The triangles in the right-hand lane: of the links, and of the rest."""
+        self.grouser("export", "tank.obj", "--vehicle", "-o", "rigged.obj")
+        points, name, triangles = [], "", {True: [], False: []}
+        lines = (self.folder / "rigged.obj").read_text().splitlines()
+        for kind, *words in map(str.split, filter(None, lines)):
+            if kind in ("o", "g"):
+                name = words[0]
+            elif kind == "v":
+                points.append(tuple(map(float, words[:3])))
+            elif kind == "f":
+                corners = [points[int(word.split("/")[0]) - 1] for word in words]
+                if min(x for x, _, _ in corners) > 0.7:
+                    triangles[name.startswith("track")].append(corners)
+        self.assertTrue(triangles[True])
+        return triangles[True], triangles[False]
+
+    def test_a_guard_that_is_one_piece_with_a_solid_track_stays_on_the_hull(self):
+        guards = {"wider": [(0, 2, 0), (0.6, 2.5, 0), (0.6, 2.7, 0.15), (1, 2.3, 0.15)],
+                  "with lips": [(0, 1.8, 0), (0.5, 2.3, 0), (0.8, 2.3, 0), (0.8, 2.7, 0), (1, 2.5, 0)],
+                  "tapering": [(0, 2, 0), (0.5, 2.5, 0), (1, 2.3, -0.15)]}
+        for name, levels in guards.items():
+            with self.subTest(name):
+                self.assertAlmostEqual(self.sound(vehicle(in_storeys(levels)))["size"][2], 0.5, delta=0.01)
+                links, body = self.exported()
+                self.assertLess(max(y for corners in links for _, y, _ in corners), 0.99)
+                self.assertTrue(any(all(abs(y - 1) < 1e-4 for _, y, _ in corners) for corners in body))
+
+    def test_a_solid_that_is_alike_all_round_has_no_guard(self):
+        self.assertNear(self.sound(vehicle(prism(TRAPEZIUM)))["size"], [5, 1, 0.5], 0.01)
+        self.assertAlmostEqual(max(y for corners in self.exported()[0] for _, y, _ in corners), 1, delta=0.01)
+
+    def test_the_top_run_of_a_solid_may_sag(self):
+        sag = [(1.8, 1), (0.8, 0.8), (-0.8, 0.8), (-1.8, 1)]
+        self.sound(vehicle(prism(TRAPEZIUM[:4] + sag + TRAPEZIUM[4:])))
+        links, body = self.exported()
+        self.assertAlmostEqual(max(y for corners in links for _, y, z in corners if abs(z) < 0.7), 0.8,
+                               delta=0.015)
+        self.assertGreater(max(y for corners in body for x, y, _ in corners if x > 1.4), 0.9)
+
+    def test_nothing_pokes_out_of_an_acute_corner_and_its_tip_stays(self):
+        self.sound(vehicle(prism(WEDGE)))
+        links, body = self.exported()
+        for _, y, z in sum(links, []):
+            self.assertLess(max(y - 0.7, (abs(z) - 1.3) * 0.7 / 1.2 - y), 0.02)
+        self.assertAlmostEqual(max(z for corners in body for x, _, z in corners if x > 1.4), 2.5, delta=1e-3)
+
+    def test_a_wall_with_a_hole_for_the_hull_gives_links_with_both_skirts(self):
+        def holed(model, x0, x1):
+            inner, outer = sorted((x0, x1), key=abs)
+            walls = [(outer, TRAPEZIUM), (inner, [(1.2, 0), *TRAPEZIUM[1:4], (1.2, 1)]),
+                     (inner, [(-1.2, 1), *TRAPEZIUM[4:], TRAPEZIUM[0], (-1.2, 0)])]
+            for x, wall in walls:
+                model.face(*[(x, y, z) for z, y in wall[::1 if x == x1 else -1]])
+            return model.ribbon(TRAPEZIUM, x0, x1)
+
+        self.sound(vehicle(holed))
+        links, _ = self.exported()
+        sides = [sum(all(abs(x - wall) < 0.02 for x, _, _ in corners) for corners in links)
+                 for wall in (1, 1.5)]
+        self.assertEqual(sides[0], sides[1])
+
+
+if __name__ == "__main__":
+    main()
