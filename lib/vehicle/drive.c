@@ -73,12 +73,6 @@ static bool same_pose(gr_transform a, gr_transform b) {
            a.rotation.y == b.rotation.y && a.rotation.z == b.rotation.z && a.rotation.w == b.rotation.w;
 }
 
-// Among many vehicles, each one has left the cache since it was last stepped.
-GR_PREFETCHER void prefetch_state(const gr_vehicle *vehicle) {
-    gr_prefetch(vehicle, sizeof *vehicle + 2 * sizeof(gr_gear));
-    gr_prefetch((const char *)vehicle + vehicle->ids_at, vehicle->visual_at - vehicle->ids_at);
-}
-
 gr_status gr_vehicle_push(gr_vehicle *vehicle, gr_physics *physics, gr_body_id hull, float dt,
                           gr_error *error) {
     GR_TRY(gr_check_time_step(dt, error));
@@ -87,10 +81,6 @@ gr_status gr_vehicle_push(gr_vehicle *vehicle, gr_physics *physics, gr_body_id h
     if (!gr_is_vehicle(vehicle->rig) || (!steered && gr_body_island(physics, hull) != GR_NONE)) {
         return GR_OK;
     }
-    prefetch_state(vehicle);
-    uint32_t count = 0;
-    const gr_support *last = gr_body_supports(physics, hull, &count);
-    gr_prefetch(last, count * sizeof *last);
     gr_hull_body body;
     GR_TRY(read_hull(vehicle, physics, hull, &body, error));
     if (body.kinematic) {
@@ -102,7 +92,7 @@ gr_status gr_vehicle_push(gr_vehicle *vehicle, gr_physics *physics, gr_body_id h
     }
     // The ground was sensed after the last step, but a hull that is new, moved or just woken needs it afresh.
     if (vehicle->state->still || !same_pose(body.pose, state->pose)) {
-        gr_meet_ground(vehicle, body.pose, (gr_ground_source){cast_in_physics, &body});
+        gr_meet_ground(vehicle, body.pose, (gr_ground_source){cast_in_physics, &body}, 0.0f);
     }
 
     gr_govern_tracks(vehicle, &body, dt);
@@ -183,8 +173,6 @@ gr_status gr_vehicle_follow(gr_vehicle *vehicle, gr_physics *physics, gr_body_id
     }
     uint32_t count = 0;
     const gr_support *results = gr_body_supports(physics, hull, &count);
-    gr_prefetch(results, count * sizeof *results);
-    prefetch_state(vehicle);
     gr_hull_body body;
     GR_TRY(read_hull(vehicle, physics, hull, &body, error));
     if (body.kinematic) {

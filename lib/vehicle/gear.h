@@ -24,6 +24,8 @@ enum {
     GR_MAX_CHAIN_POINTS = 4096, // in a rig
     GR_MAX_BEARERS = 6,         // the bodies that a vehicle remembers that it stands on
     GR_FEW_SUPPORTS = 64,       // so many are made on the stack, which is sure to be in the cache
+    GR_FEW_POINTS = 128,        // and so many points of a profile
+    GR_FEW_NODES = 256,         // and of a chain
     GR_BLOCKERS = 2,            // the wheels that one chain point is tested against
 };
 
@@ -111,14 +113,14 @@ typedef struct gr_gear {
     float *probes; // along rig Z, front to back
     uint32_t probe_count;
     float probe_top, probe_bottom;
-    gr_ground_point *profile;
+    gr_ground_point *profile; // scratch, like `pushes` and `corners`; see gr_meet_ground
     uint32_t profile_count;
 
     // The loop starts and ends with the same anchor, so these arrays hold one more than `node_count`.
     gr_chain_node *nodes;
     gr_vec2 *points, *previous_points;
-    float *pushes;     // scratch, which all the tracks share
-    uint32_t *corners; // the same
+    float *pushes;
+    uint32_t *corners;
     uint32_t node_count;
     gr_chain_span *spans;
     float *tensions;
@@ -210,7 +212,7 @@ void gr_ride_ground(const gr_vehicle *vehicle, gr_gear *gear);
 void gr_shape_chain(gr_gear *gear, float dt);
 
 // step.c: for all tracks.
-void gr_meet_ground(gr_vehicle *vehicle, gr_transform pose, gr_ground_source source);
+void gr_meet_ground(gr_vehicle *vehicle, gr_transform pose, gr_ground_source source, float dt);
 void gr_set_track_speed(const gr_vehicle *vehicle, gr_gear *gear, float speed, float dt);
 void gr_roll_tracks(gr_vehicle *vehicle, gr_transform pose, float dt);
 float gr_turning_angle(const gr_vehicle *vehicle, const gr_tyre *tyre);

@@ -14,14 +14,26 @@ gr_status gr_check_time_step(float dt, gr_error *error) {
     return GR_OK;
 }
 
-void gr_meet_ground(gr_vehicle *vehicle, gr_transform pose, gr_ground_source source) {
+// Works on a copy of each gear, which borrows the stack for any scratch that it lacks. The stack is sure to
+// be in the cache, and among many vehicles their own memory is not. With a `dt` of 0, chains are left as they
+// are.
+void gr_meet_ground(gr_vehicle *vehicle, gr_transform pose, gr_ground_source source, float dt) {
+    gr_ground_point profile[GR_FEW_POINTS];
+    float pushes[GR_FEW_NODES];
+    uint32_t corners[GR_FEW_NODES];
     vehicle->state->pose = pose;
     vehicle->ray_count = 0;
     for (uint32_t i = 0; i < vehicle->gear_count; i++) {
-        gr_gear *gear = &vehicle->gears[i];
-        gr_sense_ground(vehicle, gear, source, vehicle->rays + vehicle->ray_count);
-        gr_ride_ground(vehicle, gear);
-        vehicle->ray_count += gear->probe_count;
+        gr_gear gear = vehicle->gears[i];
+        gear.profile = gear.profile ? gear.profile : profile;
+        gear.pushes = gear.pushes ? gear.pushes : pushes;
+        gear.corners = gear.corners ? gear.corners : corners;
+        gr_sense_ground(vehicle, &gear, source, vehicle->rays + vehicle->ray_count);
+        gr_ride_ground(vehicle, &gear);
+        vehicle->ray_count += gear.probe_count;
+        if (dt > 0.0f && vehicle->chain_enabled && gear.track) {
+            gr_shape_chain(&gear, dt);
+        }
     }
 }
 
@@ -87,13 +99,6 @@ static void move_tyre(const gr_vehicle *vehicle, gr_gear *gear, gr_transform pos
     motion->steer += motion->steered;
 }
 
-// Among many vehicles, each one's gear has left the cache since the last step.
-GR_PREFETCHER void prefetch_gear(const gr_gear *gear) {
-    gr_prefetch(gear->points, gear->node_count * sizeof *gear->points);
-    gr_prefetch(gear->previous_points, gear->node_count * sizeof *gear->points);
-    gr_prefetch(gear->profile, gear->probe_count * sizeof *gear->profile);
-}
-
 static void remember_wheels(gr_gear *gear) {
     for (uint32_t i = 0; i < gear->wheel_count; i++) {
         gear->previous_offsets[i] = gear->wheel_motions[i].offset;
@@ -107,21 +112,16 @@ static void remember_chain(gr_gear *gear) {
 }
 
 void gr_step_gear(gr_vehicle *vehicle, gr_transform pose, gr_ground_source source, float dt) {
-    gr_prefetch(vehicle->rays, vehicle->ray_count * sizeof *vehicle->rays);
-    for (uint32_t i = 0; i < vehicle->gear_count; i++) {
-        prefetch_gear(&vehicle->gears[i]);
-        remember_wheels(&vehicle->gears[i]);
-        if (vehicle->gears[i].tyre) {
-            move_tyre(vehicle, &vehicle->gears[i], pose, dt);
+    gr_gear *end = vehicle->gears + vehicle->gear_count;
+    for (gr_gear *gear = vehicle->gears; gear < end; gear++) {
+        remember_wheels(gear);
+        remember_chain(gear);
+        if (gear->tyre) {
+            move_tyre(vehicle, gear, pose, dt);
         }
     }
-    gr_meet_ground(vehicle, pose, source);
-    for (uint32_t i = 0; i < vehicle->gear_count; i++) {
-        gr_gear *gear = &vehicle->gears[i];
-        remember_chain(gear);
-        if (vehicle->chain_enabled && gear->track) {
-            gr_shape_chain(gear, dt);
-        }
+    gr_meet_ground(vehicle, pose, source, dt);
+    for (gr_gear *gear = vehicle->gears; gear < end; gear++) {
         run_track(gear, gear->motion->speed * dt / vehicle->scale);
     }
     vehicle->state->still = false;

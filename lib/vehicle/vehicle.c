@@ -105,6 +105,11 @@ static size_t most_nodes(const gr_gear *gear) {
     return gear->track ? (size_t)gear->track->point_count + GR_CHAIN_STEPS + 1 : 0;
 }
 
+// Scratch that is small enough lies on the stack.
+static void *take_scratch(block *memory, size_t count, size_t few, size_t item_size) {
+    return count > few ? take(memory, count, item_size) : NULL;
+}
+
 static size_t most_spans(const gr_gear *gear) {
     const gr_track *track = gear->track;
     size_t count = 0;
@@ -136,13 +141,14 @@ static void take_arrays(block *memory, gr_vehicle *vehicle, gr_gear *gears, bool
         if (own_layout) {
             take_layout(memory, gear);
         }
-        TAKE(memory, gear->profile, most_probes(gear) + GR_EDGE_PROBES);
+        gear->profile =
+            take_scratch(memory, most_probes(gear) + GR_EDGE_PROBES, GR_FEW_POINTS, sizeof *gear->profile);
         nodes = GR_MAX(nodes, most_nodes(gear));
         probes += most_probes(gear);
         contacts += 2 * (size_t)gear->wheel_count;
     }
-    TAKE(memory, gears->pushes, nodes);
-    TAKE(memory, gears->corners, nodes);
+    gears->pushes = take_scratch(memory, nodes, GR_FEW_NODES, sizeof *gears->pushes);
+    gears->corners = take_scratch(memory, nodes, GR_FEW_NODES, sizeof *gears->corners);
     for (gr_gear *gear = gears; gear < end; gear++) {
         gear->pushes = gears->pushes;
         gear->corners = gears->corners;
@@ -259,7 +265,6 @@ gr_status gr_vehicle_create(const gr_vehicle_def *def, gr_vehicle **vehicle, gr_
         if (!full.prototype) {
             lay_out_gear(gear, full.rig, &stance);
         }
-        gear->profile_count = 0;
         for (uint32_t k = 0; gear->track && k <= gear->node_count; k++) {
             gear->points[k] = gear->previous_points[k] = gear->nodes[k].rest;
         }

@@ -214,19 +214,15 @@ yard_tank add_tank(yard *place, const gr_model *model, gr_transform at, float sc
     body.mass = model->collider.mass;
     assert_ok(gr_body_create(place->physics, &body, at, &tank.hull, NULL));
     gr_push(place->arena, &place->tanks, tank);
+    gr_push(place->arena, &place->fleet, (gr_fleet_member){tank.vehicle, tank.hull});
     return tank;
 }
 
 void run_yard(yard *place, float seconds) {
     const float dt = place->dt;
-    const yard_tank *tanks = place->tanks.items;
     for (long step = lroundf(seconds / dt); step > 0; step--) {
-        for (uint32_t i = 0; i < place->tanks.count; i++) {
-            assert_ok(gr_vehicle_push(tanks[i].vehicle, place->physics, tanks[i].hull, dt, NULL));
-        }
+        assert_ok(gr_fleet_push(place->fleet.items, place->fleet.count, place->physics, dt, NULL));
         assert_ok(gr_physics_step(place->physics, dt, NULL));
-        for (uint32_t i = 0; i < place->tanks.count; i++) {
-            assert_ok(gr_vehicle_follow(tanks[i].vehicle, place->physics, tanks[i].hull, dt, NULL));
-        }
+        assert_ok(gr_fleet_follow(place->fleet.items, place->fleet.count, place->physics, dt, NULL));
     }
 }

@@ -31,6 +31,7 @@ typedef struct yard {
         const gr_rig *rig;
     })
     tanks;
+    GR_ARRAY(gr_fleet_member) fleet; // the same, as they are stepped
 } yard;
 
 typedef struct yard_tank yard_tank;

@@ -241,7 +241,7 @@ static void a_prototype_lends_its_layout_and_nothing_else(void **state) {
         gr_vehicle *vehicle = tank.vehicle;
         if (def.prototype) {
             assert_ok(gr_vehicle_create(&def, &vehicle, NULL));
-            place.tanks.items[0].vehicle = vehicle;
+            place.tanks.items[0].vehicle = place.fleet.items[0].vehicle = vehicle;
         }
         assert_ok(gr_vehicle_set_controls(vehicle, (gr_drive){.left = 1.0f, .right = 0.4f}, NULL));
         run_yard(&place, 1.0f);

@@ -58,6 +58,18 @@ GR_API gr_status gr_vehicle_push(gr_vehicle *vehicle, gr_physics *physics, gr_bo
 GR_API gr_status gr_vehicle_follow(gr_vehicle *vehicle, gr_physics *physics, gr_body_id hull, float dt,
                                    gr_error *error);
 
+typedef struct gr_fleet_member {
+    gr_vehicle *vehicle;
+    gr_body_id hull;
+} gr_fleet_member;
+
+// The same two calls for each of many, in order, and up to the first that fails. With hundreds of vehicles
+// these are quicker, since they fetch one's memory while they work on the one before.
+GR_API gr_status gr_fleet_push(const gr_fleet_member *fleet, uint32_t count, gr_physics *physics, float dt,
+                               gr_error *error);
+GR_API gr_status gr_fleet_follow(const gr_fleet_member *fleet, uint32_t count, gr_physics *physics, float dt,
+                                 gr_error *error);
+
 // Stepping with an engine's own physics
 
 // A ray from inside a track, straight down the hull. All in world space.

@@ -59,8 +59,10 @@ GR_INLINE gr_lanes within(gr_lanes value, gr_lanes least, gr_lanes most) {
 
 GR_INLINE riders load_riders(const gr_physics *physics, uint32_t index) {
     const gr_solver *solver = physics->solver;
-    const gr_support_group *group = &gr_supports_of(physics)->groups.items[index];
-    support_row *rows = (support_row *)gr_supports_of(physics)->rows.items + group->first_row;
+    const gr_supports *all = gr_supports_of(physics);
+    const gr_support_group *group = &all->groups.items[index];
+    uint32_t finished = all->groups.items[all->zone_groups[solver->first_zone].begin].first_row;
+    support_row *rows = (support_row *)all->rows.items + (group->first_row - finished);
     return (riders){solver,
                     group->bodies,
                     group->slots,
@@ -202,15 +204,41 @@ GR_INLINE void prepare_strength(const gr_support *taken, float h, support_row *s
     support->stop_impulse = gr_select(on_stop, beyond_spring, gr_lanes_of(0.0f));
 }
 
+// Among many riders, supports have left the cache since they were set. Those of the next group are asked for
+// a few at a time, so that they arrive while this one is prepared.
+typedef struct lookahead {
+    const char *supports[GR_LANES];
+    size_t done, share; // bytes of each
+} lookahead;
+
+static lookahead look_ahead(const gr_physics *physics, uint32_t index) {
+    const gr_supports *all = gr_supports_of(physics);
+    const gr_support_group *next = &all->groups.items[GR_MIN(index + 1, all->groups.count - 1)];
+    const gr_support_group *later = &all->groups.items[GR_MIN(index + 2, all->groups.count - 1)];
+    lookahead ahead = {0};
+    uint32_t fewest = GR_MAX_SUPPORTS;
+    for (int lane = 0; lane < GR_LANES; lane++) {
+        const gr_support_links *body = &all->links.items[next->bodies[lane]];
+        ahead.supports[lane] = (const char *)body->supports.items;
+        fewest = GR_MIN(fewest, body->supports.count);
+        __builtin_prefetch(&all->links.items[later->bodies[lane]]);
+    }
+    ahead.share = fewest * sizeof(gr_support) / all->groups.items[index].row_count;
+    return ahead;
+}
+
+GR_PREFETCHER void fetch_some(lookahead *ahead) {
+    for (int lane = 0; lane < GR_LANES; lane++) {
+        gr_prefetch(ahead->supports[lane] + ahead->done, ahead->share);
+    }
+    ahead->done += ahead->share;
+}
+
 void gr_prepare_supports(const gr_physics *physics, uint32_t zone) {
     gr_range groups = gr_supports_of(physics)->zone_groups[zone];
     float h = physics->solver->substep;
     for (uint32_t i = groups.begin; i < groups.end; i++) {
-        for (int lane = 0; lane < GR_LANES; lane++) {
-            const gr_supports *all = gr_supports_of(physics);
-            const gr_support_links *body = &all->links.items[all->groups.items[i].bodies[lane]];
-            gr_prefetch(body->supports.items, body->supports.count * sizeof(gr_support));
-        }
+        lookahead next = look_ahead(physics, i);
         riders group = load_riders(physics, i);
         frames both = {.axes_b = load_axes(physics->bodies.items, group.bodies),
                        .offset = GATHER(physics->bodies.items, center, group.bodies).v,
@@ -218,6 +246,7 @@ void gr_prepare_supports(const gr_physics *physics, uint32_t zone) {
         uint32_t cursors[GR_LANES] = {0};
         gr_support taken[GR_LANES] = {0};
         for (support_row *support = group.rows; support < group.end; support++) {
+            fetch_some(&next);
             take_supports(physics, group.bodies, cursors, taken, support);
             prepare_axes(physics, taken, both, support);
             prepare_strength(taken, h, support);

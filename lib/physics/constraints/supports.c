@@ -71,7 +71,6 @@ static void survey_supports(gr_physics *physics, uint32_t index) {
 
 static void store_supports(gr_physics *physics, uint32_t index, const gr_support *supports, uint32_t count) {
     gr_support_links *rider = links_of(physics, index);
-    gr_prefetch(rider->supports.items, count * sizeof *supports);
     for (uint32_t i = 0; i < count; i++) {
         gr_support *kept = &rider->supports.items[i];
         gr_support fresh = {.speed = supports[i].speed};
@@ -120,6 +119,13 @@ const gr_support *gr_body_supports(const gr_physics *physics, gr_body_id body, u
     const gr_support_links *rider = gr_find_body(physics, body) ? links_of(physics, body.index) : NULL;
     *count = rider ? rider->supports.count : 0;
     return rider ? rider->supports.items : NULL;
+}
+
+void gr_prefetch_rider(const gr_physics *physics, uint32_t index) {
+    if (index < physics->bodies.count) {
+        gr_prefetch(&physics->bodies.items[index], sizeof(gr_body));
+        __builtin_prefetch(links_of(physics, index));
+    }
 }
 
 uint32_t gr_next_rider(const gr_physics *physics, uint32_t index) {

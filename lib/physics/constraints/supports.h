@@ -42,6 +42,9 @@ static inline gr_supports *gr_supports_of(const gr_physics *physics) {
 // supports.c: the first awake rider from `index` on, or GR_END.
 uint32_t gr_next_rider(const gr_physics *physics, uint32_t index);
 
+// Asks ahead for what gr_body_supports and gr_body_definition read, and waits for nothing.
+void gr_prefetch_rider(const gr_physics *physics, uint32_t index);
+
 // support_leveling.c: adjusts a pair's manifolds if a rider has run into a wall, another rider or debris.
 // Returns the most friction that they may have.
 float gr_level_manifolds(const gr_physics *physics, const gr_pair *pair, gr_manifold *manifolds,

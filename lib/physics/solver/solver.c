@@ -153,19 +153,14 @@ static void run_pass(gr_physics *physics, uint32_t pass, uint32_t zone) {
 // On one core, several passes cross the regions together, each a region behind the one before. Rows that are
 // too many for the cache are thus fetched once for all of those passes. This is time skewing (Wonnacott,
 // 2000).
-static void run_in_waves(gr_physics *physics) {
-    gr_range kinematic = physics->regions.kinematic_slots;
-    uint32_t regions = physics->regions.zones.count / 2 + 1;
+static void run_in_waves(gr_physics *physics, gr_range regions, uint32_t depth) {
+    uint32_t width = regions.end - regions.begin;
     uint32_t passes = count_passes(physics);
-    size_t fitting = GR_SHARED_CACHE_BYTES / (physics->solver->row_bytes / regions + 1);
-    uint32_t depth = (uint32_t)GR_MIN(GR_MAX(fitting, 1), passes);
-    gr_begin_bodies(physics, kinematic.begin, kinematic.end);
     for (uint32_t first = 0; first < passes; first += depth) {
         uint32_t count = GR_MIN(depth, passes - first);
-        for (uint32_t front = 0; front + 1 < regions + count; front++) {
-            for (uint32_t lag = front < regions ? 0 : front + 1 - regions; lag < count && lag <= front;
-                 lag++) {
-                uint32_t inside = 2 * (front - lag);
+        for (uint32_t front = 0; front + 1 < width + count; front++) {
+            for (uint32_t lag = front < width ? 0 : front + 1 - width; lag < count && lag <= front; lag++) {
+                uint32_t inside = 2 * (regions.begin + front - lag);
                 run_pass(physics, first + lag, inside);
                 if (inside > 0) {
                     run_pass(physics, first + lag, inside - 1);
@@ -173,6 +168,30 @@ static void run_in_waves(gr_physics *physics) {
             }
         }
     }
+}
+
+// Regions with an empty seam between them owe each other nothing, so one is finished before the next begins.
+static void run_on_one_core(gr_physics *physics) {
+    gr_solver *solver = physics->solver;
+    const gr_body_slot *slots = physics->regions.body_slots.items;
+    gr_range kinematic = physics->regions.kinematic_slots;
+    uint32_t regions = physics->regions.zones.count / 2 + 1;
+    bool tied[GR_MAX_ZONES] = {false};
+    for (uint32_t i = 0; regions > 1 && i < physics->ties.count; i++) {
+        tied[gr_zone_between(slots[physics->ties.items[i].a], slots[physics->ties.items[i].b])] = true;
+    }
+    size_t fitting = GR_SHARED_CACHE_BYTES / (solver->row_bytes / regions + 1);
+    uint32_t depth = (uint32_t)GR_MIN(GR_MAX(fitting, 1), count_passes(physics));
+    gr_begin_bodies(physics, kinematic.begin, kinematic.end);
+    for (gr_range joined = {0, 1}; joined.end <= regions; joined.end++) {
+        uint32_t seam = 2 * joined.end - 1;
+        if (joined.end == regions || !(tied[seam] || solver->plans.items[seam].size.blocks)) {
+            solver->first_zone = 2 * joined.begin;
+            run_in_waves(physics, joined, depth);
+            joined.begin = joined.end;
+        }
+    }
+    solver->first_zone = 0;
     gr_finish_bodies(physics, kinematic.begin, kinematic.end);
 }
 
@@ -246,7 +265,7 @@ void gr_solve(gr_physics *physics) {
     // Slot 0 stands for every body at rest, and nothing may write to it.
     assert(gr_is_within(xyz(physics->solver->solver_bodies.items[0].velocity), 0.0f));
     physics->moves.count = physics->regions.slot_bodies.count - 1;
-    (gr_has_threads(&physics->def.tasks) ? run_in_stages : run_in_waves)(physics);
+    (gr_has_threads(&physics->def.tasks) ? run_in_stages : run_on_one_core)(physics);
     for (uint32_t slot = 1; slot < physics->regions.slot_bodies.count; slot++) {
         if (physics->solver->flags.items[slot] & GR_OVERFLOWED) {
             forget_forces(physics, &physics->bodies.items[physics->regions.slot_bodies.items[slot]]);

@@ -128,7 +128,8 @@ typedef struct gr_solver {
     gr_indices order;
     GR_ARRAY(gr_block) blocks;
     GR_ARRAY(gr_cache_line) rows;
-    size_t row_bytes; // with those of constraints
+    size_t row_bytes;    // with those of constraints
+    uint32_t first_zone; // those before it are finished, so the room of their rows is free again
     bool bounces;
 
     GR_ARRAY(gr_parallel_for) stages;

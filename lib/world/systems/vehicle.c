@@ -136,7 +136,7 @@ static void suit_chain_to_detail(const gr_world *world, gr_entity entity, gr_dri
     }
 }
 
-typedef gr_status half_step(gr_vehicle *vehicle, gr_physics *physics, gr_body_id hull, float dt,
+typedef gr_status half_step(const gr_fleet_member *fleet, uint32_t count, gr_physics *physics, float dt,
                             gr_error *error);
 
 static gr_status step_vehicles(vehicle_system *system, gr_world *world, half_step *step, float dt,
@@ -147,19 +147,25 @@ static gr_status step_vehicles(vehicle_system *system, gr_world *world, half_ste
             GR_TRY(start_driving(system, entity, error));
         }
     }
+    gr_fleet_member batch[128];
+    uint32_t count = 0;
     for (uint32_t i = 0; i < system->driving.owners.count; i++) {
         gr_entity entity = system->driving.owners.items[i];
         gr_driver *driver = gr_item(world, entity, GR_COMPONENT_VEHICLE);
         const gr_body_link *hull = gr_item(world, entity, GR_COMPONENT_BODY);
         gr_touch_entity(world, entity.index);
         suit_chain_to_detail(world, entity, driver);
-        GR_TRY(step(driver->vehicle, world->physics, hull->id, dt, error));
+        batch[count++] = (gr_fleet_member){driver->vehicle, hull->id};
+        if (count == GR_COUNT(batch) || i + 1 == system->driving.owners.count) {
+            GR_TRY(step(batch, count, world->physics, dt, error));
+            count = 0;
+        }
     }
     return GR_OK;
 }
 
 static gr_status push(void *user, gr_world *world, float dt, gr_error *error) {
-    return step_vehicles(user, world, gr_vehicle_push, dt, error);
+    return step_vehicles(user, world, gr_fleet_push, dt, error);
 }
 
 // Then the physics has reported it.
@@ -205,7 +211,7 @@ static gr_status follow(void *user, gr_world *world, float dt, gr_error *error) 
             GR_TRY(start_driving(system, entity, error));
         }
     }
-    GR_TRY(step_vehicles(system, world, gr_vehicle_follow, dt, error));
+    GR_TRY(step_vehicles(system, world, gr_fleet_follow, dt, error));
     for (uint32_t i = system->driving.owners.count; i-- > 0;) {
         gr_entity entity = system->driving.owners.items[i];
         const gr_body_link *hull = gr_item(world, entity, GR_COMPONENT_BODY);
