@@ -45,7 +45,8 @@ install(FILES LICENSE TYPE DOC RENAME copyright)
 install(DIRECTORY docs/ TYPE DOC)
 install(DIRECTORY samples/engine samples/bazel samples/blender DESTINATION ${CMAKE_INSTALL_DOCDIR}/examples PATTERN bazel-* EXCLUDE)
 
-install(FILES lib/render/shaders/track_link.glsl DESTINATION ${CMAKE_INSTALL_DATADIR}/grouser)
+install(FILES lib/render/shaders/track_link.glsl lib/render/shaders/plant_sway.glsl
+  DESTINATION ${CMAKE_INSTALL_DATADIR}/grouser)
 
 if(GROUSER_TOOLS)
   add_subdirectory(man)

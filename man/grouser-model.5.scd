@@ -100,6 +100,16 @@ limits: {max_size: 5}
 	to keep; in a level that the artist made, *ratio* thins only the tracks. A distance that is left out follows from the model's size. Meshes named as
 	\_LOD1 and so on are levels too.
 
+*plant*
+	true, or a map of *flex* and *billboard*, makes a tree, a bush or a tuft of grass sway.
+	Put its origin at its foot. Materials that are cut out, or lie mostly on open sheets, are
+	leaves: they become two-sided cut-outs, and the default collider leaves them out. Its parts are
+	merged, and it cannot have joints, clips or armour.
+
+	*flex*, from 0 to 100, scales how far it bends (default 1, which is by its height).
+	*billboard* is the distance at which a last level of 14 triangles starts, or none. With
+	auto, the default, a plant gets one if its last level has 56 triangles or more.
+
 *nodes*
 	A map from a node's name to its *parent*, and its *position* and *rotation* in the model's
 	space. A name that the model lacks makes an empty node, such as a muzzle, if it has a

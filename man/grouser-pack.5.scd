@@ -110,7 +110,7 @@ Use
   section      i32            -1 for a dropped surface: the Shape is then none
   attributes   u32            of a mesh: 1 normals, 2 tangents, 4 colours,
                               8, 16, 32 and 64 the four UV sets, 128 and
-                              256 the two sets of weights
+                              256 the two sets of weights, 512 sway
   base         ~u32           of a DERV mesh: an earlier mesh of the entry,
                               counted from 1, that is not DERV; or else 0
 ```
@@ -136,6 +136,7 @@ Model
   inspected    ~bool          whether the flaws cover its rig and joints
   armour       ~list:Part     of the body role; exact rays meet it, undrawn
   skeleton     ~?Skeleton
+  flex         ~f32           of a plant: radians of lean for each m/s of wind
 Node
   name         text
   parent       i32            an earlier node
@@ -222,6 +223,7 @@ PlainMesh
   uv3          ?vertices*f32[2]
   weights0     ~?vertices*u8[16]  four u16 bindings, then their four u16 shares
   weights1     ~?vertices*u8[16]  a vertex's shares add up to 65535
+  sway         ~?vertices*u8[4]   trunk, branch, leaf and phase
 ```
 
 ## Skeletons
@@ -496,6 +498,7 @@ SceneEffects
 EntityEffects
   wind         ?WindVolume
   emitters     list:Emitter
+  foliage      list:Foliage   at most 16
 Wind
   velocity     f32[3]
   gusts        f32            0 to 1
@@ -552,6 +555,23 @@ Emitter
   at           f32[3]
   direction    f32[3]
   tracks       i32            the surface that they raise it on, or -1
+Foliage
+  model        u32
+  seed         u32
+  density      f32            plants a square metre, 1e-6 to 1000
+  columns      u32            at most 2048
+  rows         u32            at most 2048
+  map          ?columns*rows*u8  0 to 15, which is the full density
+  slope        f32[2]         each pair is the least and the most
+  height       f32[2]
+  size         f32[2]
+  clearance    f32
+  tilt         f32            0 to 1
+  color        f32[3]
+  variation    f32            0 to 1
+  thin_from    f32            at most the distance
+  distance     f32            within which there are at most 4,000,000 plants
+  shadows      bool
 Animation
   clip         text
   time         f32
@@ -599,6 +619,11 @@ Light
 Terrain
   texture      i32
   tile         f32            metres for each repeat; above 0
+  blend        ~?Blend
+Blend
+  map          i32            a texture whose four channels are weights
+  textures     i32[4]
+  tiles        f32[4]
 Action
   trigger      u32            contact, enter, leave, timer, switch, break
   with         i32            only this entity sets it off
@@ -724,6 +749,9 @@ fresh item before (or to 0), modulo 2^32, gives the integer.
 
 *Weights* (4 integers)
 	Their sixteen bytes, as in a PlainMesh.
+
+*Sway* (1 integer)
+	Its four bytes, as in a PlainMesh.
 
 *Tangents* (3 integers)
 	The first two are as for a normal. _w_ is -1 if the third is odd, else 1.

@@ -109,6 +109,7 @@ entities:
 	with the caps in the height; or {*heightmap*, *size*, *texture*, *tile*}. A heightmap is an 8- or
 	16-bit image, centred on the entity with its top edge toward -Z. *size* is its width, the
 	height of white, and its depth. The texture repeats every *tile* metres (default 8).
+	For more textures, and *foliage*, see A LANDSCAPE.
 
 *collider*
 	none, for a model that is only to be seen.
@@ -411,6 +412,68 @@ entities:
       - {on: timer, every: 1.5, once: true, stop_particles: steam}
       - {on: timer, every: 1.5, once: true, blast: {radius: 8, impulse: 200}}
   - {name: crate, box: 1, position: [3, 0.5, 0], body: {mass: 20}}
+```
+
+# A LANDSCAPE
+
+Maps lie over a terrain as its heightmap does. One with a side of over 2048 pixels is shrunk.
+
+*blend*, *textures*, of a terrain
+	An image, and a list of up to four textures that its red, green, blue and alpha weigh.
+	Each is a path, a map of *texture* and *tile*, or null for none. The terrain's own
+	*texture*, if it has one, shows where the weights add up to less than 1.
+
+*foliage*, of an entity with a terrain
+	A layer, or a list of up to 16. Its plants collide with nothing, and sway if their model
+	is a *plant*: see *grouser-model*(5). A layer has these keys, and needs the first two:
+
+*model*, *density*
+	A model's name, and how many stand on a square metre, from 0.000001 to 1000.
+
+*map*, *channel*
+	An image that scales the density, in 16 steps, and which of it to read: grey (default),
+	red, green, blue, alpha, or rest, which is what red, green and blue leave.
+
+*slope*, *height*
+	The least and the most at which it grows: in degrees (default [0, 45]; one number is the
+	most), and in metres above the terrain's origin.
+
+*clearance*
+	Metres from a plant's middle, up to its height, that are free of colliders. The default is
+	0.35 of its width. What counts is static when the scene starts, or is a pool of mud or water.
+
+*size*, *tilt*
+	Its scale, as one number or the least and the most (default [0.8, 1.2]); and how far it
+	turns from upright (0) to square with the ground (1, the default below 1.2 m high).
+
+*color*, *variation*
+	A tint, and the share by which plants differ in brightness (default 0.25).
+
+*distance*, *thin_from*
+	Metres from the viewer at which the last plant is left out, up to 10,000 (default 160 times
+	its height), and the first (default 0.3 of that). Within *distance*, *density* may make at most
+	4,000,000 plants. Medium quality takes 0.7 of each, and low 0.5.
+
+*shadows*, *seed*
+	Whether it casts them (default true from 1.2 m high); and a number for other places.
+
+```
+models:
+  grass: {source: tuft.obj, plant: true}
+  oak: {source: tree.obj, plant: {flex: 1.5, billboard: 80}}
+entities:
+  - name: land
+    terrain:
+      heightmap: flat.png
+      size: [400, 30, 400]
+      texture: turf.png
+      blend: ground.png
+      textures: [dirt.png, {texture: rock.png, tile: 3}]
+    foliage:
+      - {model: grass, density: 4, map: ground.png, channel: rest, color: "#e0f0c0",
+         variation: 0.3, distance: 80, thin_from: 20, tilt: 1, shadows: false}
+      - {model: oak, density: 0.01, slope: 25, height: [0, 20], size: [0.7, 1.4],
+         clearance: 3, seed: 2}
 ```
 
 # AN ACTION

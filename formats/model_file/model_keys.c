@@ -244,6 +244,29 @@ static bool read_accepted(gr_reader *reader, const gr_yaml *node, const gr_key *
     return ok;
 }
 
+static bool read_billboard(gr_reader *reader, const gr_yaml *node, const gr_key *key, void *field) {
+    bool none = gr_yaml_is(node, "none") || gr_yaml_is(node, "false");
+    *(float *)field = none ? -1.0f : 0.0f;
+    return none || gr_yaml_is(node, "auto") || gr_yaml_is(node, "true") ||
+           gr_read_float(reader, node, key, field);
+}
+
+static const gr_key plant_keys[] = {
+    GR_KEY(gr_plant_settings, "flex", flex, gr_read_float, .max = 100),
+    GR_KEY(gr_plant_settings, "billboard", billboard, read_billboard, .above = true, .max = 1e6),
+    {0},
+};
+
+// True, false or a map.
+static bool read_plant(gr_reader *reader, const gr_yaml *node, const gr_key *key, void *field) {
+    gr_plant_settings plant = {.location = node->location, .flex = 1.0f};
+    bool wanted = true;
+    bool ok = node->kind == GR_YAML_MAP ? gr_read_keys(reader, node, key->keys, "a plant", &plant)
+                                        : gr_read_bool(reader, node, key, &wanted);
+    *(gr_plant_settings **)field = wanted ? gr_copy(reader->arena, gr_plant_settings, &plant, 1) : NULL;
+    return ok;
+}
+
 #define MODEL_KEY(...) GR_KEY(gr_model_settings, __VA_ARGS__)
 static const gr_key model_keys[] = {
     MODEL_KEY("source", source, gr_read_path, .required = true),
@@ -253,6 +276,7 @@ static const gr_key model_keys[] = {
     MODEL_KEY("omit", omit, gr_read_selection),
     MODEL_KEY("align", align, gr_read_bool),
     MODEL_KEY("vehicle", vehicle, gr_read_vehicle, .keys = gr_vehicle_keys),
+    MODEL_KEY("plant", plant, read_plant, .keys = plant_keys),
     MODEL_KEY("collider", collider, gr_read_choice, .choices = collider_names),
     MODEL_KEY("hull_vertices", hull_vertices, gr_read_count, .min = GR_MIN_HULL_BUDGET,
               .max = GR_MAX_HULL_VERTICES),

@@ -3,7 +3,7 @@
 
 static const gr_field use_rows[] = {
     {INDEX_OR_NONE(gr_section_use, section, SECTIONS)},
-    {INTEGER(gr_section_use, attributes, 0, (GR_MESH_WEIGHTS0 << GR_MAX_WEIGHT_SETS) - 1)},
+    {INTEGER(gr_section_use, attributes, 0, 2 * GR_MESH_SWAY - 1)},
     {INTEGER(gr_section_use, base, 0, GR_MAX_PACK_ITEMS), .later = true},
 };
 static const gr_record use_record = {RECORD_OF(gr_section_use, use_rows)};

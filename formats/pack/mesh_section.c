@@ -40,6 +40,7 @@ static const gr_field plain_mesh_rows[] = {
     {BLOCK(gr_mesh, uvs[3], vertex_count), .optional = true},
     {BLOCK(gr_mesh, weights[0], vertex_count), .optional = true, .later = true},
     {BLOCK(gr_mesh, weights[1], vertex_count), .optional = true, .later = true},
+    {BLOCK(gr_mesh, sway, vertex_count), .optional = true, .later = true},
 };
 const gr_record gr_plain_mesh_record = {RECORD_OF(gr_mesh, plain_mesh_rows), .finish = finish_plain_mesh};
 

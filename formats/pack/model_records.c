@@ -174,6 +174,7 @@ static const gr_field model_rows[] = {
     {FLAG(gr_model, inspected), .later = true},
     {LIST(gr_model, armour, armour_count, part_record), .later = true},
     {OPTIONAL(gr_model, skeleton, gr_skeleton_record), .later = true},
+    {FLOATS(gr_model, flex, 0, 100), .later = true},
 };
 const gr_record gr_model_record = {RECORD_OF(gr_model, model_rows), .finish = finish_model};
 

@@ -67,8 +67,18 @@ static const gr_field light_rows[] = {
 };
 static const gr_record light_record = {RECORD_OF(gr_light, light_rows)};
 
-static const gr_field terrain_rows[] = {{INDEX_OR_NONE(gr_terrain, texture, TEXTURES)},
-                                        {FLOATS(gr_terrain, tile, 1e-9, 1e9)}};
+static const gr_field blend_rows[] = {
+    {INDEX_OR_NONE(gr_terrain_blend, map, TEXTURES)},
+    {INDEX_OR_NONE(gr_terrain_blend, textures, TEXTURES)},
+    {FLOATS(gr_terrain_blend, tiles, 1e-9, 1e9)},
+};
+static const gr_record blend_record = {RECORD_OF(gr_terrain_blend, blend_rows)};
+
+static const gr_field terrain_rows[] = {
+    {INDEX_OR_NONE(gr_terrain, texture, TEXTURES)},
+    {FLOATS(gr_terrain, tile, 1e-9, 1e9)},
+    {OPTIONAL(gr_terrain, blend, blend_record), .later = true},
+};
 static const gr_record terrain_record = {RECORD_OF(gr_terrain, terrain_rows)};
 
 static gr_status finish_action(void *object, gr_error *error) {

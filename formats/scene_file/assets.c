@@ -5,7 +5,7 @@
 #include "formats/scene_file/builder.h"
 #include "formats/yaml/trail.h"
 
-enum { SCENE_TEXTURE_SIZE = 4096, MAX_SCRIPT_SIZE = 4 << 20 };
+enum { SCENE_TEXTURE_SIZE = 4096, WEIGHT_TEXTURE_SIZE = 2048, MAX_SCRIPT_SIZE = 4 << 20 };
 
 // kit/../guard.lua is guard.lua.
 static const char *without_detours(gr_arena *arena, const char *path) {
@@ -84,26 +84,39 @@ bool gr_read_script(gr_reader *reader, const gr_yaml *node, const gr_key *key, v
     return true;
 }
 
-bool gr_read_scene_texture(gr_reader *reader, const gr_yaml *node, const gr_key *key, void *field) {
+static bool read_texture(gr_reader *reader, const gr_yaml *node, const gr_key *key, gr_texture_order order,
+                         int32_t *index) {
     gr_scene_builder *builder = reader->context;
     const char *path = NULL;
     if (!gr_read_path(reader, node, key, &path)) {
         return false;
     }
-    if (gr_wants_textures(reader->files) && gr_name_map_find(&builder->texture_index, path) == GR_NONE) {
+    const char *use = gr_arena_format(reader->arena, "%d %s", order.kind, path);
+    if (gr_wants_textures(reader->files) && gr_name_map_find(&builder->texture_index, use) == GR_NONE) {
         gr_image image;
         gr_error error;
         if (gr_read_image(reader->arena, reader->files, path, &image, &error) != GR_OK) {
             return gr_report_unread(reader, node->location, path, &error);
         }
-        gr_name_map_add(&builder->texture_index, path, builder->textures.count);
-        gr_texture_order order = {
-            .name = gr_path_name(path), .max_size = SCENE_TEXTURE_SIZE, .quality = GR_NONE, .compress = true};
+        gr_name_map_add(&builder->texture_index, use, builder->textures.count);
+        order.name = gr_path_name(path);
+        order.quality = GR_NONE;
         gr_end_stage(reader->files, "read");
         gr_push(reader->arena, &builder->textures,
                 gr_make_texture(reader->arena, reader->files, image, &order));
         gr_end_stage(reader->files, "textures");
     }
-    *(int32_t *)field = gr_name_map_find(&builder->texture_index, path);
+    *index = gr_name_map_find(&builder->texture_index, use);
     return true;
+}
+
+bool gr_read_scene_texture(gr_reader *reader, const gr_yaml *node, const gr_key *key, void *field) {
+    return read_texture(reader, node, key,
+                        (gr_texture_order){.max_size = SCENE_TEXTURE_SIZE, .compress = true}, field);
+}
+
+// Blocks would mix its channels, and drop the fourth.
+bool gr_read_weight_texture(gr_reader *reader, const gr_yaml *node, const gr_key *key, void *field) {
+    return read_texture(reader, node, key,
+                        (gr_texture_order){.kind = GR_TEXTURE_DATA, .max_size = WEIGHT_TEXTURE_SIZE}, field);
 }

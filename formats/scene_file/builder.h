@@ -32,7 +32,20 @@ typedef struct gr_form_fields {
 // item.
 gr_read_function gr_read_script, gr_read_scene_texture;
 
-// forms.c. Makes the entity's one form, or one for each of its `states`.
+// The same for an image whose channels are weights, which is not compressed.
+gr_read_function gr_read_weight_texture;
+
+// terrain_blend.c. Either node may be NULL, and so is the result if both are.
+gr_terrain_blend *gr_read_terrain_blend(gr_reader *reader, const gr_yaml *map, const gr_yaml *textures,
+                                        float tile);
+
+// foliage_keys.c. It takes the whole entity, once that has its forms. `node` may be NULL.
+void gr_read_foliage(gr_reader *reader, const gr_yaml *node, gr_scene_entity *entity);
+
+// forms.c. The index of the model with that name, or GR_NONE.
+int32_t gr_read_model_name(gr_reader *reader, const gr_yaml *name);
+
+// Makes the entity's one form, or one for each of its `states`.
 void gr_read_forms(gr_reader *reader, const gr_form_fields *own, const gr_yaml *states, const gr_yaml *first,
                    gr_scene_entity *entity);
 

@@ -108,7 +108,7 @@ static bool read_bone(gr_reader *reader, const gr_yaml *node, const gr_key *key,
 typedef struct entity_fields {
     gr_scene_entity entity; // first, so that a reader of the whole struct may take it for that
     gr_form_fields form;
-    const gr_yaml *states, *state, *look_at;
+    const gr_yaml *states, *state, *look_at, *foliage;
 } entity_fields;
 
 static bool read_rotation(gr_reader *reader, const gr_yaml *node, const gr_key *key, void *field) {
@@ -181,6 +181,7 @@ static const gr_key entity_keys[] = {
     KEPT_KEY("sphere", form.sphere),
     KEPT_KEY("capsule", form.capsule),
     KEPT_KEY("terrain", form.terrain),
+    KEPT_KEY("foliage", foliage),
     KEPT_KEY("collider", form.collider),
     KEPT_KEY("states", states),
     KEPT_KEY("state", state),
@@ -294,6 +295,7 @@ static void read_entity(gr_reader *reader, const gr_slot *slot, gr_scene_entity 
         entity->visible = false;
     }
     gr_read_forms(reader, &fields.form, fields.states, fields.state, entity);
+    gr_read_foliage(reader, fields.foliage, entity);
     check_needs(reader, &fields, entity);
 }
 

@@ -100,6 +100,7 @@ typedef struct terrain_fields {
     const char *heightmap;
     gr_vec3 size;
     gr_terrain look;
+    const gr_yaml *blend, *textures;
 } terrain_fields;
 
 static const gr_key terrain_keys[] = {
@@ -107,6 +108,8 @@ static const gr_key terrain_keys[] = {
     GR_KEY(terrain_fields, "size", size, gr_read_vec3, .above = true, .required = true),
     GR_KEY(terrain_fields, "texture", look.texture, gr_read_scene_texture),
     GR_KEY(terrain_fields, "tile", look.tile, gr_read_float, .min = 1e-3, .max = 1e6),
+    GR_KEY(terrain_fields, "textures", textures, gr_read_node),
+    GR_KEY(terrain_fields, "blend", blend, gr_read_node),
     {0},
 };
 
@@ -135,6 +138,7 @@ static int32_t read_terrain(gr_reader *reader, const gr_yaml *node, gr_scene_ent
     if (entity->body && entity->body->motion != GR_STATIC) {
         gr_report_error(reader->diagnostics, node->location, "a terrain cannot move; remove its body");
     }
+    fields.look.blend = gr_read_terrain_blend(reader, fields.blend, fields.textures, fields.look.tile);
     entity->terrain = gr_copy(reader->arena, gr_terrain, &fields.look, 1);
     gr_heightfield field = make_heightfield(map, gr_mul(fields.size, entity->scale));
     gr_shape shape = {.type = GR_SHAPE_HEIGHTFIELD,
@@ -142,7 +146,7 @@ static int32_t read_terrain(gr_reader *reader, const gr_yaml *node, gr_scene_ent
     return add_collider(reader, shape, fields.size);
 }
 
-static int32_t read_model(gr_reader *reader, const gr_yaml *name) {
+int32_t gr_read_model_name(gr_reader *reader, const gr_yaml *name) {
     const gr_scene_builder *builder = reader->context;
     const char *text = NULL;
     if (!gr_read_text(reader, name, &(gr_key){.name = "model"}, &text)) {
@@ -206,7 +210,7 @@ static void read_form(gr_reader *reader, const gr_form_fields *fields, gr_scene_
                         "and take back a prefab's with null, as in `box: null`",
                         entity->name);
     } else if (is_given(fields->model)) {
-        form->model = read_model(reader, fields->model);
+        form->model = gr_read_model_name(reader, fields->model);
     } else if (is_given(fields->box)) {
         form->collider = read_box(reader, fields->box, gr_abs(entity->scale));
     } else if (is_given(fields->sphere)) {

@@ -9,6 +9,10 @@ static inline bool gr_takes_static_collider(const gr_model *model, gr_motion mot
     return motion == GR_STATIC && model->static_collider.type != GR_SHAPE_NONE;
 }
 
+static inline bool gr_is_leaves(const gr_mesh *mesh) {
+    return mesh->sway && mesh->vertex_count && mesh->sway[0].leaf;
+}
+
 static inline bool gr_joint_is_unlimited(const gr_joint *joint) {
     const float slack = 1e-4f; // by which limits written in degrees may miss a whole turn
     return joint->max - joint->min >= 2.0f * GR_PI - slack;

@@ -11,6 +11,7 @@ const gr_vertex_attribute gr_vertex_attributes[GR_ATTRIBUTE_COUNT] = {
     {GR_MESH_UV0 << 3, offsetof(gr_mesh, uvs[3]), 2, GR_CODING_GRID},
     {GR_MESH_WEIGHTS0, offsetof(gr_mesh, weights[0]), 4, GR_CODING_WORD},
     {GR_MESH_WEIGHTS0 << 1, offsetof(gr_mesh, weights[1]), 4, GR_CODING_WORD},
+    {GR_MESH_SWAY, offsetof(gr_mesh, sway), 1, GR_CODING_WORD},
 };
 
 uint32_t gr_attributes_of(const gr_mesh *mesh) {

@@ -19,7 +19,7 @@ typedef struct gr_vertex_attribute {
     gr_coding coding;
 } gr_vertex_attribute;
 
-enum { GR_ATTRIBUTE_COUNT = 4 + GR_MAX_UV_SETS + GR_MAX_WEIGHT_SETS };
+enum { GR_ATTRIBUTE_COUNT = 5 + GR_MAX_UV_SETS + GR_MAX_WEIGHT_SETS };
 
 // In the order that they are stored, with positions first.
 extern const gr_vertex_attribute gr_vertex_attributes[GR_ATTRIBUTE_COUNT];

@@ -3,6 +3,8 @@
 
 #include "asset/defaults.h"
 #include "asset/shapes.h"
+#include "compile/plant/plant.h"
+#include "geometry/bounds/bounds.h"
 #include "geometry/collider.h"
 
 // Tags are a sixth of a tree, so a surface that is all of one node, such as a terrain, goes without.
@@ -166,13 +168,31 @@ static bool add_vehicle_collider(gr_compilation *job) {
     return finish_compound(job, &children, &model->collider.shape);
 }
 
+// Shells and tanks pass through leaves. What a dynamic tree tumbles on is the hull of its wood.
+static void choose_wood_shapes(gr_compilation *job) {
+    gr_model *model = &job->draft.model;
+    gr_joined_surface wood = gr_join_wood(job->arena, model);
+    model->static_collider = wood.nodes.count ? mesh_shape(job->arena, &wood) : (gr_shape){0};
+    if (model->static_collider.type != GR_SHAPE_NONE) {
+        gr_bounds bounds =
+            gr_make_bounds(job->arena, wood.positions.items, wood.positions.count, gr_hull_budget(job));
+        model->collider.shape = (gr_shape){.type = GR_SHAPE_HULL, .hull = bounds.hull};
+    }
+}
+
 bool gr_add_colliders(gr_compilation *job) {
     const gr_joined_surface *surface = &job->surface;
     gr_model *model = &job->draft.model;
     if (model->rig) {
         return add_vehicle_collider(job);
     }
-    bool ok = choose_prop_shapes(job, surface);
+    bool ok = true;
+    if (job->settings->plant && job->settings->collider == GR_COLLIDER_UNSET &&
+        !has_authored_colliders(job)) {
+        choose_wood_shapes(job);
+    } else {
+        ok = choose_prop_shapes(job, surface);
+    }
     if (ok && model->collider.shape.type != GR_SHAPE_NONE) {
         model->collider.mass = weigh(job, &model->collider.shape);
     }

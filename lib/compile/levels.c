@@ -12,7 +12,7 @@
 #include "geometry/mesh/vertex_numbers.h"
 #include "rig/turret/turret.h"
 
-enum { GENERATED_LEVELS = 2, FIRST_RIGID_LEVEL = 2, MAX_LEVELS = 8 };
+enum { GENERATED_LEVELS = 2, FIRST_RIGID_LEVEL = 2 };
 
 // The first distant level starts at this many times the model's radius, and each later one so much farther.
 static const float FIRST_DISTANCE = 12.0f;
@@ -272,6 +272,10 @@ static float authored_distance(const gr_compilation *job, uint32_t number) {
     return distance;
 }
 
+float gr_next_level_distance(float radius, float before) {
+    return before > 0.0f ? DISTANCE_STEP * before : FIRST_DISTANCE * radius;
+}
+
 // A distance that is not given is the source's, or lies beyond the one before it. It stops short of the next
 // that is given.
 static bool set_distances(const gr_compilation *job, gr_lod *lods, uint32_t count) {
@@ -280,7 +284,7 @@ static bool set_distances(const gr_compilation *job, gr_lod *lods, uint32_t coun
         authored = level == 1 || authored ? next_authored_level(job, authored) : 0;
         float own = authored_distance(job, authored);
         float before = lods[level - 1].distance;
-        float distance = level == 1 ? FIRST_DISTANCE * radius : DISTANCE_STEP * before;
+        float distance = gr_next_level_distance(radius, before);
         distance = own > before && own <= GR_MAX_MODEL_COORDINATE ? own : distance;
         for (uint32_t later = count - 1; later > level; later--) {
             float given = settings_of(job, later).distance;
@@ -344,10 +348,10 @@ static bool make_levels(leveller *self, gr_lod *lods, uint32_t count) {
 bool gr_add_levels(gr_compilation *job) {
     gr_model *model = &job->draft.model;
     uint32_t count = count_levels(job);
-    if (count > MAX_LEVELS) {
+    if (count > GR_MAX_LEVELS) {
         return gr_report_error(job->diagnostics, job->settings->location,
                                "it has %u levels of detail, and the limit is %d; remove some", count,
-                               MAX_LEVELS);
+                               GR_MAX_LEVELS);
     }
     gr_lod *lods = gr_new(job->arena, gr_lod, count);
     lods[0] = model->lods[0];

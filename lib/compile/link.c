@@ -1,6 +1,7 @@
 #include "compile/link.h"
 
 #include "base/text.h"
+#include <grouser/foliage.h>
 #include <grouser/skeleton.h>
 
 #include "asset/rules.h"
@@ -186,6 +187,41 @@ static void link_use(linker *l, const gr_model_use *use) {
     }
 }
 
+static void link_foliage(const linker *l, const gr_foliage_use *use) {
+    const float heights_in_distance = 160.0f;
+    const float unthinned_share = 0.3f;
+    const float tall = 1.2f; // m; what is taller stands upright and casts a shadow
+    gr_foliage_layer *layer = use->layer;
+    const gr_model *model = l->models[layer->model];
+    if (!model) {
+        return;
+    }
+    gr_vec3 size = gr_scale(gr_aabb_size(model->aabb), 0.5f * (layer->size.x + layer->size.y));
+    float width = gr_max(size.x, size.z);
+    if (layer->distance < 0.0f) {
+        float usual = gr_min(heights_in_distance * gr_max(size.y, 0.5f * width),
+                             0.99f * gr_foliage_farthest(layer->density));
+        layer->distance = gr_clamp(gr_max(usual, layer->thin_from), 1.0f, GR_MAX_FOLIAGE_DISTANCE);
+    }
+    layer->thin_from = layer->thin_from < 0.0f ? unthinned_share * layer->distance : layer->thin_from;
+    layer->clearance =
+        layer->clearance < 0.0f ? gr_min(0.35f * width, GR_MAX_FOLIAGE_CLEARANCE) : layer->clearance;
+    layer->tilt = layer->tilt < 0.0f ? (float)(size.y < tall) : layer->tilt;
+    layer->shadows = use->shadows == GR_NONE ? size.y >= tall : use->shadows;
+    if (model->rig) {
+        gr_report_error(l->diagnostics, use->location,
+                        "model '%s' is a vehicle, and cannot be foliage; choose another", model->name);
+    } else if (layer->thin_from > layer->distance) {
+        gr_report_error(l->diagnostics, use->location,
+                        "thin_from lies beyond the layer's distance; lessen it");
+    } else if (layer->distance > gr_foliage_farthest(layer->density)) {
+        gr_report_error(l->diagnostics, use->location,
+                        "this layer is past the limit of %d plants within its distance; lessen its density, "
+                        "or its distance to %.0f m",
+                        GR_MAX_PLANTS_IN_RANGE, (double)floorf(gr_foliage_farthest(layer->density)));
+    }
+}
+
 gr_scene *gr_link_scenes(gr_arena *arena, gr_diagnostics *diagnostics, gr_scene_file *file,
                          const gr_model *const *models, bool *needs_mesh_tree) {
     gr_scene *scenes = gr_new(arena, gr_scene, file->scenes.count);
@@ -200,6 +236,9 @@ gr_scene *gr_link_scenes(gr_arena *arena, gr_diagnostics *diagnostics, gr_scene_
         }
         for (uint32_t need = 0; need < draft->needs.count; need++) {
             check_need(&l, &draft->needs.items[need]);
+        }
+        for (uint32_t use = 0; use < draft->foliage.count; use++) {
+            link_foliage(&l, &draft->foliage.items[use]);
         }
         scenes[i] = draft->scene;
         scenes[i].colliders = draft->colliders.items;

@@ -31,12 +31,20 @@ typedef struct gr_model_need {
     gr_location location;
 } gr_model_need;
 
+// A layer of foliage, whose defaults follow from its model. Those that were not given are negative.
+typedef struct gr_foliage_use {
+    struct gr_foliage_layer *layer;
+    gr_location location;
+    int32_t shadows;
+} gr_foliage_use;
+
 typedef struct gr_scene_draft {
     gr_scene scene; // its colliders are set when it is linked
     GR_ARRAY(gr_collider) colliders;
     GR_ARRAY(gr_model_use) uses;
     GR_ARRAY(gr_rider_use) riders;
     GR_ARRAY(gr_model_need) needs;
+    GR_ARRAY(gr_foliage_use) foliage;
     gr_strings script_paths;               // beside the scene's scripts
     const struct gr_entity_list *expanded; // its entities as the reader put them together, for an editor
 } gr_scene_draft;

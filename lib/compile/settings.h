@@ -75,6 +75,12 @@ typedef struct gr_joint_settings {
     bool has_axis, has_min, has_max;
 } gr_joint_settings;
 
+typedef struct gr_plant_settings {
+    gr_location location;
+    float flex;      // times what is usual for its height
+    float billboard; // the distance at which that starts; 0 takes one from the model's size; below 0, none
+} gr_plant_settings;
+
 typedef struct gr_model_settings {
     const char *name;
     gr_location location; // of the source key, or the bare model's file
@@ -88,6 +94,7 @@ typedef struct gr_model_settings {
     bool align;
     struct gr_rig_hints *vehicle; // NULL for a prop
     bool may_be_prop;             // a model with no tracks is then a prop, and no error
+    gr_plant_settings *plant;     // NULL unless it is one
 
     gr_collider_kind collider;
     uint32_t hull_vertices; // 0 takes the default

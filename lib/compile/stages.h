@@ -64,8 +64,8 @@ typedef bool gr_stage_function(gr_compilation *job);
 
 gr_stage_function gr_import_source, gr_separate_proxies, gr_rig_vehicle, gr_find_flaws, gr_read_armour,
     gr_group_joints, gr_add_levels, gr_settle_skeleton, gr_edit_nodes, gr_add_joints, gr_inspect_model,
-    gr_add_armour, gr_finish_materials, gr_snap_meshes, gr_finish_skeleton, gr_add_bounds, gr_add_colliders,
-    gr_add_part_maps;
+    gr_add_armour, gr_make_plant, gr_finish_materials, gr_add_billboard, gr_snap_meshes, gr_finish_skeleton,
+    gr_add_bounds, gr_add_colliders, gr_add_part_maps;
 
 // A step of importing the source.
 bool gr_omit_selection(gr_compilation *job);
@@ -129,6 +129,13 @@ void gr_keep_source(gr_compilation *job);
 // Judges a rig of the job's source. `correction` is how the rigger moved the model.
 gr_inspection gr_inspect_candidate(gr_arena *arena, const gr_compilation *job, const gr_model *rigged,
                                    gr_transform correction);
+
+// levels.c
+
+enum { GR_MAX_LEVELS = 8 };
+
+// Where a level starts by default, in a model of that radius, after one that starts at `before`.
+float gr_next_level_distance(float radius, float before);
 
 // materials.c
 

@@ -6,6 +6,7 @@
 static gr_effect_adder *const systems[] = {
     gr_add_wind,
     gr_add_particles,
+    gr_add_foliage,
     NULL,
 };
 

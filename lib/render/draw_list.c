@@ -71,6 +71,9 @@ static void list_model(lister *l, const gr_entity_view *view, gr_draw draw) {
                                view->vehicle ? travel_margin * gr_smallest(gr_aabb_size(draw.bounds)) : 0.0f);
     draw.ground = ground_plane(model, whole);
     draw.textures = model->textures;
+    if (model->mesh_count && model->meshes[0].sway) {
+        gr_sway_draw(l->arena, l->world, model, whole, &draw);
+    }
     const gr_aabb bounds = draw.bounds;
     const gr_bone_matrix *skinning = skin_entity(l, draw.entity, model->skeleton);
     const gr_aabb skin_bounds = skinning ? gr_skin_bounds(model->skeleton, skinning) : bounds;
@@ -142,11 +145,14 @@ static void list_shape(lister *l, const gr_entity_view *view, gr_draw draw) {
         list_primitive(l, draw, TUBE, middle, gr_v3(capsule.radius, 0.5f * gr_length(axis), capsule.radius));
     } else if (shape->type == GR_SHAPE_HEIGHTFIELD) {
         const gr_terrain *terrain = view->source->terrain;
-        if (terrain && terrain->texture != GR_NONE && view->scene) {
+        if (terrain && view->scene &&
+            (terrain->texture != GR_NONE || (terrain->blend && terrain->blend->map != GR_NONE))) {
             draw.material.base_color = tinted((gr_vec4){1, 1, 1, 1}, view->source->color);
             draw.material.textures[GR_SLOT_BASE_COLOR] = terrain->texture;
             draw.textures = view->scene->textures;
             draw.tile = terrain->tile;
+            draw.blend = terrain->blend;
+            draw.field = shape->heightfield;
         }
         draw.checker = 0.0f;
         gr_list_terrain(l->arena, l->meshes, shape->heightfield, transform, l->frame, draw, &l->list);

@@ -3,10 +3,12 @@
 #pragma once
 
 #include <grouser/animation.h>
+#include <grouser/foliage.h>
 #include <grouser/render.h>
 
 #include "base/arena.h"
 #include "render/pointer_map.h"
+#include "render/view.h"
 
 // A transform that may also scale.
 typedef struct gr_scaled_transform {
@@ -40,25 +42,51 @@ typedef struct gr_draw {
     // The mesh has weights, and a clip is playing. `at_rest` is for finding its bind pose.
     const gr_bone_matrix *skinning, *at_rest;
 
+    // The mesh is of a plant or of foliage, and is drawn once for each of these, after `place`'s axes and
+    // before its origin. Picking takes a plant at rest.
+    const gr_plant *plants;
+    uint32_t plant_count;
+    gr_vec3 offset; // of the mesh in its model
+    gr_aabb figure; // the bounds of its model, after those axes
+
+    const gr_terrain_blend *blend; // or NULL
+    const gr_heightfield *field;   // that it lies over
+
     float dirt, wetness;
     gr_plane ground; // that dirt climbs from, scaled so that the top of the model is at 1
     float checker;   // the size of the faint squares that show the scale of a plain shape; 0 for none
     float tile;      // the size of a texture that is laid on from above, as on terrain; 0 to use the UVs
 } gr_draw;
 
+static inline uint32_t gr_instance_count(const gr_draw *draw) {
+    return draw->track ? draw->track->link_count : draw->plants ? draw->plant_count : 1;
+}
+
 typedef struct gr_placed_light {
     gr_light light;
     gr_vec3 position, direction;
 } gr_placed_light;
 
+typedef GR_ARRAY(gr_draw) gr_draws;
+
 typedef struct gr_draw_list {
-    GR_ARRAY(gr_draw) draws;
+    gr_draws draws;
     GR_ARRAY(gr_placed_light) lights;
 } gr_draw_list;
 
 // Meshes that are made here, for shapes and terrain, are kept in `meshes` from one frame to the next.
 gr_draw_list gr_list_draws(gr_arena *arena, gr_pointer_map *meshes, const gr_world *world,
                            const gr_frame_def *frame);
+
+// plant_draws.c
+
+// Makes the draw of an entity's model sway, and its bounds hold that.
+void gr_sway_draw(gr_arena *arena, const gr_world *world, const gr_model *model, gr_scaled_transform whole,
+                  gr_draw *draw);
+
+// Foliage is not in the list, since each view has its own. These last until the next call.
+gr_draws gr_list_foliage(gr_arena *arena, const gr_world *world, const gr_frame_def *frame,
+                         const gr_mat4 *view, bool shadows);
 
 // primitives.c
 

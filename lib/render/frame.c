@@ -93,7 +93,7 @@ static void set_lighting(const gr_pass *pass, GLuint program, const gr_placed_li
 }
 
 static void draw_surface(const gr_pass *pass, const gr_draw *draw) {
-    GLuint program = pass->renderer->surface_program;
+    GLuint program = gr_use_surface_program(pass->renderer, draw);
     gr_vec3 up = draw->ground.normal;
     gr_set_mat3(program, "u_normal_axes", gr_mat3_transpose(gr_mat3_inverse(draw->place.axes)));
     gr_set_vec3(program, "u_emission", draw->material.emission);
@@ -109,7 +109,7 @@ static void draw_surface(const gr_pass *pass, const gr_draw *draw) {
     gr_render_counts *counts = &pass->renderer->counts;
     counts->draw_calls++;
     counts->track_draw_calls += draw->track != NULL;
-    counts->triangles += (uint64_t)draw->mesh->triangle_count * (draw->track ? draw->track->link_count : 1);
+    counts->triangles += (uint64_t)draw->mesh->triangle_count * gr_instance_count(draw);
 }
 
 static void draw_sky(const gr_pass *pass, const gr_mat4 *view) {
@@ -144,11 +144,14 @@ static void draw_surfaces(const gr_pass *pass, const gr_mat4 *view) {
             draw_surface(pass, &draws[order[i].index]);
         }
     }
+    gr_draws foliage = gr_list_foliage(pass->arena, pass->world, &pass->frame, view, false);
+    for (uint32_t i = 0; i < foliage.count; i++) {
+        draw_surface(pass, &foliage.items[i]);
+    }
     draw_sky(pass, view);
     if (pass->frame.depth || gr_particle_count(pass->world) > 0) {
         gr_copy_depth(pass->renderer);
     }
-    glUseProgram(pass->renderer->surface_program);
     glEnable(GL_BLEND);
     glBlendFuncSeparate(GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA, GL_ZERO, GL_ONE);
     for (uint32_t i = count; i-- > 0;) {
@@ -194,14 +197,21 @@ static gr_status draw_frame(const gr_pass *pass, void *unused) {
     (void)unused;
     gr_renderer *renderer = pass->renderer;
     const gr_frame_def *frame = &pass->frame;
+    GR_TRY(gr_prepare_landscape(pass));
     gr_placed_light sun = find_sun(&pass->list);
     gr_shadows shadows = gr_draw_shadows(pass, sun.direction);
     gr_mat4 view = gr_perspective_view(frame);
 
     bind_canvas(renderer, frame->width, frame->height);
     glClear(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT);
-    gr_use_program(renderer->surface_program, &view);
-    set_lighting(pass, renderer->surface_program, &sun, &shadows);
+    const GLuint lit[] = {renderer->surface_program, renderer->ground_program, renderer->wood_program,
+                          renderer->leaf_program};
+    for (const GLuint *program = lit; program < lit + GR_COUNT(lit); program++) {
+        if (*program) {
+            gr_use_program(*program, &view);
+            set_lighting(pass, *program, &sun, &shadows);
+        }
+    }
     draw_surfaces(pass, &view);
     if (gr_particle_count(pass->world) > 0) {
         GR_TRY(gr_prepare_particles(pass));

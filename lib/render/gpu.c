@@ -86,18 +86,26 @@ gr_status gr_gpu_program(gr_arena *arena, const char *const *vertex, const char 
     return linked ? GR_OK : gr_fail(error, GR_ERROR_UNSUPPORTED, "the GL driver refused a program: %s", log);
 }
 
-// The locations are those of mesh.vert, in the order of the attributes. A set of weights is four words.
-enum { NORMAL = 1, TANGENT, COLOR, FIRST_UV, FIRST_WEIGHTS = FIRST_UV + GR_MAX_UV_SETS };
+// The locations are those of mesh.vert and plant.vert, in the order of the attributes. A set of weights is
+// four words.
+enum {
+    NORMAL = 1,
+    TANGENT,
+    COLOR,
+    FIRST_UV,
+    FIRST_WEIGHTS = FIRST_UV + GR_MAX_UV_SETS,
+    SWAY = FIRST_WEIGHTS + GR_MAX_WEIGHT_SETS
+};
 
 static void add_attribute(gr_arena *arena, const gr_mesh *mesh, const gr_vertex_attribute *attribute) {
     GLuint location = (GLuint)(attribute - gr_vertex_attributes);
     glBindBuffer(GL_ARRAY_BUFFER, gr_gpu_new_buffer(arena));
     glBufferData(GL_ARRAY_BUFFER, (GLsizeiptr)(mesh->vertex_count * gr_item_size(attribute)),
                  gr_array_of(mesh, attribute), GL_STATIC_DRAW);
-    if (location >= FIRST_WEIGHTS) {
-        glVertexAttribIPointer(location, 4, GL_UNSIGNED_INT, 0, NULL);
-    } else if (location == COLOR) {
+    if (location == COLOR || location == SWAY) {
         glVertexAttribPointer(location, 4, GL_UNSIGNED_BYTE, GL_TRUE, 0, NULL);
+    } else if (location >= FIRST_WEIGHTS) {
+        glVertexAttribIPointer(location, 4, GL_UNSIGNED_INT, 0, NULL);
     } else {
         glVertexAttribPointer(location, (GLint)attribute->words, GL_FLOAT, GL_FALSE, 0, NULL);
     }
@@ -131,6 +139,7 @@ void gr_gpu_bind_mesh(gr_pointer_map *copies, const gr_mesh *mesh, const gr_bone
     glVertexAttrib4f(NORMAL, 0, 1, 0, 0);
     glVertexAttrib4f(TANGENT, 0, 0, 0, 1);
     glVertexAttrib4f(COLOR, 1, 1, 1, 1);
+    glVertexAttrib4f(SWAY, 0, 0, 0, 0);
     for (GLuint set = 0; set < GR_MAX_UV_SETS; set++) {
         glVertexAttrib2f(FIRST_UV + set, 0, 0);
     }

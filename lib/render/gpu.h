@@ -12,6 +12,8 @@
 // counts on.
 void gr_gpu_reset_state(void);
 
+#define SOURCES(...) ((const char *const[]){__VA_ARGS__, NULL})
+
 // Each list of sources is joined in order, and ends with NULL.
 gr_status gr_gpu_program(gr_arena *arena, const char *const *vertex, const char *const *fragment,
                          GLuint *program, gr_error *error);

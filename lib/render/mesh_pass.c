@@ -89,7 +89,9 @@ void gr_submit_draw(const gr_pass *pass, GLuint program, const gr_draw *draw) {
     set_track(pass, program, draw);
     set_skinning(pass, program, draw);
     gr_gpu_bind_mesh(&pass->renderer->copies, draw->mesh, draw->skinning ? draw->at_rest : NULL);
+    gr_set_blend(pass, program, draw);
+    gr_set_plants(pass, program, draw);
     glDrawElementsInstanced(GL_TRIANGLES, (GLsizei)(3 * draw->mesh->triangle_count), GL_UNSIGNED_INT, NULL,
-                            draw->track ? (GLsizei)draw->track->link_count : 1);
+                            (GLsizei)gr_instance_count(draw));
     glFrontFace(GL_CCW);
 }

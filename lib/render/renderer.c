@@ -1,11 +1,9 @@
 // A renderer's lifetime, and the frame that every pass runs in.
 #include "render/renderer.h"
 
-extern const char gr_track_link_glsl[], gr_mesh_vert[], gr_material_glsl[], gr_sky_glsl[], gr_surface_frag[],
-    gr_shadow_frag[], gr_pick_frag[], gr_sky_vert[], gr_sky_frag[], gr_marks_vert[], gr_marks_frag[],
-    gr_depth_frag[];
-
-#define SOURCES(...) ((const char *const[]){__VA_ARGS__, NULL})
+extern const char gr_track_link_glsl[], gr_mesh_vert[], gr_material_glsl[], gr_sky_glsl[], gr_lights_glsl[],
+    gr_surface_frag[], gr_shadow_frag[], gr_pick_frag[], gr_sky_vert[], gr_sky_frag[], gr_marks_vert[],
+    gr_marks_frag[], gr_depth_frag[];
 
 typedef struct creation {
     gr_arena *arena;
@@ -22,7 +20,8 @@ static gr_status create(void *argument) {
     renderer->quality = c->quality;
     gr_gpu_reset_state();
     const char *const *mesh = SOURCES(gr_track_link_glsl, gr_mesh_vert);
-    GR_TRY(gr_gpu_program(arena, mesh, SOURCES(gr_material_glsl, gr_sky_glsl, gr_surface_frag),
+    GR_TRY(gr_gpu_program(arena, mesh,
+                          SOURCES(gr_material_glsl, gr_sky_glsl, gr_lights_glsl, gr_surface_frag),
                           &renderer->surface_program, c->error));
     GR_TRY(gr_gpu_program(arena, mesh, SOURCES(gr_material_glsl, gr_shadow_frag), &renderer->shadow_program,
                           c->error));

@@ -14,7 +14,8 @@ enum {
     GR_UNIT_SKYBOX,
     GR_UNIT_SHADOWS,
     GR_UNIT_DEPTH,
-    GR_UNIT_COUNT
+    GR_UNIT_BLEND, // a terrain's map, and then the textures that it weighs
+    GR_UNIT_COUNT = GR_UNIT_BLEND + 1 + GR_MAX_TERRAIN_TEXTURES
 };
 
 struct gr_renderer {
@@ -23,6 +24,8 @@ struct gr_renderer {
     GLuint surface_program, shadow_program, pick_program, sky_program, marks_program, depth_program;
     GLuint chain_texture, skinning_texture, shadow_texture, shadow_framebuffer, sky_array, marks_array,
         marks_buffer;
+    // Made for the first frame that needs them.
+    GLuint ground_program, wood_program, leaf_program, plant_shadow_program, plant_buffer;
     // By the fields of a gr_sampler, and made on first use.
     GLuint samplers[GR_WRAP_MIRROR + 1][GR_WRAP_MIRROR + 1][2];
 
@@ -83,6 +86,17 @@ static inline void gr_set_mat3(GLuint program, const char *name, gr_mat3 m) {
 void gr_use_program(GLuint program, const gr_mat4 *view);
 // One draw call, with the program in use.
 void gr_submit_draw(const gr_pass *pass, GLuint program, const gr_draw *draw);
+
+// landscape_pass.c. Blended terrain, plants and foliage.
+
+// Makes those of their programs that this frame needs.
+gr_status gr_prepare_landscape(const gr_pass *pass);
+// Each chooses the program for any draw, and uses it.
+GLuint gr_use_surface_program(const gr_renderer *renderer, const gr_draw *draw);
+GLuint gr_use_shadow_program(const gr_renderer *renderer, const gr_draw *draw);
+// Steps of gr_submit_draw, once the mesh is bound.
+void gr_set_blend(const gr_pass *pass, GLuint program, const gr_draw *draw);
+void gr_set_plants(const gr_pass *pass, GLuint program, const gr_draw *draw);
 
 // shadows.c
 typedef struct gr_shadows {

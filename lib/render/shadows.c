@@ -62,11 +62,29 @@ static gr_mat4 fit_cascade(const gr_frame_def *frame, gr_quat sun, gr_vec2 depth
     return gr_parallel_view(gr_transform_at(gr_rotate(sun, center), sun), half);
 }
 
+static void draw_casters(const gr_pass *pass, const gr_mat4 *view) {
+    const gr_renderer *renderer = pass->renderer;
+    gr_use_program(renderer->shadow_program, view);
+    if (renderer->plant_shadow_program) {
+        gr_use_program(renderer->plant_shadow_program, view);
+    }
+    for (uint32_t i = 0; i < pass->list.draws.count; i++) {
+        const gr_draw *draw = &pass->list.draws.items[i];
+        if (draw->material.alpha_mode != GR_ALPHA_BLEND && gr_view_may_see(view, draw->bounds)) {
+            gr_submit_draw(pass, gr_use_shadow_program(renderer, draw), draw);
+        }
+    }
+    gr_draws foliage = gr_list_foliage(pass->arena, pass->world, &pass->frame, view, true);
+    for (uint32_t i = 0; i < foliage.count; i++) {
+        gr_submit_draw(pass, gr_use_shadow_program(renderer, &foliage.items[i]), &foliage.items[i]);
+    }
+}
+
 gr_shadows gr_draw_shadows(const gr_pass *pass, gr_vec3 sun_direction) {
     const gr_renderer *renderer = pass->renderer;
     GLsizei side = presets[renderer->quality].side;
     gr_shadows shadows = {.count = pass->list.draws.count ? presets[renderer->quality].cascades : 0};
-    gr_aabb bounds = bounds_of(&pass->list);
+    gr_aabb bounds = gr_aabb_union(bounds_of(&pass->list), gr_world_foliage_bounds(pass->world));
     gr_vec2 depths = shaded_depths(&pass->frame, bounds);
     gr_quat sun = gr_quat_look(sun_direction, gr_v3(0, 1, 0));
     glBindFramebuffer(GL_FRAMEBUFFER, renderer->shadow_framebuffer);
@@ -79,14 +97,7 @@ gr_shadows gr_draw_shadows(const gr_pass *pass, gr_vec3 sun_direction) {
         shadows.views[i] = fit_cascade(&pass->frame, sun, slice, bounds, (float)side, &shadows.texels[i]);
         glFramebufferTextureLayer(GL_FRAMEBUFFER, GL_DEPTH_ATTACHMENT, renderer->shadow_texture, 0, i);
         glClear(GL_DEPTH_BUFFER_BIT);
-        gr_use_program(renderer->shadow_program, &shadows.views[i]);
-        for (uint32_t item = 0; item < pass->list.draws.count; item++) {
-            const gr_draw *draw = &pass->list.draws.items[item];
-            if (draw->material.alpha_mode != GR_ALPHA_BLEND &&
-                gr_view_may_see(&shadows.views[i], draw->bounds)) {
-                gr_submit_draw(pass, renderer->shadow_program, draw);
-            }
-        }
+        draw_casters(pass, &shadows.views[i]);
     }
     glActiveTexture(GL_TEXTURE0 + GR_UNIT_SHADOWS);
     glBindTexture(GL_TEXTURE_2D_ARRAY, renderer->shadow_texture);

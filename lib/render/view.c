@@ -40,16 +40,29 @@ gr_mat4 gr_parallel_view(gr_transform eye, gr_vec3 half_extents) {
 }
 
 // Each side of the frustum is the last row plus or minus another (Gribb and Hartmann, 2001).
+// Its normal is of any length.
+static gr_plane side_of(const gr_mat4 *view, int side) {
+    float row[4];
+    for (int i = 0; i < 4; i++) {
+        row[i] = view->m[i][3] + (side % 2 ? -1.0f : 1.0f) * view->m[i][side / 2];
+    }
+    return (gr_plane){{-row[0], -row[1], -row[2]}, row[3]};
+}
+
+void gr_view_planes(const gr_mat4 *view, gr_plane planes[GR_VIEW_SIDES]) {
+    for (int side = 0; side < GR_VIEW_SIDES; side++) {
+        gr_plane plane = side_of(view, side);
+        float length = gr_length(plane.normal);
+        planes[side] = (gr_plane){gr_scale(plane.normal, 1.0f / length), plane.offset / length};
+    }
+}
+
 bool gr_view_may_see(const gr_mat4 *view, gr_aabb box) {
     gr_vec3 center = gr_aabb_center(box);
     gr_vec3 half = gr_scale(gr_aabb_size(box), 0.5f);
-    for (int side = 0; side < 6; side++) {
-        float plane[4];
-        for (int i = 0; i < 4; i++) {
-            plane[i] = view->m[i][3] + (side % 2 ? -1.0f : 1.0f) * view->m[i][side / 2];
-        }
-        gr_vec3 normal = gr_v3(plane[0], plane[1], plane[2]);
-        if (gr_dot(normal, center) + gr_dot(gr_abs(normal), half) + plane[3] < 0.0f) {
+    for (int side = 0; side < GR_VIEW_SIDES; side++) {
+        gr_plane plane = side_of(view, side);
+        if (gr_dot(plane.normal, center) - gr_dot(gr_abs(plane.normal), half) > plane.offset) {
             return false;
         }
     }

@@ -14,6 +14,10 @@ gr_mat4 gr_perspective_view(const gr_frame_def *frame);
 // The same for a parallel view along the eye's -Z of the box within `half_extents` of the eye.
 gr_mat4 gr_parallel_view(gr_transform eye, gr_vec3 half_extents);
 
+enum { GR_VIEW_SIDES = 6 };
+
+void gr_view_planes(const gr_mat4 *view, gr_plane planes[GR_VIEW_SIDES]);
+
 // False only if no part of the box can be seen.
 bool gr_view_may_see(const gr_mat4 *view, gr_aabb box);
 

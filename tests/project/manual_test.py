@@ -4,6 +4,7 @@ import re
 
 import yaml
 
+from garden import plant_garden
 from gltf import tetrahedron_gltf
 from harness import SOURCE, Case, box_obj, main, validate
 
@@ -11,6 +12,8 @@ SCENE_KEY_FILES = [
     "scene_file.c",
     "entity_keys.c",
     "forms.c",
+    "terrain_blend.c",
+    "foliage_keys.c",
     "actions.c",
     "constraints.c",
     "wind_keys.c",
@@ -77,6 +80,7 @@ class Manual(Case):
 
     def test_the_examples_of_the_file_formats_work(self):
         self.write("crate.obj", box_obj())
+        plant_garden(self.folder)
         objects = [{"name": "Rock", "mesh": 0, "children": [1, 2]}, {"name": "Gate"}, {"name": "Scaffold"}]
         self.write("map.gltf", json.dumps(tetrahedron_gltf(objects)))
         for name in ["model", "scene"]:

@@ -276,7 +276,11 @@ class Shaders(Case):
     def test_they_compile_as_glsl_es(self):
         for names in [
             "track_link.glsl mesh.vert",
-            "material.glsl sky.glsl surface.frag",
+            "material.glsl sky.glsl lights.glsl surface.frag",
+            "BLENDED material.glsl terrain_blend.glsl sky.glsl lights.glsl surface.frag",
+            "plant_sway.glsl plant.vert",
+            "LEAVES sky.glsl lights.glsl plant_sway.glsl plant.vert",
+            "material.glsl sky.glsl lights.glsl leaf.frag",
             "material.glsl shadow.frag",
             "material.glsl pick.frag",
             "sky.vert",
@@ -284,7 +288,10 @@ class Shaders(Case):
             "marks.vert",
             "marks.frag",
         ]:
-            text = "".join((SOURCE / "lib/render/shaders" / name).read_text() for name in names.split())
+            text = "".join(
+                f"#define {name}\n" if name.isupper() else (SOURCE / "lib/render/shaders" / name).read_text()
+                for name in names.split()
+            )
             path = self.write(
                 names.split()[-1], "#version 300 es\nprecision highp float;\nprecision highp int;\n" + text
             )

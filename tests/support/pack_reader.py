@@ -10,7 +10,7 @@ NUMBERS = {"u8": "B", "u16": "H", "u32": "I", "i16": "h", "i32": "i", "f32": "f"
 # Name, bit, integers and coding.
 ATTRIBUTES = [("positions", 0, 3, "grid"), ("normals", 1, 2, "direction"), ("tangents", 2, 3, "direction"),
               ("colors", 4, 1, "bytes")] + [(f"uv{n}", 8 << n, 2, "grid") for n in range(4)]
-ATTRIBUTES += [(f"weights{n}", 128 << n, 4, "bytes") for n in range(2)]
+ATTRIBUTES += [(f"weights{n}", 128 << n, 4, "bytes") for n in range(2)] + [("sway", 512, 1, "bytes")]
 
 ZSTD = ctypes.CDLL("libzstd.so.1")
 XXHASH = ctypes.CDLL("libxxhash.so.0")

@@ -1,4 +1,5 @@
 // How the effects of scenes and entities are stored. This folder is part of libgrouser-effects.
+#include <grouser/foliage.h>
 #include <grouser/particles.h>
 
 #include "formats/pack/effects/records.h"
@@ -13,6 +14,7 @@ static const gr_record scene_record = {RECORD_OF(gr_scene_effects, scene_rows)};
 static const gr_field entity_rows[] = {
     {OPTIONAL(gr_entity_effects, wind, gr_wind_volume_record)},
     {SHORT_LIST(gr_entity_effects, emitters, emitter_count, gr_emitter_record, GR_MAX_EMITTERS)},
+    {SHORT_LIST(gr_entity_effects, foliage, foliage_count, gr_foliage_layer_record, GR_MAX_FOLIAGE_LAYERS)},
 };
 static const gr_record entity_record = {RECORD_OF(gr_entity_effects, entity_rows)};
 

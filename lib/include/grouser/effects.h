@@ -7,6 +7,7 @@
 
 GR_BEGIN_DECLS
 
+typedef struct gr_foliage_layer gr_foliage_layer;
 typedef struct gr_wind gr_wind;
 typedef struct gr_wind_volume gr_wind_volume;
 typedef struct gr_particle_effect gr_particle_effect;
@@ -24,6 +25,9 @@ struct gr_entity_effects {
     gr_wind_volume *wind; // or NULL
     gr_emitter *emitters;
     uint32_t emitter_count;
+
+    gr_foliage_layer *foliage; // of a terrain
+    uint32_t foliage_count;
 };
 
 // For a gr_pack_def's `effects`. A pack that is opened without them skips all that only effects use.

@@ -20,13 +20,22 @@ typedef struct gr_vertex_weights {
     uint16_t bindings[4], shares[4];
 } gr_vertex_weights;
 
+// How far a vertex of a plant follows each of its motions, from 0 to 255. plant_sway.glsl applies them.
+typedef struct gr_vertex_sway {
+    uint8_t trunk;  // its height in the plant
+    uint8_t branch; // how far out from the trunk it is
+    uint8_t leaf;  // how far from its leaf's stalk: 0 throughout a mesh of wood, and never 0 in one of leaves
+    uint8_t phase; // of its branch's swing
+} gr_vertex_sway;
+
 // What a mesh has besides positions and indices. Set n of UVs is GR_MESH_UV0 << n, and likewise of weights.
 enum {
     GR_MESH_NORMALS = 1,
     GR_MESH_TANGENTS = 2,
     GR_MESH_COLORS = 4,
     GR_MESH_UV0 = 8,
-    GR_MESH_WEIGHTS0 = 128
+    GR_MESH_WEIGHTS0 = 128,
+    GR_MESH_SWAY = 512
 };
 
 // Triangles of one material. Attributes that the source lacks are NULL.
@@ -43,6 +52,8 @@ typedef struct gr_mesh {
     // Only if clips move it. Its other arrays still have it at rest.
     uint32_t binding_count; // its weights use none past so many
     gr_vertex_weights *weights[GR_MAX_WEIGHT_SETS];
+
+    gr_vertex_sway *sway; // only in a plant
 } gr_mesh;
 
 // A named place in the artist's hierarchy. Parents come before their children.
@@ -212,6 +223,8 @@ typedef struct gr_model {
     const gr_exact_surface *exact; // NULL until gr_pack_load_exact
 
     gr_skeleton *skeleton; // NULL unless it has clips
+
+    float flex; // of a plant: the radians that its top leans for each m/s of wind; else 0
 } gr_model;
 
 GR_END_DECLS

@@ -75,10 +75,20 @@ typedef struct gr_light {
     float angle; // from a spot's axis to its edge, radians
 } gr_light;
 
+#define GR_MAX_TERRAIN_TEXTURES 4
+
+// More textures, each weighed by a channel of a map that lies over the whole terrain as its heights do.
+// Weights that add up to more than 1 are scaled down, and the terrain's own texture has whatever they leave.
+typedef struct gr_terrain_blend {
+    int32_t map, textures[GR_MAX_TERRAIN_TEXTURES]; // into the scene's textures, or GR_NONE
+    float tiles[GR_MAX_TERRAIN_TEXTURES];
+} gr_terrain_blend;
+
 // How to draw an entity whose collider is a heightfield.
 typedef struct gr_terrain {
-    int32_t texture; // into the scene's textures, or GR_NONE
-    float tile;      // metres for each repeat of the texture
+    int32_t texture;         // into the scene's textures, or GR_NONE
+    float tile;              // metres for each repeat of the texture
+    gr_terrain_blend *blend; // or NULL
 } gr_terrain;
 
 typedef enum gr_trigger {

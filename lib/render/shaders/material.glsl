@@ -19,8 +19,16 @@ vec4 sample_slot(sampler2D image, int slot) {
     return u_uv_sets[slot] < 0 ? vec4(1.0) : texture(image, uv_of(slot));
 }
 
+#ifdef BLENDED
+vec4 painted_color();
+#else
+vec4 painted_color() {
+    return sample_slot(u_base_color_texture, BASE_COLOR);
+}
+#endif
+
 vec4 base_color_or_discard() {
-    vec4 color = u_base_color * v_color * sample_slot(u_base_color_texture, BASE_COLOR);
+    vec4 color = u_base_color * v_color * painted_color();
     if (color.a < u_alpha_cutoff) {
         discard;
     }

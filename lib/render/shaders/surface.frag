@@ -1,22 +1,12 @@
-// Follows material.glsl and sky.glsl. Metallic-roughness shading with a GGX highlight, and Karis's fit
+// Follows material.glsl and lights.glsl. Metallic-roughness shading with a GGX highlight, and Karis's fit
 // (2014) for the sky's share.
 
-const int MAX_LAMPS = 8, MAX_CASCADES = 3;
-
 uniform sampler2D u_normal_texture, u_metal_roughness_texture, u_occlusion_texture, u_emission_texture;
-uniform vec3 u_emission, u_eye, u_ambient;
+uniform vec3 u_emission;
 uniform float u_metallic, u_roughness, u_checker;
 uniform bool u_blends;
 uniform float u_dirt, u_wetness;
 uniform vec4 u_ground;
-
-uniform int u_lamp_count, u_cascade_count;
-uniform vec4 u_lamp_positions[MAX_LAMPS];  // and range
-uniform vec4 u_lamp_directions[MAX_LAMPS]; // and the cosine at the edge of the cone
-uniform vec3 u_lamp_colors[MAX_LAMPS];
-uniform mat4 u_cascades[MAX_CASCADES];
-uniform float u_cascade_texels[MAX_CASCADES]; // in metres
-uniform highp sampler2DArrayShadow u_shadows;
 
 out vec4 o_color;
 
@@ -75,21 +65,16 @@ vec3 mapped_normal(vec3 normal) {
 }
 
 float sunlit(vec3 normal) {
-    for (int i = 0; i < u_cascade_count; i++) {
-        // Looking up a little off the surface keeps it from shading itself.
-        vec3 point = v_position + (2.0 * normal + u_sun_direction) * u_cascade_texels[i];
-        vec3 place = 0.5 + 0.5 * (u_cascades[i] * vec4(point, 1.0)).xyz;
-        if (all(lessThan(abs(place - 0.5), vec3(0.495)))) {
-            float texel = 1.0 / float(textureSize(u_shadows, 0).x);
-            float sum = 0.0;
-            for (int tap = 0; tap < 4; tap++) {
-                vec2 offset = (vec2(tap & 1, tap >> 1) - 0.5) * 1.4 * texel;
-                sum += texture(u_shadows, vec4(place.xy + offset, float(i), place.z));
-            }
-            return 0.25 * sum;
-        }
+    vec4 place;
+    if (!find_in_shadow_map(v_position, 2.0 * normal + u_sun_direction, place)) {
+        return 1.0;
     }
-    return 1.0;
+    float texel = 1.0 / float(textureSize(u_shadows, 0).x);
+    float sum = 0.0;
+    for (int tap = 0; tap < 4; tap++) {
+        sum += texture(u_shadows, place + vec4((vec2(tap & 1, tap >> 1) - 0.5) * 1.4 * texel, 0.0, 0.0));
+    }
+    return 0.25 * sum;
 }
 
 // What reaches the eye from a light that gives a white surface facing it a radiance of 1.
@@ -115,15 +100,6 @@ vec3 skylight(Surface surface, vec3 to_eye) {
                         mirror * sky(reflect(-to_eye, surface.normal), surface.roughness));
 }
 
-vec3 lamplight(Surface surface, vec3 to_eye, int lamp) {
-    vec3 to_lamp = u_lamp_positions[lamp].xyz - v_position;
-    float reach = max(length(to_lamp), 1e-3);
-    float window = clamp(1.0 - pow(reach / u_lamp_positions[lamp].w, 4.0), 0.0, 1.0);
-    float edge = u_lamp_directions[lamp].w;
-    float cone = smoothstep(edge, mix(edge, 1.0, 0.25), dot(-to_lamp / reach, u_lamp_directions[lamp].xyz));
-    return u_lamp_colors[lamp] * reflected(surface, to_eye, to_lamp / reach) * cone * window * window / (reach * reach);
-}
-
 void main() {
     vec4 base = base_color_or_discard();
     vec3 normal = normalize(gl_FrontFacing ? v_normal : -v_normal);
@@ -137,7 +113,9 @@ void main() {
     light += skylight(surface, to_eye) * sample_slot(u_occlusion_texture, OCCLUSION).r;
     light += u_sun_color * reflected(surface, to_eye, u_sun_direction) * sunlit(normal);
     for (int lamp = 0; lamp < u_lamp_count; lamp++) {
-        light += lamplight(surface, to_eye, lamp);
+        vec3 to_lamp;
+        vec3 arriving = lamplight(v_position, lamp, to_lamp);
+        light += arriving * reflected(surface, to_eye, to_lamp);
     }
     o_color = vec4(to_display(light), u_blends ? base.a : 1.0);
 }

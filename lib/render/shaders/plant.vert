@@ -1,0 +1,61 @@
+// Follows plant_sway.glsl, and for leaves lights.glsl. Serves the picture and the shadows.
+
+layout(location = 0) in vec3 a_position;
+layout(location = 1) in vec3 a_normal;
+layout(location = 2) in vec4 a_tangent;
+layout(location = 3) in vec4 a_color;
+layout(location = 4) in vec2 a_uv0;
+layout(location = 5) in vec2 a_uv1;
+layout(location = 6) in vec2 a_uv2;
+layout(location = 7) in vec2 a_uv3;
+layout(location = 10) in vec4 a_sway;
+layout(location = 11) in vec4 a_place; // these three are a gr_plant
+layout(location = 12) in vec4 a_rotation;
+layout(location = 13) in vec4 a_motion;
+
+uniform mat4 u_view;
+uniform mat3 u_axes, u_normal_axes;
+uniform vec3 u_origin, u_offset, u_figure_center, u_figure_size;
+uniform float u_clock;
+
+out vec3 v_position, v_local, v_normal;
+out vec4 v_tangent, v_color, v_uv01, v_uv23;
+
+vec3 turned(vec3 v) {
+    return v + 2.0 * cross(a_rotation.xyz, cross(a_rotation.xyz, v) + a_rotation.w * v);
+}
+
+#ifdef LEAVES
+out vec3 v_light, v_sunlight;
+
+// Leaves are lit as the round mass that they make together, which light enters from above and shines through.
+// Their own normals would show each card, and would not match the billboard's.
+void light_leaves() {
+    vec3 outward = turned((v_local - u_figure_center) / u_figure_size);
+    vec3 normal = normalize(outward + vec3(0.0, 0.55, 0.0));
+    float open = mix(0.55, 1.1, a_sway.x);
+    float behind = max(dot(normalize(v_position - u_eye), u_sun_direction), 0.0);
+    v_sunlight = open * u_sun_color * (max(0.3 + 0.7 * dot(normal, u_sun_direction), 0.0) + 0.4 * behind * behind);
+    v_light = open * u_ambient * sky(normal, 1.0);
+    for (int lamp = 0; lamp < u_lamp_count; lamp++) {
+        vec3 to_lamp;
+        vec3 arriving = lamplight(v_position, lamp, to_lamp);
+        v_light += arriving * (0.5 + 0.5 * dot(normal, to_lamp));
+    }
+}
+#endif
+
+void main() {
+    vec3 foot = u_origin + a_place.xyz;
+    v_local = u_axes * a_position + u_offset;
+    v_position = foot + gr_sway_plant(a_place.w * turned(v_local), a_place.w * u_figure_size.y, a_sway, a_motion.xyz, foot, u_clock);
+    v_normal = turned(u_normal_axes * a_normal);
+    v_tangent = vec4(turned(u_axes * a_tangent.xyz), determinant(u_axes) < 0.0 ? -a_tangent.w : a_tangent.w);
+    v_color = vec4(a_motion.w * a_color.rgb, a_color.a);
+    v_uv01 = vec4(a_uv0, a_uv1);
+    v_uv23 = vec4(a_uv2, a_uv3);
+    gl_Position = u_view * vec4(v_position, 1.0);
+#ifdef LEAVES
+    light_leaves();
+#endif
+}
