@@ -1,4 +1,6 @@
 // grouser info: says what is inside a pack, or inside the pack that an input compiles to.
+#include <grouser/particles.h>
+
 #include "asset/texels.h"
 #include "base/text.h"
 #include "cli/input.h"
@@ -175,6 +177,10 @@ static void print_scene(cli *context, const gr_scene *scene) {
     print_names(context, "entities", scene->entities, scene->entity_count, sizeof(gr_scene_entity));
     print_names(context, "prefabs", scene->prefabs, scene->prefab_count, sizeof(gr_prefab));
     print_names(context, "scripts", scene->scripts, scene->script_count, sizeof(gr_script_source));
+    if (scene->effects) {
+        print_names(context, "particles", scene->effects->particle_effects,
+                    scene->effects->particle_effect_count, sizeof(gr_particle_effect));
+    }
     print_textures(context, scene->textures, scene->texture_count);
 }
 

@@ -19,6 +19,7 @@ static bool run_scene(const gr_assets *assets, const gr_scene *scene) {
     fuzz_require(gr_world_create(NULL, &world, NULL) == GR_OK);
     fuzz_require(gr_scripts_attach(world, NULL, &scripts, NULL) == GR_OK);
     fuzz_require(gr_animation_attach(world, NULL) == GR_OK);
+    fuzz_require(gr_effects_attach(world, &(gr_effects_def){GR_QUALITY_LOW}, NULL) == GR_OK);
     gr_status status = gr_world_start(world, assets, scene, NULL);
     for (int step = 0; status == GR_OK && step < STEPS; step++) {
         status = gr_world_step(world, 1.0f / 60, NULL);

@@ -44,8 +44,8 @@ def ground_png(side=21):
 
 
 def scene():
-    """Every shape falls on a mesh and a heightfield, a tank drives between them, a bullet lands, and
-    chains of every kind of constraint swing."""
+    """Every shape falls on a mesh and a heightfield, a tank drives between them, a bullet lands, a
+    blast crosses the heap, and chains of every kind of constraint swing."""
     shapes = [{"box": [0.6, 0.4, 0.5]}, {"sphere": 0.3}, {"capsule": {"radius": 0.2, "height": 0.9}},
               {"model": "rock"}]
     entities = [{"name": "mesh", "model": "ground"},
@@ -54,7 +54,9 @@ def scene():
                 {"name": "tank", "model": "tank", "position": [0, 0.7, -4], "drive": {"left": 1,
                                                                                       "right": 0.8}},
                 {"name": "bullet", "box": [0.2, 0.2, 0.2], "position": [6, 30, 5],
-                 "body": {"velocity": [0, -200, 0]}}]
+                 "body": {"velocity": [0, -200, 0]}},
+                {"name": "bomb", "position": [4, 1, -10],
+                 "actions": [{"on": "timer", "every": 1, "blast": {"impulse": 300, "speed": 20}}]}]
     for i in range(200):
         entities.append({"name": f"body{i}", **shapes[i % 4], "body": {}, "restitution": i % 3 / 4,
                          "position": [i % 5 - 2 + i / 500, 1.5 + i // 25, i // 5 % 5 - 12.5],

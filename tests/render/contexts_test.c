@@ -6,6 +6,7 @@
 #include "cli/window/draw.h"
 #include "render/gpu.h"
 #include "tests/support/test.h"
+#include <grouser/particles.h>
 
 #include <epoxy/egl.h>
 #include <stdlib.h>
@@ -84,6 +85,13 @@ static const sight *see(gr_arena *arena, const gr_world *world, host h) {
     return gr_copy(arena, sight, answer.data, 1);
 }
 
+// With an explosion in the middle of it, so that particles are compared too.
+static void start_yard(cli_session *session) {
+    assert_true(cli_session_start(session, session->assets->scenes));
+    assert_ok(gr_world_cue(session->world, &(gr_cue){GR_CUE_PARTICLES, .name = "explosion"}, NULL));
+    assert_true(cli_session_run(session, 12) && gr_particle_count(session->world) > 0);
+}
+
 // `tolerance` is the mean difference of a channel, in levels of 255.
 static void compare(gr_arena *arena, bool astc, const host *hosts, size_t count, double tolerance) {
     cli context = {.arena = arena,
@@ -96,7 +104,7 @@ static void compare(gr_arena *arena, bool astc, const host *hosts, size_t count,
     cli_input *input = cli_load_input(&context, path, CLI_AS_PROP, GR_LOAD_ALL);
     assert_non_null(input);
     cli_session session = {.context = &context, .path = path, .assets = &input->assets};
-    assert_true(cli_session_start(&session, input->assets.scenes) && cli_session_run(&session, 1));
+    start_yard(&session);
     const sight *usual = see(arena, session.world, (host){0});
     assert_true(gr_entity_exists(session.world, usual->pick.entity));
     cli_session_stop(&session);
@@ -108,7 +116,7 @@ static void compare(gr_arena *arena, bool astc, const host *hosts, size_t count,
     assert_int_equal(gr_pack_load(pack, GR_LOAD_ALL, &stored, NULL), GR_OK);
     assert_int_equal(gr_is_astc(stored.models[1].textures[0].format), astc);
     session = (cli_session){.context = &context, .path = path, .assets = &stored};
-    assert_true(cli_session_start(&session, stored.scenes) && cli_session_run(&session, 1));
+    start_yard(&session);
     for (size_t i = 0; i < count; i++) {
         const sight *other = see(arena, session.world, hosts[i]);
         double sum = 0;

@@ -415,9 +415,9 @@ static void each_system_with_state_saves_it(void **state) {
     for (uint32_t i = 0; i < world->systems.count; i++) {
         const gr_system_def *system = &world->systems.items[i].def;
         // Levels of detail are each host's own. The names of broken constraints are saved in their events.
-        // The bounds that exact rays search follow from the entities.
+        // The bounds that exact rays search follow from the entities. Cues are no part of the simulation.
         bool exempt = strcmp(system->name, "lod") == 0 || strcmp(system->name, "constraint") == 0 ||
-                      strcmp(system->name, "exact") == 0;
+                      strcmp(system->name, "exact") == 0 || strcmp(system->name, "cue") == 0;
         if (system->state_size > 0 && !system->restore && !exempt) {
             fail_msg("the system '%s' has state, and no `restore`", system->name);
         }

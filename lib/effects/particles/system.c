@@ -19,14 +19,6 @@ static const gr_particle_budget budgets[] = {
     [GR_QUALITY_HIGH] = {1.0f, 400.0f, GR_MAX_PARTICLES},
 };
 
-gr_particle_system *gr_particles_of(const gr_world *world) {
-    gr_particle_system *system = gr_world_system(world, name);
-    if (system && !system->begun && world->running) {
-        system->begun = gr_run_emitters(system, world);
-    }
-    return system;
-}
-
 // Starting and stopping
 
 static gr_status refuse_name(const gr_scene *scene, const char *wanted, gr_error *error) {
@@ -144,10 +136,10 @@ static const char *lasting_node(const gr_model *model, const char *node) {
     return "";
 }
 
-// Whether the same cue came in the same step before a rollback.
-static bool was_played(gr_particle_system *system, const gr_world *world, const gr_cue *cue) {
-    uint64_t hash =
-        gr_fold(gr_fold(gr_checksum(cue->name, strlen(cue->name)), world->steps), cue->entity.index);
+// Whether the same effect began on the entity in the same step before a rollback.
+static bool was_played(gr_particle_system *system, const gr_world *world, const char *effect,
+                       gr_entity entity) {
+    uint64_t hash = gr_fold(gr_fold(gr_checksum(effect, strlen(effect)), world->steps), entity.index);
     uint32_t known = world->steps <= system->furthest_step
                          ? GR_MIN(system->played_count, (uint32_t)GR_REMEMBERED_CUES)
                          : 0;
@@ -198,7 +190,7 @@ static gr_status hear(gr_particle_system *system, const gr_world *world, const g
         GR_TRY(make_emitter(system, world, cue->scene, &defs[i], &emitter, error));
         emitter.space = listed->space;
         bool idle = (!follows && emitter.tracks != GR_NONE) ||
-                    (isinf(emitter.end) ? gone : was_played(system, world, cue));
+                    (isinf(emitter.end) ? gone : was_played(system, world, cue->name, cue->entity));
         GR_TRY(idle ? GR_OK : start(system, follows ? cue->entity : gr_no_entity(), emitter, error));
     }
     return GR_OK;
@@ -211,7 +203,7 @@ static void lost(void *user, gr_world *world, gr_entity entity) {
     if (!list) {
         return;
     }
-    for (uint32_t i = 0; i < list->count && world->stepping; i++) {
+    for (uint32_t i = 0; i < list->count && !world->restoring; i++) {
         if (!isinf(list->items[i].end)) {
             start(system, gr_no_entity(), list->items[i], NULL);
         }
@@ -232,7 +224,9 @@ static gr_status start_own(gr_particle_system *system, const gr_world *world, gr
         emitter.own = true;
         emitter.space = gr_placement_of(world, entity)->world;
         emitter.done = !world->running || world->restoring ? -HUGE_VAL : emitter.done;
-        GR_TRY(world->restoring && !isinf(emitter.end) ? GR_OK : start(system, entity, emitter, error));
+        bool over = !isinf(emitter.end) &&
+                    (world->restoring || (world->stepping && was_played(system, world, def.effect, entity)));
+        GR_TRY(over ? GR_OK : start(system, entity, emitter, error));
     }
     return GR_OK;
 }
@@ -266,6 +260,10 @@ static void rewind_list(gr_emitters *list, uint64_t step, bool afresh) {
 }
 
 static void rewind_to(gr_particle_system *system, uint64_t step) {
+    if (step == system->last_step) {
+        return;
+    }
+    system->last_step = step;
     bool afresh = step > system->furthest_step || system->furthest_step - step > LONGEST_ROLLBACK;
     rewind_list(&system->loose, step, afresh);
     for (uint32_t i = 0; i < system->owners.owners.count; i++) {
@@ -278,14 +276,22 @@ static void rewind_to(gr_particle_system *system, uint64_t step) {
         }
         system->count = system->played_count = 0;
         system->furthest_step = step;
+        system->begun = false;
     }
+}
+
+gr_particle_system *gr_particles_of(const gr_world *world) {
+    gr_particle_system *system = gr_world_system(world, name);
+    if (system && world->running && !world->stepping && !world->restoring) {
+        rewind_to(system, world->steps);
+        system->begun = system->begun || gr_run_emitters(system, world);
+    }
+    return system;
 }
 
 static gr_status update(void *user, gr_world *world, float dt, gr_error *error) {
     gr_particle_system *system = user;
-    if (world->steps != system->last_step + 1) {
-        rewind_to(system, world->steps - 1);
-    }
+    rewind_to(system, world->steps - 1);
     system->last_step = world->steps;
     uint32_t count;
     const gr_listed_cue *cues = gr_world_cues(world, &count);

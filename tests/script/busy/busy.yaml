@@ -56,4 +56,6 @@ entities:
     position: [0, 6, 16]
     actions:
       - {on: timer, every: 0.4, spawn: shell}
+      - {on: timer, every: 1.3, blast: {radius: 25, impulse: 30, speed: 40}}
+      - {on: timer, every: 1.3, particles: sparks}
       - {on: timer, every: 0.9, target: scene, set: {rung: [true, {by: fountain}]}}

@@ -2,6 +2,10 @@ include: kit.yaml
 gravity: [0, -9.81, 0]
 sleep: true
 seed: 3
+wind: {velocity: [3, 0, 1], gusts: 0.4}
+particles:
+  flare: [sparks, {like: fire, scale: 2, burst: 3, every: 0.1, life: [1, 2], size: {0: 1, 0.5: 2}, color: ["#ff0000", [0, 0, 1]]}]
+  leaf: {rate: 5, texture: ramp.png, frames: [2, 2], bounce: 0.5, blend: add, spread: [10, 20]}
 ambient: "#808080"
 data: {alert: false, list: [1, two, {three: null}]}
 models: {crate: {source: crate.obj, collider: box}}
@@ -24,6 +28,8 @@ entities:
       - {on: switch, state: broken, spawn: debris, at: [0, 1, 0], delay: 0.01}
       - {on: timer, every: 0.02, target: ball, impulse: [0, 1, 0]}
   - {name: wire, box: 4, sensor: true, actions: [{on: enter, target: other, remove: true}, {on: leave, set: {a: 1}}]}
+  - {particles: [flare, {effect: leaf, at: [0, 1, 0]}], wind: {radius: 2, swirl: 3}}
+  - actions: [{on: timer, every: 0.02, blast: {radius: 5}}, {on: timer, every: 0.03, particles: flare}]
   - name: door
     box: [1, 2, 0.1]
     body: {mass: 30}
