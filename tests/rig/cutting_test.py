@@ -1,7 +1,10 @@
 """Tracks that are not the same all round still look like their source once they are links."""
+import math
+
 from harness import Case, main
 from makeshift_test import armed, outward
-from shapes_test import hull, on_both_sides
+from modeller import circle
+from shapes_test import INNER, OUTER, hull, on_both_sides, wheels
 
 TRAPEZIUM = [(-1.8, 0), (1.8, 0), (2.5, 0.7), (2.5, 1), (-2.5, 1), (-2.5, 0.7)]
 WEDGE = [(-1.3, 0), (1.3, 0), (2.5, 0.7), (-2.5, 0.7)]
@@ -29,9 +32,12 @@ def prism(outline):
 
 
 class Cutting(Case):
+    def rig(self, model):
+        return self.json("rig", self.write("tank.obj", str(model)))["inputs"][0]["vehicle"]
+
     def sound(self, model):
         """Rigs it, and returns its left track."""
-        found = self.json("rig", self.write("tank.obj", str(model)))["inputs"][0]["vehicle"]
+        found = self.rig(model)
         self.assertEqual(found["doubts"], [])
         return found["tracks"][0]
 
@@ -96,6 +102,51 @@ class Cutting(Case):
         sides = [sum(all(abs(x - wall) < 0.02 for x, _, _ in corners) for corners in links)
                  for wall in (1, 1.5)]
         self.assertEqual(sides[0], sides[1])
+
+    def test_a_belt_is_cut_where_it_has_both_its_sides(self):
+        def shared(model, x0, x1):
+            """It has no faces where it would lie against the hull, or on the end wheels."""
+            for i in range(len(OUTER)):
+                corners = [OUTER[i - 1], OUTER[i], INNER[i], INNER[i - 1]]
+                model.face(*[(x0, y, z) for z, y in corners[::-1]]).face(*[(x1, y, z) for z, y in corners])
+            model.ribbon(OUTER[9:] + OUTER[:9], x0, x1, closed=False)
+            for run in ([INNER[9], INNER[8]], [INNER[0], INNER[-1]]):
+                model.ribbon(run, x0, x1, closed=False)
+            return wheels(model, x0, x1, 0.43)
+
+        self.sound(vehicle(shared))
+        heights = [{round(y, 2) for _, y, _ in corners} for corners in self.exported()[0]]
+        self.assertIn({0}, heights)
+        self.assertIn({0.06}, heights)
+
+    def test_a_strip_that_is_welded_to_its_wheels_goes_round_them(self):
+        def welded(model, x0, x1):
+            axles = [-1.53, -0.51, 0.51, 1.53]
+            for z in axles:
+                model.prism(circle(z, 0.5, 0.5, 24), x0, x1)
+            model.ribbon([(z, 0) for z in axles], x0, x1, closed=False)
+            return model.node("fender").box(x0 - 0.1, 1.1, -2.3, x1 + 0.1, 1.2, 2.3)
+
+        track = self.sound(vehicle(welded))
+        self.assertEqual((track["kind"], track["modelled_wheels"]), ("ribbon", 4))
+        self.assertNear(track["size"], [4.06, 1, 0.5], 0.02)
+
+    def test_cleats_that_are_as_long_as_the_faces_they_were_pulled_from(self):
+        def cleated(model, x0, x1):
+            outer, inner = [], []
+            for run, count in enumerate((8, 9, 3, 5, 4, 11)):
+                for step in range(count):
+                    for share, height in ((0, 0), (0.15, 0.05), (0.85, 0.05)):
+                        (za, ya), (zb, yb) = TRAPEZIUM[run], TRAPEZIUM[(run + 1) % 6]
+                        t, scale = (step + share) / count, height / math.dist((za, ya), (zb, yb))
+                        z, y = za + (zb - za) * t, ya + (yb - ya) * t
+                        outer.append((z + (yb - ya) * scale, y - (zb - za) * scale))
+                        inner.append((0.975 * z, 0.5 + 0.88 * (y - 0.5)))
+            return model.ring(outer, inner, x0, x1)
+
+        track = self.rig(vehicle(cleated))["tracks"][0]
+        self.assertEqual(track["pitch_source"], "relief")
+        self.assertAlmostEqual(track["pitch"], 3.6 / 8, delta=0.02)
 
 
 if __name__ == "__main__":

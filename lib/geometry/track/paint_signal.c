@@ -15,6 +15,9 @@ static const float FAINTEST_UV = 0.004f;
 static const float COLOR_MISMATCH = 0.4f;
 static const float UV_MISMATCH = 0.12f;
 
+// UVs that repeat come back to within this share of the way that they went.
+static const float RETURN = 0.5f;
+
 // Periods agree if the longest is no more than this many times the shortest.
 static const float SAME_PERIOD = 1.3f;
 
@@ -183,6 +186,15 @@ static float self_difference(const gr_paint_signal *signal, float start, float p
     return difference_between(signal, start, window, signal, start + shift, window, false);
 }
 
+// How fast the UVs run at a place, in tiles for each station.
+static float rate_at(const gr_paint_signal *signal, float start) {
+    float rates[SHORTEST_WINDOW];
+    for (int32_t i = 0; i < SHORTEST_WINDOW; i++) {
+        rates[i] = signal->rates[gr_station((int32_t)start + i)];
+    }
+    return gr_median(rates, SHORTEST_WINDOW);
+}
+
 static gr_paint_repeat try_period(const gr_paint_signal *signal, float start, float period) {
     float contrast = 0.5f * (self_difference(signal, start, period, period / 2.0f) +
                              self_difference(signal, start, period, period / 3.0f));
@@ -225,11 +237,7 @@ static gr_paint_repeat sharpen(const gr_paint_signal *signal, gr_paint_repeat re
 
 // The length of a tile at a place, from how fast the UVs run there; 0 if they do not.
 static float tile_at(const gr_paint_signal *signal, float start) {
-    float rates[SHORTEST_WINDOW];
-    for (int32_t i = 0; i < SHORTEST_WINDOW; i++) {
-        rates[i] = signal->rates[gr_station((int32_t)start + i)];
-    }
-    float rate = gr_median(rates, SHORTEST_WINDOW);
+    float rate = rate_at(signal, start);
     return signal->tiles && rate * LONGEST_PERIOD > 1.0f ? 1.0f / rate : 0.0f;
 }
 
@@ -252,6 +260,7 @@ gr_paint_repeat gr_paint_repeat_at(const gr_paint_signal *signal, float start, f
 static gr_paint_repeat first_repeat_at(const gr_paint_signal *signal, float start) {
     float before = 0.0f;
     float here = 0.0f;
+    float rate = rate_at(signal, start);
     float longest =
         tile_at(signal, start) > SHORTEST_PERIOD ? SAME_PERIOD * tile_at(signal, start) : LONGEST_PERIOD;
     for (uint32_t period = SHORTEST_PERIOD - 1, step; (float)period < longest; period += step) {
@@ -260,7 +269,11 @@ static gr_paint_repeat first_repeat_at(const gr_paint_signal *signal, float star
         if (here < before && here <= next) {
             gr_paint_repeat found = try_period(
                 signal, start, best_shift(signal, start, (float)period, (float)period, (float)step - 1.0f));
-            if (found.mismatch < signal->tolerance) {
+            // UVs that only run on are no repeat, however much a jump to another island adds to the contrast.
+            float travel = rate * found.period;
+            if (found.mismatch < signal->tolerance &&
+                (travel < FAINTEST_UV ||
+                 found.mismatch * found.contrast < RETURN * RETURN * travel * travel)) {
                 return prefer_tile(signal, found);
             }
         }

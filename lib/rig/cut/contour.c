@@ -86,6 +86,12 @@ static skyline *empty_skyline(const gr_cutting *cutting) {
     return line;
 }
 
+static gr_vec2 on_rim(const gr_wheel *wheel, int side, float belt) {
+    float angle = 2.0f * GR_PI * (float)side / WHEEL_SIDES;
+    return gr_add_scaled2(gr_to_side_view(wheel->center), gr_v2(gr_cos(angle), gr_sin(angle)),
+                          wheel->radius + belt);
+}
+
 static skyline *skyline_of_source(const gr_cutting *cutting) {
     const gr_cut_input *input = cutting->input;
     skyline *line = empty_skyline(cutting);
@@ -93,6 +99,9 @@ static skyline *skyline_of_source(const gr_cutting *cutting) {
         for (int corner = 0; corner < 3; corner++) {
             add_to_skyline(line, gr_to_side_view(input->source.triangles[i].corners[corner]));
         }
+    }
+    for (uint32_t i = 0; cutting->strip && i < input->wheel_count * WHEEL_SIDES; i++) {
+        add_to_skyline(line, on_rim(&input->wheels[i / WHEEL_SIDES], (int)(i % WHEEL_SIDES), 0.0f));
     }
     return line;
 }
@@ -122,11 +131,8 @@ gr_outline gr_hull_beneath(const gr_cutting *cutting, gr_solid_cap cap, const gr
 static void add_bare_wheels(const gr_cutting *cutting, const gr_survey *survey, skyline *line) {
     float belt = gr_survey_mean(survey, survey->depth) + gr_survey_mean(survey, survey->spread);
     for (uint32_t i = 0; i < cutting->input->wheel_count; i++) {
-        const gr_wheel *wheel = &cutting->input->wheels[i];
         for (int side = 0; side < WHEEL_SIDES; side++) {
-            float angle = 2.0f * GR_PI * (float)side / WHEEL_SIDES;
-            gr_vec2 point = gr_add_scaled2(gr_to_side_view(wheel->center),
-                                           gr_v2(gr_cos(angle), gr_sin(angle)), wheel->radius + belt);
+            gr_vec2 point = on_rim(&cutting->input->wheels[i], side, belt);
             if (survey->missing[(uint32_t)gr_loop_locate(survey->loop, point)]) {
                 add_to_skyline(line, point);
             }

@@ -14,6 +14,8 @@ static const float NARROWEST_TRACK = 1e-4f;
 // A segment is also no longer than this share of the track's height, so that it can round the end wheels.
 static const float LONGEST_SEGMENT_OF_HEIGHT = 0.14f;
 
+static const float THICKEST_STRIP = 0.5f; // of a wheel's radius
+
 // In tiles: about a texel, and a jump that is plain to see.
 static const float FAINTEST_UV_SEAM = 0.001f;
 static const float PLAIN_UV_SEAM = 0.04f;
@@ -199,8 +201,22 @@ static void set_guard_aside(gr_cutting *cutting) {
     gr_push(cutting->scratch, &cutting->caps, shape->eaves);
 }
 
+static void take_in_wheels(gr_cutting *cutting) {
+    const gr_cut_input *input = cutting->input;
+    gr_aabb bounds = cutting->bounds;
+    cutting->strip = input->wheel_count > 1 && input->kind != GR_TRACK_SOLID;
+    for (const gr_wheel *wheel = input->wheels; cutting->strip && wheel < input->wheels + input->wheel_count;
+         wheel++) {
+        gr_vec3 center = gr_v3(bounds.min.x, wheel->center.y, wheel->center.z);
+        cutting->strip = gr_aabb_size(cutting->bounds).y < THICKEST_STRIP * wheel->radius;
+        bounds = gr_aabb_union(bounds, gr_aabb_around(center, gr_v3(0.0f, wheel->radius, wheel->radius)));
+    }
+    cutting->bounds = cutting->strip ? bounds : cutting->bounds;
+}
+
 // False if the source is no loop.
 static bool size_up(gr_cutting *cutting) {
+    take_in_wheels(cutting);
     gr_vec3 size = gr_aabb_size(cutting->bounds);
     cutting->length = gr_max(size.y, size.z);
     if (cutting->input->source.triangle_count == 0 ||

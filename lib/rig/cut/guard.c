@@ -282,7 +282,7 @@ gr_solid_shape gr_find_solid_shape(const gr_cutting *cutting) {
     const sections *all = take_sections(cutting, loop);
     float difference = total_difference(cutting, all);
     gr_cut_way way = cutting->input->way;
-    gr_solid_shape shape = {.uneven = difference > 0.0f};
+    gr_solid_shape shape = {.cleated = !all->smooth, .uneven = difference > 0.0f};
     shape.guarded = way != GR_CUT_WHOLE && difference > (way == GR_CUT_GUARDED ? 0.0f : PLAIN_DIFFERENCE);
     if (!shape.guarded) {
         bool sags = false;

@@ -228,8 +228,9 @@ gr_rhythm gr_find_rhythm(const gr_cutting *cutting, const gr_survey *survey, con
     if (rhythm.count == 0) {
         rhythm = gr_rhythm_of_relief(cutting, survey);
     }
-    if (rhythm.count == 0) {
-        rhythm = gr_rhythm_of_scattered_teeth(cutting, loop, pieces);
+    if (rhythm.count == 0 || rhythm.grouped) {
+        gr_rhythm teeth = gr_rhythm_of_scattered_teeth(cutting, loop, pieces);
+        rhythm = teeth.count > 0 ? teeth : rhythm;
     }
     rhythm = cutting->input->way == GR_CUT_SMOOTH ? (gr_rhythm){0} : rhythm;
     rhythm.paint = paint;

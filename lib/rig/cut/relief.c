@@ -34,6 +34,9 @@ static const float ALTERNATION = 0.12f;
 // How far from where it is expected a repeat is sought, in periods.
 static const float SEARCH_REACH = 0.3f;
 
+// The cosine of its steepest part.
+static const float GROUND_RUN = 0.98f;
+
 // What is listened to.
 typedef struct measures {
     const gr_survey *survey;
@@ -198,7 +201,7 @@ static gr_rhythm follow_template(const gr_cutting *cutting, const gr_contour *lo
 static bool reaches_the_runs(const gr_survey *survey, const gr_rhythm *rhythm) {
     uint32_t covered = 0;
     for (uint32_t i = 0; i < GR_STATIONS; i++) {
-        covered += survey->cover[i] > 0.0f;
+        covered += survey->cover[i] > 0.0f && !survey->missing[i];
     }
     return (float)rhythm->mark_count / (float)rhythm->count > 0.5f * (float)covered / GR_STATIONS;
 }
@@ -274,7 +277,7 @@ static gr_rhythm listen(const gr_cutting *cutting, const measures *heard) {
     return (gr_rhythm){0};
 }
 
-gr_rhythm gr_rhythm_of_relief(const gr_cutting *cutting, const gr_survey *survey) {
+static gr_rhythm listen_to(const gr_cutting *cutting, const gr_survey *survey) {
     // Depth comes last: a belt that only wavers, with the same section throughout, is sagging or faceted.
     measures heard = {
         survey,
@@ -282,5 +285,37 @@ gr_rhythm gr_rhythm_of_relief(const gr_cutting *cutting, const gr_survey *survey
         NOISE * cutting->length};
     gr_rhythm rhythm = listen(cutting, &heard);
     rhythm.source = GR_PITCH_RELIEF;
+    return rhythm;
+}
+
+// The survey as if all but the ground run had been left out.
+static const gr_survey *ground_run_of(const gr_cutting *cutting, const gr_survey *whole) {
+    gr_survey *survey = gr_copy(cutting->scratch, gr_survey, whole, 1);
+    for (uint32_t i = 0; i < GR_STATIONS; i++) {
+        survey->missing[i] |= survey->loop->along[i].x < GROUND_RUN;
+    }
+    float *channels[] = {survey->cover, survey->spread, survey->girth,
+                         survey->lean,  survey->walls,  survey->depth};
+    for (size_t channel = 0; channel < GR_COUNT(channels); channel++) {
+        float mean = 0.0f;
+        float count = 0.0f;
+        for (uint32_t i = 0; i < GR_STATIONS; i++) {
+            mean += survey->missing[i] ? 0.0f : (channels[channel][i] - mean) / ++count;
+        }
+        for (uint32_t i = 0; i < GR_STATIONS; i++) {
+            channels[channel][i] = survey->missing[i] ? mean : channels[channel][i];
+        }
+    }
+    return survey;
+}
+
+// Cleats that were pulled out of a belt's faces are as long as those, so each run has a pitch of its own.
+// Then the ground run's stands for all.
+gr_rhythm gr_rhythm_of_relief(const gr_cutting *cutting, const gr_survey *survey) {
+    gr_rhythm rhythm = listen_to(cutting, survey);
+    if (rhythm.count == 0 && (!cutting->solid || cutting->shape.cleated)) {
+        rhythm = listen_to(cutting, ground_run_of(cutting, survey));
+        rhythm.grouped = rhythm.count > 0;
+    }
     return rhythm;
 }

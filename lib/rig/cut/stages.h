@@ -25,6 +25,7 @@ static inline float gr_beyond_cap(gr_solid_cap cap, gr_vec2 point) {
 // Where a solid track's belt runs; see guard.c.
 typedef struct gr_solid_shape {
     gr_outline outline; // of the tread
+    bool cleated;       // its ground run is
     bool uneven;        // somewhere it is unlike its ground run
     bool guarded;       // the rest is only for one that is
     gr_solid_cap eaves;
@@ -39,6 +40,7 @@ typedef struct gr_cutting {
     const gr_cut_input *input;
     gr_aabb bounds; // of the source
     float length;   // the source's longer extent in the side view; tolerances are shares of it
+    bool strip;     // it is only a run beneath its wheels, so the bounds are theirs too
     bool solid;
     gr_solid_shape shape; // if it is, as are the rest
     gr_solid_plan plan;
@@ -93,6 +95,7 @@ gr_solid_shape gr_find_solid_shape(const gr_cutting *cutting);
 typedef struct gr_survey {
     const gr_contour *loop;
     float cover[GR_STATIONS];  // the section's length as seen from outside the loop, layers added up
+    float tread[GR_STATIONS];  // as much of that as faces out
     float depth[GR_STATIONS];  // the mean depth of that cover
     float spread[GR_STATIONS]; // and its standard deviation
     float girth[GR_STATIONS];  // the section's whole length

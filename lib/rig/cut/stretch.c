@@ -7,17 +7,22 @@ enum {
     BEND_PROBES = 8,
     NEIGHBOURS = 6,
     OFFSETS = 24,
+    FEWEST_WHOLE = GR_STATIONS / 6,
     LONGEST_MARGIN = GR_STATIONS / 32
 };
 
 // What each fault of a stretch costs, against a bend as deep as the stretch is long.
 static const float COST_OF_ODD_SHAPE = 0.3f;
+static const float COST_OF_OPEN_SIDE = 0.5f;
 static const float COST_OF_ODD_SHADE = 0.25f;
 static const float COST_OF_ODD_UVS = 0.1f;
 static const float COST_OF_CLUTTER = 0.1f; // on the side of a solid
 static const float COST_OF_UNEVENNESS = 0.1f;
 static const float COST_OF_TOP_RUN = 0.02f;
 static const float COST_OF_RUN_END = 0.002f;
+
+// A side of the belt is open where it has faces over less than this share of the width.
+static const float LEAST_FACES = 0.15f;
 
 // Shadow is likelier than glare to be baked in, so the usual shade is taken this far up the range.
 static const float USUAL_SHADE = 0.65f;
@@ -29,7 +34,8 @@ typedef struct chooser {
     const gr_contour *contour;
     const gr_survey *survey;
     const gr_rhythm *rhythm;
-    float period; // in stations
+    float period;      // in stations
+    const bool *whole; // the stations where the belt has all the sides that it has anywhere
 } chooser;
 
 static uint32_t surveyed_station(const chooser *at, float place) {
@@ -76,7 +82,7 @@ static float *oddness_of(gr_arena *arena, const chooser *at, const float *measur
     float *present = gr_new(arena, float, GR_STATIONS);
     uint32_t count = 0;
     for (uint32_t i = 0; i < GR_STATIONS; i++) {
-        if (at->survey->girth[i] > 0.0f) {
+        if (at->whole[i]) {
             present[count++] = values[i];
         }
     }
@@ -88,6 +94,25 @@ static float *oddness_of(gr_arena *arena, const chooser *at, const float *measur
     return values;
 }
 
+// A belt lacks its outer side where it lies against the hull, and its inner one where it lies on a wheel.
+static const bool *whole_stations(const gr_cutting *cutting, const gr_survey *survey, float period) {
+    float *outer = gr_copy(cutting->scratch, float, survey->tread, GR_STATIONS);
+    float *both = gr_copy(cutting->scratch, float, survey->cover, GR_STATIONS);
+    gr_blur_stations(outer, period);
+    gr_blur_stations(both, period);
+    float least = LEAST_FACES * gr_aabb_size(cutting->bounds).x;
+    bool *whole = gr_new(cutting->scratch, bool, GR_STATIONS);
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < GR_STATIONS; i++) {
+        whole[i] = outer[i] >= least && both[i] - outer[i] >= least;
+        count += whole[i];
+    }
+    for (uint32_t i = 0; i < GR_STATIONS; i++) {
+        whole[i] = survey->girth[i] > 0.0f && (whole[i] || count < FEWEST_WHOLE || cutting->solid);
+    }
+    return whole;
+}
+
 static uint32_t cleanest_candidate(const gr_cutting *cutting, const chooser *at) {
     uint32_t count = at->rhythm->mark_count ? at->rhythm->mark_count : UNMARKED_CANDIDATES;
     const float *odd_shape = oddness_of(cutting->scratch, at, at->survey->girth, 0.5f);
@@ -97,6 +122,11 @@ static uint32_t cleanest_candidate(const gr_cutting *cutting, const chooser *at)
         at->rhythm->mark_count && !at->rhythm->paint.repeating ? NULL : at->rhythm->paint.rates, 0.5f);
     float *clutter = gr_copy(cutting->scratch, float, at->survey->walls, GR_STATIONS);
     gr_blur_stations(clutter, 2.0f * at->period);
+    float *open = gr_new(cutting->scratch, float, GR_STATIONS);
+    for (uint32_t i = 0; i < GR_STATIONS; i++) {
+        open[i] = at->whole[i] || at->survey->girth[i] == 0.0f ? 0.0f : 1.0f;
+    }
+    gr_blur_stations(open, at->period + LONGEST_MARGIN);
     float clutter_cost = cutting->solid ? COST_OF_CLUTTER / gr_aabb_size(cutting->bounds).x : 0.0f;
     uint32_t best = 0;
     float least = FLT_MAX;
@@ -105,7 +135,7 @@ static uint32_t cleanest_candidate(const gr_cutting *cutting, const chooser *at)
         uint32_t station = surveyed_station(at, place);
         float off_middle = fabsf(gr_loop_point(at->contour, place).x - gr_aabb_center(cutting->bounds).z);
         float cost = bend_at(at, place) + COST_OF_ODD_SHAPE * odd_shape[station] +
-                     COST_OF_ODD_SHADE * odd_shade[station] +
+                     COST_OF_OPEN_SIDE * open[station] + COST_OF_ODD_SHADE * odd_shade[station] +
                      COST_OF_ODD_UVS * gr_min(odd_uvs[station], 1.0f) + clutter_cost * clutter[station] +
                      COST_OF_UNEVENNESS * unevenness_at(at, i) +
                      COST_OF_TOP_RUN * (1.0f - gr_loop_direction(at->contour, place, at->period).x) +
@@ -183,7 +213,8 @@ static gr_stretch painted_stretch(const gr_cutting *cutting, const chooser *at, 
 
 gr_stretch gr_choose_stretch(const gr_cutting *cutting, const gr_contour *contour, const gr_survey *survey,
                              const gr_track_pieces *pieces, const gr_rhythm *rhythm, uint32_t link_count) {
-    chooser at = {contour, survey, rhythm, GR_STATIONS / (float)(rhythm->count ? rhythm->count : link_count)};
+    float period = GR_STATIONS / (float)(rhythm->count ? rhythm->count : link_count);
+    chooser at = {contour, survey, rhythm, period, whole_stations(cutting, survey, period)};
     uint32_t best = cleanest_candidate(cutting, &at);
     float middle = candidate_place(&at, best);
     if (rhythm->mark_count == 0) {

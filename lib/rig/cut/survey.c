@@ -22,7 +22,7 @@ typedef struct surveyor {
 } surveyor;
 
 // Adds one edge of a section, from (x, depth) `a` to `b`. Depth and spread hold sums until the end.
-static void add_edge(const surveyor *at, uint32_t station, gr_vec2 a, gr_vec2 b) {
+static void add_edge(const surveyor *at, uint32_t station, gr_vec2 a, gr_vec2 b, bool faces_out) {
     if (gr_max(a.y, b.y) > at->deepest) {
         return;
     }
@@ -30,6 +30,7 @@ static void add_edge(const surveyor *at, uint32_t station, gr_vec2 a, gr_vec2 b)
     float cover = fabsf(b.x - a.x);
     float length = gr_distance2(a, b);
     survey->cover[station] += cover;
+    survey->tread[station] += faces_out ? cover : 0.0f;
     survey->depth[station] += cover * 0.5f * (a.y + b.y);
     survey->spread[station] += cover * (a.y * a.y + a.y * b.y + b.y * b.y) * (1.0f / 3.0f);
     survey->girth[station] += length;
@@ -42,7 +43,8 @@ static bool slice(const surveyor *at, const gr_vec3 corners[3], uint32_t station
     gr_vec2 ends[2];
     bool reaches = gr_slice_triangle(corners, loop->points[station], loop->along[station], ends);
     if (reaches) {
-        add_edge(at, station, ends[0], ends[1]);
+        bool faces_out = gr_cross2(loop->along[station], gr_to_side_view(gr_triangle_area(corners))) < 0.0f;
+        add_edge(at, station, ends[0], ends[1], faces_out);
     }
     return reaches;
 }
@@ -96,7 +98,8 @@ gr_survey *gr_survey_track(const gr_cutting *cutting, const gr_contour *loop) {
     }
     for (uint32_t i = 0; i < GR_STATIONS; i++) {
         if (gr_is_capped(cutting, loop->points[i])) {
-            survey->cover[i] = survey->depth[i] = survey->spread[i] = survey->girth[i] = 0.0f;
+            survey->cover[i] = survey->tread[i] = survey->depth[i] = survey->spread[i] = survey->girth[i] =
+                0.0f;
         }
         float cover = gr_max(survey->cover[i], FLT_MIN);
         float depth = survey->depth[i] / cover;

@@ -66,6 +66,20 @@ gr_loop *gr_grow_seed(gr_arena *arena, const gr_aspect *aspect, gr_seed seed) {
                : NULL;
 }
 
+gr_loop *gr_grow_strip(gr_arena *arena, const gr_aspect *aspect, gr_seed seed, const gr_loop *whole) {
+    gr_loop loop = *whole;
+    loop.aspect = aspect;
+    loop.view = &aspect->view;
+    loop.pieces = seed.pieces;
+    loop.form = GR_LOOP_OPEN;
+    loop.open_side =
+        gr_aabb_center(gr_box_of_pieces(loop.view, seed.pieces)).y < gr_aabb_center(whole->box).y ? 1 : -1;
+    memset(&loop.wheels, 0, sizeof loop.wheels);
+    gr_loop *strip = finish(arena, &loop, true);
+    strip->waist = whole->waist;
+    return strip->wheels.count >= GR_ROW_OF_WHEELS ? strip : NULL;
+}
+
 // The two faces of a belt may be two seeds, which each grow to take the other.
 static bool is_known(gr_loops loops, const gr_loop *loop) {
     bool known = false;

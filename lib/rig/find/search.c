@@ -95,6 +95,9 @@ static gr_loops regrow(searcher *s, const gr_hypothesis *h, gr_patches patches, 
             }
         }
         gr_loop *loop = seed.pieces.count > 0 ? gr_grow_seed(s->arena, aspect, seed) : NULL;
+        if (!loop && mark == GR_MARK_FREED && seed.pieces.count > 0) {
+            loop = gr_grow_strip(s->arena, aspect, seed, h->tracks.items[i]);
+        }
         if (!loop) {
             return (gr_loops){0};
         }

@@ -10,7 +10,6 @@
 // Of the loop's height:
 static const float SMALLEST_RADIUS = 0.08f; // less may be a pivot or a bump stop
 static const float WIDEST_GAP = 0.3f;       // between a rim and the outside of the track
-static const float THINNEST_BELT = 0.015f;
 // Of a rim's radius:
 static const float RIM_SLACK = 1.02f;
 static const float ON_RIM = 0.95f;
@@ -38,7 +37,7 @@ typedef struct search {
     float facing; // of the piece that is being searched
 } search;
 
-// A track's own rounded end is a rim too, but not a whole one, and no belt lies outside it.
+// A track's own rounded end is a rim too, but not a whole one.
 static bool carries_belt(const search *s, gr_rim rim, bool of_track) {
     gr_disc disc = rim.disc;
     for (uint32_t i = 0; i < s->discs.count; i++) {
@@ -52,8 +51,7 @@ static bool carries_belt(const search *s, gr_rim rim, bool of_track) {
     float gap = gr_profile_depth(&s->loop->profile, disc.center) - disc.radius;
     float shared = gr_min(rim.right, box.max.x) - gr_max(rim.left, box.min.x);
     return shared >= 0.5f * (rim.right - rim.left) && disc.radius >= SMALLEST_RADIUS * height &&
-           rim.cover >= (of_track ? WHOLE_COVER : MIN_COVER) &&
-           gap >= (of_track ? THINNEST_BELT * height : -SUNKEN * disc.radius) &&
+           rim.cover >= (of_track ? WHOLE_COVER : MIN_COVER) && gap >= -SUNKEN * disc.radius &&
            gap <= gr_clamp(1.5f * disc.radius, 0.2f * height, WIDEST_GAP * height);
 }
 
