@@ -495,6 +495,7 @@ Entity
 SceneEffects
   wind         ?Wind
   particles    list:ParticleEffect
+  occlusion    ?Occlusion
 EntityEffects
   wind         ?WindVolume
   emitters     list:Emitter
@@ -660,6 +661,44 @@ Member
   entries      5=list:Member
   key          text
 ```
+
+# OCCLUSION
+
+```
+Occlusion
+  corner       f32[2]         the least X and Z of its cells
+  columns      u32            of cells 16 m wide; at most 250,000 in all
+  rows         u32
+  ground       i32            the entity that an eye must be above
+  use_count    u32
+  crest_count  u32
+  prism_count  u32
+  occluder_count u32
+  span_count   u32
+  cells        rows*columns*u32[2]+u16[2]
+  uses         use_count*u32
+  crests       crest_count*u16[2]+f32[2]
+  prisms       prism_count*f32[10]+u32
+  occluders    occluder_count*u32+f32[12]+u32[3]
+  spans        span_count*u8[2]
+```
+
+Pairs of numbers are X and Z, and distances are level. A _cell_ is its first use and its
+first crest, and then their counts. A _use_ is the index of a prism.
+
+A _crest_ is its first and last sector, a distance and a height. A ray from the cell in those
+sectors is stopped if it is below that height at that distance. The 512 sectors run from
++X toward +Z, in equal steps along |x| + |z| = 1.
+
+A _prism_ is an upright box within a solid: its centre, its unit axis, half its size along and
+across that, its bottom and its top; the distance within which no ray passes under it; the
+height that a more distant eye must be above; and the index of its occluder.
+
+An _occluder_ is an entity, which must be where the scene starts it; its bounds; and a grid that
+holds its solids: a corner, two vectors whose dot products with an offset from that corner
+are a column and a row, the counts of those (at most 255), and the first span. A _span_ is the
+lowest and highest solid of a square, in 255ths of the bounds, or is inverted if there is
+none. Nothing is hidden from an eye in a span.
 
 # TEXTURES
 

@@ -66,7 +66,8 @@ lights shine. A scene with no lights gets a sun, and one with no skybox a sky.
 	stays with a focused entity or a camera.
 
 *--json*
-	List the pictures, with their draw calls and triangles.
+	List the pictures, with their draw calls and triangles, and the draws that were outside
+	the view or hidden by the scene's occlusion.
 
 *grouser*(1) describes the options for compiling.
 

@@ -476,6 +476,22 @@ entities:
          clearance: 3, seed: 2}
 ```
 
+# OCCLUSION
+
+*occlusion*
+	true bakes what the terrain and static, closed, opaque models and boxes hide, so that
+	a renderer can leave it out. The picture stays the same. It covers the terrain, or with none,
+	the occluders and 96 m around them; the limit is 64 square kilometres. Default false.
+
+```
+occlusion: true
+entities:
+  - {name: ground, box: [200, 2, 200], position: [0, -1, 0]}
+  - {name: barn, box: [12, 6, 8], position: [0, 3, 0]}
+  - {name: crate, box: [1, 1, 1], position: [0, 0.5, -12], body: {}}
+  - {name: eye, camera: {}, position: [0, 2, 20]}
+```
+
 # AN ACTION
 
 *on*

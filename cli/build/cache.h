@@ -6,6 +6,8 @@
 // be read or written only makes a build slower.
 #pragma once
 
+#include <grouser/scene.h>
+
 #include "cli/build/workers.h"
 
 // What one model, or one batch of a layout's, is wanted from.
@@ -36,3 +38,9 @@ void cli_cache_trim(cli *context);
 // The functions of a gr_build_host, whose user is the context.
 bool cli_recall_texture(void *context, gr_digest key, gr_bytes data);
 void cli_keep_texture(void *user, gr_digest key, gr_bytes data);
+
+// occlusion.c
+
+// Fills in the occlusion of a linked scene that asks for it. The models must have their geometry.
+gr_status cli_bake_occlusion(cli *context, gr_arena *arena, const gr_scene *scene,
+                             const gr_model *const *models, uint32_t model_count, gr_error *error);

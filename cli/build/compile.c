@@ -1,11 +1,13 @@
 // Compiles inputs as a C toolchain does: read what each one asks for, compile every model alone, then link.
-#include "compile/compile.h"
+#include <grouser/effects.h>
+
 #include "base/name_map.h"
 #include "base/text.h"
 #include "cli/build/cache.h"
 #include "cli/build/workers.h"
 #include "cli/input.h"
 #include "cli/os/os.h"
+#include "compile/compile.h"
 #include "compile/layout.h"
 #include "compile/link.h"
 #include "compile/path.h"
@@ -245,6 +247,29 @@ static void adopt_model_pack(const build *b, const plan *p) {
     }
 }
 
+static void bake_occlusion(const build *b, gr_reader *reader, const plan *p, const gr_pack_contents *contents,
+                           const gr_model *const *models) {
+    for (uint32_t i = 0; i < contents->scene_count && reader->diagnostics->errors == 0; i++) {
+        const gr_scene *scene = &contents->scenes[i];
+        if (!scene->effects || !scene->effects->occlusion) {
+            continue;
+        }
+        gr_end_stage(&b->context->files, "link");
+        gr_error error;
+        gr_status status = GR_OK;
+        for (uint32_t m = 0; m < contents->model_count && status == GR_OK; m++) {
+            const gr_model *loaded; // which has the same meshes as `models[m]`
+            status = gr_load_model_at(contents->models[m].pack, contents->models[m].index, GR_LOAD_GEOMETRY,
+                                      &loaded, &error);
+        }
+        if (status != GR_OK || cli_bake_occlusion(b->context, reader->arena, scene, models,
+                                                  contents->model_count, &error) != GR_OK) {
+            gr_report_error(reader->diagnostics, p->file.scenes.items[i].occlusion, "%s", error.message);
+        }
+        gr_end_stage(&b->context->files, "occlusion");
+    }
+}
+
 static void link_input(const build *b, plan *p) {
     cli_input *input = p->input;
     gr_reader reader = reader_for(b, input);
@@ -274,6 +299,7 @@ static void link_input(const build *b, plan *p) {
     for (uint32_t i = 0; i < count; i++) {
         linked[i].drop_mesh_tree = contents.scene_count > 0 && !needs_mesh_tree[i];
     }
+    bake_occlusion(b, &reader, p, &contents, models);
     if (input->diagnostics.errors == 0 &&
         gr_link_pack(b->context->arena, &contents, &input->bytes, &error) != GR_OK) {
         gr_report_error(&input->diagnostics, gr_in_file(input->path), "%s", error.message);

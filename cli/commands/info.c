@@ -1,4 +1,5 @@
 // grouser info: says what is inside a pack, or inside the pack that an input compiles to.
+#include <grouser/occlusion.h>
 #include <grouser/particles.h>
 
 #include "asset/texels.h"
@@ -182,6 +183,15 @@ static void print_scene(cli *context, const gr_scene *scene) {
                     scene->effects->particle_effect_count, sizeof(gr_particle_effect));
     }
     print_textures(context, scene->textures, scene->texture_count);
+    const gr_occlusion *occlusion = scene->effects ? scene->effects->occlusion : NULL;
+    if (occlusion) {
+        printf("  occlusion  %s%s, %s over %.0f x %.0f m\n",
+               counted(context, occlusion->occluder_count, "occluder"),
+               occlusion->ground == GR_NONE ? "" : " and the ground",
+               counted(context, (uint64_t)occlusion->columns * occlusion->rows, "cell"),
+               (double)((float)occlusion->columns * GR_OCCLUSION_CELL),
+               (double)((float)occlusion->rows * GR_OCCLUSION_CELL));
+    }
 }
 
 static void print_pack(cli *context, const cli_input *input, const gr_pack_sizes *sizes,

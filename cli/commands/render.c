@@ -60,9 +60,10 @@ static bool write_picture(cli_shot *shot, gr_renderer *renderer, const char *pat
 }
 
 static json_t *describe(const char *path, uint64_t steps, gr_render_counts counts) {
-    return json_pack("{so sI si si si sI}", "output", gr_json_text(path), "steps", (json_int_t)steps,
+    return json_pack("{so sI si si si si sI}", "output", gr_json_text(path), "steps", (json_int_t)steps,
                      "draw_calls", (int)counts.draw_calls, "track_draw_calls", (int)counts.track_draw_calls,
-                     "culled", (int)counts.culled, "triangles", (json_int_t)counts.triangles);
+                     "culled", (int)counts.culled, "occluded", (int)counts.occluded, "triangles",
+                     (json_int_t)counts.triangles);
 }
 
 static cli_exit run(cli *context) {

@@ -4,6 +4,8 @@
 // every name already known.
 #include "formats/scene_file/scene_file.h"
 
+#include <grouser/occlusion.h>
+
 #include "asset/defaults.h"
 #include "compile/path.h"
 #include "formats/model_file/model_file.h"
@@ -36,6 +38,20 @@ static bool read_ambient(gr_reader *reader, const gr_yaml *node, const gr_key *k
     return (is_grey ? gr_read_size : gr_read_color)(reader, node, key, field);
 }
 
+// The build fills it in, once the scene is linked.
+static bool read_occlusion(gr_reader *reader, const gr_yaml *node, const gr_key *key, void *scene) {
+    bool wanted = false;
+    if (!gr_read_bool(reader, node, key, &wanted)) {
+        return false;
+    }
+    if (wanted) {
+        const gr_scene_builder *builder = reader->context;
+        builder->draft->occlusion = node->location;
+        gr_effects_of_scene(reader, scene)->occlusion = gr_new(reader->arena, gr_occlusion, 1);
+    }
+    return true;
+}
+
 static const gr_key scene_keys[] = {
     GR_KEY(gr_scene, "gravity", gravity, gr_read_vec3, .min = -1000, .max = 1000),
     GR_KEY(gr_scene, "sleep", sleep, gr_read_bool),
@@ -45,6 +61,7 @@ static const gr_key scene_keys[] = {
     GR_KEY(gr_scene, "skybox", skybox, gr_read_scene_texture),
     GR_WHOLE_KEY("wind", gr_read_scene_wind),
     GR_WHOLE_KEY("particles", gr_read_particle_effects),
+    GR_WHOLE_KEY("occlusion", read_occlusion),
     GR_WHOLE_KEY("include", gr_read_elsewhere),
     GR_WHOLE_KEY("layout", gr_read_elsewhere),
     GR_WHOLE_KEY("overrides", gr_read_elsewhere),

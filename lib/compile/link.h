@@ -45,6 +45,7 @@ typedef struct gr_scene_draft {
     GR_ARRAY(gr_rider_use) riders;
     GR_ARRAY(gr_model_need) needs;
     GR_ARRAY(gr_foliage_use) foliage;
+    gr_location occlusion;                 // of that key, if it asks for any
     gr_strings script_paths;               // beside the scene's scripts
     const struct gr_entity_list *expanded; // its entities as the reader put them together, for an editor
 } gr_scene_draft;

@@ -131,13 +131,19 @@ static void draw_surfaces(const gr_pass *pass, const gr_mat4 *view) {
     const gr_draw *draws = pass->list.draws.items;
     ranked *order = gr_new(pass->arena, ranked, pass->list.draws.count);
     uint32_t count = 0;
+    const gr_sight *sight = gr_look_from_frame(pass->arena, pass->world, &pass->frame);
+    gr_render_counts *counts = &pass->renderer->counts;
+    *counts = (gr_render_counts){0};
     for (uint32_t i = 0; i < pass->list.draws.count; i++) {
-        if (gr_view_may_see(view, draws[i].bounds)) {
+        if (!gr_view_may_see(view, draws[i].bounds)) {
+            counts->culled++;
+        } else if (gr_is_occluded(pass, sight, &draws[i])) {
+            counts->occluded++;
+        } else {
             order[count++] =
                 (ranked){gr_distance(gr_aabb_center(draws[i].bounds), pass->frame.eye.position), i};
         }
     }
-    pass->renderer->counts = (gr_render_counts){.culled = pass->list.draws.count - count};
     qsort(order, count, sizeof *order, nearest_first);
     for (uint32_t i = 0; i < count; i++) {
         if (draws[order[i].index].material.alpha_mode != GR_ALPHA_BLEND) {

@@ -1,6 +1,8 @@
 // What the passes of the renderer share.
 #pragma once
 
+#include <grouser/occlusion.h>
+
 #include "render/draw_list.h"
 #include "render/gpu.h"
 #include "render/view.h"
@@ -107,6 +109,11 @@ typedef struct gr_shadows {
 
 void gr_prepare_shadows(gr_renderer *renderer);
 gr_shadows gr_draw_shadows(const gr_pass *pass, gr_vec3 sun_direction);
+
+// occluded.c. What is hidden is left out of the picture, but not of the shadows. The sight is NULL
+// where nothing is hidden.
+const gr_sight *gr_look_from_frame(gr_arena *arena, const gr_world *world, const gr_frame_def *frame);
+bool gr_is_occluded(const gr_pass *pass, const gr_sight *sight, const gr_draw *draw);
 
 // depth.c. Copies the canvas's depth to a texture of one sample a pixel, and binds that to GR_UNIT_DEPTH.
 void gr_copy_depth(gr_renderer *renderer);

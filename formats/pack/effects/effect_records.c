@@ -8,6 +8,7 @@ static const gr_field scene_rows[] = {
     {OPTIONAL(gr_scene_effects, wind, gr_wind_record)},
     {SHORT_LIST(gr_scene_effects, particle_effects, particle_effect_count, gr_particle_effect_record,
                 GR_MAX_PARTICLE_EFFECTS)},
+    {OPTIONAL(gr_scene_effects, occlusion, gr_occlusion_record)},
 };
 static const gr_record scene_record = {RECORD_OF(gr_scene_effects, scene_rows)};
 

@@ -8,6 +8,7 @@
 GR_BEGIN_DECLS
 
 typedef struct gr_foliage_layer gr_foliage_layer;
+typedef struct gr_occlusion gr_occlusion;
 typedef struct gr_wind gr_wind;
 typedef struct gr_wind_volume gr_wind_volume;
 typedef struct gr_particle_effect gr_particle_effect;
@@ -19,6 +20,7 @@ struct gr_scene_effects {
     gr_wind *wind; // or NULL
     gr_particle_effect *particle_effects;
     uint32_t particle_effect_count;
+    gr_occlusion *occlusion; // or NULL
 };
 
 struct gr_entity_effects {

@@ -45,18 +45,27 @@ typedef struct gr_frame_def {
     uint32_t width, height;
     gr_transform eye; // looks along its -Z
     gr_camera camera;
-    float blend;          // from the step before (0) to the latest (1)
-    int32_t lod;          // for every model, or GR_NONE for the levels that the world chose
-    uint32_t overlays;    // GR_OVERLAY_* bits
-    gr_entity selected;   // is outlined
-    uint32_t framebuffer; // to draw into; 0 is the window's. It must not be multisampled.
-    bool depth;           // also fill its depth buffer, of any format, and the renderer's depth texture
+    float blend;            // from the step before (0) to the latest (1)
+    int32_t lod;            // for every model, or GR_NONE for the levels that the world chose
+    uint32_t overlays;      // GR_OVERLAY_* bits
+    gr_entity selected;     // is outlined
+    uint32_t framebuffer;   // to draw into; 0 is the window's. It must not be multisampled.
+    bool depth;             // also fill its depth buffer, of any format, and the renderer's depth texture
+    bool without_occlusion; // draw even what the scene's occlusion hides
 } gr_frame_def;
 
 static inline gr_frame_def gr_default_frame_def(void) {
-    gr_frame_def def = {
-        1280, 720,  {{0, 0, 0}, {0, 0, 0, 1}}, {40.0f * GR_DEGREE, 0.1f, 2000.0f}, 1.0f, GR_NONE, 0, {0, 0},
-        0,    false};
+    gr_frame_def def = {1280,
+                        720,
+                        {{0, 0, 0}, {0, 0, 0, 1}},
+                        {40.0f * GR_DEGREE, 0.1f, 2000.0f},
+                        1.0f,
+                        GR_NONE,
+                        0,
+                        {0, 0},
+                        0,
+                        false,
+                        false};
     return def;
 }
 
@@ -81,6 +90,7 @@ typedef struct gr_render_counts {
     uint32_t draw_calls, track_draw_calls;
     uint32_t culled; // draws that lay outside the view
     uint64_t triangles;
+    uint32_t occluded; // draws within the view that occlusion hid
 } gr_render_counts;
 
 GR_API gr_render_counts gr_renderer_counts(const gr_renderer *renderer);

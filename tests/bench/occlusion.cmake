@@ -1,0 +1,3 @@
+add_executable(occlusion_bench bench/occlusion_bench.c)
+target_link_libraries(occlusion_bench PRIVATE test-support)
+add_dependencies(occlusion_bench grouser-program)

@@ -1,0 +1,200 @@
+// What hides and what does not, through the public look-up.
+#include <grouser/occlusion.h>
+
+#include "cli/os/os.h"
+#include "compile/occlusion/bake.h"
+#include "formats/pack/effects/records.h"
+#include "tests/support/compiled_scene.h"
+#include "tests/support/test.h"
+#include "tests/support/town.h"
+
+#define FOLDER GROUSER_BUILD_DIR "/test-towns/scene"
+#define WALL "box: [20, 12, 1]"
+
+// Whatever stands at the origin lies between them.
+static const gr_vec3 eye = {0, 2, 15};
+static const gr_aabb crate = {{-0.5f, 0, -15}, {0.5f, 1, -14}};
+
+static void destroy_world(void *world) { gr_world_destroy(world); }
+
+static gr_world *start(gr_arena *arena, const char *text) {
+    const gr_assets *assets = compile_scene(arena, text);
+    gr_world *world;
+    assert_ok(gr_world_create(NULL, &world, NULL));
+    gr_arena_defer(arena, destroy_world, world);
+    assert_ok(gr_world_start(world, assets, assets->scenes, NULL));
+    return world;
+}
+
+static gr_world *start_with(gr_arena *arena, const char *obj, const char *settings, const char *entity) {
+    return start(arena, gr_arena_format(arena,
+                                        "occlusion: true\n"
+                                        "models: {thing: {source: '%s', %s}}\n"
+                                        "entities:\n"
+                                        "  - {name: ground, box: [200, 2, 200], position: [0, -1, 0]}\n"
+                                        "  - {name: barn, box: [8, 12, 20], position: [20, 0, 15]}\n"
+                                        "  - {name: thing, %s}\n",
+                                        write_asset(arena, FOLDER, "thing.obj", obj), settings, entity));
+}
+
+static const char *block(gr_arena *arena, float bottom, uint32_t omitted) {
+    return gr_arena_format(arena, "usemtl paint\n%s",
+                           box_obj(arena, gr_v3(-8, bottom, -2), gr_v3(8, 6, 2), omitted));
+}
+
+static bool hides(const gr_world *world, gr_vec3 from, float clearance, gr_aabb box) {
+    gr_sight sight;
+    gr_world_look(world, from, clearance, &sight);
+    return gr_sight_hides(&sight, box);
+}
+
+static bool hides_crate(const gr_world *world) { return hides(world, eye, 0.2f, crate); }
+
+static bool barn_hides(const gr_world *world, gr_vec3 from, float clearance) {
+    return hides(world, from, clearance, (gr_aabb){{40, 0, 17}, {41, 1, 18}});
+}
+
+static void only_what_is_steady_hides(void **state) {
+    static const struct {
+        const char *entity;
+        bool hides;
+    } cases[] = {
+        {WALL, true},
+        {"box: [20, 12, 4], rotation: [10, 15, 5]", true},
+        {"model: thing, scale: [-1, 1, 1]", true},
+        {"rotation: [0, 40, 0], children: [{name: c, " WALL ", rotation: [0, -30, 0]}]", true},
+        {WALL ", visible: false", false},
+        {WALL ", sensor: true, surface: water", false},
+        {WALL ", body: {motion: kinematic}", false},
+        {"states: {whole: {" WALL "}, broken: null}", false},
+        {WALL ", actions: [{on: contact, remove: true}]", false},
+        {"sphere: 0.1, body: {}, children: [{name: c, " WALL "}]", false},
+    };
+    for (size_t i = 0; i < GR_COUNT(cases); i++) {
+        if (hides_crate(start_with(*state, block(*state, 0, 0), "", cases[i].entity)) != cases[i].hides) {
+            fail_msg("%s", cases[i].entity);
+        }
+    }
+}
+
+static void only_what_is_opaque_and_closed_hides(void **state) {
+    gr_arena *arena = *state;
+    const char *low =
+        write_asset(arena, FOLDER, "low.obj", box_obj(arena, gr_v3(-8, 0, -2), gr_v3(8, 1, 2), 0));
+    const struct {
+        const char *obj, *settings;
+        bool hides;
+    } cases[] = {
+        {house_obj(arena, gr_v3(10, 4, 7), 3), "lods: auto", true},
+        {block(arena, 0, 4), "", true},     // with no floor
+        {block(arena, 0, 32), "", false},   // with no side toward the eye
+        {block(arena, 1.2f, 0), "", false}, // on stilts
+        {block(arena, 0, 0), "materials: {paint: {alpha: blend}}", false},
+        {block(arena, 0, 0), "materials: {paint: {alpha: mask}}", false},
+        {block(arena, 0, 0), "plant: true", false},
+        {block(arena, 0, 0), gr_arena_format(arena, "lods: [{distance: 500, source: '%s'}]", low), false},
+    };
+    for (size_t i = 0; i < GR_COUNT(cases); i++) {
+        if (hides_crate(start_with(arena, cases[i].obj, cases[i].settings, "model: thing")) !=
+            cases[i].hides) {
+            fail_msg("case %zu", i);
+        }
+    }
+}
+
+static void a_hill_hides(void **state) {
+    const char *hill = write_asset(*state, FOLDER, "hill.pgm", "P5 2 7 255\n    ~~~~~~    ");
+    gr_world *world =
+        start(*state,
+              gr_arena_format(
+                  *state,
+                  "occlusion: true\nentities: [{name: g, terrain: {heightmap: '%s', size: [200, 51, 240]}}]",
+                  hill));
+    gr_aabb beyond = {{0, 6, -100}, {4, 12, -96}};
+    assert_true(hides(world, gr_v3(0, 9, 100), 0.2f, beyond));
+    assert_false(hides(world, gr_v3(0, 45, 100), 0.2f, (gr_aabb){{0, 6, -100}, {4, 14, -96}}));
+    assert_false(hides(world, gr_v3(0, 5, 100), 0.2f, beyond));
+}
+
+static void a_changed_occluder_hides_nothing_and_the_rest_still_do(void **state) {
+    gr_world *world = start_with(*state, block(*state, 0, 0), "", "model: thing");
+    gr_entity thing = gr_world_find(world, "thing");
+    assert_ok(gr_world_step(world, 0.01f, NULL));
+    assert_true(hides_crate(world));
+    assert_ok(gr_entity_place(world, thing, gr_transform_at(gr_v3(0, 0.01f, 0), gr_quat_identity()), NULL));
+    assert_true(!hides_crate(world) && barn_hides(world, eye, 0.2f));
+    assert_ok(gr_entity_place(world, thing, gr_transform_identity(), NULL));
+    assert_ok(gr_world_step(world, 0.01f, NULL));
+    assert_true(hides_crate(world));
+    assert_ok(gr_entity_set_size(world, thing, 0.1f, NULL));
+    assert_false(hides_crate(world));
+    assert_ok(gr_entity_destroy(world, thing, NULL));
+    assert_true(!hides_crate(world) && barn_hides(world, eye, 0.2f));
+    assert_ok(gr_entity_destroy(world, gr_world_find(world, "ground"), NULL));
+    assert_false(barn_hides(world, eye, 0.2f));
+}
+
+static void an_eye_in_a_solid_or_outside_the_cells_sees_everything(void **state) {
+    gr_world *world = start_with(*state, block(*state, 0, 0), "", "model: thing");
+    assert_true(barn_hides(world, gr_v3(0, 2, 2.5f), 0.2f));
+    assert_false(barn_hides(world, gr_v3(0, 2, 2.5f), 0.6f));
+    assert_false(barn_hides(world, gr_v3(0, 2, 1.9f), 0.0f));
+    assert_false(barn_hides(world, gr_v3(0, -0.5f, 15), 0.2f));
+    assert_false(barn_hides(world, gr_v3(-500, 2, 15), 0.2f));
+    assert_false(barn_hides(world, gr_v3(NAN, 2, 15), 0.2f));
+    assert_false(hides(world, eye, 0.2f, gr_aabb_empty()));
+    assert_false(hides_crate(start(*state, "entities: [{name: wall, " WALL "}]")));
+    assert_false(hides_crate(start(*state, "occlusion: true\nentities: [{name: nothing}]")));
+}
+
+static gr_occlusion bake_village(gr_arena *arena, uint32_t threads) {
+    const town village = {.columns = 4, .rows = 2, .lot = {15, 24}, .side = 200};
+    const gr_assets *assets = compile_scene_with(arena, write_town(arena, village, FOLDER), GR_LOAD_ALL);
+    const gr_model **models = gr_new(arena, const gr_model *, assets->model_count);
+    for (uint32_t i = 0; i < assets->model_count; i++) {
+        models[i] = &assets->models[i];
+    }
+    gr_occluders occluders = gr_find_occluders(arena, assets->scenes, models, assets->model_count);
+    gr_tasks tasks = cli_start_threads(threads);
+    gr_occlusion baked;
+    assert_ok(gr_bake_occlusion(arena, &occluders, tasks, &baked, NULL));
+    cli_stop_threads(&tasks);
+    return baked;
+}
+
+static void threads_change_no_byte(void **state) {
+    gr_occlusion one = bake_village(*state, 1);
+    gr_occlusion five = bake_village(*state, 5);
+    assert_memory_equal(&one, &five, offsetof(gr_occlusion, span_count) + sizeof one.span_count);
+    assert_memory_equal(one.cells, five.cells, sizeof *one.cells * one.columns * one.rows);
+    assert_memory_equal(one.uses, five.uses, sizeof *one.uses * one.use_count);
+    assert_memory_equal(one.crests, five.crests, sizeof *one.crests * one.crest_count);
+    assert_memory_equal(one.prisms, five.prisms, sizeof *one.prisms * one.prism_count);
+    assert_memory_equal(one.occluders, five.occluders, sizeof *one.occluders * one.occluder_count);
+    assert_memory_equal(one.spans, five.spans, sizeof *one.spans * one.span_count);
+}
+
+static void a_pack_that_points_past_its_arrays_is_refused(void **state) {
+    gr_occlusion baked = bake_village(*state, 1);
+    uint32_t *const counts[] = {&baked.crest_count, &baked.prism_count, &baked.use_count,
+                                &baked.occluder_count, &baked.span_count};
+    assert_ok(gr_occlusion_record.finish(&baked, NULL));
+    for (size_t i = 0; i < GR_COUNT(counts); i++) {
+        --*counts[i];
+        assert_int_equal(gr_occlusion_record.finish(&baked, NULL), GR_ERROR_INPUT);
+        ++*counts[i];
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        arena_test(only_what_is_steady_hides),
+        arena_test(only_what_is_opaque_and_closed_hides),
+        arena_test(a_hill_hides),
+        arena_test(a_changed_occluder_hides_nothing_and_the_rest_still_do),
+        arena_test(an_eye_in_a_solid_or_outside_the_cells_sees_everything),
+        arena_test(threads_change_no_byte),
+        arena_test(a_pack_that_points_past_its_arrays_is_refused),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
