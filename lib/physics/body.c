@@ -174,8 +174,11 @@ bool gr_renew_box_around(gr_body *body, gr_aabb tight, float dt) {
     gr_vec3 limit = gr_splat(gr_lookahead(body));
     gr_vec3 travel = gr_max3(gr_min3(gr_scale(body->velocity, dt), limit), gr_neg(limit));
     float margin = gr_contact_margin(body);
-    gr_aabb ample = stretch_box(tight, gr_scale(travel, STEPS_AHEAD), AMPLE_MARGINS * margin);
-    float excess = AMPLE_MARGINS * margin + STEPS_AHEAD * gr_largest(gr_abs(travel));
+    // A body that would outrun even an ample box in one step gains only pairs by it.
+    bool outruns = !gr_is_within(gr_scale(body->velocity, dt), (STEPS_AHEAD - 1.0f) * limit.x);
+    float steps = outruns ? 1.0f : STEPS_AHEAD;
+    gr_aabb ample = stretch_box(tight, gr_scale(travel, steps), AMPLE_MARGINS * margin);
+    float excess = AMPLE_MARGINS * margin + steps * gr_largest(gr_abs(travel));
     gr_aabb needed = stretch_box(tight, travel, margin);
     bool renewed =
         !gr_aabb_contains(body->box, needed) || !gr_aabb_contains(gr_aabb_grow(ample, excess), body->box);

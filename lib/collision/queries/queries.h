@@ -87,3 +87,14 @@ typedef struct gr_impact {
 // must to lie flat.
 gr_impact gr_time_of_impact(const gr_shape *moving, const gr_path *path, float clearance,
                             const gr_shape *target, const gr_transform *at);
+
+// clearance.c. These are in the surface's own space.
+
+// No triangle is nearer to the point than this. It looks no farther than `most`, and gives 0 as soon as it
+// finds that one may be within `least`.
+float gr_mesh_clearance(const gr_mesh_tree *tree, gr_vec3 point, float least, float most);
+
+// True only if a shape stays more than `margin` from a surface on a short way between two poses. It turns about
+// a point that is within `reach` of all of it.
+bool gr_passes_clear(const gr_shape *convex, gr_transform from, gr_transform to, float reach, float margin,
+                     const gr_shape *surface);

@@ -8,6 +8,7 @@
 #include "asset/shapes.h"
 #include "physics/bodies.h"
 #include "physics/continuous/continuous.h"
+#include "physics/inertia.h"
 
 #include <stdatomic.h>
 
@@ -49,13 +50,58 @@ static bool contacts_still_hold(const gr_pair *pair, const gr_body *a, const gr_
     return gr_pair_strayed(pair, b, now->at) + now->travel < pair->slack;
 }
 
+// A gap that B's bounding ball has from A, or less than `margin`. A level's ball holds all that is in it, so a
+// body in flight over a mesh asks the mesh's tree.
+static float gap_to_ball(const gr_physics *physics, const gr_pair *pair, const relative_pose *now,
+                         float margin) {
+    enum { STEPS_AHEAD = 16 };
+    const gr_body *a = &physics->bodies.items[pair->a];
+    const gr_body *b = &physics->bodies.items[pair->b];
+    float gap = gr_length(now->at.position) - a->reach - b->reach;
+    if (a->shape_type != GR_SHAPE_MESH || gap > margin || pair->first_contact != GR_END) {
+        return gap;
+    }
+    float travel = gr_distance(a->velocity, b->velocity) * physics->dt + margin;
+    float least = b->reach + margin;
+    return gr_mesh_clearance(a->def.shape.mesh, now->at.position, least, least + STEPS_AHEAD * travel) - b->reach;
+}
+
+// A body that bounces looks ahead on all sides, but it is mostly leaving a surface or flying along it. If its
+// free flight is clear, it needs no contact, and the pair records where it will end. Should anything push it
+// off that course, it has strayed, and is swept.
+static bool flies_clear(const gr_physics *physics, gr_pair *pair, const relative_pose *now) {
+    const gr_body *a = &physics->bodies.items[pair->a];
+    const gr_body *b = &physics->bodies.items[pair->b];
+    if (!gr_shape_is_surface(&a->def.shape) || a->motion != GR_STATIC || b->jointed ||
+        !gr_shape_is_convex(&b->def.shape) || now->travel < 2.0f * now->margin ||
+        now->travel >= gr_lookahead(b)) {
+        return false;
+    }
+    float dt = physics->dt;
+    gr_vec3 velocity = gr_add_scaled(b->velocity, physics->def.gravity, 0.5f * dt * b->def.gravity_scale);
+    gr_vec3 turn = gr_scale(gr_unrotate(a->rotation, b->spin), dt);
+    gr_transform end = {gr_add_scaled(now->at.position, gr_unrotate(a->rotation, velocity), dt),
+                        gr_quat_mul(gr_rotation_by(turn), now->at.rotation)};
+    gr_transform origin = gr_transform_at(gr_neg(b->def.mass.center), gr_quat_identity());
+    if (gr_length_squared(turn) > 1.0f ||
+        !gr_passes_clear(&b->def.shape, gr_transform_mul(now->at, origin), gr_transform_mul(end, origin),
+                         b->turn_reach, now->margin, &a->def.shape)) {
+        return false;
+    }
+    pair->offset = end.position;
+    pair->turn = end.rotation;
+    pair->slack = now->margin;
+    return true;
+}
+
 // Returns how many contacts the pair has now, and leaves it to the caller to store them.
 static uint32_t collide(const gr_physics *physics, gr_pair *pair, const relative_pose *now,
                         gr_contact *contacts) {
-    const gr_body *a = &physics->bodies.items[pair->a];
-    const gr_body *b = &physics->bodies.items[pair->b];
     float margin = now->margin + now->travel;
-    float gap = gr_length(now->at.position) - a->reach - b->reach;
+    float gap = gap_to_ball(physics, pair, now, margin);
+    if (gap <= margin && flies_clear(physics, pair, now)) {
+        return 0;
+    }
     pair->offset = now->at.position;
     pair->turn = gap > margin ? (gr_quat){0} : now->at.rotation;
     pair->slack = gr_max(margin, gap);

@@ -1,0 +1,79 @@
+// Quick proofs that a body in flight is clear of a surface, which spare it the search for contacts.
+#include "collision/queries/queries.h"
+#include "collision/queries/slides.h"
+
+// Lengths are squared.
+typedef struct clearance_search {
+    const gr_mesh_node *nodes;
+    gr_vec3x4 origin, cell; // from the point, a coordinate q lies at origin + q * cell
+    float least_useful, nearest;
+} clearance_search;
+
+static void search_node(clearance_search *s, const gr_mesh_node *node) {
+    gr_vec3x4 low = {gr_widen4(node->low[0]), gr_widen4(node->low[1]), gr_widen4(node->low[2])};
+    gr_vec3x4 high = {gr_widen4(node->high[0]), gr_widen4(node->high[1]), gr_widen4(node->high[2])};
+    low = gr_add_x4(s->origin, gr_mul_x4(low, s->cell));
+    high = gr_add_x4(s->origin, gr_mul_x4(high, s->cell));
+    gr_vec3x4 way = gr_min_x4(gr_max_x4(gr_splat_vector(gr_splat(0.0f)), low), high);
+    gr_vec3x4 size = gr_sub_x4(high, low);
+    gr_int4 children = (gr_int4)gr_load4(node->children);
+    gr_float4 squares = gr_pick4(children != 0, gr_dot_x4(way, way), gr_splat4(INFINITY));
+    // Little is gained by opening a box that is small for its distance.
+    gr_int4 closed = ((children & 15) != 0) | (gr_dot_x4(size, size) < 4.0f * (squares - s->least_useful));
+    s->nearest = gr_min(s->nearest, -gr_top4(gr_pick4(closed, -squares, gr_splat4(-INFINITY)))[0]);
+    while (s->nearest > s->least_useful && gr_mask_bits(squares < s->nearest) != 0) {
+        int lane = gr_largest_lane(-squares);
+        squares[lane] = INFINITY;
+        search_node(s, &s->nodes[gr_mesh_child_index(node->children[lane])]);
+    }
+}
+
+float gr_mesh_clearance(const gr_mesh_tree *tree, gr_vec3 point, float least, float most) {
+    gr_vec3 origin = gr_sub(tree->bounds.min, point);
+    clearance_search s = {tree->nodes, gr_splat_vector(origin), gr_splat_vector(tree->cell), least * least,
+                          most * most};
+    search_node(&s, tree->nodes);
+    float rounding = 1e-6f * (gr_largest(gr_abs(origin)) + gr_largest(gr_abs(point)) + most);
+    return s.nearest > s.least_useful ? sqrtf(s.nearest) - rounding : 0.0f;
+}
+
+typedef struct flight {
+    gr_solid first, last;
+    gr_slider slider; // holds the solid however it turns
+    gr_probe probe;
+    float margin;
+    bool one_sided;
+} flight;
+
+static void pass_triangles(void *context, const gr_triangles *triangles) {
+    flight *f = context;
+    gr_plane4 planes = gr_triangle_planes(triangles);
+    gr_float4 gaps =
+        gr_min4(gr_solid_starts(&f->first, &planes.normal), gr_solid_starts(&f->last, &planes.normal));
+    uint32_t near = gr_triangle_lanes(triangles) & ~gr_mask_bits(gaps - planes.offset > f->margin);
+    gr_triangle_touches touches;
+    if (near && (f->one_sided || near & gr_slide_at_triangles(&f->slider, triangles, 1.0f, &touches))) {
+        f->probe.max_fraction = -1.0f;
+    }
+}
+
+bool gr_passes_clear(const gr_shape *convex, gr_transform from, gr_transform to, float reach, float margin,
+                     const gr_shape *surface) {
+    flight f;
+    gr_rounded_box box;
+    gr_aabb bounds[2];
+    gr_solid_place(&f.last, convex, to);
+    gr_solid_place(&f.first, convex, from);
+    gr_solid_bounds(&f.last, &box, &bounds[1]);
+    gr_vec3 end = box.frame.origin;
+    gr_solid_bounds(&f.first, &box, &bounds[0]);
+    // A point's arc bulges from its chord.
+    float turn = 2.0f * gr_length(gr_quat_vector(gr_quat_mul(to.rotation, gr_quat_inverse(from.rotation))));
+    f.margin = margin + 0.15f * turn * turn * reach;
+    box.radius += f.margin + turn * gr_length(box.half);
+    f.slider = gr_slider_of(&box, gr_sub(end, box.frame.origin));
+    f.probe = gr_probe_of(gr_aabb_union(bounds[0], bounds[1]), f.margin);
+    f.one_sided = surface->type == GR_SHAPE_HEIGHTFIELD;
+    gr_visit_triangles(surface, &f.probe, pass_triangles, &f);
+    return f.probe.max_fraction >= 0.0f;
+}
