@@ -103,6 +103,63 @@ static void a_tumbling_dart_does_not_work_its_way_through(void **state) {
     }
 }
 
+enum { CRUSH_PLATES = 3, CRUSH_BODIES = 8 };
+
+// Large thin plates stand in a row, and shells or darts come at them from both sides. The last may be a wall.
+static void make_crush(gr_physics *physics, uint32_t seed, gr_body_id *bodies) {
+    gr_random random = {seed};
+    float x = 0.0f;
+    for (uint32_t i = 0; i < CRUSH_PLATES; i++) {
+        gr_body_def def =
+            box_def(i + 1 == CRUSH_PLATES && seed & 1 ? GR_STATIC : GR_DYNAMIC, gr_v3(0.005f, 3.0f, 3.0f));
+        def.density = gr_random_between(&random, 50.0f, 1000.0f);
+        bodies[i] = add_body(physics, def, gr_scale(x_axis, x));
+        x += gr_random_between(&random, 0.3f, 2.5f);
+    }
+    run_steps(physics, seed & 2 ? 40 : 0);
+    for (uint32_t i = CRUSH_PLATES; i < CRUSH_BODIES; i++) {
+        gr_body_def def = seed & 4 ? box_def(GR_DYNAMIC, gr_v3(0.02f, 0.3f, 0.02f)) : ball_def(0.05f);
+        def.density = 7800.0f;
+        gr_vec3 start = gr_random_point(&random, 0.6f);
+        start.x = i % 2 ? -(float)i : x + (float)i;
+        bodies[i] = add_turned_body(physics, def, start, gr_random_rotation(&random));
+        float speed = gr_random_between(&random, 200.0f, 800.0f);
+        assert_ok(gr_body_set_velocity(physics, bodies[i], gr_scale(x_axis, i % 2 ? speed : -speed),
+                                       gr_random_point(&random, 30.0f)));
+    }
+}
+
+static gr_vec3 seen_from(const gr_physics *physics, gr_body_id plate, gr_body_id body) {
+    return gr_untransform_point(gr_body_transform(physics, plate), gr_body_center(physics, body));
+}
+
+static void nothing_passes_or_hangs_where_many_fast_bodies_meet(void **state) {
+    for (uint32_t seed = 0; seed < 200; seed++) {
+        gr_physics_def settings = stage_def();
+        settings.gravity = zero;
+        gr_physics *physics = new_stage(*state, &settings);
+        gr_body_id bodies[CRUSH_BODIES];
+        make_crush(physics, seed, bodies);
+        gr_vec3 places[CRUSH_PLATES][CRUSH_BODIES] = {0};
+        for (int step = 0; step < 25; step++, run_steps(physics, 1)) {
+            for (uint32_t i = CRUSH_PLATES * CRUSH_PLATES; i < CRUSH_PLATES * CRUSH_BODIES; i++) {
+                gr_vec3 *before = &places[i % CRUSH_PLATES][i / CRUSH_PLATES];
+                gr_vec3 now = seen_from(physics, bodies[i % CRUSH_PLATES], bodies[i / CRUSH_PLATES]);
+                bool over_plate =
+                    gr_max(gr_length2(gr_v2(now.y, now.z)), gr_length2(gr_v2(before->y, before->z))) < 2.5f;
+                assert_false(over_plate && now.x * before->x < 0.0f);
+                *before = now;
+            }
+        }
+        for (uint32_t i = 0; i < CRUSH_BODIES; i++) {
+            gr_vec3 before = gr_body_center(physics, bodies[i]);
+            run_steps(physics, 5);
+            assert_true(gr_length(gr_body_velocity(physics, bodies[i])) < 20.0f ||
+                        gr_distance(before, gr_body_center(physics, bodies[i])) > 0.01f);
+        }
+    }
+}
+
 static void two_shells_meet_head_on(void **state) {
     gr_random random = {3};
     for (int i = 0; i < 20; i++) {
@@ -219,6 +276,7 @@ int main(void) {
         arena_test(a_shell_hits_a_thin_plate_however_that_moves),
         arena_test(a_shell_gives_its_momentum_to_a_light_plate),
         arena_test(a_tumbling_dart_does_not_work_its_way_through),
+        arena_test(nothing_passes_or_hangs_where_many_fast_bodies_meet),
         arena_test(two_shells_meet_head_on),
         arena_test(a_near_miss_and_a_wall_in_between_change_nothing),
         arena_test(a_fast_plate_takes_a_pebble_along_and_loses_no_ground),

@@ -30,6 +30,7 @@ typedef struct search {
     float noise; // a gap that rounding could close
     bool alone;  // the child is all of the shape
     bool found, by_core;
+    gr_vec3 toward; // from the core to what stopped it
 
     swept solid;
     gr_sphere core;     // in the body's space
@@ -95,10 +96,12 @@ static bool advance(const search *s, const swept *m, const gr_solid *piece, floa
     return true;
 }
 
-static void record(search *s, float fraction, bool by_core) {
+// `toward` is NULL unless it is the core that was stopped.
+static void record(search *s, float fraction, const gr_vec3 *toward) {
     if (s->found ? fraction < s->probe.max_fraction : fraction <= s->probe.max_fraction) {
         s->found = true;
-        s->by_core = by_core;
+        s->by_core = toward;
+        s->toward = toward ? *toward : s->toward;
         s->probe.max_fraction = fraction;
     }
 }
@@ -115,11 +118,12 @@ static void stop_core(search *s, const gr_solid *piece) {
     float approach = gr_dot(s->probe.translation, start.normal);
     swept center;
     center.clearance = gr_max(gr_min(s->core.radius, 0.5f * gap), s->noise);
-    if (!(gap > 0.0f) || gap - gr_max(approach, 0.0f) - s->sag > 1.5f * center.clearance) {
+    // A path that was cut short here ends farther out than this, so it is not cut again.
+    if (!(gap > 0.0f) || gap - gr_max(approach, 0.0f) - s->sag > 0.6f * center.clearance) {
         return;
     }
     if (s->alone && gap < 1.5f * s->core.radius && approach > 0.5f * gap) {
-        record(s, 0.0f, true);
+        record(s, 0.0f, &start.normal);
         return;
     }
     center.shape = &point;
@@ -127,7 +131,7 @@ static void stop_core(search *s, const gr_solid *piece) {
     gr_solid_place_child(&center.at_rest, &point, 0, NULL);
     float fraction = 0.0f;
     if (advance(s, &center, piece, &fraction) && (fraction > 0.0f || (approach > 0.5f * gap && s->alone))) {
-        record(s, fraction, true);
+        record(s, fraction, &start.normal);
     }
 }
 
@@ -137,7 +141,7 @@ static void stop_solid(search *s, const gr_solid *piece, float fraction) {
         return;
     }
     if (fraction > 0.0f) {
-        record(s, fraction, false);
+        record(s, fraction, NULL);
     } else {
         stop_core(s, piece);
     }
@@ -253,6 +257,23 @@ static void stop_child(void *context, uint32_t child, const gr_subtrees *near) {
     }
 }
 
+// With its centre held, a body turns on to where it reaches least far into the target. Any farther, and a
+// plate that fell flat would swing its other edge through. Of turns that are about as good, it takes the
+// longest.
+static float flattest_turn(const search *s) {
+    enum { TRIES = 16 };
+    float least = FLT_MAX;
+    float best = 1.0f;
+    for (int i = 0; i <= TRIES; i++) {
+        float fraction = gr_lerp(s->probe.max_fraction, 1.0f, (float)i / TRIES);
+        float reach = extent_at(s, &s->solid, fraction, s->toward) -
+                      gr_dot(gr_lerp3(s->path.start_center, s->path.end_center, fraction), s->toward);
+        least = gr_min(least, reach);
+        best = reach < least + s->solid.clearance ? fraction : best;
+    }
+    return best;
+}
+
 static gr_path path_in(const gr_transform *space, const gr_path *path) {
     gr_quat undo = gr_quat_inverse(space->rotation);
     return (gr_path){path->local_center, gr_untransform_point(*space, path->start_center),
@@ -272,6 +293,7 @@ gr_impact gr_time_of_impact(const gr_shape *moving, const gr_path *path, float c
     s.noise = gr_least_clearance(s.path.start_center);
     s.alone = gr_child_count(moving) == 1;
     s.found = s.by_core = false;
+    s.toward = gr_splat(0.0f);
     s.solid.shape = moving;
     s.solid.clearance = gr_max(clearance, s.noise);
     s.probe.max_fraction = 1.0f;
@@ -284,5 +306,6 @@ gr_impact gr_time_of_impact(const gr_shape *moving, const gr_path *path, float c
     }
     gr_visit_near_children(moving, gr_path_at(&s.path, 0.0f), target, travel, stop_child, &s);
     // Turning would carry the centres of a compound's children on.
-    return (gr_impact){s.probe.max_fraction, s.by_core && s.alone ? 1.0f : s.probe.max_fraction};
+    return (gr_impact){s.probe.max_fraction, s.by_core && s.alone ? flattest_turn(&s) : s.probe.max_fraction,
+                       s.by_core};
 }

@@ -80,6 +80,7 @@ static inline gr_transform gr_path_at(const gr_path *path, float fraction) {
 // The shares of its path's shift and turn that a body may make.
 typedef struct gr_impact {
     float shift, turn;
+    bool by_core; // it is its centre that must stop
 } gr_impact;
 
 // Stops a body about `clearance` short of a target that stands still. What it touches already, or only skims
@@ -94,7 +95,7 @@ gr_impact gr_time_of_impact(const gr_shape *moving, const gr_path *path, float c
 // finds that one may be within `least`.
 float gr_mesh_clearance(const gr_mesh_tree *tree, gr_vec3 point, float least, float most);
 
-// True only if a shape stays more than `margin` from a surface on a short way between two poses. It turns about
-// a point that is within `reach` of all of it.
+// True only if a shape stays more than `margin` from a surface on a short way between two poses. It turns
+// about a point that is within `reach` of all of it.
 bool gr_passes_clear(const gr_shape *convex, gr_transform from, gr_transform to, float reach, float margin,
                      const gr_shape *surface);

@@ -50,8 +50,8 @@ static bool contacts_still_hold(const gr_pair *pair, const gr_body *a, const gr_
     return gr_pair_strayed(pair, b, now->at) + now->travel < pair->slack;
 }
 
-// A gap that B's bounding ball has from A, or less than `margin`. A level's ball holds all that is in it, so a
-// body in flight over a mesh asks the mesh's tree.
+// A gap that B's bounding ball has from A, or less than `margin`. A level's ball holds all that is in it, so
+// a body in flight over a mesh asks the mesh's tree.
 static float gap_to_ball(const gr_physics *physics, const gr_pair *pair, const relative_pose *now,
                          float margin) {
     enum { STEPS_AHEAD = 16 };
@@ -63,7 +63,8 @@ static float gap_to_ball(const gr_physics *physics, const gr_pair *pair, const r
     }
     float travel = gr_distance(a->velocity, b->velocity) * physics->dt + margin;
     float least = b->reach + margin;
-    return gr_mesh_clearance(a->def.shape.mesh, now->at.position, least, least + STEPS_AHEAD * travel) - b->reach;
+    return gr_mesh_clearance(a->def.shape.mesh, now->at.position, least, least + STEPS_AHEAD * travel) -
+           b->reach;
 }
 
 // A body that bounces looks ahead on all sides, but it is mostly leaving a surface or flying along it. If its

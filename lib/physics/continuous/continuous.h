@@ -11,6 +11,12 @@
 // A body is fast if its surface moves by more than this share of its thickness in a step.
 #define GR_FAST_SHARE 0.5f
 
+// A body is jammed if its centre is held within this share of its path. It overlaps something so deeply that
+// the contact does not slow it, and it would hang there at full speed. So it keeps only this much of its
+// motion.
+#define GR_JAMMED_SHARE 0.02f
+#define GR_KEPT_IN_A_JAM 0.5f
+
 // Well within the contact margin, so that the next step finds the contact.
 static inline float gr_stopping_gap(const gr_body *body) { return 0.25f * gr_contact_margin(body); }
 
@@ -23,8 +29,8 @@ bool gr_contacts_have_held(const gr_physics *physics, const gr_pair *pair, gr_ve
 // passes over the rim of the next flush tile, and does not stop there.
 void gr_lift_path(const gr_physics *physics, const gr_body *body, gr_path *path);
 
-// Cuts a dynamic body's path short at the first static body.
-void gr_stop_at_static_bodies(const gr_physics *physics, const gr_body *body, gr_path *path);
+// Cuts a dynamic body's path short at the first static body. Returns whether it is jammed.
+bool gr_stop_at_static_bodies(const gr_physics *physics, const gr_body *body, gr_path *path);
 
 // moving_impacts.c
 

@@ -70,28 +70,41 @@ static gr_path path_between(const gr_encounter *meeting, gr_transform from, gr_t
                      to.rotation};
 }
 
-float gr_time_of_encounter(const gr_encounter *meeting, bool *turns_on) {
+static gr_impact impact_on(const gr_encounter *meeting, const gr_path *path) {
     const gr_transform origin = gr_transform_identity();
     float gap = gr_min(gr_stopping_gap(meeting->swept), gr_stopping_gap(meeting->target));
-    gr_transform from = knot(meeting, 0);
-    for (uint32_t piece = 0; piece < meeting->pieces; piece++) {
-        gr_transform to = knot(meeting, piece + 1);
-        gr_path path = path_between(meeting, from, to);
-        gr_impact impact =
-            gr_time_of_impact(&meeting->swept->def.shape, &path, gap, &meeting->target->def.shape, &origin);
-        if (impact.shift < 1.0f) {
-            *turns_on = impact.turn > impact.shift;
-            return meeting->begin + meeting->span * ((float)piece + impact.shift) / (float)meeting->pieces;
-        }
-        from = to;
-    }
-    return 1.0f;
+    return gr_time_of_impact(&meeting->swept->def.shape, path, gap, &meeting->target->def.shape, &origin);
 }
 
-gr_transform gr_encounter_pose(const gr_encounter *meeting, float time, bool turns_on) {
+float gr_time_of_encounter(const gr_encounter *meeting, float harmless, bool *by_core) {
+    float time = 1.0f;
+    float beyond = 0.0f;
+    gr_transform from = knot(meeting, 0);
+    *by_core = false;
+    for (uint32_t piece = 0; piece < meeting->pieces && beyond <= harmless; piece++) {
+        gr_transform to = knot(meeting, piece + 1);
+        gr_path path = path_between(meeting, from, to);
+        gr_impact impact = beyond > 0.0f ? (gr_impact){0} : impact_on(meeting, &path);
+        if (impact.shift < 1.0f && beyond == 0.0f) {
+            time = meeting->begin + meeting->span * ((float)piece + impact.shift) / (float)meeting->pieces;
+            *by_core = impact.by_core;
+        }
+        float length = gr_distance(from.position, to.position) +
+                       gr_chord_between(from.rotation, to.rotation) * meeting->swept->turn_reach;
+        beyond += impact.by_core ? INFINITY : (1.0f - impact.shift) * length;
+        from = to;
+    }
+    return beyond > harmless ? time : 1.0f;
+}
+
+gr_transform gr_encounter_pose(const gr_encounter *meeting, float time, bool by_core) {
     float place = gr_max(time - meeting->begin, 0.0f) / meeting->span * (float)meeting->pieces;
     uint32_t piece = GR_MIN((uint32_t)place, meeting->pieces - 1);
     gr_path path = path_between(meeting, knot(meeting, piece), knot(meeting, piece + 1));
-    path.start_rotation = turns_on ? path.end_rotation : path.start_rotation;
+    if (by_core) {
+        path.end_rotation =
+            gr_quat_nlerp(path.start_rotation, path.end_rotation, impact_on(meeting, &path).turn);
+        path.start_rotation = path.end_rotation;
+    }
     return gr_path_at(&path, place - (float)piece);
 }

@@ -15,12 +15,12 @@ typedef struct gr_encounter {
 // False if the bodies never come near. The order of the two makes no difference.
 bool gr_begin_encounter(const gr_physics *physics, uint32_t a, uint32_t b, gr_encounter *meeting);
 
-// The share of the step after which they meet, or 1. `turns_on` is set if the swept shape may finish its
-// turn.
-float gr_time_of_encounter(const gr_encounter *meeting, bool *turns_on);
+// The share of the step after which they meet. It is 1 if they do not, or if the swept shape goes on by no
+// more than `harmless` metres. `by_core` is set if it is its centre that must stop, and then it may turn on.
+float gr_time_of_encounter(const gr_encounter *meeting, float harmless, bool *by_core);
 
 // Where the swept shape is in the target's space.
-gr_transform gr_encounter_pose(const gr_encounter *meeting, float time, bool turns_on);
+gr_transform gr_encounter_pose(const gr_encounter *meeting, float time, bool by_core);
 
 // The path that a body has taken in this step.
 gr_path gr_path_of_body(const gr_physics *physics, uint32_t index);

@@ -4,8 +4,9 @@
 // the other along, so that a bullet does not hold up a lorry; or if both are very fast, both stop there.
 //
 // A body that stayed in its box can have met only those that it has pairs with, or one that left its own. The
-// latter put their whole paths in the tree, and search it. Moving a body gives it a new path, so the search
-// is made again for those that were moved. Each keeps its earliest impact, whichever thread finds it.
+// latter put their whole paths in the tree, and search it. Each keeps its earliest impact, whichever thread
+// finds it. Moving a body gives it a new path, so those that were moved search again, until none is. A body
+// between two others could be handed to and fro for ever, so later rounds only shorten paths.
 #include "physics/continuous/encounter.h"
 
 #include "physics/bodies.h"
@@ -16,27 +17,33 @@
 
 #include <stdatomic.h>
 
-enum { MAX_ROUNDS = 3, PAIRS_PER_PIECE = 1024, BODIES_PER_PIECE = 32 };
+// The rounds from which dynamic bodies only hold each other back, and from which they go back to their
+// starts.
+enum { FIRST_STOPPING_ROUND = 3, FIRST_UNDOING_ROUND = 10, MAX_ROUNDS = 24 };
+
+#define SAME_WAY 0.7f // a cosine
+
+enum { PAIRS_PER_PIECE = 1024, BODIES_PER_PIECE = 32 };
 
 typedef struct impact_round {
     gr_physics *physics;
-    bool is_first;
+    int number;
     atomic_uint stopped; // how many bodies are in the solver's `stops`
 } impact_round;
 
 // An impact as one of its bodies keeps it. The earlier is the greater, and none is zero.
-static uint64_t pack_impact(float time, uint32_t other, bool turns_on) {
+static uint64_t pack_impact(float time, uint32_t other, bool by_core) {
     uint32_t bits;
     memcpy(&bits, &time, sizeof bits);
-    return ~((uint64_t)bits << 32 | other << 1 | turns_on);
+    return ~((uint64_t)bits << 32 | other << 1 | by_core);
 }
 
-static float unpack_impact(uint64_t impact, uint32_t *other, bool *turns_on) {
+static float unpack_impact(uint64_t impact, uint32_t *other, bool *by_core) {
     uint32_t bits = (uint32_t)(~impact >> 32);
     float time;
     memcpy(&time, &bits, sizeof time);
     *other = (uint32_t)~impact >> 1;
-    *turns_on = ~impact & 1;
+    *by_core = ~impact & 1;
     return time;
 }
 
@@ -65,16 +72,35 @@ static float relative_travel(const gr_travel *a, const gr_travel *b) {
 // Its claim to go on as it was: its mass, or 0 if it went too far to take another body with it.
 static float claim_to_carry(const impact_round *round, uint32_t index) {
     const gr_body *body = &round->physics->bodies.items[index];
-    if (body->motion != GR_DYNAMIC || (!round->is_first && !gr_slot_of(round->physics, index))) {
-        return body->motion != GR_DYNAMIC ? INFINITY : FLT_MAX;
+    if (body->motion != GR_DYNAMIC) {
+        return INFINITY;
     }
-    return gr_length(travel_of(round->physics, index)->shift) > body->reach ? 0.0f : body->def.mass.mass;
+    if (round->physics->solver->flags.items[gr_slot_of(round->physics, index)] & GR_DRIVEN) {
+        return FLT_MAX;
+    }
+    bool went_far = gr_length(travel_of(round->physics, index)->shift) > body->reach;
+    return went_far || round->number >= FIRST_STOPPING_ROUND ? 0.0f : body->def.mass.mass;
 }
 
 static bool carries(const impact_round *round, uint32_t index, uint32_t other) {
     float own = claim_to_carry(round, index);
     float others = claim_to_carry(round, other);
-    return own > others || (own == others && own > 0.0f && index < other);
+    if (own == FLT_MAX && others == FLT_MAX) {
+        // Two that are driven into each other are left to contacts in the end, so neither is forced back
+        // through.
+        return index < other || round->number >= FIRST_UNDOING_ROUND;
+    }
+    if (own == 0.0f && others == 0.0f) {
+        // Of two that go the same way, the one that went less far holds the other back.
+        gr_vec3 shift = travel_of(round->physics, index)->shift;
+        gr_vec3 others_shift = travel_of(round->physics, other)->shift;
+        own = -gr_length(shift);
+        others = -gr_length(others_shift);
+        if (gr_dot(shift, others_shift) <= SAME_WAY * own * others || round->number >= FIRST_UNDOING_ROUND) {
+            return false;
+        }
+    }
+    return own > others || (own == others && index < other);
 }
 
 // An overlap that is shallow for the bodies' thickness is left to contacts, unless it reaches the swept
@@ -92,15 +118,17 @@ static void test_bodies(impact_round *round, uint32_t a, uint32_t b) {
     } else if (meeting.swept->motion == GR_KINEMATIC) {
         gr_lift_path(physics, meeting.target, &meeting.target_path);
     }
-    bool turns_on = false;
-    float time =
-        (1.0f - meeting.begin) * travel > harmless ? gr_time_of_encounter(&meeting, &turns_on) : 1.0f;
-    if (turns_on || (1.0f - time) * travel > harmless) {
+    // A body that was moved has left its contacts behind, so any way that it goes counts.
+    bool by_core = false;
+    float time = round->number > 0 || (1.0f - meeting.begin) * travel > harmless
+                     ? gr_time_of_encounter(&meeting, harmless, &by_core)
+                     : 1.0f;
+    if (time < 1.0f) {
         if (!carries(round, a, b)) {
-            note_impact(round, a, pack_impact(time, b, turns_on));
+            note_impact(round, a, pack_impact(time, b, by_core));
         }
         if (!carries(round, b, a)) {
-            note_impact(round, b, pack_impact(time, a, turns_on));
+            note_impact(round, b, pack_impact(time, a, by_core));
         }
     }
 }
@@ -155,7 +183,7 @@ static bool consider_neighbour(void *context, uint32_t other) {
     }
     const gr_body *bodies = physics->bodies.items;
     if (!bodies[other].def.sensor && gr_bodies_may_meet(&bodies[search->index], &bodies[other]) &&
-        !(search->round->is_first && gr_pair_exists(physics, gr_pair_key(search->index, other))) &&
+        !(search->round->number == 0 && gr_pair_exists(physics, gr_pair_key(search->index, other))) &&
         !gr_constraints_keep_apart(physics, search->index, other)) {
         test_bodies(search->round, search->index, other);
     }
@@ -181,20 +209,28 @@ static void search_paths(void *context, uint32_t begin, uint32_t end) {
 }
 
 // Where a body that has an impact is to end the step.
-static gr_transform pose_after_impact(const impact_round *round, uint32_t index) {
+static gr_transform pose_after_impact(const impact_round *round, gr_stop *stop) {
     const gr_physics *physics = round->physics;
+    uint32_t index = stop->body;
     const gr_body *body = &physics->bodies.items[index];
     uint32_t other;
-    bool turns_on;
-    float time = unpack_impact(physics->impacts.items[index], &other, &turns_on);
+    bool by_core;
+    float time = unpack_impact(physics->impacts.items[index], &other, &by_core);
     gr_encounter meeting;
     bool meets = gr_begin_encounter(physics, index, other, &meeting);
     assert(meets);
     (void)meets;
     bool is_carried = carries(round, other, index);
+    stop->driven = is_carried && claim_to_carry(round, other) >= FLT_MAX;
+    bool undone = !is_carried && round->number >= FIRST_UNDOING_ROUND;
+    stop->obstacle = other;
+    stop->jammed = undone || (time < GR_JAMMED_SHARE && (round->number == 0 ? by_core : !is_carried));
+    if (undone) {
+        return gr_path_at(body == meeting.swept ? &meeting.swept_path : &meeting.target_path, 0.0f);
+    }
     if (body == meeting.swept) {
         return gr_transform_mul(gr_path_at(&meeting.target_path, is_carried ? 1.0f : time),
-                                gr_encounter_pose(&meeting, time, turns_on));
+                                gr_encounter_pose(&meeting, time, by_core));
     }
     gr_transform pose = gr_path_at(&meeting.target_path, time);
     if (is_carried && meeting.swept->turn_reach > 0.0f) {
@@ -215,7 +251,7 @@ static void plan_stops(void *context, uint32_t begin, uint32_t end) {
     const gr_physics *physics = round->physics;
     for (gr_stop *stop = physics->solver->stops.items + begin; stop < physics->solver->stops.items + end;
          stop++) {
-        gr_transform pose = pose_after_impact(round, stop->body);
+        gr_transform pose = pose_after_impact(round, stop);
         gr_path path = gr_path_of_body(physics, stop->body);
         path.end_center = gr_transform_point(pose, path.local_center);
         path.end_rotation = gr_quat_normalize(pose.rotation);
@@ -231,40 +267,73 @@ static void add_searcher(gr_physics *physics, uint32_t index) {
     solver->searchers.items[solver->searchers.count++] = index;
 }
 
+// A sleeper that is to be moved wakes, and takes a slot after all the others.
+static uint32_t add_slot(gr_physics *physics, uint32_t index) {
+    const gr_body *body = &physics->bodies.items[index];
+    uint32_t slot = physics->regions.slot_bodies.count++;
+    physics->regions.slot_bodies.items[slot] = index;
+    physics->regions.body_slots.items[index] = (gr_body_slot){slot & 0xffffff, 0};
+    physics->moves.items[physics->moves.count++] =
+        (gr_body_move){.body = gr_id_of_body(physics, index), .user = body->def.user};
+    physics->footings.items[slot] = (gr_footholds){0};
+    physics->solver->flags.items[slot] = 0;
+    physics->solver->travels.items[slot] = (gr_travel){.start_center = body->center,
+                                                       .thinnest = body->thinnest,
+                                                       .reach = body->reach,
+                                                       .start_rotation = body->rotation};
+    return slot;
+}
+
+// As a blow between the two would, which keeps their momentum.
+static void ease_jam(gr_body *body, gr_body *obstacle) {
+    float others_response = obstacle->awake ? obstacle->inverse_mass : 0.0f;
+    gr_vec3 others =
+        obstacle->motion == GR_DYNAMIC ? obstacle->velocity : gr_velocity_at(obstacle, body->center);
+    gr_vec3 impulse = gr_scale(gr_sub(others, body->velocity),
+                               (1.0f - GR_KEPT_IN_A_JAM) / (body->inverse_mass + others_response));
+    body->velocity = gr_add_scaled(body->velocity, impulse, body->inverse_mass);
+    obstacle->velocity = gr_add_scaled(obstacle->velocity, impulse, -others_response);
+    body->spin = gr_scale(body->spin, GR_KEPT_IN_A_JAM);
+}
+
 static void make_stop(gr_physics *physics, const gr_stop *stop) {
     gr_solver *solver = physics->solver;
     gr_body *body = &physics->bodies.items[stop->body];
     uint32_t slot = gr_slot_of(physics, stop->body);
     gr_wake_body(physics, stop->body);
+    slot = slot ? slot : add_slot(physics, stop->body);
     physics->impacts.items[stop->body] = 0;
     body->center = stop->center;
     body->rotation = stop->rotation;
     gr_follow_center(body);
-    bool left_box = gr_renew_box(body, physics->dt);
-    physics->moves.items[slot ? slot - 1 : physics->moves.count++] =
-        (gr_body_move){gr_id_of_body(physics, stop->body), body->def.user, gr_transform_of_body(body), false};
-    if (slot) {
-        gr_travel *travel = &solver->travels.items[slot];
-        body->trail = travel->shift = gr_sub(body->center, travel->start_center);
-        travel->swing = gr_chord_between(travel->start_rotation, body->rotation) * body->turn_reach;
-        solver->flags.items[slot] &= (uint8_t)~GR_READY_TO_SLEEP;
-        solver->flags.items[slot] |= left_box ? GR_LEFT_ITS_BOX : 0;
-        add_searcher(physics, stop->body);
-    } else if (left_box) {
-        gr_dynamic_tree_move(&physics->moving_tree, stop->body, body->box);
-        gr_mark_new_box(physics, stop->body);
+    if (stop->jammed) {
+        ease_jam(body, &physics->bodies.items[stop->obstacle]);
     }
+    gr_renew_box(body, physics->dt);
+    physics->moves.items[slot - 1].transform = gr_transform_of_body(body);
+    gr_travel *travel = &solver->travels.items[slot];
+    body->trail = travel->shift = gr_sub(body->center, travel->start_center);
+    travel->swing = gr_chord_between(travel->start_rotation, body->rotation) * body->turn_reach;
+    solver->flags.items[slot] = (uint8_t)((solver->flags.items[slot] & ~GR_READY_TO_SLEEP) | GR_LEFT_ITS_BOX |
+                                          (stop->driven ? GR_DRIVEN : 0));
+    add_searcher(physics, stop->body);
+}
+
+static gr_aabb searched_box(const void *physics, uint32_t index) {
+    return box_of_path(travel_of(physics, index));
 }
 
 static bool stop_is_before(const gr_stop *a, const gr_stop *b) { return a->body < b->body; }
 GR_DEFINE_SORT(sort_stops, gr_stop, stop_is_before)
 
 // Leaves the bodies that it moved as the next round's searchers.
-static void run_round(gr_physics *physics, bool is_first) {
+static void run_round(gr_physics *physics, int number) {
     gr_solver *solver = physics->solver;
     const gr_tasks *tasks = &physics->def.tasks;
-    impact_round round = {.physics = physics, .is_first = is_first};
-    gr_run_range(tasks, test_pairs, is_first ? physics->reports.count : 0, PAIRS_PER_PIECE, &round);
+    impact_round round = {.physics = physics, .number = number};
+    gr_dynamic_tree_move_many(&physics->moving_tree, solver->searchers.items, solver->searchers.count,
+                              searched_box, physics);
+    gr_run_range(tasks, test_pairs, number == 0 ? physics->reports.count : 0, PAIRS_PER_PIECE, &round);
     gr_run_range(tasks, search_paths, solver->searchers.count, BODIES_PER_PIECE, &round);
     while (solver->searchers.count > 0) {
         uint32_t index = solver->searchers.items[--solver->searchers.count];
@@ -281,16 +350,17 @@ static void run_round(gr_physics *physics, bool is_first) {
 
 bool gr_reserve_impacts(gr_physics *physics) {
     const gr_allocator *allocator = &physics->def.allocator;
-    uint32_t slots = physics->regions.slot_bodies.count;
-    uint32_t movable = physics->moving_tree.item_count;
-    return gr_array_reserve(allocator, &physics->solver->travels, slots) &&
-           gr_array_reserve(allocator, &physics->solver->searchers, slots) &&
-           gr_array_reserve(allocator, &physics->solver->stops, movable) &&
-           gr_array_reserve(allocator, &physics->moves, slots + movable);
-}
-
-static gr_aabb searched_box(const void *physics, uint32_t index) {
-    return box_of_path(travel_of(physics, index));
+    // Any sleeper may need a slot.
+    uint32_t slots = physics->regions.slot_bodies.count + physics->moving_tree.item_count;
+    gr_solver *solver = physics->solver;
+    return gr_array_reserve(allocator, &solver->travels, slots) &&
+           gr_array_reserve(allocator, &solver->flags, slots) &&
+           gr_array_reserve(allocator, &solver->searchers, slots) &&
+           gr_array_reserve(allocator, &solver->stops, slots) &&
+           gr_array_reserve(allocator, &physics->regions.slot_bodies, slots) &&
+           gr_array_reserve(allocator, &physics->footings, slots) &&
+           gr_array_reserve(allocator, &physics->new_box_list, slots) &&
+           gr_array_reserve(allocator, &physics->moves, slots);
 }
 
 void gr_stop_at_moving_bodies(gr_physics *physics) {
@@ -307,9 +377,7 @@ void gr_stop_at_moving_bodies(gr_physics *physics) {
     if (!(all_flags & GR_FAST)) {
         return;
     }
-    gr_dynamic_tree_move_many(&physics->moving_tree, solver->searchers.items, solver->searchers.count,
-                              searched_box, physics);
     for (int round = 0; round == 0 || (round < MAX_ROUNDS && solver->searchers.count > 0); round++) {
-        run_round(physics, round == 0);
+        run_round(physics, round);
     }
 }

@@ -111,14 +111,15 @@ static bool consider_obstacle(void *context, uint32_t index) {
     gr_transform at = gr_transform_of_body(obstacle);
     gr_impact impact =
         gr_time_of_impact(&body->def.shape, &search->path, gr_stopping_gap(body), &obstacle->def.shape, &at);
-    search->first =
-        (gr_impact){gr_min(search->first.shift, impact.shift), gr_min(search->first.turn, impact.turn)};
+    search->first.by_core |= impact.by_core && impact.shift < GR_JAMMED_SHARE;
+    search->first.shift = gr_min(search->first.shift, impact.shift);
+    search->first.turn = gr_min(search->first.turn, impact.turn);
     return true;
 }
 
-void gr_stop_at_static_bodies(const gr_physics *physics, const gr_body *body, gr_path *path) {
+bool gr_stop_at_static_bodies(const gr_physics *physics, const gr_body *body, gr_path *path) {
     assert(body->motion == GR_DYNAMIC && body->shape_type != GR_SHAPE_NONE && !body->def.sensor);
-    impact_search search = {physics, body, path, *path, false, {1.0f, 1.0f}};
+    impact_search search = {physics, body, path, *path, false, {.shift = 1.0f, .turn = 1.0f}};
     gr_dynamic_tree_sweep(&physics->static_tree, gr_aabb_around(path->start_center, gr_splat(body->reach)),
                           gr_sub(path->end_center, path->start_center), &(float){1.0f}, consider_obstacle,
                           &search);
@@ -126,4 +127,6 @@ void gr_stop_at_static_bodies(const gr_physics *physics, const gr_body *body, gr
         path->end_center = gr_lerp3(path->start_center, path->end_center, search.first.shift);
         path->end_rotation = gr_quat_nlerp(path->start_rotation, path->end_rotation, search.first.turn);
     }
+    return search.first.by_core && footing_of(physics, body)->footholds > 0 &&
+           gr_distance(path->start_center, path->end_center) < GR_FAST_SHARE * body->thinnest;
 }

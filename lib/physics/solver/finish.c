@@ -70,8 +70,11 @@ static bool move_body(const gr_physics *physics, gr_body *body, uint32_t slot) {
     float travel = physics->def.continuous && body->shape_type != GR_SHAPE_NONE
                        ? gr_length(shift) + angle * body->turn_reach
                        : 0.0f;
-    if (travel > GR_FAST_SHARE * body->thickness && body->motion == GR_DYNAMIC && !body->def.sensor) {
-        gr_stop_at_static_bodies(physics, body, &path);
+    gr_vec3 velocity = xyz(solver_body->velocity);
+    if (travel > GR_FAST_SHARE * body->thickness && body->motion == GR_DYNAMIC && !body->def.sensor &&
+        gr_stop_at_static_bodies(physics, body, &path)) {
+        velocity = gr_scale(velocity, GR_KEPT_IN_A_JAM);
+        body->spin = gr_scale(body->spin, GR_KEPT_IN_A_JAM);
     }
     bool fast = travel > GR_FAST_SHARE * body->thinnest;
     shift = gr_sub(path.end_center, path.start_center);
@@ -85,7 +88,7 @@ static bool move_body(const gr_physics *physics, gr_body *body, uint32_t slot) {
     body->rotation = path.end_rotation;
     gr_follow_center(body);
     if (body->motion == GR_DYNAMIC) {
-        body->velocity = limit_length(xyz(solver_body->velocity), GR_MAX_SPEED);
+        body->velocity = limit_length(velocity, GR_MAX_SPEED);
         body->force = body->torque = gr_splat(0.0f);
     }
     return fast;

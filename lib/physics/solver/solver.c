@@ -234,10 +234,8 @@ bool gr_plan_solver(gr_physics *physics) {
     }
     if (!gr_color_contacts(physics) || !gr_array_reserve(allocator, &solver->solver_bodies, slots) ||
         !gr_array_reserve(allocator, &solver->coasting, slots) ||
-        !gr_array_reserve(allocator, &solver->flags, slots) ||
         !gr_array_reserve(allocator, &solver->rotations, slots) ||
         !gr_array_reserve(allocator, &solver->leans, slots) ||
-        !gr_array_reserve(allocator, &physics->new_box_list, slots) ||
         !gr_array_reserve(allocator, &solver->stages, 2 * count_passes(physics) + 2)) {
         return false;
     }

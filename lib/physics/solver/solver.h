@@ -39,9 +39,10 @@ typedef struct gr_travel {
 
 // Where a body must end the step, because of an impact.
 typedef struct gr_stop {
-    uint32_t body;
+    uint32_t body, obstacle;
     gr_vec3 center;
     gr_quat rotation;
+    bool driven, jammed;
 } gr_stop;
 
 // Contacts are solved side by side with others of their kind. The low bits count the points, less one.
@@ -148,6 +149,7 @@ enum {
     GR_OVERFLOWED = 16,
     GR_FAST = 32,     // for its thinnest part
     GR_SEARCHES = 64, // its path leaves the box that its pairs were found with
+    GR_DRIVEN = 128,  // a kinematic body carries it, or carries what carries it
 };
 
 gr_solver *gr_create_solver(const gr_physics_def *def);
