@@ -55,7 +55,8 @@ The default limit follows each name. L and H are a track's length and height. A
 check marked (w) is a warning when it fails, and one marked (i) is a warning
 unless the fault is gross.
 
-*likeness*, *leftovers*, *wheel_fit*, *front* and *joint_sweep* look only at the source
+*source_distance*, *seams*, *texture_seams*, *likeness*, *leftovers*, *wheel_fit*,
+*front* and *joint_sweep* look only at the source
 and the finished model, and take nothing on trust from the rigger or a rig file, except
 that a *link* model is meant to differ from the tread that it replaces.
 They are measured as the model is compiled, and stored in its pack. A pack from
@@ -80,8 +81,9 @@ before they existed skips them.
 	Each joint, found or given, is turned through its range. It must not tear
 	from the surface round it, leave its bearing because of a wrong pivot or axis,
 	leave a piece in the air that stood on it, or carry off one that did not.
-	A gun or a hatch must not go through the hull.
-	A long gun for which no joint was found is a warning too.
+	A gun or a hatch must not go through the hull, nor a gun roll about its bore.
+	A vehicle's turret must not plough through the hull, or bare a hole in the deck.
+	A long gun or a turret for which no joint was found is a warning too.
 
 *collider_fit* (5% of its size)
 	How far the mesh sticks out of the collider.
@@ -96,23 +98,27 @@ before they existed skips them.
 	them.
 
 *source_distance* (1% of L)
-	Between the rebuilt track and the source's. It is a warning where links only
-	fill a gap, and for a solid track, which skips it if *likeness* passes.
+	Between the rebuilt track and the source's: 99% of what any view shows of each
+	lies within this of the other, at some phase of the links. The tip of a sharp
+	corner, and a run that the source lacks, do not count. It is a warning where
+	links only fill a gap, for a solid track, and if *likeness* passes.
 
 *seams* (0.5% of L), *texture_seams* (0.05 tiles) (w)
-	The crack, and the texture's jump, between two links.
+	The crack, and the texture's jump, between two links, along a tenth or more of
+	their section. A jump does not count if the source's UVs break as often.
 
 *wheels_inside* (10% of H)
 	How far a wheel sticks out. It is a warning while its centre is inside.
 
 *likeness* (1% of L x H) (i)
-	The rig beside its source, from the sides, the ends, above and below: the
-	area in one view that is lost, added or see-through. Where links only make
+	The rig beside its source, from the sides, the ends, above, below and the
+	eight corners: the area in one view that is lost, added or see-through, or where
+	links run over the hull's surface. Where links only make
 	the belt thicker, thinner or wider, a quarter of the area counts. The tread's paint is
 	compared along each run too, at any phase, in colour and in every UV set, so
 	it needs no image. Paint that repeats must keep its pattern, direction and
 	scale; other paint, its colour and scale. For paint, the value is the share
-	of the loop that differs.
+	of the loop that differs. Links or cleats must be about as many as the source's.
 
 *leftovers* (0) (w)
 	What stays frozen though an eye expects it to move: a round piece or rim in a

@@ -55,6 +55,8 @@ static void measure_wheels(const gr_track *track, uint32_t index, const gr_vec2 
         const gr_wheel *wheel = &track->wheels[i];
         float depth = gr_depth_in_loop(points, track->point_count, gr_to_side_view(wheel->center));
         float protrusion = gr_max(wheel->radius - track->outer - depth, 0.0f);
+        // A solid has no belt that a rim could be seen through.
+        protrusion = track->kind == GR_TRACK_SOLID && depth > 0.0f ? 0.0f : protrusion;
         gr_finding finding = gr_found_on(100.0f * protrusion / track->size.y, index, (int32_t)i);
         // A rim through the belt is the artist's doing; a wheel outside the loop is a wrong rig.
         finding.excused = depth > 0.0f;
@@ -113,24 +115,13 @@ static void judge_source_distance(const gr_judge *judge, const rest_findings *fo
         problem = "has links where the source has a gap or another shape; compare them with grouser export";
     }
     const gr_track *track = &judge->model->rig->tracks[GR_MAX(worst.track, 0)];
-    if (track->kind == GR_TRACK_SOLID && worst.value > gr_limit(judge, GR_CHECK_SOURCE_DISTANCE) &&
-        looks_like_its_source(judge->model)) {
-        gr_skip_checks(judge, GR_CHECK_SOURCE_DISTANCE, GR_CHECK_SOURCE_DISTANCE + 1,
-                       "a belt rounds a solid's corners, and likeness finds no more than that");
-        return;
-    }
-    if (worst.value <= 100.0f * track->quality.slip / track->size.x) {
-        worst.excused = true;
-        problem = "has links in the source that are too unevenly spaced to keep their places; space them "
-                  "more evenly";
-    } else if (track->kind == GR_TRACK_SOLID) {
+    if (track->kind == GR_TRACK_SOLID) {
         worst.excused = true;
         problem = "is a solid block whose outline no belt can follow closely; model it as a belt to choose "
                   "how it looks";
     } else if (!worst.excused && looks_like_its_source(judge->model)) {
         worst.excused = true;
-        problem = "differs from the source in details that no view shows, such as the spacing of its cleats; "
-                  "compare them with grouser export";
+        problem = "differs from the source in its details; compare them with grouser rig --preview";
     }
     gr_judge_finding(judge, GR_CHECK_SOURCE_DISTANCE, worst, "%s %s", gr_name_gear(judge, worst), problem);
 }

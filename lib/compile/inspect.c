@@ -51,7 +51,9 @@ gr_inspection gr_inspect_candidate(gr_arena *arena, const gr_compilation *job, c
                                 .correction = correction,
                                 .paint = job->paint,
                                 .front_is_given = gr_length_squared(job->settings->vehicle->forward) > 0.0f,
-                                .joints_were_sought = job->joints_were_sought};
+                                .gun_was_sought = job->joints_were_sought && !job->settings->no_gun,
+                                .turret_was_sought = job->joints_were_sought && !job->settings->no_turret,
+                                .link_is_given = job->settings->vehicle->link_source != NULL};
     return gr_inspect_rig(arena, &comparison);
 }
 
@@ -81,6 +83,7 @@ bool gr_inspect_model(gr_compilation *job) {
         gr_inspection inspection = gr_inspect_candidate(job->arena, job, model, job->correction);
         flaws = inspection.flaws;
         model->rig->confidence = inspection.sure;
+        model->rig->tracks = inspection.tracks;
         count_leftovers(model->rig, flaws);
         for (uint32_t i = 0; i < inspection.doubts.count; i++) {
             gr_push(job->arena, &job->findings.doubts, inspection.doubts.items[i]);

@@ -51,7 +51,7 @@ static void claim_found(grouper *g) {
     const gr_model_settings *settings = g->job->settings;
     if (g->model->rig && !(settings->no_turret && settings->no_gun)) {
         g->armament = gr_find_armament(g->job->arena, g->model, &g->soup);
-        g->job->joints_were_sought = !settings->no_gun;
+        g->job->joints_were_sought = true;
         g->job->findings.reasoning.turret = g->armament.turret_evidence;
         g->job->findings.reasoning.gun = g->armament.gun_evidence;
     }

@@ -36,7 +36,9 @@ static gr_inspection inspect(const subject *s) {
                                 s->rigged.findings.correction,
                                 paint_in_test(s->arena, &s->source),
                                 s->front_is_given,
-                                s->joints_were_sought};
+                                s->joints_were_sought,
+                                s->joints_were_sought,
+                                false};
     return gr_inspect_rig(s->arena, &comparison);
 }
 
@@ -331,12 +333,149 @@ static void split_turret(subject *s) {
     add_part(s, s->model, rest, turret);
 }
 
+// Adds the same to both models: a rectangle about `middle` that faces along u x v.
+static void add_plate(subject *s, gr_vec3 middle, gr_vec3 u, gr_vec3 v) {
+    gr_mesh mesh = {.positions = gr_new(s->arena, gr_vec3, 4),
+                    .indices = gr_new(s->arena, uint32_t, 6),
+                    .vertex_count = 4,
+                    .triangle_count = 2};
+    for (int i = 0; i < 4; i++) {
+        mesh.positions[i] =
+            gr_add_scaled(gr_add_scaled(middle, u, i & 1 ? 1.0f : -1.0f), v, i & 2 ? 1.0f : -1.0f);
+    }
+    memcpy(mesh.indices, (uint32_t[]){0, 1, 3, 0, 3, 2}, 6 * sizeof(uint32_t));
+    gr_part part = {0, 0, gr_transform_identity(), GR_PART_BODY, GR_NONE, GR_NONE};
+    add_part(s, &s->source, mesh, part);
+    add_part(s, s->model, mesh, part);
+}
+
+// The deck becomes four plates round a well that the turret just covers at rest.
+static void open_the_deck(subject *s) {
+    remove_parts(&s->source, "hull");
+    remove_parts(s->model, "hull");
+    gr_vec3 ring = s->joints[TURRET].pivot;
+    for (int side = -1; side <= 1; side += 2) {
+        add_plate(s, gr_add(ring, gr_v3(1.1f * (float)side, 0.0f, 0.0f)), gr_v3(0.0f, 0.0f, 3.0f),
+                  gr_v3(0.4f, 0.0f, 0.0f));
+        add_plate(s, gr_add(ring, gr_v3(0.0f, 0.0f, side < 0 ? -1.9f : 2.5f)), gr_v3(0.0f, 0.0f, 1.0f),
+                  gr_v3(0.7f, 0.0f, 0.0f));
+    }
+}
+
+static void raise_the_fenders(subject *s) {
+    for (int side = -1; side <= 1; side += 2) {
+        add_plate(s, gr_add(s->joints[TURRET].pivot, gr_v3(1.75f * (float)side, 0.7f, 0.0f)),
+                  gr_v3(0.0f, 0.0f, 2.0f), gr_v3(0.6f, 0.0f, 0.0f));
+    }
+    s->joints[TURRET].min = -0.5f * GR_PI;
+    s->joints[TURRET].max = 0.5f * GR_PI;
+}
+
+static void roll_the_gun(subject *s) { s->joints[GUN].axis = gr_v3(0.0f, 0.0f, 1.0f); }
+
+static void miss_the_gun(subject *s) {
+    s->model->joint_count = 1;
+    s->joints_were_sought = true;
+}
+
+static void miss_the_turret(subject *s) {
+    s->joints[0] = s->joints[GUN];
+    miss_the_gun(s);
+}
+
+static void miss_a_nameless_turret(subject *s) {
+    s->model->nodes[s->joints[TURRET].node].name = "cube";
+    miss_the_turret(s);
+}
+
+static void reverse_a_stubby_gun(subject *s) {
+    gr_model *const models[] = {&s->source, s->model};
+    float trunnions = s->joints[GUN].pivot.z;
+    for (size_t i = 0; i < GR_COUNT(models); i++) {
+        FOR_PARTS(part, models[i], "gun") {
+            const gr_mesh *mesh = &models[i]->meshes[part->mesh];
+            for (uint32_t k = 0; k < mesh->vertex_count; k++) {
+                mesh->positions[k].z = gr_max(mesh->positions[k].z, trunnions - 0.5f);
+            }
+        }
+    }
+    give_the_wrong_front(s);
+    s->model->joint_count = 2;
+    s->joints[TURRET].pivot.z *= -1.0f;
+    s->joints[GUN].pivot.z *= -1.0f;
+}
+
+// Only the lower half of the wheel was modelled.
+static void freeze_a_lower_half(subject *s) {
+    FOR_PARTS(part, s->model, "road_wheel_left_3") {
+        gr_mesh *mesh = &s->model->meshes[part->mesh];
+        float axle = s->model->nodes[part->node].rest.position.y + 0.01f;
+        uint32_t kept = 0;
+        for (uint32_t t = 0; t < mesh->triangle_count; t++) {
+            const uint32_t *at = &mesh->indices[3 * t];
+            if (gr_max(mesh->positions[at[0]].y, gr_max(mesh->positions[at[1]].y, mesh->positions[at[2]].y)) <
+                axle) {
+                memmove(&mesh->indices[3 * kept++], at, 3 * sizeof *at);
+            }
+        }
+        mesh->triangle_count = kept;
+    }
+    freeze_a_wheel(s);
+}
+
+// The other track hides it from the side.
+static void open_the_inner_wall(subject *s) {
+    remove_parts(&s->source, "hull");
+    remove_parts(s->model, "hull");
+    float middle = s->model->rig->tracks[0].x;
+    FOR_PARTS(part, s->model, "track_left") {
+        const gr_mesh *mesh = &s->model->meshes[part->mesh];
+        for (uint32_t t = 0; part->role == GR_PART_BODY && t < mesh->triangle_count; t++) {
+            uint32_t *at = &mesh->indices[3 * t];
+            at[1] = gr_transform_point(part->transform, mesh->positions[at[0]]).x > middle ? at[0] : at[1];
+        }
+    }
+}
+
+// The source's solid stays on the hull, flush with the links that were made of it.
+static void keep_the_solid(subject *s) {
+    FOR_PARTS(part, &s->source, "track_left") { add_part(s, s->model, s->source.meshes[part->mesh], *part); }
+}
+
+static void multiply_links(subject *s) {
+    gr_track *track = &s->model->rig->tracks[0];
+    uint32_t count = track->link_count * 8 / 5;
+    float scale = (float)track->link_count / (float)count;
+    track->link_count = count;
+    track->pitch *= scale;
+    FOR_PARTS(part, s->model, "track_left") {
+        gr_scale_mesh(&s->model->meshes[part->mesh], gr_v3(1.0f, 1.0f, scale));
+    }
+}
+
+static void taper_links(subject *s) {
+    gr_mesh *link = left_link(s);
+    for (uint32_t i = 0; i < link->vertex_count; i++) {
+        link->positions[i].y += 0.06f * link->positions[i].z / s->model->rig->tracks[0].pitch;
+    }
+}
+
+static float shortened(float share) { return 0.7f * share; }
+static void cut_tiles_short(subject *s) { warp_uvs(s, shortened); }
+
 static const struct damage {
     void (*apply)(subject *s);
     tank_kind kind;
     gr_check_id check;
     const char *says;
 } damages[] = {
+    {narrow_links, TANK_RIBBON, GR_CHECK_SOURCE_DISTANCE, "leaves out part of the source track"},
+    {widen_links, TANK_BELT, GR_CHECK_SOURCE_DISTANCE, "has links where the source has a gap"},
+    {taper_links, TANK_RIBBON, GR_CHECK_SEAMS, "cracks between its links"},
+    {cut_tiles_short, TANK_RIBBON, GR_CHECK_TEXTURE_SEAMS, "texture jumps"},
+    {open_the_inner_wall, TANK_SOLID, GR_CHECK_LIKENESS, "right, \"track_left\" is lost"},
+    {keep_the_solid, TANK_SOLID, GR_CHECK_LIKENESS, "links running over its surface"},
+    {multiply_links, TANK_LINKS, GR_CHECK_LIKENESS, "links or cleats where the source has"},
     {lose_a_wheel, TANK_BELT, GR_CHECK_LIKENESS, "\"road_wheel_left_3\" is lost"},
     {add_a_gun, TANK_BELT, GR_CHECK_LIKENESS, "\"gun\" has more than"},
     {lose_teeth, TANK_BELT, GR_CHECK_LIKENESS, "the left track has lost"},
@@ -355,6 +494,7 @@ static const struct damage {
     {freeze_a_wheel, TANK_BELT, GR_CHECK_LEFTOVERS, "a wheel of \"road_wheel_left_3\""},
     {freeze_a_pentagon, TANK_BELT, GR_CHECK_LEFTOVERS, "a wheel of \"road_wheel_left_3\""},
     {freeze_a_welded_wheel, TANK_BELT, GR_CHECK_LEFTOVERS, "a wheel of \"road_wheel_left_3\""},
+    {freeze_a_lower_half, TANK_BELT, GR_CHECK_LEFTOVERS, "a wheel of \"road_wheel_left_3\""},
     {freeze_half_a_wheel, TANK_BELT, GR_CHECK_LEFTOVERS, "part of a wheel"},
     {freeze_teeth, TANK_BELT, GR_CHECK_LEFTOVERS, "more in the path of the left track"},
     {freeze_arms, TANK_ARMS, GR_CHECK_LEFTOVERS, "would drop off arms"},
@@ -370,6 +510,13 @@ static const struct damage {
     {turn_gun_round, TANK_BELT, GR_CHECK_FRONT, "by its gun, it drives backwards"},
     {give_the_wrong_front, TANK_BELT, GR_CHECK_FRONT, "backwards"},
     {miss_the_joints, TANK_BELT, GR_CHECK_JOINT_SWEEP, "has no joint"},
+    {reverse_a_stubby_gun, TANK_BELT, GR_CHECK_FRONT, "backwards"},
+    {miss_the_gun, TANK_BELT, GR_CHECK_JOINT_SWEEP, "looks like a gun"},
+    {miss_the_turret, TANK_BELT, GR_CHECK_JOINT_SWEEP, "looks like a turret"},
+    {miss_a_nameless_turret, TANK_BELT, GR_CHECK_JOINT_SWEEP, "looks like a turret"},
+    {open_the_deck, TANK_BELT, GR_CHECK_JOINT_SWEEP, "bares a hole in the deck"},
+    {raise_the_fenders, TANK_BELT, GR_CHECK_JOINT_SWEEP, "ploughs through the hull"},
+    {roll_the_gun, TANK_BELT, GR_CHECK_JOINT_SWEEP, "rolls about its bore"},
     {dip_the_gun, TANK_BELT, GR_CHECK_JOINT_SWEEP, "\"gun\" turns, it goes through the hull"},
     {misplace_ring, TANK_BELT, GR_CHECK_JOINT_SWEEP, "\"turret\" turns, it leaves its bearing"},
     {tip_the_ring, TANK_BELT, GR_CHECK_JOINT_SWEEP, "\"turret\" turns, it leaves its bearing"},
@@ -410,6 +557,14 @@ static void no_kind_of_tank_raises_an_alarm(void **state) {
 }
 
 static bool has_fault(gr_model *model, gr_inspection inspection, const struct damage *damage) {
+    // These are figures of a track, and have no place.
+    for (uint32_t i = 0; damage->check >= GR_CHECK_SOURCE_DISTANCE &&
+                         damage->check <= GR_CHECK_TEXTURE_SEAMS && i < inspection.doubts.count;
+         i++) {
+        if (strstr(inspection.doubts.items[i], damage->says)) {
+            return true;
+        }
+    }
     model->flaws = inspection.flaws.items;
     model->flaw_count = inspection.flaws.count;
     for (uint32_t i = 0; i < model->flaw_count; i++) {
@@ -430,7 +585,7 @@ static void each_damage_is_seen(void **state) {
                                                                : tank_seeded_plan(damage->kind, 1));
         damage->apply(s);
         gr_inspection inspection = inspect(s);
-        bool of_gear = damage->check != GR_CHECK_FRONT && damage->check != GR_CHECK_JOINT_SWEEP;
+        bool of_gear = damage->check >= GR_CHECK_LIKENESS && damage->check <= GR_CHECK_WHEEL_FIT;
         if (!has_fault(s->model, inspection, damage) || inspection.sure == 1.0f ||
             (of_gear && inspection.sound)) {
             printf("damage %d should say: %s\n", (int)(damage - damages), damage->says);

@@ -16,9 +16,6 @@ static void lose_a_link(gr_model *model) { left(model)->link_count--; }
 static void cross_chain(gr_model *model) { left(model)->points[0].position.y = -1.0f; }
 static void miss_source(gr_model *model) { left(model)->quality.from_source = 0.2f; }
 static void fill_source_gap(gr_model *model) { left(model)->quality.to_source = 0.2f; }
-static void space_unevenly(gr_model *model) {
-    left(model)->quality.from_source = left(model)->quality.slip = 0.2f;
-}
 static void crack_links(gr_model *model) { left(model)->quality.seam = 0.05f; }
 static void break_texture(gr_model *model) { left(model)->quality.uv_seam = 0.3f; }
 static void leave_a_piece(gr_model *model) { left(model)->quality.leftovers = 2; }
@@ -108,7 +105,6 @@ static const struct breakage {
     {lengthen_links, GR_CHECK_EVEN_LINKS, GR_FAIL, "more links"},
     {miss_source, GR_CHECK_SOURCE_DISTANCE, GR_FAIL, "leaves out"},
     {fill_source_gap, GR_CHECK_SOURCE_DISTANCE, GR_WARN, "gap"},
-    {space_unevenly, GR_CHECK_SOURCE_DISTANCE, GR_WARN, "unevenly"},
     {crack_links, GR_CHECK_SEAMS, GR_FAIL, "cracks"},
     {break_texture, GR_CHECK_TEXTURE_SEAMS, GR_WARN, "UVs"},
     {enlarge_wheel, GR_CHECK_WHEELS_INSIDE, GR_WARN, "the left track's idler at [2.670, 0.780] pokes"},

@@ -15,9 +15,6 @@ static const float ROUND_BEARING = 0.7f;
 // Of a bearing against the plane that is square to the axis.
 static const float STEEPEST_BEARING = 0.14f;
 
-// A range this wide goes round, as a turret does. A narrower one may be a hinge at the edge of a hatch.
-static const float GOES_ROUND = 1.5f * GR_PI;
-
 // In widths of what turns: a ring's radius, and how far its middle is from its axis.
 static const float SMALLEST_RING = 0.3f;
 static const float ON_THE_SPOT = 0.1f;
@@ -169,5 +166,5 @@ static gr_sphere lost_hinge(const gr_sweep *self) {
 }
 
 gr_sphere gr_find_lost_bearing(gr_sweep *self) {
-    return self->joint->max - self->joint->min < GOES_ROUND ? lost_hinge(self) : lost_ring(self);
+    return self->joint->max - self->joint->min < GR_GOES_ROUND ? lost_hinge(self) : lost_ring(self);
 }

@@ -68,7 +68,7 @@ gr_blots gr_find_blots(gr_arena *arena, const gr_picture *picture, const bool *m
         gr_vec2 place = place_of(picture, pixels.items[i]);
         uint32_t *number = &grid.blots[gr_set_of(grid.sets, homes[i])];
         if (!*number) {
-            gr_push(arena, &blots, (gr_blot){0, pixels.items[i], place, place});
+            gr_push(arena, &blots, (gr_blot){0, pixels.items[i], place, place, NULL});
             *number = blots.count;
         }
         homes[i] = *number - 1;
@@ -77,7 +77,14 @@ gr_blots gr_find_blots(gr_arena *arena, const gr_picture *picture, const bool *m
         blot->min.x = gr_min(blot->min.x, place.x);
         blot->max = gr_v2(gr_max(blot->max.x, place.x), place.y);
     }
+    uint32_t *sorted = gr_new(arena, uint32_t, pixels.count);
+    uint32_t *ends = gr_new(arena, uint32_t, blots.count + 1);
+    for (uint32_t i = 0; i < blots.count; i++) {
+        blots.items[i].pixels = &sorted[ends[i]];
+        ends[i + 1] = ends[i] + blots.items[i].area;
+    }
     for (uint32_t i = 0; i < pixels.count; i++) {
+        sorted[ends[homes[i]]++] = pixels.items[i];
         gr_blot *blot = &blots.items[homes[i]];
         gr_vec2 center = gr_lerp2(blot->min, blot->max, 0.5f);
         if (gr_distance2(place_of(picture, pixels.items[i]), center) <

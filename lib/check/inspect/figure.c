@@ -32,6 +32,16 @@ gr_spot gr_figure_spot(const gr_figure *figure, uint32_t triangle) {
     return (gr_spot){.mesh = mesh, .triangle = within_part % mesh->triangle_count};
 }
 
+gr_aabb gr_box_of_parts(const gr_figure *figure, const bool *parts) {
+    gr_aabb box = gr_aabb_empty();
+    for (uint32_t i = 0; i < figure->model->lods->part_count; i++) {
+        for (uint32_t k = figure->first_points[i]; parts[i] && k < figure->first_points[i + 1]; k++) {
+            box = gr_aabb_add(box, figure->surface.positions.items[k]);
+        }
+    }
+    return box;
+}
+
 gr_aabb gr_box_of_track(const gr_track *track) {
     gr_aabb box = gr_aabb_empty();
     for (uint32_t i = 0; i < track->point_count; i++) {
@@ -60,4 +70,12 @@ bool *gr_parts_of_joint(gr_arena *arena, const gr_model *model, const gr_joint *
         turns[i] = model->lods->parts[i].role == GR_PART_BODY && beneath[model->lods->parts[i].node];
     }
     return turns;
+}
+
+bool gr_joint_carries(const gr_model *model, const gr_joint *upper, const gr_joint *lower) {
+    int32_t at = model->nodes[lower->node].parent;
+    while (at != GR_NONE && at != (int32_t)upper->node) {
+        at = model->nodes[at].parent;
+    }
+    return at != GR_NONE;
 }

@@ -8,25 +8,13 @@
 #include <ctype.h>
 
 // Shares of the tracks' length.
-static const float SHORTEST_BARREL = 0.07f;
-static const float LONG_BARREL = 0.25f;
-static const float THIN_BARREL = 0.018f; // and a fifth of its length
-static const float THINNEST_BARREL = 0.008f;
-static const float MUZZLE = 0.08f; // the most that a brake adds to a barrel
 static const float CLEAR_OVERHANG = 0.35f;
 static const float NAMED_END = 0.15f;
 static const float BLADE_OVERHANG = 0.06f;
 static const float LONGEST_BLADE = 0.6f;
 
 // Shares of the width over the tracks.
-static const float WIDEST_BARREL = 0.42f;
-static const float BARREL_OFFSET = 0.25f;
 static const float BLADE_WIDTH = 0.85f;
-
-// A slim thing is not the gun if the largest has more than twice its area.
-static const float RIVAL_BARREL = 0.5f;
-
-static const float STEEPEST_DROOP = 0.2f;
 
 // Ways along rig Z.
 enum { AHEAD = -1, UNKNOWN = 0, ASTERN = 1 };
@@ -35,147 +23,48 @@ typedef struct sign {
     int way;
     const char *what;
     gr_vec3 position;
-    bool level; // of a barrel; a raised one may be a boom
 } sign;
 
-// What the two side views show at one pixel: how far the vehicle reaches across, in pixels.
-static float width_at(const gr_inspector *inspector, uint32_t pixel) {
-    float left = inspector->rigged_views[GR_FROM_LEFT].depths[pixel];
-    float right = inspector->rigged_views[GR_FROM_RIGHT].depths[pixel];
-    return left == FLT_MAX || right == FLT_MAX ? 0.0f : fabsf(right + left) + 0.01f;
-}
-
-static float middle_at(const gr_inspector *inspector, uint32_t pixel) {
-    return 0.5f * (inspector->rigged_views[GR_FROM_LEFT].depths[pixel] -
-                   inspector->rigged_views[GR_FROM_RIGHT].depths[pixel]);
-}
-
-// Whether a column of pixels, read downward from `top`, is a section through something round: as high as it
-// is wide, and narrower at its top and bottom. One of fewer than `thin` rows may have any shape. Returns how
-// many rows it takes, or 0.
-static uint32_t round_section(const gr_inspector *inspector, uint32_t column, uint32_t top, uint32_t floor,
-                              float thin) {
-    const gr_picture *side = &inspector->rigged_views[GR_FROM_LEFT];
-    float gauge = gr_aabb_size(inspector->tracks).x / side->framing.pixel;
-    float middle = gr_to_picture(side, gr_splat(0.0f)).z;
-    float widest = 0.0f;
-    float last = 0.0f;
-    float area = 0.0f;
-    uint32_t rows = 0;
-    for (; top >= floor + rows; rows++) {
-        uint32_t pixel = (top - rows) * side->width + column;
-        float width = width_at(inspector, pixel);
-        // It ends at the air, or at the waist where it meets what is beneath it.
-        if (width == 0.0f || width > WIDEST_BARREL * gauge ||
-            (last < 0.85f * widest && width > last + 1.0f) ||
-            fabsf(middle_at(inspector, pixel) - middle) > BARREL_OFFSET * gauge) {
-            break;
-        }
-        widest = gr_max(widest, width);
-        area += width;
-        last = width;
-    }
-    float height = (float)rows;
-    bool rounded = area < 0.92f * widest * height && last < 0.9f * widest;
-    return height < 2.0f * widest + 2.0f && widest < 1.5f * height + 2.0f && (height < thin || rounded) ? rows
-                                                                                                        : 0;
-}
-
-// A barrel's pixels are near the middle of the vehicle, above its deck, in round sections.
-static bool *mark_slim_pixels(const gr_inspector *inspector, float thin) {
-    const gr_picture *side = &inspector->rigged_views[GR_FROM_LEFT];
-    uint32_t deck = gr_pixel_at(side, gr_v3(0.0f, 0.5f * inspector->tracks.max.y, 0.0f)) / side->width + 1;
-    bool *slim = gr_new(inspector->scratch, bool, (size_t)side->width * side->height);
-    for (uint32_t column = 0; column < side->width; column++) {
-        float above = 0.0f;
-        for (uint32_t row = side->height - 1; row >= deck; row--) {
-            float width = width_at(inspector, row * side->width + column);
-            bool begins = width > 0.0f && (above == 0.0f || width < 0.5f * above);
-            for (uint32_t i = begins ? round_section(inspector, column, row, deck, thin) : 0; i-- > 0;) {
-                slim[(row - i) * side->width + column] = true;
-            }
-            above = width;
-        }
-    }
-    return slim;
-}
-
-typedef struct blot_end {
-    float row;
-    bool held; // the vehicle goes on past it
-} blot_end;
-
-static blot_end end_of(const gr_inspector *inspector, const bool *slim, gr_blot blot, int way) {
-    const gr_picture *side = &inspector->rigged_views[GR_FROM_LEFT];
-    int32_t end = (int32_t)(way == AHEAD ? blot.min.x : blot.max.x);
-    int32_t beyond = end + way * (int32_t)(MUZZLE * gr_aabb_size(inspector->tracks).z / side->framing.pixel);
-    uint32_t rows = 0;
-    uint32_t sum = 0;
-    uint32_t held = 0;
-    for (uint32_t row = (uint32_t)blot.min.y; row <= (uint32_t)blot.max.y; row++) {
-        if (slim[row * side->width + (uint32_t)end]) {
-            rows++;
-            sum += row;
-            held += beyond >= 0 && beyond < (int32_t)side->width &&
-                    width_at(inspector, row * side->width + (uint32_t)beyond) > 0.0f;
-        }
-    }
-    return (blot_end){(float)sum / (float)rows, 2 * held > rows};
-}
-
-// The largest slim thing that lies along the vehicle and is held at just one end.
 static sign find_barrel(const gr_inspector *inspector, float shortest) {
-    const gr_picture *side = &inspector->rigged_views[GR_FROM_LEFT];
-    float length = gr_aabb_size(inspector->tracks).z / side->framing.pixel;
-    const bool *slim = mark_slim_pixels(inspector, (THIN_BARREL + 0.2f * shortest) * length);
-    gr_blots blots = gr_find_blots(inspector->scratch, side, slim, 2);
-    for (uint32_t i = 0;
-         i < blots.count && RIVAL_BARREL * (float)blots.items[0].area < (float)blots.items[i].area; i++) {
-        gr_blot blot = blots.items[i];
-        gr_vec2 size = gr_sub2(blot.max, blot.min);
-        float thickness = (float)blot.area / (size.x + 1.0f);
-        blot_end first = end_of(inspector, slim, blot, AHEAD);
-        blot_end last = end_of(inspector, slim, blot, ASTERN);
-        int way = first.held - last.held;
-        // A gun may be raised, but it does not hang down.
-        way =
-            (float)way * (first.row - last.row) > STEEPEST_DROOP * size.x + 0.5f * thickness ? UNKNOWN : way;
-        if (size.x > shortest * length && size.x > 0.4f * size.y && thickness > THINNEST_BARREL * length &&
-            way != UNKNOWN) {
-            return (sign){way, "its gun", gr_point_of_pixel(side, blot.middle),
-                          size.y < 2.0f * thickness + 0.15f * size.x};
-        }
-    }
-    return (sign){0};
+    gr_seen_gun gun = gr_see_gun(inspector, shortest);
+    return (sign){gun.way, "its gun", gun.middle};
 }
 
-static sign find_long_barrel(const gr_inspector *inspector) { return find_barrel(inspector, LONG_BARREL); }
+static sign find_long_barrel(const gr_inspector *inspector) { return find_barrel(inspector, GR_LONG_BARREL); }
 static sign find_short_barrel(const gr_inspector *inspector) {
-    return find_barrel(inspector, SHORTEST_BARREL);
+    return find_barrel(inspector, GR_SHORT_BARREL);
+}
+
+// The upright joint that carries another, or NULL.
+static const gr_joint *turret_of(const gr_inspector *inspector, const gr_joint *joint) {
+    const gr_model *model = inspector->rigged.model;
+    for (const gr_joint *other = model->joints; other < model->joints + model->joint_count; other++) {
+        if (gr_joint_carries(model, other, joint) && gr_joint_is_upright(inspector->rig, other)) {
+            return other;
+        }
+    }
+    return NULL;
 }
 
 // A barrel of any section, if it elevates: all that a level joint turns lies on one side of it, along the
-// vehicle.
+// vehicle. However stubby it is, it will do if it stands out of a turret on that side.
 static sign find_elevating_gun(const gr_inspector *inspector) {
-    const gr_figure *figure = &inspector->rigged;
-    const gr_model *model = figure->model;
-    for (uint32_t j = 0; j < model->joint_count; j++) {
-        const gr_joint *joint = &model->joints[j];
-        gr_aabb box = gr_aabb_empty();
-        const bool *turns = gr_parts_of_joint(inspector->scratch, model, joint);
-        for (uint32_t i = 0; i < model->lods->part_count; i++) {
-            uint32_t first = figure->first_points[i];
-            if (turns[i] && figure->first_points[i + 1] > first) {
-                box = gr_aabb_union(box, gr_bounding_aabb(&figure->surface.positions.items[first],
-                                                          figure->first_points[i + 1] - first));
-            }
-        }
+    const gr_model *model = inspector->rigged.model;
+    gr_transform frame = inspector->rig->frame;
+    float shortest = GR_SHORT_BARREL * gr_aabb_size(inspector->tracks).z;
+    for (const gr_joint *joint = model->joints; joint < model->joints + model->joint_count; joint++) {
+        gr_aabb box =
+            gr_box_of_parts(&inspector->rigged, gr_parts_of_joint(inspector->scratch, model, joint));
         gr_vec3 size = gr_aabb_size(box);
-        float offset = gr_aabb_center(box).z - gr_untransform_point(inspector->rig->frame, joint->pivot).z;
-        if (fabsf(gr_unrotate(inspector->rig->frame.rotation, joint->axis).x) > 0.9f &&
-            size.z > gr_max(2.0f * SHORTEST_BARREL * gr_aabb_size(inspector->tracks).z, 1.3f * size.x) &&
-            fabsf(offset) > 0.2f * size.z) {
-            return (sign){offset < 0.0f ? AHEAD : ASTERN, "its gun", .position = gr_aabb_center(box)};
+        float trunnions = gr_untransform_point(frame, joint->pivot).z;
+        float offset = gr_aabb_center(box).z - trunnions;
+        const gr_joint *turret = turret_of(inspector, joint);
+        float ahead = turret ? trunnions - gr_untransform_point(frame, turret->pivot).z : 0.0f;
+        bool stands_out = ahead * offset > 0.0f && fabsf(ahead) > shortest && size.z > shortest;
+        if (fabsf(gr_unrotate(frame.rotation, joint->axis).x) > 0.9f && size.z > 0.0f &&
+            (stands_out ||
+             (size.z > gr_max(2.0f * shortest, 1.3f * size.x) && fabsf(offset) > 0.2f * size.z))) {
+            return (sign){offset < 0.0f ? AHEAD : ASTERN, "its gun", gr_aabb_center(box)};
         }
     }
     return (sign){0};
@@ -238,7 +127,7 @@ static sign find_arm(const gr_inspector *inspector) {
                            : (sign){AHEAD, "its overhang", .position = first};
 }
 
-static bool mentions(const char *name, const char *word) {
+bool gr_name_mentions(const char *name, const char *word) {
     for (; *name; name++) {
         size_t same = 0;
         while (word[same] && tolower((unsigned char)name[same]) == word[same]) {
@@ -259,7 +148,8 @@ static sign find_names(const gr_inspector *inspector) {
     sign found = {.what = "the names of its parts"};
     for (uint32_t i = 0; i < level->part_count; i++) {
         const char *name = source->model->nodes[level->parts[i].node].name;
-        int end = (mentions(name, "front") || mentions(name, "headlight")) - mentions(name, "rear");
+        int end = (gr_name_mentions(name, "front") || gr_name_mentions(name, "headlight")) -
+                  gr_name_mentions(name, "rear");
         if (end == 0) {
             continue;
         }
@@ -301,20 +191,5 @@ void gr_inspect_front(const gr_inspector *inspector) {
         gr_note_flaw(inspector->notebook, GR_CHECK_FRONT, flaw,
                      "its heading is a guess, since no gun, blade or name shows the front; look at it with "
                      "grouser rig --preview, and set `forward` in a rig file");
-    }
-}
-
-void gr_inspect_fixed_gun(const gr_inspector *inspector) {
-    bool jointless = inspector->comparison->joints_were_sought && inspector->rigged.model->joint_count == 0;
-    sign gun = jointless ? find_long_barrel(inspector) : (sign){0};
-    if (gun.level) {
-        gr_flaw flaw = {.where = "",
-                        .value = 1.0f,
-                        .position = gun.position,
-                        .radius = 0.25f * gr_aabb_size(inspector->tracks).y};
-        gr_note_flaw(inspector->notebook, GR_CHECK_JOINT_SWEEP, flaw,
-                     "what looks like a gun at %s has no joint; `select` it and its turret under `joints` in "
-                     "a rig file, or set `joints: none`",
-                     gr_name_place(inspector->notebook, flaw.position));
     }
 }

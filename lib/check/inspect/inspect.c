@@ -76,6 +76,31 @@ static gr_seen_track see_track(const gr_inspector *self, int32_t index) {
                            links};
 }
 
+// The slanted views take in only the running gear, since nothing else was rebuilt.
+static void draw_views(gr_inspector *self) {
+    const gr_lod *level = self->rigged.model->lods;
+    bool *links = gr_new(self->scratch, bool, level->part_count);
+    bool *others = gr_new(self->scratch, bool, level->part_count);
+    for (uint32_t i = 0; i < level->part_count; i++) {
+        links[i] = level->parts[i].role == GR_PART_LINK;
+        others[i] = !links[i];
+    }
+    gr_framing whole =
+        gr_frame_vehicle(self->tracks, gr_aabb_union(self->source.bounds, self->rigged.bounds), RESOLUTION);
+    gr_framing gear = gr_frame_vehicle(self->tracks, self->tracks, RESOLUTION);
+    gr_figure some = self->rigged;
+    for (int from = 0; from < GR_VIEWPOINTS; from += 2) {
+        gr_framing framing = from < GR_SQUARE_VIEWPOINTS ? whole : gear;
+        gr_draw_figure(self->scratch, &self->source, framing, from / 2, true, &self->source_views[from]);
+        some.drawn = others;
+        gr_draw_figure(self->scratch, &some, framing, from / 2, true, &self->linkless_views[from]);
+        some.drawn = links;
+        gr_draw_figure(self->scratch, &some, framing, from / 2, true, &self->rigged_views[from]);
+        gr_merge_pictures(&self->rigged_views[from], &self->linkless_views[from]);
+        gr_merge_pictures(&self->rigged_views[from + 1], &self->linkless_views[from + 1]);
+    }
+}
+
 static gr_inspector look(gr_notebook *notebook, gr_arena *scratch, const gr_comparison *comparison) {
     const gr_rig *rig = comparison->rigged->rig;
     gr_transform to_rig = gr_transform_inverse(rig->frame);
@@ -93,12 +118,7 @@ static gr_inspector look(gr_notebook *notebook, gr_arena *scratch, const gr_comp
     for (uint32_t i = 0; i < rig->track_count; i++) {
         self.seen[i] = see_track(&self, (int32_t)i);
     }
-    gr_framing framing =
-        gr_frame_vehicle(self.tracks, gr_aabb_union(self.source.bounds, self.rigged.bounds), RESOLUTION);
-    for (int axis = 0; axis < 3; axis++) {
-        gr_draw_figure(scratch, &self.source, framing, axis, true, &self.source_views[2 * axis]);
-        gr_draw_figure(scratch, &self.rigged, framing, axis, true, &self.rigged_views[2 * axis]);
-    }
+    draw_views(&self);
     return self;
 }
 
@@ -108,8 +128,12 @@ static float blame_of(const gr_check_result *result) {
 }
 
 // Holds the flaws, and the rig's other measures at rest, against their limits.
-static gr_inspection weigh(gr_arena *arena, gr_arena *scratch, const gr_model *rigged, gr_flaws flaws) {
+static gr_inspection weigh(gr_arena *arena, gr_arena *scratch, const gr_model *rigged, gr_track *tracks,
+                           gr_flaws flaws) {
+    gr_rig rig = *rigged->rig;
+    rig.tracks = tracks;
     gr_model model = *rigged;
+    model.rig = &rig;
     model.flaws = flaws.items;
     model.flaw_count = flaws.count;
     model.inspected = true;
@@ -118,7 +142,7 @@ static gr_inspection weigh(gr_arena *arena, gr_arena *scratch, const gr_model *r
     gr_check_joints(&judge);
     gr_check_rig_at_rest(&judge);
 
-    gr_inspection inspection = {.flaws = flaws, .sure = 1.0f, .sound = true};
+    gr_inspection inspection = {.flaws = flaws, .tracks = tracks, .sure = 1.0f, .sound = true};
     for (uint32_t i = 0; i < verdict.results.count; i++) {
         const gr_check_result *result = &verdict.results.items[i];
         if (result->outcome >= GR_WARN) {
@@ -140,16 +164,22 @@ gr_inspection gr_inspect_rig(gr_arena *arena, const gr_comparison *comparison) {
     gr_arena *scratch = gr_arena_scratch(arena);
     gr_notebook notebook = {.arena = arena, .model = comparison->rigged, .frame = rig->frame};
     gr_inspector inspector = look(&notebook, scratch, comparison);
+    gr_track *tracks = gr_copy(arena, gr_track, rig->tracks, rig->track_count);
+    gr_measure_source_distances(&inspector, tracks);
     gr_inspect_shape(&inspector);
-    for (uint32_t i = 0; i < rig->track_count && gr_was_compared_with_source(rig->tracks); i++) {
-        gr_inspect_tread(&inspector, &inspector.seen[i]);
+    for (uint32_t i = 0; i < rig->track_count; i++) {
+        gr_measure_seams(&inspector, i, &tracks[i].quality);
+        if (!comparison->link_is_given) {
+            gr_inspect_tread(&inspector, &inspector.seen[i]);
+            gr_inspect_relief(&inspector, &inspector.seen[i]);
+        }
     }
     gr_inspect_leftovers(&inspector);
     gr_inspect_wheels(&inspector);
     gr_inspect_front(&inspector);
-    gr_inspect_fixed_gun(&inspector);
+    gr_find_missing_joints(&inspector);
     gr_sweep_joints(&notebook, &inspector.rigged);
-    gr_inspection inspection = weigh(arena, scratch, comparison->rigged, notebook.flaws);
+    gr_inspection inspection = weigh(arena, scratch, comparison->rigged, tracks, notebook.flaws);
     gr_arena_destroy(scratch);
     return inspection;
 }

@@ -19,12 +19,14 @@ typedef struct gr_comparison {
     gr_transform correction; // from the source's space to the rigged model's
     gr_paint_source paint;
     bool front_is_given;
-    bool joints_were_sought; // so a gun that has none was missed
+    bool gun_was_sought, turret_was_sought; // so one that has no joint was missed
+    bool link_is_given;                     // as a model of its own, which is meant to differ from the source
 } gr_comparison;
 
 typedef struct gr_inspection {
     gr_flaws flaws;                // some may be within their limits
     GR_ARRAY(const char *) doubts; // the message of each check at rest that does not pass
+    gr_track *tracks;              // the rig's, with their distances and seams measured
     float sure;                    // 1 if there is none
 
     // These leave out `front`, which says nothing of the running gear.
@@ -33,7 +35,7 @@ typedef struct gr_inspection {
     float blame; // ranks rigs of one source: 0 is the best, and a check at its limit adds about 0.5
 } gr_inspection;
 
-// Measures likeness, leftovers, wheel_fit, front and joint_sweep.
+// Measures source_distance, seams, texture_seams, likeness, leftovers, wheel_fit, front and joint_sweep.
 gr_inspection gr_inspect_rig(gr_arena *arena, const gr_comparison *comparison);
 
 // Measures joint_sweep alone, for a model with no rig.

@@ -30,6 +30,9 @@ typedef struct gr_seen_track {
     const gr_tread *source, *rigged;
 } gr_seen_track;
 
+// No belt can follow a sharp corner of the source: whether a point is on the tip that it rounds off.
+bool gr_is_on_rounded_corner(const gr_seen_track *seen, gr_vec3 point);
+
 typedef struct gr_inspector {
     gr_notebook *notebook;
     gr_arena *scratch;
@@ -39,12 +42,35 @@ typedef struct gr_inspector {
     gr_seen_track *seen; // of each track
     gr_figure source, rigged;
     gr_picture source_views[GR_VIEWPOINTS], rigged_views[GR_VIEWPOINTS];
+    gr_picture linkless_views[GR_VIEWPOINTS]; // of the rig
 } gr_inspector;
+
+// A slim thing that is held at one end.
+typedef struct gr_seen_gun {
+    int way; // along rig Z, or 0 if there is none
+    gr_vec3 middle, root;
+    uint32_t part;
+    bool level; // a raised one may be a boom
+} gr_seen_gun;
+
+// Shares of the tracks' length.
+#define GR_SHORT_BARREL 0.07f
+#define GR_LONG_BARREL 0.25f
+
+gr_seen_gun gr_see_gun(const gr_inspector *inspector, float shortest);
+
+// Whether a name holds a word that is given in small letters.
+bool gr_name_mentions(const char *name, const char *word);
+
+// These fill in their figures of each track's quality.
+void gr_measure_source_distances(const gr_inspector *inspector, gr_track *tracks);
+void gr_measure_seams(const gr_inspector *inspector, uint32_t track, gr_track_quality *quality);
 
 void gr_inspect_shape(const gr_inspector *inspector);
 void gr_inspect_tread(const gr_inspector *inspector, const gr_seen_track *seen);
+void gr_inspect_relief(const gr_inspector *inspector, const gr_seen_track *seen);
 void gr_inspect_leftovers(const gr_inspector *inspector);
 void gr_inspect_wheels(const gr_inspector *inspector);
 void gr_inspect_front(const gr_inspector *inspector);
-void gr_inspect_fixed_gun(const gr_inspector *inspector);
+void gr_find_missing_joints(const gr_inspector *inspector);
 void gr_sweep_joints(gr_notebook *notebook, const gr_figure *figure);

@@ -3,6 +3,9 @@
 //   tears    the surface that turns was cut out of the one that stays, and the two edges part
 //   floats   it leaves its bearing, which is where it touches the rest: the pivot or the axis is wrong
 //   strikes  a gun or a hatch goes through the hull
+//   ploughs  so does a turret
+//   bares    it turns off a hole in the deck
+//   rolls    a gun turns about its own bore
 //   strands  a piece stays in the air because all that it stood on has turned away, or the reverse
 #include "check/inspect/inspector.h"
 
@@ -18,6 +21,9 @@ static const float SURROUNDINGS = 1.5f;
 
 // Of the radius of a seam. A hexagonal turret's opens by 0.13.
 static const float WIDEST_TEAR = 0.2f;
+
+// The cosine between a gun's axis and its barrel.
+static const float ROLLS = 0.65f;
 
 static const float GRAZE = 6.0f * GR_DEGREE;
 
@@ -156,13 +162,36 @@ static void find_strike(const gr_sweep *self, gr_aabb turning) {
     }
 }
 
+static void find_deck_faults(const gr_sweep *self) {
+    gr_deck_faults faults = gr_sweep_deck(self);
+    if (faults.hole.radius > 0.0f) {
+        note(self, faults.hole.center, faults.hole.radius, "it bares a hole in the deck",
+             "close the deck beneath it");
+    }
+    if (faults.furrow.radius > 0.0f) {
+        note(self, faults.furrow.center, faults.furrow.radius, "it ploughs through the hull",
+             "give it a narrower `min` and `max`, or leave out of it what belongs to the hull");
+    }
+}
+
+// Anything else may spin about its length, but scripts aim a gun with this joint.
+static void find_roll(const gr_sweep *self, gr_aabb turning) {
+    gr_vec3 bore = gr_sub(gr_aabb_center(turning), self->pivot);
+    if (strcmp(self->joint->name, "gun") == 0 &&
+        gr_length(bore) > 0.15f * gr_largest(gr_aabb_size(turning)) &&
+        fabsf(gr_dot(bore, self->axis)) > ROLLS * gr_length(bore)) {
+        note(self, gr_aabb_center(turning), 0.5f * gr_length(bore), "it rolls about its bore",
+             "give it an `axis` that lies across the barrel");
+    }
+}
+
 // The node that a view shows within a box, on one side of the joint; or NULL. A gun has a sweep of its own.
 static const char *name_seen_in(gr_sweep *self, gr_aabb box, uint8_t side) {
-    for (int axis = 0; axis < 3 && !self->views[GR_VIEWPOINTS - 1].depths; axis++) {
+    for (int axis = 0; axis < 3 && !self->views[GR_SQUARE_VIEWPOINTS - 1].depths; axis++) {
         gr_draw_figure(self->scratch, self->figure, self->voxels.framing, axis, true, &self->views[2 * axis]);
     }
     box = gr_aabb_grow(box, self->voxels.framing.pixel);
-    for (const gr_picture *view = self->views; view < self->views + GR_VIEWPOINTS; view++) {
+    for (const gr_picture *view = self->views; view < self->views + GR_SQUARE_VIEWPOINTS; view++) {
         for (uint32_t i = 0; i < view->width * view->height; i++) {
             if (view->triangles[i] == GR_NONE || side_of(self, (uint32_t)view->triangles[i]) != side ||
                 marks_of(self, (uint32_t)view->triangles[i]) == GR_TURNS) {
@@ -230,14 +259,6 @@ static void find_stranded(gr_sweep *self, uint8_t side, uint8_t reached) {
     }
 }
 
-static bool is_above(const gr_model *model, const gr_joint *upper, const gr_joint *lower) {
-    int32_t at = model->nodes[lower->node].parent;
-    while (at != GR_NONE && at != (int32_t)upper->node) {
-        at = model->nodes[at].parent;
-    }
-    return at != GR_NONE;
-}
-
 // Returns the bounds of what turns.
 static gr_aabb take_sides(gr_sweep *self) {
     const gr_figure *figure = self->figure;
@@ -249,8 +270,8 @@ static gr_aabb take_sides(gr_sweep *self) {
         self->marks[i] = turns[i] ? GR_TURNS | GR_HELD : GR_STAYS | GR_HOLDS;
     }
     for (const gr_joint *other = model->joints; other < model->joints + model->joint_count; other++) {
-        bool outer = is_above(model, other, self->joint);
-        const bool *theirs = outer || is_above(model, self->joint, other)
+        bool outer = gr_joint_carries(model, other, self->joint);
+        const bool *theirs = outer || gr_joint_carries(model, self->joint, other)
                                  ? gr_parts_of_joint(self->scratch, model, other)
                                  : NULL;
         for (uint32_t i = 0; theirs && i < count; i++) {
@@ -258,13 +279,7 @@ static gr_aabb take_sides(gr_sweep *self) {
         }
         self->carried |= outer;
     }
-    gr_aabb box = gr_aabb_empty();
-    for (uint32_t i = 0; i < count; i++) {
-        for (uint32_t k = figure->first_points[i]; turns[i] && k < figure->first_points[i + 1]; k++) {
-            box = gr_aabb_add(box, figure->surface.positions.items[k]);
-        }
-    }
-    return box;
+    return gr_box_of_parts(figure, turns);
 }
 
 static void sweep_joint(gr_sweep *self, const uint32_t *places) {
@@ -299,6 +314,10 @@ static void sweep_joint(gr_sweep *self, const uint32_t *places) {
     if (fabsf(self->axis.y) < 0.5f && self->joint->max - self->joint->min < GR_PI) {
         find_strike(self, turning);
     }
+    if (fabsf(self->axis.y) > 0.9f && !self->carried && self->figure->model->rig) {
+        find_deck_faults(self);
+    }
+    find_roll(self, turning);
     find_stranded(self, GR_STAYS, GR_STAYS_REACHED);
     find_stranded(self, GR_TURNS, GR_TURNS_REACHED);
 }

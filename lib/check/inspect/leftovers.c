@@ -24,14 +24,40 @@ static const float SHORTEST_RUNNER = 0.25f;
 // Seen from above, over the rectangle round the tracks.
 static const float LARGEST_LOAD = 2.6f;
 
+// In all the views together. What shows in fewer is a speck, or lies hidden in the belt.
+enum { FEWEST_PIXELS = 60 };
+
 enum { SHORTEST_ROW = 6, FEWEST_BOLTS = 4, FEWEST_ARMS = 3 };
 
 typedef struct search {
     const gr_inspector *inspector;
     gr_still_body body;
     gr_round_things rounds;
-    gr_round_things noted; // so that a wheel of many rims counts once
+    gr_round_things noted;     // so that a wheel of many rims counts once
+    const uint32_t *sightings; // counted if they are needed
 } search;
+
+// How many pixels of all the views show each piece of the body.
+static uint32_t *count_sightings(const gr_inspector *inspector, const gr_still_body *body) {
+    uint32_t *owners = gr_new(inspector->scratch, uint32_t, body->point_count);
+    for (uint32_t i = 0; i < body->pieces.count; i++) {
+        for (uint32_t k = 0; k < body->pieces.items[i].point_count; k++) {
+            owners[body->pieces.items[i].first_point + k] = i;
+        }
+    }
+    uint32_t *sightings = gr_new(inspector->scratch, uint32_t, body->pieces.count);
+    for (const gr_picture *view = inspector->rigged_views; view < inspector->rigged_views + GR_VIEWPOINTS;
+         view++) {
+        for (uint32_t i = 0; i < view->width * view->height; i++) {
+            int32_t triangle = view->triangles[i];
+            if (triangle != GR_NONE &&
+                gr_figure_part(body->figure, (uint32_t)triangle)->role == GR_PART_BODY) {
+                sightings[owners[body->places[body->figure->surface.indices.items[3 * (size_t)triangle]]]]++;
+            }
+        }
+    }
+    return sightings;
+}
 
 static gr_flaw flaw_at(const search *self, uint32_t triangle, gr_vec3 position, float radius) {
     return (gr_flaw){.where = gr_figure_node_name(self->body.figure, triangle),
@@ -100,6 +126,17 @@ static void find_wheels(search *self, const gr_seen_track *in) {
         bool within = thing.right > in->box.min.x + margin && thing.left < in->box.max.x - margin;
         float depth = gr_offset_from_loop(in->chain, thing.center).depth;
         const gr_wheel *wheel = wheel_near(track, thing, SAME_AXLE);
+        if (thing.half) {
+            // Unless it runs on the belt, it is the end of an arm or of a bracket.
+            float gap =
+                gr_offset_from_loop(in->chain, gr_sub2(thing.center, gr_v2(0.0f, thing.radius))).depth;
+            if (within && depth > 0.0f && !wheel_near(track, thing, 1.0f) &&
+                thing.radius > LARGE_WHEEL * track->size.y &&
+                fabsf(gap - track->inner) < WHEEL_GAP * thing.radius) {
+                note_round(self, thing, track->size.z, "a wheel", "pick it under `wheels`");
+            }
+            continue;
+        }
         if (wheel) {
             // What is round looks the same whether it turns or not, until its wheel rides off without it.
             bool twin = within && thing.radius > TWIN_DISC * wheel->radius && wheel->travels;
@@ -148,8 +185,8 @@ static void find_bolts(search *self, const gr_seen_track *in, const gr_wheel *wh
         }
     }
     if (count >= FEWEST_BOLTS && gr_length2(sum) < 0.15f * (float)count * nearest) {
-        gr_round_thing ring = {gr_to_side_view(wheel->center), farthest, wheel->center.x, wheel->center.x,
-                               triangle};
+        gr_round_thing ring = {
+            gr_to_side_view(wheel->center), farthest, wheel->center.x, wheel->center.x, triangle, false};
         note_round(self, ring, in->track->size.z, "a ring of bolts or teeth",
                    "pick the whole wheel under `wheels`");
     }
@@ -187,16 +224,20 @@ static void find_belt_pieces(search *self, const gr_seen_track *in) {
     uint32_t count = 0;
     const gr_body_piece *lowest = NULL;
     bool any_underneath = false;
+    uint32_t pixels = 0;
     for (uint32_t i = 0; i < self->body.pieces.count; i++) {
         const gr_body_piece *piece = &self->body.pieces.items[i];
         bool underneath;
         if (rides_the_belt(self, in, piece, &underneath)) {
+            self->sightings =
+                self->sightings ? self->sightings : count_sightings(self->inspector, &self->body);
+            pixels += self->sightings[i];
             count++;
             any_underneath |= underneath;
             lowest = lowest && lowest->box.min.y <= piece->box.min.y ? lowest : piece;
         }
     }
-    if (lowest && (any_underneath || count >= SHORTEST_ROW)) {
+    if (lowest && pixels >= FEWEST_PIXELS && (any_underneath || count >= SHORTEST_ROW)) {
         gr_notebook *notebook = self->inspector->notebook;
         gr_flaw flaw = flaw_at(self, lowest->triangle, gr_aabb_center(lowest->box),
                                0.5f * gr_length(gr_aabb_size(lowest->box)));
@@ -265,7 +306,7 @@ static void find_tyres(search *self) {
     for (uint32_t i = 0; i < self->rounds.count; i++) {
         gr_round_thing thing = self->rounds.items[i];
         float clearance = thing.center.y - thing.radius - tracks.min.y;
-        if (thing.radius > SMALLEST_TYRE * height && fabsf(clearance) < 0.25f * thing.radius) {
+        if (!thing.half && thing.radius > SMALLEST_TYRE * height && fabsf(clearance) < 0.25f * thing.radius) {
             bool in_loop = thing.center.x > tracks.min.z && thing.center.x < tracks.max.z;
             note_round(self, thing, thing.radius, in_loop ? "a wheel" : "a tyre",
                        in_loop ? "pick it under `wheels`" : "pick it under `tyres`");

@@ -1,9 +1,28 @@
 // A scanline rasteriser with a depth buffer. One pass draws both of two opposite views.
 #include "check/inspect/sight.h"
 
-// The figure's axes that a picture's columns and rows follow.
-static const int across[3] = {2, 2, 0};
-static const int upward[3] = {1, 0, 1};
+// The way from the first eye of each pair to the second. The slanted ones look in under a hull's belly.
+static const gr_vec3 lines_of_sight[GR_VIEWPOINTS / 2] = {
+    {1.0f, 0.0f, 0.0f},     {0.0f, 1.0f, 0.0f},     {0.0f, 0.0f, 1.0f},     {0.68f, 0.48f, 0.55f},
+    {-0.68f, 0.48f, 0.55f}, {0.68f, 0.48f, -0.55f}, {-0.68f, 0.48f, -0.55f}};
+
+const char *gr_name_viewpoint(gr_viewpoint from) {
+    static const char *const names[GR_VIEWPOINTS] = {"the left",
+                                                     "the right",
+                                                     "below",
+                                                     "above",
+                                                     "the front",
+                                                     "behind",
+                                                     "below the front left",
+                                                     "above the rear right",
+                                                     "below the front right",
+                                                     "above the rear left",
+                                                     "below the rear left",
+                                                     "above the front right",
+                                                     "below the rear right",
+                                                     "above the front left"};
+    return names[from];
+}
 
 // A picture takes in this many times the tracks' length beyond them.
 static const float SURROUNDINGS = 1.25f;
@@ -18,10 +37,8 @@ gr_framing gr_frame_vehicle(gr_aabb tracks, gr_aabb bounds, float resolution) {
 }
 
 gr_vec3 gr_to_picture(const gr_picture *picture, gr_vec3 point) {
-    int axis = (int)picture->from / 2;
-    gr_vec3 scaled = gr_scale(gr_sub(point, picture->framing.box.min), 1.0f / picture->framing.pixel);
-    return gr_v3(gr_component(scaled, across[axis]), gr_component(scaled, upward[axis]),
-                 gr_component(scaled, axis));
+    return gr_scale(gr_sub(gr_mat3_apply(picture->into, point), picture->corner),
+                    1.0f / picture->framing.pixel);
 }
 
 uint32_t gr_pixel_at(const gr_picture *picture, gr_vec3 point) {
@@ -36,14 +53,24 @@ static gr_vec2 center_of(const gr_picture *picture, uint32_t pixel) {
 }
 
 gr_vec3 gr_point_of_pixel(const gr_picture *picture, uint32_t pixel) {
-    int axis = (int)picture->from / 2;
     gr_vec2 center = center_of(picture, pixel);
-    float scaled[3];
-    scaled[across[axis]] = center.x;
-    scaled[upward[axis]] = center.y;
-    scaled[axis] = picture->from % 2 ? -picture->depths[pixel] : picture->depths[pixel];
-    return gr_add_scaled(picture->framing.box.min, gr_v3(scaled[0], scaled[1], scaled[2]),
-                         picture->framing.pixel);
+    gr_vec3 scaled =
+        gr_v3(center.x, center.y, picture->from % 2 ? -picture->depths[pixel] : picture->depths[pixel]);
+    return gr_mat3_apply(gr_mat3_transpose(picture->into),
+                         gr_add_scaled(picture->corner, scaled, picture->framing.pixel));
+}
+
+gr_vec3 gr_normal_of_pixel(const gr_figure *figure, const gr_picture *picture, uint32_t pixel) {
+    gr_vec3 corners[3];
+    gr_figure_corners(figure, (uint32_t)picture->triangles[pixel], corners);
+    // The area of a small model's triangle is too small to normalise.
+    return gr_normalize(
+        gr_cross(gr_normalize(gr_sub(corners[1], corners[0])), gr_normalize(gr_sub(corners[2], corners[0]))));
+}
+
+bool gr_shows_back(const gr_figure *figure, const gr_picture *picture, uint32_t pixel) {
+    return (gr_dot(gr_normal_of_pixel(figure, picture, pixel), lines_of_sight[picture->from / 2]) < 0.0f) ==
+           (picture->from % 2 == 1);
 }
 
 gr_spot gr_spot_of_pixel(const gr_figure *figure, const gr_picture *picture, uint32_t pixel) {
@@ -110,9 +137,27 @@ static void fill_triangle(const gr_picture *picture, gr_vec3 a, gr_vec3 b, gr_ve
     }
 }
 
+// Columns, rows and the line of sight.
+static gr_mat3 axes_of_pair(int pair) {
+    gr_vec3 sight = gr_normalize(lines_of_sight[pair]);
+    if (pair < 2) {
+        return gr_mat3_columns(gr_v3(0.0f, 0.0f, 1.0f), gr_v3(sight.y, sight.x, 0.0f), sight);
+    }
+    gr_vec3 across = gr_normalize(gr_v3(sight.z, 0.0f, -sight.x));
+    return gr_mat3_columns(across, gr_cross(sight, across), sight);
+}
+
 static gr_picture blank_picture(gr_arena *arena, gr_framing framing, gr_viewpoint from) {
-    gr_picture picture = {.from = from, .framing = framing};
-    gr_vec3 size = gr_to_picture(&picture, framing.box.max);
+    gr_picture picture = {from, framing, .into = gr_mat3_transpose(axes_of_pair((int)from / 2))};
+    gr_aabb box = gr_aabb_empty();
+    for (int i = 0; i < 8; i++) {
+        gr_vec3 corner = {i & 1 ? framing.box.max.x : framing.box.min.x,
+                          i & 2 ? framing.box.max.y : framing.box.min.y,
+                          i & 4 ? framing.box.max.z : framing.box.min.z};
+        box = gr_aabb_add(box, gr_mat3_apply(picture.into, corner));
+    }
+    picture.corner = box.min;
+    gr_vec3 size = gr_scale(gr_aabb_size(box), 1.0f / framing.pixel);
     picture.width = (uint32_t)size.x + 1;
     picture.height = (uint32_t)size.y + 1;
     size_t count = (size_t)picture.width * picture.height;
@@ -125,17 +170,20 @@ static gr_picture blank_picture(gr_arena *arena, gr_framing framing, gr_viewpoin
     return picture;
 }
 
-void gr_draw_figure(gr_arena *arena, const gr_figure *figure, gr_framing framing, int axis, bool cull,
+void gr_draw_figure(gr_arena *arena, const gr_figure *figure, gr_framing framing, int pair, bool cull,
                     gr_picture pictures[2]) {
-    pictures[0] = blank_picture(arena, framing, (gr_viewpoint)(2 * axis));
-    pictures[1] = blank_picture(arena, framing, (gr_viewpoint)(2 * axis + 1));
+    pictures[0] = blank_picture(arena, framing, (gr_viewpoint)(2 * pair));
+    pictures[1] = blank_picture(arena, framing, (gr_viewpoint)(2 * pair + 1));
     const gr_joined_surface *surface = &figure->surface;
     gr_vec3 *points = gr_arena_allocate_raw(arena, surface->positions.count, sizeof *points);
-    for (uint32_t i = 0; i < surface->positions.count; i++) {
-        points[i] = gr_to_picture(pictures, surface->positions.items[i]);
-    }
     const gr_model *model = figure->model;
     for (uint32_t part = 0; part < model->lods[0].part_count; part++) {
+        if (figure->drawn && !figure->drawn[part]) {
+            continue;
+        }
+        for (uint32_t i = figure->first_points[part]; i < figure->first_points[part + 1]; i++) {
+            points[i] = gr_to_picture(pictures, surface->positions.items[i]);
+        }
         bool both =
             !cull || model->materials[model->meshes[model->lods[0].parts[part].mesh].material].double_sided;
         for (uint32_t t = figure->first_triangles[part]; t < figure->first_triangles[part + 1]; t++) {
@@ -144,8 +192,8 @@ void gr_draw_figure(gr_arena *arena, const gr_figure *figure, gr_framing framing
             gr_vec3 b = points[corners[1]];
             gr_vec3 c = points[corners[2]];
             float area = (b.x - a.x) * (c.y - a.y) - (b.y - a.y) * (c.x - a.x);
-            // Z and Y are a left-handed pair about X; the other two pairs are right-handed.
-            int faced = (area > 0.0f) != (axis == 0);
+            // Z and Y are a left-handed pair about X; the others are right-handed.
+            int faced = (area > 0.0f) != (pair == 0);
             if (area != 0.0f) {
                 fill_triangle(&pictures[faced], a, b, c, (int32_t)t);
             }
@@ -155,4 +203,14 @@ void gr_draw_figure(gr_arena *arena, const gr_figure *figure, gr_framing framing
         }
     }
     gr_arena_release(arena, points, surface->positions.count, sizeof *points);
+}
+
+void gr_merge_pictures(gr_picture *picture, const gr_picture *other) {
+    assert(picture->from == other->from && picture->width == other->width &&
+           picture->height == other->height);
+    for (uint32_t i = 0; i < picture->width * picture->height; i++) {
+        picture->triangles[i] =
+            other->depths[i] < picture->depths[i] ? other->triangles[i] : picture->triangles[i];
+        picture->depths[i] = gr_min(picture->depths[i], other->depths[i]);
+    }
 }

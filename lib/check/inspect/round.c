@@ -19,8 +19,10 @@ static const float LIKE_EDGE = 0.12f;
 static const float SHARPEST_TURN = 0.47f;
 static const float GENTLEST_TURN = 0.999f;
 
-// The ends of a fender or of a track's frame are half rings, so a rim must be well over half of one.
+// The ends of a fender or of a track's frame are half rings, so a rim must be well over half of one, or the
+// lower half, which is all that a skirt leaves in sight.
 static const float SHORTEST_RIM = 0.7f * 2.0f * GR_PI;
+static const float SHORTEST_LOWER_RIM = 0.42f * 2.0f * GR_PI;
 
 enum { NEIGHBOURS = 8, MOST_SIDES = 160 };
 
@@ -174,7 +176,7 @@ static void try_piece(finder *self, const gr_body_piece *piece) {
     }
     if (gr_gauged_runout(&gauge) <= ROUND_RUNOUT) {
         keep_if_wanted(self, (gr_round_thing){gauge.center, gr_gauged_radius(&gauge), piece->box.min.x,
-                                              piece->box.max.x, piece->triangle});
+                                              piece->box.max.x, piece->triangle, false});
     }
 }
 
@@ -274,7 +276,15 @@ static void try_ring(finder *self, uint32_t before, uint32_t middle, uint32_t af
     if (counts[0] > 0 && ahead[counts[0] - 1] != before) {
         counts[1] = follow_ring(self, after, middle, gr_v2(turn.x, -turn.y), behind);
     }
-    if ((float)(counts[0] + GR_MAX(counts[1], 1u)) * gr_atan2(turn.y, turn.x) < SHORTEST_RIM) {
+    float arc = (float)(counts[0] + GR_MAX(counts[1], 1u)) * gr_atan2(turn.y, turn.x);
+    if (arc < SHORTEST_LOWER_RIM) {
+        return;
+    }
+    // A ring turns to the left, so the chord of a lower half runs toward +Z.
+    gr_vec2 chord = edge_between(self, counts[1] ? behind[counts[1] - 1] : before,
+                                 counts[0] ? ahead[counts[0] - 1] : after);
+    bool half = arc < SHORTEST_RIM;
+    if (half && (GR_MAX(counts[0], counts[1]) < 3 || chord.x < 3.0f * fabsf(chord.y))) {
         return;
     }
     const uint32_t *longer = counts[0] >= counts[1] ? ahead : behind;
@@ -284,7 +294,7 @@ static void try_ring(finder *self, uint32_t before, uint32_t middle, uint32_t af
     gr_vec2 center = circumcenter(start, gr_to_side_view(points[longer[count / 3]]),
                                   gr_to_side_view(points[longer[2 * count / 3]]));
     keep_if_wanted(self, (gr_round_thing){center, gr_distance2(center, start), points[middle].x,
-                                          points[middle].x, self->stars[middle].triangle});
+                                          points[middle].x, self->stars[middle].triangle, half});
 }
 
 static int larger_thing_first(const void *a, const void *b) {

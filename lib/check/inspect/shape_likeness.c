@@ -21,6 +21,12 @@ static const float WEIGHT_OF_RESHAPING = 0.25f;
 static const float BELT_REACH = 0.25f;
 static const float BELT_EDGE = 0.07f;
 
+// A corner is sharp if the chain turns by more than this, a cosine, within this share of the track's length
+// each way. So much of its tip may be rounded off.
+static const float SHARP_CORNER = 0.7f;
+static const float CORNER_REACH = 0.04f;
+static const float CORNER_TIP = 0.025f;
+
 // Of the way from black to white.
 static const float COLOR_SLACK = 0.25f;
 
@@ -28,9 +34,6 @@ static const float COLOR_SLACK = 0.25f;
 static const float GROUND_RUN = 0.9f;
 
 enum { BLOTS_A_VIEW = 3, SHORTEST_ROW = 6 };
-
-static const char *const viewpoints[GR_VIEWPOINTS] = {"the left", "the right", "below",
-                                                      "above",    "the front", "behind"};
 
 // -1 if a depth is nearer than all that a picture has about a pixel, 1 if it is farther, and else 0.
 static int compare_nearby(const gr_picture *picture, uint32_t pixel, float depth) {
@@ -49,7 +52,7 @@ static int compare_nearby(const gr_picture *picture, uint32_t pixel, float depth
     return (depth > most + DEPTH_SLACK) - (depth < least - DEPTH_SLACK);
 }
 
-typedef enum difference { LOST, ADDED, REPAINTED, RESHAPED } difference;
+typedef enum difference { LOST, ADDED, REPAINTED, OVERLAID, RESHAPED } difference;
 
 // The largest few blots of a view are each noted with the area of them all, since many small gaps are as
 // plain as one large one.
@@ -62,6 +65,8 @@ static void note_blots(const gr_inspector *inspector, gr_viewpoint from, const b
                    "model the whole track, or pick just that under `tracks` in a rig file"},
         [REPAINTED] = {"has paint on its side that goes round with the belt",
                        "give it less `travel_up` in a rig file, or model a belt round it"},
+        [OVERLAID] = {"has links running over its surface",
+                      "pick just the real tracks under `tracks` in a rig file"},
         [RESHAPED] = {"has another section than the links that replace it",
                       "model the track alike all round, and its fender apart"},
     };
@@ -86,7 +91,7 @@ static void note_blots(const gr_inspector *inspector, gr_viewpoint from, const b
                         .radius = 0.5f * pixel * gr_distance2(blot->min, blot->max),
                         .grave = total > (kind == LOST || kind == RESHAPED ? GRAVE_LOSS : GRAVE_CHANGE)};
         gr_note_flaw(inspector->notebook, GR_CHECK_LIKENESS, flaw, "seen from %s, \"%s\" %s at %s; %s",
-                     viewpoints[from], flaw.where, words[kind][0],
+                     gr_name_viewpoint(from), flaw.where, words[kind][0],
                      gr_name_place(inspector->notebook, flaw.position), words[kind][1]);
     }
 }
@@ -103,14 +108,24 @@ static bool is_out_of_phase(const gr_picture *with, const gr_picture *without, g
                             float pitch) {
     float pixel = with->framing.pixel;
     int32_t reach = (int32_t)gr_min(0.5f * pitch / pixel + 1.0f, LONGEST_SLIDE);
+    float deep = gr_clamp(0.4f * fabsf(depth_behind(without, point)), 0.5f * DEPTH_SLACK, DEPTH_SLACK);
     bool like = false;
     bool gap = false;
     for (int32_t step = -reach; step <= reach; step++) {
         gr_vec3 slid = gr_add_scaled(point, gr_from_side_view(along, 0.0f), (float)step * pixel);
         like = like || depth_behind(without, slid) < DEPTH_SLACK;
-        gap = gap || fabsf(depth_behind(with, slid)) > DEPTH_SLACK;
+        gap = gap || fabsf(depth_behind(with, slid)) > deep;
     }
     return like && gap;
+}
+
+bool gr_is_on_rounded_corner(const gr_seen_track *seen, gr_vec3 point) {
+    gr_loop_offset offset = gr_offset_from_loop(seen->chain, gr_to_side_view(point));
+    int32_t reach = (int32_t)(CORNER_REACH * seen->track->size.x / seen->chain->step);
+    float bend = gr_dot2(seen->chain->along[gr_station((int32_t)offset.station - reach)],
+                         seen->chain->along[gr_station((int32_t)offset.station + reach)]);
+    return bend < SHARP_CORNER && offset.depth < 0.0f &&
+           -offset.depth < seen->track->outer + CORNER_TIP * seen->track->size.x;
 }
 
 // A link may be out of phase with the source's. It is meant to look different where it is a model of its own,
@@ -136,9 +151,25 @@ static bool is_forgiven(const gr_inspector *inspector, gr_viewpoint from, uint32
         bool sliver =
             kind == LOST && from > GR_FROM_RIGHT && outside > 0.0f && outside < SHIFT * source->framing.pixel;
         if (fabsf(offset.depth) < BELT_REACH * track->size.y &&
-            (bare || sliver || !gr_was_compared_with_source(track) ||
+            (bare || sliver || (kind == LOST && gr_is_on_rounded_corner(seen, point)) ||
+             inspector->comparison->link_is_given ||
              is_out_of_phase(kind == LOST ? source : rigged, kind == LOST ? rigged : source, point,
                              offset.along, track->pitch))) {
+            return true;
+        }
+    }
+    return false;
+}
+
+// The rim of a dished solid may be thicker in places than its one link, and the floor of the dish then shows.
+static bool shows_dish(const gr_inspector *inspector, gr_viewpoint from, uint32_t pixel) {
+    gr_vec3 was = gr_point_of_pixel(&inspector->source_views[from], pixel);
+    gr_vec3 is = gr_point_of_pixel(&inspector->rigged_views[from], pixel);
+    for (const gr_seen_track *seen = inspector->seen; seen < inspector->seen + inspector->rig->track_count;
+         seen++) {
+        if (seen->track->kind == GR_TRACK_SOLID && gr_aabb_contains(seen->box, gr_aabb_between(is, is)) &&
+            fabsf(is.x - was.x) < 0.75f * seen->track->size.z &&
+            gr_offset_from_loop(seen->chain, gr_to_side_view(was)).depth < BELT_REACH * seen->track->size.y) {
             return true;
         }
     }
@@ -150,6 +181,9 @@ static bool is_reshaped(const gr_inspector *inspector, gr_viewpoint from, uint32
     const gr_picture *rigged = &inspector->rigged_views[from];
     int32_t triangle = rigged->triangles[pixel];
     const gr_part *part = triangle == GR_NONE ? NULL : gr_figure_part(&inspector->rigged, (uint32_t)triangle);
+    if (part && kind == LOST && shows_dish(inspector, from, pixel)) {
+        return true;
+    }
     if (!part || part->role != GR_PART_LINK) {
         return false;
     }
@@ -191,6 +225,23 @@ static void compare_views(const gr_inspector *inspector, gr_viewpoint from, gr_p
     note_blots(inspector, from, marks[LOST], LOST);
     note_blots(inspector, from, marks[ADDED], ADDED);
     note_blots(inspector, from, marks[RESHAPED], RESHAPED);
+}
+
+// Links that lie flush with a surface of the hull have its shape, but the eye sees the hull crawl.
+static void find_overlay(const gr_inspector *inspector, gr_viewpoint from) {
+    const gr_picture *source = &inspector->source_views[from];
+    const gr_picture *rigged = &inspector->rigged_views[from];
+    const gr_picture *linkless = &inspector->linkless_views[from];
+    bool *overlaid = gr_new(inspector->scratch, bool, (size_t)source->width * source->height);
+    for (uint32_t i = 0; i < source->width * source->height; i++) {
+        overlaid[i] =
+            rigged->triangles[i] != linkless->triangles[i] && linkless->triangles[i] != GR_NONE &&
+            fabsf(linkless->depths[i] - source->depths[i]) < GR_SAME_DEPTH &&
+            linkless->depths[i] - rigged->depths[i] < DEPTH_SLACK &&
+            gr_figure_part(&inspector->rigged, (uint32_t)linkless->triangles[i])->role == GR_PART_BODY &&
+            fabsf(gr_normal_of_pixel(&inspector->rigged, linkless, i).x) < 0.5f;
+    }
+    note_blots(inspector, from, overlaid, OVERLAID);
 }
 
 // A belt's paint is compared along its tread. But a solid's links cover a band of its sides too.
@@ -250,10 +301,12 @@ void gr_inspect_shape(const gr_inspector *inspector) {
     for (gr_viewpoint from = 0; from < GR_VIEWPOINTS; from++) {
         compare_views(inspector, from, &unculled[from - from % 2]);
     }
+    for (gr_viewpoint from = GR_FROM_BELOW; from <= GR_FROM_BEHIND; from++) {
+        find_overlay(inspector, from);
+    }
     compare_sides(inspector, GR_FROM_LEFT);
     compare_sides(inspector, GR_FROM_RIGHT);
-    for (uint32_t i = 0;
-         i < inspector->rig->track_count && gr_was_compared_with_source(inspector->rig->tracks); i++) {
+    for (uint32_t i = 0; i < inspector->rig->track_count && !inspector->comparison->link_is_given; i++) {
         find_lost_teeth(inspector, (int32_t)i);
     }
 }

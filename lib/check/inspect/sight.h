@@ -16,6 +16,7 @@ typedef struct gr_figure {
     uint32_t *first_triangles; // of each part, and one more for the end
     uint32_t *first_points;    // likewise
     gr_aabb bounds;
+    const bool *drawn; // of each part; NULL for all
 } gr_figure;
 
 // `placement` takes the model's space to the figure's.
@@ -41,13 +42,24 @@ gr_spot gr_figure_spot(const gr_figure *figure, uint32_t triangle);
 // For each part of the nearest level, whether a joint turns it.
 bool *gr_parts_of_joint(gr_arena *arena, const gr_model *model, const gr_joint *joint);
 
+// Whether one joint's node is above another's.
+bool gr_joint_carries(const gr_model *model, const gr_joint *upper, const gr_joint *lower);
+
+static inline bool gr_joint_is_upright(const gr_rig *rig, const gr_joint *joint) {
+    return fabsf(gr_unrotate(rig->frame.rotation, joint->axis).y) > 0.9f;
+}
+
+// The bounds of some parts.
+gr_aabb gr_box_of_parts(const gr_figure *figure, const bool *parts);
+
 // The tracks' box in rig space.
 gr_aabb gr_box_of_track(const gr_track *track);
 gr_aabb gr_box_of_tracks(const gr_rig *rig);
 
 // picture.c
 
-// Each is seen from an end of an axis, the negative one first.
+// In opposite pairs. The first six are from the ends of the axes, the negative one first. The others are from
+// the corners, and see what those hide or see edge on, such as the inner wall of a track.
 typedef enum gr_viewpoint {
     GR_FROM_LEFT,
     GR_FROM_RIGHT,
@@ -55,7 +67,8 @@ typedef enum gr_viewpoint {
     GR_FROM_ABOVE,
     GR_FROM_FRONT,
     GR_FROM_BEHIND,
-    GR_VIEWPOINTS
+    GR_SQUARE_VIEWPOINTS,
+    GR_VIEWPOINTS = GR_SQUARE_VIEWPOINTS + 8
 } gr_viewpoint;
 
 // A parallel view. Columns and rows go up with Z and Y from the sides, Z and X from below and above, and X
@@ -63,17 +76,29 @@ typedef enum gr_viewpoint {
 typedef struct gr_picture {
     gr_viewpoint from;
     gr_framing framing;
+    gr_mat3 into;   // from the figure's axes to columns, rows and the line of sight
+    gr_vec3 corner; // of the framing, along those
     uint32_t width, height;
     float *depths;      // in pixels, growing away from the eye; FLT_MAX where there is nothing
     int32_t *triangles; // or GR_NONE
 } gr_picture;
 
+// In pixels: two pictures whose depths are this near show the same surface.
+#define GR_SAME_DEPTH 0.02f
+
 // The vehicle without any stray object, with `resolution` pixels along its tracks.
 gr_framing gr_frame_vehicle(gr_aabb tracks, gr_aabb bounds, float resolution);
 
-// Draws the two views along an axis. With `cull`, only faces that a renderer would draw are drawn.
-void gr_draw_figure(gr_arena *arena, const gr_figure *figure, gr_framing framing, int axis, bool cull,
+// Draws a pair of views: 0 to 2 are along X, Y and Z. With `cull`, only faces that a renderer would draw are
+// drawn.
+void gr_draw_figure(gr_arena *arena, const gr_figure *figure, gr_framing framing, int pair, bool cull,
                     gr_picture pictures[2]);
+
+// Puts into a picture whatever is nearer in another of the same view.
+void gr_merge_pictures(gr_picture *picture, const gr_picture *other);
+
+// "the left", "above and ahead on the right"
+const char *gr_name_viewpoint(gr_viewpoint from);
 
 // Between the figure's space and a picture's columns, rows and the coordinate along its axis, in pixels.
 gr_vec3 gr_to_picture(const gr_picture *picture, gr_vec3 point);
@@ -83,6 +108,10 @@ gr_vec3 gr_point_of_pixel(const gr_picture *picture, uint32_t pixel);
 // The point of a mesh that a pixel shows.
 gr_spot gr_spot_of_pixel(const gr_figure *figure, const gr_picture *picture, uint32_t pixel);
 
+// The unit normal of the triangle that a pixel shows, and whether the eye is behind it.
+gr_vec3 gr_normal_of_pixel(const gr_figure *figure, const gr_picture *picture, uint32_t pixel);
+bool gr_shows_back(const gr_figure *figure, const gr_picture *picture, uint32_t pixel);
+
 // blots.c
 
 // Marked pixels that lie together.
@@ -90,6 +119,7 @@ typedef struct gr_blot {
     uint32_t area;
     uint32_t middle; // the one nearest to its centre
     gr_vec2 min, max;
+    const uint32_t *pixels;
 } gr_blot;
 
 typedef GR_ARRAY(gr_blot) gr_blots;
@@ -138,6 +168,7 @@ typedef struct gr_round_thing {
     float radius;
     float left, right;
     uint32_t triangle; // any of its own
+    bool half;         // only its lower half is there
 } gr_round_thing;
 
 typedef GR_ARRAY(gr_round_thing) gr_round_things;

@@ -5,6 +5,9 @@
 
 enum { GR_SWEEP_POSES = 4 };
 
+// A range this wide goes round, as a turret does. A narrower one may be a hinge at the edge of a hatch.
+#define GR_GOES_ROUND (1.5f * GR_PI)
+
 // The marks of cells.
 enum {
     GR_STAYS = 1,
@@ -28,7 +31,7 @@ typedef struct gr_sweep {
     bool carried;   // by another joint
     uint8_t *marks; // of each part
     gr_voxels voxels;
-    gr_picture views[GR_VIEWPOINTS]; // drawn if they are needed
+    gr_picture views[GR_SQUARE_VIEWPOINTS]; // drawn if they are needed
 } gr_sweep;
 
 static inline gr_vec3 gr_swept(gr_quat turn, gr_vec3 center, gr_vec3 point) {
@@ -42,3 +45,10 @@ static inline gr_vec3 gr_across_axis(const gr_sweep *self, gr_vec3 direction) {
 
 // bearing.c. The bearing that it leaves; the radius is 0 if it keeps it, or was modelled in the air.
 gr_sphere gr_find_lost_bearing(gr_sweep *self);
+
+// deck.c. Of a joint whose axis is upright. A radius is 0 if there is no such fault.
+typedef struct gr_deck_faults {
+    gr_sphere hole, furrow;
+} gr_deck_faults;
+
+gr_deck_faults gr_sweep_deck(const gr_sweep *self);

@@ -11,9 +11,11 @@ static const float HIGHEST = 20.0f * GR_DEGREE;
 static const float LOWEST = -20.0f * GR_DEGREE;
 static const float STEP = 0.5f * GR_DEGREE;
 
-static const float SUNKEN = 0.13f; // of a shell
+// Shares of a shell: what must sink into the hull for it to need stops, and what may at those.
+static const float SUNKEN = 0.13f;
+static const float GRAZED = 0.01f;
 
-enum { PROBES = 1500, TRAVERSE_STEPS = 60 };
+enum { PROBES = 1500, TRAVERSE_STEPS = 60, LEAST_TRAVERSE = 2 };
 
 typedef struct mount {
     const gr_upperworks *works;
@@ -199,9 +201,14 @@ gr_vec2 gr_find_traverse(const gr_upperworks *works, const gr_barrel *barrel, co
         float angle = (i % 2 ? GR_PI : -GR_PI) * (float)(step + 1) / TRAVERSE_STEPS;
         bool clear = !shell->armed || is_clear(works, barrel, shell, heights, angle);
         float buried = gr_buried_share(works, shell, heights, angle);
-        free[i % 2] = clear && buried < 0.5f * SUNKEN ? free[i % 2] : GR_MIN(free[i % 2], step);
+        free[i % 2] =
+            clear && buried < GRAZED ? free[i % 2] : GR_MIN(free[i % 2], GR_MAX(step, LEAST_TRAVERSE));
         blocked += !clear;
         deepest = gr_max(deepest, buried);
+    }
+    // A mounting that points dead ahead turns as far each way.
+    if (shell->armed && fabsf(barrel->direction.x) < 0.02f) {
+        free[0] = free[1] = GR_MIN(free[0], free[1]);
     }
     return blocked < TRAVERSE_STEPS && deepest < SUNKEN
                ? gr_v2(-GR_PI, GR_PI)

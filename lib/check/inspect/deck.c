@@ -1,0 +1,129 @@
+// A turret as it turns over the deck, seen from above: what it uncovers, and what it sinks into.
+#include "check/inspect/sweep.h"
+
+// Shares of the turret's plan. One that goes all the way round may brush the fenders or the engine deck, as
+// in any game. One that has stops should stop in time.
+static const float SMALLEST_HOLE = 0.02f;
+static const float WIDEST_FURROW = 0.12f;
+static const float WIDEST_FURROW_AT_A_STOP = 0.02f;
+
+// Of the tracks' length.
+static const float FURROW_DEPTH = 0.035f;
+
+enum { POSES = 16 };
+
+typedef struct plan {
+    const gr_sweep *sweep;
+    gr_picture deck, top, underside; // of what stays, and of what turns
+    GR_ARRAY(uint32_t) covered;      // the pixels that show what turns
+} plan;
+
+static plan draw_plan(const gr_sweep *sweep) {
+    gr_figure some = *sweep->figure;
+    uint32_t count = some.model->lods->part_count;
+    bool *drawn = gr_new(sweep->scratch, bool, count);
+    some.drawn = drawn;
+    gr_picture views[2][2];
+    for (int turns = 0; turns < 2; turns++) {
+        for (uint32_t i = 0; i < count; i++) {
+            drawn[i] = sweep->marks[i] & (turns ? GR_TURNS : GR_STAYS);
+        }
+        gr_draw_figure(sweep->scratch, &some, sweep->voxels.framing, 1, false, views[turns]);
+    }
+    plan made = {sweep, views[0][1], views[1][1], .underside = views[1][0]};
+    for (uint32_t i = 0; i < made.top.width * made.top.height; i++) {
+        if (made.top.depths[i] < made.deck.depths[i]) {
+            gr_push(sweep->scratch, &made.covered, i);
+        }
+    }
+    return made;
+}
+
+static float angle_of_pose(const gr_sweep *sweep, int pose) {
+    return gr_lerp(sweep->angles[0], sweep->angles[GR_SWEEP_POSES - 1], (float)pose / POSES);
+}
+
+// Where the turret's top at a pixel goes.
+static gr_vec3 turned_top(const plan *p, uint32_t pixel, gr_quat turn) {
+    return gr_swept(turn, p->sweep->pivot, gr_point_of_pixel(&p->top, pixel));
+}
+
+// Through a hole the eye sees the back of a face, or nothing. So it does all round the hull, and where the
+// deck is inside out; but those show at rest too.
+static bool *mark_hidden_holes(const plan *p) {
+    uint32_t count = p->deck.width * p->deck.height;
+    bool *open = gr_new(p->sweep->scratch, bool, count);
+    for (uint32_t i = 0; i < count; i++) {
+        open[i] = p->deck.triangles[i] == GR_NONE || gr_shows_back(p->sweep->figure, &p->deck, i);
+    }
+    bool *hidden = gr_new(p->sweep->scratch, bool, count);
+    gr_blots blots = gr_find_blots(p->sweep->scratch, &p->deck, open, 1);
+    for (const gr_blot *blot = blots.items; blot && blot < blots.items + blots.count; blot++) {
+        uint32_t covered = 0;
+        for (uint32_t k = 0; k < blot->area; k++) {
+            covered += p->top.depths[blot->pixels[k]] < p->deck.depths[blot->pixels[k]];
+        }
+        for (uint32_t k = 0; 4 * covered > 3 * blot->area && k < blot->area; k++) {
+            hidden[blot->pixels[k]] = true;
+        }
+    }
+    return hidden;
+}
+
+static gr_sphere find_hole(const plan *p) {
+    const bool *holes = mark_hidden_holes(p);
+    gr_sphere worst = {0};
+    float most = SMALLEST_HOLE * (float)p->covered.count;
+    for (int pose = 0; pose <= POSES; pose++) {
+        gr_quat back = gr_quat_from_axis_angle(p->sweep->axis, -angle_of_pose(p->sweep, pose));
+        float bared = 0.0f;
+        uint32_t where = 0;
+        for (const uint32_t *pixel = p->covered.items; pixel < p->covered.items + p->covered.count; pixel++) {
+            if (holes[*pixel] &&
+                p->top.triangles[gr_pixel_at(&p->top, turned_top(p, *pixel, back))] == GR_NONE) {
+                bared += 1.0f;
+                where = *pixel;
+            }
+        }
+        if (bared > most) {
+            gr_vec3 place = gr_point_of_pixel(&p->top, where);
+            worst = (gr_sphere){gr_v3(place.x, p->sweep->pivot.y, place.z),
+                                0.5f * sqrtf(bared) * p->top.framing.pixel};
+            most = bared;
+        }
+    }
+    return worst;
+}
+
+// What is in the hull at rest, as a basket is, does not count.
+static gr_sphere find_furrow(const plan *p) {
+    const gr_joint *joint = p->sweep->joint;
+    float pixel = p->top.framing.pixel;
+    float deep = FURROW_DEPTH * gr_aabb_size(gr_box_of_tracks(p->sweep->figure->model->rig)).z / pixel;
+    float most = (joint->max - joint->min < GR_GOES_ROUND ? WIDEST_FURROW_AT_A_STOP : WIDEST_FURROW) *
+                 (float)p->covered.count;
+    gr_sphere worst = {0};
+    for (int pose = 0; pose <= POSES; pose++) {
+        gr_quat turn = gr_quat_from_axis_angle(p->sweep->axis, angle_of_pose(p->sweep, pose));
+        float sunk = 0.0f;
+        gr_vec3 where = p->sweep->pivot;
+        for (const uint32_t *at = p->covered.items; at < p->covered.items + p->covered.count; at++) {
+            float height = -p->top.depths[*at] - gr_max(p->underside.depths[*at], -p->deck.depths[*at]);
+            gr_vec3 foot = gr_sub(turned_top(p, *at, turn), gr_v3(0.0f, height * pixel, 0.0f));
+            float depth =
+                -p->deck.depths[gr_pixel_at(&p->deck, foot)] - gr_to_picture(&p->deck, foot).z - 1.0f;
+            if (gr_min(depth, height) > deep) {
+                sunk += 1.0f;
+                where = foot;
+            }
+        }
+        worst = sunk > most ? (gr_sphere){where, 2.0f * pixel} : worst;
+        most = gr_max(most, sunk);
+    }
+    return worst;
+}
+
+gr_deck_faults gr_sweep_deck(const gr_sweep *self) {
+    plan p = draw_plan(self);
+    return p.covered.count > 0 ? (gr_deck_faults){find_hole(&p), find_furrow(&p)} : (gr_deck_faults){0};
+}

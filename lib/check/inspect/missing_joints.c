@@ -1,0 +1,164 @@
+// Looks for a gun or a turret that an eye expects to turn, and that has no joint.
+#include "check/inspect/inspector.h"
+
+// Shares of the tracks' length.
+static const float LOWEST_TURRET = 0.06f;
+static const float LONGEST_TURRET = 0.62f;
+static const float LEDGE = 0.06f; // of hull before it and behind it
+
+// Shares of the width over the tracks.
+static const float NARROWEST_TURRET = 0.25f;
+static const float WIDEST_TURRET = 0.85f;
+
+// Its length over its width, or the reverse.
+static const float MOST_OBLONG = 1.6f;
+
+// A circle with its ends cut off, as a storey's are, has this length over its width and fills this share of
+// its box.
+static const float ROUND_LENGTH = 0.95f;
+static const float ROUND_FILL = 0.81f;
+static const float ROUND_SLACK = 0.06f;
+
+static const float FLATTEST_DOME = 0.35f; // or it is a slewing ring
+
+// The deck is this many times as long as what stands on it.
+static const float DECK_STEP = 1.3f;
+
+enum { LEVELS = 24 };
+
+// What stands above some height, less any barrel.
+typedef struct storey {
+    gr_aabb box;
+    float area;
+} storey;
+
+// It reaches along the vehicle, from its widest place, for as long as it is a third as wide.
+static storey storey_above(const gr_inspector *inspector, float height) {
+    const gr_picture *above = &inspector->linkless_views[GR_FROM_ABOVE];
+    float depth = -gr_to_picture(above, gr_v3(0.0f, height, 0.0f)).z;
+    uint32_t *widths = gr_new(inspector->scratch, uint32_t, above->width + 1);
+    for (uint32_t row = 0; row < above->height; row++) {
+        for (uint32_t i = 0; i < above->width; i++) {
+            uint32_t at = row * above->width + i;
+            widths[i] +=
+                above->depths[at] < depth &&
+                gr_figure_part(&inspector->rigged, (uint32_t)above->triangles[at])->role == GR_PART_BODY;
+        }
+    }
+    uint32_t widest = 0;
+    for (uint32_t i = 0; i < above->width; i++) {
+        widest = widths[i] > widths[widest] ? i : widest;
+    }
+    uint32_t first = widest;
+    while (first > 0 && 3 * widths[first - 1] > widths[widest]) {
+        first--;
+    }
+    float pixel = above->framing.pixel;
+    storey found = {0};
+    uint32_t end = first;
+    for (; 3 * widths[end] > widths[widest]; end++) {
+        found.area += (float)widths[end] * pixel * pixel;
+    }
+    float half = 0.5f * (float)widths[widest] * pixel;
+    found.box = gr_aabb_between(gr_v3(-half, height, above->framing.box.min.z + (float)first * pixel),
+                                gr_v3(half, height, above->framing.box.min.z + (float)end * pixel));
+    return found;
+}
+
+static bool has_turret_plan(const gr_inspector *inspector, storey s) {
+    gr_vec3 size = gr_aabb_size(s.box);
+    gr_vec3 gear = gr_aabb_size(inspector->tracks);
+    return size.x > NARROWEST_TURRET * gear.x && size.x < WIDEST_TURRET * gear.x &&
+           size.z < LONGEST_TURRET * gear.z &&
+           gr_max(size.x, size.z) < MOST_OBLONG * gr_min(size.x, size.z) &&
+           s.box.min.z > inspector->tracks.min.z + LEDGE * gear.z &&
+           s.box.max.z < inspector->tracks.max.z - LEDGE * gear.z;
+}
+
+static bool is_round(storey s) {
+    gr_vec3 size = gr_aabb_size(s.box);
+    return fabsf(size.z / size.x - ROUND_LENGTH) < ROUND_SLACK &&
+           fabsf(s.area / (size.x * size.z) - ROUND_FILL) < ROUND_SLACK;
+}
+
+// A cab has a turret's plan too, so it must be round, or have a gun come out of it. Empty if there is none.
+static gr_aabb see_turret(const gr_inspector *inspector) {
+    gr_seen_gun gun = gr_see_gun(inspector, GR_SHORT_BARREL);
+    float length = gr_aabb_size(inspector->tracks).z;
+    float top = gr_min(inspector->rigged.bounds.max.y, inspector->tracks.max.y + 0.7f * length);
+    gr_aabb box = gr_aabb_empty();
+    gr_aabb round = gr_aabb_empty();
+    float below = FLT_MAX; // the length of the last storey that was no turret's
+    for (int level = 0; level < LEVELS; level++) {
+        storey s =
+            storey_above(inspector, gr_lerp(0.7f * inspector->tracks.max.y, top, (float)level / LEVELS));
+        if (!has_turret_plan(inspector, s)) {
+            below = gr_aabb_size(s.box).z;
+        } else if (box.min.x > box.max.x && below < DECK_STEP * gr_aabb_size(s.box).z) {
+            break; // the hull only tapers
+        } else {
+            box = gr_aabb_union(box, s.box);
+            round = is_round(s) ? gr_aabb_union(round, s.box) : round;
+        }
+    }
+    round = gr_aabb_size(round).y > FLATTEST_DOME * gr_aabb_size(round).x ? round : gr_aabb_empty();
+    bool armed = gun.way && gun.level && gun.root.y > box.min.y && gun.root.y < box.max.y &&
+                 gun.root.z > box.min.z - 0.15f * length && gun.root.z < box.max.z + 0.15f * length;
+    box = armed ? box : round;
+    return box.max.y - box.min.y > LOWEST_TURRET * length ? box : gr_aabb_empty();
+}
+
+// A hull that is exported alone may still have its `turret_ring`, which is flat.
+static gr_aabb find_named_turret(const gr_inspector *inspector) {
+    const gr_model *model = inspector->rigged.model;
+    bool *named = gr_new(inspector->scratch, bool, model->lods->part_count);
+    for (uint32_t i = 0; i < model->lods->part_count; i++) {
+        const gr_part *part = &model->lods->parts[i];
+        named[i] = part->role == GR_PART_BODY && gr_name_mentions(model->nodes[part->node].name, "turret");
+    }
+    gr_aabb box = gr_box_of_parts(&inspector->rigged, named);
+    gr_vec3 size = gr_aabb_size(box);
+    gr_vec3 gear = gr_aabb_size(inspector->tracks);
+    return size.y > LOWEST_TURRET * gear.z && size.x > NARROWEST_TURRET * gear.x && size.z < 0.9f * gear.z
+               ? box
+               : gr_aabb_empty();
+}
+
+static void note(const gr_inspector *inspector, const char *name, gr_vec3 position, float radius) {
+    gr_flaw flaw = {.where = "", .value = 1.0f, .position = position, .radius = radius};
+    gr_note_flaw(inspector->notebook, GR_CHECK_JOINT_SWEEP, flaw,
+                 "what looks like a %s at %s has no joint; `select` it under `joints` in a rig file, or set "
+                 "`%s: none` there",
+                 name, gr_name_place(inspector->notebook, position), name);
+}
+
+static bool is_turret(const gr_inspector *inspector, const gr_joint *joint) {
+    return strcmp(joint->name, "turret") == 0 ||
+           (gr_joint_is_upright(inspector->rig, joint) && strcmp(joint->name, "gun") != 0);
+}
+
+void gr_find_missing_joints(const gr_inspector *inspector) {
+    const gr_model *model = inspector->rigged.model;
+    bool elevates = false;
+    bool traverses = false;
+    for (const gr_joint *joint = model->joints; joint < model->joints + model->joint_count; joint++) {
+        traverses |= is_turret(inspector, joint);
+    }
+    gr_seen_gun gun =
+        inspector->comparison->gun_was_sought ? gr_see_gun(inspector, GR_LONG_BARREL) : (gr_seen_gun){0};
+    for (const gr_joint *joint = model->joints; gun.level && joint < model->joints + model->joint_count;
+         joint++) {
+        elevates |=
+            !is_turret(inspector, joint) && gr_parts_of_joint(inspector->scratch, model, joint)[gun.part];
+    }
+    if (gun.level && !elevates) {
+        note(inspector, "gun", gun.middle, 0.25f * gr_aabb_size(inspector->tracks).y);
+    }
+    if (inspector->comparison->turret_was_sought && !traverses && inspector->rig->track_count > 1) {
+        gr_aabb box = find_named_turret(inspector);
+        box = box.min.x <= box.max.x ? box : see_turret(inspector);
+        if (box.min.x <= box.max.x) {
+            note(inspector, "turret", gr_aabb_center(box), 0.5f * gr_aabb_size(box).x);
+        }
+    }
+}
