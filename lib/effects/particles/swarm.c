@@ -125,8 +125,10 @@ static gr_vec3 gravity_on(const gr_world *world, const gr_particle_layer *layer)
 bool gr_bear_particles(gr_particle_system *system, const gr_world *world, gr_swarm *swarm,
                        const gr_nozzle *nozzle, double count, gr_random_range ages) {
     uint32_t births = (uint32_t)GR_MIN(count, (double)(system->budget.most - system->count));
-    if (!gr_array_reserve(system->allocator, &swarm->quads, (swarm->count + births + 3) / 4) ||
-        !gr_array_reserve(system->allocator, &swarm->seeds, swarm->count + births)) {
+    uint32_t tiles = (swarm->count + births + TILE - 1) / TILE;
+    if (!gr_array_reserve(system->allocator, &swarm->quads, tiles * TILE_QUADS) ||
+        !gr_array_reserve(system->allocator, &swarm->seeds, tiles * TILE) ||
+        !gr_array_reserve(system->allocator, &swarm->deaths, tiles)) {
         return false;
     }
     gr_random_range spread = swarm->layer->spread;
@@ -149,6 +151,7 @@ static void look_up_wind(const gr_particle_system *system, const gr_world *world
                          uint32_t first) {
     gr_quad *quads = &swarm->quads.items[first / 4];
     uint32_t count = GR_MIN(swarm->count - first, (uint32_t)TILE);
+    gr_prefetch(&swarm->seeds.items[first], TILE * sizeof(uint32_t));
     gr_vec3 points[TILE] = {0};
     gr_vec3 winds[TILE];
     for (uint32_t i = 0; i < count; i++) {
@@ -198,28 +201,53 @@ static void bury(gr_swarm *swarm, uint32_t index) {
     swarm->seeds.items[index] = swarm->seeds.items[last];
 }
 
-// From the last to the first, so that the one which fills a grave has moved already.
+// Moves a tile, and returns a bit for each of its particles that has died.
+static uint64_t move_tile(gr_swarm *swarm, uint32_t tile, uint32_t coming_tile, const stride *s) {
+    gr_quad *quads = &swarm->quads.items[tile * TILE_QUADS];
+    const gr_quad *coming = &swarm->quads.items[coming_tile * TILE_QUADS];
+    uint32_t count = GR_MIN((swarm->count + 3) / 4 - tile * TILE_QUADS, (uint32_t)TILE_QUADS);
+    uint64_t dead = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        gr_prefetch(&coming[i], sizeof(gr_quad));
+        dead |= (uint64_t)move_quad(&quads[i], s) << 4 * i;
+    }
+    return dead;
+}
+
+// Steps sweep forward and backward in turn, so that each begins with what is still in the cache.
+static uint32_t swept(const gr_particle_system *system, uint32_t i, uint32_t count) {
+    return system->turn % 2 ? i : count - 1 - i;
+}
+
 static void move_swarm(const gr_particle_system *system, const gr_world *world, gr_swarm *swarm,
                        uint32_t wait) {
-    enum { QUADS_AHEAD = 24 };
+    enum { TILES_AHEAD = 2 };
     const gr_particle_layer *layer = swarm->layer;
     float dt = system->dt;
     const stride s = {gr_splat_vector(gr_scale(gravity_on(world, layer), dt)), gr_splat4(dt),
                       gr_splat4(1.0f / (1.0f + layer->drag * dt)), gr_splat4(layer->bounce),
                       gr_splat4(1.0f / (1.0f + GROUND_DRAG * dt))};
-    for (uint32_t tile = (swarm->count + TILE - 1) / TILE; tile-- > 0;) {
+    uint32_t tiles = (swarm->count + TILE - 1) / TILE;
+    for (uint32_t i = 0; i < tiles; i++) {
+        uint32_t tile = swept(system, i, tiles);
         if (layer->drag > 0.0f && (tile + system->turn) % wait == 0) {
             look_up_wind(system, world, swarm, tile * TILE);
         }
-        gr_quad *quads = swarm->quads.items;
-        for (uint32_t i = GR_MIN((tile + 1) * TILE_QUADS, (swarm->count + 3) / 4); i-- > tile * TILE_QUADS;) {
-            gr_prefetch(&quads[i > QUADS_AHEAD ? i - QUADS_AHEAD : 0], sizeof(gr_quad));
-            uint32_t dead = move_quad(&quads[i], &s);
-            for (uint32_t lane = 4; dead != 0 && lane-- > 0;) {
-                if (dead >> lane & 1) {
-                    bury(swarm, 4 * i + lane);
-                }
-            }
+        swarm->deaths.items[tile] =
+            move_tile(swarm, tile, swept(system, GR_MIN(i + TILES_AHEAD, tiles - 1), tiles), &s);
+    }
+    // From the last to the first, so that each grave is filled by a particle that lives.
+    for (uint32_t tile = tiles; tile-- > 0;) {
+        uint32_t sooner = tile > 4 * TILES_AHEAD ? tile - 4 * TILES_AHEAD : 0;
+        if (swarm->deaths.items[sooner] != 0) {
+            uint32_t index = sooner * TILE + (uint32_t)__builtin_ctzll(swarm->deaths.items[sooner]);
+            gr_prefetch(&swarm->quads.items[index / 4], sizeof(gr_quad));
+            __builtin_prefetch(&swarm->seeds.items[index]);
+        }
+        for (uint64_t dead = swarm->deaths.items[tile]; dead != 0;) {
+            uint32_t place = TILE - 1 - (uint32_t)__builtin_clzll(dead);
+            dead ^= (uint64_t)1 << place;
+            bury(swarm, tile * TILE + place);
         }
     }
 }
@@ -228,7 +256,7 @@ void gr_move_particles(gr_particle_system *system, const gr_world *world) {
     uint32_t wait = GR_MIN(system->count / WIND_LOOKS_A_STEP + 1, (uint32_t)LONGEST_WIND_WAIT);
     system->count = 0;
     for (uint32_t i = 0; i < system->swarms.count; i++) {
-        gr_swarm *swarm = &system->swarms.items[i];
+        gr_swarm *swarm = &system->swarms.items[swept(system, i, system->swarms.count)];
         if (swarm->count > 0) {
             move_swarm(system, world, swarm, wait);
             system->count += swarm->count;

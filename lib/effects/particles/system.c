@@ -315,6 +315,7 @@ static void destroy(void *user) {
     for (uint32_t i = 0; i < system->swarms.count; i++) {
         gr_array_release(system->allocator, &system->swarms.items[i].quads);
         gr_array_release(system->allocator, &system->swarms.items[i].seeds);
+        gr_array_release(system->allocator, &system->swarms.items[i].deaths);
     }
     gr_array_release(system->allocator, &system->swarms);
     gr_array_release(system->allocator, &system->loose);

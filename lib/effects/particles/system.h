@@ -23,8 +23,9 @@ typedef struct gr_quad {
 typedef struct gr_swarm {
     const gr_particle_layer *layer;
     const gr_texture *texture;
-    GR_ARRAY(gr_quad) quads;  // these two keep no count
-    GR_ARRAY(uint32_t) seeds; // by particle; all that is random in how it looks
+    GR_ARRAY(gr_quad) quads;   // these three keep no count
+    GR_ARRAY(uint32_t) seeds;  // by particle; all that is random in how it looks
+    GR_ARRAY(uint64_t) deaths; // a bit for each particle, within a step
     uint32_t count;
 } gr_swarm;
 
