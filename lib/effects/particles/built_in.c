@@ -119,7 +119,7 @@ static const gr_particle_layer dust[] = {
 };
 
 static const gr_particle_layer mud[] = {
-    {CLOD, .direction = {0, 1, 0.8f}, .rate = 110, .life = {0.7f, 1.2f}, .speed = {1.5f, 5},
+    {CLOD, .direction = {0, 1, 0.8f}, .rate = 220, .life = {0.7f, 1.2f}, .speed = {1.5f, 5},
      .spread = DEGREES(0, 25), .radius = 0.22f, .inherit = 0.4f, .size = FLAT(0.1f)},
 };
 

@@ -19,8 +19,8 @@ static float frame_at(const gr_particle_layer *layer, float age, float seconds, 
                                     : age * (frames - 1.0f);
 }
 
-// `back` is in seconds. Where there are fewer particles, each is thicker.
-static gr_particle describe(const gr_swarm *swarm, uint32_t index, float back, float thickness) {
+// `back` is in seconds. `boost` scales its width and opacity.
+static gr_particle describe(const gr_swarm *swarm, uint32_t index, float back, float boost) {
     const gr_particle_layer *layer = swarm->layer;
     const gr_quad *quad = &swarm->quads.items[index / 4];
     int lane = (int)(index % 4);
@@ -34,11 +34,11 @@ static gr_particle describe(const gr_swarm *swarm, uint32_t index, float back, f
     bool spins = layer->spin.low != 0.0f || layer->spin.high != 0.0f;
     return (gr_particle){
         .position = gr_add_scaled(gr_lane_x4(&quad->position, lane), velocity, -back),
-        .size = value_at(&layer->size, age) * (1.0f + layer->variety * gr_seed_byte(bits, 0)),
+        .size = boost * value_at(&layer->size, age) * (1.0f + layer->variety * gr_seed_byte(bits, 0)),
         .streak = gr_scale(velocity, gr_min(layer->stretch, seconds)),
         .angle = spins ? GR_PI * gr_seed_byte(bits, 2) + spin * seconds : 0.0f,
         .color = {value_at(&layer->color[0], age), value_at(&layer->color[1], age),
-                  value_at(&layer->color[2], age), gr_min(value_at(&layer->opacity, age) * thickness, 1.0f)},
+                  value_at(&layer->color[2], age), gr_min(value_at(&layer->opacity, age) * boost, 1.0f)},
         .glow = value_at(&layer->glow, age),
         .frame = frame_at(layer, age, seconds, seed),
         .age = age,
@@ -58,9 +58,11 @@ uint32_t gr_list_particles(const gr_world *world, float blend, gr_particle *part
     for (uint32_t s = 0; system && s < system->swarms.count; s++) {
         const gr_swarm *swarm = &system->swarms.items[s];
         float back = blend < 1.0f ? system->dt * (1.0f - gr_max(blend, 0.0f)) : 0.0f;
-        float thickness = 1.0f / sqrtf(system->budget.share);
+        // Where fewer are born, each covers more. A lone one, such as a flash, is not thinned.
+        bool thinned = swarm->layer->rate > 0.0f || swarm->layer->burst > 1;
+        float boost = thinned ? 1.0f / sqrtf(sqrtf(system->budget.share)) : 1.0f;
         for (uint32_t i = 0; i < swarm->count && count < capacity; i++) {
-            particles[count++] = describe(swarm, i, back, thickness);
+            particles[count++] = describe(swarm, i, back, boost);
         }
     }
     return count;

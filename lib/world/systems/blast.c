@@ -6,7 +6,6 @@
 #include <grouser/blast.h>
 
 #include "asset/shapes.h"
-#include "collision/queries/queries.h"
 #include "physics/hosting.h"
 #include "world/systems/systems.h"
 
@@ -32,8 +31,7 @@ typedef struct sweep {
     const gr_blast *blast;
     float before; // where the front was
     gr_query_filter filter;
-    gr_shape_ray sight;
-    bool hidden, out_of_memory;
+    bool out_of_memory;
 } sweep;
 
 static bool is_sound(const gr_blast *blast) {
@@ -84,23 +82,12 @@ static void note_if_overtaken(void *context, gr_body_id body, const gr_body_def 
     }
 }
 
-static void note_if_cover(void *context, gr_body_id body, const gr_body_def *def, gr_transform at) {
-    (void)body;
-    sweep *s = context;
-    gr_shape_hit hit;
-    s->hidden =
-        s->hidden || (def->motion == GR_STATIC && gr_shape_cast_ray(&def->shape, &at, &s->sight, &hit));
-}
-
-// The ray starts at the centre, since it misses a convex shape that it starts in.
-static bool is_hidden(sweep *s, gr_vec3 point) {
-    gr_vec3 from = gr_add(s->blast->center, gr_v3(0.0f, BURST_HEIGHT, 0.0f));
-    gr_physics_ray ray = {from, gr_sub(point, from)};
-    s->sight =
-        (gr_shape_ray){.origin = from, .translation = ray.translation, .max_fraction = 1.0f, .any = true};
-    s->hidden = false;
-    gr_visit_bodies_on_ray(s->world->physics, ray, &s->sight.max_fraction, &s->filter, note_if_cover, s);
-    return s->hidden;
+// The ray starts at the blast, since it misses a convex shape that it starts in.
+static bool is_hidden(const sweep *s, gr_vec3 point) {
+    gr_vec3 from = s->blast->center;
+    from.y += BURST_HEIGHT;
+    return gr_is_blocked_by_static(s->world->physics, (gr_physics_ray){from, gr_sub(point, from)},
+                                   &s->filter);
 }
 
 // As seen along a unit direction.
@@ -110,7 +97,7 @@ static float outline_area(const gr_shape *shape, gr_vec3 size, gr_vec3 direction
                : gr_dot(gr_abs(direction), gr_v3(size.y * size.z, size.z * size.x, size.x * size.y));
 }
 
-static void push(sweep *s, gr_body_id body) {
+static void push(const sweep *s, gr_body_id body) {
     gr_physics *physics = s->world->physics;
     gr_body_def def = gr_default_body_def();
     gr_body_definition(physics, body, &def);
