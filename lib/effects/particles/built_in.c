@@ -4,26 +4,14 @@
 #include "base/common.h"
 
 // Curves: a constant, a line, and one with a corner or two at given ages.
-#define FLAT(a) \
-    { \
-        1, {0}, { a } \
-    }
-#define LINE(a, b) \
-    { \
-        2, {0, 1}, { a, b } \
-    }
-#define BEND(a, t, b, c) \
-    { \
-        3, {0, t, 1}, { a, b, c } \
-    }
-#define BENDS(a, t, b, u, c, d) \
-    { \
-        4, {0, t, u, 1}, { a, b, c, d } \
-    }
-#define COLOR(r, g, b) \
-    { FLAT(r), FLAT(g), FLAT(b) }
-#define DEGREES(low, high) \
-    { (low) * GR_DEGREE, (high)*GR_DEGREE }
+// clang-format off
+#define FLAT(a) {1, {0}, {a}}
+#define LINE(a, b) {2, {0, 1}, {a, b}}
+#define BEND(a, t, b, c) {3, {0, t, 1}, {a, b, c}}
+#define BENDS(a, t, b, u, c, d) {4, {0, t, u, 1}, {a, b, c, d}}
+#define COLOR(r, g, b) {FLAT(r), FLAT(g), FLAT(b)}
+#define DEGREES(low, high) {(low) * GR_DEGREE, (high) * GR_DEGREE}
+// clang-format on
 
 #define UNTEXTURED .texture = GR_NONE, .columns = 1, .rows = 1, .variety = 0.3f, .wind = 1
 #define PUFF UNTEXTURED, .spin = DEGREES(-35, 35)

@@ -95,6 +95,15 @@ static inline float gr_seed_byte(uint32_t seed, uint32_t byte) {
 // there.
 gr_particle_system *gr_particles_of(const gr_world *world);
 
+// start.c
+
+gr_status gr_hear_particle_cue(gr_particle_system *system, const gr_world *world, const gr_listed_cue *listed,
+                               gr_error *error);
+
+// The system's `gained` and `lost`.
+gr_status gr_start_own_emitters(void *user, gr_world *world, gr_entity entity, gr_error *error);
+void gr_drop_emitters(void *user, gr_world *world, gr_entity entity);
+
 // swarm.c
 
 // The index of the swarm of the effect's first layer, or GR_NONE if memory ran out.
