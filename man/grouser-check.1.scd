@@ -86,7 +86,7 @@ before they existed skips them.
 	A long gun or a turret for which no joint was found is a warning too.
 
 *collider_fit* (5% of its size)
-	How far the mesh sticks out of the collider.
+	How far the mesh sticks out of the collider. A plant's leaves do not count.
 
 *comes_to_rest* (20 s)
 	A prop is dropped from half its size on a floor with some rolling resistance.

@@ -12,7 +12,7 @@ grouser-info - say what is inside a model, scene or pack
 
 Compiles _INPUT_ unless it is a pack, verifies every byte of the pack, and
 describes it: where its bytes go; each model's bounds, collider, nodes, bones, clips,
-materials, textures, levels of detail and tracks; and each scene's entities.
+materials, textures, levels of detail and tracks; and each scene's entities and foliage.
 
 A bare model is taken for a prop unless *--vehicle* is given. *grouser*(1)
 describes that and the other options for compiling.

@@ -1,4 +1,5 @@
 // grouser info: says what is inside a pack, or inside the pack that an input compiles to.
+#include <grouser/foliage.h>
 #include <grouser/occlusion.h>
 #include <grouser/particles.h>
 
@@ -154,6 +155,9 @@ static void print_model(cli *context, const gr_model *model, const gr_pack_sizes
                counted(context, gr_triangles_drawn(model, level), "triangle"),
                (double)model->lods[level].distance);
     }
+    if (model->flex > 0.0f) {
+        printf("  plant      leans %.2g degrees for each m/s of wind\n", (double)(model->flex / GR_DEGREE));
+    }
     if (model->rig) {
         printf("  vehicle    forward is (%s)\n", triple(context, gr_rig_forward(model->rig), 1, ", "));
         if (gr_length_squared(model->rig->ballast) > 0.0f) {
@@ -172,7 +176,17 @@ static void print_model(cli *context, const gr_model *model, const gr_pack_sizes
     }
 }
 
-static void print_scene(cli *context, const gr_scene *scene) {
+static void print_foliage(cli *context, const gr_assets *assets, const gr_scene_entity *entity) {
+    for (uint32_t i = 0; entity->effects && i < entity->effects->foliage_count; i++) {
+        const gr_foliage_layer *layer = &entity->effects->foliage[i];
+        printf("  foliage    %s on %s: %.4g a m^2, thinning from %.4g to %.4g m\n",
+               cli_printable(context, assets->models[layer->model].name),
+               cli_printable(context, entity->name), (double)layer->density, (double)layer->thin_from,
+               (double)layer->distance);
+    }
+}
+
+static void print_scene(cli *context, const gr_assets *assets, const gr_scene *scene) {
     printf("\n%sscene %s%s: %u %s\n", cli_paint(CLI_BOLD), cli_printable(context, scene->name),
            cli_paint(CLI_PLAIN), scene->entity_count, scene->entity_count == 1 ? "entity" : "entities");
     print_names(context, "entities", scene->entities, scene->entity_count, sizeof(gr_scene_entity));
@@ -192,6 +206,9 @@ static void print_scene(cli *context, const gr_scene *scene) {
                (double)((float)occlusion->columns * GR_OCCLUSION_CELL),
                (double)((float)occlusion->rows * GR_OCCLUSION_CELL));
     }
+    for (uint32_t i = 0; i < scene->entity_count; i++) {
+        print_foliage(context, assets, &scene->entities[i]);
+    }
 }
 
 static void print_pack(cli *context, const cli_input *input, const gr_pack_sizes *sizes,
@@ -205,7 +222,7 @@ static void print_pack(cli *context, const cli_input *input, const gr_pack_sizes
         print_model(context, &assets->models[i], &model_sizes[i]);
     }
     for (uint32_t i = 0; i < assets->scene_count; i++) {
-        print_scene(context, &assets->scenes[i]);
+        print_scene(context, assets, &assets->scenes[i]);
     }
 }
 

@@ -1,5 +1,7 @@
 #include "formats/report/pack_summary.h"
 
+#include <grouser/foliage.h>
+
 #include "asset/chain.h"
 #include "asset/texels.h"
 #include "formats/json.h"
@@ -182,6 +184,7 @@ static json_t *summarize_model(const gr_model *model, const gr_pack_sizes *sizes
         summarize_collider(model), "vehicle", summarize_rig(model->rig));
     add_lists(summary, model);
     add_skeleton(summary, model->skeleton);
+    json_object_set_new(summary, "flex", gr_json_float(model->flex / GR_DEGREE));
     return summary;
 }
 
@@ -198,6 +201,22 @@ static json_t *summarize_entities(const gr_assets *assets, const gr_scene *scene
     return entities;
 }
 
+static json_t *summarize_foliage(const gr_assets *assets, const gr_scene *scene) {
+    json_t *layers = json_array();
+    for (uint32_t e = 0; e < scene->entity_count; e++) {
+        const gr_scene_entity *entity = &scene->entities[e];
+        for (uint32_t i = 0; entity->effects && i < entity->effects->foliage_count; i++) {
+            const gr_foliage_layer *layer = &entity->effects->foliage[i];
+            json_array_append_new(layers, json_pack("{so so so so so}", "terrain", gr_json_text(entity->name),
+                                                    "model", gr_json_text(assets->models[layer->model].name),
+                                                    "density", gr_json_float(layer->density), "thin_from",
+                                                    gr_json_float(layer->thin_from), "distance",
+                                                    gr_json_float(layer->distance)));
+        }
+    }
+    return layers;
+}
+
 json_t *gr_summarize_pack(const gr_assets *assets, const gr_pack_sizes *sizes,
                           const gr_pack_sizes *model_sizes) {
     json_t *models = json_array();
@@ -212,6 +231,7 @@ json_t *gr_summarize_pack(const gr_assets *assets, const gr_pack_sizes *sizes,
                                         (int)scene->entity_count, "prefabs", (int)scene->prefab_count,
                                         "scripts", (int)scene->script_count, "textures",
                                         summarize_textures(scene->textures, scene->texture_count)));
+        json_object_set_new(json_array_get(scenes, i), "foliage", summarize_foliage(assets, scene));
     }
     return json_pack("{si so so so so}", "format_version", GR_PACK_VERSION, "bytes", summarize_sizes(sizes),
                      "scenes", scenes, "entities",

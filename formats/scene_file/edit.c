@@ -221,18 +221,39 @@ static bool append_entity(gr_scene_edit *edit, const char *name, const gr_yaml *
 bool gr_edit_add(gr_scene_edit *edit, const char *name) { return append_entity(edit, name, NULL); }
 
 // A path counts from the file that it is written in.
-static const gr_yaml *rebase_path(const gr_scene_edit *edit, const gr_yaml *map, const char *key) {
+static const gr_yaml *rebased(const gr_scene_edit *edit, const gr_yaml *given) {
     gr_arena *arena = edit->document.arena;
-    const gr_yaml *given = gr_yaml_find(map, key);
-    if (!given || given->kind != GR_YAML_SCALAR || gr_yaml_is_null(given) || given->text[0] == '/') {
-        return map;
+    if (given->kind != GR_YAML_SCALAR || gr_yaml_is_null(given) || given->text[0] == '/') {
+        return given;
     }
     const char *from = edit->files->disk->real_path(arena, gr_path_folder(arena, given->location.file));
     const char *to = edit->files->disk->real_path(arena, gr_path_folder(arena, edit->document.path));
     gr_yaml *path = gr_copy(arena, gr_yaml, given, 1);
     path->text =
         from && to ? gr_path_between(arena, to, gr_path_join(arena, from, given->text)) : given->text;
-    return gr_yaml_with(arena, map, key, path);
+    return path;
+}
+
+static const gr_yaml *rebase_path(const gr_scene_edit *edit, const gr_yaml *map, const char *key) {
+    const gr_yaml *given = gr_yaml_find(map, key);
+    return given ? gr_yaml_with(edit->document.arena, map, key, rebased(edit, given)) : map;
+}
+
+// The same where the key has a list, each of whose items is a path or has one as `inner`; or has one such
+// map.
+static const gr_yaml *rebase_paths(const gr_scene_edit *edit, const gr_yaml *map, const char *key,
+                                   const char *inner) {
+    gr_arena *arena = edit->document.arena;
+    const gr_yaml *given = gr_yaml_find(map, key);
+    if (!given || given->kind != GR_YAML_LIST) {
+        return given ? gr_yaml_with(arena, map, key, rebase_path(edit, given, inner)) : map;
+    }
+    const gr_yaml **items = gr_new(arena, const gr_yaml *, given->count);
+    for (uint32_t i = 0; i < given->count; i++) {
+        items[i] = rebase_path(edit, rebased(edit, given->items[i]), inner);
+    }
+    return gr_yaml_with(arena, map, key,
+                        gr_yaml_collection(arena, given->location, GR_YAML_LIST, items, given->count));
 }
 
 // The keys that make a copy of an entity from elsewhere, in this file.
@@ -243,10 +264,11 @@ static const gr_yaml *keys_of_inherited(const gr_scene_edit *edit, const gr_slot
     keys = model && model->foreign ? gr_yaml_with(arena, keys, "model", model) : keys;
     const gr_yaml *terrain = gr_yaml_find(keys, "terrain");
     if (terrain) {
-        keys = gr_yaml_with(arena, keys, "terrain",
-                            rebase_path(edit, rebase_path(edit, terrain, "heightmap"), "texture"));
+        terrain = rebase_path(edit, rebase_path(edit, terrain, "heightmap"), "texture");
+        terrain = rebase_paths(edit, rebase_path(edit, terrain, "blend"), "textures", "texture");
+        keys = gr_yaml_with(arena, keys, "terrain", terrain);
     }
-    return rebase_path(edit, keys, "script");
+    return rebase_path(edit, rebase_paths(edit, keys, "foliage", "map"), "script");
 }
 
 // Children stay with the original, since their names cannot be used twice.

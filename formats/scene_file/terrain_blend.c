@@ -1,4 +1,5 @@
 // A terrain's further textures, and the map that blends them.
+#include "compile/texture/texture.h"
 #include "formats/scene_file/builder.h"
 
 typedef struct tiled_texture {
@@ -19,6 +20,21 @@ static void read_texture(gr_reader *reader, const gr_yaml *node, tiled_texture *
     } else if (!gr_yaml_is_null(node)) {
         gr_read_scene_texture(reader, node, &texture_keys[0], &read->texture);
     }
+}
+
+// An image with no alpha reads as opaque, and the fourth texture would then show everywhere.
+static void check_alpha(gr_reader *reader, const gr_terrain_blend *blend, gr_location fourth) {
+    const gr_scene_builder *builder = reader->context;
+    if (blend->map == GR_NONE || blend->textures[GR_MAX_TERRAIN_TEXTURES - 1] == GR_NONE) {
+        return;
+    }
+    gr_arena *scratch = gr_arena_scratch(reader->arena);
+    if (!gr_image_has_alpha(gr_texture_image(scratch, &builder->textures.items[blend->map]))) {
+        gr_report_error(reader->diagnostics, fourth,
+                        "the blend image has no alpha to weigh a fourth texture; give it one, or make this "
+                        "the terrain's texture");
+    }
+    gr_arena_destroy(scratch);
 }
 
 gr_terrain_blend *gr_read_terrain_blend(gr_reader *reader, const gr_yaml *map, const gr_yaml *textures,
@@ -42,6 +58,7 @@ gr_terrain_blend *gr_read_terrain_blend(gr_reader *reader, const gr_yaml *map, c
         return NULL;
     }
     gr_terrain_blend *blend = gr_new(reader->arena, gr_terrain_blend, 1);
+    blend->map = GR_NONE;
     gr_read_weight_texture(reader, map, &(gr_key){.name = "blend"}, &blend->map);
     for (uint32_t i = 0; i < GR_MAX_TERRAIN_TEXTURES; i++) {
         tiled_texture read = {GR_NONE, tile};
@@ -50,6 +67,9 @@ gr_terrain_blend *gr_read_terrain_blend(gr_reader *reader, const gr_yaml *map, c
         }
         blend->textures[i] = read.texture;
         blend->tiles[i] = read.tile;
+    }
+    if (textures->count == GR_MAX_TERRAIN_TEXTURES) {
+        check_alpha(reader, blend, textures->items[GR_MAX_TERRAIN_TEXTURES - 1]->location);
     }
     return blend;
 }

@@ -93,7 +93,8 @@ static void check_collider(const gr_judge *judge) {
     for (uint32_t i = 0; i < model->lods[0].part_count; i++) {
         const gr_part *part = &model->lods[0].parts[i];
         const gr_mesh *mesh = &model->meshes[part->mesh];
-        for (uint32_t v = 0; part->role == GR_PART_BODY && v < mesh->vertex_count; v++) {
+        for (uint32_t v = 0; part->role == GR_PART_BODY && !gr_is_leaves(mesh) && v < mesh->vertex_count;
+             v++) {
             gr_vec3 point = gr_transform_point(part->transform, mesh->positions[v]);
             point = raised ? raise_to(model->rig->frame, floor, point) : point;
             float distance = distance_outside(&model->collider.shape, point);

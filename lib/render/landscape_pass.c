@@ -105,6 +105,10 @@ void gr_set_plants(const gr_pass *pass, GLuint program, const gr_draw *draw) {
     gr_set_vec3(program, "u_offset", draw->offset);
     gr_set_vec3(program, "u_figure_center", gr_aabb_center(draw->figure));
     gr_set_vec3(program, "u_figure_size", gr_max3(gr_aabb_size(draw->figure), gr_splat(1e-3f)));
+    // The cards of a billboard, which alone of leaves are one-sided, would cut each other with straight
+    // shadows.
+    gr_set_float(program, "u_shadow_skip",
+                 draw->material.double_sided ? 0.0f : 0.75f * gr_aabb_size(draw->figure).x);
     gr_set_float(program, "u_clock", gr_plant_clock(pass->world));
     glBindBuffer(GL_ARRAY_BUFFER, pass->renderer->plant_buffer);
     glBufferData(GL_ARRAY_BUFFER, (GLsizeiptr)(draw->plant_count * sizeof(gr_plant)), draw->plants,

@@ -1,7 +1,7 @@
 // Makes a pack's checksums right, so that it reaches the validators, and then uses whatever loads.
 #include <grouser/hits.h>
 
-#include <grouser/effects.h>
+#include <grouser/foliage.h>
 #include <grouser/script.h>
 
 #include "asset/chain.h"
@@ -27,6 +27,7 @@ static bool run_scene(const gr_assets *assets, const gr_scene *scene) {
     if (status == GR_OK) {
         uint64_t hash = 0;
         gr_world_hash(world, &hash, NULL);
+        gr_world_foliage(world, &(gr_foliage_view){0}, &(const gr_plant_batch *){NULL}, &(uint32_t){0}, NULL);
         gr_world_cast_ray(world, gr_v3(0.1f, 9, 0.1f), gr_v3(3.5f, -2, 0), gr_no_entity(),
                           &(gr_entity_hit){0});
         for (gr_entity entity = gr_no_entity(); gr_world_next(world, &entity);) {

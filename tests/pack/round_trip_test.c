@@ -1,4 +1,6 @@
 // What goes into a pack comes out again.
+#include <grouser/effects.h>
+
 #include "tests/support/sample_assets.h"
 #include "tests/support/test.h"
 
@@ -43,6 +45,8 @@ static void compare_pointers(const gr_record *record, uint8_t *a, uint8_t *b) {
             assert_string_equal(x, y);
         } else if (field->kind == GR_FIELD_BLOCK) {
             assert_memory_equal(x, y, gr_block_size(field, a));
+        } else if (field->kind == GR_FIELD_EFFECTS) {
+            assert_same(gr_effects_records()->of[field->scope], x, y);
         } else if (field->kind == GR_FIELD_SURFACE) {
             assert_same(field->when == GR_SHAPE_MESH ? &gr_mesh_tree_record : &gr_heightfield_record, x, y);
         } else {

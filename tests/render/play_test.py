@@ -11,6 +11,7 @@ import numpy
 import yaml
 from PIL import ImageGrab
 
+from garden import plant_garden
 from gltf import tetrahedron_gltf
 from harness import BUILD, GROUSER, Case, box_obj, main
 
@@ -206,6 +207,19 @@ models: {{tank: {{source: '{BUILD}/samples/tank.obj', vehicle: auto}}}}
             self.press(key, outcome)
         copy, = yaml.safe_load(path.read_text())["entities"]
         self.assertEqual([copy["model"], copy["script"]], ["map/Rock.001", "art/rock.lua"])
+
+    def test_copying_an_included_landscape(self):
+        self.write("art/land.yaml", """{models: {tuft: tuft.obj}, entities: [{name: land, terrain: {
+            heightmap: flat.png, size: [9, 1, 9], blend: ground.png, textures: [dirt.png, {texture: rock.png}]
+          }, foliage: [{model: tuft, density: 0.1, map: turf.png}]}]}""")
+        plant_garden(self.folder / "art")
+        self.write("scene.yaml", "include: art/land.yaml\n")
+        self.play("scene.yaml", "--edit")
+        self.do("mousemove", 110, 140, "click", 1)
+        self.expect("selected land")
+        for key, outcome in [("d", "added land-2"), ("ctrl+s", "saved")]:
+            self.press(key, outcome)
+        self.assertEqual(len(self.json("info", "scene.yaml")["scenes"][0]["foliage"]), 2)
 
     def test_dragging_in_the_upright_planes_of_a_utf16_file(self):
         path = self.write("scene.yaml", SCENE.encode("utf-16"))

@@ -1,6 +1,8 @@
 // What can be static here is, so that its padding is zero and tests can compare whole structs.
 #include "tests/support/sample_assets.h"
 
+#include <grouser/foliage.h>
+
 #include "cli/os/os.h"
 #include "compile/stages.h"
 #include "formats/pack/container.h"
@@ -282,7 +284,25 @@ static gr_drive drive = {1, -0.5f, 0.25f, 0.125f};
 static gr_camera camera = {.field_of_view = 1, .near_plane = 0.1f, .far_plane = 500};
 static gr_light light = {
     .type = GR_LIGHT_SPOT, .color = {1, 0.5f, 0.25f}, .intensity = 2, .range = 30, .angle = 0.4f};
-static gr_terrain terrain = {.texture = 1, .tile = 8};
+static gr_terrain_blend blend = {.map = 0, .textures = {1, GR_NONE, 0, 1}, .tiles = {1, 2, 3, 4}};
+static gr_terrain terrain = {.texture = 1, .tile = 8, .blend = &blend};
+static gr_foliage_layer foliage = {.model = 1,
+                                   .seed = 0x80000001,
+                                   .density = 2,
+                                   .map = (const uint8_t[]){15, 9, 0, 4, 15, 15},
+                                   .map_columns = 3,
+                                   .map_rows = 2,
+                                   .slope = {0, 1},
+                                   .height = {-1, 5},
+                                   .size = {0.5f, 2},
+                                   .clearance = 0.25f,
+                                   .tilt = 0.5f,
+                                   .color = {1, 0.5f, 0.25f},
+                                   .variation = 0.125f,
+                                   .thin_from = 4,
+                                   .distance = 30,
+                                   .shadows = true};
+static gr_entity_effects ground_effects = {.foliage = &foliage, .foliage_count = 1};
 static gr_action actions[] = {{.trigger = GR_ON_TIMER,
                                .cue = "",
                                .node = "",
@@ -321,7 +341,8 @@ static gr_action actions[] = {{.trigger = GR_ON_TIMER,
     .bone = ""
 static gr_scene_entity entities[] = {
     {ENTITY("ground", 0, 0), .parent = GR_NONE, .forms = forms + 2, .form_count = 1, .terrain = &terrain,
-     .surface = GR_SURFACE_MUD, .friction = 0.6f, .script = GR_NONE},
+     .effects = &ground_effects, .visible = true, .surface = GR_SURFACE_MUD, .friction = 0.6f,
+     .script = GR_NONE},
     {ENTITY("tank", 0, 0.5f), .parent = GR_NONE, .forms = forms, .form_count = 1, .color = {1, 2, 3},
      .visible = true, .drive = &drive, .pose = numbers, .pose_count = 1, .script = 0, .data = STORE,
      .components = STORE},

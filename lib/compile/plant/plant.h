@@ -39,7 +39,7 @@ typedef struct gr_card {
 // For each material, its base colour's image, or one with no pixels.
 gr_image *gr_decode_base_colors(gr_arena *arena, const gr_model *model);
 
-// The nearest level's unlit colours in a parallel view through the card, as a square picture. `depth` gets
-// how far in front of the card the seen surface lies, on average.
+// The nearest level's base colours, darker in hollows, in a parallel view through the card, as a square
+// picture. `depth` gets how far in front of the card the seen surface lies, on average.
 gr_image gr_draw_portrait(gr_arena *arena, const gr_model *model, const gr_image *images, gr_card card,
                           uint32_t side, float *depth);

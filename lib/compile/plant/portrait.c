@@ -96,6 +96,42 @@ static void fill_triangle(canvas *c, const painted_mesh *painted, const uint32_t
     }
 }
 
+// The mean depth of what is seen around a pixel, from a sparse grid of samples.
+static float depth_around(const canvas *c, int x, int y) {
+    enum { REACH = 3, STEPS_ACROSS = 40 };
+    int side = (int)c->image.width;
+    int step = GR_MAX(side / STEPS_ACROSS, 1);
+    float sum = 0.0f;
+    float count = 0.0f;
+    for (int v = y - REACH * step; v <= y + REACH * step; v += step) {
+        for (int u = x - REACH * step; u <= x + REACH * step; u += step) {
+            if (u >= 0 && u < side && v >= 0 && v < side && c->image.pixels[v * side + u].a) {
+                sum += c->depths[v * side + u];
+                count++;
+            }
+        }
+    }
+    return sum / count;
+}
+
+// A flat card cannot shade itself as leaves do. So what lies deeper than its surroundings is darkened (Luft,
+// Colditz and Deussen, "Image Enhancement by Unsharp Masking the Depth Buffer", 2006).
+static void shade_hollows(canvas *c, float width) {
+    const float darkest = 0.5f; // of sRGB levels
+    const float level = 0.93f;
+    const float per_width = 1.8f;
+    int side = (int)c->image.width;
+    for (int at = 0; at < side * side; at++) {
+        gr_rgba *p = &c->image.pixels[at];
+        if (p->a) {
+            float ahead = (c->depths[at] - depth_around(c, at % side, at / side)) / width;
+            float light = gr_clamp(level + per_width * ahead, darkest, 1.0f) / 255.0f;
+            *p = (gr_rgba){gr_color_byte(light * (float)p->r), gr_color_byte(light * (float)p->g),
+                           gr_color_byte(light * (float)p->b), p->a};
+        }
+    }
+}
+
 gr_image gr_draw_portrait(gr_arena *arena, const gr_model *model, const gr_image *images, gr_card card,
                           uint32_t side, float *depth) {
     size_t count = (size_t)side * side;
@@ -118,6 +154,7 @@ gr_image gr_draw_portrait(gr_arena *arena, const gr_model *model, const gr_image
             fill_triangle(&c, &painted, &mesh->indices[3 * triangle], points);
         }
     }
+    shade_hollows(&c, gr_length(card.right));
     double sum = 0.0;
     size_t covered = 0;
     for (size_t i = 0; i < count; i++) {
