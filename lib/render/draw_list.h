@@ -86,7 +86,7 @@ void gr_sway_draw(gr_arena *arena, const gr_world *world, const gr_model *model,
 
 // Foliage is not in the list, since each view has its own. These last until the next call.
 gr_draws gr_list_foliage(gr_arena *arena, const gr_world *world, const gr_frame_def *frame,
-                         const gr_mat4 *view, bool shadows);
+                         const gr_mat4 *view, const gr_sight *sight, bool shadows);
 
 // primitives.c
 

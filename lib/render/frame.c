@@ -150,7 +150,7 @@ static void draw_surfaces(const gr_pass *pass, const gr_mat4 *view) {
             draw_surface(pass, &draws[order[i].index]);
         }
     }
-    gr_draws foliage = gr_list_foliage(pass->arena, pass->world, &pass->frame, view, false);
+    gr_draws foliage = gr_list_foliage(pass->arena, pass->world, &pass->frame, view, sight, false);
     for (uint32_t i = 0; i < foliage.count; i++) {
         draw_surface(pass, &foliage.items[i]);
     }

@@ -9,7 +9,6 @@ static gr_aabb figure_of(const gr_model *model, gr_mat3 axes) {
 
 void gr_sway_draw(gr_arena *arena, const gr_world *world, const gr_model *model, gr_scaled_transform whole,
                   gr_draw *draw) {
-    const float stirred_share = 0.1f; // of its height, by which a stir of 1 can move a leaf
     gr_plant plant = {.size = 1.0f,
                       .rotation = gr_quat_identity(),
                       .motion = gr_plant_motion_at(world, model, whole.origin, gr_length(whole.axes.y)),
@@ -17,9 +16,7 @@ void gr_sway_draw(gr_arena *arena, const gr_world *world, const gr_model *model,
     draw->plants = gr_copy(arena, gr_plant, &plant, 1);
     draw->plant_count = 1;
     draw->figure = figure_of(model, whole.axes);
-    draw->bounds =
-        gr_aabb_grow(draw->bounds, gr_aabb_size(draw->figure).y *
-                                       (gr_length2(plant.motion.lean) + stirred_share * plant.motion.stir));
+    draw->bounds = gr_aabb_grow(draw->bounds, gr_aabb_size(draw->figure).y * gr_plant_travel(plant.motion));
 }
 
 static void list_batch(gr_arena *arena, const gr_plant_batch *batch, uint32_t level, gr_draws *draws) {
@@ -51,12 +48,12 @@ static void list_batch(gr_arena *arena, const gr_plant_batch *batch, uint32_t le
 }
 
 gr_draws gr_list_foliage(gr_arena *arena, const gr_world *world, const gr_frame_def *frame,
-                         const gr_mat4 *view, bool shadows) {
+                         const gr_mat4 *view, const gr_sight *sight, bool shadows) {
     gr_plane planes[GR_VIEW_SIDES];
     gr_view_planes(view, planes);
     const gr_plant_batch *batches = NULL;
     uint32_t count = 0;
-    gr_foliage_view seen = {frame->eye.position, planes, GR_VIEW_SIDES, shadows};
+    gr_foliage_view seen = {frame->eye.position, planes, GR_VIEW_SIDES, shadows, sight};
     if (gr_world_foliage(world, &seen, &batches, &count, NULL) != GR_OK) {
         gr_arena_fail(arena);
     }

@@ -74,7 +74,7 @@ static void draw_casters(const gr_pass *pass, const gr_mat4 *view) {
             gr_submit_draw(pass, gr_use_shadow_program(renderer, draw), draw);
         }
     }
-    gr_draws foliage = gr_list_foliage(pass->arena, pass->world, &pass->frame, view, true);
+    gr_draws foliage = gr_list_foliage(pass->arena, pass->world, &pass->frame, view, NULL, true);
     for (uint32_t i = 0; i < foliage.count; i++) {
         gr_submit_draw(pass, gr_use_shadow_program(renderer, &foliage.items[i]), &foliage.items[i]);
     }

@@ -205,7 +205,9 @@ static void a_lower_quality_or_a_narrower_view_gets_a_part_of_the_same(void **st
     for (uint32_t i = 0; i < low.count; i++) {
         assert_non_null(find(high, &low.items[i]));
     }
-    plants half = view(*state, world, (gr_foliage_view){{0, 2, 0}, &(gr_plane){{1, 0, 0}, 3}, 1, false});
+    plants half =
+        view(*state, world,
+             (gr_foliage_view){.viewer.y = 2, .planes = &(gr_plane){{1, 0, 0}, 3}, .plane_count = 1});
     assert_int_equal(within(half, -46.5f, 0, 50, 64).count, within(high, -46.5f, 0, 50, 64).count);
     assert_int_equal(within(half, 55, 0, 50, 64).count, 0);
     assert_int_equal(view(*state, world, (gr_foliage_view){.shadows = true}).count, 0);
@@ -215,6 +217,20 @@ static void a_lower_quality_or_a_narrower_view_gets_a_part_of_the_same(void **st
                      GR_ERROR_ARGUMENT);
     assert_ok(gr_entity_destroy(world, gr_world_find(world, "land"), NULL));
     assert_int_equal(see(*state, world, 0, 0).count, 0);
+}
+
+static void a_wall_hides_the_grass_behind_it_and_no_other(void **state) {
+    const char *wall = "- {box: [4, 12, 20], position: [12, 4, 0]}\nocclusion: true";
+    gr_world *world = start(*state, meadow(*state, FLAT, "density: 4", wall), GR_QUALITY_HIGH);
+    gr_sight *sight = gr_new(*state, gr_sight, 1);
+    assert_true(gr_world_look(world, gr_v3(0, 2, 0), 0.2f, sight));
+    plants all = see(*state, world, 0, 0);
+    plants seen = view(*state, world, (gr_foliage_view){.viewer.y = 2, .sight = sight});
+    assert_true(within(all, 25, 0, 8, 8).count > 500);
+    assert_int_equal(within(seen, 25, 0, 8, 8).count, 0);
+    for (const gr_plant *p = all.items; p < all.items + all.count; p++) {
+        assert_true(find(seen, p) || (p->position.x > 10 && fabsf(p->position.z) < p->position.x));
+    }
 }
 
 static void wind_bends_them_and_a_blast_as_its_front_arrives(void **state) {
@@ -300,6 +316,7 @@ int main(void) {
         arena_test(plants_depend_on_neither_the_way_there_nor_the_machine),
         arena_test(plants_thin_out_and_none_pops),
         arena_test(a_lower_quality_or_a_narrower_view_gets_a_part_of_the_same),
+        arena_test(a_wall_hides_the_grass_behind_it_and_no_other),
         arena_test(wind_bends_them_and_a_blast_as_its_front_arrives),
         arena_test(a_tank_leaves_a_trail_that_rises_again_and_that_a_restore_undoes),
         arena_test(running_out_of_memory_loses_nothing),

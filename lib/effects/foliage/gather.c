@@ -2,6 +2,8 @@
 // the size of the terrain does not matter.
 #include "effects/foliage/foliage.h"
 
+#include "asset/shapes.h"
+
 // The share of its reach over which a plant shrinks away.
 static const float FADE = 0.2f;
 
@@ -21,7 +23,7 @@ typedef struct gatherer {
 } gatherer;
 
 static float radius_of(const gr_model *model) {
-    const float swing = 1.1f;
+    const float swing = 1.35f;
     return swing * (gr_length(model->sphere.center) + model->sphere.radius);
 }
 
@@ -50,6 +52,17 @@ static uint8_t level_at(const gr_model *model, const gr_seedling *plant, float d
     return level;
 }
 
+static bool is_hidden(const gatherer *g, const gr_plant *plant) {
+    if (!g->view->sight) {
+        return false;
+    }
+    gr_aabb rest = g->plot->model->aabb;
+    gr_aabb box = gr_scale_aabb(gr_aabb_grow(rest, gr_aabb_size(rest).y * gr_plant_travel(plant->motion)),
+                                gr_splat(plant->size));
+    return gr_sight_hides(g->view->sight,
+                          gr_aabb_transform(gr_transform_at(plant->position, plant->rotation), box));
+}
+
 static bool gather_plants(const gatherer *g, const gr_foliage_chunk *chunk, float nearest) {
     gr_foliage_system *system = g->system;
     const gr_model *model = g->plot->model;
@@ -73,7 +86,8 @@ static bool gather_plants(const gatherer *g, const gr_foliage_chunk *chunk, floa
     gr_trample_plants(&system->trails, model, plants, count);
     for (uint32_t i = 0; i < count; i++) {
         plants[i].size *= fades[i];
-        if (!gr_array_push(system->allocator, &system->levels[levels[i]], plants[i])) {
+        if (!is_hidden(g, &plants[i]) &&
+            !gr_array_push(system->allocator, &system->levels[levels[i]], plants[i])) {
             return false;
         }
     }

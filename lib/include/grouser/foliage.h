@@ -6,7 +6,7 @@
 #ifndef GROUSER_FOLIAGE_H
 #define GROUSER_FOLIAGE_H
 
-#include <grouser/effects.h>
+#include <grouser/occlusion.h>
 
 #define GR_MAX_FOLIAGE_LAYERS 16       // on a terrain
 #define GR_MAX_DENSITY_MAP_SIDE 2048   // pixels
@@ -46,6 +46,11 @@ typedef struct gr_plant_motion {
     float stir;   // how much its branches and leaves move; 1 in a wind of 10 m/s
 } gr_plant_motion;
 
+// No vertex moves farther than this share of the plant's height.
+static inline float gr_plant_travel(gr_plant_motion motion) {
+    return gr_length2(motion.lean) + 0.13f * motion.stir;
+}
+
 // One instance, as three vectors of four floats.
 typedef struct gr_plant {
     gr_vec3 position;
@@ -70,7 +75,8 @@ typedef struct gr_foliage_view {
     // A plant is left out if all of it lies outside any of these, whose normals point out of the view.
     const gr_plane *planes;
     uint32_t plane_count;
-    bool shadows; // only the layers that cast them
+    bool shadows;          // only the layers that cast them
+    const gr_sight *sight; // leaves out what it hides; or NULL
 } gr_foliage_view;
 
 // What is to be drawn now. The batches last until the next call, or until the world is changed. Chunks are

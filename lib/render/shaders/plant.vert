@@ -32,8 +32,10 @@ out vec3 v_light, v_sunlight;
 // Their own normals would show each card, and would not match the billboard's.
 void light_leaves() {
     vec3 outward = turned((v_local - u_figure_center) / u_figure_size);
-    vec3 normal = normalize(outward + vec3(0.0, 0.55, 0.0));
-    float open = mix(0.55, 1.1, a_sway.x);
+    // Distant grass is thinned, so it shades itself no more, and is lit as the ground that it melts into.
+    float sparse = smoothstep(15.0, 60.0, distance(v_position, u_eye) / u_figure_size.y) * smoothstep(-2.0, -1.0, -u_figure_size.y);
+    vec3 normal = normalize((1.0 - sparse) * outward + vec3(0.0, 0.55, 0.0));
+    float open = mix(mix(0.55, 1.1, sparse), 1.1, a_sway.x);
     float behind = max(dot(normalize(v_position - u_eye), u_sun_direction), 0.0);
     v_sunlight = open * u_sun_color * (max(0.3 + 0.7 * dot(normal, u_sun_direction), 0.0) + 0.4 * behind * behind);
     v_light = open * u_ambient * sky(normal, 1.0);
