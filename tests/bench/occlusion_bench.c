@@ -2,6 +2,7 @@
 //
 //     occlusion_bench [TOWNS]
 //
+// TOWNS is some of the digits 1, 2 and 3. The third has only houses, no two alike.
 // The second town is ten times the first, in area and in objects. Hidden is the share of all objects within
 // 300 m.
 #include "cli/os/os.h"

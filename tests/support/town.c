@@ -118,8 +118,10 @@ static void add_lot(gr_text *scene, town plan, uint32_t column, uint32_t row, gr
     float away = row % 2 ? 1.0f : -1.0f;
     uint32_t kind = gr_random_below(random, KINDS_OF_HOUSE);
     float back = HALF_STREET + gr_random_between(random, 0.0f, 2.0f) + 0.5f * house_size(kind).z;
-    add_thing(scene, gr_arena_format(scene->arena, "model: house%u", kind), gr_v3(x, 0, street + away * back),
-              gr_random_between(random, -8.0f, 8.0f));
+    float stretch = plan.houses_only ? gr_random_between(random, 0.8f, 1.2f) : 1.0f;
+    add_thing(scene,
+              gr_arena_format(scene->arena, "model: house%u, scale: [1, %g, 1]", kind, (double)stretch),
+              gr_v3(x, 0, street + away * back), gr_random_between(random, -8.0f, 8.0f));
     if (plan.houses_only) {
         return;
     }

@@ -13,7 +13,7 @@ typedef struct town {
     uint32_t columns, rows; // of lots
     gr_vec2 lot;            // its size
     float side;             // of the terrain
-    bool houses_only;
+    bool houses_only;       // and no two of the same height
 } town;
 
 // Writes the models and the heightmap to a folder, and returns the scene's text.
