@@ -70,7 +70,8 @@ static void draw_into_scene(gr_arena *arena, gr_renderer *renderer, const gr_wor
     glActiveTexture(GL_TEXTURE0);
     glBindTexture(GL_TEXTURE_2D, gr_renderer_depth_texture(renderer));
     draw_sheet(arena, &frame, distance_frag, 1.0f);
-    assert_near(pixel_at(SIDE / 4).r, 130, 1);
+    gr_rgba wall = pixel_at(SIDE / 4);
+    assert_near(wall.r, 130, 1);
     assert_int_equal(pixel_at(3 * SIDE / 4).r, 255);
     assert_int_equal(glGetError(), GL_NO_ERROR);
 }

@@ -161,7 +161,7 @@ static void check_rays(gr_arena *arena, const gr_world *world, float reach, floa
         }
         gr_arena_destroy(scratch);
     }
-    assert_between(checked, EYES * RAYS / 4, EYES * RAYS);
+    assert_true(4 * checked > EYES * RAYS);
 }
 
 static void on_a_slab(void **state) {

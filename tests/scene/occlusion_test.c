@@ -5,6 +5,7 @@
 #include "compile/occlusion/bake.h"
 #include "formats/pack/effects/records.h"
 #include "tests/support/compiled_scene.h"
+#include "tests/support/random.h"
 #include "tests/support/test.h"
 #include "tests/support/town.h"
 
@@ -186,6 +187,33 @@ static void a_pack_that_points_past_its_arrays_is_refused(void **state) {
     }
 }
 
+// Under the sanitizers, this shows that whatever passes validation is safe to look up.
+static void damaged_occlusion_is_refused_or_harmless(void **state) {
+    gr_world *world = start_with(*state, house_obj(*state, gr_v3(10, 4, 7), 3), "", "model: thing");
+    gr_occlusion *baked = gr_world_scene(world)->effects->occlusion;
+    const gr_bytes arrays[] = {
+        {(uint8_t *)baked->cells, sizeof *baked->cells * baked->columns * baked->rows},
+        {(uint8_t *)baked->uses, sizeof *baked->uses * baked->use_count},
+        {(uint8_t *)baked->prisms, sizeof *baked->prisms * baked->prism_count},
+        {(uint8_t *)baked->occluders, sizeof *baked->occluders * baked->occluder_count}};
+    gr_random random = {4};
+    uint32_t refused = 0;
+    for (uint32_t i = 0; i < 2000; i++) {
+        gr_bytes array = arrays[i % GR_COUNT(arrays)];
+        uint8_t *byte = array.data + gr_random_below(&random, (uint32_t)array.size);
+        uint8_t before = *byte;
+        *byte = (uint8_t)gr_random_bits(&random);
+        if (gr_occlusion_record.finish(baked, NULL) == GR_OK) {
+            hides(world, gr_add(gr_random_point(&random, 6), gr_v3(0, 6, 0)), 0.5f, crate);
+        } else {
+            refused++;
+        }
+        *byte = before;
+    }
+    assert_between(refused, 500, 1800);
+    assert_true(hides_crate(world));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         arena_test(only_what_is_steady_hides),
@@ -195,6 +223,7 @@ int main(void) {
         arena_test(an_eye_in_a_solid_or_outside_the_cells_sees_everything),
         arena_test(threads_change_no_byte),
         arena_test(a_pack_that_points_past_its_arrays_is_refused),
+        arena_test(damaged_occlusion_is_refused_or_harmless),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

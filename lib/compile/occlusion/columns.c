@@ -202,7 +202,9 @@ static gr_heights joined(gr_heights a, gr_heights b) {
 
 // Passes down the layers in `sorted`, and notes the solid stretches between them. Returns all that they span.
 static gr_heights sweep_column(filler *f, uint32_t column, float rim) {
+    assert(f->sorted.count > 0);
     float above = FLT_MAX;
+    float highest = -FLT_MAX;
     int32_t winding = 0;
     for (uint32_t i = 0; i <= f->sorted.count; i++) {
         const layer *next = i < f->sorted.count ? &f->sorted.items[i] : NULL;
@@ -211,10 +213,13 @@ static gr_heights sweep_column(filler *f, uint32_t column, float rim) {
         if (winding > 0 && below < above) {
             push_layer(f->arena, &f->solid, column, (gr_heights){below, above}, 0);
         }
-        above = next ? gr_min(above, next->stretch.low) : above;
-        winding += next ? next->winding : 0;
+        if (next) {
+            above = gr_min(above, next->stretch.low);
+            highest = gr_max(highest, next->stretch.high);
+            winding += next->winding;
+        }
     }
-    return (gr_heights){rim > -FLT_MAX ? gr_min(above, rim) : above, f->sorted.items[0].stretch.high};
+    return (gr_heights){rim > -FLT_MAX ? gr_min(above, rim) : above, highest};
 }
 
 static void add_shell(filler *f, const gr_vec3 *corners, const shell *s, gr_heights *spans) {

@@ -15,7 +15,7 @@ static const float LOWEST = -0.1f, STEEPEST = 0.5f;
 
 // The sector that a direction lies in, and how far through it.
 static float bearing(gr_vec2 direction) {
-    float share = direction.x / (fabsf(direction.x) + fabsf(direction.y));
+    float share = direction.x / gr_max(fabsf(direction.x) + fabsf(direction.y), FLT_MIN);
     return 0.25f * GR_SIGHT_SECTORS * (direction.y >= 0.0f ? 1.0f - share : 3.0f + share);
 }
 
