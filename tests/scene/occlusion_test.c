@@ -1,8 +1,9 @@
-// What hides and what does not, through the public look-up.
+// What hides and what does not, and how it is baked and stored.
 #include <grouser/occlusion.h>
+#include <grouser/terrain.h>
 
 #include "cli/os/os.h"
-#include "compile/occlusion/bake.h"
+#include "compile/occlusion/stages.h"
 #include "formats/pack/effects/records.h"
 #include "tests/support/compiled_scene.h"
 #include "tests/support/random.h"
@@ -117,6 +118,43 @@ static void a_hill_hides(void **state) {
     assert_false(hides(world, gr_v3(0, 5, 100), 0.2f, beyond));
 }
 
+static void check_chunk(const gr_floors *floors, gr_chunk chunk, gr_vec3 viewer) {
+    const gr_heightfield *field = floors->ground.field;
+    gr_vec3 positions[GR_CHUNK_VERTICES];
+    uint16_t indices[GR_CHUNK_MAX_INDICES];
+    gr_chunk_vertices(field, chunk, positions, NULL);
+    uint32_t count =
+        gr_chunk_indices(gr_chunk_detail_from(field, chunk, viewer, GR_OCCLUSION_LEAST_REACH), indices);
+    for (uint32_t i = 0; i < count; i += 3) {
+        gr_vec3 point = gr_lerp3(positions[indices[i]],
+                                 gr_lerp3(positions[indices[i + 1]], positions[indices[i + 2]], 0.4f), 0.7f);
+        gr_map_rectangle spot = {gr_on_map(point), {1, 0}, {0, 0}};
+        assert_true(gr_floor_under(floors, spot, gr_distance2(spot.center, gr_on_map(viewer))) <=
+                    point.y + 1e-4f);
+    }
+}
+
+static void no_level_of_a_rough_terrain_is_drawn_below_its_floor(void **state) {
+    enum { COLUMNS = 700, ROWS = 75, VIEWERS = 12 };
+    gr_random random = {6};
+    uint16_t *heights = gr_new(*state, uint16_t, (size_t)COLUMNS * ROWS);
+    for (size_t i = 0; i < (size_t)COLUMNS * ROWS; i++) {
+        heights[i] = gr_random_below(&random, 6) ? 5000 : 0;
+    }
+    gr_vec2 half = {0.5f * (COLUMNS - 1), 0.25f * (ROWS - 1)};
+    gr_heightfield field = {
+        heights, COLUMNS, ROWS, {1, 0.001f, 0.5f}, {{-half.x, 0, -half.y}, {half.x, 5, half.y}}};
+    gr_floors floors = gr_make_floors(*state, (gr_ground){0, {.axis = {1, 0}}, half, &field});
+    gr_chunk chunks = gr_terrain_chunks(&field);
+    for (int i = 0; i < VIEWERS; i++) {
+        gr_vec3 viewer = {gr_random_between(&random, -half.x, half.x), i % 2 ? 5 + GR_OCCLUSION_HEADROOM : 5,
+                          0};
+        for (uint32_t k = 0; k < chunks.column * chunks.row; k++) {
+            check_chunk(&floors, (gr_chunk){k % chunks.column, k / chunks.column}, viewer);
+        }
+    }
+}
+
 static void a_changed_occluder_hides_nothing_and_the_rest_still_do(void **state) {
     gr_world *world = start_with(*state, block(*state, 0, 0), "", "model: thing");
     gr_entity thing = gr_world_find(world, "thing");
@@ -219,6 +257,7 @@ int main(void) {
         arena_test(only_what_is_steady_hides),
         arena_test(only_what_is_opaque_and_closed_hides),
         arena_test(a_hill_hides),
+        arena_test(no_level_of_a_rough_terrain_is_drawn_below_its_floor),
         arena_test(a_changed_occluder_hides_nothing_and_the_rest_still_do),
         arena_test(an_eye_in_a_solid_or_outside_the_cells_sees_everything),
         arena_test(threads_change_no_byte),
