@@ -1,13 +1,19 @@
-# The generator of our own tanks, and the sample that it makes.
+# The generators of our own tanks and village, and the samples that they make.
 
 grouser_sources(sources generator)
 add_library(tank-generator STATIC ${sources})
 target_include_directories(tank-generator PUBLIC generator)
 target_link_libraries(tank-generator PUBLIC grouser)
 
+add_library(sample-files STATIC files.c)
+target_link_libraries(sample-files PUBLIC tank-generator deps::stb)
+
 add_executable(make-tank make_tank.c)
-target_link_libraries(make-tank PRIVATE tank-generator deps::stb)
-set_target_properties(make-tank PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+grouser_sources(sources village_maker)
+add_executable(make-village ${sources})
+target_link_libraries(make-tank PRIVATE sample-files)
+target_link_libraries(make-village PRIVATE sample-files)
+set_target_properties(make-tank make-village PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 set(tank ${CMAKE_CURRENT_BINARY_DIR}/tank)
 add_custom_command(OUTPUT ${tank}.obj ${tank}.mtl ${tank}-paint.png ${tank}-tread.png
@@ -19,7 +25,9 @@ foreach(prop trailer trailer-wheel gate)
     COMMAND make-tank ${stem}.obj ${prop} DEPENDS make-tank VERBATIM)
   list(APPEND models ${stem}.obj)
 endforeach()
-add_custom_target(sample-tank ALL DEPENDS ${models})
+set(village ${CMAKE_CURRENT_BINARY_DIR}/village)
+add_custom_command(OUTPUT ${village}/streets.yaml COMMAND make-village ${village} DEPENDS make-village VERBATIM)
+add_custom_target(sample-tank ALL DEPENDS ${models} ${village}/streets.yaml)
 
 # The engine is a project of its own. Building it here too holds it to the same warnings.
 add_executable(sample-engine engine/engine.c)
@@ -31,7 +39,8 @@ if(GROUSER_SCRIPT)
 endif()
 
 # The scenes refer to the generated tank, so they are copied to lie beside it.
-file(GLOB scene_files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} level/* network/*.lua network/*.yaml yard/*)
+file(GLOB scene_files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} level/* network/*.lua network/*.yaml
+  village/* yard/*)
 foreach(file IN LISTS scene_files)
   configure_file(${file} ${file} COPYONLY)
 endforeach()

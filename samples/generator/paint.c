@@ -1,30 +1,9 @@
 // The materials, and two tiling textures: camouflage, and one link of tread.
+#include "noise.h"
 #include "parts.h"
-
-#include "base/random.h"
 
 enum { PAINT_SIZE = 256, TREAD_WIDTH = 128, TREAD_HEIGHT = 64 };
 enum { PAINT_TEXTURE, TREAD_TEXTURE, TEXTURE_COUNT };
-
-static float lattice(uint64_t seed, uint32_t x, uint32_t y, uint32_t cells) {
-    gr_random random = {seed ^ ((uint64_t)cells << 40 | (uint64_t)(y % cells) << 20 | x % cells)};
-    return gr_random_between(&random, -1.0f, 1.0f);
-}
-
-// Smooth noise from -1 to 1 that tiles the unit square.
-static float noise(uint64_t seed, gr_vec2 uv, uint32_t cells) {
-    gr_vec2 at = gr_scale2(uv, (float)cells);
-    uint32_t x = (uint32_t)at.x;
-    uint32_t y = (uint32_t)at.y;
-    gr_vec2 t = gr_v2(at.x - (float)x, at.y - (float)y);
-    t = gr_v2(t.x * t.x * (3.0f - 2.0f * t.x), t.y * t.y * (3.0f - 2.0f * t.y));
-    return gr_lerp(gr_lerp(lattice(seed, x, y, cells), lattice(seed, x + 1, y, cells), t.x),
-                   gr_lerp(lattice(seed, x, y + 1, cells), lattice(seed, x + 1, y + 1, cells), t.x), t.y);
-}
-
-static float edge(float value, float at, float softness) {
-    return gr_clamp((value - at) / softness + 0.5f, 0.0f, 1.0f);
-}
 
 static gr_vec3 camouflage(uint64_t seed, gr_vec2 uv) {
     float sand = noise(seed, uv, 5) + 0.4f * noise(seed, uv, 13);

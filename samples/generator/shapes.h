@@ -21,7 +21,7 @@ typedef struct tank_vertex {
 // The triangles of one node and material.
 typedef struct tank_surface {
     uint32_t node;
-    tank_material material;
+    uint32_t material;
     GR_ARRAY(tank_vertex) vertices;
     GR_ARRAY(uint32_t) indices;
 } tank_surface;
@@ -32,7 +32,7 @@ typedef struct tank_shop {
     GR_ARRAY(gr_node) nodes;
     GR_ARRAY(tank_surface) surfaces;
     uint32_t node;
-    tank_material material;
+    uint32_t material;
     gr_transform frame;
     gr_quat yaw;       // turns everything, after `frame`
     uint32_t sides;    // of a road wheel; other round things have a share of it
