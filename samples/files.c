@@ -80,14 +80,17 @@ gr_status sample_write_png(sample_folder folder, const char *name, const gr_text
 }
 
 gr_status sample_write_materials(sample_folder folder, const char *stem, const gr_model *model) {
-    for (const gr_texture *texture = model->textures; texture < model->textures + model->texture_count; texture++) {
-        GR_TRY(sample_write_png(folder, gr_arena_format(folder.arena, "%s-%s", stem, texture->name), texture));
+    for (const gr_texture *texture = model->textures; texture < model->textures + model->texture_count;
+         texture++) {
+        GR_TRY(
+            sample_write_png(folder, gr_arena_format(folder.arena, "%s-%s", stem, texture->name), texture));
     }
     return sample_write_file(folder, gr_arena_format(folder.arena, "%s.mtl", stem), write_mtl,
                              &(named_model){model, stem});
 }
 
-gr_status sample_write_obj(sample_folder folder, const char *stem, const char *materials, const gr_model *model) {
+gr_status sample_write_obj(sample_folder folder, const char *stem, const char *materials,
+                           const gr_model *model) {
     return sample_write_file(folder, gr_arena_format(folder.arena, "%s.obj", stem), write_obj,
                              &(named_model){model, materials});
 }

@@ -22,4 +22,5 @@ gr_status sample_write_png(sample_folder folder, const char *name, const gr_text
 gr_status sample_write_materials(sample_folder folder, const char *stem, const gr_model *model);
 
 // <stem>.obj, which takes its materials from <materials>.mtl.
-gr_status sample_write_obj(sample_folder folder, const char *stem, const char *materials, const gr_model *model);
+gr_status sample_write_obj(sample_folder folder, const char *stem, const char *materials,
+                           const gr_model *model);

@@ -16,8 +16,8 @@ typedef struct job {
 
 static gr_status run(void *context) {
     const job *wanted = context;
-    gr_model model =
-        wanted->prop ? tank_make_prop(wanted->arena, wanted->prop) : tank_make(wanted->arena, wanted->plan).model;
+    gr_model model = wanted->prop ? tank_make_prop(wanted->arena, wanted->prop)
+                                  : tank_make(wanted->arena, wanted->plan).model;
     const char *slash = strrchr(wanted->path, '/');
     const char *name = slash ? slash + 1 : wanted->path;
     const char *stem = gr_arena_substring(wanted->arena, name, strlen(name) - strlen(".obj"));

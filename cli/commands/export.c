@@ -63,9 +63,9 @@ static bool take_model(cli *context, const cli_input *input, const gr_model *mod
     bool colliders = cli_flag(context, "colliders");
     bool levels = cli_flag(context, "lods");
     if (!cli_flag(context, "skinned")) {
-        *taken = levels && model->lod_count > 1
-                     ? gr_export_levels(context->arena, model, colliders)
-                     : (gr_export){.model = gr_flatten_model(context->arena, model, colliders)};
+        *taken = (gr_export){.model = levels && model->lod_count > 1
+                                          ? gr_flatten_levels(context->arena, model, colliders)
+                                          : gr_flatten_model(context->arena, model, colliders)};
         return true;
     }
     *taken = gr_export_skinned(context->arena, model, levels);

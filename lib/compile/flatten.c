@@ -474,12 +474,32 @@ static gr_model finish(const flattener *self, const char *name) {
                       .texture_count = self->textures.count};
 }
 
+static void place_alone(flattener *self, const gr_model *model, int32_t parent, bool colliders) {
+    placing place = {model, parent, gr_transform_identity(), gr_splat(1.0f), gr_splat(1.0f), 0, NULL, false};
+    place_model(self, &place);
+    if (colliders) {
+        place_collider(self, &place, &model->collider.shape);
+    }
+}
+
 gr_model gr_flatten_model(gr_arena *arena, const gr_model *model, bool colliders) {
     flattener self = start(arena, colliders);
-    placing place = {model, GR_NONE, gr_transform_identity(), gr_splat(1.0f), gr_splat(1.0f), 0, NULL, false};
-    place_model(&self, &place);
-    if (colliders) {
-        place_collider(&self, &place, &model->collider.shape);
+    place_alone(&self, model, GR_NONE, colliders);
+    return finish(&self, model->name);
+}
+
+gr_model gr_flatten_levels(gr_arena *arena, const gr_model *model, bool colliders) {
+    flattener self = start(arena, colliders);
+    gr_model level = *model;
+    for (uint32_t i = 0; i < model->lod_count; i++, level.lods++) {
+        uint32_t first_part = self.parts.count;
+        uint32_t holder = add_node(&self, gr_arena_format(arena, "%s_LOD%u", model->name, i), GR_NONE,
+                                   gr_transform_identity());
+        place_alone(&self, &level, (int32_t)holder, colliders && i == 0);
+        for (uint32_t p = first_part; i > 0 && p < self.parts.count; p++) {
+            self.parts.items[p].node = holder;
+        }
+        self.nodes.count = self.scales.count = i > 0 ? holder + 1 : self.nodes.count;
     }
     return finish(&self, model->name);
 }

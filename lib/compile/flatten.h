@@ -10,6 +10,9 @@
 // The result shares arrays with the assets. Its triangle_count stops at UINT32_MAX.
 gr_model gr_flatten_model(gr_arena *arena, const gr_model *model, bool colliders);
 
+// Each level of detail is beneath a node, <name>_LOD<level>. Only the nearest keeps its hierarchy.
+gr_model gr_flatten_levels(gr_arena *arena, const gr_model *model, bool colliders);
+
 // If `scales` is NULL, a scaled entity has meshes of its own. Otherwise it shares them, and `*scales` has a
 // factor for each node, which applies to all beneath it and is left out of their transforms.
 gr_model gr_flatten_scene(gr_arena *arena, const gr_assets *assets, const gr_scene *scene, bool colliders,

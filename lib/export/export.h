@@ -60,11 +60,6 @@ typedef struct gr_export {
 // Keys come in order of time. One that repeats the last two only moves the last on.
 void gr_add_key(gr_arena *arena, gr_export_channel *channel, float time, gr_transform place, gr_vec3 scale);
 
-// levels.c
-
-// A model with all its levels of detail, under nodes named NAME_LOD0, NAME_LOD1 and so on.
-gr_export gr_export_levels(gr_arena *arena, const gr_model *model, bool colliders);
-
 // skinned.c
 
 // A model on one armature, with the clip `drive` if it has tracks, and then its own clips.

@@ -6,6 +6,7 @@
 #include "export/armature.h"
 
 #include "asset/chain.h"
+#include "base/name_map.h"
 #include "compile/flatten.h"
 #include "effects/skeleton/system.h"
 
@@ -189,19 +190,26 @@ static void attach_skin(gr_arena *arena, const actor *who, uint32_t first, gr_ex
         (gr_node){gr_arena_format(arena, "%s_mesh", who->start.name), GR_NONE, gr_transform_identity()};
 }
 
+static const char *key_of(gr_arena *arena, const gr_mesh *mesh) {
+    return gr_arena_format(arena, "%p", (const void *)mesh->positions);
+}
+
 // Flattening shares each mesh's arrays, by which its weights are found again.
 static void find_weights(const gr_recorder *self, gr_export *result) {
     const gr_export_weights **weights =
         gr_new(self->arena, const gr_export_weights *, result->model.mesh_count);
+    gr_name_map places = {.arena = self->arena};
+    GR_ARRAY(const gr_export_weights *) known = {0};
     for (uint32_t m = 0; m < self->assets->model_count; m++) {
         const gr_armature *armature = self->armatures[m];
         for (uint32_t own = 0; armature && own < armature->model.mesh_count; own++) {
-            for (uint32_t flat = 0; flat < result->model.mesh_count; flat++) {
-                if (result->model.meshes[flat].positions == armature->model.meshes[own].positions) {
-                    weights[flat] = armature->weights[own];
-                }
-            }
+            gr_name_map_add(&places, key_of(self->arena, &armature->model.meshes[own]), known.count);
+            gr_push(self->arena, &known, armature->weights[own]);
         }
+    }
+    for (uint32_t flat = 0; known.count && flat < result->model.mesh_count; flat++) {
+        int32_t place = gr_name_map_find(&places, key_of(self->arena, &result->model.meshes[flat]));
+        weights[flat] = place == GR_NONE ? NULL : known.items[place];
     }
     for (uint32_t p = 0; p < result->model.lods[0].part_count; p++) {
         gr_part *part = &result->model.lods[0].parts[p];
@@ -211,10 +219,12 @@ static void find_weights(const gr_recorder *self, gr_export *result) {
 }
 
 static bool moves(const gr_export_channel *path) {
+    gr_transform first = path->places.items[0];
+    gr_transform last = path->places.items[path->places.count - 1];
+    gr_vec3 turn = gr_quat_vector(gr_quat_mul(gr_quat_inverse(first.rotation), last.rotation));
     return path->times.count > 2 || path->scales.items[0].x != 1.0f ||
            path->scales.items[path->scales.count - 1].x != 1.0f ||
-           gr_distance(path->places.items[0].position, path->places.items[path->places.count - 1].position) >
-               0.0f;
+           gr_distance(first.position, last.position) > 0.0f || gr_length(turn) > FLT_EPSILON;
 }
 
 gr_export gr_export_recording(gr_recorder *self) {

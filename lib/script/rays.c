@@ -1,7 +1,6 @@
 // scene.ray and scene.hits.
-#include <grouser/hits.h>
-
 #include "script/host.h"
+#include "world/view.h"
 
 // In instructions.
 static const double RAY_COST = 50.0, EXACT_COST = 100.0, HIT_COST = 10.0;
@@ -87,23 +86,15 @@ static uint32_t cast_exact(lua_State *lua, const gr_hit_filter *filter, gr_exact
 }
 
 static bool cast_at_colliders(lua_State *lua, const gr_hit_filter *filter, gr_exact_hit *hit) {
-    const gr_world *world = gr_host(lua)->world;
     gr_vec3 from = gr_check_vector(lua, 1);
-    gr_physics_ray ray = {from, gr_sub(gr_check_vector(lua, 2), from)};
+    gr_vec3 to = gr_check_vector(lua, 2);
     gr_charge(lua, RAY_COST);
-    gr_entity_view ignored = {0};
-    gr_entity_inspect(world, filter->ignored, &ignored);
-    gr_body_hit found;
-    if (!gr_physics_cast_ray(gr_world_physics(world), ray,
-                             &(gr_query_filter){filter->mask, ignored.body, filter->sensors}, &found)) {
+    gr_entity_hit found;
+    if (!gr_cast_at_colliders(gr_host(lua)->world, from, to, filter, &found)) {
         return false;
     }
-    gr_entity entity = gr_world_entity_of(world, found.body);
-    *hit = (gr_exact_hit){.entity = entity,
-                          .part = gr_entity_part_at(world, entity, found.child, found.point),
-                          .point = found.point,
-                          .normal = found.normal,
-                          .distance = found.fraction * gr_length(ray.translation)};
+    *hit = (gr_exact_hit){found.entity, found.part, .point = found.point, .normal = found.normal,
+                          .distance = found.distance};
     return true;
 }
 

@@ -1,4 +1,6 @@
 // What a host reads of an entity.
+#include "world/view.h"
+
 #include "asset/shapes.h"
 #include "world/state.h"
 
@@ -54,11 +56,12 @@ bool gr_entity_inspect(const gr_world *world, gr_entity entity, gr_entity_view *
     return true;
 }
 
-bool gr_world_cast_ray(const gr_world *world, gr_vec3 from, gr_vec3 to, gr_entity ignored,
-                       gr_entity_hit *hit) {
+bool gr_cast_at_colliders(const gr_world *world, gr_vec3 from, gr_vec3 to, const gr_hit_filter *admitted,
+                          gr_entity_hit *hit) {
+    gr_entity ignored = admitted->ignored;
     const gr_body_link *own =
         gr_entity_exists(world, ignored) ? gr_find_item(world, ignored, GR_COMPONENT_BODY) : NULL;
-    gr_query_filter filter = {.ignore = own ? own->id : (gr_body_id){0}};
+    gr_query_filter filter = {admitted->mask, own ? own->id : (gr_body_id){0}, admitted->sensors};
     gr_physics_ray ray = {from, gr_sub(to, from)};
     gr_body_hit found;
     if (!world->physics || !gr_physics_cast_ray(world->physics, ray, &filter, &found)) {
@@ -71,4 +74,9 @@ bool gr_world_cast_ray(const gr_world *world, gr_vec3 from, gr_vec3 to, gr_entit
                            .normal = found.normal,
                            .distance = found.fraction * gr_length(ray.translation)};
     return true;
+}
+
+bool gr_world_cast_ray(const gr_world *world, gr_vec3 from, gr_vec3 to, gr_entity ignored,
+                       gr_entity_hit *hit) {
+    return gr_cast_at_colliders(world, from, to, &(gr_hit_filter){.ignored = ignored}, hit);
 }

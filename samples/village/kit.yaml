@@ -39,7 +39,7 @@ prefabs:
     particles: tracks
   shell:
     sphere: 0.08
-    color: [8, 5, 2]
+    color: [1, 0.6, 0.2]
     body: {mass: 7}
     actions:
       - {on: contact, once: true, spawn: burst}

@@ -10,7 +10,8 @@ static void add_box(tank_shop *shop, uint32_t material, gr_vec3 center, gr_vec3 
 }
 
 // A convex outline in X and Y, drawn out along Z.
-static void add_prism(tank_shop *shop, uint32_t material, const gr_vec2 *outline, uint32_t count, float length) {
+static void add_prism(tank_shop *shop, uint32_t material, const gr_vec2 *outline, uint32_t count,
+                      float length) {
     enum { MOST = 5 };
     gr_vec3 rings[2 * MOST];
     for (uint32_t i = 0; i < 2 * count; i++) {
@@ -25,7 +26,8 @@ static float add_shell(tank_shop *shop, uint32_t material, gr_vec3 size) {
     const float pitch = 0.9f;
     float half = 0.5f * size.x;
     float ridge = size.y + pitch * half;
-    const gr_vec2 gable[] = {{-half, -FOOTING}, {half, -FOOTING}, {half, size.y}, {0.0f, ridge}, {-half, size.y}};
+    const gr_vec2 gable[] = {
+        {-half, -FOOTING}, {half, -FOOTING}, {half, size.y}, {0.0f, ridge}, {-half, size.y}};
     add_prism(shop, material, gable, GR_COUNT(gable), size.z);
     float eave = half + 0.5f;
     float low = ridge - pitch * eave;
@@ -33,14 +35,16 @@ static float add_shell(tank_shop *shop, uint32_t material, gr_vec3 size) {
     const gr_vec2 right[] = {{0.0f, ridge}, {eave, low}, {eave, low + 0.22f}, {0.0f, ridge + 0.22f}};
     add_prism(shop, VILLAGE_TILES, left, 4, size.z + 0.8f);
     add_prism(shop, VILLAGE_TILES, right, 4, size.z + 0.8f);
-    add_box(shop, VILLAGE_STONE, gr_v3(0.0f, 0.0f, 0.0f), gr_v3(size.x + 0.14f, 2.0f * FOOTING, size.z + 0.14f));
+    add_box(shop, VILLAGE_STONE, gr_v3(0.0f, 0.0f, 0.0f),
+            gr_v3(size.x + 0.14f, 2.0f * FOOTING, size.z + 0.14f));
     return ridge;
 }
 
 // Makes a wall the plane Z = 0, seen from +Z. Side 0 is the front. Returns its width.
 static float face_wall(tank_shop *shop, gr_vec3 size, int side) {
     gr_quat turn = gr_quat_from_axis_angle(gr_v3(0.0f, 1.0f, 0.0f), 0.5f * GR_PI * (float)(side + 1));
-    shop->frame = gr_transform_at(gr_rotate(turn, gr_v3(0.0f, 0.0f, 0.5f * (side % 2 ? size.z : size.x))), turn);
+    shop->frame =
+        gr_transform_at(gr_rotate(turn, gr_v3(0.0f, 0.0f, 0.5f * (side % 2 ? size.z : size.x))), turn);
     return side % 2 ? size.x : size.z;
 }
 
@@ -50,9 +54,11 @@ static void add_window(tank_shop *shop, float x, float y, gr_vec2 size, bool shu
     add_box(shop, VILLAGE_PLASTER, gr_v3(x, y + 0.15f * size.y, 0.0f), gr_v3(size.x, 0.05f, 0.09f));
     for (int i = 0; i < 2; i++) {
         float side = i ? 1.0f : -1.0f;
-        add_box(shop, VILLAGE_TIMBER, gr_v3(x, y + side * (0.5f * size.y + 0.06f), 0.0f), gr_v3(size.x + 0.3f, 0.12f, 0.22f));
+        add_box(shop, VILLAGE_TIMBER, gr_v3(x, y + side * (0.5f * size.y + 0.06f), 0.0f),
+                gr_v3(size.x + 0.3f, 0.12f, 0.22f));
         if (shutters) {
-            add_box(shop, VILLAGE_SHUTTERS, gr_v3(x + 0.75f * side * size.x, y, 0.0f), gr_v3(0.48f * size.x, size.y, 0.14f));
+            add_box(shop, VILLAGE_SHUTTERS, gr_v3(x + 0.75f * side * size.x, y, 0.0f),
+                    gr_v3(0.48f * size.x, size.y, 0.14f));
         }
     }
 }
@@ -65,11 +71,13 @@ static void add_door(tank_shop *shop, float x, float width, float height) {
 // Posts between the windows of an upper storey, and beams above and below.
 static void add_framing(tank_shop *shop, float width, int bays) {
     for (int i = 0; i <= bays; i++) {
-        add_box(shop, VILLAGE_TIMBER, gr_v3((width - 0.16f) * ((float)i / (float)bays - 0.5f), 1.5f * STOREY, 0.0f),
+        add_box(shop, VILLAGE_TIMBER,
+                gr_v3((width - 0.16f) * ((float)i / (float)bays - 0.5f), 1.5f * STOREY, 0.0f),
                 gr_v3(0.2f, STOREY, 0.08f));
     }
     for (int level = 1; level <= 2; level++) {
-        add_box(shop, VILLAGE_TIMBER, gr_v3(0.0f, (float)level * STOREY - 0.1f, 0.0f), gr_v3(width + 0.1f, 0.22f, 0.12f));
+        add_box(shop, VILLAGE_TIMBER, gr_v3(0.0f, (float)level * STOREY - 0.1f, 0.0f),
+                gr_v3(width + 0.1f, 0.22f, 0.12f));
     }
 }
 
@@ -139,7 +147,8 @@ static void add_church(tank_shop *shop) {
 // The wall and the fence are 6 m along Z.
 
 static void add_wall(tank_shop *shop) {
-    const gr_vec2 section[] = {{-0.3f, -FOOTING}, {0.3f, -FOOTING}, {0.25f, 1.2f}, {0.0f, 1.35f}, {-0.25f, 1.2f}};
+    const gr_vec2 section[] = {
+        {-0.3f, -FOOTING}, {0.3f, -FOOTING}, {0.25f, 1.2f}, {0.0f, 1.35f}, {-0.25f, 1.2f}};
     add_prism(shop, VILLAGE_STONE, section, GR_COUNT(section), 6.0f);
 }
 
@@ -162,7 +171,8 @@ static void add_crate(tank_shop *shop) {
 }
 
 static void add_barrel(tank_shop *shop) {
-    static const gr_vec2 staves[] = {{0.0f, 0.0f}, {0.0f, 0.3f}, {0.3f, 0.38f}, {0.7f, 0.38f}, {1.0f, 0.3f}, {1.0f, 0.0f}};
+    static const gr_vec2 staves[] = {{0.0f, 0.0f},  {0.0f, 0.3f}, {0.3f, 0.38f},
+                                     {0.7f, 0.38f}, {1.0f, 0.3f}, {1.0f, 0.0f}};
     shop->material = VILLAGE_PLANKS;
     tank_add_lathe(shop, gr_splat(0.0f), gr_v3(0.0f, 1.0f, 0.0f), staves, GR_COUNT(staves), 12);
     shop->material = VILLAGE_IRON;

@@ -39,7 +39,8 @@ static float woods_at(gr_vec2 uv) {
 // Red is bare earth and green is stubble.
 static gr_vec4 ground(gr_vec2 uv) {
     gr_vec2 place = place_of(uv);
-    float bare = edge(3.6f - village_distance_to_road(place) + 0.9f * village_noise(34, uv, 160, 2), 0.0f, 1.6f);
+    float bare =
+        edge(3.6f - village_distance_to_road(place) + 0.9f * village_noise(34, uv, 160, 2), 0.0f, 1.6f);
     gr_vec2 plots = gr_scale2(gr_v2(uv.x + 0.2f * uv.y, uv.y - 0.2f * uv.x + 1.0f), 11.0f);
     bool sown = lattice(35, (uint32_t)plots.x, (uint32_t)plots.y, 64) > 0.2f && from_village(place) > 125.0f;
     return village_opaque(gr_v3(bare, sown ? (1.0f - bare) * (1.0f - woods_at(uv)) : 0.0f, 0.0f));

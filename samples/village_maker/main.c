@@ -3,8 +3,10 @@
 
 static gr_status write_models(sample_folder folder, const village_model *list, const gr_model *materials) {
     for (size_t i = 0; list[i].name; i++) {
-        tank_shop shop = {
-            .arena = folder.arena, .frame = gr_transform_identity(), .yaw = gr_quat_identity(), .division = 1};
+        tank_shop shop = {.arena = folder.arena,
+                          .frame = gr_transform_identity(),
+                          .yaw = gr_quat_identity(),
+                          .division = 1};
         tank_use_node(&shop, "village", GR_NONE, gr_splat(0.0f));
         tank_use_node(&shop, list[i].name, 0, gr_splat(0.0f));
         list[i].add(&shop);

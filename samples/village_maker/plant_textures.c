@@ -42,7 +42,8 @@ gr_texture village_leaves(gr_arena *arena) {
     gr_rgba *pixels = new_sheet(arena, gr_v3(0.28f, 0.4f, 0.15f));
     for (int leaf = 0; leaf < LEAVES; leaf++) {
         float bearing = gr_random_between(&random, 0.0f, 2.0f * GR_PI);
-        float reach = (0.33f + 0.06f * gr_sin(5.0f * bearing)) * sqrtf(gr_random_between(&random, 0.0f, 1.0f));
+        float reach =
+            (0.33f + 0.06f * gr_sin(5.0f * bearing)) * sqrtf(gr_random_between(&random, 0.0f, 1.0f));
         gr_vec2 stalk = gr_add_scaled2(gr_v2(0.5f, 0.5f), heading(bearing), reach);
         gr_vec2 along = gr_scale2(heading(bearing + gr_random_between(&random, -1.2f, 1.2f)), 0.085f);
         float light = 0.6f * (float)leaf / LEAVES + gr_random_between(&random, 0.0f, 0.4f);
@@ -76,7 +77,8 @@ gr_texture village_blades(gr_arena *arena, bool flowers) {
                 gr_lerp3(gr_v3(0.25f, 0.34f, 0.13f), tip, t));
         }
         for (int petal = 0; flowers && petal < 5; petal++) {
-            dab(pixels, gr_add_scaled2(at, heading(0.4f * GR_PI * (float)petal), 0.018f), 0.018f, petals[blade % 3]);
+            dab(pixels, gr_add_scaled2(at, heading(0.4f * GR_PI * (float)petal), 0.018f), 0.018f,
+                petals[blade % 3]);
         }
     }
     return texture_of(flowers ? "flowers" : "blades", pixels);

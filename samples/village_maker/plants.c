@@ -15,21 +15,27 @@ static void add_card(tank_shop *shop, gr_vec3 middle, gr_vec3 right, gr_vec3 top
     static const gr_vec2 uvs[4] = {{0, 1}, {1, 1}, {1, 0}, {0, 0}};
     gr_vec3 corners[4];
     for (int i = 0; i < 4; i++) {
-        corners[i] = gr_add_scaled(gr_add_scaled(middle, right, 2.0f * uvs[i].x - 1.0f), top, 1.0f - 2.0f * uvs[i].y);
+        corners[i] =
+            gr_add_scaled(gr_add_scaled(middle, right, 2.0f * uvs[i].x - 1.0f), top, 1.0f - 2.0f * uvs[i].y);
     }
     tank_add_quad(shop, corners, uvs);
 }
 
 static void add_limb(tank_shop *shop, gr_vec3 from, gr_vec3 to, float thick, float thin) {
     float length = gr_distance(from, to);
-    const gr_vec2 profile[] = {{0.0f, 0.0f}, {0.0f, thick}, {0.3f * length, gr_lerp(thick, thin, 0.5f)},
-                               {length, thin}, {length, 0.0f}};
+    const gr_vec2 profile[] = {{0.0f, 0.0f},
+                               {0.0f, thick},
+                               {0.3f * length, gr_lerp(thick, thin, 0.5f)},
+                               {length, thin},
+                               {length, 0.0f}};
     shop->material = VILLAGE_BARK;
-    tank_add_lathe(shop, from, gr_normalize(gr_sub(to, from)), profile, GR_COUNT(profile), thick > 0.2f ? 8 : 4);
+    tank_add_lathe(shop, from, gr_normalize(gr_sub(to, from)), profile, GR_COUNT(profile),
+                   thick > 0.2f ? 8 : 4);
 }
 
 // Sprays on an ellipsoid, which face roughly outward.
-static void add_clump(tank_shop *shop, gr_random *random, gr_vec3 middle, gr_vec3 radii, int count, float size) {
+static void add_clump(tank_shop *shop, gr_random *random, gr_vec3 middle, gr_vec3 radii, int count,
+                      float size) {
     shop->material = VILLAGE_LEAVES;
     for (int i = 0; i < count; i++) {
         gr_vec3 outward = any_direction(random);

@@ -20,7 +20,8 @@ static float tone(float hertz, float time) { return gr_sin(2.0f * GR_PI * fmodf(
 // A diesel that fires 40 times a second, a little unevenly.
 static float engine(float time, hiss air) {
     float stroke = expf(-5.0f * fmodf(40.0f * time, 1.0f));
-    float note = tone(40.0f, time) + 0.7f * tone(80.0f, time) + 0.4f * tone(120.0f, time) + 0.2f * tone(200.0f, time);
+    float note =
+        tone(40.0f, time) + 0.7f * tone(80.0f, time) + 0.4f * tone(120.0f, time) + 0.2f * tone(200.0f, time);
     return note * (1.0f + 0.2f * tone(10.0f, time)) + 7.0f * stroke * air.middle;
 }
 
@@ -35,10 +36,13 @@ static float explosion(float time, hiss air) {
 }
 
 static float fire(float time, hiss air) {
-    return air.low * (2.0f + tone(1.0f, time)) + 0.2f * air.high + (fabsf(air.white) > 0.9993f ? 0.6f * air.white : 0.0f);
+    return air.low * (2.0f + tone(1.0f, time)) + 0.2f * air.high +
+           (fabsf(air.white) > 0.9993f ? 0.6f * air.white : 0.0f);
 }
 
-static float breeze(float time, hiss air) { return air.middle * (1.0f + 0.5f * tone(0.25f, time)) + 0.1f * air.high; }
+static float breeze(float time, hiss air) {
+    return air.middle * (1.0f + 0.5f * tone(0.25f, time)) + 0.1f * air.high;
+}
 
 static const recipe recipes[] = {{"engine.wav", 1.0f, true, engine},
                                  {"shot.wav", 2.0f, false, shot},

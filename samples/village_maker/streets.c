@@ -7,10 +7,10 @@ typedef struct road {
 } road;
 
 static const road roads[] = {
-    {{0, 14}, {0, -112}, true},        {{-44, 0}, {-44, -98}, true},     {{44, 0}, {44, -98}, true},
-    {{0, -49}, {44, -49}, false},    {{-44, -98}, {44, -98}, false},   {{0, 14}, {-8, 38}, false},
-    {{-8, 38}, {-44, 76}, false},      {{-44, 76}, {-150, 320}, false},  {{0, -112}, {40, -200}, false},
-    {{40, -200}, {30, -320}, false},   {{-44, 0}, {-20, 22}, false},     {{-20, 22}, {20, 22}, false},
+    {{0, 14}, {0, -112}, true},      {{-44, 0}, {-44, -98}, true},    {{44, 0}, {44, -98}, true},
+    {{0, -49}, {44, -49}, false},    {{-44, -98}, {44, -98}, false},  {{0, 14}, {-8, 38}, false},
+    {{-8, 38}, {-44, 76}, false},    {{-44, 76}, {-150, 320}, false}, {{0, -112}, {40, -200}, false},
+    {{40, -200}, {30, -320}, false}, {{-44, 0}, {-20, 22}, false},    {{-20, 22}, {20, 22}, false},
     {{20, 22}, {44, 0}, false},
 };
 
@@ -37,7 +37,8 @@ static void put(FILE *file, const char *prefab, gr_vec2 place, float degrees, co
             (double)place.x, (double)place.y, (double)degrees, more);
 }
 
-// One plot: a building that faces the road, things by its door, and a garden behind. `back` leads from the road.
+// One plot: a building that faces the road, things by its door, and a garden behind. `back` leads from the
+// road.
 static void build_plot(FILE *file, gr_random *random, gr_vec2 kerb, gr_vec2 back) {
     static const char *const kinds[] = {"house", "cottage", "inn", "house", "cottage", "barn"};
     static const char *const tints[] = {"", ", color: [1, 0.86, 0.66]", ", color: [1, 0.84, 0.78]",

@@ -5,7 +5,8 @@ enum { SIDE = 512 };
 
 static float fraction(float value) { return value - floorf(value); }
 
-gr_texture village_paint(gr_arena *arena, const char *name, uint32_t width, uint32_t height, village_painter *paint) {
+gr_texture village_paint(gr_arena *arena, const char *name, uint32_t width, uint32_t height,
+                         village_painter *paint) {
     uint8_t *bytes = gr_new(arena, uint8_t, 4 * (size_t)width * height);
     for (size_t y = 0; y < height; y++) {
         for (size_t x = 0; x < width; x++) {
@@ -54,7 +55,8 @@ static gr_vec4 tiles(gr_vec2 uv) {
     gr_vec3 color = gr_lerp3(gr_v3(0.55f, 0.26f, 0.18f), gr_v3(0.7f, 0.39f, 0.25f), 0.5f + 0.5f * at.shade);
     color = gr_lerp3(color, gr_v3(0.36f, 0.33f, 0.22f), 0.5f * edge(village_noise(8, uv, 4, 4), 0.35f, 0.7f));
     float curve = 0.78f + 0.27f * gr_sin(GR_PI * at.within.x);
-    return village_opaque(gr_scale(color, curve * (0.55f + 0.45f * edge(from_edge(at.within.y), 0.08f, 0.16f))));
+    return village_opaque(
+        gr_scale(color, curve * (0.55f + 0.45f * edge(from_edge(at.within.y), 0.08f, 0.16f))));
 }
 
 static float grain(uint64_t seed, gr_vec2 uv, float stretch) {
@@ -63,7 +65,8 @@ static float grain(uint64_t seed, gr_vec2 uv, float stretch) {
 
 static gr_vec4 planks(gr_vec2 uv) {
     block at = block_at(9, gr_v2(uv.y, uv.x), 2, 22, 0.31f);
-    gr_vec3 color = gr_scale(gr_v3(0.56f, 0.44f, 0.3f), 1.0f + 0.14f * at.shade + 0.15f * grain(10, uv, 11.0f));
+    gr_vec3 color =
+        gr_scale(gr_v3(0.56f, 0.44f, 0.3f), 1.0f + 0.14f * at.shade + 0.15f * grain(10, uv, 11.0f));
     return village_opaque(gr_scale(color, 0.45f + 0.55f * edge(from_edge(at.within.y), 0.06f, 0.08f)));
 }
 

@@ -35,7 +35,8 @@ extern const village_model village_buildings[], village_plants[];
 typedef gr_vec4 village_painter(gr_vec2 uv);
 
 // textures.c
-gr_texture village_paint(gr_arena *arena, const char *name, uint32_t width, uint32_t height, village_painter *paint);
+gr_texture village_paint(gr_arena *arena, const char *name, uint32_t width, uint32_t height,
+                         village_painter *paint);
 gr_model village_materials(gr_arena *arena);
 gr_status village_write_ground_and_sky(sample_folder folder);
 

@@ -91,6 +91,12 @@ class Motion(harness.Case):
         self.assertGreater(numpy.ptp([(numpy.linalg.inv(at[hull]) @ at[wheel])[1, 3] for at in poses]), 0.04)
         self.assertAlmostEqual(playback.skinned_points(glb, "tank_mesh", 1)[:, 1].min(), 0, delta=0.03)
 
+    def test_one_step_of_pure_spin_is_kept(self):
+        self.write("top.yaml", "gravity: [0, 0, 0]\n"
+                   "entities: [{name: top, sphere: 1, body: {angular_velocity: [0, 600, 0]}}]")
+        turned = playback.place(self.export("top.yaml", "--steps", 1), "top", 1 / 60)
+        self.assertAlmostEqual(numpy.degrees(numpy.arccos(turned[0, 0])), 10, delta=0.1)
+
     def test_a_scene_is_baked_as_it_is_simulated(self):
         self.write("flap.obj", "o lid\n" + harness.box_obj(2, 1, 0.2))
         self.write("scene.yaml", f"""
