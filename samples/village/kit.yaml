@@ -16,10 +16,14 @@ models:
   grass: {source: grass.obj, plant: true, collider: none}
   flowers: {source: flowers.obj, plant: true, collider: none}
 
+particles:
+  hearth: {like: smoke, scale: 0.6}
+  shell_burst: {like: explosion, scale: 0.75}
+
 prefabs:
   cottage: {model: cottage}
   house: {model: house}
-  inn: {model: inn}
+  inn: {model: inn, particles: {effect: hearth, at: [0, 10.8, 3.6]}}
   barn: {model: barn}
   church: {model: church}
   wall: {model: wall}
@@ -45,7 +49,7 @@ prefabs:
       - {on: contact, once: true, spawn: burst}
       - {on: contact, remove: true}
   burst:
-    particles: explosion
+    particles: shell_burst
     actions:
-      - {on: timer, every: 0.01, once: true, blast: {radius: 26, impulse: 330, lift: 1}}
+      - {on: timer, every: 0.01, once: true, blast: {radius: 26, impulse: 430, lift: 1}}
       - {on: timer, every: 6, remove: true}

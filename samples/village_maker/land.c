@@ -49,7 +49,7 @@ static gr_vec4 ground(gr_vec2 uv) {
 // Red is woods, green is flowers and blue is bushes.
 static gr_vec4 growth(gr_vec2 uv) {
     float open = edge(village_distance_to_road(place_of(uv)), 6.0f, 2.0f);
-    return village_opaque(gr_v3(woods_at(uv), open * edge(village_noise(36, uv, 60, 2), 0.1f, 0.5f),
+    return village_opaque(gr_v3(woods_at(uv), open * edge(village_noise(36, uv, 90, 2), 0.0f, 0.9f),
                                 open * edge(noise(37, uv, 40), 0.55f, 0.2f)));
 }
 

@@ -52,7 +52,7 @@ static gr_vec4 plaster(gr_vec2 uv) {
 
 static gr_vec4 tiles(gr_vec2 uv) {
     block at = block_at(7, uv, 20, 16, 0.5f);
-    gr_vec3 color = gr_lerp3(gr_v3(0.55f, 0.26f, 0.18f), gr_v3(0.7f, 0.39f, 0.25f), 0.5f + 0.5f * at.shade);
+    gr_vec3 color = gr_lerp3(gr_v3(0.47f, 0.26f, 0.2f), gr_v3(0.62f, 0.38f, 0.27f), 0.5f + 0.5f * at.shade);
     color = gr_lerp3(color, gr_v3(0.36f, 0.33f, 0.22f), 0.5f * edge(village_noise(8, uv, 4, 4), 0.35f, 0.7f));
     float curve = 0.78f + 0.27f * gr_sin(GR_PI * at.within.x);
     return village_opaque(
@@ -66,7 +66,7 @@ static float grain(uint64_t seed, gr_vec2 uv, float stretch) {
 static gr_vec4 planks(gr_vec2 uv) {
     block at = block_at(9, gr_v2(uv.y, uv.x), 2, 22, 0.31f);
     gr_vec3 color =
-        gr_scale(gr_v3(0.56f, 0.44f, 0.3f), 1.0f + 0.14f * at.shade + 0.15f * grain(10, uv, 11.0f));
+        gr_scale(gr_v3(0.52f, 0.43f, 0.32f), 1.0f + 0.14f * at.shade + 0.15f * grain(10, uv, 11.0f));
     return village_opaque(gr_scale(color, 0.45f + 0.55f * edge(from_edge(at.within.y), 0.06f, 0.08f)));
 }
 
@@ -114,7 +114,7 @@ gr_model village_materials(gr_arena *arena) {
 }
 
 static gr_vec4 meadow(gr_vec2 uv) {
-    gr_vec3 color = gr_lerp3(gr_v3(0.29f, 0.37f, 0.15f), gr_v3(0.42f, 0.45f, 0.2f),
+    gr_vec3 color = gr_lerp3(gr_v3(0.33f, 0.38f, 0.18f), gr_v3(0.44f, 0.45f, 0.23f),
                              edge(village_noise(12, uv, 6, 4), 0.0f, 1.6f));
     return village_opaque(gr_scale(color, 1.0f + 0.16f * village_noise(13, uv, 128, 2)));
 }
@@ -127,7 +127,7 @@ static gr_vec4 earth(gr_vec2 uv) {
 static gr_vec4 stubble(gr_vec2 uv) {
     float furrows = gr_sin(2.0f * GR_PI * 12.0f * uv.x);
     return village_opaque(
-        gr_scale(gr_v3(0.66f, 0.58f, 0.32f), 1.0f + 0.06f * furrows + 0.1f * village_noise(16, uv, 16, 5)));
+        gr_scale(gr_v3(0.58f, 0.52f, 0.32f), 1.0f + 0.06f * furrows + 0.1f * village_noise(16, uv, 16, 5)));
 }
 
 // Equirectangular. The clouds lie on a plane overhead, and are shaded where they are thick.
@@ -141,8 +141,8 @@ static gr_vec4 sky(gr_vec2 uv) {
     float reach = 0.085f * gr_sin(GR_PI * uv.y) / (up + 0.16f);
     float bearing = 2.0f * GR_PI * uv.x;
     gr_vec2 overhead = {fraction(reach * gr_cos(bearing)), fraction(reach * gr_sin(bearing))};
-    float depth = village_noise(21, overhead, 14, 5) - 0.16f;
-    gr_vec3 cloud = gr_lerp3(gr_splat(1.0f), gr_v3(0.76f, 0.78f, 0.84f), edge(depth, 0.5f, 0.6f));
+    float depth = village_noise(21, overhead, 24, 5) - 0.16f;
+    gr_vec3 cloud = gr_lerp3(gr_splat(1.0f), gr_v3(0.86f, 0.88f, 0.93f), edge(depth, 0.5f, 0.6f));
     return village_opaque(gr_lerp3(color, cloud, edge(depth, 0.14f, 0.34f) * gr_min(14.0f * up, 1.0f)));
 }
 
