@@ -232,13 +232,14 @@ static bool strays_from_source(const gr_rig *rig) {
     return strays;
 }
 
-// Carving is the rigger's own idea. It may shred a hull, so there a track of another shape is harm enough.
+// Carving is the rigger's own idea. It may shred a hull, so there a pod of another shape is harm enough. A
+// peeled belt is rough, and always strays a little.
 static bool does_harm(const job *j, const contender *c) {
     const gr_hypothesis *h = j->search.ranked.items[c->rank];
     if (!c->built || !j->request->judge.review || h->parting != GR_PARTED_BY_LANE) {
         return false;
     }
-    return c->review.failed || (!c->review.sound && strays_from_source(c->model.rig));
+    return c->review.failed || (!h->peeled && !c->review.sound && strays_from_source(c->model.rig));
 }
 
 // Wheels that have been cut out and turn are better than frozen ones, whatever else is wrong.

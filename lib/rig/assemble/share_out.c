@@ -211,7 +211,8 @@ static uint32_t split_part(assembly *a, uint32_t first) {
     }
     lots.items[0].whole =
         lots.items[0].indices.count == 3 * a->shares->model->meshes[source->mesh].triangle_count;
-    if (has_cuts) {
+    // What was peeled leaves ragged holes, which a fan would stand out of. It stays where it covers them.
+    if (has_cuts && !a->shares->layout->hypothesis->peeled) {
         gr_seal_cuts(scratch, &a->shares->model->meshes[source->mesh], lots.items, lots.count);
     }
     for (uint32_t i = 0; i < lots.count; i++) {

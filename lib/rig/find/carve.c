@@ -2,7 +2,7 @@
 // hangs below it on each side marks a lane. A pod is what is joined to the ground without leaving its lane,
 // up to the neck where a fender or the hull's side begins. A hull with no clearance has its lanes outside its
 // walls.
-#include "rig/find/loop.h"
+#include "rig/find/lane.h"
 
 #include "base/polygon.h"
 
@@ -13,6 +13,7 @@ static const float LEAST_CLEARANCE = 0.03f;
 static const float BELOW_BELLY = 0.8f; // of the clearance
 // Of a lane's width:
 static const float LANE_SLACK = 0.03f;
+static const float HUB_ROOM = 0.05f;
 // Of a pod's length:
 static const float NECK_DEPTH = 0.012f;
 static const float SHORTEST_POD = 0.15f; // of the model's size
@@ -23,7 +24,7 @@ typedef struct carving {
     gr_carving manner;
     uint32_t piece;
     float up, ground;
-    gr_patches pods;
+    gr_carved carved;
 } carving;
 
 // With heights from the ground, and X from the mirror plane.
@@ -142,6 +143,14 @@ static gr_patches patches_within(const carving *c, gr_triangle_list faces, gr_aa
     return gr_find_patches(c->arena, c->aspect->view.pieces, c->piece, within);
 }
 
+static gr_triangle_list largest_of(gr_patches patches) {
+    gr_triangle_list largest = {0};
+    for (uint32_t i = 0; i < patches.count; i++) {
+        largest = patches.items[i].count > largest.count ? patches.items[i] : largest;
+    }
+    return largest;
+}
+
 static void carve_lane(carving *c, gr_triangle_list all, gr_aabb lane, float belly) {
     float slack = LANE_SLACK * gr_aabb_size(lane).x;
     gr_aabb room = gr_pad_box(lane, gr_v3(slack, 1e30f, 1e30f));
@@ -154,14 +163,40 @@ static void carve_lane(carving *c, gr_triangle_list all, gr_aabb lane, float bel
             continue;
         }
         box.max.y = gr_min(find_neck(c, feet.items[i], box, 1.0f), find_neck(c, feet.items[i], box, -1.0f));
-        gr_patches parts = patches_within(c, feet.items[i], gr_aabb_grow(box, slack));
-        gr_triangle_list pod = {0};
-        for (uint32_t k = 0; k < parts.count; k++) {
-            pod = parts.items[k].count > pod.count ? parts.items[k] : pod;
-        }
+        gr_triangle_list pod = largest_of(patches_within(c, feet.items[i], gr_aabb_grow(box, slack)));
         if (pod.count > 0) {
-            gr_push(c->arena, &c->pods, pod);
+            gr_push(c->arena, &c->carved.tracks, pod);
         }
+    }
+}
+
+static void peel_lanes(carving *c, gr_triangle_list all, const gr_aabb boxes[2], float belly) {
+    gr_lanes lanes = {.box = gr_aabb_union(boxes[0], boxes[1])};
+    lanes.box.max.y = belly;
+    float outward = c->up * gr_facing_of(&c->aspect->view, c->piece);
+    for (int side = 0; side < 2; side++) {
+        gr_vec3 size = gr_aabb_size(boxes[side]);
+        gr_aabb room = gr_pad_box(boxes[side], gr_v3(HUB_ROOM * size.x, 1e30f, 1e30f));
+        lanes.footprint += size.x * size.z;
+        for (uint32_t i = 0; i < all.count; i++) {
+            gr_lane_face face = {.triangle = all.items[i], .side = side};
+            upright_triangle(c, face.triangle, face.corners);
+            face.area = gr_scale(gr_triangle_area(face.corners), outward);
+            gr_aabb box = gr_triangle_box(face.corners);
+            face.on_wall = side ? box.max.x <= boxes[1].min.x + HUB_ROOM * size.x
+                                : box.min.x >= boxes[0].max.x - HUB_ROOM * size.x;
+            if (gr_aabb_contains(room, box) && (gr_aabb_center(box).x > 0.0f) == side) {
+                gr_push(c->arena, &lanes.faces, face);
+            }
+        }
+    }
+    c->carved = gr_peel_lanes(c->arena, &lanes);
+    for (uint32_t i = 0; i < c->carved.tracks.count; i++) {
+        gr_triangle_list *belt = &c->carved.tracks.items[i];
+        *belt = largest_of(gr_find_patches(c->arena, c->aspect->view.pieces, c->piece, *belt));
+    }
+    for (uint32_t i = 0; i < c->carved.discs.count; i++) {
+        c->carved.discs.items[i].center.y = c->ground + c->up * c->carved.discs.items[i].center.y;
     }
 }
 
@@ -182,16 +217,17 @@ static void carve_piece(carving *c) {
     if (gr_aabb_size(lanes[0]).x <= 0.0f || gr_aabb_size(lanes[1]).x <= 0.0f) {
         return;
     }
-    gr_triangle_list all = {0};
-    for (uint32_t t = 0; t < piece->triangle_count; t++) {
-        gr_push(c->arena, &all, piece->first_triangle + t);
+    gr_triangle_list all = gr_triangles_of_piece(c->arena, piece);
+    if (c->manner == GR_CARVE_BELTS) {
+        peel_lanes(c, all, lanes, belly);
+        return;
     }
     for (int i = 0; i < 2; i++) {
         carve_lane(c, all, lanes[i], grounded ? lanes[i].max.y : belly);
     }
 }
 
-gr_patches gr_find_welded_tracks(gr_arena *arena, const gr_aspect *aspect, int up, gr_carving manner) {
+gr_carved gr_find_welded_tracks(gr_arena *arena, const gr_aspect *aspect, int up, gr_carving manner) {
     const gr_side_view *view = &aspect->view;
     carving c = {arena, aspect, manner, .up = (float)up};
     // The hull is the lowest of the long pieces that cross the mirror plane. A floor has no belly.
@@ -210,5 +246,5 @@ gr_patches gr_find_welded_tracks(gr_arena *arena, const gr_aspect *aspect, int u
     if (lowest < FLT_MAX) {
         carve_piece(&c);
     }
-    return c.pods;
+    return c.carved;
 }

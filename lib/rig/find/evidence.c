@@ -47,10 +47,11 @@ static float square_ends(whole h, const gr_loop *loop) {
 }
 
 static float odd_proportions(whole h, const gr_loop *loop) {
-    (void)h;
     float slimness = size_of(loop).z / size_of(loop).y;
     float stubby = loop->form == GR_LOOP_SOLID ? 2.0f : 1.6f;
-    return gr_fade(slimness, stubby, stubby - 0.4f) + gr_fade(slimness, 9.5f, 16.0f);
+    // The rest of a carved track's height is hidden in the hull.
+    float flat = h->parting == GR_PARTED_BY_LANE ? 14.0f : 9.5f;
+    return gr_fade(slimness, stubby, stubby - 0.4f) + gr_fade(slimness, flat, 1.7f * flat);
 }
 
 static float narrow(whole h, const gr_loop *loop) {

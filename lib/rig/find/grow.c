@@ -22,8 +22,10 @@ static const float EACH_RUN = 0.25f;
 static const float ONE_RUN = 0.5f;
 
 static const float BAND_OF_HOLE = 0.7f;   // a plate that fills the loop reaches the middle of its hole
+static const float PLATE = 0.7f;          // of the side of the loop's box
 static const float LONGEST_LINK = 0.25f;  // of the loop's length
 static const float LONGEST_TOOTH = 0.04f; // likewise
+static const float RAMP = 0.15f;          // likewise: an end may be stepped, but has no waist
 static const float SAME_AREA = 1.35f;     // links stretch where an artist has bent them round a wheel
 static const float DRUM_SLACK = 0.2f;     // of a box's height or width
 
@@ -81,6 +83,18 @@ static float distance_to_belt(const growth *g, gr_vec3 point) {
     return within ? gr_max(gr_profile_depth(&g->loop->profile, gr_to_side_view(point)), 0.0f) : distance;
 }
 
+// Whether a piece fills the loop from the side, as a wall or a block does.
+static bool is_plate(const growth *g, const gr_piece *shape) {
+    float sides[2] = {0.0f, 0.0f};
+    for (uint32_t t = 0; t < shape->triangle_count; t++) {
+        gr_vec3 at[3];
+        gr_view_triangle(g->loop->view, shape->first_triangle + t, at);
+        float area = gr_triangle_area(at).x;
+        sides[area > 0.0f] += fabsf(area);
+    }
+    return gr_max(sides[0], sides[1]) > PLATE * g->height * gr_aabb_size(g->seed_box).z;
+}
+
 // False if the piece leaves the band. The middles of its edges count too, or a plate would pass for a ring.
 static bool measure_neighbour(const growth *g, uint32_t piece, neighbour *found) {
     const gr_side_view *view = g->loop->view;
@@ -100,7 +114,7 @@ static bool measure_neighbour(const growth *g, uint32_t piece, neighbour *found)
                 gr_max(found->farthest, distance_to_belt(g, gr_lerp3(at[i], at[(i + 1) % 3], 0.5f)));
         }
     }
-    return found->farthest <= g->band;
+    return found->farthest <= g->band && !(large && is_plate(g, shape));
 }
 
 static bool is_long(const growth *g, uint32_t piece) {
@@ -347,7 +361,8 @@ static uint32_t count_cleats(const growth *g) {
 static float measure_waist(const growth *g) {
     float waist = 0.0f;
     for (int i = 0; i < SHADOW_ROWS; i++) {
-        float along = gr_lerp(g->loop->box.min.z, g->loop->box.max.z, ((float)i + 0.5f) / SHADOW_ROWS);
+        float share = gr_lerp(RAMP, 1.0f - RAMP, ((float)i + 0.5f) / SHADOW_ROWS);
+        float along = gr_lerp(g->loop->box.min.z, g->loop->box.max.z, share);
         gr_vec2 heights = gr_profile_heights(&g->loop->profile, along);
         waist = gr_max(waist, gr_min(gr_shadow_distance(&g->belt, gr_v2(along, heights.x)),
                                      gr_shadow_distance(&g->belt, gr_v2(along, heights.y))));

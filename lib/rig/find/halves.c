@@ -4,11 +4,45 @@
 
 #include "base/polygon.h"
 
-enum { SECTORS = 3 }; // of the whole half
+enum { SECTORS = 3, LEAST_CORNERS = 4 }; // of the whole half
 
 static const float RIM_TILT = 0.9f;    // the sine of the most that a face of the rim leans sideways
 static const float POORER_HALF = 0.7f; // of the whole half's rim
 static const float EVEN = 0.5f;        // a sector's rim, of the fullest one's
+
+// Of a cut wheel's radius:
+static const float LEAST_LEFT = 0.75f;
+static const float MOST_LEFT = 1.7f;
+static const float OFF_CIRCLE = 0.2f;
+
+bool gr_piece_is_cut_wheel(gr_arena *arena, const gr_side_view *view, uint32_t piece, gr_disc *disc) {
+    gr_aabb box = view->boxes[piece];
+    float radius = 0.5f * gr_aabb_size(box).z;
+    float height = gr_aabb_size(box).y;
+    if (height <= LEAST_LEFT * radius || height > MOST_LEFT * radius) {
+        return false;
+    }
+    gr_profile profile;
+    gr_make_profile(arena, view, (gr_piece_list){.items = &piece, .count = 1}, &profile);
+    float rise = gr_min(radius, height);
+    for (int side = 0; side < 2 && profile.count >= LEAST_CORNERS; side++) {
+        gr_vec2 axle = gr_v2(gr_aabb_center(box).z, side ? box.max.y - rise : box.min.y + rise);
+        float near = FLT_MAX;
+        float far = 0.0f;
+        for (uint32_t i = 0; i < 2 * profile.count; i++) {
+            gr_vec2 point =
+                gr_lerp2(profile.points[i / 2], gr_profile_point(&profile, i / 2 + 1), i % 2 ? 0.5f : 0.0f);
+            bool on_cut = fabsf(point.y - (side ? box.min.y : box.max.y)) < OFF_CIRCLE * radius;
+            near = on_cut ? near : gr_min(near, gr_distance2(point, axle));
+            far = gr_max(far, gr_distance2(point, axle));
+        }
+        if (far - near <= OFF_CIRCLE * far) {
+            *disc = (gr_disc){axle, far, .roundness = near / far};
+            return true;
+        }
+    }
+    return false;
+}
 
 static float rim_area(const gr_side_view *view, uint32_t triangle, gr_vec2 axle, gr_vec2 *way) {
     gr_vec3 at[3];

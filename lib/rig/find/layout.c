@@ -34,6 +34,12 @@ static int compare_wheels(const void *left, const void *right) {
 
 // What the rig file picks is taken as it is.
 static gr_vec2 whole_half_of(gr_arena *arena, const gr_rig_layout *layout, const gr_found_wheel *wheel) {
+    bool cut_off =
+        wheel->hint == GR_NONE && wheel->box.max.y < wheel->disc.center.y + 0.5f * wheel->disc.radius;
+    // A peeled wheel lacks some rim wherever the belt or the hull touched it, so that tells nothing.
+    if (cut_off || layout->hypothesis->peeled) {
+        return gr_v2(0.0f, cut_off ? -1.0f : 0.0f);
+    }
     gr_arena *scratch = gr_arena_scratch(arena);
     gr_triangle_list faces = {0};
     for (uint32_t i = 0; wheel->hint == GR_NONE && i < wheel->pieces.count; i++) {

@@ -38,7 +38,9 @@ typedef struct gr_shadow {
 // An empty grid with about `rows` cells over the box's height, and a margin around it.
 gr_shadow gr_make_shadow(gr_arena *arena, gr_aabb box, int32_t rows);
 
-// Covers every cell that the piece touches, so that a ribbon with no thickness shows too.
+// Covers every cell that it touches, so that a ribbon with no thickness shows too.
+void gr_shade_triangle(gr_shadow *shadow, const gr_vec3 corners[3]);
+
 void gr_shade_piece(gr_shadow *shadow, const gr_side_view *view, uint32_t piece);
 
 // Brings the distances up to date with what has been shaded.
@@ -188,7 +190,10 @@ void gr_take_embedded(gr_wheel_stock *stock, gr_found_wheel *wheel);
 // If a wheel lacks one side, the way from its axle to the half that is whole. Else zero.
 gr_vec2 gr_find_whole_half(const gr_side_view *view, gr_triangle_list wheel, gr_vec2 axle);
 
-// guards.c
+// Whether a piece is a wheel that was cut off level, where the hull would hide the rest; and if so its disc.
+bool gr_piece_is_cut_wheel(gr_arena *arena, const gr_side_view *view, uint32_t piece, gr_disc *disc);
+
+// twin.c
 
 // The few pieces of either track that stand out of its twin's outline, as a mudguard on one side does.
 gr_patches gr_find_one_sided(gr_arena *arena, gr_loop *const pair[2]);
@@ -203,8 +208,16 @@ typedef enum gr_carving {
     GR_CARVE_PODS,  // it hangs below the belly, and reaches up beside the hull
     GR_CARVE_KEELS, // it is only what hangs below the belly
     GR_CARVE_SIDES, // it stands out sideways from a hull that lies on the ground
+    GR_CARVE_BELTS, // it is only the belt round the wheels of a pod (lane.h)
     GR_CARVING_COUNT,
 } gr_carving;
 
+typedef GR_ARRAY(gr_disc) gr_discs;
+
+typedef struct gr_carved {
+    gr_patches tracks, wheels;
+    gr_discs discs; // of those wheels
+} gr_carved;
+
 // What may be tracks, of the lowest piece that crosses the mirror plane. `up` is -1 or 1.
-gr_patches gr_find_welded_tracks(gr_arena *arena, const gr_aspect *aspect, int up, gr_carving manner);
+gr_carved gr_find_welded_tracks(gr_arena *arena, const gr_aspect *aspect, int up, gr_carving manner);

@@ -4,6 +4,7 @@
 static const float BURIED = 0.2f;     // with this share of the model beyond each side, a loop is on no ground
 static const float OFF_GROUND = 0.3f; // in heights: nor is a solid with anything this far beyond each side
 static const float CLUTTER = 0.3f;    // of the length of a known track
+static const float BEND = 0.65f;      // of the length of a chain
 
 enum { FEW_PIECES = 2000 }; // a pass over so many costs about what a seed's shadow does
 
@@ -92,13 +93,20 @@ static bool is_known(gr_loops loops, const gr_loop *loop) {
     return known;
 }
 
-static bool is_mostly_claimed(const gr_seed *seed, const bool *claimed) {
+// `claimed` has, for each piece, the length of the ring that it is known to be in.
+static bool is_mostly_claimed(const gr_seed *seed, const float *claimed) {
     uint32_t count = 0;
+    float longest = 0.0f;
     for (uint32_t i = 0; i < seed->pieces.count; i++) {
-        count += claimed[seed->pieces.items[i]];
+        count += claimed[seed->pieces.items[i]] > 0.0f;
+        longest = gr_max(longest, claimed[seed->pieces.items[i]]);
     }
-    // Unlike pieces in a row add nothing once a track is known among them.
-    return seed->kind >= GR_SEED_SEGMENTS ? count > 0 : 2 * count > seed->pieces.count;
+    if (seed->kind < GR_SEED_SEGMENTS) {
+        return 2 * count > seed->pieces.count;
+    }
+    // Unlike pieces in a row add nothing once a track is known among them, unless that is only the bend at
+    // one end, whose links are of another make.
+    return count > 0 && (seed->kind == GR_SEED_PICKED || longest > BEND * gr_aabb_size(seed->box).z);
 }
 
 // What closes a belt that has no top run may be that run, or a fender. Both accounts stay, for the judge.
@@ -126,7 +134,7 @@ static void drop_parts_of(gr_loops *loops, const gr_loop *whole) {
 gr_loops gr_find_loops(gr_arena *arena, const gr_aspect *aspect, bool picked, float known) {
     gr_arena *scratch = gr_arena_scratch(arena);
     gr_seeds seeds = gr_find_seeds(scratch, aspect, picked ? GR_MARK_TRACK : GR_MARK_NONE);
-    bool *claimed = gr_new(scratch, bool, aspect->view.pieces->count);
+    float *claimed = gr_new(scratch, float, aspect->view.pieces->count);
     gr_loops loops = {0};
     for (uint32_t i = 0; i < seeds.count; i++) {
         const gr_seed *seed = &seeds.items[i];
@@ -137,7 +145,9 @@ gr_loops gr_find_loops(gr_arena *arena, const gr_aspect *aspect, bool picked, fl
         }
         gr_loop *loop = finish(arena, &measured, picked);
         if (picked || gr_is_whole_ring(loop)) {
-            gr_flag_pieces(loop->pieces, claimed);
+            for (uint32_t k = 0; k < loop->pieces.count; k++) {
+                claimed[loop->pieces.items[k]] = gr_aabb_size(loop->box).z;
+            }
             drop_parts_of(&loops, loop);
         }
         if (!picked && gr_is_whole_ring(loop) && loop->wheels.count >= GR_ROW_OF_WHEELS) {

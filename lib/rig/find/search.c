@@ -166,15 +166,37 @@ static void part_by_mesh(searcher *s) {
     }
 }
 
+// The tracks follow the pieces of `whole`, and then the wheels.
+static const gr_aspect *cut_carved(const searcher *s, const gr_aspect *whole, gr_carved carved) {
+    const gr_pieces *before = whole->view.pieces;
+    gr_patches patches = carved.tracks;
+    for (uint32_t i = 0; i < carved.wheels.count; i++) {
+        gr_push(s->arena, &patches, carved.wheels.items[i]);
+    }
+    const gr_pieces *pieces = cut(s, before, patches, GR_MARK_NONE);
+    uint32_t first_wheel = pieces->count - carved.wheels.count;
+    for (uint32_t piece = first_wheel; piece < pieces->count; piece++) {
+        pieces->items[piece].mark = GR_MARK_FREED;
+    }
+    gr_aspect *aspect = gr_make_aspect(s->arena, pieces, words_of(s, pieces), whole->view.axes);
+    for (uint32_t piece = first_wheel; piece < pieces->count; piece++) {
+        gr_disc *disc = &aspect->discs[piece];
+        if (!gr_is_round(aspect, piece) && !gr_piece_is_cut_wheel(s->arena, &aspect->view, piece, disc)) {
+            *disc = carved.discs.items[piece - first_wheel];
+        }
+    }
+    return aspect;
+}
+
 static void part_by_lane(searcher *s, const gr_aspect *whole, int up, gr_carving manner) {
-    gr_patches pods = gr_find_welded_tracks(s->arena, whole, up, manner);
-    if (pods.count < 2) {
+    gr_carved carved = gr_find_welded_tracks(s->arena, whole, up, manner);
+    if (carved.tracks.count < 2) {
         return;
     }
-    const gr_pieces *pieces = cut(s, whole->view.pieces, pods, GR_MARK_NONE);
-    const gr_aspect *aspect = gr_make_aspect(s->arena, pieces, words_of(s, pieces), whole->view.axes);
+    const gr_aspect *aspect = cut_carved(s, whole, carved);
+    uint32_t first_wheel = aspect->view.pieces->count - carved.wheels.count;
     gr_loops loops = {0};
-    for (uint32_t piece = whole->view.pieces->count; piece < pieces->count; piece++) {
+    for (uint32_t piece = whole->view.pieces->count; piece < first_wheel; piece++) {
         gr_loop *loop =
             gr_grow_seed(s->arena, aspect, (gr_seed){GR_SEED_PIECE, .pieces = {&piece, .count = 1}});
         if (loop) {
@@ -182,7 +204,11 @@ static void part_by_lane(searcher *s, const gr_aspect *whole, int up, gr_carving
         }
     }
     gr_hypotheses found = {0};
-    gr_propose(s->arena, loops, &(gr_hypothesis){.parting = GR_PARTED_BY_LANE}, up > 0, &found);
+    gr_propose(s->arena, loops,
+               &(gr_hypothesis){.parting = GR_PARTED_BY_LANE,
+                                .peeled = manner == GR_CARVE_BELTS,
+                                .freed = carved.wheels.count},
+               up > 0, &found);
     for (uint32_t i = 0; i < found.count; i++) {
         if (found.items[i]->up == up && found.items[i]->tracks.count > 1) {
             gr_push(s->arena, &s->ranked, found.items[i]);

@@ -23,6 +23,7 @@ typedef struct gr_hypothesis {
     int up; // -1 or 1, along the view's Y
     gr_track_parting parting;
     bool picked;    // by the rig file
+    bool peeled;    // only a belt was carved from the hull, and not a whole pod
     uint32_t freed; // how many wheels were cut out of other pieces
 
     gr_aabb box;

@@ -42,7 +42,7 @@ static gr_vec2 widen_span(gr_vec2 span, gr_vec2 low, gr_vec2 high, float row) {
     return gr_v2(gr_min(span.x, gr_min(from, to)), gr_max(span.y, gr_max(from, to)));
 }
 
-static void shade_triangle(gr_shadow *shadow, gr_vec2 a, gr_vec2 b, gr_vec2 c) {
+static void shade_cells(gr_shadow *shadow, gr_vec2 a, gr_vec2 b, gr_vec2 c) {
     if (a.y > b.y) {
         GR_SWAP(gr_vec2, a, b);
     }
@@ -61,16 +61,20 @@ static void shade_triangle(gr_shadow *shadow, gr_vec2 a, gr_vec2 b, gr_vec2 c) {
     }
 }
 
+void gr_shade_triangle(gr_shadow *shadow, const gr_vec3 corners[3]) {
+    gr_vec2 places[3];
+    for (int i = 0; i < 3; i++) {
+        places[i] = within_grid(shadow, in_cells(shadow, gr_to_side_view(corners[i])));
+    }
+    shade_cells(shadow, places[0], places[1], places[2]);
+}
+
 void gr_shade_piece(gr_shadow *shadow, const gr_side_view *view, uint32_t piece) {
     const gr_piece *shaded = &view->pieces->items[piece];
     for (uint32_t t = 0; t < shaded->triangle_count; t++) {
         gr_vec3 corners[3];
-        gr_vec2 places[3];
         gr_view_triangle(view, shaded->first_triangle + t, corners);
-        for (int i = 0; i < 3; i++) {
-            places[i] = within_grid(shadow, in_cells(shadow, gr_to_side_view(corners[i])));
-        }
-        shade_triangle(shadow, places[0], places[1], places[2]);
+        gr_shade_triangle(shadow, corners);
     }
 }
 

@@ -69,6 +69,19 @@ static bool bears_on_belt(const search *s, gr_disc disc) {
     return depth >= 0.6f * disc.radius && distance <= disc.radius + reach;
 }
 
+// The foot of a wheel, which rests on a run and is cut off where the track is.
+static bool is_cut_road_wheel(const search *s, uint32_t piece, gr_disc *disc) {
+    gr_aabb track = s->loop->box;
+    gr_aabb box = s->loop->view->boxes[piece];
+    float height = gr_aabb_size(track).y;
+    if (gr_aabb_size(box).y < 0.5f * height || gr_aabb_size(box).y > height || box.min.z < track.min.z ||
+        box.max.z > track.max.z || !gr_piece_is_cut_wheel(s->stock.scratch, s->loop->view, piece, disc)) {
+        return false;
+    }
+    float gap = disc->center.y > gr_aabb_center(box).y ? box.min.y - track.min.y : track.max.y - box.max.y;
+    return gap >= 0.0f && gap <= 0.5f * disc->radius;
+}
+
 static bool is_part_of_a_wheel(const search *s, gr_disc disc) {
     for (uint32_t i = 0; i < s->loop->wheels.count; i++) {
         gr_disc wheel = s->loop->wheels.items[i].disc;
@@ -130,8 +143,11 @@ static void start_round_wheels(search *s) {
         uint32_t piece = s->stock.nearby.items[i];
         round_piece found = {piece, .disc = s->loop->aspect->discs[piece]};
         gr_aabb box = s->loop->view->boxes[piece];
-        if (!s->stock.taken[piece] && s->loop->view->pieces->items[piece].mark < GR_MARK_TYRE &&
-            gr_is_wheel_sized(s->loop, found.disc) && bears_on_belt(s, found.disc)) {
+        if (s->stock.taken[piece] || s->loop->view->pieces->items[piece].mark >= GR_MARK_TYRE) {
+            continue;
+        }
+        if ((gr_is_wheel_sized(s->loop, found.disc) && bears_on_belt(s, found.disc)) ||
+            is_cut_road_wheel(s, piece, &found.disc)) {
             found.in_lane = gr_shared_width(box, s->loop->box) >= 0.4f * gr_min(gr_aabb_size(box).x, width);
             gr_push(s->stock.scratch, &rounds, found);
         }

@@ -3,6 +3,14 @@
 #include "base/polygon.h"
 #include "base/sets.h"
 
+gr_triangle_list gr_triangles_of_piece(gr_arena *arena, const gr_piece *piece) {
+    gr_triangle_list all = {0};
+    for (uint32_t t = 0; t < piece->triangle_count; t++) {
+        gr_push(arena, &all, piece->first_triangle + t);
+    }
+    return all;
+}
+
 gr_patches gr_find_patches(gr_arena *arena, const gr_pieces *pieces, uint32_t piece,
                            gr_triangle_list chosen) {
     uint32_t first = pieces->items[piece].first_point;

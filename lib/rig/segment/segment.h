@@ -100,6 +100,8 @@ gr_pieces gr_find_pieces(gr_arena *arena, const gr_soup *soup);
 
 typedef GR_ARRAY(gr_triangle_list) gr_patches;
 
+gr_triangle_list gr_triangles_of_piece(gr_arena *arena, const gr_piece *piece);
+
 // Groups some triangles of one piece by the points that they share.
 gr_patches gr_find_patches(gr_arena *arena, const gr_pieces *pieces, uint32_t piece, gr_triangle_list chosen);
 

@@ -1,0 +1,226 @@
+// A sculpted or voxel wheel has no regular edges to vote with (rims.c), so circles are tried against a grid
+// that notes which way the surface faces in each cell. Road wheels rest on the belt in a row, which leaves
+// few circles to try.
+#include "rig/find/lane.h"
+
+#include "base/polygon.h"
+
+#include <stdlib.h>
+
+enum { WAYS = 32, QUARTER = WAYS / 4, SLANT = 4 }; // a face may look SLANT ways aside from straight out
+
+static const float RIM_TILT = 0.85f; // the sine of the most that a face of a rim leans sideways
+// Of the lane's length:
+static const float SMALLEST_RADIUS = 0.022f;
+static const float LARGEST_RADIUS = 0.2f;
+// In belts, between a rim and the outside:
+static const float LEAST_GAP = 0.3f;
+static const float WIDEST_GAP = 2.2f;
+// Of the radius:
+static const float ROUGHNESS = 0.2f;
+static const float OVERLAP = 0.9f; // of two radii
+// Of the circle, and of each side of it:
+static const float LEAST_FIT = 0.2f;
+
+static const float FELLOW = 0.6f;   // of the best fit in a row
+static const float END_FIT = 0.9f;  // likewise
+static const float STEEPEST = 0.7f; // the rise to an end wheel
+static const float END_SIZE = 1.5f; // a factor on the road wheels' radius
+
+typedef struct finder {
+    gr_arena *arena;
+    const gr_shadow *grid, *gaps;
+    float belt;
+    float *fits;       // of each column
+    uint32_t *facings; // of each cell: a bit for each way that its surface could be a rim for
+    gr_vec2 ways[WAYS];
+} finder;
+
+static uint32_t *facing_at(const finder *f, gr_vec2 point) {
+    gr_vec2 place = gr_scale2(gr_sub2(point, f->grid->origin), 1.0f / f->grid->cell);
+    int32_t column = (int32_t)gr_clamp(place.x, 0.0f, (float)(f->grid->columns - 1));
+    int32_t row = (int32_t)gr_clamp(place.y, 0.0f, (float)(f->grid->rows - 1));
+    return &f->facings[row * f->grid->columns + column];
+}
+
+static void note_face(const finder *f, const gr_lane_face *face) {
+    int way = (int)(gr_atan2(face->area.y, face->area.z) * WAYS / (2.0f * GR_PI) + WAYS + 0.5f);
+    uint32_t bits = 0;
+    for (int i = -SLANT; i <= SLANT; i++) {
+        bits |= 1u << (way + i) % WAYS;
+    }
+    for (int i = 0; i < 3; i++) {
+        gr_vec2 from = gr_to_side_view(face->corners[i]);
+        gr_vec2 to = gr_to_side_view(face->corners[(i + 1) % 3]);
+        int steps =
+            (int)gr_min(2.0f * gr_distance2(from, to) / f->grid->cell, 4.0f * (float)f->grid->columns) + 1;
+        for (int k = 0; k < steps; k++) {
+            *facing_at(f, gr_lerp2(from, to, (float)k / (float)steps)) |= bits;
+        }
+    }
+}
+
+// From 0 to 1: how closely a rim follows the circle in one direction.
+static float fit_at(const finder *f, gr_disc disc, int way) {
+    float slack = gr_max(ROUGHNESS * disc.radius, 1.5f * f->grid->cell);
+    for (int step = 0; (float)step * f->grid->cell < slack; step++) {
+        float miss = (float)step * f->grid->cell;
+        uint32_t bits = *facing_at(f, gr_add_scaled2(disc.center, f->ways[way], disc.radius - miss));
+        bits |= step == 1
+                    ? *facing_at(f, gr_add_scaled2(disc.center, f->ways[way], disc.radius + miss)) & 1u << way
+                    : 0;
+        if (bits >> way & 1) {
+            return 1.0f - miss / slack;
+        }
+        // A face that looks at the axle is a neighbour's or the belt's, so the circle is too large.
+        if (step > 0 && (bits >> (way + WAYS / 2) % WAYS & 1)) {
+            return 0.0f;
+        }
+    }
+    return 0.0f;
+}
+
+// The hull may hide a wheel's top and the belt its foot, but it must show toward both ends.
+static float fit_of(const finder *f, gr_disc disc) {
+    float sides[2] = {0.0f, 0.0f};
+    for (int side = 0; side < 2; side++) {
+        for (int i = 1 - QUARTER; i < QUARTER; i++) {
+            sides[side] += fit_at(f, disc, (i + WAYS + 2 * QUARTER * side) % WAYS) / (2 * QUARTER - 1);
+        }
+        if (sides[side] < LEAST_FIT) {
+            return 0.0f;
+        }
+    }
+    return 0.5f * (sides[0] + sides[1]);
+}
+
+// Above an end wheel's axle lies a mudguard, which is as round as it.
+static float lower_fit_of(const finder *f, gr_disc disc) {
+    float sum = 0.0f;
+    for (int way = WAYS / 2; way < WAYS; way++) {
+        sum += fit_at(f, disc, way) / (2 * QUARTER);
+    }
+    return sum;
+}
+
+static gr_disc disc_at(const finder *f, int32_t column, int32_t row, int32_t radius) {
+    gr_vec2 cell = gr_v2((float)column + 0.5f, (float)row + 0.5f);
+    return (gr_disc){gr_add_scaled2(f->grid->origin, cell, f->grid->cell), (float)radius * f->grid->cell,
+                     .roundness = 1.0f};
+}
+
+static bool rests_on_belt(const finder *f, gr_disc disc, float depth) {
+    float gap = depth - disc.radius;
+    return gap >= LEAST_GAP * f->belt && gap <= WIDEST_GAP * f->belt + f->grid->cell;
+}
+
+static bool is_clear_of(gr_discs wheels, gr_disc disc) {
+    bool clear = true;
+    for (uint32_t i = 0; i < wheels.count; i++) {
+        gr_disc other = wheels.items[i];
+        clear &= gr_distance2(other.center, disc.center) >= OVERLAP * (other.radius + disc.radius);
+    }
+    return clear;
+}
+
+// The best circles of one size along one row of cells, and their merit. Chance makes a few circles fit
+// roughly, but not a row of them.
+static float try_row(const finder *f, int32_t row, int32_t radius, gr_discs *wheels) {
+    for (int32_t column = 0; column < f->grid->columns; column++) {
+        gr_disc disc = disc_at(f, column, row, radius);
+        bool inside =
+            gr_shadow_distance(f->grid, disc.center) >= disc.radius + LEAST_GAP * f->belt &&
+            gr_shadow_distance(f->gaps, disc.center) >= (1.0f - ROUGHNESS) * disc.radius - f->grid->cell;
+        f->fits[column] = inside ? fit_of(f, disc) : 0.0f;
+    }
+    float merit = 0.0f;
+    for (float first = 0.0f;;) {
+        int32_t best = 0;
+        for (int32_t column = 1; column < f->grid->columns; column++) {
+            best = f->fits[column] > f->fits[best] ? column : best;
+        }
+        float fit = f->fits[best];
+        first = gr_max(first, fit);
+        if (fit <= FELLOW * first) {
+            return wheels->count >= GR_ROW_OF_WHEELS ? merit : 0.0f;
+        }
+        merit += (float)radius * fit * fit * fit;
+        gr_push(f->arena, wheels, disc_at(f, best, row, radius));
+        for (int32_t column = 0; column < f->grid->columns; column++) {
+            f->fits[column] *= (float)abs(column - best) >= 2.0f * OVERLAP * (float)radius;
+        }
+    }
+}
+
+static gr_discs find_road_wheels(const finder *f, float length) {
+    gr_discs best = {0};
+    float most = 0.0f;
+    for (int32_t radius = (int32_t)(SMALLEST_RADIUS * length / f->grid->cell) + 1;
+         (float)radius * f->grid->cell <= LARGEST_RADIUS * length; radius++) {
+        for (int32_t row = 0; row < f->grid->rows; row++) {
+            gr_disc disc = disc_at(f, 0, row, radius);
+            gr_discs wheels = {0};
+            float merit = rests_on_belt(f, disc, disc.center.y) ? try_row(f, row, radius, &wheels) : 0.0f;
+            best = merit > most ? wheels : best;
+            most = gr_max(most, merit);
+        }
+    }
+    return best;
+}
+
+// An idler or a sprocket lies past the road wheels at one end (-1 or 1), and is not far from their size.
+static void add_end_wheel(const finder *f, gr_discs *wheels, float end) {
+    gr_disc last = wheels->items[0];
+    for (uint32_t i = 1; i < wheels->count; i++) {
+        last = end * wheels->items[i].center.x > end * last.center.x ? wheels->items[i] : last;
+    }
+    gr_disc best = {0};
+    float most = END_FIT * lower_fit_of(f, wheels->items[0]);
+    float least = FELLOW * fit_of(f, wheels->items[0]);
+    float cells = last.radius / f->grid->cell;
+    for (int32_t cell = 0; cell < f->grid->columns * f->grid->rows; cell++) {
+        gr_disc disc = disc_at(f, cell % f->grid->columns, cell / f->grid->columns, 0);
+        gr_vec2 offset = gr_sub2(disc.center, last.center);
+        if (end * offset.x < last.radius || offset.y < 0.0f || offset.y > STEEPEST * end * offset.x) {
+            continue;
+        }
+        float depth = gr_shadow_distance(f->grid, disc.center);
+        for (int32_t radius = (int32_t)(cells / END_SIZE) + 1; (float)radius <= END_SIZE * cells; radius++) {
+            disc.radius = (float)radius * f->grid->cell;
+            float fit = rests_on_belt(f, disc, depth) && is_clear_of(*wheels, disc) && fit_of(f, disc) > least
+                            ? lower_fit_of(f, disc)
+                            : 0.0f;
+            best = fit > most ? disc : best;
+            most = gr_max(most, fit);
+        }
+    }
+    if (best.radius > 0.0f) {
+        gr_push(f->arena, wheels, best);
+    }
+}
+
+gr_discs gr_find_rough_wheels(gr_arena *arena, const gr_lanes *lanes) {
+    const gr_shadow *grid = &lanes->outside;
+    finder f = {arena,
+                grid,
+                &lanes->gaps,
+                lanes->belt,
+                gr_new(arena, float, (size_t)grid->columns),
+                .facings = gr_new(arena, uint32_t, (size_t)grid->columns * (size_t)grid->rows)};
+    for (int i = 0; i < WAYS; i++) {
+        float angle = 2.0f * GR_PI * (float)i / WAYS;
+        f.ways[i] = gr_v2(gr_cos(angle), gr_sin(angle));
+    }
+    for (uint32_t i = 0; i < lanes->faces.count; i++) {
+        const gr_lane_face *face = &lanes->faces.items[i];
+        if (fabsf(face->area.x) < RIM_TILT * gr_length(face->area)) {
+            note_face(&f, face);
+        }
+    }
+    gr_discs wheels = find_road_wheels(&f, gr_aabb_size(lanes->box).z);
+    if (wheels.count > 0) {
+        add_end_wheel(&f, &wheels, -1.0f);
+        add_end_wheel(&f, &wheels, 1.0f);
+    }
+    return wheels;
+}

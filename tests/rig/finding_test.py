@@ -1,0 +1,102 @@
+"""Which surface is track and which is wheel, where the model's pieces do not say. There are no hints."""
+import itertools
+import math
+
+from harness import Case, main
+from makeshift_test import armed, outward
+from modeller import along, circle, rectangle, stadium
+from shapes_test import AXLES, INNER, OUTER, belt, hull, on_both_sides, wheels
+
+CELL = 0.1
+
+
+def voxels(is_filled):
+    """One surface round the cells of a vehicle 6 long, 3 wide and 1.5 high."""
+    cells = {cell for cell in itertools.product(range(-3, 3), range(15), range(-30, 30))
+             if is_filled(abs(cell[0] + 0.5) * 0.5, (cell[1] + 0.5) * CELL, (cell[2] + 0.5) * CELL)}
+    model = outward()
+    for cell, axis, way in itertools.product(sorted(cells), range(3), (0, 1)):
+        if tuple(c + (2 * way - 1) * (i == axis) for i, c in enumerate(cell)) not in cells:
+            corners = []
+            for u, v in ((0, 0), (1, 0), (1, 1), (0, 1))[::1 - 2 * way]:
+                step = {axis: way, (axis + 1) % 3: u, (axis + 2) % 3: v}
+                corners.append([(cell[i] + step[i]) * (CELL if i else 0.5) for i in range(3)])
+            model.face(*corners)
+    return model
+
+
+def fused(run, axles=(-1.5, -0.5, 0.5, 1.5)):
+    """Wheels that are sunk into the hull above and, if there is a `run`, into a belt with rising ends."""
+    def is_filled(x, y, z):
+        if y > 0.9 or x < 1:
+            return 0.45 < y < 1.5 and abs(z) < 2.8
+        depth = min(y, (y - 0.9 * (abs(z) - 1.75)) * 0.74)
+        return (run and 0 < depth < 0.1) or any(math.hypot(z - axle, y - 0.5) < 0.42 for axle in axles)
+
+    return voxels(is_filled).box(-0.6, 1.5, -0.8, 0.6, 2.1, 0.9)
+
+
+class Finding(Case):
+    def rig(self, model):
+        return self.json("rig", self.write("tank.obj", str(model)))["inputs"][0]["vehicle"]
+
+    def assertTracks(self, vehicle, size, wheel_count, slack=0.03):
+        self.assertEqual([track["modelled_wheels"] for track in vehicle["tracks"]], [wheel_count] * 2)
+        for track in vehicle["tracks"]:
+            self.assertNear(track["size"], size, slack)
+
+    def test_a_belt_and_its_wheels_are_peeled_from_a_hull_of_one_surface(self):
+        vehicle = self.rig(armed(fused(run=True)))
+        self.assertTracks(vehicle, [5.4, 1, 0.5], 4, 0.25)
+        self.assertNear([wheel["at"][0] for wheel in vehicle["tracks"][0]["wheels"] if wheel["modelled"]],
+                        [-1.5, -0.5, 0.5, 1.5], CELL)
+        self.assertNotRegex(str(vehicle["doubts"]), "frozen|seen from|turns with")
+
+    def test_wheels_with_no_belt_and_a_runner_with_no_wheels_are_refused(self):
+        for model in (fused(run=False), fused(run=True, axles=())):
+            self.assertIn("found no tracks", self.refused("rig", self.write("car.obj", str(model))))
+
+    def test_links_of_two_makes_are_one_chain(self):
+        def chain(model, x0, x1):
+            for (z, y), (dz, dy) in along(stadium(1.2, 0.5, 0.5), 64):
+                shoe = rectangle(-0.055, 0, 0.055, 0.05) + [(-0.057, 0.025)] * (abs(z) < 0.3 or y < 0.01)
+                model.prism([(z + dz * u - dy * v, y + dy * u + dz * v) for u, v in shoe], x0, x1)
+            return wheels(model, x0, x1, axles=(-1.2, 0, 1.2))
+
+        self.assertTracks(self.rig(on_both_sides(chain, armed(hull(outward())))), [3.4, 1, 0.5], 3)
+
+    def test_wheels_that_are_cut_off_under_the_hull_turn(self):
+        def keel(model, x0, x1):
+            model.prism([(-2, 0), (2, 0), (2.6, 0.5), (-2.6, 0.5)], x0, x1)
+            for z in (-1.5, -0.5, 0.5, 1.5):
+                model.prism(circle(z, 0.45, 0.39)[8:] + [(z + 0.39, 0.45)], x0 - 0.02, x1 + 0.02)
+            return model
+
+        vehicle = self.rig(on_both_sides(keel, armed(hull(outward()).box(-1.6, 0.44, -2.7, 1.6, 1.2, 2.7))))
+        self.assertTracks(vehicle, [5.2, 0.5, 0.5], 4)
+        self.assertNotRegex(str(vehicle["doubts"]), "frozen|turns with")
+
+    def test_a_wall_behind_the_wheels_is_no_ring_of_the_belt(self):
+        def walled(model, x0, x1):
+            inside = x0 if x0 > 0 else x1 - 0.02
+            model.ring(INNER, stadium(2, 0.5, 0.22), inside + 0.024, inside + 0.026)
+            model.prism(stadium(2, 0.5, 0.47), inside + 0.005, inside + 0.015)
+            return wheels(belt(model, x0, x1), x0, x1)
+
+        vehicle = self.rig(on_both_sides(walled, armed(hull(outward()))))
+        self.assertEqual([track["kind"] for track in vehicle["tracks"]], ["belt"] * 2)
+
+    def test_a_belt_of_few_parts_sheds_what_its_twin_lacks(self):
+        def in_parts(model, x0, x1):
+            for part in (OUTER[:9], OUTER[8:10], OUTER[9:], OUTER[-1:] + OUTER[:1]):
+                model.ribbon([(z * (1 + 0.001 * len(part)), y) for z, y in part], x0, x1, closed=False)
+            return wheels(model, x0, x1)
+
+        model = on_both_sides(in_parts, armed(hull(outward())))
+        for z in (-1, 1):
+            model.ribbon([(z, 1.04), (z + 0.3, 1.15)], 1, 1.5, closed=False)
+        self.assertTracks(self.rig(model), [5.04, 1, 0.5], len(AXLES))
+
+
+if __name__ == "__main__":
+    main()
