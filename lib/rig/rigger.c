@@ -232,14 +232,15 @@ static bool strays_from_source(const gr_rig *rig) {
     return strays;
 }
 
-// Carving is the rigger's own idea. It may shred a hull, so there a pod of another shape is harm enough. A
-// peeled belt is rough, and always strays a little.
+// Carving is the rigger's own idea. It may shred a hull, so there a track of another shape is harm
+// enough, unless wheels run in it or it is only a peeled belt.
 static bool does_harm(const job *j, const contender *c) {
     const gr_hypothesis *h = j->search.ranked.items[c->rank];
     if (!c->built || !j->request->judge.review || h->parting != GR_PARTED_BY_LANE) {
         return false;
     }
-    return c->review.failed || (!h->peeled && !c->review.sound && strays_from_source(c->model.rig));
+    bool proven = h->peeled || h->tracks.items[0]->wheels.count >= GR_ROW_OF_WHEELS;
+    return c->review.failed || (!proven && !c->review.sound && strays_from_source(c->model.rig));
 }
 
 // Wheels that have been cut out and turn are better than frozen ones, whatever else is wrong.

@@ -65,6 +65,25 @@ class Finding(Case):
 
         self.assertTracks(self.rig(on_both_sides(chain, armed(hull(outward())))), [3.4, 1, 0.5], 3)
 
+    def test_links_that_were_simplified_one_by_one_are_one_chain(self):
+        def chain(model, x0, x1):
+            for i, ((z, y), (dz, dy)) in enumerate(along(OUTER, 40)):
+                shoe = rectangle(-0.13, 0, 0.13, 0.05)
+                shoe += [(-0.131 - 0.0001 * k * (4 - k), 0.04 - 0.01 * k) for k in range(i % 4 * (y > 0.9))]
+                model.prism([(z + dz * u - dy * v, y + dy * u + dz * v) for u, v in shoe], x0, x1)
+            return wheels(model.box(x0, 1.03, -2.4, x1, 1.3, 2.4), x0, x1)
+
+        vehicle = self.rig(on_both_sides(chain, armed(hull(outward()))))
+        self.assertTracks(vehicle, [5, 1, 0.5], 5, 0.05)
+        self.assertNotIn("frozen", str(vehicle["doubts"]))
+
+    def test_a_gear_that_bears_only_on_other_wheels_turns(self):
+        def geared(model, x0, x1):
+            model.prism(circle(0.64, 0.5, 0.19), x0 + 0.05, x1 - 0.05)
+            return wheels(belt(model, x0, x1), x0, x1, axles=(-2, -1, 0, 2))
+
+        self.assertTracks(self.rig(on_both_sides(geared, armed(hull(outward())))), [5, 1, 0.5], 5)
+
     def test_wheels_that_are_cut_off_under_the_hull_turn(self):
         def keel(model, x0, x1):
             model.prism([(-2, 0), (2, 0), (2.6, 0.5), (-2.6, 0.5)], x0, x1)

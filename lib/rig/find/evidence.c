@@ -245,9 +245,10 @@ static float unit_upright(whole h) { return track_unit(h) * yes(h->up > 0); }
 
 static float lopsided(whole h) { return yes(gr_is_lopsided(h)); }
 
-// A ring needs no such help.
+// A ring needs no such help, and a guard that is off the ground must not have it.
 static float equipped(whole h) {
-    return yes(h->tracks.items[0]->form == GR_LOOP_SOLID) * paired(h) * equipment(h);
+    return yes(h->tracks.items[0]->form == GR_LOOP_SOLID) * paired(h) * equipment(h) *
+           gr_fade(below(h)->reach, 0.35f, 0.15f);
 }
 
 typedef enum row_kind {

@@ -18,6 +18,7 @@ static const float STOWAGE = 0.3f;         // of its height
 static const float LANE_TOLERANCE = 0.06f; // of a piece's width
 static const float WIDEST_GAP = 0.15f;     // within one picked track, of its length or height
 static const float THICKEST_RUN = 0.25f;   // of its width
+static const float SAME_AREA = 1.1f;       // a factor
 static const float SIDES_OF_STRIP = 0.4f;  // of its area
 
 // How far apart neighbours may be, in widths: first for a tight chain, then for cleats or a chain with gaps.
@@ -35,6 +36,7 @@ typedef struct search {
     const gr_side_view *view;
     gr_seed_kind kind;
     bool strips_only;
+    bool by_area; // links are alike in their areas, and need not be in their triangles
     gr_seeds seeds;
 } search;
 
@@ -144,18 +146,21 @@ static void offer_clusters(search *s, member *lane, uint32_t count) {
     }
 }
 
-// Links are alike in their triangles too, but not always in their areas: bending them round a wheel stretches
-// them.
+// Links are alike in their triangles, unless each was simplified apart; or in their areas, unless bending
+// them round a wheel has stretched them.
 static void split_into_lanes(search *s, member *members, uint32_t count) {
     gr_traits *traits = gr_new(s->arena, gr_traits, count);
     for (uint32_t i = 0; i < count; i++) {
         uint32_t piece = members[i].piece;
         gr_aabb box = s->view->boxes[piece];
-        traits[i] =
-            (gr_traits){piece, s->kind == GR_SEED_REPEATS ? s->view->pieces->items[piece].triangle_count : 0,
-                        .measures = {box.min.x, box.max.x}, LANE_TOLERANCE * gr_aabb_size(box).x};
+        const gr_piece *shape = &s->view->pieces->items[piece];
+        traits[i] = (gr_traits){piece,
+                                s->kind == GR_SEED_REPEATS && !s->by_area ? shape->triangle_count : 0,
+                                s->by_area ? shape->area : 0.0f,
+                                {box.min.x, box.max.x},
+                                LANE_TOLERANCE * gr_aabb_size(box).x};
     }
-    gr_families lanes = gr_find_families(s->arena, traits, count, 1.0f);
+    gr_families lanes = gr_find_families(s->arena, traits, count, SAME_AREA);
     for (uint32_t i = 0; i < lanes.count; i++) {
         gr_piece_family lane = lanes.items[i];
         if (lane.count >= least_members(s) && lane.count <= MAX_IN_LANE) {
@@ -267,6 +272,10 @@ gr_seeds gr_find_seeds(gr_arena *arena, const gr_aspect *aspect, uint32_t mark) 
     for (s.kind = GR_SEED_REPEATS; s.kind <= GR_SEED_SEGMENTS; s.kind++) {
         split_into_lanes(&s, members, list_members(&s, mark, members));
     }
+    s.kind = GR_SEED_REPEATS;
+    s.by_area = true;
+    split_into_lanes(&s, members, list_members(&s, mark, members));
+    s.by_area = false;
     s.kind = GR_SEED_SEGMENTS;
     s.strips_only = true;
     split_into_lanes(&s, members, list_members(&s, mark, members));

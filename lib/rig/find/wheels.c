@@ -167,6 +167,33 @@ static void start_round_wheels(search *s) {
     }
 }
 
+// In a train of gears, some wheels bear only on the others.
+static void start_inner_wheels(search *s) {
+    const gr_loop *loop = s->loop;
+    for (uint32_t i = 0; loop->wheels.count >= GR_ROW_OF_WHEELS && i < s->stock.nearby.count; i++) {
+        round_piece found = {s->stock.nearby.items[i], .disc = loop->aspect->discs[s->stock.nearby.items[i]]};
+        if (s->stock.taken[found.piece] || loop->view->pieces->items[found.piece].mark > GR_MARK_FREED ||
+            !gr_is_wheel_sized(loop, found.disc) ||
+            gr_profile_depth(&loop->profile, found.disc.center) < found.disc.radius ||
+            is_part_of_a_wheel(s, found.disc)) {
+            continue;
+        }
+        gr_aabb box = loop->view->boxes[found.piece];
+        bool meshes = false;
+        for (uint32_t k = 0; k < loop->wheels.count; k++) {
+            const gr_found_wheel *wheel = &loop->wheels.items[k];
+            float widest = gr_max(gr_aabb_size(box).x, gr_aabb_size(wheel->box).x);
+            meshes |= found.disc.radius >= 0.4f * wheel->disc.radius &&
+                      gr_shared_width(box, wheel->box) >= 0.5f * widest &&
+                      gr_distance2(found.disc.center, wheel->disc.center) <=
+                          (1.0f + RESTING_GAP) * (found.disc.radius + wheel->disc.radius);
+        }
+        if (meshes && !is_boss(s, &found)) {
+            gr_push(s->stock.arena, &s->loop->wheels, gr_start_wheel(&s->stock, found.disc, found.piece));
+        }
+    }
+}
+
 static gr_wheel_stock stock_for(gr_arena *arena, const gr_loop *loop, bool *taken) {
     gr_vec3 size = gr_aabb_size(loop->box);
     return gr_gather_stock(arena, loop->view,
@@ -178,6 +205,7 @@ void gr_find_wheels(gr_arena *arena, gr_loop *loop, const gr_shadow *belt, bool 
     uint32_t known = loop->wheels.count;
     start_picked_wheels(&s);
     start_round_wheels(&s);
+    start_inner_wheels(&s);
     for (uint32_t i = known; i < loop->wheels.count; i++) {
         gr_take_fittings(&s.stock, &loop->wheels.items[i]);
     }
