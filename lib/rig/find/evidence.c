@@ -20,7 +20,7 @@ static bool is_linked(const gr_loop *loop) {
 
 static float ring(whole h, const gr_loop *loop) {
     (void)h;
-    return loop->form == GR_LOOP_CLOSED ? 1.0f : loop->form == GR_LOOP_OPEN ? 0.2f : 0.0f;
+    return loop->form == GR_LOOP_SOLID ? 0.0f : loop->form == GR_LOOP_OPEN || loop->parted ? 0.2f : 1.0f;
 }
 
 static float wheels(whole h, const gr_loop *loop) {

@@ -428,5 +428,8 @@ void gr_grow_loop(gr_arena *arena, gr_loop *loop) {
     }
     loop->cleats = count_cleats(&g);
     loop->waist = measure_waist(&g);
+    loop->parted =
+        loop->seed.kind == GR_SEED_SEGMENTS && loop->seed.pieces.count < MIN_FAMILY &&
+        !gr_shadow_encloses(scratch, &g.belt, gr_to_side_view(gr_aabb_center(loop->box)), TOUCH * g.height);
     gr_arena_destroy(scratch);
 }

@@ -49,6 +49,9 @@ void gr_spread_shadow(gr_shadow *shadow);
 // In metres, to within a cell.
 float gr_shadow_distance(const gr_shadow *shadow, gr_vec2 point);
 
+// Whether there is no way out from a point that is wider than `gap`.
+bool gr_shadow_encloses(gr_arena *arena, const gr_shadow *shadow, gr_vec2 point, float gap);
+
 // loop.c
 
 // So many wheels inside a loop, or bumps round it, are no accident.
@@ -81,6 +84,7 @@ typedef struct gr_loop {
     bool curls;          // an open loop turns back under itself at both ends, as no fender does
     bool has_drums;      // a solid is a box with a drum sunk into each end
     bool walled;         // plates close the sides of a trough, so it is rigged as a solid
+    bool parted;         // its few parts do not meet, so one of them may be a fender
     bool smooth;         // it has no sharp corner
     float corners[2][2]; // how far the profile stays from its box's corners, in heights: [top?][far end?]
     float rounding;      // the greater of those at each end, for the end that has less

@@ -104,3 +104,28 @@ float gr_shadow_distance(const gr_shadow *shadow, gr_vec2 point) {
     float cells = shadow->distances[(int32_t)inside.y * shadow->columns + (int32_t)inside.x];
     return (cells + fabsf(place.x - inside.x) + fabsf(place.y - inside.y)) * shadow->cell;
 }
+
+bool gr_shadow_encloses(gr_arena *arena, const gr_shadow *shadow, gr_vec2 point, float gap) {
+    int32_t columns = shadow->columns;
+    size_t count = (size_t)columns * (size_t)shadow->rows;
+    bool *seen = gr_new(arena, bool, count);
+    int32_t *queue = gr_new(arena, int32_t, count);
+    gr_vec2 start = within_grid(shadow, in_cells(shadow, point));
+    queue[0] = (int32_t)start.y * columns + (int32_t)start.x;
+    seen[queue[0]] = true;
+    for (size_t next = 0, end = 1; next < end; next++) {
+        int32_t at = queue[next];
+        if (at < columns || at / columns + 1 == shadow->rows || at % columns == 0 ||
+            at % columns + 1 == columns) {
+            return false;
+        }
+        const int32_t beside[] = {at - 1, at + 1, at - columns, at + columns};
+        for (size_t i = 0; i < GR_COUNT(beside); i++) {
+            if (!seen[beside[i]] && shadow->distances[beside[i]] * shadow->cell > 0.5f * gap) {
+                seen[beside[i]] = true;
+                queue[end++] = beside[i];
+            }
+        }
+    }
+    return true;
+}
