@@ -169,7 +169,7 @@ static void plants_depend_on_neither_the_way_there_nor_the_machine(void **state)
             hash = gr_mix_bits(hash + words[i]);
         }
     }
-    assert_int_equal(hash, 0xc631cef0ef15be1b);
+    assert_int_equal(hash, 0x21001baaa92275a4);
 }
 
 static void plants_thin_out_and_none_pops(void **state) {

@@ -40,6 +40,9 @@ class Plants(Garden):
         self.assertGreater(numpy.corrcoef(branch, outward)[0, 1], 0.9)
         self.assertEqual((leaf == 1).sum(), 90)  # a stalk for each card
         self.assertEqual(leaf.max(), 255)
+        bark, cards, _ = tree["materials"]
+        self.assertEqual([bark["double_sided"], cards["double_sided"], cards["alpha_mode"]], [False, True, 1])
+        self.assertEqual([bark["samplers"][:2], cards["samplers"][:2]], [[0, 0], [1, 1]])  # cards are clamped
 
     def test_a_tree_gets_a_billboard_and_a_tuft_needs_none(self):
         def levels(text):

@@ -7,6 +7,8 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
+enum { MIDDLE = 4096 };
+
 static const char tuft[] = "mtllib tuft.mtl\nusemtl blades\nvt 0 0\nvt 1 0\nvt 1 1\nvt 0 1\n"
                            "v -.5 0 0\nv .5 0 0\nv .5 .5 0\nv -.5 .5 0\nf 1/1 2/2 3/3 4/4\n"
                            "v -.25 0 -.43\nv .25 0 .43\nv .25 .5 .43\nv -.25 .5 -.43\nf 5/1 6/2 7/3 8/4\n"
@@ -39,13 +41,17 @@ static gr_rgba grey(float level) {
 }
 
 static gr_rgba hills(uint32_t x, uint32_t y, uint32_t side) {
-    (void)side;
+    x += MIDDLE - side / 2;
+    y += MIDDLE - side / 2;
     return grey(0.8f * noise(x, y, 64) + 0.2f * noise(x, y, 16));
 }
 
 static gr_rgba turf(uint32_t x, uint32_t y, uint32_t side) {
+    bool bare = x < side / 4 && y < side / 4;
+    x += MIDDLE - side / 2;
+    y += MIDDLE - side / 2;
     float level = 2.0f * noise(x, y, 40) + noise(x, y, 10) + 0.3f * noise(x, y, 3) - 0.8f;
-    return grey(x < side / 4 && y < side / 4 ? 0.0f : level);
+    return grey(bare ? 0.0f : level);
 }
 
 static gr_rgba blades(uint32_t x, uint32_t y, uint32_t side) {

@@ -9,7 +9,7 @@
 //   hills.png  rolling ground
 //   turf.png   a density map of ragged patches, which is empty toward -X and -Z
 //
-// Both maps have `side` pixels each way, and the size of their features in pixels does not depend on that.
+// Both maps have `side` pixels each way, and a smaller one is the middle of a larger.
 const char *write_meadow(gr_arena *arena, const char *name, uint32_t side);
 
 // Writes a file, or aborts.

@@ -66,12 +66,37 @@ static bool *find_cut_outs(const gr_compilation *job) {
     return cut_out;
 }
 
-// Blended leaves would need sorting, and would cast no shadows.
-static void make_leaves(gr_material *material) {
-    material->double_sided = true;
-    if (material->textures[GR_SLOT_BASE_COLOR] != GR_NONE && material->alpha_mode != GR_ALPHA_MASK) {
-        material->alpha_mode = GR_ALPHA_MASK;
-        material->alpha_cutoff = 0.5f * material->base_color.w;
+static bool repeats_texture(const gr_mesh *mesh, const gr_material *material) {
+    const float slack = 0.01f;
+    const gr_vec2 *uvs = mesh->uvs[material->uv_sets[GR_SLOT_BASE_COLOR]];
+    bool repeats = false;
+    for (uint32_t v = 0; uvs && v < mesh->vertex_count; v++) {
+        repeats |= gr_max(fabsf(uvs[v].x - 0.5f), fabsf(uvs[v].y - 0.5f)) > 0.5f + slack;
+    }
+    return repeats;
+}
+
+// Blended leaves would need sorting, and would cast no shadows. And a texture that wraps for no reason would
+// show a line of roots along the top of each card.
+static void make_leaves(gr_arena *arena, gr_model *model) {
+    bool *leaves = gr_new(arena, bool, model->material_count);
+    bool *repeats = gr_new(arena, bool, model->material_count);
+    for (const gr_mesh *mesh = model->meshes; mesh < model->meshes + model->mesh_count; mesh++) {
+        leaves[mesh->material] |= gr_is_leaves(mesh);
+        repeats[mesh->material] |= repeats_texture(mesh, &model->materials[mesh->material]);
+    }
+    for (uint32_t m = 0; m < model->material_count; m++) {
+        gr_material *material = &model->materials[m];
+        gr_sampler *sampler = &material->samplers[GR_SLOT_BASE_COLOR];
+        material->double_sided |= leaves[m];
+        if (leaves[m] && !repeats[m]) {
+            sampler->wrap_u = sampler->wrap_v = GR_WRAP_CLAMP;
+        }
+        if (leaves[m] && material->textures[GR_SLOT_BASE_COLOR] != GR_NONE &&
+            material->alpha_mode != GR_ALPHA_MASK) {
+            material->alpha_mode = GR_ALPHA_MASK;
+            material->alpha_cutoff = 0.5f * material->base_color.w;
+        }
     }
 }
 
@@ -164,11 +189,7 @@ bool gr_make_plant(gr_compilation *job) {
     gr_aabb bounds = measure_plant(job);
     gr_add_sway(job->arena, model, bounds, find_cut_outs(job));
     model->flex = plant->flex * usual_flex(gr_aabb_size(bounds).y);
-    for (const gr_mesh *mesh = model->meshes; mesh < model->meshes + model->mesh_count; mesh++) {
-        if (gr_is_leaves(mesh)) {
-            make_leaves(&model->materials[mesh->material]);
-        }
-    }
+    make_leaves(job->arena, model);
     return true;
 }
 

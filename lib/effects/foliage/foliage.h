@@ -46,6 +46,11 @@ typedef struct gr_foliage_chunk {
     GR_ARRAY(gr_seedling) plants;
 } gr_foliage_chunk;
 
+typedef GR_ARRAY(gr_plant) gr_plants;
+
+// A pack's model may have more, but the compiler's does not.
+enum { GR_FOLIAGE_LEVELS = 8 };
+
 // One layer on one terrain.
 typedef struct gr_plot {
     gr_entity terrain;
@@ -58,6 +63,8 @@ typedef struct gr_plot {
     // Those around the viewer, each at its column and row modulo `span`. NULL while the viewer is far away.
     gr_foliage_chunk *chunks;
     uint32_t span;
+
+    gr_plants levels[GR_FOLIAGE_LEVELS]; // of the latest gathering
 } gr_plot;
 
 // Sows until the chunk has all that can be seen from that distance. False if memory ran out.
@@ -98,24 +105,16 @@ void gr_trample_plants(const gr_trail_log *log, const gr_model *model, gr_plant 
 
 // system.c
 
-typedef GR_ARRAY(gr_plant) gr_plants;
-
-// A pack's model may have more, but the compiler's does not.
-enum { GR_FOLIAGE_LEVELS = 8 };
-
 typedef struct gr_foliage_system {
     const gr_allocator *allocator;
     float range; // the share of each distance that the quality allows
     GR_ARRAY(gr_plot) plots;
     gr_obstacles obstacles;
     gr_trail_log trails;
-
-    // Of the latest gathering:
-    gr_plants levels[GR_FOLIAGE_LEVELS], plants;
     GR_ARRAY(gr_plant_batch) batches;
 } gr_foliage_system;
 
 // NULL if the world has none.
 gr_foliage_system *gr_foliage_of(const gr_world *world);
 
-void gr_release_chunks(const gr_allocator *allocator, gr_plot *plot);
+void gr_clear_plot(const gr_allocator *allocator, gr_plot *plot);

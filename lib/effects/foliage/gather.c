@@ -87,7 +87,7 @@ static bool gather_plants(const gatherer *g, const gr_foliage_chunk *chunk, floa
     for (uint32_t i = 0; i < count; i++) {
         plants[i].size *= fades[i];
         if (!is_hidden(g, &plants[i]) &&
-            !gr_array_push(system->allocator, &system->levels[levels[i]], plants[i])) {
+            !gr_array_push(system->allocator, &g->plot->levels[levels[i]], plants[i])) {
             return false;
         }
     }
@@ -144,23 +144,14 @@ static int32_t outward(run along, int32_t step) {
     return along.nearest + step <= along.last ? along.nearest + step : along.last - step;
 }
 
-static bool add_batches(const gatherer *g) {
-    gr_foliage_system *system = g->system;
-    for (uint32_t level = 0; level < GR_FOLIAGE_LEVELS; level++) {
-        const gr_plants *plants = &system->levels[level];
-        if (!plants->count) {
-            continue;
-        }
-        gr_plant_batch batch = {g->plot->terrain, g->plot->layer, g->plot->model, level, NULL, plants->count};
-        if (!gr_array_reserve(system->allocator, &system->plants,
-                              (size_t)system->plants.count + plants->count) ||
-            !gr_array_push(system->allocator, &system->batches, batch)) {
-            return false;
-        }
-        memcpy(system->plants.items + system->plants.count, plants->items, plants->count * sizeof(gr_plant));
-        system->plants.count += plants->count;
+static bool add_batches(gr_foliage_system *system, const gr_plot *plot) {
+    bool ok = true;
+    for (uint32_t level = 0; ok && level < GR_FOLIAGE_LEVELS; level++) {
+        gr_plants plants = plot->levels[level];
+        gr_plant_batch batch = {plot->terrain, plot->layer, plot->model, level, plants.items, plants.count};
+        ok = !plants.count || gr_array_push(system->allocator, &system->batches, batch);
     }
-    return true;
+    return ok;
 }
 
 // False if its terrain is hidden.
@@ -181,14 +172,14 @@ static bool gather_plot(gatherer *g) {
     gr_plot *plot = g->plot;
     g->viewer = gr_scale(gr_untransform_point(g->place, g->view->viewer), 1.0f / g->scale);
     if (!(distance_to(g, plot->field->bounds) < plot->layer->distance)) {
-        gr_release_chunks(system->allocator, plot);
+        gr_clear_plot(system->allocator, plot);
         return true;
     }
     plot->chunks =
         plot->chunks ? plot->chunks
                      : gr_allocate(system->allocator, (size_t)plot->span * plot->span, sizeof *plot->chunks);
     for (uint32_t level = 0; level < GR_FOLIAGE_LEVELS; level++) {
-        system->levels[level].count = 0;
+        plot->levels[level].count = 0;
     }
     run columns = run_along(g, 0);
     run rows = run_along(g, 2);
@@ -198,7 +189,7 @@ static bool gather_plot(gatherer *g) {
             ok = gather_chunk(g, outward(columns, i), outward(rows, j));
         }
     }
-    return ok && add_batches(g);
+    return ok && add_batches(system, plot);
 }
 
 gr_status gr_world_foliage(const gr_world *world, const gr_foliage_view *view, const gr_plant_batch **batches,
@@ -213,7 +204,7 @@ gr_status gr_world_foliage(const gr_world *world, const gr_foliage_view *view, c
     if (!system || !system->plots.count) {
         return GR_OK;
     }
-    system->batches.count = system->plants.count = 0;
+    system->batches.count = 0;
     bool ok = (system->obstacles.listed || gr_list_obstacles(system->allocator, gr_world_assets(world),
                                                              gr_world_scene(world), &system->obstacles)) &&
               gr_find_near_trails(system->allocator, world, view->viewer, &system->trails);
@@ -224,9 +215,6 @@ gr_status gr_world_foliage(const gr_world *world, const gr_foliage_view *view, c
     }
     if (!ok) {
         return gr_fail_memory(error);
-    }
-    for (uint32_t i = 0, first = 0; i < system->batches.count; first += system->batches.items[i++].count) {
-        system->batches.items[i].plants = system->plants.items + first;
     }
     *batches = system->batches.items;
     *count = system->batches.count;

@@ -8,13 +8,16 @@ static const char name[] = "foliage";
 
 gr_foliage_system *gr_foliage_of(const gr_world *world) { return gr_world_system(world, name); }
 
-void gr_release_chunks(const gr_allocator *allocator, gr_plot *plot) {
+void gr_clear_plot(const gr_allocator *allocator, gr_plot *plot) {
     size_t count = plot->chunks ? (size_t)plot->span * plot->span : 0;
     for (size_t i = 0; i < count; i++) {
         gr_array_release(allocator, &plot->chunks[i].plants);
     }
     gr_release(allocator, plot->chunks, count, sizeof *plot->chunks);
     plot->chunks = NULL;
+    for (uint32_t level = 0; level < GR_FOLIAGE_LEVELS; level++) {
+        gr_array_release(allocator, &plot->levels[level]);
+    }
 }
 
 static const gr_heightfield *field_of(const gr_entity_record *record) {
@@ -36,7 +39,7 @@ static void lost(void *user, gr_world *world, gr_entity entity) {
     const gr_entity_effects *effects = gr_record_of(world, entity)->source->effects;
     for (uint32_t i = effects && effects->foliage_count ? system->plots.count : 0; i-- > 0;) {
         if (gr_same_entity(system->plots.items[i].terrain, entity)) {
-            gr_release_chunks(system->allocator, &system->plots.items[i]);
+            gr_clear_plot(system->allocator, &system->plots.items[i]);
             system->plots.items[i] = system->plots.items[--system->plots.count];
         }
     }
@@ -81,13 +84,9 @@ static gr_status update(void *user, gr_world *world, float dt, gr_error *error) 
 static void destroy(void *user) {
     gr_foliage_system *system = user;
     for (uint32_t i = 0; i < system->plots.count; i++) {
-        gr_release_chunks(system->allocator, &system->plots.items[i]);
-    }
-    for (uint32_t level = 0; level < GR_FOLIAGE_LEVELS; level++) {
-        gr_array_release(system->allocator, &system->levels[level]);
+        gr_clear_plot(system->allocator, &system->plots.items[i]);
     }
     gr_array_release(system->allocator, &system->plots);
-    gr_array_release(system->allocator, &system->plants);
     gr_array_release(system->allocator, &system->batches);
     gr_array_release(system->allocator, &system->trails.past);
     gr_array_release(system->allocator, &system->trails.near);

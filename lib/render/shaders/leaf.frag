@@ -1,7 +1,7 @@
 // Follows material.glsl and lights.glsl. Leaves cover each pixel many times, so their light is worked out at
 // their vertices, and only their shadows here.
 
-in vec3 v_light, v_sunlight;
+centroid in vec3 v_light, v_sunlight, v_leaf;
 
 uniform bool u_blends;
 uniform float u_shadow_skip; // metres toward the sun in which nothing shades it
@@ -12,7 +12,7 @@ void main() {
     const float through = 0.12; // the share of sunlight that other leaves let by
     vec4 base = base_color_or_discard();
     vec4 place;
-    bool mapped = find_in_shadow_map(v_position + u_shadow_skip * u_sun_direction, 3.0 * u_sun_direction, place);
+    bool mapped = find_in_shadow_map(v_leaf + u_shadow_skip * u_sun_direction, 3.0 * u_sun_direction, place);
     float sunlit = mapped ? mix(through, 1.0, texture(u_shadows, place)) : 1.0;
     o_color = vec4(to_display(base.rgb * (v_light + sunlit * v_sunlight)), u_blends ? base.a : 1.0);
 }

@@ -26,7 +26,8 @@ vec3 turned(vec3 v) {
 }
 
 #ifdef LEAVES
-out vec3 v_light, v_sunlight;
+// A card that is seen edge-on may miss the middle of a pixel, where these would be wild.
+centroid out vec3 v_light, v_sunlight, v_leaf;
 
 // Leaves are lit as the round mass that they make together, which light enters from above and shines through.
 // Their own normals would show each card, and would not match the billboard's.
@@ -35,9 +36,12 @@ void light_leaves() {
     // Distant grass is thinned, so it shades itself no more, and is lit as the ground that it melts into.
     float sparse = smoothstep(15.0, 60.0, distance(v_position, u_eye) / u_figure_size.y) * smoothstep(-2.0, -1.0, -u_figure_size.y);
     vec3 normal = normalize((1.0 - sparse) * outward + vec3(0.0, 0.55, 0.0));
-    float open = mix(mix(0.55, 1.1, sparse), 1.1, a_sway.x);
+    float open = mix(mix(0.55, 1.1, a_sway.x), 1.0, sparse);
     float behind = max(dot(normalize(v_position - u_eye), u_sun_direction), 0.0);
-    v_sunlight = open * u_sun_color * (max(0.3 + 0.7 * dot(normal, u_sun_direction), 0.0) + 0.4 * behind * behind);
+    float facing = dot(normal, u_sun_direction);
+    float scattered = max(0.3 + 0.7 * facing, 0.0) + 0.4 * behind * behind;
+    v_leaf = v_position;
+    v_sunlight = open * u_sun_color * mix(scattered, max(facing, 0.0), sparse);
     v_light = open * u_ambient * sky(normal, 1.0);
     for (int lamp = 0; lamp < u_lamp_count; lamp++) {
         vec3 to_lamp;
