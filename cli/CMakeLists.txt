@@ -7,7 +7,7 @@ else()
 endif()
 list(FILTER sources EXCLUDE REGEX "/main\\.c$")
 add_library(grouser-commands STATIC ${sources} ${window_sources})
-target_link_libraries(grouser-commands PUBLIC grouser-formats Threads::Threads
+target_link_libraries(grouser-commands PUBLIC grouser-formats deps::openal Threads::Threads
   $<TARGET_NAME_IF_EXISTS:grouser-script>
   "$<$<BOOL:${GROUSER_RENDER}>:grouser-render;deps::sdl>")
 

@@ -133,9 +133,10 @@ if(GROUSER_TOOLS)
   target_sources(grouser-compile PRIVATE lib/compile/texture/astc.cpp)
   target_link_libraries(grouser-compile PRIVATE astcenc::astcenc)
   grouser_library(grouser-formats
-    FOLDERS formats formats/collada formats/fbx formats/gltf/** formats/image formats/import
+    FOLDERS formats formats/audio formats/collada formats/fbx formats/gltf/** formats/image formats/import
       formats/model_file formats/obj formats/pack/write formats/report formats/scene_file formats/yaml
-    LINKS grouser-compile deps::assimp deps::jansson deps::minizip deps::webp deps::xml deps::yaml deps::zlib)
+    LINKS grouser-compile deps::assimp deps::jansson deps::minizip deps::sndfile deps::webp deps::xml deps::yaml
+      deps::zlib)
   grouser_calls_assimp(formats/gltf/read/draco.c formats/gltf/read/version1.c)
   target_compile_options(grouser-check PRIVATE ${speed_over_size})
   target_compile_options(grouser-compile PRIVATE ${speed_over_size})

@@ -55,6 +55,7 @@ MESH  a coded mesh; see CODED MESHES
 DERV  a mesh that takes its vertices from another; see DERIVED MESHES
 TEXR  a texture's mipmaps; see TEXTURES
 BLKS  the same, with its BC blocks split into streams; see SPLIT BLOCKS
+SMPL  a sound's frames, each an i16 for each channel, left first
 ```
 
 ## Later versions
@@ -106,6 +107,7 @@ Entry
   textures     list:Use       TEXR or BLKS, for each texture of the record
   surfaces     list:Use       TREE or HFLD, for each such Shape in COLL
   twins        ~list:Use      none, or one for each texture: its twin's, or -1
+  sounds       ~list:Use      SMPL, for each Sound of a scene
 Use
   section      i32            -1 for a dropped surface: the Shape is then none
   attributes   u32            of a mesh: 1 normals, 2 tangents, 4 colours,
@@ -496,10 +498,12 @@ SceneEffects
   wind         ?Wind
   particles    list:ParticleEffect
   occlusion    ?Occlusion
+  sounds       list:Sound     at most 4096
 EntityEffects
   wind         ?WindVolume
   emitters     list:Emitter
   foliage      list:Foliage   at most 16
+  speakers     list:Speaker   at most 64
 Wind
   velocity     f32[3]
   gusts        f32            0 to 1
@@ -556,6 +560,25 @@ Emitter
   at           f32[3]
   direction    f32[3]
   tracks       i32            the surface that they raise it on, or -1
+Sound
+  name         text
+  rate         u32            frames a second, 1000 to 384000
+  channels     u32            1, or 2 if it is ambient
+  frames       u32
+  volume       f32            0 to 10
+  pitch        f32            0.125 to 4
+  variety      f32            0 to 0.5
+  near         f32
+  far          f32            more than near
+  loops        bool
+  ambient      bool
+  engine       bool           only if it loops
+  revs         f32            1 to 4
+  idle         f32            0 to 1
+Speaker
+  sound        text           one of the scene's
+  node         text
+  at           f32[3]
 Foliage
   model        u32
   seed         u32

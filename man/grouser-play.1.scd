@@ -18,6 +18,9 @@ When any file that the input was built from changes, it is loaded again. If that
 fails, the error is shown and the last good scene stays. Each thing that happens is
 also printed as a line.
 
+Sounds are heard from the view, through OpenAL Soft, except while it is paused, rewinds
+or edits. With no sound card it runs in silence.
+
 # OPTIONS
 
 *--size* _WxH_
@@ -31,6 +34,9 @@ also printed as a line.
 
 *--edit*
 	Start in edit mode.
+
+*--mute*
+	Play no sound.
 
 *grouser*(1) describes the options for compiling.
 

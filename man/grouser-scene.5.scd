@@ -414,6 +414,59 @@ entities:
   - {name: crate, box: 1, position: [3, 0.5, 0], body: {mass: 20}}
 ```
 
+# SOUND
+
+*sounds*, of the scene
+	A map from names to at most 4096 sounds, which may take 1000 MB as 16-bit samples.
+	Each is the path of its file, or a map of the keys below.
+
+*sound*, of an entity
+	A sound or a list of up to 64, which play from the start and follow it. Each is a
+	name, or a map of *name*, *at*, and the *node* of the model in whose space that is.
+
+*file*
+	WAV (8 to 32 bits, float, ADPCM, A-law or mu-law) or Ogg (Vorbis or Opus), at 1 to
+	384 kHz, with up to 16 channels. It may last 600 seconds, and have 67 million
+	samples. Channels are mixed to one, and a file that peaks past full scale is
+	turned down to it.
+
+*loop*
+	It repeats until it is stopped, and starts at some point within itself. If its
+	ends would click, the last 20 ms are faded over the first.
+
+*volume*, *pitch*, *variety*
+	Factors on its amplitude (1; at most 10) and its speed (1; from 0.125 to 4). The
+	share by which the pitch differs either way from one start to another (0; at most 0.5).
+
+*near*, *far*
+	Metres. Within near (10, or a quarter of far if that is less) it has its full volume.
+	Beyond, it loses 6 dB as the distance doubles. It fades to nothing over the last
+	quarter of the way to far (100 times near).
+
+*ambient*
+	It is the same everywhere, as rain or music is. It starts at its beginning, and a
+	stereo file stays stereo.
+
+*engine*, *revs*, *idle*
+	A loop that follows the vehicle that it is on, or the nearest above its entity. Its
+	pitch rises with the throttle and the tracks' speed, up to revs times (2; at most 4).
+	Its volume rises with the load, from the share idle (0.5).
+
+```
+sounds:
+  bell: bell.wav
+  fire: {file: fire.wav, loop: true, near: 2, far: 60, variety: 0.1}
+  rain: {file: rain.wav, loop: true, ambient: true, volume: 0.3}
+entities:
+  - {name: eye, camera: {}, position: [0, 2, 12], sound: rain}
+  - name: forge
+    box: 2
+    sound: {name: fire, at: [0, 1, 0]}
+    actions:
+      - {on: timer, every: 1, sound: bell, at: [0, 3, 0]}
+      - {on: timer, every: 1.5, once: true, stop_sound: fire}
+```
+
 # A LANDSCAPE
 
 Maps lie over a terrain as its heightmap does. One with a side of over 2048 pixels is shrunk.

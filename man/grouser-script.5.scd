@@ -345,10 +345,10 @@ return {
 }
 ```
 
-## Blasts and particles
+## Blasts, particles and sound
 
 These do what the actions of *grouser-scene*(5) do, and run the same on a server, which
-has no particles.
+has no particles or sound.
 
 *scene.blast*(_position_ [, _options_])
 	The options are *radius*, *impulse*, *speed*, *lift*, and an entity to *ignore*.
@@ -360,6 +360,14 @@ has no particles.
 *:stop_particles*([_name_ [, _options_]]), *scene.stop_particles*([_name_])
 	Those that have the name, or all; with a *node*, only there. Particles that are
 	in the air live out their time.
+
+*:start_sound*(_name_ [, _options_]), *scene.start_sound*(_name_ [, _options_])
+	The options are *at*, and on an entity the *node* in whose space it is. Without
+	them, a sound that the entity has from the start plays where it did. A loop that
+	plays there already just goes on.
+
+*:stop_sound*([_name_ [, _options_]]), *scene.stop_sound*([_name_])
+	Fades out those that have the name, or all; with a *node*, only there.
 
 ```
 return {

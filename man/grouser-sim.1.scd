@@ -36,6 +36,15 @@ What scripts print goes to standard error.
 *--trace* _FILE_
 	Write each step's state. See *TRACE*.
 
+*--sound* _FILE_
+	Write what the camera hears as a WAV file: 16-bit stereo at 48 kHz, 800 frames for
+	each of at most 108000 steps. It needs no sound card. The bytes are the same on
+	every run, given the same OpenAL Soft with the same settings.
+
+*--camera* _NAME_
+	The camera that hears. The default is the scene's first; with none, the listener
+	is at the origin and faces -Z.
+
 *--save* _FILE_
 	Write the world's state after the last step, unless the run failed. See
 	*SAVED STATES*.

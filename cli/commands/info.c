@@ -2,6 +2,7 @@
 #include <grouser/foliage.h>
 #include <grouser/occlusion.h>
 #include <grouser/particles.h>
+#include <grouser/sound.h>
 
 #include "asset/texels.h"
 #include "base/text.h"
@@ -73,18 +74,15 @@ static void print_textures(cli *context, const gr_texture *textures, uint32_t co
 }
 
 static void print_sizes(cli *context, const gr_pack_sizes *sizes) {
-    uint64_t sections =
-        sizes->geometry + sizes->lods + sizes->collision + sizes->textures + sizes->models + sizes->scenes;
+    uint64_t sections = sizes->geometry + sizes->lods + sizes->collision + sizes->textures + sizes->models +
+                        sizes->scenes + sizes->sounds;
     const struct {
         const char *label;
         uint64_t size;
-    } rows[] = {{"geometry", sizes->geometry},
-                {"distant levels", sizes->lods},
-                {"collision", sizes->collision},
-                {"textures", sizes->textures},
-                {"nodes, materials, rigs", sizes->models},
-                {"scenes", sizes->scenes},
-                {"header and directory", sizes->total - sections}};
+    } rows[] = {{"geometry", sizes->geometry},   {"distant levels", sizes->lods},
+                {"collision", sizes->collision}, {"textures", sizes->textures},
+                {"sounds", sizes->sounds},       {"nodes, materials, rigs", sizes->models},
+                {"scenes", sizes->scenes},       {"header and directory", sizes->total - sections}};
     for (size_t i = 0; i < GR_COUNT(rows); i++) {
         if (rows[i].size) {
             printf("  %-22s %9s %4.0f%%\n", rows[i].label, in_bytes(context, rows[i].size),
@@ -195,6 +193,7 @@ static void print_scene(cli *context, const gr_assets *assets, const gr_scene *s
     if (scene->effects) {
         print_names(context, "particles", scene->effects->particle_effects,
                     scene->effects->particle_effect_count, sizeof(gr_particle_effect));
+        print_names(context, "sounds", scene->effects->sounds, scene->effects->sound_count, sizeof(gr_sound));
     }
     print_textures(context, scene->textures, scene->texture_count);
     const gr_occlusion *occlusion = scene->effects ? scene->effects->occlusion : NULL;

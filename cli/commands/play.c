@@ -1,4 +1,5 @@
 // grouser play: the scene in a window.
+#include "cli/mixer.h"
 #include "cli/options.h"
 #include "cli/output.h"
 #include "cli/window/draw.h"
@@ -13,6 +14,7 @@ static const cli_option options[] = {
     {"scene", 0, "NAME", "the scene to start with (default: the input's first)"},
     {"quality", 0, "PRESET", "low, medium (default) or high"},
     {"edit", 0, NULL, "start in edit mode"},
+    {"mute", 0, NULL, "play no sound"},
     {0},
 };
 
@@ -119,6 +121,34 @@ static gr_status draw(cli_player *player, const window *w, gr_error *error) {
     return GR_OK;
 }
 
+typedef struct speakers {
+    cli_mixer *mixer; // NULL without a sound card
+    bool settled;     // it has been asked for, or will not be
+    uint32_t loads;   // of the stage, when the mixer last forgot
+} speakers;
+
+// The sound card is left alone until a scene has sounds.
+static void sound_out(cli_player *player, speakers *s) {
+    const gr_world *world = cli_stage_world(&player->stage);
+    if (!s->settled && cli_has_sounds(gr_world_assets(world))) {
+        s->settled = true;
+        s->mixer = cli_open_mixer(player->stage.context->arena, CLI_TO_SOUND_CARD);
+        if (!s->mixer) {
+            cli_editor_say(&player->editor, "there is no sound card, so it plays in silence");
+        }
+    }
+    if (!s->mixer) {
+        return;
+    }
+    if (s->loads != player->stage.loads) {
+        s->loads = player->stage.loads;
+        cli_forget_sounds(s->mixer);
+    }
+    gr_voice voices[GR_MAX_VOICES];
+    bool runs = !player->paused && !player->editing && !player->rewinding;
+    cli_mix_voices(s->mixer, voices, runs ? gr_listen(world, player->frame.eye, voices) : 0);
+}
+
 static void reload_if_changed(cli_player *player) {
     if (cli_stage_files_changed(&player->stage)) {
         bool ok = cli_editor_refresh(&player->editor);
@@ -150,6 +180,7 @@ static gr_status play(cli_player *player, const window *w, gr_error *error) {
     double last = cli_clock();
     double watched = last;
     double owed = 0.0;
+    speakers sound = {.settled = cli_flag(player->stage.context, "mute")};
     for (bool first = true; !player->done; first = false) {
         for (SDL_Event event; SDL_PollEvent(&event);) {
             cli_player_handle(player, &event);
@@ -172,6 +203,7 @@ static gr_status play(cli_player *player, const window *w, gr_error *error) {
             cli_editor_say(&player->editor, "%s %s", player->editing ? "editing" : "playing",
                            player->stage.path);
         }
+        sound_out(player, &sound);
         // Where the driver does not wait for the display.
         SDL_Delay((Uint32)GR_MAX(1000.0 * (0.5 * (double)CLI_STEP_SECONDS - (cli_clock() - now)), 0.0));
     }

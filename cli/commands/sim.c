@@ -6,6 +6,7 @@
 #include "cli/os/os.h"
 #include "cli/output.h"
 #include "cli/session.h"
+#include "cli/soundtrack.h"
 #include "formats/json.h"
 
 #include <inttypes.h>
@@ -19,6 +20,8 @@ static const cli_option options[] = {
     {"scene", 0, "NAME", "start in this scene (default: the pack's first)"},
     {"input", 0, "FILE", "feed the scripts' input from a YAML file"},
     {"trace", 0, "FILE", "write each step's state as a line of JSON"},
+    {"sound", 0, "FILE", "write what the camera hears, as a WAV file"},
+    {"camera", 0, "NAME", "the camera that hears (default: the scene's first)"},
     {"save", 0, "FILE", "write the world's state after the last step"},
     {"restore", 0, "FILE", "start from a saved state; --steps counts from there"},
     {"profile", 0, NULL, "say where the steps' time went, by system"},
@@ -38,6 +41,7 @@ typedef struct simulation {
     cli_input_feed feed;
     const char *trace_path;
     gr_text trace;
+    cli_soundtrack *soundtrack; // or NULL
     const char *save_path;
     uint32_t steps; // that this process has run
     double seconds; // spent in them
@@ -72,6 +76,9 @@ static bool run_steps(simulation *run, uint32_t steps) {
     cli_session *session = &run->session;
     bool ok = true;
     for (; ok && run->steps < steps && !session->finished; run->steps++) {
+        if (run->soundtrack) {
+            cli_record_step(run->soundtrack);
+        }
         ok = cli_feed_input(&run->feed, session);
         double start = cli_clock();
         ok = ok && cli_session_step(session);
@@ -237,6 +244,9 @@ static bool conclude(cli *context, simulation *run) {
                                            run->trace.size)) {
         return false;
     }
+    if (run->soundtrack && !cli_write_soundtrack(run->soundtrack)) {
+        return false;
+    }
     gr_error error;
     if (gr_world_hash(run->session.world, &run->hash, &error) != GR_OK) {
         return context->diagnostics.errors == 0 && refuse(&run->session, &error);
@@ -273,6 +283,18 @@ static const char *choose_scene(const cli *context, const gr_assets *assets, con
     return !asked && fits ? gr_world_state_summary(state).scene : asked;
 }
 
+// The path to write it to, or NULL.
+static const char *ask_for_sound(cli *context, uint32_t steps) {
+    const char *path = cli_text(context, "sound");
+    if (!path && cli_text(context, "camera")) {
+        cli_misuse(context, "--camera says where --sound is heard from; add that, or leave it out");
+    } else if (path && steps > CLI_MAX_SOUNDTRACK_STEPS) {
+        cli_misuse(context, "--sound has a limit of %d steps, which is half an hour; run fewer",
+                   CLI_MAX_SOUNDTRACK_STEPS);
+    }
+    return path;
+}
+
 static cli_exit run_sim(cli *context) {
     simulation *run = gr_new(context->arena, simulation, 1);
     cli_session *session = &run->session;
@@ -287,6 +309,7 @@ static cli_exit run_sim(cli *context) {
     run->trace_path = cli_text(context, "trace");
     run->trace.arena = context->arena;
     run->save_path = cli_text(context, "save");
+    const char *sound_path = ask_for_sound(context, steps);
     const char *state_path = cli_text(context, "restore");
     if (state_path && cli_text(context, "seed")) {
         cli_misuse(context, "a saved state has its own random numbers; leave out --seed");
@@ -298,7 +321,8 @@ static cli_exit run_sim(cli *context) {
     const char *feed_path = cli_text(context, "input");
     bool fed = !feed_path || cli_read_input_feed(context, feed_path, &run->feed);
     const gr_world_state *state = state_path ? read_state(context, state_path) : NULL;
-    const cli_input *input = cli_load_input(context, session->path, CLI_AS_PROP, GR_LOAD_COLLISION);
+    const cli_input *input = cli_load_input(context, session->path, CLI_AS_PROP,
+                                            GR_LOAD_COLLISION | (sound_path ? GR_LOAD_SOUNDS : 0));
     const gr_scene *scene =
         input ? cli_input_scene(context, input, choose_scene(context, &input->assets, state), true) : NULL;
     if (!fed || !scene || (state_path && !state) ||
@@ -316,6 +340,11 @@ static cli_exit run_sim(cli *context) {
     session->tasks = cli_start_threads(context->build.jobs);
     gr_arena_defer(context->arena, stop, session);
     if (!cli_session_start(session, scene) || (state && !cli_session_restore(session, state))) {
+        return CLI_REFUSED;
+    }
+    run->soundtrack =
+        sound_path ? cli_start_soundtrack(session, sound_path, cli_text(context, "camera")) : NULL;
+    if (sound_path && !run->soundtrack) {
         return CLI_REFUSED;
     }
     bool ran = run_steps(run, steps) && (!run->save_path || write_state(context, run));

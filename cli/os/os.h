@@ -102,6 +102,9 @@ void cli_write_to_board(cli_board *board, gr_digest key, gr_bytes bytes);
 // system.c
 
 void cli_set_up_process(void);
+
+// For libraries that take their settings from nowhere else.
+void cli_set_environment(const char *name, const char *value);
 // Those that this process may use: a build farm or a container may give it only some.
 uint32_t cli_count_cores(void);
 const char *cli_program_path(void);

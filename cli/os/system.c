@@ -11,6 +11,7 @@
 #include <locale.h>
 #include <sched.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <time.h>
 #include <unistd.h>
 #include <wchar.h>
@@ -21,6 +22,8 @@ void cli_set_up_process(void) {
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
 }
+
+void cli_set_environment(const char *name, const char *value) { setenv(name, value, 1); }
 
 uint32_t cli_count_cores(void) {
     cpu_set_t allowed;

@@ -6,10 +6,10 @@
 
 enum { MEBIBYTE_BITS = 20 };
 
-static const uint32_t known_tags[] = {GR_TAG_DIRECTORY,     GR_TAG_MODEL,       GR_TAG_SCENE,
-                                      GR_TAG_COLLIDERS,     GR_TAG_MESH_TREE,   GR_TAG_HEIGHTFIELD,
-                                      GR_TAG_CODED_MESH,    GR_TAG_PLAIN_MESH,  GR_TAG_TEXTURE,
-                                      GR_TAG_SPLIT_TEXTURE, GR_TAG_DERIVED_MESH};
+static const uint32_t known_tags[] = {GR_TAG_DIRECTORY,     GR_TAG_MODEL,        GR_TAG_SCENE,
+                                      GR_TAG_COLLIDERS,     GR_TAG_MESH_TREE,    GR_TAG_HEIGHTFIELD,
+                                      GR_TAG_CODED_MESH,    GR_TAG_PLAIN_MESH,   GR_TAG_TEXTURE,
+                                      GR_TAG_SPLIT_TEXTURE, GR_TAG_DERIVED_MESH, GR_TAG_SAMPLES};
 
 typedef struct tag_name {
     char text[5];

@@ -12,7 +12,7 @@ typedef struct gr_section {
     const uint8_t *kept;    // its unpacked bytes, once something points into them
     void *object;           // the mesh, blocks, mesh tree or heightfield that was made from it
     int32_t base_of_object; // the section that a mesh was derived from, or GR_NONE
-    bool verified;          // its mesh or texture has been decoded for a trial
+    bool verified;          // its mesh, texture or sound has been decoded for a trial
     union {
         gr_mesh_outline mesh;
         gr_texture_outline texture;

@@ -16,6 +16,7 @@ static const gr_field entry_rows[] = {
     {LIST(gr_pack_entry, textures, texture_count, use_record)},
     {LIST(gr_pack_entry, surfaces, surface_count, use_record)},
     {LIST(gr_pack_entry, twins, twin_count, use_record), .later = true},
+    {LIST(gr_pack_entry, sounds, sound_count, use_record), .later = true},
 };
 static const gr_record entry_record = {RECORD_OF(gr_pack_entry, entry_rows)};
 

@@ -28,6 +28,7 @@ enum {
     GR_TAG_PLAIN_MESH = GR_TAG('V', 'E', 'R', 'T'),
     GR_TAG_TEXTURE = GR_TAG('T', 'E', 'X', 'R'),
     GR_TAG_SPLIT_TEXTURE = GR_TAG('B', 'L', 'K', 'S'),
+    GR_TAG_SAMPLES = GR_TAG('S', 'M', 'P', 'L'),
 };
 
 enum { GR_PACK_UNCOMPRESSED = 1 };
@@ -68,7 +69,7 @@ static inline gr_texture_outline gr_outline_of_texture(const gr_texture *texture
     return (gr_texture_outline){texture->format, texture->width, texture->height, texture->mip_count};
 }
 
-// A mesh's, texture's or surface's data.
+// A mesh's, texture's, surface's or sound's data.
 typedef struct gr_section_use {
     int32_t section;     // GR_NONE for a mesh tree that was dropped
     uint32_t attributes; // of a mesh
@@ -82,7 +83,8 @@ typedef struct gr_pack_entry {
     gr_section_use *meshes, *textures;
     gr_section_use *surfaces; // mesh trees and heightfields, in the order that the colliders mention them
     gr_section_use *twins;    // beside the textures, unless none has a twin
-    uint32_t mesh_count, texture_count, surface_count, twin_count;
+    gr_section_use *sounds;   // the samples of each of a scene's
+    uint32_t mesh_count, texture_count, surface_count, twin_count, sound_count;
 } gr_pack_entry;
 
 typedef struct gr_pack_directory {

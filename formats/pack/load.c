@@ -245,6 +245,7 @@ static gr_status load_scene(gr_pack *pack, uint32_t index, uint32_t sections, gr
         GR_TRY(load_surfaces(pack, &o, error));
         GR_TRY(check_all_forms(pack, scene, error));
     }
+    GR_TRY(pack->def.effects ? pack->def.effects->load_bulk(pack, index, sections, error) : GR_OK);
     return load_bulk(pack, &o, sections, error);
 }
 

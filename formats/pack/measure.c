@@ -28,6 +28,7 @@ static void count_entry(tally *t, const gr_pack_entry *entry, uint64_t *records)
     count_all(t, entry->meshes, entry->mesh_count, &t->sizes.lods);
     count_all(t, entry->textures, entry->texture_count, &t->sizes.textures);
     count_all(t, entry->twins, entry->twin_count, &t->sizes.textures);
+    count_all(t, entry->sounds, entry->sound_count, &t->sizes.sounds);
 }
 
 static void count_models(tally *t, const gr_model *models, uint32_t model_count) {

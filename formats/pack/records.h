@@ -68,8 +68,12 @@ struct gr_record {
 
 enum { GR_EFFECTS_OF_SCENE, GR_EFFECTS_OF_ENTITY, GR_EFFECTS_OWNER_COUNT };
 
+// Loads those of a scene's sections that only effects use, once its record has been read.
+typedef gr_status gr_bulk_loader(gr_pack *pack, uint32_t scene, uint32_t sections, gr_error *error);
+
 struct gr_effect_records {
     const gr_record *of[GR_EFFECTS_OWNER_COUNT];
+    gr_bulk_loader *load_bulk;
 };
 
 extern const gr_record gr_directory_record, gr_model_record, gr_model_colliders_record, gr_scene_record,

@@ -21,10 +21,11 @@ gr_vec3 gr_rig_forward(const gr_rig *rig) {
 static json_t *index_or_null(int32_t index) { return index == GR_NONE ? json_null() : json_integer(index); }
 
 static json_t *summarize_sizes(const gr_pack_sizes *sizes) {
-    return json_pack("{sI sI sI sI sI sI sI}", "total", (json_int_t)sizes->total, "geometry",
+    return json_pack("{sI sI sI sI sI sI sI sI}", "total", (json_int_t)sizes->total, "geometry",
                      (json_int_t)sizes->geometry, "collision", (json_int_t)sizes->collision, "textures",
                      (json_int_t)sizes->textures, "lods", (json_int_t)sizes->lods, "models",
-                     (json_int_t)sizes->models, "scenes", (json_int_t)sizes->scenes);
+                     (json_int_t)sizes->models, "scenes", (json_int_t)sizes->scenes, "sounds",
+                     (json_int_t)sizes->sounds);
 }
 
 static json_t *summarize_track(const gr_track *track, gr_transform frame) {

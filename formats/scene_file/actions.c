@@ -61,8 +61,8 @@ static const gr_key blast_keys[] = {
 };
 
 // A name, or true for all.
-static bool read_stopped(gr_reader *reader, const gr_yaml *node, const gr_key *key, void *field) {
-    return gr_yaml_is_true(node) || gr_read_text(reader, node, key, field);
+static bool read_stopped_sound(gr_reader *reader, const gr_yaml *node, const gr_key *key, void *field) {
+    return gr_yaml_is_true(node) || gr_read_sound_name(reader, node, key, field);
 }
 
 static bool read_stopped_particles(gr_reader *reader, const gr_yaml *node, const gr_key *key, void *field) {
@@ -88,8 +88,8 @@ static const gr_key action_keys[] = {
     GR_KEY(gr_action, "blast", blast, gr_read_struct, .keys = blast_keys),
     GR_KEY(gr_action, "particles", cue, gr_read_particles_name),
     GR_KEY(gr_action, "stop_particles", cue, read_stopped_particles),
-    GR_KEY(gr_action, "sound", cue, gr_read_text),
-    GR_KEY(gr_action, "stop_sound", cue, read_stopped),
+    GR_KEY(gr_action, "sound", cue, gr_read_sound_name),
+    GR_KEY(gr_action, "stop_sound", cue, read_stopped_sound),
     GR_KEY(gr_action, "node", node, gr_read_text),
     GR_KEY(gr_action, "direction", direction, gr_read_vec3, .min = -1e6, .max = 1e6),
     {0},

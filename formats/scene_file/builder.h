@@ -15,7 +15,7 @@ typedef struct gr_scene_builder {
     GR_ARRAY(gr_texture) textures;
     gr_name_map script_index, texture_index, collider_index;
     uint32_t wind_volumes;
-    gr_name_map particle_names;
+    gr_name_map particle_names, sound_names;
 
     const gr_entity_list *layout; // of the entities being read
     bool in_prefab;               // they may lack what an instance adds
@@ -78,6 +78,10 @@ gr_read_function gr_read_scene_wind, gr_read_wind_volume;
 // particle_keys.c. The first two take the whole scene and the whole entity. The third gives a checked name.
 gr_read_function gr_read_particle_effects, gr_read_emitters, gr_read_particles_name;
 void gr_note_emitter_needs(gr_reader *reader, const gr_yaml *node, const gr_scene_entity *entity);
+
+// sound_keys.c. These are in the manner of the particles' own.
+gr_read_function gr_read_sounds, gr_read_speakers, gr_read_sound_name;
+void gr_note_speaker_needs(gr_reader *reader, const gr_yaml *node, const gr_scene_entity *entity);
 
 // idle_keys.c. Warns of the keys in the entity's node that can have no effect on it.
 void gr_warn_of_idle_keys(gr_reader *reader, const gr_yaml *node, const gr_scene_entity *entity);

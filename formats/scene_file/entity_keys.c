@@ -206,6 +206,7 @@ static const gr_key entity_keys[] = {
     ENTITY_KEY("bone", bone, read_bone),
     GR_WHOLE_KEY("wind", gr_read_wind_volume),
     GR_WHOLE_KEY("particles", gr_read_emitters),
+    GR_WHOLE_KEY("sound", gr_read_speakers),
     GR_WHOLE_KEY("actions", gr_read_actions),
     GR_WHOLE_KEY("constraints", gr_read_elsewhere),
     ENTITY_KEY("script", script, gr_read_script),
@@ -347,6 +348,7 @@ gr_scene_entity *gr_read_entities(gr_reader *reader, const gr_entity_list *layou
         gr_read_own_constraints(reader, entities, i);
         gr_check_actions(reader, entities, i);
         gr_note_emitter_needs(reader, layout->slots.items[i].node, &entities[i]);
+        gr_note_speaker_needs(reader, layout->slots.items[i].node, &entities[i]);
         if (entities[i].bone) {
             note_rider(reader, entities, i);
         }

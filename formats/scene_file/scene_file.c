@@ -61,6 +61,7 @@ static const gr_key scene_keys[] = {
     GR_KEY(gr_scene, "skybox", skybox, gr_read_scene_texture),
     GR_WHOLE_KEY("wind", gr_read_scene_wind),
     GR_WHOLE_KEY("particles", gr_read_particle_effects),
+    GR_WHOLE_KEY("sounds", gr_read_sounds),
     GR_WHOLE_KEY("occlusion", read_occlusion),
     GR_WHOLE_KEY("include", gr_read_elsewhere),
     GR_WHOLE_KEY("layout", gr_read_elsewhere),
@@ -257,6 +258,7 @@ static void read_scene(gathering *g, const scene_parts *parts, const char *folde
         .script_index.arena = arena,
         .texture_index.arena = arena,
         .collider_index.arena = arena,
+        .sound_names.arena = arena,
     };
     gr_reader reader = *g->reader;
     reader.context = &builder;

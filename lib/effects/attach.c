@@ -4,10 +4,7 @@
 
 // In the order in which they run.
 static gr_effect_adder *const systems[] = {
-    gr_add_wind,
-    gr_add_particles,
-    gr_add_foliage,
-    NULL,
+    gr_add_wind, gr_add_particles, gr_add_foliage, gr_add_sound, NULL,
 };
 
 gr_status gr_effects_attach(gr_world *world, const gr_effects_def *def, gr_error *error) {

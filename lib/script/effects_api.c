@@ -63,6 +63,11 @@ int gr_script_stop_particles(lua_State *lua) {
 int gr_scene_start_particles(lua_State *lua) { return give_cue(lua, GR_CUE_PARTICLES, gr_no_entity()); }
 int gr_scene_stop_particles(lua_State *lua) { return give_cue(lua, GR_CUE_STOP_PARTICLES, gr_no_entity()); }
 
+int gr_script_start_sound(lua_State *lua) { return give_cue(lua, GR_CUE_SOUND, gr_check_entity(lua, 1)); }
+int gr_script_stop_sound(lua_State *lua) { return give_cue(lua, GR_CUE_STOP_SOUND, gr_check_entity(lua, 1)); }
+int gr_scene_start_sound(lua_State *lua) { return give_cue(lua, GR_CUE_SOUND, gr_no_entity()); }
+int gr_scene_stop_sound(lua_State *lua) { return give_cue(lua, GR_CUE_STOP_SOUND, gr_no_entity()); }
+
 static void read_blast_option(lua_State *lua, const char *key, void *options) {
     gr_blast *blast = options;
     float *number = !strcmp(key, "radius")    ? &blast->def.radius

@@ -400,6 +400,8 @@ const luaL_Reg gr_entity_methods[] = {
     {"ride", gr_script_ride},
     {"start_particles", gr_script_start_particles},
     {"stop_particles", gr_script_stop_particles},
+    {"start_sound", gr_script_start_sound},
+    {"stop_sound", gr_script_stop_sound},
     {"add_constraint", gr_script_add_constraint},
     {"remove_constraint", gr_script_remove_constraint},
     {"set_motor", gr_script_set_motor},

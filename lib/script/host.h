@@ -247,6 +247,10 @@ int gr_script_start_particles(lua_State *lua);
 int gr_script_stop_particles(lua_State *lua);
 int gr_scene_start_particles(lua_State *lua);
 int gr_scene_stop_particles(lua_State *lua);
+int gr_script_start_sound(lua_State *lua);
+int gr_script_stop_sound(lua_State *lua);
+int gr_scene_start_sound(lua_State *lua);
+int gr_scene_stop_sound(lua_State *lua);
 int gr_scene_blast(lua_State *lua);
 
 // constraint_api.c: some of those methods.

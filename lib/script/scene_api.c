@@ -159,6 +159,8 @@ void gr_open_scene(lua_State *lua) {
                                          {"blast", gr_scene_blast},
                                          {"start_particles", gr_scene_start_particles},
                                          {"stop_particles", gr_scene_stop_particles},
+                                         {"start_sound", gr_scene_start_sound},
+                                         {"stop_sound", gr_scene_stop_sound},
                                          {NULL, NULL}};
     gr_world *world = gr_host(lua)->world;
     lua_newtable(lua);

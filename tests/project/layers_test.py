@@ -59,6 +59,8 @@ LIBRARIES = {
     "lua": {"script"},
     "epoxy": {"render", "cli"},
     "SDL": {"cli"},
+    "AL/": {"cli"},
+    "sndfile": {"formats"},
     "jansson": {"formats", "cli"},
 }
 

@@ -7,6 +7,7 @@ import yaml
 from garden import plant_garden
 from gltf import tetrahedron_gltf
 from harness import SOURCE, Case, box_obj, main, validate
+from sounds import tone, wav
 
 SCENE_KEY_FILES = [
     "scene_file.c",
@@ -18,6 +19,7 @@ SCENE_KEY_FILES = [
     "constraints.c",
     "wind_keys.c",
     "particle_keys.c",
+    "sound_keys.c",
 ]
 
 
@@ -81,6 +83,8 @@ class Manual(Case):
     def test_the_examples_of_the_file_formats_work(self):
         self.write("crate.obj", box_obj())
         plant_garden(self.folder)
+        for name in ["bell", "fire", "rain"]:
+            self.write(f"{name}.wav", wav(tone(440, 0.1)))
         objects = [{"name": "Rock", "mesh": 0, "children": [1, 2]}, {"name": "Gate"}, {"name": "Scaffold"}]
         self.write("map.gltf", json.dumps(tetrahedron_gltf(objects)))
         for name in ["model", "scene"]:

@@ -1,6 +1,6 @@
 #include "formats/pack/write/write.h"
 
-#include <grouser/effects.h>
+#include <grouser/sound.h>
 
 #include "asset/texels.h"
 #include "formats/pack/mesh_section.h"
@@ -126,11 +126,22 @@ static gr_pack_entry add_model(gr_pack_builder *builder, gr_model model) {
     return entry;
 }
 
+static void add_sounds(gr_pack_builder *builder, const gr_scene *scene, gr_pack_entry *entry) {
+    entry->sound_count = scene->effects ? scene->effects->sound_count : 0;
+    entry->sounds = gr_new(builder->arena, gr_section_use, entry->sound_count);
+    for (uint32_t i = 0; i < entry->sound_count; i++) {
+        const gr_waveform *waveform = &scene->effects->sounds[i].waveform;
+        gr_view samples = {(const void *)waveform->samples, gr_waveform_size(waveform)};
+        entry->sounds[i].section = gr_add_section(builder, GR_TAG_SAMPLES, &samples, 1);
+    }
+}
+
 static gr_pack_entry add_scene(gr_pack_builder *builder, const gr_scene *scene) {
     gr_pack_entry entry = {.name = scene->name};
     entry.record = add_record(builder, GR_TAG_SCENE, &gr_scene_record, scene, NULL);
     add_colliders(builder, &gr_scene_colliders_record, scene, &entry);
     add_textures(builder, scene->textures, scene->texture_count, &entry);
+    add_sounds(builder, scene, &entry);
     return entry;
 }
 

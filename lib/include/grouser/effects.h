@@ -13,6 +13,8 @@ typedef struct gr_wind gr_wind;
 typedef struct gr_wind_volume gr_wind_volume;
 typedef struct gr_particle_effect gr_particle_effect;
 typedef struct gr_emitter gr_emitter;
+typedef struct gr_sound gr_sound;
+typedef struct gr_speaker gr_speaker;
 
 // As a pack stores them. A scene or an entity that has none has a NULL `effects`.
 
@@ -20,6 +22,8 @@ struct gr_scene_effects {
     gr_wind *wind; // or NULL
     gr_particle_effect *particle_effects;
     uint32_t particle_effect_count;
+    gr_sound *sounds;
+    uint32_t sound_count;
     gr_occlusion *occlusion; // or NULL
 };
 
@@ -27,6 +31,8 @@ struct gr_entity_effects {
     gr_wind_volume *wind; // or NULL
     gr_emitter *emitters;
     uint32_t emitter_count;
+    gr_speaker *speakers;
+    uint32_t speaker_count;
 
     gr_foliage_layer *foliage; // of a terrain
     uint32_t foliage_count;

@@ -35,7 +35,8 @@ enum {
     GR_LOAD_COLLISION = 1, // mesh trees and heightfields; without it, such shapes are GR_SHAPE_NONE
     GR_LOAD_GEOMETRY = 2,  // without it, the arrays of each gr_mesh are NULL
     GR_LOAD_TEXTURES = 4,  // without it, the data of each gr_texture is NULL
-    GR_LOAD_ALL = 7,
+    GR_LOAD_SOUNDS = 8,    // without it, the samples of each gr_waveform are NULL
+    GR_LOAD_ALL = 15,
 };
 
 // Bytes as stored. What several models share counts once.
@@ -47,6 +48,7 @@ typedef struct gr_pack_sizes {
     uint64_t textures;
     uint64_t models; // hierarchies, materials and rigs
     uint64_t scenes; // entities, data and scripts
+    uint64_t sounds;
 } gr_pack_sizes;
 
 // Reads only the header and the directory. `data` is not copied and must outlive the pack. If it is aligned
