@@ -29,7 +29,7 @@ static void list_batch(gr_arena *arena, const gr_plant_batch *batch, uint32_t le
                         .mesh = mesh,
                         .material = model->materials[mesh->material],
                         .textures = model->textures,
-                        .place = {gr_mat3_from_quat(part->transform.rotation)},
+                        .place.axes = gr_mat3_from_quat(part->transform.rotation),
                         .plants = batch->plants,
                         .plant_count = batch->count,
                         .offset = part->transform.position,
