@@ -83,7 +83,7 @@ void cli_record_step(cli_soundtrack *track) {
 bool cli_write_soundtrack(const cli_soundtrack *track) {
     cli *context = track->session->context;
     gr_waveform waveform = {CLI_MIX_RATE, CLI_MIX_CHANNELS, track->samples.count / CLI_MIX_CHANNELS,
-                            track->samples.items};
+                            .samples = track->samples.items};
     gr_bytes file = gr_encode_wav(context->arena, &waveform);
     return cli_write_file(context, &sound_file, track->path, file.data, file.size);
 }

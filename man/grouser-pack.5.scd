@@ -565,6 +565,7 @@ Sound
   rate         u32            frames a second, 1000 to 384000
   channels     u32            1, or 2 if it is ambient
   frames       u32
+  levels       f32[16]        for each sixteenth, the greatest RMS from there on
   volume       f32            0 to 10
   pitch        f32            0.125 to 4
   variety      f32            0 to 0.5

@@ -90,6 +90,21 @@ static void close_loop(gr_audio *audio) {
     }
 }
 
+static void measure_levels(const gr_audio *audio, float levels[GR_WAVEFORM_LEVELS]) {
+    size_t count = (size_t)audio->frames * audio->channels;
+    float greatest = 0.0f;
+    for (size_t part = GR_WAVEFORM_LEVELS; part-- > 0;) {
+        size_t first = count * part / GR_WAVEFORM_LEVELS;
+        size_t end = count * (part + 1) / GR_WAVEFORM_LEVELS;
+        double energy = 0.0;
+        for (size_t i = first; i < end; i++) {
+            energy += (double)audio->samples[i] * (double)audio->samples[i];
+        }
+        greatest = gr_max(greatest, (float)sqrt(energy / (double)GR_MAX(end - first, 1)));
+        levels[part] = gr_min(greatest, 1.0f);
+    }
+}
+
 gr_waveform gr_make_waveform(gr_arena *arena, gr_audio audio, const gr_sound *sound) {
     if (audio.channels > (sound->ambient ? 2u : 1u)) {
         mix_down(&audio);
@@ -103,5 +118,7 @@ gr_waveform gr_make_waveform(gr_arena *arena, gr_audio audio, const gr_sound *so
     for (size_t i = 0; i < count; i++) {
         samples[i] = (int16_t)lrintf(gr_clamp(audio.samples[i] * FULL_SCALE, INT16_MIN, INT16_MAX));
     }
-    return (gr_waveform){audio.rate, audio.channels, audio.frames, samples};
+    gr_waveform waveform = {audio.rate, audio.channels, audio.frames, .samples = samples};
+    measure_levels(&audio, waveform.levels);
+    return waveform;
 }

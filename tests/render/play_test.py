@@ -14,6 +14,7 @@ from PIL import ImageGrab
 from garden import plant_garden
 from gltf import tetrahedron_gltf
 from harness import BUILD, GROUSER, Case, box_obj, main
+from sounds import RATE, strongest_hertz, tone, wav
 
 SIZE = "320x240"
 PATIENCE = 180
@@ -101,6 +102,40 @@ class Play(Case):
         self.expect("selected crate")
         self.do("mousemove", 180, 110, "mousemove", 210, 110, "mouseup", 1)
         self.expect("moved crate")
+
+    def play_a_tone(self, settings):
+        """OpenAL's file writer stands in for the sound card. It fails to open unless it is given a file."""
+        self.env.update(ALSOFT_DRIVERS="wave", ALSOFT_CONF=str(self.write("alsoft.conf", settings)))
+        self.write("tone.wav", wav(tone(440, 1)))
+        self.write("a.yaml", SCENE + "  - {sound: a}\nsounds: {a: {file: tone.wav, loop: true}}")
+        self.play("a.yaml")
+
+    def hear(self, hertz):
+        """Waits until the latest quarter of a second has that note, or with 0, is silent."""
+        deadline = time.monotonic() + PATIENCE
+        while time.monotonic() < deadline:
+            time.sleep(0.1)
+            card = self.folder / "card.wav"
+            data = card.read_bytes() if card.exists() else b""
+            latest = numpy.frombuffer(data[: len(data) // 4 * 4], "<i2")[::2][-RATE // 4:].astype(float)
+            if len(data) > 2 * RATE and abs((latest.std() > 10) * strongest_hertz(latest) - hertz) < 3:
+                return
+        self.fail(f"{hertz} Hz was never heard")
+
+    def test_it_is_heard_unless_paused_and_a_changed_sound_is_reloaded(self):
+        self.play_a_tone(f"channels=stereo\nsample-type=int16\nfrequency={RATE}\n[wave]\nfile=card.wav\n")
+        self.hear(440)
+        self.do("key", "p")
+        self.hear(0)
+        self.do("key", "p")
+        self.write("new.wav", wav(tone(700, 1))).replace(self.folder / "tone.wav")
+        self.hear(700)
+
+    def test_with_no_sound_card_it_runs_on(self):
+        self.play_a_tone("")
+        self.expect("no sound card")
+        self.write("new.wav", wav(tone(700, 1))).replace(self.folder / "tone.wav")
+        self.expect("reloaded")
 
     def test_drive_a_tank_then_select_drag_and_save(self):
         # The script tells how far the run has come, however slow the machine is.

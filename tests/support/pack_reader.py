@@ -288,6 +288,8 @@ def read_pack(data):
         for texture, use in zip(whole["textures"], entry["textures"]):
             tag, content = sections[use["section"]]
             texture["data"] = join_blocks(content) if tag == "BLKS" else content
+        for sound, use in zip((whole.get("effects") or {}).get("sounds", []), entry["sounds"]):
+            sound["samples"] = sections[use["section"]][1]
         names = {"TREE": "MeshTree", "HFLD": "Heightfield"}
         indices = [use["section"] for use in entry["surfaces"]]
         whole["surfaces"] = [record(i, names[sections[i][0]]) if i >= 0 else None for i in indices]

@@ -1,4 +1,5 @@
 """Makes WAV files as various programs save them, and measures what was heard."""
+import ctypes
 import struct
 import wave
 
@@ -6,6 +7,7 @@ import numpy
 
 RATE = 48000
 PCM, FLOAT, EXTENSIBLE = 1, 3, 0xFFFE
+WRITE, OGG_VORBIS, OGG_OPUS = 0x20, 0x200060, 0x200064
 
 
 def tone(hertz, seconds, level=0.5, rate=RATE):
@@ -30,6 +32,19 @@ def wav(samples, rate=RATE, bits=16, kind=PCM, extensible=False, extra=b""):
     if extensible:
         header += struct.pack("<HHIH", 22, bits, 0, kind) + bytes.fromhex("000000001000800000aa00389b71")
     return chunk(b"RIFF", b"WAVE" + chunk(b"fmt ", header) + extra + chunk(b"data", data))
+
+
+def write_ogg(path, samples, opus=False):
+    """As Vorbis or Opus, by libsndfile's encoders."""
+    library = ctypes.CDLL("libsndfile.so.1")
+    library.sf_open.restype = ctypes.c_void_p
+    channels = 1 if samples.ndim == 1 else samples.shape[1]
+    kind = OGG_OPUS if opus else OGG_VORBIS
+    info = ctypes.create_string_buffer(struct.pack("qiiiii4x", 0, RATE, channels, kind, 0, 0))
+    file = ctypes.c_void_p(library.sf_open(bytes(path), WRITE, info))
+    assert file
+    library.sf_writef_float(file, samples.astype("f4").tobytes(), ctypes.c_int64(len(samples)))
+    library.sf_close(file)
 
 
 def read_wav(path):

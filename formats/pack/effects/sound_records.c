@@ -16,6 +16,7 @@ static const gr_field sound_rows[] = {
     {INTEGER(gr_sound, waveform.rate, GR_MIN_SAMPLE_RATE, GR_MAX_SAMPLE_RATE)},
     {INTEGER(gr_sound, waveform.channels, 1, 2)},
     {INTEGER(gr_sound, waveform.frames, 1, GR_MAX_SOUND_SAMPLES)},
+    {SHARE(gr_sound, waveform.levels)},
     {FLOATS(gr_sound, volume, 0, GR_MAX_VOLUME)},
     {FLOATS(gr_sound, pitch, 0.125, 4)},
     {FLOATS(gr_sound, variety, 0, 0.5)},

@@ -129,10 +129,15 @@ static gr_pack_entry add_model(gr_pack_builder *builder, gr_model model) {
 static void add_sounds(gr_pack_builder *builder, const gr_scene *scene, gr_pack_entry *entry) {
     entry->sound_count = scene->effects ? scene->effects->sound_count : 0;
     entry->sounds = gr_new(builder->arena, gr_section_use, entry->sound_count);
+    gr_name_map sections = {.arena = builder->arena}; // by address, so that shared samples are read once
     for (uint32_t i = 0; i < entry->sound_count; i++) {
         const gr_waveform *waveform = &scene->effects->sounds[i].waveform;
         gr_view samples = {(const void *)waveform->samples, gr_waveform_size(waveform)};
-        entry->sounds[i].section = gr_add_section(builder, GR_TAG_SAMPLES, &samples, 1);
+        const char *key = gr_arena_format(builder->arena, "%p %zu", (const void *)samples.data, samples.size);
+        if (gr_name_map_find(&sections, key) == GR_NONE) {
+            gr_name_map_add(&sections, key, (uint32_t)gr_add_section(builder, GR_TAG_SAMPLES, &samples, 1));
+        }
+        entry->sounds[i].section = gr_name_map_find(&sections, key);
     }
 }
 

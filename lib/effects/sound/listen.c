@@ -3,6 +3,8 @@
 
 #include "world/systems/systems.h"
 
+#include <stdlib.h>
+
 // A listener that looks less often than each step still gets a sound from its beginning, if it is this fresh.
 static const double LATEST_BEGINNING = 0.25;
 // The last share of the way to the far distance, over which a sound fades out.
@@ -63,6 +65,12 @@ static float time_of(const gr_sound_source *source, double now) {
     return (float)(source->sound->loops ? fmod(lead + played, length) : played);
 }
 
+// So the dying tail of an explosion gives way to an engine.
+static float level_at(const gr_sound *sound, float time) {
+    double part = sound->loops ? 0.0 : GR_WAVEFORM_LEVELS * (double)time / gr_seconds_of(&sound->waveform);
+    return sound->waveform.levels[(int)GR_MIN(part, GR_WAVEFORM_LEVELS - 1.0)];
+}
+
 // Keeps the list in the order of the claims.
 static void offer(hearing *h, gr_sound_source *source, gr_voice voice, float claim) {
     uint32_t most = h->system->most_voices;
@@ -103,7 +111,8 @@ static float hear(hearing *h, gr_entity entity, gr_sound_source *source) {
                           .gain = gain,
                           .pitch = source->pitch * gr_lerp(1.0f, sound->revs, source->revs),
                           .time = fresh ? 0.0f : time_of(source, now)};
-        offer(h, source, voice, advantage * gain);
+        voice.level = gain * level_at(sound, voice.time);
+        offer(h, source, voice, advantage * voice.level);
     }
     return sound->ambient ? 0.0f : distance - sound->far_distance;
 }
@@ -125,11 +134,18 @@ static void move_listener(gr_sound_system *system, const gr_world *world, gr_vec
     }
 }
 
+static int loudest_first(const void *first, const void *second) {
+    const gr_voice *a = first;
+    const gr_voice *b = second;
+    return a->level != b->level ? (a->level < b->level ? 1 : -1) : (a->id > b->id) - (a->id < b->id);
+}
+
 uint32_t gr_listen(const gr_world *world, gr_transform listener, gr_voice voices[GR_MAX_VOICES]) {
     gr_sound_system *system = gr_sounds_of(world);
     if (!system || !gr_is_in_range(listener.position) || !gr_quat_is_unit(listener.rotation)) {
         return 0;
     }
+    gr_rewind_sounds(system, world->steps, world->time);
     move_listener(system, world, listener.position);
     hearing h = {.system = system, .world = world, .listener = listener, .voices = voices};
     hear_all(&h, gr_no_entity(), &system->loose);
@@ -144,5 +160,6 @@ uint32_t gr_listen(const gr_world *world, gr_transform listener, gr_voice voices
     for (uint32_t i = 0; i < h.count; i++) {
         h.sources[i]->listed = true;
     }
+    qsort(voices, h.count, sizeof *voices, loudest_first);
     return h.count;
 }

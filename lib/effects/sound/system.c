@@ -9,7 +9,7 @@ static const char name[] = "sound";
 
 enum { MAX_CUED_SOURCES = 256, MAX_LOOSE_SOURCES = 4096 };
 
-// A source that has ended is kept this long, for a rollback to bring back.
+// A source that has ended is kept this long, for a rollback to bring back, unless room is short.
 static const double REMEMBERED_SECONDS = 1.0;
 
 gr_sound_system *gr_sounds_of(const gr_world *world) { return gr_world_system(world, name); }
@@ -52,7 +52,8 @@ static gr_status make_source(const gr_world *world, const gr_scene *scene, gr_sp
                               .at = def.at,
                               .pitch = sound->pitch * (1.0f + sound->variety * chance),
                               .start = world->time,
-                              .stop = HUGE_VAL};
+                              .stop = HUGE_VAL,
+                              .orphaned = -1.0};
     return GR_OK;
 }
 
@@ -69,6 +70,10 @@ static bool stir(gr_sound_system *system, gr_entity entity) {
             gr_pool_add(system->allocator, &system->busy, entity) && gr_bring_near(system, entity));
 }
 
+static uint32_t room_of(gr_entity entity) {
+    return entity.generation != 0 ? MAX_CUED_SOURCES : MAX_LOOSE_SOURCES;
+}
+
 static bool is_same_loop(const gr_sound_source *a, const gr_sound_source *b) {
     return a->sound == b->sound && a->sound->loops && strcmp(a->node, b->node) == 0 &&
            gr_distance(a->at, b->at) == 0.0f;
@@ -80,9 +85,10 @@ static gr_status start(gr_sound_system *system, gr_entity entity, gr_sound_sourc
         return gr_fail_memory(error);
     }
     gr_sound_sources *list = sources_of(system, entity);
-    bool idle = list->count >= (entity.generation != 0 ? MAX_CUED_SOURCES : MAX_LOOSE_SOURCES);
-    for (uint32_t i = 0; source.sound->loops && isinf(source.stop) && !source.own && i < list->count; i++) {
-        idle |= isinf(list->items[i].stop) && is_same_loop(&list->items[i], &source);
+    bool idle = list->count >= room_of(entity);
+    for (uint32_t i = 0; !idle && source.sound->loops && isinf(source.stop) && !source.own && i < list->count;
+         i++) {
+        idle = isinf(list->items[i].stop) && is_same_loop(&list->items[i], &source);
     }
     return idle || gr_array_push(system->allocator, list, source) ? GR_OK : gr_fail_memory(error);
 }
@@ -197,24 +203,36 @@ static gr_status changed(void *user, gr_world *world, gr_entity entity, gr_compo
 
 // Steps
 
-// Undoes what was done after `time`. An entity that has come back has been given its own sounds anew.
+// An entity that has come back has been given its own sounds anew.
 static void rewind_list(gr_sound_sources *list, double time) {
     for (uint32_t i = list->count; i-- > 0;) {
         gr_sound_source *source = &list->items[i];
         source->stop = source->stop > time ? HUGE_VAL : source->stop;
-        if ((source->start > time && !source->own) || source->orphaned > time) {
+        if ((source->start > time && !source->own) || source->orphaned >= time) {
             *source = list->items[--list->count];
         }
+    }
+}
+
+void gr_rewind_sounds(gr_sound_system *system, uint64_t step, double time) {
+    if (step == system->last_step) {
+        return;
+    }
+    system->last_step = step;
+    rewind_list(&system->loose, time);
+    for (uint32_t i = 0; i < system->owners.owners.count; i++) {
+        rewind_list(gr_pool_at(&system->owners, i), time);
     }
 }
 
 // Runs its engines, and drops what has long ended. Returns whether any of that is still to do.
 static bool tend(const gr_world *world, gr_entity entity, gr_sound_sources *list, float dt) {
     bool busy = false;
+    double remembered = list->count > room_of(entity) / 2 ? 0.0 : REMEMBERED_SECONDS;
     for (uint32_t i = list->count; i-- > 0;) {
         gr_sound_source *source = &list->items[i];
         double end = gr_end_of_source(source);
-        if (end + REMEMBERED_SECONDS < world->time && !source->own) {
+        if (end + remembered < world->time && !source->own) {
             *source = list->items[--list->count];
         } else if (source->sound->engine && entity.generation != 0) {
             gr_run_engine(world, entity, source, dt);
@@ -228,14 +246,7 @@ static bool tend(const gr_world *world, gr_entity entity, gr_sound_sources *list
 
 static gr_status update(void *user, gr_world *world, float dt, gr_error *error) {
     gr_sound_system *system = user;
-    // Nothing is saved, so a restore shows only as a step that does not follow the last.
-    if (world->steps != system->last_step + 1) {
-        double restored = world->time - 0.5 * (double)dt;
-        rewind_list(&system->loose, restored);
-        for (uint32_t i = 0; i < system->owners.owners.count; i++) {
-            rewind_list(gr_pool_at(&system->owners, i), restored);
-        }
-    }
+    gr_rewind_sounds(system, world->steps - 1, world->time - 0.5 * (double)dt);
     system->last_step = world->steps;
     uint32_t count;
     const gr_listed_cue *cues = gr_world_cues(world, &count);

@@ -21,7 +21,7 @@ typedef struct gr_sound_source {
     gr_vec3 at;       // in the world, if it is on no entity
     float pitch;
     double start, stop; // `stop` is infinite until it is stopped
-    double orphaned;    // when its entity was destroyed, or 0
+    double orphaned;    // when its entity was destroyed, or negative
     float revs, load;   // of an engine, from 0 to 1
     bool own;           // its entity has it from the start
     bool heard;         // or it has at least been listened for
@@ -54,8 +54,14 @@ static inline double gr_end_of_source(const gr_sound_source *source) {
     return GR_MIN(source->sound->loops ? HUGE_VAL : source->start + length, source->stop + GR_FADE_SECONDS);
 }
 
-// system.c. NULL if the world has none.
+// system.c
+
+// NULL if the world has none.
 gr_sound_system *gr_sounds_of(const gr_world *world);
+
+// Nothing is saved, so a restore shows only as a world that is not at the step where the system left it. If
+// it is not, this undoes what was done after `time`.
+void gr_rewind_sounds(gr_sound_system *system, uint64_t step, double time);
 
 // listen.c
 

@@ -14,6 +14,7 @@
 #define GR_MIN_SAMPLE_RATE 1000
 #define GR_MAX_SAMPLE_RATE 384000
 #define GR_MAX_VOLUME 10.0f
+#define GR_WAVEFORM_LEVELS 16
 
 GR_BEGIN_DECLS
 
@@ -22,6 +23,9 @@ typedef struct gr_waveform {
     uint32_t channels;      // 1, or for an ambient sound, 2: left and then right
     uint32_t frames;        // each has a sample for each channel
     const int16_t *samples; // NULL without GR_LOAD_SOUNDS
+    // It is cut into equal parts, and each level is the greatest root mean square of that part or a later
+    // one.
+    float levels[GR_WAVEFORM_LEVELS];
 } gr_waveform;
 
 static inline size_t gr_waveform_size(const gr_waveform *waveform) {
@@ -61,6 +65,7 @@ typedef struct gr_voice {
     gr_vec3 direction; // in the listener's space: +X is right and -Z ahead. Unit, or zero at no distance
     float distance;
     float gain;  // of its amplitude, with distance, load and fading taken in
+    float level; // that, times the level of what is left of the waveform: how loud it is
     float pitch; // times the waveform's rate
     float time;  // seconds into the waveform, where a mixer should begin a voice that is new to it
 } gr_voice;

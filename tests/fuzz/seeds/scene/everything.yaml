@@ -6,6 +6,7 @@ wind: {velocity: [3, 0, 1], gusts: 0.4}
 particles:
   flare: [sparks, {like: fire, scale: 2, burst: 3, every: 0.1, life: [1, 2], size: {0: 1, 0.5: 2}, color: ["#ff0000", [0, 0, 1]]}]
   leaf: {rate: 5, texture: ramp.png, frames: [2, 2], bounce: 0.5, blend: add, spread: [10, 20]}
+sounds: {beep: beep.wav, hum: {file: beep.wav, loop: true, near: 2, far: 9, variety: 0.2}}
 ambient: "#808080"
 data: {alert: false, list: [1, two, {three: null}]}
 models: {crate: {source: crate.obj, collider: box}}
@@ -29,6 +30,7 @@ entities:
       - {on: timer, every: 0.02, target: ball, impulse: [0, 1, 0]}
   - {name: wire, box: 4, sensor: true, actions: [{on: enter, target: other, remove: true}, {on: leave, set: {a: 1}}]}
   - {particles: [flare, {effect: leaf, at: [0, 1, 0]}], wind: {radius: 2, swirl: 3}}
+  - {sound: [hum, {name: beep, at: [0, 1, 0]}], actions: [{on: timer, every: 0.02, stop_sound: hum}]}
   - actions: [{on: timer, every: 0.02, blast: {radius: 5}}, {on: timer, every: 0.03, particles: flare}]
   - name: door
     box: [1, 2, 0.1]
