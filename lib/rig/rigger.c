@@ -11,6 +11,7 @@ static const float CLOSE_CALL = 5.0f; // a score this far behind the best still 
 static const float FAR_BETTER = 0.4f; // of the blame
 static const float BETTER_CUT = 0.9f; // likewise
 static const float STRAY = 0.01f;     // of a track's length
+static const float FAR_ASTRAY = 0.03f;
 // Of the surface:
 static const float SYMMETRIC = 0.75f;
 static const float MORE_SYMMETRIC = 0.1f;
@@ -201,6 +202,16 @@ static void review(const job *j, contender *c) {
                          : gr_arena_format(j->arena, "faulted: %s", c->review.doubt));
 }
 
+// By more than this share of a track's length.
+static bool strays_from_source(const gr_rig *rig, float share) {
+    bool strays = false;
+    for (uint32_t i = 0; i < rig->track_count; i++) {
+        const gr_track *track = &rig->tracks[i];
+        strays |= gr_max(track->quality.to_source, track->quality.from_source) > share * track->size.x;
+    }
+    return strays;
+}
+
 // If the judge faults the way that the tracks were cut, the others that they suggest get their turn.
 static contender build(const job *j, uint32_t rank) {
     contender best = build_one_way(j, rank, GR_CUT_AS_FOUND);
@@ -215,21 +226,13 @@ static contender build(const job *j, uint32_t rank) {
             review(j, &best);
         }
         contender other = suggested && !best.review.sound ? build_one_way(j, rank, way) : (contender){0};
-        if (other.built) {
+        // What is left on the body looks just like the source, and could hide a belt that has gone astray.
+        if (other.built && !strays_from_source(other.model.rig, FAR_ASTRAY)) {
             review(j, &other);
             best = other.review.blame < BETTER_CUT * best.review.blame ? other : best;
         }
     }
     return best;
-}
-
-static bool strays_from_source(const gr_rig *rig) {
-    bool strays = false;
-    for (uint32_t i = 0; i < rig->track_count; i++) {
-        const gr_track *track = &rig->tracks[i];
-        strays |= gr_max(track->quality.to_source, track->quality.from_source) > STRAY * track->size.x;
-    }
-    return strays;
 }
 
 // Carving is the rigger's own idea. It may shred a hull, so there a track of another shape is harm
@@ -240,7 +243,7 @@ static bool does_harm(const job *j, const contender *c) {
         return false;
     }
     bool proven = h->peeled || h->tracks.items[0]->wheels.count >= GR_ROW_OF_WHEELS;
-    return c->review.failed || (!proven && !c->review.sound && strays_from_source(c->model.rig));
+    return c->review.failed || (!proven && !c->review.sound && strays_from_source(c->model.rig, STRAY));
 }
 
 // Wheels that have been cut out and turn are better than frozen ones, whatever else is wrong.

@@ -4,7 +4,7 @@ import math
 from harness import Case, main
 from makeshift_test import armed, outward
 from modeller import circle
-from shapes_test import INNER, OUTER, hull, on_both_sides, wheels
+from shapes_test import INNER, OUTER, belt, hull, on_both_sides, wheels
 
 TRAPEZIUM = [(-1.8, 0), (1.8, 0), (2.5, 0.7), (2.5, 1), (-2.5, 1), (-2.5, 0.7)]
 WEDGE = [(-1.3, 0), (1.3, 0), (2.5, 0.7), (-2.5, 0.7)]
@@ -61,6 +61,7 @@ class Cutting(Case):
     def test_a_guard_that_is_one_piece_with_a_solid_track_stays_on_the_hull(self):
         guards = {"wider": [(0, 2, 0), (0.6, 2.5, 0), (0.6, 2.7, 0.15), (1, 2.3, 0.15)],
                   "with lips": [(0, 1.8, 0), (0.5, 2.3, 0), (0.8, 2.3, 0), (0.8, 2.7, 0), (1, 2.5, 0)],
+                  "hanging": [(0, 1.8, 0), (0.5, 2.3, 0), (0.8, 2.3, 0), (0.7, 2.7, 0), (1, 2.5, 0)],
                   "tapering": [(0, 2, 0), (0.5, 2.5, 0), (1, 2.3, -0.15)]}
         for name, levels in guards.items():
             with self.subTest(name):
@@ -97,11 +98,12 @@ class Cutting(Case):
                 model.face(*[(x, y, z) for z, y in wall[::1 if x == x1 else -1]])
             return model.ribbon(TRAPEZIUM, x0, x1)
 
-        self.sound(vehicle(holed))
+        self.sound(vehicle(holed).node("belly").box(-1, 0, -1.2, 1, 1, 1.2))
         links, _ = self.exported()
-        sides = [sum(all(abs(x - wall) < 0.02 for x, _, _ in corners) for corners in links)
-                 for wall in (1, 1.5)]
-        self.assertEqual(sides[0], sides[1])
+        for wall in (1, 1.5):
+            skirt = [y for corners in links if all(abs(x - wall) < 0.02 and abs(z) < 1 for x, _, z in corners)
+                     for _, y, _ in corners if y < 0.5]
+            self.assertGreater(max(skirt, default=0), 0.25)
 
     def test_a_belt_is_cut_where_it_has_both_its_sides(self):
         def shared(model, x0, x1):
@@ -114,7 +116,7 @@ class Cutting(Case):
                 model.ribbon(run, x0, x1, closed=False)
             return wheels(model, x0, x1, 0.43)
 
-        self.sound(vehicle(shared))
+        self.sound(vehicle(shared).node("deck").box(-1.6, 1, -2.3, 1.6, 1.2, 2.3))
         heights = [{round(y, 2) for _, y, _ in corners} for corners in self.exported()[0]]
         self.assertIn({0}, heights)
         self.assertIn({0.06}, heights)
@@ -130,6 +132,32 @@ class Cutting(Case):
         track = self.sound(vehicle(welded))
         self.assertEqual((track["kind"], track["modelled_wheels"]), ("ribbon", 4))
         self.assertNear(track["size"], [4.06, 1, 0.5], 0.02)
+
+    def test_two_strips_that_end_on_six_sided_wheels_go_round_them(self):
+        def strung(model, x0, x1):
+            for z in (-2, 2):
+                model.prism([(z - y, 0.5 + x) for x, y in circle(0, 0, 0.5, 6)], x0, x1)
+            for run in ([(-2, 0), (2, 0)], [(2, 1), (-2, 1)]):
+                model.ribbon(run, x0, x1, closed=False)
+            return wheels(model, x0, x1, 0.48, [-1, 0, 1])
+
+        self.assertEqual([track["modelled_wheels"] for track in self.rig(vehicle(strung))["tracks"]], [5, 5])
+
+    def test_flaps_that_are_one_piece_with_a_belt_stay_on_the_hull(self):
+        def flapped(model, x0, x1):
+            for end in (1, -1):
+                model.ribbon([(2.5 * end, 0.5), (2.7 * end, 1.2)][::end], x0, x1, closed=False)
+            return wheels(belt(model, x0, x1), x0, x1)
+
+        self.assertNear(self.sound(vehicle(flapped))["size"], [5, 1, 0.5], 0.02)
+        self.assertLess(min(math.dist(at, (1.5, 1.2, 2.7)) for at in sum(self.exported()[1], [])), 0.01)
+
+    def test_like_tracks_round_their_links_alike(self):
+        def tiled(model, x0, x1):
+            return wheels(model.ribbon(OUTER, x0, x1, tiles=8.45 if x0 < 0 else 8.55), x0, x1, 0.48)
+
+        left, right = self.rig(vehicle(tiled))["tracks"]
+        self.assertEqual((left["pitch_source"], left["links"]), ("uvs", right["links"]))
 
     def test_cleats_that_are_as_long_as_the_faces_they_were_pulled_from(self):
         def cleated(model, x0, x1):

@@ -54,6 +54,7 @@ static bool cut_track(job *j, const gr_shares *shares, const gr_wheel_edit *edit
     for (uint32_t i = 0; i < laid->wheels.count; i++) {
         wheels[i] = laid->wheels.items[i].wheel;
     }
+    uint32_t twin = edit->count - 1 - edit->index;
     gr_cut_input input = {.name = laid->name,
                           .location = j->request->location,
                           .source = gr_track_geometry(j->scratch, shares, edit->index),
@@ -66,6 +67,7 @@ static bool cut_track(job *j, const gr_shares *shares, const gr_wheel_edit *edit
                           .hints = j->hints,
                           .index = edit->index,
                           .count = edit->count,
+                          .twin = twin < edit->index ? &j->findings->cuts[twin].track : NULL,
                           .link = link};
     gr_cut_track *cut = &j->findings->cuts[edit->index];
     if (!gr_cut(j->arena, &input, cut, j->diagnostics)) {

@@ -111,13 +111,25 @@ gr_outline gr_hull_of_source(const gr_cutting *cutting) {
     return polygon_area(hull) > MIN_AREA * cutting->length * cutting->length ? hull : (gr_outline){0};
 }
 
-gr_outline gr_hull_beneath(const gr_cutting *cutting, gr_solid_cap cap, const gr_vec2 *points,
+gr_outline gr_hull_of_points(const gr_cutting *cutting, const gr_vec2 *points, uint32_t count) {
+    skyline *line = empty_skyline(cutting);
+    for (uint32_t i = 0; i < count; i++) {
+        add_to_skyline(line, points[i]);
+    }
+    return hull_of(cutting->scratch, line);
+}
+
+gr_outline gr_hull_beneath(const gr_cutting *cutting, const gr_solid_shape *shape, const gr_vec2 *points,
                            uint32_t count) {
     const gr_cut_geometry *source = &cutting->input->source;
     skyline *line = empty_skyline(cutting);
     for (uint32_t i = 0; i < 3 * source->triangle_count; i++) {
         gr_vec2 corner = gr_to_side_view(source->triangles[i / 3].corners[i % 3]);
-        if (gr_beyond_cap(cap, corner) < 0.0f) {
+        bool capped = false;
+        for (size_t k = 0; k < GR_COUNT(shape->caps); k++) {
+            capped = capped || gr_beyond_cap(shape->caps[k], corner) >= 0.0f;
+        }
+        if (!capped) {
             add_to_skyline(line, corner);
         }
     }

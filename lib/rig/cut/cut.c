@@ -8,7 +8,8 @@ static const float DEFAULT_PITCH = 0.04f;
 static const float PAINTED_PITCH = 0.24f; // a thin slice of a picture would repeat as streaks
 static const float LONGEST_SEGMENT = 0.025f;
 static const float THINNEST_BELT = 0.0005f; // anything thinner is a ribbon
-static const float STRAY = 0.007f;          // from the source, so that another way to cut may do better
+static const float SAME_LENGTH = 0.03f;
+static const float STRAY = 0.007f; // from the source, so that another way to cut may do better
 static const float NARROWEST_TRACK = 1e-4f;
 
 // A segment is also no longer than this share of the track's height, so that it can round the end wheels.
@@ -125,6 +126,13 @@ static gr_link_faces cut_without_seam(const gr_cutting *cutting, const gr_contou
     return symmetric;
 }
 
+// A count that was only rounded may fall either way on two like tracks.
+static uint32_t agree_with_twin(const gr_cutting *cutting, const gr_contour *contour, uint32_t count) {
+    const gr_track *twin = cutting->input->twin;
+    bool alike = twin && fabsf(twin->pitch * (float)twin->link_count / contour->length - 1.0f) < SAME_LENGTH;
+    return alike && twin->link_count + 1 >= count && count + 1 >= twin->link_count ? twin->link_count : count;
+}
+
 // Finds the contour and the link. `phase` is the place on the contour where a link starts. A `plain`
 // tread has no relief or pattern to show that it moves.
 static gr_link_faces make_link(const gr_cutting *cutting, const gr_survey *survey, const gr_contour **contour,
@@ -143,6 +151,7 @@ static gr_link_faces make_link(const gr_cutting *cutting, const gr_survey *surve
                          ? (rhythm.count + rhythm.grouped / 2) / GR_MAX(rhythm.grouped, 1u)
                          : links_of_length(*contour, (rhythm.paint.wanders ? PAINTED_PITCH : DEFAULT_PITCH) *
                                                          cutting->length);
+    found = rhythm.mark_count == 0 || rhythm.grouped ? agree_with_twin(cutting, *contour, found) : found;
     track->link_count = given ? given : found;
     track->pitch_source = rhythm.source;
     track->pitch = (*contour)->length / (float)track->link_count;
@@ -198,7 +207,9 @@ static void set_guard_aside(gr_cutting *cutting) {
         cutting->bounds = gr_aabb_add(cutting->bounds, gr_from_side_view(shape->outline.points[i / 2],
                                                                          i % 2 ? shape->left : shape->right));
     }
-    gr_push(cutting->scratch, &cutting->caps, shape->eaves);
+    for (size_t i = 0; i < GR_COUNT(shape->caps); i++) {
+        gr_push(cutting->scratch, &cutting->caps, shape->caps[i]);
+    }
 }
 
 static void take_in_wheels(gr_cutting *cutting) {
@@ -212,6 +223,32 @@ static void take_in_wheels(gr_cutting *cutting) {
         bounds = gr_aabb_union(bounds, gr_aabb_around(center, gr_v3(0.0f, wheel->radius, wheel->radius)));
     }
     cutting->bounds = cutting->strip ? bounds : cutting->bounds;
+}
+
+// Takes any spurs out of the source, and returns them.
+static gr_link_faces set_spurs_aside(gr_cutting *cutting) {
+    const bool *is_spur = cutting->input->way == GR_CUT_TRIMMED && cutting->input->kind != GR_TRACK_SOLID &&
+                                  !gr_fills_its_outline(cutting)
+                              ? gr_find_spurs(cutting)
+                              : NULL;
+    gr_link_faces spurs = {0};
+    if (!is_spur) {
+        return spurs;
+    }
+    gr_cut_input *input = gr_copy(cutting->scratch, gr_cut_input, cutting->input, 1);
+    GR_ARRAY(gr_cut_triangle) belt = {0};
+    for (uint32_t i = 0; i < input->source.triangle_count; i++) {
+        if (is_spur[i]) {
+            gr_push(cutting->scratch, &spurs, gr_read_link_face(&input->source, i));
+        } else {
+            gr_push(cutting->scratch, &belt, input->source.triangles[i]);
+        }
+    }
+    input->source.triangles = belt.items;
+    input->source.triangle_count = belt.count;
+    cutting->input = input;
+    cutting->bounds = bounds_of(&input->source);
+    return spurs;
 }
 
 // False if the source is no loop.
@@ -239,12 +276,14 @@ static void suggest_other_ways(const gr_cutting *cutting, gr_cut_track *cut) {
     bool strays = gr_max(track->quality.to_source, track->quality.from_source) > STRAY * cutting->length;
     bool has_relief = track->pitch_source == GR_PITCH_RELIEF || track->pitch_source == GR_PITCH_PIECES;
     cut->worth_trying[GR_CUT_WHOLE] = cutting->shape.guarded;
-    cut->worth_trying[GR_CUT_GUARDED] = cutting->shape.uneven && !cutting->shape.guarded;
+    cut->worth_trying[GR_CUT_GUARDED] = cutting->shape.uneven && !cutting->shape.guarded && !has_relief;
+    cut->worth_trying[GR_CUT_TRIMMED] = strays && !cutting->solid && gr_find_spurs(cutting);
     cut->worth_trying[GR_CUT_SMOOTH] = strays && has_relief && track->kind != GR_TRACK_LINKS;
 }
 
 static bool cut_track(gr_cutting *cutting, gr_cut_track *cut, gr_diagnostics *diagnostics) {
     const gr_cut_input *input = cutting->input;
+    gr_link_faces panels = set_spurs_aside(cutting);
     if (!size_up(cutting)) {
         return gr_report_error(diagnostics, input->location,
                                "%s is flat, not a loop; pick the whole track under `tracks` in a rig file",
@@ -272,10 +311,10 @@ static bool cut_track(gr_cutting *cutting, gr_cut_track *cut, gr_diagnostics *di
         if (plain) {
             gr_find_tips(cutting, survey->loop, contour, track);
         }
-        gr_link_faces panels = gr_cut_panels(cutting, track, skirts);
-        cut->panel_meshes = gr_weld_faces(cutting, panels, &cut->panel_mesh_count);
+        panels = gr_cut_panels(cutting, track, skirts);
         gr_limit_travel(cutting, track);
     }
+    cut->panel_meshes = gr_weld_faces(cutting, panels, &cut->panel_mesh_count);
     if (!gr_apply_point_hints(cutting, track, diagnostics)) {
         return false;
     }

@@ -33,6 +33,7 @@ typedef enum gr_cut_way {
     GR_CUT_AS_FOUND,
     GR_CUT_WHOLE,   // a solid has no guard
     GR_CUT_GUARDED, // it has one from the first difference, however little there is in all
+    GR_CUT_TRIMMED, // a hollow belt has spurs, which stay on the body
     GR_CUT_SMOOTH,  // what seems to repeat along a belt is only its corners or its joints
     GR_CUT_WAYS
 } gr_cut_way;
@@ -52,6 +53,7 @@ typedef struct gr_cut_input {
 
     const gr_rig_hints *hints; // its links, bends, points and spans apply here
     uint32_t index, count;     // which of the vehicle's tracks this is, from the left
+    const gr_track *twin;      // the one across from it, if that has been cut
 
     // A link to use in place of a cut one, unless it has no triangles. It may lie anywhere along any axes,
     // and is scaled to the track's width. Its materials are the vehicle's.
@@ -66,7 +68,7 @@ typedef struct gr_cut_track {
     gr_mesh *link_meshes; // in link space, one for each material
     uint32_t link_mesh_count;
 
-    gr_mesh *panel_meshes; // in rig space: the sides of a solid track, which stay on the body
+    gr_mesh *panel_meshes; // in rig space: what stays on the body, as the sides of a solid track do
     uint32_t panel_mesh_count;
 
     // For the preview.

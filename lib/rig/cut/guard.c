@@ -11,19 +11,25 @@
 
 enum { SECTIONS = 256, STRIDE = GR_STATIONS / SECTIONS, ROOF_PROBES = 32 };
 
-// Shares of the height: the depth to which a section's width is taken, and the lowest eaves.
+// Shares of the height: the depth to which a section's width is taken, the same for what the guard must
+// hide, and the lowest eaves.
 static const float SKIN = 0.07f;
+static const float RIM = 0.2f;
 static const float LOWEST_EAVES = 0.15f;
 
 // Shares of the length by which a section may lie deeper than the ground run's, and each edge stand off.
 static const float SAME_DEPTH = 0.005f;
 static const float SAME_EDGE = 0.008f;
+static const float LIP = 0.01f; // and by which more the hollow beneath a lip does
 
 // There is no guard unless the differences add up to this share of the side view.
 static const float PLAIN_DIFFERENCE = 0.01f;
 
 // A hollow in the top run is only a sag if it is no steeper than this.
 static const float STEEPEST_SAG = 0.45f;
+
+// The runs are compared within this share of the length from the middle.
+static const float AMIDSHIPS = 0.3f;
 
 // Cosines of the steepest parts of the ground run and of the top run.
 static const float GROUND_RUN = 0.95f;
@@ -35,30 +41,13 @@ static const float NARROWEST_TREAD = 0.15f;
 // The roof is measured this share of the width within each edge of the tread.
 static const float EDGE_MARGIN = 0.03f;
 
-// The ends of its edges, in pairs, as x and depth.
-typedef GR_ARRAY(gr_vec2) slice;
-
 typedef struct section {
     gr_vec2 point, along; // on the convex hull
     float gap;            // from there to the surface
     float left, right;
 } section;
 
-// Where the source crosses the plane through a point that is square to `along`.
-static slice slice_source(const gr_cutting *cutting, gr_vec2 point, gr_vec2 along, slice ends) {
-    const gr_cut_geometry *source = &cutting->input->source;
-    ends.count = 0;
-    for (uint32_t i = 0; i < source->triangle_count; i++) {
-        gr_vec2 edge[2];
-        if (gr_slice_triangle(source->triangles[i].corners, point, along, edge)) {
-            gr_push(cutting->scratch, &ends, edge[0]);
-            gr_push(cutting->scratch, &ends, edge[1]);
-        }
-    }
-    return ends;
-}
-
-static void measure_section(slice ends, float skin, section *at) {
+static void measure_section(gr_slice ends, float skin, section *at) {
     at->gap = ends.count > 0 ? FLT_MAX : 0.0f;
     for (uint32_t i = 0; i < ends.count; i++) {
         at->gap = gr_min(at->gap, ends.items[i].y);
@@ -96,6 +85,10 @@ static const section *nth(const sections *all, int32_t index) {
     return &all->items[(uint32_t)index % SECTIONS];
 }
 
+static bool is_amidships(const gr_cutting *cutting, const section *at) {
+    return fabsf(at->point.x - gr_aabb_center(cutting->bounds).z) < AMIDSHIPS * cutting->length;
+}
+
 static void study_ground_run(const gr_cutting *cutting, sections *all) {
     float gaps[SECTIONS];
     float lefts[SECTIONS];
@@ -104,8 +97,7 @@ static void study_ground_run(const gr_cutting *cutting, sections *all) {
     float middle = gr_aabb_center(cutting->bounds).z;
     for (int32_t i = 0; i < SECTIONS; i++) {
         const section *at = &all->items[i];
-        if (at->along.x > GROUND_RUN && fabsf(at->point.x - middle) < 0.3f * cutting->length &&
-            at->left <= at->right) {
+        if (at->along.x > GROUND_RUN && is_amidships(cutting, at) && at->left <= at->right) {
             all->ground = count == 0 || at->point.x < middle ? i : all->ground;
             gaps[count] = at->gap;
             lefts[count] = at->left;
@@ -128,12 +120,12 @@ static void study_ground_run(const gr_cutting *cutting, sections *all) {
 static sections *take_sections(const gr_cutting *cutting, const gr_contour *hull) {
     sections *all = gr_new(cutting->scratch, sections, 1);
     all->step = STRIDE * hull->step;
-    slice ends = {0};
+    gr_slice ends = {0};
     for (uint32_t i = 0; i < SECTIONS; i++) {
         section *at = &all->items[i];
         float place = ((float)i + 0.5f) * STRIDE;
         *at = (section){gr_loop_point(hull, place), .along = gr_loop_direction(hull, place, 1.0f)};
-        ends = slice_source(cutting, at->point, at->along, ends);
+        ends = gr_slice_source(cutting, at->point, at->along, ends);
         measure_section(ends, SKIN * gr_aabb_size(cutting->bounds).y, at);
     }
     study_ground_run(cutting, all);
@@ -159,12 +151,14 @@ static float edge_difference(const sections *all, const section *at) {
     return at->left <= at->right && apart > all->edge ? apart : 0.0f;
 }
 
-// As a share of the side view.
+// As a share of the side view. Ends may taper or be rough, so only a lip counts there.
 static float total_difference(const gr_cutting *cutting, const sections *all) {
     bool sags = only_sags(all);
     float area = 0.0f;
     for (const section *at = all->items; at < all->items + SECTIONS; at++) {
-        area += all->step * (edge_difference(all, at) + (at->gap > all->depth && !sags ? at->gap : 0.0f));
+        float deep = is_on_top(at) ? all->depth : all->depth + LIP * cutting->length;
+        area += at->gap > deep && !sags ? all->step * at->gap : 0.0f;
+        area += is_on_top(at) && is_amidships(cutting, at) ? all->step * edge_difference(all, at) : 0.0f;
     }
     return area / (cutting->length * gr_aabb_size(cutting->bounds).y);
 }
@@ -185,6 +179,16 @@ static int32_t find_eaves(const gr_cutting *cutting, const sections *all, int32_
     return is_on_top(nth(all, last + way)) ? last - way : last;
 }
 
+// An upright line just beyond the sections from one to another. `way` is -1 for the front, and 1 for the
+// rear.
+static gr_solid_cap end_of_belt(const sections *all, const int32_t ends[2], float way) {
+    float farthest = -FLT_MAX;
+    for (int32_t i = ends[0]; i <= ends[1]; i++) {
+        farthest = gr_max(farthest, way * surface_at(nth(all, i)).x);
+    }
+    return (gr_solid_cap){gr_v2(way * (farthest + gr_max(all->depth, all->step)), 0.0f), gr_v2(way, 0.0f)};
+}
+
 // The belt goes on up the end inside the guard, for as long as that is wide enough and has no crook.
 static gr_vec2 find_shoulder(const gr_cutting *cutting, const sections *all, int32_t eaves, int32_t way) {
     int32_t last = eaves;
@@ -201,7 +205,7 @@ static gr_vec2 find_shoulder(const gr_cutting *cutting, const sections *all, int
 }
 
 // How high above its plane a slice covers all from `left` to `right`. Depths are heights here.
-static float roof_of(slice ends, float left, float right) {
+static float roof_of(gr_slice ends, float left, float right) {
     float roof = FLT_MAX;
     for (int probe = 0; probe < 3; probe++) {
         float x = gr_lerp(left, right, gr_lerp(EDGE_MARGIN, 1.0f - EDGE_MARGIN, 0.5f * (float)probe));
@@ -246,15 +250,15 @@ static bool level_a_dip(float heights[ROOF_PROBES + 1], float slack) {
 }
 
 // A convex run from one shoulder to the other, as high as the guard hides it.
-static void hide_top_run(const gr_cutting *cutting, const sections *all, gr_vec2 front, gr_vec2 rear,
+static void hide_top_run(const gr_cutting *cutting, section belt, gr_vec2 front, gr_vec2 rear,
                          gr_vec2 run[ROOF_PROBES + 1]) {
     gr_vec2 along = gr_normalize2(gr_sub2(rear, front));
     float margin = SAME_DEPTH * cutting->length;
     float heights[ROOF_PROBES + 1] = {0.0f};
-    slice ends = {0};
+    gr_slice ends = {0};
     for (int i = 1; i < ROOF_PROBES; i++) {
-        ends = slice_source(cutting, gr_lerp2(front, rear, (float)i / ROOF_PROBES), along, ends);
-        heights[i] = gr_max(roof_of(ends, all->left, all->right) - margin, 0.0f);
+        ends = gr_slice_source(cutting, gr_lerp2(front, rear, (float)i / ROOF_PROBES), along, ends);
+        heights[i] = gr_max(roof_of(ends, belt.left, belt.right) - margin, 0.0f);
     }
     for (int pass = 0; pass < ROOF_PROBES && level_a_dip(heights, 0.25f * margin); pass++) {
     }
@@ -295,12 +299,17 @@ gr_solid_shape gr_find_solid_shape(const gr_cutting *cutting) {
     int32_t ends[2] = {find_eaves(cutting, all, -1), find_eaves(cutting, all, 1)};
     gr_vec2 front = surface_at(nth(all, ends[0]));
     gr_vec2 rear = surface_at(nth(all, ends[1]));
-    shape.eaves = (gr_solid_cap){front, gr_perp2(gr_normalize2(gr_sub2(rear, front)))};
-    gr_vec2 corners[ROOF_PROBES + 3] = {front, rear};
-    hide_top_run(cutting, all, find_shoulder(cutting, all, ends[0], -1),
-                 find_shoulder(cutting, all, ends[1], 1), &corners[2]);
-    shape.outline = gr_hull_beneath(cutting, shape.eaves, corners, GR_COUNT(corners));
+    shape.caps[0] = (gr_solid_cap){front, gr_perp2(gr_normalize2(gr_sub2(rear, front)))};
+    shape.caps[1] = end_of_belt(all, ends, -1.0f);
+    shape.caps[2] = end_of_belt(all, ends, 1.0f);
     shape.headroom = gr_min(front.y, rear.y) - cutting->bounds.min.y;
+    section belt = *nth(all, all->ground);
+    measure_section(gr_slice_source(cutting, belt.point, belt.along, (gr_slice){0}),
+                    gr_min(shape.headroom, RIM * gr_aabb_size(cutting->bounds).y), &belt);
+    gr_vec2 corners[ROOF_PROBES + 3] = {front, rear};
+    hide_top_run(cutting, belt, find_shoulder(cutting, all, ends[0], -1),
+                 find_shoulder(cutting, all, ends[1], 1), &corners[2]);
+    shape.outline = gr_hull_beneath(cutting, &shape, corners, GR_COUNT(corners));
     shape.left = all->left;
     shape.right = all->right;
     return shape;

@@ -226,14 +226,15 @@ static bool reaches_between(const gr_vec3 corners[3], gate first, gate last, flo
     return after && before;
 }
 
-gr_link_face gr_mirror_link_face(gr_link_face face, gr_vec3 flips, gr_vec3 shift) {
+// The mirror image about the link's middle, which has its winding reversed.
+static gr_link_face mirror(gr_link_face face, float pitch) {
     GR_SWAP(gr_link_corner, face.corners[1], face.corners[2]);
-    for (gr_link_corner *corner = face.corners; corner < face.corners + 3; corner++) {
-        gr_vec4 tangent = corner->tangent;
-        corner->position = gr_add(shift, gr_mul(corner->position, flips));
-        corner->normal = gr_mul(corner->normal, flips);
-        corner->tangent =
-            (gr_vec4){flips.x * tangent.x, flips.y * tangent.y, flips.z * tangent.z, -tangent.w};
+    for (int i = 0; i < 3; i++) {
+        gr_link_corner *corner = &face.corners[i];
+        corner->position.z = pitch - corner->position.z;
+        corner->normal.z = -corner->normal.z;
+        corner->tangent.z = -corner->tangent.z;
+        corner->tangent.w = -corner->tangent.w;
     }
     return face;
 }
@@ -300,8 +301,7 @@ gr_link_faces gr_cut_link(const gr_cutting *cutting, const gr_contour *contour, 
     }
 
     for (uint32_t i = stretch.mirrored ? cut.faces.count : 0; i-- > 0;) {
-        gr_link_face image = gr_mirror_link_face(cut.faces.items[i], gr_v3(1.0f, 1.0f, -1.0f),
-                                                 gr_v3(0.0f, 0.0f, track->pitch));
+        gr_link_face image = mirror(cut.faces.items[i], track->pitch);
         if (image.clipped) {
             gr_push(cut.arena, &cut.faces, image);
         }

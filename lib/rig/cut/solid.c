@@ -31,7 +31,7 @@ static const float RECESS = 0.0008f;
 // A side is a dish if it lies this share of the track's length within its rim.
 static const float DISH = 0.02f;
 
-// A wall with less than this share of the other's area was left out on purpose.
+// An outer wall with less than this share of the other's area was left out on purpose.
 static const float LEAST_WALL = 0.25f;
 static const float WHOLE_SKIRT = 0.8f; // and one with more has no hole
 
@@ -132,7 +132,34 @@ static gr_vec2 wall_of(const gr_vec3 corners[3], float middle) {
     return gr_triangle_middle(corners).x < middle ? gr_v2(area, 0.0f) : gr_v2(0.0f, area);
 }
 
-// A wall has a hole where the hull joins it. A link that is cut there gets a flat copy of the other skirt.
+// From the link's edge on one side to as deep as the link goes. `side` is -1 or 1.
+static void add_flat_skirt(gr_arena *arena, gr_link_faces *link, float side) {
+    static const gr_vec2 square[6] = {{0, 0}, {0, 1}, {1, 1}, {0, 0}, {1, 1}, {1, 0}};
+    gr_aabb box = gr_aabb_empty();
+    gr_link_face like = link->items[0];
+    gr_link_corner edge = like.corners[0];
+    for (uint32_t i = 0; i < 3 * link->count; i++) {
+        const gr_link_corner *corner = &link->items[i / 3].corners[i % 3];
+        box = gr_aabb_add(box, corner->position);
+        gr_vec3 beyond = gr_sub(corner->position, edge.position);
+        if (side * beyond.x > 0.01f * beyond.y) {
+            like = link->items[i / 3];
+            edge = *corner;
+        }
+    }
+    for (int i = 0; i < 6; i++) {
+        gr_vec2 at = square[side > 0.0f ? i : 5 - i];
+        like.corners[i % 3] = edge;
+        like.corners[i % 3].position.y = gr_lerp(edge.position.y, box.max.y, at.y);
+        like.corners[i % 3].position.z = gr_lerp(box.min.z, box.max.z, at.x);
+        like.corners[i % 3].normal = gr_v3(side, 0.0f, 0.0f);
+        if (i % 3 == 2) {
+            gr_push(arena, link, like);
+        }
+    }
+}
+
+// A wall has a hole where the hull joins it. A link that is cut there gets a flat skirt in its place.
 static void mend_skirt(const gr_cutting *cutting, gr_link_faces *link) {
     const gr_cut_geometry *source = &cutting->input->source;
     gr_vec2 walls = gr_v2(0.0f, 0.0f);
@@ -145,30 +172,13 @@ static void mend_skirt(const gr_cutting *cutting, gr_link_faces *link) {
         skirts = gr_add2(skirts, wall_of(triangle.corners, 0.0f));
     }
     float kept = gr_min(walls.x, walls.y) / gr_max(gr_max(walls.x, walls.y), FLT_MIN);
-    if (kept < LEAST_WALL || kept > WHOLE_SKIRT ||
+    bool inboard = (walls.x < walls.y) == (gr_aabb_center(cutting->bounds).x > 0.0f);
+    if ((kept < LEAST_WALL && !inboard) || kept > WHOLE_SKIRT ||
         gr_min(skirts.x, skirts.y) >= WHOLE_SKIRT * gr_max(skirts.x, skirts.y) ||
         (walls.x < walls.y) != (skirts.x < skirts.y)) {
         return;
     }
-    gr_vec2 edges = edges_between(*link, -FLT_MAX, FLT_MAX);
-    gr_link_faces mended = {0};
-    for (uint32_t i = 0; i < link->count; i++) {
-        gr_cut_triangle triangle = gr_link_triangle(&link->items[i]);
-        bool skirt = gr_faces_sideways(triangle.corners);
-        if (skirt && (gr_triangle_middle(triangle.corners).x < 0.0f) == (skirts.x < skirts.y)) {
-            continue;
-        }
-        gr_push(cutting->scratch, &mended, link->items[i]);
-        if (skirt) {
-            gr_link_face image =
-                gr_mirror_link_face(link->items[i], gr_v3(-1.0f, 1.0f, 1.0f), gr_splat(0.0f));
-            for (int k = 0; k < 3; k++) {
-                image.corners[k].position.x = skirts.x < skirts.y ? edges.x : edges.y;
-            }
-            gr_push(cutting->scratch, &mended, image);
-        }
-    }
-    *link = mended;
+    add_flat_skirt(cutting->scratch, link, skirts.x < skirts.y ? -1.0f : 1.0f);
 }
 
 // Divides the faces that cross a depth.

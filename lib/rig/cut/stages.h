@@ -24,13 +24,13 @@ static inline float gr_beyond_cap(gr_solid_cap cap, gr_vec2 point) {
 
 // Where a solid track's belt runs; see guard.c.
 typedef struct gr_solid_shape {
-    gr_outline outline; // of the tread
-    bool cleated;       // its ground run is
-    bool uneven;        // somewhere it is unlike its ground run
-    bool guarded;       // the rest is only for one that is
-    gr_solid_cap eaves;
-    float headroom;    // beneath them
-    float left, right; // the belt's edges
+    gr_outline outline;   // of the tread
+    bool cleated;         // its ground run is
+    bool uneven;          // somewhere it is unlike its ground run
+    bool guarded;         // the rest is only for one that is
+    gr_solid_cap caps[3]; // the eaves, and each end, beyond which a lip may hang lower
+    float headroom;       // beneath the eaves
+    float left, right;    // the belt's edges
 } gr_solid_shape;
 
 // What every stage knows of the track.
@@ -85,24 +85,36 @@ static inline bool gr_slice_triangle(const gr_vec3 corners[3], gr_vec2 point, gr
     return true;
 }
 
+// spurs.c
+
+// For each triangle of a hollow source, whether it is no part of the belt. NULL if all are.
+bool *gr_find_spurs(const gr_cutting *cutting);
+
 // guard.c
 
 gr_solid_shape gr_find_solid_shape(const gr_cutting *cutting);
 
 // survey.c
 
+// The ends of its edges, in pairs, as x and depth.
+typedef GR_ARRAY(gr_vec2) gr_slice;
+
+// The same as gr_slice_triangle, of the whole source. The result takes the place of `ends`.
+gr_slice gr_slice_source(const gr_cutting *cutting, gr_vec2 point, gr_vec2 along, gr_slice ends);
+
 // The source's cross-section at each station of a loop. Depths go into the loop.
 typedef struct gr_survey {
     const gr_contour *loop;
-    float cover[GR_STATIONS];  // the section's length as seen from outside the loop, layers added up
-    float tread[GR_STATIONS];  // as much of that as faces out
-    float depth[GR_STATIONS];  // the mean depth of that cover
-    float spread[GR_STATIONS]; // and its standard deviation
-    float girth[GR_STATIONS];  // the section's whole length
-    float lean[GR_STATIONS];   // how much more of that lies on the right than on the left
-    float walls[GR_STATIONS];  // the area that faces along the loop here, for each unit of its length
-    bool missing[GR_STATIONS]; // the artist left this run out
-    bool open;                 // some run is missing
+    float cover[GR_STATIONS];    // the section's length as seen from outside the loop, layers added up
+    float tread[GR_STATIONS];    // as much of that as faces out
+    float depth[GR_STATIONS];    // the mean depth of that cover
+    float spread[GR_STATIONS];   // and its standard deviation
+    float girth[GR_STATIONS];    // the section's whole length
+    float lean[GR_STATIONS];     // how much more of that lies on the right than on the left
+    float walls[GR_STATIONS];    // the area that faces along the loop here, for each unit of its length
+    bool one_sided[GR_STATIONS]; // it has no outer faces here, or no inner ones, but has both elsewhere
+    bool missing[GR_STATIONS];   // the artist left this run out
+    bool open;                   // some run is missing
 } gr_survey;
 
 gr_survey *gr_survey_track(const gr_cutting *cutting, const gr_contour *loop);
@@ -134,8 +146,10 @@ bool gr_fills_its_outline(const gr_cutting *cutting);
 // The convex hull of the side view. It has no points if the source encloses nothing.
 gr_outline gr_hull_of_source(const gr_cutting *cutting);
 
-// The same of what lies beneath a cap, with some more points.
-gr_outline gr_hull_beneath(const gr_cutting *cutting, gr_solid_cap cap, const gr_vec2 *points,
+gr_outline gr_hull_of_points(const gr_cutting *cutting, const gr_vec2 *points, uint32_t count);
+
+// The same of what no cap holds, with some more points.
+gr_outline gr_hull_beneath(const gr_cutting *cutting, const gr_solid_shape *shape, const gr_vec2 *points,
                            uint32_t count);
 
 // A first contour, along the middle of the belt.
@@ -257,9 +271,6 @@ static inline gr_cut_triangle gr_link_triangle(const gr_link_face *face) {
 
 gr_link_face gr_read_link_face(const gr_cut_geometry *geometry, uint32_t triangle);
 gr_link_corner gr_blend_link_corners(const gr_link_corner *a, const gr_link_corner *b, float t);
-
-// Its image along the one axis that has -1 in `flips`, moved by `shift`.
-gr_link_face gr_mirror_link_face(gr_link_face face, gr_vec3 flips, gr_vec3 shift);
 
 // The track gives the link's pitch and segments, and its x.
 gr_link_faces gr_cut_link(const gr_cutting *cutting, const gr_contour *contour, const gr_track_pieces *pieces,

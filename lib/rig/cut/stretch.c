@@ -7,7 +7,6 @@ enum {
     BEND_PROBES = 8,
     NEIGHBOURS = 6,
     OFFSETS = 24,
-    FEWEST_WHOLE = GR_STATIONS / 6,
     LONGEST_MARGIN = GR_STATIONS / 32
 };
 
@@ -21,9 +20,6 @@ static const float COST_OF_UNEVENNESS = 0.1f;
 static const float COST_OF_TOP_RUN = 0.02f;
 static const float COST_OF_RUN_END = 0.002f;
 
-// A side of the belt is open where it has faces over less than this share of the width.
-static const float LEAST_FACES = 0.15f;
-
 // Shadow is likelier than glare to be baked in, so the usual shade is taken this far up the range.
 static const float USUAL_SHADE = 0.65f;
 
@@ -34,8 +30,7 @@ typedef struct chooser {
     const gr_contour *contour;
     const gr_survey *survey;
     const gr_rhythm *rhythm;
-    float period;      // in stations
-    const bool *whole; // the stations where the belt has all the sides that it has anywhere
+    float period; // in stations
 } chooser;
 
 static uint32_t surveyed_station(const chooser *at, float place) {
@@ -82,7 +77,7 @@ static float *oddness_of(gr_arena *arena, const chooser *at, const float *measur
     float *present = gr_new(arena, float, GR_STATIONS);
     uint32_t count = 0;
     for (uint32_t i = 0; i < GR_STATIONS; i++) {
-        if (at->whole[i]) {
+        if (at->survey->girth[i] > 0.0f && !at->survey->one_sided[i]) {
             present[count++] = values[i];
         }
     }
@@ -92,25 +87,6 @@ static float *oddness_of(gr_arena *arena, const chooser *at, const float *measur
         values[i] = fabsf(values[i] / usual - 1.0f);
     }
     return values;
-}
-
-// A belt lacks its outer side where it lies against the hull, and its inner one where it lies on a wheel.
-static const bool *whole_stations(const gr_cutting *cutting, const gr_survey *survey, float period) {
-    float *outer = gr_copy(cutting->scratch, float, survey->tread, GR_STATIONS);
-    float *both = gr_copy(cutting->scratch, float, survey->cover, GR_STATIONS);
-    gr_blur_stations(outer, period);
-    gr_blur_stations(both, period);
-    float least = LEAST_FACES * gr_aabb_size(cutting->bounds).x;
-    bool *whole = gr_new(cutting->scratch, bool, GR_STATIONS);
-    uint32_t count = 0;
-    for (uint32_t i = 0; i < GR_STATIONS; i++) {
-        whole[i] = outer[i] >= least && both[i] - outer[i] >= least;
-        count += whole[i];
-    }
-    for (uint32_t i = 0; i < GR_STATIONS; i++) {
-        whole[i] = survey->girth[i] > 0.0f && (whole[i] || count < FEWEST_WHOLE || cutting->solid);
-    }
-    return whole;
 }
 
 static uint32_t cleanest_candidate(const gr_cutting *cutting, const chooser *at) {
@@ -124,7 +100,7 @@ static uint32_t cleanest_candidate(const gr_cutting *cutting, const chooser *at)
     gr_blur_stations(clutter, 2.0f * at->period);
     float *open = gr_new(cutting->scratch, float, GR_STATIONS);
     for (uint32_t i = 0; i < GR_STATIONS; i++) {
-        open[i] = at->whole[i] || at->survey->girth[i] == 0.0f ? 0.0f : 1.0f;
+        open[i] = at->survey->one_sided[i] ? 1.0f : 0.0f;
     }
     gr_blur_stations(open, at->period + LONGEST_MARGIN);
     float clutter_cost = cutting->solid ? COST_OF_CLUTTER / gr_aabb_size(cutting->bounds).x : 0.0f;
@@ -213,8 +189,7 @@ static gr_stretch painted_stretch(const gr_cutting *cutting, const chooser *at, 
 
 gr_stretch gr_choose_stretch(const gr_cutting *cutting, const gr_contour *contour, const gr_survey *survey,
                              const gr_track_pieces *pieces, const gr_rhythm *rhythm, uint32_t link_count) {
-    float period = GR_STATIONS / (float)(rhythm->count ? rhythm->count : link_count);
-    chooser at = {contour, survey, rhythm, period, whole_stations(cutting, survey, period)};
+    chooser at = {contour, survey, rhythm, GR_STATIONS / (float)(rhythm->count ? rhythm->count : link_count)};
     uint32_t best = cleanest_candidate(cutting, &at);
     float middle = candidate_place(&at, best);
     if (rhythm->mark_count == 0) {

@@ -15,6 +15,11 @@ static const float SOLID_SKIN = 0.15f;
 // A bare stretch of more stations than this is a missing run, not the gap between two links.
 enum { MISSING_RUN = GR_STATIONS / 16 };
 
+// A belt has two sides if each has faces over this share of its width, at so many stations. It lacks one only
+// for many in a row.
+static const float LEAST_SIDE = 0.4f;
+enum { FEWEST_WHOLE = GR_STATIONS / 6, OPEN_SIDE = GR_STATIONS / 32 };
+
 typedef struct surveyor {
     gr_survey *survey;
     float middle, width; // of the track, sideways
@@ -75,14 +80,45 @@ static void add_triangle(const surveyor *at, const gr_vec3 corners[3], bool soli
     }
 }
 
-static void find_missing_runs(gr_survey *survey) {
-    int32_t bare = 0;
+// Marks the stations that are in a row of at least `shortest` with a flag. Returns whether there are any.
+static bool mark_runs(const bool *flags, int32_t shortest, bool *marks) {
+    bool any = false;
+    int32_t row = 0;
     for (int32_t i = 0; i < 2 * GR_STATIONS; i++) {
-        bare = survey->cover[gr_station(i)] > 0.0f ? 0 : bare + 1;
-        for (int32_t back = 0; back < (bare == MISSING_RUN ? bare : bare > MISSING_RUN); back++) {
-            survey->missing[gr_station(i - back)] = true;
-            survey->open = true;
+        row = flags[gr_station(i)] ? row + 1 : 0;
+        for (int32_t back = 0; back < (row == shortest ? row : row > shortest); back++) {
+            marks[gr_station(i - back)] = any = true;
         }
+    }
+    return any;
+}
+
+static void find_missing_runs(gr_survey *survey) {
+    bool bare[GR_STATIONS];
+    for (uint32_t i = 0; i < GR_STATIONS; i++) {
+        bare[i] = !(survey->cover[i] > 0.0f);
+    }
+    survey->open = mark_runs(bare, MISSING_RUN, survey->missing);
+}
+
+// A belt lacks its outer side where it lies against the hull, and its inner one where it lies on a wheel. Its
+// middle is then half its usual thickness from the side that it has.
+static void find_open_sides(gr_survey *survey, float width) {
+    float spread = 0.0f;
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < GR_STATIONS; i++) {
+        if (gr_min(survey->tread[i], survey->cover[i] - survey->tread[i]) >= LEAST_SIDE * width) {
+            spread += (survey->spread[i] - spread) / (float)++count;
+        }
+    }
+    bool lacks[GR_STATIONS];
+    for (uint32_t i = 0; i < GR_STATIONS; i++) {
+        lacks[i] = count >= FEWEST_WHOLE && survey->cover[i] >= LEAST_SIDE * width &&
+                   (survey->tread[i] == 0.0f || survey->tread[i] == survey->cover[i]);
+    }
+    mark_runs(lacks, OPEN_SIDE, survey->one_sided);
+    for (uint32_t i = 0; i < GR_STATIONS; i++) {
+        survey->depth[i] += survey->one_sided[i] ? (survey->tread[i] == 0.0f ? -spread : spread) : 0.0f;
     }
 }
 
@@ -107,7 +143,23 @@ gr_survey *gr_survey_track(const gr_cutting *cutting, const gr_contour *loop) {
         survey->spread[i] = sqrtf(gr_max(survey->spread[i] / cover - depth * depth, 0.0f));
     }
     find_missing_runs(survey);
+    if (!cutting->solid) {
+        find_open_sides(survey, size.x);
+    }
     return survey;
+}
+
+gr_slice gr_slice_source(const gr_cutting *cutting, gr_vec2 point, gr_vec2 along, gr_slice ends) {
+    const gr_cut_geometry *source = &cutting->input->source;
+    ends.count = 0;
+    for (uint32_t i = 0; i < source->triangle_count; i++) {
+        gr_vec2 edge[2];
+        if (gr_slice_triangle(source->triangles[i].corners, point, along, edge)) {
+            gr_push(cutting->scratch, &ends, edge[0]);
+            gr_push(cutting->scratch, &ends, edge[1]);
+        }
+    }
+    return ends;
 }
 
 float gr_survey_mean(const gr_survey *survey, const float *values) {

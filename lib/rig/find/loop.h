@@ -139,7 +139,7 @@ gr_loops gr_find_loops(gr_arena *arena, const gr_aspect *aspect, bool picked, fl
 // The loop that a seed grows into, or NULL.
 gr_loop *gr_grow_seed(gr_arena *arena, const gr_aspect *aspect, gr_seed seed);
 
-// A belt may be no more than a strip that was welded to a row of wheels. Once those are cut out, it keeps the
+// A belt may be no more than strips that were welded to a row of wheels. Once those are cut out, it keeps the
 // outline that it had with them. NULL if there is no such row.
 gr_loop *gr_grow_strip(gr_arena *arena, const gr_aspect *aspect, gr_seed seed, const gr_loop *whole);
 

@@ -72,7 +72,7 @@ gr_loop *gr_grow_strip(gr_arena *arena, const gr_aspect *aspect, gr_seed seed, c
     loop.aspect = aspect;
     loop.view = &aspect->view;
     loop.pieces = seed.pieces;
-    loop.form = GR_LOOP_OPEN;
+    loop.form = whole->form == GR_LOOP_SOLID ? GR_LOOP_OPEN : whole->form;
     loop.open_side =
         gr_aabb_center(gr_box_of_pieces(loop.view, seed.pieces)).y < gr_aabb_center(whole->box).y ? 1 : -1;
     memset(&loop.wheels, 0, sizeof loop.wheels);

@@ -4,6 +4,7 @@
 
 enum { STUDIED = 4, MAX_VEHICLES = 64 };
 
+static const float LOST_ENDS = 0.95f;   // of a track's length
 static const float DECISIVE = 10.0f;    // a score that no other up axis could beat
 static const float WORTH_STUDY = -5.0f; // a gun or freed wheels could still save such a score
 static const float STUDY_MARGIN = 5.0f; // behind the leader
@@ -95,8 +96,11 @@ static gr_loops regrow(searcher *s, const gr_hypothesis *h, gr_patches patches, 
             }
         }
         gr_loop *loop = seed.pieces.count > 0 ? gr_grow_seed(s->arena, aspect, seed) : NULL;
-        if (!loop && mark == GR_MARK_FREED && seed.pieces.count > 0) {
-            loop = gr_grow_strip(s->arena, aspect, seed, h->tracks.items[i]);
+        const gr_loop *whole = h->tracks.items[i];
+        if (mark == GR_MARK_FREED && seed.pieces.count > 0 &&
+            (!loop || gr_aabb_size(loop->box).z < LOST_ENDS * gr_aabb_size(whole->box).z)) {
+            gr_loop *strip = gr_grow_strip(s->arena, aspect, seed, whole);
+            loop = strip ? strip : loop;
         }
         if (!loop) {
             return (gr_loops){0};

@@ -14,6 +14,7 @@ static const float WIDEST_GAP = 0.3f;       // between a rim and the outside of 
 static const float RIM_SLACK = 1.02f;
 static const float ON_RIM = 0.95f;
 static const float SUNKEN = 0.1f;  // the most that it may stand out of the track
+static const float FACET = 0.2f;   // and how far within it the sides of a hexagon lie
 static const float OVERLAP = 0.9f; // of two radii: wheels that are closer would grind
 static const float OFF_AXLE = 0.12f;
 static const float TOOTH_REACH = 1.8f;
@@ -51,7 +52,8 @@ static bool carries_belt(const search *s, gr_rim rim, bool of_track) {
     float gap = gr_profile_depth(&s->loop->profile, disc.center) - disc.radius;
     float shared = gr_min(rim.right, box.max.x) - gr_max(rim.left, box.min.x);
     return shared >= 0.5f * (rim.right - rim.left) && disc.radius >= SMALLEST_RADIUS * height &&
-           rim.cover >= (of_track ? WHOLE_COVER : MIN_COVER) && gap >= -SUNKEN * disc.radius &&
+           rim.cover >= (of_track ? WHOLE_COVER : MIN_COVER) &&
+           gap >= -(of_track ? FACET : SUNKEN) * disc.radius &&
            gap <= gr_clamp(1.5f * disc.radius, 0.2f * height, WIDEST_GAP * height);
 }
 

@@ -1,0 +1,89 @@
+// A hollow belt may be one piece with a mudflap, a fender or a strip of the hull. The belt is what lies round
+// the hole, about as thick and as wide as it is on the ground. The rest are spurs.
+#include "rig/cut/stages.h"
+
+#include "base/sets.h"
+
+#include <stdlib.h>
+
+enum { COLUMNS = 64 };
+
+// Shares of the track's length: the lowest hole, and how much thicker and wider than on the ground the belt
+// may be.
+static const float LOWEST_HOLE = 0.02f;
+static const float THICKER = 0.025f;
+static const float WIDER = 0.012f;
+
+// The belt where an upright plane crosses it.
+typedef struct column {
+    gr_aabb run;   // the lowest, as x and y
+    float ceiling; // of the hole above that
+} column;
+
+static int lower_edge_first(const void *a, const void *b) {
+    const gr_vec2 *left = a;
+    const gr_vec2 *right = b;
+    return GR_ORDER(gr_min(left[0].y, left[1].y), gr_min(right[0].y, right[1].y));
+}
+
+// False if there is no hole there.
+static bool find_hole(gr_slice ends, float lowest, column *at) {
+    if (ends.count > 0) {
+        qsort(ends.items, ends.count / 2, 2 * sizeof *ends.items, lower_edge_first);
+    }
+    at->run = gr_aabb_empty();
+    for (uint32_t i = 0; i < ends.count; i += 2) {
+        gr_vec2 a = ends.items[i];
+        gr_vec2 b = ends.items[i + 1];
+        at->ceiling = gr_min(a.y, b.y);
+        if (i > 0 && at->ceiling - at->run.max.y > lowest) {
+            return true;
+        }
+        at->run = gr_aabb_add(gr_aabb_add(at->run, gr_v3(a.x, a.y, 0.0f)), gr_v3(b.x, b.y, 0.0f));
+    }
+    return false;
+}
+
+bool *gr_find_spurs(const gr_cutting *cutting) {
+    float length = gr_aabb_size(cutting->bounds).z;
+    gr_vec2 rim[2 * COLUMNS];
+    float thicknesses[COLUMNS];
+    float lefts[COLUMNS];
+    float rights[COLUMNS];
+    uint32_t count = 0;
+    gr_slice ends = {0};
+    for (int i = 0; i < COLUMNS; i++) {
+        float z = gr_lerp(cutting->bounds.min.z, cutting->bounds.max.z, ((float)i + 0.5f) / COLUMNS);
+        ends = gr_slice_source(cutting, gr_v2(z, 0.0f), gr_v2(1.0f, 0.0f), ends);
+        column at;
+        if (find_hole(ends, LOWEST_HOLE * length, &at)) {
+            rim[2 * count] = gr_v2(z, at.run.max.y);
+            rim[2 * count + 1] = gr_v2(z, at.ceiling);
+            thicknesses[count] = gr_aabb_size(at.run).y;
+            lefts[count] = at.run.min.x;
+            rights[count++] = at.run.max.x;
+        } else if (2 * count < COLUMNS) {
+            count = 0; // that was some other hole
+        } else {
+            break;
+        }
+    }
+    if (2 * count < COLUMNS) {
+        return NULL;
+    }
+    gr_outline hole = gr_hull_of_points(cutting, rim, 2 * count);
+    float reach = 2.0f * gr_median(thicknesses, count) + THICKER * length;
+    float left = gr_median(lefts, count) - WIDER * length;
+    float right = gr_median(rights, count) + WIDER * length;
+    const gr_cut_geometry *source = &cutting->input->source;
+    bool *spurs = gr_new(cutting->scratch, bool, source->triangle_count);
+    uint32_t found = 0;
+    for (uint32_t i = 0; i < source->triangle_count; i++) {
+        for (const gr_vec3 *at = source->triangles[i].corners; at < source->triangles[i].corners + 3; at++) {
+            spurs[i] = spurs[i] || at->x < left || at->x > right ||
+                       gr_depth_in_loop(hole.points, hole.count, gr_to_side_view(*at)) < -reach;
+        }
+        found += spurs[i];
+    }
+    return found > 0 && found < source->triangle_count ? spurs : NULL;
+}
