@@ -86,14 +86,16 @@ static bool is_called(const gr_running_emitter *emitter, const char *called) {
            (emitter->tracks != GR_NONE && strcmp(called, GR_TRACK_PARTICLES) == 0);
 }
 
-// Gives one, or for the tracks' name, one for each surface. Returns how many.
-static uint32_t spell_out(gr_emitter def, gr_emitter defs[SURFACES]) {
+// The tracks' name stands for an emitter on each surface, and any other name for one emitter.
+static int32_t count_parts(const gr_emitter *def) {
+    return strcmp(def->effect, GR_TRACK_PARTICLES) == 0 ? SURFACES : 1;
+}
+
+static gr_emitter part_of(const gr_emitter *def, int32_t part) {
     static const char *const raised[SURFACES] = {"dust", "mud", "spray"};
-    bool is_tracks = strcmp(def.effect, GR_TRACK_PARTICLES) == 0;
-    for (int32_t i = 0; i < SURFACES; i++) {
-        defs[i] = is_tracks ? (gr_emitter){raised[i], "", .direction = def.direction, .tracks = i} : def;
-    }
-    return is_tracks ? SURFACES : 1;
+    return count_parts(def) == 1
+               ? *def
+               : (gr_emitter){raised[part], "", .direction = def->direction, .tracks = part};
 }
 
 static void stop(gr_particle_system *system, const gr_world *world, const gr_cue *cue) {
@@ -169,10 +171,10 @@ gr_status gr_hear_particle_cue(gr_particle_system *system, const gr_world *world
     }
     gr_emitter def = {cue->name, follows ? lasting_node(gr_model_of(world, cue->entity), cue->node) : "",
                       cue->at, cue->direction, GR_NONE};
-    gr_emitter defs[SURFACES] = {0};
-    for (uint32_t i = 0, count = spell_out(def, defs); i < count; i++) {
+    for (int32_t i = 0; i < count_parts(&def); i++) {
+        gr_emitter part = part_of(&def, i);
         gr_running_emitter emitter = {0};
-        GR_TRY(make_emitter(system, world, cue->scene, &defs[i], &emitter, error));
+        GR_TRY(make_emitter(system, world, cue->scene, &part, &emitter, error));
         emitter.space = listed->space;
         bool idle = (!follows && emitter.tracks != GR_NONE) ||
                     (isinf(emitter.end) ? gone : was_played(system, world, cue->name, cue->entity));
@@ -201,11 +203,11 @@ void gr_drop_emitters(void *user, gr_world *world, gr_entity entity) {
 // The plumes of a scene's own entities, and of those that a restore brings back, have always been there.
 static gr_status start_own(gr_particle_system *system, const gr_world *world, gr_entity entity,
                            gr_emitter def, gr_error *error) {
-    gr_emitter defs[SURFACES] = {0};
-    for (uint32_t i = 0, count = spell_out(def, defs); i < count; i++) {
+    for (int32_t i = 0; i < count_parts(&def); i++) {
+        gr_emitter part = part_of(&def, i);
         gr_running_emitter emitter = {0};
-        GR_TRY(make_emitter(system, world, gr_record_of(world, entity)->origin.scene, &defs[i], &emitter,
-                            error));
+        GR_TRY(
+            make_emitter(system, world, gr_record_of(world, entity)->origin.scene, &part, &emitter, error));
         emitter.own = true;
         emitter.space = gr_placement_of(world, entity)->world;
         emitter.done = !world->running || world->restoring ? -HUGE_VAL : emitter.done;
