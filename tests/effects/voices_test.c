@@ -2,7 +2,10 @@
 #include <grouser/sound.h>
 #include <grouser/world_state.h>
 
+#include "asset/defaults.h"
+#include "formats/pack/write/write.h"
 #include "tests/support/compiled_scene.h"
+#include "tests/support/sample_assets.h"
 #include "tests/support/test.h"
 #include "tests/support/world_stage.h"
 
@@ -46,6 +49,31 @@ static void samples_are_loaded_only_on_request(void **state) {
     assert_ptr_equal(gr_find_sound(whole, "bang")->waveform.samples,
                      gr_find_sound(whole, "hum")->waveform.samples);
     assert_null(gr_find_sound(whole, "hiss"));
+}
+
+static void a_pack_that_overstates_its_samples_is_refused(void **state) {
+    static const int16_t samples[4] = {1, 2, 3, 4};
+    gr_sound sound = {
+        "a", {12345, 1, 4, .samples = samples}, .pitch = 1, .near_distance = 1, .far_distance = 2, .revs = 1};
+    gr_scene scene = gr_blank_scene("main");
+    scene.effects = &(gr_scene_effects){.sounds = &sound, .sound_count = 1};
+    gr_bytes bytes;
+    assert_ok(gr_link_pack(
+        *state, &(gr_pack_contents){.scenes = &scene, .scene_count = 1, .uncompressed = true}, &bytes, NULL));
+    gr_pack *pack;
+    assert_ok(gr_open_pack_in(*state, bytes, &pack, NULL));
+    assert_ok(gr_pack_verify(pack, NULL));
+
+    const uint32_t stated[] = {12345, 1, 4};
+    for (size_t at = 0; at + sizeof stated <= bytes.size; at++) {
+        if (memcmp(bytes.data + at, stated, sizeof stated) == 0) {
+            bytes.data[at + 8]++;
+        }
+    }
+    reseal_pack(bytes.data, bytes.size);
+    assert_ok(gr_open_pack_in(*state, bytes, &pack, NULL));
+    assert_int_equal(gr_pack_verify(pack, NULL), GR_ERROR_INPUT);
+    assert_int_equal(gr_pack_load(pack, GR_LOAD_SOUNDS, &(gr_assets){0}, NULL), GR_ERROR_INPUT);
 }
 
 static void quality_keeps_the_loudest_few(void **state) {
@@ -212,6 +240,7 @@ static void memory_may_run_out_anywhere(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         arena_test(samples_are_loaded_only_on_request),
+        arena_test(a_pack_that_overstates_its_samples_is_refused),
         arena_test(quality_keeps_the_loudest_few),
         arena_test(what_was_out_of_earshot_is_heard_once_either_moves),
         arena_test(a_loop_runs_once_and_restarts_in_its_place),

@@ -117,7 +117,8 @@ target_link_libraries(static -Wl,--whole-archive grouser::effects grouser::bake
         self.call("cc", self.engine / "engine.c", "-o", "static", *static, "-s", "-Wl,--gc-sections")
         for program in ("shared", "static"):
             self.check_engine(self.folder / program, "level.gpack")
-            self.assertNotRegex(self.call("ldd", program), "assimp|yaml|qhull|lua|GL|epoxy|jansson")
+            self.assertNotRegex(self.call("ldd", program),
+                                "assimp|yaml|qhull|lua|GL|epoxy|jansson|openal|sndfile")
         size = (self.folder / "static").stat().st_size
         print(f"the minimal engine, stripped: {size} bytes; target: under {MAX_ENGINE_BYTES}")
         if "CMAKE_BUILD_TYPE:STRING=Release" in (harness.BUILD / "CMakeCache.txt").read_text():
