@@ -82,6 +82,7 @@ set_source_files_properties(${set_up_code} lib/asset/shape_validate.c lib/asset/
   lib/world/systems/constraint.c lib/world/ball_hull.c lib/physics/constraints/joint_kind.c
   lib/world/systems/blast.c lib/world/systems/cue.c
   lib/world/hash.c lib/world/schedule.c lib/world/store.c lib/world/world.c
+  lib/vehicle/vehicle.c lib/world/component.c lib/world/parts.c lib/world/systems/dirt.c
   PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-Os>)
 # So is the contact solver for the few x86 processors that lack AVX2.
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
@@ -94,7 +95,7 @@ target_compile_options(grouser PRIVATE
 if(CMAKE_C_COMPILER_ID STREQUAL "GNU")
   target_compile_options(grouser PRIVATE $<$<CONFIG:Release>:--param=max-jump-thread-duplication-stmts=0>)
   set(no_copies -fno-align-loops -fno-inline-functions --param=max-loop-header-insns=0
-    --param=max-grow-copy-bb-insns=0 --param=partial-inlining-entry-probability=0 -fira-region=one)
+    --param=max-grow-copy-bb-insns=0 --param=partial-inlining-entry-probability=0)
   get_target_property(plain_code grouser SOURCES)
   list(FILTER plain_code EXCLUDE REGEX "/lib/collision/|_decode\\.c$")
   set_property(SOURCE ${plain_code} APPEND PROPERTY COMPILE_OPTIONS "$<$<CONFIG:Release>:${no_copies}>")

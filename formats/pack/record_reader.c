@@ -37,7 +37,7 @@ static gr_status check_range(cursor *c, double value, double min, double max) {
 
 static gr_status read_numbers(cursor *c, const gr_field *field, uint8_t *member) {
     GR_TRY(take_into(c, field->size, member));
-    double max = field->kind == GR_FIELD_INDICES ? c->reader->counts[field->scope] - 1.0 : field->max;
+    double max = field->kind == GR_FIELD_INDICES ? c->reader->counts[field->scope] - 1.0 : (double)field->max;
     for (size_t at = 0; at < field->size; at += field->kind == GR_FIELD_BYTES ? 1 : 4) {
         double value = member[at];
         if (field->kind == GR_FIELD_INTEGERS || field->kind == GR_FIELD_INDICES) {
@@ -47,7 +47,7 @@ static gr_status read_numbers(cursor *c, const gr_field *field, uint8_t *member)
             memcpy(&single, member + at, sizeof single);
             value = (double)single;
         }
-        GR_TRY(check_range(c, value, field->min, max));
+        GR_TRY(check_range(c, value, (double)field->min, max));
     }
     return GR_OK;
 }
@@ -107,11 +107,12 @@ static gr_status read_pointer(cursor *c, const gr_field *field, uint8_t *member)
 static gr_status read_list(cursor *c, const gr_field *field, uint8_t *object) {
     uint32_t count = 0;
     GR_TRY(take_into(c, sizeof count, &count));
-    if (count > field->max) {
-        return gr_fail(c->error, GR_ERROR_LIMIT, "it has %u items, and the limit is %.0f", count, field->max);
+    if (count > (double)field->max) {
+        return gr_fail(c->error, GR_ERROR_LIMIT, "it has %u items, and the limit is %.0f", count,
+                       (double)field->max);
     }
     // No item is shorter than 6 bytes, which bounds the memory that a short section can ask for.
-    GR_TRY(check_range(c, count, field->min, (double)(c->end - c->at) / 6));
+    GR_TRY(check_range(c, count, (double)field->min, (double)(c->end - c->at) / 6));
     uint8_t *items = count ? gr_arena_allocate(c->reader->arena, count, field->record->size) : NULL;
     set_pointer(object + field->offset, items);
     memcpy(object + field->count_offset, &count, sizeof count);

@@ -44,7 +44,7 @@ typedef enum gr_scope {
 typedef struct gr_record gr_record;
 
 typedef struct gr_field {
-    char name[27]; // in place, since a pointer would need a relocation; it may fill the array
+    char name[19]; // in place, since a pointer would need a relocation; it may fill the array
     gr_field_kind kind : 8;
     uint16_t offset;
     uint16_t size;                      // of the member, or of one item of a block
@@ -53,8 +53,8 @@ typedef struct gr_field {
     uint8_t when;  // if not 0, the field is there only when the record's first field has this value
     bool optional; // a pointer or block may be NULL
     bool later;    // the record may end before it, and then it is zero
+    float min, max;
     const gr_record *record;
-    double min, max;
 } gr_field;
 
 struct gr_record {

@@ -48,7 +48,7 @@ static const gr_field span_rows[] = {
 static const gr_record span_record = {RECORD_OF(gr_span, span_rows)};
 
 static const gr_field link_length_rows[] = {
-    {.name = "length", .kind = GR_FIELD_FLOATS, .size = sizeof(float), .min = 0.5, .max = 2.0},
+    {.name = "length", .kind = GR_FIELD_FLOATS, .size = sizeof(float), .min = 0.5f, .max = 2.0f},
 };
 static const gr_record link_length_record = {RECORD_OF(float, link_length_rows)};
 
@@ -103,7 +103,12 @@ static const gr_field track_rows[] = {
     {AMOUNT(gr_track, quality.seam)},
     {AMOUNT(gr_track, quality.uv_seam)},
     {INTEGER(gr_track, quality.leftovers, 0, INT32_MAX)},
-    {MODEST(gr_track, quality.leftover_position)},
+    {.name = "leftover_position",
+     .kind = GR_FIELD_FLOATS,
+     .offset = offsetof(gr_track, quality.leftover_position),
+     .size = sizeof(gr_vec3),
+     .min = -1e9f,
+     .max = 1e9f},
     {SHORT_LIST(gr_track, link_lengths, link_length_count, link_length_record, MAX_LINKS)},
 };
 static const gr_record track_record = {RECORD_OF(gr_track, track_rows), .finish = finish_track};

@@ -7,17 +7,17 @@
 #define ROW(type, member, field_kind) .name = #member, .kind = (field_kind), .offset = offsetof(type, member)
 #define NUMBERS(type, member, field_kind) ROW(type, member, field_kind), .size = sizeof MEMBER(type, member)
 
-#define BYTES(type, member, most) NUMBERS(type, member, GR_FIELD_BYTES), .max = (most)
+#define BYTES(type, member, most) NUMBERS(type, member, GR_FIELD_BYTES), .max = (float)(most)
 #define FLAG(type, member) BYTES(type, member, 1)
 #define INTEGER(type, member, least, most) \
-    NUMBERS(type, member, GR_FIELD_INTEGERS), .min = (least), .max = (most)
+    NUMBERS(type, member, GR_FIELD_INTEGERS), .min = (float)(least), .max = (float)(most)
 #define ENUM(type, member, last) INTEGER(type, member, 0, last)
 #define BITS(type, member) INTEGER(type, member, INT32_MIN, INT32_MAX)
 #define INDEX(type, member, of) NUMBERS(type, member, GR_FIELD_INDICES), .scope = GR_SCOPE_##of
 #define INDEX_OR_NONE(type, member, of) INDEX(type, member, of), .min = GR_NONE
 
 #define FLOATS(type, member, least, most) \
-    NUMBERS(type, member, GR_FIELD_FLOATS), .min = (double)(least), .max = (double)(most)
+    NUMBERS(type, member, GR_FIELD_FLOATS), .min = (float)(least), .max = (float)(most)
 #define FINITE(type, member) FLOATS(type, member, -FLT_MAX, FLT_MAX)
 #define AMOUNT(type, member) FLOATS(type, member, 0, FLT_MAX)
 #define SHARE(type, member) FLOATS(type, member, 0, 1)
@@ -33,7 +33,8 @@
 #define EFFECTS(type, owner) \
     ROW(type, effects, GR_FIELD_EFFECTS), .scope = GR_EFFECTS_OF_##owner, .optional = true, .later = true
 #define SHORT_LIST(type, member, count, of, most) \
-    ROW(type, member, GR_FIELD_LIST), .count_offset = offsetof(type, count), .record = &(of), .max = (most)
+    ROW(type, member, GR_FIELD_LIST), .count_offset = offsetof(type, count), .record = &(of), \
+                                      .max = (float)(most)
 #define LIST(type, member, count, of) SHORT_LIST(type, member, count, of, GR_MAX_PACK_ITEMS)
 #define BLOCK_OF(type, member, count, item_size) \
     ROW(type, member, GR_FIELD_BLOCK), .count_offset = offsetof(type, count), .size = (item_size)

@@ -7,6 +7,7 @@ local function fire(self)
     scene.spawn("shell", {position = muzzle + direction * 0.5}):set_velocity(direction * muzzle_speed)
     self:add_impulse(direction * -20000, muzzle)
     self:start_particles("muzzle_flash", {node = "muzzle"})
+    self:start_sound("shot", {node = "muzzle"})
     self.data.fired = true
 end
 

@@ -20,6 +20,13 @@ particles:
   hearth: {like: smoke, scale: 0.6}
   shell_burst: {like: explosion, scale: 0.75}
 
+sounds:
+  engine: {file: engine.wav, engine: true, volume: 0.5}
+  shot: {file: shot.wav, near: 25, variety: 0.05}
+  explosion: {file: explosion.wav, near: 35, variety: 0.05}
+  fire: {file: fire.wav, loop: true, near: 5}
+  breeze: {file: breeze.wav, loop: true, ambient: true, volume: 0.05}
+
 prefabs:
   cottage: {model: cottage}
   house: {model: house}
@@ -41,6 +48,7 @@ prefabs:
     model: tank
     script: attacker.lua
     particles: tracks
+    sound: engine
   shell:
     sphere: 0.08
     color: [1, 0.6, 0.2]
@@ -50,6 +58,7 @@ prefabs:
       - {on: contact, remove: true}
   burst:
     particles: shell_burst
+    sound: explosion
     actions:
       - {on: timer, every: 0.01, once: true, blast: {radius: 26, impulse: 430, lift: 1}}
       - {on: timer, every: 6, remove: true}

@@ -19,6 +19,7 @@ entities:
       textures: [{texture: earth.png, tile: 7}, {texture: stubble.png, tile: 16}]
     position: [0, -2, 0]
     friction: 0.9
+    sound: breeze
     foliage:
       - {model: grass, density: 5, map: ground.png, channel: rest, size: [0.7, 1.3], distance: 90}
       - {model: flowers, density: 1.5, map: growth.png, channel: green, distance: 40}
@@ -45,6 +46,7 @@ entities:
     drive: {brake: 1}
     actions:
       - {on: contact, min_speed: 100, once: true, particles: fire, at: [0, 1.8, 1.6]}
+      - {on: contact, min_speed: 100, once: true, sound: fire}
 
   - name: depot
     position: [-12, 0, 31]

@@ -114,7 +114,7 @@ gr_model village_materials(gr_arena *arena) {
 }
 
 static gr_vec4 meadow(gr_vec2 uv) {
-    gr_vec3 color = gr_lerp3(gr_v3(0.33f, 0.38f, 0.18f), gr_v3(0.44f, 0.45f, 0.23f),
+    gr_vec3 color = gr_lerp3(gr_v3(0.36f, 0.41f, 0.19f), gr_v3(0.46f, 0.47f, 0.24f),
                              edge(village_noise(12, uv, 6, 4), 0.0f, 1.6f));
     return village_opaque(gr_scale(color, 1.0f + 0.16f * village_noise(13, uv, 128, 2)));
 }

@@ -1,7 +1,9 @@
 """The sample village, which the demo shows: its battle happens, and can be seen."""
 import math
 import re
+import wave
 
+import numpy
 from PIL import Image
 
 from harness import BUILD, Case, main
@@ -26,6 +28,15 @@ class Village(Case):
             self.assertNotIn("fired", before[name]["data"])
             self.assertTrue(after[name]["data"]["fired"])
 
+    def check_the_sound(self):
+        self.grouser("sim", "village.gpack", "--steps", 330, "--sound", "battle.wav")
+        with wave.open(str(self.folder / "battle.wav")) as heard:
+            samples = numpy.frombuffer(heard.readframes(heard.getnframes()), "<i2").reshape(11, -1, 2) / 32768
+        loudness = numpy.sqrt((samples ** 2).mean(axis=1))  # by half seconds, left and right
+        self.assertGreater(loudness[2, 1], 3 * loudness[2, 0], "the engines come in from the right")
+        self.assertGreater(loudness[9, 0], 3 * loudness[7, 0], "the depot blows up on the left")
+        self.assertLess(abs(samples).max(), 0.99)
+
     def flames(self, steps):
         self.grouser("render", "village.gpack", "--steps", steps, "--camera", "camera", "--size", "210x90",
                      "--quality", "low", "-o", "frame.png")
@@ -35,6 +46,7 @@ class Village(Case):
     def test_the_battle(self):
         self.assertEqual(self.grouser("build", VILLAGE, "-o", "village.gpack").stderr, "")
         self.check_the_blast_throws_the_depot()
+        self.check_the_sound()
         if re.search(r"^  render ", self.grouser("--help").stdout, re.M):
             self.assertLess(self.flames(250), 5)
             self.assertGreater(self.flames(296), 50)
