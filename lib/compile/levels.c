@@ -279,7 +279,9 @@ float gr_next_level_distance(float radius, float before) {
 // A distance that is not given is the source's, or lies beyond the one before it. It stops short of the next
 // that is given.
 static bool set_distances(const gr_compilation *job, gr_lod *lods, uint32_t count) {
-    float radius = model_radius(job);
+    // Leaves hardly simplify, so a plant's generated levels start early enough not to put off its billboard.
+    bool hurried = job->settings->plant && job->settings->generate_lods;
+    float radius = model_radius(job) / (hurried ? DISTANCE_STEP * DISTANCE_STEP : 1.0f);
     for (uint32_t level = 1, authored = 0; level < count; level++) {
         authored = level == 1 || authored ? next_authored_level(job, authored) : 0;
         float own = authored_distance(job, authored);

@@ -51,6 +51,7 @@ class Plants(Garden):
         self.assertEqual(levels("{source: tree.obj, plant: {billboard: 70}}"), [(0, 216), (70, 14)])
         self.assertEqual(levels("{source: tree.obj, plant: true, lods: [{distance: 20}]}")[2:], [(50, 14)])
         self.assertEqual(levels("{source: tree.obj, plant: {billboard: none}}"), [(0, 216)])
+        self.assertEqual(levels("{source: tree.obj, plant: true, lods: auto}")[3:], [(68, 14)])
         self.assertEqual(levels("{source: tuft.obj, plant: true}"), [(0, 6)])
 
     def test_small_plants_bend_more_and_flex_scales_that(self):

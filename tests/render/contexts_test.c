@@ -5,6 +5,7 @@
 #include "cli/session.h"
 #include "cli/window/draw.h"
 #include "render/gpu.h"
+#include "tests/support/meadow.h"
 #include "tests/support/test.h"
 #include <grouser/particles.h>
 
@@ -93,14 +94,14 @@ static void start_yard(cli_session *session) {
 }
 
 // `tolerance` is the mean difference of a channel, in levels of 255.
-static void compare(gr_arena *arena, bool astc, const host *hosts, size_t count, double tolerance) {
+static void compare_in(gr_arena *arena, const char *path, bool astc, const host *hosts, size_t count,
+                       double tolerance) {
     cli context = {.arena = arena,
                    .diagnostics.arena = arena,
                    .files = cli_files(arena),
                    .build = {.scale = 1.0f, .jobs = 1, .time_limit = 600}};
     context.build.textures = (gr_texture_targets){.bc = !astc, .astc = astc, .quality = GR_DEFAULT_QUALITY};
     context.files.host.textures = &context.build.textures;
-    const char *path = gr_arena_format(arena, "%s/samples/yard/yard.yaml", getenv("GROUSER_BUILD"));
     cli_input *input = cli_load_input(&context, path, CLI_AS_PROP, GR_LOAD_ALL);
     assert_non_null(input);
     cli_session session = {.context = &context, .path = path, .assets = &input->assets};
@@ -112,7 +113,9 @@ static void compare(gr_arena *arena, bool astc, const host *hosts, size_t count,
     // The program has decoded any ASTC itself. An engine leaves that to the driver.
     gr_pack *pack;
     gr_assets stored;
-    assert_int_equal(gr_pack_open(input->bytes.data, input->bytes.size, NULL, &pack, NULL), GR_OK);
+    gr_pack_def def = gr_default_pack_def();
+    def.effects = gr_effects_records();
+    assert_int_equal(gr_pack_open(input->bytes.data, input->bytes.size, &def, &pack, NULL), GR_OK);
     assert_int_equal(gr_pack_load(pack, GR_LOAD_ALL, &stored, NULL), GR_OK);
     assert_int_equal(gr_is_astc(stored.models[1].textures[0].format), astc);
     session = (cli_session){.context = &context, .path = path, .assets = &stored};
@@ -129,6 +132,11 @@ static void compare(gr_arena *arena, bool astc, const host *hosts, size_t count,
     }
     cli_session_stop(&session);
     gr_pack_close(pack);
+}
+
+static void compare(gr_arena *arena, bool astc, const host *hosts, size_t count, double tolerance) {
+    const char *path = gr_arena_format(arena, "%s/samples/yard/yard.yaml", getenv("GROUSER_BUILD"));
+    compare_in(arena, path, astc, hosts, count, tolerance);
 }
 
 static void upset_everything(void) {
@@ -182,11 +190,26 @@ static void bare_drivers_and_opengl_es_draw_the_same(void **state) {
 
 static void opengl_es_draws_astc(void **state) { compare(*state, true, &(host){.es = true}, 1, 0.5); }
 
+static void a_landscape_is_the_same_for_every_host(void **state) {
+    const char *scene =
+        "wind: [5, 0, 0]\n"
+        "models: {near: {source: tuft.obj, plant: true}, far: {source: tuft.obj, plant: {billboard: 1}}}\n"
+        "entities:\n"
+        "- terrain: {heightmap: hills.png, size: [40, 1, 40], blend: turf.png, textures: [blades.png]}\n"
+        "  foliage: [{model: near, density: 0.5, shadows: true}, {model: far, density: 0.1}]\n"
+        "- {model: near, scale: 5}\n";
+    const char *folder = write_meadow(*state, "contexts-test", 17);
+    write_file_in(*state, folder, "scene.yaml", scene, strlen(scene));
+    const host hosts[] = {{.es = true}, {.disturb = upset_everything}};
+    compare_in(*state, gr_arena_format(*state, "%s/scene.yaml", folder), false, hosts, GR_COUNT(hosts), 0.5);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         arena_test(the_hosts_state_and_errors_change_nothing),
         arena_test(bare_drivers_and_opengl_es_draw_the_same),
         arena_test(opengl_es_draws_astc),
+        arena_test(a_landscape_is_the_same_for_every_host),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
