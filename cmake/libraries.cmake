@@ -75,15 +75,17 @@ target_include_directories(grouser SYSTEM PRIVATE ${GROUSER_xxhash_INCLUDE_DIRS}
 # is compiled for size. Nothing unwinds through it, but on Windows longjmp needs the tables.
 file(GLOB set_up_code formats/pack/*.c)
 list(FILTER set_up_code EXCLUDE REGEX "(_decode|record_reader)\\.c$")
-set_source_files_properties(${set_up_code} lib/asset/shape_validate.c lib/asset/travel.c
-  lib/physics/constraints/joints.c lib/physics/save/restore.c lib/physics/constraints/joint_measure.c
-  lib/vehicle/chain_layout.c lib/vehicle/layout.c
-  lib/vehicle/settings.c lib/world/form.c lib/world/shape_copy.c lib/world/spawn.c lib/world/systems/action.c
-  lib/world/systems/constraint.c lib/world/ball_hull.c lib/physics/constraints/joint_kind.c
-  lib/world/systems/blast.c lib/world/systems/cue.c
-  lib/world/hash.c lib/world/schedule.c lib/world/store.c lib/world/world.c
-  lib/vehicle/vehicle.c lib/world/component.c lib/world/parts.c lib/world/systems/dirt.c
-  PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-Os>)
+list(APPEND set_up_code lib/asset/shape_validate.c lib/asset/travel.c
+  lib/physics/constraints/joint_kind.c lib/physics/constraints/joint_measure.c lib/physics/constraints/joints.c
+  lib/physics/save/restore.c
+  lib/vehicle/chain_layout.c lib/vehicle/layout.c lib/vehicle/settings.c lib/vehicle/vehicle.c
+  lib/world/ball_hull.c lib/world/component.c lib/world/entity.c lib/world/form.c lib/world/hash.c lib/world/parts.c
+  lib/world/schedule.c lib/world/shape_copy.c lib/world/spawn.c lib/world/store.c lib/world/world.c
+  lib/world/systems/action.c lib/world/systems/blast.c lib/world/systems/constraint.c lib/world/systems/cue.c
+  lib/world/systems/dirt.c lib/world/systems/exact.c lib/world/systems/pose.c)
+# Vector arithmetic is smaller in place than GCC reckons, and smaller than the calls to it.
+set(for_size -Os "$<$<C_COMPILER_ID:GNU>:-ftree-slp-vectorize;--param=max-inline-insns-size=6>")
+set_source_files_properties(${set_up_code} PROPERTIES COMPILE_OPTIONS "$<$<CONFIG:Release>:${for_size}>")
 # So is the contact solver for the few x86 processors that lack AVX2.
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   set_source_files_properties(lib/physics/solver/kernel_128.c PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-Os>)

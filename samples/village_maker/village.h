@@ -57,8 +57,10 @@ gr_status village_write_sounds(sample_folder folder);
 // Several octaves of noise, from about -1 to 1.
 static inline float village_noise(uint64_t seed, gr_vec2 uv, uint32_t cells, int octaves) {
     float sum = 0.0f;
+    float weight = 0.8f;
     for (int octave = 0; octave < octaves; octave++) {
-        sum += noise(seed, uv, cells << octave) * 0.7f / (float)(1 + octave * octave * 2 / 3 + octave / 2);
+        sum += noise(seed, uv, cells << octave) * weight;
+        weight *= 0.55f;
     }
     return sum;
 }
