@@ -6,13 +6,17 @@
 
 #include "base/lanes.h"
 
-// One of the two bodies.
+// One of the two bodies. It is filled in with its arm in its own space and its rotation in the world, and
+// the kernel takes it from there.
 typedef struct joint_side {
-    uint32_t slots[GR_LANES];
-    gr_lanes inverse_mass;
-    gr_lanes3x3 axes; // principal axes times inverse root inertia
-    gr_lanes3 arm;    // from the centre to the anchor, and the anchor's frame, as the step began
-    gr_lanes4 frame;
+    union {
+        struct {
+            gr_lanes4 principal;
+            gr_lanes3 inverse_root_inertia;
+        } given;
+        gr_lanes3x3 axes; // the principal ones, times the inverse root inertia
+    };
+    gr_lanes3 arm;      // from the centre to the anchor, as the step began
     gr_lanes3 turn;     // the solver body's, when `rotation` was last brought up to date
     gr_lanes4 rotation; // since the step began
 } joint_side;
@@ -49,10 +53,15 @@ typedef struct joint_drive {
     gr_lanes couplings[GR_MAX_FREE_ROWS][GR_JOINT_ROWS]; // the free rows of K, which the kernel makes
 } joint_drive;
 
-// What comes before `applied` is filled in from the joints, and the kernel makes the rest.
+// From `frames` to `impulses` it is filled in from the joints, and the kernel makes the rest. A plain ball joint has
+// no use for what comes before `sides`, nor a push for what comes before `slots`.
 typedef struct joint_batch {
+    gr_lanes3x3 frame;   // Y, Z and X of A's frame
+    gr_lanes4 frames[2]; // the anchors', as the step began; filled in as the arms are
     joint_side sides[2];
-    gr_lanes3 offset;      // from A's centre to B's
+    gr_lanes3 offset; // from A's centre to B's
+    uint32_t slots[2][GR_LANES];
+    gr_lanes inverse_masses[2];
     gr_lanes strengths[2]; // the linear and angular impulse that it can still take in this step
     gr_lanes length;       // of a rod
     gr_lanes mass_scale;   // of its soft rows
@@ -60,7 +69,6 @@ typedef struct joint_batch {
 
     wrench applied;    // what the solver bodies have of the impulses
     wrench pending;    // what they lack of them, since the rows last turned
-    gr_lanes3x3 frame; // Y, Z and X of A's frame
     joint_row rows[];  // and then any drive
 } joint_batch;
 

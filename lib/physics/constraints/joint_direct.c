@@ -12,8 +12,6 @@ enum { MAX_RELEASE_ROUNDS = 8 };
 // The joints stay in their batches, where these find a member by its offset in a batch of one lane.
 #define IN_BATCH(member) offsetof(joint_batch, member)
 #define IN_ROW(index, member) (IN_BATCH(rows) + (index) * sizeof(joint_row) + offsetof(joint_row, member))
-#define IN_SIDE(side, member) \
-    (IN_BATCH(sides) + (size_t)(side) * sizeof(joint_side) + offsetof(joint_side, member))
 #define IN_LIMIT(row, member) ((row)->limit + offsetof(joint_limit, member))
 
 static float number_at(joint_lane lane, size_t offset) { return *lane_word(lane, offset); }
@@ -51,7 +49,7 @@ static void load_row(gr_direct_row *row, joint_lane lane) {
     row->side = broken ? 0.0f : (float)((impulse > 0.0f) - (impulse < 0.0f));
     row->direction = vector_at(lane, IN_ROW(row->index, direction));
     for (int side = 0; side < 2; side++) {
-        row->inverse_masses[side] = number_at(lane, IN_SIDE(side, inverse_mass));
+        row->inverse_masses[side] = number_at(lane, IN_BATCH(inverse_masses) + (size_t)side * sizeof(float));
         row->turns[side] = gr_splat(0.0f);
         for (uint32_t part = 0; part < row->parts; part++) {
             gr_vec3 turn =
@@ -114,7 +112,7 @@ static gr_vec3 xyz(gr_vec4 a) { return gr_v3(a.x, a.y, a.z); }
 // A kinematic body has a solver body too.
 static float speed_of_side(const gr_solver *solver, const gr_direct_row *row, joint_lane lane, int side) {
     uint32_t slot;
-    memcpy(&slot, lane_word(lane, IN_SIDE(side, slots)), sizeof slot);
+    memcpy(&slot, lane_word(lane, IN_BATCH(slots) + (size_t)side * sizeof slot), sizeof slot);
     const gr_solver_body *body = &solver->solver_bodies.items[slot];
     return gr_dot(row->direction, xyz(body->velocity)) + gr_dot(row->turns[side], xyz(body->spin));
 }

@@ -18,10 +18,10 @@
 
 GR_INLINE motion gather_motion(const void *velocities, const void *spins, size_t stride,
                                const joint_batch *lanes) {
-    return (motion){gr_gather(velocities, stride, lanes->sides[0].slots).v,
-                    gr_gather(spins, stride, lanes->sides[0].slots).v,
-                    gr_gather(velocities, stride, lanes->sides[1].slots).v,
-                    gr_gather(spins, stride, lanes->sides[1].slots).v};
+    return (motion){gr_gather(velocities, stride, lanes->slots[0]).v,
+                    gr_gather(spins, stride, lanes->slots[0]).v,
+                    gr_gather(velocities, stride, lanes->slots[1]).v,
+                    gr_gather(spins, stride, lanes->slots[1]).v};
 }
 
 // `first` is a velocity or a shift in the first of an array of structs, and the angular part follows it.
@@ -33,11 +33,11 @@ __attribute__((noinline)) static void load_joint_motion(const gr_vec4 *first, si
 GR_INLINE void apply_wrench(const joint_batch *lanes, const wrench *impulse, const joint_layout *layout,
                             motion *now) {
     if (layout->moves[0]) {
-        now->velocity_a = gr_wsub_scaled(now->velocity_a, impulse->force, lanes->sides[0].inverse_mass);
+        now->velocity_a = gr_wsub_scaled(now->velocity_a, impulse->force, lanes->inverse_masses[0]);
         now->spin_a = gr_wsub(now->spin_a, impulse->torque_a);
     }
     if (layout->moves[1]) {
-        now->velocity_b = gr_wadd_scaled(now->velocity_b, impulse->force, lanes->sides[1].inverse_mass);
+        now->velocity_b = gr_wadd_scaled(now->velocity_b, impulse->force, lanes->inverse_masses[1]);
         now->spin_b = gr_wadd(now->spin_b, impulse->torque_b);
     }
 }
@@ -65,7 +65,7 @@ static void apply_impulses(const joint_pass *run, joint_batch *lanes, motion *no
     gr_solver_body *bodies = run->solver->solver_bodies.items;
     for (int side = 0; side < 2; side++) {
         if (run->layout.moves[side]) {
-            const uint32_t *slots = lanes->sides[side].slots;
+            const uint32_t *slots = lanes->slots[side];
             SCATTER(bodies, velocity, slots, (gr_lanes4){.v = side ? now->velocity_b : now->velocity_a});
             SCATTER(bodies, spin, slots, (gr_lanes4){.v = side ? now->spin_b : now->spin_a});
         }
@@ -291,11 +291,36 @@ GR_INLINE motion scale_motion(const motion *speeds, float time) {
                     gr_wscale(speeds->velocity_b, t), gr_wscale(speeds->spin_b, t)};
 }
 
+static void spread_lanes(float *to, const void *from, size_t stride, size_t size, uint32_t count) {
+    uint32_t indices[GR_LANES];
+    for (uint32_t i = 0; i < GR_LANES; i++) {
+        indices[i] = GR_MIN(i, count - 1);
+    }
+    for (size_t done = 0; done < size; done += 4 * sizeof(float)) {
+        *(gr_lanes4 *)(to + done / sizeof(float) * GR_LANES) = shared_gather((const char *)from + done, stride, indices);
+    }
+}
+
+// Turns what was filled in for the two sides into the world.
+static void orient_sides(joint_batch *lanes) {
+    for (int i = 0; i < 2; i++) {
+        joint_side *side = &lanes->sides[i];
+        gr_lanes3x3 axes = gr_wmatrix_from_quat(side->given.principal);
+        gr_lanes3 scale = side->given.inverse_root_inertia;
+        side->axes = (gr_lanes3x3){gr_wscale(axes.x, scale.x), gr_wscale(axes.y, scale.y), gr_wscale(axes.z, scale.z)};
+        side->arm = gr_wrotate(side->rotation, side->arm);
+        lanes->frames[i] = renormalized(gr_wquat_mul(side->rotation, lanes->frames[i]));
+        side->turn = gr_lanes3_of(gr_splat(0.0f));
+        side->rotation = (gr_lanes4){side->turn, gr_lanes_of(1.0f)};
+    }
+}
+
 // The rows are first set a substep back, for their drift. Other constraints have begun to warm start the
 // solver bodies, so it takes the velocities from before that.
 static void warm_start_batch(const joint_pass *run, joint_batch *lanes) {
     motion now;
     gr_lanes speeds[GR_JOINT_ROWS];
+    orient_sides(lanes);
     load_joint_motion(&run->solver->coasting.items->velocity, sizeof(gr_coasting), lanes, &now);
     motion travel = scale_motion(&now, -run->substep);
     set_rows(run, lanes, &travel);
@@ -328,9 +353,14 @@ static void relax_joint_batch(const joint_pass *run, joint_batch *lanes) {
         travel.spin_b = gr_wscale(now.spin_b, gr_lanes_of(run->elapsed));
     }
     gr_lanes speeds[GR_JOINT_ROWS];
-    gr_lanes3x3 old_frame = lanes->frame;
+    gr_lanes3x3 old_frame;
+    if (run->layout.locked > 3) {
+        old_frame = lanes->frame;
+    }
     turn_rows(run, lanes, &travel, &now, speeds);
+    if (run->layout.locked > 3) {
     carry_impulses(run, lanes, &old_frame);
+}
     renew_wrench(run, lanes, &lanes->pending);
     solve_and_apply(run, lanes, &now, speeds, false);
 }
@@ -346,7 +376,7 @@ static void for_each_joint_batch(const gr_physics *physics, gr_range blocks, flo
         for (uint32_t done = 0; done < block->count;
              done += GR_LANES, vectors += joint_vectors(&run.layout)) {
             if (physics->solver->row_bytes > GR_CORE_CACHE_BYTES && done + GR_LANES < block->count) {
-                size_t skipped = function == push_joint_batch ? offsetof(joint_batch, strengths) : 0;
+                size_t skipped = function == push_joint_batch ? offsetof(joint_batch, slots) : run.layout.count == 3 ? offsetof(joint_batch, sides) : 0;
                 size_t size = joint_vectors(&run.layout) * sizeof *vectors;
                 for (size_t offset = skipped; offset < size; offset += GR_CACHE_LINE) {
                     __builtin_prefetch((const char *)vectors + size + offset, 1, 2);
@@ -357,8 +387,9 @@ static void for_each_joint_batch(const gr_physics *physics, gr_range blocks, flo
     }
 }
 
-static void warm_start_joints(const gr_physics *physics, gr_range blocks) {
-    for_each_joint_batch(physics, blocks, 0.0f, warm_start_batch);
+static void warm_start_joints(const gr_physics *physics, uint32_t variant, float *batch) {
+    float substep = physics->solver->substep;
+    warm_start_batch(&(joint_pass){layout_of(variant), physics->solver, substep, 1.0f / substep, 0.0f}, (joint_batch *)batch);
 }
 
 static void push_joints(const gr_physics *physics, gr_range blocks) {
@@ -370,4 +401,4 @@ static void relax_joints(const gr_physics *physics, gr_range blocks, float elaps
 }
 
 #define GR_JOINT_KERNEL \
-    { GR_LANES, warm_start_joints, push_joints, relax_joints }
+    { GR_LANES, spread_lanes, warm_start_joints, push_joints, relax_joints }

@@ -1,19 +1,9 @@
-// Moves joints into the lanes of the solver's batches, and their results back. This goes joint by joint,
-// through a batch of one lane, so one copy of the code serves every width.
+// Moves joints into the lanes of the solver's batches, and their results back. Each is first copied into a batch of
+// one lane, so one copy of the code serves every width.
 #define GR_LANES 1
 #include "physics/constraints/joint_batch.h"
 
-enum { JOINTS_AHEAD = 4 };
-
-static void write_lane(joint_lane lane, size_t offset, const void *part, size_t size) {
-    for (uint32_t copy = 0; copy < lane.copies; copy++) {
-        float *word = lane_word(lane, offset) + copy;
-#pragma GCC unroll 4
-        for (size_t done = 0; done < size; done += sizeof(float), word += lane.stride) {
-            memcpy(word, (const char *)part + done, sizeof(float));
-        }
-    }
-}
+enum { JOINTS_AHEAD = 4, MAX_LANES = 16 };
 
 static void read_lane(joint_lane lane, size_t offset, void *part, size_t size) {
     const float *word = lane_word(lane, offset);
@@ -27,21 +17,17 @@ uint32_t gr_joint_batch_vectors(uint32_t variant) {
     return joint_vectors(&layout);
 }
 
-static gr_lanes4 lanes_of_quat(gr_quat q) { return (gr_lanes4){gr_lanes3_of(gr_quat_vector(q)), {q.w}}; }
-
-static joint_side make_side(const gr_physics *physics, const gr_body_joint *joint, int side) {
-    const gr_body *body = gr_jointed_body(physics, joint, side);
-    gr_transform frame = side ? joint->def.frame_b : joint->def.frame_a;
-    gr_mat3 axes = gr_mat3_from_quat(body->principal);
-    gr_vec3 scale = body->inverse_root_inertia;
-    return (joint_side){
-        .slots = {joint->bodies[side] == GR_END ? 0 : gr_slot_of(physics, joint->bodies[side])},
-        .inverse_mass = {body->inverse_mass},
-        .axes = {gr_lanes3_of(gr_scale(axes.x, scale.x)), gr_lanes3_of(gr_scale(axes.y, scale.y)),
-                 gr_lanes3_of(gr_scale(axes.z, scale.z))},
-        .arm = gr_lanes3_of(gr_rotate(body->rotation, gr_sub(frame.position, body->def.mass.center))),
-        .frame = lanes_of_quat(gr_quat_normalize(gr_quat_mul(body->rotation, frame.rotation))),
-        .rotation = lanes_of_quat(gr_quat_identity())};
+static void fill_side(const gr_physics *physics, const gr_body_joint *joint, int index, joint_batch *one) {
+    const gr_body *body = gr_jointed_body(physics, joint, index);
+    const gr_transform *frame = index ? &joint->def.frame_b : &joint->def.frame_a;
+    joint_side *side = &one->sides[index];
+    *side = (joint_side){.arm = gr_lanes3_of(gr_sub(frame->position, body->def.mass.center))};
+    memcpy(&side->given.principal, &body->principal, sizeof(gr_quat));
+    memcpy(&side->given.inverse_root_inertia, &body->inverse_root_inertia, sizeof(gr_vec3));
+    memcpy(&side->rotation, &body->rotation, sizeof(gr_quat));
+    memcpy(&one->frames[index], &frame->rotation, sizeof(gr_quat));
+    one->slots[index][0] = joint->bodies[index] == GR_END ? 0 : gr_slot_of(physics, joint->bodies[index]);
+    one->inverse_masses[index][0] = body->inverse_mass;
 }
 
 static joint_drive make_drive(const gr_body_joint *joint, float h) {
@@ -68,29 +54,23 @@ static joint_drive make_drive(const gr_body_joint *joint, float h) {
     return drive;
 }
 
-static void fill_lane(const gr_physics *physics, const gr_awake_joint *awake, const joint_layout *layout) {
-    gr_body_joint *joint = &gr_joints_of(physics)->items.items[awake->index];
-    joint_lane lane = lane_of(gr_joints_of(physics), awake);
-    float h = physics->solver->substep;
-    joint_batch one;
+static void fill_lane(const gr_physics *physics, const gr_awake_joint *awake, const joint_layout *layout,
+                      joint_batch *one) {
+    const gr_body_joint *joint = &gr_joints_of(physics)->items.items[awake->index];
     const float strengths[] = {joint->def.break_force, joint->def.break_torque};
     for (int i = 0; i < 2; i++) {
-        one.sides[i] = make_side(physics, joint, i);
-        one.strengths[i][0] = strengths[i] > 0.0f ? strengths[i] * physics->dt : FLT_MAX;
+        fill_side(physics, joint, i, one);
+        one->strengths[i][0] = strengths[i] > 0.0f ? strengths[i] * physics->dt : FLT_MAX;
     }
-    one.offset = gr_lanes3_of(
+    one->offset = gr_lanes3_of(
         gr_sub(gr_jointed_body(physics, joint, 1)->center, gr_jointed_body(physics, joint, 0)->center));
-    one.length[0] = layout->count == 1 && !layout->driven ? joint->def.upper : 0.0f;
-    one.mass_scale[0] =
+    one->length[0] = layout->count == 1 && !layout->driven ? joint->def.upper : 0.0f;
+    one->mass_scale[0] =
         awake->direct ? 1.0f - GR_DIRECT_SOFTNESS : physics->solver->joint_softness.mass_scale;
     for (int i = 0; i < GR_JOINT_ROWS; i++) {
-        one.impulses[i][0] = joint->loads.rows[i] * h;
+        one->impulses[i][0] = joint->loads.rows[i] * physics->solver->substep;
     }
-    write_lane(lane, 0, &one, offsetof(joint_batch, applied));
-    if (layout->driven) {
-        joint_drive drive = make_drive(joint, h);
-        write_lane(lane, drive_offset(layout), &drive, offsetof(joint_drive, couplings));
-    }
+    one->applied.force = gr_lanes3_of(gr_splat(0.0f));
 }
 
 // Values at the far ends of what is allowed can overflow together.
@@ -144,32 +124,42 @@ static const gr_awake_joint *joint_in_order(const gr_body_joints *joints, uint32
     return &joints->by_zone.items[joints->order.items[place]];
 }
 
-// The lanes of a batch share out asking for the next one's memory.
-GR_PREFETCHER void prefetch_next_batch(const gr_body_joints *joints, const gr_awake_joint *joint,
-                                       const joint_layout *layout) {
-    uint32_t lanes = joints->kernel->lanes;
-    uint32_t lane = joint->lane % lanes;
-    const float *next =
-        (const float *)joints->batches.items + joint->lane - lane + (size_t)joint_vectors(layout) * lanes;
-    for (size_t word = lane; word < offsetof(joint_batch, applied) / sizeof(float); word += lanes) {
-        __builtin_prefetch(next + word * lanes, 1);
+// A batch is warm started as soon as it is filled, while it is in the nearest cache.
+static void prepare_batch(const gr_physics *physics, gr_joint_block part, uint32_t end) {
+    const gr_body_joints *joints = gr_joints_of(physics);
+    const gr_joint_kernel *kernel = joints->kernel;
+    joint_layout layout = layout_of(part.variant);
+    joint_lane lane = lane_of(joints, joint_in_order(joints, part.first));
+    _Alignas(joint_batch) char ones[MAX_LANES][sizeof(joint_batch)];
+    joint_drive drives[MAX_LANES];
+    for (uint32_t i = 0; i < part.count; i++) {
+        uint32_t later = joint_in_order(joints, GR_MIN(part.first + i + JOINTS_AHEAD, end - 1))->index;
+        gr_prefetch(&joints->items.items[later], sizeof(gr_body_joint));
+        for (size_t word = i; word < joint_vectors(&layout); word += part.count) {
+            __builtin_prefetch(lane.first + word * lane.stride, 1);
+        }
+        const gr_awake_joint *awake = joint_in_order(joints, part.first + i);
+        fill_lane(physics, awake, &layout, (joint_batch *)ones[i]);
+        if (layout.driven) {
+            drives[i] = make_drive(&joints->items.items[awake->index], physics->solver->substep);
+        }
     }
+    size_t first = offsetof(joint_batch, frames);
+    kernel->spread(lane_word(lane, first), ones[0] + first, sizeof *ones, offsetof(joint_batch, applied) - first, part.count);
+    if (layout.driven) {
+        kernel->spread(lane_word(lane, drive_offset(&layout)), drives, sizeof *drives, offsetof(joint_drive, couplings), part.count);
+    }
+    kernel->warm_start(physics, part.variant, lane.first);
 }
 
 void gr_prepare_joints(const gr_physics *physics, uint32_t zone) {
     const gr_body_joints *joints = gr_joints_of(physics);
     for (uint32_t i = joints->zone_blocks[zone].begin; i < joints->zone_blocks[zone].end; i++) {
-        const gr_joint_block *block = &joints->blocks.items[i];
-        joint_layout layout = layout_of(block->variant);
-        for (uint32_t place = block->first, end = place + block->count; place < end; place++) {
-            uint32_t later = joint_in_order(joints, GR_MIN(place + JOINTS_AHEAD, end - 1))->index;
-            gr_prefetch(&joints->items.items[later], sizeof(gr_body_joint));
-            if (place + joints->kernel->lanes < end) {
-                prefetch_next_batch(joints, joint_in_order(joints, place), &layout);
-            }
-            fill_lane(physics, joint_in_order(joints, place), &layout);
+        gr_joint_block part = joints->blocks.items[i];
+        for (uint32_t end = part.first + part.count; part.first < end; part.first += part.count) {
+            part.count = GR_MIN(joints->kernel->lanes, end - part.first);
+            prepare_batch(physics, part, end);
         }
-        joints->kernel->warm_start(physics, (gr_range){i, i + 1});
     }
     gr_factorize_direct_rows(physics, zone);
 }

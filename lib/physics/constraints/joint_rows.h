@@ -53,10 +53,14 @@ GR_INLINE gr_lanes4 with_positive_w(gr_lanes4 q) {
     return (gr_lanes4){gr_wscale(q.v, sign), q.w * sign};
 }
 
+GR_INLINE gr_lanes4 renormalized(gr_lanes4 q) {
+    gr_lanes scale = 1.0f / gr_lanes_sqrt(gr_wdot(q.v, q.v) + q.w * q.w);
+    return (gr_lanes4){gr_wscale(q.v, scale), q.w * scale};
+}
+
 // Where the joint's two halves now are.
 typedef struct joint_pose {
     gr_lanes3 arms[2];
-    gr_lanes4 frames[2];
     gr_lanes3 gap; // from A's anchor to B's
 } joint_pose;
 
@@ -65,13 +69,10 @@ static void follow_bodies(joint_batch *lanes, const motion *travel, joint_pose *
     for (int i = 0; i < 2; i++) {
         joint_side *side = &lanes->sides[i];
         gr_lanes3 turn = i ? travel->spin_b : travel->spin_a;
-        gr_lanes4 q =
-            gr_wquat_mul(rotation_about(gr_wapply(&side->axes, gr_wsub(turn, side->turn))), side->rotation);
-        gr_lanes scale = 1.0f / gr_lanes_sqrt(gr_wdot(q.v, q.v) + q.w * q.w);
-        side->rotation = (gr_lanes4){gr_wscale(q.v, scale), q.w * scale};
+        side->rotation = renormalized(
+            gr_wquat_mul(rotation_about(gr_wapply(&side->axes, gr_wsub(turn, side->turn))), side->rotation));
         side->turn = turn;
         pose->arms[i] = gr_wrotate(side->rotation, side->arm);
-        pose->frames[i] = gr_wquat_mul(side->rotation, side->frame);
     }
     gr_lanes3 offset = gr_wadd(lanes->offset, gr_wsub(travel->velocity_b, travel->velocity_a));
     pose->gap = gr_wadd(offset, gr_wsub(pose->arms[1], pose->arms[0]));
@@ -99,7 +100,7 @@ static void set_linear_rows(const joint_pass *run, joint_batch *lanes, const joi
     // Where the anchors have parted, both bodies take the force at one point, or it would make a couple that
     // speeds up a spinning joint. The point is nearer to the heavier body's anchor.
     gr_lanes share =
-        lanes->sides[0].inverse_mass / (lanes->sides[0].inverse_mass + lanes->sides[1].inverse_mass);
+        lanes->inverse_masses[0] / (lanes->inverse_masses[0] + lanes->inverse_masses[1]);
     gr_lanes3 arm_a = stretch_arm(pose->arms[0], pose->gap, share);
     gr_lanes3 arm_b = stretch_arm(pose->arms[1], pose->gap, share - 1.0f);
     if (layout->type == GR_CONSTRAINT_SLIDER) {
@@ -186,10 +187,14 @@ static void set_rows(const joint_pass *run, joint_batch *lanes, const motion *tr
     joint_pose pose;
     follow_bodies(lanes, travel, &pose);
     if (run->layout.count != 3) {
-        gr_lanes3x3 axes = gr_wmatrix_from_quat(pose.frames[0]);
+        gr_lanes4 anchors[2];
+        for (int i = 0; i < 2; i++) {
+            anchors[i] = gr_wquat_mul(lanes->sides[i].rotation, lanes->frames[i]);
+        }
+        gr_lanes3x3 axes = gr_wmatrix_from_quat(anchors[0]);
         lanes->frame = (gr_lanes3x3){axes.y, axes.z, axes.x};
-        gr_lanes4 to_a = {pose.frames[0].v, -pose.frames[0].w};
-        gr_lanes4 turn = with_positive_w(gr_wquat_mul(to_a, pose.frames[1]));
+        gr_lanes4 to_a = {anchors[0].v, -anchors[0].w};
+        gr_lanes4 turn = with_positive_w(gr_wquat_mul(to_a, anchors[1]));
         set_angular_rows(run, lanes, turn);
         set_linear_rows(run, lanes, &pose);
         if (run->layout.driven) {
@@ -204,7 +209,7 @@ static void set_rows(const joint_pass *run, joint_batch *lanes, const motion *tr
 static void factorize(const joint_pass *run, joint_batch *lanes) {
     const joint_layout *layout = &run->layout;
     joint_row *rows = lanes->rows;
-    gr_lanes inverse_mass = lanes->sides[0].inverse_mass + lanes->sides[1].inverse_mass;
+    gr_lanes inverse_mass = lanes->inverse_masses[0] + lanes->inverse_masses[1];
     for (uint32_t i = 0; i < layout->count; i++) {
         gr_lanes scaled[GR_JOINT_ROWS]; // L times D
         for (uint32_t j = 0; j <= i; j++) {
