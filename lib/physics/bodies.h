@@ -24,12 +24,6 @@ void gr_derive_body(gr_body *body);
 // Moves the shape's origin and the axes of inertia to where `center` and `rotation` put them.
 void gr_follow_center(gr_body *body);
 
-// Gives a body a new box, good for a few steps, if its own will not do for the next or has grown far too
-// large.
-bool gr_renew_box(gr_body *body, float dt);
-// The same for a body that is not static, given the box that just holds its shape.
-bool gr_renew_box_around(gr_body *body, gr_aabb tight, float dt);
-
 // NULL for a body with no shape.
 gr_dynamic_tree *gr_tree_of_body(gr_physics *physics, const gr_body *body);
 
@@ -38,6 +32,15 @@ static inline void gr_mark_new_box(gr_physics *physics, uint32_t index) {
     gr_set_add(&physics->new_boxes, index);
     gr_note_extent(physics, index);
 }
+
+// boxes.c
+
+// A body that escaped had gone well outside its old box.
+typedef enum gr_box_change { GR_BOX_KEPT, GR_BOX_RENEWED, GR_BOX_ESCAPED } gr_box_change;
+
+// Gives a body a new box, good for a few steps, if its own will not do for the next or has grown far too
+// large.
+gr_box_change gr_renew_box(gr_body *body, float dt);
 
 // compounds.c
 

@@ -7,10 +7,6 @@
 #include "physics/contacts/pairs.h"
 #include "physics/inertia.h"
 
-// A new box allows for this many steps at the present velocity, and this many contact margins all round.
-#define STEPS_AHEAD 3.0f
-#define AMPLE_MARGINS 3.0f
-
 #define MAX_FRICTION 1e3f
 #define MAX_DAMPING 1e6f
 #define MAX_GRAVITY_SCALE 1e3f
@@ -153,41 +149,6 @@ void gr_derive_body(gr_body *body) {
 void gr_follow_center(gr_body *body) {
     body->position = gr_sub(body->center, gr_rotate(body->rotation, body->def.mass.center));
     body->principal = gr_quat_mul(body->rotation, body->local_principal);
-}
-
-static gr_aabb stretch_box(gr_aabb box, gr_vec3 travel, float margin) {
-    box.min = gr_add(box.min, gr_min3(travel, gr_splat(0.0f)));
-    box.max = gr_add(box.max, gr_max3(travel, gr_splat(0.0f)));
-    return gr_aabb_grow(box, margin);
-}
-
-bool gr_renew_box(gr_body *body, float dt) {
-    gr_transform at = gr_transform_of_body(body);
-    if (body->motion == GR_STATIC) {
-        body->box = gr_shape_aabb(&body->def.shape, at);
-        return true;
-    }
-    return gr_renew_box_around(body, gr_shape_roomy_aabb(&body->def.shape, at), dt);
-}
-
-bool gr_renew_box_around(gr_body *body, gr_aabb tight, float dt) {
-    gr_vec3 limit = gr_splat(gr_lookahead(body));
-    gr_vec3 travel = gr_max3(gr_min3(gr_scale(body->velocity, dt), limit), gr_neg(limit));
-    float margin = gr_contact_margin(body);
-    // A body that would outrun even an ample box in one step gains only pairs by it.
-    bool outruns = !gr_is_within(gr_scale(body->velocity, dt), (STEPS_AHEAD - 1.0f) * limit.x);
-    float steps = outruns ? 1.0f : STEPS_AHEAD;
-    gr_aabb ample = stretch_box(tight, gr_scale(travel, steps), AMPLE_MARGINS * margin);
-    float excess = AMPLE_MARGINS * margin + steps * gr_largest(gr_abs(travel));
-    gr_aabb needed = stretch_box(tight, travel, margin);
-    bool renewed =
-        !gr_aabb_contains(body->box, needed) || !gr_aabb_contains(gr_aabb_grow(ample, excess), body->box);
-    body->box = renewed ? ample : body->box;
-    body->box_room =
-        gr_is_within(travel, margin)
-            ? gr_smallest(gr_min3(gr_sub(needed.min, body->box.min), gr_sub(body->box.max, needed.max)))
-            : 0.0f;
-    return renewed;
 }
 
 static gr_dynamic_tree *tree_for(gr_physics *physics, const gr_body_def *def) {
@@ -375,7 +336,7 @@ gr_status gr_body_repose(gr_physics *physics, gr_body_id body, gr_error *error) 
     for (uint32_t link = found->first_link; link != GR_END; link = physics->links.items[link].next) {
         physics->pairs.items[link / 2].slack = 0.0f;
     }
-    if (gr_renew_box(found, physics->dt)) {
+    if (gr_renew_box(found, physics->dt) != GR_BOX_KEPT) {
         gr_dynamic_tree_move(gr_tree_of_body(physics, found), body.index, found->box);
         gr_mark_new_box(physics, body.index);
     }

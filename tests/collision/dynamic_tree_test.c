@@ -11,6 +11,23 @@ static bool count_visit(void *visits, uint32_t item) {
     return true;
 }
 
+static void count_pair(void *visits, uint32_t a, uint32_t b) {
+    count_visit(visits, a);
+    count_visit(visits, b);
+}
+
+static void check_pairs(const gr_dynamic_tree *tree, const gr_aabb *boxes, const bool *present) {
+    uint32_t visits[ITEMS] = {0};
+    gr_dynamic_tree_pairs(tree, 0, tree->nodes.count, count_pair, visits);
+    for (uint32_t i = 0; i < ITEMS; i++) {
+        uint32_t partners = 0;
+        for (uint32_t j = 0; j < ITEMS; j++) {
+            partners += i != j && present[i] && present[j] && gr_aabb_overlaps(boxes[i], boxes[j]);
+        }
+        assert_int_equal(visits[i], partners);
+    }
+}
+
 static gr_aabb random_box(gr_random *random, gr_vec3 near, float reach) {
     gr_vec3 center = gr_add(near, gr_random_point(random, reach));
     return gr_aabb_around(center, gr_abs(gr_random_point(random, 2.0f)));
@@ -45,6 +62,9 @@ static void check_against_list(int changes_per_search) {
             for (uint32_t i = 0; i < ITEMS; i++) {
                 assert_int_equal(visits[i], present[i] && gr_aabb_overlaps(query, boxes[i]));
             }
+        }
+        if (change % 2100 == 0) {
+            check_pairs(&tree, boxes, present);
         }
     }
     gr_release_dynamic_tree(NULL, &tree);

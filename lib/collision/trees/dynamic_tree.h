@@ -48,6 +48,16 @@ typedef bool gr_item_visitor(void *context, uint32_t item);
 // Both searches return false if the visitor ended them.
 bool gr_dynamic_tree_overlap(const gr_dynamic_tree *tree, gr_aabb box, gr_item_visitor *visit, void *context);
 
+// Visits each two items that overlap, once. It is quicker than a search for each once a third of them would
+// search. The tree must be settled. The work comes in `nodes.count` parts, and this does a range of those.
+typedef void gr_pair_visitor(void *context, uint32_t a, uint32_t b);
+void gr_dynamic_tree_pairs(const gr_dynamic_tree *tree, uint32_t begin, uint32_t end, gr_pair_visitor *visit,
+                           void *context);
+
+static inline bool gr_prefers_all_pairs(const gr_dynamic_tree *tree, uint32_t searchers) {
+    return searchers > tree->item_count / 3;
+}
+
 // Visits what a box meets as it slides, nearest first more or less. The visitor may lower `*max_fraction`.
 bool gr_dynamic_tree_sweep4(const gr_dynamic_tree *tree, gr_float4 low, gr_float4 high, gr_float4 way,
                             const float *max_fraction, gr_item_visitor *visit, void *context);

@@ -6,7 +6,7 @@
 #define GR_LANES 4
 #include "base/lanes.h"
 
-enum { ROOT = 0, SLOTS = 4 };
+enum { ROOT = 0, SLOTS = 4, ALL_SLOTS = 15 };
 
 // A change wears more the more it can unbalance the tree.
 enum { MOVE_WEAR = 1, JUMP_WEAR = 2, INSERT_WEAR = 64, WEAR_PER_LEAF = 32, WEAR_ALLOWANCE = 32 };
@@ -85,6 +85,7 @@ static inline uint32_t take_node(gr_dynamic_tree *tree) {
 }
 
 static inline void drop_node(gr_dynamic_tree *tree, uint32_t index) {
+    clear_node(&tree->nodes.items[index], 0);
     tree->nodes.items[index].place = tree->first_unused_node;
     tree->first_unused_node = index;
 }

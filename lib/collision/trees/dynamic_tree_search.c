@@ -36,6 +36,44 @@ bool gr_dynamic_tree_overlap(const gr_dynamic_tree *tree, gr_aabb box, gr_item_v
     return tree->nodes.count == 0 || overlap_node(&search, search.nodes);
 }
 
+typedef struct pair_search {
+    const tree_node *nodes;
+    gr_pair_visitor *visit;
+    void *context;
+} pair_search;
+
+// Pairs what is in one slot of a node with what is in some slots of another. Two subtrees are opened in turn.
+static void pair_slot(const pair_search *search, const tree_node *node, int slot, const tree_node *other,
+                      uint32_t slots) {
+    gr_aabb box = slot_box(node, (uint32_t)slot);
+    gr_lanes3 min = gr_lanes3_of(box.min);
+    gr_lanes3 max = gr_lanes3_of(box.max);
+    uint32_t child = node->children[slot];
+    for (slots &= overlapping_slots(other, &min, &max); slots; slots &= slots - 1) {
+        int met = __builtin_ctz(slots);
+        uint32_t others_child = other->children[met];
+        if (child & others_child & LEAF) {
+            search->visit(search->context, child & ~LEAF, others_child & ~LEAF);
+        } else if (child & LEAF) {
+            pair_slot(search, node, slot, &search->nodes[others_child], ALL_SLOTS);
+        } else {
+            pair_slot(search, other, met, &search->nodes[child], ALL_SLOTS);
+        }
+    }
+}
+
+// Two items are found from the lowest node that holds both.
+void gr_dynamic_tree_pairs(const gr_dynamic_tree *tree, uint32_t begin, uint32_t end, gr_pair_visitor *visit,
+                           void *context) {
+    assert(!tree->unsettled && end <= tree->nodes.count);
+    pair_search search = {tree->nodes.items, visit, context};
+    for (const tree_node *node = search.nodes + begin; node < search.nodes + end; node++) {
+        for (int slot = 1; slot < SLOTS; slot++) {
+            pair_slot(&search, node, slot, node, (1u << slot) - 1);
+        }
+    }
+}
+
 typedef struct tree_sweep {
     const tree_node *nodes;
     struct sweep_axis {

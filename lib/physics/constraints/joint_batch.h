@@ -53,8 +53,8 @@ typedef struct joint_drive {
     gr_lanes couplings[GR_MAX_FREE_ROWS][GR_JOINT_ROWS]; // the free rows of K, which the kernel makes
 } joint_drive;
 
-// From `frames` to `impulses` it is filled in from the joints, and the kernel makes the rest. A plain ball joint has
-// no use for what comes before `sides`, nor a push for what comes before `slots`.
+// From `frames` to `impulses` it is filled in from the joints, and the kernel makes the rest. A plain ball
+// joint has no use for what comes before `sides`, nor a push for what comes before `slots`.
 typedef struct joint_batch {
     gr_lanes3x3 frame;   // Y, Z and X of A's frame
     gr_lanes4 frames[2]; // the anchors', as the step began; filled in as the arms are
@@ -67,9 +67,9 @@ typedef struct joint_batch {
     gr_lanes mass_scale;   // of its soft rows
     gr_lanes impulses[GR_JOINT_ROWS];
 
-    wrench applied;    // what the solver bodies have of the impulses
-    wrench pending;    // what they lack of them, since the rows last turned
-    joint_row rows[];  // and then any drive
+    wrench applied;   // what the solver bodies have of the impulses
+    wrench pending;   // what they lack of them, since the rows last turned
+    joint_row rows[]; // and then any drive
 } joint_batch;
 
 // Which rows a variant has. Those from `first_linear` are linear, up to three of them.

@@ -107,14 +107,13 @@ void gr_factorize_direct_rows(const gr_physics *physics, uint32_t zone) {
     factorize(joints, joints->zone_rows[zone]);
 }
 
-static gr_vec3 xyz(gr_vec4 a) { return gr_v3(a.x, a.y, a.z); }
-
 // A kinematic body has a solver body too.
 static float speed_of_side(const gr_solver *solver, const gr_direct_row *row, joint_lane lane, int side) {
     uint32_t slot;
     memcpy(&slot, lane_word(lane, IN_BATCH(slots) + (size_t)side * sizeof slot), sizeof slot);
     const gr_solver_body *body = &solver->solver_bodies.items[slot];
-    return gr_dot(row->direction, xyz(body->velocity)) + gr_dot(row->turns[side], xyz(body->spin));
+    return gr_dot(row->direction, gr_vec3_of(body->velocity)) +
+           gr_dot(row->turns[side], gr_vec3_of(body->spin));
 }
 
 // How far a row's speed is from the one that the pass is after.
@@ -159,10 +158,6 @@ static void substitute(const gr_physics *physics, gr_range range, bool pushing) 
     }
 }
 
-static void add_to(gr_vec4 *sum, gr_vec3 v, float scale) {
-    *sum = (gr_vec4){sum->x + v.x * scale, sum->y + v.y * scale, sum->z + v.z * scale, 0.0f};
-}
-
 // To the joint's batch, and to its solver bodies.
 static void apply_change(const gr_physics *physics, const gr_direct_row *row, float change) {
     joint_lane lane = lane_of_row(gr_joints_of(physics), row);
@@ -181,8 +176,9 @@ static void apply_change(const gr_physics *physics, const gr_direct_row *row, fl
     for (int side = 0; side < 2; side++) {
         gr_solver_body *body = &physics->solver->solver_bodies.items[row->slots[side]];
         if (row->slots[side]) {
-            add_to(&body->velocity, row->direction, (side ? change : -change) * row->inverse_masses[side]);
-            add_to(&body->spin, row->turns[side], side ? change : -change);
+            body->velocity +=
+                gr_float4_of(row->direction) * ((side ? change : -change) * row->inverse_masses[side]);
+            body->spin += gr_float4_of(row->turns[side]) * (side ? change : -change);
         }
     }
 }

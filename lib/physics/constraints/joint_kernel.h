@@ -18,14 +18,13 @@
 
 GR_INLINE motion gather_motion(const void *velocities, const void *spins, size_t stride,
                                const joint_batch *lanes) {
-    return (motion){gr_gather(velocities, stride, lanes->slots[0]).v,
-                    gr_gather(spins, stride, lanes->slots[0]).v,
-                    gr_gather(velocities, stride, lanes->slots[1]).v,
-                    gr_gather(spins, stride, lanes->slots[1]).v};
+    return (motion){
+        gr_gather(velocities, stride, lanes->slots[0]).v, gr_gather(spins, stride, lanes->slots[0]).v,
+        gr_gather(velocities, stride, lanes->slots[1]).v, gr_gather(spins, stride, lanes->slots[1]).v};
 }
 
 // `first` is a velocity or a shift in the first of an array of structs, and the angular part follows it.
-__attribute__((noinline)) static void load_joint_motion(const gr_vec4 *first, size_t stride,
+__attribute__((noinline)) static void load_joint_motion(const gr_float4 *first, size_t stride,
                                                         const joint_batch *lanes, motion *now) {
     *now = gather_motion(first, first + 1, stride, lanes);
 }
@@ -297,7 +296,8 @@ static void spread_lanes(float *to, const void *from, size_t stride, size_t size
         indices[i] = GR_MIN(i, count - 1);
     }
     for (size_t done = 0; done < size; done += 4 * sizeof(float)) {
-        *(gr_lanes4 *)(to + done / sizeof(float) * GR_LANES) = shared_gather((const char *)from + done, stride, indices);
+        *(gr_lanes4 *)(to + done / sizeof(float) * GR_LANES) =
+            shared_gather((const char *)from + done, stride, indices);
     }
 }
 
@@ -307,7 +307,8 @@ static void orient_sides(joint_batch *lanes) {
         joint_side *side = &lanes->sides[i];
         gr_lanes3x3 axes = gr_wmatrix_from_quat(side->given.principal);
         gr_lanes3 scale = side->given.inverse_root_inertia;
-        side->axes = (gr_lanes3x3){gr_wscale(axes.x, scale.x), gr_wscale(axes.y, scale.y), gr_wscale(axes.z, scale.z)};
+        side->axes =
+            (gr_lanes3x3){gr_wscale(axes.x, scale.x), gr_wscale(axes.y, scale.y), gr_wscale(axes.z, scale.z)};
         side->arm = gr_wrotate(side->rotation, side->arm);
         lanes->frames[i] = renormalized(gr_wquat_mul(side->rotation, lanes->frames[i]));
         side->turn = gr_lanes3_of(gr_splat(0.0f));
@@ -359,8 +360,8 @@ static void relax_joint_batch(const joint_pass *run, joint_batch *lanes) {
     }
     turn_rows(run, lanes, &travel, &now, speeds);
     if (run->layout.locked > 3) {
-    carry_impulses(run, lanes, &old_frame);
-}
+        carry_impulses(run, lanes, &old_frame);
+    }
     renew_wrench(run, lanes, &lanes->pending);
     solve_and_apply(run, lanes, &now, speeds, false);
 }
@@ -376,7 +377,9 @@ static void for_each_joint_batch(const gr_physics *physics, gr_range blocks, flo
         for (uint32_t done = 0; done < block->count;
              done += GR_LANES, vectors += joint_vectors(&run.layout)) {
             if (physics->solver->row_bytes > GR_CORE_CACHE_BYTES && done + GR_LANES < block->count) {
-                size_t skipped = function == push_joint_batch ? offsetof(joint_batch, slots) : run.layout.count == 3 ? offsetof(joint_batch, sides) : 0;
+                size_t skipped = function == push_joint_batch ? offsetof(joint_batch, slots)
+                                 : run.layout.count == 3      ? offsetof(joint_batch, sides)
+                                                              : 0;
                 size_t size = joint_vectors(&run.layout) * sizeof *vectors;
                 for (size_t offset = skipped; offset < size; offset += GR_CACHE_LINE) {
                     __builtin_prefetch((const char *)vectors + size + offset, 1, 2);
@@ -389,7 +392,8 @@ static void for_each_joint_batch(const gr_physics *physics, gr_range blocks, flo
 
 static void warm_start_joints(const gr_physics *physics, uint32_t variant, float *batch) {
     float substep = physics->solver->substep;
-    warm_start_batch(&(joint_pass){layout_of(variant), physics->solver, substep, 1.0f / substep, 0.0f}, (joint_batch *)batch);
+    warm_start_batch(&(joint_pass){layout_of(variant), physics->solver, substep, 1.0f / substep, 0.0f},
+                     (joint_batch *)batch);
 }
 
 static void push_joints(const gr_physics *physics, gr_range blocks) {

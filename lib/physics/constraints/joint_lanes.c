@@ -1,5 +1,5 @@
-// Moves joints into the lanes of the solver's batches, and their results back. Each is first copied into a batch of
-// one lane, so one copy of the code serves every width.
+// Moves joints into the lanes of the solver's batches, and their results back. Each is first copied into a
+// batch of one lane, so one copy of the code serves every width.
 #define GR_LANES 1
 #include "physics/constraints/joint_batch.h"
 
@@ -145,9 +145,11 @@ static void prepare_batch(const gr_physics *physics, gr_joint_block part, uint32
         }
     }
     size_t first = offsetof(joint_batch, frames);
-    kernel->spread(lane_word(lane, first), ones[0] + first, sizeof *ones, offsetof(joint_batch, applied) - first, part.count);
+    kernel->spread(lane_word(lane, first), ones[0] + first, sizeof *ones,
+                   offsetof(joint_batch, applied) - first, part.count);
     if (layout.driven) {
-        kernel->spread(lane_word(lane, drive_offset(&layout)), drives, sizeof *drives, offsetof(joint_drive, couplings), part.count);
+        kernel->spread(lane_word(lane, drive_offset(&layout)), drives, sizeof *drives,
+                       offsetof(joint_drive, couplings), part.count);
     }
     kernel->warm_start(physics, part.variant, lane.first);
 }

@@ -99,8 +99,7 @@ static void set_linear_rows(const joint_pass *run, joint_batch *lanes, const joi
     gr_lanes3 directions[3] = {{one, zero, zero}, {zero, one, zero}, {zero, zero, one}};
     // Where the anchors have parted, both bodies take the force at one point, or it would make a couple that
     // speeds up a spinning joint. The point is nearer to the heavier body's anchor.
-    gr_lanes share =
-        lanes->inverse_masses[0] / (lanes->inverse_masses[0] + lanes->inverse_masses[1]);
+    gr_lanes share = lanes->inverse_masses[0] / (lanes->inverse_masses[0] + lanes->inverse_masses[1]);
     gr_lanes3 arm_a = stretch_arm(pose->arms[0], pose->gap, share);
     gr_lanes3 arm_b = stretch_arm(pose->arms[1], pose->gap, share - 1.0f);
     if (layout->type == GR_CONSTRAINT_SLIDER) {

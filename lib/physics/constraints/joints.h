@@ -92,8 +92,8 @@ typedef struct gr_joint_block {
 // The passes over blocks, compiled for one SIMD width.
 typedef struct gr_joint_kernel {
     uint32_t lanes;
-    // Puts `size` bytes, rounded up to four floats, from each of `count` structs into lanes. The last fills any
-    // that are left.
+    // Puts `size` bytes, rounded up to four floats, from each of `count` structs into lanes. The last fills
+    // any that are left.
     void (*spread)(float *to, const void *from, size_t stride, size_t size, uint32_t count);
     void (*warm_start)(const gr_physics *physics, uint32_t variant, float *batch);
     void (*push)(const gr_physics *physics, gr_range blocks);

@@ -9,7 +9,7 @@
 
 #include <stdatomic.h>
 
-enum { BODIES_PER_PIECE = 32 };
+enum { BODIES_PER_PIECE = 32, NODES_PER_PIECE = 64 };
 
 // Most of this is waiting for memory, so it asks ahead: for so many bodies or pairs, and so many keys at
 // once.
@@ -18,6 +18,7 @@ enum { AHEAD = 4, KEYS_AT_ONCE = 64 };
 typedef struct pair_search {
     gr_physics *physics;
     float sensor_trail; // the longest, on any axis
+    bool all_pairs;     // of the moving tree are sought at once
     atomic_uint found;  // may pass the room in `found_pairs`
 } pair_search;
 
@@ -64,6 +65,23 @@ static bool consider(void *context, uint32_t other) {
     return true;
 }
 
+static void consider_pair(void *context, uint32_t a, uint32_t b) {
+    body_search *search = context;
+    const gr_index_set *new_boxes = &search->shared->physics->new_boxes;
+    if (gr_set_has(new_boxes, a) || gr_set_has(new_boxes, b)) {
+        search->index = a;
+        add_key(search, b);
+    }
+}
+
+static void search_all_pairs(void *context, uint32_t begin, uint32_t end) {
+    body_search search;
+    search.shared = context;
+    search.key_count = 0;
+    gr_dynamic_tree_pairs(&search.shared->physics->moving_tree, begin, end, consider_pair, &search);
+    keep_new_keys(&search);
+}
+
 // The sensors along a fast body's trail, or the bodies along a fast sensor's. Two bodies may both find such a
 // pair.
 static bool consider_passed(void *context, uint32_t other) {
@@ -105,7 +123,9 @@ static void search_trees(void *context, uint32_t begin, uint32_t end) {
             &physics->bodies.items[physics->new_box_list.items[GR_MIN(i + AHEAD, end - 1)]].box);
         search.index = physics->new_box_list.items[i];
         const gr_body *body = &physics->bodies.items[search.index];
-        gr_dynamic_tree_overlap(&physics->moving_tree, body->box, consider, &search);
+        if (body->motion == GR_STATIC || !search.shared->all_pairs) {
+            gr_dynamic_tree_overlap(&physics->moving_tree, body->box, consider, &search);
+        }
         if (body->motion != GR_STATIC) {
             gr_dynamic_tree_overlap(&physics->static_tree, body->box, consider, &search);
         }
@@ -171,7 +191,12 @@ bool gr_find_pairs(gr_physics *physics) {
         if (!gr_array_reserve(allocator, &physics->found_pairs, found)) {
             return false;
         }
-        pair_search search = {.physics = physics, .sensor_trail = longest_sensor_trail(physics)};
+        pair_search search = {.physics = physics,
+                              .sensor_trail = longest_sensor_trail(physics),
+                              .all_pairs =
+                                  gr_prefers_all_pairs(&physics->moving_tree, physics->new_box_list.count)};
+        gr_run_range(&physics->def.tasks, search_all_pairs,
+                     search.all_pairs ? physics->moving_tree.nodes.count : 0, NODES_PER_PIECE, &search);
         gr_run_range(&physics->def.tasks, search_trees, physics->new_box_list.count, BODIES_PER_PIECE,
                      &search);
         found = atomic_load(&search.found);

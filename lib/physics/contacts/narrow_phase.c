@@ -52,19 +52,25 @@ static bool contacts_still_hold(const gr_pair *pair, const gr_body *a, const gr_
 
 // A gap that B's bounding ball has from A, or less than `margin`. A level's ball holds all that is in it, so
 // a body in flight over a mesh asks the mesh's tree.
-static float gap_to_ball(const gr_physics *physics, const gr_pair *pair, const relative_pose *now,
-                         float margin) {
-    enum { STEPS_AHEAD = 16 };
+static float gap_to_ball(const gr_physics *physics, gr_pair *pair, const relative_pose *now, float margin) {
+    enum { STEPS_AHEAD = 16, STEPS_TO_WAIT = 4 };
     const gr_body *a = &physics->bodies.items[pair->a];
     const gr_body *b = &physics->bodies.items[pair->b];
     float gap = gr_length(now->at.position) - a->reach - b->reach;
     if (a->shape_type != GR_SHAPE_MESH || gap > margin || pair->first_contact != GR_END) {
         return gap;
     }
+    // A mesh has no axis to cache, so that counts the steps for which a body too near it does not ask again.
+    if (pair->cache.index_a > 0) {
+        pair->cache.index_a--;
+        return gap;
+    }
     float travel = gr_distance(a->velocity, b->velocity) * physics->dt + margin;
     float least = b->reach + margin;
-    return gr_mesh_clearance(a->def.shape.mesh, now->at.position, least, least + STEPS_AHEAD * travel) -
-           b->reach;
+    gap = gr_mesh_clearance(a->def.shape.mesh, now->at.position, least, least + STEPS_AHEAD * travel) -
+          b->reach;
+    pair->cache.index_a = gap < 2.0f * margin ? STEPS_TO_WAIT : 0;
+    return gap;
 }
 
 // A body that bounces looks ahead on all sides, but it is mostly leaving a surface or flying along it. If its

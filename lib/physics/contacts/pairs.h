@@ -41,8 +41,10 @@ static inline gr_transform gr_relative_pose(const gr_body *a, const gr_body *b) 
 
 // How far B's surface may have moved in A's frame since the pair's contacts were found.
 static inline float gr_pair_strayed(const gr_pair *pair, const gr_body *b, gr_transform pose) {
-    return gr_distance(pose.position, pair->offset) +
-           gr_chord_between(pair->turn, pose.rotation) * b->turn_reach;
+    float shift = gr_distance(pose.position, pair->offset);
+    return gr_quat_dot(pair->turn, pair->turn) > 0.0f
+               ? shift + gr_chord_between(pair->turn, pose.rotation) * b->turn_reach
+               : shift;
 }
 
 static inline void gr_report_on(const gr_physics *physics, const gr_pair *pair, bool fresh,

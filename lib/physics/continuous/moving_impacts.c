@@ -160,7 +160,6 @@ static void test_pairs(void *context, uint32_t begin, uint32_t end) {
 typedef struct path_search {
     impact_round *round;
     uint32_t index;
-    const gr_travel *travel;
 } path_search;
 
 // Whether two balls that slide come within their radii of each other.
@@ -172,22 +171,43 @@ static bool pass_close(const gr_travel *a, const gr_travel *b) {
     return gr_length_squared(gr_add_scaled(start, way, nearest)) <= reach * reach;
 }
 
+// The first is a searcher.
+static void consider_bodies(impact_round *round, uint32_t index, uint32_t other) {
+    const gr_physics *physics = round->physics;
+    const gr_body *bodies = physics->bodies.items;
+    if ((!gr_slot_of(physics, other) || pass_close(travel_of(physics, index), travel_of(physics, other))) &&
+        !bodies[other].def.sensor && gr_bodies_may_meet(&bodies[index], &bodies[other]) &&
+        !(round->number == 0 && gr_pair_exists(physics, gr_pair_key(index, other))) &&
+        !gr_constraints_keep_apart(physics, index, other)) {
+        test_bodies(round, index, other);
+    }
+}
+
+static bool searches(const gr_physics *physics, uint32_t index) {
+    return physics->solver->flags.items[gr_slot_of(physics, index)] & GR_SEARCHES;
+}
+
+// When both bodies search, only the one with the higher index tests them.
 static bool consider_neighbour(void *context, uint32_t other) {
     const path_search *search = context;
-    const gr_physics *physics = search->round->physics;
-    uint32_t slot = gr_slot_of(physics, other);
-    // When both bodies search, only the one with the higher index tests them.
-    if (slot && ((other >= search->index && physics->solver->flags.items[slot] & GR_SEARCHES) ||
-                 !pass_close(search->travel, &physics->solver->travels.items[slot]))) {
-        return true;
-    }
-    const gr_body *bodies = physics->bodies.items;
-    if (!bodies[other].def.sensor && gr_bodies_may_meet(&bodies[search->index], &bodies[other]) &&
-        !(search->round->number == 0 && gr_pair_exists(physics, gr_pair_key(search->index, other))) &&
-        !gr_constraints_keep_apart(physics, search->index, other)) {
-        test_bodies(search->round, search->index, other);
+    if (other < search->index || !searches(search->round->physics, other)) {
+        consider_bodies(search->round, search->index, other);
     }
     return true;
+}
+
+static void consider_pair(void *context, uint32_t a, uint32_t b) {
+    impact_round *round = context;
+    if (searches(round->physics, a)) {
+        consider_bodies(round, a, b);
+    } else if (searches(round->physics, b)) {
+        consider_bodies(round, b, a);
+    }
+}
+
+static void search_all_paths(void *context, uint32_t begin, uint32_t end) {
+    const impact_round *round = context;
+    gr_dynamic_tree_pairs(&round->physics->moving_tree, begin, end, consider_pair, context);
 }
 
 static gr_aabb box_of_path(const gr_travel *travel) {
@@ -202,9 +222,9 @@ static void search_paths(void *context, uint32_t begin, uint32_t end) {
     const gr_physics *physics = round->physics;
     for (uint32_t i = begin; i < end; i++) {
         uint32_t index = physics->solver->searchers.items[i];
-        path_search search = {round, index, travel_of(physics, index)};
-        gr_dynamic_tree_overlap(&physics->moving_tree, box_of_path(search.travel), consider_neighbour,
-                                &search);
+        path_search search = {round, index};
+        gr_dynamic_tree_overlap(&physics->moving_tree, box_of_path(travel_of(physics, index)),
+                                consider_neighbour, &search);
     }
 }
 
@@ -334,7 +354,11 @@ static void run_round(gr_physics *physics, int number) {
     gr_dynamic_tree_move_many(&physics->moving_tree, solver->searchers.items, solver->searchers.count,
                               searched_box, physics);
     gr_run_range(tasks, test_pairs, number == 0 ? physics->reports.count : 0, PAIRS_PER_PIECE, &round);
-    gr_run_range(tasks, search_paths, solver->searchers.count, BODIES_PER_PIECE, &round);
+    if (gr_prefers_all_pairs(&physics->moving_tree, solver->searchers.count)) {
+        gr_run_range(tasks, search_all_paths, physics->moving_tree.nodes.count, BODIES_PER_PIECE, &round);
+    } else {
+        gr_run_range(tasks, search_paths, solver->searchers.count, BODIES_PER_PIECE, &round);
+    }
     while (solver->searchers.count > 0) {
         uint32_t index = solver->searchers.items[--solver->searchers.count];
         solver->flags.items[gr_slot_of(physics, index)] &= (uint8_t)~GR_SEARCHES;

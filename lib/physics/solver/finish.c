@@ -1,7 +1,6 @@
 // The solver's last pass: moves each body to where its solver body has gone, and sees whether it is still.
 #include "physics/solver/integrate.h"
 
-#include "asset/shapes.h"
 #include "physics/bodies.h"
 #include "physics/continuous/continuous.h"
 #include "physics/inertia.h"
@@ -17,7 +16,8 @@ static float max_spin(const gr_physics *physics, const gr_body *body, uint32_t s
         solver->flags.items[slot] & GR_JOINTED) {
         return 2.0f * GR_MAX_SPEED;
     }
-    float gain = gr_length(gr_mul(xyz(solver->coasting.items[slot].spin_gain), body->inverse_root_inertia));
+    float gain =
+        gr_length(gr_mul(gr_vec3_of(solver->coasting.items[slot].spin_gain), body->inverse_root_inertia));
     float own = gr_length(body->spin) + gain * (float)physics->def.substeps;
     return gr_min(gr_max(MAX_TURN / physics->dt, 1.001f * own), 2.0f * GR_MAX_SPEED);
 }
@@ -53,9 +53,9 @@ static gr_quat turn_body(const gr_physics *physics, gr_body *body, uint32_t slot
 static bool move_body(const gr_physics *physics, gr_body *body, uint32_t slot) {
     const gr_solver_body *solver_body = &physics->solver->solver_bodies.items[slot];
     float dt = physics->dt;
-    gr_vec3 shift = limit_length(xyz(solver_body->shift), 2.0f * GR_MAX_SPEED * dt);
-    gr_vec3 turn = gr_mul(xyz(solver_body->turn), body->inverse_root_inertia);
-    gr_vec3 spin = gr_mul(xyz(solver_body->spin), body->inverse_root_inertia);
+    gr_vec3 shift = limit_length(gr_vec3_of(solver_body->shift), 2.0f * GR_MAX_SPEED * dt);
+    gr_vec3 turn = gr_mul(gr_vec3_of(solver_body->turn), body->inverse_root_inertia);
+    gr_vec3 spin = gr_mul(gr_vec3_of(solver_body->spin), body->inverse_root_inertia);
     if (gr_max(gr_length_squared(turn), gr_length_squared(spin) * dt * dt) >
         gr_min(MAX_TURN * MAX_TURN, GR_MAX_SPEED * GR_MAX_SPEED * dt * dt)) {
         float most = max_spin(physics, body, slot);
@@ -70,7 +70,7 @@ static bool move_body(const gr_physics *physics, gr_body *body, uint32_t slot) {
     float travel = physics->def.continuous && body->shape_type != GR_SHAPE_NONE
                        ? gr_length(shift) + angle * body->turn_reach
                        : 0.0f;
-    gr_vec3 velocity = xyz(solver_body->velocity);
+    gr_vec3 velocity = gr_vec3_of(solver_body->velocity);
     if (travel > GR_FAST_SHARE * body->thickness && body->motion == GR_DYNAMIC && !body->def.sensor &&
         gr_stop_at_static_bodies(physics, body, &path)) {
         velocity = gr_scale(velocity, GR_KEPT_IN_A_JAM);
@@ -102,18 +102,14 @@ static uint8_t follow_with_box(const gr_physics *physics, gr_body *body, uint32_
         gr_is_within(gr_scale(body->velocity, physics->dt), body->box_room)) {
         return 0;
     }
-    gr_aabb tight = gr_shape_roomy_aabb(&body->def.shape, gr_transform_of_body(body));
-    bool is_solid_and_fast = fast && !body->def.sensor;
-    bool searches = is_solid_and_fast &&
-                    !gr_aabb_contains(gr_aabb_grow(body->box, GR_FAST_SHARE * body->thinnest), tight);
-    return (uint8_t)((gr_renew_box_around(body, tight, physics->dt) ? GR_LEFT_ITS_BOX : 0) |
-                     (is_solid_and_fast ? GR_FAST : 0) | (searches ? GR_SEARCHES : 0));
+    gr_box_change change = gr_renew_box(body, physics->dt);
+    uint8_t swept = change == GR_BOX_ESCAPED ? GR_FAST | GR_SEARCHES : GR_FAST;
+    return (uint8_t)((change != GR_BOX_KEPT ? GR_LEFT_ITS_BOX : 0) | (fast && !body->def.sensor ? swept : 0));
 }
 
 static bool is_finite_motion(const gr_solver_body *solver_body) {
-    gr_vec4 sum =
-        add4(add4(solver_body->velocity, solver_body->spin), add4(solver_body->shift, solver_body->turn));
-    return gr_finite(gr_length_squared(xyz(sum)));
+    gr_float4 sum = solver_body->velocity + solver_body->spin + solver_body->shift + solver_body->turn;
+    return gr_finite(gr_length_squared(gr_vec3_of(sum)));
 }
 
 // A body that was fast will look at its pair with a static body.
@@ -139,8 +135,8 @@ void gr_finish_bodies(void *context, uint32_t begin, uint32_t end) {
         gr_solver_body *solver_body = &physics->solver->solver_bodies.items[i];
         assert(body->awake && gr_slot_of(physics, index) == i && !physics->impacts.items[index]);
         if (body->motion == GR_KINEMATIC) {
-            solver_body->shift = scale4(solver_body->velocity, physics->dt);
-            solver_body->turn = scale4(solver_body->spin, physics->dt);
+            solver_body->shift = solver_body->velocity * physics->dt;
+            solver_body->turn = solver_body->spin * physics->dt;
         }
         // Values at the far ends of what is allowed can still overflow together. Such a body stops dead.
         if (!is_finite_motion(solver_body)) {

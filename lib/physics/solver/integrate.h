@@ -5,16 +5,6 @@
 
 enum { BODIES_AHEAD = 6 };
 
-static inline gr_vec3 xyz(gr_vec4 a) { return gr_v3(a.x, a.y, a.z); }
-static inline gr_vec4 padded(gr_vec3 a) { return (gr_vec4){a.x, a.y, a.z, 0.0f}; }
-static inline gr_vec4 add4(gr_vec4 a, gr_vec4 b) {
-    return (gr_vec4){a.x + b.x, a.y + b.y, a.z + b.z, a.w + b.w};
-}
-static inline gr_vec4 sub4(gr_vec4 a, gr_vec4 b) {
-    return (gr_vec4){a.x - b.x, a.y - b.y, a.z - b.z, a.w - b.w};
-}
-static inline gr_vec4 scale4(gr_vec4 a, float s) { return (gr_vec4){a.x * s, a.y * s, a.z * s, a.w * s}; }
-
 static inline gr_vec3 limit_length(gr_vec3 v, float limit) {
     float square = gr_length_squared(v);
     return square > limit * limit ? gr_scale(v, limit / sqrtf(square)) : v;

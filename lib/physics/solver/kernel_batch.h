@@ -42,7 +42,7 @@ typedef struct pass {
     gr_contact *contacts;
     const gr_body_slot *body_slots;
     gr_solver_body *solver_bodies;
-    const gr_vec4 *leans;
+    const gr_float4 *leans;
     const uint32_t *first, *end; // the contacts that are still to do
     const uint32_t *last;        // the end of the blocks in this pass
     uint32_t point_count;

@@ -118,7 +118,7 @@ GR_INLINE void measure_approach(const pass *run, batch *lanes, const body_indice
 // is.
 GR_INLINE void overlook_lean(const pass *run, batch *lanes) {
     gr_lanes share = gr_select(lanes->friction > 4.0f * GR_MAX_LEAN, gr_lanes_of(1.0f), gr_lanes_of(0.0f));
-    gr_lanes3 lean = gr_wscale(SHARED_GATHER(run->leans, x, lanes->a).v, share);
+    gr_lanes3 lean = gr_wscale(shared_gather(run->leans, sizeof *run->leans, lanes->a).v, share);
     lanes->normal = gr_wsub(lanes->normal, gr_wcross(lean, lanes->normal));
     for (int i = 0; i < 2; i++) {
         lanes->tangents[i] = gr_wsub(lanes->tangents[i], gr_wcross(lean, lanes->tangents[i]));

@@ -126,7 +126,7 @@ static uint32_t choose_cuts(const histogram *bins, uint64_t weight, uint32_t sha
 
 // Leaves each awake body's region in `places`, and returns how many there are. A power of two shares out
 // evenly.
-static uint32_t assign_regions(gr_regions *regions, const gr_indices *awake) {
+static uint32_t assign_regions(gr_regions *regions, const gr_indices *awake, bool is_sparse) {
     const gr_extent *extents = regions->awake_extents.items;
     uint16_t *places = regions->places.items;
     uint64_t weight = 0;
@@ -135,7 +135,8 @@ static uint32_t assign_regions(gr_regions *regions, const gr_indices *awake) {
         weight += extents[i].weight;
     }
     uint32_t shares = 1;
-    while (shares < GR_MAX_REGIONS && weight / shares / 2 >= MIN_REGION_WEIGHT) {
+    while (shares < GR_MAX_REGIONS && weight / shares / 2 >= (uint64_t)MIN_REGION_WEIGHT
+                                                                 << (is_sparse && shares > 1)) {
         shares *= 2;
     }
     if (shares == 1) {
@@ -219,7 +220,9 @@ bool gr_cut_regions(gr_physics *physics) {
         return false;
     }
     gather_extents(physics);
-    uint32_t zone_count = 2 * assign_regions(regions, &physics->body_list) - 1;
+    // Where most bodies are in flight, it takes more of them to fill the lanes.
+    bool is_sparse = 2 * (physics->contact_count + physics->ties.count) < physics->body_list.count;
+    uint32_t zone_count = 2 * assign_regions(regions, &physics->body_list, is_sparse) - 1;
     if (!gr_array_reserve(allocator, &regions->zones, zone_count)) {
         return false;
     }

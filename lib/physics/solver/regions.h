@@ -5,7 +5,8 @@
 // falls into zones: the inside of each region, and the seam between each two. No two insides share a body,
 // and no two seams do. A region's data fits in a core's cache, and only a seam's passes between cores.
 //
-// The cut bears on results. It follows from the bodies' boxes alone, and never from the number of threads.
+// The cut bears on results. It follows from the bodies' boxes and the number of contacts, and never from the
+// number of threads.
 #pragma once
 
 #include <grouser/physics.h>

@@ -76,6 +76,8 @@ void gr_destroy_solver(const gr_allocator *allocator, gr_solver *solver) {
     gr_array_release(allocator, &solver->blocks);
     gr_array_release(allocator, &solver->rows);
     gr_array_release(allocator, &solver->flags);
+    gr_array_release(allocator, &solver->held);
+    gr_array_release(allocator, &solver->held_slots);
     gr_array_release(allocator, &solver->rotations);
     gr_array_release(allocator, &solver->leans);
     gr_array_release(allocator, &solver->travels);
@@ -117,7 +119,7 @@ static void push_constraints(const gr_physics *physics, uint32_t zone, bool last
 // has no slots of its own.
 static void run_pass(gr_physics *physics, uint32_t pass, uint32_t zone) {
     const gr_solver *solver = physics->solver;
-    const gr_zone_plan *plan = &solver->plans.items[zone];
+    gr_zone_plan *plan = &solver->plans.items[zone];
     gr_range slots = physics->regions.zones.items[zone].slots;
     gr_range blocks = {plan->start.blocks, plan->start.blocks + plan->size.blocks};
     uint32_t substep = (pass + 1) / 2;
@@ -125,6 +127,7 @@ static void run_pass(gr_physics *physics, uint32_t pass, uint32_t zone) {
     if (pass == 0) {
         gr_make_blocks(physics, zone);
         gr_begin_bodies(physics, slots.begin, slots.end);
+        plan->held_end = gr_release_free_bodies(physics, slots);
         FOR_EACH_KIND(prepare, physics, zone);
         solver->kernel->prepare(physics, blocks);
     } else if (pass + 1 == count_passes(physics)) {
@@ -133,14 +136,14 @@ static void run_pass(gr_physics *physics, uint32_t pass, uint32_t zone) {
         solver->kernel->bounce(physics, blocks);
     } else if (pass % 2) {
         if (substep > 1) {
-            gr_restart_bodies(physics, slots.begin, slots.end);
+            gr_restart_bodies(solver, (gr_range){slots.begin, plan->held_end});
         }
         push_constraints(physics, zone, false);
         solver->kernel->push(physics, blocks);
         push_constraints(physics, zone, true);
     } else {
         float elapsed = (float)substep * solver->substep;
-        gr_advance_bodies(physics, slots.begin, slots.end);
+        gr_advance_bodies(solver, (gr_range){slots.begin, plan->held_end});
         FOR_EACH_KIND(relax, physics, zone, elapsed);
         solver->kernel->relax(physics, blocks, elapsed);
         if (substep == physics->def.substeps) {
@@ -234,6 +237,8 @@ bool gr_plan_solver(gr_physics *physics) {
     }
     if (!gr_color_contacts(physics) || !gr_array_reserve(allocator, &solver->solver_bodies, slots) ||
         !gr_array_reserve(allocator, &solver->coasting, slots) ||
+        !gr_array_reserve(allocator, &solver->held, slots) ||
+        !gr_array_reserve(allocator, &solver->held_slots, slots) ||
         !gr_array_reserve(allocator, &solver->rotations, slots) ||
         !gr_array_reserve(allocator, &solver->leans, slots) ||
         !gr_array_reserve(allocator, &solver->stages, 2 * count_passes(physics) + 2)) {
@@ -254,6 +259,7 @@ static void forget_forces(const gr_physics *physics, const gr_body *body) {
 }
 
 void gr_solve(gr_physics *physics) {
+    gr_mark_held_bodies(physics);
     gr_brace_pressed_bodies(physics);
     for (int kind = 0; kind < GR_CONSTRAINT_KINDS; kind++) {
         if (gr_constraint_kinds[kind]->brace) {
@@ -261,7 +267,7 @@ void gr_solve(gr_physics *physics) {
         }
     }
     // Slot 0 stands for every body at rest, and nothing may write to it.
-    assert(gr_is_within(xyz(physics->solver->solver_bodies.items[0].velocity), 0.0f));
+    assert(gr_is_within(gr_vec3_of(physics->solver->solver_bodies.items[0].velocity), 0.0f));
     physics->moves.count = physics->regions.slot_bodies.count - 1;
     (gr_has_threads(&physics->def.tasks) ? run_in_stages : run_on_one_core)(physics);
     for (uint32_t slot = 1; slot < physics->regions.slot_bodies.count; slot++) {

@@ -18,14 +18,13 @@
 // divided by its inverse root inertia. The fourth floats are zero. Every zone reads a kinematic body's at
 // its own pace, so `shift` and `turn` stay zero there, and a reader multiplies the velocity by the time.
 typedef struct gr_solver_body {
-    gr_vec4 velocity, spin, shift, turn;
+    gr_float4 velocity, spin, shift, turn;
 } gr_solver_body;
 
 // What gravity, forces and damping do to a body's velocity in each substep.
 typedef struct gr_coasting {
-    gr_vec4 velocity_gain, spin_gain;
-    float velocity_kept, spin_kept; // by damping
-    gr_vec4 velocity, spin;         // as this substep began, before any contact
+    gr_float4 velocity_gain, spin_gain; // their fourth floats are the shares that damping leaves
+    gr_float4 velocity, spin;           // as this substep began, before any contact
 } gr_coasting;
 
 // The way that a body has gone in this step.
@@ -97,6 +96,7 @@ typedef struct gr_room {
 typedef struct gr_zone_plan {
     _Alignas(64) gr_room start;
     gr_room size;
+    uint32_t held_end; // in `held_slots`
     bool bounces;
     uint64_t colors; // those in use, but for the last
     uint32_t buckets[GR_COLORS][GR_KINDS];
@@ -119,8 +119,9 @@ typedef struct gr_solver {
     // For each slot.
     GR_ARRAY(gr_solver_body) solver_bodies;
     GR_ARRAY(gr_coasting) coasting;
-    GR_ARRAY(uint8_t) flags;
-    GR_ARRAY(gr_vec4) leans;
+    GR_ARRAY(uint8_t) flags, held;
+    gr_indices held_slots;
+    GR_ARRAY(gr_float4) leans;
     GR_ARRAY(gr_travel) travels;
     GR_ARRAY(gr_quat) rotations;     // of a jointed body, in this step
     GR_ARRAY(uint64_t) colors_taken; // for insides, and then again for seams
@@ -177,4 +178,11 @@ void gr_brace_pressed_bodies(gr_physics *physics);
 void gr_raise_inertia(gr_body *body, float moment);
 
 // integrate.c and finish.c: the passes over slots.
-gr_range_function gr_begin_bodies, gr_advance_bodies, gr_restart_bodies, gr_finish_bodies;
+gr_range_function gr_begin_bodies, gr_finish_bodies;
+
+// Only the bodies that a contact or a constraint holds go through the substeps. The second moves the others,
+// and lists those in `held_slots`, from the first of its slots to the place that it returns.
+void gr_mark_held_bodies(const gr_physics *physics);
+uint32_t gr_release_free_bodies(const gr_physics *physics, gr_range slots);
+void gr_advance_bodies(const gr_solver *solver, gr_range held);
+void gr_restart_bodies(const gr_solver *solver, gr_range held);

@@ -18,9 +18,9 @@
 #define REVERSAL_MEMORY 4.0f // s
 
 // About how far a shift and a turn of a solver body take the body's outermost point.
-static float outermost_motion(const gr_body *body, gr_vec4 linear, gr_vec4 angular) {
-    return gr_length(xyz(linear)) +
-           gr_length(gr_mul(gr_mul(xyz(angular), body->inverse_root_inertia), body->swing));
+static float outermost_motion(const gr_body *body, gr_float4 linear, gr_float4 angular) {
+    return gr_length(gr_vec3_of(linear)) +
+           gr_length(gr_mul(gr_mul(gr_vec3_of(angular), body->inverse_root_inertia), body->swing));
 }
 
 static bool has_been_still(const gr_physics *physics, gr_body *body, const gr_solver_body *solver_body) {
