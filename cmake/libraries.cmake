@@ -77,7 +77,8 @@ file(GLOB set_up_code formats/pack/*.c)
 list(FILTER set_up_code EXCLUDE REGEX "(_decode|record_reader)\\.c$")
 list(APPEND set_up_code lib/asset/shape_validate.c lib/asset/travel.c
   lib/physics/constraints/joint_kind.c lib/physics/constraints/joint_measure.c lib/physics/constraints/joints.c
-  lib/physics/save/restore.c
+  lib/physics/constraints/joint_linkages.c lib/physics/continuous/stops.c lib/physics/physics.c
+  lib/physics/save/restore.c lib/physics/solver/bracing.c
   lib/vehicle/chain_layout.c lib/vehicle/layout.c lib/vehicle/settings.c lib/vehicle/vehicle.c
   lib/world/ball_hull.c lib/world/component.c lib/world/entity.c lib/world/form.c lib/world/hash.c lib/world/parts.c
   lib/world/schedule.c lib/world/shape_copy.c lib/world/spawn.c lib/world/store.c lib/world/world.c
@@ -86,9 +87,10 @@ list(APPEND set_up_code lib/asset/shape_validate.c lib/asset/travel.c
 # Vector arithmetic is smaller in place than GCC reckons, and smaller than the calls to it.
 set(for_size -Os "$<$<C_COMPILER_ID:GNU>:-ftree-slp-vectorize;--param=max-inline-insns-size=6>")
 set_source_files_properties(${set_up_code} PROPERTIES COMPILE_OPTIONS "$<$<CONFIG:Release>:${for_size}>")
-# So is the contact solver for the few x86 processors that lack AVX2.
+# So is the solver for the few x86 processors that lack AVX2.
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-  set_source_files_properties(lib/physics/solver/kernel_128.c PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-Os>)
+  set_source_files_properties(lib/physics/solver/kernel_128.c lib/physics/constraints/joint_kernel_128.c
+    PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-Os>)
 endif()
 target_compile_options(grouser PRIVATE
   $<$<AND:$<CONFIG:Release>,$<PLATFORM_ID:Linux>>:-fno-asynchronous-unwind-tables>

@@ -37,7 +37,7 @@ bool gr_inertia_is_valid(const gr_mass *mass) {
 }
 
 // Jacobi's method: each turn is about the axis that clears the largest product of inertia.
-gr_inertia gr_principal_inertia(gr_mat3 tensor) {
+__attribute__((cold)) gr_inertia gr_principal_inertia(gr_mat3 tensor) {
     gr_quat axes = gr_quat_identity();
     gr_vec3 moments;
     for (int turn = 0;; turn++) {

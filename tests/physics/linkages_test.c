@@ -158,9 +158,29 @@ static void a_chain_comes_through_a_crash(void **state) {
             launch(physics, next, gr_scale(y_axis, -20.0f));
             last = next;
         }
-        assert_between(worst_separation(physics, 60), 0.0, 0.06);
+        assert_between(worst_separation(physics, 60), 0.0, 0.03);
         assert_between(worst_separation(physics, 1), 0.0, 0.005);
     }
+}
+
+// It is too fast for contacts to see the wall coming. Its last link has no shape.
+static void a_linkage_stops_as_one(void **state) {
+    gr_physics *physics = new_weightless_stage(*state);
+    add_body(physics, box_def(GR_STATIC, gr_v3(0.1f, 5.0f, 5.0f)), gr_scale(x_axis, 2.0f));
+    gr_body_def defs[] = {ball_def(0.1f), ball_def(0.1f), ball_def(0.1f)};
+    defs[2].shape.type = GR_SHAPE_NONE;
+    defs[2].mass = (gr_mass){.mass = 4.0f, .inertia = gr_mat3_diagonal(gr_splat(0.1f))};
+    gr_body_id last = world;
+    for (int i = 0; i < 3; i++) {
+        gr_body_id next = add_body(physics, defs[i], gr_scale(x_axis, -0.5f * (float)i));
+        if (i > 0) {
+            join(physics, GR_CONSTRAINT_BALL, last, next, position_of(physics, next), x_axis);
+        }
+        launch(physics, next, gr_scale(x_axis, 200.0f));
+        last = next;
+    }
+    assert_between(worst_separation(physics, 1), 0.0, 0.001);
+    assert_near(position_of(physics, last).x, 0.8, 0.02);
 }
 
 // A vehicle of 40 t runs into a gate of 120 kg, near its hinge or far from it.
@@ -172,7 +192,7 @@ static void a_rammed_gate_stays_on_its_hinge(void **state) {
         gr_body_id ram = add_weighed_box(physics, gr_v3(1.5f, 0.7f, 3.0f), 4e4f,
                                          gr_v3(2.5f + (float)(i % 3), 0.3f, 4.0f + 0.02f * (float)i));
         launch(physics, ram, gr_scale(z_axis, i < 6 ? -5.5f : -15.0f));
-        assert_between(worst_separation(physics, 60), 0.0, 0.06);
+        assert_between(worst_separation(physics, 60), 0.0, 0.025);
         assert_between(worst_separation(physics, 1), 0.0, 0.005);
         assert_true(position_of(physics, ram).z < 0.0f);
     }
@@ -258,6 +278,7 @@ int main(void) {
         arena_test(a_wrecking_ball_swings_on_a_light_chain),
         arena_test(a_trailer_follows_at_full_speed),
         arena_test(a_chain_comes_through_a_crash),
+        arena_test(a_linkage_stops_as_one),
         arena_test(a_rammed_gate_stays_on_its_hinge),
         arena_test(a_top_stays_up_on_a_ball_joint),
         arena_test(no_linkage_gains_energy),

@@ -123,7 +123,7 @@ static void zones_share_no_body(void **state) {
         uint32_t counts[3] = {0};
         for (uint32_t step = 0; step < STEPS / 2; step++) {
             step_yard(&scene, scene.physics);
-            assert_between(scene.physics->regions.zones.count, 9, 15);
+            assert_between(scene.physics->regions.zones.count, step ? 9 : 5, 15); // no contacts at first
             uint32_t *seams = gr_new(*state, uint32_t, scene.physics->bodies.count);
             for (uint32_t zone = 0; zone < scene.physics->regions.zones.count; zone++) {
                 check_zone(scene.physics, zone, seams, counts);

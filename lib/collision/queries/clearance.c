@@ -10,6 +10,7 @@ typedef struct clearance_search {
 } clearance_search;
 
 static void search_node(clearance_search *s, const gr_mesh_node *node) {
+    gr_fetch_children(node, s->nodes, s->nodes, 0);
     gr_vec3x4 low = {gr_widen4(node->low[0]), gr_widen4(node->low[1]), gr_widen4(node->low[2])};
     gr_vec3x4 high = {gr_widen4(node->high[0]), gr_widen4(node->high[1]), gr_widen4(node->high[2])};
     low = gr_add_x4(s->origin, gr_mul_x4(low, s->cell));
@@ -57,18 +58,19 @@ static void pass_triangles(void *context, const gr_triangles *triangles) {
     }
 }
 
-bool gr_passes_clear(const gr_shape *convex, gr_transform from, gr_transform to, float reach, float margin,
+bool gr_passes_clear(const gr_shape *convex, const gr_path *path, float reach, float margin,
                      const gr_shape *surface) {
     flight f;
     gr_rounded_box box;
     gr_aabb bounds[2];
-    gr_solid_place(&f.last, convex, to);
-    gr_solid_place(&f.first, convex, from);
+    gr_solid_place(&f.last, convex, gr_path_at(path, 1.0f));
+    gr_solid_place(&f.first, convex, gr_path_at(path, 0.0f));
     gr_solid_bounds(&f.last, &box, &bounds[1]);
     gr_vec3 end = box.frame.origin;
     gr_solid_bounds(&f.first, &box, &bounds[0]);
     // A point's arc bulges from its chord.
-    float turn = 2.0f * gr_length(gr_quat_vector(gr_quat_mul(to.rotation, gr_quat_inverse(from.rotation))));
+    float cosine = gr_quat_dot(path->start_rotation, path->end_rotation);
+    float turn = 2.0f * sqrtf(gr_max(1.0f - cosine * cosine, 0.0f) + 4.0f * FLT_EPSILON);
     f.margin = margin + 0.15f * turn * turn * reach;
     box.radius += f.margin + turn * gr_length(box.half);
     f.slider = gr_slider_of(&box, gr_sub(end, box.frame.origin));

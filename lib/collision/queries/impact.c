@@ -43,6 +43,12 @@ typedef struct search {
     gr_probe probe;
 } search;
 
+gr_transform gr_path_at(const gr_path *path, float fraction) {
+    gr_quat rotation = gr_quat_nlerp(path->start_rotation, path->end_rotation, fraction);
+    gr_vec3 center = gr_lerp3(path->start_center, path->end_center, fraction);
+    return gr_transform_at(gr_sub(center, gr_rotate(rotation, path->local_center)), rotation);
+}
+
 static void place(gr_solid *solid, const search *s, const swept *m, float fraction) {
     gr_transform at = gr_path_at(&s->path, fraction);
     gr_solid_place_child(solid, m->shape, m->child, &at);

@@ -71,11 +71,7 @@ typedef struct gr_path {
     gr_quat start_rotation, end_rotation;
 } gr_path;
 
-static inline gr_transform gr_path_at(const gr_path *path, float fraction) {
-    gr_quat rotation = gr_quat_nlerp(path->start_rotation, path->end_rotation, fraction);
-    gr_vec3 center = gr_lerp3(path->start_center, path->end_center, fraction);
-    return gr_transform_at(gr_sub(center, gr_rotate(rotation, path->local_center)), rotation);
-}
+gr_transform gr_path_at(const gr_path *path, float fraction);
 
 // The shares of its path's shift and turn that a body may make.
 typedef struct gr_impact {
@@ -95,7 +91,10 @@ gr_impact gr_time_of_impact(const gr_shape *moving, const gr_path *path, float c
 // finds that one may be within `least`.
 float gr_mesh_clearance(const gr_mesh_tree *tree, gr_vec3 point, float least, float most);
 
-// True only if a shape stays more than `margin` from a surface on a short way between two poses. It turns
-// about a point that is within `reach` of all of it.
-bool gr_passes_clear(const gr_shape *convex, gr_transform from, gr_transform to, float reach, float margin,
+// True only if a shape stays more than `margin` from a surface on a short path. All of it is within `reach`
+// of the path's centre.
+bool gr_passes_clear(const gr_shape *convex, const gr_path *path, float reach, float margin,
                      const gr_shape *surface);
+
+// round_overlap.c: for the points within `radius` of a segment, in the mesh's own space.
+bool gr_round_overlaps_mesh(gr_vec3 start, gr_vec3 end, float radius, const gr_mesh_tree *mesh);

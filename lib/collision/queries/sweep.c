@@ -182,5 +182,22 @@ bool gr_shape_sweep(const gr_shape *moving, const gr_transform *from, gr_vec3 tr
 
 bool gr_shapes_overlap(const gr_shape *a, const gr_transform *at_a, const gr_shape *b,
                        const gr_transform *at_b) {
+    // The box around a longer capsule is too loose for the quick way.
+    const float most_radii = 6.0f;
+    if (b->type == GR_SHAPE_MESH && (a->type == GR_SHAPE_SPHERE || a->type == GR_SHAPE_CAPSULE)) {
+        gr_capsule round = a->type == GR_SHAPE_SPHERE
+                               ? (gr_capsule){a->sphere.center, a->sphere.center, a->sphere.radius}
+                               : a->capsule;
+        gr_vec3 shift = gr_sub(at_a->position, at_b->position);
+        gr_vec3 start = gr_add(gr_rotate(at_a->rotation, round.a), shift);
+        gr_vec3 way = gr_rotate(at_a->rotation, gr_sub(round.b, round.a));
+        if (gr_is_turned(at_b->rotation)) {
+            start = gr_unrotate(at_b->rotation, start);
+            way = gr_unrotate(at_b->rotation, way);
+        }
+        if (gr_length(way) <= most_radii * round.radius) {
+            return gr_round_overlaps_mesh(start, gr_add(start, way), round.radius, b->mesh);
+        }
+    }
     return gr_shape_sweep(a, at_a, gr_splat(0.0f), 1.0f, b, at_b, NULL);
 }

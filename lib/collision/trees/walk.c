@@ -7,22 +7,9 @@ static const float ROUNDING = 1e-6f;
 // stands still, how far away it is. Keys are not negative, so stops sort as integers, without a branch.
 static inline int64_t stop_of(uint32_t child, int32_t key) { return (int64_t)((uint64_t)key << 32 | child); }
 
-GR_ALWAYS_INLINE void fetch_ahead(const gr_walk *walk, uint32_t child) {
-    size_t index = gr_mesh_child_index(child);
-    uintptr_t is_node = (uintptr_t)0 - (gr_mesh_child_triangles(child) == 0);
-    uintptr_t node = (uintptr_t)&walk->nodes[index];
-    uintptr_t item = (uintptr_t)walk->items + index * walk->item_size;
-    // NOLINTNEXTLINE(performance-no-int-to-ptr): the masks choose an address with no branch to mispredict.
-    __builtin_prefetch((const void *)(item ^ ((item ^ node) & is_node)));
-}
-
-// Fetches what a node points to while its boxes are being tested.
 GR_ALWAYS_INLINE const gr_mesh_node *open_node(const gr_walk *walk, uint32_t child) {
     const gr_mesh_node *node = &walk->nodes[gr_mesh_child_index(child)];
-#pragma GCC unroll 4
-    for (int i = 0; i < 4; i++) {
-        fetch_ahead(walk, node->children[i]);
-    }
+    gr_fetch_children(node, walk->nodes, walk->items, walk->item_size);
     return node;
 }
 

@@ -76,6 +76,21 @@ uint32_t gr_walk_next(gr_walk *walk, float max_fraction);
 // The same, and quicker, for a probe that moves and has no inner shape.
 uint32_t gr_walk_ray(gr_walk *walk, float max_fraction);
 
+// Fetches the nodes and items that a node points to, while its boxes are being tested.
+GR_ALWAYS_INLINE void gr_fetch_children(const gr_mesh_node *parent, const gr_mesh_node *nodes,
+                                        const void *items, size_t item_size) {
+#pragma GCC unroll 4
+    for (int i = 0; i < 4; i++) {
+        size_t index = gr_mesh_child_index(parent->children[i]);
+        uintptr_t is_node = (uintptr_t)0 - (gr_mesh_child_triangles(parent->children[i]) == 0);
+        uintptr_t node = (uintptr_t)&nodes[index];
+        uintptr_t item = (uintptr_t)items + index * item_size;
+        // NOLINTNEXTLINE(performance-no-int-to-ptr): the masks choose an address with no branch to
+        // mispredict.
+        __builtin_prefetch((const void *)(item ^ ((item ^ node) & is_node)));
+    }
+}
+
 // From coordinates on the grid, which may lie outside it.
 static inline gr_grid_box gr_grid_box_of(gr_float4 low, gr_float4 high) {
     gr_float4 top = gr_splat4(GR_MESH_GRID);

@@ -16,6 +16,8 @@
 // A spring is explicit, which loses no energy, until k h^2 / m nears one over this. Then it is implicit.
 #define IMPLICIT_SHARE 4.0f
 
+#define BLOW_ERROR 0.01f // metres
+
 GR_INLINE motion gather_motion(const void *velocities, const void *spins, size_t stride,
                                const joint_batch *lanes) {
     return (motion){
@@ -208,13 +210,25 @@ static void solve_drive(const joint_pass *run, joint_batch *lanes, free_rows *ro
     }
 }
 
+// A joint to a body that is not dynamic stiffens once a blow parts it by more than BLOW_ERROR. Always that
+// stiff, it would make a heavy load bounce on a light door.
+GR_INLINE gr_lanes stiffened_mass_scale(const joint_pass *run, const joint_batch *lanes) {
+    if ((run->layout.moves[0] && run->layout.moves[1]) || run->layout.locked < 3) {
+        return lanes->mass_scale;
+    }
+    gr_lanes3 error = {lanes->rows[0].error, lanes->rows[1].error, lanes->rows[2].error};
+    gr_lanes share =
+        BLOW_ERROR * BLOW_ERROR / gr_lanes_max(gr_wdot(error, error), gr_lanes_of(BLOW_ERROR * BLOW_ERROR));
+    return lanes->mass_scale + (1.0f - lanes->mass_scale) * (1.0f - gr_lanes_max(share, gr_lanes_of(0.25f)));
+}
+
 // Forward and back substitution, with the free rows solved in between. A soft constraint's impulse is the
 // rigid one's times its mass scale.
 static void solve_rows(const joint_pass *run, joint_batch *lanes, const gr_lanes *speeds, bool pushing) {
     const joint_layout *layout = &run->layout;
     const joint_row *rows = lanes->rows;
     correction soft = {pushing ? run->solver->joint_softness.bias_rate : 0.0f,
-                       pushing ? lanes->mass_scale : gr_lanes_of(1.0f)};
+                       pushing ? stiffened_mass_scale(run, lanes) : gr_lanes_of(1.0f)};
     gr_lanes reduced[GR_JOINT_ROWS];
     gr_lanes changes[GR_JOINT_ROWS];
     for (uint32_t i = 0; i < layout->count; i++) {

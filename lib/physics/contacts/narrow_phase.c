@@ -89,10 +89,9 @@ static bool flies_clear(const gr_physics *physics, gr_pair *pair, const relative
     gr_vec3 turn = gr_scale(gr_unrotate(a->rotation, b->spin), dt);
     gr_transform end = {gr_add_scaled(now->at.position, gr_unrotate(a->rotation, velocity), dt),
                         gr_quat_mul(gr_rotation_by(turn), now->at.rotation)};
-    gr_transform origin = gr_transform_at(gr_neg(b->def.mass.center), gr_quat_identity());
+    gr_path path = {b->def.mass.center, now->at.position, end.position, now->at.rotation, end.rotation};
     if (gr_length_squared(turn) > 1.0f ||
-        !gr_passes_clear(&b->def.shape, gr_transform_mul(now->at, origin), gr_transform_mul(end, origin),
-                         b->turn_reach, now->margin, &a->def.shape)) {
+        !gr_passes_clear(&b->def.shape, &path, b->turn_reach, now->margin, &a->def.shape)) {
         return false;
     }
     pair->offset = end.position;

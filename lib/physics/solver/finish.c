@@ -77,9 +77,16 @@ static bool move_body(const gr_physics *physics, gr_body *body, uint32_t slot) {
         body->spin = gr_scale(body->spin, GR_KEPT_IN_A_JAM);
     }
     bool fast = travel > GR_FAST_SHARE * body->thinnest;
+    float whole_way = body->jointed ? gr_length(shift) : 0.0f;
     shift = gr_sub(path.end_center, path.start_center);
-    physics->solver->travels.items[slot] = (gr_travel){
-        shift, angle * body->turn_reach, path.start_center, body->thinnest, body->reach, path.start_rotation};
+    bool lost_way = body->jointed && whole_way > gr_length(shift) + GR_LINEAR_SLOP;
+    physics->solver->travels.items[slot] = (gr_travel){shift,
+                                                       angle * body->turn_reach,
+                                                       path.start_center,
+                                                       body->thinnest,
+                                                       body->reach,
+                                                       path.start_rotation,
+                                                       lost_way ? gr_length(shift) / whole_way : 1.0f};
     body->trail = fast ? shift : gr_splat(0.0f);
     body->lean = angle < GR_MAX_LEAN
                      ? limit_length(gr_add(body->lean, gr_rotate(body->principal, turn)), GR_MAX_LEAN)

@@ -34,6 +34,7 @@ typedef struct gr_travel {
     gr_vec3 start_center;
     float thinnest, reach;
     gr_quat start_rotation;
+    float kept; // the share of its way that a jointed body was left
 } gr_travel;
 
 // Where a body must end the step, because of an impact.
@@ -41,6 +42,7 @@ typedef struct gr_stop {
     uint32_t body, obstacle;
     gr_vec3 center;
     gr_quat rotation;
+    float share; // of its way, if it is only cut short
     bool driven, jammed;
 } gr_stop;
 
