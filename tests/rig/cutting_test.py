@@ -3,7 +3,7 @@ import math
 
 from harness import Case, main
 from makeshift_test import armed, outward
-from modeller import circle
+from modeller import circle, stadium
 from shapes_test import INNER, OUTER, belt, hull, on_both_sides, wheels
 
 TRAPEZIUM = [(-1.8, 0), (1.8, 0), (2.5, 0.7), (2.5, 1), (-2.5, 1), (-2.5, 0.7)]
@@ -61,6 +61,7 @@ class Cutting(Case):
     def test_a_guard_that_is_one_piece_with_a_solid_track_stays_on_the_hull(self):
         guards = {"wider": [(0, 2, 0), (0.6, 2.5, 0), (0.6, 2.7, 0.15), (1, 2.3, 0.15)],
                   "with lips": [(0, 1.8, 0), (0.5, 2.3, 0), (0.8, 2.3, 0), (0.8, 2.7, 0), (1, 2.5, 0)],
+                  "short lips": [(0, 1.8, 0), (0.5, 2.3, 0), (0.8, 2.3, 0), (0.8, 2.45, 0), (1, 2.4, 0)],
                   "hanging": [(0, 1.8, 0), (0.5, 2.3, 0), (0.8, 2.3, 0), (0.7, 2.7, 0), (1, 2.5, 0)],
                   "tapering": [(0, 2, 0), (0.5, 2.5, 0), (1, 2.3, -0.15)]}
         for name, levels in guards.items():
@@ -151,6 +152,23 @@ class Cutting(Case):
 
         self.assertNear(self.sound(vehicle(flapped))["size"], [5, 1, 0.5], 0.02)
         self.assertLess(min(math.dist(at, (1.5, 1.2, 2.7)) for at in sum(self.exported()[1], [])), 0.01)
+
+    def test_a_belt_with_acute_corners_is_all_belt_and_does_not_cross_itself(self):
+        outer = [(-1.6, 0), (1.6, 0), (2.6, 0.9), (-2.6, 0.9)]
+        inner = [(-1.55, 0.12), (1.55, 0.12), (2.28, 0.78), (-2.28, 0.78)]
+        self.assertEqual(self.sound(vehicle(lambda m, a, b: m.ring(outer, inner, a, b)))["kind"], "belt")
+
+    def test_a_stretched_ring_keeps_its_outline_and_its_thick_ends(self):
+        outer = [(4 * z, y) for z, y in stadium(0.125, 0.5, 0.5)]
+        inner = [(4 * z, y) for z, y in stadium(0.125, 0.5, 0.35)]
+        self.rig(vehicle(lambda m, a, b: m.ring(outer, inner, a, b)))
+        links, body = self.exported()
+        self.assertAlmostEqual(max(z for _, _, z in sum(links, [])), 2.5, delta=0.06)
+        self.assertLess(min(math.dist(at, (1.5, 0.5, 1.9)) for at in sum(body, [])), 0.01)
+
+    def test_a_hollow_in_the_ground_run_of_a_solid_is_bridged(self):
+        arch = [(-1, 0), (-0.7, 0.15), (0.7, 0.15), (1, 0)]
+        self.sound(vehicle(prism(TRAPEZIUM[:1] + arch + TRAPEZIUM[1:])))
 
     def test_like_tracks_round_their_links_alike(self):
         def tiled(model, x0, x1):

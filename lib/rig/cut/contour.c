@@ -152,6 +152,29 @@ static void add_bare_wheels(const gr_cutting *cutting, const gr_survey *survey, 
     }
 }
 
+// Points that were moved inward cross over in an acute corner. This draws the loop that they make into the
+// place where they cross.
+static gr_outline untangled(gr_vec2 *points) {
+    for (int32_t i = 0; i < GR_STATIONS; i += COARSE_STRIDE) {
+        gr_vec2 from = points[i];
+        gr_vec2 run = gr_sub2(points[gr_station(i + COARSE_STRIDE)], from);
+        for (int32_t k = i + LONGEST_CORNER; k > i + COARSE_STRIDE; k -= COARSE_STRIDE) {
+            gr_vec2 other = gr_sub2(points[gr_station(k + COARSE_STRIDE)], points[gr_station(k)]);
+            gr_vec2 apart = gr_sub2(points[gr_station(k)], from);
+            float across = gr_cross2(run, other);
+            float share = gr_cross2(apart, other) / across;
+            float other_share = gr_cross2(apart, run) / across;
+            if (share > 0.0f && share < 1.0f && other_share > 0.0f && other_share < 1.0f) {
+                for (int32_t between = i + 1; between < k + COARSE_STRIDE; between++) {
+                    points[gr_station(between)] = gr_add_scaled2(from, run, share);
+                }
+                break;
+            }
+        }
+    }
+    return (gr_outline){points, GR_STATIONS};
+}
+
 // Moves each point inward by the mean of the depths within a window. Bare stations take the belt's mean.
 static gr_contour *sink_to_depths(const gr_cutting *cutting, const gr_survey *survey, gr_vec2 *points,
                                   float *depths, float window, int32_t reach) {
@@ -171,7 +194,7 @@ static gr_contour *sink_to_depths(const gr_cutting *cutting, const gr_survey *su
     for (uint32_t i = 0; i < GR_STATIONS; i++) {
         points[i] = gr_add_scaled2(points[i], gr_perp2(survey->loop->along[i]), depths[i]);
     }
-    return gr_make_loop(cutting->scratch, (gr_outline){points, GR_STATIONS}, reach);
+    return gr_make_loop(cutting->scratch, untangled(points), reach);
 }
 
 gr_contour *gr_trace_contour(const gr_cutting *cutting) {
@@ -294,7 +317,7 @@ gr_contour *gr_inset_contour(const gr_cutting *cutting, const gr_contour *loop, 
         gr_vec2 inward = gr_perp2(gr_loop_direction(loop, (float)i, reach));
         inset.points[i] = gr_add_scaled2(loop->points[i], inward, depth);
     }
-    return gr_make_loop(cutting->scratch, inset, FINE_REACH);
+    return gr_make_loop(cutting->scratch, untangled(inset.points), FINE_REACH);
 }
 
 static bool covers(const gr_vec3 corners[3], gr_vec2 point) {

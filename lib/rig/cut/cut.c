@@ -23,13 +23,16 @@ static const float PLAIN_UV_SEAM = 0.04f;
 
 enum { CONTOUR_STRIDE = 4 };
 
-static gr_aabb bounds_of(const gr_cut_geometry *geometry) {
-    gr_aabb bounds = gr_aabb_empty();
-    for (uint32_t i = 0; i < geometry->triangle_count; i++) {
-        const gr_vec3 *corners = geometry->triangles[i].corners;
-        bounds = gr_aabb_add(gr_aabb_add(gr_aabb_add(bounds, corners[0]), corners[1]), corners[2]);
+static void take_input(gr_cutting *cutting, const gr_cut_input *input) {
+    gr_aabb *blocks = gr_new(cutting->scratch, gr_aabb, input->source.triangle_count / GR_BLOCK + 1);
+    cutting->input = input;
+    cutting->blocks = blocks;
+    cutting->bounds = gr_aabb_empty();
+    for (uint32_t i = 0; i < input->source.triangle_count; i++) {
+        gr_aabb box = gr_triangle_box(input->source.triangles[i].corners);
+        blocks[i / GR_BLOCK] = i % GR_BLOCK ? gr_aabb_union(blocks[i / GR_BLOCK], box) : box;
+        cutting->bounds = gr_aabb_union(cutting->bounds, box);
     }
-    return bounds;
 }
 
 static uint32_t links_of_length(const gr_contour *contour, float pitch) {
@@ -246,8 +249,7 @@ static gr_link_faces set_spurs_aside(gr_cutting *cutting) {
     }
     input->source.triangles = belt.items;
     input->source.triangle_count = belt.count;
-    cutting->input = input;
-    cutting->bounds = bounds_of(&input->source);
+    take_input(cutting, input);
     return spurs;
 }
 
@@ -261,6 +263,8 @@ static bool size_up(gr_cutting *cutting) {
         return false;
     }
     cutting->solid = cutting->input->kind == GR_TRACK_SOLID || gr_fills_its_outline(cutting);
+    cutting->ring = !cutting->solid && cutting->input->way == GR_CUT_FILLED;
+    cutting->solid |= cutting->ring;
     if (cutting->solid) {
         cutting->shape = gr_find_solid_shape(cutting);
         if (cutting->shape.guarded) {
@@ -275,9 +279,11 @@ static void suggest_other_ways(const gr_cutting *cutting, gr_cut_track *cut) {
     const gr_track *track = &cut->track;
     bool strays = gr_max(track->quality.to_source, track->quality.from_source) > STRAY * cutting->length;
     bool has_relief = track->pitch_source == GR_PITCH_RELIEF || track->pitch_source == GR_PITCH_PIECES;
-    cut->worth_trying[GR_CUT_WHOLE] = cutting->shape.guarded;
-    cut->worth_trying[GR_CUT_GUARDED] = cutting->shape.uneven && !cutting->shape.guarded && !has_relief;
+    cut->worth_trying[GR_CUT_WHOLE] = cutting->shape.doubtful && cutting->shape.guarded;
+    cut->worth_trying[GR_CUT_GUARDED] = cutting->shape.doubtful && !cutting->shape.guarded && !has_relief;
     cut->worth_trying[GR_CUT_TRIMMED] = strays && !cutting->solid && gr_find_spurs(cutting);
+    cut->worth_trying[GR_CUT_FILLED] =
+        strays && track->kind == GR_TRACK_BELT && cutting->input->wheel_count == 0;
     cut->worth_trying[GR_CUT_SMOOTH] = strays && has_relief && track->kind != GR_TRACK_LINKS;
 }
 
@@ -348,12 +354,8 @@ bool gr_cut(gr_arena *arena, const gr_cut_input *input, gr_cut_track *cut, gr_di
                                "a track cannot have %u links; give %d to %d", links, GR_MIN_LINKS,
                                GR_MAX_LINKS);
     }
-    gr_cutting cutting = {
-        .arena = arena,
-        .scratch = gr_arena_scratch(arena),
-        .input = input,
-        .bounds = bounds_of(&input->source),
-    };
+    gr_cutting cutting = {.arena = arena, .scratch = gr_arena_scratch(arena)};
+    take_input(&cutting, input);
     bool done = cut_track(&cutting, cut, diagnostics);
     gr_arena_destroy(cutting.scratch);
     return done;

@@ -11,19 +11,20 @@
 
 enum { SECTIONS = 256, STRIDE = GR_STATIONS / SECTIONS, ROOF_PROBES = 32 };
 
-// Shares of the height: the depth to which a section's width is taken, the same for what the guard must
-// hide, and the lowest eaves.
-static const float SKIN = 0.07f;
-static const float RIM = 0.2f;
-static const float LOWEST_EAVES = 0.15f;
+// Shares of the height. A section's width is taken to three depths.
+static const float SKIN = 0.07f; // of the tread
+static const float RIM = 0.2f;   // of what a guard must hide
+static const float FLANK = 0.4f; // of what may overhang the ground run
+static const float LOWEST_EAVES = 0.1f;
 
 // Shares of the length by which a section may lie deeper than the ground run's, and each edge stand off.
 static const float SAME_DEPTH = 0.005f;
 static const float SAME_EDGE = 0.008f;
 static const float LIP = 0.01f; // and by which more the hollow beneath a lip does
 
-// There is no guard unless the differences add up to this share of the side view.
+// Shares of the side view that the differences must add up to: for a guard, and for no doubt of it.
 static const float PLAIN_DIFFERENCE = 0.01f;
+static const float SURE_DIFFERENCE = 0.05f;
 
 // A hollow in the top run is only a sag if it is no steeper than this.
 static const float STEEPEST_SAG = 0.45f;
@@ -45,6 +46,7 @@ typedef struct section {
     gr_vec2 point, along; // on the convex hull
     float gap;            // from there to the surface
     float left, right;
+    float outboard; // how far from the vehicle's middle it reaches, to a greater depth
 } section;
 
 static void measure_section(gr_slice ends, float skin, section *at) {
@@ -77,6 +79,7 @@ typedef struct sections {
     float step;
     int32_t ground;    // the one in the middle of the ground run
     float left, right; // as they usually are on that run
+    float outboard;    // the most there
     float depth, edge; // what cleats and chance account for
     bool smooth;       // it has no cleats
 } sections;
@@ -99,6 +102,7 @@ static void study_ground_run(const gr_cutting *cutting, sections *all) {
         const section *at = &all->items[i];
         if (at->along.x > GROUND_RUN && is_amidships(cutting, at) && at->left <= at->right) {
             all->ground = count == 0 || at->point.x < middle ? i : all->ground;
+            all->outboard = gr_max(all->outboard, at->outboard);
             gaps[count] = at->gap;
             lefts[count] = at->left;
             rights[count++] = at->right;
@@ -126,6 +130,8 @@ static sections *take_sections(const gr_cutting *cutting, const gr_contour *hull
         float place = ((float)i + 0.5f) * STRIDE;
         *at = (section){gr_loop_point(hull, place), .along = gr_loop_direction(hull, place, 1.0f)};
         ends = gr_slice_source(cutting, at->point, at->along, ends);
+        measure_section(ends, FLANK * gr_aabb_size(cutting->bounds).y, at);
+        at->outboard = gr_max(at->right, -at->left);
         measure_section(ends, SKIN * gr_aabb_size(cutting->bounds).y, at);
     }
     study_ground_run(cutting, all);
@@ -151,16 +157,22 @@ static float edge_difference(const sections *all, const section *at) {
     return at->left <= at->right && apart > all->edge ? apart : 0.0f;
 }
 
-// As a share of the side view. Ends may taper or be rough, so only a lip counts there.
+// As a share of the side view. Ends may taper or be rough, so only a lip counts there, and that is
+// enough by itself.
 static float total_difference(const gr_cutting *cutting, const sections *all) {
     bool sags = only_sags(all);
+    bool lip = false;
     float area = 0.0f;
     for (const section *at = all->items; at < all->items + SECTIONS; at++) {
         float deep = is_on_top(at) ? all->depth : all->depth + LIP * cutting->length;
         area += at->gap > deep && !sags ? all->step * at->gap : 0.0f;
-        area += is_on_top(at) && is_amidships(cutting, at) ? all->step * edge_difference(all, at) : 0.0f;
+        lip = lip || (at->gap > deep && !is_on_top(at) && at->along.x < GROUND_RUN);
+        if (is_on_top(at) && is_amidships(cutting, at)) {
+            float overhang = at->outboard - all->outboard;
+            area += all->step * gr_max(edge_difference(all, at), overhang > all->edge ? overhang : 0.0f);
+        }
     }
-    return area / (cutting->length * gr_aabb_size(cutting->bounds).y);
+    return area / (cutting->length * gr_aabb_size(cutting->bounds).y) + (lip ? PLAIN_DIFFERENCE : 0.0f);
 }
 
 // The last section of the belt, going one way from the ground run. A hollow is the crook beneath a lip, and
@@ -286,7 +298,8 @@ gr_solid_shape gr_find_solid_shape(const gr_cutting *cutting) {
     const sections *all = take_sections(cutting, loop);
     float difference = total_difference(cutting, all);
     gr_cut_way way = cutting->input->way;
-    gr_solid_shape shape = {.cleated = !all->smooth, .uneven = difference > 0.0f};
+    gr_solid_shape shape = {.cleated = !all->smooth,
+                            .doubtful = difference > 0.0f && difference < SURE_DIFFERENCE};
     shape.guarded = way != GR_CUT_WHOLE && difference > (way == GR_CUT_GUARDED ? 0.0f : PLAIN_DIFFERENCE);
     if (!shape.guarded) {
         bool sags = false;
@@ -306,6 +319,9 @@ gr_solid_shape gr_find_solid_shape(const gr_cutting *cutting) {
     section belt = *nth(all, all->ground);
     measure_section(gr_slice_source(cutting, belt.point, belt.along, (gr_slice){0}),
                     gr_min(shape.headroom, RIM * gr_aabb_size(cutting->bounds).y), &belt);
+    // What juts out inboard is a bracket to the hull, which the guard need not cover.
+    belt.left = belt.left > 0.0f ? all->left : belt.left;
+    belt.right = belt.right < 0.0f ? all->right : belt.right;
     gr_vec2 corners[ROOF_PROBES + 3] = {front, rear};
     hide_top_run(cutting, belt, find_shoulder(cutting, all, ends[0], -1),
                  find_shoulder(cutting, all, ends[1], 1), &corners[2]);

@@ -31,9 +31,8 @@ static const float RECESS = 0.0008f;
 // A side is a dish if it lies this share of the track's length within its rim.
 static const float DISH = 0.02f;
 
-// An outer wall with less than this share of the other's area was left out on purpose.
-static const float LEAST_WALL = 0.25f;
-static const float WHOLE_SKIRT = 0.8f; // and one with more has no hole
+// A wall with less than this share of the other's area has a hole.
+static const float WHOLE_WALL = 0.8f;
 
 // No skirt is deeper than this share of the height, or it would come out on the other side.
 static const float DEEPEST_SKIRT = 0.7f;
@@ -84,10 +83,6 @@ gr_solid_plan gr_plan_solid(const gr_cutting *cutting) {
     if (hints->drive.travel_up == 0.0f) {
         plan.travel_up = gr_max(plain_height(cutting, plan.travel_up), LEAST_TRAVEL * plan.travel_up);
     }
-    if (hints->drive.travel_up == 0.0f && cutting->shape.guarded) {
-        float room = cutting->shape.headroom - 0.5f * plan.belt;
-        plan.travel_up = gr_clamp(room, LEAST_TRAVEL * plan.travel_up, plan.travel_up);
-    }
     plan.travel_down = hints->drive.travel_down > 0.0f ? hints->drive.travel_down : DROOP * plan.travel_up;
     float rise = plan.travel_up;
     float drop = plan.travel_down;
@@ -98,6 +93,11 @@ gr_solid_plan gr_plan_solid(const gr_cutting *cutting) {
     plan.rise = gr_min(rise, 0.5f * DEEPEST_SKIRT * size.y);
     plan.overlap = gr_min(drop, 0.5f * DEEPEST_SKIRT * size.y) + plan.belt;
     plan.depth = gr_max(plan.rise, DEEPEST_RIM * size.y) + plan.overlap;
+    if (cutting->ring) {
+        plan.rise = 0.0f;
+        plan.overlap = 0.25f * plan.belt;
+        plan.depth = 0.45f * size.y;
+    }
     return plan;
 }
 
@@ -113,7 +113,7 @@ static float rim_depth(const gr_cutting *cutting, gr_link_faces link) {
             rim = gr_max(rim, depth);
         }
     }
-    return gr_max(rim + 0.5f * cutting->plan.belt, 0.75f * cutting->plan.belt);
+    return gr_max(rim + (cutting->ring ? 0.05f : 0.5f) * cutting->plan.belt, 0.75f * cutting->plan.belt);
 }
 
 // The least and greatest x of what lies between two depths.
@@ -130,6 +130,10 @@ static gr_vec2 edges_between(gr_link_faces link, float from, float to) {
 static gr_vec2 wall_of(const gr_vec3 corners[3], float middle) {
     float area = fabsf(gr_triangle_area(corners).x);
     return gr_triangle_middle(corners).x < middle ? gr_v2(area, 0.0f) : gr_v2(0.0f, area);
+}
+
+static bool is_short_on(gr_vec2 walls, float side) {
+    return side < 0.0f ? walls.x < WHOLE_WALL * walls.y : walls.y < WHOLE_WALL * walls.x;
 }
 
 // From the link's edge on one side to as deep as the link goes. `side` is -1 or 1.
@@ -159,7 +163,7 @@ static void add_flat_skirt(gr_arena *arena, gr_link_faces *link, float side) {
     }
 }
 
-// A wall has a hole where the hull joins it. A link that is cut there gets a flat skirt in its place.
+// The inner wall has a hole where the hull joins it. A link that is cut there gets a flat skirt in its place.
 static void mend_skirt(const gr_cutting *cutting, gr_link_faces *link) {
     const gr_cut_geometry *source = &cutting->input->source;
     gr_vec2 walls = gr_v2(0.0f, 0.0f);
@@ -167,18 +171,20 @@ static void mend_skirt(const gr_cutting *cutting, gr_link_faces *link) {
     for (uint32_t i = 0; i < source->triangle_count; i++) {
         walls = gr_add2(walls, wall_of(source->triangles[i].corners, gr_aabb_center(cutting->bounds).x));
     }
+    float inboard = gr_aabb_center(cutting->bounds).x > 0.0f ? -1.0f : 1.0f;
+    gr_vec2 layers = gr_v2(0.0f, 0.0f); // the area on that side that faces out of the loop, and into it
     for (uint32_t i = 0; i < link->count; i++) {
         gr_cut_triangle triangle = gr_link_triangle(&link->items[i]);
         skirts = gr_add2(skirts, wall_of(triangle.corners, 0.0f));
+        float area = inboard * gr_triangle_middle(triangle.corners).x > 0.0f
+                         ? gr_triangle_area(triangle.corners).y
+                         : 0.0f;
+        layers = gr_add2(layers, gr_v2(gr_max(-area, 0.0f), gr_max(area, 0.0f)));
     }
-    float kept = gr_min(walls.x, walls.y) / gr_max(gr_max(walls.x, walls.y), FLT_MIN);
-    bool inboard = (walls.x < walls.y) == (gr_aabb_center(cutting->bounds).x > 0.0f);
-    if ((kept < LEAST_WALL && !inboard) || kept > WHOLE_SKIRT ||
-        gr_min(skirts.x, skirts.y) >= WHOLE_SKIRT * gr_max(skirts.x, skirts.y) ||
-        (walls.x < walls.y) != (skirts.x < skirts.y)) {
-        return;
+    bool has_rim = gr_min(layers.x, layers.y) > 0.5f * gr_max(layers.x, layers.y);
+    if (!has_rim && is_short_on(walls, inboard) && is_short_on(skirts, inboard)) {
+        add_flat_skirt(cutting->scratch, link, inboard);
     }
-    add_flat_skirt(cutting->scratch, link, skirts.x < skirts.y ? -1.0f : 1.0f);
 }
 
 // Divides the faces that cross a depth.
@@ -202,10 +208,11 @@ gr_link_faces gr_shape_skirts(const gr_cutting *cutting, gr_link_faces link, gr_
     gr_keep_faces_ahead(cutting->scratch, &link, gr_v2(0.0f, hem), gr_v2(0.0f, -1.0f));
     mend_skirt(cutting, &link);
     crease(cutting->scratch, &link, knee);
-    if (guarded) {
-        crease(cutting->scratch, &link, seen + plan->belt);
+    float exposed = guarded ? gr_min(seen, cutting->shape.headroom) + plan->belt : hem;
+    if (exposed < hem) {
+        crease(cutting->scratch, &link, exposed);
     }
-    gr_vec2 widest = edges_between(link, -FLT_MAX, guarded ? seen + plan->belt + slack : FLT_MAX);
+    gr_vec2 widest = edges_between(link, -FLT_MAX, exposed + slack);
     // A dish may be so deep that both skirts are on one side of the track's middle.
     gr_vec2 hems = edges_between(link, hem - slack, FLT_MAX);
     float middle = hems.y - hems.x > slack ? 0.5f * (hems.x + hems.y) : 0.0f;

@@ -14,6 +14,9 @@ static const float LOWEST_HOLE = 0.02f;
 static const float THICKER = 0.025f;
 static const float WIDER = 0.012f;
 
+// Spurs are thin. With more than this share of the belt's sides, they are its own thick ends.
+static const float THINNESS = 0.1f;
+
 // The belt where an upright plane crosses it.
 typedef struct column {
     gr_aabb run;   // the lowest, as x and y
@@ -42,6 +45,10 @@ static bool find_hole(gr_slice ends, float lowest, column *at) {
         at->run = gr_aabb_add(gr_aabb_add(at->run, gr_v3(a.x, a.y, 0.0f)), gr_v3(b.x, b.y, 0.0f));
     }
     return false;
+}
+
+static float distance_from(gr_outline hole, gr_vec3 point) {
+    return -gr_depth_in_loop(hole.points, hole.count, gr_to_side_view(point));
 }
 
 bool *gr_find_spurs(const gr_cutting *cutting) {
@@ -78,12 +85,20 @@ bool *gr_find_spurs(const gr_cutting *cutting) {
     const gr_cut_geometry *source = &cutting->input->source;
     bool *spurs = gr_new(cutting->scratch, bool, source->triangle_count);
     uint32_t found = 0;
+    float sides[2] = {0.0f, 0.0f}; // the area of the belt's, and of the spurs'
     for (uint32_t i = 0; i < source->triangle_count; i++) {
-        for (const gr_vec3 *at = source->triangles[i].corners; at < source->triangles[i].corners + 3; at++) {
-            spurs[i] = spurs[i] || at->x < left || at->x > right ||
-                       gr_depth_in_loop(hole.points, hole.count, gr_to_side_view(*at)) < -reach;
+        const gr_vec3 *corners = source->triangles[i].corners;
+        // A face that only ends far out, in a sharp corner, is the belt's.
+        bool apart = distance_from(hole, gr_triangle_middle(corners)) > 0.5f * reach;
+        for (const gr_vec3 *at = corners; at < corners + 3; at++) {
+            spurs[i] =
+                spurs[i] || at->x < left || at->x > right || (apart && distance_from(hole, *at) > reach);
         }
         found += spurs[i];
+        sides[spurs[i]] += fabsf(gr_triangle_area(corners).x);
     }
-    return found > 0 && found < source->triangle_count ? spurs : NULL;
+    return found > 0 && found < source->triangle_count &&
+                   sides[1] <= THINNESS * sides[0] + FLT_EPSILON * length * length
+               ? spurs
+               : NULL;
 }

@@ -26,22 +26,26 @@ static inline float gr_beyond_cap(gr_solid_cap cap, gr_vec2 point) {
 typedef struct gr_solid_shape {
     gr_outline outline;   // of the tread
     bool cleated;         // its ground run is
-    bool uneven;          // somewhere it is unlike its ground run
+    bool doubtful;        // it is a little unlike its ground run, so it may have a guard or not
     bool guarded;         // the rest is only for one that is
     gr_solid_cap caps[3]; // the eaves, and each end, beyond which a lip may hang lower
     float headroom;       // beneath the eaves
     float left, right;    // the belt's edges
 } gr_solid_shape;
 
+enum { GR_BLOCK = 32 };
+
 // What every stage knows of the track.
 typedef struct gr_cutting {
     gr_arena *arena; // for results
     gr_arena *scratch;
     const gr_cut_input *input;
-    gr_aabb bounds; // of the source
-    float length;   // the source's longer extent in the side view; tolerances are shares of it
-    bool strip;     // it is only a run beneath its wheels, so the bounds are theirs too
+    gr_aabb bounds;        // of the source
+    const gr_aabb *blocks; // of each GR_BLOCK of its triangles
+    float length;          // the source's longer extent in the side view; tolerances are shares of it
+    bool strip;            // it is only a run beneath its wheels, so the bounds are theirs too
     bool solid;
+    bool ring;            // it is cut as a solid, but has a hole in place of sides
     gr_solid_shape shape; // if it is, as are the rest
     gr_solid_plan plan;
     GR_ARRAY(gr_solid_cap) caps;

@@ -16,6 +16,7 @@ static const float COST_OF_OPEN_SIDE = 0.5f;
 static const float COST_OF_ODD_SHADE = 0.25f;
 static const float COST_OF_ODD_UVS = 0.1f;
 static const float COST_OF_CLUTTER = 0.1f; // on the side of a solid
+static const float COST_OF_HOLLOW = 2.0f;  // in its tread, as deep as the track is long
 static const float COST_OF_UNEVENNESS = 0.1f;
 static const float COST_OF_TOP_RUN = 0.02f;
 static const float COST_OF_RUN_END = 0.002f;
@@ -104,6 +105,8 @@ static uint32_t cleanest_candidate(const gr_cutting *cutting, const chooser *at)
     }
     gr_blur_stations(open, at->period + LONGEST_MARGIN);
     float clutter_cost = cutting->solid ? COST_OF_CLUTTER / gr_aabb_size(cutting->bounds).x : 0.0f;
+    float hollow_cost =
+        cutting->solid && at->rhythm->mark_count == 0 ? COST_OF_HOLLOW / cutting->length : 0.0f;
     uint32_t best = 0;
     float least = FLT_MAX;
     for (uint32_t i = 0; i < count; i++) {
@@ -111,7 +114,8 @@ static uint32_t cleanest_candidate(const gr_cutting *cutting, const chooser *at)
         uint32_t station = surveyed_station(at, place);
         float off_middle = fabsf(gr_loop_point(at->contour, place).x - gr_aabb_center(cutting->bounds).z);
         float cost = bend_at(at, place) + COST_OF_ODD_SHAPE * odd_shape[station] +
-                     COST_OF_OPEN_SIDE * open[station] + COST_OF_ODD_SHADE * odd_shade[station] +
+                     COST_OF_OPEN_SIDE * open[station] + hollow_cost * at->survey->depth[station] +
+                     COST_OF_ODD_SHADE * odd_shade[station] +
                      COST_OF_ODD_UVS * gr_min(odd_uvs[station], 1.0f) + clutter_cost * clutter[station] +
                      COST_OF_UNEVENNESS * unevenness_at(at, i) +
                      COST_OF_TOP_RUN * (1.0f - gr_loop_direction(at->contour, place, at->period).x) +

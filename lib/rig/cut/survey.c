@@ -152,11 +152,19 @@ gr_survey *gr_survey_track(const gr_cutting *cutting, const gr_contour *loop) {
 gr_slice gr_slice_source(const gr_cutting *cutting, gr_vec2 point, gr_vec2 along, gr_slice ends) {
     const gr_cut_geometry *source = &cutting->input->source;
     ends.count = 0;
-    for (uint32_t i = 0; i < source->triangle_count; i++) {
-        gr_vec2 edge[2];
-        if (gr_slice_triangle(source->triangles[i].corners, point, along, edge)) {
-            gr_push(cutting->scratch, &ends, edge[0]);
-            gr_push(cutting->scratch, &ends, edge[1]);
+    for (uint32_t first = 0; first < source->triangle_count; first += GR_BLOCK) {
+        gr_aabb block = cutting->blocks[first / GR_BLOCK];
+        gr_vec2 size = gr_to_side_view(gr_aabb_size(block));
+        float ahead = gr_dot2(gr_sub2(gr_to_side_view(gr_aabb_center(block)), point), along);
+        if (fabsf(ahead) > 0.501f * (size.x * fabsf(along.x) + size.y * fabsf(along.y))) {
+            continue;
+        }
+        for (uint32_t i = first; i < GR_MIN(first + GR_BLOCK, source->triangle_count); i++) {
+            gr_vec2 edge[2];
+            if (gr_slice_triangle(source->triangles[i].corners, point, along, edge)) {
+                gr_push(cutting->scratch, &ends, edge[0]);
+                gr_push(cutting->scratch, &ends, edge[1]);
+            }
         }
     }
     return ends;
