@@ -23,7 +23,8 @@ static void list_batch(gr_arena *arena, const gr_plant_batch *batch, uint32_t le
     const gr_model *model = batch->model;
     const gr_lod *lod = &model->lods[GR_MIN(level, model->lod_count - 1)];
     gr_vec3 tint = batch->layer->color;
-    for (const gr_part *part = lod->parts; part < lod->parts + lod->part_count; part++) {
+    for (uint32_t i = 0; i < lod->part_count; i++) {
+        const gr_part *part = &lod->parts[i];
         const gr_mesh *mesh = &model->meshes[part->mesh];
         gr_draw draw = {.entity = batch->terrain,
                         .mesh = mesh,

@@ -28,7 +28,8 @@ static float radius_of(const gr_model *model) {
 }
 
 static bool may_see(const gr_foliage_view *view, gr_vec3 center, gr_vec3 half_extents, float radius) {
-    for (const gr_plane *plane = view->planes; plane < view->planes + view->plane_count; plane++) {
+    for (uint32_t i = 0; i < view->plane_count; i++) {
+        const gr_plane *plane = &view->planes[i];
         if (gr_dot(plane->normal, center) - gr_dot(gr_abs(plane->normal), half_extents) - radius >
             plane->offset) {
             return false;
