@@ -44,8 +44,8 @@ static bool *find_unsteady(const finder *f) {
     bool *unsteady = gr_new(f->arena, bool, scene->entity_count);
     for (uint32_t i = 0; i < scene->entity_count; i++) {
         const gr_scene_entity *entity = &scene->entities[i];
-        for (const gr_action *action = entity->actions; action < entity->actions + entity->action_count;
-             action++) {
+        for (uint32_t k = 0; k < entity->action_count; k++) {
+            const gr_action *action = &entity->actions[k];
             int32_t target = action->target == GR_TARGET_SELF ? (int32_t)i : action->target;
             if (action->effect == GR_DO_REMOVE && target >= 0) {
                 unsteady[target] = true;
@@ -66,7 +66,8 @@ static void gather_model(gr_arena *arena, const gr_model *model, surfaces *s) {
     for (uint32_t level = 0; level < model->lod_count; level++) {
         const gr_lod *lod = &model->lods[level];
         gr_soup *soup = &s->levels[level];
-        for (const gr_part *part = lod->parts; part < lod->parts + lod->part_count; part++) {
+        for (uint32_t p = 0; p < lod->part_count; p++) {
+            const gr_part *part = &lod->parts[p];
             const gr_mesh *mesh = &model->meshes[part->mesh];
             bool opaque = model->materials[mesh->material].alpha_mode == GR_ALPHA_OPAQUE && !mesh->sway;
             for (uint32_t i = 0; opaque && i < 3 * mesh->triangle_count; i++) {
@@ -184,7 +185,8 @@ static uint32_t count_standing(const finder *f, gr_ground ground) {
 static gr_ground choose_ground(const finder *f) {
     for (int terrains = 1; terrains >= 0; terrains--) {
         gr_ground widest = {.entity = GR_NONE};
-        for (const gr_ground *next = f->grounds.items; next < f->grounds.items + f->grounds.count; next++) {
+        for (uint32_t i = 0; i < f->grounds.count; i++) {
+            const gr_ground *next = &f->grounds.items[i];
             if ((next->field != NULL) == terrains &&
                 next->half.x * next->half.y > widest.half.x * widest.half.y) {
                 widest = *next;
