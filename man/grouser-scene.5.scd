@@ -136,6 +136,7 @@ entities:
 	contact, with no delay. It gives way in the very step of that contact, so a tank keeps its
 	speed through a fence. With a *strength*, in newton seconds, it holds against any smaller
 	blow, and takes that much momentum from a greater one: 40000 slows 40 tonnes by 1 m/s.
+	A blast breaks it too, by its push, unless its body is dynamic and has no *strength*.
 	To have things bounce off it before it goes, give the action a *delay*.
 
 *layers*, *mask*
@@ -586,6 +587,8 @@ An action has one of these effects.
 	that the body shows and that nothing static hides. A map of *radius* (10; at most
 	1000), *impulse* (400 N s a square metre at the centre, a quarter of that at half
 	the radius), *speed* (340) and *lift* (0.5 upward for each 1 outward).
+	What it breaks (see *strength*) has a contact with no entity, at 1 m/s for each
+	50 N s a square metre.
 
 *particles*, *sound*, *at*, *node*
 	Starts the particles or the sound of that name, which then follow the target.

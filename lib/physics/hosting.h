@@ -18,8 +18,9 @@ void gr_visit_bodies_on_ray(const gr_physics *physics, gr_physics_ray ray, const
 void gr_visit_bodies_in_box(const gr_physics *physics, gr_aabb box, const gr_query_filter *filter,
                             gr_body_visitor *visit, void *context);
 
-// As gr_physics_ray_is_blocked, but nothing that can move is in the way.
-bool gr_is_blocked_by_static(const gr_physics *physics, gr_physics_ray ray, const gr_query_filter *filter);
+// The first body that a ray meets of those that cannot move, or a zeroed id.
+gr_body_id gr_first_static_on_ray(const gr_physics *physics, gr_physics_ray ray,
+                                  const gr_query_filter *filter);
 
 // Saving and restoring what has changed, in a stream that has tables.
 

@@ -124,14 +124,16 @@ bool gr_physics_ray_is_blocked(const gr_physics *physics, gr_physics_ray ray, co
     return cast_ray(&search, ray, &hit);
 }
 
-bool gr_is_blocked_by_static(const gr_physics *physics, gr_physics_ray ray, const gr_query_filter *filter) {
+gr_body_id gr_first_static_on_ray(const gr_physics *physics, gr_physics_ray ray,
+                                  const gr_query_filter *filter) {
     query search;
     begin_query(&search, physics, filter);
     gr_body_hit hit;
-    search.ray.any = true;
-    return aim(&search, ray, &hit) &&
-           !gr_dynamic_tree_sweep(&physics->static_tree, gr_aabb_between(ray.origin, ray.origin),
-                                  ray.translation, &search.ray.max_fraction, cast_at, &search);
+    if (aim(&search, ray, &hit)) {
+        gr_dynamic_tree_sweep(&physics->static_tree, gr_aabb_between(ray.origin, ray.origin), ray.translation,
+                              &search.ray.max_fraction, cast_at, &search);
+    }
+    return hit.body;
 }
 
 typedef struct tour {

@@ -124,6 +124,68 @@ static void a_front_in_flight_is_hashed_saved_and_restored(void **state) {
     gr_world_state_destroy(saved);
 }
 
+// Each thing is alone, at the same distance from a blast of its own. There, 100 N s are left for each m2.
+static void it_breaks_what_a_contact_as_hard_would(void **state) {
+    static const struct {
+        const char *keys, *trigger;
+        bool breaks;
+    } things[] = {
+        {"", "", true},
+        {"", "min_speed: 1.9,", true},
+        {"", "min_speed: 2.1,", false},
+        {"", "with: other_thing,", false},
+        {"strength: 95,", "", true},
+        {"strength: 107,", "", false},
+        {"strength: 95, body: {mass: 1e4},", "", true},
+        {"strength: 107, body: {mass: 1e4},", "", false},
+        {"body: {mass: 1e4},", "", false},
+        {"children: [{box: [0.2, 9, 9], position: [-2, 0, 0]}],", "", false},
+    };
+    const char *text = "gravity: [0, 0, 0]\nentities:\n  - {name: other_thing}\n";
+    for (int i = 0; i < (int)GR_COUNT(things); i++) {
+        text = gr_arena_format(*state,
+                               "%s  - {name: t%d, box: [0.1, 1, 1], position: [5, 0, %d], %s actions: "
+                               "[{on: contact, %s remove: true}]}\n",
+                               text, i, 30 * i, things[i].keys, things[i].trigger);
+    }
+    gr_world *world = start(*state, text);
+    for (size_t i = 0; i < GR_COUNT(things); i++) {
+        assert_ok(gr_world_blast(world, gr_v3(0, 0, 30.0f * (float)i), NULL, gr_no_entity(), NULL));
+    }
+    run_world(world, 3);
+    for (int i = 0; i < (int)GR_COUNT(things); i++) {
+        bool gone = !gr_entity_exists(world, gr_world_find(world, gr_arena_format(*state, "t%d", i)));
+        assert_int_equal(10 * i + gone, 10 * i + things[i].breaks);
+    }
+}
+
+static void barrels_set_each_other_off_across_a_restore(void **state) {
+    const char *text =
+        "prefabs:\n"
+        "  barrel: {box: 1, strength: 50, actions: [{on: contact, blast: {}}, {on: contact, remove: true}]}\n"
+        "entities:\n"
+        "  - {name: a, prefab: barrel, position: [5, 0, 0]}\n"
+        "  - {name: b, prefab: barrel, position: [11, 0, 0]}\n"
+        "  - {name: c, prefab: barrel, position: [17, 0, 0]}\n"
+        "  - {name: far, prefab: barrel, position: [25, 0, 0]}\n";
+    gr_world *worlds[] = {start(*state, text), start(*state, text)};
+    assert_ok(gr_world_blast(worlds[0], gr_splat(0), NULL, gr_no_entity(), NULL));
+    gr_world_state *saved = NULL;
+    for (int step = 0; step < 12; step++) {
+        assert_ok(gr_world_save(worlds[0], &saved, NULL));
+        assert_ok(gr_world_restore(worlds[1], saved, NULL));
+        run_world(worlds[0], 1);
+        run_world(worlds[1], 1);
+        assert_true(hash_of(worlds[0]) == hash_of(worlds[1]));
+    }
+    gr_world_state_destroy(saved);
+    uint32_t count;
+    gr_world_blasts(worlds[1], &count);
+    assert_int_equal(count, 4);
+    assert_false(gr_entity_exists(worlds[1], gr_world_find(worlds[1], "c")));
+    assert_true(gr_entity_exists(worlds[1], gr_world_find(worlds[1], "far")));
+}
+
 static void absurd_blasts_are_refused(void **state) {
     gr_world *world = start(*state, "entities: [{name: a}]");
     const gr_blast_def defs[] = {{0, 1, 1, 0}, {1001, 1, 1, 0}, {1, -1, 1, 0}, {1, 1, 0, 0}, {1, 1, 1, NAN}};
@@ -172,6 +234,8 @@ int main(void) {
         arena_test(bodies_that_rush_inward_are_each_pushed_once),
         arena_test(walls_shelter_but_crates_and_the_source_do_not),
         arena_test(a_front_in_flight_is_hashed_saved_and_restored),
+        arena_test(it_breaks_what_a_contact_as_hard_would),
+        arena_test(barrels_set_each_other_off_across_a_restore),
         arena_test(absurd_blasts_are_refused),
         arena_test(cues_are_listed_for_one_step_and_change_no_hash),
     };

@@ -1,5 +1,5 @@
-// Blast waves. A front spreads from a point, and pushes each dynamic body as it arrives. This is part of the
-// simulation: it is hashed and saved, and gives the same bits on every machine.
+// Blast waves. A front spreads from a point, and pushes or breaks each body as it arrives. This is part of
+// the simulation: it is hashed and saved, and gives the same bits on every machine.
 #ifndef GROUSER_BLAST_H
 #define GROUSER_BLAST_H
 

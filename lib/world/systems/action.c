@@ -152,19 +152,26 @@ static bool answers(const gr_action *action, const gr_event *event) {
     }
 }
 
+// Unless the owner is known to be `broken`, its strength holds back the actions that would break it.
 static gr_status hear(action_system *system, gr_world *world, const gr_event *event, gr_entity owner,
-                      gr_entity other, gr_error *error) {
+                      gr_entity other, bool broken, gr_error *error) {
     if (!gr_entity_exists(world, owner)) {
         return GR_OK;
     }
     const gr_scene_entity *source = gr_record_of(world, owner)->source;
     for (uint32_t i = 0; i < source->action_count; i++) {
-        bool holds = source->strength > 0.0f && gr_action_breaks(&source->actions[i]);
+        bool holds = !broken && source->strength > 0.0f && gr_action_breaks(&source->actions[i]);
         if (!holds && answers(&source->actions[i], event)) {
             GR_TRY(fire(system, world, owner, &source->actions[i], other, error));
         }
     }
     return GR_OK;
+}
+
+gr_status gr_hear_blow(gr_world *world, gr_entity owner, float speed, gr_error *error) {
+    gr_event contact = {.type = GR_EVENT_CONTACT, .speed = speed};
+    return hear(gr_world_system(world, gr_action_system.name), world, &contact, owner, gr_no_entity(), true,
+                error);
 }
 
 // Whatever gave way in the physics must break now, or the other body would pass through it.
@@ -291,8 +298,8 @@ static gr_status update(void *user, gr_world *world, float dt, gr_error *error) 
     action_system *system = user;
     for (uint32_t i = 0; i < world->events.count; i++) {
         const gr_event *event = &world->events.items[i];
-        GR_TRY(hear(system, world, event, event->a, event->b, error));
-        GR_TRY(hear(system, world, event, event->b, event->a, error));
+        GR_TRY(hear(system, world, event, event->a, event->b, false, error));
+        GR_TRY(hear(system, world, event, event->b, event->a, false, error));
     }
     GR_TRY(hear_yields(system, world, error));
     // Each pending action is run in the step that ends nearest to its moment.

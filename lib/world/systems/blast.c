@@ -1,4 +1,4 @@
-// The blast system: each front spreads, and pushes the dynamic bodies that it overtakes.
+// The blast system: each front spreads, and pushes or breaks the bodies that it overtakes.
 //
 // A body is overtaken in the step in which its centre goes from outside the front to inside it, so the fronts
 // are all the state there is. The push is shared among eight points within the body's box. Each takes the
@@ -6,6 +6,7 @@
 #include <grouser/blast.h>
 
 #include "asset/shapes.h"
+#include "base/float4.h"
 #include "physics/hosting.h"
 #include "world/systems/systems.h"
 
@@ -16,6 +17,8 @@ enum { POINTS = 8 };
 // Cover is judged from this far above the centre, so that ground which a shell has sunk into hides nothing.
 static const float BURST_HEIGHT = 0.5f;
 static const float MOST_GAIN = 100.0f; // m/s, however light a body is
+// kg/m2. A front strikes at the speed that it would give a board of this weight.
+static const float BOARD = 50.0f;
 static const float LEAST_SPEED = 1.0f, MOST_SPEED = 1e4f;
 
 typedef struct blast_system {
@@ -27,7 +30,7 @@ typedef struct blast_system {
 // One step of one front.
 typedef struct sweep {
     blast_system *system;
-    const gr_world *world;
+    gr_world *world;
     const gr_blast *blast;
     float before; // where the front was
     gr_query_filter filter;
@@ -48,7 +51,7 @@ gr_status gr_world_blast(gr_world *world, gr_vec3 center, const gr_blast_def *de
     if (!is_sound(&blast)) {
         return gr_fail(
             error, GR_ERROR_ARGUMENT,
-            "a blast needs a finite centre, a radius above 0 and up to 1000, an impulse up to 1e9, "
+            "a blast needs a centre within the world, a radius above 0 and up to 1000, an impulse up to 1e9, "
             "a speed from 1 to 10000 and a lift up to 10");
     }
     if (system->blasts.count == GR_MAX_BLASTS) {
@@ -63,76 +66,114 @@ const gr_blast *gr_world_blasts(const gr_world *world, uint32_t *count) {
     return system->blasts.items;
 }
 
-static void note_if_overtaken(void *context, gr_body_id body, const gr_body_def *def, gr_transform at) {
+// Vectors are in lanes here, which takes far less code.
+
+static float dot(gr_float4 a, gr_float4 b) {
+    gr_float4 products = a * b;
+    return products[0] + products[1] + products[2];
+}
+
+static gr_float4 unit(gr_float4 v) { return v / sqrtf(gr_max(dot(v, v), FLT_MIN)); }
+
+static gr_float4 cross(gr_float4 a, gr_float4 b) {
+    return gr_next_lanes(a * gr_next_lanes(b) - gr_next_lanes(a) * b);
+}
+
+// By a quaternion.
+static gr_float4 turned(gr_float4 q, gr_float4 v) { return v + 2.0f * cross(q, cross(q, v) + v * q[3]); }
+
+// From the blast to a point in a body's space.
+static gr_float4 way_to(const sweep *s, const gr_transform *at, gr_float4 point) {
+    return turned(gr_load4(&at->rotation), point) + gr_float4_of(at->position) -
+           gr_float4_of(s->blast->center);
+}
+
+static void note_if_overtaken(void *context, gr_body_id body, const gr_body_def *def,
+                              gr_transform transform) {
     sweep *s = context;
-    if (def->motion != GR_DYNAMIC) {
+    if (def->motion != GR_DYNAMIC && def->strength == 0.0f) {
         return;
     }
-    gr_transform was = at;
+    const gr_transform *at = &transform;
+    const gr_transform *was = at;
     gr_entity entity = gr_world_entity_of(s->world, body);
     if (entity.generation != 0) {
         const gr_placement *placement = gr_placement_of(s->world, entity);
-        at = placement->world;
-        was = placement->moved_in == s->world->steps ? placement->previous : at;
+        at = &placement->world;
+        was = placement->moved_in == s->world->steps ? &placement->previous : at;
     }
-    if (gr_distance(gr_transform_point(was, def->mass.center), s->blast->center) >= s->before &&
-        gr_distance(gr_transform_point(at, def->mass.center), s->blast->center) <
-            gr_min(s->blast->front, s->blast->def.radius)) {
+    gr_float4 center = gr_float4_of(def->mass.center);
+    gr_float4 then = way_to(s, was, center);
+    gr_float4 now = way_to(s, at, center);
+    float front = gr_min(s->blast->front, s->blast->def.radius);
+    if (dot(then, then) >= s->before * s->before && dot(now, now) < front * front) {
         s->out_of_memory |= !gr_array_push(s->system->allocator, &s->system->reached, body);
     }
 }
 
 // The ray starts at the blast, since it misses a convex shape that it starts in.
-static bool is_hidden(const sweep *s, gr_vec3 point) {
-    gr_vec3 from = s->blast->center;
-    from.y += BURST_HEIGHT;
-    return gr_is_blocked_by_static(s->world->physics, (gr_physics_ray){from, gr_sub(point, from)},
-                                   &s->filter);
+static bool is_hidden(const sweep *s, gr_body_id body, gr_float4 away) {
+    gr_physics_ray ray = {s->blast->center, gr_vec3_of(away)};
+    ray.origin.y += BURST_HEIGHT;
+    ray.translation.y -= BURST_HEIGHT;
+    gr_body_id first = gr_first_static_on_ray(s->world->physics, ray, &s->filter);
+    return first.generation != 0 && first.index != body.index;
 }
 
 // As seen along a unit direction.
-static float outline_area(const gr_shape *shape, gr_vec3 size, gr_vec3 direction) {
+static float outline_area(const gr_shape *shape, gr_float4 size, gr_float4 direction) {
     return shape->type == GR_SHAPE_SPHERE
-               ? 0.25f * GR_PI * size.x * size.x
-               : gr_dot(gr_abs(direction), gr_v3(size.y * size.z, size.z * size.x, size.x * size.y));
+               ? 0.25f * GR_PI * size[0] * size[0]
+               : dot(gr_abs4(direction), gr_next_lanes(size * gr_next_lanes(size)));
 }
 
-static void push(const sweep *s, gr_body_id body) {
+static void push(const sweep *s, gr_body_id body, gr_float4 away, float impulse) {
     gr_physics *physics = s->world->physics;
-    gr_body_def def = gr_default_body_def();
-    gr_body_definition(physics, body, &def);
-    gr_transform at = gr_body_transform(physics, body);
+    gr_vec3 along = gr_vec3_of(impulse * unit(unit(away) + (gr_float4){0.0f, s->blast->def.lift}));
+    gr_vec3 point = gr_vec3_of(away + gr_float4_of(s->blast->center));
+    // A speck would spin faster than the physics allows.
+    if (gr_body_add_impulse(physics, body, along, point) != GR_OK) {
+        gr_body_add_impulse(physics, body, along, gr_body_center(physics, body));
+    }
+}
+
+static gr_status strike(const sweep *s, gr_body_id body, gr_error *error) {
+    gr_body_def def;
+    GR_TRY(gr_body_definition(s->world->physics, body, &def));
+    gr_transform at = gr_body_transform(s->world->physics, body);
+    gr_float4 undo = gr_load4(&at.rotation) * (gr_float4){1.0f, 1.0f, 1.0f, -1.0f};
     gr_aabb box = gr_shape_aabb(&def.shape, gr_transform_identity());
-    gr_vec3 size = gr_aabb_size(box);
-    for (uint32_t i = 0; i < POINTS; i++) {
-        gr_vec3 share = gr_v3(i & 1 ? 0.75f : 0.25f, i & 2 ? 0.75f : 0.25f, i & 4 ? 0.75f : 0.25f);
-        gr_vec3 point = gr_transform_point(at, gr_add(box.min, gr_mul(size, share)));
-        gr_vec3 away = gr_sub(point, s->blast->center);
-        gr_vec3 direction = gr_normalize(away);
-        float impulse = gr_blast_impulse(s->blast, gr_length(away)) *
-                        outline_area(&def.shape, size, gr_unrotate(at.rotation, direction));
-        if (impulse > 0.0f && !is_hidden(s, point)) {
-            direction.y += s->blast->def.lift;
-            impulse = gr_min(impulse, def.mass.mass * MOST_GAIN) / POINTS;
-            direction = gr_scale(gr_normalize(direction), impulse);
-            // A speck would spin faster than the physics allows.
-            if (gr_body_add_impulse(physics, body, direction, point) != GR_OK) {
-                gr_body_add_impulse(physics, body, direction, gr_body_center(physics, body));
+    gr_float4 size = gr_float4_of(box.max) - gr_float4_of(box.min);
+    float blow = 0.0f;
+    float speed = 0.0f;
+    for (int32_t i = 0; i < POINTS; i++) {
+        gr_float4 share = gr_pick4(((gr_int4){1, 2, 4} & i) != 0, gr_splat4(0.75f), gr_splat4(0.25f));
+        gr_float4 away = way_to(s, &at, gr_float4_of(box.min) + size * share);
+        float each = gr_blast_impulse(s->blast, sqrtf(dot(away, away))) / POINTS;
+        if (each > 0.0f && !is_hidden(s, body, away)) {
+            float impulse = each * outline_area(&def.shape, size, turned(undo, unit(away)));
+            blow += impulse;
+            speed += each / BOARD;
+            if (def.motion == GR_DYNAMIC) {
+                push(s, body, away, gr_min(impulse, def.mass.mass * (MOST_GAIN / POINTS)));
             }
         }
     }
+    bool breaks =
+        def.strength > 0.0f && blow >= def.strength && speed >= def.yield_speed && def.yields_to == 0;
+    return breaks ? gr_hear_blow(s->world, gr_world_entity_of(s->world, body), speed, error) : GR_OK;
 }
 
 static int by_index(const void *left, const void *right) {
     return (int)((const gr_body_id *)left)->index - (int)((const gr_body_id *)right)->index;
 }
 
-// Bodies wake in the order of their ids, which no restore changes. False if memory ran out.
-static bool spread(blast_system *system, const gr_world *world, gr_blast *blast, float dt) {
+// Bodies wake in the order of their ids, which no restore changes.
+static gr_status spread(blast_system *system, gr_world *world, gr_blast *blast, float dt, gr_error *error) {
     sweep s = {.system = system, .world = world, .blast = blast, .before = blast->front};
     blast->front += blast->def.speed * dt;
     if (s.before >= blast->def.radius) {
-        return true;
+        return GR_OK;
     }
     if (gr_entity_exists(world, blast->source)) {
         const gr_body_link *link = gr_find_item(world, blast->source, GR_COMPONENT_BODY);
@@ -145,24 +186,24 @@ static bool spread(blast_system *system, const gr_world *world, gr_blast *blast,
         qsort(system->reached.items, system->reached.count, sizeof(gr_body_id), by_index);
     }
     for (uint32_t i = 0; i < system->reached.count; i++) {
-        push(&s, system->reached.items[i]);
+        GR_TRY(strike(&s, system->reached.items[i], error));
     }
-    return !s.out_of_memory;
+    return s.out_of_memory ? gr_fail_memory(error) : GR_OK;
 }
 
 static gr_status update(void *user, gr_world *world, float dt, gr_error *error) {
     blast_system *system = user;
-    bool whole = true;
+    gr_status status = GR_OK;
     uint32_t kept = 0;
     for (uint32_t i = 0; i < system->blasts.count; i++) {
         gr_blast blast = system->blasts.items[i];
-        whole &= spread(system, world, &blast, dt);
+        status = status == GR_OK ? spread(system, world, &blast, dt, error) : status;
         if (gr_blast_age(&blast, blast.def.radius) < GR_BLAST_LINGER) {
             system->blasts.items[kept++] = blast;
         }
     }
     system->blasts.count = kept;
-    return whole ? GR_OK : gr_fail_memory(error);
+    return status;
 }
 
 static gr_status transfer(void *user, gr_world *world, gr_stream *stream, gr_error *error) {

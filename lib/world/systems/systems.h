@@ -40,6 +40,11 @@ static inline bool gr_is_in_range(gr_vec3 point) {
 // NULL while there is none.
 const gr_vec3 *gr_viewer_of(const gr_world *world);
 
+// action.c
+
+// Sets off the contact actions of an entity that a blow from no other entity has broken.
+gr_status gr_hear_blow(gr_world *world, gr_entity owner, float speed, gr_error *error);
+
 // breaking.c
 
 // Whether an action switches or removes its own entity in the step of a contact.
