@@ -348,7 +348,8 @@ return {
 ## Blasts, particles and sound
 
 These do what the actions of *grouser-scene*(5) do, and run the same on a server, which
-has no particles or sound.
+has no particles or sound. So an unknown name is no error: it prints a warning once, for
+the first 16 such names.
 
 *scene.blast*(_position_ [, _options_])
 	The options are *radius*, *impulse*, *speed*, *lift*, and an entity to *ignore*.

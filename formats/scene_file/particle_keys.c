@@ -3,6 +3,8 @@
 
 #include "formats/scene_file/builder.h"
 
+#include <ctype.h>
+
 static const char *const shape_names[] = {"puff", "soft", "lump", NULL};
 static const char *const blend_names[] = {"alpha", "add", NULL};
 
@@ -34,8 +36,9 @@ static bool read_spread(gr_reader *reader, const gr_yaml *node, const gr_key *ke
 }
 
 static bool is_one_value(const gr_yaml *node, uint32_t channels) {
-    return node->kind == GR_YAML_SCALAR || (channels == 3 && node->kind == GR_YAML_LIST && node->count > 0 &&
-                                            node->items[0]->kind == GR_YAML_SCALAR && node->items[0]->plain);
+    const gr_yaml *first = node->kind == GR_YAML_LIST && node->count > 0 ? node->items[0] : NULL;
+    return node->kind == GR_YAML_SCALAR || (channels == 3 && first && first->kind == GR_YAML_SCALAR &&
+                                            first->text[0] != '#' && !isalpha((unsigned char)first->text[0]));
 }
 
 // One value, a list of them evenly over a life, or a map from ages to them. A colour has three curves.
@@ -244,10 +247,16 @@ static const gr_particle_effect *find_effect(gr_reader *reader, const gr_yaml *n
 typedef GR_ARRAY(gr_particle_layer) layer_list;
 
 // A name, or a map with `like`, stands for all the layers of that effect.
-static bool add_layers(gr_reader *reader, const gr_yaml *node, layer_list *layers) {
+static bool add_layers(gr_reader *reader, const gr_yaml *all, const gr_yaml *node, layer_list *layers) {
     static const gr_particle_effect plain = {"", &plain_layer, 1};
     bool is_name = node->kind == GR_YAML_SCALAR && !gr_yaml_is_null(node);
     const gr_yaml *like = is_name ? node : gr_yaml_find(node, "like");
+    const gr_scene_builder *builder = reader->context;
+    if (like && like->kind == GR_YAML_SCALAR && gr_yaml_find(all, like->text) &&
+        !gr_find_particle_effect(&builder->draft->scene, like->text)) {
+        return gr_report_error(reader->diagnostics, like->location,
+                               "an effect can be like only one that is above it; move '%s' up", like->text);
+    }
     const gr_particle_effect *base = like ? find_effect(reader, like) : &plain;
     for (uint32_t i = 0; base && i < base->layer_count; i++) {
         gr_particle_layer layer = base->layers[i];
@@ -264,8 +273,9 @@ static bool add_layers(gr_reader *reader, const gr_yaml *node, layer_list *layer
     return base != NULL;
 }
 
-static bool read_effect(gr_reader *reader, const gr_yaml *name, const gr_yaml *node,
-                        gr_particle_effect *effect) {
+static bool read_effect(gr_reader *reader, const gr_yaml *all, uint32_t index, gr_particle_effect *effect) {
+    const gr_yaml *name = gr_yaml_key(all, index);
+    const gr_yaml *node = gr_yaml_value(all, index);
     bool is_list = node->kind == GR_YAML_LIST;
     bool ok = gr_read_text(reader, name, &(gr_key){.name = "a name"}, (void *)&effect->name);
     if (strcmp(name->text, GR_TRACK_PARTICLES) == 0) {
@@ -278,7 +288,7 @@ static bool read_effect(gr_reader *reader, const gr_yaml *name, const gr_yaml *n
     }
     layer_list layers = {0};
     for (uint32_t i = 0; ok && i < (is_list ? node->count : 1); i++) {
-        ok = add_layers(reader, is_list ? node->items[i] : node, &layers);
+        ok = add_layers(reader, all, is_list ? node->items[i] : node, &layers);
     }
     // One that was refused still has a name, so that its uses are not reported too.
     *effect = (gr_particle_effect){name->text, ok ? layers.items : &plain_layer, ok ? layers.count : 1};
@@ -298,8 +308,7 @@ bool gr_read_particle_effects(gr_reader *reader, const gr_yaml *node, const gr_k
     effects->particle_effects = gr_new(reader->arena, gr_particle_effect, node->count);
     bool ok = true;
     for (uint32_t i = 0; i < node->count; i++) {
-        ok &=
-            read_effect(reader, gr_yaml_key(node, i), gr_yaml_value(node, i), &effects->particle_effects[i]);
+        ok &= read_effect(reader, node, i, &effects->particle_effects[i]);
         gr_name_map_add(effect_names(reader), effects->particle_effects[i].name, 0);
         effects->particle_effect_count++;
     }

@@ -85,15 +85,22 @@ static bool is_users(lua_State *lua, lua_Debug *frame) {
     return frame->source[0] == '@' && frame->currentline > 0;
 }
 
+bool gr_find_users_frame(lua_State *lua, lua_Debug *frame) {
+    for (int level = 0; lua_getstack(lua, level, frame); level++) {
+        if (is_users(lua, frame)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 void gr_locate(lua_State *lua) {
     gr_scripts *scripts = gr_host(lua);
     lua_Debug frame;
-    for (int level = 0; !scripts->located && lua_getstack(lua, level, &frame); level++) {
-        if (is_users(lua, &frame)) {
-            snprintf(scripts->script, sizeof scripts->script, "%s", frame.source + 1);
-            scripts->requests.line = (uint32_t)frame.currentline;
-            scripts->located = true;
-        }
+    if (!scripts->located && gr_find_users_frame(lua, &frame)) {
+        snprintf(scripts->script, sizeof scripts->script, "%s", frame.source + 1);
+        scripts->requests.line = (uint32_t)frame.currentline;
+        scripts->located = true;
     }
 }
 

@@ -2,7 +2,11 @@
 #include <grouser/blast.h>
 #include <grouser/cues.h>
 
+#include "effects/cue_names.h"
 #include "script/host.h"
+#include "world/hash.h"
+
+#include <stdio.h>
 
 // In instructions.
 static const double CUE_COST = 50.0, BLAST_COST = 500.0;
@@ -38,6 +42,27 @@ static void read_cue_option(lua_State *lua, const char *key, void *options) {
     }
 }
 
+// A server knows no names, so the script itself must not be able to tell. Each name is told of once.
+static void warn_if_unknown(lua_State *lua, const gr_cue *cue) {
+    gr_scripts *scripts = gr_host(lua);
+    uint64_t hash = gr_checksum(cue->name, strlen(cue->name));
+    bool quiet = !scripts->def.print || scripts->warned_count == GR_COUNT(scripts->warned);
+    for (uint32_t i = 0; i < scripts->warned_count; i++) {
+        quiet |= scripts->warned[i] == hash;
+    }
+    gr_error error;
+    if (quiet || gr_check_cue_name(scripts->world, cue, &error) == GR_OK) {
+        return;
+    }
+    scripts->warned[scripts->warned_count++] = hash;
+    lua_Debug frame;
+    bool found = gr_find_users_frame(lua, &frame);
+    char line[sizeof scripts->script + sizeof error.message + 32];
+    snprintf(line, sizeof line, "%.255s:%d: warning: %s", found ? frame.source + 1 : scripts->source->name,
+             found ? frame.currentline : 1, error.message);
+    scripts->def.print(scripts->def.user, line);
+}
+
 // The name is the first argument after any entity, and the options follow it.
 static int give_cue(lua_State *lua, gr_cue_type type, gr_entity entity) {
     const gr_scripts *scripts = gr_host(lua);
@@ -51,6 +76,7 @@ static int give_cue(lua_State *lua, gr_cue_type type, gr_entity entity) {
     gr_charge(lua, CUE_COST + (double)strlen(cue.name));
     gr_error error;
     gr_check_status(lua, gr_world_cue(scripts->world, &cue, &error), &error);
+    warn_if_unknown(lua, &cue);
     return 0;
 }
 

@@ -93,6 +93,9 @@ struct gr_scripts {
     const gr_script_source *source;
     gr_origin origin; // of that script
 
+    uint64_t warned[16]; // hashes of the names that a script has been told are unknown
+    uint32_t warned_count;
+
     gr_script_requests requests;
     bool located; // `script` and `requests.line` are those of a failure
     char script[256], message[700];
@@ -130,7 +133,10 @@ void gr_renew_budget(lua_State *lua);
 // Counts work that no hook sees. Raises an error if any budget is spent.
 void gr_charge(lua_State *lua, double instructions);
 
-// Notes the innermost line of a user's script on the thread's stack, unless a failure has been located.
+// Finds the innermost line of a user's script on the thread's stack. False if there is none.
+bool gr_find_users_frame(lua_State *lua, lua_Debug *frame);
+
+// Notes that line, unless a failure has been located.
 void gr_locate(lua_State *lua);
 
 const char *gr_describe_overrun(const gr_scripts *scripts, char *text, size_t size);

@@ -67,7 +67,6 @@ entities: [{particles: {effect: puffs, at: [4, 5, 6]}, wind: {radius: 2, shelter
     def test_a_script_hears_of_its_mistakes(self):
         self.write("a.yaml", "entities: [{name: a, script: a.lua}]")
         for call, message in [
-            ('self:start_particles("smok")', "did you mean 'smoke'"),
             ('self:start_particles("smoke", {node = "tip"})', "no nodes"),
             ('scene.start_particles("smoke", {position = {1, 2, 3}})', "keys may be at"),
             ("scene.blast({0, 0, 0}, {radius = -1})", "a radius above 0"),
@@ -76,6 +75,23 @@ entities: [{particles: {effect: puffs, at: [4, 5, 6]}, wind: {radius: 2, shelter
             with self.subTest(call):
                 self.write("a.lua", f"return {{start = function(self) {call} end}}")
                 self.assertIn(message, self.refused("sim", "a.yaml", "--steps", 2))
+
+    def test_an_unknown_name_is_told_of_once_and_the_script_cannot_tell(self):
+        self.write("a.yaml", "entities: [{name: a, script: a.lua}]")
+        self.write("a.lua", '''return {update = function(self)
+            assert(pcall(self.start_particles, self, "smok"))
+            self:stop_particles("trucks")
+            self:start_particles("tracks")
+            self:stop_particles()
+        end}''')
+        self.assertEqual(self.grouser("sim", "a.yaml", "--steps", 3).stderr.splitlines(), [
+            "a.lua:2: warning: there is no particle effect 'smok'; did you mean 'smoke'?",
+            "a.lua:3: warning: there is no particle effect 'trucks'; did you mean 'tracks'?"])
+
+    def test_slips_in_an_effect_are_named(self):
+        for effects, message in [("a: {like: b}, b: {rate: 1}", "move 'b' up"),
+                                 ("a: {rate: 1, color: [red, blue]}", "in quotes, not 'red'")]:
+            self.assertIn(message, self.refused("sim", self.write("a.yaml", f"particles: {{{effects}}}")))
 
 
 if __name__ == "__main__":

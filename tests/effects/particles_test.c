@@ -135,10 +135,10 @@ static void cues_start_and_stop_them(void **state) {
     assert_near(cloud_of(*state, world, "bang").bounds.max.x, -5, 0);
     assert_int_equal(cloud_of(*state, world, "echo").count, 10);
 
-    gr_error error;
+    // A server would not fail on it.
     cue(world, GR_CUE_PARTICLES, "smok", "pipe");
-    assert_int_equal(gr_world_step(world, 0.01f, &error), GR_ERROR_NOT_FOUND);
-    assert_contains(error.message, "did you mean 'smoke'");
+    run_world(world, 1);
+    assert_int_equal(cloud_of(*state, world, "smoke").count, 0);
 }
 
 static void a_rollback_neither_repeats_nor_hurries_them(void **state) {

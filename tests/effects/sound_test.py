@@ -146,7 +146,8 @@ class Heard(harness.Case):
                  for t in (0.1, 0.3, 0.55, 0.7, 0.95)]
         self.assertEqual(sides, [[0, 0], [1, 0], [0, 0], [0, 1], [0, 0]])
         self.write("a.lua", "return {start = function(self) self:start_sound('b') end}")
-        self.assertIn("there is no sound 'b'; did you mean 'a'", self.refused("sim", "a.yaml"))
+        self.assertIn("a.lua:1: warning: there is no sound 'b'; did you mean 'a'",
+                      self.grouser("sim", "a.yaml").stderr)
 
     def test_a_restored_run_has_its_loops_and_the_same_hash(self):
         whole = self.hear("a: {file: tone.wav, loop: true}", EYE, "{sound: a}",

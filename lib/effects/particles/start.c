@@ -1,28 +1,13 @@
 // How emitters start and stop: with their entities, and on cues.
-#include "base/text.h"
+#include "effects/cue_names.h"
 #include "effects/particles/system.h"
 #include "world/hash.h"
 
 enum { SURFACES = GR_SURFACE_WATER + 1 };
 enum { MAX_CUED_EMITTERS = 256, MAX_LOOSE_EMITTERS = 4096 };
 
-static gr_status refuse_name(const gr_scene *scene, const char *wanted, gr_error *error) {
-    gr_nearest nearest = {.wanted = wanted};
-    uint32_t count;
-    const gr_particle_effect *effects = gr_built_in_particle_effects(&count);
-    for (uint32_t i = 0; i < count; i++) {
-        gr_nearest_offer(&nearest, effects[i].name);
-    }
-    for (uint32_t i = 0; scene && scene->effects && i < scene->effects->particle_effect_count; i++) {
-        gr_nearest_offer(&nearest, scene->effects->particle_effects[i].name);
-    }
-    return gr_fail(
-        error, GR_ERROR_NOT_FOUND,
-        "there are no particles '%.200s'; did you mean '%.200s'? Define others under the scene's 'particles'",
-        wanted, nearest.best);
-}
-
-// What another pack brings may use the effects of the world's own scene.
+// What another pack brings may use the effects of the world's own scene. An unknown name leaves `made`
+// with no effect, and is no failure, since a server would not fail.
 static gr_status make_emitter(gr_particle_system *system, const gr_world *world, const gr_scene *scene,
                               const gr_emitter *def, gr_running_emitter *made, gr_error *error) {
     const gr_particle_effect *effect = gr_find_particle_effect(scene, def->effect);
@@ -31,7 +16,7 @@ static gr_status make_emitter(gr_particle_system *system, const gr_world *world,
         effect = gr_find_particle_effect(scene, def->effect);
     }
     if (!effect) {
-        return refuse_name(scene, def->effect, error);
+        return GR_OK;
     }
     int32_t first_swarm = gr_swarms_for(system, scene, effect);
     *made = (gr_running_emitter){.effect = effect,
@@ -113,16 +98,6 @@ static void stop(gr_particle_system *system, const gr_world *world, const gr_cue
     }
 }
 
-// The same text, where it outlasts the cue.
-static const char *lasting_node(const gr_model *model, const char *node) {
-    for (uint32_t i = 0; model && *node && i < model->node_count; i++) {
-        if (strcmp(model->nodes[i].name, node) == 0) {
-            return model->nodes[i].name;
-        }
-    }
-    return "";
-}
-
 // Whether the same effect began on the entity in the same step before a rollback.
 static bool was_played(gr_particle_system *system, const gr_world *world, const char *effect,
                        gr_entity entity) {
@@ -169,14 +144,14 @@ gr_status gr_hear_particle_cue(gr_particle_system *system, const gr_world *world
     if (cue->type != GR_CUE_PARTICLES || (follows && resume_own(system, cue))) {
         return GR_OK;
     }
-    gr_emitter def = {cue->name, follows ? lasting_node(gr_model_of(world, cue->entity), cue->node) : "",
-                      cue->at, cue->direction, GR_NONE};
+    gr_emitter def = {cue->name, follows ? gr_lasting_node(world, cue->entity, cue->node) : "", cue->at,
+                      cue->direction, GR_NONE};
     for (int32_t i = 0; i < count_parts(&def); i++) {
         gr_emitter part = part_of(&def, i);
         gr_running_emitter emitter = {0};
         GR_TRY(make_emitter(system, world, cue->scene, &part, &emitter, error));
         emitter.space = listed->space;
-        bool idle = (!follows && emitter.tracks != GR_NONE) ||
+        bool idle = !emitter.effect || (!follows && emitter.tracks != GR_NONE) ||
                     (isinf(emitter.end) ? gone : was_played(system, world, cue->name, cue->entity));
         GR_TRY(idle ? GR_OK : start(system, follows ? cue->entity : gr_no_entity(), emitter, error));
     }
@@ -213,7 +188,7 @@ static gr_status start_own(gr_particle_system *system, const gr_world *world, gr
         emitter.done = !world->running || world->restoring ? -HUGE_VAL : emitter.done;
         bool over = !isinf(emitter.end) &&
                     (world->restoring || (world->stepping && was_played(system, world, def.effect, entity)));
-        GR_TRY(over ? GR_OK : start(system, entity, emitter, error));
+        GR_TRY(over || !emitter.effect ? GR_OK : start(system, entity, emitter, error));
     }
     return GR_OK;
 }

@@ -1,8 +1,8 @@
 // The sound system's descriptor: how sources start and stop, and what a restore does to them.
 #include "effects/sound/system.h"
 
-#include "base/text.h"
 #include "effects/attach.h"
+#include "effects/cue_names.h"
 #include "world/hash.h"
 
 static const char name[] = "sound";
@@ -25,24 +25,14 @@ const gr_sound *gr_find_sound(const gr_scene *scene, const char *wanted) {
 
 // Starting and stopping
 
-static gr_status refuse_name(const gr_scene *scene, const char *wanted, gr_error *error) {
-    gr_nearest nearest = {.wanted = wanted};
-    for (uint32_t i = 0; scene && scene->effects && i < scene->effects->sound_count; i++) {
-        gr_nearest_offer(&nearest, scene->effects->sounds[i].name);
-    }
-    return nearest.best ? gr_fail(error, GR_ERROR_NOT_FOUND,
-                                  "there is no sound '%.200s'; did you mean '%.200s'?", wanted, nearest.best)
-                        : gr_fail(error, GR_ERROR_NOT_FOUND,
-                                  "there is no sound '%.200s'; define it under the scene's 'sounds'", wanted);
-}
-
-// What another pack brings may use the sounds of the world's own scene.
-static gr_status make_source(const gr_world *world, const gr_scene *scene, gr_speaker def, uint64_t key,
-                             gr_sound_source *made, gr_error *error) {
+// What another pack brings may use the sounds of the world's own scene. False for an unknown name,
+// which is passed over, since a server would not fail.
+static bool make_source(const gr_world *world, const gr_scene *scene, gr_speaker def, uint64_t key,
+                        gr_sound_source *made) {
     const gr_sound *sound = gr_find_sound(scene, def.sound);
     sound = sound ? sound : gr_find_sound(world->origin.scene, def.sound);
     if (!sound) {
-        return refuse_name(scene, def.sound, error);
+        return false;
     }
     uint64_t id = gr_mix_bits(key);
     float chance = (float)(id & 0xffff) * 0x1p-15f - 1.0f;
@@ -54,7 +44,7 @@ static gr_status make_source(const gr_world *world, const gr_scene *scene, gr_sp
                               .start = world->time,
                               .stop = HUGE_VAL,
                               .orphaned = -1.0};
-    return GR_OK;
+    return true;
 }
 
 static gr_sound_sources *sources_of(gr_sound_system *system, gr_entity entity) {
@@ -105,16 +95,6 @@ static gr_status stop(gr_sound_system *system, const gr_world *world, const gr_c
     return !list || stir(system, cue->entity) ? GR_OK : gr_fail_memory(error);
 }
 
-// The same text, where it outlasts the cue.
-static const char *lasting_node(const gr_model *model, const char *node) {
-    for (uint32_t i = 0; model && *node && i < model->node_count; i++) {
-        if (strcmp(model->nodes[i].name, node) == 0) {
-            return model->nodes[i].name;
-        }
-    }
-    return "";
-}
-
 // A cue with no place takes that of the entity's own loop of its name, so an engine restarts where it was.
 static gr_speaker place_cue(const gr_world *world, const gr_cue *cue) {
     const gr_entity_effects *own = gr_record_of(world, cue->entity)->source->effects;
@@ -124,7 +104,7 @@ static gr_speaker place_cue(const gr_world *world, const gr_cue *cue) {
             return own->speakers[i];
         }
     }
-    return (gr_speaker){cue->name, lasting_node(gr_model_of(world, cue->entity), cue->node), cue->at};
+    return (gr_speaker){cue->name, gr_lasting_node(world, cue->entity, cue->node), cue->at};
 }
 
 // If its entity has gone, as a shell has, a sound that ends by itself plays where it was cued.
@@ -139,9 +119,10 @@ static gr_status obey(gr_sound_system *system, const gr_world *world, const gr_l
     gr_speaker def = follows ? place_cue(world, cue)
                              : (gr_speaker){cue->name, "", gr_transform_point(listed->space, cue->at)};
     gr_sound_source source;
-    GR_TRY(make_source(world, cue->scene, def, gr_fold(world->steps, number), &source, error));
-    return gone && source.sound->loops ? GR_OK
-                                       : start(system, follows ? cue->entity : gr_no_entity(), source, error);
+    bool known = make_source(world, cue->scene, def, gr_fold(world->steps, number), &source);
+    return !known || (gone && source.sound->loops)
+               ? GR_OK
+               : start(system, follows ? cue->entity : gr_no_entity(), source, error);
 }
 
 // What it had plays on where it was, and its loops fade there.
@@ -173,8 +154,9 @@ static gr_status start_own(gr_sound_system *system, const gr_world *world, gr_en
     const gr_entity_record *record = gr_record_of(world, entity);
     uint64_t key = gr_fold(gr_fold(entity.generation, entity.index), number);
     gr_sound_source source;
-    GR_TRY(make_source(world, record->origin.scene, record->source->effects->speakers[number], key, &source,
-                       error));
+    if (!make_source(world, record->origin.scene, record->source->effects->speakers[number], key, &source)) {
+        return GR_OK;
+    }
     source.own = true;
     source.start = world->restoring ? 0.0 : source.start;
     return world->restoring && !source.sound->loops ? GR_OK : start(system, entity, source, error);

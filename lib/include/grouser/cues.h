@@ -25,7 +25,7 @@ typedef struct gr_cue {
     const gr_scene *scene; // where the name is looked up first; NULL takes the entity's, or else the world's
 } gr_cue;
 
-// The texts are copied. It fails for a stale entity or an unknown node.
+// The texts are copied. It fails for a stale entity or an unknown node, but not for an unknown name.
 GR_API gr_status gr_world_cue(gr_world *world, const gr_cue *cue, gr_error *error);
 
 typedef struct gr_listed_cue {
