@@ -3,6 +3,7 @@
 #include <grouser/world_state.h>
 
 #include "tests/support/compiled_scene.h"
+#include "tests/support/plain_tank.h"
 #include "tests/support/test.h"
 #include "tests/support/world_stage.h"
 
@@ -245,6 +246,38 @@ static void tracks_raise_them_by_speed_and_surface(void **state) {
     }
 }
 
+// A half-track's tyres are ahead of its tracks, and each adds a track's share.
+static void tyres_raise_them_too(void **state) {
+    const gr_assets *compiled = compile_scene(
+        *state,
+        gr_arena_format(*state,
+                        "models: {tank: {source: '%s/tank.obj', vehicle: auto}}\n"
+                        "particles: {dust: {rate: 1000, life: 0.1, speed: 0}}\n"
+                        "entities:\n"
+                        "  - {box: [400, 2, 400], position: [0, -1, 0]}\n"
+                        "  - {name: tank, model: tank, particles: tracks, drive: {left: 0.4, right: 0.4}}",
+                        samples_folder(*state)));
+    gr_assets assets = *compiled;
+    assets.models = plain_tank(*state, 6.0f);
+    give_tyres(*state, assets.models);
+    gr_world *world = start_at(*state, &assets, GR_QUALITY_HIGH);
+    run_world(world, 240);
+    gr_entity tank = gr_world_find(world, "tank");
+    gr_transform hull = gr_entity_transform(world, tank, 1.0f);
+    cloud dust = cloud_of(*state, world, "dust");
+    uint32_t at_tyres = 0;
+    for (uint32_t i = 0; i < dust.count; i++) {
+        gr_vec3 place = gr_untransform_point(hull, dust.items[i].position);
+        if (place.z < -3.0f) {
+            assert_near3(gr_v3(fabsf(place.x), dust.items[i].position.y, 0), gr_v3(1.2f, 0, 0), 0.1);
+            at_tyres++;
+        }
+    }
+    float expected =
+        2 * 100 * gr_vehicle_track_speed(view_of(world, tank).vehicle, 0) / GR_TRACK_SPEED_OF_RATE;
+    assert_between(at_tyres, gr_max(0.85f * expected, 20), 1.15f * expected);
+}
+
 static void an_emitter_follows_its_node(void **state) {
     gr_world *world = start(*state, gr_arena_format(*state,
                                                     "models: {tank: {source: '%s/tank.obj', vehicle: auto}}\n"
@@ -298,6 +331,7 @@ int main(void) {
         arena_test(a_world_without_them_has_the_same_states),
         arena_test(quality_and_distance_thin_them),
         arena_test(tracks_raise_them_by_speed_and_surface),
+        arena_test(tyres_raise_them_too),
         arena_test(an_emitter_follows_its_node),
         arena_test(memory_may_run_out_anywhere),
     };

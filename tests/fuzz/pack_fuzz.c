@@ -2,6 +2,7 @@
 #include <grouser/hits.h>
 
 #include <grouser/foliage.h>
+#include <grouser/particles.h>
 #include <grouser/script.h>
 
 #include "asset/chain.h"
@@ -27,6 +28,8 @@ static bool run_scene(const gr_assets *assets, const gr_scene *scene) {
     if (status == GR_OK) {
         uint64_t hash = 0;
         gr_world_hash(world, &hash, NULL);
+        gr_particle particles[256];
+        gr_list_particles(world, 0.5f, particles, GR_COUNT(particles));
         gr_world_foliage(world, &(gr_foliage_view){0}, &(const gr_plant_batch *){NULL}, &(uint32_t){0}, NULL);
         gr_world_cast_ray(world, gr_v3(0.1f, 9, 0.1f), gr_v3(3.5f, -2, 0), gr_no_entity(),
                           &(gr_entity_hit){0});
@@ -120,7 +123,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
 
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned int seed) {
     static gr_arena *arena;
-    static gr_bytes samples[5];
+    static gr_bytes samples[6];
     if (!arena) {
         arena = gr_arena_create(NULL);
         samples[0] = without_zstd(arena, sample_pack(arena, false));
@@ -128,6 +131,7 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsi
         samples[2] = sample_pack(arena, false);
         samples[3] = without_zstd(arena, golden_pack(arena, "camp"));
         samples[4] = without_zstd(arena, golden_pack(arena, "arms"));
+        samples[5] = without_zstd(arena, golden_pack(arena, "blaze"));
         // Unless the sample runs, its mutants would test only the reader.
         fuzz_require(try_pack(samples[0].data, samples[0].size) &&
                      try_pack(samples[4].data, samples[4].size));

@@ -17,7 +17,8 @@ FOLDER = pathlib.Path(__file__).resolve().parent
 GROUSER = pathlib.Path(os.environ.get("GROUSER_BUILD", FOLDER.parents[1] / "build")) / "grouser"
 STEPS = 180
 PACKS: dict[str, list[str]] = {
-    "shapes": [], "props": ["--uncompressed"], "yard": [], "camp": ["--textures", "bc,astc"], "tow": []}
+    "shapes": [], "props": ["--uncompressed"], "yard": [], "camp": ["--textures", "bc,astc"], "tow": [],
+    "blaze": []}
 SOURCES = ["shapes.yaml", "props.yaml", "yard.yaml", "tank.yaml"]
 
 

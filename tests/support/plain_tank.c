@@ -14,10 +14,12 @@ enum { ARC_POINTS = 7, LINKS = 84 };
 
 typedef GR_ARRAY(gr_chain_point) point_list;
 
-static gr_wheel plain_wheel(int index, float x, float length) {
-    bool road = index >= PLAIN_FIRST_ROAD && index <= PLAIN_LAST_ROAD;
+static gr_wheel plain_wheel(int index, int last_road, float x, float length) {
+    bool road = index >= PLAIN_FIRST_ROAD && index <= last_road;
     float radius = road ? ROAD_RADIUS : END_RADIUS;
-    float z = road ? 0.11f * (float)(index - 4) : copysignf(0.5f - END_RADIUS, (float)index - 1.0f);
+    float gap = 0.11f * ((float)(PLAIN_LAST_ROAD - 1) / (float)(last_road - 1));
+    float z = road ? gap * ((float)index - 0.5f * (float)(last_road + 1))
+                   : copysignf(0.5f - END_RADIUS, (float)index - 1.0f);
     gr_wheel_role end_role = index == PLAIN_SPROCKET ? GR_WHEEL_SPROCKET : GR_WHEEL_IDLER;
     return (gr_wheel){
         .role = road ? GR_WHEEL_ROAD : end_role,
@@ -42,20 +44,21 @@ static void add_arc(gr_arena *arena, point_list *points, const gr_wheel *wheels,
     }
 }
 
-static gr_track plain_track(gr_arena *arena, float x, float length) {
-    gr_wheel *wheels = gr_new(arena, gr_wheel, PLAIN_WHEELS);
-    for (int i = 0; i < PLAIN_WHEELS; i++) {
-        wheels[i] = plain_wheel(i, x, length);
+static gr_track make_track(gr_arena *arena, float x, float length, int wheel_count, int arc_points) {
+    int last_road = wheel_count - 2;
+    gr_wheel *wheels = gr_new(arena, gr_wheel, (size_t)wheel_count);
+    for (int i = 0; i < wheel_count; i++) {
+        wheels[i] = plain_wheel(i, last_road, x, length);
     }
     point_list points = {0};
     gr_push(arena, &points, (gr_chain_point){{0.0f, (END_HEIGHT + END_RADIUS) * length}, GR_NONE});
-    add_arc(arena, &points, wheels, PLAIN_SPROCKET, 90.0f, 239.0f, ARC_POINTS);
+    add_arc(arena, &points, wheels, PLAIN_SPROCKET, 90.0f, 239.0f, arc_points);
     add_arc(arena, &points, wheels, PLAIN_FIRST_ROAD, 239.0f, 270.0f, 3);
-    for (int i = PLAIN_FIRST_ROAD + 1; i < PLAIN_LAST_ROAD; i++) {
+    for (int i = PLAIN_FIRST_ROAD + 1; i < last_road; i++) {
         add_arc(arena, &points, wheels, i, 270.0f, 270.0f, 1);
     }
-    add_arc(arena, &points, wheels, PLAIN_LAST_ROAD, 270.0f, 301.0f, 3);
-    add_arc(arena, &points, wheels, PLAIN_IDLER, 301.0f, 450.0f, ARC_POINTS);
+    add_arc(arena, &points, wheels, last_road, 270.0f, 301.0f, 3);
+    add_arc(arena, &points, wheels, last_road + 1, 301.0f, 450.0f, arc_points);
 
     gr_vec2 *corners = gr_new(arena, gr_vec2, points.count);
     for (uint32_t i = 0; i < points.count; i++) {
@@ -72,11 +75,15 @@ static gr_track plain_track(gr_arena *arena, float x, float length) {
         .spans = gr_copy(arena, gr_span, &top, 1),
         .span_count = 1,
         .wheels = wheels,
-        .wheel_count = PLAIN_WHEELS,
+        .wheel_count = (uint32_t)wheel_count,
         .link_count = LINKS,
         .pitch = gr_loop_length(corners, points.count) / LINKS,
         .segments = 1,
     };
+}
+
+static gr_track plain_track(gr_arena *arena, float x, float length) {
+    return make_track(arena, x, length, PLAIN_WHEELS, ARC_POINTS);
 }
 
 static gr_compound_child box_child(gr_vec3 center, gr_vec3 half, float length, int32_t track) {
@@ -175,6 +182,14 @@ gr_model *four_track_tank(gr_arena *arena, float length) {
     }
     tank->rig->tracks = tracks;
     tank->rig->track_count = 4;
+    return tank;
+}
+
+gr_model *intricate_tank(gr_arena *arena, float length) {
+    gr_model *tank = plain_tank(arena, length);
+    for (int t = 0; t < 2; t++) {
+        tank->rig->tracks[t] = make_track(arena, tank->rig->tracks[t].x, length, 50, 60);
+    }
     return tank;
 }
 

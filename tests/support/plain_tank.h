@@ -20,6 +20,9 @@ void give_tyres(gr_arena *arena, gr_model *tank);
 // The same hull on four tracks of less than half the length.
 gr_model *four_track_tank(gr_arena *arena, float length);
 
+// The same hull on tracks with 50 wheels and 173 chain points each.
+gr_model *intricate_tank(gr_arena *arena, float length);
+
 // A physics world with vehicles in it. All of it goes with the arena.
 typedef struct yard {
     gr_arena *arena;
