@@ -24,6 +24,7 @@ models:
     vehicle: auto
     joints: {turret: {pivot: [0, 1.62, 0], speed: 90}}
   arm: {source: arm.dae}
+sounds: {beep: beep.wav}
 prefabs:
   shell: {sphere: 0.1, body: {mass: 5}}
 entities:
@@ -376,11 +377,15 @@ return {
         self:start_particles("smoke", {node = "turret", at = {0, 1, 0}})
         scene.start_particles("fire", {at = {8, 0, 0}})
         scene.blast({8, 0, 0}, {radius = 6, impulse = 200, ignore = self})
+        self:start_sound("beep", {node = "turret"})
+        scene.start_sound("beep", {at = {8, 0, 0}})
     end,
     update = function(self)
         if scene.find("crate"):position().x > 12 then
             self:stop_particles("smoke")
             scene.stop_particles()
+            self:stop_sound("beep")
+            scene.stop_sound()
             scene.finish()
         end
     end,

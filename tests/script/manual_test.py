@@ -17,6 +17,7 @@ class Manual(harness.Case):
         for file in (harness.BUILD / "samples").glob("tank*.*"):
             shutil.copy(file, self.folder)
         shutil.copy(harness.SOURCE / "tests/golden/sources/arm.dae", self.folder)
+        shutil.copy(harness.SOURCE / "tests/fuzz/files/beep.wav", self.folder)
         self.write("scene.yaml", SCENE)
         for example in EXAMPLES:
             with self.subTest(example):
