@@ -82,7 +82,8 @@ before they existed skips them.
 	from the surface round it, leave its bearing because of a wrong pivot or axis,
 	leave a piece in the air that stood on it, or carry off one that did not.
 	A gun or a hatch must not go through the hull, nor a gun roll about its bore.
-	A vehicle's turret must not plough through the hull, or bare a hole in the deck.
+	A vehicle's turret must not plough through the hull, swing a hidden piece out of
+	it, or bare a hole in the deck.
 	A long gun or a turret for which no joint was found is a warning too.
 
 *collider_fit* (5% of its size)

@@ -59,7 +59,7 @@ static void claim_found(grouper *g) {
     for (size_t i = 0; i < GR_COUNT(found); i++) {
         gr_push(g->scratch, &g->claims,
                 (claim){.group = {found_names[i], .node = found[i]->bone, .sealed = true,
-                                  .socket = found[i]->socket},
+                                  .socket = found[i]->socket, .on_deck = i == 0},
                         .turns = found[i]->turns,
                         .joint = {found_names[i], 0, found[i]->pivot, found[i]->axis, found[i]->min,
                                   found[i]->max, 0.0f},

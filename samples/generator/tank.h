@@ -45,6 +45,10 @@ typedef enum tank_turret {
     TURRET_TURNED,
     TURRET_NECKED,   // on a square neck, which is not under its middle
     TURRET_CASEMATE, // a gun, and no turret
+    TURRET_BUSTLED,  // long and narrow
+    TURRET_SHIELDED, // its barrel goes through a plate, and it stands on a step in the deck
+    TURRET_OVER_HOLE,
+    TURRET_SUNKEN, // most of it is in the hull
     TURRET_STYLES,
 } tank_turret;
 

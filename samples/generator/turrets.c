@@ -158,12 +158,63 @@ static void add_casemate(const bench *b) {
     add_barrel(b, 0.0f, 0.35f, -1.8f, 0.0f);
 }
 
+static void add_bustled_turret(const bench *b) {
+    begin_turret(b);
+    ring rings[] = {level(b, 0.0f, 0.7f, 0.8f), level(b, 0.3f, 0.8f, 1.9f), level(b, 0.8f, 0.7f, 1.8f)};
+    lid(b, rings[0], true);
+    band(b, rings[0], rings[1], 0, CORNERS);
+    band(b, rings[1], rings[2], 0, CORNERS);
+    lid(b, rings[2], false);
+    begin_gun(b, at(b, 0.0f, 0.5f, -1.85f));
+    add_barrel(b, 0.0f, 0.5f, -1.85f, 0.0f);
+}
+
+// A second deck with a step in it, which has an oblong hole at its top unless it is `closed`.
+static void add_upper_deck(const bench *b, float half_width, float half_length, bool closed) {
+    ring rings[] = {level(b, -0.9f, 1.25f, 2.9f), level(b, 0.05f, 1.25f, 2.9f), level(b, 0.05f, 1.0f, 1.7f),
+                    level(b, 0.4f, 1.0f, 1.6f), level(b, 0.4f, half_width, half_length)};
+    for (size_t i = 0; i + 1 < GR_COUNT(rings); i++) {
+        band(b, rings[i], rings[i + 1], 0, CORNERS);
+    }
+    lid(b, rings[0], true);
+    if (closed) {
+        lid(b, rings[4], false);
+    }
+}
+
+static void add_shielded_turret(const bench *b) {
+    add_upper_deck(b, 0.5f, 0.5f, true);
+    begin_turret(b);
+    add_plain_shell(b, 0.4f, 1.2f, 0.65f, 0.65f);
+    begin_gun(b, at(b, 0.0f, 0.85f, -0.62f));
+    add_barrel(b, 0.0f, 0.85f, -0.62f, 0.0f);
+    tank_add_box(b->shop, at(b, 0.0f, 0.85f, -1.5f), gr_scale(gr_v3(0.9f, 0.7f, 0.1f), b->scale), 1.0f);
+}
+
+static void add_turret_over_hole(const bench *b) {
+    add_upper_deck(b, 0.6f, 1.1f, false);
+    begin_turret(b);
+    add_plain_shell(b, 0.4f, 1.1f, 0.75f, 1.2f);
+    begin_gun(b, at(b, 0.0f, 0.75f, -1.17f));
+    add_barrel(b, 0.0f, 0.75f, -1.17f, 0.0f);
+}
+
+static void add_sunken_turret(const bench *b) {
+    add_upper_deck(b, 0.5f, 0.5f, true);
+    begin_turret(b);
+    add_plain_shell(b, -1.1f, 1.1f, 0.8f, 0.8f);
+    begin_gun(b, at(b, 0.0f, 0.75f, -0.77f));
+    add_barrel(b, 0.0f, 0.75f, -0.77f, 0.0f);
+}
+
 void tank_add_odd_turret(tank_shop *shop, const tank_plan *plan, float deck) {
     static void (*const makers[TURRET_STYLES])(const bench *b) = {
-        [TURRET_WELDED] = add_welded_turret, [TURRET_WELDED_GUN] = add_welded_gun,
-        [TURRET_HALVED] = add_halved_turret, [TURRET_TWIN_GUNS] = add_twin_guns,
-        [TURRET_TURNED] = add_turned_turret, [TURRET_NECKED] = add_necked_turret,
-        [TURRET_CASEMATE] = add_casemate,
+        [TURRET_WELDED] = add_welded_turret,     [TURRET_WELDED_GUN] = add_welded_gun,
+        [TURRET_HALVED] = add_halved_turret,     [TURRET_TWIN_GUNS] = add_twin_guns,
+        [TURRET_TURNED] = add_turned_turret,     [TURRET_NECKED] = add_necked_turret,
+        [TURRET_CASEMATE] = add_casemate,        [TURRET_BUSTLED] = add_bustled_turret,
+        [TURRET_SHIELDED] = add_shielded_turret, [TURRET_OVER_HOLE] = add_turret_over_hole,
+        [TURRET_SUNKEN] = add_sunken_turret,
     };
     shop->material = TANK_PAINT;
     makers[plan->turret](&(bench){shop, plan->length / SAMPLE_LENGTH, deck});

@@ -17,7 +17,7 @@ static const float STEEPEST_BEARING = 0.14f;
 
 // In widths of what turns: a ring's radius, and how far its middle is from its axis.
 static const float SMALLEST_RING = 0.3f;
-static const float ON_THE_SPOT = 0.1f;
+static const float ON_THE_SPOT = 0.15f;
 
 static const float UPRIGHT = 0.999f; // a cosine
 
@@ -77,7 +77,8 @@ static float least_near(const gr_sweep *self, const bearing *s, gr_vec3 center, 
 
 // A round bearing says where the pivot must be, however broad the deck.
 static bool misses_round_bearing(gr_sweep *self, const bearing *s) {
-    if (gr_length(gr_across_axis(self, gr_sub(s->middle, self->pivot))) < 0.25f * s->radius) {
+    if (gr_length(gr_across_axis(self, gr_sub(s->middle, self->pivot))) <
+        gr_max(0.25f * s->radius, ON_THE_SPOT * self->width)) {
         return false;
     }
     for (uint32_t i = 0; i < s->cells.count; i++) {
@@ -138,14 +139,19 @@ static gr_sphere lost_ring(gr_sweep *self) {
         return (gr_sphere){crossing.middle, crossing.radius};
     }
     gr_sphere lost = {0};
-    bool kept = turns_on_the_spot(self);
+    bool centred = turns_on_the_spot(self);
+    bool kept = centred;
     for (int32_t reach = 1; reach <= GR_VOXEL_REACH; reach++) {
         bearing s = find_bearing(self, reach);
         if (s.cells.count == 0) {
             continue;
         }
         lost = (gr_sphere){s.middle, s.radius};
-        if (misses_round_bearing(self, &s) || (fabsf(self->axis.y) < UPRIGHT && s.slope > STEEPEST_BEARING)) {
+        // A flat underside may rest on just the high end of the deck.
+        bool rests =
+            centred && gr_voxel_is_near(&self->voxels, gr_voxel_at(&self->voxels, s.middle), 1, GR_HELD);
+        if ((!rests && misses_round_bearing(self, &s)) ||
+            (fabsf(self->axis.y) < UPRIGHT && s.slope > STEEPEST_BEARING)) {
             return lost;
         }
         kept = kept || !swings_off(self, &s);

@@ -4,6 +4,7 @@
 // Shares of the turret's plan. One that goes all the way round may brush the fenders or the engine deck, as
 // in any game. One that has stops should stop in time.
 static const float SMALLEST_HOLE = 0.02f;
+static const float LARGEST_STOWAWAY = 0.03f;
 static const float WIDEST_FURROW = 0.12f;
 static const float WIDEST_FURROW_AT_A_STOP = 0.02f;
 
@@ -16,6 +17,7 @@ typedef struct plan {
     const gr_sweep *sweep;
     gr_picture deck, top, underside; // of what stays, and of what turns
     GR_ARRAY(uint32_t) covered;      // the pixels that show what turns
+    float deep;                      // in pixels
 } plan;
 
 static plan draw_plan(const gr_sweep *sweep) {
@@ -31,6 +33,7 @@ static plan draw_plan(const gr_sweep *sweep) {
         gr_draw_figure(sweep->scratch, &some, sweep->voxels.framing, 1, false, views[turns]);
     }
     plan made = {sweep, views[0][1], views[1][1], .underside = views[1][0]};
+    made.deep = FURROW_DEPTH * gr_aabb_size(gr_box_of_tracks(some.model->rig)).z / made.top.framing.pixel;
     for (uint32_t i = 0; i < made.top.width * made.top.height; i++) {
         if (made.top.depths[i] < made.deck.depths[i]) {
             gr_push(sweep->scratch, &made.covered, i);
@@ -74,6 +77,10 @@ static gr_sphere find_hole(const plan *p) {
     const bool *holes = mark_hidden_holes(p);
     gr_sphere worst = {0};
     float most = SMALLEST_HOLE * (float)p->covered.count;
+    // An open hatch shows as much of the inside at any angle.
+    for (uint32_t i = 0; i < p->top.width * p->top.height; i++) {
+        most += holes[i] && p->top.triangles[i] == GR_NONE ? 1.0f : 0.0f;
+    }
     for (int pose = 0; pose <= POSES; pose++) {
         gr_quat back = gr_quat_from_axis_angle(p->sweep->axis, -angle_of_pose(p->sweep, pose));
         float bared = 0.0f;
@@ -99,7 +106,7 @@ static gr_sphere find_hole(const plan *p) {
 static gr_sphere find_furrow(const plan *p) {
     const gr_joint *joint = p->sweep->joint;
     float pixel = p->top.framing.pixel;
-    float deep = FURROW_DEPTH * gr_aabb_size(gr_box_of_tracks(p->sweep->figure->model->rig)).z / pixel;
+
     float most = (joint->max - joint->min < GR_GOES_ROUND ? WIDEST_FURROW_AT_A_STOP : WIDEST_FURROW) *
                  (float)p->covered.count;
     gr_sphere worst = {0};
@@ -112,7 +119,7 @@ static gr_sphere find_furrow(const plan *p) {
             gr_vec3 foot = gr_sub(turned_top(p, *at, turn), gr_v3(0.0f, height * pixel, 0.0f));
             float depth =
                 -p->deck.depths[gr_pixel_at(&p->deck, foot)] - gr_to_picture(&p->deck, foot).z - 1.0f;
-            if (gr_min(depth, height) > deep) {
+            if (gr_min(depth, height) > p->deep) {
                 sunk += 1.0f;
                 where = foot;
             }
@@ -123,7 +130,35 @@ static gr_sphere find_furrow(const plan *p) {
     return worst;
 }
 
+// What lies hidden under the deck, and swings out from under it.
+static gr_sphere find_stowaway(const plan *p) {
+    GR_ARRAY(uint32_t) hidden = {0};
+    for (uint32_t i = 0; i < p->top.width * p->top.height; i++) {
+        if (p->underside.triangles[i] != GR_NONE && -p->deck.depths[i] - p->underside.depths[i] > p->deep) {
+            gr_push(p->sweep->scratch, &hidden, i);
+        }
+    }
+    gr_sphere worst = {0};
+    float most = LARGEST_STOWAWAY * (float)p->covered.count;
+    for (int pose = 0; pose <= POSES; pose++) {
+        gr_quat turn = gr_quat_from_axis_angle(p->sweep->axis, angle_of_pose(p->sweep, pose));
+        float out = 0.0f;
+        gr_vec3 where = p->sweep->pivot;
+        for (uint32_t i = 0; i < hidden.count; i++) {
+            gr_vec3 point = gr_point_of_pixel(&p->underside, hidden.items[i]);
+            if (p->deck.triangles[gr_pixel_at(&p->deck, gr_swept(turn, p->sweep->pivot, point))] == GR_NONE) {
+                out += 1.0f;
+                where = point;
+            }
+        }
+        worst = out > most ? (gr_sphere){where, 0.5f * sqrtf(out) * p->top.framing.pixel} : worst;
+        most = gr_max(most, out);
+    }
+    return worst;
+}
+
 gr_deck_faults gr_sweep_deck(const gr_sweep *self) {
     plan p = draw_plan(self);
-    return p.covered.count > 0 ? (gr_deck_faults){find_hole(&p), find_furrow(&p)} : (gr_deck_faults){0};
+    return p.covered.count > 0 ? (gr_deck_faults){find_hole(&p), find_furrow(&p), find_stowaway(&p)}
+                               : (gr_deck_faults){0};
 }

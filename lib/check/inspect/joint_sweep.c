@@ -22,8 +22,11 @@ static const float SURROUNDINGS = 1.5f;
 // Of the radius of a seam. A hexagonal turret's opens by 0.13.
 static const float WIDEST_TEAR = 0.2f;
 
+// Of the width of what turns.
+static const float SHORTEST_TEAR = 0.5f;
+
 // The cosine between a gun's axis and its barrel.
-static const float ROLLS = 0.65f;
+static const float ROLLS = 0.8f;
 
 static const float GRAZE = 6.0f * GR_DEGREE;
 
@@ -120,7 +123,13 @@ static void find_tear(const gr_sweep *self, const uint32_t *places) {
             widest = gr_max(widest, gap);
         }
     }
-    if (widest > self->voxels.framing.pixel && widest > WIDEST_TEAR * 0.5f * gr_largest(gr_aabb_size(box))) {
+    float length = 0.0f;
+    for (const shared_edge *edge = seam.items; edge && edge < seam.items + seam.count; edge++) {
+        length += gr_distance(self->figure->surface.positions.items[edge->from],
+                              self->figure->surface.positions.items[edge->to]);
+    }
+    if (length > SHORTEST_TEAR * self->width && widest > self->voxels.framing.pixel &&
+        widest > WIDEST_TEAR * 0.5f * gr_largest(gr_aabb_size(box))) {
         note(self, where, widest, "its surface tears from the rest",
              "model it as a closed piece of its own, or pick all of it for the joint");
     }
@@ -167,6 +176,10 @@ static void find_deck_faults(const gr_sweep *self) {
     if (faults.hole.radius > 0.0f) {
         note(self, faults.hole.center, faults.hole.radius, "it bares a hole in the deck",
              "close the deck beneath it");
+    }
+    if (faults.stowaway.radius > 0.0f) {
+        note(self, faults.stowaway.center, faults.stowaway.radius, "it swings a hidden piece out of the hull",
+             "leave that out of the joint");
     }
     if (faults.furrow.radius > 0.0f) {
         note(self, faults.furrow.center, faults.furrow.radius, "it ploughs through the hull",

@@ -10,6 +10,7 @@ enum { MOST_TUBES = 40, RAYS = 8 };
 
 static const float SHORTEST_TUBE = 0.05f; // of the running gear's length
 static const float THICKEST_TUBE = 0.42f; // of its width
+static const float THICKEST_LONG_TUBE = 0.55f;
 static const float FLATTEST_TUBE = 2.0f;
 static const float THICKEST_SLEEVE = 2.6f; // or muzzle brake, in the tube's thicknesses
 
@@ -28,7 +29,6 @@ typedef GR_ARRAY(tube) tube_list;
 typedef struct candidate {
     const gr_upperworks *works;
     gr_barrel barrel;
-    float whole_length;
     float rooted; // the share of the way round it that meets something
     float chafed; // the share of its length that lies against something
     bool blocked; // something is just ahead of its muzzle
@@ -47,9 +47,10 @@ static void add_tube(const gr_upperworks *works, uint32_t piece, gr_vec3 directi
     }
     gr_vec3 size = gr_aabb_size(gr_box_along(&works->pieces, piece, gr_axes_along(direction)));
     float thickness = gr_max(size.x, size.y);
-    bool fits = size.z > SHORTEST_TUBE * works->size.z && size.z > 0.5f * thickness &&
-                thickness < THICKEST_TUBE * works->size.x &&
-                thickness < FLATTEST_TUBE * gr_min(size.x, size.y);
+    bool fits =
+        size.z > SHORTEST_TUBE * works->size.z && size.z > 0.5f * thickness &&
+        thickness < (size.z > 2.0f * thickness ? THICKEST_LONG_TUBE : THICKEST_TUBE) * works->size.x &&
+        thickness < FLATTEST_TUBE * gr_min(size.x, size.y);
     // A gun with its mantlet or its breech is no tube, but its name will do.
     if (fits || (works->facts[piece].naming == GR_NAMED_GUN && size.z > 2.0f * thickness)) {
         gr_push(works->arena, tubes, (tube){piece, direction, size.z});
@@ -119,7 +120,8 @@ static gr_aabb join_row(const gr_upperworks *works, gr_barrel *barrel, gr_mat3 a
             float girth = gr_max(gr_aabb_size(box).x, gr_aabb_size(box).y);
             bool brake = box.min.z > middle.z && gr_aabb_size(box).z < 0.5f * gr_aabb_size(own).z;
             if (girth < gr_min(THICKEST_SLEEVE * thickness,
-                               gr_max(1.3f * thickness, (brake ? THICKEST_TUBE : 0.2f) * works->size.x))) {
+                               gr_max(gr_min(1.3f * thickness, THICKEST_TUBE * works->size.x),
+                                      (brake ? THICKEST_TUBE : 0.2f) * works->size.x))) {
                 gr_push(works->arena, &on_line, i);
                 gr_push(works->arena, &boxes, box);
             }
@@ -143,7 +145,7 @@ static void feel_for_root(candidate *c, gr_mat3 axes) {
     const gr_upperworks *works = c->works;
     gr_barrel *barrel = &c->barrel;
     float step = 0.5f * works->cell;
-    float reach = 1.15f * c->whole_length + 4.0f * works->cell;
+    float reach = 1.15f * barrel->whole_length + 4.0f * works->cell;
     uint32_t met = 0;
     uint32_t chafing = 0;
     uint32_t steps = 0;
@@ -157,11 +159,12 @@ static void feel_for_root(candidate *c, gr_mat3 axes) {
             now |= (uint32_t)gr_cell_has(works, cell, barrel->pieces, false) << ray;
         }
         // What is clamped to the barrel near its muzzle is not its root.
-        met |= (float)steps * step > 0.2f * c->whole_length ? now : 0;
+        met |= (float)steps * step > 0.2f * barrel->whole_length ? now : 0;
         chafing += now != 0;
     }
-    barrel->length = gr_min((float)steps * step, c->whole_length);
-    c->rooted = (float)__builtin_popcount(met) / RAYS;
+    barrel->length = gr_min((float)steps * step, barrel->whole_length);
+    bool welded = works->pieces.items[barrel->tube].mark == GR_MARK_FREED;
+    c->rooted = welded ? 1.0f : (float)__builtin_popcount(met) / RAYS;
     c->chafed = (float)chafing / (float)steps;
     for (int i = 4; (float)i * step < 0.15f * works->size.z; i++) {
         int32_t cell =
@@ -184,6 +187,16 @@ static float is_wire(const candidate *c) {
 static float is_loose(const candidate *c) { return gr_fade(c->rooted, 0.6f, 0.1f); }
 static float chafes(const candidate *c) { return gr_fade(c->chafed, 0.4f, 0.9f); }
 static float is_plant(const candidate *c) { return c->works->facts[c->barrel.tube].plant; }
+
+// A tank's shovel is too small to count.
+static float is_on_plant(const candidate *c) {
+    float seen[2] = {FLT_MIN, 0.0f};
+    for (uint32_t i = 0; i < c->works->pieces.count; i++) {
+        seen[c->works->facts[i].plant] += (float)c->works->facts[i].seen;
+    }
+    return gr_fade(seen[1] / seen[0], 0.015f, 0.04f);
+}
+
 static float is_blocked(const candidate *c) { return c->blocked; }
 static float is_named(const candidate *c) {
     return c->works->facts[c->barrel.tube].naming == GR_NAMED_GUN || c->barrel.bone != GR_NONE ? 1.0f : 0.0f;
@@ -238,6 +251,7 @@ static const struct {
     {-4.0f, "its muzzle is blocked", is_blocked},
     {3.0f, "it is named as a gun", is_named},
     {-3.0f, "it is named as part of an earth-mover", is_plant},
+    {-1.5f, "the vehicle has an earth-mover's parts", is_on_plant},
     {2.0f, "it points ahead", points_ahead},
     {-1.5f, "it points astern", points_astern},
     {1.0f, "it reaches out past the nose", overhangs},
@@ -257,7 +271,7 @@ static gr_barrel try_tube(const gr_upperworks *works, uint32_t piece, gr_vec3 di
     gr_aabb row = join_row(works, &c.barrel, axes, own);
     c.barrel.muzzle = gr_mat3_apply(axes, gr_v3(gr_aabb_center(own).x, gr_aabb_center(own).y, row.max.z));
     c.barrel.radius = 0.25f * (gr_aabb_size(own).x + gr_aabb_size(own).y);
-    c.whole_length = gr_aabb_size(row).z;
+    c.barrel.whole_length = gr_aabb_size(row).z;
     feel_for_root(&c, axes);
     gr_vec3 root = gr_root_of_barrel(&c.barrel);
     gr_vec3 breech = gr_add_scaled(root, direction, -0.2f * works->size.z);

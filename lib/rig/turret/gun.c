@@ -50,6 +50,15 @@ static bool runs_beside(const mount *m, uint32_t piece) {
     return m->shell->pieces && gr_aabb_overlaps(front_half, box);
 }
 
+// Such a piece may be the breech, a hatch, or a collar on the line of a raised barrel: what it touches will
+// tell.
+static bool is_behind_wall(const mount *m, uint32_t piece) {
+    float depth = m->shell->pieces ? 0.15f * gr_aabb_size(m->shell->bulk).z : FLT_MAX;
+    gr_aabb box = gr_box_along(&m->works->pieces, piece, m->axes);
+    bool low = m->works->view.boxes[piece].max.y < gr_root_of_barrel(m->barrel).y;
+    return (low ? gr_aabb_center(box).z : box.max.z) < m->root.z - depth;
+}
+
 // An artist who gave the gun a node of its own has said what belongs to it. Returns those nodes, or NULL.
 static bool *find_own_nodes(const mount *m) {
     const gr_upperworks *works = m->works;
@@ -83,8 +92,10 @@ static bool *gather(const mount *m, const bool *own) {
         bool stays =
             broad || i == m->holder || i == works->hull || (m->shell->pieces && !m->shell->pieces[i]);
         bool holders = told && facts->node == works->facts[m->holder].node;
-        if (!stays && (m->barrel->pieces[i] || (own && own[facts->node]) || runs_beside(m, i) ||
-                       (!holders && gr_aabb_overlaps(near, works->view.boxes[i]) && is_mantlet(m, i)))) {
+        if (!stays && (m->barrel->pieces[i] || (own && own[facts->node] && !is_behind_wall(m, i)) ||
+                       runs_beside(m, i) ||
+                       (!holders && gr_aabb_overlaps(near, works->view.boxes[i]) && !is_behind_wall(m, i) &&
+                        is_mantlet(m, i)))) {
             sides[i] = GR_TURNS;
         } else if (stays || holders ||
                    gr_aabb_size(works->view.boxes[i]).x > WIDEST_IN_HULL * works->size.x) {
@@ -98,6 +109,15 @@ static bool *gather(const mount *m, const bool *own) {
         turns[i] &= m->shell->pieces[i] && i != m->holder;
     }
     return turns;
+}
+
+// Across the barrel's line, which is its own unless it has a twin.
+static float middle_of_barrels(const mount *m) {
+    gr_aabb box = gr_aabb_empty();
+    for (uint32_t i = 0; i < m->works->pieces.count; i++) {
+        box = m->barrel->pieces[i] ? gr_aabb_union(box, gr_box_along(&m->works->pieces, i, m->axes)) : box;
+    }
+    return fabsf(gr_aabb_center(box).x - m->root.x) > m->barrel->radius ? gr_aabb_center(box).x : m->root.x;
 }
 
 // On the barrel's line: at the origin of its bone or node if the artist put that there, else where the gun is
@@ -128,6 +148,7 @@ static gr_vec3 find_trunnions(const mount *m, const bool *pieces, bool own_node)
     count = count > 0.0f ? count : (float)bearing.count;
     gr_vec3 place =
         gr_v3(m->root.x, m->root.y, m->root.z + (count > 0.0f ? sum / count : -m->barrel->radius));
+    place.x = middle_of_barrels(m);
     const gr_model *model = works->model;
     float slack = gr_max(m->barrel->radius, works->cell);
     float deepest = gr_clamp(gr_aabb_size(mouth).y, 2.0f * slack,

@@ -16,6 +16,7 @@ typedef struct candidate {
     const gr_barrel *barrel;
     gr_shell shell;
     bool own_node;
+    float length;
     const float *heights; // of what stays
 } candidate;
 
@@ -23,8 +24,17 @@ static bool is_barrel(const candidate *c, uint32_t piece) {
     return c->shell.armed && c->barrel->pieces[piece];
 }
 
+// It is out along the barrel, clear of the shell.
+static bool is_shield(const candidate *c, uint32_t piece) {
+    gr_aabb box = c->works->view.boxes[piece];
+    gr_aabb own = c->works->view.boxes[c->shell.piece];
+    gr_vec3 root = gr_root_of_barrel(c->barrel);
+    return c->shell.armed && !gr_aabb_overlaps(gr_aabb_grow(own, 2.0f * c->works->cell), box) &&
+           gr_aabb_overlaps(box, gr_aabb_around(root, gr_splat(2.0f * c->works->cell)));
+}
+
 static bool is_bulky(const candidate *c, uint32_t piece) {
-    return !is_barrel(c, piece) &&
+    return !is_barrel(c, piece) && !is_shield(c, piece) &&
            (float)c->works->facts[piece].seen > BULKY * (float)c->works->facts[c->shell.piece].seen;
 }
 
@@ -69,6 +79,28 @@ static bool is_plinth(const gr_upperworks *works, const gr_shell *shell, uint32_
            works->facts[piece].foot > LOWEST_FOOT * works->size.y && piece != works->hull;
 }
 
+// A deck that was cut free is no part of a turret that was modelled apart from it. Nor is a plate that lies
+// hidden in the hull and would swing out of it, whatever node the artist left it in.
+static bool is_of_hull(const candidate *c, uint32_t piece) {
+    const gr_piece_facts *facts = c->works->facts;
+    uint32_t hull = facts[c->works->hull].surface;
+    gr_aabb box = c->works->view.boxes[piece];
+    if (facts[piece].surface == hull) {
+        return facts[c->shell.piece].surface != hull;
+    }
+    const gr_piece *own = &c->works->pieces.items[piece];
+    gr_vec3 middle = gr_aabb_center(c->works->view.boxes[c->shell.piece]);
+    bool hidden =
+        box.max.y < c->shell.foot + c->works->cell && box.min.y < c->shell.foot - 3.0f * c->works->cell;
+    for (uint32_t i = 0; hidden && i < own->point_count; i++) {
+        gr_vec3 offset = gr_sub(c->works->pieces.points[own->first_point + i], middle);
+        if (gr_length2(gr_v2(offset.x, offset.z)) > 0.5f * c->works->size.x) {
+            return true;
+        }
+    }
+    return false;
+}
+
 // A shell may be in halves or in plates, each of which touches the deck more than it does the others. But
 // only a turret's own pieces meet it well above the deck.
 static void join_plates(const candidate *c, float height, gr_allegiance *sides) {
@@ -97,9 +129,11 @@ static void gather(candidate *c) {
     for (uint32_t i = 0; i < works->pieces.count; i++) {
         const gr_piece_facts *facts = &works->facts[i];
         bool plinth = is_plinth(works, shell, i) && !(own && facts->node == works->facts[works->hull].node);
-        if (i == shell->piece || is_barrel(c, i) || (own && own[facts->node]) || plinth) {
+        if (i != shell->piece && !is_barrel(c, i) && is_of_hull(c, i)) {
+            sides[i] = GR_STAYS;
+        } else if (i == shell->piece || is_barrel(c, i) || (own && own[facts->node]) || plinth) {
             sides[i] = GR_TURNS;
-            foot = plinth && facts->seen > 0 ? gr_min(foot, facts->foot) : foot;
+            foot = plinth && facts->seen > 0 ? gr_min(foot, facts->waterline) : foot;
         }
     }
     float lowest = foot - DROOP * (box.max.y - foot) - works->cell;
@@ -163,6 +197,18 @@ static float misses_gun(const candidate *c) {
     return c->shell.armed ? 0.0f : gr_fade(c->barrel->evidence.score, 0.0f, 3.0f);
 }
 
+// A mantlet gathers the same turret as its shell does.
+static float is_fitting(const candidate *c) {
+    uint32_t most = 1;
+    for (uint32_t i = 0; i < c->works->pieces.count; i++) {
+        bool beside =
+            c->works->facts[i].waterline < c->works->facts[c->shell.piece].waterline + c->works->cell;
+        most =
+            c->shell.pieces[i] && beside && !is_barrel(c, i) ? GR_MAX(most, c->works->facts[i].seen) : most;
+    }
+    return gr_fade((float)c->works->facts[c->shell.piece].seen / (float)most, 0.9f, 0.5f);
+}
+
 static float is_small(const candidate *c) {
     gr_vec3 size = gr_aabb_size(c->shell.bulk);
     return gr_fade(gr_min(size.x, size.z) / c->works->size.x, 0.35f, NARROWEST_SHELL);
@@ -173,16 +219,58 @@ static float is_flat(const candidate *c) {
     return gr_fade(size.y / gr_max(size.x, size.z), 0.16f, 0.06f);
 }
 
+// At its foot, where no mantlet or bustle adds to it.
+static float length_of(const candidate *c) {
+    float low = gr_lerp(c->shell.foot, c->shell.bulk.max.y, 0.25f) + c->works->cell;
+    gr_aabb box = gr_aabb_empty();
+    for (uint32_t i = 0; i < c->works->pieces.count; i++) {
+        gr_voxel_list cells = c->works->facts[i].cells;
+        for (uint32_t k = 0; c->shell.pieces[i] && is_bulky(c, i) && k < cells.count; k++) {
+            gr_vec3 point = gr_voxel_center(&c->works->voxels, cells.items[k]);
+            box = point.y < low ? gr_aabb_add(box, point) : box;
+        }
+    }
+    return gr_clamp(gr_aabb_size(box).z, 0.85f * gr_aabb_size(c->shell.bulk).z,
+                    gr_aabb_size(c->shell.bulk).z);
+}
+
 // A toy's turret may be, but then it is about as wide.
 static float is_long(const candidate *c) {
     float hull = gr_max(c->works->size.z, gr_aabb_size(c->works->view.boxes[c->works->hull]).z);
-    gr_vec3 size = gr_aabb_size(c->shell.bulk);
-    return gr_fade(size.z / hull, 0.62f, 0.95f) * gr_fade(size.z / size.x, 0.7f, 1.7f);
+    return gr_fade(c->length / hull, 0.62f, 0.95f) *
+           gr_fade(c->length / gr_aabb_size(c->shell.bulk).x, 0.7f, 1.7f);
 }
 
+// A pedestal may have any shape.
 static float is_oblong(const candidate *c) {
+    return c->shell.ring.round ? 0.0f
+                               : gr_fade(c->length / gr_aabb_size(c->shell.bulk).x, 1.6f, 2.1f) *
+                                     (1.0f - is_small(c) * is_named(c));
+}
+
+static float is_dome(const candidate *c) {
     gr_vec3 size = gr_aabb_size(c->shell.bulk);
-    return c->shell.ring.round ? 0.0f : gr_fade(size.z / size.x, 1.6f, 2.1f);
+    return has_ring(c) * (1.0f - is_fitting(c)) * gr_fade(fabsf(size.z / size.x - 1.0f), 0.15f, 0.05f) *
+           gr_fade(size.y / size.x, 0.3f, 0.45f) * gr_fade(size.x / c->works->size.x, 0.35f, 0.5f);
+}
+
+// The walls of a casemate come down to the deck all round.
+static float overhangs(const candidate *c) {
+    const gr_upperworks *works = c->works;
+    gr_voxel_list cells = works->facts[c->shell.piece].cells;
+    float rear =
+        gr_lerp(works->view.boxes[c->shell.piece].min.z, works->view.boxes[c->shell.piece].max.z, 0.85f);
+    float gap = FLT_MAX;
+    float least = FLT_MAX;
+    for (uint32_t i = 0; i < cells.count; i++) {
+        gr_vec3 point = gr_voxel_center(&works->voxels, cells.items[i]);
+        float above = point.y - gr_height_at(works, c->heights, point);
+        gap = point.z > rear ? gr_min(gap, above) : gap;
+        least = gr_min(least, above);
+    }
+    return gap < FLT_MAX && least < 3.0f * works->cell
+               ? is_armed(c) * (1.0f - is_fitting(c)) * gr_fade(gap / works->cell, 0.5f, 2.0f)
+               : 0.0f;
 }
 
 static float is_wide(const candidate *c) {
@@ -244,11 +332,13 @@ static float stands_on_deck(const candidate *c) {
     return gr_fade(share, 0.2f, 0.8f);
 }
 
-static const struct {
+typedef struct clue {
     float points;
     const char *name;
     float (*holds)(const candidate *c);
-} table[] = {
+} clue;
+
+static const clue table[] = {
     {-5.0f, "most things on a hull are not turrets", always},
     {5.0f, "it carries the gun", is_armed},
     {2.0f, "the gun comes out of its shell", spans_gun},
@@ -260,6 +350,7 @@ static const struct {
     {2.0f, "it has a round ring", has_ring},
     {1.5f, "it stands on a deck", stands_on_deck},
     {-1.0f, "it is one surface with the hull", is_welded},
+    {-3.0f, "it hangs on something larger", is_fitting},
     {-4.0f, "it is small", is_small},
     {-4.0f, "it is flat", is_flat},
     {-6.0f, "it is nearly as long as the hull", is_long},
@@ -270,12 +361,38 @@ static const struct {
     {-5.0f, "it would strike the hull", strikes_hull},
 };
 
+// These tell a turret from a casemate or a cab, but not which of its pieces is its shell.
+static const clue makeweights[] = {
+    {2.5f, "it is a large dome or drum", is_dome},
+    {2.5f, "its rear overhangs the deck", overhangs},
+};
+
+static void add_clues(candidate *c, const clue *clues, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        gr_add_clue(c->works->arena, &c->shell.evidence, clues[i].name, clues[i].points * clues[i].holds(c));
+    }
+}
+
+// The barrel may pass through a shield first, or lie in the open on a pedestal.
+static bool holds_barrel(const gr_upperworks *works, const gr_barrel *barrel, uint32_t piece) {
+    gr_vec3 middle = gr_add_scaled(barrel->muzzle, barrel->direction, -0.5f * barrel->whole_length);
+    bool behind = gr_dot(gr_sub(gr_aabb_center(works->view.boxes[piece]), middle), barrel->direction) < 0.0f;
+    for (uint32_t i = 0; behind && i < works->touches.count; i++) {
+        const uint32_t *pair = works->touches.items[i].pieces;
+        if ((pair[0] == piece && barrel->pieces[pair[1]]) || (pair[1] == piece && barrel->pieces[pair[0]])) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static gr_shell try_shell(const gr_upperworks *works, const gr_barrel *barrel, uint32_t piece) {
-    candidate c = {works, barrel, .shell = {.piece = piece, .foot = works->facts[piece].foot}};
+    candidate c = {works, barrel, .shell = {.piece = piece, .foot = works->facts[piece].waterline}};
     if (barrel->pieces && barrel->evidence.score > GR_DOUBTFUL_GUN) {
         gr_vec3 root = gr_root_of_barrel(barrel);
-        c.shell.armed = root.y > c.shell.foot && gr_aabb_overlaps(plan_of(works->view.boxes[piece], 0.45f),
-                                                                  gr_aabb_between(root, root));
+        c.shell.armed = root.y > c.shell.foot && (holds_barrel(works, barrel, piece) ||
+                                                  gr_aabb_overlaps(plan_of(works->view.boxes[piece], 0.45f),
+                                                                   gr_aabb_between(root, root)));
     }
     gather(&c);
     gr_vec3 size = gr_aabb_size(c.shell.bulk);
@@ -283,10 +400,12 @@ static gr_shell try_shell(const gr_upperworks *works, const gr_barrel *barrel, u
     core.min.y -= 0.5f * size.y;
     c.shell.bone = gr_find_bone(works, GR_NAMED_TURRET, core);
     c.shell.ring = gr_find_ring(works, &c.shell);
+    c.length = length_of(&c);
     c.heights = gr_map_heights(works, c.shell.pieces);
-    for (size_t i = 0; i < GR_COUNT(table); i++) {
-        gr_add_clue(works->arena, &c.shell.evidence, table[i].name, table[i].points * table[i].holds(&c));
-    }
+    add_clues(&c, table, GR_COUNT(table));
+    c.shell.rank = c.shell.evidence.score;
+    add_clues(&c, makeweights, GR_COUNT(makeweights));
+    c.shell.rank = c.shell.evidence.score > 0.0f ? gr_max(c.shell.rank, 0.0f) : c.shell.evidence.score;
     return c.shell;
 }
 
@@ -304,7 +423,7 @@ static int32_t next_shell(const gr_upperworks *works, const gr_barrel *barrel, c
                                       gr_aabb_around(root, gr_v3(0.2f * works->size.x, barrel->radius,
                                                                  0.3f * works->size.z))));
         uint32_t claim = facts->seen * (near ? 8 : 1);
-        if (!tried[i] && i != works->hull && claim > most && facts->foot > LOWEST_FOOT * works->size.y &&
+        if (!tried[i] && i != works->hull && claim > most && facts->waterline > LOWEST_FOOT * works->size.y &&
             gr_max(size.x, size.z) > NARROWEST_SHELL * works->size.x &&
             !(barrel->pieces && barrel->pieces[i] && barrel->evidence.score > 0.0f)) {
             best = (int32_t)i;
@@ -321,7 +440,7 @@ gr_shell gr_find_shell(const gr_upperworks *works, const gr_barrel *barrel) {
          i++) {
         tried[piece] = true;
         gr_shell shell = try_shell(works, barrel, (uint32_t)piece);
-        best = !best.pieces || shell.evidence.score > best.evidence.score ? shell : best;
+        best = !best.pieces || shell.rank > best.rank ? shell : best;
     }
     return best;
 }

@@ -17,11 +17,13 @@ typedef enum gr_naming { GR_NAMED_NOTHING, GR_NAMED_TURRET, GR_NAMED_GUN } gr_na
 
 typedef struct gr_piece_facts {
     uint32_t node;
+    uint32_t surface; // the same for pieces that were cut from each other
     gr_naming naming;
     bool plant; // it is named as a part of an earth-mover
     gr_voxel_list cells;
-    uint32_t seen; // how many of them show from above, the sides or the ends
-    float foot;    // the height of the lowest of those, or its top if none does
+    uint32_t seen;   // how many of them show from above, the sides or the ends
+    float foot;      // the height of the lowest of those, or its top if none does
+    float waterline; // that, or the height of the deck round it if it is sunk in the hull
 } gr_piece_facts;
 
 typedef struct gr_piece_touch {
@@ -116,6 +118,7 @@ typedef struct gr_barrel {
     gr_vec3 muzzle, direction;
     float radius;
     float length; // from the muzzle to what it comes out of
+    float whole_length;
     gr_tally evidence;
 } gr_barrel;
 
@@ -144,6 +147,7 @@ typedef struct gr_shell {
     gr_ring ring;
     bool armed;
     gr_tally evidence;
+    float rank; // among the pieces that were tried
 } gr_shell;
 
 gr_shell gr_find_shell(const gr_upperworks *works, const gr_barrel *barrel);

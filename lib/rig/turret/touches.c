@@ -3,6 +3,7 @@
 #include "rig/turret/stages.h"
 
 #include "base/sets.h"
+#include "geometry/track/contour.h"
 
 #include <stdlib.h>
 
@@ -17,7 +18,7 @@ static const float REACH = 1.2f;        // beyond the tracks, in their length
 static const float SHARED_CELL = 3.0f;
 static const float SAME_NODE = 6.0f;
 
-enum { MOST_TENANTS = 12, SEEN_DEPTH = 2, GLIMPSE = 16 };
+enum { MOST_TENANTS = 12, SEEN_DEPTH = 2, GLIMPSE = 16, SUNK = 4, DECK_PROBES = 12 };
 
 static void make_grid(gr_upperworks *works) {
     gr_aabb box = gr_aabb_around(gr_v3(0.0f, works->size.y, 0.0f), gr_scale(works->size, 0.5f));
@@ -193,11 +194,41 @@ static void list_touches(gr_upperworks *works) {
     }
 }
 
+// A dome may be a whole ball, whose lower half shows between the tracks or through an open hull.
+static void find_waterlines(gr_upperworks *works) {
+    bool *others = gr_new(works->arena, bool, works->pieces.count);
+    for (uint32_t i = 0; i < works->pieces.count; i++) {
+        others[i] = works->facts[i].surface != works->facts[works->hull].surface;
+    }
+    const float *deck = gr_map_heights(works, others);
+    gr_vec3 ways[DECK_PROBES];
+    for (int k = 0; k < DECK_PROBES; k++) {
+        ways[k] = gr_v3(gr_cos(2.0f * GR_PI * (float)k / DECK_PROBES), 0.0f,
+                        gr_sin(2.0f * GR_PI * (float)k / DECK_PROBES));
+    }
+    for (uint32_t i = 0; i < works->pieces.count; i++) {
+        gr_piece_facts *facts = &works->facts[i];
+        gr_aabb box = works->view.boxes[i];
+        facts->waterline = facts->foot;
+        float around[DECK_PROBES];
+        for (int k = 0; k < DECK_PROBES; k++) {
+            gr_vec3 offset = gr_mul(ways[k], gr_scale(gr_aabb_size(box), 0.55f));
+            around[k] = gr_height_at(works, deck, gr_add(gr_aabb_center(box), offset));
+        }
+        gr_median(around, DECK_PROBES); // which sorts them
+        float level = around[DECK_PROBES / 4];
+        if (others[i] && level > facts->foot + SUNK * works->cell && level < box.max.y - SUNK * works->cell) {
+            facts->waterline = level;
+        }
+    }
+}
+
 void gr_find_touches(gr_upperworks *works) {
     make_grid(works);
     fill_cells(works);
     look_from_outside(works);
     choose_hull(works);
+    find_waterlines(works);
     list_touches(works);
 }
 

@@ -74,6 +74,17 @@ static void list_bones(gr_upperworks *works) {
     }
 }
 
+// The piece of each triangle of the soup.
+static uint32_t *number_triangles(gr_arena *arena, const gr_pieces *pieces, uint32_t count) {
+    uint32_t *numbers = gr_new(arena, uint32_t, count);
+    for (uint32_t i = 0; i < pieces->count; i++) {
+        for (uint32_t t = 0; t < pieces->items[i].triangle_count; t++) {
+            numbers[pieces->triangles[pieces->items[i].first_triangle + t].source] = i;
+        }
+    }
+    return numbers;
+}
+
 // What is named apart is never one piece.
 static gr_upperworks survey(gr_arena *arena, const gr_model *model, const gr_soup *body) {
     gr_upperworks works = {arena, model, .size = size_of_gear(model->rig)};
@@ -88,13 +99,17 @@ static gr_upperworks survey(gr_arena *arena, const gr_model *model, const gr_sou
     for (uint32_t i = 0; i < soup.triangle_count; i++) {
         soup.triangles[i].mark = namings[model->lods->parts[soup.triangles[i].part].node];
     }
-    works.pieces = gr_unweld_upperworks(arena, gr_find_pieces(arena, &soup), works.size);
+    gr_pieces uncut = gr_find_pieces(arena, &soup);
+    const uint32_t *surfaces = number_triangles(arena, &uncut, soup.triangle_count);
+    works.pieces = gr_unweld_upperworks(arena, uncut, works.size);
     // The view keeps this pointer, and `works` is returned by value.
     works.view =
         gr_view_pieces(arena, gr_copy(arena, gr_pieces, &works.pieces, 1), gr_mat3_diagonal(gr_splat(1.0f)));
     works.facts = gr_new(arena, gr_piece_facts, works.pieces.count);
     const uint8_t *words = gr_words_of_pieces(arena, model, &soup, &works.pieces);
     for (uint32_t i = 0; i < works.pieces.count; i++) {
+        works.facts[i].surface =
+            surfaces[works.pieces.triangles[works.pieces.items[i].first_triangle].source];
         works.facts[i].plant = words[i] & GR_WORD_PLANT;
         works.facts[i].node = gr_node_of_piece(model, &soup, &works.pieces, i);
         works.facts[i].naming = namings[works.facts[i].node];

@@ -37,6 +37,7 @@ typedef struct gr_turning_group {
     gr_transform rest; // of a node that is made
     bool sealed;       // where its surface is cut from the rest, both sides are closed
     gr_vec3 socket;
+    bool on_deck; // it turns about the Y of `rest`, and a hole that it would bare is closed
 } gr_turning_group;
 
 // Here groups are numbered from 1, outer before inner, and 0 is what stays.
@@ -83,6 +84,6 @@ typedef struct gr_cap {
 
 typedef GR_ARRAY(gr_cap) gr_caps;
 
-// Closes both sides of each seam round a group.
+// Closes both sides of each seam round a group, and the holes in a deck beneath it.
 gr_caps gr_cap_seams(gr_arena *arena, const gr_model *model, const gr_soup *soup,
                      const gr_turning_group *group);

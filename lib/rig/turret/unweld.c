@@ -18,6 +18,10 @@ static const float BARREL_IN_TURRET = 0.5f; // of the width of its piece
 static const float FLARE = 1.15f;           // from one section to the next but one
 static const float DECK_STEP = 1.25f;       // likewise, in length
 
+// A shorter step will do if the deck spreads out at the sides too.
+static const float SHORT_DECK_STEP = 1.12f;
+static const float SIDE_STEP = 1.4f;
+
 // A piece cut square to the Z of some axes, from the far end of that axis back.
 typedef struct sections {
     gr_mat3 into;
@@ -113,13 +117,16 @@ static void free_turrets(gr_arena *arena, const gr_pieces *pieces, uint32_t piec
         gr_aabb above = s.boxes[i];
         gr_aabb below = s.boxes[GR_MIN(i + reach, SECTIONS - 1)];
         float next = gr_aabb_size(s.boxes[i + 1]).y;
-        bool begins = next > gr_aabb_size(above).y + 3.0f * s.spacing;
+        bool widens = gr_aabb_size(below).x > SIDE_STEP * gr_aabb_size(above).x;
+        bool begins = next > gr_aabb_size(above).y + 3.0f * s.spacing ||
+                      gr_aabb_size(s.boxes[i + 1]).x > SIDE_STEP * gr_aabb_size(above).x;
         float front = below.max.y - above.max.y;
         float rear = above.min.y - below.min.y;
         bool ledged = gr_min(front, rear) > NARROWEST_LEDGE * size.z &&
                       front > gr_min(FRONT_LEDGE * size.z, 0.6f * rear);
-        if (begins && gr_aabb_size(below).y > DECK_STEP * gr_aabb_size(above).y && ledged &&
-            gr_aabb_size(box_of_sections(&s, i + 1)).x > NARROWEST_TURRET * size.x) {
+        if (begins &&
+            gr_aabb_size(below).y > (widens ? SHORT_DECK_STEP : DECK_STEP) * gr_aabb_size(above).y &&
+            ledged && gr_aabb_size(box_of_sections(&s, i + 1)).x > NARROWEST_TURRET * size.x) {
             gr_patches found =
                 gr_find_patches(arena, pieces, piece, take_triangles(arena, pieces, piece, &s, i + 1, taken));
             for (uint32_t k = 0; k < found.count; k++) {
