@@ -83,7 +83,7 @@ before they existed skips them.
 	leave a piece in the air that stood on it, or carry off one that did not.
 	A gun or a hatch must not go through the hull, nor a gun roll about its bore.
 	A vehicle's turret must not plough through the hull, swing a hidden piece out of
-	it, or bare a hole in the deck.
+	it, take the deck along, or bare a hole in that.
 	A long gun or a turret for which no joint was found is a warning too.
 
 *collider_fit* (5% of its size)
@@ -114,7 +114,7 @@ before they existed skips them.
 *likeness* (1% of L x H) (i)
 	The rig beside its source, from the sides, the ends, above, below and the
 	eight corners: the area in one view that is lost, added or see-through, or where
-	links run over the hull's surface. Where links only make
+	links run over the hull's surface, which counts half. Where links only make
 	the belt thicker, thinner or wider, a quarter of the area counts. The tread's paint is
 	compared along each run too, at any phase, in colour and in every UV set, so
 	it needs no image. Paint that repeats must keep its pattern, direction and

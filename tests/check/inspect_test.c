@@ -372,8 +372,14 @@ static void raise_the_fenders(subject *s) {
 }
 
 static void take_the_floor_along(subject *s) {
-    add_plate(s, gr_sub(s->joints[TURRET].pivot, gr_v3(0.0f, 0.7f, 0.0f)), gr_v3(0.0f, 0.0f, 2.3f),
+    add_plate(s, gr_sub(s->joints[TURRET].pivot, gr_v3(0.0f, 0.7f, 0.0f)), gr_v3(0.0f, 0.0f, 2.6f),
               gr_v3(0.8f, 0.0f, 0.0f));
+    s->model->lods->parts[s->model->lods->part_count - 1].node = s->joints[TURRET].node;
+}
+
+static void take_the_deck_along(subject *s) {
+    add_plate(s, gr_add(s->joints[TURRET].pivot, gr_v3(0.0f, 0.05f, 0.0f)), gr_v3(0.0f, 0.0f, 2.3f),
+              gr_v3(1.3f, 0.0f, 0.0f));
     s->model->lods->parts[s->model->lods->part_count - 1].node = s->joints[TURRET].node;
 }
 
@@ -523,6 +529,7 @@ static const struct damage {
     {open_the_deck, TANK_BELT, GR_CHECK_JOINT_SWEEP, "bares a hole in the deck"},
     {raise_the_fenders, TANK_BELT, GR_CHECK_JOINT_SWEEP, "ploughs through the hull"},
     {take_the_floor_along, TANK_BELT, GR_CHECK_JOINT_SWEEP, "swings a hidden piece"},
+    {take_the_deck_along, TANK_BELT, GR_CHECK_JOINT_SWEEP, "takes the deck with it"},
     {roll_the_gun, TANK_BELT, GR_CHECK_JOINT_SWEEP, "rolls about its bore"},
     {dip_the_gun, TANK_BELT, GR_CHECK_JOINT_SWEEP, "\"gun\" turns, it goes through the hull"},
     {misplace_ring, TANK_BELT, GR_CHECK_JOINT_SWEEP, "\"turret\" turns, it leaves its bearing"},

@@ -1,4 +1,4 @@
-// A turret as it turns over the deck, seen from above: what it uncovers, and what it sinks into.
+// A turret as it turns over the deck, seen from above: what it uncovers, sinks into and takes along.
 #include "check/inspect/sweep.h"
 
 // Shares of the turret's plan. One that goes all the way round may brush the fenders or the engine deck, as
@@ -10,6 +10,9 @@ static const float WIDEST_FURROW_AT_A_STOP = 0.02f;
 
 // Of the tracks' length.
 static const float FURROW_DEPTH = 0.035f;
+
+// Of the running gear's length and width.
+static const float SMALLEST_DECK = 0.5f;
 
 enum { POSES = 16 };
 
@@ -25,12 +28,15 @@ static plan draw_plan(const gr_sweep *sweep) {
     uint32_t count = some.model->lods->part_count;
     bool *drawn = gr_new(sweep->scratch, bool, count);
     some.drawn = drawn;
+    // With an empty border, which stands for all that is beyond it.
+    gr_framing framing = sweep->voxels.framing;
+    framing.box = gr_aabb_grow(framing.box, 2.0f * framing.pixel);
     gr_picture views[2][2];
     for (int turns = 0; turns < 2; turns++) {
         for (uint32_t i = 0; i < count; i++) {
             drawn[i] = sweep->marks[i] & (turns ? GR_TURNS : GR_STAYS);
         }
-        gr_draw_figure(sweep->scratch, &some, sweep->voxels.framing, 1, false, views[turns]);
+        gr_draw_figure(sweep->scratch, &some, framing, 1, false, views[turns]);
     }
     plan made = {sweep, views[0][1], views[1][1], .underside = views[1][0]};
     made.deep = FURROW_DEPTH * gr_aabb_size(gr_box_of_tracks(some.model->rig)).z / made.top.framing.pixel;
@@ -157,8 +163,37 @@ static gr_sphere find_stowaway(const plan *p) {
     return worst;
 }
 
+// Most of a turret's roof is above its gun. If most of what turns is lower, and that is as large as a deck
+// and far from round, then it is the deck.
+static gr_sphere find_turning_deck(const plan *p) {
+    const gr_model *model = p->sweep->figure->model;
+    float trunnions = -FLT_MAX;
+    for (const gr_joint *gun = model->joints; gun < model->joints + model->joint_count; gun++) {
+        trunnions = gr_joint_carries(model, p->sweep->joint, gun)
+                        ? gr_untransform_point(model->rig->frame, gun->pivot).y
+                        : trunnions;
+    }
+    float areas[2] = {0.0f, 0.0f}; // above the gun, and below it
+    gr_aabb low = gr_aabb_empty();
+    for (const uint32_t *at = p->covered.items; at < p->covered.items + p->covered.count; at++) {
+        gr_vec3 point = gr_point_of_pixel(&p->top, *at);
+        if (p->sweep->marks[p->sweep->figure->surface.nodes.items[p->top.triangles[*at]]] & GR_HELD) {
+            bool below = point.y < trunnions - p->deep * p->top.framing.pixel;
+            areas[below] += 1.0f;
+            low = below ? gr_aabb_add(low, point) : low;
+        }
+    }
+    gr_vec3 size = gr_aabb_size(low);
+    gr_vec3 gear = gr_aabb_size(gr_box_of_tracks(model->rig));
+    bool deck = areas[1] > areas[0] && size.z > SMALLEST_DECK * gear.z && size.x > SMALLEST_DECK * gear.x &&
+                size.z > 1.2f * size.x &&
+                (areas[0] + areas[1]) * p->top.framing.pixel * p->top.framing.pixel > 0.75f * size.x * size.z;
+    return deck ? (gr_sphere){gr_aabb_center(low), 2.0f * p->top.framing.pixel} : (gr_sphere){0};
+}
+
 gr_deck_faults gr_sweep_deck(const gr_sweep *self) {
     plan p = draw_plan(self);
-    return p.covered.count > 0 ? (gr_deck_faults){find_hole(&p), find_furrow(&p), find_stowaway(&p)}
-                               : (gr_deck_faults){0};
+    return p.covered.count > 0
+               ? (gr_deck_faults){find_hole(&p), find_furrow(&p), find_stowaway(&p), find_turning_deck(&p)}
+               : (gr_deck_faults){0};
 }

@@ -166,8 +166,8 @@ static sign find_names(const gr_inspector *inspector) {
 }
 
 void gr_inspect_front(const gr_inspector *inspector) {
-    static sign (*const finders[])(const gr_inspector *) = {find_tyres, find_long_barrel,  find_elevating_gun,
-                                                            find_blade, find_short_barrel, find_arm,
+    static sign (*const finders[])(const gr_inspector *) = {find_tyres, find_long_barrel, find_elevating_gun,
+                                                            find_blade, find_arm,         find_short_barrel,
                                                             find_names};
     enum { PLAIN_SIGNS = 3 }; // only these can contradict a rig file
     bool given = inspector->comparison->front_is_given;

@@ -173,17 +173,19 @@ static void find_strike(const gr_sweep *self, gr_aabb turning) {
 
 static void find_deck_faults(const gr_sweep *self) {
     gr_deck_faults faults = gr_sweep_deck(self);
-    if (faults.hole.radius > 0.0f) {
-        note(self, faults.hole.center, faults.hole.radius, "it bares a hole in the deck",
-             "close the deck beneath it");
-    }
-    if (faults.stowaway.radius > 0.0f) {
-        note(self, faults.stowaway.center, faults.stowaway.radius, "it swings a hidden piece out of the hull",
-             "leave that out of the joint");
-    }
-    if (faults.furrow.radius > 0.0f) {
-        note(self, faults.furrow.center, faults.furrow.radius, "it ploughs through the hull",
-             "give it a narrower `min` and `max`, or leave out of it what belongs to the hull");
+    const struct {
+        gr_sphere place;
+        const char *problem, *advice;
+    } kinds[] = {
+        {faults.hole, "it bares a hole in the deck", "close the deck beneath it"},
+        {faults.furrow, "it ploughs through the hull", "give it a narrower `min` and `max`"},
+        {faults.stowaway, "it swings a hidden piece out of the hull", "leave that out of the joint"},
+        {faults.deck, "it takes the deck with it", "leave that out of the joint"},
+    };
+    for (size_t i = 0; i < GR_COUNT(kinds); i++) {
+        if (kinds[i].place.radius > 0.0f) {
+            note(self, kinds[i].place.center, kinds[i].place.radius, kinds[i].problem, kinds[i].advice);
+        }
     }
 }
 
@@ -255,7 +257,8 @@ static void find_stranded(gr_sweep *self, uint8_t side, uint8_t reached) {
         bool touches = false;
         for (uint32_t k = 0; i != largest && island.count >= SMALLEST_STRANDED && k < island.count; k++) {
             box = gr_aabb_add(box, gr_voxel_center(voxels, island.items[k]));
-            touches = touches || gr_voxel_is_near(voxels, island.items[k], 1, (GR_STAYS | GR_TURNS) ^ side);
+            touches = touches ||
+                      gr_voxel_is_near(voxels, island.items[k], 1, side == GR_TURNS ? GR_HOLDS : GR_TURNS);
         }
         tried += touches;
         const char *name =

@@ -10,11 +10,15 @@ static const float PERIODIC = 0.35f;
 
 static const float SAME_PERIOD = 1.2f;
 
+// What a share of the links counts for, beside the same share of the side that is lost.
+static const float WEIGHT = 0.1f;
+
 enum {
     STRETCHES = 8,
     WINDOW = GR_STATIONS / STRETCHES,
     SHORTEST = 5,
     LONGEST = GR_STATIONS / 12,
+    LONGEST_CLEAT = GR_STATIONS / 24,
     FEWEST_STRETCHES = 3
 };
 
@@ -95,13 +99,15 @@ void gr_inspect_relief(const gr_inspector *inspector, const gr_seen_track *seen)
         }
         matched += matches;
     }
-    if (matched > 0) {
+    // Wheels and the sag between them make long waves, which no link should have.
+    bool waves = rigged_count == 0 && gr_median(source, source_count) > LONGEST_CLEAT;
+    if (matched > 0 || waves) {
         return;
     }
     float shown = rigged_count > 0 ? GR_STATIONS / gr_median(rigged, rigged_count) : 0.0f;
     float wanted = GR_STATIONS / gr_median(source, source_count);
     gr_flaw flaw = {.where = seen->name,
-                    .value = 100.0f * fabsf(shown - wanted) / gr_max(shown, wanted),
+                    .value = WEIGHT * 100.0f * fabsf(shown - wanted) / gr_max(shown, wanted),
                     .position = gr_v3(seen->track->x, seen->box.min.y, gr_aabb_center(seen->box).z),
                     .radius = 0.5f * seen->track->size.y};
     gr_note_flaw(

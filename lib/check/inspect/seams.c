@@ -202,6 +202,15 @@ static bool source_breaks_too(const gr_seen_track *seen, uint32_t set) {
     return share_of_breaks(seen->source, set) * GR_STATIONS > 0.5f * (float)seen->track->link_count;
 }
 
+// A loose shoe may happen to have an open edge or two at its end.
+static bool spans_belt(outline open, const gr_seen_track *seen) {
+    float width = 0.0f;
+    for (uint32_t i = 0; i < open.count; i++) {
+        width += fabsf(open.items[i].points[1].x - open.items[i].points[0].x);
+    }
+    return 2 * open.count > MOST_PROBES || width > 0.75f * seen->track->size.z;
+}
+
 void gr_measure_seams(const gr_inspector *inspector, uint32_t track, gr_track_quality *quality) {
     const gr_seen_track *seen = &inspector->seen[track];
     painting p = {inspector->comparison->paint,
@@ -212,7 +221,7 @@ void gr_measure_seams(const gr_inspector *inspector, uint32_t track, gr_track_qu
     outline open_start = sample_open_edges(inspector->scratch, start, end, slack);
     outline open_end = sample_open_edges(inspector->scratch, end, start, slack);
     quality->seam = quality->uv_seam = 0.0f;
-    if (open_start.count > 0 && open_end.count > 0) {
+    if (spans_belt(open_start, seen) && spans_belt(open_end, seen)) {
         quality->seam =
             gr_max(plain_gap(open_start, start, end, slack), plain_gap(open_end, end, start, slack));
         float jump = plain_jump(&p, start.edges, open_end, slack);

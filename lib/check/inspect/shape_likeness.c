@@ -15,6 +15,7 @@ static const float GRAVE_CHANGE = 20.0f;
 
 // One link stands for a belt that may be thicker or wider in places. The eye minds that far less than a hole.
 static const float WEIGHT_OF_RESHAPING = 0.25f;
+static const float WEIGHT_OF_OVERLAY = 0.5f;
 
 // Shares of a track's height: how far a link reaches from its chain, and how far its edge is expected to go
 // round.
@@ -75,8 +76,10 @@ static void note_blots(const gr_inspector *inspector, gr_viewpoint from, const b
         figure == &inspector->rigged ? &inspector->rigged_views[from] : &inspector->source_views[from];
     gr_vec3 size = gr_aabb_size(inspector->tracks);
     float pixel = picture->framing.pixel;
-    float percent =
-        (kind == RESHAPED ? WEIGHT_OF_RESHAPING : 1.0f) * 100.0f * pixel * pixel / (size.y * size.z);
+    float percent = (kind == RESHAPED   ? WEIGHT_OF_RESHAPING
+                     : kind == OVERLAID ? WEIGHT_OF_OVERLAY
+                                        : 1.0f) *
+                    100.0f * pixel * pixel / (size.y * size.z);
     gr_blots blots = gr_find_blots(inspector->scratch, picture, marked, BLOT_REACH);
     uint32_t count = 0;
     float total = 0.0f;
@@ -197,6 +200,15 @@ static bool is_reshaped(const gr_inspector *inspector, gr_viewpoint from, uint32
 }
 
 // What is added inside the source shows only where that is open, or inside out, and is no fault of the rig's.
+static bool is_inside_source(const gr_inspector *inspector, gr_viewpoint from, uint32_t pixel, float depth,
+                             gr_picture unculled[2]) {
+    if (!unculled->depths) {
+        gr_draw_figure(inspector->scratch, &inspector->source, inspector->source_views[from].framing,
+                       (int)from / 2, false, unculled);
+    }
+    return unculled[from % 2].depths[pixel] <= depth;
+}
+
 static void compare_views(const gr_inspector *inspector, gr_viewpoint from, gr_picture unculled[2]) {
     const gr_picture *source = &inspector->source_views[from];
     const gr_picture *rigged = &inspector->rigged_views[from];
@@ -214,11 +226,7 @@ static void compare_views(const gr_inspector *inspector, gr_viewpoint from, gr_p
             is_forgiven(inspector, from, i, kind)) {
             continue;
         }
-        if (kind == ADDED && !unculled->depths) {
-            gr_draw_figure(inspector->scratch, &inspector->source, source->framing, (int)from / 2, false,
-                           unculled);
-        }
-        if (kind == LOST || is < unculled[from % 2].depths[i] - DEPTH_SLACK) {
+        if (kind == LOST || !is_inside_source(inspector, from, i, is + DEPTH_SLACK, unculled)) {
             marks[is_reshaped(inspector, from, i, kind) ? RESHAPED : kind][i] = true;
         }
     }
@@ -228,7 +236,7 @@ static void compare_views(const gr_inspector *inspector, gr_viewpoint from, gr_p
 }
 
 // Links that lie flush with a surface of the hull have its shape, but the eye sees the hull crawl.
-static void find_overlay(const gr_inspector *inspector, gr_viewpoint from) {
+static void find_overlay(const gr_inspector *inspector, gr_viewpoint from, gr_picture unculled[2]) {
     const gr_picture *source = &inspector->source_views[from];
     const gr_picture *rigged = &inspector->rigged_views[from];
     const gr_picture *linkless = &inspector->linkless_views[from];
@@ -240,6 +248,8 @@ static void find_overlay(const gr_inspector *inspector, gr_viewpoint from) {
             linkless->depths[i] - rigged->depths[i] < DEPTH_SLACK &&
             gr_figure_part(&inspector->rigged, (uint32_t)linkless->triangles[i])->role == GR_PART_BODY &&
             fabsf(gr_normal_of_pixel(&inspector->rigged, linkless, i).x) < 0.5f;
+        overlaid[i] =
+            overlaid[i] && !is_inside_source(inspector, from, i, source->depths[i] - GR_SAME_DEPTH, unculled);
     }
     note_blots(inspector, from, overlaid, OVERLAID);
 }
@@ -302,7 +312,7 @@ void gr_inspect_shape(const gr_inspector *inspector) {
         compare_views(inspector, from, &unculled[from - from % 2]);
     }
     for (gr_viewpoint from = GR_FROM_BELOW; from <= GR_FROM_BEHIND; from++) {
-        find_overlay(inspector, from);
+        find_overlay(inspector, from, &unculled[from - from % 2]);
     }
     compare_sides(inspector, GR_FROM_LEFT);
     compare_sides(inspector, GR_FROM_RIGHT);

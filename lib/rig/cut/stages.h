@@ -364,8 +364,6 @@ typedef struct gr_surface_sample {
 gr_surface_sample *gr_sample_surface(gr_arena *arena, const gr_cut_triangle *triangles,
                                      uint32_t triangle_count, uint32_t count);
 
-float gr_distance_to_triangle(gr_vec3 point, const gr_vec3 corners[3]);
-
 // Fills in the track's distances to and from the source. A run that the source lacks is not compared.
 void gr_measure_rebuilt_track(const gr_cutting *cutting, const gr_survey *survey, gr_cut_track *cut);
 

@@ -3,6 +3,8 @@
 // same shape, and meet themselves at both ends.
 #include "rig/cut/stages.h"
 
+#include "geometry/mesh/triangle_distance.h"
+
 enum { PROBES = 100, MAX_STRAYS = 3 };
 
 // The mirrored link is the same shape if it is this near, as a share of the track's length.

@@ -231,7 +231,9 @@ gr_vec2 gr_find_traverse(const gr_upperworks *works, const gr_barrel *barrel, co
     if (shell->armed && fabsf(barrel->direction.x) < 0.02f) {
         free[0] = free[1] = GR_MIN(free[0], free[1]);
     }
-    return blocked < TRAVERSE_STEPS && deepest < SUNKEN
+    // One that could hardly turn at all, though its barrel is clear, was meant to brush the fenders.
+    bool in_well = deepest >= SUNKEN && (blocked > 0 || free[0] + free[1] > 4 * LEAST_TRAVERSE);
+    return blocked < TRAVERSE_STEPS && !in_well
                ? gr_v2(-GR_PI, GR_PI)
                : gr_scale2(gr_v2((float)-free[0], (float)free[1]), GR_PI / TRAVERSE_STEPS);
 }
