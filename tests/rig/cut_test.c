@@ -365,6 +365,7 @@ static void what_is_no_loop_is_refused_or_survived(void **state) {
         }
         b->input.source.triangle_count = 1 + gr_random_below(&random, count);
         b->input.kind = trial % 2 ? GR_TRACK_SOLID : GR_TRACK_BELT;
+        b->input.way = (gr_cut_way)(trial / 2 % GR_CUT_WAYS);
         const gr_track *track = cut(b);
         assert_true(!track || (track->pitch > 0.0f && gr_finite(track->quality.from_source + track->phase)));
     }

@@ -170,6 +170,18 @@ class Cutting(Case):
         arch = [(-1, 0), (-0.7, 0.15), (0.7, 0.15), (1, 0)]
         self.sound(vehicle(prism(TRAPEZIUM[:1] + arch + TRAPEZIUM[1:])))
 
+    def test_the_print_of_the_wheels_is_no_cleat(self):
+        def dented(model, x0, x1):
+            axles = [0.6 * i for i in range(-3, 4)]
+            prints = [(z + dz, y) for z in axles for dz, y in ((-0.1, 0.06), (0, 0.03), (0.1, 0.06))]
+            model.prism(OUTER[9:] + OUTER[:9] + (INNER[9:] + prints + INNER[:9])[::-1], x0, x1)
+            for z in axles:
+                model.prism(circle(z, 0.33, 0.28), x0 + 0.05, x1 - 0.05)
+            return model
+
+        self.assertEqual([track["pitch_source"] for track in self.rig(vehicle(dented))["tracks"]],
+                         ["default"] * 2)
+
     def test_like_tracks_round_their_links_alike(self):
         def tiled(model, x0, x1):
             return wheels(model.ribbon(OUTER, x0, x1, tiles=8.45 if x0 < 0 else 8.55), x0, x1, 0.48)

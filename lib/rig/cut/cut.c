@@ -10,30 +10,15 @@ static const float LONGEST_SEGMENT = 0.025f;
 static const float THINNEST_BELT = 0.0005f; // anything thinner is a ribbon
 static const float SAME_LENGTH = 0.03f;
 static const float STRAY = 0.007f; // from the source, so that another way to cut may do better
-static const float NARROWEST_TRACK = 1e-4f;
 
 // A segment is also no longer than this share of the track's height, so that it can round the end wheels.
 static const float LONGEST_SEGMENT_OF_HEIGHT = 0.14f;
-
-static const float THICKEST_STRIP = 0.5f; // of a wheel's radius
 
 // In tiles: about a texel, and a jump that is plain to see.
 static const float FAINTEST_UV_SEAM = 0.001f;
 static const float PLAIN_UV_SEAM = 0.04f;
 
 enum { CONTOUR_STRIDE = 4 };
-
-static void take_input(gr_cutting *cutting, const gr_cut_input *input) {
-    gr_aabb *blocks = gr_new(cutting->scratch, gr_aabb, input->source.triangle_count / GR_BLOCK + 1);
-    cutting->input = input;
-    cutting->blocks = blocks;
-    cutting->bounds = gr_aabb_empty();
-    for (uint32_t i = 0; i < input->source.triangle_count; i++) {
-        gr_aabb box = gr_triangle_box(input->source.triangles[i].corners);
-        blocks[i / GR_BLOCK] = i % GR_BLOCK ? gr_aabb_union(blocks[i / GR_BLOCK], box) : box;
-        cutting->bounds = gr_aabb_union(cutting->bounds, box);
-    }
-}
 
 static uint32_t links_of_length(const gr_contour *contour, float pitch) {
     return (uint32_t)gr_clamp(contour->length / pitch + 0.5f, GR_MIN_LINKS, GR_MAX_LINKS);
@@ -202,79 +187,6 @@ static gr_outline thin_out(gr_arena *arena, const gr_contour *contour) {
     return polygon;
 }
 
-// From here on the bounds are the belt's.
-static void set_guard_aside(gr_cutting *cutting) {
-    const gr_solid_shape *shape = &cutting->shape;
-    cutting->bounds = gr_aabb_empty();
-    for (uint32_t i = 0; i < 2 * shape->outline.count; i++) {
-        cutting->bounds = gr_aabb_add(cutting->bounds, gr_from_side_view(shape->outline.points[i / 2],
-                                                                         i % 2 ? shape->left : shape->right));
-    }
-    for (size_t i = 0; i < GR_COUNT(shape->caps); i++) {
-        gr_push(cutting->scratch, &cutting->caps, shape->caps[i]);
-    }
-}
-
-static void take_in_wheels(gr_cutting *cutting) {
-    const gr_cut_input *input = cutting->input;
-    gr_aabb bounds = cutting->bounds;
-    cutting->strip = input->wheel_count > 1 && input->kind != GR_TRACK_SOLID;
-    for (const gr_wheel *wheel = input->wheels; cutting->strip && wheel < input->wheels + input->wheel_count;
-         wheel++) {
-        gr_vec3 center = gr_v3(bounds.min.x, wheel->center.y, wheel->center.z);
-        cutting->strip = gr_aabb_size(cutting->bounds).y < THICKEST_STRIP * wheel->radius;
-        bounds = gr_aabb_union(bounds, gr_aabb_around(center, gr_v3(0.0f, wheel->radius, wheel->radius)));
-    }
-    cutting->bounds = cutting->strip ? bounds : cutting->bounds;
-}
-
-// Takes any spurs out of the source, and returns them.
-static gr_link_faces set_spurs_aside(gr_cutting *cutting) {
-    const bool *is_spur = cutting->input->way == GR_CUT_TRIMMED && cutting->input->kind != GR_TRACK_SOLID &&
-                                  !gr_fills_its_outline(cutting)
-                              ? gr_find_spurs(cutting)
-                              : NULL;
-    gr_link_faces spurs = {0};
-    if (!is_spur) {
-        return spurs;
-    }
-    gr_cut_input *input = gr_copy(cutting->scratch, gr_cut_input, cutting->input, 1);
-    GR_ARRAY(gr_cut_triangle) belt = {0};
-    for (uint32_t i = 0; i < input->source.triangle_count; i++) {
-        if (is_spur[i]) {
-            gr_push(cutting->scratch, &spurs, gr_read_link_face(&input->source, i));
-        } else {
-            gr_push(cutting->scratch, &belt, input->source.triangles[i]);
-        }
-    }
-    input->source.triangles = belt.items;
-    input->source.triangle_count = belt.count;
-    take_input(cutting, input);
-    return spurs;
-}
-
-// False if the source is no loop.
-static bool size_up(gr_cutting *cutting) {
-    take_in_wheels(cutting);
-    gr_vec3 size = gr_aabb_size(cutting->bounds);
-    cutting->length = gr_max(size.y, size.z);
-    if (cutting->input->source.triangle_count == 0 ||
-        !(gr_smallest(size) > NARROWEST_TRACK * cutting->length) || gr_hull_of_source(cutting).count == 0) {
-        return false;
-    }
-    cutting->solid = cutting->input->kind == GR_TRACK_SOLID || gr_fills_its_outline(cutting);
-    cutting->ring = !cutting->solid && cutting->input->way == GR_CUT_FILLED;
-    cutting->solid |= cutting->ring;
-    if (cutting->solid) {
-        cutting->shape = gr_find_solid_shape(cutting);
-        if (cutting->shape.guarded) {
-            set_guard_aside(cutting);
-        }
-        cutting->plan = gr_plan_solid(cutting);
-    }
-    return true;
-}
-
 static void suggest_other_ways(const gr_cutting *cutting, gr_cut_track *cut) {
     const gr_track *track = &cut->track;
     bool strays = gr_max(track->quality.to_source, track->quality.from_source) > STRAY * cutting->length;
@@ -289,8 +201,8 @@ static void suggest_other_ways(const gr_cutting *cutting, gr_cut_track *cut) {
 
 static bool cut_track(gr_cutting *cutting, gr_cut_track *cut, gr_diagnostics *diagnostics) {
     const gr_cut_input *input = cutting->input;
-    gr_link_faces panels = set_spurs_aside(cutting);
-    if (!size_up(cutting)) {
+    gr_link_faces panels = {0};
+    if (!gr_size_up(cutting, &panels)) {
         return gr_report_error(diagnostics, input->location,
                                "%s is flat, not a loop; pick the whole track under `tracks` in a rig file",
                                input->name);
@@ -354,8 +266,7 @@ bool gr_cut(gr_arena *arena, const gr_cut_input *input, gr_cut_track *cut, gr_di
                                "a track cannot have %u links; give %d to %d", links, GR_MIN_LINKS,
                                GR_MAX_LINKS);
     }
-    gr_cutting cutting = {.arena = arena, .scratch = gr_arena_scratch(arena)};
-    take_input(&cutting, input);
+    gr_cutting cutting = {.arena = arena, .scratch = gr_arena_scratch(arena), .input = input};
     bool done = cut_track(&cutting, cut, diagnostics);
     gr_arena_destroy(cutting.scratch);
     return done;

@@ -37,6 +37,8 @@ static const float SEARCH_REACH = 0.3f;
 // The cosine of its steepest part.
 static const float GROUND_RUN = 0.98f;
 
+static const float SAME_PITCH = 0.12f;
+
 // What is listened to.
 typedef struct measures {
     const gr_survey *survey;
@@ -309,6 +311,21 @@ static const gr_survey *ground_run_of(const gr_cutting *cutting, const gr_survey
     return survey;
 }
 
+// Where wheels were cut from a belt, or press into it, they leave a print that repeats as they do.
+static bool is_print_of_wheels(const gr_cutting *cutting, const gr_survey *survey, const gr_rhythm *rhythm) {
+    const gr_cut_input *input = cutting->input;
+    float pitch = survey->loop->length / (float)GR_MAX(rhythm->count, 1u);
+    uint32_t in_step = 0;
+    for (const gr_wheel *wheel = input->wheels; wheel < input->wheels + input->wheel_count; wheel++) {
+        bool followed = false;
+        for (const gr_wheel *next = input->wheels; next < input->wheels + input->wheel_count; next++) {
+            followed = followed || fabsf((next->center.z - wheel->center.z) / pitch - 1.0f) < SAME_PITCH;
+        }
+        in_step += followed;
+    }
+    return 2 * in_step > input->wheel_count;
+}
+
 // Cleats that were pulled out of a belt's faces are as long as those, so each run has a pitch of its own.
 // Then the ground run's stands for all.
 gr_rhythm gr_rhythm_of_relief(const gr_cutting *cutting, const gr_survey *survey) {
@@ -317,5 +334,6 @@ gr_rhythm gr_rhythm_of_relief(const gr_cutting *cutting, const gr_survey *survey
         rhythm = listen_to(cutting, ground_run_of(cutting, survey));
         rhythm.grouped = rhythm.count > 0;
     }
-    return rhythm;
+    bool of_one_run = rhythm.grouped || survey->open;
+    return of_one_run && is_print_of_wheels(cutting, survey, &rhythm) ? (gr_rhythm){0} : rhythm;
 }

@@ -33,6 +33,21 @@ typedef struct gr_solid_shape {
     float left, right;    // the belt's edges
 } gr_solid_shape;
 
+// Nothing but floats, so that all of it blends alike.
+typedef struct gr_link_corner {
+    gr_vec3 position, normal;
+    gr_vec4 tangent, color;
+    gr_vec2 uvs[GR_MAX_UV_SETS];
+} gr_link_corner;
+
+typedef struct gr_link_face {
+    gr_link_corner corners[3];
+    const gr_mesh *mesh; // that it came from
+    bool clipped;        // from a belt, so it may end at a seam
+} gr_link_face;
+
+typedef GR_ARRAY(gr_link_face) gr_link_faces;
+
 enum { GR_BLOCK = 32 };
 
 // What every stage knows of the track.
@@ -89,12 +104,13 @@ static inline bool gr_slice_triangle(const gr_vec3 corners[3], gr_vec2 point, gr
     return true;
 }
 
-// spurs.c
+// size_up.c, with spurs.c and guard.c
+
+// Fills in the rest of a cutting that has its input. False if the source is no loop.
+bool gr_size_up(gr_cutting *cutting, gr_link_faces *spurs);
 
 // For each triangle of a hollow source, whether it is no part of the belt. NULL if all are.
 bool *gr_find_spurs(const gr_cutting *cutting);
-
-// guard.c
 
 gr_solid_shape gr_find_solid_shape(const gr_cutting *cutting);
 
@@ -252,21 +268,6 @@ float gr_space_links(const gr_cutting *cutting, const gr_contour *contour, const
                      gr_stretch stretch, gr_track *track);
 
 // link.c and link_model.c
-
-// Nothing but floats, so that all of it blends alike.
-typedef struct gr_link_corner {
-    gr_vec3 position, normal;
-    gr_vec4 tangent, color;
-    gr_vec2 uvs[GR_MAX_UV_SETS];
-} gr_link_corner;
-
-typedef struct gr_link_face {
-    gr_link_corner corners[3];
-    const gr_mesh *mesh; // that it came from
-    bool clipped;        // from a belt, so it may end at a seam
-} gr_link_face;
-
-typedef GR_ARRAY(gr_link_face) gr_link_faces;
 
 static inline gr_cut_triangle gr_link_triangle(const gr_link_face *face) {
     return (gr_cut_triangle){

@@ -1,0 +1,91 @@
+// Decides what of the source is belt, and whether that is a solid, a ring or only a strip.
+#include "rig/cut/stages.h"
+
+static const float NARROWEST_TRACK = 1e-4f; // of its length
+static const float THICKEST_STRIP = 0.5f;   // of a wheel's radius
+
+static void take_input(gr_cutting *cutting, const gr_cut_input *input) {
+    gr_aabb *blocks = gr_new(cutting->scratch, gr_aabb, input->source.triangle_count / GR_BLOCK + 1);
+    cutting->input = input;
+    cutting->blocks = blocks;
+    cutting->bounds = gr_aabb_empty();
+    for (uint32_t i = 0; i < input->source.triangle_count; i++) {
+        gr_aabb box = gr_triangle_box(input->source.triangles[i].corners);
+        blocks[i / GR_BLOCK] = i % GR_BLOCK ? gr_aabb_union(blocks[i / GR_BLOCK], box) : box;
+        cutting->bounds = gr_aabb_union(cutting->bounds, box);
+    }
+}
+
+// From here on the bounds are the belt's.
+static void set_guard_aside(gr_cutting *cutting) {
+    const gr_solid_shape *shape = &cutting->shape;
+    cutting->bounds = gr_aabb_empty();
+    for (uint32_t i = 0; i < 2 * shape->outline.count; i++) {
+        cutting->bounds = gr_aabb_add(cutting->bounds, gr_from_side_view(shape->outline.points[i / 2],
+                                                                         i % 2 ? shape->left : shape->right));
+    }
+    for (size_t i = 0; i < GR_COUNT(shape->caps); i++) {
+        gr_push(cutting->scratch, &cutting->caps, shape->caps[i]);
+    }
+}
+
+static void take_in_wheels(gr_cutting *cutting) {
+    const gr_cut_input *input = cutting->input;
+    gr_aabb bounds = cutting->bounds;
+    cutting->strip = input->wheel_count > 1 && input->kind != GR_TRACK_SOLID;
+    for (const gr_wheel *wheel = input->wheels; cutting->strip && wheel < input->wheels + input->wheel_count;
+         wheel++) {
+        gr_vec3 center = gr_v3(bounds.min.x, wheel->center.y, wheel->center.z);
+        cutting->strip = gr_aabb_size(cutting->bounds).y < THICKEST_STRIP * wheel->radius;
+        bounds = gr_aabb_union(bounds, gr_aabb_around(center, gr_v3(0.0f, wheel->radius, wheel->radius)));
+    }
+    cutting->bounds = cutting->strip ? bounds : cutting->bounds;
+}
+
+// Takes any spurs out of the source, and returns them.
+static gr_link_faces set_spurs_aside(gr_cutting *cutting) {
+    const bool *is_spur = cutting->input->way == GR_CUT_TRIMMED && cutting->input->kind != GR_TRACK_SOLID &&
+                                  !gr_fills_its_outline(cutting)
+                              ? gr_find_spurs(cutting)
+                              : NULL;
+    gr_link_faces spurs = {0};
+    if (!is_spur) {
+        return spurs;
+    }
+    gr_cut_input *input = gr_copy(cutting->scratch, gr_cut_input, cutting->input, 1);
+    GR_ARRAY(gr_cut_triangle) belt = {0};
+    for (uint32_t i = 0; i < input->source.triangle_count; i++) {
+        if (is_spur[i]) {
+            gr_push(cutting->scratch, &spurs, gr_read_link_face(&input->source, i));
+        } else {
+            gr_push(cutting->scratch, &belt, input->source.triangles[i]);
+        }
+    }
+    input->source.triangles = belt.items;
+    input->source.triangle_count = belt.count;
+    take_input(cutting, input);
+    return spurs;
+}
+
+bool gr_size_up(gr_cutting *cutting, gr_link_faces *spurs) {
+    take_input(cutting, cutting->input);
+    *spurs = set_spurs_aside(cutting);
+    take_in_wheels(cutting);
+    gr_vec3 size = gr_aabb_size(cutting->bounds);
+    cutting->length = gr_max(size.y, size.z);
+    if (cutting->input->source.triangle_count == 0 ||
+        !(gr_smallest(size) > NARROWEST_TRACK * cutting->length) || gr_hull_of_source(cutting).count == 0) {
+        return false;
+    }
+    cutting->solid = cutting->input->kind == GR_TRACK_SOLID || gr_fills_its_outline(cutting);
+    cutting->ring = !cutting->solid && cutting->input->way == GR_CUT_FILLED;
+    cutting->solid |= cutting->ring;
+    if (cutting->solid) {
+        cutting->shape = gr_find_solid_shape(cutting);
+        if (cutting->shape.guarded) {
+            set_guard_aside(cutting);
+        }
+        cutting->plan = gr_plan_solid(cutting);
+    }
+    return true;
+}
