@@ -67,7 +67,8 @@ void gr_dynamic_tree_pairs(const gr_dynamic_tree *tree, uint32_t begin, uint32_t
                            void *context) {
     assert(!tree->unsettled && end <= tree->nodes.count);
     pair_search search = {tree->nodes.items, visit, context};
-    for (const tree_node *node = search.nodes + begin; node < search.nodes + end; node++) {
+    for (uint32_t i = begin; i < end; i++) {
+        const tree_node *node = &search.nodes[i];
         for (int slot = 1; slot < SLOTS; slot++) {
             pair_slot(&search, node, slot, node, (1u << slot) - 1);
         }
