@@ -26,14 +26,11 @@ typedef struct wrench {
     gr_lanes3 force, torque_a, torque_b;
 } wrench;
 
+// A linear row's direction is an axis of the world, or of the batch's `frame` if the layout is `framed`.
 typedef struct joint_row {
-    gr_lanes3 direction; // zero for an angular row
     gr_lanes3 turn_a, turn_b;
     gr_lanes error; // in a free row, how far its spring is stretched
     gr_lanes drift; // the speed that the row gains in half a substep, just by the bodies' turning
-    // Row i of K = L D L'. Under a locked row this is L, on its own diagonal 1 / D, and among the free rows
-    // the Schur complement: their response while the locked rows hold.
-    gr_lanes factors[GR_JOINT_ROWS];
 } joint_row;
 
 // The bounds on an angle or a distance. In the terms of the free rows, `direction` is how it grows.
@@ -56,7 +53,7 @@ typedef struct joint_drive {
 // From `frames` to `impulses` it is filled in from the joints, and the kernel makes the rest. A plain ball
 // joint has no use for what comes before `sides`, nor a push for what comes before `slots`.
 typedef struct joint_batch {
-    gr_lanes3x3 frame;   // Y, Z and X of A's frame
+    gr_lanes3x3 frame;   // Y, Z and X of A's frame; the first is a distance joint's direction
     gr_lanes4 frames[2]; // the anchors', as the step began; filled in as the arms are
     joint_side sides[2];
     gr_lanes3 offset; // from A's centre to B's
@@ -69,13 +66,13 @@ typedef struct joint_batch {
 
     wrench applied;   // what the solver bodies have of the impulses
     wrench pending;   // what they lack of them, since the rows last turned
-    joint_row rows[]; // and then any drive
+    joint_row rows[]; // and then the factors, and any drive
 } joint_batch;
 
 // Which rows a variant has. Those from `first_linear` are linear, up to three of them.
 typedef struct joint_layout {
     uint32_t type, count, locked, first_linear;
-    bool driven, moves[2];
+    bool driven, framed, moves[2];
 } joint_layout;
 
 static inline joint_layout layout_of(uint32_t variant) {
@@ -93,11 +90,18 @@ static inline joint_layout layout_of(uint32_t variant) {
                           .locked = type == GR_CONSTRAINT_DISTANCE ? !driven : locked_rows[type],
                           .first_linear = type == GR_CONSTRAINT_SLIDER ? 3 : 0,
                           .driven = driven,
+                          .framed = type == GR_CONSTRAINT_SLIDER || type == GR_CONSTRAINT_DISTANCE,
                           .moves = {variant & GR_JOINT_A_MOVES, variant & GR_JOINT_B_MOVES}};
 }
 
+// Where row i of the factors of K = L D L' begins; it ends at the diagonal. Under a locked row they are L, on
+// its own diagonal 1 / D, and among the free rows the Schur complement: their response while the locked rows
+// hold.
+static inline uint32_t first_factor(uint32_t row) { return row * (row + 1) / 2; }
+
 static inline size_t drive_offset(const joint_layout *layout) {
-    return sizeof(joint_batch) + layout->count * sizeof(joint_row);
+    return sizeof(joint_batch) + layout->count * sizeof(joint_row) +
+           first_factor(layout->count) * sizeof(gr_lanes);
 }
 
 static inline uint32_t joint_vectors(const joint_layout *layout) {

@@ -42,12 +42,22 @@ static float impulse_of(const gr_direct_row *row, joint_lane lane) {
                      row->limit ? IN_LIMIT(row, impulse) : IN_BATCH(impulses) + row->index * sizeof(float));
 }
 
-static void load_row(gr_direct_row *row, joint_lane lane) {
+static gr_vec3 direction_of(const gr_direct_row *row, joint_lane lane, uint32_t variant) {
+    joint_layout layout = layout_of(variant);
+    uint32_t axis = row->index - layout.first_linear;
+    if (layout.framed && axis < 3) {
+        return vector_at(lane, IN_BATCH(frame) + axis * sizeof(gr_lanes3));
+    }
+    return gr_v3((float)(axis == 0), (float)(axis == 1), (float)(axis == 2));
+}
+
+static void load_row(const gr_body_joints *joints, gr_direct_row *row) {
+    joint_lane lane = lane_of_row(joints, row);
     bool broken =
         number_at(lane, IN_BATCH(strengths[0])) < 0.0f || number_at(lane, IN_BATCH(strengths[1])) < 0.0f;
     float impulse = row->limit ? impulse_of(row, lane) : 1.0f;
     row->side = broken ? 0.0f : (float)((impulse > 0.0f) - (impulse < 0.0f));
-    row->direction = vector_at(lane, IN_ROW(row->index, direction));
+    row->direction = direction_of(row, lane, joints->by_zone.items[row->joint].variant);
     for (int side = 0; side < 2; side++) {
         row->inverse_masses[side] = number_at(lane, IN_BATCH(inverse_masses) + (size_t)side * sizeof(float));
         row->turns[side] = gr_splat(0.0f);
@@ -102,7 +112,7 @@ static void factorize(const gr_body_joints *joints, gr_range range) {
 void gr_factorize_direct_rows(const gr_physics *physics, uint32_t zone) {
     const gr_body_joints *joints = gr_joints_of(physics);
     for (uint32_t i = joints->zone_rows[zone].begin; i < joints->zone_rows[zone].end; i++) {
-        load_row(&joints->direct_rows.items[i], lane_of_row(joints, &joints->direct_rows.items[i]));
+        load_row(joints, &joints->direct_rows.items[i]);
     }
     factorize(joints, joints->zone_rows[zone]);
 }

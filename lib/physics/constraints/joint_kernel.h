@@ -45,10 +45,17 @@ GR_INLINE void apply_wrench(const joint_batch *lanes, const wrench *impulse, con
 
 // Makes `applied` the wrench of the rows' impulses, and gives how much that changed it.
 static void renew_wrench(const joint_pass *run, joint_batch *lanes, wrench *change) {
-    wrench sum = {0};
-    for (uint32_t i = 0; i < run->layout.count; i++) {
+    const joint_layout *layout = &run->layout;
+    const gr_lanes *linear = &lanes->impulses[layout->first_linear];
+    uint32_t linear_count = layout->count - layout->first_linear;
+    gr_lanes none = {0.0f};
+    wrench sum = {
+        .force = {linear[0], linear_count > 1 ? linear[1] : none, linear_count > 2 ? linear[2] : none}};
+    if (layout->framed) {
+        sum.force = gr_wapply(&lanes->frame, sum.force);
+    }
+    for (uint32_t i = 0; i < layout->count; i++) {
         const joint_row *each = &lanes->rows[i];
-        sum.force = gr_wadd_scaled(sum.force, each->direction, lanes->impulses[i]);
         sum.torque_a = gr_wadd_scaled(sum.torque_a, each->turn_a, lanes->impulses[i]);
         sum.torque_b = gr_wadd_scaled(sum.torque_b, each->turn_b, lanes->impulses[i]);
     }
@@ -76,10 +83,21 @@ static void apply_impulses(const joint_pass *run, joint_batch *lanes, motion *no
 static void measure_speeds(const joint_pass *run, const joint_batch *lanes, const motion *now,
                            gr_lanes *speeds) {
     gr_lanes3 parting = gr_wsub(now->velocity_b, now->velocity_a);
+    if (run->layout.framed) {
+        parting = gr_wapply_transposed(&lanes->frame, parting);
+    }
     for (uint32_t i = 0; i < run->layout.count; i++) {
         const joint_row *each = &lanes->rows[i];
-        speeds[i] = gr_wdot(each->direction, parting) + gr_wdot(each->turn_b, now->spin_b) -
-                    gr_wdot(each->turn_a, now->spin_a);
+        speeds[i] = gr_wdot(each->turn_b, now->spin_b) - gr_wdot(each->turn_a, now->spin_a);
+    }
+    gr_lanes *linear = &speeds[run->layout.first_linear];
+    uint32_t linear_count = run->layout.count - run->layout.first_linear;
+    linear[0] += parting.x;
+    if (linear_count > 1) {
+        linear[1] += parting.y;
+    }
+    if (linear_count > 2) {
+        linear[2] += parting.z;
     }
 }
 
@@ -161,8 +179,9 @@ static void reduce_free_rows(const joint_pass *run, joint_batch *lanes, const gr
         }
         rows->speeds[i] = kept * reduced[first + i] + (1.0f - kept) * unlocked;
         for (uint32_t j = 0; j <= i; j++) {
-            rows->responses[i][j] = rows->responses[j][i] = kept * lanes->rows[first + i].factors[first + j] +
-                                                            (1.0f - kept) * drive->couplings[i][first + j];
+            rows->responses[i][j] = rows->responses[j][i] =
+                kept * factors_of(run, lanes, first + i)[first + j] +
+                (1.0f - kept) * drive->couplings[i][first + j];
         }
     }
 }
@@ -194,8 +213,10 @@ static void solve_drive(const joint_pass *run, joint_batch *lanes, free_rows *ro
         gr_lanes mass = 1.0f / rows->responses[i][i];
         if (pushing) {
             gr_lanes free_speed = rows->speeds[i] - drive->springs[i] * rows->responses[i][i];
-            gr_lanes spring = spring_impulse(
-                run, drive, each[i].error, 1.0f / each[i].factors[run->layout.locked + i], mass, free_speed);
+            gr_lanes spring =
+                spring_impulse(run, drive, each[i].error,
+                               1.0f / factors_of(run, lanes, run->layout.locked + i)[run->layout.locked + i],
+                               mass, free_speed);
             push_free_row(rows, i, spring - drive->springs[i]);
             drive->springs[i] = spring;
         }
@@ -238,7 +259,7 @@ static void solve_rows(const joint_pass *run, joint_batch *lanes, const gr_lanes
                      clamp_lanes(rows[i].error * soft.bias_rate, gr_lanes_of(GR_MAX_CLOSING_SPEED));
         }
         for (uint32_t j = 0; j < GR_MIN(i, layout->locked); j++) {
-            speed -= rows[i].factors[j] * reduced[j];
+            speed -= factors_of(run, lanes, i)[j] * reduced[j];
         }
         reduced[i] = speed;
         changes[i] = -lanes->impulses[i];
@@ -250,9 +271,9 @@ static void solve_rows(const joint_pass *run, joint_batch *lanes, const gr_lanes
     }
     for (uint32_t i = layout->count; i-- > 0;) {
         gr_lanes change =
-            i < layout->locked ? -reduced[i] * rows[i].factors[i] : changes[i] + lanes->impulses[i];
+            i < layout->locked ? -reduced[i] * factors_of(run, lanes, i)[i] : changes[i] + lanes->impulses[i];
         for (uint32_t j = i + 1; i < layout->locked && j < layout->count; j++) {
-            change -= rows[j].factors[i] * changes[j];
+            change -= factors_of(run, lanes, j)[i] * changes[j];
         }
         changes[i] = change;
         if (i < layout->locked) {
@@ -391,9 +412,10 @@ static void for_each_joint_batch(const gr_physics *physics, gr_range blocks, flo
         for (uint32_t done = 0; done < block->count;
              done += GR_LANES, vectors += joint_vectors(&run.layout)) {
             if (physics->solver->row_bytes > GR_CORE_CACHE_BYTES && done + GR_LANES < block->count) {
-                size_t skipped = function == push_joint_batch ? offsetof(joint_batch, slots)
-                                 : run.layout.count == 3      ? offsetof(joint_batch, sides)
-                                                              : 0;
+                size_t skipped = run.layout.framed              ? 0
+                                 : function == push_joint_batch ? offsetof(joint_batch, slots)
+                                 : run.layout.count == 3        ? offsetof(joint_batch, sides)
+                                                                : 0;
                 size_t size = joint_vectors(&run.layout) * sizeof *vectors;
                 for (size_t offset = skipped; offset < size; offset += GR_CACHE_LINE) {
                     __builtin_prefetch((const char *)vectors + size + offset, 1, 2);

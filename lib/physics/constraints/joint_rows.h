@@ -17,8 +17,12 @@ typedef struct joint_pass {
     float substep, rate, elapsed;
 } joint_pass;
 
+GR_INLINE gr_lanes *factors_of(const joint_pass *run, joint_batch *lanes, uint32_t index) {
+    return (gr_lanes *)&lanes->rows[run->layout.count] + first_factor(index);
+}
+
 GR_INLINE joint_drive *drive_of(const joint_pass *run, joint_batch *lanes) {
-    return (joint_drive *)&lanes->rows[run->layout.count];
+    return (joint_drive *)factors_of(run, lanes, run->layout.count);
 }
 
 GR_INLINE uint32_t limit_count(const joint_pass *run) {
@@ -78,9 +82,8 @@ static void follow_bodies(joint_batch *lanes, const motion *travel, joint_pose *
     pose->gap = gr_wadd(offset, gr_wsub(pose->arms[1], pose->arms[0]));
 }
 
-GR_INLINE void set_joint_row(const joint_batch *lanes, joint_row *each, gr_lanes3 direction,
-                             gr_lanes3 torque_a, gr_lanes3 torque_b) {
-    each->direction = direction;
+GR_INLINE void set_joint_row(const joint_batch *lanes, joint_row *each, gr_lanes3 torque_a,
+                             gr_lanes3 torque_b) {
     each->turn_a = gr_wapply_transposed(&lanes->sides[0].axes, torque_a);
     each->turn_b = gr_wapply_transposed(&lanes->sides[1].axes, torque_b);
 }
@@ -110,11 +113,11 @@ static void set_linear_rows(const joint_pass *run, joint_batch *lanes, const joi
         gr_lanes length = gr_lanes_sqrt(gr_wdot(pose->gap, pose->gap));
         directions[0] =
             gr_wselect(length > 1e-6f, gr_wscale(pose->gap, 1.0f / (length + TINY)), lanes->frame.z);
+        lanes->frame.x = directions[0];
     }
     for (uint32_t i = 0; i < GR_MIN(3, layout->count - layout->first_linear); i++) {
         joint_row *each = &lanes->rows[layout->first_linear + i];
-        set_joint_row(lanes, each, directions[i], gr_wcross(arm_a, directions[i]),
-                      gr_wcross(arm_b, directions[i]));
+        set_joint_row(lanes, each, gr_wcross(arm_a, directions[i]), gr_wcross(arm_b, directions[i]));
         each->error = gr_wdot(pose->gap, directions[i]) - lanes->length;
     }
 }
@@ -131,7 +134,7 @@ static void set_angular_rows(const joint_pass *run, joint_batch *lanes, gr_lanes
     }
     uint32_t first = 3 - layout->first_linear;
     for (uint32_t i = 0; i < 3 && first + i < layout->count; i++) {
-        set_joint_row(lanes, &lanes->rows[first + i], gr_lanes3_of(gr_splat(0.0f)), axes[i], axes[i]);
+        set_joint_row(lanes, &lanes->rows[first + i], axes[i], axes[i]);
         lanes->rows[first + i].error = errors[i];
     }
 }
@@ -221,13 +224,13 @@ static void factorize(const joint_pass *run, joint_batch *lanes) {
                 drive_of(run, lanes)->couplings[i - layout->locked][j] = k;
             }
             for (uint32_t m = 0; m < GR_MIN(j, layout->locked); m++) {
-                k -= scaled[m] * rows[j].factors[m];
+                k -= scaled[m] * factors_of(run, lanes, j)[m];
             }
             scaled[j] = k;
             if (j >= layout->locked) {
-                rows[i].factors[j] = rows[j].factors[i] = k;
+                factors_of(run, lanes, i)[j] = k;
             } else {
-                rows[i].factors[j] = j == i ? 1.0f / k : k * rows[j].factors[j];
+                factors_of(run, lanes, i)[j] = j == i ? 1.0f / k : k * factors_of(run, lanes, j)[j];
             }
         }
     }
