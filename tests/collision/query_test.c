@@ -177,6 +177,44 @@ static void distances_and_overlaps_are_exact(void **state) {
     }
 }
 
+static void a_flight_that_is_called_clear_is_clear(void **state) {
+    const float margin = 0.02f;
+    gr_random random = {11};
+    const gr_shape grounds[] = {grid_shape(*state, make_grid(*state, 24, 1.0f, hills)),
+                                heightfield_shape(*state, 24, 1.0f, hills)};
+    uint32_t clear = 0;
+    uint32_t bounded = 0;
+    for (uint32_t trial = 0; trial < 2000; trial++) {
+        const gr_shape *ground = &grounds[trial / 4 % 2];
+        gr_shape shape = any_shape(*state, &random, trial % 4);
+        gr_vec3 start = gr_random_point(&random, 8.0f);
+        start.y = hills(start.x, start.z) + gr_random_between(&random, 0.3f, 2.5f);
+        gr_path path = {.start_center = start,
+                        .end_center = gr_add(start, gr_random_point(&random, 0.5f)),
+                        .start_rotation = gr_random_rotation(&random)};
+        path.end_rotation = gr_quat_mul(
+            gr_quat_from_axis_angle(gr_random_direction(&random), gr_random_between(&random, 0.0f, 1.0f)),
+            path.start_rotation);
+        bool passes =
+            gr_passes_clear(&shape, &path, gr_shape_reach(&shape, path.local_center), margin, ground);
+        gr_shape_gap gap;
+        for (int i = 0; passes && i <= 8; i++) {
+            gr_transform at = gr_path_at(&path, (float)i / 8.0f);
+            assert_false(gr_shape_distance(&shape, &at, ground, &origin, 0.99f * margin, &gap));
+        }
+        clear += passes;
+
+        gr_transform above = along(origin, gr_mul(start, gr_v3(1.0f, 2.0f, 1.0f)), 1.0f);
+        gr_shape dot = sphere_shape(0.0f);
+        float bound = gr_mesh_clearance(grounds[0].mesh, above.position, 0.5f, 6.0f);
+        assert_true(gr_shape_distance(&dot, &above, &grounds[0], &origin, FLT_MAX, &gap));
+        assert_between(bound, 0.0, gap.distance);
+        bounded += bound > 0.3f * gr_min(gap.distance, 6.0f);
+    }
+    assert_in_range(clear, 500, 1900);
+    assert_in_range(bounded, 1500, 2000);
+}
+
 // Upright, lying flat or turned any way, and some of no length.
 static void capsules_overlap_the_ground_that_they_reach(void **state) {
     gr_random random = {9};
@@ -288,6 +326,7 @@ int main(void) {
         arena_test(a_bundle_hits_what_its_rays_hit_alone),
         arena_test(no_ray_slips_between_triangles),
         arena_test(distances_and_overlaps_are_exact),
+        arena_test(a_flight_that_is_called_clear_is_clear),
         arena_test(capsules_overlap_the_ground_that_they_reach),
         arena_test(sweeps_stop_at_the_first_touch),
         arena_test(a_sweep_may_leave_what_it_touches),

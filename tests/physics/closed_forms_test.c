@@ -88,12 +88,16 @@ static void angular_momentum_is_kept_at_any_spin(void **state) {
 
 static void bounces_to_the_square_of_restitution(void **state) {
     const float drop = 5.0f;
-    for (size_t i = 0; i < 4 * GR_COUNT(sizes); i++) {
-        float size = sizes[i / 4];
+    for (size_t i = 0; i < 8 * GR_COUNT(sizes); i++) {
+        float size = sizes[i / 8];
         gr_physics *physics = new_stage(*state, NULL);
         gr_body_def def = i % 2 ? cube_def(size) : ball_def(0.5f * size);
         def.restitution = i / 2 % 2 ? 0.9f : 0.5f;
-        add_ground(physics);
+        if (i / 4 % 2) {
+            add_body(physics, terrain_def(*state, GR_SHAPE_MESH, 16, 0.0f), gr_v3(0.3f, 0.0f, 0.1f));
+        } else {
+            add_ground(physics);
+        }
         gr_body_id body = add_body(physics, def, gr_v3(0.0f, 0.5f * size + drop, 0.0f));
         run_steps(physics, 65);
         float peak = 0.0f;

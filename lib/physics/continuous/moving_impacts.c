@@ -29,8 +29,8 @@ static float relative_travel(const gr_travel *a, const gr_travel *b) {
 }
 
 // An overlap that is shallow for the bodies' thickness is left to contacts, unless it reaches the swept
-// shape's centre.
-static void test_bodies(gr_impact_round *round, uint32_t a, uint32_t b) {
+// shape's centre. If their contacts are `in_doubt`, that is checked however short a way they went.
+static void test_bodies(gr_impact_round *round, uint32_t a, uint32_t b, bool in_doubt) {
     const gr_physics *physics = round->physics;
     gr_encounter meeting;
     if (!gr_begin_encounter(physics, a, b, &meeting)) {
@@ -43,9 +43,8 @@ static void test_bodies(gr_impact_round *round, uint32_t a, uint32_t b) {
     } else if (meeting.swept->motion == GR_KINEMATIC) {
         gr_lift_path(physics, meeting.target, &meeting.target_path);
     }
-    // A body that was moved has left its contacts behind, so any way that it goes counts.
     bool by_core = false;
-    float time = round->number > 0 || (1.0f - meeting.begin) * travel > harmless
+    float time = in_doubt || (1.0f - meeting.begin) * travel > harmless
                      ? gr_time_of_encounter(&meeting, harmless, &by_core)
                      : 1.0f;
     if (time < 1.0f) {
@@ -66,18 +65,22 @@ static void test_pairs(void *context, uint32_t begin, uint32_t end) {
         const gr_pair_report *report = &physics->reports.items[i];
         const gr_travel *first = gr_travel_of(physics, report->a);
         const gr_travel *second = gr_travel_of(physics, report->b);
+        // A fast kinematic body can drive another so deep that their contact points the wrong way.
+        bool is_driven = report->kind & GR_KIND_ANCHORED && report->first_contact != GR_END &&
+                         physics->solver->flags.items[gr_slot_of(physics, report->a)] & GR_FAST;
         if (!(report->traits & GR_BOTH_MOVABLE) ||
-            relative_travel(first, second) <= GR_FAST_SHARE * (first->thinnest + second->thinnest)) {
+            (!is_driven &&
+             relative_travel(first, second) <= GR_FAST_SHARE * (first->thinnest + second->thinnest))) {
             continue;
         }
         const gr_pair *pair = &physics->pairs.items[physics->pair_list.items[i]];
         const gr_body *a = &physics->bodies.items[report->a];
         const gr_body *b = &physics->bodies.items[report->b];
         float strayed = gr_pair_strayed(pair, b, gr_relative_pose(a, b));
-        if (strayed > pair->slack + GR_FAST_SHARE * (a->thinnest + b->thinnest) ||
-            (a->shape_type < GR_SHAPE_COMPOUND && b->shape_type < GR_SHAPE_COMPOUND &&
-             !gr_contacts_have_held(physics, pair, b->center))) {
-            test_bodies(round, report->a, report->b);
+        bool failed = a->shape_type < GR_SHAPE_COMPOUND && b->shape_type < GR_SHAPE_COMPOUND &&
+                      !gr_contacts_have_held(physics, pair, b->center);
+        if (failed || strayed > pair->slack + GR_FAST_SHARE * (a->thinnest + b->thinnest)) {
+            test_bodies(round, report->a, report->b, failed);
         }
     }
 }
@@ -105,7 +108,8 @@ static void consider_bodies(gr_impact_round *round, uint32_t index, uint32_t oth
         !bodies[other].def.sensor && gr_bodies_may_meet(&bodies[index], &bodies[other]) &&
         !(round->number == 0 && gr_pair_exists(physics, gr_pair_key(index, other))) &&
         !gr_constraints_keep_apart(physics, index, other)) {
-        test_bodies(round, index, other);
+        // A body that was moved has left its contacts behind.
+        test_bodies(round, index, other, round->number > 0);
     }
 }
 

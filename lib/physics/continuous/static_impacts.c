@@ -22,7 +22,10 @@ static bool stays_clear(const gr_body *body, const gr_body *floor, const gr_cont
 bool gr_contacts_have_held(const gr_physics *physics, const gr_pair *pair, gr_vec3 center) {
     const gr_body *bodies = physics->bodies.items;
     for (uint32_t i = pair->first_contact; i != GR_END; i = physics->contacts.items[i].next) {
-        if (!stays_clear(&bodies[pair->b], &bodies[pair->a], &physics->contacts.items[i], center)) {
+        const gr_contact *contact = &physics->contacts.items[i];
+        // One that was found with the centre behind it pushes the body on through.
+        if (gr_dot(pair->offset, contact->normal) < contact->points[0].plane ||
+            !stays_clear(&bodies[pair->b], &bodies[pair->a], contact, center)) {
             return false;
         }
     }
