@@ -6,7 +6,7 @@
 #include "formats/scene_file/scene_file.h"
 #include "tests/fuzz/yaml_input.h"
 
-#include <grouser/world.h>
+#include <grouser/effects.h>
 
 enum { STEPS = 4, MAX_ENTITIES = 300 };
 
@@ -32,6 +32,7 @@ static void run_scenes(const gr_assets *assets) {
     for (uint32_t i = 0; i < assets->scene_count; i++) {
         gr_world *world = NULL;
         fuzz_require(gr_world_create(&def, &world, NULL) == GR_OK);
+        fuzz_require(gr_effects_attach(world, &(gr_effects_def){GR_QUALITY_LOW}, NULL) == GR_OK);
         gr_status status = assets->scenes[i].entity_count > MAX_ENTITIES
                                ? GR_ERROR_LIMIT
                                : gr_world_start(world, assets, &assets->scenes[i], NULL);
