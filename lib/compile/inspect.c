@@ -29,6 +29,10 @@ static gr_model copy_picked(gr_arena *arena, const gr_model *model, const gr_sou
     return copy;
 }
 
+void gr_narrow_source(gr_compilation *job, const gr_soup *soup) {
+    job->source = copy_picked(job->arena, &job->draft.model, soup);
+}
+
 void gr_keep_source(gr_compilation *job) {
     const gr_rig_hints *hints = job->settings->vehicle;
     const gr_model *model = &job->draft.model;

@@ -64,6 +64,8 @@ static gr_rig_review review(void *user, gr_arena *arena, const gr_model *rigged,
                            seen.doubts.count > 0 ? seen.doubts.items[0] : NULL};
 }
 
+static void narrow(void *user, const gr_soup *soup) { gr_narrow_source(user, soup); }
+
 // Compiles and checks the model as the user would, once the line was in a rig file. It must still look
 // like its source.
 static bool passes(void *user, const gr_rig_hints *hints) {
@@ -115,7 +117,7 @@ bool gr_rig_vehicle(gr_compilation *job) {
                               .align = settings->align,
                               .may_be_prop = settings->may_be_prop,
                               .habit = habit_of(settings->source),
-                              .judge = {review, passes, job}};
+                              .judge = {review, passes, narrow, job}};
     gr_rig_outcome outcome = gr_rig_model(job->arena, model, &request, findings, job->diagnostics);
     if (outcome == GR_RIGGED) {
         job->correction = findings->correction;
@@ -123,7 +125,7 @@ bool gr_rig_vehicle(gr_compilation *job) {
             gr_move_mesh(&job->proxies.items[i].mesh, job->correction);
         }
         if (settings->vehicle->select.count || settings->vehicle->around.count ||
-            settings->vehicle->omit.count) {
+            settings->vehicle->omit.count || findings->left_floor) {
             trim_proxies(job);
         }
     }

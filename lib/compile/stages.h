@@ -125,6 +125,7 @@ gr_status gr_fetch_image(gr_compilation *job, gr_arena *arena, const gr_image_so
 
 // Fills in the job's source from its draft.
 void gr_keep_source(gr_compilation *job);
+void gr_narrow_source(gr_compilation *job, const gr_soup *soup);
 
 // Judges a rig of the job's source. `correction` is how the rigger moved the model.
 gr_inspection gr_inspect_candidate(gr_arena *arena, const gr_compilation *job, const gr_model *rigged,

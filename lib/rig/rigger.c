@@ -280,19 +280,23 @@ static contender choose(const job *j) {
     return best;
 }
 
-static void note_doubts(const job *j, const gr_hypothesis *chosen) {
-    const char *floor = gr_selector_of_floor(j->scratch, &j->input, chosen);
-    if (floor) {
-        gr_push(
-            j->arena, &j->findings->doubts,
-            gr_arena_format(j->arena,
-                            "it stands on a floor, which would drive along with it; leave that out in a rig "
-                            "file: 'vehicle: {omit: %s}'",
-                            floor));
+static void leave_floor_out(job *j) {
+    const gr_rig_judge *judge = &j->request->judge;
+    const char *floor = gr_leave_floor_out(j->scratch, &j->input, j->search.ranked.items[0], &j->soup);
+    if (!floor) {
+        return;
     }
-    if (j->search.has_spare) {
-        gr_push(j->arena, &j->findings->doubts, "another track lies apart from the vehicle, and stays rigid");
+    gr_report_warning(
+        j->diagnostics, j->request->location,
+        "the floor that it stands on, in '%s', is left out with any scenery; in a rig file, pick it "
+        "under 'omit' to agree, or under 'body' to keep it",
+        floor);
+    j->findings->left_floor = true;
+    if (judge->narrow) {
+        judge->narrow(judge->user, &j->soup);
     }
+    j->pieces = gr_find_pieces(j->scratch, &j->soup);
+    search(j);
 }
 
 // Whether the search found one vehicle. It then stands on +Y.
@@ -308,6 +312,9 @@ static bool find_vehicle(job *j) {
         stand_up(j);
     }
     set_level(j);
+    if (j->search.vehicles.count == 1 && j->search.ranked.items[0]->up == 1) {
+        leave_floor_out(j);
+    }
     return j->search.vehicles.count == 1;
 }
 
@@ -319,7 +326,6 @@ static gr_rig_outcome rig_model(job *j, gr_model *model) {
         return refuse(j);
     }
     contender chosen = choose(j);
-    const gr_hypothesis *hypothesis = j->search.ranked.items[chosen.rank];
     if (does_harm(j, &chosen)) {
         j->search.vehicles.count = 0;
         return refuse(j);
@@ -333,7 +339,9 @@ static gr_rig_outcome rig_model(job *j, gr_model *model) {
         return GR_RIG_REFUSED;
     }
     *j->findings = chosen.findings;
-    note_doubts(j, hypothesis);
+    if (j->search.has_spare) {
+        gr_push(j->arena, &j->findings->doubts, "another track lies apart from the vehicle, and stays rigid");
+    }
     *model = chosen.model;
     return GR_RIGGED;
 }

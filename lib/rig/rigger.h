@@ -5,6 +5,7 @@
 
 #include "rig/cut/cut.h"
 #include "rig/reasoning.h"
+#include "rig/segment/segment.h"
 
 typedef struct gr_rig_review {
     bool sound;        // nothing is plainly wrong with it
@@ -20,6 +21,8 @@ typedef struct gr_rig_judge {
     gr_rig_review (*review)(void *user, gr_arena *arena, const gr_model *rigged, gr_transform correction);
     // Whether a rig file with these hints would pass every check.
     bool (*passes)(void *user, const gr_rig_hints *hints);
+    // From now on, only these triangles of the model as it came are the source.
+    void (*narrow)(void *user, const gr_soup *soup);
     void *user;
 } gr_rig_judge;
 
@@ -46,6 +49,7 @@ typedef struct gr_rig_findings {
     gr_vec3 forward;       // once up is Y, and before `align`
     const char *forward_reason;
     bool places_reversed;          // the rig file measures its places from the other end
+    bool left_floor;               // a floor and its scenery are no longer in the model
     bool rigid;                    // its wheels have no springs, but for those that the rig file gives one
     gr_reasoning reasoning;        // also of a refusal
     GR_ARRAY(const char *) doubts; // what lowered the confidence

@@ -84,6 +84,20 @@ class Finding(Case):
 
         self.assertTracks(self.rig(on_both_sides(geared, armed(hull(outward())))), [5, 1, 0.5], 5)
 
+    def test_the_cap_of_a_toothed_drum_turns_without_the_teeth(self):
+        def outline(teeth):
+            """Two drums on a beam. Each has three teeth on its outer side."""
+            return [(way * (2 + r * math.cos(angle)), 0.5 + way * r * math.sin(angle)) for way in (1, -1)
+                    for step in range(-10, 11) for angle in [math.radians(15 * step)]
+                    for r in [teeth if step in (-4, -3, 0, 1, 3, 4) else 0.3]]
+
+        sections = [(-1.4, outline(0.3)), (-1.06, outline(0.3)), (-1.05, outline(0.43))]
+        sections += [(-x, points) for x, points in sections[::-1]]
+        model = on_both_sides(belt, armed(hull(outward()))).loft(sections)
+        vehicle = self.rig(model)
+        self.assertTracks(vehicle, [5, 1, 0.5], 2)
+        self.assertNotIn("turns with", str(vehicle["doubts"]))
+
     def test_wheels_that_are_cut_off_under_the_hull_turn(self):
         def keel(model, x0, x1):
             model.prism([(-2, 0), (2, 0), (2.6, 0.5), (-2.6, 0.5)], x0, x1)

@@ -334,12 +334,17 @@ class Shapes(Case):
         for name in ("car", "lorry", "crate"):
             self.assertNotIn("stands on are", self.refused("rig", self.write("prop.obj", str(props()[name]))))
 
-    def test_a_floor_is_a_doubt_that_says_how_to_omit_it(self):
-        model = tank().node("Ground").box(-4, -0.8, -5, 4, 0, 5)
-        doubts = self.json("rig", self.write("tank.obj", str(model)))["inputs"][0]["vehicle"]["doubts"]
-        self.assertIn("would be dragged along", doubts[1])
-        self.assertNotIn("floor", str(self.rig_as_offered(doubts[0])["doubts"]))
-        self.assertNear(self.json("info", "rig.yaml")["models"][0]["aabb"]["min"], [-1.5, 0, -2.5], 0.02)
+    def test_a_floor_and_its_scenery_are_left_out_unless_the_rig_file_keeps_them(self):
+        model = tank().node("Ground").box(-4, -0.8, -5, 4, 0, 5).node("Rock").box(3, -0.1, 3, 3.5, 0.6, 4)
+        self.write("tank.obj", str(model.node("Hatch").box(-0.2, 2.3, -0.2, 0.2, 2.4, 0.2)))
+        said = self.json("rig", "tank.obj")
+        self.assertIn("in 'Ground', is left out", said["diagnostics"][0]["message"])
+        self.assertNotRegex(str(said["inputs"][0]["vehicle"]["doubts"]), "dragged|seen from")
+        for keys, low, high in (("auto", [-1.5, 0, -2.5], [1.5, 2.4, 2.5]),
+                                ("{body: Ground}", [-4, -0.8, -5], [4, 2.4, 5])):
+            self.write("rig.yaml", f"source: tank.obj\nvehicle: {keys}\n")
+            box = self.json("info", "rig.yaml")["models"][0]["aabb"]
+            self.assertNear(box["min"] + box["max"], low + high, 0.02)
 
     def test_a_track_on_one_side_only_is_refused(self):
         model = on_both_sides(lambda m, a, b: wheels(belt(m, a, b), a, b), hull(), LANES[:1])

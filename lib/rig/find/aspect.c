@@ -6,6 +6,8 @@
 #include "base/polygon.h"
 
 static const float SAME_AXLE = 0.1f;        // of a radius
+static const float OUTER_RIM = 0.8f;        // likewise
+static const float WHOLE_ROUND = 0.95f;     // a roundness
 static const float SAME_AREA = 1.1f;        // a factor
 static const float SAME_PLACE = 0.03f;      // of a piece's longest side
 static const float EVEN = 0.05f;            // of a piece's width
@@ -28,16 +30,17 @@ gr_aabb gr_box_in_model(const gr_side_view *view, gr_aabb box) {
     return gr_aabb_transform(gr_transform_at(gr_splat(0.0f), gr_quat_from_mat3(view->axes)), box);
 }
 
-// A wheel that was cut free is round about its rim, though it may have teeth on one side only.
+// A wheel that was cut free is round about its rim, though it may have teeth or a notch on one side.
 static bool find_disc(gr_arena *scratch, const gr_side_view *view, uint32_t piece, gr_disc *disc) {
     const gr_piece *shape = &view->pieces->items[piece];
-    if (gr_piece_is_round(scratch, view, piece, disc)) {
-        return true;
+    bool round = gr_piece_is_round(scratch, view, piece, disc);
+    if (shape->mark != GR_MARK_FREED || (round && disc->roundness >= WHOLE_ROUND)) {
+        return round;
     }
-    gr_rims rims =
-        shape->mark == GR_MARK_FREED ? gr_find_rims(scratch, view, piece, view->boxes[piece]) : (gr_rims){0};
+    gr_rims rims = gr_find_rims(scratch, view, piece, view->boxes[piece]);
     for (uint32_t i = 0; i < rims.count; i++) {
-        if (rims.items[i].cover >= 0.5f) {
+        if (rims.items[i].cover >= 0.5f &&
+            (!round || rims.items[i].disc.radius >= OUTER_RIM * disc->radius)) {
             *disc = rims.items[i].disc;
             for (uint32_t p = shape->first_point; p < shape->first_point + shape->point_count; p++) {
                 disc->radius =
@@ -46,7 +49,7 @@ static bool find_disc(gr_arena *scratch, const gr_side_view *view, uint32_t piec
             return true;
         }
     }
-    return false;
+    return round;
 }
 
 static void find_axles(gr_arena *arena, gr_arena *scratch, gr_aspect *aspect) {

@@ -72,6 +72,11 @@ typedef GR_ARRAY(gr_rim) gr_rims;
 // Those of a piece that lie within `room`, the largest first.
 gr_rims gr_find_rims(gr_arena *arena, const gr_side_view *view, uint32_t piece, gr_aabb room);
 
+enum { GR_SECTORS = 64 };
+
+// A bit for each sector of a circle, from +X on, that lies on the shorter way between two directions.
+uint64_t gr_sectors_between(gr_vec2 from, gr_vec2 to);
+
 // -1 if a piece is inside out, as a mirrored copy often is. Else 1.
 float gr_facing_of(const gr_side_view *view, uint32_t piece);
 
@@ -97,6 +102,9 @@ typedef struct gr_footing {
     gr_vec3 center;        // of that surface
     float alongside;       // the share of it that lies between the box's ends
 } gr_footing;
+
+// A floor, a plinth or a patch of ground: it is flat, lies to one side, and reaches out all round.
+bool gr_is_stand(gr_aabb subject, gr_aabb box);
 
 gr_footing gr_measure_footing(const gr_aspect *aspect, gr_aabb box);
 

@@ -19,8 +19,7 @@ static float share_alongside(gr_aabb subject, gr_aabb box) {
     return shared < 0.0f ? 0.0f : (shared + FLT_MIN) / (gr_aabb_size(box).z + FLT_MIN);
 }
 
-// A floor, a plinth or a patch of ground: it is flat, lies to one side, and reaches out all round.
-static bool is_stand(gr_aabb subject, gr_aabb box) {
+bool gr_is_stand(gr_aabb subject, gr_aabb box) {
     gr_aabb footprint = gr_aabb_grow(subject, STAND_MARGIN * gr_aabb_size(subject).z);
     float middle = gr_aabb_center(subject).y;
     gr_vec3 size = gr_aabb_size(box);
@@ -60,7 +59,7 @@ gr_footing gr_measure_footing(const gr_aspect *aspect, gr_aabb box) {
         if (!gr_aabb_overlaps(nearby, other)) {
             continue;
         }
-        if (is_stand(box, other)) {
+        if (gr_is_stand(box, other)) {
             footing.beyond[gr_aabb_center(other).y > gr_aabb_center(box).y].stand = (int32_t)i;
             continue;
         }

@@ -168,7 +168,7 @@ static bool is_ring(const growth *g, const neighbour *n) {
 }
 
 // Artists leave teeth out where wheels or the hull would hide them. Those that remain are along both runs and
-// away from the ends, or else small, inside the belt and all along one run.
+// away from the ends, or else small, all along one run, and inside the belt or right across it.
 static bool are_teeth(const growth *g, const neighbour *near, gr_piece_family family, uint32_t stretches) {
     uint32_t ends = 0x3u | 0x3u << (STRETCHES - 2);
     uint32_t runs[2] = {LOWER_RUN & ~ends, (LOWER_RUN & ~ends) << STRETCHES};
@@ -180,7 +180,9 @@ static bool are_teeth(const growth *g, const neighbour *near, gr_piece_family fa
     uint32_t abreast = 0;
     for (uint32_t i = 0; i < family.count; i++) {
         gr_aabb box = g->loop->view->boxes[near[family.members[i].item].piece];
-        if (!gr_aabb_contains(lane, box) || !is_inside(g, box) ||
+        bool cleat = gr_shared_width(box, lane) >= ALL_ROUND * gr_aabb_size(g->loop->box).x &&
+                     gr_shared_width(box, lane) >= gr_aabb_size(box).x;
+        if (!(cleat || (gr_aabb_contains(lane, box) && is_inside(g, box))) ||
             gr_aabb_size(box).z > LONGEST_TOOTH * gr_aabb_size(lane).z) {
             return false;
         }

@@ -10,6 +10,8 @@ static const float RIM_TILT = 0.9f;    // the sine of the most that a face of th
 static const float POORER_HALF = 0.7f; // of the whole half's rim
 static const float EVEN = 0.5f;        // a sector's rim, of the fullest one's
 
+static const float NOTCH_DEPTH = 0.6f; // of the radius
+
 // Of a cut wheel's radius:
 static const float LEAST_LEFT = 0.75f;
 static const float MOST_LEFT = 1.7f;
@@ -52,6 +54,32 @@ static float rim_area(const gr_side_view *view, uint32_t triangle, gr_vec2 axle,
     return fabsf(area.x) < RIM_TILT * gr_length(area) ? gr_length(area) : 0.0f;
 }
 
+// The way opposite to the one wide notch in a wheel's outline, or zero.
+static gr_vec2 away_from_notch(const gr_side_view *view, gr_triangle_list wheel, gr_vec2 axle) {
+    gr_vec3 at[3];
+    float radius = 0.0f;
+    for (uint32_t i = 0; i < 3 * wheel.count; i++) {
+        gr_view_triangle(view, wheel.items[i / 3], at);
+        radius = gr_max(radius, gr_distance2(gr_to_side_view(at[i % 3]), axle));
+    }
+    uint64_t covered = 0;
+    for (uint32_t i = 0; i < 3 * wheel.count; i++) {
+        gr_view_triangle(view, wheel.items[i / 3], at);
+        gr_vec2 from = gr_sub2(gr_to_side_view(at[i % 3]), axle);
+        gr_vec2 to = gr_sub2(gr_to_side_view(at[(i + 1) % 3]), axle);
+        covered |= gr_min(gr_length2(from), gr_length2(to)) >= NOTCH_DEPTH * radius
+                       ? gr_sectors_between(from, to)
+                       : 0;
+    }
+    int bare = GR_SECTORS - __builtin_popcountll(covered);
+    uint64_t starts = ~covered & (covered << 1 | covered >> (GR_SECTORS - 1));
+    if (__builtin_popcountll(starts) != 1 || bare < GR_SECTORS / 8 || bare > GR_SECTORS / 2) {
+        return (gr_vec2){0};
+    }
+    float angle = ((float)__builtin_ctzll(starts) + 0.5f * (float)bare) * 2.0f * GR_PI / GR_SECTORS;
+    return gr_v2(-gr_cos(angle), -gr_sin(angle));
+}
+
 gr_vec2 gr_find_whole_half(const gr_side_view *view, gr_triangle_list wheel, gr_vec2 axle) {
     gr_vec2 moment = {0};
     gr_vec2 way;
@@ -70,5 +98,5 @@ gr_vec2 gr_find_whole_half(const gr_side_view *view, gr_triangle_list wheel, gr_
     // A crank or a bracket makes a wheel lopsided too, but it fills one sector only.
     gr_vec3 rim = gr_v3(sectors[0], sectors[1], sectors[2]);
     bool half = poorer < POORER_HALF * (rim.x + rim.y + rim.z) && gr_smallest(rim) >= EVEN * gr_largest(rim);
-    return half ? side : (gr_vec2){0};
+    return half ? side : away_from_notch(view, wheel, axle);
 }

@@ -202,22 +202,3 @@ void gr_explain_refusal(gr_arena *arena, const gr_search_input *input, const gr_
                         advice_for(&r, offer, pick_tracks));
     }
 }
-
-const char *gr_selector_of_floor(gr_arena *arena, const gr_search_input *input, const gr_hypothesis *chosen) {
-    const gr_model *model = input->model;
-    const gr_side_view *view = &chosen->aspect->view;
-    int32_t floor = gr_beyond(&chosen->footing, -chosen->up)->stand;
-    if (floor == GR_NONE) {
-        return NULL;
-    }
-    uint32_t node = gr_node_of_piece(model, input->soup, view->pieces, (uint32_t)floor);
-    uint32_t triangles = 0;
-    for (uint32_t i = 0; i < model->lods[0].part_count; i++) {
-        const gr_part *part = &model->lods[0].parts[i];
-        triangles += is_beneath(model, part->node, node) ? model->meshes[part->mesh].triangle_count : 0;
-    }
-    if (has_usable_name(model, node) && triangles == view->pieces->items[floor].triangle_count) {
-        return gr_arena_format(arena, "{node: \"%s\"}", model->nodes[node].name);
-    }
-    return "SELECTION";
-}

@@ -14,7 +14,7 @@
 
 #include <stdlib.h>
 
-enum { MIN_FACES = 12, MIN_CORNERS = 4, MAX_EDGES = 6, SECTORS = 64 };
+enum { MIN_FACES = 12, MIN_CORNERS = 4, MAX_EDGES = 6 };
 
 static const float RIM_TILT = 0.5f;     // the sine of the most that a face of a band leans sideways
 static const float IN_PLANE = 0.02f;    // of an edge's length
@@ -134,15 +134,13 @@ static void vote(search *s, gr_vec3 corner, gr_vec3 before, gr_vec3 after) {
     gr_push(s->arena, &s->arcs, (arc){gr_to_side_view(before), gr_to_side_view(after), corner.x});
 }
 
-static uint64_t sectors_of(arc piece, gr_vec2 center) {
-    gr_vec2 from = gr_sub2(piece.from, center);
-    gr_vec2 to = gr_sub2(piece.to, center);
+uint64_t gr_sectors_between(gr_vec2 from, gr_vec2 to) {
     if (gr_cross2(from, to) < 0.0f) {
         GR_SWAP(gr_vec2, from, to);
     }
-    float per_radian = SECTORS / (2.0f * GR_PI);
-    uint32_t first = (uint32_t)(gr_atan2(from.y, from.x) * per_radian + SECTORS + 0.5f) % SECTORS;
-    uint32_t end = (uint32_t)(gr_atan2(to.y, to.x) * per_radian + SECTORS + 0.5f) % SECTORS;
+    float per_radian = GR_SECTORS / (2.0f * GR_PI);
+    uint32_t first = (uint32_t)(gr_atan2(from.y, from.x) * per_radian + GR_SECTORS + 0.5f) % GR_SECTORS;
+    uint32_t end = (uint32_t)(gr_atan2(to.y, to.x) * per_radian + GR_SECTORS + 0.5f) % GR_SECTORS;
     uint64_t run = ((uint64_t)1 << end) - ((uint64_t)1 << first);
     return end >= first ? run : run - 1;
 }
@@ -156,12 +154,13 @@ static void try_circle(search *s, gr_piece_family votes) {
     uint64_t sectors = 0;
     for (uint32_t i = 0; i < votes.count; i++) {
         arc piece = s->arcs.items[votes.members[i].item];
-        sectors |= sectors_of(piece, rim.disc.center);
+        sectors |=
+            gr_sectors_between(gr_sub2(piece.from, rim.disc.center), gr_sub2(piece.to, rim.disc.center));
         rim.disc.radius = gr_max(rim.disc.radius, gr_distance2(piece.from, rim.disc.center));
         rim.left = gr_min(rim.left, piece.x);
         rim.right = gr_max(rim.right, piece.x);
     }
-    rim.cover = (float)__builtin_popcountll(sectors) / SECTORS;
+    rim.cover = (float)__builtin_popcountll(sectors) / GR_SECTORS;
     gr_push(s->arena, &s->rims, rim);
 }
 

@@ -10,6 +10,7 @@ static const float ON_GROUND = 0.2f;       // of the track's height, where no ro
 // Of the loop's height, how much farther than END_GAP an end may reach:
 static const float BLUNT_END = 0.15f;
 static const float POINTED_END = 0.4f;
+static const float ABREAST = 0.2f; // of its length
 
 static bool is_roller(const gr_loop *loop, gr_disc disc) {
     gr_vec2 heights = gr_profile_heights(&loop->profile, disc.center.x);
@@ -73,8 +74,17 @@ void gr_cast_wheels(const gr_rig_layout *layout, gr_laid_track *track) {
     }
     int32_t front = wheel_at_end(loop, -layout->flips.z);
     int32_t rear = wheel_at_end(loop, layout->flips.z);
-    // Where nothing tells, most vehicles are driven from the rear.
-    bool front_drives = signs_of_drive(loop, front) > signs_of_drive(loop, rear);
+    // Where nothing tells, most vehicles are driven from the rear. Tracks that are abreast agree.
+    int lead = 0;
+    for (uint32_t i = 0; i < layout->track_count; i++) {
+        const gr_loop *each = layout->hypothesis->tracks.items[i];
+        if (fabsf(gr_aabb_center(each->box).z - gr_aabb_center(loop->box).z) <=
+            ABREAST * gr_aabb_size(loop->box).z) {
+            lead += signs_of_drive(each, wheel_at_end(each, -layout->flips.z)) -
+                    signs_of_drive(each, wheel_at_end(each, layout->flips.z));
+        }
+    }
+    bool front_drives = lead > 0;
     if (front != GR_NONE) {
         track->wheels.items[front].wheel.role = front_drives ? GR_WHEEL_SPROCKET : GR_WHEEL_IDLER;
     }

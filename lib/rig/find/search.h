@@ -105,8 +105,12 @@ gr_selection gr_regions_to_offer(gr_arena *arena, const gr_soup *soup, const gr_
 void gr_explain_refusal(gr_arena *arena, const gr_search_input *input, const gr_search *search,
                         gr_selection offer, gr_location location, gr_diagnostics *diagnostics);
 
-// What a rig file would write to pick the floor or plinth that the tracks stand on. NULL if there is none.
-const char *gr_selector_of_floor(gr_arena *arena, const gr_search_input *input, const gr_hypothesis *chosen);
+// floor.c
+
+// Takes the floor or plinth that the tracks stand on out of the soup, with the scenery on it, and returns its
+// node's name. NULL if there is none, or the rig file keeps it. The search is then out of date.
+const char *gr_leave_floor_out(gr_arena *arena, const gr_search_input *input, const gr_hypothesis *h,
+                               gr_soup *soup);
 
 // explain.c
 

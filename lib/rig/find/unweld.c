@@ -17,6 +17,7 @@ static const float SUNKEN = 0.1f;  // the most that it may stand out of the trac
 static const float FACET = 0.2f;   // and how far within it the sides of a hexagon lie
 static const float OVERLAP = 0.9f; // of two radii: wheels that are closer would grind
 static const float OFF_AXLE = 0.12f;
+static const float TOOTH_ROOT = 1.15f;
 static const float TOOTH_REACH = 1.8f;
 static const float SAME_PLANE = 0.002f;
 // Of its circle:
@@ -145,6 +146,32 @@ static bool is_wheel(const search *s, gr_triangle_list patch, gr_rim rim, bool h
            outward > 0.5f * MIN_COVER * GR_PI * rim.disc.radius * width;
 }
 
+// Teeth that run on out of the lane belong to a drum in the hull. Only the drum's cap, outside them, is a
+// wheel.
+static gr_triangle_list without_long_teeth(const search *s, const gr_piece *piece, gr_disc disc,
+                                           gr_triangle_list wheel) {
+    float outward = gr_aabb_center(s->loop->box).x > s->loop->aspect->mirror ? 1.0f : -1.0f;
+    float tips = -FLT_MAX;
+    gr_vec3 at[3];
+    for (uint32_t t = piece->first_triangle; t < piece->first_triangle + piece->triangle_count; t++) {
+        gr_view_triangle(s->view, t, at);
+        gr_aabb box = gr_triangle_box(at);
+        float shared = gr_shared_width(box, s->room);
+        if (shared > 0.0f && shared < gr_aabb_size(box).x - SAME_PLANE * disc.radius &&
+            corners_within(at, disc, TOOTH_REACH) == 3 && corners_within(at, disc, TOOTH_ROOT) == 0) {
+            tips = gr_max(tips, gr_max(outward * box.min.x, outward * box.max.x));
+        }
+    }
+    gr_triangle_list cap = {0};
+    for (uint32_t i = 0; tips > -FLT_MAX && i < wheel.count; i++) {
+        gr_view_triangle(s->view, wheel.items[i], at);
+        if (outward * gr_triangle_middle(at).x > tips && corners_within(at, disc, TOOTH_ROOT) == 3) {
+            gr_push(s->arena, &cap, wheel.items[i]);
+        }
+    }
+    return cap.count >= MIN_FACES ? cap : wheel;
+}
+
 // All that lies near a rim, with any teeth, if that is half a wheel: a beam has taken the other half's place.
 static gr_triangle_list faces_of_half(const search *s, const gr_piece *piece, gr_rim rim) {
     gr_triangle_list faces = {0};
@@ -169,7 +196,8 @@ static bool free_wheel(search *s, uint32_t piece, gr_rim rim, bool half) {
     gr_patches patches = gr_find_patches(s->arena, s->view->pieces, piece, faces);
     for (uint32_t k = 0; k < patches.count; k++) {
         if (is_wheel(s, patches.items[k], rim, half)) {
-            gr_push(s->arena, s->freed, patches.items[k]);
+            gr_push(s->arena, s->freed,
+                    half ? without_long_teeth(s, shape, rim.disc, patches.items[k]) : patches.items[k]);
             gr_push(s->arena, &s->discs, rim.disc);
             for (uint32_t t = 0; t < patches.items[k].count; t++) {
                 s->cut[patches.items[k].items[t]] = true;

@@ -15,6 +15,20 @@ static bool is_floor(gr_aabb box, gr_aabb whole) {
            gr_smallest(size) <= FLOOR_THICKNESS * gr_largest(size);
 }
 
+void gr_gather_touching(gr_arena *arena, const gr_side_view *view, float margin, gr_piece_list *reached,
+                        gr_piece_list others) {
+    for (uint32_t i = 0; i < reached->count; i++) {
+        gr_aabb reach = gr_aabb_grow(view->boxes[reached->items[i]], margin);
+        for (uint32_t k = others.count; k-- > 0;) {
+            uint32_t other = others.items[k];
+            if (gr_aabb_overlaps(reach, view->boxes[other])) {
+                others.items[k] = others.items[--others.count];
+                gr_push(arena, reached, other);
+            }
+        }
+    }
+}
+
 void gr_spread_marks(gr_arena *arena, gr_soup *soup) {
     gr_arena *scratch = gr_arena_scratch(arena);
     gr_pieces pieces = gr_find_pieces(scratch, soup);
@@ -27,20 +41,14 @@ void gr_spread_marks(gr_arena *arena, gr_soup *soup) {
     }
     gr_aabb marked = gr_box_of_pieces(&view, reached);
     gr_aabb whole = gr_aabb_union(marked, gr_box_of_pieces(&view, others));
-    float margin = TOUCH * gr_largest(gr_aabb_size(marked));
+    for (uint32_t k = others.count; k-- > 0;) {
+        if (is_floor(view.boxes[others.items[k]], whole)) {
+            others.items[k] = others.items[--others.count];
+        }
+    }
+    gr_gather_touching(scratch, &view, TOUCH * gr_largest(gr_aabb_size(marked)), &reached, others);
     for (uint32_t i = 0; i < reached.count; i++) {
-        const gr_piece *piece = &pieces.items[reached.items[i]];
-        for (uint32_t t = 0; t < piece->triangle_count; t++) {
-            soup->triangles[pieces.triangles[piece->first_triangle + t].source].mark = GR_MARK_BODY;
-        }
-        gr_aabb reach = gr_aabb_grow(view.boxes[reached.items[i]], margin);
-        for (uint32_t k = others.count; k-- > 0;) {
-            uint32_t other = others.items[k];
-            if (gr_aabb_overlaps(reach, view.boxes[other]) && !is_floor(view.boxes[other], whole)) {
-                others.items[k] = others.items[--others.count];
-                gr_push(scratch, &reached, other);
-            }
-        }
+        gr_mark_piece(soup, &pieces, reached.items[i], GR_MARK_BODY);
     }
     gr_arena_destroy(scratch);
 }

@@ -224,3 +224,9 @@ gr_pieces gr_find_pieces(gr_arena *arena, const gr_soup *soup) {
     gr_arena_destroy(scratch);
     return pieces;
 }
+
+void gr_mark_piece(gr_soup *soup, const gr_pieces *pieces, uint32_t piece, uint32_t mark) {
+    for (uint32_t t = 0; t < pieces->items[piece].triangle_count; t++) {
+        soup->triangles[pieces->triangles[pieces->items[piece].first_triangle + t].source].mark = mark;
+    }
+}

@@ -14,13 +14,14 @@
 
 // soup.c
 
-// The geometry of wheel hint i is marked GR_MARK_WHEEL + i, and that of a tyre likewise. What is freed is the
-// rigger's own doing.
+// The geometry of wheel hint i is marked GR_MARK_WHEEL + i, and that of a tyre likewise. Scenery and what is
+// freed are the rigger's own doing.
 enum {
     GR_MARK_NONE,
     GR_MARK_TRACK,
     GR_MARK_BODY,
     GR_MARK_ARM,
+    GR_MARK_SCENERY,
     GR_MARK_FREED,
     GR_MARK_WHEEL,
     GR_MARK_TYRE = 1 << 28
@@ -49,6 +50,8 @@ bool gr_make_soup(gr_arena *arena, const gr_model *model, const gr_rig_hints *hi
 // Marks what a selection picks. False after reporting each selector that picks nothing.
 bool gr_mark_selection(gr_arena *arena, const gr_model *model, gr_soup *soup, const gr_selection *selection,
                        uint32_t mark, gr_diagnostics *diagnostics);
+
+void gr_drop_marked(gr_arena *arena, gr_soup *soup, uint32_t mark);
 
 gr_aabb gr_soup_triangle_box(const gr_soup *soup, const gr_soup_triangle *triangle);
 
@@ -95,6 +98,8 @@ static inline void gr_flag_pieces(gr_piece_list list, bool *flags) {
 
 // Triangles with different marks are never one piece.
 gr_pieces gr_find_pieces(gr_arena *arena, const gr_soup *soup);
+
+void gr_mark_piece(gr_soup *soup, const gr_pieces *pieces, uint32_t piece, uint32_t mark);
 
 // patches.c
 

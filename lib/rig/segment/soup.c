@@ -136,11 +136,11 @@ static bool mark_wheels(gr_arena *arena, const gr_model *model, gr_soup *soup, g
     return ok;
 }
 
-// Keeps the triangles that are marked, or those that are not, and clears the marks.
-static void keep(gr_soup *soup, bool marked) {
+// Keeps the triangles that are marked, and clears the marks.
+static void keep_marked(gr_soup *soup) {
     uint32_t kept = 0;
     for (uint32_t i = 0; i < soup->triangle_count; i++) {
-        if ((soup->triangles[i].mark != GR_MARK_NONE) == marked) {
+        if (soup->triangles[i].mark != GR_MARK_NONE) {
             soup->triangles[kept] = soup->triangles[i];
             soup->triangles[kept++].mark = GR_MARK_NONE;
         }
@@ -205,6 +205,16 @@ static void measure_bulk(gr_arena *arena, gr_soup *soup) {
     gr_arena_release(arena, places, soup->triangle_count, sizeof *places);
 }
 
+void gr_drop_marked(gr_arena *arena, gr_soup *soup, uint32_t mark) {
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < soup->triangle_count; i++) {
+        soup->triangles[kept] = soup->triangles[i];
+        kept += soup->triangles[i].mark != mark;
+    }
+    soup->triangle_count = kept;
+    measure_bulk(arena, soup);
+}
+
 bool gr_make_soup(gr_arena *arena, const gr_model *model, const gr_rig_hints *hints, gr_soup *soup,
                   gr_diagnostics *diagnostics) {
     *soup = gather(arena, model);
@@ -212,13 +222,13 @@ bool gr_make_soup(gr_arena *arena, const gr_model *model, const gr_rig_hints *hi
         if (!gr_mark_selection(arena, model, soup, &hints->select, GR_MARK_BODY, diagnostics)) {
             return false;
         }
-        keep(soup, true);
+        keep_marked(soup);
     }
     if (hints->omit.count > 0) {
         if (!gr_mark_selection(arena, model, soup, &hints->omit, GR_MARK_BODY, diagnostics)) {
             return false;
         }
-        keep(soup, false);
+        gr_drop_marked(arena, soup, GR_MARK_BODY);
     }
     if (hints->around.count > 0) {
         if (!gr_mark_selection(arena, model, soup, &hints->around, GR_MARK_BODY, diagnostics)) {
@@ -226,7 +236,7 @@ bool gr_make_soup(gr_arena *arena, const gr_model *model, const gr_rig_hints *hi
         }
         measure_bulk(arena, soup);
         gr_spread_marks(arena, soup);
-        keep(soup, true);
+        keep_marked(soup);
     }
     bool ok = gr_mark_selection(arena, model, soup, &hints->tracks, GR_MARK_TRACK, diagnostics);
     ok &= gr_mark_selection(arena, model, soup, &hints->arms, GR_MARK_ARM, diagnostics);

@@ -35,6 +35,13 @@ static inline void gr_view_triangle(const gr_side_view *view, uint32_t triangle,
     }
 }
 
+// around.c
+
+// Adds those of `others` whose boxes touch what has been reached, directly or through each other. Spoils
+// `others`.
+void gr_gather_touching(gr_arena *arena, const gr_side_view *view, float margin, gr_piece_list *reached,
+                        gr_piece_list others);
+
 // profile.c: convex outlines in the side view
 
 enum { GR_MAX_PROFILE_POINTS = 128 };
