@@ -280,18 +280,28 @@ static contender choose(const job *j) {
     return best;
 }
 
-static void leave_floor_out(job *j) {
+static bool warn_of_extra(const job *j, const char *node, const char *what) {
+    if (node) {
+        gr_report_warning(j->diagnostics, j->request->location,
+                          "%s, as in '%s', are left out; in a rig file, pick them under 'omit' to agree, or "
+                          "under 'body' to keep them",
+                          what, node);
+    }
+    return node != NULL;
+}
+
+static void leave_extras_out(job *j) {
     const gr_rig_judge *judge = &j->request->judge;
-    const char *floor = gr_leave_floor_out(j->scratch, &j->input, j->search.ranked.items[0], &j->soup);
-    if (!floor) {
+    const gr_hypothesis *h = j->search.ranked.items[0];
+    bool floor =
+        warn_of_extra(j, gr_mark_floor(j->scratch, &j->input, h, &j->soup), "a floor and its scenery");
+    bool doubles =
+        warn_of_extra(j, gr_mark_doubles(j->scratch, &j->input, h, &j->soup), "shadow or collision meshes");
+    if (!floor && !doubles) {
         return;
     }
-    gr_report_warning(
-        j->diagnostics, j->request->location,
-        "the floor that it stands on, in '%s', is left out with any scenery; in a rig file, pick it "
-        "under 'omit' to agree, or under 'body' to keep it",
-        floor);
-    j->findings->left_floor = true;
+    j->findings->left_floor = floor;
+    gr_drop_marked(j->scratch, &j->soup, GR_MARK_EXTRA);
     if (judge->narrow) {
         judge->narrow(judge->user, &j->soup);
     }
@@ -313,7 +323,7 @@ static bool find_vehicle(job *j) {
     }
     set_level(j);
     if (j->search.vehicles.count == 1 && j->search.ranked.items[0]->up == 1) {
-        leave_floor_out(j);
+        leave_extras_out(j);
     }
     return j->search.vehicles.count == 1;
 }

@@ -5,7 +5,7 @@ import math
 from harness import Case, main
 from makeshift_test import armed, outward
 from modeller import along, circle, rectangle, stadium
-from shapes_test import AXLES, INNER, OUTER, belt, hull, on_both_sides, wheels
+from shapes_test import AXLES, INNER, OUTER, belt, hull, on_both_sides, tank, wheels
 
 CELL = 0.1
 
@@ -97,6 +97,38 @@ class Finding(Case):
         vehicle = self.rig(model)
         self.assertTracks(vehicle, [5, 1, 0.5], 2)
         self.assertNotIn("turns with", str(vehicle["doubts"]))
+
+    def test_shadow_meshes_are_left_out_unless_they_are_the_vehicle(self):
+        def triangles(model):
+            self.write("tank.obj", str(model))
+            self.write("rig.yaml", "source: tank.obj\nvehicle: auto\n")
+            return self.json("info", "rig.yaml")["models"][0]["triangles"]
+
+        named = outward()
+        named.prefix = "Shadow_"
+        doubled = tank(model=hull(outward())).node("track_shadow")
+        on_both_sides(lambda m, a, b: m.prism(INNER, a + 0.01, b - 0.01), doubled)
+        plain = triangles(tank(model=hull(outward())))
+        self.assertEqual([triangles(doubled), triangles(tank(model=hull(named)))], [plain] * 2)
+
+    def test_cleats_along_one_run_go_round(self):
+        def cleated(model, x0, x1):
+            for i in range(9):
+                model.box(x0 + 0.01, 1.001, 0.4 * i - 1.63, x1 - 0.01, 1.05, 0.4 * i - 1.57)
+            return wheels(belt(model, x0, x1), x0, x1)
+
+        track = self.rig(on_both_sides(cleated, armed(hull(outward()))))["tracks"][0]
+        self.assertAlmostEqual(track["pitch"], 0.4, delta=0.02)
+
+    def test_a_belt_that_touches_the_hull_at_its_corners_is_parted_from_it(self):
+        def touched(model, x0, x1):
+            inner = min(x0, x1, key=abs)
+            for z in (-2, 2):
+                model.face((inner, 1, z), (0.98 * inner, 1.5, 2.3), (0.98 * inner, 1.5, -2.3))
+            return wheels(belt(model, x0, x1), x0, x1)
+
+        model = on_both_sides(touched, armed(hull(outward())))
+        self.assertTracks(self.rig(model.box(-1.6, 1.4, -2.6, 1.6, 1.5, 2.6)), [5, 1, 0.5], 5)
 
     def test_wheels_that_are_cut_off_under_the_hull_turn(self):
         def keel(model, x0, x1):

@@ -338,7 +338,7 @@ class Shapes(Case):
         model = tank().node("Ground").box(-4, -0.8, -5, 4, 0, 5).node("Rock").box(3, -0.1, 3, 3.5, 0.6, 4)
         self.write("tank.obj", str(model.node("Hatch").box(-0.2, 2.3, -0.2, 0.2, 2.4, 0.2)))
         said = self.json("rig", "tank.obj")
-        self.assertIn("in 'Ground', is left out", said["diagnostics"][0]["message"])
+        self.assertIn("in 'Ground', are left out", said["diagnostics"][0]["message"])
         self.assertNotRegex(str(said["inputs"][0]["vehicle"]["doubts"]), "dragged|seen from")
         for keys, low, high in (("auto", [-1.5, 0, -2.5], [1.5, 2.4, 2.5]),
                                 ("{body: Ground}", [-4, -0.8, -5], [4, 2.4, 5])):

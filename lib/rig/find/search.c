@@ -170,6 +170,21 @@ static void part_by_mesh(searcher *s) {
     }
 }
 
+// Or they may only touch it. A hull's own skin can be such a sheet too, so wheels must run in these.
+static void part_by_touch(searcher *s) {
+    gr_patches sheets = gr_patches_by_sheet(s->arena, s->input->pieces, GR_MARK_NONE);
+    searcher apart = {s->arena, s->input, .sides = s->sides};
+    if (sheets.count > 0) {
+        sweep(&apart, cut(s, s->input->pieces, sheets, GR_MARK_NONE), GR_PARTED_BY_TOUCH);
+    }
+    for (uint32_t i = 0; i < apart.ranked.count; i++) {
+        gr_loops tracks = apart.ranked.items[i]->tracks;
+        if (tracks.count > 1 && tracks.items[0]->wheels.count > 1 && tracks.items[1]->wheels.count > 1) {
+            gr_push(s->arena, &s->ranked, apart.ranked.items[i]);
+        }
+    }
+}
+
 // The tracks follow the pieces of `whole`, and then the wheels.
 static const gr_aspect *cut_carved(const searcher *s, const gr_aspect *whole, gr_carved carved) {
     const gr_pieces *before = whole->view.pieces;
@@ -222,6 +237,9 @@ static void part_by_lane(searcher *s, const gr_aspect *whole, int up, gr_carving
 
 static void seek_welded_tracks(searcher *s) {
     part_by_mesh(s);
+    if (s->input->hints->tracks.count == 0 && best_score(s) < 0.0f) {
+        part_by_touch(s);
+    }
     for (uint32_t i = 0; s->input->hints->tracks.count == 0 && i < s->aspects.count; i++) {
         for (int up = 1; s->aspects.items[i]->symmetry >= SYMMETRIC && up >= (s->input->upright ? 1 : -1);
              up -= 2) {

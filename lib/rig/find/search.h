@@ -15,7 +15,12 @@
 #define GR_CONVINCING 4.0f
 
 // How the tracks came to be pieces of their own.
-typedef enum gr_track_parting { GR_PARTED_BY_ARTIST, GR_PARTED_BY_MESH, GR_PARTED_BY_LANE } gr_track_parting;
+typedef enum gr_track_parting {
+    GR_PARTED_BY_ARTIST,
+    GR_PARTED_BY_MESH,
+    GR_PARTED_BY_TOUCH,
+    GR_PARTED_BY_LANE
+} gr_track_parting;
 
 typedef struct gr_hypothesis {
     const gr_aspect *aspect;
@@ -105,12 +110,16 @@ gr_selection gr_regions_to_offer(gr_arena *arena, const gr_soup *soup, const gr_
 void gr_explain_refusal(gr_arena *arena, const gr_search_input *input, const gr_search *search,
                         gr_selection offer, gr_location location, gr_diagnostics *diagnostics);
 
-// floor.c
+// extras.c: each marks what it finds as GR_MARK_EXTRA, unless the rig file picks that, and returns the name
+// of a node of it, or NULL
 
-// Takes the floor or plinth that the tracks stand on out of the soup, with the scenery on it, and returns its
-// node's name. NULL if there is none, or the rig file keeps it. The search is then out of date.
-const char *gr_leave_floor_out(gr_arena *arena, const gr_search_input *input, const gr_hypothesis *h,
-                               gr_soup *soup);
+// The floor or plinth that the tracks stand on, with its scenery.
+const char *gr_mark_floor(gr_arena *arena, const gr_search_input *input, const gr_hypothesis *h,
+                          gr_soup *soup);
+
+// Meshes that are named for shadows or collisions, and lie within the rest.
+const char *gr_mark_doubles(gr_arena *arena, const gr_search_input *input, const gr_hypothesis *h,
+                            gr_soup *soup);
 
 // explain.c
 

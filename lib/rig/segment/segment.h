@@ -14,14 +14,14 @@
 
 // soup.c
 
-// The geometry of wheel hint i is marked GR_MARK_WHEEL + i, and that of a tyre likewise. Scenery and what is
+// The geometry of wheel hint i is marked GR_MARK_WHEEL + i, and that of a tyre likewise. Extras and what is
 // freed are the rigger's own doing.
 enum {
     GR_MARK_NONE,
     GR_MARK_TRACK,
     GR_MARK_BODY,
     GR_MARK_ARM,
-    GR_MARK_SCENERY,
+    GR_MARK_EXTRA,
     GR_MARK_FREED,
     GR_MARK_WHEEL,
     GR_MARK_TYRE = 1 << 28
@@ -112,6 +112,10 @@ gr_patches gr_find_patches(gr_arena *arena, const gr_pieces *pieces, uint32_t pi
 
 // The patches of each part, in those pieces with this mark that are made of several parts.
 gr_patches gr_patches_by_part(gr_arena *arena, const gr_soup *soup, const gr_pieces *pieces, uint32_t mark);
+
+// The sheets of those pieces with this mark that are several, and only touch: at points, or at edges where
+// more than two triangles meet.
+gr_patches gr_patches_by_sheet(gr_arena *arena, const gr_pieces *pieces, uint32_t mark);
 
 // Makes a piece with this mark of each patch; no two may overlap. What is left of a piece keeps its index,
 // and the patches follow, except that one takes the place of a piece of which nothing is left.
