@@ -78,14 +78,15 @@ A selector that picks nothing is an error.
 	part of a vehicle picks the whole of it out of a kit.
 
 *omit* _SELECTION_
-	Leave this out of the model, as one would the floor that it was shown on.
+	Leave this out of the model. The floor that it was shown on, and shadow or
+	collision meshes, are left out anyway, with a warning.
 
 *tracks* _SELECTION_
 	Seek tracks only here, and take them on trust. This also cuts them free of
 	a hull that they are welded to. Wheels among what is picked stay wheels.
 
 *body* _SELECTION_
-	This is neither track nor wheel, whatever its shape.
+	This is neither track nor wheel, whatever its shape, and is never left out.
 
 *forward* *x*|*-x*|*z*|*-z*|[_x_, 0, _z_]
 	The way that the vehicle faces, once up is Y.

@@ -12,6 +12,7 @@ enum {
 
 // What each fault of a stretch costs, against a bend as deep as the stretch is long.
 static const float COST_OF_ODD_SHAPE = 0.3f;
+static const float COST_OF_NO_BELT = 2.0f;
 static const float COST_OF_OPEN_SIDE = 0.5f;
 static const float COST_OF_ODD_SHADE = 0.25f;
 static const float COST_OF_ODD_UVS = 0.1f;
@@ -101,7 +102,9 @@ static uint32_t cleanest_candidate(const gr_cutting *cutting, const chooser *at)
     gr_blur_stations(clutter, 2.0f * at->period);
     float *open = gr_new(cutting->scratch, float, GR_STATIONS);
     for (uint32_t i = 0; i < GR_STATIONS; i++) {
-        open[i] = at->survey->one_sided[i] ? 1.0f : 0.0f;
+        open[i] = at->survey->missing[i]     ? COST_OF_NO_BELT / COST_OF_OPEN_SIDE
+                  : at->survey->one_sided[i] ? 1.0f
+                                             : 0.0f;
     }
     gr_blur_stations(open, at->period + LONGEST_MARGIN);
     float clutter_cost = cutting->solid ? COST_OF_CLUTTER / gr_aabb_size(cutting->bounds).x : 0.0f;

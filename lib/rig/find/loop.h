@@ -18,6 +18,7 @@ typedef struct gr_seed {
     gr_seed_kind kind;
     gr_piece_list pieces;
     gr_aabb box;
+    bool loose; // its repeats are alike only in their areas
 } gr_seed;
 
 typedef GR_ARRAY(gr_seed) gr_seeds;

@@ -4,7 +4,8 @@
 static const float BURIED = 0.2f;     // with this share of the model beyond each side, a loop is on no ground
 static const float OFF_GROUND = 0.3f; // in heights: nor is a solid with anything this far beyond each side
 static const float CLUTTER = 0.3f;    // of the length of a known track
-static const float BEND = 0.65f;      // of the length of a chain
+static const float SAME_CHAIN = 0.05f; // of its height
+static const float BEND = 0.65f;       // of the length of a chain
 
 enum { FEW_PIECES = 2000 }; // a pass over so many costs about what a seed's shadow does
 
@@ -81,16 +82,21 @@ gr_loop *gr_grow_strip(gr_arena *arena, const gr_aspect *aspect, gr_seed seed, c
     return strip->wheels.count >= GR_ROW_OF_WHEELS ? strip : NULL;
 }
 
-// The two faces of a belt may be two seeds, which each grow to take the other.
-static bool is_known(gr_loops loops, const gr_loop *loop) {
-    bool known = false;
-    for (uint32_t i = 0; i < loops.count; i++) {
-        const gr_loop *other = loops.items[i];
-        known |= other->pieces.count == loop->pieces.count && other->seed.kind == loop->seed.kind &&
-                 other->form == loop->form && gr_aabb_contains(other->box, loop->box) &&
-                 gr_aabb_contains(loop->box, other->box);
+// The two faces of a belt may be two seeds, which each grow to take the other. So may the pins and the pads
+// of a chain, and then the account with more pieces stays.
+static void add_loop(gr_arena *arena, gr_loops *loops, gr_loop *loop) {
+    float slack = loop->seed.kind == GR_SEED_REPEATS ? SAME_CHAIN * gr_aabb_size(loop->box).y : 0.0f;
+    for (uint32_t i = 0; i < loops->count; i++) {
+        const gr_loop *other = loops->items[i];
+        if ((slack > 0.0f || other->pieces.count == loop->pieces.count) &&
+            other->seed.kind == loop->seed.kind && other->form == loop->form &&
+            gr_aabb_contains(gr_aabb_grow(other->box, slack), loop->box) &&
+            gr_aabb_contains(gr_aabb_grow(loop->box, slack), other->box)) {
+            loops->items[i] = loop->pieces.count > other->pieces.count ? loop : loops->items[i];
+            return;
+        }
     }
-    return known;
+    gr_push(arena, loops, loop);
 }
 
 // `claimed` has, for each piece, the length of the ring that it is known to be in.
@@ -101,7 +107,7 @@ static bool is_mostly_claimed(const gr_seed *seed, const float *claimed) {
         count += claimed[seed->pieces.items[i]] > 0.0f;
         longest = gr_max(longest, claimed[seed->pieces.items[i]]);
     }
-    if (seed->kind < GR_SEED_SEGMENTS) {
+    if (seed->kind < GR_SEED_SEGMENTS && !seed->loose) {
         return 2 * count > seed->pieces.count;
     }
     // Unlike pieces in a row add nothing once a track is known among them, unless that is only the bend at
@@ -153,9 +159,7 @@ gr_loops gr_find_loops(gr_arena *arena, const gr_aspect *aspect, bool picked, fl
         if (!picked && gr_is_whole_ring(loop) && loop->wheels.count >= GR_ROW_OF_WHEELS) {
             known = gr_max(known, gr_aabb_size(loop->box).z);
         }
-        if (!is_known(loops, loop)) {
-            gr_push(arena, &loops, loop);
-        }
+        add_loop(arena, &loops, loop);
     }
     gr_arena_destroy(scratch);
     return loops;

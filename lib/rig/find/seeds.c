@@ -90,7 +90,7 @@ static void offer(search *s, const member *members, uint32_t count) {
     if (!has_track_proportions(s, all)) {
         return;
     }
-    gr_seed seed = {.kind = s->kind};
+    gr_seed seed = {.kind = s->kind, .loose = s->by_area};
     for (uint32_t i = 0; i < count; i++) {
         if (s->kind != GR_SEED_REPEATS || !is_stowed(s, members, count, i, all)) {
             gr_push(s->arena, &seed.pieces, members[i].piece);
@@ -251,6 +251,9 @@ static int compare_seeds(const void *left, const void *right) {
     float length_b = gr_aabb_size(b->box).z;
     if (rank_a != rank_b) {
         return GR_ORDER(rank_a, rank_b);
+    }
+    if (a->loose != b->loose) {
+        return GR_ORDER(a->loose, b->loose);
     }
     if (length_a != length_b) {
         return GR_ORDER(length_b, length_a);
