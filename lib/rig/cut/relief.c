@@ -102,7 +102,8 @@ static void isolate(const measures *heard, float period, signals *out) {
         memcpy(trend, wave, sizeof trend);
         gr_blur_stations(trend, 2.0f * period);
         for (uint32_t i = 0; i < GR_STATIONS; i++) {
-            wave[i] -= trend[i];
+            // Where a run is missing, all that could repeat is rounding.
+            wave[i] = heard->survey->missing[i] ? 0.0f : wave[i] - trend[i];
         }
         float strength = any || channel + 1 < CHANNELS ? strength_of(heard, wave, period) : 0.0f;
         float scale = strength > 0.0f ? 1.0f / strength : 0.0f;
