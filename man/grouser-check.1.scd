@@ -110,6 +110,7 @@ before they existed skips them.
 
 *wheels_inside* (10% of H)
 	How far a wheel sticks out. It is a warning while its centre is inside.
+	It may stand out of a solid track, and through the top run if *likeness* passes.
 
 *likeness* (1% of L x H) (i)
 	The rig beside its source, from the sides, the ends, above, below and the

@@ -50,13 +50,43 @@ static float unevenness(const gr_judge *judge, const gr_track *track) {
     return worst;
 }
 
-static void measure_wheels(const gr_track *track, uint32_t index, const gr_vec2 *points, gr_finding *worst) {
+static bool looks_like_its_source(const gr_model *model) {
+    bool alike = model->inspected;
+    for (uint32_t i = 0; i < model->flaw_count; i++) {
+        const gr_flaw *flaw = &model->flaws[i];
+        alike = alike && !(strcmp(flaw->check, gr_check_kinds[GR_CHECK_LIKENESS].name) == 0 &&
+                           gr_is_fault(model, flaw));
+    }
+    return alike;
+}
+
+// From a point to the loop, less its top run.
+static float depth_below_top(const gr_vec2 *points, uint32_t count, gr_vec2 point) {
+    float least = FLT_MAX;
+    for (uint32_t i = 0; i < count; i++) {
+        gr_vec2 next = points[(i + 1) % count];
+        if (points[i].x - next.x < fabsf(next.y - points[i].y)) {
+            least = gr_min(least, gr_distance_to_segment(point, points[i], next));
+        }
+    }
+    return least;
+}
+
+// Artists let wheels stand through a top run that the hull hides, and through a solid, whose ends may be
+// drums.
+static void measure_wheels(const gr_model *model, const gr_track *track, uint32_t index,
+                           const gr_vec2 *points, gr_finding *worst) {
+    bool alike = looks_like_its_source(model);
     for (uint32_t i = 0; i < track->wheel_count; i++) {
         const gr_wheel *wheel = &track->wheels[i];
         float depth = gr_depth_in_loop(points, track->point_count, gr_to_side_view(wheel->center));
+        if (track->kind == GR_TRACK_SOLID && depth > -0.5f * wheel->radius) {
+            continue;
+        }
+        depth = alike && depth > 0.0f
+                    ? depth_below_top(points, track->point_count, gr_to_side_view(wheel->center))
+                    : depth;
         float protrusion = gr_max(wheel->radius - track->outer - depth, 0.0f);
-        // A solid has no belt that a rim could be seen through.
-        protrusion = track->kind == GR_TRACK_SOLID && depth > 0.0f ? 0.0f : protrusion;
         gr_finding finding = gr_found_on(100.0f * protrusion / track->size.y, index, (int32_t)i);
         // A rim through the belt is the artist's doing; a wheel outside the loop is a wrong rig.
         finding.excused = depth > 0.0f;
@@ -79,7 +109,7 @@ static void measure_track(const gr_judge *judge, uint32_t index, rest_findings *
     found->crossed = found->crossed || !simple;
     gr_keep_worst(&found->closure, gr_found_on(simple ? 100.0f * fabsf(gap) : INFINITY, index, GR_NONE));
     gr_keep_worst(&found->unevenness, gr_found_on(100.0f * unevenness(judge, track), index, GR_NONE));
-    measure_wheels(track, index, points, &found->protrusion);
+    measure_wheels(judge->model, track, index, points, &found->protrusion);
 
     const gr_track_quality *quality = &track->quality;
     float percent = 100.0f / track->size.x;
@@ -88,16 +118,6 @@ static void measure_track(const gr_judge *judge, uint32_t index, rest_findings *
     gr_keep_worst(&found->seam, gr_found_on(quality->seam * percent, index, GR_NONE));
     gr_keep_worst(&found->uv_seam, gr_found_on(quality->uv_seam, index, GR_NONE));
     gr_keep_worst(&found->leftovers, gr_found_on((float)quality->leftovers, index, GR_NONE));
-}
-
-static bool looks_like_its_source(const gr_model *model) {
-    bool alike = model->inspected;
-    for (uint32_t i = 0; i < model->flaw_count; i++) {
-        const gr_flaw *flaw = &model->flaws[i];
-        alike = alike && !(strcmp(flaw->check, gr_check_kinds[GR_CHECK_LIKENESS].name) == 0 &&
-                           gr_is_fault(model, flaw));
-    }
-    return alike;
 }
 
 static void judge_source_distance(const gr_judge *judge, const rest_findings *found) {

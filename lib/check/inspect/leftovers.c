@@ -202,7 +202,8 @@ static bool rides_the_belt(const search *self, const gr_seen_track *in, const gr
     gr_vec3 size = gr_aabb_size(piece->box);
     // The corners of a plate may all lie by the belt, though its middle does not.
     bool plate = size.y > tallest && size.z > 2.0f * tallest && piece->side_area > 0.5f * size.y * size.z;
-    if (plate || !gr_aabb_contains(room, piece->box) || fabsf(x - track->x) > 0.6f * track->size.z) {
+    bool panel = track->kind == GR_TRACK_SOLID && size.y > 0.5f * track->size.y;
+    if (plate || panel || !gr_aabb_contains(room, piece->box) || fabsf(x - track->x) > 0.6f * track->size.z) {
         return false;
     }
     float least = FLT_MAX;

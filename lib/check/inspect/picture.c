@@ -94,28 +94,23 @@ static inline int32_t first_from(float coordinate, uint32_t size) {
 }
 
 // An edge is always followed upward, so that the two triangles which share it leave no crack.
-static inline gr_vec3 edge_at(gr_vec3 low, gr_vec3 high, float y) {
-    return gr_lerp3(low, high, (y - low.y) / (high.y - low.y));
+typedef struct edge {
+    gr_vec3 low;
+    float slope; // of X
+} edge;
+
+static inline edge edge_between(gr_vec3 low, gr_vec3 high) {
+    return (edge){low, high.y > low.y ? (high.x - low.x) / (high.y - low.y) : 0.0f};
 }
 
-static inline void fill_span(const gr_picture *picture, int32_t row, gr_vec3 left, gr_vec3 right,
-                             int32_t triangle) {
-    int32_t first = first_from(left.x, picture->width);
-    int32_t end = first_from(right.x, picture->width);
-    if (first >= end) {
-        return;
-    }
-    float sign = picture->from % 2 ? -1.0f : 1.0f;
-    float slope = sign * (right.z - left.z) / (right.x - left.x);
-    float start = sign * left.z + slope * (0.5f - left.x);
-    float *restrict depths = &picture->depths[(size_t)row * picture->width];
-    int32_t *restrict triangles = &picture->triangles[(size_t)row * picture->width];
-    for (int32_t column = first; column < end; column++) {
-        float depth = start + slope * (float)column;
-        int32_t nearer = -(depth < depths[column]);
-        triangles[column] = (triangle & nearer) | (triangles[column] & ~nearer);
-        depths[column] = gr_min(depth, depths[column]);
-    }
+static inline float edge_at(edge e, float y) { return e.low.x + (y - e.low.y) * e.slope; }
+
+// Most triangles of a fine mesh fall between the pixels' centres.
+static inline bool may_cover_pixels(const gr_picture *picture, gr_vec3 a, gr_vec3 b, gr_vec3 c) {
+    gr_vec3 low = gr_min3(a, gr_min3(b, c));
+    gr_vec3 high = gr_max3(a, gr_max3(b, c));
+    return (first_from(low.y, picture->height) < first_from(high.y, picture->height)) &
+           (first_from(low.x, picture->width) < first_from(high.x, picture->width));
 }
 
 static void fill_triangle(const gr_picture *picture, gr_vec3 a, gr_vec3 b, gr_vec3 c, int32_t triangle) {
@@ -128,12 +123,33 @@ static void fill_triangle(const gr_picture *picture, gr_vec3 a, gr_vec3 b, gr_ve
     if (b.y < a.y) {
         GR_SWAP(gr_vec3, a, b);
     }
-    int32_t end = first_from(c.y, picture->height);
-    for (int32_t row = first_from(a.y, picture->height); row < end; row++) {
+    float sign = picture->from % 2 ? -1.0f : 1.0f;
+    gr_vec3 normal = gr_cross(gr_sub(b, a), gr_sub(c, a));
+    if (normal.z == 0.0f) {
+        return;
+    }
+    gr_vec2 slope = gr_scale2(gr_v2(normal.x, normal.y), -sign / normal.z);
+    // The slope of a triangle that is seen edge on is mostly rounding.
+    gr_vec3 depths = gr_scale(gr_v3(a.z, b.z, c.z), sign);
+    float nearest = gr_smallest(depths);
+    float farthest = gr_largest(depths);
+    const edge whole = edge_between(a, c);
+    const edge halves[2] = {edge_between(a, b), edge_between(b, c)};
+    int32_t top = first_from(c.y, picture->height);
+    for (int32_t row = first_from(a.y, picture->height); row < top; row++) {
         float y = (float)row + 0.5f;
-        gr_vec3 one = edge_at(a, c, y);
-        gr_vec3 other = y < b.y || b.y == c.y ? edge_at(a, b, y) : edge_at(b, c, y);
-        fill_span(picture, row, one.x < other.x ? one : other, one.x < other.x ? other : one, triangle);
+        float one = edge_at(whole, y);
+        float other = edge_at(halves[y >= b.y && b.y != c.y], y);
+        int32_t end = first_from(gr_max(one, other), picture->width);
+        float start = depths.x + slope.y * (y - a.y);
+        float *restrict line = &picture->depths[(size_t)row * picture->width];
+        int32_t *restrict triangles = &picture->triangles[(size_t)row * picture->width];
+        for (int32_t column = first_from(gr_min(one, other), picture->width); column < end; column++) {
+            float depth = gr_clamp(start + slope.x * ((float)column + 0.5f - a.x), nearest, farthest);
+            int32_t nearer = -(depth < line[column]);
+            triangles[column] = (triangle & nearer) | (triangles[column] & ~nearer);
+            line[column] = gr_min(depth, line[column]);
+        }
     }
 }
 
@@ -194,10 +210,11 @@ void gr_draw_figure(gr_arena *arena, const gr_figure *figure, gr_framing framing
             float area = (b.x - a.x) * (c.y - a.y) - (b.y - a.y) * (c.x - a.x);
             // Z and Y are a left-handed pair about X; the others are right-handed.
             int faced = (area > 0.0f) != (pair == 0);
-            if (area != 0.0f) {
-                fill_triangle(&pictures[faced], a, b, c, (int32_t)t);
+            if (!may_cover_pixels(pictures, a, b, c)) {
+                continue;
             }
-            if (area != 0.0f && both) {
+            fill_triangle(&pictures[faced], a, b, c, (int32_t)t);
+            if (both) {
                 fill_triangle(&pictures[!faced], a, b, c, (int32_t)t);
             }
         }

@@ -66,6 +66,9 @@ static bool compare_pattern(const gr_inspector *inspector, const gr_seen_track *
         return false;
     }
     const gr_paint_signal *rigged = gr_read_paint_layer(scratch, seen->rigged, layer, paint);
+    if (!rigged && 2 * count < GR_REPEAT_PROBES) {
+        return false; // a few marks on a plain tread are no pattern
+    }
     float matched = 0.0f;
     for (uint32_t i = 0; rigged && i < count; i++) {
         float mismatch = best_mismatch(seen, source, rigged, repeats[i]);
