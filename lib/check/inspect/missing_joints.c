@@ -3,15 +3,16 @@
 
 // Shares of the tracks' length.
 static const float LOWEST_TURRET = 0.06f;
-static const float LONGEST_TURRET = 0.62f;
-static const float LEDGE = 0.06f; // of hull before it and behind it
+static const float LONGEST_TURRET = 0.8f;
+static const float LEDGE = 0.04f; // of hull before it and behind it
+static const float MANTLET = 0.2f;
+static const float STOREY = 0.02f;
 
-// Shares of the width over the tracks.
+// Of the width over the tracks.
 static const float NARROWEST_TURRET = 0.25f;
-static const float WIDEST_TURRET = 0.85f;
 
 // Its length over its width, or the reverse.
-static const float MOST_OBLONG = 1.6f;
+static const float MOST_OBLONG = 2.5f;
 
 // A circle with its ends cut off, as a storey's are, has this length over its width and fills this share of
 // its box.
@@ -24,7 +25,8 @@ static const float FLATTEST_DOME = 0.35f; // or it is a slewing ring
 // The deck is this many times as long as what stands on it.
 static const float DECK_STEP = 1.3f;
 
-enum { LEVELS = 24 };
+// The deck may take this many storeys to spread out, since it may slope.
+enum { DECK_STOREYS = 4, MOST_STOREYS = 24 };
 
 // What stands above some height, less any barrel.
 typedef struct storey {
@@ -68,11 +70,8 @@ static storey storey_above(const gr_inspector *inspector, float height) {
 static bool has_turret_plan(const gr_inspector *inspector, storey s) {
     gr_vec3 size = gr_aabb_size(s.box);
     gr_vec3 gear = gr_aabb_size(inspector->tracks);
-    return size.x > NARROWEST_TURRET * gear.x && size.x < WIDEST_TURRET * gear.x &&
-           size.z < LONGEST_TURRET * gear.z &&
-           gr_max(size.x, size.z) < MOST_OBLONG * gr_min(size.x, size.z) &&
-           s.box.min.z > inspector->tracks.min.z + LEDGE * gear.z &&
-           s.box.max.z < inspector->tracks.max.z - LEDGE * gear.z;
+    return size.x > NARROWEST_TURRET * gear.x && size.z < LONGEST_TURRET * gear.z &&
+           gr_max(size.x, size.z) < MOST_OBLONG * gr_min(size.x, size.z);
 }
 
 static bool is_round(storey s) {
@@ -81,31 +80,57 @@ static bool is_round(storey s) {
            fabsf(s.area / (size.x * size.z) - ROUND_FILL) < ROUND_SLACK;
 }
 
-// A cab has a turret's plan too, so it must be round, or have a gun come out of it. Empty if there is none.
-static gr_aabb see_turret(const gr_inspector *inspector) {
-    gr_seen_gun gun = gr_see_gun(inspector, GR_SHORT_BARREL);
+// Goes down from a height until the deck spreads out, before and behind, all at once. A casemate slopes down
+// to the nose, or reaches back to the tail. Empty if there is no such step.
+static gr_aabb find_turret_at(const gr_inspector *inspector, float height) {
     float length = gr_aabb_size(inspector->tracks).z;
-    float top = gr_min(inspector->rigged.bounds.max.y, inspector->tracks.max.y + 0.7f * length);
-    gr_aabb box = gr_aabb_empty();
-    gr_aabb round = gr_aabb_empty();
-    float below = FLT_MAX; // the length of the last storey that was no turret's
-    for (int level = 0; level < LEVELS; level++) {
-        storey s =
-            storey_above(inspector, gr_lerp(0.7f * inspector->tracks.max.y, top, (float)level / LEVELS));
-        if (!has_turret_plan(inspector, s)) {
-            below = gr_aabb_size(s.box).z;
-        } else if (box.min.x > box.max.x && below < DECK_STEP * gr_aabb_size(s.box).z) {
-            break; // the hull only tapers
-        } else {
-            box = gr_aabb_union(box, s.box);
-            round = is_round(s) ? gr_aabb_union(round, s.box) : round;
+    float step = STOREY * length;
+    storey storeys[MOST_STOREYS];
+    for (int i = 0; i < MOST_STOREYS && height - (float)i * step > 0.5f * inspector->tracks.max.y; i++) {
+        storeys[i] = storey_above(inspector, height - (float)i * step);
+        storey upper = storeys[GR_MAX(i - DECK_STOREYS, 0)];
+        if (!has_turret_plan(inspector, upper)) {
+            break;
+        }
+        gr_aabb deck = storeys[i].box;
+        if (gr_aabb_size(deck).z > DECK_STEP * gr_aabb_size(upper.box).z &&
+            upper.box.min.z - deck.min.z > LEDGE * length && deck.max.z - upper.box.max.z > LEDGE * length) {
+            upper.box.max.y = height;
+            return upper.box;
         }
     }
-    round = gr_aabb_size(round).y > FLATTEST_DOME * gr_aabb_size(round).x ? round : gr_aabb_empty();
-    bool armed = gun.way && gun.level && gun.root.y > box.min.y && gun.root.y < box.max.y &&
-                 gun.root.z > box.min.z - 0.15f * length && gun.root.z < box.max.z + 0.15f * length;
-    box = armed ? box : round;
-    return box.max.y - box.min.y > LOWEST_TURRET * length ? box : gr_aabb_empty();
+    return gr_aabb_empty();
+}
+
+// Where the gun is mounted, by its joint or else by its looks. False if there is none.
+static bool find_mounting(const gr_inspector *inspector, gr_vec3 *place) {
+    const gr_model *model = inspector->rigged.model;
+    for (const gr_joint *joint = model->joints; joint < model->joints + model->joint_count; joint++) {
+        if (strcmp(joint->name, "gun") == 0) {
+            *place = gr_untransform_point(inspector->rig->frame, joint->pivot);
+            return true;
+        }
+    }
+    gr_seen_gun gun = gr_see_gun(inspector, GR_SHORT_BARREL);
+    *place = gun.root;
+    return gun.level;
+}
+
+// A cab has a turret's plan too, so it must have a gun come out of it, or be round. Empty if there is none.
+static gr_aabb see_turret(const gr_inspector *inspector) {
+    float length = gr_aabb_size(inspector->tracks).z;
+    gr_vec3 mounting;
+    if (find_mounting(inspector, &mounting)) {
+        gr_aabb box = find_turret_at(inspector, mounting.y);
+        bool armed = mounting.z > box.min.z - MANTLET * length && mounting.z < box.max.z + MANTLET * length;
+        return armed ? box : gr_aabb_empty();
+    }
+    gr_aabb round = gr_aabb_empty();
+    for (int i = 0; (float)i * STOREY < LONGEST_TURRET; i++) {
+        storey s = storey_above(inspector, 0.7f * inspector->tracks.max.y + (float)i * STOREY * length);
+        round = has_turret_plan(inspector, s) && is_round(s) ? gr_aabb_union(round, s.box) : round;
+    }
+    return gr_aabb_size(round).y > FLATTEST_DOME * gr_aabb_size(round).x ? round : gr_aabb_empty();
 }
 
 // A hull that is exported alone may still have its `turret_ring`, which is flat.
