@@ -34,7 +34,7 @@ void gr_dynamic_tree_move_many(gr_dynamic_tree *tree, const uint32_t *items, uin
                                gr_box_source *box_of, const void *context);
 
 // Sorts in the items that wait. That changes nothing that a caller can see, so it counts as reading the tree.
-void gr_dynamic_tree_take_in(const gr_dynamic_tree *tree);
+void gr_dynamic_tree_take_in(const gr_dynamic_tree *shared);
 
 static inline void gr_dynamic_tree_settle(const gr_dynamic_tree *tree) {
     if (__builtin_expect(__atomic_load_n(&tree->unsettled, __ATOMIC_ACQUIRE), false)) {

@@ -85,8 +85,8 @@ GR_ALWAYS_INLINE void gr_fetch_children(const gr_mesh_node *parent, const gr_mes
         uintptr_t is_node = (uintptr_t)0 - (gr_mesh_child_triangles(parent->children[i]) == 0);
         uintptr_t node = (uintptr_t)&nodes[index];
         uintptr_t item = (uintptr_t)items + index * item_size;
-        // NOLINTNEXTLINE(performance-no-int-to-ptr): the masks choose an address with no branch to
-        // mispredict.
+        // The masks choose an address with no branch to mispredict.
+        // NOLINTNEXTLINE(performance-no-int-to-ptr)
         __builtin_prefetch((const void *)(item ^ ((item ^ node) & is_node)));
     }
 }
