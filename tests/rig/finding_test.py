@@ -59,7 +59,8 @@ class Finding(Case):
     def test_links_of_two_makes_are_one_chain(self):
         def chain(model, x0, x1):
             for (z, y), (dz, dy) in along(stadium(1.2, 0.5, 0.5), 64):
-                shoe = rectangle(-0.055, 0, 0.055, 0.05) + [(-0.057, 0.025)] * (abs(z) < 0.3 or y < 0.01)
+                straight = abs(z) < (0.3 if y > 0.5 else 1)
+                shoe = rectangle(-0.055, 0, 0.055, 0.05 + 0.02 * straight) + [(-0.057, 0.025)] * straight
                 model.prism([(z + dz * u - dy * v, y + dy * u + dz * v) for u, v in shoe], x0, x1)
             return wheels(model, x0, x1, axles=(-1.2, 0, 1.2))
 
@@ -69,9 +70,9 @@ class Finding(Case):
         def chain(model, x0, x1):
             for i, ((z, y), (dz, dy)) in enumerate(along(OUTER, 40)):
                 shoe = rectangle(-0.13, 0, 0.13, 0.05)
-                shoe += [(-0.131 - 0.0001 * k * (4 - k), 0.04 - 0.01 * k) for k in range(i % 4 * (y > 0.9))]
+                shoe += [(-0.131 - 0.0001 * k * (4 - k), 0.04 - 0.01 * k) for k in range((1 + i % 3) * (y > 0.9))]
                 model.prism([(z + dz * u - dy * v, y + dy * u + dz * v) for u, v in shoe], x0, x1)
-            return wheels(model.box(x0, 1.03, -2.4, x1, 1.3, 2.4), x0, x1)
+            return wheels(model.box(x0, 1.03, -2.7, x1, 1.06, 2.7), x0, x1)
 
         vehicle = self.rig(on_both_sides(chain, armed(hull(outward()))))
         self.assertTracks(vehicle, [5, 1, 0.5], 5, 0.05)
@@ -120,15 +121,11 @@ class Finding(Case):
         track = self.rig(on_both_sides(cleated, armed(hull(outward()))))["tracks"][0]
         self.assertAlmostEqual(track["pitch"], 0.4, delta=0.02)
 
-    def test_a_belt_that_touches_the_hull_at_its_corners_is_parted_from_it(self):
-        def touched(model, x0, x1):
-            inner = min(x0, x1, key=abs)
-            for z in (-2, 2):
-                model.face((inner, 1, z), (0.98 * inner, 1.5, 2.3), (0.98 * inner, 1.5, -2.3))
-            return wheels(belt(model, x0, x1), x0, x1)
-
-        model = on_both_sides(touched, armed(hull(outward())))
-        self.assertTracks(self.rig(model.box(-1.6, 1.4, -2.6, 1.6, 1.5, 2.6)), [5, 1, 0.5], 5)
+    def test_a_belt_that_shares_an_edge_with_the_hull_is_parted_from_it(self):
+        model = tank(model=armed(hull(outward())))
+        model.face((1, 1, -2), (1, 1, 2), (0.98, 1.5, 2.3), (0.98, 1.5, -2.3))
+        merged = "\n".join(line for line in str(model).splitlines() if not line.startswith("o "))
+        self.assertTracks(self.rig(merged), [5, 1, 0.5], 5)
 
     def test_wheels_that_are_cut_off_under_the_hull_turn(self):
         def keel(model, x0, x1):

@@ -147,7 +147,8 @@ static float try_row(const finder *f, int32_t row, int32_t radius, gr_discs *whe
         merit += (float)radius * fit * fit * fit;
         gr_push(f->arena, wheels, disc_at(f, best, row, radius));
         for (int32_t column = 0; column < f->grid->columns; column++) {
-            f->fits[column] *= (float)abs(column - best) >= 2.0f * OVERLAP * (float)radius;
+            bool clear = (float)abs(column - best) >= 2.0f * OVERLAP * (float)radius;
+            f->fits[column] = clear ? f->fits[column] : 0.0f;
         }
     }
 }

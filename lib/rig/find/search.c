@@ -172,10 +172,10 @@ static void part_by_mesh(searcher *s) {
 
 // Or they may only touch it. A hull's own skin can be such a sheet too, so wheels must run in these.
 static void part_by_touch(searcher *s) {
-    gr_patches sheets = gr_patches_by_sheet(s->arena, s->input->pieces, GR_MARK_NONE);
+    gr_pieces sheets = gr_find_sheets(s->arena, s->input->soup);
     searcher apart = {s->arena, s->input, .sides = s->sides};
-    if (sheets.count > 0) {
-        sweep(&apart, cut(s, s->input->pieces, sheets, GR_MARK_NONE), GR_PARTED_BY_TOUCH);
+    if (sheets.count > s->input->pieces->count) {
+        sweep(&apart, gr_copy(s->arena, gr_pieces, &sheets, 1), GR_PARTED_BY_TOUCH);
     }
     for (uint32_t i = 0; i < apart.ranked.count; i++) {
         gr_loops tracks = apart.ranked.items[i]->tracks;

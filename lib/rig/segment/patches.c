@@ -3,8 +3,6 @@
 #include "base/polygon.h"
 #include "base/sets.h"
 
-#include <stdlib.h>
-
 gr_triangle_list gr_triangles_of_piece(gr_arena *arena, const gr_piece *piece) {
     gr_triangle_list all = {0};
     for (uint32_t t = 0; t < piece->triangle_count; t++) {
@@ -124,59 +122,5 @@ gr_patches gr_patches_by_part(gr_arena *arena, const gr_soup *soup, const gr_pie
             }
         }
     }
-    return patches;
-}
-
-typedef struct edge {
-    uint32_t low, high, triangle;
-} edge;
-
-static int compare_edges(const void *left, const void *right) {
-    const edge *a = left;
-    const edge *b = right;
-    return a->low != b->low ? GR_ORDER(a->low, b->low) : GR_ORDER(a->high, b->high);
-}
-
-// Sets of triangles that are joined by edges which just two of them share.
-static uint32_t *find_sheets(gr_arena *arena, const gr_pieces *pieces) {
-    size_t count = 3 * (size_t)pieces->triangle_count;
-    edge *edges = gr_new(arena, edge, count);
-    for (size_t i = 0; i < count; i++) {
-        const uint32_t *corners = pieces->triangles[i / 3].corners;
-        uint32_t from = corners[i % 3];
-        uint32_t to = corners[(i + 1) % 3];
-        edges[i] = (edge){GR_MIN(from, to), GR_MAX(from, to), (uint32_t)(i / 3)};
-    }
-    qsort(edges, count, sizeof *edges, compare_edges);
-    uint32_t *sets = gr_make_sets(arena, pieces->triangle_count);
-    for (size_t first = 0, end = 0; first < count; first = end) {
-        while (end < count && compare_edges(&edges[first], &edges[end]) == 0) {
-            end++;
-        }
-        if (end - first == 2) {
-            gr_join_sets(sets, edges[first].triangle, edges[first + 1].triangle);
-        }
-    }
-    return sets;
-}
-
-gr_patches gr_patches_by_sheet(gr_arena *arena, const gr_pieces *pieces, uint32_t mark) {
-    gr_arena *scratch = gr_arena_scratch(arena);
-    uint32_t *sets = find_sheets(scratch, pieces);
-    uint32_t *numbers = gr_new(scratch, uint32_t, pieces->triangle_count); // of each set's patch, plus one
-    gr_patches patches = {0};
-    for (const gr_piece *piece = pieces->items; piece < pieces->items + pieces->count; piece++) {
-        uint32_t before = patches.count;
-        for (uint32_t i = 0; piece->mark == mark && i < piece->triangle_count; i++) {
-            uint32_t *number = &numbers[gr_set_of(sets, piece->first_triangle + i)];
-            if (*number == 0) {
-                gr_push(arena, &patches, (gr_triangle_list){0});
-                *number = patches.count;
-            }
-            gr_push(arena, &patches.items[*number - 1], piece->first_triangle + i);
-        }
-        patches.count = patches.count > before + 1 ? patches.count : before;
-    }
-    gr_arena_destroy(scratch);
     return patches;
 }

@@ -208,14 +208,14 @@ static void copy_points(gr_arena *arena, const joining *j, gr_pieces *pieces) {
     pieces->point_count = points.count;
 }
 
-gr_pieces gr_find_pieces(gr_arena *arena, const gr_soup *soup) {
+static gr_pieces part_soup(gr_arena *arena, const gr_soup *soup, bool joins_fragments) {
     gr_arena *scratch = gr_arena_scratch(arena);
     joining j = {.scratch = scratch,
                  .soup = soup,
                  .welded = gr_weld_soup(scratch, soup),
                  .sets = gr_make_sets(scratch, soup->triangle_count)};
     join_patches(&j);
-    if (j.junctions.count > 0) {
+    if (joins_fragments && j.junctions.count > 0) {
         join_fragments(&j);
     }
     attach_collapsed(&j);
@@ -224,6 +224,9 @@ gr_pieces gr_find_pieces(gr_arena *arena, const gr_soup *soup) {
     gr_arena_destroy(scratch);
     return pieces;
 }
+
+gr_pieces gr_find_pieces(gr_arena *arena, const gr_soup *soup) { return part_soup(arena, soup, true); }
+gr_pieces gr_find_sheets(gr_arena *arena, const gr_soup *soup) { return part_soup(arena, soup, false); }
 
 void gr_mark_piece(gr_soup *soup, const gr_pieces *pieces, uint32_t piece, uint32_t mark) {
     for (uint32_t t = 0; t < pieces->items[piece].triangle_count; t++) {

@@ -99,6 +99,9 @@ static inline void gr_flag_pieces(gr_piece_list list, bool *flags) {
 // Triangles with different marks are never one piece.
 gr_pieces gr_find_pieces(gr_arena *arena, const gr_soup *soup);
 
+// The same, but parted at every edge where more than two triangles meet, however small the fragments.
+gr_pieces gr_find_sheets(gr_arena *arena, const gr_soup *soup);
+
 void gr_mark_piece(gr_soup *soup, const gr_pieces *pieces, uint32_t piece, uint32_t mark);
 
 // patches.c
@@ -112,10 +115,6 @@ gr_patches gr_find_patches(gr_arena *arena, const gr_pieces *pieces, uint32_t pi
 
 // The patches of each part, in those pieces with this mark that are made of several parts.
 gr_patches gr_patches_by_part(gr_arena *arena, const gr_soup *soup, const gr_pieces *pieces, uint32_t mark);
-
-// The sheets of those pieces with this mark that are several, and only touch: at points, or at edges where
-// more than two triangles meet.
-gr_patches gr_patches_by_sheet(gr_arena *arena, const gr_pieces *pieces, uint32_t mark);
 
 // Makes a piece with this mark of each patch; no two may overlap. What is left of a piece keeps its index,
 // and the patches follow, except that one takes the place of a piece of which nothing is left.
