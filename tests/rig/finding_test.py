@@ -70,7 +70,8 @@ class Finding(Case):
         def chain(model, x0, x1):
             for i, ((z, y), (dz, dy)) in enumerate(along(OUTER, 40)):
                 shoe = rectangle(-0.13, 0, 0.13, 0.05)
-                shoe += [(-0.131 - 0.0001 * k * (4 - k), 0.04 - 0.01 * k) for k in range((1 + i % 3) * (y > 0.9))]
+                more = (1 + i % 3) * (y > 0.9)
+                shoe += [(-0.131 - 0.0001 * k * (4 - k), 0.04 - 0.01 * k) for k in range(more)]
                 model.prism([(z + dz * u - dy * v, y + dy * u + dz * v) for u, v in shoe], x0, x1)
             return wheels(model.box(x0, 1.03, -2.7, x1, 1.06, 2.7), x0, x1)
 

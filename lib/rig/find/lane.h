@@ -25,7 +25,7 @@ typedef struct gr_lanes {
 
 // rough_wheels.c
 
-// The circles, of any roughness, that rest on the belt: a row of road wheels, and then any end wheels.
+// A row of road wheels, of any roughness, that rest on the belt. All have one radius and one height.
 gr_discs gr_find_rough_wheels(gr_arena *arena, const gr_lanes *lanes);
 
 // peel.c

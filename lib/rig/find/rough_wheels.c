@@ -22,10 +22,7 @@ static const float OVERLAP = 0.9f; // of two radii
 // Of the circle, and of each side of it:
 static const float LEAST_FIT = 0.2f;
 
-static const float FELLOW = 0.6f;   // of the best fit in a row
-static const float END_FIT = 0.9f;  // likewise
-static const float STEEPEST = 0.7f; // the rise to an end wheel
-static const float END_SIZE = 1.5f; // a factor on the road wheels' radius
+static const float FELLOW = 0.6f; // of the best fit in a row
 
 typedef struct finder {
     gr_arena *arena;
@@ -94,33 +91,15 @@ static float fit_of(const finder *f, gr_disc disc) {
     return 0.5f * (sides[0] + sides[1]);
 }
 
-// Above an end wheel's axle lies a mudguard, which is as round as it.
-static float lower_fit_of(const finder *f, gr_disc disc) {
-    float sum = 0.0f;
-    for (int way = WAYS / 2; way < WAYS; way++) {
-        sum += fit_at(f, disc, way) / (2 * QUARTER);
-    }
-    return sum;
-}
-
 static gr_disc disc_at(const finder *f, int32_t column, int32_t row, int32_t radius) {
     gr_vec2 cell = gr_v2((float)column + 0.5f, (float)row + 0.5f);
     return (gr_disc){gr_add_scaled2(f->grid->origin, cell, f->grid->cell), (float)radius * f->grid->cell,
                      .roundness = 1.0f};
 }
 
-static bool rests_on_belt(const finder *f, gr_disc disc, float depth) {
-    float gap = depth - disc.radius;
+static bool rests_on_belt(const finder *f, gr_disc disc) {
+    float gap = disc.center.y - disc.radius;
     return gap >= LEAST_GAP * f->belt && gap <= WIDEST_GAP * f->belt + f->grid->cell;
-}
-
-static bool is_clear_of(gr_discs wheels, gr_disc disc) {
-    bool clear = true;
-    for (uint32_t i = 0; i < wheels.count; i++) {
-        gr_disc other = wheels.items[i];
-        clear &= gr_distance2(other.center, disc.center) >= OVERLAP * (other.radius + disc.radius);
-    }
-    return clear;
 }
 
 // The best circles of one size along one row of cells, and their merit. Chance makes a few circles fit
@@ -161,43 +140,12 @@ static gr_discs find_road_wheels(const finder *f, float length) {
         for (int32_t row = 0; row < f->grid->rows; row++) {
             gr_disc disc = disc_at(f, 0, row, radius);
             gr_discs wheels = {0};
-            float merit = rests_on_belt(f, disc, disc.center.y) ? try_row(f, row, radius, &wheels) : 0.0f;
+            float merit = rests_on_belt(f, disc) ? try_row(f, row, radius, &wheels) : 0.0f;
             best = merit > most ? wheels : best;
             most = gr_max(most, merit);
         }
     }
     return best;
-}
-
-// An idler or a sprocket lies past the road wheels at one end (-1 or 1), and is not far from their size.
-static void add_end_wheel(const finder *f, gr_discs *wheels, float end) {
-    gr_disc last = wheels->items[0];
-    for (uint32_t i = 1; i < wheels->count; i++) {
-        last = end * wheels->items[i].center.x > end * last.center.x ? wheels->items[i] : last;
-    }
-    gr_disc best = {0};
-    float most = END_FIT * lower_fit_of(f, wheels->items[0]);
-    float least = FELLOW * fit_of(f, wheels->items[0]);
-    float cells = last.radius / f->grid->cell;
-    for (int32_t cell = 0; cell < f->grid->columns * f->grid->rows; cell++) {
-        gr_disc disc = disc_at(f, cell % f->grid->columns, cell / f->grid->columns, 0);
-        gr_vec2 offset = gr_sub2(disc.center, last.center);
-        if (end * offset.x < last.radius || offset.y < 0.0f || offset.y > STEEPEST * end * offset.x) {
-            continue;
-        }
-        float depth = gr_shadow_distance(f->grid, disc.center);
-        for (int32_t radius = (int32_t)(cells / END_SIZE) + 1; (float)radius <= END_SIZE * cells; radius++) {
-            disc.radius = (float)radius * f->grid->cell;
-            float fit = rests_on_belt(f, disc, depth) && is_clear_of(*wheels, disc) && fit_of(f, disc) > least
-                            ? lower_fit_of(f, disc)
-                            : 0.0f;
-            best = fit > most ? disc : best;
-            most = gr_max(most, fit);
-        }
-    }
-    if (best.radius > 0.0f) {
-        gr_push(f->arena, wheels, best);
-    }
 }
 
 gr_discs gr_find_rough_wheels(gr_arena *arena, const gr_lanes *lanes) {
@@ -218,10 +166,5 @@ gr_discs gr_find_rough_wheels(gr_arena *arena, const gr_lanes *lanes) {
             note_face(&f, face);
         }
     }
-    gr_discs wheels = find_road_wheels(&f, gr_aabb_size(lanes->box).z);
-    if (wheels.count > 0) {
-        add_end_wheel(&f, &wheels, -1.0f);
-        add_end_wheel(&f, &wheels, 1.0f);
-    }
-    return wheels;
+    return find_road_wheels(&f, gr_aabb_size(lanes->box).z);
 }
