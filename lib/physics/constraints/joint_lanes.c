@@ -3,7 +3,7 @@
 #define GR_LANES 1
 #include "physics/constraints/joint_batch.h"
 
-enum { JOINTS_AHEAD = 4, MAX_LANES = 16 };
+enum { JOINTS_AHEAD = 10, MAX_LANES = 16 };
 
 static void read_lane(joint_lane lane, size_t offset, void *part, size_t size) {
     const float *word = lane_word(lane, offset);
@@ -124,6 +124,13 @@ static const gr_awake_joint *joint_in_order(const gr_body_joints *joints, uint32
     return &joints->by_zone.items[joints->order.items[place]];
 }
 
+// Asks for the first `size` bytes of a later joint, and for what says where one after that is.
+GR_PREFETCHER void prefetch_joint(const gr_body_joints *joints, uint32_t place, uint32_t end, size_t size) {
+    __builtin_prefetch(joint_in_order(joints, GR_MIN(place + 2 * JOINTS_AHEAD, end - 1)));
+    gr_prefetch(&joints->items.items[joint_in_order(joints, GR_MIN(place + JOINTS_AHEAD, end - 1))->index],
+                size);
+}
+
 // A batch is warm started as soon as it is filled, while it is in the nearest cache.
 static void prepare_batch(const gr_physics *physics, gr_joint_block part, uint32_t end) {
     const gr_body_joints *joints = gr_joints_of(physics);
@@ -133,8 +140,7 @@ static void prepare_batch(const gr_physics *physics, gr_joint_block part, uint32
     _Alignas(joint_batch) char ones[MAX_LANES][sizeof(joint_batch)];
     joint_drive drives[MAX_LANES];
     for (uint32_t i = 0; i < part.count; i++) {
-        uint32_t later = joint_in_order(joints, GR_MIN(part.first + i + JOINTS_AHEAD, end - 1))->index;
-        gr_prefetch(&joints->items.items[later], sizeof(gr_body_joint));
+        prefetch_joint(joints, part.first + i, end, sizeof(gr_body_joint));
         for (size_t word = i; word < joint_vectors(&layout); word += part.count) {
             __builtin_prefetch(lane.first + word * lane.stride, 1);
         }
@@ -173,8 +179,7 @@ void gr_store_joints(const gr_physics *physics, uint32_t zone) {
         const gr_joint_block *block = &joints->blocks.items[i];
         joint_layout layout = layout_of(block->variant);
         for (uint32_t place = block->first, end = place + block->count; place < end; place++) {
-            uint32_t later = joint_in_order(joints, GR_MIN(place + JOINTS_AHEAD, end - 1))->index;
-            gr_prefetch(&joints->items.items[later], offsetof(gr_body_joint, def));
+            prefetch_joint(joints, place, end, offsetof(gr_body_joint, def));
             empty_lane(physics, joint_in_order(joints, place), &layout);
             any_broken |= joints->items.items[joint_in_order(joints, place)->index].broken;
         }
