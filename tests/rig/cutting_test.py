@@ -71,6 +71,25 @@ class Cutting(Case):
                 self.assertLess(max(y for corners in links for _, y, _ in corners), 0.99)
                 self.assertTrue(any(all(abs(y - 1) < 1e-4 for _, y, _ in corners) for corners in body))
 
+    def test_a_flush_fender_is_known_by_its_colour(self):
+        def two_tone(painted):
+            def build(model, x0, x1):
+                model.lines += ["mtllib tank.mtl", "usemtl green"]
+                for x, order in ((x0, -1), (x1, 1)):
+                    model.face(*[(x, y, z) for z, y in TRAPEZIUM[::order]])
+                for run in range(6):
+                    model.lines.append("usemtl " + ("black" if run in painted else "green"))
+                    model.ribbon([TRAPEZIUM[run - 1], TRAPEZIUM[run]], x0, x1, closed=False)
+                return model
+
+            return vehicle(build)
+
+        self.write("tank.mtl", "newmtl green\nKd 0.2 0.6 0.2\nnewmtl black\nKd 0.02 0.02 0.02\n")
+        for painted, guarded in (({0, 1, 2}, True), ({0, 2, 3, 4, 5}, False)):
+            with self.subTest(painted):
+                self.rig(two_tone(painted))
+                self.assertEqual(max(y for _, y, _ in sum(self.exported()[0], [])) < 0.99, guarded)
+
     def test_a_solid_that_is_alike_all_round_has_no_guard(self):
         self.assertNear(self.sound(vehicle(prism(TRAPEZIUM)))["size"], [5, 1, 0.5], 0.01)
         self.assertAlmostEqual(max(y for corners in self.exported()[0] for _, y, _ in corners), 1, delta=0.01)

@@ -7,8 +7,10 @@ enum { GRID = 1500, MAX_EDGES = 12000, SLOTS = 1 << 15 };
 
 static const uint64_t LARGE_PRIME = 2654435761u;
 
+// A guard may stand out of the belt's bounds, but not by the track's length.
 static uint64_t grid_point(const gr_cutting *cutting, gr_vec3 point) {
-    gr_vec2 cell = gr_scale2(gr_to_side_view(gr_sub(point, cutting->bounds.min)), GRID / cutting->length);
+    gr_vec3 corner = gr_sub(cutting->bounds.min, gr_splat(cutting->length));
+    gr_vec2 cell = gr_scale2(gr_to_side_view(gr_sub(point, corner)), GRID / cutting->length);
     return (uint64_t)(uint32_t)cell.x << 16 | (uint32_t)cell.y;
 }
 

@@ -24,20 +24,20 @@ typedef struct column {
 } column;
 
 static int lower_edge_first(const void *a, const void *b) {
-    const gr_vec2 *left = a;
-    const gr_vec2 *right = b;
+    const gr_vec2 *left = ((const gr_slice_edge *)a)->ends;
+    const gr_vec2 *right = ((const gr_slice_edge *)b)->ends;
     return GR_ORDER(gr_min(left[0].y, left[1].y), gr_min(right[0].y, right[1].y));
 }
 
 // False if there is no hole there.
-static bool find_hole(gr_slice ends, float lowest, column *at) {
-    if (ends.count > 0) {
-        qsort(ends.items, ends.count / 2, 2 * sizeof *ends.items, lower_edge_first);
+static bool find_hole(gr_slice slice, float lowest, column *at) {
+    if (slice.count > 0) {
+        qsort(slice.items, slice.count, sizeof *slice.items, lower_edge_first);
     }
     at->run = gr_aabb_empty();
-    for (uint32_t i = 0; i < ends.count; i += 2) {
-        gr_vec2 a = ends.items[i];
-        gr_vec2 b = ends.items[i + 1];
+    for (uint32_t i = 0; i < slice.count; i++) {
+        gr_vec2 a = slice.items[i].ends[0];
+        gr_vec2 b = slice.items[i].ends[1];
         at->ceiling = gr_min(a.y, b.y);
         if (i > 0 && at->ceiling - at->run.max.y > lowest) {
             return true;
@@ -58,12 +58,12 @@ bool *gr_find_spurs(const gr_cutting *cutting) {
     float lefts[COLUMNS];
     float rights[COLUMNS];
     uint32_t count = 0;
-    gr_slice ends = {0};
+    gr_slice slice = {0};
     for (int i = 0; i < COLUMNS; i++) {
         float z = gr_lerp(cutting->bounds.min.z, cutting->bounds.max.z, ((float)i + 0.5f) / COLUMNS);
-        ends = gr_slice_source(cutting, gr_v2(z, 0.0f), gr_v2(1.0f, 0.0f), ends);
+        slice = gr_slice_source(cutting, gr_v2(z, 0.0f), gr_v2(1.0f, 0.0f), slice);
         column at;
-        if (find_hole(ends, LOWEST_HOLE * length, &at)) {
+        if (find_hole(slice, LOWEST_HOLE * length, &at)) {
             rim[2 * count] = gr_v2(z, at.run.max.y);
             rim[2 * count + 1] = gr_v2(z, at.ceiling);
             thicknesses[count] = gr_aabb_size(at.run).y;

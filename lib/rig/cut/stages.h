@@ -104,7 +104,7 @@ static inline bool gr_slice_triangle(const gr_vec3 corners[3], gr_vec2 point, gr
     return true;
 }
 
-// size_up.c, with spurs.c and guard.c
+// size_up.c, with spurs.c, guard.c and sections.c
 
 // Fills in the rest of a cutting that has its input. False if the source is no loop.
 bool gr_size_up(gr_cutting *cutting, gr_link_faces *spurs);
@@ -116,11 +116,15 @@ gr_solid_shape gr_find_solid_shape(const gr_cutting *cutting);
 
 // survey.c
 
-// The ends of its edges, in pairs, as x and depth.
-typedef GR_ARRAY(gr_vec2) gr_slice;
+typedef struct gr_slice_edge {
+    gr_vec2 ends[2];
+    uint32_t triangle;
+} gr_slice_edge;
 
-// The same as gr_slice_triangle, of the whole source. The result takes the place of `ends`.
-gr_slice gr_slice_source(const gr_cutting *cutting, gr_vec2 point, gr_vec2 along, gr_slice ends);
+typedef GR_ARRAY(gr_slice_edge) gr_slice;
+
+// The same as gr_slice_triangle, of the whole source. The result takes the place of `slice`.
+gr_slice gr_slice_source(const gr_cutting *cutting, gr_vec2 point, gr_vec2 along, gr_slice slice);
 
 // The source's cross-section at each station of a loop. Depths go into the loop.
 typedef struct gr_survey {

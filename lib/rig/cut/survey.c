@@ -43,7 +43,7 @@ static void add_edge(const surveyor *at, uint32_t station, gr_vec2 a, gr_vec2 b,
 }
 
 // False if the triangle does not reach this station.
-static bool slice(const surveyor *at, const gr_vec3 corners[3], uint32_t station) {
+static bool add_slice(const surveyor *at, const gr_vec3 corners[3], uint32_t station) {
     const gr_contour *loop = at->survey->loop;
     gr_vec2 ends[2];
     bool reaches = gr_slice_triangle(corners, loop->points[station], loop->along[station], ends);
@@ -65,7 +65,8 @@ static void add_triangle(const surveyor *at, const gr_vec3 corners[3], bool soli
     for (int32_t step = -1; step <= 1; step += 2) {
         uint32_t i = gr_station(home + (step > 0));
         for (uint32_t walked = 0; walked < GR_STATIONS / 2; walked++, i = gr_station((int32_t)i + step)) {
-            if (gr_dot2(loop->along[i], loop->along[gr_station(home)]) < SAME_RUN || !slice(at, corners, i)) {
+            if (gr_dot2(loop->along[i], loop->along[gr_station(home)]) < SAME_RUN ||
+                !add_slice(at, corners, i)) {
                 break;
             }
         }
@@ -149,9 +150,9 @@ gr_survey *gr_survey_track(const gr_cutting *cutting, const gr_contour *loop) {
     return survey;
 }
 
-gr_slice gr_slice_source(const gr_cutting *cutting, gr_vec2 point, gr_vec2 along, gr_slice ends) {
+gr_slice gr_slice_source(const gr_cutting *cutting, gr_vec2 point, gr_vec2 along, gr_slice slice) {
     const gr_cut_geometry *source = &cutting->input->source;
-    ends.count = 0;
+    slice.count = 0;
     for (uint32_t first = 0; first < source->triangle_count; first += GR_BLOCK) {
         gr_aabb block = cutting->blocks[first / GR_BLOCK];
         gr_vec2 size = gr_to_side_view(gr_aabb_size(block));
@@ -160,14 +161,13 @@ gr_slice gr_slice_source(const gr_cutting *cutting, gr_vec2 point, gr_vec2 along
             continue;
         }
         for (uint32_t i = first; i < GR_MIN(first + GR_BLOCK, source->triangle_count); i++) {
-            gr_vec2 edge[2];
-            if (gr_slice_triangle(source->triangles[i].corners, point, along, edge)) {
-                gr_push(cutting->scratch, &ends, edge[0]);
-                gr_push(cutting->scratch, &ends, edge[1]);
+            gr_slice_edge edge = {.triangle = i};
+            if (gr_slice_triangle(source->triangles[i].corners, point, along, edge.ends)) {
+                gr_push(cutting->scratch, &slice, edge);
             }
         }
     }
-    return ends;
+    return slice;
 }
 
 float gr_survey_mean(const gr_survey *survey, const float *values) {

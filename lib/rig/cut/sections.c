@@ -1,0 +1,141 @@
+#include "rig/cut/sections.h"
+
+// Shares of the height. A section's width is taken to three depths.
+static const float SKIN = 0.07f; // of the tread
+static const float RIM = 0.2f;   // of what a guard must hide
+static const float FLANK = 0.4f; // of what may overhang the ground run
+
+// Shares of the length by which a section may lie deeper than the ground run's, and each edge stand off.
+static const float SAME_DEPTH = 0.005f;
+static const float SAME_EDGE = 0.008f;
+
+// The cosine of its steepest part.
+static const float GROUND_RUN = 0.95f;
+
+// Of the way from black to white.
+static const float FLAT_COLOR = 0.02f;
+static const float SAME_COLOR = 0.12f;
+
+// The runs are compared within this share of the length from the middle.
+static const float AMIDSHIPS = 0.3f;
+
+// A ground run with less than this share of the width was left out, and nothing is compared with it.
+static const float NARROWEST_TREAD = 0.15f;
+
+static void measure_section(gr_slice slice, float skin, gr_section *at) {
+    at->gap = slice.count > 0 ? FLT_MAX : 0.0f;
+    for (uint32_t i = 0; i < 2 * slice.count; i++) {
+        at->gap = gr_min(at->gap, slice.items[i / 2].ends[i % 2].y);
+    }
+    float floor = at->gap + skin;
+    at->left = FLT_MAX;
+    at->right = -FLT_MAX;
+    for (uint32_t i = 0; i < 2 * slice.count; i++) {
+        gr_vec2 end = slice.items[i / 2].ends[i % 2];
+        gr_vec2 other = slice.items[i / 2].ends[1 - i % 2];
+        if (gr_min(end.y, other.y) < floor) {
+            float x = end.y <= floor ? end.x : gr_lerp(end.x, other.x, (end.y - floor) / (end.y - other.y));
+            at->left = gr_min(at->left, x);
+            at->right = gr_max(at->right, x);
+        }
+    }
+    at->gap = gr_max(at->gap, 0.0f);
+}
+
+// Those of the outermost face that lies across the middle of a section, at a few spots.
+static gr_aabb colors_of(const gr_cutting *cutting, gr_slice slice, const gr_section *at, float skin) {
+    static const gr_vec3 spots[] = {
+        {0.7f, 0.2f, 0.1f}, {0.1f, 0.7f, 0.2f}, {0.2f, 0.1f, 0.7f}, {0.3f, 0.3f, 0.4f}};
+    const gr_cut_geometry *source = &cutting->input->source;
+    const gr_cut_triangle *tread = NULL;
+    float middle = 0.5f * (at->left + at->right);
+    float least = at->gap + skin;
+    for (uint32_t i = 0; i < slice.count; i++) {
+        const gr_vec2 *edge = slice.items[i].ends;
+        if ((edge[0].x < middle) != (edge[1].x < middle) && gr_min(edge[0].y, edge[1].y) < least) {
+            least = gr_min(edge[0].y, edge[1].y);
+            tread = &source->triangles[slice.items[i].triangle];
+        }
+    }
+    gr_aabb colors = gr_aabb_empty();
+    for (size_t i = 0; tread && i < GR_COUNT(spots); i++) {
+        gr_spot spot = {source->surfaces[tread->surface].mesh, tread->triangle, spots[i]};
+        colors = gr_aabb_add(colors, gr_spot_color(spot, cutting->input->paint));
+    }
+    return colors;
+}
+
+bool gr_is_on_ground(const gr_section *at) { return at->along.x > GROUND_RUN; }
+
+bool gr_is_amidships(const gr_cutting *cutting, const gr_section *at) {
+    return fabsf(at->point.x - gr_aabb_center(cutting->bounds).z) < AMIDSHIPS * cutting->length;
+}
+
+static void study_ground_run(const gr_cutting *cutting, gr_sections *all) {
+    float gaps[GR_SECTIONS];
+    float lefts[GR_SECTIONS];
+    float rights[GR_SECTIONS];
+    uint32_t count = 0;
+    float middle = gr_aabb_center(cutting->bounds).z;
+    all->colors = gr_aabb_empty();
+    for (int32_t i = 0; i < GR_SECTIONS; i++) {
+        const gr_section *at = &all->items[i];
+        if (gr_is_on_ground(at) && gr_is_amidships(cutting, at) && at->left <= at->right) {
+            all->ground = count == 0 || at->point.x < middle ? i : all->ground;
+            all->outboard = gr_max(all->outboard, at->outboard);
+            all->colors = gr_aabb_union(all->colors, at->colors);
+            gaps[count] = at->gap;
+            lefts[count] = at->left;
+            rights[count++] = at->right;
+        }
+    }
+    gr_median(gaps, count);
+    all->left = gr_median(lefts, count);
+    all->right = gr_median(rights, count);
+    if (all->right - all->left < NARROWEST_TREAD * gr_aabb_size(cutting->bounds).x) {
+        all->depth = all->edge = cutting->length;
+        return;
+    }
+    all->smooth = gaps[count - 1] < 0.5f * SAME_DEPTH * cutting->length;
+    all->depth = SAME_DEPTH * cutting->length + 2.0f * gaps[count - 1];
+    all->edge =
+        SAME_EDGE * cutting->length + gr_max(lefts[count - 1] - lefts[0], rights[count - 1] - rights[0]);
+}
+
+// Only a flat colour counts: a picture has shadows in it.
+bool gr_is_repainted(const gr_sections *all, const gr_section *at) {
+    bool flat = at->colors.min.x <= at->colors.max.x && gr_largest(gr_aabb_size(at->colors)) < FLAT_COLOR;
+    return flat && all->colors.min.x <= all->colors.max.x &&
+           !gr_aabb_overlaps(gr_aabb_grow(all->colors, SAME_COLOR), at->colors);
+}
+
+gr_sections *gr_take_sections(const gr_cutting *cutting, const gr_contour *hull) {
+    gr_sections *all = gr_new(cutting->scratch, gr_sections, 1);
+    all->step = GR_SECTION_STRIDE * hull->step;
+    gr_slice slice = {0};
+    for (uint32_t i = 0; i < GR_SECTIONS; i++) {
+        gr_section *at = &all->items[i];
+        float place = ((float)i + 0.5f) * GR_SECTION_STRIDE;
+        *at = (gr_section){gr_loop_point(hull, place), .along = gr_loop_direction(hull, place, 1.0f)};
+        slice = gr_slice_source(cutting, at->point, at->along, slice);
+        measure_section(slice, FLANK * gr_aabb_size(cutting->bounds).y, at);
+        at->outboard = gr_max(at->right, -at->left);
+        measure_section(slice, SKIN * gr_aabb_size(cutting->bounds).y, at);
+        at->colors = colors_of(cutting, slice, at, SKIN * gr_aabb_size(cutting->bounds).y);
+    }
+    study_ground_run(cutting, all);
+    // An underside that would never be seen may not have been painted at all.
+    all->two_tone = true;
+    for (const gr_section *at = all->items; at < all->items + GR_SECTIONS; at++) {
+        bool low = at->point.y < cutting->bounds.min.y + RIM * gr_aabb_size(cutting->bounds).y;
+        all->two_tone = all->two_tone && !(low && gr_is_repainted(all, at));
+    }
+    return all;
+}
+
+gr_section gr_section_of_rim(const gr_cutting *cutting, const gr_sections *all, float deepest) {
+    gr_section rim = *gr_nth_section(all, all->ground);
+    measure_section(gr_slice_source(cutting, rim.point, rim.along, (gr_slice){0}),
+                    gr_min(deepest, RIM * gr_aabb_size(cutting->bounds).y), &rim);
+    return rim;
+}
