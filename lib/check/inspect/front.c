@@ -52,7 +52,8 @@ static sign find_elevating_gun(const gr_inspector *inspector) {
     const gr_model *model = inspector->rigged.model;
     gr_transform frame = inspector->rig->frame;
     float shortest = GR_SHORT_BARREL * gr_aabb_size(inspector->tracks).z;
-    for (const gr_joint *joint = model->joints; joint < model->joints + model->joint_count; joint++) {
+    for (const gr_joint *joint = model->joints; joint && joint < model->joints + model->joint_count;
+         joint++) {
         gr_aabb box =
             gr_box_of_parts(&inspector->rigged, gr_parts_of_joint(inspector->scratch, model, joint));
         gr_vec3 size = gr_aabb_size(box);

@@ -166,7 +166,8 @@ void gr_find_missing_joints(const gr_inspector *inspector) {
     const gr_model *model = inspector->rigged.model;
     bool elevates = false;
     bool traverses = false;
-    for (const gr_joint *joint = model->joints; joint < model->joints + model->joint_count; joint++) {
+    for (const gr_joint *joint = model->joints; joint && joint < model->joints + model->joint_count;
+         joint++) {
         traverses |= is_turret(inspector, joint);
     }
     gr_seen_gun gun =
