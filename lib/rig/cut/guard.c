@@ -33,12 +33,12 @@ static const float TOP_RUN = 0.85f;
 // The roof is measured this share of the width within each edge of the tread.
 static const float EDGE_MARGIN = 0.03f;
 
-static bool is_on_top(const gr_section *at) { return at->along.x < -TOP_RUN; }
+static bool is_on_top(const gr_solid_section *at) { return at->along.x < -TOP_RUN; }
 
-static bool only_sags(const gr_sections *all) {
+static bool only_sags(const gr_solid_sections *all) {
     bool gentle = all->smooth;
     for (int32_t i = 0; i < GR_SECTIONS; i++) {
-        const gr_section *at = gr_nth_section(all, i);
+        const gr_solid_section *at = gr_nth_section(all, i);
         gentle = gentle && (at->gap <= all->depth ||
                             (is_on_top(at) &&
                              fabsf(at->gap - gr_nth_section(all, i - 1)->gap) < STEEPEST_SAG * all->step &&
@@ -48,7 +48,7 @@ static bool only_sags(const gr_sections *all) {
 }
 
 // How much of a section's width is unlike the ground run's.
-static float edge_difference(const gr_sections *all, const gr_section *at) {
+static float edge_difference(const gr_solid_sections *all, const gr_solid_section *at) {
     float apart = gr_max(fabsf(at->left - all->left), fabsf(at->right - all->right));
     apart = at->left <= at->right && apart > all->edge ? apart : 0.0f;
     return all->two_tone && gr_is_repainted(all, at) ? gr_max(apart, all->right - all->left) : apart;
@@ -56,11 +56,11 @@ static float edge_difference(const gr_sections *all, const gr_section *at) {
 
 // As a share of the side view. Ends may taper or be rough, so only a lip counts there, and that is
 // enough by itself.
-static float total_difference(const gr_cutting *cutting, const gr_sections *all) {
+static float total_difference(const gr_cutting *cutting, const gr_solid_sections *all) {
     bool sags = only_sags(all);
     bool lip = false;
     float area = 0.0f;
-    for (const gr_section *at = all->items; at < all->items + GR_SECTIONS; at++) {
+    for (const gr_solid_section *at = all->items; at < all->items + GR_SECTIONS; at++) {
         float deep = is_on_top(at) ? all->depth : all->depth + LIP * cutting->length;
         area += at->gap > deep && !sags ? all->step * at->gap : 0.0f;
         lip = lip || (at->gap > deep && !is_on_top(at) && !gr_is_on_ground(at));
@@ -74,13 +74,13 @@ static float total_difference(const gr_cutting *cutting, const gr_sections *all)
 
 // The last section of the belt, going one way from the ground run. A hollow is the crook beneath a lip, and
 // the belt reaches to the bottom of it.
-static int32_t find_eaves(const gr_cutting *cutting, const gr_sections *all, int32_t way) {
+static int32_t find_eaves(const gr_cutting *cutting, const gr_solid_sections *all, int32_t way) {
     float lowest = cutting->bounds.min.y + LOWEST_EAVES * gr_aabb_size(cutting->bounds).y;
     int32_t last = all->ground;
     for (; !is_on_top(gr_nth_section(all, last + way)) && way * (last - all->ground) < GR_SECTIONS / 2;
          last += way) {
-        const gr_section *at = gr_nth_section(all, last);
-        const gr_section *next = gr_nth_section(all, last + way);
+        const gr_solid_section *at = gr_nth_section(all, last);
+        const gr_solid_section *next = gr_nth_section(all, last + way);
         if (gr_surface_of_section(at).y >= lowest &&
             (edge_difference(all, next) > 0.0f || (at->gap > all->depth && next->gap < at->gap))) {
             break;
@@ -91,7 +91,7 @@ static int32_t find_eaves(const gr_cutting *cutting, const gr_sections *all, int
 
 // An upright line just beyond the sections from one to another. `way` is -1 for the front, and 1 for the
 // rear.
-static gr_solid_cap end_of_belt(const gr_sections *all, const int32_t ends[2], float way) {
+static gr_solid_cap end_of_belt(const gr_solid_sections *all, const int32_t ends[2], float way) {
     float farthest = -FLT_MAX;
     for (int32_t i = ends[0]; i <= ends[1]; i++) {
         farthest = gr_max(farthest, way * gr_surface_of_section(gr_nth_section(all, i)).x);
@@ -100,16 +100,17 @@ static gr_solid_cap end_of_belt(const gr_sections *all, const int32_t ends[2], f
 }
 
 // The belt goes on up the end inside the guard, for as long as that is wide enough and has no crook.
-static gr_vec2 find_shoulder(const gr_cutting *cutting, const gr_sections *all, int32_t eaves, int32_t way) {
+static gr_vec2 find_shoulder(const gr_cutting *cutting, const gr_solid_sections *all, int32_t eaves,
+                             int32_t way) {
     int32_t last = eaves;
     for (; way * (last - all->ground) < GR_SECTIONS / 2; last += way) {
-        const gr_section *next = gr_nth_section(all, last + way);
+        const gr_solid_section *next = gr_nth_section(all, last + way);
         if (next->along.x < 0.0f || gr_max(next->gap, gr_nth_section(all, last)->gap) > all->depth ||
             gr_max(next->left - all->left, all->right - next->right) > all->edge) {
             break;
         }
     }
-    const gr_section *at = gr_nth_section(all, last);
+    const gr_solid_section *at = gr_nth_section(all, last);
     gr_vec2 back_and_in = gr_add_scaled2(gr_perp2(at->along), at->along, (float)-way);
     return gr_add_scaled2(gr_surface_of_section(at), back_and_in,
                           last == eaves ? 0.0f : MARGIN * cutting->length);
@@ -161,7 +162,7 @@ static bool level_a_dip(float heights[ROOF_PROBES + 1], float slack) {
 }
 
 // A convex run from one shoulder to the other, as high as the guard hides it.
-static void hide_top_run(const gr_cutting *cutting, gr_section belt, gr_vec2 front, gr_vec2 rear,
+static void hide_top_run(const gr_cutting *cutting, gr_solid_section belt, gr_vec2 front, gr_vec2 rear,
                          gr_vec2 run[ROOF_PROBES + 1]) {
     gr_vec2 along = gr_normalize2(gr_sub2(rear, front));
     float margin = MARGIN * cutting->length;
@@ -179,12 +180,13 @@ static void hide_top_run(const gr_cutting *cutting, gr_section belt, gr_vec2 fro
 }
 
 // The hull, but along the surface where that sags.
-static gr_outline sagging_outline(const gr_cutting *cutting, const gr_sections *all, const gr_contour *hull) {
+static gr_outline sagging_outline(const gr_cutting *cutting, const gr_solid_sections *all,
+                                  const gr_contour *hull) {
     gr_outline outline = {gr_copy(cutting->scratch, gr_vec2, hull->points, GR_STATIONS), GR_STATIONS};
     for (int32_t i = 0; i < GR_STATIONS; i++) {
         float place = (float)i / GR_SECTION_STRIDE - 0.5f;
-        const gr_section *at = gr_nth_section(all, (int32_t)floorf(place));
-        const gr_section *next = gr_nth_section(all, (int32_t)floorf(place) + 1);
+        const gr_solid_section *at = gr_nth_section(all, (int32_t)floorf(place));
+        const gr_solid_section *next = gr_nth_section(all, (int32_t)floorf(place) + 1);
         float gap = is_on_top(at) ? gr_lerp(at->gap, next->gap, place - floorf(place)) : 0.0f;
         outline.points[i] = gr_add_scaled2(outline.points[i], gr_perp2(at->along), gap);
     }
@@ -194,7 +196,7 @@ static gr_outline sagging_outline(const gr_cutting *cutting, const gr_sections *
 gr_solid_shape gr_find_solid_shape(const gr_cutting *cutting) {
     gr_outline hull = gr_hull_of_source(cutting);
     const gr_contour *loop = gr_make_loop(cutting->scratch, hull, 1);
-    const gr_sections *all = gr_take_sections(cutting, loop);
+    const gr_solid_sections *all = gr_take_sections(cutting, loop);
     float difference = total_difference(cutting, all);
     gr_cut_way way = cutting->input->way;
     gr_solid_shape shape = {.cleated = !all->smooth,
@@ -202,7 +204,7 @@ gr_solid_shape gr_find_solid_shape(const gr_cutting *cutting) {
     shape.guarded = way != GR_CUT_WHOLE && difference > (way == GR_CUT_GUARDED ? 0.0f : PLAIN_DIFFERENCE);
     if (!shape.guarded) {
         bool sags = false;
-        for (const gr_section *at = all->items; at < all->items + GR_SECTIONS; at++) {
+        for (const gr_solid_section *at = all->items; at < all->items + GR_SECTIONS; at++) {
             sags = sags || at->gap > all->depth;
         }
         shape.outline = sags && only_sags(all) ? sagging_outline(cutting, all, loop) : hull;
@@ -215,7 +217,7 @@ gr_solid_shape gr_find_solid_shape(const gr_cutting *cutting) {
     shape.caps[1] = end_of_belt(all, ends, -1.0f);
     shape.caps[2] = end_of_belt(all, ends, 1.0f);
     shape.headroom = gr_min(front.y, rear.y) - cutting->bounds.min.y;
-    gr_section belt = gr_section_of_rim(cutting, all, shape.headroom);
+    gr_solid_section belt = gr_section_of_rim(cutting, all, shape.headroom);
     // What juts out inboard is a bracket to the hull, which the guard need not cover.
     belt.left = belt.left > 0.0f ? all->left : belt.left;
     belt.right = belt.right < 0.0f ? all->right : belt.right;

@@ -22,7 +22,7 @@ static const float AMIDSHIPS = 0.3f;
 // A ground run with less than this share of the width was left out, and nothing is compared with it.
 static const float NARROWEST_TREAD = 0.15f;
 
-static void measure_section(gr_slice slice, float skin, gr_section *at) {
+static void measure_section(gr_slice slice, float skin, gr_solid_section *at) {
     at->gap = slice.count > 0 ? FLT_MAX : 0.0f;
     for (uint32_t i = 0; i < 2 * slice.count; i++) {
         at->gap = gr_min(at->gap, slice.items[i / 2].ends[i % 2].y);
@@ -43,7 +43,7 @@ static void measure_section(gr_slice slice, float skin, gr_section *at) {
 }
 
 // Those of the outermost face that lies across the middle of a section, at a few spots.
-static gr_aabb colors_of(const gr_cutting *cutting, gr_slice slice, const gr_section *at, float skin) {
+static gr_aabb colors_of(const gr_cutting *cutting, gr_slice slice, const gr_solid_section *at, float skin) {
     static const gr_vec3 spots[] = {
         {0.7f, 0.2f, 0.1f}, {0.1f, 0.7f, 0.2f}, {0.2f, 0.1f, 0.7f}, {0.3f, 0.3f, 0.4f}};
     const gr_cut_geometry *source = &cutting->input->source;
@@ -65,13 +65,13 @@ static gr_aabb colors_of(const gr_cutting *cutting, gr_slice slice, const gr_sec
     return colors;
 }
 
-bool gr_is_on_ground(const gr_section *at) { return at->along.x > GROUND_RUN; }
+bool gr_is_on_ground(const gr_solid_section *at) { return at->along.x > GROUND_RUN; }
 
-bool gr_is_amidships(const gr_cutting *cutting, const gr_section *at) {
+bool gr_is_amidships(const gr_cutting *cutting, const gr_solid_section *at) {
     return fabsf(at->point.x - gr_aabb_center(cutting->bounds).z) < AMIDSHIPS * cutting->length;
 }
 
-static void study_ground_run(const gr_cutting *cutting, gr_sections *all) {
+static void study_ground_run(const gr_cutting *cutting, gr_solid_sections *all) {
     float gaps[GR_SECTIONS];
     float lefts[GR_SECTIONS];
     float rights[GR_SECTIONS];
@@ -79,7 +79,7 @@ static void study_ground_run(const gr_cutting *cutting, gr_sections *all) {
     float middle = gr_aabb_center(cutting->bounds).z;
     all->colors = gr_aabb_empty();
     for (int32_t i = 0; i < GR_SECTIONS; i++) {
-        const gr_section *at = &all->items[i];
+        const gr_solid_section *at = &all->items[i];
         if (gr_is_on_ground(at) && gr_is_amidships(cutting, at) && at->left <= at->right) {
             all->ground = count == 0 || at->point.x < middle ? i : all->ground;
             all->outboard = gr_max(all->outboard, at->outboard);
@@ -103,20 +103,20 @@ static void study_ground_run(const gr_cutting *cutting, gr_sections *all) {
 }
 
 // Only a flat colour counts: a picture has shadows in it.
-bool gr_is_repainted(const gr_sections *all, const gr_section *at) {
+bool gr_is_repainted(const gr_solid_sections *all, const gr_solid_section *at) {
     bool flat = at->colors.min.x <= at->colors.max.x && gr_largest(gr_aabb_size(at->colors)) < FLAT_COLOR;
     return flat && all->colors.min.x <= all->colors.max.x &&
            !gr_aabb_overlaps(gr_aabb_grow(all->colors, SAME_COLOR), at->colors);
 }
 
-gr_sections *gr_take_sections(const gr_cutting *cutting, const gr_contour *hull) {
-    gr_sections *all = gr_new(cutting->scratch, gr_sections, 1);
+gr_solid_sections *gr_take_sections(const gr_cutting *cutting, const gr_contour *hull) {
+    gr_solid_sections *all = gr_new(cutting->scratch, gr_solid_sections, 1);
     all->step = GR_SECTION_STRIDE * hull->step;
     gr_slice slice = {0};
     for (uint32_t i = 0; i < GR_SECTIONS; i++) {
-        gr_section *at = &all->items[i];
+        gr_solid_section *at = &all->items[i];
         float place = ((float)i + 0.5f) * GR_SECTION_STRIDE;
-        *at = (gr_section){gr_loop_point(hull, place), .along = gr_loop_direction(hull, place, 1.0f)};
+        *at = (gr_solid_section){gr_loop_point(hull, place), .along = gr_loop_direction(hull, place, 1.0f)};
         slice = gr_slice_source(cutting, at->point, at->along, slice);
         measure_section(slice, FLANK * gr_aabb_size(cutting->bounds).y, at);
         at->outboard = gr_max(at->right, -at->left);
@@ -126,15 +126,15 @@ gr_sections *gr_take_sections(const gr_cutting *cutting, const gr_contour *hull)
     study_ground_run(cutting, all);
     // An underside that would never be seen may not have been painted at all.
     all->two_tone = true;
-    for (const gr_section *at = all->items; at < all->items + GR_SECTIONS; at++) {
+    for (const gr_solid_section *at = all->items; at < all->items + GR_SECTIONS; at++) {
         bool low = at->point.y < cutting->bounds.min.y + RIM * gr_aabb_size(cutting->bounds).y;
         all->two_tone = all->two_tone && !(low && gr_is_repainted(all, at));
     }
     return all;
 }
 
-gr_section gr_section_of_rim(const gr_cutting *cutting, const gr_sections *all, float deepest) {
-    gr_section rim = *gr_nth_section(all, all->ground);
+gr_solid_section gr_section_of_rim(const gr_cutting *cutting, const gr_solid_sections *all, float deepest) {
+    gr_solid_section rim = *gr_nth_section(all, all->ground);
     measure_section(gr_slice_source(cutting, rim.point, rim.along, (gr_slice){0}),
                     gr_min(deepest, RIM * gr_aabb_size(cutting->bounds).y), &rim);
     return rim;
