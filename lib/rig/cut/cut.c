@@ -191,8 +191,9 @@ static void suggest_other_ways(const gr_cutting *cutting, gr_cut_track *cut) {
     const gr_track *track = &cut->track;
     bool strays = gr_max(track->quality.to_source, track->quality.from_source) > STRAY * cutting->length;
     bool has_relief = track->pitch_source == GR_PITCH_RELIEF || track->pitch_source == GR_PITCH_PIECES;
-    cut->worth_trying[GR_CUT_WHOLE] = cutting->shape.doubtful && cutting->shape.guarded;
-    cut->worth_trying[GR_CUT_GUARDED] = cutting->shape.doubtful && !cutting->shape.guarded && !has_relief;
+    cut->worth_trying[GR_CUT_WHOLE] = strays && cutting->shape.doubtful && cutting->shape.guarded;
+    cut->worth_trying[GR_CUT_GUARDED] =
+        strays && cutting->shape.doubtful && !cutting->shape.guarded && !has_relief;
     cut->worth_trying[GR_CUT_TRIMMED] = strays && !cutting->solid && gr_find_spurs(cutting);
     cut->worth_trying[GR_CUT_FILLED] =
         strays && track->kind == GR_TRACK_BELT && cutting->input->wheel_count == 0;
