@@ -192,9 +192,13 @@ static void find_deck_faults(const gr_sweep *self) {
 // Anything else may spin about its length, but scripts aim a gun with this joint.
 static void find_roll(const gr_sweep *self, gr_aabb turning) {
     gr_vec3 bore = gr_sub(gr_aabb_center(turning), self->pivot);
-    if (strcmp(self->joint->name, "gun") == 0 &&
-        gr_length(bore) > 0.15f * gr_largest(gr_aabb_size(turning)) &&
-        fabsf(gr_dot(bore, self->axis)) > ROLLS * gr_length(bore)) {
+    gr_vec3 size = gr_aabb_size(turning);
+    float along = gr_dot(size, gr_abs(self->axis));
+    bool slim = gr_largest(gr_abs(self->axis)) > 0.98f &&
+                along > 2.0f * sqrtf(gr_max(gr_length_squared(size) - along * along, 0.0f));
+    bool juts = gr_length(bore) > 0.15f * gr_largest(size) &&
+                fabsf(gr_dot(bore, self->axis)) > ROLLS * gr_length(bore);
+    if (strcmp(self->joint->name, "gun") == 0 && (slim || juts)) {
         note(self, gr_aabb_center(turning), 0.5f * gr_length(bore), "it rolls about its bore",
              "give it an `axis` that lies across the barrel");
     }

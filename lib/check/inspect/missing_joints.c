@@ -23,7 +23,7 @@ static const float ROUND_SLACK = 0.06f;
 static const float FLATTEST_DOME = 0.35f; // or it is a slewing ring
 
 // The deck is this many times as long as what stands on it.
-static const float DECK_STEP = 1.3f;
+static const float DECK_STEP = 1.2f;
 
 // The deck may take this many storeys to spread out, since it may slope.
 enum { DECK_STOREYS = 4, MOST_STOREYS = 24 };

@@ -109,7 +109,7 @@ static inline float edge_at(edge e, float y) { return e.low.x + (y - e.low.y) * 
 static inline bool may_cover_pixels(const gr_picture *picture, gr_vec3 a, gr_vec3 b, gr_vec3 c) {
     gr_vec3 low = gr_min3(a, gr_min3(b, c));
     gr_vec3 high = gr_max3(a, gr_max3(b, c));
-    return (first_from(low.y, picture->height) < first_from(high.y, picture->height)) &
+    return (first_from(low.y, picture->height) < first_from(high.y, picture->height)) &&
            (first_from(low.x, picture->width) < first_from(high.x, picture->width));
 }
 

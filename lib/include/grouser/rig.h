@@ -66,7 +66,7 @@ typedef enum gr_pitch_source {
 
 typedef enum gr_track_kind { GR_TRACK_BELT, GR_TRACK_RIBBON, GR_TRACK_LINKS, GR_TRACK_SOLID } gr_track_kind;
 
-// What the rigger measured of its own result. Lengths are in metres. A run that the source lacks is not
+// How a rebuilt track compares with its source. Lengths are in metres. A run that the source lacks is not
 // compared with it, and neither is a separate link model: its distances are 0.
 typedef struct gr_track_quality {
     float to_source;    // 99% of the rebuilt surface lies within this of the source

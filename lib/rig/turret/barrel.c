@@ -236,6 +236,12 @@ static float is_aside(const candidate *c) {
     return root * breech < 0.0f ? 0.0f : gr_fade(gr_min(fabsf(root), fabsf(breech)), 0.12f, 0.4f);
 }
 
+static float is_twin(const candidate *c) {
+    bool twin = gr_has_twin_across(c->works, c->barrel.tube);
+    return twin ? points_ahead(c) * is_stout(c) * gr_fade(c->barrel.muzzle.y / c->works->size.y, 1.3f, 1.8f)
+                : 0.0f;
+}
+
 static const struct {
     float points;
     const char *name;
@@ -253,6 +259,7 @@ static const struct {
     {-3.0f, "it is named as part of an earth-mover", is_plant},
     {-1.5f, "the vehicle has an earth-mover's parts", is_on_plant},
     {2.0f, "it points ahead", points_ahead},
+    {1.5f, "it is one of a stout pair, high up", is_twin},
     {-1.5f, "it points astern", points_astern},
     {1.0f, "it reaches out past the nose", overhangs},
     {1.5f, "it is round", is_round},

@@ -193,6 +193,8 @@ static float spans_gun(const candidate *c) {
     return height > box.min.y && height < box.max.y ? is_armed(c) : 0.0f;
 }
 
+static float is_cut_deck(const candidate *c) { return is_welded(c) * (is_armed(c) - spans_gun(c)); }
+
 static float misses_gun(const candidate *c) {
     return c->shell.armed ? 0.0f : gr_fade(c->barrel->evidence.score, 0.0f, 3.0f);
 }
@@ -208,6 +210,9 @@ static float is_fitting(const candidate *c) {
     }
     return gr_fade((float)c->works->facts[c->shell.piece].seen / (float)most, 0.9f, 0.5f);
 }
+
+// Twin pods hang on something between them.
+static float is_one_of_a_pair(const candidate *c) { return gr_has_twin_across(c->works, c->shell.piece); }
 
 static float is_small(const candidate *c) {
     gr_vec3 size = gr_aabb_size(c->shell.bulk);
@@ -350,6 +355,8 @@ static const clue table[] = {
     {2.0f, "it has a round ring", has_ring},
     {1.5f, "it stands on a deck", stands_on_deck},
     {-1.0f, "it is one surface with the hull", is_welded},
+    {-2.5f, "it is cut from the hull, and the gun is above it", is_cut_deck},
+    {-4.0f, "it is one of a pair", is_one_of_a_pair},
     {-3.0f, "it hangs on something larger", is_fitting},
     {-4.0f, "it is small", is_small},
     {-4.0f, "it is flat", is_flat},

@@ -109,6 +109,9 @@ gr_bearing gr_find_bearing(const gr_upperworks *works, const bool *turns, const 
 float *gr_map_heights(const gr_upperworks *works, const bool *turns);
 float gr_height_at(const gr_upperworks *works, const float *heights, gr_vec3 point);
 
+// Whether a piece lies to one side, and another is its mirror image. Two halves that meet do not count.
+bool gr_has_twin_across(const gr_upperworks *works, uint32_t piece);
+
 // barrel.c
 
 typedef struct gr_barrel {

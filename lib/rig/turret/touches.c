@@ -328,3 +328,16 @@ float gr_height_at(const gr_upperworks *works, const float *heights, gr_vec3 poi
     int32_t cell = gr_voxel_at(&works->voxels, gr_v3(point.x, works->voxels.framing.box.min.y, point.z));
     return cell == GR_NONE ? 0.0f : heights[column_of(&works->voxels, cell)];
 }
+
+bool gr_has_twin_across(const gr_upperworks *works, uint32_t piece) {
+    gr_aabb own = works->view.boxes[piece];
+    gr_aabb image =
+        gr_aabb_between(gr_v3(-own.max.x, own.min.y, own.min.z), gr_v3(-own.min.x, own.max.y, own.max.z));
+    for (uint32_t i = 0; gr_max(own.min.x, -own.max.x) > 2.0f * works->cell && i < works->pieces.count; i++) {
+        gr_aabb box = works->view.boxes[i];
+        if (gr_distance(box.min, image.min) + gr_distance(box.max, image.max) < 4.0f * works->cell) {
+            return true;
+        }
+    }
+    return false;
+}
