@@ -486,7 +486,9 @@ Maps lie over a terrain as its heightmap does. One with a side of over 2048 pixe
 
 *map*, *channel*
 	An image that scales the density, in 16 steps, and which of it to read: grey (default),
-	red, green, blue, alpha, or rest, which is what red, green and blue leave.
+	red, green, blue, alpha, or rest, which is what red, green and blue leave. It is averaged over
+	wider cells if it has over 2048 pixels a side, or would take over 90 kB of the pack for each
+	square kilometre. A smaller terrain has 90 kB too.
 
 *slope*, *height*
 	The least and the most at which it grows: in degrees (default [0, 45]; one number is the
@@ -495,6 +497,7 @@ Maps lie over a terrain as its heightmap does. One with a side of over 2048 pixe
 *clearance*
 	Metres from a plant's middle, up to its height, that are free of colliders. The default is
 	0.35 of its width. What counts is static when the scene starts, or is a pool of mud or water.
+	Nothing grows under a roof that has walls all round but for doors, within 50 m.
 
 *size*, *tilt*
 	Its scale, as one number or the least and the most (default [0.8, 1.2]); and how far it

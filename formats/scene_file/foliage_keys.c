@@ -2,17 +2,17 @@
 #include <grouser/foliage.h>
 
 #include "base/random.h"
-#include "formats/image/image.h"
+#include "compile/texture/texture.h"
 #include "formats/scene_file/builder.h"
+#include "formats/scene_file/density_map.h"
 
-typedef enum channel { GREY, RED, GREEN, BLUE, ALPHA, REST } channel;
 static const char *const channel_names[] = {"grey", "red", "green", "blue", "alpha", "rest", NULL};
 
 typedef struct layer_fields {
     gr_foliage_layer layer;
     const gr_yaml *model;
     const char *map;
-    channel channel;
+    gr_density_channel channel;
     int32_t shadows;
 } layer_fields;
 
@@ -73,43 +73,32 @@ static const layer_fields default_fields = {.layer = {.slope = {0.0f, 45.0f * GR
                                                       .distance = -1.0f},
                                             .shadows = GR_NONE};
 
-// Grey is laid over black, so that what is painted on a clear layer counts as it looks.
-static int level_of(gr_rgba pixel, channel which) {
-    int sum = pixel.r + pixel.g + pixel.b;
-    const int levels[] = {sum * pixel.a / (3 * 255), pixel.r, pixel.g, pixel.b, pixel.a,
-                          GR_MAX(255 - sum, 0)};
-    return (levels[which] * GR_DENSITY_MAP_FULL + 127) / 255;
+// In square metres. A prefab may have no terrain yet.
+static float area_of(const gr_scene_builder *builder, const gr_scene_entity *entity) {
+    int32_t collider = entity->form_count ? entity->forms[0].collider : GR_NONE;
+    const gr_shape *shape = collider == GR_NONE ? NULL : &builder->draft->colliders.items[collider].shape;
+    if (!shape || shape->type != GR_SHAPE_HEIGHTFIELD) {
+        return 0.0f;
+    }
+    gr_vec3 size = gr_aabb_size(shape->heightfield->bounds);
+    return size.x * size.z;
 }
 
-// Few levels are enough for a chance, and pack into little.
-static void read_map(gr_reader *reader, const layer_fields *fields, gr_location from,
+static void read_map(gr_reader *reader, const layer_fields *fields, gr_location from, float area,
                      gr_foliage_layer *layer) {
     gr_arena *scratch = gr_arena_scratch(reader->arena);
     gr_image image;
     gr_error error;
-    gr_status status = gr_read_image(scratch, reader->files, fields->map, &image, &error);
-    if (status == GR_OK && GR_MAX(image.width, image.height) > GR_MAX_DENSITY_MAP_SIDE) {
-        image = gr_resize_image(scratch, image, GR_TEXTURE_DATA, GR_MIN(image.width, GR_MAX_DENSITY_MAP_SIDE),
-                                GR_MIN(image.height, GR_MAX_DENSITY_MAP_SIDE));
-    }
-    if (status == GR_OK) {
-        uint8_t *levels = gr_new(reader->arena, uint8_t, gr_pixel_count(image));
-        bool any = false;
-        for (size_t i = 0; i < gr_pixel_count(image); i++) {
-            levels[i] = (uint8_t)level_of(image.pixels[i], fields->channel);
-            any |= levels[i] > 0;
-        }
-        if (!any) {
-            gr_report_warning(
-                reader->diagnostics, from,
-                "this map's %s is 0 all over, so nothing grows; paint it, or choose another channel",
-                channel_names[fields->channel]);
-        }
-        layer->map = levels;
-        layer->map_columns = image.width;
-        layer->map_rows = image.height;
-    } else {
+    if (gr_read_image(scratch, reader->files, fields->map, &image, &error) != GR_OK) {
         gr_report_unread(reader, from, fields->map, &error);
+    } else if (!gr_set_density_map(reader->arena, image, fields->channel, area, layer)) {
+        gr_report_warning(
+            reader->diagnostics, from,
+            "this map's %s is 0 all over, so nothing grows; paint it, or choose another channel",
+            channel_names[fields->channel]);
+    } else if (fields->channel == GR_DENSITY_IN_ALPHA && !gr_image_has_alpha(image)) {
+        gr_report_warning(reader->diagnostics, from,
+                          "this map has no alpha, so plants grow all over; choose another channel");
     }
     gr_arena_destroy(scratch);
 }
@@ -124,7 +113,7 @@ static uint32_t seed_of(const char *model, uint32_t given, const gr_foliage_laye
     return seed;
 }
 
-static void read_layer(gr_reader *reader, const gr_yaml *node, gr_entity_effects *effects) {
+static void read_layer(gr_reader *reader, const gr_yaml *node, float area, gr_entity_effects *effects) {
     gr_scene_builder *builder = reader->context;
     layer_fields fields = default_fields;
     int32_t model = gr_read_keys(reader, node, layer_keys, "a layer of foliage", &fields)
@@ -139,7 +128,7 @@ static void read_layer(gr_reader *reader, const gr_yaml *node, gr_entity_effects
     gr_foliage_layer *layer = &effects->foliage[effects->foliage_count++];
     *layer = fields.layer;
     if (fields.map) {
-        read_map(reader, &fields, gr_yaml_find(node, "map")->location, layer);
+        read_map(reader, &fields, gr_yaml_find(node, "map")->location, area, layer);
     } else if (gr_yaml_find(node, "channel")) {
         gr_report_error(reader->diagnostics, gr_yaml_find(node, "channel")->location,
                         "channel is of a density map; add map");
@@ -168,6 +157,7 @@ void gr_read_foliage(gr_reader *reader, const gr_yaml *node, gr_scene_entity *en
     gr_entity_effects *effects = gr_effects_of_entity(reader, entity);
     effects->foliage = gr_new(reader->arena, gr_foliage_layer, count);
     for (uint32_t i = 0; i < count; i++) {
-        read_layer(reader, node->kind == GR_YAML_LIST ? node->items[i] : node, effects);
+        read_layer(reader, node->kind == GR_YAML_LIST ? node->items[i] : node, area_of(builder, entity),
+                   effects);
     }
 }

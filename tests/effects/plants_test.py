@@ -4,7 +4,7 @@ import json
 import numpy
 
 import pack_reader
-from garden import plant_garden
+from garden import plant_garden, save
 from harness import Case, main
 
 MODELS = "models: {tuft: {source: tuft.obj, plant: true}}\n"
@@ -109,6 +109,27 @@ class Layers(Garden):
             (land("blend: ground.png, textures: [a, b, c, d, e]"), "limit of 4"),
         ]:
             self.assertIn(message, self.refused("info", self.write("scene.yaml", scene)))
+
+    def test_a_fine_and_grainy_map_keeps_its_picture_in_under_100_kb(self):
+        painted = numpy.zeros((1024, 1024))
+        painted[:700, 300:] = 0.6
+        save(self.folder / "fine.png", painted * numpy.random.default_rng(1).uniform(0.5, 1.5, painted.shape))
+        packs = []
+        for rest in "", "foliage: {model: tuft, density: 4, map: fine.png}":
+            scene = self.write("scene.yaml", land(rest=rest).replace("90", "1000"))
+            self.grouser("build", scene, "-o", "land.gpack")
+            packs.append((self.folder / "land.gpack").read_bytes())
+        self.assertLess(len(packs[1]) - len(packs[0]), 100e3)
+        layer = pack_reader.read_pack(packs[1])["scenes"][0]["entities"][0]["effects"]["foliage"][0]
+        kept = numpy.array(list(layer["map"])).reshape(layer["rows"], layer["columns"]) / 15
+        self.assertGreater(len(kept), 400)
+        self.assertAlmostEqual(kept.mean(), painted.mean(), delta=0.005)
+        self.assertAlmostEqual((kept[0] > 0).mean(), 724 / 1024, delta=0.003)
+        self.assertAlmostEqual((kept[:, -1] > 0).mean(), 700 / 1024, delta=0.003)
+
+    def test_a_missing_alpha_is_a_warning(self):
+        scene = land(rest="foliage: {model: tuft, density: 1, map: ground.png, channel: alpha}")
+        self.assertIn("has no alpha", self.grouser("info", self.write("scene.yaml", scene)).stderr)
 
     def test_an_empty_map_is_a_warning(self):
         scene = land(rest="foliage: {model: tuft, density: 1, map: ground.png, channel: blue}")
