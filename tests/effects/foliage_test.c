@@ -21,11 +21,16 @@ typedef struct plants {
 // the file.
 static const gr_assets *meadow(gr_arena *arena, double height, const char *layer, const char *rest) {
     const char *post = "v -1 -1 0\nv 1 -1 0\nv 1 1 0\nv -1 1 0\nf 1 2 3 4\n";
-    write_file_in(arena, write_meadow(arena, "foliage-test", 129), "post.obj", post, strlen(post));
+    const char *hut =
+        "v -4 -1 -4\nv 4 -1 -4\nv 4 -1 4\nv -4 -1 4\nv 0 6 0\nf 1 5 2\nf 2 5 3\nf 3 5 4\nf 4 5 1\n";
+    const char *folder = write_meadow(arena, "foliage-test", 129);
+    write_file_in(arena, folder, "post.obj", post, strlen(post));
+    write_file_in(arena, folder, "hut.obj", hut, strlen(hut));
     return compile_scene(arena, gr_arena_format(arena,
                                                 "models:\n"
                                                 "  tuft: {source: '" FOLDER "tuft.obj', plant: true}\n"
                                                 "  post: '" FOLDER "post.obj'\n"
+                                                "  hut: '" FOLDER "hut.obj'\n"
                                                 "  tank: {source: '%s/tank.obj', vehicle: auto}\n"
                                                 "entities:\n"
                                                 "- name: land\n"
@@ -146,6 +151,25 @@ static void plants_keep_clear_of_what_was_static_at_the_start(void **state) {
     assert_near(within(all, 0, -10, 4, 4).count, 9 * 64, 30);
     assert_near(within(all, 10, 10, 4, 4).count, 9 * 64, 30);
     assert_near(within(all, -10, -15, 4, 4).count, 9 * 64, 30);
+}
+
+static void nothing_grows_indoors(void **state) {
+    const char *things = "- {model: hut, position: [15, 0, 0], rotation: [0, 90, 0], scale: [-1, 1, 2]}\n"
+                         "- {box: [9, 0.2, 9], position: [-15, 3, 0]}\n"
+                         "- {box: [0.2, 6, 9], position: [-19, 0, 0]}\n"
+                         "- {box: [0.2, 6, 9], position: [-11, 0, 0]}\n"
+                         "- {box: [9, 6, 0.2], position: [-15, 0, 4]}\n"
+                         "- {box: [7, 6, 0.2], position: [-16, 0, -4]}\n"
+                         "- {box: [30, 0.2, 4], position: [0, 3, 20]}\n" // a bridge
+                         "- {box: [1, 6, 4], position: [-8, 0, 20]}\n"
+                         "- {box: [1, 6, 4], position: [8, 0, 20]}\n";
+    gr_world *world =
+        start(*state, meadow(*state, FLAT, "density: 9, thin_from: 40", things), GR_QUALITY_HIGH);
+    plants all = see(*state, world, 0, 0);
+    assert_int_equal(within(all, 15, 0, 6.5f, 3.2f).count, 0);
+    assert_int_equal(within(all, -15, 0, 4, 4).count, 0);
+    assert_near(within(all, 15, 7, 4, 2).count, 9 * 32, 25);
+    assert_near(within(all, 0, 20, 4, 2).count, 9 * 32, 25);
 }
 
 // The number holds on every machine: it changes only if plants move in every level that has been made.
@@ -313,6 +337,7 @@ int main(void) {
         arena_test(plants_have_their_density_and_stand_on_the_ground),
         arena_test(the_map_the_slope_and_the_height_choose_where),
         arena_test(plants_keep_clear_of_what_was_static_at_the_start),
+        arena_test(nothing_grows_indoors),
         arena_test(plants_depend_on_neither_the_way_there_nor_the_machine),
         arena_test(plants_thin_out_and_none_pops),
         arena_test(a_lower_quality_or_a_narrower_view_gets_a_part_of_the_same),

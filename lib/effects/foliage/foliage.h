@@ -26,6 +26,9 @@ bool gr_list_obstacles(const gr_allocator *allocator, const gr_assets *assets, c
 void gr_release_obstacles(const gr_allocator *allocator, gr_obstacles *obstacles);
 bool gr_is_obstructed(const gr_obstacles *obstacles, gr_obb room);
 
+// Under a roof and between walls, of one collider or of several. Trees are neither.
+bool gr_is_indoors(const gr_obstacles *obstacles, gr_vec3 point);
+
 // Where one of a scene's entities starts.
 gr_transform gr_starting_place(const gr_scene *scene, const gr_scene_entity *entity);
 

@@ -5,10 +5,15 @@
 #include "asset/shapes.h"
 #include "collision/queries/queries.h"
 
+// Indoors there is a roof within so many metres, and a wall in all but a few of eight ways, which are doors.
+static const float ROOM_REACH = 50.0f;
+enum { MOST_OPEN_WAYS = 2 };
+
 typedef struct gr_obstacle {
     const gr_shape *shape;
     gr_transform place;
     gr_vec3 scale;
+    bool is_plant;
 } obstacle;
 
 gr_transform gr_starting_place(const gr_scene *scene, const gr_scene_entity *entity) {
@@ -48,6 +53,7 @@ static obstacle obstacle_of(const gr_assets *assets, const gr_scene *scene, cons
         found.shape =
             gr_takes_static_collider(model, GR_STATIC) ? &model->static_collider : &model->collider.shape;
         found.scale = entity->scale;
+        found.is_plant = model->flex > 0.0f;
     }
     bool solid =
         found.shape && found.shape->type != GR_SHAPE_NONE && found.shape->type != GR_SHAPE_HEIGHTFIELD;
@@ -109,4 +115,38 @@ bool gr_is_obstructed(const gr_obstacles *obstacles, gr_obb room) {
                                     gr_aabb_around(gr_splat(0.0f), room.half_extents));
     return obstacles->list.count &&
            !gr_dynamic_tree_overlap(&obstacles->tree, box, leaves_room, &(search){obstacles, room});
+}
+
+typedef struct sightline {
+    const gr_obstacles *obstacles;
+    gr_vec3 from, to;
+} sightline;
+
+static bool lets_by(void *context, uint32_t item) {
+    const sightline *line = context;
+    const obstacle *other = &line->obstacles->list.items[item];
+    gr_vec3 from = gr_unscale(gr_untransform_point(other->place, line->from), other->scale);
+    gr_vec3 to = gr_unscale(gr_untransform_point(other->place, line->to), other->scale);
+    gr_transform origin = gr_transform_identity();
+    gr_shape_ray ray = {from, gr_sub(to, from), .max_fraction = 1.0f, .any = true};
+    return other->is_plant || !gr_shape_cast_ray(other->shape, &origin, &ray, &(gr_shape_hit){0});
+}
+
+static bool meets_building(const gr_obstacles *obstacles, gr_vec3 from, gr_vec3 direction) {
+    sightline line = {obstacles, from, gr_add_scaled(from, direction, ROOM_REACH)};
+    return !gr_dynamic_tree_overlap(&obstacles->tree,
+                                    gr_aabb_add(gr_aabb_add(gr_aabb_empty(), from), line.to), lets_by, &line);
+}
+
+bool gr_is_indoors(const gr_obstacles *obstacles, gr_vec3 point) {
+    static const gr_vec3 ways[] = {{1, 0, 0},       {-1, 0, 0},        {0, 0, 1},        {0, 0, -1},
+                                   {0.7f, 0, 0.7f}, {-0.7f, 0, -0.7f}, {-0.7f, 0, 0.7f}, {0.7f, 0, -0.7f}};
+    if (!obstacles->list.count || !meets_building(obstacles, point, gr_v3(0.0f, 1.0f, 0.0f))) {
+        return false;
+    }
+    uint32_t open = 0;
+    for (size_t i = 0; i < GR_COUNT(ways) && open <= MOST_OPEN_WAYS; i++) {
+        open += !meets_building(obstacles, point, ways[i]);
+    }
+    return open <= MOST_OPEN_WAYS;
 }

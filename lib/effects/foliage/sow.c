@@ -13,6 +13,9 @@ static const float JITTER = 0.4f;
 // Shades come in patches, of so many times the gap between plants.
 static const float PATCH_GAPS = 9.0f;
 
+// Metres above the ground at which walls are looked for.
+static const float BELOW_WINDOWS = 0.5f;
+
 typedef struct ground {
     float height;
     gr_vec3 normal;
@@ -90,7 +93,9 @@ static bool has_room(const gr_plot *plot, const gr_obstacles *obstacles, const g
     float half_width = gr_max(plot->layer->clearance, least);
     float half_height = gr_max(0.5f * plant->size * plot->model->aabb.max.y, least);
     gr_vec3 middle = gr_add(plant->position, gr_v3(0.0f, half_height + least, 0.0f));
-    return !gr_is_obstructed(obstacles, (gr_obb){gr_transform_point(plot->start, middle),
+    gr_vec3 low = gr_add(plant->position, gr_v3(0.0f, gr_min(half_height, BELOW_WINDOWS), 0.0f));
+    return !gr_is_indoors(obstacles, gr_transform_point(plot->start, low)) &&
+           !gr_is_obstructed(obstacles, (gr_obb){gr_transform_point(plot->start, middle),
                                                  {half_width, half_height, half_width},
                                                  plot->start.rotation});
 }
