@@ -11,6 +11,9 @@ extern const char gr_track_link_glsl[], gr_mesh_vert[], gr_material_glsl[], gr_s
 enum { FIRST_PLANT_LOCATION = 11, PLANT_LOCATIONS = 3 };
 _Static_assert(sizeof(gr_plant) == PLANT_LOCATIONS * sizeof(gr_vec4), "an instance is whole vectors");
 
+// A plant of so many metres shades itself, and leaves its leaves this share of the sun.
+static const float LEAST_CROWN = 1.2f, SUN_IN_CROWN = 0.6f;
+
 static gr_status make_once(const gr_pass *pass, const char *const *vertex, const char *const *fragment,
                            GLuint *program) {
     GLuint made = *program;
@@ -105,10 +108,13 @@ void gr_set_plants(const gr_pass *pass, GLuint program, const gr_draw *draw) {
     gr_set_vec3(program, "u_offset", draw->offset);
     gr_set_vec3(program, "u_figure_center", gr_aabb_center(draw->figure));
     gr_set_vec3(program, "u_figure_size", gr_max3(gr_aabb_size(draw->figure), gr_splat(1e-3f)));
-    // The cards of a billboard, which alone of leaves are one-sided, would cut each other with straight
-    // shadows.
-    gr_set_float(program, "u_shadow_skip",
-                 draw->material.double_sided ? 0.0f : 0.75f * gr_aabb_size(draw->figure).x);
+    // A billboard, which alone of leaves is one-sided, has its own shade painted on, and its cards would cut
+    // each other with straight shadows.
+    gr_vec3 size = gr_aabb_size(draw->figure);
+    bool is_billboard = !draw->material.double_sided;
+    gr_set_int(program, "u_is_billboard", is_billboard);
+    gr_set_float(program, "u_shadow_skip", is_billboard ? 0.75f * size.x : 0.0f);
+    gr_set_float(program, "u_usual_sun", is_billboard || size.y < LEAST_CROWN ? 1.0f : SUN_IN_CROWN);
     gr_set_float(program, "u_clock", gr_plant_clock(pass->world));
     glBindBuffer(GL_ARRAY_BUFFER, pass->renderer->plant_buffer);
     glBufferData(GL_ARRAY_BUFFER, (GLsizeiptr)(draw->plant_count * sizeof(gr_plant)), draw->plants,

@@ -62,6 +62,19 @@ class Landscape(Case):
             self.assertGreater(shared, 0.7, camera)
             self.assertNear(far[green(far)].mean(axis=0), near[green(near)].mean(axis=0), 16)
 
+    def test_the_billboard_is_as_bright_as_its_tree_with_no_shadows(self):
+        near, far = (self.picture(TREE % (0, ALONE), "--camera", "side", "--lod", lod) for lod in (0, 1))
+        self.assertAlmostEqual(far[green(far)].mean() / near[green(near)].mean(), 1, delta=0.07)
+
+    def test_the_billboard_of_a_leaning_tree_has_one_trunk_from_any_side(self):
+        corners = "".join(f"v {x + y / 2} {y} {z}\n" for y in (0, 8) for x, z in ((-.2, -.1), (.2, -.1), (0, .2)))
+        self.write("pole.obj", corners + "f 1 4 5 2\nf 2 5 6 3\nf 3 6 4 1\n")
+        for turn in 0, 20, 75, 130, 220:
+            scene = TREE % (0, f"children: [{{model: tree, color: [0, 1, 0], rotation: [0, {turn}, 0]}}]")
+            scene = scene.replace("tree.obj", "pole.obj").replace("flex: 3", "billboard: 9")
+            row = green(self.picture(scene, "--camera", "side"))[35]
+            self.assertEqual((row[1:] & ~row[:-1]).sum(), 1, turn)
+
     def test_a_tree_and_its_shadow_lean_with_the_wind_and_its_foot_stays(self):
         for keys in ALONE, "foliage: {model: tree, density: 0.03, map: spot.png, distance: 900}":
             save(self.folder / "spot.png", numpy.pad(numpy.ones((2, 2)), 4))

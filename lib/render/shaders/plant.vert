@@ -28,6 +28,25 @@ vec3 turned(vec3 v) {
 #ifdef LEAVES
 // A card that is seen edge-on may miss the middle of a pixel, where these would be wild.
 centroid out vec3 v_light, v_sunlight, v_leaf;
+flat out vec2 v_shown; // of a pixel's dither, from 0 to 1, the range in which this card is drawn
+
+uniform bool u_is_billboard;
+
+// Crossed cards would show a leaning trunk or a lone bough three times. So only the card that faces the eye is
+// drawn, and it dissolves into the next, whose normal is 60 degrees away.
+vec2 shown_range(vec3 foot) {
+    vec3 away = u_eye - foot;
+    away += 2.0 * cross(a_rotation.xyz, cross(a_rotation.xyz, away) - a_rotation.w * away);
+    vec3 to_eye = normalize(inverse(u_axes) * (away - a_place.w * u_figure_center));
+    if (a_normal.y > 0.5) {
+        return vec2(0.0, smoothstep(0.55, 0.7, to_eye.y));
+    }
+    vec2 level = normalize(to_eye.xz + vec2(1e-6, 0.0));
+    float sine = level.x * a_normal.z - level.y * a_normal.x;
+    float share = dot(level, a_normal.xz) > 0.0 ? 1.0 - smoothstep(radians(26.0), radians(34.0), asin(min(abs(sine), 1.0))) : 0.0;
+    share *= 1.0 - smoothstep(0.85, 0.95, to_eye.y);
+    return sine > 0.0 ? vec2(0.0, share) : vec2(1.0 - share, 1.0);
+}
 
 // Leaves are lit as the round mass that they make together, which light enters from above and shines through.
 // Their own normals would show each card, and would not match the billboard's.
@@ -63,5 +82,7 @@ void main() {
     gl_Position = u_view * vec4(v_position, 1.0);
 #ifdef LEAVES
     light_leaves();
+    v_shown = u_is_billboard ? shown_range(foot) : vec2(0.0, 1.0);
+    gl_Position = v_shown.x < v_shown.y ? gl_Position : vec4(2.0, 2.0, 2.0, 1.0);
 #endif
 }
