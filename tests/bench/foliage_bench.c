@@ -1,6 +1,7 @@
 // foliage_bench
 // What grass costs in a pack, in a build and in a frame: on a square kilometre with 500 crates, on ten times
 // that, and at ten times the density. Maps have a pixel for every 2 m. Times are of the CPU.
+// The three fields take turns frame by frame, so that whatever else the machine does weighs on each alike.
 #include <grouser/foliage.h>
 
 #include "tests/support/compiled_scene.h"
@@ -17,7 +18,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { FRAMES = 600, BUILDS = 3, CRATES_A_KM2 = 500 };
+enum { FIELDS = 3, FRAMES = 600, BUILDS = 3, CRATES_A_KM2 = 500 };
 
 typedef struct field {
     const char *name;
@@ -96,44 +97,56 @@ static cost build(gr_arena *arena, const char *folder, const char *text) {
     return least;
 }
 
-// The viewer runs at 20 m/s, 2 m above the ground, and sees all round.
-static void run_through(const gr_assets *assets, cost *c) {
+static gr_world *start(const gr_assets *assets) {
     gr_world *world = NULL;
     gr_error error;
     require(gr_world_create(NULL, &world, &error) == GR_OK &&
                 gr_effects_attach(world, NULL, &error) == GR_OK &&
                 gr_world_start(world, assets, assets->scenes, &error) == GR_OK,
             error.message);
-    for (int frame = 0; frame <= FRAMES; frame++) {
-        gr_vec3 above = gr_v3((float)frame / 3.0f, 19.9f, 0.0f);
-        gr_entity_hit ground = {.point = above};
-        require(gr_world_step(world, 1.0f / 60, &error) == GR_OK, error.message);
-        gr_world_cast_ray(world, above, gr_v3(above.x, -1.0f, 0.0f), gr_no_entity(), &ground);
-        gr_foliage_view view = {.viewer = gr_add(ground.point, gr_v3(0, 2, 0))};
-        const gr_plant_batch *batches = NULL;
-        uint32_t count = 0;
-        double before = now();
-        require(gr_world_foliage(world, &view, &batches, &count, &error) == GR_OK, error.message);
-        double spent = now() - before;
-        c->first_frame += frame ? 0.0 : spent;
-        c->frame += frame ? spent / FRAMES : 0.0;
-        c->plants += frame && count ? (double)batches->count / FRAMES : 0.0;
-    }
-    gr_world_destroy(world);
+    return world;
 }
 
-static cost measure(field f) {
+// The viewer runs at 20 m/s, 2 m above the ground, and sees all round.
+static void time_frame(gr_world *world, int frame, cost *c) {
+    gr_error error;
+    gr_vec3 above = gr_v3((float)frame / 3.0f, 19.9f, 0.0f);
+    gr_entity_hit ground = {.point = above};
+    require(gr_world_step(world, 1.0f / 60, &error) == GR_OK, error.message);
+    gr_world_cast_ray(world, above, gr_v3(above.x, -1.0f, 0.0f), gr_no_entity(), &ground);
+    gr_foliage_view view = {.viewer = gr_add(ground.point, gr_v3(0, 2, 0))};
+    const gr_plant_batch *batches = NULL;
+    uint32_t count = 0;
+    double before = now();
+    require(gr_world_foliage(world, &view, &batches, &count, &error) == GR_OK, error.message);
+    double spent = now() - before;
+    c->first_frame += frame ? 0.0 : spent;
+    c->frame += frame ? spent / FRAMES : 0.0;
+    c->plants += frame && count ? (double)batches->count / FRAMES : 0.0;
+}
+
+static void measure(const field *fields, cost *costs) {
     gr_arena *arena = gr_arena_create(NULL);
-    const char *folder = write_meadow(arena, "foliage-bench", 1 + (uint32_t)(500.0 * sqrt(f.km2)));
-    cost bare = build(arena, folder, describe(arena, folder, f, false));
-    cost c = build(arena, folder, describe(arena, folder, f, true));
-    c.bytes -= bare.bytes;
-    c.build -= bare.build;
-    run_through(compile_scene(arena, describe(arena, folder, f, true)), &c);
-    printf("%-16s %9.1f %9.0f %9.0f %9.2f %9.3f %9.1f\n", f.name, c.bytes / 1e3, c.build * 1e3, c.plants,
-           c.first_frame * 1e3, c.frame * 1e3, c.frame / c.plants * 1e9);
+    gr_world *worlds[FIELDS];
+    for (int i = 0; i < FIELDS; i++) {
+        field f = fields[i];
+        const char *folder = write_meadow(arena, "foliage-bench", 1 + (uint32_t)(500.0 * sqrt(f.km2)));
+        cost bare = build(arena, folder, describe(arena, folder, f, false));
+        costs[i] = build(arena, folder, describe(arena, folder, f, true));
+        costs[i].bytes -= bare.bytes;
+        costs[i].build -= bare.build;
+        worlds[i] = start(compile_scene(arena, describe(arena, folder, f, true)));
+    }
+    for (int turn = 0; turn < FIELDS * (FRAMES + 1); turn++) {
+        time_frame(worlds[turn % FIELDS], turn / FIELDS, &costs[turn % FIELDS]);
+    }
+    for (int i = 0; i < FIELDS; i++) {
+        cost c = costs[i];
+        printf("%-16s %9.1f %9.0f %9.0f %9.2f %9.3f %9.1f\n", fields[i].name, c.bytes / 1e3, c.build * 1e3,
+               c.plants, c.first_frame * 1e3, c.frame * 1e3, c.frame / c.plants * 1e9);
+        gr_world_destroy(worlds[i]);
+    }
     gr_arena_destroy(arena);
-    return c;
 }
 
 static bool meets(const char *what, double value, double most) {
@@ -144,15 +157,18 @@ static bool meets(const char *what, double value, double most) {
 int main(void) {
     printf("%-16s %9s %9s %9s %9s %9s %9s\n", "", "adds kB", "adds ms", "plants", "first ms", "frame ms",
            "ns each");
-    cost one = measure((field){"1 km^2, 4 a m^2", 1, 4});
-    cost wide = measure((field){"10 km^2", 10, 4});
-    cost dense = measure((field){"40 a m^2", 1, 40});
+    const field fields[FIELDS] = {{"1 km^2, 4 a m^2", 1, 4}, {"10 km^2", 10, 4}, {"40 a m^2", 1, 40}};
+    cost costs[FIELDS];
+    measure(fields, costs);
+    cost one = costs[0];
+    cost wide = costs[1];
+    cost dense = costs[2];
     bool ok = meets("kB that a square kilometre adds", one.bytes / 1e3, 100);
     ok &= meets("size at ten times the area", wide.bytes / one.bytes, 10);
-    ok &= meets("build at ten times the area", wide.build / one.build, 12);
+    ok &= meets("build at ten times the area", wide.build / one.build, 10);
     ok &= meets("a plant's frame at ten times the area", wide.frame / wide.plants / (one.frame / one.plants),
-                1.2);
+                1.1);
     ok &= meets("size at ten times the density", dense.bytes / one.bytes, 1.01);
-    ok &= meets("frame at ten times the density", dense.frame / one.frame, 12);
+    ok &= meets("frame at ten times the density", dense.frame / one.frame, 10);
     return !ok;
 }
