@@ -6,7 +6,7 @@
 #include "formats/scene_file/scene_file.h"
 #include "tests/fuzz/yaml_input.h"
 
-#include <grouser/effects.h>
+#include <grouser/foliage.h>
 
 enum { STEPS = 4, MAX_ENTITIES = 300 };
 
@@ -39,6 +39,10 @@ static void run_scenes(const gr_assets *assets) {
         for (int step = 0; status == GR_OK && step < STEPS; step++) {
             status = gr_world_step(world, 1.0f / 60.0f, NULL);
         }
+        if (status == GR_OK) {
+            gr_world_foliage(world, &(gr_foliage_view){0}, &(const gr_plant_batch *){NULL}, &(uint32_t){0},
+                             NULL);
+        }
         gr_world_destroy(world);
     }
 }
@@ -59,9 +63,11 @@ static void link_and_run(gr_reader *reader, gr_scene_file *file) {
         gr_pack *pack;
         gr_assets assets;
         gr_error error;
+        gr_pack_def def = gr_default_pack_def();
+        def.effects = gr_effects_records();
         bool loads = gr_link_pack(arena, &(gr_pack_contents){linked, scenes, count, file->scenes.count, true},
                                   &bytes, &error) == GR_OK &&
-                     gr_open_pack_in(arena, bytes, &pack, &error) == GR_OK &&
+                     gr_open_pack_as(arena, bytes, def, &pack, &error) == GR_OK &&
                      gr_pack_load(pack, GR_LOAD_ALL, &assets, &error) == GR_OK;
         fuzz_require_that(loads, error.message);
         run_scenes(&assets);

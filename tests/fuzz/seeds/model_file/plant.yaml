@@ -1,0 +1,3 @@
+source: crate.obj
+plant: {flex: 2, billboard: none}
+lods: auto
