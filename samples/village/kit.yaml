@@ -10,7 +10,7 @@ models:
   fence: {source: fence.obj, collider: box}
   crate: {source: crate.obj, collider: box}
   barrel: {source: barrel.obj, collider: hull}
-  oak: {source: oak.obj, plant: true}
+  oak: {source: oak.obj, plant: {flex: 2.5}}
   poplar: {source: poplar.obj, plant: true}
   bush: {source: bush.obj, plant: true, collider: none}
   grass: {source: grass.obj, plant: true, collider: none}
