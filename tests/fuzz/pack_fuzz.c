@@ -123,7 +123,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
 
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned int seed) {
     static gr_arena *arena;
-    static gr_bytes samples[6];
+    static gr_bytes samples[7];
     if (!arena) {
         arena = gr_arena_create(NULL);
         samples[0] = without_zstd(arena, sample_pack(arena, false));
@@ -132,9 +132,11 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsi
         samples[3] = without_zstd(arena, golden_pack(arena, "camp"));
         samples[4] = without_zstd(arena, golden_pack(arena, "arms"));
         samples[5] = without_zstd(arena, golden_pack(arena, "blaze"));
+        samples[6] = without_zstd(arena, golden_pack(arena, "grove"));
         // Unless the sample runs, its mutants would test only the reader.
         fuzz_require(try_pack(samples[0].data, samples[0].size) &&
-                     try_pack(samples[4].data, samples[4].size));
+                     try_pack(samples[4].data, samples[4].size) &&
+                     try_pack(samples[6].data, samples[6].size));
     }
     return fuzz_mutate_in_place(data, size, max_size, seed, samples[seed % GR_COUNT(samples)]);
 }

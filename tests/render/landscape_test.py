@@ -67,7 +67,8 @@ class Landscape(Case):
         self.assertAlmostEqual(far[green(far)].mean() / near[green(near)].mean(), 1, delta=0.07)
 
     def test_the_billboard_of_a_leaning_tree_has_one_trunk_from_any_side(self):
-        corners = "".join(f"v {x + y / 2} {y} {z}\n" for y in (0, 8) for x, z in ((-.2, -.1), (.2, -.1), (0, .2)))
+        section = (-0.2, -0.1), (0.2, -0.1), (0, 0.2)
+        corners = "".join(f"v {x + y / 2} {y} {z}\n" for y in (0, 8) for x, z in section)
         self.write("pole.obj", corners + "f 1 4 5 2\nf 2 5 6 3\nf 3 6 4 1\n")
         for turn in 0, 20, 75, 130, 220:
             scene = TREE % (0, f"children: [{{model: tree, color: [0, 1, 0], rotation: [0, {turn}, 0]}}]")
