@@ -693,16 +693,19 @@ Occlusion
   corner       f32[2]         the least X and Z of its cells
   columns      u32            of cells 16 m wide; at most 250,000 in all
   rows         u32
-  ground       i32            the entity that an eye must be above
+  ground       i32            the entity that an eye must be above, or -1
+  sheet        i32            its occluder, if it is an open mesh; or -1
   use_count    u32
   crest_count  u32
   prism_count  u32
+  hole_count   u32
   occluder_count u32
   span_count   u32
   cells        rows*columns*u32[2]+u16[2]
   uses         use_count*u32
   crests       crest_count*u16[2]+f32[2]
-  prisms       prism_count*f32[10]+u32
+  prisms       prism_count*f32[10]+u32[3]
+  holes        hole_count*f32[8]
   occluders    occluder_count*u32+f32[12]+u32[3]
   spans        span_count*u8[2]
 ```
@@ -716,13 +719,15 @@ sectors is stopped if it is below that height at that distance. The 512 sectors 
 
 A _prism_ is an upright box within a solid: its centre, its unit axis, half its size along and
 across that, its bottom and its top; the distance within which no ray passes under it; the
-height that a more distant eye must be above; and the index of its occluder.
+height that a more distant eye must be above; the index of its occluder; and its first hole and
+the count of those, at most 64. A _hole_ is a box, given as a prism's is. The prism does not stop a
+ray that has passed through it. Crests and that distance hold only for an eye over the ground.
 
 An _occluder_ is an entity, which must be where the scene starts it; its bounds; and a grid that
 holds its solids: a corner, two vectors whose dot products with an offset from that corner
 are a column and a row, the counts of those (at most 255), and the first span. A _span_ is the
 lowest and highest solid of a square, in 255ths of the bounds, or is inverted if there is
-none. Nothing is hidden from an eye in a span.
+none. It hides nothing from an eye in a span.
 
 # TEXTURES
 

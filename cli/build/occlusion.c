@@ -12,7 +12,7 @@ typedef struct array {
     size_t size;
 } array;
 
-enum { ARRAYS = 6 };
+enum { ARRAYS = 7 };
 
 static void list_arrays(gr_occlusion *o, array arrays[ARRAYS]) {
     arrays[0] = (array){(void *)&o->cells, sizeof *o->cells * o->columns * o->rows};
@@ -21,6 +21,7 @@ static void list_arrays(gr_occlusion *o, array arrays[ARRAYS]) {
     arrays[3] = (array){(void *)&o->prisms, sizeof *o->prisms * o->prism_count};
     arrays[4] = (array){(void *)&o->occluders, sizeof *o->occluders * o->occluder_count};
     arrays[5] = (array){(void *)&o->spans, sizeof *o->spans * o->span_count};
+    arrays[6] = (array){(void *)&o->holes, sizeof *o->holes * o->hole_count};
 }
 
 // An entry is the struct up to its pointers, its arrays, and the digest of all that.

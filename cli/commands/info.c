@@ -199,7 +199,7 @@ static void print_scene(cli *context, const gr_assets *assets, const gr_scene *s
     const gr_occlusion *occlusion = scene->effects ? scene->effects->occlusion : NULL;
     if (occlusion) {
         printf("  occlusion  %s%s, %s over %.0f x %.0f m\n",
-               counted(context, occlusion->occluder_count, "occluder"),
+               counted(context, occlusion->occluder_count - (occlusion->sheet != GR_NONE), "occluder"),
                occlusion->ground == GR_NONE ? "" : " and the ground",
                counted(context, (uint64_t)occlusion->columns * occlusion->rows, "cell"),
                (double)((float)occlusion->columns * GR_OCCLUSION_CELL),

@@ -36,6 +36,8 @@ static void add_models(gr_arena *arena, gr_text *scene) {
         {{block(arena, -6, 6, -1, 2, 0), "usemtl glass\n", block(arena, -6, 6, 2, 6, 0)},
          "materials: {glass: {alpha: blend}}"},
         {{block(arena, -6, 6, -1, 4, 0), box_obj(arena, gr_v3(2, -1, 0), gr_v3(6, 7, 11), 0)}, ""},
+        {{holed_block_obj(arena)}, ""},
+        {{hills_obj(arena, 240, 2.5f)}, ""}, // for the ground
     };
     gr_text_add(scene, "models:\n");
     for (size_t i = 0; i < GR_COUNT(models); i++) {
@@ -63,7 +65,7 @@ static gr_world *make_jumble(gr_arena *arena, const char *ground, float relief) 
         gr_text_format(
             &scene,
             "  - {name: e%d, %s, position: [%g, %g, %g], rotation: [%g, %g, %g], scale: [%g, 1, 1]}\n", i,
-            i % 11 < 10 ? gr_arena_format(arena, "model: m%d", i % 11) : "box: [14, 8, 0.2]", (double)at.x,
+            i % 12 < 11 ? gr_arena_format(arena, "model: m%d", i % 12) : "box: [14, 8, 0.2]", (double)at.x,
             (double)at.y, (double)at.z, (double)turn.x, (double)turn.y, (double)turn.z, i % 5 ? 1.0 : -1.3);
     }
     const gr_assets *assets = compile_scene_with(arena, scene.data, GR_LOAD_ALL);
@@ -181,12 +183,19 @@ static void on_steep_hills(void **state) {
     check_rays(*state, make_jumble(*state, ground, 4), 80, 7);
 }
 
+static void on_an_open_mesh(void **state) {
+    const char *ground = "model: m11, scale: [-1, 16, 0.9], position: [3, -8, 0], rotation: [2, 30, 0]";
+    gr_world *world = make_jumble(*state, ground, 4);
+    assert_true(gr_world_scene(world)->effects->occlusion->crest_count > 0);
+    check_rays(*state, world, 80, 7);
+}
+
 static void where_occluders_have_changed(void **state) {
     gr_world *world = make_jumble(*state, "box: [200, 2, 200], position: [0, -1, 0]", 0);
     assert_ok(gr_entity_destroy(world, gr_world_find(world, "e0"), NULL));
-    assert_ok(gr_entity_move(world, gr_world_find(world, "e11"),
+    assert_ok(gr_entity_move(world, gr_world_find(world, "e12"),
                              gr_transform_at(gr_v3(0, 2, 0), gr_quat_identity()), NULL));
-    assert_ok(gr_entity_set_size(world, gr_world_find(world, "e22"), 0.5f, NULL));
+    assert_ok(gr_entity_set_size(world, gr_world_find(world, "e24"), 0.5f, NULL));
     assert_ok(gr_entity_destroy(world, gr_world_find(world, "e9"), NULL));
     assert_ok(gr_world_spawn(world, &(gr_spawn_def){.what = "m6", .transform = gr_transform_identity()}, NULL,
                              NULL));
@@ -195,6 +204,6 @@ static void where_occluders_have_changed(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {arena_test(on_a_slab), arena_test(with_no_ground),
-                                       arena_test(on_steep_hills), arena_test(where_occluders_have_changed)};
+                                       arena_test(on_steep_hills), arena_test(on_an_open_mesh), arena_test(where_occluders_have_changed)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -104,6 +104,33 @@ static void only_what_is_opaque_and_closed_hides(void **state) {
     }
 }
 
+static void a_wall_hides_what_is_not_behind_its_holes(void **state) {
+    gr_world *world = start_with(*state, holed_block_obj(*state), "", "model: thing");
+    assert_int_equal(gr_world_scene(world)->effects->occlusion->hole_count, 2);
+    assert_true(hides(world, gr_v3(-0.5f, 2, 15), 0.2f, crate));
+    assert_false(hides(world, gr_v3(2.5f, 2, 15), 0.2f, (gr_aabb){{2.4f, 1.9f, -15}, {2.6f, 2.1f, -14}}));
+    assert_false(hides(world, gr_v3(-3.5f, 2, 15), 0.2f, (gr_aabb){{-3.6f, 0, -15}, {-3.4f, 0.2f, -14}}));
+    assert_true(hides(world, gr_v3(2.5f, 2, -15), 0.2f, (gr_aabb){{2.4f, 1.9f, 14}, {2.6f, 2.1f, 15}}));
+}
+
+static void an_open_mesh_is_ground_from_above(void **state) {
+    // A ridge that runs along X, and the same with a gap in its near side.
+    static const char ridge[] = "v -99 0 120\nv 99 0 120\nv -99 0 60\nv 99 0 60\nv -99 20 20\nv 99 20 20\n"
+                                "v -99 20 -20\nv 99 20 -20\nv -99 0 -60\nv 99 0 -60\nv -99 0 -120\nv 99 0 -120\n"
+                                "f 1 2 4 3\nf 5 6 8 7\nf 7 8 10 9\nf 9 10 12 11\n";
+    const char *slopes[] = {"f 3 4 6 5\n", "f 3 4 6\n"};
+    gr_aabb beyond = {{-60, 0, -100}, {-56, 6, -96}};
+    for (size_t i = 0; i < GR_COUNT(slopes); i++) {
+        const char *path = write_asset(*state, FOLDER, "ridge.obj", gr_arena_format(*state, "%s%s", ridge, slopes[i]));
+        gr_world *world = start(
+            *state, gr_arena_format(*state, "occlusion: true\nmodels: {m: '%s'}\nentities: [{name: g, model: m}]", path));
+        assert_int_equal(hides(world, gr_v3(-58, 2, 100), 0.2f, beyond), i == 0);
+        assert_false(hides(world, gr_v3(-58, 2, 40), 0.2f, beyond));
+        assert_ok(gr_entity_destroy(world, gr_world_find(world, "g"), NULL));
+        assert_false(hides(world, gr_v3(-58, 2, 100), 0.2f, beyond));
+    }
+}
+
 static void a_hill_hides(void **state) {
     const char *hill = write_asset(*state, FOLDER, "hill.pgm", "P5 2 7 255\n    ~~~~~~    ");
     gr_world *world =
@@ -170,15 +197,17 @@ static void a_changed_occluder_hides_nothing_and_the_rest_still_do(void **state)
     assert_ok(gr_entity_destroy(world, thing, NULL));
     assert_true(!hides_crate(world) && barn_hides(world, eye, 0.2f));
     assert_ok(gr_entity_destroy(world, gr_world_find(world, "ground"), NULL));
-    assert_false(barn_hides(world, eye, 0.2f));
+    assert_true(barn_hides(world, eye, 0.2f));
+    assert_false(hides(world, eye, 0.2f, (gr_aabb){{40, -31, 17}, {41, -30, 18}}));
 }
 
-static void an_eye_in_a_solid_or_outside_the_cells_sees_everything(void **state) {
+static void an_eye_sees_through_a_solid_that_it_is_in(void **state) {
     gr_world *world = start_with(*state, block(*state, 0, 0), "", "model: thing");
-    assert_true(barn_hides(world, gr_v3(0, 2, 2.5f), 0.2f));
-    assert_false(barn_hides(world, gr_v3(0, 2, 2.5f), 0.6f));
-    assert_false(barn_hides(world, gr_v3(0, 2, 1.9f), 0.0f));
-    assert_false(barn_hides(world, gr_v3(0, -0.5f, 15), 0.2f));
+    assert_true(hides(world, gr_v3(0, 2, 2.5f), 0.2f, crate));
+    assert_false(hides(world, gr_v3(0, 2, 2.5f), 0.6f, crate));
+    assert_false(hides(world, gr_v3(0, 2, 1.9f), 0.0f, crate));
+    assert_true(barn_hides(world, gr_v3(0, 2, 1.9f), 0.0f));
+    assert_false(hides(world, gr_v3(0, -0.5f, 15), 0.2f, crate));
     assert_false(barn_hides(world, gr_v3(-500, 2, 15), 0.2f));
     assert_false(barn_hides(world, gr_v3(NAN, 2, 15), 0.2f));
     assert_false(hides(world, eye, 0.2f, gr_aabb_empty()));
@@ -256,10 +285,12 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         arena_test(only_what_is_steady_hides),
         arena_test(only_what_is_opaque_and_closed_hides),
+        arena_test(a_wall_hides_what_is_not_behind_its_holes),
+        arena_test(an_open_mesh_is_ground_from_above),
         arena_test(a_hill_hides),
         arena_test(no_level_of_a_rough_terrain_is_drawn_below_its_floor),
         arena_test(a_changed_occluder_hides_nothing_and_the_rest_still_do),
-        arena_test(an_eye_in_a_solid_or_outside_the_cells_sees_everything),
+        arena_test(an_eye_sees_through_a_solid_that_it_is_in),
         arena_test(threads_change_no_byte),
         arena_test(a_pack_that_points_past_its_arrays_is_refused),
         arena_test(damaged_occlusion_is_refused_or_harmless),

@@ -78,6 +78,47 @@ const char *house_obj(gr_arena *arena, gr_vec3 size, float roof) {
     return text.data;
 }
 
+// Of the square that starts at a vertex, in a grid whose rows have so many.
+static void add_square(gr_text *text, uint32_t first, uint32_t width) {
+    gr_text_format(text, "f %u %u %u %u\n", first, first + width, first + width + 1, first + 1);
+}
+
+const char *holed_block_obj(gr_arena *arena) {
+    static const gr_vec2 outline[] = {{-6, 2}, {-4, 2}, {-3, 2}, {2, 2}, {3, 2}, {6, 2}, {6, -2}, {-6, -2}, {-6, 2}};
+    static const float heights[] = {5, 2.5f, 1.5f, 0};
+    const uint32_t width = GR_COUNT(outline);
+    gr_text text = {.arena = arena};
+    for (uint32_t i = 0; i < width * GR_COUNT(heights); i++) {
+        add_vertex(&text, gr_v3(outline[i % width].x, heights[i / width], outline[i % width].y));
+    }
+    for (uint32_t i = 0; i < width * (GR_COUNT(heights) - 1); i++) {
+        bool is_open = (i % width == 1 && i > width) || i == width + 3;
+        if (i % width + 1 < width && !is_open) {
+            add_square(&text, i + 1, width);
+        }
+    }
+    gr_text_add(&text, "f 8 1 2\nf 8 2 3\nf 8 3 4\nf 8 4 5\nf 8 5 6\nf 8 6 7\n");
+    return text.data;
+}
+
+const char *hills_obj(gr_arena *arena, float side, float hills) {
+    const uint32_t width = 41;
+    const uint32_t pit = 9 * width + 9;
+    gr_text text = {.arena = arena};
+    for (uint32_t z = 0; z < width; z++) {
+        for (uint32_t x = 0; x < width; x++) {
+            gr_vec2 at = {(float)x / (float)(width - 1) - 0.5f, (float)z / (float)(width - 1) - 0.5f};
+            add_vertex(&text, gr_v3(side * at.x, hill_height(hills * at.x, hills * at.y), side * at.y));
+        }
+    }
+    for (uint32_t i = 0; i < width * (width - 1); i++) {
+        if (i % width + 1 < width && i != pit) {
+            add_square(&text, i + 1, width);
+        }
+    }
+    return text.data;
+}
+
 static gr_vec3 house_size(uint32_t kind) {
     return gr_v3(8.0f + (float)(kind % 3) * 1.5f, kind % 2 ? 5.6f : 3.2f, 6.0f + 0.4f * (float)kind);
 }

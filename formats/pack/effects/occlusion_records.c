@@ -16,13 +16,16 @@ static bool is_sound_crest(const gr_crest *crest) {
            crest->distance + fabsf(crest->top) < MODEST_SIZE;
 }
 
+static bool is_sound_box(gr_map_rectangle f, float bottom, float top) {
+    return gr_length2(f.center) + gr_length2(f.half) + fabsf(bottom) + fabsf(top) < MODEST_SIZE &&
+           gr_min(f.half.x, f.half.y) > 0.0f && fabsf(gr_length2(f.axis) - 1.0f) < 1e-4f;
+}
+
 static bool is_sound_prism(const gr_occlusion *baked, const gr_prism *prism) {
-    gr_map_rectangle f = prism->footprint;
-    return gr_length2(f.center) + gr_length2(f.half) + fabsf(prism->bottom) + fabsf(prism->top) <
-               MODEST_SIZE &&
-           gr_min(f.half.x, f.half.y) > 0.0f && fabsf(gr_length2(f.axis) - 1.0f) < 1e-4f &&
-           gr_finite(prism->grounded_within) && gr_finite(prism->lowest_eye) &&
-           prism->occluder < baked->occluder_count;
+    return is_sound_box(prism->footprint, prism->bottom, prism->top) && gr_finite(prism->grounded_within) &&
+           gr_finite(prism->lowest_eye) && prism->occluder < baked->occluder_count &&
+           prism->hole_count <= GR_MAX_OCCLUDER_HOLES &&
+           (uint64_t)prism->first_hole + prism->hole_count <= baked->hole_count;
 }
 
 static bool is_sound_occluder(const gr_occlusion *baked, const gr_occluder *occluder) {
@@ -36,7 +39,7 @@ static bool is_sound_occluder(const gr_occlusion *baked, const gr_occluder *occl
 
 static gr_status finish(void *object, gr_error *error) {
     const gr_occlusion *baked = object;
-    bool sound = (uint64_t)baked->columns * baked->rows <= GR_MAX_OCCLUSION_CELLS;
+    bool sound = (uint64_t)baked->columns * baked->rows <= GR_MAX_OCCLUSION_CELLS && baked->sheet < (int64_t)baked->occluder_count;
     for (uint32_t i = 0; sound && i < baked->columns * baked->rows; i++) {
         sound = is_sound_cell(baked, &baked->cells[i]);
     }
@@ -49,11 +52,14 @@ static gr_status finish(void *object, gr_error *error) {
     for (uint32_t i = 0; sound && i < baked->prism_count; i++) {
         sound = is_sound_prism(baked, &baked->prisms[i]);
     }
+    for (uint32_t i = 0; sound && i < baked->hole_count; i++) {
+        sound = is_sound_box(baked->holes[i].footprint, baked->holes[i].bottom, baked->holes[i].top);
+    }
     for (uint32_t i = 0; sound && i < baked->occluder_count; i++) {
         sound = is_sound_occluder(baked, &baked->occluders[i]);
     }
     return sound ? GR_OK
-                 : gr_fail(error, GR_ERROR_INPUT, "its cells, crests, prisms or occluders are out of range");
+                 : gr_fail(error, GR_ERROR_INPUT, "its cells, crests, prisms, holes or occluders are out of range");
 }
 
 static const gr_field rows[] = {
@@ -61,15 +67,18 @@ static const gr_field rows[] = {
     {INTEGER(gr_occlusion, columns, 0, GR_MAX_OCCLUSION_CELLS)},
     {INTEGER(gr_occlusion, rows, 0, GR_MAX_OCCLUSION_CELLS)},
     {INTEGER(gr_occlusion, ground, GR_NONE, INT32_MAX)},
+    {INTEGER(gr_occlusion, sheet, GR_NONE, INT32_MAX)},
     {INTEGER(gr_occlusion, use_count, 0, INT32_MAX)},
     {INTEGER(gr_occlusion, crest_count, 0, INT32_MAX)},
     {INTEGER(gr_occlusion, prism_count, 0, INT32_MAX)},
+    {INTEGER(gr_occlusion, hole_count, 0, INT32_MAX)},
     {INTEGER(gr_occlusion, occluder_count, 0, INT32_MAX)},
     {INTEGER(gr_occlusion, span_count, 0, INT32_MAX)},
     {BLOCK(gr_occlusion, cells, columns), .rows_offset = offsetof(gr_occlusion, rows)},
     {BLOCK(gr_occlusion, uses, use_count)},
     {BLOCK(gr_occlusion, crests, crest_count)},
     {BLOCK(gr_occlusion, prisms, prism_count)},
+    {BLOCK(gr_occlusion, holes, hole_count)},
     {BLOCK(gr_occlusion, occluders, occluder_count)},
     {BLOCK(gr_occlusion, spans, span_count)},
 };

@@ -20,8 +20,10 @@ typedef struct baker {
     const gr_occluders *input;
     gr_tasks tasks;
     gr_fitted_solid *solids; // beside the shapes
+    const gr_occluder_instance *sheet; // that is the ground, or NULL
     gr_floors floors;
     GR_ARRAY(gr_prism) prisms;
+    GR_ARRAY(gr_hole) holes;
     float margin;             // for rounding, by which cells grow and prisms shrink
     gr_prism_list *districts; // the prisms that reach each square of cells
     uint32_t district_columns;
@@ -108,6 +110,11 @@ static void place_prisms(baker *b, gr_arena *arena, gr_upright place, const gr_f
     float rim = place.origin.y + solid->rim;
     float sealed =
         is_open ? gr_buried_within(&b->floors, footprint_of(place, solid->bounds, b->margin), rim) : FLT_MAX;
+    for (uint32_t i = 0; i < solid->holes.count; i++) {
+        gr_aabb box = gr_aabb_grow(solid->holes.items[i], b->margin);
+        gr_push(arena, &b->holes,
+                (gr_hole){footprint_of(place, box, 0.0f), place.origin.y + box.min.y, place.origin.y + box.max.y});
+    }
     for (const gr_aabb *box = solid->prisms.items; box < solid->prisms.items + solid->prisms.count; box++) {
         float bottom = place.origin.y + box->min.y;
         gr_prism prism = {.footprint = footprint_of(place, *box, -b->margin),
@@ -116,7 +123,9 @@ static void place_prisms(baker *b, gr_arena *arena, gr_upright place, const gr_f
                           .grounded_within = gr_min(
                               gr_buried_within(&b->floors, footprint_of(place, *box, 0.0f), bottom), sealed),
                           .lowest_eye = is_open ? rim + b->margin : -FLT_MAX,
-                          .occluder = occluder};
+                          .occluder = occluder,
+.first_hole = b->holes.count - solid->holes.count,
+.hole_count = solid->holes.count};
         if (gr_min(prism.footprint.half.x, prism.footprint.half.y) > 0.0f && prism.bottom < prism.top) {
             gr_push(arena, &b->prisms, prism);
         }
@@ -125,7 +134,18 @@ static void place_prisms(baker *b, gr_arena *arena, gr_upright place, const gr_f
 
 static bool is_occluder(const baker *b, const gr_occluder_instance *instance) {
     return b->solids[instance->shape].prisms.count > 0 &&
-           (int32_t)instance->entity != b->input->ground.entity;
+           (b->sheet || (int32_t)instance->entity != b->input->ground.entity);
+}
+
+static gr_occluder grid_over(const gr_occluder_instance *instance, gr_aabb box, uint32_t columns, uint32_t rows,
+                             uint32_t end_of_spans) {
+    gr_upright place = instance->place;
+    gr_vec3 size = gr_aabb_size(box);
+    return (gr_occluder){instance->entity, bounds_of(place, box),
+                         gr_add2(gr_on_map(place.origin), gr_turn_to_map(place.axis, gr_on_map(box.min))),
+                         gr_scale2(place.axis, (float)columns / size.x),
+                         gr_scale2(gr_perp2(place.axis), (float)rows / size.z), columns, rows,
+                         end_of_spans - columns * rows};
 }
 
 static void place_occluders(baker *b, gr_arena *arena) {
@@ -144,17 +164,20 @@ static void place_occluders(baker *b, gr_arena *arena) {
             }
             ends[instance->shape] = spans.count;
         }
-        gr_upright place = instance->place;
-        gr_vec3 size = gr_aabb_size(solid->bounds);
-        place_prisms(b, arena, place, solid, occluders.count);
+        place_prisms(b, arena, instance->place, solid, occluders.count);
         gr_push(arena, &occluders,
-                (gr_occluder){instance->entity, bounds_of(place, solid->bounds),
-                              gr_add2(gr_on_map(place.origin),
-                                      gr_turn_to_map(place.axis, gr_on_map(solid->bounds.min))),
-                              gr_scale2(place.axis, (float)solid->columns / size.x),
-                              gr_scale2(gr_perp2(place.axis), (float)solid->rows / size.z), solid->columns,
-                              solid->rows, ends[instance->shape] - solid->columns * solid->rows});
+                grid_over(instance, solid->bounds, solid->columns, solid->rows, ends[instance->shape]));
     }
+    if (b->sheet) {
+        const gr_sheet *sheet = &b->solids[b->sheet->shape].sheet;
+        for (uint32_t k = 0; k < sheet->columns * sheet->rows; k++) {
+            gr_push(arena, &spans, sheet->spans[k]);
+        }
+        b->baked->sheet = (int32_t)occluders.count;
+        gr_push(arena, &occluders, grid_over(b->sheet, sheet->bounds, sheet->columns, sheet->rows, spans.count));
+    }
+    b->baked->holes = b->holes.items;
+    b->baked->hole_count = b->holes.count;
     b->baked->prisms = b->prisms.items;
     b->baked->prism_count = b->prisms.count;
     b->baked->occluders = occluders.items;
@@ -163,17 +186,38 @@ static void place_occluders(baker *b, gr_arena *arena) {
     b->baked->span_count = spans.count;
 }
 
+// With no terrain, the widest sheet is the ground, unless a slab is much wider.
+static void lay_ground(baker *b) {
+    const float share = 0.25f;
+    gr_ground ground = b->input->ground;
+    float widest = share * ground.half.x * ground.half.y;
+    for (uint32_t i = 0; !ground.field && i < b->input->instances.count; i++) {
+        const gr_occluder_instance *instance = &b->input->instances.items[i];
+        gr_aabb box = b->solids[instance->shape].sheet.bounds;
+        gr_map_rectangle area = footprint_of(instance->place, box, 0.0f);
+        if (area.half.x * area.half.y > widest) {
+            widest = area.half.x * area.half.y;
+            gr_vec3 middle = {area.center.x, instance->place.origin.y + box.min.y, area.center.y};
+            ground = (gr_ground){(int32_t)instance->entity, {middle, area.axis}, area.half, NULL};
+            b->sheet = instance;
+        }
+    }
+    b->floors = b->sheet ? gr_make_sheet_floors(b->scratch, ground, &b->solids[b->sheet->shape].sheet)
+                         : gr_make_floors(b->scratch, ground);
+    b->baked->ground = ground.entity;
+}
+
 // Cells
 
-// All of a terrain, or else the surroundings of the occluders.
+// All of a terrain. Or else the surroundings of the occluders: on a slab, or with all of a sheet that has relief.
 static gr_aabb area_of(const baker *b) {
-    const gr_ground *ground = &b->input->ground;
+    const gr_ground *ground = &b->floors.ground;
     gr_vec3 half = {ground->half.x, 0.0f, ground->half.y};
     gr_aabb under = bounds_of(ground->place, (gr_aabb){gr_neg(half), half});
     if (ground->field) {
         return under;
     }
-    gr_aabb area = gr_aabb_empty();
+    gr_aabb area = b->floors.levels->lowest ? under : gr_aabb_empty();
     for (uint32_t i = 0; i < b->input->instances.count; i++) {
         const gr_occluder_instance *instance = &b->input->instances.items[i];
         if (is_occluder(b, instance)) {
@@ -181,7 +225,7 @@ static gr_aabb area_of(const baker *b) {
                 area, gr_aabb_grow(bounds_of(instance->place, b->solids[instance->shape].bounds), BORDER));
         }
     }
-    area = ground->entity == GR_NONE ? area
+    area = ground->entity == GR_NONE || b->sheet ? area
                                      : (gr_aabb){gr_max3(area.min, under.min), gr_min3(area.max, under.max)};
     return area.min.x < area.max.x && area.min.z < area.max.z ? area : (gr_aabb){0};
 }
@@ -239,7 +283,7 @@ static void bake_row(baker *b, gr_arena *arena, uint32_t z) {
             b->districts[z / CELLS_IN_DISTRICT * b->district_columns + x / CELLS_IN_DISTRICT];
         gr_occlusion_cell *cell = &b->baked->cells[z * b->baked->columns + x];
         *cell = (gr_occlusion_cell){.first_use = row->uses.count, .first_crest = row->crests.count};
-        gr_choose_prisms(arena, &b->floors, b->prisms.items, nearby, center, &row->uses);
+        gr_choose_prisms(arena, &b->floors, b->baked, nearby, center, &row->uses);
         gr_find_crests(arena, &b->floors, center, b->margin, &row->crests);
         cell->use_count = (uint16_t)(row->uses.count - cell->first_use);
         cell->crest_count = (uint16_t)(row->crests.count - cell->first_crest);
@@ -271,12 +315,12 @@ static void join_rows(const baker *b, gr_arena *arena) {
 gr_status gr_bake_occlusion(gr_arena *arena, const gr_occluders *occluders, gr_tasks tasks,
                             gr_occlusion *baked, gr_error *error) {
     baker b = {.scratch = gr_arena_scratch(arena), .input = occluders, .tasks = tasks, .baked = baked};
-    *baked = (gr_occlusion){.ground = occluders->ground.entity};
+    *baked = (gr_occlusion){.sheet = GR_NONE};
     b.solids = gr_new(b.scratch, gr_fitted_solid, occluders->shapes.count);
     run_jobs(&b, fit_shape, occluders->shapes.count);
+    lay_ground(&b);
     gr_status status = lay_cells(&b, error);
     if (status == GR_OK) {
-        b.floors = gr_make_floors(b.scratch, occluders->ground);
         place_occluders(&b, arena);
         list_districts(&b);
         b.rows = gr_new(b.scratch, cell_row, baked->rows);

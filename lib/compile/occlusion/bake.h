@@ -1,8 +1,10 @@
 // Bakes a scene's static occlusion. effects/occlusion/sight.h says what the result means.
 //
 //   occluders.c  which entities can be relied on to hide things, and their opaque triangles
-//   columns.c    where such a mesh is solid at every level of detail, as columns on a grid
+//   shells.c     such a mesh's connected pieces, and their holes
+//   columns.c    where it is solid at every level of detail, as columns on a grid
 //   prisms.c     a few upright boxes within those columns
+//   sheet.c      how high and low it lies, if it is open and wide enough to be the ground
 //   ground.c     how low the ground may be drawn, and the crests that hide what is behind them
 //   cells.c      which prisms matter to each cell
 //
@@ -33,12 +35,12 @@ typedef struct gr_occluder_instance {
     gr_upright place;
 } gr_occluder_instance;
 
-// A terrain or a slab that the rest stands on.
+// A terrain, a slab or a sheet that the rest stands on.
 typedef struct gr_ground {
     int32_t entity;              // or GR_NONE
-    gr_upright place;            // of a slab, at the middle of its top
+    gr_upright place;            // of a slab, at the middle of its top; of a sheet, at its lowest
     gr_vec2 half;                // of its size
-    const gr_heightfield *field; // NULL for a slab
+    const gr_heightfield *field; // NULL but for a terrain
 } gr_ground;
 
 // All that the result depends on.

@@ -48,8 +48,9 @@ static float standing_height(const gr_floors *floors, const gr_prism *prisms, gr
     return height;
 }
 
-void gr_choose_prisms(gr_arena *arena, const gr_floors *floors, const gr_prism *prisms, gr_prism_list nearby,
+void gr_choose_prisms(gr_arena *arena, const gr_floors *floors, const gr_occlusion *baked, gr_prism_list nearby,
                       gr_vec2 center, gr_prism_list *chosen) {
+    const gr_prism *prisms = baked->prisms;
     gr_arena *scratch = gr_arena_scratch(arena);
     candidate *candidates = gr_new(scratch, candidate, nearby.count);
     uint32_t count = 0;
@@ -72,7 +73,7 @@ void gr_choose_prisms(gr_arena *arena, const gr_floors *floors, const gr_prism *
         sight->eye = gr_v3(place.x, height + (x % 2 && z % 2 ? RAISED : 0.0f), place.y);
         memset(sight->counts, 0, sizeof sight->counts);
         for (candidate *next = candidates; next < candidates + count; next++) {
-            next->chosen |= gr_add_prism(sight, &prisms[next->prism]) >= LEAST_GAIN;
+            next->chosen |= gr_add_prism(sight, &prisms[next->prism], baked->holes) >= LEAST_GAIN;
         }
     }
     for (const candidate *next = candidates; next < candidates + count; next++) {

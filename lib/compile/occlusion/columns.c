@@ -1,23 +1,24 @@
 // Finds where a mesh is solid, in upright columns.
 //
-// A shell is a connected set of triangles. If each of its edges is run as often one way as the other, it is
-// closed, and a ray from outside to a point that it winds around must cross a triangle from the front. So
+// A ray from outside a closed shell to a point that it winds around must cross a triangle from the front. So
 // such a point is hidden, however small the holes of other shells. In a column, the winding number is the
 // same all through a stretch that no triangle touches, and is counted along the middle line with exact
 // integers.
 //
 // Buildings often have no floor. A shell whose open edges are all low is closed to a ray that stays above
-// them.
+// them. One with other holes is patched, and is then closed to a ray that misses the patches.
 #include "base/sets.h"
 #include "compile/occlusion/stages.h"
-#include "geometry/mesh/vertex_numbers.h"
 
 #include <stdlib.h>
 
 static const float COLUMN_WIDTH = 0.15f;
-static const float HIGHEST_RIM = 0.15f; // of the height
+static const float HIGHEST_RIM = 0.15f, HIGHEST_PATCHED_RIM = 0.01f; // of the height
 
-enum { LEAST_COLUMNS = 16, MOST_COLUMNS = 256, MOST_VISITS = 1 << 23 };
+// A shell is worth patching if its bounds are this share of the mesh's, and no hole's are that share of its.
+static const float LEAST_PATCHED = 0.05f, LARGEST_HOLE = 0.25f;
+
+enum { LEAST_COLUMNS = 16, MOST_COLUMNS = UINT8_MAX, MOST_VISITS = 1 << 23 };
 
 // In the integers' units. A column grows by SLACK for their rounding. The grid lies INSET within the bounds,
 // so that a face on them touches no column.
@@ -38,17 +39,6 @@ typedef struct stacks {
     GR_ARRAY(uint32_t) columns; // that have any
 } stacks;
 
-typedef struct shell {
-    GR_ARRAY(uint32_t) triangles;
-    float rim; // its highest open edge, or -FLT_MAX
-} shell;
-
-typedef struct level {
-    const gr_vec3 *corners;
-    shell *shells;
-    uint32_t shell_count;
-} level;
-
 typedef struct filler {
     gr_arena *arena;
     gr_columns grid;
@@ -56,53 +46,6 @@ typedef struct filler {
     layer_array sorted;
     uint64_t visits;
 } filler;
-
-// Shells
-
-typedef struct edge {
-    uint32_t low, high, corner;
-    int32_t way;
-} edge;
-
-static int by_ends(const void *left, const void *right) {
-    const edge *a = left;
-    const edge *b = right;
-    return a->low != b->low ? GR_ORDER(a->low, b->low) : GR_ORDER(a->high, b->high);
-}
-
-static uint32_t next_corner(uint32_t corner) { return corner % 3 == 2 ? corner - 2 : corner + 1; }
-
-static level find_shells(gr_arena *arena, const gr_vec3 *corners, uint32_t count) {
-    uint32_t *order = gr_make_sets(arena, count);
-    gr_vertex_numbers numbers =
-        gr_number_vertices(arena, &(gr_vertex_stream){corners, 3}, 1, count, order, count);
-    uint32_t *sets = gr_make_sets(arena, numbers.count);
-    edge *edges = gr_new(arena, edge, count);
-    for (uint32_t i = 0; i < count; i++) {
-        uint32_t a = numbers.of[i];
-        uint32_t b = numbers.of[next_corner(i)];
-        edges[i] = (edge){GR_MIN(a, b), GR_MAX(a, b), i, GR_ORDER(a, b)};
-        gr_join_sets(sets, a, b);
-    }
-    shell *shells = gr_new(arena, shell, numbers.count);
-    for (uint32_t i = 0; i < count; i += 3) {
-        shell *own = &shells[gr_set_of(sets, numbers.of[i])];
-        own->rim = -FLT_MAX;
-        gr_push(arena, &own->triangles, i);
-    }
-    qsort(edges, count, sizeof *edges, by_ends);
-    int32_t balance = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        balance += edges[i].way;
-        if (balance != 0 && (i + 1 == count || by_ends(&edges[i], &edges[i + 1]) != 0)) {
-            shell *own = &shells[gr_set_of(sets, edges[i].low)];
-            own->rim =
-                gr_max(own->rim, gr_max(corners[edges[i].corner].y, corners[next_corner(edges[i].corner)].y));
-            balance = 0;
-        }
-    }
-    return (level){corners, shells, numbers.count};
-}
 
 // Stacks
 
@@ -196,10 +139,6 @@ static void add_triangle(filler *f, const gr_vec3 points[3]) {
 
 // Columns
 
-static gr_heights joined(gr_heights a, gr_heights b) {
-    return (gr_heights){gr_min(a.low, b.low), gr_max(a.high, b.high)};
-}
-
 // Passes down the layers in `sorted`, and notes the solid stretches between them. Returns all that they span.
 static gr_heights sweep_column(filler *f, uint32_t column, float rim) {
     assert(f->sorted.count > 0);
@@ -222,11 +161,27 @@ static gr_heights sweep_column(filler *f, uint32_t column, float rim) {
     return (gr_heights){rim > -FLT_MAX ? gr_min(above, rim) : above, highest};
 }
 
-static void add_shell(filler *f, const gr_vec3 *corners, const shell *s, gr_heights *spans) {
+static void touch_shell(filler *f, const gr_shell *s) {
     f->touched.layers.count = f->touched.columns.count = 0;
-    for (uint32_t i = 0; i < s->triangles.count; i++) {
-        add_triangle(f, corners + s->triangles.items[i]);
+    for (uint32_t i = 0; i < s->corners.count; i += 3) {
+        add_triangle(f, s->corners.items + i);
     }
+}
+
+// Levels of detail have much the same holes.
+static void add_hole(filler *f, gr_aabb hole) {
+    for (uint32_t i = 0; i < GR_MIN(f->grid.holes.count, GR_MAX_OCCLUDER_HOLES); i++) {
+        gr_aabb known = f->grid.holes.items[i];
+        if (gr_distance(known.min, hole.min) + gr_distance(known.max, hole.max) < 2.0f * COLUMN_WIDTH) {
+            f->grid.holes.items[i] = gr_aabb_union(known, hole);
+            return;
+        }
+    }
+    gr_push(f->arena, &f->grid.holes, hole);
+}
+
+static void add_shell(filler *f, const gr_shell *s, gr_heights *spans) {
+    touch_shell(f, s);
     uint32_t before = f->solid.layers.count;
     const uint32_t *columns = f->touched.columns.items;
     for (uint32_t i = 0; i < f->touched.columns.count; i++) {
@@ -235,8 +190,11 @@ static void add_shell(filler *f, const gr_vec3 *corners, const shell *s, gr_heig
     }
     if (f->solid.layers.count > before) {
         f->grid.rim = gr_max(f->grid.rim, s->rim);
+        for (uint32_t i = 0; i < s->holes.count; i++) {
+            add_hole(f, s->holes.items[i]);
+        }
         for (uint32_t i = 0; i < f->touched.columns.count; i++) {
-            f->grid.outer[columns[i]] = joined(f->grid.outer[columns[i]], spans[i]);
+            f->grid.outer[columns[i]] = gr_join_heights(f->grid.outer[columns[i]], spans[i]);
         }
     }
 }
@@ -247,28 +205,35 @@ static gr_heights longest_stretch(const filler *f) {
     gr_heights run = {FLT_MAX, FLT_MAX};
     for (uint32_t i = 0; i < f->sorted.count; i++) {
         gr_heights next = f->sorted.items[i].stretch;
-        run = next.high >= run.low ? joined(run, next) : next;
+        run = next.high >= run.low ? gr_join_heights(run, next) : next;
         longest = run.high - run.low > longest.high - longest.low ? run : longest;
     }
     return longest;
 }
 
-// Takes the shells that are open no higher than `highest_rim`. Returns the solid's volume, in columns.
-static float fill(filler *f, const level *levels, uint32_t level_count, float highest_rim) {
+static void clear_columns(filler *f) {
     uint32_t count = f->grid.columns * f->grid.rows;
-    gr_heights *spans = gr_new(f->arena, gr_heights, count);
-    gr_heights *inner = f->grid.inner = gr_new(f->arena, gr_heights, count);
+    f->grid.inner = gr_new(f->arena, gr_heights, count);
     f->grid.outer = gr_new(f->arena, gr_heights, count);
     f->grid.rim = -FLT_MAX;
+    f->grid.holes = (gr_box_list){0};
     for (uint32_t i = 0; i < count; i++) {
-        inner[i] = (gr_heights){-FLT_MAX, FLT_MAX};
+        f->grid.inner[i] = (gr_heights){-FLT_MAX, FLT_MAX};
         f->grid.outer[i] = (gr_heights){FLT_MAX, -FLT_MAX};
     }
-    for (const level *l = levels; l < levels + level_count; l++) {
+}
+
+// Takes the shells that are open no higher than `highest_rim`. Returns the solid's volume, in columns.
+static float fill(filler *f, const gr_shelled_mesh *mesh, float highest_rim) {
+    clear_columns(f);
+    uint32_t count = f->grid.columns * f->grid.rows;
+    gr_heights *spans = gr_new(f->arena, gr_heights, count);
+    gr_heights *inner = f->grid.inner;
+    for (const gr_shells *l = mesh->levels; l < mesh->levels + mesh->level_count; l++) {
         f->visits = f->solid.layers.count = f->solid.columns.count = 0;
-        for (const shell *s = l->shells; s < l->shells + l->shell_count; s++) {
-            if (s->triangles.count > 0 && s->rim <= highest_rim) {
-                add_shell(f, l->corners, s, spans);
+        for (const gr_shell *s = l->items; s < l->items + l->count; s++) {
+            if (s->rim <= highest_rim) {
+                add_shell(f, s, spans);
             }
         }
         for (uint32_t i = 0; i < count; i++) {
@@ -294,38 +259,117 @@ static void lay_grid(float low, float high, uint32_t *count, float *corner, floa
     *corner = low + *step * INSET / UNITS;
 }
 
-gr_columns gr_find_columns(gr_arena *arena, const gr_occluder_shape *shape) {
-    const float thinnest = 0.005f;
-    filler f = {.arena = arena, .grid.bounds = gr_aabb_empty()};
-    level *levels = gr_new(arena, level, shape->level_count);
-    bool mirrored = gr_mat3_determinant(shape->axes) < 0.0f;
-    for (uint32_t l = 0; l < shape->level_count; l++) {
-        const gr_soup *soup = &shape->levels[l];
-        if (soup->count == 0) {
-            return (gr_columns){0};
-        }
-        gr_vec3 *corners = gr_new(arena, gr_vec3, soup->count);
-        for (uint32_t i = 0; i < soup->count; i++) {
-            // Adding zero makes the two zeros one.
-            corners[i] = gr_add(gr_mat3_apply(shape->axes, soup->items[mirrored ? soup->count - 1 - i : i]),
-                                gr_splat(0.0f));
-            f.grid.bounds = gr_aabb_add(f.grid.bounds, corners[i]);
-        }
-        levels[l] = find_shells(arena, corners, soup->count);
-    }
-    gr_aabb bounds = f.grid.bounds;
-    if (gr_smallest(gr_aabb_size(bounds)) < thinnest) {
-        return (gr_columns){0};
-    }
+static filler start_filler(gr_arena *arena, gr_aabb bounds) {
+    filler f = {.arena = arena, .grid.bounds = bounds};
     lay_grid(bounds.min.x, bounds.max.x, &f.grid.columns, &f.grid.corner.x, &f.grid.step.x);
     lay_grid(bounds.min.z, bounds.max.z, &f.grid.rows, &f.grid.corner.y, &f.grid.step.y);
     f.touched.heads = gr_new(arena, uint32_t, (size_t)f.grid.columns * f.grid.rows);
     f.solid.heads = gr_new(arena, uint32_t, (size_t)f.grid.columns * f.grid.rows);
+    return f;
+}
 
-    // An open shell raises the bottom of all the others, so it is taken only where it is most of the solid.
-    float with_open = fill(&f, levels, shape->level_count, gr_lerp(bounds.min.y, bounds.max.y, HIGHEST_RIM));
-    gr_columns open = f.grid;
-    bool is_needless =
-        open.rim > -FLT_MAX && fill(&f, levels, shape->level_count, -FLT_MAX) > 0.75f * with_open;
-    return is_needless ? f.grid : open;
+gr_aabb gr_box_of_columns(const gr_columns *grid, gr_column_rectangle r, gr_heights heights) {
+    return (gr_aabb){
+        {grid->corner.x + (float)r.x * grid->step.x, heights.low, grid->corner.y + (float)r.z * grid->step.y},
+        {grid->corner.x + (float)r.end_x * grid->step.x, heights.high,
+         grid->corner.y + (float)r.end_z * grid->step.y}};
+}
+
+static float volume_of(gr_aabb box) {
+    gr_vec3 size = gr_aabb_size(box);
+    return size.x * size.y * size.z;
+}
+
+// False if no shell is worth it.
+static bool patch_shells(gr_arena *arena, const gr_shelled_mesh *mesh, float highest_rim) {
+    bool any = false;
+    for (const gr_shells *l = mesh->levels; l < mesh->levels + mesh->level_count; l++) {
+        for (gr_shell *s = l->items; s < l->items + l->count; s++) {
+            if (s->rim > highest_rim && volume_of(s->bounds) > LEAST_PATCHED * volume_of(mesh->bounds)) {
+                gr_shell patched = *s;
+                gr_patch_shell(arena, &patched, highest_rim);
+                bool fits = patched.holes.count <= GR_MAX_OCCLUDER_HOLES;
+                for (uint32_t i = 0; i < patched.holes.count; i++) {
+                    fits &= volume_of(patched.holes.items[i]) < LARGEST_HOLE * volume_of(s->bounds);
+                }
+                *s = fits ? patched : *s;
+                any |= fits;
+            }
+        }
+    }
+    return any;
+}
+
+// An open shell raises the bottom of all the others, and a patched one lets rays through them, so either is
+// taken only where it adds much to the solid.
+gr_columns gr_find_columns(gr_arena *arena, const gr_shelled_mesh *mesh) {
+    const float thinnest = 0.005f;
+    const float most = 0.75f;
+    gr_aabb bounds = mesh->bounds;
+    if (gr_smallest(gr_aabb_size(bounds)) < thinnest) {
+        return (gr_columns){0};
+    }
+    filler f = start_filler(arena, bounds);
+    float volume = fill(&f, mesh, gr_lerp(bounds.min.y, bounds.max.y, HIGHEST_RIM));
+    gr_columns best = f.grid;
+    float closed = best.rim > -FLT_MAX ? fill(&f, mesh, -FLT_MAX) : 0.0f;
+    if (closed > most * volume) {
+        best = f.grid;
+        volume = closed;
+    }
+    float low_rim = gr_lerp(bounds.min.y, bounds.max.y, HIGHEST_PATCHED_RIM);
+    float patched = patch_shells(arena, mesh, low_rim) ? fill(&f, mesh, low_rim) : 0.0f;
+    bool is_better = (best.rim > low_rim ? patched : most * patched) > volume;
+    return is_better && f.grid.holes.count <= GR_MAX_OCCLUDER_HOLES ? f.grid : best;
+}
+
+// Sheets
+
+static const gr_shell *widest_open_shell(const gr_shells *shells) {
+    const gr_shell *widest = NULL;
+    float most = 0.0f;
+    for (const gr_shell *s = shells->items; s < shells->items + shells->count; s++) {
+        gr_vec3 size = gr_aabb_size(s->bounds);
+        if (s->open_edges.count > 0 && gr_is_wide_as_ground(size) && size.x * size.z > most) {
+            widest = s;
+            most = size.x * size.z;
+        }
+    }
+    return widest;
+}
+
+static void cover(filler *f, const gr_shell *s) {
+    uint32_t count = f->grid.columns * f->grid.rows;
+    f->visits = 0;
+    touch_shell(f, s);
+    uint32_t surface_layers = f->touched.layers.count;
+    for (const gr_vec3 *ends = s->open_edges.items; ends < s->open_edges.items + s->open_edges.count; ends += 2) {
+        add_triangle(f, (const gr_vec3[]){ends[0], ends[1], ends[1]});
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        int32_t winding = 0;
+        bool is_whole = f->touched.heads[i] <= surface_layers && f->visits < MOST_VISITS;
+        for (uint32_t link = f->touched.heads[i]; link; link = f->touched.layers.items[link - 1].next) {
+            winding += f->touched.layers.items[link - 1].winding;
+            f->grid.outer[i] = gr_join_heights(f->grid.outer[i], f->touched.layers.items[link - 1].stretch);
+        }
+        f->touched.heads[i] = 0;
+        f->grid.inner[i] = is_whole && winding > 0 ? f->grid.inner[i] : (gr_heights){0};
+    }
+}
+
+gr_columns gr_find_covered_columns(gr_arena *arena, const gr_shelled_mesh *mesh) {
+    if (!gr_is_wide_as_ground(gr_aabb_size(mesh->bounds))) {
+        return (gr_columns){0};
+    }
+    filler f = start_filler(arena, mesh->bounds);
+    clear_columns(&f);
+    for (const gr_shells *l = mesh->levels; l < mesh->levels + mesh->level_count; l++) {
+        const gr_shell *widest = widest_open_shell(l);
+        if (!widest) {
+            return (gr_columns){0};
+        }
+        cover(&f, widest);
+    }
+    return f.grid;
 }

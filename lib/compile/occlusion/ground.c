@@ -32,17 +32,27 @@ static struct gr_floor_level lowest_of(gr_arena *arena, struct gr_floor_level fi
     return level;
 }
 
-gr_floors gr_make_floors(gr_arena *arena, gr_ground ground) {
-    gr_floors floors = {.ground = ground};
-    const gr_heightfield *field = ground.field;
-    if (field) {
-        floors.levels[0] =
-            lowest_of(arena, (struct gr_floor_level){field->heights, field->columns, field->rows}, 1);
-        for (uint32_t level = 1; level < GR_MAX_FLOOR_LEVELS; level++) {
-            floors.levels[level] = lowest_of(arena, floors.levels[level - 1], 2);
-        }
+static gr_floors stack_floors(gr_arena *arena, gr_ground ground, gr_vec3 scale, struct gr_floor_level finest) {
+    gr_floors floors = {ground, scale, {finest}};
+    for (uint32_t level = 1; finest.lowest && level < GR_MAX_FLOOR_LEVELS; level++) {
+        floors.levels[level] = lowest_of(arena, floors.levels[level - 1], 2);
     }
     return floors;
+}
+
+gr_floors gr_make_floors(gr_arena *arena, gr_ground ground) {
+    const gr_heightfield *field = ground.field;
+    if (!field) {
+        return (gr_floors){.ground = ground};
+    }
+    struct gr_floor_level samples = {field->heights, field->columns, field->rows};
+    return stack_floors(arena, ground, field->scale, lowest_of(arena, samples, 1));
+}
+
+gr_floors gr_make_sheet_floors(gr_arena *arena, gr_ground ground, const gr_sheet *sheet) {
+    gr_vec3 size = gr_aabb_size(sheet->bounds);
+    gr_vec3 scale = {size.x / (float)sheet->columns, size.y / UINT16_MAX, size.z / (float)sheet->rows};
+    return stack_floors(arena, ground, scale, (struct gr_floor_level){sheet->lowest, sheet->columns, sheet->rows});
 }
 
 // Within this distance on the map, no chunk is coarser than the level, and nor is a neighbour that it must
@@ -64,10 +74,10 @@ static float floor_at_level(const gr_floors *floors, gr_map_rectangle footprint,
     if (!(fabsf(middle.x) + half.x < ground->half.x && fabsf(middle.y) + half.y < ground->half.y)) {
         return -FLT_MAX;
     }
-    if (!ground->field) {
+    if (!floors->levels->lowest) {
         return ground->place.origin.y;
     }
-    gr_vec3 scale = ground->field->scale;
+    gr_vec3 scale = floors->scale;
     middle = gr_add2(middle, ground->half);
     uint32_t x0 = (uint32_t)gr_max((middle.x - half.x) / scale.x, 0.0f);
     uint32_t z0 = (uint32_t)gr_max((middle.y - half.y) / scale.z, 0.0f);
@@ -144,7 +154,7 @@ static void add_crest(gr_arena *arena, gr_crests *crests, uint32_t first, gr_cre
 void gr_find_crests(gr_arena *arena, const gr_floors *floors, gr_vec2 center, float margin,
                     gr_crests *crests) {
     float ground = gr_floor_under(floors, (gr_map_rectangle){center, {1, 0}, {0, 0}}, 0.0f);
-    if (!floors->ground.field || ground == -FLT_MAX) {
+    if (!floors->levels->lowest || ground == -FLT_MAX) {
         return;
     }
     uint32_t first = crests->count;

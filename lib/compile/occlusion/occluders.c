@@ -110,10 +110,11 @@ static gr_mat3 axes_within(gr_upright place, gr_quat rotation, gr_vec3 scale) {
     return gr_mat3_mul(back, gr_mat3_mul(gr_mat3_from_quat(rotation), gr_mat3_diagonal(scale)));
 }
 
-static bool is_large(gr_mat3 axes, gr_vec3 size) {
-    gr_vec3 turned = gr_mat3_apply(gr_mat3_columns(gr_abs(axes.x), gr_abs(axes.y), gr_abs(axes.z)), size);
-    return gr_max(turned.x, turned.z) >= LEAST_WIDTH && turned.y >= LEAST_HEIGHT;
+static gr_vec3 turned_size(gr_mat3 axes, gr_vec3 size) {
+    return gr_mat3_apply(gr_mat3_columns(gr_abs(axes.x), gr_abs(axes.y), gr_abs(axes.z)), size);
 }
+
+static bool is_large(gr_vec3 size) { return gr_max(size.x, size.z) >= LEAST_WIDTH && size.y >= LEAST_HEIGHT; }
 
 static void add_instance(finder *f, uint32_t entity, gr_upright place, gr_mat3 axes, const surfaces *s) {
     gr_digest both[] = {s->digest, gr_digest_of(&axes, sizeof axes)};
@@ -133,7 +134,8 @@ static void add_model(finder *f, uint32_t entity, uint32_t index) {
     gr_transform transform = gr_starting_transform(f->scene, entity);
     gr_upright place = upright_of(transform);
     gr_mat3 axes = axes_within(place, transform.rotation, f->scene->entities[entity].scale);
-    if (is_rigid(model) && is_large(axes, gr_aabb_size(model->aabb))) {
+    gr_vec3 size = turned_size(axes, gr_aabb_size(model->aabb));
+    if (is_rigid(model) && (is_large(size) || gr_is_wide_as_ground(size))) {
         if (!f->of_models[index].levels) {
             gather_model(f->arena, model, &f->of_models[index]);
         }
@@ -158,7 +160,7 @@ static void add_shape(finder *f, uint32_t entity, const gr_shape *shape) {
     gr_upright place = upright_of(transform);
     gr_mat3 axes = axes_within(place, transform.rotation, half);
     bool upright = is_upright(transform.rotation);
-    if (is_large(axes, gr_splat(2.0f))) {
+    if (is_large(turned_size(axes, gr_splat(2.0f)))) {
         add_instance(f, entity, place, axes, upright ? &(surfaces){0} : &f->cube);
     }
     if (upright && gr_min(half.x, half.z) > gr_max(flatness * half.y, GR_OCCLUSION_CELL)) {

@@ -11,15 +11,10 @@ enum { TOPS = 8, BOTTOMS = 2, MOST_PRISMS = 96, COLUMNS_IN_SPAN = 4 };
 static const float LEAST_SHARE = 0.03f, AMPLE_VOLUME = 30.0f;
 static const float LEAST_LENGTH = 1.5f;
 
-// In columns, up to but not including the ends.
-typedef struct rectangle {
-    uint32_t x, z, end_x, end_z;
-} rectangle;
-
 // The best box that fills a stretch of heights.
 typedef struct offer {
     gr_heights stretch;
-    rectangle area;
+    gr_column_rectangle area;
     double gain;
     uint32_t round; // in which that was found; it can only have fallen since
 } offer;
@@ -31,7 +26,7 @@ typedef struct fitter {
     uint32_t *depths, *starts, *stack;
 } fitter;
 
-static double gain_of(const fitter *f, rectangle r) {
+static double gain_of(const fitter *f, gr_column_rectangle r) {
     size_t width = f->grid->columns + 1;
     return f->sums[r.end_z * width + r.end_x] - f->sums[r.z * width + r.end_x] -
            f->sums[r.end_z * width + r.x] + f->sums[r.z * width + r.x];
@@ -45,7 +40,7 @@ static void try_row(const fitter *f, uint32_t end_z, offer *o) {
         while (count > 0 && f->stack[count - 1] > f->depths[x]) {
             count--;
             start = f->starts[count];
-            rectangle r = {start, end_z - f->stack[count], x, end_z};
+            gr_column_rectangle r = {start, end_z - f->stack[count], x, end_z};
             float length =
                 gr_max((float)(x - start) * f->grid->step.x, (float)f->stack[count] * f->grid->step.y);
             if (length >= LEAST_LENGTH && gain_of(f, r) > o->gain) {
@@ -80,7 +75,7 @@ static void renew(const fitter *f, offer *o) {
 }
 
 // As tall as its columns allow.
-static gr_aabb accept(const fitter *f, rectangle r) {
+static gr_aabb accept(const fitter *f, gr_column_rectangle r) {
     const gr_columns *grid = f->grid;
     gr_heights common = {-FLT_MAX, FLT_MAX};
     for (int pass = 0; pass < 2; pass++) {
@@ -92,10 +87,7 @@ static gr_aabb accept(const fitter *f, rectangle r) {
             }
         }
     }
-    return (gr_aabb){
-        {grid->corner.x + (float)r.x * grid->step.x, common.low, grid->corner.y + (float)r.z * grid->step.y},
-        {grid->corner.x + (float)r.end_x * grid->step.x, common.high,
-         grid->corner.y + (float)r.end_z * grid->step.y}};
+    return gr_box_of_columns(grid, r, common);
 }
 
 static int lowest_first(const void *left, const void *right) {
@@ -175,7 +167,6 @@ static void make_spans(gr_arena *arena, const gr_columns *grid, gr_fitted_solid 
     solid->columns = grid->columns / COLUMNS_IN_SPAN;
     solid->rows = grid->rows / COLUMNS_IN_SPAN;
     solid->spans = gr_new(arena, gr_occluder_span, (size_t)solid->columns * solid->rows);
-    float step = gr_aabb_size(grid->bounds).y / UINT8_MAX;
     for (uint32_t i = 0; i < solid->columns * solid->rows; i++) {
         uint32_t column = i % solid->columns;
         uint32_t row = i / solid->columns;
@@ -183,16 +174,10 @@ static void make_spans(gr_arena *arena, const gr_columns *grid, gr_fitted_solid 
         for (uint32_t z = row * grid->rows / solid->rows; z * solid->rows < (row + 1) * grid->rows; z++) {
             for (uint32_t x = column * grid->columns / solid->columns;
                  x * solid->columns < (column + 1) * grid->columns; x++) {
-                gr_heights own = grid->outer[z * grid->columns + x];
-                all = (gr_heights){gr_min(all.low, own.low), gr_max(all.high, own.high)};
+                all = gr_join_heights(all, grid->outer[z * grid->columns + x]);
             }
         }
-        solid->spans[i] = (gr_occluder_span){UINT8_MAX, 0};
-        if (all.low <= all.high) {
-            solid->spans[i].low = (uint8_t)gr_clamp((all.low - grid->bounds.min.y) / step, 0, UINT8_MAX);
-            solid->spans[i].high =
-                (uint8_t)gr_clamp((all.high - grid->bounds.min.y) / step + 1.0f, 0, UINT8_MAX);
-        }
+        solid->spans[i] = all.low <= all.high ? gr_span_within(grid->bounds, all) : (gr_occluder_span){UINT8_MAX, 0};
     }
 }
 
@@ -205,8 +190,13 @@ gr_fitted_solid gr_fit_solid(gr_arena *arena, const gr_occluder_shape *shape) {
         return box;
     }
     gr_arena *scratch = gr_arena_scratch(arena);
-    gr_columns grid = gr_find_columns(scratch, shape);
-    gr_fitted_solid solid = {.bounds = grid.bounds, .rim = grid.rim};
+    gr_shelled_mesh mesh = gr_find_shells(scratch, shape);
+    gr_sheet sheet = gr_find_sheet(arena, scratch, &mesh);
+    gr_columns grid = gr_find_columns(scratch, &mesh);
+    gr_fitted_solid solid = {.bounds = grid.bounds, .rim = grid.rim, .sheet = sheet};
+    for (uint32_t i = 0; i < grid.holes.count; i++) {
+        gr_push(arena, &solid.holes, grid.holes.items[i]);
+    }
     if (grid.inner) {
         fit_prisms(arena, scratch, &grid, &solid);
         make_spans(arena, &grid, &solid);

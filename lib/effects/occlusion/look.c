@@ -57,24 +57,7 @@ static bool is_above_field(const gr_heightfield *field, gr_vec3 eye, float clear
     return eye.y - clearance > (float)highest * field->scale.y;
 }
 
-static bool is_above_ground(const gr_world *world, uint32_t ground, gr_vec3 eye, float clearance) {
-    gr_entity_view view;
-    if (!is_in_place(world, ground, &view) || !view.shape) {
-        return false;
-    }
-    gr_vec3 local = gr_untransform_point(view.transform, eye);
-    if (view.shape->type == GR_SHAPE_HEIGHTFIELD) {
-        return is_above_field(view.shape->heightfield, local, clearance);
-    }
-    if (view.shape->type != GR_SHAPE_BOX) {
-        return false;
-    }
-    gr_obb box = view.shape->box;
-    local = gr_unrotate(box.rotation, gr_sub(local, box.center));
-    return fabsf(local.x) < box.half_extents.x && fabsf(local.z) < box.half_extents.z &&
-           local.y - clearance > box.half_extents.y;
-}
-
+// Whether the eye may be in one of its solids, or so near that the near plane may cut it open.
 static bool may_touch(const gr_occlusion *baked, const gr_occluder *occluder, gr_vec3 eye, float clearance) {
     gr_vec2 offset = gr_sub2(gr_on_map(eye), occluder->corner);
     uint32_t columns[2];
@@ -100,21 +83,49 @@ static bool may_touch(const gr_occlusion *baked, const gr_occluder *occluder, gr
     return false;
 }
 
-// False if the eye may be in one of the solids, or so near that the near plane may cut it open.
-static bool add_prisms(gr_sight *sight, const gr_world *world, const gr_occlusion *baked,
-                       const gr_occlusion_cell *cell, float clearance) {
+static bool is_above_sheet(const gr_occlusion *baked, gr_vec3 eye, float clearance) {
+    const gr_occluder *sheet = &baked->occluders[baked->sheet];
+    gr_vec2 offset = gr_sub2(gr_on_map(eye), sheet->corner);
+    gr_vec2 place = {gr_dot2(offset, sheet->along), gr_dot2(offset, sheet->across)};
+    return place.x > 0.0f && place.x < (float)sheet->columns && place.y > 0.0f && place.y < (float)sheet->rows &&
+           eye.y > sheet->bounds.min.y && !may_touch(baked, sheet, eye, clearance);
+}
+
+static bool is_above_ground(const gr_world *world, const gr_occlusion *baked, gr_vec3 eye, float clearance) {
+    gr_entity_view view;
+    if (baked->ground == GR_NONE || !is_in_place(world, (uint32_t)baked->ground, &view)) {
+        return false;
+    }
+    if (baked->sheet != GR_NONE) {
+        return is_above_sheet(baked, eye, clearance);
+    }
+    if (!view.shape) {
+        return false;
+    }
+    gr_vec3 local = gr_untransform_point(view.transform, eye);
+    if (view.shape->type == GR_SHAPE_HEIGHTFIELD) {
+        return is_above_field(view.shape->heightfield, local, clearance);
+    }
+    if (view.shape->type != GR_SHAPE_BOX) {
+        return false;
+    }
+    gr_obb box = view.shape->box;
+    local = gr_unrotate(box.rotation, gr_sub(local, box.center));
+    return fabsf(local.x) < box.half_extents.x && fabsf(local.z) < box.half_extents.z &&
+           local.y - clearance > box.half_extents.y;
+}
+
+static void add_prisms(gr_sight *sight, const gr_world *world, const gr_occlusion *baked,
+                       const gr_occlusion_cell *cell, float clearance, bool is_over_ground) {
     for (uint32_t i = 0; i < cell->use_count; i++) {
-        const gr_prism *prism = &baked->prisms[baked->uses[cell->first_use + i]];
-        const gr_occluder *occluder = &baked->occluders[prism->occluder];
+        gr_prism prism = baked->prisms[baked->uses[cell->first_use + i]];
+        const gr_occluder *occluder = &baked->occluders[prism.occluder];
         gr_entity_view view;
-        if (is_in_place(world, occluder->entity, &view)) {
-            if (may_touch(baked, occluder, sight->eye, clearance)) {
-                return false;
-            }
-            gr_add_prism(sight, prism);
+        if (is_in_place(world, occluder->entity, &view) && !may_touch(baked, occluder, sight->eye, clearance)) {
+            prism.grounded_within = is_over_ground ? prism.grounded_within : 0.0f;
+            gr_add_prism(sight, &prism, baked->holes);
         }
     }
-    return true;
 }
 
 static void add_crests(gr_sight *sight, const gr_occlusion *baked, const gr_occlusion_cell *cell) {
@@ -139,15 +150,14 @@ bool gr_world_look(const gr_world *world, gr_vec3 eye, float clearance, gr_sight
     clearance += rounding;
     gr_vec2 place = gr_scale2(gr_sub2(gr_on_map(eye), baked->corner), 1.0f / GR_OCCLUSION_CELL);
     if (!(place.x >= 0.0f && place.x < (float)baked->columns && place.y >= 0.0f &&
-          place.y < (float)baked->rows) ||
-        (baked->ground != GR_NONE && !is_above_ground(world, (uint32_t)baked->ground, eye, clearance))) {
+          place.y < (float)baked->rows)) {
         return false;
     }
     const gr_occlusion_cell *cell = &baked->cells[(uint32_t)place.y * baked->columns + (uint32_t)place.x];
-    if (!add_prisms(sight, world, baked, cell, clearance)) {
-        memset(sight->counts, 0, sizeof sight->counts);
-        return false;
+    bool is_over_ground = is_above_ground(world, baked, eye, clearance);
+    add_prisms(sight, world, baked, cell, clearance, is_over_ground);
+    if (is_over_ground) {
+        add_crests(sight, baked, cell);
     }
-    add_crests(sight, baked, cell);
     return true;
 }

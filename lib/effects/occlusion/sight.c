@@ -82,18 +82,58 @@ static gr_vec2 pass_through(gr_map_rectangle footprint, gr_vec2 eye, uint32_t se
                  gr_min((half.x - eye.x) * slowness.x, (half.y - eye.y) * slowness.y));
 }
 
-float gr_add_prism(gr_sight *sight, const gr_prism *prism) {
+// The eye must be outside it.
+static sector_run sectors_of_footprint(gr_map_rectangle footprint, gr_vec2 eye) {
+    gr_vec2 middle = gr_sub2(footprint.center, eye);
+    gr_vec2 one = gr_turn_to_map(footprint.axis, footprint.half);
+    gr_vec2 other = gr_turn_to_map(footprint.axis, gr_v2(footprint.half.x, -footprint.half.y));
+    return sectors_of((const gr_vec2[]){gr_add2(middle, one), gr_add2(middle, other), gr_sub2(middle, one),
+                                        gr_sub2(middle, other)});
+}
+
+// A hole, from the eye.
+typedef struct gap {
+    sector_run run;
+    float nearest, farthest, bottom, top;
+} gap;
+
+static gap gap_of(const gr_hole *hole, gr_vec3 eye) {
+    float nearest = gr_distance_to_footprint(hole->footprint, gr_on_map(eye));
+    sector_run all = {0, GR_SIGHT_SECTORS};
+    return (gap){nearest > LEAST_DISTANCE ? sectors_of_footprint(hole->footprint, gr_on_map(eye)) : all,
+                 gr_max(nearest, FLT_EPSILON), nearest + 2.0f * gr_length2(hole->footprint.half),
+                 hole->bottom - eye.y, hole->top - eye.y};
+}
+
+// Where rays may pass through a hole on their way to the screen, it keeps the side toward the horizon.
+static gr_screen beside_gap(gr_screen screen, uint32_t sector, const gap *g) {
+    if (g->nearest > screen.distance || (sector - g->run.first) % GR_SIGHT_SECTORS > g->run.last - g->run.first) {
+        return screen;
+    }
+    float farthest = gr_min(g->farthest, screen.distance);
+    float low = g->bottom / (g->bottom < 0.0f ? g->nearest : farthest);
+    float high = g->top / (g->top > 0.0f ? g->nearest : farthest);
+    if (low < screen.high && high > screen.low) {
+        bool is_below = high < 0.0f;
+        screen.low = is_below ? high : screen.low;
+        screen.high = is_below ? screen.high : low;
+    }
+    return screen;
+}
+
+float gr_add_prism(gr_sight *sight, const gr_prism *prism, const gr_hole *holes) {
     const float chord = 0.9999f; // of a sector's arc, as a share of its radius
     gr_map_rectangle footprint = prism->footprint;
     if (!(gr_distance_to_footprint(footprint, gr_on_map(sight->eye)) > LEAST_DISTANCE)) {
         return 0.0f;
     }
-    gr_vec2 middle = gr_sub2(footprint.center, gr_on_map(sight->eye));
-    gr_vec2 one = gr_turn_to_map(footprint.axis, footprint.half);
-    gr_vec2 other = gr_turn_to_map(footprint.axis, gr_v2(footprint.half.x, -footprint.half.y));
-    sector_run run = sectors_of((const gr_vec2[]){gr_add2(middle, one), gr_add2(middle, other),
-                                                  gr_sub2(middle, one), gr_sub2(middle, other)});
-    gr_vec2 eye = gr_turn_from_map(footprint.axis, gr_scale2(middle, -1.0f));
+    gap gaps[GR_MAX_OCCLUDER_HOLES];
+    assert(prism->hole_count <= GR_COUNT(gaps));
+    for (uint32_t i = 0; i < prism->hole_count; i++) {
+        gaps[i] = gap_of(&holes[prism->first_hole + i], sight->eye);
+    }
+    sector_run run = sectors_of_footprint(footprint, gr_on_map(sight->eye));
+    gr_vec2 eye = gr_turn_from_map(footprint.axis, gr_sub2(gr_on_map(sight->eye), footprint.center));
     float bottom = prism->bottom - sight->eye.y;
     float top = prism->top - sight->eye.y;
     float gain = 0.0f;
@@ -107,10 +147,12 @@ float gr_add_prism(gr_sight *sight, const gr_prism *prism) {
         bool grounded = farthest <= prism->grounded_within;
         if (before.x < before.y && after.x < after.y && nearest > 0.0f &&
             (grounded || sight->eye.y > prism->lowest_eye)) {
-            gain += gr_add_screen(
-                sight, sector,
-                (gr_screen){farthest, grounded ? -FLT_MAX : bottom / (bottom < 0.0f ? farthest : nearest),
-                            top / (top > 0.0f ? farthest : nearest)});
+            gr_screen screen = {farthest, grounded ? -FLT_MAX : bottom / (bottom < 0.0f ? farthest : nearest),
+                                top / (top > 0.0f ? farthest : nearest)};
+            for (uint32_t i = 0; i < prism->hole_count; i++) {
+                screen = beside_gap(screen, sector, &gaps[i]);
+            }
+            gain += screen.low < screen.high ? gr_add_screen(sight, sector, screen) : 0.0f;
         }
     }
     return gain;

@@ -2,7 +2,8 @@
 //
 // A cell is a square of the map, at any height. What can be seen from it is stored as what stands in the way,
 // which is far smaller than a list of things (Koltun, Chrysanthou and Cohen-Or, "Virtual occluders", 2000):
-// the crests of the ground, and prisms, which are upright boxes that lie wholly within a solid.
+// the crests of the ground, and prisms, which are upright boxes that lie wholly within a solid. Where
+// the solid's surface has a hole, a box about it marks the rays that may get in.
 #pragma once
 
 #include <grouser/occlusion.h>
@@ -39,8 +40,8 @@ static inline gr_vec2 gr_sector_edge(uint32_t sector) {
 // Adds a screen to a sight. Returns by what slope that raises the sector's horizon.
 float gr_add_screen(gr_sight *sight, uint32_t sector, gr_screen screen);
 
-// Adds a screen in each sector that the prism fills. Returns the sum of those slopes.
-float gr_add_prism(gr_sight *sight, const gr_prism *prism);
+// Adds a screen in each sector that the prism fills. Returns the sum of those slopes. `holes` are the scene's.
+float gr_add_prism(gr_sight *sight, const gr_prism *prism, const gr_hole *holes);
 
 // Where an entity starts, to the bit as a world works it out.
 static inline gr_transform gr_starting_transform(const gr_scene *scene, uint32_t index) {

@@ -8,6 +8,7 @@
 
 #define GR_OCCLUSION_CELL 16.0f // metres along a side
 #define GR_MAX_OCCLUSION_CELLS 250000
+#define GR_MAX_OCCLUDER_HOLES 64
 #define GR_SIGHT_SECTORS 512
 #define GR_SECTOR_SCREENS 4
 
@@ -35,8 +36,13 @@ typedef struct gr_prism {
     gr_map_rectangle footprint;
     float bottom, top;
     float grounded_within, lowest_eye;
-    uint32_t occluder;
+    uint32_t occluder, first_hole, hole_count;
 } gr_prism;
+
+typedef struct gr_hole {
+    gr_map_rectangle footprint;
+    float bottom, top;
+} gr_hole;
 
 typedef struct gr_crest {
     uint16_t first_sector, last_sector;
@@ -51,12 +57,13 @@ typedef struct gr_occlusion_cell {
 struct gr_occlusion {
     gr_vec2 corner;
     uint32_t columns, rows;
-    int32_t ground;
-    uint32_t use_count, crest_count, prism_count, occluder_count, span_count;
+    int32_t ground, sheet;
+    uint32_t use_count, crest_count, prism_count, hole_count, occluder_count, span_count;
     gr_occlusion_cell *cells;
     uint32_t *uses;
     gr_crest *crests;
     gr_prism *prisms;
+    gr_hole *holes;
     gr_occluder *occluders;
     gr_occluder_span *spans;
 };
@@ -74,9 +81,9 @@ typedef struct gr_sight {
 } gr_sight;
 
 // `clearance` is the distance from the eye to the corners of the near plane, which may cut into a wall.
-// Returns false, and a sight that hides nothing, if the scene has no occlusion, the eye is outside its cells,
-// or a solid or the ground may lie within the clearance. An occluder that has been moved, resized or removed
-// hides nothing. The sight holds until the world is next changed or stepped.
+// Returns false, and a sight that hides nothing, if the scene has no occlusion or the eye is outside its cells.
+// An occluder hides nothing if it may lie within the clearance, or has been moved, resized or removed; nor does
+// the ground, unless the eye is over it. The sight holds until the world is next changed or stepped.
 GR_API bool gr_world_look(const gr_world *world, gr_vec3 eye, float clearance, gr_sight *sight);
 
 // True only if no point of the box, in world space, can be seen. A hidden thing may still cast a shadow.
