@@ -160,6 +160,11 @@ float gr_vehicle_track_speed(const gr_vehicle *vehicle, uint32_t track) {
     return gear ? gear->motion->speed : 0.0f;
 }
 
+float gr_vehicle_track_force(const gr_vehicle *vehicle, uint32_t track) {
+    const gr_gear *gear = find_gear(vehicle, track);
+    return gear ? gear->motion->force : 0.0f;
+}
+
 const gr_ground_ray *gr_vehicle_rays(const gr_vehicle *vehicle, uint32_t *count) {
     *count = vehicle->ray_count;
     return vehicle->rays;

@@ -72,6 +72,19 @@ class Heard(harness.Case):
         self.assertTrue(decibels(pulling) - 1 > decibels(cruising) > decibels(coasting) + 2)
         self.assertLess(sharpest_bend(heard), 4 * SMOOTH)
 
+    def test_at_one_throttle_an_engine_is_as_loud_as_its_work_is_hard(self):
+        def level(slope, *others):
+            heard = self.hear("e: {file: tone.wav, engine: true, ambient: true, idle: 0.25}",
+                              f"{{box: [90, 2, 200], position: [0, -1, 0], rotation: [{slope}, 0, 0]}}", EYE,
+                              f"{{model: tank, sound: e, drive: {{left: 0.4, right: 0.4}}, "
+                              f"position: [0, 0.2, 0], rotation: [{slope}, 0, 0]}}",
+                              *others, seconds=5, head=TANK)
+            return decibels(during(heard, 4.5, 5))
+
+        down, flat, up = level(-15), level(0), level(15)
+        stalled = level(0, "{box: [30, 9, 2], position: [0, 4, -7]}")
+        self.assertTrue(down - 0.2 < flat < up - 5 and up < stalled, (down, flat, up, stalled))
+
     def test_a_shot_starts_in_its_step_and_outlives_its_shell(self):
         self.write("shot.wav", wav(tone(440, 0.25)))
         self.write("blip.wav", wav(tone(2000, 0.005)))

@@ -20,12 +20,12 @@ typedef struct gr_sound_source {
     const char *node; // lies in the assets
     gr_vec3 at;       // in the world, if it is on no entity
     float pitch;
-    double start, stop; // `stop` is infinite until it is stopped
-    double orphaned;    // when its entity was destroyed, or negative
-    float revs, load;   // of an engine, from 0 to 1
-    bool own;           // its entity has it from the start
-    bool heard;         // or it has at least been listened for
-    bool listed;        // among the latest voices
+    double start, stop;     // `stop` is infinite until it is stopped
+    double orphaned;        // when its entity was destroyed, or negative
+    float revs, load, pace; // of an engine, from 0 to 1
+    bool own;               // its entity has it from the start
+    bool heard;             // or it has at least been listened for
+    bool listed;            // among the latest voices
 } gr_sound_source;
 
 typedef GR_ARRAY(gr_sound_source) gr_sound_sources;

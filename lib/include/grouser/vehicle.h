@@ -147,6 +147,9 @@ GR_API const gr_vehicle_touch *gr_vehicle_touches(const gr_vehicle *vehicle, uin
 // Metres a second; positive drives forward.
 GR_API float gr_vehicle_track_speed(const gr_vehicle *vehicle, uint32_t track);
 
+// Newtons that it pushed the hull forward with. 0 unless gr_vehicle_push drives it.
+GR_API float gr_vehicle_track_force(const gr_vehicle *vehicle, uint32_t track);
+
 // The rays that the last step began with, for debug drawing. They last until the next step.
 GR_API const gr_ground_ray *gr_vehicle_rays(const gr_vehicle *vehicle, uint32_t *count);
 
