@@ -10,7 +10,7 @@ typedef struct gr_mesh_outline {
 typedef struct gr_section {
     gr_table_row row;
     const uint8_t *kept;    // its unpacked bytes, once something points into them
-    void *object;           // the mesh, blocks, mesh tree or heightfield that was made from it
+    void *object;           // the mesh, blocks, mesh tree, heightfield or samples made from it
     int32_t base_of_object; // the section that a mesh was derived from, or GR_NONE
     bool verified;          // its mesh, texture or sound has been decoded for a trial
     union {

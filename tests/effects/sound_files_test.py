@@ -8,6 +8,13 @@ import pack_reader
 from sounds import FLOAT, RATE, chunk, tone, wav, write_ogg
 
 
+def decode(section):
+    """As grouser-pack(5) says."""
+    low, high = numpy.frombuffer(section[1:], "u1").reshape(2, -1).astype(int)
+    codes = (low | high << 8).reshape(-1, section[0])
+    return (codes >> 1 ^ -(codes & 1)).cumsum(axis=0).cumsum(axis=0).astype("i2").ravel()
+
+
 class Files(harness.Case):
     def store(self, files, keys=""):
         """Gives each file's sound as the pack has it."""
@@ -18,7 +25,7 @@ class Files(harness.Case):
         pack = pack_reader.read_pack((self.folder / "a.gpack").read_bytes())
         stored = pack["scenes"][0]["effects"]["sounds"]
         for sound in stored:
-            sound["samples"] = numpy.frombuffer(sound["samples"], "<i2") / 32768
+            sound["samples"] = decode(sound["samples"]) / 32768
         return stored
 
     def ogg(self, samples, **options):
@@ -79,7 +86,7 @@ class Files(harness.Case):
         self.assertRegex(self.grouser("info", "a.gpack").stdout, r"sounds +a, b")
         self.write("copy.wav", wav(noise[::-1]))
         self.grouser("build", "a.yaml", "-o", "a.gpack", "--uncompressed")
-        self.assertEqual(self.json("info", "a.gpack")["bytes"]["sounds"], 4 * RATE)
+        self.assertEqual(self.json("info", "a.gpack")["bytes"]["sounds"], 2 * (1 + 2 * RATE))
 
     def test_each_bad_file_is_named_at_its_line(self):
         good = wav(tone(440, 0.25))

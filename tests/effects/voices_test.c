@@ -76,6 +76,32 @@ static void a_pack_that_overstates_its_samples_is_refused(void **state) {
     assert_int_equal(gr_pack_load(pack, GR_LOAD_SOUNDS, &(gr_assets){0}, NULL), GR_ERROR_INPUT);
 }
 
+static void samples_are_packed_small_and_come_back_exactly(void **state) {
+    enum { COUNT = 40000 };
+    int16_t *samples = gr_new(*state, int16_t, COUNT);
+    for (int i = 0; i < COUNT; i++) {
+        float smooth = 20000.0f * gr_sin((i % 2 ? 0.0071f : 0.0113f) * (float)i);
+        samples[i] = (int16_t)(i >= 99 ? smooth : i % 3 ? INT16_MAX : INT16_MIN);
+    }
+    gr_sound sound = {"a",
+                      {8000, 2, COUNT / 2, .samples = samples},
+                      .pitch = 1,
+                      .near_distance = 1,
+                      .far_distance = 2,
+                      .ambient = true,
+                      .revs = 1};
+    gr_scene scene = gr_blank_scene("main");
+    scene.effects = &(gr_scene_effects){.sounds = &sound, .sound_count = 1};
+    gr_bytes bytes;
+    gr_pack *pack;
+    gr_assets assets;
+    assert_ok(gr_link_pack(*state, &(gr_pack_contents){.scenes = &scene, .scene_count = 1}, &bytes, NULL));
+    assert_true(bytes.size < gr_waveform_size(&sound.waveform) / 2);
+    assert_ok(gr_open_pack_in(*state, bytes, &pack, NULL));
+    assert_ok(gr_pack_load(pack, GR_LOAD_SOUNDS, &assets, NULL));
+    assert_memory_equal(assets.scenes->effects->sounds->waveform.samples, samples, COUNT * sizeof *samples);
+}
+
 static void quality_keeps_the_loudest_few(void **state) {
     char *text = SOUNDS "entities:\n";
     for (int i = 0; i < 50; i++) {
@@ -241,6 +267,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         arena_test(samples_are_loaded_only_on_request),
         arena_test(a_pack_that_overstates_its_samples_is_refused),
+        arena_test(samples_are_packed_small_and_come_back_exactly),
         arena_test(quality_keeps_the_loudest_few),
         arena_test(what_was_out_of_earshot_is_heard_once_either_moves),
         arena_test(a_loop_runs_once_and_restarts_in_its_place),

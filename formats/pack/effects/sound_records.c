@@ -3,6 +3,7 @@
 
 #include "formats/pack/container.h"
 #include "formats/pack/effects/records.h"
+#include "formats/pack/effects/samples.h"
 
 static gr_status finish_sound(void *object, gr_error *error) {
     const gr_sound *sound = object;
@@ -37,23 +38,39 @@ static const gr_field speaker_rows[] = {
 };
 const gr_record gr_speaker_record = {RECORD_OF(gr_speaker, speaker_rows)};
 
+static void decode_samples(gr_view bytes, int16_t *samples) {
+    size_t count = bytes.size / 2;
+    for (size_t i = 0; i < count; i++) {
+        int32_t code = bytes.data[1 + i] | bytes.data[1 + count + i] << 8;
+        samples[i] =
+            (int16_t)(gr_predict_sample(samples, i, bytes.data[0]) + (code % 2 ? ~(code / 2) : code / 2));
+    }
+}
+
 // A trial unpacks them once, and keeps nothing.
-static gr_status load_samples(gr_pack *pack, int32_t section, bool keep, gr_waveform *waveform,
+static gr_status load_samples(gr_pack *pack, int32_t index, bool keep, gr_waveform *waveform,
                               gr_error *error) {
-    GR_TRY(gr_expect_section(pack, section, GR_TAG_SAMPLES, error));
-    if (pack->sections[section].row.size != gr_waveform_size(waveform)) {
-        return gr_fail(error, GR_ERROR_INPUT, "section %d is not the size of its sound", section);
+    GR_TRY(gr_expect_section(pack, index, GR_TAG_SAMPLES, error));
+    gr_section *section = &pack->sections[index];
+    if (section->row.size != 1 + gr_waveform_size(waveform)) {
+        return gr_fail(error, GR_ERROR_INPUT, "section %d is not the size of its sound", index);
     }
-    gr_view bytes;
-    if (keep) {
-        GR_TRY(gr_keep_section(pack, section, &bytes, error));
-        waveform->samples = (const void *)bytes.data;
-    } else if (!pack->sections[section].verified) {
-        gr_status status = gr_borrow_section(pack, section, &bytes, error);
-        gr_return_section(pack, section, bytes);
+    if (keep ? !section->object : !section->verified) {
+        void *samples = NULL;
+        GR_TRY(keep ? gr_keep_memory(pack, gr_waveform_size(waveform), &samples, error) : GR_OK);
+        gr_view bytes;
+        gr_status status = gr_borrow_section(pack, index, &bytes, error);
+        if (status == GR_OK && bytes.data[0] != 1 && bytes.data[0] != 2) {
+            status = gr_fail(error, GR_ERROR_INPUT, "section %d has neither one channel nor two", index);
+        } else if (status == GR_OK && samples) {
+            decode_samples(bytes, samples);
+            section->object = samples;
+        }
+        gr_return_section(pack, index, bytes);
         GR_TRY(status);
-        pack->sections[section].verified = true;
+        section->verified = true;
     }
+    waveform->samples = keep ? section->object : waveform->samples;
     return GR_OK;
 }
 

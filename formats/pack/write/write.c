@@ -3,6 +3,7 @@
 #include <grouser/sound.h>
 
 #include "asset/texels.h"
+#include "formats/pack/effects/samples.h"
 #include "formats/pack/mesh_section.h"
 #include "formats/pack/write/builder.h"
 #include "geometry/mesh/mesh_edit.h"
@@ -126,16 +127,33 @@ static gr_pack_entry add_model(gr_pack_builder *builder, gr_model model) {
     return entry;
 }
 
+// Sound is smooth, so its second differences are small, and their high bytes pack to almost nothing.
+static int32_t add_samples(gr_pack_builder *builder, const gr_waveform *waveform) {
+    size_t count = (size_t)waveform->frames * waveform->channels;
+    size_t size = 1 + gr_waveform_size(waveform);
+    uint8_t *bytes = gr_arena_allocate_raw(builder->arena, size, 1);
+    bytes[0] = (uint8_t)waveform->channels;
+    for (size_t i = 0; i < count; i++) {
+        uint16_t miss = (uint16_t)(waveform->samples[i] - gr_predict_sample(waveform->samples, i, bytes[0]));
+        uint16_t code = (uint16_t)(miss > INT16_MAX ? ~(miss << 1) : miss << 1);
+        bytes[1 + i] = (uint8_t)code;
+        bytes[1 + count + i] = (uint8_t)(code >> 8);
+    }
+    int32_t index = gr_add_section(builder, GR_TAG_SAMPLES, &(gr_view){bytes, size}, 1);
+    gr_arena_release(builder->arena, bytes, size, 1);
+    return index;
+}
+
 static void add_sounds(gr_pack_builder *builder, const gr_scene *scene, gr_pack_entry *entry) {
     entry->sound_count = scene->effects ? scene->effects->sound_count : 0;
     entry->sounds = gr_new(builder->arena, gr_section_use, entry->sound_count);
     gr_name_map sections = {.arena = builder->arena}; // by address, so that shared samples are read once
     for (uint32_t i = 0; i < entry->sound_count; i++) {
         const gr_waveform *waveform = &scene->effects->sounds[i].waveform;
-        gr_view samples = {(const void *)waveform->samples, gr_waveform_size(waveform)};
-        const char *key = gr_arena_format(builder->arena, "%p %zu", (const void *)samples.data, samples.size);
+        const char *key = gr_arena_format(builder->arena, "%p %u %u", (const void *)waveform->samples,
+                                          waveform->frames, waveform->channels);
         if (gr_name_map_find(&sections, key) == GR_NONE) {
-            gr_name_map_add(&sections, key, (uint32_t)gr_add_section(builder, GR_TAG_SAMPLES, &samples, 1));
+            gr_name_map_add(&sections, key, (uint32_t)add_samples(builder, waveform));
         }
         entry->sounds[i].section = gr_name_map_find(&sections, key);
     }
