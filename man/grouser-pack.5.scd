@@ -55,7 +55,10 @@ MESH  a coded mesh; see CODED MESHES
 DERV  a mesh that takes its vertices from another; see DERIVED MESHES
 TEXR  a texture's mipmaps; see TEXTURES
 BLKS  the same, with its BC blocks split into streams; see SPLIT BLOCKS
-SMPL  a sound's frames, each an i16 for each channel, left first
+SMPL  a sound: a u8 of channels, then the low byte of each sample's
+      code, then the high bytes. Samples are i16, frame by frame, left
+      first. A code is the zigzag form, in 16 bits, of s - 2a + b, where
+      a and b are the channel's last two samples, or 0
 ```
 
 ## Later versions
@@ -720,7 +723,7 @@ sectors is stopped if it is below that height at that distance. The 512 sectors 
 A _prism_ is an upright box within a solid: its centre, its unit axis, half its size along and
 across that, its bottom and its top; the distance within which no ray passes under it; the
 height that a more distant eye must be above; the index of its occluder; and its first hole and
-the count of those, at most 64. A _hole_ is a box, given as a prism's is. The prism does not stop a
+the count of those, at most 128. A _hole_ is a box, given as a prism's is. The prism does not stop a
 ray that has passed through it. Crests and that distance hold only for an eye over the ground.
 
 An _occluder_ is an entity, which must be where the scene starts it; its bounds; and a grid that

@@ -451,7 +451,8 @@ entities:
 *engine*, *revs*, *idle*
 	A loop that follows the vehicle that it is on, or the nearest above its entity. Its
 	pitch rises with the throttle and the tracks' speed, up to revs times (2; at most 4).
-	Its volume rises with the load, from the share idle (0.5).
+	Its volume rises from the share idle (0.5) with the pull or power that the tracks take, so
+	it is loudest on a climb or against a wall.
 
 ```
 sounds:
@@ -536,9 +537,10 @@ entities:
 # OCCLUSION
 
 *occlusion*
-	true bakes what the terrain and static, closed, opaque models and boxes hide, so that
+	true bakes what the terrain and static, opaque models and boxes hide, so that
 	a renderer can leave it out. The picture stays the same. It covers the terrain, or with none,
-	the occluders and 96 m around them; the limit is 64 square kilometres. Default false.
+	the occluders, 96 m around them and a mesh that is the ground;
+	the limit is 64 square kilometres. Default false.
 
 ```
 occlusion: true

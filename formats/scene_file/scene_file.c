@@ -47,7 +47,8 @@ static bool read_occlusion(gr_reader *reader, const gr_yaml *node, const gr_key 
     if (wanted) {
         const gr_scene_builder *builder = reader->context;
         builder->draft->occlusion = node->location;
-        gr_effects_of_scene(reader, scene)->occlusion = gr_new(reader->arena, gr_occlusion, 1);
+        static const gr_occlusion unbaked = {.ground = GR_NONE, .sheet = GR_NONE};
+        gr_effects_of_scene(reader, scene)->occlusion = gr_copy(reader->arena, gr_occlusion, &unbaked, 1);
     }
     return true;
 }

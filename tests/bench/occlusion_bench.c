@@ -4,9 +4,10 @@
 //
 // TOWNS is some of the digits 1, 2 and 3. The third has only houses, no two alike.
 // The second town is ten times the first, in area and in objects. Hidden is the share of all objects within
-// 300 m.
+// 300 m. The work is counted as pairs of a cell and a prism that is within reach of it. Those grow faster
+// than the area, since more of a small town's cells are near its edge, with nothing on one side.
 #include "cli/os/os.h"
-#include "compile/occlusion/bake.h"
+#include "compile/occlusion/stages.h"
 #include "tests/support/compiled_scene.h"
 #include "tests/support/town.h"
 
@@ -41,6 +42,22 @@ static size_t size_of(const gr_occlusion *o) {
     return sizeof *o->cells * o->columns * o->rows + sizeof *o->uses * o->use_count +
            sizeof *o->crests * o->crest_count + sizeof *o->prisms * o->prism_count +
            sizeof *o->occluders * o->occluder_count + sizeof *o->spans * o->span_count;
+}
+
+static double count_pairs(const gr_occlusion *o) {
+    double pairs = 0.0;
+    for (const gr_prism *prism = o->prisms; prism < o->prisms + o->prism_count; prism++) {
+        float reach = gr_reach_of_prism(prism);
+        for (uint32_t z = 0; z < o->rows; z++) {
+            float y = o->corner.y + GR_OCCLUSION_CELL * ((float)z + 0.5f);
+            bool is_near = fabsf(y - prism->footprint.center.y) < reach + gr_length2(prism->footprint.half);
+            for (uint32_t x = 0; is_near && x < o->columns; x++) {
+                gr_vec2 center = {o->corner.x + GR_OCCLUSION_CELL * ((float)x + 0.5f), y};
+                pairs += gr_distance_to_footprint(prism->footprint, center) < reach;
+            }
+        }
+    }
+    return pairs;
 }
 
 static void print_look_ups(gr_arena *arena, const gr_assets *assets, town plan) {
@@ -95,14 +112,15 @@ static gr_status run(void *argument) {
     printf("%-17s %7u %7.2f %7.2f", towns[index].name, assets->scenes->entity_count - 1, cli_clock() - start,
            cpu_seconds() - cpu);
     cli_stop_threads(&threads);
-    printf(" %7u %9.2f", baked.columns * baked.rows, (double)size_of(&baked) / 1e6);
+    printf(" %7u %9.0f %9.2f", baked.columns * baked.rows, count_pairs(&baked),
+           (double)size_of(&baked) / 1e6);
     print_look_ups(arena, assets, towns[index].plan);
     return GR_OK;
 }
 
 int main(int argc, char **argv) {
-    printf("%-17s %7s %7s %7s %7s %9s %8s %7s %7s\n", "town", "objects", "bake s", "CPU s", "cells", "MB",
-           "look us", "box ns", "hidden");
+    printf("%-17s %7s %7s %7s %7s %9s %9s %8s %7s %7s\n", "town", "objects", "bake s", "CPU s", "cells",
+           "pairs", "MB", "look us", "box ns", "hidden");
     for (size_t i = 0; i < GR_COUNT(towns); i++) {
         if (argc < 2 || strchr(argv[1], '1' + (int)i)) {
             gr_arena *arena = gr_arena_create(NULL);

@@ -9,7 +9,7 @@
 #include "effects/skeleton/rest.h"
 #include "formats/pack/layout.h"
 #include "formats/report/pack_summary.h"
-#include "tests/fuzz/fuzz.h"
+#include "tests/fuzz/senses.h"
 #include "tests/support/sample_assets.h"
 
 enum { STEPS = 6, MAX_MEMORY = 64 << 20 };
@@ -28,6 +28,7 @@ static bool run_scene(const gr_assets *assets, const gr_scene *scene) {
     if (status == GR_OK) {
         uint64_t hash = 0;
         gr_world_hash(world, &hash, NULL);
+        fuzz_look_and_listen(world);
         gr_particle particles[256];
         gr_list_particles(world, 0.5f, particles, GR_COUNT(particles));
         gr_world_foliage(world, &(gr_foliage_view){0}, &(const gr_plant_batch *){NULL}, &(uint32_t){0}, NULL);
@@ -123,7 +124,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
 
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned int seed) {
     static gr_arena *arena;
-    static gr_bytes samples[7];
+    static gr_bytes samples[8];
     if (!arena) {
         arena = gr_arena_create(NULL);
         samples[0] = without_zstd(arena, sample_pack(arena, false));
@@ -133,6 +134,7 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsi
         samples[4] = without_zstd(arena, golden_pack(arena, "arms"));
         samples[5] = without_zstd(arena, golden_pack(arena, "blaze"));
         samples[6] = without_zstd(arena, golden_pack(arena, "grove"));
+        samples[7] = without_zstd(arena, golden_pack(arena, "hamlet"));
         // Unless the sample runs, its mutants would test only the reader.
         fuzz_require(try_pack(samples[0].data, samples[0].size) &&
                      try_pack(samples[4].data, samples[4].size) &&

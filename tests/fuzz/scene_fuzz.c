@@ -1,14 +1,16 @@
 // Reads a scene. One that is accepted must link into a pack that loads, and its world is then stepped.
 #include "compile/compile.h"
 #include "compile/link.h"
+#include "compile/occlusion/bake.h"
 #include "formats/import/import.h"
 #include "formats/pack/write/write.h"
 #include "formats/scene_file/scene_file.h"
+#include "tests/fuzz/senses.h"
 #include "tests/fuzz/yaml_input.h"
 
 #include <grouser/foliage.h>
 
-enum { STEPS = 4, MAX_ENTITIES = 300 };
+enum { STEPS = 4, MAX_ENTITIES = 300, MAX_OCCLUDERS = 12 };
 
 // Stands in for every model that a scene lists.
 static gr_pack *crate_pack(void) {
@@ -42,9 +44,25 @@ static void run_scenes(const gr_assets *assets) {
         if (status == GR_OK) {
             gr_world_foliage(world, &(gr_foliage_view){0}, &(const gr_plant_batch *){NULL}, &(uint32_t){0},
                              NULL);
+            fuzz_look_and_listen(world);
         }
         gr_world_destroy(world);
     }
+}
+
+// A wide map takes long, and so is left unbaked.
+static void bake(gr_arena *arena, const gr_scene *scene, const gr_model *const *models, uint32_t count) {
+    const float widest = 150.0f;
+    gr_occluders found = gr_find_occluders(arena, scene, models, count);
+    bool is_small = found.instances.count < MAX_OCCLUDERS && gr_length2(found.ground.half) < widest;
+    for (uint32_t i = 0; is_small && i < found.instances.count; i++) {
+        gr_mat3 axes = found.shapes.items[found.instances.items[i].shape].axes;
+        is_small = gr_length(found.instances.items[i].place.origin) + gr_length(axes.x) + gr_length(axes.y) +
+                       gr_length(axes.z) <
+                   widest;
+    }
+    fuzz_require(!is_small ||
+                 gr_bake_occlusion(arena, &found, (gr_tasks){0}, scene->effects->occlusion, NULL) == GR_OK);
 }
 
 static void link_and_run(gr_reader *reader, gr_scene_file *file) {
@@ -54,11 +72,16 @@ static void link_and_run(gr_reader *reader, gr_scene_file *file) {
     gr_linked_model *linked = gr_new(arena, gr_linked_model, count);
     for (uint32_t i = 0; i < count; i++) {
         linked[i] = (gr_linked_model){.name = file->models.items[i].name, .pack = crate_pack()};
-        fuzz_require(gr_pack_load_model(crate_pack(), NULL, GR_LOAD_COLLISION, &models[i], NULL) == GR_OK);
+        fuzz_require(gr_pack_load_model(crate_pack(), NULL, GR_LOAD_ALL, &models[i], NULL) == GR_OK);
     }
     const gr_scene *scenes =
         gr_link_scenes(arena, reader->diagnostics, file, models, gr_new(arena, bool, count));
     if (reader->diagnostics->errors == 0) {
+        for (const gr_scene *scene = scenes; scene < scenes + file->scenes.count; scene++) {
+            if (scene->effects && scene->effects->occlusion) {
+                bake(arena, scene, models, count);
+            }
+        }
         gr_bytes bytes;
         gr_pack *pack;
         gr_assets assets;

@@ -18,7 +18,7 @@ GROUSER = pathlib.Path(os.environ.get("GROUSER_BUILD", FOLDER.parents[1] / "buil
 STEPS = 180
 PACKS: dict[str, list[str]] = {
     "shapes": [], "props": ["--uncompressed"], "yard": [], "camp": ["--textures", "bc,astc"], "tow": [],
-    "blaze": [], "grove": []}
+    "blaze": [], "grove": [], "hamlet": []}
 SOURCES = ["shapes.yaml", "props.yaml", "yard.yaml", "tank.yaml"]
 
 

@@ -204,6 +204,7 @@ static void where_occluders_have_changed(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {arena_test(on_a_slab), arena_test(with_no_ground),
-                                       arena_test(on_steep_hills), arena_test(on_an_open_mesh), arena_test(where_occluders_have_changed)};
+                                       arena_test(on_steep_hills), arena_test(on_an_open_mesh),
+                                       arena_test(where_occluders_have_changed)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -115,15 +115,18 @@ static void a_wall_hides_what_is_not_behind_its_holes(void **state) {
 
 static void an_open_mesh_is_ground_from_above(void **state) {
     // A ridge that runs along X, and the same with a gap in its near side.
-    static const char ridge[] = "v -99 0 120\nv 99 0 120\nv -99 0 60\nv 99 0 60\nv -99 20 20\nv 99 20 20\n"
-                                "v -99 20 -20\nv 99 20 -20\nv -99 0 -60\nv 99 0 -60\nv -99 0 -120\nv 99 0 -120\n"
-                                "f 1 2 4 3\nf 5 6 8 7\nf 7 8 10 9\nf 9 10 12 11\n";
+    static const char ridge[] =
+        "v -99 0 120\nv 99 0 120\nv -99 0 60\nv 99 0 60\nv -99 20 20\nv 99 20 20\n"
+        "v -99 20 -20\nv 99 20 -20\nv -99 0 -60\nv 99 0 -60\nv -99 0 -120\nv 99 0 -120\n"
+        "f 1 2 4 3\nf 5 6 8 7\nf 7 8 10 9\nf 9 10 12 11\n";
     const char *slopes[] = {"f 3 4 6 5\n", "f 3 4 6\n"};
     gr_aabb beyond = {{-60, 0, -100}, {-56, 6, -96}};
     for (size_t i = 0; i < GR_COUNT(slopes); i++) {
-        const char *path = write_asset(*state, FOLDER, "ridge.obj", gr_arena_format(*state, "%s%s", ridge, slopes[i]));
+        const char *path =
+            write_asset(*state, FOLDER, "ridge.obj", gr_arena_format(*state, "%s%s", ridge, slopes[i]));
         gr_world *world = start(
-            *state, gr_arena_format(*state, "occlusion: true\nmodels: {m: '%s'}\nentities: [{name: g, model: m}]", path));
+            *state, gr_arena_format(
+                        *state, "occlusion: true\nmodels: {m: '%s'}\nentities: [{name: g, model: m}]", path));
         assert_int_equal(hides(world, gr_v3(-58, 2, 100), 0.2f, beyond), i == 0);
         assert_false(hides(world, gr_v3(-58, 2, 40), 0.2f, beyond));
         assert_ok(gr_entity_destroy(world, gr_world_find(world, "g"), NULL));

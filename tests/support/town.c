@@ -84,7 +84,8 @@ static void add_square(gr_text *text, uint32_t first, uint32_t width) {
 }
 
 const char *holed_block_obj(gr_arena *arena) {
-    static const gr_vec2 outline[] = {{-6, 2}, {-4, 2}, {-3, 2}, {2, 2}, {3, 2}, {6, 2}, {6, -2}, {-6, -2}, {-6, 2}};
+    static const gr_vec2 outline[] = {{-6, 2}, {-4, 2}, {-3, 2},  {2, 2}, {3, 2},
+                                      {6, 2},  {6, -2}, {-6, -2}, {-6, 2}};
     static const float heights[] = {5, 2.5f, 1.5f, 0};
     const uint32_t width = GR_COUNT(outline);
     gr_text text = {.arena = arena};

@@ -29,7 +29,8 @@ const char *house_obj(gr_arena *arena, gr_vec3 size, float roof);
 // OBJ faces of a box. Bits 0 to 5 of `omitted` leave out its faces toward -X, +X, -Y, +Y, -Z and +Z.
 const char *box_obj(gr_arena *arena, gr_vec3 low, gr_vec3 high, uint32_t omitted);
 
-// OBJ faces of a block 12 m long, with no floor. Its side toward +Z has a doorway at X = -3.5 and a window at 2.5.
+// OBJ faces of a block 12 m long, with no floor. Its side toward +Z has a doorway at X = -3.5 and a window
+// at 2.5.
 const char *holed_block_obj(gr_arena *arena);
 
 // OBJ faces of a square of hills from 0 to 1 high, with a pit near one corner that has no bottom.

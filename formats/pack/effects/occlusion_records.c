@@ -39,7 +39,8 @@ static bool is_sound_occluder(const gr_occlusion *baked, const gr_occluder *occl
 
 static gr_status finish(void *object, gr_error *error) {
     const gr_occlusion *baked = object;
-    bool sound = (uint64_t)baked->columns * baked->rows <= GR_MAX_OCCLUSION_CELLS && baked->sheet < (int64_t)baked->occluder_count;
+    bool sound = (uint64_t)baked->columns * baked->rows <= GR_MAX_OCCLUSION_CELLS &&
+                 baked->sheet < (int64_t)baked->occluder_count;
     for (uint32_t i = 0; sound && i < baked->columns * baked->rows; i++) {
         sound = is_sound_cell(baked, &baked->cells[i]);
     }
@@ -59,7 +60,8 @@ static gr_status finish(void *object, gr_error *error) {
         sound = is_sound_occluder(baked, &baked->occluders[i]);
     }
     return sound ? GR_OK
-                 : gr_fail(error, GR_ERROR_INPUT, "its cells, crests, prisms, holes or occluders are out of range");
+                 : gr_fail(error, GR_ERROR_INPUT,
+                           "its cells, crests, prisms, holes or occluders are out of range");
 }
 
 static const gr_field rows[] = {

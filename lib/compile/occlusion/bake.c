@@ -19,7 +19,7 @@ typedef struct baker {
     gr_arena *scratch;
     const gr_occluders *input;
     gr_tasks tasks;
-    gr_fitted_solid *solids; // beside the shapes
+    gr_fitted_solid *solids;           // beside the shapes
     const gr_occluder_instance *sheet; // that is the ground, or NULL
     gr_floors floors;
     GR_ARRAY(gr_prism) prisms;
@@ -113,7 +113,8 @@ static void place_prisms(baker *b, gr_arena *arena, gr_upright place, const gr_f
     for (uint32_t i = 0; i < solid->holes.count; i++) {
         gr_aabb box = gr_aabb_grow(solid->holes.items[i], b->margin);
         gr_push(arena, &b->holes,
-                (gr_hole){footprint_of(place, box, 0.0f), place.origin.y + box.min.y, place.origin.y + box.max.y});
+                (gr_hole){footprint_of(place, box, 0.0f), place.origin.y + box.min.y,
+                          place.origin.y + box.max.y});
     }
     for (const gr_aabb *box = solid->prisms.items; box < solid->prisms.items + solid->prisms.count; box++) {
         float bottom = place.origin.y + box->min.y;
@@ -124,8 +125,8 @@ static void place_prisms(baker *b, gr_arena *arena, gr_upright place, const gr_f
                               gr_buried_within(&b->floors, footprint_of(place, *box, 0.0f), bottom), sealed),
                           .lowest_eye = is_open ? rim + b->margin : -FLT_MAX,
                           .occluder = occluder,
-.first_hole = b->holes.count - solid->holes.count,
-.hole_count = solid->holes.count};
+                          .first_hole = b->holes.count - solid->holes.count,
+                          .hole_count = solid->holes.count};
         if (gr_min(prism.footprint.half.x, prism.footprint.half.y) > 0.0f && prism.bottom < prism.top) {
             gr_push(arena, &b->prisms, prism);
         }
@@ -137,14 +138,17 @@ static bool is_occluder(const baker *b, const gr_occluder_instance *instance) {
            (b->sheet || (int32_t)instance->entity != b->input->ground.entity);
 }
 
-static gr_occluder grid_over(const gr_occluder_instance *instance, gr_aabb box, uint32_t columns, uint32_t rows,
-                             uint32_t end_of_spans) {
+static gr_occluder grid_over(const gr_occluder_instance *instance, gr_aabb box, uint32_t columns,
+                             uint32_t rows, uint32_t end_of_spans) {
     gr_upright place = instance->place;
     gr_vec3 size = gr_aabb_size(box);
-    return (gr_occluder){instance->entity, bounds_of(place, box),
+    return (gr_occluder){instance->entity,
+                         bounds_of(place, box),
                          gr_add2(gr_on_map(place.origin), gr_turn_to_map(place.axis, gr_on_map(box.min))),
                          gr_scale2(place.axis, (float)columns / size.x),
-                         gr_scale2(gr_perp2(place.axis), (float)rows / size.z), columns, rows,
+                         gr_scale2(gr_perp2(place.axis), (float)rows / size.z),
+                         columns,
+                         rows,
                          end_of_spans - columns * rows};
 }
 
@@ -174,7 +178,8 @@ static void place_occluders(baker *b, gr_arena *arena) {
             gr_push(arena, &spans, sheet->spans[k]);
         }
         b->baked->sheet = (int32_t)occluders.count;
-        gr_push(arena, &occluders, grid_over(b->sheet, sheet->bounds, sheet->columns, sheet->rows, spans.count));
+        gr_push(arena, &occluders,
+                grid_over(b->sheet, sheet->bounds, sheet->columns, sheet->rows, spans.count));
     }
     b->baked->holes = b->holes.items;
     b->baked->hole_count = b->holes.count;
@@ -209,7 +214,8 @@ static void lay_ground(baker *b) {
 
 // Cells
 
-// All of a terrain. Or else the surroundings of the occluders: on a slab, or with all of a sheet that has relief.
+// All of a terrain. Or else the surroundings of the occluders: on a slab, or with all of a sheet that has
+// relief.
 static gr_aabb area_of(const baker *b) {
     const gr_ground *ground = &b->floors.ground;
     gr_vec3 half = {ground->half.x, 0.0f, ground->half.y};
@@ -225,8 +231,9 @@ static gr_aabb area_of(const baker *b) {
                 area, gr_aabb_grow(bounds_of(instance->place, b->solids[instance->shape].bounds), BORDER));
         }
     }
-    area = ground->entity == GR_NONE || b->sheet ? area
-                                     : (gr_aabb){gr_max3(area.min, under.min), gr_min3(area.max, under.max)};
+    area = ground->entity == GR_NONE || b->sheet
+               ? area
+               : (gr_aabb){gr_max3(area.min, under.min), gr_min3(area.max, under.max)};
     return area.min.x < area.max.x && area.min.z < area.max.z ? area : (gr_aabb){0};
 }
 

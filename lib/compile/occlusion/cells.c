@@ -48,8 +48,8 @@ static float standing_height(const gr_floors *floors, const gr_prism *prisms, gr
     return height;
 }
 
-void gr_choose_prisms(gr_arena *arena, const gr_floors *floors, const gr_occlusion *baked, gr_prism_list nearby,
-                      gr_vec2 center, gr_prism_list *chosen) {
+void gr_choose_prisms(gr_arena *arena, const gr_floors *floors, const gr_occlusion *baked,
+                      gr_prism_list nearby, gr_vec2 center, gr_prism_list *chosen) {
     const gr_prism *prisms = baked->prisms;
     gr_arena *scratch = gr_arena_scratch(arena);
     candidate *candidates = gr_new(scratch, candidate, nearby.count);

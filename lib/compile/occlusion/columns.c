@@ -12,7 +12,7 @@
 
 #include <stdlib.h>
 
-static const float COLUMN_WIDTH = 0.15f;
+static const float COLUMN_WIDTH = 0.15f, SHEET_COLUMN_WIDTH = 1.0f;
 static const float HIGHEST_RIM = 0.15f, HIGHEST_PATCHED_RIM = 0.01f; // of the height
 
 // A shell is worth patching if its bounds are this share of the mesh's, and no hole's are that share of its.
@@ -253,16 +253,16 @@ static float fill(filler *f, const gr_shelled_mesh *mesh, float highest_rim) {
     return volume;
 }
 
-static void lay_grid(float low, float high, uint32_t *count, float *corner, float *step) {
-    *count = (uint32_t)gr_clamp((high - low) / COLUMN_WIDTH, LEAST_COLUMNS, MOST_COLUMNS);
+static void lay_grid(float low, float high, float width, uint32_t *count, float *corner, float *step) {
+    *count = (uint32_t)gr_clamp((high - low) / width, LEAST_COLUMNS, MOST_COLUMNS);
     *step = (high - low) / ((float)*count + 2.0f * INSET / UNITS);
     *corner = low + *step * INSET / UNITS;
 }
 
-static filler start_filler(gr_arena *arena, gr_aabb bounds) {
+static filler start_filler(gr_arena *arena, gr_aabb bounds, float width) {
     filler f = {.arena = arena, .grid.bounds = bounds};
-    lay_grid(bounds.min.x, bounds.max.x, &f.grid.columns, &f.grid.corner.x, &f.grid.step.x);
-    lay_grid(bounds.min.z, bounds.max.z, &f.grid.rows, &f.grid.corner.y, &f.grid.step.y);
+    lay_grid(bounds.min.x, bounds.max.x, width, &f.grid.columns, &f.grid.corner.x, &f.grid.step.x);
+    lay_grid(bounds.min.z, bounds.max.z, width, &f.grid.rows, &f.grid.corner.y, &f.grid.step.y);
     f.touched.heads = gr_new(arena, uint32_t, (size_t)f.grid.columns * f.grid.rows);
     f.solid.heads = gr_new(arena, uint32_t, (size_t)f.grid.columns * f.grid.rows);
     return f;
@@ -309,7 +309,7 @@ gr_columns gr_find_columns(gr_arena *arena, const gr_shelled_mesh *mesh) {
     if (gr_smallest(gr_aabb_size(bounds)) < thinnest) {
         return (gr_columns){0};
     }
-    filler f = start_filler(arena, bounds);
+    filler f = start_filler(arena, bounds, COLUMN_WIDTH);
     float volume = fill(&f, mesh, gr_lerp(bounds.min.y, bounds.max.y, HIGHEST_RIM));
     gr_columns best = f.grid;
     float closed = best.rim > -FLT_MAX ? fill(&f, mesh, -FLT_MAX) : 0.0f;
@@ -343,7 +343,8 @@ static void cover(filler *f, const gr_shell *s) {
     f->visits = 0;
     touch_shell(f, s);
     uint32_t surface_layers = f->touched.layers.count;
-    for (const gr_vec3 *ends = s->open_edges.items; ends < s->open_edges.items + s->open_edges.count; ends += 2) {
+    for (const gr_vec3 *ends = s->open_edges.items; ends < s->open_edges.items + s->open_edges.count;
+         ends += 2) {
         add_triangle(f, (const gr_vec3[]){ends[0], ends[1], ends[1]});
     }
     for (uint32_t i = 0; i < count; i++) {
@@ -362,7 +363,7 @@ gr_columns gr_find_covered_columns(gr_arena *arena, const gr_shelled_mesh *mesh)
     if (!gr_is_wide_as_ground(gr_aabb_size(mesh->bounds))) {
         return (gr_columns){0};
     }
-    filler f = start_filler(arena, mesh->bounds);
+    filler f = start_filler(arena, mesh->bounds, SHEET_COLUMN_WIDTH);
     clear_columns(&f);
     for (const gr_shells *l = mesh->levels; l < mesh->levels + mesh->level_count; l++) {
         const gr_shell *widest = widest_open_shell(l);

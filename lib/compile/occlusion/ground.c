@@ -32,7 +32,8 @@ static struct gr_floor_level lowest_of(gr_arena *arena, struct gr_floor_level fi
     return level;
 }
 
-static gr_floors stack_floors(gr_arena *arena, gr_ground ground, gr_vec3 scale, struct gr_floor_level finest) {
+static gr_floors stack_floors(gr_arena *arena, gr_ground ground, gr_vec3 scale,
+                              struct gr_floor_level finest) {
     gr_floors floors = {ground, scale, {finest}};
     for (uint32_t level = 1; finest.lowest && level < GR_MAX_FLOOR_LEVELS; level++) {
         floors.levels[level] = lowest_of(arena, floors.levels[level - 1], 2);
@@ -52,7 +53,8 @@ gr_floors gr_make_floors(gr_arena *arena, gr_ground ground) {
 gr_floors gr_make_sheet_floors(gr_arena *arena, gr_ground ground, const gr_sheet *sheet) {
     gr_vec3 size = gr_aabb_size(sheet->bounds);
     gr_vec3 scale = {size.x / (float)sheet->columns, size.y / UINT16_MAX, size.z / (float)sheet->rows};
-    return stack_floors(arena, ground, scale, (struct gr_floor_level){sheet->lowest, sheet->columns, sheet->rows});
+    return stack_floors(arena, ground, scale,
+                        (struct gr_floor_level){sheet->lowest, sheet->columns, sheet->rows});
 }
 
 // Within this distance on the map, no chunk is coarser than the level, and nor is a neighbour that it must

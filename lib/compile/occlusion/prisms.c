@@ -177,7 +177,8 @@ static void make_spans(gr_arena *arena, const gr_columns *grid, gr_fitted_solid 
                 all = gr_join_heights(all, grid->outer[z * grid->columns + x]);
             }
         }
-        solid->spans[i] = all.low <= all.high ? gr_span_within(grid->bounds, all) : (gr_occluder_span){UINT8_MAX, 0};
+        solid->spans[i] =
+            all.low <= all.high ? gr_span_within(grid->bounds, all) : (gr_occluder_span){UINT8_MAX, 0};
     }
 }
 

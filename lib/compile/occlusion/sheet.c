@@ -1,5 +1,5 @@
-// An open mesh as the ground. Over a rectangle that none of its open edges touches, a ray from above all of it
-// to a point below all of it must cross a triangle from the front, whatever its folds and caves.
+// An open mesh as the ground. Over a rectangle that none of its open edges touches, a ray from above all of
+// it to a point below all of it must cross a triangle from the front, whatever its folds and caves.
 #include "compile/occlusion/stages.h"
 
 // Ground that rises less is taken to be flat, at its lowest.

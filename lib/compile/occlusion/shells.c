@@ -60,8 +60,8 @@ static gr_shells find_shells(gr_arena *arena, gr_soup soup) {
     for (uint32_t i = 0; i < soup.count; i++) {
         balance += edges[i].way;
         if (balance != 0 && (i + 1 == soup.count || by_ends(&edges[i], &edges[i + 1]) != 0)) {
-            add_open_edge(arena, &shells.items[links[gr_set_of(sets, edges[i].low)] - 1], soup.items, edges[i],
-                          balance);
+            add_open_edge(arena, &shells.items[links[gr_set_of(sets, edges[i].low)] - 1], soup.items,
+                          edges[i], balance);
             balance = 0;
         }
     }
@@ -69,7 +69,8 @@ static gr_shells find_shells(gr_arena *arena, gr_soup soup) {
 }
 
 gr_shelled_mesh gr_find_shells(gr_arena *arena, const gr_occluder_shape *shape) {
-    gr_shelled_mesh mesh = {gr_new(arena, gr_shells, shape->level_count), shape->level_count, gr_aabb_empty()};
+    gr_shelled_mesh mesh = {gr_new(arena, gr_shells, shape->level_count), shape->level_count,
+                            gr_aabb_empty()};
     bool mirrored = gr_mat3_determinant(shape->axes) < 0.0f;
     for (uint32_t l = 0; l < shape->level_count; l++) {
         const gr_soup *given = &shape->levels[l];
@@ -79,8 +80,8 @@ gr_shelled_mesh gr_find_shells(gr_arena *arena, const gr_occluder_shape *shape) 
         gr_soup soup = {.items = gr_new(arena, gr_vec3, given->count), .count = given->count};
         for (uint32_t i = 0; i < soup.count; i++) {
             // Adding zero makes the two zeros one.
-            soup.items[i] = gr_add(gr_mat3_apply(shape->axes, given->items[mirrored ? soup.count - 1 - i : i]),
-                                   gr_splat(0.0f));
+            soup.items[i] = gr_add(
+                gr_mat3_apply(shape->axes, given->items[mirrored ? soup.count - 1 - i : i]), gr_splat(0.0f));
             mesh.bounds = gr_aabb_add(mesh.bounds, soup.items[i]);
         }
         mesh.levels[l] = find_shells(arena, soup);

@@ -32,7 +32,9 @@ static inline gr_occluder_span gr_span_within(gr_aabb bounds, gr_heights heights
                               (uint8_t)gr_clamp((heights.high - bounds.min.y) / step + 1.0f, 0, UINT8_MAX)};
 }
 
-static inline bool gr_is_wide_as_ground(gr_vec3 size) { return gr_min(size.x, size.z) > 2 * GR_OCCLUSION_CELL; }
+static inline bool gr_is_wide_as_ground(gr_vec3 size) {
+    return gr_min(size.x, size.z) > 2 * GR_OCCLUSION_CELL;
+}
 
 typedef GR_ARRAY(gr_aabb) gr_box_list;
 
@@ -149,5 +151,5 @@ typedef GR_ARRAY(uint32_t) gr_prism_list;
 float gr_reach_of_prism(const gr_prism *prism);
 
 // Adds those of `nearby` that matter to the cell with that centre, nearest first.
-void gr_choose_prisms(gr_arena *arena, const gr_floors *floors, const gr_occlusion *baked, gr_prism_list nearby,
-                      gr_vec2 center, gr_prism_list *chosen);
+void gr_choose_prisms(gr_arena *arena, const gr_floors *floors, const gr_occlusion *baked,
+                      gr_prism_list nearby, gr_vec2 center, gr_prism_list *chosen);

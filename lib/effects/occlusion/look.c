@@ -87,8 +87,9 @@ static bool is_above_sheet(const gr_occlusion *baked, gr_vec3 eye, float clearan
     const gr_occluder *sheet = &baked->occluders[baked->sheet];
     gr_vec2 offset = gr_sub2(gr_on_map(eye), sheet->corner);
     gr_vec2 place = {gr_dot2(offset, sheet->along), gr_dot2(offset, sheet->across)};
-    return place.x > 0.0f && place.x < (float)sheet->columns && place.y > 0.0f && place.y < (float)sheet->rows &&
-           eye.y > sheet->bounds.min.y && !may_touch(baked, sheet, eye, clearance);
+    return place.x > 0.0f && place.x < (float)sheet->columns && place.y > 0.0f &&
+           place.y < (float)sheet->rows && eye.y > sheet->bounds.min.y &&
+           !may_touch(baked, sheet, eye, clearance);
 }
 
 static bool is_above_ground(const gr_world *world, const gr_occlusion *baked, gr_vec3 eye, float clearance) {
@@ -121,7 +122,8 @@ static void add_prisms(gr_sight *sight, const gr_world *world, const gr_occlusio
         gr_prism prism = baked->prisms[baked->uses[cell->first_use + i]];
         const gr_occluder *occluder = &baked->occluders[prism.occluder];
         gr_entity_view view;
-        if (is_in_place(world, occluder->entity, &view) && !may_touch(baked, occluder, sight->eye, clearance)) {
+        if (is_in_place(world, occluder->entity, &view) &&
+            !may_touch(baked, occluder, sight->eye, clearance)) {
             prism.grounded_within = is_over_ground ? prism.grounded_within : 0.0f;
             gr_add_prism(sight, &prism, baked->holes);
         }

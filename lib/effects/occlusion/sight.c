@@ -107,7 +107,8 @@ static gap gap_of(const gr_hole *hole, gr_vec3 eye) {
 
 // Where rays may pass through a hole on their way to the screen, it keeps the side toward the horizon.
 static gr_screen beside_gap(gr_screen screen, uint32_t sector, const gap *g) {
-    if (g->nearest > screen.distance || (sector - g->run.first) % GR_SIGHT_SECTORS > g->run.last - g->run.first) {
+    if (g->nearest > screen.distance ||
+        (sector - g->run.first) % GR_SIGHT_SECTORS > g->run.last - g->run.first) {
         return screen;
     }
     float farthest = gr_min(g->farthest, screen.distance);

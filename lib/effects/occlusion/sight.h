@@ -40,7 +40,8 @@ static inline gr_vec2 gr_sector_edge(uint32_t sector) {
 // Adds a screen to a sight. Returns by what slope that raises the sector's horizon.
 float gr_add_screen(gr_sight *sight, uint32_t sector, gr_screen screen);
 
-// Adds a screen in each sector that the prism fills. Returns the sum of those slopes. `holes` are the scene's.
+// Adds a screen in each sector that the prism fills. Returns the sum of those slopes. `holes` are the
+// scene's.
 float gr_add_prism(gr_sight *sight, const gr_prism *prism, const gr_hole *holes);
 
 // Where an entity starts, to the bit as a world works it out.

@@ -8,7 +8,7 @@
 
 #define GR_OCCLUSION_CELL 16.0f // metres along a side
 #define GR_MAX_OCCLUSION_CELLS 250000
-#define GR_MAX_OCCLUDER_HOLES 64
+#define GR_MAX_OCCLUDER_HOLES 128
 #define GR_SIGHT_SECTORS 512
 #define GR_SECTOR_SCREENS 4
 
@@ -81,9 +81,9 @@ typedef struct gr_sight {
 } gr_sight;
 
 // `clearance` is the distance from the eye to the corners of the near plane, which may cut into a wall.
-// Returns false, and a sight that hides nothing, if the scene has no occlusion or the eye is outside its cells.
-// An occluder hides nothing if it may lie within the clearance, or has been moved, resized or removed; nor does
-// the ground, unless the eye is over it. The sight holds until the world is next changed or stepped.
+// Returns false, and a sight that hides nothing, if the scene has no occlusion or the eye is outside its
+// cells. An occluder hides nothing if it may lie within the clearance, or has been moved, resized or removed;
+// nor does the ground, unless the eye is over it. The sight holds until the world is next changed or stepped.
 GR_API bool gr_world_look(const gr_world *world, gr_vec3 eye, float clearance, gr_sight *sight);
 
 // True only if no point of the box, in world space, can be seen. A hidden thing may still cast a shadow.
