@@ -161,7 +161,7 @@ static gr_heights sweep_column(filler *f, uint32_t column, float rim) {
     return (gr_heights){rim > -FLT_MAX ? gr_min(above, rim) : above, highest};
 }
 
-static void touch_shell(filler *f, const gr_shell *s) {
+static void touch_shell(filler *f, const gr_occluder_shell *s) {
     f->touched.layers.count = f->touched.columns.count = 0;
     for (uint32_t i = 0; i < s->corners.count; i += 3) {
         add_triangle(f, s->corners.items + i);
@@ -180,7 +180,7 @@ static void add_hole(filler *f, gr_aabb hole) {
     gr_push(f->arena, &f->grid.holes, hole);
 }
 
-static void add_shell(filler *f, const gr_shell *s, gr_heights *spans) {
+static void add_shell(filler *f, const gr_occluder_shell *s, gr_heights *spans) {
     touch_shell(f, s);
     uint32_t before = f->solid.layers.count;
     const uint32_t *columns = f->touched.columns.items;
@@ -231,7 +231,7 @@ static float fill(filler *f, const gr_shelled_mesh *mesh, float highest_rim) {
     gr_heights *inner = f->grid.inner;
     for (const gr_shells *l = mesh->levels; l < mesh->levels + mesh->level_count; l++) {
         f->visits = f->solid.layers.count = f->solid.columns.count = 0;
-        for (const gr_shell *s = l->items; s < l->items + l->count; s++) {
+        for (const gr_occluder_shell *s = l->items; s < l->items + l->count; s++) {
             if (s->rim <= highest_rim) {
                 add_shell(f, s, spans);
             }
@@ -284,9 +284,9 @@ static float volume_of(gr_aabb box) {
 static bool patch_shells(gr_arena *arena, const gr_shelled_mesh *mesh, float highest_rim) {
     bool any = false;
     for (const gr_shells *l = mesh->levels; l < mesh->levels + mesh->level_count; l++) {
-        for (gr_shell *s = l->items; s < l->items + l->count; s++) {
+        for (gr_occluder_shell *s = l->items; s < l->items + l->count; s++) {
             if (s->rim > highest_rim && volume_of(s->bounds) > LEAST_PATCHED * volume_of(mesh->bounds)) {
-                gr_shell patched = *s;
+                gr_occluder_shell patched = *s;
                 gr_patch_shell(arena, &patched, highest_rim);
                 bool fits = patched.holes.count <= GR_MAX_OCCLUDER_HOLES;
                 for (uint32_t i = 0; i < patched.holes.count; i++) {
@@ -325,10 +325,10 @@ gr_columns gr_find_columns(gr_arena *arena, const gr_shelled_mesh *mesh) {
 
 // Sheets
 
-static const gr_shell *widest_open_shell(const gr_shells *shells) {
-    const gr_shell *widest = NULL;
+static const gr_occluder_shell *widest_open_shell(const gr_shells *shells) {
+    const gr_occluder_shell *widest = NULL;
     float most = 0.0f;
-    for (const gr_shell *s = shells->items; s < shells->items + shells->count; s++) {
+    for (const gr_occluder_shell *s = shells->items; s < shells->items + shells->count; s++) {
         gr_vec3 size = gr_aabb_size(s->bounds);
         if (s->open_edges.count > 0 && gr_is_wide_as_ground(size) && size.x * size.z > most) {
             widest = s;
@@ -338,7 +338,7 @@ static const gr_shell *widest_open_shell(const gr_shells *shells) {
     return widest;
 }
 
-static void cover(filler *f, const gr_shell *s) {
+static void cover(filler *f, const gr_occluder_shell *s) {
     uint32_t count = f->grid.columns * f->grid.rows;
     f->visits = 0;
     touch_shell(f, s);
@@ -366,7 +366,7 @@ gr_columns gr_find_covered_columns(gr_arena *arena, const gr_shelled_mesh *mesh)
     filler f = start_filler(arena, mesh->bounds, SHEET_COLUMN_WIDTH);
     clear_columns(&f);
     for (const gr_shells *l = mesh->levels; l < mesh->levels + mesh->level_count; l++) {
-        const gr_shell *widest = widest_open_shell(l);
+        const gr_occluder_shell *widest = widest_open_shell(l);
         if (!widest) {
             return (gr_columns){0};
         }

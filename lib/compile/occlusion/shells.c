@@ -24,7 +24,8 @@ static gr_vertex_numbers number_points(gr_arena *arena, gr_soup points) {
 }
 
 // Once for each run of it that no other undoes.
-static void add_open_edge(gr_arena *arena, gr_shell *shell, const gr_vec3 *corners, edge e, int32_t balance) {
+static void add_open_edge(gr_arena *arena, gr_occluder_shell *shell, const gr_vec3 *corners, edge e,
+                          int32_t balance) {
     bool forward = (balance > 0) == (e.way > 0);
     for (int32_t i = 0; i < abs(balance); i++) {
         gr_push(arena, &shell->open_edges, corners[forward ? e.corner : next_corner(e.corner)]);
@@ -48,10 +49,10 @@ static gr_shells find_shells(gr_arena *arena, gr_soup soup) {
     for (uint32_t i = 0; i < soup.count; i++) {
         uint32_t *link = &links[gr_set_of(sets, numbers.of[i])];
         if (!*link) {
-            gr_push(arena, &shells, (gr_shell){.bounds = gr_aabb_empty(), .rim = -FLT_MAX});
+            gr_push(arena, &shells, (gr_occluder_shell){.bounds = gr_aabb_empty(), .rim = -FLT_MAX});
             *link = shells.count;
         }
-        gr_shell *own = &shells.items[*link - 1];
+        gr_occluder_shell *own = &shells.items[*link - 1];
         gr_push(arena, &own->corners, soup.items[i]);
         own->bounds = gr_aabb_add(own->bounds, soup.items[i]);
     }
@@ -91,7 +92,7 @@ gr_shelled_mesh gr_find_shells(gr_arena *arena, const gr_occluder_shape *shape) 
 
 // A hole is a connected set of open edges, and its patch a fan about its lowest corner. If it runs into the
 // rim, as a doorway does, that corner is no higher than the rim, so what the fan leaves open is part of it.
-void gr_patch_shell(gr_arena *arena, gr_shell *shell, float highest_rim) {
+void gr_patch_shell(gr_arena *arena, gr_occluder_shell *shell, float highest_rim) {
     gr_soup ends = {0};
     shell->rim = -FLT_MAX;
     for (uint32_t i = 0; i < shell->open_edges.count; i++) {

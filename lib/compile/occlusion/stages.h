@@ -41,15 +41,15 @@ typedef GR_ARRAY(gr_aabb) gr_box_list;
 // shells.c
 
 // A connected set of triangles. An edge is open unless it is run as often one way as the other.
-typedef struct gr_shell {
+typedef struct gr_occluder_shell {
     gr_soup corners;
     gr_soup open_edges; // two ends each
     gr_box_list holes;  // the bounds of each that has been patched
     gr_aabb bounds;
     float rim; // its highest open edge that has not been, or -FLT_MAX
-} gr_shell;
+} gr_occluder_shell;
 
-typedef GR_ARRAY(gr_shell) gr_shells;
+typedef GR_ARRAY(gr_occluder_shell) gr_shells;
 
 typedef struct gr_shelled_mesh {
     gr_shells *levels;
@@ -60,7 +60,7 @@ typedef struct gr_shelled_mesh {
 gr_shelled_mesh gr_find_shells(gr_arena *arena, const gr_occluder_shape *shape);
 
 // Adds triangles that close it above a height.
-void gr_patch_shell(gr_arena *arena, gr_shell *shell, float highest_rim);
+void gr_patch_shell(gr_arena *arena, gr_occluder_shell *shell, float highest_rim);
 
 // columns.c
 
