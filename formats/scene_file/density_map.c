@@ -52,7 +52,7 @@ static void average_into(grid fine, grid map) {
             }
             uint64_t full = 255 * (uint64_t)(right - left) * (bottom - top);
             map.values[(size_t)row * map.columns + column] =
-                (uint8_t)((sum * GR_DENSITY_MAP_FULL + full / 2) / full);
+                (uint8_t)((sum * GR_DENSITY_MAP_FULL + full / 2) / GR_MAX(full, 1u));
         }
     }
 }
