@@ -16,11 +16,11 @@
 #include "compile/files.h"
 
 // The opaque triangles of one level of detail, three corners each.
-typedef GR_ARRAY(gr_vec3) gr_corner_list;
+typedef GR_ARRAY(gr_vec3) gr_occluder_soup;
 
 // What instances share. Its frame is upright: an instance may only turn it about Y, and move it.
 typedef struct gr_occluder_shape {
-    const gr_corner_list *levels;
+    const gr_occluder_soup *levels;
     uint32_t level_count; // 0 for an upright box, which is the cube from -1 to 1
     gr_mat3 axes;         // to that frame
 } gr_occluder_shape;

@@ -8,7 +8,7 @@
 static const float LEAST_WIDTH = 2.0f, LEAST_HEIGHT = 0.8f;
 
 typedef struct surfaces {
-    gr_corner_list *levels; // NULL until they are needed
+    gr_occluder_soup *levels; // NULL until they are needed
     uint32_t level_count;
     gr_digest digest;
 } surfaces;
@@ -61,11 +61,11 @@ static bool *find_unsteady(const finder *f) {
 
 static void gather_model(gr_arena *arena, const gr_model *model, surfaces *s) {
     gr_digest *digests = gr_new(arena, gr_digest, model->lod_count);
-    s->levels = gr_new(arena, gr_corner_list, model->lod_count);
+    s->levels = gr_new(arena, gr_occluder_soup, model->lod_count);
     s->level_count = model->lod_count;
     for (uint32_t level = 0; level < model->lod_count; level++) {
         const gr_lod *lod = &model->lods[level];
-        gr_corner_list *soup = &s->levels[level];
+        gr_occluder_soup *soup = &s->levels[level];
         for (uint32_t p = 0; p < lod->part_count; p++) {
             const gr_part *part = &lod->parts[p];
             const gr_mesh *mesh = &model->meshes[part->mesh];
@@ -84,7 +84,7 @@ static void gather_cube(gr_arena *arena, surfaces *s) {
     static const uint8_t faces[6][4] = {{0, 4, 6, 2}, {1, 3, 7, 5}, {0, 1, 5, 4},
                                         {2, 6, 7, 3}, {0, 2, 3, 1}, {4, 5, 7, 6}};
     static const uint8_t fan[] = {0, 1, 2, 0, 2, 3};
-    *s = (surfaces){.levels = gr_new(arena, gr_corner_list, 1), .level_count = 1};
+    *s = (surfaces){.levels = gr_new(arena, gr_occluder_soup, 1), .level_count = 1};
     for (size_t i = 0; i < GR_COUNT(faces) * GR_COUNT(fan); i++) {
         uint8_t corner = faces[i / GR_COUNT(fan)][fan[i % GR_COUNT(fan)]];
         gr_push(arena, s->levels, gr_v3(corner & 1 ? 1 : -1, corner & 2 ? 1 : -1, corner & 4 ? 1 : -1));

@@ -18,7 +18,7 @@ static int by_ends(const void *left, const void *right) {
 
 static uint32_t next_corner(uint32_t corner) { return corner % 3 == 2 ? corner - 2 : corner + 1; }
 
-static gr_vertex_numbers number_points(gr_arena *arena, gr_corner_list points) {
+static gr_vertex_numbers number_points(gr_arena *arena, gr_occluder_soup points) {
     return gr_number_vertices(arena, &(gr_vertex_stream){points.items, 3}, 1, points.count,
                               gr_make_sets(arena, points.count), points.count);
 }
@@ -34,7 +34,7 @@ static void add_open_edge(gr_arena *arena, gr_occluder_shell *shell, const gr_ve
     shell->rim = gr_max(shell->rim, gr_max(corners[e.corner].y, corners[next_corner(e.corner)].y));
 }
 
-static gr_shells find_shells(gr_arena *arena, gr_corner_list soup) {
+static gr_shells find_shells(gr_arena *arena, gr_occluder_soup soup) {
     gr_vertex_numbers numbers = number_points(arena, soup);
     uint32_t *sets = gr_make_sets(arena, numbers.count);
     edge *edges = gr_new(arena, edge, soup.count);
@@ -74,11 +74,11 @@ gr_shelled_mesh gr_find_shells(gr_arena *arena, const gr_occluder_shape *shape) 
                             gr_aabb_empty()};
     bool mirrored = gr_mat3_determinant(shape->axes) < 0.0f;
     for (uint32_t l = 0; l < shape->level_count; l++) {
-        const gr_corner_list *given = &shape->levels[l];
+        const gr_occluder_soup *given = &shape->levels[l];
         if (given->count == 0) {
             return (gr_shelled_mesh){0};
         }
-        gr_corner_list soup = {.items = gr_new(arena, gr_vec3, given->count), .count = given->count};
+        gr_occluder_soup soup = {.items = gr_new(arena, gr_vec3, given->count), .count = given->count};
         for (uint32_t i = 0; i < soup.count; i++) {
             // Adding zero makes the two zeros one.
             soup.items[i] = gr_add(
@@ -93,7 +93,7 @@ gr_shelled_mesh gr_find_shells(gr_arena *arena, const gr_occluder_shape *shape) 
 // A hole is a connected set of open edges, and its patch a fan about its lowest corner. If it runs into the
 // rim, as a doorway does, that corner is no higher than the rim, so what the fan leaves open is part of it.
 void gr_patch_shell(gr_arena *arena, gr_occluder_shell *shell, float highest_rim) {
-    gr_corner_list ends = {0};
+    gr_occluder_soup ends = {0};
     shell->rim = -FLT_MAX;
     for (uint32_t i = 0; i < shell->open_edges.count; i++) {
         float top = gr_max(shell->open_edges.items[i].y, shell->open_edges.items[i ^ 1].y);

@@ -42,9 +42,9 @@ typedef GR_ARRAY(gr_aabb) gr_box_list;
 
 // A connected set of triangles. An edge is open unless it is run as often one way as the other.
 typedef struct gr_occluder_shell {
-    gr_corner_list corners;
-    gr_corner_list open_edges; // two ends each
-    gr_box_list holes;         // the bounds of each that has been patched
+    gr_occluder_soup corners;
+    gr_occluder_soup open_edges; // two ends each
+    gr_box_list holes;           // the bounds of each that has been patched
     gr_aabb bounds;
     float rim; // its highest open edge that has not been, or -FLT_MAX
 } gr_occluder_shell;
