@@ -75,7 +75,8 @@ target_include_directories(grouser SYSTEM PRIVATE ${GROUSER_xxhash_INCLUDE_DIRS}
 # is compiled for size. Nothing unwinds through it, but on Windows longjmp needs the tables.
 file(GLOB set_up_code formats/pack/*.c)
 list(FILTER set_up_code EXCLUDE REGEX "(_decode|record_reader)\\.c$")
-list(APPEND set_up_code lib/asset/shape_validate.c lib/asset/travel.c
+list(APPEND set_up_code lib/asset/shape_mass.c lib/asset/shape_validate.c lib/asset/travel.c
+  lib/physics/body_motion.c lib/physics/compounds.c lib/physics/save/whole.c lib/physics/waking.c
   lib/physics/constraints/joint_kind.c lib/physics/constraints/joint_measure.c lib/physics/constraints/joints.c
   lib/physics/constraints/joint_linkages.c lib/physics/continuous/stops.c lib/physics/physics.c
   lib/physics/save/restore.c lib/physics/solver/bracing.c

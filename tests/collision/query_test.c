@@ -300,6 +300,24 @@ static void a_fast_spinning_box_stops_short_of_the_ground(void **state) {
     }
 }
 
+static void a_ball_that_was_stopped_is_stopped_again(void **state) {
+    gr_random random = {3};
+    gr_shape floor = grid_shape(*state, make_grid(*state, 2, 20.0f, flat));
+    gr_shape ball = {GR_SHAPE_SPHERE, .sphere.radius = 0.3f};
+    for (int trial = 0; trial < 1000; trial++) {
+        gr_path path = {.start_center = gr_add(gr_random_point(&random, 1.0f), gr_v3(0.0f, 2.0f, 0.0f)),
+                        .start_rotation = gr_quat_identity(),
+                        .end_rotation = gr_quat_identity()};
+        for (int step = 0; step < 2; step++) {
+            path.end_center = gr_add(gr_random_point(&random, 4.0f), gr_v3(0.0f, -5.0f, 0.0f));
+            path.start_center =
+                gr_path_at(&path, gr_time_of_impact(&ball, &path, GR_LINEAR_SLOP, &floor, &origin).shift)
+                    .position;
+            assert_between(path.start_center.y, 0.01, 0.31);
+        }
+    }
+}
+
 static void a_box_that_skims_a_floor_is_not_stopped(void **state) {
     gr_shape floor = grid_shape(*state, make_grid(*state, 16, 1.0f, flat));
     gr_shape box = box_shape(gr_splat(0.1f));
@@ -331,6 +349,7 @@ int main(void) {
         arena_test(sweeps_stop_at_the_first_touch),
         arena_test(a_sweep_may_leave_what_it_touches),
         arena_test(a_fast_spinning_box_stops_short_of_the_ground),
+        arena_test(a_ball_that_was_stopped_is_stopped_again),
         arena_test(a_box_that_skims_a_floor_is_not_stopped),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

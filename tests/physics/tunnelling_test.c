@@ -271,6 +271,70 @@ static void nothing_in_a_storm_passes_a_moving_partition(void **state) {
     }
 }
 
+// The ground's top is at y = 0.
+static gr_body_id add_floor(gr_arena *arena, gr_physics *physics, bool is_mesh) {
+    return is_mesh ? add_body(physics, terrain_def(arena, GR_SHAPE_MESH, 100, 0.0f), zero)
+                   : add_ground(physics);
+}
+
+static void a_ball_that_is_stopped_at_a_mesh_does_not_sink_in(void **state) {
+    gr_physics *physics = new_stage(*state, NULL);
+    add_floor(*state, physics, true);
+    for (int i = 0; i < 100; i++) {
+        gr_body_id ball = add_body(physics, ball_def(0.3f), gr_v3(0.2f, 5.0f + 0.013f * (float)i, 0.3f));
+        launch(physics, ball, gr_v3(0.0f, -15.0f, 0.0f));
+        for (int step = 0; step < 30; step++) {
+            run_steps(physics, 1);
+            assert_between(position_of(physics, ball).y, 0.29, 7.0);
+        }
+        assert_near(gr_body_velocity(physics, ball).y, 0.0, 0.1);
+        assert_ok(gr_body_destroy(physics, ball));
+    }
+}
+
+// It has one impact in a step, so it may lose ground while it tumbles, but it must not hang.
+static void a_shell_that_glances_off_keeps_its_speed(void **state) {
+    for (int ground = 0; ground < 3; ground++) {
+        gr_physics *physics = new_weightless_stage(*state);
+        if (ground < 2) {
+            add_floor(*state, physics, ground);
+        } else {
+            add_body(physics, box_def(GR_KINEMATIC, gr_v3(50.0f, 1.0f, 50.0f)), gr_v3(0.0f, -1.0f, 0.0f));
+        }
+        gr_random random = {1};
+        for (int i = 0; i < 200; i++) {
+            gr_body_def def =
+                box_def(GR_DYNAMIC, i % 2 ? gr_v3(0.3f, 0.05f, 0.05f) : gr_v3(0.5f, 0.01f, 0.5f));
+            def.friction = 0.06f;
+            gr_body_id shell =
+                add_turned_body(physics, def, gr_v3(-45.0f, 1.0f, 0.3f), gr_random_rotation(&random));
+            launch(physics, shell, gr_v3(250.0f, gr_random_between(&random, -100.0f, -25.0f), 0.0f));
+            run_steps(physics, 18);
+            assert_between(gr_body_velocity(physics, shell).x, 210.0, 251.0);
+            float reached = position_of(physics, shell).x;
+            run_steps(physics, 6);
+            assert_true(position_of(physics, shell).x > reached + 1.0f);
+            assert_ok(gr_body_destroy(physics, shell));
+        }
+    }
+}
+
+// As a blow into a corner can leave it.
+static void a_rod_that_has_pierced_a_mesh_does_not_slide_through(void **state) {
+    gr_physics *physics = new_stage(*state, NULL);
+    add_floor(*state, physics, true);
+    gr_random random = {1};
+    for (int i = 0; i < 100; i++) {
+        gr_body_def def = box_def(GR_DYNAMIC, i % 2 ? gr_v3(0.6f, 0.03f, 0.03f) : gr_v3(0.4f, 0.02f, 0.4f));
+        gr_vec3 place = gr_random_point(&random, 5.0f);
+        place.y = 0.008f;
+        gr_body_id rod = add_turned_body(physics, def, place, gr_random_rotation(&random));
+        run_steps(physics, 60);
+        assert_between(position_of(physics, rod).y, 0.0, 1.0);
+        assert_ok(gr_body_destroy(physics, rod));
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         arena_test(a_shell_hits_a_thin_plate_however_that_moves),
@@ -283,6 +347,9 @@ int main(void) {
         arena_test(a_shell_trips_a_thin_sensor_once_and_flies_on),
         arena_test(a_fast_sensor_notices_what_it_passes_and_no_more),
         arena_test(nothing_in_a_storm_passes_a_moving_partition),
+        arena_test(a_ball_that_is_stopped_at_a_mesh_does_not_sink_in),
+        arena_test(a_shell_that_glances_off_keeps_its_speed),
+        arena_test(a_rod_that_has_pierced_a_mesh_does_not_slide_through),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

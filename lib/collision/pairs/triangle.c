@@ -5,6 +5,7 @@
 #include "collision/pairs/pairs.h"
 
 #include "asset/mesh_layout.h"
+#include "asset/shapes.h"
 #include "base/common.h"
 #include "collision/shapes/pieces.h"
 #include "collision/shapes/solid.h"
@@ -159,6 +160,22 @@ static bool collide_hull(gr_triangle_test *test, const facet *f, bool one_sided,
     return false;
 }
 
+// A rod or a plate that has run a surface through has its lowest face far behind, where no triangle may push
+// on it. The ball inside it then stands for it, or it would slide on through.
+__attribute__((cold)) static void hold_center(const facet *f, const gr_solid *hull, float margin,
+                                              gr_manifold *manifold) {
+    gr_solid ball;
+    ball.points[0] = gr_solid_center(hull);
+    float height = gr_plane_distance(f->outline.plane, ball.points[0]);
+    if (height >= 0.0f && height < -f->gap) {
+        ball.type = GR_SHAPE_SPHERE;
+        ball.radius = gr_shape_inner_sphere(&(gr_shape){GR_SHAPE_HULL, .hull = hull->hull}).radius;
+        ball.point_count = 1;
+        ball.hull = NULL;
+        gr_round_manifold(&f->outline, &ball, f->outline.plane.normal, margin, manifold);
+    }
+}
+
 // A bit for each triangle that lies wholly more than `margin` in front of one of a hull's faces.
 static uint32_t parted_by_faces(const gr_hull *hull, const gr_vec3x4 *p, gr_vec3 center, float margin) {
     gr_int4 parted = {0};
@@ -243,5 +260,9 @@ gr_touch gr_collide_triangle(gr_triangle_test *test, const gr_triangles *triangl
     manifold->point_count = 0;
     bool on_face = test->solid->hull ? collide_hull(test, &f, one_sided, manifold)
                                      : collide_round(&f, test->solid, one_sided, test->margin, manifold);
+    if (manifold->point_count == 0 && test->solid->hull && f.gap < 0.0f) {
+        hold_center(&f, test->solid, test->margin, manifold);
+        on_face = true;
+    }
     return !on_face ? GR_TOUCH_RIM : back ? GR_TOUCH_BACK : GR_TOUCH_FRONT;
 }

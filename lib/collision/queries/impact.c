@@ -174,8 +174,10 @@ static void stop_at_triangles(void *context, const gr_triangles *triangles) {
     uint32_t all = gr_triangle_lanes(triangles);
     uint32_t core_only = all & gr_mask_bits((start < 0.0f) | (start - end < s->core.radius));
     float core_reach = 1.5f * gr_max(s->core.radius, s->noise) + s->sag;
-    uint32_t lanes =
-        core_only & gr_mask_bits((gr_min4(start, end) < core_reach) & (gr_max4(start, end) > -core_reach));
+    // A core that keeps its height over a plane would otherwise catch on the rim of each triangle in it.
+    gr_int4 stays_off = (start * end > 0.0f) & (gr_abs4(end) > 0.7f * gr_abs4(start) + s->noise + s->sag);
+    uint32_t lanes = core_only & gr_mask_bits((gr_min4(start, end) < core_reach) &
+                                              (gr_max4(start, end) > -core_reach) & ~stays_off);
     lanes |= all != core_only ? near_planes(s, &planes, all & ~core_only) : 0;
 
     gr_triangle_touches touches;
@@ -313,5 +315,5 @@ gr_impact gr_time_of_impact(const gr_shape *moving, const gr_path *path, float c
     gr_visit_near_children(moving, gr_path_at(&s.path, 0.0f), target, travel, stop_child, &s);
     // Turning would carry the centres of a compound's children on.
     return (gr_impact){s.probe.max_fraction, s.by_core && s.alone ? flattest_turn(&s) : s.probe.max_fraction,
-                       s.by_core};
+                       s.by_core, gr_rotate(at->rotation, s.toward)};
 }

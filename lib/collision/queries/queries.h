@@ -76,7 +76,8 @@ gr_transform gr_path_at(const gr_path *path, float fraction);
 // The shares of its path's shift and turn that a body may make.
 typedef struct gr_impact {
     float shift, turn;
-    bool by_core; // it is its centre that must stop
+    bool by_core;   // it is its centre that must stop
+    gr_vec3 toward; // from that centre to what stops it
 } gr_impact;
 
 // Stops a body about `clearance` short of a target that stands still. What it touches already, or only skims

@@ -95,7 +95,9 @@ static uint32_t slide_ball(const gr_slider *ball, const gr_vec3x4 *p, float max_
     if (ball->way.z > 0.0f) {
         gr_float4 travel = drop_ball(p, radius, &touches->normals);
         behind = travel <= 0.0f;
-        ahead_of_start = ~behind & (travel <= length);
+        // A ball that starts where an earlier slide left it may, by rounding, neither be within nor touch
+        // ahead.
+        ahead_of_start = (travel > -0.001f * radius) & (travel <= length);
         touches->fractions = gr_max4(travel, gr_splat4(0.0f)) / ball->way.z;
         touches->normals = pick(behind, gr_splat_vector(gr_splat(0.0f)), touches->normals);
     }

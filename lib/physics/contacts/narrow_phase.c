@@ -47,7 +47,9 @@ static bool contacts_still_hold(const gr_pair *pair, const gr_body *a, const gr_
         pair->first_contact != GR_END) {
         return false;
     }
-    return gr_pair_strayed(pair, b, now->at) + now->travel < pair->slack;
+    // A sweep stops only the centre of a body that starts all but touching, so by then it must have contacts.
+    float reserve = a->motion == GR_STATIC && pair->first_contact == GR_END ? 0.5f * now->margin : 0.0f;
+    return gr_pair_strayed(pair, b, now->at) + now->travel + reserve < pair->slack;
 }
 
 // A gap that B's bounding ball has from A, or less than `margin`. A level's ball holds all that is in it, so

@@ -13,7 +13,7 @@
 
 // A body is jammed if its centre is held within this share of its path. It overlaps something so deeply that
 // the contact does not slow it, and it would hang there at full speed. So it keeps only this much of its
-// motion.
+// spin, and of its speed toward that thing. A shell that glances off keeps the rest.
 #define GR_JAMMED_SHARE 0.02f
 #define GR_KEPT_IN_A_JAM 0.5f
 
@@ -29,8 +29,9 @@ bool gr_contacts_have_held(const gr_physics *physics, const gr_pair *pair, gr_ve
 // passes over the rim of the next flush tile, and does not stop there.
 void gr_lift_path(const gr_physics *physics, const gr_body *body, gr_path *path);
 
-// Cuts a dynamic body's path short at the first static body. Returns whether it is jammed.
-bool gr_stop_at_static_bodies(const gr_physics *physics, const gr_body *body, gr_path *path);
+// Cuts a dynamic body's path short at the first static body. Returns whether it is jammed, and the direction
+// of what jams it.
+bool gr_stop_at_static_bodies(const gr_physics *physics, const gr_body *body, gr_path *path, gr_vec3 *toward);
 
 // moving_impacts.c
 

@@ -97,14 +97,27 @@ float gr_time_of_encounter(const gr_encounter *meeting, float harmless, bool *by
     return beyond > harmless ? time : 1.0f;
 }
 
-gr_transform gr_encounter_pose(const gr_encounter *meeting, float time, bool by_core) {
+// Gives the piece that a time falls in, and returns how far into it that is.
+static float piece_at(const gr_encounter *meeting, float time, gr_path *path) {
     float place = gr_max(time - meeting->begin, 0.0f) / meeting->span * (float)meeting->pieces;
     uint32_t piece = GR_MIN((uint32_t)place, meeting->pieces - 1);
-    gr_path path = path_between(meeting, knot(meeting, piece), knot(meeting, piece + 1));
+    *path = path_between(meeting, knot(meeting, piece), knot(meeting, piece + 1));
+    return place - (float)piece;
+}
+
+__attribute__((cold)) gr_vec3 gr_encounter_normal(const gr_encounter *meeting, float time) {
+    gr_path path;
+    piece_at(meeting, time, &path);
+    return gr_rotate(meeting->target->rotation, impact_on(meeting, &path).toward);
+}
+
+gr_transform gr_encounter_pose(const gr_encounter *meeting, float time, bool by_core) {
+    gr_path path;
+    float share = piece_at(meeting, time, &path);
     if (by_core) {
         path.end_rotation =
             gr_quat_nlerp(path.start_rotation, path.end_rotation, impact_on(meeting, &path).turn);
         path.start_rotation = path.end_rotation;
     }
-    return gr_path_at(&path, place - (float)piece);
+    return gr_path_at(&path, share);
 }

@@ -22,5 +22,8 @@ float gr_time_of_encounter(const gr_encounter *meeting, float harmless, bool *by
 // Where the swept shape is in the target's space.
 gr_transform gr_encounter_pose(const gr_encounter *meeting, float time, bool by_core);
 
+// The direction in the world from the swept shape's centre to what stops it at that time.
+gr_vec3 gr_encounter_normal(const gr_encounter *meeting, float time);
+
 // The path that a body has taken in this step.
 gr_path gr_path_of_body(const gr_physics *physics, uint32_t index);

@@ -23,9 +23,10 @@ static void note_impact(gr_impact_round *round, uint32_t index, uint64_t impact)
     }
 }
 
-// How far the surfaces of two bodies may have moved against each other.
+// How far the surfaces of two bodies may have moved against each other. Either order gives the same bits,
+// since the tree's shape decides which comes first.
 static float relative_travel(const gr_travel *a, const gr_travel *b) {
-    return gr_distance(a->shift, b->shift) + a->swing + b->swing;
+    return gr_distance(a->shift, b->shift) + (a->swing + b->swing);
 }
 
 // An overlap that is shallow for the bodies' thickness is left to contacts, unless it reaches the swept

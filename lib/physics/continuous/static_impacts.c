@@ -11,6 +11,7 @@ typedef struct impact_search {
     gr_path path; // lifted, once there is an obstacle
     bool lifted;
     gr_impact first;
+    uint32_t jammer; // the lowest index of those that jam it, or GR_END
 } impact_search;
 
 // Whether a body's centre ends its path well above the plane of a contact.
@@ -66,7 +67,7 @@ void gr_lift_path(const gr_physics *physics, const gr_body *body, gr_path *path)
 }
 
 // NULL if there is none. Most fast bodies have a pair with just one static body.
-static const gr_pair *pair_with(const gr_physics *physics, const gr_body *body, uint32_t obstacle) {
+static gr_pair *pair_with(const gr_physics *physics, const gr_body *body, uint32_t obstacle) {
     uint32_t report = footing_of(physics, body)->static_report;
     if (!report || physics->reports.items[report - 1].a == obstacle) {
         return report ? &physics->pairs.items[physics->pair_list.items[report - 1]] : NULL;
@@ -80,14 +81,10 @@ static const gr_pair *pair_with(const gr_physics *physics, const gr_body *body, 
 }
 
 // Whether contacts were sought as far as the body has gone, and have held.
-static bool contacts_suffice(const impact_search *search, uint32_t obstacle) {
+static bool contacts_suffice(const impact_search *search, const gr_pair *pair) {
     const gr_physics *physics = search->physics;
     const gr_body *body = search->body;
-    const gr_body *floor = &physics->bodies.items[obstacle];
-    const gr_pair *pair = pair_with(physics, body, obstacle);
-    if (!pair) {
-        return false;
-    }
+    const gr_body *floor = &physics->bodies.items[pair->a];
     gr_transform end = gr_transform_at(search->given->end_center, search->given->end_rotation);
     gr_transform pose = gr_transform_relative(gr_transform_at(floor->center, floor->rotation), end);
     // An axle's turn is never held back.
@@ -104,7 +101,11 @@ static bool consider_obstacle(void *context, uint32_t index) {
     impact_search *search = context;
     const gr_body *body = search->body;
     const gr_body *obstacle = &search->physics->bodies.items[index];
-    if (obstacle->def.sensor || !gr_bodies_may_meet(body, obstacle) || contacts_suffice(search, index)) {
+    if (obstacle->def.sensor || !gr_bodies_may_meet(body, obstacle)) {
+        return true;
+    }
+    gr_pair *pair = pair_with(search->physics, body, index);
+    if (pair && contacts_suffice(search, pair)) {
         return true;
     }
     if (!search->lifted) {
@@ -114,15 +115,24 @@ static bool consider_obstacle(void *context, uint32_t index) {
     gr_transform at = gr_transform_of_body(obstacle);
     gr_impact impact =
         gr_time_of_impact(&body->def.shape, &search->path, gr_stopping_gap(body), &obstacle->def.shape, &at);
-    search->first.by_core |= impact.by_core && impact.shift < GR_JAMMED_SHARE;
+    // It stops short of the obstacle, so it may not have used up the pair's slack. No other thread has this
+    // pair.
+    if (pair && impact.shift < 1.0f) {
+        pair->slack = 0.0f;
+    }
+    if (impact.by_core && impact.shift < GR_JAMMED_SHARE && index < search->jammer) {
+        search->jammer = index;
+        search->first.toward = impact.toward;
+    }
     search->first.shift = gr_min(search->first.shift, impact.shift);
     search->first.turn = gr_min(search->first.turn, impact.turn);
     return true;
 }
 
-bool gr_stop_at_static_bodies(const gr_physics *physics, const gr_body *body, gr_path *path) {
+bool gr_stop_at_static_bodies(const gr_physics *physics, const gr_body *body, gr_path *path,
+                              gr_vec3 *toward) {
     assert(body->motion == GR_DYNAMIC && body->shape_type != GR_SHAPE_NONE && !body->def.sensor);
-    impact_search search = {physics, body, path, *path, false, {.shift = 1.0f, .turn = 1.0f}};
+    impact_search search = {physics, body, path, *path, false, {.shift = 1.0f, .turn = 1.0f}, GR_END};
     gr_dynamic_tree_sweep(&physics->static_tree, gr_aabb_around(path->start_center, gr_splat(body->reach)),
                           gr_sub(path->end_center, path->start_center), &(float){1.0f}, consider_obstacle,
                           &search);
@@ -130,6 +140,7 @@ bool gr_stop_at_static_bodies(const gr_physics *physics, const gr_body *body, gr
         path->end_center = gr_lerp3(path->start_center, path->end_center, search.first.shift);
         path->end_rotation = gr_quat_nlerp(path->start_rotation, path->end_rotation, search.first.turn);
     }
-    return search.first.by_core && footing_of(physics, body)->footholds > 0 &&
+    *toward = search.first.toward;
+    return search.jammer != GR_END && footing_of(physics, body)->footholds > 0 &&
            gr_distance(path->start_center, path->end_center) < GR_FAST_SHARE * body->thinnest;
 }

@@ -80,6 +80,7 @@ static gr_transform pose_after_impact(const gr_impact_round *round, gr_stop *sto
     stop->obstacle = other;
     stop->share = is_carried ? 1.0f : undone ? 0.0f : time;
     stop->jammed = undone || (time < GR_JAMMED_SHARE && (round->number == 0 ? by_core : !is_carried));
+    stop->toward = stop->jammed && is_carried ? gr_encounter_normal(&meeting, time) : gr_splat(0.0f);
     if (undone) {
         return gr_path_at(body == meeting.swept ? &meeting.swept_path : &meeting.target_path, 0.0f);
     }
@@ -110,7 +111,7 @@ static void plan_stops(void *context, uint32_t begin, uint32_t end) {
         gr_path path = gr_path_of_body(physics, stop->body);
         path.end_center = gr_transform_point(pose, path.local_center);
         path.end_rotation = gr_quat_normalize(pose.rotation);
-        gr_stop_at_static_bodies(physics, &physics->bodies.items[stop->body], &path);
+        gr_stop_at_static_bodies(physics, &physics->bodies.items[stop->body], &path, &(gr_vec3){0});
         stop->center = gr_max3(gr_min3(path.end_center, gr_splat(GR_MAX_CENTER)), gr_splat(-GR_MAX_CENTER));
         stop->rotation = path.end_rotation;
     }
@@ -135,12 +136,15 @@ static uint32_t add_slot(gr_physics *physics, uint32_t index) {
 }
 
 // As a blow between the two would, which keeps their momentum.
-static void ease_jam(gr_body *body, gr_body *obstacle) {
+static void ease_jam(gr_body *body, gr_body *obstacle, gr_vec3 toward) {
     float others_response = obstacle->awake ? obstacle->inverse_mass : 0.0f;
     gr_vec3 others =
         obstacle->motion == GR_DYNAMIC ? obstacle->velocity : gr_velocity_at(obstacle, body->center);
     gr_vec3 impulse = gr_scale(gr_sub(limit_length(others, GR_MAX_SPEED), body->velocity),
                                (1.0f - GR_KEPT_IN_A_JAM) / (body->inverse_mass + others_response));
+    if (!gr_is_within(toward, 0.0f)) {
+        impulse = gr_scale(toward, gr_dot(impulse, toward));
+    }
     body->velocity = gr_add_scaled(body->velocity, impulse, body->inverse_mass);
     obstacle->velocity = gr_add_scaled(obstacle->velocity, impulse, -others_response);
     body->spin = gr_scale(body->spin, GR_KEPT_IN_A_JAM);
@@ -157,7 +161,7 @@ static void make_stop(gr_physics *physics, const gr_stop *stop) {
     body->rotation = stop->rotation;
     gr_follow_center(body);
     if (stop->jammed) {
-        ease_jam(body, &physics->bodies.items[stop->obstacle]);
+        ease_jam(body, &physics->bodies.items[stop->obstacle], stop->toward);
     }
     physics->moves.items[slot - 1].transform = gr_transform_of_body(body);
     gr_travel *travel = &solver->travels.items[slot];

@@ -71,9 +71,10 @@ static bool move_body(const gr_physics *physics, gr_body *body, uint32_t slot) {
                        ? gr_length(shift) + angle * body->turn_reach
                        : 0.0f;
     gr_vec3 velocity = gr_vec3_of(solver_body->velocity);
+    gr_vec3 toward;
     if (travel > GR_FAST_SHARE * body->thickness && body->motion == GR_DYNAMIC && !body->def.sensor &&
-        gr_stop_at_static_bodies(physics, body, &path)) {
-        velocity = gr_scale(velocity, GR_KEPT_IN_A_JAM);
+        gr_stop_at_static_bodies(physics, body, &path, &toward)) {
+        velocity = gr_add_scaled(velocity, toward, (GR_KEPT_IN_A_JAM - 1.0f) * gr_dot(velocity, toward));
         body->spin = gr_scale(body->spin, GR_KEPT_IN_A_JAM);
     }
     bool fast = travel > GR_FAST_SHARE * body->thinnest;

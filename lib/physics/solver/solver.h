@@ -44,6 +44,7 @@ typedef struct gr_stop {
     gr_quat rotation;
     float share; // of its way, if it is only cut short
     bool driven, jammed;
+    gr_vec3 toward; // the line along which it is jammed, or zero for every way
 } gr_stop;
 
 // Contacts are solved side by side with others of their kind. The low bits count the points, less one.
