@@ -242,6 +242,36 @@ static void every_allocation_may_fail(void **state) {
     }
 }
 
+static uint64_t hash_of_bouncing(test_heap *heap, const gr_body_def *ground) {
+    gr_physics_def def = stage_def();
+    def.allocator = test_allocator(heap);
+    gr_physics *physics;
+    gr_body_id body;
+    gr_body_def ball = ball_def(0.2f);
+    ball.restitution = 0.8f;
+    gr_random random = {1};
+    RETRY(gr_physics_create(&def, &physics, NULL));
+    RETRY(gr_body_create(physics, ground, gr_transform_identity(), &body, NULL));
+    for (int step = 0; step < 40; step++) {
+        gr_vec3 place = gr_add(gr_random_point(&random, 1.0f), gr_v3(0.0f, 2.0f, 0.0f));
+        RETRY(gr_body_create(physics, &ball, gr_transform_at(place, gr_quat_identity()), &body, NULL));
+        launch(physics, body, gr_random_point(&random, 10.0f));
+        RETRY(gr_physics_step(physics, STAGE_STEP, NULL));
+    }
+    uint64_t hash = gr_physics_hash(physics);
+    gr_physics_destroy(physics);
+    return hash;
+}
+
+static void a_step_that_is_tried_again_gives_the_same_bits(void **state) {
+    gr_body_def ground = terrain_def(*state, GR_SHAPE_MESH, 16, 0.5f);
+    test_heap whole = {0};
+    uint64_t hash = hash_of_bouncing(&whole, &ground);
+    for (size_t i = 1; i <= whole.allocations; i++) {
+        assert_true(hash_of_bouncing(&(test_heap){.fail_at = i}, &ground) == hash);
+    }
+}
+
 static void a_warm_step_allocates_nothing(void **state) {
     test_heap *heap = gr_new(*state, test_heap, 1);
     gr_physics_def def = stage_def();
@@ -264,6 +294,7 @@ int main(void) {
         arena_test(every_truncation_and_changed_byte_is_refused),
         arena_test(a_resealed_state_is_refused_or_safe_to_step),
         arena_test(every_allocation_may_fail),
+        arena_test(a_step_that_is_tried_again_gives_the_same_bits),
         arena_test(a_warm_step_allocates_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

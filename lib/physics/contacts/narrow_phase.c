@@ -49,7 +49,7 @@ static bool contacts_still_hold(const gr_pair *pair, const gr_body *a, const gr_
     }
     // A sweep stops only the centre of a body that starts all but touching, so by then it must have contacts.
     float reserve = a->motion == GR_STATIC && pair->first_contact == GR_END ? 0.5f * now->margin : 0.0f;
-    return gr_pair_strayed(pair, b, now->at) + now->travel + reserve < pair->slack;
+    return gr_pair_strayed(pair, b, now->at) + gr_max(now->travel, reserve) < pair->slack;
 }
 
 // A gap that B's bounding ball has from A, or less than `margin`. A level's ball holds all that is in it, so
@@ -59,19 +59,26 @@ static float gap_to_ball(const gr_physics *physics, gr_pair *pair, const relativ
     const gr_body *a = &physics->bodies.items[pair->a];
     const gr_body *b = &physics->bodies.items[pair->b];
     float gap = gr_length(now->at.position) - a->reach - b->reach;
-    if (a->shape_type != GR_SHAPE_MESH || gap > margin || pair->first_contact != GR_END) {
+    if (a->shape_type != GR_SHAPE_MESH || gap > margin) {
         return gap;
     }
-    // A mesh has no axis to cache, so that counts the steps for which a body too near it does not ask again.
-    if (pair->cache.index_a > 0) {
-        pair->cache.index_a--;
+    // A mesh has no axis to cache. So that counts the steps for which a body too near it does not ask again:
+    // from this one in A, and from the next in B. They move on only with the body, or a step that is tried
+    // again would give other bits.
+    gr_pair_cache *wait = &pair->cache;
+    if (wait->separation != gap) {
+        wait->separation = gap;
+        wait->index_a = wait->index_b | (pair->first_contact != GR_END);
+        wait->index_b = (uint16_t)(wait->index_b - (wait->index_b > 0));
+    }
+    if (wait->index_a > 0) {
         return gap;
     }
     float travel = gr_distance(a->velocity, b->velocity) * physics->dt + margin;
     float least = b->reach + margin;
     gap = gr_mesh_clearance(a->def.shape.mesh, now->at.position, least, least + STEPS_AHEAD * travel) -
           b->reach;
-    pair->cache.index_a = gap < 2.0f * margin ? STEPS_TO_WAIT : 0;
+    wait->index_b = gap < 2.0f * margin ? STEPS_TO_WAIT : 0;
     return gap;
 }
 

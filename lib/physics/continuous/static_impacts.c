@@ -66,18 +66,18 @@ void gr_lift_path(const gr_physics *physics, const gr_body *body, gr_path *path)
     path->end_center = gr_add(path->end_center, gr_add(lifts.min, lifts.max));
 }
 
-// NULL if there is none. Most fast bodies have a pair with just one static body.
-static gr_pair *pair_with(const gr_physics *physics, const gr_body *body, uint32_t obstacle) {
+// GR_END if there is none. Most fast bodies have a pair with just one static body.
+static uint32_t pair_with(const gr_physics *physics, const gr_body *body, uint32_t obstacle) {
     uint32_t report = footing_of(physics, body)->static_report;
     if (!report || physics->reports.items[report - 1].a == obstacle) {
-        return report ? &physics->pairs.items[physics->pair_list.items[report - 1]] : NULL;
+        return report ? physics->pair_list.items[report - 1] : GR_END;
     }
     for (uint32_t link = body->first_link; link != GR_END; link = physics->links.items[link].next) {
         if (gr_linked_body(physics, link) == obstacle) {
-            return &physics->pairs.items[link / 2];
+            return link / 2;
         }
     }
-    return NULL;
+    return GR_END;
 }
 
 // Whether contacts were sought as far as the body has gone, and have held.
@@ -104,8 +104,9 @@ static bool consider_obstacle(void *context, uint32_t index) {
     if (obstacle->def.sensor || !gr_bodies_may_meet(body, obstacle)) {
         return true;
     }
-    gr_pair *pair = pair_with(search->physics, body, index);
-    if (pair && contacts_suffice(search, pair)) {
+    gr_pair *pairs = search->physics->pairs.items;
+    uint32_t pair = pair_with(search->physics, body, index);
+    if (pair != GR_END && contacts_suffice(search, &pairs[pair])) {
         return true;
     }
     if (!search->lifted) {
@@ -117,8 +118,8 @@ static bool consider_obstacle(void *context, uint32_t index) {
         gr_time_of_impact(&body->def.shape, &search->path, gr_stopping_gap(body), &obstacle->def.shape, &at);
     // It stops short of the obstacle, so it may not have used up the pair's slack. No other thread has this
     // pair.
-    if (pair && impact.shift < 1.0f) {
-        pair->slack = 0.0f;
+    if (pair != GR_END && impact.shift < 1.0f) {
+        pairs[pair].slack = 0.0f;
     }
     if (impact.by_core && impact.shift < GR_JAMMED_SHARE && index < search->jammer) {
         search->jammer = index;
