@@ -120,7 +120,8 @@ before they existed skips them.
 	compared along each run too, at any phase, in colour and in every UV set, so
 	it needs no image. Paint that repeats must keep its pattern, direction and
 	scale; other paint, its colour and scale. For paint, the value is the share
-	of the loop that differs. Links or cleats must be about as many as the source's.
+	of the loop that differs. Links or cleats must be about as many as the source's;
+	where its cleats are uneven, at least two thirds as many.
 
 *leftovers* (0) (w)
 	What stays frozen though an eye expects it to move: a round piece or rim in a

@@ -1,5 +1,6 @@
 // Counts the links or cleats that a tread shows, in the source and in the rig, from how its height varies
 // round the loop. Artists space them unevenly, so they are counted in a few stretches, and any one will do.
+// Cleats with sheer sides are also counted one by one, since those may have no period at all.
 #include "check/inspect/inspector.h"
 
 // Of the track's height: the root mean square of the faintest relief that the eye can count.
@@ -9,6 +10,12 @@ static const float FAINTEST = 0.004f;
 static const float PERIODIC = 0.35f;
 
 static const float SAME_PERIOD = 1.2f;
+
+// Of the track's height: the lowest cleat that is counted by itself.
+static const float LOWEST_CLEAT = 0.01f;
+
+// Of the source's cleats. Even links cannot crowd round the ends as an artist's do, so some may go.
+static const float LEAST_KEPT = 2.0f / 3.0f;
 
 // What a share of the links counts for, beside the same share of the side that is lost.
 static const float WEIGHT = 0.1f;
@@ -22,21 +29,28 @@ enum {
     FEWEST_STRETCHES = 3
 };
 
+// In stations: a cleat's side is no longer than FLANK, and a narrower one than that is a sliver.
+enum { FLANK = 3, FEWEST_CLEATS = 8 };
+
 typedef struct relief {
     float heights[GR_TREAD_LINES][GR_STATIONS + LONGEST + 1];
 } relief;
 
-// A gap counts as the deepest that a tread can be; where a wheel comes flush, there is none. The loop's own
-// bends are blurred and taken away.
+// A gap counts as the deepest that a tread can be; where a wheel comes flush, there is none.
+static float depth_at(const gr_tread *tread, int line, uint32_t station) {
+    return tread->spots[line][station].mesh || tread->ranks[line][station] != 0.0f
+               ? gr_min(tread->ranks[line][station], tread->reach)
+               : tread->reach;
+}
+
+// The loop's own bends are blurred and taken away.
 static relief *read_relief(gr_arena *arena, const gr_tread *tread) {
     relief *read = gr_new(arena, relief, 1);
     for (int line = 0; line < GR_TREAD_LINES; line++) {
         float *heights = read->heights[line];
         float mean[GR_STATIONS];
         for (uint32_t i = 0; i < GR_STATIONS; i++) {
-            mean[i] = heights[i] = tread->spots[line][i].mesh || tread->ranks[line][i] != 0.0f
-                                       ? gr_min(tread->ranks[line][i], tread->reach)
-                                       : tread->reach;
+            mean[i] = heights[i] = depth_at(tread, line, i);
         }
         gr_blur_stations(heights, 3.0f);
         gr_blur_stations(mean, LONGEST);
@@ -82,7 +96,53 @@ static uint32_t list_periods(const gr_inspector *inspector, const gr_tread *trea
     return count;
 }
 
+// How often the tread steps up by `lowest`, having stepped down, on the line where it does so most.
+static uint32_t count_cleats(const gr_tread *tread, float lowest) {
+    uint32_t most = 0;
+    for (int line = 0; line < GR_TREAD_LINES; line++) {
+        uint32_t count = 0;
+        bool raised = false;
+        for (int32_t i = 0; i < GR_STATIONS; i++) {
+            float step = depth_at(tread, line, gr_station(i)) - depth_at(tread, line, gr_station(i + FLANK));
+            float wide = depth_at(tread, line, gr_station(i - FLANK)) -
+                         depth_at(tread, line, gr_station(i + 2 * FLANK));
+            bool rises = gr_min(step, wide) > lowest;
+            count += rises && !raised;
+            raised = rises || (raised && gr_max(step, wide) > -lowest);
+        }
+        most = GR_MAX(most, count);
+    }
+    return most;
+}
+
+static void note_counts(const gr_inspector *inspector, const gr_seen_track *seen, float shown, float wanted) {
+    gr_flaw flaw = {.where = seen->name,
+                    .value = WEIGHT * 100.0f * fabsf(shown - wanted) / gr_max(shown, wanted),
+                    .position = gr_v3(seen->track->x, seen->box.min.y, gr_aabb_center(seen->box).z),
+                    .radius = 0.5f * seen->track->size.y};
+    gr_note_flaw(
+        inspector->notebook, GR_CHECK_LIKENESS, flaw,
+        "%s shows about %.0f links or cleats where the source has about %.0f; set `links` in a rig file",
+        seen->name, (double)shown, (double)wanted);
+}
+
+static bool compare_cleats(const gr_inspector *inspector, const gr_seen_track *seen) {
+    float lowest = LOWEST_CLEAT * seen->track->size.y;
+    uint32_t wanted = count_cleats(seen->source, lowest);
+    uint32_t shown = count_cleats(seen->rigged, 0.5f * lowest);
+    // Steps that not every link has are the marks of wheels or corners.
+    bool cleated = shown + 1 >= seen->track->link_count;
+    bool fewer = cleated && wanted >= FEWEST_CLEATS && (float)shown < LEAST_KEPT * (float)wanted;
+    if (fewer) {
+        note_counts(inspector, seen, (float)shown, (float)wanted);
+    }
+    return fewer;
+}
+
 void gr_inspect_relief(const gr_inspector *inspector, const gr_seen_track *seen) {
+    if (compare_cleats(inspector, seen)) {
+        return;
+    }
     float source[STRETCHES];
     float rigged[STRETCHES];
     float faintest = FAINTEST * seen->track->size.y;
@@ -106,12 +166,5 @@ void gr_inspect_relief(const gr_inspector *inspector, const gr_seen_track *seen)
     }
     float shown = rigged_count > 0 ? GR_STATIONS / gr_median(rigged, rigged_count) : 0.0f;
     float wanted = GR_STATIONS / gr_median(source, source_count);
-    gr_flaw flaw = {.where = seen->name,
-                    .value = WEIGHT * 100.0f * fabsf(shown - wanted) / gr_max(shown, wanted),
-                    .position = gr_v3(seen->track->x, seen->box.min.y, gr_aabb_center(seen->box).z),
-                    .radius = 0.5f * seen->track->size.y};
-    gr_note_flaw(
-        inspector->notebook, GR_CHECK_LIKENESS, flaw,
-        "%s shows about %.0f links or cleats where the source has about %.0f; set `links` in a rig file",
-        seen->name, (double)shown, (double)wanted);
+    note_counts(inspector, seen, shown, wanted);
 }

@@ -4,6 +4,9 @@
 
 enum { MAX_LISTED = 8 };
 
+// Few vehicles on tyres have more axles than this.
+enum { MOST_TYRED_AXLES = 4 };
+
 static const float WORTH_OFFERING = -1.5f; // a score, once a plain shape is excused
 static const float NEAR_MISS = -5.0f;
 static const float MARGIN = 0.001f;        // of a region's length
@@ -142,8 +145,12 @@ const gr_loop *gr_find_odd_track(const gr_search *search) {
     return NULL;
 }
 
+static uint32_t count_axles(const gr_search *search) {
+    return search->side ? gr_count_paired_axles(search->side) : 0;
+}
+
 static const char *describe_miss(const refusal *r, const gr_search *search) {
-    uint32_t axles = search->side ? gr_count_paired_axles(search->side) : 0;
+    uint32_t axles = count_axles(search);
     const char *seen =
         axles > 1 ? gr_arena_format(r->arena, "it has %u axles, but no track goes round them; ", axles) : "";
     if (search->ranked.count == 0) {
@@ -159,14 +166,19 @@ static const char *describe_miss(const refusal *r, const gr_search *search) {
         miss->evidence.score >= 0.0f ? "it cannot be cut from the hull without harm" : objection);
 }
 
-void gr_warn_of_near_miss(gr_arena *arena, const gr_search_input *input, const gr_search *search,
-                          gr_location location, gr_diagnostics *diagnostics) {
+static bool has_near_miss(const gr_search *search) {
     const gr_hypothesis *miss = search->ranked.count > 0 ? search->ranked.items[0] : NULL;
     if (!miss || miss->tracks.count < 2 || miss->evidence.score < NEAR_MISS) {
-        return;
+        return false;
     }
     bool named = miss->aspect->words[miss->tracks.items[0]->pieces.items[0]] & GR_WORD_TRACK;
-    if (named || miss->features.armed || miss->evidence.score >= 0.0f) {
+    return named || miss->features.armed || miss->evidence.score >= 0.0f;
+}
+
+// Tracks that are welded to the hull, or in shreds, leave nothing like a track. Their wheels still show.
+void gr_warn_of_near_miss(gr_arena *arena, const gr_search_input *input, const gr_search *search,
+                          gr_location location, gr_diagnostics *diagnostics) {
+    if (has_near_miss(search) || count_axles(search) > MOST_TYRED_AXLES) {
         refusal r = {arena, input->model, input->soup};
         gr_report_warning(
             diagnostics, location,
