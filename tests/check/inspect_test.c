@@ -383,6 +383,15 @@ static void take_the_deck_along(subject *s) {
     s->model->lods->parts[s->model->lods->part_count - 1].node = s->joints[TURRET].node;
 }
 
+// It reaches from the barrel down to the deck, and goes with the turret alone.
+static void leave_a_magazine_behind(subject *s) {
+    gr_vec3 trunnions = s->joints[GUN].pivot;
+    float drop = 0.5f * (trunnions.y - s->joints[TURRET].pivot.y) + 0.2f;
+    add_plate(s, gr_add(trunnions, gr_v3(0.0f, -drop, -0.9f)), gr_v3(0.0f, 0.0f, 0.15f),
+              gr_v3(0.0f, drop, 0.0f));
+    s->model->lods->parts[s->model->lods->part_count - 1].node = s->joints[TURRET].node;
+}
+
 static void roll_the_gun(subject *s) { s->joints[GUN].axis = gr_v3(0.0f, 0.0f, 1.0f); }
 
 static void miss_the_gun(subject *s) {
@@ -539,6 +548,7 @@ static const struct damage {
     {advance_trunnions, TANK_BELT, GR_CHECK_JOINT_SWEEP, "\"gun\" turns, it leaves its bearing"},
     {misplace_trunnions, TANK_BELT, GR_CHECK_JOINT_SWEEP, "\"gun\" turns, it leaves its bearing"},
     {orphan_gun, TANK_BELT, GR_CHECK_JOINT_SWEEP, "leaves a piece of \"gun\" behind"},
+    {leave_a_magazine_behind, TANK_BELT, GR_CHECK_JOINT_SWEEP, "\"gun\" turns, it leaves a piece"},
     {take_stowage_along, TANK_BELT, GR_CHECK_JOINT_SWEEP, "carries a piece"},
     {split_turret, TANK_BELT, GR_CHECK_JOINT_SWEEP, "tears"},
 };

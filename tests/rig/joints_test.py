@@ -57,6 +57,11 @@ class Joints(Case):
         self.assertNear(self.bounds("turret"), [-0.7, 1.5, -0.8, 0.7, 2.2, 1.0], 0.002)
         self.assertNear(self.bounds("body"), HULL, 0.002)
 
+    def test_a_magazine_under_the_barrel_rises_with_it_though_it_brushes_the_deck(self):
+        self.write("tank.obj", str(tank().box(-0.5, 1.55, -2.0, 0.5, 1.8, -1.6)))
+        self.model()
+        self.assertNear(self.bounds("gun"), [-0.5, 1.55, -3.5, 0.5, 1.88, -0.7], 0.002)
+
     def test_none_leaves_out_both_or_either(self):
         self.assertEqual(self.joints("joints: none"), {})
         self.assertEqual(list(self.joints("joints: {gun: none}")), ["turret"])

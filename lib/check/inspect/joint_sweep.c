@@ -225,31 +225,65 @@ static const char *name_seen_in(gr_sweep *self, gr_aabb box, uint8_t side) {
     return NULL;
 }
 
-// Twin barrels are apart, but each is on the axis. And the turret that a gun turns in may itself be modelled
-// a little above the deck.
-static bool is_supported(const gr_sweep *self, gr_voxel_list island, uint8_t side) {
-    uint32_t turning = 0;
-    for (uint32_t i = 0; side == GR_STAYS && i < self->voxels.filled.count; i++) {
-        turning += (self->voxels.cells[self->voxels.filled.items[i]] & GR_TURNS) != 0;
+// A collar round an upright axis turns in its place, whatever it is joined to.
+static bool is_collar(const gr_sweep *self, gr_voxel_list island, gr_aabb box) {
+    float radius = 0.5f * gr_min(gr_aabb_size(box).x, gr_aabb_size(box).z);
+    bool round = fabsf(self->axis.y) > 0.9f;
+    for (uint32_t i = 0; round && i < island.count; i++) {
+        gr_vec3 offset = gr_sub(gr_voxel_center(&self->voxels, island.items[i]), self->pivot);
+        round =
+            gr_length(gr_across_axis(self, offset)) < radius + GR_VOXEL_REACH * self->voxels.framing.pixel;
     }
-    for (uint32_t i = 0; side == GR_TURNS && i < island.count; i++) {
+    return round;
+}
+
+// Twin barrels are apart, but each is on the axis.
+static bool meets_axis(const gr_sweep *self, gr_voxel_list island) {
+    for (uint32_t i = 0; i < island.count; i++) {
         gr_vec3 offset = gr_sub(gr_voxel_center(&self->voxels, island.items[i]), self->pivot);
         if (gr_length(gr_across_axis(self, offset)) < GR_VOXEL_REACH * self->voxels.framing.pixel) {
             return true;
         }
     }
-    return side == GR_STAYS && self->carried && island.count > turning;
+    return false;
 }
 
-// Every island of one side but the largest is stranded if it touches the other side.
-static void find_stranded(gr_sweep *self, uint8_t side, uint8_t reached) {
+// One cheek of an open mounting stands on the deck, beside the other. What is out ahead only brushes that.
+static bool stands_beside(const gr_sweep *self, gr_voxel_list island, gr_voxel_list mounting) {
+    const gr_voxels *voxels = &self->voxels;
+    gr_vec3 bore = gr_cross(self->axis, gr_v3(0.0f, 1.0f, 0.0f));
+    float least = FLT_MAX;
+    float most = -FLT_MAX;
+    for (uint32_t i = 0; i < mounting.count; i++) {
+        float along = gr_dot(gr_voxel_center(voxels, mounting.items[i]), bore);
+        least = gr_min(least, along);
+        most = gr_max(most, along);
+    }
+    bool beside = false;
+    bool stands = false;
+    for (uint32_t i = 0; i < island.count; i++) {
+        int32_t cell = island.items[i];
+        float along = gr_dot(gr_voxel_center(voxels, cell), bore);
+        beside |= along >= least && along <= most;
+        const int32_t steps[] = {1, -1, voxels->row, -voxels->row, voxels->layer, -voxels->layer};
+        for (size_t k = 0; k < GR_COUNT(steps); k++) {
+            stands |= (voxels->cells[cell + steps[k]] & (GR_STAYS | GR_HOLDS)) == GR_STAYS;
+        }
+    }
+    return beside && stands;
+}
+
+// Every island of one side but the largest is stranded if it touches the other side. For a gun, what stays
+// is the turret alone, since that turns away from the deck.
+static void find_stranded(gr_sweep *self, uint8_t mark, uint8_t reached) {
     gr_voxels *voxels = &self->voxels;
+    uint8_t side = mark == GR_TURNS ? GR_TURNS : GR_STAYS;
     GR_ARRAY(gr_voxel_list) islands = {0};
     uint32_t largest = 0;
     for (uint32_t i = 0; i < voxels->filled.count; i++) {
-        if ((voxels->cells[voxels->filled.items[i]] & (side | reached)) == side) {
+        if ((voxels->cells[voxels->filled.items[i]] & (mark | reached)) == mark) {
             gr_push(self->scratch, &islands,
-                    gr_flood_voxels(self->scratch, voxels, voxels->filled.items[i], side, reached));
+                    gr_flood_voxels(self->scratch, voxels, voxels->filled.items[i], mark, reached));
             largest = islands.items[islands.count - 1].count > islands.items[largest].count
                           ? islands.count - 1
                           : largest;
@@ -265,8 +299,10 @@ static void find_stranded(gr_sweep *self, uint8_t side, uint8_t reached) {
                       gr_voxel_is_near(voxels, island.items[k], 1, side == GR_TURNS ? GR_HOLDS : GR_TURNS);
         }
         tried += touches;
-        const char *name =
-            touches && !is_supported(self, island, side) ? name_seen_in(self, box, side) : NULL;
+        bool stranded =
+            touches && !(side == GR_TURNS ? meets_axis(self, island) || is_collar(self, island, box)
+                                          : stands_beside(self, island, islands.items[largest]));
+        const char *name = stranded ? name_seen_in(self, box, side) : NULL;
         if (name) {
             note(self, gr_aabb_center(box), 0.5f * gr_length(gr_aabb_size(box)),
                  gr_arena_format(self->scratch,
@@ -338,7 +374,7 @@ static void sweep_joint(gr_sweep *self, const uint32_t *places) {
         find_deck_faults(self);
     }
     find_roll(self, turning);
-    find_stranded(self, GR_STAYS, GR_STAYS_REACHED);
+    find_stranded(self, GR_HOLDS, GR_STAYS_REACHED);
     find_stranded(self, GR_TURNS, GR_TURNS_REACHED);
 }
 

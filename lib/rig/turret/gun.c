@@ -59,6 +59,13 @@ static bool is_behind_wall(const mount *m, uint32_t piece) {
     return (low ? gr_aabb_center(box).z : box.max.z) < m->root.z - depth;
 }
 
+// It is clear of the shell's face, so however wide it is, it is no wall.
+static bool is_out_on_barrel(const mount *m, uint32_t piece) {
+    const gr_pieces *pieces = &m->works->pieces;
+    return m->shell->pieces && gr_box_along(pieces, piece, m->axes).min.z >
+                                   gr_box_along(pieces, m->holder, m->axes).max.z + 2.0f * m->works->cell;
+}
+
 // An artist who gave the gun a node of its own has said what belongs to it. Returns those nodes, or NULL.
 static bool *find_own_nodes(const mount *m) {
     const gr_upperworks *works = m->works;
@@ -81,6 +88,25 @@ static bool *find_own_nodes(const mount *m) {
     return own;
 }
 
+// A magazine under the barrel may brush the deck, but that will not hold it once the turret turns.
+static bool only_brushes(const mount *m, uint32_t piece, uint32_t other) {
+    return m->shell->pieces[piece] && !m->shell->pieces[other] && is_out_on_barrel(m, piece);
+}
+
+static gr_upperworks without_brushes(const mount *m) {
+    gr_upperworks rest = *m->works;
+    rest.touches.items = NULL;
+    rest.touches.count = rest.touches.capacity = 0;
+    for (uint32_t i = 0; i < m->works->touches.count; i++) {
+        gr_piece_touch touch = m->works->touches.items[i];
+        if (!only_brushes(m, touch.pieces[0], touch.pieces[1]) &&
+            !only_brushes(m, touch.pieces[1], touch.pieces[0])) {
+            gr_push(rest.arena, &rest.touches, touch);
+        }
+    }
+    return rest;
+}
+
 static bool *gather(const mount *m, const bool *own) {
     const gr_upperworks *works = m->works;
     gr_allegiance *sides = gr_new(works->arena, gr_allegiance, works->pieces.count);
@@ -98,13 +124,15 @@ static bool *gather(const mount *m, const bool *own) {
                         is_mantlet(m, i)))) {
             sides[i] = GR_TURNS;
         } else if (stays || holders ||
-                   gr_aabb_size(works->view.boxes[i]).x > WIDEST_IN_HULL * works->size.x) {
+                   (gr_aabb_size(works->view.boxes[i]).x > WIDEST_IN_HULL * works->size.x &&
+                    !is_out_on_barrel(m, i))) {
             sides[i] = GR_STAYS;
         }
     }
     gr_vec3 root = gr_root_of_barrel(m->barrel);
     gr_aabb along = gr_aabb_between(gr_min3(root, m->barrel->muzzle), gr_max3(root, m->barrel->muzzle));
-    bool *turns = gr_settle_allegiance(works, sides, gr_aabb_grow(along, 2.0f * m->barrel->radius));
+    gr_upperworks mounted = m->shell->pieces ? without_brushes(m) : *works;
+    bool *turns = gr_settle_allegiance(&mounted, sides, gr_aabb_grow(along, 2.0f * m->barrel->radius));
     for (uint32_t i = 0; m->shell->pieces && i < works->pieces.count; i++) {
         turns[i] &= m->shell->pieces[i] && i != m->holder;
     }

@@ -10,6 +10,7 @@ static const float LOWEST_FOOT = 0.6f;      // of the tracks' height
 static const float NARROWEST_SHELL = 0.12f; // of the running gear's width
 static const float DROOP = 0.2f;            // of a shell's height: how far its fittings hang below it
 static const float BULKY = 0.2f;            // of what is seen of the shell
+static const float FAR_AHEAD = 3.0f;        // the rank that a piece loses by being far ahead of the ring
 
 typedef struct candidate {
     const gr_upperworks *works;
@@ -393,6 +394,13 @@ static bool holds_barrel(const gr_upperworks *works, const gr_barrel *barrel, ui
     return false;
 }
 
+// A magazine out on the barrel gathers the same turret as the shell does, and may hang lower than that.
+static bool is_far_ahead(const candidate *c) {
+    gr_aabb box = c->works->view.boxes[c->shell.piece];
+    gr_vec3 offset = gr_sub(gr_aabb_center(box), c->shell.ring.center);
+    return c->shell.armed && gr_dot(offset, c->barrel->direction) > gr_largest(gr_aabb_size(box));
+}
+
 static gr_shell try_shell(const gr_upperworks *works, const gr_barrel *barrel, uint32_t piece) {
     candidate c = {works, barrel, .shell = {.piece = piece, .foot = works->facts[piece].waterline}};
     if (barrel->pieces && barrel->evidence.score > GR_DOUBTFUL_GUN) {
@@ -410,7 +418,7 @@ static gr_shell try_shell(const gr_upperworks *works, const gr_barrel *barrel, u
     c.length = length_of(&c);
     c.heights = gr_map_heights(works, c.shell.pieces);
     add_clues(&c, table, GR_COUNT(table));
-    c.shell.rank = c.shell.evidence.score;
+    c.shell.rank = c.shell.evidence.score - (is_far_ahead(&c) ? FAR_AHEAD : 0.0f);
     add_clues(&c, makeweights, GR_COUNT(makeweights));
     c.shell.rank = c.shell.evidence.score > 0.0f ? gr_max(c.shell.rank, 0.0f) : c.shell.evidence.score;
     return c.shell;
