@@ -9,6 +9,9 @@
 #ifdef __linux__
 #include <sys/prctl.h>
 #endif
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
 enum { POLL_MILLISECONDS = 100 };
 
@@ -24,6 +27,11 @@ int cli_start_child(int (*work)(void *argument, int pipe), void *argument, cli_c
 #ifdef __linux__
         // However the parent ends, even by SIGKILL.
         prctl(PR_SET_PDEATHSIG, SIGKILL);
+#endif
+#ifdef __GLIBC__
+        // Each stage frees its scratch, and the next takes as much again. Keeping it spares the page faults.
+        mallopt(M_MMAP_THRESHOLD, 8 << 20);
+        mallopt(M_TRIM_THRESHOLD, 64 << 20);
 #endif
         // Nothing that a library prints may land among the results.
         dup2(STDERR_FILENO, STDOUT_FILENO);

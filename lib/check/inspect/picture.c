@@ -1,6 +1,8 @@
 // A scanline rasteriser with a depth buffer. One pass draws both of two opposite views.
 #include "check/inspect/sight.h"
 
+#include "base/float4.h"
+
 // The way from the first eye of each pair to the second. The slanted ones look in under a hull's belly.
 static const gr_vec3 lines_of_sight[GR_VIEWPOINTS / 2] = {
     {1.0f, 0.0f, 0.0f},     {0.0f, 1.0f, 0.0f},     {0.0f, 0.0f, 1.0f},     {0.68f, 0.48f, 0.55f},
@@ -86,43 +88,78 @@ gr_spot gr_spot_of_pixel(const gr_figure *figure, const gr_picture *picture, uin
     return spot;
 }
 
-// The first pixel whose centre is at or past a coordinate.
-static inline int32_t first_from(float coordinate, uint32_t size) {
-    float past = gr_clamp(coordinate - 0.5f, 0.0f, (float)size);
-    int32_t whole = (int32_t)past;
-    return whole + ((float)whole < past);
+static const gr_int4 lanes = {0, 1, 2, 3};
+
+// The first pixels whose centres are at or past four coordinates.
+static inline gr_int4 first_from(gr_float4 coordinates, gr_float4 sizes) {
+    gr_float4 past = gr_clamp4(coordinates - 0.5f, gr_splat4(0.0f), sizes);
+    gr_int4 whole = __builtin_convertvector(past, gr_int4);
+    return whole - (__builtin_convertvector(whole, gr_float4) < past);
 }
 
 // An edge is always followed upward, so that the two triangles which share it leave no crack.
-typedef struct edge {
-    gr_vec3 low;
-    float slope; // of X
-} edge;
-
-static inline edge edge_between(gr_vec3 low, gr_vec3 high) {
-    return (edge){low, high.y > low.y ? (high.x - low.x) / (high.y - low.y) : 0.0f};
+static inline gr_float4 edge_at(gr_vec3 low, gr_vec3 high, gr_float4 y) {
+    return low.x + (y - low.y) * (high.y > low.y ? (high.x - low.x) / (high.y - low.y) : 0.0f);
 }
 
-static inline float edge_at(edge e, float y) { return e.low.x + (y - e.low.y) * e.slope; }
+// A vertex in a picture, with the first column and row from it on.
+typedef struct plotted {
+    gr_vec3 at;
+    uint16_t column, row;
+} plotted;
+
+static inline plotted plot(const gr_picture *picture, gr_vec3 position) {
+    gr_vec3 at = gr_to_picture(picture, position);
+    gr_int4 first =
+        first_from((gr_float4){at.x, at.y}, (gr_float4){(float)picture->width, (float)picture->height});
+    return (plotted){at, (uint16_t)first[0], (uint16_t)first[1]};
+}
 
 // Most triangles of a fine mesh fall between the pixels' centres.
-static inline bool may_cover_pixels(const gr_picture *picture, gr_vec3 a, gr_vec3 b, gr_vec3 c) {
-    gr_vec3 low = gr_min3(a, gr_min3(b, c));
-    gr_vec3 high = gr_max3(a, gr_max3(b, c));
-    return (first_from(low.y, picture->height) < first_from(high.y, picture->height)) &&
-           (first_from(low.x, picture->width) < first_from(high.x, picture->width));
+static inline bool may_cover_pixels(const plotted *a, const plotted *b, const plotted *c) {
+    int columns = (a->column ^ b->column) | (a->column ^ c->column);
+    int rows = (a->row ^ b->row) | (a->row ^ c->row);
+    return GR_MIN(columns, rows) != 0;
 }
 
-static void fill_triangle(const gr_picture *picture, gr_vec3 a, gr_vec3 b, gr_vec3 c, int32_t triangle) {
-    if (b.y < a.y) {
-        GR_SWAP(gr_vec3, a, b);
+// A triangle's depth along one row: `start` at `x`, and between the two bounds.
+typedef struct ramp {
+    float start, x, slope, nearest, farthest;
+} ramp;
+
+// Four pixels at a time. Those past the end are written back as they were.
+static inline void fill_span(const gr_picture *picture, int32_t row, int32_t column, int32_t end, ramp along,
+                             int32_t triangle) {
+    float *line = &picture->depths[(size_t)row * picture->width];
+    int32_t *triangles = &picture->triangles[(size_t)row * picture->width];
+    do {
+        gr_float4 x = __builtin_convertvector(column + lanes, gr_float4) + 0.5f - along.x;
+        gr_float4 depths =
+            gr_clamp4(along.start + along.slope * x, gr_splat4(along.nearest), gr_splat4(along.farthest));
+        gr_float4 old = gr_load4(&line[column]);
+        gr_int4 nearer = (depths < old) & (column + lanes < end);
+        gr_int4 shown = (triangle & nearer) | ((gr_int4)gr_load4(&triangles[column]) & ~nearer);
+        depths = gr_pick4(nearer, depths, old);
+        memcpy(&line[column], &depths, sizeof depths);
+        memcpy(&triangles[column], &shown, sizeof shown);
+        column += 4;
+    } while (column < end);
+}
+
+static void fill_triangle(const gr_picture *picture, const plotted *low, const plotted *middle,
+                          const plotted *high, int32_t triangle) {
+    if (middle->at.y < low->at.y) {
+        GR_SWAP(const plotted *, low, middle);
     }
-    if (c.y < b.y) {
-        GR_SWAP(gr_vec3, b, c);
+    if (high->at.y < middle->at.y) {
+        GR_SWAP(const plotted *, middle, high);
     }
-    if (b.y < a.y) {
-        GR_SWAP(gr_vec3, a, b);
+    if (middle->at.y < low->at.y) {
+        GR_SWAP(const plotted *, low, middle);
     }
+    gr_vec3 a = low->at;
+    gr_vec3 b = middle->at;
+    gr_vec3 c = high->at;
     float sign = picture->from % 2 ? -1.0f : 1.0f;
     gr_vec3 normal = gr_cross(gr_sub(b, a), gr_sub(c, a));
     if (normal.z == 0.0f) {
@@ -131,24 +168,20 @@ static void fill_triangle(const gr_picture *picture, gr_vec3 a, gr_vec3 b, gr_ve
     gr_vec2 slope = gr_scale2(gr_v2(normal.x, normal.y), -sign / normal.z);
     // The slope of a triangle that is seen edge on is mostly rounding.
     gr_vec3 depths = gr_scale(gr_v3(a.z, b.z, c.z), sign);
-    float nearest = gr_smallest(depths);
-    float farthest = gr_largest(depths);
-    const edge whole = edge_between(a, c);
-    const edge halves[2] = {edge_between(a, b), edge_between(b, c)};
-    int32_t top = first_from(c.y, picture->height);
-    for (int32_t row = first_from(a.y, picture->height); row < top; row++) {
-        float y = (float)row + 0.5f;
-        float one = edge_at(whole, y);
-        float other = edge_at(halves[y >= b.y && b.y != c.y], y);
-        int32_t end = first_from(gr_max(one, other), picture->width);
-        float start = depths.x + slope.y * (y - a.y);
-        float *restrict line = &picture->depths[(size_t)row * picture->width];
-        int32_t *restrict triangles = &picture->triangles[(size_t)row * picture->width];
-        for (int32_t column = first_from(gr_min(one, other), picture->width); column < end; column++) {
-            float depth = gr_clamp(start + slope.x * ((float)column + 0.5f - a.x), nearest, farthest);
-            int32_t nearer = -(depth < line[column]);
-            triangles[column] = (triangle & nearer) | (triangles[column] & ~nearer);
-            line[column] = gr_min(depth, line[column]);
+    ramp along = {0.0f, a.x, slope.x, gr_smallest(depths), gr_largest(depths)};
+    gr_float4 width = gr_splat4((float)picture->width);
+    for (int32_t row = low->row; row < high->row; row += 4) {
+        gr_float4 y = __builtin_convertvector(row + lanes, gr_float4) + 0.5f;
+        gr_float4 one = edge_at(a, c, y);
+        gr_float4 other = gr_pick4((y >= b.y) & -(b.y != c.y), edge_at(b, c, y), edge_at(a, b, y));
+        gr_int4 firsts = first_from(gr_min4(one, other), width);
+        gr_int4 ends = first_from(gr_max4(one, other), width);
+        gr_float4 starts = depths.x + slope.y * (y - a.y);
+        for (uint32_t rows = gr_mask_bits((firsts < ends) & (row + lanes < high->row)); rows;
+             rows &= rows - 1) {
+            int lane = __builtin_ctz(rows);
+            along.start = starts[lane];
+            fill_span(picture, row + lane, firsts[lane], ends[lane], along, triangle);
         }
     }
 }
@@ -176,7 +209,8 @@ static gr_picture blank_picture(gr_arena *arena, gr_framing framing, gr_viewpoin
     gr_vec3 size = gr_scale(gr_aabb_size(box), 1.0f / framing.pixel);
     picture.width = (uint32_t)size.x + 1;
     picture.height = (uint32_t)size.y + 1;
-    size_t count = (size_t)picture.width * picture.height;
+    assert(picture.width <= UINT16_MAX && picture.height <= UINT16_MAX);
+    size_t count = (size_t)picture.width * picture.height + 3; // for fill_span
     picture.depths = gr_arena_allocate_raw(arena, count, sizeof(float));
     picture.triangles = gr_arena_allocate_raw(arena, count, sizeof(int32_t));
     for (size_t i = 0; i < count; i++) {
@@ -191,28 +225,29 @@ void gr_draw_figure(gr_arena *arena, const gr_figure *figure, gr_framing framing
     pictures[0] = blank_picture(arena, framing, (gr_viewpoint)(2 * pair));
     pictures[1] = blank_picture(arena, framing, (gr_viewpoint)(2 * pair + 1));
     const gr_joined_surface *surface = &figure->surface;
-    gr_vec3 *points = gr_arena_allocate_raw(arena, surface->positions.count, sizeof *points);
+    plotted *points = gr_arena_allocate_raw(arena, surface->positions.count, sizeof *points);
     const gr_model *model = figure->model;
     for (uint32_t part = 0; part < model->lods[0].part_count; part++) {
         if (figure->drawn && !figure->drawn[part]) {
             continue;
         }
         for (uint32_t i = figure->first_points[part]; i < figure->first_points[part + 1]; i++) {
-            points[i] = gr_to_picture(pictures, surface->positions.items[i]);
+            points[i] = plot(pictures, surface->positions.items[i]);
         }
         bool both =
             !cull || model->materials[model->meshes[model->lods[0].parts[part].mesh].material].double_sided;
         for (uint32_t t = figure->first_triangles[part]; t < figure->first_triangles[part + 1]; t++) {
             const uint32_t *corners = &surface->indices.items[3 * (size_t)t];
-            gr_vec3 a = points[corners[0]];
-            gr_vec3 b = points[corners[1]];
-            gr_vec3 c = points[corners[2]];
-            float area = (b.x - a.x) * (c.y - a.y) - (b.y - a.y) * (c.x - a.x);
-            // Z and Y are a left-handed pair about X; the others are right-handed.
-            int faced = (area > 0.0f) != (pair == 0);
-            if (!may_cover_pixels(pictures, a, b, c)) {
+            const plotted *a = &points[corners[0]];
+            const plotted *b = &points[corners[1]];
+            const plotted *c = &points[corners[2]];
+            if (!may_cover_pixels(a, b, c)) {
                 continue;
             }
+            float area =
+                (b->at.x - a->at.x) * (c->at.y - a->at.y) - (b->at.y - a->at.y) * (c->at.x - a->at.x);
+            // Z and Y are a left-handed pair about X; the others are right-handed.
+            int faced = (area > 0.0f) != (pair == 0);
             fill_triangle(&pictures[faced], a, b, c, (int32_t)t);
             if (both) {
                 fill_triangle(&pictures[!faced], a, b, c, (int32_t)t);
