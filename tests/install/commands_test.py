@@ -28,7 +28,7 @@ class Installing(Shell):
         self.env.update(HOME=str(self.folder), CMAKE_BUILD_TYPE="None")
         self.shell(example("docs/engines.md", "cmake --install"), checkout)
         self.shell("./bootstrap demo", checkout)
-        self.shell(example("README.md", "rough-ground.png"), checkout)
+        self.shell(example("docs/vehicles.md", "rough-ground.png"), checkout)
 
         self.env["PATH"] = f"{self.folder}/.local/bin:{self.env['PATH']}"
         game = shutil.copytree(self.folder / ".local/share/doc/grouser/examples/engine", self.folder / "game")
