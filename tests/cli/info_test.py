@@ -49,6 +49,7 @@ class Info(harness.Case):
         self.grouser("build", SOURCES / "yard.yaml", "-o", "yard.gpack")
         sizes = self.json("info", "yard.gpack")["bytes"]
         self.assertEqual(sizes.pop("total"), (self.folder / "yard.gpack").stat().st_size)
+        self.assertEqual(sizes.pop("sounds"), 0)
         self.assertGreater(min(sizes.values()), 0)
         self.assertLess(sum(sizes.values()), (self.folder / "yard.gpack").stat().st_size)
         text = self.grouser("info", "yard.gpack").stdout
