@@ -248,6 +248,18 @@ static bool meets_axis(const gr_sweep *self, gr_voxel_list island) {
     return false;
 }
 
+static bool stands_on_hull(const gr_voxels *voxels, gr_voxel_list island) {
+    for (uint32_t i = 0; i < island.count; i++) {
+        for (int32_t k = 0; k < 27; k++) {
+            int32_t step = k % 3 - 1 + (k / 3 % 3 - 1) * voxels->row + (k / 9 - 1) * voxels->layer;
+            if ((voxels->cells[island.items[i] + step] & (GR_STAYS | GR_HOLDS)) == GR_STAYS) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
 // One cheek of an open mounting stands on the deck, beside the other. What is out ahead only brushes that.
 static bool stands_beside(const gr_sweep *self, gr_voxel_list island, gr_voxel_list mounting) {
     const gr_voxels *voxels = &self->voxels;
@@ -260,17 +272,20 @@ static bool stands_beside(const gr_sweep *self, gr_voxel_list island, gr_voxel_l
         most = gr_max(most, along);
     }
     bool beside = false;
-    bool stands = false;
     for (uint32_t i = 0; i < island.count; i++) {
-        int32_t cell = island.items[i];
-        float along = gr_dot(gr_voxel_center(voxels, cell), bore);
+        float along = gr_dot(gr_voxel_center(voxels, island.items[i]), bore);
         beside |= along >= least && along <= most;
-        const int32_t steps[] = {1, -1, voxels->row, -voxels->row, voxels->layer, -voxels->layer};
-        for (size_t k = 0; k < GR_COUNT(steps); k++) {
-            stands |= (voxels->cells[cell + steps[k]] & (GR_STAYS | GR_HOLDS)) == GR_STAYS;
-        }
     }
-    return beside && stands;
+    return beside && stands_on_hull(voxels, island);
+}
+
+// A turret may be modelled a little above the deck, but then it is larger than its gun.
+static bool hangs_on_gun(const gr_sweep *self, gr_voxel_list turret) {
+    uint32_t turning = 0;
+    for (uint32_t i = 0; i < self->voxels.filled.count; i++) {
+        turning += (self->voxels.cells[self->voxels.filled.items[i]] & GR_TURNS) != 0;
+    }
+    return turret.count <= turning && !stands_on_hull(&self->voxels, turret);
 }
 
 // Every island of one side but the largest is stranded if it touches the other side. For a gun, what stays
@@ -293,7 +308,8 @@ static void find_stranded(gr_sweep *self, uint8_t mark, uint8_t reached) {
         gr_voxel_list island = islands.items[i];
         gr_aabb box = gr_aabb_empty();
         bool touches = false;
-        for (uint32_t k = 0; i != largest && island.count >= SMALLEST_STRANDED && k < island.count; k++) {
+        bool suspect = i != largest || (side == GR_STAYS && self->carried && hangs_on_gun(self, island));
+        for (uint32_t k = 0; suspect && island.count >= SMALLEST_STRANDED && k < island.count; k++) {
             box = gr_aabb_add(box, gr_voxel_center(voxels, island.items[k]));
             touches = touches ||
                       gr_voxel_is_near(voxels, island.items[k], 1, side == GR_TURNS ? GR_HOLDS : GR_TURNS);
