@@ -191,7 +191,8 @@ class SameBits(harness.Case):
             run(f"{tool}gcc", harness.SOURCE / "samples/engine/engine.c", f"-I{harness.SOURCE}/lib/include",
                 build / library, self.folder / "libdecoders.a", "-o", self.folder / "engine.exe")
             self.assertEqual(exports(self.folder / "engine.exe"), set())
-        others = ("animation", "bake", "render", "script")
+        others = ("animation", "bake", "effects", "foliage", "occlusion", "particles", "render", "script",
+                  "sound", "wind")
         headers = "".join(h.read_text() for h in HEADERS if h.stem not in others)
         declared = set(re.findall(r"^GR_API .*?(\w+)\(", headers, re.M))
         self.assertEqual(exports(build / "libgrouser.dll"), declared)
