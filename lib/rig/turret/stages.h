@@ -19,7 +19,9 @@ typedef struct gr_piece_facts {
     uint32_t node;
     uint32_t surface; // the same for pieces that were cut from each other
     gr_naming naming;
-    bool plant; // it is named as a part of an earth-mover
+    bool plant;           // it is named as a part of an earth-mover
+    gr_voxel_list border; // those of its cells that are beside another piece, if `has_border`
+    bool has_border;
     gr_voxel_list cells;
     uint32_t seen;   // how many of them show from above, the sides or the ends
     float foot;      // the height of the lowest of those, or its top if none does

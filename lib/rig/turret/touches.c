@@ -284,23 +284,44 @@ bool *gr_settle_allegiance(const gr_upperworks *works, gr_allegiance *sides, gr_
     return turns;
 }
 
-gr_bearing gr_find_bearing(const gr_upperworks *works, const bool *turns, const bool *among) {
+// Whether a flagged piece is in the cell, or in one that shares a face with it.
+static bool is_beside(const gr_upperworks *works, int32_t cell, const bool *flags) {
     const int32_t steps[] = {
         0, 1, -1, works->voxels.row, -works->voxels.row, works->voxels.layer, -works->voxels.layer};
+    for (size_t i = 0; i < GR_COUNT(steps); i++) {
+        if (gr_cell_has(works, cell + steps[i], flags, true)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+// Many bearings are tried, so a piece's border is kept once it is found.
+static gr_voxel_list border_of(const gr_upperworks *works, uint32_t piece, bool *all) {
+    gr_piece_facts *facts = &works->facts[piece];
+    all[piece] = false;
+    for (uint32_t k = 0; !facts->has_border && k < facts->cells.count; k++) {
+        if (is_beside(works, facts->cells.items[k], all)) {
+            gr_push(works->arena, &facts->border, facts->cells.items[k]);
+        }
+    }
+    all[piece] = facts->has_border = true;
+    return facts->border;
+}
+
+gr_bearing gr_find_bearing(const gr_upperworks *works, const bool *turns, const bool *among) {
     bool *others = gr_new(works->arena, bool, works->pieces.count);
+    bool *all = gr_new(works->arena, bool, works->pieces.count);
     for (uint32_t i = 0; i < works->pieces.count; i++) {
         others[i] = !turns[i] && (!among || among[i]);
+        all[i] = true;
     }
     gr_bearing bearing = {0};
     for (uint32_t i = 0; i < works->pieces.count; i++) {
-        for (uint32_t k = 0; turns[i] && k < works->facts[i].cells.count; k++) {
-            int32_t cell = works->facts[i].cells.items[k];
-            size_t step = 0;
-            while (step < GR_COUNT(steps) && !gr_cell_has(works, cell + steps[step], others, true)) {
-                step++;
-            }
-            if (step < GR_COUNT(steps)) {
-                gr_push(works->arena, &bearing, gr_voxel_center(&works->voxels, cell));
+        gr_voxel_list border = turns[i] ? border_of(works, i, all) : (gr_voxel_list){0};
+        for (uint32_t k = 0; k < border.count; k++) {
+            if (is_beside(works, border.items[k], others)) {
+                gr_push(works->arena, &bearing, gr_voxel_center(&works->voxels, border.items[k]));
             }
         }
     }
