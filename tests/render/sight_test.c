@@ -1,4 +1,6 @@
 // What occlusion hides is held against rays at the very triangles that would be drawn.
+#include <grouser/world_state.h>
+
 #include "base/text.h"
 #include "effects/occlusion/sight.h"
 #include "render/draw_list.h"
@@ -202,9 +204,29 @@ static void where_occluders_have_changed(void **state) {
     check_rays(*state, world, 70, 4);
 }
 
+static void after_a_restore(void **state) {
+    gr_world *world = make_jumble(*state, "box: [200, 2, 200], position: [0, -1, 0]", 0);
+    gr_world_state *whole = NULL;
+    gr_world_state *ruined = NULL;
+    assert_ok(gr_world_save(world, &whole, NULL));
+    assert_ok(gr_entity_destroy(world, gr_world_find(world, "e0"), NULL));
+    assert_ok(gr_entity_move(world, gr_world_find(world, "e12"),
+                             gr_transform_at(gr_v3(0, 2, 0), gr_quat_identity()), NULL));
+    assert_ok(gr_world_save(world, &ruined, NULL));
+    assert_ok(gr_world_restore(world, whole, NULL));
+    check_rays(*state, world, 70, 4);
+    assert_ok(gr_world_restore(world, ruined, NULL));
+    check_rays(*state, world, 70, 4);
+    gr_world_state_destroy(whole);
+    gr_world_state_destroy(ruined);
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {arena_test(on_a_slab), arena_test(with_no_ground),
-                                       arena_test(on_steep_hills), arena_test(on_an_open_mesh),
-                                       arena_test(where_occluders_have_changed)};
+    const struct CMUnitTest tests[] = {arena_test(on_a_slab),
+                                       arena_test(with_no_ground),
+                                       arena_test(on_steep_hills),
+                                       arena_test(on_an_open_mesh),
+                                       arena_test(where_occluders_have_changed),
+                                       arena_test(after_a_restore)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
