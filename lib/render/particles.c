@@ -73,8 +73,8 @@ gr_status gr_prepare_particles(const gr_pass *pass) {
         return GR_OK;
     }
     GLuint program = 0;
-    GR_TRY(gr_gpu_program(renderer->arena, (const char *const[]){gr_sky_glsl, gr_particle_vert, NULL},
-                          (const char *const[]){gr_sky_glsl, gr_particle_frag, NULL}, &program, pass->error));
+    GR_TRY(gr_gpu_program(renderer->arena, SOURCES(gr_sky_glsl, gr_particle_vert),
+                          SOURCES(gr_sky_glsl, gr_particle_frag), &program, pass->error));
     make_billows(pass);
     renderer->particles.array = gr_gpu_new_vertex_array(renderer->arena);
     renderer->particles.buffer = gr_gpu_new_buffer(renderer->arena);

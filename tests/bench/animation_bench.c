@@ -4,11 +4,11 @@
 #include <grouser/animation.h>
 
 #include "base/random.h"
+#include "tests/bench/bench.h"
 #include "tests/support/compiled_scene.h"
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 
 enum { CROWD = 1000, FRAMES = 120 };
 
@@ -24,34 +24,21 @@ static const state states[] = {{"playing, near", true, false, 1.0f, 1.0},
                                {"holding a pose", true, false, 0.0f, 0.2},
                                {"at rest", false, false, 0.0f, 0.02}};
 
-static double now(void) {
-    struct timespec time;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
-}
-
-static void require(gr_status status, const gr_error *error) {
-    if (status != GR_OK) {
-        fprintf(stderr, "%s\n", error->message);
-        exit(2);
-    }
-}
-
 static gr_world *make_crowd(const gr_assets *assets, const char *clip, const state *how, gr_entity *crowd) {
     gr_world *world = NULL;
     gr_error error;
-    require(gr_world_create(NULL, &world, &error), &error);
-    require(gr_animation_attach(world, &error), &error);
-    require(gr_world_start(world, assets, assets->scenes, &error), &error);
+    require_ok(gr_world_create(NULL, &world, &error), &error);
+    require_ok(gr_animation_attach(world, &error), &error);
+    require_ok(gr_world_start(world, assets, assets->scenes, &error), &error);
     gr_spawn_def def = gr_default_spawn_def();
     def.what = "actor";
     def.motion = GR_STATIC;
     for (uint32_t i = 0; i < CROWD; i++) {
         gr_animation animation = {clip, (float)(gr_mix_bits(i) % 100000) / 1000.0f, how->speed, .loop = true};
-        require(gr_world_spawn(world, &def, &crowd[i], &error), &error);
-        require(how->plays ? gr_entity_play(world, crowd[i], &animation, &error) : GR_OK, &error);
+        require_ok(gr_world_spawn(world, &def, &crowd[i], &error), &error);
+        require_ok(how->plays ? gr_entity_play(world, crowd[i], &animation, &error) : GR_OK, &error);
     }
-    require(gr_world_set_viewer(world, gr_splat(how->far ? 1e5f : 0.0f), &error), &error);
+    require_ok(gr_world_set_viewer(world, gr_splat(how->far ? 1e5f : 0.0f), &error), &error);
     return world;
 }
 
@@ -76,7 +63,7 @@ int main(int count, char **arguments) {
         double skinning = 0.0;
         for (int frame = 0; frame < FRAMES; frame++) {
             double start = now();
-            require(gr_world_step(world, 1.0f / 60, &error), &error);
+            require_ok(gr_world_step(world, 1.0f / 60, &error), &error);
             double middle = now();
             for (uint32_t i = 0; i < CROWD; i++) {
                 gr_entity_skinning(world, crowd[i], 1.0f, matrices);

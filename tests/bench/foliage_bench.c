@@ -4,6 +4,7 @@
 // The three fields take turns frame by frame, so that whatever else the machine does weighs on each alike.
 #include <grouser/foliage.h>
 
+#include "tests/bench/bench.h"
 #include "tests/support/compiled_scene.h"
 #include "tests/support/meadow.h"
 
@@ -15,7 +16,6 @@
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
 enum { FIELDS = 3, FRAMES = 600, BUILDS = 3, CRATES_A_KM2 = 500 };
@@ -34,12 +34,6 @@ static void require(bool condition, const char *what) {
         fprintf(stderr, "%s\n", what);
         exit(2);
     }
-}
-
-static double now(void) {
-    struct timespec time;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
 }
 
 static double children_time(void) {

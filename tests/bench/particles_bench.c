@@ -4,11 +4,11 @@
 // and some die. A volume of wind and a blast each second are part of it.
 #include <grouser/particles.h>
 
+#include "tests/bench/bench.h"
 #include "tests/support/compiled_scene.h"
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 
 enum { PARTICLES_A_FIRE = 1000, SETTLING_STEPS = 60, ROUNDS = 5, STEPS_A_ROUND = 60, LISTINGS = 3 };
 
@@ -21,25 +21,12 @@ static const char scene[] = "wind: [4, 0, 1]\n"
                             "  - {position: [20, 0, 20], wind: {radius: 15, swirl: 8}, actions: [{on: timer, "
                             "every: 1, blast: {radius: 20}}]}\n";
 
-static double now(void) {
-    struct timespec time;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
-}
-
-static void require(gr_status status, const gr_error *error) {
-    if (status != GR_OK) {
-        fprintf(stderr, "%s\n", error->message);
-        exit(2);
-    }
-}
-
 // Seconds for each.
 static double run(gr_world *world, uint32_t steps) {
     gr_error error;
     double start = now();
     for (uint32_t i = 0; i < steps; i++) {
-        require(gr_world_step(world, 1.0f / 60.0f, &error), &error);
+        require_ok(gr_world_step(world, 1.0f / 60.0f, &error), &error);
     }
     return (now() - start) / steps;
 }
@@ -48,16 +35,16 @@ static gr_world *light_fires(const gr_assets *assets, uint32_t count) {
     enum { STEPS_OF_LONGEST_LIFE = 360 };
     gr_world *world = NULL;
     gr_error error;
-    require(gr_world_create(NULL, &world, &error), &error);
-    require(gr_effects_attach(world, NULL, &error), &error);
-    require(gr_world_start(world, assets, assets->scenes, &error), &error);
+    require_ok(gr_world_create(NULL, &world, &error), &error);
+    require_ok(gr_effects_attach(world, NULL, &error), &error);
+    require_ok(gr_world_start(world, assets, assets->scenes, &error), &error);
     gr_spawn_def def = gr_default_spawn_def();
     def.what = "fire";
     uint32_t side = (uint32_t)ceil(sqrt(count));
     for (uint32_t i = 0; i < count; i++) {
         uint32_t row = i / side;
         def.transform.position = gr_v3(8.0f * (float)(i % side), 0.5f, 8.0f * (float)row);
-        require(gr_world_spawn(world, &def, NULL, &error), &error);
+        require_ok(gr_world_spawn(world, &def, NULL, &error), &error);
     }
     run(world, STEPS_OF_LONGEST_LIFE + SETTLING_STEPS);
     return world;

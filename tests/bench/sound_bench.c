@@ -2,11 +2,11 @@
 // What a step and a listen cost among 10,000 looping sounds and among 100,000, on a grid of one spacing, for
 // a listener who drives through them. Then what mixing a step's worth of the loudest costs.
 #include "cli/mixer.h"
+#include "tests/bench/bench.h"
 #include "tests/support/compiled_scene.h"
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 
 enum { STEPS = 600, FRAMES = CLI_MIX_RATE / 60 };
 
@@ -16,32 +16,19 @@ static const char scene[] =
     "sounds: {hum: {file: '" GROUSER_SOURCE_DIR "/tests/fuzz/files/beep.wav', loop: true, far: 100}}\n"
     "prefabs: {fire: {sound: hum}}\n";
 
-static double now(void) {
-    struct timespec time;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
-}
-
-static void require(gr_status status, const gr_error *error) {
-    if (status != GR_OK) {
-        fprintf(stderr, "%s\n", error->message);
-        exit(2);
-    }
-}
-
 static gr_world *light_fires(const gr_assets *assets, uint32_t count) {
     gr_world *world = NULL;
     gr_error error;
-    require(gr_world_create(NULL, &world, &error), &error);
-    require(gr_effects_attach(world, NULL, &error), &error);
-    require(gr_world_start(world, assets, assets->scenes, &error), &error);
+    require_ok(gr_world_create(NULL, &world, &error), &error);
+    require_ok(gr_effects_attach(world, NULL, &error), &error);
+    require_ok(gr_world_start(world, assets, assets->scenes, &error), &error);
     gr_spawn_def def = gr_default_spawn_def();
     def.what = "fire";
     uint32_t side = (uint32_t)ceil(sqrt(count));
     for (uint32_t i = 0; i < count; i++) {
         uint32_t row = i / side;
         def.transform.position = gr_v3(SPACING * (float)(i % side), 0.0f, SPACING * (float)row);
-        require(gr_world_spawn(world, &def, NULL, &error), &error);
+        require_ok(gr_world_spawn(world, &def, NULL, &error), &error);
     }
     return world;
 }
@@ -58,7 +45,7 @@ static void measure(const gr_assets *assets, cli_mixer *mixer, uint32_t count) {
         int16_t samples[FRAMES * CLI_MIX_CHANNELS];
         gr_vec3 place = gr_v3(500.0f + STRIDE * (float)step, 2.0f, 500.0f);
         double start = now();
-        require(gr_world_step(world, 1.0f / 60.0f, &error), &error);
+        require_ok(gr_world_step(world, 1.0f / 60.0f, &error), &error);
         heard = gr_listen(world, gr_transform_at(place, gr_quat_identity()), voices);
         double middle = now();
         cli_mix_voices(mixer, voices, heard);

@@ -3,6 +3,7 @@
 #include <grouser/world_state.h>
 
 #include "tests/support/compiled_scene.h"
+#include "tests/support/effects_memory.h"
 #include "tests/support/plain_tank.h"
 #include "tests/support/test.h"
 #include "tests/support/world_stage.h"
@@ -302,23 +303,7 @@ static void memory_may_run_out_anywhere(void **state) {
         "  - {box: 1, body: {}, particles: fire, wind: {radius: 3}}\n"
         "  - actions: [{on: timer, every: 0.02, blast: {}}, {on: timer, every: 0.02, particles: explosion},\n"
         "              {on: timer, every: 0.04, remove: true}]");
-    test_heap heap = {0};
-    do {
-        heap = (test_heap){.fail_at = heap.fail_at + 1};
-        gr_world_def def = gr_default_world_def();
-        def.allocator = test_allocator(&heap);
-        gr_world *world;
-        gr_error error;
-        gr_status status = gr_world_create(&def, &world, &error);
-        status = status == GR_OK ? gr_effects_attach(world, NULL, &error) : status;
-        status = status == GR_OK ? gr_world_start(world, assets, assets->scenes, &error) : status;
-        for (int step = 0; step < 4 && status == GR_OK; step++) {
-            status = gr_world_step(world, 1.0f / 60, &error);
-        }
-        assert_true(status == GR_OK || status == GR_ERROR_MEMORY);
-        gr_world_destroy(world);
-        assert_int_equal(heap.live_bytes, 0);
-    } while (heap.allocations >= heap.fail_at);
+    starve_effects(assets, NULL);
 }
 
 int main(void) {

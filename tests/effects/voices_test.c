@@ -5,6 +5,7 @@
 #include "asset/defaults.h"
 #include "formats/pack/write/write.h"
 #include "tests/support/compiled_scene.h"
+#include "tests/support/effects_memory.h"
 #include "tests/support/sample_assets.h"
 #include "tests/support/test.h"
 #include "tests/support/world_stage.h"
@@ -236,6 +237,8 @@ static void a_sound_follows_its_node(void **state) {
     assert_near3(heard_at(world, 0).voices[0].position, gr_transform_point(muzzle, gr_v3(0, 0, -1)), 1e-4);
 }
 
+static void listen_at_origin(const gr_world *world) { heard_at(world, 0); }
+
 static void memory_may_run_out_anywhere(void **state) {
     const gr_assets *assets = compile_scene(
         *state, SOUNDS
@@ -243,24 +246,7 @@ static void memory_may_run_out_anywhere(void **state) {
         "  - {box: 1, body: {}, sound: hum, position: [900, 0, 0]}\n"
         "  - sound: hum\n"
         "    actions: [{on: timer, every: 0.02, sound: bang}, {on: timer, every: 0.04, remove: true}]");
-    test_heap heap = {0};
-    do {
-        heap = (test_heap){.fail_at = heap.fail_at + 1};
-        gr_world_def def = gr_default_world_def();
-        def.allocator = test_allocator(&heap);
-        gr_world *world;
-        gr_error error;
-        gr_status status = gr_world_create(&def, &world, &error);
-        status = status == GR_OK ? gr_effects_attach(world, NULL, &error) : status;
-        status = status == GR_OK ? gr_world_start(world, assets, assets->scenes, &error) : status;
-        for (int step = 0; step < 4 && status == GR_OK; step++) {
-            heard_at(world, 0);
-            status = gr_world_step(world, 1.0f / 60, &error);
-        }
-        assert_true(status == GR_OK || status == GR_ERROR_MEMORY);
-        gr_world_destroy(world);
-        assert_int_equal(heap.live_bytes, 0);
-    } while (heap.allocations >= heap.fail_at);
+    starve_effects(assets, listen_at_origin);
 }
 
 int main(void) {
