@@ -4,7 +4,7 @@ import subprocess
 import yaml
 
 from harness import BUILD, Case, main, validate
-from modeller import Model, along, circle, rectangle, stadium
+from modeller import Model, circle
 from shapes_test import hull, on_both_sides, props, tank, wheels
 
 
@@ -111,20 +111,6 @@ class WholeVehicle(Case):
                     model.node("part").prism(circle(4.2 * i / (axles - 1) - 2.1, 0.35, 0.35), *lane)
             self.write("prop.obj", str(model))
             self.assertEqual("may have tracks" in self.grouser("check", "prop.obj").stderr, warns)
-
-    def test_cleats_that_crowd_round_the_ends_are_not_thinned_out_in_silence(self):
-        outline = stadium(2, 0.56, 0.5)
-        for crowded in (False, True):
-            def track(model, x0, x1):
-                model.ring(outline, stadium(2, 0.56, 0.44), x0, x1)
-                for i, ((z, y), (dz, dy)) in enumerate(along(outline, 80)):
-                    if i % 4 == 0 or (crowded and abs(z) > 1.9):
-                        cleat = rectangle(-0.04, -0.05, 0.04, 0.01)
-                        model.prism([(z + dz * u - dy * v, y + dy * u + dz * v) for u, v in cleat], x0, x1)
-                return model
-
-            said = self.grouser("rig", self.write("tank.obj", str(tank(track)))).stdout
-            self.assertEqual("about 20 links or cleats where the source has about 40" in said, crowded, said)
 
     def test_places_follow_forward_unless_their_front_is_recorded(self):
         self.write("tank.obj", str(stubby_tank()))

@@ -14,7 +14,7 @@ static const float SAME_PERIOD = 1.2f;
 // Of the track's height: the lowest cleat that is counted by itself.
 static const float LOWEST_CLEAT = 0.01f;
 
-// Of the source's cleats. Even links cannot crowd round the ends as an artist's do, so some may go.
+// Of the source's cleats. Counts are rough, since corners and the marks of wheels are steps too.
 static const float LEAST_KEPT = 2.0f / 3.0f;
 
 // What a share of the links counts for, beside the same share of the side that is lost.

@@ -277,6 +277,15 @@ static void compare_sides(const gr_inspector *inspector, gr_viewpoint from) {
     note_blots(inspector, from, repainted, REPAINTED);
 }
 
+static bool is_on_a_wheel(const gr_track *track, gr_vec3 point) {
+    bool within = false;
+    for (const gr_wheel *wheel = track->wheels; wheel < track->wheels + track->wheel_count; wheel++) {
+        within |= wheel->modelled &&
+                  gr_distance2(gr_to_side_view(point), gr_to_side_view(wheel->center)) <= wheel->radius;
+    }
+    return within;
+}
+
 // Teeth are too small to count by their area. But a row of things that are gone from where no link reaches is
 // no shift of the belt.
 static void find_lost_teeth(const gr_inspector *inspector, int32_t index) {
@@ -290,7 +299,8 @@ static void find_lost_teeth(const gr_inspector *inspector, int32_t index) {
             gr_vec3 point = gr_point_of_pixel(source, i);
             gr_loop_offset offset = gr_offset_from_loop(seen->chain, gr_to_side_view(point));
             lost[i] = offset.depth > reach && offset.depth < BELT_REACH * seen->track->size.y &&
-                      fabsf(point.x - seen->track->x) < 0.4f * seen->track->size.z;
+                      fabsf(point.x - seen->track->x) < 0.4f * seen->track->size.z &&
+                      !is_on_a_wheel(seen->track, point);
         }
     }
     gr_blots teeth = gr_find_blots(inspector->scratch, source, lost, 1);

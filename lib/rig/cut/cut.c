@@ -24,10 +24,10 @@ static uint32_t links_of_length(const gr_contour *contour, float pitch) {
     return (uint32_t)gr_clamp(contour->length / pitch + 0.5f, GR_MIN_LINKS, GR_MAX_LINKS);
 }
 
-// Decides whether the link bends, and in how many steps. Loose links are rigid unless a repeat is several
-// shoes, or is to be stretched.
+// Decides whether the link bends, and in how many steps at its greatest `length`. Loose links are rigid
+// unless a repeat is several shoes, or is to be stretched.
 static void choose_segments(const gr_cutting *cutting, bool loose_links, uint32_t shoes, bool stretched,
-                            gr_track *track) {
+                            float length, gr_track *track) {
     gr_choice bends = cutting->input->hints->bends;
     bool found = !loose_links || shoes > 1 || stretched;
     track->bends = bends == GR_CHOICE_UNSET ? found : bends == GR_CHOICE_YES;
@@ -37,7 +37,7 @@ static void choose_segments(const gr_cutting *cutting, bool loose_links, uint32_
     }
     float longest = gr_min(LONGEST_SEGMENT * cutting->length,
                            LONGEST_SEGMENT_OF_HEIGHT * gr_aabb_size(cutting->bounds).y);
-    track->segments = (uint32_t)gr_clamp(ceilf(track->pitch / longest), 1.0f, GR_MAX_SEGMENTS);
+    track->segments = (uint32_t)gr_clamp(ceilf(length / longest), 1.0f, GR_MAX_SEGMENTS);
 }
 
 static gr_track_kind kind_of(const gr_cutting *cutting, const gr_survey *survey, bool loose_links) {
@@ -61,7 +61,7 @@ static gr_link_faces use_given_link(const gr_cutting *cutting, const gr_contour 
     track->link_count = given ? given : links_of_length(contour, pitch);
     track->pitch_source = GR_PITCH_GIVEN;
     track->pitch = contour->length / (float)track->link_count;
-    choose_segments(cutting, true, 1, false, track);
+    choose_segments(cutting, true, 1, false, track->pitch, track);
     return gr_fit_link(cutting, link, pitch, track);
 }
 
@@ -144,7 +144,9 @@ static gr_link_faces make_link(const gr_cutting *cutting, const gr_survey *surve
     track->pitch_source = rhythm.source;
     track->pitch = (*contour)->length / (float)track->link_count;
     bool stretched = track->link_count == rhythm.count && gr_is_spaced_unevenly(cutting, *contour, &rhythm);
-    choose_segments(cutting, loose_links, rhythm.shoes, stretched, track);
+    float longest =
+        stretched && rhythm.crowded ? gr_ranked_gap(cutting, &rhythm, 1.0f) * (*contour)->step : track->pitch;
+    choose_segments(cutting, loose_links, rhythm.shoes, stretched, longest, track);
 
     gr_stretch stretch = gr_choose_stretch(cutting, *contour, survey, &pieces, &rhythm, track->link_count);
     gr_link_faces link = cut_without_seam(cutting, *contour, &pieces, &rhythm.paint, &stretch, track);

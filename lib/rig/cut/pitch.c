@@ -34,7 +34,7 @@ static int earlier_mark_first(const void *a, const void *b) {
     return (left > right) - (left < right);
 }
 
-static float gap_after(const gr_mark *marks, uint32_t count, uint32_t i) {
+float gr_gap_after(const gr_mark *marks, uint32_t count, uint32_t i) {
     return i + 1 < count ? marks[i + 1].place - marks[i].place
                          : marks[0].place + GR_STATIONS - marks[i].place;
 }
@@ -46,18 +46,27 @@ uint32_t gr_order_marks(const gr_cutting *cutting, const gr_contour *loop, gr_ma
     qsort(marks, count, sizeof *marks, earlier_mark_first);
     uint32_t kept = 0;
     for (uint32_t i = 0; i < count; i++) {
-        if (gap_after(marks, count, i) * loop->step > TWIN_DISTANCE * cutting->length) {
+        if (gr_gap_after(marks, count, i) * loop->step > TWIN_DISTANCE * cutting->length) {
             marks[kept++] = marks[i];
         }
     }
     return kept;
 }
 
+float gr_ranked_gap(const gr_cutting *cutting, const gr_rhythm *rhythm, float rank) {
+    float *gaps = gr_new(cutting->scratch, float, rhythm->mark_count);
+    for (uint32_t i = 0; i < rhythm->mark_count; i++) {
+        gaps[i] = gr_gap_after(rhythm->marks, rhythm->mark_count, i);
+    }
+    gr_median(gaps, rhythm->mark_count);
+    return gaps[(uint32_t)(rank * (float)(rhythm->mark_count - 1))];
+}
+
 // The mean of the gaps that are near the median.
 static float usual_gap(const gr_cutting *cutting, const gr_mark *marks, uint32_t count) {
     float *gaps = gr_new(cutting->scratch, float, count);
     for (uint32_t i = 0; i < count; i++) {
-        gaps[i] = gap_after(marks, count, i);
+        gaps[i] = gr_gap_after(marks, count, i);
     }
     float median = gr_median(gaps, count);
     float sum = 0.0f;
@@ -75,7 +84,7 @@ static float usual_gap(const gr_cutting *cutting, const gr_mark *marks, uint32_t
 static float period_near(const gr_mark *marks, uint32_t count, uint32_t gap, float usual) {
     float gaps[2 * NEIGHBOURS + 1];
     for (uint32_t i = 0; i < GR_COUNT(gaps); i++) {
-        gaps[i] = gap_after(marks, count, (gap + count - NEIGHBOURS + i) % count);
+        gaps[i] = gr_gap_after(marks, count, (gap + count - NEIGHBOURS + i) % count);
     }
     float period = gr_median(gaps, GR_COUNT(gaps));
     return period < MAX_STRETCH * usual && usual < MAX_STRETCH * period ? period : usual;
@@ -92,7 +101,7 @@ gr_rhythm gr_count_marks(const gr_cutting *cutting, const gr_contour *loop, gr_m
     uint32_t even = 0;
     for (uint32_t i = 0; i < count; i++) {
         float period = period_near(marks, count, i, usual);
-        float gap = gap_after(marks, count, i);
+        float gap = gr_gap_after(marks, count, i);
         float periods = gap / (gap < NEIGHBOURS * usual ? period : usual);
         float whole = periods > SHORTEST_GAP && periods < LONGEST_GAP ? 1.0f : floorf(periods + 0.5f);
         marks[i].index = index;
@@ -227,6 +236,9 @@ gr_rhythm gr_find_rhythm(const gr_cutting *cutting, const gr_survey *survey, con
     gr_rhythm rhythm = gr_rhythm_of_pieces(cutting, loop, pieces);
     if (rhythm.count == 0) {
         rhythm = gr_rhythm_of_relief(cutting, survey);
+        gr_rhythm cleats = gr_rhythm_of_cleats(cutting, survey, rhythm);
+        // A painted tread needs no cleats added to its runs.
+        rhythm = cleats.grouped && paint.shows ? rhythm : cleats;
     }
     if (rhythm.count == 0 || rhythm.grouped) {
         gr_rhythm teeth = gr_rhythm_of_scattered_teeth(cutting, loop, pieces);
@@ -244,10 +256,10 @@ gr_rhythm gr_find_rhythm(const gr_cutting *cutting, const gr_survey *survey, con
         return rhythm;
     }
     bool shoes = pieces->all_small && rhythm.source == GR_PITCH_PIECES;
-    *contour = rhythm.grouped ? contour_for_smooth_belt(cutting, loop)
-                              : contour_for_repeats(cutting, survey, shoes, &rhythm);
+    *contour = rhythm.grouped || rhythm.crowded ? contour_for_smooth_belt(cutting, loop)
+                                                : contour_for_repeats(cutting, survey, shoes, &rhythm);
     relocate_marks(&rhythm, *contour);
-    if (!shoes && paint.repeating && cutting->input->hints->links == 0) {
+    if (!shoes && !rhythm.crowded && paint.repeating && cutting->input->hints->links == 0) {
         fit_to_paint(&rhythm);
     }
     return rhythm;

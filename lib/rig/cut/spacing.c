@@ -15,8 +15,9 @@
 static const float BEARABLE_SLIP = 0.007f;
 static const float TUBE = 0.002f;
 
-// No link is longer or shorter than the pitch by more than this share of it.
-static const float MAX_STRETCH = 0.25f;
+// In pitches: the shortest link and the longest. Cleats that were found one by one may differ more.
+static const gr_vec2 usual_lengths = {0.75f, 1.25f};
+static const gr_vec2 crowded_lengths = {0.5f, 2.5f};
 
 enum { SWEEPS = 200 };
 
@@ -85,11 +86,11 @@ static void pull_taut(float *leads, const float *wanted, uint32_t count, float s
 }
 
 // What one link cannot take, as where an array fails to close, is passed on to its neighbours.
-static void share_out_excess(float *leads, uint32_t count, float most) {
+static void share_out_excess(float *leads, uint32_t count, float least, float most) {
     for (int sweep = 0; sweep < SWEEPS; sweep++) {
         for (uint32_t i = 0; i < count; i++) {
             float *next = &leads[(i + 1) % count];
-            float excess = *next - leads[i] - gr_clamp(*next - leads[i], -most, most);
+            float excess = *next - leads[i] - gr_clamp(*next - leads[i], least, most);
             leads[i] += 0.5f * excess;
             *next -= 0.5f * excess;
         }
@@ -104,13 +105,14 @@ static float keep_spacing(const gr_cutting *cutting, const gr_contour *contour, 
     const float *wanted = leads_of_starts(cutting->scratch, rhythm, before);
     float *leads = gr_copy(cutting->scratch, float, wanted, count);
     pull_taut(leads, wanted, count, TUBE * cutting->length / contour->step);
-    share_out_excess(leads, count, MAX_STRETCH * period);
+    gr_vec2 limits = rhythm->crowded ? crowded_lengths : usual_lengths;
+    share_out_excess(leads, count, (limits.x - 1.0f) * period, (limits.y - 1.0f) * period);
 
     track->link_lengths = gr_new(cutting->arena, float, count);
     track->link_length_count = count;
     for (uint32_t i = 0; i < count; i++) {
         float stretch = (leads[(i + 1) % count] - leads[i]) / period;
-        track->link_lengths[i] = 1.0f + gr_clamp(stretch, -MAX_STRETCH, MAX_STRETCH);
+        track->link_lengths[i] = gr_clamp(1.0f + stretch, limits.x, limits.y);
         track->quality.slip = gr_max(track->quality.slip, fabsf(leads[i] - wanted[i]) * contour->step);
     }
     return leads[0];

@@ -133,6 +133,7 @@ typedef struct gr_survey {
     float tread[GR_STATIONS];    // as much of that as faces out
     float depth[GR_STATIONS];    // the mean depth of that cover
     float spread[GR_STATIONS];   // and its standard deviation
+    float crest[GR_STATIONS];    // its least depth; FLT_MAX where there is none
     float girth[GR_STATIONS];    // the section's whole length
     float lean[GR_STATIONS];     // how much more of that lies on the right than on the left
     float walls[GR_STATIONS];    // the area that faces along the loop here, for each unit of its length
@@ -212,7 +213,7 @@ typedef struct gr_track_pieces {
 
 gr_track_pieces gr_gather_track_pieces(const gr_cutting *cutting);
 
-// pitch.c, with pieces.c and relief.c
+// pitch.c, with pieces.c, relief.c and cleats.c
 
 // The same spot on one of the repeats.
 typedef struct gr_mark {
@@ -229,9 +230,15 @@ typedef struct gr_rhythm {
     gr_mark *marks; // in order; none if only the paint repeats
     uint32_t mark_count;
     uint32_t
-        grouped; // unless 0, the links do not keep the places of the marks, and each holds this many repeats
+        grouped;  // unless 0, the links do not keep the places of the marks, and each holds this many repeats
+    bool crowded; // the marks have no one pitch, so each repeat is as long as its own gaps
     gr_paint_survey paint;
 } gr_rhythm;
+
+// In stations: from a mark to the next, and the gap that is `rank` of the way from the shortest to the
+// longest.
+float gr_gap_after(const gr_mark *marks, uint32_t count, uint32_t i);
+float gr_ranked_gap(const gr_cutting *cutting, const gr_rhythm *rhythm, float rank);
 
 // Places marks that have only their points, sorts them, and drops twins. Returns how many are left.
 uint32_t gr_order_marks(const gr_cutting *cutting, const gr_contour *loop, gr_mark *marks, uint32_t count);
@@ -245,6 +252,9 @@ gr_rhythm gr_rhythm_of_pieces(const gr_cutting *cutting, const gr_contour *loop,
 gr_rhythm gr_rhythm_of_scattered_teeth(const gr_cutting *cutting, const gr_contour *loop,
                                        const gr_track_pieces *pieces);
 gr_rhythm gr_rhythm_of_relief(const gr_cutting *cutting, const gr_survey *survey);
+
+// A better account of the tread than the `known` one, which may be empty; or else that.
+gr_rhythm gr_rhythm_of_cleats(const gr_cutting *cutting, const gr_survey *survey, gr_rhythm known);
 
 // Finds the rhythm, and with it the final contour, on which its marks are then placed.
 gr_rhythm gr_find_rhythm(const gr_cutting *cutting, const gr_survey *survey, const gr_track_pieces *pieces,

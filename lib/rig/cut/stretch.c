@@ -60,7 +60,8 @@ static float unevenness_at(const chooser *at, uint32_t mark) {
     }
     float before = marks[mark].place - marks[mark - 1].place;
     float after = marks[mark + 1].place - marks[mark].place;
-    return gr_min((fabsf(before - at->period) + fabsf(after - at->period)) / at->period, 1.0f);
+    float period = at->rhythm->crowded ? 0.5f * (before + after) : at->period;
+    return gr_min((fabsf(before - period) + fabsf(after - period)) / period, 1.0f);
 }
 
 static float candidate_place(const chooser *at, uint32_t i) {
@@ -202,6 +203,12 @@ gr_stretch gr_choose_stretch(const gr_cutting *cutting, const gr_contour *contou
     if (rhythm->mark_count == 0) {
         return rhythm->count > 0 ? painted_stretch(cutting, &at, middle)
                                  : (gr_stretch){middle - 0.5f * at.period, at.period, middle, true};
+    }
+    if (rhythm->crowded) {
+        uint32_t count = rhythm->mark_count;
+        float before = 0.5f * gr_gap_after(rhythm->marks, count, (best + count - 1) % count);
+        float after = 0.5f * gr_gap_after(rhythm->marks, count, best);
+        return (gr_stretch){middle - before, before + after, middle, false};
     }
     float length =
         (rhythm->grouped == 1 ? at.period : local_period(&at, best)) * (float)GR_MAX(rhythm->grouped, 1u);

@@ -38,6 +38,7 @@ static void add_edge(const surveyor *at, uint32_t station, gr_vec2 a, gr_vec2 b,
     survey->tread[station] += faces_out ? cover : 0.0f;
     survey->depth[station] += cover * 0.5f * (a.y + b.y);
     survey->spread[station] += cover * (a.y * a.y + a.y * b.y + b.y * b.y) * (1.0f / 3.0f);
+    survey->crest[station] = gr_min(survey->crest[station], gr_min(a.y, b.y));
     survey->girth[station] += length;
     survey->lean[station] += length * (a.x + b.x - 2.0f * at->middle) / at->width;
 }
@@ -126,6 +127,9 @@ static void find_open_sides(gr_survey *survey, float width) {
 gr_survey *gr_survey_track(const gr_cutting *cutting, const gr_contour *loop) {
     gr_survey *survey = gr_new(cutting->scratch, gr_survey, 1);
     survey->loop = loop;
+    for (uint32_t i = 0; i < GR_STATIONS; i++) {
+        survey->crest[i] = FLT_MAX;
+    }
     gr_vec3 size = gr_aabb_size(cutting->bounds);
     surveyor at = {survey, gr_aabb_center(cutting->bounds).x, size.x,
                    cutting->solid ? SOLID_SKIN * size.y : FLT_MAX};
