@@ -32,6 +32,38 @@ gr_spot gr_figure_spot(const gr_figure *figure, uint32_t triangle) {
     return (gr_spot){.mesh = mesh, .triangle = within_part % mesh->triangle_count};
 }
 
+gr_sketch gr_sketch_triangles(gr_arena *arena, const gr_figure *figure, const bool *picked, bool cull) {
+    const gr_joined_surface *surface = &figure->surface;
+    size_t count = 0;
+    for (uint32_t t = 0; t < figure->triangle_count; t++) {
+        count += picked[t];
+    }
+    gr_sketch sketch = {
+        .points = gr_arena_allocate_raw(arena, GR_MIN(3 * count, (size_t)surface->positions.count) + 1, sizeof(gr_vec3)),
+        .faces = gr_arena_allocate_raw(arena, 2 * count, sizeof(gr_sketch_face))};
+    uint32_t *numbers = gr_new(arena, uint32_t, surface->positions.count); // counted from 1
+    for (uint32_t t = 0; t < figure->triangle_count; t++) {
+        if (!picked[t]) {
+            continue;
+        }
+        gr_sketch_face face = {.triangle = (int32_t)t};
+        for (size_t i = 0; i < 3; i++) {
+            uint32_t point = surface->indices.items[3 * (size_t)t + i];
+            sketch.points[sketch.point_count] = surface->positions.items[point];
+            sketch.point_count += !numbers[point];
+            numbers[point] = numbers[point] ? numbers[point] : sketch.point_count;
+            face.points[i] = numbers[point] - 1;
+        }
+        sketch.faces[sketch.face_count++] = face;
+        if (!cull || gr_is_double_sided(figure, t)) {
+            GR_SWAP(uint32_t, face.points[1], face.points[2]);
+            sketch.faces[sketch.face_count++] = face;
+        }
+    }
+    gr_arena_release(arena, numbers, surface->positions.count, sizeof *numbers);
+    return sketch;
+}
+
 gr_aabb gr_box_of_parts(const gr_figure *figure, const bool *parts) {
     gr_aabb box = gr_aabb_empty();
     for (uint32_t i = 0; i < figure->model->lods->part_count; i++) {

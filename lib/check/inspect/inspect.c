@@ -1,8 +1,5 @@
 #include "check/inspect/inspector.h"
 
-// The pictures have this many pixels along the tracks.
-static const float RESOLUTION = 256.0f;
-
 // Of a track's height: how far outside its belt the source's tread may lie.
 static const float TREAD_REACH = 0.06f;
 
@@ -76,31 +73,6 @@ static gr_seen_track see_track(const gr_inspector *self, int32_t index) {
                            links};
 }
 
-// The slanted views take in only the running gear, since nothing else was rebuilt.
-static void draw_views(gr_inspector *self) {
-    const gr_lod *level = self->rigged.model->lods;
-    bool *links = gr_new(self->scratch, bool, level->part_count);
-    bool *others = gr_new(self->scratch, bool, level->part_count);
-    for (uint32_t i = 0; i < level->part_count; i++) {
-        links[i] = level->parts[i].role == GR_PART_LINK;
-        others[i] = !links[i];
-    }
-    gr_framing whole =
-        gr_frame_vehicle(self->tracks, gr_aabb_union(self->source.bounds, self->rigged.bounds), RESOLUTION);
-    gr_framing gear = gr_frame_vehicle(self->tracks, self->tracks, RESOLUTION);
-    gr_figure some = self->rigged;
-    for (int from = 0; from < GR_VIEWPOINTS; from += 2) {
-        gr_framing framing = from < GR_SQUARE_VIEWPOINTS ? whole : gear;
-        gr_draw_figure(self->scratch, &self->source, framing, from / 2, true, &self->source_views[from]);
-        some.drawn = others;
-        gr_draw_figure(self->scratch, &some, framing, from / 2, true, &self->linkless_views[from]);
-        some.drawn = links;
-        gr_draw_figure(self->scratch, &some, framing, from / 2, true, &self->rigged_views[from]);
-        gr_merge_pictures(&self->rigged_views[from], &self->linkless_views[from]);
-        gr_merge_pictures(&self->rigged_views[from + 1], &self->linkless_views[from + 1]);
-    }
-}
-
 static gr_inspector look(gr_notebook *notebook, gr_arena *scratch, const gr_comparison *comparison) {
     const gr_rig *rig = comparison->rigged->rig;
     gr_transform to_rig = gr_transform_inverse(rig->frame);
@@ -118,7 +90,7 @@ static gr_inspector look(gr_notebook *notebook, gr_arena *scratch, const gr_comp
     for (uint32_t i = 0; i < rig->track_count; i++) {
         self.seen[i] = see_track(&self, (int32_t)i);
     }
-    draw_views(&self);
+    gr_draw_views(&self, GR_VIEWPOINTS);
     return self;
 }
 

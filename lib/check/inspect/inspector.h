@@ -45,6 +45,9 @@ typedef struct gr_inspector {
     gr_picture linkless_views[GR_VIEWPOINTS]; // of the rig
 } gr_inspector;
 
+// Fills in the first few of each set of views.
+void gr_draw_views(gr_inspector *self, int count);
+
 // A slim thing that is held at one end.
 typedef struct gr_seen_gun {
     int way; // along rig Z, or 0 if there is none

@@ -1,7 +1,5 @@
-// A scanline rasteriser with a depth buffer. One pass draws both of two opposite views.
+// Parallel views of a figure: where they look from, and what their pixels show.
 #include "check/inspect/sight.h"
-
-#include "base/float4.h"
 
 // The way from the first eye of each pair to the second. The slanted ones look in under a hull's belly.
 static const gr_vec3 lines_of_sight[GR_VIEWPOINTS / 2] = {
@@ -88,104 +86,6 @@ gr_spot gr_spot_of_pixel(const gr_figure *figure, const gr_picture *picture, uin
     return spot;
 }
 
-static const gr_int4 lanes = {0, 1, 2, 3};
-
-// The first pixels whose centres are at or past four coordinates.
-static inline gr_int4 first_from(gr_float4 coordinates, gr_float4 sizes) {
-    gr_float4 past = gr_clamp4(coordinates - 0.5f, gr_splat4(0.0f), sizes);
-    gr_int4 whole = __builtin_convertvector(past, gr_int4);
-    return whole - (__builtin_convertvector(whole, gr_float4) < past);
-}
-
-// An edge is always followed upward, so that the two triangles which share it leave no crack.
-static inline gr_float4 edge_at(gr_vec3 low, gr_vec3 high, gr_float4 y) {
-    return low.x + (y - low.y) * (high.y > low.y ? (high.x - low.x) / (high.y - low.y) : 0.0f);
-}
-
-// A vertex in a picture, with the first column and row from it on.
-typedef struct plotted {
-    gr_vec3 at;
-    uint16_t column, row;
-} plotted;
-
-static inline plotted plot(const gr_picture *picture, gr_vec3 position) {
-    gr_vec3 at = gr_to_picture(picture, position);
-    gr_int4 first =
-        first_from((gr_float4){at.x, at.y}, (gr_float4){(float)picture->width, (float)picture->height});
-    return (plotted){at, (uint16_t)first[0], (uint16_t)first[1]};
-}
-
-// Most triangles of a fine mesh fall between the pixels' centres.
-static inline bool may_cover_pixels(const plotted *a, const plotted *b, const plotted *c) {
-    int columns = (a->column ^ b->column) | (a->column ^ c->column);
-    int rows = (a->row ^ b->row) | (a->row ^ c->row);
-    return GR_MIN(columns, rows) != 0;
-}
-
-// A triangle's depth along one row: `start` at `x`, and between the two bounds.
-typedef struct ramp {
-    float start, x, slope, nearest, farthest;
-} ramp;
-
-// Four pixels at a time. Those past the end are written back as they were.
-static inline void fill_span(const gr_picture *picture, int32_t row, int32_t column, int32_t end, ramp along,
-                             int32_t triangle) {
-    float *line = &picture->depths[(size_t)row * picture->width];
-    int32_t *triangles = &picture->triangles[(size_t)row * picture->width];
-    do {
-        gr_float4 x = __builtin_convertvector(column + lanes, gr_float4) + 0.5f - along.x;
-        gr_float4 depths =
-            gr_clamp4(along.start + along.slope * x, gr_splat4(along.nearest), gr_splat4(along.farthest));
-        gr_float4 old = gr_load4(&line[column]);
-        gr_int4 nearer = (depths < old) & (column + lanes < end);
-        gr_int4 shown = (triangle & nearer) | ((gr_int4)gr_load4(&triangles[column]) & ~nearer);
-        depths = gr_pick4(nearer, depths, old);
-        memcpy(&line[column], &depths, sizeof depths);
-        memcpy(&triangles[column], &shown, sizeof shown);
-        column += 4;
-    } while (column < end);
-}
-
-static void fill_triangle(const gr_picture *picture, const plotted *low, const plotted *middle,
-                          const plotted *high, int32_t triangle) {
-    if (middle->at.y < low->at.y) {
-        GR_SWAP(const plotted *, low, middle);
-    }
-    if (high->at.y < middle->at.y) {
-        GR_SWAP(const plotted *, middle, high);
-    }
-    if (middle->at.y < low->at.y) {
-        GR_SWAP(const plotted *, low, middle);
-    }
-    gr_vec3 a = low->at;
-    gr_vec3 b = middle->at;
-    gr_vec3 c = high->at;
-    float sign = picture->from % 2 ? -1.0f : 1.0f;
-    gr_vec3 normal = gr_cross(gr_sub(b, a), gr_sub(c, a));
-    if (normal.z == 0.0f) {
-        return;
-    }
-    gr_vec2 slope = gr_scale2(gr_v2(normal.x, normal.y), -sign / normal.z);
-    // The slope of a triangle that is seen edge on is mostly rounding.
-    gr_vec3 depths = gr_scale(gr_v3(a.z, b.z, c.z), sign);
-    ramp along = {0.0f, a.x, slope.x, gr_smallest(depths), gr_largest(depths)};
-    gr_float4 width = gr_splat4((float)picture->width);
-    for (int32_t row = low->row; row < high->row; row += 4) {
-        gr_float4 y = __builtin_convertvector(row + lanes, gr_float4) + 0.5f;
-        gr_float4 one = edge_at(a, c, y);
-        gr_float4 other = gr_pick4((y >= b.y) & -(b.y != c.y), edge_at(b, c, y), edge_at(a, b, y));
-        gr_int4 firsts = first_from(gr_min4(one, other), width);
-        gr_int4 ends = first_from(gr_max4(one, other), width);
-        gr_float4 starts = depths.x + slope.y * (y - a.y);
-        for (uint32_t rows = gr_mask_bits((firsts < ends) & (row + lanes < high->row)); rows;
-             rows &= rows - 1) {
-            int lane = __builtin_ctz(rows);
-            along.start = starts[lane];
-            fill_span(picture, row + lane, firsts[lane], ends[lane], along, triangle);
-        }
-    }
-}
-
 // Columns, rows and the line of sight.
 static gr_mat3 axes_of_pair(int pair) {
     gr_vec3 sight = gr_normalize(lines_of_sight[pair]);
@@ -196,8 +96,21 @@ static gr_mat3 axes_of_pair(int pair) {
     return gr_mat3_columns(across, gr_cross(sight, across), sight);
 }
 
-static gr_picture blank_picture(gr_arena *arena, gr_framing framing, gr_viewpoint from) {
-    gr_picture picture = {from, framing, .into = gr_mat3_transpose(axes_of_pair((int)from / 2))};
+// The rasteriser takes pixels in fours, and finds the second picture from the first.
+static size_t stride_of(const gr_picture *picture) { return ((size_t)picture->width * picture->height + 3) / 4 * 4; }
+
+static void allocate_pair(gr_arena *arena, gr_picture first, gr_picture pictures[2]) {
+    size_t stride = stride_of(&first);
+    first.depths = gr_arena_allocate_raw(arena, 2 * stride, sizeof *first.depths);
+    first.triangles = gr_arena_allocate_raw(arena, 2 * stride, sizeof *first.triangles);
+    pictures[0] = pictures[1] = first;
+    pictures[1].from++;
+    pictures[1].depths += stride;
+    pictures[1].triangles += stride;
+}
+
+void gr_blank_pictures(gr_arena *arena, gr_framing framing, int pair, gr_picture pictures[2]) {
+    gr_picture picture = {(gr_viewpoint)(2 * pair), framing, .into = gr_mat3_transpose(axes_of_pair(pair))};
     gr_aabb box = gr_aabb_empty();
     for (int i = 0; i < 8; i++) {
         gr_vec3 corner = {i & 1 ? framing.box.max.x : framing.box.min.x,
@@ -210,59 +123,28 @@ static gr_picture blank_picture(gr_arena *arena, gr_framing framing, gr_viewpoin
     picture.width = (uint32_t)size.x + 1;
     picture.height = (uint32_t)size.y + 1;
     assert(picture.width <= UINT16_MAX && picture.height <= UINT16_MAX);
-    size_t count = (size_t)picture.width * picture.height + 3; // for fill_span
-    picture.depths = gr_arena_allocate_raw(arena, count, sizeof(float));
-    picture.triangles = gr_arena_allocate_raw(arena, count, sizeof(int32_t));
-    for (size_t i = 0; i < count; i++) {
-        picture.depths[i] = FLT_MAX;
-        picture.triangles[i] = GR_NONE;
+    allocate_pair(arena, picture, pictures);
+    for (size_t i = 0; i < 2 * stride_of(&picture); i++) {
+        pictures->depths[i] = FLT_MAX;
     }
-    return picture;
+    memset(pictures->triangles, GR_NONE, 2 * stride_of(&picture) * sizeof *pictures->triangles);
+}
+
+void gr_copy_pictures(gr_arena *arena, const gr_picture pictures[2], gr_picture copies[2]) {
+    allocate_pair(arena, *pictures, copies);
+    memcpy(copies->depths, pictures->depths, 2 * stride_of(pictures) * sizeof *copies->depths);
+    memcpy(copies->triangles, pictures->triangles, 2 * stride_of(pictures) * sizeof *copies->triangles);
 }
 
 void gr_draw_figure(gr_arena *arena, const gr_figure *figure, gr_framing framing, int pair, bool cull,
                     gr_picture pictures[2]) {
-    pictures[0] = blank_picture(arena, framing, (gr_viewpoint)(2 * pair));
-    pictures[1] = blank_picture(arena, framing, (gr_viewpoint)(2 * pair + 1));
-    const gr_joined_surface *surface = &figure->surface;
-    plotted *points = gr_arena_allocate_raw(arena, surface->positions.count, sizeof *points);
-    const gr_model *model = figure->model;
-    for (uint32_t part = 0; part < model->lods[0].part_count; part++) {
-        if (figure->drawn && !figure->drawn[part]) {
-            continue;
-        }
-        for (uint32_t i = figure->first_points[part]; i < figure->first_points[part + 1]; i++) {
-            points[i] = plot(pictures, surface->positions.items[i]);
-        }
-        bool both =
-            !cull || model->materials[model->meshes[model->lods[0].parts[part].mesh].material].double_sided;
-        for (uint32_t t = figure->first_triangles[part]; t < figure->first_triangles[part + 1]; t++) {
-            const uint32_t *corners = &surface->indices.items[3 * (size_t)t];
-            const plotted *a = &points[corners[0]];
-            const plotted *b = &points[corners[1]];
-            const plotted *c = &points[corners[2]];
-            if (!may_cover_pixels(a, b, c)) {
-                continue;
-            }
-            float area =
-                (b->at.x - a->at.x) * (c->at.y - a->at.y) - (b->at.y - a->at.y) * (c->at.x - a->at.x);
-            // Z and Y are a left-handed pair about X; the others are right-handed.
-            int faced = (area > 0.0f) != (pair == 0);
-            fill_triangle(&pictures[faced], a, b, c, (int32_t)t);
-            if (both) {
-                fill_triangle(&pictures[!faced], a, b, c, (int32_t)t);
-            }
-        }
+    gr_blank_pictures(arena, framing, pair, pictures);
+    gr_arena *scratch = gr_arena_scratch(arena);
+    bool *drawn = gr_new(scratch, bool, figure->triangle_count);
+    for (uint32_t t = 0; t < figure->triangle_count; t++) {
+        drawn[t] = !figure->drawn || figure->drawn[figure->surface.nodes.items[t]];
     }
-    gr_arena_release(arena, points, surface->positions.count, sizeof *points);
-}
-
-void gr_merge_pictures(gr_picture *picture, const gr_picture *other) {
-    assert(picture->from == other->from && picture->width == other->width &&
-           picture->height == other->height);
-    for (uint32_t i = 0; i < picture->width * picture->height; i++) {
-        picture->triangles[i] =
-            other->depths[i] < picture->depths[i] ? other->triangles[i] : picture->triangles[i];
-        picture->depths[i] = gr_min(picture->depths[i], other->depths[i]);
-    }
+    gr_sketch sketch = gr_sketch_triangles(scratch, figure, drawn, cull);
+    gr_draw_sketch(scratch, &sketch, pictures);
+    gr_arena_destroy(scratch);
 }

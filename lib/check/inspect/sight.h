@@ -36,6 +36,26 @@ static inline void gr_figure_corners(const gr_figure *figure, uint32_t triangle,
     }
 }
 
+static inline bool gr_is_double_sided(const gr_figure *figure, uint32_t triangle) {
+    const gr_model *model = figure->model;
+    return model->materials[model->meshes[gr_figure_part(figure, triangle)->mesh].material].double_sided;
+}
+
+typedef struct gr_sketch_face {
+    uint32_t points[3];
+    int32_t triangle; // of the figure
+} gr_sketch_face;
+
+// Some of a figure's triangles with just their points, ready to be drawn from any side.
+typedef struct gr_sketch {
+    gr_vec3 *points;
+    gr_sketch_face *faces; // one for each side that shows
+    uint32_t point_count, face_count;
+} gr_sketch;
+
+// With `cull`, only the sides that a renderer would draw show.
+gr_sketch gr_sketch_triangles(gr_arena *arena, const gr_figure *figure, const bool *picked, bool cull);
+
 // A triangle's mesh and its index there, with no weights.
 gr_spot gr_figure_spot(const gr_figure *figure, uint32_t triangle);
 
@@ -89,13 +109,11 @@ typedef struct gr_picture {
 // The vehicle without any stray object, with `resolution` pixels along its tracks.
 gr_framing gr_frame_vehicle(gr_aabb tracks, gr_aabb bounds, float resolution);
 
-// Draws a pair of views: 0 to 2 are along X, Y and Z. With `cull`, only faces that a renderer would draw are
-// drawn.
+// Pictures are made in opposite pairs: 0 to 2 are along X, Y and Z.
+void gr_blank_pictures(gr_arena *arena, gr_framing framing, int pair, gr_picture pictures[2]);
+void gr_copy_pictures(gr_arena *arena, const gr_picture pictures[2], gr_picture copies[2]);
 void gr_draw_figure(gr_arena *arena, const gr_figure *figure, gr_framing framing, int pair, bool cull,
                     gr_picture pictures[2]);
-
-// Puts into a picture whatever is nearer in another of the same view.
-void gr_merge_pictures(gr_picture *picture, const gr_picture *other);
 
 // "the left", "above and ahead on the right"
 const char *gr_name_viewpoint(gr_viewpoint from);
@@ -111,6 +129,11 @@ gr_spot gr_spot_of_pixel(const gr_figure *figure, const gr_picture *picture, uin
 // The unit normal of the triangle that a pixel shows, and whether the eye is behind it.
 gr_vec3 gr_normal_of_pixel(const gr_figure *figure, const gr_picture *picture, uint32_t pixel);
 bool gr_shows_back(const gr_figure *figure, const gr_picture *picture, uint32_t pixel);
+
+// rasteriser.c
+
+// Adds to a pair of pictures. At equal depths it covers what is there.
+void gr_draw_sketch(gr_arena *arena, const gr_sketch *sketch, const gr_picture pictures[2]);
 
 // blots.c
 
