@@ -45,20 +45,31 @@ void gr_keep_source(gr_compilation *job) {
     gr_arena_destroy(scratch);
 }
 
-gr_inspection gr_inspect_candidate(gr_arena *arena, const gr_compilation *job, const gr_model *rigged,
-                                   gr_transform correction) {
-    gr_model limited = *rigged;
-    limited.limits = job->settings->limits.items;
-    limited.limit_count = job->settings->limits.count;
+static gr_comparison compare(const gr_compilation *job, const gr_model *rigged, gr_transform correction) {
+    gr_model *limited = gr_copy(job->arena, gr_model, rigged, 1);
+    limited->limits = job->settings->limits.items;
+    limited->limit_count = job->settings->limits.count;
     gr_comparison comparison = {.source = &job->source,
-                                .rigged = &limited,
+                                .rigged = limited,
                                 .correction = correction,
                                 .paint = job->paint,
                                 .front_is_given = gr_length_squared(job->settings->vehicle->forward) > 0.0f,
                                 .gun_was_sought = job->joints_were_sought && !job->settings->no_gun,
                                 .turret_was_sought = job->joints_were_sought && !job->settings->no_turret,
                                 .link_is_given = job->settings->vehicle->link_source != NULL};
-    return gr_inspect_rig(arena, &comparison);
+    for (uint32_t i = 0; i < job->reviews.count; i++) {
+        if (job->reviews.items[i].rig == rigged->rig) {
+            comparison.earlier = job->reviews.items[i].record;
+        }
+    }
+    return comparison;
+}
+
+gr_inspection gr_inspect_candidate(gr_compilation *job, const gr_model *rigged, gr_transform correction) {
+    gr_comparison comparison = compare(job, rigged, correction);
+    gr_inspection inspection = gr_inspect_gear(job->arena, &comparison);
+    gr_push(job->arena, &job->reviews, (gr_reviewed_rig){rigged->rig, inspection.record});
+    return inspection;
 }
 
 // A track's quality counts the leftovers that are nearest to it.
@@ -84,7 +95,8 @@ bool gr_inspect_model(gr_compilation *job) {
     gr_model *model = &job->draft.model;
     gr_flaws flaws = {0};
     if (model->rig) {
-        gr_inspection inspection = gr_inspect_candidate(job->arena, job, model, job->correction);
+        gr_comparison comparison = compare(job, model, job->correction);
+        gr_inspection inspection = gr_inspect_rig(job->arena, &comparison);
         flaws = inspection.flaws;
         model->rig->confidence = inspection.sure;
         model->rig->tracks = inspection.tracks;

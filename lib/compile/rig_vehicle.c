@@ -58,8 +58,8 @@ static void trim_proxies(gr_compilation *job) {
     job->proxies.count = kept;
 }
 
-static gr_rig_review review(void *user, gr_arena *arena, const gr_model *rigged, gr_transform correction) {
-    gr_inspection seen = gr_inspect_candidate(arena, user, rigged, correction);
+static gr_rig_review review(void *user, const gr_model *rigged, gr_transform correction) {
+    gr_inspection seen = gr_inspect_candidate(user, rigged, correction);
     return (gr_rig_review){seen.sound, seen.failed, seen.blame,
                            seen.doubts.count > 0 ? seen.doubts.items[0] : NULL};
 }

@@ -31,6 +31,11 @@ typedef struct gr_proxy {
     float distance; // at which its file starts that level, or 0
 } gr_proxy;
 
+typedef struct gr_reviewed_rig {
+    const gr_rig *rig;
+    const gr_gear_record *record;
+} gr_reviewed_rig;
+
 typedef struct gr_compilation {
     gr_arena *arena;
     gr_files *files;
@@ -46,6 +51,7 @@ typedef struct gr_compilation {
     gr_paint_source paint;   // of a vehicle
     gr_transform correction; // how the rigger moved the model
     gr_rig_findings findings;
+    GR_ARRAY(gr_reviewed_rig) reviews; // so that the one which is chosen is not inspected again
     bool joints_were_sought;
     struct gr_dealer *dealer; // shares an artist's levels and colliders out among the joints
     GR_ARRAY(gr_flaw) flaws;
@@ -127,9 +133,8 @@ gr_status gr_fetch_image(gr_compilation *job, gr_arena *arena, const gr_image_so
 void gr_keep_source(gr_compilation *job);
 void gr_narrow_source(gr_compilation *job, const gr_soup *soup);
 
-// Judges a rig of the job's source. `correction` is how the rigger moved the model.
-gr_inspection gr_inspect_candidate(gr_arena *arena, const gr_compilation *job, const gr_model *rigged,
-                                   gr_transform correction);
+// Judges the running gear of a rig of the job's source. `correction` is how the rigger moved the model.
+gr_inspection gr_inspect_candidate(gr_compilation *job, const gr_model *rigged, gr_transform correction);
 
 // levels.c
 

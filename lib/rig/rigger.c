@@ -193,8 +193,7 @@ static contender build_one_way(const job *j, uint32_t rank, gr_cut_way way) {
 
 static void review(const job *j, contender *c) {
     if (!c->reviewed) {
-        c->review =
-            j->request->judge.review(j->request->judge.user, j->scratch, &c->model, c->findings.correction);
+        c->review = j->request->judge.review(j->request->judge.user, &c->model, c->findings.correction);
         c->reviewed = true;
     }
     tell(j, c->rank,

@@ -18,7 +18,7 @@ typedef struct gr_rig_review {
 // offered.
 typedef struct gr_rig_judge {
     // `correction` takes the model as it came to `rigged`.
-    gr_rig_review (*review)(void *user, gr_arena *arena, const gr_model *rigged, gr_transform correction);
+    gr_rig_review (*review)(void *user, const gr_model *rigged, gr_transform correction);
     // Whether a rig file with these hints would pass every check.
     bool (*passes)(void *user, const gr_rig_hints *hints);
     // From now on, only these triangles of the model as it came are the source.

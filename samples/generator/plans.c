@@ -51,6 +51,7 @@ const char *tank_kind_name(tank_kind kind) {
         "arms",
         "touching-wheels",
         "hidden-teeth",
+        "guarded",
         "eight-wheeler",
     };
     return names[kind];
@@ -70,7 +71,8 @@ static tank_plan seeded_proportions(gr_random *random) {
 }
 
 static void choose_track(tank_plan *plan, tank_kind kind, gr_random *random) {
-    plan->teeth = kind != TANK_RELIEF && kind != TANK_RIBBON && kind != TANK_SOLID && kind != TANK_DISHED;
+    bool solid = kind == TANK_SOLID || kind == TANK_DISHED || kind == TANK_GUARDED;
+    plan->teeth = kind != TANK_RELIEF && kind != TANK_RIBBON && !solid;
     if (kind == TANK_STRIPS || kind == TANK_SECOND_UVS || kind == TANK_PAINTED_LINKS) {
         plan->track = GR_TRACK_RIBBON;
         plan->paint = kind == TANK_STRIPS ? TREAD_IN_STRIPS
@@ -81,9 +83,10 @@ static void choose_track(tank_plan *plan, tank_kind kind, gr_random *random) {
         plan->links = 12 + gr_random_below(random, 70);
     } else if (kind == TANK_LINKS || kind == TANK_ALTERNATING_LINKS || kind == TANK_BOTTOMLESS) {
         plan->track = GR_TRACK_LINKS;
-    } else if (kind == TANK_SOLID || kind == TANK_DISHED) {
+    } else if (solid) {
         plan->track = GR_TRACK_SOLID;
         plan->dished = kind == TANK_DISHED;
+        plan->guarded = kind == TANK_GUARDED;
     } else if (kind == TANK_STRETCHED) {
         plan->track = gr_random_below(random, 2) ? GR_TRACK_BELT : GR_TRACK_LINKS;
         plan->teeth = gr_random_below(random, 2) == 1;

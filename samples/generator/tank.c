@@ -45,7 +45,7 @@ static float add_running_gear(tank_shop *shop, tank_plan plan, bool right, float
     tank_add_track(shop, &plan, &gear);
     gr_vec3 size = gr_aabb_size(shop->bounds);
     *answer = (tank_answer){
-        .size = gr_v3(size.z, size.y, size.x),
+        .size = gr_v3(size.z, size.y, plan.guarded ? plan.track_width : size.x),
         .links = plan.track == GR_TRACK_SOLID ? 0 : plan.links,
         .node = shop->node,
     };

@@ -65,6 +65,7 @@ typedef struct tank_plan {
     gr_track_kind track;
     tank_tread_paint paint;
     bool dished;      // a solid track has a rim round a sunken side
+    bool guarded;     // the top of a solid track is a wider mudguard
     bool teeth;       // guide teeth: loose pieces on a belt, or an upright second ribbon
     bool alternating; // separate links come in two shapes, so that a repeat is two of them
     bool bottomless;  // separate links are missing from the ground run
@@ -124,6 +125,7 @@ typedef enum tank_kind {
     TANK_ARMS,
     TANK_TOUCHING_WHEELS,
     TANK_HIDDEN_TEETH,
+    TANK_GUARDED,
     TANK_EIGHT_WHEELER, // a look-alike
     TANK_ALL_KINDS,
 } tank_kind;

@@ -170,6 +170,17 @@ static void lay_ring(const tank_gear *gear, float x, float inset, gr_vec3 *ring)
     }
 }
 
+// Its top quarter leans out, to half as wide again.
+static void flare_guard(const tank_gear *gear, gr_vec3 *points, uint32_t count) {
+    float top = 0.0f;
+    for (uint32_t i = 0; i < count; i++) {
+        top = gr_max(top, points[i].y);
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        points[i].x += (points[i].x - gear->x) * gr_max(2.0f * points[i].y / top - 1.5f, 0.0f);
+    }
+}
+
 static void add_prism(tank_shop *shop, const tank_plan *plan, const tank_gear *gear) {
     // Across the track in half widths, and whether it is inside the rim.
     static const gr_vec2 dish[] = {{0.7f, 1.0f},  {1.0f, 1.0f},  {1.0f, 0.0f},
@@ -181,6 +192,9 @@ static void add_prism(tank_shop *shop, const tank_plan *plan, const tank_gear *g
     for (uint32_t i = 0; i < ring_count; i++) {
         lay_ring(gear, gear->x + 0.5f * plan->track_width * profile[i].x,
                  0.3f * plan->wheel_radius * profile[i].y, &rings[i * count]);
+    }
+    if (plan->guarded) {
+        flare_guard(gear, rings, ring_count * count);
     }
     shop->material = TANK_RUBBER;
     tank_add_loft(shop, rings, ring_count, count);

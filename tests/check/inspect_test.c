@@ -14,6 +14,7 @@ typedef struct subject {
     gr_model *model;
     gr_joint joints[2];
     bool front_is_given, joints_were_sought;
+    const gr_gear_record *earlier;
 } subject;
 
 enum { TURRET, GUN };
@@ -30,15 +31,19 @@ static subject *rig_tank(gr_arena *arena, tank_plan plan) {
     return s;
 }
 
+static gr_comparison compare(const subject *s) {
+    return (gr_comparison){&s->source,
+                           s->model,
+                           s->rigged.findings.correction,
+                           paint_in_test(s->arena, &s->source),
+                           s->front_is_given,
+                           s->joints_were_sought,
+                           s->joints_were_sought,
+                           .earlier = s->earlier};
+}
+
 static gr_inspection inspect(const subject *s) {
-    gr_comparison comparison = {&s->source,
-                                s->model,
-                                s->rigged.findings.correction,
-                                paint_in_test(s->arena, &s->source),
-                                s->front_is_given,
-                                s->joints_were_sought,
-                                s->joints_were_sought,
-                                false};
+    gr_comparison comparison = compare(s);
     return gr_inspect_rig(s->arena, &comparison);
 }
 
@@ -630,6 +635,19 @@ static void more_damage_gets_more_blame(void **state) {
     assert_true(sound < frozen && frozen < inspect(s).blame);
 }
 
+static void a_review_stands_only_while_the_rig_looks_the_same(void **state) {
+    subject *s = rig_tank(*state, tank_sample_plan());
+    freeze_a_wheel(s);
+    gr_comparison comparison = compare(s);
+    gr_inspection review = gr_inspect_gear(*state, &comparison);
+    s->earlier = review.record;
+    gr_inspection again = inspect(s);
+    assert_ptr_equal(again.tracks, review.tracks);
+    assert_near(again.blame, review.blame, 0.0);
+    remove_parts(s->model, "gun");
+    assert_true(inspect(s).blame > review.blame);
+}
+
 static void a_front_that_is_given_is_no_guess(void **state) {
     subject *s = rig_tank(*state, tank_sample_plan());
     remove_gun(s);
@@ -659,8 +677,11 @@ static void a_fault_is_marked_where_it_is(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        arena_test(no_kind_of_tank_raises_an_alarm), arena_test(each_damage_is_seen),
-        arena_test(more_damage_gets_more_blame),     arena_test(a_front_that_is_given_is_no_guess),
+        arena_test(no_kind_of_tank_raises_an_alarm),
+        arena_test(each_damage_is_seen),
+        arena_test(more_damage_gets_more_blame),
+        arena_test(a_front_that_is_given_is_no_guess),
+        arena_test(a_review_stands_only_while_the_rig_looks_the_same),
         arena_test(a_fault_is_marked_where_it_is),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -159,9 +159,7 @@ typedef struct stern_judge {
     uint32_t most_wheels, calls;
 } stern_judge;
 
-static gr_rig_review count_wheels(void *user, gr_arena *arena, const gr_model *rigged,
-                                  gr_transform correction) {
-    (void)arena;
+static gr_rig_review count_wheels(void *user, const gr_model *rigged, gr_transform correction) {
     (void)correction;
     stern_judge *judge = user;
     judge->calls++;

@@ -43,10 +43,9 @@ static gr_vec2 place_of(const gr_picture *picture, uint32_t pixel) {
 
 gr_blots gr_find_blots(gr_arena *arena, const gr_picture *picture, const bool *marked, uint32_t reach) {
     GR_ARRAY(uint32_t) pixels = {0};
-    for (uint32_t i = 0; i < picture->width * picture->height; i++) {
-        if (marked[i]) {
-            gr_push(arena, &pixels, i);
-        }
+    const bool *end = marked + (size_t)picture->width * picture->height;
+    for (const bool *at = marked; (at = memchr(at, true, (size_t)(end - at))); at++) {
+        gr_push(arena, &pixels, (uint32_t)(at - marked));
     }
     gr_blots blots = {0};
     if (pixels.count == 0) {

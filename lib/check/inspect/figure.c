@@ -38,9 +38,9 @@ gr_sketch gr_sketch_triangles(gr_arena *arena, const gr_figure *figure, const bo
     for (uint32_t t = 0; t < figure->triangle_count; t++) {
         count += picked[t];
     }
-    gr_sketch sketch = {
-        .points = gr_arena_allocate_raw(arena, GR_MIN(3 * count, (size_t)surface->positions.count) + 1, sizeof(gr_vec3)),
-        .faces = gr_arena_allocate_raw(arena, 2 * count, sizeof(gr_sketch_face))};
+    gr_sketch sketch = {.points = gr_arena_allocate_raw(
+                            arena, GR_MIN(3 * count, (size_t)surface->positions.count) + 1, sizeof(gr_vec3)),
+                        .faces = gr_arena_allocate_raw(arena, 2 * count, sizeof(gr_sketch_face))};
     uint32_t *numbers = gr_new(arena, uint32_t, surface->positions.count); // counted from 1
     for (uint32_t t = 0; t < figure->triangle_count; t++) {
         if (!picked[t]) {

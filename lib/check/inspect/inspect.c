@@ -7,6 +7,15 @@ static const float TREAD_REACH = 0.06f;
 static const float SURE_AFTER_WARNING = 0.65f;
 static const float SURE_AFTER_FAILURE = 0.3f;
 
+// Rounding may move this many pixels across the edges of triangles.
+enum { STRAY_PIXELS = 16 };
+
+struct gr_gear_record {
+    gr_flaws flaws;
+    gr_track *tracks;
+    gr_picture views[GR_SQUARE_VIEWPOINTS];
+};
+
 static gr_contour *contour_of_chain(gr_arena *arena, const gr_track *track) {
     gr_outline polygon = {gr_new(arena, gr_vec2, track->point_count), track->point_count};
     for (uint32_t i = 0; i < track->point_count; i++) {
@@ -73,10 +82,11 @@ static gr_seen_track see_track(const gr_inspector *self, int32_t index) {
                            links};
 }
 
-static gr_inspector look(gr_notebook *notebook, gr_arena *scratch, const gr_comparison *comparison) {
+static gr_inspector start_inspector(gr_notebook *notebook, gr_arena *scratch,
+                                    const gr_comparison *comparison) {
     const gr_rig *rig = comparison->rigged->rig;
     gr_transform to_rig = gr_transform_inverse(rig->frame);
-    gr_inspector self = {
+    return (gr_inspector){
         .notebook = notebook,
         .scratch = scratch,
         .comparison = comparison,
@@ -87,11 +97,6 @@ static gr_inspector look(gr_notebook *notebook, gr_arena *scratch, const gr_comp
             gr_make_figure(scratch, comparison->source, gr_transform_mul(to_rig, comparison->correction)),
         .rigged = gr_make_figure(scratch, comparison->rigged, to_rig),
     };
-    for (uint32_t i = 0; i < rig->track_count; i++) {
-        self.seen[i] = see_track(&self, (int32_t)i);
-    }
-    gr_draw_views(&self, GR_VIEWPOINTS);
-    return self;
 }
 
 static float blame_of(const gr_check_result *result) {
@@ -131,23 +136,81 @@ static gr_inspection weigh(gr_arena *arena, gr_arena *scratch, const gr_model *r
     return inspection;
 }
 
-gr_inspection gr_inspect_rig(gr_arena *arena, const gr_comparison *comparison) {
-    const gr_rig *rig = comparison->rigged->rig;
-    gr_arena *scratch = gr_arena_scratch(arena);
-    gr_notebook notebook = {.arena = arena, .model = comparison->rigged, .frame = rig->frame};
-    gr_inspector inspector = look(&notebook, scratch, comparison);
-    gr_track *tracks = gr_copy(arena, gr_track, rig->tracks, rig->track_count);
-    gr_measure_source_distances(&inspector, tracks);
-    gr_inspect_shape(&inspector);
+// Returns the rig's tracks, measured.
+static gr_track *inspect_gear(gr_inspector *self) {
+    const gr_rig *rig = self->rig;
     for (uint32_t i = 0; i < rig->track_count; i++) {
-        gr_measure_seams(&inspector, i, &tracks[i].quality);
-        if (!comparison->link_is_given) {
-            gr_inspect_tread(&inspector, &inspector.seen[i]);
-            gr_inspect_relief(&inspector, &inspector.seen[i]);
+        self->seen[i] = see_track(self, (int32_t)i);
+    }
+    gr_track *tracks = gr_copy(self->notebook->arena, gr_track, rig->tracks, rig->track_count);
+    gr_measure_source_distances(self, tracks);
+    gr_inspect_shape(self);
+    for (uint32_t i = 0; i < rig->track_count; i++) {
+        gr_measure_seams(self, i, &tracks[i].quality);
+        if (!self->comparison->link_is_given) {
+            gr_inspect_tread(self, &self->seen[i]);
+            gr_inspect_relief(self, &self->seen[i]);
         }
     }
-    gr_inspect_leftovers(&inspector);
-    gr_inspect_wheels(&inspector);
+    gr_inspect_leftovers(self);
+    gr_inspect_wheels(self);
+    return tracks;
+}
+
+gr_inspection gr_inspect_gear(gr_arena *arena, const gr_comparison *comparison) {
+    gr_arena *scratch = gr_arena_scratch(arena);
+    gr_notebook notebook = {
+        .arena = arena, .model = comparison->rigged, .frame = comparison->rigged->rig->frame};
+    gr_inspector inspector = start_inspector(&notebook, scratch, comparison);
+    gr_draw_views(&inspector, 0, GR_VIEWPOINTS);
+    gr_gear_record *record = gr_new(arena, gr_gear_record, 1);
+    record->tracks = inspect_gear(&inspector);
+    record->flaws = notebook.flaws;
+    for (int from = 0; from < GR_SQUARE_VIEWPOINTS; from += 2) {
+        gr_copy_pictures(arena, &inspector.rigged_views[from], &record->views[from]);
+    }
+    gr_inspection inspection = weigh(arena, scratch, comparison->rigged, record->tracks, notebook.flaws);
+    inspection.record = record;
+    gr_arena_destroy(scratch);
+    return inspection;
+}
+
+static bool looks_as_recorded(const gr_inspector *self, const gr_gear_record *record) {
+    uint32_t changed = 0;
+    for (int from = 0; from < GR_SQUARE_VIEWPOINTS; from++) {
+        const gr_picture *was = &record->views[from];
+        const gr_picture *is = &self->rigged_views[from];
+        if (is->width != was->width || is->height != was->height) {
+            return false;
+        }
+        for (uint32_t i = 0; (i = gr_next_difference(was, is, i, 1.0f)) < is->width * is->height; i++) {
+            changed++;
+        }
+    }
+    return changed <= STRAY_PIXELS;
+}
+
+static gr_track *recall_or_inspect_gear(gr_inspector *self) {
+    const gr_gear_record *record = self->comparison->earlier;
+    gr_draw_views(self, 0, record ? GR_SQUARE_VIEWPOINTS : GR_VIEWPOINTS);
+    if (record && looks_as_recorded(self, record)) {
+        for (uint32_t i = 0; i < record->flaws.count; i++) {
+            gr_push(self->notebook->arena, &self->notebook->flaws, record->flaws.items[i]);
+        }
+        return record->tracks;
+    }
+    if (record) {
+        gr_draw_views(self, GR_SQUARE_VIEWPOINTS, GR_VIEWPOINTS);
+    }
+    return inspect_gear(self);
+}
+
+gr_inspection gr_inspect_rig(gr_arena *arena, const gr_comparison *comparison) {
+    gr_arena *scratch = gr_arena_scratch(arena);
+    gr_notebook notebook = {
+        .arena = arena, .model = comparison->rigged, .frame = comparison->rigged->rig->frame};
+    gr_inspector inspector = start_inspector(&notebook, scratch, comparison);
+    gr_track *tracks = recall_or_inspect_gear(&inspector);
     gr_inspect_front(&inspector);
     gr_find_missing_joints(&inspector);
     gr_sweep_joints(&notebook, &inspector.rigged);

@@ -12,6 +12,9 @@
 
 typedef GR_ARRAY(gr_flaw) gr_flaws;
 
+// What was found of a rig's running gear, and how the rig looked.
+typedef struct gr_gear_record gr_gear_record;
+
 // Only the nearest level of each model counts. They have the same materials.
 typedef struct gr_comparison {
     const gr_model *source;  // less what its rig file leaves out
@@ -21,6 +24,8 @@ typedef struct gr_comparison {
     bool front_is_given;
     bool gun_was_sought, turret_was_sought; // so one that has no joint was missed
     bool link_is_given;                     // as a model of its own, which is meant to differ from the source
+    // Of the same rig before it had joints, or NULL. If it still looks the same, those findings stand.
+    const gr_gear_record *earlier;
 } gr_comparison;
 
 typedef struct gr_inspection {
@@ -33,9 +38,14 @@ typedef struct gr_inspection {
     bool sound;  // nothing that was inspected is past its limit
     bool failed; // something is so far past it that `check` fails
     float blame; // ranks rigs of one source: 0 is the best, and a check at its limit adds about 0.5
+
+    const gr_gear_record *record; // from gr_inspect_gear
 } gr_inspection;
 
-// Measures source_distance, seams, texture_seams, likeness, leftovers, wheel_fit, front and joint_sweep.
+// Measures source_distance, seams, texture_seams, likeness, leftovers and wheel_fit.
+gr_inspection gr_inspect_gear(gr_arena *arena, const gr_comparison *comparison);
+
+// Measures those, and front and joint_sweep.
 gr_inspection gr_inspect_rig(gr_arena *arena, const gr_comparison *comparison);
 
 // Measures joint_sweep alone, for a model with no rig.

@@ -39,14 +39,14 @@ typedef struct gr_inspector {
     const gr_comparison *comparison;
     const gr_rig *rig;
     gr_aabb tracks;
-    gr_seen_track *seen; // of each track
+    gr_seen_track *seen; // of each track, while the running gear is inspected
     gr_figure source, rigged;
     gr_picture source_views[GR_VIEWPOINTS], rigged_views[GR_VIEWPOINTS];
     gr_picture linkless_views[GR_VIEWPOINTS]; // of the rig
 } gr_inspector;
 
-// Fills in the first few of each set of views.
-void gr_draw_views(gr_inspector *self, int count);
+// Fills in each set of views, from one pair up to another.
+void gr_draw_views(gr_inspector *self, gr_viewpoint first, gr_viewpoint end);
 
 // A slim thing that is held at one end.
 typedef struct gr_seen_gun {

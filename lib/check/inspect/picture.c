@@ -1,6 +1,8 @@
 // Parallel views of a figure: where they look from, and what their pixels show.
 #include "check/inspect/sight.h"
 
+#include "base/float4.h"
+
 // The way from the first eye of each pair to the second. The slanted ones look in under a hull's belly.
 static const gr_vec3 lines_of_sight[GR_VIEWPOINTS / 2] = {
     {1.0f, 0.0f, 0.0f},     {0.0f, 1.0f, 0.0f},     {0.0f, 0.0f, 1.0f},     {0.68f, 0.48f, 0.55f},
@@ -97,7 +99,9 @@ static gr_mat3 axes_of_pair(int pair) {
 }
 
 // The rasteriser takes pixels in fours, and finds the second picture from the first.
-static size_t stride_of(const gr_picture *picture) { return ((size_t)picture->width * picture->height + 3) / 4 * 4; }
+static size_t stride_of(const gr_picture *picture) {
+    return ((size_t)picture->width * picture->height + 3) / 4 * 4;
+}
 
 static void allocate_pair(gr_arena *arena, gr_picture first, gr_picture pictures[2]) {
     size_t stride = stride_of(&first);
@@ -134,6 +138,18 @@ void gr_copy_pictures(gr_arena *arena, const gr_picture pictures[2], gr_picture 
     allocate_pair(arena, *pictures, copies);
     memcpy(copies->depths, pictures->depths, 2 * stride_of(pictures) * sizeof *copies->depths);
     memcpy(copies->triangles, pictures->triangles, 2 * stride_of(pictures) * sizeof *copies->triangles);
+}
+
+uint32_t gr_next_difference(const gr_picture *a, const gr_picture *b, uint32_t pixel, float slack) {
+    assert(a->from == b->from && a->width == b->width && a->height == b->height);
+    uint32_t count = a->width * a->height;
+    for (uint32_t at = pixel - pixel % 4, wanted = 0xfu << pixel % 4; at < count; at += 4, wanted = 0xf) {
+        uint32_t differ = gr_mask_bits(gr_abs4(gr_load4(&a->depths[at]) - gr_load4(&b->depths[at])) > slack);
+        if (differ & wanted) {
+            return at + (uint32_t)__builtin_ctz(differ & wanted);
+        }
+    }
+    return count;
 }
 
 void gr_draw_figure(gr_arena *arena, const gr_figure *figure, gr_framing framing, int pair, bool cull,

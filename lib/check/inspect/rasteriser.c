@@ -1,8 +1,8 @@
 // A scanline rasteriser with a depth buffer. One pass draws both of two opposite views.
 //
-// Most triangles cover a pixel or two, or none, and a branch on each would mostly be mispredicted. So the work
-// goes in stages, each of which packs a list for the next without branching: the triangles that may cover a
-// pixel, then their spans, which are found for four triangles side by side, then the spans' pixels.
+// Most triangles cover a pixel or two, or none, and a branch on each would mostly be mispredicted. So the
+// work goes in stages, each of which packs a list for the next without branching: the triangles that may
+// cover a pixel, then their spans, which are found for four triangles side by side, then the spans' pixels.
 #include "check/inspect/sight.h"
 
 #include "base/float4.h"
@@ -106,8 +106,8 @@ static inline gr_vec3x4 corners_of(const canvas *on, const gr_sketch_face *const
     gr_float4 d = on->points[faces[3]->points[corner]];
     gr_float4 ab = __builtin_shufflevector(a, b, 0, 4, 1, 5);
     gr_float4 cd = __builtin_shufflevector(c, d, 0, 4, 1, 5);
-    return (gr_vec3x4){__builtin_shufflevector(ab, cd, 0, 1, 4, 5), __builtin_shufflevector(ab, cd, 2, 3, 6, 7),
-                       (gr_float4){a[2], b[2], c[2], d[2]}};
+    return (gr_vec3x4){__builtin_shufflevector(ab, cd, 0, 1, 4, 5),
+                       __builtin_shufflevector(ab, cd, 2, 3, 6, 7), (gr_float4){a[2], b[2], c[2], d[2]}};
 }
 
 static inline gr_vec3x4 pick_points(gr_int4 mask, gr_vec3x4 yes, gr_vec3x4 no) {
@@ -171,7 +171,8 @@ void gr_draw_sketch(gr_arena *arena, const gr_sketch *sketch, const gr_picture p
     canvas *on = gr_new(scratch, canvas, 1);
     on->pictures = pictures;
     const uint32_t *cells = plot(scratch, sketch, on);
-    const gr_sketch_face **faces = gr_arena_allocate_raw(scratch, (size_t)sketch->face_count + 3, sizeof(void *));
+    const gr_sketch_face **faces =
+        gr_arena_allocate_raw(scratch, (size_t)sketch->face_count + 3, sizeof(void *));
     uint32_t count = 0;
     for (const gr_sketch_face *face = sketch->faces; face < sketch->faces + sketch->face_count; face++) {
         uint32_t first = cells[face->points[0]];

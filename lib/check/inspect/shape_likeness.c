@@ -217,12 +217,11 @@ static void compare_views(const gr_inspector *inspector, gr_viewpoint from, gr_p
     for (int kind = LOST; kind <= RESHAPED; kind++) {
         marks[kind] = gr_new(inspector->scratch, bool, count);
     }
-    for (uint32_t i = 0; i < count; i++) {
+    for (uint32_t i = 0; (i = gr_next_difference(source, rigged, i, DEPTH_SLACK)) < count; i++) {
         float was = source->depths[i];
         float is = rigged->depths[i];
         difference kind = is > was ? LOST : ADDED;
-        if (!(fabsf(is - was) > DEPTH_SLACK) ||
-            (compare_nearby(source, i, is) == 0 && compare_nearby(rigged, i, was) == 0) ||
+        if ((compare_nearby(source, i, is) == 0 && compare_nearby(rigged, i, was) == 0) ||
             is_forgiven(inspector, from, i, kind)) {
             continue;
         }

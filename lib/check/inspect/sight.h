@@ -115,6 +115,10 @@ void gr_copy_pictures(gr_arena *arena, const gr_picture pictures[2], gr_picture 
 void gr_draw_figure(gr_arena *arena, const gr_figure *figure, gr_framing framing, int pair, bool cull,
                     gr_picture pictures[2]);
 
+// The first pixel from `pixel` on at which two pictures of one view differ in depth by more than `slack`, or
+// their count of pixels.
+uint32_t gr_next_difference(const gr_picture *a, const gr_picture *b, uint32_t pixel, float slack);
+
 // "the left", "above and ahead on the right"
 const char *gr_name_viewpoint(gr_viewpoint from);
 

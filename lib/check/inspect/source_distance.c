@@ -6,9 +6,10 @@
 // chain.
 #include "check/inspect/inspector.h"
 
+#include "base/float4.h"
 #include "geometry/mesh/triangle_distance.h"
 
-enum { PROBES = 2000, SLIDES = 8, COLUMNS = 128, ROWS = 64 };
+enum { PROBES = 2000, PIXEL_STRIDE = 3, SLIDES = 8, COLUMNS = 128, ROWS = 64 };
 
 // The share of the probes that must lie within the distance.
 static const float MOST = 0.99f;
@@ -21,7 +22,7 @@ static const float LAST_REACH = 0.25f;
 static const float PRECISION = 0.0001f;
 
 typedef struct probe {
-    gr_vec3 point;
+    gr_float4 point;
     float *distance; // which the copies of a probe share
 } probe;
 
@@ -53,19 +54,19 @@ static grid *make_grid(gr_arena *arena, probe_list probes, float reach) {
     g->reach = reach;
     g->box = gr_aabb_empty();
     for (uint32_t i = 0; i < probes.count; i++) {
-        g->box = gr_aabb_add(g->box, probes.items[i].point);
+        g->box = gr_aabb_add(g->box, gr_vec3_of(probes.items[i].point));
     }
     g->box = gr_aabb_grow(g->box, reach);
     g->scale = gr_v2(COLUMNS / gr_aabb_size(g->box).z,
                      ROWS / gr_max(gr_aabb_size(g->box).y, 0.5f * gr_aabb_size(g->box).z));
     for (uint32_t i = 0; i < probes.count; i++) {
-        g->starts[cell_of(g, probes.items[i].point)]++;
+        g->starts[cell_of(g, gr_vec3_of(probes.items[i].point))]++;
     }
     for (uint32_t cell = 1; cell <= ROWS * COLUMNS; cell++) {
         g->starts[cell] += g->starts[cell - 1];
     }
     for (uint32_t i = 0; i < probes.count; i++) {
-        g->probes[--g->starts[cell_of(g, probes.items[i].point)]] = probes.items[i];
+        g->probes[--g->starts[cell_of(g, gr_vec3_of(probes.items[i].point))]] = probes.items[i];
     }
     return g;
 }
@@ -78,30 +79,33 @@ static void stream(const grid *g, const gr_figure *figure) {
         if (!gr_aabb_overlaps(box, g->box)) {
             continue;
         }
+        gr_float4 low = gr_float4_of(box.min);
+        gr_float4 high = gr_float4_of(box.max);
         uint32_t first = column_of(g, box.min.z - g->reach);
         uint32_t last = column_of(g, box.max.z + g->reach);
         for (uint32_t row = row_of(g, box.min.y - g->reach), top = row_of(g, box.max.y + g->reach);
              row <= top; row++) {
             const uint32_t *starts = &g->starts[row * COLUMNS];
             for (const probe *near = &g->probes[starts[first]]; near < &g->probes[starts[last + 1]]; near++) {
-                gr_vec3 outside = gr_sub(gr_min3(gr_max3(near->point, box.min), box.max), near->point);
-                float bound = gr_min(*near->distance, g->reach);
-                if (gr_length_squared(outside) < bound * bound) {
-                    *near->distance = gr_min(*near->distance, gr_distance_to_triangle(near->point, corners));
+                gr_float4 outside = gr_max4(low - near->point, near->point - high);
+                if (gr_mask_bits(outside < gr_min(*near->distance, g->reach)) == 0xf) {
+                    *near->distance =
+                        gr_min(*near->distance, gr_distance_to_triangle(gr_vec3_of(near->point), corners));
                 }
             }
         }
     }
 }
 
-static void add_slid_copies(gr_arena *arena, const gr_seen_track *seen, probe from, probe_list *probes) {
-    gr_loop_offset offset = gr_offset_from_loop(seen->chain, gr_to_side_view(from.point));
+static void add_slid_copies(gr_arena *arena, const gr_seen_track *seen, gr_vec3 point, float *distance,
+                            probe_list *probes) {
+    gr_loop_offset offset = gr_offset_from_loop(seen->chain, gr_to_side_view(point));
     for (int i = 0; i < SLIDES; i++) {
         float slide = (((float)i + 0.5f) / SLIDES - 0.5f) * seen->track->pitch / seen->chain->step;
         uint32_t station = gr_station((int32_t)offset.station + (int32_t)roundf(slide));
         gr_vec2 place =
             gr_add_scaled2(seen->chain->points[station], gr_perp2(seen->chain->along[station]), offset.depth);
-        gr_push(arena, probes, (probe){gr_from_side_view(place, from.point.x), from.distance});
+        gr_push(arena, probes, (probe){gr_float4_of(gr_from_side_view(place, point.x)), distance});
     }
 }
 
@@ -151,11 +155,14 @@ static sample_list take_samples(const gr_inspector *inspector, bool of_source) {
     for (uint32_t from = 0; from < GR_VIEWPOINTS; from++) {
         const gr_picture *own = of_source ? &inspector->source_views[from] : &inspector->rigged_views[from];
         const float *linkless = inspector->linkless_views[from].depths;
-        for (uint32_t i = 0; i < own->width * own->height; i += 3) {
-            if (own->depths[i] < linkless[i] - GR_SAME_DEPTH) {
-                gr_push(inspector->scratch, &pixels, i * GR_VIEWPOINTS + from);
-            }
+        uint32_t size = own->width * own->height;
+        uint32_t count = pixels.count;
+        gr_reserve(inspector->scratch, &pixels, (size_t)count + size / PIXEL_STRIDE + 1);
+        for (uint32_t i = 0; i < size; i += PIXEL_STRIDE) {
+            pixels.items[count] = i * GR_VIEWPOINTS + from;
+            count += own->depths[i] < linkless[i] - GR_SAME_DEPTH;
         }
+        pixels.count = count;
     }
     sample_list samples = {0};
     // Whether a pixel is taken depends little on the others, so that rounding cannot change the result.
@@ -192,11 +199,11 @@ static void settle(const gr_inspector *inspector, sample_list samples, const gr_
         uint32_t open = 0;
         for (sample *s = samples.items; s < samples.items + samples.count; s++) {
             if (s->distance > gr_max(settled, 0.5f * PRECISION * length)) {
-                gr_push(inspector->scratch, &probes, (probe){s->point, &s->distance});
+                gr_push(inspector->scratch, &probes, (probe){gr_float4_of(s->point), &s->distance});
                 open++;
             }
             if (settled > 0.0f && s->distance > settled) {
-                add_slid_copies(inspector->scratch, s->seen, (probe){s->point, &s->distance}, &probes);
+                add_slid_copies(inspector->scratch, s->seen, s->point, &s->distance, &probes);
             }
         }
         // Too few to be any track's measure.

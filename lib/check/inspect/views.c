@@ -30,14 +30,16 @@ static uint32_t slot_of(const matcher *self, const gr_vec3 corners[3]) {
 static bool is_same_triangle(const matcher *self, uint32_t of_source, const gr_vec3 corners[3]) {
     float apart = 0.0f;
     for (uint32_t i = 0; i < 3; i++) {
-        apart += gr_length_squared(gr_sub(gr_surface_corner(&self->source->surface, of_source, i), corners[i]));
+        apart +=
+            gr_length_squared(gr_sub(gr_surface_corner(&self->source->surface, of_source, i), corners[i]));
     }
     return apart < SAME_CORNER * SAME_CORNER * self->pixel * self->pixel;
 }
 
 // For each triangle of the rig, the same one of the source, or GR_NONE. A link has none.
 static int32_t *find_twins(gr_arena *arena, const gr_figure *source, const gr_figure *rigged, float pixel) {
-    matcher self = {source, rigged, pixel, .mask = UINT32_MAX >> __builtin_clz(2 * source->triangle_count + 1)};
+    matcher self = {source, rigged, pixel,
+                    .mask = UINT32_MAX >> __builtin_clz(2 * source->triangle_count + 1)};
     size_t size = (size_t)self.mask + 1 + LONGEST_SEARCH;
     self.slots = gr_new(arena, uint32_t, size);
     gr_vec3 corners[3];
@@ -74,7 +76,8 @@ typedef struct layers {
     gr_sketch lost, added, links;
 } layers;
 
-static layers sort_into_layers(gr_arena *arena, const gr_figure *source, const gr_figure *rigged, float pixel) {
+static layers sort_into_layers(gr_arena *arena, const gr_figure *source, const gr_figure *rigged,
+                               float pixel) {
     const int32_t *twins = find_twins(arena, source, rigged, pixel);
     bool *lost = memset(gr_new(arena, bool, source->triangle_count), true, source->triangle_count);
     bool *shared = gr_new(arena, bool, rigged->triangle_count);
@@ -89,15 +92,16 @@ static layers sort_into_layers(gr_arena *arena, const gr_figure *source, const g
         added[t] = !shared[t] && !links[t];
     }
     return (layers){twins, gr_sketch_triangles(arena, rigged, shared, true),
-                    gr_sketch_triangles(arena, source, lost, true), gr_sketch_triangles(arena, rigged, added, true),
+                    gr_sketch_triangles(arena, source, lost, true),
+                    gr_sketch_triangles(arena, rigged, added, true),
                     gr_sketch_triangles(arena, rigged, links, true)};
 }
 
-static void draw_pair(gr_inspector *self, const layers *layer, gr_framing framing, int from) {
+static void draw_pair(gr_inspector *self, const layers *layer, gr_framing framing, gr_viewpoint from) {
     gr_picture *source = &self->source_views[from];
     gr_picture *linkless = &self->linkless_views[from];
     gr_picture *rigged = &self->rigged_views[from];
-    gr_blank_pictures(self->scratch, framing, from / 2, linkless);
+    gr_blank_pictures(self->scratch, framing, (int)from / 2, linkless);
     gr_draw_sketch(self->scratch, &layer->shared, linkless);
     gr_copy_pictures(self->scratch, linkless, source);
     for (const gr_picture *view = source; view < source + 2; view++) {
@@ -113,13 +117,13 @@ static void draw_pair(gr_inspector *self, const layers *layer, gr_framing framin
 }
 
 // The slanted views take in only the running gear, since nothing else was rebuilt.
-void gr_draw_views(gr_inspector *self, int count) {
+void gr_draw_views(gr_inspector *self, gr_viewpoint first, gr_viewpoint end) {
     gr_framing whole =
         gr_frame_vehicle(self->tracks, gr_aabb_union(self->source.bounds, self->rigged.bounds), RESOLUTION);
     gr_framing gear = gr_frame_vehicle(self->tracks, self->tracks, RESOLUTION);
     gr_arena *scratch = gr_arena_scratch(self->scratch);
     layers layer = sort_into_layers(scratch, &self->source, &self->rigged, whole.pixel);
-    for (int from = 0; from < count; from += 2) {
+    for (gr_viewpoint from = first; from < end; from += 2) {
         draw_pair(self, &layer, from < GR_SQUARE_VIEWPOINTS ? whole : gear, from);
     }
     gr_arena_destroy(scratch);
