@@ -2,9 +2,9 @@
 import math
 
 from harness import Case, main
-from makeshift_test import outward
-from modeller import along, rectangle, stadium
-from shapes_test import hull, on_both_sides, tank
+from makeshift_test import armed, outward
+from modeller import along, circle, rectangle, stadium
+from shapes_test import OUTER, belt, hull, on_both_sides, tank, wheels
 
 
 def cleated(wanted, places=80):
@@ -33,7 +33,23 @@ def notched(model, x0, x1):
     return model.ring([oval(*step) for step in steps], [oval(step, 0.13) for step, _ in steps], x0, x1)
 
 
+def crawler(beam):
+    """It has a gun, three small rollers between its end wheels, and a plate from the axle of one."""
+    def track(model, x0, x1):
+        wheels(belt(model, x0, x1), x0, x1, axles=(-2, 2)).box(x0, 0.42, 1.3, x0 + 0.04, 0.58, 2.05)
+        for z in (-0.9, 0, 0.9):
+            model.prism(circle(z, 0.17, 0.11), x0 + 0.1, x1 - 0.1)
+        return model.box(x0 + 0.05, 0.2, -1.5, x1 - 0.05, 0.75, 1.5) if beam else model
+
+    return on_both_sides(track, armed(hull(outward())))
+
+
 class RunningGear(Case):
+    def moving(self, vehicle):
+        """How many wheels of one track travel, and how many swing."""
+        modelled = [wheel for wheel in vehicle["tracks"][0]["wheels"] if wheel["modelled"]]
+        return sum(wheel["travels"] for wheel in modelled), sum(bool(wheel["pivot"]) for wheel in modelled)
+
     def rig(self, model, settings="auto"):
         self.write("tank.obj", str(model))
         self.write("rig.yaml", f"source: tank.obj\nvehicle: {settings}\n")
@@ -68,6 +84,58 @@ class RunningGear(Case):
         vehicle = self.rig(tank(track, hull(outward())))
         self.assertLinks(vehicle, 87, 5)
         self.assertEqual(vehicle["tracks"][0]["pitch_source"], "relief")
+
+    def test_tracks_whose_paint_has_two_scales_agree_on_their_links(self):
+        def track(model, x0, x1):
+            return model.ribbon(OUTER, x0, x1, tiles=40 if x0 < 0 else 44)
+
+        left, right = self.rig(tank(track, hull(outward())))["tracks"]
+        self.assertIn(left["links"], (40, 44))
+        self.assertEqual(left["links"], right["links"])
+
+    def test_small_squashed_gears_on_the_side_of_a_solid_turn_whole(self):
+        def track(model, x0, x1):
+            face = x0 - 0.05 if x0 < 0 else x1
+            for axle in (-1.8, 0, 1.8):
+                shapes = [circle(0, 0, 0.2)] + [circle(z, y, 0.05, 4) for z, y in circle(0, 0, 0.235, 8)]
+                for shape in shapes:
+                    model.prism([(axle + z, 0.5 + 0.92 * y) for z, y in shape], face, face + 0.05)
+            return model.prism(OUTER, x0, x1)
+
+        vehicle = self.rig(on_both_sides(track, armed(hull(outward()))))
+        self.assertEqual([track["modelled_wheels"] for track in vehicle["tracks"]], [3, 3])
+        self.assertNotIn("frozen", str(vehicle["doubts"]))
+
+    def test_the_boss_of_a_damper_is_no_return_roller(self):
+        def track(model, x0, x1):
+            inner = x1 - 0.1 if x0 < 0 else x0
+            model.prism(circle(1, 0.84, 0.1), x0 + 0.1, x1 - 0.1)
+            model.prism(circle(0, 0.82, 0.055), inner, inner + 0.1)
+            return wheels(belt(model, x0, x1), x0, x1, axles=(-2, 2))
+
+        vehicle = self.rig(on_both_sides(track, armed(hull(outward()))))
+        self.assertEqual([track["modelled_wheels"] for track in vehicle["tracks"]], [3, 3])
+
+    def test_a_card_of_painted_teeth_turns_with_its_sprocket(self):
+        def track(model, x0, x1):
+            model.node("card").face(*[(x0 + 0.04, y, z) for z, y in rectangle(1.44, -0.06, 2.56, 1.06)])
+            return wheels(belt(model.node("gear"), x0, x1), x0, x1)
+
+        vehicle = self.rig(on_both_sides(track, armed(hull(outward()))))
+        self.assertNotRegex(str(vehicle["doubts"]), "frozen|turns with")
+        self.grouser("export", "rig.yaml", "-o", "out.obj")
+        owners, name = set(), ""
+        for words in map(str.split, (self.folder / "out.obj").read_text().splitlines()):
+            name = words[1] if words[:1] == ["o"] else name
+            if words[:1] == ["v"] and float(words[2]) < -0.05:
+                owners.add(name)
+        self.assertEqual(["wheel" in name for name in owners], [True, True], owners)
+
+    def test_rollers_under_a_beam_have_no_springs_whatever_it_carries(self):
+        self.assertEqual(self.moving(self.rig(crawler(beam=True))), (0, 0))
+
+    def test_the_cover_of_an_idler_s_tensioner_is_no_arm(self):
+        self.assertEqual(self.moving(self.rig(crawler(beam=False))), (5, 0))
 
 
 if __name__ == "__main__":

@@ -7,6 +7,8 @@ static const float WEIGHT_OF_IMBALANCE = 1.5f;
 
 static const float FACING = 0.75f; // a cosine
 
+static const float CARD_SLACK = 0.02f; // of its side
+
 // In percent of the radius.
 static const float GRAVE = 35.0f;
 
@@ -22,13 +24,34 @@ typedef struct wheel_sums {
     uint32_t triangle;
 } wheel_sums;
 
-static void add_part(const gr_figure *figure, uint32_t part, gr_vec3 center, wheel_sums *sums) {
-    for (uint32_t i = figure->first_points[part]; i < figure->first_points[part + 1]; i++) {
-        gr_gauge_point(&sums->gauge, figure->surface.positions.items[i]);
+// A flat square about the axle has its outline painted on it, as a sprocket's teeth often are.
+static bool is_half_a_card(const gr_vec3 corners[3], gr_vec3 center) {
+    gr_vec3 size = gr_aabb_size(gr_triangle_box(corners));
+    float slack = CARD_SLACK * size.y;
+    bool half = false;
+    for (int i = 0; size.x < slack && i < 3; i++) {
+        gr_vec2 way = gr_to_side_view(gr_sub(corners[i], center));
+        gr_vec2 opposite = gr_to_side_view(gr_sub(corners[(i + 1) % 3], center));
+        gr_vec2 third = gr_to_side_view(gr_sub(corners[(i + 2) % 3], center));
+        half |= gr_length2(gr_add2(way, opposite)) < slack && fabsf(gr_dot2(way, third)) < slack * size.y;
     }
+    return half;
+}
+
+static void add_part(const gr_inspector *inspector, uint32_t part, gr_vec3 center, wheel_sums *sums) {
+    const gr_figure *figure = &inspector->rigged;
+    uint32_t first = figure->first_points[part];
+    bool *gauged = gr_new(inspector->scratch, bool, figure->first_points[part + 1] - first);
     for (uint32_t t = figure->first_triangles[part]; t < figure->first_triangles[part + 1]; t++) {
         gr_vec3 corners[3];
         gr_figure_corners(figure, t, corners);
+        for (uint32_t i = is_half_a_card(corners, center) ? 3 : 0; i < 3; i++) {
+            bool *done = &gauged[figure->surface.indices.items[3 * t + i] - first];
+            if (!*done) {
+                gr_gauge_point(&sums->gauge, corners[i]);
+                *done = true;
+            }
+        }
         gr_vec3 area = gr_triangle_area(corners);
         sums->area += gr_length(area);
         sums->moment =
@@ -47,13 +70,13 @@ static void inspect_wheel(const gr_inspector *inspector, gr_part like, gr_vec3 c
     for (uint32_t i = 0; i < level->part_count; i++) {
         const gr_part *part = &level->parts[i];
         if (part->role == like.role && part->track == like.track && part->wheel == like.wheel) {
-            add_part(&inspector->rigged, i, center, &sums);
+            add_part(inspector, i, center, &sums);
         }
     }
-    if (sums.area == 0.0f) {
+    float radius = gr_gauged_radius(&sums.gauge);
+    if (sums.area == 0.0f || radius <= FLT_MIN) {
         return;
     }
-    float radius = gr_gauged_radius(&sums.gauge);
     gr_vec3 middle = gr_scale(sums.moment, 1.0f / sums.area);
     float lean = gr_length2(gr_to_side_view(sums.faces)) / gr_max(sums.faces.x, radius * radius);
     const struct {

@@ -11,6 +11,8 @@ static const float THINNEST_BELT = 0.0005f; // anything thinner is a ribbon
 static const float SAME_LENGTH = 0.03f;
 static const float STRAY = 0.007f; // from the source, so that another way to cut may do better
 
+static const float SAME_COUNT = 0.15f; // of the links of two like tracks
+
 // A segment is also no longer than this share of the track's height, so that it can round the end wheels.
 static const float LONGEST_SEGMENT_OF_HEIGHT = 0.14f;
 
@@ -114,11 +116,14 @@ static gr_link_faces cut_without_seam(const gr_cutting *cutting, const gr_contou
     return symmetric;
 }
 
-// A count that was only rounded may fall either way on two like tracks.
+// A count that was only rounded may fall either way on two like tracks, and one of paint whose scale varies
+// from run to run may be that of any run.
 static uint32_t agree_with_twin(const gr_cutting *cutting, const gr_contour *contour, uint32_t count) {
     const gr_track *twin = cutting->input->twin;
     bool alike = twin && fabsf(twin->pitch * (float)twin->link_count / contour->length - 1.0f) < SAME_LENGTH;
-    return alike && twin->link_count + 1 >= count && count + 1 >= twin->link_count ? twin->link_count : count;
+    bool near =
+        alike && fabsf((float)twin->link_count - (float)count) <= gr_max(SAME_COUNT * (float)count, 1.0f);
+    return near ? twin->link_count : count;
 }
 
 // Finds the contour and the link. `phase` is the place on the contour where a link starts. A `plain`

@@ -184,7 +184,12 @@ static void find_arms_of_track(search *s, bool picked) {
         s->bars = match_arms(s, false, of_bars);
         owners = s->bars ? of_bars : owners;
     }
+    // Where only an end wheel seems to have an arm, that is the cover of its tensioner.
+    bool wanted = picked;
     for (uint32_t i = 0; i < s->nearby.count; i++) {
+        wanted |= owners[i] && owners[i]->wheel.role == GR_WHEEL_ROAD;
+    }
+    for (uint32_t i = 0; wanted && i < s->nearby.count; i++) {
         if (owners[i]) {
             add_to_arm(s, owners[i], s->nearby.items[i]);
         }

@@ -9,18 +9,24 @@ static const float OFF_AXLE = 0.12f;
 static const float HUB = 0.5f;
 static const float RIM_SLACK = 1.06f;
 static const float TOOTH_REACH = 1.7f;
+static const float CARD_REACH = 2.2f; // to its corners
 static const float TOOTH_DEPTH = 0.05f;
 static const float SAME_ORBIT = 0.04f;
 
 // How alike the pieces of a family must be: first exact copies, which a track's teeth cannot hide among, then
-// copies that an exporter has rounded, and last a ring of things that were modelled one by one.
+// copies that an exporter has rounded, then a ring of things that were modelled one by one, and last one that
+// was squashed.
 typedef struct likeness {
     float same_area;
     bool same_triangles;
     uint32_t fewest;
+    float same_orbit; // of the wheel's radius
 } likeness;
 
-static const likeness passes[] = {{1.001f, true, 1}, {1.1f, true, 1}, {1.4f, false, 4}};
+static const likeness passes[] = {{1.001f, true, 1, 0.02f},
+                                  {1.1f, true, 1, 0.02f},
+                                  {1.4f, false, 4, 0.02f},
+                                  {1.2f, true, MIN_TEETH, 0.12f}};
 
 // A piece within a wheel's disc.
 typedef struct fitting {
@@ -80,15 +86,16 @@ gr_found_wheel gr_start_picked_wheel(gr_wheel_stock *stock, uint32_t piece, floa
 
 static fittings find_fittings(const gr_wheel_stock *stock, gr_disc disc) {
     fittings list = {0};
-    float limit = TOOTH_REACH * disc.radius;
     for (uint32_t i = 0; i < stock->nearby.count; i++) {
         uint32_t piece = stock->nearby.items[i];
         gr_aabb box = stock->view->boxes[piece];
+        bool flat = gr_aabb_size(box).x <= 0.1f * SAME_ORBIT * disc.radius;
+        float limit = (flat ? CARD_REACH : TOOTH_REACH) * disc.radius;
         if (stock->taken[piece] || box.min.z < disc.center.x - limit || box.max.z > disc.center.x + limit) {
             continue;
         }
         const gr_piece *shape = &stock->view->pieces->items[piece];
-        fitting found = {.piece = piece, .flat = gr_aabb_size(box).x <= 0.1f * SAME_ORBIT * disc.radius};
+        fitting found = {.piece = piece, .flat = flat};
         for (uint32_t p = 0; p < shape->point_count; p++) {
             gr_vec2 point = gr_to_side_view(stock->view->points[shape->first_point + p]);
             found.reach = gr_max(found.reach, gr_distance2(point, disc.center));
@@ -149,7 +156,7 @@ static void take_balanced(gr_wheel_stock *stock, gr_found_wheel *wheel, likeness
                                 pass.same_triangles ? shape->triangle_count : 0,
                                 shape->area,
                                 {gr_length2(list.items[i].offset)},
-                                0.5f * SAME_ORBIT * radius};
+                                pass.same_orbit * radius};
     }
     gr_families families = gr_find_families(stock->scratch, traits, list.count, pass.same_area);
     for (uint32_t i = 0; i < families.count; i++) {

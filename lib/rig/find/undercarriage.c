@@ -36,10 +36,12 @@ static float beam_of(const gr_rig_layout *layout, const gr_loop *loop) {
     return gr_fade((float)__builtin_popcountll(covered) / STRETCHES, 0.3f, 0.5f);
 }
 
-static float small_rollers(const gr_laid_track *track) {
+// Counts the road wheels, and says how small they are.
+static float small_rollers(const gr_laid_track *track, uint32_t *count) {
     float largest = 0.0f;
     for (uint32_t i = 0; i < track->wheels.count; i++) {
         const gr_wheel *wheel = &track->wheels.items[i].wheel;
+        *count += wheel->role == GR_WHEEL_ROAD;
         largest = wheel->role == GR_WHEEL_ROAD ? gr_max(largest, wheel->radius) : largest;
     }
     return gr_fade(largest / gr_aabb_size(track->box).y, 0.2f, 0.14f);
@@ -53,13 +55,17 @@ gr_tally gr_weigh_rigidity(gr_arena *arena, const gr_rig_layout *layout) {
     for (uint32_t i = 0; i < layout->view->pieces->count; i++) {
         named |= (h->aspect->words[i] & GR_WORD_PLANT) != 0;
     }
+    uint32_t roller_count = 0;
+    float rollers = small_rollers(track, &roller_count);
+    float beam = beam_of(layout, track->loop);
     gr_tally tally = {0};
     gr_add_clue(arena, &tally, "most vehicles have springs", -3.5f);
-    gr_add_clue(arena, &tally, "a beam lies inside the track", 2.5f * beam_of(layout, track->loop));
-    gr_add_clue(arena, &tally, "it has small rollers or none, in place of road wheels",
-                1.5f * small_rollers(track));
+    gr_add_clue(arena, &tally, "a beam lies inside the track", 2.5f * beam);
+    gr_add_clue(arena, &tally, "it has small rollers or none, in place of road wheels", 1.5f * rollers);
+    gr_add_clue(arena, &tally, "a row of rollers runs under the beam",
+                roller_count >= GR_ROW_OF_WHEELS ? 4.0f * beam * rollers : 0.0f);
     gr_add_clue(arena, &tally, "it has a blade or a boom",
-                gr_max(1.5f * fabsf(h->features.blade), 0.9f * boom));
+                gr_max(2.5f * fabsf(h->features.blade), 0.9f * boom));
     gr_add_clue(arena, &tally, "it is named as an earth-mover", named ? 2.5f : 0.0f);
     gr_add_clue(arena, &tally, "it has a gun", h->features.armed ? -4.0f : 0.0f);
     gr_add_clue(arena, &tally, "it has tyres", layout->tyres.count > 0 ? -4.0f : 0.0f);

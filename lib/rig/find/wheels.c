@@ -9,6 +9,7 @@
 // Of the loop's height:
 static const float SMALLEST_RADIUS = 0.04f;
 static const float LARGEST_RADIUS = 0.75f;
+static const float SMALLEST_ORNAMENT = 0.15f;
 static const float MIN_REACH = 0.08f; // a wheel may be this far from the belt, or as far as its radius
 // Of the loop's width:
 static const float SIDE_ROOM = 0.3f;
@@ -65,8 +66,11 @@ static bool bears_on_belt(const search *s, gr_disc disc) {
         fabsf(disc.center.y - gr_aabb_center(loop->box).y) <= 0.5f * disc.radius) {
         return true;
     }
+    // On a solid's side, wheels are an ornament, and need not reach its edge.
+    bool ornament =
+        loop->form == GR_LOOP_SOLID && disc.radius >= SMALLEST_ORNAMENT * gr_aabb_size(loop->box).y;
     float distance = loop->form == GR_LOOP_SOLID ? depth : gr_shadow_distance(s->belt, disc.center);
-    return depth >= 0.6f * disc.radius && distance <= disc.radius + reach;
+    return depth >= 0.6f * disc.radius && (ornament || distance <= disc.radius + reach);
 }
 
 // The foot of a wheel, which rests on a run and is cut off where the track is.
@@ -93,8 +97,8 @@ static bool is_part_of_a_wheel(const search *s, gr_disc disc) {
     return false;
 }
 
-// The boss that an arm turns on is round too. But it is small, lies to one side of the road wheels, and stays
-// farther from the belt than they do.
+// The boss that an arm or a damper turns on is round too. But it is small, lies to one side of the wheels at
+// its height, and stays farther from the belt than they do.
 static bool is_boss(const search *s, const round_piece *found) {
     const gr_loop *loop = s->loop;
     gr_aabb box = loop->view->boxes[found->piece];
@@ -104,7 +108,8 @@ static bool is_boss(const search *s, const round_piece *found) {
         gr_vec2 offset = gr_sub2(found->disc.center, wheel->disc.center);
         float middle = gr_aabb_center(wheel->box).x;
         if (found->disc.radius < BOSS_SIZE * wheel->disc.radius && fabsf(offset.y) < wheel->disc.radius &&
-            fabsf(offset.x) < 3.0f * wheel->disc.radius && (box.max.x < middle || box.min.x > middle) &&
+            (fabsf(offset.x) < 3.0f * wheel->disc.radius || gap > 2.0f * found->disc.radius) &&
+            (box.max.x < middle || box.min.x > middle) &&
             gap > gr_profile_depth(&loop->profile, wheel->disc.center) - wheel->disc.radius +
                       0.5f * found->disc.radius) {
             return true;
