@@ -1,5 +1,6 @@
 """Tracks that are not the same all round still look like their source once they are links."""
 import math
+import re
 
 from harness import Case, main
 from makeshift_test import armed, outward
@@ -29,6 +30,11 @@ def in_storeys(levels):
 
 def prism(outline):
     return lambda model, x0, x1: model.prism(outline, x0, x1)
+
+
+def faces_down(corners):
+    (ax, _, az), (bx, _, bz), (cx, _, cz) = corners
+    return (bz - az) * (cx - ax) - (bx - ax) * (cz - az) < -1e-3
 
 
 class Cutting(Case):
@@ -70,6 +76,29 @@ class Cutting(Case):
                 links, body = self.exported()
                 self.assertLess(max(y for corners in links for _, y, _ in corners), 0.99)
                 self.assertTrue(any(all(abs(y - 1) < 1e-4 for _, y, _ in corners) for corners in body))
+
+    def test_the_ramps_of_a_block_that_widens_upward_go_round(self):
+        blocks = {"bevelled": ([(0, 2.1, -0.2), (0.25, 2.5, 0.1), (0.4, 2.5, 0.1)], 0.22),
+                  "flared": ([(0, 1.9, 0), (0.55, 2.5, 0.1)], 0.45)}
+        for name, (levels, reach) in blocks.items():
+            with self.subTest(name):
+                guard = [(levels[-1][0], 2.6, 0.2), (1, 2.4, 0.2)]
+                self.rig(vehicle(in_storeys(levels + guard)))
+                links, body = self.exported()
+                self.assertGreater(max(y for _, y, z in sum(links, []) if z > 2.35), reach)
+                # No part of the ramp is left standing before the tread.
+                (_, foot, _), (height, top, _) = levels[:2]
+                self.assertEqual([(y, z) for x, y, z in sum(body, []) if x > 1 and y < reach
+                                  and z > foot + (top - foot) * y / height - 0.005], [])
+
+    def test_a_belt_does_not_rise_into_its_guard_which_has_a_lid(self):
+        self.sound(vehicle(in_storeys([(0, 2.2, 0), (0.2, 2.4, 0), (0.2, 2.6, 0.15), (1, 2.3, 0.15)])))
+        self.grouser("check", "tank.obj", "--report", "tank.html")
+        rises = re.findall(r'"up": ?([0-9.]+)', (self.folder / "tank.html").read_text())
+        self.assertTrue(0.1 < max(map(float, rises)) < 0.13, rises)
+        _, body = self.exported()
+        self.assertTrue(any(faces_down(corners) and any(abs(x - 1.25) < 1e-3 for x, _, _ in corners)
+                            for corners in body))
 
     def test_a_flush_fender_is_known_by_its_colour(self):
         def two_tone(painted):
@@ -207,6 +236,11 @@ class Cutting(Case):
 
         left, right = self.rig(vehicle(tiled))["tracks"]
         self.assertEqual((left["pitch_source"], left["links"]), ("uvs", right["links"]))
+
+    def test_a_belt_in_an_atlas_keeps_a_long_stretch_though_no_image_is_named(self):
+        track = self.sound(vehicle(lambda m, a, b: wheels(m.ribbon(OUTER, a, b, tiles=0.8), a, b, 0.48)))
+        self.assertEqual(track["pitch_source"], "default")
+        self.assertGreater(track["pitch"], 1)
 
     def test_cleats_that_are_as_long_as_the_faces_they_were_pulled_from(self):
         def cleated(model, x0, x1):

@@ -20,6 +20,8 @@ static const float LONGEST_SEGMENT_OF_HEIGHT = 0.14f;
 static const float FAINTEST_UV_SEAM = 0.001f;
 static const float PLAIN_UV_SEAM = 0.04f;
 
+static const float AS_STRAIGHT = 0.995f; // of another stretch's chord
+
 enum { CONTOUR_STRIDE = 4 };
 
 static uint32_t links_of_length(const gr_contour *contour, float pitch) {
@@ -67,7 +69,13 @@ static gr_link_faces use_given_link(const gr_cutting *cutting, const gr_contour 
     return gr_fit_link(cutting, link, pitch, track);
 }
 
-// A stretch may lie across a place where the artist's tiles start afresh. One beside it may not.
+static float chord_of(const gr_contour *contour, gr_stretch stretch) {
+    return gr_distance2(gr_loop_point(contour, stretch.start),
+                        gr_loop_point(contour, stretch.start + stretch.length));
+}
+
+// A stretch may lie across a place where the artist's tiles start afresh. One beside it on the same run may
+// not.
 static gr_link_faces avoid_break(const gr_cutting *cutting, const gr_contour *contour,
                                  const gr_track_pieces *pieces, const gr_paint_survey *paint,
                                  gr_link_faces link, gr_stretch *stretch, gr_track *track) {
@@ -77,6 +85,9 @@ static gr_link_faces avoid_break(const gr_cutting *cutting, const gr_contour *co
         gr_stretch moved = first;
         moved.start += shifts[i] * first.length;
         moved.mark += shifts[i] * first.length;
+        if (chord_of(contour, moved) < AS_STRAIGHT * chord_of(contour, first)) {
+            continue;
+        }
         gr_track tried = *track;
         tried.quality = (gr_track_quality){0};
         gr_link_faces other = gr_cut_link(cutting, contour, pieces, moved, &tried);
@@ -140,10 +151,11 @@ static gr_link_faces make_link(const gr_cutting *cutting, const gr_survey *surve
     }
 
     uint32_t given = cutting->input->hints->links;
-    uint32_t found = rhythm.source != GR_PITCH_DEFAULT
-                         ? (rhythm.count + rhythm.grouped / 2) / GR_MAX(rhythm.grouped, 1u)
-                         : links_of_length(*contour, (rhythm.paint.wanders ? PAINTED_PITCH : DEFAULT_PITCH) *
-                                                         cutting->length);
+    bool painted = rhythm.paint.wanders && cutting->input->way != GR_CUT_SHORT;
+    uint32_t found =
+        rhythm.source != GR_PITCH_DEFAULT
+            ? (rhythm.count + rhythm.grouped / 2) / GR_MAX(rhythm.grouped, 1u)
+            : links_of_length(*contour, (painted ? PAINTED_PITCH : DEFAULT_PITCH) * cutting->length);
     found = rhythm.mark_count == 0 || rhythm.grouped ? agree_with_twin(cutting, *contour, found) : found;
     track->link_count = given ? given : found;
     track->pitch_source = rhythm.source;
@@ -205,6 +217,8 @@ static void suggest_other_ways(const gr_cutting *cutting, gr_cut_track *cut) {
     cut->worth_trying[GR_CUT_FILLED] =
         strays && track->kind == GR_TRACK_BELT && cutting->input->wheel_count == 0;
     cut->worth_trying[GR_CUT_SMOOTH] = strays && has_relief && track->kind != GR_TRACK_LINKS;
+    cut->worth_trying[GR_CUT_SHORT] = strays && track->pitch_source == GR_PITCH_DEFAULT &&
+                                      track->pitch > 2.0f * DEFAULT_PITCH * cutting->length;
 }
 
 static bool cut_track(gr_cutting *cutting, gr_cut_track *cut, gr_diagnostics *diagnostics) {

@@ -11,7 +11,7 @@
 // the eaves, and the top run goes on out of sight inside the guard.
 #include "rig/cut/sections.h"
 
-enum { ROOF_PROBES = 32 };
+enum { ROOF_PROBES = 32, SHORTEST_FLIGHT = 4 };
 
 static const float LOWEST_EAVES = 0.1f; // of the height
 
@@ -54,6 +54,17 @@ static float edge_difference(const gr_solid_sections *all, const gr_solid_sectio
     return all->two_tone && gr_is_repainted(all, at) ? gr_max(apart, all->right - all->left) : apart;
 }
 
+// Whether a ramp is still the belt's. A block widens up its ramps as it does up its sides: along a bevel, or
+// all the way if they are flared. What is wider just beneath the surface is the guard above.
+static bool is_belt(const gr_cutting *cutting, const gr_solid_sections *all, const gr_solid_section *at) {
+    float height = gr_surface_of_section(at).y - cutting->bounds.min.y;
+    float left = height < all->bevel ? all->bevel_left : all->left - all->flare.x * height;
+    float right = height < all->bevel ? all->bevel_right : all->right + all->flare.y * height;
+    bool too_wide = at->face_left < left - all->edge || at->face_right > right + all->edge;
+    bool too_narrow = at->left > all->left + all->edge || at->right < all->right - all->edge;
+    return at->left > at->right || !(too_wide || too_narrow || (all->two_tone && gr_is_repainted(all, at)));
+}
+
 // As a share of the side view. Ends may taper or be rough, so only a lip counts there, and that is
 // enough by itself.
 static float total_difference(const gr_cutting *cutting, const gr_solid_sections *all) {
@@ -72,21 +83,31 @@ static float total_difference(const gr_cutting *cutting, const gr_solid_sections
     return area / (cutting->length * gr_aabb_size(cutting->bounds).y) + (lip ? PLAIN_DIFFERENCE : 0.0f);
 }
 
-// The last section of the belt, going one way from the ground run. A hollow is the crook beneath a lip, and
-// the belt reaches to the bottom of it.
+// Whether a section is the bottom of a hollow.
+static bool is_crook(const gr_solid_sections *all, int32_t index) {
+    float gap = gr_nth_section(all, index)->gap;
+    return gap > all->depth && gap >= gr_nth_section(all, index - 1)->gap &&
+           gap >= gr_nth_section(all, index + 1)->gap;
+}
+
+// The last section of the belt, going one way from the ground run. It reaches into the crook beneath a lip;
+// but a whole flight of those is a slope made of voxels.
 static int32_t find_eaves(const gr_cutting *cutting, const gr_solid_sections *all, int32_t way) {
     float lowest = cutting->bounds.min.y + LOWEST_EAVES * gr_aabb_size(cutting->bounds).y;
-    int32_t last = all->ground;
-    for (; !is_on_top(gr_nth_section(all, last + way)) && way * (last - all->ground) < GR_SECTIONS / 2;
-         last += way) {
-        const gr_solid_section *at = gr_nth_section(all, last);
+    int32_t top = all->ground;
+    uint32_t crooks = 0;
+    for (; !is_on_top(gr_nth_section(all, top + way)) && way * (top - all->ground) < GR_SECTIONS / 2;
+         top += way) {
+        crooks += is_crook(all, top);
+    }
+    for (int32_t last = all->ground; way * last < way * top; last += way) {
         const gr_solid_section *next = gr_nth_section(all, last + way);
-        if (gr_surface_of_section(at).y >= lowest &&
-            (edge_difference(all, next) > 0.0f || (at->gap > all->depth && next->gap < at->gap))) {
-            break;
+        if (gr_surface_of_section(gr_nth_section(all, last)).y >= lowest &&
+            (!is_belt(cutting, all, next) || (crooks < SHORTEST_FLIGHT && is_crook(all, last)))) {
+            return last;
         }
     }
-    return is_on_top(gr_nth_section(all, last + way)) ? last - way : last;
+    return top - way;
 }
 
 // An upright line just beyond the sections from one to another. `way` is -1 for the front, and 1 for the
@@ -116,11 +137,12 @@ static gr_vec2 find_shoulder(const gr_cutting *cutting, const gr_solid_sections 
                           last == eaves ? 0.0f : MARGIN * cutting->length);
 }
 
-// How high above its plane a slice covers all from `left` to `right`. Depths are heights here.
-static float roof_of(gr_slice slice, float left, float right) {
+// How high above its plane a slice hides a tread whose edges lie `bevel` lower. Depths are heights here.
+static float roof_of(gr_slice slice, gr_solid_section belt, float bevel) {
     float roof = FLT_MAX;
     for (int probe = 0; probe < 3; probe++) {
-        float x = gr_lerp(left, right, gr_lerp(EDGE_MARGIN, 1.0f - EDGE_MARGIN, 0.5f * (float)probe));
+        float x =
+            gr_lerp(belt.left, belt.right, gr_lerp(EDGE_MARGIN, 1.0f - EDGE_MARGIN, 0.5f * (float)probe));
         float highest = 0.0f;
         for (uint32_t i = 0; i < slice.count; i++) {
             gr_vec2 a = slice.items[i].ends[0];
@@ -129,7 +151,7 @@ static float roof_of(gr_slice slice, float left, float right) {
                 highest = gr_max(highest, gr_lerp(a.y, b.y, (x - a.x) / (b.x - a.x)));
             }
         }
-        roof = gr_min(roof, highest);
+        roof = gr_min(roof, probe == 1 ? highest : highest + bevel);
     }
     return roof;
 }
@@ -162,15 +184,17 @@ static bool level_a_dip(float heights[ROOF_PROBES + 1], float slack) {
 }
 
 // A convex run from one shoulder to the other, as high as the guard hides it.
-static void hide_top_run(const gr_cutting *cutting, gr_solid_section belt, gr_vec2 front, gr_vec2 rear,
-                         gr_vec2 run[ROOF_PROBES + 1]) {
+static void hide_top_run(const gr_cutting *cutting, gr_solid_section belt, float bevel, gr_vec2 front,
+                         gr_vec2 rear, gr_vec2 run[ROOF_PROBES + 1]) {
     gr_vec2 along = gr_normalize2(gr_sub2(rear, front));
     float margin = MARGIN * cutting->length;
-    float heights[ROOF_PROBES + 1] = {0.0f};
+    front = gr_add_scaled2(front, along, margin);
+    rear = gr_add_scaled2(rear, along, -margin);
+    float heights[ROOF_PROBES + 1];
     gr_slice slice = {0};
-    for (int i = 1; i < ROOF_PROBES; i++) {
+    for (int i = 0; i <= ROOF_PROBES; i++) {
         slice = gr_slice_source(cutting, gr_lerp2(front, rear, (float)i / ROOF_PROBES), along, slice);
-        heights[i] = gr_max(roof_of(slice, belt.left, belt.right) - margin, 0.0f);
+        heights[i] = gr_max(roof_of(slice, belt, bevel) - margin, 0.0f);
     }
     for (int pass = 0; pass < ROOF_PROBES && level_a_dip(heights, 0.25f * margin); pass++) {
     }
@@ -200,6 +224,7 @@ gr_solid_shape gr_find_solid_shape(const gr_cutting *cutting) {
     float difference = total_difference(cutting, all);
     gr_cut_way way = cutting->input->way;
     gr_solid_shape shape = {.cleated = !all->smooth,
+                            .bevel = all->bevel,
                             .doubtful = difference > 0.0f && difference < SURE_DIFFERENCE};
     shape.guarded = way != GR_CUT_WHOLE && difference > (way == GR_CUT_GUARDED ? 0.0f : PLAIN_DIFFERENCE);
     if (!shape.guarded) {
@@ -222,10 +247,11 @@ gr_solid_shape gr_find_solid_shape(const gr_cutting *cutting) {
     belt.left = belt.left > 0.0f ? all->left : belt.left;
     belt.right = belt.right < 0.0f ? all->right : belt.right;
     gr_vec2 corners[ROOF_PROBES + 3] = {front, rear};
-    hide_top_run(cutting, belt, find_shoulder(cutting, all, ends[0], -1),
+    hide_top_run(cutting, belt, all->bevel, find_shoulder(cutting, all, ends[0], -1),
                  find_shoulder(cutting, all, ends[1], 1), &corners[2]);
     shape.outline = gr_hull_beneath(cutting, &shape, corners, GR_COUNT(corners));
-    shape.left = all->left;
-    shape.right = all->right;
+    shape.flared = gr_max(all->flare.x, all->flare.y) * shape.headroom > 0.5f * all->edge;
+    shape.left = all->bevel > 0.0f ? all->bevel_left : all->left;
+    shape.right = all->bevel > 0.0f ? all->bevel_right : all->right;
     return shape;
 }

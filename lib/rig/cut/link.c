@@ -3,10 +3,9 @@
 // A small piece is taken whole or not at all, so shoes that interlock keep their fingers. A belt is clipped
 // between gates: planes across the contour at each of the link's segments. Between two gates, the way that a
 // bending link is laid (asset/chain.h) is run backwards, so a link cut from a curve comes out straight.
-#include "rig/cut/stages.h"
+#include "rig/cut/clip.h"
 
-// A triangle clipped by three planes has at most six corners.
-enum { MAX_CORNERS = 8, SHIFTS = 9 };
+enum { SHIFTS = 9 };
 
 // A stretch that strays from its chord by less than this share of its length is cut as if straight.
 static const float STRAIGHTNESS = 0.004f;
@@ -18,11 +17,6 @@ typedef struct gate {
     gr_vec2 point, along;
 } gate;
 
-typedef struct clip_polygon {
-    gr_link_corner corners[MAX_CORNERS];
-    uint32_t count;
-} clip_polygon;
-
 typedef struct cutter {
     gr_arena *arena;
     gr_link_faces faces;
@@ -33,64 +27,6 @@ typedef struct cutter {
 
 static float ahead_of(gate at, gr_vec3 position) {
     return gr_dot2(gr_sub2(gr_to_side_view(position), at.point), at.along);
-}
-
-// Keeps what lies ahead of a gate. An edge is always divided from its kept end, so neighbours agree exactly.
-static void clip(clip_polygon *polygon, gate at, float margin) {
-    clip_polygon kept;
-    kept.count = 0;
-    for (uint32_t i = 0; i < polygon->count && kept.count + 2 <= MAX_CORNERS; i++) {
-        const gr_link_corner *a = &polygon->corners[i];
-        const gr_link_corner *b = &polygon->corners[(i + 1) % polygon->count];
-        float from = ahead_of(at, a->position);
-        float to = ahead_of(at, b->position);
-        if (from >= -margin) {
-            kept.corners[kept.count++] = *a;
-        }
-        if (from > margin && to < -margin) {
-            kept.corners[kept.count++] = gr_blend_link_corners(a, b, from / (from - to));
-        } else if (from < -margin && to > margin) {
-            kept.corners[kept.count++] = gr_blend_link_corners(b, a, to / (to - from));
-        }
-    }
-    *polygon = kept;
-}
-
-static void add_polygon(gr_arena *arena, gr_link_faces *faces, const clip_polygon *polygon,
-                        const gr_link_face *like) {
-    for (uint32_t i = 2; i < polygon->count; i++) {
-        gr_link_face part = {
-            {polygon->corners[0], polygon->corners[i - 1], polygon->corners[i]}, like->mesh, like->clipped};
-        gr_push(arena, faces, part);
-    }
-}
-
-void gr_keep_faces_ahead(gr_arena *arena, gr_link_faces *faces, gr_vec2 point, gr_vec2 ahead) {
-    gate line = {point, ahead};
-    // Backward, so that what is added or moved has been seen to already.
-    for (uint32_t i = faces->count; i-- > 0;) {
-        gr_link_face *face = &faces->items[i];
-        if (ahead_of(line, face->corners[0].position) >= 0.0f &&
-            ahead_of(line, face->corners[1].position) >= 0.0f &&
-            ahead_of(line, face->corners[2].position) >= 0.0f) {
-            continue;
-        }
-        gr_link_face whole = *face;
-        *face = faces->items[--faces->count];
-        clip_polygon polygon = {{whole.corners[0], whole.corners[1], whole.corners[2]}, 3};
-        clip(&polygon, line, 0.0f);
-        add_polygon(arena, faces, &polygon, &whole);
-    }
-}
-
-void gr_move_faces_ahead(gr_arena *arena, gr_link_faces *from, gr_link_faces *to, gr_vec2 point,
-                         gr_vec2 ahead) {
-    gr_link_faces moved = {gr_copy(arena, gr_link_face, from->items, from->count), from->count, from->count};
-    gr_keep_faces_ahead(arena, &moved, point, ahead);
-    gr_keep_faces_ahead(arena, from, point, gr_scale2(ahead, -1.0f));
-    for (uint32_t i = 0; i < moved.count; i++) {
-        gr_push(arena, to, moved.items[i]);
-    }
 }
 
 static gr_vec3 unturn(gr_vec2 along, gr_vec3 direction) {
@@ -115,11 +51,12 @@ static void add_between(cutter *cut, const gr_link_face *face, const gate gates[
     if (gr_largest(ahead) <= cut->margin) {
         return;
     }
-    clip_polygon polygon;
+    gr_cut_polygon polygon;
     memcpy(polygon.corners, face->corners, sizeof face->corners);
     polygon.count = 3;
-    clip(&polygon, gates[0], cut->margin);
-    clip(&polygon, (gate){gates[1].point, gr_scale2(gates[1].along, -1.0f)}, cut->margin);
+    gr_keep_polygon_ahead(&polygon, gr_knife_across(gates[0].point, gates[0].along), cut->margin);
+    gr_keep_polygon_ahead(&polygon, gr_knife_across(gates[1].point, gr_scale2(gates[1].along, -1.0f)),
+                          cut->margin);
 
     for (uint32_t i = 0; i < polygon.count; i++) {
         gr_link_corner *corner = &polygon.corners[i];
@@ -132,9 +69,9 @@ static void add_between(cutter *cut, const gr_link_face *face, const gate gates[
         straighten(corner, here, corner->position.x, z);
     }
     if (face->clipped) {
-        clip(&polygon, (gate){gr_v2(0.0f, cut->deepest), gr_v2(0.0f, -1.0f)}, 0.0f);
+        gr_keep_polygon_ahead(&polygon, gr_knife_across(gr_v2(0.0f, cut->deepest), gr_v2(0.0f, -1.0f)), 0.0f);
     }
-    add_polygon(cut->arena, &cut->faces, &polygon, face);
+    gr_add_polygon(cut->arena, &cut->faces, &polygon, face);
 }
 
 // Adds a whole face that is in link space already, divided at the segments if the link is to bend.

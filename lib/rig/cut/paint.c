@@ -72,8 +72,8 @@ gr_paint_survey gr_survey_paint(const gr_cutting *cutting, const gr_contour *loo
     bool repeats = consider_layer(layers[paint.uv_set], &survey) || consider_layer(color, &survey);
     bool plain = paint.pixels && !color;
     survey.may_jump = repeats ? !survey.repeating->tiles : plain;
-    survey.wanders =
-        !repeats && paint.textured && (color || (!paint.pixels && layers[paint.uv_set] && !cutting->solid));
+    bool unseen = !paint.pixels && layers[paint.uv_set] && !cutting->solid;
+    survey.wanders = !repeats && (unseen || (paint.textured && color));
     survey.shows = repeats && paint.textured && !plain;
     for (uint32_t set = 0; set < GR_MAX_UV_SETS; set++) {
         survey.tiles[set] = layers[set] && layers[set]->tiles;

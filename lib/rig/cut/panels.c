@@ -1,12 +1,13 @@
 // What stays on the body of a solid track: its guard, the tips of corners that the belt cuts, and its sides.
-#include "rig/cut/stages.h"
+#include "rig/cut/clip.h"
 
 // Shares of the track's length: a tip is kept if it stands this far out of the tread, and it begins where it
 // stands out by the second.
 static const float PLAIN_TIP = 0.006f;
 static const float FOOT_OF_TIP = 0.0015f;
 
-// The cosine of the steepest part of a top run that is inside a guard.
+// The cosines of the steepest part of the ground run, and of a top run that is inside a guard.
+static const float GROUND_RUN = 0.95f;
 static const float HIDDEN_RUN = 0.85f;
 
 // The sine of the least turn that makes a top run concave.
@@ -56,43 +57,58 @@ static void trim(const gr_cutting *cutting, const gr_track *track, float rim, gr
         gr_vec2 inward = gr_perp2(chain_direction(track, i));
         bool overhead = from.x > between.x && chain_point(track, i + 1).x < between.y;
         if (inward.y >= 0.0f || (overhead && !(cutting->shape.guarded && inward.y < -HIDDEN_RUN))) {
-            float inset = gr_max(rim, inward.y * cutting->plan.rise);
-            gr_keep_faces_ahead(cutting->scratch, sides, gr_add_scaled2(from, inward, inset), inward);
+            // A flared side stands off from the skirt up the ramps, so there it is closed, and not cut back.
+            bool flared = cutting->shape.flared;
+            float inset = flared && inward.y < GROUND_RUN ? rim : gr_max(rim, inward.y * cutting->plan.rise);
+            gr_knife knife = gr_knife_across(gr_add_scaled2(from, inward, inset), inward);
+            gr_keep_faces_ahead(cutting->scratch, sides, knife);
+            if (flared) {
+                gr_add_faces(cutting->scratch, sides, gr_make_lid(cutting, *sides, knife));
+            }
         }
     }
 }
 
+// The next place ahead of `rear` at which the top run is concave; or -FLT_MAX.
+static float next_dip(const gr_track *track, float rear) {
+    float dip = -FLT_MAX;
+    for (uint32_t i = 1; i <= track->point_count; i++) {
+        gr_vec2 along = chain_direction(track, i);
+        if (along.x < 0.0f && gr_cross2(chain_direction(track, i - 1), along) < -REFLEX &&
+            chain_point(track, i).x < rear) {
+            dip = gr_max(dip, chain_point(track, i).x);
+        }
+    }
+    return dip;
+}
+
 gr_link_faces gr_cut_panels(const gr_cutting *cutting, const gr_track *track, gr_skirts skirts) {
+    gr_arena *scratch = cutting->scratch;
     const gr_cut_geometry *source = &cutting->input->source;
     gr_link_faces rest = {0};
     gr_link_faces panels = {0};
     for (uint32_t i = 0; i < source->triangle_count; i++) {
-        gr_push(cutting->scratch, &rest, gr_read_link_face(source, i));
+        gr_push(scratch, &rest, gr_read_link_face(source, i));
     }
     for (uint32_t i = 0; i < cutting->caps.count; i++) {
         gr_solid_cap cap = cutting->caps.items[i];
-        gr_move_faces_ahead(cutting->scratch, &rest, &panels, cap.point, cap.outward);
+        gr_add_faces(scratch, &panels,
+                     gr_take_faces_ahead(scratch, &rest, gr_knife_across(cap.point, cap.outward)));
     }
-    // From the rear, a slab at a time.
+    if (cutting->shape.guarded) {
+        gr_solid_cap eaves = cutting->shape.caps[0];
+        gr_add_faces(scratch, &panels,
+                     gr_make_lid(cutting, rest, gr_knife_across(eaves.point, eaves.outward)));
+    }
+    // The sides are trimmed a slab at a time, from the rear.
     for (float rear = FLT_MAX; rear > -FLT_MAX;) {
-        float front = -FLT_MAX;
-        for (uint32_t i = 1; i <= track->point_count; i++) {
-            gr_vec2 along = chain_direction(track, i);
-            if (along.x < 0.0f && gr_cross2(chain_direction(track, i - 1), along) < -REFLEX &&
-                chain_point(track, i).x < rear) {
-                front = gr_max(front, chain_point(track, i).x);
-            }
-        }
-        gr_link_faces slab = {0};
-        if (front > -FLT_MAX) {
-            gr_move_faces_ahead(cutting->scratch, &rest, &slab, gr_v2(front, 0.0f), gr_v2(1.0f, 0.0f));
-        } else {
-            slab = rest;
-        }
+        float front = next_dip(track, rear);
+        gr_link_faces slab =
+            front > -FLT_MAX
+                ? gr_take_faces_ahead(scratch, &rest, gr_knife_across(gr_v2(front, 0.0f), gr_v2(1.0f, 0.0f)))
+                : rest;
         trim(cutting, track, gr_max(skirts.rim, track->inner), gr_v2(front, rear), &slab);
-        for (uint32_t i = 0; i < slab.count; i++) {
-            gr_push(cutting->scratch, &panels, slab.items[i]);
-        }
+        gr_add_faces(scratch, &panels, slab);
         rear = front;
     }
     return panels;

@@ -1,6 +1,7 @@
 #include "rig/cut/sections.h"
 
-// Shares of the height. A section's width is taken to three depths.
+// Shares of the height. A section's width is taken to four depths.
+static const float FACE = 0.005f;
 static const float SKIN = 0.07f; // of the tread
 static const float RIM = 0.2f;   // of what a guard must hide
 static const float FLANK = 0.4f; // of what may overhang the ground run
@@ -21,6 +22,11 @@ static const float AMIDSHIPS = 0.3f;
 
 // A ground run with less than this share of the width was left out, and nothing is compared with it.
 static const float NARROWEST_TREAD = 0.15f;
+
+// A bevel widens a section by between these multiples of its height. Less is a side, and more is a ledge.
+static const float STEEPEST_BEVEL = 0.6f;
+static const float FLATTEST_BEVEL = 10.0f;
+enum { BEVEL_STEPS = 32 };
 
 static void measure_section(gr_slice slice, float skin, gr_solid_section *at) {
     at->gap = slice.count > 0 ? FLT_MAX : 0.0f;
@@ -102,6 +108,31 @@ static void study_ground_run(const gr_cutting *cutting, gr_solid_sections *all) 
         SAME_EDGE * cutting->length + gr_max(lefts[count - 1] - lefts[0], rights[count - 1] - rights[0]);
 }
 
+// Follows the ground run's edges up from the skin, until they are upright.
+static void find_bevel(const gr_cutting *cutting, gr_solid_sections *all) {
+    float height = gr_aabb_size(cutting->bounds).y;
+    float step = (FLANK - SKIN) * height / BEVEL_STEPS;
+    gr_solid_section below = *gr_nth_section(all, all->ground);
+    gr_slice slice = gr_slice_source(cutting, below.point, below.along, (gr_slice){0});
+    for (int i = 0; i < BEVEL_STEPS; i++) {
+        gr_solid_section above = below;
+        measure_section(slice, all->skin + (float)(i + 1) * step, &above);
+        float growth = (below.left - above.left + above.right - below.right) / step;
+        if (growth < STEEPEST_BEVEL && i > 0) {
+            all->bevel = all->skin + (float)i * step;
+            all->bevel_left = below.left;
+            all->bevel_right = below.right;
+        }
+        if (growth < STEEPEST_BEVEL && i == 0) {
+            all->flare = gr_v2((below.left - above.left) / step, (above.right - below.right) / step);
+        }
+        if (!(growth >= STEEPEST_BEVEL && growth <= FLATTEST_BEVEL)) {
+            return;
+        }
+        below = above;
+    }
+}
+
 // Only a flat colour counts: a picture has shadows in it.
 bool gr_is_repainted(const gr_solid_sections *all, const gr_solid_section *at) {
     bool flat = at->colors.min.x <= at->colors.max.x && gr_largest(gr_aabb_size(at->colors)) < FLAT_COLOR;
@@ -112,6 +143,7 @@ bool gr_is_repainted(const gr_solid_sections *all, const gr_solid_section *at) {
 gr_solid_sections *gr_take_sections(const gr_cutting *cutting, const gr_contour *hull) {
     gr_solid_sections *all = gr_new(cutting->scratch, gr_solid_sections, 1);
     all->step = GR_SECTION_STRIDE * hull->step;
+    all->skin = SKIN * gr_aabb_size(cutting->bounds).y;
     gr_slice slice = {0};
     for (uint32_t i = 0; i < GR_SECTIONS; i++) {
         gr_solid_section *at = &all->items[i];
@@ -120,10 +152,14 @@ gr_solid_sections *gr_take_sections(const gr_cutting *cutting, const gr_contour 
         slice = gr_slice_source(cutting, at->point, at->along, slice);
         measure_section(slice, FLANK * gr_aabb_size(cutting->bounds).y, at);
         at->outboard = gr_max(at->right, -at->left);
-        measure_section(slice, SKIN * gr_aabb_size(cutting->bounds).y, at);
-        at->colors = colors_of(cutting, slice, at, SKIN * gr_aabb_size(cutting->bounds).y);
+        measure_section(slice, FACE * gr_aabb_size(cutting->bounds).y, at);
+        at->face_left = at->left;
+        at->face_right = at->right;
+        measure_section(slice, all->skin, at);
+        at->colors = colors_of(cutting, slice, at, all->skin);
     }
     study_ground_run(cutting, all);
+    find_bevel(cutting, all);
     // An underside that would never be seen may not have been painted at all.
     all->two_tone = true;
     for (const gr_solid_section *at = all->items; at < all->items + GR_SECTIONS; at++) {
@@ -136,6 +172,6 @@ gr_solid_sections *gr_take_sections(const gr_cutting *cutting, const gr_contour 
 gr_solid_section gr_section_of_rim(const gr_cutting *cutting, const gr_solid_sections *all, float deepest) {
     gr_solid_section rim = *gr_nth_section(all, all->ground);
     measure_section(gr_slice_source(cutting, rim.point, rim.along, (gr_slice){0}),
-                    gr_min(deepest, RIM * gr_aabb_size(cutting->bounds).y), &rim);
+                    gr_min(deepest, gr_max(all->bevel, RIM * gr_aabb_size(cutting->bounds).y)), &rim);
     return rim;
 }

@@ -9,14 +9,15 @@ typedef struct gr_solid_section {
     gr_vec2 point, along; // on the convex hull
     float gap;            // from there to the surface
     float left, right;
-    float outboard; // how far from the vehicle's middle it reaches, to a greater depth
-    gr_aabb colors; // of the middle of its tread; empty if it has none
+    float face_left, face_right; // of the very surface
+    float outboard;              // how far from the vehicle's middle it reaches, to a greater depth
+    gr_aabb colors;              // of the middle of its tread; empty if it has none
 } gr_solid_section;
 
 // The sections, and what they are compared with.
 typedef struct gr_solid_sections {
     gr_solid_section items[GR_SECTIONS];
-    float step;
+    float step, skin;
     int32_t ground;    // the one in the middle of the ground run
     float left, right; // as they usually are on that run
     float outboard;    // the most there
@@ -24,6 +25,10 @@ typedef struct gr_solid_sections {
     gr_aabb colors;    // all that it has
     bool two_tone;     // the ramps have those too, so another colour is the hull's
     bool smooth;       // it has no cleats
+
+    // If the tread's edges are bevelled: how high that goes, and the edges there.
+    float bevel, bevel_left, bevel_right;
+    gr_vec2 flare; // if not: how far its left and right sides lean out, for each unit of height
 } gr_solid_sections;
 
 static inline const gr_solid_section *gr_nth_section(const gr_solid_sections *all, int32_t index) {

@@ -9,7 +9,7 @@
 //     \_______skirt_______/
 //
 // So the lower part of each side flexes with the belt, and an engine needs nothing but links to draw it.
-#include "rig/cut/stages.h"
+#include "rig/cut/clip.h"
 
 #include "asset/rules.h"
 
@@ -39,6 +39,9 @@ static const float DEEPEST_SKIRT = 0.7f;
 
 // The default, as a share of the travel upward.
 static const float DROOP = 0.6f;
+
+// By default the belt rises only this share of the way to the eaves, so it never vanishes into its guard.
+static const float INTO_GUARD = 0.6f;
 
 // To spare painted sides, the default travel may shrink to this share. Paint is plain if it varies by less
 // than this, of the way from black to white.
@@ -83,6 +86,9 @@ gr_solid_plan gr_plan_solid(const gr_cutting *cutting) {
     if (hints->drive.travel_up == 0.0f) {
         plan.travel_up = gr_max(plain_height(cutting, plan.travel_up), LEAST_TRAVEL * plan.travel_up);
     }
+    if (hints->drive.travel_up == 0.0f && cutting->shape.guarded) {
+        plan.travel_up = gr_min(plan.travel_up, INTO_GUARD * cutting->shape.headroom);
+    }
     plan.travel_down = hints->drive.travel_down > 0.0f ? hints->drive.travel_down : DROOP * plan.travel_up;
     float rise = plan.travel_up;
     float drop = plan.travel_down;
@@ -92,7 +98,8 @@ gr_solid_plan gr_plan_solid(const gr_cutting *cutting) {
     }
     plan.rise = gr_min(rise, 0.5f * DEEPEST_SKIRT * size.y);
     plan.overlap = gr_min(drop, 0.5f * DEEPEST_SKIRT * size.y) + plan.belt;
-    plan.depth = gr_max(plan.rise, DEEPEST_RIM * size.y) + plan.overlap;
+    plan.deepest_rim = gr_max(DEEPEST_RIM * size.y, cutting->shape.bevel + plan.belt);
+    plan.depth = gr_max(plan.rise, plan.deepest_rim) + plan.overlap;
     if (cutting->ring) {
         plan.rise = 0.0f;
         plan.overlap = 0.25f * plan.belt;
@@ -103,13 +110,12 @@ gr_solid_plan gr_plan_solid(const gr_cutting *cutting) {
 
 // How deep the link's rim goes: all that is not yet flat side.
 static float rim_depth(const gr_cutting *cutting, gr_link_faces link) {
-    float deepest = DEEPEST_RIM * gr_aabb_size(cutting->bounds).y;
     float rim = 0.0f;
     for (uint32_t i = 0; i < link.count; i++) {
         gr_cut_triangle triangle = gr_link_triangle(&link.items[i]);
         float depth = gr_largest(gr_v3(triangle.corners[0].y, triangle.corners[1].y, triangle.corners[2].y));
         gr_vec3 area = gr_triangle_area(triangle.corners);
-        if (depth < deepest && fabsf(area.x) < FLAT_SIDE * gr_length(area)) {
+        if (depth < cutting->plan.deepest_rim && fabsf(area.x) < FLAT_SIDE * gr_length(area)) {
             rim = gr_max(rim, depth);
         }
     }
@@ -189,26 +195,26 @@ static void mend_skirt(const gr_cutting *cutting, gr_link_faces *link) {
 
 // Divides the faces that cross a depth.
 static void crease(gr_arena *arena, gr_link_faces *link, float depth) {
-    gr_link_faces deeper = {0};
-    gr_move_faces_ahead(arena, link, &deeper, gr_v2(0.0f, depth), gr_v2(0.0f, 1.0f));
-    for (uint32_t i = 0; i < deeper.count; i++) {
-        gr_push(arena, link, deeper.items[i]);
-    }
+    gr_link_faces deeper =
+        gr_take_faces_ahead(arena, link, gr_knife_across(gr_v2(0.0f, depth), gr_v2(0.0f, 1.0f)));
+    gr_add_faces(arena, link, deeper);
 }
 
 gr_link_faces gr_shape_skirts(const gr_cutting *cutting, gr_link_faces link, gr_skirts *skirts) {
     const gr_solid_plan *plan = &cutting->plan;
     bool guarded = cutting->shape.guarded;
     float rim = rim_depth(cutting, link);
-    rim = guarded ? gr_clamp(cutting->shape.headroom - plan->belt, 0.75f * plan->belt, rim) : rim;
+    bool tucked = guarded && cutting->shape.bevel > cutting->shape.headroom - plan->belt;
+    rim = guarded && !tucked ? gr_clamp(cutting->shape.headroom - plan->belt, 0.75f * plan->belt, rim) : rim;
     float seen = gr_max(plan->rise, rim);
     float hem = seen + plan->overlap;
     float knee = rim - 0.25f * plan->belt;
     float slack = 0.01f * plan->belt;
-    gr_keep_faces_ahead(cutting->scratch, &link, gr_v2(0.0f, hem), gr_v2(0.0f, -1.0f));
+    gr_keep_faces_ahead(cutting->scratch, &link, gr_knife_across(gr_v2(0.0f, hem), gr_v2(0.0f, -1.0f)));
     mend_skirt(cutting, &link);
     crease(cutting->scratch, &link, knee);
-    float exposed = guarded ? gr_min(seen, cutting->shape.headroom) + plan->belt : hem;
+    float exposed =
+        guarded ? gr_min(seen + plan->belt, gr_max(cutting->shape.headroom - 0.75f * plan->belt, rim)) : hem;
     if (exposed < hem) {
         crease(cutting->scratch, &link, exposed);
     }
@@ -222,8 +228,9 @@ gr_link_faces gr_shape_skirts(const gr_cutting *cutting, gr_link_faces link, gr_
         float sunk = (guarded ? 1.0f : gr_clamp(position->y / knee, 0.0f, 1.0f)) +
                      gr_max(position->y - knee, 0.0f) / (hem - knee);
         float off = gr_min(gr_max(position->x, widest.x), widest.y) - middle;
-        position->x =
-            middle + off - copysignf(gr_min(RECESS * cutting->length * sunk, 0.5f * fabsf(off)), off);
+        float recess = RECESS * cutting->length * sunk;
+        recess += tucked ? fabsf(off) * gr_max(position->y - knee, 0.0f) / cutting->shape.bevel : 0.0f;
+        position->x = middle + off - copysignf(gr_min(recess, 0.5f * fabsf(off)), off);
     }
     // The rim of a dish may be thicker at the ends, and what a panel kept of that would hang in the air.
     bool dished = gr_max(hems.x - widest.x, widest.y - hems.y) > DISH * cutting->length && hems.y > hems.x;

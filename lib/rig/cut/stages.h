@@ -9,6 +9,7 @@ typedef struct gr_solid_plan {
     float belt;                   // its thickness
     float travel_up, travel_down; // of wheels that have none of their own
     float rise;                   // the most that the belt does
+    float deepest_rim;            // a rim or a bevel belongs to the belt if it ends within this
     float overlap;                // of a skirt and its panel at rest
     float depth;                  // beyond which the link takes nothing
 } gr_solid_plan;
@@ -26,11 +27,13 @@ static inline float gr_beyond_cap(gr_solid_cap cap, gr_vec2 point) {
 typedef struct gr_solid_shape {
     gr_outline outline;   // of the tread
     bool cleated;         // its ground run is
+    float bevel;          // how high the slope of its edges goes, if they have one
     bool doubtful;        // it is a little unlike its ground run, so it may have a guard or not
     bool guarded;         // the rest is only for one that is
     gr_solid_cap caps[3]; // the eaves, and each end, beyond which a lip may hang lower
     float headroom;       // beneath the eaves
     float left, right;    // the belt's edges
+    bool flared;          // its ends are wider than those
 } gr_solid_shape;
 
 // Nothing but floats, so that all of it blends alike.
@@ -155,7 +158,7 @@ typedef struct gr_paint_survey {
     float period;
     uint32_t uv_set; // of the picture
     bool shows;      // it repeats, and is known to be drawn
-    bool wanders;    // it has no repeat but changes along the tread, or may, since its image is missing
+    bool wanders;    // it has no repeat but changes along the tread, or may, since its image is unknown
     bool may_jump;   // a link of whole repeats shows no seam, whatever that set does there
     bool tiles[GR_MAX_UV_SETS]; // it runs on past the edge of its picture
     const float *shades;        // the lightness at each station; NULL if it is even
@@ -294,13 +297,6 @@ gr_link_corner gr_blend_link_corners(const gr_link_corner *a, const gr_link_corn
 // The track gives the link's pitch and segments, and its x.
 gr_link_faces gr_cut_link(const gr_cutting *cutting, const gr_contour *contour, const gr_track_pieces *pieces,
                           gr_stretch stretch, const gr_track *track);
-
-// Clips faces to what lies ahead of a line in the side view.
-void gr_keep_faces_ahead(gr_arena *arena, gr_link_faces *faces, gr_vec2 point, gr_vec2 ahead);
-
-// Moves what lies ahead of such a line from one list to the end of another.
-void gr_move_faces_ahead(gr_arena *arena, gr_link_faces *from, gr_link_faces *to, gr_vec2 point,
-                         gr_vec2 ahead);
 
 // The input's separate link in link space, at the track's width, and the pitch at which it interlocks.
 gr_link_faces gr_adopt_link(const gr_cutting *cutting, float *pitch);

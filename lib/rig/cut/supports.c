@@ -18,6 +18,9 @@ static const float MIN_RADIUS = 0.08f;
 // A wheel stands on the ground run if that is within this many chain radii of its centre.
 static const float STANDING_REACH = 1.15f;
 
+// One is clear of it if its radius is this share of its height.
+static const float OFF_THE_GROUND = 0.6f;
+
 // An end of the loop is carried if it is within this many chain radii of a wheel's centre.
 static const float END_REACH = 1.45f;
 
@@ -145,7 +148,9 @@ static void support_end(wheel_fitter *fit, float heading) {
         }
         driven = driven || wheel->role == GR_WHEEL_SPROCKET;
     }
-    add_support(fit, gr_loop_locate(contour, end), 0.5f * (contour->max.y - contour->min.y),
+    // One that stood on the ground would rise, and take the top run out through a guard's roof.
+    float largest = fit->cutting->shape.guarded ? OFF_THE_GROUND * (end.y - contour->min.y) : FLT_MAX;
+    add_support(fit, gr_loop_locate(contour, end), gr_min(largest, 0.5f * (contour->max.y - contour->min.y)),
                 driven ? GR_WHEEL_IDLER : GR_WHEEL_SPROCKET);
 }
 
