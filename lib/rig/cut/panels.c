@@ -10,6 +10,9 @@ static const float FOOT_OF_TIP = 0.0015f;
 static const float GROUND_RUN = 0.95f;
 static const float HIDDEN_RUN = 0.85f;
 
+// Within this share of the length from each end, the belt may leave the wall of its guard.
+static const float TURNING_IN = 0.1f;
+
 // The sine of the least turn that makes a top run concave.
 static const float REFLEX = 0.005f;
 
@@ -69,6 +72,21 @@ static void trim(const gr_cutting *cutting, const gr_track *track, float rim, gr
     }
 }
 
+// Where the belt fills its guard from wall to wall, a lid can show only at the ends, as the belt turns in.
+static void close_guard(const gr_cutting *cutting, gr_link_faces beneath, gr_link_faces *panels) {
+    const gr_solid_shape *shape = &cutting->shape;
+    gr_link_faces lid =
+        gr_make_lid(cutting, beneath, gr_knife_across(shape->caps[0].point, shape->caps[0].outward));
+    for (const gr_solid_cap *end = &shape->caps[1]; end <= &shape->caps[2]; end++) {
+        gr_vec2 point = gr_add_scaled2(end->point, end->outward, -TURNING_IN * cutting->length);
+        gr_add_faces(cutting->scratch, panels,
+                     gr_take_faces_ahead(cutting->scratch, &lid, gr_knife_across(point, end->outward)));
+    }
+    if (shape->flared || shape->bevel > 0.0f) {
+        gr_add_faces(cutting->scratch, panels, lid);
+    }
+}
+
 // The next place ahead of `rear` at which the top run is concave; or -FLT_MAX.
 static float next_dip(const gr_track *track, float rear) {
     float dip = -FLT_MAX;
@@ -96,9 +114,7 @@ gr_link_faces gr_cut_panels(const gr_cutting *cutting, const gr_track *track, gr
                      gr_take_faces_ahead(scratch, &rest, gr_knife_across(cap.point, cap.outward)));
     }
     if (cutting->shape.guarded) {
-        gr_solid_cap eaves = cutting->shape.caps[0];
-        gr_add_faces(scratch, &panels,
-                     gr_make_lid(cutting, rest, gr_knife_across(eaves.point, eaves.outward)));
+        close_guard(cutting, rest, &panels);
     }
     // The sides are trimmed a slab at a time, from the rear.
     for (float rear = FLT_MAX; rear > -FLT_MAX;) {
