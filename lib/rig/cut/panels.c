@@ -11,7 +11,7 @@ static const float GROUND_RUN = 0.95f;
 static const float HIDDEN_RUN = 0.85f;
 
 // Within this share of the length from each end, the belt may leave the wall of its guard.
-static const float TURNING_IN = 0.1f;
+static const float TURNING_IN = 0.05f;
 
 // The sine of the least turn that makes a top run concave.
 static const float REFLEX = 0.005f;
