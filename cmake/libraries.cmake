@@ -71,16 +71,17 @@ grouser_public_library(grouser AS grouser ABOUT "Packs, collision, physics, trac
   NEEDS zstd meshoptimizer)
 target_include_directories(grouser SYSTEM PRIVATE ${GROUSER_xxhash_INCLUDE_DIRS})
 
-# Every engine carries libgrouser, so a release build spends bytes only where they buy speed. Code that sets things up
-# is compiled for size. Nothing unwinds through it, but on Windows longjmp needs the tables.
+# Every engine carries libgrouser, so a release build spends bytes only where they buy speed. Code that sets things up,
+# or takes little of a step, is compiled for size. Nothing unwinds through it, but on Windows longjmp needs the tables.
 file(GLOB set_up_code formats/pack/*.c)
 list(FILTER set_up_code EXCLUDE REGEX "(_decode|record_reader)\\.c$")
-list(APPEND set_up_code lib/asset/shape_mass.c lib/asset/shape_validate.c lib/asset/travel.c
+list(APPEND set_up_code lib/asset/poses.c lib/asset/shape_mass.c lib/asset/shape_validate.c lib/asset/travel.c
   lib/physics/body_motion.c lib/physics/compounds.c lib/physics/save/whole.c lib/physics/waking.c
   lib/physics/constraints/joint_kind.c lib/physics/constraints/joint_measure.c lib/physics/constraints/joints.c
   lib/physics/constraints/joint_linkages.c lib/physics/continuous/stops.c lib/physics/physics.c
-  lib/physics/save/restore.c lib/physics/solver/bracing.c
-  lib/vehicle/chain_layout.c lib/vehicle/layout.c lib/vehicle/settings.c lib/vehicle/vehicle.c
+  lib/physics/constraints/support_leveling.c lib/physics/save/restore.c lib/physics/solver/bracing.c
+  lib/vehicle/chain_layout.c lib/vehicle/drivetrain.c lib/vehicle/layout.c lib/vehicle/settings.c lib/vehicle/step.c
+  lib/vehicle/vehicle.c
   lib/world/ball_hull.c lib/world/component.c lib/world/entity.c lib/world/form.c lib/world/hash.c lib/world/parts.c
   lib/world/schedule.c lib/world/shape_copy.c lib/world/spawn.c lib/world/store.c lib/world/world.c
   lib/world/systems/action.c lib/world/systems/blast.c lib/world/systems/constraint.c lib/world/systems/cue.c

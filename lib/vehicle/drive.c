@@ -7,7 +7,7 @@ static const float LIGHTEST_RIVAL = 0.125f;
 // meet.
 static const float STEEPEST_GROUND = 0.4f;
 
-static gr_status read_hull(const gr_vehicle *vehicle, const gr_physics *physics, gr_body_id body,
+static gr_status read_hull(gr_vehicle *vehicle, const gr_physics *physics, gr_body_id body,
                            gr_hull_body *hull, gr_error *error) {
     gr_body_def def = gr_default_body_def();
     if (gr_body_definition(physics, body, &def) != GR_OK || def.motion == GR_STATIC) {
@@ -18,6 +18,7 @@ static gr_status read_hull(const gr_vehicle *vehicle, const gr_physics *physics,
         .physics = physics,
         .filter = {.mask = def.mask, .ignore = body},
         .pose = gr_rig_pose(vehicle, gr_body_transform(physics, body)),
+        .trail = &vehicle->trail,
         .kinematic = def.motion == GR_KINEMATIC,
         .mass = def.mass.mass,
         .inertia = def.mass.inertia,
@@ -37,6 +38,17 @@ static bool is_rival(const gr_hull_body *hull, gr_body_id body) {
            def.mass.mass > LIGHTEST_RIVAL * hull->mass;
 }
 
+static void extend_trail(gr_ground_trail *trail, const gr_body_hit *hits, uint32_t count) {
+    for (uint32_t i = 0; i < count && trail->count < GR_COUNT(trail->triangles); i++) {
+        uint32_t triangle = (uint32_t)hits[i].child;
+        if (hits[i].child != GR_NONE &&
+            (i == 0 || (triangle ^ (uint32_t)hits[i - 1].child) >= GR_TRAIL_RUN)) {
+            trail->body = hits[i].body;
+            trail->triangles[trail->count++] = triangle;
+        }
+    }
+}
+
 static void cast_in_physics(const void *context, gr_ground_ray *rays, gr_body_id *bodies, uint32_t count) {
     const gr_hull_body *hull = context;
     // A body with no mask meets nothing, but to a query that would mean every layer.
@@ -51,6 +63,7 @@ static void cast_in_physics(const void *context, gr_ground_ray *rays, gr_body_id
         casts[filled] = (gr_physics_ray){rays[filled].origin, rays[filled].translation};
     } while (++filled < count);
     gr_physics_cast_rays(hull->physics, casts, count, &hull->filter, hits);
+    extend_trail(hull->trail, hits, count);
     gr_vec3 gravity = gr_physics_gravity(hull->physics);
     float steepest = -STEEPEST_GROUND * gr_length(gravity);
     bool rival = false;
@@ -92,7 +105,7 @@ gr_status gr_vehicle_push(gr_vehicle *vehicle, gr_physics *physics, gr_body_id h
     }
     // The ground was sensed after the last step, but a hull that is new, moved or just woken needs it afresh.
     if (vehicle->state->still || !same_pose(body.pose, state->pose)) {
-        gr_meet_ground(vehicle, body.pose, (gr_ground_source){cast_in_physics, &body}, 0.0f);
+        gr_meet_ground(vehicle, body.pose, (gr_ground_source){cast_in_physics, &body});
     }
 
     gr_govern_tracks(vehicle, &body, dt);
@@ -166,7 +179,7 @@ const gr_vehicle_touch *gr_vehicle_touches(const gr_vehicle *vehicle, uint32_t *
 gr_status gr_vehicle_follow(gr_vehicle *vehicle, gr_physics *physics, gr_body_id hull, float dt,
                             gr_error *error) {
     GR_TRY(gr_check_time_step(dt, error));
-    vehicle->touch_count = 0;
+    vehicle->touch_count = vehicle->trail.count = 0;
     if (!gr_is_vehicle(vehicle->rig) || gr_body_island(physics, hull) != GR_NONE) {
         gr_hold_gear(vehicle);
         return GR_OK;

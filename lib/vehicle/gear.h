@@ -26,6 +26,7 @@ enum {
     GR_FEW_SUPPORTS = 64,       // so many are made on the stack, which is sure to be in the cache
     GR_FEW_POINTS = 128,        // and so many points of a profile
     GR_FEW_NODES = 256,         // and of a chain
+    GR_TRAIL_RUN = 8,           // triangles in a row lie together in memory, so one stands for them
     GR_BLOCKERS = 2,            // the wheels that one chain point is tested against
 };
 
@@ -113,7 +114,7 @@ typedef struct gr_gear {
     float *probes; // along rig Z, front to back
     uint32_t probe_count;
     float probe_top, probe_bottom;
-    gr_ground_point *profile; // scratch, like `pushes` and `corners`; see gr_meet_ground
+    gr_ground_point *profile; // scratch, like `pushes` and `corners`; see step.c
     uint32_t profile_count;
 
     // The loop starts and ends with the same anchor, so these arrays hold one more than `node_count`.
@@ -142,6 +143,14 @@ typedef struct gr_footprint {
     uint32_t count;
 } gr_footprint;
 
+// Triangles that the last rays met, and the body of the last. They are only a guess at the memory that the
+// next rays will want, and bear on no result.
+typedef struct gr_ground_trail {
+    gr_body_id body;
+    uint32_t count;
+    uint32_t triangles[13];
+} gr_ground_trail;
+
 // One allocation holds this and all its arrays, but for the layout that a prototype lends. What is saved lies
 // together: the bodies' ids, then the simulated floats, then the visual ones.
 struct gr_vehicle {
@@ -162,6 +171,8 @@ struct gr_vehicle {
     gr_body_id *bearers; // what it has borne on and not yet left; zeroed where there is room
     gr_vehicle_touch *touches;
     uint32_t touch_count;
+
+    gr_ground_trail trail;
 
     size_t ids_at, floats_at, visual_at, size;
     gr_allocator allocator;
@@ -212,7 +223,7 @@ void gr_ride_ground(const gr_vehicle *vehicle, gr_gear *gear);
 void gr_shape_chain(gr_gear *gear, float dt);
 
 // step.c: for all tracks.
-void gr_meet_ground(gr_vehicle *vehicle, gr_transform pose, gr_ground_source source, float dt);
+void gr_meet_ground(gr_vehicle *vehicle, gr_transform pose, gr_ground_source source);
 void gr_set_track_speed(const gr_vehicle *vehicle, gr_gear *gear, float speed, float dt);
 void gr_roll_tracks(gr_vehicle *vehicle, gr_transform pose, float dt);
 float gr_turning_angle(const gr_vehicle *vehicle, const gr_tyre *tyre);

@@ -11,6 +11,7 @@ typedef struct gr_hull_body {
     const gr_physics *physics;
     gr_query_filter filter; // it ignores the hull
     gr_transform pose;      // of rig space
+    gr_ground_trail *trail;
     bool kinematic;
     float mass;
     gr_vec3 center;  // of mass, in rig space and the rig's units

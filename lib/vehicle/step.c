@@ -14,26 +14,34 @@ gr_status gr_check_time_step(float dt, gr_error *error) {
     return GR_OK;
 }
 
-// Works on a copy of each gear, which borrows the stack for any scratch that it lacks. The stack is sure to
-// be in the cache, and among many vehicles their own memory is not. With a `dt` of 0, chains are left as they
-// are.
-void gr_meet_ground(gr_vehicle *vehicle, gr_transform pose, gr_ground_source source, float dt) {
+// A copy of a gear, which borrows the stack for any scratch that it lacks. The stack is sure to be in the
+// cache, and among many vehicles their own memory is not.
+typedef struct working_gear {
+    gr_gear gear;
     gr_ground_point profile[GR_FEW_POINTS];
     float pushes[GR_FEW_NODES];
     uint32_t corners[GR_FEW_NODES];
+} working_gear;
+
+// Gears are taken in order, from the first.
+static gr_gear *sense_under(gr_vehicle *vehicle, uint32_t index, gr_ground_source source,
+                            working_gear *work) {
+    gr_gear *gear = &work->gear;
+    *gear = vehicle->gears[index];
+    gear->profile = gear->profile ? gear->profile : work->profile;
+    gear->pushes = gear->pushes ? gear->pushes : work->pushes;
+    gear->corners = gear->corners ? gear->corners : work->corners;
+    vehicle->ray_count = index > 0 ? vehicle->ray_count : 0;
+    gr_sense_ground(vehicle, gear, source, vehicle->rays + vehicle->ray_count);
+    vehicle->ray_count += gear->probe_count;
+    return gear;
+}
+
+void gr_meet_ground(gr_vehicle *vehicle, gr_transform pose, gr_ground_source source) {
+    working_gear work;
     vehicle->state->pose = pose;
-    vehicle->ray_count = 0;
     for (uint32_t i = 0; i < vehicle->gear_count; i++) {
-        gr_gear gear = vehicle->gears[i];
-        gear.profile = gear.profile ? gear.profile : profile;
-        gear.pushes = gear.pushes ? gear.pushes : pushes;
-        gear.corners = gear.corners ? gear.corners : corners;
-        gr_sense_ground(vehicle, &gear, source, vehicle->rays + vehicle->ray_count);
-        gr_ride_ground(vehicle, &gear);
-        vehicle->ray_count += gear.probe_count;
-        if (dt > 0.0f && vehicle->chain_enabled && gear.track) {
-            gr_shape_chain(&gear, dt);
-        }
+        gr_ride_ground(vehicle, sense_under(vehicle, i, source, &work));
     }
 }
 
@@ -115,13 +123,22 @@ void gr_step_gear(gr_vehicle *vehicle, gr_transform pose, gr_ground_source sourc
     gr_gear *end = vehicle->gears + vehicle->gear_count;
     for (gr_gear *gear = vehicle->gears; gear < end; gear++) {
         remember_wheels(gear);
-        remember_chain(gear);
         if (gear->tyre) {
             move_tyre(vehicle, gear, pose, dt);
         }
     }
-    gr_meet_ground(vehicle, pose, source, dt);
-    for (gr_gear *gear = vehicle->gears; gear < end; gear++) {
+    working_gear work;
+    vehicle->state->pose = pose;
+    for (uint32_t i = 0; i < vehicle->gear_count; i++) {
+        gr_gear *gear = sense_under(vehicle, i, source, &work);
+        // The chain arrives while the wheels are placed. Asked for any sooner, it would hold up the rays.
+        gr_prefetch(gear->points, gear->node_count * sizeof *gear->points);
+        gr_prefetch(gear->previous_points, gear->node_count * sizeof *gear->points);
+        gr_ride_ground(vehicle, gear);
+        remember_chain(gear);
+        if (vehicle->chain_enabled && gear->track) {
+            gr_shape_chain(gear, dt);
+        }
         run_track(gear, gear->motion->speed * dt / vehicle->scale);
     }
     vehicle->state->still = false;

@@ -184,6 +184,7 @@ static void a_flight_that_is_called_clear_is_clear(void **state) {
                                 heightfield_shape(*state, 24, 1.0f, hills)};
     uint32_t clear = 0;
     uint32_t bounded = 0;
+    uint32_t hovering = 0;
     for (uint32_t trial = 0; trial < 2000; trial++) {
         const gr_shape *ground = &grounds[trial / 4 % 2];
         gr_shape shape = any_shape(*state, &random, trial % 4);
@@ -204,6 +205,13 @@ static void a_flight_that_is_called_clear_is_clear(void **state) {
         }
         clear += passes;
 
+        shape = trial % 3 ? shape : random_shape(*state, &random, GR_SHAPE_COMPOUND);
+        gr_transform first = gr_path_at(&path, 0.0f);
+        float hover = gr_shape_clearance(&grounds[0], &shape, first, 0.02f, 1.0f);
+        assert_true(gr_shape_distance(&shape, &first, &grounds[0], &origin, FLT_MAX, &gap));
+        assert_between(hover, 0.0, gr_max(gap.distance, 0.0f));
+        hovering += hover > 0.5f * gr_min(gap.distance, 1.0f) && hover > 0.0f;
+
         gr_transform above = along(origin, gr_mul(start, gr_v3(1.0f, 2.0f, 1.0f)), 1.0f);
         gr_shape dot = sphere_shape(0.0f);
         float bound = gr_mesh_clearance(grounds[0].mesh, above.position, 0.5f, 6.0f);
@@ -213,6 +221,7 @@ static void a_flight_that_is_called_clear_is_clear(void **state) {
     }
     assert_in_range(clear, 500, 1900);
     assert_in_range(bounded, 1500, 2000);
+    assert_in_range(hovering, 1000, 1900);
 }
 
 // Upright, lying flat or turned any way, and some of no length.

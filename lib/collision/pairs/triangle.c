@@ -205,15 +205,8 @@ uint32_t gr_sieve_triangles(const gr_triangle_test *test, const gr_triangles *tr
     enum { FEW_FACES = 16 };
     gr_vec3x4 p[3];
     gr_localize_triangles(&box->frame, triangles, p);
-    gr_vec3 half = box->half;
-    gr_vec3x4 beyond = {
-        gr_max4(gr_least_of(p[0].x, p[1].x, p[2].x), -gr_most_of(p[0].x, p[1].x, p[2].x)) - half.x,
-        gr_max4(gr_least_of(p[0].y, p[1].y, p[2].y), -gr_most_of(p[0].y, p[1].y, p[2].y)) - half.y,
-        gr_max4(gr_least_of(p[0].z, p[1].z, p[2].z), -gr_most_of(p[0].z, p[1].z, p[2].z)) - half.z};
-    gr_float4 zero = gr_splat4(0.0f);
-    beyond = (gr_vec3x4){gr_max4(beyond.x, zero), gr_max4(beyond.y, zero), gr_max4(beyond.z, zero)};
-    uint32_t lanes =
-        gr_triangle_lanes(triangles) & gr_mask_bits(gr_dot_x4(beyond, beyond) <= box->radius * box->radius);
+    uint32_t lanes = gr_triangle_lanes(triangles) &
+                     gr_mask_bits(gr_squares_beyond(p, box->half) <= box->radius * box->radius);
     if (lanes == 0) {
         return 0;
     }

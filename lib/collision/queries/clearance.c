@@ -38,6 +38,52 @@ float gr_mesh_clearance(const gr_mesh_tree *tree, gr_vec3 point, float least, fl
     return s.nearest > s.least_useful ? sqrtf(s.nearest) - rounding : 0.0f;
 }
 
+typedef struct hover {
+    const gr_shape *surface, *shape;
+    gr_transform at;
+    gr_solid solid;
+    gr_rounded_box box; // around it
+    gr_probe probe;
+    float least_useful, nearest;
+} hover;
+
+// A triangle is no nearer than its plane, nor than its bounds are to the solid's box.
+static void hover_over_triangles(void *context, const gr_triangles *triangles) {
+    hover *h = context;
+    gr_vec3x4 corners[3];
+    gr_localize_triangles(&h->box.frame, triangles, corners);
+    gr_plane4 planes = gr_triangle_planes(triangles);
+    gr_float4 gaps = gr_max4(gr_sqrt4(gr_squares_beyond(corners, h->box.half)) - h->box.radius,
+                             gr_solid_starts(&h->solid, &planes.normal) - planes.offset);
+    h->nearest = gr_min(h->nearest, -gr_top4(-gaps)[0]);
+    h->probe.max_fraction = h->nearest > h->least_useful ? 0.0f : -1.0f;
+}
+
+static void hover_child(void *context, uint32_t child, const gr_subtrees *near) {
+    hover *h = context;
+    if (h->nearest > h->least_useful) {
+        gr_aabb bounds;
+        gr_solid_place_child(&h->solid, h->shape, child, &h->at);
+        gr_solid_bounds(&h->solid, &h->box, &bounds);
+        h->probe = gr_probe_of(bounds, h->nearest);
+        h->probe.start = near;
+        gr_visit_triangles(h->surface, &h->probe, hover_over_triangles, h);
+    }
+}
+
+float gr_shape_clearance(const gr_shape *surface, const gr_shape *shape, gr_transform at, float least,
+                         float most) {
+    hover h;
+    h.surface = surface;
+    h.shape = shape;
+    h.at = at;
+    h.least_useful = least;
+    h.nearest = most;
+    gr_visit_near_children(shape, at, surface, most, hover_child, &h);
+    float rounding = 2e-6f * (gr_largest(gr_abs(at.position)) + most);
+    return h.nearest > least ? h.nearest - rounding : 0.0f;
+}
+
 typedef struct flight {
     gr_solid first, last;
     gr_slider slider; // holds the solid however it turns

@@ -92,6 +92,10 @@ gr_impact gr_time_of_impact(const gr_shape *moving, const gr_path *path, float c
 // finds that one may be within `least`.
 float gr_mesh_clearance(const gr_mesh_tree *tree, gr_vec3 point, float least, float most);
 
+// The same for a convex shape or a compound, which stands at `at`.
+float gr_shape_clearance(const gr_shape *surface, const gr_shape *shape, gr_transform at, float least,
+                         float most);
+
 // True only if a shape stays more than `margin` from a surface on a short path. All of it is within `reach`
 // of the path's centre.
 bool gr_passes_clear(const gr_shape *convex, const gr_path *path, float reach, float margin,

@@ -78,6 +78,17 @@ void gr_visit_triangles(const gr_shape *surface, const gr_probe *probe, gr_trian
 // The triangles' corners as a frame sees them.
 void gr_localize_triangles(const gr_frame *frame, const gr_triangles *triangles, gr_vec3x4 *corners);
 
+// The squared distances from a box about the origin to the bounds of four triangles.
+GR_ALWAYS_INLINE gr_float4 gr_squares_beyond(const gr_vec3x4 *p, gr_vec3 half) {
+    gr_vec3x4 beyond = {
+        gr_max4(gr_least_of(p[0].x, p[1].x, p[2].x), -gr_most_of(p[0].x, p[1].x, p[2].x)) - half.x,
+        gr_max4(gr_least_of(p[0].y, p[1].y, p[2].y), -gr_most_of(p[0].y, p[1].y, p[2].y)) - half.y,
+        gr_max4(gr_least_of(p[0].z, p[1].z, p[2].z), -gr_most_of(p[0].z, p[1].z, p[2].z)) - half.z};
+    gr_float4 zero = gr_splat4(0.0f);
+    beyond = (gr_vec3x4){gr_max4(beyond.x, zero), gr_max4(beyond.y, zero), gr_max4(beyond.z, zero)};
+    return gr_dot_x4(beyond, beyond);
+}
+
 // How the surface folds at a triangle's edges, as a mesh tree stores it.
 uint32_t gr_surface_bends(const gr_shape *surface, uint32_t triangle);
 

@@ -7,6 +7,7 @@
 
 #include "asset/shapes.h"
 #include "physics/bodies.h"
+#include "physics/constraints/supports.h"
 #include "physics/continuous/continuous.h"
 #include "physics/inertia.h"
 
@@ -52,34 +53,57 @@ static bool contacts_still_hold(const gr_pair *pair, const gr_body *a, const gr_
     return gr_pair_strayed(pair, b, now->at) + gr_max(now->travel, reserve) < pair->slack;
 }
 
-// A gap that B's bounding ball has from A, or less than `margin`. A level's ball holds all that is in it, so
-// a body in flight over a mesh asks the mesh's tree.
-static float gap_to_ball(const gr_physics *physics, gr_pair *pair, const relative_pose *now, float margin) {
-    enum { STEPS_AHEAD = 16, STEPS_TO_WAIT = 4 };
+// How far B is from A at least.
+typedef struct clearance {
+    float gap;
+    bool however_turned; // it is the gap of B's bounding ball
+} clearance;
+
+// A level's ball holds all that is in it, so a body in flight over a mesh asks the mesh's tree. A rider
+// hovers on its supports, with its ball in the ground, so it asks about its own shape.
+static clearance clearance_from_mesh(const gr_physics *physics, const gr_pair *pair, const relative_pose *now,
+                                     float margin) {
+    enum { STEPS_AHEAD = 16, RIDER_STEPS_AHEAD = 4 };
     const gr_body *a = &physics->bodies.items[pair->a];
     const gr_body *b = &physics->bodies.items[pair->b];
-    float gap = gr_length(now->at.position) - a->reach - b->reach;
-    if (a->shape_type != GR_SHAPE_MESH || gap > margin) {
-        return gap;
+    float travel = gr_distance(a->velocity, b->velocity) * physics->dt + margin;
+    if (gr_is_rider(physics, pair->b)) {
+        gr_transform at = {gr_sub(now->at.position, gr_rotate(now->at.rotation, b->def.mass.center)),
+                           now->at.rotation};
+        return (clearance){
+            gr_shape_clearance(&a->def.shape, &b->def.shape, at, travel, RIDER_STEPS_AHEAD * travel), false};
+    }
+    float least = b->reach + margin;
+    return (clearance){
+        gr_mesh_clearance(a->def.shape.mesh, now->at.position, least, least + STEPS_AHEAD * travel) -
+            b->reach,
+        true};
+}
+
+// A gap of less than `margin` proves nothing.
+static clearance find_clearance(const gr_physics *physics, gr_pair *pair, const relative_pose *now,
+                                float margin) {
+    enum { STEPS_TO_WAIT = 4 };
+    const gr_body *a = &physics->bodies.items[pair->a];
+    const gr_body *b = &physics->bodies.items[pair->b];
+    clearance found = {gr_length(now->at.position) - a->reach - b->reach, true};
+    if (a->shape_type != GR_SHAPE_MESH || found.gap > margin) {
+        return found;
     }
     // A mesh has no axis to cache. So that counts the steps for which a body too near it does not ask again:
     // from this one in A, and from the next in B. They move on only with the body, or a step that is tried
     // again would give other bits.
     gr_pair_cache *wait = &pair->cache;
-    if (wait->separation != gap) {
-        wait->separation = gap;
+    if (wait->separation != found.gap) {
+        wait->separation = found.gap;
         wait->index_a = wait->index_b | (pair->first_contact != GR_END);
         wait->index_b = (uint16_t)(wait->index_b - (wait->index_b > 0));
     }
-    if (wait->index_a > 0) {
-        return gap;
+    if (wait->index_a == 0) {
+        found = clearance_from_mesh(physics, pair, now, margin);
+        wait->index_b = found.gap < 2.0f * margin ? STEPS_TO_WAIT : 0;
     }
-    float travel = gr_distance(a->velocity, b->velocity) * physics->dt + margin;
-    float least = b->reach + margin;
-    gap = gr_mesh_clearance(a->def.shape.mesh, now->at.position, least, least + STEPS_AHEAD * travel) -
-          b->reach;
-    wait->index_b = gap < 2.0f * margin ? STEPS_TO_WAIT : 0;
-    return gap;
+    return found;
 }
 
 // A body that bounces looks ahead on all sides, but it is mostly leaving a surface or flying along it. If its
@@ -113,14 +137,15 @@ static bool flies_clear(const gr_physics *physics, gr_pair *pair, const relative
 static uint32_t collide(const gr_physics *physics, gr_pair *pair, const relative_pose *now,
                         gr_contact *contacts) {
     float margin = now->margin + now->travel;
-    float gap = gap_to_ball(physics, pair, now, margin);
-    if (gap <= margin && flies_clear(physics, pair, now)) {
+    clearance clear = find_clearance(physics, pair, now, margin);
+    bool apart = clear.gap > margin;
+    if (!apart && flies_clear(physics, pair, now)) {
         return 0;
     }
     pair->offset = now->at.position;
-    pair->turn = gap > margin ? (gr_quat){0} : now->at.rotation;
-    pair->slack = gr_max(margin, gap);
-    return gap > margin ? 0 : gr_find_contacts(physics, pair, margin, &pair->cache, contacts);
+    pair->turn = apart && clear.however_turned ? (gr_quat){0} : now->at.rotation;
+    pair->slack = gr_max(margin, clear.gap);
+    return apart ? 0 : gr_find_contacts(physics, pair, margin, &pair->cache, contacts);
 }
 
 static uint8_t note_sleeper(const gr_physics *physics, const gr_pair *pair) {
