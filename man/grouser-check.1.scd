@@ -121,7 +121,7 @@ before they existed skips them.
 	it needs no image. Paint that repeats must keep its pattern, direction and
 	scale; other paint, its colour and scale. For paint, the value is the share
 	of the loop that differs. Links or cleats must be about as many as the source's;
-	where its cleats are uneven, at least two thirds as many.
+	where its cleats are uneven, at least four fifths as many.
 
 *leftovers* (0) (w)
 	What stays frozen though an eye expects it to move: a round piece or rim in a

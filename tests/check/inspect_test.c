@@ -468,6 +468,16 @@ static void keep_the_solid(subject *s) {
     FOR_PARTS(part, &s->source, "track_left") { add_part(s, s->model, s->source.meshes[part->mesh], *part); }
 }
 
+// Presses each cleat into the belt.
+static void flatten_cleats(subject *s) {
+    FOR_PARTS(part, s->model, "track_left") {
+        gr_mesh *mesh = &s->model->meshes[part->mesh];
+        for (uint32_t i = 0; i < mesh->vertex_count; i++) {
+            mesh->positions[i].y = gr_max(mesh->positions[i].y, 0.0f);
+        }
+    }
+}
+
 static void multiply_links(subject *s) {
     gr_track *track = &s->model->rig->tracks[0];
     uint32_t count = track->link_count * 8 / 5;
@@ -502,6 +512,7 @@ static const struct damage {
     {open_the_inner_wall, TANK_SOLID, GR_CHECK_LIKENESS, "right, \"track_left\" is lost"},
     {keep_the_solid, TANK_SOLID, GR_CHECK_LIKENESS, "links running over its surface"},
     {multiply_links, TANK_LINKS, GR_CHECK_LIKENESS, "links or cleats where the source has"},
+    {flatten_cleats, TANK_RELIEF, GR_CHECK_LIKENESS, "links or cleats where the source has"},
     {lose_a_wheel, TANK_BELT, GR_CHECK_LIKENESS, "\"road_wheel_left_3\" is lost"},
     {add_a_gun, TANK_BELT, GR_CHECK_LIKENESS, "\"gun\" has more than"},
     {lose_teeth, TANK_BELT, GR_CHECK_LIKENESS, "the left track has lost"},

@@ -15,7 +15,7 @@ def cleated(wanted, places=80):
         model.ring(outline, stadium(2, 0.56, 0.44), x0, x1)
         for i, ((z, y), (dz, dy)) in enumerate(along(outline, places)):
             if wanted(i, z):
-                cleat = rectangle(-0.03, -0.05, 0.03, 0.01)
+                cleat = rectangle(-0.05, -0.05, 0.05, 0.01)
                 model.prism([(z + dz * u - dy * v, y + dy * u + dz * v) for u, v in cleat], x0, x1)
         return model
 
@@ -84,6 +84,42 @@ class RunningGear(Case):
         vehicle = self.rig(tank(track, hull(outward())))
         self.assertLinks(vehicle, 87, 5)
         self.assertEqual(vehicle["tracks"][0]["pitch_source"], "relief")
+
+    def test_shoes_that_were_placed_by_eye_are_each_a_link(self):
+        def chain(model, x0, x1):
+            places = along(stadium(2, 0.53, 0.5, steps=24), 1000)
+            for i in range(40):
+                (z, y), (dz, dy) = places[25 * i + round(9 * math.sin(i))]
+                shoe = rectangle(-0.1, -0.03, 0.1, 0.05)
+                model.prism([(z + dz * u - dy * v, y + dy * u + dz * v) for u, v in shoe], x0, x1)
+            return model
+
+        for track in self.rig(tank(chain, hull(outward())))["tracks"]:
+            self.assertEqual((track["kind"], track["links"]), ("links", 40))
+
+    def test_wheels_that_float_in_the_loop_turn(self):
+        def track(model, x0, x1):
+            return wheels(wheels(belt(model, x0, x1), x0, x1, axles=(-2, 2)), x0, x1, 0.17, (-1, 0, 1))
+
+        vehicle = self.rig(on_both_sides(track, armed(hull(outward()))))
+        self.assertEqual([track["modelled_wheels"] for track in vehicle["tracks"]], [5, 5])
+
+    def test_the_toothed_wheel_at_the_top_of_a_triangle_drives(self):
+        def outline(radius):
+            def arc(z, y, first, last):
+                return [circle(z, y, radius, 24)[i % 24] for i in range(first, last + 1)]
+
+            return arc(1.5, 0.5, -6, 4) + arc(0, 0.5 + 1.5 / math.sqrt(3), 4, 8) + arc(-1.5, 0.5, 8, 18)
+
+        def track(model, x0, x1):
+            top = 0.5 + 1.5 / math.sqrt(3)
+            teeth = [circle(0, top, 0.44 if i % 4 < 2 else 0.36, 48)[i] for i in range(48)]
+            model.ring(outline(0.5), outline(0.44), x0, x1).prism(teeth, x0 + 0.1, x1 - 0.1)
+            return wheels(model, x0, x1, axles=(-1.5, 1.5))
+
+        for track in self.rig(on_both_sides(track, armed(hull(outward()))))["tracks"]:
+            self.assertEqual([wheel["role"] for wheel in track["wheels"] if wheel["modelled"]],
+                             ["idler", "sprocket", "idler"])
 
     def test_tracks_whose_paint_has_two_scales_agree_on_their_links(self):
         def track(model, x0, x1):

@@ -15,7 +15,7 @@ static const float SAME_PERIOD = 1.2f;
 static const float LOWEST_CLEAT = 0.01f;
 
 // Of the source's cleats. Counts are rough, since corners and the marks of wheels are steps too.
-static const float LEAST_KEPT = 2.0f / 3.0f;
+static const float LEAST_KEPT = 0.8f;
 
 // What a share of the links counts for, beside the same share of the side that is lost.
 static const float WEIGHT = 0.1f;
@@ -31,6 +31,9 @@ enum {
 
 // In stations: a cleat's side is no longer than FLANK, and a narrower one than that is a sliver.
 enum { FLANK = 3, FEWEST_CLEATS = 8 };
+
+// The most that a wheel makes by standing out of both runs, or out of an end.
+enum { STEPS_A_WHEEL = 3 };
 
 typedef struct relief {
     float heights[GR_TREAD_LINES][GR_STATIONS + LONGEST + 1];
@@ -102,12 +105,13 @@ static uint32_t count_cleats(const gr_tread *tread, float lowest) {
     for (int line = 0; line < GR_TREAD_LINES; line++) {
         uint32_t count = 0;
         bool raised = false;
-        for (int32_t i = 0; i < GR_STATIONS; i++) {
+        // It starts early, so as to know whether station 0 is on a cleat.
+        for (int32_t i = -LONGEST; i < GR_STATIONS; i++) {
             float step = depth_at(tread, line, gr_station(i)) - depth_at(tread, line, gr_station(i + FLANK));
             float wide = depth_at(tread, line, gr_station(i - FLANK)) -
                          depth_at(tread, line, gr_station(i + 2 * FLANK));
             bool rises = gr_min(step, wide) > lowest;
-            count += rises && !raised;
+            count += i >= 0 && rises && !raised;
             raised = rises || (raised && gr_max(step, wide) > -lowest);
         }
         most = GR_MAX(most, count);
@@ -130,9 +134,12 @@ static bool compare_cleats(const gr_inspector *inspector, const gr_seen_track *s
     float lowest = LOWEST_CLEAT * seen->track->size.y;
     uint32_t wanted = count_cleats(seen->source, lowest);
     uint32_t shown = count_cleats(seen->rigged, 0.5f * lowest);
-    // Steps that not every link has are the marks of wheels or corners.
+    // Steps that not every link has are the marks of wheels or corners. A smooth belt has lost cleats only if
+    // the source has more steps than those could make.
     bool cleated = shown + 1 >= seen->track->link_count;
-    bool fewer = cleated && wanted >= FEWEST_CLEATS && (float)shown < LEAST_KEPT * (float)wanted;
+    uint32_t fewest =
+        GR_MAX(cleated ? 0 : shown + STEPS_A_WHEEL * seen->track->wheel_count, (uint32_t)FEWEST_CLEATS);
+    bool fewer = wanted >= fewest && (float)shown < LEAST_KEPT * (float)wanted;
     if (fewer) {
         note_counts(inspector, seen, (float)shown, (float)wanted);
     }

@@ -2,7 +2,8 @@
 //
 // An artist who pulls cleats out of a belt's faces gets them as far apart as those are long: close round the
 // ends, where the belt is finely divided, and wide on the runs. No period describes that, but each cleat
-// still has two steep flanks in the tread's outline.
+// still has two steep flanks in the tread's outline. Shoes that were placed by eye have no period either, but
+// each is a piece.
 #include "rig/cut/stages.h"
 
 // A flank rises by at least this much for each unit along the loop, and in all by this share of the track's
@@ -90,15 +91,7 @@ static gr_rhythm mark_cleats(const gr_cutting *cutting, const gr_survey *survey)
         }
     }
     bool ribs = widths[1] < widths[0];
-    gr_rhythm cleats = {GR_PITCH_RELIEF, .shoes = 1, .marks = marks[ribs].items, .crowded = true};
-    if (marks[ribs].count >= FEWEST_CLEATS) {
-        cleats.count = cleats.mark_count =
-            gr_order_marks(cutting, survey->loop, cleats.marks, marks[ribs].count);
-    }
-    for (uint32_t i = 0; i < cleats.mark_count; i++) {
-        cleats.marks[i].index = i;
-    }
-    return cleats;
+    return gr_crowded_rhythm(cutting, survey->loop, GR_PITCH_RELIEF, marks[ribs].items, marks[ribs].count);
 }
 
 static bool drifts(const gr_rhythm *cleats) {
@@ -120,12 +113,14 @@ static bool is_partial(const gr_cutting *cutting, const gr_rhythm *rhythm, const
            period >= ONE_REPEAT * gr_ranked_gap(cutting, cleats, 0.25f);
 }
 
-gr_rhythm gr_rhythm_of_cleats(const gr_cutting *cutting, const gr_survey *survey, gr_rhythm known) {
+gr_rhythm gr_rhythm_of_cleats(const gr_cutting *cutting, const gr_survey *survey,
+                              const gr_track_pieces *pieces, gr_rhythm known) {
     if (known.count > 0 && !known.grouped && (float)known.mark_count >= TRUSTED * (float)known.count) {
         return known;
     }
-    gr_rhythm cleats = mark_cleats(cutting, survey);
-    if (cleats.count < FEWEST_CLEATS || !drifts(&cleats)) {
+    gr_rhythm cleats =
+        pieces->all_small ? gr_mark_shoes(cutting, survey->loop, pieces) : mark_cleats(cutting, survey);
+    if (cleats.count < FEWEST_CLEATS || cleats.count > GR_MAX_LINKS || !drifts(&cleats)) {
         return known;
     }
     if (gr_ranked_gap(cutting, &cleats, 1.0f) * (float)cleats.count <= BARE_RUN * GR_STATIONS) {

@@ -171,6 +171,14 @@ gr_rhythm gr_rhythm_of_pieces(const gr_cutting *cutting, const gr_contour *loop,
     return rhythm.count > 0 ? rhythm : rhythm_of_kinds(cutting, loop, pieces, false);
 }
 
+gr_rhythm gr_mark_shoes(const gr_cutting *cutting, const gr_contour *loop, const gr_track_pieces *pieces) {
+    uint32_t kind_count = 0;
+    piece_kind *shoes = sort_into_kinds(cutting, pieces, true, &kind_count);
+    return kind_count > 0
+               ? gr_crowded_rhythm(cutting, loop, GR_PITCH_PIECES, shoes->marks.items, shoes->marks.count)
+               : (gr_rhythm){0};
+}
+
 // Artists leave out the teeth that wheels and skirts would hide. The rest stand a pitch apart where they are
 // neighbours, and the link fills in the gaps.
 gr_rhythm gr_rhythm_of_scattered_teeth(const gr_cutting *cutting, const gr_contour *loop,

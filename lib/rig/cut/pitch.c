@@ -115,6 +115,15 @@ gr_rhythm gr_count_marks(const gr_cutting *cutting, const gr_contour *loop, gr_m
     return (gr_rhythm){.count = index, .shoes = 1, .marks = marks, .mark_count = count};
 }
 
+gr_rhythm gr_crowded_rhythm(const gr_cutting *cutting, const gr_contour *loop, gr_pitch_source source,
+                            gr_mark *marks, uint32_t mark_count) {
+    uint32_t count = mark_count < MIN_MARKS ? 0 : gr_order_marks(cutting, loop, marks, mark_count);
+    for (uint32_t i = 0; i < count; i++) {
+        marks[i].index = i;
+    }
+    return (gr_rhythm){source, count, .shoes = 1, .marks = marks, .mark_count = count, .crowded = true};
+}
+
 // Moves the marks to another loop that starts at about the same point.
 static void relocate_marks(gr_rhythm *rhythm, const gr_contour *loop) {
     for (uint32_t i = 0; i < rhythm->mark_count; i++) {
@@ -236,7 +245,7 @@ gr_rhythm gr_find_rhythm(const gr_cutting *cutting, const gr_survey *survey, con
     gr_rhythm rhythm = gr_rhythm_of_pieces(cutting, loop, pieces);
     if (rhythm.count == 0) {
         rhythm = gr_rhythm_of_relief(cutting, survey);
-        gr_rhythm cleats = gr_rhythm_of_cleats(cutting, survey, rhythm);
+        gr_rhythm cleats = gr_rhythm_of_cleats(cutting, survey, pieces, rhythm);
         // A painted tread needs no cleats added to its runs.
         rhythm = cleats.grouped && paint.shows ? rhythm : cleats;
     }

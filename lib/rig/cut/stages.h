@@ -250,6 +250,13 @@ uint32_t gr_order_marks(const gr_cutting *cutting, const gr_contour *loop, gr_ma
 gr_rhythm gr_count_marks(const gr_cutting *cutting, const gr_contour *loop, gr_mark *marks,
                          uint32_t mark_count);
 
+// The same, with one repeat for each mark however they are spaced.
+gr_rhythm gr_crowded_rhythm(const gr_cutting *cutting, const gr_contour *loop, gr_pitch_source source,
+                            gr_mark *marks, uint32_t mark_count);
+
+// Such a rhythm, of the chief kind of piece.
+gr_rhythm gr_mark_shoes(const gr_cutting *cutting, const gr_contour *loop, const gr_track_pieces *pieces);
+
 gr_rhythm gr_rhythm_of_pieces(const gr_cutting *cutting, const gr_contour *loop,
                               const gr_track_pieces *pieces);
 gr_rhythm gr_rhythm_of_scattered_teeth(const gr_cutting *cutting, const gr_contour *loop,
@@ -257,7 +264,8 @@ gr_rhythm gr_rhythm_of_scattered_teeth(const gr_cutting *cutting, const gr_conto
 gr_rhythm gr_rhythm_of_relief(const gr_cutting *cutting, const gr_survey *survey);
 
 // A better account of the tread than the `known` one, which may be empty; or else that.
-gr_rhythm gr_rhythm_of_cleats(const gr_cutting *cutting, const gr_survey *survey, gr_rhythm known);
+gr_rhythm gr_rhythm_of_cleats(const gr_cutting *cutting, const gr_survey *survey,
+                              const gr_track_pieces *pieces, gr_rhythm known);
 
 // Finds the rhythm, and with it the final contour, on which its marks are then placed.
 gr_rhythm gr_find_rhythm(const gr_cutting *cutting, const gr_survey *survey, const gr_track_pieces *pieces,

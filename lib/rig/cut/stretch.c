@@ -60,7 +60,9 @@ static float unevenness_at(const chooser *at, uint32_t mark) {
     }
     float before = marks[mark].place - marks[mark - 1].place;
     float after = marks[mark + 1].place - marks[mark].place;
-    float period = at->rhythm->crowded ? 0.5f * (before + after) : at->period;
+    // Shoes are all of one size, so one with the mean room is stretched least. Cleats grow with their gaps.
+    float period =
+        at->rhythm->crowded && at->rhythm->source == GR_PITCH_RELIEF ? 0.5f * (before + after) : at->period;
     return gr_min((fabsf(before - period) + fabsf(after - period)) / period, 1.0f);
 }
 

@@ -11,6 +11,7 @@ static const float RIM_SLACK = 1.06f;
 static const float TOOTH_REACH = 1.7f;
 static const float CARD_REACH = 2.2f; // to its corners
 static const float TOOTH_DEPTH = 0.05f;
+static const float SAME_REACH = 0.15f; // of its teeth
 static const float SAME_ORBIT = 0.04f;
 
 // How alike the pieces of a family must be: first exact copies, which a track's teeth cannot hide among, then
@@ -90,7 +91,9 @@ static fittings find_fittings(const gr_wheel_stock *stock, gr_disc disc) {
         uint32_t piece = stock->nearby.items[i];
         gr_aabb box = stock->view->boxes[piece];
         bool flat = gr_aabb_size(box).x <= 0.1f * SAME_ORBIT * disc.radius;
-        float limit = (flat ? CARD_REACH : TOOTH_REACH) * disc.radius;
+        bool centred =
+            gr_distance2(gr_to_side_view(gr_aabb_center(box)), disc.center) <= SAME_ORBIT * disc.radius;
+        float limit = (flat && centred ? CARD_REACH : TOOTH_REACH) * disc.radius;
         if (stock->taken[piece] || box.min.z < disc.center.x - limit || box.max.z > disc.center.x + limit) {
             continue;
         }
@@ -128,11 +131,14 @@ static bool is_balanced(fittings list, gr_piece_family family, float radius) {
 static void take_family(gr_wheel_stock *stock, gr_found_wheel *wheel, fittings list, gr_piece_family family,
                         float radius) {
     float reach = 0.0f;
+    float least = FLT_MAX;
     for (uint32_t i = 0; i < family.count; i++) {
         reach = gr_max(reach, list.items[family.members[i].item].reach);
+        least = gr_min(least, list.items[family.members[i].item].reach);
     }
     float orbit = family.members->measures[0];
-    bool teeth = family.count >= MIN_TEETH && reach > radius && fabsf(orbit - radius) < HUB * radius;
+    bool teeth = family.count >= MIN_TEETH && reach > radius && fabsf(orbit - radius) < HUB * radius &&
+                 reach - least <= SAME_REACH * radius;
     bool card = list.items[family.members->item].flat && orbit <= SAME_ORBIT * radius;
     if (is_balanced(list, family, radius) && (teeth || card || reach <= RIM_SLACK * radius)) {
         wheel->toothed |= teeth;

@@ -7,6 +7,7 @@ static const float END_GAP = 0.7f; // a wheel no farther than this from the loop
 static const float SAME_LEVEL = 0.2f;
 static const float LARGEST_ROLLER = 0.22f; // a radius, of the loop's height there
 static const float ON_GROUND = 0.2f;       // of the track's height, where no road wheel shows the level
+static const float SMALLEST_DRIVE = 0.15f; // a radius, of the track's height
 // Of the loop's height, how much farther than END_GAP an end may reach:
 static const float BLUNT_END = 0.15f;
 static const float POINTED_END = 0.4f;
@@ -66,6 +67,28 @@ static int signs_of_drive(const gr_loop *loop, int32_t end) {
     return 3 * wheel->toothed + ((words & GR_WORD_SPROCKET) != 0) - ((words & GR_WORD_IDLER) != 0);
 }
 
+static void give_role(gr_laid_track *track, int32_t wheel, gr_wheel_role role) {
+    if (wheel != GR_NONE) {
+        track->wheels.items[wheel].wheel.role = role;
+    }
+}
+
+// The toothed wheel at the top of a triangular track, if it says more of driving than `most`; or GR_NONE.
+static int32_t high_drive(const gr_loop *loop, int most) {
+    int32_t best = GR_NONE;
+    for (int32_t i = 0; i < (int32_t)loop->wheels.count; i++) {
+        gr_disc disc = loop->wheels.items[i].disc;
+        bool at_top = loop->box.max.y - disc.center.y <= (1.0f + END_GAP) * disc.radius;
+        bool raised = disc.center.y - gr_aabb_center(loop->box).y >= 0.5f * disc.radius;
+        if (at_top && raised && disc.radius >= SMALLEST_DRIVE * gr_aabb_size(loop->box).y &&
+            signs_of_drive(loop, i) > most) {
+            most = signs_of_drive(loop, i);
+            best = i;
+        }
+    }
+    return best;
+}
+
 void gr_cast_wheels(const gr_rig_layout *layout, gr_laid_track *track) {
     const gr_loop *loop = track->loop;
     const gr_found_wheel *found = loop->wheels.items;
@@ -84,12 +107,10 @@ void gr_cast_wheels(const gr_rig_layout *layout, gr_laid_track *track) {
                     signs_of_drive(each, wheel_at_end(each, layout->flips.z));
         }
     }
-    bool front_drives = lead > 0;
-    if (front != GR_NONE) {
-        track->wheels.items[front].wheel.role = front_drives ? GR_WHEEL_SPROCKET : GR_WHEEL_IDLER;
-    }
-    if (rear != GR_NONE) {
-        track->wheels.items[rear].wheel.role = front_drives ? GR_WHEEL_IDLER : GR_WHEEL_SPROCKET;
-    }
+    int32_t top =
+        high_drive(loop, GR_MAX(GR_MAX(signs_of_drive(loop, front), signs_of_drive(loop, rear)), 0));
+    give_role(track, front, GR_WHEEL_IDLER);
+    give_role(track, rear, GR_WHEEL_IDLER);
+    give_role(track, top != GR_NONE ? top : (lead > 0 ? front : rear), GR_WHEEL_SPROCKET);
     let_grounded_ends_travel(track);
 }

@@ -9,7 +9,7 @@
 // Of the loop's height:
 static const float SMALLEST_RADIUS = 0.04f;
 static const float LARGEST_RADIUS = 0.75f;
-static const float SMALLEST_ORNAMENT = 0.15f;
+static const float SMALLEST_AFLOAT = 0.15f;
 static const float MIN_REACH = 0.08f; // a wheel may be this far from the belt, or as far as its radius
 // Of the loop's width:
 static const float SIDE_ROOM = 0.3f;
@@ -66,11 +66,10 @@ static bool bears_on_belt(const search *s, gr_disc disc) {
         fabsf(disc.center.y - gr_aabb_center(loop->box).y) <= 0.5f * disc.radius) {
         return true;
     }
-    // On a solid's side, wheels are an ornament, and need not reach its edge.
-    bool ornament =
-        loop->form == GR_LOOP_SOLID && disc.radius >= SMALLEST_ORNAMENT * gr_aabb_size(loop->box).y;
+    // A large one looks like a wheel even if it floats in the middle of the loop.
+    bool large = disc.radius >= SMALLEST_AFLOAT * gr_aabb_size(loop->box).y;
     float distance = loop->form == GR_LOOP_SOLID ? depth : gr_shadow_distance(s->belt, disc.center);
-    return depth >= 0.6f * disc.radius && (ornament || distance <= disc.radius + reach);
+    return depth >= 0.6f * disc.radius && (large || distance <= disc.radius + reach);
 }
 
 // The foot of a wheel, which rests on a run and is cut off where the track is.
