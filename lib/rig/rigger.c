@@ -279,40 +279,55 @@ static contender choose(const job *j) {
     return best;
 }
 
-static bool warn_of_extra(const job *j, const char *node, const char *what) {
-    if (node) {
-        gr_report_warning(j->diagnostics, j->request->location,
-                          "%s, as in '%s', are left out; in a rig file, pick them under 'omit' to agree, or "
-                          "under 'body' to keep them",
-                          what, node);
+static void report_left_out(const job *j, const char *what, const char *node) {
+    gr_report_warning(j->diagnostics, j->request->location,
+                      "%s, as in '%s', are left out; in a rig file, pick them under 'omit' to agree, or "
+                      "under 'body' to keep them",
+                      what, node);
+    if (j->request->judge.narrow) {
+        j->request->judge.narrow(j->request->judge.user, &j->soup);
     }
-    return node != NULL;
 }
 
-static void leave_extras_out(job *j) {
-    const gr_rig_judge *judge = &j->request->judge;
-    const gr_hypothesis *h = j->search.ranked.items[0];
-    bool floor =
-        warn_of_extra(j, gr_mark_floor(j->scratch, &j->input, h, &j->soup), "a floor and its scenery");
-    bool doubles =
-        warn_of_extra(j, gr_mark_doubles(j->scratch, &j->input, h, &j->soup), "shadow or collision meshes");
-    if (!floor && !doubles) {
-        return;
-    }
-    j->findings->left_floor = floor;
-    gr_drop_marked(j->scratch, &j->soup, GR_MARK_EXTRA);
-    if (judge->narrow) {
-        judge->narrow(judge->user, &j->soup);
-    }
+static void segment_and_search(job *j) {
     j->pieces = gr_find_pieces(j->scratch, &j->soup);
     search(j);
+}
+
+// Doubles would be taken for parts of the tracks, so they go first. They stay if there is no vehicle without
+// them.
+static bool find_without_doubles(job *j) {
+    gr_soup whole = j->soup;
+    j->soup.triangles = gr_copy(j->scratch, gr_soup_triangle, whole.triangles, whole.triangle_count);
+    const char *node = gr_mark_doubles(j->scratch, &j->model, &j->soup);
+    if (node) {
+        gr_drop_marked(j->scratch, &j->soup, GR_MARK_EXTRA);
+        segment_and_search(j);
+    }
+    if (!node || j->search.vehicles.count == 0) {
+        j->soup = whole;
+        return false;
+    }
+    report_left_out(j, "shadow or collision meshes", node);
+    return true;
+}
+
+static void leave_floor_out(job *j) {
+    const char *node = gr_mark_floor(j->scratch, &j->input, j->search.ranked.items[0], &j->soup);
+    if (node) {
+        j->findings->left_floor = true;
+        gr_drop_marked(j->scratch, &j->soup, GR_MARK_EXTRA);
+        report_left_out(j, "a floor and its scenery", node);
+        segment_and_search(j);
+    }
 }
 
 // Whether the search found one vehicle. It then stands on +Y.
 static bool find_vehicle(job *j) {
-    j->pieces = gr_find_pieces(j->scratch, &j->soup);
     j->input = (gr_search_input){&j->model, &j->soup, &j->pieces, j->request->hints, j->request->up_is_given};
-    search(j);
+    if (!find_without_doubles(j)) {
+        segment_and_search(j);
+    }
     if (j->search.vehicles.count == 1) {
         j->findings->up = gr_nearest_axis(gr_up_of(j->search.ranked.items[0]));
         j->findings->up_reason = j->input.upright ? "given" : gr_reason_for_up(j->search.ranked.items[0]);
@@ -322,7 +337,7 @@ static bool find_vehicle(job *j) {
     }
     set_level(j);
     if (j->search.vehicles.count == 1 && j->search.ranked.items[0]->up == 1) {
-        leave_extras_out(j);
+        leave_floor_out(j);
     }
     return j->search.vehicles.count == 1;
 }

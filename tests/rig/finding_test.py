@@ -4,36 +4,63 @@ import math
 
 from harness import Case, main
 from makeshift_test import armed, outward
-from modeller import along, circle, rectangle, stadium
+from modeller import Model, along, circle, rectangle, stadium
 from shapes_test import AXLES, INNER, OUTER, belt, hull, on_both_sides, tank, wheels
 
 CELL = 0.1
 
 
-def voxels(is_filled):
-    """One surface round the cells of a vehicle 6 long, 3 wide and 1.5 high."""
-    cells = {cell for cell in itertools.product(range(-3, 3), range(15), range(-30, 30))
-             if is_filled(abs(cell[0] + 0.5) * 0.5, (cell[1] + 0.5) * CELL, (cell[2] + 0.5) * CELL)}
+def voxels(is_filled, size, merged=1):
+    """One surface round the cells of a vehicle 6 long, 3 wide and 1.6 high.
+    Up to `merged` side faces in a row are one."""
+    reach = round(3 / size)
+    cells = {cell for cell in itertools.product(range(-3, 3), range(round(1.6 / size)), range(-reach, reach))
+             if is_filled(abs(cell[0] + 0.5) * 0.5, (cell[1] + 0.5) * size, (cell[2] + 0.5) * size)}
     model = outward()
-    for cell, axis, way in itertools.product(sorted(cells), range(3), (0, 1)):
-        if tuple(c + (2 * way - 1) * (i == axis) for i, c in enumerate(cell)) not in cells:
-            corners = []
-            for u, v in ((0, 0), (1, 0), (1, 1), (0, 1))[::1 - 2 * way]:
-                step = {axis: way, (axis + 1) % 3: u, (axis + 2) % 3: v}
-                corners.append([(cell[i] + step[i]) * (CELL if i else 0.5) for i in range(3)])
-            model.face(*corners)
-    return model
+    faces = {(cell, axis, way) for cell, axis, way in itertools.product(cells, range(3), (0, 1))
+             if tuple(c + (2 * way - 1) * (i == axis) for i, c in enumerate(cell)) not in cells}
+    for cell, axis, way in sorted(faces):
+        length = 0
+        while length < (1 if axis else merged) and ((*cell[:2], cell[2] + length), axis, way) in faces:
+            faces.remove(((*cell[:2], cell[2] + length), axis, way))
+            length += 1
+        steps = [{axis: way, (axis + 1) % 3: u, (axis + 2) % 3: v * length}
+                 for u, v in ((0, 0), (1, 0), (1, 1), (0, 1))[::1 - 2 * way]]
+        if length:
+            model.face(*[[(cell[i] + step[i]) * (size if i else 0.5) for i in range(3)] for step in steps])
+    return model.box(-0.6, 1.5, -0.8, 0.6, 2.1, 0.9)
 
 
-def fused(run, axles=(-1.5, -0.5, 0.5, 1.5)):
+def fused(run, axles=(-1.5, -0.5, 0.5, 1.5), merged=1):
     """Wheels that are sunk into the hull above and, if there is a `run`, into a belt with rising ends."""
     def is_filled(x, y, z):
         if y > 0.9 or x < 1:
             return 0.45 < y < 1.5 and abs(z) < 2.8
         depth = min(y, (y - 0.9 * (abs(z) - 1.75)) * 0.74)
-        return (run and 0 < depth < 0.1) or any(math.hypot(z - axle, y - 0.5) < 0.42 for axle in axles)
+        return (run and 0 < depth < CELL) or any(math.hypot(z - axle, y - 0.5) < 0.42 for axle in axles)
 
-    return voxels(is_filled).box(-0.6, 1.5, -0.8, 0.6, 2.1, 0.9)
+    return voxels(is_filled, CELL, merged)
+
+
+def sculpted():
+    """At each end, the belt goes up and over a raised wheel, which melts into it."""
+    ends = [(way * 2.45, 0.85) for way in (-1, 1)]
+    outline = [(-1.6, 0), (1.6, 0), (2.7, 0.43), (2.7, 1.5), (-2.7, 1.5), (-2.7, 0.43)]
+
+    def is_filled(x, y, z):
+        if x < 1:
+            return 0.45 < y < 1.5 and abs(z) < 2.4
+        if abs(z) < 2.45 and y > 0.95:
+            return y < 1.5
+        out = min(math.dist((z, y), end) for end in ends)
+        depth = min(((y - a[1]) * (b[0] - a[0]) - (z - a[0]) * (b[1] - a[1])) / math.dist(a, b)
+                    for a, b in zip(outline, outline[1:] + outline[:1]))
+        belt = 0 < depth < 0.1 and y < 0.5 if abs(z) < 2.6 and y < 0.6 else 0.4 < out < 0.5 and abs(z) > 2.45
+        spoke = abs(y - 0.85) < 0.05 and out < 0.45
+        road = any(math.hypot(z - axle, y - 0.5) < 0.42 for axle in (-1.45, -0.5, 0.5, 1.45))
+        return belt or spoke or out < 0.34 or road
+
+    return voxels(is_filled, 0.05)
 
 
 class Finding(Case):
@@ -46,11 +73,54 @@ class Finding(Case):
             self.assertNear(track["size"], size, slack)
 
     def test_a_belt_and_its_wheels_are_peeled_from_a_hull_of_one_surface(self):
-        vehicle = self.rig(armed(fused(run=True)))
-        self.assertTracks(vehicle, [5.4, 1, 0.5], 4, 0.25)
-        self.assertNear([wheel["at"][0] for wheel in vehicle["tracks"][0]["wheels"] if wheel["modelled"]],
-                        [-1.5, -0.5, 0.5, 1.5], CELL)
-        self.assertNotRegex(str(vehicle["doubts"]), "frozen|seen from|turns with")
+        for merged, faults in ((1, "frozen|seen from|turns with"), (2, "seen from")):
+            with self.subTest(merged):
+                vehicle = self.rig(armed(fused(run=True, merged=merged)))
+                self.assertTracks(vehicle, [5.4, 1, 0.5], 4, 0.25)
+                found = [wheel["at"][0] for wheel in vehicle["tracks"][0]["wheels"] if wheel["modelled"]]
+                self.assertNear(found, [-1.5, -0.5, 0.5, 1.5], CELL)
+                self.assertNotRegex(str(vehicle["doubts"]), faults)
+
+    def test_a_sculpted_belt_goes_up_round_its_end_wheels_and_only_flat_faces_turn(self):
+        vehicle = self.rig(armed(sculpted()))
+        self.assertTracks(vehicle, [5.9, 1.2, 0.5], 6, 0.15)
+        for wheel in vehicle["tracks"][0]["wheels"]:
+            self.assertTrue(wheel["width"] < 0.1 or not wheel["modelled"], wheel)
+
+    def test_a_ring_that_stands_out_of_the_hull_keeps_its_hollow(self):
+        outer, inner = stadium(2, 0.52, 0.5), stadium(2, 0.52, 0.4)
+        side = [(1, stadium(2, 0.8, 0.8)), (1, outer), (1.5, outer), (1.5, inner), (0.8, inner)]
+        model = Model().loft([(-x, points) for x, points in side[::-1]] + side)
+        vehicle = self.rig(armed(model.box(-0.6, 1.5, -0.8, 0.6, 2.1, 0.9)))
+        self.assertTracks(vehicle, [5, 1, 0.5], 0)
+        self.assertNotIn("seen from", str(vehicle["doubts"]))
+
+    def test_planks_between_wheels_are_a_belt(self):
+        def planks(model, x0, x1):
+            model.box(x0, 0.94, -2, x1, 1, 2).box(x0, 0, -1.1, x1, 0.06, 1.1)
+            for way in (-1, 1):
+                ramp = [(1.25, 0.01), (2.15, 0.42), (2.12, 0.47), (1.22, 0.06)]
+                model.prism([(way * z, y) for z, y in ramp[::way]], x0, x1)
+                model.prism(circle(2 * way, 0.7, 0.235), x0, x1).prism(circle(way, 0.31, 0.25), x0, x1)
+            return model.prism(circle(0, 0.31, 0.25), x0, x1)
+
+        self.assertTracks(self.rig(on_both_sides(planks, armed(hull(outward())))), [4.45, 1, 0.5], 5, 0.2)
+
+    def test_links_that_lack_their_hidden_faces_are_one_chain(self):
+        def chain(model, x0, x1):
+            for (z, y), (dz, dy) in along(OUTER, 36):
+                shoe = rectangle(-0.15, 0, 0.15, 0.05)
+                shoe = [(z + dz * u - dy * v, y + dy * u + dz * v) for u, v in shoe]
+                if abs(z) > 2.1:
+                    model.prism(shoe, x0, x1)
+                else:
+                    model.face(*[(x0, y, z) for z, y in shoe[::-1]]).face(*[(x1, y, z) for z, y in shoe])
+                    model.ribbon(shoe[3:] + shoe[:3], x0, x1, closed=False)
+            return wheels(model, x0, x1)
+
+        vehicle = self.rig(on_both_sides(chain, armed(hull(outward()))))
+        self.assertTracks(vehicle, [5, 1, 0.5], 5, 0.06)
+        self.assertNotIn("frozen", str(vehicle["doubts"]))
 
     def test_wheels_with_no_belt_and_a_runner_with_no_wheels_are_refused(self):
         for model in (fused(run=False), fused(run=True, axles=())):
@@ -112,6 +182,11 @@ class Finding(Case):
         on_both_sides(lambda m, a, b: m.prism(INNER, a + 0.01, b - 0.01), doubled)
         plain = triangles(tank(model=hull(outward())))
         self.assertEqual([triangles(doubled), triangles(tank(model=hull(named)))], [plain] * 2)
+        copied = Model(lambda x, y, z: (-0.99 * x, y, z))
+        copied.prefix = "Shadow_"
+        tank(model=hull(copied)).prefix = ""
+        copied.place = outward().place
+        self.assertEqual(triangles(tank(model=hull(copied))), plain)
 
     def test_cleats_along_one_run_go_round(self):
         def cleated(model, x0, x1):

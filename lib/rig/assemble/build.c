@@ -62,6 +62,7 @@ static bool cut_track(job *j, const gr_shares *shares, const gr_wheel_edit *edit
                                                                                           : GR_TRACK_BELT,
                           .paint = j->request->paint,
                           .way = j->way,
+                          .sculpted = j->layout.hypothesis->hubcaps,
                           .wheels = wheels,
                           .wheel_count = laid->wheels.count,
                           .hints = j->hints,

@@ -1,11 +1,16 @@
 // A wheel that is cut from an arm, a beam or the hull leaves a hole in both, which would show once it turns.
-// A track that is carved from the hull leaves one too.
+// A track that is carved from the hull leaves one too. Clean cuts are capped, and ragged ones are lined.
 #include "rig/assemble/share_out.h"
 
+#include "base/polygon.h"
 #include "base/sets.h"
 #include "geometry/mesh/mesh_edit.h"
 
 #include <stdlib.h>
+
+static const float SMALLEST_ISLAND = 0.2f; // of the area of its hole
+static const float LANE = 0.6f;            // of a track's width, to each side
+static const float OFF_CENTRE = 0.4f;      // of the root of that area
 
 typedef struct edge {
     uint32_t low, high; // numbers of positions
@@ -47,7 +52,7 @@ static edges find_cut_edges(gr_arena *arena, const gr_lot *lots, uint32_t lot_co
             end++;
         }
         if (end - first == 2 && run[0].lot != run[1].lot &&
-            (lots[run[0].lot].freed || lots[run[1].lot].freed)) {
+            (lots[run[0].lot].owner.freed || lots[run[1].lot].owner.freed)) {
             gr_push(arena, &cut, run[0]);
             gr_push(arena, &cut, run[1]);
         }
@@ -57,17 +62,14 @@ static edges find_cut_edges(gr_arena *arena, const gr_lot *lots, uint32_t lot_co
 
 // One side of a hole, which a run of cut edges bounds.
 typedef struct hole {
-    gr_vec3 middle;
-    uint32_t corners;
-    uint32_t hub; // the vertex nearest to its middle, plus one
+    edges sides;
+    bool of_track; // it is the hull's, and a track was cut from it
+    gr_vec3 middle, area;
 } hole;
 
-static hole *hole_of(hole *holes, uint32_t *runs, const gr_lot *lots, edge side) {
-    return &holes[2 * (size_t)gr_set_of(runs, side.low) + lots[side.lot].freed];
-}
+typedef GR_ARRAY(hole) holes;
 
-// Each hole gets a fan from one of its own vertices.
-void gr_seal_cuts(gr_arena *arena, const gr_mesh *mesh, gr_lot *lots, uint32_t lot_count) {
+static holes find_holes(gr_arena *arena, const gr_mesh *mesh, const gr_lot *lots, uint32_t lot_count) {
     uint32_t *places = gr_new(arena, uint32_t, mesh->vertex_count);
     uint32_t place_count = gr_number_positions(mesh, places);
     edges cut = find_cut_edges(arena, lots, lot_count, places);
@@ -75,26 +77,183 @@ void gr_seal_cuts(gr_arena *arena, const gr_mesh *mesh, gr_lot *lots, uint32_t l
     for (uint32_t i = 0; i < cut.count; i++) {
         gr_join_sets(runs, cut.items[i].low, cut.items[i].high);
     }
-    hole *holes = gr_new(arena, hole, (size_t)2 * place_count);
-    for (uint32_t i = 0; i < cut.count; i++) {
-        hole *own = hole_of(holes, runs, lots, cut.items[i]);
-        own->middle = gr_lerp3(own->middle, mesh->positions[cut.items[i].from], 1.0f / (float)++own->corners);
-    }
-    for (uint32_t i = 0; i < cut.count; i++) {
-        hole *own = hole_of(holes, runs, lots, cut.items[i]);
-        if (!own->hub || gr_distance(mesh->positions[cut.items[i].from], own->middle) <
-                             gr_distance(mesh->positions[own->hub - 1], own->middle)) {
-            own->hub = cut.items[i].from + 1;
-        }
-    }
+    holes found = {0};
+    uint32_t *numbers = gr_new(arena, uint32_t, (size_t)2 * place_count); // of each run's holes, plus one
     for (uint32_t i = 0; i < cut.count; i++) {
         edge side = cut.items[i];
-        uint32_t hub = hole_of(holes, runs, lots, side)->hub - 1;
-        if (places[hub] != side.low && places[hub] != side.high) {
-            const uint32_t corners[3] = {hub, side.to, side.from};
-            for (int k = 0; k < 3; k++) {
-                gr_push(arena, &lots[side.lot].indices, corners[k]);
+        uint32_t *number = &numbers[2 * (size_t)gr_set_of(runs, side.low) + lots[side.lot].owner.freed];
+        if (*number == 0) {
+            gr_push(arena, &found, (hole){.of_track = lots[cut.items[i ^ 1].lot].owner.role == GR_PART_LINK});
+            *number = found.count;
+        }
+        hole *own = &found.items[*number - 1];
+        gr_push(arena, &own->sides, side);
+        own->middle = gr_lerp3(own->middle, mesh->positions[side.from], 1.0f / (float)own->sides.count);
+        const gr_vec3 corners[3] = {mesh->positions[own->sides.items[0].from], mesh->positions[side.to],
+                                    mesh->positions[side.from]};
+        own->area = gr_add(own->area, gr_triangle_area(corners));
+    }
+    return found;
+}
+
+static void cap_edge(gr_arena *arena, const gr_mesh *mesh, gr_lot *lots, edge side, uint32_t apex) {
+    const uint32_t corners[3] = {apex, side.to, side.from};
+    bool flat = gr_distance(mesh->positions[apex], mesh->positions[side.to]) == 0.0f ||
+                gr_distance(mesh->positions[apex], mesh->positions[side.from]) == 0.0f;
+    for (int k = 0; k < 3 && !flat; k++) {
+        gr_push(arena, &lots[side.lot].indices, corners[k]);
+    }
+}
+
+// From the vertex nearest to its middle.
+static void fan(gr_arena *arena, const gr_mesh *mesh, gr_lot *lots, const hole *h) {
+    uint32_t hub = h->sides.items[0].from;
+    for (uint32_t i = 1; i < h->sides.count; i++) {
+        uint32_t other = h->sides.items[i].from;
+        bool nearer =
+            gr_distance(mesh->positions[other], h->middle) < gr_distance(mesh->positions[hub], h->middle);
+        hub = nearer ? other : hub;
+    }
+    for (uint32_t i = 0; i < h->sides.count; i++) {
+        cap_edge(arena, mesh, lots, h->sides.items[i], hub);
+    }
+}
+
+// A hollow track leaves an island of the hull within its hole.
+static bool is_island_in(const hole *inner, const hole *outer) {
+    float size = sqrtf(gr_length(outer->area));
+    gr_vec3 normal = gr_normalize(outer->area);
+    gr_vec3 apart = gr_sub(inner->middle, outer->middle);
+    return inner->of_track && outer->of_track && inner->sides.count > 0 &&
+           gr_length(inner->area) <= gr_length(outer->area) &&
+           gr_dot(inner->area, normal) < -SMALLEST_ISLAND * gr_length(outer->area) &&
+           gr_length(apart) <= OFF_CENTRE * size;
+}
+
+// Joins each edge of one rim to the vertex of the other that comes last before the edge's end, going round
+// the outer one. Of two that are abreast, the inner comes first, so the triangles of both rims make one
+// strip.
+static void zip(gr_arena *arena, const gr_mesh *mesh, gr_lot *lots, const hole *outer, const hole *inner) {
+    gr_vec3 normal = gr_normalize(outer->area);
+    gr_vec3 first = gr_cross(normal, gr_sub(mesh->positions[outer->sides.items[0].from], inner->middle));
+    gr_vec3 second = gr_cross(normal, first);
+    const edges rims[2] = {outer->sides, inner->sides};
+    uint32_t *ends[2];
+    float *angles[2];
+    for (int r = 0; r < 2; r++) {
+        ends[r] = gr_new(arena, uint32_t, rims[r].count);
+        angles[r] = gr_new(arena, float, rims[r].count);
+        for (uint32_t i = 0; i < rims[r].count; i++) {
+            ends[r][i] = r ? rims[r].items[i].to : rims[r].items[i].from;
+            gr_vec3 way = gr_sub(mesh->positions[ends[r][i]], inner->middle);
+            angles[r][i] = gr_atan2(gr_dot(way, second), gr_dot(way, first));
+        }
+    }
+    for (int r = 0; r < 2; r++) {
+        for (uint32_t i = 0; i < rims[r].count; i++) {
+            uint32_t apex = 0;
+            float least = FLT_MAX;
+            for (uint32_t k = 0; k < rims[!r].count; k++) {
+                float behind = angles[r][i] - angles[!r][k];
+                behind += behind < 0.0f || (behind == 0.0f && r) ? 2.0f * GR_PI : 0.0f;
+                apex = behind < least ? ends[!r][k] : apex;
+                least = gr_min(least, behind);
+            }
+            cap_edge(arena, mesh, lots, rims[r].items[i], apex);
+        }
+    }
+}
+
+void gr_seal_cuts(gr_arena *arena, const gr_mesh *mesh, gr_lot *lots, uint32_t lot_count) {
+    holes all = find_holes(arena, mesh, lots, lot_count);
+    for (uint32_t i = 0; i < all.count; i++) {
+        hole *outer = &all.items[i];
+        for (uint32_t k = 0; outer->of_track && k < all.count && outer->sides.count > 0; k++) {
+            if (is_island_in(&all.items[k], outer)) {
+                zip(arena, mesh, lots, outer, &all.items[k]);
+                outer->sides.count = all.items[k].sides.count = 0;
             }
         }
     }
+    for (uint32_t i = 0; i < all.count; i++) {
+        if (all.items[i].sides.count > 0) {
+            fan(arena, mesh, lots, &all.items[i]);
+        }
+    }
+}
+
+static gr_vec2 nearest_on_outline(gr_outline outline, gr_vec2 point) {
+    gr_vec2 best = outline.points[0];
+    for (uint32_t i = 1; i < outline.count; i++) {
+        best = gr_distance2(outline.points[i], point) < gr_distance2(best, point) ? outline.points[i] : best;
+    }
+    return best;
+}
+
+void gr_even_cuts(gr_arena *arena, gr_mesh *mesh, gr_transform to_rig, const gr_lot *lots, uint32_t lot_count,
+                  const gr_cut_track *tracks) {
+    uint32_t *places = gr_new(arena, uint32_t, mesh->vertex_count);
+    uint32_t *lot_of = gr_new(arena, uint32_t, gr_number_positions(mesh, places)); // on whose edge, plus one
+    gr_vec2 *radii = gr_new(arena, gr_vec2, lot_count);                            // a sum and a count
+    edges cut = find_cut_edges(arena, lots, lot_count, places);
+    for (uint32_t i = 0; i < cut.count; i++) {
+        edge side = cut.items[i];
+        gr_owner owner = lots[side.lot].owner;
+        gr_vec2 at = gr_to_side_view(gr_transform_point(to_rig, mesh->positions[side.from]));
+        radii[side.lot] = gr_add2(radii[side.lot], gr_v2(gr_distance2(at, owner.axle), 1.0f));
+        uint32_t *lot = &lot_of[places[side.from]];
+        *lot = owner.role == GR_PART_WHEEL || (owner.role == GR_PART_LINK && *lot == 0) ? side.lot + 1 : *lot;
+    }
+    // A face that leaves the lane is the hull's own, and keeps its shape.
+    for (uint32_t t = 0; t < mesh->triangle_count; t++) {
+        const uint32_t *corners = &mesh->indices[3 * (size_t)t];
+        for (int i = 0; i < 3; i++) {
+            uint32_t *lot = &lot_of[places[corners[i]]];
+            const gr_track *track = *lot && lots[*lot - 1].owner.role == GR_PART_LINK
+                                        ? &tracks[lots[*lot - 1].owner.track].track
+                                        : NULL;
+            if (track && fabsf(gr_transform_point(to_rig, mesh->positions[corners[(i + 1) % 3]]).x -
+                               track->x) > LANE * track->size.z) {
+                *lot = 0;
+            }
+        }
+    }
+    mesh->positions = gr_copy(arena, gr_vec3, mesh->positions, mesh->vertex_count);
+    for (uint32_t i = 0; i < mesh->vertex_count; i++) {
+        if (lot_of[places[i]] == 0) {
+            continue;
+        }
+        uint32_t lot = lot_of[places[i]] - 1;
+        gr_owner owner = lots[lot].owner;
+        gr_vec3 at = gr_transform_point(to_rig, mesh->positions[i]);
+        gr_vec2 way = gr_normalize2(gr_sub2(gr_to_side_view(at), owner.axle));
+        gr_vec2 to = owner.role == GR_PART_WHEEL
+                         ? gr_add_scaled2(owner.axle, way, radii[lot].x / radii[lot].y)
+                         : nearest_on_outline(tracks[owner.track].contour, gr_to_side_view(at));
+        mesh->positions[i] = gr_transform_point(gr_transform_inverse(to_rig), gr_from_side_view(to, at.x));
+    }
+}
+
+gr_mesh gr_line_mesh(gr_arena *arena, const gr_mesh *mesh, gr_transform to_rig, const gr_aabb *rooms,
+                     uint32_t room_count) {
+    GR_ARRAY(uint32_t) reversed = {0};
+    for (uint32_t t = 0; t < mesh->triangle_count; t++) {
+        const uint32_t *corners = &mesh->indices[3 * (size_t)t];
+        gr_aabb box = gr_aabb_empty();
+        for (int k = 0; k < 3; k++) {
+            box = gr_aabb_add(box, gr_transform_point(to_rig, mesh->positions[corners[k]]));
+        }
+        bool near = room_count == 0;
+        for (uint32_t i = 0; i < room_count; i++) {
+            near |= gr_aabb_overlaps(rooms[i], box);
+        }
+        for (int k = 2; near && k >= 0; k--) {
+            gr_push(arena, &reversed, corners[k]);
+        }
+    }
+    gr_mesh layers[2] = {*mesh, gr_mesh_of_triangles(arena, mesh, reversed.items, reversed.count / 3)};
+    for (uint32_t i = 0; mesh->normals && i < layers[1].vertex_count; i++) {
+        layers[1].normals[i] = gr_neg(layers[1].normals[i]);
+    }
+    return gr_concatenate_meshes(arena, layers, reversed.count > 0 ? 2 : 1);
 }

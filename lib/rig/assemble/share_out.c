@@ -160,9 +160,19 @@ static void add_panels(assembly *a, uint32_t track) {
     }
 }
 
-static void add_lot(assembly *a, const gr_part *source, const gr_lot *share) {
-    const gr_mesh *mesh = &a->shares->model->meshes[source->mesh];
-    gr_owner owner = a->shares->owners.items[share->claim.owner];
+// What was peeled leaves ragged holes, which a cap would stand out of.
+static gr_mesh line_near_tracks(const assembly *a, const gr_part *source, const gr_mesh *mesh) {
+    const gr_rig_layout *layout = a->shares->layout;
+    gr_aabb *rooms = gr_new(a->arena, gr_aabb, layout->track_count);
+    for (uint32_t i = 0; i < layout->track_count; i++) {
+        rooms[i] = layout->tracks[i].box;
+    }
+    return gr_line_mesh(a->arena, mesh, gr_transform_relative(a->shares->frame, source->transform), rooms,
+                        layout->track_count);
+}
+
+static void add_lot(assembly *a, const gr_part *source, const gr_mesh *mesh, const gr_lot *share) {
+    gr_owner owner = share->owner;
     uint32_t count = share->indices.count / 3;
     bool partial = gr_length2(owner.whole_half) > 0.0f;
     if (owner.role == GR_PART_LINK) {
@@ -176,6 +186,7 @@ static void add_lot(assembly *a, const gr_part *source, const gr_lot *share) {
     } else {
         gr_mesh piece = gr_mesh_of_triangles(a->arena, mesh, share->indices.items, count);
         piece = partial ? complete_wheel(a, source, &piece, owner) : piece;
+        piece = a->shares->layout->hypothesis->peeled ? line_near_tracks(a, source, &piece) : piece;
         if (share->claim.other) {
             add_halves(a, source, &piece, share->claim);
         } else if (piece.triangle_count > 0) {
@@ -202,21 +213,24 @@ static uint32_t split_part(assembly *a, uint32_t first) {
             }
         }
         if (at == lots.count) {
-            gr_push(scratch, &lots, (gr_lot){claim, .freed = a->shares->owners.items[claim.owner].freed});
-            has_cuts |= lots.items[at].freed;
+            gr_push(scratch, &lots, (gr_lot){claim, .owner = a->shares->owners.items[claim.owner]});
+            has_cuts |= lots.items[at].owner.freed;
         }
         for (uint32_t k = 0; k < 3; k++) {
             gr_push(scratch, &lots.items[at].indices, indices[3 * soup->triangles[t].index + k]);
         }
     }
-    lots.items[0].whole =
-        lots.items[0].indices.count == 3 * a->shares->model->meshes[source->mesh].triangle_count;
-    // What was peeled leaves ragged holes, which a fan would stand out of. It stays where it covers them.
-    if (has_cuts && !a->shares->layout->hypothesis->peeled) {
-        gr_seal_cuts(scratch, &a->shares->model->meshes[source->mesh], lots.items, lots.count);
+    gr_mesh mesh = a->shares->model->meshes[source->mesh];
+    const gr_hypothesis *hypothesis = a->shares->layout->hypothesis;
+    lots.items[0].whole = lots.items[0].indices.count == 3 * mesh.triangle_count;
+    if (has_cuts && !hypothesis->peeled) {
+        gr_seal_cuts(scratch, &mesh, lots.items, lots.count);
+    } else if (lots.count > 1 && hypothesis->hubcaps) {
+        gr_even_cuts(scratch, &mesh, gr_transform_relative(a->shares->frame, source->transform), lots.items,
+                     lots.count, a->cuts);
     }
     for (uint32_t i = 0; i < lots.count; i++) {
-        add_lot(a, source, &lots.items[i]);
+        add_lot(a, source, &mesh, &lots.items[i]);
     }
     gr_arena_destroy(scratch);
     return t;
@@ -234,7 +248,10 @@ void gr_make_parts(gr_arena *arena, const gr_shares *shares, const gr_cut_track 
     for (uint32_t i = 0; i < shares->layout->track_count; i++) {
         add_panels(&a, i);
         for (uint32_t k = 0; k < cuts[i].link_mesh_count; k++) {
-            uint32_t mesh = add_mesh(&a, cuts[i].link_meshes[k]);
+            gr_mesh link = cuts[i].link_meshes[k];
+            uint32_t mesh = add_mesh(&a, shares->layout->hypothesis->peeled
+                                             ? gr_line_mesh(arena, &link, gr_transform_identity(), NULL, 0)
+                                             : link);
             gr_push(arena, &a.parts,
                     (gr_part){.mesh = mesh,
                               .node = a.link_nodes[i],

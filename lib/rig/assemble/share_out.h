@@ -44,14 +44,24 @@ void gr_make_parts(gr_arena *arena, const gr_shares *shares, const gr_cut_track 
 // The triangles of one part that have one claim on them.
 typedef struct gr_lot {
     gr_claim claim;
-    bool freed; // as its owner is
-    bool whole; // it is all of its mesh
+    gr_owner owner; // the claim's
+    bool whole;     // it is all of its mesh
     GR_ARRAY(uint32_t) indices;
 } gr_lot;
 
 // Adds triangles to the lots of a mesh, to close the holes where freed wheels or tracks were cut from the
 // others.
 void gr_seal_cuts(gr_arena *arena, const gr_mesh *mesh, gr_lot *lots, uint32_t lot_count);
+
+// Moves the edge of each hubcap onto a circle about its axle, and the edge that a belt left on the hull into
+// the middle of that belt. The mesh gets positions of its own.
+void gr_even_cuts(gr_arena *arena, gr_mesh *mesh, gr_transform to_rig, const gr_lot *lots, uint32_t lot_count,
+                  const gr_cut_track *tracks);
+
+// The mesh with a back to each face, so that no hole in it is see-through. If there are rooms, which are in
+// rig space, only faces that reach into one get it.
+gr_mesh gr_line_mesh(gr_arena *arena, const gr_mesh *mesh, gr_transform to_rig, const gr_aabb *rooms,
+                     uint32_t room_count);
 
 // halve.c
 

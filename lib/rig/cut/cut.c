@@ -1,7 +1,7 @@
 // The method is that of World of Tanks Blitz: take the track's contour from its side view, divide that into
 // links, and cut one link out of the bottom run. There an artist guides each step; here they are
 // measured. stages.h lists them.
-#include "rig/cut/stages.h"
+#include "rig/cut/clip.h"
 
 // Shares of the track's length.
 static const float DEFAULT_PITCH = 0.04f;
@@ -15,6 +15,9 @@ static const float SAME_COUNT = 0.15f; // of the links of two like tracks
 
 // A segment is also no longer than this share of the track's height, so that it can round the end wheels.
 static const float LONGEST_SEGMENT_OF_HEIGHT = 0.14f;
+
+// What stands this much farther inside a sculpted belt's contour than its tread does outside is not the belt.
+static const float SHREDS = 1.5f;
 
 // In tiles: about a texel, and a jump that is plain to see.
 static const float FAINTEST_UV_SEAM = 0.001f;
@@ -134,7 +137,7 @@ static uint32_t agree_with_twin(const gr_cutting *cutting, const gr_contour *con
     bool alike = twin && fabsf(twin->pitch * (float)twin->link_count / contour->length - 1.0f) < SAME_LENGTH;
     bool near =
         alike && fabsf((float)twin->link_count - (float)count) <= gr_max(SAME_COUNT * (float)count, 1.0f);
-    return near ? twin->link_count : count;
+    return near || (alike && cutting->input->sculpted) ? twin->link_count : count;
 }
 
 // Finds the contour and the link. `phase` is the place on the contour where a link starts. A `plain`
@@ -173,6 +176,15 @@ static gr_link_faces make_link(const gr_cutting *cutting, const gr_survey *surve
     }
     track->pitch_source = given ? GR_PITCH_GIVEN : rhythm.source;
     return link;
+}
+
+static void shave(const gr_cutting *cutting, gr_link_faces *link) {
+    float tread = 0.0f;
+    for (uint32_t i = 0; i < 3 * link->count; i++) {
+        tread = gr_min(tread, link->items[i / 3].corners[i % 3].position.y);
+    }
+    gr_keep_faces_ahead(cutting->scratch, link,
+                        gr_knife_across(gr_v2(0.0f, -SHREDS * tread), gr_v2(0.0f, -1.0f)));
 }
 
 // The chain is a little shorter than the contour, or whatever hints made it. The link is scaled to match.
@@ -241,6 +253,9 @@ static bool cut_track(gr_cutting *cutting, gr_cut_track *cut, gr_diagnostics *di
     if (cutting->solid && input->link.triangle_count == 0) {
         link = gr_shape_skirts(cutting, link, &skirts);
         contour = gr_blunt_contour(cutting, contour, skirts.hem - 0.5f * cutting->plan.belt);
+    }
+    if (input->sculpted && input->link.triangle_count == 0) {
+        shave(cutting, &link);
     }
     gr_measure_belt(cutting, link, track);
     track->size = track_size(cutting, contour, track);

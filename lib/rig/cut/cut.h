@@ -49,6 +49,7 @@ typedef struct gr_cut_input {
     gr_track_kind kind;    // only GR_TRACK_SOLID is taken on trust; the others are told apart here
 
     gr_cut_way way;
+    bool sculpted; // shreds of its wheels cling to it
 
     // The modelled wheels, in any order, with everything but chain_radius filled in.
     const gr_wheel *wheels;

@@ -171,7 +171,7 @@ static void carve_lane(carving *c, gr_triangle_list all, gr_aabb lane, float bel
 }
 
 static void peel_lanes(carving *c, gr_triangle_list all, const gr_aabb boxes[2], float belly) {
-    gr_lanes lanes = {.box = gr_aabb_union(boxes[0], boxes[1])};
+    gr_lanes lanes = {c->aspect->view.pieces, c->piece, .box = gr_aabb_union(boxes[0], boxes[1])};
     lanes.box.max.y = belly;
     float outward = c->up * gr_facing_of(&c->aspect->view, c->piece);
     for (int side = 0; side < 2; side++) {

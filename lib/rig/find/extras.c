@@ -2,9 +2,9 @@
 // coarse doubles of its parts that a game casts shadows or collides with.
 #include "rig/find/search.h"
 
-// Of the tracks' length:
-static const float RESTING = 0.01f;
-static const float LOOSE_FIT = 0.05f;
+static const float RESTING = 0.01f;     // of the tracks' length
+static const float LOOSE_FIT = 0.05f;   // of the model's size
+static const float MOST_DOUBLES = 0.6f; // of the triangles
 
 // For each piece, whether it touches the tracks, directly or through others that are not the floor's.
 static bool *find_attached(gr_arena *arena, const gr_hypothesis *h, const bool *of_floor) {
@@ -58,38 +58,27 @@ static bool is_named_a_double(const char *name) {
            gr_name_has_word(name, "collision");
 }
 
-const char *gr_mark_doubles(gr_arena *arena, const gr_search_input *input, const gr_hypothesis *h,
-                            gr_soup *soup) {
-    const gr_side_view *view = &h->aspect->view;
-    const gr_model *model = input->model;
+const char *gr_mark_doubles(gr_arena *arena, const gr_model *model, gr_soup *soup) {
     bool *named = gr_new(arena, bool, model->node_count);
     for (uint32_t i = 0; i < model->node_count; i++) {
         named[i] = is_named_a_double(model->nodes[i].name);
     }
-    gr_piece_list doubles = {0};
-    gr_aabb rest = gr_aabb_empty();
-    uint32_t triangles = 0;
-    for (uint32_t i = 0; i < view->pieces->count; i++) {
-        if (view->pieces->items[i].mark == GR_MARK_NONE &&
-            named[gr_node_of_piece(model, soup, view->pieces, i)]) {
-            gr_push(arena, &doubles, i);
-            triangles += view->pieces->items[i].triangle_count;
-        } else {
-            rest = gr_aabb_union(rest, view->boxes[i]);
+    GR_ARRAY(gr_soup_triangle *) doubles = {0};
+    gr_aabb boxes[2] = {gr_aabb_empty(), gr_aabb_empty()}; // of the rest, and of the doubles
+    for (gr_soup_triangle *t = soup->triangles; t < soup->triangles + soup->triangle_count; t++) {
+        bool is_double = t->mark == GR_MARK_NONE && named[model->lods[0].parts[t->part].node];
+        boxes[is_double] = gr_aabb_union(boxes[is_double], gr_soup_triangle_box(soup, t));
+        if (is_double) {
+            gr_push(arena, &doubles, t);
         }
     }
     // The vehicle may itself be called Shadow.
-    bool needed = false;
-    for (uint32_t i = 0; i < h->tracks.count; i++) {
-        needed |= named[gr_node_of_piece(model, soup, view->pieces, h->tracks.items[i]->pieces.items[0])];
-    }
-    if (doubles.count == 0 || needed || 2 * triangles > view->pieces->triangle_count ||
-        !gr_aabb_contains(gr_aabb_grow(rest, LOOSE_FIT * gr_aabb_size(h->box).z),
-                          gr_box_of_pieces(view, doubles))) {
+    if (doubles.count == 0 || (float)doubles.count > MOST_DOUBLES * (float)soup->triangle_count ||
+        !gr_aabb_contains(gr_aabb_grow(boxes[0], LOOSE_FIT * soup->size), boxes[1])) {
         return NULL;
     }
     for (uint32_t i = 0; i < doubles.count; i++) {
-        gr_mark_piece(soup, view->pieces, doubles.items[i], GR_MARK_EXTRA);
+        doubles.items[i]->mark = GR_MARK_EXTRA;
     }
-    return model->nodes[gr_node_of_piece(model, soup, view->pieces, doubles.items[0])].name;
+    return model->nodes[model->lods[0].parts[doubles.items[0]->part].node].name;
 }

@@ -6,6 +6,7 @@
 #include "rig/find/loop.h"
 
 enum { SHADOW_ROWS = 64, STRETCHES = 16, GROWTH_ROUNDS = 4, MIN_FAMILY = 6 };
+enum { LONGEST_GAP = 12 }; // in links, from each of its ends
 
 // Of the loop's height:
 static const float TOUCH = 0.025f;
@@ -27,6 +28,7 @@ static const float LONGEST_LINK = 0.25f;  // of the loop's length
 static const float LONGEST_TOOTH = 0.04f; // likewise
 static const float RAMP = 0.15f;          // likewise: an end may be stepped, but has no waist
 static const float SAME_AREA = 1.35f;     // links stretch where an artist has bent them round a wheel
+static const float GAP_DEPTH = 0.3f;      // of a link's length
 static const float DRUM_SLACK = 0.2f;     // of a box's height or width
 
 static const uint32_t LOWER_RUN = (1u << STRETCHES) - 1u;
@@ -230,65 +232,61 @@ static bool take_what_goes_round(growth *g, neighbours list, bool wheels_known) 
     return g->loop->pieces.count > before;
 }
 
+static void remeasure(growth *g) {
+    gr_spread_shadow(&g->belt);
+    gr_make_profile(g->scratch, g->loop->view, g->loop->pieces, &g->loop->profile);
+}
+
 // Returns the neighbours that are left.
 static neighbours grow(growth *g, bool wheels_known) {
     neighbours list = find_neighbours(g);
     for (int round = 0; round < GROWTH_ROUNDS && take_what_goes_round(g, list, wheels_known); round++) {
-        gr_spread_shadow(&g->belt);
-        gr_make_profile(g->scratch, g->loop->view, g->loop->pieces, &g->loop->profile);
+        remeasure(g);
         list = find_neighbours(g);
     }
     return list;
 }
 
-// What is left lies in the belt itself (a sliver of a cracked surface), fills a gap in it (a master link),
-// or was picked by the rig file.
+// A link of another make, such as a master link or one whose hidden faces were deleted. If it is outside the
+// outline, it must meet the chain end on, which a spare link that lies along the chain does not.
+static bool fills_a_gap(const growth *g, const neighbour *n) {
+    const gr_side_view *view = g->loop->view;
+    gr_aabb box = view->boxes[n->piece];
+    float width = gr_aabb_size(g->seed_box).x;
+    float length = gr_length2(gr_to_side_view(gr_aabb_size(box)));
+    float usual = gr_length2(gr_to_side_view(gr_aabb_size(view->boxes[g->loop->seed.pieces.items[0]])));
+    bool alike = length <= SAME_AREA * usual && usual <= SAME_AREA * length;
+    bool within =
+        is_inside(g, box) && gr_aabb_contains(gr_aabb_grow(g->loop->box, 0.5f * SIDE_GAP * width), box);
+    bool end_on = distance_to_belt(g, gr_aabb_center(box)) - n->nearest >= GAP_DEPTH * length;
+    return gr_shared_width(box, g->seed_box) >= (1.0f - SIDE_GAP) * gr_max(width, gr_aabb_size(box).x) &&
+           !is_long(g, n->piece) && !gr_is_round(g->loop->aspect, n->piece) && (within || (alike && end_on));
+}
+
+static void close_chain(growth *g) {
+    for (uint32_t round = 0, before = 0; round < LONGEST_GAP && g->loop->pieces.count > before; round++) {
+        before = g->loop->pieces.count;
+        neighbours list = find_neighbours(g);
+        for (uint32_t i = 0; i < list.count; i++) {
+            if (fills_a_gap(g, &list.items[i])) {
+                take(g, list.items[i].piece);
+            }
+        }
+        if (g->loop->pieces.count > before) {
+            remeasure(g);
+        }
+    }
+}
+
+// What is left lies in the belt itself (a sliver of a cracked surface), or was picked by the rig file.
 static void take_odd_pieces(growth *g, neighbours list) {
-    gr_loop *loop = g->loop;
-    gr_vec3 size = gr_aabb_size(loop->box);
-    gr_aabb lane = gr_aabb_grow(loop->box, 0.5f * SIDE_GAP * size.x);
+    const gr_loop *loop = g->loop;
+    gr_aabb lane = gr_aabb_grow(loop->box, 0.5f * SIDE_GAP * gr_aabb_size(loop->box).x);
     for (uint32_t i = 0; i < list.count; i++) {
         const neighbour *n = &list.items[i];
-        gr_aabb box = loop->view->boxes[n->piece];
-        bool in_lane = gr_aabb_contains(lane, box);
-        bool link_sized = !is_long(g, n->piece);
-        bool in_belt = in_lane && n->farthest <= 1.5f * g->belt.cell && loop->form != GR_LOOP_SOLID;
-        bool odd_link = loop->seed.kind == GR_SEED_REPEATS && in_lane && link_sized && is_inside(g, box) &&
-                        gr_aabb_size(box).x >= (1.0f - SIDE_GAP) * gr_aabb_size(g->seed_box).x;
-        if (g->taken[n->piece]) {
-            continue;
-        }
-        if (in_belt || odd_link || loop->view->pieces->items[n->piece].mark == GR_MARK_TRACK) {
-            take(g, n->piece);
-        }
-    }
-}
-
-static bool is_copy_of_a_piece(const growth *g, const neighbour *n) {
-    const gr_piece *own = &g->loop->view->pieces->items[n->piece];
-    for (uint32_t i = 0; i < g->loop->pieces.count; i++) {
-        const gr_piece *piece = &g->loop->view->pieces->items[g->loop->pieces.items[i]];
-        if (piece->triangle_count == own->triangle_count && own->area <= SAME_AREA * piece->area &&
-            piece->area <= SAME_AREA * own->area) {
-            return true;
-        }
-    }
-    return false;
-}
-
-// The pins, pads and teeth of an odd link were out of the belt's reach until it joined.
-static void take_what_odd_links_carry(growth *g, uint32_t first_odd) {
-    gr_spread_shadow(&g->belt);
-    neighbours list = find_neighbours(g);
-    uint32_t end = g->loop->pieces.count;
-    for (uint32_t k = 0; k < list.count; k++) {
-        const neighbour *n = &list.items[k];
-        gr_aabb box = gr_aabb_grow(g->loop->view->boxes[n->piece], g->belt.cell);
-        bool carried = false;
-        for (uint32_t i = first_odd; i < end && !carried; i++) {
-            carried = gr_aabb_overlaps(box, g->loop->view->boxes[g->loop->pieces.items[i]]);
-        }
-        if (carried && is_copy_of_a_piece(g, n)) {
+        bool in_belt = gr_aabb_contains(lane, loop->view->boxes[n->piece]) &&
+                       n->farthest <= 1.5f * g->belt.cell && loop->form != GR_LOOP_SOLID;
+        if (!g->taken[n->piece] && (in_belt || loop->view->pieces->items[n->piece].mark == GR_MARK_TRACK)) {
             take(g, n->piece);
         }
     }
@@ -408,6 +406,8 @@ void gr_grow_loop(gr_arena *arena, gr_loop *loop) {
     start_growth(&g);
     if (loop->form == GR_LOOP_SOLID) {
         take_twins(&g);
+    } else if (loop->seed.kind == GR_SEED_REPEATS) {
+        close_chain(&g);
     }
     // Rings and pins come before the wheels, which bear on them. Teeth come after, so that a sprocket keeps
     // its own.
@@ -420,11 +420,7 @@ void gr_grow_loop(gr_arena *arena, gr_loop *loop) {
         gr_find_wheels(arena, loop, &g.belt, g.taken);
     }
     gr_finish_wheels(arena, loop, g.taken);
-    uint32_t first_odd = loop->pieces.count;
     take_odd_pieces(&g, rest);
-    if (loop->seed.kind == GR_SEED_REPEATS && loop->pieces.count > first_odd) {
-        take_what_odd_links_carry(&g, first_odd);
-    }
     if (loop->form == GR_LOOP_OPEN && loop->wheels.count == 0) {
         take_twins(&g);
     }

@@ -15,6 +15,8 @@ typedef struct gr_lane_face {
 
 // Both are seen in one side view, since they are alike.
 typedef struct gr_lanes {
+    const gr_pieces *pieces;
+    uint32_t piece;               // the hull
     GR_ARRAY(gr_lane_face) faces; // that do not leave them
     gr_aabb box;                  // of what is below the belly
     float footprint;              // the area of both
@@ -25,8 +27,19 @@ typedef struct gr_lanes {
 
 // rough_wheels.c
 
-// A row of road wheels, of any roughness, that rest on the belt. All have one radius and one height.
-gr_discs gr_find_rough_wheels(gr_arena *arena, const gr_lanes *lanes);
+typedef struct gr_rough_gear {
+    gr_discs wheels;  // a row that rests on the belt, all of one radius and one height
+    gr_disc bends[2]; // the outside of the belt where it turns back, at the near end and the far one; or zero
+} gr_rough_gear;
+
+gr_rough_gear gr_find_rough_gear(gr_arena *arena, const gr_lanes *lanes);
+
+// hubcaps.c
+
+// The part of a wheel's outer face that can turn, if any, less the triangles that are `taken`. It corrects
+// the wheel's axle.
+gr_triangle_list gr_find_hubcap(gr_arena *arena, const gr_lanes *lanes, int side, const bool *taken,
+                                gr_disc *wheel);
 
 // peel.c
 

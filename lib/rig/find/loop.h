@@ -222,6 +222,7 @@ typedef GR_ARRAY(gr_disc) gr_discs;
 typedef struct gr_carved {
     gr_patches tracks, wheels;
     gr_discs discs; // of those wheels
+    bool hubcaps;   // they are only the wheels' outer faces
 } gr_carved;
 
 // What may be tracks, of the lowest piece that crosses the mirror plane. `up` is -1 or 1.

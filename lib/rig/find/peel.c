@@ -1,6 +1,6 @@
-// Peels a belt off a lanes, as an artist would trace it from the side. The ground run has an inner face,
+// Peels a belt off each lane, as an artist would trace it from the side. The ground run has an inner face,
 // which gives the belt's thickness. The belt is what lies that near to the outside of the silhouette, as high
-// as the wheels reach, and the wheels are what lies within their circles.
+// as the wheels reach, and the wheels are what lies within their circles, or else their hubcaps.
 #include "rig/find/lane.h"
 
 #include "base/polygon.h"
@@ -19,13 +19,16 @@ static const float TOP_RUN = 0.25f;
 static const float TREAD = 0.75f;
 static const float SHELF = 3.0f;
 static const float BAND = 1.35f;
+static const float SCULPTED_BAND = 1.2f;
 // In a wheel's radii:
+static const float FINE_FACE = 0.35f;
 static const float OFF_AXLE = 0.1f;
 static const float NEAREST_REACH = 1.05f;
 static const float FARTHEST_REACH = 1.3f;
 
 static const float LEVEL = 0.7f;        // a cosine
 static const float HIGHEST_RAMP = 1.6f; // of the road wheels' height
+static const float TOP_OF_BEND = 0.7f;  // of its radius; higher up, a fender or a skirt may touch it
 static const float MOST_OF_SIDES = 0.9f;
 
 // The height by which level faces that look one way (-1 or 1) add up to a share of the lanes, counted up from
@@ -121,6 +124,7 @@ static float find_reach(const gr_lanes *lanes, const seat *seats) {
 typedef struct band {
     float depth;        // from the outside
     gr_vec2 ends[2];    // how far and how high the belt goes, at the near end and the far one
+    gr_disc bends[2];   // where it goes higher, round a raised wheel
     bool closed;        // it has a top run
     gr_profile outline; // of all that is no higher than that
 } band;
@@ -150,12 +154,13 @@ static gr_vec2 follow_ramp(const gr_lanes *lanes, int32_t end, float highest) {
     return gr_v2(grid->origin.x + ((float)column + 0.5f + (float)end) * grid->cell, floor_at(grid, column));
 }
 
-static band measure_band(gr_arena *arena, const gr_lanes *lanes, gr_discs wheels) {
-    float road = wheels.items[0].center.y + wheels.items[0].radius;
+static band measure_band(gr_arena *arena, const gr_lanes *lanes, const gr_rough_gear *gear) {
+    float road = gear->wheels.items[0].center.y + gear->wheels.items[0].radius;
     band b = {.depth = BAND * lanes->belt + lanes->outside.cell};
     for (int i = 0; i < 2; i++) {
         b.ends[i] = follow_ramp(lanes, 2 * i - 1, HIGHEST_RAMP * road);
         b.ends[i].y = gr_max(b.ends[i].y, road);
+        b.bends[i] = gear->bends[i];
     }
     float inner = find_surface(lanes, road - lanes->belt, -1.0f, INNER_FACE);
     float outer = inner > 0.0f ? find_surface(lanes, inner, 1.0f, TOP_RUN) : 0.0f;
@@ -178,12 +183,23 @@ static float depth_of(const gr_lanes *lanes, const band *b, gr_vec3 point) {
     return b->closed ? gr_min(depth, gr_profile_depth(&b->outline, gr_to_side_view(point))) : depth;
 }
 
+static bool holds(const gr_lanes *lanes, const band *b, gr_vec3 point) {
+    int end = point.z > gr_aabb_center(lanes->box).z;
+    gr_disc bend = b->bends[end];
+    if (!b->closed && bend.radius > 0.0f && point.y > bend.center.y) {
+        float depth = bend.radius - gr_distance2(gr_to_side_view(point), bend.center);
+        return (point.z > bend.center.x) == end && point.y <= bend.center.y + TOP_OF_BEND * bend.radius &&
+               depth <= b->depth && depth >= -lanes->belt;
+    }
+    return point.y <= b->ends[end].y && point.z >= b->ends[0].x && point.z <= b->ends[1].x &&
+           depth_of(lanes, b, point) <= b->depth;
+}
+
 static bool is_in_band(const gr_lanes *lanes, const band *b, const gr_lane_face *face) {
     bool within = true;
     for (int i = 0; i < 6 && within; i++) {
-        gr_vec3 point = gr_lerp3(face->corners[i / 2], face->corners[(i / 2 + 1) % 3], i % 2 ? 0.5f : 0.0f);
-        within = point.y <= b->ends[point.z > gr_aabb_center(lanes->box).z].y && point.z >= b->ends[0].x &&
-                 point.z <= b->ends[1].x && depth_of(lanes, b, point) <= b->depth;
+        within = holds(lanes, b,
+                       gr_lerp3(face->corners[i / 2], face->corners[(i / 2 + 1) % 3], i % 2 ? 0.5f : 0.0f));
     }
     return within;
 }
@@ -228,36 +244,78 @@ static gr_triangle_list keep_balanced(gr_arena *arena, const gr_lanes *lanes, gr
     return kept;
 }
 
-static gr_carved share_out(gr_arena *arena, const gr_lanes *lanes, gr_discs wheels) {
-    band b = measure_band(arena, lanes, wheels);
+static void add_wheel(gr_arena *arena, gr_carved *carved, gr_triangle_list faces, gr_disc disc) {
+    if (faces.count > 0) {
+        gr_push(arena, &carved->wheels, faces);
+        gr_push(arena, &carved->discs, disc);
+    }
+}
+
+// Returns which triangles they have.
+static bool *add_hubcaps(gr_arena *arena, const gr_lanes *lanes, const gr_rough_gear *gear,
+                         gr_carved *carved) {
+    bool *taken = gr_new(arena, bool, lanes->pieces->triangle_count);
+    for (uint32_t i = 0; i < gear->wheels.count + 2; i++) {
+        gr_disc wheel = i < 2 ? gear->bends[i] : gear->wheels.items[i - 2];
+        wheel.radius -= i < 2 ? lanes->belt : 0.0f;
+        gr_disc discs[2] = {wheel, wheel};
+        gr_triangle_list caps[2] = {{0}};
+        for (int side = 0; side < 2 && wheel.radius > lanes->belt; side++) {
+            caps[side] = gr_find_hubcap(arena, lanes, side, taken, &discs[side]);
+        }
+        // What is level on one side alone is so by chance.
+        for (int side = 0; side < 2 && caps[0].count > 0 && caps[1].count > 0; side++) {
+            add_wheel(arena, carved, caps[side], discs[side]);
+            for (uint32_t k = 0; k < caps[side].count; k++) {
+                taken[caps[side].items[k]] = true;
+            }
+        }
+    }
+    return taken;
+}
+
+// Whether most of the wheels' sides are small faces, unlike those of voxels or of a boolean.
+static bool is_sculpted(const gr_lanes *lanes, const seat *seats, float radius) {
+    float surplus = 0.0f;
+    for (uint32_t i = 0; i < lanes->faces.count; i++) {
+        const gr_lane_face *face = &lanes->faces.items[i];
+        bool small = gr_largest(gr_aabb_size(gr_triangle_box(face->corners))) <= FINE_FACE * radius;
+        surplus += seats[i].wheel == GR_NONE ? 0.0f : copysignf(face->area.x, small ? 1.0f : -1.0f);
+    }
+    return surplus > 0.0f;
+}
+
+static gr_carved share_out(gr_arena *arena, const gr_lanes *lanes, const gr_rough_gear *gear) {
+    gr_discs wheels = gear->wheels;
     seat *seats = gr_new(arena, seat, lanes->faces.count);
     for (uint32_t i = 0; i < lanes->faces.count; i++) {
         seats[i] = seat_of(lanes, wheels, &lanes->faces.items[i]);
     }
+    gr_carved carved = {.hubcaps = is_sculpted(lanes, seats, wheels.items[0].radius)};
+    band b = measure_band(arena, lanes, gear);
+    b.depth = carved.hubcaps ? SCULPTED_BAND * lanes->belt : b.depth;
+    const bool *capped = carved.hubcaps ? add_hubcaps(arena, lanes, gear, &carved) : NULL;
     float reach = find_reach(lanes, seats);
     gr_triangle_list belts[2] = {{0}};
     gr_triangle_list *of_wheels = gr_new(arena, gr_triangle_list, (size_t)2 * wheels.count);
     for (uint32_t i = 0; i < lanes->faces.count; i++) {
         const gr_lane_face *face = &lanes->faces.items[i];
         int32_t wheel = seats[i].reach <= reach ? seats[i].wheel : GR_NONE;
-        if (is_in_band(lanes, &b, face) &&
+        if (!(capped && capped[face->triangle]) && is_in_band(lanes, &b, face) &&
             (wheel == GR_NONE || !is_rim(lanes, &b, face, wheels.items[wheel]))) {
             gr_push(arena, &belts[face->side], face->triangle);
-        } else if (wheel != GR_NONE) {
+        } else if (wheel != GR_NONE && !carved.hubcaps) {
             gr_push(arena, &of_wheels[2 * wheel + face->side], i);
         }
     }
-    gr_carved carved = {0};
     if (belts[0].count == 0 || belts[1].count == 0) {
-        return carved;
+        return (gr_carved){0};
     }
     gr_push(arena, &carved.tracks, belts[0]);
     gr_push(arena, &carved.tracks, belts[1]);
     for (uint32_t i = 0; i < 2 * wheels.count; i++) {
-        if (of_wheels[i].count > 0) {
-            gr_push(arena, &carved.wheels, keep_balanced(arena, lanes, of_wheels[i], wheels.items[i / 2]));
-            gr_push(arena, &carved.discs, wheels.items[i / 2]);
-        }
+        gr_disc wheel = wheels.items[i / 2];
+        add_wheel(arena, &carved, keep_balanced(arena, lanes, of_wheels[i], wheel), wheel);
     }
     return carved;
 }
@@ -268,6 +326,6 @@ gr_carved gr_peel_lanes(gr_arena *arena, gr_lanes *lanes) {
         return (gr_carved){0};
     }
     find_air(arena, lanes);
-    gr_discs wheels = gr_find_rough_wheels(arena, lanes);
-    return wheels.count > 0 ? share_out(arena, lanes, wheels) : (gr_carved){0};
+    gr_rough_gear gear = gr_find_rough_gear(arena, lanes);
+    return gear.wheels.count > 0 ? share_out(arena, lanes, &gear) : (gr_carved){0};
 }

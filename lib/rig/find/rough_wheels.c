@@ -22,6 +22,11 @@ static const float OVERLAP = 0.9f; // of two radii
 // Of the circle, and of each side of it:
 static const float LEAST_FIT = 0.2f;
 
+// Of a road wheel's radius:
+static const float TIGHTEST_BEND = 0.6f;
+static const float HIGHEST_BEND = 2.5f;
+
+static const float BEND_FIT = 0.3f;
 static const float FELLOW = 0.6f; // of the best fit in a row
 
 typedef struct finder {
@@ -148,7 +153,45 @@ static gr_discs find_road_wheels(const finder *f, float length) {
     return best;
 }
 
-gr_discs gr_find_rough_wheels(gr_arena *arena, const gr_lanes *lanes) {
+// A belt has one, unlike the corner of a hull.
+static bool has_inner_face(const finder *f, gr_disc bend, int way) {
+    uint32_t bits = 0;
+    for (int step = 1; (float)step * f->grid->cell <= WIDEST_GAP * f->belt; step++) {
+        bits |= *facing_at(
+            f, gr_add_scaled2(bend.center, f->ways[way], bend.radius - (float)step * f->grid->cell));
+    }
+    return bits >> (way + WAYS / 2) % WAYS & 1;
+}
+
+// The circle that fits inside one end (-1 or 1) of the silhouette, and that the tread follows up and over.
+static gr_disc find_bend(const finder *f, gr_discs wheels, int end) {
+    gr_disc last = wheels.items[0];
+    for (uint32_t i = 1; i < wheels.count; i++) {
+        last = (float)end * (wheels.items[i].center.x - last.center.x) > 0.0f ? wheels.items[i] : last;
+    }
+    gr_disc best = {0};
+    float most = BEND_FIT;
+    for (int32_t cell = 0; cell < f->grid->rows * f->grid->columns; cell++) {
+        gr_disc disc = disc_at(f, cell % f->grid->columns, cell / f->grid->columns, 0);
+        disc.radius = f->grid->distances[cell] * f->grid->cell;
+        gr_vec2 beyond = gr_sub2(disc.center, last.center);
+        if ((float)end * beyond.x < last.radius || beyond.y < 0.0f || beyond.y > HIGHEST_BEND * last.radius ||
+            disc.radius < TIGHTEST_BEND * last.radius || disc.radius > last.radius / TIGHTEST_BEND) {
+            continue;
+        }
+        float quarters[2] = {0.0f, 0.0f}; // below the end, and above it
+        for (int i = -QUARTER; i < QUARTER; i++) {
+            int way = end > 0 ? (WAYS + i) % WAYS : WAYS / 2 - i;
+            quarters[i >= 0] += has_inner_face(f, disc, way) ? fit_at(f, disc, way) / QUARTER : 0.0f;
+        }
+        float fit = sqrtf(quarters[0] * quarters[1]);
+        best = fit > most ? disc : best;
+        most = gr_max(most, fit);
+    }
+    return best;
+}
+
+gr_rough_gear gr_find_rough_gear(gr_arena *arena, const gr_lanes *lanes) {
     const gr_shadow *grid = &lanes->outside;
     finder f = {arena,
                 grid,
@@ -166,5 +209,9 @@ gr_discs gr_find_rough_wheels(gr_arena *arena, const gr_lanes *lanes) {
             note_face(&f, face);
         }
     }
-    return find_road_wheels(&f, gr_aabb_size(lanes->box).z);
+    gr_rough_gear gear = {.wheels = find_road_wheels(&f, gr_aabb_size(lanes->box).z)};
+    for (int i = 0; i < 2 && gear.wheels.count > 0; i++) {
+        gear.bends[i] = find_bend(&f, gear.wheels, 2 * i - 1);
+    }
+    return gear;
 }

@@ -145,7 +145,9 @@ static void study(searcher *s, gr_hypothesis *h) {
     h->studied = true;
     gr_arena_destroy(scratch);
     gr_weigh(s->arena, h);
-    free_wheels(s, h);
+    if (!h->peeled) {
+        free_wheels(s, h);
+    }
     even_out(s, h);
 }
 
@@ -200,7 +202,8 @@ static const gr_aspect *cut_carved(const searcher *s, const gr_aspect *whole, gr
     gr_aspect *aspect = gr_make_aspect(s->arena, pieces, words_of(s, pieces), whole->view.axes);
     for (uint32_t piece = first_wheel; piece < pieces->count; piece++) {
         gr_disc *disc = &aspect->discs[piece];
-        if (!gr_is_round(aspect, piece) && !gr_piece_is_cut_wheel(s->arena, &aspect->view, piece, disc)) {
+        if (carved.hubcaps ||
+            (!gr_is_round(aspect, piece) && !gr_piece_is_cut_wheel(s->arena, &aspect->view, piece, disc))) {
             *disc = carved.discs.items[piece - first_wheel];
         }
     }
@@ -226,6 +229,7 @@ static void part_by_lane(searcher *s, const gr_aspect *whole, int up, gr_carving
     gr_propose(s->arena, loops,
                &(gr_hypothesis){.parting = GR_PARTED_BY_LANE,
                                 .peeled = manner == GR_CARVE_BELTS,
+                                .hubcaps = carved.hubcaps,
                                 .freed = carved.wheels.count},
                up > 0, &found);
     for (uint32_t i = 0; i < found.count; i++) {

@@ -29,6 +29,7 @@ typedef struct gr_hypothesis {
     gr_track_parting parting;
     bool picked;    // by the rig file
     bool peeled;    // only a belt was carved from the hull, and not a whole pod
+    bool hubcaps;   // and only the outer faces of its wheels
     uint32_t freed; // how many wheels were cut out of other pieces
 
     gr_aabb box;
@@ -118,8 +119,7 @@ const char *gr_mark_floor(gr_arena *arena, const gr_search_input *input, const g
                           gr_soup *soup);
 
 // Meshes that are named for shadows or collisions, and lie within the rest.
-const char *gr_mark_doubles(gr_arena *arena, const gr_search_input *input, const gr_hypothesis *h,
-                            gr_soup *soup);
+const char *gr_mark_doubles(gr_arena *arena, const gr_model *model, gr_soup *soup);
 
 // explain.c
 

@@ -7,7 +7,14 @@
 
 #include <stdlib.h>
 
-enum { MIN_TRIANGLES = 6, MIN_REPEATS = 10, MAX_SEEDS = 128, MAX_NEIGHBOURS = 64, MAX_IN_LANE = 16384 };
+enum {
+    MIN_TRIANGLES = 6,
+    MIN_PLANKS = 3,
+    MIN_REPEATS = 10,
+    MAX_SEEDS = 128,
+    MAX_NEIGHBOURS = 64,
+    MAX_IN_LANE = 16384
+};
 
 static const float SHORTEST_TRACK = 0.04f; // of the model's size
 static const float MIN_ELONGATION = 1.15f;
@@ -137,7 +144,7 @@ static void offer_clusters(search *s, member *lane, uint32_t count) {
             while (end < count && sorted[end].cluster == cluster) {
                 end++;
             }
-            uint32_t least = r == 0 ? least_members(s) : MIN_REPEATS;
+            uint32_t least = r == 0 ? least_members(s) : s->strips_only ? MIN_PLANKS : MIN_REPEATS;
             if (end - first >= least && end - first != offered[cluster]) {
                 offered[cluster] = end - first;
                 offer(s, sorted + first, end - first);

@@ -69,7 +69,9 @@ static bool bears_on_belt(const search *s, gr_disc disc) {
     // A large one looks like a wheel even if it floats in the middle of the loop.
     bool large = disc.radius >= SMALLEST_AFLOAT * gr_aabb_size(loop->box).y;
     float distance = loop->form == GR_LOOP_SOLID ? depth : gr_shadow_distance(s->belt, disc.center);
-    return depth >= 0.6f * disc.radius && (large || distance <= disc.radius + reach);
+    // Between two planks of a belt, a wheel stands out of their outline.
+    bool in_gap = loop->seed.kind == GR_SEED_SEGMENTS && depth > 0.0f && distance >= 0.6f * disc.radius;
+    return (depth >= 0.6f * disc.radius || in_gap) && (large || distance <= disc.radius + reach);
 }
 
 // The foot of a wheel, which rests on a run and is cut off where the track is.
