@@ -46,25 +46,64 @@ static void overrule(const grouper *g, const gr_joint_settings *given, claim *c)
     c->joint.speed = given->speed;
 }
 
-// The found joints are the first two claims, even if there are none.
+// The turret's or the gun's, even if there is none.
+static claim claim_of(const gr_armament *armament, size_t role) {
+    const gr_found_joint *found = role == 0 ? &armament->turret : &armament->gun;
+    return (claim){.group = {found_names[role], .node = found->bone, .sealed = true, .socket = found->socket,
+                             .on_deck = role == 0},
+                   .turns = found->turns,
+                   .joint = {found_names[role], 0, found->pivot, found->axis, found->min, found->max, 0.0f},
+                   .found = true,
+                   .dropped = !found->turns};
+}
+
+static gr_turning_group group_of(const gr_model *model, const claim *c) {
+    gr_turning_group group = c->group;
+    group.turns = c->turns;
+    group.rest =
+        gr_transform_at(c->joint.pivot, model->rig ? model->rig->frame.rotation : gr_quat_identity());
+    return group;
+}
+
+// Gives a copy of the model the joints, and sweeps them.
+static bool is_sound(gr_arena *arena, const gr_model *model, const gr_soup *soup,
+                     const gr_armament *armament) {
+    gr_turning_group groups[GR_COUNT(found_names)];
+    gr_joint joints[GR_COUNT(found_names)];
+    gr_model trial = *model;
+    trial.joints = joints;
+    trial.joint_count = 0;
+    for (size_t i = 0; i < GR_COUNT(found_names); i++) {
+        claim c = claim_of(armament, i);
+        if (!c.dropped) {
+            groups[trial.joint_count] = group_of(model, &c);
+            joints[trial.joint_count++] = c.joint;
+        }
+    }
+    gr_regroup(arena, &trial, soup, groups, trial.joint_count);
+    for (uint32_t i = 0; i < trial.joint_count; i++) {
+        joints[i].node = (uint32_t)groups[i].node;
+    }
+    gr_flaws flaws = gr_inspect_joints(arena, &trial);
+    bool sound = true;
+    for (uint32_t i = 0; i < flaws.count; i++) {
+        sound &= !flaws.items[i].grave;
+    }
+    return sound;
+}
+
+// The found joints are the first two claims.
 static void claim_found(grouper *g) {
     const gr_model_settings *settings = g->job->settings;
     if (g->model->rig && !(settings->no_turret && settings->no_gun)) {
-        g->armament = gr_find_armament(g->job->arena, g->model, &g->soup);
+        g->armament = gr_find_armament(g->job->arena, g->model, &g->soup, is_sound);
         g->job->joints_were_sought = true;
         g->job->findings.reasoning.turret = g->armament.turret_evidence;
         g->job->findings.reasoning.gun = g->armament.gun_evidence;
     }
-    const gr_found_joint *found[] = {&g->armament.turret, &g->armament.gun};
-    for (size_t i = 0; i < GR_COUNT(found); i++) {
-        gr_push(g->scratch, &g->claims,
-                (claim){.group = {found_names[i], .node = found[i]->bone, .sealed = true,
-                                  .socket = found[i]->socket, .on_deck = i == 0},
-                        .turns = found[i]->turns,
-                        .joint = {found_names[i], 0, found[i]->pivot, found[i]->axis, found[i]->min,
-                                  found[i]->max, 0.0f},
-                        .found = true,
-                        .dropped = !found[i]->turns || (i == 0 ? settings->no_turret : settings->no_gun)});
+    for (size_t i = 0; i < GR_COUNT(found_names); i++) {
+        gr_push(g->scratch, &g->claims, claim_of(&g->armament, i));
+        g->claims.items[i].dropped |= i == 0 ? settings->no_turret : settings->no_gun;
     }
 }
 
@@ -274,12 +313,9 @@ static void make_joints(grouper *g) {
     GR_ARRAY(gr_turning_group) groups = {0};
     bool needed = false;
     for (claim *c = g->claims.items; c < g->claims.items + g->claims.count; c++) {
-        c->group.turns = c->turns;
-        c->group.rest =
-            gr_transform_at(c->joint.pivot, model->rig ? model->rig->frame.rotation : gr_quat_identity());
         needed |= !c->dropped && !c->by_node;
         if (!c->dropped) {
-            gr_push(g->scratch, &groups, c->group);
+            gr_push(g->scratch, &groups, group_of(model, c));
         }
     }
     if (!needed) {

@@ -48,7 +48,14 @@ typedef enum tank_turret {
     TURRET_BUSTLED,  // long and narrow
     TURRET_SHIELDED, // its barrel goes through a plate, and it stands on a step in the deck
     TURRET_OVER_HOLE,
-    TURRET_SUNKEN, // most of it is in the hull
+    TURRET_SUNKEN,          // most of it is in the hull
+    TURRET_RAILGUN,         // its barrel is flat
+    TURRET_SLEEVED,         // a stout barrel in a stouter sleeve
+    TURRET_DRUM,            // a magazine hangs from the barrel down to the deck
+    TURRET_RACK,            // four barrels, in two rows
+    TURRET_TALL,            // and nearly as long as the hull, as a toy's is
+    TURRET_TURNED_HOWITZER, // with a short, square barrel
+    TURRET_LOADER,          // a cab and a ram, which are no turret and gun
     TURRET_STYLES,
 } tank_turret;
 

@@ -207,14 +207,94 @@ static void add_sunken_turret(const bench *b) {
     add_barrel(b, 0.0f, 0.75f, -0.77f, 0.0f);
 }
 
+static void add_block(const bench *b, gr_vec3 center, gr_vec3 size) {
+    tank_add_box(b->shop, at(b, center.x, center.y, center.z), gr_scale(size, b->scale), 1.0f);
+}
+
+static void add_railgun(const bench *b) {
+    begin_turret(b);
+    add_plain_shell(b, 0.0f, 0.8f, 0.9f, 1.0f);
+    begin_gun(b, at(b, 0.0f, 0.45f, -0.97f));
+    add_block(b, gr_v3(0.0f, 0.45f, -2.35f), gr_v3(0.5f, 0.2f, 3.0f));
+}
+
+static void add_sleeved_gun(const bench *b) {
+    begin_turret(b);
+    add_plain_shell(b, 0.0f, 1.1f, 1.0f, 1.0f);
+    begin_gun(b, at(b, 0.0f, 0.65f, -0.97f));
+    tank_add_rod(b->shop, at(b, 0.0f, 0.65f, -0.85f), at(b, 0.0f, 0.65f, -2.0f), 0.38f * b->scale, 12);
+    tank_add_rod(b->shop, at(b, 0.0f, 0.65f, -1.9f), at(b, 0.0f, 0.65f, -5.0f), 0.21f * b->scale, 12);
+}
+
+static void add_gun_with_drum(const bench *b) {
+    add_block(b, gr_v3(0.0f, 0.1f, 0.0f), gr_v3(1.9f, 0.2f, 2.2f));
+    add_block(b, gr_v3(0.0f, -0.2f, -1.7f), gr_v3(1.9f, 0.2f, 1.4f));
+    begin_turret(b);
+    add_plain_shell(b, 0.2f, 0.9f, 0.8f, 0.9f);
+    begin_gun(b, at(b, 0.0f, 0.5f, -0.88f));
+    add_barrel(b, 0.0f, 0.5f, -0.88f, 0.0f);
+    tank_add_rod(b->shop, at(b, 0.0f, 0.25f, -1.5f), at(b, 0.0f, 0.25f, -2.0f), 0.33f * b->scale, 12);
+}
+
+// A machine gun stands on its top, and reaches far ahead.
+static void add_rack(const bench *b) {
+    begin_turret(b);
+    add_block(b, gr_v3(0.0f, 0.45f, 0.0f), gr_v3(1.7f, 0.9f, 0.9f));
+    add_block(b, gr_v3(0.0f, 1.05f, -0.7f), gr_v3(0.3f, 0.3f, 2.0f));
+    begin_gun(b, at(b, 0.0f, 0.5f, 0.0f));
+    for (int i = 0; i < 4; i++) {
+        float x = i & 1 ? 0.9f : -0.9f;
+        float y = i & 2 ? 0.75f : 0.25f;
+        tank_add_rod(b->shop, at(b, x, y, 1.0f), at(b, x, y, -3.6f), 0.12f * b->scale, 12);
+    }
+}
+
+static void add_tall_turret(const bench *b) {
+    add_block(b, gr_v3(0.0f, -0.2f, 0.0f), gr_v3(2.6f, 1.0f, 5.6f));
+    begin_turret(b);
+    add_plain_shell(b, 0.3f, 2.5f, 1.2f, 2.4f);
+    begin_gun(b, at(b, 0.0f, 1.0f, -2.36f));
+    add_barrel(b, 0.0f, 1.0f, -2.36f, 0.0f);
+}
+
+static void add_turned_howitzer(const bench *b) {
+    gr_quat turn = gr_quat_from_axis_angle(gr_v3(0.0f, 1.0f, 0.0f), 0.5f);
+    begin_turret(b);
+    b->shop->frame.rotation = turn;
+    add_block(b, gr_v3(0.0f, 0.45f, 0.0f), gr_v3(2.2f, 0.9f, 2.4f));
+    begin_gun(b, gr_rotate(turn, at(b, 0.0f, 0.5f, -1.2f)));
+    add_block(b, gr_v3(0.0f, 0.5f, -1.7f), gr_v3(0.25f, 0.25f, 1.2f));
+    b->shop->frame = gr_transform_identity();
+}
+
+// A ram comes out of the cab as a gun would, and tips a lever that goes down to the bucket.
+static void add_loader(const bench *b) {
+    add_plain_shell(b, 0.0f, 1.5f, 0.8f, 0.9f);
+    tank_add_rod(b->shop, at(b, 0.0f, 0.6f, -0.7f), at(b, 0.0f, 0.6f, -3.3f), 0.1f * b->scale, 12);
+    tank_add_rod(b->shop, at(b, 0.0f, 0.75f, -3.2f), at(b, 0.0f, -1.1f, -3.9f), 0.12f * b->scale, 4);
+    add_block(b, gr_v3(0.0f, -1.1f, -4.2f), gr_v3(3.0f, 0.8f, 0.7f));
+}
+
 void tank_add_odd_turret(tank_shop *shop, const tank_plan *plan, float deck) {
     static void (*const makers[TURRET_STYLES])(const bench *b) = {
-        [TURRET_WELDED] = add_welded_turret,     [TURRET_WELDED_GUN] = add_welded_gun,
-        [TURRET_HALVED] = add_halved_turret,     [TURRET_TWIN_GUNS] = add_twin_guns,
-        [TURRET_TURNED] = add_turned_turret,     [TURRET_NECKED] = add_necked_turret,
-        [TURRET_CASEMATE] = add_casemate,        [TURRET_BUSTLED] = add_bustled_turret,
-        [TURRET_SHIELDED] = add_shielded_turret, [TURRET_OVER_HOLE] = add_turret_over_hole,
+        [TURRET_WELDED] = add_welded_turret,
+        [TURRET_WELDED_GUN] = add_welded_gun,
+        [TURRET_HALVED] = add_halved_turret,
+        [TURRET_TWIN_GUNS] = add_twin_guns,
+        [TURRET_TURNED] = add_turned_turret,
+        [TURRET_NECKED] = add_necked_turret,
+        [TURRET_CASEMATE] = add_casemate,
+        [TURRET_BUSTLED] = add_bustled_turret,
+        [TURRET_SHIELDED] = add_shielded_turret,
+        [TURRET_OVER_HOLE] = add_turret_over_hole,
         [TURRET_SUNKEN] = add_sunken_turret,
+        [TURRET_RAILGUN] = add_railgun,
+        [TURRET_SLEEVED] = add_sleeved_gun,
+        [TURRET_DRUM] = add_gun_with_drum,
+        [TURRET_RACK] = add_rack,
+        [TURRET_TALL] = add_tall_turret,
+        [TURRET_TURNED_HOWITZER] = add_turned_howitzer,
+        [TURRET_LOADER] = add_loader,
     };
     shop->material = TANK_PAINT;
     makers[plan->turret](&(bench){shop, plan->length / SAMPLE_LENGTH, deck});

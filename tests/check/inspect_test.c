@@ -414,17 +414,35 @@ static void miss_a_nameless_turret(subject *s) {
     miss_the_turret(s);
 }
 
-static void reverse_a_stubby_gun(subject *s) {
+static void miss_a_turret_at_the_tail(subject *s) {
+    gr_model *const models[] = {&s->source, s->model};
+    for (size_t i = 0; i < 2 * GR_COUNT(models); i++) {
+        FOR_PARTS(part, models[i / 2], i % 2 ? "gun" : "turret") { part->transform.position.z += 1.7f; }
+    }
+    s->joints[GUN].pivot.z += 1.7f;
+    miss_a_nameless_turret(s);
+}
+
+static void shorten_the_gun(subject *s, float length) {
     gr_model *const models[] = {&s->source, s->model};
     float trunnions = s->joints[GUN].pivot.z;
     for (size_t i = 0; i < GR_COUNT(models); i++) {
         FOR_PARTS(part, models[i], "gun") {
             const gr_mesh *mesh = &models[i]->meshes[part->mesh];
             for (uint32_t k = 0; k < mesh->vertex_count; k++) {
-                mesh->positions[k].z = gr_max(mesh->positions[k].z, trunnions - 0.5f);
+                mesh->positions[k].z = gr_max(mesh->positions[k].z, trunnions - length);
             }
         }
     }
+}
+
+static void miss_a_short_gun(subject *s) {
+    shorten_the_gun(s, 1.3f);
+    miss_the_gun(s);
+}
+
+static void reverse_a_stubby_gun(subject *s) {
+    shorten_the_gun(s, 0.5f);
     give_the_wrong_front(s);
     s->model->joint_count = 2;
     s->joints[TURRET].pivot.z *= -1.0f;
@@ -549,6 +567,8 @@ static const struct damage {
     {miss_the_joints, TANK_BELT, GR_CHECK_JOINT_SWEEP, "has no joint"},
     {reverse_a_stubby_gun, TANK_BELT, GR_CHECK_FRONT, "backwards"},
     {miss_the_gun, TANK_BELT, GR_CHECK_JOINT_SWEEP, "looks like a gun"},
+    {miss_a_short_gun, TANK_BELT, GR_CHECK_JOINT_SWEEP, "looks like a gun"},
+    {miss_a_turret_at_the_tail, TANK_BELT, GR_CHECK_JOINT_SWEEP, "looks like a turret"},
     {miss_the_turret, TANK_BELT, GR_CHECK_JOINT_SWEEP, "looks like a turret"},
     {miss_a_nameless_turret, TANK_BELT, GR_CHECK_JOINT_SWEEP, "looks like a turret"},
     {open_the_deck, TANK_BELT, GR_CHECK_JOINT_SWEEP, "bares a hole in the deck"},
@@ -659,6 +679,18 @@ static void a_review_stands_only_while_the_rig_looks_the_same(void **state) {
     assert_true(inspect(s).blame > review.blame);
 }
 
+static void a_roof_that_is_one_with_the_hull_is_no_missed_turret(void **state) {
+    subject *s = rig_tank(*state, tank_sample_plan());
+    gr_model *const models[] = {&s->source, s->model};
+    for (size_t i = 0; i < GR_COUNT(models); i++) {
+        uint32_t hull = 0;
+        FOR_PARTS(part, models[i], "hull") { hull = part->node; }
+        FOR_PARTS(part, models[i], "turret") { part->node = hull; }
+    }
+    miss_the_turret(s);
+    assert_near(inspect(s).sure, 1.0, 0.0);
+}
+
 static void a_front_that_is_given_is_no_guess(void **state) {
     subject *s = rig_tank(*state, tank_sample_plan());
     remove_gun(s);
@@ -692,6 +724,7 @@ int main(void) {
         arena_test(each_damage_is_seen),
         arena_test(more_damage_gets_more_blame),
         arena_test(a_front_that_is_given_is_no_guess),
+        arena_test(a_roof_that_is_one_with_the_hull_is_no_missed_turret),
         arena_test(a_review_stands_only_while_the_rig_looks_the_same),
         arena_test(a_fault_is_marked_where_it_is),
     };

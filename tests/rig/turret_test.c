@@ -2,6 +2,7 @@
 // none.
 #include "base/polygon.h"
 #include "geometry/mesh/joined_surface.h"
+#include "rig/turret/turret.h"
 #include "tests/support/disguise.h"
 #include "tests/support/rigging.h"
 #include "tests/support/test.h"
@@ -74,6 +75,7 @@ static void each_style_is_found_in_one_nameless_mesh(void **state) {
         gr_model source;
         test_rigged rigged = rig_merged(*state, &made.model, &source);
         assert_int_equal(rigged.model.joint_count, count);
+        bool turned = style == TURRET_TURNED || style == TURRET_TURNED_HOWITZER;
         bool cut = style == TURRET_WELDED || style == TURRET_WELDED_GUN;
         for (const gr_joint *want = expected; want < expected + count; want++) {
             const gr_joint *found = joint_named(&rigged.model, want->name);
@@ -86,7 +88,7 @@ static void each_style_is_found_in_one_nameless_mesh(void **state) {
             gr_vec3 miss = gr_sub(found->pivot, want->pivot);
             assert_between(gr_length(gr_cross(miss, found->axis)), 0.0,
                            want == expected && count == 2 ? 0.02 : 0.15);
-            assert_between(gr_dot(found->axis, want->axis), style == TURRET_TURNED ? 0.87 : 0.9999, 1.0001);
+            assert_between(gr_dot(found->axis, want->axis), turned ? 0.87 : 0.9999, 1.0001);
         }
         gr_inspection seen = inspect_in_test(*state, &source, &rigged);
         for (uint32_t k = 0; k < seen.flaws.count; k++) {
@@ -179,6 +181,58 @@ static void unarmed_vehicles_get_no_joints(void **state) {
     }
 }
 
+static bool faults_any_turret(gr_arena *arena, const gr_model *model, const gr_soup *soup,
+                              const gr_armament *armament) {
+    assert_true(arena && model && soup);
+    return !armament->turret.turns;
+}
+
+static gr_armament find_for_harsh_judge(gr_arena *arena, gr_model model) {
+    test_rigged rigged = rig_in_test(arena, model, NULL);
+    gr_soup soup = gr_soup_of_body(arena, &rigged.model);
+    return gr_find_armament(arena, &rigged.model, &soup, faults_any_turret);
+}
+
+static void a_doubtful_turret_that_the_judge_faults_is_given_up(void **state) {
+    tank doubtful = make(*state, TURRET_TALL, 0);
+    gr_armament found =
+        find_for_harsh_judge(*state, disguise_model(*state, &doubtful.model, &test_disguises[1]));
+    assert_null(found.turret.turns);
+    assert_non_null(found.gun.turns);
+    assert_non_null(find_for_harsh_judge(*state, tank_make(*state, tank_sample_plan()).model).turret.turns);
+}
+
+// With no face that looks up, the hull has no rim round the turret to close.
+static void a_turret_over_an_open_hull_gets_a_floor(void **state) {
+    tank_plan plan = tank_sample_plan();
+    plan.turret = TURRET_HALVED;
+    gr_model model = tank_make(*state, plan).model;
+    gr_joint joints[2];
+    tank_joints(&model, joints);
+    gr_soup soup = gr_soup_of_body(*state, &model);
+    bool *turns = gr_new(*state, bool, soup.triangle_count);
+    uint32_t kept = 0;
+    for (uint32_t t = 0; t < soup.triangle_count; t++) {
+        const uint32_t *at = soup.triangles[t].corners;
+        gr_vec3 area =
+            gr_triangle_area((gr_vec3[]){soup.points[at[0]], soup.points[at[1]], soup.points[at[2]]});
+        turns[kept] = is_beneath(&model, model.lods->parts[soup.triangles[t].part].node, joints[0].node);
+        soup.triangles[kept] = soup.triangles[t];
+        kept += turns[kept] || area.y <= 0.0f;
+    }
+    soup.triangle_count = kept;
+    gr_turning_group group = {"turret", turns, .rest = gr_transform_at(joints[0].pivot, gr_quat_identity()),
+                              .on_deck = true};
+    gr_caps caps = gr_cap_seams(*state, &model, &soup, &group);
+    assert_int_equal(caps.count, 1);
+    assert_false(turns[caps.items->triangle]);
+    float floor = 0.0f;
+    for (size_t t = 0; t < caps.items->mesh.triangle_count; t++) {
+        floor += gr_triangle_area(&caps.items->mesh.positions[3 * t]).y;
+    }
+    assert_near(floor, 1.67 * 2.0, 0.01);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         arena_test(each_style_is_found_in_one_nameless_mesh),
@@ -186,6 +240,8 @@ int main(void) {
         arena_test(the_gun_stops_where_it_meets_the_hull),
         arena_test(the_bones_of_a_skeleton_become_the_joints),
         arena_test(unarmed_vehicles_get_no_joints),
+        arena_test(a_doubtful_turret_that_the_judge_faults_is_given_up),
+        arena_test(a_turret_over_an_open_hull_gets_a_floor),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -19,6 +19,9 @@ static const float STEEPEST_BEARING = 0.14f;
 static const float SMALLEST_RING = 0.3f;
 static const float ON_THE_SPOT = 0.15f;
 
+// In its lengths: how far both a turret and its bearing may lie to one side of the axis.
+static const float LOPSIDED = 0.155f;
+
 static const float UPRIGHT = 0.999f; // a cosine
 
 enum { RING_RADII = 24, RING_SECTORS = 16 };
@@ -109,26 +112,40 @@ static bool has_ring(const gr_sweep *self, gr_voxel_list cells) {
     return false;
 }
 
-static bool swings_off(const gr_sweep *self, const bearing *s) {
-    float off_centre = gr_length(gr_across_axis(self, gr_sub(s->middle, self->pivot)));
-    return !(s->reach == 1 && has_ring(self, s->cells)) &&
-           (off_centre > FARTHEST_OFF_CENTRE * s->radius ||
-            least_near(self, s, self->pivot, s->reach, GR_HOLDS) < LEAST_IN_TOUCH * (float)s->reach);
-}
+// What turns with the joint alone, without its gun.
+typedef struct body {
+    gr_vec3 offset; // of its middle from the axis
+    float length;
+} body;
 
-// Whatever part of its underside it rests on.
-static bool turns_on_the_spot(const gr_sweep *self) {
+static body measure_body(const gr_sweep *self) {
     gr_vec3 sum = gr_splat(0.0f);
-    float count = 0.0f;
+    gr_aabb box = gr_aabb_empty();
+    float count = FLT_MIN;
     for (uint32_t i = 0; i < self->voxels.filled.count; i++) {
         if (self->voxels.cells[self->voxels.filled.items[i]] & GR_HELD) {
-            sum = gr_add(sum,
-                         gr_sub(gr_voxel_center(&self->voxels, self->voxels.filled.items[i]), self->pivot));
+            gr_vec3 across = gr_across_axis(
+                self, gr_sub(gr_voxel_center(&self->voxels, self->voxels.filled.items[i]), self->pivot));
+            sum = gr_add(sum, across);
+            box = gr_aabb_add(box, across);
             count += 1.0f;
         }
     }
-    return fabsf(self->axis.y) > UPRIGHT &&
-           gr_length(gr_across_axis(self, sum)) < ON_THE_SPOT * self->width * count;
+    return (body){gr_scale(sum, 1.0f / count), gr_largest(gr_aabb_size(box))};
+}
+
+// A bustle puts the body behind the axis, but not its bearing too.
+static bool is_lopsided(const gr_sweep *self, body turret, const bearing *s) {
+    float offset = gr_length(turret.offset);
+    return offset > LOPSIDED * turret.length &&
+           gr_dot(gr_sub(s->middle, self->pivot), turret.offset) > LOPSIDED * turret.length * offset;
+}
+
+static bool swings_off(const gr_sweep *self, body turret, const bearing *s) {
+    float off_centre = gr_length(gr_across_axis(self, gr_sub(s->middle, self->pivot)));
+    return !(s->reach == 1 && has_ring(self, s->cells)) &&
+           (is_lopsided(self, turret, s) || off_centre > FARTHEST_OFF_CENTRE * s->radius ||
+            least_near(self, s, self->pivot, s->reach, GR_HOLDS) < LEAST_IN_TOUCH * (float)s->reach);
 }
 
 // A ring may touch a sloping deck on one side, and be a hair above it on the other, so it is sought at each
@@ -139,7 +156,9 @@ static gr_sphere lost_ring(gr_sweep *self) {
         return (gr_sphere){crossing.middle, crossing.radius};
     }
     gr_sphere lost = {0};
-    bool centred = turns_on_the_spot(self);
+    body turret = measure_body(self);
+    // Whatever part of its underside it rests on.
+    bool centred = fabsf(self->axis.y) > UPRIGHT && gr_length(turret.offset) < ON_THE_SPOT * self->width;
     bool kept = centred;
     for (int32_t reach = 1; reach <= GR_VOXEL_REACH; reach++) {
         bearing s = find_bearing(self, reach);
@@ -154,7 +173,7 @@ static gr_sphere lost_ring(gr_sweep *self) {
             (fabsf(self->axis.y) < UPRIGHT && s.slope > STEEPEST_BEARING)) {
             return lost;
         }
-        kept = kept || !swings_off(self, &s);
+        kept = kept || !swings_off(self, turret, &s);
     }
     return kept ? (gr_sphere){0} : lost;
 }

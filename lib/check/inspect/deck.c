@@ -5,7 +5,7 @@
 // in any game. One that has stops should stop in time.
 static const float SMALLEST_HOLE = 0.02f;
 static const float LARGEST_STOWAWAY = 0.03f;
-static const float WIDEST_FURROW = 0.12f;
+static const float WIDEST_FURROW = 0.06f;
 static const float WIDEST_FURROW_AT_A_STOP = 0.02f;
 
 // Of the tracks' length.
@@ -112,7 +112,6 @@ static gr_sphere find_hole(const plan *p) {
 static gr_sphere find_furrow(const plan *p) {
     const gr_joint *joint = p->sweep->joint;
     float pixel = p->top.framing.pixel;
-
     float most = (joint->max - joint->min < GR_GOES_ROUND ? WIDEST_FURROW_AT_A_STOP : WIDEST_FURROW) *
                  (float)p->covered.count;
     gr_sphere worst = {0};

@@ -91,23 +91,23 @@ gr_aabb gr_box_of_tracks(const gr_rig *rig) {
     return box;
 }
 
-bool *gr_parts_of_joint(gr_arena *arena, const gr_model *model, const gr_joint *joint) {
-    bool *beneath = gr_new(arena, bool, model->node_count);
-    for (uint32_t i = joint->node; i < model->node_count; i++) {
-        int32_t parent = model->nodes[i].parent;
-        beneath[i] = i == joint->node || (parent != GR_NONE && beneath[parent]);
+// While joints are on trial, a parent may follow its child.
+static bool is_within(const gr_model *model, int32_t node, const gr_joint *joint) {
+    while (node != GR_NONE && node != (int32_t)joint->node) {
+        node = model->nodes[node].parent;
     }
+    return node != GR_NONE;
+}
+
+bool *gr_parts_of_joint(gr_arena *arena, const gr_model *model, const gr_joint *joint) {
     bool *turns = gr_new(arena, bool, model->lods->part_count);
     for (uint32_t i = 0; i < model->lods->part_count; i++) {
-        turns[i] = model->lods->parts[i].role == GR_PART_BODY && beneath[model->lods->parts[i].node];
+        turns[i] = model->lods->parts[i].role == GR_PART_BODY &&
+                   is_within(model, (int32_t)model->lods->parts[i].node, joint);
     }
     return turns;
 }
 
 bool gr_joint_carries(const gr_model *model, const gr_joint *upper, const gr_joint *lower) {
-    int32_t at = model->nodes[lower->node].parent;
-    while (at != GR_NONE && at != (int32_t)upper->node) {
-        at = model->nodes[at].parent;
-    }
-    return at != GR_NONE;
+    return is_within(model, model->nodes[lower->node].parent, upper);
 }

@@ -16,6 +16,8 @@ static const float LONGEST_BLADE = 0.6f;
 // Shares of the width over the tracks.
 static const float BLADE_WIDTH = 0.85f;
 
+static const float ALONG = 0.7f; // the cosine between a gun and the vehicle
+
 // Ways along rig Z.
 enum { AHEAD = -1, UNKNOWN = 0, ASTERN = 1 };
 
@@ -46,8 +48,8 @@ static const gr_joint *turret_of(const gr_inspector *inspector, const gr_joint *
     return NULL;
 }
 
-// A barrel of any section, if it elevates: all that a level joint turns lies on one side of it, along the
-// vehicle. However stubby it is, it will do if it stands out of a turret on that side.
+// A barrel of any section, if it elevates: what a level joint turns lies to one side of it, along the
+// vehicle. However stubby it is, it will do if it lies that way from the axis of a turret too.
 static sign find_elevating_gun(const gr_inspector *inspector) {
     const gr_model *model = inspector->rigged.model;
     gr_transform frame = inspector->rig->frame;
@@ -57,15 +59,15 @@ static sign find_elevating_gun(const gr_inspector *inspector) {
         gr_aabb box =
             gr_box_of_parts(&inspector->rigged, gr_parts_of_joint(inspector->scratch, model, joint));
         gr_vec3 size = gr_aabb_size(box);
-        float trunnions = gr_untransform_point(frame, joint->pivot).z;
-        float offset = gr_aabb_center(box).z - trunnions;
+        float offset = gr_aabb_center(box).z - gr_untransform_point(frame, joint->pivot).z;
         const gr_joint *turret = turret_of(inspector, joint);
-        float ahead = turret ? trunnions - gr_untransform_point(frame, turret->pivot).z : 0.0f;
-        bool stands_out = ahead * offset > 0.0f && fabsf(ahead) > shortest && size.z > shortest;
-        if (fabsf(gr_unrotate(frame.rotation, joint->axis).x) > 0.9f && size.z > 0.0f &&
-            (stands_out ||
-             (size.z > gr_max(2.0f * shortest, 1.3f * size.x) && fabsf(offset) > 0.2f * size.z))) {
-            return (sign){offset < 0.0f ? AHEAD : ASTERN, "its gun", gr_aabb_center(box)};
+        float ahead = turret ? gr_aabb_center(box).z - gr_untransform_point(frame, turret->pivot).z : 0.0f;
+        bool stands_out =
+            fabsf(ahead) > shortest && copysignf(1.0f, ahead) * offset > -0.2f * size.z && size.z > shortest;
+        bool juts = size.z > gr_max(2.0f * shortest, 1.3f * size.x) && fabsf(offset) > 0.2f * size.z;
+        if (fabsf(gr_unrotate(frame.rotation, joint->axis).x) > ALONG && (stands_out || juts)) {
+            return (sign){(stands_out ? ahead : offset) < 0.0f ? AHEAD : ASTERN, "its gun",
+                          gr_aabb_center(box)};
         }
     }
     return (sign){0};
@@ -116,6 +118,8 @@ static sign find_blade(const gr_inspector *inspector) {
     return (sign){fabsf(tip.z) < gr_aabb_size(inspector->tracks).z * (0.5f + LONGEST_BLADE) ? way : UNKNOWN,
                   "its blade", .position = tip};
 }
+
+bool gr_sees_blade(const gr_inspector *inspector) { return find_blade(inspector).way != UNKNOWN; }
 
 static sign find_arm(const gr_inspector *inspector) {
     gr_vec3 first = farthest_point(inspector, AHEAD);

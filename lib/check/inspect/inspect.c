@@ -220,10 +220,11 @@ gr_inspection gr_inspect_rig(gr_arena *arena, const gr_comparison *comparison) {
 }
 
 gr_flaws gr_inspect_joints(gr_arena *arena, const gr_model *model) {
-    gr_notebook notebook = {.arena = arena, .model = model, .frame = gr_transform_identity()};
+    gr_notebook notebook = {
+        .arena = arena, .model = model, .frame = model->rig ? model->rig->frame : gr_transform_identity()};
     if (model->joint_count > 0) {
         gr_arena *scratch = gr_arena_scratch(arena);
-        gr_figure figure = gr_make_figure(scratch, model, gr_transform_identity());
+        gr_figure figure = gr_make_figure(scratch, model, gr_transform_inverse(notebook.frame));
         gr_sweep_joints(&notebook, &figure);
         gr_arena_destroy(scratch);
     }

@@ -48,7 +48,7 @@ gr_inspection gr_inspect_gear(gr_arena *arena, const gr_comparison *comparison);
 // Measures those, and front and joint_sweep.
 gr_inspection gr_inspect_rig(gr_arena *arena, const gr_comparison *comparison);
 
-// Measures joint_sweep alone, for a model with no rig.
+// Measures joint_sweep alone.
 gr_flaws gr_inspect_joints(gr_arena *arena, const gr_model *model);
 
 // portrait.c

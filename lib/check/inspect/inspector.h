@@ -62,6 +62,9 @@ typedef struct gr_seen_gun {
 
 gr_seen_gun gr_see_gun(const gr_inspector *inspector, float shortest);
 
+// At just one end.
+bool gr_sees_blade(const gr_inspector *inspector);
+
 // Whether a name holds a word that is given in small letters.
 bool gr_name_mentions(const char *name, const char *word);
 

@@ -3,8 +3,9 @@
 
 // Shares of the tracks' length.
 static const float LOWEST_TURRET = 0.06f;
-static const float LONGEST_TURRET = 0.8f;
+static const float LONGEST_TURRET = 0.9f;
 static const float LEDGE = 0.04f; // of hull before it and behind it
+static const float LONG_LEDGE = 0.25f;
 static const float MANTLET = 0.2f;
 static const float STOREY = 0.02f;
 
@@ -34,8 +35,9 @@ typedef struct storey {
     float area;
 } storey;
 
-// It reaches along the vehicle, from its widest place, for as long as it is a third as wide.
-static storey storey_above(const gr_inspector *inspector, float height) {
+// It reaches along the vehicle, from its widest place, for as long as it is a third as wide. `gun` flags
+// parts to leave out.
+static storey storey_above(const gr_inspector *inspector, const bool *gun, float height) {
     const gr_picture *above = &inspector->linkless_views[GR_FROM_ABOVE];
     float depth = -gr_to_picture(above, gr_v3(0.0f, height, 0.0f)).z;
     uint32_t *widths = gr_new(inspector->scratch, uint32_t, above->width + 1);
@@ -44,6 +46,7 @@ static storey storey_above(const gr_inspector *inspector, float height) {
             uint32_t at = row * above->width + i;
             widths[i] +=
                 above->depths[at] < depth &&
+                !gun[inspector->rigged.surface.nodes.items[above->triangles[at]]] &&
                 gr_figure_part(&inspector->rigged, (uint32_t)above->triangles[at])->role == GR_PART_BODY;
         }
     }
@@ -80,21 +83,29 @@ static bool is_round(storey s) {
            fabsf(s.area / (size.x * size.z) - ROUND_FILL) < ROUND_SLACK;
 }
 
-// Goes down from a height until the deck spreads out, before and behind, all at once. A casemate slopes down
-// to the nose, or reaches back to the tail. Empty if there is no such step.
-static gr_aabb find_turret_at(const gr_inspector *inspector, float height) {
+// A casemate slopes down to the nose, or reaches back to the tail. A turret at the tail has a long deck
+// before it, and that of a toy has more room at its sides than at its ends.
+static bool is_step(storey upper, storey deck, float length) {
+    float front = upper.box.min.z - deck.box.min.z;
+    float rear = deck.box.max.z - upper.box.max.z;
+    gr_vec3 own = gr_aabb_size(upper.box);
+    gr_vec3 whole = gr_aabb_size(deck.box);
+    return (whole.z > DECK_STEP * own.z && gr_min(front, rear) > LEDGE * length) ||
+           gr_max(front, rear) > LONG_LEDGE * length || whole.x > DECK_STEP * own.x;
+}
+
+// Goes down from a height until the deck spreads out all at once. Empty if there is no such step.
+static gr_aabb find_turret_at(const gr_inspector *inspector, const bool *gun, float height) {
     float length = gr_aabb_size(inspector->tracks).z;
     float step = STOREY * length;
     storey storeys[MOST_STOREYS];
     for (int i = 0; i < MOST_STOREYS && height - (float)i * step > 0.5f * inspector->tracks.max.y; i++) {
-        storeys[i] = storey_above(inspector, height - (float)i * step);
+        storeys[i] = storey_above(inspector, gun, height - (float)i * step);
         storey upper = storeys[GR_MAX(i - DECK_STOREYS, 0)];
         if (!has_turret_plan(inspector, upper)) {
             break;
         }
-        gr_aabb deck = storeys[i].box;
-        if (gr_aabb_size(deck).z > DECK_STEP * gr_aabb_size(upper.box).z &&
-            upper.box.min.z - deck.min.z > LEDGE * length && deck.max.z - upper.box.max.z > LEDGE * length) {
+        if (is_step(upper, storeys[i], length)) {
             upper.box.max.y = height;
             return upper.box;
         }
@@ -102,32 +113,59 @@ static gr_aabb find_turret_at(const gr_inspector *inspector, float height) {
     return gr_aabb_empty();
 }
 
-// Where the gun is mounted, by its joint or else by its looks. False if there is none.
-static bool find_mounting(const gr_inspector *inspector, gr_vec3 *place) {
-    const gr_model *model = inspector->rigged.model;
-    for (const gr_joint *joint = model->joints; joint < model->joints + model->joint_count; joint++) {
-        if (strcmp(joint->name, "gun") == 0) {
-            *place = gr_untransform_point(inspector->rig->frame, joint->pivot);
-            return true;
+static const gr_joint *find_gun_joint(const gr_model *model) {
+    for (uint32_t i = 0; i < model->joint_count; i++) {
+        if (strcmp(model->joints[i].name, "gun") == 0) {
+            return &model->joints[i];
         }
     }
-    gr_seen_gun gun = gr_see_gun(inspector, GR_SHORT_BARREL);
-    *place = gun.root;
-    return gun.level;
+    return NULL;
+}
+
+// The node that is seen from above at a place, or GR_NONE.
+static int32_t node_beneath(const gr_inspector *inspector, float x, float z) {
+    const gr_picture *above = &inspector->source_views[GR_FROM_ABOVE];
+    int32_t triangle = above->triangles[gr_pixel_at(above, gr_v3(x, 0.0f, z))];
+    return triangle == GR_NONE ? GR_NONE
+                               : (int32_t)gr_figure_part(&inspector->source, (uint32_t)triangle)->node;
+}
+
+// An artist who made the gun a node of its own, and left the roof in one with the deck, meant that to be
+// fixed.
+static bool is_casemate(const gr_inspector *inspector, const bool *gun, gr_aabb box) {
+    gr_vec3 barrel = gr_aabb_center(gr_box_of_parts(&inspector->rigged, gun));
+    int32_t own = node_beneath(inspector, barrel.x, barrel.z);
+    gr_vec3 size = gr_aabb_size(box);
+    bool fixed = false;
+    for (int side = -1; side <= 1; side += 2) {
+        float x = 0.25f * (float)side * size.x;
+        int32_t roof = node_beneath(inspector, x, gr_aabb_center(box).z);
+        fixed |= own != GR_NONE && roof != GR_NONE && roof != own &&
+                 (roof == node_beneath(inspector, x, box.max.z + 0.15f * size.z) ||
+                  roof == node_beneath(inspector, x, box.min.z - 0.15f * size.z));
+    }
+    return fixed;
 }
 
 // A cab has a turret's plan too, so it must have a gun come out of it, or be round. Empty if there is none.
-static gr_aabb see_turret(const gr_inspector *inspector) {
+static gr_aabb see_turret(const gr_inspector *inspector, gr_seen_gun barrel) {
+    const gr_model *model = inspector->rigged.model;
     float length = gr_aabb_size(inspector->tracks).z;
-    gr_vec3 mounting;
-    if (find_mounting(inspector, &mounting)) {
-        gr_aabb box = find_turret_at(inspector, mounting.y);
+    const gr_joint *joint = find_gun_joint(model);
+    const bool *gun = joint ? gr_parts_of_joint(inspector->scratch, model, joint)
+                            : gr_new(inspector->scratch, bool, model->lods->part_count);
+    if (joint || barrel.level) {
+        gr_vec3 mounting = joint ? gr_untransform_point(inspector->rig->frame, joint->pivot) : barrel.root;
+        gr_aabb box = find_turret_at(inspector, gun, mounting.y);
         bool armed = mounting.z > box.min.z - MANTLET * length && mounting.z < box.max.z + MANTLET * length;
-        return armed ? box : gr_aabb_empty();
+        return armed && !(joint && is_casemate(inspector, gun, box)) ? box : gr_aabb_empty();
+    }
+    if (gr_sees_blade(inspector)) {
+        return gr_aabb_empty();
     }
     gr_aabb round = gr_aabb_empty();
     for (int i = 0; (float)i * STOREY < LONGEST_TURRET; i++) {
-        storey s = storey_above(inspector, 0.7f * inspector->tracks.max.y + (float)i * STOREY * length);
+        storey s = storey_above(inspector, gun, 0.7f * inspector->tracks.max.y + (float)i * STOREY * length);
         round = has_turret_plan(inspector, s) && is_round(s) ? gr_aabb_union(round, s.box) : round;
     }
     return gr_aabb_size(round).y > FLATTEST_DOME * gr_aabb_size(round).x ? round : gr_aabb_empty();
@@ -162,6 +200,16 @@ static bool is_turret(const gr_inspector *inspector, const gr_joint *joint) {
            (gr_joint_is_upright(inspector->rig, joint) && strcmp(joint->name, "gun") != 0);
 }
 
+static bool turns_with_turret(const gr_inspector *inspector, uint32_t part) {
+    const gr_model *model = inspector->rigged.model;
+    bool turns = false;
+    for (uint32_t i = 0; i < model->joint_count; i++) {
+        turns |= is_turret(inspector, &model->joints[i]) &&
+                 gr_parts_of_joint(inspector->scratch, model, &model->joints[i])[part];
+    }
+    return turns;
+}
+
 void gr_find_missing_joints(const gr_inspector *inspector) {
     const gr_model *model = inspector->rigged.model;
     bool elevates = false;
@@ -170,8 +218,12 @@ void gr_find_missing_joints(const gr_inspector *inspector) {
          joint++) {
         traverses |= is_turret(inspector, joint);
     }
-    gr_seen_gun gun =
-        inspector->comparison->gun_was_sought ? gr_see_gun(inspector, GR_LONG_BARREL) : (gr_seen_gun){0};
+    // A short barrel may be an exhaust, unless it turns with a turret.
+    gr_seen_gun barrel =
+        find_gun_joint(model) && traverses ? (gr_seen_gun){0} : gr_see_gun(inspector, GR_SHORT_BARREL);
+    gr_seen_gun gun = gr_see_gun(inspector, GR_LONG_BARREL);
+    gun = !gun.level && barrel.level && turns_with_turret(inspector, barrel.part) ? barrel : gun;
+    gun.level &= inspector->comparison->gun_was_sought;
     for (const gr_joint *joint = model->joints; gun.level && joint < model->joints + model->joint_count;
          joint++) {
         elevates |=
@@ -182,7 +234,7 @@ void gr_find_missing_joints(const gr_inspector *inspector) {
     }
     if (inspector->comparison->turret_was_sought && !traverses && inspector->rig->track_count > 1) {
         gr_aabb box = find_named_turret(inspector);
-        box = box.min.x <= box.max.x ? box : see_turret(inspector);
+        box = box.min.x <= box.max.x ? box : see_turret(inspector, barrel);
         if (box.min.x <= box.max.x) {
             note(inspector, "turret", gr_aabb_center(box), 0.5f * gr_aabb_size(box).x);
         }

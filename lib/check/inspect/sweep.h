@@ -14,8 +14,7 @@ enum {
     GR_TURNS = 2,
     GR_STAYS_REACHED = 4,
     GR_TURNS_REACHED = 8,
-    GR_HELD =
-        16, // it turns, and with no joint within this one: a gun that brushes the deck is no turret's bearing
+    GR_HELD = 16,  // it turns, and with no joint within this one, so a turret's gun is left out
     GR_HOLDS = 32, // it stays, and turns with the joint that carries this one, if there is one
     GR_BEARING = 64,
 };
@@ -42,6 +41,24 @@ static inline gr_vec3 gr_swept(gr_quat turn, gr_vec3 center, gr_vec3 point) {
 static inline gr_vec3 gr_across_axis(const gr_sweep *self, gr_vec3 direction) {
     return gr_add_scaled(direction, self->axis, -gr_dot(direction, self->axis));
 }
+
+static inline uint8_t gr_swept_marks(const gr_sweep *self, uint32_t triangle) {
+    return self->marks[self->figure->surface.nodes.items[triangle]];
+}
+
+static inline uint8_t gr_swept_side(const gr_sweep *self, uint32_t triangle) {
+    return gr_swept_marks(self, triangle) & (GR_STAYS | GR_TURNS);
+}
+
+// Notes that "as it turns, PROBLEM at PLACE; ADVICE".
+void gr_note_sweep(const gr_sweep *self, gr_vec3 position, float radius, const char *problem,
+                   const char *advice);
+
+// tear.c. `places` numbers the figure's points by position.
+void gr_find_tear(const gr_sweep *self, const uint32_t *places);
+
+// stranded.c
+void gr_find_stranded(gr_sweep *self);
 
 // bearing.c. The bearing that it leaves; the radius is 0 if it keeps it, or was modelled in the air.
 gr_sphere gr_find_lost_bearing(gr_sweep *self);

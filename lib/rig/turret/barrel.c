@@ -1,18 +1,18 @@
 // A barrel is a row of tubes on one line, which comes out of something at one end and is free at the other.
-// So are exhausts, spare rods and machine guns; the table tells the main gun from those.
 #include "rig/turret/stages.h"
 
 #include "base/sets.h"
 
 #include <stdlib.h>
 
-enum { MOST_TUBES = 40, RAYS = 8 };
+enum { MOST_TUBES = 40 };
 
 static const float SHORTEST_TUBE = 0.05f; // of the running gear's length
 static const float THICKEST_TUBE = 0.42f; // of its width
 static const float THICKEST_LONG_TUBE = 0.55f;
 static const float FLATTEST_TUBE = 2.0f;
-static const float THICKEST_SLEEVE = 2.6f; // or muzzle brake, in the tube's thicknesses
+static const float FLATTEST_LONG_TUBE = 3.0f; // such as the rails of a railgun
+static const float THICKEST_SLEEVE = 2.6f;    // or muzzle brake, in the tube's thicknesses
 
 // Sines.
 static const float LOWEST_AIM = -0.3f;
@@ -25,14 +25,6 @@ typedef struct tube {
 } tube;
 
 typedef GR_ARRAY(tube) tube_list;
-
-typedef struct candidate {
-    const gr_upperworks *works;
-    gr_barrel barrel;
-    float rooted; // the share of the way round it that meets something
-    float chafed; // the share of its length that lies against something
-    bool blocked; // something is just ahead of its muzzle
-} candidate;
 
 static int longer_first(const void *a, const void *b) {
     const tube *left = a;
@@ -50,7 +42,7 @@ static void add_tube(const gr_upperworks *works, uint32_t piece, gr_vec3 directi
     bool fits =
         size.z > SHORTEST_TUBE * works->size.z && size.z > 0.5f * thickness &&
         thickness < (size.z > 2.0f * thickness ? THICKEST_LONG_TUBE : THICKEST_TUBE) * works->size.x &&
-        thickness < FLATTEST_TUBE * gr_min(size.x, size.y);
+        thickness < (size.z > 4.0f * thickness ? FLATTEST_LONG_TUBE : FLATTEST_TUBE) * gr_min(size.x, size.y);
     // A gun with its mantlet or its breech is no tube, but its name will do.
     if (fits || (works->facts[piece].naming == GR_NAMED_GUN && size.z > 2.0f * thickness)) {
         gr_push(works->arena, tubes, (tube){piece, direction, size.z});
@@ -119,9 +111,15 @@ static gr_aabb join_row(const gr_upperworks *works, gr_barrel *barrel, gr_mat3 a
             gr_aabb box = gr_box_along(&works->pieces, i, axes);
             float girth = gr_max(gr_aabb_size(box).x, gr_aabb_size(box).y);
             bool brake = box.min.z > middle.z && gr_aabb_size(box).z < 0.5f * gr_aabb_size(own).z;
-            if (girth < gr_min(THICKEST_SLEEVE * thickness,
-                               gr_max(gr_min(1.3f * thickness, THICKEST_TUBE * works->size.x),
-                                      (brake ? THICKEST_TUBE : 0.2f) * works->size.x))) {
+            bool coaxial = gr_length2(gr_v2(offset.x, offset.y)) < 0.05f * thickness &&
+                           gr_aabb_size(box).z > girth &&
+                           girth < 1.1f * gr_min(gr_aabb_size(box).x, gr_aabb_size(box).y);
+            float stoutest = gr_min((brake     ? THICKEST_SLEEVE
+                                     : coaxial ? 2.0f
+                                               : 1.3f) *
+                                        thickness,
+                                    THICKEST_TUBE * works->size.x);
+            if (girth < gr_max(stoutest, gr_min(THICKEST_SLEEVE * thickness, 0.2f * works->size.x))) {
                 gr_push(works->arena, &on_line, i);
                 gr_push(works->arena, &boxes, box);
             }
@@ -140,155 +138,17 @@ static gr_aabb join_row(const gr_upperworks *works, gr_barrel *barrel, gr_mat3 a
     return row;
 }
 
-// Rays go back from the muzzle, just outside the tube, until they meet something else.
-static void feel_for_root(candidate *c, gr_mat3 axes) {
-    const gr_upperworks *works = c->works;
-    gr_barrel *barrel = &c->barrel;
-    float step = 0.5f * works->cell;
-    float reach = 1.15f * barrel->whole_length + 4.0f * works->cell;
-    uint32_t met = 0;
-    uint32_t chafing = 0;
-    uint32_t steps = 0;
-    for (; (float)steps * step < reach && 2 * __builtin_popcount(met) <= RAYS; steps++) {
-        uint32_t now = 0;
-        for (uint32_t ray = 0; ray < RAYS; ray++) {
-            float angle = 2.0f * GR_PI * (float)ray / RAYS;
-            float radius = barrel->radius + 0.5f * works->cell;
-            gr_vec3 offset = gr_v3(radius * gr_cos(angle), radius * gr_sin(angle), -(float)steps * step);
-            int32_t cell = gr_voxel_at(&works->voxels, gr_add(barrel->muzzle, gr_mat3_apply(axes, offset)));
-            now |= (uint32_t)gr_cell_has(works, cell, barrel->pieces, false) << ray;
-        }
-        // What is clamped to the barrel near its muzzle is not its root.
-        met |= (float)steps * step > 0.2f * barrel->whole_length ? now : 0;
-        chafing += now != 0;
-    }
-    barrel->length = gr_min((float)steps * step, barrel->whole_length);
-    bool welded = works->pieces.items[barrel->tube].mark == GR_MARK_FREED;
-    c->rooted = welded ? 1.0f : (float)__builtin_popcount(met) / RAYS;
-    c->chafed = (float)chafing / (float)steps;
-    for (int i = 4; (float)i * step < 0.15f * works->size.z; i++) {
-        int32_t cell =
-            gr_voxel_at(&works->voxels, gr_add_scaled(barrel->muzzle, barrel->direction, (float)i * step));
-        c->blocked |= gr_cell_has(works, cell, barrel->pieces, false);
-    }
-}
-
-static float always(const candidate *c) { return c ? 1.0f : 0.0f; }
-static float stands_out(const candidate *c) {
-    return gr_fade(c->barrel.length / c->works->size.z, 0.03f, 0.22f);
-}
-static float is_long(const candidate *c) { return gr_fade(c->barrel.length / c->works->size.z, 0.15f, 0.9f); }
-static float is_stout(const candidate *c) {
-    return gr_fade(c->barrel.radius / c->works->size.x, 0.02f, 0.07f);
-}
-static float is_wire(const candidate *c) {
-    return gr_fade(c->barrel.radius / c->works->size.x, 0.009f, 0.004f);
-}
-static float is_loose(const candidate *c) { return gr_fade(c->rooted, 0.6f, 0.1f); }
-static float chafes(const candidate *c) { return gr_fade(c->chafed, 0.4f, 0.9f); }
-static float is_plant(const candidate *c) { return c->works->facts[c->barrel.tube].plant; }
-
-// A tank's shovel is too small to count.
-static float is_on_plant(const candidate *c) {
-    float seen[2] = {FLT_MIN, 0.0f};
-    for (uint32_t i = 0; i < c->works->pieces.count; i++) {
-        seen[c->works->facts[i].plant] += (float)c->works->facts[i].seen;
-    }
-    return gr_fade(seen[1] / seen[0], 0.015f, 0.04f);
-}
-
-static float is_blocked(const candidate *c) { return c->blocked; }
-static float is_named(const candidate *c) {
-    return c->works->facts[c->barrel.tube].naming == GR_NAMED_GUN || c->barrel.bone != GR_NONE ? 1.0f : 0.0f;
-}
-static float points_ahead(const candidate *c) {
-    return gr_fade(-gr_normalize2(gr_v2(c->barrel.direction.x, c->barrel.direction.z)).y, 0.9f, 0.99f);
-}
-static float points_astern(const candidate *c) { return gr_fade(c->barrel.direction.z, 0.0f, 0.5f); }
-static float is_fat(const candidate *c) { return gr_fade(c->barrel.radius / c->works->size.x, 0.09f, 0.16f); }
-
-static float is_round(const candidate *c) {
-    const gr_pieces *pieces = &c->works->pieces;
-    const gr_piece *own = &pieces->items[c->barrel.tube];
-    gr_mat3 axes = gr_axes_along(c->barrel.direction);
-    gr_vec2 *section = gr_new(c->works->arena, gr_vec2, own->point_count);
-    for (uint32_t i = 0; i < own->point_count; i++) {
-        gr_vec3 point = pieces->points[own->first_point + i];
-        section[i] = gr_v2(gr_dot(point, axes.x), gr_dot(point, axes.y));
-    }
-    gr_profile profile;
-    gr_profile_of_points(section, own->point_count, &profile);
-    return gr_fade(gr_profile_disc(&profile).roundness, 0.68f, 0.82f);
-}
-
-static float overhangs(const candidate *c) {
-    return c->barrel.direction.z < -0.97f ? gr_fade(-c->barrel.muzzle.z / c->works->size.z, 0.48f, 0.6f)
-                                          : 0.0f;
-}
-
-static float is_steep(const candidate *c) { return gr_fade(c->barrel.direction.y, 0.55f, HIGHEST_AIM); }
-static float is_low(const candidate *c) {
-    return gr_fade(gr_root_of_barrel(&c->barrel).y / c->works->size.y, 1.15f, 0.8f);
-}
-static float is_aside(const candidate *c) {
-    float root = gr_root_of_barrel(&c->barrel).x / c->works->size.x;
-    float breech = root - 0.4f * c->barrel.direction.x; // the turret may be modelled turned
-    return root * breech < 0.0f ? 0.0f : gr_fade(gr_min(fabsf(root), fabsf(breech)), 0.12f, 0.4f);
-}
-
-static float is_twin(const candidate *c) {
-    bool twin = gr_has_twin_across(c->works, c->barrel.tube);
-    return twin ? points_ahead(c) * is_stout(c) * gr_fade(c->barrel.muzzle.y / c->works->size.y, 1.3f, 1.8f)
-                : 0.0f;
-}
-
-static const struct {
-    float points;
-    const char *name;
-    float (*holds)(const candidate *c);
-} table[] = {
-    {-5.0f, "most tubes are not guns", always},
-    {4.0f, "it stands well out", stands_out},
-    {3.0f, "it is long", is_long},
-    {1.5f, "it has a large bore", is_stout},
-    {-4.0f, "it is as thin as a wire", is_wire},
-    {-4.0f, "it comes out of nothing", is_loose},
-    {-4.0f, "it lies against something", chafes},
-    {-4.0f, "its muzzle is blocked", is_blocked},
-    {3.0f, "it is named as a gun", is_named},
-    {-3.0f, "it is named as part of an earth-mover", is_plant},
-    {-1.5f, "the vehicle has an earth-mover's parts", is_on_plant},
-    {2.0f, "it points ahead", points_ahead},
-    {1.5f, "it is one of a stout pair, high up", is_twin},
-    {-1.5f, "it points astern", points_astern},
-    {1.0f, "it reaches out past the nose", overhangs},
-    {1.5f, "it is round", is_round},
-    {-2.0f, "it is very thick", is_fat},
-    {-2.0f, "it is steep", is_steep},
-    {-3.0f, "it is down among the tracks", is_low},
-    {-3.0f, "it is off to one side", is_aside},
-};
-
 static gr_barrel try_tube(const gr_upperworks *works, uint32_t piece, gr_vec3 direction) {
-    candidate c = {
-        works, .barrel = {gr_new(works->arena, bool, works->pieces.count), piece, .direction = direction}};
+    gr_barrel barrel = {gr_new(works->arena, bool, works->pieces.count), piece, .direction = direction};
     gr_mat3 axes = gr_axes_along(direction);
     gr_aabb own = box_of_front_half(works, piece, axes);
-    c.barrel.pieces[piece] = true;
-    gr_aabb row = join_row(works, &c.barrel, axes, own);
-    c.barrel.muzzle = gr_mat3_apply(axes, gr_v3(gr_aabb_center(own).x, gr_aabb_center(own).y, row.max.z));
-    c.barrel.radius = 0.25f * (gr_aabb_size(own).x + gr_aabb_size(own).y);
-    c.barrel.whole_length = gr_aabb_size(row).z;
-    feel_for_root(&c, axes);
-    gr_vec3 root = gr_root_of_barrel(&c.barrel);
-    gr_vec3 breech = gr_add_scaled(root, direction, -0.2f * works->size.z);
-    c.barrel.bone = gr_find_bone(works, GR_NAMED_GUN,
-                                 gr_aabb_grow(gr_aabb_between(gr_min3(root, breech), gr_max3(root, breech)),
-                                              c.barrel.radius + works->cell));
-    for (size_t i = 0; i < GR_COUNT(table); i++) {
-        gr_add_clue(works->arena, &c.barrel.evidence, table[i].name, table[i].points * table[i].holds(&c));
-    }
-    return c.barrel;
+    barrel.pieces[piece] = true;
+    gr_aabb row = join_row(works, &barrel, axes, own);
+    barrel.muzzle = gr_mat3_apply(axes, gr_v3(gr_aabb_center(own).x, gr_aabb_center(own).y, row.max.z));
+    barrel.radius = 0.25f * (gr_aabb_size(own).x + gr_aabb_size(own).y);
+    barrel.whole_length = gr_aabb_size(row).z;
+    gr_weigh_barrel(works, &barrel);
+    return barrel;
 }
 
 // Twin guns are side by side, and elevate together.

@@ -6,6 +6,7 @@
 #include "base/polygon.h"
 #include "base/sets.h"
 #include "geometry/mesh/mesh_edit.h"
+#include "rig/segment/view.h"
 
 #include <stdlib.h>
 
@@ -14,6 +15,9 @@ static const float SMALLEST_HOLE = 0.04f;
 
 // A hole's least radius about the axis, over its greatest.
 static const float ROUND_HOLE = 0.9f;
+
+// Of a turret's width: how near to the height of its ring its foot is.
+static const float FOOT = 0.03f;
 
 enum { COVER_PROBES = 8 };
 
@@ -82,21 +86,42 @@ typedef struct deck {
     const gr_soup *soup;
     const bool *turns;
     gr_vec3 *points;
+    gr_aabb box; // of the turret
+    float width;
 } deck;
+
+static deck see_from_ring(gr_arena *arena, const gr_soup *soup, const gr_turning_group *group) {
+    deck d = {soup, group->turns, gr_new(arena, gr_vec3, soup->point_count), .box = gr_aabb_empty()};
+    for (uint32_t i = 0; i < soup->point_count; i++) {
+        d.points[i] = gr_untransform_point(group->rest, soup->points[i]);
+    }
+    for (uint32_t i = 0; i < 3 * soup->triangle_count; i++) {
+        d.box = d.turns[i / 3] ? gr_aabb_add(d.box, d.points[soup->triangles[i / 3].corners[i % 3]]) : d.box;
+    }
+    d.width = gr_min(gr_aabb_size(d.box).x, gr_aabb_size(d.box).z);
+    return d;
+}
 
 static gr_vec2 plan_of(gr_vec3 point) { return gr_v2(point.x, point.z); }
 
+// -1 if a triangle's plan holds a place and it looks up, 1 if it looks down, and else 0.
+static int side_over(const deck *d, uint32_t triangle, gr_vec2 place) {
+    const uint32_t *at = d->soup->triangles[triangle].corners;
+    int sides = 0;
+    for (int i = 0; i < 3; i++) {
+        gr_vec2 from = plan_of(d->points[at[i]]);
+        sides += gr_cross2(gr_sub2(plan_of(d->points[at[(i + 1) % 3]]), from), gr_sub2(place, from)) > 0.0f
+                     ? 1
+                     : -1;
+    }
+    const gr_vec3 corners[3] = {d->points[at[0]], d->points[at[1]], d->points[at[2]]};
+    return gr_triangle_area(corners).y != 0.0f ? sides / 3 : 0;
+}
+
 static bool is_covered(const deck *d, gr_vec3 point) {
     for (uint32_t t = 0; t < d->soup->triangle_count; t++) {
-        const uint32_t *at = d->soup->triangles[t].corners;
-        int sides = 0;
-        for (int i = 0; d->turns[t] && i < 3; i++) {
-            gr_vec3 from = d->points[at[i]];
-            float side =
-                gr_cross2(plan_of(gr_sub(d->points[at[(i + 1) % 3]], from)), plan_of(gr_sub(point, from)));
-            sides += from.y > point.y ? (side > 0.0f ? 1 : -1) : 0;
-        }
-        if (sides == 3 || sides == -3) {
+        if (d->turns[t] && d->points[d->soup->triangles[t].corners[0]].y > point.y &&
+            side_over(d, t, plan_of(point)) != 0) {
             return true;
         }
     }
@@ -105,7 +130,8 @@ static bool is_covered(const deck *d, gr_vec3 point) {
 
 // It is large, faces up and is hidden at rest. A round one about the axis stays hidden, and may show the
 // inside of the hull through a hatch.
-static bool would_be_bared(const deck *d, const edge *edges, uint32_t count, float width) {
+static bool would_be_bared(const deck *d, const edge *edges, uint32_t count) {
+    float width = d->width;
     gr_vec3 area = gr_splat(0.0f);
     gr_aabb box = gr_aabb_empty();
     gr_vec2 radii = gr_v2(FLT_MAX, 0.0f);
@@ -191,18 +217,9 @@ static bool is_all_seam(edge_list seams, const edge *edges, uint32_t count) {
     return all;
 }
 
-static void add_holes(gr_arena *arena, const gr_soup *soup, const uint32_t *welded,
-                      const gr_turning_group *group, edge_list *seams) {
-    deck d = {soup, group->turns, gr_new(arena, gr_vec3, soup->point_count)};
-    for (uint32_t i = 0; i < soup->point_count; i++) {
-        d.points[i] = gr_untransform_point(group->rest, soup->points[i]);
-    }
-    gr_aabb box = gr_aabb_empty();
-    for (uint32_t i = 0; i < 3 * soup->triangle_count; i++) {
-        box = d.turns[i / 3] ? gr_aabb_add(box, d.points[soup->triangles[i / 3].corners[i % 3]]) : box;
-    }
-    float width = gr_min(gr_aabb_size(box).x, gr_aabb_size(box).z);
-    edge_list rims = find_rims(arena, &d, welded, gr_aabb_grow(box, 0.15f * width));
+static void add_holes(gr_arena *arena, const deck *d, const uint32_t *welded, edge_list *seams) {
+    const gr_soup *soup = d->soup;
+    edge_list rims = find_rims(arena, d, welded, gr_aabb_grow(d->box, 0.15f * d->width));
     if (rims.count > 0) {
         qsort(rims.items, rims.count, sizeof(edge), by_cap);
     }
@@ -212,7 +229,7 @@ static void add_holes(gr_arena *arena, const gr_soup *soup, const uint32_t *weld
         bool bared = !is_all_seam((edge_list){seams->items, seam_count, seam_count}, &rims.items[first],
                                   end - first) &&
                      is_closed(soup, welded, &rims.items[first], end - first) &&
-                     would_be_bared(&d, &rims.items[first], end - first, width);
+                     would_be_bared(d, &rims.items[first], end - first);
         for (uint32_t i = first; bared && i < end; i++) {
             rims.items[i].loop += soup->point_count; // apart from any seam's
             gr_push(arena, seams, rims.items[i]);
@@ -220,26 +237,25 @@ static void add_holes(gr_arena *arena, const gr_soup *soup, const uint32_t *weld
     }
 }
 
-// It is all of the colour at one corner of the seam.
-static gr_mesh make_fan(gr_arena *arena, const gr_model *model, const gr_soup *soup, const edge *edges,
-                        uint32_t count, gr_vec3 socket) {
-    const gr_soup_triangle *first = &soup->triangles[edges->triangle];
+// Each pair of `ends` is an edge of the surface to close. The fan is all of the colour at the start of
+// `joined`.
+static gr_cap make_fan(gr_arena *arena, const gr_model *model, const gr_soup *soup, const edge *joined,
+                       const gr_vec3 *ends, uint32_t count, gr_vec3 socket) {
+    const gr_soup_triangle *first = &soup->triangles[joined->triangle];
     const gr_mesh *pattern = &model->meshes[model->lods->parts[first->part].mesh];
     uint32_t *sources = gr_new(arena, uint32_t, 3 * (size_t)count);
     gr_aabb box = gr_aabb_empty();
     for (uint32_t i = 0; i < 3 * count; i++) {
-        sources[i] = pattern->indices[3 * (size_t)first->index + edges->corner];
-        box = gr_aabb_add(box,
-                          soup->points[soup->triangles[edges[i / 3].triangle].corners[edges[i / 3].corner]]);
+        sources[i] = pattern->indices[3 * (size_t)first->index + joined->corner];
+        box = gr_aabb_add(box, ends[2 * (size_t)(i / 3)]);
     }
     gr_mesh fan = gr_gather_vertices(arena, pattern, sources, 3 * count);
     fan.indices = sources;
     fan.triangle_count = count;
     for (uint32_t i = 0; i < count; i++) {
-        const uint32_t *corners = soup->triangles[edges[i].triangle].corners;
         gr_vec3 *own = &fan.positions[3 * (size_t)i];
-        own[0] = soup->points[corners[(edges[i].corner + 1) % 3]];
-        own[1] = soup->points[corners[edges[i].corner]];
+        own[0] = ends[2 * (size_t)i + 1];
+        own[1] = ends[2 * (size_t)i];
         own[2] = gr_add(gr_aabb_center(box), socket);
         gr_vec3 area = gr_triangle_area(own);
         gr_vec3 normal = gr_length_squared(area) > FLT_MIN ? gr_normalize(area) : gr_v3(0.0f, 1.0f, 0.0f);
@@ -254,7 +270,53 @@ static gr_mesh make_fan(gr_arena *arena, const gr_model *model, const gr_soup *s
             }
         }
     }
-    return fan;
+    return (gr_cap){fan, joined->triangle};
+}
+
+// Whether a face that stays and looks up lies under a place.
+static bool has_floor(const deck *d, gr_vec2 place) {
+    for (uint32_t t = 0; t < d->soup->triangle_count; t++) {
+        if (!d->turns[t] && side_over(d, t, place) < 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+// Where the hull's walls went into the tracks, or are loose plates, the hole under a turret has no rim to
+// follow. It gets a floor with the outline of the turret's foot.
+static void add_floor(gr_arena *arena, const gr_model *model, const deck *d, const gr_turning_group *group,
+                      gr_caps *caps) {
+    gr_arena *scratch = gr_arena_scratch(arena);
+    GR_ARRAY(gr_vec2) foot = {0};
+    int32_t joined = GR_NONE; // the nearest triangle that stays
+    float nearest = FLT_MAX;
+    for (uint32_t i = 0; i < 3 * d->soup->triangle_count; i++) {
+        gr_vec3 point = d->points[d->soup->triangles[i / 3].corners[i % 3]];
+        if (d->turns[i / 3] && fabsf(point.y) < FOOT * d->width) {
+            gr_push(scratch, &foot, plan_of(point));
+        } else if (!d->turns[i / 3] && gr_length(point) < nearest) {
+            nearest = gr_length(point);
+            joined = (int32_t)(i / 3);
+        }
+    }
+    gr_profile outline;
+    gr_profile_of_points(foot.items, foot.count, &outline);
+    bool open = outline.count >= 3 && joined != GR_NONE && gr_profile_disc(&outline).roundness < ROUND_HOLE;
+    for (uint32_t i = 0; open && i < outline.count; i += outline.count / COVER_PROBES + 1) {
+        open = !has_floor(d, gr_scale2(outline.points[i], 0.7f));
+    }
+    if (open) {
+        gr_vec3 *spokes = gr_new(scratch, gr_vec3, 2 * (size_t)outline.count);
+        for (uint32_t i = 0; i < 2 * outline.count; i++) {
+            gr_vec2 corner = gr_profile_point(&outline, (i + 1) / 2);
+            spokes[i] = gr_transform_point(group->rest, gr_v3(corner.x, -0.1f * FOOT * d->width, corner.y));
+        }
+        gr_push(arena, caps,
+                make_fan(arena, model, d->soup, &(edge){.triangle = (uint32_t)joined}, spokes, outline.count,
+                         gr_splat(0.0f)));
+    }
+    gr_arena_destroy(scratch);
 }
 
 gr_caps gr_cap_seams(gr_arena *arena, const gr_model *model, const gr_soup *soup,
@@ -262,8 +324,10 @@ gr_caps gr_cap_seams(gr_arena *arena, const gr_model *model, const gr_soup *soup
     gr_arena *scratch = gr_arena_scratch(arena);
     const uint32_t *welded = gr_weld_soup(scratch, soup);
     edge_list seams = find_seams(scratch, soup, welded, group->turns);
+    deck d = {0};
     if (group->on_deck) {
-        add_holes(scratch, soup, welded, group, &seams);
+        d = see_from_ring(scratch, soup, group);
+        add_holes(scratch, &d, welded, &seams);
     }
     if (seams.count > 0) {
         qsort(seams.items, seams.count, sizeof(edge), by_cap);
@@ -272,11 +336,19 @@ gr_caps gr_cap_seams(gr_arena *arena, const gr_model *model, const gr_soup *soup
     for (uint32_t first = 0, end = 0; first < seams.count; first = end) {
         const edge *own = &seams.items[first];
         end = end_of_cap(seams, first);
-        if (end - first >= 3) {
-            gr_vec3 socket = own->turns ? group->socket : gr_splat(0.0f);
-            gr_push(arena, &caps,
-                    (gr_cap){make_fan(arena, model, soup, own, end - first, socket), own->triangle});
+        gr_vec3 *ends = gr_new(scratch, gr_vec3, 2 * (size_t)(end - first));
+        for (uint32_t i = 0; i < 2 * (end - first); i++) {
+            ends[i] =
+                soup->points[soup->triangles[own[i / 2].triangle].corners[(own[i / 2].corner + i % 2) % 3]];
         }
+        if (end - first >= 3) {
+            gr_push(arena, &caps,
+                    make_fan(arena, model, soup, own, ends, end - first,
+                             own->turns ? group->socket : gr_splat(0.0f)));
+        }
+    }
+    if (group->on_deck && caps.count == 0) {
+        add_floor(arena, model, &d, group, &caps);
     }
     gr_arena_destroy(scratch);
     return caps;

@@ -1,21 +1,10 @@
-// What elevates with the barrel, where its trunnions are, and how far it can go.
+// What elevates with the barrel, and where its trunnions are.
 #include "rig/turret/stages.h"
 
 static const float WIDEST_MANTLET = 0.85f; // of the turret's width
 static const float WIDEST_IN_HULL = 0.3f;  // of the vehicle's
 static const float BROADEST_GUN = 0.6f;    // likewise
 static const float LONGEST_MANTLET = 0.6f; // of the turret's length
-
-// From the level. A gun that is modelled higher can go a little higher still.
-static const float HIGHEST = 20.0f * GR_DEGREE;
-static const float LOWEST = -20.0f * GR_DEGREE;
-static const float STEP = 0.5f * GR_DEGREE;
-
-// Shares of a shell: what must sink into the hull for it to need stops, and what may at those.
-static const float SUNKEN = 0.13f;
-static const float GRAZED = 0.01f;
-
-enum { PROBES = 1500, TRAVERSE_STEPS = 60, LEAST_TRAVERSE = 2 };
 
 typedef struct mount {
     const gr_upperworks *works;
@@ -139,13 +128,15 @@ static bool *gather(const mount *m, const bool *own) {
     return turns;
 }
 
-// Across the barrel's line, which is its own unless it has a twin.
-static float middle_of_barrels(const mount *m) {
+// Across the barrel's line, which is its own unless there are several barrels.
+static gr_vec2 middle_of_barrels(const mount *m) {
     gr_aabb box = gr_aabb_empty();
     for (uint32_t i = 0; i < m->works->pieces.count; i++) {
         box = m->barrel->pieces[i] ? gr_aabb_union(box, gr_box_along(&m->works->pieces, i, m->axes)) : box;
     }
-    return fabsf(gr_aabb_center(box).x - m->root.x) > m->barrel->radius ? gr_aabb_center(box).x : m->root.x;
+    gr_vec3 middle = gr_aabb_center(box);
+    return gr_v2(fabsf(middle.x - m->root.x) > m->barrel->radius ? middle.x : m->root.x,
+                 fabsf(middle.y - m->root.y) > 2.0f * m->barrel->radius ? middle.y : m->root.y);
 }
 
 // On the barrel's line: at the origin of its bone or node if the artist put that there, else where the gun is
@@ -174,9 +165,8 @@ static gr_vec3 find_trunnions(const mount *m, const bool *pieces, bool own_node)
         sum += gr_dot(bearing.items[i], m->barrel->direction) - m->root.z;
     }
     count = count > 0.0f ? count : (float)bearing.count;
-    gr_vec3 place =
-        gr_v3(m->root.x, m->root.y, m->root.z + (count > 0.0f ? sum / count : -m->barrel->radius));
-    place.x = middle_of_barrels(m);
+    gr_vec2 middle = middle_of_barrels(m);
+    gr_vec3 place = gr_v3(middle.x, middle.y, m->root.z + (count > 0.0f ? sum / count : -m->barrel->radius));
     const gr_model *model = works->model;
     float slack = gr_max(m->barrel->radius, works->cell);
     float deepest = gr_clamp(gr_aabb_size(mouth).y, 2.0f * slack,
@@ -193,79 +183,6 @@ static gr_vec3 find_trunnions(const mount *m, const bool *pieces, bool own_node)
     return gr_mat3_apply(m->axes, place);
 }
 
-// Lowers the gun, as the turret stands, until a part of it that was clear of the hull is not.
-static float find_depression(const mount *m, const gr_mounting *mounting, float lowest) {
-    const gr_upperworks *works = m->works;
-    const float *heights = gr_map_heights(works, m->shell->pieces ? m->shell->pieces : mounting->pieces);
-    GR_ARRAY(gr_vec3) clear = {0};
-    for (uint32_t i = 0; i < works->pieces.count; i++) {
-        gr_voxel_list cells = works->facts[i].cells;
-        for (uint32_t k = 0; mounting->pieces[i] && k < cells.count; k += cells.count / PROBES + 1) {
-            gr_vec3 point = gr_voxel_center(&works->voxels, cells.items[k]);
-            if (gr_dot(point, m->barrel->direction) > m->root.z + 2.0f * works->cell &&
-                point.y >= gr_height_at(works, heights, point)) {
-                gr_push(works->arena, &clear, gr_sub(point, mounting->trunnions));
-            }
-        }
-    }
-    for (int step = 1; - (float)step * STEP > lowest; step++) {
-        gr_quat turn = gr_quat_from_axis_angle(mounting->axis, -(float)step * STEP);
-        for (uint32_t i = 0; i < clear.count; i++) {
-            gr_vec3 point = gr_add(mounting->trunnions, gr_rotate(turn, clear.items[i]));
-            if (point.y < gr_height_at(works, heights, point) + 0.25f * works->cell) {
-                return (float)(1 - step) * STEP;
-            }
-        }
-    }
-    return lowest;
-}
-
-// Whether the middle of the barrel is clear of the hull with the turret at an angle.
-static bool is_clear(const gr_upperworks *works, const gr_barrel *barrel, const gr_shell *shell,
-                     const float *heights, float angle) {
-    gr_quat turn = gr_quat_from_axis_angle(shell->ring.axis, angle);
-    gr_vec3 root = gr_root_of_barrel(barrel);
-    gr_vec3 breech = gr_v3(shell->ring.center.x, root.y, shell->ring.center.z);
-    int count = (int)(gr_distance(breech, barrel->muzzle) / works->cell) + 1;
-    for (int i = 0; i <= count; i++) {
-        gr_vec3 point = gr_lerp3(breech, barrel->muzzle, (float)i / (float)count);
-        gr_vec3 turned = gr_add(shell->ring.center, gr_rotate(turn, gr_sub(point, shell->ring.center)));
-        if (gr_height_at(works, heights, turned) > point.y + works->cell &&
-            gr_height_at(works, heights, point) < point.y + works->cell) {
-            return false;
-        }
-    }
-    return true;
-}
-
-// An aerial or a crate does not stop a turret. The walls of a casemate do, being in the barrel's way for most
-// of the turn; and so does a well in the deck.
-gr_vec2 gr_find_traverse(const gr_upperworks *works, const gr_barrel *barrel, const gr_shell *shell) {
-    const float *heights = gr_map_heights(works, shell->pieces);
-    int free[2] = {TRAVERSE_STEPS, TRAVERSE_STEPS};
-    int blocked = 0;
-    float deepest = 0.0f;
-    for (int i = 0; i < 2 * TRAVERSE_STEPS; i++) {
-        int step = i / 2;
-        float angle = (i % 2 ? GR_PI : -GR_PI) * (float)(step + 1) / TRAVERSE_STEPS;
-        bool clear = !shell->armed || is_clear(works, barrel, shell, heights, angle);
-        float buried = gr_buried_share(works, shell, heights, angle);
-        free[i % 2] =
-            clear && buried < GRAZED ? free[i % 2] : GR_MIN(free[i % 2], GR_MAX(step, LEAST_TRAVERSE));
-        blocked += !clear;
-        deepest = gr_max(deepest, buried);
-    }
-    // A mounting that points dead ahead turns as far each way.
-    if (shell->armed && fabsf(barrel->direction.x) < 0.02f) {
-        free[0] = free[1] = GR_MIN(free[0], free[1]);
-    }
-    // One that could hardly turn at all, though its barrel is clear, was meant to brush the fenders.
-    bool in_well = deepest >= SUNKEN && (blocked > 0 || free[0] + free[1] > 4 * LEAST_TRAVERSE);
-    return blocked < TRAVERSE_STEPS && !in_well
-               ? gr_v2(-GR_PI, GR_PI)
-               : gr_scale2(gr_v2((float)-free[0], (float)free[1]), GR_PI / TRAVERSE_STEPS);
-}
-
 gr_mounting gr_mount_gun(const gr_upperworks *works, const gr_barrel *barrel, const gr_shell *shell) {
     mount m = {works, barrel, shell, gr_axes_along(barrel->direction),
                .holder = shell->pieces ? shell->piece : works->hull};
@@ -273,9 +190,5 @@ gr_mounting gr_mount_gun(const gr_upperworks *works, const gr_barrel *barrel, co
     const bool *own = find_own_nodes(&m);
     gr_mounting mounting = {gather(&m, own), .axis = gr_neg(m.axes.x)};
     mounting.trunnions = find_trunnions(&m, mounting.pieces, own != NULL);
-    gr_vec3 aim = barrel->direction;
-    float elevation = STEP * roundf(gr_atan2(aim.y, gr_length2(gr_v2(aim.x, aim.z))) / STEP);
-    mounting.min = find_depression(&m, &mounting, gr_max(LOWEST - elevation, 2.0f * LOWEST));
-    mounting.max = gr_max(HIGHEST - elevation, 0.5f * HIGHEST);
     return mounting;
 }

@@ -108,16 +108,21 @@ static void find_circles(const gr_upperworks *works, const gr_shell *shell, uint
 static gr_vec3 middle_of_footprint(const gr_upperworks *works, const gr_shell *shell) {
     point_list points = {0};
     float top = shell->foot + gr_max(0.15f * gr_aabb_size(shell->bulk).y, works->cell);
+    gr_aabb low = works->view.boxes[shell->piece]; // without what stands on the roof
     for (uint32_t i = 0; i < works->pieces.count; i++) {
         const gr_piece *piece = &works->pieces.items[i];
-        bool bulky = shell->pieces[i] && 5 * works->facts[i].seen > works->facts[shell->piece].seen;
-        for (uint32_t k = piece->first_point; bulky && k < piece->first_point + piece->point_count; k++) {
+        gr_aabb box = works->view.boxes[i];
+        low = shell->bulky[i] && box.min.y < gr_lerp(shell->foot, shell->bulk.max.y, 0.3f)
+                  ? gr_aabb_union(low, box)
+                  : low;
+        for (uint32_t k = piece->first_point; shell->bulky[i] && k < piece->first_point + piece->point_count;
+             k++) {
             if (works->pieces.points[k].y < top) {
                 gr_push(works->arena, &points, works->pieces.points[k]);
             }
         }
     }
-    gr_vec3 middle = gr_aabb_center(shell->bulk);
+    gr_vec3 middle = gr_aabb_center(low);
     gr_disc disc = points.count > 2 ? disc_of(works->arena, points.items, points.count) : (gr_disc){0};
     // A sloping underside has only its lowest edge there.
     gr_vec3 size = gr_aabb_size(shell->bulk);

@@ -2,10 +2,11 @@
 //
 //   unweld    cuts out what may be a turret or a barrel; a cut that leads nowhere leaves no trace
 //   touches   which pieces touch, and how much of each can be seen
-//   barrel    the likeliest main gun
-//   shell     tries each large piece as the turret's, with all that stands on it, and keeps the likeliest
+//   barrel    tries each tube as the main gun; barrel_evidence scores it
+//   shell     tries each large piece as the turret's, with all that stands on it; shell_evidence scores it
 //   ring      what a turret turns about
-//   gun       what elevates with the barrel, about what, and how far
+//   gun       what elevates with the barrel, and about what
+//   stops     how far each turns
 #pragma once
 
 #include "geometry/mesh/voxels.h"
@@ -82,6 +83,13 @@ static inline int32_t gr_find_bone(const gr_upperworks *works, gr_naming naming,
     return GR_NONE;
 }
 
+// naming.c
+
+gr_naming *gr_name_upperworks(gr_arena *arena, const gr_model *model); // of each node
+
+// As a part of an earth-mover's or a robot's arm.
+bool gr_is_named_as_implement(const char *name);
+
 // unweld.c
 
 gr_pieces gr_unweld_upperworks(gr_arena *arena, gr_pieces pieces, gr_vec3 size);
@@ -136,6 +144,11 @@ static inline gr_vec3 gr_root_of_barrel(const gr_barrel *barrel) {
     return gr_add_scaled(barrel->muzzle, barrel->direction, -barrel->length);
 }
 
+// barrel_evidence.c
+
+// Fills in its length, its bone and its evidence.
+void gr_weigh_barrel(const gr_upperworks *works, gr_barrel *barrel);
+
 // shell.c
 
 typedef struct gr_ring {
@@ -146,19 +159,35 @@ typedef struct gr_ring {
 typedef struct gr_shell {
     bool *pieces;   // all that turns; NULL if there is no turret
     uint32_t piece; // the one that it was grown from
-    gr_aabb bulk;   // of its larger pieces, less the barrel
+    bool *bulky;    // its larger pieces, less the barrel
+    gr_aabb bulk;   // of those
+    gr_mat3 axes;   // upright, with Z along its gun
+    gr_vec3 size;   // of its bulk along those
     float foot;
     int32_t bone;
     gr_ring ring;
     bool armed;
+    bool own_node; // which holds nothing of the hull's
     gr_tally evidence;
     float rank; // among the pieces that were tried
 } gr_shell;
 
-gr_shell gr_find_shell(const gr_upperworks *works, const gr_barrel *barrel);
+// Of the running gear's width.
+#define GR_NARROWEST_SHELL 0.12f
 
-// The share of the shell that is inside the hull at an angle, and is not at rest.
-float gr_buried_share(const gr_upperworks *works, const gr_shell *shell, const float *heights, float angle);
+typedef GR_ARRAY(gr_shell) gr_ranked_shells;
+
+// The likeliest first.
+gr_ranked_shells gr_rank_shells(const gr_upperworks *works, const gr_barrel *barrel);
+
+static inline bool gr_is_its_barrel(const gr_shell *shell, const gr_barrel *barrel, uint32_t piece) {
+    return shell->armed && barrel->pieces[piece];
+}
+
+// shell_evidence.c
+
+// Fills in its evidence and its rank.
+void gr_weigh_shell(const gr_upperworks *works, const gr_barrel *barrel, gr_shell *shell);
 
 // ring.c
 
@@ -169,11 +198,16 @@ gr_ring gr_find_ring(const gr_upperworks *works, const gr_shell *shell);
 typedef struct gr_mounting {
     bool *pieces;
     gr_vec3 trunnions, axis;
-    float min, max;
 } gr_mounting;
 
 // The shell may have no pieces: the gun is then mounted in the hull.
 gr_mounting gr_mount_gun(const gr_upperworks *works, const gr_barrel *barrel, const gr_shell *shell);
 
-// The least and the greatest angle of the turret.
+// stops.c. A range is the least angle and the greatest.
+
+gr_vec2 gr_find_elevation(const gr_upperworks *works, const gr_barrel *barrel, const gr_shell *shell,
+                          const gr_mounting *mounting);
 gr_vec2 gr_find_traverse(const gr_upperworks *works, const gr_barrel *barrel, const gr_shell *shell);
+
+// The share of the shell that is inside the hull at an angle, and is not at rest.
+float gr_buried_share(const gr_upperworks *works, const gr_shell *shell, const float *heights, float angle);

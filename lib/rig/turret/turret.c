@@ -1,19 +1,13 @@
-// Takes the body into rig space, runs the stages, and brings what they find back.
+// Takes the body into rig space, runs the stages, and has the judge choose among what they find.
 #include "rig/turret/stages.h"
 
 // A gun in the hull has no turret to speak for it, so it must be plain by itself.
 static const float PLAIN_GUN = 2.5f;
 
-static const struct {
-    const char *spelling;
-    gr_naming naming;
-} vocabulary[] = {
-    {"gun", GR_NAMED_GUN},        {"cannon", GR_NAMED_GUN},      {"canon", GR_NAMED_GUN},
-    {"barrel", GR_NAMED_GUN},     {"mantlet", GR_NAMED_GUN},     {"kanone", GR_NAMED_GUN},
-    {"muzzle", GR_NAMED_GUN},     {"turret", GR_NAMED_TURRET},   {"turrent", GR_NAMED_TURRET},
-    {"tower", GR_NAMED_TURRET},   {"turm", GR_NAMED_TURRET},     {"tourelle", GR_NAMED_TURRET},
-    {"torreta", GR_NAMED_TURRET}, {"torretta", GR_NAMED_TURRET}, {"head", GR_NAMED_TURRET},
-};
+// A turret that scores this far behind the best still gets its turn. So does "no turret", which scores 0.
+static const float CLOSE_CALL = 2.5f;
+
+enum { MOST_RIVALS = 2 };
 
 gr_soup gr_soup_of_body(gr_arena *arena, const gr_model *model) {
     gr_soup soup;
@@ -25,19 +19,6 @@ gr_soup gr_soup_of_body(gr_arena *arena, const gr_model *model) {
     }
     soup.triangle_count = kept;
     return soup;
-}
-
-// The root's name is the vehicle's, and says nothing of a part.
-static gr_naming *name_nodes(gr_arena *arena, const gr_model *model) {
-    gr_naming *namings = gr_new(arena, gr_naming, model->node_count);
-    for (uint32_t i = 1; i < model->node_count; i++) {
-        for (size_t k = 0; k < GR_COUNT(vocabulary) && namings[i] == GR_NAMED_NOTHING; k++) {
-            namings[i] = gr_name_has_word(model->nodes[i].name, vocabulary[k].spelling) ? vocabulary[k].naming
-                                                                                        : GR_NAMED_NOTHING;
-        }
-        namings[i] = namings[i] == GR_NAMED_NOTHING ? namings[model->nodes[i].parent] : namings[i];
-    }
-    return namings;
 }
 
 static gr_vec3 size_of_gear(const gr_rig *rig) {
@@ -88,7 +69,7 @@ static uint32_t *number_triangles(gr_arena *arena, const gr_pieces *pieces, uint
 // What is named apart is never one piece.
 static gr_upperworks survey(gr_arena *arena, const gr_model *model, const gr_soup *body) {
     gr_upperworks works = {arena, model, .size = size_of_gear(model->rig)};
-    const gr_naming *namings = works.namings = name_nodes(arena, model);
+    const gr_naming *namings = works.namings = gr_name_upperworks(arena, model);
     list_bones(&works);
     gr_soup soup = {gr_new(arena, gr_vec3, body->point_count),
                     gr_copy(arena, gr_soup_triangle, body->triangles, body->triangle_count),
@@ -110,9 +91,10 @@ static gr_upperworks survey(gr_arena *arena, const gr_model *model, const gr_sou
     for (uint32_t i = 0; i < works.pieces.count; i++) {
         works.facts[i].surface =
             surfaces[works.pieces.triangles[works.pieces.items[i].first_triangle].source];
-        works.facts[i].plant = words[i] & GR_WORD_PLANT;
         works.facts[i].node = gr_node_of_piece(model, &soup, &works.pieces, i);
         works.facts[i].naming = namings[works.facts[i].node];
+        works.facts[i].plant =
+            (words[i] & GR_WORD_PLANT) || gr_is_named_as_implement(model->nodes[works.facts[i].node].name);
     }
     gr_find_touches(&works);
     // A name that covers the hull too, such as "gun carrier", is no evidence.
@@ -150,36 +132,73 @@ static gr_tally copy_tally(gr_arena *arena, gr_tally tally) {
     return tally;
 }
 
-gr_armament gr_find_armament(gr_arena *arena, const gr_model *model, const gr_soup *soup) {
+// With a shell that has no pieces, the gun is in the hull if there is one.
+static gr_armament arm(gr_arena *arena, const gr_upperworks *works, const gr_barrel *barrel,
+                       const gr_shell *shell) {
     gr_armament found = {0};
+    if (shell->pieces) {
+        gr_vec2 traverse = gr_find_traverse(works, barrel, shell);
+        found.turret =
+            to_model(arena, works, shell->pieces,
+                     (gr_found_joint){NULL, shell->ring.center, shell->ring.axis, traverse.x, traverse.y,
+                                      .bone = bone_of(works, shell->bone, shell->piece)});
+    }
+    if (shell->pieces ? shell->armed : barrel->evidence.score > PLAIN_GUN) {
+        gr_mounting gun = gr_mount_gun(works, barrel, shell);
+        gr_vec2 elevation = gr_find_elevation(works, barrel, shell, &gun);
+        found.gun = to_model(arena, works, gun.pieces,
+                             (gr_found_joint){NULL, gun.trunnions, gun.axis, elevation.x, elevation.y,
+                                              gr_scale(barrel->direction, -4.0f * barrel->radius),
+                                              bone_of(works, barrel->bone, barrel->tube)});
+        gr_quat aim = gr_quat_look(barrel->direction, gr_v3(0.0f, 1.0f, 0.0f));
+        found.muzzle = gr_transform_mul(works->model->rig->frame, gr_transform_at(barrel->muzzle, aim));
+    }
+    return found;
+}
+
+// The close rivals of a turret that has been found. The last may be "no turret", which has no pieces. That is
+// one if the turret has stops, since it may be a gun's fixed cradle.
+static gr_ranked_shells list_rivals(gr_arena *arena, gr_ranked_shells ranked, const gr_found_joint *turret) {
+    gr_ranked_shells rivals = {0};
+    const gr_shell *leader = ranked.items;
+    for (const gr_shell *shell = leader + 1; shell < leader + ranked.count && rivals.count < MOST_RIVALS;
+         shell++) {
+        if (shell->evidence.score > 0.0f && shell->rank > leader->rank - CLOSE_CALL) {
+            gr_push(arena, &rivals, *shell);
+        }
+    }
+    if (leader->evidence.score < CLOSE_CALL || turret->max < GR_PI) {
+        gr_shell none = {0};
+        none.evidence = copy_tally(arena, leader->evidence);
+        gr_add_clue(arena, &none.evidence, "the judge faults it as it turns", -leader->evidence.score - 1.0f);
+        gr_push(arena, &rivals, none);
+    }
+    return rivals;
+}
+
+gr_armament gr_find_armament(gr_arena *arena, const gr_model *model, const gr_soup *soup,
+                             gr_armament_judge *is_sound) {
     if (soup->triangle_count == 0 || model->rig->track_count < 2) {
-        return found;
+        return (gr_armament){0};
     }
     gr_arena *scratch = gr_arena_scratch(arena);
     gr_upperworks works = survey(scratch, model, soup);
     gr_barrel barrel = gr_find_barrel(&works);
-    gr_shell shell = gr_find_shell(&works, &barrel);
+    gr_ranked_shells ranked = gr_rank_shells(&works, &barrel);
+    gr_shell chosen = ranked.count > 0 ? ranked.items[0] : (gr_shell){0};
+    chosen.pieces = chosen.evidence.score > 0.0f ? chosen.pieces : NULL;
+    gr_armament found = arm(arena, &works, &barrel, &chosen);
+    gr_ranked_shells rivals =
+        chosen.pieces ? list_rivals(scratch, ranked, &found.turret) : (gr_ranked_shells){0};
+    bool sound = rivals.count == 0 || is_sound(scratch, model, soup, &found);
+    for (uint32_t i = 0; i < rivals.count && !sound; i++) {
+        gr_armament rival = arm(arena, &works, &barrel, &rivals.items[i]);
+        sound = is_sound(scratch, model, soup, &rival);
+        found = sound ? rival : found;
+        chosen = sound ? rivals.items[i] : chosen;
+    }
     found.gun_evidence = copy_tally(arena, barrel.evidence);
-    found.turret_evidence = copy_tally(arena, shell.evidence);
-    shell = shell.evidence.score > 0.0f ? shell : (gr_shell){0};
-    if (shell.pieces) {
-        gr_vec2 traverse = gr_find_traverse(&works, &barrel, &shell);
-        found.turret = to_model(arena, &works, shell.pieces,
-                                (gr_found_joint){.pivot = shell.ring.center,
-                                                 .axis = shell.ring.axis,
-                                                 .min = traverse.x,
-                                                 .max = traverse.y,
-                                                 .bone = bone_of(&works, shell.bone, shell.piece)});
-    }
-    if (shell.pieces ? shell.armed : barrel.evidence.score > PLAIN_GUN) {
-        gr_mounting gun = gr_mount_gun(&works, &barrel, &shell);
-        found.gun = to_model(arena, &works, gun.pieces,
-                             (gr_found_joint){NULL, gun.trunnions, gun.axis, gun.min, gun.max,
-                                              gr_scale(barrel.direction, -4.0f * barrel.radius),
-                                              bone_of(&works, barrel.bone, barrel.tube)});
-        gr_quat aim = gr_quat_look(barrel.direction, gr_v3(0.0f, 1.0f, 0.0f));
-        found.muzzle = gr_transform_mul(model->rig->frame, gr_transform_at(barrel.muzzle, aim));
-    }
+    found.turret_evidence = copy_tally(arena, chosen.evidence);
     gr_arena_destroy(scratch);
     return found;
 }

@@ -25,7 +25,13 @@ typedef struct gr_armament {
     gr_tally turret_evidence, gun_evidence; // of the best of each, even if that was not good enough
 } gr_armament;
 
-gr_armament gr_find_armament(gr_arena *arena, const gr_model *model, const gr_soup *soup);
+// Whether such joints would turn with no grave fault. The arena is scratch.
+typedef bool gr_armament_judge(gr_arena *arena, const gr_model *model, const gr_soup *soup,
+                               const gr_armament *armament);
+
+// The likeliest; but if the judge faults that, a close rival that it passes.
+gr_armament gr_find_armament(gr_arena *arena, const gr_model *model, const gr_soup *soup,
+                             gr_armament_judge *is_sound);
 
 // regroup.c
 
