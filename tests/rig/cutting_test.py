@@ -15,15 +15,18 @@ def vehicle(track):
     return on_both_sides(lambda m, a, b: track(m.node(f"side{a}"), a, b), armed(hull(outward())))
 
 
+def stack(model, rings):
+    for low, high in zip(rings, rings[1:]):
+        for i in range(4):
+            model.face(high[i - 1], high[i], low[i], low[i - 1])
+    return model.face(*rings[0]).face(*rings[-1][::-1])
+
+
 def in_storeys(levels):
     """A block through rectangles: each is a height, half a length, and how much wider it is than the lane."""
     def build(model, x0, x1):
-        rings = [[(x0 - out, y, -z), (x0 - out, y, z), (x1 + out, y, z), (x1 + out, y, -z)]
-                 for y, z, out in levels]
-        for low, high in zip(rings, rings[1:]):
-            for i in range(4):
-                model.face(high[i - 1], high[i], low[i], low[i - 1])
-        return model.face(*rings[0]).face(*rings[-1][::-1])
+        return stack(model, [[(x0 - out, y, -z), (x0 - out, y, z), (x1 + out, y, z), (x1 + out, y, -z)]
+                             for y, z, out in levels])
 
     return build
 
@@ -47,7 +50,7 @@ class Cutting(Case):
         self.assertEqual(found["doubts"], [])
         return found["tracks"][0]
 
-    def exported(self):
+    def exported(self, beyond=0.7):
         """The triangles in the right-hand lane: of the links, and of the rest."""
         self.grouser("export", "tank.obj", "--vehicle", "-o", "rigged.obj")
         points, name, triangles = [], "", {True: [], False: []}
@@ -59,7 +62,7 @@ class Cutting(Case):
                 points.append(tuple(map(float, words[:3])))
             elif kind == "f":
                 corners = [points[int(word.split("/")[0]) - 1] for word in words]
-                if min(x for x, _, _ in corners) > 0.7:
+                if min(x for x, _, _ in corners) > beyond:
                     triangles[name.startswith("track")].append(corners)
         self.assertTrue(triangles[True])
         return triangles[True], triangles[False]
@@ -99,6 +102,45 @@ class Cutting(Case):
         _, body = self.exported()
         self.assertTrue(any(faces_down(corners) and any(abs(x - 1.25) < 1e-3 for x, _, _ in corners)
                             for corners in body))
+
+    def test_the_ends_of_a_guarded_belt_do_not_travel(self):
+        levels = [(0, 2.3, 0), (0.4, 2.5, 0), (0.4, 2.5, 0.15), (1.2, 2.5, 0.15)]
+        found = self.sound(vehicle(in_storeys(levels)))["wheels"]
+        self.assertEqual([wheel["travels"] for wheel in found if wheel["role"] != "road"], [False] * 2)
+
+    def test_a_bracket_inboard_of_a_guarded_belt_stays_on_the_hull(self):
+        def bracketed(model, x0, x1):
+            levels = [(0, 2, 0, 0), (0.15, 2.12, 0, 0), (0.15, 2.12, 0.3, 0), (0.3, 2.25, 0.3, 0),
+                      (0.3, 2.25, 0, 0), (0.6, 2.5, 0, 0), (0.6, 2.7, 0.1, 0.1), (1, 2.7, 0.1, 0.1)]
+            rings = []
+            for y, z, *reach in levels:
+                left, right = reach[::1 if x0 > 0 else -1]
+                rings.append([(x0 - left, y, -z), (x0 - left, y, z), (x1 + right, y, z), (x1 + right, y, -z)])
+            return stack(model, rings)
+
+        self.rig(vehicle(bracketed))
+        self.assertGreater(min(x for x, _, _ in sum(self.exported(0.5)[0], [])), 0.99)
+
+    def test_steps_up_the_ends_of_a_solid_are_no_lip(self):
+        flight = [(0.16 * (i + up), 1.7 + 0.16 * i, 0) for i in range(6) for up in (0, 1)]
+        self.rig(vehicle(in_storeys(flight)))
+        self.assertGreater(max(z for _, _, z in sum(self.exported()[0], [])), 2.3)
+
+    def test_a_top_run_that_was_left_out_is_made_up_beneath_the_fender(self):
+        def topless(model, x0, x1):
+            wheels(model.ribbon(OUTER[12:] + OUTER[:6], x0, x1, closed=False), x0, x1, 0.48)
+            return model.node("fender").box(x0 - 0.1, 0.6, -2.6, x1 + 0.1, 0.99, 2.6)
+
+        self.sound(vehicle(topless))
+        self.assertLess(max(y for _, y, _ in sum(self.exported()[0], [])), 0.98)
+
+    def test_a_tiled_solid_has_no_seam_though_its_sides_have_another_scale(self):
+        def tiled(model, x0, x1):
+            for x, side in ((x0, OUTER[::-1]), (x1, OUTER)):
+                model.face(*[(x, y, z) for z, y in side], uvs=[(0.2 * z, y) for z, y in side])
+            return model.ribbon(OUTER, x0, x1, tiles=5)
+
+        self.assertEqual(self.sound(vehicle(tiled))["links"], 5)
 
     def test_a_flush_fender_is_known_by_its_colour(self):
         def two_tone(painted):

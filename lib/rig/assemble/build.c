@@ -61,6 +61,7 @@ static bool cut_track(job *j, const gr_shares *shares, const gr_wheel_edit *edit
                           .kind = laid->loop->form == GR_LOOP_SOLID || laid->loop->walled ? GR_TRACK_SOLID
                                                                                           : GR_TRACK_BELT,
                           .paint = j->request->paint,
+                          .roof = gr_roof_of_body(shares),
                           .way = j->way,
                           .sculpted = j->layout.hypothesis->hubcaps,
                           .wheels = wheels,

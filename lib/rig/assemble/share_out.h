@@ -63,6 +63,10 @@ void gr_even_cuts(gr_arena *arena, gr_mesh *mesh, gr_transform to_rig, const gr_
 gr_mesh gr_line_mesh(gr_arena *arena, const gr_mesh *mesh, gr_transform to_rig, const gr_aabb *rooms,
                      uint32_t room_count);
 
+// roof.c
+
+gr_roof_source gr_roof_of_body(const gr_shares *shares);
+
 // halve.c
 
 // What lies behind the plane, with attributes interpolated at the cut, which is left open.

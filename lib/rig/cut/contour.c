@@ -19,6 +19,11 @@ static const float SHARP_CORNER = 0.5f;
 
 enum { WHEEL_SIDES = 48, COARSE_STRIDE = 8, LONGEST_CORNER = GR_STATIONS / 4 };
 
+// A made-up run keeps this share of the length beneath the body's top. What is lower than the run by the
+// second share, of the height, is a beam within the loop.
+static const float BENEATH_ROOF = 0.005f;
+static const float DEEPEST_DUCK = 0.25f;
+
 // A loop that encloses less than this share of its length squared is only a line.
 static const float MIN_AREA = 0.002f;
 
@@ -152,6 +157,27 @@ static void add_bare_wheels(const gr_cutting *cutting, const gr_survey *survey, 
     }
 }
 
+// A run that is made up must not come out through the fender that hid its lack, even if it has to sink into a
+// wheel. Lowers the hull's points where it would.
+static gr_vec2 *keep_under_roof(const gr_cutting *cutting, const gr_survey *survey) {
+    const gr_contour *hull = survey->loop;
+    gr_vec2 *lowered = gr_copy(cutting->scratch, gr_vec2, hull->points, GR_STATIONS);
+    gr_roof roof = {.x = gr_aabb_center(cutting->bounds).x, .front = hull->min.x, .rear = hull->max.x};
+    cutting->input->roof.trace(cutting->input->roof.user, &roof);
+    for (uint32_t i = 0; i < GR_STATIONS; i++) {
+        gr_vec2 *point = &lowered[i];
+        float place = gr_clamp((point->x - roof.front) / (roof.rear - roof.front) * GR_ROOF_COLUMNS - 0.5f,
+                               0.0f, GR_ROOF_COLUMNS - 1.001f);
+        const float *heights = &roof.heights[(int)place];
+        float lowest = point->y - DEEPEST_DUCK * (hull->max.y - hull->min.y);
+        if (survey->missing[i] && hull->along[i].x < 0.0f && gr_min(heights[0], heights[1]) > lowest) {
+            point->y = gr_min(point->y, gr_lerp(heights[0], heights[1], place - floorf(place)) -
+                                            BENEATH_ROOF * cutting->length);
+        }
+    }
+    return lowered;
+}
+
 // Points that were moved inward cross over in an acute corner. This draws the loop that they make into the
 // place where they cross.
 static gr_outline untangled(gr_vec2 *points) {
@@ -209,8 +235,11 @@ gr_contour *gr_trace_contour(const gr_cutting *cutting) {
         add_bare_wheels(cutting, survey, line);
         survey = gr_survey_track(cutting, gr_make_loop(scratch, hull_of(scratch, line), WIDE_REACH));
     }
-    return sink_to_depths(cutting, survey, gr_copy(scratch, gr_vec2, survey->loop->points, GR_STATIONS),
-                          gr_copy(scratch, float, survey->depth, GR_STATIONS), ROUGH_WINDOW, FINE_REACH);
+    gr_vec2 *points = survey->open && cutting->input->roof.trace
+                          ? keep_under_roof(cutting, survey)
+                          : gr_copy(scratch, gr_vec2, survey->loop->points, GR_STATIONS);
+    return sink_to_depths(cutting, survey, points, gr_copy(scratch, float, survey->depth, GR_STATIONS),
+                          ROUGH_WINDOW, FINE_REACH);
 }
 
 static gr_vec2 *smoothed_points(const gr_cutting *cutting, const gr_contour *loop, float window) {

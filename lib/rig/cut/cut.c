@@ -266,7 +266,7 @@ static bool cut_track(gr_cutting *cutting, gr_cut_track *cut, gr_diagnostics *di
         if (plain) {
             gr_find_tips(cutting, survey->loop, contour, track);
         }
-        panels = gr_cut_panels(cutting, track, skirts);
+        gr_add_faces(cutting->scratch, &panels, gr_cut_panels(cutting, track, skirts));
         gr_limit_travel(cutting, track);
     }
     cut->panel_meshes = gr_weld_faces(cutting, panels, &cut->panel_mesh_count);

@@ -28,6 +28,20 @@ typedef struct gr_cut_geometry {
     uint32_t surface_count, triangle_count;
 } gr_cut_geometry;
 
+enum { GR_ROOF_COLUMNS = 64 };
+
+// The top of the body above a line along the vehicle.
+typedef struct gr_roof {
+    float x, front, rear;
+    float heights[GR_ROOF_COLUMNS]; // in the middle of each column; -FLT_MAX where there is no body
+} gr_roof;
+
+// Fills in a roof's heights. It is called only for a track that lacks a run.
+typedef struct gr_roof_source {
+    void (*trace)(const void *user, gr_roof *roof);
+    const void *user;
+} gr_roof_source;
+
 // A track may be cut in more than one way, for a judge to choose from.
 typedef enum gr_cut_way {
     GR_CUT_AS_FOUND,
@@ -48,6 +62,7 @@ typedef struct gr_cut_input {
     gr_paint_source paint; // a link is a whole number of the paint's repeats
     gr_track_kind kind;    // only GR_TRACK_SOLID is taken on trust; the others are told apart here
 
+    gr_roof_source roof; // may be empty
     gr_cut_way way;
     bool sculpted; // shreds of its wheels cling to it
 

@@ -13,8 +13,8 @@ static const float FACET = 0.25f;
 static const float ACCURACY = 0.0012f; // of the chain against the contour
 static const float FREE_SPACING = 0.07f;
 static const float SHORTEST_SPAN = 0.03f;
-static const float LOOSE_REACH = 0.1f;
-static const float BULGE = 0.006f; // a free span cannot hold a shape that stands out by more
+static const float LOOSE_REACH = 0.02f; // of a wheel that travels, to a corner above the underside
+static const float BULGE = 0.006f;      // a free span cannot hold a shape that stands out by more
 
 enum { MAX_FREE_POINTS = 7 };
 
@@ -22,7 +22,6 @@ typedef struct point_chooser {
     const gr_contour *contour;
     const gr_track *track;
     float length;
-    float loose_reach;           // of a wheel that travels, above the underside
     int32_t owners[GR_STATIONS]; // the wheel that each station lies on, or GR_NONE
     bool kept[GR_STATIONS];
 } point_chooser;
@@ -107,7 +106,8 @@ static int32_t anchor_for(const point_chooser *at, int32_t station) {
     float least = FLT_MAX;
     for (int32_t i = 0; i < (int32_t)at->track->wheel_count; i++) {
         float cost = lift(at, i, station);
-        cost += !underside && at->track->wheels[i].travels && cost > at->loose_reach ? at->length : 0.0f;
+        cost +=
+            !underside && at->track->wheels[i].travels && cost > LOOSE_REACH * at->length ? at->length : 0.0f;
         if (cost < least) {
             least = cost;
             best = i;
@@ -158,7 +158,6 @@ uint32_t gr_place_points(const gr_cutting *cutting, const gr_contour *contour, g
     at->contour = contour;
     at->track = track;
     at->length = cutting->length;
-    at->loose_reach = cutting->shape.guarded ? 0.0f : LOOSE_REACH * cutting->length;
     for (uint32_t i = 0; i < GR_STATIONS; i++) {
         at->owners[i] = GR_NONE;
     }

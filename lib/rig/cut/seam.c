@@ -190,10 +190,34 @@ static void stretch_to_tiles(const gr_cutting *cutting, seam_outline start, uint
     }
 }
 
+static bool is_on_skirt(gr_link_faces link, uint32_t corner) {
+    return gr_faces_sideways(gr_link_triangle(&link.items[corner / 3]).corners);
+}
+
+// A solid's sides are seldom mapped to its tread's repeat. Their UVs run to the middle of the link and back,
+// so that they meet themselves.
+static void fold_skirts(const gr_cutting *cutting, seam_outline start, uint32_t set, gr_link_faces link,
+                        float pitch) {
+    const uint32_t *charts = number_charts(cutting->scratch, link, set, pitch);
+    gr_vec2 *jumps = gr_new(cutting->scratch, gr_vec2, 3 * (size_t)link.count); // the longest of each chart
+    for (uint32_t i = 0; i < 3 * link.count; i++) {
+        if (ends_link(link, i, set, pitch) && is_on_skirt(link, i)) {
+            float tiles = 0.0f;
+            gr_vec2 jump =
+                uv_jump(start, &link.items[i / 3].corners[i % 3], set, SAME_SPOT * cutting->length, &tiles);
+            jumps[charts[i]] = gr_length2(jump) > gr_length2(jumps[charts[i]]) ? jump : jumps[charts[i]];
+        }
+    }
+    for (uint32_t i = 0; i < 3 * link.count; i++) {
+        gr_link_corner *corner = &link.items[i / 3].corners[i % 3];
+        float back = is_on_skirt(link, i) ? gr_max(2.0f * corner->position.z / pitch - 1.0f, 0.0f) : 0.0f;
+        corner->uvs[set] = gr_add_scaled2(corner->uvs[set], jumps[charts[i]], -back);
+    }
+}
+
 // Returns the largest jump that remains.
 static float close_uvs(const gr_cutting *cutting, seam_outline start, uint32_t set, float reach,
                        gr_link_faces link, float pitch) {
-    stretch_to_tiles(cutting, start, set, reach, link, pitch);
     float largest = 0.0f;
     for (uint32_t i = 0; i < 3 * link.count; i++) {
         if (!ends_link(link, i, set, pitch)) {
@@ -224,8 +248,12 @@ void gr_close_seam(const gr_cutting *cutting, const gr_paint_survey *paint, gr_l
     }
     track->quality.seam = gr_max(widest_gap(start, end), widest_gap(end, start));
     for (uint32_t set = 0; set < GR_MAX_UV_SETS; set++) {
-        float jump =
-            close_uvs(cutting, start, set, paint->tiles[set] ? TILE_REACH : PATCH_REACH, link, track->pitch);
+        float reach = paint->tiles[set] ? TILE_REACH : PATCH_REACH;
+        stretch_to_tiles(cutting, start, set, reach, link, track->pitch);
+        if (cutting->solid && track->segments > 1) {
+            fold_skirts(cutting, start, set, link, track->pitch);
+        }
+        float jump = close_uvs(cutting, start, set, reach, link, track->pitch);
         if (set == paint->uv_set) {
             track->quality.uv_seam = paint->may_jump ? 0.0f : jump;
         }

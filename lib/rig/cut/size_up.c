@@ -1,8 +1,9 @@
 // Decides what of the source is belt, and whether that is a solid, a ring or only a strip.
 #include "rig/cut/stages.h"
 
-static const float NARROWEST_TRACK = 1e-4f; // of its length
-static const float THICKEST_STRIP = 0.5f;   // of a wheel's radius
+static const float NARROWEST_TRACK = 1e-4f;  // of its length
+static const float SHORTEST_BRACKET = 0.02f; // likewise
+static const float THICKEST_STRIP = 0.5f;    // of a wheel's radius
 
 static void take_input(gr_cutting *cutting, const gr_cut_input *input) {
     gr_aabb *blocks = gr_new(cutting->scratch, gr_aabb, input->source.triangle_count / GR_BLOCK + 1);
@@ -42,21 +43,16 @@ static void take_in_wheels(gr_cutting *cutting) {
     cutting->bounds = cutting->strip ? bounds : cutting->bounds;
 }
 
-// Takes any spurs out of the source, and returns them.
-static gr_link_faces set_spurs_aside(gr_cutting *cutting) {
-    const bool *is_spur = cutting->input->way == GR_CUT_TRIMMED && cutting->input->kind != GR_TRACK_SOLID &&
-                                  !gr_fills_its_outline(cutting)
-                              ? gr_find_spurs(cutting)
-                              : NULL;
-    gr_link_faces spurs = {0};
+// Moves the triangles that are marked, if any are, from the source to `spurs`.
+static void set_aside(gr_cutting *cutting, const bool *is_spur, gr_link_faces *spurs) {
     if (!is_spur) {
-        return spurs;
+        return;
     }
     gr_cut_input *input = gr_copy(cutting->scratch, gr_cut_input, cutting->input, 1);
     GR_ARRAY(gr_cut_triangle) belt = {0};
     for (uint32_t i = 0; i < input->source.triangle_count; i++) {
         if (is_spur[i]) {
-            gr_push(cutting->scratch, &spurs, gr_read_link_face(&input->source, i));
+            gr_push(cutting->scratch, spurs, gr_read_link_face(&input->source, i));
         } else {
             gr_push(cutting->scratch, &belt, input->source.triangles[i]);
         }
@@ -64,12 +60,30 @@ static gr_link_faces set_spurs_aside(gr_cutting *cutting) {
     input->source.triangles = belt.items;
     input->source.triangle_count = belt.count;
     take_input(cutting, input);
-    return spurs;
+}
+
+// What juts out inboard of a guarded belt, above its tread, holds it to the hull.
+static bool *find_brackets(const gr_cutting *cutting) {
+    const gr_cut_geometry *source = &cutting->input->source;
+    const gr_solid_shape *shape = &cutting->shape;
+    float inboard = shape->left + shape->right > 0.0f ? -1.0f : 1.0f;
+    float edge = gr_max(inboard * shape->left, inboard * shape->right) + SHORTEST_BRACKET * cutting->length;
+    bool *brackets = gr_new(cutting->scratch, bool, source->triangle_count);
+    for (uint32_t i = 0; i < source->triangle_count; i++) {
+        gr_aabb box = gr_triangle_box(source->triangles[i].corners);
+        brackets[i] =
+            gr_max(inboard * box.min.x, inboard * box.max.x) > edge &&
+            gr_min(inboard * box.min.x, inboard * box.max.x) > inboard * 0.5f * (shape->left + shape->right);
+    }
+    return brackets;
 }
 
 bool gr_size_up(gr_cutting *cutting, gr_link_faces *spurs) {
     take_input(cutting, cutting->input);
-    *spurs = set_spurs_aside(cutting);
+    if (cutting->input->way == GR_CUT_TRIMMED && cutting->input->kind != GR_TRACK_SOLID &&
+        !gr_fills_its_outline(cutting)) {
+        set_aside(cutting, gr_find_spurs(cutting), spurs);
+    }
     take_in_wheels(cutting);
     gr_vec3 size = gr_aabb_size(cutting->bounds);
     cutting->length = gr_max(size.y, size.z);
@@ -83,6 +97,7 @@ bool gr_size_up(gr_cutting *cutting, gr_link_faces *spurs) {
     if (cutting->solid) {
         cutting->shape = gr_find_solid_shape(cutting);
         if (cutting->shape.guarded) {
+            set_aside(cutting, find_brackets(cutting), spurs);
             set_guard_aside(cutting);
         }
         cutting->plan = gr_plan_solid(cutting);
