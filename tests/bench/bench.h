@@ -1,4 +1,4 @@
-// What the benchmarks of effects share.
+// What the benchmarks share.
 #pragma once
 
 #include <grouser/base.h>
@@ -13,6 +13,9 @@ static inline double now(void) {
     clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
     return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
 }
+
+// The same of all threads.
+static inline double cpu_seconds(void) { return (double)clock() / CLOCKS_PER_SEC; }
 
 static inline void require_ok(gr_status status, const gr_error *error) {
     if (status != GR_OK) {

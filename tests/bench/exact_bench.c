@@ -6,13 +6,13 @@
 #include <grouser/hits.h>
 
 #include "base/text.h"
+#include "tests/bench/bench.h"
 #include "tests/support/compiled_scene.h"
 #include "tests/support/random.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
 enum { TANKS = 14, RAYS = 50000, ROUNDS = 5, MOST_HITS = 64 };
@@ -21,13 +21,6 @@ enum { TANKS = 14, RAYS = 50000, ROUNDS = 5, MOST_HITS = 64 };
 
 static gr_error error;
 
-static void must(gr_status status) {
-    if (status != GR_OK) {
-        fprintf(stderr, "%s\n", error.message);
-        exit(1);
-    }
-}
-
 static void make_tank(void) {
     if (fork() == 0) {
         execl(GROUSER_BUILD_DIR "/make-tank", "make-tank", TANK_PATH, "sample", "0", "50000", (char *)NULL);
@@ -35,7 +28,7 @@ static void make_tank(void) {
     }
     int status = 1;
     wait(&status);
-    must(status == 0 ? GR_OK : gr_fail(&error, GR_ERROR_IO, "make-tank failed"));
+    require_ok(status == 0 ? GR_OK : gr_fail(&error, GR_ERROR_IO, "make-tank failed"), &error);
 }
 
 static const gr_assets *compile_battle(gr_arena *arena, const char *source, const char *turret,
@@ -54,8 +47,6 @@ static const gr_assets *compile_battle(gr_arena *arena, const char *source, cons
     return compile_scene_with(arena, text.data, sections);
 }
 
-static double cpu_seconds(void) { return (double)clock() / CLOCKS_PER_SEC; }
-
 // A capacity of 0 stands for an ordinary ray.
 static void time_rays(const gr_world *world, const gr_physics_ray *rays, uint32_t capacity,
                       const char *name) {
@@ -71,7 +62,8 @@ static void time_rays(const gr_world *world, const gr_physics_ray *rays, uint32_
             if (capacity == 0) {
                 count = gr_world_cast_ray(world, ray->origin, end, gr_no_entity(), &(gr_entity_hit){0});
             } else {
-                must(gr_world_cast_exact(world, ray->origin, end, NULL, hits, capacity, &count, &error));
+                require_ok(gr_world_cast_exact(world, ray->origin, end, NULL, hits, capacity, &count, &error),
+                           &error);
             }
             total += count;
         }
@@ -93,10 +85,10 @@ int main(int argc, char **argv) {
     printf("%u triangles a tank, loaded in %.0f ms\n", assets->models->triangle_count,
            1e3 * (cpu_seconds() - start));
     gr_world *world;
-    must(gr_world_create(NULL, &world, &error));
-    must(gr_world_start(world, assets, assets->scenes, &error));
+    require_ok(gr_world_create(NULL, &world, &error), &error);
+    require_ok(gr_world_start(world, assets, assets->scenes, &error), &error);
     for (int step = 0; step < 90; step++) {
-        must(gr_world_step(world, 1.0f / 60.0f, &error));
+        require_ok(gr_world_step(world, 1.0f / 60.0f, &error), &error);
     }
 
     gr_random random = {1};

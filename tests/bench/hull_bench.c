@@ -1,14 +1,14 @@
 // The hull of many points, beside qhull when it is handed all of them.
 #include "geometry/bounds/bounds.h"
+#include "tests/bench/bench.h"
 #include "tests/support/exact_hull.h"
 #include "tests/support/random.h"
 
 #include <libqhull_r/qhull_ra.h>
-#include <time.h>
 
 enum { RUNS = 3 };
 
-static double milliseconds(void) { return 1e3 * (double)clock() / CLOCKS_PER_SEC; }
+static double milliseconds(void) { return 1e3 * cpu_seconds(); }
 
 static gr_vec3 point_in_ball(gr_random *random) {
     gr_vec3 point;

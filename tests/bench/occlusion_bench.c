@@ -8,12 +8,12 @@
 // than the area, since more of a small town's cells are near its edge, with nothing on one side.
 #include "cli/os/os.h"
 #include "compile/occlusion/stages.h"
+#include "tests/bench/bench.h"
 #include "tests/support/compiled_scene.h"
 #include "tests/support/town.h"
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 
 enum { THREADS = 2, EYES = 300 };
 
@@ -28,15 +28,6 @@ static const struct {
 };
 
 static gr_error error;
-
-static void must(gr_status status) {
-    if (status != GR_OK) {
-        fprintf(stderr, "%s\n", error.message);
-        exit(1);
-    }
-}
-
-static double cpu_seconds(void) { return (double)clock() / CLOCKS_PER_SEC; }
 
 static size_t size_of(const gr_occlusion *o) {
     return sizeof *o->cells * o->columns * o->rows + sizeof *o->uses * o->use_count +
@@ -63,8 +54,8 @@ static double count_pairs(const gr_occlusion *o) {
 static void print_look_ups(gr_arena *arena, const gr_assets *assets, town plan) {
     const float range = 300.0f;
     gr_world *world;
-    must(gr_world_create(NULL, &world, &error));
-    must(gr_world_start(world, assets, assets->scenes, &error));
+    require_ok(gr_world_create(NULL, &world, &error), &error);
+    require_ok(gr_world_start(world, assets, assets->scenes, &error), &error);
     gr_aabb *boxes = gr_new(arena, gr_aabb, assets->scenes->entity_count);
     gr_random random = {1};
     double looking = 0.0;
@@ -108,7 +99,7 @@ static gr_status run(void *argument) {
     double cpu = cpu_seconds();
     gr_occluders occluders = gr_find_occluders(arena, assets->scenes, models, assets->model_count);
     gr_occlusion baked;
-    must(gr_bake_occlusion(arena, &occluders, threads, &baked, &error));
+    require_ok(gr_bake_occlusion(arena, &occluders, threads, &baked, &error), &error);
     printf("%-17s %7u %7.2f %7.2f", towns[index].name, assets->scenes->entity_count - 1, cli_clock() - start,
            cpu_seconds() - cpu);
     cli_stop_threads(&threads);
@@ -124,7 +115,7 @@ int main(int argc, char **argv) {
     for (size_t i = 0; i < GR_COUNT(towns); i++) {
         if (argc < 2 || strchr(argv[1], '1' + (int)i)) {
             gr_arena *arena = gr_arena_create(NULL);
-            must(gr_arena_guard(arena, run, (void *[]){arena, &i}, &error));
+            require_ok(gr_arena_guard(arena, run, (void *[]){arena, &i}, &error), &error);
             gr_arena_destroy(arena);
         }
     }

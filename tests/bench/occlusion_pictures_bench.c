@@ -11,6 +11,7 @@
 #include "cli/input.h"
 #include "cli/os/os.h"
 #include "cli/window/draw.h"
+#include "tests/bench/bench.h"
 #include "tests/support/random.h"
 
 #include <stdio.h>
@@ -33,15 +34,8 @@ typedef struct tally {
 
 static gr_error error;
 
-static void must(gr_status status) {
-    if (status != GR_OK) {
-        fprintf(stderr, "%s\n", error.message);
-        exit(1);
-    }
-}
-
 static void require(bool condition, const char *message) {
-    must(condition ? GR_OK : gr_fail(&error, GR_ERROR_ARGUMENT, "%s", message));
+    require_ok(condition ? GR_OK : gr_fail(&error, GR_ERROR_ARGUMENT, "%s", message), &error);
 }
 
 static void destroy_world(void *world) { gr_world_destroy(world); }
@@ -55,19 +49,19 @@ static const gr_occlusion *start(bench *b) {
     gr_pack_def pack_def = gr_default_pack_def();
     pack_def.effects = gr_effects_records();
     gr_assets *assets = gr_new(b->arena, gr_assets, 1);
-    must(gr_read_file(&context->files, b->arguments[0], b->arena, &bytes, &error));
-    must(gr_pack_open(bytes.data, bytes.size, &pack_def, &pack, &error));
+    require_ok(gr_read_file(&context->files, b->arguments[0], b->arena, &bytes, &error), &error);
+    require_ok(gr_pack_open(bytes.data, bytes.size, &pack_def, &pack, &error), &error);
     gr_arena_defer(b->arena, close_pack, pack);
-    must(gr_pack_load(pack, GR_LOAD_ALL, assets, &error));
+    require_ok(gr_pack_load(pack, GR_LOAD_ALL, assets, &error), &error);
     require(assets->scene_count && assets->scenes->effects && assets->scenes->effects->occlusion,
             "the pack has no occlusion");
-    must(gr_world_create(&(gr_world_def){.without_scripts = true}, &b->world, &error));
+    require_ok(gr_world_create(&(gr_world_def){.without_scripts = true}, &b->world, &error), &error);
     gr_arena_defer(b->arena, destroy_world, b->world);
-    must(gr_animation_attach(b->world, &error));
-    must(gr_effects_attach(b->world, NULL, &error));
-    must(gr_world_start(b->world, assets, assets->scenes, &error));
+    require_ok(gr_animation_attach(b->world, &error), &error);
+    require_ok(gr_effects_attach(b->world, NULL, &error), &error);
+    require_ok(gr_world_start(b->world, assets, assets->scenes, &error), &error);
     for (int i = 0; i < SETTLING_STEPS; i++) {
-        must(gr_world_step(b->world, 1.0f / 60, &error));
+        require_ok(gr_world_step(b->world, 1.0f / 60, &error), &error);
     }
     b->renderer = cli_start_headless(context, GR_QUALITY_LOW);
     require(b->renderer, "there is no GL");
@@ -111,10 +105,10 @@ static void compare(const bench *b, gr_frame_def frame, tally *t) {
     gr_arena *scratch = gr_arena_scratch(b->arena);
     gr_image images[2];
     gr_render_counts counts[2];
-    must(gr_world_set_viewer(b->world, frame.eye.position, &error));
+    require_ok(gr_world_set_viewer(b->world, frame.eye.position, &error), &error);
     for (int i = 0; i < 2; i++) {
         frame.without_occlusion = i == 1;
-        must(cli_draw_image(scratch, b->renderer, b->world, frame, &images[i], &error));
+        require_ok(cli_draw_image(scratch, b->renderer, b->world, frame, &images[i], &error), &error);
         counts[i] = gr_renderer_counts(b->renderer);
         t->draws[i] += counts[i].draw_calls;
         t->triangles[i] += (double)counts[i].triangles;
@@ -164,7 +158,7 @@ static gr_status run(void *argument) {
 int main(int argc, char **argv) {
     require(argc > 3, "usage: occlusion_pictures_bench PACK CAMERAS X0,Z0,X1,Z1...");
     bench b = {.arena = gr_arena_create(NULL), .arguments = argv + 1, .random = {3}};
-    must(gr_arena_guard(b.arena, run, &b, &error));
+    require_ok(gr_arena_guard(b.arena, run, &b, &error), &error);
     gr_arena_destroy(b.arena);
     return 0;
 }

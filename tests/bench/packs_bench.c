@@ -5,13 +5,13 @@
 #include "compile/path.h"
 #include "formats/import/import.h"
 #include "formats/pack/write/write.h"
+#include "tests/bench/bench.h"
 
 #include <assimp/cexport.h>
 #include <assimp/cimport.h>
 #include <assimp/postprocess.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 #include <unistd.h>
 #include <zstd.h>
 
@@ -26,7 +26,7 @@ typedef struct figures {
     double decoding, importing;   // ms
 } figures;
 
-static double milliseconds(void) { return 1e3 * (double)clock() / CLOCKS_PER_SEC; }
+static double milliseconds(void) { return 1e3 * cpu_seconds(); }
 
 static void require(bool condition, const char *what) {
     if (!condition) {

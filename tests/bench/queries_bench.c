@@ -5,6 +5,7 @@
 //
 // Each pack adds its first model as a scene. --size scales the shapes that are asked with, and --only keeps
 // the rows that have this text in "SCENE, QUERY".
+#include "tests/bench/bench.h"
 #include "tests/bench/query_peer.h"
 #include "tests/support/shapes.h"
 
@@ -12,7 +13,6 @@
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 
 enum { RAYS = 50000, SHAPES = 5000, ROUNDS = 5, MAX_PEERS = 8, WHEELS = 18 };
 
@@ -173,8 +173,6 @@ static gr_shape shape_of(gr_shape_type type, float size) {
 }
 
 // The race
-
-static double cpu_seconds(void) { return (double)clock() / CLOCKS_PER_SEC; }
 
 static double answer(const entrant *e, way kind, const question *questions, uint32_t count, float *answers) {
     double start = cpu_seconds();

@@ -3,17 +3,15 @@
 //
 //     tanks_bench [race] [scaling] [kerbs]
 #include "tank_engine.h"
+#include "tests/bench/bench.h"
 #include "tests/support/plain_tank.h"
 #include "tests/support/shapes.h"
 
 #include <stdio.h>
-#include <time.h>
 
 enum { STEPS = 600, STEPS_PER_TURN = 60 };
 
 static const float LENGTH = 6.4f;
-
-static double cpu_seconds(void) { return (double)clock() / CLOCKS_PER_SEC; }
 
 // Our engine
 

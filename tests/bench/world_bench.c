@@ -7,13 +7,13 @@
 
 #include "cli/os/os.h"
 #include "compile/files.h"
+#include "tests/bench/bench.h"
 #include "tests/support/test.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
 #define SCENE_PATH GROUSER_BUILD_DIR "/world_bench.yaml"
@@ -29,19 +29,6 @@ static const char battle[] =
     "[samples/level/kit.yaml, '" GROUSER_SOURCE_DIR "/tests/bench/world_battle.yaml']";
 
 static gr_error error;
-
-static void must(gr_status status) {
-    if (status != GR_OK) {
-        fprintf(stderr, "world_bench: %s\n", error.message);
-        exit(1);
-    }
-}
-
-static double cpu_seconds(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
 
 static double children_seconds(void) {
     struct rusage usage;
@@ -70,7 +57,7 @@ static void write_entity(FILE *file, uint32_t i, uint32_t side, bool in_level) {
 static double build(uint32_t count, const char *base) {
     bool in_level = strcmp(base, kit) != 0;
     FILE *file = fopen(SCENE_PATH, "w");
-    must(file ? GR_OK : gr_fail(&error, GR_ERROR_IO, "cannot write " SCENE_PATH));
+    require_ok(file ? GR_OK : gr_fail(&error, GR_ERROR_IO, "cannot write " SCENE_PATH), &error);
     fprintf(file, "include: %s\nentities:\n", base);
     fprintf(file, "  - {name: floor, box: [9000, 2, 9000], position: [0, -101, 0]}\n");
     for (uint32_t i = 0; i < count; i++) {
@@ -85,7 +72,7 @@ static double build(uint32_t count, const char *base) {
     }
     int status = 1;
     wait(&status);
-    must(status == 0 ? GR_OK : gr_fail(&error, GR_ERROR_IO, "the build failed"));
+    require_ok(status == 0 ? GR_OK : gr_fail(&error, GR_ERROR_IO, "the build failed"), &error);
     return children_seconds() - before;
 }
 
@@ -95,10 +82,11 @@ static const gr_assets *load(gr_arena *arena) {
     gr_bytes bytes;
     gr_pack *pack;
     gr_assets *assets = gr_new(arena, gr_assets, 1);
-    must(gr_read_file(&(gr_files){.arena = arena, .disk = &cli_disk}, PACK_PATH, arena, &bytes, &error));
-    must(gr_pack_open(bytes.data, bytes.size, NULL, &pack, &error));
+    require_ok(gr_read_file(&(gr_files){.arena = arena, .disk = &cli_disk}, PACK_PATH, arena, &bytes, &error),
+               &error);
+    require_ok(gr_pack_open(bytes.data, bytes.size, NULL, &pack, &error), &error);
     gr_arena_defer(arena, close_pack, pack);
-    must(gr_pack_load(pack, GR_LOAD_COLLISION, assets, &error));
+    require_ok(gr_pack_load(pack, GR_LOAD_COLLISION, assets, &error), &error);
     return assets;
 }
 
@@ -107,18 +95,18 @@ static gr_world *start(const gr_assets *assets, gr_allocator allocator) {
     gr_scripts_def scripts = gr_default_scripts_def();
     def.allocator = scripts.allocator = allocator;
     gr_world *world;
-    must(gr_world_create(&def, &world, &error));
-    must(gr_scripts_attach(world, &scripts, NULL, &error));
-    must(gr_world_start(world, assets, assets->scenes, &error));
+    require_ok(gr_world_create(&def, &world, &error), &error);
+    require_ok(gr_scripts_attach(world, &scripts, NULL, &error), &error);
+    require_ok(gr_world_start(world, assets, assets->scenes, &error), &error);
     return world;
 }
 
 static double time_steps(gr_world *world, uint32_t steps) {
-    double before = cpu_seconds();
+    double before = now();
     for (uint32_t i = 0; i < steps; i++) {
-        must(gr_world_step(world, 1.0f / 60.0f, &error));
+        require_ok(gr_world_step(world, 1.0f / 60.0f, &error), &error);
     }
-    return cpu_seconds() - before;
+    return now() - before;
 }
 
 static int compare_doubles(const void *a, const void *b) {
@@ -210,17 +198,17 @@ static void measure_rollback(gr_arena *arena) {
         double saves = 0.0;
         for (uint32_t i = 0; i < RING; i++) {
             size_t allocations = heap.allocations;
-            double before = cpu_seconds();
-            must(gr_world_save(world, &ring[gr_world_steps(world) % RING], &error));
-            saves += cpu_seconds() - before;
+            double before = now();
+            require_ok(gr_world_save(world, &ring[gr_world_steps(world) % RING], &error), &error);
+            saves += now() - before;
             saving.allocations += frame > 0 ? heap.allocations - allocations : 0;
             stepping += time_steps(world, 1) * (frame > 0);
         }
         size_t allocations = heap.allocations;
-        double before = cpu_seconds();
-        must(gr_world_restore(world, ring[(gr_world_steps(world) + 1) % RING], &error));
+        double before = now();
+        require_ok(gr_world_restore(world, ring[(gr_world_steps(world) + 1) % RING], &error), &error);
         if (frame > 0) {
-            restoring.seconds[restoring.count++] = cpu_seconds() - before;
+            restoring.seconds[restoring.count++] = now() - before;
             restoring.allocations += heap.allocations - allocations;
             saving.seconds[saving.count++] = saves / RING;
         }
@@ -246,10 +234,10 @@ static void measure_growth(uint32_t largest) {
     for (uint32_t count = GR_MAX(largest / 100, 1); count <= largest; count *= 10) {
         double building = build(count, kit) - fixed;
         gr_arena *arena = gr_arena_create(NULL);
-        double before = cpu_seconds();
+        double before = now();
         gr_world *world = start(load(arena), (gr_allocator){0});
         time_steps(world, 1);
-        double loading = cpu_seconds() - before;
+        double loading = now() - before;
         double stepping = time_steps(world, GROWTH_STEPS) / GROWTH_STEPS;
         printf("%10u %8.2f %8.2f %8.4f\n", count, 1e6 * building / count, 1e6 * loading / count,
                1e6 * stepping / count);
