@@ -1,5 +1,6 @@
 """Cleats, wheels, arms and springs, as earth-movers and rough models have them. There are no hints."""
 import math
+import re
 
 from harness import Case, main
 from makeshift_test import armed, outward
@@ -169,6 +170,38 @@ class RunningGear(Case):
 
     def test_rollers_under_a_beam_have_no_springs_whatever_it_carries(self):
         self.assertEqual(self.moving(self.rig(crawler(beam=True))), (0, 0))
+
+    def test_wheels_do_not_lift_the_belt_through_a_fender(self):
+        def travel(top, settings="auto"):
+            self.rig(on_both_sides(lambda m, a, b: m.box(a, 1.03, -2.7, b, top, 2.7), tank()), settings)
+            self.grouser("export", "rig.yaml", "--skinned", "-o", "tank.glb")
+            found = re.findall(r'"travel_up": *([0-9.]+)', (self.folder / "tank.glb").read_text("latin-1"))
+            return max(map(float, found))
+
+        self.assertTrue(0.07 < travel(1.1) < 0.1)
+        self.assertGreater(travel(1.4), 0.17)
+        self.assertAlmostEqual(travel(1.1, "{drive: {travel_up: 0.2}}"), 0.2, 3)
+
+    def test_rollers_turn_under_a_top_run_that_was_left_out(self):
+        def track(model, x0, x1):
+            run = [(-2.3, 0.6), (-1.6, 0), (1.6, 0), (2.3, 0.6)]
+            model.ribbon(run, x0, x1, closed=False)
+            discs = [(z, 0.3, 0.3) for z in (-1.4, -0.5, 0.5, 1.4)]
+            for disc in discs + [(-2.2, 0.9, 0.3), (2.2, 0.9, 0.3), (-0.9, 1.1, 0.09), (0.9, 1.1, 0.09)]:
+                model.prism(circle(*disc), x0 + 0.05, x1 - 0.05)
+            return model
+
+        for track in self.rig(on_both_sides(track, armed(hull(outward()))))["tracks"]:
+            self.assertEqual([wheel["role"] for wheel in track["wheels"]].count("roller"), 2)
+
+    def test_a_top_run_far_above_the_wheels_does_not_rise_with_them(self):
+        def track(model, x0, x1):
+            outer = [(z, y + 0.4 * (y > 0.5)) for z, y in OUTER]
+            return wheels(model.ribbon(outer, x0, x1), x0, x1, 0.5, (-2, 0, 2))
+
+        for track in self.rig(on_both_sides(track, armed(hull(outward()))))["tracks"]:
+            holders = {point["wheel"] for point in track["points"] if point["at"][1] > 1.3} - {None}
+            self.assertEqual([track["wheels"][i]["travels"] for i in holders], [False])
 
     def test_the_cover_of_an_idler_s_tensioner_is_no_arm(self):
         self.assertEqual(self.moving(self.rig(crawler(beam=False))), (5, 0))

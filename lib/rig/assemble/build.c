@@ -239,6 +239,9 @@ static bool build_rig(job *j) {
     if (!ok || !meets_expectations(j, rig)) {
         return false;
     }
+    if (!j->findings->rigid && j->hints->drive.travel_up == 0.0f) {
+        gr_keep_under_fenders(&j->layout, rig);
+    }
     gr_make_parts(j->arena, &shares, j->findings->cuts, j->model);
     if (j->request->align) {
         align(j, rig);

@@ -21,6 +21,9 @@ static const float STANDING_REACH = 1.15f;
 // One is clear of it if its radius is this share of its height.
 static const float OFF_THE_GROUND = 0.6f;
 
+// A top run is clear of the wheels if it passes above them by this share of the track's height.
+static const float OFF_THE_WHEELS = 0.15f;
+
 // An end of the loop is carried if it is within this many chain radii of a wheel's centre.
 static const float END_REACH = 1.45f;
 
@@ -208,6 +211,20 @@ static void support_ground_run(wheel_fitter *fit) {
     }
 }
 
+// A top run that passes far above wheels which all travel needs something fixed to hang from.
+static void support_top_run(wheel_fitter *fit) {
+    float highest = -FLT_MAX;
+    for (const gr_wheel *wheel = fit->wheels.items; wheel < fit->wheels.items + fit->wheels.count; wheel++) {
+        highest =
+            gr_max(highest, stands_on_ground(fit, wheel) ? wheel->center.y + wheel->chain_radius : FLT_MAX);
+    }
+    gr_vec2 top = gr_v2(0.5f * (fit->contour->min.x + fit->contour->max.x), fit->contour->max.y);
+    float gap = top.y - highest;
+    if (gap > OFF_THE_WHEELS * (top.y - fit->contour->min.y)) {
+        add_support(fit, gr_loop_locate(fit->contour, top), 0.25f * gap, GR_WHEEL_ROLLER);
+    }
+}
+
 void gr_place_wheels(const gr_cutting *cutting, const gr_contour *contour, gr_cut_track *cut) {
     const gr_cut_input *input = cutting->input;
     wheel_fitter fit = {.cutting = cutting, .contour = contour, .track = &cut->track};
@@ -219,6 +236,7 @@ void gr_place_wheels(const gr_cutting *cutting, const gr_contour *contour, gr_cu
     support_end(&fit, 1.0f);
     support_end(&fit, -1.0f);
     support_ground_run(&fit);
+    support_top_run(&fit);
 
     uint32_t count = fit.wheels.count;
     gr_wheel *wheels = gr_copy(cutting->arena, gr_wheel, fit.wheels.items, count);

@@ -45,6 +45,19 @@ static bool rests_on_a_run(const gr_loop *loop, gr_disc disc) {
     return gap >= -SUNKEN * disc.radius && gap <= RESTING_GAP * disc.radius;
 }
 
+// Whether a disc is where a return roller would be, if the missing top run lay on the wheels found so far.
+static bool carries_missing_run(const gr_loop *loop, gr_disc disc) {
+    gr_vec2 tops = gr_v2(-FLT_MAX, -FLT_MAX); // before it, and beyond it
+    for (uint32_t i = 0; i < loop->wheels.count; i++) {
+        gr_disc wheel = loop->wheels.items[i].disc;
+        float *top = wheel.center.x < disc.center.x ? &tops.x : &tops.y;
+        *top = gr_max(*top, wheel.center.y + wheel.radius);
+    }
+    float top = disc.center.y + disc.radius;
+    return top >= gr_min(tops.x, tops.y) - disc.radius && top <= gr_max(tops.x, tops.y) + disc.radius &&
+           gr_min(tops.x, tops.y) > -FLT_MAX;
+}
+
 static bool bears_on_belt(const search *s, gr_disc disc) {
     const gr_loop *loop = s->loop;
     float depth = gr_profile_depth(&loop->profile, disc.center);
@@ -54,7 +67,8 @@ static bool bears_on_belt(const search *s, gr_disc disc) {
         gr_vec2 heights = gr_profile_heights(&loop->profile, disc.center.x);
         float beyond = loop->open_side > 0 ? disc.center.y - heights.y : heights.x - disc.center.y;
         bool between_ends = disc.center.x > loop->box.min.z && disc.center.x < loop->box.max.z;
-        if (between_ends && fabsf(beyond) <= disc.radius + reach) {
+        if (between_ends && (fabsf(beyond) <= disc.radius + reach ||
+                             (loop->open_side > 0 && carries_missing_run(loop, disc)))) {
             return true;
         }
     }
@@ -202,8 +216,9 @@ static void start_inner_wheels(search *s) {
 
 static gr_wheel_stock stock_for(gr_arena *arena, const gr_loop *loop, bool *taken) {
     gr_vec3 size = gr_aabb_size(loop->box);
+    float beyond = loop->form == GR_LOOP_OPEN ? 1.0f : 0.5f;
     return gr_gather_stock(arena, loop->view,
-                           gr_pad_box(loop->box, gr_v3(SIDE_ROOM * size.x, 0.5f * size.y, 0.0f)), taken);
+                           gr_pad_box(loop->box, gr_v3(SIDE_ROOM * size.x, beyond * size.y, 0.0f)), taken);
 }
 
 void gr_find_wheels(gr_arena *arena, gr_loop *loop, const gr_shadow *belt, bool *taken) {
@@ -211,6 +226,9 @@ void gr_find_wheels(gr_arena *arena, gr_loop *loop, const gr_shadow *belt, bool 
     uint32_t known = loop->wheels.count;
     start_picked_wheels(&s);
     start_round_wheels(&s);
+    if (loop->form == GR_LOOP_OPEN) {
+        start_round_wheels(&s); // the end wheels now show where the missing run goes
+    }
     start_inner_wheels(&s);
     for (uint32_t i = known; i < loop->wheels.count; i++) {
         gr_take_fittings(&s.stock, &loop->wheels.items[i]);
