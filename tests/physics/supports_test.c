@@ -1,6 +1,10 @@
 // Supports, on a cart of 1,000 kg with a spring under each corner.
 #include "tests/support/physics_stage.h"
 
+#include "asset/shapes.h"
+#include "collision/pairs/patch.h"
+#include "tests/support/shapes.h"
+
 // The springs are free when the cart's centre is this high over the ground.
 #define FREE_HEIGHT 1.0f
 
@@ -142,6 +146,67 @@ static void bodies_with_unequal_supports_stay_independent(void **state) {
     }
 }
 
+// One mesh: a floor at y = 0, and a wall of no thickness at x = 0. It is stored as seen from `at`.
+static gr_shape floor_and_wall(gr_arena *arena, float half_width, gr_transform at) {
+    gr_vec3 corners[] = {{-20.0f, 0.0f, -20.0f},    {-20.0f, 0.0f, 20.0f},    {20.0f, 0.0f, 0.0f},
+                         {0.0f, 0.0f, -half_width}, {0.0f, 0.0f, half_width}, {0.0f, 20.0f, 0.0f}};
+    uint32_t indices[] = {0, 1, 2, 3, 4, 5};
+    for (size_t i = 0; i < GR_COUNT(corners); i++) {
+        corners[i] = gr_untransform_point(at, corners[i]);
+    }
+    return grid_shape(arena, (grid_mesh){corners, indices, GR_COUNT(corners), 2});
+}
+
+typedef struct crash {
+    uint32_t step; // in which the body was slowed
+    float depth;   // the most until then
+} crash;
+
+// A lopsided body skims the floor, turning, toward a wall or a pole. Its one support is in the air.
+static crash skim_into_mesh(gr_arena *arena, uint32_t trial, uint32_t support_count) {
+    gr_random random = {trial + 1};
+    gr_physics *physics = new_weightless_stage(arena);
+    gr_transform at = random_transform(&random, 3.0f);
+    gr_body_def level = gr_default_body_def();
+    level.motion = trial % 3 ? GR_STATIC : GR_KINEMATIC;
+    const float half_widths[] = {5.0f, 0.01f, -5.0f, -0.01f}; // the last two show their backs
+    level.shape = floor_and_wall(arena, half_widths[trial % GR_COUNT(half_widths)], at);
+    add_turned_body(physics, level, at.position, at.rotation);
+
+    gr_body_def def = assorted_def(arena, trial);
+    def.mass = gr_shape_mass(&def.shape, def.density);
+    def.mass.center = gr_add(def.mass.center, gr_random_point(&random, 0.15f));
+    float height = 0.3f - gr_shape_aabb(&def.shape, gr_transform_identity()).min.y;
+    gr_body_id body = add_body(physics, def, gr_v3(gr_random_between(&random, -3.0f, -2.0f), height, 0.0f));
+    float speed = gr_random_between(&random, 1.0f, 15.0f);
+    gr_vec3 spin = {0.0f, gr_random_between(&random, -8.0f, 8.0f), 0.0f};
+    assert_ok(gr_body_set_velocity(physics, body, gr_v3(speed, 0.0f, 0.0f), spin));
+    assert_ok(gr_body_set_supports(physics, body, &(gr_support){0}, support_count));
+
+    crash result = {0};
+    for (; gr_body_velocity(physics, body).x > 0.99f * speed; result.step++) {
+        assert_true(gr_body_center(physics, body).x < 0.5f);
+        run_steps(physics, 1);
+        gr_transform pose = gr_body_transform(physics, body);
+        gr_manifold found[GR_MAX_MANIFOLDS];
+        uint32_t count = gr_collide(&level.shape, &at, &def.shape, &pose, 0.0f, &(gr_pair_cache){0}, found);
+        for (uint32_t i = 0; i < count; i++) {
+            result.depth = gr_max(result.depth, -gr_least_separation(&found[i]));
+        }
+    }
+    return result;
+}
+
+// A rider seeks no contacts with a mesh while its clearance lasts.
+static void a_mesh_stops_a_rider_as_soon_as_any_body(void **state) {
+    for (uint32_t trial = 0; trial < 300; trial++) {
+        crash plain = skim_into_mesh(*state, trial, 0);
+        crash rider = skim_into_mesh(*state, trial, 1);
+        assert_in_range(rider.step, 1, plain.step);
+        assert_between(rider.depth, 0.0, plain.depth + 0.01f);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         arena_test(springs_follow_hooke_up_to_their_stop),
@@ -150,6 +215,7 @@ int main(void) {
         arena_test(a_support_pushes_back_and_shares_sleep),
         arena_test(a_sleeper_wakes_when_its_ground_moves_or_goes),
         arena_test(bodies_with_unequal_supports_stay_independent),
+        arena_test(a_mesh_stops_a_rider_as_soon_as_any_body),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
