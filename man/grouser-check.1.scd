@@ -56,7 +56,7 @@ check marked (w) is a warning when it fails, and one marked (i) is a warning
 unless the fault is gross.
 
 *source_distance*, *seams*, *texture_seams*, *likeness*, *leftovers*, *wheel_fit*,
-*front* and *joint_sweep* look only at the source
+*gear_sweep*, *front* and *joint_sweep* look only at the source
 and the finished model, and take nothing on trust from the rigger or a rig file, except
 that a *link* model is meant to differ from the tread that it replaces.
 They are measured as the model is compiled, and stored in its pack. A pack from
@@ -119,19 +119,27 @@ before they existed skips them.
 	the belt thicker, thinner or wider, a quarter of the area counts. The tread's paint is
 	compared along each run too, at any phase, in colour and in every UV set, so
 	it needs no image. Paint that repeats must keep its pattern, direction and
-	scale; other paint, its colour and scale. For paint, the value is the share
+	scale; other paint, its colour and scale. A top run in plain sight that has a
+	colour or a material of its own is a fender, and must not go round. For paint, the value is the share
 	of the loop that differs. Links or cleats must be about as many as the source's;
 	where its cleats are uneven, at least four fifths as many.
 
 *leftovers* (0) (w)
 	What stays frozen though an eye expects it to move: a round piece or rim in a
 	track's lane, bolts on a wheel, teeth or links along the belt, suspension arms, a tyre, and
-	any other track, runner or floor that lies on the ground.
+	any other track, runner or floor that lies on the ground. So is a track of which
+	less than a fifth of either end and a quarter of the side is seen to move.
 
 *wheel_fit* (20% of its radius) (i)
 	How far what turns with a wheel or tyre is from being round, balanced and
 	square to its axle. A hexagon has 13%. A track that is a circle is a tyre,
 	and fails.
+
+*gear_sweep* (0 places) (w)
+	The rig is posed with its wheels turned, and at 80% of their travel each way.
+	A wheel must not tear open, the track must not come up through a fender or
+	sink into the body, a solid track's side must stay closed, and a cover on a
+	frame must not swing as an arm.
 
 *front* (0) (w)
 	The heading is a guess, because no gun, blade, arm, tyres or names show the

@@ -28,6 +28,9 @@ const gr_check_kind gr_check_kinds[GR_CHECK_COUNT] = {
                             "things that stay frozen, and that an eye expects to move"},
     [GR_CHECK_WHEEL_FIT] = {"wheel_fit", "%", 20.0f, false,
                             "how far what turns with a wheel is from round, over its radius"},
+    [GR_CHECK_GEAR_SWEEP] =
+        {"gear_sweep", "", 0.0f, false,
+         "places where the running gear tears, opens or goes through the hull as it moves"},
     [GR_CHECK_FRONT] = {"front", "", 0.0f, false, "doubts about which end is the front"},
     [GR_CHECK_SYMMETRY] = {"symmetry", "%", 5.0f, false, "the difference between the left and right track"},
     [GR_CHECK_RIDE_HEIGHT] = {"ride_height", "%", 50.0f, false,

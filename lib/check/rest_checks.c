@@ -251,6 +251,7 @@ void gr_check_rig_at_rest(const gr_judge *judge) {
     gr_judge_inspected(judge, GR_CHECK_LIKENESS);
     judge_leftovers(judge, found.leftovers);
     gr_judge_inspected(judge, GR_CHECK_WHEEL_FIT);
+    gr_judge_inspected(judge, GR_CHECK_GEAR_SWEEP);
     gr_judge_inspected(judge, GR_CHECK_FRONT);
     if (rig->track_count > 1) {
         check_symmetry(judge);

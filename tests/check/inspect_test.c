@@ -1,4 +1,5 @@
 // The rigs of generated tanks raise no alarm, and for each thing that is inspected a damaged one does.
+#include "base/polygon.h"
 #include "check/check.h"
 #include "geometry/mesh/mesh_edit.h"
 #include "tank.h"
@@ -514,6 +515,89 @@ static void taper_links(subject *s) {
     }
 }
 
+static void stretch_travel(subject *s, float up, float down) {
+    const gr_rig *rig = s->model->rig;
+    for (const gr_track *track = rig->tracks; track < rig->tracks + rig->track_count; track++) {
+        for (gr_wheel *wheel = track->wheels; wheel < track->wheels + track->wheel_count; wheel++) {
+            wheel->travel_up = up * track->size.y;
+            wheel->travel_down = down * track->size.y;
+        }
+    }
+}
+
+static void lift_wheels_far(subject *s) { stretch_travel(s, 0.6f, 0.0f); }
+static void drop_wheels_far(subject *s) { stretch_travel(s, 0.0f, 0.5f); }
+
+static void floor_the_loop(subject *s) {
+    const gr_track *track = s->model->rig->tracks;
+    add_plate(s, gr_v3(track->x, track->inner + track->outer + 0.02f, 0.0f), gr_v3(0.0f, 0.0f, 1.0f),
+              gr_v3(0.5f * track->size.z, 0.0f, 0.0f));
+}
+
+// Each wheel has no top.
+static void open_the_wheels(subject *s) {
+    FOR_PARTS(part, s->model, "road_wheel_left") {
+        const gr_mesh *mesh = &s->model->meshes[part->mesh];
+        gr_vec3 axle = s->model->nodes[part->node].rest.position;
+        for (uint32_t *at = mesh->indices; at < mesh->indices + 3 * mesh->triangle_count; at += 3) {
+            gr_vec3 middle = gr_triangle_middle(
+                (gr_vec3[]){mesh->positions[at[0]], mesh->positions[at[1]], mesh->positions[at[2]]});
+            at[1] = middle.y > 1.3f * axle.y ? at[0] : at[1];
+        }
+    }
+}
+
+static void put_arms_on_a_frame(subject *s) {
+    const gr_track *track = s->model->rig->tracks;
+    add_plate(s, gr_v3(track->x - track->size.z, 0.5f, 0.0f), gr_v3(0.0f, 0.0f, 3.0f),
+              gr_v3(0.0f, 0.4f, 0.0f));
+    FOR_PARTS(part, s->model, "") {
+        part->transform.position.x -=
+            part->role == GR_PART_ARM && part->track == 0 ? 3.0f * track->size.z : 0.0f;
+    }
+}
+
+static void wall_the_track_in(subject *s) {
+    const gr_track *track = s->model->rig->tracks;
+    gr_vec3 up = gr_v3(0.0f, 0.5f * track->size.y, 0.0f);
+    gr_vec3 along = gr_v3(0.0f, 0.0f, 0.51f * track->size.x);
+    gr_vec3 across = gr_v3(0.7f * track->size.z, 0.0f, 0.0f);
+    gr_vec3 middle = gr_v3(track->x, 0.6f * track->size.y, 0.0f);
+    add_plate(s, gr_sub(middle, across), along, up);
+    add_plate(s, gr_add(middle, along), across, up);
+    add_plate(s, gr_sub(middle, along), up, across);
+}
+
+static void paint_the_top(subject *s) {
+    remove_parts(&s->source, "hull");
+    remove_parts(s->model, "hull");
+    FOR_PARTS(part, &s->source, "track_left") {
+        gr_mesh *mesh = &s->source.meshes[part->mesh];
+        mesh->colors = gr_new(s->arena, gr_rgba, mesh->vertex_count);
+        for (uint32_t i = 0; i < mesh->vertex_count; i++) {
+            mesh->colors[i].g = mesh->normals[i].y > 0.9f ? 255 : 0;
+        }
+        s->source.materials[mesh->material].base_color.y = 1.0f;
+    }
+    left_link(s)->colors = gr_new(s->arena, gr_rgba, left_link(s)->vertex_count);
+}
+
+static void raise_the_ground_run(subject *s) {
+    remove_parts(&s->source, "road_wheel");
+    remove_parts(s->model, "road_wheel");
+    FOR_PARTS(part, &s->source, "track_left") {
+        const gr_mesh *mesh = &s->source.meshes[part->mesh];
+        for (gr_vec3 *point = mesh->positions; point < mesh->positions + mesh->vertex_count; point++) {
+            point->y = point->z > 0.0f ? gr_max(point->y, 0.2f) : point->y;
+        }
+    }
+}
+
+static void multiply_bare_tiles(subject *s) {
+    s->source.materials[left_link(s)->material].textures[GR_SLOT_BASE_COLOR] = GR_NONE;
+    multiply_links(s);
+}
+
 static float shortened(float share) { return 0.7f * share; }
 static void cut_tiles_short(subject *s) { warp_uvs(s, shortened); }
 
@@ -561,6 +645,15 @@ static const struct damage {
     {halve_a_radius, TANK_BELT, GR_CHECK_WHEEL_FIT, "radius"},
     {tilt_a_wheel, TANK_BELT, GR_CHECK_WHEEL_FIT, "wobbles"},
     {make_track_a_circle, TANK_BELT, GR_CHECK_WHEEL_FIT, "it is a tyre"},
+    {wall_the_track_in, TANK_SOLID, GR_CHECK_LEFTOVERS, "only a strip of the left track"},
+    {paint_the_top, TANK_SOLID, GR_CHECK_LIKENESS, "painted as a fender"},
+    {raise_the_ground_run, TANK_SOLID, GR_CHECK_LIKENESS, "has more than the source"},
+    {multiply_bare_tiles, TANK_STRIPS, GR_CHECK_LIKENESS, "another scale"},
+    {lift_wheels_far, TANK_BELT, GR_CHECK_GEAR_SWEEP, "comes up through \"hull\""},
+    {floor_the_loop, TANK_BELT, GR_CHECK_GEAR_SWEEP, "the left track sinks into"},
+    {drop_wheels_far, TANK_SOLID, GR_CHECK_GEAR_SWEEP, "the side of the left track opens"},
+    {open_the_wheels, TANK_SKIRTS, GR_CHECK_GEAR_SWEEP, "tears open as it turns"},
+    {put_arms_on_a_frame, TANK_ARMS, GR_CHECK_GEAR_SWEEP, "lies on a frame"},
     {remove_gun, TANK_BELT, GR_CHECK_FRONT, "a guess"},
     {turn_gun_round, TANK_BELT, GR_CHECK_FRONT, "by its gun, it drives backwards"},
     {give_the_wrong_front, TANK_BELT, GR_CHECK_FRONT, "backwards"},

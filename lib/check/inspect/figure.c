@@ -83,6 +83,14 @@ gr_aabb gr_box_of_track(const gr_track *track) {
     return gr_aabb_between(gr_sub(box.min, margin), gr_add(box.max, margin));
 }
 
+gr_outline gr_outline_of_chain(gr_arena *arena, const gr_track *track) {
+    gr_outline polygon = {gr_new(arena, gr_vec2, track->point_count), track->point_count};
+    for (uint32_t i = 0; i < track->point_count; i++) {
+        polygon.points[i] = track->points[i].position;
+    }
+    return polygon;
+}
+
 gr_aabb gr_box_of_tracks(const gr_rig *rig) {
     gr_aabb box = gr_aabb_empty();
     for (uint32_t i = 0; i < rig->track_count; i++) {

@@ -16,14 +16,6 @@ struct gr_gear_record {
     gr_picture views[GR_SQUARE_VIEWPOINTS];
 };
 
-static gr_contour *contour_of_chain(gr_arena *arena, const gr_track *track) {
-    gr_outline polygon = {gr_new(arena, gr_vec2, track->point_count), track->point_count};
-    for (uint32_t i = 0; i < track->point_count; i++) {
-        polygon.points[i] = track->points[i].position;
-    }
-    return gr_make_loop(arena, polygon, GR_STATIONS / 256);
-}
-
 static void add_to_tread(gr_tread *tread, const gr_figure *figure, uint32_t part) {
     const gr_mesh *mesh = &figure->model->meshes[figure->model->lods[0].parts[part].mesh];
     for (uint32_t t = figure->first_triangles[part], own = 0; t < figure->first_triangles[part + 1]; t++) {
@@ -47,11 +39,21 @@ static gr_aabb box_of_link(const gr_model *model, int32_t track) {
     return box;
 }
 
-// The source's tread is what lies round the chain there and is gone from the rest of the rig: not a fender
-// above the belt, nor a wheel between two links.
 static gr_seen_track see_track(const gr_inspector *self, int32_t index) {
     const gr_track *track = &self->rig->tracks[index];
-    const gr_contour *chain = contour_of_chain(self->scratch, track);
+    return (gr_seen_track){
+        .track = track,
+        .name = gr_name_track(self->notebook->arena, self->rig, index),
+        .box = gr_box_of_track(track),
+        .link = box_of_link(self->rigged.model, index),
+        .chain = gr_make_loop(self->scratch, gr_outline_of_chain(self->scratch, track), GR_STATIONS / 256)};
+}
+
+// The source's tread is what lies round the chain there and is gone from the rest of the rig: not a fender
+// above the belt, nor a wheel between two links.
+static void unroll_treads(const gr_inspector *self, int32_t index) {
+    const gr_track *track = self->seen[index].track;
+    const gr_contour *chain = self->seen[index].chain;
     float reach = track->outer + TREAD_REACH * track->size.y;
     gr_tread *source = gr_start_tread(self->scratch, chain, track->x, track->size.z, reach);
     gr_tread *links = gr_start_tread(self->scratch, chain, track->x, track->size.z, reach);
@@ -73,20 +75,15 @@ static gr_seen_track see_track(const gr_inspector *self, int32_t index) {
             }
         }
     }
-    return (gr_seen_track){track,
-                           gr_name_track(self->notebook->arena, self->rig, index),
-                           gr_box_of_track(track),
-                           box_of_link(self->rigged.model, index),
-                           chain,
-                           source,
-                           links};
+    self->seen[index].source = source;
+    self->seen[index].rigged = links;
 }
 
 static gr_inspector start_inspector(gr_notebook *notebook, gr_arena *scratch,
                                     const gr_comparison *comparison) {
     const gr_rig *rig = comparison->rigged->rig;
     gr_transform to_rig = gr_transform_inverse(rig->frame);
-    return (gr_inspector){
+    gr_inspector self = {
         .notebook = notebook,
         .scratch = scratch,
         .comparison = comparison,
@@ -97,6 +94,10 @@ static gr_inspector start_inspector(gr_notebook *notebook, gr_arena *scratch,
             gr_make_figure(scratch, comparison->source, gr_transform_mul(to_rig, comparison->correction)),
         .rigged = gr_make_figure(scratch, comparison->rigged, to_rig),
     };
+    for (uint32_t i = 0; i < rig->track_count; i++) {
+        self.seen[i] = see_track(&self, (int32_t)i);
+    }
+    return self;
 }
 
 static float blame_of(const gr_check_result *result) {
@@ -140,7 +141,7 @@ static gr_inspection weigh(gr_arena *arena, gr_arena *scratch, const gr_model *r
 static gr_track *inspect_gear(gr_inspector *self) {
     const gr_rig *rig = self->rig;
     for (uint32_t i = 0; i < rig->track_count; i++) {
-        self->seen[i] = see_track(self, (int32_t)i);
+        unroll_treads(self, (int32_t)i);
     }
     gr_track *tracks = gr_copy(self->notebook->arena, gr_track, rig->tracks, rig->track_count);
     gr_measure_source_distances(self, tracks);
@@ -152,7 +153,10 @@ static gr_track *inspect_gear(gr_inspector *self) {
             gr_inspect_relief(self, &self->seen[i]);
         }
     }
-    gr_inspect_leftovers(self);
+    gr_still_body body = gr_weld_still_body(self->scratch, &self->rigged);
+    gr_find_frozen_wheels(self, &body);
+    gr_find_frozen_pieces(self, &body);
+    gr_find_frozen_tracks(self);
     gr_inspect_wheels(self);
     return tracks;
 }
@@ -211,6 +215,7 @@ gr_inspection gr_inspect_rig(gr_arena *arena, const gr_comparison *comparison) {
         .arena = arena, .model = comparison->rigged, .frame = comparison->rigged->rig->frame};
     gr_inspector inspector = start_inspector(&notebook, scratch, comparison);
     gr_track *tracks = recall_or_inspect_gear(&inspector);
+    gr_sweep_gear(&inspector);
     gr_inspect_front(&inspector);
     gr_find_missing_joints(&inspector);
     gr_sweep_joints(&notebook, &inspector.rigged);

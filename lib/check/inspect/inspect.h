@@ -34,7 +34,7 @@ typedef struct gr_inspection {
     gr_track *tracks;              // the rig's, with their distances and seams measured
     float sure;                    // 1 if there is none
 
-    // These leave out `front`, which says nothing of the running gear.
+    // These leave out the warnings that a review does not make, such as `front`.
     bool sound;  // nothing that was inspected is past its limit
     bool failed; // something is so far past it that `check` fails
     float blame; // ranks rigs of one source: 0 is the best, and a check at its limit adds about 0.5
@@ -45,7 +45,7 @@ typedef struct gr_inspection {
 // Measures source_distance, seams, texture_seams, likeness, leftovers and wheel_fit.
 gr_inspection gr_inspect_gear(gr_arena *arena, const gr_comparison *comparison);
 
-// Measures those, and front and joint_sweep.
+// Measures those, and gear_sweep, front and joint_sweep.
 gr_inspection gr_inspect_rig(gr_arena *arena, const gr_comparison *comparison);
 
 // Measures joint_sweep alone.

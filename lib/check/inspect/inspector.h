@@ -17,6 +17,14 @@ typedef struct gr_notebook {
 void gr_note_flaw(gr_notebook *notebook, gr_check_id check, gr_flaw flaw, const char *format, ...)
     GR_PRINTF(4);
 
+// One place, on a triangle's node.
+static inline gr_flaw gr_flaw_on(const gr_figure *figure, uint32_t triangle, gr_vec3 position, float radius) {
+    return (gr_flaw){.where = gr_figure_node_name(figure, triangle),
+                     .value = 1.0f,
+                     .position = position,
+                     .radius = radius};
+}
+
 // "[x, y, z]", in model space.
 const char *gr_name_place(const gr_notebook *notebook, gr_vec3 point);
 
@@ -27,7 +35,7 @@ typedef struct gr_seen_track {
     gr_aabb box;
     gr_aabb link; // in link space
     const gr_contour *chain;
-    const gr_tread *source, *rigged;
+    const gr_tread *source, *rigged; // only while the running gear is compared with its source
 } gr_seen_track;
 
 // No belt can follow a sharp corner of the source: whether a point is on the tip that it rounds off.
@@ -39,7 +47,7 @@ typedef struct gr_inspector {
     const gr_comparison *comparison;
     const gr_rig *rig;
     gr_aabb tracks;
-    gr_seen_track *seen; // of each track, while the running gear is inspected
+    gr_seen_track *seen; // of each track
     gr_figure source, rigged;
     gr_picture source_views[GR_VIEWPOINTS], rigged_views[GR_VIEWPOINTS];
     gr_picture linkless_views[GR_VIEWPOINTS]; // of the rig
@@ -72,11 +80,19 @@ bool gr_name_mentions(const char *name, const char *word);
 void gr_measure_source_distances(const gr_inspector *inspector, gr_track *tracks);
 void gr_measure_seams(const gr_inspector *inspector, uint32_t track, gr_track_quality *quality);
 
+// Of a wheel's radius. What is smaller belongs to an arm or a bogie.
+#define GR_HUB 0.45f
+
+// These find leftovers.
+void gr_find_frozen_wheels(const gr_inspector *inspector, const gr_still_body *body);
+void gr_find_frozen_pieces(const gr_inspector *inspector, const gr_still_body *body);
+void gr_find_frozen_tracks(const gr_inspector *inspector);
+
 void gr_inspect_shape(const gr_inspector *inspector);
 void gr_inspect_tread(const gr_inspector *inspector, const gr_seen_track *seen);
 void gr_inspect_relief(const gr_inspector *inspector, const gr_seen_track *seen);
-void gr_inspect_leftovers(const gr_inspector *inspector);
 void gr_inspect_wheels(const gr_inspector *inspector);
+void gr_sweep_gear(const gr_inspector *inspector);
 void gr_inspect_front(const gr_inspector *inspector);
 void gr_find_missing_joints(const gr_inspector *inspector);
 void gr_sweep_joints(gr_notebook *notebook, const gr_figure *figure);

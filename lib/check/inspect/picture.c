@@ -62,6 +62,12 @@ gr_vec3 gr_point_of_pixel(const gr_picture *picture, uint32_t pixel) {
                          gr_add_scaled(picture->corner, scaled, picture->framing.pixel));
 }
 
+gr_vec2 gr_side_place_of_pixel(const gr_picture *picture, uint32_t pixel) {
+    assert(picture->from <= GR_FROM_RIGHT);
+    return gr_add_scaled2(gr_v2(picture->corner.x, picture->corner.y), center_of(picture, pixel),
+                          picture->framing.pixel);
+}
+
 gr_vec3 gr_normal_of_pixel(const gr_figure *figure, const gr_picture *picture, uint32_t pixel) {
     gr_vec3 corners[3];
     gr_figure_corners(figure, (uint32_t)picture->triangles[pixel], corners);
@@ -71,7 +77,9 @@ gr_vec3 gr_normal_of_pixel(const gr_figure *figure, const gr_picture *picture, u
 }
 
 bool gr_shows_back(const gr_figure *figure, const gr_picture *picture, uint32_t pixel) {
-    return (gr_dot(gr_normal_of_pixel(figure, picture, pixel), lines_of_sight[picture->from / 2]) < 0.0f) ==
+    gr_vec3 corners[3];
+    gr_figure_corners(figure, (uint32_t)picture->triangles[pixel], corners);
+    return (gr_dot(gr_triangle_area(corners), lines_of_sight[picture->from / 2]) < 0.0f) ==
            (picture->from % 2 == 1);
 }
 

@@ -131,6 +131,14 @@ bool gr_is_on_rounded_corner(const gr_seen_track *seen, gr_vec3 point) {
            -offset.depth < seen->track->outer + CORNER_TIP * seen->track->size.x;
 }
 
+static bool lacks_ground_run(const gr_seen_track *seen, gr_loop_offset offset) {
+    bool bare = offset.along.x > GROUND_RUN;
+    for (int line = 0; line < GR_TREAD_LINES; line++) {
+        bare = bare && !seen->source->spots[line][offset.station].mesh;
+    }
+    return bare;
+}
+
 // A link may be out of phase with the source's. It is meant to look different where it is a model of its own,
 // or fills in a ground run that the artist left out because it would never be seen.
 static bool is_forgiven(const gr_inspector *inspector, gr_viewpoint from, uint32_t pixel, difference kind) {
@@ -144,10 +152,9 @@ static bool is_forgiven(const gr_inspector *inspector, gr_viewpoint from, uint32
             continue;
         }
         gr_loop_offset offset = gr_offset_from_loop(seen->chain, gr_to_side_view(point));
-        bool bare = kind == ADDED && offset.along.x > GROUND_RUN;
-        for (int line = 0; line < GR_TREAD_LINES; line++) {
-            bare = bare && !seen->source->spots[line][offset.station].mesh;
-        }
+        // A solid's side shows its outline even if it has no floor.
+        bool outlined = track->kind == GR_TRACK_SOLID && from <= GR_FROM_RIGHT;
+        bool bare = kind == ADDED && !outlined && lacks_ground_run(seen, offset);
         // A belt that is a little askew loses a sliver along its edge.
         float outside =
             gr_max(seen->link.min.x - (point.x - track->x), point.x - track->x - seen->link.max.x);
@@ -195,8 +202,10 @@ static bool is_reshaped(const gr_inspector *inspector, gr_viewpoint from, uint32
     gr_vec3 point = gr_point_of_pixel(rigged, pixel);
     float sunk =
         (rigged->depths[pixel] - inspector->source_views[from].depths[pixel]) * rigged->framing.pixel;
-    return kind == LOST ? sunk < reach
-                        : gr_offset_from_loop(seen->chain, gr_to_side_view(point)).depth < reach;
+    gr_loop_offset offset = gr_offset_from_loop(seen->chain, gr_to_side_view(point));
+    bool bridged =
+        seen->track->kind == GR_TRACK_SOLID && from <= GR_FROM_RIGHT && lacks_ground_run(seen, offset);
+    return kind == LOST ? sunk < reach : offset.depth < reach && !bridged;
 }
 
 // What is added inside the source shows only where that is open, or inside out, and is no fault of the rig's.

@@ -72,9 +72,26 @@ static inline bool gr_joint_is_upright(const gr_rig *rig, const gr_joint *joint)
 // The bounds of some parts.
 gr_aabb gr_box_of_parts(const gr_figure *figure, const bool *parts);
 
+gr_outline gr_outline_of_chain(gr_arena *arena, const gr_track *track);
+
 // The tracks' box in rig space.
 gr_aabb gr_box_of_track(const gr_track *track);
 gr_aabb gr_box_of_tracks(const gr_rig *rig);
+
+// pose.c
+
+// In metres: the height of level ground beneath the hull, and how far the tracks have run.
+typedef struct gr_gear_pose {
+    float ground, run;
+} gr_gear_pose;
+
+typedef struct gr_posed_figure {
+    gr_figure figure;
+    gr_outline *chains; // of each track
+} gr_posed_figure;
+
+// False if the runtime refuses the rig.
+bool gr_pose_gear(gr_arena *arena, const gr_figure *rest, gr_gear_pose pose, gr_posed_figure *posed);
 
 // picture.c
 
@@ -103,6 +120,26 @@ typedef struct gr_picture {
     int32_t *triangles; // or GR_NONE
 } gr_picture;
 
+static inline uint32_t gr_picture_size(const gr_picture *picture) { return picture->width * picture->height; }
+
+// NULL where there is nothing.
+static inline const gr_part *gr_part_of_pixel(const gr_figure *figure, const gr_picture *picture,
+                                              uint32_t pixel) {
+    return picture->triangles[pixel] == GR_NONE ? NULL
+                                                : gr_figure_part(figure, (uint32_t)picture->triangles[pixel]);
+}
+
+static inline bool gr_shows_role(const gr_figure *figure, const gr_picture *picture, uint32_t pixel,
+                                 gr_part_role role) {
+    const gr_part *part = gr_part_of_pixel(figure, picture, pixel);
+    return part && part->role == role;
+}
+
+// The side from which nothing of the hull hides a track.
+static inline gr_viewpoint gr_outside_of(const gr_track *track) {
+    return track->x < 0.0f ? GR_FROM_LEFT : GR_FROM_RIGHT;
+}
+
 // In pixels: two pictures whose depths are this near show the same surface.
 #define GR_SAME_DEPTH 0.02f
 
@@ -126,6 +163,9 @@ const char *gr_name_viewpoint(gr_viewpoint from);
 gr_vec3 gr_to_picture(const gr_picture *picture, gr_vec3 point);
 uint32_t gr_pixel_at(const gr_picture *picture, gr_vec3 point); // or the nearest
 gr_vec3 gr_point_of_pixel(const gr_picture *picture, uint32_t pixel);
+
+// In a view from the left or the right, whether or not the pixel shows anything.
+gr_vec2 gr_side_place_of_pixel(const gr_picture *picture, uint32_t pixel);
 
 // The point of a mesh that a pixel shows.
 gr_spot gr_spot_of_pixel(const gr_figure *figure, const gr_picture *picture, uint32_t pixel);

@@ -1,0 +1,182 @@
+// Looks through the body for round things that an eye expects to turn: wheels, parts of wheels, and tyres.
+#include "check/inspect/inspector.h"
+
+// Shares of a track's height.
+static const float SMALLEST_WHEEL = 0.045f; // a radius
+static const float LARGE_WHEEL = 0.17f;     // which is a wheel even if it does not reach the belt
+static const float SMALLEST_TYRE = 0.15f;
+
+// Shares of a wheel's radius.
+static const float WHEEL_GAP = 0.35f; // to the belt
+static const float SAME_AXLE = 0.25f;
+static const float TWIN_DISC = 0.85f;
+
+enum { FEWEST_BOLTS = 4 };
+
+typedef struct search {
+    const gr_inspector *inspector;
+    const gr_still_body *body;
+    gr_round_things rounds;
+    gr_round_things noted; // so that a wheel of many rims counts once
+} search;
+
+static void note_round(search *self, gr_round_thing thing, float width, const char *what,
+                       const char *advice) {
+    for (uint32_t i = 0; i < self->noted.count; i++) {
+        gr_round_thing other = self->noted.items[i];
+        if (gr_distance2(other.center, thing.center) < other.radius - 0.5f * thing.radius &&
+            other.left < thing.right + width && thing.left < other.right + width) {
+            return;
+        }
+    }
+    gr_push(self->inspector->scratch, &self->noted, thing);
+    gr_notebook *notebook = self->inspector->notebook;
+    gr_flaw flaw =
+        gr_flaw_on(&self->inspector->rigged, thing.triangle,
+                   gr_from_side_view(thing.center, 0.5f * (thing.left + thing.right)), thing.radius);
+    gr_note_flaw(notebook, GR_CHECK_LEFTOVERS, flaw, "%s of \"%s\" stays frozen at %s; %s in a rig file",
+                 what, flaw.where, gr_name_place(notebook, flaw.position), advice);
+}
+
+// The modelled wheel whose axle is nearest, if that is within a share of the larger radius.
+static const gr_wheel *wheel_near(const gr_track *track, gr_round_thing thing, float share) {
+    const gr_wheel *nearest = NULL;
+    for (const gr_wheel *wheel = track->wheels; wheel < track->wheels + track->wheel_count; wheel++) {
+        float distance =
+            gr_distance2(gr_to_side_view(wheel->center), thing.center) / gr_max(wheel->radius, thing.radius);
+        if (wheel->modelled && distance < share) {
+            share = distance;
+            nearest = wheel;
+        }
+    }
+    return nearest;
+}
+
+// Whether the outside view shows the body, at about a thing's own depth, at most of some points within it.
+static bool shows_from_outside(const search *self, const gr_seen_track *in, gr_round_thing thing) {
+    const gr_inspector *inspector = self->inspector;
+    const gr_picture *view = &inspector->rigged_views[in->track->x < 0.0f ? GR_FROM_LEFT : GR_FROM_RIGHT];
+    gr_vec2 offset = gr_v2(0.7f * thing.radius, 0.0f);
+    float slack = 0.2f * thing.radius + view->framing.pixel;
+    uint32_t shown = 0;
+    for (int i = 0; i < 4; i++, offset = gr_perp2(offset)) {
+        uint32_t pixel = gr_pixel_at(view, gr_from_side_view(gr_add2(thing.center, offset), 0.0f));
+        if (view->triangles[pixel] != GR_NONE &&
+            gr_figure_part(&inspector->rigged, (uint32_t)view->triangles[pixel])->role == GR_PART_BODY) {
+            float x = gr_point_of_pixel(view, pixel).x;
+            shown += x > thing.left - slack && x < thing.right + slack;
+        }
+    }
+    return shown > 2;
+}
+
+static void find_wheels(search *self, const gr_seen_track *in) {
+    const gr_track *track = in->track;
+    float margin = 0.1f * track->size.z;
+    for (uint32_t i = 0; i < self->rounds.count; i++) {
+        gr_round_thing thing = self->rounds.items[i];
+        if (thing.right < in->box.min.x - margin || thing.left > in->box.max.x + margin) {
+            continue;
+        }
+        bool within = thing.right > in->box.min.x + margin && thing.left < in->box.max.x - margin;
+        float depth = gr_offset_from_loop(in->chain, thing.center).depth;
+        const gr_wheel *wheel = wheel_near(track, thing, SAME_AXLE);
+        if (thing.half) {
+            // Unless it runs on the belt, it is the end of an arm or of a bracket.
+            float gap =
+                gr_offset_from_loop(in->chain, gr_sub2(thing.center, gr_v2(0.0f, thing.radius))).depth;
+            if (within && depth > 0.0f && !wheel_near(track, thing, 1.0f) &&
+                thing.radius > LARGE_WHEEL * track->size.y &&
+                fabsf(gap - track->inner) < WHEEL_GAP * thing.radius) {
+                note_round(self, thing, track->size.z, "a wheel", "pick it under `wheels`");
+            }
+            continue;
+        }
+        if (wheel) {
+            // What is round looks the same whether it turns or not, until its wheel rides off without it.
+            bool twin = within && thing.radius > TWIN_DISC * wheel->radius && wheel->travels;
+            bool larger = within && TWIN_DISC * thing.radius > wheel->radius &&
+                          depth - track->inner < (1.0f + WHEEL_GAP) * thing.radius;
+            if (twin || larger ||
+                (wheel->travels && thing.radius > GR_HUB * wheel->radius &&
+                 shows_from_outside(self, in, thing))) {
+                note_round(self, thing, track->size.z, "part of a wheel",
+                           "pick the whole wheel under `wheels`");
+            }
+            continue;
+        }
+        // The crank of an idler, or a final drive, stands behind its wheel.
+        wheel = wheel_near(track, thing, 1.0f);
+        bool behind_wheel = wheel && thing.radius < TWIN_DISC * wheel->radius;
+        bool meets_belt = within && !behind_wheel && depth - track->inner < (1.0f + WHEEL_GAP) * thing.radius;
+        bool large = thing.radius > LARGE_WHEEL * track->size.y && shows_from_outside(self, in, thing);
+        if (depth > 0.5f * thing.radius && (meets_belt || large)) {
+            note_round(self, thing, track->size.z, "a wheel", "pick it under `wheels`");
+        }
+    }
+}
+
+// Like pieces that stand evenly round a wheel's axle, on the wheel, are its bolts, spokes or teeth.
+static void find_bolts(search *self, const gr_seen_track *in, const gr_wheel *wheel) {
+    gr_vec2 sum = gr_v2(0.0f, 0.0f);
+    float nearest = FLT_MAX;
+    float farthest = 0.0f;
+    uint32_t count = 0;
+    uint32_t triangle = 0;
+    float outward = in->track->x < 0.0f ? -1.0f : 1.0f;
+    for (uint32_t i = 0; i < self->body->pieces.count; i++) {
+        const gr_body_piece *piece = &self->body->pieces.items[i];
+        gr_vec3 offset = gr_sub(gr_aabb_center(piece->box), wheel->center);
+        gr_vec3 size = gr_aabb_size(piece->box);
+        float distance = gr_length2(gr_to_side_view(offset));
+        if (distance < 1.1f * wheel->radius && distance > 0.1f * wheel->radius &&
+            gr_max(size.y, size.z) < wheel->radius && outward * offset.x > -0.1f * wheel->width &&
+            outward * offset.x - 0.5f * size.x < 0.55f * wheel->width) {
+            sum = gr_add2(sum, gr_to_side_view(offset));
+            nearest = gr_min(nearest, distance);
+            farthest = gr_max(farthest, distance);
+            triangle = piece->triangle;
+            count++;
+        }
+    }
+    if (count >= FEWEST_BOLTS && gr_length2(sum) < 0.15f * (float)count * nearest) {
+        gr_round_thing ring = {
+            gr_to_side_view(wheel->center), farthest, wheel->center.x, wheel->center.x, triangle, false};
+        note_round(self, ring, in->track->size.z, "a ring of bolts or teeth",
+                   "pick the whole wheel under `wheels`");
+    }
+}
+
+static void find_tyres(search *self) {
+    gr_aabb tracks = self->inspector->tracks;
+    float height = gr_aabb_size(tracks).y;
+    for (uint32_t i = 0; i < self->rounds.count; i++) {
+        gr_round_thing thing = self->rounds.items[i];
+        float clearance = thing.center.y - thing.radius - tracks.min.y;
+        if (!thing.half && thing.radius > SMALLEST_TYRE * height && fabsf(clearance) < 0.25f * thing.radius) {
+            bool in_loop = thing.center.x > tracks.min.z && thing.center.x < tracks.max.z;
+            note_round(self, thing, thing.radius, in_loop ? "a wheel" : "a tyre",
+                       in_loop ? "pick it under `wheels`" : "pick it under `tyres`");
+        }
+    }
+}
+
+void gr_find_frozen_wheels(const gr_inspector *inspector, const gr_still_body *body) {
+    gr_aabb low = inspector->rigged_views[0].framing.box;
+    low.max.y = inspector->tracks.max.y;
+    float smallest = SMALLEST_WHEEL * gr_aabb_size(inspector->tracks).y;
+    search self = {inspector, body, .rounds = gr_find_round_things(inspector->scratch, body, low, smallest)};
+    for (const gr_seen_track *in = inspector->seen; in < inspector->seen + inspector->rig->track_count;
+         in++) {
+        find_wheels(&self, in);
+        for (uint32_t i = 0; i < in->track->wheel_count; i++) {
+            if (in->track->wheels[i].modelled) {
+                find_bolts(&self, in, &in->track->wheels[i]);
+            }
+        }
+    }
+    // A lone track is a part of some machine, and stands on nothing.
+    if (inspector->rig->track_count > 1) {
+        find_tyres(&self);
+    }
+}
