@@ -119,16 +119,17 @@ before they existed skips them.
 	the belt thicker, thinner or wider, a quarter of the area counts. The tread's paint is
 	compared along each run too, at any phase, in colour and in every UV set, so
 	it needs no image. Paint that repeats must keep its pattern, direction and
-	scale; other paint, its colour and scale. A top run in plain sight that has a
-	colour or a material of its own is a fender, and must not go round. For paint, the value is the share
+	scale; other paint, its colour and scale. Paint in plain sight that no link has, such as
+	a flush fender's, is lost. For paint, the value is the share
 	of the loop that differs. Links or cleats must be about as many as the source's;
 	where its cleats are uneven, at least four fifths as many.
 
 *leftovers* (0) (w)
 	What stays frozen though an eye expects it to move: a round piece or rim in a
 	track's lane, bolts on a wheel, teeth or links along the belt, suspension arms, a tyre, and
-	any other track, runner or floor that lies on the ground. So is a track of which
-	less than a fifth of either end and a quarter of the side is seen to move.
+	any other track, runner or floor that lies on the ground. So is what fills the bend of a
+	belt whose other wheels turn, a track of which only a strip is seen to move,
+	and a solid whose tread runs on up its end beyond the links.
 
 *wheel_fit* (20% of its radius) (i)
 	How far what turns with a wheel or tyre is from being round, balanced and
@@ -147,7 +148,7 @@ before they existed skips them.
 	it, unless a long gun or the tyres say otherwise.
 
 *symmetry* (5%) (w)
-	Left against right: size, wheels and links.
+	Left against right: size, wheels and links. Widths count over H.
 
 *ride_height* (50% of travel_up), *level_stance* (2 degrees)
 	How it stands on flat ground. They are warnings if its tracks are not

@@ -142,19 +142,6 @@ static void add_a_gun(subject *s) { remove_parts(&s->source, "gun"); }
 static void narrow_links(subject *s) { gr_scale_mesh(left_link(s), gr_v3(0.6f, 1.0f, 1.0f)); }
 static void flatten_skirts(subject *s) { gr_scale_mesh(left_link(s), gr_v3(1.0f, 0.2f, 1.0f)); }
 
-static void paint_sides(subject *s) {
-    FOR_PARTS(part, &s->source, "track_left") {
-        gr_mesh *mesh = &s->source.meshes[part->mesh];
-        mesh->colors = gr_new(s->arena, gr_rgba, mesh->vertex_count);
-        for (uint32_t i = 0; i < mesh->vertex_count; i++) {
-            mesh->colors[i] = (gr_rgba){fabsf(mesh->normals[i].x) > 0.9f ? 255 : 0, 0, 0, 255};
-        }
-        s->source.materials[mesh->material].base_color.x = 1.0f;
-    }
-    gr_mesh *link = left_link(s);
-    link->colors = gr_new(s->arena, gr_rgba, link->vertex_count);
-}
-
 static void freeze_a_wheel(subject *s) {
     FOR_PARTS(part, s->model, "road_wheel_left_3") {
         if (part->role == GR_PART_WHEEL) {
@@ -568,18 +555,26 @@ static void wall_the_track_in(subject *s) {
     add_plate(s, gr_sub(middle, along), up, across);
 }
 
-static void paint_the_top(subject *s) {
-    remove_parts(&s->source, "hull");
-    remove_parts(s->model, "hull");
+// The source's track is black, but for the faces that look along an axis, which are green.
+static void paint_faces(subject *s, gr_vec3 axis) {
     FOR_PARTS(part, &s->source, "track_left") {
         gr_mesh *mesh = &s->source.meshes[part->mesh];
         mesh->colors = gr_new(s->arena, gr_rgba, mesh->vertex_count);
         for (uint32_t i = 0; i < mesh->vertex_count; i++) {
-            mesh->colors[i].g = mesh->normals[i].y > 0.9f ? 255 : 0;
+            mesh->colors[i].g = gr_dot(mesh->normals[i], axis) > 0.7f ? 255 : 0;
         }
         s->source.materials[mesh->material].base_color.y = 1.0f;
     }
     left_link(s)->colors = gr_new(s->arena, gr_rgba, left_link(s)->vertex_count);
+}
+
+static void paint_sides(subject *s) { paint_faces(s, gr_v3(-1.0f, 0.0f, 0.0f)); }
+static void paint_the_nose(subject *s) { paint_faces(s, gr_v3(0.0f, 0.0f, -1.0f)); }
+
+static void paint_the_top(subject *s) {
+    remove_parts(&s->source, "hull");
+    remove_parts(s->model, "hull");
+    paint_faces(s, gr_v3(0.0f, 1.0f, 0.0f));
 }
 
 static void raise_the_ground_run(subject *s) {
@@ -590,6 +585,33 @@ static void raise_the_ground_run(subject *s) {
         for (gr_vec3 *point = mesh->positions; point < mesh->positions + mesh->vertex_count; point++) {
             point->y = point->z > 0.0f ? gr_max(point->y, 0.2f) : point->y;
         }
+    }
+}
+
+// Its end wheel has no rim that is round.
+static void freeze_a_lumpy_idler(subject *s) {
+    FOR_PARTS(part, s->model, "idler_left") {
+        const gr_mesh *mesh = &s->model->meshes[part->mesh];
+        for (uint32_t i = 0; i < mesh->vertex_count; i++) {
+            mesh->positions[i].z +=
+                0.6f * gr_max(mesh->positions[i].y - s->model->nodes[part->node].rest.position.y, 0.0f);
+            mesh->positions[i].x += 0.03f * gr_sin(90.0f * mesh->positions[i].y);
+        }
+        if (part->role == GR_PART_WHEEL) {
+            s->model->rig->tracks[0].wheels[part->wheel].modelled = false;
+        }
+        freeze(part);
+    }
+}
+
+// The belt is cut off at half its height, and the pod above it stays.
+static void lower_the_belt(subject *s) {
+    keep_the_solid(s);
+    gr_track *track = s->model->rig->tracks;
+    for (uint32_t i = 0; i < track->point_count; i++) {
+        gr_vec2 *point = &track->points[i].position;
+        *point = point->y > 0.2f * track->size.y ? gr_v2(0.7f * point->x, 0.2f * track->size.y)
+                                                 : gr_v2(point->x, point->y - 0.01f);
     }
 }
 
@@ -646,7 +668,10 @@ static const struct damage {
     {tilt_a_wheel, TANK_BELT, GR_CHECK_WHEEL_FIT, "wobbles"},
     {make_track_a_circle, TANK_BELT, GR_CHECK_WHEEL_FIT, "it is a tyre"},
     {wall_the_track_in, TANK_SOLID, GR_CHECK_LEFTOVERS, "only a strip of the left track"},
-    {paint_the_top, TANK_SOLID, GR_CHECK_LIKENESS, "painted as a fender"},
+    {lower_the_belt, TANK_SOLID, GR_CHECK_LEFTOVERS, "goes on up its end"},
+    {freeze_a_lumpy_idler, TANK_BELT, GR_CHECK_LEFTOVERS, "an end wheel of \"idler_left"},
+    {paint_the_nose, TANK_SOLID, GR_CHECK_LIKENESS, "has lost paint"},
+    {paint_the_top, TANK_SOLID, GR_CHECK_LIKENESS, "if its top is a fender"},
     {raise_the_ground_run, TANK_SOLID, GR_CHECK_LIKENESS, "has more than the source"},
     {multiply_bare_tiles, TANK_STRIPS, GR_CHECK_LIKENESS, "another scale"},
     {lift_wheels_far, TANK_BELT, GR_CHECK_GEAR_SWEEP, "comes up through \"hull\""},

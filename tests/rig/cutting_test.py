@@ -131,7 +131,8 @@ class Cutting(Case):
             wheels(model.ribbon(OUTER[12:] + OUTER[:6], x0, x1, closed=False), x0, x1, 0.48)
             return model.node("fender").box(x0 - 0.1, 0.6, -2.6, x1 + 0.1, 0.99, 2.6)
 
-        self.sound(vehicle(topless))
+        # Its wheels reach the fender's top, so any bump lifts the belt through that.
+        self.assertEqual([doubt for doubt in self.rig(vehicle(topless))["doubts"] if "bump" not in doubt], [])
         self.assertLess(max(y for _, y, _ in sum(self.exported()[0], [])), 0.98)
 
     def test_a_tiled_solid_has_no_seam_though_its_sides_have_another_scale(self):
@@ -256,9 +257,10 @@ class Cutting(Case):
         self.assertAlmostEqual(max(z for _, _, z in sum(links, [])), 2.5, delta=0.06)
         self.assertLess(min(math.dist(at, (1.5, 0.5, 1.9)) for at in sum(body, [])), 0.01)
 
-    def test_a_hollow_in_the_ground_run_of_a_solid_is_bridged(self):
+    def test_a_hollow_in_the_ground_run_of_a_solid_is_bridged_with_a_warning(self):
         arch = [(-1, 0), (-0.7, 0.15), (0.7, 0.15), (1, 0)]
-        self.sound(vehicle(prism(TRAPEZIUM[:1] + arch + TRAPEZIUM[1:])))
+        doubt, = self.rig(vehicle(prism(TRAPEZIUM[:1] + arch + TRAPEZIUM[1:])))["doubts"]
+        self.assertIn("has more than the source has", doubt)
 
     def test_the_print_of_the_wheels_is_no_cleat(self):
         def dented(model, x0, x1):

@@ -12,8 +12,18 @@ static const float SHORTEST_RUNNER = 0.25f;
 static const float LARGEST_LOAD = 2.6f;
 
 // Of a track's end, and of its side. Even deep skirts and fenders leave more of one or the other in sight.
-static const float LEAST_MOVING_END = 0.2f;
+static const float LEAST_MOVING_END = 0.16f;
 static const float LEAST_MOVING_SIDE = 0.25f;
+
+// Of its length. A lower one was sliced from something taller.
+static const float LOWEST_TRACK = 0.18f;
+
+// The cosine of a crease, and the share of a tread's height at its end that may be frozen.
+static const float NO_CREASE = 0.94f;
+static const float LONGEST_RUN_ON = 0.4f;
+static const float SAME_COLOR = 0.12f; // of the way from black to white
+
+enum { FEWEST_ROWS = 3 };
 
 static bool stands(const gr_inspector *inspector, const gr_picture *view, uint32_t pixel) {
     return view->triangles[pixel] != GR_NONE &&
@@ -109,9 +119,10 @@ static void find_strip(const gr_inspector *inspector, const gr_seen_track *seen)
     const gr_track *track = seen->track;
     float end =
         gr_max(moving_area(inspector, GR_FROM_FRONT, track), moving_area(inspector, GR_FROM_BEHIND, track));
-    if (end < LEAST_MOVING_END * track->size.y * track->size.z &&
+    float height = gr_max(track->size.y, LOWEST_TRACK * track->size.x);
+    if (end < LEAST_MOVING_END * height * track->size.z &&
         moving_area(inspector, gr_outside_of(track), track) <
-            LEAST_MOVING_SIDE * track->size.y * gr_aabb_size(inspector->tracks).z) {
+            LEAST_MOVING_SIDE * height * gr_aabb_size(inspector->tracks).z) {
         gr_flaw flaw = {.where = seen->name,
                         .value = 1.0f,
                         .position = gr_aabb_center(seen->box),
@@ -124,6 +135,67 @@ static void find_strip(const gr_inspector *inspector, const gr_seen_track *seen)
     }
 }
 
+// Whether the source's surface goes on from one pixel to the one above, with no step, crease or change of
+// paint.
+static bool runs_on(const gr_inspector *inspector, const gr_picture *view, uint32_t pixel) {
+    uint32_t above = pixel + view->width;
+    if (view->triangles[pixel] == GR_NONE || view->triangles[above] == GR_NONE) {
+        return false;
+    }
+    const gr_figure *source = &inspector->source;
+    gr_vec3 normal = gr_normal_of_pixel(source, view, pixel);
+    gr_vec3 step = gr_sub(gr_point_of_pixel(view, above), gr_point_of_pixel(view, pixel));
+    gr_spot spots[2] = {gr_spot_of_pixel(source, view, pixel), gr_spot_of_pixel(source, view, above)};
+    gr_paint_source paint = inspector->comparison->paint;
+    return normal.y < 0.0f && gr_dot(normal, gr_normal_of_pixel(source, view, above)) > NO_CREASE &&
+           fabsf(gr_dot(normal, step)) < 0.5f * view->framing.pixel &&
+           spots[0].mesh->material == spots[1].mesh->material &&
+           gr_largest(gr_abs(gr_sub(gr_spot_color(spots[0], paint), gr_spot_color(spots[1], paint)))) <
+               SAME_COLOR;
+}
+
+// Whether a pixel of an end view shows a pod, and not the hull: just inboard of the lane, all is farther off.
+static bool stands_out(const gr_picture *view, const gr_track *track, uint32_t pixel) {
+    gr_vec3 beside = gr_point_of_pixel(view, pixel);
+    beside.x = track->x - copysignf(0.8f * track->size.z, track->x);
+    return view->depths[gr_pixel_at(view, beside)] > view->depths[pixel] + 2.0f;
+}
+
+// The links stop partway up the end of a pod, at a line that the source does not have.
+static void find_frozen_end(const gr_inspector *inspector, const gr_seen_track *seen, gr_viewpoint from) {
+    const gr_picture *rigged = &inspector->rigged_views[from];
+    const gr_track *track = seen->track;
+    uint32_t least = UINT32_MAX;
+    uint32_t top = 0;
+    for (int line = -1; line <= 1; line++) {
+        top =
+            gr_pixel_at(rigged, gr_v3(track->x + 0.25f * (float)line * track->size.z, seen->box.max.y, 0.0f));
+        while (top >= rigged->width && !gr_shows_role(&inspector->rigged, rigged, top, GR_PART_LINK)) {
+            top -= rigged->width;
+        }
+        uint32_t rows = 0;
+        for (; top + rigged->width < gr_picture_size(rigged) &&
+               gr_shows_role(&inspector->rigged, rigged, top + rigged->width, GR_PART_BODY) &&
+               runs_on(inspector, &inspector->source_views[from], top) &&
+               stands_out(rigged, track, top + rigged->width);
+             top += rigged->width) {
+            rows++;
+        }
+        least = GR_MIN(least, rows);
+    }
+    float frozen = (float)least * rigged->framing.pixel;
+    if (least >= FEWEST_ROWS &&
+        frozen > LONGEST_RUN_ON * (gr_point_of_pixel(rigged, top).y - seen->box.min.y)) {
+        gr_flaw flaw = gr_flaw_on(&inspector->rigged, (uint32_t)rigged->triangles[top],
+                                  gr_point_of_pixel(rigged, top), 0.5f * frozen);
+        gr_note_flaw(
+            inspector->notebook, GR_CHECK_LEFTOVERS, flaw,
+            "the tread of %s goes on up its end at %s, and stays frozen there; model the track apart from "
+            "\"%s\"",
+            seen->name, gr_name_place(inspector->notebook, flaw.position), flaw.where);
+    }
+}
+
 void gr_find_frozen_tracks(const gr_inspector *inspector) {
     // A lone track is a part of some machine, and stands on nothing.
     if (inspector->rig->track_count < 2) {
@@ -133,5 +205,9 @@ void gr_find_frozen_tracks(const gr_inspector *inspector) {
     find_overload(inspector);
     for (uint32_t i = 0; i < inspector->rig->track_count; i++) {
         find_strip(inspector, &inspector->seen[i]);
+        if (inspector->rig->tracks[i].kind == GR_TRACK_SOLID) {
+            find_frozen_end(inspector, &inspector->seen[i], GR_FROM_FRONT);
+            find_frozen_end(inspector, &inspector->seen[i], GR_FROM_BEHIND);
+        }
     }
 }

@@ -11,7 +11,12 @@ static const float WHEEL_GAP = 0.35f; // to the belt
 static const float SAME_AXLE = 0.25f;
 static const float TWIN_DISC = 0.85f;
 
-enum { FEWEST_BOLTS = 4 };
+// Shares of a track's width, outward from its middle: a wheel's face is not as deep as the hull's wall, nor
+// as far out as a skirt.
+static const float DEEPEST_FACE = -0.2f;
+static const float FARTHEST_FACE = 0.52f;
+
+enum { FEWEST_BOLTS = 4, RIM_PROBES = 24 };
 
 typedef struct search {
     const gr_inspector *inspector;
@@ -147,6 +152,45 @@ static void find_bolts(search *self, const gr_seen_track *in, const gr_wheel *wh
     }
 }
 
+// A wheel that is sculpted, or welded all round, has no rim to find. But where the other wheels turn, what
+// fills the bend at the end of a belt and stands as far out as they do is a wheel too.
+static void find_end_wheel(search *self, const gr_seen_track *in, const gr_wheel *support) {
+    const gr_inspector *inspector = self->inspector;
+    const gr_track *track = in->track;
+    const gr_picture *side = &inspector->rigged_views[gr_outside_of(track)];
+    gr_round_thing thing = {gr_to_side_view(support->center), support->radius, track->x, track->x, 0, false};
+    float outward = track->x < 0.0f ? -1.0f : 1.0f;
+    uint32_t shown = 0;
+    for (int i = 0; i < RIM_PROBES; i++) {
+        float angle = 2.0f * GR_PI * (float)i / RIM_PROBES;
+        gr_vec2 offset =
+            gr_scale2(gr_v2(gr_cos(angle), gr_sin(angle)), (i % 2 ? 0.4f : 0.8f) * support->radius);
+        uint32_t pixel = gr_pixel_at(side, gr_add(support->center, gr_from_side_view(offset, 0.0f)));
+        if (gr_shows_role(&inspector->rigged, side, pixel, GR_PART_BODY)) {
+            float out = outward * (gr_point_of_pixel(side, pixel).x - track->x) / track->size.z;
+            shown += out > DEEPEST_FACE && out < FARTHEST_FACE;
+            thing.triangle = (uint32_t)side->triangles[pixel];
+        }
+    }
+    if (2 * shown > RIM_PROBES && !wheel_near(track, thing, 1.0f)) {
+        note_round(self, thing, track->size.z, "an end wheel", "pick it under `wheels`");
+    }
+}
+
+static void find_end_wheels(search *self, const gr_seen_track *in) {
+    const gr_track *track = in->track;
+    const gr_wheel *end = track->wheels + track->wheel_count;
+    uint32_t modelled = 0;
+    for (const gr_wheel *wheel = track->wheels; wheel < end; wheel++) {
+        modelled += wheel->modelled;
+    }
+    for (const gr_wheel *wheel = track->wheels; modelled >= 2 && wheel < end; wheel++) {
+        if (!wheel->modelled && (wheel->role == GR_WHEEL_SPROCKET || wheel->role == GR_WHEEL_IDLER)) {
+            find_end_wheel(self, in, wheel);
+        }
+    }
+}
+
 static void find_tyres(search *self) {
     gr_aabb tracks = self->inspector->tracks;
     float height = gr_aabb_size(tracks).y;
@@ -169,6 +213,9 @@ void gr_find_frozen_wheels(const gr_inspector *inspector, const gr_still_body *b
     for (const gr_seen_track *in = inspector->seen; in < inspector->seen + inspector->rig->track_count;
          in++) {
         find_wheels(&self, in);
+        if (in->track->kind != GR_TRACK_SOLID) {
+            find_end_wheels(&self, in);
+        }
         for (uint32_t i = 0; i < in->track->wheel_count; i++) {
             if (in->track->wheels[i].modelled) {
                 find_bolts(&self, in, &in->track->wheels[i]);

@@ -150,6 +150,7 @@ static gr_track *inspect_gear(gr_inspector *self) {
         gr_measure_seams(self, i, &tracks[i].quality);
         if (!self->comparison->link_is_given) {
             gr_inspect_tread(self, &self->seen[i]);
+            gr_find_lost_paint(self, &self->seen[i]);
             gr_inspect_relief(self, &self->seen[i]);
         }
     }

@@ -90,6 +90,7 @@ void gr_find_frozen_tracks(const gr_inspector *inspector);
 
 void gr_inspect_shape(const gr_inspector *inspector);
 void gr_inspect_tread(const gr_inspector *inspector, const gr_seen_track *seen);
+void gr_find_lost_paint(const gr_inspector *inspector, const gr_seen_track *seen);
 void gr_inspect_relief(const gr_inspector *inspector, const gr_seen_track *seen);
 void gr_inspect_wheels(const gr_inspector *inspector);
 void gr_sweep_gear(const gr_inspector *inspector);

@@ -22,10 +22,7 @@ static const float SHORTEST_TRAVEL = 0.05f;
 // A repeat that is seen in fewer places may be chance.
 enum { FEWEST_REPEATS = 4 };
 
-// Of the way from black to white: more than wear or baked shadow would set one run apart.
-static const float FENDER_COLOR = 0.2f;
-
-enum { RUNS = 16, FEWEST_FENDER_RUNS = 2, PHASES_A_PERIOD = 32 };
+enum { RUNS = 16, PHASES_A_PERIOD = 32 };
 
 static void note(const gr_inspector *inspector, const gr_seen_track *seen, uint32_t layer, float share,
                  const char *problem) {
@@ -138,34 +135,6 @@ static bool mean_color(const gr_inspector *inspector, const gr_tread *tread, uin
     return known > count;
 }
 
-static bool shows_from_above(const gr_inspector *inspector, const gr_seen_track *seen, uint32_t station) {
-    const gr_picture *above = &inspector->rigged_views[GR_FROM_ABOVE];
-    uint32_t shown = 0;
-    for (int line = 0; line < GR_TREAD_LINES && seen->chain->along[station].x < -0.5f; line++) {
-        gr_vec3 point = gr_from_side_view(seen->chain->points[station], seen->rigged->lines[line]);
-        shown += gr_shows_role(&inspector->rigged, above, gr_pixel_at(above, point), GR_PART_LINK);
-    }
-    return shown > 0;
-}
-
-// Whether the source has a picture there that is missing, and that no link uses.
-static bool has_other_picture(const gr_inspector *inspector, const gr_seen_track *seen, uint32_t station) {
-    const gr_mesh *mesh = seen->source->spots[GR_TREAD_LINES / 2][station].mesh;
-    gr_paint_source paints = inspector->comparison->paint;
-    if (!mesh || !paints.read) {
-        return false;
-    }
-    const gr_model *model = inspector->rigged.model;
-    for (const gr_part *part = model->lods->parts; part < model->lods->parts + model->lods->part_count;
-         part++) {
-        if (part->role == GR_PART_LINK && model->meshes[part->mesh].material == mesh->material) {
-            return false;
-        }
-    }
-    gr_paint paint = paints.read(paints.user, mesh->material);
-    return paint.textured && !paint.pixels;
-}
-
 static void compare_color(const gr_inspector *inspector, const gr_seen_track *seen) {
     enum { LENGTH = GR_STATIONS / RUNS };
     gr_vec3 rigged;
@@ -174,33 +143,15 @@ static void compare_color(const gr_inspector *inspector, const gr_seen_track *se
     }
     float runs = 0.0f;
     float matched = 0.0f;
-    uint32_t on_top = 0;
-    uint32_t fender = 0;
     for (uint32_t first = 0; first < GR_STATIONS; first += LENGTH) {
         gr_vec3 source;
         if (mean_color(inspector, seen->source, first, LENGTH, &source)) {
-            float difference = gr_largest(gr_abs(gr_sub(source, rigged)));
-            uint32_t middle = first + LENGTH / 2;
             runs += 1.0f;
-            matched += difference < COLOR_SLACK ? 1.0f : 0.0f;
-            if (shows_from_above(inspector, seen, middle)) {
-                on_top++;
-                fender += difference > FENDER_COLOR || has_other_picture(inspector, seen, middle);
-            }
+            matched += gr_largest(gr_abs(gr_sub(source, rigged))) < COLOR_SLACK ? 1.0f : 0.0f;
         }
     }
     if (matched < LEAST_MATCHED * runs) {
         note(inspector, seen, GR_COLOR_LAYER, 1.0f - matched / runs, "has another colour than the source's");
-    } else if (fender >= FEWEST_FENDER_RUNS && 2 * fender > on_top) {
-        gr_flaw flaw = {.where = seen->name,
-                        .value = 100.0f * (float)fender / RUNS,
-                        .position = gr_v3(seen->track->x, seen->box.max.y, gr_aabb_center(seen->box).z),
-                        .radius = 0.5f * seen->track->size.y};
-        gr_note_flaw(
-            inspector->notebook, GR_CHECK_LIKENESS, flaw,
-            "the top of %s is painted as a fender in the source, but goes round as tread; model the fender "
-            "apart, and pick it under `body` in a rig file",
-            seen->name);
     }
 }
 
