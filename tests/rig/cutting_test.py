@@ -286,6 +286,46 @@ class Cutting(Case):
         self.assertEqual(track["pitch_source"], "default")
         self.assertGreater(track["pitch"], 1)
 
+    def test_a_stretch_of_an_atlas_lies_within_one_patch(self):
+        def patched(model, x0, x1):
+            outline = OUTER[9:] + [(-0.2, 0), (0.2, 0)] + OUTER[:9]
+            for (za, ya), (zb, yb) in zip(outline, outline[1:] + outline[:1]):
+                start, rate = (0.5, 0.19) if ya + yb > 0.01 else (0.35 if abs(za + zb) < 0.5 else 0.5, 0.02)
+                ua, ub = start + rate * za, start + rate * zb
+                model.face((x0, ya, za), (x0, yb, zb), (x1, yb, zb), (x1, ya, za),
+                           uvs=[(ua, 0.3 * ya), (ub, 0.3 * yb), (ub, 0.1 + 0.3 * yb), (ua, 0.1 + 0.3 * ya)])
+            return wheels(model, x0, x1, 0.48)
+
+        self.rig(vehicle(patched))
+        self.exported()
+        text = (self.folder / "rigged.obj").read_text()
+        us = [float(line.split()[1]) for line in text.splitlines() if line.startswith("vt ")]
+        us = [u for u in us if u > 0]
+        self.assertLess(max(us) - min(us), 0.1)
+
+    def test_stripes_that_only_the_ends_have_go_all_round(self):
+        def striped(model, x0, x1):
+            model.lines.append("mtllib tank.mtl")
+            for i in range(len(OUTER)):
+                model.lines.append("usemtl " + ("white" if i % 9 % 2 else "black"))
+                model.ribbon([OUTER[i - 1], OUTER[i]], x0, x1, closed=False)
+            return wheels(model, x0, x1, 0.48)
+
+        self.write("tank.mtl", "newmtl white\nKd 0.9 0.9 0.9\nnewmtl black\nKd 0.02 0.02 0.02\n")
+        self.assertAlmostEqual(self.rig(vehicle(striped))["tracks"][0]["pitch"], 0.39, delta=0.03)
+
+    def test_a_plate_beside_a_solid_track_stays_on_the_hull(self):
+        def plated(model, x0, x1):
+            inner, outer = (x0, x1) if x0 > 0 else (x1, x0)
+            smaller = [(0.9 * z, 0.15 + 0.7 * y) for z, y in TRAPEZIUM]
+            sections = [(inner, TRAPEZIUM), (outer, TRAPEZIUM), (outer, smaller), (1.15 * outer, smaller),
+                        (1.15 * outer, [(1.04 * z, 0.12 + y) for z, y in TRAPEZIUM]),
+                        (1.2 * outer, [(1.04 * z, 0.12 + y) for z, y in TRAPEZIUM])]
+            return model.loft(sections[::1 if x0 > 0 else -1])
+
+        self.rig(vehicle(plated))
+        self.assertLess(max(x for x, _, _ in sum(self.exported()[0], [])), 1.51)
+
     def test_cleats_that_are_as_long_as_the_faces_they_were_pulled_from(self):
         def cleated(model, x0, x1):
             outer, inner = [], []

@@ -104,7 +104,7 @@ class Finding(Case):
                 model.prism(circle(2 * way, 0.7, 0.235), x0, x1).prism(circle(way, 0.31, 0.25), x0, x1)
             return model.prism(circle(0, 0.31, 0.25), x0, x1)
 
-        self.assertTracks(self.rig(on_both_sides(planks, armed(hull(outward())))), [4.45, 1, 0.5], 5, 0.2)
+        self.assertTracks(self.rig(on_both_sides(planks, armed(hull(outward())))), [4.57, 1, 0.5], 5, 0.06)
 
     def test_links_that_lack_their_hidden_faces_are_one_chain(self):
         def chain(model, x0, x1):

@@ -36,6 +36,10 @@ enum {
     SHARPENING_SPAN = GR_STATIONS / 8
 };
 
+// Stripes that are seen in only one place must be exact, and close.
+static const float STRIPE_MISMATCH = 0.1f;
+enum { STRIPE_STRIDE = 16, WIDEST_STRIPES = GR_STATIONS / 12 };
+
 enum { SAMPLES = 29, FEWEST_AGREEING = 3 };
 
 // A coordinate goes on a circle of unit length, so that each tile gives the same values.
@@ -310,4 +314,16 @@ uint32_t gr_find_paint_repeats(const gr_paint_signal *signal, gr_paint_repeat re
     }
     memmove(repeats, repeats + best, most * sizeof *repeats);
     return most >= FEWEST_AGREEING ? most : 0;
+}
+
+gr_paint_repeat gr_find_stripes(const gr_paint_signal *signal) {
+    gr_paint_repeat best = {.mismatch = STRIPE_MISMATCH};
+    for (uint32_t start = 0; start < GR_STATIONS; start += STRIPE_STRIDE) {
+        bool changes =
+            squared_distance(signal->values[start],
+                             signal->values[gr_station((int32_t)start + STRIPE_STRIDE)]) > signal->faintest;
+        gr_paint_repeat found = changes ? first_repeat_at(signal, (float)start) : best;
+        best = found.period < WIDEST_STRIPES && found.mismatch < best.mismatch ? found : best;
+    }
+    return best;
 }

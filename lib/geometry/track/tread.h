@@ -95,3 +95,7 @@ enum { GR_REPEAT_PROBES = 12 };
 // Looks for a period at places all round the loop, and keeps those that agree on it. Returns how many they
 // are, shortest period first: 0 if the paint does not repeat.
 uint32_t gr_find_paint_repeats(const gr_paint_signal *signal, gr_paint_repeat repeats[GR_REPEAT_PROBES]);
+
+// Flat colours may alternate only for a stretch, as round the ends of a cylinder that was pulled apart.
+// Returns the clearest such repeat; its period is 0 if there is none.
+gr_paint_repeat gr_find_stripes(const gr_paint_signal *signal);

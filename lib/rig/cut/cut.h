@@ -47,7 +47,7 @@ typedef enum gr_cut_way {
     GR_CUT_AS_FOUND,
     GR_CUT_WHOLE,   // a solid has no guard
     GR_CUT_GUARDED, // it has one from the first difference, however little there is in all
-    GR_CUT_TRIMMED, // a hollow belt has spurs, which stay on the body
+    GR_CUT_TRIMMED, // it has spurs or side plates, which stay on the body
     GR_CUT_FILLED,  // a ring that is thicker at its ends is a solid, whose panels are what the link lacks
                     // there
     GR_CUT_SMOOTH,  // what seems to repeat along a belt is only its corners or its joints

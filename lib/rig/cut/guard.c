@@ -61,7 +61,7 @@ static bool is_belt(const gr_cutting *cutting, const gr_solid_sections *all, con
     float left = height < all->bevel ? all->bevel_left : all->left - all->flare.x * height;
     float right = height < all->bevel ? all->bevel_right : all->right + all->flare.y * height;
     bool too_wide = at->face_left < left - all->edge || at->face_right > right + all->edge;
-    bool too_narrow = at->left > all->left + all->edge || at->right < all->right - all->edge;
+    bool too_narrow = gr_max(at->left - all->left, all->right - at->right) > all->edge;
     return at->left > at->right || !(too_wide || too_narrow || (all->two_tone && gr_is_repainted(all, at)));
 }
 
@@ -226,6 +226,9 @@ gr_solid_shape gr_find_solid_shape(const gr_cutting *cutting) {
     gr_solid_shape shape = {.cleated = !all->smooth,
                             .bevel = all->bevel,
                             .doubtful = difference > 0.0f && difference < SURE_DIFFERENCE};
+    shape.left = all->bevel > 0.0f ? all->bevel_left : all->left;
+    shape.right = all->bevel > 0.0f ? all->bevel_right : all->right;
+    shape.ledged = all->ledged;
     shape.guarded = way != GR_CUT_WHOLE && difference > (way == GR_CUT_GUARDED ? 0.0f : PLAIN_DIFFERENCE);
     if (!shape.guarded) {
         bool sags = false;
@@ -251,7 +254,5 @@ gr_solid_shape gr_find_solid_shape(const gr_cutting *cutting) {
                  find_shoulder(cutting, all, ends[1], 1), &corners[2]);
     shape.outline = gr_hull_beneath(cutting, &shape, corners, GR_COUNT(corners));
     shape.flared = gr_max(all->flare.x, all->flare.y) * shape.headroom > 0.5f * all->edge;
-    shape.left = all->bevel > 0.0f ? all->bevel_left : all->left;
-    shape.right = all->bevel > 0.0f ? all->bevel_right : all->right;
     return shape;
 }

@@ -8,6 +8,10 @@
 // Of the track's height: how far from the middle of the belt its tread may lie.
 static const float TREAD_REACH = 0.2f;
 
+// UVs that paint nothing, and seem to repeat over more than this share of the loop, are only those of like
+// boxes or planks.
+static const float LONGEST_UNSEEN = 0.2f;
+
 // One period holds another a whole number of times if it comes this near, as a share of the shorter.
 static const float WHOLE_NUMBER = 0.1f;
 
@@ -31,10 +35,10 @@ static const gr_tread *unroll(const gr_cutting *cutting, const gr_contour *loop)
 }
 
 // A layer sets the repeat if it is the first to have one, or if its own is a multiple of that.
-static bool consider_layer(const gr_paint_signal *layer, gr_paint_survey *survey) {
+static bool consider_layer(const gr_paint_signal *layer, float longest, gr_paint_survey *survey) {
     gr_paint_repeat repeats[GR_REPEAT_PROBES];
     uint32_t count = layer ? gr_find_paint_repeats(layer, repeats) : 0;
-    if (count == 0) {
+    if (count == 0 || (!layer->tiles && repeats[count / 2].period > longest)) {
         return false;
     }
     float period = repeats[count / 2].period;
@@ -69,7 +73,17 @@ gr_paint_survey gr_survey_paint(const gr_cutting *cutting, const gr_contour *loo
 
     // The picture comes first, by its UVs or by what it shows. Other sets may be for a shader that is not
     // known.
-    bool repeats = consider_layer(layers[paint.uv_set], &survey) || consider_layer(color, &survey);
+    float longest = color || (paint.textured && !paint.pixels) ? GR_STATIONS : LONGEST_UNSEEN * GR_STATIONS;
+    bool repeats =
+        consider_layer(layers[paint.uv_set], longest, &survey) || consider_layer(color, longest, &survey);
+    gr_paint_repeat stripes =
+        !repeats && color && !paint.textured ? gr_find_stripes(color) : (gr_paint_repeat){0};
+    if (stripes.period > 0.0f) {
+        repeats = survey.local = true;
+        survey.repeating = color;
+        survey.period = stripes.period;
+        survey.middle = stripes.start + stripes.period;
+    }
     bool plain = paint.pixels && !color;
     survey.may_jump = repeats ? !survey.repeating->tiles : plain;
     bool unseen = !paint.pixels && layers[paint.uv_set] && !cutting->solid;
@@ -78,7 +92,7 @@ gr_paint_survey gr_survey_paint(const gr_cutting *cutting, const gr_contour *loo
     for (uint32_t set = 0; set < GR_MAX_UV_SETS; set++) {
         survey.tiles[set] = layers[set] && layers[set]->tiles;
         if (set != paint.uv_set) {
-            consider_layer(layers[set], &survey);
+            consider_layer(layers[set], longest, &survey);
         }
     }
     const gr_paint_signal *chief =

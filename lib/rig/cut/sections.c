@@ -133,6 +133,15 @@ static void find_bevel(const gr_cutting *cutting, gr_solid_sections *all) {
     }
 }
 
+static bool has_ledge(const gr_cutting *cutting, const gr_solid_sections *all) {
+    gr_solid_section flank = *gr_nth_section(all, all->ground);
+    measure_section(gr_slice_source(cutting, flank.point, flank.along, (gr_slice){0}),
+                    FLANK * gr_aabb_size(cutting->bounds).y, &flank);
+    float left = all->bevel > 0.0f ? all->bevel_left : all->left;
+    float right = all->bevel > 0.0f ? all->bevel_right : all->right;
+    return gr_max(left - flank.left, flank.right - right) > all->edge;
+}
+
 // Only a flat colour counts: a picture has shadows in it.
 bool gr_is_repainted(const gr_solid_sections *all, const gr_solid_section *at) {
     bool flat = at->colors.min.x <= at->colors.max.x && gr_largest(gr_aabb_size(at->colors)) < FLAT_COLOR;
@@ -160,6 +169,7 @@ gr_solid_sections *gr_take_sections(const gr_cutting *cutting, const gr_contour 
     }
     study_ground_run(cutting, all);
     find_bevel(cutting, all);
+    all->ledged = has_ledge(cutting, all);
     // An underside that would never be seen may not have been painted at all.
     all->two_tone = true;
     for (const gr_solid_section *at = all->items; at < all->items + GR_SECTIONS; at++) {

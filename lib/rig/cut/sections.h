@@ -26,6 +26,8 @@ typedef struct gr_solid_sections {
     bool two_tone;     // the ramps have those too, so another colour is the hull's
     bool smooth;       // it has no cleats
 
+    bool ledged; // something juts out beside the ground run
+
     // If the tread's edges are bevelled: how high that goes, and the edges there.
     float bevel, bevel_left, bevel_right;
     gr_vec2 flare; // if not: how far its left and right sides lean out, for each unit of height

@@ -3,6 +3,7 @@
 
 static const float NARROWEST_TRACK = 1e-4f;  // of its length
 static const float SHORTEST_BRACKET = 0.02f; // likewise
+static const float THINNEST_PLATE = 0.003f;  // likewise
 static const float THICKEST_STRIP = 0.5f;    // of a wheel's radius
 
 static void take_input(gr_cutting *cutting, const gr_cut_input *input) {
@@ -62,20 +63,34 @@ static void set_aside(gr_cutting *cutting, const bool *is_spur, gr_link_faces *s
     take_input(cutting, input);
 }
 
-// What juts out inboard of a guarded belt, above its tread, holds it to the hull.
-static bool *find_brackets(const gr_cutting *cutting) {
+// What juts out of a solid beside its tread is a bracket to the hull, or a plate. `side` is -1 or 1.
+static void set_brackets_aside(gr_cutting *cutting, float side, float reach, gr_link_faces *spurs) {
     const gr_cut_geometry *source = &cutting->input->source;
     const gr_solid_shape *shape = &cutting->shape;
-    float inboard = shape->left + shape->right > 0.0f ? -1.0f : 1.0f;
-    float edge = gr_max(inboard * shape->left, inboard * shape->right) + SHORTEST_BRACKET * cutting->length;
-    bool *brackets = gr_new(cutting->scratch, bool, source->triangle_count);
+    float middle = side * 0.5f * (shape->left + shape->right);
+    float edge = middle + 0.5f * (shape->right - shape->left) + reach * cutting->length;
+    bool *juts = gr_new(cutting->scratch, bool, source->triangle_count);
     for (uint32_t i = 0; i < source->triangle_count; i++) {
-        gr_aabb box = gr_triangle_box(source->triangles[i].corners);
-        brackets[i] =
-            gr_max(inboard * box.min.x, inboard * box.max.x) > edge &&
-            gr_min(inboard * box.min.x, inboard * box.max.x) > inboard * 0.5f * (shape->left + shape->right);
+        const gr_vec3 *corners = source->triangles[i].corners;
+        gr_vec3 out = gr_scale(gr_v3(corners[0].x, corners[1].x, corners[2].x), side);
+        juts[i] = gr_largest(out) > edge && gr_smallest(out) > middle;
     }
-    return brackets;
+    set_aside(cutting, juts, spurs);
+}
+
+static void size_up_solid(gr_cutting *cutting, gr_link_faces *spurs) {
+    cutting->shape = gr_find_solid_shape(cutting);
+    if (cutting->input->way == GR_CUT_TRIMMED && cutting->shape.ledged) {
+        set_brackets_aside(cutting, -1.0f, THINNEST_PLATE, spurs);
+        set_brackets_aside(cutting, 1.0f, THINNEST_PLATE, spurs);
+        cutting->shape = gr_find_solid_shape(cutting);
+    }
+    if (cutting->shape.guarded) {
+        float inboard = cutting->shape.left + cutting->shape.right > 0.0f ? -1.0f : 1.0f;
+        set_brackets_aside(cutting, inboard, SHORTEST_BRACKET, spurs);
+        set_guard_aside(cutting);
+    }
+    cutting->plan = gr_plan_solid(cutting);
 }
 
 bool gr_size_up(gr_cutting *cutting, gr_link_faces *spurs) {
@@ -95,12 +110,7 @@ bool gr_size_up(gr_cutting *cutting, gr_link_faces *spurs) {
     cutting->ring = !cutting->solid && cutting->input->way == GR_CUT_FILLED;
     cutting->solid |= cutting->ring;
     if (cutting->solid) {
-        cutting->shape = gr_find_solid_shape(cutting);
-        if (cutting->shape.guarded) {
-            set_aside(cutting, find_brackets(cutting), spurs);
-            set_guard_aside(cutting);
-        }
-        cutting->plan = gr_plan_solid(cutting);
+        size_up_solid(cutting, spurs);
     }
     return true;
 }

@@ -26,14 +26,15 @@ static inline float gr_beyond_cap(gr_solid_cap cap, gr_vec2 point) {
 // Where a solid track's belt runs; see guard.c.
 typedef struct gr_solid_shape {
     gr_outline outline;   // of the tread
+    float left, right;    // the belt's edges
+    float bevel;          // how high they slope, if they do
     bool cleated;         // its ground run is
-    float bevel;          // how high the slope of its edges goes, if they have one
-    bool doubtful;        // it is a little unlike its ground run, so it may have a guard or not
+    bool ledged;          // something juts out beside that run
+    bool doubtful;        // it is a little unlike that run, so it may have a guard or not
     bool guarded;         // the rest is only for one that is
     gr_solid_cap caps[3]; // the eaves, and each end, beyond which a lip may hang lower
     float headroom;       // beneath the eaves
-    float left, right;    // the belt's edges
-    bool flared;          // its ends are wider than those
+    bool flared;          // its sides lean out, so that its ramps are wider than the belt
 } gr_solid_shape;
 
 // Nothing but floats, so that all of it blends alike.
@@ -156,6 +157,8 @@ float gr_survey_mean(const gr_survey *survey, const float *values);
 typedef struct gr_paint_survey {
     const gr_paint_signal *repeating; // the layer that sets the period; NULL if none repeats
     float period;
+    bool local;      // it repeats only for a stretch,
+    float middle;    // about here
     uint32_t uv_set; // of the picture
     bool shows;      // it repeats, and is known to be drawn
     bool wanders;    // it has no repeat but changes along the tread, or may, since its image is unknown

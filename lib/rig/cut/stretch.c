@@ -16,6 +16,7 @@ static const float COST_OF_NO_BELT = 2.0f;
 static const float COST_OF_OPEN_SIDE = 0.5f;
 static const float COST_OF_ODD_SHADE = 0.25f;
 static const float COST_OF_ODD_UVS = 0.1f;
+static const float COST_OF_BREAK = 0.03f;
 static const float COST_OF_CLUTTER = 0.1f; // on the side of a solid
 static const float COST_OF_HOLLOW = 2.0f;  // in its tread, as deep as the track is long
 static const float COST_OF_UNEVENNESS = 0.1f;
@@ -24,6 +25,9 @@ static const float COST_OF_RUN_END = 0.002f;
 
 // Shadow is likelier than glare to be baked in, so the usual shade is taken this far up the range.
 static const float USUAL_SHADE = 0.65f;
+
+// UVs break off where they move this many times as fast as on both sides together.
+static const float JUMP = 4.0f;
 
 // Two directions belong to the same straight run if their dot product is above this.
 static const float SAME_RUN = 0.997f;
@@ -94,6 +98,31 @@ static float *oddness_of(gr_arena *arena, const chooser *at, const float *measur
     return values;
 }
 
+// Whether the UVs break off in the half of a stretch that is mirrored, as at the edge of an atlas's patch.
+static bool has_break(const chooser *at, float middle) {
+    const gr_paint_survey *paint = &at->rhythm->paint;
+    bool broken = false;
+    uint32_t last = surveyed_station(at, middle);
+    for (int32_t i = 0;
+         paint->wanders && paint->rates && at->rhythm->count == 0 && i < (int32_t)(0.5f * at->period); i++) {
+        int32_t here = (int32_t)last - i;
+        broken |= paint->rates[gr_station(here)] >
+                  JUMP * (paint->rates[gr_station(here - 1)] + paint->rates[gr_station(here + 1)]);
+    }
+    return broken;
+}
+
+// Artists delete the faces that would never be seen: a whole run, or one side of it.
+static float *costs_of_openings(const gr_cutting *cutting, const chooser *at) {
+    const gr_survey *survey = at->survey;
+    float *costs = gr_new(cutting->scratch, float, GR_STATIONS);
+    for (uint32_t i = 0; i < GR_STATIONS; i++) {
+        costs[i] = survey->missing[i] ? COST_OF_NO_BELT : (survey->one_sided[i] ? COST_OF_OPEN_SIDE : 0.0f);
+    }
+    gr_blur_stations(costs, at->period + LONGEST_MARGIN);
+    return costs;
+}
+
 static uint32_t cleanest_candidate(const gr_cutting *cutting, const chooser *at) {
     uint32_t count = at->rhythm->mark_count ? at->rhythm->mark_count : UNMARKED_CANDIDATES;
     const float *odd_shape = oddness_of(cutting->scratch, at, at->survey->girth, 0.5f);
@@ -103,13 +132,7 @@ static uint32_t cleanest_candidate(const gr_cutting *cutting, const chooser *at)
         at->rhythm->mark_count && !at->rhythm->paint.repeating ? NULL : at->rhythm->paint.rates, 0.5f);
     float *clutter = gr_copy(cutting->scratch, float, at->survey->walls, GR_STATIONS);
     gr_blur_stations(clutter, 2.0f * at->period);
-    float *open = gr_new(cutting->scratch, float, GR_STATIONS);
-    for (uint32_t i = 0; i < GR_STATIONS; i++) {
-        open[i] = at->survey->missing[i]     ? COST_OF_NO_BELT / COST_OF_OPEN_SIDE
-                  : at->survey->one_sided[i] ? 1.0f
-                                             : 0.0f;
-    }
-    gr_blur_stations(open, at->period + LONGEST_MARGIN);
+    const float *open = costs_of_openings(cutting, at);
     float clutter_cost = cutting->solid ? COST_OF_CLUTTER / gr_aabb_size(cutting->bounds).x : 0.0f;
     float hollow_cost =
         cutting->solid && at->rhythm->mark_count == 0 ? COST_OF_HOLLOW / cutting->length : 0.0f;
@@ -119,11 +142,11 @@ static uint32_t cleanest_candidate(const gr_cutting *cutting, const chooser *at)
         float place = candidate_place(at, i);
         uint32_t station = surveyed_station(at, place);
         float off_middle = fabsf(gr_loop_point(at->contour, place).x - gr_aabb_center(cutting->bounds).z);
-        float cost = bend_at(at, place) + COST_OF_ODD_SHAPE * odd_shape[station] +
-                     COST_OF_OPEN_SIDE * open[station] + hollow_cost * at->survey->depth[station] +
-                     COST_OF_ODD_SHADE * odd_shade[station] +
+        float cost = bend_at(at, place) + COST_OF_ODD_SHAPE * odd_shape[station] + open[station] +
+                     hollow_cost * at->survey->depth[station] + COST_OF_ODD_SHADE * odd_shade[station] +
                      COST_OF_ODD_UVS * gr_min(odd_uvs[station], 1.0f) + clutter_cost * clutter[station] +
                      COST_OF_UNEVENNESS * unevenness_at(at, i) +
+                     (has_break(at, place) ? COST_OF_BREAK : 0.0f) +
                      COST_OF_TOP_RUN * (1.0f - gr_loop_direction(at->contour, place, at->period).x) +
                      COST_OF_RUN_END * off_middle / cutting->length;
         if (cost < least) {
@@ -203,6 +226,9 @@ gr_stretch gr_choose_stretch(const gr_cutting *cutting, const gr_contour *contou
     uint32_t best = cleanest_candidate(cutting, &at);
     float middle = candidate_place(&at, best);
     if (rhythm->mark_count == 0) {
+        middle = rhythm->paint.local
+                     ? gr_loop_locate(contour, gr_loop_point(survey->loop, rhythm->paint.middle))
+                     : middle;
         return rhythm->count > 0 ? painted_stretch(cutting, &at, middle)
                                  : (gr_stretch){middle - 0.5f * at.period, at.period, middle, true};
     }

@@ -15,6 +15,10 @@ static const float SOLID_SKIN = 0.15f;
 // A bare stretch of more stations than this is a missing run, not the gap between two links.
 enum { MISSING_RUN = GR_STATIONS / 16 };
 
+// So is one as long as a wheel's radius, within this many radii of its axle.
+static const float ON_WHEEL = 1.2f;
+enum { SHORTEST_GAP = GR_STATIONS / 128 };
+
 // A belt has two sides if each has faces over this share of its width, at so many stations. It lacks one only
 // for many in a row.
 static const float LEAST_SIDE = 0.4f;
@@ -95,12 +99,23 @@ static bool mark_runs(const bool *flags, int32_t shortest, bool *marks) {
     return any;
 }
 
-static void find_missing_runs(gr_survey *survey) {
+static void find_missing_runs(const gr_cut_input *input, gr_survey *survey) {
     bool bare[GR_STATIONS];
     for (uint32_t i = 0; i < GR_STATIONS; i++) {
         bare[i] = !(survey->cover[i] > 0.0f);
     }
     survey->open = mark_runs(bare, MISSING_RUN, survey->missing);
+    // Planks that end on a wheel leave a shorter gap.
+    for (const gr_wheel *wheel = input->wheels; wheel < input->wheels + input->wheel_count; wheel++) {
+        bool on_wheel[GR_STATIONS];
+        for (uint32_t i = 0; i < GR_STATIONS; i++) {
+            gr_vec2 offset = gr_sub2(survey->loop->points[i], gr_to_side_view(wheel->center));
+            on_wheel[i] =
+                bare[i] && gr_dot2(offset, offset) < ON_WHEEL * ON_WHEEL * wheel->radius * wheel->radius;
+        }
+        survey->open |= mark_runs(
+            on_wheel, GR_MAX((int32_t)(wheel->radius / survey->loop->step), SHORTEST_GAP), survey->missing);
+    }
 }
 
 // A belt lacks its outer side where it lies against the hull, and its inner one where it lies on a wheel. Its
@@ -147,7 +162,7 @@ gr_survey *gr_survey_track(const gr_cutting *cutting, const gr_contour *loop) {
         survey->depth[i] = depth;
         survey->spread[i] = sqrtf(gr_max(survey->spread[i] / cover - depth * depth, 0.0f));
     }
-    find_missing_runs(survey);
+    find_missing_runs(cutting->input, survey);
     if (!cutting->solid) {
         find_open_sides(survey, size.x);
     }
