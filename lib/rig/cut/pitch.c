@@ -53,22 +53,25 @@ uint32_t gr_order_marks(const gr_cutting *cutting, const gr_contour *loop, gr_ma
     return kept;
 }
 
-float gr_ranked_gap(const gr_cutting *cutting, const gr_rhythm *rhythm, float rank) {
-    float *gaps = gr_new(cutting->scratch, float, rhythm->mark_count);
-    for (uint32_t i = 0; i < rhythm->mark_count; i++) {
-        gaps[i] = gr_gap_after(rhythm->marks, rhythm->mark_count, i);
+static const float *sorted_gaps(const gr_cutting *cutting, const gr_mark *marks, uint32_t count) {
+    assert(count > 0);
+    float *gaps = gr_new(cutting->scratch, float, count);
+    for (uint32_t i = 0; i < count; i++) {
+        gaps[i] = gr_gap_after(marks, count, i);
     }
-    gr_median(gaps, rhythm->mark_count);
+    gr_median(gaps, count);
+    return gaps;
+}
+
+float gr_ranked_gap(const gr_cutting *cutting, const gr_rhythm *rhythm, float rank) {
+    const float *gaps = sorted_gaps(cutting, rhythm->marks, rhythm->mark_count);
     return gaps[(uint32_t)(rank * (float)(rhythm->mark_count - 1))];
 }
 
 // The mean of the gaps that are near the median.
 static float usual_gap(const gr_cutting *cutting, const gr_mark *marks, uint32_t count) {
-    float *gaps = gr_new(cutting->scratch, float, count);
-    for (uint32_t i = 0; i < count; i++) {
-        gaps[i] = gr_gap_after(marks, count, i);
-    }
-    float median = gr_median(gaps, count);
+    const float *gaps = sorted_gaps(cutting, marks, count);
+    float median = gaps[count / 2];
     float sum = 0.0f;
     float near = 0.0f;
     for (uint32_t i = 0; i < count; i++) {

@@ -327,8 +327,7 @@ static bool is_print_of_wheels(const gr_cutting *cutting, const gr_survey *surve
     return 2 * in_step > input->wheel_count;
 }
 
-// Cleats that were pulled out of a belt's faces are as long as those, so each run has a pitch of its own.
-// Then the ground run's stands for all.
+// If the loop as a whole has no pitch, the ground run's stands for all; unless cleats.c can do better.
 gr_rhythm gr_rhythm_of_relief(const gr_cutting *cutting, const gr_survey *survey) {
     gr_rhythm rhythm = listen_to(cutting, survey);
     if (rhythm.count == 0 && (!cutting->solid || cutting->shape.cleated)) {

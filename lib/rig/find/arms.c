@@ -76,7 +76,8 @@ static gr_laid_wheel *wheel_of_arm(const search *s, const gr_profile *profile, b
     bool reaches =
         deepest >= -AXLE_SLACK * radius || (s->bars && deepest >= -LARGEST_HUB * radius &&
                                             arm.thickness <= THICKEST_ARM * (arm.length + deepest));
-    return shaped && held <= (deepest >= 0.0f) && reaches ? best : NULL;
+    bool holds_another = held > (deepest >= 0.0f ? 1u : 0u);
+    return shaped && reaches && !holds_another ? best : NULL;
 }
 
 // A boss is as high as it is long, and may be no more than a coarse knob.

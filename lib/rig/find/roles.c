@@ -1,5 +1,5 @@
-// The wheel that the belt wraps at each end is an idler or a sprocket. Of the rest, a small one under the top
-// run is a return roller, and any other is a road wheel.
+// The wheel that the belt wraps at each end is an idler or a sprocket, unless the sprocket is at the top of a
+// triangle. Of the rest, a small one under the top run is a return roller, and any other is a road wheel.
 #include "rig/find/layout.h"
 
 // Of a wheel's radius:

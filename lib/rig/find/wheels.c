@@ -18,6 +18,7 @@ static const float OFF_AXLE = 0.12f;
 static const float RESTING_GAP = 0.2f;
 static const float BOSS_SIZE = 0.6f;
 static const float SUNKEN = 0.04f;
+static const float SHALLOWEST = 0.6f; // its axle within the outline
 
 typedef struct round_piece {
     uint32_t piece;
@@ -58,34 +59,40 @@ static bool carries_missing_run(const gr_loop *loop, gr_disc disc) {
            gr_min(tops.x, tops.y) > -FLT_MAX;
 }
 
+// How far from the belt a wheel's centre may be.
+static float reach_of(const gr_loop *loop, gr_disc disc) {
+    return disc.radius + gr_max(disc.radius, MIN_REACH * gr_aabb_size(loop->box).y);
+}
+
+// Where a run is missing, wheels stand out of the outline.
+static bool fills_open_side(const gr_loop *loop, gr_disc disc) {
+    gr_vec2 heights = gr_profile_heights(&loop->profile, disc.center.x);
+    float beyond = loop->open_side > 0 ? disc.center.y - heights.y : heights.x - disc.center.y;
+    bool between_ends = disc.center.x > loop->box.min.z && disc.center.x < loop->box.max.z;
+    return between_ends && (fabsf(beyond) <= reach_of(loop, disc) ||
+                            (loop->open_side > 0 && carries_missing_run(loop, disc)));
+}
+
+// A solid hides its wheels, but for a drum that stands out of its end.
+static bool is_end_drum(const gr_loop *loop, gr_disc disc, float depth) {
+    return fabsf(depth) <= BOSS_SIZE * disc.radius &&
+           fabsf(disc.center.y - gr_aabb_center(loop->box).y) <= 0.5f * disc.radius;
+}
+
 static bool bears_on_belt(const search *s, gr_disc disc) {
     const gr_loop *loop = s->loop;
     float depth = gr_profile_depth(&loop->profile, disc.center);
-    float reach = gr_max(disc.radius, MIN_REACH * gr_aabb_size(loop->box).y);
-    if (loop->form == GR_LOOP_OPEN) {
-        // Where the run is missing, wheels stand out of the outline.
-        gr_vec2 heights = gr_profile_heights(&loop->profile, disc.center.x);
-        float beyond = loop->open_side > 0 ? disc.center.y - heights.y : heights.x - disc.center.y;
-        bool between_ends = disc.center.x > loop->box.min.z && disc.center.x < loop->box.max.z;
-        if (between_ends && (fabsf(beyond) <= disc.radius + reach ||
-                             (loop->open_side > 0 && carries_missing_run(loop, disc)))) {
-            return true;
-        }
-    }
-    if (loop->form == GR_LOOP_CLOSED && depth > 0.0f && rests_on_a_run(loop, disc)) {
-        return true;
-    }
-    // A solid hides its wheels, but for a drum that stands out of its end.
-    if (loop->form == GR_LOOP_SOLID && fabsf(depth) <= BOSS_SIZE * disc.radius &&
-        fabsf(disc.center.y - gr_aabb_center(loop->box).y) <= 0.5f * disc.radius) {
+    if ((loop->form == GR_LOOP_OPEN && fills_open_side(loop, disc)) ||
+        (loop->form == GR_LOOP_CLOSED && depth > 0.0f && rests_on_a_run(loop, disc)) ||
+        (loop->form == GR_LOOP_SOLID && is_end_drum(loop, disc, depth))) {
         return true;
     }
     // A large one looks like a wheel even if it floats in the middle of the loop.
     bool large = disc.radius >= SMALLEST_AFLOAT * gr_aabb_size(loop->box).y;
     float distance = loop->form == GR_LOOP_SOLID ? depth : gr_shadow_distance(s->belt, disc.center);
     // Between two planks of a belt, a wheel stands out of their outline.
-    bool in_gap = loop->seed.kind == GR_SEED_SEGMENTS && depth > 0.0f && distance >= 0.6f * disc.radius;
-    return (depth >= 0.6f * disc.radius || in_gap) && (large || distance <= disc.radius + reach);
+    bool in_gap = loop->seed.kind == GR_SEED_SEGMENTS && depth > 0.0f && distance >= SHALLOWEST * disc.radius;
+    return (depth >= SHALLOWEST * disc.radius || in_gap) && (large || distance <= reach_of(loop, disc));
 }
 
 // The foot of a wheel, which rests on a run and is cut off where the track is.
