@@ -1,9 +1,10 @@
 """Which surface is track and which is wheel, where the model's pieces do not say. There are no hints."""
 import itertools
 import math
+import re
 
 from harness import Case, main
-from makeshift_test import armed, outward
+from makeshift_test import armed, box_with_drums, keels, outward
 from modeller import Model, along, circle, rectangle, stadium
 from shapes_test import AXLES, INNER, OUTER, belt, hull, on_both_sides, tank, wheels
 
@@ -42,17 +43,19 @@ def fused(run, axles=(-1.5, -0.5, 0.5, 1.5), merged=1):
     return voxels(is_filled, CELL, merged)
 
 
-def sculpted():
-    """At each end, the belt goes up and over a raised wheel, which melts into it."""
+def sculpted(top_run=False):
+    """At each end, the belt goes up and over a raised wheel, which melts into it.
+    A top run lies on rollers."""
     ends = [(way * 2.45, 0.85) for way in (-1, 1)]
     outline = [(-1.6, 0), (1.6, 0), (2.7, 0.43), (2.7, 1.5), (-2.7, 1.5), (-2.7, 0.43)]
 
     def is_filled(x, y, z):
         if x < 1:
             return 0.45 < y < 1.5 and abs(z) < 2.4
-        if abs(z) < 2.45 and y > 0.95:
-            return y < 1.5
         out = min(math.dist((z, y), end) for end in ends)
+        if abs(z) < 2.45 and y > 0.95:
+            rollers = any(math.hypot(z - axle, y - 1.08) < 0.18 for axle in (-1, 0, 1))
+            return 1.25 < y < 1.35 or rollers or out < 0.34 if top_run else y < 1.5
         depth = min(((y - a[1]) * (b[0] - a[0]) - (z - a[0]) * (b[1] - a[1])) / math.dist(a, b)
                     for a, b in zip(outline, outline[1:] + outline[:1]))
         belt = 0 < depth < 0.1 and y < 0.5 if abs(z) < 2.6 and y < 0.6 else 0.4 < out < 0.5 and abs(z) > 2.45
@@ -73,7 +76,7 @@ class Finding(Case):
             self.assertNear(track["size"], size, slack)
 
     def test_a_belt_and_its_wheels_are_peeled_from_a_hull_of_one_surface(self):
-        for merged, faults in ((1, "frozen|seen from|turns with"), (2, "seen from")):
+        for merged, faults in ((1, "piece of|seen from|turns with"), (2, "seen from")):
             with self.subTest(merged):
                 vehicle = self.rig(armed(fused(run=True, merged=merged)))
                 self.assertTracks(vehicle, [5.4, 1, 0.5], 4, 0.25)
@@ -86,6 +89,19 @@ class Finding(Case):
         self.assertTracks(vehicle, [5.9, 1.2, 0.5], 6, 0.15)
         for wheel in vehicle["tracks"][0]["wheels"]:
             self.assertTrue(wheel["width"] < 0.1 or not wheel["modelled"], wheel)
+
+    def test_a_sculpted_top_run_goes_round_above_its_rollers(self):
+        for track in self.rig(armed(sculpted(top_run=True)))["tracks"]:
+            self.assertNear(track["size"], [5.9, 1.35, 0.5], 0.06)
+            self.assertEqual([it["role"] for it in track["wheels"] if it["modelled"]].count("roller"), 3)
+
+    def test_drums_that_stand_out_of_a_box_turn(self):
+        model = on_both_sides(lambda m, a, b: box_with_drums(m, a, b, inset=-0.04), armed(hull(outward())))
+        self.assertTracks(self.rig(model), [5, 1, 0.5], 2)
+
+    def test_pods_whose_walls_lean_are_carved_with_their_ramps(self):
+        leaning = re.sub(r"^v (-?)1.000000 0.000000", r"v \g<1>1.06 0", str(armed(keels())), flags=re.M)
+        self.assertEqual([round(track["size"][0]) for track in self.rig(leaning)["tracks"]], [5, 5])
 
     def test_a_ring_that_stands_out_of_the_hull_keeps_its_hollow(self):
         outer, inner = stadium(2, 0.52, 0.5), stadium(2, 0.52, 0.4)

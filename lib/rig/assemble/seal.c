@@ -1,5 +1,5 @@
 // A wheel that is cut from an arm, a beam or the hull leaves a hole in both, which would show once it turns.
-// A track that is carved from the hull leaves one too. Clean cuts are capped, and ragged ones are lined.
+// A track that is carved from the hull leaves one too.
 #include "rig/assemble/share_out.h"
 
 #include "base/polygon.h"
@@ -9,45 +9,35 @@
 #include <stdlib.h>
 
 static const float SMALLEST_ISLAND = 0.2f; // of the area of its hole
-static const float LANE = 0.6f;            // of a track's width, to each side
 static const float OFF_CENTRE = 0.4f;      // of the root of that area
 
-typedef struct edge {
-    uint32_t low, high; // numbers of positions
-    uint32_t from, to;  // vertices, in the order of the triangle
-    uint32_t lot;
-} edge;
-
 static int compare_edges(const void *left, const void *right) {
-    const edge *a = left;
-    const edge *b = right;
+    const gr_cut_edge *a = left;
+    const gr_cut_edge *b = right;
     if (a->low != b->low || a->high != b->high) {
         return a->low != b->low ? GR_ORDER(a->low, b->low) : GR_ORDER(a->high, b->high);
     }
     return a->lot != b->lot ? GR_ORDER(a->lot, b->lot) : GR_ORDER(a->from, b->from);
 }
 
-typedef GR_ARRAY(edge) edges;
-
-// The edges that just two triangles share, of different lots, one of them freed. There is one for
-// each of the two.
-static edges find_cut_edges(gr_arena *arena, const gr_lot *lots, uint32_t lot_count, const uint32_t *places) {
-    edges all = {0};
+gr_cut_edges gr_find_cut_edges(gr_arena *arena, const gr_lot *lots, uint32_t lot_count,
+                               const uint32_t *places) {
+    gr_cut_edges all = {0};
     for (uint32_t lot = 0; lot < lot_count; lot++) {
         for (uint32_t i = 0; i < lots[lot].indices.count; i++) {
             uint32_t from = lots[lot].indices.items[i];
             uint32_t to = lots[lot].indices.items[i % 3 == 2 ? i - 2 : i + 1];
-            gr_push(
-                arena, &all,
-                (edge){GR_MIN(places[from], places[to]), GR_MAX(places[from], places[to]), from, to, lot});
+            gr_push(arena, &all,
+                    (gr_cut_edge){GR_MIN(places[from], places[to]), GR_MAX(places[from], places[to]), from,
+                                  to, lot});
         }
     }
-    edges cut = {0};
+    gr_cut_edges cut = {0};
     if (all.count > 0) {
         qsort(all.items, all.count, sizeof *all.items, compare_edges);
     }
     for (uint32_t first = 0, end = 0; first < all.count; first = end) {
-        const edge *run = &all.items[first];
+        const gr_cut_edge *run = &all.items[first];
         while (end < all.count && all.items[end].low == run->low && all.items[end].high == run->high) {
             end++;
         }
@@ -62,7 +52,7 @@ static edges find_cut_edges(gr_arena *arena, const gr_lot *lots, uint32_t lot_co
 
 // One side of a hole, which a run of cut edges bounds.
 typedef struct hole {
-    edges sides;
+    gr_cut_edges sides;
     bool of_track; // it is the hull's, and a track was cut from it
     gr_vec3 middle, area;
 } hole;
@@ -72,7 +62,7 @@ typedef GR_ARRAY(hole) holes;
 static holes find_holes(gr_arena *arena, const gr_mesh *mesh, const gr_lot *lots, uint32_t lot_count) {
     uint32_t *places = gr_new(arena, uint32_t, mesh->vertex_count);
     uint32_t place_count = gr_number_positions(mesh, places);
-    edges cut = find_cut_edges(arena, lots, lot_count, places);
+    gr_cut_edges cut = gr_find_cut_edges(arena, lots, lot_count, places);
     uint32_t *runs = gr_make_sets(arena, place_count);
     for (uint32_t i = 0; i < cut.count; i++) {
         gr_join_sets(runs, cut.items[i].low, cut.items[i].high);
@@ -80,7 +70,7 @@ static holes find_holes(gr_arena *arena, const gr_mesh *mesh, const gr_lot *lots
     holes found = {0};
     uint32_t *numbers = gr_new(arena, uint32_t, (size_t)2 * place_count); // of each run's holes, plus one
     for (uint32_t i = 0; i < cut.count; i++) {
-        edge side = cut.items[i];
+        gr_cut_edge side = cut.items[i];
         uint32_t *number = &numbers[2 * (size_t)gr_set_of(runs, side.low) + lots[side.lot].owner.freed];
         if (*number == 0) {
             gr_push(arena, &found, (hole){.of_track = lots[cut.items[i ^ 1].lot].owner.role == GR_PART_LINK});
@@ -96,7 +86,7 @@ static holes find_holes(gr_arena *arena, const gr_mesh *mesh, const gr_lot *lots
     return found;
 }
 
-static void cap_edge(gr_arena *arena, const gr_mesh *mesh, gr_lot *lots, edge side, uint32_t apex) {
+static void cap_edge(gr_arena *arena, const gr_mesh *mesh, gr_lot *lots, gr_cut_edge side, uint32_t apex) {
     const uint32_t corners[3] = {apex, side.to, side.from};
     bool flat = gr_distance(mesh->positions[apex], mesh->positions[side.to]) == 0.0f ||
                 gr_distance(mesh->positions[apex], mesh->positions[side.from]) == 0.0f;
@@ -137,7 +127,7 @@ static void zip(gr_arena *arena, const gr_mesh *mesh, gr_lot *lots, const hole *
     gr_vec3 normal = gr_normalize(outer->area);
     gr_vec3 first = gr_cross(normal, gr_sub(mesh->positions[outer->sides.items[0].from], inner->middle));
     gr_vec3 second = gr_cross(normal, first);
-    const edges rims[2] = {outer->sides, inner->sides};
+    const gr_cut_edges rims[2] = {outer->sides, inner->sides};
     uint32_t *ends[2];
     float *angles[2];
     for (int r = 0; r < 2; r++) {
@@ -180,80 +170,4 @@ void gr_seal_cuts(gr_arena *arena, const gr_mesh *mesh, gr_lot *lots, uint32_t l
             fan(arena, mesh, lots, &all.items[i]);
         }
     }
-}
-
-static gr_vec2 nearest_on_outline(gr_outline outline, gr_vec2 point) {
-    gr_vec2 best = outline.points[0];
-    for (uint32_t i = 1; i < outline.count; i++) {
-        best = gr_distance2(outline.points[i], point) < gr_distance2(best, point) ? outline.points[i] : best;
-    }
-    return best;
-}
-
-void gr_even_cuts(gr_arena *arena, gr_mesh *mesh, gr_transform to_rig, const gr_lot *lots, uint32_t lot_count,
-                  const gr_cut_track *tracks) {
-    uint32_t *places = gr_new(arena, uint32_t, mesh->vertex_count);
-    uint32_t *lot_of = gr_new(arena, uint32_t, gr_number_positions(mesh, places)); // on whose edge, plus one
-    gr_vec2 *radii = gr_new(arena, gr_vec2, lot_count);                            // a sum and a count
-    edges cut = find_cut_edges(arena, lots, lot_count, places);
-    for (uint32_t i = 0; i < cut.count; i++) {
-        edge side = cut.items[i];
-        gr_owner owner = lots[side.lot].owner;
-        gr_vec2 at = gr_to_side_view(gr_transform_point(to_rig, mesh->positions[side.from]));
-        radii[side.lot] = gr_add2(radii[side.lot], gr_v2(gr_distance2(at, owner.axle), 1.0f));
-        uint32_t *lot = &lot_of[places[side.from]];
-        *lot = owner.role == GR_PART_WHEEL || (owner.role == GR_PART_LINK && *lot == 0) ? side.lot + 1 : *lot;
-    }
-    // A face that leaves the lane is the hull's own, and keeps its shape.
-    for (uint32_t t = 0; t < mesh->triangle_count; t++) {
-        const uint32_t *corners = &mesh->indices[3 * (size_t)t];
-        for (int i = 0; i < 3; i++) {
-            uint32_t *lot = &lot_of[places[corners[i]]];
-            const gr_track *track = *lot && lots[*lot - 1].owner.role == GR_PART_LINK
-                                        ? &tracks[lots[*lot - 1].owner.track].track
-                                        : NULL;
-            if (track && fabsf(gr_transform_point(to_rig, mesh->positions[corners[(i + 1) % 3]]).x -
-                               track->x) > LANE * track->size.z) {
-                *lot = 0;
-            }
-        }
-    }
-    mesh->positions = gr_copy(arena, gr_vec3, mesh->positions, mesh->vertex_count);
-    for (uint32_t i = 0; i < mesh->vertex_count; i++) {
-        if (lot_of[places[i]] == 0) {
-            continue;
-        }
-        uint32_t lot = lot_of[places[i]] - 1;
-        gr_owner owner = lots[lot].owner;
-        gr_vec3 at = gr_transform_point(to_rig, mesh->positions[i]);
-        gr_vec2 way = gr_normalize2(gr_sub2(gr_to_side_view(at), owner.axle));
-        gr_vec2 to = owner.role == GR_PART_WHEEL
-                         ? gr_add_scaled2(owner.axle, way, radii[lot].x / radii[lot].y)
-                         : nearest_on_outline(tracks[owner.track].contour, gr_to_side_view(at));
-        mesh->positions[i] = gr_transform_point(gr_transform_inverse(to_rig), gr_from_side_view(to, at.x));
-    }
-}
-
-gr_mesh gr_line_mesh(gr_arena *arena, const gr_mesh *mesh, gr_transform to_rig, const gr_aabb *rooms,
-                     uint32_t room_count) {
-    GR_ARRAY(uint32_t) reversed = {0};
-    for (uint32_t t = 0; t < mesh->triangle_count; t++) {
-        const uint32_t *corners = &mesh->indices[3 * (size_t)t];
-        gr_aabb box = gr_aabb_empty();
-        for (int k = 0; k < 3; k++) {
-            box = gr_aabb_add(box, gr_transform_point(to_rig, mesh->positions[corners[k]]));
-        }
-        bool near = room_count == 0;
-        for (uint32_t i = 0; i < room_count; i++) {
-            near |= gr_aabb_overlaps(rooms[i], box);
-        }
-        for (int k = 2; near && k >= 0; k--) {
-            gr_push(arena, &reversed, corners[k]);
-        }
-    }
-    gr_mesh layers[2] = {*mesh, gr_mesh_of_triangles(arena, mesh, reversed.items, reversed.count / 3)};
-    for (uint32_t i = 0; mesh->normals && i < layers[1].vertex_count; i++) {
-        layers[1].normals[i] = gr_neg(layers[1].normals[i]);
-    }
-    return gr_concatenate_meshes(arena, layers, reversed.count > 0 ? 2 : 1);
 }

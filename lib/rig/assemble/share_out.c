@@ -14,7 +14,8 @@ static void claim_pieces(gr_arena *arena, gr_shares *shares, gr_piece_list list,
         shares->owners.items[index].freed |= piece->mark == GR_MARK_FREED;
         for (uint32_t t = piece->first_triangle; t < piece->first_triangle + piece->triangle_count; t++) {
             gr_claim *claim = &shares->claims[pieces->triangles[t].source];
-            if (claim->owner == 0) {
+            if (claim->owner == 0 ||
+                (owner.role == GR_PART_WHEEL && shares->owners.items[claim->owner].role == GR_PART_LINK)) {
                 claim->owner = index;
             } else if (owner.role != GR_PART_LINK && shares->owners.items[claim->owner].role == owner.role) {
                 claim->other = index;
@@ -76,6 +77,7 @@ gr_cut_geometry gr_track_geometry(gr_arena *arena, const gr_shares *shares, uint
     const gr_side_view *view = shares->layout->view;
     const gr_loop *loop = shares->layout->tracks[track].loop;
     gr_piece_list list = loop->pieces;
+    gr_aabb first = view->boxes[list.items[0]];
     GR_ARRAY(gr_cut_triangle) triangles = {0};
     for (uint32_t i = 0; i < list.count; i++) {
         const gr_piece *piece = &view->pieces->items[list.items[i]];
@@ -83,14 +85,17 @@ gr_cut_geometry gr_track_geometry(gr_arena *arena, const gr_shares *shares, uint
         for (uint32_t t = piece->first_triangle; t < piece->first_triangle + piece->triangle_count; t++) {
             uint32_t source = view->pieces->triangles[t].source;
             gr_owner owner = shares->owners.items[shares->claims[source].owner];
-            if (owner.role != GR_PART_LINK || owner.track != (int32_t)track ||
-                (loop->has_drums && is_buried(loop, t))) {
+            if (owner.track != (int32_t)track || (loop->has_drums && is_buried(loop, t))) {
                 continue;
             }
             const gr_soup_triangle *from = &shares->soup->triangles[source];
             gr_cut_triangle triangle = {.surface = from->part, .triangle = from->index, .piece = i};
             gr_view_triangle(view, t, triangle.corners);
             for (int k = 0; k < 3; k++) {
+                // A drum that turns is wider than the belt round it.
+                triangle.corners[k].x = owner.role == GR_PART_WHEEL
+                                            ? gr_clamp(triangle.corners[k].x, first.min.x, first.max.x)
+                                            : triangle.corners[k].x;
                 triangle.corners[k] = gr_in_rig(shares->layout, triangle.corners[k]);
             }
             gr_push(arena, &triangles, triangle);
@@ -160,7 +165,6 @@ static void add_panels(assembly *a, uint32_t track) {
     }
 }
 
-// What was peeled leaves ragged holes, which a cap would stand out of.
 static gr_mesh line_near_tracks(const assembly *a, const gr_part *source, const gr_mesh *mesh) {
     const gr_rig_layout *layout = a->shares->layout;
     gr_aabb *rooms = gr_new(a->arena, gr_aabb, layout->track_count);

@@ -49,12 +49,27 @@ typedef struct gr_lot {
     GR_ARRAY(uint32_t) indices;
 } gr_lot;
 
+typedef struct gr_cut_edge {
+    uint32_t low, high; // numbers of positions
+    uint32_t from, to;  // vertices, in the order of the triangle
+    uint32_t lot;
+} gr_cut_edge;
+
+typedef GR_ARRAY(gr_cut_edge) gr_cut_edges;
+
+// The edges that just two triangles share, of different lots, one of them freed. They come in pairs, one for
+// each triangle. `places` is from gr_number_positions.
+gr_cut_edges gr_find_cut_edges(gr_arena *arena, const gr_lot *lots, uint32_t lot_count,
+                               const uint32_t *places);
+
 // Adds triangles to the lots of a mesh, to close the holes where freed wheels or tracks were cut from the
 // others.
 void gr_seal_cuts(gr_arena *arena, const gr_mesh *mesh, gr_lot *lots, uint32_t lot_count);
 
+// ragged.c
+
 // Moves the edge of each hubcap onto a circle about its axle, and the edge that a belt left on the hull into
-// the middle of that belt. The mesh gets positions of its own.
+// that belt. The mesh gets positions of its own.
 void gr_even_cuts(gr_arena *arena, gr_mesh *mesh, gr_transform to_rig, const gr_lot *lots, uint32_t lot_count,
                   const gr_cut_track *tracks);
 

@@ -13,6 +13,7 @@ static const float LEAST_CLEARANCE = 0.03f;
 static const float BELOW_BELLY = 0.8f; // of the clearance
 // Of a lane's width:
 static const float LANE_SLACK = 0.03f;
+static const float LEANING_WALL = 0.2f;
 static const float HUB_ROOM = 0.05f;
 // Of a pod's length:
 static const float NECK_DEPTH = 0.012f;
@@ -63,6 +64,18 @@ static gr_aabb find_lane(const carving *c, const gr_piece *piece, float side, fl
         upright_triangle(c, piece->first_triangle + t, at);
         for (int i = 0; i < 3; i++) {
             lane = at[i].y < BELOW_BELLY * belly && side * at[i].x > 0.0f ? gr_aabb_add(lane, at[i]) : lane;
+        }
+    }
+    // The walls of a pod may lean, and have no corner before they meet the belly.
+    gr_aabb room = gr_pad_box(lane, gr_v3(LEANING_WALL * gr_aabb_size(lane).x, 1e30f, 1e30f));
+    room.max.y = belly / BELOW_BELLY;
+    for (uint32_t t = 0; c->manner != GR_CARVE_BELTS && t < piece->triangle_count; t++) {
+        gr_vec3 at[3];
+        upright_triangle(c, piece->first_triangle + t, at);
+        gr_aabb box = gr_triangle_box(at);
+        if (box.min.y < BELOW_BELLY * belly && gr_aabb_contains(room, box)) {
+            lane.min.x = gr_min(lane.min.x, box.min.x);
+            lane.max.x = gr_max(lane.max.x, box.max.x);
         }
     }
     return lane;
@@ -151,11 +164,11 @@ static gr_triangle_list largest_of(gr_patches patches) {
     return largest;
 }
 
-static void carve_lane(carving *c, gr_triangle_list all, gr_aabb lane, float belly) {
+static void carve_lane(carving *c, gr_triangle_list half, gr_aabb lane, float belly) {
     float slack = LANE_SLACK * gr_aabb_size(lane).x;
     gr_aabb room = gr_pad_box(lane, gr_v3(slack, 1e30f, 1e30f));
     room.max.y = c->manner == GR_CARVE_PODS ? room.max.y : belly + slack;
-    gr_patches feet = patches_within(c, all, room);
+    gr_patches feet = patches_within(c, half, room);
     for (uint32_t i = 0; i < feet.count; i++) {
         gr_aabb box = box_of_tread(c, feet.items[i], slack);
         if (box.min.y > 0.5f * belly || box.max.y <= box.min.y ||
@@ -170,7 +183,7 @@ static void carve_lane(carving *c, gr_triangle_list all, gr_aabb lane, float bel
     }
 }
 
-static void peel_lanes(carving *c, gr_triangle_list all, const gr_aabb boxes[2], float belly) {
+static void peel_lanes(carving *c, const gr_triangle_list halves[2], const gr_aabb boxes[2], float belly) {
     gr_lanes lanes = {c->aspect->view.pieces, c->piece, .box = gr_aabb_union(boxes[0], boxes[1])};
     lanes.box.max.y = belly;
     float outward = c->up * gr_facing_of(&c->aspect->view, c->piece);
@@ -178,14 +191,14 @@ static void peel_lanes(carving *c, gr_triangle_list all, const gr_aabb boxes[2],
         gr_vec3 size = gr_aabb_size(boxes[side]);
         gr_aabb room = gr_pad_box(boxes[side], gr_v3(HUB_ROOM * size.x, 1e30f, 1e30f));
         lanes.footprint += size.x * size.z;
-        for (uint32_t i = 0; i < all.count; i++) {
-            gr_lane_face face = {.triangle = all.items[i], .side = side};
+        for (uint32_t i = 0; i < halves[side].count; i++) {
+            gr_lane_face face = {.triangle = halves[side].items[i], .side = side};
             upright_triangle(c, face.triangle, face.corners);
             face.area = gr_scale(gr_triangle_area(face.corners), outward);
             gr_aabb box = gr_triangle_box(face.corners);
             face.on_wall = side ? box.max.x <= boxes[1].min.x + HUB_ROOM * size.x
                                 : box.min.x >= boxes[0].max.x - HUB_ROOM * size.x;
-            if (gr_aabb_contains(room, box) && (gr_aabb_center(box).x > 0.0f) == side) {
+            if (gr_aabb_contains(room, box)) {
                 gr_push(c->arena, &lanes.faces, face);
             }
         }
@@ -217,13 +230,20 @@ static void carve_piece(carving *c) {
     if (gr_aabb_size(lanes[0]).x <= 0.0f || gr_aabb_size(lanes[1]).x <= 0.0f) {
         return;
     }
-    gr_triangle_list all = gr_triangles_of_piece(c->arena, piece);
+    // Lanes may overlap, and what is cut from them must not.
+    gr_triangle_list halves[2] = {{0}};
+    for (uint32_t t = piece->first_triangle; t < piece->first_triangle + piece->triangle_count; t++) {
+        gr_vec3 at[3];
+        upright_triangle(c, t, at);
+        gr_triangle_list *half = &halves[gr_triangle_middle(at).x > 0.0f];
+        gr_push(c->arena, half, t);
+    }
     if (c->manner == GR_CARVE_BELTS) {
-        peel_lanes(c, all, lanes, belly);
+        peel_lanes(c, halves, lanes, belly);
         return;
     }
     for (int i = 0; i < 2; i++) {
-        carve_lane(c, all, lanes[i], grounded ? lanes[i].max.y : belly);
+        carve_lane(c, halves[i], lanes[i], grounded ? lanes[i].max.y : belly);
     }
 }
 

@@ -29,6 +29,7 @@ static const float LONGEST_TOOTH = 0.04f; // likewise
 static const float RAMP = 0.15f;          // likewise: an end may be stepped, but has no waist
 static const float SAME_AREA = 1.35f;     // links stretch where an artist has bent them round a wheel
 static const float GAP_DEPTH = 0.3f;      // of a link's length
+static const float PROUD = 1.04f;         // of a box's width
 static const float DRUM_SLACK = 0.2f;     // of a box's height or width
 
 static const uint32_t LOWER_RUN = (1u << STRETCHES) - 1u;
@@ -338,6 +339,17 @@ static void add_end_drums(gr_arena *arena, gr_loop *loop) {
     }
 }
 
+// A drum that stands out of the side of its box gives the track its outline, and is a wheel as well.
+static void release_proud_drums(growth *g) {
+    const gr_loop *loop = g->loop;
+    float width = gr_aabb_size(loop->view->boxes[loop->pieces.items[0]]).x;
+    for (uint32_t i = 1; loop->has_drums && i < loop->pieces.count; i++) {
+        uint32_t piece = loop->pieces.items[i];
+        g->taken[piece] =
+            !gr_is_round(loop->aspect, piece) || gr_aabb_size(loop->view->boxes[piece]).x < PROUD * width;
+    }
+}
+
 // How often the belt comes up to its convex outline and falls away again. The poorer run counts for both,
 // since a comb or a boot has teeth along one side only.
 static uint32_t count_cleats(const growth *g) {
@@ -412,6 +424,7 @@ void gr_grow_loop(gr_arena *arena, gr_loop *loop) {
     // Rings and pins come before the wheels, which bear on them. Teeth come after, so that a sprocket keeps
     // its own.
     grow(&g, false);
+    release_proud_drums(&g);
     gr_find_wheels(arena, loop, &g.belt, g.taken);
     uint32_t rings = loop->pieces.count;
     neighbours rest = grow(&g, true);

@@ -26,6 +26,7 @@ static const float LEAST_FIT = 0.2f;
 static const float TIGHTEST_BEND = 0.6f;
 static const float HIGHEST_BEND = 2.5f;
 
+static const float SMALLEST_ROLLER = 0.7f; // of the smallest road wheel
 static const float BEND_FIT = 0.3f;
 static const float FELLOW = 0.6f; // of the best fit in a row
 
@@ -102,11 +103,6 @@ static gr_disc disc_at(const finder *f, int32_t column, int32_t row, int32_t rad
                      .roundness = 1.0f};
 }
 
-static bool rests_on_belt(const finder *f, gr_disc disc) {
-    float gap = disc.center.y - disc.radius;
-    return gap >= LEAST_GAP * f->belt && gap <= WIDEST_GAP * f->belt + f->grid->cell;
-}
-
 // The best circles of one size along one row of cells, and their merit. Chance makes a few circles fit
 // roughly, but not a row of them.
 static float try_row(const finder *f, int32_t row, int32_t radius, gr_discs *wheels) {
@@ -137,15 +133,18 @@ static float try_row(const finder *f, int32_t row, int32_t radius, gr_discs *whe
     }
 }
 
-static gr_discs find_road_wheels(const finder *f, float length) {
+// Of those whose radii lie within `radii`, and whose feet (-1) or tops (1) lie within `heights`.
+static gr_discs find_row(const finder *f, gr_vec2 radii, float way, gr_vec2 heights) {
     gr_discs best = {0};
     float most = 0.0f;
-    for (int32_t radius = (int32_t)(SMALLEST_RADIUS * length / f->grid->cell) + 1;
-         (float)radius * f->grid->cell <= LARGEST_RADIUS * length; radius++) {
+    for (int32_t radius = (int32_t)(radii.x / f->grid->cell) + 1; (float)radius * f->grid->cell <= radii.y;
+         radius++) {
         for (int32_t row = 0; row < f->grid->rows; row++) {
             gr_disc disc = disc_at(f, 0, row, radius);
+            float height = disc.center.y + way * disc.radius;
             gr_discs wheels = {0};
-            float merit = rests_on_belt(f, disc) ? try_row(f, row, radius, &wheels) : 0.0f;
+            float merit =
+                height >= heights.x && height <= heights.y ? try_row(f, row, radius, &wheels) : 0.0f;
             best = merit > most ? wheels : best;
             most = gr_max(most, merit);
         }
@@ -209,9 +208,19 @@ gr_rough_gear gr_find_rough_gear(gr_arena *arena, const gr_lanes *lanes) {
             note_face(&f, face);
         }
     }
-    gr_rough_gear gear = {.wheels = find_road_wheels(&f, gr_aabb_size(lanes->box).z)};
-    for (int i = 0; i < 2 && gear.wheels.count > 0; i++) {
+    gr_vec2 radii = gr_scale2(gr_v2(SMALLEST_RADIUS, LARGEST_RADIUS), gr_aabb_size(lanes->box).z);
+    gr_rough_gear gear = {
+        .wheels = find_row(&f, radii, -1.0f, gr_v2(LEAST_GAP * f.belt, WIDEST_GAP * f.belt + grid->cell))};
+    if (gear.wheels.count == 0) {
+        return gear;
+    }
+    for (int i = 0; i < 2; i++) {
         gear.bends[i] = find_bend(&f, gear.wheels, 2 * i - 1);
     }
+    gr_vec2 tops = gr_v2(gr_top_of(gear.bends[0]), gr_top_of(gear.bends[1]));
+    gr_vec2 heights = gr_v2(gr_min(tops.x, tops.y) - WIDEST_GAP * f.belt, gr_max(tops.x, tops.y));
+    float room = 0.5f * (heights.x - gr_top_of(gear.wheels.items[0])) + f.belt;
+    gear.rollers = find_row(&f, gr_v2(SMALLEST_ROLLER * radii.x, gr_min(room, gear.wheels.items[0].radius)),
+                            1.0f, heights);
     return gear;
 }

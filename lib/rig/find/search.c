@@ -239,20 +239,27 @@ static void part_by_lane(searcher *s, const gr_aspect *whole, int up, gr_carving
     }
 }
 
-static void seek_welded_tracks(searcher *s) {
-    part_by_mesh(s);
-    if (s->input->hints->tracks.count == 0 && best_score(s) < 0.0f) {
-        part_by_touch(s);
-    }
-    for (uint32_t i = 0; s->input->hints->tracks.count == 0 && i < s->aspects.count; i++) {
-        for (int up = 1; s->aspects.items[i]->symmetry >= SYMMETRIC && up >= (s->input->upright ? 1 : -1);
-             up -= 2) {
-            for (gr_carving manner = 0; manner < GR_CARVING_COUNT; manner++) {
-                part_by_lane(s, s->aspects.items[i], up, manner);
-            }
+static void part_by_lanes(searcher *s, const gr_aspect *whole) {
+    for (int up = 1; whole->symmetry >= SYMMETRIC && up >= (s->input->upright ? 1 : -1); up -= 2) {
+        for (gr_carving manner = 0; manner < GR_CARVING_COUNT; manner++) {
+            part_by_lane(s, whole, up, manner);
+            gr_rank(s->arena, s->ranked);
         }
     }
-    gr_rank(s->arena, s->ranked);
+}
+
+static void seek_welded_tracks(searcher *s) {
+    part_by_mesh(s);
+    if (s->input->hints->tracks.count > 0) {
+        return;
+    }
+    if (best_score(s) < 0.0f) {
+        part_by_touch(s);
+        gr_rank(s->arena, s->ranked);
+    }
+    for (uint32_t i = 0; i < s->aspects.count && (i == 0 || best_score(s) < GR_CONVINCING); i++) {
+        part_by_lanes(s, s->aspects.items[i]);
+    }
 }
 
 static void count_vehicles(searcher *s, gr_search *search) {
