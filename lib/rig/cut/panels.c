@@ -6,8 +6,7 @@
 static const float PLAIN_TIP = 0.006f;
 static const float FOOT_OF_TIP = 0.0015f;
 
-// The cosines of the steepest part of the ground run, and of a top run that is inside a guard.
-static const float GROUND_RUN = 0.95f;
+// The cosine of the steepest part of a top run that is inside a guard.
 static const float HIDDEN_RUN = 0.85f;
 
 // Within this share of the length from each end, the belt may leave the wall of its guard.
@@ -51,6 +50,14 @@ void gr_find_tips(gr_cutting *cutting, const gr_contour *outline, const gr_conto
     }
 }
 
+// A side is cut back by as much as the belt can rise. A flared one would show that as a step, so less of it
+// is cut towards the eaves, where the belt stays put.
+static gr_vec2 inset_point(const gr_cutting *cutting, gr_vec2 point, gr_vec2 inward, float rim) {
+    float height = point.y - cutting->bounds.min.y;
+    float share = cutting->shape.flared ? gr_max(1.0f - height / cutting->shape.headroom, 0.0f) : 1.0f;
+    return gr_add_scaled2(point, inward, gr_max(rim, share * inward.y * cutting->plan.rise));
+}
+
 // Trims the sides to within the chain. Of the top run, only what lies between two places along the track
 // counts, and it must be convex there.
 static void trim(const gr_cutting *cutting, const gr_track *track, float rim, gr_vec2 between,
@@ -60,12 +67,13 @@ static void trim(const gr_cutting *cutting, const gr_track *track, float rim, gr
         gr_vec2 inward = gr_perp2(chain_direction(track, i));
         bool overhead = from.x > between.x && chain_point(track, i + 1).x < between.y;
         if (inward.y >= 0.0f || (overhead && !(cutting->shape.guarded && inward.y < -HIDDEN_RUN))) {
-            // A flared side stands off from the skirt up the ramps, so there it is closed, and not cut back.
-            bool flared = cutting->shape.flared;
-            float inset = flared && inward.y < GROUND_RUN ? rim : gr_max(rim, inward.y * cutting->plan.rise);
-            gr_knife knife = gr_knife_across(gr_add_scaled2(from, inward, inset), inward);
+            gr_vec2 to = inset_point(cutting, chain_point(track, i + 1), inward, rim);
+            from = inset_point(cutting, from, inward, rim);
+            gr_knife knife = gr_knife_across(
+                from, cutting->shape.flared ? gr_perp2(gr_normalize2(gr_sub2(to, from))) : inward);
             gr_keep_faces_ahead(cutting->scratch, sides, knife);
-            if (flared) {
+            // A flared side stands off from the skirt, more and more up the ramps.
+            if (cutting->shape.flared) {
                 gr_add_faces(cutting->scratch, sides, gr_make_lid(cutting, *sides, knife));
             }
         }
