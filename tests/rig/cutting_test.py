@@ -1,8 +1,9 @@
 """Tracks that are not the same all round still look like their source once they are links."""
 import math
 import re
+import subprocess
 
-from harness import Case, main
+from harness import BUILD, Case, main
 from makeshift_test import armed, outward
 from modeller import circle, stadium
 from shapes_test import INNER, OUTER, belt, hull, on_both_sides, wheels
@@ -142,6 +143,12 @@ class Cutting(Case):
             return model.ribbon(OUTER, x0, x1, tiles=5)
 
         self.assertEqual(self.sound(vehicle(tiled))["links"], 5)
+
+    def test_a_solid_is_not_cut_round_its_corners_for_a_repeat_of_its_camouflage(self):
+        subprocess.run([BUILD / "make-tank", self.folder / "welded.obj", "welded", "402", "20000"],
+                       check=True)
+        for track in self.json("rig", "welded.obj")["inputs"][0]["vehicle"]["tracks"]:
+            self.assertLess(track["quality"]["seam"], 0.005 * track["size"][0])
 
     def test_a_flush_fender_is_known_by_its_colour(self):
         def two_tone(painted):

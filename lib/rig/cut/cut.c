@@ -230,8 +230,8 @@ static void suggest_other_ways(const gr_cutting *cutting, gr_cut_track *cut) {
     cut->worth_trying[GR_CUT_FILLED] =
         strays && track->kind == GR_TRACK_BELT && cutting->input->wheel_count == 0;
     cut->worth_trying[GR_CUT_SMOOTH] = strays && has_relief && track->kind != GR_TRACK_LINKS;
-    cut->worth_trying[GR_CUT_SHORT] = strays && track->pitch_source == GR_PITCH_DEFAULT &&
-                                      track->pitch > 2.0f * DEFAULT_PITCH * cutting->length;
+    cut->worth_trying[GR_CUT_SHORT] = (strays || track->quality.seam > STRAY * cutting->length) &&
+                                      !has_relief && track->pitch > 2.0f * DEFAULT_PITCH * cutting->length;
 }
 
 static bool cut_track(gr_cutting *cutting, gr_cut_track *cut, gr_diagnostics *diagnostics) {

@@ -51,7 +51,7 @@ typedef enum gr_cut_way {
     GR_CUT_FILLED,  // a ring that is thicker at its ends is a solid, whose panels are what the link lacks
                     // there
     GR_CUT_SMOOTH,  // what seems to repeat along a belt is only its corners or its joints
-    GR_CUT_SHORT,   // a smooth belt is too uneven for the long link that its paint would like
+    GR_CUT_SHORT,   // it is too uneven, or its runs too short, for the long link that its paint would like
     GR_CUT_WAYS
 } gr_cut_way;
 

@@ -223,12 +223,12 @@ gr_solid_shape gr_find_solid_shape(const gr_cutting *cutting) {
     const gr_solid_sections *all = gr_take_sections(cutting, loop);
     float difference = total_difference(cutting, all);
     gr_cut_way way = cutting->input->way;
-    gr_solid_shape shape = {.cleated = !all->smooth,
+    gr_solid_shape shape = {.left = all->bevel_left,
+                            .right = all->bevel_right,
                             .bevel = all->bevel,
+                            .cleated = !all->smooth,
+                            .ledged = all->ledged,
                             .doubtful = difference > 0.0f && difference < SURE_DIFFERENCE};
-    shape.left = all->bevel > 0.0f ? all->bevel_left : all->left;
-    shape.right = all->bevel > 0.0f ? all->bevel_right : all->right;
-    shape.ledged = all->ledged;
     shape.guarded = way != GR_CUT_WHOLE && difference > (way == GR_CUT_GUARDED ? 0.0f : PLAIN_DIFFERENCE);
     if (!shape.guarded) {
         bool sags = false;

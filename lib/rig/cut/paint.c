@@ -8,9 +8,9 @@
 // Of the track's height: how far from the middle of the belt its tread may lie.
 static const float TREAD_REACH = 0.2f;
 
-// UVs that paint nothing, and seem to repeat over more than this share of the loop, are only those of like
-// boxes or planks.
-static const float LONGEST_UNSEEN = 0.2f;
+// A repeat longer than this share of the track's length does not count if it paints nothing, since like
+// planks have one; nor if the link that it gave has been faulted.
+static const float LONG_REPEAT = 0.45f;
 
 // One period holds another a whole number of times if it comes this near, as a share of the shorter.
 static const float WHOLE_NUMBER = 0.1f;
@@ -38,7 +38,7 @@ static const gr_tread *unroll(const gr_cutting *cutting, const gr_contour *loop)
 static bool consider_layer(const gr_paint_signal *layer, float longest, gr_paint_survey *survey) {
     gr_paint_repeat repeats[GR_REPEAT_PROBES];
     uint32_t count = layer ? gr_find_paint_repeats(layer, repeats) : 0;
-    if (count == 0 || (!layer->tiles && repeats[count / 2].period > longest)) {
+    if (count == 0 || repeats[count / 2].period > longest) {
         return false;
     }
     float period = repeats[count / 2].period;
@@ -73,7 +73,10 @@ gr_paint_survey gr_survey_paint(const gr_cutting *cutting, const gr_contour *loo
 
     // The picture comes first, by its UVs or by what it shows. Other sets may be for a shader that is not
     // known.
-    float longest = color || (paint.textured && !paint.pixels) ? GR_STATIONS : LONGEST_UNSEEN * GR_STATIONS;
+    bool drawn =
+        color || (paint.textured && !paint.pixels) || (layers[paint.uv_set] && layers[paint.uv_set]->tiles);
+    bool any_length = drawn && cutting->input->way != GR_CUT_SHORT;
+    float longest = any_length ? GR_STATIONS : LONG_REPEAT * cutting->length / loop->step;
     bool repeats =
         consider_layer(layers[paint.uv_set], longest, &survey) || consider_layer(color, longest, &survey);
     gr_paint_repeat stripes =

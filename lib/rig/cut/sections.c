@@ -109,37 +109,34 @@ static void study_ground_run(const gr_cutting *cutting, gr_solid_sections *all) 
 }
 
 // Follows the ground run's edges up from the skin, until they are upright.
-static void find_bevel(const gr_cutting *cutting, gr_solid_sections *all) {
-    float height = gr_aabb_size(cutting->bounds).y;
-    float step = (FLANK - SKIN) * height / BEVEL_STEPS;
+static void find_bevel(const gr_cutting *cutting, gr_slice slice, gr_solid_sections *all) {
+    float step = (FLANK - SKIN) * gr_aabb_size(cutting->bounds).y / BEVEL_STEPS;
     gr_solid_section below = *gr_nth_section(all, all->ground);
-    gr_slice slice = gr_slice_source(cutting, below.point, below.along, (gr_slice){0});
-    for (int i = 0; i < BEVEL_STEPS; i++) {
+    all->bevel_left = all->left;
+    all->bevel_right = all->right;
+    for (int i = 0; i < BEVEL_STEPS && below.left <= below.right; i++) {
         gr_solid_section above = below;
         measure_section(slice, all->skin + (float)(i + 1) * step, &above);
-        float growth = (below.left - above.left + above.right - below.right) / step;
-        if (growth < STEEPEST_BEVEL && i > 0) {
+        gr_vec2 lean = gr_v2((below.left - above.left) / step, (above.right - below.right) / step);
+        if (lean.x + lean.y >= STEEPEST_BEVEL && lean.x + lean.y <= FLATTEST_BEVEL) {
+            below = above;
+            continue;
+        }
+        if (lean.x + lean.y < STEEPEST_BEVEL && i == 0) {
+            all->flare = lean;
+        } else if (lean.x + lean.y < STEEPEST_BEVEL) {
             all->bevel = all->skin + (float)i * step;
             all->bevel_left = below.left;
             all->bevel_right = below.right;
         }
-        if (growth < STEEPEST_BEVEL && i == 0) {
-            all->flare = gr_v2((below.left - above.left) / step, (above.right - below.right) / step);
-        }
-        if (!(growth >= STEEPEST_BEVEL && growth <= FLATTEST_BEVEL)) {
-            return;
-        }
-        below = above;
+        return;
     }
 }
 
-static bool has_ledge(const gr_cutting *cutting, const gr_solid_sections *all) {
-    gr_solid_section flank = *gr_nth_section(all, all->ground);
-    measure_section(gr_slice_source(cutting, flank.point, flank.along, (gr_slice){0}),
-                    FLANK * gr_aabb_size(cutting->bounds).y, &flank);
-    float left = all->bevel > 0.0f ? all->bevel_left : all->left;
-    float right = all->bevel > 0.0f ? all->bevel_right : all->right;
-    return gr_max(left - flank.left, flank.right - right) > all->edge;
+static bool has_ledge(const gr_cutting *cutting, gr_slice slice, const gr_solid_sections *all) {
+    gr_solid_section flank = {0};
+    measure_section(slice, FLANK * gr_aabb_size(cutting->bounds).y, &flank);
+    return gr_max(all->bevel_left - flank.left, flank.right - all->bevel_right) > all->edge;
 }
 
 // Only a flat colour counts: a picture has shadows in it.
@@ -168,8 +165,10 @@ gr_solid_sections *gr_take_sections(const gr_cutting *cutting, const gr_contour 
         at->colors = colors_of(cutting, slice, at, all->skin);
     }
     study_ground_run(cutting, all);
-    find_bevel(cutting, all);
-    all->ledged = has_ledge(cutting, all);
+    const gr_solid_section *ground = gr_nth_section(all, all->ground);
+    slice = gr_slice_source(cutting, ground->point, ground->along, slice);
+    find_bevel(cutting, slice, all);
+    all->ledged = has_ledge(cutting, slice, all);
     // An underside that would never be seen may not have been painted at all.
     all->two_tone = true;
     for (const gr_solid_section *at = all->items; at < all->items + GR_SECTIONS; at++) {

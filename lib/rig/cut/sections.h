@@ -26,11 +26,10 @@ typedef struct gr_solid_sections {
     bool two_tone;     // the ramps have those too, so another colour is the hull's
     bool smooth;       // it has no cleats
 
-    bool ledged; // something juts out beside the ground run
-
-    // If the tread's edges are bevelled: how high that goes, and the edges there.
-    float bevel, bevel_left, bevel_right;
-    gr_vec2 flare; // if not: how far its left and right sides lean out, for each unit of height
+    float bevel;                   // how high the tread's edges slope; 0 if they do not
+    float bevel_left, bevel_right; // the edges at that height
+    gr_vec2 flare;                 // with no bevel: how far each side leans out, for each unit of height
+    bool ledged;                   // something juts out beyond those edges
 } gr_solid_sections;
 
 static inline const gr_solid_section *gr_nth_section(const gr_solid_sections *all, int32_t index) {

@@ -1,10 +1,12 @@
 // Decides what of the source is belt, and whether that is a solid, a ring or only a strip.
 #include "rig/cut/stages.h"
 
-static const float NARROWEST_TRACK = 1e-4f;  // of its length
-static const float SHORTEST_BRACKET = 0.02f; // likewise
-static const float THINNEST_PLATE = 0.003f;  // likewise
-static const float THICKEST_STRIP = 0.5f;    // of a wheel's radius
+// Shares of the track's length.
+static const float NARROWEST_TRACK = 1e-4f;
+static const float SHORTEST_BRACKET = 0.02f;
+static const float THINNEST_PLATE = 0.003f;
+
+static const float THICKEST_STRIP = 0.5f; // of a wheel's radius
 
 static void take_input(gr_cutting *cutting, const gr_cut_input *input) {
     gr_aabb *blocks = gr_new(cutting->scratch, gr_aabb, input->source.triangle_count / GR_BLOCK + 1);

@@ -200,41 +200,59 @@ static void crease(gr_arena *arena, gr_link_faces *link, float depth) {
     gr_add_faces(arena, link, deeper);
 }
 
-gr_link_faces gr_shape_skirts(const gr_cutting *cutting, gr_link_faces link, gr_skirts *skirts) {
+// Depths from the chain, down a skirt.
+typedef struct skirt_levels {
+    float rim;     // where it is flat side, and starts to sink
+    float seen;    // where the panel covers it, on the ground run
+    float exposed; // what lies deeper is never outside a guard, and must be no wider than the rest
+    float hem;
+    bool tucked; // it is all bevel, up to the eaves of a guard
+} skirt_levels;
+
+static skirt_levels plan_skirts(const gr_cutting *cutting, gr_link_faces link) {
     const gr_solid_plan *plan = &cutting->plan;
-    bool guarded = cutting->shape.guarded;
-    float rim = rim_depth(cutting, link);
-    bool tucked = guarded && cutting->shape.bevel > cutting->shape.headroom - plan->belt;
-    rim = guarded && !tucked ? gr_clamp(cutting->shape.headroom - plan->belt, 0.75f * plan->belt, rim) : rim;
-    float seen = gr_max(plan->rise, rim);
-    float hem = seen + plan->overlap;
-    float knee = rim - 0.25f * plan->belt;
-    float slack = 0.01f * plan->belt;
-    gr_keep_faces_ahead(cutting->scratch, &link, gr_knife_across(gr_v2(0.0f, hem), gr_v2(0.0f, -1.0f)));
+    const gr_solid_shape *shape = &cutting->shape;
+    float eaves = shape->headroom - plan->belt;
+    skirt_levels at = {.rim = rim_depth(cutting, link),
+                       .tucked = shape->guarded && shape->bevel > gr_max(eaves, 0.0f)};
+    if (shape->guarded && !at.tucked) {
+        at.rim = gr_clamp(eaves, 0.75f * plan->belt, at.rim);
+    }
+    at.seen = gr_max(plan->rise, at.rim);
+    at.hem = at.seen + plan->overlap;
+    at.exposed =
+        shape->guarded ? gr_min(at.seen + plan->belt, gr_max(eaves + 0.25f * plan->belt, at.rim)) : at.hem;
+    return at;
+}
+
+gr_link_faces gr_shape_skirts(const gr_cutting *cutting, gr_link_faces link, gr_skirts *skirts) {
+    skirt_levels at = plan_skirts(cutting, link);
+    float knee = at.rim - 0.25f * cutting->plan.belt;
+    float slack = 0.01f * cutting->plan.belt;
+    gr_keep_faces_ahead(cutting->scratch, &link, gr_knife_across(gr_v2(0.0f, at.hem), gr_v2(0.0f, -1.0f)));
     mend_skirt(cutting, &link);
     crease(cutting->scratch, &link, knee);
-    float exposed =
-        guarded ? gr_min(seen + plan->belt, gr_max(cutting->shape.headroom - 0.75f * plan->belt, rim)) : hem;
-    if (exposed < hem) {
-        crease(cutting->scratch, &link, exposed);
+    if (at.exposed < at.hem) {
+        crease(cutting->scratch, &link, at.exposed);
     }
-    gr_vec2 widest = edges_between(link, -FLT_MAX, exposed + slack);
+    gr_vec2 widest = edges_between(link, -FLT_MAX, at.exposed + slack);
     // A dish may be so deep that both skirts are on one side of the track's middle.
-    gr_vec2 hems = edges_between(link, hem - slack, FLT_MAX);
+    gr_vec2 hems = edges_between(link, at.hem - slack, FLT_MAX);
     float middle = hems.y - hems.x > slack ? 0.5f * (hems.x + hems.y) : 0.0f;
     for (uint32_t i = 0; i < 3 * link.count; i++) {
         gr_vec3 *position = &link.items[i / 3].corners[i % 3].position;
+        float past_knee = gr_max(position->y - knee, 0.0f);
         // Inside a guard, even the tread's edge must be behind the side.
-        float sunk = (guarded ? 1.0f : gr_clamp(position->y / knee, 0.0f, 1.0f)) +
-                     gr_max(position->y - knee, 0.0f) / (hem - knee);
+        float sunk = cutting->shape.guarded ? 1.0f : gr_clamp(position->y / knee, 0.0f, 1.0f);
+        float recess = RECESS * cutting->length * (sunk + past_knee / (at.hem - knee));
         float off = gr_min(gr_max(position->x, widest.x), widest.y) - middle;
-        float recess = RECESS * cutting->length * sunk;
-        recess += tucked ? fabsf(off) * gr_max(position->y - knee, 0.0f) / cutting->shape.bevel : 0.0f;
+        // The skirts of the top run hang down into the ground run's bevel, so they mirror its slope.
+        recess += at.tucked ? fabsf(off) * past_knee / cutting->shape.bevel : 0.0f;
         position->x = middle + off - copysignf(gr_min(recess, 0.5f * fabsf(off)), off);
     }
     // The rim of a dish may be thicker at the ends, and what a panel kept of that would hang in the air.
     bool dished = gr_max(hems.x - widest.x, widest.y - hems.y) > DISH * cutting->length && hems.y > hems.x;
-    *skirts = (gr_skirts){dished ? seen : rim, hem};
+    *skirts = (gr_skirts){dished ? at.seen : at.rim, at.hem};
     return link;
 }
 
