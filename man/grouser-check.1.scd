@@ -125,7 +125,7 @@ before they existed skips them.
 	where its cleats are uneven, at least four fifths as many.
 
 *leftovers* (0) (w)
-	What stays frozen though an eye expects it to move: a round piece or rim in a
+	What stays frozen though an eye expects it to move: a round piece, rim or disc in a
 	track's lane, bolts on a wheel, teeth or links along the belt, suspension arms, a tyre, and
 	any other track, runner or floor that lies on the ground. So is what fills the bend of a
 	belt whose other wheels turn, a track of which only a strip is seen to move,
@@ -139,8 +139,8 @@ before they existed skips them.
 *gear_sweep* (0 places) (w)
 	The rig is posed with its wheels turned, and at 80% of their travel each way.
 	A wheel must not tear open, the track must not come up through a fender or
-	sink into the body, a solid track's side must stay closed, and a cover on a
-	frame must not swing as an arm.
+	sink into the body, a solid track's side must stay closed, a cover on a
+	frame must not swing as an arm, and wheels must not slide off their bogies.
 
 *front* (0) (w)
 	The heading is a guess, because no gun, blade, arm, tyres or names show the

@@ -544,6 +544,12 @@ static void put_arms_on_a_frame(subject *s) {
     }
 }
 
+static void bar_the_hubs(subject *s) {
+    const gr_track *track = s->model->rig->tracks;
+    add_plate(s, gr_v3(track->x - 0.6f * track->size.z, track->wheels[1].center.y, 0.0f),
+              gr_v3(0.0f, 0.0f, 2.2f), gr_v3(0.0f, 0.05f, 0.0f));
+}
+
 static void wall_the_track_in(subject *s) {
     const gr_track *track = s->model->rig->tracks;
     gr_vec3 up = gr_v3(0.0f, 0.5f * track->size.y, 0.0f);
@@ -586,6 +592,17 @@ static void raise_the_ground_run(subject *s) {
             point->y = point->z > 0.0f ? gr_max(point->y, 0.2f) : point->y;
         }
     }
+}
+
+// No edge of it lies flat in the side view, and a sliver makes it one piece with the hull.
+static void freeze_a_sculpted_wheel(subject *s) {
+    FOR_PARTS(part, s->model, "road_wheel_left_3") {
+        const gr_mesh *mesh = &s->model->meshes[part->mesh];
+        for (gr_vec3 *point = mesh->positions; point < mesh->positions + mesh->vertex_count; point++) {
+            point->x += 0.02f * gr_sin(900.0f * point->y + 700.0f * point->z);
+        }
+    }
+    freeze_a_welded_wheel(s);
 }
 
 // Its end wheel has no rim that is round.
@@ -671,6 +688,8 @@ static const struct damage {
     {lower_the_belt, TANK_SOLID, GR_CHECK_LEFTOVERS, "goes on up its end"},
     {freeze_a_lumpy_idler, TANK_BELT, GR_CHECK_LEFTOVERS, "an end wheel of \"idler_left"},
     {paint_the_nose, TANK_SOLID, GR_CHECK_LIKENESS, "has lost paint"},
+    {freeze_a_sculpted_wheel, TANK_BELT, GR_CHECK_LEFTOVERS, "a wheel of \"road_wheel_left_3\""},
+    {bar_the_hubs, TANK_BELT, GR_CHECK_GEAR_SWEEP, "slide off bogies"},
     {paint_the_top, TANK_SOLID, GR_CHECK_LIKENESS, "if its top is a fender"},
     {raise_the_ground_run, TANK_SOLID, GR_CHECK_LIKENESS, "has more than the source"},
     {multiply_bare_tiles, TANK_STRIPS, GR_CHECK_LIKENESS, "another scale"},

@@ -57,6 +57,7 @@ gr_sketch gr_sketch_triangles(gr_arena *arena, const gr_figure *figure, const bo
         sketch.faces[sketch.face_count++] = face;
         if (!cull || gr_is_double_sided(figure, t)) {
             GR_SWAP(uint32_t, face.points[1], face.points[2]);
+            face.setback = 0.25f * GR_SAME_DEPTH;
             sketch.faces[sketch.face_count++] = face;
         }
     }

@@ -13,7 +13,7 @@ static const float LARGEST_LOAD = 2.6f;
 
 // Of a track's end, and of its side. Even deep skirts and fenders leave more of one or the other in sight.
 static const float LEAST_MOVING_END = 0.16f;
-static const float LEAST_MOVING_SIDE = 0.25f;
+static const float LEAST_MOVING_SIDE = 0.18f;
 
 // Of its length. A lower one was sliced from something taller.
 static const float LOWEST_TRACK = 0.18f;

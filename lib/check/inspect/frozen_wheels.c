@@ -4,6 +4,7 @@
 // Shares of a track's height.
 static const float SMALLEST_WHEEL = 0.045f; // a radius
 static const float LARGE_WHEEL = 0.17f;     // which is a wheel even if it does not reach the belt
+static const float SMALLEST_DISC = 0.12f;
 static const float SMALLEST_TYRE = 0.15f;
 
 // Shares of a wheel's radius.
@@ -11,12 +12,20 @@ static const float WHEEL_GAP = 0.35f; // to the belt
 static const float SAME_AXLE = 0.25f;
 static const float TWIN_DISC = 0.85f;
 
-// Shares of a track's width, outward from its middle: a wheel's face is not as deep as the hull's wall, nor
-// as far out as a skirt.
+// Shares of a track's width: a wheel's face is less far in from the track's middle than the hull's wall is,
+// and less far out from the other wheels' than a skirt is.
 static const float DEEPEST_FACE = -0.2f;
-static const float FARTHEST_FACE = 0.52f;
+static const float FACE_SLACK = 0.02f;
 
-enum { FEWEST_BOLTS = 4, RIM_PROBES = 24 };
+// Discs are sought at these steps, where the cosine of the chain's slope is more than this.
+static const float NEXT_RADIUS = 0.88f;
+static const float LEVEL = 0.95f;
+
+// In radii, and mirrored: places on the lower half of a disc, and in the corners beneath it.
+static const gr_vec2 on_disc[] = {{0.0f, -0.8f}, {0.3f, -0.75f}, {0.58f, -0.58f}, {0.8f, -0.2f}};
+static const gr_vec2 in_corners[] = {{0.8f, -0.85f}, {1.0f, -0.7f}};
+
+enum { FEWEST_BOLTS = 4, BEND_PROBES = 24, STATION_STRIDE = 4 };
 
 typedef struct search {
     const gr_inspector *inspector;
@@ -152,41 +161,96 @@ static void find_bolts(search *self, const gr_seen_track *in, const gr_wheel *wh
     }
 }
 
-// A wheel that is sculpted, or welded all round, has no rim to find. But where the other wheels turn, what
-// fills the bend at the end of a belt and stands as far out as they do is a wheel too.
-static void find_end_wheel(search *self, const gr_seen_track *in, const gr_wheel *support) {
-    const gr_inspector *inspector = self->inspector;
-    const gr_track *track = in->track;
+// How far out from a track's middle the body is at a place in the side view, in the track's widths; -FLT_MAX
+// where something else shows.
+static float body_reach(const gr_inspector *inspector, const gr_track *track, gr_vec2 place) {
     const gr_picture *side = &inspector->rigged_views[gr_outside_of(track)];
-    gr_round_thing thing = {gr_to_side_view(support->center), support->radius, track->x, track->x, 0, false};
-    float outward = track->x < 0.0f ? -1.0f : 1.0f;
-    uint32_t shown = 0;
-    for (int i = 0; i < RIM_PROBES; i++) {
-        float angle = 2.0f * GR_PI * (float)i / RIM_PROBES;
-        gr_vec2 offset =
-            gr_scale2(gr_v2(gr_cos(angle), gr_sin(angle)), (i % 2 ? 0.4f : 0.8f) * support->radius);
-        uint32_t pixel = gr_pixel_at(side, gr_add(support->center, gr_from_side_view(offset, 0.0f)));
-        if (gr_shows_role(&inspector->rigged, side, pixel, GR_PART_BODY)) {
-            float out = outward * (gr_point_of_pixel(side, pixel).x - track->x) / track->size.z;
-            shown += out > DEEPEST_FACE && out < FARTHEST_FACE;
-            thing.triangle = (uint32_t)side->triangles[pixel];
+    uint32_t pixel = gr_pixel_at(side, gr_from_side_view(place, 0.0f));
+    if (!gr_shows_role(&inspector->rigged, side, pixel, GR_PART_BODY)) {
+        return -FLT_MAX;
+    }
+    return (gr_point_of_pixel(side, pixel).x - track->x) / (track->x < 0.0f ? -track->size.z : track->size.z);
+}
+
+// Whether the body has the lower half of a disc there, which stands out from what is in the corners beneath.
+static bool shows_disc(const gr_inspector *inspector, const gr_track *track, gr_vec2 center, float radius) {
+    float deepest = FLT_MAX;
+    for (size_t i = 0; i < 2 * GR_COUNT(on_disc); i++) {
+        gr_vec2 offset = gr_v2(i % 2 ? -on_disc[i / 2].x : on_disc[i / 2].x, on_disc[i / 2].y);
+        float reach = body_reach(inspector, track, gr_add_scaled2(center, offset, radius));
+        if (reach < DEEPEST_FACE || reach > 1.0f) {
+            return false;
+        }
+        deepest = gr_min(deepest, reach);
+    }
+    for (size_t i = 0; i < 2 * GR_COUNT(in_corners); i++) {
+        gr_vec2 offset = gr_v2(i % 2 ? -in_corners[i / 2].x : in_corners[i / 2].x, in_corners[i / 2].y);
+        if (body_reach(inspector, track, gr_add_scaled2(center, offset, radius)) > deepest - 0.1f) {
+            return false;
         }
     }
-    if (2 * shown > RIM_PROBES && !wheel_near(track, thing, 1.0f)) {
-        note_round(self, thing, track->size.z, "an end wheel", "pick it under `wheels`");
+    return true;
+}
+
+static void note_rough_wheel(search *self, const gr_track *track, gr_round_thing thing, gr_vec2 shown,
+                             const char *what) {
+    const gr_picture *side = &self->inspector->rigged_views[gr_outside_of(track)];
+    thing.triangle = (uint32_t)side->triangles[gr_pixel_at(side, gr_from_side_view(shown, 0.0f))];
+    note_round(self, thing, track->size.z, what, "pick it under `wheels`");
+}
+
+// A wheel that is sculpted, or welded all round, has no rim to find. But it shows as a disc on the ground
+// run.
+static void find_rough_wheels(search *self, const gr_seen_track *in) {
+    const gr_track *track = in->track;
+    float smallest =
+        gr_max(SMALLEST_DISC * track->size.y, 4.0f * self->inspector->rigged_views->framing.pixel);
+    for (uint32_t station = 0; station < GR_STATIONS; station += STATION_STRIDE) {
+        gr_vec2 foot = gr_add2(in->chain->points[station], gr_v2(0.0f, track->inner));
+        bool level = in->chain->along[station].x > LEVEL;
+        for (float radius = 0.5f * track->size.y; level && radius > smallest; radius *= NEXT_RADIUS) {
+            gr_round_thing thing = {gr_add2(foot, gr_v2(0.0f, radius)), radius, track->x, track->x, 0, false};
+            if (shows_disc(self->inspector, track, thing.center, radius) && !wheel_near(track, thing, 0.8f)) {
+                note_rough_wheel(self, track, thing, gr_add_scaled2(thing.center, on_disc[0], radius),
+                                 "a wheel");
+            }
+        }
     }
 }
 
-static void find_end_wheels(search *self, const gr_seen_track *in) {
-    const gr_track *track = in->track;
+// `farthest` is in the track's widths, out from its middle.
+static void find_end_wheel(search *self, const gr_track *track, const gr_wheel *support, float farthest) {
+    gr_round_thing thing = {gr_to_side_view(support->center), support->radius, track->x, track->x, 0, false};
+    gr_vec2 shown = thing.center;
+    uint32_t count = 0;
+    for (int i = 0; i < BEND_PROBES; i++) {
+        float angle = 2.0f * GR_PI * (float)i / BEND_PROBES;
+        gr_vec2 place = gr_add_scaled2(thing.center, gr_v2(gr_cos(angle), gr_sin(angle)),
+                                       (i % 2 ? 0.4f : 0.8f) * thing.radius);
+        float reach = body_reach(self->inspector, track, place);
+        if (reach > DEEPEST_FACE && reach < farthest) {
+            shown = place;
+            count++;
+        }
+    }
+    if (2 * count > BEND_PROBES && !wheel_near(track, thing, 1.0f)) {
+        note_rough_wheel(self, track, thing, shown, "an end wheel");
+    }
+}
+
+// Where the other wheels turn, what fills the bend of a belt and stands as far out as they do is a wheel too.
+static void find_end_wheels(search *self, const gr_track *track) {
     const gr_wheel *end = track->wheels + track->wheel_count;
     uint32_t modelled = 0;
+    float farthest = 0.5f;
     for (const gr_wheel *wheel = track->wheels; wheel < end; wheel++) {
+        float face = (fabsf(wheel->center.x) + 0.5f * wheel->width - fabsf(track->x)) / track->size.z;
+        farthest = wheel->modelled ? gr_max(farthest, face) : farthest;
         modelled += wheel->modelled;
     }
     for (const gr_wheel *wheel = track->wheels; modelled >= 2 && wheel < end; wheel++) {
         if (!wheel->modelled && (wheel->role == GR_WHEEL_SPROCKET || wheel->role == GR_WHEEL_IDLER)) {
-            find_end_wheel(self, in, wheel);
+            find_end_wheel(self, track, wheel, farthest + FACE_SLACK);
         }
     }
 }
@@ -213,8 +277,9 @@ void gr_find_frozen_wheels(const gr_inspector *inspector, const gr_still_body *b
     for (const gr_seen_track *in = inspector->seen; in < inspector->seen + inspector->rig->track_count;
          in++) {
         find_wheels(&self, in);
+        find_rough_wheels(&self, in);
         if (in->track->kind != GR_TRACK_SOLID) {
-            find_end_wheels(&self, in);
+            find_end_wheels(&self, in->track);
         }
         for (uint32_t i = 0; i < in->track->wheel_count; i++) {
             if (in->track->wheels[i].modelled) {

@@ -4,6 +4,7 @@
 //   pokes    the belt or a wheel comes up through a fender
 //   sinks    the ground run goes into something that stays, and vanishes
 //   swings   a cover on the outside of a frame swings as if it were the arm of the wheel behind that
+//   drops    wheels slide off a bogie that holds their hubs and stays
 //   opens    a solid track's side parts from its belt
 #include "check/inspect/inspector.h"
 
@@ -32,7 +33,7 @@ static const float SINKING_LENGTH = 0.1f;
 // Of what shows of the arms.
 static const float COVER = 0.75f;
 
-enum { FEWEST_PIXELS = 12 };
+enum { FEWEST_PIXELS = 12, FACE_PROBES = 12, FEWEST_DROPPED = 3 };
 
 // A figure and its views, which are drawn when they are first needed. They show both sides of each triangle,
 // since a back that shows is a hole.
@@ -272,6 +273,46 @@ static void find_covers(const sweep *self, int32_t index) {
     }
 }
 
+// Whether the body covers a wheel's hub from outside, but leaves most of its face in sight, as no skirt does.
+static bool is_held_by_body(const sweep *self, const gr_track *track, const gr_wheel *wheel) {
+    const gr_figure *figure = &self->inspector->rigged;
+    const gr_picture *side = view_of(self, self->rest, gr_outside_of(track));
+    uint32_t hub = gr_pixel_at(side, wheel->center);
+    if (!gr_shows_role(figure, side, hub, GR_PART_BODY) ||
+        fabsf(gr_point_of_pixel(side, hub).x) < fabsf(wheel->center.x)) {
+        return false;
+    }
+    uint32_t shown = 0;
+    for (int i = 0; i < FACE_PROBES; i++) {
+        float angle = 2.0f * GR_PI * (float)i / FACE_PROBES;
+        gr_vec3 point =
+            gr_add_scaled(wheel->center, gr_v3(0.0f, gr_sin(angle), gr_cos(angle)), 0.7f * wheel->radius);
+        shown += gr_shows_role(figure, side, gr_pixel_at(side, point), GR_PART_WHEEL);
+    }
+    return 3 * shown >= 2 * FACE_PROBES;
+}
+
+static void find_dropped_wheels(const sweep *self, int32_t index) {
+    const gr_inspector *inspector = self->inspector;
+    const gr_track *track = &inspector->rig->tracks[index];
+    gr_flaw flaw = {.where = inspector->seen[index].name, .value = 1.0f};
+    uint32_t count = 0;
+    for (const gr_wheel *wheel = track->wheels; wheel < track->wheels + track->wheel_count; wheel++) {
+        if (wheel->modelled && wheel->travels && is_held_by_body(self, track, wheel)) {
+            flaw.position = wheel->center;
+            flaw.radius = wheel->radius;
+            count++;
+        }
+    }
+    if (count >= FEWEST_DROPPED) {
+        gr_note_flaw(
+            inspector->notebook, GR_CHECK_GEAR_SWEEP, flaw,
+            "%u wheels of %s slide off bogies that stay frozen, as at %s; pick their arms under `arms` in a "
+            "rig file, or set `rigid: true`",
+            count, flaw.where, gr_name_place(inspector->notebook, flaw.position));
+    }
+}
+
 // What all its wheels can do: `x` is the travel up and `y` the travel down. Both are 0 if none travels.
 static gr_vec2 shared_travel(const gr_rig *rig) {
     gr_drive_settings defaults = gr_rig_drive_settings(rig);
@@ -342,6 +383,7 @@ void gr_sweep_gear(const gr_inspector *inspector) {
     for (int32_t i = 0; raised && i < (int32_t)rig->track_count; i++) {
         find_sinking(&self, raised, i, travel.x);
         find_covers(&self, i);
+        find_dropped_wheels(&self, i);
         if (rig->tracks[i].kind == GR_TRACK_SOLID) {
             lowered = lowered ? lowered : strike_pose(&self, (gr_gear_pose){-travel.y, 0.0f});
             if (lowered) {

@@ -153,6 +153,7 @@ static void scan_triangles(canvas *on, const gr_sketch_face *const faces[4]) {
     gr_int4 end = first_from(c.y, height) & (area != 0.0f);
     gr_int4 line = row * (int32_t)picture->width + (second & (int32_t)(picture[1].depths - picture->depths));
     gr_int4 triangles = {faces[0]->triangle, faces[1]->triangle, faces[2]->triangle, faces[3]->triangle};
+    gr_float4 setbacks = {faces[0]->setback, faces[1]->setback, faces[2]->setback, faces[3]->setback};
     for (; gr_mask_bits(row < end); row += 1, line += (int32_t)picture->width) {
         gr_float4 y = floats_of(row) + 0.5f;
         gr_vec3x4 one = edge_at(a, ac, y);
@@ -162,7 +163,8 @@ static void scan_triangles(canvas *on, const gr_sketch_face *const faces[4]) {
         gr_int4 wanted = (first < past) & (row < end);
         gr_float4 slope = (other.z - one.z) / gr_pick4(wanted, other.x - one.x, gr_splat4(1.0f));
         gr_float4 depth = one.z + slope * (floats_of(first) + 0.5f - one.x);
-        add_row(on, (row4){line + first, line + past, triangles, sign * depth, sign * slope}, wanted);
+        add_row(on, (row4){line + first, line + past, triangles, sign * depth + setbacks, sign * slope},
+                wanted);
     }
 }
 

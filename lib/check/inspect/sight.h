@@ -44,6 +44,7 @@ static inline bool gr_is_double_sided(const gr_figure *figure, uint32_t triangle
 typedef struct gr_sketch_face {
     uint32_t points[3];
     int32_t triangle; // of the figure
+    float setback;    // in pixels: a back gives way to a front that lies on it
 } gr_sketch_face;
 
 // Some of a figure's triangles with just their points, ready to be drawn from any side.
