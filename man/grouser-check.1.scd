@@ -83,8 +83,9 @@ before they existed skips them.
 	leave a piece in the air that stood on it, or carry off one that did not.
 	A gun or a hatch must not go through the hull, nor a gun roll about its bore.
 	A vehicle's turret must not plough through the hull, swing a hidden piece out of
-	it, take the deck along, or bare a hole in that.
-	A long gun or a turret for which no joint was found is a warning too.
+	it, take the deck along, bare a hole in that, or leave its mantlet or a hatch behind.
+	A gun or a turret for which no joint was found is a warning too, and so is a turret
+	that can hardly turn.
 
 *collider_fit* (5% of its size)
 	How far the mesh sticks out of the collider. A plant's leaves do not count.
@@ -143,8 +144,8 @@ before they existed skips them.
 	frame must not swing as an arm, and wheels must not slide off their bogies.
 
 *front* (0) (w)
-	The heading is a guess, because no gun, blade, arm, tyres or names show the
-	front; or they show that it drives backwards. *forward* in a rig file settles
+	The heading is a guess, because no gun, blade, arm, tyres, names or plain
+	glacis show the front; or they show that it drives backwards. *forward* in a rig file settles
 	it, unless a long gun or the tyres say otherwise.
 
 *symmetry* (5%) (w)

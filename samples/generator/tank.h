@@ -55,6 +55,8 @@ typedef enum tank_turret {
     TURRET_RACK,            // four barrels, in two rows
     TURRET_TALL,            // and nearly as long as the hull, as a toy's is
     TURRET_TURNED_HOWITZER, // with a short, square barrel
+    TURRET_PARAPET,         // its mantlet rests on the hull
+    TURRET_STUBBY,          // its barrel is wider than it is long
     TURRET_LOADER,          // a cab and a ram, which are no turret and gun
     TURRET_STYLES,
 } tank_turret;

@@ -267,6 +267,23 @@ static void add_turned_howitzer(const bench *b) {
     b->shop->frame = gr_transform_identity();
 }
 
+// A parapet on the deck comes up to its mantlet, and touches more of that than the turret does.
+static void add_turret_behind_parapet(const bench *b) {
+    add_block(b, gr_v3(0.0f, -0.25f, -1.75f), gr_v3(1.5f, 0.8f, 1.4f));
+    begin_turret(b);
+    add_plain_shell(b, 0.0f, 0.9f, 0.9f, 1.0f);
+    begin_gun(b, at(b, 0.0f, 0.45f, -0.98f));
+    add_block(b, gr_v3(0.0f, 0.45f, -1.22f), gr_v3(1.1f, 0.6f, 0.5f));
+    add_barrel(b, 0.0f, 0.45f, -1.45f, 0.0f);
+}
+
+static void add_stubby_gun(const bench *b) {
+    begin_turret(b);
+    add_plain_shell(b, 0.0f, 1.1f, 0.9f, 1.0f);
+    begin_gun(b, at(b, 0.0f, 0.55f, -0.97f));
+    tank_add_rod(b->shop, at(b, 0.0f, 0.55f, -0.9f), at(b, 0.0f, 0.55f, -1.35f), 0.25f * b->scale, 12);
+}
+
 // A ram comes out of the cab as a gun would, and tips a lever that goes down to the bucket.
 static void add_loader(const bench *b) {
     add_plain_shell(b, 0.0f, 1.5f, 0.8f, 0.9f);
@@ -295,6 +312,8 @@ void tank_add_odd_turret(tank_shop *shop, const tank_plan *plan, float deck) {
         [TURRET_TALL] = add_tall_turret,
         [TURRET_TURNED_HOWITZER] = add_turned_howitzer,
         [TURRET_LOADER] = add_loader,
+        [TURRET_PARAPET] = add_turret_behind_parapet,
+        [TURRET_STUBBY] = add_stubby_gun,
     };
     shop->material = TANK_PAINT;
     makers[plan->turret](&(bench){shop, plan->length / SAMPLE_LENGTH, deck});

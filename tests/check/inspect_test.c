@@ -385,6 +385,40 @@ static void leave_a_magazine_behind(subject *s) {
     s->model->lods->parts[s->model->lods->part_count - 1].node = s->joints[TURRET].node;
 }
 
+static void leave_a_hatch_behind(subject *s) {
+    gr_vec3 over_the_bore = gr_add(s->joints[GUN].pivot, gr_v3(0.0f, 0.3f, -0.5f));
+    add_plate(s, over_the_bore, gr_v3(0.0f, 0.0f, 0.4f), gr_v3(0.5f, 0.0f, 0.0f));
+}
+
+// The gun stands clear of the turret, on a plate of the hull's.
+static void leave_the_mantlet_behind(subject *s) {
+    gr_model *const models[] = {&s->source, s->model};
+    for (size_t i = 0; i < GR_COUNT(models); i++) {
+        FOR_PARTS(part, models[i], "gun") { part->transform.position.z -= 0.9f; }
+    }
+    s->joints[GUN].pivot.z -= 0.9f;
+    add_plate(s, s->joints[GUN].pivot, gr_v3(0.0f, 0.6f, 0.0f), gr_v3(0.6f, 0.0f, 0.0f));
+}
+
+static void jam_the_turret(subject *s) {
+    s->joints[TURRET].min = -6.0f * GR_DEGREE;
+    s->joints[TURRET].max = 6.0f * GR_DEGREE;
+}
+
+// A roof climbs from one end, along rig Z, to a wall at the other.
+static void add_glacis(subject *s, float way) {
+    remove_gun(s);
+    s->model->joint_count = 0;
+    add_plate(s, gr_v3(0.0f, 2.3f, 0.0f), gr_v3(0.0f, 1.0f, -way * 3.3f), gr_v3(-way, 0.0f, 0.0f));
+}
+
+static void level_the_roof(subject *s) {
+    remove_gun(s);
+    add_plate(s, gr_v3(0.0f, 2.3f, 0.0f), gr_v3(0.0f, 0.0f, 3.6f), gr_v3(1.0f, 0.0f, 0.0f));
+}
+
+static void slope_down_astern(subject *s) { add_glacis(s, 1.0f); }
+
 static void roll_the_gun(subject *s) { s->joints[GUN].axis = gr_v3(0.0f, 0.0f, 1.0f); }
 
 static void miss_the_gun(subject *s) {
@@ -698,8 +732,9 @@ static const struct damage {
     {drop_wheels_far, TANK_SOLID, GR_CHECK_GEAR_SWEEP, "the side of the left track opens"},
     {open_the_wheels, TANK_SKIRTS, GR_CHECK_GEAR_SWEEP, "tears open as it turns"},
     {put_arms_on_a_frame, TANK_ARMS, GR_CHECK_GEAR_SWEEP, "lies on a frame"},
-    {remove_gun, TANK_BELT, GR_CHECK_FRONT, "a guess"},
+    {level_the_roof, TANK_BELT, GR_CHECK_FRONT, "a guess"},
     {turn_gun_round, TANK_BELT, GR_CHECK_FRONT, "by its gun, it drives backwards"},
+    {slope_down_astern, TANK_BELT, GR_CHECK_FRONT, "by its glacis, it drives backwards"},
     {give_the_wrong_front, TANK_BELT, GR_CHECK_FRONT, "backwards"},
     {miss_the_joints, TANK_BELT, GR_CHECK_JOINT_SWEEP, "has no joint"},
     {reverse_a_stubby_gun, TANK_BELT, GR_CHECK_FRONT, "backwards"},
@@ -712,6 +747,9 @@ static const struct damage {
     {raise_the_fenders, TANK_BELT, GR_CHECK_JOINT_SWEEP, "ploughs through the hull"},
     {take_the_floor_along, TANK_BELT, GR_CHECK_JOINT_SWEEP, "swings a hidden piece"},
     {take_the_deck_along, TANK_BELT, GR_CHECK_JOINT_SWEEP, "takes the deck with it"},
+    {leave_a_hatch_behind, TANK_BELT, GR_CHECK_JOINT_SWEEP, "leaves behind what lies on it"},
+    {leave_the_mantlet_behind, TANK_BELT, GR_CHECK_JOINT_SWEEP, "\"gun\" turns, it leaves its bearing"},
+    {jam_the_turret, TANK_BELT, GR_CHECK_JOINT_SWEEP, "can hardly turn"},
     {roll_the_gun, TANK_BELT, GR_CHECK_JOINT_SWEEP, "rolls about its bore"},
     {dip_the_gun, TANK_BELT, GR_CHECK_JOINT_SWEEP, "\"gun\" turns, it goes through the hull"},
     {misplace_ring, TANK_BELT, GR_CHECK_JOINT_SWEEP, "\"turret\" turns, it leaves its bearing"},
@@ -828,9 +866,15 @@ static void a_roof_that_is_one_with_the_hull_is_no_missed_turret(void **state) {
     assert_near(inspect(s).sure, 1.0, 0.0);
 }
 
+static void a_plain_glacis_is_no_guess(void **state) {
+    subject *s = rig_tank(*state, tank_sample_plan());
+    add_glacis(s, -1.0f);
+    assert_near(inspect(s).sure, 1.0, 0.0);
+}
+
 static void a_front_that_is_given_is_no_guess(void **state) {
     subject *s = rig_tank(*state, tank_sample_plan());
-    remove_gun(s);
+    level_the_roof(s);
     s->front_is_given = true;
     assert_near(inspect(s).sure, 1.0, 0.0);
 }
@@ -860,6 +904,7 @@ int main(void) {
         arena_test(no_kind_of_tank_raises_an_alarm),
         arena_test(each_damage_is_seen),
         arena_test(more_damage_gets_more_blame),
+        arena_test(a_plain_glacis_is_no_guess),
         arena_test(a_front_that_is_given_is_no_guess),
         arena_test(a_roof_that_is_one_with_the_hull_is_no_missed_turret),
         arena_test(a_review_stands_only_while_the_rig_looks_the_same),

@@ -181,6 +181,49 @@ static void unarmed_vehicles_get_no_joints(void **state) {
     }
 }
 
+static void move_parts(const gr_model *model, uint32_t top, gr_vec3 by) {
+    for (gr_part *part = model->lods->parts; part < model->lods->parts + model->lods->part_count; part++) {
+        part->transform.position =
+            gr_add_scaled(part->transform.position, by, is_beneath(model, part->node, top));
+    }
+}
+
+static void a_turret_may_stand_straight_on_the_tracks(void **state) {
+    tank_plan plan = tank_sample_plan();
+    plan.turret = TURRET_HALVED;
+    tank made = tank_make(*state, plan);
+    gr_joint joints[2];
+    tank_joints(&made.model, joints);
+    test_rigged rigged = rig_in_test(*state, made.model, NULL);
+    gr_lod *level = rigged.model.lods;
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < level->part_count; i++) {
+        gr_part part = level->parts[kept] = level->parts[i];
+        kept += part.role != GR_PART_BODY || is_beneath(&rigged.model, part.node, joints[0].node);
+    }
+    level->part_count = kept;
+    move_parts(&rigged.model, joints[0].node,
+               gr_v3(0.0f, rigged.model.rig->tracks->size.y - joints[0].pivot.y, 0.0f));
+    find_joints_in_test(*state, &rigged);
+    assert_int_equal(rigged.model.joint_count, 2);
+    assert_near(measure(*state, &rigged.model, joint_named(&rigged.model, "turret")->node).area,
+                measure(*state, &rigged.model, 0).area, 0.001);
+}
+
+static void a_gun_may_be_low_in_the_nose(void **state) {
+    tank_plan plan = tank_sample_plan();
+    plan.turret = TURRET_CASEMATE;
+    tank made = tank_make(*state, plan);
+    gr_joint gun[2];
+    tank_joints(&made.model, gun);
+    move_parts(&made.model, gun->node, gr_v3(0.0f, 0.9f - gun->pivot.y, 0.0f));
+    gr_model source;
+    test_rigged rigged = rig_merged(*state, &made.model, &source);
+    assert_int_equal(rigged.model.joint_count, 1);
+    assert_string_equal(rigged.model.joints->name, "gun");
+    assert_int_equal(inspect_in_test(*state, &source, &rigged).doubts.count, 0);
+}
+
 static bool faults_any_turret(gr_arena *arena, const gr_model *model, const gr_soup *soup,
                               const gr_armament *armament) {
     assert_true(arena && model && soup);
@@ -239,6 +282,8 @@ int main(void) {
         arena_test(the_artists_nodes_and_origins_are_kept),
         arena_test(the_gun_stops_where_it_meets_the_hull),
         arena_test(the_bones_of_a_skeleton_become_the_joints),
+        arena_test(a_turret_may_stand_straight_on_the_tracks),
+        arena_test(a_gun_may_be_low_in_the_nose),
         arena_test(unarmed_vehicles_get_no_joints),
         arena_test(a_doubtful_turret_that_the_judge_faults_is_given_up),
         arena_test(a_turret_over_an_open_hull_gets_a_floor),

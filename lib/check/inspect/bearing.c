@@ -178,6 +178,22 @@ static gr_sphere lost_ring(gr_sweep *self) {
     return kept ? (gr_sphere){0} : lost;
 }
 
+// A gun that touches the hull and not its turret is in a mantlet that stays behind.
+static gr_sphere find_false_bearing(const gr_sweep *self) {
+    const gr_voxels *voxels = &self->voxels;
+    gr_aabb box = gr_aabb_empty();
+    for (uint32_t i = 0; i < voxels->filled.count; i++) {
+        int32_t cell = voxels->filled.items[i];
+        if ((voxels->cells[cell] & GR_HELD) && gr_voxel_is_near(voxels, cell, 1, GR_HOLDS)) {
+            return (gr_sphere){0};
+        }
+        if ((voxels->cells[cell] & GR_HELD) && gr_voxel_is_near(voxels, cell, 1, GR_STAYS)) {
+            box = gr_aabb_add(box, gr_voxel_center(voxels, cell));
+        }
+    }
+    return box.min.x <= box.max.x ? (gr_sphere){gr_aabb_center(box), self->width} : (gr_sphere){0};
+}
+
 static gr_sphere lost_hinge(const gr_sweep *self) {
     bearing s = {0};
     for (int32_t reach = 1; reach <= GR_VOXEL_REACH && s.cells.count == 0; reach++) {
@@ -187,7 +203,7 @@ static gr_sphere lost_hinge(const gr_sweep *self) {
     float drift = 2.0f * gr_sin(0.5f * widest) * s.nearest;
     return s.cells.count > 0 && drift > FARTHEST_DRIFT * s.radius
                ? (gr_sphere){s.middle, gr_max(s.radius, drift)}
-               : (gr_sphere){0};
+               : find_false_bearing(self);
 }
 
 gr_sphere gr_find_lost_bearing(gr_sweep *self) {

@@ -5,6 +5,7 @@
 // in any game. One that has stops should stop in time.
 static const float SMALLEST_HOLE = 0.02f;
 static const float LARGEST_STOWAWAY = 0.03f;
+static const float LARGEST_RIDER = 0.01f;
 static const float WIDEST_FURROW = 0.06f;
 static const float WIDEST_FURROW_AT_A_STOP = 0.02f;
 
@@ -162,16 +163,41 @@ static gr_sphere find_stowaway(const plan *p) {
     return worst;
 }
 
+// Of the gun that it carries, or -FLT_MAX.
+static float height_of_trunnions(const plan *p) {
+    const gr_model *model = p->sweep->figure->model;
+    for (const gr_joint *gun = model->joints; gun < model->joints + model->joint_count; gun++) {
+        if (gr_joint_carries(model, p->sweep->joint, gun)) {
+            return gr_untransform_point(model->rig->frame, gun->pivot).y;
+        }
+    }
+    return -FLT_MAX;
+}
+
+// What stays, though it lies on the turret or round its barrel, higher than the trunnions.
+static gr_sphere find_rider(const plan *p) {
+    float trunnions = height_of_trunnions(p);
+    gr_aabb box = gr_aabb_empty();
+    float area = 0.0f;
+    for (uint32_t i = 0; trunnions > -FLT_MAX && i < p->top.width * p->top.height; i++) {
+        if (p->top.triangles[i] != GR_NONE && p->deck.depths[i] < p->top.depths[i] &&
+            p->top.depths[i] - p->deck.depths[i] < 2.0f * p->deep &&
+            gr_point_of_pixel(&p->top, i).y > trunnions) {
+            box = gr_aabb_add(box, gr_point_of_pixel(&p->deck, i));
+            area += 1.0f;
+        }
+    }
+    bool goes_round = p->sweep->joint->max - p->sweep->joint->min >= GR_GOES_ROUND;
+    return goes_round && area > LARGEST_RIDER * (float)p->covered.count
+               ? (gr_sphere){gr_aabb_center(box), sqrtf(area) * p->top.framing.pixel}
+               : (gr_sphere){0};
+}
+
 // Most of a turret's roof is above its gun. If most of what turns is lower, and that is as large as a deck
 // and far from round, then it is the deck.
 static gr_sphere find_turning_deck(const plan *p) {
     const gr_model *model = p->sweep->figure->model;
-    float trunnions = -FLT_MAX;
-    for (const gr_joint *gun = model->joints; gun < model->joints + model->joint_count; gun++) {
-        trunnions = gr_joint_carries(model, p->sweep->joint, gun)
-                        ? gr_untransform_point(model->rig->frame, gun->pivot).y
-                        : trunnions;
-    }
+    float trunnions = height_of_trunnions(p);
     float areas[2] = {0.0f, 0.0f}; // above the gun, and below it
     gr_aabb low = gr_aabb_empty();
     for (const uint32_t *at = p->covered.items; at < p->covered.items + p->covered.count; at++) {
@@ -192,7 +218,7 @@ static gr_sphere find_turning_deck(const plan *p) {
 
 gr_deck_faults gr_sweep_deck(const gr_sweep *self) {
     plan p = draw_plan(self);
-    return p.covered.count > 0
-               ? (gr_deck_faults){find_hole(&p), find_furrow(&p), find_stowaway(&p), find_turning_deck(&p)}
-               : (gr_deck_faults){0};
+    return p.covered.count > 0 ? (gr_deck_faults){find_hole(&p), find_furrow(&p), find_stowaway(&p),
+                                                  find_turning_deck(&p), find_rider(&p)}
+                               : (gr_deck_faults){0};
 }

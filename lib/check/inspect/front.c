@@ -1,6 +1,5 @@
 // Looks for what shows a vehicle's front, and sees whether the rig agrees. The signs are tried from the
-// surest to the least sure. Anything subtler, such as the slope of a glacis, is a guess that an artist should
-// see.
+// surest to the least sure. Anything subtler is a guess that an artist should see.
 #include "check/inspect/inspector.h"
 
 #include "geometry/bounds/bounds.h"
@@ -119,8 +118,6 @@ static sign find_blade(const gr_inspector *inspector) {
                   "its blade", .position = tip};
 }
 
-bool gr_sees_blade(const gr_inspector *inspector) { return find_blade(inspector).way != UNKNOWN; }
-
 static sign find_arm(const gr_inspector *inspector) {
     gr_vec3 first = farthest_point(inspector, AHEAD);
     gr_vec3 last = farthest_point(inspector, ASTERN);
@@ -130,6 +127,10 @@ static sign find_arm(const gr_inspector *inspector) {
     }
     return overhang > 0.0f ? (sign){ASTERN, "its overhang", .position = last}
                            : (sign){AHEAD, "its overhang", .position = first};
+}
+
+bool gr_sees_implement(const gr_inspector *inspector) {
+    return find_blade(inspector).way != UNKNOWN || find_arm(inspector).way != UNKNOWN;
 }
 
 bool gr_name_mentions(const char *name, const char *word) {
@@ -170,10 +171,15 @@ static sign find_names(const gr_inspector *inspector) {
     return found;
 }
 
+static sign find_glacis(const gr_inspector *inspector) {
+    int way = gr_see_glacis(inspector);
+    return (sign){way, "its glacis", farthest_point(inspector, way)};
+}
+
 void gr_inspect_front(const gr_inspector *inspector) {
     static sign (*const finders[])(const gr_inspector *) = {find_tyres, find_long_barrel, find_elevating_gun,
                                                             find_blade, find_arm,         find_short_barrel,
-                                                            find_names};
+                                                            find_names, find_glacis};
     enum { PLAIN_SIGNS = 3 }; // only these can contradict a rig file
     bool given = inspector->comparison->front_is_given;
     sign found = {0};
@@ -193,8 +199,9 @@ void gr_inspect_front(const gr_inspector *inspector) {
             "to, set `limits: {front: 1}`",
             found.what);
     } else if (found.way == UNKNOWN && !given && inspector->rig->track_count > 1) {
-        gr_note_flaw(inspector->notebook, GR_CHECK_FRONT, flaw,
-                     "its heading is a guess, since no gun, blade or name shows the front; look at it with "
-                     "grouser rig --preview, and set `forward` in a rig file");
+        gr_note_flaw(
+            inspector->notebook, GR_CHECK_FRONT, flaw,
+            "its heading is a guess, since no gun, blade, name or glacis shows the front; look at it with "
+            "grouser rig --preview, and set `forward` in a rig file");
     }
 }

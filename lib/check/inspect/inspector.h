@@ -70,8 +70,11 @@ typedef struct gr_seen_gun {
 
 gr_seen_gun gr_see_gun(const gr_inspector *inspector, float shortest);
 
-// At just one end.
-bool gr_sees_blade(const gr_inspector *inspector);
+// The way along rig Z to the end that the hull plainly slopes down to, or 0.
+int gr_see_glacis(const gr_inspector *inspector);
+
+// A blade, or an arm that reaches far past one end.
+bool gr_sees_implement(const gr_inspector *inspector);
 
 // Whether a name holds a word that is given in small letters.
 bool gr_name_mentions(const char *name, const char *word);

@@ -76,6 +76,7 @@ static void find_deck_faults(const gr_sweep *self) {
         {faults.furrow, "it ploughs through the hull", "give it a narrower `min` and `max`"},
         {faults.stowaway, "it swings a hidden piece out of the hull", "leave that out of the joint"},
         {faults.deck, "it takes the deck with it", "leave that out of the joint"},
+        {faults.rider, "it leaves behind what lies on it", "pick that for the joint too"},
     };
     for (size_t i = 0; i < GR_COUNT(kinds); i++) {
         if (kinds[i].place.radius > 0.0f) {

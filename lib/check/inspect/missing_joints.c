@@ -11,6 +11,9 @@ static const float STOREY = 0.02f;
 
 // Of the width over the tracks.
 static const float NARROWEST_TURRET = 0.25f;
+static const float WIDEST_CRADLE = 0.6f;
+
+static const float LEAST_TRAVERSE = 20.0f * GR_DEGREE;
 
 // Its length over its width, or the reverse.
 static const float MOST_OBLONG = 2.5f;
@@ -160,7 +163,7 @@ static gr_aabb see_turret(const gr_inspector *inspector, gr_seen_gun barrel) {
         bool armed = mounting.z > box.min.z - MANTLET * length && mounting.z < box.max.z + MANTLET * length;
         return armed && !(joint && is_casemate(inspector, gun, box)) ? box : gr_aabb_empty();
     }
-    if (gr_sees_blade(inspector)) {
+    if (gr_sees_implement(inspector)) {
         return gr_aabb_empty();
     }
     gr_aabb round = gr_aabb_empty();
@@ -210,6 +213,22 @@ static bool turns_with_turret(const gr_inspector *inspector, uint32_t part) {
     return turns;
 }
 
+// What hems a whole turret in was most likely meant to turn with it. A gun's cradle is narrower.
+static void find_jammed_turret(const gr_inspector *inspector, const gr_joint *joint) {
+    gr_aabb box = gr_box_of_parts(&inspector->rigged,
+                                  gr_parts_of_joint(inspector->scratch, inspector->rigged.model, joint));
+    if (strcmp(joint->name, "turret") == 0 && joint->max - joint->min < LEAST_TRAVERSE &&
+        gr_aabb_size(box).x > WIDEST_CRADLE * gr_aabb_size(inspector->tracks).x) {
+        gr_flaw flaw = {.where = joint->name,
+                        .value = 1.0f,
+                        .position = gr_aabb_center(box),
+                        .radius = 0.5f * gr_aabb_size(box).x};
+        gr_note_flaw(
+            inspector->notebook, GR_CHECK_JOINT_SWEEP, flaw,
+            "\"turret\" can hardly turn; `select` whatever is in its way for it too, or set `turret: none`");
+    }
+}
+
 void gr_find_missing_joints(const gr_inspector *inspector) {
     const gr_model *model = inspector->rigged.model;
     bool elevates = false;
@@ -217,6 +236,7 @@ void gr_find_missing_joints(const gr_inspector *inspector) {
     for (const gr_joint *joint = model->joints; joint && joint < model->joints + model->joint_count;
          joint++) {
         traverses |= is_turret(inspector, joint);
+        find_jammed_turret(inspector, joint);
     }
     // A short barrel may be an exhaust, unless it turns with a turret.
     gr_seen_gun barrel =

@@ -116,9 +116,12 @@ static void find_stranded(gr_sweep *self, uint8_t mark, uint8_t reached) {
                       gr_voxel_is_near(voxels, island.items[k], 1, side == GR_TURNS ? GR_HOLDS : GR_TURNS);
         }
         tried += touches;
-        bool stranded =
-            touches && !(side == GR_TURNS ? meets_axis(self, island, box) || is_collar(self, island, box)
-                                          : stands_beside(self, island, islands.items[largest]));
+        bool grounded =
+            self->figure->model->rig &&
+            box.min.y < GR_VOXEL_REACH * voxels->framing.pixel; // as a track is, on a toy with no hull
+        bool stranded = touches && !grounded &&
+                        !(side == GR_TURNS ? meets_axis(self, island, box) || is_collar(self, island, box)
+                                           : stands_beside(self, island, islands.items[largest]));
         const char *name = stranded ? name_seen_in(self, box, side) : NULL;
         if (name) {
             gr_note_sweep(self, gr_aabb_center(box), 0.5f * gr_length(gr_aabb_size(box)),

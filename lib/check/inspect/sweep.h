@@ -65,7 +65,7 @@ gr_sphere gr_find_lost_bearing(gr_sweep *self);
 
 // deck.c. Of a joint whose axis is upright. A radius is 0 if there is no such fault.
 typedef struct gr_deck_faults {
-    gr_sphere hole, furrow, stowaway, deck;
+    gr_sphere hole, furrow, stowaway, deck, rider;
 } gr_deck_faults;
 
 gr_deck_faults gr_sweep_deck(const gr_sweep *self);

@@ -76,7 +76,13 @@ static tube_list list_tubes(const gr_upperworks *works) {
             gr_aabb_center(box).y < 0.7f * works->size.y) {
             continue;
         }
-        add_tube(works, i, line_of_piece(works, i), &tubes);
+        gr_vec3 line = line_of_piece(works, i);
+        add_tube(works, i, line, &tubes);
+        // A stub that is wider than it is long has its grain across it.
+        gr_vec3 size = gr_aabb_size(box);
+        if (fabsf(line.z) < 0.5f && fabsf(size.x - size.y) < 0.2f * size.x && size.z < 1.2f * size.x) {
+            add_tube(works, i, gr_v3(0.0f, 0.0f, 1.0f), &tubes);
+        }
     }
     if (tubes.count > 0) {
         qsort(tubes.items, tubes.count, sizeof(tube), longer_first);

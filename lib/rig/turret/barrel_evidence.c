@@ -62,15 +62,6 @@ static float is_loose(const candidate *c) { return gr_fade(c->rooted, 0.6f, 0.1f
 static float chafes(const candidate *c) { return gr_fade(c->chafed, 0.4f, 0.9f); }
 static float is_plant(const candidate *c) { return c->works->facts[c->barrel.tube].plant; }
 
-// A tank's shovel is too small to count.
-static float is_on_plant(const candidate *c) {
-    float seen[2] = {FLT_MIN, 0.0f};
-    for (uint32_t i = 0; i < c->works->pieces.count; i++) {
-        seen[c->works->facts[i].plant] += (float)c->works->facts[i].seen;
-    }
-    return gr_fade(seen[1] / seen[0], 0.015f, 0.04f);
-}
-
 // How far below the tip of the barrel there reaches anything that touches it there.
 static float drop_at_tip(const candidate *c) {
     const gr_upperworks *works = c->works;
@@ -104,27 +95,13 @@ static float holds_something(const candidate *c) {
     return gr_fade((drop_at_tip(c) - 2.0f * c->barrel.radius) / c->works->size.z, 0.03f, 0.1f);
 }
 
-// How far a place is past the nose of the hull and the tracks, in their length.
-static float past_nose(const candidate *c, float z) {
-    return (gr_min(c->works->view.boxes[c->works->hull].min.z, -0.5f * c->works->size.z) - z) /
-           c->works->size.z;
-}
-
 static float is_out_on_arm(const candidate *c) {
-    return gr_fade(past_nose(c, gr_root_of_barrel(&c->barrel).z), 0.1f, 0.3f);
+    return gr_fade((c->works->nose - gr_root_of_barrel(&c->barrel).z) / c->works->size.z, 0.1f, 0.3f);
 }
 
 static float is_behind_implement(const candidate *c) {
-    const gr_upperworks *works = c->works;
-    float reach = 0.0f;
-    for (uint32_t i = 0; i < works->pieces.count; i++) {
-        gr_aabb box = works->view.boxes[i];
-        bool low = box.min.y < works->size.y && box.min.x < 0.1f * works->size.x &&
-                   box.max.x > -0.1f * works->size.x;
-        reach = low && works->facts[i].seen > 0 ? gr_min(reach, box.min.z) : reach;
-    }
-    return gr_fade(past_nose(c, reach), 0.15f, 0.35f) *
-           gr_fade((c->barrel.muzzle.z - reach) / works->size.z, 0.0f, 0.15f);
+    return gr_has_implement(c->works) *
+           gr_fade((c->barrel.muzzle.z - c->works->reach) / c->works->size.z, 0.0f, 0.15f);
 }
 
 static float is_blocked(const candidate *c) { return c->blocked; }
@@ -133,33 +110,6 @@ static float is_named(const candidate *c) {
 }
 static float points_ahead(const candidate *c) {
     return gr_fade(-gr_normalize2(gr_v2(c->barrel.direction.x, c->barrel.direction.z)).y, 0.9f, 0.99f);
-}
-
-// A turret may be modelled turned. Its barrel then points straight out from the middle of the deck.
-static float points_outward(const candidate *c) {
-    const gr_barrel *barrel = &c->barrel;
-    gr_vec3 root = gr_root_of_barrel(barrel);
-    gr_vec3 aim = gr_normalize(gr_v3(barrel->direction.x, 0.0f, barrel->direction.z));
-    float reach = fabsf(aim.x) > 0.1f ? root.x / aim.x : 0.25f * c->works->size.x;
-    gr_vec3 ring = gr_add_scaled(root, aim, -gr_max(reach, 0.0f));
-    return (1.0f - points_ahead(c)) * gr_fade(fabsf(ring.x) / c->works->size.x, 0.06f, 0.02f) *
-           gr_fade(fabsf(ring.z) / c->works->size.z, 0.4f, 0.25f) *
-           gr_fade(gr_distance(ring, root) / c->works->size.x, 0.8f, 0.6f) *
-           gr_fade(root.y / c->works->size.y, 1.1f, 1.4f) * gr_fade(barrel->direction.y, 0.4f, 0.25f);
-}
-
-static float points_astern(const candidate *c) { return gr_fade(c->barrel.direction.z, 0.0f, 0.5f); }
-static float is_fat(const candidate *c) { return gr_fade(c->barrel.radius / c->works->size.x, 0.09f, 0.16f); }
-
-static float is_flat(const candidate *c) {
-    gr_vec3 size = c->size;
-    return (1.0f - is_named(c)) *
-           gr_fade(gr_max(size.x, size.y) / gr_max(gr_min(size.x, size.y), FLT_MIN), 1.8f, 2.2f);
-}
-
-// A mantlet would lend its bore to the barrel that goes through it.
-static float is_sleeve(const candidate *c) {
-    return gr_fade(c->size.z / c->barrel.whole_length, 0.3f, 0.15f) * is_stout(c);
 }
 
 static float is_round(const candidate *c) {
@@ -176,27 +126,56 @@ static float is_round(const candidate *c) {
     return gr_fade(gr_profile_disc(&profile).roundness, 0.68f, 0.82f);
 }
 
+// A turret may be modelled turned. Its barrel then points straight out from the middle of the deck.
+static float points_outward(const candidate *c) {
+    const gr_barrel *barrel = &c->barrel;
+    gr_vec3 root = gr_root_of_barrel(barrel);
+    gr_vec3 aim = gr_normalize(gr_v3(barrel->direction.x, 0.0f, barrel->direction.z));
+    float reach = fabsf(aim.x) > 0.1f ? root.x / aim.x : 0.25f * c->works->size.x;
+    gr_vec3 ring = gr_add_scaled(root, aim, -gr_max(reach, 0.0f));
+    float plain = aim.z > 0.9f ? is_round(c) : 1.0f - points_ahead(c); // an engine lies astern too
+    return plain * gr_fade(fabsf(ring.x) / c->works->size.x, 0.06f, 0.02f) *
+           gr_fade(fabsf(ring.z) / c->works->size.z, 0.4f, 0.25f) *
+           gr_fade(gr_distance(ring, root) / c->works->size.x, 0.8f, 0.6f) *
+           gr_fade(root.y / c->works->size.y, 1.1f, 1.4f) * gr_fade(barrel->direction.y, 0.4f, 0.25f);
+}
+
+static float points_astern(const candidate *c) { return gr_fade(c->barrel.direction.z, 0.0f, 0.5f); }
+static float is_fat(const candidate *c) { return gr_fade(c->barrel.radius / c->works->size.x, 0.09f, 0.16f); }
+
+static float is_flat(const candidate *c) {
+    gr_vec3 size = c->size;
+    return (1.0f - is_named(c)) *
+           gr_fade(gr_max(size.x, size.y) / gr_max(gr_min(size.x, size.y), FLT_MIN), 1.8f, 2.2f);
+}
+
+// A mantlet would lend its bore to the barrel that goes through it.
+static float is_sleeve(const candidate *c) {
+    return gr_fade(c->size.z / c->barrel.whole_length, 0.4f, 0.2f) * is_stout(c);
+}
+
 static float overhangs(const candidate *c) {
     return c->barrel.direction.z < -0.97f ? gr_fade(-c->barrel.muzzle.z / c->works->size.z, 0.48f, 0.6f)
                                           : 0.0f;
 }
 
 static float is_steep(const candidate *c) { return gr_fade(c->barrel.direction.y, 0.55f, 0.9f); }
+// A gun in the nose may be, but then it reaches out past that.
 static float is_low(const candidate *c) {
-    return gr_fade(gr_root_of_barrel(&c->barrel).y / c->works->size.y, 1.15f, 0.8f);
-}
-static float is_aside(const candidate *c) {
-    float root = gr_root_of_barrel(&c->barrel).x / c->works->size.x;
-    float breech = root - 0.4f * c->barrel.direction.x; // the turret may be modelled turned
-    return root * breech < 0.0f
-               ? 0.0f
-               : gr_fade(gr_min(fabsf(root), fabsf(breech)), 0.12f, 0.4f) * (1.0f - points_outward(c));
+    return gr_fade(gr_root_of_barrel(&c->barrel).y / c->works->size.y, 1.15f, 0.8f) *
+           (1.0f - 0.5f * overhangs(c) * is_round(c));
 }
 
-static float is_twin(const candidate *c) {
-    bool twin = gr_has_twin_across(c->works, c->barrel.tube);
-    return twin ? points_ahead(c) * is_stout(c) * gr_fade(c->barrel.muzzle.y / c->works->size.y, 1.3f, 1.8f)
-                : 0.0f;
+// Twin guns may be on the two cheeks of a turret.
+static float is_aside(const candidate *c) {
+    gr_vec3 root = gr_root_of_barrel(&c->barrel);
+    float across = root.x / c->works->size.x;
+    float breech = across - 0.4f * c->barrel.direction.x; // the turret may be modelled turned
+    float aside = across * breech < 0.0f ? 0.0f : gr_fade(gr_min(fabsf(across), fabsf(breech)), 0.12f, 0.4f);
+    float high = gr_fade(root.y / c->works->size.y, 1.3f, 1.8f);
+    float twin =
+        aside * high > 0.0f && gr_has_twin_across(c->works, c->barrel.tube) ? high * points_ahead(c) : 0.0f;
+    return aside * (1.0f - gr_max(points_outward(c), twin));
 }
 
 static const struct {
@@ -217,15 +196,13 @@ static const struct {
     {-3.0f, "a bucket or a blade reaches past its muzzle", is_behind_implement},
     {3.0f, "it is named as a gun", is_named},
     {-3.0f, "it is named as part of an earth-mover", is_plant},
-    {-1.5f, "the vehicle has an earth-mover's parts", is_on_plant},
     {2.0f, "it points ahead", points_ahead},
     {2.0f, "it points straight out from the middle of the deck", points_outward},
-    {1.5f, "it is one of a stout pair, high up", is_twin},
     {-1.5f, "it points astern", points_astern},
     {1.0f, "it reaches out past the nose", overhangs},
     {1.5f, "it is round", is_round},
     {-2.0f, "it is very thick", is_fat},
-    {-1.0f, "it is only a sleeve on a longer tube", is_sleeve},
+    {-1.5f, "it is only a sleeve on a longer tube", is_sleeve},
     {-1.5f, "it is flat", is_flat},
     {-2.0f, "it is steep", is_steep},
     {-3.0f, "it is down among the tracks", is_low},

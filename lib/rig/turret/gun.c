@@ -48,6 +48,10 @@ static bool is_behind_wall(const mount *m, uint32_t piece) {
     return (low ? gr_aabb_center(box).z : box.max.z) < m->root.z - depth;
 }
 
+static bool is_behind_root(const mount *m, uint32_t piece) {
+    return gr_aabb_center(gr_box_along(&m->works->pieces, piece, m->axes)).z < m->root.z;
+}
+
 // It is clear of the shell's face, so however wide it is, it is no wall.
 static bool is_out_on_barrel(const mount *m, uint32_t piece) {
     const gr_pieces *pieces = &m->works->pieces;
@@ -104,8 +108,11 @@ static bool *gather(const mount *m, const bool *own) {
     for (uint32_t i = 0; i < works->pieces.count; i++) {
         const gr_piece_facts *facts = &works->facts[i];
         bool broad = gr_aabb_size(gr_box_along(&works->pieces, i, m->axes)).x > BROADEST_GUN * works->size.x;
+        // A roof that was cut from the shell is on the line of a sunken barrel.
+        bool wall = facts->surface == works->facts[m->holder].surface && !m->barrel->pieces[i] &&
+                    is_behind_root(m, i);
         bool stays =
-            broad || i == m->holder || i == works->hull || (m->shell->pieces && !m->shell->pieces[i]);
+            broad || wall || i == m->holder || i == works->hull || (m->shell->pieces && !m->shell->pieces[i]);
         bool holders = told && facts->node == works->facts[m->holder].node;
         if (!stays && (m->barrel->pieces[i] || (own && own[facts->node] && !is_behind_wall(m, i)) ||
                        runs_beside(m, i) ||

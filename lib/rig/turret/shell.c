@@ -30,8 +30,29 @@ static bool is_shield(const candidate *c, uint32_t piece) {
            gr_aabb_overlaps(box, gr_aabb_around(root, gr_splat(2.0f * c->works->cell)));
 }
 
+// The bore goes through it on its way to the shell, and it is smaller than that. It may rest on the deck too.
+static bool is_mantlet(const candidate *c, uint32_t piece) {
+    const gr_upperworks *works = c->works;
+    gr_aabb box = works->view.boxes[piece];
+    gr_aabb own = works->view.boxes[c->shell.piece];
+    gr_vec3 root = gr_root_of_barrel(c->barrel);
+    float depth = gr_dot(gr_sub(root, gr_aabb_center(box)), c->barrel->direction);
+    float deepest = gr_dot(gr_sub(root, gr_aabb_center(own)), c->barrel->direction);
+    gr_vec3 bore = gr_add_scaled(root, c->barrel->direction, -gr_min(gr_max(depth, 0.0f), deepest));
+    return c->shell.armed && piece != works->hull && gr_aabb_contains(box, gr_aabb_between(bore, bore)) &&
+           box.min.y > c->shell.foot - works->cell && gr_aabb_size(box).x < 1.2f * gr_aabb_size(own).x &&
+           works->facts[piece].seen < works->facts[c->shell.piece].seen;
+}
+
+// A mantlet that stands out of the face is no part of the turret's footprint.
+static bool juts(const candidate *c, uint32_t piece) {
+    gr_vec3 middle = gr_aabb_center(c->works->view.boxes[piece]);
+    return is_mantlet(c, piece) &&
+           !gr_aabb_contains(c->works->view.boxes[c->shell.piece], gr_aabb_between(middle, middle));
+}
+
 static bool is_bulky(const candidate *c, uint32_t piece) {
-    return !is_barrel(c, piece) && !is_shield(c, piece) &&
+    return !is_barrel(c, piece) && !is_shield(c, piece) && !juts(c, piece) &&
            (float)c->works->facts[piece].seen > BULKY * (float)c->works->facts[c->shell.piece].seen;
 }
 
@@ -140,7 +161,8 @@ static void gather(candidate *c) {
         bool plinth = is_plinth(works, shell, i) && !(own && facts->node == works->facts[works->hull].node);
         if (i != shell->piece && !is_barrel(c, i) && is_of_hull(c, i)) {
             sides[i] = GR_STAYS;
-        } else if (i == shell->piece || is_barrel(c, i) || (own && own[facts->node]) || plinth) {
+        } else if (i == shell->piece || is_barrel(c, i) || is_mantlet(c, i) || (own && own[facts->node]) ||
+                   plinth) {
             sides[i] = GR_TURNS;
             foot = plinth && facts->seen > 0 ? gr_min(foot, facts->waterline) : foot;
         }

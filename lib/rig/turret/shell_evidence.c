@@ -3,21 +3,40 @@
 
 enum { DECK_PROBES = 16 };
 
-static const float LEDGE = 0.05f;    // of the running gear's length
-static const float FAR_AHEAD = 3.0f; // the rank that a piece loses by being far ahead of the ring
+static const float LEDGE = 0.05f;          // of the running gear's length
+static const float SQUARE_MOUNTING = 1.5f; // points for the gun
+static const float FAR_AHEAD = 3.0f;       // the rank that a piece loses by being far ahead of the ring
 
 typedef struct candidate {
     const gr_upperworks *works;
     const gr_barrel *barrel;
     gr_shell shell;
     float length;
+    float armed;          // from 0 to 1
     const float *heights; // of what stays
 } candidate;
 
 static float always(const candidate *c) { return c ? 1.0f : 0.0f; }
-static float is_armed(const candidate *c) {
-    return c->shell.armed ? gr_fade(c->barrel->evidence.score, GR_DOUBTFUL_GUN, 2.0f) : 0.0f;
+
+// A stub is a likelier gun if it comes out of the middle of a shell's face.
+static float is_squarely_mounted(const candidate *c) {
+    gr_aabb box = gr_box_along(&c->works->pieces, c->shell.piece, c->shell.axes);
+    gr_vec3 root = gr_mat3_apply(gr_mat3_transpose(c->shell.axes), gr_root_of_barrel(c->barrel));
+    gr_vec3 offset = gr_sub(root, gr_aabb_center(box));
+    gr_vec3 size = gr_aabb_size(box);
+    return gr_fade(fabsf(offset.x), 0.2f * size.x, 0.1f * size.x) *
+           gr_fade(fabsf(offset.y), 0.5f * size.y, 0.35f * size.y) *
+           gr_fade(offset.z, 0.15f * size.z, 0.3f * size.z);
 }
+
+static float believe_gun(const candidate *c) {
+    return c->shell.armed ? gr_fade(c->barrel->evidence.score + SQUARE_MOUNTING * is_squarely_mounted(c),
+                                    GR_DOUBTFUL_GUN, 2.0f)
+                          : 0.0f;
+}
+
+static float is_armed(const candidate *c) { return c->armed; }
+
 // The name is no evidence for a part of what has it, such as a hatch.
 static float is_named(const candidate *c) {
     const gr_piece_facts *facts = c->works->facts;
@@ -29,8 +48,10 @@ static float is_named(const candidate *c) {
                ? gr_fade(seen[1] / (seen[0] + seen[1]), 0.2f, 0.6f)
                : 0.0f;
 }
+// Some call the whole turret that.
 static float is_named_gun(const candidate *c) {
-    return c->works->facts[c->shell.piece].naming == GR_NAMED_GUN ? 1.0f : 0.0f;
+    float width = gr_aabb_size(c->works->view.boxes[c->shell.piece]).x / c->works->size.x;
+    return c->works->facts[c->shell.piece].naming == GR_NAMED_GUN ? gr_fade(width, 0.45f, 0.3f) : 0.0f;
 }
 static float has_bone(const candidate *c) { return c->shell.bone != GR_NONE ? 1.0f - is_named(c) : 0.0f; }
 static float has_own_node(const candidate *c) { return c->shell.own_node; }
@@ -153,6 +174,8 @@ static float is_turned(const candidate *c) {
            gr_fade(fabsf(gr_dot(offset, c->shell.axes.x)) / c->shell.size.x, 0.25f, 0.1f);
 }
 
+static float is_cab(const candidate *c) { return (1.0f - is_armed(c)) * gr_has_implement(c->works); }
+
 // A launcher's rail touches its barrel, and has no width to hold it.
 static float lies_along_gun(const candidate *c) {
     if (!c->shell.armed) {
@@ -226,6 +249,7 @@ static const clue table[] = {
     {-4.0f, "it is one of a pair", is_one_of_a_pair},
     {-3.0f, "it hangs on something larger", is_fitting},
     {-6.0f, "it is a rail along the gun", lies_along_gun},
+    {-2.5f, "it has no gun, and the vehicle has a bucket or a blade", is_cab},
     {-4.0f, "it is small", is_small},
     {-4.0f, "it is flat", is_flat},
     {-6.0f, "it is nearly as long as the hull", is_long},
@@ -260,6 +284,7 @@ static bool is_far_ahead(const candidate *c) {
 void gr_weigh_shell(const gr_upperworks *works, const gr_barrel *barrel, gr_shell *shell) {
     candidate c = {works, barrel, *shell, .heights = gr_map_heights(works, shell->pieces)};
     c.length = length_of(&c);
+    c.armed = believe_gun(&c);
     add_clues(&c, table, GR_COUNT(table));
     float rank = c.shell.evidence.score - (is_far_ahead(&c) ? FAR_AHEAD : 0.0f);
     add_clues(&c, makeweights, GR_COUNT(makeweights));

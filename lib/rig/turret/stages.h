@@ -1,5 +1,6 @@
 // The stages of finding a turret and a gun. They work in rig space, on whole pieces of the body:
 //
+//   survey    the pieces, and what their names say
 //   unweld    cuts out what may be a turret or a barrel; a cut that leads nowhere leaves no trace
 //   touches   which pieces touch, and how much of each can be seen
 //   barrel    tries each tube as the main gun; barrel_evidence scores it
@@ -48,6 +49,8 @@ typedef struct gr_upperworks {
     gr_side_view view;
     gr_piece_facts *facts;    // of each piece
     uint32_t hull;            // the broadest piece, and a low one for choice
+    float nose;               // the least Z of that or of the tracks
+    float reach;              // likewise, of all that is low down on the middle line
     GR_ARRAY(uint32_t) bones; // named nodes with no mesh on them or beneath them
     const gr_naming *namings; // of each node
     gr_voxels voxels;
@@ -56,6 +59,11 @@ typedef struct gr_upperworks {
     GR_ARRAY(gr_tenant) tenants;
     GR_ARRAY(gr_piece_touch) touches; // the firmest first
 } gr_upperworks;
+
+// From 0 to 1: how clearly a bucket or a blade is held out ahead.
+static inline float gr_has_implement(const gr_upperworks *works) {
+    return gr_fade((works->nose - works->reach) / works->size.z, 0.15f, 0.35f);
+}
 
 // Two directions square to a line that is not upright, and the line: X is level, and Z is `along`.
 static inline gr_mat3 gr_axes_along(gr_vec3 along) {
@@ -82,6 +90,10 @@ static inline int32_t gr_find_bone(const gr_upperworks *works, gr_naming naming,
     }
     return GR_NONE;
 }
+
+// survey.c
+
+gr_upperworks gr_survey_upperworks(gr_arena *arena, const gr_model *model, const gr_soup *body);
 
 // naming.c
 

@@ -11,6 +11,7 @@ static const float SUNKEN = 0.13f;
 static const float GRAZED = 0.01f;
 
 enum { GUN_PROBES = 1500, SHELL_PROBES = 400, TRAVERSE_STEPS = 60, LEAST_TRAVERSE = 2 };
+enum { CLEAR_OF_WALL = 4 }; // cells along a barrel
 
 // Lowers the gun, as the turret stands, until a part of it that was clear of the hull is not.
 static float find_depression(const gr_upperworks *works, const gr_barrel *barrel, const gr_shell *shell,
@@ -40,12 +41,32 @@ static float find_depression(const gr_upperworks *works, const gr_barrel *barrel
     return lowest;
 }
 
+// Raises a gun that is low in the hull until its barrel meets the nose.
+static float find_ceiling(const gr_upperworks *works, const gr_barrel *barrel, const gr_mounting *mounting,
+                          float highest) {
+    gr_vec3 root =
+        gr_add_scaled(gr_root_of_barrel(barrel), gr_axes_along(barrel->direction).y, barrel->radius);
+    for (int step = 1; (float)step * STEP < highest; step++) {
+        gr_quat turn = gr_quat_from_axis_angle(mounting->axis, (float)step * STEP);
+        for (int i = CLEAR_OF_WALL; (float)i * works->cell < barrel->length; i++) {
+            gr_vec3 point =
+                gr_sub(gr_add_scaled(root, barrel->direction, (float)i * works->cell), mounting->trunnions);
+            int32_t cell = gr_voxel_at(&works->voxels, gr_add(mounting->trunnions, gr_rotate(turn, point)));
+            if (gr_cell_has(works, cell, mounting->pieces, false)) {
+                return (float)step * STEP;
+            }
+        }
+    }
+    return highest;
+}
+
 gr_vec2 gr_find_elevation(const gr_upperworks *works, const gr_barrel *barrel, const gr_shell *shell,
                           const gr_mounting *mounting) {
     gr_vec3 aim = barrel->direction;
     float elevation = STEP * roundf(gr_atan2(aim.y, gr_length2(gr_v2(aim.x, aim.z))) / STEP);
+    float highest = gr_max(HIGHEST - elevation, 0.5f * HIGHEST);
     return gr_v2(find_depression(works, barrel, shell, mounting, gr_max(LOWEST - elevation, 2.0f * LOWEST)),
-                 gr_max(HIGHEST - elevation, 0.5f * HIGHEST));
+                 shell->pieces ? highest : find_ceiling(works, barrel, mounting, highest));
 }
 
 float gr_buried_share(const gr_upperworks *works, const gr_shell *shell, const float *heights, float angle) {
