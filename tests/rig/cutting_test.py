@@ -83,6 +83,7 @@ class Cutting(Case):
 
     def test_the_ramps_of_a_block_that_widens_upward_go_round(self):
         blocks = {"bevelled": ([(0, 2.1, -0.2), (0.25, 2.5, 0.1), (0.4, 2.5, 0.1)], 0.22),
+                  "bevelled up to its guard": ([(0, 2.1, -0.2), (0.25, 2.5, 0.1)], 0.2),
                   "flared": ([(0, 1.9, 0), (0.55, 2.5, 0.1)], 0.45)}
         for name, (levels, reach) in blocks.items():
             with self.subTest(name):

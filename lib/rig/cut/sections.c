@@ -108,7 +108,7 @@ static void study_ground_run(const gr_cutting *cutting, gr_solid_sections *all) 
         SAME_EDGE * cutting->length + gr_max(lefts[count - 1] - lefts[0], rights[count - 1] - rights[0]);
 }
 
-// Follows the ground run's edges up from the skin, until they are upright.
+// Follows the ground run's edges up from the skin, until they are upright or meet a ledge.
 static void find_bevel(const gr_cutting *cutting, gr_slice slice, gr_solid_sections *all) {
     float step = (FLANK - SKIN) * gr_aabb_size(cutting->bounds).y / BEVEL_STEPS;
     gr_solid_section below = *gr_nth_section(all, all->ground);
@@ -122,12 +122,12 @@ static void find_bevel(const gr_cutting *cutting, gr_slice slice, gr_solid_secti
             below = above;
             continue;
         }
-        if (lean.x + lean.y < STEEPEST_BEVEL && i == 0) {
-            all->flare = lean;
-        } else if (lean.x + lean.y < STEEPEST_BEVEL) {
+        if (i > 0) {
             all->bevel = all->skin + (float)i * step;
             all->bevel_left = below.left;
             all->bevel_right = below.right;
+        } else if (lean.x + lean.y < STEEPEST_BEVEL) {
+            all->flare = lean;
         }
         return;
     }

@@ -215,8 +215,8 @@ static skirt_levels plan_skirts(const gr_cutting *cutting, gr_link_faces link) {
     float eaves = shape->headroom - plan->belt;
     skirt_levels at = {.rim = rim_depth(cutting, link),
                        .tucked = shape->guarded && shape->bevel > gr_max(eaves, 0.0f)};
-    if (shape->guarded && !at.tucked) {
-        at.rim = gr_clamp(eaves, 0.75f * plan->belt, at.rim);
+    if (shape->guarded) {
+        at.rim = gr_clamp(at.tucked ? shape->bevel - 0.6f * plan->belt : eaves, 0.75f * plan->belt, at.rim);
     }
     at.seen = gr_max(plan->rise, at.rim);
     at.hem = at.seen + plan->overlap;
@@ -252,7 +252,7 @@ gr_link_faces gr_shape_skirts(const gr_cutting *cutting, gr_link_faces link, gr_
     }
     // The rim of a dish may be thicker at the ends, and what a panel kept of that would hang in the air.
     bool dished = gr_max(hems.x - widest.x, widest.y - hems.y) > DISH * cutting->length && hems.y > hems.x;
-    *skirts = (gr_skirts){dished ? at.seen : at.rim, at.hem};
+    *skirts = (gr_skirts){at.tucked ? at.hem : (dished ? at.seen : at.rim), at.hem};
     return link;
 }
 
