@@ -2,8 +2,10 @@
 // must fall on each other, and carry the texture on.
 #include "check/inspect/inspector.h"
 
-// Of the pitch: how near to an end a corner is on it.
+// Of the pitch: how near to an end a corner is on it. A very long link may have finer edges than that, so a
+// pitch counts only up to this share of the track's length.
 static const float ON_THE_END = 1e-3f;
+static const float LONGEST_PITCH = 0.05f;
 
 // A crack or a jump of texture counts if it runs along this share of the outline, and is not just on a tooth.
 static const float PLAIN_SHARE = 0.1f;
@@ -28,9 +30,13 @@ typedef struct link_end {
     outline edges, caps;
 } link_end;
 
+static float slack_of(const gr_track *track) {
+    return ON_THE_END * gr_min(track->pitch, LONGEST_PITCH * track->size.x);
+}
+
 static link_end end_at(const gr_inspector *inspector, uint32_t track, float z) {
     const gr_model *model = inspector->rigged.model;
-    float slack = ON_THE_END * inspector->rig->tracks[track].pitch;
+    float slack = slack_of(&inspector->rig->tracks[track]);
     link_end found = {0};
     for (const gr_part *part = model->lods->parts; part < model->lods->parts + model->lods->part_count;
          part++) {
@@ -215,7 +221,7 @@ void gr_measure_seams(const gr_inspector *inspector, uint32_t track, gr_track_qu
     const gr_seen_track *seen = &inspector->seen[track];
     painting p = {inspector->comparison->paint,
                   gr_paint_of_tread(seen->rigged, inspector->comparison->paint)};
-    float slack = ON_THE_END * seen->track->pitch;
+    float slack = slack_of(seen->track);
     link_end start = end_at(inspector, track, 0.0f);
     link_end end = end_at(inspector, track, seen->track->pitch);
     outline open_start = sample_open_edges(inspector->scratch, start, end, slack);
