@@ -35,3 +35,10 @@ static inline void gr_add_clue(gr_arena *arena, gr_tally *tally, const char *nam
         gr_push(arena, &tally->clues, (gr_clue){name, points});
     }
 }
+
+// Only the leading hypotheses are told of.
+static inline void gr_tell_outcome(gr_reasoning *reasoning, uint32_t rank, const char *outcome) {
+    if (rank < reasoning->hypotheses.count) {
+        reasoning->hypotheses.items[rank].outcome = outcome;
+    }
+}

@@ -1,17 +1,12 @@
-// Segments the model, searches it for a vehicle, stands that up, and builds the best few hypotheses for the
-// judge to choose from.
+// Segments the model, searches it for a vehicle, stands that up, and takes the rig that wins the contest
+// between the best few hypotheses.
 #include "rig/rigger.h"
 
-#include "rig/assemble/build.h"
+#include "rig/contest.h"
 #include "rig/reorient.h"
 
-enum { MAX_CONTENDERS = 3, MAX_OFFERS = 2 };
+enum { MAX_OFFERS = 2 };
 
-static const float CLOSE_CALL = 5.0f; // a score this far behind the best still gets its turn
-static const float FAR_BETTER = 0.4f; // of the blame
-static const float BETTER_CUT = 0.9f; // likewise
-static const float STRAY = 0.01f;     // of a track's length
-static const float FAR_ASTRAY = 0.03f;
 // Of the surface:
 static const float SYMMETRIC = 0.75f;
 static const float MORE_SYMMETRIC = 0.1f;
@@ -28,16 +23,6 @@ typedef struct job {
     gr_search search;
 } job;
 
-// One hypothesis, built.
-typedef struct contender {
-    uint32_t rank;
-    gr_model model;
-    gr_rig_findings findings;
-    gr_diagnostics diagnostics;
-    bool built, reviewed;
-    gr_rig_review review;
-} contender;
-
 uint32_t gr_modelled_wheels(const gr_track *track) {
     uint32_t count = 0;
     for (uint32_t i = 0; i < track->wheel_count; i++) {
@@ -46,19 +31,14 @@ uint32_t gr_modelled_wheels(const gr_track *track) {
     return count;
 }
 
-static void tell(const job *j, uint32_t rank, const char *outcome) {
-    if (rank < j->findings->reasoning.hypotheses.count) {
-        j->findings->reasoning.hypotheses.items[rank].outcome = outcome;
-    }
-}
-
 static void search(job *j) {
     j->search = gr_search_for_tracks(j->scratch, &j->input);
     j->findings->reasoning = (gr_reasoning){0};
     gr_tell_search(j->arena, &j->input, &j->search, &j->findings->reasoning);
     for (uint32_t i = 0; i < j->search.ranked.count; i++) {
-        tell(j, i,
-             j->search.ranked.items[i]->evidence.score < 0.0f ? "less likely than no tracks" : "outscored");
+        gr_tell_outcome(&j->findings->reasoning, i,
+                        j->search.ranked.items[i]->evidence.score < 0.0f ? "less likely than no tracks"
+                                                                         : "outscored");
     }
 }
 
@@ -173,112 +153,6 @@ static void set_level(job *j) {
         gr_arena_format(j->arena, "it leaned by %.1f degrees, and was set level", (double)degrees);
 }
 
-static bool contends(const job *j, uint32_t rank) {
-    const gr_hypothesis *best = j->search.ranked.items[0];
-    const gr_hypothesis *h = j->search.ranked.items[rank];
-    return h->studied && gr_up_of(h).y == 1.0f && gr_lies_on(h, best) &&
-           h->tracks.count >= best->tracks.count &&
-           h->evidence.score >= gr_max(best->evidence.score - CLOSE_CALL, 0.0f);
-}
-
-static contender build_one_way(const job *j, uint32_t rank, gr_cut_way way) {
-    contender c = {rank, j->model, *j->findings, .diagnostics = {.arena = j->scratch}};
-    c.findings.standing = j->findings->correction.rotation;
-    c.findings.correction = gr_transform_identity();
-    c.built = gr_build_rig(j->arena, &j->input, j->request, j->search.ranked.items[rank], way, &c.model,
-                           &c.findings, &c.diagnostics);
-    c.findings.correction = gr_transform_mul(c.findings.correction, j->findings->correction);
-    return c;
-}
-
-static void review(const job *j, contender *c) {
-    if (!c->reviewed) {
-        c->review = j->request->judge.review(j->request->judge.user, &c->model, c->findings.correction);
-        c->reviewed = true;
-    }
-    tell(j, c->rank,
-         c->review.sound ? "sound, but outscored"
-                         : gr_arena_format(j->arena, "faulted: %s", c->review.doubt));
-}
-
-// By more than this share of a track's length.
-static bool strays_from_source(const gr_rig *rig, float share) {
-    bool strays = false;
-    for (uint32_t i = 0; i < rig->track_count; i++) {
-        const gr_track *track = &rig->tracks[i];
-        strays |= gr_max(track->quality.to_source, track->quality.from_source) > share * track->size.x;
-    }
-    return strays;
-}
-
-// If the judge faults the way that the tracks were cut, the others that they suggest get their turn.
-static contender build(const job *j, uint32_t rank) {
-    contender best = build_one_way(j, rank, GR_CUT_AS_FOUND);
-    const gr_cut_track *cuts = best.findings.cuts;
-    for (gr_cut_way way = GR_CUT_AS_FOUND; way < GR_CUT_WAYS && best.built && j->request->judge.review;
-         way++) {
-        bool suggested = false;
-        for (uint32_t i = 0; i < best.model.rig->track_count; i++) {
-            suggested |= cuts[i].worth_trying[way];
-        }
-        if (suggested) {
-            review(j, &best);
-        }
-        contender other = suggested && !best.review.sound ? build_one_way(j, rank, way) : (contender){0};
-        // What is left on the body looks just like the source, and could hide a belt that has gone astray.
-        if (other.built && !strays_from_source(other.model.rig, FAR_ASTRAY)) {
-            review(j, &other);
-            best = other.review.blame < BETTER_CUT * best.review.blame ? other : best;
-        }
-    }
-    return best;
-}
-
-// Carving is the rigger's own idea. It may shred a hull, so there a track of another shape is harm
-// enough, unless wheels run in it or it is only a peeled belt.
-static bool does_harm(const job *j, const contender *c) {
-    const gr_hypothesis *h = j->search.ranked.items[c->rank];
-    if (!c->built || !j->request->judge.review || h->parting != GR_PARTED_BY_LANE) {
-        return false;
-    }
-    bool proven = h->peeled || h->tracks.items[0]->wheels.count >= GR_ROW_OF_WHEELS;
-    return c->review.failed || (!proven && !c->review.sound && strays_from_source(c->model.rig, STRAY));
-}
-
-// Wheels that have been cut out and turn are better than frozen ones, whatever else is wrong.
-static bool beats(const job *j, const contender *rival, const contender *best) {
-    const gr_hypothesis *h = j->search.ranked.items[rival->rank];
-    float margin = h->freed > j->search.ranked.items[best->rank]->freed ? 1.0f : FAR_BETTER;
-    return rival->review.sound || (rival->review.blame < margin * best->review.blame && !does_harm(j, rival));
-}
-
-// The leader, unless the judge faults it and likes another far better. What the rig file gets wrong is
-// reported of the leader, unless it fits a sound rival.
-static contender choose(const job *j) {
-    uint32_t rivals[MAX_CONTENDERS - 1];
-    uint32_t count = 0;
-    for (uint32_t rank = 1; rank < j->search.ranked.count && count < GR_COUNT(rivals); rank++) {
-        rivals[count] = rank;
-        count += contends(j, rank);
-    }
-    contender best = build(j, 0);
-    bool carved = j->search.ranked.items[0]->parting == GR_PARTED_BY_LANE;
-    if (!j->request->judge.review || (count == 0 && !carved)) {
-        return best;
-    }
-    if (best.built) {
-        review(j, &best);
-    }
-    for (uint32_t i = 0; i < count && !best.review.sound; i++) {
-        contender other = build(j, rivals[i]);
-        if (other.built) {
-            review(j, &other);
-            best = beats(j, &other, &best) ? other : best;
-        }
-    }
-    return best;
-}
-
 static void report_left_out(const job *j, const char *what, const char *node) {
     gr_report_warning(j->diagnostics, j->request->location,
                       "%s, as in '%s', are left out; in a rig file, pick them under 'omit' to agree, or "
@@ -349,8 +223,9 @@ static gr_rig_outcome rig_model(job *j, gr_model *model) {
     if (!find_vehicle(j)) {
         return refuse(j);
     }
-    contender chosen = choose(j);
-    if (does_harm(j, &chosen)) {
+    gr_contender chosen = gr_hold_contest(
+        &(gr_contest){j->arena, j->scratch, j->request, &j->input, j->search.ranked, j->findings});
+    if (chosen.harmful) {
         j->search.vehicles.count = 0;
         return refuse(j);
     }
@@ -358,7 +233,7 @@ static gr_rig_outcome rig_model(job *j, gr_model *model) {
         const gr_diagnostic *said = &chosen.diagnostics.list.items[i];
         gr_report(j->diagnostics, said->severity, said->location, "%s", said->message);
     }
-    tell(j, chosen.rank, "chosen");
+    gr_tell_outcome(&j->findings->reasoning, chosen.rank, "chosen");
     if (!chosen.built) {
         return GR_RIG_REFUSED;
     }

@@ -109,6 +109,7 @@ class WholeVehicle(Case):
             for i in range(axles):
                 for lane in ((-1.5, -1), (1, 1.5)):
                     model.node("part").prism(circle(4.2 * i / (axles - 1) - 2.1, 0.35, 0.35), *lane)
+                    model.prism(circle(i - 2, 1.2 + 0.2 * (i % 2), 0.15), *lane)
             self.write("prop.obj", str(model))
             self.assertEqual("may have tracks" in self.grouser("check", "prop.obj").stderr, warns)
 

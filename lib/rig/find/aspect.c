@@ -6,6 +6,7 @@
 #include "base/polygon.h"
 
 static const float SAME_AXLE = 0.1f;        // of a radius
+static const float SAME_ROW = 0.3f;         // likewise
 static const float OUTER_RIM = 0.8f;        // likewise
 static const float WHOLE_ROUND = 0.95f;     // a roundness
 static const float SAME_AREA = 1.1f;        // a factor
@@ -14,16 +15,27 @@ static const float EVEN = 0.05f;            // of a piece's width
 static const float SAME_PLANE = 0.004f;     // of the model's size
 static const float SMALLEST_WHEEL = 0.015f; // a radius, of the same
 
+static bool is_paired(const gr_aspect *aspect, const gr_axle *axle) {
+    float width = gr_aabb_size(axle->box).x;
+    return axle->disc.radius >= SMALLEST_WHEEL * aspect->view.pieces->size &&
+           width > 2.0f * axle->disc.radius &&
+           fabsf(gr_aabb_center(axle->box).x - aspect->mirror) <= EVEN * width;
+}
+
 uint32_t gr_count_paired_axles(const gr_aspect *aspect) {
-    uint32_t count = 0;
+    uint32_t most = 0;
     for (uint32_t i = 0; i < aspect->axles.count; i++) {
-        const gr_axle *axle = &aspect->axles.items[i];
-        float width = gr_aabb_size(axle->box).x;
-        count += axle->disc.radius >= SMALLEST_WHEEL * aspect->view.pieces->size &&
-                 width > 2.0f * axle->disc.radius &&
-                 fabsf(gr_aabb_center(axle->box).x - aspect->mirror) <= EVEN * width;
+        gr_disc first = aspect->axles.items[i].disc;
+        uint32_t count = 0;
+        for (uint32_t k = 0; is_paired(aspect, &aspect->axles.items[i]) && k < aspect->axles.count; k++) {
+            gr_disc other = aspect->axles.items[k].disc;
+            count += fabsf(other.center.y - first.center.y) + fabsf(other.radius - first.radius) <=
+                         SAME_ROW * first.radius &&
+                     is_paired(aspect, &aspect->axles.items[k]);
+        }
+        most = GR_MAX(most, count);
     }
-    return count;
+    return most;
 }
 
 gr_aabb gr_box_in_model(const gr_side_view *view, gr_aabb box) {

@@ -52,7 +52,7 @@ static inline bool gr_is_round(const gr_aspect *aspect, uint32_t piece) {
     return aspect->discs[piece].radius > 0.0f;
 }
 
-// Those with a sizeable wheel on each side of the mirror plane.
+// The longest level row of those with a like, sizeable wheel on each side of the mirror plane.
 uint32_t gr_count_paired_axles(const gr_aspect *aspect);
 
 // A box of a view, relative to the soup's centre in model space.

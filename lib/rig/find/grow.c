@@ -30,7 +30,6 @@ static const float RAMP = 0.15f;          // likewise: an end may be stepped, bu
 static const float SAME_AREA = 1.35f;     // links stretch where an artist has bent them round a wheel
 static const float GAP_DEPTH = 0.3f;      // of a link's length
 static const float PROUD = 1.04f;         // of a box's width
-static const float DRUM_SLACK = 0.2f;     // of a box's height or width
 
 static const uint32_t LOWER_RUN = (1u << STRETCHES) - 1u;
 
@@ -311,34 +310,6 @@ static void take_twins(growth *g) {
     }
 }
 
-// A track that is made of primitives is a box with a drum at each end, as wide and as high as the box.
-static void add_end_drums(gr_arena *arena, gr_loop *loop) {
-    const gr_side_view *view = loop->view;
-    gr_vec3 size = gr_aabb_size(loop->box);
-    gr_piece_list list = {0};
-    for (uint32_t i = 0; i < loop->pieces.count; i++) {
-        gr_push(arena, &list, loop->pieces.items[i]);
-    }
-    for (uint32_t i = 0; i < view->pieces->count; i++) {
-        gr_disc disc = loop->aspect->discs[i];
-        gr_vec3 offset = gr_abs(gr_sub(gr_aabb_center(view->boxes[i]), gr_aabb_center(loop->box)));
-        if (view->pieces->items[i].mark <= GR_MARK_TRACK &&
-            fabsf(2.0f * disc.radius - size.y) <= DRUM_SLACK * size.y &&
-            fabsf(gr_aabb_size(view->boxes[i]).x - size.x) <= DRUM_SLACK * size.x &&
-            offset.x <= DRUM_SLACK * size.x && offset.y <= DRUM_SLACK * size.y &&
-            fabsf(offset.z - 0.5f * size.z) <= 2.0f * DRUM_SLACK * disc.radius) {
-            gr_push(arena, &list, i);
-        }
-    }
-    if (list.count > loop->pieces.count) {
-        loop->pieces = list;
-        loop->has_drums = true;
-        loop->box = gr_box_of_pieces(view, list);
-        gr_make_profile(arena, view, list, &loop->profile);
-        gr_measure_corners(loop);
-    }
-}
-
 // A drum that stands out of the side of its box gives the track its outline, and is a wheel as well.
 static void release_proud_drums(growth *g) {
     const gr_loop *loop = g->loop;
@@ -405,7 +376,7 @@ static void start_growth(growth *g) {
 
 void gr_grow_loop(gr_arena *arena, gr_loop *loop) {
     if (loop->form == GR_LOOP_SOLID) {
-        add_end_drums(arena, loop);
+        gr_add_end_drums(arena, loop);
     }
     gr_arena *scratch = gr_arena_scratch(arena);
     growth g = {.arena = arena,

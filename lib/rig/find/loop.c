@@ -12,6 +12,7 @@ static const float OPEN_COVER = 0.5f;
 static const float ROUNDEST_TRACK = 0.8f; // rounder is a tyre
 static const float SHARP_CORNER = 0.42f;  // the cosine of the turn
 static const float LARGEST_LINK = 0.25f;  // of the loop's length
+static const float DRUM_SLACK = 0.2f;     // of a box's height or width
 static const float MIN_CURL = 0.2f;       // of the height
 
 static void measure_surface(gr_loop *loop) {
@@ -144,4 +145,31 @@ bool gr_measure_loop(gr_arena *arena, const gr_aspect *aspect, const gr_seed *se
     gr_measure_corners(loop);
     // Several pieces that fill an outline are a row of wheels or boxes, not a prism.
     return loop->form != GR_LOOP_SOLID || seed->kind == GR_SEED_PIECE || seed->kind == GR_SEED_PICKED;
+}
+
+void gr_add_end_drums(gr_arena *arena, gr_loop *loop) {
+    const gr_side_view *view = loop->view;
+    gr_vec3 size = gr_aabb_size(loop->box);
+    gr_piece_list list = {0};
+    for (uint32_t i = 0; i < loop->pieces.count; i++) {
+        gr_push(arena, &list, loop->pieces.items[i]);
+    }
+    for (uint32_t i = 0; i < view->pieces->count; i++) {
+        gr_disc disc = loop->aspect->discs[i];
+        gr_vec3 offset = gr_abs(gr_sub(gr_aabb_center(view->boxes[i]), gr_aabb_center(loop->box)));
+        if (view->pieces->items[i].mark <= GR_MARK_TRACK &&
+            fabsf(2.0f * disc.radius - size.y) <= DRUM_SLACK * size.y &&
+            fabsf(gr_aabb_size(view->boxes[i]).x - size.x) <= DRUM_SLACK * size.x &&
+            offset.x <= DRUM_SLACK * size.x && offset.y <= DRUM_SLACK * size.y &&
+            fabsf(offset.z - 0.5f * size.z) <= 2.0f * DRUM_SLACK * disc.radius) {
+            gr_push(arena, &list, i);
+        }
+    }
+    if (list.count > loop->pieces.count) {
+        loop->pieces = list;
+        loop->has_drums = true;
+        loop->box = gr_box_of_pieces(view, list);
+        gr_make_profile(arena, view, list, &loop->profile);
+        gr_measure_corners(loop);
+    }
 }

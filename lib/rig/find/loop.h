@@ -132,6 +132,9 @@ bool gr_measure_loop(gr_arena *arena, const gr_aspect *aspect, const gr_seed *se
 // Brings `corners`, `rounding` and `smooth` up to date with the profile.
 void gr_measure_corners(gr_loop *loop);
 
+// A solid that is made of primitives is a box with a drum at each end, as wide and as high as the box.
+void gr_add_end_drums(gr_arena *arena, gr_loop *loop);
+
 // loops.c
 
 // Seeds that are far shorter than `known`, the length of a track that is already known, are passed over.
