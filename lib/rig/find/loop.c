@@ -13,6 +13,7 @@ static const float ROUNDEST_TRACK = 0.8f; // rounder is a tyre
 static const float SHARP_CORNER = 0.42f;  // the cosine of the turn
 static const float LARGEST_LINK = 0.25f;  // of the loop's length
 static const float DRUM_SLACK = 0.2f;     // of a box's height or width
+static const float LARGEST_PIN = 0.14f;   // a radius, of the height
 static const float MIN_CURL = 0.2f;       // of the height
 
 static void measure_surface(gr_loop *loop) {
@@ -125,10 +126,25 @@ static bool has_small_links(const gr_loop *loop) {
     return longest <= LARGEST_LINK * gr_aabb_size(loop->box).z;
 }
 
+// Road wheels and rollers lie in a ring too, where the track was never modelled.
+static bool is_mostly_wheels(const gr_loop *loop) {
+    uint32_t rounds = 0;
+    float largest = 0.0f;
+    for (uint32_t i = 0; i < loop->pieces.count; i++) {
+        rounds += gr_is_round(loop->aspect, loop->pieces.items[i]);
+        largest = gr_max(largest, loop->aspect->discs[loop->pieces.items[i]].radius);
+    }
+    return 2 * rounds > loop->pieces.count &&
+           (rounds < GR_ROW_OF_CLEATS || largest > LARGEST_PIN * gr_aabb_size(loop->box).y);
+}
+
 bool gr_measure_loop(gr_arena *arena, const gr_aspect *aspect, const gr_seed *seed, gr_loop *loop) {
     const gr_side_view *view = &aspect->view;
     bool picked = view->pieces->items[seed->pieces.items[0]].mark == GR_MARK_TRACK;
     *loop = (gr_loop){aspect, view, *seed, seed->pieces, .box = seed->box};
+    if (seed->kind == GR_SEED_REPEATS && !picked && is_mostly_wheels(loop)) {
+        return false;
+    }
     gr_make_profile(arena, view, seed->pieces, &loop->profile);
     float roundness = gr_profile_disc(&loop->profile).roundness;
     if (roundness <= 0.0f || (roundness > ROUNDEST_TRACK && seed->kind != GR_SEED_PICKED)) {
