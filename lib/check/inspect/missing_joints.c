@@ -117,7 +117,7 @@ static gr_aabb find_turret_at(const gr_inspector *inspector, const bool *gun, fl
 }
 
 static const gr_joint *find_gun_joint(const gr_model *model) {
-    for (uint32_t i = 0; i < model->joint_count; i++) {
+    for (uint32_t i = 0; model->joints && i < model->joint_count; i++) {
         if (strcmp(model->joints[i].name, "gun") == 0) {
             return &model->joints[i];
         }

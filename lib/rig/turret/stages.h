@@ -17,6 +17,11 @@
 // What the name of a piece's node suggests, or the name of one above it.
 typedef enum gr_naming { GR_NAMED_NOTHING, GR_NAMED_TURRET, GR_NAMED_GUN } gr_naming;
 
+typedef struct gr_column_top {
+    int32_t column;
+    float height;
+} gr_column_top;
+
 typedef struct gr_piece_facts {
     uint32_t node;
     uint32_t surface; // the same for pieces that were cut from each other
@@ -25,9 +30,10 @@ typedef struct gr_piece_facts {
     gr_voxel_list border; // those of its cells that are beside another piece, if `has_border`
     bool has_border;
     gr_voxel_list cells;
-    uint32_t seen;   // how many of them show from above, the sides or the ends
-    float foot;      // the height of the lowest of those, or its top if none does
-    float waterline; // that, or the height of the deck round it if it is sunk in the hull
+    GR_ARRAY(gr_column_top) tops; // the highest of them in each column
+    uint32_t seen;                // how many of its cells show from above, the sides or the ends
+    float foot;                   // the height of the lowest of those, or its top if none does
+    float waterline;              // that, or the height of the deck round it if it is sunk in the hull
 } gr_piece_facts;
 
 typedef struct gr_piece_touch {
@@ -127,12 +133,17 @@ bool *gr_settle_allegiance(const gr_upperworks *works, gr_allegiance *sides, gr_
 typedef GR_ARRAY(gr_vec3) gr_bearing;
 gr_bearing gr_find_bearing(const gr_upperworks *works, const bool *turns, const bool *among);
 
+// Whether a piece lies to one side, and another is its mirror image. Two halves that meet do not count.
+bool gr_has_twin_across(const gr_upperworks *works, uint32_t piece);
+
+// heights.c
+
+// Fills in each piece's tops.
+void gr_find_tops(const gr_upperworks *works);
+
 // For each column of cells, the height of the highest piece that is not flagged.
 float *gr_map_heights(const gr_upperworks *works, const bool *turns);
 float gr_height_at(const gr_upperworks *works, const float *heights, gr_vec3 point);
-
-// Whether a piece lies to one side, and another is its mirror image. Two halves that meet do not count.
-bool gr_has_twin_across(const gr_upperworks *works, uint32_t piece);
 
 // barrel.c
 

@@ -228,6 +228,7 @@ void gr_find_touches(gr_upperworks *works) {
     fill_cells(works);
     look_from_outside(works);
     choose_hull(works);
+    gr_find_tops(works);
     find_waterlines(works);
     list_touches(works);
 }
@@ -326,28 +327,6 @@ gr_bearing gr_find_bearing(const gr_upperworks *works, const bool *turns, const 
         }
     }
     return bearing;
-}
-
-static int32_t column_of(const gr_voxels *voxels, int32_t cell) {
-    return cell / voxels->layer * voxels->row + cell % voxels->row;
-}
-
-float *gr_map_heights(const gr_upperworks *works, const bool *turns) {
-    const gr_voxels *voxels = &works->voxels;
-    float *heights = gr_new(works->arena, float, (size_t)voxels->row *(size_t)voxels->layers);
-    for (uint32_t i = 0; i < works->pieces.count; i++) {
-        for (uint32_t k = 0; !turns[i] && k < works->facts[i].cells.count; k++) {
-            int32_t cell = works->facts[i].cells.items[k];
-            float *height = &heights[column_of(voxels, cell)];
-            *height = gr_max(*height, gr_min(gr_voxel_center(voxels, cell).y, works->view.boxes[i].max.y));
-        }
-    }
-    return heights;
-}
-
-float gr_height_at(const gr_upperworks *works, const float *heights, gr_vec3 point) {
-    int32_t cell = gr_voxel_at(&works->voxels, gr_v3(point.x, works->voxels.framing.box.min.y, point.z));
-    return cell == GR_NONE ? 0.0f : heights[column_of(&works->voxels, cell)];
 }
 
 bool gr_has_twin_across(const gr_upperworks *works, uint32_t piece) {
