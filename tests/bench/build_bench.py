@@ -21,8 +21,8 @@ import numpy
 from PIL import Image
 
 FLEET, TRIANGLES, TEXTURE_SIDE = 456, 20000, 2048
-# Of the generator's kinds, those with no tracks, and one whose tracks are not found at every seed.
-LEFT_OUT = {"eight-wheeler", "trailer", "trailer-wheel", "gate", "welded"}
+# Of the generator's kinds, those with no tracks.
+LEFT_OUT = {"eight-wheeler", "trailer", "trailer-wheel", "gate"}
 
 
 class Cost(NamedTuple):

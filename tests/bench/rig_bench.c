@@ -14,6 +14,7 @@ enum { RUNS = 3, TARGET_TRIANGLES = 50000, TARGET_MS = 300 };
 typedef struct cost {
     double rigging, joints, inspection;
     double megabytes;
+    bool refused;
 } cost;
 
 typedef struct stopwatch {
@@ -48,8 +49,7 @@ static cost rig_once(const char *path) {
     gr_diagnostics diagnostics = {.arena = arena};
     gr_prepared_vehicle vehicle;
     if (!gr_prepare_vehicle(arena, &files, &gr_all_decoders, &settings, &vehicle, &diagnostics)) {
-        fprintf(stderr, "%s\n", diagnostics.list.items[0].message);
-        exit(EXIT_FAILURE);
+        watch.spent.refused = true;
     }
     watch.spent.megabytes = (double)heap.peak_bytes / 1e6;
     gr_arena_destroy(arena);
@@ -83,9 +83,9 @@ static void measure(tank_kind kind, uint32_t size) {
         best = total_of(next) < total_of(best) ? next : best;
     }
     remove(WORK_FOLDER "tank.obj");
-    printf("%-8s %10u %8.1f %8.1f %8.1f %11.1f %8.1f %14.0f\n", tank_kind_name(kind), triangles,
+    printf("%-8s %10u %8.1f %8.1f %8.1f %11.1f %8.1f %14.0f%s\n", tank_kind_name(kind), triangles,
            total_of(best), best.rigging, best.joints, best.inspection, best.megabytes,
-           1e6 * total_of(best) / triangles);
+           1e6 * total_of(best) / triangles, best.refused ? "  REFUSED" : "");
 }
 
 int main(int count, char **arguments) {

@@ -43,7 +43,7 @@ static gr_vec2 place_of(const gr_picture *picture, uint32_t pixel) {
 
 gr_blots gr_find_blots(gr_arena *arena, const gr_picture *picture, const bool *marked, uint32_t reach) {
     GR_ARRAY(uint32_t) pixels = {0};
-    const bool *end = marked + (size_t)picture->width * picture->height;
+    const bool *end = marked + gr_picture_size(picture);
     for (const bool *at = marked; (at = memchr(at, true, (size_t)(end - at))); at++) {
         gr_push(arena, &pixels, (uint32_t)(at - marked));
     }

@@ -40,13 +40,13 @@ gr_sketch gr_sketch_triangles(gr_arena *arena, const gr_figure *figure, const bo
     }
     gr_sketch sketch = {.points = gr_arena_allocate_raw(
                             arena, GR_MIN(3 * count, (size_t)surface->positions.count) + 1, sizeof(gr_vec3)),
-                        .faces = gr_arena_allocate_raw(arena, 2 * count, sizeof(gr_sketch_face))};
+                        .faces = gr_arena_allocate_raw(arena, count, sizeof(gr_sketch_face))};
     uint32_t *numbers = gr_new(arena, uint32_t, surface->positions.count); // counted from 1
     for (uint32_t t = 0; t < figure->triangle_count; t++) {
         if (!picked[t]) {
             continue;
         }
-        gr_sketch_face face = {.triangle = (int32_t)t};
+        gr_sketch_face face = {.triangle = (int32_t)t, .shows_back = !cull || gr_is_double_sided(figure, t)};
         for (size_t i = 0; i < 3; i++) {
             uint32_t point = surface->indices.items[3 * (size_t)t + i];
             sketch.points[sketch.point_count] = surface->positions.items[point];
@@ -55,11 +55,6 @@ gr_sketch gr_sketch_triangles(gr_arena *arena, const gr_figure *figure, const bo
             face.points[i] = numbers[point] - 1;
         }
         sketch.faces[sketch.face_count++] = face;
-        if (!cull || gr_is_double_sided(figure, t)) {
-            GR_SWAP(uint32_t, face.points[1], face.points[2]);
-            face.setback = 0.25f * GR_SAME_DEPTH;
-            sketch.faces[sketch.face_count++] = face;
-        }
     }
     gr_arena_release(arena, numbers, surface->positions.count, sizeof *numbers);
     return sketch;

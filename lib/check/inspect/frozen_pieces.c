@@ -31,7 +31,7 @@ static uint32_t *count_sightings(const gr_inspector *inspector, const gr_still_b
     uint32_t *sightings = gr_new(inspector->scratch, uint32_t, body->pieces.count);
     for (const gr_picture *view = inspector->rigged_views; view < inspector->rigged_views + GR_VIEWPOINTS;
          view++) {
-        for (uint32_t i = 0; i < view->width * view->height; i++) {
+        for (uint32_t i = 0; i < gr_picture_size(view); i++) {
             int32_t triangle = view->triangles[i];
             if (triangle != GR_NONE &&
                 gr_figure_part(body->figure, (uint32_t)triangle)->role == GR_PART_BODY) {

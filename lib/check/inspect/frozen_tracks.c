@@ -26,21 +26,20 @@ static const float SAME_COLOR = 0.12f; // of the way from black to white
 enum { FEWEST_ROWS = 3 };
 
 static bool stands(const gr_inspector *inspector, const gr_picture *view, uint32_t pixel) {
-    return view->triangles[pixel] != GR_NONE &&
-           gr_figure_part(&inspector->rigged, (uint32_t)view->triangles[pixel])->role == GR_PART_BODY &&
+    return gr_shows_role(&inspector->rigged, view, pixel, GR_PART_BODY) &&
            gr_point_of_pixel(view, pixel).y <
                inspector->tracks.min.y + ON_THE_GROUND * gr_aabb_size(inspector->tracks).y;
 }
 
 // Marks where the body is on the ground. What has no underside shows only from the sides, and is drawn in.
 static bool *mark_footprints(const gr_inspector *inspector, gr_picture *below) {
-    bool *marks = gr_new(inspector->scratch, bool, (size_t)below->width * below->height);
-    for (uint32_t i = 0; i < below->width * below->height; i++) {
+    bool *marks = gr_new(inspector->scratch, bool, gr_picture_size(below));
+    for (uint32_t i = 0; i < gr_picture_size(below); i++) {
         marks[i] = stands(inspector, below, i);
     }
     for (const gr_picture *side = inspector->rigged_views; side <= &inspector->rigged_views[GR_FROM_RIGHT];
          side++) {
-        for (uint32_t i = 0; i < side->width * side->height; i++) {
+        for (uint32_t i = 0; i < gr_picture_size(side); i++) {
             if (stands(inspector, side, i)) {
                 gr_vec3 point = gr_point_of_pixel(side, i);
                 uint32_t pixel = gr_pixel_at(below, point);
@@ -87,7 +86,7 @@ static void find_overload(const gr_inspector *inspector) {
     const gr_picture *above = &inspector->rigged_views[GR_FROM_ABOVE];
     gr_vec3 size = gr_aabb_size(inspector->tracks);
     float area = 0.0f;
-    for (uint32_t i = 0; i < above->width * above->height; i++) {
+    for (uint32_t i = 0; i < gr_picture_size(above); i++) {
         area += above->triangles[i] != GR_NONE ? above->framing.pixel * above->framing.pixel : 0.0f;
     }
     if (area > LARGEST_LOAD * size.x * size.z && inspector->rig->tyre_count == 0) {

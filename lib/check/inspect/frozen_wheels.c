@@ -69,14 +69,13 @@ static const gr_wheel *wheel_near(const gr_track *track, gr_round_thing thing, f
 // Whether the outside view shows the body, at about a thing's own depth, at most of some points within it.
 static bool shows_from_outside(const search *self, const gr_seen_track *in, gr_round_thing thing) {
     const gr_inspector *inspector = self->inspector;
-    const gr_picture *view = &inspector->rigged_views[in->track->x < 0.0f ? GR_FROM_LEFT : GR_FROM_RIGHT];
+    const gr_picture *view = &inspector->rigged_views[gr_outside_of(in->track)];
     gr_vec2 offset = gr_v2(0.7f * thing.radius, 0.0f);
     float slack = 0.2f * thing.radius + view->framing.pixel;
     uint32_t shown = 0;
     for (int i = 0; i < 4; i++, offset = gr_perp2(offset)) {
         uint32_t pixel = gr_pixel_at(view, gr_from_side_view(gr_add2(thing.center, offset), 0.0f));
-        if (view->triangles[pixel] != GR_NONE &&
-            gr_figure_part(&inspector->rigged, (uint32_t)view->triangles[pixel])->role == GR_PART_BODY) {
+        if (gr_shows_role(&inspector->rigged, view, pixel, GR_PART_BODY)) {
             float x = gr_point_of_pixel(view, pixel).x;
             shown += x > thing.left - slack && x < thing.right + slack;
         }

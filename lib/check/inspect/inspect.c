@@ -188,7 +188,7 @@ static bool looks_as_recorded(const gr_inspector *self, const gr_gear_record *re
         if (is->width != was->width || is->height != was->height) {
             return false;
         }
-        for (uint32_t i = 0; (i = gr_next_difference(was, is, i, 1.0f)) < is->width * is->height; i++) {
+        for (uint32_t i = 0; (i = gr_next_difference(was, is, i, 1.0f)) < gr_picture_size(is); i++) {
             changed++;
         }
     }

@@ -107,9 +107,7 @@ static gr_mat3 axes_of_pair(int pair) {
 }
 
 // The rasteriser takes pixels in fours, and finds the second picture from the first.
-static size_t stride_of(const gr_picture *picture) {
-    return ((size_t)picture->width * picture->height + 3) / 4 * 4;
-}
+static size_t stride_of(const gr_picture *picture) { return ((size_t)gr_picture_size(picture) + 3) / 4 * 4; }
 
 static void allocate_pair(gr_arena *arena, gr_picture first, gr_picture pictures[2]) {
     size_t stride = stride_of(&first);
@@ -150,7 +148,7 @@ void gr_copy_pictures(gr_arena *arena, const gr_picture pictures[2], gr_picture 
 
 uint32_t gr_next_difference(const gr_picture *a, const gr_picture *b, uint32_t pixel, float slack) {
     assert(a->from == b->from && a->width == b->width && a->height == b->height);
-    uint32_t count = a->width * a->height;
+    uint32_t count = gr_picture_size(a);
     for (uint32_t at = pixel - pixel % 4, wanted = 0xfu << pixel % 4; at < count; at += 4, wanted = 0xf) {
         uint32_t differ = gr_mask_bits(gr_abs4(gr_load4(&a->depths[at]) - gr_load4(&b->depths[at])) > slack);
         if (differ & wanted) {

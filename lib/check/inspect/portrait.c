@@ -57,7 +57,7 @@ static bool is_outlined(const gr_figure *figure, const gr_picture *picture, uint
     const uint32_t neighbours[] = {pixel - 1, pixel + 1, pixel - picture->width, pixel + picture->width};
     for (size_t i = 0; i < GR_COUNT(neighbours); i++) {
         uint32_t next = neighbours[i];
-        if (next >= picture->width * picture->height || picture->triangles[next] == GR_NONE ||
+        if (next >= gr_picture_size(picture) || picture->triangles[next] == GR_NONE ||
             picture->triangles[next] == picture->triangles[pixel]) {
             continue;
         }
@@ -85,7 +85,7 @@ static float light_at(const gr_figure *figure, const gr_picture *picture, uint32
 
 static gr_rgba *paint_picture(gr_arena *arena, const gr_figure *figure, const gr_picture *picture,
                               const gr_rgba *colors) {
-    gr_rgba *pixels = gr_new(arena, gr_rgba, (size_t)picture->width * picture->height);
+    gr_rgba *pixels = gr_new(arena, gr_rgba, gr_picture_size(picture));
     for (uint32_t row = 0, i = 0; row < picture->height; row++) {
         for (uint32_t column = 0; column < picture->width; column++, i++) {
             if (picture->triangles[i] == GR_NONE) {

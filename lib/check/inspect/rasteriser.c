@@ -9,6 +9,9 @@
 
 enum { MOST_ROWS = 128 };
 
+// In pixels: a back gives way to a front that lies on it.
+static const float SETBACK = 0.25f * GR_SAME_DEPTH;
+
 static const gr_int4 lanes = {0, 1, 2, 3};
 
 // A row of each of four triangles. Pixels are counted through both pictures.
@@ -131,7 +134,7 @@ static inline gr_vec3x4 edge_at(gr_vec3x4 low, gr_vec3x4 slope, gr_float4 y) {
     return gr_add_x4(low, gr_scale_x4(slope, y - low.y));
 }
 
-// Each triangle goes into the picture that it faces.
+// Each triangle goes into the picture that it faces, and into the other if its back shows.
 static void scan_triangles(canvas *on, const gr_sketch_face *const faces[4]) {
     const gr_picture *picture = on->pictures;
     gr_vec3x4 a = corners_of(on, faces, 0);
@@ -151,9 +154,13 @@ static void scan_triangles(canvas *on, const gr_sketch_face *const faces[4]) {
     gr_float4 height = gr_splat4((float)picture->height);
     gr_int4 row = first_from(a.y, height);
     gr_int4 end = first_from(c.y, height) & (area != 0.0f);
-    gr_int4 line = row * (int32_t)picture->width + (second & (int32_t)(picture[1].depths - picture->depths));
+    int32_t stride = (int32_t)(picture[1].depths - picture->depths);
+    gr_int4 line = row * (int32_t)picture->width + (second & stride);
+    gr_int4 to_other = (~second & stride) - (second & stride);
     gr_int4 triangles = {faces[0]->triangle, faces[1]->triangle, faces[2]->triangle, faces[3]->triangle};
-    gr_float4 setbacks = {faces[0]->setback, faces[1]->setback, faces[2]->setback, faces[3]->setback};
+    gr_int4 backs =
+        -(gr_int4){faces[0]->shows_back, faces[1]->shows_back, faces[2]->shows_back, faces[3]->shows_back};
+    bool any_back = gr_mask_bits(backs);
     for (; gr_mask_bits(row < end); row += 1, line += (int32_t)picture->width) {
         gr_float4 y = floats_of(row) + 0.5f;
         gr_vec3x4 one = edge_at(a, ac, y);
@@ -163,8 +170,13 @@ static void scan_triangles(canvas *on, const gr_sketch_face *const faces[4]) {
         gr_int4 wanted = (first < past) & (row < end);
         gr_float4 slope = (other.z - one.z) / gr_pick4(wanted, other.x - one.x, gr_splat4(1.0f));
         gr_float4 depth = one.z + slope * (floats_of(first) + 0.5f - one.x);
-        add_row(on, (row4){line + first, line + past, triangles, sign * depth + setbacks, sign * slope},
-                wanted);
+        row4 front = {line + first, line + past, triangles, sign * depth, sign * slope};
+        add_row(on, front, wanted);
+        if (any_back) {
+            row4 back = {front.first + to_other, front.end + to_other, triangles, SETBACK - front.depth,
+                         -front.slope};
+            add_row(on, back, wanted & backs);
+        }
     }
 }
 

@@ -189,8 +189,7 @@ static bool shows_dish(const gr_inspector *inspector, gr_viewpoint from, uint32_
 // Whether the rig shows a link there, and what differs is within the belt.
 static bool is_reshaped(const gr_inspector *inspector, gr_viewpoint from, uint32_t pixel, difference kind) {
     const gr_picture *rigged = &inspector->rigged_views[from];
-    int32_t triangle = rigged->triangles[pixel];
-    const gr_part *part = triangle == GR_NONE ? NULL : gr_figure_part(&inspector->rigged, (uint32_t)triangle);
+    const gr_part *part = gr_part_of_pixel(&inspector->rigged, rigged, pixel);
     if (part && kind == LOST && shows_dish(inspector, from, pixel)) {
         return true;
     }
@@ -221,7 +220,7 @@ static bool is_inside_source(const gr_inspector *inspector, gr_viewpoint from, u
 static void compare_views(const gr_inspector *inspector, gr_viewpoint from, gr_picture unculled[2]) {
     const gr_picture *source = &inspector->source_views[from];
     const gr_picture *rigged = &inspector->rigged_views[from];
-    uint32_t count = source->width * source->height;
+    uint32_t count = gr_picture_size(source);
     bool *marks[RESHAPED + 1];
     for (int kind = LOST; kind <= RESHAPED; kind++) {
         marks[kind] = gr_new(inspector->scratch, bool, count);
@@ -248,8 +247,8 @@ static void find_overlay(const gr_inspector *inspector, gr_viewpoint from, gr_pi
     const gr_picture *source = &inspector->source_views[from];
     const gr_picture *rigged = &inspector->rigged_views[from];
     const gr_picture *linkless = &inspector->linkless_views[from];
-    bool *overlaid = gr_new(inspector->scratch, bool, (size_t)source->width * source->height);
-    for (uint32_t i = 0; i < source->width * source->height; i++) {
+    bool *overlaid = gr_new(inspector->scratch, bool, gr_picture_size(source));
+    for (uint32_t i = 0; i < gr_picture_size(source); i++) {
         overlaid[i] =
             rigged->triangles[i] != linkless->triangles[i] && linkless->triangles[i] != GR_NONE &&
             fabsf(linkless->depths[i] - source->depths[i]) < GR_SAME_DEPTH &&
@@ -267,8 +266,8 @@ static void compare_sides(const gr_inspector *inspector, gr_viewpoint from) {
     const gr_picture *source = &inspector->source_views[from];
     const gr_picture *rigged = &inspector->rigged_views[from];
     gr_paint_source paint = inspector->comparison->paint;
-    bool *repainted = gr_new(inspector->scratch, bool, (size_t)source->width * source->height);
-    for (uint32_t i = 0; i < source->width * source->height; i++) {
+    bool *repainted = gr_new(inspector->scratch, bool, gr_picture_size(source));
+    for (uint32_t i = 0; i < gr_picture_size(source); i++) {
         if (rigged->triangles[i] == GR_NONE || fabsf(rigged->depths[i] - source->depths[i]) > DEPTH_SLACK) {
             continue;
         }
@@ -298,11 +297,11 @@ static bool is_on_a_wheel(const gr_track *track, gr_vec3 point) {
 // no shift of the belt.
 static void find_lost_teeth(const gr_inspector *inspector, int32_t index) {
     const gr_seen_track *seen = &inspector->seen[index];
-    gr_viewpoint from = seen->track->x < 0.0f ? GR_FROM_LEFT : GR_FROM_RIGHT;
+    gr_viewpoint from = gr_outside_of(seen->track);
     const gr_picture *source = &inspector->source_views[from];
     float reach = seen->link.max.y + source->framing.pixel;
-    bool *lost = gr_new(inspector->scratch, bool, (size_t)source->width * source->height);
-    for (uint32_t i = 0; i < source->width * source->height; i++) {
+    bool *lost = gr_new(inspector->scratch, bool, gr_picture_size(source));
+    for (uint32_t i = 0; i < gr_picture_size(source); i++) {
         if (inspector->rigged_views[from].depths[i] - source->depths[i] > DEPTH_SLACK) {
             gr_vec3 point = gr_point_of_pixel(source, i);
             gr_loop_offset offset = gr_offset_from_loop(seen->chain, gr_to_side_view(point));

@@ -44,13 +44,13 @@ static inline bool gr_is_double_sided(const gr_figure *figure, uint32_t triangle
 typedef struct gr_sketch_face {
     uint32_t points[3];
     int32_t triangle; // of the figure
-    float setback;    // in pixels: a back gives way to a front that lies on it
+    bool shows_back;
 } gr_sketch_face;
 
 // Some of a figure's triangles with just their points, ready to be drawn from any side.
 typedef struct gr_sketch {
     gr_vec3 *points;
-    gr_sketch_face *faces; // one for each side that shows
+    gr_sketch_face *faces;
     uint32_t point_count, face_count;
 } gr_sketch;
 

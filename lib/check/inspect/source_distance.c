@@ -155,7 +155,7 @@ static sample_list take_samples(const gr_inspector *inspector, bool of_source) {
     for (uint32_t from = 0; from < GR_VIEWPOINTS; from++) {
         const gr_picture *own = of_source ? &inspector->source_views[from] : &inspector->rigged_views[from];
         const float *linkless = inspector->linkless_views[from].depths;
-        uint32_t size = own->width * own->height;
+        uint32_t size = gr_picture_size(own);
         uint32_t count = pixels.count;
         gr_reserve(inspector->scratch, &pixels, (size_t)count + size / PIXEL_STRIDE + 1);
         for (uint32_t i = 0; i < size; i += PIXEL_STRIDE) {

@@ -106,7 +106,7 @@ static void draw_pair(gr_inspector *self, const layers *layer, gr_framing framin
     gr_copy_pictures(self->scratch, linkless, source);
     for (const gr_picture *view = source; view < source + 2; view++) {
         int32_t *triangles = view->triangles;
-        for (uint32_t i = 0, count = view->width * view->height; i < count; i++) {
+        for (uint32_t i = 0, count = gr_picture_size(view); i < count; i++) {
             triangles[i] = triangles[i] == GR_NONE ? GR_NONE : layer->twins[triangles[i]];
         }
     }
