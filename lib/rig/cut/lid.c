@@ -17,7 +17,8 @@ static wall_edges find_edges(const gr_cutting *cutting, gr_link_faces walls, gr_
     float reach = ON_CUT * cutting->length;
     gr_vec3 along = gr_cross(knife.ahead, gr_v3(1.0f, 0.0f, 0.0f));
     wall_edges edges = {0};
-    for (const gr_link_face *face = walls.items; face < walls.items + walls.count; face++) {
+    for (uint32_t k = 0; k < walls.count; k++) {
+        const gr_link_face *face = &walls.items[k];
         wall_edge edge = {.face = face};
         int count = 0;
         for (int i = 0; i < 3; i++) {
@@ -54,7 +55,8 @@ gr_link_faces gr_make_lid(const gr_cutting *cutting, gr_link_faces walls, gr_kni
     float middle = gr_aabb_center(cutting->bounds).x;
     wall_edges edges = find_edges(cutting, walls, knife, middle);
     gr_link_faces lid = {0};
-    for (const wall_edge *edge = edges.items; edge < edges.items + edges.count; edge++) {
+    for (uint32_t i = 0; i < edges.count; i++) {
+        const wall_edge *edge = &edges.items[i];
         if (!is_innermost(edges, edge)) {
             continue;
         }

@@ -106,7 +106,8 @@ static void find_missing_runs(const gr_cut_input *input, gr_survey *survey) {
     }
     survey->open = mark_runs(bare, MISSING_RUN, survey->missing);
     // Planks that end on a wheel leave a shorter gap.
-    for (const gr_wheel *wheel = input->wheels; wheel < input->wheels + input->wheel_count; wheel++) {
+    for (uint32_t k = 0; k < input->wheel_count; k++) {
+        const gr_wheel *wheel = &input->wheels[k];
         bool on_wheel[GR_STATIONS];
         for (uint32_t i = 0; i < GR_STATIONS; i++) {
             gr_vec2 offset = gr_sub2(survey->loop->points[i], gr_to_side_view(wheel->center));
