@@ -118,10 +118,14 @@ static void find_wheels(search *self, const gr_seen_track *in) {
             }
             continue;
         }
-        // The crank of an idler, or a final drive, stands behind its wheel.
+        // The crank of an idler, or a final drive, stands behind its wheel, and may reach a little into the
+        // lane.
         wheel = wheel_near(track, thing, 1.0f);
         bool behind_wheel = wheel && thing.radius < TWIN_DISC * wheel->radius;
-        bool meets_belt = within && !behind_wheel && depth - track->inner < (1.0f + WHEEL_GAP) * thing.radius;
+        float overlap = gr_min(thing.right, in->box.max.x) - gr_max(thing.left, in->box.min.x);
+        bool grazes = overlap < gr_min(2.0f * margin, 0.5f * (thing.right - thing.left));
+        bool meets_belt =
+            within && !grazes && !behind_wheel && depth - track->inner < (1.0f + WHEEL_GAP) * thing.radius;
         bool large = thing.radius > LARGE_WHEEL * track->size.y && shows_from_outside(self, in, thing);
         if (depth > 0.5f * thing.radius && (meets_belt || large)) {
             note_round(self, thing, track->size.z, "a wheel", "pick it under `wheels`");
