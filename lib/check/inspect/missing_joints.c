@@ -160,7 +160,8 @@ static gr_aabb see_turret(const gr_inspector *inspector, gr_seen_gun barrel) {
     if (joint || barrel.level) {
         gr_vec3 mounting = joint ? gr_untransform_point(inspector->rig->frame, joint->pivot) : barrel.root;
         gr_aabb box = find_turret_at(inspector, gun, mounting.y);
-        bool armed = mounting.z > box.min.z - MANTLET * length && mounting.z < box.max.z + MANTLET * length;
+        bool armed = mounting.y > inspector->tracks.max.y && mounting.z > box.min.z - MANTLET * length &&
+                     mounting.z < box.max.z + MANTLET * length;
         return armed && !(joint && is_casemate(inspector, gun, box)) ? box : gr_aabb_empty();
     }
     if (gr_sees_implement(inspector)) {
@@ -203,11 +204,12 @@ static bool is_turret(const gr_inspector *inspector, const gr_joint *joint) {
            (gr_joint_is_upright(inspector->rig, joint) && strcmp(joint->name, "gun") != 0);
 }
 
-static bool turns_with_turret(const gr_inspector *inspector, uint32_t part) {
+// Whether a turret's joint, or else any other, turns a part.
+static bool is_turned(const gr_inspector *inspector, uint32_t part, bool by_turret) {
     const gr_model *model = inspector->rigged.model;
     bool turns = false;
-    for (uint32_t i = 0; i < model->joint_count; i++) {
-        turns |= is_turret(inspector, &model->joints[i]) &&
+    for (uint32_t i = 0; model->joints && i < model->joint_count; i++) {
+        turns |= is_turret(inspector, &model->joints[i]) == by_turret &&
                  gr_parts_of_joint(inspector->scratch, model, &model->joints[i])[part];
     }
     return turns;
@@ -223,40 +225,43 @@ static void find_jammed_turret(const gr_inspector *inspector, const gr_joint *jo
                         .value = 1.0f,
                         .position = gr_aabb_center(box),
                         .radius = 0.5f * gr_aabb_size(box).x};
-        gr_note_flaw(
-            inspector->notebook, GR_CHECK_JOINT_SWEEP, flaw,
-            "\"turret\" can hardly turn; `select` whatever is in its way for it too, or set `turret: none`");
+        gr_note_flaw(inspector->notebook, GR_CHECK_JOINT_SWEEP, flaw,
+                     "\"turret\" can hardly turn; `select` whatever is in its way for it too, or if it is "
+                     "meant not to, set `limits: {joint_sweep: 1}`");
+    }
+}
+
+// A short barrel may be an exhaust, unless it turns with a turret.
+static void find_missing_gun(const gr_inspector *inspector) {
+    gr_seen_gun gun = gr_see_gun(inspector, GR_LONG_BARREL);
+    if (!gun.level && !find_gun_joint(inspector->rigged.model)) {
+        gun = gr_see_gun(inspector, GR_SHORT_BARREL);
+        gun.level = gun.level && is_turned(inspector, gun.part, true);
+    }
+    if (gun.level && !is_turned(inspector, gun.part, false)) {
+        note(inspector, "gun", gun.middle, 0.25f * gr_aabb_size(inspector->tracks).y);
+    }
+}
+
+static void find_missing_turret(const gr_inspector *inspector) {
+    gr_aabb box = find_named_turret(inspector);
+    box = box.min.x <= box.max.x ? box : see_turret(inspector, gr_see_gun(inspector, GR_SHORT_BARREL));
+    if (box.min.x <= box.max.x) {
+        note(inspector, "turret", gr_aabb_center(box), 0.5f * gr_aabb_size(box).x);
     }
 }
 
 void gr_find_missing_joints(const gr_inspector *inspector) {
     const gr_model *model = inspector->rigged.model;
-    bool elevates = false;
     bool traverses = false;
-    for (const gr_joint *joint = model->joints; joint && joint < model->joints + model->joint_count;
-         joint++) {
-        traverses |= is_turret(inspector, joint);
-        find_jammed_turret(inspector, joint);
+    for (uint32_t i = 0; i < model->joint_count; i++) {
+        traverses |= is_turret(inspector, &model->joints[i]);
+        find_jammed_turret(inspector, &model->joints[i]);
     }
-    // A short barrel may be an exhaust, unless it turns with a turret.
-    gr_seen_gun barrel =
-        find_gun_joint(model) && traverses ? (gr_seen_gun){0} : gr_see_gun(inspector, GR_SHORT_BARREL);
-    gr_seen_gun gun = gr_see_gun(inspector, GR_LONG_BARREL);
-    gun = !gun.level && barrel.level && turns_with_turret(inspector, barrel.part) ? barrel : gun;
-    gun.level &= inspector->comparison->gun_was_sought;
-    for (const gr_joint *joint = model->joints; gun.level && joint < model->joints + model->joint_count;
-         joint++) {
-        elevates |=
-            !is_turret(inspector, joint) && gr_parts_of_joint(inspector->scratch, model, joint)[gun.part];
-    }
-    if (gun.level && !elevates) {
-        note(inspector, "gun", gun.middle, 0.25f * gr_aabb_size(inspector->tracks).y);
+    if (inspector->comparison->gun_was_sought) {
+        find_missing_gun(inspector);
     }
     if (inspector->comparison->turret_was_sought && !traverses && inspector->rig->track_count > 1) {
-        gr_aabb box = find_named_turret(inspector);
-        box = box.min.x <= box.max.x ? box : see_turret(inspector, barrel);
-        if (box.min.x <= box.max.x) {
-            note(inspector, "turret", gr_aabb_center(box), 0.5f * gr_aabb_size(box).x);
-        }
+        find_missing_turret(inspector);
     }
 }
