@@ -98,7 +98,10 @@ static void add_wheel(gr_arena *arena, gr_carved *carved, gr_triangle_list faces
 static bool *add_hubcaps(gr_arena *arena, const gr_lanes *lanes, const gr_rough_gear *gear, const gr_band *b,
                          gr_carved *carved) {
     bool *taken = gr_new(arena, bool, lanes->pieces->triangle_count);
-    gr_discs wheels = gear->wheels;
+    gr_discs wheels = {0};
+    for (uint32_t i = 0; i < gear->wheels.count; i++) {
+        gr_push(arena, &wheels, gear->wheels.items[i]);
+    }
     for (int i = 0; i < 2; i++) {
         gr_push(arena, &wheels, (gr_disc){b->bends[i].center, b->bends[i].radius - lanes->belt, 1.0f});
     }
