@@ -149,7 +149,7 @@ before they existed skips them.
 	it, unless a long gun or the tyres say otherwise.
 
 *symmetry* (5%) (w)
-	Left against right: size, wheels and links. Widths count over H.
+	Left against right: size, wheels and links.
 
 *ride_height* (50% of travel_up), *level_stance* (2 degrees)
 	How it stands on flat ground. They are warnings if its tracks are not

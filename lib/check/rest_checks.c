@@ -162,10 +162,7 @@ static void judge_leftovers(const gr_judge *judge, gr_finding counted) {
         gr_name_point(judge->scratch, place), gr_name_gear(judge, counted));
 }
 
-// In percent of the larger, or of `least`.
-static float difference(float a, float b, float least) {
-    return 100.0f * fabsf(a - b) / gr_max(gr_max(a, b), gr_max(least, FLT_MIN));
-}
+static float difference(float a, float b) { return 100.0f * fabsf(a - b) / gr_max(gr_max(a, b), FLT_MIN); }
 
 static float modelled_wheels(const gr_track *track) {
     float count = 0.0f;
@@ -198,7 +195,6 @@ static const gr_track *twin_of(const gr_rig *rig, const gr_track *track) {
 
 static void check_symmetry(const gr_judge *judge) {
     static const char *const names[] = {"length", "height", "width", "number of wheels", "number of links"};
-    enum { WIDTH = 2 }; // which the eye sees from the end, beside the height
     const gr_rig *rig = judge->model->rig;
     gr_finding worst = gr_found(0.0f);
     for (uint32_t i = 0; i < rig->track_count / 2; i++) {
@@ -210,8 +206,7 @@ static void check_symmetry(const gr_judge *judge) {
                                   {modelled_wheels(a), modelled_wheels(b)},
                                   {(float)a->link_count, (float)b->link_count}};
         for (size_t k = 0; k < GR_COUNT(pairs); k++) {
-            gr_finding finding =
-                gr_found(difference(pairs[k][0], pairs[k][1], k == WIDTH ? a->size.y : 0.0f));
+            gr_finding finding = gr_found(difference(pairs[k][0], pairs[k][1]));
             finding.part = gr_arena_format(judge->scratch, "%s: %.4g against %.4g", names[k],
                                            (double)pairs[k][0], (double)pairs[k][1]);
             gr_keep_worst(&worst, finding);

@@ -129,12 +129,14 @@ class Cutting(Case):
         self.assertGreater(max(z for _, _, z in sum(self.exported()[0], [])), 2.3)
 
     def test_a_top_run_that_was_left_out_is_made_up_beneath_the_fender(self):
-        def topless(model, x0, x1):
+        def topless(model, x0, x1, top=0.99):
             wheels(model.ribbon(OUTER[12:] + OUTER[:6], x0, x1, closed=False), x0, x1, 0.48)
-            return model.node("fender").box(x0 - 0.1, 0.6, -2.6, x1 + 0.1, 0.99, 2.6)
+            return model.node("fender").box(x0 - 0.1, 0.6, -2.6, x1 + 0.1, top, 2.6)
 
-        # Its wheels reach the fender's top, so any bump lifts the belt through that.
-        self.assertEqual([doubt for doubt in self.rig(vehicle(topless))["doubts"] if "bump" not in doubt], [])
+        self.sound(vehicle(lambda m, a, b: topless(m, a, b, top=1.1)))
+        # Here the wheels reach the fender's top, so any bump lifts the belt through that.
+        doubt, = self.rig(vehicle(topless))["doubts"]
+        self.assertIn('the track comes up through "fender"', doubt)
         self.assertLess(max(y for _, y, _ in sum(self.exported()[0], [])), 0.98)
 
     def test_a_tiled_solid_has_no_seam_though_its_sides_have_another_scale(self):

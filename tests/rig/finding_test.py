@@ -43,7 +43,7 @@ def fused(run, axles=(-1.5, -0.5, 0.5, 1.5), merged=1):
     return voxels(is_filled, CELL, merged)
 
 
-def sculpted(top_run=False):
+def sculpted(top_run=False, spokes=0):
     """At each end, the belt goes up and over a raised wheel, which melts into it.
     A top run lies on rollers."""
     ends = [(way * 2.45, 0.85) for way in (-1, 1)]
@@ -53,6 +53,8 @@ def sculpted(top_run=False):
         if x < 1:
             return 0.45 < y < 1.5 and abs(z) < 2.4
         out = min(math.dist((z, y), end) for end in ends)
+        if 0.12 < out < 0.27 and math.cos(spokes * math.atan2(y - 0.85, abs(z) - 2.45)) < 0:
+            return False
         if abs(z) < 2.45 and y > 0.95:
             rollers = any(math.hypot(z - axle, y - 1.08) < 0.18 for axle in (-1, 0, 1))
             return 1.25 < y < 1.35 or rollers or out < 0.34 if top_run else y < 1.5
@@ -76,7 +78,7 @@ class Finding(Case):
             self.assertNear(track["size"], size, slack)
 
     def test_a_belt_and_its_wheels_are_peeled_from_a_hull_of_one_surface(self):
-        for merged, faults in ((1, "piece of|seen from|turns with"), (2, "seen from")):
+        for merged, faults in ((1, "frozen|seen from|turns with"), (2, "end wheel|seen from")):
             with self.subTest(merged):
                 vehicle = self.rig(armed(fused(run=True, merged=merged)))
                 self.assertTracks(vehicle, [5.4, 1, 0.5], 4, 0.25)
@@ -94,6 +96,24 @@ class Finding(Case):
         for track in self.rig(armed(sculpted(top_run=True)))["tracks"]:
             self.assertNear(track["size"], [5.9, 1.35, 0.5], 0.06)
             self.assertEqual([it["role"] for it in track["wheels"] if it["modelled"]].count("roller"), 3)
+
+    def test_the_spokes_of_a_sculpted_wheel_turn_with_their_backs(self):
+        for track in self.rig(armed(sculpted(top_run=True, spokes=6)))["tracks"]:
+            widths = [wheel["width"] for wheel in track["wheels"] if wheel["modelled"]]
+            self.assertNear(widths, [0.5] + [0] * 7 + [0.5], 0.05)
+
+    def test_pods_that_all_but_touch_are_not_both_given_the_belly(self):
+        self.assertIn("found no tracks", self.refused("rig", self.write("tank.obj", str(armed(keels(0.02))))))
+
+    def test_a_strut_that_hangs_from_the_top_run_is_no_frozen_tooth(self):
+        def strutted(model, x0, x1):
+            return belt(model, x0, x1).node("frame").box(x0 + 0.1, 0.2, 0.45, x1 - 0.1, 0.945, 0.55)
+
+        self.assertEqual(self.rig(armed(tank(strutted, hull(outward()))))["doubts"], [])
+
+    def test_tracks_that_differ_in_width_by_a_twelfth_are_doubted(self):
+        model = armed(tank(lambda m, a, b: belt(m, a, b + 0.04 * (a > 0)), hull(outward())))
+        self.assertRegex(str(self.rig(model)["doubts"]), "left and right differ in width")
 
     def test_drums_that_stand_out_of_a_box_turn(self):
         model = on_both_sides(lambda m, a, b: box_with_drums(m, a, b, inset=-0.04), armed(hull(outward())))

@@ -29,15 +29,16 @@ def side_pods(slant=0):
     return extruded([(-1.5, outer), (-1, pod), (-1, body), (1, body), (1, pod), (1.5, outer)])
 
 
-def keels():
+def keels(inner=1):
     """The tracks are pulled down from a hull that flares out above them."""
     keel = [(-2.1, 0), (2.1, 0), (2.5, 0.5), (-2.5, 0.5)]
     model = outward()
-    for x0, x1 in ((-1.5, -1), (1, 1.5)):
+    for x0, x1 in ((-1.5, -inner), (inner, 1.5)):
         model.ribbon(keel[3:] + keel[:3], x0, x1, closed=False)
         model.face(*[(x0, y, z) for z, y in keel[::-1]]).face(*[(x1, y, z) for z, y in keel])
-    model.ribbon([(-2.5, 0.5), (2.5, 0.5)], -1, 1, closed=False)
-    low = [(x, 0.5, 2.5) for x in (-1.5, -1, 1, 1.5)] + [(x, 0.5, -2.5) for x in (1.5, 1, -1, -1.5)]
+    model.ribbon([(-2.5, 0.5), (2.5, 0.5)], -inner, inner, closed=False)
+    edges = (-1.5, -inner, inner, 1.5)
+    low = [(x, 0.5, 2.5) for x in edges] + [(x, 0.5, -2.5) for x in edges[::-1]]
     high = [(1.2 * x, 1.5, 1.1 * z) for x, y, z in low]
     for i in range(len(low)):
         model.face(high[i - 1], high[i], low[i], low[i - 1])

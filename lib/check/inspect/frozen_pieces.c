@@ -9,6 +9,9 @@ static const float TOUCHING = 0.015f;
 static const float SHORTEST_ARM = 0.7f;
 static const float LONGEST_ARM = 3.5f;
 
+// The cosine of the steepest part of a ground run.
+static const float GROUND_RUN = 0.9f;
+
 // In all the views together. What shows in fewer is a speck, or lies hidden in the belt.
 enum { FEWEST_PIXELS = 60 };
 
@@ -56,6 +59,7 @@ static bool rides_the_belt(const search *self, const gr_seen_track *in, const gr
     if (plate || panel || !gr_aabb_contains(room, piece->box) || fabsf(x - track->x) > 0.6f * track->size.z) {
         return false;
     }
+    float touch = TOUCHING * track->size.y;
     float least = FLT_MAX;
     float most = -FLT_MAX;
     *underneath = false;
@@ -64,9 +68,8 @@ static bool rides_the_belt(const search *self, const gr_seen_track *in, const gr
             gr_offset_from_loop(in->chain, gr_to_side_view(self->body->points[piece->first_point + i]));
         least = gr_min(least, at.depth);
         most = gr_max(most, at.depth);
-        *underneath |= at.along.x > 0.9f;
+        *underneath |= at.along.x > GROUND_RUN && at.depth < track->inner + touch;
     }
-    float touch = TOUCHING * track->size.y;
     return most < track->inner + tallest && least < track->inner + touch &&
            (*underneath ? most > -track->outer - touch : least > -track->outer - touch);
 }

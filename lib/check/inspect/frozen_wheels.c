@@ -221,28 +221,52 @@ static void find_rough_wheels(search *self, const gr_seen_track *in) {
     }
 }
 
+static gr_vec2 probe_round(const gr_wheel *wheel, int probe, float radius) {
+    float angle = 2.0f * GR_PI * (float)probe / BEND_PROBES;
+    return gr_add_scaled2(gr_to_side_view(wheel->center), gr_v2(gr_cos(angle), gr_sin(angle)), radius);
+}
+
+// Whether the face that is `reach` out goes on beyond the belt round a bend, as a wall does and no wheel can.
+static bool is_wall(const gr_inspector *inspector, const gr_seen_track *in, const gr_wheel *support,
+                    float reach) {
+    const gr_track *track = in->track;
+    float clear = track->outer + inspector->rigged_views->framing.pixel;
+    float radius = support->radius + track->inner + 2.0f * clear;
+    uint32_t beyond = 0;
+    uint32_t flush = 0;
+    for (int i = 0; i < BEND_PROBES; i++) {
+        gr_vec2 place = probe_round(support, i, radius);
+        if (gr_offset_from_loop(in->chain, place).depth < -clear) {
+            beyond++;
+            flush += fabsf(body_reach(inspector, track, place) - reach) < FACE_SLACK;
+        }
+    }
+    return 3 * flush > beyond;
+}
+
 // `farthest` is in the track's widths, out from its middle.
-static void find_end_wheel(search *self, const gr_track *track, const gr_wheel *support, float farthest) {
+static void find_end_wheel(search *self, const gr_seen_track *in, const gr_wheel *support, float farthest) {
+    const gr_track *track = in->track;
     gr_round_thing thing = {gr_to_side_view(support->center), support->radius, track->x, track->x, 0, false};
     gr_vec2 shown = thing.center;
     uint32_t count = 0;
     for (int i = 0; i < BEND_PROBES; i++) {
-        float angle = 2.0f * GR_PI * (float)i / BEND_PROBES;
-        gr_vec2 place = gr_add_scaled2(thing.center, gr_v2(gr_cos(angle), gr_sin(angle)),
-                                       (i % 2 ? 0.4f : 0.8f) * thing.radius);
+        gr_vec2 place = probe_round(support, i, (i % 2 ? 0.4f : 0.8f) * thing.radius);
         float reach = body_reach(self->inspector, track, place);
         if (reach > DEEPEST_FACE && reach < farthest) {
             shown = place;
             count++;
         }
     }
-    if (2 * count > BEND_PROBES && !wheel_near(track, thing, 1.0f)) {
+    if (2 * count > BEND_PROBES && !wheel_near(track, thing, 1.0f) &&
+        !is_wall(self->inspector, in, support, body_reach(self->inspector, track, shown))) {
         note_rough_wheel(self, track, thing, shown, "an end wheel");
     }
 }
 
 // Where the other wheels turn, what fills the bend of a belt and stands as far out as they do is a wheel too.
-static void find_end_wheels(search *self, const gr_track *track) {
+static void find_end_wheels(search *self, const gr_seen_track *in) {
+    const gr_track *track = in->track;
     const gr_wheel *end = track->wheels + track->wheel_count;
     uint32_t modelled = 0;
     float farthest = 0.5f;
@@ -253,7 +277,7 @@ static void find_end_wheels(search *self, const gr_track *track) {
     }
     for (const gr_wheel *wheel = track->wheels; modelled >= 2 && wheel < end; wheel++) {
         if (!wheel->modelled && (wheel->role == GR_WHEEL_SPROCKET || wheel->role == GR_WHEEL_IDLER)) {
-            find_end_wheel(self, track, wheel, farthest + FACE_SLACK);
+            find_end_wheel(self, in, wheel, farthest + FACE_SLACK);
         }
     }
 }
@@ -282,7 +306,7 @@ void gr_find_frozen_wheels(const gr_inspector *inspector, const gr_still_body *b
         find_wheels(&self, in);
         find_rough_wheels(&self, in);
         if (in->track->kind != GR_TRACK_SOLID) {
-            find_end_wheels(&self, in->track);
+            find_end_wheels(&self, in);
         }
         for (uint32_t i = 0; i < in->track->wheel_count; i++) {
             if (in->track->wheels[i].modelled) {

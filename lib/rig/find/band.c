@@ -101,7 +101,7 @@ static gr_vec2 follow_ramp(const gr_lanes *lanes, int32_t end, float highest) {
     int32_t column = grid->columns / 2;
     for (; column > shelf && column + shelf + 1 < grid->columns; column += end) {
         float height = floor_at(grid, column);
-        bool level = fabsf(floor_at(grid, column + end * shelf) - height) <= grid->cell;
+        bool level = fabsf(floor_at(grid, column + end * shelf) - height) < 1.5f * grid->cell;
         if (floor_at(grid, column + end) > highest || (level && height > SHELF * lanes->belt)) {
             break;
         }

@@ -109,7 +109,7 @@ typedef struct hubcap {
 static gr_triangle_list faces_of(gr_arena *arena, const gr_lanes *lanes, gr_triangle_list nearby,
                                  hubcap cap) {
     gr_triangle_list within = {0};
-    uint32_t hub = 0;
+    uint32_t hub = UINT32_MAX;
     float highest = 0.0f;
     uint64_t rimmed = 0;
     for (uint32_t i = 0; i < nearby.count; i++) {
