@@ -2,7 +2,7 @@
 // none.
 #include "base/polygon.h"
 #include "geometry/mesh/joined_surface.h"
-#include "rig/turret/turret.h"
+#include "rig/turret/stages.h"
 #include "tests/support/disguise.h"
 #include "tests/support/rigging.h"
 #include "tests/support/test.h"
@@ -221,7 +221,29 @@ static void a_gun_may_be_low_in_the_nose(void **state) {
     test_rigged rigged = rig_merged(*state, &made.model, &source);
     assert_int_equal(rigged.model.joint_count, 1);
     assert_string_equal(rigged.model.joints->name, "gun");
+    assert_between(rigged.model.joints->max / GR_DEGREE, 2.0, 10.0); // it stops under the nose
     assert_int_equal(inspect_in_test(*state, &source, &rigged).doubts.count, 0);
+}
+
+static void names_may_be_run_together_or_foreign(void **state) {
+    static const struct {
+        const char *name;
+        gr_naming naming;
+    } cases[] = {
+        {"TANKTURRET", GR_NAMED_TURRET},
+        {"Panzer_Turm", GR_NAMED_TURRET},
+        {"canhao.001", GR_NAMED_GUN},
+        {"turret_gun", GR_NAMED_GUN},
+        {"an_exporter_may_put_the_whole_path_of_a_node_in_front_of_its_name_mainbarrel", GR_NAMED_GUN},
+        {"burgundy", GR_NAMED_NOTHING},
+        {"headlight", GR_NAMED_NOTHING},
+    };
+    for (size_t i = 0; i < GR_COUNT(cases); i++) {
+        gr_node nodes[] = {{"turret", GR_NONE, gr_transform_identity()},
+                           {cases[i].name, 0, gr_transform_identity()}};
+        gr_model model = {.nodes = nodes, .node_count = GR_COUNT(nodes)};
+        assert_int_equal(gr_name_upperworks(*state, &model)[1], cases[i].naming);
+    }
 }
 
 static bool faults_any_turret(gr_arena *arena, const gr_model *model, const gr_soup *soup,
@@ -284,6 +306,7 @@ int main(void) {
         arena_test(the_bones_of_a_skeleton_become_the_joints),
         arena_test(a_turret_may_stand_straight_on_the_tracks),
         arena_test(a_gun_may_be_low_in_the_nose),
+        arena_test(names_may_be_run_together_or_foreign),
         arena_test(unarmed_vehicles_get_no_joints),
         arena_test(a_doubtful_turret_that_the_judge_faults_is_given_up),
         arena_test(a_turret_over_an_open_hull_gets_a_floor),

@@ -120,7 +120,9 @@ static int side_over(const deck *d, uint32_t triangle, gr_vec2 place) {
 
 static bool is_covered(const deck *d, gr_vec3 point) {
     for (uint32_t t = 0; t < d->soup->triangle_count; t++) {
-        if (d->turns[t] && d->points[d->soup->triangles[t].corners[0]].y > point.y &&
+        const uint32_t *at = d->soup->triangles[t].corners;
+        if (d->turns[t] &&
+            gr_max3(gr_max3(d->points[at[0]], d->points[at[1]]), d->points[at[2]]).y > point.y &&
             side_over(d, t, plan_of(point)) != 0) {
             return true;
         }

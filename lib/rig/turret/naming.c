@@ -1,7 +1,7 @@
 // What the names of nodes say of the upperworks.
 #include "rig/turret/stages.h"
 
-#include <ctype.h>
+#include "base/mentions.h"
 
 // A gun's come first, since a `turret_gun` is one.
 static const struct {
@@ -23,14 +23,10 @@ static const char *const implements[] = {"boom",      "bucket",      "dipper", "
                                          "hydraulic", "manipulator", "piston", "ram"};
 
 // A word of this many letters is no accident, even if it is run into another as in `tankturret`.
-enum { DISTINCT_WORD = 6, LONGEST_NAME = 64 };
+enum { DISTINCT_WORD = 6 };
 
 static bool mentions(const char *name, const char *word) {
-    char small[LONGEST_NAME] = {0};
-    for (size_t i = 0; name[i] && i + 1 < sizeof small; i++) {
-        small[i] = (char)tolower((unsigned char)name[i]);
-    }
-    return gr_name_has_word(name, word) || (strlen(word) >= DISTINCT_WORD && strstr(small, word));
+    return gr_name_has_word(name, word) || (strlen(word) >= DISTINCT_WORD && gr_name_mentions(name, word));
 }
 
 // The root's name is the vehicle's, and says nothing of a part.

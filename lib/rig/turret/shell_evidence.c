@@ -48,6 +48,7 @@ static float is_named(const candidate *c) {
                ? gr_fade(seen[1] / (seen[0] + seen[1]), 0.2f, 0.6f)
                : 0.0f;
 }
+
 // Some call the whole turret that.
 static float is_named_gun(const candidate *c) {
     float width = gr_aabb_size(c->works->view.boxes[c->shell.piece]).x / c->works->size.x;
@@ -66,6 +67,7 @@ static float spans_gun(const candidate *c) {
     return height > box.min.y && height < box.max.y ? is_armed(c) : 0.0f;
 }
 
+// A step or a ramp that was cut from the hull may lie under the turret, and gather it.
 static float is_cut_deck(const candidate *c) { return is_welded(c) * (is_armed(c) - spans_gun(c)); }
 
 static float misses_gun(const candidate *c) {

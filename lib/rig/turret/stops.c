@@ -10,7 +10,7 @@ static const float STEP = 0.5f * GR_DEGREE;
 static const float SUNKEN = 0.13f;
 static const float GRAZED = 0.01f;
 
-enum { GUN_PROBES = 1500, SHELL_PROBES = 400, TRAVERSE_STEPS = 60, LEAST_TRAVERSE = 2 };
+enum { GUN_PROBES = 1500, SHELL_PROBES = 400, TRAVERSE_STEPS = 60, FEWEST_STEPS = 2 };
 enum { CLEAR_OF_WALL = 4 }; // cells along a barrel
 
 // Lowers the gun, as the turret stands, until a part of it that was clear of the hull is not.
@@ -116,7 +116,7 @@ gr_vec2 gr_find_traverse(const gr_upperworks *works, const gr_barrel *barrel, co
         bool clear = !shell->armed || is_clear(works, barrel, shell, heights, angle);
         float buried = gr_buried_share(works, shell, heights, angle);
         free[i % 2] =
-            clear && buried < GRAZED ? free[i % 2] : GR_MIN(free[i % 2], GR_MAX(step, LEAST_TRAVERSE));
+            clear && buried < GRAZED ? free[i % 2] : GR_MIN(free[i % 2], GR_MAX(step, FEWEST_STEPS));
         blocked += !clear;
         deepest = gr_max(deepest, buried);
     }
@@ -125,7 +125,7 @@ gr_vec2 gr_find_traverse(const gr_upperworks *works, const gr_barrel *barrel, co
         free[0] = free[1] = GR_MIN(free[0], free[1]);
     }
     // One that could hardly turn at all, though its barrel is clear, was meant to brush the fenders.
-    bool in_well = deepest >= SUNKEN && (blocked > 0 || free[0] + free[1] > 4 * LEAST_TRAVERSE);
+    bool in_well = deepest >= SUNKEN && (blocked > 0 || free[0] + free[1] > 4 * FEWEST_STEPS);
     return blocked < TRAVERSE_STEPS && !in_well
                ? gr_v2(-GR_PI, GR_PI)
                : gr_scale2(gr_v2((float)-free[0], (float)free[1]), GR_PI / TRAVERSE_STEPS);

@@ -30,6 +30,8 @@ static void make_grid(gr_upperworks *works) {
     box = gr_aabb_between(gr_max3(box.min, most.min), gr_min3(box.max, most.max));
     works->cell = gr_max(length / RESOLUTION, gr_largest(gr_aabb_size(box)) / FINEST);
     box = gr_aabb_grow(box, 0.37f * works->cell);
+    // The middle plane halves a cell, so the two sides are cut up alike.
+    box.min.x = (floorf(box.min.x / works->cell - 0.5f) + 0.5f) * works->cell;
     box.min.y = LOWEST_DECK * works->size.y;
     works->voxels = gr_make_voxels(works->arena, (gr_framing){box, works->cell});
     works->first_tenants = gr_new(works->arena, uint32_t, gr_voxel_count(&works->voxels));
