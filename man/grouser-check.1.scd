@@ -145,8 +145,10 @@ before they existed skips them.
 
 *front* (0) (w)
 	The heading is a guess, because no gun, blade, arm, tyres, names or plain
-	glacis show the front; or they show that it drives backwards. *forward* in a rig file settles
-	it, unless a long gun or the tyres say otherwise.
+	glacis show the front; or they show that it drives backwards; or a turret's
+	gun points one way, and the hull's shape or names the other. *forward* in a rig
+	file settles it, unless the tyres say otherwise, or a gun that the hull does not
+	speak against.
 
 *symmetry* (5%) (w)
 	Left against right: size, wheels and links.

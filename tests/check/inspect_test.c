@@ -355,6 +355,12 @@ static void open_the_deck(subject *s) {
     }
 }
 
+// One that goes all the way round may brush a little of the deck, but this takes 9% of its plan.
+static void raise_one_fender(subject *s) {
+    add_plate(s, gr_add(s->joints[TURRET].pivot, gr_v3(1.95f, 0.7f, 0.0f)), gr_v3(0.0f, 0.0f, 2.0f),
+              gr_v3(0.6f, 0.0f, 0.0f));
+}
+
 static void raise_the_fenders(subject *s) {
     for (int side = -1; side <= 1; side += 2) {
         add_plate(s, gr_add(s->joints[TURRET].pivot, gr_v3(1.75f * (float)side, 0.7f, 0.0f)),
@@ -419,6 +425,21 @@ static void level_the_roof(subject *s) {
 
 static void slope_down_astern(subject *s) { add_glacis(s, 1.0f); }
 
+// As the rigger leaves a tank that it has turned round to follow its gun: the hull slopes down astern.
+static void turn_hull_round(subject *s) {
+    gr_model *const models[] = {&s->source, s->model};
+    for (size_t i = 0; i < GR_COUNT(models); i++) {
+        FOR_PARTS(part, models[i], "hull") {
+            part->transform.rotation = gr_quaternion(gr_v3(0.0f, 1.0f, 0.0f), 0.0f);
+        }
+    }
+}
+
+static void name_the_nose_rear(subject *s) {
+    add_plate(s, gr_v3(0.0f, 1.0f, -2.5f), gr_v3(0.0f, 0.1f, 0.0f), gr_v3(0.1f, 0.0f, 0.0f));
+    s->source.nodes[0].name = "rear_light";
+}
+
 static void roll_the_gun(subject *s) { s->joints[GUN].axis = gr_v3(0.0f, 0.0f, 1.0f); }
 
 static void miss_the_gun(subject *s) {
@@ -463,8 +484,21 @@ static void miss_a_short_gun(subject *s) {
     miss_the_gun(s);
 }
 
+// Two flat rails, which show no barrel from the side.
+static void miss_the_joints_of_twin_rails(subject *s) {
+    remove_parts(&s->source, "gun");
+    remove_parts(s->model, "gun");
+    for (int side = -1; side <= 1; side += 2) {
+        gr_vec3 middle = gr_add(s->joints[GUN].pivot, gr_v3(0.4f * (float)side, 0.0f, -0.8f));
+        add_plate(s, middle, gr_v3(0.0f, 0.0f, 1.0f), gr_v3(0.1f, 0.0f, 0.0f));
+    }
+    s->model->nodes[s->joints[TURRET].node].name = "cube";
+    miss_the_joints(s);
+}
+
 static void reverse_a_stubby_gun(subject *s) {
     shorten_the_gun(s, 0.5f);
+    turn_hull_round(s);
     give_the_wrong_front(s);
     s->model->joint_count = 2;
     s->joints[TURRET].pivot.z *= -1.0f;
@@ -735,15 +769,19 @@ static const struct damage {
     {level_the_roof, TANK_BELT, GR_CHECK_FRONT, "a guess"},
     {turn_gun_round, TANK_BELT, GR_CHECK_FRONT, "by its gun, it drives backwards"},
     {slope_down_astern, TANK_BELT, GR_CHECK_FRONT, "by its glacis, it drives backwards"},
+    {turn_hull_round, TANK_BELT, GR_CHECK_FRONT, "faces astern, to judge by the shape of its hull"},
+    {name_the_nose_rear, TANK_BELT, GR_CHECK_FRONT, "faces astern, to judge by the names"},
     {give_the_wrong_front, TANK_BELT, GR_CHECK_FRONT, "backwards"},
     {miss_the_joints, TANK_BELT, GR_CHECK_JOINT_SWEEP, "has no joint"},
     {reverse_a_stubby_gun, TANK_BELT, GR_CHECK_FRONT, "backwards"},
+    {miss_the_joints_of_twin_rails, TANK_BELT, GR_CHECK_JOINT_SWEEP, "looks like a turret"},
     {miss_the_gun, TANK_BELT, GR_CHECK_JOINT_SWEEP, "looks like a gun"},
     {miss_a_short_gun, TANK_BELT, GR_CHECK_JOINT_SWEEP, "looks like a gun"},
     {miss_a_turret_at_the_tail, TANK_BELT, GR_CHECK_JOINT_SWEEP, "looks like a turret"},
     {miss_the_turret, TANK_BELT, GR_CHECK_JOINT_SWEEP, "looks like a turret"},
     {miss_a_nameless_turret, TANK_BELT, GR_CHECK_JOINT_SWEEP, "looks like a turret"},
     {open_the_deck, TANK_BELT, GR_CHECK_JOINT_SWEEP, "bares a hole in the deck"},
+    {raise_one_fender, TANK_BELT, GR_CHECK_JOINT_SWEEP, "ploughs through the hull"},
     {raise_the_fenders, TANK_BELT, GR_CHECK_JOINT_SWEEP, "ploughs through the hull"},
     {take_the_floor_along, TANK_BELT, GR_CHECK_JOINT_SWEEP, "swings a hidden piece"},
     {take_the_deck_along, TANK_BELT, GR_CHECK_JOINT_SWEEP, "takes the deck with it"},
@@ -879,6 +917,32 @@ static void a_front_that_is_given_is_no_guess(void **state) {
     assert_near(inspect(s).sure, 1.0, 0.0);
 }
 
+static void a_front_that_is_given_settles_a_turret_astern(void **state) {
+    subject *s = rig_tank(*state, tank_sample_plan());
+    turn_hull_round(s);
+    s->front_is_given = true;
+    assert_near(inspect(s).sure, 1.0, 0.0);
+}
+
+static bool leaves_its_bearing(const subject *s) {
+    gr_flaws flaws = gr_inspect_joints(s->arena, s->model);
+    bool leaves = false;
+    for (uint32_t i = 0; i < flaws.count; i++) {
+        leaves |= strstr(flaws.items[i].message, "\"turret\" turns, it leaves its bearing") != NULL;
+    }
+    return leaves;
+}
+
+// Its bearing is not round, and the axis is still well within that.
+static void a_turret_that_lies_to_one_side_of_its_axis_is_seen(void **state) {
+    tank_plan plan = tank_sample_plan();
+    plan.turret = TURRET_OVER_HOLE;
+    subject *s = rig_tank(*state, plan);
+    assert_false(leaves_its_bearing(s));
+    s->joints[TURRET].pivot.z += 0.5f;
+    assert_true(leaves_its_bearing(s));
+}
+
 static void a_fault_is_marked_where_it_is(void **state) {
     subject *s = rig_tank(*state, tank_sample_plan());
     freeze_a_wheel(s);
@@ -908,6 +972,8 @@ int main(void) {
         arena_test(a_front_that_is_given_is_no_guess),
         arena_test(a_roof_that_is_one_with_the_hull_is_no_missed_turret),
         arena_test(a_review_stands_only_while_the_rig_looks_the_same),
+        arena_test(a_front_that_is_given_settles_a_turret_astern),
+        arena_test(a_turret_that_lies_to_one_side_of_its_axis_is_seen),
         arena_test(a_fault_is_marked_where_it_is),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,10 +1,9 @@
 // Looks for what shows a vehicle's front, and sees whether the rig agrees. The signs are tried from the
 // surest to the least sure. Anything subtler is a guess that an artist should see.
-#include "check/inspect/inspector.h"
+#include "check/inspect/sweep.h"
 
+#include "base/mentions.h"
 #include "geometry/bounds/bounds.h"
-
-#include <ctype.h>
 
 // Shares of the tracks' length.
 static const float CLEAR_OVERHANG = 0.35f;
@@ -24,11 +23,12 @@ typedef struct sign {
     int way;
     const char *what;
     gr_vec3 position;
+    bool is_gun;
 } sign;
 
 static sign find_barrel(const gr_inspector *inspector, float shortest) {
     gr_seen_gun gun = gr_see_gun(inspector, shortest);
-    return (sign){gun.way, "its gun", gun.middle};
+    return (sign){gun.way, "its gun", gun.middle, true};
 }
 
 static sign find_long_barrel(const gr_inspector *inspector) { return find_barrel(inspector, GR_LONG_BARREL); }
@@ -66,7 +66,7 @@ static sign find_elevating_gun(const gr_inspector *inspector) {
         bool juts = size.z > gr_max(2.0f * shortest, 1.3f * size.x) && fabsf(offset) > 0.2f * size.z;
         if (fabsf(gr_unrotate(frame.rotation, joint->axis).x) > ALONG && (stands_out || juts)) {
             return (sign){(stands_out ? ahead : offset) < 0.0f ? AHEAD : ASTERN, "its gun",
-                          gr_aabb_center(box)};
+                          gr_aabb_center(box), true};
         }
     }
     return (sign){0};
@@ -129,22 +129,13 @@ static sign find_arm(const gr_inspector *inspector) {
                            : (sign){AHEAD, "its overhang", .position = first};
 }
 
-bool gr_sees_implement(const gr_inspector *inspector) {
-    return find_blade(inspector).way != UNKNOWN || find_arm(inspector).way != UNKNOWN;
+bool gr_sees_ground_tool(const gr_inspector *inspector) {
+    sign arm = find_arm(inspector);
+    return find_blade(inspector).way != UNKNOWN ||
+           (arm.way != UNKNOWN && arm.position.y < inspector->tracks.max.y);
 }
 
-bool gr_name_mentions(const char *name, const char *word) {
-    for (; *name; name++) {
-        size_t same = 0;
-        while (word[same] && tolower((unsigned char)name[same]) == word[same]) {
-            same++;
-        }
-        if (!word[same]) {
-            return true;
-        }
-    }
-    return false;
-}
+bool gr_sees_arm(const gr_inspector *inspector) { return find_arm(inspector).way != UNKNOWN; }
 
 // Every part that is named for an end must lie at that end.
 static sign find_names(const gr_inspector *inspector) {
@@ -173,7 +164,29 @@ static sign find_names(const gr_inspector *inspector) {
 
 static sign find_glacis(const gr_inspector *inspector) {
     int way = gr_see_glacis(inspector);
-    return (sign){way, "its glacis", farthest_point(inspector, way)};
+    return (sign){way, "its glacis", .position = farthest_point(inspector, way)};
+}
+
+static bool has_turret_that_goes_round(const gr_inspector *inspector) {
+    const gr_model *model = inspector->rigged.model;
+    bool found = false;
+    for (uint32_t i = 0; i < model->joint_count; i++) {
+        const gr_joint *turret = turret_of(inspector, &model->joints[i]);
+        found |= turret && turret->max - turret->min >= GR_GOES_ROUND;
+    }
+    return found;
+}
+
+// A turret may be modelled facing astern. Returns what puts the front at the other end from its gun, or NULL.
+static const char *dispute_gun(const gr_inspector *inspector, sign found) {
+    if (!found.is_gun || found.way == UNKNOWN || !has_turret_that_goes_round(inspector)) {
+        return NULL;
+    }
+    sign names = find_names(inspector);
+    if (names.way == -found.way) {
+        return names.what;
+    }
+    return gr_see_lean_of_hull(inspector) == -found.way ? "the shape of its hull" : NULL;
 }
 
 void gr_inspect_front(const gr_inspector *inspector) {
@@ -191,7 +204,16 @@ void gr_inspect_front(const gr_inspector *inspector) {
                     .value = 1.0f,
                     .position = gr_v3(0.0f, tracks.max.y, tracks.min.z),
                     .radius = 0.25f * gr_aabb_size(tracks).y};
-    if (found.way == ASTERN) {
+    const char *dispute = dispute_gun(inspector, found);
+    if (dispute) {
+        if (!given) {
+            gr_note_flaw(
+                inspector->notebook, GR_CHECK_FRONT, flaw,
+                "its turret faces astern, to judge by %s, so its heading is in doubt; look at it with "
+                "grouser rig --preview, and set `forward` in a rig file",
+                dispute);
+        }
+    } else if (found.way == ASTERN) {
         flaw.position = found.position;
         gr_note_flaw(
             inspector->notebook, GR_CHECK_FRONT, flaw,

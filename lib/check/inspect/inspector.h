@@ -73,11 +73,11 @@ gr_seen_gun gr_see_gun(const gr_inspector *inspector, float shortest);
 // The way along rig Z to the end that the hull plainly slopes down to, or 0.
 int gr_see_glacis(const gr_inspector *inspector);
 
-// A blade, or an arm that reaches far past one end.
-bool gr_sees_implement(const gr_inspector *inspector);
+// The way to the end that the hull and its tracks more likely have in front, or 0.
+int gr_see_lean_of_hull(const gr_inspector *inspector);
 
-// Whether a name holds a word that is given in small letters.
-bool gr_name_mentions(const char *name, const char *word);
+bool gr_sees_ground_tool(const gr_inspector *inspector); // a blade, or a bucket that is held out low
+bool gr_sees_arm(const gr_inspector *inspector);         // anything that reaches far past one end
 
 // These fill in their figures of each track's quality.
 void gr_measure_source_distances(const gr_inspector *inspector, gr_track *tracks);

@@ -5,6 +5,7 @@
 //   strikes  a gun or a hatch goes through the hull
 //   ploughs  so does a turret
 //   bares    it turns off a hole in the deck
+//   takes    the deck or a hidden piece of the hull goes with it, or its mantlet or a hatch does not
 //   rolls    a gun turns about its own bore
 //   strands  a piece stays in the air because all that it stood on has turned away, or the reverse
 #include "check/inspect/sweep.h"

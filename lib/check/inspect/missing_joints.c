@@ -1,6 +1,8 @@
 // Looks for a gun or a turret that an eye expects to turn, and that has no joint.
 #include "check/inspect/inspector.h"
 
+#include "base/mentions.h"
+
 // Shares of the tracks' length.
 static const float LOWEST_TURRET = 0.06f;
 static const float LONGEST_TURRET = 0.9f;
@@ -8,6 +10,11 @@ static const float LEDGE = 0.04f; // of hull before it and behind it
 static const float LONG_LEDGE = 0.25f;
 static const float MANTLET = 0.2f;
 static const float STOREY = 0.02f;
+static const float STUB = 0.07f;
+static const float THINNEST_BARREL = 0.008f;
+
+static const float WIDEST_BARRELS = 0.65f; // of a turret's width
+static const float STEEPEST_BARREL = 0.2f;
 
 // Of the width over the tracks.
 static const float NARROWEST_TURRET = 0.25f;
@@ -36,38 +43,87 @@ enum { DECK_STOREYS = 4, MOST_STOREYS = 24 };
 typedef struct storey {
     gr_aabb box;
     float area;
+    bool armed; // a barrel sticks out of it
 } storey;
+
+// A storey from above, in one column of pixels across the vehicle.
+typedef struct slice {
+    uint32_t width;
+    float top; // in pixels
+} slice;
+
+static slice *slice_storey(const gr_inspector *inspector, const bool *gun, float height) {
+    const gr_picture *above = &inspector->linkless_views[GR_FROM_ABOVE];
+    float depth = -gr_to_picture(above, gr_v3(0.0f, height, 0.0f)).z;
+    slice *slices = gr_new(inspector->scratch, slice, above->width + 1);
+    for (uint32_t row = 0; row < above->height; row++) {
+        for (uint32_t i = 0; i < above->width; i++) {
+            uint32_t at = row * above->width + i;
+            if (above->depths[at] < depth &&
+                !gun[inspector->rigged.surface.nodes.items[above->triangles[at]]] &&
+                gr_figure_part(&inspector->rigged, (uint32_t)above->triangles[at])->role == GR_PART_BODY) {
+                slices[i] = (slice){slices[i].width + 1, gr_max(slices[i].top, depth - above->depths[at])};
+            }
+        }
+    }
+    return slices;
+}
+
+// Whether the view from the side shows daylight anywhere beneath a point, and above the tracks.
+static bool has_air_beneath(const gr_inspector *inspector, gr_vec3 point) {
+    const gr_picture *side = &inspector->linkless_views[GR_FROM_LEFT];
+    for (int i = 0; point.y - (float)i * side->framing.pixel > inspector->tracks.max.y; i++) {
+        gr_vec3 below = gr_v3(0.0f, point.y - (float)i * side->framing.pixel, point.z);
+        if (side->triangles[gr_pixel_at(side, below)] == GR_NONE) {
+            return true;
+        }
+    }
+    return false;
+}
+
+// From above, a barrel may have any section, and there may be several. It runs ahead from the widest slice,
+// clear of the deck as a bonnet is not, and ends at its full height as a boom that bends down does not.
+// Returns the slice that it comes out of, or 0.
+static uint32_t find_barrel_root(const gr_inspector *inspector, const slice *slices, uint32_t widest,
+                                 float height) {
+    gr_framing framing = inspector->linkless_views[GR_FROM_ABOVE].framing;
+    float length = gr_aabb_size(inspector->tracks).z / framing.pixel;
+    uint32_t tip = widest;
+    uint32_t root = widest;
+    while (tip > 0 && slices[tip - 1].width > 0) {
+        tip--;
+        root = (float)slices[tip].width > WIDEST_BARRELS * (float)slices[widest].width ? tip : root;
+    }
+    uint32_t middle = (tip + root) / 2;
+    float reach = (float)(root - tip);
+    bool barrel =
+        reach > STUB * length && (float)slices[middle].width > THINNEST_BARREL * length &&
+        fabsf(slices[middle].top - slices[tip + 1].top) < 0.5f * STEEPEST_BARREL * reach + 1.0f &&
+        has_air_beneath(inspector, gr_v3(0.0f, height, framing.box.min.z + (float)middle * framing.pixel));
+    return barrel ? root : 0;
+}
 
 // It reaches along the vehicle, from its widest place, for as long as it is a third as wide. `gun` flags
 // parts to leave out.
 static storey storey_above(const gr_inspector *inspector, const bool *gun, float height) {
     const gr_picture *above = &inspector->linkless_views[GR_FROM_ABOVE];
-    float depth = -gr_to_picture(above, gr_v3(0.0f, height, 0.0f)).z;
-    uint32_t *widths = gr_new(inspector->scratch, uint32_t, above->width + 1);
-    for (uint32_t row = 0; row < above->height; row++) {
-        for (uint32_t i = 0; i < above->width; i++) {
-            uint32_t at = row * above->width + i;
-            widths[i] +=
-                above->depths[at] < depth &&
-                !gun[inspector->rigged.surface.nodes.items[above->triangles[at]]] &&
-                gr_figure_part(&inspector->rigged, (uint32_t)above->triangles[at])->role == GR_PART_BODY;
-        }
-    }
+    const slice *slices = slice_storey(inspector, gun, height);
     uint32_t widest = 0;
     for (uint32_t i = 0; i < above->width; i++) {
-        widest = widths[i] > widths[widest] ? i : widest;
+        widest = slices[i].width > slices[widest].width ? i : widest;
     }
+    uint32_t root = find_barrel_root(inspector, slices, widest, height);
     uint32_t first = widest;
-    while (first > 0 && 3 * widths[first - 1] > widths[widest]) {
+    while (first > root && 3 * slices[first - 1].width > slices[widest].width) {
         first--;
     }
     float pixel = above->framing.pixel;
-    storey found = {0};
+    storey found = {.armed = root > 0};
     uint32_t end = first;
-    for (; 3 * widths[end] > widths[widest]; end++) {
-        found.area += (float)widths[end] * pixel * pixel;
+    for (; 3 * slices[end].width > slices[widest].width; end++) {
+        found.area += (float)slices[end].width * pixel * pixel;
     }
-    float half = 0.5f * (float)widths[widest] * pixel;
+    float half = 0.5f * (float)slices[widest].width * pixel;
     found.box = gr_aabb_between(gr_v3(-half, height, above->framing.box.min.z + (float)first * pixel),
                                 gr_v3(half, height, above->framing.box.min.z + (float)end * pixel));
     return found;
@@ -164,15 +220,23 @@ static gr_aabb see_turret(const gr_inspector *inspector, gr_seen_gun barrel) {
                      mounting.z < box.max.z + MANTLET * length;
         return armed && !(joint && is_casemate(inspector, gun, box)) ? box : gr_aabb_empty();
     }
-    if (gr_sees_implement(inspector)) {
+    if (gr_sees_ground_tool(inspector)) {
         return gr_aabb_empty();
     }
     gr_aabb round = gr_aabb_empty();
     for (int i = 0; (float)i * STOREY < LONGEST_TURRET; i++) {
         storey s = storey_above(inspector, gun, 0.7f * inspector->tracks.max.y + (float)i * STOREY * length);
-        round = has_turret_plan(inspector, s) && is_round(s) ? gr_aabb_union(round, s.box) : round;
+        if (!has_turret_plan(inspector, s)) {
+            continue;
+        }
+        gr_aabb box = s.armed ? find_turret_at(inspector, gun, s.box.min.y) : gr_aabb_empty();
+        if (box.min.x <= box.max.x) {
+            return box;
+        }
+        round = is_round(s) ? gr_aabb_union(round, s.box) : round;
     }
-    return gr_aabb_size(round).y > FLATTEST_DOME * gr_aabb_size(round).x ? round : gr_aabb_empty();
+    bool dome = gr_aabb_size(round).y > FLATTEST_DOME * gr_aabb_size(round).x;
+    return dome && !gr_sees_arm(inspector) ? round : gr_aabb_empty();
 }
 
 // A hull that is exported alone may still have its `turret_ring`, which is flat.
@@ -186,7 +250,8 @@ static gr_aabb find_named_turret(const gr_inspector *inspector) {
     gr_aabb box = gr_box_of_parts(&inspector->rigged, named);
     gr_vec3 size = gr_aabb_size(box);
     gr_vec3 gear = gr_aabb_size(inspector->tracks);
-    return size.y > LOWEST_TURRET * gear.z && size.x > NARROWEST_TURRET * gear.x && size.z < 0.9f * gear.z
+    return size.y > LOWEST_TURRET * gear.z && size.x > NARROWEST_TURRET * gear.x &&
+                   size.z < LONGEST_TURRET * gear.z
                ? box
                : gr_aabb_empty();
 }
