@@ -49,7 +49,8 @@ found: the way that a long, slim piece or an overhang points; else the end that
 parts named front or headlight are at; else -Z or +X. A note says when the two
 differ. Such a file may also name supports and points that are no longer made:
 a place on the chain gets a new point, and a line for a wheel just inside the
-chain or a span on it, where there is none, is left out with a warning.
+chain or a span on it, where there is none, is left out with a warning. In a file
+that 0.1.0 wrote, so is such a line anywhere within the track.
 
 ## Selections
 

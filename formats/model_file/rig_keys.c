@@ -142,14 +142,17 @@ static const gr_key span_keys[] = {
     {0},
 };
 
-static bool read_expectation(gr_reader *reader, const gr_yaml *node, const gr_key *key, void *field) {
-    gr_expectation *expectation = field;
-    *expectation = (gr_expectation){.location = node->location, .given = true};
+static bool is_in_written_file(const gr_reader *reader, const gr_yaml *node) {
     gr_bytes text;
     gr_error error;
-    expectation->written =
-        gr_read_file(reader->files, node->location.file, reader->arena, &text, &error) == GR_OK &&
-        gr_rig_file_was_written((const char *)text.data);
+    return gr_read_file(reader->files, node->location.file, reader->arena, &text, &error) == GR_OK &&
+           gr_rig_file_was_written((const char *)text.data);
+}
+
+static bool read_expectation(gr_reader *reader, const gr_yaml *node, const gr_key *key, void *field) {
+    gr_expectation *expectation = field;
+    *expectation =
+        (gr_expectation){node->location, .given = true, .written = is_in_written_file(reader, node)};
     return gr_read_count(reader, node, key, &expectation->count);
 }
 
@@ -261,6 +264,7 @@ bool gr_read_vehicle(gr_reader *reader, const gr_yaml *node, const gr_key *key, 
         return gr_report_error(reader->diagnostics, node->location,
                                "vehicle must be auto, none or a map of settings; see grouser-rig(5)");
     }
+    (*hints)->written = is_in_written_file(reader, node);
     return refuse_keys_of_model(reader, node) &&
            gr_read_keys(reader, node, gr_vehicle_keys, key->name, *hints) && check_hints(reader, *hints);
 }

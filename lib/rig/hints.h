@@ -70,6 +70,7 @@ typedef struct gr_expectation {
 
 typedef struct gr_rig_hints {
     gr_location location;
+    bool written; // they are in a file that grouser rig wrote
 
     gr_selection select; // the vehicle, in a file that holds more; the rest is left out of the model
     gr_selection around; // some part of the vehicle; what does not touch it, even through others, is left out
@@ -109,6 +110,12 @@ static inline bool gr_side_includes(gr_side side, uint32_t index, uint32_t count
 // A file that records no front may be from 0.1, whose supports and chain points lay elsewhere on some models.
 static inline bool gr_places_may_be_stale(const gr_rig_hints *hints) {
     return gr_length_squared(hints->places_from) == 0.0f;
+}
+
+// One that 0.1 wrote lists the supports and spans of its own chain, which may have run anywhere in the track.
+static inline bool gr_is_place_of_old_chain(const gr_rig_hints *hints, gr_aabb track, gr_vec2 at) {
+    return hints->written && gr_places_may_be_stale(hints) && at.x >= track.min.z && at.x <= track.max.z &&
+           at.y >= track.min.y && at.y <= track.max.y;
 }
 
 static inline bool gr_selector_is_given(const gr_selector *selector) {

@@ -141,7 +141,9 @@ bool gr_edit_cut_wheels(const gr_wheel_edit *edit, const gr_laid_track *laid, gr
         }
         gr_wheel *wheel = nearest_wheel(track, *hint->at, -1.0f);
         bool unmatched = !wheel || distance_to(wheel, *hint->at) > wheel->radius;
-        if (unmatched && gr_places_may_be_stale(edit->hints) && suits_a_support(track, *hint->at)) {
+        bool stale = gr_is_place_of_old_chain(edit->hints, laid->box, *hint->at) ||
+                     (gr_places_may_be_stale(edit->hints) && suits_a_support(track, *hint->at));
+        if (unmatched && stale) {
             gr_report_warning(edit->diagnostics, hint->location,
                               "%s has no wheel at [%g, %g] and needs no support there, so this is left out; "
                               "delete it, or give a place that grouser rig prints",

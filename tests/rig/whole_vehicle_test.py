@@ -7,6 +7,8 @@ from harness import BUILD, Case, main, validate
 from modeller import Model, circle
 from shapes_test import hull, on_both_sides, props, tank, wheels
 
+SEAL = "# grouser rig replaces this file only while it is unedited: 0\n"
+
 
 def stubby_tank():
     """Its gun is too short and fat for the front that files without places_from assume: -Z."""
@@ -89,10 +91,19 @@ class WholeVehicle(Case):
             recorded = self.rig_file("tank.obj", f"{{places_from: z, {edit}}}")
             self.assertIn("has no", self.refused("rig", recorded))
 
+    def test_a_place_on_the_chain_of_the_first_release_only_warns(self):
+        self.write("tank.obj", str(tank()))
+        for key, value, inside in (("wheels", "role: idler", [2.45, 0.95]), ("spans", "sag: 0.1", [0, 0.5])):
+            for front, at, last, status in (("", inside, SEAL, 0), ("", [4, 0.5], SEAL, 1), ("", inside, "", 1),
+                                            ("places_from: z,", inside, SEAL, 1)):
+                edit = f"{front} {key}: [{{at: {at}, {value}}}]"
+                self.write("rig.yaml", f"source: tank.obj\nvehicle: {{{edit}}}\n{last}")
+                said = self.grouser("rig", "rig.yaml", status=status).stderr
+                self.assertIn("the nearest are" if status else "is left out", said)
+
     def test_a_count_that_the_first_release_wrote_only_warns(self):
         self.write("tank.obj", str(tank()))
-        seal = "# grouser rig replaces this file only while it is unedited: 0\n"
-        for keys, last, status in (("", seal, 0), ("places_from: z,", seal, 1), ("", "", 1)):
+        for keys, last, status in (("", SEAL, 0), ("places_from: z,", SEAL, 1), ("", "", 1)):
             self.write("rig.yaml", f"source: tank.obj\nvehicle: {{{keys} expect: {{links: 9}}}}\n{last}")
             said = self.grouser("rig", "rig.yaml", status=status).stderr
             self.assertIn("9 are expected" if status else "0.1 found 9", said)

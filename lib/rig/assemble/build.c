@@ -61,6 +61,7 @@ static bool cut_track(job *j, const gr_shares *shares, const gr_wheel_edit *edit
                           .kind = laid->loop->form == GR_LOOP_SOLID || laid->loop->walled ? GR_TRACK_SOLID
                                                                                           : GR_TRACK_BELT,
                           .paint = j->request->paint,
+                          .box = laid->box,
                           .roof = gr_roof_of_body(shares),
                           .way = j->way,
                           .sculpted = j->layout.hypothesis->hubcaps,
@@ -240,7 +241,7 @@ static bool build_rig(job *j) {
         return false;
     }
     if (!j->findings->rigid && j->hints->drive.travel_up == 0.0f) {
-        gr_keep_under_fenders(&j->layout, rig);
+        gr_keep_under_fenders(&shares, rig);
     }
     gr_make_parts(j->arena, &shares, j->findings->cuts, j->model);
     if (j->request->align) {

@@ -80,7 +80,16 @@ gr_mesh gr_line_mesh(gr_arena *arena, const gr_mesh *mesh, gr_transform to_rig, 
 
 // roof.c
 
+// Fills in the heights of a roof that has its line.
+void gr_trace_roof(const gr_shares *shares, gr_roof *roof);
+
+// The same, for the cutter to call.
 gr_roof_source gr_roof_of_body(const gr_shares *shares);
+
+// headroom.c
+
+// Gives less upward travel to wheels that have the default, and would lift the belt through the body.
+void gr_keep_under_fenders(const gr_shares *shares, gr_rig *rig);
 
 // halve.c
 

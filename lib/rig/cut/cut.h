@@ -28,13 +28,17 @@ typedef struct gr_cut_geometry {
     uint32_t surface_count, triangle_count;
 } gr_cut_geometry;
 
-enum { GR_ROOF_COLUMNS = 64 };
+enum { GR_ROOF_COLUMNS = 96 };
 
 // The top of the body above a line along the vehicle.
 typedef struct gr_roof {
     float x, front, rear;
     float heights[GR_ROOF_COLUMNS]; // in the middle of each column; -FLT_MAX where there is no body
 } gr_roof;
+
+static inline float gr_roof_column_z(const gr_roof *roof, int column) {
+    return gr_lerp(roof->front, roof->rear, ((float)column + 0.5f) / GR_ROOF_COLUMNS);
+}
 
 // Fills in a roof's heights. It is called only for a track that lacks a run.
 typedef struct gr_roof_source {
@@ -62,6 +66,7 @@ typedef struct gr_cut_input {
     gr_paint_source paint; // a link is a whole number of the paint's repeats
     gr_track_kind kind;    // only GR_TRACK_SOLID is taken on trust; the others are told apart here
 
+    gr_aabb box;         // of all of the source, with any guard
     gr_roof_source roof; // may be empty
     gr_cut_way way;
     bool sculpted; // shreds of its wheels cling to it

@@ -196,7 +196,7 @@ void gr_find_spans(const gr_cutting *cutting, gr_track *track) {
     track->span_count = spans.count;
 }
 
-// `gone` is set, in place of an error, for a stale place on a stretch that a wheel now carries.
+// `gone` is set, in place of an error, for a stale place where the chain has no free run.
 static int32_t match_span(const matcher *hint, const gr_track *track, bool *gone) {
     candidate *candidates = gr_new(hint->cutting->scratch, candidate, track->span_count);
     for (uint32_t i = 0; i < track->span_count; i++) {
@@ -209,10 +209,11 @@ static int32_t match_span(const matcher *hint, const gr_track *track, bool *gone
         }
     }
     float reach = SPAN_REACH * hint->cutting->length;
-    *gone = gr_places_may_be_stale(hint->cutting->input->hints) &&
-            distance_to_chain(track, hint->at) <= reach &&
-            (track->span_count == 0 ||
-             candidates[nearest_candidate(candidates, track->span_count)].distance > reach);
+    const gr_rig_hints *hints = hint->cutting->input->hints;
+    bool stale = gr_is_place_of_old_chain(hints, gr_aabb_grow(hint->cutting->input->box, reach), hint->at) ||
+                 (gr_places_may_be_stale(hints) && distance_to_chain(track, hint->at) <= reach);
+    *gone = stale && (track->span_count == 0 ||
+                      candidates[nearest_candidate(candidates, track->span_count)].distance > reach);
     return *gone ? GR_NONE : match(hint, "span", candidates, track->span_count, SPAN_REACH);
 }
 
@@ -228,10 +229,10 @@ bool gr_apply_span_hints(const gr_cutting *cutting, gr_track *track, gr_diagnost
         int32_t index =
             match_span(&(matcher){cutting, diagnostics, given->location, given->at}, track, &gone);
         if (gone) {
-            gr_report_warning(
-                diagnostics, given->location,
-                "%s has no span at [%g, %g], where a wheel carries it, so this is left out; delete it",
-                input->name, (double)given->at.x, (double)given->at.y);
+            gr_report_warning(diagnostics, given->location,
+                              "%s has no free span at [%g, %g], so this is left out; delete it, or give a "
+                              "place that grouser rig prints",
+                              input->name, (double)given->at.x, (double)given->at.y);
         }
         if (index == GR_NONE) {
             applied &= gone;

@@ -89,11 +89,6 @@ void gr_cast_wheels(const gr_rig_layout *layout, gr_laid_track *track);
 // Gives the wheels that travel their arms and pivots. With `picked`, only what the rig file picks is an arm.
 void gr_find_arms(gr_arena *arena, gr_rig_layout *layout, bool picked);
 
-// headroom.c
-
-// Gives less upward travel to wheels that have the default, and would lift the belt through the body.
-void gr_keep_under_fenders(const gr_rig_layout *layout, gr_rig *rig);
-
 // undercarriage.c
 
 // The score is positive if the wheels are bolted to a frame, as an excavator's are, and have no springs.
