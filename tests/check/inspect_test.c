@@ -879,6 +879,47 @@ static void more_damage_gets_more_blame(void **state) {
     assert_true(sound < frozen && frozen < inspect(s).blame);
 }
 
+// A flat strip with a narrow wall. At one end the wall is as finely divided as in a dense model.
+static gr_mesh walled_strip(gr_arena *arena, const gr_track *track) {
+    enum { STEPS = 200 };
+    GR_ARRAY(gr_vec3) corners = {0};
+    gr_vec3 along = gr_v3(0.0f, 0.0f, track->pitch);
+    gr_vec3 edge = gr_v3(0.5f * track->size.z, 0.0f, 0.0f);
+    gr_vec3 step = gr_v3(0.0f, 5e-4f * track->pitch, 0.0f);
+    gr_vec3 top = gr_add(gr_add_scaled(edge, step, STEPS), along);
+    const gr_vec3 whole[] = {
+        gr_neg(edge), edge, gr_add(edge, along), gr_neg(edge), gr_add(edge, along), gr_sub(along, edge),
+        edge,         top,  gr_add(edge, along)};
+    for (size_t i = 0; i < GR_COUNT(whole); i++) {
+        gr_push(arena, &corners, whole[i]);
+    }
+    for (int i = 0; i < STEPS; i++) {
+        gr_push(arena, &corners, gr_add_scaled(edge, step, (float)i));
+        gr_push(arena, &corners, gr_add_scaled(edge, step, (float)(i + 1)));
+        gr_push(arena, &corners, top);
+    }
+    gr_mesh mesh = {.positions = corners.items,
+                    .vertex_count = corners.count,
+                    .indices = gr_new(arena, uint32_t, corners.count),
+                    .triangle_count = corners.count / 3};
+    for (uint32_t i = 0; i < corners.count; i++) {
+        mesh.indices[i] = i;
+    }
+    return mesh;
+}
+
+static void fine_edges_at_the_end_of_a_long_link_are_no_crack(void **state) {
+    subject *s = rig_tank(*state, tank_seeded_plan(TANK_RIBBON, 1));
+    gr_track *track = s->model->rig->tracks;
+    track->pitch *= (float)track->link_count / 8.0f;
+    track->link_count = 8;
+    track->link_length_count = 0;
+    *left_link(s) = walled_strip(*state, track);
+    assert_between(inspect(s).tracks->quality.seam, 0.0, 1e-5);
+    taper_links(s);
+    assert_true(inspect(s).tracks->quality.seam > 0.03f);
+}
+
 static void a_review_stands_only_while_the_rig_looks_the_same(void **state) {
     subject *s = rig_tank(*state, tank_sample_plan());
     freeze_a_wheel(s);
@@ -968,6 +1009,7 @@ int main(void) {
         arena_test(no_kind_of_tank_raises_an_alarm),
         arena_test(each_damage_is_seen),
         arena_test(more_damage_gets_more_blame),
+        arena_test(fine_edges_at_the_end_of_a_long_link_are_no_crack),
         arena_test(a_plain_glacis_is_no_guess),
         arena_test(a_front_that_is_given_is_no_guess),
         arena_test(a_roof_that_is_one_with_the_hull_is_no_missed_turret),

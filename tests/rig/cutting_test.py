@@ -36,9 +36,10 @@ def prism(outline):
     return lambda model, x0, x1: model.prism(outline, x0, x1)
 
 
-def faces_down(corners):
+def area_beneath(corners):
+    """Negative if the triangle faces up."""
     (ax, _, az), (bx, _, bz), (cx, _, cz) = corners
-    return (bz - az) * (cx - ax) - (bx - ax) * (cz - az) < -1e-3
+    return ((bx - ax) * (cz - az) - (bz - az) * (cx - ax)) / 2
 
 
 class Cutting(Case):
@@ -102,8 +103,20 @@ class Cutting(Case):
         rises = re.findall(r'"up": ?([0-9.]+)', (self.folder / "tank.html").read_text())
         self.assertTrue(0.1 < max(map(float, rises)) < 0.13, rises)
         _, body = self.exported()
-        self.assertTrue(any(faces_down(corners) and any(abs(x - 1.25) < 1e-3 for x, _, _ in corners)
+        self.assertTrue(any(area_beneath(corners) > 5e-4 and any(abs(x - 1.25) < 1e-3 for x, _, _ in corners)
                             for corners in body))
+
+    def test_a_belt_does_not_show_through_a_side_that_leans_in(self):
+        self.sound(vehicle(in_storeys([(0, 2, 0), (0.35, 2.4, -0.03), (0.6, 2.5, 0), (0.6, 2.7, 0.15),
+                                       (1, 2.3, 0.15)])))
+        across = [x for x, _, _ in sum(self.exported()[0], [])]
+        self.assertNear([min(across), max(across)], [1.035, 1.465], 0.005)
+
+    def test_a_flared_side_has_one_lid_however_many_points_the_ground_run_has(self):
+        self.rig(vehicle(in_storeys([(0, 1.9, 0), (0.55, 2.5, 0.1), (0.55, 2.6, 0.2), (1, 2.4, 0.2)])))
+        low = [corners for corners in self.exported()[1] if max(y for _, y, _ in corners) < 0.25]
+        area = sum(max(area_beneath(corners), 0) for corners in low)
+        self.assertAlmostEqual(area, 0.55 * 4.05, delta=0.05)
 
     def test_the_ends_of_a_guarded_belt_do_not_travel(self):
         levels = [(0, 2.3, 0), (0.4, 2.5, 0), (0.4, 2.5, 0.15), (1.2, 2.5, 0.15)]
@@ -146,6 +159,20 @@ class Cutting(Case):
             return model.ribbon(OUTER, x0, x1, tiles=5)
 
         self.assertEqual(self.sound(vehicle(tiled))["links"], 5)
+
+    def test_a_link_is_not_moved_round_a_corner_to_avoid_a_break_in_its_tiles(self):
+        def tiled(model, x0, x1):
+            """Its tiles start afresh in the middle of each run."""
+            for x, side in ((x0, TRAPEZIUM[::-1]), (x1, TRAPEZIUM)):
+                model.face(*[(x, y, z) for z, y in side])
+            for half in ([(0, 0), *TRAPEZIUM[1:4], (0, 1)], [(0, 1), *TRAPEZIUM[4:], TRAPEZIUM[0], (0, 0)]):
+                model.ribbon(half, x0, x1, closed=False, tiles=2.3)
+            return model
+
+        # A stretch from a corner is out of true, even when it is straightened.
+        for track in self.rig(vehicle(tiled))["tracks"]:
+            self.assertEqual((track["links"], track["quality"]["uv_seam"]), (5, 0))
+            self.assertLess(track["quality"]["from_source"], 0.014)
 
     def test_a_solid_is_not_cut_round_its_corners_for_a_repeat_of_its_camouflage(self):
         subprocess.run([BUILD / "make-tank", self.folder / "welded.obj", "welded", "402", "20000"],

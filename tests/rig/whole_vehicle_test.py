@@ -94,8 +94,8 @@ class WholeVehicle(Case):
     def test_a_place_on_the_chain_of_the_first_release_only_warns(self):
         self.write("tank.obj", str(tank()))
         for key, value, inside in (("wheels", "role: idler", [2.45, 0.95]), ("spans", "sag: 0.1", [0, 0.5])):
-            for front, at, last, status in (("", inside, SEAL, 0), ("", [4, 0.5], SEAL, 1), ("", inside, "", 1),
-                                            ("places_from: z,", inside, SEAL, 1)):
+            for front, at, last, status in (("", inside, SEAL, 0), ("", [4, 0.5], SEAL, 1),
+                                            ("", inside, "", 1), ("places_from: z,", inside, SEAL, 1)):
                 edit = f"{front} {key}: [{{at: {at}, {value}}}]"
                 self.write("rig.yaml", f"source: tank.obj\nvehicle: {{{edit}}}\n{last}")
                 said = self.grouser("rig", "rig.yaml", status=status).stderr

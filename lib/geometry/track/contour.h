@@ -44,5 +44,5 @@ gr_loop_offset gr_offset_from_loop(const gr_contour *loop, gr_vec2 point);
 // Replaces each station's value with the mean over a window about it, `width` stations wide.
 void gr_blur_stations(float *values, float width);
 
-// Reorders the values.
+// Sorts the values. The median of none is 0.
 float gr_median(float *values, uint32_t count);

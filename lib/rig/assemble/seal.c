@@ -114,10 +114,36 @@ static bool is_island_in(const hole *inner, const hole *outer) {
     float size = sqrtf(gr_length(outer->area));
     gr_vec3 normal = gr_normalize(outer->area);
     gr_vec3 apart = gr_sub(inner->middle, outer->middle);
-    return inner->of_track && outer->of_track && inner->sides.count > 0 &&
-           gr_length(inner->area) <= gr_length(outer->area) &&
+    return inner->of_track && inner->sides.count > 0 && gr_length(inner->area) <= gr_length(outer->area) &&
            gr_dot(inner->area, normal) < -SMALLEST_ISLAND * gr_length(outer->area) &&
            gr_length(apart) <= OFF_CENTRE * size;
+}
+
+// A vertex of a rim, and how far round the hole it is.
+typedef struct spoke {
+    float angle;
+    uint32_t vertex;
+} spoke;
+
+static int earlier_spoke_first(const void *left, const void *right) {
+    const spoke *a = left;
+    const spoke *b = right;
+    return a->angle != b->angle ? GR_ORDER(a->angle, b->angle) : GR_ORDER(a->vertex, b->vertex);
+}
+
+// Of spokes in order, the last before an angle, or at it if `abreast`.
+static uint32_t vertex_before(const spoke *spokes, uint32_t count, float angle, bool abreast) {
+    assert(count > 0);
+    uint32_t low = 0;
+    for (uint32_t high = count; low < high;) {
+        uint32_t middle = (low + high) / 2;
+        if (spokes[middle].angle < angle || (abreast && spokes[middle].angle == angle)) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    return spokes[(low > 0 ? low : count) - 1].vertex;
 }
 
 // Joins each edge of one rim to the vertex of the other that comes last before the edge's end, going round
@@ -128,27 +154,21 @@ static void zip(gr_arena *arena, const gr_mesh *mesh, gr_lot *lots, const hole *
     gr_vec3 first = gr_cross(normal, gr_sub(mesh->positions[outer->sides.items[0].from], inner->middle));
     gr_vec3 second = gr_cross(normal, first);
     const gr_cut_edges rims[2] = {outer->sides, inner->sides};
-    uint32_t *ends[2];
-    float *angles[2];
+    spoke *ends[2];
+    spoke *in_order[2];
     for (int r = 0; r < 2; r++) {
-        ends[r] = gr_new(arena, uint32_t, rims[r].count);
-        angles[r] = gr_new(arena, float, rims[r].count);
+        ends[r] = gr_new(arena, spoke, rims[r].count);
         for (uint32_t i = 0; i < rims[r].count; i++) {
-            ends[r][i] = r ? rims[r].items[i].to : rims[r].items[i].from;
-            gr_vec3 way = gr_sub(mesh->positions[ends[r][i]], inner->middle);
-            angles[r][i] = gr_atan2(gr_dot(way, second), gr_dot(way, first));
+            uint32_t end = r ? rims[r].items[i].to : rims[r].items[i].from;
+            gr_vec3 way = gr_sub(mesh->positions[end], inner->middle);
+            ends[r][i] = (spoke){gr_atan2(gr_dot(way, second), gr_dot(way, first)), end};
         }
+        in_order[r] = gr_copy(arena, spoke, ends[r], rims[r].count);
+        qsort(in_order[r], rims[r].count, sizeof(spoke), earlier_spoke_first);
     }
     for (int r = 0; r < 2; r++) {
         for (uint32_t i = 0; i < rims[r].count; i++) {
-            uint32_t apex = 0;
-            float least = FLT_MAX;
-            for (uint32_t k = 0; k < rims[!r].count; k++) {
-                float behind = angles[r][i] - angles[!r][k];
-                behind += behind < 0.0f || (behind == 0.0f && r) ? 2.0f * GR_PI : 0.0f;
-                apex = behind < least ? ends[!r][k] : apex;
-                least = gr_min(least, behind);
-            }
+            uint32_t apex = vertex_before(in_order[!r], rims[!r].count, ends[r][i].angle, r == 0);
             cap_edge(arena, mesh, lots, rims[r].items[i], apex);
         }
     }

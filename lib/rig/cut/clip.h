@@ -34,7 +34,7 @@ gr_link_faces gr_take_faces_ahead(gr_arena *arena, gr_link_faces *faces, gr_knif
 
 void gr_keep_faces_ahead(gr_arena *arena, gr_link_faces *faces, gr_knife knife);
 
+void gr_add_faces(gr_arena *arena, gr_link_faces *faces, gr_link_faces more);
+
 // lid.c: closes what a knife across the track has cut from, or left of, `walls`. It faces behind the knife.
 gr_link_faces gr_make_lid(const gr_cutting *cutting, gr_link_faces walls, gr_knife knife);
-
-void gr_add_faces(gr_arena *arena, gr_link_faces *faces, gr_link_faces more);

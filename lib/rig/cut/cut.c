@@ -77,8 +77,8 @@ static float chord_of(const gr_contour *contour, gr_stretch stretch) {
                         gr_loop_point(contour, stretch.start + stretch.length));
 }
 
-// A stretch may lie across a place where the artist's tiles start afresh. One beside it on the same run may
-// not.
+// A stretch may lie across a place where the artist's tiles start afresh. One beside it is then cut instead,
+// unless that reaches round a corner.
 static gr_link_faces avoid_break(const gr_cutting *cutting, const gr_contour *contour,
                                  const gr_track_pieces *pieces, const gr_paint_survey *paint,
                                  gr_link_faces link, gr_stretch *stretch, gr_track *track) {
@@ -178,13 +178,16 @@ static gr_link_faces make_link(const gr_cutting *cutting, const gr_survey *surve
     return link;
 }
 
-static void shave(const gr_cutting *cutting, gr_link_faces *link) {
+// Cuts the shreds of its wheels from a sculpted link.
+static void shave_shreds(const gr_cutting *cutting, gr_link_faces *link) {
     float tread = 0.0f;
     for (uint32_t i = 0; i < 3 * link->count; i++) {
         tread = gr_min(tread, link->items[i / 3].corners[i % 3].position.y);
     }
-    gr_keep_faces_ahead(cutting->scratch, link,
-                        gr_knife_across(gr_v2(0.0f, -SHREDS * tread), gr_v2(0.0f, -1.0f)));
+    if (tread < 0.0f) {
+        gr_keep_faces_ahead(cutting->scratch, link,
+                            gr_knife_across(gr_v2(0.0f, -SHREDS * tread), gr_v2(0.0f, -1.0f)));
+    }
 }
 
 // The chain is a little shorter than the contour, or whatever hints made it. The link is scaled to match.
@@ -256,7 +259,7 @@ static bool cut_track(gr_cutting *cutting, gr_cut_track *cut, gr_diagnostics *di
         contour = gr_blunt_contour(cutting, contour, skirts.hem - 0.5f * cutting->plan.belt);
     }
     if (input->sculpted && input->link.triangle_count == 0) {
-        shave(cutting, &link);
+        shave_shreds(cutting, &link);
     }
     gr_measure_belt(cutting, link, track);
     track->size = track_size(cutting, contour, track);

@@ -253,6 +253,8 @@ gr_solid_shape gr_find_solid_shape(const gr_cutting *cutting) {
     hide_top_run(cutting, belt, all->bevel, find_shoulder(cutting, all, ends[0], -1),
                  find_shoulder(cutting, all, ends[1], 1), &corners[2]);
     shape.outline = gr_hull_beneath(cutting, &shape, corners, GR_COUNT(corners));
-    shape.flared = gr_max(all->flare.x, all->flare.y) * shape.headroom > 0.5f * all->edge;
+    shape.waist = all->waist;
+    shape.flared = gr_max(all->flare.x, all->flare.y) * shape.headroom > 0.5f * all->edge ||
+                   shape.waist.x + shape.waist.y > 0.0f;
     return shape;
 }

@@ -2,6 +2,10 @@
 // runs through such a lid, or round it, so it shows only where the belt is narrower than the block.
 #include "rig/cut/clip.h"
 
+#include "base/sets.h"
+
+#include <stdlib.h>
+
 // A corner is on the cut within this share of the track's length.
 static const float ON_CUT = 1e-5f;
 
@@ -9,6 +13,7 @@ typedef struct wall_edge {
     const gr_link_face *face;
     int corners[2];
     gr_vec2 ends[2]; // as x from the track's middle, and the distance along the cut
+    bool hidden;     // another wall stands between it and the track's middle
 } wall_edge;
 
 typedef GR_ARRAY(wall_edge) wall_edges;
@@ -35,29 +40,53 @@ static wall_edges find_edges(const gr_cutting *cutting, gr_link_faces walls, gr_
     return edges;
 }
 
-// Whether no other wall stands between one and the track's middle.
-static bool is_innermost(wall_edges edges, const wall_edge *edge) {
-    gr_vec2 at = gr_lerp2(edge->ends[0], edge->ends[1], 0.5f);
-    for (const wall_edge *other = edges.items; other < edges.items + edges.count; other++) {
-        gr_vec2 a = other->ends[0];
-        gr_vec2 b = other->ends[1];
-        if (other != edge && (a.y < at.y) != (b.y < at.y)) {
-            float x = gr_lerp(a.x, b.x, (at.y - a.y) / (b.y - a.y));
-            if (x * (x - at.x) < 0.0f) {
-                return false;
-            }
+static gr_vec2 middle_of(const wall_edge *edge) { return gr_lerp2(edge->ends[0], edge->ends[1], 0.5f); }
+
+static int earlier_edge_first(const void *left, const void *right) {
+    const wall_edge *a = left;
+    const wall_edge *b = right;
+    int order = GR_ORDER(middle_of(a).y, middle_of(b).y);
+    return order ? order : GR_ORDER(a->face, b->face);
+}
+
+static bool is_abreast(const wall_edge *edge, const wall_edge *other) {
+    return (edge->ends[0].y < middle_of(other).y) != (edge->ends[1].y < middle_of(other).y);
+}
+
+// Whether an edge stands between the track's middle and another that it is abreast of.
+static bool hides(const wall_edge *edge, const wall_edge *other) {
+    gr_vec2 a = edge->ends[0];
+    gr_vec2 b = edge->ends[1];
+    gr_vec2 at = middle_of(other);
+    float x = gr_lerp(a.x, b.x, (at.y - a.y) / (b.y - a.y));
+    return x * (x - at.x) < 0.0f;
+}
+
+// In order along the cut, the edges that one is abreast of are next to it.
+static void hide_outer_walls(wall_edges edges) {
+    if (edges.count > 0) {
+        qsort(edges.items, edges.count, sizeof *edges.items, earlier_edge_first);
+    }
+    for (uint32_t i = 0; i < edges.count; i++) {
+        const wall_edge *edge = &edges.items[i];
+        uint32_t first = i;
+        while (first > 0 && is_abreast(edge, &edges.items[first - 1])) {
+            first--;
+        }
+        for (uint32_t k = first; k < edges.count && is_abreast(edge, &edges.items[k]); k++) {
+            edges.items[k].hidden |= k != i && hides(edge, &edges.items[k]);
         }
     }
-    return true;
 }
 
 gr_link_faces gr_make_lid(const gr_cutting *cutting, gr_link_faces walls, gr_knife knife) {
     float middle = gr_aabb_center(cutting->bounds).x;
     wall_edges edges = find_edges(cutting, walls, knife, middle);
+    hide_outer_walls(edges);
     gr_link_faces lid = {0};
     for (uint32_t i = 0; i < edges.count; i++) {
         const wall_edge *edge = &edges.items[i];
-        if (!is_innermost(edges, edge)) {
+        if (edge->hidden) {
             continue;
         }
         bool reversed = (edge->ends[0].y < edge->ends[1].y) == (edge->ends[0].x + edge->ends[1].x > 0.0f);

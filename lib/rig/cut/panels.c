@@ -12,6 +12,9 @@ static const float HIDDEN_RUN = 0.85f;
 // Within this share of the length from each end, the belt may leave the wall of its guard.
 static const float TURNING_IN = 0.05f;
 
+// Cuts within this share of the length from one line would get their lids twice, so they are one.
+static const float SAME_LINE = 2e-4f;
+
 // The sine of the least turn that makes a top run concave.
 static const float REFLEX = 0.005f;
 
@@ -58,25 +61,44 @@ static gr_vec2 inset_point(const gr_cutting *cutting, gr_vec2 point, gr_vec2 inw
     return gr_add_scaled2(point, inward, gr_max(rim, share * inward.y * cutting->plan.rise));
 }
 
-// Trims the sides to within the chain. Of the top run, only what lies between two places along the track
-// counts, and it must be convex there.
-static void trim(const gr_cutting *cutting, const gr_track *track, float rim, gr_vec2 between,
-                 gr_link_faces *sides) {
+typedef GR_ARRAY(gr_knife) knives;
+
+static bool is_on_knife(const gr_cutting *cutting, gr_knife knife, gr_vec2 point) {
+    return fabsf(gr_ahead_of_knife(knife, gr_from_side_view(point, 0.0f))) < SAME_LINE * cutting->length;
+}
+
+// Along the edges of the chain. Of the top run, only what lies between two places along the
+// track counts, and it must be convex there.
+static knives knives_within_chain(const gr_cutting *cutting, const gr_track *track, float rim,
+                                  gr_vec2 between) {
+    knives found = {0};
     for (uint32_t i = 0; i < track->point_count; i++) {
-        gr_vec2 from = chain_point(track, i);
         gr_vec2 inward = gr_perp2(chain_direction(track, i));
-        bool overhead = from.x > between.x && chain_point(track, i + 1).x < between.y;
-        if (inward.y >= 0.0f || (overhead && !(cutting->shape.guarded && inward.y < -HIDDEN_RUN))) {
-            gr_vec2 to = inset_point(cutting, chain_point(track, i + 1), inward, rim);
-            from = inset_point(cutting, from, inward, rim);
-            gr_knife knife = gr_knife_across(
-                from, cutting->shape.flared ? gr_perp2(gr_normalize2(gr_sub2(to, from))) : inward);
-            gr_keep_faces_ahead(cutting->scratch, sides, knife);
-            // A flared side stands off from the skirt, more and more up the ramps.
-            if (cutting->shape.flared) {
-                gr_add_faces(cutting->scratch, sides, gr_make_lid(cutting, *sides, knife));
-            }
+        bool overhead = chain_point(track, i).x > between.x && chain_point(track, i + 1).x < between.y;
+        if (inward.y < 0.0f && (!overhead || (cutting->shape.guarded && inward.y < -HIDDEN_RUN))) {
+            continue;
         }
+        gr_vec2 from = inset_point(cutting, chain_point(track, i), inward, rim);
+        gr_vec2 to = inset_point(cutting, chain_point(track, i + 1), inward, rim);
+        if (!cutting->shape.flared) {
+            gr_push(cutting->scratch, &found, gr_knife_across(from, inward));
+        } else if (found.count == 0 || !is_on_knife(cutting, found.items[found.count - 1], from) ||
+                   !is_on_knife(cutting, found.items[found.count - 1], to)) {
+            gr_push(cutting->scratch, &found,
+                    gr_knife_across(from, gr_perp2(gr_normalize2(gr_sub2(to, from)))));
+        }
+    }
+    return found;
+}
+
+static void trim(const gr_cutting *cutting, knives all, gr_link_faces sides, gr_link_faces *panels) {
+    for (uint32_t i = 0; i < all.count; i++) {
+        gr_keep_faces_ahead(cutting->scratch, &sides, all.items[i]);
+    }
+    gr_add_faces(cutting->scratch, panels, sides);
+    // A flared side stands off from the skirt, more and more up the ramps.
+    for (uint32_t i = 0; cutting->shape.flared && i < all.count; i++) {
+        gr_add_faces(cutting->scratch, panels, gr_make_lid(cutting, sides, all.items[i]));
     }
 }
 
@@ -131,8 +153,8 @@ gr_link_faces gr_cut_panels(const gr_cutting *cutting, const gr_track *track, gr
             front > -FLT_MAX
                 ? gr_take_faces_ahead(scratch, &rest, gr_knife_across(gr_v2(front, 0.0f), gr_v2(1.0f, 0.0f)))
                 : rest;
-        trim(cutting, track, gr_max(skirts.rim, track->inner), gr_v2(front, rear), &slab);
-        gr_add_faces(scratch, &panels, slab);
+        float rim = gr_max(skirts.rim, track->inner);
+        trim(cutting, knives_within_chain(cutting, track, rim, gr_v2(front, rear)), slab, &panels);
         rear = front;
     }
     return panels;

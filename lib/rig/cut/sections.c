@@ -28,6 +28,10 @@ static const float STEEPEST_BEVEL = 0.6f;
 static const float FLATTEST_BEVEL = 10.0f;
 enum { BEVEL_STEPS = 32 };
 
+// Of what each edge may stand off. A side that leans in by more is the guard's.
+static const float SLIGHTEST_WAIST = 0.25f;
+static const float DEEPEST_WAIST = 1.5f;
+
 static void measure_section(gr_slice slice, float skin, gr_solid_section *at) {
     at->gap = slice.count > 0 ? FLT_MAX : 0.0f;
     for (uint32_t i = 0; i < 2 * slice.count; i++) {
@@ -133,6 +137,42 @@ static void find_bevel(const gr_cutting *cutting, gr_slice slice, gr_solid_secti
     }
 }
 
+// How far within the ground run's edges the sides are at a height above it.
+static gr_vec2 inset_at(gr_slice slice, const gr_solid_sections *all, float height) {
+    gr_vec2 inset = gr_v2(FLT_MAX, FLT_MAX);
+    for (uint32_t i = 0; i < slice.count; i++) {
+        gr_vec2 a = slice.items[i].ends[0];
+        gr_vec2 b = slice.items[i].ends[1];
+        if ((a.y < height) != (b.y < height)) {
+            float x = gr_lerp(a.x, b.x, (height - a.y) / (b.y - a.y));
+            inset = gr_v2(gr_min(inset.x, x - all->left), gr_min(inset.y, all->right - x));
+        }
+    }
+    return inset;
+}
+
+// A side leans in if the ramps narrow with it. One that has a dish or a groove keeps its rim.
+static bool is_waist(const gr_solid_sections *all, float side, float ramps) {
+    return side > SLIGHTEST_WAIST * all->edge && side <= DEEPEST_WAIST * all->edge && ramps > 0.5f * side;
+}
+
+static gr_vec2 find_waist(const gr_cutting *cutting, gr_slice slice, const gr_solid_sections *all) {
+    gr_vec2 ramps = gr_v2(0.0f, 0.0f);
+    gr_vec2 sides = ramps;
+    float flank = FLANK * gr_aabb_size(cutting->bounds).y;
+    for (const gr_solid_section *at = all->items; at < all->items + GR_SECTIONS; at++) {
+        if (at->point.y < cutting->bounds.min.y + flank && at->left <= at->right) {
+            ramps = gr_v2(gr_max(ramps.x, at->left - all->left), gr_max(ramps.y, all->right - at->right));
+        }
+    }
+    for (int i = 1; i <= BEVEL_STEPS; i++) {
+        gr_vec2 inset = inset_at(slice, all, flank * (float)i / BEVEL_STEPS);
+        sides = gr_v2(gr_max(sides.x, inset.x), gr_max(sides.y, inset.y));
+    }
+    return gr_v2(is_waist(all, sides.x, ramps.x) ? sides.x : 0.0f,
+                 is_waist(all, sides.y, ramps.y) ? sides.y : 0.0f);
+}
+
 static bool has_ledge(const gr_cutting *cutting, gr_slice slice, const gr_solid_sections *all) {
     gr_solid_section flank = {0};
     measure_section(slice, FLANK * gr_aabb_size(cutting->bounds).y, &flank);
@@ -168,6 +208,7 @@ gr_solid_sections *gr_take_sections(const gr_cutting *cutting, const gr_contour 
     const gr_solid_section *ground = gr_nth_section(all, all->ground);
     slice = gr_slice_source(cutting, ground->point, ground->along, slice);
     find_bevel(cutting, slice, all);
+    all->waist = find_waist(cutting, slice, all);
     all->ledged = has_ledge(cutting, slice, all);
     // An underside that would never be seen may not have been painted at all.
     all->two_tone = true;

@@ -29,7 +29,8 @@ typedef struct gr_solid_sections {
     float bevel;                   // how high the tread's edges slope; 0 if they do not
     float bevel_left, bevel_right; // the edges at that height
     gr_vec2 flare;                 // with no bevel: how far each side leans out, for each unit of height
-    bool ledged;                   // something juts out beyond those edges
+    gr_vec2 waist; // how far each side leans in over the tread, if that is too little for a guard
+    bool ledged;   // something juts out beyond those edges
 } gr_solid_sections;
 
 static inline const gr_solid_section *gr_nth_section(const gr_solid_sections *all, int32_t index) {

@@ -236,6 +236,7 @@ gr_link_faces gr_shape_skirts(const gr_cutting *cutting, gr_link_faces link, gr_
         crease(cutting->scratch, &link, at.exposed);
     }
     gr_vec2 widest = edges_between(link, -FLT_MAX, at.exposed + slack);
+    widest = gr_v2(widest.x + cutting->shape.waist.x, widest.y - cutting->shape.waist.y);
     // A dish may be so deep that both skirts are on one side of the track's middle.
     gr_vec2 hems = edges_between(link, at.hem - slack, FLT_MAX);
     float middle = hems.y - hems.x > slack ? 0.5f * (hems.x + hems.y) : 0.0f;

@@ -34,7 +34,8 @@ typedef struct gr_solid_shape {
     bool guarded;         // the rest is only for one that is
     gr_solid_cap caps[3]; // the eaves, and each end, beyond which a lip may hang lower
     float headroom;       // beneath the eaves
-    bool flared;          // its sides lean out, so that its ramps are wider than the belt
+    gr_vec2 waist;        // how far the left side and the right lean in over the tread
+    bool flared;          // its sides lean, so that they stand off from the belt
 } gr_solid_shape;
 
 // Nothing but floats, so that all of it blends alike.

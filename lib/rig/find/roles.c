@@ -73,7 +73,7 @@ static void give_role(gr_laid_track *track, int32_t wheel, gr_wheel_role role) {
     }
 }
 
-// The toothed wheel at the top of a triangular track, if it says more of driving than `most`; or GR_NONE.
+// The wheel at the top of a triangular track, if it has more than `most` signs of drive; or GR_NONE.
 static int32_t high_drive(const gr_loop *loop, int most) {
     int32_t best = GR_NONE;
     for (int32_t i = 0; i < (int32_t)loop->wheels.count; i++) {
