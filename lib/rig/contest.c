@@ -78,10 +78,11 @@ static gr_contender build(const gr_contest *contest, uint32_t rank) {
 // enough, unless wheels run in it or it is only a peeled belt.
 static bool does_harm(const gr_contest *contest, const gr_contender *c) {
     const gr_hypothesis *h = contest->ranked.items[c->rank];
-    if (!c->built || !contest->request->judge.review || h->parting != GR_PARTED_BY_LANE) {
+    if (!c->built || !contest->request->judge.review || !gr_is_carved(h)) {
         return false;
     }
-    bool proven = h->peeled || h->tracks.items[0]->wheels.count >= GR_ROW_OF_WHEELS;
+    bool proven =
+        h->peeled || h->parting == GR_PARTED_BY_COLOR || h->tracks.items[0]->wheels.count >= GR_ROW_OF_WHEELS;
     return c->review.failed || (!proven && !c->review.sound && strays_from_source(c->model.rig, STRAY));
 }
 
@@ -103,7 +104,7 @@ static gr_contender choose(const gr_contest *contest) {
         count += contends(contest, rank);
     }
     gr_contender best = build(contest, 0);
-    bool carved = contest->ranked.items[0]->parting == GR_PARTED_BY_LANE;
+    bool carved = gr_is_carved(contest->ranked.items[0]);
     if (!contest->request->judge.review || (count == 0 && !carved)) {
         return best;
     }

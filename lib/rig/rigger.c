@@ -186,6 +186,29 @@ static bool find_without_doubles(job *j) {
     return true;
 }
 
+// Tracks that the artist did not keep apart may be belts of voxels. The job stays as it was unless they are.
+static void try_voxel_belts(job *j) {
+    const gr_search *found = &j->search;
+    bool plain = found->vehicles.count > 0 && found->ranked.items[0]->parting == GR_PARTED_BY_ARTIST;
+    gr_lattice lattice;
+    if (plain || j->request->hints->tracks.count > 0 ||
+        !gr_read_lattice(j->scratch, &j->model, &j->soup, j->request->paint, &lattice)) {
+        return;
+    }
+    job whole = *j;
+    gr_reasoning reasoning = j->findings->reasoning;
+    j->input.voxels = gr_pick_belts(j->scratch, &lattice, j->input.upright);
+    if (!j->input.voxels.found) {
+        return;
+    }
+    j->pieces = gr_skin_voxels(j->arena, j->scratch, &lattice, &j->model, &j->soup);
+    search(j);
+    if (j->search.vehicles.count != 1) {
+        *j = whole;
+        j->findings->reasoning = reasoning;
+    }
+}
+
 static void leave_floor_out(job *j) {
     const char *node = gr_mark_floor(j->scratch, &j->input, j->search.ranked.items[0], &j->soup);
     if (node) {
@@ -198,10 +221,12 @@ static void leave_floor_out(job *j) {
 
 // Whether the search found one vehicle. It then stands on +Y.
 static bool find_vehicle(job *j) {
-    j->input = (gr_search_input){&j->model, &j->soup, &j->pieces, j->request->hints, j->request->up_is_given};
+    j->input = (gr_search_input){&j->model, &j->soup, &j->pieces, j->request->hints,
+                                 .upright = j->request->up_is_given};
     if (!find_without_doubles(j)) {
         segment_and_search(j);
     }
+    try_voxel_belts(j);
     if (j->search.vehicles.count == 1) {
         j->findings->up = gr_nearest_axis(gr_up_of(j->search.ranked.items[0]));
         j->findings->up_reason = j->input.upright ? "given" : gr_reason_for_up(j->search.ranked.items[0]);
@@ -210,7 +235,7 @@ static bool find_vehicle(job *j) {
         stand_up(j);
     }
     set_level(j);
-    if (j->search.vehicles.count == 1 && j->search.ranked.items[0]->up == 1) {
+    if (j->search.vehicles.count == 1 && j->search.ranked.items[0]->up == 1 && !j->input.voxels.found) {
         leave_floor_out(j);
     }
     return j->search.vehicles.count == 1;

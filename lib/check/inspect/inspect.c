@@ -45,6 +45,7 @@ static gr_seen_track see_track(const gr_inspector *self, int32_t index) {
         .track = track,
         .name = gr_name_track(self->notebook->arena, self->rig, index),
         .box = gr_box_of_track(track),
+        .grain = gr_see_grain(&self->source, gr_box_of_track(track)),
         .link = box_of_link(self->rigged.model, index),
         .chain = gr_make_loop(self->scratch, gr_outline_of_chain(self->scratch, track), GR_STATIONS / 256)};
 }

@@ -35,11 +35,17 @@ typedef struct gr_seen_track {
     gr_aabb box;
     gr_aabb link; // in link space
     const gr_contour *chain;
+    float grain;                     // the edge of a voxel, if the source is made of those there; else 0
     const gr_tread *source, *rigged; // only while the running gear is compared with its source
 } gr_seen_track;
 
 // No belt can follow a sharp corner of the source: whether a point is on the tip that it rounds off.
 bool gr_is_on_rounded_corner(const gr_seen_track *seen, gr_vec3 point);
+
+float gr_see_grain(const gr_figure *source, gr_aabb track);
+
+// Whether a point is within a step of a voxel belt, where that bends.
+bool gr_is_on_step(const gr_seen_track *seen, gr_vec3 point);
 
 typedef struct gr_inspector {
     gr_notebook *notebook;

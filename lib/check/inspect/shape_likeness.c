@@ -151,6 +151,9 @@ static bool is_forgiven(const gr_inspector *inspector, gr_viewpoint from, uint32
         if (fabsf(point.x - track->x) > 0.6f * track->size.z) {
             continue;
         }
+        if (gr_is_on_step(seen, point)) {
+            return true;
+        }
         gr_loop_offset offset = gr_offset_from_loop(seen->chain, gr_to_side_view(point));
         // A solid's side shows its outline even if it has no floor.
         bool outlined = track->kind == GR_TRACK_SOLID && from <= GR_FROM_RIGHT;

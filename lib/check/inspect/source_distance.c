@@ -184,7 +184,8 @@ static sample_list take_samples(const gr_inspector *inspector, bool of_source) {
                              LAST_REACH * seen->track->size.x);
         bool side = seen->track->kind == GR_TRACK_SOLID &&
                     gr_offset_from_loop(seen->chain, gr_to_side_view(point)).depth > seen->track->inner;
-        if (!side && !(of_source ? gr_is_on_rounded_corner(seen, point) : is_in_missing_run(seen, point))) {
+        if (!side && !gr_is_on_step(seen, point) &&
+            !(of_source ? gr_is_on_rounded_corner(seen, point) : is_in_missing_run(seen, point))) {
             gr_push(inspector->scratch, &samples, (sample){seen, point, bound});
         }
     }

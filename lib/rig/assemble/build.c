@@ -65,6 +65,8 @@ static bool cut_track(job *j, const gr_shares *shares, const gr_wheel_edit *edit
                           .roof = gr_roof_of_body(shares),
                           .way = j->way,
                           .sculpted = j->layout.hypothesis->hubcaps,
+                          .grain = j->input->voxels.grain,
+                          .pitch = j->input->voxels.pitch,
                           .wheels = wheels,
                           .wheel_count = laid->wheels.count,
                           .hints = j->hints,

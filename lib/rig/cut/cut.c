@@ -230,8 +230,8 @@ static void suggest_other_ways(const gr_cutting *cutting, gr_cut_track *cut) {
         strays && cutting->shape.doubtful && !cutting->shape.guarded && !has_relief;
     cut->worth_trying[GR_CUT_TRIMMED] =
         strays && (cutting->solid ? cutting->shape.ledged : gr_find_spurs(cutting) != NULL);
-    cut->worth_trying[GR_CUT_FILLED] =
-        strays && track->kind == GR_TRACK_BELT && cutting->input->wheel_count == 0;
+    cut->worth_trying[GR_CUT_FILLED] = strays && track->kind == GR_TRACK_BELT &&
+                                       cutting->input->wheel_count == 0 && cutting->input->grain == 0.0f;
     cut->worth_trying[GR_CUT_SMOOTH] = strays && has_relief && track->kind != GR_TRACK_LINKS;
     cut->worth_trying[GR_CUT_SHORT] = (strays || track->quality.seam > STRAY * cutting->length) &&
                                       !has_relief && track->pitch > 2.0f * DEFAULT_PITCH * cutting->length;

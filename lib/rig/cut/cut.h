@@ -70,6 +70,8 @@ typedef struct gr_cut_input {
     gr_roof_source roof; // may be empty
     gr_cut_way way;
     bool sculpted; // shreds of its wheels cling to it
+    float grain;   // the edge of a voxel, if it is a ring of those; else 0
+    float pitch;   // of such a ring's tread, or 0
 
     // The modelled wheels, in any order, with everything but chain_radius filled in.
     const gr_wheel *wheels;

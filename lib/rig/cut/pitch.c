@@ -241,9 +241,24 @@ static const gr_contour *contour_for_smooth_belt(const gr_cutting *cutting, cons
     return gr_round_contour(cutting, loop);
 }
 
+// Only the ground run shows it, since the bends are in steps.
+static gr_rhythm rhythm_of_voxels(const gr_cutting *cutting, const gr_contour *loop,
+                                  const gr_contour **contour) {
+    *contour = contour_for_smooth_belt(cutting, loop);
+    float pitch = cutting->input->pitch;
+    if (pitch == 0.0f) {
+        return (gr_rhythm){GR_PITCH_DEFAULT, .shoes = 1};
+    }
+    uint32_t count = (uint32_t)gr_clamp((*contour)->length / pitch + 0.5f, GR_MIN_LINKS, GR_MAX_LINKS);
+    return (gr_rhythm){GR_PITCH_RELIEF, count, .shoes = 1};
+}
+
 gr_rhythm gr_find_rhythm(const gr_cutting *cutting, const gr_survey *survey, const gr_track_pieces *pieces,
                          const gr_contour **contour) {
     const gr_contour *loop = survey->loop;
+    if (cutting->input->grain > 0.0f) {
+        return rhythm_of_voxels(cutting, loop, contour);
+    }
     gr_paint_survey paint = gr_survey_paint(cutting, loop);
     gr_rhythm rhythm = gr_rhythm_of_pieces(cutting, loop, pieces);
     if (rhythm.count == 0) {

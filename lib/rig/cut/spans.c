@@ -159,7 +159,8 @@ bool gr_apply_point_hints(const gr_cutting *cutting, gr_track *track, gr_diagnos
     return applied;
 }
 
-static gr_span describe_span(const gr_track *track, uint32_t first, uint32_t count) {
+static gr_span describe_span(const gr_cutting *cutting, const gr_track *track, uint32_t first,
+                             uint32_t count) {
     gr_vec2 from = point_at(track, first + track->point_count - 1);
     gr_vec2 chord = gr_sub2(point_at(track, first + count), from);
     float sag = 0.0f;
@@ -168,12 +169,14 @@ static gr_span describe_span(const gr_track *track, uint32_t first, uint32_t cou
                               gr_max(gr_dot2(chord, chord), FLT_MIN));
     }
     bool on_top = chord.x < -fabsf(chord.y);
-    // A solid track's side plates would show above a slack run.
-    float unmodelled_sag = track->kind == GR_TRACK_SOLID && on_top ? 0.0f : -1.0f;
+    // A solid track's side plates would show above a slack run, and a voxel belt would leave its hull.
+    bool hugs = track->kind == GR_TRACK_SOLID || cutting->input->grain > 0.0f;
+    float unmodelled_sag = hugs && on_top ? 0.0f : -1.0f;
     return (gr_span){
         .first_point = first,
         .point_count = count,
-        .sag = on_top && sag > MODELLED_SAG ? gr_min(sag, 0.5f) : unmodelled_sag,
+        .sag = on_top && cutting->input->grain == 0.0f && sag > MODELLED_SAG ? gr_min(sag, 0.5f)
+                                                                             : unmodelled_sag,
         .drape = on_top,
         .strength = 1.0f,
         .speed = DEFAULT_SPEED,
@@ -189,7 +192,7 @@ void gr_find_spans(const gr_cutting *cutting, gr_track *track) {
             while (track->points[(i + count) % total].wheel == GR_NONE) {
                 count++;
             }
-            gr_push(cutting->arena, &spans, describe_span(track, i, count));
+            gr_push(cutting->arena, &spans, describe_span(cutting, track, i, count));
         }
     }
     track->spans = spans.items;

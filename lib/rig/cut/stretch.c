@@ -220,8 +220,21 @@ static gr_stretch painted_stretch(const gr_cutting *cutting, const chooser *at, 
                         false};
 }
 
+// From the middle of one voxel of the ground run to the middle of another, so that its ends are alike.
+static gr_stretch voxel_stretch(const gr_cutting *cutting, const gr_contour *contour) {
+    float grain = cutting->input->grain;
+    gr_vec2 from = gr_v2(cutting->bounds.min.z + (floorf(0.5f * cutting->length / grain) - 0.5f) * grain,
+                         contour->min.y);
+    float start = gr_loop_locate(contour, from);
+    float length = cutting->input->pitch / contour->step;
+    return (gr_stretch){start, length, start + 0.5f * length, false};
+}
+
 gr_stretch gr_choose_stretch(const gr_cutting *cutting, const gr_contour *contour, const gr_survey *survey,
                              const gr_track_pieces *pieces, const gr_rhythm *rhythm, uint32_t link_count) {
+    if (cutting->input->pitch > 0.0f) {
+        return voxel_stretch(cutting, contour);
+    }
     chooser at = {contour, survey, rhythm, GR_STATIONS / (float)(rhythm->count ? rhythm->count : link_count)};
     uint32_t best = cleanest_candidate(cutting, &at);
     float middle = candidate_place(&at, best);

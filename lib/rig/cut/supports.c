@@ -15,6 +15,9 @@ static const float SUPPORT_SPACING = 0.17f;
 static const float SUPPORT_RADIUS = 0.2f;
 static const float MIN_RADIUS = 0.08f;
 
+// The lower corners of a voxel belt stand out from its wheels, so less of it may be bare.
+static const float BOXY_END = 0.3f;
+
 // A wheel stands on the ground run if that is within this many chain radii of its centre.
 static const float STANDING_REACH = 1.15f;
 
@@ -187,6 +190,7 @@ static void support_ground_run(wheel_fitter *fit) {
         for (uint32_t i = fit->ground_first; i <= fit->ground_last; i++) {
             // A lone wheel cannot carry both ends.
             float reach = standing > 1 ? rims[i] + BARE_END * length : 0.0f;
+            reach *= fit->cutting->input->grain > 0.0f ? BOXY_END : 1.0f;
             carried = carried || (rims[i] > 0.0f && fabsf((float)i - (float)end) * step <= reach);
         }
         if (!carried) {

@@ -19,8 +19,9 @@ static bool is_linked(const gr_loop *loop) {
 }
 
 static float ring(whole h, const gr_loop *loop) {
-    (void)h;
-    return loop->form == GR_LOOP_SOLID ? 0.0f : loop->form == GR_LOOP_OPEN || loop->parted ? 0.2f : 1.0f;
+    return loop->form == GR_LOOP_SOLID || h->pods       ? 0.0f
+           : loop->form == GR_LOOP_OPEN || loop->parted ? 0.2f
+                                                        : 1.0f;
 }
 
 static float wheels(whole h, const gr_loop *loop) {
@@ -52,6 +53,11 @@ static float odd_proportions(whole h, const gr_loop *loop) {
     // The rest of a carved track's height is hidden in the hull.
     float flat = h->parting == GR_PARTED_BY_LANE ? 14.0f : 9.5f;
     return gr_fade(slimness, stubby, stubby - 0.4f) + gr_fade(slimness, flat, 1.7f * flat);
+}
+
+// What hangs below a belly may be only the bottom of a tyre.
+static float footprint(whole h, const gr_loop *loop) {
+    return yes(gr_is_carved(h)) * gr_fade(size_of(loop).z / size_of(loop).x, 2.6f, 2.0f);
 }
 
 static float narrow(whole h, const gr_loop *loop) {
@@ -132,7 +138,7 @@ static float always(whole h) {
 }
 
 static float picked(whole h) { return yes(h->picked); }
-static float carved(whole h) { return yes(h->parting == GR_PARTED_BY_LANE); }
+static float carved(whole h) { return yes(gr_is_carved(h)); }
 static float more_tracks(whole h) { return yes(h->tracks.count > 2); }
 static float on_ground(whole h) { return gr_fade(below(h)->reach, 0.2f, 0.08f); }
 static float much_below(whole h) { return gr_fade(below(h)->share, 0.005f, 0.2f); }
@@ -247,7 +253,7 @@ static float lopsided(whole h) { return yes(gr_is_lopsided(h)); }
 
 // A ring needs no such help, and a guard that is off the ground must not have it.
 static float equipped(whole h) {
-    return yes(h->tracks.items[0]->form == GR_LOOP_SOLID) * paired(h) * equipment(h) *
+    return yes(h->tracks.items[0]->form == GR_LOOP_SOLID || h->pods) * paired(h) * equipment(h) *
            gr_fade(below(h)->reach, 0.35f, 0.15f);
 }
 
@@ -279,6 +285,7 @@ static const row table[] = {
     {8.0f, "its tread lies across the vehicle", .of_track = broad_tread},
     {-6.0f, "its ends are square", EXCUSABLE, .of_track = square_ends},
     {-4.5f, "it lacks a track's proportions", .of_track = odd_proportions},
+    {-6.0f, "it is as short as a tyre's footprint", .of_track = footprint},
     {-5.0f, "it is too narrow", .of_track = narrow},
     {-22.0f, "it goes round each wheel, and not round them all", .of_track = pinched},
     {-9.0f, "it does not close, as a fender or a runner does not", .of_track = like_a_fender},

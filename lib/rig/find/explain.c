@@ -9,7 +9,8 @@ enum { TOLD = 5 };
 static const char *claim_of(gr_arena *arena, const gr_search_input *input, const gr_hypothesis *h) {
     static const char *const forms[] = {"hollow", "open", "solid"};
     static const char *const partings[] = {"", ", parted from the hull by mesh",
-                                           ", parted where they touch the hull", ", carved from the hull"};
+                                           ", parted where they touch the hull", ", carved from the hull",
+                                           ", parted from the hull by colour"};
     const gr_loop *loop = h->tracks.items[0];
     uint32_t node = gr_node_of_piece(input->model, input->soup, loop->view->pieces, loop->pieces.items[0]);
     gr_text text = {.arena = arena};

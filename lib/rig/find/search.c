@@ -60,7 +60,8 @@ static const gr_pieces *cut(const searcher *s, const gr_pieces *pieces, gr_patch
 }
 
 static void sweep(searcher *s, const gr_pieces *pieces, gr_track_parting parting) {
-    gr_hypothesis manner = {.parting = parting, .picked = s->input->hints->tracks.count > 0};
+    gr_hypothesis manner = {
+        .parting = parting, .picked = s->input->hints->tracks.count > 0, .pods = s->input->voxels.pods};
     const uint8_t *words = words_of(s, pieces);
     for (uint32_t i = 0; i < s->sides.count; i++) {
         const gr_hypothesis *sure = manner.picked ? NULL : leader(s, GR_CONVINCING);
@@ -70,11 +71,11 @@ static void sweep(searcher *s, const gr_pieces *pieces, gr_track_parting parting
             break;
         }
         const gr_aspect *aspect = gr_make_aspect(s->arena, pieces, words, s->sides.items[i]);
-        if (parting == GR_PARTED_BY_ARTIST) {
+        if (pieces == s->input->pieces) {
             gr_push(s->arena, &s->aspects, aspect);
         }
-        gr_propose(s->arena, gr_find_loops(s->arena, aspect, manner.picked, known), &manner,
-                   s->input->upright, &s->ranked);
+        gr_propose(s->arena, gr_find_loops(s->arena, aspect, manner.picked || s->input->voxels.found, known),
+                   &manner, s->input->upright, &s->ranked);
         gr_rank(s->arena, s->ranked);
     }
 }
@@ -145,6 +146,9 @@ static void study(searcher *s, gr_hypothesis *h) {
     h->studied = true;
     gr_arena_destroy(scratch);
     gr_weigh(s->arena, h);
+    if (h->parting == GR_PARTED_BY_COLOR) {
+        return;
+    }
     if (!h->peeled) {
         free_wheels(s, h);
     }
@@ -300,9 +304,9 @@ gr_search gr_search_for_tracks(gr_arena *arena, const gr_search_input *input) {
         return (gr_search){0};
     }
     searcher s = {arena, input, .sides = list_sides(arena, input)};
-    sweep(&s, input->pieces, GR_PARTED_BY_ARTIST);
+    sweep(&s, input->pieces, input->voxels.found ? GR_PARTED_BY_COLOR : GR_PARTED_BY_ARTIST);
     study_leaders(&s);
-    if (best_score(&s) < 0.0f) {
+    if (best_score(&s) < 0.0f && !input->voxels.found) {
         seek_welded_tracks(&s);
         study_leaders(&s);
     }

@@ -10,6 +10,7 @@
 
 #include "rig/find/loop.h"
 #include "rig/reasoning.h"
+#include "rig/voxel/voxel.h"
 
 // A score that leaves little doubt.
 #define GR_CONVINCING 4.0f
@@ -19,7 +20,8 @@ typedef enum gr_track_parting {
     GR_PARTED_BY_ARTIST,
     GR_PARTED_BY_MESH,
     GR_PARTED_BY_TOUCH,
-    GR_PARTED_BY_LANE
+    GR_PARTED_BY_LANE,
+    GR_PARTED_BY_COLOR, // from a voxel model
 } gr_track_parting;
 
 typedef struct gr_hypothesis {
@@ -29,6 +31,7 @@ typedef struct gr_hypothesis {
     gr_track_parting parting;
     bool picked;    // by the rig file
     bool peeled;    // only a belt was carved from the hull, and not a whole pod
+    bool pods;      // belts of voxels were parted from blocks of their own colour
     bool hubcaps;   // and only the outer faces of its wheels
     uint32_t freed; // how many wheels were cut out of other pieces
 
@@ -45,12 +48,16 @@ typedef struct gr_hypothesis {
 
 typedef GR_ARRAY(gr_hypothesis *) gr_hypotheses;
 
+// Whether it is the rigger's own idea where the hull ends and the tracks begin.
+static inline bool gr_is_carved(const gr_hypothesis *h) { return h->parting >= GR_PARTED_BY_LANE; }
+
 typedef struct gr_search_input {
     const gr_model *model;
     const gr_soup *soup;
     const gr_pieces *pieces;
     const gr_rig_hints *hints;
-    bool upright; // the model's +Y is known to be up
+    bool upright;          // the model's +Y is known to be up
+    gr_voxel_belts voxels; // that are marked as tracks, though no rig file picks them
 } gr_search_input;
 
 typedef struct gr_search {

@@ -71,6 +71,6 @@ gr_tally gr_weigh_rigidity(gr_arena *arena, const gr_rig_layout *layout) {
     gr_add_clue(arena, &tally, "it has tyres", layout->tyres.count > 0 ? -4.0f : 0.0f);
     // Springs would tear them from what is left of the hull between the wheels.
     gr_add_clue(arena, &tally, "its belt and wheels were one surface with the hull",
-                h->peeled ? 12.0f : 0.0f);
+                h->peeled || h->parting == GR_PARTED_BY_COLOR ? 12.0f : 0.0f);
     return tally;
 }
