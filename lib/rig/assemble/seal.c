@@ -20,13 +20,37 @@ static int compare_edges(const void *left, const void *right) {
     return a->lot != b->lot ? GR_ORDER(a->lot, b->lot) : GR_ORDER(a->from, b->from);
 }
 
+// For each place, whether two lots meet there.
+static bool *find_meetings(gr_arena *arena, const gr_lot *lots, uint32_t lot_count, const uint32_t *places) {
+    size_t count = 0;
+    for (const gr_lot *lot = lots; lot < lots + lot_count; lot++) {
+        for (uint32_t i = 0; i < lot->indices.count; i++) {
+            count = GR_MAX(count, (size_t)places[lot->indices.items[i]] + 1);
+        }
+    }
+    uint32_t *last = gr_new(arena, uint32_t, count); // lot to use it, plus one
+    bool *meetings = gr_new(arena, bool, count);
+    for (uint32_t lot = 0; lot < lot_count; lot++) {
+        for (uint32_t i = 0; i < lots[lot].indices.count; i++) {
+            uint32_t place = places[lots[lot].indices.items[i]];
+            meetings[place] |= last[place] != 0 && last[place] != lot + 1;
+            last[place] = lot + 1;
+        }
+    }
+    return meetings;
+}
+
 gr_cut_edges gr_find_cut_edges(gr_arena *arena, const gr_lot *lots, uint32_t lot_count,
                                const uint32_t *places) {
+    const bool *meetings = find_meetings(arena, lots, lot_count, places);
     gr_cut_edges all = {0};
     for (uint32_t lot = 0; lot < lot_count; lot++) {
         for (uint32_t i = 0; i < lots[lot].indices.count; i++) {
             uint32_t from = lots[lot].indices.items[i];
             uint32_t to = lots[lot].indices.items[i % 3 == 2 ? i - 2 : i + 1];
+            if (!meetings[places[from]] || !meetings[places[to]]) {
+                continue;
+            }
             gr_push(arena, &all,
                     (gr_cut_edge){GR_MIN(places[from], places[to]), GR_MAX(places[from], places[to]), from,
                                   to, lot});

@@ -34,7 +34,7 @@ typedef struct finder {
     gr_arena *arena;
     const gr_shadow *grid, *gaps;
     float belt;
-    float *fits;       // of each column
+    float *fits, *far_fits, *scores; // of each column
     uint32_t *facings; // of each cell: a bit for each way that its surface could be a rim for
     gr_vec2 ways[WAYS];
 } finder;
@@ -83,18 +83,50 @@ static float fit_at(const finder *f, gr_disc disc, int way) {
     return 0.0f;
 }
 
-// The hull may hide a wheel's top and the belt its foot, but it must show toward both ends.
-static float fit_of(const finder *f, gr_disc disc) {
-    float sides[2] = {0.0f, 0.0f};
-    for (int side = 0; side < 2; side++) {
-        for (int i = 1 - QUARTER; i < QUARTER; i++) {
-            sides[side] += fit_at(f, disc, (i + WAYS + 2 * QUARTER * side) % WAYS) / (2 * QUARTER - 1);
-        }
-        if (sides[side] < LEAST_FIT) {
-            return 0.0f;
+// The cells of the row that is so far from another, and how many columns they are shifted by.
+static const uint32_t *row_beside(const finder *f, int32_t row, int way, float cells, int32_t *shift) {
+    *shift = (int32_t)floorf(0.5f + cells * f->ways[way].x);
+    int32_t other = row + (int32_t)floorf(0.5f + cells * f->ways[way].y);
+    return &f->facings[(ptrdiff_t)GR_MIN(GR_MAX(other, 0), f->grid->rows - 1) * f->grid->columns];
+}
+
+// Puts what fit_at gives into `f->scores`, for each column of a row. Working from the inside out, the step that
+// is nearest the rim has the last word. Cells beyond the grid's ends are empty.
+static void fit_along(const finder *f, int32_t row, int32_t radius, int way) {
+    int32_t columns = f->grid->columns;
+    float *scores = memset(f->scores, 0, (size_t)columns * sizeof *scores);
+    float slack = gr_max(ROUGHNESS * (float)radius, 1.5f);
+    uint32_t outward = 1u << way;
+    for (int32_t step = (int32_t)ceilf(slack) - 1; step >= 0; step--) {
+        float score = 1.0f - (float)step / slack;
+        for (int outside = 0; outside <= (step == 1); outside++) {
+            uint32_t inward = step > 0 && !outside ? 1u << (way + WAYS / 2) % WAYS : 0;
+            int32_t shift = 0;
+            const uint32_t *cells = row_beside(f, row, way, (float)(radius + (outside ? step : -step)), &shift);
+            for (int32_t i = GR_MAX(-shift, 0); i < columns - GR_MAX(shift, 0); i++) {
+                float kept = cells[i + shift] & inward ? 0.0f : scores[i];
+                scores[i] = cells[i + shift] & outward ? score : kept;
+            }
         }
     }
-    return 0.5f * (sides[0] + sides[1]);
+}
+
+// Fills in `f->fits`. The hull may hide a wheel's top and the belt its foot, but it must show toward both ends.
+static void fit_row(const finder *f, int32_t row, int32_t radius) {
+    int32_t columns = f->grid->columns;
+    float *sides[2] = {f->fits, f->far_fits};
+    for (int side = 0; side < 2; side++) {
+        float *sums = memset(sides[side], 0, (size_t)columns * sizeof *sums);
+        for (int i = 1 - QUARTER; i < QUARTER; i++) {
+            fit_along(f, row, radius, (i + WAYS + 2 * QUARTER * side) % WAYS);
+            for (int32_t column = 0; column < columns; column++) {
+                sums[column] += f->scores[column] * (1.0f / (2 * QUARTER - 1));
+            }
+        }
+    }
+    for (int32_t i = 0; i < columns; i++) {
+        f->fits[i] = gr_min(sides[0][i], sides[1][i]) < LEAST_FIT ? 0.0f : 0.5f * (sides[0][i] + sides[1][i]);
+    }
 }
 
 static gr_disc disc_at(const finder *f, int32_t column, int32_t row, int32_t radius) {
@@ -106,12 +138,13 @@ static gr_disc disc_at(const finder *f, int32_t column, int32_t row, int32_t rad
 // The best circles of one size along one row of cells, and their merit. Chance makes a few circles fit
 // roughly, but not a row of them.
 static float try_row(const finder *f, int32_t row, int32_t radius, gr_discs *wheels) {
+    fit_row(f, row, radius);
     for (int32_t column = 0; column < f->grid->columns; column++) {
         gr_disc disc = disc_at(f, column, row, radius);
         bool inside =
             gr_shadow_distance(f->grid, disc.center) >= disc.radius + LEAST_GAP * f->belt &&
             gr_shadow_distance(f->gaps, disc.center) >= (1.0f - ROUGHNESS) * disc.radius - f->grid->cell;
-        f->fits[column] = inside ? fit_of(f, disc) : 0.0f;
+        f->fits[column] = inside ? f->fits[column] : 0.0f;
     }
     float merit = 0.0f;
     for (float first = 0.0f;;) {
@@ -197,7 +230,8 @@ gr_rough_gear gr_find_rough_gear(gr_arena *arena, const gr_lanes *lanes) {
                 &lanes->gaps,
                 lanes->belt,
                 gr_new(arena, float, (size_t)grid->columns),
-                .facings = gr_new(arena, uint32_t, (size_t)grid->columns * (size_t)grid->rows)};
+gr_new(arena, float, (size_t)grid->columns), gr_new(arena, float, (size_t)grid->columns),
+ .facings = gr_new(arena, uint32_t, (size_t)grid->columns * (size_t)grid->rows)};
     for (int i = 0; i < WAYS; i++) {
         float angle = 2.0f * GR_PI * (float)i / WAYS;
         f.ways[i] = gr_v2(gr_cos(angle), gr_sin(angle));

@@ -62,11 +62,19 @@ static void shade_cells(gr_shadow *shadow, gr_vec2 a, gr_vec2 b, gr_vec2 c) {
 }
 
 void gr_shade_triangle(gr_shadow *shadow, const gr_vec3 corners[3]) {
-    gr_vec2 places[3];
-    for (int i = 0; i < 3; i++) {
-        places[i] = within_grid(shadow, in_cells(shadow, gr_to_side_view(corners[i])));
+    gr_vec2 a = within_grid(shadow, in_cells(shadow, gr_to_side_view(corners[0])));
+    gr_vec2 b = within_grid(shadow, in_cells(shadow, gr_to_side_view(corners[1])));
+    gr_vec2 c = within_grid(shadow, in_cells(shadow, gr_to_side_view(corners[2])));
+    // Most triangles of a dense model lie within a few cells, which others have covered already.
+    int32_t left = (int32_t)gr_min(a.x, gr_min(b.x, c.x));
+    int32_t low = (int32_t)gr_min(a.y, gr_min(b.y, c.y));
+    int32_t across = (int32_t)gr_max(a.x, gr_max(b.x, c.x)) - left;
+    int32_t up = (int32_t)gr_max(a.y, gr_max(b.y, c.y)) - low;
+    const float *below = &shadow->distances[low * shadow->columns + left];
+    const float *above = below + (ptrdiff_t)up * shadow->columns;
+    if ((across | up) > 1 || below[0] + below[across] + above[0] + above[across] > 0.0f) {
+        shade_cells(shadow, a, b, c);
     }
-    shade_cells(shadow, places[0], places[1], places[2]);
 }
 
 void gr_shade_piece(gr_shadow *shadow, const gr_side_view *view, uint32_t piece) {
