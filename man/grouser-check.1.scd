@@ -102,8 +102,8 @@ before they existed skips them.
 *source_distance* (1% of L)
 	Between the rebuilt track and the source's: 99% of what any view shows of each
 	lies within this of the other, at some phase of the links. The tip of a sharp
-	corner, the steps in which a voxel belt bends, and a run that the source lacks,
-	do not count. It is a warning where
+	corner, a run that the source lacks, and 0.7 of a voxel where a voxel belt
+	bends, do not count. It is a warning where
 	links only fill a gap, for a solid track, and if *likeness* passes.
 
 *seams* (0.5% of L), *texture_seams* (0.05 tiles) (w)

@@ -42,6 +42,9 @@ typedef struct gr_seen_track {
 // No belt can follow a sharp corner of the source: whether a point is on the tip that it rounds off.
 bool gr_is_on_rounded_corner(const gr_seen_track *seen, gr_vec3 point);
 
+// In voxels: how far the corner of a step is from the slope that it stands for.
+#define GR_STEP 0.71f
+
 float gr_see_grain(const gr_figure *source, gr_aabb track);
 
 // Whether a point is within a step of a voxel belt, where that bends.

@@ -131,6 +131,17 @@ bool gr_is_on_rounded_corner(const gr_seen_track *seen, gr_vec3 point) {
            -offset.depth < seen->track->outer + CORNER_TIP * seen->track->size.x;
 }
 
+// Whether the source shows anything within a voxel of a point.
+static bool fills_step(const gr_picture *source, float grain, gr_vec3 point) {
+    bool near = false;
+    for (int i = 0; i < 9 && !near; i++) {
+        int up = i / 3 - 1;
+        gr_vec3 beside = gr_add_scaled(point, gr_v3(0.0f, (float)up, (float)(i % 3 - 1)), GR_STEP * grain);
+        near = depth_behind(source, beside) < DEPTH_SLACK;
+    }
+    return near;
+}
+
 static bool lacks_ground_run(const gr_seen_track *seen, gr_loop_offset offset) {
     bool bare = offset.along.x > GROUND_RUN;
     for (int line = 0; line < GR_TREAD_LINES; line++) {
@@ -151,7 +162,7 @@ static bool is_forgiven(const gr_inspector *inspector, gr_viewpoint from, uint32
         if (fabsf(point.x - track->x) > 0.6f * track->size.z) {
             continue;
         }
-        if (gr_is_on_step(seen, point)) {
+        if (gr_is_on_step(seen, point) && (kind == LOST || fills_step(source, seen->grain, point))) {
             return true;
         }
         gr_loop_offset offset = gr_offset_from_loop(seen->chain, gr_to_side_view(point));

@@ -144,6 +144,7 @@ typedef struct sample {
     const gr_seen_track *seen;
     gr_vec3 point;
     float distance;
+    float step; // so much of that is only a step of a voxel belt
 } sample;
 
 typedef GR_ARRAY(sample) sample_list;
@@ -184,9 +185,9 @@ static sample_list take_samples(const gr_inspector *inspector, bool of_source) {
                              LAST_REACH * seen->track->size.x);
         bool side = seen->track->kind == GR_TRACK_SOLID &&
                     gr_offset_from_loop(seen->chain, gr_to_side_view(point)).depth > seen->track->inner;
-        if (!side && !gr_is_on_step(seen, point) &&
-            !(of_source ? gr_is_on_rounded_corner(seen, point) : is_in_missing_run(seen, point))) {
-            gr_push(inspector->scratch, &samples, (sample){seen, point, bound});
+        if (!side && !(of_source ? gr_is_on_rounded_corner(seen, point) : is_in_missing_run(seen, point))) {
+            gr_push(inspector->scratch, &samples,
+                    (sample){seen, point, bound, gr_is_on_step(seen, point) ? GR_STEP * seen->grain : 0.0f});
         }
     }
     return samples;
@@ -220,7 +221,7 @@ static float distance_of_most(const gr_inspector *inspector, sample_list samples
     float *distances = gr_new(inspector->scratch, float, samples.count + 1);
     uint32_t count = 0;
     for (uint32_t i = 0; i < samples.count; i++) {
-        distances[count] = samples.items[i].distance;
+        distances[count] = gr_max(samples.items[i].distance - samples.items[i].step, 0.0f);
         count += samples.items[i].seen == seen;
     }
     if (count == 0) {

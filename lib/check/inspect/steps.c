@@ -1,9 +1,8 @@
 // A belt of voxels goes round its bends in steps, which stand for a slope. No chain follows them.
 #include "check/inspect/inspector.h"
 
-// In voxels: the lowest belt, and how far the corner of a step is from the slope.
+// In voxels:
 static const float LOWEST = 3.5f;
-static const float STEP = 0.71f;
 static const float OFF_LATTICE = 0.1f;
 
 static const float FLAT = 1e-4f; // of the track's length
@@ -51,6 +50,6 @@ bool gr_is_on_step(const gr_seen_track *seen, gr_vec3 point) {
     for (int32_t side = -1; side <= 1; side++) {
         slopes |= fabsf(seen->chain->along[gr_station((int32_t)offset.station + side * reach)].y) > LEVEL;
     }
-    return slopes && offset.depth >= seen->link.min.y - STEP * seen->grain &&
-           offset.depth <= seen->link.max.y + STEP * seen->grain;
+    return slopes && offset.depth >= seen->link.min.y - GR_STEP * seen->grain &&
+           offset.depth <= seen->link.max.y + GR_STEP * seen->grain;
 }

@@ -18,8 +18,8 @@ static bool is_on_ground(const gr_voxel_view *s, int32_t x) {
     int32_t first = s->length;
     int32_t last = 0;
     for (int32_t z = 0; z < s->length; z++) {
-        first = gr_voxel_at(s, x, GROUND, z)->solid ? GR_MIN(first, z) : first;
-        last = gr_voxel_at(s, x, GROUND, z)->solid ? z : last;
+        first = gr_view_voxel(s, x, GROUND, z)->solid ? GR_MIN(first, z) : first;
+        last = gr_view_voxel(s, x, GROUND, z)->solid ? z : last;
     }
     return (float)(last - first) >= SHORTEST_RUN * (float)s->length;
 }
@@ -58,8 +58,8 @@ static void adopt_colors(const gr_voxel_view *s, bool *of_belt, const lane *l) {
     int down = 2 * s->axes[1];
     for (int32_t x = l->first; x <= l->last; x++) {
         for (int32_t z = 1; z + 1 < s->length; z++) {
-            adopt_color(s, of_belt, gr_voxel_at(s, x, GROUND, z)->faces[down]);
-            adopt_color(s, of_belt, gr_voxel_at(s, x, GROUND + 1, z)->faces[down]);
+            adopt_color(s, of_belt, gr_view_voxel(s, x, GROUND, z)->faces[down]);
+            adopt_color(s, of_belt, gr_view_voxel(s, x, GROUND + 1, z)->faces[down]);
         }
     }
 }
@@ -71,7 +71,7 @@ static bool hull_differs(const gr_voxel_view *s, const bool *of_belt, const lane
         for (int32_t z = 0; z < s->length; z++) {
             uint16_t shade = 0;
             for (int32_t y = s->height - 1; y > 0 && !shade; y--) {
-                shade = gr_shade_of(gr_voxel_at(s, x, y, z));
+                shade = gr_shade_of(gr_view_voxel(s, x, y, z));
             }
             surplus += !shade ? 0 : of_belt[shade] ? -1 : 1;
         }
@@ -84,7 +84,7 @@ static void view_from_side(gr_arena *arena, const gr_voxel_view *s, const bool *
     for (int32_t cell = 0; cell < s->height * s->length; cell++) {
         int32_t surplus = 0;
         for (int32_t x = l->first; x <= l->last; x++) {
-            uint16_t shade = gr_shade_of(gr_voxel_at(s, x, cell / s->length, cell % s->length));
+            uint16_t shade = gr_shade_of(gr_view_voxel(s, x, cell / s->length, cell % s->length));
             surplus += !shade ? 0 : of_belt[shade] ? 1 : -1;
         }
         l->cells[cell] = surplus > 0;
@@ -178,7 +178,7 @@ static bool pick_belt(const gr_voxel_view *s, const bool *of_belt, const lane *l
         bool outermost = in_band && !is_deeper(s, l, y, z, 1);
         bool near = l->cells[cell] && !is_deeper(s, l, y, z, deepest);
         for (int32_t x = l->first; near && x <= l->last; x++) {
-            gr_voxel *voxel = gr_voxel_at(s, x, y, z);
+            gr_voxel *voxel = gr_view_voxel(s, x, y, z);
             uint16_t shade = gr_shade_of(voxel);
             bool belongs = outermost || (shade ? of_belt[shade] : in_band);
             voxel->owner = voxel->solid && belongs ? GR_OF_BELT : GR_OF_BODY;
@@ -190,10 +190,10 @@ static bool pick_belt(const gr_voxel_view *s, const bool *of_belt, const lane *l
 // How the middle of the ground run looks from beneath, at one place.
 static uint32_t tread_at(const gr_voxel_view *s, const lane *l, int32_t x, int32_t z) {
     int32_t y = GROUND;
-    while (y < GROUND + l->thickness && !gr_voxel_at(s, x, y, z)->solid) {
+    while (y < GROUND + l->thickness && !gr_view_voxel(s, x, y, z)->solid) {
         y++;
     }
-    return (uint32_t)y << 16 | gr_voxel_at(s, x, y, z)->faces[2 * (size_t)s->axes[1]];
+    return (uint32_t)y << 16 | gr_view_voxel(s, x, y, z)->faces[2 * (size_t)s->axes[1]];
 }
 
 // In voxels: the shortest shift that leaves the middle of the tread as it was. 0 if it is plain, or if none

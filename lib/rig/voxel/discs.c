@@ -12,7 +12,7 @@ typedef struct square {
 } square;
 
 static bool is_free(const gr_voxel_view *s, int32_t x, square box, int32_t up, int32_t along) {
-    const gr_voxel *voxel = gr_voxel_at(s, x, box.y + up, box.z + along);
+    const gr_voxel *voxel = gr_view_voxel(s, x, box.y + up, box.z + along);
     return voxel->solid && voxel->owner == GR_OF_BODY;
 }
 
@@ -67,7 +67,7 @@ static void take_wheel(gr_arena *arena, const gr_voxel_view *s, gr_voxel_lane la
             int32_t a = i / box.size;
             int32_t b = i % box.size;
             if (is_free(s, x, box, a, b)) {
-                gr_voxel_at(s, x, box.y + a, box.z + b)->owner = owner;
+                gr_view_voxel(s, x, box.y + a, box.z + b)->owner = owner;
                 reach = gr_max(reach, gr_length2(gr_v2((float)a - radius, (float)b - radius)));
             }
         }

@@ -91,7 +91,7 @@ static void tile_layer(const skinner *s, gr_layer layer, uint32_t *kinds) {
 static void find_usual_shades(skinner *s) {
     size_t shades = s->lattice->shades.count + 1;
     uint32_t *counts = gr_new(s->scratch, uint32_t, GR_OWNERS * shades);
-    for (int32_t i = 0; i < gr_voxel_count(s->lattice); i++) {
+    for (int32_t i = 0; i < gr_lattice_size(s->lattice); i++) {
         const gr_voxel *voxel = &s->lattice->voxels[i];
         uint16_t shade = gr_shade_of(voxel);
         uint32_t *own = &counts[voxel->owner * shades];
@@ -233,7 +233,7 @@ static void unmark_wheel(uint32_t *mark) {
 
 gr_pieces gr_skin_voxels(gr_arena *arena, gr_arena *scratch, const gr_lattice *lattice, gr_model *model,
                          gr_soup *soup) {
-    size_t count = (size_t)gr_voxel_count(lattice);
+    size_t count = (size_t)gr_lattice_size(lattice);
     skinner s = {arena,
                  scratch,
                  lattice,

@@ -57,7 +57,7 @@ typedef struct gr_layer {
     int32_t level; // of the voxels that have them, along that axis
 } gr_layer;
 
-static inline int32_t gr_voxel_count(const gr_lattice *lattice) {
+static inline int32_t gr_lattice_size(const gr_lattice *lattice) {
     return lattice->strides[2] * lattice->sizes[2];
 }
 
@@ -96,7 +96,7 @@ typedef struct gr_voxel_view {
     int32_t width, height, length;
 } gr_voxel_view;
 
-static inline gr_voxel *gr_voxel_at(const gr_voxel_view *s, int32_t x, int32_t y, int32_t z) {
+static inline gr_voxel *gr_view_voxel(const gr_voxel_view *s, int32_t x, int32_t y, int32_t z) {
     const int32_t *strides = s->lattice->strides;
     return &s->lattice->voxels[x * strides[s->axes[0]] + y * strides[s->axes[1]] + z * strides[s->axes[2]]];
 }
