@@ -9,6 +9,7 @@ static const float PAINTED_PITCH = 0.24f; // a thin slice of a picture would rep
 static const float LONGEST_SEGMENT = 0.025f;
 static const float THINNEST_BELT = 0.0005f; // anything thinner is a ribbon
 static const float SAME_LENGTH = 0.03f;
+static const float SCULPTED_STRAY = 0.02f;
 static const float STRAY = 0.007f; // from the source, so that another way to cut may do better
 
 static const float SAME_COUNT = 0.15f; // of the links of two like tracks
@@ -223,7 +224,9 @@ static gr_outline thin_out(gr_arena *arena, const gr_contour *contour) {
 
 static void suggest_other_ways(const gr_cutting *cutting, gr_cut_track *cut) {
     const gr_track *track = &cut->track;
-    bool strays = gr_max(track->quality.to_source, track->quality.from_source) > STRAY * cutting->length;
+    // A sculpt is rough however it is cut.
+    float stray = (cutting->input->sculpted ? SCULPTED_STRAY : STRAY) * cutting->length;
+    bool strays = gr_max(track->quality.to_source, track->quality.from_source) > stray;
     bool has_relief = track->pitch_source == GR_PITCH_RELIEF || track->pitch_source == GR_PITCH_PIECES;
     cut->worth_trying[GR_CUT_WHOLE] = strays && cutting->shape.doubtful && cutting->shape.guarded;
     cut->worth_trying[GR_CUT_GUARDED] =

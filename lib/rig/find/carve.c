@@ -195,7 +195,7 @@ static void peel_lanes(carving *c, const gr_triangle_list halves[2], const gr_aa
             gr_lane_face face = {.triangle = halves[side].items[i], .side = side};
             upright_triangle(c, face.triangle, face.corners);
             face.area = gr_scale(gr_triangle_area(face.corners), outward);
-            gr_aabb box = gr_triangle_box(face.corners);
+            gr_aabb box = face.box = gr_triangle_box(face.corners);
             face.on_wall = side ? box.max.x <= boxes[1].min.x + HUB_ROOM * size.x
                                 : box.min.x >= boxes[0].max.x - HUB_ROOM * size.x;
             if (gr_aabb_contains(room, box)) {

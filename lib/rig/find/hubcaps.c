@@ -181,8 +181,7 @@ gr_triangle_list gr_find_hubcap(gr_arena *arena, const gr_lanes *lanes, int side
     gr_triangle_list nearby = {0};
     for (uint32_t i = 0; i < lanes->faces.count; i++) {
         const gr_lane_face *face = &lanes->faces.items[i];
-        if (face->side == side && !taken[face->triangle] &&
-            gr_aabb_overlaps(window, gr_triangle_box(face->corners))) {
+        if (face->side == side && gr_aabb_overlaps(window, face->box) && !taken[face->triangle]) {
             draw_face(&r, face->corners);
             gr_push(arena, &nearby, i);
         }

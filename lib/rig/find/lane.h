@@ -7,6 +7,7 @@
 
 typedef struct gr_lane_face {
     gr_vec3 corners[3];
+    gr_aabb box;
     gr_vec3 area; // points out of the surface
     uint32_t triangle;
     bool on_wall; // it lies along the inner edge, where the hull may be

@@ -131,7 +131,7 @@ static bool is_sculpted(const gr_lanes *lanes, const seat *seats, float radius) 
     float surplus = 0.0f;
     for (uint32_t i = 0; i < lanes->faces.count; i++) {
         const gr_lane_face *face = &lanes->faces.items[i];
-        bool small = gr_largest(gr_aabb_size(gr_triangle_box(face->corners))) <= FINE_FACE * radius;
+        bool small = gr_largest(gr_aabb_size(face->box)) <= FINE_FACE * radius;
         bool flat = fabsf(face->area.x) >= FLAT * gr_length(face->area);
         surplus += seats[i].wheel == GR_NONE ? 0.0f : copysignf(face->area.x, small || !flat ? 1.0f : -1.0f);
     }

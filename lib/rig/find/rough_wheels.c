@@ -35,7 +35,7 @@ typedef struct finder {
     const gr_shadow *grid, *gaps;
     float belt;
     float *fits, *far_fits, *scores; // of each column
-    uint32_t *facings; // of each cell: a bit for each way that its surface could be a rim for
+    uint32_t *facings;               // of each cell: a bit for each way that its surface could be a rim for
     gr_vec2 ways[WAYS];
 } finder;
 
@@ -90,8 +90,8 @@ static const uint32_t *row_beside(const finder *f, int32_t row, int way, float c
     return &f->facings[(ptrdiff_t)GR_MIN(GR_MAX(other, 0), f->grid->rows - 1) * f->grid->columns];
 }
 
-// Puts what fit_at gives into `f->scores`, for each column of a row. Working from the inside out, the step that
-// is nearest the rim has the last word. Cells beyond the grid's ends are empty.
+// Puts what fit_at gives into `f->scores`, for each column of a row. Working from the inside out, the step
+// that is nearest the rim has the last word. Cells beyond the grid's ends are empty.
 static void fit_along(const finder *f, int32_t row, int32_t radius, int way) {
     int32_t columns = f->grid->columns;
     float *scores = memset(f->scores, 0, (size_t)columns * sizeof *scores);
@@ -102,7 +102,8 @@ static void fit_along(const finder *f, int32_t row, int32_t radius, int way) {
         for (int outside = 0; outside <= (step == 1); outside++) {
             uint32_t inward = step > 0 && !outside ? 1u << (way + WAYS / 2) % WAYS : 0;
             int32_t shift = 0;
-            const uint32_t *cells = row_beside(f, row, way, (float)(radius + (outside ? step : -step)), &shift);
+            const uint32_t *cells =
+                row_beside(f, row, way, (float)(radius + (outside ? step : -step)), &shift);
             for (int32_t i = GR_MAX(-shift, 0); i < columns - GR_MAX(shift, 0); i++) {
                 float kept = cells[i + shift] & inward ? 0.0f : scores[i];
                 scores[i] = cells[i + shift] & outward ? score : kept;
@@ -111,7 +112,8 @@ static void fit_along(const finder *f, int32_t row, int32_t radius, int way) {
     }
 }
 
-// Fills in `f->fits`. The hull may hide a wheel's top and the belt its foot, but it must show toward both ends.
+// Fills in `f->fits`. The hull may hide a wheel's top and the belt its foot, but it must show toward both
+// ends.
 static void fit_row(const finder *f, int32_t row, int32_t radius) {
     int32_t columns = f->grid->columns;
     float *sides[2] = {f->fits, f->far_fits};
@@ -230,8 +232,9 @@ gr_rough_gear gr_find_rough_gear(gr_arena *arena, const gr_lanes *lanes) {
                 &lanes->gaps,
                 lanes->belt,
                 gr_new(arena, float, (size_t)grid->columns),
-gr_new(arena, float, (size_t)grid->columns), gr_new(arena, float, (size_t)grid->columns),
- .facings = gr_new(arena, uint32_t, (size_t)grid->columns * (size_t)grid->rows)};
+                gr_new(arena, float, (size_t)grid->columns),
+                gr_new(arena, float, (size_t)grid->columns),
+                .facings = gr_new(arena, uint32_t, (size_t)grid->columns * (size_t)grid->rows)};
     for (int i = 0; i < WAYS; i++) {
         float angle = 2.0f * GR_PI * (float)i / WAYS;
         f.ways[i] = gr_v2(gr_cos(angle), gr_sin(angle));
