@@ -75,13 +75,28 @@ static uint32_t write_tank(const char *folder, tank_kind kind, uint32_t triangle
     return count;
 }
 
-static void measure(tank_kind kind, uint32_t size) {
-    uint32_t triangles = write_tank(WORK_FOLDER, kind, size);
-    cost best = rig_once(WORK_FOLDER "tank.obj");
+static cost rig_best(const char *path) {
+    cost best = rig_once(path);
     for (int run = 1; run < RUNS; run++) {
-        cost next = rig_once(WORK_FOLDER "tank.obj");
+        cost next = rig_once(path);
         best = total_of(next) < total_of(best) ? next : best;
     }
+    return best;
+}
+
+static void measure_files(char **paths, int count) {
+    printf("CPU time after import, best of %d.\n%8s %8s %8s %11s  model\n", RUNS, "ms", "rigging", "joints",
+           "inspecting");
+    for (int i = 0; i < count; i++) {
+        cost best = rig_best(paths[i]);
+        printf("%8.1f %8.1f %8.1f %11.1f  %s%s\n", total_of(best), best.rigging, best.joints, best.inspection,
+               paths[i], best.refused ? "  REFUSED" : "");
+    }
+}
+
+static void measure(tank_kind kind, uint32_t size) {
+    uint32_t triangles = write_tank(WORK_FOLDER, kind, size);
+    cost best = rig_best(WORK_FOLDER "tank.obj");
     remove(WORK_FOLDER "tank.obj");
     printf("%-8s %10u %8.1f %8.1f %8.1f %11.1f %8.1f %14.0f%s\n", tank_kind_name(kind), triangles,
            total_of(best), best.rigging, best.joints, best.inspection, best.megabytes,
@@ -94,8 +109,12 @@ int main(int count, char **arguments) {
                                       TANK_DOZER, TANK_GUARDED, TANK_WELDED};
     static const uint32_t sizes[] = {TARGET_TRIANGLES, 200000, 1000000};
     bool quick = count == 2 && strcmp(arguments[1], "--quick") == 0;
+    if (count > 1 && arguments[1][0] != '-') {
+        measure_files(arguments + 1, count - 1);
+        return EXIT_SUCCESS;
+    }
     if (count > 1 && !quick) {
-        fprintf(stderr, "usage: rig_bench [--quick]\n");
+        fprintf(stderr, "usage: rig_bench [--quick | MODEL...]\n");
         return 2;
     }
     printf("CPU time after import, best of %d. Target: under %d ms at %d triangles, and linear growth.\n",

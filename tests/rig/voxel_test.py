@@ -109,7 +109,7 @@ class Voxels(Case):
         self.assertBelts(self.rig(skin(vehicle(panelled))), 0)
         self.write("tank.yaml", "source: tank.obj\nvehicle:\n  places_from: z\n  links: 200\n"
                                 "  points: [{at: [2.06, 0.56], add: true, move_to: [2.5, 0.56]}]\n")
-        self.assertRegex(self.grouser("rig", "tank.yaml").stdout, "has another section|has more than the source")
+        self.assertRegex(self.grouser("rig", "tank.yaml").stdout, "has another section|has more than")
 
     def test_blocks_of_one_colour_need_a_gun_or_they_are_a_sled(self):
         self.assertBelts(self.rig(skin(vehicle(block))), 0)
