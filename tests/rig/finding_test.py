@@ -86,6 +86,17 @@ class Finding(Case):
                 self.assertNear(found, [-1.5, -0.5, 0.5, 1.5], CELL)
                 self.assertNotRegex(str(vehicle["doubts"]), faults)
 
+    def test_a_peeled_belt_does_not_depend_on_the_size_or_the_yaw(self):
+        def moved(match):
+            x, y, z = (scale * float(it) for it in match.groups())
+            return f"v {x * math.cos(yaw) + z * math.sin(yaw)} {y} {z * math.cos(yaw) - x * math.sin(yaw)}"
+
+        model = str(armed(fused(run=True)))
+        for scale, yaw in ((0.001, 0), (1, 0.6)):
+            with self.subTest(scale=scale, yaw=yaw):
+                vehicle = self.rig(re.sub(r"^v (\S+) (\S+) (\S+)$", moved, model, flags=re.M))
+                self.assertTracks(vehicle, [5.4 * scale, scale, 0.5 * scale], 4, 0.25 * scale)
+
     def test_a_sculpted_belt_goes_up_round_its_end_wheels_and_only_flat_faces_turn(self):
         vehicle = self.rig(armed(sculpted()))
         self.assertTracks(vehicle, [5.9, 1.2, 0.5], 6, 0.15)

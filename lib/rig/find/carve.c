@@ -10,7 +10,7 @@ enum { LEVELS = 48 };
 
 // Of the piece's height:
 static const float LEAST_CLEARANCE = 0.03f;
-static const float BELOW_BELLY = 0.8f; // of the clearance
+static const float BELOW_BELLY = 0.7999f; // of the clearance; at a round share, rounding would decide
 // Of a lane's width:
 static const float LANE_SLACK = 0.03f;
 static const float LEANING_WALL = 0.2f;

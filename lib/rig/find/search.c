@@ -249,6 +249,9 @@ static void part_by_lanes(searcher *s, const gr_aspect *whole) {
             part_by_lane(s, whole, up, manner);
             gr_rank(s->arena, s->ranked);
         }
+        if (best_score(s) >= GR_CONVINCING) {
+            return;
+        }
     }
 }
 
