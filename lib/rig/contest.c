@@ -81,6 +81,9 @@ static bool does_harm(const gr_contest *contest, const gr_contender *c) {
     if (!c->built || !contest->request->judge.review || !gr_is_carved(h)) {
         return false;
     }
+    if (h->stepped && h->tracks.items[0]->rounding > 0.0f) {
+        return true;
+    }
     bool proven =
         h->peeled || h->parting == GR_PARTED_BY_COLOR || h->tracks.items[0]->wheels.count >= GR_ROW_OF_WHEELS;
     return c->review.failed || (!proven && !c->review.sound && strays_from_source(c->model.rig, STRAY));
@@ -91,7 +94,7 @@ static bool beats(const gr_contest *contest, const gr_contender *rival, const gr
     const gr_hypothesis *h = contest->ranked.items[rival->rank];
     float margin = h->freed > contest->ranked.items[best->rank]->freed ? 1.0f : FAR_BETTER;
     bool better = rival->review.blame < margin * best->review.blame || does_harm(contest, best);
-    return rival->review.sound || (better && !does_harm(contest, rival));
+    return (rival->review.sound || better) && !does_harm(contest, rival);
 }
 
 // The leader, unless the judge faults it and likes another far better. What the rig file gets wrong is

@@ -186,26 +186,36 @@ static bool find_without_doubles(job *j) {
     return true;
 }
 
-// Tracks that the artist did not keep apart may be belts of voxels. The job stays as it was unless they are.
-static void try_voxel_belts(job *j) {
-    const gr_search *found = &j->search;
-    bool plain = found->vehicles.count > 0 && found->ranked.items[0]->parting == GR_PARTED_BY_ARTIST;
-    gr_lattice lattice;
-    if (plain || j->request->hints->tracks.count > 0 ||
-        !gr_read_lattice(j->scratch, &j->model, &j->soup, j->request->paint, &lattice)) {
-        return;
-    }
+// The job stays as it was unless they make a vehicle.
+static bool part_voxel_belts(job *j, gr_lattice *lattice) {
     job whole = *j;
     gr_reasoning reasoning = j->findings->reasoning;
-    j->input.voxels = gr_pick_belts(j->scratch, &lattice, j->input.upright);
+    j->input.voxels = gr_pick_belts(j->scratch, lattice, j->input.upright);
     if (!j->input.voxels.found) {
-        return;
+        return false;
     }
-    j->pieces = gr_skin_voxels(j->arena, j->scratch, &lattice, &j->model, &j->soup);
+    j->pieces = gr_skin_voxels(j->arena, j->scratch, lattice, &j->model, &j->soup);
     search(j);
     if (j->search.vehicles.count != 1) {
         *j = whole;
         j->findings->reasoning = reasoning;
+    }
+    return j->input.voxels.found;
+}
+
+// Tracks that the artist did not keep apart may be belts of voxels. If not, a pod whose ends are in steps is
+// still not carved: only a sliver of it would go round, and the judge could not tell.
+static void consider_voxels(job *j) {
+    const gr_hypothesis *h = j->search.vehicles.count > 0 ? j->search.ranked.items[0] : NULL;
+    gr_lattice lattice;
+    if ((h && h->parting == GR_PARTED_BY_ARTIST) || j->request->hints->tracks.count > 0 ||
+        !gr_read_lattice(j->scratch, &j->model, &j->soup, j->request->paint, &lattice) ||
+        part_voxel_belts(j, &lattice)) {
+        return;
+    }
+    for (uint32_t i = 0; i < j->search.ranked.count; i++) {
+        gr_hypothesis *pods = j->search.ranked.items[i];
+        pods->stepped = pods->parting == GR_PARTED_BY_LANE && !pods->peeled;
     }
 }
 
@@ -226,7 +236,7 @@ static bool find_vehicle(job *j) {
     if (!find_without_doubles(j)) {
         segment_and_search(j);
     }
-    try_voxel_belts(j);
+    consider_voxels(j);
     if (j->search.vehicles.count == 1) {
         j->findings->up = gr_nearest_axis(gr_up_of(j->search.ranked.items[0]));
         j->findings->up_reason = j->input.upright ? "given" : gr_reason_for_up(j->search.ranked.items[0]);

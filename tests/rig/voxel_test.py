@@ -115,6 +115,15 @@ class Voxels(Case):
         self.assertBelts(self.rig(skin(vehicle(block))), 0)
         self.assertRefused(skin(vehicle(block, armed=False)))
 
+    def test_a_top_run_that_is_buried_behind_a_skirt_goes_round_too(self):
+        def skirted(x, y, z):
+            return geared(x, y, z) if x < 10 else "olive" if 5 < y < 9 and abs(z) < 15 else None
+
+        self.assertBelts(self.rig(skin(vehicle(skirted))), 4, (34 / 8, 9 / 8, 4 / 8))
+
+    def test_pods_in_steps_that_have_the_colour_of_the_hull_are_not_carved(self):
+        self.assertRefused(skin(vehicle(lambda *at: geared(*at) and "olive")))
+
     def test_tyres_are_no_belt_even_if_they_touch(self):
         for spacing in (9, 11):
             def tyres(x, y, z):

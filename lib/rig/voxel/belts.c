@@ -79,15 +79,24 @@ static bool hull_differs(const gr_voxel_view *s, const bool *of_belt, const lane
     return surplus > 0;
 }
 
+// Behind a skirt, a run is buried wherever a wheel touches it. It goes on from one side of that to the other.
 static void view_from_side(gr_arena *arena, const gr_voxel_view *s, const bool *of_belt, lane *l) {
     l->cells = gr_new(arena, bool, (size_t)s->height *(size_t)s->length);
+    int32_t buried = 0;
     for (int32_t cell = 0; cell < s->height * s->length; cell++) {
         int32_t surplus = 0;
+        bool hidden = true;
         for (int32_t x = l->first; x <= l->last; x++) {
-            uint16_t shade = gr_shade_of(gr_view_voxel(s, x, cell / s->length, cell % s->length));
+            const gr_voxel *voxel = gr_view_voxel(s, x, cell / s->length, cell % s->length);
+            uint16_t shade = gr_shade_of(voxel);
             surplus += !shade ? 0 : of_belt[shade] ? 1 : -1;
+            hidden = hidden && voxel->solid && !shade;
         }
         l->cells[cell] = surplus > 0;
+        if (l->cells[cell] && l->cells[cell - buried - 1]) {
+            memset(&l->cells[cell - buried], true, (size_t)buried);
+        }
+        buried = hidden ? buried + 1 : 0;
     }
 }
 
