@@ -229,6 +229,20 @@ static void leave_floor_out(job *j) {
     }
 }
 
+// A guess does not overrule the file in silence.
+static void note_up(job *j) {
+    const gr_hypothesis *best = j->search.ranked.items[0];
+    const char *reason = j->input.upright ? "given" : gr_reason_for_up(best);
+    j->findings->up = gr_nearest_axis(gr_up_of(best));
+    j->findings->up_reason = reason ? reason : "assumed, since the tracks could lie either way up";
+    if (!reason && j->findings->up.y != 1.0f) {
+        gr_report_warning(j->diagnostics, j->request->location,
+                          "it is turned so that its %s is up, which is a guess; look at it with grouser rig "
+                          "--preview, and set `up` in a rig file",
+                          gr_axis_name(j->findings->up));
+    }
+}
+
 // Whether the search found one vehicle. It then stands on +Y.
 static bool find_vehicle(job *j) {
     j->input = (gr_search_input){&j->model, &j->soup, &j->pieces, j->request->hints,
@@ -238,8 +252,7 @@ static bool find_vehicle(job *j) {
     }
     consider_voxels(j);
     if (j->search.vehicles.count == 1) {
-        j->findings->up = gr_nearest_axis(gr_up_of(j->search.ranked.items[0]));
-        j->findings->up_reason = j->input.upright ? "given" : gr_reason_for_up(j->search.ranked.items[0]);
+        note_up(j);
     }
     if (j->search.vehicles.count == 1 && j->findings->up.y != 1.0f) {
         stand_up(j);

@@ -282,6 +282,68 @@ class Finding(Case):
             model.ribbon([(z, 1.04), (z + 0.3, 1.15)], 1, 1.5, closed=False)
         self.assertTracks(self.rig(model), [5.04, 1, 0.5], len(AXLES))
 
+    def test_a_triangular_track_stands_on_its_base(self):
+        def triangle(model, x0, x1):
+            corners = [(2, 0.4, -90, 55), (0, 1.8, 55, 125), (-2, 0.4, 125, 270)]
+            outline = [(z + 0.4 * math.cos(a), y + 0.4 * math.sin(a)) for z, y, start, end in corners
+                       for i in range(5) for a in [math.radians(start + (end - start) * i / 4)]]
+            for z, y, _, _ in corners:
+                model.prism(circle(z, y, 0.38), x0, x1)
+            return model.ribbon(outline, x0, x1)
+
+        for up, place in (("y", lambda x, y, z: (-x, y, z)), ("-y", lambda x, y, z: (x, -y, z)),
+                          ("z", lambda x, y, z: (x, z, y))):
+            with self.subTest(up):
+                vehicle = self.rig(on_both_sides(triangle, Model(place).box(-0.98, 0.3, -1, 0.98, 1.9, 1)))
+                self.assertEqual(vehicle["up"], up)
+                self.assertIn("apex", vehicle["up_reason"])
+
+    def test_a_guess_at_up_overrules_the_file_only_with_a_warning(self):
+        for place, warns in ((lambda x, y, z: (-x, y, z), False), (lambda x, y, z: (x, z, y), True)):
+            self.write("robot.obj", str(tank(model=Model(place).box(-0.98, 0.2, -2, 0.98, 0.8, 2))))
+            self.assertEqual("set `up`" in self.grouser("check", "robot.obj").stderr, warns)
+
+    def test_the_skin_of_a_hull_is_no_lone_belt(self):
+        model = outward().node("skin").ribbon(OUTER, -1.4, 1.4).node("sides")
+        model.face(*[(-1.4, y, z) for z, y in OUTER[::-1]]).face(*[(1.4, y, z) for z, y in OUTER])
+        model.box(-0.6, 1, -0.8, 0.6, 1.6, 0.9)
+        self.assertIn("found no tracks", self.refused("rig", self.write("hull.obj", str(model))))
+
+    def test_links_may_be_so_deep_that_they_fill_the_track_but_bricks_and_slices_are_none(self):
+        def wedges(model, x0, x1):
+            places = [place for place, _ in along(OUTER, 48)]
+            for a, b in zip(places, places[1:] + places[:1]):
+                a, b = [[p + 0.03 * (q - p) for p, q in zip(*ends)] for ends in ((a, b), (b, a))]
+                inner = [(z + 0.96 * (min(max(z, -2), 2) - z), y + 0.96 * (0.5 - y)) for z, y in (b, a)]
+                model.prism([a, b] + inner, x0, x1)
+            return model
+
+        def courses(count):
+            def build(model, x0, x1):
+                for i, k in itertools.product(range(25), range(count)):
+                    z = 0.2 * i - 2.4
+                    half = 0.5 if count > 1 else math.sqrt(0.25 - max(abs(z) - 2, 0) ** 2)
+                    low, high = [0.5 - half + 2 * half * n / count for n in (k, k + 0.98)]
+                    model.box(x0, low, z - 0.098, x1, high, z + 0.098)
+                return model
+            return build
+
+        vehicle = self.rig(on_both_sides(wedges, armed(hull(outward()))))
+        self.assertTracks(vehicle, [5, 1, 0.5], 0, 0.05)
+        self.assertNotRegex(str(vehicle["doubts"]), "track")
+        for count in (1, 2, 4):
+            self.write("wall.obj", str(on_both_sides(courses(count), hull(outward()))))
+            self.assertIn("found no tracks", self.refused("rig", "wall.obj"))
+
+    def test_a_refusal_speaks_of_the_side_that_the_wheels_are_on(self):
+        def boxed(model, x0, x1):
+            for i in range(8):
+                model.prism(circle(0.6 * i - 2.1, 0.4, 0.4), x0 - 0.02, x1 + 0.02)
+            return model.box(x0, 0.1, -2.4, x1, 0.7, 2.4).box(x0 - 0.03, 0.9, -2.45, x1 + 0.03, 1.02, 2.45)
+
+        self.write("car.obj", str(on_both_sides(boxed, hull(outward()))))
+        self.assertIn("but the model stands on wheels", self.refused("rig", "car.obj"))
+
 
 if __name__ == "__main__":
     main()

@@ -41,6 +41,27 @@ static float rising_ends(whole h, const gr_loop *loop) {
            0.25f * gr_fade(gr_max(lower[0], lower[1]), 0.03f, 0.1f);
 }
 
+// How much of its length comes near the ground, if that is on this side.
+static float ground_run(const gr_loop *loop, int side) {
+    enum { SAMPLES = 32 };
+    int near = 0;
+    for (int i = 0; i < SAMPLES; i++) {
+        float along = gr_lerp(loop->box.min.z, loop->box.max.z, ((float)i + 0.5f) / SAMPLES);
+        gr_vec2 heights = gr_profile_heights(&loop->profile, along);
+        float gap = side < 0 ? heights.x - loop->box.min.y : loop->box.max.y - heights.y;
+        near += gap < 0.1f * size_of(loop).y;
+    }
+    return (float)GR_MAX(near, 1) / SAMPLES;
+}
+
+static float apex(const gr_loop *loop, int side) {
+    return gr_fade(ground_run(loop, side) / ground_run(loop, -side), 0.45f, 0.3f);
+}
+
+// The ends of a triangle rise best when it is upside down.
+static float on_apex(whole h, const gr_loop *loop) { return apex(loop, -h->up); }
+static float on_base(whole h, const gr_loop *loop) { return apex(loop, h->up); }
+
 // A hollow box is a frame. A solid one may be a beginner's track.
 static float square_ends(whole h, const gr_loop *loop) {
     (void)h;
@@ -218,11 +239,13 @@ static float too_small(whole h) {
     return gr_max(doubt, handle ? 1.0f : stub ? gr_fade(h->footing.alongside, 0.5f, 0.35f) : 0.0f);
 }
 
-// A belt or a track unit that is the model, with no vehicle to it.
+// A belt or a track unit that is the model, with no vehicle to it. A hull's skin is a smooth ring too, but
+// it has a turret or a cab on it, and no wheels in it.
 static float track_unit(whole h) {
     const gr_loop *loop = h->tracks.items[0];
     bool on_stand = below(h)->stand != GR_NONE || above(h)->stand != GR_NONE;
-    bool shaped = is_linked(loop) || (loop->form == GR_LOOP_CLOSED && loop->smooth);
+    bool laden = gr_max(above(h)->reach, below(h)->reach) > 0.1f && loop->wheels.count < 2;
+    bool shaped = is_linked(loop) || (loop->form == GR_LOOP_CLOSED && loop->smooth && !laden);
     float least = loop->cleats >= GR_ROW_OF_CLEATS && loop->form == GR_LOOP_CLOSED ? 0.2f : 0.5f;
     return yes(h->tracks.count == 1 && !on_stand && loop->form != GR_LOOP_OPEN && shaped &&
                own_share(h) >= least);
@@ -284,6 +307,7 @@ static const row table[] = {
     {3.5f, "it is named as a track", .of_track = named},
     {8.0f, "its tread lies across the vehicle", .of_track = broad_tread},
     {-6.0f, "its ends are square", EXCUSABLE, .of_track = square_ends},
+    {-2.5f, "it would stand on its apex", .of_track = on_apex},
     {-4.5f, "it lacks a track's proportions", .of_track = odd_proportions},
     {-6.0f, "it is as short as a tyre's footprint", .of_track = footprint},
     {-5.0f, "it is too narrow", .of_track = narrow},
@@ -313,6 +337,7 @@ static const row table[] = {
     {0.5f, "the body stands out on that side of the tracks", TELLS_UP, .of_whole = body_above},
     {0.45f, "the road wheels lie along the other side", TELLS_UP, .of_track = wheels_lie_low},
     {0.3f, "the body lies towards that side of the tracks", TELLS_UP, .of_whole = body_lies_high},
+    {0.25f, "the tracks have their apex on that side", TELLS_UP, .of_track = on_base},
     {4.0f, "it has no body, so it lies as it came", .of_whole = unit_upright},
     {0.5f, "files usually have that side up", .of_whole = usual_up},
 };
@@ -348,7 +373,7 @@ void gr_weigh(gr_arena *arena, gr_hypothesis *hypothesis) {
 }
 
 const char *gr_reason_for_up(const gr_hypothesis *hypothesis) {
-    const char *reason = "assumed, since the tracks could lie either way up";
+    const char *reason = NULL;
     float best = 0.15f;
     for (const row *r = table; r < table + GR_COUNT(table); r++) {
         float points = r->kind == TELLS_UP ? points_of(r, hypothesis) : 0.0f;

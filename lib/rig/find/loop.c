@@ -15,6 +15,8 @@ static const float LARGEST_LINK = 0.25f;  // of the loop's length
 static const float DRUM_SLACK = 0.2f;     // of a box's height or width
 static const float LARGEST_PIN = 0.14f;   // a radius, of the height
 static const float MIN_CURL = 0.2f;       // of the height
+static const float DEEPEST_LINK = 0.6f;   // likewise
+static const float ON_OUTLINE = 0.1f;     // likewise
 
 static void measure_surface(gr_loop *loop) {
     const gr_side_view *view = loop->view;
@@ -138,6 +140,24 @@ static bool is_mostly_wheels(const gr_loop *loop) {
            (rounds < GR_ROW_OF_CLEATS || largest > LARGEST_PIN * gr_aabb_size(loop->box).y);
 }
 
+// Links may be so deep that the two runs meet. Unlike bricks or slices, each then has one side on a smooth
+// outline, and ends near the middle.
+static bool is_ring_of_wedges(const gr_loop *loop) {
+    float height = gr_aabb_size(loop->box).y;
+    bool ring = loop->seed.kind == GR_SEED_REPEATS && loop->pieces.count >= GR_ROW_OF_CLEATS && loop->smooth;
+    for (uint32_t i = 0; ring && i < loop->pieces.count; i++) {
+        const gr_piece *piece = &loop->view->pieces->items[loop->pieces.items[i]];
+        float depth = FLT_MAX;
+        for (uint32_t p = 0; p < piece->point_count; p++) {
+            gr_vec2 point = gr_to_side_view(loop->view->points[piece->first_point + p]);
+            depth = gr_min(depth, gr_profile_depth(&loop->profile, point));
+        }
+        ring = depth <= ON_OUTLINE * height &&
+               gr_aabb_size(loop->view->boxes[loop->pieces.items[i]]).y <= DEEPEST_LINK * height;
+    }
+    return ring;
+}
+
 bool gr_measure_loop(gr_arena *arena, const gr_aspect *aspect, const gr_seed *seed, gr_loop *loop) {
     const gr_side_view *view = &aspect->view;
     bool picked = view->pieces->items[seed->pieces.items[0]].mark == GR_MARK_TRACK;
@@ -160,7 +180,8 @@ bool gr_measure_loop(gr_arena *arena, const gr_aspect *aspect, const gr_seed *se
     }
     gr_measure_corners(loop);
     // Several pieces that fill an outline are a row of wheels or boxes, not a prism.
-    return loop->form != GR_LOOP_SOLID || seed->kind == GR_SEED_PIECE || seed->kind == GR_SEED_PICKED;
+    return loop->form != GR_LOOP_SOLID || seed->kind == GR_SEED_PIECE || seed->kind == GR_SEED_PICKED ||
+           is_ring_of_wedges(loop);
 }
 
 void gr_add_end_drums(gr_arena *arena, gr_loop *loop) {

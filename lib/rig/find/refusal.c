@@ -9,6 +9,7 @@ enum { MOST_TYRED_AXLES = 4 };
 
 static const float WORTH_OFFERING = -1.5f; // a score, once a plain shape is excused
 static const float NEAR_MISS = -5.0f;
+static const float SAME_SIDE = 0.9f;       // a cosine
 static const float MARGIN = 0.001f;        // of a region's length
 static const float OFFER_PRECISION = 0.1f; // an offered region fits closely, so it gets one more digit
 
@@ -149,6 +150,17 @@ static uint32_t count_axles(const gr_search *search) {
     return search->side ? gr_count_paired_axles(search->side) : 0;
 }
 
+// Where wheels show which side is which, what was seen from other sides is beside the point.
+static const gr_hypothesis *nearest_miss(const gr_search *search, bool wheeled) {
+    for (uint32_t i = 0; wheeled && i < search->ranked.count; i++) {
+        const gr_hypothesis *h = search->ranked.items[i];
+        if (fabsf(gr_dot(h->aspect->view.axes.x, search->side->view.axes.x)) > SAME_SIDE) {
+            return h;
+        }
+    }
+    return search->ranked.items[0];
+}
+
 static const char *describe_miss(const refusal *r, const gr_search *search) {
     uint32_t axles = count_axles(search);
     const char *seen =
@@ -158,7 +170,7 @@ static const char *describe_miss(const refusal *r, const gr_search *search) {
             r->arena, "%sno piece or row of pieces has a track's outline and proportions from any side",
             seen);
     }
-    const gr_hypothesis *miss = search->ranked.items[0];
+    const gr_hypothesis *miss = nearest_miss(search, axles > 1);
     const char *objection =
         miss->objection ? miss->objection : "it has no wheels or links, and does not rise at both ends";
     return gr_arena_format(

@@ -97,7 +97,7 @@ static inline gr_vec3 gr_up_of(const gr_hypothesis *h) {
 // Fills in `evidence`, `objection` and `excused`.
 void gr_weigh(gr_arena *arena, gr_hypothesis *hypothesis);
 
-// The clue that says most for the up axis, in words.
+// The clue that says most for the up axis, in words; NULL if the tracks could lie either way up.
 const char *gr_reason_for_up(const gr_hypothesis *hypothesis);
 
 // Whether its only track lies to one side of a body.
