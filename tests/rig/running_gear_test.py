@@ -45,6 +45,32 @@ def crawler(beam):
     return on_both_sides(track, armed(hull(outward())))
 
 
+def ramped(block):
+    """A tank whose belts rise at 35 degrees, with a lone block on one ramp, between two values of x."""
+    def outline(inset):
+        return [(1.5, inset), (2.5 - inset, 0.7 + inset / 2), (2.3, 1.2 - inset),
+                (-2.3, 1.2 - inset), (-2.5 + inset, 0.7 + inset / 2), (-1.5, inset)]
+
+    def track(model, x0, x1):
+        return wheels(model.ring(outline(0), outline(0.06), x0, x1), x0, x1, axles=(-1.3, 0, 1.3))
+
+    model = on_both_sides(track, armed(hull(outward())))
+    return model.node("block").prism([(1.8, 0.21), (1.85, 0.14), (1.98, 0.23), (1.93, 0.3)], *block)
+
+
+def askew():
+    """An inner row of wheels drifts out of the lane, until the last is nearly clear of it."""
+    def track(model, x0, x1):
+        side = math.copysign(1, x0)
+        wheels(belt(model.node("gear"), x0, x1), *sorted((1.2 * side, 1.5 * side)))
+        for z, inner in ((-0.5, 1.02), (0.5, 0.95), (1.5, 0.88)):
+            faces = sorted((inner * side, (inner + 0.16) * side))
+            model.node(f"inner{z}").prism(circle(z, 0.5, 0.38), *faces)
+        return model
+
+    return on_both_sides(track, armed(hull(outward())))
+
+
 class RunningGear(Case):
     def moving(self, vehicle):
         """How many wheels of one track travel, and how many swing."""
@@ -55,6 +81,19 @@ class RunningGear(Case):
         self.write("tank.obj", str(model))
         self.write("rig.yaml", f"source: tank.obj\nvehicle: {settings}\n")
         return self.json("rig", "rig.yaml")["inputs"][0]["vehicle"]
+
+    def exported(self):
+        """The last rig's vertices, each after the name of its object."""
+        self.grouser("export", "rig.yaml", "-o", "out.obj")
+        name = ""
+        for words in map(str.split, (self.folder / "out.obj").read_text().splitlines()):
+            name = words[1] if words[:1] == ["o"] else name
+            if words[:1] == ["v"]:
+                yield (name, *map(float, words[1:4]))
+
+    def assertWheels(self, vehicle, count):
+        self.assertEqual([track["modelled_wheels"] for track in vehicle["tracks"]], [count, count])
+        self.assertNotIn("frozen", str(vehicle["doubts"]))
 
     def assertLinks(self, vehicle, count, slack=0):
         self.assertNear([track["links"] for track in vehicle["tracks"]], [count, count], slack)
@@ -160,13 +199,78 @@ class RunningGear(Case):
 
         vehicle = self.rig(on_both_sides(track, armed(hull(outward()))))
         self.assertNotRegex(str(vehicle["doubts"]), "frozen|turns with")
-        self.grouser("export", "rig.yaml", "-o", "out.obj")
-        owners, name = set(), ""
-        for words in map(str.split, (self.folder / "out.obj").read_text().splitlines()):
-            name = words[1] if words[:1] == ["o"] else name
-            if words[:1] == ["v"] and float(words[2]) < -0.05:
-                owners.add(name)
+        owners = {name for name, _, y, _ in self.exported() if y < -0.05}
         self.assertEqual(["wheel" in name for name in owners], [True, True], owners)
+
+    def test_the_flat_face_of_a_wheel_is_no_card_of_guide_teeth(self):
+        def track(model, x0, x1):
+            x = math.copysign(1.27, x0)
+            for z in (-2, 0, 2):
+                model.face(*[(x, y, along) for along, y in circle(z, 0.5, 0.43, 12)])
+                model.ring(circle(z, 0.5, 0.44), circle(z, 0.5, 0.38), x0 + 0.05, x1 - 0.05)
+            teeth = stadium(2, 0.5, 0.45), stadium(2, 0.5, 0.25)
+            return belt(model, x0, x1).ring(*teeth, x0 + 0.25, x0 + 0.255)
+
+        self.rig(on_both_sides(track, armed(hull(outward()))))
+        self.assertEqual(len({name for name, x, _, _ in self.exported() if abs(abs(x) - 1.27) < 1e-4}), 6)
+
+    def test_a_lone_block_across_a_ramp_joins_the_belt(self):
+        self.assertWheels(self.rig(ramped((1, 1.5))), 3)
+        self.assertNotIn("block", {name for name, *_ in self.exported()})
+
+    def test_a_block_that_stays_on_a_ramp_is_reported(self):
+        self.assertRegex(str(self.rig(ramped((1.1, 1.4)))["doubts"]), "block.* stays frozen")
+
+    def test_a_row_of_wheels_that_drifts_out_of_the_lane_turns(self):
+        self.assertWheels(self.rig(askew()), 8)
+
+    def test_a_frozen_wheel_of_such_a_row_is_reported(self):
+        self.assertRegex(str(self.rig(askew(), "{body: inner1.5}")["doubts"]), "a wheel of .* stays frozen")
+
+    def test_a_small_wheel_in_a_row_is_no_boss_of_the_idler(self):
+        def track(model, x0, x1):
+            for z in (-0.6, 0.3, 1.2):
+                model.prism(circle(z, 0.5, 0.24), x0 + 0.05, x0 + 0.2)
+            return wheels(belt(model, x0, x1), x0, x1, axles=(-2, 2))
+
+        self.assertWheels(self.rig(on_both_sides(track, armed(hull(outward())))), 5)
+
+    def test_a_pod_with_wheels_pulled_out_of_its_sides_is_still_a_solid(self):
+        def track(model, x0, x1):
+            def border(z, y):
+                """Beyond a rim's corner: on the pod's outline, or on the line between two wheels."""
+                reach = 0.5 / (0.38 if abs(axle) > 1 and z * axle > 0 else max(abs(z), abs(y)))
+                return axle + reach * z, 0.5 + reach * y
+
+            for axle in (-1.5, -0.5, 0.5, 1.5):
+                rim = [(axle + z, 0.5 + y) for z, y in circle(0, 0, 0.38)]
+                edge = [border(z, y) for z, y in circle(0, 0, 0.38)]
+                for i in range(16):
+                    a, b = edge[i - 1], edge[i]
+                    if abs(a[0] - b[0]) > 1e-6:
+                        model.ribbon([a, b], x0, x1, closed=False)
+                    side = [a, b, rim[i], rim[i - 1]]
+                    model.face(*[(x0, y, z) for z, y in side[::-1]]).face(*[(x1, y, z) for z, y in side])
+                model.ribbon(rim, x0 - 0.04, x0).face(*[(x0 - 0.04, y, z) for z, y in rim[::-1]])
+                model.ribbon(rim, x1, x1 + 0.04).face(*[(x1 + 0.04, y, z) for z, y in rim])
+            return model
+
+        vehicle = self.rig(on_both_sides(track, armed(hull(outward())), [(-1.6, -1.1), (1.1, 1.6)]))
+        self.assertWheels(vehicle, 4)
+        self.assertEqual([track["kind"] for track in vehicle["tracks"]], ["solid", "solid"])
+        self.assertEqual(self.moving(vehicle), (0, 0))
+
+    def test_the_round_nose_of_a_hull_is_no_frozen_wheel(self):
+        body = armed(hull(outward())).prism(circle(2.3, 0.6, 0.6), -1.05, 1.05)
+        self.assertWheels(self.rig(tank(belt, body)), 5)
+
+    def test_a_panel_on_a_side_plate_is_no_frozen_wheel(self):
+        def track(model, x0, x1):
+            side = math.copysign(1, x0)
+            wheels(belt(model, x0, x1), x0, x1, axles=(-2, 2)).box(x0 + 0.1, 0.07, -1.5, x1 - 0.1, 0.93, 1.5)
+            return model.prism(rectangle(-0.4, 0.14, 0.4, 0.8), *sorted((1.39 * side, 1.52 * side)))
+
+        self.assertWheels(self.rig(on_both_sides(track, armed(hull(outward())))), 2)
 
     def test_rollers_under_a_beam_have_no_springs_whatever_it_carries(self):
         self.assertEqual(self.moving(self.rig(crawler(beam=True))), (0, 0))

@@ -9,8 +9,9 @@ static const float TOUCHING = 0.015f;
 static const float SHORTEST_ARM = 0.7f;
 static const float LONGEST_ARM = 3.5f;
 
-// The cosine of the steepest part of a ground run.
+// The cosine of the steepest part of a ground run, and of the foot of a ramp.
 static const float GROUND_RUN = 0.9f;
+static const float RAMP = 0.7f;
 
 // In all the views together. What shows in fewer is a speck, or lies hidden in the belt.
 enum { FEWEST_PIXELS = 60 };
@@ -62,13 +63,14 @@ static bool rides_the_belt(const search *self, const gr_seen_track *in, const gr
     float touch = TOUCHING * track->size.y;
     float least = FLT_MAX;
     float most = -FLT_MAX;
+    float steepest = piece->box.max.y < gr_aabb_center(in->box).y ? RAMP : GROUND_RUN;
     *underneath = false;
     for (uint32_t i = 0; i < piece->point_count && most < track->inner + tallest; i++) {
         gr_loop_offset at =
             gr_offset_from_loop(in->chain, gr_to_side_view(self->body->points[piece->first_point + i]));
         least = gr_min(least, at.depth);
         most = gr_max(most, at.depth);
-        *underneath |= at.along.x > GROUND_RUN && at.depth < track->inner + touch;
+        *underneath |= at.along.x > steepest && at.depth < track->inner + touch;
     }
     return most < track->inner + tallest && least < track->inner + touch &&
            (*underneath ? most > -track->outer - touch : least > -track->outer - touch);

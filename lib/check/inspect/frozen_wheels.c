@@ -11,11 +11,14 @@ static const float SMALLEST_TYRE = 0.15f;
 static const float WHEEL_GAP = 0.35f; // to the belt
 static const float SAME_AXLE = 0.25f;
 static const float TWIN_DISC = 0.85f;
+static const float SAME_WHEEL = 0.05f;
 
 // Shares of a track's width: a wheel's face is less far in from the track's middle than the hull's wall is,
 // and less far out from the other wheels' than a skirt is.
 static const float DEEPEST_FACE = -0.2f;
 static const float FACE_SLACK = 0.02f;
+static const float STANDS_OUT = 0.1f;
+static const float WIDEST_NOSE = 0.3f; // into a track's lane
 
 // Discs are sought at these steps, where the cosine of the chain's slope is more than this.
 static const float NEXT_RADIUS = 0.88f;
@@ -24,6 +27,7 @@ static const float LEVEL = 0.95f;
 // In radii, and mirrored: places on the lower half of a disc, and in the corners beneath it.
 static const gr_vec2 on_disc[] = {{0.0f, -0.8f}, {0.3f, -0.75f}, {0.58f, -0.58f}, {0.8f, -0.2f}};
 static const gr_vec2 in_corners[] = {{0.8f, -0.85f}, {1.0f, -0.7f}};
+static const gr_vec2 at_foot = {0.0f, -0.92f};
 
 enum { FEWEST_BOLTS = 4, BEND_PROBES = 24, STATION_STRIDE = 4 };
 
@@ -83,6 +87,20 @@ static bool shows_from_outside(const search *self, const gr_seen_track *in, gr_r
     return shown > 2;
 }
 
+// Whether a road wheel is as large as a thing, as high, and in line with it.
+static bool is_one_of_a_row(const gr_track *track, gr_round_thing thing) {
+    for (const gr_wheel *wheel = track->wheels; wheel < track->wheels + track->wheel_count; wheel++) {
+        if (wheel->modelled && wheel->role == GR_WHEEL_ROAD &&
+            fabsf(thing.radius - wheel->radius) < SAME_WHEEL * wheel->radius &&
+            fabsf(thing.center.y - wheel->center.y) < SAME_WHEEL * wheel->radius &&
+            thing.left < wheel->center.x + 0.5f * wheel->width &&
+            thing.right > wheel->center.x - 0.5f * wheel->width) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static void find_wheels(search *self, const gr_seen_track *in) {
     const gr_track *track = in->track;
     float margin = 0.1f * track->size.z;
@@ -127,7 +145,7 @@ static void find_wheels(search *self, const gr_seen_track *in) {
         bool meets_belt =
             within && !grazes && !behind_wheel && depth - track->inner < (1.0f + WHEEL_GAP) * thing.radius;
         bool large = thing.radius > LARGE_WHEEL * track->size.y && shows_from_outside(self, in, thing);
-        if (depth > 0.5f * thing.radius && (meets_belt || large)) {
+        if (depth > 0.5f * thing.radius && (meets_belt || large || is_one_of_a_row(track, thing))) {
             note_round(self, thing, track->size.z, "a wheel", "pick it under `wheels`");
         }
     }
@@ -188,11 +206,13 @@ static bool shows_disc(const gr_inspector *inspector, const gr_track *track, gr_
     }
     for (size_t i = 0; i < 2 * GR_COUNT(in_corners); i++) {
         gr_vec2 offset = gr_v2(i % 2 ? -in_corners[i / 2].x : in_corners[i / 2].x, in_corners[i / 2].y);
-        if (body_reach(inspector, track, gr_add_scaled2(center, offset, radius)) > deepest - 0.1f) {
+        if (body_reach(inspector, track, gr_add_scaled2(center, offset, radius)) > deepest - STANDS_OUT) {
             return false;
         }
     }
-    return true;
+    // A panel on a side plate stops short of the run, and the plate shows beneath it.
+    float foot = body_reach(inspector, track, gr_add_scaled2(center, at_foot, radius));
+    return foot < 0.0f || foot > deepest - STANDS_OUT;
 }
 
 static void note_rough_wheel(search *self, const gr_track *track, gr_round_thing thing, gr_vec2 shown,
@@ -296,11 +316,49 @@ static void find_tyres(search *self) {
     }
 }
 
+// A drum that fills the gap between two tracks, and no more, is the round nose or tail of the hull.
+static bool is_end_of_hull(const gr_inspector *inspector, gr_round_thing thing) {
+    if (inspector->rig->track_count != 2) {
+        return false;
+    }
+    const gr_seen_track *seen = inspector->seen;
+    float slack = WIDEST_NOSE * seen->track->size.z;
+    return fabsf(thing.left - gr_min(seen[0].box.max.x, seen[1].box.max.x)) < slack &&
+           fabsf(thing.right - gr_max(seen[0].box.min.x, seen[1].box.min.x)) < slack &&
+           (thing.center.x - thing.radius < inspector->tracks.min.z ||
+            thing.center.x + thing.radius > inspector->tracks.max.z);
+}
+
+// Leaves out such drums, and their rims.
+static gr_round_things without_ends_of_hull(const gr_inspector *inspector, gr_round_things rounds) {
+    gr_round_things drums = {0};
+    for (uint32_t i = 0; i < rounds.count; i++) {
+        if (is_end_of_hull(inspector, rounds.items[i])) {
+            gr_push(inspector->scratch, &drums, rounds.items[i]);
+        }
+    }
+    gr_round_things rest = {0};
+    for (uint32_t i = 0; i < rounds.count; i++) {
+        gr_round_thing thing = rounds.items[i];
+        bool of_hull = false;
+        for (uint32_t k = 0; k < drums.count; k++) {
+            gr_round_thing drum = drums.items[k];
+            of_hull |= thing.left >= drum.left && thing.right <= drum.right &&
+                       gr_distance2(thing.center, drum.center) < SAME_WHEEL * drum.radius;
+        }
+        if (!of_hull) {
+            gr_push(inspector->scratch, &rest, thing);
+        }
+    }
+    return rest;
+}
+
 void gr_find_frozen_wheels(const gr_inspector *inspector, const gr_still_body *body) {
     gr_aabb low = inspector->rigged_views[0].framing.box;
     low.max.y = inspector->tracks.max.y;
     float smallest = SMALLEST_WHEEL * gr_aabb_size(inspector->tracks).y;
-    search self = {inspector, body, .rounds = gr_find_round_things(inspector->scratch, body, low, smallest)};
+    gr_round_things rounds = gr_find_round_things(inspector->scratch, body, low, smallest);
+    search self = {inspector, body, .rounds = without_ends_of_hull(inspector, rounds)};
     for (const gr_seen_track *in = inspector->seen; in < inspector->seen + inspector->rig->track_count;
          in++) {
         find_wheels(&self, in);

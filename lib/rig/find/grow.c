@@ -159,10 +159,12 @@ static bool is_inside(const growth *g, gr_aabb box) {
     return gr_profile_depth(&g->loop->profile, gr_to_side_view(gr_aabb_center(box))) >= 0.0f;
 }
 
-// A second ring, or an upright card of guide teeth, which may serve only one run.
+// A second ring, or an upright card of guide teeth, which may serve only one run. A round card is the face of
+// a wheel, though all its corners may be near the belt.
 static bool is_ring(const growth *g, const neighbour *n) {
     gr_aabb box = g->loop->view->boxes[n->piece];
     bool card =
+        !gr_is_round(g->loop->aspect, n->piece) &&
         gr_aabb_size(box).x <= CARD_WIDTH * gr_aabb_size(g->loop->box).x &&
         gr_aabb_contains(gr_pad_box(g->loop->box, gr_v3(0.0f, g->belt.cell, g->belt.cell)), box) &&
         gr_shared_width(box, gr_aabb_grow(g->loop->box, -SIDE_GAP * gr_aabb_size(g->loop->box).x)) >= 0.0f;
@@ -278,7 +280,18 @@ static void close_chain(growth *g) {
     }
 }
 
-// What is left lies in the belt itself (a sliver of a cracked surface), or was picked by the rig file.
+// A lone block across the lower run, flush with both its edges. A fender or a flap would be at an end.
+static bool is_stray_cleat(const growth *g, const neighbour *n) {
+    gr_aabb box = g->loop->view->boxes[n->piece];
+    gr_vec3 size = gr_aabb_size(g->loop->box);
+    uint32_t ends = 1u | 1u << (STRETCHES - 1);
+    return (n->stretches & ~(LOWER_RUN & ~ends)) == 0 && n->farthest <= NARROWEST_BAND * g->height &&
+           gr_aabb_size(box).z <= LONGEST_TOOTH * size.z && !gr_is_round(g->loop->aspect, n->piece) &&
+           gr_shared_width(box, g->loop->box) >= (1.0f - CARD_WIDTH) * gr_max(size.x, gr_aabb_size(box).x);
+}
+
+// What is left lies in the belt itself (a sliver of a cracked surface) or on it, or was picked by the rig
+// file.
 static void take_odd_pieces(growth *g, neighbours list) {
     const gr_loop *loop = g->loop;
     gr_aabb lane = gr_aabb_grow(loop->box, 0.5f * SIDE_GAP * gr_aabb_size(loop->box).x);
@@ -286,6 +299,7 @@ static void take_odd_pieces(growth *g, neighbours list) {
         const neighbour *n = &list.items[i];
         bool in_belt = gr_aabb_contains(lane, loop->view->boxes[n->piece]) &&
                        n->farthest <= 1.5f * g->belt.cell && loop->form != GR_LOOP_SOLID;
+        in_belt |= loop->form != GR_LOOP_SOLID && is_stray_cleat(g, n);
         if (!g->taken[n->piece] && (in_belt || loop->view->pieces->items[n->piece].mark == GR_MARK_TRACK)) {
             take(g, n->piece);
         }
@@ -408,6 +422,7 @@ void gr_grow_loop(gr_arena *arena, gr_loop *loop) {
     if (loop->form == GR_LOOP_OPEN && loop->wheels.count == 0) {
         take_twins(&g);
     }
+    loop->walled |= gr_wheels_left_holes(loop, &g.belt);
     loop->cleats = count_cleats(&g);
     loop->waist = measure_waist(&g);
     loop->parted =

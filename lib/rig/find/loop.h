@@ -84,7 +84,7 @@ typedef struct gr_loop {
     int open_side;       // -1 or 1: where an open loop's run is missing
     bool curls;          // an open loop turns back under itself at both ends, as no fender does
     bool has_drums;      // a solid is a box with a drum sunk into each end
-    bool walled;         // plates close the sides of a trough, so it is rigged as a solid
+    bool walled;         // plates close its sides, so it is rigged as a solid
     bool parted;         // its few parts do not meet, so one of them may be a fender
     bool smooth;         // it has no sharp corner
     float corners[2][2]; // how far the profile stays from its box's corners, in heights: [top?][far end?]
@@ -164,6 +164,9 @@ void gr_find_wheels(gr_arena *arena, gr_loop *loop, const gr_shadow *belt, bool 
 
 // Gives each wheel what lies embedded in it, once the track has taken the teeth that pass through it.
 void gr_finish_wheels(gr_arena *arena, gr_loop *loop, bool *taken);
+
+// Whether a loop is hollow only where wheels were cut out of it: a pod whose sides are whole between them.
+bool gr_wheels_left_holes(const gr_loop *loop, const gr_shadow *belt);
 
 // Whether it is large enough, beside this loop, to be one of its wheels.
 bool gr_is_wheel_sized(const gr_loop *loop, gr_disc disc);

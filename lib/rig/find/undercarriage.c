@@ -72,5 +72,8 @@ gr_tally gr_weigh_rigidity(gr_arena *arena, const gr_rig_layout *layout) {
     // Springs would tear them from what is left of the hull between the wheels.
     gr_add_clue(arena, &tally, "its belt and wheels were one surface with the hull",
                 h->peeled || h->parting == GR_PARTED_BY_COLOR ? 12.0f : 0.0f);
+    // A wheel that travelled would uncover its hole.
+    gr_add_clue(arena, &tally, "its wheels were cut out of the sides of a solid track",
+                track->loop->walled && track->loop->form == GR_LOOP_CLOSED ? 12.0f : 0.0f);
     return tally;
 }

@@ -19,6 +19,9 @@ static const float RESTING_GAP = 0.2f;
 static const float BOSS_SIZE = 0.6f;
 static const float SUNKEN = 0.04f;
 static const float SHALLOWEST = 0.6f; // its axle within the outline
+static const float SAME_SIZE = 0.05f;
+
+enum { WALL_PROBES = 16 };
 
 typedef struct round_piece {
     uint32_t piece;
@@ -163,6 +166,35 @@ static void start_picked_wheels(search *s) {
     }
 }
 
+// Whether a piece carries on a row of wheels: it is as large as one of them, as high, and in line with it.
+static bool carries_on_a_row(const search *s, const round_piece *found) {
+    for (uint32_t i = 0; i < s->loop->wheels.count; i++) {
+        const gr_found_wheel *wheel = &s->loop->wheels.items[i];
+        float radius = wheel->disc.radius;
+        gr_aabb box = s->loop->view->boxes[found->piece];
+        float widest = gr_max(gr_aabb_size(box).x, gr_aabb_size(wheel->box).x);
+        if (fabsf(found->disc.radius - radius) <= SAME_SIZE * radius &&
+            fabsf(found->disc.center.y - wheel->disc.center.y) <= OFF_AXLE * radius &&
+            gr_shared_width(box, wheel->box) >= 0.5f * widest) {
+            return true;
+        }
+    }
+    return false;
+}
+
+// A row that is askew leads out of the lane, and its smallest wheel may look like a boss.
+static void finish_rows(search *s, const round_piece *rounds, uint32_t count) {
+    for (uint32_t before = 0; before != s->loop->wheels.count;) {
+        before = s->loop->wheels.count;
+        for (const round_piece *each = rounds; each < rounds + count; each++) {
+            if (!s->stock.taken[each->piece] && carries_on_a_row(s, each) &&
+                !is_part_of_a_wheel(s, each->disc)) {
+                gr_push(s->stock.arena, &s->loop->wheels, gr_start_wheel(&s->stock, each->disc, each->piece));
+            }
+        }
+    }
+}
+
 static void start_round_wheels(search *s) {
     GR_ARRAY(round_piece) rounds = {0};
     float width = gr_aabb_size(s->loop->box).x;
@@ -192,6 +224,7 @@ static void start_round_wheels(search *s) {
                     gr_start_wheel(&s->stock, rounds.items[i].disc, rounds.items[i].piece));
         }
     }
+    finish_rows(s, rounds.items, rounds.count);
 }
 
 // In a train of gears, some wheels bear only on the others.
@@ -241,6 +274,23 @@ void gr_find_wheels(gr_arena *arena, gr_loop *loop, const gr_shadow *belt, bool 
         gr_take_fittings(&s.stock, &loop->wheels.items[i]);
     }
     gr_arena_destroy(s.stock.scratch);
+}
+
+bool gr_wheels_left_holes(const gr_loop *loop, const gr_shadow *belt) {
+    bool holed = loop->form == GR_LOOP_CLOSED && loop->wheels.count >= 2;
+    for (uint32_t i = 0; holed && i < loop->wheels.count; i++) {
+        const gr_found_wheel *wheel = &loop->wheels.items[i];
+        holed = loop->view->pieces->items[wheel->pieces.items[0]].mark == GR_MARK_FREED;
+        // Just beyond its rim, toward the middle of the track.
+        float along = wheel->disc.center.x + copysignf(wheel->disc.radius + belt->cell,
+                                                       gr_aabb_center(loop->box).z - wheel->disc.center.x);
+        gr_vec2 heights = gr_profile_heights(&loop->profile, along);
+        for (int k = 1; holed && k < WALL_PROBES; k++) {
+            float y = gr_lerp(heights.x, heights.y, (float)k / WALL_PROBES);
+            holed = gr_shadow_distance(belt, gr_v2(along, y)) == 0.0f;
+        }
+    }
+    return holed;
 }
 
 void gr_finish_wheels(gr_arena *arena, gr_loop *loop, bool *taken) {
