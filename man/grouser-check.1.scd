@@ -81,7 +81,8 @@ before they existed skips them.
 	Each joint, found or given, is turned through its range. It must not tear
 	from the surface round it, leave its bearing because of a wrong pivot or axis,
 	leave a piece in the air that stood on it, or carry off one that did not.
-	A gun or a hatch must not go through the hull, nor a gun roll about its bore.
+	A gun or a hatch must not go through the hull, nor a gun roll about its bore
+	or bare a hole in its turret.
 	A vehicle's turret must not plough through the hull, swing a hidden piece out of
 	it, take the deck along, bare a hole in that, or leave its mantlet or a hatch behind.
 	A gun or a turret for which no joint was found is a warning too, and so is a turret

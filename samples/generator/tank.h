@@ -58,6 +58,10 @@ typedef enum tank_turret {
     TURRET_PARAPET,         // its mantlet rests on the hull
     TURRET_STUBBY,          // its barrel is wider than it is long
     TURRET_LOADER,          // a cab and a ram, which are no turret and gun
+    TURRET_AMONG_RAILS,     // its barrel is shorter than dozens of rods on the deck
+    TURRET_DEEP_COLLAR,     // which is not under its middle, and goes far into the hull
+    TURRET_T_JUNCTIONS,     // its barrel is one surface with it, but for two edges
+    TURRET_TAPERED,         // a gun, and no turret; it is one surface with a long nose
     TURRET_STYLES,
 } tank_turret;
 

@@ -97,17 +97,24 @@ static void add_welded_turret(const bench *b) {
     add_barrel(b, 0.0f, 0.55f, -0.97f, 0.0f);
 }
 
-// The barrel is drawn out of the turret's face.
-static void add_welded_gun(const bench *b) {
-    ring rings[] = {section(b, 1.0f, 0.8f, 0.36f), section(b, -1.0f, 0.8f, 0.36f),
-                    section(b, -1.0f, 0.1f, 0.1f), section(b, -3.8f, 0.1f, 0.1f)};
-    begin_turret(b);
+// Returns the rim of the port in its face.
+static ring add_ported_shell(const bench *b, float rear, float front, float half_width, float port) {
+    ring rings[] = {section(b, rear, half_width, 0.36f), section(b, front, half_width, 0.36f),
+                    section(b, front, port, port)};
     lid(b, rings[0], true);
     band(b, rings[0], rings[1], 0, CORNERS);
     band(b, rings[1], rings[2], 0, CORNERS);
+    return rings[2];
+}
+
+// The barrel is drawn out of the turret's face.
+static void add_welded_gun(const bench *b) {
+    begin_turret(b);
+    ring port = add_ported_shell(b, 1.0f, -1.0f, 0.8f, 0.1f);
+    ring muzzle = section(b, -3.8f, 0.1f, 0.1f);
     begin_gun(b, at(b, 0.0f, 0.35f, -1.0f));
-    band(b, rings[2], rings[3], 0, CORNERS);
-    lid(b, rings[3], false);
+    band(b, port, muzzle, 0, CORNERS);
+    lid(b, muzzle, false);
 }
 
 // Each half touches the deck more than it does the other.
@@ -292,6 +299,72 @@ static void add_loader(const bench *b) {
     add_block(b, gr_v3(0.0f, -1.1f, -4.2f), gr_v3(3.0f, 0.8f, 0.7f));
 }
 
+static void add_turret_among_rails(const bench *b) {
+    for (int i = 0; i < 48; i++) {
+        float x = (i % 2 ? 1.0f : -1.0f) * (0.9f + 0.002f * (float)i);
+        tank_add_rod(b->shop, at(b, x, 0.0f, -0.5f), at(b, x, 0.0f, 1.5f), 0.015f * b->scale, 4);
+    }
+    begin_turret(b);
+    add_plain_shell(b, 0.0f, 1.0f, 0.6f, 0.6f);
+    begin_gun(b, at(b, 0.0f, 0.55f, -0.58f));
+    tank_add_rod(b->shop, at(b, 0.0f, 0.55f, -0.5f), at(b, 0.0f, 0.55f, -1.7f), 0.08f * b->scale, 12);
+}
+
+static ring circle(const bench *b, float y, float radius) {
+    ring made;
+    for (int i = 0; i < CORNERS; i++) {
+        float angle = 2.0f * GR_PI * (float)i / CORNERS;
+        made.points[i] = at(b, radius * gr_sin(angle), y, radius * gr_cos(angle));
+    }
+    return made;
+}
+
+static void add_turret_with_deep_collar(const bench *b) {
+    gr_vec3 across = gr_v3(0.8f, 0.0f, 0.0f);
+    gr_vec3 along = gr_v3(0.0f, 0.0f, -1.2f);
+    ring rings[] = {circle(b, -0.8f, 0.55f), circle(b, 0.0f, 0.55f),
+                    make_ring(b, gr_v3(0.0f, 0.0f, -0.3f), across, along),
+                    make_ring(b, gr_v3(0.0f, 0.7f, -0.3f), across, along)};
+    add_block(b, gr_v3(0.0f, -0.5f, 0.0f), gr_v3(2.8f, 1.0f, 6.2f));
+    begin_turret(b);
+    lid(b, rings[0], true);
+    for (size_t i = 0; i + 1 < GR_COUNT(rings); i++) {
+        band(b, rings[i], rings[i + 1], 0, CORNERS);
+    }
+    lid(b, rings[3], false);
+    begin_gun(b, at(b, 0.0f, 0.4f, -1.5f));
+    add_barrel(b, 0.0f, 0.4f, -1.5f, 0.0f);
+}
+
+// Two faces of the barrel are split along their length.
+static void add_gun_with_t_junctions(const bench *b) {
+    begin_turret(b);
+    ring port = add_ported_shell(b, 1.0f, -1.0f, 0.8f, 0.1f);
+    ring muzzle = section(b, -3.8f, 0.1f, 0.1f);
+    begin_gun(b, at(b, 0.0f, 0.35f, -1.0f));
+    for (int i = 0; i < CORNERS; i += CORNERS / 2) {
+        gr_vec3 near = gr_lerp3(port.points[i], port.points[i + 1], 0.5f);
+        gr_vec3 far = gr_lerp3(muzzle.points[i], muzzle.points[i + 1], 0.5f);
+        tank_add_quad(b->shop, (gr_vec3[]){port.points[i], near, far, muzzle.points[i]}, NULL);
+        tank_add_quad(b->shop, (gr_vec3[]){near, port.points[i + 1], muzzle.points[i + 1], far}, NULL);
+        band(b, port, muzzle, i + 1, i + CORNERS / 2);
+    }
+    lid(b, muzzle, false);
+}
+
+static void add_tapered_gun(const bench *b) {
+    ring port = add_ported_shell(b, 2.8f, -1.8f, 1.15f, 0.3f);
+    ring tail = section(b, 2.8f, 1.15f, 0.36f);
+    tank_add_quad(
+        b->shop,
+        (gr_vec3[]){tail.points[0], at(b, 1.0f, -0.2f, -3.7f), at(b, -1.0f, -0.2f, -3.7f), tail.points[1]},
+        NULL);
+    ring muzzle = section(b, -4.6f, 0.08f, 0.08f);
+    begin_gun(b, at(b, 0.0f, 0.35f, -1.8f));
+    band(b, port, muzzle, 0, CORNERS);
+    lid(b, muzzle, false);
+}
+
 void tank_add_odd_turret(tank_shop *shop, const tank_plan *plan, float deck) {
     static void (*const makers[TURRET_STYLES])(const bench *b) = {
         [TURRET_WELDED] = add_welded_turret,
@@ -314,6 +387,10 @@ void tank_add_odd_turret(tank_shop *shop, const tank_plan *plan, float deck) {
         [TURRET_LOADER] = add_loader,
         [TURRET_PARAPET] = add_turret_behind_parapet,
         [TURRET_STUBBY] = add_stubby_gun,
+        [TURRET_AMONG_RAILS] = add_turret_among_rails,
+        [TURRET_DEEP_COLLAR] = add_turret_with_deep_collar,
+        [TURRET_T_JUNCTIONS] = add_gun_with_t_junctions,
+        [TURRET_TAPERED] = add_tapered_gun,
     };
     shop->material = TANK_PAINT;
     makers[plan->turret](&(bench){shop, plan->length / SAMPLE_LENGTH, deck});

@@ -496,6 +496,37 @@ static void miss_the_joints_of_twin_rails(subject *s) {
     miss_the_joints(s);
 }
 
+static void miss_twin_rails_on_the_turret(subject *s) {
+    miss_the_joints_of_twin_rails(s);
+    for (uint32_t i = 1; i <= 2; i++) {
+        s->model->lods->parts[s->model->lods->part_count - i].node = s->joints[TURRET].node;
+    }
+    miss_the_gun(s);
+}
+
+// The turret's faces that look up or ahead go with the gun, and nothing closes what they leave.
+static void give_the_gun_the_roof(subject *s) {
+    for (uint32_t i = s->model->lods->part_count; i-- > 0;) {
+        gr_part part = s->model->lods->parts[i];
+        if (part.node != s->joints[TURRET].node) {
+            continue;
+        }
+        gr_mesh *shell = &s->model->meshes[part.mesh];
+        gr_mesh roof = gr_copy_mesh(s->arena, shell);
+        uint32_t count = shell->triangle_count;
+        roof.triangle_count = shell->triangle_count = 0;
+        for (size_t t = 0; t < count; t++) {
+            const uint32_t *at = &shell->indices[3 * t];
+            gr_vec3 normal = gr_normalize(gr_triangle_area(
+                (gr_vec3[]){shell->positions[at[0]], shell->positions[at[1]], shell->positions[at[2]]}));
+            gr_mesh *to = normal.y > 0.9f || normal.z < -0.7f ? &roof : shell;
+            memmove(&to->indices[3 * (size_t)to->triangle_count++], at, 3 * sizeof *at);
+        }
+        part.node = s->joints[GUN].node;
+        add_part(s, s->model, roof, part);
+    }
+}
+
 static void reverse_a_stubby_gun(subject *s) {
     shorten_the_gun(s, 0.5f);
     turn_hull_round(s);
@@ -777,6 +808,8 @@ static const struct damage {
     {miss_the_joints_of_twin_rails, TANK_BELT, GR_CHECK_JOINT_SWEEP, "looks like a turret"},
     {miss_the_gun, TANK_BELT, GR_CHECK_JOINT_SWEEP, "looks like a gun"},
     {miss_a_short_gun, TANK_BELT, GR_CHECK_JOINT_SWEEP, "looks like a gun"},
+    {miss_twin_rails_on_the_turret, TANK_BELT, GR_CHECK_JOINT_SWEEP, "looks like a gun"},
+    {give_the_gun_the_roof, TANK_BELT, GR_CHECK_JOINT_SWEEP, "bares a hole in the turret"},
     {miss_a_turret_at_the_tail, TANK_BELT, GR_CHECK_JOINT_SWEEP, "looks like a turret"},
     {miss_the_turret, TANK_BELT, GR_CHECK_JOINT_SWEEP, "looks like a turret"},
     {miss_a_nameless_turret, TANK_BELT, GR_CHECK_JOINT_SWEEP, "looks like a turret"},

@@ -76,7 +76,8 @@ static void each_style_is_found_in_one_nameless_mesh(void **state) {
         test_rigged rigged = rig_merged(*state, &made.model, &source);
         assert_int_equal(rigged.model.joint_count, count);
         bool turned = style == TURRET_TURNED || style == TURRET_TURNED_HOWITZER;
-        bool cut = style == TURRET_WELDED || style == TURRET_WELDED_GUN;
+        bool cut = style == TURRET_WELDED || style == TURRET_WELDED_GUN || style == TURRET_T_JUNCTIONS ||
+                   style == TURRET_TAPERED;
         for (const gr_joint *want = expected; want < expected + count; want++) {
             const gr_joint *found = joint_named(&rigged.model, want->name);
             assert_non_null(found);

@@ -4,7 +4,7 @@
 //   floats   it leaves its bearing, which is where it touches the rest: the pivot or the axis is wrong
 //   strikes  a gun or a hatch goes through the hull
 //   ploughs  so does a turret
-//   bares    it turns off a hole in the deck
+//   bares    it turns off a hole in the deck, or a gun off one in its turret
 //   takes    the deck or a hidden piece of the hull goes with it, or its mantlet or a hatch does not
 //   rolls    a gun turns about its own bore
 //   strands  a piece stays in the air because all that it stood on has turned away, or the reverse
@@ -64,6 +64,16 @@ static void find_strike(const gr_sweep *self, gr_aabb turning) {
                           "it goes through the hull", "give it a narrower `min` and `max`");
             return;
         }
+    }
+}
+
+// A hatch is meant to open.
+static void find_open_port(const gr_sweep *self) {
+    gr_sphere port =
+        self->carried && strcmp(self->joint->name, "gun") == 0 ? gr_find_open_port(self) : (gr_sphere){0};
+    if (port.radius > 0.0f) {
+        gr_note_sweep(self, port.center, port.radius, "it bares a hole in the turret",
+                      "close the turret behind it");
     }
 }
 
@@ -156,6 +166,7 @@ static void sweep_joint(gr_sweep *self, const uint32_t *places) {
     }
     if (fabsf(self->axis.y) < 0.5f && self->joint->max - self->joint->min < GR_PI) {
         find_strike(self, turning);
+        find_open_port(self);
     }
     if (fabsf(self->axis.y) > 0.9f && !self->carried && self->figure->model->rig) {
         find_deck_faults(self);

@@ -296,15 +296,37 @@ static void find_jammed_turret(const gr_inspector *inspector, const gr_joint *jo
     }
 }
 
+// Barrels that lie together have no round section from the side, but from above they stick out of the turret.
+static void find_stub_on_turret(const gr_inspector *inspector, const gr_joint *turret) {
+    const gr_model *model = inspector->rigged.model;
+    bool *others = gr_parts_of_joint(inspector->scratch, model, turret);
+    gr_aabb box = gr_box_of_parts(&inspector->rigged, others);
+    for (uint32_t i = 0; i < model->lods->part_count; i++) {
+        others[i] = !others[i];
+    }
+    float step = STOREY * gr_aabb_size(inspector->tracks).z;
+    for (int i = 0; i < MOST_STOREYS && box.min.y + (float)i * step < box.max.y; i++) {
+        storey s = storey_above(inspector, others, box.min.y + (float)i * step);
+        if (s.armed && has_turret_plan(inspector, s)) {
+            note(inspector, "gun", gr_v3(0.0f, s.box.min.y, s.box.min.z),
+                 0.25f * gr_aabb_size(inspector->tracks).y);
+            return;
+        }
+    }
+}
+
 // A short barrel may be an exhaust, unless it turns with a turret.
 static void find_missing_gun(const gr_inspector *inspector) {
+    const gr_model *model = inspector->rigged.model;
     gr_seen_gun gun = gr_see_gun(inspector, GR_LONG_BARREL);
-    if (!gun.level && !find_gun_joint(inspector->rigged.model)) {
+    if (!gun.level && !find_gun_joint(model)) {
         gun = gr_see_gun(inspector, GR_SHORT_BARREL);
         gun.level = gun.level && is_turned(inspector, gun.part, true);
     }
     if (gun.level && !is_turned(inspector, gun.part, false)) {
         note(inspector, "gun", gun.middle, 0.25f * gr_aabb_size(inspector->tracks).y);
+    } else if (model->joint_count == 1 && is_turret(inspector, model->joints)) {
+        find_stub_on_turret(inspector, model->joints);
     }
 }
 

@@ -57,6 +57,9 @@ void gr_note_sweep(const gr_sweep *self, gr_vec3 position, float radius, const c
 // tear.c. `places` numbers the figure's points by position.
 void gr_find_tear(const gr_sweep *self, const uint32_t *places);
 
+// port.c. The hole that a gun bares in its turret; the radius is 0 if there is none.
+gr_sphere gr_find_open_port(const gr_sweep *self);
+
 // stranded.c
 void gr_find_stranded(gr_sweep *self);
 

@@ -5,7 +5,8 @@
 
 #include <stdlib.h>
 
-enum { MOST_TUBES = 40 };
+// A short gun may be outdone by any number of rails and rods on the hull, but they are lower.
+enum { LONGEST_TUBES = 40, HIGHEST_TUBES = 12 };
 
 static const float SHORTEST_TUBE = 0.05f; // of the running gear's length
 static const float THICKEST_TUBE = 0.42f; // of its width
@@ -21,7 +22,7 @@ static const float HIGHEST_AIM = 0.9f;
 typedef struct tube {
     uint32_t piece;
     gr_vec3 direction;
-    float length;
+    float length, height;
 } tube;
 
 typedef GR_ARRAY(tube) tube_list;
@@ -31,6 +32,12 @@ static int longer_first(const void *a, const void *b) {
     const tube *right = b;
     return left->length != right->length ? GR_ORDER(right->length, left->length)
                                          : GR_ORDER(left->piece, right->piece);
+}
+
+static int higher_first(const void *a, const void *b) {
+    const tube *left = a;
+    const tube *right = b;
+    return left->height != right->height ? GR_ORDER(right->height, left->height) : longer_first(a, b);
 }
 
 static void add_tube(const gr_upperworks *works, uint32_t piece, gr_vec3 direction, tube_list *tubes) {
@@ -45,7 +52,8 @@ static void add_tube(const gr_upperworks *works, uint32_t piece, gr_vec3 directi
         thickness < (size.z > 4.0f * thickness ? FLATTEST_LONG_TUBE : FLATTEST_TUBE) * gr_min(size.x, size.y);
     // A gun with its mantlet or its breech is no tube, but its name will do.
     if (fits || (works->facts[piece].naming == GR_NAMED_GUN && size.z > 2.0f * thickness)) {
-        gr_push(works->arena, tubes, (tube){piece, direction, size.z});
+        gr_push(works->arena, tubes,
+                (tube){piece, direction, size.z, gr_aabb_center(works->view.boxes[piece]).y});
     }
 }
 
@@ -87,7 +95,10 @@ static tube_list list_tubes(const gr_upperworks *works) {
     if (tubes.count > 0) {
         qsort(tubes.items, tubes.count, sizeof(tube), longer_first);
     }
-    tubes.count = GR_MIN(tubes.count, (uint32_t)MOST_TUBES);
+    if (tubes.count > LONGEST_TUBES + HIGHEST_TUBES) {
+        qsort(tubes.items + LONGEST_TUBES, tubes.count - LONGEST_TUBES, sizeof(tube), higher_first);
+        tubes.count = LONGEST_TUBES + HIGHEST_TUBES;
+    }
     return tubes;
 }
 

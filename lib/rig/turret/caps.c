@@ -44,8 +44,15 @@ static int by_cap(const void *a, const void *b) {
     return keys[0] != keys[1] ? GR_ORDER(keys[0], keys[1]) : by_ends(a, b);
 }
 
-// The edges that just one turning triangle and one staying triangle have, once for each.
-static edge_list find_seams(gr_arena *arena, const gr_soup *soup, const uint32_t *welded, const bool *turns) {
+// The welded point that an edge starts from, or with `end` of 1, goes to.
+static uint32_t point_of(const gr_soup *soup, const uint32_t *welded, const edge *e, uint32_t end) {
+    return welded[soup->triangles[e->triangle].corners[(e->corner + end) % 3]];
+}
+
+// The edges that just one turning triangle and one staying triangle have, once for each. `lone` gets those
+// between two points of both sides that only a staying triangle has.
+static edge_list find_seams(gr_arena *arena, const gr_soup *soup, const uint32_t *welded, const bool *turns,
+                            edge_list *lone) {
     uint8_t *sides = gr_new(arena, uint8_t, soup->point_count);
     for (uint32_t i = 0; i < 3 * soup->triangle_count; i++) {
         sides[welded[soup->triangles[i / 3].corners[i % 3]]] |= turns[i / 3] ? 1 : 2;
@@ -73,12 +80,64 @@ static edge_list find_seams(gr_arena *arena, const gr_soup *soup, const uint32_t
             gr_push(arena, &seams, edges.items[first]);
             gr_push(arena, &seams, edges.items[first + 1]);
             gr_join_sets(loops, (uint32_t)edges.items[first].ends, (uint32_t)(edges.items[first].ends >> 32));
+        } else if (end - first == 1 && !edges.items[first].turns) {
+            gr_push(arena, lone, edges.items[first]);
         }
     }
     for (uint32_t i = 0; i < seams.count; i++) {
         seams.items[i].loop = gr_set_of(loops, (uint32_t)seams.items[i].ends);
     }
     return seams;
+}
+
+// Between two welded points, the way that the staying side runs.
+typedef struct bridge {
+    uint32_t from, to;
+    bool flush; // what turns comes up to it too
+} bridge;
+
+typedef GR_ARRAY(bridge) bridge_list;
+
+// A mantlet that was sliced out of a turret may meet it at a T-junction, or where the turret has no floor.
+// The seam breaks off there. This closes it, along the turret's own edges where it can, and numbers its loops
+// anew.
+static bridge_list bridge_gaps(gr_arena *arena, const gr_soup *soup, const uint32_t *welded, edge_list lone,
+                               edge_list seams, uint32_t *loops) {
+    int32_t *starts = gr_new(arena, int32_t, soup->point_count); // less the edges that end there
+    for (uint32_t i = 0; i < seams.count; i++) {
+        uint32_t from = point_of(soup, welded, &seams.items[i], 0);
+        uint32_t to = point_of(soup, welded, &seams.items[i], 1);
+        starts[from] += !seams.items[i].turns;
+        starts[to] -= !seams.items[i].turns;
+        gr_join_sets(loops, from, to);
+    }
+    bridge_list bridges = {0};
+    for (uint32_t i = 0; i < lone.count; i++) {
+        bridge b = {point_of(soup, welded, &lone.items[i], 0), point_of(soup, welded, &lone.items[i], 1),
+                    true};
+        if (starts[b.from] < 0 && starts[b.to] > 0) {
+            starts[b.from]++;
+            starts[b.to]--;
+            gr_join_sets(loops, b.from, b.to);
+            gr_push(arena, &bridges, b);
+        }
+    }
+    uint32_t *heads = gr_new(arena, uint32_t, soup->point_count); // of each open loop, counted from 1
+    for (uint32_t i = 0; i < soup->point_count; i++) {
+        if (starts[i] > 0) {
+            heads[gr_set_of(loops, i)] = i + 1;
+        }
+    }
+    for (uint32_t i = 0; i < soup->point_count; i++) {
+        if (starts[i] < 0 && heads[gr_set_of(loops, i)] > 0) {
+            gr_push(arena, &bridges, (bridge){i, heads[gr_set_of(loops, i)] - 1, false});
+            heads[gr_set_of(loops, i)] = 0;
+        }
+    }
+    for (uint32_t i = 0; i < seams.count; i++) {
+        seams.items[i].loop = gr_set_of(loops, (uint32_t)seams.items[i].ends);
+    }
+    return bridges;
 }
 
 // The soup as a turret sees it: from its ring, with Y up.
@@ -325,11 +384,16 @@ gr_caps gr_cap_seams(gr_arena *arena, const gr_model *model, const gr_soup *soup
                      const gr_turning_group *group) {
     gr_arena *scratch = gr_arena_scratch(arena);
     const uint32_t *welded = gr_weld_soup(scratch, soup);
-    edge_list seams = find_seams(scratch, soup, welded, group->turns);
+    edge_list lone = {0};
+    edge_list seams = find_seams(scratch, soup, welded, group->turns, &lone);
+    uint32_t *loops = gr_make_sets(scratch, soup->point_count);
+    bridge_list bridges = {0};
     deck d = {0};
     if (group->on_deck) {
         d = see_from_ring(scratch, soup, group);
         add_holes(scratch, &d, welded, &seams);
+    } else if (seams.count > 0) {
+        bridges = bridge_gaps(scratch, soup, welded, lone, seams, loops);
     }
     if (seams.count > 0) {
         qsort(seams.items, seams.count, sizeof(edge), by_cap);
@@ -338,15 +402,23 @@ gr_caps gr_cap_seams(gr_arena *arena, const gr_model *model, const gr_soup *soup
     for (uint32_t first = 0, end = 0; first < seams.count; first = end) {
         const edge *own = &seams.items[first];
         end = end_of_cap(seams, first);
-        gr_vec3 *ends = gr_new(scratch, gr_vec3, 2 * (size_t)(end - first));
+        gr_vec3 *ends = gr_new(scratch, gr_vec3, 2 * ((size_t)(end - first) + bridges.count));
         for (uint32_t i = 0; i < 2 * (end - first); i++) {
             ends[i] =
                 soup->points[soup->triangles[own[i / 2].triangle].corners[(own[i / 2].corner + i % 2) % 3]];
         }
+        uint32_t count = end - first;
+        for (uint32_t i = 0; i < bridges.count; i++) {
+            if (gr_set_of(loops, bridges.items[i].from) == own->loop &&
+                (bridges.items[i].flush || !own->turns)) {
+                ends[2 * (size_t)count + own->turns] = soup->points[bridges.items[i].from];
+                ends[2 * (size_t)count++ + !own->turns] = soup->points[bridges.items[i].to];
+            }
+        }
         if (end - first >= 3) {
-            gr_push(arena, &caps,
-                    make_fan(arena, model, soup, own, ends, end - first,
-                             own->turns ? group->socket : gr_splat(0.0f)));
+            gr_push(
+                arena, &caps,
+                make_fan(arena, model, soup, own, ends, count, own->turns ? group->socket : gr_splat(0.0f)));
         }
     }
     if (group->on_deck && caps.count == 0) {

@@ -73,6 +73,10 @@ static void find_circles(const gr_upperworks *works, const gr_shell *shell, uint
     float width = gr_min(size.x, size.z);
     gr_aabb room = gr_aabb_grow(shell->bulk, 0.15f * width);
     room.min.y = shell->foot - 0.5f * size.y;
+    float lowest = room.min.y;
+    if (piece == shell->piece) { // its own collar may go deep into the hull
+        room.min.y = gr_min(lowest, works->view.boxes[piece].min.y);
+    }
     room.max.y = shell->foot + 0.4f * size.y;
     const gr_piece *own = &works->pieces.items[piece];
     point_list points = {0};
@@ -99,7 +103,8 @@ static void find_circles(const gr_upperworks *works, const gr_shell *shell, uint
             offset.x < gr_max(OFF_MIDDLE * width, 0.5f * size.x - disc.radius) && offset.z < 0.35f * size.z &&
             distance < *nearest) {
             *nearest = distance;
-            ring->center = center;
+            ring->center =
+                gr_add_scaled(center, ring->axis, center.y < lowest ? shell->foot - center.y : 0.0f);
             ring->round = true;
         }
     }

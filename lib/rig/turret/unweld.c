@@ -18,6 +18,9 @@ static const float BARREL_IN_TURRET = 0.5f; // of the width of its piece
 static const float FLARE = 1.15f;           // from one section to the next but one
 static const float DECK_STEP = 1.25f;       // likewise, in length
 
+// A barrel that is one piece with the hull has sections of its own only as far back as the nose.
+static const float TAPER = 0.1f;
+
 // A shorter step will do if the deck spreads out at the sides too.
 static const float SHORT_DECK_STEP = 1.12f;
 static const float SIDE_STEP = 1.4f;
@@ -83,8 +86,9 @@ static gr_aabb box_of_sections(const sections *s, int count) {
 static float girth(gr_aabb box) { return gr_max(gr_aabb_size(box).x, gr_aabb_size(box).y); }
 
 // The triangles not yet taken that cross the first so many sections, or lie among them, and are no wider.
+// Beyond those sections they may spread by `taper` of the distance.
 static gr_triangle_list take_triangles(gr_arena *arena, const gr_pieces *pieces, uint32_t piece,
-                                       const sections *s, int count, bool *taken) {
+                                       const sections *s, int count, float taper, bool *taken) {
     gr_aabb room = box_of_sections(s, count);
     room = gr_aabb_grow(room, 0.12f * gr_min(gr_aabb_size(room).x, gr_aabb_size(room).y) + 0.5f * s->spacing);
     room.min.z = -FLT_MAX;
@@ -95,7 +99,9 @@ static gr_triangle_list take_triangles(gr_arena *arena, const gr_pieces *pieces,
         gr_vec3 corners[3];
         corners_of(pieces, t, s->into, corners);
         gr_aabb box = gr_triangle_box(corners);
-        if (!taken[t] && box.max.z > place_of_section(s, count - 1) && gr_aabb_contains(room, box)) {
+        float last = place_of_section(s, count - 1);
+        if (!taken[t] && box.max.z > last &&
+            gr_aabb_contains(gr_aabb_grow(room, taper * gr_max(last - box.min.z, 0.0f)), box)) {
             taken[t] = true;
             gr_push(arena, &list, t);
         }
@@ -127,8 +133,8 @@ static void free_turrets(gr_arena *arena, const gr_pieces *pieces, uint32_t piec
         if (begins &&
             gr_aabb_size(below).y > (widens ? SHORT_DECK_STEP : DECK_STEP) * gr_aabb_size(above).y &&
             ledged && gr_aabb_size(box_of_sections(&s, i + 1)).x > NARROWEST_TURRET * size.x) {
-            gr_patches found =
-                gr_find_patches(arena, pieces, piece, take_triangles(arena, pieces, piece, &s, i + 1, taken));
+            gr_patches found = gr_find_patches(arena, pieces, piece,
+                                               take_triangles(arena, pieces, piece, &s, i + 1, 0.0f, taken));
             for (uint32_t k = 0; k < found.count; k++) {
                 gr_push(arena, patches, found.items[k]);
             }
@@ -205,8 +211,8 @@ static void free_barrel(gr_arena *arena, const gr_pieces *pieces, uint32_t piece
         }
     }
     if (best_count > 0) {
-        gr_patches found = gr_find_patches(arena, pieces, piece,
-                                           take_triangles(arena, pieces, piece, &best, best_count, taken));
+        gr_patches found = gr_find_patches(
+            arena, pieces, piece, take_triangles(arena, pieces, piece, &best, best_count, TAPER, taken));
         for (uint32_t k = 0; k < found.count; k++) {
             gr_push(arena, patches, found.items[k]);
         }
