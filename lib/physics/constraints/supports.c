@@ -121,6 +121,11 @@ const gr_support *gr_body_supports(const gr_physics *physics, gr_body_id body, u
     return rider ? rider->supports.items : NULL;
 }
 
+bool gr_is_rider(const gr_physics *physics, uint32_t index) {
+    const gr_support_links *links = links_of(physics, index);
+    return links && links->supports.count > 0;
+}
+
 void gr_prefetch_rider(const gr_physics *physics, uint32_t index) {
     if (index < physics->bodies.count) {
         gr_prefetch(&physics->bodies.items[index], sizeof(gr_body));

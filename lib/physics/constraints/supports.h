@@ -39,10 +39,7 @@ static inline gr_supports *gr_supports_of(const gr_physics *physics) {
     return physics->constraints[GR_SUPPORTS];
 }
 
-static inline bool gr_is_rider(const gr_physics *physics, uint32_t index) {
-    const gr_supports *all = gr_supports_of(physics);
-    return index < all->links.capacity && all->links.items[index].supports.count > 0;
-}
+bool gr_is_rider(const gr_physics *physics, uint32_t index);
 
 // supports.c: the first awake rider from `index` on, or GR_END.
 uint32_t gr_next_rider(const gr_physics *physics, uint32_t index);
