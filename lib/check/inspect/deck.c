@@ -41,7 +41,7 @@ static plan draw_plan(const gr_sweep *sweep) {
     }
     plan made = {sweep, views[0][1], views[1][1], .underside = views[1][0]};
     made.deep = FURROW_DEPTH * gr_aabb_size(gr_box_of_tracks(some.model->rig)).z / made.top.framing.pixel;
-    for (uint32_t i = 0; i < made.top.width * made.top.height; i++) {
+    for (uint32_t i = 0; i < gr_picture_size(&made.top); i++) {
         if (made.top.depths[i] < made.deck.depths[i]) {
             gr_push(sweep->scratch, &made.covered, i);
         }
@@ -61,7 +61,7 @@ static gr_vec3 turned_top(const plan *p, uint32_t pixel, gr_quat turn) {
 // Through a hole the eye sees the back of a face, or nothing. So it does all round the hull, and where the
 // deck is inside out; but those show at rest too.
 static bool *mark_hidden_holes(const plan *p) {
-    uint32_t count = p->deck.width * p->deck.height;
+    uint32_t count = gr_picture_size(&p->deck);
     bool *open = gr_new(p->sweep->scratch, bool, count);
     for (uint32_t i = 0; i < count; i++) {
         open[i] = p->deck.triangles[i] == GR_NONE || gr_shows_back(p->sweep->figure, &p->deck, i);
@@ -85,7 +85,7 @@ static gr_sphere find_hole(const plan *p) {
     gr_sphere worst = {0};
     float most = SMALLEST_HOLE * (float)p->covered.count;
     // An open hatch shows as much of the inside at any angle.
-    for (uint32_t i = 0; i < p->top.width * p->top.height; i++) {
+    for (uint32_t i = 0; i < gr_picture_size(&p->top); i++) {
         most += holes[i] && p->top.triangles[i] == GR_NONE ? 1.0f : 0.0f;
     }
     for (int pose = 0; pose <= POSES; pose++) {
@@ -139,7 +139,7 @@ static gr_sphere find_furrow(const plan *p) {
 // What lies hidden under the deck, and swings out from under it.
 static gr_sphere find_stowaway(const plan *p) {
     GR_ARRAY(uint32_t) hidden = {0};
-    for (uint32_t i = 0; i < p->top.width * p->top.height; i++) {
+    for (uint32_t i = 0; i < gr_picture_size(&p->top); i++) {
         if (p->underside.triangles[i] != GR_NONE && -p->deck.depths[i] - p->underside.depths[i] > p->deep) {
             gr_push(p->sweep->scratch, &hidden, i);
         }
@@ -179,7 +179,7 @@ static gr_sphere find_rider(const plan *p) {
     float trunnions = height_of_trunnions(p);
     gr_aabb box = gr_aabb_empty();
     float area = 0.0f;
-    for (uint32_t i = 0; trunnions > -FLT_MAX && i < p->top.width * p->top.height; i++) {
+    for (uint32_t i = 0; trunnions > -FLT_MAX && i < gr_picture_size(&p->top); i++) {
         if (p->top.triangles[i] != GR_NONE && p->deck.depths[i] < p->top.depths[i] &&
             p->top.depths[i] - p->deck.depths[i] < 2.0f * p->deep &&
             gr_point_of_pixel(&p->top, i).y > trunnions) {

@@ -85,7 +85,7 @@ static sign find_tyres(const gr_inspector *inspector) {
 static gr_vec3 farthest_point(const gr_inspector *inspector, int way) {
     const gr_picture *end = &inspector->rigged_views[way == AHEAD ? GR_FROM_FRONT : GR_FROM_BEHIND];
     uint32_t best = 0;
-    for (uint32_t i = 1; i < end->width * end->height; i++) {
+    for (uint32_t i = 1; i < gr_picture_size(end); i++) {
         best = end->depths[i] < end->depths[best] ? i : best;
     }
     return gr_point_of_pixel(end, best);

@@ -149,8 +149,7 @@ static bool runs_on(const gr_inspector *inspector, const gr_picture *view, uint3
     return normal.y < 0.0f && gr_dot(normal, gr_normal_of_pixel(source, view, above)) > NO_CREASE &&
            fabsf(gr_dot(normal, step)) < 0.5f * view->framing.pixel &&
            spots[0].mesh->material == spots[1].mesh->material &&
-           gr_largest(gr_abs(gr_sub(gr_spot_color(spots[0], paint), gr_spot_color(spots[1], paint)))) <
-               SAME_COLOR;
+           gr_color_difference(gr_spot_color(spots[0], paint), gr_spot_color(spots[1], paint)) < SAME_COLOR;
 }
 
 // Whether a pixel of an end view shows a pod, and not the hull: just inboard of the lane, all is farther off.

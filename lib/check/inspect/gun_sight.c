@@ -62,7 +62,7 @@ static uint32_t round_section(const gr_inspector *inspector, uint32_t column, ui
 static bool *mark_slim_pixels(const gr_inspector *inspector, float thin) {
     const gr_picture *side = &inspector->rigged_views[GR_FROM_LEFT];
     uint32_t deck = gr_pixel_at(side, gr_v3(0.0f, 0.5f * inspector->tracks.max.y, 0.0f)) / side->width + 1;
-    bool *slim = gr_new(inspector->scratch, bool, (size_t)side->width * side->height);
+    bool *slim = gr_new(inspector->scratch, bool, gr_picture_size(side));
     for (uint32_t column = 0; column < side->width; column++) {
         float above = 0.0f;
         for (uint32_t row = side->height - 1; row >= deck; row--) {

@@ -18,7 +18,7 @@ typedef struct palette {
 
 static bool has_color(const palette *of, gr_vec3 color, float slack) {
     for (uint32_t i = 0; i < of->count; i++) {
-        if (gr_largest(gr_abs(gr_sub(of->colors[i], color))) < slack) {
+        if (gr_color_difference(of->colors[i], color) < slack) {
             return true;
         }
     }

@@ -147,8 +147,8 @@ static bool colors_match(const painting *p, const end_edge *edge, const end_edge
     float difference = 0.0f;
     for (int i = 0; i < COLOR_PROBES; i++) {
         gr_vec2 point = gr_lerp2(edge->points[0], edge->points[1], ((float)i + 0.5f) / COLOR_PROBES);
-        difference += gr_largest(gr_abs(gr_sub(gr_spot_color(spot_on_edge(edge, point), p->source),
-                                               gr_spot_color(spot_on_edge(other, point), p->source))));
+        difference += gr_color_difference(gr_spot_color(spot_on_edge(edge, point), p->source),
+                                          gr_spot_color(spot_on_edge(other, point), p->source));
     }
     return difference < FAINTEST_COLOR * COLOR_PROBES;
 }

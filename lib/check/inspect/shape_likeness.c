@@ -289,7 +289,7 @@ static void compare_sides(const gr_inspector *inspector, gr_viewpoint from) {
         if (part->role == GR_PART_LINK && inspector->rig->tracks[part->track].kind == GR_TRACK_SOLID) {
             gr_vec3 was = gr_spot_color(gr_spot_of_pixel(&inspector->source, source, i), paint);
             gr_vec3 is = gr_spot_color(gr_spot_of_pixel(&inspector->rigged, rigged, i), paint);
-            repainted[i] = gr_largest(gr_abs(gr_sub(is, was))) > COLOR_SLACK &&
+            repainted[i] = gr_color_difference(is, was) > COLOR_SLACK &&
                            gr_offset_from_loop(inspector->seen[part->track].chain,
                                                gr_to_side_view(gr_point_of_pixel(rigged, i)))
                                    .depth > BELT_EDGE * inspector->rig->tracks[part->track].size.y;

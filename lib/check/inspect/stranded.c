@@ -10,7 +10,7 @@ static const char *name_seen_in(gr_sweep *self, gr_aabb box, uint8_t side) {
     }
     box = gr_aabb_grow(box, self->voxels.framing.pixel);
     for (const gr_picture *view = self->views; view < self->views + GR_SQUARE_VIEWPOINTS; view++) {
-        for (uint32_t i = 0; i < view->width * view->height; i++) {
+        for (uint32_t i = 0; i < gr_picture_size(view); i++) {
             if (view->triangles[i] == GR_NONE || gr_swept_side(self, (uint32_t)view->triangles[i]) != side ||
                 gr_swept_marks(self, (uint32_t)view->triangles[i]) == GR_TURNS) {
                 continue;

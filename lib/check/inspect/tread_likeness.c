@@ -147,7 +147,7 @@ static void compare_color(const gr_inspector *inspector, const gr_seen_track *se
         gr_vec3 source;
         if (mean_color(inspector, seen->source, first, LENGTH, &source)) {
             runs += 1.0f;
-            matched += gr_largest(gr_abs(gr_sub(source, rigged))) < COLOR_SLACK ? 1.0f : 0.0f;
+            matched += gr_color_difference(source, rigged) < COLOR_SLACK ? 1.0f : 0.0f;
         }
     }
     if (matched < LEAST_MATCHED * runs) {

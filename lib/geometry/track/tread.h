@@ -55,6 +55,9 @@ gr_vec2 gr_spot_uv(gr_spot spot, uint32_t set);
 // From 0 to 1 in each channel, as a screen shows it.
 gr_vec3 gr_spot_color(gr_spot spot, gr_paint_source source);
 
+// In the channel that differs most.
+static inline float gr_color_difference(gr_vec3 a, gr_vec3 b) { return gr_largest(gr_abs(gr_sub(a, b))); }
+
 // paint_signal.c
 
 enum { GR_SIGNAL_CHANNELS = 4 * GR_TREAD_LINES };

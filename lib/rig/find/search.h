@@ -31,9 +31,9 @@ typedef struct gr_hypothesis {
     gr_track_parting parting;
     bool picked;    // by the rig file
     bool peeled;    // only a belt was carved from the hull, and not a whole pod
+    bool hubcaps;   // and only the outer faces of its wheels
     bool pods;      // belts of voxels were parted from blocks of their own colour
     bool stepped;   // it is whole pods of a voxel model
-    bool hubcaps;   // and only the outer faces of its wheels
     uint32_t freed; // how many wheels were cut out of other pieces
 
     gr_aabb box;

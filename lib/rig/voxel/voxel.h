@@ -18,8 +18,6 @@ typedef struct gr_shade {
     gr_vec3 color;
 } gr_shade;
 
-static inline float gr_color_difference(gr_vec3 a, gr_vec3 b) { return gr_largest(gr_abs(gr_sub(a, b))); }
-
 // Wheel i is owner GR_OF_WHEEL + i.
 enum { GR_OF_BODY, GR_OF_BELT, GR_OF_WHEEL, GR_OWNERS = UINT8_MAX + 1 };
 
